@@ -1,0 +1,64 @@
+import js from '@eslint/js';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+/** A folder of src imports only from the rows below its own. */
+const LAYERS = [
+  ['vscode'],
+  ['session'],
+  ['goal'],
+  ['loop'],
+  ['tools'],
+  ['draft', 'guard', 'model'],
+  ['exec'],
+  ['store'],
+];
+
+const noEditor = { regex: '^vscode$', message: 'Only src/vscode may import vscode.' };
+const noWebview = { regex: '^(\\.\\./|\\./)+webview/', message: 'The webview is browser code.' };
+const onlyProtocol = {
+  regex: '^(\\.\\./)+webview/(?!protocol\\.js$)',
+  message: 'The webview shares only its protocol.',
+};
+
+const restrict = (files, patterns) => ({ files: [files], rules: { 'no-restricted-imports': ['error', { patterns }] } });
+
+const layerRules = LAYERS.flatMap((row, index) =>
+  row.map((folder) => {
+    const notBelow = [...LAYERS.slice(0, index + 1).flat(), 'index\\.js'].filter((other) => other !== folder);
+    const upward = {
+      regex: `^(\\.\\./)+(${notBelow.join('|')})(/|$)`,
+      message: `${folder} imports only from layers below it.`,
+    };
+    return restrict(`src/${folder}/**`, folder === 'vscode' ? [upward, onlyProtocol] : [upward, noEditor, noWebview]);
+  }),
+);
+
+export default defineConfig(
+  globalIgnores(['dist', 'out', '.vscode-test']),
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error', 'prefer-const': 'error' } },
+  { files: ['test/**'], languageOptions: { globals: globals.mocha } },
+  {
+    files: ['src/**/*.{ts,tsx}'],
+    extends: [typescript.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-confusing-void-expression': 'off',
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  ...layerRules,
+  restrict('src/index.ts', [
+    noEditor,
+    noWebview,
+    { regex: '^\\./vscode/', message: 'The library is free of the editor.' },
+  ]),
+  restrict('src/webview/**', [
+    noEditor,
+    { regex: '^(\\.\\./|node:)', message: 'The webview imports nothing from the host.' },
+  ]),
+);

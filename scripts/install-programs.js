@@ -1,0 +1,6 @@
+// Gets all that the tests need before the first one runs, so that a missing program fails at once.
+import { requireBubblewrap, requireChromium, requireCodeServer } from './programs.js';
+
+if (process.platform === 'linux') await requireBubblewrap();
+await requireChromium();
+await requireCodeServer();
