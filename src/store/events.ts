@@ -1,0 +1,113 @@
+/** The version of the stored format. Raise it, with a migration, when an event changes its meaning or shape. */
+export const FORMAT_VERSION = 1;
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** JSON text as the model sent it, which may be invalid. */
+  arguments: string;
+}
+
+export interface Usage {
+  input: number;
+  output: number;
+}
+
+/** Data that means something only to the provider that sent it, and goes back to no other. */
+export interface Opaque {
+  provider: string;
+  data: Record<string, unknown>;
+}
+
+export interface QueuedMessage {
+  id: string;
+  kind: 'steer' | 'follow-up';
+  message: string;
+  focus?: string;
+}
+
+export type FileType = 'file' | 'executable' | 'link';
+
+export interface StoredVersion {
+  type: FileType;
+  /** Its name in the content store. */
+  content: string;
+}
+
+/** Lines from `start` up to but not including `end`, counted from 0. */
+export interface LineRange {
+  start: number;
+  end: number;
+}
+
+export interface StoredHunk {
+  id: string;
+  /** What the hunk covers: some lines, the executable bit, or the whole file. */
+  scope: 'lines' | 'mode' | 'file';
+  base: LineRange;
+  draft: LineRange;
+  /** Set while the user's own edit overlaps: a hash of what the hunk was written against. */
+  conflict?: string;
+}
+
+/** What a tool's result looks like to the user, as opposed to the model. */
+export type ToolDisplay =
+  | { kind: 'count'; count: number }
+  | { kind: 'diff'; added: number; removed: number; patch: string }
+  | { kind: 'exit'; end: CommandEnd; output: string };
+
+export type CommandEnd =
+  { kind: 'exited'; code: number } | { kind: 'timed-out'; seconds: number } | { kind: 'stopped' };
+
+export type ToolStatus = 'ok' | 'error' | 'denied' | 'skipped';
+export type ApprovalAnswer = 'once' | 'always' | 'no';
+export type Mode = 'quick' | 'normal';
+
+/** Why a run paused or failed, for hosts that offer a remedy. */
+export type Cause =
+  'key' | 'unreachable' | 'not-found' | 'server' | 'request' | 'turns' | 'budget' | 'refused' | 'internal';
+export type RunStatus = 'done' | 'paused' | 'aborted' | 'failed';
+export type GoalStatus = 'achieved' | 'qualified' | 'blocked' | 'paused' | 'aborted' | 'failed';
+
+/** What happened in a session. These are logged; everything else about a session is a fold over them. */
+export type RecordedEvent =
+  | { type: 'session'; runId: string; cwd: string }
+  | { type: 'run-start'; mode?: Mode }
+  | { type: 'run-end'; status: RunStatus; reason?: string; cause?: Cause }
+  | { type: 'task'; message: string }
+  | { type: 'queued'; queued: QueuedMessage }
+  | { type: 'steer'; id: string; turn: number; message: string; focus?: string }
+  | { type: 'follow-up'; id: string; message: string }
+  | { type: 'returned'; messages: QueuedMessage[] }
+  /** Tiller's own words to the model. */
+  | { type: 'note'; text: string }
+  | { type: 'request'; turn: number; digest: string }
+  | { type: 'retry'; reason: string; delayMs: number }
+  | { type: 'reply'; text: string; calls: ToolCall[]; cut?: boolean; model?: string; usage?: Usage; opaque?: Opaque }
+  | { type: 'tool-start'; callId: string; name: string; subject: string }
+  | { type: 'approval'; callId: string; answer: ApprovalAnswer }
+  | { type: 'tool-result'; callId: string; name: string; status: ToolStatus; content: string; display?: ToolDisplay }
+  /** The whole pending change of one path; it has none left if there are no hunks. */
+  | { type: 'change'; path: string; base?: StoredVersion; draft?: StoredVersion; hunks: StoredHunk[] }
+  | { type: 'decision'; decision: 'accept' | 'reject'; path: string; hunks: string[] }
+  | { type: 'goal-start'; text: string; command: string; maxAttempts: number; timeoutMs: number; resumed: boolean }
+  | { type: 'attempt'; attempt: number }
+  | { type: 'check-start'; command: string }
+  | { type: 'check'; passed: boolean; end: CommandEnd; failing?: number; output: string }
+  | { type: 'goal-end'; status: GoalStatus; attempts: number; message: string };
+
+/** Progress that only a live display needs. A recorded event with the whole of it follows. */
+export type LiveEvent =
+  | { type: 'text'; text: string }
+  /** The output so far of the command or check that is running. */
+  | { type: 'output'; output: string }
+  | { type: 'copying'; done: number; total: number };
+
+export type LoggedEvent = RecordedEvent & { v: number; seq: number; at: string; hash: string };
+export type SessionEvent = LoggedEvent | LiveEvent;
+
+/** How the parts of a session tell what they do. */
+export interface Events {
+  record(event: RecordedEvent): void;
+  show(event: LiveEvent): void;
+}
