@@ -1,0 +1,142 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { ripgrep, type Match } from '../exec/ripgrep.js';
+import { Refusal } from '../store/errors.js';
+import type { ChangeSet, Overlay } from './change-set.js';
+import { readVersion, statBelow, writeVersion } from './disk.js';
+import type { DraftCommands } from './draft-commands.js';
+import { IgnoreRules } from './ignore-rules.js';
+import { newlineOf } from './lines.js';
+import { ancestorsOf, isBelow, isGitData } from './paths.js';
+import { resolvePath } from './resolve-path.js';
+import { TextFile } from './text-file.js';
+import { MAX_FILE_BYTES, type FileVersion } from './version.js';
+import { walk } from './walk.js';
+import type { Workspace } from './workspace.js';
+
+export interface DraftFilesParts {
+  root: string;
+  alias: string;
+  workspace: Workspace;
+  changes: ChangeSet;
+  commands: DraftCommands;
+}
+
+/** A file of the draft as it was when opened. */
+export interface OpenFile {
+  path: string;
+  exists: boolean;
+  text: string;
+  /** Stages this text in place of the old. */
+  save(text: string): Promise<void>;
+}
+
+/** Some files of the draft, sorted. */
+export interface FileList {
+  paths: string[];
+  /** The first `limit` matches in those files that `filter` takes. */
+  search(pattern: string, options: { filter: (file: string) => boolean; limit: number }): Promise<Match[]>;
+}
+
+/** The draft as the model's file tools see it: the live workspace with the change set laid over it. */
+export class DraftFiles {
+  constructor(private readonly parts: DraftFilesParts) {}
+
+  /** Opens a text file, or a place for a new one. */
+  async open(given: string): Promise<OpenFile> {
+    const { changes, workspace } = this.parts;
+    const file = await this.resolve(given);
+    const seen = await changes.read(file);
+    const root = await this.rootFor(file);
+    const version = root === this.parts.root ? seen : await readVersion(root, file);
+    if (!version) await this.requireRoomFor(root, file);
+    else if (!newlineOf(version.bytes)) throw new Refusal(`${file} is a binary file of ${version.bytes.length} bytes.`);
+
+    const text = new TextFile(version?.bytes ?? Buffer.alloc(0), await workspace.encodingOf(file));
+    const save = async (newText: string): Promise<void> => {
+      const bytes = text.withText(newText);
+      if (bytes.length > MAX_FILE_BYTES)
+        throw new Refusal(`${file} would be larger than the draft's limit for a file.`);
+      await changes.stage(file, seen, { type: version?.type ?? 'file', bytes });
+    };
+    return { path: file, exists: version !== undefined, text: text.text, save };
+  }
+
+  /** The file at a path, or the files below it. Ignored files are left out unless the path is itself ignored. */
+  async list(given: string, signal: AbortSignal): Promise<FileList & { from: string }> {
+    const from = await this.resolve(given);
+    const [rules, overlay] = await Promise.all([IgnoreRules.load(this.parts.root), this.parts.changes.overlay()]);
+    const isIgnored = rules.ignores(from, true);
+    const root = (isIgnored && this.parts.commands.workReplica?.tree) || this.parts.root;
+    const stats = statBelow(root, from);
+    const skip = (file: string, isFolder: boolean): boolean =>
+      isIgnored ? isGitData(file) : rules.ignores(file, isFolder);
+    const entries = stats?.isDirectory() ? await walk(root, { from, skip, signal }) : new Map(stats && [[from, stats]]);
+
+    const onDisk = [...entries].filter(([file, entry]) => !entry.isDirectory() && !overlay.has(file));
+    const laid: Overlay = new Map(
+      [...overlay].filter(([file, version]) => version && (file === from || isBelow(from, file))),
+    );
+    if (!stats && laid.size === 0) throw new Refusal(`There is no file or folder ${from}.`);
+
+    const search: FileList['search'] = async (pattern, { filter, limit }) => {
+      // Links are not searched: one could lead outside the workspace, and any other repeats a file.
+      const files = onDisk.filter(([file, entry]) => entry.isFile() && filter(file)).map(([file]) => file);
+      const versions = [...laid].filter(([file, version]) => version?.type !== 'link' && filter(file));
+      const matches = [
+        ...(await ripgrep(pattern, files.sort(), { cwd: root, limit, signal })),
+        ...(await searchVersions(pattern, versions, limit, signal)),
+      ];
+      return matches.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path)).slice(0, limit);
+    };
+    return { from, paths: [...onDisk.map(([file]) => file), ...laid.keys()].sort(), search };
+  }
+
+  private resolve(given: string): Promise<string> {
+    const { root, alias, changes } = this.parts;
+    const linkAt = async (file: string): Promise<string | undefined> => {
+      const change = changes.peek(file);
+      if (change) return change.draft?.type === 'link' ? change.draft.bytes.toString() : undefined;
+      const holder = await this.rootFor(file);
+      return statBelow(holder, file)?.isSymbolicLink() ? fs.readlinkSync(path.join(holder, file)) : undefined;
+    };
+    return resolvePath(given, { root, alias, linkAt });
+  }
+
+  /** What a command installed or built in an ignored path exists only in the replica. */
+  private async rootFor(file: string): Promise<string> {
+    const { root, changes, commands } = this.parts;
+    const replica = commands.workReplica;
+    if (!replica?.differsAt(file) || changes.peek(file)) return root;
+    const isFolder = statBelow(replica.tree, file)?.isDirectory();
+    return (await IgnoreRules.load(root)).ignores(file, isFolder) ? replica.tree : root;
+  }
+
+  private async requireRoomFor(root: string, file: string): Promise<void> {
+    const { changes } = this.parts;
+    const holdsChanges = [...(await changes.overlay())].some(([other, version]) => version && isBelow(file, other));
+    if (holdsChanges || statBelow(root, file)?.isDirectory())
+      throw new Refusal(`${file || '.'} is a folder. Use list.`);
+    for (const folder of ancestorsOf(file)) {
+      if (await changes.read(folder)) throw new Refusal(`${folder} is a file, so there can be no ${file}.`);
+    }
+  }
+}
+
+/** Ripgrep reads only from disk, and using it for all files keeps one dialect of regular expressions. */
+async function searchVersions(
+  pattern: string,
+  versions: [string, FileVersion | undefined][],
+  limit: number,
+  signal: AbortSignal,
+): Promise<Match[]> {
+  if (versions.length === 0) return [];
+  const cwd = await fs.promises.mkdtemp(path.join(os.tmpdir(), 'tiller-search-'));
+  try {
+    for (const [file, version] of versions) await writeVersion(cwd, file, version);
+    return await ripgrep(pattern, versions.map(([file]) => file).sort(), { cwd, limit, signal });
+  } finally {
+    await fs.promises.rm(cwd, { recursive: true, force: true });
+  }
+}

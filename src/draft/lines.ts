@@ -1,0 +1,90 @@
+import { diffArrays } from 'diff';
+import type { LineRange } from '../store/events.js';
+
+/**
+ * Lines here are raw: one character for each byte, with the line end. They can be compared and spliced in any
+ * encoding, and joined again without loss.
+ */
+export type Newline = '\n' | '\n\0' | '\0\n';
+
+/** `lines` take the place of a range. */
+export interface Edit extends LineRange {
+  lines: string[];
+}
+
+/** Past this, the changed middle of a file counts as one edit rather than freezing the host. */
+const DIFF_TIME_LIMIT_MS = 250;
+
+/** How these bytes spell a line feed, or undefined if they are not text. */
+export function newlineOf(bytes: Buffer): Newline | undefined {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return '\n\0';
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return '\0\n';
+  return bytes.includes(0) ? undefined : '\n';
+}
+
+export function splitLines(text: string, newline: Newline = '\n'): string[] {
+  const lines: string[] = [];
+  let start = 0;
+  for (let at = text.indexOf(newline); at >= 0; at = text.indexOf(newline, at + 1)) {
+    // In UTF-16 the same two bytes can also be the halves of two neighbouring characters.
+    if (at % newline.length !== 0) continue;
+    lines.push(text.slice(start, at + newline.length));
+    start = at + newline.length;
+  }
+  if (start < text.length) lines.push(text.slice(start));
+  return lines;
+}
+
+export function rawLines(bytes: Buffer, newline = newlineOf(bytes)): string[] {
+  return splitLines(bytes.toString('latin1'), newline);
+}
+
+export function joinRawLines(lines: string[]): Buffer {
+  return Buffer.from(lines.join(''), 'latin1');
+}
+
+/** The edits that turn `from` into `to`, in order, each with an unchanged line before the next. */
+export function editsBetween(from: string[], to: string[]): Edit[] {
+  const shorter = Math.min(from.length, to.length);
+  let head = 0;
+  while (head < shorter && from[head] === to[head]) head++;
+  let tail = 0;
+  while (tail < shorter - head && from.at(-1 - tail) === to.at(-1 - tail)) tail++;
+
+  const middle = to.slice(head, to.length - tail);
+  const parts = diffArrays(from.slice(head, from.length - tail), middle, { timeout: DIFF_TIME_LIMIT_MS });
+  if (!parts) return [{ start: head, end: from.length - tail, lines: middle }];
+
+  const edits: Edit[] = [];
+  let at = head;
+  for (const { added, removed, value } of parts) {
+    const start = at;
+    if (!added) at += value.length;
+    if (!added && !removed) continue;
+    const last = edits.at(-1);
+    const lines = added ? value : [];
+    if (last?.end === start) Object.assign(last, { end: at, lines: last.lines.concat(lines) });
+    else edits.push({ start, end: at, lines });
+  }
+  return edits;
+}
+
+/** `edits` are in order and do not overlap. */
+export function applyEdits(lines: string[], edits: Edit[]): string[] {
+  const pieces: string[][] = [];
+  let at = 0;
+  for (const edit of edits) {
+    pieces.push(lines.slice(at, edit.start), edit.lines);
+    at = edit.end;
+  }
+  return pieces.concat([lines.slice(at)]).flat();
+}
+
+/** How many lines longer an edit makes the text. */
+export function growthOf(edit: Edit): number {
+  return edit.lines.length - (edit.end - edit.start);
+}
+
+export function shifted<T extends LineRange>(range: T, by: number): T {
+  return { ...range, start: range.start + by, end: range.end + by };
+}

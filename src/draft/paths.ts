@@ -1,0 +1,33 @@
+import path from 'node:path';
+
+// Paths in the draft are relative to the workspace and use '/'. The workspace itself is ''.
+
+/** `absolute` as a path in the draft, or undefined if it lies outside `root`. */
+export function pathWithin(root: string, absolute: string): string | undefined {
+  const relative = path.relative(root, absolute);
+  const names = relative.split(path.sep);
+  return names[0] === '..' || path.isAbsolute(relative) ? undefined : names.join('/');
+}
+
+export function parentOf(file: string): string {
+  return file.slice(0, Math.max(0, file.lastIndexOf('/')));
+}
+
+export function childOf(folder: string, name: string): string {
+  return folder === '' ? name : `${folder}/${name}`;
+}
+
+/** The folders that hold `file`, outermost first, without the workspace itself. */
+export function ancestorsOf(file: string): string[] {
+  const parent = parentOf(file);
+  return parent === '' ? [] : [...ancestorsOf(parent), parent];
+}
+
+export function isBelow(folder: string, file: string): boolean {
+  return folder === '' || file.startsWith(`${folder}/`);
+}
+
+/** Also in the spellings that macOS and Windows take for `.git`. */
+export function isGitData(file: string): boolean {
+  return /(^|\/)(\.git[. ]*|git~1)(:[^/]*)?(\/|$)/i.test(file);
+}

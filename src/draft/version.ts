@@ -1,0 +1,19 @@
+import { sha256 } from '../store/hash.js';
+import type { FileType } from '../store/events.js';
+
+/** What is at a path. The bytes of a link are its target. Where a version is undefined, nothing is there. */
+export interface FileVersion {
+  type: FileType;
+  bytes: Buffer;
+}
+
+/** Tiller holds a changed file in memory, so it neither reads nor stages a larger one. */
+export const MAX_FILE_BYTES = 64 * 2 ** 20;
+
+export function isSameVersion(a: FileVersion | undefined, b: FileVersion | undefined): boolean {
+  return a && b ? a.type === b.type && a.bytes.equals(b.bytes) : a === b;
+}
+
+export function fingerprint(version: FileVersion | undefined): string {
+  return version ? sha256(version.type, version.bytes) : 'absent';
+}

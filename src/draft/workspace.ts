@@ -1,0 +1,43 @@
+import iconv from 'iconv-lite';
+import { Refusal } from '../store/errors.js';
+import { readVersion, writeVersion } from './disk.js';
+import type { FileVersion } from './version.js';
+
+/** The user's files as the host knows them. Paths are relative and use '/'. */
+export interface Workspace {
+  /** Unsaved text counts as the file's content. */
+  read(path: string): Promise<FileVersion | undefined>;
+  /** Called on accept and never otherwise. `replaced` is what `read` last gave. */
+  write(path: string, version: FileVersion | undefined, replaced: FileVersion | undefined): Promise<void>;
+  /** The files for which `read` may differ from the disk. */
+  unsavedPaths(): string[];
+  /** The encoding of a file that has no byte order mark. */
+  encodingOf(path: string): Promise<string>;
+}
+
+/** A workspace with no editor in front of it. */
+export class DiskWorkspace implements Workspace {
+  constructor(
+    private readonly root: string,
+    private readonly encoding = 'utf8',
+  ) {
+    if (!iconv.encodingExists(encoding))
+      throw new Refusal(`"${String(encoding)}" is not an encoding that Tiller knows.`);
+  }
+
+  read(path: string): Promise<FileVersion | undefined> {
+    return readVersion(this.root, path);
+  }
+
+  write(path: string, version: FileVersion | undefined): Promise<void> {
+    return writeVersion(this.root, path, version);
+  }
+
+  unsavedPaths(): string[] {
+    return [];
+  }
+
+  encodingOf(): Promise<string> {
+    return Promise.resolve(this.encoding);
+  }
+}
