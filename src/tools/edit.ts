@@ -1,0 +1,26 @@
+import * as z from 'zod';
+import description from '../../prompts/tools/edit.md';
+import { withLineFeeds } from '../draft/text-file.js';
+import { Refusal } from '../store/errors.js';
+import { replaceText } from './replace-text.js';
+import { saveText } from './save-text.js';
+import { defineTool } from './tool.js';
+
+export const editTool = defineTool({
+  name: 'edit',
+  description,
+  schema: z.object({
+    path: z.string().min(1),
+    old_string: z.string().min(1),
+    new_string: z.string(),
+    replace_all: z.boolean().optional(),
+  }),
+  subject: ({ path }) => path,
+  action: () => ({ kind: 'write' }),
+
+  async execute({ path, old_string: from, new_string: to, replace_all: everywhere = false }, { files }) {
+    const file = await files.open(path);
+    if (!file.exists) throw new Refusal(`There is no file ${file.path}. Use write to create one.`);
+    return saveText(file, replaceText(file.text, withLineFeeds(from), withLineFeeds(to), everywhere));
+  },
+});

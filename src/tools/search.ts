@@ -1,0 +1,24 @@
+import * as z from 'zod';
+import description from '../../prompts/tools/search.md';
+import { globFilter } from './glob.js';
+import { defineTool } from './tool.js';
+
+const MAX_MATCHES = 100;
+
+export const searchTool = defineTool({
+  name: 'search',
+  description,
+  schema: z.object({ pattern: z.string().min(1), path: z.string().optional(), glob: z.string().optional() }),
+  subject: ({ pattern }) => pattern,
+  action: () => ({ kind: 'read' }),
+
+  async execute({ pattern, path = '', glob }, { files, signal }) {
+    const list = await files.list(path, signal);
+    const matches = await list.search(pattern, { filter: globFilter(glob, list.from), limit: MAX_MATCHES + 1 });
+    const lines = matches.slice(0, MAX_MATCHES).map((match) => `${match.path}:${match.line}:${match.text}`);
+    const display = { kind: 'count', count: lines.length } as const;
+    if (matches.length > MAX_MATCHES)
+      lines.push(`[These are the first ${MAX_MATCHES} matches. Narrow the search for the rest.]`);
+    return { content: lines.join('\n') || 'No matches.', display };
+  },
+});

@@ -1,0 +1,16 @@
+import * as z from 'zod';
+import description from '../../prompts/tools/write.md';
+import { saveText } from './save-text.js';
+import { defineTool } from './tool.js';
+
+export const writeTool = defineTool({
+  name: 'write',
+  description,
+  schema: z.object({ path: z.string().min(1), content: z.string() }),
+  subject: ({ path }) => path,
+  action: () => ({ kind: 'write' }),
+
+  async execute({ path, content }, { files }) {
+    return saveText(await files.open(path), content);
+  },
+});
