@@ -1,0 +1,26 @@
+import type { RecordedEvent } from '../store/events.js';
+
+export interface Goal {
+  text: string;
+  /** The check. It is fixed for the goal's life. */
+  command: string;
+  maxAttempts: number;
+  timeoutMs: number;
+}
+
+/** The session's latest goal and its repair rounds, as a fold over the event log. */
+export class GoalState {
+  goal: Goal | undefined;
+  attempts = 0;
+  /** The rounds that a check has judged. One that was cut short is not held against a goal that is resumed. */
+  checkedAttempts = 0;
+
+  apply(event: RecordedEvent): void {
+    if (event.type === 'attempt') this.attempts = event.attempt;
+    if (event.type === 'check') this.checkedAttempts = this.attempts;
+    if (event.type !== 'goal-start') return;
+    const { text, command, maxAttempts, timeoutMs } = event;
+    this.goal = { text, command, maxAttempts, timeoutMs };
+    this.attempts = this.checkedAttempts = event.resumed ? this.checkedAttempts : 0;
+  }
+}

@@ -1,0 +1,10 @@
+import template from '../../prompts/system.md';
+import { systemShell } from '../exec/shell.js';
+import { fill } from '../store/template.js';
+
+const SYSTEM_NAMES: Partial<Record<NodeJS.Platform, string>> = { linux: 'Linux', darwin: 'macOS', win32: 'Windows' };
+
+/** The same for every request of a session, so that a server's prompt cache hits. */
+export function systemPrompt(): string {
+  return fill(template, { system: SYSTEM_NAMES[process.platform] ?? process.platform, shell: systemShell().name });
+}

@@ -1,0 +1,28 @@
+import type { QueuedMessage, RecordedEvent, ToolCall } from '../store/events.js';
+
+/** The events that close what a killed process left open, so that the history is valid and no message is lost. */
+export function looseEnds(events: RecordedEvent[]): RecordedEvent[] {
+  const calls = new Map<string, ToolCall>();
+  const queued = new Map<string, QueuedMessage>();
+  let isRunning = false;
+  for (const event of events) {
+    if (event.type === 'reply') for (const call of event.calls) calls.set(call.id, call);
+    if (event.type === 'tool-result') calls.delete(event.callId);
+    if (event.type === 'queued') queued.set(event.queued.id, event.queued);
+    if (event.type === 'steer' || event.type === 'follow-up') queued.delete(event.id);
+    if (event.type === 'returned') for (const { id } of event.messages) queued.delete(id);
+    if (event.type === 'run-start' || event.type === 'run-end') isRunning = event.type === 'run-start';
+  }
+
+  const content = 'The session was interrupted, so this call may not have run. Look before you rely on it.';
+  const ends: RecordedEvent[] = [...calls.values()].map(({ id, name }) => ({
+    type: 'tool-result',
+    callId: id,
+    name,
+    status: 'skipped',
+    content,
+  }));
+  if (queued.size > 0) ends.push({ type: 'returned', messages: [...queued.values()] });
+  if (isRunning) ends.push({ type: 'run-end', status: 'aborted' });
+  return ends;
+}

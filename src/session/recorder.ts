@@ -1,0 +1,63 @@
+import { messageOf } from '../store/errors.js';
+import type { EventLog } from '../store/event-log.js';
+import type { Events, LiveEvent, LoggedEvent, RecordedEvent } from '../store/events.js';
+import type { SessionConfig } from './types.js';
+
+/** State that is derived from the log alone. */
+export interface Fold {
+  apply(event: RecordedEvent): void;
+}
+
+/** Takes each event to the log first, then to the folds, then to the host. A fault in the host costs the run nothing. */
+export class Recorder implements Events {
+  private persisted = Promise.resolve();
+
+  constructor(
+    private readonly log: EventLog,
+    private readonly folds: Fold[],
+    private readonly host: Pick<SessionConfig, 'onEvent' | 'persist'>,
+  ) {}
+
+  record(event: RecordedEvent): void {
+    const { persist } = this.host;
+    const logged = this.log.append(event);
+    if (persist)
+      this.persisted = this.persisted.then(() => persist(logged)).catch((error: unknown) => warn('persist', error));
+    this.replay([logged]);
+  }
+
+  /** Passes on events that are in the log already. */
+  replay(events: LoggedEvent[]): void {
+    for (const event of events) {
+      for (const fold of this.folds) fold.apply(event);
+      shielded('onEvent', this.host.onEvent)(event);
+    }
+  }
+
+  show(event: LiveEvent): void {
+    shielded('onEvent', this.host.onEvent)(event);
+  }
+
+  /** Resolves when `persist` has had every event so far. */
+  flush(): Promise<void> {
+    return this.persisted;
+  }
+}
+
+/** A host's callback whose errors become process warnings. */
+export function shielded<Args extends unknown[]>(
+  name: string,
+  callback?: (...args: Args) => void,
+): (...args: Args) => void {
+  return (...args) => {
+    try {
+      callback?.(...args);
+    } catch (error) {
+      warn(name, error);
+    }
+  };
+}
+
+export function warn(name: string, error: unknown): void {
+  process.emitWarning(`Tiller's ${name} callback failed: ${messageOf(error)}`);
+}

@@ -1,0 +1,74 @@
+import type { Inbox } from '../loop/inbox.js';
+import { newRun, type Ending, type Run } from '../loop/run.js';
+import { ModelError } from '../model/provider.js';
+import { messageOf, Refusal } from '../store/errors.js';
+import type { Mode, QueuedMessage } from '../store/events.js';
+import type { Recorder } from './recorder.js';
+
+export interface Finished<T extends Ending> {
+  ending: T | Exclude<Ending, { status: 'done' }>;
+  run: Run;
+  unsent: QueuedMessage[];
+}
+
+type State =
+  { kind: 'idle' } | { kind: 'running'; abort: AbortController; over: Promise<unknown> } | { kind: 'disposed' };
+
+/** Gives each run its start, its signal and its end, one run at a time. */
+export class Runner {
+  private state: State = { kind: 'idle' };
+
+  constructor(
+    private readonly recorder: Recorder,
+    private readonly inbox: Inbox,
+    private readonly hostSignal: AbortSignal | undefined,
+  ) {}
+
+  /** What `body` throws becomes the run's ending. `onEnding` hears of it before the run's end is logged. */
+  async start<T extends Ending>(
+    body: (run: Run) => Promise<T>,
+    options: { mode?: Mode | undefined; onEnding?: (ending: Finished<T>['ending']) => void } = {},
+  ): Promise<Finished<T>> {
+    if (this.state.kind === 'disposed') throw new Refusal('This session was disposed.');
+    if (this.state.kind === 'running')
+      throw new Refusal('This session is running. Steer it, queue a follow-up, or abort it first.');
+
+    const abort = new AbortController();
+    const run = newRun(this.hostSignal ? AbortSignal.any([abort.signal, this.hostSignal]) : abort.signal);
+    const finished = Promise.resolve().then(async () => {
+      this.recorder.record({ type: 'run-start', mode: options.mode });
+      const ending = await body(run).catch((error: unknown) => endingFor(error, run));
+      options.onEnding?.(ending);
+      const unsent = await this.inbox.handBack();
+      const { cause, reason } = 'cause' in ending ? ending : {};
+      this.recorder.record({ type: 'run-end', status: ending.status, cause, reason });
+      await this.recorder.flush();
+      return { ending, run, unsent };
+    });
+    const running: State = { kind: 'running', abort, over: finished.catch(() => undefined) };
+    this.state = running;
+    try {
+      return await finished;
+    } finally {
+      if (this.state === running) this.state = { kind: 'idle' };
+    }
+  }
+
+  abort(): void {
+    if (this.state.kind === 'running') this.state.abort.abort();
+  }
+
+  /** Ends the current run and allows no other. */
+  async dispose(): Promise<void> {
+    const { state } = this;
+    this.abort();
+    this.state = { kind: 'disposed' };
+    if (state.kind === 'running') await state.over;
+  }
+}
+
+function endingFor(error: unknown, run: Run): Exclude<Ending, { status: 'done' }> {
+  if (run.signal.aborted) return { status: 'aborted' };
+  const cause = error instanceof ModelError ? error.fault : error instanceof Refusal ? 'refused' : 'internal';
+  return { status: 'failed', cause, reason: messageOf(error) };
+}

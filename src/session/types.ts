@@ -1,0 +1,82 @@
+import type { ChangeManager } from '../draft/change-manager.js';
+import type { Workspace } from '../draft/workspace.js';
+import type { GoalOptions } from '../goal/choose-goal.js';
+import type { Guard, SecurityConfig } from '../guard/guard.js';
+import type { SteerSource } from '../loop/steer-source.js';
+import type { Message } from '../model/provider.js';
+import type { ModelRouter } from '../model/router.js';
+import type { Cause, GoalStatus, LoggedEvent, Mode, QueuedMessage, RunStatus, SessionEvent } from '../store/events.js';
+import type { Approve, ToolHook } from '../tools/pipeline.js';
+import type { ToolRegistry } from '../tools/tool.js';
+
+export interface SessionConfig {
+  cwd: string;
+  router: ModelRouter;
+  /** For logs, change sets and replicas. Default: `TILLER_HOME`, else `~/.tiller`. Never inside the workspace. */
+  home?: string;
+  /** For files without a byte order mark. Default: 'utf8'. */
+  encoding?: string;
+  /** Model turns before a run pauses. Default: 50. */
+  maxIterations?: number;
+  security?: SecurityConfig;
+  /** Absent, the answer is no. */
+  approve?: Approve;
+  onEvent?: (event: SessionEvent) => void;
+  /** Ends the current run and any later one. */
+  signal?: AbortSignal;
+  steerSource?: SteerSource;
+  /** Default: `createDefaultRegistry()`. */
+  tools?: ToolRegistry;
+  hooks?: ToolHook[];
+  /** Default: built from `security`. */
+  guard?: Guard;
+  /** The host's unsaved text, encodings and writes. Default: the disk. */
+  workspace?: Workspace;
+  /** A second home for the log. It gets the events in order, and a run returns only once it has them all. */
+  persist?: (event: LoggedEvent) => void | Promise<void>;
+  /** Told of each change to the draft. `content` is undefined for a file that is gone from it. */
+  stageChange?: (path: string, content: Uint8Array | undefined) => void;
+}
+
+export interface RunResult {
+  status: RunStatus;
+  reason?: string;
+  cause?: Cause;
+  answer: string;
+  iterations: number;
+  toolCalls: number;
+  /** Steers and follow-ups that the run ended without. */
+  unsent: QueuedMessage[];
+}
+
+export interface GoalResult {
+  status: GoalStatus;
+  achieved: boolean;
+  /** Repair rounds; 0 if the check passed already. */
+  attempts: number;
+  message: string;
+  cause?: Cause;
+  unsent: QueuedMessage[];
+}
+
+/** One conversation with its draft. It does one run or goal at a time. Model and tool failures are results. */
+export interface AgentSession {
+  readonly runId: string;
+  readonly steer: SteerSource;
+  readonly changes: ChangeManager;
+  /** Goes on from earlier runs. */
+  run(task: string, options?: { mode?: Mode }): Promise<RunResult>;
+  /** Takes up a run that paused, failed or was stopped, without a new message. */
+  goOn(): Promise<RunResult>;
+  /** With no text, resumes the latest goal. */
+  goal(text?: string, options?: GoalOptions): Promise<GoalResult>;
+  injectSteer(message: string, focus?: string): void;
+  followUp(message: string): void;
+  /** Ends the current run. The session stays usable. */
+  abort(): void;
+  getSession(): { messages: Message[] };
+  /** JSON Lines, complete on disk when a run returns. */
+  getEventLog(): { path: string };
+  /** Ends the session's processes and keeps what is stored. May be called twice. */
+  dispose(): Promise<void>;
+}
