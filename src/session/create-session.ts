@@ -77,7 +77,7 @@ function wire(config: SessionConfig, home: Home, runId: string, log: EventLog, p
 
   changes.restore(past);
   events.replay(past);
-  if (past.length === 0) events.record({ type: 'session', runId, cwd });
+  events.record({ type: 'session', runId, cwd });
   for (const event of looseEnds(past)) events.record(event);
   return new Session({ runId, cwd, logPath: log.path, changes, commands, history, state, inbox, events, runner, work });
 }

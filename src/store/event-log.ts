@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ContentStore } from './content-store.js';
-import { Refusal } from './errors.js';
+import { Refusal, unlessMissing } from './errors.js';
 import { FORMAT_VERSION, type LoggedEvent, type RecordedEvent } from './events.js';
 import { sha256 } from './hash.js';
 
@@ -16,6 +16,7 @@ export class EventLog {
   readonly path: string;
   readonly content: ContentStore;
   private head = { seq: 0, hash: '' };
+  private size = 0;
 
   constructor(folder: string) {
     this.path = path.join(folder, 'events.jsonl');
@@ -24,10 +25,19 @@ export class EventLog {
 
   /** The event is with the operating system when this returns, so it outlives a crash of the process. */
   append(event: RecordedEvent): LoggedEvent {
+    this.requireOwnership();
     const stamped = { v: FORMAT_VERSION, seq: this.head.seq + 1, at: new Date().toISOString(), ...event };
     const body = JSON.stringify(stamped, (_, value: unknown) => this.moveOut(value));
     const hash = sha256(this.head.hash, body);
-    fs.appendFileSync(this.path, `${body.slice(0, -1)},"hash":"${hash}"}\n`, { mode: 0o600 });
+    const line = `${body.slice(0, -1)},"hash":"${hash}"}\n`;
+    try {
+      fs.appendFileSync(this.path, line, { mode: 0o600 });
+    } catch (error) {
+      // A full disk can take half a line, which would break the chain for every later one.
+      unlessMissing(() => fs.truncateSync(this.path, this.size));
+      throw error;
+    }
+    this.size += Buffer.byteLength(line);
     this.head = { seq: stamped.seq, hash };
     return { ...stamped, hash };
   }
@@ -46,7 +56,14 @@ export class EventLog {
     }
     await fs.promises.truncate(this.path, whole.length);
     this.head = events.at(-1) ?? this.head;
+    this.size = whole.length;
     return events;
+  }
+
+  /** Two writers would fork the chain, so whoever opened the log last has it. */
+  private requireOwnership(): void {
+    if ((fs.statSync(this.path, { throwIfNoEntry: false })?.size ?? 0) === this.size) return;
+    throw new Refusal('This session has been opened elsewhere, or its log was changed. Open it again to go on here.');
   }
 
   private moveOut(value: unknown): unknown {

@@ -71,6 +71,7 @@ export type GoalStatus = 'achieved' | 'qualified' | 'blocked' | 'paused' | 'abor
 
 /** What happened in a session. These are logged; everything else about a session is a fold over them. */
 export type RecordedEvent =
+  /** The session was created or opened again. */
   | { type: 'session'; runId: string; cwd: string }
   | { type: 'run-start'; mode?: Mode }
   | { type: 'run-end'; status: RunStatus; reason?: string; cause?: Cause }
