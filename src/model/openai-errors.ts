@@ -14,14 +14,16 @@ export function toModelError(error: unknown, server: { baseURL: string; model: s
   const { status, headers } = error instanceof APIError ? (error as APIError) : {};
   if (status === undefined) return new ModelError('server', `The reply from ${baseURL} broke off: ${detail}`);
   if (status === 401 || status === 403) {
-    return new ModelError('key', `${baseURL} ${apiKey ? 'refused the API key' : 'needs an API key'}: ${detail}`);
+    return new ModelError('key', `${baseURL} ${apiKey ? 'refused the API key' : 'needs an API key'}: ${detail}`, {
+      status,
+    });
   }
   if (status === 404) {
     return new ModelError('not-found', `${baseURL} has no model "${model}", or is not the API's base URL: ${detail}`);
   }
   if (status === 408 || status === 429 || status >= 500) {
     const retryAfterMs = Number(headers?.get('retry-after')) * 1000 || undefined;
-    return new ModelError('server', `${baseURL} could not answer: ${detail}`, retryAfterMs);
+    return new ModelError('server', `${baseURL} could not answer: ${detail}`, { status, retryAfterMs });
   }
   return new ModelError('request', `${baseURL} refused the request: ${detail}`);
 }

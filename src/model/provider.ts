@@ -54,7 +54,7 @@ export class ModelError extends Error {
   constructor(
     readonly fault: ModelFault,
     message: string,
-    readonly retryAfterMs?: number,
+    readonly response: { status?: number; retryAfterMs?: number } = {},
   ) {
     super(message);
   }

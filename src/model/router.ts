@@ -48,7 +48,11 @@ export class ModelRouter {
         failure = error;
         const backoffMs = BACKOFF_MS[tries];
         if (!error.mayPass || backoffMs === undefined) continue;
-        queue.push({ provider, tries: tries + 1, delayMs: Math.min(error.retryAfterMs ?? backoffMs, LONGEST_WAIT_MS) });
+        queue.push({
+          provider,
+          tries: tries + 1,
+          delayMs: Math.min(error.response.retryAfterMs ?? backoffMs, LONGEST_WAIT_MS),
+        });
       }
     }
     throw failure ?? new Refusal('The router has no provider.');

@@ -1,0 +1,55 @@
+import type { PageMessage } from '../../webview/protocol.js';
+import { perform } from '../actions.js';
+import { askForGoal } from '../goals.js';
+import { requireClearWay } from '../obstacles.js';
+import type { Review } from '../review/review.js';
+import type { Chats } from './chats.js';
+import type { InputBox } from './input-box.js';
+
+const GOAL_COMMAND = /^\/goal(?:\s+|$)/;
+
+/** Does what the user asks for in the chat. */
+export class PageHandler {
+  constructor(
+    private readonly chats: Chats,
+    private readonly input: InputBox,
+    private readonly review: Review,
+  ) {}
+
+  async handle(message: PageMessage): Promise<void> {
+    if (message.type === 'typed') return this.input.remember(message.text);
+    if (message.type === 'send') return this.send(message);
+    if (message.type === 'act') return perform(message.action);
+
+    // A click on a chat that has been replaced since must not act on the new one.
+    const chat = message.session === null ? undefined : await this.chats.find(message.session);
+    if (!chat) return;
+    if (message.type === 'answer') chat.answer(message.item, message.answer);
+    if (message.type === 'open') await this.review.open(chat, message.path);
+    if (message.type === 'decide') await this.review.decide(chat, message.decision, message.hunks);
+  }
+
+  /** Whatever keeps a message from being taken, it goes back to the input box. */
+  private async send({ text, whileRunning }: PageMessage & { type: 'send' }): Promise<void> {
+    this.input.remember('');
+    let isTaken = false;
+    try {
+      isTaken = await this.take(text.trim(), whileRunning);
+    } finally {
+      if (!isTaken) this.input.giveBack(text);
+    }
+  }
+
+  private async take(text: string, whileRunning: 'steer' | 'follow-up'): Promise<boolean> {
+    const chat = text !== '' && requireClearWay() && (await this.chats.ensure());
+    if (!chat) return false;
+    if (!GOAL_COMMAND.test(text)) {
+      chat.say(text, whileRunning);
+      return true;
+    }
+
+    const goal = await askForGoal(chat, text.replace(GOAL_COMMAND, ''));
+    if (goal) void chat.pursue(goal.text, goal.options);
+    return goal !== undefined;
+  }
+}

@@ -1,0 +1,29 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+
+/** The chat's HTML. Its policy allows one script, the extension's own styles and font, and no request besides. */
+export function chatPage(webview: vscode.Webview, assets: vscode.Uri): string {
+  const nonce = randomUUID();
+  const asset = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
+  const policy = [
+    "default-src 'none'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    `script-src 'nonce-${nonce}'`,
+    `style-src ${webview.cspSource}`,
+    `font-src ${webview.cspSource}`,
+  ];
+  return `<!doctype html>
+<html lang="${encodeURIComponent(vscode.env.language)}">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>Tiller</title>
+    <link rel="stylesheet" href="${asset('main.css')}">
+  </head>
+  <body data-translations="${encodeURIComponent(JSON.stringify(vscode.l10n.bundle ?? {}))}">
+    <script nonce="${nonce}" src="${asset('main.js')}"></script>
+  </body>
+</html>`;
+}

@@ -1,0 +1,13 @@
+import * as vscode from 'vscode';
+import { StaleHunkError } from '../draft/change-manager.js';
+import { messageOf } from '../store/errors.js';
+import { plainText } from './plain-text.js';
+
+/** Shows the user what went wrong. */
+export function report(error: unknown): void {
+  if (error instanceof StaleHunkError) {
+    void vscode.window.showWarningMessage(
+      vscode.l10n.t('That hunk has changed since it was shown, so nothing was decided. Look at it again.'),
+    );
+  } else void vscode.window.showErrorMessage(plainText(messageOf(error)));
+}

@@ -1,0 +1,21 @@
+import { splitLines } from '../../draft/lines.js';
+import type { LineRange } from '../../store/events.js';
+
+/** Turns the draft's line numbers, which count line feeds, into the editor's, which also count lone carriage returns. */
+export function toEditorLines(text: string): (range: LineRange) => LineRange {
+  if (!/\r(?!\n)/.test(text)) return (range) => range;
+  const starts = [0];
+  for (const line of splitLines(text)) starts.push((starts.at(-1) ?? 0) + 1 + (line.match(/\r(?!\n)/g)?.length ?? 0));
+  return ({ start, end }) => ({ start: starts[start] ?? 0, end: starts[end] ?? 0 });
+}
+
+/** How many lines lie between a line and a hunk. A hunk with no lines on this side is at the line that follows it. */
+export function distance({ start, end }: LineRange, line: number): number {
+  return Math.max(0, start - line, line - Math.max(start, end - 1));
+}
+
+/** The hunk nearest to a line. Of two at one line, the one that has lines there. */
+export function nearest<T extends { lines: LineRange }>(hunks: T[], line: number): T | undefined {
+  const rank = ({ lines }: T): number => distance(lines, line) + (lines.start === lines.end ? 0.5 : 0);
+  return hunks.toSorted((a, b) => rank(a) - rank(b))[0];
+}

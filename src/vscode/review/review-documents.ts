@@ -1,0 +1,124 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import type { FileReview, PendingHunk } from '../../draft/change-manager.js';
+import { canDiff } from '../../draft/file-change.js';
+import type { FileVersion } from '../../draft/version.js';
+import type { LineRange } from '../../store/events.js';
+import { sha256 } from '../../store/hash.js';
+import type { Chat } from '../chat/chat.js';
+import type { Chats } from '../chat/chats.js';
+import { Disposables } from '../disposables.js';
+import { withEditorLineEnds } from '../editor-workspace.js';
+import { toEditorLines } from './hunk-lines.js';
+import { placeOf, SCHEMES } from './review-uris.js';
+
+/** A hunk with its lines in one document. */
+export type ShownHunk = PendingHunk & { lines: LineRange };
+
+export interface Shown {
+  chat: Chat;
+  file: FileReview;
+  hunks: ShownHunk[];
+}
+
+const CATCH_UP_MS = 2000;
+const LOOK_EVERY_MS = 25;
+
+/** The two sides of each diff, served to the editor as files. */
+export class ReviewDocuments extends Disposables implements vscode.FileSystemProvider {
+  private readonly changed = this.own(new vscode.EventEmitter<vscode.FileChangeEvent[]>());
+  readonly onDidChangeFile = this.changed.event;
+  /** The editor reads a file again only if its time has moved on. */
+  private readonly stamps = new Map<string, { hash: string; mtime: number }>();
+
+  constructor(private readonly chats: Chats) {
+    super();
+    for (const scheme of Object.values(SCHEMES)) {
+      this.own(vscode.workspace.registerFileSystemProvider(scheme, this, { isCaseSensitive: true, isReadonly: true }));
+    }
+    this.own(
+      chats.onDidChangeFiles(() => {
+        const open = vscode.workspace.textDocuments.filter(({ uri }) => placeOf(uri));
+        this.changed.fire(open.map(({ uri }) => ({ type: vscode.FileChangeType.Changed, uri })));
+      }),
+    );
+  }
+
+  /** The hunks in a document. Undefined while its text lags behind the draft, so that nothing unseen is decided. */
+  async shownIn(document: vscode.TextDocument): Promise<Shown | undefined> {
+    const place = placeOf(document.uri);
+    const chat = place && (await this.chats.find(place.runId));
+    const file = place && (await chat?.session.changes.review(place.path));
+    if (!place || !chat || !file) return undefined;
+
+    const text = await vscode.workspace.decode(presented(file[place.side]), { encoding: document.encoding });
+    if (withEditorLineEnds(text) !== withEditorLineEnds(document.getText())) return undefined;
+    const linesOf = toEditorLines(text);
+    return { chat, file, hunks: file.hunks.map((hunk) => ({ ...hunk, lines: linesOf(hunk[place.side]) })) };
+  }
+
+  /** The same, but gives a document that has just changed a moment to catch up. */
+  async settledIn(document: vscode.TextDocument): Promise<Shown | undefined> {
+    const path = placeOf(document.uri)?.path;
+    const isPending = (): boolean => this.chats.current?.files.list.some((file) => file.path === path) ?? false;
+    for (let waited = 0; waited < CATCH_UP_MS && isPending(); waited += LOOK_EVERY_MS) {
+      const shown = await this.shownIn(document);
+      if (shown) return shown;
+      await sleep(LOOK_EVERY_MS);
+    }
+    return undefined;
+  }
+
+  async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
+    const bytes = await this.readFile(uri);
+    const hash = sha256(bytes);
+    const known = this.stamps.get(uri.toString());
+    const mtime = known?.hash === hash ? known.mtime : Math.max(Date.now(), (known?.mtime ?? 0) + 1);
+    this.stamps.set(uri.toString(), { hash, mtime });
+    return { type: vscode.FileType.File, ctime: 0, mtime, size: bytes.length };
+  }
+
+  /** A file with nothing pending is empty on both sides, until its diff closes. */
+  async readFile(uri: vscode.Uri): Promise<Uint8Array> {
+    const place = placeOf(uri);
+    const chat = place && (await this.chats.find(place.runId));
+    return presented(place && (await chat?.session.changes.review(place.path))?.[place.side]);
+  }
+
+  watch(): vscode.Disposable {
+    return vscode.Disposable.from();
+  }
+
+  readDirectory(): [] {
+    return [];
+  }
+
+  writeFile = refuse;
+  createDirectory = refuse;
+  delete = refuse;
+  rename = refuse;
+}
+
+export function isShownAsText(version: FileVersion | undefined): boolean {
+  return !version || canDiff(version, version);
+}
+
+/** A side always has text, if only a line about the file, so that there is a place for Accept and Reject. */
+function presented(version: FileVersion | undefined): Uint8Array {
+  if (!version || isShownAsText(version)) return version?.bytes ?? new Uint8Array();
+  const { type, bytes } = version;
+  const line =
+    type === 'link'
+      ? vscode.l10n.t('A link to {0}', bytes.toString())
+      : vscode.l10n.t(
+          'A binary or very large file of {0} bytes (SHA-256 {1})',
+          bytes.length,
+          sha256(bytes).slice(0, 12),
+        );
+  // The byte order mark outranks whichever encoding is configured.
+  return Buffer.from(`\ufeff${line}\n`);
+}
+
+function refuse(uri: vscode.Uri): never {
+  throw vscode.FileSystemError.NoPermissions(uri);
+}

@@ -1,0 +1,45 @@
+import type { JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { ChangedFiles } from './changed-files.js';
+import { Composer } from './composer.js';
+import { GoalBar } from './goal-bar.js';
+import { post, useHostMessages } from './host.js';
+import { ObstacleNotice } from './notices.js';
+import type { Item, SessionKey, Status } from './protocol.js';
+import { Transcript } from './transcript.js';
+import { Welcome } from './welcome.js';
+
+interface State {
+  session: SessionKey;
+  items: Item[];
+  status: Status;
+}
+
+export function App(): JSX.Element {
+  const [state, setState] = useState<State>();
+  useHostMessages((message) => {
+    if (message.type !== 'update') return;
+    const { session, from, items, status } = message;
+    setState((earlier) => ({ session, status, items: [...(earlier?.items.slice(0, from) ?? []), ...items] }));
+  });
+  useEffect(() => post({ type: 'ready' }), []);
+
+  const status = state?.status;
+  const isRunning = status !== undefined && status.activity.kind !== 'idle';
+  return (
+    <>
+      <div class="stage">
+        {state && state.items.length > 0 && (
+          <Transcript key={state.session} items={state.items} status={state.status} />
+        )}
+        {state?.items.length === 0 && <Welcome canStart={!status?.obstacle} />}
+      </div>
+      <div class="dock">
+        {status?.obstacle && <ObstacleNotice obstacle={status.obstacle} />}
+        {status?.goal && <GoalBar goal={status.goal} isRunning={isRunning} />}
+        {status && status.files.length > 0 && <ChangedFiles files={status.files} />}
+        <Composer isRunning={isRunning} model={status?.model} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+import * as l10n from '@vscode/l10n';
+import type { JSX } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { IconButton } from './controls.js';
+import { act, post, useHostMessages } from './host.js';
+
+export function Composer({ isRunning, model }: { isRunning: boolean; model: string | undefined }): JSX.Element {
+  const [text, setText] = useState('');
+  const box = useRef<HTMLTextAreaElement>(null);
+
+  useHostMessages((message) => {
+    if (message.type === 'focus') box.current?.focus();
+    if (message.type === 'give-back') setText((typed) => [message.text, typed].filter(Boolean).join('\n\n'));
+  });
+  useEffect(() => {
+    // The editor gives the focus to the page, and the page has one place for it.
+    const takeFocus = (): void => {
+      if (document.activeElement === document.body) box.current?.focus();
+    };
+    if (document.hasFocus()) takeFocus();
+    window.addEventListener('focus', takeFocus);
+    return () => window.removeEventListener('focus', takeFocus);
+  }, []);
+
+  const type = (typed: string): void => {
+    setText(typed);
+    post({ type: 'typed', text: typed });
+  };
+  const send = (whileRunning: 'steer' | 'follow-up'): void => {
+    if (text.trim() === '') return;
+    setText('');
+    post({ type: 'send', text, whileRunning });
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    send(event.altKey ? 'follow-up' : 'steer');
+  };
+
+  const hint = l10n.t('Enter steers · Alt+Enter queues a follow-up');
+  return (
+    <div class="composer">
+      <textarea
+        ref={box}
+        rows={1}
+        value={text}
+        aria-label={l10n.t('Message to Tiller')}
+        aria-describedby={isRunning ? 'hint' : undefined}
+        placeholder={isRunning ? l10n.t('Steer Tiller…') : l10n.t('Describe a task, or /goal npm test passes')}
+        onInput={(event) => type(event.currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
+      {isRunning && (
+        <div id="hint" class="hint">
+          {hint}
+        </div>
+      )}
+      <div class="toolbar">
+        <button type="button" class="model" title={l10n.t('Set Up Model')} onClick={() => act('set-up-model')}>
+          {model ?? l10n.t('No model')}
+        </button>
+        {isRunning && <IconButton icon="stop-circle" label={l10n.t('Stop')} onClick={() => act('stop')} />}
+        <IconButton
+          icon="arrow-up"
+          label={isRunning ? l10n.t('Steer') : l10n.t('Send')}
+          disabled={text.trim() === ''}
+          onClick={() => send('steer')}
+        />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,135 @@
+// All that the chat page and the extension host know of each other.
+
+/** A session's run id, or null for a chat in which nothing has been said yet. */
+export type SessionKey = string | null;
+
+export type Ended = { kind: 'exited'; code: number } | { kind: 'timed-out'; seconds: number } | { kind: 'stopped' };
+
+export interface MessageItem {
+  kind: 'message';
+  as: 'task' | 'goal' | 'steer' | 'follow-up';
+  text: string;
+}
+
+export interface ReplyItem {
+  kind: 'reply';
+  state: 'streaming' | 'whole' | 'cut';
+  text: string;
+}
+
+export interface ToolItem {
+  kind: 'tool';
+  name: string;
+  subject: string;
+  state: 'running' | 'asking' | 'ok' | 'error' | 'denied' | 'skipped';
+  /** What the row shows when it is open: a result, a patch, or a command's output so far. */
+  body: string;
+  summary?: { kind: 'count'; count: number } | { kind: 'diff'; added: number; removed: number } | Ended;
+}
+
+/** A run of a goal's command. */
+export interface CheckItem {
+  kind: 'check';
+  command: string;
+  output: string;
+  /** Absent while it runs. */
+  end?: Ended;
+  failing?: number;
+}
+
+/** Why a run ended, where its last reply does not say. */
+export interface OutcomeItem {
+  kind: 'outcome';
+  outcome:
+    | 'achieved'
+    | 'qualified'
+    | 'blocked'
+    | 'stopped'
+    | 'silent'
+    | 'key'
+    | 'unreachable'
+    | 'not-found'
+    | 'server'
+    | 'request'
+    | 'turns'
+    | 'budget'
+    | 'refused'
+    | 'internal';
+  detail: string;
+}
+
+export type Item = MessageItem | ReplyItem | ToolItem | CheckItem | OutcomeItem;
+
+export type Activity =
+  | { kind: 'idle' }
+  /** The last item shows what is going on. */
+  | { kind: 'working' }
+  | { kind: 'waiting' }
+  | { kind: 'retrying'; reason: string }
+  | { kind: 'copying'; done: number; total: number };
+
+export interface GoalLine {
+  command: string;
+  state: 'running' | 'passed' | 'failed' | 'open';
+  progress: string;
+}
+
+export interface FileLine {
+  path: string;
+  kind: 'added' | 'modified' | 'deleted';
+  added: number;
+  removed: number;
+  conflicts: number;
+  hunks: string[];
+}
+
+/** What the page may ask the editor to do. */
+export const ACTIONS = [
+  'stop',
+  'go-on',
+  'run-goal',
+  'resume-goal',
+  'review',
+  'review-all',
+  'set-up-model',
+  'open-folder',
+  'manage-trust',
+] as const;
+export type Action = (typeof ACTIONS)[number];
+
+/** Why no run can start, and the next step. */
+export interface Obstacle {
+  title: string;
+  detail: string;
+  remedy: { label: string; action: Action };
+}
+
+export interface Status {
+  activity: Activity;
+  queued: MessageItem[];
+  files: FileLine[];
+  goal?: GoalLine;
+  model?: string;
+  obstacle?: Obstacle;
+}
+
+export type HostMessage =
+  /** `items` take the place of those from the index `from` on. */
+  | { type: 'update'; session: SessionKey; from: number; items: Item[]; status: Status }
+  /** Text that goes in front of whatever is in the input box. */
+  | { type: 'give-back'; text: string }
+  | { type: 'focus' };
+
+export type Answer = 'once' | 'always' | 'no';
+
+export type PageRequest =
+  | { type: 'ready' }
+  | { type: 'typed'; text: string }
+  | { type: 'send'; text: string; whileRunning: 'steer' | 'follow-up' }
+  /** `item` is the index of the tool call that asks. */
+  | { type: 'answer'; item: number; answer: Answer }
+  | { type: 'open'; path: string }
+  | { type: 'decide'; decision: 'accept' | 'reject'; hunks: string[] }
+  | { type: 'act'; action: Action };
+
+export type PageMessage = PageRequest & { session: SessionKey };

@@ -1,0 +1,154 @@
+import * as l10n from '@vscode/l10n';
+import type { ComponentChildren, JSX } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import { Button, Icon, LineCounts } from './controls.js';
+import { post } from './host.js';
+import type { Answer, CheckItem, Ended, ToolItem } from './protocol.js';
+import { useFollowing } from './use-following.js';
+
+export function ToolRow({ item, index }: { item: ToolItem; index: number }): JSX.Element {
+  const { name, subject, state, body, summary } = item;
+  if (state === 'asking')
+    return <Approval item={item} onAnswer={(answer) => post({ type: 'answer', item: index, answer })} />;
+  const hasFailed =
+    state === 'error' || (summary?.kind === 'exited' ? summary.code !== 0 : summary?.kind === 'timed-out');
+  const { icon, verb } = lookOf(name);
+  return (
+    <Step
+      state={state === 'running' ? 'running' : hasFailed ? 'failed' : state === 'ok' ? 'plain' : 'unused'}
+      icon={icon}
+      verb={verb}
+      subject={subject}
+      summary={summaryOf(item)}
+    >
+      {body && (summary?.kind === 'diff' ? <Patch patch={body} /> : <Output text={body} fromEnd={name === 'shell'} />)}
+    </Step>
+  );
+}
+
+export function CheckRow({ item: { command, output, end, failing } }: { item: CheckItem }): JSX.Element {
+  const hasPassed = end?.kind === 'exited' && end.code === 0;
+  let summary = end && (hasPassed ? l10n.t('passed') : describeEnd(end));
+  if (failing !== undefined && end?.kind === 'exited') summary = l10n.t('{0} failing', failing);
+  return (
+    <Step
+      state={!end ? 'running' : hasPassed ? 'passed' : end.kind === 'stopped' ? 'unused' : 'failed'}
+      icon="beaker"
+      verb={l10n.t('Check')}
+      subject={command}
+      summary={summary}
+    >
+      {output && <Output text={output} fromEnd />}
+    </Step>
+  );
+}
+
+interface StepProps {
+  state: 'running' | 'plain' | 'passed' | 'failed' | 'unused';
+  icon: string;
+  verb: string;
+  subject: string;
+  summary: ComponentChildren;
+  children: ComponentChildren;
+}
+
+/** One line that opens. It is open while it runs, unless the user has chosen otherwise. */
+function Step({ state, icon, verb, subject, summary, children }: StepProps): JSX.Element {
+  const [choice, setChoice] = useState<boolean>();
+  const isOpen = choice ?? (state === 'running' && Boolean(children));
+  return (
+    <div class={`step ${state}`}>
+      <button type="button" class="line" aria-expanded={isOpen} title={subject} onClick={() => setChoice(!isOpen)}>
+        <Icon name={state === 'running' ? 'loading' : icon} spin={state === 'running'} />
+        <span class="verb">{verb}</span>
+        <span class="subject">{subject}</span>
+        <span class="summary">{summary}</span>
+        <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} />
+      </button>
+      {isOpen && (children || <Output text={l10n.t('No output')} fromEnd={false} />)}
+    </div>
+  );
+}
+
+function Approval({ item, onAnswer }: { item: ToolItem; onAnswer: (answer: Answer) => void }): JSX.Element {
+  return (
+    <div class="approval" role="alert">
+      <div class="heading">
+        <Icon name="terminal" /> {l10n.t('Run this command in the draft?')}
+      </div>
+      <pre>{withVisibleControls(item.subject)}</pre>
+      <div class="buttons">
+        <Button primary onClick={() => onAnswer('once')}>
+          {l10n.t('Allow')}
+        </Button>
+        <Button
+          title={l10n.t('Allow exactly this command in this folder from now on')}
+          onClick={() => onAnswer('always')}
+        >
+          {l10n.t('Always Allow')}
+        </Button>
+        <Button onClick={() => onAnswer('no')}>{l10n.t('Deny')}</Button>
+      </div>
+    </div>
+  );
+}
+
+function Output({ text, fromEnd }: { text: string; fromEnd: boolean }): JSX.Element {
+  const scroller = useRef<HTMLPreElement>(null);
+  useFollowing(scroller);
+  return (
+    <pre class="output" ref={fromEnd ? scroller : undefined} tabIndex={0}>
+      <div>{text.replace(/^\n+/, '').trimEnd()}</div>
+    </pre>
+  );
+}
+
+function Patch({ patch }: { patch: string }): JSX.Element {
+  return (
+    <pre class="output patch" tabIndex={0}>
+      <div>
+        {patch.split('\n').map((line) => (
+          <div class={line.startsWith('+') ? 'inserted' : line.startsWith('-') ? 'deleted' : undefined}>{line}</div>
+        ))}
+      </div>
+    </pre>
+  );
+}
+
+/** Characters that are invisible, or that reorder text, could make a command look like another. */
+function withVisibleControls(command: string): string {
+  return command.replace(
+    /[^\P{Cc}\n\t]|\p{Cf}/gu,
+    (character) => `\\u{${character.codePointAt(0)?.toString(16) ?? ''}}`,
+  );
+}
+
+function lookOf(tool: string): { icon: string; verb: string } {
+  const looks = new Map([
+    ['read', { icon: 'file', verb: l10n.t('Read') }],
+    ['search', { icon: 'search', verb: l10n.t('Search') }],
+    ['list', { icon: 'list-tree', verb: l10n.t('List') }],
+    ['edit', { icon: 'edit', verb: l10n.t('Edit') }],
+    ['write', { icon: 'new-file', verb: l10n.t('Write') }],
+    ['shell', { icon: 'terminal', verb: l10n.t('Run') }],
+  ]);
+  return looks.get(tool) ?? { icon: 'tools', verb: tool };
+}
+
+function summaryOf({ name, state, summary }: ToolItem): ComponentChildren {
+  if (state === 'error') return l10n.t('failed');
+  if (state === 'denied') return l10n.t('denied');
+  if (state === 'skipped') return l10n.t('not run');
+  if (summary?.kind === 'diff') return <LineCounts added={summary.added} removed={summary.removed} />;
+  if (summary?.kind !== 'count') return summary && describeEnd(summary);
+
+  const { count } = summary;
+  if (name === 'read') return count === 1 ? l10n.t('1 line') : l10n.t('{0} lines', count);
+  if (name === 'search') return count === 1 ? l10n.t('1 match') : l10n.t('{0} matches', count);
+  return count === 1 ? l10n.t('1 file') : l10n.t('{0} files', count);
+}
+
+function describeEnd(end: Ended): string {
+  if (end.kind === 'exited') return l10n.t('exit {0}', end.code);
+  return end.kind === 'timed-out' ? l10n.t('timed out') : l10n.t('stopped');
+}

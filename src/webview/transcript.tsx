@@ -1,0 +1,77 @@
+import * as l10n from '@vscode/l10n';
+import type { JSX } from 'preact';
+import { memo } from 'preact/compat';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { Icon } from './controls.js';
+import { Message, Reply } from './messages.js';
+import { Outcome } from './notices.js';
+import type { Activity, Item, Status } from './protocol.js';
+import { CheckRow, ToolRow } from './steps.js';
+import { useFollowing } from './use-following.js';
+
+export function Transcript({ items, status }: { items: Item[]; status: Status }): JSX.Element {
+  const { activity, queued } = status;
+  const scroller = useRef<HTMLDivElement>(null);
+  const jumpToEnd = useFollowing(scroller);
+  const last = items.at(-1);
+  // What the user has just sent, and what waits for their answer, is never left out of sight.
+  const mustSee = last?.kind === 'message' || (last?.kind === 'tool' && last.state === 'asking') ? last : undefined;
+  useLayoutEffect(() => {
+    if (mustSee) jumpToEnd();
+  }, [mustSee]);
+
+  return (
+    <div class="transcript" ref={scroller}>
+      <div
+        role="log"
+        aria-label={l10n.t('Conversation')}
+        aria-busy={last?.kind === 'reply' && last.state === 'streaming'}
+      >
+        {items.map((item, index) => (
+          <Entry key={index} item={item} index={index} isOpenEnd={item === last && activity.kind === 'idle'} />
+        ))}
+        <ActivityLine activity={activity} />
+        {queued.map((item) => (
+          <Message item={item} isQueued />
+        ))}
+      </div>
+    </div>
+  );
+}
+
+const Entry = memo(({ item, index, isOpenEnd }: { item: Item; index: number; isOpenEnd: boolean }): JSX.Element => {
+  switch (item.kind) {
+    case 'message':
+      return <Message item={item} />;
+    case 'reply':
+      return <Reply item={item} />;
+    case 'tool':
+      return <ToolRow item={item} index={index} />;
+    case 'check':
+      return <CheckRow item={item} />;
+    case 'outcome':
+      return <Outcome item={item} offersRemedies={isOpenEnd} />;
+  }
+});
+
+function ActivityLine({ activity }: { activity: Activity }): JSX.Element | null {
+  const text = describe(activity);
+  return text ? (
+    <div class="activity">
+      <Icon name="loading" spin /> <span>{text}</span>
+    </div>
+  ) : null;
+}
+
+function describe(activity: Activity): string | undefined {
+  switch (activity.kind) {
+    case 'waiting':
+      return l10n.t('Waiting for the model…');
+    case 'retrying':
+      return l10n.t('Trying again. {0}', activity.reason);
+    case 'copying':
+      return l10n.t('Copying the workspace: {0} of {1} files', activity.done, activity.total);
+    default:
+      return undefined;
+  }
+}

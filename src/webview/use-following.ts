@@ -1,0 +1,31 @@
+import type { RefObject } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+
+const NEAR_END_PX = 8;
+
+/** Keeps a scroller at its end as its one child grows, until the user scrolls up. Returns a way back to the end. */
+export function useFollowing(scroller: RefObject<HTMLElement | null>): () => void {
+  const isFollowing = useRef(true);
+  const jumpToEnd = (): void => {
+    isFollowing.current = true;
+    scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+  };
+
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (!element?.firstElementChild) return undefined;
+    let top = element.scrollTop;
+    element.addEventListener('scroll', () => {
+      // Content that grew between a jump and its scroll event is not the user leaving the end.
+      if (element.scrollHeight - element.scrollTop - element.clientHeight < NEAR_END_PX) isFollowing.current = true;
+      else if (element.scrollTop < top) isFollowing.current = false;
+      top = element.scrollTop;
+    });
+    const observer = new ResizeObserver(() => {
+      if (isFollowing.current) jumpToEnd();
+    });
+    for (const box of [element, element.firstElementChild]) observer.observe(box);
+    return () => observer.disconnect();
+  }, []);
+  return jumpToEnd;
+}
