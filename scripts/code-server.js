@@ -1,0 +1,77 @@
+// Runs code-server on loopback with a profile of its own.
+import fs from 'node:fs';
+import path from 'node:path';
+import { execa } from 'execa';
+import { requireCodeServer } from './programs.js';
+
+export const VSIX = path.join(import.meta.dirname, '..', 'tiller.vsix');
+
+/** As on the desktop, files are saved by the user, and nothing is fetched in the background. */
+const SETTINGS = {
+  'files.autoSave': 'off',
+  'workbench.startupEditor': 'none',
+  'workbench.tips.enabled': false,
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'chat.disableAIFeatures': true,
+  'typescript.disableAutomaticTypeAcquisition': true,
+  'npm.fetchOnlinePackageInfo': false,
+  'json.schemaDownload.enable': false,
+  'remote.autoForwardPorts': false,
+};
+
+/** Installs tiller.vsix into a folder of extensions. */
+export async function installTiller(profile, extensions = path.join(profile, 'extensions')) {
+  const [program, ...args] = await commandFor(profile, extensions);
+  await execa(program, [...args, '--install-extension', VSIX, '--force'], { env: { EXTENSIONS_GALLERY: '{}' } });
+}
+
+/** Without a `password` anyone on this machine can connect, which only a test should allow. */
+export async function startCodeServer({
+  profile,
+  extensions = path.join(profile, 'extensions'),
+  settings,
+  env,
+  password,
+  asksForTrust,
+}) {
+  const settingsFile = path.join(profile, 'data', 'User', 'settings.json');
+  if (!fs.existsSync(settingsFile)) {
+    fs.mkdirSync(path.dirname(settingsFile), { recursive: true });
+    fs.writeFileSync(settingsFile, JSON.stringify({ ...SETTINGS, ...settings }, null, 2));
+  }
+  const [program, ...args] = await commandFor(profile, extensions);
+  args.push('--bind-addr', '127.0.0.1:0', '--auth', password ? 'password' : 'none');
+  args.push('--disable-getting-started-override', '--disable-proxy', '--ignore-last-opened');
+  if (!asksForTrust) args.push('--disable-workspace-trust');
+  const server = execa(program, args, {
+    env: { EXTENSIONS_GALLERY: '{}', PASSWORD: password, ...env },
+    all: true,
+    reject: false,
+  });
+
+  const url = await new Promise((resolve, reject) => {
+    let output = '';
+    server.all.on('data', (data) => {
+      const address = /listening on (http:\/\/[\d.:]+)\//.exec((output += data))?.[1];
+      if (address) resolve(address);
+    });
+    server.then(({ all }) => reject(new Error(`code-server ended before it listened:\n${all}`)));
+  });
+  return {
+    url,
+    settingsFile,
+    ended: server,
+    async stop() {
+      server.kill();
+      await server;
+    },
+  };
+}
+
+async function commandFor(profile, extensions) {
+  const config = path.join(profile, 'config.yaml');
+  fs.mkdirSync(profile, { recursive: true, mode: 0o700 });
+  fs.writeFileSync(config, 'cert: false\n');
+  const folders = ['--config', config, '--user-data-dir', path.join(profile, 'data'), '--extensions-dir', extensions];
+  return [...(await requireCodeServer()), ...folders, '--disable-telemetry', '--disable-update-check'];
+}

@@ -1,0 +1,139 @@
+// Uses the installed extension as a person does, in code-server through Chromium.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { chromium } from 'playwright-core';
+import { installTiller, startCodeServer } from './code-server.js';
+import { requireChromium } from './programs.js';
+
+const PATIENCE_MS = 30_000;
+
+let installed;
+
+/** The VSIX is installed once for all the editors of a process. */
+async function extensionsFolder() {
+  const profile = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-install-'));
+  process.once('exit', () => fs.rmSync(profile, { recursive: true, force: true }));
+  await installTiller(profile);
+  return path.join(profile, 'extensions');
+}
+
+/** A browser that can reach nothing but this machine. */
+export async function launchBrowser() {
+  const args = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
+  return chromium.launch({ executablePath: await requireChromium(), args });
+}
+
+/** An editor with a new profile and none of the user's models. */
+export async function startEditor({
+  settings,
+  env,
+  asksForTrust,
+  scale = 1,
+  viewport = { width: 1360, height: 820 },
+} = {}) {
+  const profile = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-editor-'));
+  const ownEnv = { HOME: profile, TILLER_MODEL: '', OPENAI_BASE_URL: '', OPENAI_API_KEY: '', ...env };
+  const extensions = await (installed ??= extensionsFolder());
+  const server = await startCodeServer({ profile, extensions, settings, env: ownEnv, asksForTrust });
+  const browser = await launchBrowser();
+  const page = await browser.newPage({ viewport, deviceScaleFactor: scale });
+  page.setDefaultTimeout(PATIENCE_MS);
+  return new Editor(page, server, profile, async () => {
+    await browser.close();
+    await server.stop();
+    fs.rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+  });
+}
+
+export class Editor {
+  constructor(page, server, profile, close) {
+    Object.assign(this, { page, server, profile, close });
+    this.chat = page
+      .frameLocator('iframe.webview.ready[src*="extensionId=tiller.tiller"]')
+      .frameLocator('#active-frame');
+    this.input = this.chat.getByLabel('Message to Tiller');
+    this.quickInput = page.locator('.quick-input-widget');
+  }
+
+  /** Opens a folder, or an empty window, and Tiller's chat in it. */
+  async open(folder) {
+    await this.page.goto(`${this.server.url}/?${folder ? `folder=${encodeURIComponent(folder)}` : 'ew=true'}`);
+    await this.showChat();
+  }
+
+  async reload() {
+    await this.page.reload();
+    await this.showChat();
+  }
+
+  async showChat() {
+    const tab = this.page.locator('.activitybar [role="tab"]', { has: this.page.locator('[aria-label^="Tiller"]') });
+    await tab.waitFor();
+    if ((await tab.getAttribute('aria-selected')) !== 'true') await tab.click();
+    await this.chat.locator('.welcome, .transcript').waitFor();
+  }
+
+  /** Runs a command from the palette. */
+  async run(title) {
+    await this.page.keyboard.press('F1');
+    await this.quickInput.locator('input[type="text"]').fill(`>${title}`);
+    await this.pick(title);
+  }
+
+  async pick(label) {
+    const exactly = new RegExp(`^\\s*${label.replace(/[^\w\s]/g, '\\$&')}\\s*$`);
+    await this.quickInput.locator('.monaco-list-row .label-name', { hasText: exactly }).first().click();
+  }
+
+  /** Types into the quick input that has this placeholder. */
+  async answer(placeholder, text) {
+    await this.quickInput.getByPlaceholder(placeholder).fill(text);
+    await this.page.keyboard.press('Enter');
+  }
+
+  async say(text, key = 'Enter') {
+    await this.input.fill(text);
+    await this.input.press(key);
+  }
+
+  button(name) {
+    return this.chat.getByRole('button', { name, exact: true });
+  }
+
+  lenses(title) {
+    return this.page.locator('.codelens-decoration a:visible', { hasText: title });
+  }
+
+  /** Clicks the lens above the nth pending hunk, once there are `of` such lenses. */
+  async clickLens(title, nth, of) {
+    await this.lenses(title)
+      .nth(of - 1)
+      .waitFor();
+    await this.lenses(title).nth(of).waitFor({ state: 'detached' });
+    const lenses = await Promise.all(
+      (await this.lenses(title).all()).map(async (lens) => ({ lens, ...(await lens.boundingBox()) })),
+    );
+    await lenses.sort((a, b) => a.y - b.y)[nth].lens.click();
+  }
+
+  titleButton(label) {
+    return this.page.locator(`.editor-actions [aria-label^="${label}"]`);
+  }
+
+  tab(label) {
+    return this.page.locator('.tabs-container .tab', { hasText: label });
+  }
+
+  notification(text) {
+    return this.page.locator('.notification-toast', { hasText: text });
+  }
+
+  async widenSidebar(width) {
+    const { x, width: now, y } = await this.page.locator('.part.sidebar').boundingBox();
+    await this.page.mouse.move(x + now, y + 300);
+    await this.page.mouse.down();
+    await this.page.mouse.move(x + width, y + 300, { steps: 4 });
+    await this.page.mouse.up();
+  }
+}
