@@ -16,7 +16,7 @@ for (const [name, theme] of Object.entries(THEMES)) {
   const demo = await startScriptedModel((request) => demoReply(request, 60));
   const editor = await startEditor({
     scale: 1.5,
-    viewport: { width: 1280, height: 800 },
+    viewport: { width: 1400, height: 900 },
     env: { TILLER_MODEL: DEMO_MODEL, OPENAI_BASE_URL: demo.url },
     settings: {
       'workbench.colorTheme': theme,
@@ -33,7 +33,7 @@ for (const [name, theme] of Object.entries(THEMES)) {
   };
   try {
     await editor.open(folder);
-    await editor.widenSidebar(420);
+    await editor.widenSidebar(480);
     await editor.say('/goal npm test passes');
     await editor.chat.getByText('try a steer').waitFor();
     await editor.say('Leave the tests as they are.');

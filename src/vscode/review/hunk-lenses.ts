@@ -43,8 +43,8 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
       const buttons = hunk.conflict
         ? [button(vscode.l10n.t('Keep Mine'), 'reject'), button(vscode.l10n.t("Take Tiller's"), 'overwrite')]
         : [
-            button(`$(check) ${vscode.l10n.t('Accept')}`, 'accept'),
-            button(`$(close) ${vscode.l10n.t('Reject')}`, 'reject'),
+            button(withIcon('check', vscode.l10n.t('Accept')), 'accept'),
+            button(withIcon('close', vscode.l10n.t('Reject')), 'reject'),
           ];
       const remark = remarkOn(hunk);
       return [...buttons, ...(remark ? [{ title: remark, command: '' }] : [])].map(
@@ -63,7 +63,7 @@ function remarksFor({ kind, base, draft }: FileReview): (hunk: ShownHunk) => str
       .join('')
       .replace(/[ \t\r\n\0]/g, '');
   return (hunk) => {
-    if (hunk.conflict) return `$(warning) ${vscode.l10n.t('You changed this too')}`;
+    if (hunk.conflict) return withIcon('warning', vscode.l10n.t('You changed this too'));
     if (kind === 'added') return vscode.l10n.t('New file');
     if (kind === 'deleted') return vscode.l10n.t('Deletes the file');
     if (hunk.scope === 'mode') {
@@ -76,4 +76,9 @@ function remarksFor({ kind, base, draft }: FileReview): (hunk: ShownHunk) => str
       ? vscode.l10n.t('Only whitespace changes')
       : undefined;
   };
+}
+
+/** A lens drops an ordinary space after an icon. */
+function withIcon(icon: string, text: string): string {
+  return `$(${icon})\u00a0${text}`;
 }

@@ -1,0 +1,74 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { afterTest } from './clean-up.js';
+
+/** A folder that is removed after the test. */
+export function scratchFolder() {
+  const folder = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-test-')));
+  afterTest(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  return folder;
+}
+
+/** A user's project on disk. A file is given as text, bytes, `{ link }` or `{ executable }`. */
+export class Project {
+  constructor(files = {}, { git = false } = {}) {
+    this.parent = scratchFolder();
+    this.cwd = path.join(this.parent, 'a project');
+    this.home = path.join(this.parent, 'home');
+    fs.mkdirSync(this.cwd);
+    for (const [file, content] of Object.entries(files)) this.write(file, content);
+    if (!git) return;
+    this.git('init', '--initial-branch=main');
+    this.commit('Begin');
+  }
+
+  at(file) {
+    return path.join(this.cwd, file);
+  }
+
+  write(file, content) {
+    fs.mkdirSync(path.dirname(this.at(file)), { recursive: true });
+    if (typeof content === 'string' || Buffer.isBuffer(content)) fs.writeFileSync(this.at(file), content);
+    else if (content.link) fs.symlinkSync(content.link, this.at(file));
+    else fs.writeFileSync(this.at(file), content.executable, { mode: 0o755 });
+  }
+
+  read(file, encoding = 'utf8') {
+    return fs.readFileSync(this.at(file), encoding);
+  }
+
+  has(file) {
+    return fs.lstatSync(this.at(file), { throwIfNoEntry: false }) !== undefined;
+  }
+
+  git(...args) {
+    const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', '-c', 'core.autocrlf=false'];
+    return execFileSync('git', [...identity, ...args], { cwd: this.cwd, encoding: 'utf8', stdio: 'pipe' });
+  }
+
+  commit(message) {
+    this.git('add', '--all');
+    this.git('commit', '--allow-empty', '--message', message);
+  }
+
+  /** Every entry with its mode and bytes, git's own data too. */
+  snapshot(folder = '') {
+    return fs.readdirSync(this.at(folder)).flatMap((name) => {
+      const file = path.posix.join(folder, name);
+      const stats = fs.lstatSync(this.at(file));
+      if (stats.isDirectory()) return [[file], ...this.snapshot(file)];
+      return [[file, stats.mode, stats.isFile() ? this.read(file, 'latin1') : fs.readlinkSync(this.at(file))]];
+    });
+  }
+}
+
+/** "row 1", "row 2" and so on, a line each. */
+export function rows(count) {
+  return Array.from({ length: count }, (_, index) => `row ${index + 1}\n`).join('');
+}
+
+export function latin1(text) {
+  return Buffer.from(text, 'latin1');
+}

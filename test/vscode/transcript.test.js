@@ -1,0 +1,63 @@
+import assert from 'node:assert/strict';
+import { chunk } from '../../scripts/scripted-model.js';
+import { GoalProgress } from '../../src/vscode/chat/goal-progress.js';
+import { Transcript } from '../../src/vscode/chat/transcript.js';
+import { call, edit, read, say, shell, together } from '../support/script.js';
+import { afterRun, openSession } from '../support/session.js';
+
+function fold(state, events) {
+  for (const event of events) state.apply(event);
+  return state;
+}
+
+const outline = (events) =>
+  fold(new Transcript(), events).items.map((item) =>
+    [item.kind, item.text ?? item.name ?? item.outcome, item.state].filter(Boolean).join(' '),
+  );
+
+describe('the transcript', () => {
+  it('has one item for each message, reply and call, and is the same from the log alone', async () => {
+    const calls = together(read('a'), edit('a', '1', '2'), shell('echo hi; sleep 0.2'), call('fly', {}));
+    const { events } = await afterRun({ files: { a: '1\n' }, script: [{ ...calls, text: 'I will look.', wordMs: 1 }] });
+    assert.deepEqual(outline(events), [
+      'message Do the task.',
+      'reply I will look. whole',
+      'tool read ok',
+      'tool edit ok',
+      'tool shell ok',
+      'tool fly error',
+      'reply Done. whole',
+    ]);
+    assert.deepEqual(
+      fold(
+        new Transcript(),
+        events.filter(({ seq }) => seq),
+      ).items,
+      fold(new Transcript(), events).items,
+    );
+  });
+
+  it('drops the text of a reply that is tried again', async () => {
+    const { events } = await afterRun({ script: [{ chunks: [chunk({ content: 'Void' })] }, say('Whole')] });
+    assert.deepEqual(outline(events).slice(1), ['reply Whole whole']);
+  });
+
+  it('says so when a run ends with a fault, or with nothing', async () => {
+    const { events, session } = await afterRun({ script: [{ status: 401, message: 'No.' }, say('')] });
+    await session.goOn();
+    assert.deepEqual(outline(events).slice(1), ['outcome key', 'outcome silent']);
+  });
+});
+
+describe("a goal's progress", () => {
+  it('stays passed through an accept, and not through a reject', async () => {
+    const script = [together(edit('a', 'no', 'yes'), edit('b', 'no', 'yes'))];
+    const { session, events, changes, hunksOf } = await openSession({ files: { a: 'no', b: 'no' }, script });
+    const phase = () => fold(new GoalProgress(), events).standing.phase;
+    await session.goal('Agree', { command: 'grep yes a && grep yes b' });
+    await changes.accept(await hunksOf('a'));
+    assert.equal(phase(), 'passed');
+    await changes.reject();
+    assert.equal(phase(), 'outdated');
+  });
+});
