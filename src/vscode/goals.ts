@@ -57,7 +57,7 @@ function isFree(chat: Chat): boolean {
 async function pickCommand(folder: vscode.Uri): Promise<string | undefined> {
   const checks = await projectChecks(folder.fsPath);
   const scripts = checks.map(({ command, source }) => ({ label: command, description: plainText(source), command }));
-  const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { command: string }>();
+  const picker = vscode.window.createQuickPick<vscode.QuickPickItem>();
   picker.title = vscode.l10n.t('Run Goal');
   picker.placeholder = vscode.l10n.t('Which command must pass? Pick one or type your own.');
   picker.ignoreFocusOut = true;
@@ -65,12 +65,16 @@ async function pickCommand(folder: vscode.Uri): Promise<string | undefined> {
   picker.onDidChangeValue((value) => {
     const command = value.trim();
     const isNew = command !== '' && !scripts.some((script) => script.command === command);
-    const typed = { label: plainText(command), description: vscode.l10n.t('as typed'), command, alwaysShow: true };
+    const typed = { label: plainText(command), description: vscode.l10n.t('as typed'), alwaysShow: true };
     picker.items = isNew ? [typed, ...scripts] : scripts;
   });
   picker.show();
   const command = await new Promise<string | undefined>((resolve) => {
-    picker.onDidAccept(() => picker.selectedItems[0] && resolve(picker.selectedItems[0].command));
+    picker.onDidAccept(() => {
+      // The list can lag behind quick typing, and the box cannot.
+      const chosen = scripts.find((script) => script === picker.selectedItems[0])?.command ?? picker.value.trim();
+      if (chosen) resolve(chosen);
+    });
     picker.onDidHide(() => resolve(undefined));
   });
   picker.dispose();

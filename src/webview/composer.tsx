@@ -46,7 +46,7 @@ export function Composer({ isRunning, model }: { isRunning: boolean; model: stri
         value={text}
         aria-label={l10n.t('Message to Tiller')}
         aria-describedby={isRunning ? 'hint' : undefined}
-        placeholder={isRunning ? l10n.t('Steer Tiller…') : l10n.t('Describe a task, or /goal npm test passes')}
+        placeholder={isRunning ? l10n.t('Steer Tiller…') : l10n.t('Describe a task, or type /goal')}
         onInput={(event) => type(event.currentTarget.value)}
         onKeyDown={onKeyDown}
       />

@@ -56,7 +56,6 @@ export class Review extends Disposables {
     }
   }
 
-  /** Decides the hunks that are listed, and none that the agent is making at this moment. */
   async decideAll(decision: Decision): Promise<void> {
     const chat = await this.chatWithChanges();
     if (chat)
@@ -134,6 +133,7 @@ export class Review extends Disposables {
 
   private async chatWithChanges(): Promise<Chat | undefined> {
     const chat = await this.chats.find();
+    await chat?.files.refresh();
     if (chat?.files.list.length) return chat;
     void vscode.window.showInformationMessage(vscode.l10n.t('Tiller has no pending changes.'));
     return undefined;

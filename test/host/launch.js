@@ -1,0 +1,74 @@
+// Runs the suite of this folder inside a real extension host: desktop VS Code where it can be had, else code-server.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { format } from 'node:util';
+import { downloadAndUnzipVSCode, runTests } from '@vscode/test-electron';
+import { build } from 'esbuild';
+import { startCodeServer } from '../../scripts/code-server.js';
+import { launchBrowser } from '../../scripts/editor-driver.js';
+import { hasDisplay } from '../../scripts/programs.js';
+
+const TIME_LIMIT_MS = 300_000;
+const WORKBENCH_CHATTER = /^(\[|Resolv|Creating a socket|Ignoring fetching|Updating additional)/;
+
+const extension = process.cwd();
+const suite = path.resolve('out/host-suite.cjs');
+const profile = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-host-')));
+const folder = path.join(profile, 'a project');
+fs.mkdirSync(folder);
+process.once('exit', () => fs.rmSync(profile, { recursive: true, force: true, maxRetries: 5 }));
+
+await build({
+  entryPoints: ['test/host/suite.js'],
+  outfile: suite,
+  bundle: true,
+  platform: 'node',
+  external: ['vscode', 'mocha'],
+  loader: { '.md': 'text' },
+  logLevel: 'warning',
+});
+const desktop = await findDesktop(process.env.TILLER_EDITOR);
+console.log(`The host suite runs in ${desktop ? 'desktop VS Code' : 'code-server'}.`);
+process.exitCode = await (desktop ? runOnDesktop(desktop) : runInCodeServer());
+
+async function findDesktop(wanted) {
+  if (wanted === 'desktop') return downloadAndUnzipVSCode();
+  if (wanted === 'code-server') return undefined;
+  if (wanted) throw new Error(`TILLER_EDITOR is "${wanted}", but must be desktop or code-server.`);
+  if (!hasDisplay()) return undefined;
+  return downloadAndUnzipVSCode().catch((error) => console.log(`Cannot download VS Code: ${error.message}`));
+}
+
+function runOnDesktop(vscodeExecutablePath) {
+  const launchArgs = [folder, '--disable-extensions', '--user-data-dir', path.join(profile, 'data')];
+  return runTests({ vscodeExecutablePath, launchArgs, extensionDevelopmentPath: extension, extensionTestsPath: suite });
+}
+
+async function runInCodeServer() {
+  const server = await startCodeServer({ profile, env: { HOME: profile } });
+  const browser = await launchBrowser();
+  try {
+    const page = await browser.newPage();
+    let finish;
+    const exited = new Promise((resolve) => (finish = resolve));
+    await page.exposeFunction('codeAutomationExit', finish);
+    await page.exposeFunction('codeAutomationLog', (_, args) => {
+      const line = format(...args);
+      if (!WORKBENCH_CHATTER.test(line)) console.log(line);
+    });
+
+    const remote = (file) => `vscode-remote://${new URL(server.url).host}${file}`;
+    const payload = JSON.stringify(
+      Object.entries({ extensionDevelopmentPath: remote(extension), extensionTestsPath: remote(suite) }),
+    );
+    await page.goto(`${server.url}/?folder=${encodeURIComponent(folder)}&payload=${encodeURIComponent(payload)}`);
+    const code = await Promise.race([exited, sleep(TIME_LIMIT_MS, undefined, { ref: false })]);
+    if (code === undefined) throw new Error(`The host suite did not finish in ${TIME_LIMIT_MS / 1000} s.`);
+    return code;
+  } finally {
+    await browser.close();
+    await server.stop();
+  }
+}
