@@ -15,6 +15,7 @@ export {
   type ChangeManager,
   type FileReview,
   type PendingHunk,
+  type Trial,
 } from './draft/change-manager.js';
 export type { FileVersion } from './draft/version.js';
 export { DiskWorkspace, type Workspace } from './draft/workspace.js';

@@ -1,5 +1,5 @@
 import { Refusal } from '../store/errors.js';
-import type { LineRange, StoredHunk } from '../store/events.js';
+import type { Decision, LineRange, StoredHunk } from '../store/events.js';
 import type { FileChange } from './file-change.js';
 import type { FileVersion } from './version.js';
 
@@ -20,25 +20,50 @@ export interface ChangedFile {
   hunks: PendingHunk[];
   addedLines: number;
   removedLines: number;
+  /** On an added file that is mostly a deleted one. The counts are of the difference between the two. */
+  rename?: { from: string; addedLines: number; removedLines: number };
 }
 
-/** A changed file with what the workspace and the draft hold. The hunks' ranges count the lines of these two. */
+/** A changed file with what it was and what it is to be. The hunks' ranges count the lines of these two. */
 export interface FileReview extends ChangedFile {
   base: FileVersion | undefined;
   draft: FileVersion | undefined;
 }
 
-/** The user's side of the draft. A call that names a hunk that is no longer pending decides nothing and rejects. */
-export interface ChangeManager {
+export interface WriteOptions {
+  /** Writes hunks in conflict too, in place of the user's own edits. Otherwise they stay, and their ids are returned. */
+  overwrite?: boolean;
+}
+
+/** Hunks that wait for a decision. A call that names one that no longer does decides nothing, and rejects. */
+export interface Undecided {
   list(): Promise<ChangedFile[]>;
   review(path: string): Promise<FileReview | undefined>;
-  /**
-   * Writes these hunks, or all, to the workspace. Hunks in conflict stay pending and their ids are returned,
-   * unless `overwrite` says that the draft's lines are to replace the user's.
-   */
-  accept(ids?: string[], options?: { overwrite?: boolean }): Promise<{ conflicts: string[] }>;
-  /** Takes these hunks, or all, out of the draft. It writes nothing to the workspace. */
+}
+
+/** The hunks that are in the user's files on trial. */
+export interface Trial extends Undecided {
+  keep(ids?: string[]): Promise<void>;
+  takeBack(ids?: string[], options?: WriteOptions): Promise<{ conflicts: string[] }>;
+}
+
+/** The user's side of the draft. Where ids are left out, a call is for all hunks. */
+export interface ChangeManager extends Undecided {
+  /** Writes hunks to the workspace. */
+  accept(ids?: string[], options?: WriteOptions): Promise<{ conflicts: string[] }>;
+  /** Takes hunks out of the draft. It writes nothing to the workspace. */
   reject(ids?: string[]): Promise<void>;
+  /** Writes hunks to the workspace, and moves them to `trial`. */
+  tryOut(ids?: string[]): Promise<{ conflicts: string[] }>;
+  readonly trial: Trial;
+  /** Takes back the latest decision that has not been undone. */
+  undo(): Promise<void>;
+  /** The decision that `undo` would take back. */
+  undoable(): { decision: Decision; paths: string[] } | undefined;
+  /** Merges the user's own edit of a file's draft, from one text to another. The model is told of it. */
+  edit(path: string, from: string, to: string): Promise<void>;
+  /** The pending changes, in the form that `git apply` takes. */
+  patch(): Promise<Buffer>;
 }
 
 export class StaleHunkError extends Refusal {

@@ -2,10 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { hasCode, Refusal, unlessMissing } from '../store/errors.js';
 import type { FileType } from '../store/events.js';
-import { ancestorsOf } from './paths.js';
+import { ancestorsOf, parentOf } from './paths.js';
 import { MAX_FILE_BYTES, type FileVersion } from './version.js';
 
 // Files below a root folder. No call here follows a link, so none can be led outside the root.
+
+/** On Windows a virus scanner or an indexer holds a file for a moment. */
+export const LOCKED_FILE_RETRIES = 5;
 
 /** Undefined for a folder, socket or device. */
 export function typeOf(stats: fs.Stats): FileType | undefined {
@@ -15,7 +18,8 @@ export function typeOf(stats: fs.Stats): FileType | undefined {
 }
 
 export function statBelow(root: string, file: string): fs.Stats | undefined {
-  return obstacleTo(root, file) === undefined ? lstat(root, file) : undefined;
+  const stats = obstacleTo(root, file) === undefined ? lstat(root, file) : undefined;
+  return stats && isSpelledAsOnDisk(root, file) ? stats : undefined;
 }
 
 export async function readVersion(root: string, file: string): Promise<FileVersion | undefined> {
@@ -36,31 +40,38 @@ export async function readVersion(root: string, file: string): Promise<FileVersi
   }
 }
 
-/** Writes in place, so that a file keeps its owner, permissions and hard links. Like git, leaves no folder empty. */
+/** Writes in the plainest way, for Tiller's own folders. Like git, a deletion leaves no folder empty. */
 export async function writeVersion(root: string, file: string, version: FileVersion | undefined): Promise<void> {
   const absolute = path.join(root, file);
-  const stats = statBelow(root, file);
   if (!version) {
-    if (stats) await fs.promises.unlink(absolute);
-    for (const folder of stats ? ancestorsOf(file).reverse() : []) removeIfEmpty(path.join(root, folder));
+    if (!statBelow(root, file)) return;
+    await fs.promises.rm(absolute, { maxRetries: LOCKED_FILE_RETRIES });
+    for (const folder of ancestorsOf(file).reverse()) removeIfEmpty(path.join(root, folder));
     return;
   }
+  await makeRoomFor(root, file);
+  await fs.promises.rm(absolute, { force: true, maxRetries: LOCKED_FILE_RETRIES });
+  if (version.type === 'link') await fs.promises.symlink(version.bytes, absolute);
+  else await fs.promises.writeFile(absolute, version.bytes, { mode: version.type === 'executable' ? 0o777 : 0o666 });
+}
 
+/** Makes the folders that a file needs. Refuses if something that has content is in its way. */
+export async function makeRoomFor(root: string, file: string): Promise<void> {
+  const absolute = path.join(root, file);
   const obstacle = obstacleTo(root, file);
   if (obstacle !== undefined) throw new Refusal(`${obstacle} is in the way: it is not a folder.`);
+  const stats = lstat(root, file);
+  if (stats && !isSpelledAsOnDisk(root, file))
+    throw new Refusal(`A file whose name differs from ${file} only in case is in the way.`);
   if (stats?.isDirectory() && !removeIfEmpty(absolute)) throw new Refusal(`The folder ${file} is in the way.`);
   await fs.promises.mkdir(path.dirname(absolute), { recursive: true });
-  if (!stats?.isFile() || version.type === 'link') await fs.promises.rm(absolute, { force: true });
-  if (version.type === 'link') return fs.promises.symlink(version.bytes, absolute);
+}
 
-  await fs.promises.writeFile(absolute, version.bytes);
-  const written = await fs.promises.stat(absolute);
-  if (typeOf(written) === version.type) return;
-  const executeWhereReadable = (written.mode & 0o444) >> 2;
-  await fs.promises.chmod(
-    absolute,
-    version.type === 'executable' ? written.mode | executeWhereReadable : written.mode & ~0o111,
-  );
+/** A file's permissions, changed no more than its type needs. */
+export function modeFor(type: FileType, stats: fs.Stats): number {
+  const mode = stats.mode & 0o7777;
+  if (typeOf(stats) === type) return mode;
+  return type === 'executable' ? mode | ((mode & 0o444) >> 2) : mode & ~0o111;
 }
 
 export function removeIfEmpty(folder: string): boolean {
@@ -76,6 +87,28 @@ export function removeIfEmpty(folder: string): boolean {
 /** The first file or link that stands where `file` needs a folder. */
 function obstacleTo(root: string, file: string): string | undefined {
   return ancestorsOf(file).find((folder) => lstat(root, folder)?.isDirectory() === false);
+}
+
+/**
+ * Where the file system ignores case, `Read.md` also opens `read.md`. They must count as two paths, or a rename from one
+ * to the other would look like a deletion alone.
+ */
+function isSpelledAsOnDisk(root: string, file: string): boolean {
+  const absolute = path.join(root, file);
+  if (file === '' || !ignoresCase(absolute)) return true;
+  const spelled = (name: string): boolean =>
+    fs
+      .readdirSync(path.join(root, parentOf(name)))
+      .some((entry) => entry.normalize() === path.posix.basename(name).normalize());
+  return [file, ...ancestorsOf(file)].every(spelled);
+}
+
+/** Whether this path, which exists, also answers to its name in the other case. */
+function ignoresCase(absolute: string): boolean {
+  const other = absolute.replace(/[a-z](?=[^a-z]*$)/i, (letter) =>
+    letter < 'a' ? letter.toLowerCase() : letter.toUpperCase(),
+  );
+  return other !== absolute && unlessMissing(() => fs.lstatSync(other, { throwIfNoEntry: false })) !== undefined;
 }
 
 function lstat(root: string, file: string): fs.Stats | undefined {

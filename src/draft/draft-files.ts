@@ -10,8 +10,9 @@ import { IgnoreRules } from './ignore-rules.js';
 import { newlineOf } from './lines.js';
 import { ancestorsOf, isBelow, isGitData } from './paths.js';
 import { resolvePath } from './resolve-path.js';
+import { decoded, slices } from './text-stream.js';
 import { TextFile } from './text-file.js';
-import { MAX_FILE_BYTES, type FileVersion } from './version.js';
+import { MAX_FILE_BYTES, MAX_TEXT_BYTES, type FileVersion } from './version.js';
 import { walk } from './walk.js';
 import type { Workspace } from './workspace.js';
 
@@ -52,6 +53,11 @@ export class DraftFiles {
     const version = root === this.parts.root ? seen : await readVersion(root, file);
     if (!version) await this.requireRoomFor(root, file);
     else if (!newlineOf(version.bytes)) throw new Refusal(`${file} is a binary file of ${version.bytes.length} bytes.`);
+    else if (version.bytes.length > MAX_TEXT_BYTES) {
+      throw new Refusal(
+        `${file} is larger than ${MAX_TEXT_BYTES / 2 ** 20} MB, the limit for edit and write. Use a command.`,
+      );
+    }
 
     const text = new TextFile(version?.bytes ?? Buffer.alloc(0), await workspace.encodingOf(file));
     const save = async (newText: string): Promise<void> => {
@@ -61,6 +67,23 @@ export class DraftFiles {
       await changes.stage(file, seen, { type: version?.type ?? 'file', bytes });
     };
     return { path: file, exists: version !== undefined, text: text.text, save };
+  }
+
+  /** The text of a file in pieces, with its own line ends. A file of any size can be read this way. */
+  async stream(given: string, signal: AbortSignal): Promise<AsyncIterable<string>> {
+    const { changes, workspace } = this.parts;
+    const file = await this.resolve(given);
+    const root = await this.rootFor(file);
+    const stats = statBelow(root, file);
+    const isOnDiskAlone = root !== this.parts.root || ((stats?.size ?? 0) > MAX_TEXT_BYTES && !changes.peek(file));
+    const version = isOnDiskAlone ? undefined : await changes.read(file);
+    const size = isOnDiskAlone && stats?.isFile() ? stats.size : version?.bytes.length;
+    if (size === undefined) {
+      await this.requireRoomFor(root, file);
+      throw new Refusal(`There is no file ${file}. Use list to find it.`);
+    }
+    const source = version ? slices(version.bytes) : fs.createReadStream(path.join(root, file), { signal });
+    return decoded(source, await workspace.encodingOf(file), `${file} is a binary file of ${size} bytes.`);
   }
 
   /** The file at a path, or the files below it. Ignored files are left out unless the path is itself ignored. */

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { FileType, LineRange, StoredHunk } from '../store/events.js';
-import { applyEdits, editsBetween, growthOf, joinRawLines, newlineOf, rawLines, shifted, type Edit } from './lines.js';
-import { isSameVersion, type FileVersion } from './version.js';
+import { editsBetween } from './line-diff.js';
+import { applyEdits, growthOf, joinRawLines, newlineOf, rawLines, shifted, type Edit } from './lines.js';
+import { isSameVersion, MAX_TEXT_BYTES, type FileVersion } from './version.js';
 
 export type Hunk = StoredHunk;
 
@@ -28,15 +29,13 @@ export interface LineChange {
   mode: { id: string; type: FileType } | undefined;
 }
 
-/** Larger files are reviewed whole. */
-const MAX_DIFF_BYTES = 16 * 2 ** 20;
 const NO_LINES: LineRange = { start: 0, end: 0 };
 
 const newId = (): string => randomBytes(6).toString('hex');
 
 export function canDiff(a: FileVersion, b: FileVersion): boolean {
   const newline = newlineOf(a.bytes);
-  const fits = (version: FileVersion): boolean => version.type !== 'link' && version.bytes.length <= MAX_DIFF_BYTES;
+  const fits = (version: FileVersion): boolean => version.type !== 'link' && version.bytes.length <= MAX_TEXT_BYTES;
   return fits(a) && fits(b) && newline !== undefined && newline === newlineOf(b.bytes);
 }
 

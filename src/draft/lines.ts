@@ -1,4 +1,3 @@
-import { diffArrays } from 'diff';
 import type { LineRange } from '../store/events.js';
 
 /**
@@ -11,9 +10,6 @@ export type Newline = '\n' | '\n\0' | '\0\n';
 export interface Edit extends LineRange {
   lines: string[];
 }
-
-/** Past this, the changed middle of a file counts as one edit rather than freezing the host. */
-const DIFF_TIME_LIMIT_MS = 250;
 
 /** How these bytes spell a line feed, or undefined if they are not text. */
 export function newlineOf(bytes: Buffer): Newline | undefined {
@@ -41,32 +37,6 @@ export function rawLines(bytes: Buffer, newline = newlineOf(bytes)): string[] {
 
 export function joinRawLines(lines: string[]): Buffer {
   return Buffer.from(lines.join(''), 'latin1');
-}
-
-/** The edits that turn `from` into `to`, in order, each with an unchanged line before the next. */
-export function editsBetween(from: string[], to: string[]): Edit[] {
-  const shorter = Math.min(from.length, to.length);
-  let head = 0;
-  while (head < shorter && from[head] === to[head]) head++;
-  let tail = 0;
-  while (tail < shorter - head && from.at(-1 - tail) === to.at(-1 - tail)) tail++;
-
-  const middle = to.slice(head, to.length - tail);
-  const parts = diffArrays(from.slice(head, from.length - tail), middle, { timeout: DIFF_TIME_LIMIT_MS });
-  if (!parts) return [{ start: head, end: from.length - tail, lines: middle }];
-
-  const edits: Edit[] = [];
-  let at = head;
-  for (const { added, removed, value } of parts) {
-    const start = at;
-    if (!added) at += value.length;
-    if (!added && !removed) continue;
-    const last = edits.at(-1);
-    const lines = added ? value : [];
-    if (last?.end === start) Object.assign(last, { end: at, lines: last.lines.concat(lines) });
-    else edits.push({ start, end: at, lines });
-  }
-  return edits;
 }
 
 /** `edits` are in order and do not overlap. */

@@ -4,13 +4,16 @@ import {
   assemble,
   canDiff,
   changeBetween,
+  inheritConflicts,
+  redraft,
   takeApart,
   wholeFileChange,
   type FileChange,
   type HunkEdit,
   type LineChange,
 } from './file-change.js';
-import { applyEdits, editsBetween, growthOf, newlineOf, rawLines, shifted, type Edit } from './lines.js';
+import { editsBetween } from './line-diff.js';
+import { applyEdits, growthOf, newlineOf, rawLines, shifted, type Edit } from './lines.js';
 import { fingerprint, isSameVersion, type FileVersion } from './version.js';
 
 /** Edits of the same base that cannot be applied apart from each other. */
@@ -96,4 +99,15 @@ function clusters(ours: HunkEdit[], theirs: Edit[], newline: string): Cluster[] 
 
 function isHunk(edit: Edit): edit is HunkEdit {
   return 'id' in edit;
+}
+
+/** Adds to a change's draft what a writer made of `seen`, which may be an older draft. An overlap becomes a conflict. */
+export function mergeInto(
+  change: FileChange,
+  seen: FileVersion | undefined,
+  written: FileVersion | undefined,
+): FileChange {
+  if (isSameVersion(seen, change.draft)) return redraft(change, written);
+  const merged = rebase(changeBetween(change.path, seen, written), change.draft);
+  return inheritConflicts(redraft(change, merged.draft), merged, 'draft');
 }

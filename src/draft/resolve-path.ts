@@ -43,7 +43,7 @@ export async function resolvePath(given: string, context: PathContext): Promise<
 
 /** Where the file system ignores case, two spellings of one file must not become two changes. */
 function spelledAsOnDisk(folder: string, name: string): string {
-  if (process.platform === 'linux' || !fs.existsSync(path.join(folder, name))) return name;
+  if (!fs.existsSync(path.join(folder, name))) return name;
   const names = fs.readdirSync(folder);
   return names.includes(name) ? name : (names.find((other) => other.toLowerCase() === name.toLowerCase()) ?? name);
 }

@@ -1,6 +1,7 @@
 import iconv from 'iconv-lite';
 import { Refusal } from '../store/errors.js';
-import { applyEdits, editsBetween, joinRawLines, newlineOf, rawLines, splitLines, type Edit } from './lines.js';
+import { editsBetween } from './line-diff.js';
+import { applyEdits, joinRawLines, newlineOf, rawLines, splitLines, type Edit } from './lines.js';
 
 const MARKS = [
   { name: 'utf8bom', encoding: 'utf8', bytes: Buffer.from([0xef, 0xbb, 0xbf]) },
@@ -15,29 +16,34 @@ export class TextFile {
   private readonly mark: Buffer;
   private readonly body: Buffer;
   private readonly decoded: string;
+  private isClean: boolean | undefined;
 
-  /** `encoding` is for bytes without a byte order mark. An empty file gets the mark that its encoding implies. */
   constructor(bytes: Buffer, encoding: string) {
-    const implied = MARKS.find(({ name }) => name === encoding);
-    const mark =
-      bytes.length === 0 ? implied : MARKS.find((known) => known.bytes.equals(bytes.subarray(0, known.bytes.length)));
-    this.encoding = mark?.encoding ?? (implied ? 'utf8' : encoding);
-    this.mark = mark?.bytes ?? Buffer.alloc(0);
+    ({ encoding: this.encoding, mark: this.mark } = encodingFor(bytes, encoding));
     this.body = bytes.subarray(this.mark.length);
     this.decoded = this.decode(this.body);
     this.text = withLineFeeds(this.decoded);
   }
 
-  /** The bytes of the file with this text. Only changed lines are encoded, so every other byte survives. */
+  /** The bytes of the file with this text. Only new lines are encoded, so every other byte survives. */
   withText(text: string): Buffer {
-    const lines = splitLines(this.decoded);
+    const [raw, decoded, lines] = [
+      rawLines(this.body, newlineOf(this.mark)),
+      splitLines(this.decoded),
+      splitLines(this.text),
+    ];
     const hasLineEnds = this.decoded.includes('\n');
-    const edits = editsBetween(splitLines(this.text), splitLines(hasLineEnds ? withLineFeeds(text) : text));
-    const encoded = edits.map((edit) => ({
-      ...edit,
-      lines: edit.lines.map((line, index) => this.encode(line.replace('\n', lineEndFor(lines, edit, index)))),
-    }));
-    return Buffer.concat([this.mark, joinRawLines(applyEdits(rawLines(this.body, newlineOf(this.mark)), encoded))]);
+    const edits = editsBetween(lines, splitLines(hasLineEnds ? withLineFeeds(text) : text)).map((edit) => {
+      // An edit of a long diff can take in lines that have not changed.
+      const unchanged = new Map<string | undefined, number[]>();
+      for (let at = edit.end - 1; at >= edit.start; at--) {
+        if (!unchanged.get(lines[at])?.push(at)) unchanged.set(lines[at], [at]);
+      }
+      const bytesOf = (line: string, index: number): string =>
+        raw[unchanged.get(line)?.pop() ?? -1] ?? this.encode(line.replace('\n', lineEndFor(decoded, edit, index)));
+      return { ...edit, lines: edit.lines.map(bytesOf) };
+    });
+    return Buffer.concat([this.mark, joinRawLines(applyEdits(raw, edits))]);
   }
 
   private decode(bytes: Buffer): string {
@@ -58,16 +64,22 @@ export class TextFile {
     return bytes.toString('latin1');
   }
 
-  private isClean: boolean | undefined;
-
   private decodesCleanly(): boolean {
     this.isClean ??= !this.decoded.includes('\ufffd') || iconv.encode(this.decoded, this.encoding).equals(this.body);
     return this.isClean;
   }
 }
 
+/** `configured` is for bytes without a byte order mark. An empty file gets the mark that its encoding implies. */
+export function encodingFor(bytes: Buffer, configured: string): { encoding: string; mark: Buffer } {
+  const implied = MARKS.find(({ name }) => name === configured);
+  const known =
+    bytes.length === 0 ? implied : MARKS.find((mark) => mark.bytes.equals(bytes.subarray(0, mark.bytes.length)));
+  return { encoding: known?.encoding ?? (implied ? 'utf8' : configured), mark: known?.bytes ?? Buffer.alloc(0) };
+}
+
 export function withLineFeeds(text: string): string {
-  return text.replaceAll('\r\n', '\n');
+  return text.replace(/(?<!\r)\r+\n/g, '\n');
 }
 
 /** The line end of the line that this one replaces, else of its nearest neighbour. */

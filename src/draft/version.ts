@@ -7,8 +7,10 @@ export interface FileVersion {
   bytes: Buffer;
 }
 
-/** Tiller holds a changed file in memory, so it neither reads nor stages a larger one. */
+/** Tiller holds a changed file in memory, so it stages none that is larger. */
 export const MAX_FILE_BYTES = 64 * 2 ** 20;
+/** A larger file is not taken apart into lines, which would hold up the host. It is reviewed whole. */
+export const MAX_TEXT_BYTES = 8 * 2 ** 20;
 
 export function isSameVersion(a: FileVersion | undefined, b: FileVersion | undefined): boolean {
   return a && b ? a.type === b.type && a.bytes.equals(b.bytes) : a === b;

@@ -1,13 +1,14 @@
 import iconv from 'iconv-lite';
 import { Refusal } from '../store/errors.js';
-import { readVersion, writeVersion } from './disk.js';
+import { readVersion } from './disk.js';
+import { writeSafely } from './safe-write.js';
 import type { FileVersion } from './version.js';
 
 /** The user's files as the host knows them. Paths are relative and use '/'. */
 export interface Workspace {
   /** Unsaved text counts as the file's content. */
   read(path: string): Promise<FileVersion | undefined>;
-  /** Called on accept and never otherwise. `replaced` is what `read` last gave. */
+  /** Called only for a decision of the user's. `replaced` is what `read` last gave. */
   write(path: string, version: FileVersion | undefined, replaced: FileVersion | undefined): Promise<void>;
   /** The files for which `read` may differ from the disk. */
   unsavedPaths(): string[];
@@ -30,7 +31,7 @@ export class DiskWorkspace implements Workspace {
   }
 
   write(path: string, version: FileVersion | undefined): Promise<void> {
-    return writeVersion(this.root, path, version);
+    return writeSafely(this.root, path, version);
   }
 
   unsavedPaths(): string[] {

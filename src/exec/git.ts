@@ -1,4 +1,6 @@
+import path from 'node:path';
 import { execa } from 'execa';
+import { Refusal } from '../store/errors.js';
 
 /** The host's environment without the variables that would point git at one particular repository. */
 export function repositoryNeutralEnv(): NodeJS.ProcessEnv {
@@ -11,4 +13,39 @@ export async function git(cwd: string, ...args: string[]): Promise<string | unde
   const env = { ...repositoryNeutralEnv(), GIT_OPTIONAL_LOCKS: '0' };
   const result = await execa('git', args, { cwd, env, extendEnv: false, stdin: 'ignore', reject: false });
   return result.failed ? undefined : result.stdout;
+}
+
+/** The exact difference between two folders of `cwd`, whatever the user has configured. */
+export async function diffFolders(cwd: string, from: string, to: string): Promise<Buffer> {
+  const unconfigured = {
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_CEILING_DIRECTORIES: path.dirname(cwd),
+  };
+  const flags = [
+    '--no-index',
+    '--binary',
+    '--no-prefix',
+    '--no-renames',
+    '--no-ext-diff',
+    '--no-textconv',
+    '--no-color',
+  ];
+  const { exitCode, stdout, shortMessage } = await execa(
+    'git',
+    ['-c', 'core.attributesFile=', 'diff', ...flags, '--', from, to],
+    {
+      cwd,
+      env: { ...repositoryNeutralEnv(), ...unconfigured },
+      extendEnv: false,
+      encoding: 'buffer',
+      stripFinalNewline: false,
+      maxBuffer: 2 ** 30,
+      reject: false,
+    },
+  );
+  // 1 means that they differ.
+  if (exitCode !== 0 && exitCode !== 1)
+    throw new Refusal(`A patch is made by git, which did not run. ${shortMessage ?? ''}`);
+  return Buffer.from(stdout);
 }

@@ -23,4 +23,9 @@ export class GoalState {
     this.goal = { text, command, maxAttempts, timeoutMs };
     this.attempts = this.checkedAttempts = event.resumed ? this.checkedAttempts : 0;
   }
+
+  reset(): void {
+    this.goal = undefined;
+    this.attempts = this.checkedAttempts = 0;
+  }
 }

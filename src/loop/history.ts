@@ -5,7 +5,7 @@ import type { RecordedEvent } from '../store/events.js';
 import { sha256 } from '../store/hash.js';
 import { fill } from '../store/template.js';
 
-/** The conversation as the model gets it: a fold over the event log that only ever grows at its end. */
+/** The conversation as the model gets it: a fold over the event log that, but for a rewind, only grows at its end. */
 export class History {
   readonly messages: Message[] = [];
   /** A running hash of the messages. */
@@ -16,6 +16,11 @@ export class History {
     if (!message) return;
     this.messages.push(message);
     this.digest = sha256(this.digest, JSON.stringify(message));
+  }
+
+  reset(): void {
+    this.messages.length = 0;
+    this.digest = '';
   }
 }
 

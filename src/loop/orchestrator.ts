@@ -5,6 +5,7 @@ import { sha256 } from '../store/hash.js';
 import type { ToolPipeline } from '../tools/pipeline.js';
 import type { History } from './history.js';
 import type { Inbox } from './inbox.js';
+import type { News } from './news.js';
 import { limitReached, type Ending, type Run } from './run.js';
 
 export interface OrchestratorParts {
@@ -12,6 +13,7 @@ export interface OrchestratorParts {
   tools: ToolSpec[];
   history: History;
   inbox: Inbox;
+  news: News;
   router: ModelRouter;
   pipeline: ToolPipeline;
   events: Events;
@@ -20,13 +22,14 @@ export interface OrchestratorParts {
 
 /** Lets the model work until it has nothing more to do and no steer waits. Throws if the model cannot be had. */
 export async function orchestrate(parts: OrchestratorParts, run: Run): Promise<Ending> {
-  const { inbox, router, pipeline, maxTurns } = parts;
+  const { inbox, news, router, pipeline, events, maxTurns } = parts;
   const isSteered = (): Promise<boolean> => inbox.hasSteer();
   for (;;) {
     if (run.signal.aborted) return { status: 'aborted' };
     const pause = limitReached(run, maxTurns, router.budgetUsd);
     if (pause) return pause;
 
+    news.deliver(events);
     await inbox.deliverSteers(++run.turns);
     const reply = await inbox.untilSteered((steered) =>
       askModel(parts, run.turns, AbortSignal.any([run.signal, steered])),

@@ -2,28 +2,33 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { ChangeSet } from '../draft/change-set.js';
+import { createChangeManager } from '../draft/create-change-manager.js';
 import { DraftCommands } from '../draft/draft-commands.js';
 import { DraftFiles } from '../draft/draft-files.js';
+import { Ledger } from '../draft/ledger.js';
+import { StoredForms } from '../draft/stored-forms.js';
+import { UndoStack } from '../draft/undo-stack.js';
 import { DiskWorkspace } from '../draft/workspace.js';
 import { GoalState } from '../goal/goal-state.js';
 import { AllowedCommands } from '../guard/allowed-commands.js';
 import { createGuard } from '../guard/guard.js';
 import { History } from '../loop/history.js';
 import { Inbox } from '../loop/inbox.js';
+import { News } from '../loop/news.js';
 import { orchestrate } from '../loop/orchestrator.js';
 import type { Ending, Run } from '../loop/run.js';
 import { SteerQueue } from '../loop/steer-source.js';
 import { systemPrompt } from '../loop/system-prompt.js';
 import { Refusal } from '../store/errors.js';
 import { EventLog } from '../store/event-log.js';
-import type { LoggedEvent } from '../store/events.js';
 import { Home } from '../store/home.js';
+import { Timeline } from '../store/timeline.js';
 import { createDefaultRegistry } from '../tools/default-registry.js';
 import { ToolPipeline } from '../tools/pipeline.js';
 import { looseEnds } from './loose-ends.js';
 import { Recorder, shielded } from './recorder.js';
 import { Runner } from './runner.js';
-import { Session } from './session.js';
+import { Session, type SessionParts } from './session.js';
 import type { AgentSession, SessionConfig } from './types.js';
 
 const DEFAULT_MAX_TURNS = 50;
@@ -31,7 +36,9 @@ const DEFAULT_MAX_TURNS = 50;
 export function createAgentSession(config: SessionConfig): AgentSession {
   const home = new Home(config.cwd, config.home);
   const runId = randomUUID();
-  return wire(config, home, runId, new EventLog(home.session(runId)), []);
+  const parts = wire(config, home, runId, new EventLog(home.session(runId)));
+  parts.events.record({ type: 'session', runId, cwd: parts.cwd });
+  return new Session(parts);
 }
 
 /** Opens a stored session with its conversation and pending changes. `onEvent` first gets the events so far. */
@@ -39,45 +46,78 @@ export async function resumeAgentSession(runId: string, config: SessionConfig): 
   const home = new Home(config.cwd, config.home);
   if (!fs.existsSync(home.session(runId))) throw new Refusal(`${config.cwd} has no stored session ${runId}.`);
   const log = new EventLog(home.session(runId));
-  return wire(config, home, runId, log, await log.reopen());
+  const past = await log.reopen();
+  const parts = wire(config, home, runId, log);
+  const { events, ledger, timeline, cwd } = parts;
+
+  events.replay(past);
+  ledger.restore('draft', timeline.inForce());
+  ledger.restore('trial', past);
+  events.record({ type: 'session', runId, cwd });
+  for (const event of looseEnds(past)) events.record(event);
+  await ledger.recover(past);
+  return new Session(parts);
 }
 
 /** The only place where the parts meet. */
-function wire(config: SessionConfig, home: Home, runId: string, log: EventLog, past: LoggedEvent[]): AgentSession {
+function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): SessionParts {
   const { router, approve, security = {}, hooks = [], maxIterations: maxTurns = DEFAULT_MAX_TURNS } = config;
   const cwd = home.workspace;
-  const history = new History();
-  const state = new GoalState();
-  const events = new Recorder(log, [history, state], config);
+  const [history, news, state, undoStack] = [new History(), new News(), new GoalState(), new UndoStack()];
+  const timeline = new Timeline([history, news, state]);
+  const events = new Recorder(log, [(event) => timeline.append(event), (event) => undoStack.apply(event)], config);
 
   const workspace = config.workspace ?? new DiskWorkspace(cwd, config.encoding);
-  const changes = new ChangeSet({
+  const forms = new StoredForms(log.content);
+  const ledger = new Ledger({
+    root: cwd,
     workspace,
-    content: log.content,
+    forms,
     events,
     onStage: shielded('stageChange', config.stageChange),
   });
+  const changes = createChangeManager({ root: cwd, ledger, forms, undoStack, workspace, events });
+  const changeSet = new ChangeSet(ledger, workspace);
   const commands = new DraftCommands({
     workspace: cwd,
     pool: home.replicas,
     mayBind: security.isolation !== 'off',
-    changes,
+    changes: changeSet,
     events,
   });
-  const files = new DraftFiles({ root: cwd, alias: path.resolve(config.cwd), workspace, changes, commands });
+  const files = new DraftFiles({ root: cwd, alias: path.resolve(config.cwd), workspace, changes: changeSet, commands });
 
   const registry = config.tools ?? createDefaultRegistry();
   const guard = config.guard ?? createGuard(security, new AllowedCommands(home.allowedCommands));
   const pipeline = new ToolPipeline({ registry, guard, approve, hooks, files, commands, events });
 
   const inbox = new Inbox(config.steerSource ?? new SteerQueue(), events);
-  const loop = { system: systemPrompt(), tools: registry.specs(), history, inbox, router, pipeline, events, maxTurns };
+  const loop = {
+    system: systemPrompt(),
+    tools: registry.specs(),
+    history,
+    inbox,
+    news,
+    router,
+    pipeline,
+    events,
+    maxTurns,
+  };
   const work = (run: Run): Promise<Ending> => orchestrate(loop, run);
   const runner = new Runner(events, inbox, config.signal);
-
-  changes.restore(past);
-  events.replay(past);
-  events.record({ type: 'session', runId, cwd });
-  for (const event of looseEnds(past)) events.record(event);
-  return new Session({ runId, cwd, logPath: log.path, changes, commands, history, state, inbox, events, runner, work });
+  return {
+    runId,
+    cwd,
+    logPath: log.path,
+    changes,
+    ledger,
+    timeline,
+    commands,
+    history,
+    state,
+    inbox,
+    events,
+    runner,
+    work,
+  };
 }

@@ -3,33 +3,29 @@ import type { EventLog } from '../store/event-log.js';
 import type { Events, LiveEvent, LoggedEvent, RecordedEvent } from '../store/events.js';
 import type { SessionConfig } from './types.js';
 
-/** State that is derived from the log alone. */
-export interface Fold {
-  apply(event: RecordedEvent): void;
-}
-
 /** Takes each event to the log first, then to the folds, then to the host. A fault in the host costs the run nothing. */
 export class Recorder implements Events {
   private persisted = Promise.resolve();
 
   constructor(
     private readonly log: EventLog,
-    private readonly folds: Fold[],
+    private readonly listeners: ((event: LoggedEvent) => void)[],
     private readonly host: Pick<SessionConfig, 'onEvent' | 'persist'>,
   ) {}
 
-  record(event: RecordedEvent): void {
+  record(event: RecordedEvent): LoggedEvent {
     const { persist } = this.host;
     const logged = this.log.append(event);
     if (persist)
       this.persisted = this.persisted.then(() => persist(logged)).catch((error: unknown) => warn('persist', error));
     this.replay([logged]);
+    return logged;
   }
 
   /** Passes on events that are in the log already. */
   replay(events: LoggedEvent[]): void {
     for (const event of events) {
-      for (const fold of this.folds) fold.apply(event);
+      for (const listener of this.listeners) listener(event);
       shielded('onEvent', this.host.onEvent)(event);
     }
   }

@@ -29,10 +29,7 @@ export class Runner {
     body: (run: Run) => Promise<T>,
     options: { mode?: Mode | undefined; onEnding?: (ending: Finished<T>['ending']) => void } = {},
   ): Promise<Finished<T>> {
-    if (this.state.kind === 'disposed') throw new Refusal('This session was disposed.');
-    if (this.state.kind === 'running')
-      throw new Refusal('This session is running. Steer it, queue a follow-up, or abort it first.');
-
+    this.requireIdle();
     const abort = new AbortController();
     const run = newRun(this.hostSignal ? AbortSignal.any([abort.signal, this.hostSignal]) : abort.signal);
     const finished = Promise.resolve().then(async () => {
@@ -52,6 +49,12 @@ export class Runner {
     } finally {
       if (this.state === running) this.state = { kind: 'idle' };
     }
+  }
+
+  requireIdle(): void {
+    if (this.state.kind === 'disposed') throw new Refusal('This session was disposed.');
+    if (this.state.kind === 'running')
+      throw new Refusal('This session is running. Steer it, queue a follow-up, or abort it first.');
   }
 
   abort(): void {

@@ -1,4 +1,5 @@
 import type { ChangeManager } from '../draft/change-manager.js';
+import type { Ledger } from '../draft/ledger.js';
 import { chooseGoal, type GoalOptions } from '../goal/choose-goal.js';
 import { pursue, type GoalEnding, type RepairParts } from '../goal/repair-loop.js';
 import type { History } from '../loop/history.js';
@@ -7,7 +8,8 @@ import type { SteerSource } from '../loop/steer-source.js';
 import type { Message } from '../model/provider.js';
 import { Refusal } from '../store/errors.js';
 import type { GoalStatus, Mode } from '../store/events.js';
-import { warn } from './recorder.js';
+import type { Timeline } from '../store/timeline.js';
+import { warn, type Recorder } from './recorder.js';
 import type { Runner } from './runner.js';
 import type { AgentSession, GoalResult, RunResult } from './types.js';
 
@@ -18,7 +20,12 @@ export interface SessionParts extends RepairParts {
   changes: ChangeManager;
   history: History;
   runner: Runner;
+  ledger: Ledger;
+  timeline: Timeline;
+  events: Recorder;
 }
+
+const REWIND_POINTS = new Set<string | undefined>(['task', 'steer', 'follow-up', 'goal-start', 'rewind']);
 
 /** The calls of a host, put to parts that are already wired. */
 export class Session implements AgentSession {
@@ -73,6 +80,18 @@ export class Session implements AgentSession {
 
   abort(): void {
     this.parts.runner.abort();
+  }
+
+  rewind(to: number): Promise<number> {
+    const { ledger, timeline, runner, events } = this.parts;
+    return ledger.lock.runExclusive(() => {
+      runner.requireIdle();
+      if (!REWIND_POINTS.has(timeline.at(to)?.type))
+        throw new Refusal(`Event ${to} is neither a message nor a rewind.`);
+      const { seq } = events.record({ type: 'rewind', to });
+      ledger.rewind(timeline.inForce());
+      return seq;
+    });
   }
 
   getSession(): { messages: Message[] } {

@@ -74,6 +74,11 @@ export interface AgentSession {
   followUp(message: string): void;
   /** Ends the current run. The session stays usable. */
   abort(): void;
+  /**
+   * Puts the conversation and the draft back to just before a message, given by its event's `seq`. The workspace is not
+   * touched. Returns the rewind's own `seq`: rewinding to that undoes it.
+   */
+  rewind(to: number): Promise<number>;
   getSession(): { messages: Message[] };
   /** JSON Lines, complete on disk when a run returns. */
   getEventLog(): { path: string };

@@ -50,6 +50,31 @@ export interface StoredHunk {
   conflict?: string;
 }
 
+/** The whole change of one path. It has none left if there are no hunks. */
+export interface StoredChange {
+  path: string;
+  base?: StoredVersion;
+  draft?: StoredVersion;
+  hunks: StoredHunk[];
+}
+
+/** Hunks are pending in the draft, or on trial in the user's files. */
+export type Layer = 'draft' | 'trial';
+export type Decision = 'accept' | 'reject' | 'try' | 'keep' | 'take-back' | 'undo';
+
+/** What one decision does to one path. */
+export interface StoredEntry {
+  batch: string;
+  decision: Decision;
+  /** For an undo, what it takes back. */
+  undone?: Decision;
+  path: string;
+  steps: { layer: Layer; before: StoredChange; after: StoredChange }[];
+  write?: { from?: StoredVersion; to?: StoredVersion };
+  /** The lines that were turned down, for the model. */
+  patch?: string;
+}
+
 /** What a tool's result looks like to the user, as opposed to the model. */
 export type ToolDisplay =
   | { kind: 'count'; count: number }
@@ -81,16 +106,25 @@ export type RecordedEvent =
   | { type: 'follow-up'; id: string; message: string }
   | { type: 'returned'; messages: QueuedMessage[] }
   /** Tiller's own words to the model. */
-  | { type: 'note'; text: string }
+  | { type: 'note'; text: string; isNews?: boolean }
   | { type: 'request'; turn: number; digest: string }
   | { type: 'retry'; reason: string; delayMs: number }
   | { type: 'reply'; text: string; calls: ToolCall[]; cut?: boolean; model?: string; usage?: Usage; opaque?: Opaque }
   | { type: 'tool-start'; callId: string; name: string; subject: string }
   | { type: 'approval'; callId: string; answer: ApprovalAnswer }
   | { type: 'tool-result'; callId: string; name: string; status: ToolStatus; content: string; display?: ToolDisplay }
-  /** The whole pending change of one path; it has none left if there are no hunks. */
-  | { type: 'change'; path: string; base?: StoredVersion; draft?: StoredVersion; hunks: StoredHunk[] }
-  | { type: 'decision'; decision: 'accept' | 'reject'; path: string; hunks: string[] }
+  | ({ type: 'change'; layer: Layer } & StoredChange)
+  /** A write to the user's files begins. The decision follows, or else 'not-written'. */
+  | ({ type: 'writing' } & StoredEntry)
+  | ({ type: 'decision' } & StoredEntry)
+  | { type: 'not-written'; path: string }
+  /** The user edited the draft by hand. */
+  | { type: 'edited'; path: string }
+  /** The conversation and the draft go on from just before the event numbered `to`. */
+  | { type: 'rewind'; to: number }
+  /** A command that the user runs in the real workspace, without the model's asking. */
+  | { type: 'user-command-start'; command: string }
+  | { type: 'user-command-end'; command: string; end: CommandEnd; output: string }
   | { type: 'goal-start'; text: string; command: string; maxAttempts: number; timeoutMs: number; resumed: boolean }
   | { type: 'attempt'; attempt: number }
   | { type: 'check-start'; command: string }

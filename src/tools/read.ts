@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import description from '../../prompts/tools/read.md';
-import { splitLines } from '../draft/lines.js';
 import { Refusal } from '../store/errors.js';
 import { defineTool } from './tool.js';
 
@@ -15,28 +14,50 @@ export const readTool = defineTool({
   subject: ({ path }) => path,
   action: () => ({ kind: 'read' }),
 
-  async execute({ path, offset = 1, limit = MAX_LINES }, { files }) {
-    const file = await files.open(path);
-    if (!file.exists) throw new Refusal(`There is no file ${file.path}. Use list to find it.`);
-    const lines = splitLines(file.text);
-    if (lines.length === 0) return { content: '[The file is empty.]', display: { kind: 'count', count: 0 } };
-    const start = Math.max(1, Math.floor(offset)) - 1;
-    if (start >= lines.length) throw new Refusal(`${file.path} has only ${lines.length} lines.`);
+  async execute({ path, offset = 1, limit = MAX_LINES }, { files, signal }) {
+    const first = Math.max(1, Math.floor(offset));
+    const { lines, total } = await pageOf(await files.stream(path, signal), first, Math.min(limit, MAX_LINES));
+    if (total === 0) return { content: '[The file is empty.]', display: { kind: 'count', count: 0 } };
+    if (lines.length === 0) throw new Refusal(`${path} has only ${total} lines.`);
 
-    let content = '';
-    let end = start;
-    for (const line of lines.slice(start, start + Math.min(limit, MAX_LINES))) {
-      if (content.length > MAX_CHARACTERS) break;
-      content += clip(line);
-      end++;
-    }
-    if (end < lines.length)
-      content += `\n[Lines ${start + 1}-${end} of ${lines.length}. Read on with offset ${end + 1}.]`;
-    return { content, display: { kind: 'count', count: end - start } };
+    const last = first + lines.length - 1;
+    const rest = last < total ? `\n[Lines ${first}-${last} of ${total}. Read on with offset ${last + 1}.]` : '';
+    return { content: lines.join('') + rest, display: { kind: 'count', count: lines.length } };
   },
 });
 
-function clip(line: string): string {
-  if (line.length <= MAX_LINE_LENGTH) return line;
-  return `${line.slice(0, MAX_LINE_LENGTH)}[${line.length - MAX_LINE_LENGTH} more characters of this line are left out]\n`;
+/** Some lines of a text, and how many it has. Only those lines are held, however large the text or its lines are. */
+async function pageOf(
+  pieces: AsyncIterable<string>,
+  first: number,
+  limit: number,
+): Promise<{ lines: string[]; total: number }> {
+  const lines: string[] = [];
+  let [total, characters, length, kept] = [0, 0, 0, ''];
+  const isWanted = (): boolean => total + 1 >= first && lines.length < limit && characters <= MAX_CHARACTERS;
+  const endLine = (lineEnd: string): void => {
+    if (isWanted()) {
+      const cut = length - kept.length;
+      lines.push(
+        cut > 0
+          ? `${kept}[${cut} more characters of this line are left out]\n`
+          : (lineEnd ? kept.replace(/\r$/, '') : kept) + lineEnd,
+      );
+      characters += kept.length;
+    }
+    [total, length, kept] = [total + 1, 0, ''];
+  };
+
+  for await (const piece of pieces) {
+    for (let start = 0; start < piece.length;) {
+      const feed = piece.indexOf('\n', start);
+      const end = feed < 0 ? piece.length : feed;
+      if (isWanted()) kept += piece.slice(start, Math.min(end, start + MAX_LINE_LENGTH - kept.length));
+      length += end - start;
+      if (feed >= 0) endLine('\n');
+      start = end + 1;
+    }
+  }
+  if (length > 0) endLine('');
+  return { lines, total };
 }

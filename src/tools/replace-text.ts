@@ -1,24 +1,56 @@
 import { Refusal } from '../store/errors.js';
+import { nearestLines } from './nearest-lines.js';
+import { reindent } from './reindent.js';
 
 const MAX_PLACES_NAMED = 10;
 
-/** Replaces `from`, which must occur once unless `everywhere` is set. A refusal says how to get a match. */
+/**
+ * Replaces `from`, which must occur once unless `everywhere` is set. If it does not occur exactly, it may match whole
+ * lines up to their indentation. A refusal says how to get a match.
+ */
 export function replaceText(text: string, from: string, to: string, everywhere: boolean): string {
-  const places = placesOf(text, from);
-  if (places.length === 0) throw new Refusal('old_string is not in the file. Read the file and copy the text exactly.');
-  if (places.length > 1 && !everywhere) {
-    const lines = places.map((place) => text.slice(0, place).split('\n').length).join(', ');
-    throw new Refusal(
-      `old_string occurs more than once, at lines ${lines}. Include more of its surroundings, or set replace_all.`,
-    );
-  }
+  const places = exactPlaces(text, from);
+  if (places.length === 0) return replaceLines(text, from, to, everywhere);
+  if (places.length > 1 && !everywhere) throw ambiguous(places.map((place) => text.slice(0, place).split('\n').length));
   return text.replaceAll(from, () => to);
 }
 
 /** Overlapping occurrences count, since they too leave the place in doubt. */
-function placesOf(text: string, part: string): number[] {
+function exactPlaces(text: string, part: string): number[] {
   const places: number[] = [];
   for (let at = text.indexOf(part); at >= 0 && places.length < MAX_PLACES_NAMED; at = text.indexOf(part, at + 1))
     places.push(at);
   return places;
+}
+
+function replaceLines(text: string, from: string, to: string, everywhere: boolean): string {
+  const lines = text.split('\n');
+  const quoted = from.replace(/\n$/, '').split('\n');
+  const [bare, wanted] = [lines.map((line) => line.trim()), quoted.map((line) => line.trim())];
+  const starts = wanted.some(Boolean)
+    ? [...bare.keys()].filter((start) => wanted.every((line, at) => bare[start + at] === line))
+    : [];
+  if (starts.length === 0) {
+    throw new Refusal(
+      `old_string is not in the file. ${nearestLines(lines, wanted) ?? 'Read the file and copy the text exactly.'}`,
+    );
+  }
+  if (starts.length > 1 && !everywhere) throw ambiguous(starts.slice(0, MAX_PLACES_NAMED).map((start) => start + 1));
+
+  const takesLineEnd = from.endsWith('\n');
+  const replacement = takesLineEnd && to === '' ? [] : (takesLineEnd ? to.replace(/\n$/, '') : to).split('\n');
+  const pieces: string[][] = [];
+  let at = 0;
+  for (const start of starts) {
+    if (start < at) continue;
+    pieces.push(lines.slice(at, start), reindent(replacement, quoted, lines.slice(start, start + quoted.length)));
+    at = start + quoted.length;
+  }
+  return [...pieces, lines.slice(at)].flat().join('\n');
+}
+
+function ambiguous(lines: number[]): Refusal {
+  return new Refusal(
+    `old_string occurs more than once, at lines ${lines.join(', ')}. Include more of its surroundings, or set replace_all.`,
+  );
 }

@@ -1,30 +1,44 @@
-import { structuredPatch } from 'diff';
+import * as z from 'zod';
 import type { OpenFile } from '../draft/draft-files.js';
-import { editsBetween, splitLines } from '../draft/lines.js';
+import { excerptOf } from '../draft/excerpt.js';
 import { withLineFeeds } from '../draft/text-file.js';
+import { messageOf, Refusal } from '../store/errors.js';
+import { findPlaceholder } from './placeholder.js';
 import type { ToolOutput } from './tool.js';
 
-const MAX_PATCH_CHARACTERS = 6000;
-const PATCH_TIME_LIMIT_MS = 100;
+const notebook = z.object({
+  nbformat: z.int(),
+  cells: z.array(z.object({ cell_type: z.string(), source: z.union([z.string(), z.array(z.string())]) })),
+});
 
-/** Stages a file's new text, and describes the change. */
+/** Stages a file's new text, unless that would plainly damage it, and describes the change. */
 export async function saveText(file: OpenFile, text: string): Promise<ToolOutput> {
-  await file.save(text);
-  const edits = editsBetween(splitLines(file.text), splitLines(withLineFeeds(text)));
-  const added = edits.reduce((sum, edit) => sum + edit.lines.length, 0);
-  const removed = edits.reduce((sum, edit) => sum + edit.end - edit.start, 0);
-  const hunks = structuredPatch('', '', file.text, withLineFeeds(text), '', '', {
-    context: 2,
-    timeout: PATCH_TIME_LIMIT_MS,
-  })?.hunks;
-  const patch = (hunks ?? []).map((hunk) => hunk.lines.join('\n')).join('\n…\n');
-
-  let content = `Created ${file.path} with ${added} lines.`;
-  if (file.exists) {
-    content = edits[0]
-      ? `Changed ${file.path} from line ${edits[0].start + 1}: +${added} -${removed} lines.`
-      : `${file.path} already holds this text.`;
+  const newText = withLineFeeds(text);
+  const placeholder = findPlaceholder(file.text, newText);
+  if (placeholder) {
+    throw new Refusal(
+      `"${placeholder}" would take the place of real lines of ${file.path}. Write them out, or use edit for the parts that change.`,
+    );
   }
-  const shown = patch.length > MAX_PATCH_CHARACTERS ? `${patch.slice(0, MAX_PATCH_CHARACTERS)}\n…` : patch;
-  return { content, display: { kind: 'diff', added, removed, patch: shown } };
+  const fault = file.path.endsWith('.ipynb') && notebookFault(newText);
+  // A notebook that is broken already, say by a merge, may take several edits to mend.
+  if (fault && !(file.exists && notebookFault(file.text))) {
+    throw new Refusal(`${file.path} would no longer be a valid notebook. Its source lines are JSON strings. ${fault}`);
+  }
+  await file.save(text);
+
+  const { line, ...diff } = excerptOf(file.text, newText);
+  let content = `Changed ${file.path} from line ${line ?? 0}: +${diff.added} -${diff.removed} lines.`;
+  if (!file.exists) content = `Created ${file.path} with ${diff.added} lines.`;
+  else if (line === undefined) content = `${file.path} already holds this text.`;
+  return { content, display: { kind: 'diff', ...diff } };
+}
+
+function notebookFault(text: string): string | undefined {
+  try {
+    const { error } = notebook.safeParse(JSON.parse(text));
+    return error && z.prettifyError(error);
+  } catch (error) {
+    return messageOf(error);
+  }
 }

@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { readVersion, statBelow, typeOf, writeVersion } from '../draft/disk.js';
-import { editsBetween, splitLines } from '../draft/lines.js';
+import { readVersion, statBelow, typeOf } from '../draft/disk.js';
+import { editsBetween } from '../draft/line-diff.js';
+import { splitLines } from '../draft/lines.js';
 import { pathWithin } from '../draft/paths.js';
+import { writeSafely } from '../draft/safe-write.js';
 import type { FileVersion } from '../draft/version.js';
 import type { Workspace } from '../draft/workspace.js';
 import { Refusal, unlessMissing } from '../store/errors.js';
@@ -26,8 +28,11 @@ export class EditorWorkspace implements Workspace {
 
   /** A saved file gets bytes, since an edit in the editor would unify its line ends and run format-on-save. */
   async write(file: string, version: FileVersion | undefined, replaced: FileVersion | undefined): Promise<void> {
+    if (vscode.workspace.notebookDocuments.some(({ uri, isDirty }) => isDirty && this.pathOf(uri) === file)) {
+      throw new Refusal(vscode.l10n.t('The notebook has unsaved changes. Save it first.'));
+    }
     const document = this.unsaved(file);
-    if (!document) return writeVersion(this.root, file, version);
+    if (!document) return writeSafely(this.root, file, version);
 
     const [before, after] = await Promise.all([textOf(replaced, document), textOf(version, document)]);
     const edit = new vscode.WorkspaceEdit();
@@ -40,7 +45,7 @@ export class EditorWorkspace implements Workspace {
 
     if (!version || version.type === replaced?.type) return;
     const saved = version.type === 'link' ? version : await readVersion(this.root, file);
-    if (saved) await writeVersion(this.root, file, { type: version.type, bytes: saved.bytes });
+    if (saved) await writeSafely(this.root, file, { type: version.type, bytes: saved.bytes });
   }
 
   unsavedPaths(): string[] {

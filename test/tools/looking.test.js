@@ -12,6 +12,19 @@ describe('read', () => {
     assert.equal(part, 'row 2499\nrow 2500\n');
   });
 
+  it('streams a file that is too large for the draft', async () => {
+    const log = `${`${'x'.repeat(1022)}\r\n`.repeat(70_000)}the end`;
+    assert.deepEqual(await resultsOf({ log }, read('log', { offset: 70_001 })), ['the end']);
+  });
+
+  it('decodes by the byte order mark, for search too', async () => {
+    const files = { f: Buffer.from('\ufeffgrüß\r\ndich\r\n', 'utf16le') };
+    assert.deepEqual(await resultsOf(files, read('f'), call('search', { pattern: 'üß$' })), [
+      'grüß\ndich\n',
+      'f:1:grüß',
+    ]);
+  });
+
   it('gives a short answer for what is not a page of text', async () => {
     const files = { zip: Buffer.from('PK\x03\x04\x00'), wide: 'x'.repeat(3_000_000), empty: '', 'folder/a': '' };
     const [zip, wide, empty, folder, missing] = await resultsOf(

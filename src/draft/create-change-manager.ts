@@ -1,0 +1,105 @@
+import { Refusal } from '../store/errors.js';
+import type { Events, Layer } from '../store/events.js';
+import { summarise, type ChangeManager, type Undecided, type WriteOptions } from './change-manager.js';
+import { dropHunks, writeHunks, type Choice } from './decisions.js';
+import { canDiff, type FileChange } from './file-change.js';
+import type { Ledger } from './ledger.js';
+import { gitPatch } from './patch.js';
+import { mergeInto } from './rebase.js';
+import { findRenames } from './renames.js';
+import type { StoredForms } from './stored-forms.js';
+import { TextFile } from './text-file.js';
+import type { UndoStack } from './undo-stack.js';
+import { reversalOf } from './undo.js';
+import type { Workspace } from './workspace.js';
+
+export interface ReviewParts {
+  root: string;
+  ledger: Ledger;
+  forms: StoredForms;
+  undoStack: UndoStack;
+  workspace: Workspace;
+  events: Events;
+}
+
+/** Puts the user's calls to the ledger, one at a time. */
+export function createChangeManager({ root, ledger, forms, undoStack, workspace, events }: ReviewParts): ChangeManager {
+  const locked = <T>(work: () => Promise<T>): Promise<T> => ledger.lock.runExclusive(work);
+  const drop = (choice: Choice): Promise<void> => locked(() => dropHunks(ledger, choice));
+  const write = (choice: Choice, { overwrite = false }: WriteOptions = {}): Promise<{ conflicts: string[] }> =>
+    locked(async () => ({ conflicts: await writeHunks(ledger, choice, overwrite) }));
+
+  function undecided(layer: Layer): Undecided {
+    const look = (paths?: string[]): Promise<FileChange[]> =>
+      locked(async () =>
+        (await ledger.refreshAll(layer, paths)).map((change) => (layer === 'trial' ? mirrored(change) : change)),
+      );
+    return {
+      list: async () => {
+        const changes = await look();
+        const renames = findRenames(changes);
+        return changes.map((change) => ({
+          ...summarise(change),
+          ...(renames.has(change.path) && { rename: renames.get(change.path) }),
+        }));
+      },
+      review: async (path) => {
+        const [change] = await look([path]);
+        return change && { ...summarise(change), base: change.base, draft: change.draft };
+      },
+    };
+  }
+
+  async function undo(): Promise<void> {
+    const entries = undoStack.latest();
+    if (entries.length === 0) throw new Refusal('There is no decision to undo.');
+    // Every file is tried first, so that a refusal leaves all as they are.
+    for (const entry of entries) await reversalOf(forms.loadEntry(entry), ledger);
+    for (const entry of entries) await ledger.commit(await reversalOf(forms.loadEntry(entry), ledger));
+  }
+
+  async function edit(path: string, from: string, to: string): Promise<void> {
+    const current = ledger.peek('draft').has(path) ? await ledger.refresh('draft', path) : undefined;
+    if (!current?.draft || !canDiff(current.draft, current.draft))
+      throw new Refusal(`The draft has no text of ${path} to edit.`);
+    const { type, bytes } = current.draft;
+    const encoding = await workspace.encodingOf(path);
+    const seen = new TextFile(bytes, encoding).withText(from);
+    const edited = mergeInto(
+      current,
+      { type, bytes: seen },
+      { type, bytes: new TextFile(seen, encoding).withText(to) },
+    );
+    ledger.save('draft', edited, current);
+    events.record({ type: 'edited', path });
+  }
+
+  return {
+    ...undecided('draft'),
+    accept: (ids, options) => write({ layer: 'draft', decision: 'accept', ids }, options),
+    reject: (ids) => drop({ layer: 'draft', decision: 'reject', ids }),
+    tryOut: (ids) => write({ layer: 'draft', decision: 'try', ids }),
+    trial: {
+      ...undecided('trial'),
+      keep: (ids) => drop({ layer: 'trial', decision: 'keep', ids }),
+      takeBack: (ids, options) => write({ layer: 'trial', decision: 'take-back', ids }, options),
+    },
+    undo: () => locked(undo),
+    undoable: () => {
+      const entries = undoStack.latest();
+      return entries[0] && { decision: entries[0].decision, paths: entries.map(({ path }) => path).sort() };
+    },
+    edit: (path, from, to) => locked(() => edit(path, from, to)),
+    patch: async () => gitPatch(root, await locked(() => ledger.refreshAll('draft'))),
+  };
+}
+
+/** A trial is kept as the way back, and shown as the way there. */
+function mirrored({ path, base, draft, hunks }: FileChange): FileChange {
+  return {
+    path,
+    base: draft,
+    draft: base,
+    hunks: hunks.map((hunk) => ({ ...hunk, base: hunk.draft, draft: hunk.base })),
+  };
+}

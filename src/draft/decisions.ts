@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import type { Decision, Layer } from '../store/events.js';
+import { StaleHunkError } from './change-manager.js';
+import { excerptOf } from './excerpt.js';
+import { acceptHunks, canDiff, changeBetween, inheritConflicts, rejectHunks, type FileChange } from './file-change.js';
+import type { Ledger } from './ledger.js';
+import { ancestorsOf } from './paths.js';
+import type { Entry } from './stored-forms.js';
+import { TextFile } from './text-file.js';
+import type { FileVersion } from './version.js';
+import { pace } from './walk.js';
+
+/** The model is shown the lines that were turned down in this many files of one decision, and the names of the rest. */
+const MAX_FILES_QUOTED = 5;
+
+export interface Choice {
+  layer: Layer;
+  decision: Decision;
+  /** Undefined for all. */
+  ids: string[] | undefined;
+}
+
+/** Writes hunks of a layer to the workspace, file by file. Returns those that a conflict holds back. */
+export async function writeHunks(ledger: Ledger, choice: Choice, overwrite: boolean): Promise<string[]> {
+  const { layer, decision } = choice;
+  const { changes, chosen } = await choose(ledger, choice);
+  const batch = randomUUID();
+  const conflicts: string[] = [];
+  for (const [index, path] of writingOrder(changes).entries()) {
+    // Writing many files takes time, in which the user may have saved this one.
+    const before = await ledger.refresh(layer, path);
+    const ids: string[] = [];
+    for (const { id, conflict } of before.hunks)
+      if (chosen.has(id)) (conflict && !overwrite ? conflicts : ids).push(id);
+    if (ids.length === 0) continue;
+
+    const after = acceptHunks(before, new Set(ids));
+    const steps: Entry['steps'] = [{ layer, before, after }];
+    if (decision === 'try') steps.push(trialStep(await ledger.refresh('trial', path), after.base));
+    const patch = decision === 'take-back' && index < MAX_FILES_QUOTED ? quote(after.base, before.base) : undefined;
+    await ledger.commit({ batch, decision, path, steps, patch, write: { from: before.base, to: after.base } });
+  }
+  return conflicts;
+}
+
+/** Takes hunks out of a layer, and leaves the workspace alone. */
+export async function dropHunks(ledger: Ledger, choice: Choice): Promise<void> {
+  const { layer, decision } = choice;
+  const { changes, chosen } = await choose(ledger, choice);
+  const batch = randomUUID();
+  const breathe = pace();
+  for (const [index, before] of changes.entries()) {
+    const after = rejectHunks(before, chosen);
+    const patch = decision === 'reject' && index < MAX_FILES_QUOTED ? quote(after.draft, before.draft) : undefined;
+    await ledger.commit({ batch, decision, path: before.path, patch, steps: [{ layer, before, after }] });
+    await breathe();
+  }
+}
+
+async function choose(ledger: Ledger, { layer, ids }: Choice): Promise<{ changes: FileChange[]; chosen: Set<string> }> {
+  const named = new Set(ids);
+  const holders = [...ledger.peek(layer).values()].filter(({ hunks }) => !ids || hunks.some(({ id }) => named.has(id)));
+  const changes = await ledger.refreshAll(
+    layer,
+    holders.map(({ path }) => path),
+  );
+  const pending = new Set(changes.flatMap(({ hunks }) => hunks.map(({ id }) => id)));
+  const stale = ids?.find((id) => !pending.has(id));
+  if (stale !== undefined) throw new StaleHunkError(stale);
+  return { changes, chosen: ids ? named : pending };
+}
+
+/** Deletions go last, so that an interrupted move leaves both files rather than neither, unless they make room. */
+function writingOrder(changes: FileChange[]): string[] {
+  const written = changes.filter(({ draft }) => draft).map(({ path }) => path.toLowerCase());
+  const [files, folders] = [new Set(written), new Set(written.flatMap(ancestorsOf))];
+  const makesRoom = (path: string): boolean =>
+    folders.has(path) || [path, ...ancestorsOf(path)].some((other) => files.has(other));
+  const rank = ({ path, draft }: FileChange): number => (draft ? 1 : makesRoom(path.toLowerCase()) ? 0 : 2);
+  return changes.toSorted((a, b) => rank(a) - rank(b)).map(({ path }) => path);
+}
+
+/** Taking a trial back leads to the file as it was before the first try, however many have followed. */
+function trialStep(before: FileChange, written: FileVersion | undefined): Entry['steps'][number] {
+  return {
+    layer: 'trial',
+    before,
+    after: inheritConflicts(changeBetween(before.path, written, before.draft), before, 'draft'),
+  };
+}
+
+function quote(from: FileVersion | undefined, to: FileVersion | undefined): string | undefined {
+  if (!from || !to || !canDiff(from, to)) return undefined;
+  return excerptOf(new TextFile(from.bytes, 'utf8').text, new TextFile(to.bytes, 'utf8').text).patch;
+}

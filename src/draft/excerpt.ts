@@ -1,0 +1,39 @@
+import { editsBetween } from './line-diff.js';
+import { splitLines } from './lines.js';
+
+const CONTEXT_LINES = 2;
+const MAX_CHARACTERS = 6000;
+
+export interface Excerpt {
+  added: number;
+  removed: number;
+  /** The first changed line, counted from 1. */
+  line: number | undefined;
+  /** The changed lines and their neighbours, marked as in a diff. It is for reading, and is cut short if long. */
+  patch: string;
+}
+
+export function excerptOf(from: string, to: string): Excerpt {
+  const lines = splitLines(from);
+  const edits = editsBetween(lines, splitLines(to));
+  let patch = '';
+  const show = (mark: string, some: string[]): void => {
+    for (const line of some) if (patch.length <= MAX_CHARACTERS) patch += `${mark}${line.replace(/\n$/, '')}\n`;
+  };
+
+  let shownTo = 0;
+  for (const [index, { start, end, lines: added }] of edits.entries()) {
+    if (index > 0 && start - CONTEXT_LINES > shownTo) show('…', ['']);
+    show(' ', lines.slice(Math.max(shownTo, start - CONTEXT_LINES), start));
+    show('-', lines.slice(start, end));
+    show('+', added);
+    shownTo = Math.min(end + CONTEXT_LINES, edits[index + 1]?.start ?? Infinity);
+    show(' ', lines.slice(end, shownTo));
+  }
+  return {
+    added: edits.reduce((sum, edit) => sum + edit.lines.length, 0),
+    removed: edits.reduce((sum, edit) => sum + edit.end - edit.start, 0),
+    line: edits[0] && edits[0].start + 1,
+    patch: patch.length > MAX_CHARACTERS ? `${patch.slice(0, MAX_CHARACTERS)}\n…` : patch.slice(0, -1),
+  };
+}

@@ -1,0 +1,20 @@
+import type { RecordedEvent, StoredEntry } from '../store/events.js';
+
+/** The decisions that can still be taken back. It follows the log as written, since no rewind unwrites a file. */
+export class UndoStack {
+  private entries: StoredEntry[] = [];
+
+  apply(event: RecordedEvent): void {
+    // After a rewind, a rejected hunk is either back or was never made.
+    if (event.type === 'rewind') this.entries = this.entries.filter(({ decision }) => decision !== 'reject');
+    if (event.type !== 'decision') return;
+    if (event.decision === 'undo') this.entries.pop();
+    else this.entries.push(event);
+  }
+
+  /** The entries of the latest decision, in the order in which to undo them. */
+  latest(): StoredEntry[] {
+    const batch = this.entries.at(-1)?.batch;
+    return this.entries.slice(this.entries.findLastIndex((entry) => entry.batch !== batch) + 1).reverse();
+  }
+}

@@ -1,0 +1,44 @@
+import editedPrompt from '../../prompts/news/edited.md';
+import ranPrompt from '../../prompts/news/ran.md';
+import rejectedPrompt from '../../prompts/news/rejected.md';
+import undonePrompt from '../../prompts/news/undone.md';
+import { describeEnd } from '../exec/run-process.js';
+import type { Events, RecordedEvent } from '../store/events.js';
+import { fill } from '../store/template.js';
+
+const MAX_ITEMS = 30;
+
+/** What the user has done to the draft that the model has not been told yet, as a fold over the event log. */
+export class News {
+  private readonly items = new Set<string>();
+
+  apply(event: RecordedEvent): void {
+    if (event.type === 'note' && event.isNews) this.reset();
+    const item = itemFor(event);
+    if (item === undefined) return;
+    this.items.delete(item);
+    this.items.add(item);
+  }
+
+  reset(): void {
+    this.items.clear();
+  }
+
+  deliver(events: Events): void {
+    const items = [...this.items];
+    if (items.length > MAX_ITEMS)
+      items.splice(MAX_ITEMS, Infinity, `[And ${items.length - MAX_ITEMS} more like these.]`);
+    if (items.length > 0) events.record({ type: 'note', text: items.join('\n\n'), isNews: true });
+  }
+}
+
+function itemFor(event: RecordedEvent): string | undefined {
+  if (event.type === 'edited') return fill(editedPrompt, { path: event.path });
+  if (event.type === 'user-command-end')
+    return fill(ranPrompt, { command: event.command, end: describeEnd(event.end), output: event.output.trim() });
+  if (event.type !== 'decision') return undefined;
+
+  const { decision, path, patch = '', undone } = event;
+  if (decision === 'reject' || decision === 'take-back') return fill(rejectedPrompt, { path, patch }).trimEnd();
+  return undone === 'reject' || undone === 'take-back' ? fill(undonePrompt, { path }) : undefined;
+}

@@ -1,0 +1,37 @@
+import type { LoggedEvent } from './events.js';
+
+/** State that is derived from the log alone. */
+export interface Fold {
+  apply(event: LoggedEvent): void;
+  /** Forgets every event, to be given those that a rewind leaves in force. */
+  reset(): void;
+}
+
+/**
+ * A log's events as they count after its rewinds. Nothing is ever taken out of a log: a rewind says that what follows
+ * goes on from just before an earlier event. That event can be a rewind too, which undoes it.
+ */
+export class Timeline {
+  private readonly all: LoggedEvent[] = [];
+
+  constructor(private readonly folds: Fold[] = []) {}
+
+  /** Takes the log's events in order, and keeps the folds in step. */
+  append(event: LoggedEvent): void {
+    this.all.push(event);
+    const isRewind = event.type === 'rewind';
+    if (isRewind) for (const fold of this.folds) fold.reset();
+    for (const next of isRewind ? this.inForce() : [event]) for (const fold of this.folds) fold.apply(next);
+  }
+
+  at(seq: number): LoggedEvent | undefined {
+    return this.all[seq - 1];
+  }
+
+  inForce(): LoggedEvent[] {
+    const events: LoggedEvent[] = [];
+    for (let event = this.all.at(-1); event; event = this.at((event.type === 'rewind' ? event.to : event.seq) - 1))
+      events.push(event);
+    return events.reverse();
+  }
+}
