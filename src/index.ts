@@ -1,3 +1,4 @@
+export { cleanUpReplicas } from './session/clean-up.js';
 export { createAgentSession, resumeAgentSession } from './session/create-session.js';
 export type { AgentSession, GoalResult, RunResult, SessionConfig } from './session/types.js';
 
@@ -6,7 +7,7 @@ export { resolveGoal } from './goal/resolve-goal.js';
 export { SteerQueue, type Steer, type SteerSource } from './loop/steer-source.js';
 
 export { createDefaultRegistry } from './tools/default-registry.js';
-export type { ApprovalRequest, Approve, ToolHook } from './tools/pipeline.js';
+export type { ApprovalRequest, Approve, ApproveHandoff, ToolHook } from './tools/pipeline.js';
 export { defineTool, ToolRegistry, type Tool, type ToolContext, type ToolOutput } from './tools/tool.js';
 
 export {

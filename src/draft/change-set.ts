@@ -22,8 +22,8 @@ export class ChangeSet {
     return this.ledger.peek('draft').get(path);
   }
 
-  paths(): string[] {
-    return [...this.ledger.peek('draft').keys()];
+  all(): FileChange[] {
+    return [...this.ledger.peek('draft').values()];
   }
 
   /** What the draft holds at a path. */

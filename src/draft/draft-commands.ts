@@ -1,17 +1,27 @@
 import { Mutex } from 'async-mutex';
 import { canBind } from '../exec/bind.js';
-import type { ProcessResult } from '../exec/run-process.js';
-import type { Events } from '../store/events.js';
-import type { ChangeSet } from './change-set.js';
+import { repositoryNeutralEnv } from '../exec/git.js';
+import { describeEnd, runProcess, type ProcessOptions, type ProcessResult } from '../exec/run-process.js';
+import { systemShell } from '../exec/shell.js';
+import type { Events, LeftOut } from '../store/events.js';
+import { BackgroundProcesses } from './background-processes.js';
+import type { ChangeSet, Overlay } from './change-set.js';
 import { IgnoreRules } from './ignore-rules.js';
+import { installsFor } from './installs.js';
+import type { Harvest } from './replica/harvest.js';
 import type { Purpose } from './replica/pool.js';
-import { Replica, type Harvest } from './replica/replica.js';
+import { Replica } from './replica/replica.js';
+import { SizeBudget } from './replica/size-budget.js';
+import type { RepositoryCache } from './repository.js';
+import { isSameVersion } from './version.js';
 
 export interface DraftCommandsParts {
   workspace: string;
   /** The folder of this workspace's replicas. */
   pool: string;
   mayBind: boolean;
+  budgetBytes: number | undefined;
+  repository: RepositoryCache;
   changes: ChangeSet;
   events: Events;
 }
@@ -21,15 +31,31 @@ export interface CommandOptions {
   signal: AbortSignal;
 }
 
+export interface CommandResult extends ProcessResult, Harvest {
+  /** Whether it made a commit or moved a ref, which it did in the replica alone. */
+  hasMovedRefs: boolean;
+  /** What this command is the first to have run without. */
+  leftOut: LeftOut[];
+}
+
 const PROGRESS_INTERVAL_MS = 250;
+const INSTALL_TIMEOUT_MS = 600_000;
 
 /** Runs commands on the draft, in replicas that it leases on first need and holds for the session. */
 export class DraftCommands {
+  readonly background: BackgroundProcesses;
   private readonly replicas = new Map<Purpose, Replica>();
+  private readonly budget: SizeBudget;
+  private toldOfLeftOut = 0;
   /** Sync, command and harvest are one step. */
   private readonly lock = new Mutex();
+  /** Whether a process may have written to the work replica since its last harvest. */
+  private needsHarvest = false;
 
-  constructor(private readonly parts: DraftCommandsParts) {}
+  constructor(private readonly parts: DraftCommandsParts) {
+    this.background = new BackgroundProcesses(parts.events);
+    this.budget = new SizeBudget(parts.budgetBytes, (paths) => parts.events.record({ type: 'left-out', paths }));
+  }
 
   /** The replica that holds what the model's commands did to ignored paths, if any has run. */
   get workReplica(): Replica | undefined {
@@ -37,33 +63,95 @@ export class DraftCommands {
   }
 
   /** Runs a command of the model's and stages what it changed, however it ended. */
-  run(command: string, options: CommandOptions): Promise<ProcessResult & Harvest> {
+  run(command: string, options: CommandOptions): Promise<CommandResult> {
     return this.lock.runExclusive(async () => {
-      const rules = await IgnoreRules.load(this.parts.workspace);
-      const replica = await this.prepare('work', rules, options.signal);
-      const result = await this.execute(replica, command, options);
-      return { ...result, ...(await replica.harvest(rules, this.parts.changes)) };
+      const { replica, rules } = await this.prepare('work', options.signal);
+      const refs = async (): Promise<string | undefined> => (/\bgit\b/.test(command) ? replica.refs() : undefined);
+      const refsBefore = await refs();
+      this.needsHarvest = true;
+      const result = await replica.run(command, this.shown(options));
+      const leftOut = this.budget.leftOut.slice(this.toldOfLeftOut);
+      this.toldOfLeftOut += leftOut.length;
+      return { ...result, ...(await this.harvest(rules)), hasMovedRefs: refsBefore !== (await refs()), leftOut };
     });
   }
 
-  /** Runs a check on exactly the workspace plus the change set. What it writes is thrown away. */
-  check(command: string, options: CommandOptions): Promise<ProcessResult> {
+  /** Starts a process that goes on in the work replica, where later commands keep its files up to date. */
+  start(command: string, signal: AbortSignal): Promise<number> {
     return this.lock.runExclusive(async () => {
-      const rules = await IgnoreRules.load(this.parts.workspace);
-      return this.execute(await this.prepare('check', rules, options.signal), command, options);
+      const { replica } = await this.prepare('work', signal);
+      this.needsHarvest = true;
+      return this.background.start(command, (options) => replica.run(command, options));
     });
   }
 
-  dispose(): Promise<void> {
+  /** Stages what background processes have written. */
+  collect(): Promise<Harvest> {
+    return this.lock.runExclusive(async () => this.harvest(await this.rules()));
+  }
+
+  /**
+   * Runs a check on exactly the workspace plus the change set, after the install that the changes call for. What it
+   * writes is thrown away. `isOutdated` says that the draft changed while it ran.
+   */
+  check(command: string, options: CommandOptions): Promise<ProcessResult & { isOutdated: boolean }> {
     return this.lock.runExclusive(async () => {
-      for (const replica of this.replicas.values()) await replica.release();
-      this.replicas.clear();
+      const { workspace, changes } = this.parts;
+      const { replica, overlay } = await this.prepare('check', options.signal);
+      let preface = '';
+      for (const install of installsFor(workspace, changes.all()).filter(({ staysInside }) => staysInside)) {
+        const { end, output } = await replica.run(install.command, {
+          ...this.shown(options),
+          timeoutMs: INSTALL_TIMEOUT_MS,
+          isCi: false,
+        });
+        preface += `[The draft changes dependencies, so "${install.command}" ran first: ${describeEnd(end)}]\n`;
+        if (end.kind !== 'exited' || end.code !== 0) return { end, output: preface + output, isOutdated: false };
+      }
+      const { end, output } = await replica.run(command, this.shown(options));
+      return { end, output: preface + output, isOutdated: await this.hasChangedSince(overlay) };
     });
   }
 
-  private async prepare(purpose: Purpose, rules: IgnoreRules, signal: AbortSignal): Promise<Replica> {
-    const { workspace, pool, mayBind, changes, events } = this.parts;
-    const replica = this.replicas.get(purpose) ?? new Replica(workspace, pool, purpose, mayBind && (await canBind()));
+  /** Runs a command on the user's real files. Only their click may lead here. */
+  runInWorkspace(command: string, options: CommandOptions): Promise<ProcessResult> {
+    const cwd = this.parts.workspace;
+    const place = { cwd, env: { ...repositoryNeutralEnv(), PWD: cwd } };
+    return runProcess(systemShell().argv(command), place, {
+      ...this.shown(options),
+      isCi: false,
+      mayLeaveDaemons: true,
+    });
+  }
+
+  async dispose(): Promise<void> {
+    await this.background.stopAll();
+    await this.lock.runExclusive(async () => {
+      try {
+        if (this.needsHarvest) await this.harvest(await this.rules());
+      } finally {
+        for (const replica of this.replicas.values()) await replica.release();
+        this.replicas.clear();
+      }
+    });
+  }
+
+  private async prepare(
+    purpose: Purpose,
+    signal: AbortSignal,
+  ): Promise<{ replica: Replica; rules: IgnoreRules; overlay: Overlay }> {
+    const { workspace, pool, mayBind, repository, changes, events } = this.parts;
+    const rules = await this.rules();
+    await this.harvest(rules);
+    const replica =
+      this.replicas.get(purpose) ??
+      (await Replica.lease({
+        workspace,
+        pool,
+        purpose,
+        repository: await repository.get(),
+        isBound: mayBind && (await canBind()),
+      }));
     this.replicas.set(purpose, replica);
 
     let shownAt = performance.now();
@@ -73,14 +161,31 @@ export class DraftCommands {
       [shownAt, wasShown] = [performance.now(), true];
       events.show({ type: 'copying', done, total });
     };
-    await replica.sync(await changes.overlay(), { rules, signal, onProgress });
-    return replica;
+    const overlay = await changes.overlay();
+    await replica.sync(overlay, { rules, budget: this.budget, signal, onProgress });
+    return { replica, rules, overlay };
   }
 
-  private execute(replica: Replica, command: string, options: CommandOptions): Promise<ProcessResult> {
-    return replica.run(command, {
-      ...options,
-      onOutput: (output) => this.parts.events.show({ type: 'output', output }),
-    });
+  private async harvest(rules: IgnoreRules): Promise<Harvest> {
+    if (!this.needsHarvest || !this.workReplica) return { staged: [], tooLarge: [] };
+    const willWriteMore = this.background.running > 0;
+    const harvest = await this.workReplica.harvest(rules, this.parts.changes);
+    this.needsHarvest = willWriteMore;
+    return harvest;
+  }
+
+  /** An accept in the meantime moves a change to the workspace and leaves the draft as it was. */
+  private async hasChangedSince(overlay: Overlay): Promise<boolean> {
+    const { changes } = this.parts;
+    for (const [file, version] of overlay) if (!isSameVersion(version, await changes.read(file))) return true;
+    return changes.all().some(({ path }) => !overlay.has(path));
+  }
+
+  private async rules(): Promise<IgnoreRules> {
+    return new IgnoreRules(this.parts.workspace, await this.parts.repository.get());
+  }
+
+  private shown(options: CommandOptions): ProcessOptions {
+    return { ...options, onOutput: (output) => this.parts.events.show({ type: 'output', output }) };
   }
 }

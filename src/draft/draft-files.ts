@@ -9,6 +9,7 @@ import type { DraftCommands } from './draft-commands.js';
 import { IgnoreRules } from './ignore-rules.js';
 import { newlineOf } from './lines.js';
 import { ancestorsOf, isBelow, isGitData } from './paths.js';
+import type { RepositoryCache } from './repository.js';
 import { resolvePath } from './resolve-path.js';
 import { decoded, slices } from './text-stream.js';
 import { TextFile } from './text-file.js';
@@ -19,6 +20,7 @@ import type { Workspace } from './workspace.js';
 export interface DraftFilesParts {
   root: string;
   alias: string;
+  repository: RepositoryCache;
   workspace: Workspace;
   changes: ChangeSet;
   commands: DraftCommands;
@@ -89,15 +91,18 @@ export class DraftFiles {
   /** The file at a path, or the files below it. Ignored files are left out unless the path is itself ignored. */
   async list(given: string, signal: AbortSignal): Promise<FileList & { from: string }> {
     const from = await this.resolve(given);
-    const [rules, overlay] = await Promise.all([IgnoreRules.load(this.parts.root), this.parts.changes.overlay()]);
+    const [rules, overlay] = await Promise.all([this.rules(), this.parts.changes.overlay()]);
     const isIgnored = rules.ignores(from, true);
-    const root = (isIgnored && this.parts.commands.workReplica?.tree) || this.parts.root;
+    const root = (isIgnored && this.parts.commands.workReplica?.cwd) || this.parts.root;
     const stats = statBelow(root, from);
     const skip = (file: string, isFolder: boolean): boolean =>
       isIgnored ? isGitData(file) : rules.ignores(file, isFolder);
-    const entries = stats?.isDirectory() ? await walk(root, { from, skip, signal }) : new Map(stats && [[from, stats]]);
-
-    const onDisk = [...entries].filter(([file, entry]) => !entry.isDirectory() && !overlay.has(file));
+    const onDisk: [file: string, isLink: boolean][] = [];
+    const visit = (file: string, entry: fs.Stats): void => {
+      if (!entry.isDirectory() && !overlay.has(file)) onDisk.push([file, !entry.isFile()]);
+    };
+    if (stats?.isDirectory()) await walk(root, { from, skip, visit, signal });
+    else if (stats) visit(from, stats);
     const laid: Overlay = new Map(
       [...overlay].filter(([file, version]) => version && (file === from || isBelow(from, file))),
     );
@@ -105,7 +110,7 @@ export class DraftFiles {
 
     const search: FileList['search'] = async (pattern, { filter, limit }) => {
       // Links are not searched: one could lead outside the workspace, and any other repeats a file.
-      const files = onDisk.filter(([file, entry]) => entry.isFile() && filter(file)).map(([file]) => file);
+      const files = onDisk.filter(([file, isLink]) => !isLink && filter(file)).map(([file]) => file);
       const versions = [...laid].filter(([file, version]) => version?.type !== 'link' && filter(file));
       const matches = [
         ...(await ripgrep(pattern, files.sort(), { cwd: root, limit, signal })),
@@ -114,6 +119,15 @@ export class DraftFiles {
       return matches.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path)).slice(0, limit);
     };
     return { from, paths: [...onDisk.map(([file]) => file), ...laid.keys()].sort(), search };
+  }
+
+  /** The files in which the draft differs from the disk. */
+  async notOnDisk(): Promise<string[]> {
+    return [...(await this.parts.changes.overlay()).keys()].sort();
+  }
+
+  private async rules(): Promise<IgnoreRules> {
+    return new IgnoreRules(this.parts.root, await this.parts.repository.get());
   }
 
   private resolve(given: string): Promise<string> {
@@ -132,13 +146,13 @@ export class DraftFiles {
     const { root, changes, commands } = this.parts;
     const replica = commands.workReplica;
     if (!replica?.differsAt(file) || changes.peek(file)) return root;
-    const isFolder = statBelow(replica.tree, file)?.isDirectory();
-    return (await IgnoreRules.load(root)).ignores(file, isFolder) ? replica.tree : root;
+    const isFolder = statBelow(replica.cwd, file)?.isDirectory();
+    return (await this.rules()).ignores(file, isFolder) ? replica.cwd : root;
   }
 
   private async requireRoomFor(root: string, file: string): Promise<void> {
     const { changes } = this.parts;
-    const holdsChanges = [...(await changes.overlay())].some(([other, version]) => version && isBelow(file, other));
+    const holdsChanges = changes.all().some((other) => other.draft && isBelow(file, other.path));
     if (holdsChanges || statBelow(root, file)?.isDirectory())
       throw new Refusal(`${file || '.'} is a folder. Use list.`);
     for (const folder of ancestorsOf(file)) {

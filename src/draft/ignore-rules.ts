@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { git } from '../exec/git.js';
 import { ancestorsOf, childOf, isGitData, parentOf } from './paths.js';
+import type { Repository } from './repository.js';
 
 /** Nobody reviews these, whether or not the project says so. */
 const ALWAYS = [
@@ -30,48 +30,44 @@ const WITHOUT_GITIGNORE = [
 export class IgnoreRules {
   private readonly byFolder = new Map<string, Ignore | undefined>();
   private readonly folderVerdicts = new Map<string, boolean>();
+  private readonly fallback: Ignore;
 
-  /** Rules are read from `top`, the repository's root; `prefix` leads from there to the workspace. */
-  private constructor(
-    private readonly top: string,
-    private readonly prefix: string,
-    private readonly fallback: Ignore,
-    private readonly tracked: ReadonlySet<string>,
-  ) {}
-
-  static async load(workspace: string): Promise<IgnoreRules> {
-    const [repository, personal, files] = await Promise.all([
-      git(workspace, 'rev-parse', '--show-toplevel', '--git-path', 'info/exclude', '--show-prefix'),
-      git(workspace, 'config', '--path', 'core.excludesFile'),
-      git(workspace, 'ls-files', '-z'),
-    ]);
-    // A repository that tracks nothing here, such as one of dotfiles in the home folder, is not this project's.
-    const [top = workspace, exclude, prefix = ''] = (files ? repository?.split('\n') : undefined) ?? [];
+  constructor(
+    workspace: string,
+    private readonly repository: Repository,
+  ) {
+    const { top, exclude = '.git/info/exclude', personalExclude } = repository;
     const hasGitignore = [top, workspace].some((folder) => fs.existsSync(path.join(folder, '.gitignore')));
-    const fallback = rulesOf([
+    this.fallback = rulesOf([
       ...ALWAYS,
       ...(hasGitignore ? [] : WITHOUT_GITIGNORE),
       readRules(
-        personal ?? path.join(process.env.XDG_CONFIG_HOME ?? path.join(os.homedir(), '.config'), 'git', 'ignore'),
+        personalExclude ??
+          path.join(process.env.XDG_CONFIG_HOME ?? path.join(os.homedir(), '.config'), 'git', 'ignore'),
       ),
-      readRules(path.resolve(workspace, exclude ?? '.git/info/exclude')),
+      readRules(path.resolve(workspace, exclude)),
     ]);
-
-    const tracked = new Set<string>();
-    for (const file of files?.split('\0') ?? []) {
-      for (let entry = file; entry !== '' && !tracked.has(entry); entry = parentOf(entry)) tracked.add(entry);
-    }
-    return new IgnoreRules(top, prefix, fallback, tracked);
   }
 
   /** A tracked file, and a folder that holds one, is never ignored. */
   ignores(file: string, isFolder = false): boolean {
-    if (file === '' || this.tracked.has(file)) return false;
-    return isGitData(file) || this.isExcluded(this.prefix + file, isFolder);
+    const { tracked, prefix } = this.repository;
+    if (file === '' || tracked.has(file)) return false;
+    return isGitData(file) || this.isExcluded(prefix + file, isFolder);
+  }
+
+  /** The same for a path that starts at `root`, which is the workspace or the top of its repository. */
+  ignoresFromTop(root: string, file: string, isFolder: boolean): boolean {
+    const { top, prefix } = this.repository;
+    if (root !== top) return this.ignores(file, isFolder);
+    return file.startsWith(prefix)
+      ? this.ignores(file.slice(prefix.length), isFolder)
+      : this.isExcluded(file, isFolder);
   }
 
   private isExcluded(file: string, isFolder: boolean): boolean {
-    if (file.length <= this.prefix.length) return false;
+    // The workspace is never ignored as a whole, whatever the folders above it say.
+    if (file === '' || this.repository.prefix.startsWith(`${file}/`)) return false;
     const known = isFolder ? this.folderVerdicts.get(file) : undefined;
     const verdict =
       known ?? (this.isExcluded(parentOf(file), true) || this.isNamed(isFolder ? `${file}/` : file, file));
@@ -90,7 +86,7 @@ export class IgnoreRules {
 
   private rulesIn(folder: string): Ignore | undefined {
     if (!this.byFolder.has(folder)) {
-      const text = readRules(path.join(this.top, folder, '.gitignore'));
+      const text = readRules(path.join(this.repository.top, folder, '.gitignore'));
       this.byFolder.set(folder, text ? rulesOf([text]) : undefined);
     }
     return this.byFolder.get(folder);

@@ -16,6 +16,11 @@ export function isSameVersion(a: FileVersion | undefined, b: FileVersion | undef
   return a && b ? a.type === b.type && a.bytes.equals(b.bytes) : a === b;
 }
 
+const fingerprints = new WeakMap<FileVersion, string>();
+
 export function fingerprint(version: FileVersion | undefined): string {
-  return version ? sha256(version.type, version.bytes) : 'absent';
+  if (!version) return 'absent';
+  const known = fingerprints.get(version) ?? sha256(version.type, version.bytes);
+  fingerprints.set(version, known);
+  return known;
 }

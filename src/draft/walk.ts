@@ -5,7 +5,8 @@ import { hasCode, Refusal } from '../store/errors.js';
 import { childOf } from './paths.js';
 
 export const MAX_ENTRIES = 1_000_000;
-const SLICE_MS = 15;
+const SLICE_MS = 10;
+const STEPS_BETWEEN_LOOKS = 64;
 
 /**
  * Synchronous file calls are several times faster than asynchronous ones, so long jobs use them in slices.
@@ -22,32 +23,47 @@ export function pace(signal?: AbortSignal): () => Promise<void> | undefined {
   };
 }
 
+/** A loop of many small steps that lets the host breathe. */
+export async function forEachPaced<T>(
+  items: Iterable<T>,
+  step: (item: T) => void,
+  signal?: AbortSignal,
+): Promise<void> {
+  const breathe = pace(signal);
+  let count = 0;
+  for (const item of items) {
+    step(item);
+    if (++count % STEPS_BETWEEN_LOOKS === 0) await breathe();
+  }
+}
+
 export interface WalkOptions {
-  /** The folder to start in. Paths in the result are relative to the root all the same. */
+  /** The folder to start in. Paths are relative to the root all the same. */
   from?: string;
-  skip(file: string, isFolder: boolean): boolean;
+  skip: (file: string, isFolder: boolean) => boolean;
+  /** Gets each file, link and folder, a folder before its content. */
+  visit: (file: string, stats: fs.Stats) => void;
   signal?: AbortSignal;
 }
 
-/** The files, links and folders below a root, each folder before its content. Links are not entered. */
-export async function walk(root: string, options: WalkOptions): Promise<Map<string, fs.Stats>> {
-  const found = new Map<string, fs.Stats>();
-  const breathe = pace(options.signal);
-  const folders = [options.from ?? ''];
+/** Goes through all that is below a root. Links are not entered. */
+export async function walk(root: string, { from = '', skip, visit, signal }: WalkOptions): Promise<void> {
+  const breathe = pace(signal);
+  const folders = [from];
+  let count = 0;
   for (const folder of folders) {
     const absolute = path.join(root, folder);
     for (const entry of unlessUnreadable(() => fs.readdirSync(absolute, { withFileTypes: true })) ?? []) {
+      if (++count % STEPS_BETWEEN_LOOKS === 0) await breathe();
       const file = childOf(folder, entry.name);
-      if (options.skip(file, entry.isDirectory())) continue;
+      if (skip(file, entry.isDirectory())) continue;
       const stats = unlessUnreadable(() => fs.lstatSync(absolute + path.sep + entry.name));
       if (stats?.isDirectory()) folders.push(file);
-      if (stats && (stats.isDirectory() || stats.isFile() || stats.isSymbolicLink())) found.set(file, stats);
-      if (found.size % 256 === 0) await breathe();
+      if (stats && (stats.isDirectory() || stats.isFile() || stats.isSymbolicLink())) visit(file, stats);
     }
-    if (found.size > MAX_ENTRIES)
+    if (count > MAX_ENTRIES)
       throw new Refusal(`${root} holds more than ${MAX_ENTRIES} files. Work in a narrower folder.`);
   }
-  return found;
 }
 
 /** The user's tree changes under a walk, and parts of it may belong to someone else. */

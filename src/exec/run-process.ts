@@ -1,17 +1,21 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
-import { hasCode } from '../store/errors.js';
 import type { CommandEnd } from '../store/events.js';
 import { OutputBuffer } from './output-buffer.js';
+import { killMarked, MARK, signalGroup, withWatchdog } from './process-tree.js';
 
 export interface ProcessOptions {
   timeoutMs: number;
   signal: AbortSignal;
   /** Given the output so far, a few times a second while it changes. */
-  onOutput?(output: string): void;
+  onOutput?: (output: string) => void;
+  /** By default `CI` is set, which keeps test runners from watching. It also makes package managers freeze lockfiles. */
+  isCi?: boolean;
+  /** Spares processes that have left the command's group, such as git's credential cache. */
+  mayLeaveDaemons?: boolean;
 }
 
 export interface ProcessResult {
@@ -25,36 +29,39 @@ const OUTPUT_INTERVAL_MS = 100;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const isWindows = process.platform === 'win32';
 
-/** Nobody is at a terminal: no watch mode, pager, editor, password prompt or colour. */
+/** Nobody is at a terminal: no pager, editor, password prompt or colour. */
 const UNATTENDED = {
-  CI: 'true',
   TERM: 'dumb',
   NO_COLOR: '1',
   PAGER: 'cat',
   GIT_PAGER: 'cat',
   GIT_EDITOR: 'true',
+  GIT_SEQUENCE_EDITOR: 'true',
   GIT_TERMINAL_PROMPT: '0',
   PYTHONUNBUFFERED: '1',
 };
 
 /** Runs a program with closed input until it exits, is stopped or runs out of time, then ends all that it started. */
 export async function runProcess(
-  [program, ...args]: [string, ...string[]],
+  argv: [string, ...string[]],
   { cwd, env }: { cwd: string; env: NodeJS.ProcessEnv },
   options: ProcessOptions,
 ): Promise<ProcessResult> {
   if (options.signal.aborted) return { end: { kind: 'stopped' }, output: '' };
+  const { isCi = true, mayLeaveDaemons = false } = options;
+  const mark = randomUUID();
+  const [program, ...args] = withWatchdog(argv);
   const child = spawn(program, args, {
     cwd,
-    env: { ...env, ...UNATTENDED },
-    stdio: ['ignore', 'pipe', 'pipe'],
+    env: { ...env, ...UNATTENDED, ...(isCi && { CI: 'true' }), [MARK]: mark },
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     detached: !isWindows,
     windowsHide: true,
   });
   const output = new OutputBuffer();
   let report: NodeJS.Timeout | undefined;
   for (const stream of [child.stdout, child.stderr]) {
-    stream.setEncoding('utf8').on('data', (chunk: string) => {
+    stream?.setEncoding('utf8').on('data', (chunk: string) => {
       output.append(chunk);
       report ??= setTimeout(() => {
         report = undefined;
@@ -80,28 +87,18 @@ export async function runProcess(
       once(options.signal, 'abort', over).then(() => ({ kind: 'stopped' })),
     ]);
     if (end.kind !== 'exited') {
-      await signalTree(child.pid, 'SIGTERM');
+      await signalGroup(child.pid, 'SIGTERM');
       await Promise.race([exited, sleep(GRACE_MS, undefined, over)]);
     }
-    await signalTree(child.pid, 'SIGKILL');
+    await signalGroup(child.pid, 'SIGKILL');
+    if (!mayLeaveDaemons) await killMarked(mark);
     // A process that left the group can hold the pipes open for ever.
     await Promise.race([closed, sleep(GRACE_MS, undefined, over)]);
     return { end, output: output.toString() };
   } finally {
     over.abort();
     clearTimeout(report);
-    child.stdout.destroy();
-    child.stderr.destroy();
-  }
-}
-
-async function signalTree(pid: number | undefined, signal: NodeJS.Signals): Promise<void> {
-  if (pid === undefined) return;
-  try {
-    if (isWindows) await execa('taskkill', ['/pid', String(pid), '/t', '/f'], { reject: false });
-    else process.kill(-pid, signal);
-  } catch (error) {
-    if (!hasCode(error, 'ESRCH', 'EPERM')) throw error;
+    for (const stream of child.stdio) stream?.destroy();
   }
 }
 

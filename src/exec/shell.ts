@@ -9,22 +9,23 @@ export interface Shell {
 
 const bash: Shell = { name: 'bash', argv: (command) => ['bash', '-c', command] };
 const sh: Shell = { name: 'sh', argv: (command) => ['/bin/sh', '-c', command] };
-const powerShell: Shell = {
-  name: 'Windows PowerShell 5.1, which has no && or ||',
-  argv: (command) => [
-    'powershell.exe',
-    '-NoProfile',
-    '-NonInteractive',
-    '-ExecutionPolicy',
-    'Bypass',
-    '-Command',
-    command,
-  ],
-};
+
+/** Left to itself, PowerShell writes in the console's code page, draws progress bars, and turns every exit code into 0 or 1. */
+export function powerShell(program: string, name: string): Shell {
+  const opening =
+    "$ProgressPreference = 'SilentlyContinue'; $OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new()";
+  const closing = 'if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }';
+  const flags = ['-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass', '-Command'];
+  return { name, argv: (command) => [program, ...flags, `${opening}\n${command}\n${closing}`] };
+}
 
 /** Never a login shell: commands get the environment that the host was started with. */
 export function systemShell(): Shell {
-  if (process.platform === 'win32') return powerShell;
-  const folders = (process.env.PATH ?? '').split(path.delimiter);
-  return folders.some((folder) => fs.existsSync(path.join(folder, 'bash'))) ? bash : sh;
+  if (process.platform !== 'win32') return isOnPath('bash') ? bash : sh;
+  if (isOnPath('pwsh.exe')) return powerShell('pwsh.exe', 'PowerShell 7');
+  return powerShell('powershell.exe', 'Windows PowerShell 5.1, which has no && or ||');
+}
+
+function isOnPath(program: string): boolean {
+  return (process.env.PATH ?? '').split(path.delimiter).some((folder) => fs.existsSync(path.join(folder, program)));
 }

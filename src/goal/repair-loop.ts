@@ -5,6 +5,7 @@ import { withStrictPipes } from '../exec/shell-syntax.js';
 import { systemShell } from '../exec/shell.js';
 import type { Inbox } from '../loop/inbox.js';
 import type { Ending, Run } from '../loop/run.js';
+import { Refusal } from '../store/errors.js';
 import type { Events } from '../store/events.js';
 import { fill } from '../store/template.js';
 import { countFailingTests } from './failing-tests.js';
@@ -21,6 +22,8 @@ export interface RepairParts {
 
 /** A goal's run is done when the last check has decided it, one way or the other. */
 export type GoalEnding = Exclude<Ending, { status: 'done' }> | { status: 'done'; passed: boolean; summary: string };
+
+const MAX_RECHECKS = 2;
 
 /** Check, repair, check again. Whatever the model does, for a follow-up too, the check has the last word. */
 export async function pursue(goal: Goal, parts: RepairParts, run: Run): Promise<GoalEnding> {
@@ -49,10 +52,15 @@ async function check(
   { commands, events }: RepairParts,
   signal: AbortSignal,
 ): Promise<ProcessResult & { passed: boolean }> {
-  events.record({ type: 'check-start', command: goal.command });
   const command = systemShell().name === 'bash' ? withStrictPipes(goal.command) : goal.command;
-  const { end, output } = await commands.check(command, { timeoutMs: goal.timeoutMs, signal });
-  const passed = end.kind === 'exited' && end.code === 0;
-  events.record({ type: 'check', passed, end, output, failing: passed ? undefined : countFailingTests(output) });
-  return { end, output, passed };
+  for (let rechecks = 0; ; rechecks++) {
+    events.record({ type: 'check-start', command: goal.command });
+    const { end, output, isOutdated } = await commands.check(command, { timeoutMs: goal.timeoutMs, signal });
+    const passed = end.kind === 'exited' && end.code === 0;
+    events.record({ type: 'check', passed, end, output, failing: passed ? undefined : countFailingTests(output) });
+    // A pass is a fact about the draft as it is, not as it was before the user rejected a hunk.
+    if (!passed || !isOutdated) return { end, output, passed };
+    if (rechecks === MAX_RECHECKS)
+      throw new Refusal(`${goal.command} passed, but the draft changed each time while it ran.`);
+  }
 }

@@ -1,19 +1,25 @@
 import { projectChecks, type CheckKind } from './project-checks.js';
 
-const RUNNERS =
-  'npm|npx|pnpm|yarn|bun|deno|node|tsc|eslint|jest|vitest|mocha|python3?|pytest|tox|uv|poetry|mypy|ruff|cargo|dotnet|mvn|gradle|' +
-  'ctest|bundle|rake|rspec|composer|phpunit|swift|mix|bash|sh|go(?= (?:test|build|vet|run))|make(?= (?:check|test|all)\\b)';
-const COMMAND = `(?:(?:${RUNNERS})(?=\\s|$)|\\./\\S)`;
+/** A goal's command, and whether the words leave no doubt of it. */
+export interface Reading {
+  command: string;
+  isCertain: boolean;
+}
 
-const QUOTED = /`([^`]+)`/g;
-const LOOKS_LIKE_COMMAND = new RegExp(`^(?:\\w+=\\S* )*${COMMAND}`);
-const OUTCOME =
-  '(?:(?:should|must|to) )?(?:pass(?:es|ing)?|succeeds?|works?|(?:is|be|goes|go|are) (?:green|clean)|green|exits? (?:with )?0)';
-/** "npm test passes", "make npm test pass", "npm test 通过", or the command alone. */
-const SENTENCE = new RegExp(
-  `^(?:(?:[Mm]ake|[Gg]et|[Ee]nsure|让|使) ?)?(${COMMAND}.*?)(?: ${OUTCOME}(?:[.,;:!]?(?: .*)?)| ?通过.*)?$`,
+const RUNNER = new RegExp(
+  '^(?:\\w+=\\S* )*(?:\\./\\S|(?:npm|npx|pnpm|yarn|bun|deno|node|tsc|eslint|jest|vitest|mocha|python3?|pytest|tox|uv|poetry|mypy|' +
+    'ruff|cargo|dotnet|mvn|gradle|ctest|bundle(?= exec)|rake|rspec|composer|phpunit|swift|mix|bash|sh|' +
+    'go(?= (?:test|build|vet|run))|make(?= (?:check|test)\\b))(?=\\s|$))',
 );
-const QUOTED_WITH_OUTCOME = new RegExp(`^(?:(?:[Mm]ake|[Gg]et|[Ee]nsure) )?\`([^\`]+)\`(?: ${OUTCOME}\\b| ?通过|$)`);
+const OUTCOME =
+  '(?: (?:(?:should|must|to) )?(?:pass(?:es|ing)?|succeeds?|works?|(?:(?:is|be|goes|go|are) )?(?:green|clean(?<! (?:run|cargo) clean))|exits? (?:with )?0)| ?通过)';
+/** "npm test passes", "make `npm test` pass", "npm test 通过". */
+const CLAIM = new RegExp(
+  `^(?:(?:[Mm]ake|[Gg]et|[Ee]nsure) (?!check\\b|test\\b)|让|使)? ?(?:\`([^\`]+)\`|([^\`]+?))${OUTCOME}[.!。]?$`,
+);
+const QUOTED_CLAIM = new RegExp(`\`([^\`]+)\`${OUTCOME}`, 'g');
+/** Words that a sentence has and a command line does not. */
+const PROSE = /\s(?:the|is|are|and|but|without|while|when|should|must|not|so)\s|[,;] /;
 
 const WISHES: [RegExp, CheckKind][] = [
   [/\btype(s|check| errors?| checks?)\b|类型/i, 'types'],
@@ -22,16 +28,35 @@ const WISHES: [RegExp, CheckKind][] = [
   [/\b(builds?|compiles?)\b|构建|编译/i, 'build'],
 ];
 
-/** The command that decides a goal: one named in its text, else the project's own for what the text asks. */
+/** The command that decides a goal: one that its text says must pass, else the project's own for what the text asks. */
 export async function resolveGoal(text: string, cwd: string): Promise<string | undefined> {
-  const firstLine = text.trim().split('\n')[0]?.trim() ?? '';
-  const quoted = [...text.matchAll(QUOTED)].map((match) => match[1] ?? '');
-  const named =
-    quoted.find((span) => LOOKS_LIKE_COMMAND.test(span)) ??
-    QUOTED_WITH_OUTCOME.exec(firstLine)?.[1] ??
-    SENTENCE.exec(firstLine)?.[1];
-  if (named) return named.trim();
+  return (await readGoal(text, cwd))?.command;
+}
 
-  const kind = WISHES.find(([pattern]) => pattern.test(text))?.[1];
-  return (await projectChecks(cwd)).find((check) => check.kind === kind)?.command;
+export async function readGoal(text: string, cwd: string): Promise<Reading | undefined> {
+  const whole = text.trim();
+  const clauses = whole.split(new RegExp(`(?<=${OUTCOME}),? and `)).map(commandIn);
+  if (clauses.every((command) => command !== undefined)) return { command: allOf(clauses), isCertain: true };
+
+  const quoted = [...whole.matchAll(QUOTED_CLAIM)].map(([, command = '']) => command);
+  if (quoted.length > 0) return { command: allOf(quoted), isCertain: false };
+  const opening = commandIn(whole.split(new RegExp(`\\n|${PROSE.source}`))[0] ?? '');
+  if (opening) return { command: opening, isCertain: false };
+
+  const kinds = WISHES.filter(([pattern]) => pattern.test(whole)).map(([, kind]) => kind);
+  const command = (await projectChecks(cwd)).find(({ kind }) => kind === kinds[0])?.command;
+  return command === undefined ? undefined : { command, isCertain: kinds.length === 1 && !whole.includes('`') };
+}
+
+/** The command of a clause that is nothing but a command, or a claim that one passes. */
+function commandIn(clause: string): string | undefined {
+  const [, quoted, plain = clause] = CLAIM.exec(clause) ?? /^`([^`]+)`$/.exec(clause) ?? [];
+  const unquoted = plain.replace(/"[^"]*"|'[^']*'/g, '');
+  return quoted ?? (RUNNER.test(plain) && !PROSE.test(unquoted) && !/[`\n]/.test(plain) ? plain.trim() : undefined);
+}
+
+function allOf(commands: string[]): string {
+  return commands
+    .map((command) => (commands.length > 1 && /[;|&#]/.test(command) ? `(${command})` : command))
+    .join(' && ');
 }

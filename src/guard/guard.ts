@@ -15,7 +15,7 @@ export interface SecurityConfig {
 }
 
 /** What a tool call would do. */
-export type Action = { kind: 'read' } | { kind: 'write' } | { kind: 'command'; command: string };
+export type Action = { kind: 'read' } | { kind: 'write' } | { kind: 'command' | 'handoff'; command: string };
 
 export type Permission = { kind: 'allowed' } | { kind: 'ask' } | { kind: 'denied'; reason: string };
 
@@ -29,7 +29,7 @@ export interface Guard {
   remember(action: Action): void;
 }
 
-const RISKS: Record<Action['kind'], Risk> = { read: 'low', write: 'medium', command: 'high' };
+const RISKS: Record<Action['kind'], Risk> = { read: 'low', write: 'medium', command: 'high', handoff: 'high' };
 
 export function createGuard(security: SecurityConfig, allowed: AllowedCommands): Guard {
   const { sandboxMode, role, requireApproval = true, allow = [], deny = [] } = security;
@@ -50,7 +50,7 @@ export function createGuard(security: SecurityConfig, allowed: AllowedCommands):
       if (action.kind === 'read') return { kind: 'allowed' };
       if (sandboxMode === 'read-only' || role === 'viewer')
         return { kind: 'denied', reason: 'This session is read-only.' };
-      return action.kind === 'command' ? permitCommand(action.command) : { kind: 'allowed' };
+      return action.kind === 'write' ? { kind: 'allowed' } : permitCommand(action.command);
     },
     assess: (action) => RISKS[action.kind],
     remember(action): void {

@@ -6,6 +6,7 @@ import { createChangeManager } from '../draft/create-change-manager.js';
 import { DraftCommands } from '../draft/draft-commands.js';
 import { DraftFiles } from '../draft/draft-files.js';
 import { Ledger } from '../draft/ledger.js';
+import { RepositoryCache } from '../draft/repository.js';
 import { StoredForms } from '../draft/stored-forms.js';
 import { UndoStack } from '../draft/undo-stack.js';
 import { DiskWorkspace } from '../draft/workspace.js';
@@ -61,7 +62,14 @@ export async function resumeAgentSession(runId: string, config: SessionConfig): 
 
 /** The only place where the parts meet. */
 function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): SessionParts {
-  const { router, approve, security = {}, hooks = [], maxIterations: maxTurns = DEFAULT_MAX_TURNS } = config;
+  const {
+    router,
+    approve,
+    approveHandoff,
+    security = {},
+    hooks = [],
+    maxIterations: maxTurns = DEFAULT_MAX_TURNS,
+  } = config;
   const cwd = home.workspace;
   const [history, news, state, undoStack] = [new History(), new News(), new GoalState(), new UndoStack()];
   const timeline = new Timeline([history, news, state]);
@@ -78,18 +86,28 @@ function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): 
   });
   const changes = createChangeManager({ root: cwd, ledger, forms, undoStack, workspace, events });
   const changeSet = new ChangeSet(ledger, workspace);
+  const repository = new RepositoryCache(cwd);
   const commands = new DraftCommands({
+    repository,
+    budgetBytes: config.replicaBudgetBytes,
     workspace: cwd,
     pool: home.replicas,
     mayBind: security.isolation !== 'off',
     changes: changeSet,
     events,
   });
-  const files = new DraftFiles({ root: cwd, alias: path.resolve(config.cwd), workspace, changes: changeSet, commands });
+  const files = new DraftFiles({
+    repository,
+    root: cwd,
+    alias: path.resolve(config.cwd),
+    workspace,
+    changes: changeSet,
+    commands,
+  });
 
   const registry = config.tools ?? createDefaultRegistry();
   const guard = config.guard ?? createGuard(security, new AllowedCommands(home.allowedCommands));
-  const pipeline = new ToolPipeline({ registry, guard, approve, hooks, files, commands, events });
+  const pipeline = new ToolPipeline({ registry, guard, approve, approveHandoff, hooks, files, commands, events });
 
   const inbox = new Inbox(config.steerSource ?? new SteerQueue(), events);
   const loop = {

@@ -9,8 +9,9 @@ import type { Message } from '../model/provider.js';
 import { Refusal } from '../store/errors.js';
 import type { GoalStatus, Mode } from '../store/events.js';
 import type { Timeline } from '../store/timeline.js';
+import { HANDOFF_TIMEOUT_MS } from '../tools/handoff.js';
 import { warn, type Recorder } from './recorder.js';
-import type { Runner } from './runner.js';
+import type { Finished, Runner } from './runner.js';
 import type { AgentSession, GoalResult, RunResult } from './types.js';
 
 export interface SessionParts extends RepairParts {
@@ -70,6 +71,21 @@ export class Session implements AgentSession {
     return { ...outcome, ...cause, achieved: outcome.status === 'achieved', attempts, unsent };
   }
 
+  async runInWorkspace(command: string): Promise<RunResult> {
+    const { runner, events, commands } = this.parts;
+    const body = async ({ signal }: Run): Promise<Ending> => {
+      events.record({ type: 'user-command-start', command });
+      const { end, output } = await commands.runInWorkspace(command, { timeoutMs: HANDOFF_TIMEOUT_MS, signal });
+      events.record({ type: 'user-command-end', command, end, output });
+      return { status: signal.aborted ? 'aborted' : 'done' };
+    };
+    return resultOf(await runner.start(body));
+  }
+
+  stopProcess(id: number): Promise<void> {
+    return this.parts.commands.background.stop(id);
+  }
+
   injectSteer(message: string, focus?: string): void {
     Promise.resolve(this.steer.push({ message, focus })).catch((error: unknown) => warn('steerSource', error));
   }
@@ -118,9 +134,12 @@ export class Session implements AgentSession {
         if (!(await inbox.offerMore())) return ending;
       }
     };
-    const { ending, run, unsent } = await runner.start(body, { mode });
-    return { ...ending, answer: run.answer, iterations: run.turns, toolCalls: run.toolCalls, unsent };
+    return resultOf(await runner.start(body, { mode }));
   }
+}
+
+function resultOf({ ending, run, unsent }: Finished<Ending>): RunResult {
+  return { ...ending, answer: run.answer, iterations: run.turns, toolCalls: run.toolCalls, unsent };
 }
 
 function outcomeOf(ending: GoalEnding): { status: GoalStatus; message: string } {

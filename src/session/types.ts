@@ -6,7 +6,7 @@ import type { SteerSource } from '../loop/steer-source.js';
 import type { Message } from '../model/provider.js';
 import type { ModelRouter } from '../model/router.js';
 import type { Cause, GoalStatus, LoggedEvent, Mode, QueuedMessage, RunStatus, SessionEvent } from '../store/events.js';
-import type { Approve, ToolHook } from '../tools/pipeline.js';
+import type { Approve, ApproveHandoff, ToolHook } from '../tools/pipeline.js';
 import type { ToolRegistry } from '../tools/tool.js';
 
 export interface SessionConfig {
@@ -21,6 +21,10 @@ export interface SessionConfig {
   security?: SecurityConfig;
   /** Absent, the answer is no. */
   approve?: Approve;
+  /** For a command in the real workspace. Absent, the answer is no. */
+  approveHandoff?: ApproveHandoff;
+  /** Past this, the largest ignored folders are left out of replicas. Default: 2 GB. */
+  replicaBudgetBytes?: number;
   onEvent?: (event: SessionEvent) => void;
   /** Ends the current run and any later one. */
   signal?: AbortSignal;
@@ -70,6 +74,10 @@ export interface AgentSession {
   goOn(): Promise<RunResult>;
   /** With no text, resumes the latest goal. */
   goal(text?: string, options?: GoalOptions): Promise<GoalResult>;
+  /** Runs a command of the user's own in the real workspace, as a run. The model is told of it with its next request. */
+  runInWorkspace(command: string): Promise<RunResult>;
+  /** Ends a background process, by the id in its 'process-start' event. */
+  stopProcess(id: number): Promise<void>;
   injectSteer(message: string, focus?: string): void;
   followUp(message: string): void;
   /** Ends the current run. The session stays usable. */

@@ -75,6 +75,13 @@ export interface StoredEntry {
   patch?: string;
 }
 
+/** An ignored path that is too large for a replica. A build folder starts empty; data is missing, or read-only. */
+export interface LeftOut {
+  path: string;
+  bytes: number;
+  kind: 'build' | 'data';
+}
+
 /** What a tool's result looks like to the user, as opposed to the model. */
 export type ToolDisplay =
   | { kind: 'count'; count: number }
@@ -125,6 +132,9 @@ export type RecordedEvent =
   /** A command that the user runs in the real workspace, without the model's asking. */
   | { type: 'user-command-start'; command: string }
   | { type: 'user-command-end'; command: string; end: CommandEnd; output: string }
+  | { type: 'process-start'; id: number; command: string }
+  | { type: 'process-end'; id: number; end: CommandEnd }
+  | { type: 'left-out'; paths: LeftOut[] }
   | { type: 'goal-start'; text: string; command: string; maxAttempts: number; timeoutMs: number; resumed: boolean }
   | { type: 'attempt'; attempt: number }
   | { type: 'check-start'; command: string }

@@ -10,7 +10,7 @@ export class Home {
   readonly workspace: string;
   private readonly root: string;
 
-  constructor(cwd: string, home = process.env.TILLER_HOME ?? path.join(os.homedir(), '.tiller')) {
+  constructor(cwd: string, home = defaultHome()) {
     if (!unlessMissing(() => fs.statSync(cwd).isDirectory())) throw new Refusal(`There is no folder ${cwd}.`);
     this.workspace = fs.realpathSync.native(cwd);
     const realHome = realPathOnceMade(path.resolve(home));
@@ -34,6 +34,16 @@ export class Home {
     if (!/^[\w-]+$/.test(runId)) throw new Refusal(`"${runId}" is not a run id.`);
     return path.join(this.root, 'sessions', runId);
   }
+}
+
+/** The folders of replicas of all the workspaces in a home. */
+export function replicaPools(home = defaultHome()): string[] {
+  const workspaces = path.join(home, 'workspaces');
+  return (unlessMissing(() => fs.readdirSync(workspaces)) ?? []).map((name) => path.join(workspaces, name, 'replicas'));
+}
+
+function defaultHome(): string {
+  return process.env.TILLER_HOME ?? path.join(os.homedir(), '.tiller');
 }
 
 function realPathOnceMade(folder: string): string {

@@ -1,5 +1,7 @@
 import { editTool } from './edit.js';
+import { handoffTool } from './handoff.js';
 import { listTool } from './list.js';
+import { processTool } from './process.js';
 import { readTool } from './read.js';
 import { searchTool } from './search.js';
 import { shellTool } from './shell.js';
@@ -8,6 +10,7 @@ import { writeTool } from './write.js';
 
 export function createDefaultRegistry(): ToolRegistry {
   const registry = new ToolRegistry();
-  for (const tool of [readTool, searchTool, listTool, editTool, writeTool, shellTool]) registry.register(tool);
+  for (const tool of [readTool, searchTool, listTool, editTool, writeTool, shellTool, processTool, handoffTool])
+    registry.register(tool);
   return registry;
 }

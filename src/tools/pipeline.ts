@@ -17,6 +17,9 @@ export interface ApprovalRequest {
 /** 'always' also allows the same command in this workspace from now on. */
 export type Approve = (request: ApprovalRequest) => boolean | 'always' | Promise<boolean | 'always'>;
 
+/** Must put the command to a person, each time: it runs on their real files. */
+export type ApproveHandoff = (request: ApprovalRequest) => boolean | Promise<boolean>;
+
 /** Code that runs around every call. Text that it returns is added to the result; `before` blocks the call by throwing. */
 export interface ToolHook {
   before?(call: ValidCall, risk: Risk): string | undefined | Promise<string | undefined>;
@@ -27,6 +30,7 @@ export interface PipelineParts extends Omit<ToolContext, 'signal'> {
   registry: ToolRegistry;
   guard: Guard;
   approve: Approve | undefined;
+  approveHandoff: ApproveHandoff | undefined;
   hooks: ToolHook[];
   events: Events;
 }
@@ -99,11 +103,13 @@ export class ToolPipeline {
     }
     const permission = this.parts.guard.permit(action);
     if (permission.kind === 'denied') throw new NotRun('denied', permission.reason);
-    return permission.kind === 'ask';
+    // No rule and no blanket approval covers a handoff.
+    return permission.kind === 'ask' || action.kind === 'handoff';
   }
 
   private async ask({ id, tool, input }: ValidCall, action: Action, risk: Risk, signal: AbortSignal): Promise<void> {
-    const { approve, guard, events } = this.parts;
+    const { guard, events } = this.parts;
+    const approve = action.kind === 'handoff' ? this.parts.approveHandoff : this.parts.approve;
     const request = { kind: 'tool', callId: id, tool: tool.name, subject: tool.subject(input), risk } as const;
     const answered = new AbortController();
     const answer = await Promise.race([

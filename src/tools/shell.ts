@@ -1,10 +1,13 @@
 import * as z from 'zod';
 import description from '../../prompts/tools/shell.md';
 import { describeEnd } from '../exec/run-process.js';
+import type { LeftOut } from '../store/events.js';
+import { harvestNotes, reportOn } from './process.js';
 import { defineTool } from './tool.js';
 
 const DEFAULT_SECONDS = 120;
-const MAX_PATHS_NAMED = 20;
+/** Long enough for a server to say where it listens, or why it cannot. */
+const START_UP_SECONDS = 2;
 
 export const shellTool = defineTool({
   name: 'shell',
@@ -13,23 +16,31 @@ export const shellTool = defineTool({
     command: z.string().min(1),
     timeout: z.number().positive().optional(),
     network: z.boolean().optional(),
+    background: z.boolean().optional(),
   }),
   subject: ({ command }) => command,
   action: ({ command }) => ({ kind: 'command', command }),
 
-  async execute({ command, timeout = DEFAULT_SECONDS }, { commands, signal }) {
-    const { end, output, staged, leftOut } = await commands.run(command, { timeoutMs: timeout * 1000, signal });
+  async execute({ command, timeout = DEFAULT_SECONDS, background }, context) {
+    const { commands, signal } = context;
+    if (background) return reportOn(await commands.start(command, signal), START_UP_SECONDS, context);
+
+    const { end, output, hasMovedRefs, leftOut, ...harvest } = await commands.run(command, {
+      timeoutMs: timeout * 1000,
+      signal,
+    });
     const lines = [
       output.trimEnd(),
       `[${describeEnd(end)}]`,
-      staged.length > 0 && `[Changed in the draft: ${name(staged)}]`,
-      leftOut.length > 0 && `[Too large for the draft, so the user will not get these changes: ${name(leftOut)}]`,
+      ...harvestNotes(harvest),
+      hasMovedRefs &&
+        "[That commit or ref exists only in the draft's copy of the repository. Use handoff for the user's.]",
+      ...leftOut.map(explain),
     ];
     return { content: lines.filter(Boolean).join('\n'), display: { kind: 'exit', end, output } };
   },
 });
 
-function name(paths: string[]): string {
-  const more = paths.length - MAX_PATHS_NAMED;
-  return paths.slice(0, MAX_PATHS_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+function explain({ path, kind }: LeftOut): string {
+  return `[${path} is too large to copy, so for commands it ${kind === 'build' ? 'started empty' : 'is read-only or missing'}.]`;
 }

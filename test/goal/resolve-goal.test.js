@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { countFailingTests } from '../../src/goal/failing-tests.js';
 import { projectChecks } from '../../src/goal/project-checks.js';
-import { resolveGoal } from '../../src/index.js';
+import { readGoal } from '../../src/goal/resolve-goal.js';
 import { Project } from '../support/project.js';
 
 const scripts = {
@@ -16,18 +16,29 @@ const scripts = {
 const manifest = JSON.stringify({ scripts });
 
 describe("a goal's command", () => {
-  for (const [text, command] of [
-    ['npm test passes', 'npm test'],
-    ['Make npm run e2e -- --bail pass.', 'npm run e2e -- --bail'],
-    ['`./check.sh --all` is green', './check.sh --all'],
-    ['fix `parse` so that `cargo test parse` passes', 'cargo test parse'],
-    ['make the tests pass', 'npm test'],
-    ['no lint errors', 'npm run lint'],
-    ['make it nicer', undefined],
-    ['', undefined],
+  for (const [text, command, isCertain] of [
+    ['npm test passes', 'npm test', true],
+    ['npm run check 通过', 'npm run check', true],
+    ['make check passes', 'make check', true],
+    ['Make npm run e2e -- --bail pass.', 'npm run e2e -- --bail', true],
+    ['pytest -k "slow and db" is green', 'pytest -k "slow and db"', true],
+    ['`./check.sh --all`', './check.sh --all', true],
+    ['npm test passes and `a || b` passes', 'npm test && (a || b)', true],
+    ['make all tests pass', 'npm test', true],
+    ['no lint errors', 'npm run lint', true],
+    ['fix `parse` so that `cargo test parse` passes', 'cargo test parse', false],
+    ['npm test without changing the tests', 'npm test', false],
+    ['never run `npm publish`, just make the tests pass', 'npm test', false],
+    ['lint and tests are fine', 'npm run lint', false],
+    ['bundle size is under 100kb'],
+    ['make it nicer'],
+    [''],
   ]) {
-    it(`for "${text}" is ${command}`, async () => {
-      assert.equal(await resolveGoal(text, new Project({ 'package.json': manifest }).cwd), command);
+    it(`for "${text}" is ${command}${isCertain === false ? ', as a guess' : ''}`, async () => {
+      assert.deepEqual(
+        await readGoal(text, new Project({ 'package.json': manifest }).cwd),
+        command && { command, isCertain },
+      );
     });
   }
 });

@@ -2,56 +2,65 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { git } from '../../exec/git.js';
 import { unlessMissing } from '../../store/errors.js';
+import { stampAt } from '../repository.js';
 
-/** A replica's own .git: the user's refs and index, with no remote, borrowing the user's objects. */
+/** Between them, these change with every commit, switch, fetch, tag and change to the index. */
+const WATCHED = ['index', 'HEAD', 'logs/HEAD', 'packed-refs', 'FETCH_HEAD', 'refs/heads', 'refs/tags'];
+const COPIED = ['index', 'info/exclude', 'info/sparse-checkout'];
+const KEPT_SETTINGS = '^(user\\.|core\\.(autocrlf|eol|filemode|sparsecheckout)|submodule\\.)';
+
+/** The .git of one repository in a replica: the user's refs and index, with no remote, borrowing the user's objects. */
 export class GitCopy {
-  /** The folder of the user's objects, if the workspace is the root of a repository. */
-  objects: string | undefined;
+  private paths: Map<string, string> | undefined;
   private copiedState: string | undefined;
 
+  /** `seenAt` gives the path at which commands see one of the user's folders. */
   constructor(
-    private readonly workspace: string,
+    private readonly repository: string,
     private readonly gitDir: string,
+    private readonly seenAt: (folder: string) => string,
   ) {}
 
-  /** Copies afresh if the user has committed, staged or switched since. `objectsAt` is where commands see the objects. */
-  async sync(objectsAt: string | undefined): Promise<void> {
-    const [paths, head] = await Promise.all([
-      git(
-        this.workspace,
-        'rev-parse',
-        '--show-cdup',
-        '--git-path',
-        'objects',
-        '--git-path',
-        'index',
-        '--git-path',
-        'info/exclude',
-      ),
-      git(this.workspace, 'rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD'),
-    ]);
-    const [up, ...relative] = paths?.split('\n') ?? [];
-    const [objects, index, exclude] = up === '' ? relative.map((file) => path.resolve(this.workspace, file)) : [];
-    const state = `${head} ${index && unlessMissing(() => fs.statSync(index).mtimeMs)}`;
-    if (state === this.copiedState && fs.existsSync(this.gitDir) === (this.objects !== undefined)) return;
-
+  /** Copies afresh if the user's repository has moved on. */
+  async sync(): Promise<void> {
+    const paths = (this.paths ??= await this.locate());
+    const state = WATCHED.map((name) => stampAt(paths.get(name) ?? '')).join();
+    if (paths.size === 0 || (state === this.copiedState && fs.existsSync(this.gitDir))) return;
     await fs.promises.rm(this.gitDir, { recursive: true, force: true });
-    this.objects =
-      objects && index && exclude && (await this.clone(index, exclude, objectsAt ?? objects)) ? objects : undefined;
+    await this.clone(paths);
     this.copiedState = state;
   }
 
-  private async clone(index: string, exclude: string, objectsAt: string): Promise<boolean> {
-    const { workspace, gitDir } = this;
-    const cloned = await git(workspace, 'clone', '--mirror', '--shared', '--template=', '--origin=origin', '.', gitDir);
-    if (cloned === undefined) return false;
+  /** Git knows where things are in a worktree or a submodule, whose .git is only a pointer. */
+  private async locate(): Promise<Map<string, string>> {
+    const names = ['objects', ...WATCHED, ...COPIED];
+    const output = await git(
+      this.repository,
+      'rev-parse',
+      '--show-cdup',
+      ...names.flatMap((name) => ['--git-path', name]),
+    );
+    const [up, ...found] = output?.split('\n') ?? [];
+    return new Map(
+      up === '' ? names.map((name, index) => [name, path.resolve(this.repository, found[index] ?? '')]) : [],
+    );
+  }
+
+  private async clone(paths: Map<string, string>): Promise<void> {
+    const { repository, gitDir } = this;
+    const [cloned, settings] = await Promise.all([
+      git(repository, 'clone', '--mirror', '--shared', '--template=', '--origin=origin', '.', gitDir),
+      git(repository, 'config', '--local', '--null', '--get-regexp', KEPT_SETTINGS),
+    ]);
+    if (cloned === undefined) return;
     const config = ['config', '--file', path.join(gitDir, 'config')];
-    await git(workspace, ...config, '--remove-section', 'remote.origin');
-    await git(workspace, ...config, 'core.bare', 'false');
-    fs.writeFileSync(path.join(gitDir, 'objects', 'info', 'alternates'), `${objectsAt}\n`);
-    fs.mkdirSync(path.join(gitDir, 'info'), { recursive: true });
-    unlessMissing(() => fs.copyFileSync(index, path.join(gitDir, 'index')));
-    unlessMissing(() => fs.copyFileSync(exclude, path.join(gitDir, 'info', 'exclude')));
-    return true;
+    await git(repository, ...config, '--remove-section', 'remote.origin');
+    for (const setting of ['core.bare\nfalse', ...(settings?.split('\0').filter(Boolean) ?? [])]) {
+      const [name = '', ...value] = setting.split('\n');
+      await git(repository, ...config, name, value.join('\n') || 'true');
+    }
+    for (const folder of ['objects/info', 'info']) fs.mkdirSync(path.join(gitDir, folder), { recursive: true });
+    fs.writeFileSync(path.join(gitDir, 'objects/info/alternates'), `${this.seenAt(paths.get('objects') ?? '')}\n`);
+    for (const name of COPIED) unlessMissing(() => fs.copyFileSync(paths.get(name) ?? '', path.join(gitDir, name)));
   }
 }

@@ -1,125 +1,108 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { hasCode } from '../../store/errors.js';
-import { removeIfEmpty, writeVersion } from '../disk.js';
-import { parentOf, pathWithin } from '../paths.js';
-import { pace, walk } from '../walk.js';
-import { FOLDER, stampOf, type Manifest } from './manifest.js';
+import { Refusal } from '../../store/errors.js';
+import { LOCKED_FILE_RETRIES, removeIfEmpty, statBelow } from '../disk.js';
+import { parentOf } from '../paths.js';
+import { forEachPaced, pace } from '../walk.js';
+import { A_FOLDER, stampOf, type Manifest } from './manifest.js';
+import { laterThan, place, type Placement } from './place.js';
 import type { Wanted } from './wanted.js';
 
-export interface MirrorJob {
-  workspace: string;
-  tree: string;
+export interface MirrorJob extends Placement {
   manifest: Manifest;
   wanted: Map<string, Wanted>;
-  isIgnored(file: string, isFolder: boolean): boolean;
-  /** Whether to leave what a command did to this path, for as long as the source stays the same. */
-  keeps(file: string, isFolder: boolean): boolean;
-  onCopied(file: string): void;
-  onProgress(done: number, total: number): void;
+  onProgress: (done: number, total: number) => void;
   signal: AbortSignal;
 }
 
-/** Larger files are copied off the host's thread. */
-const QUICK_COPY_BYTES = 2 ** 20;
+/** The user's own work needs some room too. */
+const SPARE_BYTES = 64 * 2 ** 20;
 
-/** Makes a replica's tree hold what is wanted, touching only what differs. */
+/** Makes a replica's tree hold what is wanted. It trusts the manifest, and touches only what differs from that. */
 export async function mirror(job: MirrorJob): Promise<void> {
   const { tree, manifest, wanted, signal } = job;
-  const breathe = pace(signal);
-  const actual = await walk(tree, { skip: (file) => file === '.git', signal });
-
-  // Only paths that the walk found are removed. Any other could lead through a link that a command made.
-  for (const [file, stats] of [...actual].reverse()) {
-    if (wanted.has(file) || (!manifest.has(file) && job.keeps(file, stats.isDirectory()))) continue;
-    if (stats.isDirectory()) removeIfEmpty(path.join(tree, file));
-    else fs.unlinkSync(path.join(tree, file));
-    await breathe();
-  }
-  for (const file of manifest.keys()) if (!wanted.has(file)) manifest.delete(file);
-
-  const outdated = [...wanted].filter(([file, want]) => {
-    const known = manifest.get(file);
-    if (known?.source !== want.stamp) return true;
-    const stats = actual.get(file);
-    return (
-      (stats && stampOf(stats)) !== known.copy && (want.from === 'overlay' || !job.keeps(file, want.from === 'folder'))
-    );
+  const outdated: [string, Wanted][] = [];
+  let [known, bytes] = [0, 0];
+  await forEachPaced(wanted, (entry) => {
+    const [file, want] = entry;
+    const placed = manifest.get(file);
+    if (placed) known++;
+    if (placed?.source === want.stamp) return;
+    outdated.push(entry);
+    if (want.from === 'disk') bytes += want.size;
   });
-  const folders = new Set(['']);
+  if (known < manifest.size) await removeUnwanted(job);
+  if (bytes > SPARE_BYTES) requireSpace(tree, bytes);
+
+  const breathe = pace(signal);
+  const folders: Folders = new Map([['', 'old']]);
+  let hasCopiedIgnored = false;
   for (const [done, [file, want]] of outdated.entries()) {
     manifest.delete(file);
-    if (want.from === 'folder') {
-      makeFolder(tree, file, folders);
-      manifest.set(file, { source: FOLDER, copy: FOLDER });
-    } else {
-      makeFolder(tree, parentOf(file), folders);
-      await place(job, file, want, actual.get(file));
-    }
+    const folderIs = makeFolder(tree, want.from === 'folder' ? file : parentOf(file), folders);
+    const isIgnored = want.from === 'disk' && job.isIgnored(file, false);
+    const placed =
+      want.from === 'folder' ? A_FOLDER : await place(job, file, want, { isIgnored, mayExist: folderIs === 'old' });
+    if (placed) manifest.set(file, placed);
+    hasCopiedIgnored ||= isIgnored;
     job.onProgress(done + 1, outdated.length);
     await breathe();
   }
-
-  // Build output that was just copied may be newer than the draft's sources, though it was not built from them.
-  if (!outdated.some(([file, want]) => want.from === 'disk' && job.isIgnored(file, false))) return;
-  for (const [file, want] of wanted) {
-    if (want.from === 'overlay') settle(job, file, want, laterThan(fs.lstatSync(path.join(tree, file))));
-  }
+  if (hasCopiedIgnored) await freshenOverlay(job);
 }
+
+async function removeUnwanted({ tree, manifest, wanted, signal }: MirrorJob): Promise<void> {
+  const unwanted: string[] = [];
+  await forEachPaced(manifest.keys(), (file) => void (wanted.has(file) || unwanted.push(file)));
+  const remove = (file: string): void => {
+    const stats = statBelow(tree, file);
+    if (stats?.isDirectory()) removeIfEmpty(path.join(tree, file));
+    else if (stats) fs.rmSync(path.join(tree, file), { maxRetries: LOCKED_FILE_RETRIES });
+    manifest.delete(file);
+  };
+  // What is in a folder has a longer path than the folder.
+  await forEachPaced(
+    unwanted.sort((a, b) => b.length - a.length),
+    remove,
+    signal,
+  );
+}
+
+function requireSpace(tree: string, bytes: number): void {
+  const { bavail, bsize } = fs.statfsSync(tree);
+  if (bavail * bsize >= bytes + SPARE_BYTES) return;
+  const megabytes = (count: number): number => Math.round(count / 2 ** 20);
+  throw new Refusal(
+    `A copy of the workspace needs ${megabytes(bytes)} MB, and only ${megabytes(bavail * bsize)} MB are free at ${tree}.`,
+  );
+}
+
+/** The folders known to be real, and whether this sync made them. */
+type Folders = Map<string, 'old' | 'new'>;
 
 /** Makes `folder` and its ancestors real folders, in place of any file or link. */
-function makeFolder(tree: string, folder: string, made: Set<string>): void {
-  if (made.has(folder)) return;
-  makeFolder(tree, parentOf(folder), made);
+function makeFolder(tree: string, folder: string, folders: Folders): 'old' | 'new' {
+  const known = folders.get(folder);
+  if (known) return known;
   const absolute = path.join(tree, folder);
-  const stats = fs.lstatSync(absolute, { throwIfNoEntry: false });
-  if (stats && !stats.isDirectory()) fs.unlinkSync(absolute);
-  if (!stats?.isDirectory()) fs.mkdirSync(absolute);
-  made.add(folder);
+  const stats =
+    makeFolder(tree, parentOf(folder), folders) === 'old'
+      ? fs.lstatSync(absolute, { throwIfNoEntry: false })
+      : undefined;
+  const age = stats?.isDirectory() ? 'old' : 'new';
+  if (stats && age === 'new') fs.unlinkSync(absolute);
+  if (age === 'new') fs.mkdirSync(absolute);
+  folders.set(folder, age);
+  return age;
 }
 
-async function place(
-  job: MirrorJob,
-  file: string,
-  want: Exclude<Wanted, { from: 'folder' }>,
-  earlier?: fs.Stats,
-): Promise<void> {
-  if (earlier) fs.rmSync(path.join(job.tree, file), { recursive: true, force: true });
-  if (want.from === 'overlay') await writeVersion(job.tree, file, want.version);
-  else if (!(await copy(job, file, want.stats))) return;
-  const keepsItsTime = want.from === 'disk' && (!earlier || job.isIgnored(file, false));
-  settle(job, file, want, keepsItsTime ? want.stats.mtimeMs : laterThan(earlier));
-  job.onCopied(file);
-}
-
-/** False if the file is gone by now or is not the user's to read. */
-async function copy({ workspace, tree }: MirrorJob, file: string, stats: fs.Stats): Promise<boolean> {
-  const [source, target] = [path.join(workspace, file), path.join(tree, file)];
-  try {
-    if (stats.isSymbolicLink()) fs.symlinkSync(linkTarget(workspace, source), target);
-    else if (stats.size <= QUICK_COPY_BYTES) fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
-    else await fs.promises.copyFile(source, target, fs.constants.COPYFILE_FICLONE);
-    return true;
-  } catch (error) {
-    if (hasCode(error, 'ENOENT', 'EACCES', 'EPERM', 'EBUSY')) return false;
-    throw error;
-  }
-}
-
-/** An absolute link into the workspace becomes relative, or it would lead from the replica to the user's files. */
-function linkTarget(workspace: string, link: string): string {
-  const target = fs.readlinkSync(link);
-  const leadsInside = path.isAbsolute(target) && pathWithin(workspace, target) !== undefined;
-  return leadsInside ? path.relative(path.dirname(link), target) || '.' : target;
-}
-
-/** Make, cargo and Python's bytecode cache see a change only if the time moves on by a whole second. */
-function laterThan(earlier: fs.Stats | undefined): number {
-  return Math.max(Date.now(), Math.ceil(earlier?.mtimeMs ?? 0) + 1001);
-}
-
-function settle({ tree, manifest }: MirrorJob, file: string, want: Wanted, timeMs: number): void {
-  const absolute = path.join(tree, file);
-  fs.lutimesSync(absolute, timeMs / 1000, timeMs / 1000);
-  manifest.set(file, { source: want.stamp, copy: stampOf(fs.lstatSync(absolute)) });
+/** Build output that was just copied may be newer than the draft's sources, though it was not built from them. */
+function freshenOverlay({ tree, manifest, wanted }: MirrorJob): Promise<void> {
+  return forEachPaced(wanted, ([file, { from }]) => {
+    const [placed, stats] = from === 'overlay' ? [manifest.get(file), statBelow(tree, file)] : [];
+    if (!placed || !stats) return;
+    const time = laterThan(stats) / 1000;
+    fs.lutimesSync(path.join(tree, file), time, time);
+    placed.copy = stampOf(fs.lstatSync(path.join(tree, file)));
+  });
 }

@@ -1,0 +1,104 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
+import type { FileChange } from './file-change.js';
+import { ancestorsOf, childOf, parentOf } from './paths.js';
+import type { FileVersion } from './version.js';
+
+/** A command that brings a project's dependencies in line with its manifests. */
+export interface Install {
+  command: string;
+  /** Whether it writes only inside the workspace, and so can be run in a replica. */
+  staysInside: boolean;
+}
+
+export type ChangedVersions = Pick<FileChange, 'path' | 'base' | 'draft'>;
+
+const PIP = process.platform === 'win32' ? '.venv/Scripts/python -m pip' : '.venv/bin/python -m pip';
+
+/** For each kind of project: the files that name dependencies, and the first marker found that picks the command. */
+const KINDS: { manifest: RegExp; markers: [file: string, command: string, staysInside: boolean][] }[] = [
+  {
+    manifest: /^(package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?)$/,
+    markers: [
+      ['pnpm-lock.yaml', 'pnpm install', true],
+      ['yarn.lock', 'yarn install', true],
+      ['bun.lock', 'bun install', true],
+      ['bun.lockb', 'bun install', true],
+      ['package-lock.json', 'npm install', true],
+      ['package.json', 'npm install', true],
+    ],
+  },
+  {
+    manifest: /^(pyproject\.toml|uv\.lock|poetry\.lock)$/,
+    markers: [
+      ['uv.lock', 'uv sync', true],
+      ['poetry.lock', 'poetry install', false],
+      ['.venv', `${PIP} install -e .`, true],
+    ],
+  },
+  {
+    manifest: /^requirements\.txt$/,
+    markers: [
+      ['.venv', `${PIP} install -r requirements.txt`, true],
+      ['requirements.txt', 'pip install -r requirements.txt', false],
+    ],
+  },
+  { manifest: /^Gemfile(\.lock)?$/, markers: [['Gemfile', 'bundle install', false]] },
+  { manifest: /^composer\.(json|lock)$/, markers: [['composer.json', 'composer install', true]] },
+];
+
+const dependencies = z.object(
+  Object.fromEntries(
+    [
+      'dependencies',
+      'devDependencies',
+      'optionalDependencies',
+      'peerDependencies',
+      'overrides',
+      'resolutions',
+      'workspaces',
+    ].map((field) => [field, z.unknown().optional()]),
+  ),
+);
+
+export function isManifest(file: string): boolean {
+  return KINDS.some(({ manifest }) => manifest.test(path.posix.basename(file)));
+}
+
+/** The installs that these changes call for. Cargo and Go fetch what they need by themselves. */
+export function installsFor(root: string, changes: ChangedVersions[]): Install[] {
+  const written = new Set(changes.filter(({ draft }) => draft).map((change) => change.path));
+  const has = (file: string): boolean => written.has(file) || fs.existsSync(path.join(root, file));
+  const installs = new Map<string, Install>();
+  for (const { path: file, base, draft } of changes) {
+    const name = path.posix.basename(file);
+    const kind = draft && KINDS.find(({ manifest }) => manifest.test(name));
+    if (!kind || (name === 'package.json' && isDeepStrictEqual(dependenciesIn(base), dependenciesIn(draft)))) continue;
+
+    // A package of a monorepo is installed from where the lockfile is.
+    const folders = ['', ...ancestorsOf(file)].reverse();
+    const places = folders.flatMap((folder) =>
+      kind.markers.map(([marker, command, staysInside]) => ({ folder, marker, command, staysInside })),
+    );
+    const found = places.filter(
+      ({ folder, marker }) => has(childOf(folder, marker)) && (marker !== '.venv' || folder === parentOf(file)),
+    );
+    const place = found.find(({ marker }) => marker !== 'package.json') ?? found[0];
+    // The folder becomes part of a command line, in whichever shell.
+    if (!place || !/^(\w[\w .@/-]*)?$/.test(place.folder)) continue;
+    const command = place.folder ? `cd '${place.folder}'; ${place.command}` : place.command;
+    installs.set(command, { command, staysInside: place.staysInside });
+  }
+  return [...installs.values()];
+}
+
+/** A manifest that is missing or broken names none. */
+function dependenciesIn(version: FileVersion | undefined): unknown {
+  try {
+    return dependencies.parse(JSON.parse(new TextDecoder().decode(version?.bytes)));
+  } catch {
+    return {};
+  }
+}

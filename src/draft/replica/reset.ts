@@ -1,0 +1,54 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { LOCKED_FILE_RETRIES, removeIfEmpty } from '../disk.js';
+import { forEachPaced, walk } from '../walk.js';
+import { FOLDER, OUTDATED, stampOf, type Manifest } from './manifest.js';
+
+export interface ResetJob {
+  tree: string;
+  manifest: Manifest;
+  spares: (file: string) => boolean;
+  signal?: AbortSignal;
+}
+
+/** Removes what commands added to a replica, and notes what they changed or removed, so that its manifest is true. */
+export async function reset({ tree, manifest, spares, signal }: ResetJob): Promise<void> {
+  const present = new Set<string>();
+  const strangers: [file: string, isFolder: boolean][] = [];
+  await walk(tree, {
+    signal,
+    skip: spares,
+    visit: (file, stats) => {
+      const placed = manifest.get(file);
+      const isFolder = stats.isDirectory();
+      // A command can leave a folder that its own user may not enter or empty.
+      if (isFolder && (stats.mode & 0o700) !== 0o700) fs.chmodSync(path.join(tree, file), stats.mode | 0o700);
+      if (!placed || isFolder !== (placed.copy === FOLDER)) return void strangers.push([file, isFolder]);
+      present.add(file);
+      if (stampOf(stats) !== placed.copy) placed.source = OUTDATED;
+    },
+  });
+  if (present.size < manifest.size)
+    await forEachPaced(manifest.keys(), (file) => void (present.has(file) || manifest.delete(file)));
+
+  // Only paths that the walk found are removed. Any other could lead through a link that a command made.
+  const remove = ([file, isFolder]: [string, boolean]): void => {
+    if (isFolder) removeIfEmpty(path.join(tree, file));
+    else fs.rmSync(path.join(tree, file), { force: true, maxRetries: LOCKED_FILE_RETRIES });
+  };
+  await forEachPaced(strangers.reverse(), remove, signal);
+}
+
+/** Removes a folder with all that is in it, and returns how many bytes that frees. */
+export async function removeTree(folder: string): Promise<number> {
+  let bytes = 0;
+  await walk(folder, {
+    skip: () => false,
+    visit: (file, stats) => {
+      if (!stats.isDirectory()) bytes += stats.size;
+      else if ((stats.mode & 0o700) !== 0o700) fs.chmodSync(path.join(folder, file), 0o700);
+    },
+  });
+  await fs.promises.rm(folder, { recursive: true, force: true, maxRetries: LOCKED_FILE_RETRIES });
+  return bytes;
+}

@@ -1,0 +1,56 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { git } from '../exec/git.js';
+import { unlessMissing } from '../store/errors.js';
+import { parentOf } from './paths.js';
+import { forEachPaced } from './walk.js';
+
+/** What git knows of a workspace. Without a repository, `top` is the workspace and nothing is tracked. */
+export interface Repository {
+  top: string;
+  /** Leads from `top` to the workspace: '' or a path that ends in '/'. */
+  prefix: string;
+  /** The files with rules beyond .gitignore, if git names them. */
+  exclude: string | undefined;
+  personalExclude: string | undefined;
+  /** The tracked files in the workspace, and the folders that hold them. */
+  tracked: ReadonlySet<string>;
+}
+
+/** Asks git about a workspace, and again only when its index has changed. */
+export class RepositoryCache {
+  private known: { repository: Repository; index: string; stamp: string | undefined } | undefined;
+
+  constructor(private readonly workspace: string) {}
+
+  async get(): Promise<Repository> {
+    const { workspace, known } = this;
+    if (known && known.stamp === stampAt(known.index)) return known.repository;
+
+    const [paths, personalExclude] = await Promise.all([
+      git(workspace, 'rev-parse', '--show-cdup', '--git-path', 'index', '--git-path', 'info/exclude', '--show-prefix'),
+      git(workspace, 'config', '--path', 'core.excludesFile'),
+    ]);
+    const [up = '', relativeIndex = '.git/index', exclude, prefix = ''] = paths?.split('\n') ?? [];
+    const index = path.resolve(workspace, relativeIndex);
+    const stamp = stampAt(index);
+    const tracked = new Set<string>();
+    await forEachPaced((paths && (await git(workspace, 'ls-files', '-z'))?.split('\0')) || [], (file) => {
+      for (let entry = file; entry !== '' && !tracked.has(entry); entry = parentOf(entry)) tracked.add(entry);
+    });
+
+    // A repository that tracks nothing here, such as one of dotfiles in the home folder, is not this project's.
+    const place =
+      tracked.size > 0
+        ? { top: path.resolve(workspace, up), prefix, exclude }
+        : { top: workspace, prefix: '', exclude: undefined };
+    this.known = { repository: { ...place, personalExclude, tracked }, index, stamp };
+    return this.known.repository;
+  }
+}
+
+/** Git replaces its files rather than rewriting them, so this changes whenever one does. */
+export function stampAt(file: string): string | undefined {
+  const stats = unlessMissing(() => fs.statSync(file));
+  return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
+}

@@ -1,0 +1,50 @@
+import fs from 'node:fs';
+import { execa } from 'execa';
+import { hasCode } from '../store/errors.js';
+
+/** Every process that a command starts inherits this variable, even one that leaves its group and its parent. */
+export const MARK = 'TILLER_COMMAND';
+
+/**
+ * Wraps `argv` so that its whole group is killed if the host dies, which closes the pipe on descriptor 3.
+ * Windows has no groups, and there Node ends its own children.
+ */
+export function withWatchdog(argv: [string, ...string[]]): [string, ...string[]] {
+  if (process.platform === 'win32') return argv;
+  return ['/bin/sh', '-c', '( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-', 'sh', ...argv];
+}
+
+export async function signalGroup(pid: number | undefined, signal: NodeJS.Signals): Promise<void> {
+  if (pid === undefined) return;
+  if (process.platform === 'win32') await execa('taskkill', ['/pid', String(pid), '/t', '/f'], { reject: false });
+  else send(-pid, signal);
+}
+
+/** Kills the processes that carry this mark in their environment. */
+export async function killMarked(mark: string): Promise<void> {
+  for (const pid of await findMarked(`${MARK}=${mark}`)) send(pid, 'SIGKILL');
+}
+
+async function findMarked(assignment: string): Promise<number[]> {
+  if (process.platform === 'linux') {
+    const carries = (pid: string): Promise<boolean> =>
+      fs.promises.readFile(`/proc/${pid}/environ`).then(
+        (env) => env.includes(assignment),
+        () => false,
+      );
+    const pids = (await fs.promises.readdir('/proc')).filter((name) => /^\d+$/.test(name));
+    const marked = await Promise.all(pids.map(carries));
+    return pids.filter((_, index) => marked[index]).map(Number);
+  }
+  if (process.platform !== 'darwin') return [];
+  const { stdout } = await execa('/bin/ps', ['-xwwE', '-o', 'pid=,command='], { lines: true, reject: false });
+  return stdout.filter((line) => line.includes(assignment)).map((line) => Number.parseInt(line));
+}
+
+function send(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch (error) {
+    if (!hasCode(error, 'ESRCH', 'EPERM')) throw error;
+  }
+}
