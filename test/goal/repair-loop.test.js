@@ -62,6 +62,17 @@ describe('a goal', () => {
     assert.equal((await running).status, 'blocked');
   });
 
+  it('does not take a pass for a draft that changed while the check ran', async () => {
+    const { session, changes, eventsOf, project } = await openSession({ files, script: [fix] });
+    const go = `${project.parent}/go`;
+    const command = `grep fixed state && until [ -e '${go}' ]; do sleep 0.02; done`;
+    const running = session.goal('Mend it', { command, maxAttempts: 1 });
+    await eventually(() => eventsOf('output').length > 0);
+    await changes.reject();
+    project.write('../go', '');
+    assert.equal((await running).status, 'blocked');
+  });
+
   it('loses no attempt to a wrong key', async () => {
     const { session } = await openSession({ files, script: [{ status: 401, message: 'No.' }, fix] });
     const failed = await session.goal('Mend it', { ...options, maxAttempts: 1 });
