@@ -102,11 +102,17 @@ export class Editor {
   }
 
   lenses(title) {
-    return this.page.locator('.codelens-decoration a:visible', { hasText: title });
+    return this.page.locator('.codelens-decoration a:visible', { hasText: new RegExp(`^\\s*${title}$`) });
+  }
+
+  /** Tiller takes two decisions in quick succession for a double click. */
+  pause() {
+    return this.page.waitForTimeout(700);
   }
 
   /** Clicks the lens above the nth pending hunk, once there are `of` such lenses. */
   async clickLens(title, nth, of) {
+    await this.pause();
     await this.lenses(title)
       .nth(of - 1)
       .waitFor();

@@ -3,6 +3,7 @@ import type { Events, Layer } from '../store/events.js';
 import { summarise, type ChangeManager, type Undecided, type WriteOptions } from './change-manager.js';
 import { dropHunks, writeHunks, type Choice } from './decisions.js';
 import { canDiff, type FileChange } from './file-change.js';
+import { installsFor } from './installs.js';
 import type { Ledger } from './ledger.js';
 import { gitPatch } from './patch.js';
 import { mergeInto } from './rebase.js';
@@ -27,7 +28,11 @@ export function createChangeManager({ root, ledger, forms, undoStack, workspace,
   const locked = <T>(work: () => Promise<T>): Promise<T> => ledger.lock.runExclusive(work);
   const drop = (choice: Choice): Promise<void> => locked(() => dropHunks(ledger, choice));
   const write = (choice: Choice, { overwrite = false }: WriteOptions = {}): Promise<{ conflicts: string[] }> =>
-    locked(async () => ({ conflicts: await writeHunks(ledger, choice, overwrite) }));
+    locked(async () => {
+      const { conflicts, written } = await writeHunks(ledger, choice, overwrite);
+      for (const { command } of installsFor(root, written)) events.record({ type: 'install-due', command });
+      return { conflicts };
+    });
 
   function undecided(layer: Layer): Undecided {
     const look = (paths?: string[]): Promise<FileChange[]> =>

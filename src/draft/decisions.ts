@@ -3,6 +3,7 @@ import type { Decision, Layer } from '../store/events.js';
 import { StaleHunkError } from './change-manager.js';
 import { excerptOf } from './excerpt.js';
 import { acceptHunks, canDiff, changeBetween, inheritConflicts, rejectHunks, type FileChange } from './file-change.js';
+import type { ChangedVersions } from './installs.js';
 import type { Ledger } from './ledger.js';
 import { ancestorsOf } from './paths.js';
 import type { Entry } from './stored-forms.js';
@@ -20,12 +21,17 @@ export interface Choice {
   ids: string[] | undefined;
 }
 
-/** Writes hunks of a layer to the workspace, file by file. Returns those that a conflict holds back. */
-export async function writeHunks(ledger: Ledger, choice: Choice, overwrite: boolean): Promise<string[]> {
+/** Writes hunks of a layer to the workspace, file by file. Returns those that a conflict holds back, and what was written. */
+export async function writeHunks(
+  ledger: Ledger,
+  choice: Choice,
+  overwrite: boolean,
+): Promise<{ conflicts: string[]; written: ChangedVersions[] }> {
   const { layer, decision } = choice;
   const { changes, chosen } = await choose(ledger, choice);
   const batch = randomUUID();
   const conflicts: string[] = [];
+  const written: ChangedVersions[] = [];
   for (const [index, path] of writingOrder(changes).entries()) {
     // Writing many files takes time, in which the user may have saved this one.
     const before = await ledger.refresh(layer, path);
@@ -39,8 +45,9 @@ export async function writeHunks(ledger: Ledger, choice: Choice, overwrite: bool
     if (decision === 'try') steps.push(trialStep(await ledger.refresh('trial', path), after.base));
     const patch = decision === 'take-back' && index < MAX_FILES_QUOTED ? quote(after.base, before.base) : undefined;
     await ledger.commit({ batch, decision, path, steps, patch, write: { from: before.base, to: after.base } });
+    written.push({ path, base: before.base, draft: after.base });
   }
-  return conflicts;
+  return { conflicts, written };
 }
 
 /** Takes hunks out of a layer, and leaves the workspace alone. */

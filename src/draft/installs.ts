@@ -63,10 +63,6 @@ const dependencies = z.object(
   ),
 );
 
-export function isManifest(file: string): boolean {
-  return KINDS.some(({ manifest }) => manifest.test(path.posix.basename(file)));
-}
-
 /** The installs that these changes call for. Cargo and Go fetch what they need by themselves. */
 export function installsFor(root: string, changes: ChangedVersions[]): Install[] {
   const written = new Set(changes.filter(({ draft }) => draft).map((change) => change.path));

@@ -32,6 +32,10 @@ export async function removeUnfinishedWrite(root: string, file: string): Promise
   if (statBelow(root, neighbourOf(file))) await fs.promises.unlink(path.join(root, neighbourOf(file)));
 }
 
+export function isUnfinishedWrite(file: string): boolean {
+  return /(^|\/)\.tiller-\w{8}\.part$/.test(file);
+}
+
 /** Whether `live` is what an overwrite of `from` by `to` leaves if it stops partway. */
 export function isTorn(
   live: FileVersion | undefined,

@@ -129,6 +129,8 @@ export type RecordedEvent =
   | { type: 'edited'; path: string }
   /** The conversation and the draft go on from just before the event numbered `to`. */
   | { type: 'rewind'; to: number }
+  /** A manifest has been written to the workspace, and this command would install what it names. */
+  | { type: 'install-due'; command: string }
   /** A command that the user runs in the real workspace, without the model's asking. */
   | { type: 'user-command-start'; command: string }
   | { type: 'user-command-end'; command: string; end: CommandEnd; output: string }

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { AllowedCommands } from '../guard/allowed-commands.js';
+import { cleanUpReplicas } from '../session/clean-up.js';
 import { Home } from '../store/home.js';
 import type { ChatView } from './chat/chat-view.js';
 import { pickFolder, type Chats } from './chat/chats.js';
@@ -12,6 +13,7 @@ import { plainText } from './plain-text.js';
 import { report } from './report.js';
 import type { LensClick } from './review/hunk-lenses.js';
 import type { Review } from './review/review.js';
+import { decideAll, exportPatch, undo } from './review/whole-draft.js';
 
 export interface Parts {
   chats: Chats;
@@ -31,12 +33,24 @@ export function registerCommands(parts: Parts): vscode.Disposable {
     stop: async () => (await chats.find())?.session.abort(),
     newChat: () => newChat(parts),
     setUpModel: () => setUpModel(keys),
+    cleanUpReplicas: () => cleanUp(chats),
     forgetAllowedCommands: () => forgetAllowedCommands(chats),
 
     reviewChanges: () => review.openFirst(),
     reviewAllFiles: () => review.openAll(),
-    acceptAll: () => review.decideAll('accept'),
-    rejectAll: () => review.decideAll('reject'),
+    acceptAll: () => decideAll(chats, 'draft', 'accept'),
+    rejectAll: () => decideAll(chats, 'draft', 'reject'),
+    tryIt: () => decideAll(chats, 'draft', 'try'),
+    keepAll: () => decideAll(chats, 'trial', 'accept'),
+    takeBackAll: () => decideAll(chats, 'trial', 'reject'),
+    toggleTryAfterEveryRun: () => chats.trySwitch.toggle(),
+    undo: () => undo(chats),
+    exportPatch: (target?: vscode.Uri) => exportPatch(chats, target),
+
+    showHunk: (id: string) => review.openHunk(id),
+    keepHunk: (uri?: vscode.Uri) => review.decideAtCursor('accept', uri),
+    takeBackHunk: (uri?: vscode.Uri) => review.decideAtCursor('reject', uri),
+    rejectWithComment: (uri?: vscode.Uri) => review.decideAtCursor('comment', uri),
     acceptFile: (uri?: vscode.Uri) => review.decideFile('accept', uri),
     rejectFile: (uri?: vscode.Uri) => review.decideFile('reject', uri),
     acceptHunk: (uri?: vscode.Uri) => review.decideAtCursor('accept', uri),
@@ -85,7 +99,7 @@ async function newChat({ chats, review, view }: Parts): Promise<void> {
     const [discard, look] = [vscode.l10n.t('Start New Chat'), vscode.l10n.t('Review Changes')];
     const hasChanges = chat.files.list.length > 0;
     const detail = hasChanges
-      ? vscode.l10n.t('The changes that you have not accepted are left behind with this chat.')
+      ? vscode.l10n.t('Pending changes are left behind with this chat, and changes on trial stay in your files.')
       : vscode.l10n.t('This stops the current run.');
     const choices = hasChanges ? [look, discard] : [discard];
     const choice = await vscode.window.showWarningMessage(
@@ -98,6 +112,17 @@ async function newChat({ chats, review, view }: Parts): Promise<void> {
   }
   await chats.clear();
   await view.reveal();
+}
+
+async function cleanUp({ home }: Chats): Promise<void> {
+  const title = vscode.l10n.t('Deleting replicas…');
+  const bytes = await vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, () =>
+    cleanUpReplicas({ home }),
+  );
+  const megabytes = (bytes / 2 ** 20).toFixed(1);
+  void vscode.window.showInformationMessage(
+    vscode.l10n.t('Freed {0} MB. Replicas that an open chat is using were kept.', megabytes),
+  );
 }
 
 async function forgetAllowedCommands(chats: Chats): Promise<void> {

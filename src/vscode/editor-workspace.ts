@@ -12,7 +12,8 @@ import { Refusal, unlessMissing } from '../store/errors.js';
 
 /** The user's files as the editor has them: where there is unsaved text, that is the file. */
 export class EditorWorkspace implements Workspace {
-  private readonly root: string;
+  /** The folder's real path. */
+  readonly root: string;
 
   constructor(readonly folder: vscode.Uri) {
     this.root = fs.realpathSync.native(folder.fsPath);

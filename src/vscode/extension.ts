@@ -15,7 +15,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const keys = new Keys(context.secrets);
   const input = new InputBox(context);
   chats = new Chats(context, new ModelRouter([new ConfiguredProvider(keys)]), input);
-  const review = new Review(chats);
+  const review = new Review(chats, input);
   const handler = new PageHandler(chats, input, review);
   const assets = vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview');
   const view = new ChatView(assets, chats, input, (message) => handler.handle(message));

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { GoalOptions } from '../goal/choose-goal.js';
 import { projectChecks } from '../goal/project-checks.js';
-import { resolveGoal } from '../goal/resolve-goal.js';
+import { readGoal } from '../goal/resolve-goal.js';
 import type { Chat } from './chat/chat.js';
 import { goalLine } from './chat/goal-line.js';
 import { plainText } from './plain-text.js';
@@ -11,11 +11,12 @@ export interface ChosenGoal {
   options: GoalOptions;
 }
 
-/** The goal that these words name. Where they name no command, the user is asked for one. */
+/** The goal that these words name. A check runs without approval, so where the words leave doubt, the user is asked. */
 export async function askForGoal(chat: Chat, words: string): Promise<ChosenGoal | undefined> {
   const { folder } = chat.workspace;
   if (!isFree(chat)) return undefined;
-  const command = (await resolveGoal(words, folder.fsPath)) ?? (await pickCommand(folder));
+  const reading = await readGoal(words, folder.fsPath);
+  const command = reading?.isCertain ? reading.command : await pickCommand(folder, reading?.command);
   if (!command || !isFree(chat)) return undefined;
 
   const settings = vscode.workspace.getConfiguration('tiller.goal', folder);
@@ -54,9 +55,14 @@ function isFree(chat: Chat): boolean {
 }
 
 /** One of the project's scripts, or whatever the user types. */
-async function pickCommand(folder: vscode.Uri): Promise<string | undefined> {
+async function pickCommand(folder: vscode.Uri, guess: string | undefined): Promise<string | undefined> {
   const checks = await projectChecks(folder.fsPath);
-  const scripts = checks.map(({ command, source }) => ({ label: command, description: plainText(source), command }));
+  const guessed = guess === undefined ? [] : [{ command: guess, source: vscode.l10n.t('from your words') }];
+  const scripts = [...guessed, ...checks.filter(({ command }) => command !== guess)].map(({ command, source }) => ({
+    label: plainText(command),
+    description: plainText(source),
+    command,
+  }));
   const picker = vscode.window.createQuickPick<vscode.QuickPickItem>();
   picker.title = vscode.l10n.t('Run Goal');
   picker.placeholder = vscode.l10n.t('Which command must pass? Pick one or type your own.');

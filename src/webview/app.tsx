@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { GoalBar, InstallBar, ProcessBar, UndoLine } from './bars.js';
 import { ChangedFiles } from './changed-files.js';
 import { Composer } from './composer.js';
-import { GoalBar } from './goal-bar.js';
 import { post, useHostMessages } from './host.js';
 import { ObstacleNotice } from './notices.js';
 import type { Item, SessionKey, Status } from './protocol.js';
@@ -35,11 +35,28 @@ export function App(): JSX.Element {
         {state?.items.length === 0 && <Welcome canStart={!status?.obstacle} />}
       </div>
       <div class="dock">
-        {status?.obstacle && <ObstacleNotice obstacle={status.obstacle} />}
-        {status?.goal && <GoalBar goal={status.goal} isRunning={isRunning} />}
-        {status && status.files.length > 0 && <ChangedFiles files={status.files} />}
-        <Composer isRunning={isRunning} model={status?.model} />
+        {status && <States status={status} isRunning={isRunning} />}
+        <Composer isRunning={isRunning} status={status} />
       </div>
+    </>
+  );
+}
+
+function States({ status, isRunning }: { status: Status; isRunning: boolean }): JSX.Element {
+  const { obstacle, goal, processes, installs, files, undoable } = status;
+  return (
+    <>
+      {obstacle && <ObstacleNotice obstacle={obstacle} />}
+      {processes.map((process) => (
+        <ProcessBar key={process.id} process={process} />
+      ))}
+      {installs.map((command) => (
+        <InstallBar key={command} command={command} isRunning={isRunning} />
+      ))}
+      {goal && <GoalBar goal={goal} isRunning={isRunning} />}
+      {undoable && <UndoLine decision={undoable} />}
+      <ChangedFiles layer="trial" all={files} />
+      <ChangedFiles layer="draft" all={files} />
     </>
   );
 }

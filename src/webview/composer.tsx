@@ -1,10 +1,11 @@
 import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { IconButton } from './controls.js';
+import { Icon, IconButton } from './controls.js';
 import { act, post, useHostMessages } from './host.js';
+import type { Status } from './protocol.js';
 
-export function Composer({ isRunning, model }: { isRunning: boolean; model: string | undefined }): JSX.Element {
+export function Composer({ isRunning, status }: { isRunning: boolean; status: Status | undefined }): JSX.Element {
   const [text, setText] = useState('');
   const box = useRef<HTMLTextAreaElement>(null);
 
@@ -57,7 +58,22 @@ export function Composer({ isRunning, model }: { isRunning: boolean; model: stri
       )}
       <div class="toolbar">
         <button type="button" class="model" title={l10n.t('Set Up Model')} onClick={() => act('set-up-model')}>
-          {model ?? l10n.t('No model')}
+          {status && (status.model ?? l10n.t('No model'))}
+        </button>
+        {status?.folder && (
+          <span class="place" title={l10n.t('This chat works in {0}', status.folder)}>
+            <Icon name="folder" /> {status.folder}
+          </span>
+        )}
+        <button
+          type="button"
+          class="switch"
+          role="switch"
+          aria-checked={status?.triesEveryRun ?? false}
+          title={l10n.t('After every run, put the changes in your files on trial')}
+          onClick={() => act('toggle-try')}
+        >
+          {l10n.t('Auto Try')}
         </button>
         {isRunning && <IconButton icon="stop-circle" label={l10n.t('Stop')} onClick={() => act('stop')} />}
         <IconButton

@@ -1,19 +1,42 @@
 import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import { Icon } from './controls.js';
+import { Icon, IconButton } from './controls.js';
+import { post } from './host.js';
 import { renderMarkdown } from './markdown.js';
-import type { MessageItem, ReplyItem } from './protocol.js';
+import type { MessageItem, ReplyItem, RewindItem } from './protocol.js';
 
-export function Message({ item, isQueued = false }: { item: MessageItem; isQueued?: boolean }): JSX.Element {
-  const tag = tagOf(item.as, isQueued);
+export function Message({ item: { as, text, seq } }: { item: MessageItem }): JSX.Element {
+  const tag = tagOf(as, seq === undefined);
   return (
-    <div class={isQueued ? 'message queued' : 'message'}>
-      {tag && (
-        <div class="tag">
-          <Icon name={tag.icon} /> {tag.text}
-        </div>
+    <div class="turn">
+      {seq !== undefined && (
+        <IconButton
+          icon="discard"
+          label={l10n.t('Rewind to Before This Message')}
+          onClick={() => post({ type: 'rewind', seq })}
+        />
       )}
-      <div class="words">{item.text}</div>
+      <div class={seq === undefined ? 'message queued' : 'message'}>
+        {tag && (
+          <div class="tag">
+            <Icon name={tag.icon} /> {tag.text}
+          </div>
+        )}
+        <div class="words">{text}</div>
+      </div>
+    </div>
+  );
+}
+
+export function Rewound({ item: { seq, isUndo } }: { item: RewindItem }): JSX.Element {
+  return (
+    <div class="rewound">
+      {isUndo ? l10n.t('Rewind undone') : l10n.t('Chat and draft rewound')}
+      {!isUndo && (
+        <button type="button" class="link" onClick={() => post({ type: 'rewind', seq })}>
+          {l10n.t('Undo Rewind')}
+        </button>
+      )}
     </div>
   );
 }

@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { Button, Icon } from './controls.js';
 import { act } from './host.js';
-import type { Action, Obstacle, OutcomeItem } from './protocol.js';
+import type { Action, LeftOutItem, Obstacle, OutcomeItem } from './protocol.js';
 
 interface NoticeProps {
   level: 'pass' | 'info' | 'warning' | 'error';
@@ -13,6 +13,18 @@ interface NoticeProps {
 
 export function ObstacleNotice({ obstacle: { title, detail, remedy } }: { obstacle: Obstacle }): JSX.Element {
   return <Notice level="info" title={title} detail={detail} remedies={[remedy]} />;
+}
+
+export function LeftOutNotice({ item }: { item: LeftOutItem }): JSX.Element {
+  const lines = item.paths.map(({ path, bytes, kind }) => {
+    const megabytes = Math.ceil(bytes / 2 ** 20);
+    return kind === 'build'
+      ? l10n.t('{0} ({1} MB) starts empty.', path, megabytes)
+      : l10n.t('{0} ({1} MB) is read-only or missing.', path, megabytes);
+  });
+  return (
+    <Notice level="info" title={l10n.t('Too large to copy for commands')} detail={lines.join('\n')} remedies={[]} />
+  );
 }
 
 /** Only the end of the conversation can be taken up again, so only there are remedies offered. */

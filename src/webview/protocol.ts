@@ -9,6 +9,20 @@ export interface MessageItem {
   kind: 'message';
   as: 'task' | 'goal' | 'steer' | 'follow-up';
   text: string;
+  /** Its number in the log, to rewind to. A message that is still queued has none. */
+  seq?: number;
+}
+
+export interface RewindItem {
+  kind: 'rewind';
+  seq: number;
+  isUndo: boolean;
+}
+
+/** Ignored paths that are too large to be copied for commands. */
+export interface LeftOutItem {
+  kind: 'left-out';
+  paths: { path: string; bytes: number; kind: 'build' | 'data' }[];
 }
 
 export interface ReplyItem {
@@ -58,7 +72,7 @@ export interface OutcomeItem {
   detail: string;
 }
 
-export type Item = MessageItem | ReplyItem | ToolItem | CheckItem | OutcomeItem;
+export type Item = MessageItem | ReplyItem | ToolItem | CheckItem | OutcomeItem | RewindItem | LeftOutItem;
 
 export type Activity =
   | { kind: 'idle' }
@@ -74,9 +88,13 @@ export interface GoalLine {
   progress: string;
 }
 
+export type Layer = 'draft' | 'trial';
+
 export interface FileLine {
+  layer: Layer;
   path: string;
-  kind: 'added' | 'modified' | 'deleted';
+  kind: 'added' | 'modified' | 'deleted' | 'renamed';
+  from?: string;
   added: number;
   removed: number;
   conflicts: number;
@@ -89,8 +107,10 @@ export const ACTIONS = [
   'go-on',
   'run-goal',
   'resume-goal',
-  'review',
   'review-all',
+  'undo',
+  'export-patch',
+  'toggle-try',
   'set-up-model',
   'open-folder',
   'manage-trust',
@@ -108,8 +128,16 @@ export interface Status {
   activity: Activity;
   queued: MessageItem[];
   files: FileLine[];
+  processes: { id: number; command: string }[];
+  /** Commands that would install what an accepted manifest names. */
+  installs: string[];
+  /** The decision just made, in words. */
+  undoable?: string;
   goal?: GoalLine;
+  triesEveryRun: boolean;
   model?: string;
+  /** Named only in a window that has several. */
+  folder?: string;
   obstacle?: Obstacle;
 }
 
@@ -127,9 +155,12 @@ export type PageRequest =
   | { type: 'typed'; text: string }
   | { type: 'send'; text: string; whileRunning: 'steer' | 'follow-up' }
   /** `item` is the index of the tool call that asks. */
-  | { type: 'answer'; item: number; answer: Answer }
-  | { type: 'open'; path: string }
-  | { type: 'decide'; decision: 'accept' | 'reject'; hunks: string[] }
+  | { type: 'answer'; item: number; answer: Answer; acceptFirst?: string[] }
+  | { type: 'open'; layer: Layer; path: string }
+  | { type: 'decide'; layer: Layer; choice: 'accept' | 'reject' | 'try'; hunks: string[] }
+  | { type: 'rewind'; seq: number }
+  | { type: 'stop-process'; id: number }
+  | { type: 'install'; command: string; runs: boolean }
   | { type: 'act'; action: Action };
 
 export type PageMessage = PageRequest & { session: SessionKey };

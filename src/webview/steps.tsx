@@ -1,15 +1,12 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { Button, Icon, LineCounts } from './controls.js';
-import { post } from './host.js';
-import type { Answer, CheckItem, Ended, ToolItem } from './protocol.js';
+import { Icon, LineCounts } from './controls.js';
+import type { CheckItem, Ended, ToolItem } from './protocol.js';
 import { useFollowing } from './use-following.js';
 
-export function ToolRow({ item, index }: { item: ToolItem; index: number }): JSX.Element {
+export function ToolRow({ item }: { item: ToolItem }): JSX.Element {
   const { name, subject, state, body, summary } = item;
-  if (state === 'asking')
-    return <Approval item={item} onAnswer={(answer) => post({ type: 'answer', item: index, answer })} />;
   const hasFailed =
     state === 'error' || (summary?.kind === 'exited' ? summary.code !== 0 : summary?.kind === 'timed-out');
   const { icon, verb } = lookOf(name);
@@ -21,7 +18,12 @@ export function ToolRow({ item, index }: { item: ToolItem; index: number }): JSX
       subject={subject}
       summary={summaryOf(item)}
     >
-      {body && (summary?.kind === 'diff' ? <Patch patch={body} /> : <Output text={body} fromEnd={name === 'shell'} />)}
+      {body &&
+        (summary?.kind === 'diff' ? (
+          <Patch patch={body} />
+        ) : (
+          <Output text={body} fromEnd={['shell', 'process', 'handoff'].includes(name)} />
+        ))}
     </Step>
   );
 }
@@ -70,29 +72,6 @@ function Step({ state, icon, verb, subject, summary, children }: StepProps): JSX
   );
 }
 
-function Approval({ item, onAnswer }: { item: ToolItem; onAnswer: (answer: Answer) => void }): JSX.Element {
-  return (
-    <div class="approval" role="alert">
-      <div class="heading">
-        <Icon name="terminal" /> {l10n.t('Run this command in the draft?')}
-      </div>
-      <pre>{withVisibleControls(item.subject)}</pre>
-      <div class="buttons">
-        <Button primary onClick={() => onAnswer('once')}>
-          {l10n.t('Allow')}
-        </Button>
-        <Button
-          title={l10n.t('Allow exactly this command in this folder from now on')}
-          onClick={() => onAnswer('always')}
-        >
-          {l10n.t('Always Allow')}
-        </Button>
-        <Button onClick={() => onAnswer('no')}>{l10n.t('Deny')}</Button>
-      </div>
-    </div>
-  );
-}
-
 function Output({ text, fromEnd }: { text: string; fromEnd: boolean }): JSX.Element {
   const scroller = useRef<HTMLPreElement>(null);
   useFollowing(scroller);
@@ -115,14 +94,6 @@ function Patch({ patch }: { patch: string }): JSX.Element {
   );
 }
 
-/** Characters that are invisible, or that reorder text, could make a command look like another. */
-function withVisibleControls(command: string): string {
-  return command.replace(
-    /[^\P{Cc}\n\t]|\p{Cf}/gu,
-    (character) => `\\u{${character.codePointAt(0)?.toString(16) ?? ''}}`,
-  );
-}
-
 function lookOf(tool: string): { icon: string; verb: string } {
   const looks = new Map([
     ['read', { icon: 'file', verb: l10n.t('Read') }],
@@ -130,6 +101,8 @@ function lookOf(tool: string): { icon: string; verb: string } {
     ['list', { icon: 'list-tree', verb: l10n.t('List') }],
     ['edit', { icon: 'edit', verb: l10n.t('Edit') }],
     ['write', { icon: 'new-file', verb: l10n.t('Write') }],
+    ['process', { icon: 'server-process', verb: l10n.t('Process') }],
+    ['handoff', { icon: 'debug-console', verb: l10n.t('In your workspace') }],
     ['shell', { icon: 'terminal', verb: l10n.t('Run') }],
   ]);
   return looks.get(tool) ?? { icon: 'tools', verb: tool };

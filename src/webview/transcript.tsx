@@ -2,9 +2,10 @@ import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { memo } from 'preact/compat';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { Approval } from './approval.js';
 import { Icon } from './controls.js';
-import { Message, Reply } from './messages.js';
-import { Outcome } from './notices.js';
+import { Message, Reply, Rewound } from './messages.js';
+import { LeftOutNotice, Outcome } from './notices.js';
 import type { Activity, Item, Status } from './protocol.js';
 import { CheckRow, ToolRow } from './steps.js';
 import { useFollowing } from './use-following.js';
@@ -27,28 +28,36 @@ export function Transcript({ items, status }: { items: Item[]; status: Status })
         aria-label={l10n.t('Conversation')}
         aria-busy={last?.kind === 'reply' && last.state === 'streaming'}
       >
-        {items.map((item, index) => (
-          <Entry key={index} item={item} index={index} isOpenEnd={item === last && activity.kind === 'idle'} />
-        ))}
+        {items.map((item, index) =>
+          item.kind === 'tool' && item.state === 'asking' ? (
+            <Approval key={index} item={item} index={index} files={status.files} />
+          ) : (
+            <Entry key={index} item={item} isOpenEnd={item === last && activity.kind === 'idle'} />
+          ),
+        )}
         <ActivityLine activity={activity} />
         {queued.map((item) => (
-          <Message item={item} isQueued />
+          <Message item={item} />
         ))}
       </div>
     </div>
   );
 }
 
-const Entry = memo(({ item, index, isOpenEnd }: { item: Item; index: number; isOpenEnd: boolean }): JSX.Element => {
+const Entry = memo(({ item, isOpenEnd }: { item: Item; isOpenEnd: boolean }): JSX.Element => {
   switch (item.kind) {
     case 'message':
       return <Message item={item} />;
     case 'reply':
       return <Reply item={item} />;
     case 'tool':
-      return <ToolRow item={item} index={index} />;
+      return <ToolRow item={item} />;
     case 'check':
       return <CheckRow item={item} />;
+    case 'rewind':
+      return <Rewound item={item} />;
+    case 'left-out':
+      return <LeftOutNotice item={item} />;
     case 'outcome':
       return <Outcome item={item} offersRemedies={isOpenEnd} />;
   }

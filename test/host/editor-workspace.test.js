@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { EditorWorkspace } from '../../src/vscode/editor-workspace.js';
 import { latin1, rows } from '../support/project.js';
 import { edit, eventually, read } from '../support/script.js';
-import { configure, execute, folder, onDisk, play, putFiles, typeInto, uriOf } from './window.js';
+import { configure, deliberately, execute, folder, onDisk, play, putFiles, typeInto, uriOf } from './window.js';
 
 describe("the editor's files", () => {
   it('are read with their unsaved text, and an accept goes into that text without saving it', async () => {
@@ -38,7 +38,7 @@ describe("the editor's files", () => {
     await play(edit('legacy.txt', 'да', 'нет'));
     await execute('tiller.reviewChanges');
     assert.equal(vscode.window.activeTextEditor.document.getText(), 'нет\n');
-    await execute('tiller.acceptFile');
+    await deliberately('tiller.acceptFile');
     assert.equal(onDisk('legacy.txt', 'latin1'), '\xed\xe5\xf2\n');
   });
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { rows } from '../support/project.js';
 import { edit, eventually, together, write } from '../support/script.js';
-import { execute, onDisk, play, putFiles, tabs, typeInto } from './window.js';
+import { configure, deliberately, execute, onDisk, play, putFiles, tabs, typeInto, uriOf } from './window.js';
 
 const cursor = () => {
   const { document, selection } = vscode.window.activeTextEditor;
@@ -11,14 +11,16 @@ const cursor = () => {
 
 async function lenses() {
   const found = await execute('vscode.executeCodeLensProvider', vscode.window.activeTextEditor.document.uri);
-  return found.map(({ range, command }) => ({
-    ...command,
-    text: `${range.start.line + 1} ${command.title.replace(/^\$\(\S+\)\s/, '')}`,
-  }));
+  return found
+    .filter(({ command }) => !command.title.includes('Comment'))
+    .map(({ range, command }) => ({
+      ...command,
+      text: `${range.start.line + 1} ${command.title.replace(/^\$\(\S+\)\s/, '')}`,
+    }));
 }
 
 const lensTexts = async () => (await lenses()).map(({ text }) => text);
-const click = (lens) => execute(lens.command, ...lens.arguments);
+const click = (lens) => deliberately(lens.command, ...lens.arguments);
 const editRows = (file, ...numbers) => together(...numbers.map((n) => edit(file, `row ${n}\n`, `new ${n}\n`)));
 
 describe('review', () => {
@@ -67,11 +69,11 @@ describe('review', () => {
     putFiles({ 'keys/a.txt': rows(9), 'keys/b.txt': rows(9) });
     await play(edit('keys/a.txt', 'row 2\n', 'x\ny\nz\n'), editRows('keys/a.txt', 7), editRows('keys/b.txt', 4, 6));
     await execute('tiller.reviewChanges');
-    await execute('tiller.rejectHunk');
+    await deliberately('tiller.rejectHunk');
     assert.equal(cursor(), '/keys/a.txt:7');
-    await execute('tiller.acceptHunk');
+    await deliberately('tiller.acceptHunk');
     assert.equal(cursor(), '/keys/b.txt:4');
-    await execute('tiller.rejectFile');
+    await deliberately('tiller.rejectFile');
     assert.deepEqual([onDisk('keys/a.txt'), onDisk('keys/b.txt')], [rows(9).replace('row 7', 'new 7'), rows(9)]);
     await eventually(() => assert.deepEqual(tabs(), []));
   });
@@ -82,7 +84,7 @@ describe('review', () => {
     await execute('tiller.reviewChanges');
     await execute('cursorTop');
     await eventually(() => vscode.window.activeTextEditor.visibleRanges[0].start.line === 0);
-    await execute('tiller.acceptHunk');
+    await deliberately('tiller.acceptHunk');
     assert.deepEqual([cursor(), onDisk('far.txt')], ['/far.txt:800', rows(900)]);
   });
 
@@ -93,7 +95,12 @@ describe('review', () => {
     await execute('tiller.acceptAll');
     assert.match(document.getText(), /my row 3/);
     await execute('tiller.reviewChanges');
-    assert.deepEqual(await lensTexts(), ['3 Keep Mine', "3 Take Tiller's", '3 You changed this too']);
+    assert.deepEqual(await lensTexts(), [
+      '3 Keep Mine',
+      "3 Take Tiller's",
+      '3 Ask Tiller to Redo',
+      '3 You changed this too',
+    ]);
     await click((await lenses())[1]);
     assert.equal(document.getText(), rows(5).replace('row 3', 'new 3'));
   });
@@ -103,7 +110,7 @@ describe('review', () => {
     await play(write(file, 'text\n'));
     await execute('tiller.reviewChanges');
     assert.deepEqual(await lensTexts(), ['1 Accept', '1 Reject', '1 New file']);
-    await execute('tiller.acceptHunk');
+    await deliberately('tiller.acceptHunk');
     assert.equal(onDisk(file), 'text\n');
   });
 
@@ -113,5 +120,69 @@ describe('review', () => {
     await eventually(() => assert.match(String(tabs()), /^Tiller's Draft/));
     await execute('tiller.acceptAll');
     await eventually(() => assert.deepEqual(tabs(), []));
+  });
+
+  it('takes a held key for one decision', async () => {
+    putFiles({ 'held.txt': rows(9) });
+    await play(editRows('held.txt', 2, 4, 6));
+    await execute('tiller.reviewChanges');
+    await deliberately('tiller.nextHunk');
+    await Promise.all([1, 2, 3].map(() => execute('tiller.acceptHunk')));
+    assert.equal(onDisk('held.txt'), rows(9).replace('row 4', 'new 4'));
+  });
+
+  it('asks the model to redo a hunk that is in conflict', async () => {
+    putFiles({ 'redo.txt': rows(5) });
+    const model = await play(editRows('redo.txt', 3), { text: 'Done.' }, edit('redo.txt', 'mine', 'mine and new'));
+    putFiles({ 'redo.txt': rows(5).replace('row 3', 'mine') });
+    await execute('tiller.reviewChanges');
+    await click((await lenses())[2]);
+    await eventually(() => model.requests.length === 4);
+    assert.match(model.heard().slice(-2).join('\n'), /edited redo.txt near line 3[^]*rejected[^]*-mine\n\+new 3/);
+  });
+
+  it("takes what is typed on the draft's side, unformatted and with no need to save", async () => {
+    await configure('files.trimTrailingWhitespace', true);
+    putFiles({ 'typed.txt': 'kept  \r\nold\nend\r\n' });
+    await play(edit('typed.txt', 'old', 'new'));
+    await execute('tiller.reviewChanges');
+    const editor = vscode.window.activeTextEditor;
+    for (const word of ['very ', 'my ']) {
+      await editor.edit((change) => change.insert(new vscode.Position(1, 0), word));
+      await eventually(async () => !editor.document.isDirty && (await lenses()).length === 2);
+    }
+    assert.equal(onDisk('typed.txt'), 'kept  \r\nold\nend\r\n');
+    await deliberately('tiller.acceptFile');
+    assert.equal(onDisk('typed.txt'), 'kept  \r\nmy very new\nend\r\n');
+  });
+
+  it('undoes an accept and a reject', async () => {
+    putFiles({ 'undo.txt': rows(3) });
+    await play(editRows('undo.txt', 2));
+    for (const command of ['acceptAll', 'undo', 'rejectAll', 'undo', 'reviewChanges'])
+      await execute(`tiller.${command}`);
+    assert.deepEqual([onDisk('undo.txt'), await lensTexts()], [rows(3), ['2 Accept', '2 Reject']]);
+  });
+
+  it('keeps tried hunks listed, each with Keep and Take Back', async () => {
+    putFiles({ 'try.txt': rows(9) });
+    await play(editRows('try.txt', 2, 7));
+    await execute('tiller.tryIt');
+    assert.match(onDisk('try.txt'), /new 2[^]*new 7/);
+    await execute('tiller.reviewChanges');
+    assert.deepEqual(
+      [tabs(), await lensTexts()],
+      [['try.txt (On Trial)'], ['2 Keep', '2 Take Back', '7 Keep', '7 Take Back']],
+    );
+    await deliberately('tiller.takeBackHunk');
+    await deliberately('tiller.keepHunk');
+    assert.equal(onDisk('try.txt'), rows(9).replace('row 7', 'new 7'));
+    await eventually(() => assert.deepEqual(tabs(), []));
+  });
+
+  it('exports a patch', async () => {
+    await play(write('exported.txt', 'text\n'));
+    await execute('tiller.exportPatch', uriOf('out.patch'));
+    assert.match(onDisk('out.patch'), /^\+\+\+ b\/exported.txt\n@@ -0,0 \+1 @@\n\+text\n/m);
   });
 });

@@ -56,7 +56,7 @@ describe('a goal, from the palette to the disk', () => {
   });
 
   it('can be cancelled from its notification, and continued from the chat', async () => {
-    const { editor, chat } = await journey({
+    const { editor, chat, project } = await journey({
       files: { state: 'no' },
       script: [endless('Thinking'), edit('state', 'no', 'yes')],
     });
@@ -66,6 +66,13 @@ describe('a goal, from the palette to the disk', () => {
     await editor.notification('Goal:').getByRole('button', { name: 'Cancel' }).click();
     await editor.button('Continue').click();
     await chat.getByText('Goal achieved').waitFor();
+
+    await editor.button('Accept All').click();
+    await editor.button('Undo').waitFor();
+    await editor.pause();
+    assert.equal(await chat.locator('.goal.passed').count(), 1);
+    project.write('another', 'The user edits a file that has no hunk.');
+    await chat.getByText('passed before the draft changed').waitFor();
   });
 
   it('can be tried with the demo, and reviewed with keys and title buttons', async () => {
@@ -89,8 +96,10 @@ describe('a goal, from the palette to the disk', () => {
     await cursorAt(15);
     await editor.page.keyboard.press('Alt+F5');
     await cursorAt(19);
+    await editor.pause();
     await editor.titleButton('Reject Hunk').click();
     await cursorAt(15);
+    await editor.pause();
     await editor.titleButton('Accept File').click();
     await eventually(() =>
       assert.equal(project.read(FILE), original.replace('quantity >', 'quantity >=').replace('floor', 'round')),

@@ -53,7 +53,9 @@ export async function mirror(job: MirrorJob): Promise<void> {
 
 async function removeUnwanted({ tree, manifest, wanted, signal }: MirrorJob): Promise<void> {
   const unwanted: string[] = [];
-  await forEachPaced(manifest.keys(), (file) => void (wanted.has(file) || unwanted.push(file)));
+  await forEachPaced(manifest.keys(), (file) => {
+    if (!wanted.has(file)) unwanted.push(file);
+  });
   const remove = (file: string): void => {
     const stats = statBelow(tree, file);
     if (stats?.isDirectory()) removeIfEmpty(path.join(tree, file));

@@ -28,8 +28,9 @@ export async function reset({ tree, manifest, spares, signal }: ResetJob): Promi
       if (stampOf(stats) !== placed.copy) placed.source = OUTDATED;
     },
   });
-  if (present.size < manifest.size)
-    await forEachPaced(manifest.keys(), (file) => void (present.has(file) || manifest.delete(file)));
+  await forEachPaced(present.size < manifest.size ? manifest.keys() : [], (file) => {
+    if (!present.has(file)) manifest.delete(file);
+  });
 
   // Only paths that the walk found are removed. Any other could lead through a link that a command made.
   const remove = ([file, isFolder]: [string, boolean]): void => {

@@ -48,7 +48,9 @@ export class SizeBudget {
       tree.bytes -= bytes;
     }
     if (dropped.length === 0) return;
-    await forEachPaced(owners, ([file, owner]) => void (this.paths.has(owner) && tree.entries.delete(file)));
+    await forEachPaced(owners, ([file, owner]) => {
+      if (this.paths.has(owner)) tree.entries.delete(file);
+    });
     this.leftOut.push(...dropped);
     this.onLeftOut(dropped);
   }

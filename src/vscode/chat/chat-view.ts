@@ -11,6 +11,7 @@ import { statusOf } from './status.js';
 const VIEW_ID = 'tiller.chat';
 /** Updates are batched, so that a fast stream costs the page no more than a slow one. */
 const FRAME_MS = 30;
+const LOAD_LIMIT_MS = 15_000;
 
 /** The sidebar. The host holds all the state, so a page can be thrown away and made again at any time. */
 export class ChatView extends Disposables implements vscode.WebviewViewProvider {
@@ -47,7 +48,13 @@ export class ChatView extends Disposables implements vscode.WebviewViewProvider 
     view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [this.assets] };
     view.webview.html = chatPage(view.webview, this.assets);
     view.webview.onDidReceiveMessage((data: unknown) => this.receive(data).catch(report));
+    // A page can fail to load while the editor is still starting, and would then stay blank.
+    const retry = setInterval(() => {
+      if (this.sent) clearInterval(retry);
+      else if (view.visible) view.webview.html = chatPage(view.webview, this.assets);
+    }, LOAD_LIMIT_MS);
     view.onDidDispose(() => {
+      clearInterval(retry);
       this.view = this.sent = undefined;
       this.input.connect(undefined);
     });
@@ -80,7 +87,13 @@ export class ChatView extends Disposables implements vscode.WebviewViewProvider 
     let from = 0;
     while (from < items.length && items[from] === this.sent.items[from]) from++;
     this.sent = { session, items };
-    this.post({ type: 'update', session, from, items: items.slice(from), status: statusOf(chat) });
+    this.post({
+      type: 'update',
+      session,
+      from,
+      items: items.slice(from),
+      status: statusOf(chat, this.chats.trySwitch.isOn),
+    });
   }
 
   /** A run that waits for an approval behind another view would seem to hang. */

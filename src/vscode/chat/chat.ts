@@ -4,11 +4,14 @@ import type { ModelRouter } from '../../model/router.js';
 import { createAgentSession, resumeAgentSession } from '../../session/create-session.js';
 import type { AgentSession, SessionConfig } from '../../session/types.js';
 import type { SessionEvent } from '../../store/events.js';
+import { Timeline } from '../../store/timeline.js';
 import type { Answer } from '../../webview/protocol.js';
 import { Disposables } from '../disposables.js';
 import { EditorWorkspace } from '../editor-workspace.js';
 import { report } from '../report.js';
 import { GoalProgress } from './goal-progress.js';
+import { GoalWatch } from './goal-watch.js';
+import { Leftovers } from './leftovers.js';
 import { PendingFiles } from './pending-files.js';
 import { Transcript } from './transcript.js';
 
@@ -26,7 +29,12 @@ export interface ChatOptions {
 export class Chat extends Disposables {
   readonly transcript = new Transcript();
   readonly goal = new GoalProgress();
+  readonly leftovers = new Leftovers();
   readonly files: PendingFiles;
+  private readonly timeline = new Timeline([this.transcript, this.goal]);
+  private readonly worked = this.own(new vscode.EventEmitter<void>());
+  /** The agent has come to the end of a run by itself. */
+  readonly onDidWork = this.worked.event;
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
   private question: { item: number; resolve: (answer: Answer) => void } | undefined;
@@ -42,6 +50,9 @@ export class Chat extends Disposables {
       router,
       workspace,
       approve: () => chat?.ask() ?? false,
+      approveHandoff: async () => Boolean(await chat?.ask()),
+      replicaBudgetBytes:
+        vscode.workspace.getConfiguration('tiller.replica', folder).get('budgetMegabytes', 2048) * 2 ** 20,
       onEvent: (event) => {
         if (chat) chat.apply(event);
         else past.push(event);
@@ -61,6 +72,12 @@ export class Chat extends Disposables {
     super();
     this.files = this.own(new PendingFiles(session.changes, workspace));
     this.own(this.files.onDidChange(() => this.changed.fire()));
+    const watch = new GoalWatch(this.goal, workspace);
+    this.own(
+      this.files.onDidTouch((path) =>
+        watch.notice(path).then((isOutdated) => isOutdated && this.changed.fire(), report),
+      ),
+    );
   }
 
   get isRunning(): boolean {
@@ -88,6 +105,22 @@ export class Chat extends Disposables {
     return this.goal.isLatestRun ? this.pursue() : this.start(() => this.session.goOn());
   }
 
+  /** Runs an install that is on offer in the real workspace, or drops the offer. */
+  settleInstall(command: string, runs: boolean): void {
+    if (!runs) this.leftovers.installs.delete(command);
+    else if (this.leftovers.installs.has(command))
+      void this.start(() => this.session.runInWorkspace(command).then(() => undefined));
+    this.changed.fire();
+  }
+
+  /** Stops the run, if there is one, and goes back to just before an event. */
+  async rewind(seq: number): Promise<void> {
+    this.session.abort();
+    await this.run;
+    await this.session.rewind(seq);
+    await this.files.refresh();
+  }
+
   /** An answer counts only for the call that it was given to. */
   answer(item: number, answer: Answer): void {
     if (this.question?.item !== item) return;
@@ -100,12 +133,13 @@ export class Chat extends Disposables {
     this.dispose();
   }
 
-  private start(work: () => Promise<unknown>): Promise<void> {
+  private start(work: () => Promise<{ status: string } | undefined>): Promise<void> {
     this.run ??= work()
-      .then(() => undefined, report)
-      .finally(() => {
+      .catch(report)
+      .then((result) => {
         this.run = this.question = undefined;
         this.changed.fire();
+        if (result && result.status !== 'aborted') this.worked.fire();
       });
     return this.run;
   }
@@ -119,8 +153,9 @@ export class Chat extends Disposables {
   }
 
   private apply(event: SessionEvent): void {
-    this.transcript.apply(event);
-    this.goal.apply(event);
+    if ('seq' in event) this.timeline.append(event);
+    else this.transcript.apply(event);
+    this.leftovers.apply(event);
     if (event.type === 'change') this.files.refreshSoon();
     this.changed.fire();
   }

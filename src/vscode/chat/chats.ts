@@ -1,12 +1,15 @@
 import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
 import type { ModelRouter } from '../../model/router.js';
+import { cleanUpReplicas } from '../../session/clean-up.js';
 import { messageOf, Refusal } from '../../store/errors.js';
-import type { SessionEvent } from '../../store/events.js';
+import type { Layer, SessionEvent } from '../../store/events.js';
 import { Disposables } from '../disposables.js';
 import { report } from '../report.js';
+import { decide } from '../review/deciding.js';
 import { Chat } from './chat.js';
 import type { InputBox } from './input-box.js';
+import { TrySwitch } from './try-switch.js';
 
 /** What a window needs to take up its chat after a reload. */
 interface Bookmark {
@@ -17,11 +20,13 @@ interface Bookmark {
 }
 
 const KEY = 'chat';
+const REPLICA_LIFE_MS = 14 * 24 * 60 * 60 * 1000;
 
 /** The window's chat. It has no session until something is said in it. */
 export class Chats extends Disposables {
   current: Chat | undefined;
   readonly home: string;
+  readonly trySwitch: TrySwitch;
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
   private readonly filesChanged = this.own(new vscode.EventEmitter<void>());
@@ -37,6 +42,8 @@ export class Chats extends Disposables {
     super();
     this.home = context.globalStorageUri.fsPath;
     this.state = context.workspaceState;
+    this.trySwitch = this.own(new TrySwitch(this.state));
+    this.trySwitch.onDidChange(() => this.changed.fire());
     this.lock.runExclusive(() => this.restore()).catch(report);
   }
 
@@ -46,6 +53,17 @@ export class Chats extends Disposables {
     return runId === undefined || runId === this.current?.session.runId ? this.current : undefined;
   }
 
+  /** The chat, if it has changes, in this layer if one is given. If not, the user is told. */
+  async withChanges(layer?: Layer): Promise<Chat | undefined> {
+    const chat = await this.find();
+    await chat?.files.refresh();
+    if (chat?.files.list.some((entry) => entry.layer === (layer ?? entry.layer))) return chat;
+    void vscode.window.showInformationMessage(
+      layer === 'trial' ? vscode.l10n.t('No changes are on trial.') : vscode.l10n.t('Tiller has no pending changes.'),
+    );
+    return undefined;
+  }
+
   /** The chat, started if need be. Undefined if the user does not say in which folder. */
   ensure(): Promise<Chat | undefined> {
     return this.lock.runExclusive(async () => {
@@ -53,6 +71,7 @@ export class Chats extends Disposables {
       const folder = await pickFolder();
       if (!folder) return undefined;
       const chat = await this.open(folder);
+      cleanUpReplicas({ home: this.home, idleMs: REPLICA_LIFE_MS }).catch(report);
       await this.state.update(KEY, {
         runId: chat.session.runId,
         folder: folder.toString(),
@@ -90,6 +109,7 @@ export class Chats extends Disposables {
     });
     chat.onDidChange(() => this.changed.fire());
     chat.files.onDidChange(() => this.filesChanged.fire());
+    chat.onDidWork(() => this.trySwitch.isOn && decide(chat, 'draft', 'try', undefined).catch(report));
     this.show(chat);
     return chat;
   }

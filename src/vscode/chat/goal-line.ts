@@ -19,6 +19,8 @@ export function goalLine({ command, phase, attempt, maxAttempts, failure }: Goal
       return { command, state: 'passed', progress: vscode.l10n.t('passed') };
     case 'outdated':
       return { command, state: 'open', progress: vscode.l10n.t('passed before the draft changed') };
+    case 'unwatched':
+      return { command, state: 'open', progress: vscode.l10n.t('passed earlier') };
     case 'blocked':
       return { command, state: 'failed', progress: inAttempt(failure ? describe(failure) : '') };
     case 'interrupted':

@@ -2,7 +2,9 @@ import type { PageMessage } from '../../webview/protocol.js';
 import { perform } from '../actions.js';
 import { askForGoal } from '../goals.js';
 import { requireClearWay } from '../obstacles.js';
+import { decide } from '../review/deciding.js';
 import type { Review } from '../review/review.js';
+import type { Chat } from './chat.js';
 import type { Chats } from './chats.js';
 import type { InputBox } from './input-box.js';
 
@@ -24,9 +26,32 @@ export class PageHandler {
     // A click on a chat that has been replaced since must not act on the new one.
     const chat = message.session === null ? undefined : await this.chats.find(message.session);
     if (!chat) return;
-    if (message.type === 'answer') chat.answer(message.item, message.answer);
-    if (message.type === 'open') await this.review.open(chat, message.path);
-    if (message.type === 'decide') await this.review.decide(chat, message.decision, message.hunks);
+    switch (message.type) {
+      case 'answer': {
+        const isClear = !message.acceptFirst || (await decide(chat, 'draft', 'accept', message.acceptFirst));
+        return isClear ? chat.answer(message.item, message.answer) : undefined;
+      }
+      case 'open':
+        return this.review.open(chat, message);
+      case 'decide':
+        await decide(chat, message.layer, message.choice, message.hunks);
+        return;
+      case 'rewind':
+        return this.rewind(chat, message.seq);
+      case 'stop-process':
+        return chat.session.stopProcess(message.id);
+      case 'install':
+        return chat.settleInstall(message.command, message.runs);
+      default:
+        return;
+    }
+  }
+
+  /** The message that is taken out of the chat returns to the input box, to be sent again or changed. */
+  private async rewind(chat: Chat, seq: number): Promise<void> {
+    const item = chat.transcript.items.find((candidate) => 'seq' in candidate && candidate.seq === seq);
+    await chat.rewind(seq);
+    if (item?.kind === 'message') this.input.giveBack(item.as === 'goal' ? `/goal ${item.text}` : item.text);
   }
 
   /** Whatever keeps a message from being taken, it goes back to the input box. */

@@ -1,17 +1,23 @@
+import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
-import type { ChangedFile, ChangeManager } from '../../draft/change-manager.js';
+import type { ChangeManager } from '../../draft/change-manager.js';
 import { Disposables } from '../disposables.js';
 import type { EditorWorkspace } from '../editor-workspace.js';
 import { report } from '../report.js';
+import { isSameEntry, listEntries, openEntry, type Entry, type EntryKey, type OpenEntry } from '../review/entries.js';
 
 /** A command can change hundreds of files, and a user types in bursts. */
 const SETTLE_MS = 100;
 
 /** A session's changed files, kept up to date with what the agent and the user do to them. */
 export class PendingFiles extends Disposables {
-  list: ChangedFile[] = [];
+  list: Entry[] = [];
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
+  private readonly touched = this.own(new vscode.EventEmitter<string>());
+  /** Any path of the workspace that may have changed, on disk or in an editor. */
+  readonly onDidTouch = this.touched.event;
+  private readonly lock = new Mutex();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -20,8 +26,11 @@ export class PendingFiles extends Disposables {
   ) {
     super();
     const onTouched = (uri: vscode.Uri): void => {
-      const touched = this.list.length > 0 ? workspace.pathOf(uri) : undefined;
-      if (this.list.some(({ path }) => `${path}/`.startsWith(`${touched ?? ''}/`))) this.refreshSoon();
+      const touched = workspace.pathOf(uri);
+      if (!touched) return;
+      this.touched.fire(touched);
+      const isAffected = (path?: string): boolean => path === touched || (path?.startsWith(`${touched}/`) ?? false);
+      if (!this.timer && this.list.some(({ path, from }) => isAffected(path) || isAffected(from))) this.refreshSoon();
     };
     const watcher = this.own(
       vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(workspace.folder, '**')),
@@ -32,14 +41,25 @@ export class PendingFiles extends Disposables {
     this.own({ dispose: () => clearTimeout(this.timer) });
   }
 
+  find(key: EntryKey | undefined): Entry | undefined {
+    return this.list.find((entry) => isSameEntry(key, entry));
+  }
+
+  open(key: EntryKey): Promise<OpenEntry | undefined> {
+    return openEntry(this.changes, this.find(key) ?? key);
+  }
+
+  /** However many changes come, as in a long accept, one refresh runs and at most one waits. */
   refreshSoon(): void {
     this.timer ??= setTimeout(() => void this.refresh().catch(report), SETTLE_MS);
   }
 
-  async refresh(): Promise<void> {
-    clearTimeout(this.timer);
-    this.timer = undefined;
-    this.list = await this.changes.list();
-    this.changed.fire();
+  refresh(): Promise<void> {
+    return this.lock.runExclusive(async () => {
+      clearTimeout(this.timer);
+      this.timer = undefined;
+      this.list = await listEntries(this.changes);
+      this.changed.fire();
+    });
   }
 }

@@ -6,14 +6,15 @@ type EventOf<Type> = Extract<RecordedEvent, { type: Type }>;
 const MAX_BODY_CHARACTERS = 8000;
 
 /**
- * What the chat shows, as a fold over a session's events. Only the last item ever changes, and it is replaced rather
- * than mutated, so a view can tell by identity what it has yet to send.
+ * What the chat shows, as a fold over a session's events. An item is replaced rather than
+ * mutated, so a view can tell by identity what it has yet to send.
  */
 export class Transcript {
   readonly items: Item[] = [];
   readonly queued = new Map<string, MessageItem>();
   activity: Activity = { kind: 'idle' };
   private hasAnswer = false;
+  private readonly rewinds = new Set<number>();
 
   apply(event: SessionEvent): void {
     this.activity = activityAfter(event, this.activity);
@@ -24,7 +25,7 @@ export class Transcript {
 
     switch (event.type) {
       case 'task':
-        return this.put({ kind: 'message', as: 'task', text: event.message });
+        return this.put({ kind: 'message', as: 'task', text: event.message, seq: event.seq });
       case 'queued':
         return void this.queued.set(event.queued.id, {
           kind: 'message',
@@ -34,7 +35,7 @@ export class Transcript {
       case 'steer':
       case 'follow-up':
         this.queued.delete(event.id);
-        return this.put({ kind: 'message', as: event.type, text: event.message });
+        return this.put({ kind: 'message', as: event.type, text: event.message, seq: event.seq });
       case 'returned':
         for (const { id } of event.messages) this.queued.delete(id);
         return;
@@ -57,8 +58,21 @@ export class Transcript {
         return this.put(openTool && { ...openTool, body: event.output }, openTool);
       case 'tool-result':
         return this.put(finishedTool(event, openTool?.subject ?? ''), openTool);
+      case 'user-command-start':
+        return this.put({ kind: 'tool', name: 'handoff', subject: event.command, state: 'running', body: '' });
+      case 'user-command-end':
+        this.hasAnswer = true;
+        return this.put(openTool && { ...openTool, state: 'ok', body: event.output, summary: event.end }, openTool);
+      case 'left-out':
+        return void this.items.splice((openTool ?? openCheck) ? -1 : Infinity, 0, {
+          kind: 'left-out',
+          paths: event.paths,
+        });
+      case 'rewind':
+        this.queued.clear();
+        return this.put({ kind: 'rewind', seq: event.seq, isUndo: this.rewinds.add(event.seq).has(event.to) });
       case 'goal-start':
-        return this.put(event.resumed ? undefined : { kind: 'message', as: 'goal', text: event.text });
+        return this.put(event.resumed ? undefined : { kind: 'message', as: 'goal', text: event.text, seq: event.seq });
       case 'check-start':
         return this.put({ kind: 'check', command: event.command, output: '' });
       case 'check':
@@ -70,11 +84,17 @@ export class Transcript {
         this.hasAnswer = true;
         return this.put(outcomeOfGoal(event));
       case 'run-end':
+        this.put(openTool && { ...openTool, state: 'skipped' }, openTool);
         this.put(openCheck && { ...openCheck, end: { kind: 'stopped' } }, openCheck);
         return this.put(outcomeOfRun(event, this.hasAnswer));
       default:
         return;
     }
+  }
+
+  reset(): void {
+    this.items.length = 0;
+    this.queued.clear();
   }
 
   /** Marks the call that has just started as waiting for the user, and returns its index. */
@@ -94,6 +114,7 @@ export class Transcript {
 function activityAfter(event: SessionEvent, earlier: Activity): Activity {
   switch (event.type) {
     case 'run-end':
+    case 'rewind':
       return { kind: 'idle' };
     case 'request':
       return { kind: 'waiting' };

@@ -4,8 +4,12 @@ import type { Chat } from '../chat/chat.js';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
 import { report } from '../report.js';
+import { isSameEntry, type EntryKey } from './entries.js';
 import { isShownAsText } from './review-documents.js';
-import { placeOf, reviewUri } from './review-uris.js';
+import { placeOf, reviewUri, type ReviewPlace, type Side } from './review-uris.js';
+
+/** The editor loads every file of such a diff at once. */
+const MAX_FILES_AT_ONCE = 200;
 
 /** Opens diff editors on a chat's changes, and closes each when nothing in it is left to decide. */
 export class DiffTabs extends Disposables {
@@ -16,53 +20,65 @@ export class DiffTabs extends Disposables {
     this.closeDecided().catch(report);
   }
 
-  /** Returns the draft side's editor. */
-  async open(chat: Chat, file: string): Promise<vscode.TextEditor | undefined> {
-    const [base, draft] = await sidesOf(chat, file);
-    const title = vscode.l10n.t('{0} (Draft)', path.posix.basename(file));
+  /** Returns the right side's editor. */
+  async open(chat: Chat, entry: EntryKey): Promise<vscode.TextEditor | undefined> {
+    const [base, draft] = await sidesOf(chat, entry);
+    const name = path.posix.basename(entry.path);
+    const title = entry.layer === 'trial' ? vscode.l10n.t('{0} (On Trial)', name) : vscode.l10n.t('{0} (Draft)', name);
     await vscode.commands.executeCommand('vscode.diff', base, draft, title, { preview: true });
     return vscode.window.visibleTextEditors.find(({ document }) => document.uri.toString() === draft.toString());
   }
 
   async openAll(chat: Chat): Promise<void> {
-    const entries: vscode.Uri[][] = [];
-    for (const { path: file } of chat.files.list) {
-      entries.push([vscode.Uri.joinPath(chat.workspace.folder, file), ...(await sidesOf(chat, file))]);
+    const files: vscode.Uri[][] = [];
+    for (const entry of chat.files.list.slice(0, MAX_FILES_AT_ONCE)) {
+      files.push([vscode.Uri.joinPath(chat.workspace.folder, entry.path), ...(await sidesOf(chat, entry))]);
     }
     await vscode.window.tabGroups.close(allTabs().filter(showsAllFiles));
-    await vscode.commands.executeCommand('vscode.changes', allFilesTitle(), entries);
+    await vscode.commands.executeCommand('vscode.changes', allFilesTitle(), files);
+    if (chat.files.list.length <= MAX_FILES_AT_ONCE) return;
+    void vscode.window.showInformationMessage(
+      vscode.l10n.t('These are the first {0} of {1} files.', MAX_FILES_AT_ONCE, chat.files.list.length),
+    );
   }
 
   /** Whether the active tab is a diff of this file alone. */
-  isActive(file: string): boolean {
-    const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
-    return input instanceof vscode.TabInputTextDiff && placeOf(input.modified)?.path === file;
+  isActive(entry: EntryKey): boolean {
+    return isSameEntry(entry, placeIn(vscode.window.tabGroups.activeTabGroup.activeTab));
   }
 
   private async closeDecided(): Promise<void> {
     const chat = await this.chats.find();
-    const pending = new Set(chat?.files.list.map((file) => file.path));
-    const isDecided = (tab: vscode.Tab): boolean => {
-      const place = tab.input instanceof vscode.TabInputTextDiff ? placeOf(tab.input.modified) : undefined;
-      return place
-        ? place.runId !== chat?.session.runId || !pending.has(place.path)
-        : showsAllFiles(tab) && pending.size === 0;
-    };
+    const isDecided = (place: ReviewPlace): boolean => place.runId !== chat?.session.runId || !chat.files.find(place);
+    // What was typed there is in the draft already, and closing must not ask whether to save it.
+    for (const document of vscode.workspace.textDocuments) {
+      const place = document.isDirty && placeOf(document.uri);
+      if (place && isDecided(place)) await document.save();
+    }
+    const tabs = allTabs().filter((tab) => {
+      const place = placeIn(tab);
+      return place ? isDecided(place) : showsAllFiles(tab) && !chat?.files.list.length;
+    });
     // Closing fails only for a tab that is gone already.
-    await vscode.window.tabGroups.close(allTabs().filter(isDecided), true).then(undefined, () => undefined);
+    await vscode.window.tabGroups.close(tabs, true).then(undefined, () => undefined);
   }
 }
 
 /** Both sides, opened in the encoding that the editor uses for the file itself. */
-async function sidesOf(chat: Chat, file: string): Promise<[vscode.Uri, vscode.Uri]> {
-  const [review, encoding] = await Promise.all([chat.session.changes.review(file), chat.workspace.encodingOf(file)]);
-  const open = async (side: 'base' | 'draft'): Promise<vscode.Uri> => {
-    const uri = reviewUri({ side, runId: chat.session.runId, path: file });
+async function sidesOf(chat: Chat, { layer, path: file }: EntryKey): Promise<[vscode.Uri, vscode.Uri]> {
+  const entry = await chat.files.open({ layer, path: file });
+  const encoding = await chat.workspace.encodingOf(entry?.from ?? file);
+  const open = async (side: Side): Promise<vscode.Uri> => {
+    const uri = reviewUri({ side, layer, runId: chat.session.runId, path: file });
     const isUnicode = encoding.startsWith('utf');
-    if (!isUnicode && isShownAsText(review?.[side])) await vscode.workspace.openTextDocument(uri, { encoding });
+    if (!isUnicode && isShownAsText(entry?.[side])) await vscode.workspace.openTextDocument(uri, { encoding });
     return uri;
   };
   return Promise.all([open('base'), open('draft')]);
+}
+
+function placeIn(tab: vscode.Tab | undefined): ReviewPlace | undefined {
+  return tab?.input instanceof vscode.TabInputTextDiff ? placeOf(tab.input.modified) : undefined;
 }
 
 function allTabs(): vscode.Tab[] {

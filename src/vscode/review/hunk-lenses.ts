@@ -1,21 +1,25 @@
 import * as vscode from 'vscode';
-import type { FileReview } from '../../draft/change-manager.js';
+import { canDiff } from '../../draft/file-change.js';
 import { rawLines } from '../../draft/lines.js';
+import type { Layer } from '../../store/events.js';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
+import { plainText } from '../plain-text.js';
+import type { Choice } from './deciding.js';
+import type { EntryKey, OpenEntry } from './entries.js';
 import type { ReviewDocuments, ShownHunk } from './review-documents.js';
 import { SCHEMES } from './review-uris.js';
-import type { Decision } from './review.js';
 
 /** What a click on a lens asks for. It names the hunk by id, so it can decide only what was shown. */
-export interface LensClick {
+export interface LensClick extends EntryKey {
   runId: string;
-  path: string;
-  decision: Decision;
-  hunk: string;
+  /** 'comment' and 'redo' reject the hunk, and say something to the model. */
+  choice: Choice | 'comment' | 'redo';
+  ids: string[];
+  line: number;
 }
 
-/** Accept and Reject above every hunk, on the draft's side of a diff. */
+/** The choices above every hunk, on the right side of a diff. */
 export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
   readonly onDidChangeCodeLenses: vscode.Event<void>;
 
@@ -25,38 +29,63 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
   ) {
     super();
     this.onDidChangeCodeLenses = chats.onDidChangeFiles;
-    this.own(vscode.languages.registerCodeLensProvider({ scheme: SCHEMES.draft }, this));
+    this.own(vscode.languages.registerCodeLensProvider([{ scheme: SCHEMES.draft }, { scheme: SCHEMES.trial }], this));
   }
 
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
     const shown = await this.documents.shownIn(document);
     if (!shown) return [];
     const { chat, file, hunks } = shown;
+    const { layer, path } = file;
     const remarkOn = remarksFor(file);
 
     return hunks.flatMap((hunk) => {
       const { range } = document.lineAt(Math.min(hunk.lines.start, document.lineCount - 1));
-      const button = (title: string, decision: Decision): vscode.Command => {
-        const click: LensClick = { runId: chat.session.runId, path: file.path, decision, hunk: hunk.id };
+      const commands = choicesFor(layer, hunk.conflict).map(([choice, title]): vscode.Command => {
+        const click: LensClick = {
+          runId: chat.session.runId,
+          layer,
+          path,
+          choice,
+          ids: hunk.ids,
+          line: hunk.base.start + 1,
+        };
         return { title, command: 'tiller.decideHunk', arguments: [click] };
-      };
-      const buttons = hunk.conflict
-        ? [button(vscode.l10n.t('Keep Mine'), 'reject'), button(vscode.l10n.t("Take Tiller's"), 'overwrite')]
-        : [
-            button(withIcon('check', vscode.l10n.t('Accept')), 'accept'),
-            button(withIcon('close', vscode.l10n.t('Reject')), 'reject'),
-          ];
+      });
       const remark = remarkOn(hunk);
-      return [...buttons, ...(remark ? [{ title: remark, command: '' }] : [])].map(
-        (command) => new vscode.CodeLens(range, command),
-      );
+      if (remark) commands.push({ title: remark, command: '' });
+      return commands.map((command) => new vscode.CodeLens(range, command));
     });
   }
 }
 
+function choicesFor(layer: Layer, isConflict = false): [LensClick['choice'], string][] {
+  if (layer === 'trial') {
+    return [
+      ['accept', withIcon('check', vscode.l10n.t('Keep'))],
+      isConflict
+        ? ['overwrite', vscode.l10n.t('Take Back, With My Edit')]
+        : ['reject', withIcon('discard', vscode.l10n.t('Take Back'))],
+    ];
+  }
+  if (isConflict) {
+    return [
+      ['reject', vscode.l10n.t('Keep Mine')],
+      ['overwrite', vscode.l10n.t("Take Tiller's")],
+      ['redo', vscode.l10n.t('Ask Tiller to Redo')],
+    ];
+  }
+  return [
+    ['accept', withIcon('check', vscode.l10n.t('Accept'))],
+    ['reject', withIcon('close', vscode.l10n.t('Reject'))],
+    ['comment', vscode.l10n.t('Reject with a Comment…')],
+  ];
+}
+
 /** Words for what the diff editor's colours do not show. */
-function remarksFor({ kind, base, draft }: FileReview): (hunk: ShownHunk) => string | undefined {
-  const [baseLines, draftLines] = [base, draft].map((version) => (version ? rawLines(version.bytes) : []));
+function remarksFor({ kind, from = '', base, draft }: OpenEntry): (hunk: ShownHunk) => string | undefined {
+  const [baseLines, draftLines] =
+    base && draft && canDiff(base, draft) ? [rawLines(base.bytes), rawLines(draft.bytes)] : [];
   const ink = (lines: string[] = [], { start, end }: ShownHunk['base']): string =>
     lines
       .slice(start, end)
@@ -64,9 +93,11 @@ function remarksFor({ kind, base, draft }: FileReview): (hunk: ShownHunk) => str
       .replace(/[ \t\r\n\0]/g, '');
   return (hunk) => {
     if (hunk.conflict) return withIcon('warning', vscode.l10n.t('You changed this too'));
-    if (kind === 'added') return vscode.l10n.t('New file');
+    if (kind === 'added')
+      return draft?.type === 'executable' ? vscode.l10n.t('New executable file') : vscode.l10n.t('New file');
     if (kind === 'deleted') return vscode.l10n.t('Deletes the file');
-    if (hunk.scope === 'mode') {
+    if (kind === 'renamed') return vscode.l10n.t('Renamed from {0}', plainText(from));
+    if (hunk.scope === 'mode' || (base && draft?.bytes.equals(base.bytes))) {
       return draft?.type === 'executable'
         ? vscode.l10n.t('Makes the file executable')
         : vscode.l10n.t('Makes the file not executable');

@@ -1,23 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { FileReview, PendingHunk } from '../../draft/change-manager.js';
 import { canDiff } from '../../draft/file-change.js';
-import type { FileVersion } from '../../draft/version.js';
+import { fingerprint, type FileVersion } from '../../draft/version.js';
 import type { LineRange } from '../../store/events.js';
 import { sha256 } from '../../store/hash.js';
 import type { Chat } from '../chat/chat.js';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
 import { withEditorLineEnds } from '../editor-workspace.js';
+import type { DraftEditing } from './draft-editing.js';
+import type { EntryHunk, OpenEntry } from './entries.js';
 import { toEditorLines } from './hunk-lines.js';
 import { placeOf, SCHEMES } from './review-uris.js';
 
 /** A hunk with its lines in one document. */
-export type ShownHunk = PendingHunk & { lines: LineRange };
+export type ShownHunk = EntryHunk & { lines: LineRange };
 
 export interface Shown {
   chat: Chat;
-  file: FileReview;
+  file: OpenEntry;
   hunks: ShownHunk[];
 }
 
@@ -31,15 +32,28 @@ export class ReviewDocuments extends Disposables implements vscode.FileSystemPro
   /** The editor reads a file again only if its time has moved on. */
   private readonly stamps = new Map<string, { hash: string; mtime: number }>();
 
-  constructor(private readonly chats: Chats) {
+  constructor(
+    private readonly chats: Chats,
+    private readonly editing: DraftEditing,
+  ) {
     super();
     for (const scheme of Object.values(SCHEMES)) {
-      this.own(vscode.workspace.registerFileSystemProvider(scheme, this, { isCaseSensitive: true, isReadonly: true }));
+      this.own(
+        vscode.workspace.registerFileSystemProvider(scheme, this, {
+          isCaseSensitive: true,
+          isReadonly: scheme !== SCHEMES.draft,
+        }),
+      );
     }
+    const reload = (): void => {
+      const open = vscode.workspace.textDocuments.filter(({ uri }) => placeOf(uri));
+      this.changed.fire(open.map(({ uri }) => ({ type: vscode.FileChangeType.Changed, uri })));
+    };
+    this.own(chats.onDidChangeFiles(reload));
+    // While a document was unsaved it missed what the agent did. Its stamp is dropped, so that it is read again.
     this.own(
-      chats.onDidChangeFiles(() => {
-        const open = vscode.workspace.textDocuments.filter(({ uri }) => placeOf(uri));
-        this.changed.fire(open.map(({ uri }) => ({ type: vscode.FileChangeType.Changed, uri })));
+      vscode.workspace.onDidSaveTextDocument(({ uri }) => {
+        if (this.stamps.delete(uri.toString())) reload();
       }),
     );
   }
@@ -48,7 +62,7 @@ export class ReviewDocuments extends Disposables implements vscode.FileSystemPro
   async shownIn(document: vscode.TextDocument): Promise<Shown | undefined> {
     const place = placeOf(document.uri);
     const chat = place && (await this.chats.find(place.runId));
-    const file = place && (await chat?.session.changes.review(place.path));
+    const file = place && (await chat?.files.open(place));
     if (!place || !chat || !file) return undefined;
 
     const text = await vscode.workspace.decode(presented(file[place.side]), { encoding: document.encoding });
@@ -59,8 +73,7 @@ export class ReviewDocuments extends Disposables implements vscode.FileSystemPro
 
   /** The same, but gives a document that has just changed a moment to catch up. */
   async settledIn(document: vscode.TextDocument): Promise<Shown | undefined> {
-    const path = placeOf(document.uri)?.path;
-    const isPending = (): boolean => this.chats.current?.files.list.some((file) => file.path === path) ?? false;
+    const isPending = (): boolean => this.chats.current?.files.find(placeOf(document.uri)) !== undefined;
     for (let waited = 0; waited < CATCH_UP_MS && isPending(); waited += LOOK_EVERY_MS) {
       const shown = await this.shownIn(document);
       if (shown) return shown;
@@ -70,19 +83,32 @@ export class ReviewDocuments extends Disposables implements vscode.FileSystemPro
   }
 
   async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
-    const bytes = await this.readFile(uri);
-    const hash = sha256(bytes);
+    const version = await this.versionAt(uri);
+    const hash = fingerprint(version);
     const known = this.stamps.get(uri.toString());
     const mtime = known?.hash === hash ? known.mtime : Math.max(Date.now(), (known?.mtime ?? 0) + 1);
     this.stamps.set(uri.toString(), { hash, mtime });
-    return { type: vscode.FileType.File, ctime: 0, mtime, size: bytes.length };
+    const isLocked = version ? !isShownAsText(version) : this.chats.current?.files.find(placeOf(uri)) !== undefined;
+    // The editor refuses to save over a file whose size has changed. Here edits are merged, so the size never does.
+    return {
+      type: vscode.FileType.File,
+      ctime: 0,
+      mtime,
+      size: 1,
+      permissions: isLocked ? vscode.FilePermission.Readonly : undefined,
+    };
   }
 
   /** A file with nothing pending is empty on both sides, until its diff closes. */
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    const place = placeOf(uri);
-    const chat = place && (await this.chats.find(place.runId));
-    return presented(place && (await chat?.session.changes.review(place.path))?.[place.side]);
+    return presented(await this.versionAt(uri));
+  }
+
+  /** The document's text is taken rather than these bytes, in which the editor has unified the line ends. */
+  async writeFile(uri: vscode.Uri): Promise<void> {
+    await this.editing.stage(
+      vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString()) ?? refuse(uri),
+    );
   }
 
   watch(): vscode.Disposable {
@@ -93,10 +119,15 @@ export class ReviewDocuments extends Disposables implements vscode.FileSystemPro
     return [];
   }
 
-  writeFile = refuse;
   createDirectory = refuse;
   delete = refuse;
   rename = refuse;
+
+  private async versionAt(uri: vscode.Uri): Promise<FileVersion | undefined> {
+    const place = placeOf(uri);
+    const chat = place && (await this.chats.find(place.runId));
+    return place && (await chat?.files.open(place))?.[place.side];
+  }
 }
 
 export function isShownAsText(version: FileVersion | undefined): boolean {

@@ -1,25 +1,32 @@
 import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat.js';
 import type { Chats } from '../chat/chats.js';
+import type { InputBox } from '../chat/input-box.js';
 import { Disposables } from '../disposables.js';
-import { report } from '../report.js';
+import { requireClearWay } from '../obstacles.js';
+import { plainText } from '../plain-text.js';
+import { decide, type Choice } from './deciding.js';
 import { DiffTabs } from './diff-tabs.js';
+import { DraftEditing } from './draft-editing.js';
+import { idsOf, isSameEntry, type EntryKey } from './entries.js';
 import { HunkLenses, type LensClick } from './hunk-lenses.js';
 import { distance, nearest } from './hunk-lines.js';
+import { RepeatGuard } from './repeat-guard.js';
 import { ReviewDocuments, type Shown, type ShownHunk } from './review-documents.js';
 import { placeOf } from './review-uris.js';
 
-/** 'overwrite' accepts a hunk in place of the user's own edit of the same lines. */
-export type Decision = 'accept' | 'reject' | 'overwrite';
-
-/** The user's way through the pending hunks: open, move, decide. */
+/** The user's way through the diffs: open, move, decide. */
 export class Review extends Disposables {
   private readonly documents: ReviewDocuments;
   private readonly tabs: DiffTabs;
+  private readonly repeats = new RepeatGuard();
 
-  constructor(private readonly chats: Chats) {
+  constructor(
+    private readonly chats: Chats,
+    private readonly input: InputBox,
+  ) {
     super();
-    this.documents = this.own(new ReviewDocuments(chats));
+    this.documents = this.own(new ReviewDocuments(chats, this.own(new DraftEditing(chats))));
     this.tabs = this.own(new DiffTabs(chats));
     this.own(new HunkLenses(chats, this.documents));
     const tellKeys = (editor: vscode.TextEditor | undefined): void =>
@@ -29,70 +36,61 @@ export class Review extends Disposables {
   }
 
   /** Opens a file's diff at one of its hunks, by default the first. A negative index counts from the end. */
-  async open(chat: Chat, path: string, index = 0): Promise<void> {
-    const editor = await this.tabs.open(chat, path);
+  async open(chat: Chat, entry: EntryKey, index = 0): Promise<void> {
+    const editor = await this.tabs.open(chat, entry);
     const hunk = editor && (await this.documents.settledIn(editor.document))?.hunks.at(index);
     if (editor && hunk) moveTo(editor, hunk);
   }
 
   async openFirst(): Promise<void> {
-    const chat = await this.chatWithChanges();
-    if (chat?.files.list[0]) await this.open(chat, chat.files.list[0].path);
+    const chat = await this.chats.withChanges();
+    if (chat?.files.list[0]) await this.open(chat, chat.files.list[0]);
   }
 
   async openAll(): Promise<void> {
-    const chat = await this.chatWithChanges();
+    const chat = await this.chats.withChanges();
     if (chat) await this.tabs.openAll(chat);
   }
 
-  async decide(chat: Chat, decision: Decision, hunks: string[]): Promise<void> {
-    const { changes } = chat.session;
-    try {
-      if (decision === 'reject') return await changes.reject(hunks);
-      const { conflicts } = await changes.accept(hunks, { overwrite: decision === 'overwrite' });
-      if (conflicts[0]) this.tellOfConflicts(chat, conflicts[0]).catch(report);
-    } finally {
-      await chat.files.refresh();
+  async openHunk(id: string): Promise<void> {
+    const chat = await this.chats.find();
+    for (const entry of chat?.files.list ?? []) {
+      const index = entry.hunks.findIndex(({ ids }) => ids.includes(id));
+      if (chat && index >= 0) await this.open(chat, entry, index);
     }
   }
 
-  async decideAll(decision: Decision): Promise<void> {
-    const chat = await this.chatWithChanges();
-    if (chat)
-      await this.decide(
-        chat,
-        decision,
-        chat.files.list.flatMap(({ hunks }) => hunks.map(({ id }) => id)),
-      );
-  }
-
-  async decideClicked({ runId, path, decision, hunk }: LensClick): Promise<void> {
+  async decideClicked(click: LensClick): Promise<void> {
+    const { runId, choice, ids } = click;
     const chat = await this.chats.find(runId);
-    if (chat) await this.decideInFile(chat, path, decision, [hunk]);
+    if (!chat) return;
+    if (choice === 'comment' || choice === 'redo') await this.rejectAndSay(chat, click);
+    else await this.repeats.unlessRepeated(() => this.decideInFile(chat, click, choice, ids));
   }
 
-  async decideFile(decision: Decision, uri?: vscode.Uri): Promise<void> {
-    const { shown } = (await this.inView(uri)) ?? {};
-    if (shown)
-      await this.decideInFile(
-        shown.chat,
-        shown.file.path,
-        decision,
-        shown.hunks.map(({ id }) => id),
-      );
+  async decideFile(choice: Choice, uri?: vscode.Uri): Promise<void> {
+    await this.repeats.unlessRepeated(async () => {
+      const { shown } = (await this.inView(uri)) ?? {};
+      if (shown) await this.decideInFile(shown.chat, shown.file, choice, idsOf([shown]));
+    });
   }
 
   /** Decides the hunk at the cursor and moves to the next. One that is off the screen is only brought into view. */
-  async decideAtCursor(decision: Decision, uri?: vscode.Uri): Promise<void> {
-    const { editor, shown } = (await this.inView(uri)) ?? {};
-    const hunk = editor && shown && nearest(shown.hunks, editor.selection.active.line);
-    if (!editor || !shown || !hunk) return;
-    if (!isOnScreen(editor, hunk)) return moveTo(editor, hunk);
+  async decideAtCursor(choice: Choice | 'comment', uri?: vscode.Uri): Promise<void> {
+    await this.repeats.unlessRepeated(async () => {
+      const { editor, shown } = (await this.inView(uri)) ?? {};
+      const hunk = editor && shown && nearest(shown.hunks, editor.selection.active.line);
+      if (!editor || !shown || !hunk) return;
+      if (!isOnScreen(editor, hunk)) return moveTo(editor, hunk);
 
-    await this.decideInFile(shown.chat, shown.file.path, decision, [hunk.id]);
-    const rest = (await this.documents.settledIn(editor.document))?.hunks;
-    const next = rest?.[shown.hunks.indexOf(hunk)] ?? rest?.[0];
-    if (next) moveTo(editor, next);
+      const { chat, file } = shown;
+      if (choice === 'comment')
+        await this.rejectAndSay(chat, { ...file, choice, ids: hunk.ids, line: hunk.base.start + 1 });
+      else await this.decideInFile(chat, file, choice, hunk.ids);
+      const rest = (await this.documents.settledIn(editor.document))?.hunks;
+      const next = rest?.[shown.hunks.indexOf(hunk)] ?? rest?.[0];
+      if (next) moveTo(editor, next);
+    });
   }
 
   /** Moves to the next or previous hunk, in this file or another, and from the last around to the first. */
@@ -106,46 +104,57 @@ export class Review extends Disposables {
         : shown.hunks.findLast((candidate) => lineOf(editor, candidate) < line && distance(candidate.lines, line) > 0);
     if (hunk) return moveTo(editor, hunk);
 
-    const paths = shown.chat.files.list.map(({ path }) => path);
-    const path = paths.at((paths.indexOf(shown.file.path) + direction) % paths.length);
-    if (path) await this.open(shown.chat, path, direction === 1 ? 0 : -1);
+    const { list } = shown.chat.files;
+    const entry = list.at((list.findIndex((other) => isSameEntry(other, shown.file)) + direction) % list.length);
+    if (entry) await this.open(shown.chat, entry, direction === 1 ? 0 : -1);
+  }
+
+  /** The words steer the run, or start one. The model learns the rejected lines from the rejection itself. */
+  private async rejectAndSay(chat: Chat, click: Omit<LensClick, 'runId'>): Promise<void> {
+    const { path, line, ids } = click;
+    if (!requireClearWay()) return;
+    let message = vscode.l10n.t(
+      'I have edited {0} near line {1}. Redo your change there on top of my edit.',
+      path,
+      line,
+    );
+    if (click.choice === 'comment') {
+      const title = vscode.l10n.t('Reject the hunk at {0}:{1}', plainText(path), line);
+      const comment = (
+        await vscode.window.showInputBox({
+          title,
+          placeHolder: vscode.l10n.t('What should Tiller do instead?'),
+          ignoreFocusOut: true,
+        })
+      )?.trim();
+      if (!comment) return;
+      message = vscode.l10n.t('I rejected your change at {0}:{1}. {2}', path, line, comment);
+    }
+    await this.decideInFile(chat, click, 'reject', ids).catch((error: unknown) => {
+      this.input.giveBack(message);
+      throw error;
+    });
+    chat.say(message, 'steer');
   }
 
   /** When that finishes the file in front of the user, the next one opens. */
-  private async decideInFile(chat: Chat, path: string, decision: Decision, hunks: string[]): Promise<void> {
-    const wasInFront = this.tabs.isActive(path);
-    await this.decide(chat, decision, hunks);
-    const { list } = chat.files;
-    const next = list.find((file) => file.path >= path) ?? list[0];
-    if (wasInFront && next && next.path !== path) await this.open(chat, next.path);
+  private async decideInFile(chat: Chat, entry: EntryKey, choice: Choice, ids: string[]): Promise<void> {
+    const wasInFront = this.tabs.isActive(entry);
+    await decide(chat, entry.layer, choice, ids);
+    const rest = chat.files.list.filter(({ layer }) => layer === entry.layer);
+    const next = rest.find(({ path }) => path >= entry.path) ?? rest[0];
+    if (wasInFront && next && next.path !== entry.path) await this.open(chat, next);
   }
 
   /** A title button names its diff. A key means the one with the cursor, on whichever side that is. */
   private async inView(uri: vscode.Uri | undefined): Promise<{ editor: vscode.TextEditor; shown: Shown } | undefined> {
     const { activeTextEditor, visibleTextEditors } = vscode.window;
-    const path = placeOf(uri ?? activeTextEditor?.document.uri)?.path;
-    const editor = [activeTextEditor, ...visibleTextEditors].find(
-      (other) => path && placeOf(other?.document.uri)?.path === path,
+    const place = placeOf(uri ?? activeTextEditor?.document.uri);
+    const editor = [activeTextEditor, ...visibleTextEditors].find((other) =>
+      isSameEntry(place, placeOf(other?.document.uri)),
     );
     const shown = editor && (await this.documents.shownIn(editor.document));
     return editor && shown && { editor, shown };
-  }
-
-  private async chatWithChanges(): Promise<Chat | undefined> {
-    const chat = await this.chats.find();
-    await chat?.files.refresh();
-    if (chat?.files.list.length) return chat;
-    void vscode.window.showInformationMessage(vscode.l10n.t('Tiller has no pending changes.'));
-    return undefined;
-  }
-
-  private async tellOfConflicts(chat: Chat, first: string): Promise<void> {
-    const message = vscode.l10n.t('Hunks that overlap your own edits were not accepted. Choose whose lines to keep.');
-    if (!(await vscode.window.showWarningMessage(message, vscode.l10n.t('Show Conflict')))) return;
-    for (const { path, hunks } of chat.files.list) {
-      const index = hunks.findIndex(({ id }) => id === first);
-      if (index >= 0) await this.open(chat, path, index);
-    }
   }
 }
 

@@ -1,0 +1,62 @@
+import * as vscode from 'vscode';
+import type { Chats } from '../chat/chats.js';
+import { Disposables } from '../disposables.js';
+import { report } from '../report.js';
+import { placeOf, SCHEMES } from './review-uris.js';
+
+const PAUSE_MS = 300;
+
+/** Takes what the user types on the draft's side of a diff into the draft. They never have to save it. */
+export class DraftEditing extends Disposables {
+  /** For each document, its text when it last agreed with the draft. What differs from that is the user's edit. */
+  private readonly agreed = new WeakMap<vscode.TextDocument, string>();
+  private readonly timers = new Map<vscode.TextDocument, NodeJS.Timeout>();
+
+  constructor(private readonly chats: Chats) {
+    super();
+    const onOpen = (document: vscode.TextDocument): void => {
+      if (document.uri.scheme === SCHEMES.draft) this.agreed.set(document, document.getText());
+    };
+    vscode.workspace.textDocuments.forEach(onOpen);
+    this.own(vscode.workspace.onDidOpenTextDocument(onOpen));
+    // The gutter's revert arrow edits the document without saving it, so saves alone would not do.
+    this.own(vscode.workspace.onDidChangeTextDocument(({ document }) => this.afterPause(document)));
+    this.own(
+      vscode.window.onDidChangeActiveTextEditor(
+        (editor) => editor?.document.isDirty && this.afterPause(editor.document),
+      ),
+    );
+    this.own({ dispose: () => this.timers.forEach(clearTimeout) });
+  }
+
+  /** Stages the user's edit of a document, if there is one. */
+  async stage(document: vscode.TextDocument): Promise<void> {
+    const [from, to] = [this.agreed.get(document), document.getText()];
+    const place = placeOf(document.uri);
+    if (from === undefined || from === to || !place) return;
+    this.agreed.set(document, to);
+    try {
+      await (await this.chats.find(place.runId))?.session.changes.edit(place.path, from, to);
+    } catch (error) {
+      this.agreed.set(document, from);
+      throw error;
+    }
+  }
+
+  private afterPause(document: vscode.TextDocument): void {
+    if (!this.agreed.has(document)) return;
+    clearTimeout(this.timers.get(document));
+    this.timers.set(
+      document,
+      setTimeout(() => void this.settle(document).catch(report), PAUSE_MS),
+    );
+  }
+
+  /** A document that is unsaved does not follow the draft. The one way to save with no formatter needs it in front. */
+  private async settle(document: vscode.TextDocument): Promise<void> {
+    this.timers.delete(document);
+    if (!document.isDirty) this.agreed.set(document, document.getText());
+    else if (vscode.window.activeTextEditor?.document !== document) await this.stage(document);
+    else await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting');
+  }
+}

@@ -1,0 +1,73 @@
+import type { ChangedFile, ChangeManager, PendingHunk } from '../../draft/change-manager.js';
+import type { FileVersion } from '../../draft/version.js';
+import type { Layer } from '../../store/events.js';
+
+/** What the user decides with one click. Only a rename has two ids: its deletion and its addition. */
+export type EntryHunk = Omit<PendingHunk, 'id'> & { ids: string[] };
+
+export interface EntryKey {
+  layer: Layer;
+  path: string;
+}
+
+/** One row of the changed files, and one diff. */
+export interface Entry extends EntryKey {
+  kind: ChangedFile['kind'] | 'renamed';
+  from?: string;
+  added: number;
+  removed: number;
+  hunks: EntryHunk[];
+}
+
+export interface OpenEntry extends Entry {
+  base: FileVersion | undefined;
+  draft: FileVersion | undefined;
+}
+
+export function isSameEntry(a: EntryKey | undefined, b: EntryKey | undefined): boolean {
+  return a !== undefined && a.layer === b?.layer && a.path === b.path;
+}
+
+export function idsOf(entries: Pick<Entry, 'hunks'>[]): string[] {
+  return entries.flatMap(({ hunks }) => hunks.flatMap(({ ids }) => ids));
+}
+
+/** The pending files, then those on trial. */
+export async function listEntries(changes: ChangeManager): Promise<Entry[]> {
+  const entriesOf = (layer: Layer, files: ChangedFile[]): Entry[] => {
+    const byPath = new Map(files.map((file) => [file.path, file]));
+    const moved = new Set(files.map(({ rename }) => rename?.from));
+    return files
+      .filter(({ path }) => !moved.has(path))
+      .map((file) => entryOf(layer, file, file.rename && byPath.get(file.rename.from)));
+  };
+  return [...entriesOf('draft', await changes.list()), ...entriesOf('trial', await changes.trial.list())];
+}
+
+/** An entry as it is at this moment, with both of its sides. */
+export async function openEntry(
+  changes: ChangeManager,
+  { layer, path, from }: EntryKey & { from?: string },
+): Promise<OpenEntry | undefined> {
+  const source = layer === 'trial' ? changes.trial : changes;
+  const file = await source.review(path);
+  const origin = from === undefined || file?.kind !== 'added' ? undefined : await source.review(from);
+  const deleted = origin?.kind === 'deleted' ? origin : undefined;
+  return file && { ...entryOf(layer, file, deleted), base: (deleted ?? file).base, draft: file.draft };
+}
+
+function entryOf(layer: Layer, file: ChangedFile, deleted: ChangedFile | undefined): Entry {
+  const { path, kind } = file;
+  const { addedLines: added, removedLines: removed } = file.rename ?? file;
+  const hunks = file.hunks.map(({ id, ...hunk }) => ({ ...hunk, ids: [id] }));
+  const [addition, deletion] = [hunks[0], deleted?.hunks[0]];
+  if (!deleted || !addition || !deletion) return { layer, path, kind, added, removed, hunks };
+
+  const move = {
+    ...addition,
+    base: deletion.base,
+    ids: [deletion.id, ...addition.ids],
+    conflict: addition.conflict ?? deletion.conflict,
+  };
+  return { layer, path, kind: 'renamed', from: deleted.path, added, removed, hunks: [move] };
+}
