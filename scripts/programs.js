@@ -24,23 +24,29 @@ export function hasDisplay() {
 
 /** The command that starts code-server. */
 export async function requireCodeServer() {
-  const prefix = path.join(cacheFolder, `code-server-${CODE_SERVER_VERSION}`);
+  const prefix = await fromConda(`code-server-${CODE_SERVER_VERSION}`, [`code-server=${CODE_SERVER_VERSION}`]);
   // The package's own wrapper script takes whichever Node is first on the PATH.
-  const command = [path.join(prefix, 'bin/node'), path.join(prefix, 'share/code-server/out/node/entry.js')];
-  const done = path.join(prefix, '.installed');
-  if (fs.existsSync(done)) return command;
+  if (prefix) return [path.join(prefix, 'bin/node'), path.join(prefix, 'share/code-server/out/node/entry.js')];
+  return [findProgram('code-server') ?? missing('code-server 4.110 or later, or micromamba to fetch it with')];
+}
 
+/** The folder of a conda environment that holds these packages. */
+export async function requireFromConda(name, packages) {
+  return (await fromConda(name, packages)) ?? missing(`micromamba, to fetch ${packages.join(', ')} with`);
+}
+
+async function fromConda(name, packages) {
+  const prefix = path.join(cacheFolder, name);
+  const done = path.join(prefix, '.installed');
+  if (fs.existsSync(done)) return prefix;
   const conda = findProgram('micromamba', 'mamba', 'conda');
-  if (conda) {
-    console.log(`Installing code-server ${CODE_SERVER_VERSION} from conda-forge into ${prefix}`);
-    fs.rmSync(prefix, { recursive: true, force: true });
-    const channel = ['--override-channels', '-c', 'conda-forge'];
-    await execa(conda, ['create', '-y', '-q', '-p', prefix, ...channel, `code-server=${CODE_SERVER_VERSION}`]);
-    fs.writeFileSync(done, '');
-    return command;
-  }
-  const installed = findProgram('code-server');
-  return installed ? [installed] : missing('code-server 4.110 or later, or micromamba to fetch it with');
+  if (!conda) return undefined;
+
+  console.log(`Installing ${packages.join(', ')} from conda-forge into ${prefix}`);
+  fs.rmSync(prefix, { recursive: true, force: true });
+  await execa(conda, ['create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...packages]);
+  fs.writeFileSync(done, '');
+  return prefix;
 }
 
 export function requireChromium() {

@@ -1,0 +1,100 @@
+// Measures the draft against plain system tools on generated workspaces, and fails if a target is missed. Linux only.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { execa } from 'execa';
+
+const SIZES = [5000, 50_000];
+const DEPENDENCIES = 30_000;
+const ROUNDS = 3;
+
+const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-bench-'));
+process.once('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const measure = async (...args) =>
+  JSON.parse((await execa('node', [path.join(import.meta.dirname, 'measure.js'), ...args])).stdout);
+const rows = [];
+const report = (what, value, limit, detail = '') =>
+  rows.push({ what, measured: Number(value.toFixed(2)), limit, met: value <= limit, detail });
+
+async function timed(program, ...args) {
+  await execa('sync');
+  const started = performance.now();
+  await execa(program, args, { stdout: 'ignore' });
+  return performance.now() - started;
+}
+
+async function makeWorkspace(cwd, sources) {
+  const fill = (top, count) => {
+    for (let n = 0; n < count; n++) {
+      const folder = path.join(cwd, top, `part${Math.floor(n / 400)}`, `unit${Math.floor(n / 10)}`);
+      if (n % 10 === 0) fs.mkdirSync(folder, { recursive: true });
+      fs.writeFileSync(path.join(folder, `file${n}.js`), `export const value${n} = ${n};\n`.repeat(20 + (n % 200)));
+    }
+  };
+  fill('src', sources);
+  fill('node_modules', DEPENDENCIES);
+  fs.writeFileSync(path.join(cwd, '.gitignore'), 'node_modules/\ndist/\n*.log\n.env\n');
+  const git = (...args) =>
+    execa('git', ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'gc.auto=0', ...args], { cwd });
+  for (const args of [['init'], ['add', '--all'], ['commit', '--quiet', '--message', 'Begin']]) await git(...args);
+}
+
+const results = [];
+for (const sources of SIZES) {
+  const cwd = path.join(scratch, `workspace${sources}`);
+  await makeWorkspace(cwd, sources);
+  // A replica borrows git's objects, so the peers are not made to copy or walk them either.
+  const content = ['src', 'node_modules'].map((name) => path.join(cwd, name));
+  const rounds = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const [copy, home] = ['copy', 'home'].map((name) => fs.mkdtempSync(path.join(scratch, name)));
+    const cpMs = await timed('cp', '-a', ...content, copy);
+    const findMs = await timed('find', ...content, '-printf', '%p %s %T@ %C@ %m\n');
+    rounds.push({ cpMs, findMs, ...(await measure('replica', cwd, home)) });
+  }
+  const of = (name) => median(rounds.map((round) => round[name]));
+  const against = (name, peer) => [
+    of(name) / of(peer),
+    `${Math.round(of(name))} ms against ${Math.round(of(peer))} ms`,
+  ];
+  for (const [what, limit, [ratio, detail]] of [
+    ['first copy / cp -a', 1.5, against('firstMs', 'cpMs')],
+    ['warm command / find', 3, against('commandMs', 'findMs')],
+    ['warm check / find', 3, against('checkMs', 'findMs')],
+  ]) {
+    report(`${sources} sources: ${what}`, ratio, limit, detail);
+  }
+  report(`${sources} sources: longest block, ms`, Math.max(...rounds.map(({ blockMs }) => blockMs)), 100);
+  results.push({ files: sources + DEPENDENCIES, of });
+}
+
+// Growth is given per file, so linear is 1. The limit allows for noise.
+const [small, large] = results;
+for (const [what, name, unit] of [
+  ['first copy', 'firstMs', 'ms'],
+  ['warm command', 'commandMs', 'ms'],
+  ['memory', 'megabytes', 'MB'],
+]) {
+  const growth = large.of(name) / large.files / (small.of(name) / small.files);
+  report(
+    `growth per file: ${what}`,
+    growth,
+    1.3,
+    `${Math.round(small.of(name))} to ${Math.round(large.of(name))} ${unit}`,
+  );
+}
+
+const { hunksMs, hunks } = await measure(
+  'hunks',
+  fs.mkdtempSync(path.join(scratch, 'file')),
+  path.join(scratch, 'home'),
+);
+report('hunks of 20,000 lines, ms', hunksMs, 100, `${hunks} hunks`);
+
+console.log(
+  `${os.cpus()[0].model}, ${os.availableParallelism()} cores, Node ${process.version}; medians of ${ROUNDS} rounds`,
+);
+console.table(rows);
+if (rows.some(({ met }) => !met)) process.exitCode = 1;
