@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
 import { installTiller, startCodeServer } from './code-server.js';
 import { requireChromium } from './programs.js';
@@ -16,6 +17,17 @@ async function extensionsFolder() {
   process.once('exit', () => fs.rmSync(profile, { recursive: true, force: true }));
   await installTiller(profile);
   return path.join(profile, 'extensions');
+}
+
+/** The extension host outlives its server by a moment, in which it still writes. */
+export async function removeProfile(profile, tries = 20) {
+  try {
+    await fs.promises.rm(profile, { recursive: true, force: true });
+  } catch (error) {
+    if (tries === 0) throw error;
+    await sleep(250);
+    await removeProfile(profile, tries - 1);
+  }
 }
 
 /** A browser that can reach nothing but this machine. */
@@ -42,7 +54,7 @@ export async function startEditor({
   return new Editor(page, server, profile, async () => {
     await browser.close();
     await server.stop();
-    fs.rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+    await removeProfile(profile);
   });
 }
 

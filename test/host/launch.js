@@ -7,7 +7,7 @@ import { format } from 'node:util';
 import { downloadAndUnzipVSCode, runTests } from '@vscode/test-electron';
 import { build } from 'esbuild';
 import { startCodeServer } from '../../scripts/code-server.js';
-import { launchBrowser } from '../../scripts/editor-driver.js';
+import { launchBrowser, removeProfile } from '../../scripts/editor-driver.js';
 import { hasDisplay } from '../../scripts/programs.js';
 
 const TIME_LIMIT_MS = 300_000;
@@ -18,7 +18,6 @@ const suite = path.resolve('out/host-suite.cjs');
 const profile = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-host-')));
 const folder = path.join(profile, 'a project');
 fs.mkdirSync(folder);
-process.once('exit', () => fs.rmSync(profile, { recursive: true, force: true, maxRetries: 5 }));
 
 await build({
   entryPoints: ['test/host/suite.js'],
@@ -31,7 +30,7 @@ await build({
 });
 const desktop = await findDesktop(process.env.TILLER_EDITOR);
 console.log(`The host suite runs in ${desktop ? 'desktop VS Code' : 'code-server'}.`);
-process.exitCode = await (desktop ? runOnDesktop(desktop) : runInCodeServer());
+process.exitCode = await (desktop ? runOnDesktop(desktop) : runInCodeServer()).finally(() => removeProfile(profile));
 
 async function findDesktop(wanted) {
   if (wanted === 'desktop') return downloadAndUnzipVSCode();

@@ -21,7 +21,7 @@ describe('the draft, in the editor', () => {
     await editor.button('Review').click();
     await editor.lenses('Accept').nth(2).waitFor();
     await editor.page.keyboard.type('my ');
-    await editor.page.locator('.editor.modified .arrow-revert-change').nth(1).click();
+    await editor.page.locator('.editor.modified .revertButton').nth(1).click();
     await editor.clickLens('Reject with a Comment…', 1, 2);
     await editor.answer('What should Tiller do instead?', 'Leave the end alone.');
     await chat.getByText('Understood.').waitFor();

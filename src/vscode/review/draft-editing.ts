@@ -21,11 +21,15 @@ export class DraftEditing extends Disposables {
     this.own(vscode.workspace.onDidOpenTextDocument(onOpen));
     // The gutter's revert arrow edits the document without saving it, so saves alone would not do.
     this.own(vscode.workspace.onDidChangeTextDocument(({ document }) => this.afterPause(document)));
-    this.own(
-      vscode.window.onDidChangeActiveTextEditor(
-        (editor) => editor?.document.isDirty && this.afterPause(editor.document),
-      ),
-    );
+    const { onDidChangeActiveTextEditor, tabGroups } = vscode.window;
+    for (const event of [onDidChangeActiveTextEditor, tabGroups.onDidChangeTabs, tabGroups.onDidChangeTabGroups]) {
+      this.own(
+        event(() => {
+          for (const document of vscode.workspace.textDocuments)
+            if (document.isDirty && isInFront(document)) this.afterPause(document);
+        }),
+      );
+    }
     this.own({ dispose: () => this.timers.forEach(clearTimeout) });
   }
 
@@ -56,7 +60,14 @@ export class DraftEditing extends Disposables {
   private async settle(document: vscode.TextDocument): Promise<void> {
     this.timers.delete(document);
     if (!document.isDirty) this.agreed.set(document, document.getText());
-    else if (vscode.window.activeTextEditor?.document !== document) await this.stage(document);
+    else if (!isInFront(document)) await this.stage(document);
     else await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting');
   }
+}
+
+/** The cursor may be on the other side of its diff, as it is after a click in the gutter. */
+function isInFront(document: vscode.TextDocument): boolean {
+  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+  if (input instanceof vscode.TabInputTextDiff) return input.modified.toString() === document.uri.toString();
+  return vscode.window.activeTextEditor?.document === document;
 }
