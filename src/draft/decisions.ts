@@ -98,5 +98,6 @@ function trialStep(before: FileChange, written: FileVersion | undefined): Entry[
 
 function quote(from: FileVersion | undefined, to: FileVersion | undefined): string | undefined {
   if (!from || !to || !canDiff(from, to)) return undefined;
-  return excerptOf(new TextFile(from.bytes, 'utf8').text, new TextFile(to.bytes, 'utf8').text).patch;
+  const file = new TextFile(from.bytes, 'utf8');
+  return excerptOf(file.lines, file.editsTo(new TextFile(to.bytes, 'utf8').text)).patch;
 }

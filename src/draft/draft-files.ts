@@ -6,6 +6,7 @@ import { Refusal } from '../store/errors.js';
 import type { ChangeSet, Overlay } from './change-set.js';
 import { readVersion, statBelow, writeVersion } from './disk.js';
 import type { DraftCommands } from './draft-commands.js';
+import { excerptOf, type Excerpt } from './excerpt.js';
 import { IgnoreRules } from './ignore-rules.js';
 import { newlineOf } from './lines.js';
 import { ancestorsOf, isBelow, isGitData } from './paths.js';
@@ -32,7 +33,7 @@ export interface OpenFile {
   exists: boolean;
   text: string;
   /** Stages this text in place of the old. */
-  save(text: string): Promise<void>;
+  save(text: string): Promise<Excerpt>;
 }
 
 /** Some files of the draft, sorted. */
@@ -62,11 +63,13 @@ export class DraftFiles {
     }
 
     const text = new TextFile(version?.bytes ?? Buffer.alloc(0), await workspace.encodingOf(file));
-    const save = async (newText: string): Promise<void> => {
-      const bytes = text.withText(newText);
+    const save = async (newText: string): Promise<Excerpt> => {
+      const edits = text.editsTo(newText);
+      const bytes = text.withEdits(edits);
       if (bytes.length > MAX_FILE_BYTES)
         throw new Refusal(`${file} would be larger than the draft's limit for a file.`);
       await changes.stage(file, seen, { type: version?.type ?? 'file', bytes });
+      return excerptOf(text.lines, edits);
     };
     return { path: file, exists: version !== undefined, text: text.text, save };
   }

@@ -1,5 +1,4 @@
-import { editsBetween } from './line-diff.js';
-import { splitLines } from './lines.js';
+import type { Edit } from './lines.js';
 
 const CONTEXT_LINES = 2;
 const MAX_CHARACTERS = 6000;
@@ -13,12 +12,10 @@ export interface Excerpt {
   patch: string;
 }
 
-export function excerptOf(from: string, to: string): Excerpt {
-  const lines = splitLines(from);
-  const edits = editsBetween(lines, splitLines(to));
+export function excerptOf(lines: string[], edits: Edit[]): Excerpt {
   let patch = '';
   const show = (mark: string, some: string[]): void => {
-    for (const line of some) if (patch.length <= MAX_CHARACTERS) patch += `${mark}${line.replace(/\n$/, '')}\n`;
+    for (const line of some) if (patch.length <= MAX_CHARACTERS) patch += `${mark}${line.replace(/\r?\n$/, '')}\n`;
   };
 
   let shownTo = 0;

@@ -43,7 +43,7 @@ export function canDiff(a: FileVersion, b: FileVersion): boolean {
 export function changeBetween(path: string, base: FileVersion | undefined, draft: FileVersion | undefined): FileChange {
   if (!base || !draft || !canDiff(base, draft)) return wholeFileChange(path, base, draft, { id: newId() });
   const edits = editsBetween(rawLines(base.bytes), rawLines(draft.bytes)).map((edit) => ({ ...edit, id: newId() }));
-  return assemble({ path, base, edits, mode: { id: newId(), type: draft.type } });
+  return assemble({ path, base, edits, mode: { id: newId(), type: draft.type } }, draft.bytes);
 }
 
 export function wholeFileChange(
@@ -72,8 +72,12 @@ export function takeApart({ path, base, draft, hunks }: FileChange): LineChange 
   return { path, base, edits, mode: mode && { id: mode.id, type: draft.type } };
 }
 
-export function assemble({ path, base, edits, mode }: LineChange): FileChange {
-  const draft = { type: mode?.type ?? base.type, bytes: joinRawLines(applyEdits(rawLines(base.bytes), edits)) };
+/** `bytes` are the base with the edits made, for a caller that has them already. */
+export function assemble(
+  { path, base, edits, mode }: LineChange,
+  bytes = joinRawLines(applyEdits(rawLines(base.bytes), edits)),
+): FileChange {
+  const draft = { type: mode?.type ?? base.type, bytes };
   if (isSameVersion(base, draft)) return { path, base, draft, hunks: [] };
 
   const hunks: Hunk[] =
@@ -124,6 +128,7 @@ export function rejectHunks(change: FileChange, ids: ReadonlySet<string>): FileC
 export function redraft(change: FileChange, draft: FileVersion | undefined): FileChange {
   if (isSameVersion(change.draft, draft)) return change;
   const next = changeBetween(change.path, change.base, draft);
+  if (change.hunks.length === 0) return next;
   const earlierIds = new Map(signatures(change).map((signature, index) => [signature, change.hunks[index]?.id]));
   const hunks = signatures(next).map((signature) => earlierIds.get(signature));
   const renamed = next.hunks.map((hunk, index) => ({ ...hunk, id: hunks[index] ?? hunk.id }));

@@ -41,13 +41,14 @@ export function joinRawLines(lines: string[]): Buffer {
 
 /** `edits` are in order and do not overlap. */
 export function applyEdits(lines: string[], edits: Edit[]): string[] {
-  const pieces: string[][] = [];
+  const result: string[] = [];
   let at = 0;
-  for (const edit of edits) {
-    pieces.push(lines.slice(at, edit.start), edit.lines);
+  for (const edit of [...edits, { start: lines.length, end: lines.length, lines: [] }]) {
+    for (const line of lines.slice(at, edit.start)) result.push(line);
+    for (const line of edit.lines) result.push(line);
     at = edit.end;
   }
-  return pieces.concat([lines.slice(at)]).flat();
+  return result;
 }
 
 /** How many lines longer an edit makes the text. */

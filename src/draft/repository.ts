@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { Mutex } from 'async-mutex';
 import { git } from '../exec/git.js';
 import { unlessMissing } from '../store/errors.js';
 import { parentOf } from './paths.js';
@@ -19,11 +20,16 @@ export interface Repository {
 
 /** Asks git about a workspace, and again only when its index has changed. */
 export class RepositoryCache {
+  private readonly lock = new Mutex();
   private known: { repository: Repository; index: string; stamp: string | undefined } | undefined;
 
   constructor(private readonly workspace: string) {}
 
-  async get(): Promise<Repository> {
+  get(): Promise<Repository> {
+    return this.lock.runExclusive(() => this.load());
+  }
+
+  private async load(): Promise<Repository> {
     const { workspace, known } = this;
     if (known && known.stamp === stampAt(known.index)) return known.repository;
 

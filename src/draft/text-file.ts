@@ -12,6 +12,7 @@ const MARKS = [
 /** A file as the model sees it, without a byte order mark and with LF line ends, and the one way to write it back. */
 export class TextFile {
   readonly text: string;
+  readonly lines: string[];
   private readonly encoding: string;
   private readonly mark: Buffer;
   private readonly body: Buffer;
@@ -23,17 +24,24 @@ export class TextFile {
     this.body = bytes.subarray(this.mark.length);
     this.decoded = this.decode(this.body);
     this.text = withLineFeeds(this.decoded);
+    this.lines = splitLines(this.text);
   }
 
   /** The bytes of the file with this text. Only new lines are encoded, so every other byte survives. */
   withText(text: string): Buffer {
-    const [raw, decoded, lines] = [
-      rawLines(this.body, newlineOf(this.mark)),
-      splitLines(this.decoded),
-      splitLines(this.text),
-    ];
-    const hasLineEnds = this.decoded.includes('\n');
-    const edits = editsBetween(lines, splitLines(hasLineEnds ? withLineFeeds(text) : text)).map((edit) => {
+    return this.withEdits(this.editsTo(text));
+  }
+
+  /** A file with no line end yet takes those of the text. */
+  editsTo(text: string): Edit[] {
+    return editsBetween(this.lines, splitLines(this.decoded.includes('\n') ? withLineFeeds(text) : text));
+  }
+
+  withEdits(textEdits: Edit[]): Buffer {
+    const { lines } = this;
+    const raw = rawLines(this.body, newlineOf(this.mark));
+    const decoded = this.decoded.length === this.text.length ? lines : splitLines(this.decoded);
+    const edits = textEdits.map((edit) => {
       // An edit of a long diff can take in lines that have not changed.
       const unchanged = new Map<string | undefined, number[]>();
       for (let at = edit.end - 1; at >= edit.start; at--) {

@@ -52,14 +52,15 @@ export async function walk(root: string, { from = '', skip, visit, signal }: Wal
   const folders = [from];
   let count = 0;
   for (const folder of folders) {
-    const absolute = path.join(root, folder);
-    for (const entry of unlessUnreadable(() => fs.readdirSync(absolute, { withFileTypes: true })) ?? []) {
+    const [absolute, relative] = [path.join(root, folder, path.sep), childOf(folder, '')];
+    for (const name of unlessUnreadable(() => fs.readdirSync(absolute)) ?? []) {
       if (++count % STEPS_BETWEEN_LOOKS === 0) await breathe();
-      const file = childOf(folder, entry.name);
-      if (skip(file, entry.isDirectory())) continue;
-      const stats = unlessUnreadable(() => fs.lstatSync(absolute + path.sep + entry.name));
-      if (stats?.isDirectory()) folders.push(file);
-      if (stats && (stats.isDirectory() || stats.isFile() || stats.isSymbolicLink())) visit(file, stats);
+      const file = relative + name;
+      const stats = unlessUnreadable(() => fs.lstatSync(absolute + name));
+      const isFolder = stats?.isDirectory() ?? false;
+      if (!stats || !(isFolder || stats.isFile() || stats.isSymbolicLink()) || skip(file, isFolder)) continue;
+      if (isFolder) folders.push(file);
+      visit(file, stats);
     }
     if (count > MAX_ENTRIES)
       throw new Refusal(`${root} holds more than ${MAX_ENTRIES} files. Work in a narrower folder.`);

@@ -21,22 +21,19 @@ const STANDS_IN = [
 
 /** A new line such as "// ... rest of the code unchanged" that stands where real lines were, if there is one. */
 export function findPlaceholder(oldText: string, newText: string): string | undefined {
-  const [before, after] = [oldText, newText].map((text) => text.split('\n').map((line) => line.trim())) as [
-    string[],
-    string[],
-  ];
-  const known = new Set(before);
-  const suspects = after.filter((line) => !known.has(line) && isPlaceholder(line));
+  const linesOf = (text: string): string[] => text.split('\n').map((line) => line.trim());
+  const after = linesOf(newText);
+  const suspects = after.filter((line) => isPlaceholder(line) && !oldText.includes(line));
   if (suspects.length === 0) return undefined;
   // Blank lines and braces that match by chance would split one loss into many small ones.
   const solid = (lines: string[]): string[] => lines.filter((line) => /[\p{L}\p{N}]/u.test(line));
-  return editsBetween(solid(before), solid(after))
+  return editsBetween(solid(linesOf(oldText)), solid(after))
     .filter(({ start, end, lines }) => end - start - (lines.length - 1) >= MIN_LINES_LOST)
     .flatMap(({ lines }) => lines)
     .find((line) => suspects.includes(line));
 }
 
 function isPlaceholder(line: string): boolean {
-  const words = line.length <= MAX_LENGTH ? COMMENT.exec(line.toLowerCase())?.[1] : undefined;
+  const words = line.length <= MAX_LENGTH ? COMMENT.exec(line)?.[1]?.toLowerCase() : undefined;
   return words !== undefined && STANDS_IN.some((pattern) => pattern.test(words));
 }

@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import type { OpenFile } from '../draft/draft-files.js';
-import { excerptOf } from '../draft/excerpt.js';
 import { withLineFeeds } from '../draft/text-file.js';
 import { messageOf, Refusal } from '../store/errors.js';
 import { findPlaceholder } from './placeholder.js';
@@ -25,9 +24,8 @@ export async function saveText(file: OpenFile, text: string): Promise<ToolOutput
   if (fault && !(file.exists && notebookFault(file.text))) {
     throw new Refusal(`${file.path} would no longer be a valid notebook. Its source lines are JSON strings. ${fault}`);
   }
-  await file.save(text);
 
-  const { line, ...diff } = excerptOf(file.text, newText);
+  const { line, ...diff } = await file.save(text);
   let content = `Changed ${file.path} from line ${line ?? 0}: +${diff.added} -${diff.removed} lines.`;
   if (!file.exists) content = `Created ${file.path} with ${diff.added} lines.`;
   else if (line === undefined) content = `${file.path} already holds this text.`;

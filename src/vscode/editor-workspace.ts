@@ -6,7 +6,7 @@ import { editsBetween } from '../draft/line-diff.js';
 import { splitLines } from '../draft/lines.js';
 import { pathWithin } from '../draft/paths.js';
 import { writeSafely } from '../draft/safe-write.js';
-import type { FileVersion } from '../draft/version.js';
+import { MAX_TEXT_BYTES, type FileVersion } from '../draft/version.js';
 import type { Workspace } from '../draft/workspace.js';
 import { Refusal, unlessMissing } from '../store/errors.js';
 
@@ -55,12 +55,12 @@ export class EditorWorkspace implements Workspace {
 
   async encodingOf(file: string): Promise<string> {
     const uri = vscode.Uri.joinPath(this.folder, file);
-    try {
-      return (this.unsaved(file) ?? (await vscode.workspace.openTextDocument(uri))).encoding;
-    } catch {
-      // The editor cannot open a file that is only in the draft.
-      return vscode.workspace.getConfiguration('files', uri).get('encoding', 'utf8');
-    }
+    // The editor cannot open a file that is only in the draft, and would be slow to open a huge one.
+    const canOpen = (statBelow(this.root, file)?.size ?? Infinity) <= MAX_TEXT_BYTES;
+    const document =
+      this.unsaved(file) ??
+      (canOpen ? await vscode.workspace.openTextDocument(uri).then(undefined, () => undefined) : undefined);
+    return document?.encoding ?? vscode.workspace.getConfiguration('files', uri).get('encoding', 'utf8');
   }
 
   /** The draft's path for a file of the editor's, which may have been opened through a link. */

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { rows } from '../support/project.js';
 import { edit, eventually, together, write } from '../support/script.js';
@@ -154,6 +155,20 @@ describe('review', () => {
     assert.equal(onDisk('typed.txt'), 'kept  \r\nold\nend\r\n');
     await deliberately('tiller.acceptFile');
     assert.equal(onDisk('typed.txt'), 'kept  \r\nmy very new\nend\r\n');
+  });
+
+  it('loses nothing that is typed while the draft is being saved', async () => {
+    await play(write('quick.txt', '.\n'));
+    await execute('tiller.reviewChanges');
+    const editor = vscode.window.activeTextEditor;
+    const pauses = [290, 300, 310, 320, 330, 345, 360, 380, 400, 430];
+    for (const pause of pauses) {
+      await execute('type', { text: `${pause} ` });
+      await sleep(pause);
+    }
+    await eventually(async () => !editor.document.isDirty && (await lenses()).length > 0);
+    await deliberately('tiller.acceptFile');
+    assert.equal(onDisk('quick.txt'), `${pauses.join(' ')} .\n`);
   });
 
   it('undoes an accept and a reject', async () => {

@@ -21,6 +21,9 @@ describe('the draft, in the editor', () => {
     await editor.button('Review').click();
     await editor.lenses('Accept').nth(2).waitFor();
     await editor.page.keyboard.type('my ');
+    // The editor ignores the arrow until it has diffed what was typed.
+    await editor.page.locator('.editor.modified .view-line', { hasText: /my.new.2/ }).waitFor();
+    await editor.pause();
     await editor.page.locator('.editor.modified .revertButton').nth(1).click();
     await editor.clickLens('Reject with a Comment…', 1, 2);
     await editor.answer('What should Tiller do instead?', 'Leave the end alone.');

@@ -2,12 +2,15 @@ import fs from 'node:fs';
 import readline from 'node:readline';
 import type { FileType } from '../../store/events.js';
 
+/** A number for a file on disk, and text for anything else. */
+export type Stamp = number | string;
+
 /** What sync put at one path of a replica. */
 export interface Placed {
   /** A stamp of where it came from. */
-  source: string;
+  source: Stamp;
   /** A stamp of the copy as it was left. */
-  copy: string;
+  copy: Stamp;
   /** Where its bytes are in the replica's pack, if it is a file that a harvest may have to compare with. */
   packed?: { type: FileType; at: number; size: number } | undefined;
 }
@@ -22,11 +25,22 @@ export const OUTDATED = '';
 /** A line of this many entries is quick to write and to parse. */
 const ENTRIES_A_LINE = 1000;
 
-/** Changes whenever the file does. A program can set the modification time back, but not the change time. */
-export function stampOf(stats: fs.Stats): string {
-  return stats.isDirectory()
-    ? FOLDER
-    : [stats.size, Math.trunc(stats.mtimeMs * 1000), Math.trunc(stats.ctimeMs * 1000), stats.mode].join();
+const facts = new Float64Array(4);
+const words = new Int32Array(facts.buffer);
+
+/**
+ * Changes whenever the file does: a program can set the modification time back, but not the change time.
+ * It is a 53-bit hash, since every sync stamps every file, and making text of the numbers costs more than the lstat.
+ */
+export function stampOf(stats: fs.Stats): Stamp {
+  if (stats.isDirectory()) return FOLDER;
+  facts.set([stats.size, stats.mtimeMs, stats.ctimeMs, stats.mode]);
+  let [high, low] = [1, 2];
+  for (const word of words) {
+    high = Math.imul(high ^ (high >>> 15) ^ word, 0x9e3779b1);
+    low = Math.imul(low ^ (low >>> 13) ^ word, 0x85ebca6b);
+  }
+  return (high >>> 11) * 2 ** 32 + (low >>> 0);
 }
 
 /** Reads and deletes a saved manifest, so that a crash leaves none that is out of date. */

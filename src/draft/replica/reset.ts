@@ -13,7 +13,7 @@ export interface ResetJob {
 
 /** Removes what commands added to a replica, and notes what they changed or removed, so that its manifest is true. */
 export async function reset({ tree, manifest, spares, signal }: ResetJob): Promise<void> {
-  const present = new Set<string>();
+  const present: string[] = [];
   const strangers: [file: string, isFolder: boolean][] = [];
   await walk(tree, {
     signal,
@@ -24,13 +24,16 @@ export async function reset({ tree, manifest, spares, signal }: ResetJob): Promi
       // A command can leave a folder that its own user may not enter or empty.
       if (isFolder && (stats.mode & 0o700) !== 0o700) fs.chmodSync(path.join(tree, file), stats.mode | 0o700);
       if (!placed || isFolder !== (placed.copy === FOLDER)) return void strangers.push([file, isFolder]);
-      present.add(file);
+      present.push(file);
       if (stampOf(stats) !== placed.copy) placed.source = OUTDATED;
     },
   });
-  await forEachPaced(present.size < manifest.size ? manifest.keys() : [], (file) => {
-    if (!present.has(file)) manifest.delete(file);
-  });
+  if (present.length < manifest.size) {
+    const missing = new Set<string>();
+    await forEachPaced(manifest.keys(), (file) => missing.add(file));
+    await forEachPaced(present, (file) => missing.delete(file));
+    await forEachPaced(missing, (file) => manifest.delete(file));
+  }
 
   // Only paths that the walk found are removed. Any other could lead through a link that a command made.
   const remove = ([file, isFolder]: [string, boolean]): void => {

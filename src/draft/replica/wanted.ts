@@ -2,11 +2,11 @@ import type { Overlay } from '../change-set.js';
 import { ancestorsOf, parentOf } from '../paths.js';
 import { fingerprint, type FileVersion } from '../version.js';
 import { forEachPaced, walk } from '../walk.js';
-import { FOLDER, stampOf } from './manifest.js';
+import { FOLDER, stampOf, type Stamp } from './manifest.js';
 
 export interface OnDisk {
   from: 'disk';
-  stamp: string;
+  stamp: Stamp;
   isLink: boolean;
   size: number;
   mode: number;
@@ -15,7 +15,7 @@ export interface OnDisk {
 
 /** What belongs at one path of a replica. */
 export type Wanted =
-  { from: 'folder'; stamp: string } | OnDisk | { from: 'overlay'; stamp: string; version: FileVersion };
+  { from: 'folder'; stamp: Stamp } | OnDisk | { from: 'overlay'; stamp: Stamp; version: FileVersion };
 
 export interface WantedTree {
   entries: Map<string, Wanted>;
