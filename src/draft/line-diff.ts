@@ -5,10 +5,39 @@ import { growthOf, shifted, type Edit } from './lines.js';
 const MAX_CHANGED_LINES = 600;
 const MAX_CHANGED_LINES_BETWEEN_ANCHORS = 150;
 const WINDOW = 40;
+const LARGE_FILE_LINES = 2000;
+const SAME_LINES_TO_MEET = 12;
+/** Lines removed and added, the smallest edits first. */
+const SMALL_EDIT_SIZES = [...Array(WINDOW).keys()].flatMap((total) =>
+  [...Array(total + 1).keys()].map((removed): [number, number] => [removed, total - removed]),
+);
 
 /** The edits that turn `from` into `to`, in order, each with an unchanged line before the next. */
 export function editsBetween(from: string[], to: string[]): Edit[] {
-  return joinTouching(shortestEdits(from, to, MAX_CHANGED_LINES) ?? anchoredEdits(from, to));
+  const { edits, fromAt, toAt } =
+    from.length > LARGE_FILE_LINES ? smallEditsFromTop(from, to) : { edits: [], fromAt: 0, toAt: 0 };
+  const [before, after] = [from.slice(fromAt), to.slice(toAt)];
+  const rest = shortestEdits(before, after, MAX_CHANGED_LINES) ?? anchoredEdits(before, after);
+  return joinTouching([...edits, ...rest.map((edit) => shifted(edit, fromAt))]);
+}
+
+/** Most edits of a large file are small and far apart. One pass finds those, and stops at the first that is not. */
+function smallEditsFromTop(from: string[], to: string[]): { edits: Edit[]; fromAt: number; toAt: number } {
+  const edits: Edit[] = [];
+  let [fromAt, toAt] = [0, 0];
+  const meetAgain = ([removed, added]: [number, number]): boolean => {
+    let same = 0;
+    while (same < SAME_LINES_TO_MEET && from[fromAt + removed + same] === (to[toAt + added + same] ?? null)) same++;
+    return same === SAME_LINES_TO_MEET;
+  };
+  for (;;) {
+    while (fromAt < from.length && from[fromAt] === to[toAt]) [fromAt, toAt] = [fromAt + 1, toAt + 1];
+    const [removed, added] = SMALL_EDIT_SIZES.find(meetAgain) ?? [];
+    if (removed === undefined || added === undefined) return { edits, fromAt, toAt };
+    const found = windowedEdits(from.slice(fromAt, fromAt + removed), to.slice(toAt, toAt + added));
+    edits.push(...found.map((edit) => shifted(edit, fromAt)));
+    [fromAt, toAt] = [fromAt + removed, toAt + added];
+  }
 }
 
 function shortestEdits(from: string[], to: string[], maxEditLength: number): Edit[] | undefined {

@@ -9,6 +9,15 @@ const MAX_PLACES_NAMED = 10;
  * lines up to their indentation. A refusal says how to get a match.
  */
 export function replaceText(text: string, from: string, to: string, everywhere: boolean): string {
+  if (text.includes('\r') && !text.includes('\n')) {
+    // Lines that end in a lone CR, as on the classic Mac.
+    const [asLines, quoted, wanted] = [text, from, to].map((part) => part.replaceAll('\r', '\n')) as [
+      string,
+      string,
+      string,
+    ];
+    return replaceText(asLines, quoted, wanted, everywhere).replaceAll('\n', '\r');
+  }
   const places = exactPlaces(text, from);
   if (places.length === 0) return replaceLines(text, from, to, everywhere);
   if (places.length > 1 && !everywhere) throw ambiguous(places.map((place) => text.slice(0, place).split('\n').length));
@@ -25,10 +34,15 @@ function exactPlaces(text: string, part: string): number[] {
 
 function replaceLines(text: string, from: string, to: string, everywhere: boolean): string {
   const lines = text.split('\n');
+  const takesLineEnd = from.endsWith('\n');
   const quoted = from.replace(/\n$/, '').split('\n');
   const [bare, wanted] = [lines.map((line) => line.trim()), quoted.map((line) => line.trim())];
+  // A quote of several lines may stop in the middle of its last.
+  const openEnd = takesLineEnd || quoted.length === 1 ? -1 : quoted.length - 1;
+  const fits = (real: string | undefined, line: string, at: number): boolean =>
+    real === line || (at === openEnd && line !== '' && real?.startsWith(quoted[at]?.trimStart() ?? '') === true);
   const starts = wanted.some(Boolean)
-    ? [...bare.keys()].filter((start) => wanted.every((line, at) => bare[start + at] === line))
+    ? [...bare.keys()].filter((start) => wanted.every((line, at) => fits(bare[start + at], line, at)))
     : [];
   if (starts.length === 0) {
     throw new Refusal(
@@ -37,13 +51,14 @@ function replaceLines(text: string, from: string, to: string, everywhere: boolea
   }
   if (starts.length > 1 && !everywhere) throw ambiguous(starts.slice(0, MAX_PLACES_NAMED).map((start) => start + 1));
 
-  const takesLineEnd = from.endsWith('\n');
-  const replacement = takesLineEnd && to === '' ? [] : (takesLineEnd ? to.replace(/\n$/, '') : to).split('\n');
   const pieces: string[][] = [];
   let at = 0;
   for (const start of starts) {
     if (start < at) continue;
-    pieces.push(lines.slice(at, start), reindent(replacement, quoted, lines.slice(start, start + quoted.length)));
+    const rest = bare[start + quoted.length - 1]?.slice(quoted.at(-1)?.trimStart().length) ?? '';
+    const whole = (part: string): string[] => (takesLineEnd ? part.replace(/\n$/, '') : part + rest).split('\n');
+    const replacement = takesLineEnd && to === '' ? [] : whole(to);
+    pieces.push(lines.slice(at, start), reindent(replacement, whole(from), lines.slice(start, start + quoted.length)));
     at = start + quoted.length;
   }
   return [...pieces, lines.slice(at)].flat().join('\n');

@@ -77,6 +77,18 @@ describe('for any bytes', () => {
     });
   });
 
+  it('scattered edits of a large file are found, and no more lines than they change', () => {
+    const splice = fc.tuple(fc.nat(3000), fc.nat(4), fc.array(fc.nat(9).map(String), { maxLength: 4 }));
+    check(60, fc.array(splice, { maxLength: 60, size: 'max' }), (splices) => {
+      const from = Array.from({ length: 3000 }, (_, n) => (n % 3 === 0 ? `line ${n}` : String(n % 5)));
+      const to = splices.reduce((lines, [at, count, added]) => lines.toSpliced(at, count, ...added), from);
+      const edits = editsBetween(from, to);
+      assert.deepEqual(applyEdits(from, edits), to);
+      const changed = edits.reduce((sum, { start, end, lines }) => sum + end - start + lines.length, 0);
+      assert.ok(changed <= splices.reduce((sum, [, count, added]) => sum + count + added.length, 0));
+    });
+  });
+
   it('a diff too long to be the shortest is still right', () => {
     const lines = (kinds) => fc.array(fc.nat(kinds).map(String), { minLength: 700, maxLength: 1500, size: 'max' });
     check(

@@ -28,6 +28,13 @@ const CASES = [
     { encoding: 'windows1252' },
   ],
   ['refuses what the encoding cannot hold', 'x\n', edit('f', 'x', '雨'), /cannot hold/, { encoding: 'windows1252' }],
+  ['keeps line ends that are a lone CR', 'x\ry\r', edit('f', 'x\ny', 'x\nnew\ny'), 'x\rnew\ry\r'],
+  [
+    'matches a quote that stops in mid-line, past trailing spaces',
+    'a > b  \n\treturn c;\n',
+    edit('f', 'a > b\n  return', 'a >= b\n  return'),
+    'a >= b\n\treturn c;\n',
+  ],
   ['adds no final newline', 'x\ny', edit('f', 'y', 'z'), 'x\nz'],
   ['takes a dollar sign literally', 'x\n', edit('f', 'x', '$&$`$1'), '$&$`$1\n'],
   ['refuses text that occurs twice, and names the lines', 'x\ny\nx\n', edit('f', 'x', 'z'), /lines 1, 3/],
