@@ -6,17 +6,17 @@ import { DEMO_MODEL, demoReply } from './demo-script.js';
 import { startEditor } from './editor-driver.js';
 import { startScriptedModel } from './scripted-model.js';
 
-const THEMES = { dark: 'Dark Modern', light: 'Light Modern' };
+const SCENES = { 'review-dark': 'Dark Modern', 'approval-light': 'Light Modern' };
 const out = process.argv[2] ?? 'docs/images';
 
-for (const [name, theme] of Object.entries(THEMES)) {
+for (const [name, theme] of Object.entries(SCENES)) {
   const parent = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-'));
   const folder = path.join(parent, 'invoice');
   fs.cpSync('examples/invoice', folder, { recursive: true });
   const demo = await startScriptedModel((request) => demoReply(request, 60));
   const editor = await startEditor({
     scale: 1.5,
-    viewport: { width: 1400, height: 900 },
+    viewport: { width: 1400, height: 930 },
     env: { TILLER_MODEL: DEMO_MODEL, OPENAI_BASE_URL: demo.url },
     settings: {
       'workbench.colorTheme': theme,
@@ -26,10 +26,11 @@ for (const [name, theme] of Object.entries(THEMES)) {
     },
   });
   const shoot = async (scene) => {
+    if (!name.startsWith(scene)) return;
     await editor.page.mouse.move(900, 700);
     // Colours and lenses arrive a moment after the text.
     await editor.page.waitForTimeout(1500);
-    await editor.page.screenshot({ path: path.join(out, `${scene}-${name}.png`) });
+    await editor.page.screenshot({ path: path.join(out, `${name}.png`) });
   };
   try {
     await editor.open(folder);

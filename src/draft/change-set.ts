@@ -26,6 +26,15 @@ export class ChangeSet {
     return [...this.ledger.peek('draft').values()];
   }
 
+  /** For a command that is about to be given the draft as it is now, hand edits included. */
+  beginAfresh(): void {
+    this.ledger.editedByHand.clear();
+  }
+
+  hasRoomFor(paths: string[]): boolean {
+    return this.ledger.peek('draft').size + paths.filter((path) => !this.peek(path)).length <= MAX_CHANGED_FILES;
+  }
+
   /** What the draft holds at a path. */
   read(path: string): Promise<FileVersion | undefined> {
     return this.ledger.lock.runExclusive(async () => (await this.ledger.refresh('draft', path)).draft);
@@ -47,11 +56,14 @@ export class ChangeSet {
    */
   stage(path: string, seen: FileVersion | undefined, written: FileVersion | undefined): Promise<void> {
     return this.ledger.lock.runExclusive(async () => {
-      if (!this.peek(path) && this.ledger.peek('draft').size >= MAX_CHANGED_FILES) {
+      if (!this.hasRoomFor([path]))
         throw new Refusal(`The draft holds ${MAX_CHANGED_FILES} changed files, which is its limit.`);
-      }
       const current = await this.ledger.refresh('draft', path);
-      this.ledger.save('draft', mergeInto(current, seen, written), current);
+      this.ledger.save(
+        'draft',
+        mergeInto(current, seen, written, { yields: this.ledger.editedByHand.has(path) }),
+        current,
+      );
     });
   }
 }

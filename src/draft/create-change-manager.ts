@@ -6,6 +6,7 @@ import { canDiff, type FileChange } from './file-change.js';
 import { installsFor } from './installs.js';
 import type { Ledger } from './ledger.js';
 import { gitPatch } from './patch.js';
+import { isPlainPath } from './paths.js';
 import { mergeInto } from './rebase.js';
 import { findRenames } from './renames.js';
 import type { StoredForms } from './stored-forms.js';
@@ -42,7 +43,7 @@ export function createChangeManager({ root, ledger, forms, undoStack, workspace,
     return {
       list: async () => {
         const changes = await look();
-        const renames = findRenames(changes);
+        const renames = await findRenames(changes);
         return changes.map((change) => ({
           ...summarise(change),
           ...(renames.has(change.path) && { rename: renames.get(change.path) }),
@@ -64,7 +65,7 @@ export function createChangeManager({ root, ledger, forms, undoStack, workspace,
   }
 
   async function edit(path: string, from: string, to: string): Promise<void> {
-    const current = ledger.peek('draft').has(path) ? await ledger.refresh('draft', path) : undefined;
+    const current = isPlainPath(path) ? await ledger.refresh('draft', path) : undefined;
     if (!current?.draft || !canDiff(current.draft, current.draft))
       throw new Refusal(`The draft has no text of ${path} to edit.`);
     const { type, bytes } = current.draft;
@@ -76,6 +77,7 @@ export function createChangeManager({ root, ledger, forms, undoStack, workspace,
       { type, bytes: new TextFile(seen, encoding).withText(to) },
     );
     ledger.save('draft', edited, current);
+    ledger.editedByHand.add(path);
     events.record({ type: 'edited', path });
   }
 

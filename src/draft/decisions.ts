@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { Refusal } from '../store/errors.js';
 import type { Decision, Layer } from '../store/events.js';
 import { StaleHunkError } from './change-manager.js';
 import { excerptOf } from './excerpt.js';
@@ -6,6 +7,8 @@ import { acceptHunks, canDiff, changeBetween, inheritConflicts, rejectHunks, typ
 import type { ChangedVersions } from './installs.js';
 import type { Ledger } from './ledger.js';
 import { ancestorsOf } from './paths.js';
+import { conflictsOf, rebase } from './rebase.js';
+import { findRenames } from './renames.js';
 import type { Entry } from './stored-forms.js';
 import { TextFile } from './text-file.js';
 import type { FileVersion } from './version.js';
@@ -32,21 +35,33 @@ export async function writeHunks(
   const batch = randomUUID();
   const conflicts: string[] = [];
   const written: ChangedVersions[] = [];
+  const heldBack = overwrite ? new Set() : await conflictedRenames(changes);
+  let failure: Refusal | undefined;
   for (const [index, path] of writingOrder(changes).entries()) {
-    // Writing many files takes time, in which the user may have saved this one.
-    const before = await ledger.refresh(layer, path);
-    const ids: string[] = [];
-    for (const { id, conflict } of before.hunks)
-      if (chosen.has(id)) (conflict && !overwrite ? conflicts : ids).push(id);
-    if (ids.length === 0) continue;
+    try {
+      // Writing many files takes time, in which the user may have saved this one.
+      const before = await ledger.refresh(layer, path);
+      const ids: string[] = [];
+      for (const { id, conflict } of before.hunks) {
+        if (chosen.has(id)) (heldBack.has(path) || (conflict && !overwrite) ? conflicts : ids).push(id);
+      }
+      // After a failure nothing is deleted, since the file that failed may be where it was moved to.
+      if (ids.length === 0 || (failure && !before.draft)) continue;
 
-    const after = acceptHunks(before, new Set(ids));
-    const steps: Entry['steps'] = [{ layer, before, after }];
-    if (decision === 'try') steps.push(trialStep(await ledger.refresh('trial', path), after.base));
-    const patch = decision === 'take-back' && index < MAX_FILES_QUOTED ? quote(after.base, before.base) : undefined;
-    await ledger.commit({ batch, decision, path, steps, patch, write: { from: before.base, to: after.base } });
-    written.push({ path, base: before.base, draft: after.base });
+      const after = acceptHunks(before, new Set(ids));
+      const steps: Entry['steps'] = [{ layer, before, after }];
+      if (decision === 'try') steps.push(trialStep(await ledger.refresh('trial', path), after.base));
+      else if (decision === 'accept' && ledger.peek('trial').has(path))
+        steps.push(supersede(await ledger.refresh('trial', path), after.base));
+      const patch = decision === 'take-back' && index < MAX_FILES_QUOTED ? quote(after.base, before.base) : undefined;
+      await ledger.commit({ batch, decision, path, steps, patch, write: { from: before.base, to: after.base } });
+      written.push({ path, base: before.base, draft: after.base });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      failure ??= error;
+    }
   }
+  if (failure) throw failure;
   return { conflicts, written };
 }
 
@@ -94,6 +109,23 @@ function trialStep(before: FileChange, written: FileVersion | undefined): Entry[
     before,
     after: inheritConflicts(changeBetween(before.path, written, before.draft), before, 'draft'),
   };
+}
+
+/** Accepting new lines in place of tried ones ends the trial of those. */
+function supersede(before: FileChange, written: FileVersion | undefined): Entry['steps'][number] {
+  const [moved, earlier] = [rebase(before, written), conflictsOf(before)];
+  return {
+    layer: 'trial',
+    before,
+    after: rejectHunks(moved, new Set([...conflictsOf(moved)].filter((id) => !earlier.has(id)))),
+  };
+}
+
+/** Both paths of each rename that has a conflict at either. */
+async function conflictedRenames(changes: FileChange[]): Promise<Set<string>> {
+  const conflicted = new Set(changes.filter((change) => conflictsOf(change).size > 0).map(({ path }) => path));
+  const pairs = conflicted.size > 0 ? [...(await findRenames(changes))].map(([to, { from }]) => [from, to]) : [];
+  return new Set(pairs.filter((pair) => pair.some((path) => conflicted.has(path))).flat());
 }
 
 function quote(from: FileVersion | undefined, to: FileVersion | undefined): string | undefined {

@@ -33,6 +33,7 @@ export async function readVersion(root: string, file: string): Promise<FileVersi
     return {
       type,
       bytes: await (type === 'link' ? fs.promises.readlink(absolute, 'buffer') : fs.promises.readFile(absolute)),
+      permissions: stats.mode & 0o777,
     };
   } catch (error) {
     if (hasCode(error, 'ENOENT')) return undefined;
@@ -65,6 +66,16 @@ export async function makeRoomFor(root: string, file: string): Promise<void> {
     throw new Refusal(`A file whose name differs from ${file} only in case is in the way.`);
   if (stats?.isDirectory() && !removeIfEmpty(absolute)) throw new Refusal(`The folder ${file} is in the way.`);
   await fs.promises.mkdir(path.dirname(absolute), { recursive: true });
+}
+
+/** The nearest folder above a new file, if it is there and holds nothing. */
+export function emptyFolderAbove(root: string, file: string): string | undefined {
+  const folder = ancestorsOf(file).findLast((ancestor) => statBelow(root, ancestor)?.isDirectory());
+  if (folder === undefined) return undefined;
+  const entries = fs.opendirSync(path.join(root, folder));
+  const isEmpty = entries.readSync() === null;
+  entries.closeSync();
+  return isEmpty ? folder : undefined;
 }
 
 /** A file's permissions, changed no more than its type needs. */

@@ -161,13 +161,14 @@ export class DraftCommands {
       [shownAt, wasShown] = [performance.now(), true];
       events.show({ type: 'copying', done, total });
     };
+    if (purpose === 'work') changes.beginAfresh();
     const overlay = await changes.overlay();
     await replica.sync(overlay, { rules, budget: this.budget, signal, onProgress });
     return { replica, rules, overlay };
   }
 
   private async harvest(rules: IgnoreRules): Promise<Harvest> {
-    if (!this.needsHarvest || !this.workReplica) return { staged: [], tooLarge: [] };
+    if (!this.needsHarvest || !this.workReplica) return { staged: [], tooLarge: [], ignored: [] };
     const willWriteMore = this.background.running > 0;
     const harvest = await this.workReplica.harvest(rules, this.parts.changes);
     this.needsHarvest = willWriteMore;

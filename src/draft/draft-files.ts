@@ -68,7 +68,7 @@ export class DraftFiles {
       const bytes = text.withEdits(edits);
       if (bytes.length > MAX_FILE_BYTES)
         throw new Refusal(`${file} would be larger than the draft's limit for a file.`);
-      await changes.stage(file, seen, { type: version?.type ?? 'file', bytes });
+      await changes.stage(file, seen, { type: 'file', ...version, bytes });
       return excerptOf(text.lines, edits);
     };
     return { path: file, exists: version !== undefined, text: text.text, save };

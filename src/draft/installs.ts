@@ -15,6 +15,7 @@ export interface Install {
 
 export type ChangedVersions = Pick<FileChange, 'path' | 'base' | 'draft'>;
 
+const AND_THEN = process.platform === 'win32' ? ' -ErrorAction Stop;' : ' &&';
 const PIP = process.platform === 'win32' ? '.venv/Scripts/python -m pip' : '.venv/bin/python -m pip';
 
 /** For each kind of project: the files that name dependencies, and the first marker found that picks the command. */
@@ -84,7 +85,7 @@ export function installsFor(root: string, changes: ChangedVersions[]): Install[]
     const place = found.find(({ marker }) => marker !== 'package.json') ?? found[0];
     // The folder becomes part of a command line, in whichever shell.
     if (!place || !/^(\w[\w .@/-]*)?$/.test(place.folder)) continue;
-    const command = place.folder ? `cd '${place.folder}'; ${place.command}` : place.command;
+    const command = place.folder ? `cd '${place.folder}'${AND_THEN} ${place.command}` : place.command;
     installs.set(command, { command, staysInside: place.staysInside });
   }
   return [...installs.values()];

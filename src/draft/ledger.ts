@@ -1,11 +1,15 @@
+import { posix } from 'node:path';
 import { Mutex } from 'async-mutex';
 import { messageOf, Refusal } from '../store/errors.js';
 import type { Events, Layer, RecordedEvent, StoredChange } from '../store/events.js';
-import type { FileChange } from './file-change.js';
+import { emptyFolderAbove, makeRoomFor } from './disk.js';
+import { changeBetween, type FileChange } from './file-change.js';
+import { ancestorsOf, childOf } from './paths.js';
 import { rebase } from './rebase.js';
 import { isTorn, removeUnfinishedWrite } from './safe-write.js';
 import type { Entry, StoredForms } from './stored-forms.js';
-import { isSameVersion } from './version.js';
+import { isSameVersion, type FileVersion } from './version.js';
+import { pace } from './walk.js';
 import type { Workspace } from './workspace.js';
 
 export interface LedgerParts {
@@ -23,7 +27,16 @@ export interface LedgerParts {
  */
 export class Ledger {
   readonly lock = new Mutex();
+  /** Paths whose draft the user has typed in. Those lines exist nowhere else, so a stale writer yields to them. */
+  readonly editedByHand = new Set<string>();
   private readonly layers: Record<Layer, Map<string, FileChange>> = { draft: new Map(), trial: new Map() };
+  /**
+   * Changes as they were before the workspace took in some of their hunks, as another branch can.
+   * They return if the file does.
+   */
+  private readonly dormant: Record<Layer, Map<string, FileChange>> = { draft: new Map(), trial: new Map() };
+  /** The user's own empty folders that a decision has put a file into. */
+  private readonly filledFolders = new Set<string>();
 
   constructor(private readonly parts: LedgerParts) {}
 
@@ -34,39 +47,38 @@ export class Ledger {
 
   /** A change, carried over to what the workspace holds now. A path without a change gives one without hunks. */
   async refresh(layer: Layer, path: string): Promise<FileChange> {
-    const live = await this.parts.workspace.read(path);
-    const known = this.layers[layer].get(path);
-    if (!known) return { path, base: live, draft: live, hunks: [] };
-    const change = rebase(known, live);
-    this.save(layer, change, known);
-    return change;
+    return this.follow(layer, path, await this.parts.workspace.read(path));
   }
 
   /** A file that cannot be read just now keeps its change as it was, and does not hold up the others. */
-  async refreshAll(layer: Layer, paths = [...this.layers[layer].keys()]): Promise<FileChange[]> {
+  async refreshAll(layer: Layer, only?: string[]): Promise<FileChange[]> {
+    const [known, dormant] = [this.layers[layer], this.dormant[layer]];
     const changes: FileChange[] = [];
-    for (const path of paths.toSorted()) {
-      const known = this.layers[layer].get(path);
-      if (!known) continue;
-      const change = rebase(known, await this.parts.workspace.read(path).catch(() => known.base));
-      this.save(layer, change, known);
-      if (change.hunks.length > 0) changes.push(change);
+    const breathe = pace();
+    for (const path of [...new Set(only ?? [...known.keys(), ...dormant.keys()])].sort()) {
+      if (!known.has(path) && !dormant.has(path)) continue;
+      const live = await this.parts.workspace.read(path).catch(() => null);
+      const change = live === null ? known.get(path) : this.follow(layer, path, live);
+      if (change?.hunks.length) changes.push(change);
+      await breathe();
     }
     return changes;
   }
 
-  save(layer: Layer, change: FileChange, earlier: FileChange): void {
+  /** `followsWorkspace` says that nobody made this change: it is an earlier one, carried over. */
+  save(layer: Layer, change: FileChange, earlier: FileChange, followsWorkspace?: true): void {
     if (change === earlier) return;
     const { events, forms, onStage } = this.parts;
-    events.record({ type: 'change', layer, ...forms.storeChange(change) });
-    this.put(layer, change);
+    events.record({ type: 'change', layer, followsWorkspace, ...forms.storeChange(change) });
+    track(this.layers[layer], this.dormant[layer], change, followsWorkspace);
     if (layer === 'draft' && !isSameVersion(change.draft, earlier.draft)) onStage(change.path, change.draft?.bytes);
   }
 
   /** Carries out one entry of a decision. A write is logged before it starts, so that `recover` can finish it. */
-  async commit(entry: Entry): Promise<void> {
-    const { events, forms, workspace } = this.parts;
-    const { path, write } = entry;
+  async commit(given: Entry): Promise<void> {
+    const { root, events, forms, workspace } = this.parts;
+    const { path, write, decision } = given;
+    const entry = { ...given, filledFolder: write?.to && !write.from ? emptyFolderAbove(root, path) : undefined };
     if (write) {
       events.record({ type: 'writing', ...forms.storeEntry(entry) });
       await workspace.write(path, write.to, write.from).catch((cause: unknown) => {
@@ -75,22 +87,52 @@ export class Ledger {
           cause,
         });
       });
+      // A deletion takes emptied folders with it, and one of them may have been there before the file.
+      const isTakingBack = !write.to && (decision === 'undo' || decision === 'take-back');
+      const folder = isTakingBack && ancestorsOf(path).findLast((ancestor) => this.filledFolders.has(ancestor));
+      if (folder) await makeRoomFor(root, childOf(folder, posix.basename(path)));
     }
     this.finish(entry);
   }
 
-  /** Makes a layer what these events left it. */
+  /** Makes a layer what these events left it. A decision holds its own results, so a crash just after it loses none. */
   restore(layer: Layer, events: RecordedEvent[]): void {
-    this.layers[layer].clear();
-    for (const stored of latestChanges(layer, events)) this.put(layer, this.parts.forms.loadChange(stored));
+    const [changes, dormant] = [new Map<string, StoredChange>(), new Map<string, StoredChange>()];
+    for (const event of events) {
+      if (event.type === 'change' && event.layer === layer) track(changes, dormant, event, event.followsWorkspace);
+      if (event.type !== 'decision') continue;
+      if (event.filledFolder) this.filledFolders.add(event.filledFolder);
+      for (const step of event.steps) if (step.layer === layer) track(changes, dormant, step.after);
+    }
+    const load = (stored: Map<string, StoredChange>): Map<string, FileChange> =>
+      new Map([...stored].map(([path, change]) => [path, this.parts.forms.loadChange(change)]));
+    [this.layers[layer], this.dormant[layer]] = [load(changes), load(dormant)];
   }
 
-  /** The same for the draft, while the session is open: the host hears of each file that this changes. */
-  rewind(events: RecordedEvent[]): void {
-    const earlier = new Map(this.layers.draft);
+  /**
+   * The same for the draft, while the session is open: the host hears of each file that this changes.
+   * `skipped` are the events since the point that it goes back to.
+   */
+  rewind(events: RecordedEvent[], skipped: RecordedEvent[]): void {
+    const earlier = this.layers.draft;
     this.restore('draft', events);
-    for (const path of new Set([...earlier.keys(), ...this.layers.draft.keys()])) {
-      const [was, is] = [earlier.get(path), this.layers.draft.get(path)];
+    const restored = new Map(this.layers.draft);
+    // What had been accepted by then, and was undone since, is no longer in the file. It must be in the draft.
+    const batches = new Set(events.flatMap((event) => (event.type === 'decision' ? event.batch : [])));
+    for (const event of skipped) {
+      if (
+        event.type !== 'decision' ||
+        (event.undone !== 'accept' && event.undone !== 'try') ||
+        !batches.has(event.batch)
+      )
+        continue;
+      const { path, write: { from, to } = {} } = this.parts.forms.loadEntry(event);
+      const then = restored.get(path);
+      restored.set(path, changeBetween(path, to, then ? rebase(then, from).draft : from));
+    }
+
+    for (const path of new Set([...earlier.keys(), ...restored.keys()])) {
+      const [was, is] = [earlier.get(path), restored.get(path)];
       const unchanged = { path, base: (was ?? is)?.base, draft: (was ?? is)?.base, hunks: [] };
       this.save('draft', is ?? unchanged, was ?? unchanged);
     }
@@ -117,24 +159,36 @@ export class Ledger {
     events.record({ type: 'not-written', path });
   }
 
-  private finish(entry: Entry): void {
-    this.parts.events.record({ type: 'decision', ...this.parts.forms.storeEntry(entry) });
-    for (const { layer, before, after } of entry.steps) this.save(layer, after, before);
+  private follow(layer: Layer, path: string, live: FileVersion | undefined): FileChange {
+    const known = this.layers[layer].get(path) ?? { path, base: live, draft: live, hunks: [] };
+    const dormant = this.dormant[layer].get(path);
+    if (dormant && isSameVersion(dormant.base, live)) {
+      this.save(layer, dormant, known);
+      return dormant;
+    }
+    const change = rebase(known, live);
+    this.save(layer, change, known, true);
+    return change;
   }
 
-  private put(layer: Layer, change: FileChange): void {
-    if (change.hunks.length > 0) this.layers[layer].set(change.path, change);
-    else this.layers[layer].delete(change.path);
+  private finish(entry: Entry): void {
+    this.parts.events.record({ type: 'decision', ...this.parts.forms.storeEntry(entry) });
+    if (entry.filledFolder) this.filledFolders.add(entry.filledFolder);
+    for (const { layer, before, after } of entry.steps) this.save(layer, after, before);
   }
 }
 
-/** A decision holds its own results, so that a crash just after it loses none of them. */
-function latestChanges(layer: Layer, events: RecordedEvent[]): StoredChange[] {
-  const latest = new Map<string, StoredChange>();
-  for (const event of events) {
-    if (event.type === 'change' && event.layer === layer) latest.set(event.path, event);
-    if (event.type !== 'decision') continue;
-    for (const step of event.steps) if (step.layer === layer) latest.set(event.path, step.after);
-  }
-  return [...latest.values()].filter(({ hunks }) => hunks.length > 0);
+/** Puts a change in place of its path's last, which turns dormant if the workspace has taken hunks from it. */
+function track<T extends Pick<FileChange, 'path' | 'hunks'>>(
+  changes: Map<string, T>,
+  dormant: Map<string, T>,
+  change: T,
+  followsWorkspace = false,
+): void {
+  const { path, hunks } = change;
+  const last = changes.get(path);
+  if (!followsWorkspace) dormant.delete(path);
+  else if (last && hunks.length < last.hunks.length && !dormant.has(path)) dormant.set(path, last);
+  if (hunks.length > 0) changes.set(path, change);
+  else changes.delete(path);
 }

@@ -31,3 +31,8 @@ export function isBelow(folder: string, file: string): boolean {
 export function isGitData(file: string): boolean {
   return /(^|\/)(\.git[. ]*|git~1)(:[^/]*)?(\/|$)/i.test(file);
 }
+
+/** Whether a path is in the draft's own form, and so cannot lead out of it. */
+export function isPlainPath(file: string): boolean {
+  return file.split(/[\\/]/).every((name) => !['', '.', '..'].includes(name)) && !isGitData(file);
+}

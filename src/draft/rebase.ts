@@ -6,6 +6,7 @@ import {
   changeBetween,
   inheritConflicts,
   redraft,
+  rejectHunks,
   takeApart,
   wholeFileChange,
   type FileChange,
@@ -101,13 +102,22 @@ function isHunk(edit: Edit): edit is HunkEdit {
   return 'id' in edit;
 }
 
-/** Adds to a change's draft what a writer made of `seen`, which may be an older draft. An overlap becomes a conflict. */
+/**
+ * Adds to a change's draft what a writer made of `seen`, which may be an older draft. Where that overlaps what has
+ * happened since, it becomes a conflict, or is left out if the writer `yields`.
+ */
 export function mergeInto(
   change: FileChange,
   seen: FileVersion | undefined,
   written: FileVersion | undefined,
+  { yields = false } = {},
 ): FileChange {
   if (isSameVersion(seen, change.draft)) return redraft(change, written);
-  const merged = rebase(changeBetween(change.path, seen, written), change.draft);
+  const rebased = rebase(changeBetween(change.path, seen, written), change.draft);
+  const merged = yields ? rejectHunks(rebased, conflictsOf(rebased)) : rebased;
   return inheritConflicts(redraft(change, merged.draft), merged, 'draft');
+}
+
+export function conflictsOf({ hunks }: FileChange): Set<string> {
+  return new Set(hunks.filter(({ conflict }) => conflict).map(({ id }) => id));
 }

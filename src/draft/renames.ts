@@ -3,6 +3,7 @@ import { canDiff, type FileChange } from './file-change.js';
 import { editsBetween } from './line-diff.js';
 import { rawLines } from './lines.js';
 import { fingerprint, type FileVersion } from './version.js';
+import { forEachPaced } from './walk.js';
 
 type Rename = NonNullable<ChangedFile['rename']>;
 
@@ -17,7 +18,7 @@ const MIN_LIKENESS = 0.5;
 const MAX_BYTES_COMPARED = 4 * 2 ** 20;
 
 /** Pairs added files, by path, with the deleted files that they most resemble. */
-export function findRenames(changes: FileChange[]): Map<string, Rename> {
+export async function findRenames(changes: FileChange[]): Promise<Map<string, Rename>> {
   const candidate = (path: string, version: FileVersion | undefined): Candidate[] =>
     version?.bytes.length ? [{ path, version }] : [];
   const deleted = new Set(changes.flatMap(({ path, base, draft }) => (draft ? [] : candidate(path, base))));
@@ -39,14 +40,14 @@ export function findRenames(changes: FileChange[]): Map<string, Rename> {
   };
 
   const byContent = new Map<string, Candidate[]>();
-  for (const from of deleted) {
+  await forEachPaced(added.size > 0 ? deleted : [], (from) => {
     const key = fingerprint(from.version);
     if (!byContent.get(key)?.push(from)) byContent.set(key, [from]);
-  }
-  for (const to of added) {
+  });
+  await forEachPaced(added, (to) => {
     const from = byContent.get(fingerprint(to.version))?.shift();
     if (from) pair(from, to, true);
-  }
+  });
   for (const { from, to } of similarPairs([...deleted], [...added])) pair(from, to, false);
   return renames;
 }

@@ -49,7 +49,7 @@ export function isTorn(
 async function swapIn(
   root: string,
   file: string,
-  { type, bytes }: FileVersion,
+  { type, bytes, permissions }: FileVersion,
   replaced: fs.Stats | undefined,
 ): Promise<void> {
   const neighbour = path.join(root, neighbourOf(file));
@@ -57,7 +57,7 @@ async function swapIn(
   try {
     if (type === 'link') await fs.promises.symlink(bytes, neighbour);
     else {
-      const mode = replaced ? 0o600 : type === 'executable' ? 0o777 : 0o666;
+      const mode = replaced ? 0o600 : (permissions ?? (type === 'executable' ? 0o777 : 0o666));
       await fs.promises.writeFile(neighbour, bytes, { flag: 'wx', mode });
     }
     if (replaced) {

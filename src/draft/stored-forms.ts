@@ -13,6 +13,7 @@ export interface Entry {
   /** Set if the workspace changes. */
   write?: { from: FileVersion | undefined; to: FileVersion | undefined } | undefined;
   patch?: string | undefined;
+  filledFolder?: string | undefined;
 }
 
 /** Turns changes into the form in which they are logged, with their bytes in the content store, and back. */
@@ -41,13 +42,14 @@ export class StoredForms {
     };
   }
 
-  loadEntry({ batch, decision, undone, path, patch, steps, write }: StoredEntry): Entry {
+  loadEntry({ batch, decision, undone, path, patch, filledFolder, steps, write }: StoredEntry): Entry {
     return {
       batch,
       decision,
       undone,
       path,
       patch,
+      filledFolder,
       steps: steps.map(({ layer, before, after }) => ({
         layer,
         before: this.loadChange(before),
@@ -61,10 +63,10 @@ export class StoredForms {
     if (!version) return undefined;
     const content = this.names.get(version.bytes) ?? this.content.put(version.bytes);
     this.names.set(version.bytes, content);
-    return { type: version.type, content };
+    return { type: version.type, content, permissions: version.permissions };
   }
 
   private load(stored: StoredVersion | undefined): FileVersion | undefined {
-    return stored && { type: stored.type, bytes: this.content.get(stored.content) };
+    return stored && { type: stored.type, bytes: this.content.get(stored.content), permissions: stored.permissions };
   }
 }

@@ -5,6 +5,8 @@ import type { FileType } from '../store/events.js';
 export interface FileVersion {
   type: FileType;
   bytes: Buffer;
+  /** For when the file is made again, by a move or an undo. A difference in these alone is no change. */
+  permissions?: number | undefined;
 }
 
 /** Tiller holds a changed file in memory, so it stages none that is larger. */

@@ -105,7 +105,7 @@ export class Session implements AgentSession {
       if (!REWIND_POINTS.has(timeline.at(to)?.type))
         throw new Refusal(`Event ${to} is neither a message nor a rewind.`);
       const { seq } = events.record({ type: 'rewind', to });
-      ledger.rewind(timeline.inForce());
+      ledger.rewind(timeline.inForce(), timeline.since(to));
       return seq;
     });
   }

@@ -32,6 +32,7 @@ export interface StoredVersion {
   type: FileType;
   /** Its name in the content store. */
   content: string;
+  permissions?: number;
 }
 
 /** Lines from `start` up to but not including `end`, counted from 0. */
@@ -71,6 +72,8 @@ export interface StoredEntry {
   path: string;
   steps: { layer: Layer; before: StoredChange; after: StoredChange }[];
   write?: { from?: StoredVersion; to?: StoredVersion };
+  /** The empty folder of the user's that this put a file into. */
+  filledFolder?: string;
   /** The lines that were turned down, for the model. */
   patch?: string;
 }
@@ -120,7 +123,7 @@ export type RecordedEvent =
   | { type: 'tool-start'; callId: string; name: string; subject: string }
   | { type: 'approval'; callId: string; answer: ApprovalAnswer }
   | { type: 'tool-result'; callId: string; name: string; status: ToolStatus; content: string; display?: ToolDisplay }
-  | ({ type: 'change'; layer: Layer } & StoredChange)
+  | ({ type: 'change'; layer: Layer; followsWorkspace?: true } & StoredChange)
   /** A write to the user's files begins. The decision follows, or else 'not-written'. */
   | ({ type: 'writing' } & StoredEntry)
   | ({ type: 'decision' } & StoredEntry)

@@ -28,6 +28,11 @@ export class Timeline {
     return this.all[seq - 1];
   }
 
+  /** The events as they were logged, from this one on. */
+  since(seq: number): LoggedEvent[] {
+    return this.all.slice(seq - 1);
+  }
+
   inForce(): LoggedEvent[] {
     const events: LoggedEvent[] = [];
     for (let event = this.all.at(-1); event; event = this.at((event.type === 'rewind' ? event.to : event.seq) - 1))

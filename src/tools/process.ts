@@ -32,12 +32,12 @@ export async function reportOn(
   return { content: lines.filter(Boolean).join('\n'), display: end && { kind: 'exit', end, output } };
 }
 
-export function harvestNotes({ staged, tooLarge }: Harvest): string[] {
+export function harvestNotes({ staged, tooLarge, ignored }: Harvest): string[] {
+  const note = (paths: string[], words: string): string[] => (paths.length > 0 ? [`[${words}: ${name(paths)}]`] : []);
   return [
-    ...(staged.length > 0 ? [`[Changed in the draft: ${name(staged)}]`] : []),
-    ...(tooLarge.length > 0
-      ? [`[Too large or too many for the draft, so these changes are dropped: ${name(tooLarge)}]`]
-      : []),
+    ...note(staged, 'Changed in the draft'),
+    ...note(tooLarge, 'Too large or too many for the draft, so these changes are dropped'),
+    ...note(ignored, 'Ignored by git, so the user will not get these changes unless you make them with edit or write'),
   ];
 }
 

@@ -37,7 +37,9 @@ export const shellTool = defineTool({
         "[That commit or ref exists only in the draft's copy of the repository. Use handoff for the user's.]",
       ...leftOut.map(explain),
     ];
-    return { content: lines.filter(Boolean).join('\n'), display: { kind: 'exit', end, output } };
+    const content = lines.filter(Boolean).join('\n');
+    // The user must see that changes were dropped.
+    return { content, display: { kind: 'exit', end, output: harvest.tooLarge.length > 0 ? content : output } };
   },
 });
 

@@ -171,6 +171,19 @@ describe('review', () => {
     assert.equal(onDisk('quick.txt'), `${pauses.join(' ')} .\n`);
   });
 
+  it('stays open when typing takes away the last hunk for a moment', async () => {
+    putFiles({ 'pause.txt': 'word\n' });
+    await play(edit('pause.txt', 'word', 'xword'));
+    await execute('tiller.reviewChanges');
+    await execute('deleteRight');
+    await sleep(1500);
+    await execute('type', { text: 's' });
+    await eventually(async () => (await lenses()).length === 2);
+    await deliberately('tiller.acceptFile');
+    assert.equal(onDisk('pause.txt'), 'sword\n');
+    await eventually(() => assert.deepEqual(tabs(), []));
+  });
+
   it('undoes an accept and a reject', async () => {
     putFiles({ 'undo.txt': rows(3) });
     await play(editRows('undo.txt', 2));

@@ -109,7 +109,7 @@ describe('a new dependency', () => {
   for (const [path, from, to, files, expected] of [
     ['package.json', '{"version":"1"}', '\ufeff{"version":"2"}', {}, []],
     ['packages/a/package.json', '{}', '{"dependencies":{"x":"1"}}', { 'pnpm-lock.yaml': '' }, ['pnpm install']],
-    ['web app/package.json', '{}', '{"devDependencies":{"x":"1"}}', {}, ["cd 'web app'; npm install"]],
+    ['web app/package.json', '{}', '{"devDependencies":{"x":"1"}}', {}, ["cd 'web app' && npm install"]],
     ["it's/package.json", '{}', '{"devDependencies":{"x":"1"}}', {}, []],
     ['pyproject.toml', '', 'x', { 'uv.lock': '' }, ['uv sync']],
     ['requirements.txt', '', 'x', { '.venv/pyvenv.cfg': '' }, ['.venv/bin/python -m pip install -r requirements.txt']],

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { git } from '../../exec/git.js';
 import { unlessMissing } from '../../store/errors.js';
+import { statBelow } from '../disk.js';
 import { stampAt } from '../repository.js';
 
 /** Between them, these change with every commit, switch, fetch, tag and change to the index. */
@@ -26,8 +27,17 @@ export class GitCopy {
     const paths = (this.paths ??= await this.locate());
     const state = WATCHED.map((name) => stampAt(paths.get(name) ?? '')).join();
     if (paths.size === 0 || (state === this.copiedState && fs.existsSync(this.gitDir))) return;
+    // A stash of the model's holds work that is nowhere else, so it outlives the copy that it was made in.
+    const earlier = `${this.gitDir}-earlier`;
+    const hasStash = this.copiedState !== undefined && statBelow(this.gitDir, 'refs/stash') !== undefined;
+    if (hasStash) await fs.promises.rename(this.gitDir, earlier);
     await fs.promises.rm(this.gitDir, { recursive: true, force: true });
     await this.clone(paths);
+    for (const name of hasStash ? ['objects', 'refs/stash', 'logs/refs/stash'] : []) {
+      if (statBelow(earlier, name))
+        await fs.promises.cp(path.join(earlier, name), path.join(this.gitDir, name), { recursive: true });
+    }
+    if (hasStash) await fs.promises.rm(earlier, { recursive: true });
     this.copiedState = state;
   }
 

@@ -1,16 +1,20 @@
-import type fs from 'node:fs';
+import fs from 'node:fs';
+import path from 'node:path';
 import { Refusal } from '../../store/errors.js';
 import { readVersion } from '../disk.js';
-import { ancestorsOf, childOf } from '../paths.js';
-import { fingerprint, isSameVersion, type FileVersion } from '../version.js';
+import { ancestorsOf, childOf, isGitData } from '../paths.js';
+import { fingerprint, isSameVersion, MAX_FILE_BYTES, type FileVersion } from '../version.js';
 import { forEachPaced, pace, walk } from '../walk.js';
 import { A_FOLDER, FOLDER, OUTDATED, stampOf, type Manifest, type Placed } from './manifest.js';
 import type { Pack } from './pack.js';
+import { regainAccess } from './reset.js';
 
 export interface Harvest {
   staged: string[];
-  /** Changed files that are past the draft's limits, on size or on number. */
+  /** Changes that are dropped, because some of them are past the draft's limits on size or on number. */
   tooLarge: string[];
+  /** Ignored files, outside ignored folders, that changed in the replica alone. */
+  ignored: string[];
 }
 
 export interface HarvestJob {
@@ -20,54 +24,125 @@ export interface HarvestJob {
   from: string;
   manifest: Manifest;
   pack: Pack;
+  /** When the replica was last synced or harvested. */
+  since: number;
   isIgnored: (file: string, isFolder: boolean) => boolean;
+  /** Whether the draft has room for changes to all of these. */
+  hasRoomFor: (files: string[]) => boolean;
   stage: (file: string, seen: FileVersion | undefined, written: FileVersion | undefined) => Promise<void>;
 }
 
+type Found = [file: string, stats: fs.Stats];
+
 /** Stages what has changed in a replica since its sync, outside ignored paths, and notes it in the manifest. */
 export async function harvest(job: HarvestJob): Promise<Harvest> {
-  const result: Harvest = { staged: [], tooLarge: [] };
+  const { written, removed, ignored } = await findChanges(job);
+  if (removed.length > 0) written.push(...(await movedIntoIgnored(job, removed)));
+  const result: Harvest = {
+    staged: [],
+    tooLarge: [],
+    ignored: ignored.filter((file) => !written.some(([other]) => other === file)),
+  };
+  const drop = (file: string, stats: fs.Stats | undefined): void => {
+    result.tooLarge.push(file);
+    // The next sync undoes it, so that no later command passes thanks to a change that the user will never get.
+    for (const folder of stats ? ancestorsOf(file) : []) job.manifest.set(folder, A_FOLDER);
+    job.manifest.set(file, { source: OUTDATED, copy: stats ? stampOf(stats) : OUTDATED });
+  };
+
   const breathe = pace();
-  for (const [file, stats] of await findChanges(job)) {
+  const changes: [string, fs.Stats | undefined][] = [];
+  for (const [file, stats] of written) {
+    if (!(await isMerelyTouched(job, file, stats))) changes.push([file, stats]);
+    await breathe();
+  }
+  changes.push(...removed.map((file): [string, undefined] => [file, undefined]));
+
+  // Half of a move would be a deletion. So a command's changes fit together or not at all, and removals come last.
+  const fits = job.hasRoomFor(changes.map(([file]) => file));
+  for (const [file, stats] of changes) {
     try {
-      if (await take(job, file, stats)) result.staged.push(file);
+      if (!fits || (!stats && result.tooLarge.length > 0)) drop(file, stats);
+      else if (await take(job, file, stats)) result.staged.push(file);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      result.tooLarge.push(file);
-      // The next sync undoes it, so that no later command passes thanks to a change that the user will never get.
-      job.manifest.set(file, { source: OUTDATED, copy: stats ? stampOf(stats) : OUTDATED });
+      drop(file, stats);
     }
     await breathe();
   }
   return result;
 }
 
-/** Removals come first, without stats. Only a file that differs is put to the ignore rules, which are the slow part. */
-async function findChanges({ tree, from, manifest, isIgnored }: HarvestJob): Promise<[string, fs.Stats | undefined][]> {
+/** Only a file that differs is put to the ignore rules, which are the slow part. */
+async function findChanges({
+  tree,
+  from,
+  manifest,
+  since,
+  isIgnored,
+}: HarvestJob): Promise<{ written: Found[]; removed: string[]; ignored: string[] }> {
   const present = new Set<Placed>();
   const folders = new Set<string>();
-  const changed: [string, fs.Stats][] = [];
+  const [written, removed, ignored]: [Found[], string[], string[]] = [[], [], []];
   await walk(tree, {
     from,
     skip: (file, isFolder) => isFolder && isIgnored(file, true),
-    visit: (file, stats) => {
+    visit: (file, found) => {
+      const stats = regainAccess(tree, file, found);
       if (stats.isDirectory()) return void folders.add(file);
       const placed = manifest.get(file);
       if (placed && placed.copy !== FOLDER) present.add(placed);
-      if (stampOf(stats) !== placed?.copy && !isIgnored(file, false)) changed.push([file, stats]);
+      if (stampOf(stats) === placed?.copy) return;
+      if (!isIgnored(file, false)) written.push([file, stats]);
+      else if (stats.ctimeMs >= since) ignored.push(file);
     },
   });
 
-  const removed: [string, undefined][] = [];
   const inside = childOf(from, '');
   await forEachPaced(manifest, ([file, placed]) => {
     const isFolder = placed.copy === FOLDER;
     if ((isFolder ? folders.has(file) : present.has(placed)) || !file.startsWith(inside) || isIgnored(file, isFolder))
       return;
     if (isFolder) manifest.delete(file);
-    else removed.push([file, undefined]);
+    else removed.push(file);
   });
-  return [...removed, ...changed];
+  return { written, removed, ignored };
+}
+
+/** A file that was moved to an ignored path stays under review, or accepting would delete it and put it nowhere. */
+async function movedIntoIgnored(
+  { tree, from, manifest, pack, since, isIgnored }: HarvestJob,
+  removed: string[],
+): Promise<Found[]> {
+  const gone = removed.flatMap((file) => manifest.get(file)?.packed ?? []).filter(({ size }) => size > 0);
+  const sizes = new Set(gone.map(({ size }) => size));
+  const isGone = (file: string, size: number): boolean => {
+    const bytes = fs.readFileSync(path.join(tree, file));
+    return gone.some((packed) => packed.size === size && pack.read(packed).bytes.equals(bytes));
+  };
+  const moved: Found[] = [];
+  // Moving a folder leaves the times of its files alone.
+  const newFolders = new Set<string>();
+  await walk(tree, {
+    from,
+    skip: (file) => isGitData(file) || file.endsWith('node_modules'),
+    visit: (file, stats) => {
+      const isFresh = stats.ctimeMs >= since || newFolders.has(path.posix.dirname(file));
+      if (stats.isDirectory() && isFresh && !manifest.has(file)) newFolders.add(file);
+      if (!stats.isFile() || !isFresh || !sizes.has(stats.size) || stampOf(stats) === manifest.get(file)?.copy) return;
+      if (isIgnored(file, false) && isGone(file, stats.size)) moved.push([file, stats]);
+    },
+  });
+  return moved;
+}
+
+/** A formatter or a checkout rewrites thousands of files with the bytes that they had. */
+async function isMerelyTouched({ tree, manifest, pack }: HarvestJob, file: string, stats: fs.Stats): Promise<boolean> {
+  const placed = manifest.get(file);
+  if (placed?.packed?.size !== stats.size || stats.size > MAX_FILE_BYTES) return false;
+  if (!isSameVersion(pack.read(placed.packed), await readVersion(tree, file))) return false;
+  placed.copy = stampOf(stats);
+  return true;
 }
 
 /** Whether there was anything to stage. */

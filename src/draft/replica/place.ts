@@ -55,7 +55,8 @@ export async function place(
     return settled(fs.lstatSync(target), { type: 'link', bytes: fs.readlinkSync(target, 'buffer') });
   }
   const bytes = isIgnored && !isBound && holdsPaths(file) ? relocated(version.bytes, root, tree) : version.bytes;
-  const mode = want.from === 'disk' ? want.mode & 0o777 : version.type === 'executable' ? 0o755 : 0o644;
+  const mode =
+    want.from === 'disk' ? want.mode & 0o777 : (version.permissions ?? (version.type === 'executable' ? 0o755 : 0o644));
   return settled(writeNew(target, bytes, mode, time), version);
 }
 

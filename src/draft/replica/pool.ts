@@ -63,7 +63,7 @@ function hold(folder: string): (() => void) | undefined {
 /** The manifest goes first, so that a replica that is half deleted is never trusted. */
 async function empty(folder: string): Promise<number> {
   let bytes = 0;
-  for (const name of ['manifest.jsonl', 'pack']) {
+  for (const name of ['manifest.jsonl', 'pack', 'clock']) {
     bytes += unlessMissing(() => fs.statSync(path.join(folder, name)).size) ?? 0;
     fs.rmSync(path.join(folder, name), { force: true });
   }

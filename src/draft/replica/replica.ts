@@ -53,6 +53,7 @@ export class Replica {
   private dataMounts: Mount[] = [];
   /** Until the first sync, whatever is here was left by another session. */
   private isOurs = false;
+  private lookedAt = 0;
 
   static async lease(options: ReplicaOptions): Promise<Replica> {
     const held = lease(options.pool, options.purpose, options.isBound);
@@ -90,6 +91,7 @@ export class Replica {
       const spared = new Set([...builds, ...wanted.repositories.map((folder) => childOf(folder, '.git'))]);
       await reset({ tree, manifest, spares: (file) => spared.has(file), signal });
       this.isOurs = true;
+      this.markTime();
     }
     await mirror({ root, tree, manifest, pack, isBound, wanted: wanted.entries, isIgnored, onProgress, signal });
     await this.syncGit(wanted.repositories);
@@ -141,15 +143,22 @@ export class Replica {
     // A command that removed the whole copy has not asked for every file to be deleted.
     if (!pack || !statBelow(tree, from)?.isDirectory()) {
       this.isOurs = false;
-      return { staged: [], tooLarge: [] };
+      return { staged: [], tooLarge: [], ignored: [] };
     }
     const inWorkspace = (file: string): string => file.slice(prefix.length);
-    const { staged, tooLarge } = await harvest({
-      ...{ root, tree, from, manifest, pack },
+    const since = this.lookedAt;
+    this.markTime();
+    const { staged, tooLarge, ignored } = await harvest({
+      ...{ root, tree, from, manifest, pack, since },
+      hasRoomFor: (files) => changes.hasRoomFor(files.map(inWorkspace)),
       isIgnored: this.ignoring(rules),
       stage: (file, seen, written) => changes.stage(inWorkspace(file), seen, written),
     });
-    return { staged: staged.map(inWorkspace).sort(), tooLarge: tooLarge.map(inWorkspace).sort() };
+    return {
+      staged: staged.map(inWorkspace).sort(),
+      tooLarge: tooLarge.map(inWorkspace).sort(),
+      ignored: ignored.map(inWorkspace).sort(),
+    };
   }
 
   /** Whether a command of this session made, changed or removed what is at this path of the workspace. */
@@ -167,6 +176,12 @@ export class Replica {
     this.pack?.close();
     if (this.lease.isKept) await saveManifest(this.at('manifest.jsonl'), this.manifest);
     await this.lease.release();
+  }
+
+  /** By the file system's own clock, which is coarser than the host's. */
+  private markTime(): void {
+    fs.writeFileSync(this.at('clock'), ' ');
+    this.lookedAt = fs.statSync(this.at('clock')).ctimeMs;
   }
 
   private startAfresh(): void {

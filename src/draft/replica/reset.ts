@@ -21,8 +21,7 @@ export async function reset({ tree, manifest, spares, signal }: ResetJob): Promi
     visit: (file, stats) => {
       const placed = manifest.get(file);
       const isFolder = stats.isDirectory();
-      // A command can leave a folder that its own user may not enter or empty.
-      if (isFolder && (stats.mode & 0o700) !== 0o700) fs.chmodSync(path.join(tree, file), stats.mode | 0o700);
+      if (isFolder) regainAccess(tree, file, stats);
       if (!placed || isFolder !== (placed.copy === FOLDER)) return void strangers.push([file, isFolder]);
       present.push(file);
       if (stampOf(stats) !== placed.copy) placed.source = OUTDATED;
@@ -43,14 +42,22 @@ export async function reset({ tree, manifest, spares, signal }: ResetJob): Promi
   await forEachPaced(strangers.reverse(), remove, signal);
 }
 
+/** A command can leave a folder that its own user may not enter or empty, or a file that they may not read. */
+export function regainAccess(tree: string, file: string, stats: fs.Stats): fs.Stats {
+  const needed = stats.isDirectory() ? 0o700 : 0o400;
+  if ((stats.mode & needed) === needed || process.platform === 'win32') return stats;
+  fs.chmodSync(path.join(tree, file), stats.mode | needed);
+  return fs.lstatSync(path.join(tree, file));
+}
+
 /** Removes a folder with all that is in it, and returns how many bytes that frees. */
 export async function removeTree(folder: string): Promise<number> {
   let bytes = 0;
   await walk(folder, {
     skip: () => false,
     visit: (file, stats) => {
-      if (!stats.isDirectory()) bytes += stats.size;
-      else if ((stats.mode & 0o700) !== 0o700) fs.chmodSync(path.join(folder, file), 0o700);
+      if (stats.isDirectory()) regainAccess(folder, file, stats);
+      else bytes += stats.size;
     },
   });
   await fs.promises.rm(folder, { recursive: true, force: true, maxRetries: LOCKED_FILE_RETRIES });

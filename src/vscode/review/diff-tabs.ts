@@ -4,6 +4,7 @@ import type { Chat } from '../chat/chat.js';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
 import { report } from '../report.js';
+import type { DraftEditing } from './draft-editing.js';
 import { isSameEntry, type EntryKey } from './entries.js';
 import { isShownAsText } from './review-documents.js';
 import { placeOf, reviewUri, type ReviewPlace, type Side } from './review-uris.js';
@@ -13,7 +14,10 @@ const MAX_FILES_AT_ONCE = 200;
 
 /** Opens diff editors on a chat's changes, and closes each when nothing in it is left to decide. */
 export class DiffTabs extends Disposables {
-  constructor(private readonly chats: Chats) {
+  constructor(
+    private readonly chats: Chats,
+    private readonly editing: DraftEditing,
+  ) {
     super();
     this.own(chats.onDidChangeFiles(() => this.closeDecided().catch(report)));
     // The editor brings tabs back after a reload, whether or not their changes are still pending.
@@ -49,7 +53,8 @@ export class DiffTabs extends Disposables {
 
   private async closeDecided(): Promise<void> {
     const chat = await this.chats.find();
-    const isDecided = (place: ReviewPlace): boolean => place.runId !== chat?.session.runId || !chat.files.find(place);
+    const isDecided = (place: ReviewPlace): boolean =>
+      place.runId !== chat?.session.runId || !(chat.files.find(place) ?? this.editing.isHeldOpen(place));
     // What was typed there is in the draft already, and closing must not ask whether to save it.
     for (const document of vscode.workspace.textDocuments) {
       const place = document.isDirty && placeOf(document.uri);

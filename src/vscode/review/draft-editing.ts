@@ -2,7 +2,8 @@ import * as vscode from 'vscode';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
 import { report } from '../report.js';
-import { placeOf, SCHEMES } from './review-uris.js';
+import { isSameEntry } from './entries.js';
+import { placeOf, SCHEMES, type ReviewPlace } from './review-uris.js';
 
 const PAUSE_MS = 300;
 
@@ -10,6 +11,7 @@ const PAUSE_MS = 300;
 export class DraftEditing extends Disposables {
   /** For each document, its text when it last agreed with the draft. What differs from that is the user's edit. */
   private readonly agreed = new WeakMap<vscode.TextDocument, string>();
+  private emptied: vscode.TextDocument | undefined;
   private readonly timers = new Map<vscode.TextDocument, NodeJS.Timeout>();
 
   constructor(private readonly chats: Chats) {
@@ -33,6 +35,19 @@ export class DraftEditing extends Disposables {
     this.own({ dispose: () => this.timers.forEach(clearTimeout) });
   }
 
+  /** Whether the user has typed away this file's last hunk and is still there. They may be halfway through an edit. */
+  isHeldOpen(place: ReviewPlace): boolean {
+    const { emptied } = this;
+    const held = placeOf(emptied?.uri);
+    return (
+      emptied !== undefined &&
+      isInFront(emptied) &&
+      held?.runId === place.runId &&
+      place.runId === this.chats.current?.session.runId &&
+      isSameEntry(held, place)
+    );
+  }
+
   /** Stages the user's edit of a document, if there is one. */
   async stage(document: vscode.TextDocument): Promise<void> {
     const [from, to] = [this.agreed.get(document), document.getText()];
@@ -40,7 +55,10 @@ export class DraftEditing extends Disposables {
     if (from === undefined || from === to || !place) return;
     this.agreed.set(document, to);
     try {
-      await (await this.chats.find(place.runId))?.session.changes.edit(place.path, from, to);
+      const changes = (await this.chats.find(place.runId))?.session.changes;
+      this.emptied = document;
+      await changes?.edit(place.path, from, to);
+      if (await changes?.review(place.path)) this.emptied = undefined;
     } catch (error) {
       this.agreed.set(document, from);
       throw error;

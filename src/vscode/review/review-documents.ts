@@ -126,7 +126,9 @@ export class ReviewDocuments extends Disposables implements vscode.FileSystemPro
   private async versionAt(uri: vscode.Uri): Promise<FileVersion | undefined> {
     const place = placeOf(uri);
     const chat = place && (await this.chats.find(place.runId));
-    return place && (await chat?.files.open(place))?.[place.side];
+    const entry = place && (await chat?.files.open(place));
+    if (place && !entry && this.editing.isHeldOpen(place)) return chat?.workspace.read(place.path);
+    return place && entry?.[place.side];
   }
 }
 

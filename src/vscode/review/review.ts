@@ -26,8 +26,9 @@ export class Review extends Disposables {
     private readonly input: InputBox,
   ) {
     super();
-    this.documents = this.own(new ReviewDocuments(chats, this.own(new DraftEditing(chats))));
-    this.tabs = this.own(new DiffTabs(chats));
+    const editing = this.own(new DraftEditing(chats));
+    this.documents = this.own(new ReviewDocuments(chats, editing));
+    this.tabs = this.own(new DiffTabs(chats, editing));
     this.own(new HunkLenses(chats, this.documents));
     const tellKeys = (editor: vscode.TextEditor | undefined): void =>
       void vscode.commands.executeCommand('setContext', 'tiller.inReview', placeOf(editor?.document.uri) !== undefined);
