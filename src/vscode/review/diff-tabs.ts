@@ -57,7 +57,7 @@ export class DiffTabs extends Disposables {
       place.runId !== chat?.session.runId || !(chat.files.find(place) ?? this.editing.isHeldOpen(place));
     // What was typed there is in the draft already, and closing must not ask whether to save it.
     for (const document of vscode.workspace.textDocuments) {
-      const place = document.isDirty && placeOf(document.uri);
+      const place = this.editing.isUnsaved(document) && placeOf(document.uri);
       if (place && isDecided(place)) await document.save();
     }
     const tabs = allTabs().filter((tab) => {

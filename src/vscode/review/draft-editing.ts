@@ -11,6 +11,10 @@ const PAUSE_MS = 300;
 export class DraftEditing extends Disposables {
   /** For each document, its text when it last agreed with the draft. What differs from that is the user's edit. */
   private readonly agreed = new WeakMap<vscode.TextDocument, string>();
+  /** The text that each document is being saved with. */
+  private readonly saving = new WeakMap<vscode.TextDocument, string>();
+  /** Documents that were typed in during their save. The editor calls those clean, though they are not. */
+  private readonly overtaken = new WeakSet<vscode.TextDocument>();
   private emptied: vscode.TextDocument | undefined;
   private readonly timers = new Map<vscode.TextDocument, NodeJS.Timeout>();
 
@@ -21,6 +25,12 @@ export class DraftEditing extends Disposables {
     };
     vscode.workspace.textDocuments.forEach(onOpen);
     this.own(vscode.workspace.onDidOpenTextDocument(onOpen));
+    this.own(
+      vscode.workspace.onDidSaveTextDocument((document) => {
+        if ([undefined, document.getText()].includes(this.saving.get(document))) this.overtaken.delete(document);
+        else this.overtaken.add(document);
+      }),
+    );
     // The gutter's revert arrow edits the document without saving it, so saves alone would not do.
     this.own(vscode.workspace.onDidChangeTextDocument(({ document }) => this.afterPause(document)));
     const { onDidChangeActiveTextEditor, tabGroups } = vscode.window;
@@ -28,7 +38,7 @@ export class DraftEditing extends Disposables {
       this.own(
         event(() => {
           for (const document of vscode.workspace.textDocuments)
-            if (document.isDirty && isInFront(document)) this.afterPause(document);
+            if (this.isUnsaved(document) && isInFront(document)) this.afterPause(document);
         }),
       );
     }
@@ -48,8 +58,18 @@ export class DraftEditing extends Disposables {
     );
   }
 
+  isUnsaved(document: vscode.TextDocument): boolean {
+    return document.isDirty || this.overtaken.has(document);
+  }
+
+  /** The document's text is staged rather than these bytes, in which the editor has unified the line ends. */
+  async save(document: vscode.TextDocument, bytes: Uint8Array): Promise<void> {
+    this.saving.set(document, await vscode.workspace.decode(bytes, { encoding: document.encoding }));
+    await this.stage(document);
+  }
+
   /** Stages the user's edit of a document, if there is one. */
-  async stage(document: vscode.TextDocument): Promise<void> {
+  private async stage(document: vscode.TextDocument): Promise<void> {
     const [from, to] = [this.agreed.get(document), document.getText()];
     const place = placeOf(document.uri);
     if (from === undefined || from === to || !place) return;
@@ -77,7 +97,7 @@ export class DraftEditing extends Disposables {
   /** A document that is unsaved does not follow the draft. The one way to save with no formatter needs it in front. */
   private async settle(document: vscode.TextDocument): Promise<void> {
     this.timers.delete(document);
-    if (!document.isDirty) this.agreed.set(document, document.getText());
+    if (!this.isUnsaved(document)) this.agreed.set(document, document.getText());
     else if (!isInFront(document)) await this.stage(document);
     else await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting');
   }

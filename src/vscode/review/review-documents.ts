@@ -104,11 +104,9 @@ export class ReviewDocuments extends Disposables implements vscode.FileSystemPro
     return presented(await this.versionAt(uri));
   }
 
-  /** The document's text is taken rather than these bytes, in which the editor has unified the line ends. */
-  async writeFile(uri: vscode.Uri): Promise<void> {
-    await this.editing.stage(
-      vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString()) ?? refuse(uri),
-    );
+  async writeFile(uri: vscode.Uri, bytes: Uint8Array): Promise<void> {
+    const document = vscode.workspace.textDocuments.find((open) => open.uri.toString() === uri.toString());
+    await this.editing.save(document ?? refuse(uri), bytes);
   }
 
   watch(): vscode.Disposable {
