@@ -2,14 +2,14 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { execa } from 'execa';
+import { execa, execaSync } from 'execa';
 
 const SIZES = [5000, 50_000];
 const DEPENDENCIES = 30_000;
 const ROUNDS = 3;
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-bench-'));
-process.once('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
+process.once('exit', () => execaSync('rm', ['-rf', scratch]));
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const measure = async (...args) =>
