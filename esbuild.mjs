@@ -24,6 +24,19 @@ const extension = {
   format: 'cjs',
   external: ['vscode'],
   alias: { '@vscode/ripgrep': './src/vscode/shipped-ripgrep.ts' },
+  define: { 'import.meta.url': 'bundleUrl' },
+  banner: { js: "const bundleUrl = require('node:url').pathToFileURL(__filename);" },
+  minify: true,
+  keepNames: true,
+};
+
+/** Both of those start it, from the folder that they are in. */
+const fileThread = {
+  ...forNode,
+  entryPoints: ['src/draft/thread/file-thread.ts'],
+  outfile: 'dist/file-thread.js',
+  format: 'esm',
+  banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
   minify: true,
   keepNames: true,
 };
@@ -39,13 +52,14 @@ const webview = {
 };
 
 fs.rmSync('dist', { recursive: true, force: true });
-const [extensionBuild, webviewBuild] = await Promise.all([
+const [extensionBuild, webviewBuild, threadBuild] = await Promise.all([
   build(extension),
   build(webview),
+  build(fileThread),
   build(library),
   execa({ preferLocal: true, stdio: 'inherit' })`tsc -p tsconfig.types.json`,
 ]);
 
 fs.cpSync(rgPath, path.join('dist/bin', path.basename(rgPath)));
-const bundled = [extensionBuild, webviewBuild].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const bundled = [extensionBuild, webviewBuild, threadBuild].flatMap(({ metafile }) => Object.keys(metafile.inputs));
 fs.writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices([...bundled, rgPath]));

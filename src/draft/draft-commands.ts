@@ -6,13 +6,11 @@ import { systemShell } from '../exec/shell.js';
 import type { Events, LeftOut } from '../store/events.js';
 import { BackgroundProcesses } from './background-processes.js';
 import type { ChangeSet, Overlay } from './change-set.js';
-import { IgnoreRules } from './ignore-rules.js';
 import { installsFor } from './installs.js';
 import type { Harvest } from './replica/harvest.js';
 import type { Purpose } from './replica/pool.js';
 import { Replica } from './replica/replica.js';
-import { SizeBudget } from './replica/size-budget.js';
-import type { RepositoryCache } from './repository.js';
+import type { SizeBudget } from './replica/size-budget.js';
 import { isSameVersion } from './version.js';
 
 export interface DraftCommandsParts {
@@ -21,7 +19,6 @@ export interface DraftCommandsParts {
   pool: string;
   mayBind: boolean;
   budgetBytes: number | undefined;
-  repository: RepositoryCache;
   changes: ChangeSet;
   events: Events;
 }
@@ -38,7 +35,6 @@ export interface CommandResult extends ProcessResult, Harvest {
   leftOut: LeftOut[];
 }
 
-const PROGRESS_INTERVAL_MS = 250;
 const INSTALL_TIMEOUT_MS = 600_000;
 
 /** Runs commands on the draft, in replicas that it leases on first need and holds for the session. */
@@ -54,7 +50,7 @@ export class DraftCommands {
 
   constructor(private readonly parts: DraftCommandsParts) {
     this.background = new BackgroundProcesses(parts.events);
-    this.budget = new SizeBudget(parts.budgetBytes, (paths) => parts.events.record({ type: 'left-out', paths }));
+    this.budget = { bytes: parts.budgetBytes, leftOut: [] };
   }
 
   /** The replica that holds what the model's commands did to ignored paths, if any has run. */
@@ -65,14 +61,14 @@ export class DraftCommands {
   /** Runs a command of the model's and stages what it changed, however it ended. */
   run(command: string, options: CommandOptions): Promise<CommandResult> {
     return this.lock.runExclusive(async () => {
-      const { replica, rules } = await this.prepare('work', options.signal);
+      const { replica } = await this.prepare('work', options.signal);
       const refs = async (): Promise<string | undefined> => (/\bgit\b/.test(command) ? replica.refs() : undefined);
       const refsBefore = await refs();
       this.needsHarvest = true;
       const result = await replica.run(command, this.shown(options));
       const leftOut = this.budget.leftOut.slice(this.toldOfLeftOut);
       this.toldOfLeftOut += leftOut.length;
-      return { ...result, ...(await this.harvest(rules)), hasMovedRefs: refsBefore !== (await refs()), leftOut };
+      return { ...result, ...(await this.harvest()), hasMovedRefs: refsBefore !== (await refs()), leftOut };
     });
   }
 
@@ -87,7 +83,7 @@ export class DraftCommands {
 
   /** Stages what background processes have written. */
   collect(): Promise<Harvest> {
-    return this.lock.runExclusive(async () => this.harvest(await this.rules()));
+    return this.lock.runExclusive(() => this.harvest());
   }
 
   /**
@@ -128,7 +124,7 @@ export class DraftCommands {
     await this.background.stopAll();
     await this.lock.runExclusive(async () => {
       try {
-        if (this.needsHarvest) await this.harvest(await this.rules());
+        if (this.needsHarvest) await this.harvest();
       } finally {
         for (const replica of this.replicas.values()) await replica.release();
         this.replicas.clear();
@@ -136,41 +132,26 @@ export class DraftCommands {
     });
   }
 
-  private async prepare(
-    purpose: Purpose,
-    signal: AbortSignal,
-  ): Promise<{ replica: Replica; rules: IgnoreRules; overlay: Overlay }> {
-    const { workspace, pool, mayBind, repository, changes, events } = this.parts;
-    const rules = await this.rules();
-    await this.harvest(rules);
+  private async prepare(purpose: Purpose, signal: AbortSignal): Promise<{ replica: Replica; overlay: Overlay }> {
+    const { workspace, pool, mayBind, changes, events } = this.parts;
+    await this.harvest();
     const replica =
       this.replicas.get(purpose) ??
-      (await Replica.lease({
-        workspace,
-        pool,
-        purpose,
-        repository: await repository.get(),
-        isBound: mayBind && (await canBind()),
-      }));
+      (await Replica.lease(
+        { workspace, pool, purpose, isBound: mayBind && (await canBind()) },
+        { changes, events, budget: this.budget },
+      ));
     this.replicas.set(purpose, replica);
-
-    let shownAt = performance.now();
-    let wasShown = false;
-    const onProgress = (done: number, total: number): void => {
-      if (performance.now() - shownAt < PROGRESS_INTERVAL_MS && !(wasShown && done === total)) return;
-      [shownAt, wasShown] = [performance.now(), true];
-      events.show({ type: 'copying', done, total });
-    };
     if (purpose === 'work') changes.beginAfresh();
     const overlay = await changes.overlay();
-    await replica.sync(overlay, { rules, budget: this.budget, signal, onProgress });
-    return { replica, rules, overlay };
+    await replica.sync(overlay, signal);
+    return { replica, overlay };
   }
 
-  private async harvest(rules: IgnoreRules): Promise<Harvest> {
+  private async harvest(): Promise<Harvest> {
     if (!this.needsHarvest || !this.workReplica) return { staged: [], tooLarge: [], ignored: [] };
     const willWriteMore = this.background.running > 0;
-    const harvest = await this.workReplica.harvest(rules, this.parts.changes);
+    const harvest = await this.workReplica.harvest();
     this.needsHarvest = willWriteMore;
     return harvest;
   }
@@ -180,10 +161,6 @@ export class DraftCommands {
     const { changes } = this.parts;
     for (const [file, version] of overlay) if (!isSameVersion(version, await changes.read(file))) return true;
     return changes.all().some(({ path }) => !overlay.has(path));
-  }
-
-  private async rules(): Promise<IgnoreRules> {
-    return new IgnoreRules(this.parts.workspace, await this.parts.repository.get());
   }
 
   private shown(options: CommandOptions): ProcessOptions {

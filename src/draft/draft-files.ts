@@ -9,19 +9,18 @@ import type { DraftCommands } from './draft-commands.js';
 import { excerptOf, type Excerpt } from './excerpt.js';
 import { IgnoreRules } from './ignore-rules.js';
 import { newlineOf } from './lines.js';
-import { ancestorsOf, isBelow, isGitData } from './paths.js';
-import type { RepositoryCache } from './repository.js';
+import { ancestorsOf, isBelow } from './paths.js';
+import { repositoryAt } from './repository.js';
 import { resolvePath } from './resolve-path.js';
 import { decoded, slices } from './text-stream.js';
 import { TextFile } from './text-file.js';
+import { inFileThread } from './thread/connect.js';
 import { MAX_FILE_BYTES, MAX_TEXT_BYTES, type FileVersion } from './version.js';
-import { walk } from './walk.js';
 import type { Workspace } from './workspace.js';
 
 export interface DraftFilesParts {
   root: string;
   alias: string;
-  repository: RepositoryCache;
   workspace: Workspace;
   changes: ChangeSet;
   commands: DraftCommands;
@@ -98,14 +97,10 @@ export class DraftFiles {
     const isIgnored = rules.ignores(from, true);
     const root = (isIgnored && this.parts.commands.workReplica?.cwd) || this.parts.root;
     const stats = statBelow(root, from);
-    const skip = (file: string, isFolder: boolean): boolean =>
-      isIgnored ? isGitData(file) : rules.ignores(file, isFolder);
-    const onDisk: [file: string, isLink: boolean][] = [];
-    const visit = (file: string, entry: fs.Stats): void => {
-      if (!entry.isDirectory() && !overlay.has(file)) onDisk.push([file, !entry.isFile()]);
-    };
-    if (stats?.isDirectory()) await walk(root, { from, skip, visit, signal });
-    else if (stats) visit(from, stats);
+    const found = stats?.isDirectory()
+      ? await inFileThread('listFiles', { root, from, withIgnored: isIgnored }, signal)
+      : { files: stats?.isFile() ? [from] : [], links: stats && !stats.isFile() ? [from] : [] };
+    const onDisk = (paths: string[]): string[] => paths.filter((file) => !overlay.has(file));
     const laid: Overlay = new Map(
       [...overlay].filter(([file, version]) => version && (file === from || isBelow(from, file))),
     );
@@ -113,7 +108,7 @@ export class DraftFiles {
 
     const search: FileList['search'] = async (pattern, { filter, limit }) => {
       // Links are not searched: one could lead outside the workspace, and any other repeats a file.
-      const files = onDisk.filter(([file, isLink]) => !isLink && filter(file)).map(([file]) => file);
+      const files = onDisk(found.files).filter(filter);
       const versions = [...laid].filter(([file, version]) => version?.type !== 'link' && filter(file));
       const matches = [
         ...(await ripgrep(pattern, files.sort(), { cwd: root, limit, signal })),
@@ -121,7 +116,7 @@ export class DraftFiles {
       ];
       return matches.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path)).slice(0, limit);
     };
-    return { from, paths: [...onDisk.map(([file]) => file), ...laid.keys()].sort(), search };
+    return { from, paths: [...onDisk(found.files), ...onDisk(found.links), ...laid.keys()].sort(), search };
   }
 
   /** The files in which the draft differs from the disk. */
@@ -130,7 +125,7 @@ export class DraftFiles {
   }
 
   private async rules(): Promise<IgnoreRules> {
-    return new IgnoreRules(this.parts.root, await this.parts.repository.get());
+    return new IgnoreRules(this.parts.root, await repositoryAt(this.parts.root));
   }
 
   private resolve(given: string): Promise<string> {
@@ -148,7 +143,7 @@ export class DraftFiles {
   private async rootFor(file: string): Promise<string> {
     const { root, changes, commands } = this.parts;
     const replica = commands.workReplica;
-    if (!replica?.differsAt(file) || changes.peek(file)) return root;
+    if (!replica || changes.peek(file) || !(await replica.differsAt(file))) return root;
     const isFolder = statBelow(replica.cwd, file)?.isDirectory();
     return (await this.rules()).ignores(file, isFolder) ? replica.cwd : root;
   }

@@ -18,8 +18,18 @@ export interface Repository {
   tracked: ReadonlySet<string>;
 }
 
+const CACHED_WORKSPACES = 8;
+const caches = new Map<string, RepositoryCache>();
+
 /** Asks git about a workspace, and again only when its index has changed. */
-export class RepositoryCache {
+export function repositoryAt(workspace: string): Promise<Repository> {
+  const cache = caches.get(workspace) ?? new RepositoryCache(workspace);
+  caches.set(workspace, cache);
+  for (const oldest of [...caches.keys()].slice(0, -CACHED_WORKSPACES)) caches.delete(oldest);
+  return cache.get();
+}
+
+class RepositoryCache {
   private readonly lock = new Mutex();
   private known: { repository: Repository; index: string; stamp: string | undefined } | undefined;
 

@@ -6,7 +6,6 @@ import { createChangeManager } from '../draft/create-change-manager.js';
 import { DraftCommands } from '../draft/draft-commands.js';
 import { DraftFiles } from '../draft/draft-files.js';
 import { Ledger } from '../draft/ledger.js';
-import { RepositoryCache } from '../draft/repository.js';
 import { StoredForms } from '../draft/stored-forms.js';
 import { UndoStack } from '../draft/undo-stack.js';
 import { DiskWorkspace } from '../draft/workspace.js';
@@ -86,9 +85,7 @@ function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): 
   });
   const changes = createChangeManager({ root: cwd, ledger, forms, undoStack, workspace, events });
   const changeSet = new ChangeSet(ledger, workspace);
-  const repository = new RepositoryCache(cwd);
   const commands = new DraftCommands({
-    repository,
     budgetBytes: config.replicaBudgetBytes,
     workspace: cwd,
     pool: home.replicas,
@@ -97,7 +94,6 @@ function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): 
     events,
   });
   const files = new DraftFiles({
-    repository,
     root: cwd,
     alias: path.resolve(config.cwd),
     workspace,

@@ -1,5 +1,6 @@
 // Lets Node import the TypeScript source, and prompts as text, as the build does.
 import { register } from 'node:module';
-import 'tsx';
+import { register as registerTypeScript } from 'tsx/esm/api';
 
+registerTypeScript();
 register('./markdown-loader.js', import.meta.url);

@@ -28,7 +28,7 @@ export interface HarvestJob {
   since: number;
   isIgnored: (file: string, isFolder: boolean) => boolean;
   /** Whether the draft has room for changes to all of these. */
-  hasRoomFor: (files: string[]) => boolean;
+  hasRoomFor: (files: string[]) => Promise<boolean>;
   stage: (file: string, seen: FileVersion | undefined, written: FileVersion | undefined) => Promise<void>;
 }
 
@@ -59,7 +59,7 @@ export async function harvest(job: HarvestJob): Promise<Harvest> {
   changes.push(...removed.map((file): [string, undefined] => [file, undefined]));
 
   // Half of a move would be a deletion. So a command's changes fit together or not at all, and removals come last.
-  const fits = job.hasRoomFor(changes.map(([file]) => file));
+  const fits = await job.hasRoomFor(changes.map(([file]) => file));
   for (const [file, stats] of changes) {
     try {
       if (!fits || (!stats && result.tooLarge.length > 0)) drop(file, stats);

@@ -11,7 +11,7 @@ import type { Wanted } from './wanted.js';
 export interface MirrorJob extends Placement {
   manifest: Manifest;
   wanted: Map<string, Wanted>;
-  onProgress: (done: number, total: number) => void;
+  onProgress: (done: number, total: number) => Promise<void> | undefined;
   signal: AbortSignal;
 }
 
@@ -45,8 +45,7 @@ export async function mirror(job: MirrorJob): Promise<void> {
       want.from === 'folder' ? A_FOLDER : await place(job, file, want, { isIgnored, mayExist: folderIs === 'old' });
     if (placed) manifest.set(file, placed);
     hasCopiedIgnored ||= isIgnored;
-    job.onProgress(done + 1, outdated.length);
-    await breathe();
+    await (job.onProgress(done + 1, outdated.length) ?? breathe());
   }
   if (hasCopiedIgnored) await freshenOverlay(job);
 }

@@ -18,14 +18,15 @@ export interface Placement {
   /** Only a replica that is harvested has one. */
   pack: Pack | undefined;
   isIgnored: (file: string, isFolder: boolean) => boolean;
+  overlaid: (file: string) => Promise<FileVersion | undefined>;
 }
 
-/** Larger files are copied off the host's thread, and cloned where the file system can. */
+/** Larger files are copied without holding up other work, and cloned where the file system can. */
 const QUICK_COPY_BYTES = 2 ** 20;
 
 /** Puts one file or link into a replica. Undefined if it is gone by now, or is not the user's to read. */
 export async function place(
-  { root, tree, isBound, pack }: Placement,
+  { root, tree, isBound, pack, overlaid }: Placement,
   file: string,
   want: Exclude<Wanted, { from: 'folder' }>,
   { isIgnored, mayExist }: { isIgnored: boolean; mayExist: boolean },
@@ -47,7 +48,7 @@ export async function place(
     return settled(fs.lstatSync(target), isPacked ? await readVersion(tree, file) : undefined);
   }
 
-  const version = want.from === 'overlay' ? want.version : unlessUnreadable(() => readSmall(source, want));
+  const version = want.from === 'disk' ? unlessUnreadable(() => readSmall(source, want)) : await overlaid(file);
   if (!version) return undefined;
   if (version.type === 'link') {
     makeLink(version.bytes.toString(), { root, tree, source, target });

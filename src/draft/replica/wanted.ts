@@ -1,6 +1,4 @@
-import type { Overlay } from '../change-set.js';
 import { ancestorsOf, parentOf } from '../paths.js';
-import { fingerprint, type FileVersion } from '../version.js';
 import { forEachPaced, walk } from '../walk.js';
 import { FOLDER, stampOf, type Stamp } from './manifest.js';
 
@@ -14,8 +12,10 @@ export interface OnDisk {
 }
 
 /** What belongs at one path of a replica. */
-export type Wanted =
-  { from: 'folder'; stamp: Stamp } | OnDisk | { from: 'overlay'; stamp: Stamp; version: FileVersion };
+export type Wanted = { from: 'folder'; stamp: Stamp } | OnDisk | { from: 'overlay'; stamp: Stamp };
+
+/** The fingerprint of each version in an overlay. Undefined stands for a deleted file. */
+export type OverlayStamps = ReadonlyMap<string, string | undefined>;
 
 export interface WantedTree {
   entries: Map<string, Wanted>;
@@ -32,8 +32,9 @@ const CLOCK_TICK_MS = 20;
 /** Everything below `root`, ignored files too, with the overlay laid over it. */
 export async function wantedTree(
   root: string,
-  overlay: Overlay,
-  { isLeftOut, signal }: { isLeftOut: (file: string) => boolean; signal: AbortSignal },
+  overlay: OverlayStamps,
+  leftOut: ReadonlySet<string>,
+  signal: AbortSignal,
 ): Promise<WantedTree> {
   const startedAt = Date.now();
   const tree: WantedTree = { entries: new Map(), repositories: [], bytes: 0 };
@@ -43,7 +44,7 @@ export async function wantedTree(
     skip: (file) => {
       const isGit = file === '.git' || file.endsWith('/.git');
       if (isGit) tree.repositories.push(parentOf(file));
-      return isGit || overlay.has(file) || isLeftOut(file);
+      return isGit || overlay.has(file) || leftOut.has(file);
     },
     visit: (file, stats) => {
       if (stats.isDirectory()) return void entries.set(file, WANTED_FOLDER);
@@ -55,12 +56,12 @@ export async function wantedTree(
   });
 
   const vacated = new Set<string>();
-  await forEachPaced(overlay, ([file, version]) => {
+  await forEachPaced(overlay, ([file, stamp]) => {
     for (const folder of ancestorsOf(file)) {
-      if (version) entries.set(folder, WANTED_FOLDER);
+      if (stamp) entries.set(folder, WANTED_FOLDER);
       else vacated.add(folder);
     }
-    if (version) entries.set(file, { from: 'overlay', stamp: fingerprint(version), version });
+    if (stamp) entries.set(file, { from: 'overlay', stamp });
   });
   if (vacated.size > 0) await dropEmptied(tree, vacated);
   return tree;
