@@ -1,8 +1,8 @@
 // One measurement of the built library, in a process of its own so that memory and warm-up are its own too.
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { execa } from 'execa';
 import { createAgentSession, ModelRouter } from '../../dist/index.js';
 
 const [what, cwd, home] = process.argv.slice(2);
@@ -45,13 +45,15 @@ async function replica() {
     const { achieved, message } = await session.goal('Check', { command: 'true' });
     if (!achieved) throw new Error(message);
   };
-  execFileSync('sync');
+  await execa('sync');
   const idleBytes = process.memoryUsage.rss();
   const delay = monitorEventLoopDelay({ resolution: 5 });
   delay.enable();
 
   const firstMs = await timed(command);
   await check();
+  // The peer is timed on a quiet disk too.
+  await execa('sync');
   const [commandMs, checkMs] = [await warm(command), await warm(check)];
   await call('list', {});
   await session.dispose();

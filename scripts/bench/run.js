@@ -4,8 +4,12 @@ import os from 'node:os';
 import path from 'node:path';
 import { execa, execaSync } from 'execa';
 
-const SIZES = [5000, 50_000];
-const DEPENDENCIES = 30_000;
+/** The last is half of the one before it in both counts, and serves only to show how costs grow. */
+const SIZES = [
+  { sources: 5000, dependencies: 30_000 },
+  { sources: 50_000, dependencies: 30_000 },
+  { sources: 25_000, dependencies: 15_000, isForGrowth: true },
+];
 const ROUNDS = 3;
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-bench-'));
@@ -25,7 +29,7 @@ async function timed(program, ...args) {
   return performance.now() - started;
 }
 
-async function makeWorkspace(cwd, sources) {
+async function makeWorkspace(cwd, sources, dependencies) {
   const fill = (top, count) => {
     for (let n = 0; n < count; n++) {
       const folder = path.join(cwd, top, `part${Math.floor(n / 400)}`, `unit${Math.floor(n / 10)}`);
@@ -34,7 +38,7 @@ async function makeWorkspace(cwd, sources) {
     }
   };
   fill('src', sources);
-  fill('node_modules', DEPENDENCIES);
+  fill('node_modules', dependencies);
   fs.writeFileSync(path.join(cwd, '.gitignore'), 'node_modules/\ndist/\n*.log\n.env\n');
   const git = (...args) =>
     execa('git', ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'gc.auto=0', ...args], { cwd });
@@ -42,9 +46,9 @@ async function makeWorkspace(cwd, sources) {
 }
 
 const results = [];
-for (const sources of SIZES) {
+for (const { sources, dependencies, isForGrowth } of SIZES) {
   const cwd = path.join(scratch, `workspace${sources}`);
-  await makeWorkspace(cwd, sources);
+  await makeWorkspace(cwd, sources, dependencies);
   // A replica borrows git's objects, so the peers are not made to copy or walk them either.
   const content = ['src', 'node_modules'].map((name) => path.join(cwd, name));
   const rounds = [];
@@ -55,6 +59,8 @@ for (const sources of SIZES) {
     rounds.push({ cpMs, findMs, ...(await measure('replica', cwd, home)) });
   }
   const of = (name) => median(rounds.map((round) => round[name]));
+  results.push({ files: sources + dependencies, of });
+  if (isForGrowth) continue;
   const against = (name, peer) => [
     of(name) / of(peer),
     `${Math.round(of(name))} ms against ${Math.round(of(peer))} ms`,
@@ -68,11 +74,10 @@ for (const sources of SIZES) {
     report(`${sources} sources: ${what}`, ratio, limit, detail);
   }
   report(`${sources} sources: longest block, ms`, Math.max(...rounds.map(({ blockMs }) => blockMs)), 100);
-  results.push({ files: sources + DEPENDENCIES, of });
 }
 
 // Growth is given per file, so linear is 1. The limit allows for noise.
-const [small, large] = results;
+const [, large, small] = results;
 for (const [what, name, unit] of [
   ['first copy', 'firstMs', 'ms'],
   ['warm command', 'commandMs', 'ms'],

@@ -20,7 +20,9 @@ export async function listFiles(
     from,
     signal,
     skip: (file, isFolder) => rules?.ignores(file, isFolder) ?? isGitData(file),
-    visit: (file, stats) => void (stats.isDirectory() || (stats.isFile() ? files : links).push(file)),
+    visit: (file, stats) => {
+      if (!stats.isDirectory()) (stats.isFile() ? files : links).push(file);
+    },
   });
   return { files, links };
 }

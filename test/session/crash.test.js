@@ -62,6 +62,7 @@ describe('a killed process', () => {
     this.timeout(240_000);
     const options = { bundle: true, platform: 'node', format: 'esm', packages: 'external', loader: { '.md': 'text' } };
     await build({ ...options, entryPoints: ['test/support/dying-session.js'], outfile: PROGRAM });
+    await build({ ...options, entryPoints: ['src/draft/thread/file-thread.ts'], outfile: 'out/file-thread.js' });
     const { acceptsAt, writes } = await runUntil(undefined);
     const sample = (from, to, count) => {
       const points = Array.from({ length: to - from }, (_, index) => from + index + 1);

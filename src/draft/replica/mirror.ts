@@ -4,12 +4,14 @@ import { Refusal } from '../../store/errors.js';
 import { LOCKED_FILE_RETRIES, removeIfEmpty, statBelow } from '../disk.js';
 import { parentOf } from '../paths.js';
 import { forEachPaced, pace } from '../walk.js';
+import { bulkCopy } from './bulk-copy.js';
 import { A_FOLDER, stampOf, type Manifest } from './manifest.js';
 import { laterThan, place, type Placement } from './place.js';
-import type { Wanted } from './wanted.js';
+import type { OnDisk, Wanted } from './wanted.js';
 
 export interface MirrorJob extends Placement {
   manifest: Manifest;
+  isIgnored: (file: string, isFolder: boolean) => boolean;
   wanted: Map<string, Wanted>;
   onProgress: (done: number, total: number) => Promise<void> | undefined;
   signal: AbortSignal;
@@ -20,7 +22,7 @@ const SPARE_BYTES = 64 * 2 ** 20;
 
 /** Makes a replica's tree hold what is wanted. It trusts the manifest, and touches only what differs from that. */
 export async function mirror(job: MirrorJob): Promise<void> {
-  const { tree, manifest, wanted, signal } = job;
+  const { tree, manifest, wanted } = job;
   const outdated: [string, Wanted][] = [];
   let [known, bytes] = [0, 0];
   await forEachPaced(wanted, (entry) => {
@@ -33,21 +35,36 @@ export async function mirror(job: MirrorJob): Promise<void> {
   });
   if (known < manifest.size) await removeUnwanted(job);
   if (bytes > SPARE_BYTES) requireSpace(tree, bytes);
+  await copy(job, outdated);
+}
+
+async function copy(job: MirrorJob, outdated: [string, Wanted][]): Promise<void> {
+  const { tree, manifest, signal } = job;
+  const folders: Folders = new Map([['', 'old']]);
+  const bulk: [string, OnDisk][] = [];
+  const others: [string, Exclude<Wanted, { from: 'folder' }>, { isIgnored: boolean; mayExist: boolean }][] = [];
+  const sort = ([file, want]: [string, Wanted]): void => {
+    manifest.delete(file);
+    const mayExist = makeFolder(tree, want.from === 'folder' ? file : parentOf(file), folders) === 'old';
+    if (want.from === 'folder') return void manifest.set(file, A_FOLDER);
+    const isIgnored = want.from === 'disk' && job.isIgnored(file, false);
+    if (isIgnored && !mayExist) bulk.push([file, want]);
+    else others.push([file, want, { isIgnored, mayExist }]);
+  };
+  await forEachPaced(outdated, sort, signal);
 
   const breathe = pace(signal);
-  const folders: Folders = new Map([['', 'old']]);
-  let hasCopiedIgnored = false;
-  for (const [done, [file, want]] of outdated.entries()) {
-    manifest.delete(file);
-    const folderIs = makeFolder(tree, want.from === 'folder' ? file : parentOf(file), folders);
-    const isIgnored = want.from === 'disk' && job.isIgnored(file, false);
-    const placed =
-      want.from === 'folder' ? A_FOLDER : await place(job, file, want, { isIgnored, mayExist: folderIs === 'old' });
-    if (placed) manifest.set(file, placed);
-    hasCopiedIgnored ||= isIgnored;
-    await (job.onProgress(done + 1, outdated.length) ?? breathe());
-  }
-  if (hasCopiedIgnored) await freshenOverlay(job);
+  let done = 0;
+  const onPlaced = (count: number): Promise<void> | undefined =>
+    job.onProgress((done += count), bulk.length + others.length) ?? breathe();
+  await bulkCopy({ ...job, files: bulk, onPlaced }, async () => {
+    for (const [file, want, facts] of others) {
+      const placed = await place(job, file, want, facts);
+      if (placed) manifest.set(file, placed);
+      await onPlaced(1);
+    }
+  });
+  if (bulk.length > 0 || others.some(([, , { isIgnored }]) => isIgnored)) await freshenOverlay(job);
 }
 
 async function removeUnwanted({ tree, manifest, wanted, signal }: MirrorJob): Promise<void> {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
+import { finished } from 'node:stream/promises';
 import type { FileVersion } from '../version.js';
-import type { Manifest, Placed } from './manifest.js';
+import { OUTDATED, type Manifest, type Placed } from './manifest.js';
 
 /** How much of a pack may be versions that nothing refers to any more. */
 const MAX_WASTE_BYTES = 128 * 2 ** 20;
@@ -12,9 +13,13 @@ const MAX_WASTE_BYTES = 128 * 2 ** 20;
 export class Pack {
   private readonly descriptor: number;
   private size: number;
+  private stream: fs.WriteStream | undefined;
 
   /** Empties the manifest too if it has to start afresh. */
-  constructor(file: string, manifest: Manifest) {
+  constructor(
+    file: string,
+    private readonly manifest: Manifest,
+  ) {
     this.descriptor = fs.openSync(file, fs.constants.O_RDWR | fs.constants.O_CREAT, 0o600);
     this.size = fs.fstatSync(this.descriptor).size;
     let used = 0;
@@ -25,10 +30,25 @@ export class Pack {
     this.size = 0;
   }
 
+  /** Only within this can versions be added. They are written on another core, and can be read once it is over. */
+  async filling<T>(work: () => Promise<T>): Promise<T> {
+    const start = this.size;
+    this.stream = fs.createWriteStream('', { fd: this.descriptor, start, autoClose: false });
+    const written = Promise.allSettled([finished(this.stream)]);
+    const [result] = await Promise.allSettled([work()]);
+    this.stream.end();
+    const [end] = await written;
+    if (end.status === 'rejected') {
+      this.forgetFrom(start);
+      throw end.reason;
+    }
+    if (result.status === 'rejected') throw result.reason;
+    return result.value;
+  }
+
   add({ type, bytes }: FileVersion): Placed['packed'] {
     const at = this.size;
-    for (let done = 0; done < bytes.length;)
-      done += fs.writeSync(this.descriptor, bytes, done, bytes.length - done, at + done);
+    this.stream?.write(bytes);
     this.size += bytes.length;
     return { type, at, size: bytes.length };
   }
@@ -41,5 +61,13 @@ export class Pack {
 
   close(): void {
     fs.closeSync(this.descriptor);
+  }
+
+  /** What a full disk did not take is copied again by the next sync. */
+  private forgetFrom(start: number): void {
+    this.size = start;
+    for (const placed of this.manifest.values()) {
+      if (placed.packed && placed.packed.at >= start) Object.assign(placed, { source: OUTDATED, packed: undefined });
+    }
   }
 }

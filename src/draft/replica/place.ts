@@ -5,7 +5,7 @@ import { LOCKED_FILE_RETRIES, readVersion } from '../disk.js';
 import { pathWithin } from '../paths.js';
 import { MAX_FILE_BYTES, type FileVersion } from '../version.js';
 import { unlessUnreadable } from '../walk.js';
-import { stampOf, type Placed } from './manifest.js';
+import { stampOf, type Manifest, type Placed } from './manifest.js';
 import type { Pack } from './pack.js';
 import { holdsPaths, relocated } from './relocate.js';
 import type { OnDisk, Wanted } from './wanted.js';
@@ -16,9 +16,13 @@ export interface Placement {
   tree: string;
   isBound: boolean;
   /** Only a replica that is harvested has one. */
-  pack: Pack | undefined;
-  isIgnored: (file: string, isFolder: boolean) => boolean;
-  overlaid: (file: string) => Promise<FileVersion | undefined>;
+  pack?: Pack | undefined;
+  overlaid?: (file: string) => Promise<FileVersion | undefined>;
+}
+
+/** Ignored files whose folders have just been made. */
+export interface IgnoredBatch extends Pick<Placement, 'root' | 'tree' | 'isBound'> {
+  files: [string, OnDisk][];
 }
 
 /** Larger files are copied without holding up other work, and cloned where the file system can. */
@@ -48,7 +52,7 @@ export async function place(
     return settled(fs.lstatSync(target), isPacked ? await readVersion(tree, file) : undefined);
   }
 
-  const version = want.from === 'disk' ? unlessUnreadable(() => readSmall(source, want)) : await overlaid(file);
+  const version = want.from === 'disk' ? unlessUnreadable(() => readSmall(source, want)) : await overlaid?.(file);
   if (!version) return undefined;
   if (version.type === 'link') {
     makeLink(version.bytes.toString(), { root, tree, source, target });
@@ -59,6 +63,15 @@ export async function place(
   const mode =
     want.from === 'disk' ? want.mode & 0o777 : (version.permissions ?? (version.type === 'executable' ? 0o755 : 0o644));
   return settled(writeNew(target, bytes, mode, time), version);
+}
+
+export async function placeIgnored(batch: IgnoredBatch): Promise<Manifest> {
+  const manifest: Manifest = new Map();
+  for (const [file, want] of batch.files) {
+    const placed = await place(batch, file, want, { isIgnored: true, mayExist: false });
+    if (placed) manifest.set(file, placed);
+  }
+  return manifest;
 }
 
 /** Make, cargo and Python's bytecode cache see a change only if the time moves on by a whole second. */

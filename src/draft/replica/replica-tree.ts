@@ -58,7 +58,7 @@ export class ReplicaTree {
   private lookedAt = 0;
   private stopper = new AbortController();
 
-  static async lease(this: void, options: ReplicaOptions, host: TreeHost): Promise<ReplicaTree> {
+  static async lease(options: ReplicaOptions, host: TreeHost): Promise<ReplicaTree> {
     const repository = await repositoryAt(options.workspace);
     const held = lease(options.pool, options.purpose, options.isBound);
     const manifest = await takeManifest(path.join(held.folder, 'manifest.jsonl'));
@@ -102,13 +102,15 @@ export class ReplicaTree {
       this.isOurs = true;
       this.markTime();
     }
-    await mirror({
-      ...{ root, tree, manifest, pack, isBound, signal },
-      wanted: wanted.entries,
-      isIgnored: this.ignoring(rules),
-      overlaid: (file) => host.overlaid(file.slice(prefix.length)),
-      onProgress: this.progress(),
-    });
+    const copy = (): Promise<void> =>
+      mirror({
+        ...{ root, tree, manifest, pack, isBound, signal },
+        wanted: wanted.entries,
+        isIgnored: this.ignoring(rules),
+        overlaid: (file) => host.overlaid(file.slice(prefix.length)),
+        onProgress: this.progress(),
+      });
+    await (pack?.filling(copy) ?? copy());
     await this.syncGit(wanted.repositories);
   }
 
@@ -129,12 +131,14 @@ export class ReplicaTree {
     const inWorkspace = (file: string): string => file.slice(prefix.length);
     const since = this.lookedAt;
     this.markTime();
-    const { staged, tooLarge, ignored } = await harvest({
-      ...{ root, tree, from, manifest, pack, since },
-      hasRoomFor: (files) => host.hasRoomFor(files.map(inWorkspace)),
-      isIgnored: this.ignoring(await this.rules()),
-      stage: (file, seen, written) => host.stage(inWorkspace(file), seen, written),
-    });
+    const isIgnored = this.ignoring(await this.rules());
+    const { staged, tooLarge, ignored } = await pack.filling(() =>
+      harvest({
+        ...{ root, tree, from, manifest, pack, since, isIgnored },
+        hasRoomFor: (files) => host.hasRoomFor(files.map(inWorkspace)),
+        stage: (file, seen, written) => host.stage(inWorkspace(file), seen, written),
+      }),
+    );
     return {
       staged: staged.map(inWorkspace).sort(),
       tooLarge: tooLarge.map(inWorkspace).sort(),

@@ -1,14 +1,15 @@
 // Whatever goes through a whole tree runs here. One file call that a busy disk stalls would else freeze the editor.
 import { parentPort, type MessagePort } from 'node:worker_threads';
 import { listFiles } from '../list-files.js';
+import { placeIgnored } from '../replica/place.js';
 import { removeIdleReplicas } from '../replica/pool.js';
 import { ReplicaTree } from '../replica/replica-tree.js';
 import { link } from './link.js';
 
-const JOBS = { listFiles, removeIdleReplicas };
+const JOBS = { listFiles, placeIgnored, removeIdleReplicas };
 
 const SERVICES = {
-  replica: ReplicaTree.lease,
+  replica: ReplicaTree.lease.bind(ReplicaTree),
   /** Runs one job, which `stop` ends early. */
   job: () => {
     const stopper = new AbortController();

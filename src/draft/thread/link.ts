@@ -18,7 +18,7 @@ export function link<Theirs extends object>(port: MessagePort, ours: () => objec
     {},
     {
       post: (bytes) => port.postMessage(bytes),
-      on: (receive) => void port.on('message', receive).unref(),
+      on: (receive) => port.on('message', receive).unref(),
       // Unlike a port's own cloning, this keeps a Buffer a Buffer.
       serialize: (message: Message) => v8.serialize({ ...message, e: flatten(message.e) }),
       deserialize: (bytes: Uint8Array) => {
@@ -55,5 +55,6 @@ function flatten(error: unknown): unknown {
 
 function revive(facts: unknown): unknown {
   if (typeof facts !== 'object' || facts === null) return facts;
-  return Object.assign('name' in facts && facts.name === 'Refusal' ? new Refusal() : new Error(), facts);
+  const kind: new () => Error = 'name' in facts && facts.name === 'Refusal' ? Refusal : Error;
+  return Object.assign(new kind(), facts);
 }
