@@ -84,7 +84,7 @@ export class DraftFiles {
     const size = isOnDiskAlone && stats?.isFile() ? stats.size : version?.bytes.length;
     if (size === undefined) {
       await this.requireRoomFor(root, file);
-      throw new Refusal(`There is no file ${file}. Use list to find it.`);
+      throw new Refusal(`There is no file ${file}. Use list to find it.`, { fault: 'path' });
     }
     const source = version ? slices(version.bytes) : fs.createReadStream(path.join(root, file), { signal });
     return decoded(source, await workspace.encodingOf(file), `${file} is a binary file of ${size} bytes.`);
@@ -104,7 +104,10 @@ export class DraftFiles {
     const laid: Overlay = new Map(
       [...overlay].filter(([file, version]) => version && (file === from || isBelow(from, file))),
     );
-    if (!stats && laid.size === 0) throw new Refusal(`There is no file or folder ${from}.`);
+    if (!stats && laid.size === 0)
+      throw new Refusal(`There is no file or folder ${from}. Leave out path to look in the whole project.`, {
+        fault: 'path',
+      });
 
     const search: FileList['search'] = async (pattern, { filter, limit }) => {
       // Links are not searched: one could lead outside the workspace, and any other repeats a file.
@@ -152,7 +155,7 @@ export class DraftFiles {
     const { changes } = this.parts;
     const holdsChanges = changes.all().some((other) => other.draft && isBelow(file, other.path));
     if (holdsChanges || statBelow(root, file)?.isDirectory())
-      throw new Refusal(`${file || '.'} is a folder. Use list.`);
+      throw new Refusal(`${file || '.'} is a folder. Use list.`, { fault: 'path' });
     for (const folder of ancestorsOf(file)) {
       if (await changes.read(folder)) throw new Refusal(`${folder} is a file, so there can be no ${file}.`);
     }

@@ -1,46 +1,119 @@
 import focusPrompt from '../../prompts/steer-focus.md';
 import steerPrompt from '../../prompts/steer.md';
 import type { Message } from '../model/provider.js';
-import type { RecordedEvent } from '../store/events.js';
+import type { LoggedEvent, PromptLayer, RecordedEvent } from '../store/events.js';
 import { sha256 } from '../store/hash.js';
 import { fill } from '../store/template.js';
 
-/** The conversation as the model gets it: a fold over the event log that, but for a rewind, only grows at its end. */
-export class History {
-  readonly messages: Message[] = [];
-  /** A running hash of the messages. */
-  digest = '';
+export interface Entry {
+  message: Message;
+  /** The event that it came from. */
+  seq: number;
+  /** Absent for the work itself: replies, results and Tiller's remarks on them. */
+  layer?: PromptLayer | undefined;
+  topic?: string | undefined;
+}
 
-  apply(event: RecordedEvent): void {
-    const message = messageFor(event);
-    if (!message) return;
-    this.messages.push(message);
-    this.digest = sha256(this.digest, JSON.stringify(message));
+export type Briefing = Pick<Extract<RecordedEvent, { type: 'briefing' }>, 'configuration' | 'context'>;
+
+/** Cutting less than this would not pay for the words that say so. */
+const MIN_CHARACTERS_CUT = 200;
+
+/** The conversation as the model gets it: a fold over the event log that, between compactions, only grows at its end. */
+export class History {
+  entries: Entry[] = [];
+  briefing: Briefing | undefined;
+  /** A running hash of all that has shaped it. */
+  digest = '';
+  private sentUpTo = 0;
+
+  get messages(): Message[] {
+    return this.entries.map(({ message }) => message);
+  }
+
+  apply(event: LoggedEvent): void {
+    const entry = entryFor(event);
+    if (event.type === 'request') this.sentUpTo = event.seq;
+    if (entry) this.add({ ...entry, seq: event.seq });
+    else if (event.type === 'briefing') this.briefing = { configuration: event.configuration, context: event.context };
+    else if (event.type === 'pruned') this.entries = pruned(this.entries, event.upTo, event.keep);
+    else if (event.type === 'summarised') this.entries = summarised(this.entries, event.upTo, event.text);
+    else return;
+    this.digest = sha256(this.digest, event.hash);
   }
 
   reset(): void {
-    this.messages.length = 0;
-    this.digest = '';
+    [this.entries, this.briefing, this.digest] = [[], undefined, ''];
+  }
+
+  /** What the model was last told on a topic. */
+  latestOn(topic: string): string | undefined {
+    return this.entries.findLast((entry) => entry.topic === topic)?.message.text;
+  }
+
+  /** Background goes before the user's new words, so that those are what the model reads last. */
+  private add(entry: Entry): void {
+    const isUnsentInput = ({ layer, seq }: Entry): boolean => layer === 'input' && seq > this.sentUpTo;
+    const after = this.entries.findLastIndex((other) => entry.topic === undefined || !isUnsentInput(other));
+    this.entries.splice(after + 1, 0, entry);
   }
 }
 
-function messageFor(event: RecordedEvent): Message | undefined {
+/** With the tool output up to an event cut to `keep` characters, and without outdated notes. */
+export function pruned(entries: Entry[], upTo: number, keep: number): Entry[] {
+  return withoutOutdated(entries).map((entry) => {
+    const { message, seq } = entry;
+    if (message.role !== 'tool' || seq > upTo || message.text.length < keep + MIN_CHARACTERS_CUT) return entry;
+    return { ...entry, message: { ...message, text: shortened(message.text, keep) } };
+  });
+}
+
+/** With a summary in place of all up to an event that may be lost. */
+export function summarised(entries: Entry[], upTo: number, text: string): Entry[] {
+  const current = withoutOutdated(entries);
+  return [
+    ...current.filter((entry) => entry.seq <= upTo && isKept(entry)),
+    { message: { role: 'user', text }, seq: upTo },
+    ...current.filter(({ seq }) => seq > upTo),
+  ];
+}
+
+/** Whether it stays word for word through every compaction. */
+export function isKept({ layer, topic }: Entry): boolean {
+  return layer === 'input' || topic !== undefined;
+}
+
+/** The start and the end of a text, which is where a result says what it is and how it ended. */
+export function shortened(text: string, keep: number): string {
+  if (text.length <= keep) return text;
+  const [head, tail] = [text.slice(0, Math.ceil(keep / 2)), text.slice(text.length - Math.floor(keep / 2))];
+  return `${head}\n[${text.length - keep} characters were removed here to save room.]\n${tail}`.trim().toWellFormed();
+}
+
+function withoutOutdated(entries: Entry[]): Entry[] {
+  const latest = new Map(entries.map((entry) => [entry.topic, entry]));
+  return entries.filter((entry) => entry.topic === undefined || latest.get(entry.topic) === entry);
+}
+
+function entryFor(event: RecordedEvent): Omit<Entry, 'seq'> | undefined {
   switch (event.type) {
     case 'task':
     case 'follow-up':
-      return { role: 'user', text: event.message };
-    case 'note':
-      return { role: 'user', text: event.text };
+      return { message: { role: 'user', text: event.message }, layer: 'input' };
     case 'steer': {
       const focus = event.focus ? `\n\n${fill(focusPrompt, { focus: event.focus })}` : '';
-      return { role: 'user', text: fill(steerPrompt, { message: event.message }) + focus };
+      return { message: { role: 'user', text: fill(steerPrompt, { message: event.message }) + focus }, layer: 'input' };
     }
+    case 'note':
+      return { message: { role: 'user', text: event.text }, layer: event.layer, topic: event.topic };
     case 'reply': {
       const { text, calls, opaque } = event;
-      return text.trim() === '' && calls.length === 0 ? undefined : { role: 'assistant', text, calls, opaque };
+      return text.trim() === '' && calls.length === 0
+        ? undefined
+        : { message: { role: 'assistant', text, calls, opaque } };
     }
     case 'tool-result':
-      return { role: 'tool', callId: event.callId, text: event.content };
+      return event.isReleased ? undefined : { message: { role: 'tool', callId: event.callId, text: event.content } };
     default:
       return undefined;
   }

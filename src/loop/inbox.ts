@@ -1,75 +1,118 @@
 import { randomUUID } from 'node:crypto';
+import { Mutex } from 'async-mutex';
 import { messageOf, Refusal } from '../store/errors.js';
 import type { Events, QueuedMessage } from '../store/events.js';
 import type { Steer, SteerSource } from './steer-source.js';
 
+/** Whether messages that wait together go to the model in one turn, or each in a turn of its own. */
+export type QueueMode = 'all' | 'one-at-a-time';
+
+export interface Steering {
+  /** Default: 'all'. */
+  steerMode?: QueueMode;
+  /** Default: 'one-at-a-time'. */
+  followUpMode?: QueueMode;
+  /** False lets the reply and its calls finish, and delivers a steer at the next turn. Default: true. */
+  interrupts?: boolean;
+}
+
 /** How often a source that others may fill is looked at while a reply streams. */
 const POLL_MS = 50;
 
-/** What the user says during a run. Each message is delivered once and in order, or handed back. */
+/** What the user says during a run. Each message is delivered once and in order, withdrawn, or handed back. */
 export class Inbox implements SteerSource {
+  /** Steers that have left the source and have not reached the model. */
+  private readonly steers: QueuedMessage[] = [];
   private readonly followUps: QueuedMessage[] = [];
+  /** Those that were already waiting when the turn began, and so do not interrupt it. */
+  private passedOver = new Set<string>();
+  private readonly announced = new Set<string>();
+  private readonly collecting = new Mutex();
   private onSteer: (() => void) | undefined;
 
   constructor(
     private readonly source: SteerSource,
     private readonly events: Events,
+    private readonly settings: { steering?: Steering },
   ) {}
 
   push(steer: Steer): void | Promise<void> {
     const queued = this.announce(toQueued(steer));
+    this.announced.add(queued.id);
     const pushed = this.source.push(queued);
     this.onSteer?.();
     return pushed;
   }
 
   drain(): Steer[] | Promise<Steer[]> {
-    return this.source.drain();
+    const [own, others] = [this.steers.splice(0), this.source.drain()];
+    return Array.isArray(others) ? [...own, ...others] : others.then((steers) => [...own, ...steers]);
   }
 
   size(): number | Promise<number> {
-    return this.source.size();
+    const [own, others] = [this.steers.length, this.source.size()];
+    return typeof others === 'number' ? own + others : others.then((count) => own + count);
   }
 
   followUp(message: string): void {
     this.followUps.push(this.announce({ id: randomUUID(), kind: 'follow-up', message }));
   }
 
+  /** Gives a waiting message new text, or with none withdraws it. False if it no longer waits. */
+  async change(id: string, message: string | undefined): Promise<boolean> {
+    await this.collect();
+    const queue = [this.steers, this.followUps].find((messages) => messages.some((queued) => queued.id === id));
+    const queued = queue?.find((candidate) => candidate.id === id);
+    if (!queue || !queued) return false;
+    if (message === undefined) this.events.record({ type: 'withdrawn', id });
+    queue.splice(queue.indexOf(queued), 1, ...(message === undefined ? [] : [this.announce({ ...queued, message })]));
+    return true;
+  }
+
   async hasSteer(): Promise<boolean> {
-    return (await this.source.size()) > 0;
+    await this.collect();
+    return this.steers.length > 0;
+  }
+
+  /** Whether a steer has come in this turn that should stop what the model has begun. */
+  async isInterrupted(): Promise<boolean> {
+    await this.collect();
+    return this.settings.steering?.interrupts !== false && this.steers.some(({ id }) => !this.passedOver.has(id));
   }
 
   async deliverSteers(turn: number): Promise<void> {
-    for (const { id, message, focus } of (await this.source.drain()).map(toQueued)) {
+    await this.collect();
+    for (const { id, message, focus } of take(this.steers, this.settings.steering?.steerMode ?? 'all'))
       this.events.record({ type: 'steer', id, turn, message, focus });
-    }
+    this.passedOver = new Set(this.steers.map(({ id }) => id));
   }
 
   /** For a run that would finish: whether a message keeps it going. If that is a follow-up, it is now delivered. */
   async offerMore(): Promise<boolean> {
     if (await this.hasSteer()) return true;
-    const next = this.followUps.shift();
-    if (next) this.events.record({ type: 'follow-up', id: next.id, message: next.message });
-    return next !== undefined;
+    const due = take(this.followUps, this.settings.steering?.followUpMode ?? 'one-at-a-time');
+    for (const { id, message } of due) this.events.record({ type: 'follow-up', id, message });
+    return due.length > 0;
   }
 
   /** Empties the inbox at the end of a run. */
   async handBack(): Promise<QueuedMessage[]> {
-    const messages = [...(await this.source.drain()).map(toQueued), ...this.followUps.splice(0)];
+    await this.collect();
+    const messages = [...this.steers.splice(0), ...this.followUps.splice(0)];
     if (messages.length > 0) this.events.record({ type: 'returned', messages });
     return messages;
   }
 
-  /** Runs `work` with a signal that aborts as soon as a steer waits. */
+  /** Runs `work` with a signal that aborts as soon as a steer interrupts. */
   async untilSteered<T>(work: (steered: AbortSignal) => Promise<T>): Promise<T> {
     const steered = new AbortController();
     const look = (): void => {
-      this.hasSteer().then(
-        (waits) => waits && steered.abort(),
+      this.isInterrupted().then(
+        (isInterrupted) => isInterrupted && steered.abort(),
         (error: unknown) => process.emitWarning(`The steer source failed: ${messageOf(error)}`),
       );
     };
-    const poll = setInterval(look, POLL_MS);
+    const poll = setInterval(() => this.collecting.isLocked() || look(), POLL_MS);
     this.onSteer = look;
     look();
     try {
@@ -80,11 +123,25 @@ export class Inbox implements SteerSource {
     }
   }
 
+  /** Takes what the source has. A steer that someone else put there is logged now. */
+  private collect(): Promise<void> {
+    return this.collecting.runExclusive(async () => {
+      for (const queued of (await this.source.drain()).map(toQueued)) {
+        if (!this.announced.delete(queued.id)) this.events.record({ type: 'queued', queued });
+        this.steers.push(queued);
+      }
+    });
+  }
+
   private announce(queued: QueuedMessage): QueuedMessage {
     if (queued.message.trim() === '') throw new Refusal(`A ${queued.kind} needs some text.`);
     this.events.record({ type: 'queued', queued });
     return queued;
   }
+}
+
+function take(queue: QueuedMessage[], mode: QueueMode): QueuedMessage[] {
+  return queue.splice(0, mode === 'all' ? Infinity : 1);
 }
 
 function toQueued(steer: Steer): QueuedMessage {

@@ -1,76 +1,53 @@
-import type { ToolSpec } from '../model/provider.js';
-import type { ModelRouter, RoutedReply } from '../model/router.js';
-import type { Events } from '../store/events.js';
-import { sha256 } from '../store/hash.js';
-import type { ToolPipeline } from '../tools/pipeline.js';
-import type { History } from './history.js';
+import type { ToolExecution, ToolPipeline } from '../tools/pipeline.js';
+import { askModel, type ConversationParts } from './conversation.js';
+import { correct, isAnswer } from './corrections.js';
 import type { Inbox } from './inbox.js';
 import type { News } from './news.js';
+import type { Progress } from './progress.js';
+import type { Briefer } from './prompt/briefer.js';
 import { limitReached, type Ending, type Run } from './run.js';
 
-export interface OrchestratorParts {
-  system: string;
-  tools: ToolSpec[];
-  history: History;
+export interface OrchestratorParts extends ConversationParts {
   inbox: Inbox;
   news: News;
-  router: ModelRouter;
+  briefer: Briefer;
+  progress: Progress;
   pipeline: ToolPipeline;
-  events: Events;
-  maxTurns: number;
+  /** Read at each turn. */
+  settings: { maxIterations?: number; toolExecution?: ToolExecution };
 }
+
+const DEFAULT_MAX_TURNS = 50;
+const MAX_RESULT_CHARACTERS = 40_000;
 
 /** Lets the model work until it has nothing more to do and no steer waits. Throws if the model cannot be had. */
 export async function orchestrate(parts: OrchestratorParts, run: Run): Promise<Ending> {
-  const { inbox, news, router, pipeline, events, maxTurns } = parts;
-  const isSteered = (): Promise<boolean> => inbox.hasSteer();
+  const { inbox, news, briefer, router, pipeline, progress, events, settings } = parts;
+  const { signal } = run;
+  const tools = parts.request().tools.map(({ name }) => name);
   for (;;) {
-    if (run.signal.aborted) return { status: 'aborted' };
-    const pause = limitReached(run, maxTurns, router.budgetUsd);
-    if (pause) return pause;
+    if (signal.aborted) return { status: 'aborted' };
+    const limit = limitReached(run, settings.maxIterations ?? DEFAULT_MAX_TURNS, router.budgetUsd);
+    if (limit) return limit;
 
     news.deliver(events);
+    await briefer.update({ hasUserSpoken: await inbox.hasSteer() });
     await inbox.deliverSteers(++run.turns);
-    const reply = await inbox.untilSteered((steered) =>
-      askModel(parts, run.turns, AbortSignal.any([run.signal, steered])),
-    );
+    const reply = await inbox.untilSteered((steered) => askModel(parts, run, AbortSignal.any([signal, steered])));
     if (!reply) continue;
     run.answer = reply.text;
-    run.costUsd += reply.costUsd ?? 0;
-    if (reply.calls.length === 0 && !(await isSteered())) return { status: 'done' };
+    if (isAnswer(reply, tools) && !(await inbox.hasSteer())) return { status: 'done' };
 
-    for (const call of reply.calls) {
-      await pipeline.run(call, { signal: run.signal, isSteered });
-      run.toolCalls++;
-    }
-  }
-}
+    await pipeline.run(reply.calls, {
+      signal,
+      execution: settings.toolExecution ?? 'parallel',
+      isSteered: () => inbox.isInterrupted(),
+      // A character for each token of the window is about a quarter of it.
+      maxCharacters: Math.min(router.roomFor(), MAX_RESULT_CHARACTERS),
+    });
+    run.toolCalls += reply.calls.length;
 
-/** Streams and logs one reply. If `signal` cuts it short, its text is kept, its calls are dropped, and none is returned. */
-async function askModel(parts: OrchestratorParts, turn: number, signal: AbortSignal): Promise<RoutedReply | undefined> {
-  const { system, tools, history, router, events } = parts;
-  let streamed = '';
-  const onText = (text: string): void => {
-    streamed += text;
-    events.show({ type: 'text', text });
-  };
-  const onRetry = (reason: string, delayMs: number): void => {
-    streamed = '';
-    events.record({ type: 'retry', reason, delayMs });
-  };
-
-  events.record({ type: 'request', turn, digest: sha256(system, JSON.stringify(tools), history.digest) });
-  try {
-    const reply = await router.complete(
-      { system, tools, messages: [...history.messages] },
-      { signal, onText, onRetry },
-    );
-    const { text, calls, model, usage, opaque } = reply;
-    events.record({ type: 'reply', text, calls, model, usage, opaque });
-    return reply;
-  } catch (error) {
-    events.record({ type: 'reply', text: streamed, calls: [], cut: true });
-    if (signal.aborted) return undefined;
-    throw error;
+    const stall = !run.signal.aborted && !(await inbox.hasSteer()) && correct(reply, tools, progress, events);
+    if (stall) return stall;
   }
 }

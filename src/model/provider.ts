@@ -22,31 +22,40 @@ export interface ModelRequest {
 export interface Reply {
   text: string;
   calls: ToolCall[];
+  /** For display. What must go back to the server is in `opaque`. */
+  reasoning?: string;
+  /** The reply reached its token limit. */
+  isCutOff?: boolean;
   usage?: Usage;
+  /** Where the server or a price list knows better than `price`. */
+  costUsd?: number;
   opaque?: Opaque;
 }
 
 export interface StreamOptions {
   signal: AbortSignal;
   onText(text: string): void;
+  onReasoning?(text: string): void;
 }
 
 /** USD per million tokens. */
 export interface Price {
   input: number;
   output: number;
+  /** For input that is read from a cache. Default: `input`. */
+  cached?: number;
 }
 
 export interface ModelProvider {
   readonly model: string;
-  readonly contextWindow?: number;
-  readonly price?: Price;
+  readonly contextWindow?: number | undefined;
+  readonly price?: Price | undefined;
   /** Streams one whole reply. Rejects with a `ModelError`, or with anything at all once `signal` has aborted. */
   complete(request: ModelRequest, options: StreamOptions): Promise<Reply>;
 }
 
-/** `key`, `not-found` and `request` will fail again as they are; `unreachable` and `server` may not. */
-export type ModelFault = 'key' | 'not-found' | 'request' | 'unreachable' | 'server';
+/** `unreachable` and `server` may pass. The others will fail again unless something is changed. */
+export type ModelFault = 'key' | 'not-found' | 'request' | 'overflow' | 'unreachable' | 'server';
 
 export class ModelError extends Error {
   override name = 'ModelError';
@@ -54,7 +63,7 @@ export class ModelError extends Error {
   constructor(
     readonly fault: ModelFault,
     message: string,
-    readonly response: { status?: number; retryAfterMs?: number } = {},
+    readonly response: { status?: number; retryAfterMs?: number; contextWindow?: number } = {},
   ) {
     super(message);
   }

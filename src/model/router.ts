@@ -1,70 +1,147 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../store/errors.js';
+import type { Charge, Role } from '../store/events.js';
+import { costAt } from './catalog.js';
 import { ModelError, type ModelProvider, type ModelRequest, type Reply, type StreamOptions } from './provider.js';
+import { tokensIn, tokensOfMessage, tokensOfRequest } from './tokens.js';
+import { TrackRecord } from './track-record.js';
 
-export type RoutingStrategy = 'ordered' | 'cost' | 'latency' | 'capability';
+export const STRATEGIES = ['ordered', 'cost', 'latency', 'capability'] as const;
+export type RoutingStrategy = (typeof STRATEGIES)[number];
+
+/** Models that go before the main ones for a side job. */
+export type RoleModels = Partial<Record<Exclude<Role, 'main'>, ModelProvider[]>>;
 
 export interface RoutingOptions extends StreamOptions {
-  /** The text streamed so far is void; another try starts after the delay. */
-  onRetry(reason: string, delayMs: number): void;
+  /** Default: 'main'. For any other, each provider gets one try. */
+  role?: Role;
+  /** What was streamed so far is void. Another try starts after the delay, with the model `next` if that is given. */
+  onRetry(reason: string, delayMs: number, next?: string): void;
+  /** Told of each request that may cost something, also one that broke off or was cancelled. */
+  onCharge?(charge: Charge): void;
 }
 
 export interface RoutedReply extends Reply {
   model: string;
-  /** Undefined if the price or the usage is unknown. */
-  costUsd?: number;
 }
 
-const BACKOFF_MS = [500, 2000];
-const LONGEST_WAIT_MS = 60_000;
+interface Try {
+  provider: ModelProvider;
+  failures: number;
+  notBefore: number;
+}
+
+const BACKOFF_MS = { unreachable: [500, 2000], server: [500, 2000, 5000] };
+/** Sessions that were refused together should not come back together. */
+const JITTER = 0.2;
+const LONGEST_WAIT_MS = 120_000;
 
 /** Chooses a provider for each request, falls over to the next one, and tries again after faults that may pass. */
 export class ModelRouter {
-  private readonly latencyMs = new Map<ModelProvider, number>();
+  providers: ModelProvider[] = [];
+  strategy: RoutingStrategy = 'ordered';
+  budgetUsd = 0;
+  private roles: RoleModels = {};
+  private readonly records = new WeakMap<ModelProvider, TrackRecord>();
 
   /** `budgetUsd` is for each run, and 0 means none. */
-  constructor(
-    readonly providers: ModelProvider[],
-    readonly strategy: RoutingStrategy = 'ordered',
-    readonly budgetUsd = 0,
-  ) {
-    if (providers.length === 0) throw new Refusal('A router needs at least one provider.');
+  constructor(providers: ModelProvider[], strategy?: RoutingStrategy, budgetUsd?: number, roles?: RoleModels) {
+    this.configure(providers, strategy, budgetUsd, roles);
   }
 
+  /** Applies from the next request, in the middle of a conversation too. */
+  configure(
+    providers: ModelProvider[],
+    strategy: RoutingStrategy = 'ordered',
+    budgetUsd = 0,
+    roles: RoleModels = {},
+  ): void {
+    if (providers.length === 0) throw new Refusal('A router needs at least one provider.');
+    if (!STRATEGIES.includes(strategy))
+      throw new Refusal(`"${strategy}" is not one of the strategies: ${STRATEGIES.join(', ')}.`);
+    if (!(budgetUsd >= 0))
+      throw new Refusal(`A budget is a number of US dollars, or 0 for none, and not ${budgetUsd}.`);
+    [this.providers, this.strategy, this.budgetUsd, this.roles] = [providers, strategy, budgetUsd, roles];
+  }
+
+  /** The estimated tokens that fit in the window of the model that is next for a role. Infinite if that is unknown. */
+  roomFor(role: Role = 'main'): number {
+    const [first] = this.lineUp(role);
+    return first ? this.recordOf(first).room : Infinity;
+  }
+
+  /** An overflow is thrown at once, with `roomFor` lowered, for the caller to send less. */
   async complete(request: ModelRequest, options: RoutingOptions): Promise<RoutedReply> {
-    const queue = this.providers
-      .toSorted((a, b) => this.rank(a) - this.rank(b))
-      .map((provider) => ({ provider, tries: 0, delayMs: 0 }));
-    let failure: ModelError | undefined;
-    for (const { provider, tries, delayMs } of queue) {
-      if (failure) {
-        options.onRetry(failure.message, delayMs);
-        await sleep(delayMs, undefined, { signal: options.signal });
+    const { role = 'main', signal } = options;
+    const queue = this.lineUp(role).map((provider): Try => ({ provider, failures: 0, notBefore: 0 }));
+    const failures = new Map<ModelProvider, ModelError>();
+    let last: { provider: ModelProvider; error: ModelError } | undefined;
+    for (let next = queue.shift(); next; next = queue.shift()) {
+      const { provider } = next;
+      if (last) {
+        const delayMs = Math.max(0, Math.ceil(next.notBefore - performance.now()));
+        options.onRetry(last.error.message, delayMs, provider === last.provider ? undefined : provider.model);
+        await sleep(delayMs, undefined, { signal });
       }
       try {
         return await this.ask(provider, request, options);
       } catch (error) {
-        if (options.signal.aborted || !(error instanceof ModelError)) throw error;
-        failure = error;
-        const backoffMs = BACKOFF_MS[tries];
-        if (!error.mayPass || backoffMs === undefined) continue;
-        queue.push({
-          provider,
-          tries: tries + 1,
-          delayMs: Math.min(error.response.retryAfterMs ?? backoffMs, LONGEST_WAIT_MS),
-        });
+        if (signal.aborted || !(error instanceof ModelError) || error.fault === 'overflow') throw error;
+        if (role === 'main') this.recordOf(provider).failed();
+        last = { provider, error };
+        failures.set(provider, error);
+        const delayMs = role === 'main' ? delayAfter(error, next.failures) : Infinity;
+        if (delayMs <= LONGEST_WAIT_MS)
+          queue.push({ provider, failures: next.failures + 1, notBefore: performance.now() + delayMs });
+        queue.sort((a, b) => a.notBefore - b.notBefore);
       }
     }
-    throw failure ?? new Refusal('The router has no provider.');
+    throw combined([...failures.values()]);
   }
 
-  private async ask(provider: ModelProvider, request: ModelRequest, options: StreamOptions): Promise<RoutedReply> {
-    const started = performance.now();
-    const reply = await provider.complete(request, options);
-    this.latencyMs.set(provider, performance.now() - started);
-    const { price, model } = provider;
-    const costUsd = price && reply.usage && (reply.usage.input * price.input + reply.usage.output * price.output) / 1e6;
-    return { ...reply, model, costUsd };
+  private async ask(provider: ModelProvider, request: ModelRequest, options: RoutingOptions): Promise<RoutedReply> {
+    const { model, price } = provider;
+    const { role = 'main', signal } = options;
+    signal.throwIfAborted();
+    const [record, input, startedAt] = [this.recordOf(provider), tokensOfRequest(request), performance.now()];
+    let streamed = '';
+    let firstTokenAt: number | undefined;
+    const hear = (text: string): string => {
+      firstTokenAt ??= performance.now();
+      streamed += text;
+      return text;
+    };
+    const charge = (reply?: Reply): number | undefined => {
+      const usage = reply?.usage ?? { input, output: Math.max(tokensIn(streamed), reply ? tokensOfMessage(reply) : 0) };
+      const costUsd = reply?.costUsd ?? (price && costAt(price, usage));
+      options.onCharge?.({ role, model, usage, costUsd, isEstimate: reply?.usage ? undefined : true });
+      return costUsd;
+    };
+
+    let reply: Reply;
+    try {
+      reply = await provider.complete(request, {
+        signal,
+        onText: (text) => options.onText(hear(text)),
+        onReasoning: (text) => {
+          hear(text);
+          options.onReasoning?.(text);
+        },
+      });
+    } catch (error) {
+      if (streamed || signal.aborted) charge();
+      if (error instanceof ModelError && error.fault === 'overflow')
+        record.overflowed(input, error.response.contextWindow);
+      throw error;
+    }
+    record.answered((firstTokenAt ?? performance.now()) - startedAt, input, reply.usage?.input);
+    return { ...reply, model, costUsd: charge(reply) };
+  }
+
+  private lineUp(role: Role): ModelProvider[] {
+    const isResting = (provider: ModelProvider): number => Number(this.recordOf(provider).isResting);
+    const ranked = this.providers.toSorted((a, b) => isResting(a) - isResting(b) || this.rank(a) - this.rank(b));
+    return [...new Set([...((role !== 'main' && this.roles[role]) || []), ...ranked])];
   }
 
   /** Lower goes first. A provider not yet timed goes first, so that it gets timed. */
@@ -75,9 +152,29 @@ export class ModelRouter {
       case 'cost':
         return provider.price ? provider.price.input + provider.price.output : Number.MAX_VALUE;
       case 'latency':
-        return this.latencyMs.get(provider) ?? 0;
+        return this.recordOf(provider).latencyMs ?? 0;
       case 'capability':
         return -(provider.contextWindow ?? 0);
     }
   }
+
+  private recordOf(provider: ModelProvider): TrackRecord {
+    const record = this.records.get(provider) ?? new TrackRecord(provider);
+    this.records.set(provider, record);
+    return record;
+  }
+}
+
+/** Infinite if another try is of no use. */
+function delayAfter({ fault, response }: ModelError, failures: number): number {
+  const backoffMs = fault === 'unreachable' || fault === 'server' ? BACKOFF_MS[fault][failures] : undefined;
+  return backoffMs === undefined ? Infinity : (response.retryAfterMs ?? backoffMs * (1 + JITTER * Math.random()));
+}
+
+/** The first choice's fault decides the remedy, and the message names them all. */
+function combined(errors: ModelError[]): ModelError {
+  const [{ fault, response } = new ModelError('not-found', '')] = errors;
+  const wait = response.retryAfterMs ?? 0;
+  const advice = wait > LONGEST_WAIT_MS ? [`It asks for a wait of ${Math.ceil(wait / 60_000)} minutes.`] : [];
+  return new ModelError(fault, [...errors.map(({ message }) => message), ...advice].join('\n'), response);
 }

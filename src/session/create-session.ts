@@ -12,26 +12,26 @@ import { DiskWorkspace } from '../draft/workspace.js';
 import { GoalState } from '../goal/goal-state.js';
 import { AllowedCommands } from '../guard/allowed-commands.js';
 import { createGuard } from '../guard/guard.js';
+import { createLoop } from '../loop/create-loop.js';
 import { History } from '../loop/history.js';
 import { Inbox } from '../loop/inbox.js';
 import { News } from '../loop/news.js';
-import { orchestrate } from '../loop/orchestrator.js';
-import type { Ending, Run } from '../loop/run.js';
+import { Progress } from '../loop/progress.js';
+import { Briefer } from '../loop/prompt/briefer.js';
 import { SteerQueue } from '../loop/steer-source.js';
-import { systemPrompt } from '../loop/system-prompt.js';
 import { Refusal } from '../store/errors.js';
 import { EventLog } from '../store/event-log.js';
 import { Home } from '../store/home.js';
 import { Timeline } from '../store/timeline.js';
+import { Approvals } from '../tools/approvals.js';
 import { createDefaultRegistry } from '../tools/default-registry.js';
+import { HeldCalls } from '../tools/held-calls.js';
 import { ToolPipeline } from '../tools/pipeline.js';
 import { looseEnds } from './loose-ends.js';
 import { Recorder, shielded } from './recorder.js';
 import { Runner } from './runner.js';
 import { Session, type SessionParts } from './session.js';
 import type { AgentSession, SessionConfig } from './types.js';
-
-const DEFAULT_MAX_TURNS = 50;
 
 export function createAgentSession(config: SessionConfig): AgentSession {
   const home = new Home(config.cwd, config.home);
@@ -61,17 +61,11 @@ export async function resumeAgentSession(runId: string, config: SessionConfig): 
 
 /** The only place where the parts meet. */
 function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): SessionParts {
-  const {
-    router,
-    approve,
-    approveHandoff,
-    security = {},
-    hooks = [],
-    maxIterations: maxTurns = DEFAULT_MAX_TURNS,
-  } = config;
+  const { router, approve, approveHandoff, security = {}, hooks = [] } = config;
   const cwd = home.workspace;
-  const [history, news, state, undoStack] = [new History(), new News(), new GoalState(), new UndoStack()];
-  const timeline = new Timeline([history, news, state]);
+  const [history, news, progress, held] = [new History(), new News(), new Progress(), new HeldCalls()];
+  const [state, undoStack] = [new GoalState(), new UndoStack()];
+  const timeline = new Timeline([history, news, progress, held, state]);
   const events = new Recorder(log, [(event) => timeline.append(event), (event) => undoStack.apply(event)], config);
 
   const workspace = config.workspace ?? new DiskWorkspace(cwd, config.encoding);
@@ -103,21 +97,33 @@ function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): 
 
   const registry = config.tools ?? createDefaultRegistry();
   const guard = config.guard ?? createGuard(security, new AllowedCommands(home.allowedCommands));
-  const pipeline = new ToolPipeline({ registry, guard, approve, approveHandoff, hooks, files, commands, events });
+  const approvals = new Approvals({ guard, approve, approveHandoff, events });
+  const pipeline = new ToolPipeline({ registry, guard, approvals, held, hooks, files, commands, events });
 
-  const inbox = new Inbox(config.steerSource ?? new SteerQueue(), events);
-  const loop = {
-    system: systemPrompt(),
+  const inbox = new Inbox(config.steerSource ?? new SteerQueue(), events, config);
+  const briefer = timeline.add(
+    new Briefer({
+      root: cwd,
+      workspace,
+      history,
+      changes: changeSet,
+      sources: config,
+      events,
+      reminders: () => state.reminders(),
+    }),
+  );
+  const loop = createLoop({
     tools: registry.specs(),
     history,
     inbox,
     news,
+    briefer,
+    progress,
     router,
     pipeline,
     events,
-    maxTurns,
-  };
-  const work = (run: Run): Promise<Ending> => orchestrate(loop, run);
+    settings: config,
+  });
   const runner = new Runner(events, inbox, config.signal);
   return {
     runId,
@@ -132,6 +138,6 @@ function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): 
     inbox,
     events,
     runner,
-    work,
+    ...loop,
   };
 }

@@ -9,7 +9,7 @@ export function looseEnds(events: RecordedEvent[]): RecordedEvent[] {
     if (event.type === 'reply') for (const call of event.calls) calls.set(call.id, call);
     if (event.type === 'tool-result') calls.delete(event.callId);
     if (event.type === 'queued') queued.set(event.queued.id, event.queued);
-    if (event.type === 'steer' || event.type === 'follow-up') queued.delete(event.id);
+    if (event.type === 'steer' || event.type === 'follow-up' || event.type === 'withdrawn') queued.delete(event.id);
     if (event.type === 'returned') for (const { id } of event.messages) queued.delete(id);
     if (event.type === 'run-start' || event.type === 'run-end') isRunning = event.type === 'run-start';
   }

@@ -40,6 +40,8 @@ export class Runner {
       const { cause, reason } = 'cause' in ending ? ending : {};
       this.recorder.record({ type: 'run-end', status: ending.status, cause, reason });
       await this.recorder.flush();
+      // Else what was said during that wait would be left for a run that may never come.
+      unsent.push(...(await this.inbox.handBack()));
       return { ending, run, unsent };
     });
     const running: State = { kind: 'running', abort, over: finished.catch(() => undefined) };

@@ -2,7 +2,9 @@ import type { ChangeManager } from '../draft/change-manager.js';
 import type { Ledger } from '../draft/ledger.js';
 import { chooseGoal, type GoalOptions } from '../goal/choose-goal.js';
 import { pursue, type GoalEnding, type RepairParts } from '../goal/repair-loop.js';
+import type { Loop } from '../loop/create-loop.js';
 import type { History } from '../loop/history.js';
+import type { PromptPart } from '../loop/prompt/layers.js';
 import type { Ending, Run } from '../loop/run.js';
 import type { SteerSource } from '../loop/steer-source.js';
 import type { Message } from '../model/provider.js';
@@ -14,7 +16,7 @@ import { warn, type Recorder } from './recorder.js';
 import type { Finished, Runner } from './runner.js';
 import type { AgentSession, GoalResult, RunResult } from './types.js';
 
-export interface SessionParts extends RepairParts {
+export interface SessionParts extends RepairParts, Loop {
   runId: string;
   cwd: string;
   logPath: string;
@@ -64,11 +66,11 @@ export class Session implements AgentSession {
       if (hasStarted()) events.record({ type: 'goal-end', attempts: state.attempts, ...outcomeOf(ending) });
     };
 
-    const { ending, unsent } = await runner.start<GoalEnding>(body, { onEnding });
+    const { ending, run, unsent } = await runner.start<GoalEnding>(body, { onEnding });
     const outcome = outcomeOf(ending);
     const cause = 'cause' in ending ? { cause: ending.cause } : {};
     const attempts = hasStarted() ? state.attempts : 0;
-    return { ...outcome, ...cause, achieved: outcome.status === 'achieved', attempts, unsent };
+    return { ...outcome, ...cause, achieved: outcome.status === 'achieved', attempts, spending: run.spending, unsent };
   }
 
   async runInWorkspace(command: string): Promise<RunResult> {
@@ -94,6 +96,14 @@ export class Session implements AgentSession {
     this.parts.inbox.followUp(message);
   }
 
+  editQueued(id: string, message: string): Promise<boolean> {
+    return this.parts.inbox.change(id, message);
+  }
+
+  withdraw(id: string): Promise<boolean> {
+    return this.parts.inbox.change(id, undefined);
+  }
+
   abort(): void {
     this.parts.runner.abort();
   }
@@ -112,6 +122,10 @@ export class Session implements AgentSession {
 
   getSession(): { messages: Message[] } {
     return { messages: structuredClone(this.parts.history.messages) };
+  }
+
+  getPrompt(): Promise<PromptPart[]> {
+    return this.parts.preview();
   }
 
   getEventLog(): { path: string } {
@@ -139,7 +153,14 @@ export class Session implements AgentSession {
 }
 
 function resultOf({ ending, run, unsent }: Finished<Ending>): RunResult {
-  return { ...ending, answer: run.answer, iterations: run.turns, toolCalls: run.toolCalls, unsent };
+  return {
+    ...ending,
+    answer: run.answer,
+    iterations: run.turns,
+    toolCalls: run.toolCalls,
+    spending: run.spending,
+    unsent,
+  };
 }
 
 function outcomeOf(ending: GoalEnding): { status: GoalStatus; message: string } {

@@ -2,14 +2,20 @@ import type { ChangeManager } from '../draft/change-manager.js';
 import type { Workspace } from '../draft/workspace.js';
 import type { GoalOptions } from '../goal/choose-goal.js';
 import type { Guard, SecurityConfig } from '../guard/guard.js';
+import type { Steering } from '../loop/inbox.js';
+import type { PromptSources } from '../loop/prompt/briefer.js';
+import type { PromptPart } from '../loop/prompt/layers.js';
+import type { Spending } from '../loop/spending.js';
 import type { SteerSource } from '../loop/steer-source.js';
 import type { Message } from '../model/provider.js';
 import type { ModelRouter } from '../model/router.js';
 import type { Cause, GoalStatus, LoggedEvent, Mode, QueuedMessage, RunStatus, SessionEvent } from '../store/events.js';
-import type { Approve, ApproveHandoff, ToolHook } from '../tools/pipeline.js';
+import type { Approve, ApproveHandoff } from '../tools/approvals.js';
+import type { ToolExecution, ToolHook } from '../tools/pipeline.js';
 import type { ToolRegistry } from '../tools/tool.js';
 
-export interface SessionConfig {
+/** `maxIterations`, `toolExecution` and `steering` are read when needed, so a host may change them at any time. */
+export interface SessionConfig extends PromptSources {
   cwd: string;
   router: ModelRouter;
   /** For logs, change sets and replicas. Default: `TILLER_HOME`, else `~/.tiller`. Never inside the workspace. */
@@ -18,6 +24,9 @@ export interface SessionConfig {
   encoding?: string;
   /** Model turns before a run pauses. Default: 50. */
   maxIterations?: number;
+  /** Default: 'parallel'. */
+  toolExecution?: ToolExecution;
+  steering?: Steering;
   security?: SecurityConfig;
   /** Absent, the answer is no. */
   approve?: Approve;
@@ -49,6 +58,8 @@ export interface RunResult {
   answer: string;
   iterations: number;
   toolCalls: number;
+  /** Side requests included. */
+  spending: Spending;
   /** Steers and follow-ups that the run ended without. */
   unsent: QueuedMessage[];
 }
@@ -60,6 +71,7 @@ export interface GoalResult {
   attempts: number;
   message: string;
   cause?: Cause;
+  spending: Spending;
   unsent: QueuedMessage[];
 }
 
@@ -80,6 +92,9 @@ export interface AgentSession {
   stopProcess(id: number): Promise<void>;
   injectSteer(message: string, focus?: string): void;
   followUp(message: string): void;
+  /** For a message that still waits, by the id in its 'queued' event. False if it is too late. */
+  editQueued(id: string, message: string): Promise<boolean>;
+  withdraw(id: string): Promise<boolean>;
   /** Ends the current run. The session stays usable. */
   abort(): void;
   /**
@@ -88,6 +103,8 @@ export interface AgentSession {
    */
   rewind(to: number): Promise<number>;
   getSession(): { messages: Message[] };
+  /** What the next request would hold, in order, with each part's layer and tokens. */
+  getPrompt(): Promise<PromptPart[]>;
   /** JSON Lines, complete on disk when a run returns. */
   getEventLog(): { path: string };
   /** Ends the session's processes and keeps what is stored. May be called twice. */

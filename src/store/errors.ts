@@ -1,6 +1,15 @@
+import type { ToolFault } from './events.js';
+
 /** A request that Tiller declines. Its message names the cause and is fit to show to the user or the model. */
 export class Refusal extends Error {
   override name = 'Refusal';
+  /** Its class, where it ends a tool call. */
+  readonly fault: ToolFault;
+
+  constructor(message?: string, { fault = 'refused', ...options }: ErrorOptions & { fault?: ToolFault } = {}) {
+    super(message, options);
+    this.fault = fault;
+  }
 }
 
 export function messageOf(error: unknown): string {

@@ -6,12 +6,42 @@ export interface ToolCall {
   name: string;
   /** JSON text as the model sent it, which may be invalid. */
   arguments: string;
+  /** The reply reached its token limit in this call, so it is never run, whatever the server made of the rest. */
+  isCutOff?: true;
 }
 
+/** Tokens. Those read from a cache are part of `input`, and reasoning is part of `output`. */
 export interface Usage {
   input: number;
   output: number;
+  cached?: number;
 }
+
+/** What a request is for. Each role can have models of its own. */
+export type Role = 'main' | 'summary';
+
+/** What one request took. */
+export interface Charge {
+  role: Role;
+  model: string;
+  usage: Usage;
+  /** Absent where the price is unknown. */
+  costUsd?: number;
+  /** The server gave no count, as for a reply that was cancelled. */
+  isEstimate?: true;
+}
+
+/** The five layers of a prompt, in the order in which they are first sent. */
+export type PromptLayer = 'system' | 'configuration' | 'context' | 'input' | 'lessons';
+
+/** Why Tiller spoke up in the middle of a run. */
+export type Correction = 'errors' | 'circle' | 'markup' | 'cut-off';
+
+export type Warning =
+  /** The server read far fewer tokens than were sent. */
+  | { kind: 'prompt-cut'; model: string; sent: number; read: number }
+  /** A budget cannot hold for a model without a price. */
+  | { kind: 'no-price'; model: string };
 
 /** Data that means something only to the provider that sent it, and goes back to no other. */
 export interface Opaque {
@@ -94,13 +124,26 @@ export type ToolDisplay =
 export type CommandEnd =
   { kind: 'exited'; code: number } | { kind: 'timed-out'; seconds: number } | { kind: 'stopped' };
 
-export type ToolStatus = 'ok' | 'error' | 'denied' | 'skipped';
+/** A call is `held` if a steer came between the model's making it and its start. */
+export type ToolStatus = 'ok' | 'error' | 'denied' | 'skipped' | 'held';
+/** The class of a call that failed. */
+export type ToolFault = 'call' | 'path' | 'match' | 'denied' | 'refused' | 'system';
 export type ApprovalAnswer = 'once' | 'always' | 'no';
 export type Mode = 'quick' | 'normal';
 
 /** Why a run paused or failed, for hosts that offer a remedy. */
 export type Cause =
-  'key' | 'unreachable' | 'not-found' | 'server' | 'request' | 'turns' | 'budget' | 'refused' | 'internal';
+  | 'key'
+  | 'unreachable'
+  | 'not-found'
+  | 'server'
+  | 'request'
+  | 'overflow'
+  | 'turns'
+  | 'budget'
+  | 'stalled'
+  | 'refused'
+  | 'internal';
 export type RunStatus = 'done' | 'paused' | 'aborted' | 'failed';
 export type GoalStatus = 'achieved' | 'qualified' | 'blocked' | 'paused' | 'aborted' | 'failed';
 
@@ -111,18 +154,58 @@ export type RecordedEvent =
   | { type: 'run-start'; mode?: Mode }
   | { type: 'run-end'; status: RunStatus; reason?: string; cause?: Cause }
   | { type: 'task'; message: string }
+  /** A message waits, or one that was waiting under this id has been edited. */
   | { type: 'queued'; queued: QueuedMessage }
+  | { type: 'withdrawn'; id: string }
   | { type: 'steer'; id: string; turn: number; message: string; focus?: string }
   | { type: 'follow-up'; id: string; message: string }
   | { type: 'returned'; messages: QueuedMessage[] }
-  /** Tiller's own words to the model. */
-  | { type: 'note'; text: string; isNews?: boolean }
+  /** What follows the system rules in every request, until the next such event. */
+  | { type: 'briefing'; configuration: string; context: string }
+  /** Tiller's own words to the model. A note with a `topic` outdates the earlier ones on it, and outlasts a summary. */
+  | {
+      type: 'note';
+      text: string;
+      isNews?: boolean;
+      layer?: PromptLayer;
+      topic?: string;
+      label?: string;
+      correction?: Correction;
+    }
+  /** Tool output up to the event `upTo` is cut to `keep` characters. */
+  | { type: 'pruned'; upTo: number; keep: number }
+  /** This text stands in for the conversation up to the event `upTo`, except the user's words and notes with a topic. */
+  | { type: 'summarised'; upTo: number; text: string; hasFailed?: true }
   | { type: 'request'; turn: number; digest: string }
-  | { type: 'retry'; reason: string; delayMs: number }
-  | { type: 'reply'; text: string; calls: ToolCall[]; cut?: boolean; model?: string; usage?: Usage; opaque?: Opaque }
+  /** `next` is the model that is tried after the delay, if it is another. */
+  | { type: 'retry'; reason: string; delayMs: number; next?: string }
+  | {
+      type: 'reply';
+      text: string;
+      calls: ToolCall[];
+      cut?: boolean;
+      model?: string;
+      reasoning?: string;
+      usage?: Usage;
+      opaque?: Opaque;
+    }
+  | ({ type: 'charge' } & Charge)
+  | { type: 'warning'; warning: Warning }
   | { type: 'tool-start'; callId: string; name: string; subject: string }
   | { type: 'approval'; callId: string; answer: ApprovalAnswer }
-  | { type: 'tool-result'; callId: string; name: string; status: ToolStatus; content: string; display?: ToolDisplay }
+  | {
+      type: 'tool-result';
+      callId: string;
+      name: string;
+      status: ToolStatus;
+      content: string;
+      display?: ToolDisplay;
+      fault?: ToolFault;
+      /** The call waited for something, so the same result again is no sign of a circle. */
+      isWait?: true;
+      /** The second result of a held call. The model gets it inside that of `release`. */
+      isReleased?: true;
+    }
   | ({ type: 'change'; layer: Layer; followsWorkspace?: true } & StoredChange)
   /** A write to the user's files begins. The decision follows, or else 'not-written'. */
   | ({ type: 'writing' } & StoredEntry)
@@ -149,6 +232,8 @@ export type RecordedEvent =
 /** Progress that only a live display needs. A recorded event with the whole of it follows. */
 export type LiveEvent =
   | { type: 'text'; text: string }
+  | { type: 'reasoning'; text: string }
+  | { type: 'summarising' }
   /** The output so far of the command or check that is running. */
   | { type: 'output'; output: string }
   | { type: 'copying'; done: number; total: number };

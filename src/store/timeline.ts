@@ -16,6 +16,12 @@ export class Timeline {
 
   constructor(private readonly folds: Fold[] = []) {}
 
+  /** For a fold that is made later than the timeline, but before its first event. */
+  add<T extends Fold>(fold: T): T {
+    this.folds.push(fold);
+    return fold;
+  }
+
   /** Takes the log's events in order, and keeps the folds in step. */
   append(event: LoggedEvent): void {
     this.all.push(event);

@@ -20,7 +20,7 @@ export const editTool = defineTool({
 
   async execute({ path, old_string: from, new_string: to, replace_all: everywhere = false }, { files }) {
     const file = await files.open(path);
-    if (!file.exists) throw new Refusal(`There is no file ${file.path}. Use write to create one.`);
+    if (!file.exists) throw new Refusal(`There is no file ${file.path}. Use write to create one.`, { fault: 'path' });
     return saveText(file, replaceText(file.text, withLineFeeds(from), withLineFeeds(to), everywhere));
   },
 });

@@ -1,24 +1,13 @@
-import { once } from 'node:events';
-import type { Action, Guard, Risk } from '../guard/guard.js';
-import { messageOf, Refusal } from '../store/errors.js';
-import type { Events, ToolCall, ToolStatus } from '../store/events.js';
+import heldPrompt from '../../prompts/held.md';
+import type { Guard, Risk } from '../guard/guard.js';
+import { Refusal } from '../store/errors.js';
+import type { Events, ToolCall } from '../store/events.js';
+import { fill } from '../store/template.js';
+import type { Approvals } from './approvals.js';
+import { failureOf, type Outcome } from './failures.js';
+import type { HeldCalls } from './held-calls.js';
 import type { ToolContext, ToolOutput, ToolRegistry } from './tool.js';
 import { validate, type ValidCall } from './validate.js';
-
-export interface ApprovalRequest {
-  kind: 'tool' | 'plan';
-  callId: string;
-  tool: string;
-  /** For `shell`, the command. */
-  subject: string;
-  risk: Risk;
-}
-
-/** 'always' also allows the same command in this workspace from now on. */
-export type Approve = (request: ApprovalRequest) => boolean | 'always' | Promise<boolean | 'always'>;
-
-/** Must put the command to a person, each time: it runs on their real files. */
-export type ApproveHandoff = (request: ApprovalRequest) => boolean | Promise<boolean>;
 
 /** Code that runs around every call. Text that it returns is added to the result; `before` blocks the call by throwing. */
 export interface ToolHook {
@@ -26,63 +15,63 @@ export interface ToolHook {
   after?(call: ValidCall, output: ToolOutput): string | undefined | Promise<string | undefined>;
 }
 
-export interface PipelineParts extends Omit<ToolContext, 'signal'> {
+/** In `parallel`, neighbouring reads run side by side. Calls that change something keep their order in both. */
+export type ToolExecution = 'parallel' | 'sequential';
+
+export interface PipelineParts extends Pick<ToolContext, 'files' | 'commands'> {
   registry: ToolRegistry;
   guard: Guard;
-  approve: Approve | undefined;
-  approveHandoff: ApproveHandoff | undefined;
+  approvals: Approvals;
+  held: HeldCalls;
   hooks: ToolHook[];
   events: Events;
 }
 
-export interface CallOptions {
-  signal: AbortSignal;
+export interface CallOptions extends Pick<ToolContext, 'signal' | 'maxCharacters'> {
+  execution: ToolExecution;
   /** Whether a steer waits that the model had not seen when it made the call. */
   isSteered: () => Promise<boolean>;
 }
 
-type Outcome = ToolOutput & { status: ToolStatus };
-
-/** A call that was not let through, as opposed to one that went wrong. */
-class NotRun extends Refusal {
-  constructor(
-    readonly status: 'denied' | 'skipped',
-    reason: string,
-  ) {
-    super(`Not run. ${reason}`);
-  }
-}
-
 const MAX_RESULT_CHARACTERS = 50_000;
+const MAX_SIDE_BY_SIDE = 8;
 
-/** The one way from a model's call to a tool. Every call gets exactly one logged result. */
+/** The one way from a model's call to a tool. Every call gets exactly one result, logged in the order of the calls. */
 export class ToolPipeline {
   constructor(private readonly parts: PipelineParts) {}
 
-  async run(toolCall: ToolCall, options: CallOptions): Promise<void> {
-    const { registry, guard, hooks, files, commands, events } = this.parts;
-    const { signal } = options;
+  async run(calls: ToolCall[], options: CallOptions): Promise<void> {
+    for (const group of this.groupsOf(calls, options.execution)) {
+      const running = group.map((call) => ({ call, outcome: this.pass(call, options) }));
+      for (const { call, outcome } of running) this.record(call, await outcome);
+    }
+  }
+
+  private async pass(toolCall: ToolCall, options: CallOptions): Promise<Outcome> {
+    const { registry, guard, approvals, held, hooks, files, commands, events } = this.parts;
+    const { signal, maxCharacters } = options;
     const context: (string | undefined)[] = [];
     let outcome: Outcome;
     try {
       // 1. Validate the input.
       const call = validate(toolCall, registry);
-      const action = call.tool.action(call.input);
-      events.record({
-        type: 'tool-start',
-        callId: call.id,
-        name: call.tool.name,
-        subject: call.tool.subject(call.input),
-      });
+      const { id: callId, tool, input } = call;
+      const action = tool.action(input);
+      events.record({ type: 'tool-start', callId, name: tool.name, subject: tool.subject(input) });
       // 2. Check permission.
-      const mustAsk = await this.checkPermission(action, options);
-      // 3. Assess the risk, and put it to the user where permission is theirs to give.
+      signal.throwIfAborted();
+      const permission = guard.permit(action);
+      if (permission.kind === 'denied') throw new Refusal(permission.reason, { fault: 'denied' });
+      if (action.kind !== 'read' && (await options.isSteered()))
+        return { status: 'held', content: fill(heldPrompt, { number: held.nextNumber }) };
+      // 3. Assess the risk, and put it to the user where permission is theirs to give. No rule covers a handoff.
       const risk = guard.assess(action);
-      if (mustAsk) await this.ask(call, action, risk, signal);
+      if (permission.kind === 'ask' || action.kind === 'handoff') await approvals.require(call, action, risk, signal);
       // 4. Before-hooks.
       for (const hook of hooks) context.push(await hook.before?.(call, risk));
       // 5. Execute.
-      const output = await call.tool.execute(call.input, { files, commands, signal });
+      const release = (number: number): Promise<string> => this.release(number, options);
+      const output = await tool.execute(input, { files, commands, signal, maxCharacters, release });
       // 6. After-hooks.
       for (const hook of hooks) context.push(await hook.after?.(call, output));
       outcome = { status: 'ok', ...output };
@@ -91,42 +80,47 @@ export class ToolPipeline {
       outcome = failureOf(error, signal);
     }
     // 8. Add context for the model.
-    const content = [bounded(outcome.content), ...context].filter(Boolean).join('\n\n').toWellFormed();
-    events.record({ type: 'tool-result', callId: toolCall.id, name: toolCall.name, ...outcome, content });
+    return { ...outcome, content: [bounded(outcome.content), ...context].filter(Boolean).join('\n\n').toWellFormed() };
   }
 
-  /** Throws if the call may not run, and returns whether the user must be asked first. */
-  private async checkPermission(action: Action, { signal, isSteered }: CallOptions): Promise<boolean> {
-    signal.throwIfAborted();
-    if (action.kind !== 'read' && (await isSteered())) {
-      throw new NotRun('skipped', 'The user has sent a new message. Read it, then call again if this still fits.');
+  /** Passes a held call through again. What comes of it is for the result of the call that released it. */
+  private async release(number: number, options: CallOptions): Promise<string> {
+    const { held } = this.parts;
+    const call = held.get(number);
+    if (!call) return `No such call is held. Those that are: ${held.numbers().join(', ') || 'none'}.`;
+    if (await options.isSteered()) return 'Still held, because the user has sent another message.';
+    const outcome = await this.pass(call, { ...options, isSteered: () => Promise.resolve(false) });
+    this.record(call, outcome, true);
+    return outcome.content;
+  }
+
+  private record({ id: callId, name }: ToolCall, outcome: Outcome, isReleased?: true): void {
+    this.parts.events.record({ type: 'tool-result', callId, name, ...outcome, isReleased });
+  }
+
+  private groupsOf(calls: ToolCall[], execution: ToolExecution): ToolCall[][] {
+    const groups: ToolCall[][] = [];
+    let reads: ToolCall[] | undefined;
+    for (const call of calls) {
+      const canShare = execution === 'parallel' && this.onlyReads(call);
+      if (canShare && reads && reads.length < MAX_SIDE_BY_SIDE) reads.push(call);
+      else {
+        groups.push([call]);
+        reads = canShare ? groups.at(-1) : undefined;
+      }
     }
-    const permission = this.parts.guard.permit(action);
-    if (permission.kind === 'denied') throw new NotRun('denied', permission.reason);
-    // No rule and no blanket approval covers a handoff.
-    return permission.kind === 'ask' || action.kind === 'handoff';
+    return groups;
   }
 
-  private async ask({ id, tool, input }: ValidCall, action: Action, risk: Risk, signal: AbortSignal): Promise<void> {
-    const { guard, events } = this.parts;
-    const approve = action.kind === 'handoff' ? this.parts.approveHandoff : this.parts.approve;
-    const request = { kind: 'tool', callId: id, tool: tool.name, subject: tool.subject(input), risk } as const;
-    const answered = new AbortController();
-    const answer = await Promise.race([
-      once(signal, 'abort', answered),
-      Promise.resolve().then(() => approve?.(request)),
-    ]).finally(() => answered.abort());
-    signal.throwIfAborted();
-    events.record({ type: 'approval', callId: id, answer: answer === 'always' ? answer : answer ? 'once' : 'no' });
-    if (!answer) throw new NotRun('denied', 'The user did not approve it. Do not try it in another form.');
-    if (answer === 'always') guard.remember(action);
+  private onlyReads(call: ToolCall): boolean {
+    try {
+      const { tool, input } = validate(call, this.parts.registry);
+      return !tool.runsAlone && tool.action(input).kind === 'read';
+    } catch {
+      // It is refused when its turn comes.
+      return false;
+    }
   }
-}
-
-function failureOf(error: unknown, signal: AbortSignal): Outcome {
-  if (error instanceof NotRun) return { status: error.status, content: error.message };
-  if (signal.aborted) return { status: 'skipped', content: 'Not run. The user stopped the run.' };
-  return { status: 'error', content: `Error: ${messageOf(error)}` };
 }
 
 function bounded(content: string): string {

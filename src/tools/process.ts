@@ -14,6 +14,7 @@ export const processTool = defineTool({
   subject: ({ id, stop }) => (stop ? `${id} (stop)` : String(id)),
   // Starting it was approved, and looking at it or ending it does nothing new.
   action: () => ({ kind: 'read' }),
+  runsAlone: true,
 
   async execute({ id, stop, wait = 0 }, context) {
     if (stop) await context.commands.background.stop(id);
@@ -29,7 +30,11 @@ export async function reportOn(
   const { output, end } = await commands.background.read(id, waitSeconds * 1000, signal);
   const state = end ? `has ended: ${end.kind === 'stopped' ? 'stopped' : describeEnd(end)}` : 'is running';
   const lines = [output.trimEnd(), `[Process ${id} ${state}]`, ...harvestNotes(await commands.collect())];
-  return { content: lines.filter(Boolean).join('\n'), display: end && { kind: 'exit', end, output } };
+  return {
+    content: lines.filter(Boolean).join('\n'),
+    display: end && { kind: 'exit', end, output },
+    isWait: !end && waitSeconds > 0 ? true : undefined,
+  };
 }
 
 export function harvestNotes({ staged, tooLarge, ignored }: Harvest): string[] {

@@ -4,7 +4,6 @@ import { Refusal } from '../store/errors.js';
 import { defineTool } from './tool.js';
 
 const MAX_LINES = 2000;
-const MAX_CHARACTERS = 40_000;
 const MAX_LINE_LENGTH = 2000;
 
 export const readTool = defineTool({
@@ -14,9 +13,14 @@ export const readTool = defineTool({
   subject: ({ path }) => path,
   action: () => ({ kind: 'read' }),
 
-  async execute({ path, offset = 1, limit = MAX_LINES }, { files, signal }) {
+  async execute({ path, offset = 1, limit = MAX_LINES }, { files, signal, maxCharacters }) {
     const first = Math.max(1, Math.floor(offset));
-    const { lines, total } = await pageOf(await files.stream(path, signal), first, Math.min(limit, MAX_LINES));
+    const { lines, total } = await pageOf(
+      await files.stream(path, signal),
+      first,
+      Math.min(limit, MAX_LINES),
+      maxCharacters,
+    );
     if (total === 0) return { content: '[The file is empty.]', display: { kind: 'count', count: 0 } };
     if (lines.length === 0) throw new Refusal(`${path} has only ${total} lines.`);
 
@@ -31,10 +35,11 @@ async function pageOf(
   pieces: AsyncIterable<string>,
   first: number,
   limit: number,
+  maxCharacters: number,
 ): Promise<{ lines: string[]; total: number }> {
   const lines: string[] = [];
   let [total, characters, length, kept] = [0, 0, 0, ''];
-  const isWanted = (): boolean => total + 1 >= first && lines.length < limit && characters <= MAX_CHARACTERS;
+  const isWanted = (): boolean => total + 1 >= first && lines.length < limit && characters <= maxCharacters;
   const endLine = (lineEnd: string): void => {
     if (isWanted()) {
       const cut = length - kept.length;

@@ -3,6 +3,8 @@ import { nearestLines } from './nearest-lines.js';
 import { reindent } from './reindent.js';
 
 const MAX_PLACES_NAMED = 10;
+/** Shorter text is in a file by chance. */
+const MIN_TELLING_LENGTH = 10;
 
 /**
  * Replaces `from`, which must occur once unless `everywhere` is set. If it does not occur exactly, it may match whole
@@ -45,8 +47,10 @@ function replaceLines(text: string, from: string, to: string, everywhere: boolea
     ? [...bare.keys()].filter((start) => wanted.every((line, at) => fits(bare[start + at], line, at)))
     : [];
   if (starts.length === 0) {
-    throw new Refusal(
-      `old_string is not in the file. ${nearestLines(lines, wanted) ?? 'Read the file and copy the text exactly.'}`,
+    const mayBeMade = to.trim().length >= MIN_TELLING_LENGTH && !from.includes(to.trim()) && text.includes(to);
+const made = mayBeMade ? ' new_string is, so this edit may have been made already.' : '';
+throw new Refusal(`old_string is not in the file.${made} ${nearestLines(lines, wanted) ?? 'Read the file and copy the text exactly.'}`,
+      { fault: 'match' },
     );
   }
   if (starts.length > 1 && !everywhere) throw ambiguous(starts.slice(0, MAX_PLACES_NAMED).map((start) => start + 1));
@@ -67,5 +71,6 @@ function replaceLines(text: string, from: string, to: string, everywhere: boolea
 function ambiguous(lines: number[]): Refusal {
   return new Refusal(
     `old_string occurs more than once, at lines ${lines.join(', ')}. Include more of its surroundings, or set replace_all.`,
+    { fault: 'match' },
   );
 }

@@ -2,12 +2,14 @@ import * as z from 'zod';
 import description from '../../prompts/tools/shell.md';
 import { describeEnd } from '../exec/run-process.js';
 import type { LeftOut } from '../store/events.js';
+import { hintFor } from './command-hints.js';
 import { harvestNotes, reportOn } from './process.js';
 import { defineTool } from './tool.js';
 
 const DEFAULT_SECONDS = 120;
 /** Long enough for a server to say where it listens, or why it cannot. */
 const START_UP_SECONDS = 2;
+const WAITS = /^\s*(Start-)?sleep\s+[1-9]/i;
 
 export const shellTool = defineTool({
   name: 'shell',
@@ -32,6 +34,7 @@ export const shellTool = defineTool({
     const lines = [
       output.trimEnd(),
       `[${describeEnd(end)}]`,
+      hintFor(end),
       ...harvestNotes(harvest),
       hasMovedRefs &&
         "[That commit or ref exists only in the draft's copy of the repository. Use handoff for the user's.]",
@@ -39,7 +42,11 @@ export const shellTool = defineTool({
     ];
     const content = lines.filter(Boolean).join('\n');
     // The user must see that changes were dropped.
-    return { content, display: { kind: 'exit', end, output: harvest.tooLarge.length > 0 ? content : output } };
+    return {
+      content,
+      display: { kind: 'exit', end, output: harvest.tooLarge.length > 0 ? content : output },
+      isWait: WAITS.test(command) || undefined,
+    };
   },
 });
 

@@ -10,12 +10,18 @@ export interface ToolContext {
   files: DraftFiles;
   commands: DraftCommands;
   signal: AbortSignal;
+  /** How long a result should be at most, for the model's window. */
+  maxCharacters: number;
+  /** Runs a held call, and gives its result. */
+  release: (number: number) => Promise<string>;
 }
 
 /** One result for the model and one for the user. */
 export interface ToolOutput {
   content: string;
   display?: ToolDisplay;
+  /** The call waited for something to happen, so making it again is not going in circles. */
+  isWait?: true | undefined;
 }
 
 export interface Tool<Input = unknown> {
@@ -25,6 +31,8 @@ export interface Tool<Input = unknown> {
   /** What the call is about, for the user: a path, a pattern, a command. */
   subject(input: Input): string;
   action(input: Input): Action;
+  /** For a tool that asks no permission, and yet must not run beside others. */
+  runsAlone?: boolean;
   /** Throws a `Refusal` that tells the model what to do instead. */
   execute(input: Input, context: ToolContext): Promise<ToolOutput>;
 }
@@ -52,9 +60,25 @@ export class ToolRegistry {
   }
 
   specs(): ToolSpec[] {
-    return [...this.tools.values()].map(({ name, description, schema }) => {
-      const parameters = z.toJSONSchema(schema, { io: 'input', target: 'openapi-3.0' });
-      return { name, description: description.trim(), parameters: { ...parameters } };
-    });
+    return [...this.tools.values()].map((tool) => ({
+      name: tool.name,
+      description: tool.description.trim(),
+      parameters: { ...parametersOf(tool) },
+    }));
   }
+}
+
+/** Bounds are left to validation: they cost tokens in every request, and some servers refuse them. */
+export function parametersOf({ schema }: Tool): z.core.JSONSchema.BaseSchema {
+  return z.toJSONSchema(schema, {
+    io: 'input',
+    target: 'openapi-3.0',
+    override({ jsonSchema }) {
+      if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
+      if (jsonSchema.minItems === 1) delete jsonSchema.minItems;
+      if (jsonSchema.minimum !== 0 && jsonSchema.minimum !== 1) return;
+      delete jsonSchema.minimum;
+      delete jsonSchema.exclusiveMinimum;
+    },
+  });
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { messageOf, Refusal } from '../store/errors.js';
 import type { ToolCall } from '../store/events.js';
-import type { Tool, ToolRegistry } from './tool.js';
+import { parametersOf, type Tool, type ToolRegistry } from './tool.js';
 
 /** A call whose tool exists and whose input fits that tool's schema. */
 export interface ValidCall {
@@ -10,12 +10,23 @@ export interface ValidCall {
   input: unknown;
 }
 
+const SMALLER = 'Make a smaller call. For a long file, write its first part and add the rest with edit.';
+
 export function validate(call: ToolCall, registry: ToolRegistry): ValidCall {
-  const tool = registry.get(call.name);
-  if (!tool) throw new Refusal(`There is no tool named "${call.name}". The tools are: ${registry.names().join(', ')}.`);
-  const parsed = tool.schema.safeParse(parseArguments(call));
-  if (!parsed.success) throw new Refusal(`Wrong arguments for ${call.name}:\n${z.prettifyError(parsed.error)}`);
-  return { id: call.id, tool, input: parsed.data };
+  if (call.isCutOff) throw wrongCall(`The reply reached its token limit in this call, so it was not run. ${SMALLER}`);
+  const tool = registry.get(call.name) ?? registry.get(call.name.toLowerCase());
+  if (!tool) throw wrongCall(`There is no tool named "${call.name}". The tools are: ${registry.names().join(', ')}.`);
+  const input = parseArguments(call);
+  const first = tool.schema.safeParse(input);
+  const parsed = first.success ? first : tool.schema.safeParse(unquoted(input, first.error));
+  if (parsed.success) return { id: call.id, tool, input: parsed.data };
+  throw wrongCall(
+    `Wrong arguments for ${tool.name}, which takes ${signatureOf(tool)}:\n${z.prettifyError(parsed.error)}`,
+  );
+}
+
+function wrongCall(message: string): Refusal {
+  return new Refusal(message, { fault: 'call' });
 }
 
 function parseArguments(call: ToolCall): unknown {
@@ -23,8 +34,29 @@ function parseArguments(call: ToolCall): unknown {
     // Models write null for an optional argument that they leave out.
     return JSON.parse(call.arguments, (_, value: unknown) => value ?? undefined);
   } catch (error) {
-    throw new Refusal(
-      `The arguments for ${call.name} are not JSON (${messageOf(error)}). If they were cut off, make a smaller call.`,
+    throw wrongCall(
+      `The arguments for ${call.name} are not JSON (${messageOf(error)}). They may have been cut off. ${SMALLER}`,
     );
   }
+}
+
+/** A server that parses calls out of markup makes every value a string. */
+function unquoted(input: unknown, { issues }: z.ZodError): unknown {
+  if (typeof input !== 'object' || input === null) return input;
+  const wrong = issues.flatMap(({ code, path }) => (code === 'invalid_type' && path.length === 1 ? path : []));
+  const isLiteral = (value: unknown): value is string =>
+    typeof value === 'string' && /^(true|false|0|[1-9]\d*|\[[1-9]\d*(, ?[1-9]\d*)*\])$/i.test(value);
+  return Object.fromEntries(
+    Object.entries(input).map(([name, value]) => [
+      name,
+      wrong.includes(name) && isLiteral(value) ? JSON.parse(value.toLowerCase()) : value,
+    ]),
+  );
+}
+
+function signatureOf(tool: Tool): string {
+  const { properties = {}, required = [] } = parametersOf(tool);
+  return Object.keys(properties)
+    .map((name) => (required.includes(name) ? name : `${name} (optional)`))
+    .join(', ');
 }

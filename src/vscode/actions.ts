@@ -11,6 +11,9 @@ const COMMANDS: Record<Action, string> = {
   'toggle-try': 'tiller.toggleTryAfterEveryRun',
   'review-all': 'tiller.reviewAllFiles',
   'set-up-model': 'tiller.setUpModel',
+  'model-settings': 'tiller.openModelSettings',
+  'new-chat': 'tiller.newChat',
+  'show-prompt': 'tiller.showPrompt',
   'open-folder': 'vscode.openFolder',
   'manage-trust': 'workbench.trust.manage',
 };

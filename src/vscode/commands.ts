@@ -7,9 +7,10 @@ import { pickFolder, type Chats } from './chat/chats.js';
 import type { InputBox } from './chat/input-box.js';
 import { askForGoal, pursueWithProgress } from './goals.js';
 import type { Keys } from './model/keys.js';
-import { setUpModel } from './model/set-up-model.js';
+import { ModelSetUp } from './model/set-up-model.js';
 import { requireClearWay } from './obstacles.js';
 import { plainText } from './plain-text.js';
+import type { PromptView } from './prompt-view.js';
 import { report } from './report.js';
 import type { LensClick } from './review/hunk-lenses.js';
 import type { Review } from './review/review.js';
@@ -21,6 +22,7 @@ export interface Parts {
   view: ChatView;
   review: Review;
   keys: Keys;
+  prompt: PromptView;
 }
 
 export function registerCommands(parts: Parts): vscode.Disposable {
@@ -32,7 +34,11 @@ export function registerCommands(parts: Parts): vscode.Disposable {
     steer: () => steer(parts),
     stop: async () => (await chats.find())?.session.abort(),
     newChat: () => newChat(parts),
-    setUpModel: () => setUpModel(keys),
+    setUpModel: () => new ModelSetUp(keys, 'main').run(),
+    addFallbackModel: () => new ModelSetUp(keys, 'fallback').run(),
+    setUpSummaryModel: () => new ModelSetUp(keys, 'summary').run(),
+    openModelSettings: async () => vscode.commands.executeCommand('workbench.action.openSettings', 'tiller.model'),
+    showPrompt: () => showPrompt(parts),
     cleanUpReplicas: () => cleanUp(chats),
     forgetAllowedCommands: () => forgetAllowedCommands(chats),
 
@@ -72,6 +78,11 @@ async function runGoal({ chats, view }: Parts, words: string): Promise<void> {
   const chat = requireClearWay() && (await chats.ensure());
   const goal = chat && (await askForGoal(chat, words));
   if (chat && goal) await Promise.all([pursueWithProgress(chat, goal), view.reveal()]);
+}
+
+async function showPrompt({ chats, prompt }: Parts): Promise<void> {
+  const chat = requireClearWay() && (await chats.ensure());
+  if (chat) await prompt.show(await chat.session.getPrompt());
 }
 
 async function steer({ chats, input, view }: Parts): Promise<void> {

@@ -22,7 +22,9 @@ export function findObstacle(): Obstacle | undefined {
   if (!configuredModel()) {
     return {
       title: vscode.l10n.t('No model is set up'),
-      detail: vscode.l10n.t('Tiller works with any OpenAI-compatible server, hosted or on your machine.'),
+      detail: vscode.l10n.t(
+        "Tiller works with Copilot's models, or any OpenAI-compatible server, hosted or on your machine.",
+      ),
       remedy: { label: vscode.l10n.t('Set Up Model'), action: 'set-up-model' },
     };
   }

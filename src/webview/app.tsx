@@ -6,6 +6,7 @@ import { Composer } from './composer.js';
 import { post, useHostMessages } from './host.js';
 import { ObstacleNotice } from './notices.js';
 import type { Item, SessionKey, Status } from './protocol.js';
+import { SpendingLine } from './spending.js';
 import { Transcript } from './transcript.js';
 import { Welcome } from './welcome.js';
 
@@ -37,6 +38,7 @@ export function App(): JSX.Element {
       <div class="dock">
         {status && <States status={status} isRunning={isRunning} />}
         <Composer isRunning={isRunning} status={status} />
+        {status?.spending && <SpendingLine spending={status.spending} />}
       </div>
     </>
   );

@@ -1,12 +1,15 @@
 import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Icon, IconButton } from './controls.js';
 import { act, post, useHostMessages } from './host.js';
 import type { Status } from './protocol.js';
 
 export function Composer({ isRunning, status }: { isRunning: boolean; status: Status | undefined }): JSX.Element {
   const [text, setText] = useState('');
+  /** Undefined while its field is hidden. It goes with each steer until the run ends. */
+  const [focus, setFocus] = useState<string>();
+  const focusBox = useRef<HTMLInputElement>(null);
   const box = useRef<HTMLTextAreaElement>(null);
 
   useHostMessages((message) => {
@@ -23,6 +26,9 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
     return () => window.removeEventListener('focus', takeFocus);
   }, []);
 
+  useEffect(() => setFocus(undefined), [isRunning]);
+  useLayoutEffect(() => focusBox.current?.focus(), [focus === undefined]);
+
   const type = (typed: string): void => {
     setText(typed);
     post({ type: 'typed', text: typed });
@@ -30,7 +36,7 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
   const send = (whileRunning: 'steer' | 'follow-up'): void => {
     if (text.trim() === '') return;
     setText('');
-    post({ type: 'send', text, whileRunning });
+    post({ type: 'send', text, whileRunning, focus: focus?.trim() || undefined });
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
@@ -41,6 +47,20 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
   const hint = l10n.t('Enter steers · Alt+Enter queues a follow-up');
   return (
     <div class="composer">
+      {focus !== undefined && (
+        <label class="focus">
+          {l10n.t('Focus')}
+          <input
+            ref={focusBox}
+            value={focus}
+            placeholder={l10n.t('a file or a topic')}
+            onInput={(event) => setFocus(event.currentTarget.value)}
+            onKeyDown={({ key, isComposing }) =>
+              key === 'Enter' && !isComposing && setTimeout(() => box.current?.focus())
+            }
+          />
+        </label>
+      )}
       <textarea
         ref={box}
         rows={1}
@@ -75,6 +95,13 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
         >
           {l10n.t('Auto Try')}
         </button>
+        {isRunning && (
+          <IconButton
+            icon="pin"
+            label={focus === undefined ? l10n.t('Set a Focus for Steers') : l10n.t('Clear the Focus')}
+            onClick={() => setFocus(focus === undefined ? '' : undefined)}
+          />
+        )}
         {isRunning && <IconButton icon="stop-circle" label={l10n.t('Stop')} onClick={() => act('stop')} />}
         <IconButton
           icon="arrow-up"

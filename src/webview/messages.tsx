@@ -4,28 +4,37 @@ import { Icon, IconButton } from './controls.js';
 import { post } from './host.js';
 import { renderMarkdown } from './markdown.js';
 import type { MessageItem, ReplyItem, RewindItem } from './protocol.js';
+import { Reasoning } from './remarks.js';
 
-export function Message({ item: { as, text, seq } }: { item: MessageItem }): JSX.Element {
-  const tag = tagOf(as, seq === undefined);
+export function Message({ item }: { item: MessageItem }): JSX.Element {
   return (
     <div class="turn">
-      {seq !== undefined && (
-        <IconButton
-          icon="discard"
-          label={l10n.t('Rewind to Before This Message')}
-          onClick={() => post({ type: 'rewind', seq })}
-        />
-      )}
-      <div class={seq === undefined ? 'message queued' : 'message'}>
-        {tag && (
-          <div class="tag">
-            <Icon name={tag.icon} /> {tag.text}
-          </div>
-        )}
-        <div class="words">{text}</div>
+      <IconButton
+        icon="discard"
+        label={l10n.t('Rewind to Before This Message')}
+        onClick={() => post({ type: 'rewind', seq: item.seq })}
+      />
+      <div class="message">
+        <Tag item={item} isQueued={false} />
+        <div class="words">{item.text}</div>
       </div>
     </div>
   );
+}
+
+export function Tag({
+  item,
+  isQueued,
+}: {
+  item: Pick<MessageItem, 'as' | 'focus'>;
+  isQueued: boolean;
+}): JSX.Element | null {
+  const tag = tagOf(item.as, isQueued);
+  return tag ? (
+    <div class="tag">
+      <Icon name={tag.icon} /> {item.focus ? l10n.t('{0} · focus: {1}', tag.text, item.focus) : tag.text}
+    </div>
+  ) : null;
 }
 
 export function Rewound({ item: { seq, isUndo } }: { item: RewindItem }): JSX.Element {
@@ -43,10 +52,15 @@ export function Rewound({ item: { seq, isUndo } }: { item: RewindItem }): JSX.El
 
 export function Reply({ item }: { item: ReplyItem }): JSX.Element {
   return (
-    <div class="reply">
-      <div class="markdown" dangerouslySetInnerHTML={{ __html: renderMarkdown(item.text) }} />
-      {item.state === 'cut' && <div class="tag">{l10n.t('Cut short')}</div>}
-    </div>
+    <>
+      {item.reasoning && <Reasoning text={item.reasoning} isStreaming={item.state === 'streaming' && !item.text} />}
+      {item.text.trim() && (
+        <div class="reply">
+          <div class="markdown" dangerouslySetInnerHTML={{ __html: renderMarkdown(item.text) }} />
+          {item.state === 'cut' && <div class="tag">{l10n.t('Cut short')}</div>}
+        </div>
+      )}
+    </>
   );
 }
 

@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { Button, Icon } from './controls.js';
 import { act } from './host.js';
-import type { Action, LeftOutItem, Obstacle, OutcomeItem } from './protocol.js';
+import type { Action, LeftOutItem, Obstacle, OutcomeItem, WarningItem } from './protocol.js';
 
 interface NoticeProps {
   level: 'pass' | 'info' | 'warning' | 'error';
@@ -24,6 +24,35 @@ export function LeftOutNotice({ item }: { item: LeftOutItem }): JSX.Element {
   });
   return (
     <Notice level="info" title={l10n.t('Too large to copy for commands')} detail={lines.join('\n')} remedies={[]} />
+  );
+}
+
+export function WarningNotice({ item: { warning } }: { item: WarningItem }): JSX.Element {
+  const remedies = [{ label: l10n.t('Open Settings'), action: 'model-settings' } as const];
+  if (warning.kind === 'no-price') {
+    const detail = l10n.t('The price of {0} is unknown. Set it, and its requests will count.', warning.model);
+    return (
+      <Notice
+        level="warning"
+        title={l10n.t('The budget does not hold for this model')}
+        detail={detail}
+        remedies={remedies}
+      />
+    );
+  }
+  const detail = l10n.t(
+    "About {0} tokens were sent, and {1} read {2}. Raise the server's window (in Ollama, OLLAMA_CONTEXT_LENGTH), or set the model's context window so that Tiller compacts in time.",
+    warning.sent,
+    warning.model,
+    warning.read,
+  );
+  return (
+    <Notice
+      level="warning"
+      title={l10n.t('The server seems to drop part of the prompt')}
+      detail={detail}
+      remedies={remedies}
+    />
   );
 }
 
@@ -80,6 +109,14 @@ function noticeFor(outcome: OutcomeItem['outcome']): NoticeProps {
     case 'turns':
     case 'budget':
       return { level: 'info', title: l10n.t('Paused'), remedies: [goOn] };
+    case 'stalled':
+      return { level: 'warning', title: l10n.t('Paused: it needs your steer'), remedies: [goOn] };
+    case 'overflow':
+      return {
+        level: 'error',
+        title: l10n.t("The conversation does not fit the model's window, even compacted"),
+        remedies: [setUp, retry, { label: l10n.t('New Chat'), action: 'new-chat' }],
+      };
     case 'key':
       return { level: 'error', title: l10n.t('The API key is wrong or missing'), remedies: [setUp, retry] };
     case 'unreachable':

@@ -9,9 +9,34 @@ export interface MessageItem {
   kind: 'message';
   as: 'task' | 'goal' | 'steer' | 'follow-up';
   text: string;
-  /** Its number in the log, to rewind to. A message that is still queued has none. */
-  seq?: number;
+  focus?: string;
+  /** Its number in the log, to rewind to. */
+  seq: number;
 }
+
+export interface QueuedItem extends Pick<MessageItem, 'as' | 'text' | 'focus'> {
+  id: string;
+}
+
+/** Something that Tiller did of its own accord. */
+export interface RemarkItem {
+  kind: 'remark';
+  about:
+    'retry' | 'fallback' | 'context' | 'pruned' | 'summarised' | 'dropped' | 'errors' | 'circle' | 'markup' | 'cut-off';
+  subject: string;
+  body: string;
+  seconds?: number;
+}
+
+export interface WarningItem {
+  kind: 'warning';
+  warning: { kind: 'prompt-cut'; model: string; sent: number; read: number } | { kind: 'no-price'; model: string };
+}
+
+export type Spending = Record<
+  'requests' | 'input' | 'cached' | 'output' | 'costUsd' | 'unpriced' | 'estimated',
+  number
+>;
 
 export interface RewindItem {
   kind: 'rewind';
@@ -29,13 +54,15 @@ export interface ReplyItem {
   kind: 'reply';
   state: 'streaming' | 'whole' | 'cut';
   text: string;
+  reasoning?: string;
 }
 
 export interface ToolItem {
   kind: 'tool';
+  callId?: string;
   name: string;
   subject: string;
-  state: 'running' | 'asking' | 'ok' | 'error' | 'denied' | 'skipped';
+  state: 'running' | 'asking' | 'ok' | 'error' | 'denied' | 'skipped' | 'held';
   /** What the row shows when it is open: a result, a patch, or a command's output so far. */
   body: string;
   summary?: { kind: 'count'; count: number } | { kind: 'diff'; added: number; removed: number } | Ended;
@@ -65,6 +92,8 @@ export interface OutcomeItem {
     | 'not-found'
     | 'server'
     | 'request'
+    | 'overflow'
+    | 'stalled'
     | 'turns'
     | 'budget'
     | 'refused'
@@ -72,14 +101,15 @@ export interface OutcomeItem {
   detail: string;
 }
 
-export type Item = MessageItem | ReplyItem | ToolItem | CheckItem | OutcomeItem | RewindItem | LeftOutItem;
+export type Item =
+  MessageItem | ReplyItem | ToolItem | CheckItem | OutcomeItem | RewindItem | LeftOutItem | RemarkItem | WarningItem;
 
 export type Activity =
   | { kind: 'idle' }
   /** The last item shows what is going on. */
   | { kind: 'working' }
   | { kind: 'waiting' }
-  | { kind: 'retrying'; reason: string }
+  | { kind: 'summarising' }
   | { kind: 'copying'; done: number; total: number };
 
 export interface GoalLine {
@@ -112,6 +142,9 @@ export const ACTIONS = [
   'export-patch',
   'toggle-try',
   'set-up-model',
+  'model-settings',
+  'new-chat',
+  'show-prompt',
   'open-folder',
   'manage-trust',
 ] as const;
@@ -126,7 +159,8 @@ export interface Obstacle {
 
 export interface Status {
   activity: Activity;
-  queued: MessageItem[];
+  queued: QueuedItem[];
+  spending?: Spending;
   files: FileLine[];
   processes: { id: number; command: string }[];
   /** Commands that would install what an accepted manifest names. */
@@ -153,7 +187,9 @@ export type Answer = 'once' | 'always' | 'no';
 export type PageRequest =
   | { type: 'ready' }
   | { type: 'typed'; text: string }
-  | { type: 'send'; text: string; whileRunning: 'steer' | 'follow-up' }
+  | { type: 'send'; text: string; whileRunning: 'steer' | 'follow-up'; focus?: string }
+  /** With no text, withdraws it. */
+  | { type: 'change-queued'; id: string; text?: string }
   /** `item` is the index of the tool call that asks. */
   | { type: 'answer'; item: number; answer: Answer; acceptFirst?: string[] }
   | { type: 'open'; layer: Layer; path: string }

@@ -55,7 +55,7 @@ interface StepProps {
 }
 
 /** One line that opens. It is open while it runs, unless the user has chosen otherwise. */
-function Step({ state, icon, verb, subject, summary, children }: StepProps): JSX.Element {
+export function Step({ state, icon, verb, subject, summary, children }: StepProps): JSX.Element {
   const [choice, setChoice] = useState<boolean>();
   const isOpen = choice ?? (state === 'running' && Boolean(children));
   return (
@@ -103,6 +103,7 @@ function lookOf(tool: string): { icon: string; verb: string } {
     ['write', { icon: 'new-file', verb: l10n.t('Write') }],
     ['process', { icon: 'server-process', verb: l10n.t('Process') }],
     ['handoff', { icon: 'debug-console', verb: l10n.t('In your workspace') }],
+    ['release', { icon: 'debug-continue', verb: l10n.t('Release') }],
     ['shell', { icon: 'terminal', verb: l10n.t('Run') }],
   ]);
   return looks.get(tool) ?? { icon: 'tools', verb: tool };
@@ -111,6 +112,7 @@ function lookOf(tool: string): { icon: string; verb: string } {
 function summaryOf({ name, state, summary }: ToolItem): ComponentChildren {
   if (state === 'error') return l10n.t('failed');
   if (state === 'denied') return l10n.t('denied');
+  if (state === 'held') return l10n.t('held');
   if (state === 'skipped') return l10n.t('not run');
   if (summary?.kind === 'diff') return <LineCounts added={summary.added} removed={summary.removed} />;
   if (summary?.kind !== 'count') return summary && describeEnd(summary);

@@ -5,8 +5,10 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { Approval } from './approval.js';
 import { Icon } from './controls.js';
 import { Message, Reply, Rewound } from './messages.js';
-import { LeftOutNotice, Outcome } from './notices.js';
+import { LeftOutNotice, Outcome, WarningNotice } from './notices.js';
 import type { Activity, Item, Status } from './protocol.js';
+import { Queued } from './queued.js';
+import { Remark } from './remarks.js';
 import { CheckRow, ToolRow } from './steps.js';
 import { useFollowing } from './use-following.js';
 
@@ -37,7 +39,7 @@ export function Transcript({ items, status }: { items: Item[]; status: Status })
         )}
         <ActivityLine activity={activity} />
         {queued.map((item) => (
-          <Message item={item} />
+          <Queued key={item.id} item={item} />
         ))}
       </div>
     </div>
@@ -58,6 +60,10 @@ const Entry = memo(({ item, isOpenEnd }: { item: Item; isOpenEnd: boolean }): JS
       return <Rewound item={item} />;
     case 'left-out':
       return <LeftOutNotice item={item} />;
+    case 'remark':
+      return <Remark item={item} />;
+    case 'warning':
+      return <WarningNotice item={item} />;
     case 'outcome':
       return <Outcome item={item} offersRemedies={isOpenEnd} />;
   }
@@ -76,8 +82,8 @@ function describe(activity: Activity): string | undefined {
   switch (activity.kind) {
     case 'waiting':
       return l10n.t('Waiting for the model…');
-    case 'retrying':
-      return l10n.t('Trying again. {0}', activity.reason);
+    case 'summarising':
+      return l10n.t('Summarising earlier steps…');
     case 'copying':
       return l10n.t('Copying the workspace: {0} of {1} files', activity.done, activity.total);
     default:

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { GoalOptions } from '../../goal/choose-goal.js';
+import { NOTHING_SPENT, plus } from '../../loop/spending.js';
 import type { ModelRouter } from '../../model/router.js';
 import { createAgentSession, resumeAgentSession } from '../../session/create-session.js';
 import type { AgentSession, SessionConfig } from '../../session/types.js';
@@ -9,10 +10,12 @@ import type { Answer } from '../../webview/protocol.js';
 import { Disposables } from '../disposables.js';
 import { EditorWorkspace } from '../editor-workspace.js';
 import { report } from '../report.js';
+import { editorContext } from './editor-context.js';
 import { GoalProgress } from './goal-progress.js';
 import { GoalWatch } from './goal-watch.js';
 import { Leftovers } from './leftovers.js';
 import { PendingFiles } from './pending-files.js';
+import { runSettings } from './run-settings.js';
 import { Transcript } from './transcript.js';
 
 export interface ChatOptions {
@@ -31,6 +34,8 @@ export class Chat extends Disposables {
   readonly goal = new GoalProgress();
   readonly leftovers = new Leftovers();
   readonly files: PendingFiles;
+  /** No rewind takes this back. */
+  spending = NOTHING_SPENT;
   private readonly timeline = new Timeline([this.transcript, this.goal]);
   private readonly worked = this.own(new vscode.EventEmitter<void>());
   /** The agent has come to the end of a run by itself. */
@@ -49,10 +54,10 @@ export class Chat extends Disposables {
       home,
       router,
       workspace,
-      approve: () => chat?.ask() ?? false,
-      approveHandoff: async () => Boolean(await chat?.ask()),
-      replicaBudgetBytes:
-        vscode.workspace.getConfiguration('tiller.replica', folder).get('budgetMegabytes', 2048) * 2 ** 20,
+      approve: ({ callId }) => chat?.ask(callId) ?? false,
+      approveHandoff: async ({ callId }) => Boolean(await chat?.ask(callId)),
+      editorContext: () => editorContext(workspace),
+      ...runSettings(folder),
       onEvent: (event) => {
         if (chat) chat.apply(event);
         else past.push(event);
@@ -60,6 +65,7 @@ export class Chat extends Disposables {
       },
     };
     chat = new Chat(runId ? await resumeAgentSession(runId, config) : createAgentSession(config), workspace);
+    chat.own(vscode.workspace.onDidChangeConfiguration(() => Object.assign(config, runSettings(folder))));
     for (const event of past) chat.apply(event);
     await chat.files.refresh();
     return chat;
@@ -89,9 +95,9 @@ export class Chat extends Disposables {
   }
 
   /** Starts a task, or adds to the one that is running. */
-  say(text: string, whileRunning: 'steer' | 'follow-up'): void {
+  say(text: string, whileRunning: 'steer' | 'follow-up', focus?: string): void {
     if (!this.run) void this.start(() => this.session.run(text));
-    else if (whileRunning === 'steer') this.session.injectSteer(text);
+    else if (whileRunning === 'steer') this.session.injectSteer(text, focus);
     else this.session.followUp(text);
   }
 
@@ -144,9 +150,9 @@ export class Chat extends Disposables {
     return this.run;
   }
 
-  private async ask(): Promise<boolean | 'always'> {
+  private async ask(callId: string): Promise<boolean | 'always'> {
     const answer = await new Promise<Answer>((resolve) => {
-      this.question = { item: this.transcript.ask(), resolve };
+      this.question = { item: this.transcript.ask(callId), resolve };
       this.changed.fire();
     });
     return answer === 'always' ? answer : answer === 'once';
@@ -156,6 +162,7 @@ export class Chat extends Disposables {
     if ('seq' in event) this.timeline.append(event);
     else this.transcript.apply(event);
     this.leftovers.apply(event);
+    if (event.type === 'charge') this.spending = plus(this.spending, event);
     if (event.type === 'change') this.files.refreshSoon();
     this.changed.fire();
   }

@@ -36,6 +36,8 @@ export class PageHandler {
       case 'decide':
         await decide(chat, message.layer, message.choice, message.hunks);
         return;
+      case 'change-queued':
+        return this.changeQueued(chat, message.id, message.text);
       case 'rewind':
         return this.rewind(chat, message.seq);
       case 'stop-process':
@@ -47,6 +49,12 @@ export class PageHandler {
     }
   }
 
+  /** An edit that comes too late goes to the input box, to be sent as a message of its own. */
+  private async changeQueued({ session }: Chat, id: string, text: string | undefined): Promise<void> {
+    if (text === undefined) await session.withdraw(id);
+    else if (!(await session.editQueued(id, text))) this.input.giveBack(text);
+  }
+
   /** The message that is taken out of the chat returns to the input box, to be sent again or changed. */
   private async rewind(chat: Chat, seq: number): Promise<void> {
     const item = chat.transcript.items.find((candidate) => 'seq' in candidate && candidate.seq === seq);
@@ -55,21 +63,21 @@ export class PageHandler {
   }
 
   /** Whatever keeps a message from being taken, it goes back to the input box. */
-  private async send({ text, whileRunning }: PageMessage & { type: 'send' }): Promise<void> {
+  private async send(message: PageMessage & { type: 'send' }): Promise<void> {
     this.input.remember('');
     let isTaken = false;
     try {
-      isTaken = await this.take(text.trim(), whileRunning);
+      isTaken = await this.take({ ...message, text: message.text.trim() });
     } finally {
-      if (!isTaken) this.input.giveBack(text);
+      if (!isTaken) this.input.giveBack(message.text);
     }
   }
 
-  private async take(text: string, whileRunning: 'steer' | 'follow-up'): Promise<boolean> {
+  private async take({ text, whileRunning, focus }: PageMessage & { type: 'send' }): Promise<boolean> {
     const chat = text !== '' && requireClearWay() && (await this.chats.ensure());
     if (!chat) return false;
     if (!GOAL_COMMAND.test(text)) {
-      chat.say(text, whileRunning);
+      chat.say(text, whileRunning, focus);
       return true;
     }
 

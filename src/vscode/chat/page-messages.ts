@@ -7,7 +7,13 @@ const hunks = z.array(z.string());
 const request = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('typed'), text: z.string() }),
-  z.object({ type: z.literal('send'), text: z.string(), whileRunning: z.enum(['steer', 'follow-up']) }),
+  z.object({
+    type: z.literal('send'),
+    text: z.string(),
+    whileRunning: z.enum(['steer', 'follow-up']),
+    focus: z.string().optional(),
+  }),
+  z.object({ type: z.literal('change-queued'), id: z.string(), text: z.string().optional() }),
   z.object({
     type: z.literal('answer'),
     item: z.int(),

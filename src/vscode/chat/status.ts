@@ -12,13 +12,14 @@ export function statusOf(chat: Chat | undefined, triesEveryRun: boolean): Status
   return {
     activity: chat?.isRunning ? chat.transcript.activity : { kind: 'idle' },
     queued: [...(chat?.transcript.queued.values() ?? [])],
+    spending: chat?.spending.requests ? chat.spending : undefined,
     files: chat?.files.list.map(fileLine) ?? [],
     processes: [...(chat?.leftovers.processes ?? [])].map(([id, command]) => ({ id, command })),
     installs: [...(chat?.leftovers.installs ?? [])],
     undoable: chat?.leftovers.hasJustDecided ? describeDecision(chat) : undefined,
     goal: chat?.goal.standing && goalLine(chat.goal.standing),
     triesEveryRun,
-    model: configuredModel()?.model,
+    model: configuredModel()?.name,
     folder: chat && hasManyFolders ? vscode.workspace.getWorkspaceFolder(chat.workspace.folder)?.name : undefined,
     obstacle: findObstacle(),
   };

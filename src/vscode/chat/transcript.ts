@@ -1,5 +1,6 @@
 import type { RecordedEvent, SessionEvent } from '../../store/events.js';
-import type { Activity, Item, MessageItem, ToolItem } from '../../webview/protocol.js';
+import type { Activity, CheckItem, Item, QueuedItem, ReplyItem, ToolItem } from '../../webview/protocol.js';
+import { remarkOn } from './remarks.js';
 
 type EventOf<Type> = Extract<RecordedEvent, { type: Type }>;
 
@@ -11,46 +12,54 @@ const MAX_BODY_CHARACTERS = 8000;
  */
 export class Transcript {
   readonly items: Item[] = [];
-  readonly queued = new Map<string, MessageItem>();
+  readonly queued = new Map<string, QueuedItem>();
   activity: Activity = { kind: 'idle' };
+  /** The items that later events will replace. */
+  private readonly open = new Set<Item>();
   private hasAnswer = false;
   private readonly rewinds = new Set<number>();
 
   apply(event: SessionEvent): void {
     this.activity = activityAfter(event, this.activity);
-    const last = this.items.at(-1);
-    const streaming = last?.kind === 'reply' && last.state === 'streaming' ? last : undefined;
-    const openTool = last?.kind === 'tool' && (last.state === 'running' || last.state === 'asking') ? last : undefined;
-    const openCheck = last?.kind === 'check' && !last.end ? last : undefined;
+    const { streaming, openCheck } = this;
+    const openTool = this.openTools.findLast(({ callId }) => !('callId' in event) || callId === event.callId);
+    const remark = remarkOn(event);
+    if (event.type === 'retry') this.put(undefined, streaming);
+    if (remark) return this.put(remark);
 
     switch (event.type) {
       case 'task':
         return this.put({ kind: 'message', as: 'task', text: event.message, seq: event.seq });
-      case 'queued':
-        return void this.queued.set(event.queued.id, {
-          kind: 'message',
-          as: event.queued.kind,
-          text: event.queued.message,
-        });
+      case 'queued': {
+        const { id, kind, message, focus } = event.queued;
+        return void this.queued.set(id, { id, as: kind, text: message, focus });
+      }
       case 'steer':
-      case 'follow-up':
+      case 'follow-up': {
+        const focus = event.type === 'steer' ? event.focus : undefined;
         this.queued.delete(event.id);
-        return this.put({ kind: 'message', as: event.type, text: event.message, seq: event.seq });
+        return this.put({ kind: 'message', as: event.type, text: event.message, focus, seq: event.seq });
+      }
+      case 'withdrawn':
+        return void this.queued.delete(event.id);
       case 'returned':
         for (const { id } of event.messages) this.queued.delete(id);
         return;
       case 'text':
-        return this.put({ kind: 'reply', state: 'streaming', text: (streaming?.text ?? '') + event.text }, streaming);
-      case 'retry':
-        return this.put(undefined, streaming);
-      case 'reply':
-        this.hasAnswer = event.text.trim() !== '';
-        return this.put(
-          this.hasAnswer ? { kind: 'reply', state: event.cut ? 'cut' : 'whole', text: event.text } : undefined,
-          streaming,
-        );
-      case 'tool-start':
-        return this.put({ kind: 'tool', name: event.name, subject: event.subject, state: 'running', body: '' });
+      case 'reasoning': {
+        const reply = streaming ?? { kind: 'reply', state: 'streaming', text: '' };
+        return this.put({ ...reply, [event.type]: (reply[event.type] ?? '') + event.text }, streaming);
+      }
+      case 'reply': {
+        const { text, reasoning, cut } = event;
+        this.hasAnswer = text.trim() !== '';
+        const reply = { kind: 'reply', state: cut ? 'cut' : 'whole', text, reasoning } as const;
+        return this.put(this.hasAnswer || reasoning?.trim() ? reply : undefined, streaming);
+      }
+      case 'tool-start': {
+        const { callId, name, subject } = event;
+        return this.put({ kind: 'tool', callId, name, subject, state: 'running', body: '' });
+      }
       case 'approval':
         return this.put(openTool && { ...openTool, state: 'running' }, openTool);
       case 'output':
@@ -84,7 +93,7 @@ export class Transcript {
         this.hasAnswer = true;
         return this.put(outcomeOfGoal(event));
       case 'run-end':
-        this.put(openTool && { ...openTool, state: 'skipped' }, openTool);
+        for (const tool of this.openTools) this.put({ ...tool, state: 'skipped' }, tool);
         this.put(openCheck && { ...openCheck, end: { kind: 'stopped' } }, openCheck);
         return this.put(outcomeOfRun(event, this.hasAnswer));
       default:
@@ -94,21 +103,41 @@ export class Transcript {
 
   reset(): void {
     this.items.length = 0;
+    this.open.clear();
     this.queued.clear();
   }
 
-  /** Marks the call that has just started as waiting for the user, and returns its index. */
-  ask(): number {
-    const last = this.items.at(-1);
-    if (last?.kind === 'tool') this.put({ ...last, state: 'asking' }, last);
-    return this.items.length - 1;
+  /** Marks a call as waiting for the user, and returns its index. */
+  ask(callId: string): number {
+    const tool = this.openTools.findLast((candidate) => candidate.callId === callId);
+    const index = tool ? this.items.lastIndexOf(tool) : -1;
+    this.put(tool && { ...tool, state: 'asking' }, tool);
+    return index;
   }
 
-  /** Appends an item, if there is one, in place of the last, if that is given. */
-  private put(item: Item | undefined, replacing?: Item): void {
-    if (replacing) this.items.pop();
-    if (item) this.items.push(item);
+  private get streaming(): ReplyItem | undefined {
+    return [...this.open].find((item) => item.kind === 'reply');
   }
+
+  private get openCheck(): CheckItem | undefined {
+    return [...this.open].find((item) => item.kind === 'check');
+  }
+
+  private get openTools(): ToolItem[] {
+    return [...this.open].filter((item) => item.kind === 'tool');
+  }
+
+  /** Appends an item, if there is one, or puts it in the place of another. */
+  private put(item: Item | undefined, replacing?: Item): void {
+    this.items.splice(replacing ? this.items.lastIndexOf(replacing) : Infinity, 1, ...(item ? [item] : []));
+    if (replacing) this.open.delete(replacing);
+    if (item && isOpen(item)) this.open.add(item);
+  }
+}
+
+function isOpen(item: Item): boolean {
+  if (item.kind === 'check') return !item.end;
+  return 'state' in item && ['streaming', 'running', 'asking'].includes(item.state);
 }
 
 function activityAfter(event: SessionEvent, earlier: Activity): Activity {
@@ -117,13 +146,15 @@ function activityAfter(event: SessionEvent, earlier: Activity): Activity {
     case 'rewind':
       return { kind: 'idle' };
     case 'request':
-      return { kind: 'waiting' };
     case 'retry':
-      return { kind: 'retrying', reason: event.reason };
+      return { kind: 'waiting' };
+    case 'summarising':
+      return { kind: 'summarising' };
     case 'copying':
       return event.done < event.total ? { kind: 'copying', done: event.done, total: event.total } : { kind: 'working' };
     case 'run-start':
     case 'text':
+    case 'reasoning':
     case 'reply':
       return { kind: 'working' };
     default:

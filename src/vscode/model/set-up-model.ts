@@ -1,126 +1,205 @@
 import * as vscode from 'vscode';
-import { isServerUrl, OpenAICompatibleProvider } from '../../model/openai-compatible.js';
+import { isServerUrl, listModels, loadedWindow, type ServedModel } from '../../model/openai/discovery.js';
+import { callsTools } from '../../model/probe.js';
 import { ModelError } from '../../model/provider.js';
 import { messageOf } from '../../store/errors.js';
 import { plainText } from '../plain-text.js';
 import type { Keys } from './keys.js';
-import { configuredModel, OPENAI_URL, saveModel } from './model-settings.js';
+import { saveModel, type ModelEntry, type Slot } from './model-settings.js';
+import { pickSource, type Source } from './pick-source.js';
+import { PRESETS } from './presets.js';
+import { providerFor } from './providers.js';
 
-const SERVERS = {
-  OpenAI: OPENAI_URL,
-  OpenRouter: 'https://openrouter.ai/api/v1',
-  DeepSeek: 'https://api.deepseek.com/v1',
-  Gemini: 'https://generativelanguage.googleapis.com/v1beta/openai',
-  Ollama: 'http://localhost:11434/v1',
-  'LM Studio': 'http://localhost:1234/v1',
-  'llama.cpp': 'http://localhost:8080/v1',
-};
+/** A server with its key, or a vendor of the editor's, and the models that it offers. */
+interface Offer {
+  place: Pick<ModelEntry, 'baseUrl' | 'vendor'>;
+  apiKey?: string | undefined;
+  models: (ServedModel & { label?: string })[];
+}
 
 /** Each step knows what the earlier ones found. A fault sends the user back to the step that can mend it. */
 type Step =
-  | { ask: 'server' }
-  | { ask: 'address'; baseURL: string; fault?: string }
-  | { ask: 'key'; baseURL: string; fault?: string }
-  | { ask: 'model'; baseURL: string; apiKey: string | undefined; models: string[]; fault?: string };
+  | { ask: 'address' | 'key'; baseURL: string; fault?: string }
+  | { ask: 'model'; offer: Offer; fault?: string }
+  | { ask: 'nothing'; entry: ModelEntry; apiKey: string | undefined };
 
-/** Asks for a server, its key and a model, and tries them. Nothing is saved until all three are known. */
-export async function setUpModel(keys: Keys): Promise<void> {
-  let step: Step | undefined = { ask: 'server' };
-  while (step && step.ask !== 'model') {
-    if (step.ask === 'server') step = await askServer();
-    else if (step.ask === 'address') step = await askAddress(step);
-    else step = await askKey(step, keys);
+/** In less, the prompt and one file hardly fit. */
+const SMALL_WINDOW = 8000;
+
+/** Asks for a server, its key and a model, and has that make a tool call. Nothing is saved before. */
+export class ModelSetUp {
+  private readonly box: { title: string; ignoreFocusOut: true };
+
+  constructor(
+    private readonly keys: Keys,
+    private readonly slot: Slot,
+  ) {
+    const titles = {
+      main: vscode.l10n.t('Set Up Model'),
+      fallback: vscode.l10n.t('Add a Fallback Model'),
+      summary: vscode.l10n.t('Set Up a Model for Summaries'),
+    };
+    this.box = { title: titles[slot], ignoreFocusOut: true };
   }
-  const model = step && (await askModel(step));
-  if (!step || !model) return;
-  await keys.set(step.baseURL, step.apiKey);
-  await saveModel({ baseURL: step.baseURL, model });
+
+  async run(): Promise<void> {
+    const source = await pickSource(this.box.title);
+    let step = source && firstStep(source);
+    while (step && step.ask !== 'nothing') {
+      if (step.ask === 'model') step = await this.askModel(step.offer, step.fault);
+      else if (step.ask === 'address') step = await this.askAddress(step.baseURL, step.fault);
+      else step = await this.askKey(step.baseURL, step.fault);
+    }
+    if (!step) return;
+    const { entry, apiKey } = step;
+    if (entry.baseUrl) await this.keys.set(entry.baseUrl, apiKey);
+    await saveModel(this.slot, entry);
+    announce(entry, this.slot);
+  }
+
+  private async askAddress(baseURL: string, fault: string | undefined): Promise<Step | undefined> {
+    const typed = await vscode.window.showInputBox({
+      ...this.box,
+      value: baseURL,
+      valueSelection: baseURL.includes('<') ? [baseURL.indexOf('<'), baseURL.indexOf('>') + 1] : undefined,
+      placeHolder: vscode.l10n.t('Base URL, such as {0}', PRESETS.Ollama),
+      prompt: fault ?? vscode.l10n.t("The server's base URL: the part before /chat/completions."),
+      validateInput: (text) =>
+        isServerUrl(text.trim())
+          ? undefined
+          : vscode.l10n.t("The server's base URL must start with http:// or https:// and hold no password."),
+    });
+    return typed
+      ? { ask: 'key', baseURL: typed.trim().replace(/(\/chat\/completions|\/responses)?\/*$/, '') }
+      : undefined;
+  }
+
+  private async askKey(baseURL: string, fault: string | undefined): Promise<Step | undefined> {
+    const typed = await vscode.window.showInputBox({
+      ...this.box,
+      password: true,
+      value: await this.keys.get(baseURL),
+      placeHolder: vscode.l10n.t('API key, or nothing if the server needs none'),
+      prompt:
+        fault ?? vscode.l10n.t("It is kept in the editor's secret storage and sent only to {0}.", plainText(baseURL)),
+      validateInput: (text) =>
+        /^[!-~]*$/.test(text.trim()) ? undefined : vscode.l10n.t('A key has no spaces and only ASCII characters.'),
+    });
+    return typed === undefined ? undefined : tryServer(baseURL, typed.trim() || undefined);
+  }
+
+  private async askModel(offer: Offer, fault: string | undefined): Promise<Step | undefined> {
+    const items = offer.models.map((served) => ({ label: plainText(served.label ?? served.model), served }));
+    const another = offer.place.vendor ? [] : [{ label: vscode.l10n.t('Another model…'), alwaysShow: true }];
+    const placeHolder = vscode.l10n.t('Which model? It must be able to call tools.');
+    const choice =
+      items.length > 0
+        ? await vscode.window.showQuickPick<vscode.QuickPickItem & { served?: ServedModel }>([...items, ...another], {
+            ...this.box,
+            placeHolder,
+          })
+        : another[0];
+    if (!choice) return undefined;
+    const served = 'served' in choice ? choice.served : undefined;
+    const name =
+      served?.model ??
+      (
+        await vscode.window.showInputBox({ ...this.box, placeHolder: vscode.l10n.t("The model's name"), prompt: fault })
+      )?.trim();
+    return name
+      ? this.tryModel(offer, {
+          name,
+          ...offer.place,
+          ...(served?.contextWindow && { contextWindow: served.contextWindow }),
+        })
+      : undefined;
+  }
+
+  private async tryModel(offer: Offer, entry: ModelEntry): Promise<Step | undefined> {
+    const { apiKey } = offer;
+    const { name, baseUrl } = entry;
+    let fault: string | undefined;
+    const cancelled = new AbortController();
+    try {
+      const title = vscode.l10n.t('Asking {0} for a tool call…', plainText(name));
+      const hasCalled = await withProgress(title, cancelled, () =>
+        callsTools(providerFor(entry, apiKey), cancelled.signal),
+      );
+      if (!hasCalled && this.slot !== 'summary')
+        fault = vscode.l10n.t('It answered, but made no tool call. Tiller cannot work without them.');
+    } catch (error) {
+      if (cancelled.signal.aborted) return undefined;
+      fault = messageOf(error);
+      if (baseUrl && error instanceof ModelError && error.fault === 'key')
+        return { ask: 'key', baseURL: baseUrl, fault: plainText(fault) };
+    }
+
+    if (fault !== undefined) {
+      const [another, anyway] = [vscode.l10n.t('Choose Another'), vscode.l10n.t('Save Anyway')];
+      const choice = await vscode.window.showWarningMessage(
+        vscode.l10n.t('{0} did not pass the test.', name),
+        { modal: true, detail: fault },
+        another,
+        anyway,
+      );
+      if (choice !== anyway) return choice === another ? { ask: 'model', offer } : undefined;
+    }
+    // A local server knows the window only now that the test has made it load the model.
+    const contextWindow = baseUrl?.startsWith('http:') ? await loadedWindow(baseUrl, name, apiKey) : undefined;
+    return { ask: 'nothing', entry: { ...entry, ...(contextWindow && { contextWindow }) }, apiKey };
+  }
 }
 
-function box(): { title: string; ignoreFocusOut: true } {
-  return { title: vscode.l10n.t('Set Up Model'), ignoreFocusOut: true };
-}
-
-async function askServer(): Promise<Step | undefined> {
-  const current = configuredModel()?.baseURL ?? '';
-  const choice = await vscode.window.showQuickPick<vscode.QuickPickItem & { next: Step }>(
-    [...(isServerUrl(current) ? [[vscode.l10n.t('Current server'), current] as const] : []), ...Object.entries(SERVERS)]
-      .map(([label, baseURL]): vscode.QuickPickItem & { next: Step } => ({
-        label,
-        description: baseURL,
-        next: { ask: 'key', baseURL },
-      }))
-      .concat({ label: vscode.l10n.t('Another OpenAI-compatible server…'), next: { ask: 'address', baseURL: '' } }),
-    { ...box(), placeHolder: vscode.l10n.t('Where does the model run?') },
-  );
-  return choice?.next;
-}
-
-async function askAddress({ baseURL, fault }: Step & { ask: 'address' }): Promise<Step | undefined> {
-  const typed = await vscode.window.showInputBox({
-    ...box(),
-    value: baseURL,
-    placeHolder: vscode.l10n.t('Base URL, such as {0}', SERVERS.Ollama),
-    prompt: fault ?? vscode.l10n.t("The server's base URL: the part before /chat/completions."),
-    validateInput: (text) =>
-      isServerUrl(text.trim())
-        ? undefined
-        : vscode.l10n.t("The server's base URL must start with http:// or https:// and hold no password."),
-  });
-  return typed ? { ask: 'key', baseURL: typed.trim().replace(/(\/chat\/completions)?\/*$/, '') } : undefined;
-}
-
-async function askKey({ baseURL, fault }: Step & { ask: 'key' }, keys: Keys): Promise<Step | undefined> {
-  const typed = await vscode.window.showInputBox({
-    ...box(),
-    password: true,
-    value: await keys.get(baseURL),
-    placeHolder: vscode.l10n.t('API key, or nothing if the server needs none'),
-    prompt:
-      fault ?? vscode.l10n.t("It is kept in the editor's secret storage and sent only to {0}.", plainText(baseURL)),
-    validateInput: (text) =>
-      /^[!-~]*$/.test(text.trim()) ? undefined : vscode.l10n.t('A key has no spaces and only ASCII characters.'),
-  });
-  return typed === undefined ? undefined : tryServer(baseURL, typed.trim() || undefined);
+function firstStep(source: Source): Step | undefined {
+  if (source.kind === 'running')
+    return { ask: 'model', offer: { place: { baseUrl: source.baseURL }, models: source.models } };
+  if (source.kind !== 'editor') return { ask: source.kind === 'known' ? 'key' : 'address', baseURL: source.baseURL };
+  const models = source.models.map(({ id, name, maxInputTokens }) => ({
+    model: id,
+    label: name,
+    contextWindow: maxInputTokens,
+  }));
+  return { ask: 'model', offer: { place: { vendor: source.vendor }, models } };
 }
 
 async function tryServer(baseURL: string, apiKey: string | undefined): Promise<Step> {
-  const title = vscode.l10n.t('Asking {0} for its models…', plainText(baseURL));
+  const offer = { place: { baseUrl: baseURL }, apiKey, models: [] };
   try {
-    const models = await vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, () =>
-      new OpenAICompatibleProvider({ baseURL, apiKey, model: '' }).listModels(),
-    );
-    return { ask: 'model', baseURL, apiKey, models };
+    const title = vscode.l10n.t('Asking {0} for its models…', plainText(baseURL));
+    const models = await withProgress(title, undefined, () => listModels(baseURL, apiKey));
+    // Azure lists all that could be deployed, and takes only what has been.
+    if (!new URL(baseURL).hostname.endsWith('.azure.com')) return { ask: 'model', offer: { ...offer, models } };
+    return { ask: 'model', offer, fault: vscode.l10n.t('On Azure, this is the name of your deployment.') };
   } catch (error) {
     const fault = plainText(messageOf(error));
     if (error instanceof ModelError && error.fault === 'unreachable') return { ask: 'address', baseURL, fault };
     // A key may be good for chat and still not be allowed to list models.
-    if (error instanceof ModelError && error.response.status === 401) return { ask: 'key', baseURL, fault };
-    return {
-      ask: 'model',
-      baseURL,
-      apiKey,
-      models: [],
-      fault: vscode.l10n.t('{0} does not list its models.', plainText(baseURL)),
-    };
+    if (error instanceof ModelError && error.fault === 'key' && error.response.status !== 403)
+      return { ask: 'key', baseURL, fault };
+    return { ask: 'model', offer, fault: vscode.l10n.t('{0} does not list its models.', plainText(baseURL)) };
   }
 }
 
-async function askModel({ models, fault }: Step & { ask: 'model' }): Promise<string | undefined> {
-  if (models.length > 0) {
-    const choice = await vscode.window.showQuickPick<vscode.QuickPickItem & { model?: string }>(
-      [
-        ...models.map((model) => ({ label: plainText(model), model })),
-        { label: vscode.l10n.t('Another model…'), alwaysShow: true },
-      ],
-      { ...box(), placeHolder: vscode.l10n.t('Which model? It must be able to call tools.') },
-    );
-    if (!choice || choice.model) return choice?.model;
-  }
-  const typed = await vscode.window.showInputBox({
-    ...box(),
-    placeHolder: vscode.l10n.t("The model's name"),
-    prompt: fault,
+function withProgress<T>(title: string, canceller: AbortController | undefined, work: () => Promise<T>): Thenable<T> {
+  const options = { location: vscode.ProgressLocation.Notification, title, cancellable: canceller !== undefined };
+  return vscode.window.withProgress(options, (_, token) => {
+    token.onCancellationRequested(() => canceller?.abort());
+    return work();
   });
-  return typed?.trim();
+}
+
+/** A new main model shows in the chat, and needs no notice unless something is amiss. */
+function announce({ name, contextWindow = Infinity }: ModelEntry, slot: Slot): void {
+  const { showInformationMessage: inform, showWarningMessage: warn } = vscode.window;
+  const model = plainText(name);
+  if (contextWindow < SMALL_WINDOW) {
+    void warn(
+      vscode.l10n.t(
+        "{0} has a window of only {1} tokens. Raise the server's context length to 16,000 or more, then set the model up again.",
+        model,
+        contextWindow,
+      ),
+    );
+  } else if (slot === 'fallback') void inform(vscode.l10n.t('Tiller now falls back on {0}.', model));
+  else if (slot === 'summary') void inform(vscode.l10n.t('Tiller now writes its summaries with {0}.', model));
 }

@@ -1,0 +1,110 @@
+import type { ModelRequest } from '../../model/provider.js';
+import type { ModelRouter } from '../../model/router.js';
+import { tokensOfMessage, tokensOfRequest } from '../../model/tokens.js';
+import type { Events } from '../../store/events.js';
+import { isKept, pruned, summarised, type Entry, type History } from '../history.js';
+import type { Run } from '../run.js';
+import type { Summariser } from './summariser.js';
+
+export interface CompactorParts {
+  history: History;
+  router: ModelRouter;
+  summariser: Summariser;
+  events: Events;
+  request: () => ModelRequest;
+  /** Says again what must outlast a compaction and is not in the conversation. */
+  restate: () => void;
+}
+
+/** The rest of the window is for the reply. */
+const FULL = 0.8;
+/** A compaction frees this share of what it can, since each one costs the server its prompt cache. */
+const FREED = 0.5;
+/** Of an old result, enough to tell what it was and how it ended. */
+const OLD_RESULT_CHARACTERS = 160;
+const MIN_LATEST_RESULT_CHARACTERS = 400;
+
+/** Keeps requests within the model's window: by dropping old tool output if that will do, and else by a summary. */
+export class Compactor {
+  constructor(private readonly parts: CompactorParts) {}
+
+  /** Whether it made the next request smaller. */
+  async compactIfFull(run: Run, signal: AbortSignal): Promise<boolean> {
+    const { history, router, request, restate } = this.parts;
+    const [before, limit] = [tokensOfRequest(request()), router.roomFor() * FULL];
+    if (before <= limit) return false;
+
+    const { entries, digest } = history;
+    const roomForMessages = limit - (before - sizeOf(entries));
+    const spare = Math.max(0, roomForMessages - sizeOf(entries.filter(isKept)));
+    const target = roomForMessages - spare * FREED;
+    if (!this.prune(target)) await this.summarise(entries, spare * (1 - FREED), run, signal);
+    this.cutLatest(roomForMessages - spare * (1 - FULL));
+    if (history.digest !== digest) restate();
+    return tokensOfRequest(request()) < before;
+  }
+
+  /** Drops the oldest output, and none of the last turn's. Whether that reaches the target. */
+  private prune(target: number): boolean {
+    const { history, events } = this.parts;
+    const { entries } = history;
+    const old = entries.slice(0, Math.max(0, entries.findLastIndex(startsTurn)));
+    let [size, upTo] = [sizeOf(entries), 0];
+    for (const entry of old) {
+      if (size <= target) break;
+      const saved = sizeOf([entry]) - sizeOf(pruned([entry], entry.seq, OLD_RESULT_CHARACTERS));
+      if (saved > 0) [size, upTo] = [size - saved, entry.seq];
+    }
+    if (upTo > 0) events.record({ type: 'pruned', upTo, keep: OLD_RESULT_CHARACTERS });
+    return size <= target;
+  }
+
+  /** Half the allowance goes to the latest turns as they are, and half to a summary, made before their output was dropped. */
+  private async summarise(unpruned: Entry[], allowance: number, run: Run, signal: AbortSignal): Promise<void> {
+    const { history, summariser, events } = this.parts;
+    const { entries } = history;
+    const starts = [...entries.entries()].flatMap(([index, entry]) => (startsTurn(entry) ? index : []));
+    const lossy = (some: Entry[]): number => sizeOf(some.filter((entry) => !isKept(entry)));
+    // Output can be cut later, but a huge call, such as a write, can only go.
+    const lastFits = lossy(pruned(entries.slice(starts.at(-1)), Infinity, MIN_LATEST_RESULT_CHARACTERS)) <= allowance;
+    const from =
+      starts.find((index) => lossy(entries.slice(index)) <= allowance / 2) ??
+      (lastFits ? starts.at(-1) : entries.length);
+    const older = entries.slice(0, from ?? 0);
+    const upTo = older.at(-1)?.seq;
+    if (upTo === undefined || !older.some(startsTurn) || (lastFits && lossy(older) <= allowance / 2)) return;
+
+    const summary = await summariser.summarise(
+      unpruned.filter(({ seq }) => seq <= upTo),
+      allowance / 2,
+      run,
+      signal,
+    );
+    if (sizeOf(summarised(entries, upTo, summary.text)) < sizeOf(entries))
+      events.record({ type: 'summarised', upTo, ...summary });
+  }
+
+  /** The last resort, for results that are too large on their own. */
+  private cutLatest(target: number): void {
+    const { history, events } = this.parts;
+    const { entries } = history;
+    if (sizeOf(entries) <= target) return;
+    const upTo = entries.at(-1)?.seq ?? 0;
+    let keep = entries.reduce(
+      (longest, { message }) => Math.max(longest, message.role === 'tool' ? message.text.length : 0),
+      0,
+    );
+    do keep = Math.max(MIN_LATEST_RESULT_CHARACTERS, Math.floor(keep * 0.75));
+    while (keep > MIN_LATEST_RESULT_CHARACTERS && sizeOf(pruned(entries, upTo, keep)) > target);
+    if (sizeOf(pruned(entries, upTo, keep)) < sizeOf(entries)) events.record({ type: 'pruned', upTo, keep });
+  }
+}
+
+/** A cut just before a reply never parts a call from its result. */
+function startsTurn({ message }: Entry): boolean {
+  return message.role === 'assistant';
+}
+
+function sizeOf(entries: Entry[]): number {
+  return entries.reduce((sum, { message }) => sum + tokensOfMessage(message), 0);
+}

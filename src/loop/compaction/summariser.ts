@@ -1,0 +1,98 @@
+import instructions from '../../../prompts/compaction/summarise.md';
+import summaryPrompt from '../../../prompts/compaction/summary.md';
+import { ModelError } from '../../model/provider.js';
+import type { ModelRouter } from '../../model/router.js';
+import { tokensIn, tokensOfRequest } from '../../model/tokens.js';
+import type { Events } from '../../store/events.js';
+import { fill } from '../../store/template.js';
+import { shortened, type Entry } from '../history.js';
+import type { Meter } from '../meter.js';
+import type { Run } from '../run.js';
+
+const MAX_FAILURES_IN_A_RUN = 2;
+const MAX_TOKENS = 1500;
+const MIN_TOKENS = 100;
+/** The share of the summarising model's window that the steps may take. */
+const SHARE_FOR_STEPS = 0.6;
+const MAX_STEP_TOKENS = 60_000;
+const MAX_CALLS_NAMED = 20;
+const CALL_CHARACTERS = 100;
+/** On the safe side for code. */
+const CHARACTERS_A_TOKEN = 3;
+
+/** Writes the text that stands in for old turns. Without a usable answer from a model, that is their calls alone. */
+export class Summariser {
+  private readonly failures = new WeakMap<Run, number>();
+
+  constructor(private readonly parts: { router: ModelRouter; meter: Meter; events: Events }) {}
+
+  async summarise(
+    entries: Entry[],
+    allowance: number,
+    run: Run,
+    signal: AbortSignal,
+  ): Promise<{ text: string; hasFailed?: true }> {
+    const characters = Math.floor(Math.min(Math.max(allowance, MIN_TOKENS), MAX_TOKENS)) * CHARACTERS_A_TOKEN;
+    const failures = this.failures.get(run) ?? 0;
+    const fresh =
+      failures < MAX_FAILURES_IN_A_RUN ? await this.ask(entries, Math.floor(characters * 0.7), run, signal) : '';
+    if (!fresh) this.failures.set(run, failures + 1);
+
+    const earlier = entries
+      .map(({ message }) => /<notes>\n([^]*)\n<\/notes>/.exec(message.role === 'user' ? message.text : '')?.[1])
+      .find(Boolean);
+    const count = Math.min(MAX_CALLS_NAMED, Math.ceil((characters * 0.3) / CALL_CHARACTERS));
+    const calls = entries
+      .flatMap(({ message }) => (message.role === 'assistant' ? message.calls : []))
+      .slice(-count)
+      .map((call) => `- ${call.name} ${call.arguments}`.slice(0, CALL_CHARACTERS).toWellFormed());
+    const text = fill(summaryPrompt, { notes: fresh || (earlier ?? 'None.'), calls: calls.join('\n') || 'None.' });
+    return fresh ? { text } : { text, hasFailed: true };
+  }
+
+  /** Empty if the model fails or says nothing. One that runs on is cut off, and what it has said is used. */
+  private async ask(entries: Entry[], characters: number, run: Run, signal: AbortSignal): Promise<string> {
+    const { router, meter, events } = this.parts;
+    const text = stepsOf(entries, Math.min(router.roomFor('summary') * SHARE_FOR_STEPS, MAX_STEP_TOKENS));
+    const system = fill(instructions, { words: Math.floor(characters / 8) });
+    const request = { system, tools: [], messages: [{ role: 'user', text } as const] };
+    const enough = new AbortController();
+    let notes = '';
+    events.show({ type: 'summarising' });
+    try {
+      ({ text: notes } = await router.complete(request, {
+        role: 'summary',
+        signal: AbortSignal.any([signal, enough.signal]),
+        onText: (piece) => (notes += piece).length > characters && enough.abort(),
+        onRetry: () => (notes = ''),
+        onCharge: (charge) => meter.count(run, charge, tokensOfRequest(request)),
+      }));
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!enough.signal.aborted && !(error instanceof ModelError)) throw error;
+      if (!enough.signal.aborted) return '';
+    }
+    return notes.trim().slice(0, characters).toWellFormed();
+  }
+}
+
+/** The turns as plain text within a number of tokens. Long messages lose their middles first, and then the whole does. */
+function stepsOf(entries: Entry[], tokens: number): string {
+  const render = (keep: number): string =>
+    entries
+      .map(({ message }) => {
+        const calls =
+          message.role === 'assistant'
+            ? message.calls.map((call) => `\n${call.name} ${shortened(call.arguments, keep)}`)
+            : [];
+        const text =
+          message.role === 'user'
+            ? shortened(message.text, MAX_TOKENS * CHARACTERS_A_TOKEN)
+            : shortened(message.text, keep);
+        return `<${message.role}>\n${text}${calls.join('')}\n</${message.role}>`;
+      })
+      .join('\n');
+  let text = '';
+  for (const keep of [4000, 1000, 250]) if (tokensIn((text = render(keep))) <= tokens) return text;
+  return shortened(text, Math.floor((text.length * tokens) / tokensIn(text)));
+}

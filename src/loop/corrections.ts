@@ -1,0 +1,66 @@
+// What Tiller says to a model that has lost its way, and when it gives up.
+import circlePrompt from '../../prompts/corrections/circle.md';
+import cutOffPrompt from '../../prompts/corrections/cut-off.md';
+import errorsPrompt from '../../prompts/corrections/errors.md';
+import markupPrompt from '../../prompts/corrections/markup.md';
+import type { Reply } from '../model/provider.js';
+import type { Correction, Events } from '../store/events.js';
+import { fill } from '../store/template.js';
+import { ADVICE } from '../tools/failures.js';
+import { toolCalledInText } from './markup-call.js';
+import type { Progress } from './progress.js';
+import type { Ending } from './run.js';
+
+const ERRORS_TO_REFLECT = 3;
+const FAILED_TURNS_TO_PAUSE = 9;
+const STALE_TURNS_TO_NUDGE = 3;
+const STALE_TURNS_TO_PAUSE = 6;
+const UNFINISHED_REPLIES_TO_PAUSE = 3;
+
+/** A reply without calls is the model's answer, unless it is a call gone wrong or was cut off. */
+export function isAnswer(reply: Reply, tools: string[]): boolean {
+  return reply.calls.length === 0 && !flawOf(reply, tools);
+}
+
+/** Looks at the turn that is just over. Says something to the model if that may help, or returns the run's pause. */
+export function correct(reply: Reply, tools: string[], progress: Progress, events: Events): Ending | undefined {
+  const { faults, failedTurns, staleTurns, faultsAnswered, repliesWithoutCall } = progress;
+  const say = (correction: Correction, text: string): undefined =>
+    void events.record({ type: 'note', text: text.trim(), correction });
+
+  const flaw = reply.calls.length === 0 && flawOf(reply, tools);
+  if (flaw)
+    return repliesWithoutCall + 1 < UNFINISHED_REPLIES_TO_PAUSE
+      ? say(flaw.correction, flaw.prompt)
+      : stalled(flaw.reason);
+  if (failedTurns >= FAILED_TURNS_TO_PAUSE)
+    return stalled(`Every call in the last ${failedTurns} turns failed or was denied.`);
+  if (staleTurns >= STALE_TURNS_TO_PAUSE)
+    return stalled('The model is going in circles: it repeats calls and gets the same results.');
+  if (faults.length - faultsAnswered >= ERRORS_TO_REFLECT) {
+    const advice = [...new Set(faults)].map((fault) => ADVICE[fault]).join('\n');
+    return say('errors', fill(errorsPrompt, { count: faults.length, advice }));
+  }
+  return staleTurns === STALE_TURNS_TO_NUDGE ? say('circle', circlePrompt) : undefined;
+}
+
+function flawOf(
+  { text, isCutOff }: Reply,
+  tools: string[],
+): { correction: Correction; prompt: string; reason: string } | undefined {
+  if (isCutOff)
+    return {
+      correction: 'cut-off',
+      prompt: cutOffPrompt,
+      reason: "The model's replies keep reaching its token limit.",
+    };
+  const tool = toolCalledInText(text, tools);
+  if (!tool) return undefined;
+  const reason =
+    'The model writes its tool calls as text. Its server may need tool calling turned on, as by --jinja for llama.cpp.';
+  return { correction: 'markup', prompt: fill(markupPrompt, { tool }), reason };
+}
+
+function stalled(reason: string): Ending {
+  return { status: 'paused', cause: 'stalled', reason };
+}

@@ -1,0 +1,79 @@
+import type { RecordedEvent, ToolCall, ToolFault } from '../store/events.js';
+import { sha256 } from '../store/hash.js';
+
+type Result = Extract<RecordedEvent, { type: 'tool-result' }>;
+
+/** Times differ between two runs of a command that tell the model the same. */
+const TIMES = /\d[\d.]*\s?(?:[mµn]?s|sec(?:ond)?s?)\b|duration_ms:? [\d.]+|\d\d:\d\d:\d\d[\d.]*/g;
+const FRESH_STARTS = new Set(['run-start', 'steer', 'follow-up', 'attempt', 'edited', 'decision']);
+
+/** Whether the model is getting anywhere, as a fold over the event log. Anything new from the user starts it afresh. */
+export class Progress {
+  /** The latest calls, as long as each has failed. */
+  faults: ToolFault[] = [];
+  /** How many of those the model has been asked to reflect on. */
+  faultsAnswered = 0;
+  /** The latest replies that were neither a call nor an answer. */
+  repliesWithoutCall = 0;
+  /** The latest turns in which nothing worked. */
+  failedTurns = 0;
+  /** The latest turns that brought no new result and no new draft. */
+  staleTurns = 0;
+  /** The results that the model has had of the draft as it is. */
+  private readonly results = new Set<string>();
+  /** Each content that each file has had. Going back to one is no progress. */
+  private readonly drafts = new Set<string>();
+  private turn: { calls: ToolCall[]; isNew: boolean; hasWorked: boolean } = {
+    calls: [],
+    isNew: false,
+    hasWorked: false,
+  };
+
+  apply(event: RecordedEvent): void {
+    if (FRESH_STARTS.has(event.type)) this.reset();
+    // What was removed from the conversation has to be read again.
+    if (event.type === 'pruned' || event.type === 'summarised') this.results.clear();
+    if (event.type === 'reply') this.turn = { calls: event.calls, isNew: false, hasWorked: false };
+    if (event.type === 'tool-result') this.take(event);
+    if (event.type === 'note' && event.correction === 'errors') this.faultsAnswered = this.faults.length;
+    if (event.type === 'note' && (event.correction === 'markup' || event.correction === 'cut-off'))
+      this.repliesWithoutCall++;
+    if (event.type === 'change' && isFirst(this.drafts, `${event.path} ${event.draft?.type} ${event.draft?.content}`)) {
+      this.results.clear();
+      this.turn.isNew = true;
+    }
+  }
+
+  reset(): void {
+    this.faults = [];
+    this.faultsAnswered = this.repliesWithoutCall = this.failedTurns = this.staleTurns = 0;
+    for (const known of [this.results, this.drafts]) known.clear();
+  }
+
+  private take({ callId, name, content, fault, isWait, isReleased }: Result): void {
+    const { turn } = this;
+    const call = turn.calls.find(({ id }) => id === callId);
+    if (isFirst(this.results, sha256(name, canonical(call?.arguments ?? ''), content.replace(TIMES, ''))) || isWait)
+      turn.isNew = true;
+    this.faults = fault ? [...this.faults, fault] : [];
+    if (!fault) this.faultsAnswered = 0;
+    this.repliesWithoutCall = 0;
+    turn.hasWorked ||= !fault;
+    if (isReleased || call !== turn.calls.at(-1)) return;
+    this.staleTurns = turn.isNew ? 0 : this.staleTurns + 1;
+    this.failedTurns = turn.hasWorked ? 0 : this.failedTurns + 1;
+  }
+}
+
+function isFirst(known: Set<string>, key: string): boolean {
+  return known.size < known.add(key).size;
+}
+
+/** The same for arguments that differ only in their order or spacing. */
+function canonical(text: string): string {
+  try {
+    return JSON.stringify(Object.entries(JSON.parse(text) as object).sort(([a], [b]) => a.localeCompare(b)));
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,114 @@
+import path from 'node:path';
+import lessonsPrompt from '../../../prompts/layers/lessons.md';
+import changedPrompt from '../../../prompts/layers/rules-changed.md';
+import standingPrompt from '../../../prompts/compaction/standing.md';
+import type { ChangeSet } from '../../draft/change-set.js';
+import { ancestorsOf, pathWithin } from '../../draft/paths.js';
+import type { Workspace } from '../../draft/workspace.js';
+import type { Events, RecordedEvent } from '../../store/events.js';
+import { fill } from '../../store/template.js';
+import type { Briefing, History } from '../history.js';
+import { configurationOf, rulesIn } from './configuration.js';
+import { describeEditor, overviewOf, type EditorContext } from './context.js';
+import { ProjectFiles } from './project-files.js';
+
+export type Note = Extract<RecordedEvent, { type: 'note' }> & { topic: string };
+
+/** What a host adds to the prompt. Each is asked when the user has spoken, and is sent again only if it has changed. */
+export interface PromptSources {
+  editorContext?: () => EditorContext | undefined | Promise<EditorContext | undefined>;
+  lessons?: () => string[] | Promise<string[]>;
+}
+
+export interface BrieferParts {
+  root: string;
+  workspace: Workspace;
+  history: History;
+  changes: ChangeSet;
+  sources: PromptSources;
+  events: Events;
+  /** What higher parts need said again after a compaction, such as the goal. */
+  reminders: () => string[];
+}
+
+const FILE_TOOLS = new Set(['read', 'edit', 'write']);
+const USER_EVENTS = new Set(['run-start', 'follow-up']);
+const MAX_FILES_NAMED = 300;
+
+/**
+ * Keeps the model told of configuration, context and lessons. They start in the system prompt, which then stays fixed for
+ * the server's cache: whatever is new later is added as a message.
+ */
+export class Briefer {
+  /** Folders that the model has been in. Their rules apply from then on. */
+  private readonly folders = new Set<string>();
+  private isDue = true;
+  private hasNewFolder = false;
+
+  constructor(private readonly parts: BrieferParts) {}
+
+  apply(event: RecordedEvent): void {
+    const { root } = this.parts;
+    if (USER_EVENTS.has(event.type)) this.isDue = true;
+    if (event.type !== 'tool-start' || !FILE_TOOLS.has(event.name)) return;
+    for (const folder of ancestorsOf(pathWithin(root, path.resolve(root, event.subject)) ?? '')) {
+      this.hasNewFolder ||= !this.folders.has(folder);
+      this.folders.add(folder);
+    }
+  }
+
+  reset(): void {
+    this.folders.clear();
+  }
+
+  async update({ hasUserSpoken }: { hasUserSpoken: boolean }): Promise<void> {
+    const { history, events } = this.parts;
+    const isDue = this.isDue || hasUserSpoken;
+    if (!isDue && !this.hasNewFolder) return;
+    this.isDue = this.hasNewFolder = false;
+    const { briefing, notes } = await this.pending(isDue);
+    if (!history.briefing) events.record({ type: 'briefing', ...briefing });
+    for (const note of notes) events.record(note);
+  }
+
+  /** What the next request has besides the conversation so far. Nothing is logged. */
+  async pending(asksHost = true): Promise<{ briefing: Briefing; notes: Note[] }> {
+    const { root, workspace, history, sources } = this.parts;
+    const project = await ProjectFiles.open(root, workspace);
+    const configuration = await configurationOf(project);
+    const briefing = history.briefing ?? { configuration, context: overviewOf(project) };
+    const notes: Omit<Note, 'type'>[] = [];
+
+    if (configuration !== briefing.configuration || history.latestOn('rules'))
+      notes.push({
+        topic: 'rules',
+        layer: 'configuration',
+        text: fill(changedPrompt, { text: configuration || 'None.' }),
+      });
+    for (const folder of [...this.folders].filter((candidate) => !project.ignoreRules.ignores(candidate, true))) {
+      const text = await rulesIn(project, folder, `the files in ${folder}/`);
+      if (text) notes.push({ topic: `rules in ${folder}`, layer: 'configuration', text, label: `${folder}/AGENTS.md` });
+    }
+    const editor = asksHost ? describeEditor((await sources.editorContext?.()) ?? {}, project) : undefined;
+    if (editor) notes.push({ topic: 'editor', layer: 'context', ...editor });
+    const lessons = (asksHost && (await sources.lessons?.())) || [];
+    const list = lessons.map((lesson) => `- ${lesson}`).join('\n');
+    if (list) notes.push({ topic: 'lessons', layer: 'lessons', text: fill(lessonsPrompt, { list }) });
+
+    const news = notes.filter(({ topic, text }) => history.latestOn(topic) !== text);
+    return { briefing, notes: news.map((note) => ({ type: 'note', ...note })) };
+  }
+
+  /** After a compaction: what is changed, and what the work is for. */
+  restate(): void {
+    const { changes, reminders, events } = this.parts;
+    const paths = changes
+      .all()
+      .map((change) => change.path)
+      .sort();
+    if (paths.length > MAX_FILES_NAMED)
+      paths.splice(MAX_FILES_NAMED, Infinity, `and ${paths.length - MAX_FILES_NAMED} more`);
+    const text = [fill(standingPrompt, { files: paths.join(', ') || 'no file' }), ...reminders()].join('\n\n');
+    events.record({ type: 'note', topic: 'standing', layer: 'context', text });
+  }
+}

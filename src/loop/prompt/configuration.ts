@@ -1,0 +1,56 @@
+// The second layer: the project's rules and skills.
+import { parseDocument } from 'yaml';
+import rulesPrompt from '../../../prompts/layers/rules.md';
+import skillsPrompt from '../../../prompts/layers/skills.md';
+import { childOf } from '../../draft/paths.js';
+import { fill } from '../../store/template.js';
+import type { ProjectFiles } from './project-files.js';
+
+const RULES_FILE = 'AGENTS.md';
+const MAX_RULES_CHARACTERS = 32_000;
+const SKILL_FOLDERS = ['.agents/skills', '.github/skills', '.claude/skills'];
+const MAX_SKILLS = 50;
+const MAX_DESCRIPTION_CHARACTERS = 400;
+
+/** The rules from the top of the repository down to the workspace, and a line for each skill. */
+export async function configurationOf(project: ProjectFiles): Promise<string> {
+  const depth = project.repository.prefix.split('/').length - 1;
+  const folders = Array.from({ length: depth + 1 }, (_, level) =>
+    Array(depth - level)
+      .fill('..')
+      .join('/'),
+  );
+  const rules = await Promise.all(folders.map((folder) => rulesIn(project, folder, 'all files')));
+  return [...rules, await skillsOf(project)].filter(Boolean).join('\n\n');
+}
+
+export async function rulesIn(project: ProjectFiles, folder: string, scope: string): Promise<string | undefined> {
+  const path = childOf(folder, RULES_FILE);
+  const whole = await project.text(path);
+  if (!whole) return undefined;
+  const rest = whole.length > MAX_RULES_CHARACTERS ? `\n[The file goes on. Read the rest of ${path}.]` : '';
+  return fill(rulesPrompt, { scope, path, text: whole.slice(0, MAX_RULES_CHARACTERS).toWellFormed() + rest });
+}
+
+/** Only what each is for. The model reads a skill when it needs it. */
+async function skillsOf(project: ProjectFiles): Promise<string | undefined> {
+  const skills = new Map<string, string>();
+  for (const folder of SKILL_FOLDERS) {
+    for (const { name } of project.entriesOf(folder)) {
+      const path = `${folder}/${name}/SKILL.md`;
+      const text = skills.has(name) || skills.size === MAX_SKILLS ? undefined : await project.text(path);
+      if (text) skills.set(name, `- ${path}: ${descriptionOf(text)}`);
+    }
+  }
+  return skills.size > 0 ? fill(skillsPrompt, { list: [...skills.values()].join('\n') }) : undefined;
+}
+
+/** From the front matter. Many a description holds a colon and is no valid YAML, and is then taken as a line. */
+function descriptionOf(skill: string): string {
+  const [, front = '', body = skill] = /^---\s*\n([^]*?)\n---([^]*)/.exec(skill) ?? [];
+  const document = parseDocument(front);
+  const given: unknown =
+    document.errors.length === 0 ? document.get('description') : /^description:(.*)/m.exec(front)?.[1];
+  const description = typeof given === 'string' ? given : (/[^#\s].*/.exec(body)?.[0] ?? '');
+  return description.replace(/\s+/g, ' ').trim().slice(0, MAX_DESCRIPTION_CHARACTERS).toWellFormed();
+}

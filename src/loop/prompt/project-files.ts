@@ -1,0 +1,53 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { readVersion } from '../../draft/disk.js';
+import { IgnoreRules } from '../../draft/ignore-rules.js';
+import { isGitData, pathWithin } from '../../draft/paths.js';
+import { repositoryAt, type Repository } from '../../draft/repository.js';
+import { TextFile } from '../../draft/text-file.js';
+import { unlessUnreadable } from '../../draft/walk.js';
+import type { Workspace } from '../../draft/workspace.js';
+import { hasCode } from '../../store/errors.js';
+
+/** The user's own files, as the prompt's layers see them. The draft has no say, or the model could write its own rules. */
+export class ProjectFiles {
+  readonly ignoreRules: IgnoreRules;
+
+  static async open(root: string, workspace: Workspace): Promise<ProjectFiles> {
+    return new ProjectFiles(root, workspace, await repositoryAt(root));
+  }
+
+  private constructor(
+    readonly root: string,
+    private readonly workspace: Workspace,
+    readonly repository: Repository,
+  ) {
+    this.ignoreRules = new IgnoreRules(root, repository);
+  }
+
+  /** A link is followed only to Markdown in the repository, so that a cloned project cannot have a secret sent. */
+  async text(file: string): Promise<string | undefined> {
+    const { root, workspace, repository } = this;
+    const real = this.realPath(file);
+    const [inRepository, inWorkspace] = real ? [pathWithin(repository.top, real), pathWithin(root, real)] : [];
+    if (inRepository === undefined || isGitData(inRepository) || !/\.md$/i.test(inRepository)) return undefined;
+    const version = await (
+      inWorkspace === undefined ? readVersion(repository.top, inRepository) : workspace.read(inWorkspace)
+    ).catch(() => undefined);
+    return version && new TextFile(version.bytes, await workspace.encodingOf(inWorkspace ?? file)).text.trim();
+  }
+
+  entriesOf(folder: string): fs.Dirent[] {
+    const entries = unlessUnreadable(() => fs.readdirSync(path.join(this.root, folder), { withFileTypes: true })) ?? [];
+    return entries.sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
+  }
+
+  private realPath(file: string): string | undefined {
+    try {
+      return unlessUnreadable(() => fs.realpathSync.native(path.join(this.root, file)));
+    } catch (error) {
+      if (hasCode(error, 'ELOOP', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE')) return undefined;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,33 @@
+// Prices and context windows of hosted models, from the list that ships with @pydantic/genai-prices. Nothing is fetched.
+import { calcPrice, type PriceCalculationResult } from '@pydantic/genai-prices';
+import type { Usage } from '../store/events.js';
+import type { Price } from './provider.js';
+
+export interface Listed {
+  baseURL: string;
+  model: string;
+}
+
+/** Few enough to stay in the lowest tier of a price. */
+const SAMPLE_TOKENS = 1000;
+
+export function listedFacts(listed: Listed): { price?: Price; contextWindow?: number } {
+  const found = lookUp(listed, { input: SAMPLE_TOKENS, output: SAMPLE_TOKENS });
+  if (!found) return {};
+  const [input, output] = [(found.input_price * 1e6) / SAMPLE_TOKENS, (found.output_price * 1e6) / SAMPLE_TOKENS];
+  return { price: found.total_price > 0 ? { input, output } : undefined, contextWindow: found.model.context_window };
+}
+
+/** With the tiers, the hours and the cache prices of the list. An entry without prices is unknown, not free. */
+export function listedCost(listed: Listed, usage: Usage): number | undefined {
+  return lookUp(listed, usage)?.total_price || undefined;
+}
+
+export function costAt(price: Price, { input, output, cached = 0 }: Usage): number {
+  return ((input - cached) * price.input + cached * (price.cached ?? price.input) + output * price.output) / 1e6;
+}
+
+function lookUp({ baseURL, model }: Listed, { input, output, cached = 0 }: Usage): PriceCalculationResult {
+  const usage = { input_tokens: input, output_tokens: output, cache_read_tokens: Math.min(cached, input) };
+  return calcPrice(usage, model, { providerApiUrl: baseURL });
+}

@@ -1,0 +1,53 @@
+import { ModelError } from './provider.js';
+
+/** What a server said of a failure, in a response's status or in the middle of a stream. */
+export interface Complaint {
+  status: number | undefined;
+  /** For the user. */
+  message: string;
+  /** All that it sent, with codes and numbers. */
+  whole: string;
+  retryAfterMs?: number | undefined;
+}
+
+const OVERFLOW =
+  /context[_ ]length[_ ]exceeded|exceed_context_size|maximum (context|prompt) length|(prompt|input) is too long|input token count.*exceeds|greater than the context length|exceeds? (the )?([\w']+ ){0,4}(context (window|size|length)|token limit)|too many (input|prompt) tokens|request_too_large/i;
+const WINDOWS = [
+  /n_ctx\W+(\d+)/,
+  /(?:maximum (?:context|prompt) length is|context length of only) (\d+)/i,
+  /> (\d+) maximum/,
+  /tokens allowed \((\d+)\)/,
+];
+const OUT_OF_CREDIT = /insufficient[_ ](quota|balance|credits)|credit balance is too low/i;
+/** Gemini answers a wrong key with 400. */
+const WRONG_KEY = /API_KEY_INVALID|(pass a valid|invalid|incorrect) API key|API key not valid/i;
+const UNKNOWN_MODEL = /model_not_found|model not exist|not a valid model|invalid model/i;
+
+/** Classes a complaint. Its words count for more than its status, on which servers disagree. */
+export function faultOf(
+  { status, message, whole, retryAfterMs }: Complaint,
+  server: { name: string; model: string; hasKey: boolean },
+): ModelError {
+  const { name, model, hasKey } = server;
+  if (status === 413 || (status !== 429 && OVERFLOW.test(whole))) {
+    const contextWindow = Number(WINDOWS.map((pattern) => pattern.exec(whole)?.[1]).find(Boolean)) || undefined;
+    return new ModelError('overflow', `The conversation is too long for ${model}: ${message}`, {
+      status,
+      contextWindow,
+    });
+  }
+  if (status === 401 || status === 403 || (status === 400 && WRONG_KEY.test(whole)))
+    return new ModelError('key', `${name} ${hasKey ? 'refused the API key' : 'needs an API key'}: ${message}`, {
+      status,
+    });
+  if (status === 404 || (status === 400 && UNKNOWN_MODEL.test(whole)))
+    return new ModelError('not-found', `${name} has no model "${model}", or is not the API's base URL: ${message}`, {
+      status,
+    });
+  if (status === 402 || OUT_OF_CREDIT.test(whole))
+    return new ModelError('request', `The account at ${name} is out of credit: ${message}`, { status });
+  if (status === undefined) return new ModelError('server', `The reply from ${name} broke off: ${message}`);
+  if (status === 408 || status === 409 || status === 429 || status >= 500)
+    return new ModelError('server', `${name} could not answer: ${message}`, { status, retryAfterMs });
+  return new ModelError('request', `${name} refused the request: ${message}`, { status });
+}

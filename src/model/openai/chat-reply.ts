@@ -1,0 +1,130 @@
+import * as z from 'zod';
+import type { Usage } from '../../store/events.js';
+import { CallAssembler } from '../calls.js';
+import { ModelError, type ModelRequest, type Reply, type StreamOptions } from '../provider.js';
+import type { Stage } from '../silence.js';
+import { DONE } from './client.js';
+import { streamError } from './errors.js';
+import { ThinkTags } from './think-tags.js';
+import type { ReplyReader } from './wire.js';
+
+// Servers leave out any part of a chunk, so every part is optional.
+const text = z.string().nullish();
+const count = z.number().nullish().catch(undefined);
+const named = z.object({ name: text, arguments: z.unknown().optional() });
+const callPiece = z.object({
+  index: z.coerce.number().nullish().catch(undefined),
+  id: z.coerce.string().nullish(),
+  function: named.nullish(),
+  extra_content: z.unknown().optional(),
+});
+const detail = z.looseObject({ type: text, index: count, text, summary: text });
+const delta = z.object({
+  content: z
+    .union([text, z.array(z.object({ text })).transform((parts) => parts.map((part) => part.text).join(''))])
+    .optional(),
+  refusal: text,
+  reasoning_content: text,
+  reasoning: text.catch(undefined),
+  reasoning_details: z.array(detail).nullish(),
+  tool_calls: z.array(callPiece).nullish(),
+  function_call: named.nullish(),
+});
+const usageSchema = z.object({
+  prompt_tokens: count,
+  completion_tokens: count,
+  total_tokens: count,
+  prompt_cache_hit_tokens: count,
+  prompt_tokens_details: z.object({ cached_tokens: count }).nullish(),
+  cost: count,
+});
+const choice = z.object({
+  delta: delta.nullish(),
+  message: delta.nullish(),
+  finish_reason: text,
+  error: z.unknown().optional(),
+});
+const chunkSchema = z.object({ choices: z.array(choice).nullish(), usage: usageSchema.nullish() });
+
+/** Puts a reply together from Chat Completions chunks. */
+export class ChatReply implements ReplyReader {
+  stage: Stage = 'waiting';
+  private readonly reply: Reply = { text: '', calls: [] };
+  private readonly calls = new CallAssembler();
+  private readonly tags = new ThinkTags(
+    (piece) => this.say(piece),
+    (piece) => this.think(piece),
+  );
+  /** Reasoning under the names by which it came, and must go back. */
+  private readonly echo: { reasoning_content?: string; reasoning_details?: z.infer<typeof detail>[] } = {};
+
+  constructor(private readonly options: StreamOptions) {}
+
+  add(event: unknown): void {
+    if (event === DONE) return void (this.stage = this.stage === 'waiting' ? 'waiting' : 'finished');
+    const { choices, usage } = chunkSchema.parse(event);
+    const { delta: added, message, finish_reason: reason, error } = choices?.[0] ?? {};
+    if (usage?.prompt_tokens) Object.assign(this.reply, { usage: usageOf(usage), costUsd: usage.cost ?? undefined });
+    if (error || reason === 'error' || reason === 'insufficient_system_resource') throw streamError(error ?? reason);
+    if (reason === 'content_filter') throw new ModelError('request', "The server's content filter stopped the reply.");
+
+    // Some servers end with the whole message again.
+    const news = added ?? (this.stage === 'waiting' ? message : undefined);
+    if (news) this.take(news);
+    if (reason) this.stage = 'finished';
+    if (reason === 'length' || reason === 'max_tokens') this.reply.isCutOff = true;
+  }
+
+  toReply(request: ModelRequest, provider: string): Reply {
+    this.tags.end();
+    const extras = this.calls.extras();
+    const data = { ...this.echo, ...(extras.some(Boolean) && { extras }) };
+    return { ...this.reply, calls: this.calls.finish(request, this.reply.isCutOff), opaque: { provider, data } };
+  }
+
+  private take(news: z.infer<typeof delta>): void {
+    const { content, refusal, reasoning_content: thought, reasoning, reasoning_details: details, function_call } = news;
+    const pieces = news.tool_calls ?? (function_call ? [{ function: function_call }] : []);
+    if (
+      this.stage === 'waiting' &&
+      (content || refusal || thought || reasoning || details?.length || pieces.length > 0)
+    )
+      this.stage = 'streaming';
+
+    if (typeof thought === 'string') this.echo.reasoning_content = (this.echo.reasoning_content ?? '') + thought;
+    for (const piece of details ?? []) addDetail((this.echo.reasoning_details ??= []), piece);
+    this.think(thought || reasoning || (details ?? []).map((piece) => piece.text ?? piece.summary).join(''));
+    this.tags.add(content || (refusal ?? ''));
+    for (const { index, id, function: part, extra_content: extra } of pieces)
+      this.calls.add({ index, id, extra, ...part });
+  }
+
+  private say(piece: string): void {
+    this.reply.text += piece;
+    if (piece) this.options.onText(piece);
+  }
+
+  private think(piece: string): void {
+    if (!piece) return;
+    this.reply.reasoning = (this.reply.reasoning ?? '') + piece;
+    this.options.onReasoning?.(piece);
+  }
+}
+
+/** A signature holds for a whole block, so its pieces are joined before it goes back. */
+function addDetail(details: z.infer<typeof detail>[], piece: z.infer<typeof detail>): void {
+  const last = details.at(-1);
+  const field = piece.type === 'reasoning.text' ? 'text' : piece.type === 'reasoning.summary' ? 'summary' : undefined;
+  if (!field || !last || last.type !== piece.type || last.index !== piece.index || last.signature)
+    return void details.push(piece);
+  const given = Object.entries(piece).filter(([, value]) => value);
+  Object.assign(last, Object.fromEntries(given), { [field]: (last[field] ?? '') + (piece[field] ?? '') });
+}
+
+function usageOf(usage: z.infer<typeof usageSchema>): Usage {
+  const input = usage.prompt_tokens ?? 0;
+  // Gemini counts reasoning in the total alone.
+  const output = Math.max(usage.completion_tokens ?? 0, (usage.total_tokens ?? 0) - input);
+  const cached = usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens;
+  return cached ? { input, output, cached } : { input, output };
+}

@@ -1,0 +1,154 @@
+import { Refusal } from '../../store/errors.js';
+import { listedCost, listedFacts } from '../catalog.js';
+import {
+  ModelError,
+  type ModelProvider,
+  type ModelRequest,
+  type Price,
+  type Reply,
+  type StreamOptions,
+} from '../provider.js';
+import { Silence, type SilenceLimits } from '../silence.js';
+import { ChatReply } from './chat-reply.js';
+import { toChatRequest } from './chat-request.js';
+import { clientFor, DONE, eventsOf } from './client.js';
+import { isServerUrl, listModels } from './discovery.js';
+import { toModelError } from './errors.js';
+import { ResponsesReply } from './responses-reply.js';
+import { toResponsesRequest } from './responses-request.js';
+import type { Wire } from './wire.js';
+
+export type Api = 'chat' | 'responses';
+
+export interface OpenAICompatibleOptions extends SilenceLimits {
+  /** The part before `/chat/completions`, such as `https://api.openai.com/v1`. */
+  baseURL: string;
+  model: string;
+  /** A function is asked before each request. */
+  apiKey?: string | (() => Promise<string | undefined>);
+  /** Default: Responses for OpenAI and Azure, else Chat Completions; and the other one if the server asks for it. */
+  api?: Api;
+  /** This and the price are looked up for well-known hosted models. */
+  contextWindow?: number;
+  price?: Price;
+}
+
+const WIRES: Record<Api, Wire> = {
+  chat: {
+    path: '/chat/completions',
+    optional: { stream_options: /stream_options|include_usage/, cache_control: /cache_control/ },
+    toBody: toChatRequest,
+    newReader: (options) => new ChatReply(options),
+  },
+  responses: {
+    path: '/responses',
+    optional: {
+      include: /encrypted content is not supported|'include'/i,
+      reasoning: /reasoning\.summary|reasoning summaries|'reasoning'/i,
+    },
+    toBody: toResponsesRequest,
+    newReader: (options) => new ResponsesReply(options),
+  },
+};
+
+const SPEAKS_RESPONSES = /(^|\.)api\.openai\.com$|\.(openai|services\.ai|cognitiveservices)\.azure\.com$/;
+const ASKS_FOR_RESPONSES = /\/responses\b|responses (api|endpoint)/i;
+const LACKS_RESPONSES = /not supported|unsupported/i;
+
+/** A model behind any server that speaks one of OpenAI's APIs. It learns from refusals what that server takes. */
+export class OpenAICompatibleProvider implements ModelProvider {
+  readonly model: string;
+  readonly contextWindow: number | undefined;
+  readonly price: Price | undefined;
+  // Private at run time too, so that printing a provider does not print its key.
+  readonly #options: OpenAICompatibleOptions;
+  private api: Api;
+  private readonly refusedFields = new Set<string>();
+
+  constructor(options: OpenAICompatibleOptions) {
+    if (!isServerUrl(options.baseURL)) {
+      throw new Refusal(`"${options.baseURL}" is not a server's base URL, such as http://localhost:11434/v1.`);
+    }
+    const listed = listedFacts(options);
+    this.model = options.model;
+    this.contextWindow = options.contextWindow ?? listed.contextWindow;
+    this.price = options.price ?? listed.price;
+    this.api = options.api ?? (SPEAKS_RESPONSES.test(new URL(options.baseURL).hostname) ? 'responses' : 'chat');
+    this.#options = options;
+  }
+
+  async complete(request: ModelRequest, options: StreamOptions): Promise<Reply> {
+    const apiKey = await this.key();
+    for (let { api } = this; ;) {
+      try {
+        const reply = await this.stream(request, api, apiKey, options);
+        this.api = api;
+        const listed = reply.usage && !this.#options.price ? listedCost(this.#options, reply.usage) : undefined;
+        return { ...reply, costUsd: reply.costUsd ?? listed };
+      } catch (thrown) {
+        const error = toModelError(thrown, this.#options, apiKey);
+        if (this.dropRefusedField(api, error)) continue;
+        if (this.#options.api || api !== this.api || !wantsOtherApi(api, error)) throw error;
+        api = api === 'chat' ? 'responses' : 'chat';
+      }
+    }
+  }
+
+  /** The names of the server's models. */
+  async listModels(): Promise<string[]> {
+    return (await listModels(this.#options.baseURL, await this.key())).map(({ model }) => model);
+  }
+
+  private async stream(
+    request: ModelRequest,
+    api: Api,
+    apiKey: string | undefined,
+    options: StreamOptions,
+  ): Promise<Reply> {
+    const { baseURL, model } = this.#options;
+    const wire = WIRES[api];
+    // Only reasoning in the chat API's form has been stored under the bare name.
+    const provider = `${baseURL} ${model}${api === 'chat' ? '' : ` ${api}`}`;
+    const fields = Object.entries(wire.toBody(request, { model, provider, host: new URL(baseURL).hostname }));
+    const body = Object.fromEntries(fields.filter(([field]) => !this.refusedFields.has(field)));
+    const reader = wire.newReader(options);
+    const silence = new Silence(this.#options);
+    const over = new AbortController();
+    try {
+      const signal = AbortSignal.any([options.signal, silence.signal, over.signal]);
+      const response = await clientFor(baseURL, apiKey).post(wire.path, { body, signal }).asResponse();
+      for await (const event of eventsOf(response)) {
+        reader.add(event);
+        silence.heard(reader.stage);
+        if (event === DONE || (api === 'responses' && reader.stage === 'finished')) break;
+      }
+    } catch (error) {
+      if (reader.stage !== 'finished') throw silence.signal.aborted ? silence.toError(baseURL) : error;
+    } finally {
+      silence.end();
+      over.abort();
+    }
+    if (reader.stage !== 'finished') throw new ModelError('server', `${baseURL} ended its reply early.`);
+    return reader.toReply(request, provider);
+  }
+
+  private dropRefusedField(api: Api, { fault, message }: ModelError): boolean {
+    const [field] =
+      Object.entries(WIRES[api].optional).find(
+        ([name, words]) => !this.refusedFields.has(name) && words.test(message),
+      ) ?? [];
+    if (fault !== 'request' || field === undefined) return false;
+    this.refusedFields.add(field);
+    return true;
+  }
+
+  private async key(): Promise<string | undefined> {
+    const { apiKey } = this.#options;
+    return typeof apiKey === 'function' ? apiKey() : apiKey;
+  }
+}
+
+function wantsOtherApi(api: Api, { fault, message }: ModelError): boolean {
+  if (fault !== 'request' && fault !== 'not-found') return false;
+  return api === 'chat' ? ASKS_FOR_RESPONSES.test(message) : fault === 'not-found' || LACKS_RESPONSES.test(message);
+}

@@ -1,0 +1,39 @@
+import { portableId, replayableArguments } from '../calls.js';
+import type { Message, ModelRequest } from '../provider.js';
+import type { Target } from './wire.js';
+
+/** A request in the shape of the Responses API. The server is asked to store nothing, so reasoning travels encrypted. */
+export function toResponsesRequest(
+  { system, messages, tools }: ModelRequest,
+  { model, provider }: Target,
+): Record<string, unknown> {
+  return {
+    model,
+    stream: true,
+    store: false,
+    include: ['reasoning.encrypted_content'],
+    reasoning: { summary: 'auto' },
+    instructions: system,
+    input: messages.flatMap((message) => toItems(message, provider)),
+    // Strict mode, the default here, would make every optional argument required.
+    ...(tools.length > 0 && { tools: tools.map((spec) => ({ type: 'function', ...spec, strict: false })) }),
+  };
+}
+
+function toItems(message: Message, provider: string): unknown[] {
+  if (message.role === 'user') return [{ type: 'message', role: 'user', content: message.text }];
+  if (message.role === 'tool')
+    return [{ type: 'function_call_output', call_id: portableId(message.callId), output: message.text }];
+
+  const { text, calls, opaque } = message;
+  const callItems = calls.map((call) => ({
+    type: 'function_call',
+    call_id: portableId(call.id),
+    name: call.name,
+    arguments: replayableArguments(call),
+  }));
+  const items = opaque?.provider === provider ? (opaque.data.items as { type: string }[] | undefined) : undefined;
+  if (items) return items.map((item) => (item.type === 'function_call' ? { ...item, ...callItems.shift() } : item));
+  const said = { type: 'message', role: 'assistant', content: [{ type: 'output_text', text, annotations: [] }] };
+  return text ? [said, ...callItems] : callItems;
+}

@@ -1,0 +1,56 @@
+import { ModelError } from './provider.js';
+
+export interface SilenceLimits {
+  /** How long the model may take to begin. Default: `idleTimeoutMs` if that is given, else 600 s. */
+  firstTokenTimeoutMs?: number | undefined;
+  /** How long it may be silent once it has begun. Default: 240 s. */
+  idleTimeoutMs?: number | undefined;
+}
+
+/** A local model can take minutes over a long prompt, and some servers send a call only when it is whole. */
+const FIRST_TOKEN_MS = 600_000;
+const IDLE_MS = 240_000;
+/** Only the usage is still to come, and some servers never close the stream. */
+const AFTER_FINISH_MS = 1000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export type Stage = 'waiting' | 'streaming' | 'finished';
+
+/** Aborts its signal when a reply has been silent for too long. */
+export class Silence {
+  private readonly controller = new AbortController();
+  readonly signal = this.controller.signal;
+  private readonly limits: Record<Stage, number>;
+  private stage: Stage = 'waiting';
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor({ firstTokenTimeoutMs, idleTimeoutMs }: SilenceLimits) {
+    this.limits = {
+      waiting: firstTokenTimeoutMs ?? idleTimeoutMs ?? FIRST_TOKEN_MS,
+      streaming: idleTimeoutMs ?? IDLE_MS,
+      finished: AFTER_FINISH_MS,
+    };
+    this.restart();
+  }
+
+  /** A greeting that holds no token does not extend the wait for the first. */
+  heard(stage: Stage): void {
+    if (stage === 'waiting' || this.stage === 'finished') return;
+    this.stage = stage;
+    this.restart();
+  }
+
+  end(): void {
+    clearTimeout(this.timer);
+  }
+
+  toError(server: string): ModelError {
+    const when = this.stage === 'waiting' ? '' : ' in the middle of its reply';
+    return new ModelError('server', `${server} sent nothing for ${this.limits[this.stage] / 1000} s${when}.`);
+  }
+
+  private restart(): void {
+    this.end();
+    this.timer = setTimeout(() => this.controller.abort(), Math.min(this.limits[this.stage], LONGEST_TIMER_MS));
+  }
+}

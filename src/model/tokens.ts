@@ -1,0 +1,34 @@
+import { estimateTokenCount } from 'tokenx';
+import type { Message, ModelRequest, Reply } from './provider.js';
+
+/** What a chat template puts around a message or a call. */
+const FRAME_TOKENS = 4;
+
+const counted = new WeakMap<object, number>();
+
+/** An estimate. Each model has a tokenizer of its own, so the router corrects it by what servers report. */
+export function tokensIn(text: string): number {
+  return estimateTokenCount(text);
+}
+
+/** Messages are never mutated, so each is counted once. */
+export function tokensOfMessage(message: Message | Reply): number {
+  const calls = 'calls' in message ? message.calls : [];
+  return once(message, () =>
+    calls.reduce(
+      (sum, call) => sum + FRAME_TOKENS + tokensIn(call.name + call.arguments),
+      FRAME_TOKENS + tokensIn(message.text),
+    ),
+  );
+}
+
+export function tokensOfRequest({ system, tools, messages }: ModelRequest): number {
+  const fixed = tokensIn(system) + once(tools, () => tokensIn(JSON.stringify(tools)));
+  return messages.reduce((sum, message) => sum + tokensOfMessage(message), fixed);
+}
+
+function once(key: object, count: () => number): number {
+  const tokens = counted.get(key) ?? count();
+  counted.set(key, tokens);
+  return tokens;
+}

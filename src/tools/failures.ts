@@ -1,0 +1,31 @@
+import callAdvice from '../../prompts/advice/call.md';
+import deniedAdvice from '../../prompts/advice/denied.md';
+import matchAdvice from '../../prompts/advice/match.md';
+import pathAdvice from '../../prompts/advice/path.md';
+import refusedAdvice from '../../prompts/advice/refused.md';
+import systemAdvice from '../../prompts/advice/system.md';
+import { messageOf, Refusal } from '../store/errors.js';
+import type { ToolFault, ToolStatus } from '../store/events.js';
+import type { ToolOutput } from './tool.js';
+
+export type Outcome = ToolOutput & { status: ToolStatus; fault?: ToolFault };
+
+/** What to try next, for each class of failure. */
+export const ADVICE: Record<ToolFault, string> = {
+  call: callAdvice.trim(),
+  path: pathAdvice.trim(),
+  match: matchAdvice.trim(),
+  denied: deniedAdvice.trim(),
+  refused: refusedAdvice.trim(),
+  system: systemAdvice.trim(),
+};
+
+/** A refusal says itself what to do instead. Any other error was not written for a model, and gets advice added. */
+export function failureOf(error: unknown, signal: AbortSignal): Outcome {
+  if (error instanceof Refusal && error.fault === 'denied')
+    return { status: 'denied', fault: 'denied', content: `Not run. ${error.message}` };
+  if (signal.aborted) return { status: 'skipped', content: 'Not run. The user stopped the run.' };
+  return error instanceof Refusal
+    ? { status: 'error', fault: error.fault, content: `Error: ${error.message}` }
+    : { status: 'error', fault: 'system', content: `Error: ${messageOf(error)}\n${ADVICE.system}` };
+}

@@ -1,0 +1,20 @@
+import * as z from 'zod';
+import description from '../../prompts/tools/release.md';
+import { defineTool } from './tool.js';
+
+export const releaseTool = defineTool({
+  name: 'release',
+  description,
+  schema: z.object({ numbers: z.array(z.number()).min(1) }),
+  subject: ({ numbers }) => numbers.join(', '),
+  // Each released call passes the guard itself.
+  action: () => ({ kind: 'read' }),
+  runsAlone: true,
+
+  async execute({ numbers }, { release }) {
+    const results: string[] = [];
+    for (const number of [...new Set(numbers)].sort((a, b) => a - b))
+      results.push(`Call ${number}: ${await release(number)}`);
+    return { content: results.join('\n\n') };
+  },
+});

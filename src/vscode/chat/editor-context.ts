@@ -1,0 +1,30 @@
+import * as vscode from 'vscode';
+import type { EditorContext } from '../../loop/prompt/context.js';
+import type { EditorWorkspace } from '../editor-workspace.js';
+
+/** The file in front, its selection, and the errors in the workspace, that file's first. */
+export function editorContext(workspace: EditorWorkspace): EditorContext | undefined {
+  if (!vscode.workspace.getConfiguration('tiller.context', workspace.folder).get('editor', true)) return undefined;
+  const { activeTextEditor, visibleTextEditors } = vscode.window;
+  const editor = [activeTextEditor, ...visibleTextEditors].find(
+    (candidate) => candidate && workspace.pathOf(candidate.document.uri),
+  );
+  const openFile = editor && workspace.pathOf(editor.document.uri);
+  const problems = vscode.languages
+    .getDiagnostics()
+    .flatMap(([uri, diagnostics]) => {
+      const errors = diagnostics.filter(({ severity }) => severity === vscode.DiagnosticSeverity.Error);
+      const path = errors.length > 0 && workspace.pathOf(uri);
+      return path ? errors.map(({ range, message }) => ({ path, line: range.start.line + 1, message })) : [];
+    })
+    .sort((a, b) => Number(b.path === openFile) - Number(a.path === openFile));
+  return { openFile, selection: editor && selectionIn(editor), problems };
+}
+
+function selectionIn({ document, selection }: vscode.TextEditor): EditorContext['selection'] {
+  if (selection.isEmpty) return undefined;
+  const { start, end } = selection;
+  // Whole lines end at the start of the next.
+  const lastLine = end.character === 0 ? end.line : end.line + 1;
+  return { firstLine: start.line + 1, lastLine, text: document.getText(selection).replaceAll('\r\n', '\n').trimEnd() };
+}

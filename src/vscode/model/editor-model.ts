@@ -1,0 +1,124 @@
+import { once } from 'node:events';
+import * as vscode from 'vscode';
+import { CallAssembler, portableId, replayableArguments } from '../../model/calls.js';
+import { faultOf } from '../../model/faults.js';
+import {
+  ModelError,
+  type Message,
+  type ModelProvider,
+  type ModelRequest,
+  type Price,
+  type Reply,
+  type StreamOptions,
+} from '../../model/provider.js';
+import { Silence, type SilenceLimits } from '../../model/silence.js';
+import { messageOf } from '../../store/errors.js';
+
+export interface EditorModelOptions extends SilenceLimits {
+  vendor: string;
+  /** The model's id. */
+  model: string;
+  contextWindow?: number | undefined;
+  price?: Price | undefined;
+}
+
+/** A model that another extension, such as Copilot, offers through `vscode.lm`. It needs no key and reports no usage. */
+export class EditorModel implements ModelProvider {
+  readonly model: string;
+  readonly price: Price | undefined;
+  contextWindow: number | undefined;
+
+  constructor(private readonly options: EditorModelOptions) {
+    ({ model: this.model, price: this.price, contextWindow: this.contextWindow } = options);
+  }
+
+  /** Cancelling may never reach the other extension, so this stops waiting by itself. */
+  async complete(request: ModelRequest, options: StreamOptions): Promise<Reply> {
+    const [silence, cancellation, over] = [
+      new Silence(this.options),
+      new vscode.CancellationTokenSource(),
+      new AbortController(),
+    ];
+    const signal = AbortSignal.any([options.signal, silence.signal]);
+    const givenUp = async (): Promise<never> => {
+      if (!signal.aborted) await once(signal, 'abort', over);
+      throw silence.toError(this.model);
+    };
+    try {
+      return await Promise.race([givenUp(), this.stream(request, options, silence, cancellation.token)]);
+    } catch (error) {
+      throw this.toModelError(error);
+    } finally {
+      silence.end();
+      over.abort();
+      cancellation.cancel();
+      cancellation.dispose();
+    }
+  }
+
+  private async stream(
+    request: ModelRequest,
+    options: StreamOptions,
+    silence: Silence,
+    token: vscode.CancellationToken,
+  ): Promise<Reply> {
+    const { vendor, model: id, contextWindow } = this.options;
+    const [model] = await vscode.lm.selectChatModels({ vendor, id });
+    if (!model)
+      throw new ModelError(
+        'not-found',
+        vscode.l10n.t('The editor has no model "{0}" from {1}. You may need to sign in.', id, vendor),
+      );
+    this.contextWindow = contextWindow ?? (model.maxInputTokens || undefined);
+
+    const tools = request.tools.map(({ name, description, parameters }) => ({
+      name,
+      description,
+      inputSchema: parameters,
+    }));
+    // This API has no system role.
+    const messages = [vscode.LanguageModelChatMessage.User(request.system), ...request.messages.map(toEditorMessage)];
+    const justification = vscode.l10n.t('Tiller uses the model for the tasks that you give it.');
+    const { stream } = await model.sendRequest(messages, { tools, justification }, token);
+
+    const calls = new CallAssembler();
+    let [text, index] = ['', 0];
+    for await (const part of stream) {
+      if (token.isCancellationRequested) break;
+      silence.heard('streaming');
+      if (part instanceof vscode.LanguageModelToolCallPart)
+        calls.add({ index: index++, id: part.callId, name: part.name, arguments: part.input });
+      if (!(part instanceof vscode.LanguageModelTextPart)) continue;
+      text += part.value;
+      options.onText(part.value);
+    }
+    return { text, calls: calls.finish(request) };
+  }
+
+  private toModelError(error: unknown): ModelError {
+    if (error instanceof ModelError) return error;
+    const { vendor, model } = this.options;
+    const message = messageOf(error);
+    const code = error instanceof vscode.LanguageModelError ? error.code : undefined;
+    if (code === 'NotFound') return new ModelError('not-found', message);
+    if (code === 'NoPermissions' || code === 'Blocked')
+      return new ModelError('request', vscode.l10n.t('The editor does not let Tiller use {0}: {1}', model, message));
+    return faultOf({ status: undefined, message, whole: message }, { name: vendor, model, hasKey: false });
+  }
+}
+
+function toEditorMessage(message: Message): vscode.LanguageModelChatMessage {
+  const { LanguageModelChatMessage: Chat, LanguageModelTextPart: Text } = vscode;
+  if (message.role === 'user') return Chat.User(message.text);
+  if (message.role === 'tool')
+    return Chat.User([new vscode.LanguageModelToolResultPart(portableId(message.callId), [new Text(message.text)])]);
+  const calls = message.calls.map(
+    (call) =>
+      new vscode.LanguageModelToolCallPart(
+        portableId(call.id),
+        call.name,
+        JSON.parse(replayableArguments(call)) as object,
+      ),
+  );
+  return Chat.Assistant(message.text ? [new Text(message.text), ...calls] : calls);
+}

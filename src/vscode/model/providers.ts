@@ -1,0 +1,90 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import { isServerUrl } from '../../model/openai/discovery.js';
+import { OpenAICompatibleProvider, type OpenAICompatibleOptions } from '../../model/openai/openai-compatible.js';
+import { ModelError, type ModelProvider } from '../../model/provider.js';
+import { ModelRouter, STRATEGIES } from '../../model/router.js';
+import type { SilenceLimits } from '../../model/silence.js';
+import { Disposables } from '../disposables.js';
+import { EditorModel } from './editor-model.js';
+import type { Keys } from './keys.js';
+import {
+  configuredModel,
+  listSetting,
+  modelEntry,
+  OPENAI_URL,
+  userSetting,
+  type ModelEntry,
+} from './model-settings.js';
+
+/** Keeps a router in step with the settings, so that a new model or key applies in the middle of a chat. */
+export class Providers extends Disposables {
+  readonly router = new ModelRouter([unusable('', '')]);
+
+  constructor(private readonly keys: Keys) {
+    super();
+    this.configure();
+    this.own(
+      vscode.workspace.onDidChangeConfiguration((change) => {
+        if (['model', 'run.budgetUsd'].some((name) => change.affectsConfiguration(`tiller.${name}`))) this.configure();
+      }),
+    );
+  }
+
+  private configure(): void {
+    const main = configuredModel();
+    const listed = (setting: string): ModelProvider[] =>
+      listSetting(`model.${setting}`).map((entry) => this.providerAt(`tiller.model.${setting}`, entry));
+    this.router.configure(
+      [
+        main
+          ? this.providerAt('tiller.model', main.entry, main.apiKey)
+          : unusable('', vscode.l10n.t('No model is set up')),
+        ...listed('fallbacks'),
+      ],
+      STRATEGIES.find((strategy) => strategy === userSetting('model.strategy')),
+      positive('run.budgetUsd'),
+      { summary: listed('summaries') },
+    );
+  }
+
+  private providerAt(setting: string, given: unknown, apiKey?: string): ModelProvider {
+    const { data: entry, error } = modelEntry.safeParse(given);
+    if (!entry)
+      return unusable(setting, vscode.l10n.t('The setting {0} is wrong: {1}', setting, z.prettifyError(error)));
+    return providerFor(entry, apiKey ?? (() => this.keys.get(entry.baseUrl || OPENAI_URL)));
+  }
+}
+
+export function providerFor(
+  { name: model, vendor, baseUrl, api, ...facts }: ModelEntry,
+  apiKey: OpenAICompatibleOptions['apiKey'],
+): ModelProvider {
+  const options = {
+    model,
+    contextWindow: facts.contextWindow || undefined,
+    price: facts.price ?? undefined,
+    ...silenceLimits(),
+  };
+  if (vendor) return new EditorModel({ vendor, ...options });
+  const baseURL = baseUrl || OPENAI_URL;
+  return isServerUrl(baseURL)
+    ? new OpenAICompatibleProvider({ baseURL, apiKey, api: api === 'auto' ? undefined : api, ...options })
+    : unusable(model, vscode.l10n.t("The server's base URL must start with http:// or https:// and hold no password."));
+}
+
+function silenceLimits(): SilenceLimits {
+  const [firstTokenTimeoutMs, idleTimeoutMs] = ['firstToken', 'idle'].map(
+    (limit) => (positive(`model.${limit}TimeoutSeconds`) ?? 0) * 1000 || undefined,
+  );
+  return { firstTokenTimeoutMs, idleTimeoutMs };
+}
+
+function positive(setting: string): number | undefined {
+  return z.coerce.number().positive().safeParse(userSetting(setting)).data;
+}
+
+/** Says what is wrong with the settings when a request needs them, in the chat. */
+function unusable(model: string, reason: string): ModelProvider {
+  return { model, complete: () => Promise.reject(new ModelError('not-found', reason)) };
+}
