@@ -47,7 +47,13 @@ export async function startEditor({
   const profile = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-editor-'));
   const ownEnv = { HOME: profile, TILLER_MODEL: '', OPENAI_BASE_URL: '', OPENAI_API_KEY: '', ...env };
   const extensions = await (installed ??= extensionsFolder());
-  const server = await startCodeServer({ profile, extensions, settings: { 'tiller.model.localServers': [], ...settings }, env: ownEnv, asksForTrust });
+  const server = await startCodeServer({
+    profile,
+    extensions,
+    settings: { 'tiller.model.localServers': [], ...settings },
+    env: ownEnv,
+    asksForTrust,
+  });
   const browser = await launchBrowser();
   const page = await browser.newPage({ viewport, deviceScaleFactor: scale });
   page.setDefaultTimeout(PATIENCE_MS);

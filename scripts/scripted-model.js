@@ -1,35 +1,50 @@
-// A Chat Completions server on loopback that follows a script. It is for the demo and the tests, and is no model.
+// A server on loopback that speaks OpenAI's APIs and follows a script. It is for the demo and the tests, and is no model.
 import { once } from 'node:events';
 import http from 'node:http';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { CHAT, RESPONSES } from './scripted-apis.js';
+
+export { chunk } from './scripted-apis.js';
+
+const APIS = { '/v1/chat/completions': CHAT, '/v1/responses': RESPONSES };
 
 /**
  * `replyTo(request, turn)` gives one of:
- * - `{ text?, calls?: [name, arguments][], wordMs?, until? }`. The stream stops after the text until `until` resolves.
- * - `{ status, message }`, an error.
- * - `{ chunks, hold? }`, sent as they are. With `hold` the stream is never closed.
+ * - `{ reasoning?, text?, calls?: [name, arguments][], wordMs?, until?, usage?, isCutOff? }`. The stream stops after the
+ *   text until `until` resolves.
+ * - `{ status, message | body, headers? }`, an error.
+ * - `{ chunks, hold? }`, sent as they are, a string as raw bytes. With `hold` the stream is never closed.
+ *
+ * Requests for a summary or a test call go to `replyAside` and take no turn. `pages` are answered to a GET.
  */
-export async function startScriptedModel(replyTo, { model = 'scripted', key } = {}) {
-  const requests = [];
+export async function startScriptedModel(replyTo, { model = 'scripted', key, replyAside = asideReply, pages } = {}) {
+  const [requests, asides, faults] = [[], [], []];
   const server = http.createServer(async (incoming, response) => {
     if (key && incoming.headers.authorization !== `Bearer ${key}`)
       return fail(response, { status: 401, message: 'Wrong key.' });
-    if (incoming.url === '/v1/models') return sendJson(response, 200, { data: [{ id: model }] });
-    if (incoming.url !== '/v1/chat/completions') return fail(response, { status: 404, message: 'No such route.' });
+    const page = { '/v1/models': { data: [{ id: model }] }, ...pages }[incoming.url];
+    if (page) return fail(response, { status: 200, body: page });
+    const api = APIS[incoming.url];
+    if (!api) return fail(response, { status: 404, message: 'No such route.' });
 
     const body = await json(incoming).catch(() => undefined);
     if (!body) return response.destroy();
-    const request = { ...body, headers: incoming.headers };
-    const turn = requests.push(request) - 1;
+    const request = { ...body, messages: api.messagesOf(body), path: incoming.url, headers: incoming.headers };
+    const isAside = isProbe(request) || request.messages[0].content.startsWith('You write notes');
+    const turn = (isAside ? asides : requests).push(request) - 1;
     const fault = faultIn(request.messages);
-    const reply = fault ? { status: 400, message: fault } : await replyTo(request, turn);
-    return reply.status ? fail(response, reply) : stream(response, reply, turn);
+    if (fault) faults.push(fault);
+    const reply = fault ? { status: 400, message: fault } : await (isAside ? replyAside : replyTo)(request, turn);
+    const usage = { input: Math.ceil(JSON.stringify(body).length / 4), output: 20 };
+    return reply.status ? fail(response, reply) : stream(response, api, { usage, ...reply }, turn);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `http://127.0.0.1:${server.address().port}/v1`,
     requests,
+    asides,
+    faults,
     close() {
       server.closeAllConnections();
       server.close();
@@ -37,50 +52,50 @@ export async function startScriptedModel(replyTo, { model = 'scripted', key } = 
   };
 }
 
-export function chunk(delta, finishReason = null) {
-  return { choices: [{ index: 0, delta, finish_reason: finishReason }] };
+function isProbe({ tools }) {
+  return (tools?.[0].function ?? tools?.[0])?.name === 'ping';
 }
 
-async function stream(response, { text = '', calls = [], wordMs, until, chunks, hold }, turn) {
-  const send = (data) => response.write(`data: ${JSON.stringify(data)}\n\n`);
+function asideReply(request) {
+  return isProbe(request) ? { calls: [['ping', { word: 'hello' }]] } : { text: 'Scripted notes.' };
+}
+
+async function stream(response, api, reply, turn) {
+  const { reasoning, text = '', calls = [], wordMs, until, chunks, hold } = reply;
+  const send = (data) => response.write(typeof data === 'string' ? data : `data: ${JSON.stringify(data)}\n\n`);
   response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
   if (chunks) {
     chunks.forEach(send);
     return hold || response.end();
   }
-  for (const content of wordMs ? text.split(/(?<= )/) : [text]) {
+  if (reasoning) send(api.reasoning(reasoning));
+  for (const piece of wordMs ? text.split(/(?<= )/) : [text]) {
     if (response.destroyed) return undefined;
-    send(chunk({ content }));
+    send(api.text(piece));
     if (wordMs) await sleep(wordMs);
   }
   await until;
-  for (const [index, [name, input]] of calls.entries()) {
-    const call = {
-      index,
-      id: `call_${turn}_${index}`,
-      type: 'function',
-      function: { name, arguments: JSON.stringify(input) },
-    };
-    send(chunk({ tool_calls: [call] }));
-  }
-  send(chunk({}, calls.length > 0 ? 'tool_calls' : 'stop'));
-  send({ choices: [], usage: { prompt_tokens: 1000, completion_tokens: 100 } });
-  return response.end('data: [DONE]\n\n');
+  const made = calls.map(([name, input], index) => ({
+    id: `call_${turn}_${index}`,
+    name,
+    arguments: JSON.stringify(input),
+  }));
+  api.ending({ ...reply, text, calls: made }).forEach(send);
+  return response.end();
 }
 
-/** Like a hosted server, it wants each call answered at once, and no result without a call. */
+/** Like a hosted server, it wants each call answered at once, under an id of its own, and no result without a call. */
 function faultIn(messages) {
   const answered = messages.flatMap((message, at) => (message.role === 'tool' ? `${at} ${message.tool_call_id}` : []));
   const asked = messages.flatMap((message, at) =>
     (message.tool_calls ?? []).map(({ id }, index) => `${at + 1 + index} ${id}`),
   );
-  return String(asked) === String(answered) ? undefined : `Results were due at ${asked}, and came at ${answered}.`;
+  if (String(asked) !== String(answered)) return `Results were due at ${asked}, and came at ${answered}.`;
+  if (messages.some(({ role, content, tool_calls: calls }) => role === 'assistant' && !content && !calls?.length))
+    return 'A reply is empty.';
+  return new Set(asked.map((call) => call.split(' ')[1])).size < asked.length ? 'An id is used twice.' : undefined;
 }
 
-function fail(response, { status, message }) {
-  sendJson(response, status, { error: { message } });
-}
-
-function sendJson(response, status, body) {
-  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+function fail(response, { status, message, body = { error: { message } }, headers }) {
+  response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
 }

@@ -42,6 +42,8 @@ export interface FileList {
   search(pattern: string, options: { filter: (file: string) => boolean; limit: number }): Promise<Match[]>;
 }
 
+const MAX_NAMESAKES = 5;
+
 /** The draft as the model's file tools see it: the live workspace with the change set laid over it. */
 export class DraftFiles {
   constructor(private readonly parts: DraftFilesParts) {}
@@ -84,7 +86,10 @@ export class DraftFiles {
     const size = isOnDiskAlone && stats?.isFile() ? stats.size : version?.bytes.length;
     if (size === undefined) {
       await this.requireRoomFor(root, file);
-      throw new Refusal(`There is no file ${file}. Use list to find it.`, { fault: 'path' });
+      throw new Refusal(
+        `There is no file ${file}. ${(await this.namesakesOf(file, signal)) ?? 'Use list to find it.'}`,
+        { fault: 'path' },
+      );
     }
     const source = version ? slices(version.bytes) : fs.createReadStream(path.join(root, file), { signal });
     return decoded(source, await workspace.encodingOf(file), `${file} is a binary file of ${size} bytes.`);
@@ -122,6 +127,14 @@ export class DraftFiles {
     return { from, paths: [...onDisk(found.files), ...onDisk(found.links), ...laid.keys()].sort(), search };
   }
 
+  /** For a path that leads nowhere: a sentence that names the files which may have been meant, if there are any. */
+  async namesakesOf(file: string, signal: AbortSignal): Promise<string | undefined> {
+    const stemOf = (candidate: string): string => path.posix.parse(candidate).name.toLowerCase();
+    const [stem, { paths }] = [stemOf(file), await this.list('', signal)];
+    const found = paths.filter((candidate) => stemOf(candidate) === stem);
+    return found.length > 0 && found.length <= MAX_NAMESAKES ? `Did you mean ${found.join(' or ')}?` : undefined;
+  }
+
   /** The files in which the draft differs from the disk. */
   async notOnDisk(): Promise<string[]> {
     return [...(await this.parts.changes.overlay()).keys()].sort();
@@ -155,7 +168,7 @@ export class DraftFiles {
     const { changes } = this.parts;
     const holdsChanges = changes.all().some((other) => other.draft && isBelow(file, other.path));
     if (holdsChanges || statBelow(root, file)?.isDirectory())
-      throw new Refusal(`${file || '.'} is a folder. Use list.`, { fault: 'path' });
+      throw new Refusal(`${file || '.'} is a folder. Set path to a file in it; list shows them.`, { fault: 'path' });
     for (const folder of ancestorsOf(file)) {
       if (await changes.read(folder)) throw new Refusal(`${folder} is a file, so there can be no ${file}.`);
     }

@@ -20,7 +20,10 @@ export async function resolvePath(given: string, context: PathContext): Promise<
   const namesOf = (absolute: string): string[] => {
     const inside = pathWithin(context.root, absolute) ?? pathWithin(context.alias, absolute);
     if (inside === undefined)
-      throw new Refusal(`${given} is outside the workspace. Use a path relative to the workspace.`, { fault: 'path' });
+      throw new Refusal(
+        `${given} is outside the workspace. Call again with a relative path, such as ${path.basename(given)}.`,
+        { fault: 'path' },
+      );
     if (isGitData(inside)) throw new Refusal(`${given} is git's own data. Use git commands to look at it.`);
     return inside === '' ? [] : inside.split('/');
   };

@@ -16,6 +16,9 @@ export interface Entry {
 
 export type Briefing = Pick<Extract<RecordedEvent, { type: 'briefing' }>, 'configuration' | 'context'>;
 
+/** The topic of the note that follows each compaction, and so is outdated by the next. */
+export const STANDING = 'standing';
+
 /** Cutting less than this would not pay for the words that say so. */
 const MIN_CHARACTERS_CUT = 200;
 
@@ -92,6 +95,7 @@ export function shortened(text: string, keep: number): string {
 
 function withoutOutdated(entries: Entry[]): Entry[] {
   const latest = new Map(entries.map((entry) => [entry.topic, entry]));
+  latest.delete(STANDING);
   return entries.filter((entry) => entry.topic === undefined || latest.get(entry.topic) === entry);
 }
 

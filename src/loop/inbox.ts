@@ -37,9 +37,10 @@ export class Inbox implements SteerSource {
   ) {}
 
   push(steer: Steer): void | Promise<void> {
-    const queued = this.announce(toQueued(steer));
+    const queued = withText(toQueued(steer));
     this.announced.add(queued.id);
     const pushed = this.source.push(queued);
+    this.events.record({ type: 'queued', queued });
     this.onSteer?.();
     return pushed;
   }
@@ -55,7 +56,9 @@ export class Inbox implements SteerSource {
   }
 
   followUp(message: string): void {
-    this.followUps.push(this.announce({ id: randomUUID(), kind: 'follow-up', message }));
+    const queued = withText({ id: randomUUID(), kind: 'follow-up', message });
+    this.followUps.push(queued);
+    this.events.record({ type: 'queued', queued });
   }
 
   /** Gives a waiting message new text, or with none withdraws it. False if it no longer waits. */
@@ -64,8 +67,9 @@ export class Inbox implements SteerSource {
     const queue = [this.steers, this.followUps].find((messages) => messages.some((queued) => queued.id === id));
     const queued = queue?.find((candidate) => candidate.id === id);
     if (!queue || !queued) return false;
-    if (message === undefined) this.events.record({ type: 'withdrawn', id });
-    queue.splice(queue.indexOf(queued), 1, ...(message === undefined ? [] : [this.announce({ ...queued, message })]));
+    const edited = message === undefined ? undefined : withText({ ...queued, message });
+    queue.splice(queue.indexOf(queued), 1, ...(edited ? [edited] : []));
+    this.events.record(edited ? { type: 'queued', queued: edited } : { type: 'withdrawn', id });
     return true;
   }
 
@@ -132,12 +136,11 @@ export class Inbox implements SteerSource {
       }
     });
   }
+}
 
-  private announce(queued: QueuedMessage): QueuedMessage {
-    if (queued.message.trim() === '') throw new Refusal(`A ${queued.kind} needs some text.`);
-    this.events.record({ type: 'queued', queued });
-    return queued;
-  }
+function withText(queued: QueuedMessage): QueuedMessage {
+  if (queued.message.trim() === '') throw new Refusal(`A ${queued.kind} needs some text.`);
+  return queued;
 }
 
 function take(queue: QueuedMessage[], mode: QueueMode): QueuedMessage[] {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import description from '../../prompts/tools/edit.md';
 import { withLineFeeds } from '../draft/text-file.js';
 import { Refusal } from '../store/errors.js';
+import { filePath } from './file-path.js';
 import { replaceText } from './replace-text.js';
 import { saveText } from './save-text.js';
 import { defineTool } from './tool.js';
@@ -10,7 +11,7 @@ export const editTool = defineTool({
   name: 'edit',
   description,
   schema: z.object({
-    path: z.string().min(1),
+    path: filePath,
     old_string: z.string().min(1),
     new_string: z.string(),
     replace_all: z.boolean().optional(),
@@ -18,9 +19,13 @@ export const editTool = defineTool({
   subject: ({ path }) => path,
   action: () => ({ kind: 'write' }),
 
-  async execute({ path, old_string: from, new_string: to, replace_all: everywhere = false }, { files }) {
+  async execute({ path, old_string: from, new_string: to, replace_all: everywhere = false }, { files, signal }) {
     const file = await files.open(path);
-    if (!file.exists) throw new Refusal(`There is no file ${file.path}. Use write to create one.`, { fault: 'path' });
+    if (!file.exists)
+      throw new Refusal(
+        `There is no file ${file.path}. ${(await files.namesakesOf(file.path, signal)) ?? 'Use write to create one.'}`,
+        { fault: 'path' },
+      );
     return saveText(file, replaceText(file.text, withLineFeeds(from), withLineFeeds(to), everywhere));
   },
 });

@@ -20,12 +20,13 @@ export const ADVICE: Record<ToolFault, string> = {
   system: systemAdvice.trim(),
 };
 
-/** A refusal says itself what to do instead. Any other error was not written for a model, and gets advice added. */
+/** A refusal says itself what to do instead. The system's errors were not written for a model, and get advice added. */
 export function failureOf(error: unknown, signal: AbortSignal): Outcome {
   if (error instanceof Refusal && error.fault === 'denied')
     return { status: 'denied', fault: 'denied', content: `Not run. ${error.message}` };
   if (signal.aborted) return { status: 'skipped', content: 'Not run. The user stopped the run.' };
-  return error instanceof Refusal
-    ? { status: 'error', fault: error.fault, content: `Error: ${error.message}` }
-    : { status: 'error', fault: 'system', content: `Error: ${messageOf(error)}\n${ADVICE.system}` };
+  const content = `Error: ${messageOf(error)}`;
+  if (error instanceof Error && 'syscall' in error)
+    return { status: 'error', fault: 'system', content: `${content}\n${ADVICE.system}` };
+  return { status: 'error', fault: error instanceof Refusal ? error.fault : 'refused', content };
 }

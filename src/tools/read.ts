@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import description from '../../prompts/tools/read.md';
 import { Refusal } from '../store/errors.js';
+import { filePath } from './file-path.js';
 import { defineTool } from './tool.js';
 
 const MAX_LINES = 2000;
@@ -9,7 +10,7 @@ const MAX_LINE_LENGTH = 2000;
 export const readTool = defineTool({
   name: 'read',
   description,
-  schema: z.object({ path: z.string(), offset: z.number().min(0).optional(), limit: z.number().min(1).optional() }),
+  schema: z.object({ path: filePath, offset: z.number().min(0).optional(), limit: z.number().min(1).optional() }),
   subject: ({ path }) => path,
   action: () => ({ kind: 'read' }),
 

@@ -48,8 +48,9 @@ function replaceLines(text: string, from: string, to: string, everywhere: boolea
     : [];
   if (starts.length === 0) {
     const mayBeMade = to.trim().length >= MIN_TELLING_LENGTH && !from.includes(to.trim()) && text.includes(to);
-const made = mayBeMade ? ' new_string is, so this edit may have been made already.' : '';
-throw new Refusal(`old_string is not in the file.${made} ${nearestLines(lines, wanted) ?? 'Read the file and copy the text exactly.'}`,
+    const made = mayBeMade ? ' new_string is, so this edit may have been made already.' : '';
+    throw new Refusal(
+      `old_string is not in the file.${made} ${nearestLines(lines, wanted) ?? 'Read the file and copy the text exactly.'}`,
       { fault: 'match' },
     );
   }

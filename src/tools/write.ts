@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import description from '../../prompts/tools/write.md';
+import { filePath } from './file-path.js';
 import { saveText } from './save-text.js';
 import { defineTool } from './tool.js';
 
 export const writeTool = defineTool({
   name: 'write',
   description,
-  schema: z.object({ path: z.string().min(1), content: z.string() }),
+  schema: z.object({ path: filePath, content: z.string() }),
   subject: ({ path }) => path,
   action: () => ({ kind: 'write' }),
 

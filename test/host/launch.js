@@ -13,7 +13,7 @@ import { hasDisplay } from '../../scripts/programs.js';
 const TIME_LIMIT_MS = 300_000;
 const WORKBENCH_CHATTER = /^(\[|Resolv|Creating a socket|Ignoring fetching|Updating additional)/;
 
-const extension = process.cwd();
+const extensions = [process.cwd(), path.resolve('test/host/models-extension')];
 const suite = path.resolve('out/host-suite.cjs');
 const profile = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-host-')));
 const folder = path.join(profile, 'a project');
@@ -42,7 +42,12 @@ async function findDesktop(wanted) {
 
 function runOnDesktop(vscodeExecutablePath) {
   const launchArgs = [folder, '--disable-extensions', '--user-data-dir', path.join(profile, 'data')];
-  return runTests({ vscodeExecutablePath, launchArgs, extensionDevelopmentPath: extension, extensionTestsPath: suite });
+  return runTests({
+    vscodeExecutablePath,
+    launchArgs,
+    extensionDevelopmentPath: extensions,
+    extensionTestsPath: suite,
+  });
 }
 
 async function runInCodeServer() {
@@ -59,9 +64,10 @@ async function runInCodeServer() {
     });
 
     const remote = (file) => `vscode-remote://${new URL(server.url).host}${file}`;
-    const payload = JSON.stringify(
-      Object.entries({ extensionDevelopmentPath: remote(extension), extensionTestsPath: remote(suite) }),
-    );
+    const payload = JSON.stringify([
+      ...extensions.map((extension) => ['extensionDevelopmentPath', remote(extension)]),
+      ['extensionTestsPath', remote(suite)],
+    ]);
     await page.goto(`${server.url}/?folder=${encodeURIComponent(folder)}&payload=${encodeURIComponent(payload)}`);
     const code = await Promise.race([exited, sleep(TIME_LIMIT_MS, undefined, { ref: false })]);
     if (code === undefined) throw new Error(`The host suite did not finish in ${TIME_LIMIT_MS / 1000} s.`);

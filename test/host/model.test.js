@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import * as vscode from 'vscode';
-import { ConfiguredProvider } from '../../src/vscode/model/configured-provider.js';
 import { Keys } from '../../src/vscode/model/keys.js';
+import { Providers } from '../../src/vscode/model/providers.js';
 import { afterTest } from '../support/clean-up.js';
 import { eventually, scriptedModel } from '../support/script.js';
-import { configure, play, putFiles, uriOf } from './window.js';
+import { configure, execute, play, putFiles, uriOf } from './window.js';
 
 describe("the model's address", () => {
   it("is not a workspace's to set", async () => {
@@ -25,9 +27,11 @@ describe("the model's address", () => {
     const keys = new Keys({ get: (name) => secrets.get(name), store: (name, key) => secrets.set(name, key) });
     await keys.set(first.url, 'first-key');
     await configure('tiller.model.name', 'scripted');
+    const providers = new Providers(keys);
+    afterTest(() => providers.dispose());
     for (const { url } of [first, second]) {
       await configure('tiller.model.baseUrl', url);
-      await new ConfiguredProvider(keys).complete(
+      await providers.router.complete(
         { system: '', messages: [], tools: [] },
         { signal: new AbortController().signal, onText() {} },
       );
@@ -35,6 +39,35 @@ describe("the model's address", () => {
     assert.deepEqual(
       [first, second].map(({ requests }) => requests[0].headers.authorization),
       ['Bearer first-key', undefined],
+    );
+  });
+
+  it("is reached through the editor's proxy", async () => {
+    const [model, asked] = [await scriptedModel(), []];
+    const proxy = http.createServer((incoming, response) => {
+      asked.push(incoming.url);
+      const options = { method: incoming.method, headers: incoming.headers };
+      incoming.pipe(http.request(`${model.url}/chat/completions`, options, (answer) => answer.pipe(response)));
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    afterTest(() => void proxy.close());
+    await configure('http.proxy', `http://127.0.0.1:${proxy.address().port}`);
+    await configure('http.useLocalProxyConfiguration', false);
+    await play();
+    await configure('tiller.model.baseUrl', 'http://model.invalid/v1');
+    await execute('tiller.runGoal', '`exit 2` passes');
+    assert.deepEqual([asked, model.requests.length], [['http://model.invalid/v1/chat/completions'], 1]);
+  });
+});
+
+describe('the other models in the settings', () => {
+  it('take over when the first fails, past an entry that is wrong', async () => {
+    const spare = await scriptedModel();
+    await configure('tiller.model.fallbacks', [{ nmae: 'typo' }, { name: 'spare', baseUrl: spare.url }]);
+    await play({ status: 500, message: 'Down' });
+    assert.deepEqual(
+      spare.requests.map(({ model }) => model),
+      ['spare'],
     );
   });
 });

@@ -6,6 +6,8 @@ export async function run() {
   await import('./editor-workspace.test.js');
   await import('./review.test.js');
   await import('./model.test.js');
+  await import('./editor-model.test.js');
+  await import('./prompt.test.js');
   const failures = await new Promise((resolve) => mocha.run(resolve));
   if (failures > 0) throw new Error(`${failures} tests failed in the extension host.`);
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { SteerQueue } from '../../src/index.js';
-import { edit, endless, eventually, read, say, shell, together, write } from '../support/script.js';
+import { call, edit, endless, eventually, read, say, shell, together, write } from '../support/script.js';
 import { afterRun, openSession } from '../support/session.js';
 
 /** Starts a run and returns once text is streaming. */
@@ -50,6 +50,110 @@ describe('a steer', () => {
       model.heard().map((text) => text.split('\n').at(-1)),
       ['Begin.', 'First.', 'Second.'],
     );
+  });
+});
+
+describe('a held call', () => {
+  /** The user steers while the first call runs. */
+  async function afterSteer(script, options) {
+    let steers = 1;
+    const opened = await openSession({
+      script: [together(write('first', ''), write('a', 'A'), shell('cat a > b'), write('c', '')), ...script],
+      hooks: [{ before: () => void (steers-- > 0 && opened.session.injectSteer('Not c.')) }],
+      ...options,
+    });
+    await opened.session.run('Begin.');
+    return opened;
+  }
+
+  it('runs when it is released, in its old order, and only once', async () => {
+    const { model, pending, draftOf } = await afterSteer([
+      call('release', { numbers: [2, 1] }),
+      call('release', { numbers: [1] }),
+    ]);
+    assert.deepEqual(
+      model
+        .results()
+        .slice(1, 4)
+        .map((text) => /held as number (\d)/.exec(text)[1]),
+      ['1', '2', '3'],
+    );
+    assert.deepEqual([await pending(), await draftOf('b')], [['added a', 'added b', 'added first'], 'A']);
+    assert.match(model.results()[4], /^Call 1: Created a[^]*Call 2: \[exit code 0/);
+    assert.match(model.results()[5], /No such call is held. Those that are: 3\./);
+  });
+
+  it('still needs its approval', async () => {
+    const { model, pending } = await afterSteer([call('release', { numbers: [2] })], {
+      security: { requireApproval: true },
+    });
+    assert.match(model.results()[4], /did not approve/);
+    assert.deepEqual(await pending(), ['added first']);
+  });
+
+  it('outlasts a reload, and not a new task', async () => {
+    const { session, project } = await afterSteer([]);
+    await session.dispose();
+    const later = await openSession({
+      project,
+      runId: session.runId,
+      script: [call('release', { numbers: [1] }), say('One'), call('release', { numbers: [3] })],
+    });
+    await later.session.goOn();
+    await later.session.run('Something else.');
+    assert.deepEqual(await later.pending(), ['added a', 'added first']);
+  });
+
+  it('does not arise if steers are set not to interrupt', async () => {
+    const { pending, model } = await afterSteer([], { steering: { interrupts: false } });
+    assert.equal((await pending()).length, 4);
+    assert.match(model.requests[1].messages.at(-1).content, /Not c\./);
+  });
+});
+
+describe('the queue', () => {
+  const lastWords = ({ messages }) =>
+    messages
+      .filter(({ role }) => role === 'user')
+      .map(({ content }) => content.split('\n').at(-1))
+      .join();
+
+  it('can give steers one at a time, and those that wait cancel nothing', async () => {
+    const { session, running, model, pending } = await inMidReply({
+      steering: { steerMode: 'one-at-a-time' },
+      script: [endless('So far'), write('a', '')],
+    });
+    for (const text of ['1', '2', '3']) session.injectSteer(text);
+    await running;
+    assert.deepEqual(model.requests.map(lastWords), ['Begin.', 'Begin.,1', 'Begin.,1,2', 'Begin.,1,2,3']);
+    assert.deepEqual(await pending(), ['added a']);
+  });
+
+  it('can give follow-ups all at once', async () => {
+    const { session, model } = await openSession({ steering: { followUpMode: 'all' } });
+    for (const text of ['1', '2']) session.followUp(text);
+    await session.run('Begin.');
+    assert.deepEqual(model.requests.map(lastWords), ['Begin.', 'Begin.,1,2']);
+  });
+
+  it('lets a message be edited or withdrawn until it is delivered', async () => {
+    const { session, model, eventsOf } = await openSession();
+    session.injectSteer('1');
+    session.injectSteer('2');
+    session.followUp('3');
+    session.followUp('4');
+    const [one, two, three, four] = eventsOf('queued').map(({ queued }) => queued.id);
+    const changes = [
+      session.withdraw(one),
+      session.editQueued(two, 'two'),
+      session.editQueued(three, 'three'),
+      session.withdraw(four),
+    ];
+    assert.deepEqual(await Promise.all(changes), [true, true, true, true]);
+    await assert.rejects(session.editQueued(two, ' '), /needs some text/);
+    await session.run('Begin.');
+    assert.equal(lastWords(model.requests.at(-1)), 'Begin.,two,three');
+    assert.deepEqual([await session.withdraw(two), await session.editQueued(three, 'late')], [false, false]);
   });
 });
 

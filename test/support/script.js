@@ -15,11 +15,11 @@ export const shell = (command, more) => call('shell', { command, ...more });
 /** Some text, and then a stream that stays open until the client leaves. */
 export const endless = (text, reply) => ({ ...reply, text, until: new Promise(() => {}) });
 
-/** A step of the script is a reply or a function of the request. After the last step the model says "Done." */
+/** A step of the script, or the whole of it, may be a function of the request. After the last step the model says "Done." */
 export async function scriptedModel(script = [], options) {
   const model = await startScriptedModel((request, turn) => {
-    const step = script[turn] ?? say('Done.');
-    return typeof step === 'function' ? step(request) : step;
+    const step = typeof script === 'function' ? script : (script[turn] ?? say('Done.'));
+    return typeof step === 'function' ? step(request, turn) : step;
   }, options);
   afterTest(() => model.close());
   const contents = (role) =>

@@ -3,8 +3,8 @@ import { afterTest } from './clean-up.js';
 import { Project } from './project.js';
 import { scriptedModel } from './script.js';
 
-export function routerFor(model, options) {
-  return new ModelRouter([new OpenAICompatibleProvider({ baseURL: model.url, model: 'scripted', ...options })]);
+export function providerFor(model, options) {
+  return new OpenAICompatibleProvider({ baseURL: model.url, model: 'scripted', ...options });
 }
 
 /** A project, a scripted model, and a session on them that asks for no approval unless `security` says so. */
@@ -13,16 +13,19 @@ export async function openSession({
   git,
   project = new Project(files, { git }),
   script,
+  server,
+  provider,
+  budgetUsd,
   security,
   runId,
   ...rest
 } = {}) {
-  const model = await scriptedModel(script);
+  const model = await scriptedModel(script, server);
   const events = [];
   const config = {
     cwd: project.cwd,
     home: project.home,
-    router: routerFor(model),
+    router: new ModelRouter([providerFor(model, provider)], 'ordered', budgetUsd),
     security: { requireApproval: false, ...security },
     onEvent: (event) => events.push(event),
     ...rest,

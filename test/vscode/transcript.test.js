@@ -39,7 +39,7 @@ describe('the transcript', () => {
 
   it('drops the text of a reply that is tried again', async () => {
     const { events } = await afterRun({ script: [{ chunks: [chunk({ content: 'Void' })] }, say('Whole')] });
-    assert.deepEqual(outline(events).slice(1), ['reply Whole whole']);
+    assert.deepEqual(outline(events).slice(1), ['remark', 'reply Whole whole']);
   });
 
   it('says so when a run ends with a fault, or with nothing', async () => {

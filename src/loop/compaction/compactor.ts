@@ -20,6 +20,8 @@ export interface CompactorParts {
 const FULL = 0.8;
 /** A compaction frees this share of what it can, since each one costs the server its prompt cache. */
 const FREED = 0.5;
+/** With this much, it does not go on to a step that loses more. */
+const ENOUGH_FREED = 0.2;
 /** Of an old result, enough to tell what it was and how it ended. */
 const OLD_RESULT_CHARACTERS = 160;
 const MIN_LATEST_RESULT_CHARACTERS = 400;
@@ -37,26 +39,27 @@ export class Compactor {
     const { entries, digest } = history;
     const roomForMessages = limit - (before - sizeOf(entries));
     const spare = Math.max(0, roomForMessages - sizeOf(entries.filter(isKept)));
-    const target = roomForMessages - spare * FREED;
-    if (!this.prune(target)) await this.summarise(entries, spare * (1 - FREED), run, signal);
-    this.cutLatest(roomForMessages - spare * (1 - FULL));
+    const enough = roomForMessages - spare * ENOUGH_FREED;
+    this.prune(roomForMessages - spare * FREED);
+    if (sizeOf(history.entries) > enough) await this.summarise(entries, spare * (1 - FREED), run, signal);
+    this.cutLatest(enough);
     if (history.digest !== digest) restate();
     return tokensOfRequest(request()) < before;
   }
 
-  /** Drops the oldest output, and none of the last turn's. Whether that reaches the target. */
-  private prune(target: number): boolean {
+  /** Drops the oldest output, and none of the last turn's. */
+  private prune(target: number): void {
     const { history, events } = this.parts;
     const { entries } = history;
     const old = entries.slice(0, Math.max(0, entries.findLastIndex(startsTurn)));
     let [size, upTo] = [sizeOf(entries), 0];
     for (const entry of old) {
       if (size <= target) break;
+      if (entry.message.role !== 'tool') continue;
       const saved = sizeOf([entry]) - sizeOf(pruned([entry], entry.seq, OLD_RESULT_CHARACTERS));
       if (saved > 0) [size, upTo] = [size - saved, entry.seq];
     }
     if (upTo > 0) events.record({ type: 'pruned', upTo, keep: OLD_RESULT_CHARACTERS });
-    return size <= target;
   }
 
   /** Half the allowance goes to the latest turns as they are, and half to a summary, made before their output was dropped. */
@@ -96,7 +99,8 @@ export class Compactor {
     );
     do keep = Math.max(MIN_LATEST_RESULT_CHARACTERS, Math.floor(keep * 0.75));
     while (keep > MIN_LATEST_RESULT_CHARACTERS && sizeOf(pruned(entries, upTo, keep)) > target);
-    if (sizeOf(pruned(entries, upTo, keep)) < sizeOf(entries)) events.record({ type: 'pruned', upTo, keep });
+    if (sizeOf(pruned(entries, upTo, keep)) < sizeOf(pruned(entries, 0, keep)))
+      events.record({ type: 'pruned', upTo, keep });
   }
 }
 

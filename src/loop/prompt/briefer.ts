@@ -7,7 +7,7 @@ import { ancestorsOf, pathWithin } from '../../draft/paths.js';
 import type { Workspace } from '../../draft/workspace.js';
 import type { Events, RecordedEvent } from '../../store/events.js';
 import { fill } from '../../store/template.js';
-import type { Briefing, History } from '../history.js';
+import { STANDING, type Briefing, type History } from '../history.js';
 import { configurationOf, rulesIn } from './configuration.js';
 import { describeEditor, overviewOf, type EditorContext } from './context.js';
 import { ProjectFiles } from './project-files.js';
@@ -109,6 +109,6 @@ export class Briefer {
     if (paths.length > MAX_FILES_NAMED)
       paths.splice(MAX_FILES_NAMED, Infinity, `and ${paths.length - MAX_FILES_NAMED} more`);
     const text = [fill(standingPrompt, { files: paths.join(', ') || 'no file' }), ...reminders()].join('\n\n');
-    events.record({ type: 'note', topic: 'standing', layer: 'context', text });
+    events.record({ type: 'note', topic: STANDING, layer: 'context', text });
   }
 }

@@ -36,7 +36,7 @@ export function overviewOf(project: ProjectFiles): string {
     entries.length > MAX_ENTRIES
       ? [...entries.slice(0, MAX_ENTRIES), `and ${entries.length - MAX_ENTRIES} more`]
       : entries;
-  return fill(workspacePrompt, { entries: shown.join('\n') || 'nothing' });
+  return fill(workspacePrompt, { entries: shown.join('\n') || 'There are none yet.' });
 }
 
 /** The text for the model and a label for the user. Of an ignored file, such as .env, only the name is sent. */

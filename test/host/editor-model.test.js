@@ -1,0 +1,88 @@
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { EditorModel } from '../../src/vscode/model/editor-model.js';
+import { afterTest } from '../support/clean-up.js';
+import { ask, behavesAsAProvider } from '../support/provider-suite.js';
+import { eventually, say, write } from '../support/script.js';
+import { configure, execute, onDisk } from './window.js';
+
+const INFO = {
+  id: 'one',
+  name: 'One',
+  family: 'one',
+  version: '1',
+  maxInputTokens: 50_000,
+  maxOutputTokens: 1000,
+  capabilities: { toolCalling: true },
+};
+
+function inChatForm({ role, content }) {
+  const [result] = content.filter((part) => part instanceof vscode.LanguageModelToolResultPart);
+  if (result) return { role: 'tool', tool_call_id: result.callId, content: result.content[0].value };
+  const calls = content.filter((part) => part instanceof vscode.LanguageModelToolCallPart);
+  return {
+    role: role === vscode.LanguageModelChatMessageRole.User ? 'user' : 'assistant',
+    content: content.map((part) => part.value).join(''),
+    tool_calls: calls.map(({ callId: id, name, input }) => ({
+      id,
+      function: { name, arguments: JSON.stringify(input) },
+    })),
+  };
+}
+
+/** Offers a scripted model through the editor, as Copilot offers its own. */
+async function offer(script, options) {
+  const requests = [];
+  const registration = vscode.lm.registerLanguageModelChatProvider('scripted', {
+    provideLanguageModelChatInformation: () => [INFO],
+    provideTokenCount: () => 1,
+    async provideLanguageModelChatResponse(_, messages, { tools }, progress) {
+      const turn =
+        requests.push({
+          messages: messages.map(inChatForm),
+          tools: tools.map(({ name, inputSchema }) => ({ name, parameters: inputSchema })),
+        }) - 1;
+      const { text = '', calls = [], wordMs = 0, until, message, error } = script[turn] ?? say('Done.');
+      if (message || error) throw error ?? new Error(message);
+      for (const word of text.split(/(?<= )/).filter(Boolean)) {
+        progress.report(new vscode.LanguageModelTextPart(word));
+        await sleep(wordMs && 200);
+      }
+      await until;
+      for (const [index, [name, input]] of calls.entries())
+        progress.report(new vscode.LanguageModelToolCallPart(`call_${turn}_${index}`, name, input));
+    },
+  });
+  afterTest(() => registration.dispose());
+  await eventually(async () => (await vscode.lm.selectChatModels({ vendor: 'scripted' })).length === 1);
+  return { requests, provider: new EditorModel({ vendor: 'scripted', model: 'one', ...options }) };
+}
+
+describe("a model of the editor's", () => {
+  behavesAsAProvider(offer);
+
+  it('tells its window, and is not asked again once the user has refused', async () => {
+    const { provider } = await offer([{ error: vscode.LanguageModelError.NoPermissions('Declined') }]);
+    await assert.rejects(ask(provider), { fault: 'request', message: /does not let Tiller use one: Declined/ });
+    assert.equal(provider.contextWindow, 50_000);
+  });
+
+  it('is named if it is not there', async () => {
+    await offer([]);
+    await assert.rejects(ask(new EditorModel({ vendor: 'scripted', model: 'two' })), {
+      fault: 'not-found',
+      message: /"two"/,
+    });
+  });
+
+  it('does a goal when the settings name it', async () => {
+    await offer([write('by-the-editor.txt', 'Made\n')]);
+    await configure('tiller.model.vendor', 'scripted');
+    await configure('tiller.model.name', 'one');
+    afterTest(() => execute('tiller.newChat'));
+    await execute('tiller.runGoal', '`cat by-the-editor.txt` passes');
+    await execute('tiller.acceptAll');
+    assert.equal(onDisk('by-the-editor.txt'), 'Made\n');
+  });
+});

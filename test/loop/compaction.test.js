@@ -1,0 +1,166 @@
+import assert from 'node:assert/strict';
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
+import { ModelRouter } from '../../src/index.js';
+import { endless, eventually, read, say, scriptedModel, together, write } from '../support/script.js';
+import { afterRun, openSession, providerFor } from '../support/session.js';
+
+const WINDOW = 8000;
+const provider = { contextWindow: WINDOW };
+const prose = (n, lines = 100) => `Part ${n} goes on with a few more words\n`.repeat(lines);
+const files = {
+  'AGENTS.md': 'THE RULE',
+  'sub/AGENTS.md': 'THE NESTED RULE',
+  ...Object.fromEntries(Array.from({ length: 20 }, (_, n) => [`sub/${n}`, prose(n)])),
+};
+const textOf = ({ messages, tools }) =>
+  [
+    JSON.stringify(tools),
+    ...messages.flatMap(({ content, tool_calls: calls = [] }) => [
+      content,
+      ...calls.map((call) => call.function.arguments),
+    ]),
+  ].join('\n');
+const sizeOf = (request) => countTokens(textOf(request));
+const overflow = { status: 400, message: 'The prompt is too long.' };
+
+const reading = (_, turn) => (turn < 20 ? read(`sub/${turn}`) : say('End.'));
+/** No pruning makes room for these, since it is the calls that are large. */
+const writing = (_, turn) => (turn < 20 ? write(`sub/new${turn}`, prose(turn)) : say('End.'));
+
+function assertAllFit({ model }) {
+  assert.deepEqual(model.faults, []);
+  assert.deepEqual(
+    [...model.requests, ...model.asides].map(sizeOf).filter((size) => size > WINDOW),
+    [],
+  );
+}
+
+describe('compaction', () => {
+  it('drops old tool output first, asks no model for that, and does it seldom', async () => {
+    const opened = await afterRun({ files, provider, script: reading });
+    assertAllFit(opened);
+    assert.deepEqual(
+      [opened.result.answer, opened.model.asides.length, opened.model.results().at(-1)],
+      ['End.', 0, prose(19)],
+    );
+    assert.match(opened.model.results()[0], /^Part 0[^]*characters were removed/);
+    assert.ok(opened.eventsOf('pruned').length < 10);
+  });
+
+  for (const [how, replyAside] of Object.entries({
+    works: () => say('THE NOTES'),
+    fails: () => ({ status: 500, message: 'No' }),
+    'is empty': () => say(''),
+    'runs on': () => endless('THE NOTES '.repeat(9000)),
+  })) {
+    it(`keeps the user's words, the rules, the goal and the changed files when the summary ${how}`, async () => {
+      const script = (request, turn) => {
+        if (turn === 2) opened.session.injectSteer('THE STEER');
+        return writing(request, turn);
+      };
+      const opened = await openSession({
+        files,
+        provider,
+        script,
+        server: { replyAside },
+        steering: { interrupts: false },
+      });
+      const { achieved } = await opened.session.goal('THE GOAL', { command: 'cat sub/new19' });
+      assertAllFit(opened);
+      const last = textOf(opened.model.requests.at(-1));
+      for (const kept of [
+        /THE RULE/,
+        /THE NESTED RULE/,
+        /THE STEER/,
+        /THE GOAL/,
+        /cat sub\/new19/,
+        /sub\/new0, sub\/new1,/,
+      ])
+        assert.match(last, kept);
+      assert.equal(last.match(/pending changes in/g).length, 1);
+
+      const hasNotes = ['works', 'runs on'].includes(how);
+      assert.deepEqual([achieved, last.includes('THE NOTES')], [true, hasNotes]);
+      assert.ok(opened.eventsOf('summarised').length > 2);
+      assert.equal(opened.model.asides.length, hasNotes ? opened.eventsOf('summarised').length : 2);
+      assert.equal(opened.model.asides[0].tools, undefined);
+    });
+  }
+
+  it('has the summary written by its own model, within its window, and counts what that takes', async () => {
+    const [main, cheap] = [await scriptedModel(writing), await scriptedModel()];
+    const router = new ModelRouter([providerFor(main, provider)], 'ordered', 0, {
+      summary: [providerFor(cheap, { contextWindow: 1000 })],
+    });
+    const { result } = await afterRun({ files, router });
+    assert.deepEqual([main.asides.length, result.spending.requests], [0, main.requests.length + cheap.asides.length]);
+    assert.ok(cheap.asides.length > 0 && cheap.asides.every((request) => sizeOf(request) < 1000));
+  });
+
+  for (const [what, work] of Object.entries({ reading, writing })) {
+    it(`learns the window from a server's refusal while ${what}`, async () => {
+      let turn = 0;
+      const { result, model } = await afterRun({
+        files,
+        script: (request) => (sizeOf(request) > WINDOW ? overflow : work(request, turn++)),
+      });
+      assert.deepEqual([result.answer, model.requests.length], ['End.', 22]);
+    });
+  }
+
+  it('cuts results that are too large even on their own, and drops a call that is', async () => {
+    const opened = await afterRun({
+      files,
+      provider,
+      script: [together(...Array.from({ length: 20 }, (_, n) => read(`sub/${n}`))), write('huge', prose(0, 2000))],
+    });
+    assertAllFit(opened);
+    assert.deepEqual([opened.result.status, await opened.pending()], ['done', ['added huge']]);
+  });
+
+  it('has a long file read in pages that suit the window', async () => {
+    const { model } = await afterRun({ files: { long: prose(0, 1500) }, provider, script: [read('long')] });
+    assert.match(model.results()[0], /Lines 1-\d{3} of 1500/);
+  });
+
+  it("fails with the cause, and without asking twice, if the user's own words do not fit", async () => {
+    const { session, model } = await openSession({ script: () => overflow });
+    const { status, cause } = await session.run(prose(0, 2000));
+    assert.deepEqual([status, cause, model.requests.length], ['failed', 'overflow', 1]);
+  });
+
+  it('gives way to a steer while the summary is written', async () => {
+    const replyAside = (_, turn) => (turn === 0 ? endless('') : say('Notes'));
+    const { session, model } = await openSession({ files, provider, script: writing, server: { replyAside } });
+    const running = session.run('Begin.');
+    await eventually(() => model.asides.length === 1);
+    session.injectSteer('THE STEER');
+    assert.equal((await running).answer, 'End.');
+    assert.match(model.heard().join(), /Begin\.[^]*THE STEER/);
+  });
+
+  it('is the same after a reload, and is undone by a rewind', async () => {
+    const { session, project, eventsOf } = await afterRun({ files, provider, script: writing });
+    const { messages } = session.getSession();
+    await session.dispose();
+    const later = await openSession({ project, runId: session.runId });
+    assert.deepEqual(JSON.stringify(later.session.getSession().messages), JSON.stringify(messages));
+    await later.session.rewind(eventsOf('task')[0].seq);
+    assert.deepEqual(later.session.getSession().messages, []);
+  });
+});
+
+describe('a server that silently cuts the prompt', () => {
+  const warnings = async (limit) => {
+    const script = (request, turn) => ({
+      ...reading(request, turn),
+      usage: { input: Math.min(sizeOf(request), limit), output: 1 },
+    });
+    return (await afterRun({ files, script })).eventsOf('warning').map(({ warning }) => [warning.kind, warning.read]);
+  };
+
+  it('brings one warning', async () => assert.deepEqual(await warnings(4096), [['prompt-cut', 4096]]));
+  it('is noticed by a count that stays level', async () =>
+    assert.deepEqual(await warnings(16_000), [['prompt-cut', 16_000]]));
+  it('is not suspected where the counts are honest', async () => assert.deepEqual(await warnings(Infinity), []));
+});
