@@ -19,7 +19,7 @@ export type Stage = 'waiting' | 'streaming' | 'finished';
 /** Aborts its signal when a reply has been silent for too long. */
 export class Silence {
   private readonly controller = new AbortController();
-  readonly signal = this.controller.signal;
+  readonly signal: AbortSignal = this.controller.signal;
   private readonly limits: Record<Stage, number>;
   private stage: Stage = 'waiting';
   private timer: NodeJS.Timeout | undefined;

@@ -28,7 +28,8 @@ export async function saveText(file: OpenFile, text: string): Promise<ToolOutput
   const { line, ...diff } = await file.save(text);
   let content = `Changed ${file.path} from line ${line ?? 0}: +${diff.added} -${diff.removed} lines.`;
   if (!file.exists) content = `Created ${file.path} with ${diff.added} line${diff.added === 1 ? '' : 's'}.`;
-  else if (line === undefined) content = `${file.path} already holds this text.`;
+  else if (line === undefined)
+    content = `${file.path} already holds this text, so that step is done. Go on to the next, or answer the user.`;
   return { content, display: { kind: 'diff', ...diff } };
 }
 

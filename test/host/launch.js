@@ -13,7 +13,8 @@ import { hasDisplay } from '../../scripts/programs.js';
 const TIME_LIMIT_MS = 300_000;
 const WORKBENCH_CHATTER = /^(\[|Resolv|Creating a socket|Ignoring fetching|Updating additional)/;
 
-const extensions = [process.cwd(), path.resolve('test/host/models-extension')];
+const extension = process.cwd();
+const modelsExtension = path.resolve('test/host/models-extension');
 const suite = path.resolve('out/host-suite.cjs');
 const profile = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-host-')));
 const folder = path.join(profile, 'a project');
@@ -45,12 +46,14 @@ function runOnDesktop(vscodeExecutablePath) {
   return runTests({
     vscodeExecutablePath,
     launchArgs,
-    extensionDevelopmentPath: extensions,
+    extensionDevelopmentPath: [extension, modelsExtension],
     extensionTestsPath: suite,
   });
 }
 
 async function runInCodeServer() {
+  // A browser takes only one extension under development.
+  fs.cpSync(modelsExtension, path.join(profile, 'extensions', 'models'), { recursive: true });
   const server = await startCodeServer({ profile, env: { HOME: profile } });
   const browser = await launchBrowser();
   try {
@@ -64,10 +67,7 @@ async function runInCodeServer() {
     });
 
     const remote = (file) => `vscode-remote://${new URL(server.url).host}${file}`;
-    const payload = JSON.stringify([
-      ...extensions.map((extension) => ['extensionDevelopmentPath', remote(extension)]),
-      ['extensionTestsPath', remote(suite)],
-    ]);
+    const payload = JSON.stringify(Object.entries({ extensionDevelopmentPath: remote(extension), extensionTestsPath: remote(suite) }));
     await page.goto(`${server.url}/?folder=${encodeURIComponent(folder)}&payload=${encodeURIComponent(payload)}`);
     const code = await Promise.race([exited, sleep(TIME_LIMIT_MS, undefined, { ref: false })]);
     if (code === undefined) throw new Error(`The host suite did not finish in ${TIME_LIMIT_MS / 1000} s.`);

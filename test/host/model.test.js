@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import * as vscode from 'vscode';
+import { chunk } from '../../scripts/scripted-model.js';
 import { Keys } from '../../src/vscode/model/keys.js';
 import { Providers } from '../../src/vscode/model/providers.js';
 import { afterTest } from '../support/clean-up.js';
@@ -43,11 +44,10 @@ describe("the model's address", () => {
   });
 
   it("is reached through the editor's proxy", async () => {
-    const [model, asked] = [await scriptedModel(), []];
+    const asked = [];
     const proxy = http.createServer((incoming, response) => {
       asked.push(incoming.url);
-      const options = { method: incoming.method, headers: incoming.headers };
-      incoming.pipe(http.request(`${model.url}/chat/completions`, options, (answer) => answer.pipe(response)));
+      response.end(`data: ${JSON.stringify(chunk({ content: 'Hi' }, 'stop'))}\n\n`);
     });
     await once(proxy.listen(0, '127.0.0.1'), 'listening');
     afterTest(() => void proxy.close());
@@ -56,7 +56,7 @@ describe("the model's address", () => {
     await play();
     await configure('tiller.model.baseUrl', 'http://model.invalid/v1');
     await execute('tiller.runGoal', '`exit 2` passes');
-    assert.deepEqual([asked, model.requests.length], [['http://model.invalid/v1/chat/completions'], 1]);
+    assert.deepEqual(asked, ['http://model.invalid/v1/chat/completions']);
   });
 });
 
