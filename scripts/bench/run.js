@@ -92,12 +92,12 @@ for (const [what, name, unit] of [
   );
 }
 
-const { hunksMs, hunks } = await measure(
-  'hunks',
-  fs.mkdtempSync(path.join(scratch, 'file')),
-  path.join(scratch, 'home'),
-);
-report('hunks of 20,000 lines, ms', hunksMs, 100, `${hunks} hunks`);
+const diffs = [];
+for (let round = 0; round < ROUNDS; round++) {
+  await execa('sync');
+  diffs.push(await measure('hunks', fs.mkdtempSync(path.join(scratch, 'file')), path.join(scratch, 'home')));
+}
+report('hunks of 20,000 lines, ms', median(diffs.map(({ hunksMs }) => hunksMs)), 100, `${diffs[0].hunks} hunks`);
 
 console.log(
   `${os.cpus()[0].model}, ${os.availableParallelism()} cores, Node ${process.version}; medians of ${ROUNDS} rounds`,

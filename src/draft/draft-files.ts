@@ -87,7 +87,7 @@ export class DraftFiles {
     if (size === undefined) {
       await this.requireRoomFor(root, file);
       throw new Refusal(
-        `There is no file ${file}. ${(await this.namesakesOf(file, signal)) ?? 'Use list to find it.'}`,
+        `There is no file ${file}. ${(await this.namesakesOf(file, signal)) ?? 'If you expected one, list shows what there is.'}`,
         { fault: 'path' },
       );
     }

@@ -6,8 +6,8 @@ const MAX_CHARACTERS = 6000;
 export interface Excerpt {
   added: number;
   removed: number;
-  /** The first changed line, counted from 1. */
-  line: number | undefined;
+  /** Where each change starts in the old text, counted from 1. */
+  starts: number[];
   /** The changed lines and their neighbours, marked as in a diff. It is for reading, and is cut short if long. */
   patch: string;
 }
@@ -30,7 +30,7 @@ export function excerptOf(lines: string[], edits: Edit[]): Excerpt {
   return {
     added: edits.reduce((sum, edit) => sum + edit.lines.length, 0),
     removed: edits.reduce((sum, edit) => sum + edit.end - edit.start, 0),
-    line: edits[0] && edits[0].start + 1,
+    starts: edits.map(({ start }) => start + 1),
     patch: patch.length > MAX_CHARACTERS ? `${patch.slice(0, MAX_CHARACTERS)}\n…` : patch.slice(0, -1),
   };
 }

@@ -35,7 +35,7 @@ export async function pursue(goal: Goal, parts: RepairParts, run: Run): Promise<
     if (!passed && state.attempts < goal.maxAttempts) {
       events.record({ type: 'attempt', attempt: state.attempts + 1 });
       const evidence = { ...goal, attempt: state.attempts, end: describeEnd(end), output: output.trim() };
-      events.record({ type: 'note', text: fill(repairPrompt, evidence) });
+      events.record({ type: 'note', text: fill(repairPrompt, evidence), isOutput: true });
     } else if (!(await inbox.offerMore())) {
       const summary = passed
         ? `${goal.command} passes in the draft.`

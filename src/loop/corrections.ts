@@ -25,8 +25,9 @@ export function isAnswer(reply: Reply, tools: string[]): boolean {
 /** Looks at the turn that is just over. Says something to the model if that may help, or returns the run's pause. */
 export function correct(reply: Reply, tools: string[], progress: Progress, events: Events): Ending | undefined {
   const { faults, failedTurns, staleTurns, faultsAnswered, repliesWithoutCall } = progress;
-  const say = (correction: Correction, text: string): undefined =>
-    void events.record({ type: 'note', text: text.trim(), correction });
+  const say = (correction: Correction, text: string): undefined => {
+    events.record({ type: 'note', text: text.trim(), correction });
+  };
 
   const flaw = reply.calls.length === 0 && flawOf(reply, tools);
   if (flaw)

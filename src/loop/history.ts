@@ -12,6 +12,8 @@ export interface Entry {
   /** Absent for the work itself: replies, results and Tiller's remarks on them. */
   layer?: PromptLayer | undefined;
   topic?: string | undefined;
+  /** Whether a compaction may cut its text. */
+  isOutput?: true | undefined;
 }
 
 export type Briefing = Pick<Extract<RecordedEvent, { type: 'briefing' }>, 'configuration' | 'context'>;
@@ -19,8 +21,8 @@ export type Briefing = Pick<Extract<RecordedEvent, { type: 'briefing' }>, 'confi
 /** The topic of the note that follows each compaction, and so is outdated by the next. */
 export const STANDING = 'standing';
 
-/** Cutting less than this would not pay for the words that say so. */
-const MIN_CHARACTERS_CUT = 200;
+/** A short result was asked for with care, and cutting it gains little. */
+const MIN_CHARACTERS_CUT = 800;
 
 /** The conversation as the model gets it: a fold over the event log that, between compactions, only grows at its end. */
 export class History {
@@ -65,8 +67,8 @@ export class History {
 /** With the tool output up to an event cut to `keep` characters, and without outdated notes. */
 export function pruned(entries: Entry[], upTo: number, keep: number): Entry[] {
   return withoutOutdated(entries).map((entry) => {
-    const { message, seq } = entry;
-    if (message.role !== 'tool' || seq > upTo || message.text.length < keep + MIN_CHARACTERS_CUT) return entry;
+    const { message, seq, isOutput } = entry;
+    if (!isOutput || seq > upTo || message.text.length < keep + MIN_CHARACTERS_CUT) return entry;
     return { ...entry, message: { ...message, text: shortened(message.text, keep) } };
   });
 }
@@ -89,8 +91,15 @@ export function isKept({ layer, topic }: Entry): boolean {
 /** The start and the end of a text, which is where a result says what it is and how it ended. */
 export function shortened(text: string, keep: number): string {
   if (text.length <= keep) return text;
-  const [head, tail] = [text.slice(0, Math.ceil(keep / 2)), text.slice(text.length - Math.floor(keep / 2))];
-  return `${head}\n[${text.length - keep} characters were removed here to save room.]\n${tail}`.trim().toWellFormed();
+  const [start, end] = [text.slice(0, Math.ceil(keep / 2)), text.slice(text.length - Math.floor(keep / 2))];
+  // Whole lines, where there are any.
+  const [head, tail] = [
+    start.slice(0, start.lastIndexOf('\n') + 1) || start,
+    end.slice(end.trimEnd().indexOf('\n') + 1),
+  ];
+  const lineAt = (offset: number): number => text.slice(0, offset).split('\n').length;
+  const gap = `[Lines ${lineAt(head.length)}-${lineAt(text.length - tail.length - 1)} of this text were removed to save room.]`;
+  return `${head.trimEnd()}\n${gap}\n${tail}`.toWellFormed();
 }
 
 function withoutOutdated(entries: Entry[]): Entry[] {
@@ -109,7 +118,12 @@ function entryFor(event: RecordedEvent): Omit<Entry, 'seq'> | undefined {
       return { message: { role: 'user', text: fill(steerPrompt, { message: event.message }) + focus }, layer: 'input' };
     }
     case 'note':
-      return { message: { role: 'user', text: event.text }, layer: event.layer, topic: event.topic };
+      return {
+        message: { role: 'user', text: event.text },
+        layer: event.layer,
+        topic: event.topic,
+        isOutput: event.isOutput,
+      };
     case 'reply': {
       const { text, calls, opaque } = event;
       return text.trim() === '' && calls.length === 0
@@ -117,7 +131,9 @@ function entryFor(event: RecordedEvent): Omit<Entry, 'seq'> | undefined {
         : { message: { role: 'assistant', text, calls, opaque } };
     }
     case 'tool-result':
-      return event.isReleased ? undefined : { message: { role: 'tool', callId: event.callId, text: event.content } };
+      return event.isReleased
+        ? undefined
+        : { message: { role: 'tool', callId: event.callId, text: event.content }, isOutput: true };
     default:
       return undefined;
   }

@@ -39,6 +39,7 @@ function itemFor(event: RecordedEvent): string | undefined {
   if (event.type !== 'decision') return undefined;
 
   const { decision, path, patch = '', undone } = event;
-  if (decision === 'reject' || decision === 'take-back') return fill(rejectedPrompt, { path, patch }).trimEnd();
+  if (decision === 'reject' || decision === 'take-back')
+    return fill(rejectedPrompt, { path, patch: patch || 'the whole file' }).trimEnd();
   return undone === 'reject' || undone === 'take-back' ? fill(undonePrompt, { path }) : undefined;
 }

@@ -19,6 +19,7 @@ export interface OrchestratorParts extends ConversationParts {
 
 const DEFAULT_MAX_TURNS = 50;
 const MAX_RESULT_CHARACTERS = 40_000;
+const MIN_RESULT_CHARACTERS = 2000;
 
 /** Lets the model work until it has nothing more to do and no steer waits. Throws if the model cannot be had. */
 export async function orchestrate(parts: OrchestratorParts, run: Run): Promise<Ending> {
@@ -42,12 +43,16 @@ export async function orchestrate(parts: OrchestratorParts, run: Run): Promise<E
       signal,
       execution: settings.toolExecution ?? 'parallel',
       isSteered: () => inbox.isInterrupted(),
-      // A character for each token of the window is about a quarter of it.
-      maxCharacters: Math.min(router.roomFor(), MAX_RESULT_CHARACTERS),
+      maxCharacters: shareOf(router.roomFor(), reply.calls.length),
     });
     run.toolCalls += reply.calls.length;
 
     const stall = !run.signal.aborted && !(await inbox.hasSteer()) && correct(reply, tools, progress, events);
     if (stall) return stall;
   }
+}
+
+/** The results of one reply share a character for each token of the window, which is about a quarter of it. */
+function shareOf(room: number, calls: number): number {
+  return Math.max(MIN_RESULT_CHARACTERS, Math.min(room / calls, MAX_RESULT_CHARACTERS));
 }

@@ -167,6 +167,8 @@ export type RecordedEvent =
       type: 'note';
       text: string;
       isNews?: boolean;
+      /** It is mostly a command's output, and may be cut like a tool's. */
+      isOutput?: true;
       layer?: PromptLayer;
       topic?: string;
       label?: string;

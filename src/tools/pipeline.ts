@@ -56,6 +56,8 @@ export class ToolPipeline {
       // 1. Validate the input.
       const call = validate(toolCall, registry);
       const { id: callId, tool, input } = call;
+      if (call.ignored.length > 0)
+        context.push(`[${tool.name} has no ${call.ignored.join(' or ')}, so that was ignored.]`);
       const action = tool.action(input);
       events.record({ type: 'tool-start', callId, name: tool.name, subject: tool.subject(input) });
       // 2. Check permission.

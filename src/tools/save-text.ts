@@ -5,6 +5,8 @@ import { messageOf, Refusal } from '../store/errors.js';
 import { findPlaceholder } from './placeholder.js';
 import type { ToolOutput } from './tool.js';
 
+const MAX_PLACES_NAMED = 10;
+
 const notebook = z.object({
   nbformat: z.int(),
   cells: z.array(z.object({ cell_type: z.string(), source: z.union([z.string(), z.array(z.string())]) })),
@@ -25,10 +27,11 @@ export async function saveText(file: OpenFile, text: string): Promise<ToolOutput
     throw new Refusal(`${file.path} would no longer be a valid notebook. Its source lines are JSON strings. ${fault}`);
   }
 
-  const { line, ...diff } = await file.save(text);
-  let content = `Changed ${file.path} from line ${line ?? 0}: +${diff.added} -${diff.removed} lines.`;
+  const { starts, ...diff } = await file.save(text);
+  const places = starts.slice(0, MAX_PLACES_NAMED).join(', ') + (starts.length > MAX_PLACES_NAMED ? ' and more' : '');
+  let content = `Changed ${file.path} at line ${places}: +${diff.added} -${diff.removed} lines.`;
   if (!file.exists) content = `Created ${file.path} with ${diff.added} line${diff.added === 1 ? '' : 's'}.`;
-  else if (line === undefined)
+  else if (starts.length === 0)
     content = `${file.path} already holds this text, so that step is done. Go on to the next, or answer the user.`;
   return { content, display: { kind: 'diff', ...diff } };
 }

@@ -8,6 +8,8 @@ export interface ValidCall {
   id: string;
   tool: Tool;
   input: unknown;
+  /** Arguments that the tool does not have. */
+  ignored: string[];
 }
 
 const SMALLER = 'Make a smaller call. For a long file, write its first part and add the rest with edit.';
@@ -19,7 +21,7 @@ export function validate(call: ToolCall, registry: ToolRegistry): ValidCall {
   const input = parseArguments(call);
   const first = tool.schema.safeParse(input);
   const parsed = first.success ? first : tool.schema.safeParse(unquoted(input, first.error));
-  if (parsed.success) return { id: call.id, tool, input: parsed.data };
+  if (parsed.success) return { id: call.id, tool, input: parsed.data, ignored: droppedFrom(input, parsed.data) };
   throw wrongCall(
     `Wrong arguments for ${tool.name}, which takes ${signatureOf(tool)}:\n${z.prettifyError(parsed.error)}`,
   );
@@ -59,4 +61,9 @@ function signatureOf(tool: Tool): string {
   return Object.keys(properties)
     .map((name) => (required.includes(name) ? name : `${name} (optional)`))
     .join(', ');
+}
+
+function droppedFrom(given: unknown, taken: unknown): string[] {
+  const kept = Object.keys(taken ?? {});
+  return Object.keys(given ?? {}).filter((name) => !kept.includes(name));
 }

@@ -65,6 +65,16 @@ describe('a process', () => {
     assert.ok(output.length < 25_000);
   });
 
+  it('keeps the failures from the middle of a long test run', async () => {
+    const { output } = await bash(
+      'seq -f "ok %g" 9000; printf "\\033[31mnot ok 9001 adds\\033[0m\\n  expected: 5\\n"; seq -f "ok %g" 9000',
+    );
+    assert.match(
+      output,
+      /except these first failures:\]\nnot ok 9001 adds\n {2}expected: 5\nok 1\nok 2\nok 3\n\[The end/,
+    );
+  });
+
   it('gives the text that a terminal would finally show', async () => {
     const { output } = await bash(String.raw`printf '10%%\r100%%\r\n\033[31mré\033[0md\n'`);
     assert.equal(output, '100%\nréd\n');

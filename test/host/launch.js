@@ -67,7 +67,9 @@ async function runInCodeServer() {
     });
 
     const remote = (file) => `vscode-remote://${new URL(server.url).host}${file}`;
-    const payload = JSON.stringify(Object.entries({ extensionDevelopmentPath: remote(extension), extensionTestsPath: remote(suite) }));
+    const payload = JSON.stringify(
+      Object.entries({ extensionDevelopmentPath: remote(extension), extensionTestsPath: remote(suite) }),
+    );
     await page.goto(`${server.url}/?folder=${encodeURIComponent(folder)}&payload=${encodeURIComponent(payload)}`);
     const code = await Promise.race([exited, sleep(TIME_LIMIT_MS, undefined, { ref: false })]);
     if (code === undefined) throw new Error(`The host suite did not finish in ${TIME_LIMIT_MS / 1000} s.`);

@@ -43,7 +43,10 @@ describe('compaction', () => {
       [opened.result.answer, opened.model.asides.length, opened.model.results().at(-1)],
       ['End.', 0, prose(19)],
     );
-    assert.match(opened.model.results()[0], /^Part 0[^]*characters were removed/);
+    assert.match(
+      opened.model.results()[0],
+      /^Part 0.*\n.*\n\[Lines 3-98 of this text were removed to save room.\]\n.*\n.*\n$/,
+    );
     assert.ok(opened.eventsOf('pruned').length < 10);
   });
 
@@ -77,6 +80,7 @@ describe('compaction', () => {
         /sub\/new0, sub\/new1,/,
       ])
         assert.match(last, kept);
+      assert.match(last, /- write "sub\/new\d+": Created/);
       assert.equal(last.match(/pending changes in/g).length, 1);
 
       const hasNotes = ['works', 'runs on'].includes(how);
@@ -116,6 +120,18 @@ describe('compaction', () => {
     });
     assertAllFit(opened);
     assert.deepEqual([opened.result.status, await opened.pending()], ['done', ['added huge']]);
+  });
+
+  it("cuts the output of a goal's check like a tool's, and keeps the goal", async () => {
+    const opened = await openSession({ provider: { contextWindow: 4000 } });
+    await opened.session.goal('THE GOAL', { command: 'seq 99999; false', maxAttempts: 2 });
+    assert.deepEqual(
+      opened.model.requests.map((request) => [sizeOf(request) < 4000, textOf(request).includes('THE GOAL')]),
+      [
+        [true, true],
+        [true, true],
+      ],
+    );
   });
 
   it('has a long file read in pages that suit the window', async () => {

@@ -97,6 +97,11 @@ describe('calls that fail', () => {
     );
   });
 
+  it('do not include one with an argument too many, which is pointed out', async () => {
+    const { model } = await afterRun({ files: { a: 'x' }, script: [call('search', { pattern: 'x', context: 3 })] });
+    assert.equal(model.results()[0], 'a:1:x\n\n[search has no context, so that was ignored.]');
+  });
+
   it('do not include a name in capitals, or numbers and flags that came as text', async () => {
     const { model } = await afterRun({
       files: { a: '1\n1\n2\n' },

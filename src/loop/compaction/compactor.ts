@@ -55,7 +55,7 @@ export class Compactor {
     let [size, upTo] = [sizeOf(entries), 0];
     for (const entry of old) {
       if (size <= target) break;
-      if (entry.message.role !== 'tool') continue;
+      if (!entry.isOutput) continue;
       const saved = sizeOf([entry]) - sizeOf(pruned([entry], entry.seq, OLD_RESULT_CHARACTERS));
       if (saved > 0) [size, upTo] = [size - saved, entry.seq];
     }
@@ -94,7 +94,7 @@ export class Compactor {
     if (sizeOf(entries) <= target) return;
     const upTo = entries.at(-1)?.seq ?? 0;
     let keep = entries.reduce(
-      (longest, { message }) => Math.max(longest, message.role === 'tool' ? message.text.length : 0),
+      (longest, { message, isOutput }) => Math.max(longest, isOutput ? message.text.length : 0),
       0,
     );
     do keep = Math.max(MIN_LATEST_RESULT_CHARACTERS, Math.floor(keep * 0.75));

@@ -1,5 +1,6 @@
 import instructions from '../../../prompts/compaction/summarise.md';
 import summaryPrompt from '../../../prompts/compaction/summary.md';
+import { replayableArguments } from '../../model/calls.js';
 import { ModelError } from '../../model/provider.js';
 import type { ModelRouter } from '../../model/router.js';
 import { tokensIn, tokensOfRequest } from '../../model/tokens.js';
@@ -16,7 +17,7 @@ const MIN_TOKENS = 100;
 const SHARE_FOR_STEPS = 0.6;
 const MAX_STEP_TOKENS = 60_000;
 const MAX_CALLS_NAMED = 20;
-const CALL_CHARACTERS = 100;
+const CALL_CHARACTERS = 140;
 /** On the safe side for code. */
 const CHARACTERS_A_TOKEN = 3;
 
@@ -42,10 +43,7 @@ export class Summariser {
       .map(({ message }) => /<notes>\n([^]*)\n<\/notes>/.exec(message.role === 'user' ? message.text : '')?.[1])
       .find(Boolean);
     const count = Math.min(MAX_CALLS_NAMED, Math.ceil((characters * 0.3) / CALL_CHARACTERS));
-    const calls = entries
-      .flatMap(({ message }) => (message.role === 'assistant' ? message.calls : []))
-      .slice(-count)
-      .map((call) => `- ${call.name} ${call.arguments}`.slice(0, CALL_CHARACTERS).toWellFormed());
+    const calls = callsIn(entries).slice(-count);
     const text = fill(summaryPrompt, { notes: fresh || (earlier ?? 'None.'), calls: calls.join('\n') || 'None.' });
     return fresh ? { text } : { text, hasFailed: true };
   }
@@ -95,4 +93,22 @@ function stepsOf(entries: Entry[], tokens: number): string {
   let text = '';
   for (const keep of [4000, 1000, 250]) if (tokensIn((text = render(keep))) <= tokens) return text;
   return shortened(text, Math.floor((text.length * tokens) / tokensIn(text)));
+}
+
+/** A line for each call: what it was about, and how it ended. */
+function callsIn(entries: Entry[]): string[] {
+  const results = new Map(
+    entries.flatMap(({ message }) => (message.role === 'tool' ? [[message.callId, message.text]] : [])),
+  );
+  const clipped = (text: string): string => text.slice(0, CALL_CHARACTERS / 2).toWellFormed();
+  return entries
+    .flatMap(({ message }) => (message.role === 'assistant' ? message.calls : []))
+    .map((call) => {
+      const input = JSON.parse(replayableArguments(call)) as Record<string, unknown>;
+      const subject = JSON.stringify(input.command ?? input.pattern ?? input.path ?? input);
+      const end = /^(?:Error:|Not run|Changed |Created |\[exit code|\[killed at).*/m.exec(
+        results.get(call.id) ?? '',
+      )?.[0];
+      return `- ${call.name} ${clipped(subject)}${end && call.name !== 'read' ? `: ${clipped(end)}` : ''}`;
+    });
 }

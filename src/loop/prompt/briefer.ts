@@ -1,5 +1,6 @@
 import path from 'node:path';
 import lessonsPrompt from '../../../prompts/layers/lessons.md';
+import nestedPrompt from '../../../prompts/layers/nested-rules.md';
 import changedPrompt from '../../../prompts/layers/rules-changed.md';
 import standingPrompt from '../../../prompts/compaction/standing.md';
 import type { ChangeSet } from '../../draft/change-set.js';
@@ -86,7 +87,8 @@ export class Briefer {
         text: fill(changedPrompt, { text: configuration || 'None.' }),
       });
     for (const folder of [...this.folders].filter((candidate) => !project.ignoreRules.ignores(candidate, true))) {
-      const text = await rulesIn(project, folder, `the files in ${folder}/`);
+      const rules = await rulesIn(project, folder, `the files in ${folder}/`);
+      const text = rules && fill(nestedPrompt, { rules });
       if (text) notes.push({ topic: `rules in ${folder}`, layer: 'configuration', text, label: `${folder}/AGENTS.md` });
     }
     const editor = asksHost ? describeEditor((await sources.editorContext?.()) ?? {}, project) : undefined;

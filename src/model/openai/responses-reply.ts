@@ -60,7 +60,8 @@ export class ResponsesReply implements ReplyReader {
       case 'response.reasoning_text.delta':
         return this.think(delta);
       case 'response.output_item.done':
-        return void (event.item && this.items.push(event.item));
+        if (event.item) this.items.push(event.item);
+        return;
       case 'response.completed':
       case 'response.incomplete':
         if (event.response?.incomplete_details?.reason === 'content_filter')

@@ -4,7 +4,7 @@ import type { EditorWorkspace } from '../editor-workspace.js';
 
 /** The file in front, its selection, and the errors in the workspace, that file's first. */
 export function editorContext(workspace: EditorWorkspace): EditorContext | undefined {
-  if (!vscode.workspace.getConfiguration('tiller.context', workspace.folder).get('editor', true)) return undefined;
+  if (!vscode.workspace.getConfiguration('tiller.context', workspace.folder).get<boolean>('editor')) return undefined;
   const { activeTextEditor, visibleTextEditors } = vscode.window;
   const editor = [activeTextEditor, ...visibleTextEditors].find(
     (candidate) => candidate && workspace.pathOf(candidate.document.uri),
