@@ -20,16 +20,17 @@ export function Remark({ item }: { item: RemarkItem }): JSX.Element {
 
 /** Folded, also while it streams. Its latest line shows that the model is at work. */
 export function Reasoning({ text, isStreaming }: { text: string; isStreaming: boolean }): JSX.Element {
-  const lines = text.trim().split('\n');
+  const plain = text.replace(/^\*\*(.*)\*\*$/gm, '$1');
+  const lines = plain.trim().split('\n');
   return (
     <Step
       state="unused"
       icon="lightbulb"
       verb={isStreaming ? l10n.t('Thinking') : l10n.t('Thought')}
-      subject={lines.at(isStreaming ? -1 : 0)?.replaceAll('**', '') ?? ''}
+      subject={lines.at(isStreaming ? -1 : 0) ?? ''}
       summary=""
     >
-      <Prose text={text} />
+      <Prose text={plain} />
     </Step>
   );
 }

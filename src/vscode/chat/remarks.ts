@@ -12,7 +12,10 @@ export function remarkOn(event: SessionEvent): RemarkItem | WarningItem | undefi
   switch (event.type) {
     case 'retry':
       return event.next === undefined
-        ? { ...remark('retry', event.reason, event.reason), seconds: Math.ceil(event.delayMs / 1000) }
+        ? {
+            ...remark('retry', event.reason.replace(/^.*?https?:\S+ /, ''), event.reason),
+            seconds: Math.ceil(event.delayMs / 1000),
+          }
         : remark('fallback', event.next, event.reason);
     case 'pruned':
       return remark('pruned', '', '');
