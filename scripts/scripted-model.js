@@ -14,7 +14,7 @@ const APIS = { '/v1/chat/completions': CHAT, '/v1/responses': RESPONSES };
  * - `{ reasoning?, text?, calls?: [name, arguments][], wordMs?, until?, usage?, isCutOff? }`. The stream stops after the
  *   text until `until` resolves.
  * - `{ status, message | body, headers? }`, an error.
- * - `{ chunks, hold? }`, sent as they are, a string as raw bytes. With `hold` the stream is never closed.
+ * - `{ chunks, wordMs?, hold? }`, sent as they are, a string as raw bytes. With `hold` the stream is never closed.
  *
  * Requests for a summary or a test call go to `replyAside` and take no turn. `pages` are answered to a GET.
  */
@@ -65,7 +65,10 @@ async function stream(response, api, reply, turn) {
   const send = (data) => response.write(typeof data === 'string' ? data : `data: ${JSON.stringify(data)}\n\n`);
   response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
   if (chunks) {
-    chunks.forEach(send);
+    for (const data of chunks) {
+      send(data);
+      if (wordMs) await sleep(wordMs);
+    }
     return hold || response.end();
   }
   if (reasoning) send(api.reasoning(reasoning));

@@ -55,7 +55,7 @@ export class DraftCommands {
 
   /** The replica that holds what the model's commands did to ignored paths, if any has run. */
   get workReplica(): Replica | undefined {
-    return this.replicas.get('work');
+    return this.held('work');
   }
 
   /** Runs a command of the model's and stages what it changed, however it ended. */
@@ -126,7 +126,7 @@ export class DraftCommands {
       try {
         if (this.needsHarvest) await this.harvest();
       } finally {
-        for (const replica of this.replicas.values()) await replica.release();
+        for (const replica of this.replicas.values()) if (!replica.isLost) await replica.release();
         this.replicas.clear();
       }
     });
@@ -136,7 +136,7 @@ export class DraftCommands {
     const { workspace, pool, mayBind, changes, events } = this.parts;
     await this.harvest();
     const replica =
-      this.replicas.get(purpose) ??
+      this.held(purpose) ??
       (await Replica.lease(
         { workspace, pool, purpose, isBound: mayBind && (await canBind()) },
         { changes, events, budget: this.budget },
@@ -146,6 +146,11 @@ export class DraftCommands {
     const overlay = await changes.overlay();
     await replica.sync(overlay, signal);
     return { replica, overlay };
+  }
+
+  private held(purpose: Purpose): Replica | undefined {
+    const replica = this.replicas.get(purpose);
+    return replica?.isLost ? undefined : replica;
   }
 
   private async harvest(): Promise<Harvest> {

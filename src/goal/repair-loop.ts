@@ -24,6 +24,8 @@ export interface RepairParts {
 export type GoalEnding = Exclude<Ending, { status: 'done' }> | { status: 'done'; passed: boolean; summary: string };
 
 const MAX_RECHECKS = 2;
+/** Stack frames inside Node can be most of a failure's text, and say nothing of its cause. */
+const RUNTIME_FRAMES = /^[ \t]{1,20}at [^\n]{0,200}\bnode:[\w/]+:\d+:\d+\)?\n/gm;
 
 /** Check, repair, check again. Whatever the model does, for a follow-up too, the check has the last word. */
 export async function pursue(goal: Goal, parts: RepairParts, run: Run): Promise<GoalEnding> {
@@ -34,7 +36,12 @@ export async function pursue(goal: Goal, parts: RepairParts, run: Run): Promise<
 
     if (!passed && state.attempts < goal.maxAttempts) {
       events.record({ type: 'attempt', attempt: state.attempts + 1 });
-      const evidence = { ...goal, attempt: state.attempts, end: describeEnd(end), output: output.trim() };
+      const evidence = {
+        ...goal,
+        attempt: state.attempts,
+        end: describeEnd(end),
+        output: output.replace(RUNTIME_FRAMES, '').trim(),
+      };
       events.record({ type: 'note', text: fill(repairPrompt, evidence), isOutput: true });
     } else if (!(await inbox.offerMore())) {
       const summary = passed

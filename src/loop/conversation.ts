@@ -20,23 +20,29 @@ export interface ConversationParts {
 const MAX_OVERFLOWS = 5;
 
 /**
- * Gets the model's next reply, compacting first if need be, and again if the server says so. If `signal` cuts the reply
+ * Gets the model's next reply, compacting first if need be, and again if the server says so. What cannot be made
+ * small enough goes to a model with a larger window, if there is one. If `signal` cuts the reply
  * short, its text is kept, its calls are dropped, and none is returned.
  */
 export async function askModel(parts: ConversationParts, run: Run, signal: AbortSignal): Promise<Reply | undefined> {
   let overflow: ModelError | undefined;
   for (let overflows = 0; ; overflows++) {
+    let isStuck = true;
     try {
       const isSmaller = await parts.compactor.compactIfFull(run, signal);
-      if (overflow && (!isSmaller || overflows > MAX_OVERFLOWS)) break;
+      if (overflow && !isSmaller) throw overflow;
+      isStuck = false;
       return await streamReply(parts, run, signal);
     } catch (error) {
       if (signal.aborted) return undefined;
       if (!(error instanceof ModelError) || error.fault !== 'overflow') throw error;
-      overflow = error;
+      if (overflows === MAX_OVERFLOWS || (isStuck && !parts.router.preferLargerWindow())) {
+        parts.router.forgetRefusals();
+        throw error;
+      }
+      overflow = isStuck ? undefined : error;
     }
   }
-  throw overflow;
 }
 
 async function streamReply(parts: ConversationParts, run: Run, signal: AbortSignal): Promise<Reply> {

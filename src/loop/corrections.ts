@@ -46,7 +46,7 @@ export function correct(reply: Reply, tools: string[], progress: Progress, event
 }
 
 function flawOf(
-  { text, isCutOff }: Reply,
+  { text, reasoning = '', isCutOff }: Reply,
   tools: string[],
 ): { correction: Correction; prompt: string; reason: string } | undefined {
   if (isCutOff)
@@ -55,7 +55,7 @@ function flawOf(
       prompt: cutOffPrompt,
       reason: "The model's replies keep reaching its token limit.",
     };
-  const tool = toolCalledInText(text, tools);
+  const tool = toolCalledInText(text.trim() || reasoning, tools);
   if (!tool) return undefined;
   const reason =
     'The model writes its tool calls as text. Its server may need tool calling turned on, as by --jinja for llama.cpp.';

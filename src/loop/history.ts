@@ -48,7 +48,7 @@ export class History {
   }
 
   reset(): void {
-    [this.entries, this.briefing, this.digest] = [[], undefined, ''];
+    [this.entries, this.briefing, this.digest, this.sentUpTo] = [[], undefined, '', 0];
   }
 
   /** What the model was last told on a topic. */

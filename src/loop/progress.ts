@@ -21,6 +21,7 @@ export class Progress {
   staleTurns = 0;
   /** The results that the model has had of the draft as it is. */
   private readonly results = new Set<string>();
+  private readonly excused = new Set<string>();
   /** Each content that each file has had. Going back to one is no progress. */
   private readonly drafts = new Set<string>();
   private turn: { calls: ToolCall[]; isNew: boolean; hasWorked: boolean } = {
@@ -31,15 +32,14 @@ export class Progress {
 
   apply(event: RecordedEvent): void {
     if (FRESH_STARTS.has(event.type)) this.reset();
-    // What was removed from the conversation has to be read again.
-    if (event.type === 'pruned' || event.type === 'summarised') this.results.clear();
+    if (event.type === 'pruned' || event.type === 'summarised') this.excuse();
     if (event.type === 'reply') this.turn = { calls: event.calls, isNew: false, hasWorked: false };
     if (event.type === 'tool-result') this.take(event);
     if (event.type === 'note' && event.correction === 'errors') this.faultsAnswered = this.faults.length;
     if (event.type === 'note' && (event.correction === 'markup' || event.correction === 'cut-off'))
       this.repliesWithoutCall++;
     if (event.type === 'change' && isFirst(this.drafts, `${event.path} ${event.draft?.type} ${event.draft?.content}`)) {
-      this.results.clear();
+      for (const known of [this.results, this.excused]) known.clear();
       this.turn.isNew = true;
     }
   }
@@ -47,7 +47,12 @@ export class Progress {
   reset(): void {
     this.faults = [];
     this.faultsAnswered = this.repliesWithoutCall = this.failedTurns = this.staleTurns = 0;
-    for (const known of [this.results, this.drafts]) known.clear();
+    for (const known of [this.results, this.excused, this.drafts]) known.clear();
+  }
+
+  /** What a compaction removed may have to be read again. Once, since reading in circles brings compactions too. */
+  private excuse(): void {
+    for (const result of this.results) if (isFirst(this.excused, result)) this.results.delete(result);
   }
 
   private take({ callId, name, content, fault, isWait, isReleased }: Result): void {

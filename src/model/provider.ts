@@ -36,6 +36,8 @@ export interface StreamOptions {
   signal: AbortSignal;
   onText(text: string): void;
   onReasoning?(text: string): void;
+  /** A piece of a call. It counts towards latency, and towards the cost of a reply that breaks off. */
+  onCallText?(text: string): void;
 }
 
 /** USD per million tokens. */

@@ -70,7 +70,24 @@ export class ModelRouter {
     return first ? this.recordOf(first).room : Infinity;
   }
 
-  /** An overflow is thrown at once, with `roomFor` lowered, for the caller to send less. */
+  /** For when the user is told of an overflow, and may give a server a larger window before trying again. */
+  forgetRefusals(): void {
+    for (const provider of this.providers) this.recordOf(provider).forgetRefusal();
+  }
+
+  /** Rests the models whose window is no larger than the next one's. False if that would leave none. */
+  preferLargerWindow(): boolean {
+    const room = this.roomFor();
+    const small = this.providers.map((provider) => this.recordOf(provider)).filter((record) => record.room <= room);
+    if (small.length === this.providers.length) return false;
+    for (const record of small) record.failed();
+    return true;
+  }
+
+  /**
+   * An overflow asks the caller to send less, by `roomFor`. The first choice's is thrown at once. A fallback's is thrown
+   * only when no other model is left to try, since a moment's fault should not cost the conversation its past.
+   */
   async complete(request: ModelRequest, options: RoutingOptions): Promise<RoutedReply> {
     const { role = 'main', signal } = options;
     const queue = this.lineUp(role).map((provider): Try => ({ provider, failures: 0, notBefore: 0 }));
@@ -78,6 +95,10 @@ export class ModelRouter {
     let last: { provider: ModelProvider; error: ModelError } | undefined;
     for (let next = queue.shift(); next; next = queue.shift()) {
       const { provider } = next;
+      if (last && role === 'main' && tokensOfRequest(request) > this.recordOf(provider).room) {
+        failures.set(provider, new ModelError('overflow', `The conversation is too long for ${provider.model}.`));
+        continue;
+      }
       if (last) {
         const delayMs = Math.max(0, Math.ceil(next.notBefore - performance.now()));
         options.onRetry(last.error.message, delayMs, provider === last.provider ? undefined : provider.model);
@@ -86,8 +107,8 @@ export class ModelRouter {
       try {
         return await this.ask(provider, request, options);
       } catch (error) {
-        if (signal.aborted || !(error instanceof ModelError) || error.fault === 'overflow') throw error;
-        if (role === 'main') this.recordOf(provider).failed();
+        if (signal.aborted || !(error instanceof ModelError) || (error.fault === 'overflow' && !last)) throw error;
+        if (role === 'main' && error.fault !== 'overflow') this.recordOf(provider).failed();
         last = { provider, error };
         failures.set(provider, error);
         const delayMs = role === 'main' ? delayAfter(error, next.failures) : Infinity;
@@ -96,7 +117,9 @@ export class ModelRouter {
         queue.sort((a, b) => a.notBefore - b.notBefore);
       }
     }
-    throw combined([...failures.values()]);
+    const [tooSmall] = [...failures].find(([, { fault }]) => fault === 'overflow') ?? [];
+    if (tooSmall) this.recordOf(tooSmall).wake();
+    throw combined([...failures.values()], tooSmall && failures.get(tooSmall));
   }
 
   private async ask(provider: ModelProvider, request: ModelRequest, options: RoutingOptions): Promise<RoutedReply> {
@@ -123,6 +146,7 @@ export class ModelRouter {
       reply = await provider.complete(request, {
         signal,
         onText: (text) => options.onText(hear(text)),
+        onCallText: hear,
         onReasoning: (text) => {
           hear(text);
           options.onReasoning?.(text);
@@ -171,9 +195,9 @@ function delayAfter({ fault, response }: ModelError, failures: number): number {
   return backoffMs === undefined ? Infinity : (response.retryAfterMs ?? backoffMs * (1 + JITTER * Math.random()));
 }
 
-/** The first choice's fault decides the remedy, and the message names them all. */
-function combined(errors: ModelError[]): ModelError {
-  const [{ fault, response } = new ModelError('not-found', '')] = errors;
+/** One fault decides the remedy, and the message names them all. */
+function combined(errors: ModelError[], deciding = errors[0]): ModelError {
+  const { fault = 'not-found', response = {} } = deciding ?? {};
   const wait = response.retryAfterMs ?? 0;
   const advice = wait > LONGEST_WAIT_MS ? [`It asks for a wait of ${Math.ceil(wait / 60_000)} minutes.`] : [];
   return new ModelError(fault, [...errors.map(({ message }) => message), ...advice].join('\n'), response);

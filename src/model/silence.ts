@@ -10,8 +10,8 @@ export interface SilenceLimits {
 /** A local model can take minutes over a long prompt, and some servers send a call only when it is whole. */
 const FIRST_TOKEN_MS = 600_000;
 const IDLE_MS = 240_000;
-/** Only the usage is still to come, and some servers never close the stream. */
-const AFTER_FINISH_MS = 1000;
+/** As a rule only the usage is still to come, and some servers never close the stream. */
+const AFTER_FINISH_MS = 2000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export type Stage = 'waiting' | 'streaming' | 'finished';
@@ -35,7 +35,7 @@ export class Silence {
 
   /** A greeting that holds no token does not extend the wait for the first. */
   heard(stage: Stage): void {
-    if (stage === 'waiting' || this.stage === 'finished') return;
+    if (stage === 'waiting') return;
     this.stage = stage;
     this.restart();
   }

@@ -30,16 +30,22 @@ export class TrackRecord {
   }
 
   answered(latencyMs: number, estimated: number, counted: number | undefined): void {
-    this.failedAt = -Infinity;
+    this.wake();
     this.latencyMs = SMOOTHING * latencyMs + (1 - SMOOTHING) * (this.latencyMs ?? latencyMs);
     if (counted && estimated >= MIN_TOKENS_TO_CALIBRATE)
       this.ratio = Math.min(Math.max(counted / estimated, 1), MAX_RATIO);
-    // The server may have been started again with a larger window.
-    if (estimated > this.refusedAbove / MARGIN_BELOW_REFUSAL) this.refusedAbove = Infinity;
   }
 
   failed(): void {
     this.failedAt = performance.now();
+  }
+
+  wake(): void {
+    this.failedAt = -Infinity;
+  }
+
+  forgetRefusal(): void {
+    this.refusedAbove = Infinity;
   }
 
   overflowed(estimated: number, contextWindow = Infinity): void {

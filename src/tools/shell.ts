@@ -9,7 +9,7 @@ import { defineTool } from './tool.js';
 const DEFAULT_SECONDS = 120;
 /** Long enough for a server to say where it listens, or why it cannot. */
 const START_UP_SECONDS = 2;
-const WAITS = /^\s*(Start-)?sleep\s+[1-9]/i;
+const WAITS = /^\s*(Start-)?sleep\s+[0.]*[1-9]/i;
 
 export const shellTool = defineTool({
   name: 'shell',

@@ -1,8 +1,12 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
 import { execa } from 'execa';
-import { inFileThread } from '../../src/draft/thread/connect.js';
+import { fileThread, inFileThread } from '../../src/draft/thread/connect.js';
+import { canBind } from '../../src/exec/bind.js';
+import { Home } from '../../src/store/home.js';
 import { Project } from '../support/project.js';
-import { say, shell } from '../support/script.js';
+import { eventually, say, shell } from '../support/script.js';
 import { afterRun, openSession } from '../support/session.js';
 
 const manyIgnored = () => ({
@@ -29,6 +33,32 @@ describe('the file thread', () => {
     await session.run('Begin.');
     await session.goOn();
     assert.equal(model.results()[1], `${(4499 * 4500) / 2}\nran\n[exit code 0]`);
+  });
+
+  it("stages none of the user's own edits when a sync is stopped beside a background process", async () => {
+    const files = Object.fromEntries(Array.from({ length: 2500 }, (_, n) => [`${n % 30}/${n}`, 'old']));
+    const { session, project, pending, model } = await afterRun({
+      files,
+      script: [shell('sleep 60', { background: true }), say('Done.'), shell('true'), shell('cat */* | grep -c old')],
+      hooks: [{ before: ({ input }) => void (input.command === 'true' && stopOnceCopying()) }],
+    });
+    const copy = path.join(
+      new Home(project.cwd, project.home).replicas,
+      `work-${(await canBind()) ? 'bound' : 'plain'}-0/tree/a project/0/0`,
+    );
+    const stopOnceCopying = () => eventually(() => fs.readFileSync(copy, 'utf8') === 'new').then(() => session.abort());
+    for (const file of Object.keys(files)) project.write(file, 'new');
+    assert.equal((await session.run('Next.')).status, 'aborted');
+    await session.goOn();
+    assert.deepEqual([await pending(), model.results().at(-1)], [[], '0\n[exit code 1]']);
+  });
+
+  it('is started again if it ends, with a new replica', async () => {
+    const { session, model } = await afterRun({ script: [shell('echo made > a'), say('Done.'), shell('cat a')] });
+    await fileThread().terminate();
+    await session.run('Next.');
+    assert.equal(model.results()[1], 'made\n[exit code 0]');
+    await session.dispose();
   });
 
   it("passes on an error with its code, and an abort with the signal's reason", async () => {

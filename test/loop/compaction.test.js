@@ -140,9 +140,30 @@ describe('compaction', () => {
   });
 
   it("fails with the cause, and without asking twice, if the user's own words do not fit", async () => {
-    const { session, model } = await openSession({ script: () => overflow });
+    const { session, model } = await openSession({ script: [overflow, say('Larger now.')] });
     const { status, cause } = await session.run(prose(0, 2000));
     assert.deepEqual([status, cause, model.requests.length], ['failed', 'overflow', 1]);
+    assert.equal((await session.goOn()).answer, 'Larger now.');
+  });
+
+  it('still shows the model its results when the rules fill most of the window', async () => {
+    const { model, result } = await afterRun({
+      files: { 'AGENTS.md': prose(0, 530), a: prose(1, 10) },
+      provider,
+      script: [read('a')],
+    });
+    assert.deepEqual([result.status, model.results(), model.asides], ['done', [prose(1, 10)], []]);
+  });
+
+  it('fails before any request if the window is too small for the tools', async () => {
+    const { model, result } = await afterRun({ provider: { contextWindow: 128 } });
+    assert.deepEqual([result.cause, model.requests], ['overflow', []]);
+    assert.match(result.reason, /window of about 128/);
+  });
+
+  it('does not hide a circle', async () => {
+    const { result, eventsOf } = await afterRun({ files: { a: prose(0, 200) }, provider, script: () => read('a') });
+    assert.deepEqual([result.cause, result.iterations <= 10, eventsOf('pruned').length > 1], ['stalled', true, true]);
   });
 
   it('gives way to a steer while the summary is written', async () => {
@@ -164,6 +185,44 @@ describe('compaction', () => {
     await later.session.rewind(eventsOf('task')[0].seq);
     assert.deepEqual(later.session.getSession().messages, []);
   });
+});
+
+describe('windows of different sizes', () => {
+  const busy = { status: 503, message: 'Busy', headers: { 'retry-after-ms': '1' } };
+  const strict = (request) => (sizeOf(request) > WINDOW ? overflow : say('From the spare.'));
+
+  async function withSpare(script, spareScript, [ofMain, ofSpare], task = 'Begin.') {
+    const [main, spare] = [await scriptedModel(script), await scriptedModel(spareScript)];
+    const { session, eventsOf } = await openSession({
+      files,
+      router: new ModelRouter([providerFor(main, ofMain), providerFor(spare, ofSpare)]),
+    });
+    return { main, spare, answer: (await session.run(task)).answer, prunes: eventsOf('pruned').length };
+  }
+
+  for (const [window, ofSpare] of Object.entries({ known: provider, unknown: {} })) {
+    it(`cost nothing of the past for one fault, where the spare's small window is ${window}`, async () => {
+      const { answer, prunes } = await withSpare((_, turn) => (turn === 12 ? busy : reading(_, turn)), strict, [
+        {},
+        ofSpare,
+      ]);
+      assert.deepEqual([answer, prunes], ['End.', 0]);
+    });
+
+    it(`bring a compaction if the main model stays down, and the spare's is ${window}`, async () => {
+      const spareScript = (request, turn) => (turn === 0 ? busy : strict(request));
+      const { answer } = await withSpare((_, turn) => (turn >= 12 ? busy : reading(_, turn)), spareScript, [
+        {},
+        ofSpare,
+      ]);
+      assert.equal(answer, 'From the spare.');
+    });
+
+    it(`give a task that cannot shrink to the larger one, where the small one is ${window}`, async () => {
+      const { answer } = await withSpare(strict, [say('From the large one.')], [ofSpare, {}], prose(0, 2000));
+      assert.equal(answer, 'From the large one.');
+    });
+  }
 });
 
 describe('a server that silently cuts the prompt', () => {

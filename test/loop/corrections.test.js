@@ -121,6 +121,12 @@ describe('a reply that is neither a call nor an answer', () => {
     assert.match(opened.result.reason, /--jinja/);
   });
 
+  it('is asked for again if its only words are a call inside its reasoning', async () => {
+    assert.deepEqual(corrections(await afterRun({ script: [{ reasoning: '<tool_call>{"name": "read"}' }] })), [
+      'markup',
+    ]);
+  });
+
   it('is continued if it was cut off, and a call that was cut off is not run', async () => {
     const opened = await afterRun({
       script: [

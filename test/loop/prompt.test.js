@@ -147,12 +147,29 @@ describe("the editor's context", () => {
     await session.run('Same.');
     context = { openFile: 'b' };
     await session.run('Moved.');
+    context = undefined;
+    await session.run('Closed.');
     const [first, ...rest] = model.heard();
     assert.match(first, /a:2-3[^]*CHOSEN[^]*- b:7: Bad thing/);
     assert.deepEqual(
       rest.map((text) => text.split('\n').at(-1)),
-      ['Do the task.', 'Same.', 'Open file: b', 'Moved.'],
+      [
+        'Do the task.',
+        'Same.',
+        'Open file: b',
+        'Moved.',
+        "The user's editor no longer shows what you were told of it.",
+        'Closed.',
+      ],
     );
+  });
+
+  it('keeps its place through a rewind', async () => {
+    const { session, eventsOf } = await afterRun({ editorContext: () => ({ openFile: 'a' }) });
+    const before = session.getSession();
+    await session.run('More.');
+    await session.rewind(eventsOf('task')[1].seq);
+    assert.deepEqual(session.getSession(), before);
   });
 
   it('holds no text of an ignored file', async () => {

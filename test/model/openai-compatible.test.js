@@ -122,6 +122,13 @@ describe('the OpenAI-compatible provider', () => {
     });
   }
 
+  it('waits for each call of a server that finishes after every one', async () => {
+    const chunks = [0, 1, 2, 3].map((index) =>
+      chunk({ tool_calls: [{ index, function: { name: 'read' } }] }, 'tool_calls'),
+    );
+    assert.equal((await ask(await scriptedModel([{ chunks, wordMs: 800 }]))).calls.length, 4);
+  });
+
   it('does not wait for a finished stream to close', async () => {
     assert.equal(
       (await ask(await scriptedModel([{ chunks: [chunk({ content: 'Hi' }, 'stop')], hold: true }]))).text,
@@ -165,6 +172,8 @@ describe('the OpenAI-compatible provider', () => {
       'key',
       /API key/,
     ],
+    ['a reply that the server aborts', { chunks: [chunk({ content: 'Half a' }, 'abort')] }, 'server', /abort/],
+    ['a call that is announced and not sent', { chunks: [chunk({}, 'tool_calls')] }, 'server', /sent none/],
     ['a bad request', { status: 400, message: 'Too long' }, 'request', /Too long/],
   ]) {
     it(`names the fault of ${what}`, async () => {

@@ -151,6 +151,12 @@ describe('what a run spends', () => {
     );
   });
 
+  it('includes a reply that broke off inside a call', async () => {
+    const chunks = [chunk({ tool_calls: [{ function: { name: 'write', arguments: 'word '.repeat(5000) } }] })];
+    const { spending } = (await afterRun({ script: [{ chunks }] })).result;
+    assert.deepEqual([spending.requests, spending.output >= 5000], [2, true]);
+  });
+
   it('is estimated for a reply that broke off, and nothing for one that was refused', async () => {
     const { eventsOf } = await afterRun({
       provider: { price, idleTimeoutMs: 300 },

@@ -5,7 +5,7 @@ import { LOCKED_FILE_RETRIES, removeIfEmpty, statBelow } from '../disk.js';
 import { parentOf } from '../paths.js';
 import { forEachPaced, pace } from '../walk.js';
 import { bulkCopy } from './bulk-copy.js';
-import { A_FOLDER, stampOf, type Manifest } from './manifest.js';
+import { A_FOLDER, stampOf, type Manifest, type Placed } from './manifest.js';
 import { laterThan, place, type Placement } from './place.js';
 import type { OnDisk, Wanted } from './wanted.js';
 
@@ -44,8 +44,8 @@ async function copy(job: MirrorJob, outdated: [string, Wanted][]): Promise<void>
   const bulk: [string, OnDisk][] = [];
   const others: [string, Exclude<Wanted, { from: 'folder' }>, { isIgnored: boolean; mayExist: boolean }][] = [];
   const sort = ([file, want]: [string, Wanted]): void => {
-    manifest.delete(file);
     const mayExist = makeFolder(tree, want.from === 'folder' ? file : parentOf(file), folders) === 'old';
+    if (!mayExist) manifest.delete(file);
     if (want.from === 'folder') return void manifest.set(file, A_FOLDER);
     const isIgnored = want.from === 'disk' && job.isIgnored(file, false);
     if (isIgnored && !mayExist) bulk.push([file, want]);
@@ -59,12 +59,27 @@ async function copy(job: MirrorJob, outdated: [string, Wanted][]): Promise<void>
     job.onProgress((done += count), bulk.length + others.length) ?? breathe();
   await bulkCopy({ ...job, files: bulk, onPlaced }, async () => {
     for (const [file, want, facts] of others) {
-      const placed = await place(job, file, want, facts);
-      if (placed) manifest.set(file, placed);
+      await replace(job, file, () => place(job, file, want, facts));
       await onPlaced(1);
     }
   });
   if (bulk.length > 0 || others.some(([, , { isIgnored }]) => isIgnored)) await freshenOverlay(job);
+}
+
+/** A harvest takes any file that the manifest lacks for a command's work, so a sync that ends early must leave none. */
+async function replace(
+  { tree, manifest }: MirrorJob,
+  file: string,
+  put: () => Promise<Placed | undefined>,
+): Promise<void> {
+  manifest.delete(file);
+  try {
+    const placed = await put();
+    if (placed) manifest.set(file, placed);
+  } catch (error) {
+    fs.rmSync(path.join(tree, file), { recursive: true, force: true });
+    throw error;
+  }
 }
 
 async function removeUnwanted({ tree, manifest, wanted, signal }: MirrorJob): Promise<void> {

@@ -53,6 +53,11 @@ export class Replica {
     this.cwd = path.resolve(layout.tree, layout.prefix);
   }
 
+  /** Whether the file thread has ended, and with it all that was known of this copy. */
+  get isLost(): boolean {
+    return this.files.service.$closed;
+  }
+
   /** Makes the replica the workspace plus `overlay`. Only the versions that it lacks cross to the thread. */
   async sync(overlay: Overlay, signal: AbortSignal): Promise<void> {
     const { service } = this.files;

@@ -69,7 +69,7 @@ export function startThread(): Worker {
   return worker;
 }
 
-function fileThread(): Worker {
+export function fileThread(): Worker {
   return (shared ??= startThread().on('exit', () => (shared = undefined)));
 }
 

@@ -1,4 +1,4 @@
-import type { ModelRequest } from '../../model/provider.js';
+import { ModelError, type ModelRequest } from '../../model/provider.js';
 import type { ModelRouter } from '../../model/router.js';
 import { tokensOfMessage, tokensOfRequest } from '../../model/tokens.js';
 import type { Events } from '../../store/events.js';
@@ -18,6 +18,9 @@ export interface CompactorParts {
 
 /** The rest of the window is for the reply. */
 const FULL = 0.8;
+/** Where what must be kept takes most of the window, the work gets this share of the rest. */
+const FULL_BESIDE_KEPT = 0.6;
+const MIN_FREE_TOKENS = 400;
 /** A compaction frees this share of what it can, since each one costs the server its prompt cache. */
 const FREED = 0.5;
 /** With this much, it does not go on to a step that loses more. */
@@ -30,15 +33,19 @@ const MIN_LATEST_RESULT_CHARACTERS = 400;
 export class Compactor {
   constructor(private readonly parts: CompactorParts) {}
 
-  /** Whether it made the next request smaller. */
+  /** Whether it made the next request smaller. Throws if what must be kept fills the window on its own. */
   async compactIfFull(run: Run, signal: AbortSignal): Promise<boolean> {
     const { history, router, request, restate } = this.parts;
-    const [before, limit] = [tokensOfRequest(request()), router.roomFor() * FULL];
-    if (before <= limit) return false;
+    const [before, room] = [tokensOfRequest(request()), router.roomFor()];
+    if (before <= room * FULL) return false;
 
     const { entries, digest } = history;
-    const roomForMessages = limit - (before - sizeOf(entries));
-    const spare = Math.max(0, roomForMessages - sizeOf(entries.filter(isKept)));
+    const [fixed, kept] = [before - sizeOf(entries), sizeOf(entries.filter(isKept))];
+    if (room - fixed - kept < MIN_FREE_TOKENS) throw tooSmall(fixed + kept, room);
+    const spare = Math.max(room * FULL - fixed - kept, (room - fixed - kept) * FULL_BESIDE_KEPT);
+    const roomForMessages = kept + spare;
+    if (sizeOf(entries) <= roomForMessages) return false;
+
     const enough = roomForMessages - spare * ENOUGH_FREED;
     this.prune(roomForMessages - spare * FREED);
     if (sizeOf(history.entries) > enough) await this.summarise(entries, spare * (1 - FREED), run, signal);
@@ -68,8 +75,8 @@ export class Compactor {
     const { entries } = history;
     const starts = [...entries.entries()].flatMap(([index, entry]) => (startsTurn(entry) ? index : []));
     const lossy = (some: Entry[]): number => sizeOf(some.filter((entry) => !isKept(entry)));
-    // Output can be cut later, but a huge call, such as a write, can only go.
-    const lastFits = lossy(pruned(entries.slice(starts.at(-1)), Infinity, MIN_LATEST_RESULT_CHARACTERS)) <= allowance;
+    // The model has yet to see the last turn's results, which can be cut. Only a huge call, such as a write, has to go.
+    const lastFits = sizeOf(entries.filter(startsTurn).slice(-1)) <= allowance;
     const from =
       starts.find((index) => lossy(entries.slice(index)) <= allowance / 2) ??
       (lastFits ? starts.at(-1) : entries.length);
@@ -102,6 +109,11 @@ export class Compactor {
     if (sizeOf(pruned(entries, upTo, keep)) < sizeOf(pruned(entries, 0, keep)))
       events.record({ type: 'pruned', upTo, keep });
   }
+}
+
+function tooSmall(needed: number, room: number): ModelError {
+  const message = `Your messages, the project's rules and the tools take about ${needed} tokens, which leaves no room to work in a window of about ${room}.`;
+  return new ModelError('overflow', message);
 }
 
 /** A cut just before a reply never parts a call from its result. */

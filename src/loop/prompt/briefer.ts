@@ -1,6 +1,7 @@
 import path from 'node:path';
 import lessonsPrompt from '../../../prompts/layers/lessons.md';
 import nestedPrompt from '../../../prompts/layers/nested-rules.md';
+import noEditorPrompt from '../../../prompts/layers/no-editor.md';
 import changedPrompt from '../../../prompts/layers/rules-changed.md';
 import standingPrompt from '../../../prompts/compaction/standing.md';
 import type { ChangeSet } from '../../draft/change-set.js';
@@ -93,6 +94,8 @@ export class Briefer {
     }
     const editor = asksHost ? describeEditor((await sources.editorContext?.()) ?? {}, project) : undefined;
     if (editor) notes.push({ topic: 'editor', layer: 'context', ...editor });
+    else if (asksHost && history.latestOn('editor'))
+      notes.push({ topic: 'editor', layer: 'context', text: noEditorPrompt.trim() });
     const lessons = (asksHost && (await sources.lessons?.())) || [];
     const list = lessons.map((lesson) => `- ${lesson}`).join('\n');
     if (list) notes.push({ topic: 'lessons', layer: 'lessons', text: fill(lessonsPrompt, { list }) });

@@ -46,10 +46,13 @@ const choice = z.object({
 });
 const chunkSchema = z.object({ choices: z.array(choice).nullish(), usage: usageSchema.nullish() });
 
+const BROKEN_OFF = /error|abort|malformed|insufficient/i;
+
 /** Puts a reply together from Chat Completions chunks. */
 export class ChatReply implements ReplyReader {
   stage: Stage = 'waiting';
   private readonly reply: Reply = { text: '', calls: [] };
+  private isCallDue = false;
   private readonly calls = new CallAssembler();
   private readonly tags = new ThinkTags(
     (piece) => this.say(piece),
@@ -65,12 +68,13 @@ export class ChatReply implements ReplyReader {
     const { choices, usage } = chunkSchema.parse(event);
     const { delta: added, message, finish_reason: reason, error } = choices?.[0] ?? {};
     if (usage?.prompt_tokens) Object.assign(this.reply, { usage: usageOf(usage), costUsd: usage.cost ?? undefined });
-    if (error || reason === 'error' || reason === 'insufficient_system_resource') throw streamError(error ?? reason);
+    if (error || BROKEN_OFF.test(reason ?? '')) throw streamError(error ?? reason);
     if (reason === 'content_filter') throw new ModelError('request', "The server's content filter stopped the reply.");
 
     // Some servers end with the whole message again.
     const news = added ?? (this.stage === 'waiting' ? message : undefined);
     if (news) this.take(news);
+    if (reason === 'tool_calls') this.isCallDue = true;
     if (reason) this.stage = 'finished';
     if (reason === 'length' || reason === 'max_tokens') this.reply.isCutOff = true;
   }
@@ -78,6 +82,8 @@ export class ChatReply implements ReplyReader {
   toReply(request: ModelRequest, provider: string): Reply {
     this.tags.end();
     const extras = this.calls.extras();
+    if (this.isCallDue && extras.length === 0 && !this.reply.text.trim())
+      throw streamError('it announced a tool call and sent none');
     const data = { ...this.echo, ...(extras.some(Boolean) && { extras }) };
     return { ...this.reply, calls: this.calls.finish(request, this.reply.isCutOff), opaque: { provider, data } };
   }
@@ -95,8 +101,10 @@ export class ChatReply implements ReplyReader {
     for (const piece of details ?? []) addDetail((this.echo.reasoning_details ??= []), piece);
     this.think(thought || reasoning || (details ?? []).map((piece) => piece.text ?? piece.summary).join(''));
     this.tags.add(content || (refusal ?? ''));
-    for (const { index, id, function: part, extra_content: extra } of pieces)
+    for (const { index, id, function: part, extra_content: extra } of pieces) {
       this.calls.add({ index, id, extra, ...part });
+      this.options.onCallText?.(typeof part?.arguments === 'string' ? part.arguments : '');
+    }
   }
 
   private say(piece: string): void {

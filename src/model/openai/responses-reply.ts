@@ -59,6 +59,8 @@ export class ResponsesReply implements ReplyReader {
       case 'response.reasoning_summary_text.delta':
       case 'response.reasoning_text.delta':
         return this.think(delta);
+      case 'response.function_call_arguments.delta':
+        return this.options.onCallText?.(delta);
       case 'response.output_item.done':
         if (event.item) this.items.push(event.item);
         return;

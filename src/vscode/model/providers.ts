@@ -81,7 +81,12 @@ function silenceLimits(): SilenceLimits {
 }
 
 function positive(setting: string): number | undefined {
-  return z.coerce.number().positive().safeParse(userSetting(setting)).data;
+  const { data, success } = z.coerce.number().min(0).safeParse(userSetting(setting));
+  if (!success)
+    void vscode.window.showWarningMessage(
+      vscode.l10n.t('The setting tiller.{0} is not a number, so it has no effect.', setting),
+    );
+  return data || undefined;
 }
 
 /** Says what is wrong with the settings when a request needs them, in the chat. */
