@@ -96,6 +96,7 @@ function faultIn(messages) {
   if (String(asked) !== String(answered)) return `Results were due at ${asked}, and came at ${answered}.`;
   if (messages.some(({ role, content, tool_calls: calls }) => role === 'assistant' && !content && !calls?.length))
     return 'A reply is empty.';
+  if (messages.at(-1).role === 'assistant') return 'The last message is a reply.';
   return new Set(asked.map((call) => call.split(' ')[1])).size < asked.length ? 'An id is used twice.' : undefined;
 }
 

@@ -1,3 +1,4 @@
+import goOnPrompt from '../../prompts/go-on.md';
 import { ModelError, type ModelRequest, type Reply } from '../model/provider.js';
 import type { ModelRouter } from '../model/router.js';
 import { tokensOfRequest } from '../model/tokens.js';
@@ -21,8 +22,8 @@ const MAX_OVERFLOWS = 5;
 
 /**
  * Gets the model's next reply, compacting first if need be, and again if the server says so. What cannot be made
- * small enough goes to a model with a larger window, if there is one. If `signal` cuts the reply
- * short, its text is kept, its calls are dropped, and none is returned.
+ * small enough goes to a model with a larger window, if there is one. If `signal` cuts the reply short, its
+ * text is kept, its calls are dropped, and none is returned.
  */
 export async function askModel(parts: ConversationParts, run: Run, signal: AbortSignal): Promise<Reply | undefined> {
   let overflow: ModelError | undefined;
@@ -47,6 +48,8 @@ export async function askModel(parts: ConversationParts, run: Run, signal: Abort
 
 async function streamReply(parts: ConversationParts, run: Run, signal: AbortSignal): Promise<Reply> {
   const { history, router, meter, events } = parts;
+  // Some servers refuse a conversation that ends with the model's own words, as one does after a stop.
+  if (history.entries.at(-1)?.message.role === 'assistant') events.record({ type: 'note', text: goOnPrompt.trim() });
   const request = parts.request();
   let streamed = { text: '', reasoning: '' };
   const hear = (type: 'text' | 'reasoning') => (text: string) => {

@@ -82,8 +82,8 @@ export function replayableArguments({ arguments: text }: ToolCall): string {
 }
 
 /** The id under which a call goes to a server that did not make it. */
-export function portableId(id: string): string {
-  return /^[\w-]{1,40}$/.test(id) ? id : sha256(id).slice(0, ID_LENGTH);
+export function portableId(id: string, isStrict = false): string {
+  return (isStrict ? /^[a-z\d]{9}$/i : /^[\w-]{1,40}$/).test(id) ? id : sha256(id).slice(0, ID_LENGTH);
 }
 
 /** Some models put a namespace before the name, or leak a control token after it. */

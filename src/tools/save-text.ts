@@ -32,7 +32,7 @@ export async function saveText(file: OpenFile, text: string): Promise<ToolOutput
   let content = `Changed ${file.path} at line ${places}: +${diff.added} -${diff.removed} lines.`;
   if (!file.exists) content = `Created ${file.path} with ${diff.added} line${diff.added === 1 ? '' : 's'}.`;
   else if (starts.length === 0)
-    content = `${file.path} already holds this text, so that step is done. Go on to the next, or answer the user.`;
+    content = `${file.path} already holds this text, so do not write it again. If the task is done, answer the user.`;
   return { content, display: { kind: 'diff', ...diff } };
 }
 

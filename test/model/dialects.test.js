@@ -203,7 +203,7 @@ describe('reasoning', () => {
     const provider = providerFor(model);
     const reply = await ask(provider);
     const results = reply.calls.map(({ id }) => ({ role: 'tool', callId: id, text: '' }));
-    await ask(provider, { messages: [{ role: 'assistant', ...reply }, ...results] });
+    await ask(provider, { messages: [{ role: 'assistant', ...reply }, ...results, { role: 'user', text: 'More' }] });
     return { reply, sent: model.requests[1].messages[1] };
   }
 

@@ -78,6 +78,20 @@ describe('the OpenAI-compatible provider', () => {
     });
   }
 
+  it('takes turns, and gives plain ids, for a server whose template demands it', async () => {
+    const model = await scriptedModel([{ status: 500, message: 'Conversation roles must alternate user/assistant' }]);
+    const user = (text) => ({ role: 'user', text });
+    const call = { role: 'assistant', text: '', calls: [{ id: 'call_1', name: 'read', arguments: '{}' }] };
+    await ask(
+      model,
+      {},
+      { messages: [user('One'), user('Two'), call, { role: 'tool', callId: 'call_1', text: '' }, user('Three')] },
+    );
+    const { messages } = model.requests[1];
+    assert.equal(messages.map(({ role }) => role).join(' '), 'system user assistant tool assistant user');
+    assert.deepEqual([messages[1].content, /^[a-z\d]{9}$/.test(messages[3].tool_call_id)], ['One\n\nTwo', true]);
+  });
+
   it('takes a whole answer from a server that does not stream', async () => {
     const body = { choices: [{ message: { content: 'Hi', tool_calls: [{ function: { name: 'read' } }] } }] };
     const { text, calls } = await ask(await scriptedModel([{ status: 200, body }]));

@@ -1,3 +1,4 @@
+import filler from '../../../prompts/filler.md';
 import { portableId, replayableArguments } from '../calls.js';
 import type { Message, ModelRequest } from '../provider.js';
 import type { Target } from './wire.js';
@@ -9,13 +10,13 @@ const UNSIGNED = { google: { thought_signature: 'skip_thought_signature_validato
 
 /** A request in the shape of the Chat Completions API. */
 export function toChatRequest({ system, messages, tools }: ModelRequest, target: Target): Record<string, unknown> {
-  const { model, host, provider } = target;
+  const { model, host, provider, isStrict } = target;
   const foreignIds = new Set(
     messages.flatMap((message) =>
       message.role === 'assistant' && message.opaque?.provider !== provider ? message.calls.map(({ id }) => id) : [],
     ),
   );
-  const idOf = (id: string): string => (foreignIds.has(id) ? portableId(id) : id);
+  const idOf = (id: string): string => (foreignIds.has(id) ? portableId(id, isStrict) : id);
   const toChatMessage = (message: Message): object => {
     if (message.role === 'assistant') return toAssistant(message, target, idOf);
     return message.role === 'tool'
@@ -26,11 +27,25 @@ export function toChatRequest({ system, messages, tools }: ModelRequest, target:
     model,
     stream: true,
     stream_options: { include_usage: true },
-    messages: [{ role: 'system', content: system }, ...messages.map(toChatMessage)],
+    messages: [
+      { role: 'system', content: system },
+      ...(isStrict ? takingTurns(messages) : messages).map(toChatMessage),
+    ],
     ...(tools.length > 0 && { tools: tools.map((spec) => ({ type: 'function', function: spec })) }),
     // Claude caches a prompt only when asked to.
     ...(host === 'openrouter.ai' && model.includes('anthropic/') && { cache_control: { type: 'ephemeral' } }),
   };
+}
+
+function takingTurns(messages: readonly Message[]): Message[] {
+  const turns: Message[] = [];
+  for (const message of messages) {
+    const last = message.role === 'user' ? turns.at(-1) : undefined;
+    if (last?.role === 'tool') turns.push({ role: 'assistant', text: filler.trim(), calls: [] });
+    if (last?.role === 'user') last.text += `\n\n${message.text}`;
+    else turns.push({ ...message });
+  }
+  return turns;
 }
 
 function toAssistant(

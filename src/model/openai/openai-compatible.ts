@@ -53,6 +53,7 @@ const WIRES: Record<Api, Wire> = {
 
 const SPEAKS_RESPONSES = /(^|\.)api\.openai\.com$|\.(openai|services\.ai|cognitiveservices)\.azure\.com$/;
 const ASKS_FOR_RESPONSES = /\/responses\b|responses (api|endpoint)/i;
+const IS_STRICT = /roles must alternate|unexpected role|successive user|tool call ids? (was|should be)/i;
 const LACKS_RESPONSES = /not supported|unsupported/i;
 
 /** A model behind any server that speaks one of OpenAI's APIs. It learns from refusals what that server takes. */
@@ -63,6 +64,7 @@ export class OpenAICompatibleProvider implements ModelProvider {
   // Private at run time too, so that printing a provider does not print its key.
   readonly #options: OpenAICompatibleOptions;
   private api: Api;
+  private isStrict = false;
   private readonly refusedFields = new Set<string>();
 
   constructor(options: OpenAICompatibleOptions) {
@@ -87,7 +89,7 @@ export class OpenAICompatibleProvider implements ModelProvider {
         return { ...reply, costUsd: reply.costUsd ?? listed };
       } catch (thrown) {
         const error = toModelError(thrown, this.#options, apiKey);
-        if (this.dropRefusedField(api, error)) continue;
+        if (this.dropRefusedField(api, error) || this.turnStrict(error)) continue;
         if (this.#options.api || api !== this.api || !wantsOtherApi(api, error)) throw error;
         api = api === 'chat' ? 'responses' : 'chat';
       }
@@ -109,7 +111,9 @@ export class OpenAICompatibleProvider implements ModelProvider {
     const wire = WIRES[api];
     // Only reasoning in the chat API's form has been stored under the bare name.
     const provider = `${baseURL} ${model}${api === 'chat' ? '' : ` ${api}`}`;
-    const fields = Object.entries(wire.toBody(request, { model, provider, host: new URL(baseURL).hostname }));
+    const fields = Object.entries(
+      wire.toBody(request, { model, provider, host: new URL(baseURL).hostname, isStrict: this.isStrict }),
+    );
     const body = Object.fromEntries(fields.filter(([field]) => !this.refusedFields.has(field)));
     const reader = wire.newReader(options);
     const silence = new Silence(this.#options);
@@ -139,6 +143,12 @@ export class OpenAICompatibleProvider implements ModelProvider {
       ) ?? [];
     if (fault !== 'request' || field === undefined) return false;
     this.refusedFields.add(field);
+    return true;
+  }
+
+  private turnStrict({ message }: ModelError): boolean {
+    if (this.isStrict || !IS_STRICT.test(message)) return false;
+    this.isStrict = true;
     return true;
   }
 

@@ -7,6 +7,8 @@ export interface Target {
   /** Names the one provider whose opaque data may go along. */
   provider: string;
   host: string;
+  /** Its chat template wants the user and the model to take turns, and ids of one form, as Mistral's and Gemma's do. */
+  isStrict: boolean;
 }
 
 /** Puts one reply together from a stream's events. */
