@@ -61,6 +61,7 @@ describe('the prompt', () => {
 describe("a project's rules", () => {
   for (const [how, files] of Object.entries({
     'with CRLF and a byte order mark': { 'AGENTS.md': '\ufeffOne\r\nTwö\r\n' },
+    'with lone carriage returns': { 'AGENTS.md': 'One\rTwö\r' },
     'in UTF-16': { 'AGENTS.md': Buffer.from('\ufeffOne\nTwö', 'utf16le') },
     'through a link': { 'AGENTS.md': { link: 'docs/rules.md' }, 'docs/rules.md': 'One\nTwö' },
   })) {

@@ -34,7 +34,10 @@ export class ProjectFiles {
     const version = await (
       inWorkspace === undefined ? readVersion(repository.top, inRepository) : workspace.read(inWorkspace)
     ).catch(() => undefined);
-    return version && new TextFile(version.bytes, await workspace.encodingOf(inWorkspace ?? file)).text.trim();
+    return (
+      version &&
+      new TextFile(version.bytes, await workspace.encodingOf(inWorkspace ?? file)).text.replaceAll('\r', '\n').trim()
+    );
   }
 
   entriesOf(folder: string): fs.Dirent[] {
