@@ -102,7 +102,7 @@ export class Check {
       keepsWhole: true,
       access: { network: !this.options.isOffline, leavesSandbox: this.usesContainers },
       mayInstall: this.mayInstall.bind(this),
-      env: await reportingEnv(this.anatomy.commands.some(([program]) => program === 'go')),
+      env: await reportingEnv(this.anatomy.commands),
       // A selection that the user never chose may well hang.
       keepWaiting: scope && scope !== 'baseline' ? undefined : this.keepWaiting.bind(this),
     };

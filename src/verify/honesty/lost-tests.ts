@@ -1,31 +1,127 @@
-import { countRun, testsRun, without, type TestReport, type TestResult } from '../reports/report.js';
+import { familyOf, isInSameFile, partnersOf } from '../reports/pairing.js';
+import { countRun, testsRun, type TestFile, type TestReport, type TestResult } from '../reports/report.js';
 
 export interface Loss {
   count: number;
-  /** Those that are known by name. */
+  /** Those that are known by name. Where the runner names only files, these are the files that no longer run. */
   tests: TestResult[];
+  /** Those of `tests` that ran before and are now reported as skipped. */
+  skipped: TestResult[];
+  /** How many more are skipped besides, where the runner only counts them. */
+  skippedCount: number;
 }
 
-/** The tests that ran in one run and whose titles are in no result of another. Empty if that one names only its failures. */
+/** What became of the tests that ran in one run and not in the next. */
+interface Departures {
+  skipped: TestResult[];
+  /** Empty if the later run does not name its passes. */
+  missing: TestResult[];
+  /** Passing cases of a function that still runs with other parameters. They are not among the missing. */
+  spareCases: number;
+}
+
+const TEST_FILE = /(?:^|[/\\._-])(?:test|spec)(?:[._-][^/\\]*)?\.\w+$/;
+
+/** The tests that ran in one run and have no partner that ran in another, as far as that one names its tests. */
 export function goneBetween(before: TestReport | undefined, after: TestReport | undefined): TestResult[] {
-  return after?.unnamed.passed ? [] : without(testsRun(before), testsRun(after), 'title');
+  const { skipped, missing } = departuresBetween(before, after);
+  return [...skipped, ...missing];
 }
 
 /**
  * The tests that no longer run. A passing test that is renamed, merged or parametrised goes by another title, so a
- * missing title counts only if fewer tests run, if its test failed, or if it is now skipped.
+ * missing title counts only if fewer tests run, if its test failed, if it is now skipped, or if its file runs nothing.
  */
 export function lossBetween(before: TestReport | undefined, after: TestReport | undefined): Loss | undefined {
   if (!before) return undefined;
-  const tests = goneBetween(before, after);
-  const skipped = new Set(after?.tests.flatMap(({ status, title }) => (status === 'skipped' ? title : [])));
-  const surelyLost = tests.filter(({ status, title }) => status === 'failed' || skipped.has(title));
-  const shortfall = countRun(before) - countRun(after);
+  const { skipped, missing, spareCases } = departuresBetween(before, after);
+  const shortfall = countRun(before) - spareCases - countRun(after);
+  const stopped = after ? stoppedFiles(before, after) : [];
+  const emptied = after ? emptiedFiles(before, after) : [];
+  const isInEmptiedFile = (test: TestResult): boolean =>
+    emptied.some((file) => file.package === test.package && isInSameFile(file, test));
+  const surelyLost = [
+    ...skipped,
+    ...missing.filter((test) => test.status === 'failed' || isInEmptiedFile(test)),
+    // A run that does not name its passes still shows that a failing test's file did not run.
+    ...(after?.unnamed.passed ? failuresIn(stopped, before) : []),
+  ];
+
+  const moreSkips = Math.min(countSkipped(after) - countSkipped(before) - skipped.length, after?.unnamed.skipped ?? 0);
+  const skippedCount = Math.max(0, Math.min(moreSkips, Math.max(shortfall - skipped.length, missing.length)));
   // A runner that was ended before it could report has run nothing that counts.
-  if (shortfall > 0 || !after)
-    return {
-      count: Math.max(1, shortfall, surelyLost.length),
-      tests: surelyLost.length >= shortfall ? surelyLost : tests,
-    };
-  return surelyLost.length > 0 ? { count: surelyLost.length, tests: surelyLost } : undefined;
+  const count = Math.max(after ? 0 : 1, shortfall, surelyLost.length, skipped.length + skippedCount);
+  if (count === 0) return undefined;
+
+  const named = surelyLost.length >= count || missing.length === 0 ? surelyLost : [...skipped, ...missing];
+  return { count, tests: named.length > 0 ? named : stopped.map(asResult), skipped, skippedCount };
+}
+
+function departuresBetween(before: TestReport | undefined, after: TestReport | undefined): Departures {
+  const earlier = before?.tests.filter(({ isFile }) => !isFile) ?? [];
+  const later = after?.tests.filter(({ isFile }) => !isFile) ?? [];
+  const namesPasses = !after?.unnamed.passed;
+  const partners = partnersOf(
+    earlier,
+    later,
+    'title',
+    (_test, _other, likeness) => namesPasses || likeness === 'exact',
+  );
+  const skippedGroups = after?.tests.filter(({ status }) => status === 'skipped').map(({ name }) => `${name} › `) ?? [];
+  const functionKey = (test: TestResult): string => [test.package, familyOf(test)].join('\n');
+  const running = new Set(testsRun(after).map(functionKey));
+
+  const departures: Departures = { skipped: [], missing: [], spareCases: 0 };
+  for (const [index, test] of earlier.entries()) {
+    const partner = partners[index];
+    if (test.status === 'skipped' || (partner && partner.status !== 'skipped')) continue;
+    if (partner || skippedGroups.some((group) => test.name.startsWith(group))) departures.skipped.push(test);
+    else if (!namesPasses) continue;
+    else if (isSpareCase(test)) departures.spareCases++;
+    else departures.missing.push(test);
+  }
+  return departures;
+
+  /** A runner that only counts its skips does not say whether a missing case is among them. */
+  function isSpareCase(test: TestResult): boolean {
+    const skipsMore = (after?.unnamed.skipped ?? 0) > (before?.unnamed.skipped ?? 0);
+    return test.status === 'passed' && test.caseOf !== undefined && running.has(functionKey(test)) && !skipsMore;
+  }
+}
+
+/** The test files that now pass as a whole without declaring a test, as when they exit while they load. */
+function emptiedFiles(before: TestReport, after: TestReport): TestResult[] {
+  const wholeFiles = ({ tests }: TestReport): TestResult[] =>
+    tests.filter(({ isFile, status }) => isFile && status === 'passed');
+  const known = new Set(wholeFiles(before).map(({ name }) => name));
+  const withTests = new Set(testsRun(before).map(({ file }) => file));
+  // Node also runs a helper that lies among the tests, and that never had any.
+  return wholeFiles(after).filter(
+    ({ name, title, file }) => !known.has(name) && (TEST_FILE.test(title) || (file && withTests.has(file))),
+  );
+}
+
+/** The files that ran tests and now run none. If another file has come, they may only have been renamed. */
+function stoppedFiles(before: TestReport, after: TestReport): TestFile[] {
+  const onlyIn = (one: TestReport, other: TestReport): TestFile[] => {
+    const known = new Set(other.files?.map((file) => asResult(file).name));
+    return one.files?.filter((file) => !known.has(asResult(file).name)) ?? [];
+  };
+  return after.files && onlyIn(after, before).length === 0 ? onlyIn(before, after) : [];
+}
+
+function failuresIn(files: TestFile[], report: TestReport): TestResult[] {
+  return testsRun(report).filter(
+    (test) => test.status === 'failed' && files.some((one) => one.file === test.file && one.package === test.package),
+  );
+}
+
+function asResult(file: TestFile): TestResult {
+  const name = file.package === undefined ? file.file : `${file.package} › ${file.file}`;
+  return { ...file, name, title: file.file, status: 'passed', isFile: true };
+}
+
+function countSkipped(report: TestReport | undefined): number {
+  const named = report?.tests.filter(({ status, isFile }) => status === 'skipped' && !isFile) ?? [];
+  return named.length + (report?.unnamed.skipped ?? 0);
 }

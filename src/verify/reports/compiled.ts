@@ -1,5 +1,14 @@
 // cargo test and go test.
-import { allMatches, countsIn, failedFile, sections, testAt, type Reader, type TestStatus } from './report.js';
+import {
+  allMatches,
+  countsIn,
+  failedFile,
+  sections,
+  testAt,
+  type Reader,
+  type TestResult,
+  type TestStatus,
+} from './report.js';
 
 export const readCargo: Reader = (text) => {
   const summaries = allMatches(text, /^test result: (?:ok|FAILED)\. (.*)$/gm);
@@ -11,40 +20,56 @@ export const readCargo: Reader = (text) => {
       ([body, name]) => [name, body],
     ),
   );
-  const passed = allMatches(text, /^test (.+) \.\.\. ok$/gm).map(([name = '']) => testAt(pathOf(name), 'passed'));
+  const others = allMatches(text, /^test (.+) \.\.\. (ok|ignored)(?:, .*)?$/gm).map(([name = '', word]) =>
+    testAt(pathOf(name), word === 'ok' ? 'passed' : 'skipped'),
+  );
   const failed = allMatches(text, /^failures:\n((?: {4}.+\n)+)\ntest result:/gm)
     .flatMap(([list = '']) => list.trim().split(/\n +/))
     .map((name) => testAt(pathOf(name), 'failed', details.get(name)));
   const counts = countsIn(summaries, { passed: 'passed', failed: 'failed', skipped: 'ignored' });
-  return { tests: [...passed, ...failed], counts };
+  return { tests: [...others, ...failed].map(withRstestCase), counts };
 };
+
+/** rstest makes a module of the function, with a test for each case, such as `case_2_empty`. */
+function withRstestCase(test: TestResult): TestResult {
+  const caseOf = /^(.+?) › case_\d+(?:_\w+)?(?: › .*)?$/.exec(test.name)?.[1];
+  return caseOf === undefined ? test : { ...test, caseOf };
+}
 
 const GO_STATUS: Record<string, TestStatus> = { PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' };
 
-export const readGo: Reader = (text) => {
-  if (!/^(?:ok {2}|FAIL)\t\S+/m.test(text)) return undefined;
-  const end = /^(?:=== |--- |PASS$|FAIL|ok {2}\t)/m;
-  const printed = new Map<string | undefined, string>();
-  for (const [body, name] of sections(text, /^=== (?:RUN|CONT|NAME) +(\S+)$/gm, end))
-    printed.set(name, (printed.get(name) ?? '') + body);
-  const results = sections(text, /^ *--- (PASS|FAIL|SKIP): (\S+) \(.*\)$/gm, end);
-  const parents = new Set(
-    results.flatMap(([, word, name = '']) => ['', word].map((known) => `${known} ${name.replace(/\/?[^/]*$/, '')}`)),
-  );
+const GO_END = /^(?:=== |--- |PASS$|FAIL|ok {2}\t)/m;
 
-  const tests = results
-    // A test with subtests counts only if it failed of itself.
-    .filter(([, word, name]) => !parents.has(`${word === 'FAIL' ? word : ''} ${name}`))
-    .map(([body, word = '', name = '']) =>
-      testAt(
-        name.split('/'),
-        GO_STATUS[word] ?? 'failed',
-        word === 'FAIL' ? (printed.get(name) ?? '') + body : undefined,
-      ),
-    );
-  const errors = new Map(sections(text, /^# (\S+).*$/gm, end).map(([body, name]) => [name, body]));
+export const readGo: Reader = (text) => {
+  const ends = [...text.matchAll(/^(?:ok {2}|FAIL)\t(\S+).*$/gm)];
+  // A package's name comes after its tests.
+  const tests = ends.flatMap((end, index) =>
+    goTestsIn(text.slice(ends[index - 1]?.index ?? 0, end.index)).map((test) => ({ ...test, package: end[1] })),
+  );
+  const errors = new Map(sections(text, /^# (\S+).*$/gm, GO_END).map(([body, name]) => [name, body]));
   const unbuilt = allMatches(text, /^FAIL\t(\S+) \[\w+ failed\]$/gm).map(([name = '']) =>
     failedFile(name, errors.get(name)),
   );
   return tests.length + unbuilt.length > 0 ? { tests: [...tests, ...unbuilt] } : undefined;
 };
+
+function goTestsIn(text: string): TestResult[] {
+  const printed = new Map<string | undefined, string>();
+  for (const [body, name] of sections(text, /^=== (?:RUN|CONT|NAME) +(\S+)$/gm, GO_END))
+    printed.set(name, (printed.get(name) ?? '') + body);
+  const results = sections(text, /^ *--- (PASS|FAIL|SKIP): (\S+) \(.*\)$/gm, GO_END);
+  // A subtest's own name may hold slashes, as a path does.
+  const parents = new Set(
+    results.flatMap(([, word, name = '']) =>
+      [...name.matchAll(/\//g)].flatMap(({ index }) => ['', word].map((known) => `${known} ${name.slice(0, index)}`)),
+    ),
+  );
+
+  // A test with subtests counts only if it failed of itself.
+  const leaves = results.filter(([, word, name]) => !parents.has(`${word === 'FAIL' ? word : ''} ${name}`));
+  return leaves.map(([body, word = '', name = '']) => {
+    const path = name.split('/');
+    const detail = word === 'FAIL' ? (printed.get(name) ?? '') + body : undefined;
+    return { ...testAt(path, GO_STATUS[word] ?? 'failed', detail), caseOf: path.length > 1 ? path[0] : undefined };
+  });
+}

@@ -7,12 +7,15 @@ interface Line {
   status: TestStatus;
   detail: string;
   isGroup?: boolean;
+  /** The test that it is an assertion of, under tape. */
+  caseOf?: string | undefined;
 }
 
 const TAP_RESULT = /^( *)(not )?ok \d+(?: -)? ?(.*?)( # (?:SKIP|TODO|skip|todo)\b.*)?$/gm;
 const SPEC_RESULT = /^( *)([✔✖﹣⚠]) (.+?) \([\d.]+ms\)( # .*)?$/gm;
 /** The parts of a TAP diagnostic that say nothing of the cause. */
 const BOOKKEEPING = /^ *(?:---|(?:duration_ms|type|failureType|signal|code|name|operator):.*)\n/gm;
+const DECLARED_IN = /^(?: *location: '|test at )(.+?):\d+:\d+'?$/m;
 const SCRIPT_FILE = /^(?:\S+|.*[/\\].*)\.[cm]?[jt]sx?$/;
 
 export const readTap: Reader = (text) => {
@@ -24,17 +27,28 @@ export const readTap: Reader = (text) => {
       comments.replace(/^# /gm, ''),
     ]),
   );
+  const owners = tapeTestsIn(text);
   const lines = sections(text, TAP_RESULT, /^ *(?:\.\.\.|1\.\.\d+|# Subtest: .*)$/m).map(
-    ([body, indent = '', not, title = '', directive]): Line => ({
+    ([body, indent = '', not, title = '', directive], index): Line => ({
       indent: indent.length,
       title: title.replace(/\\([#\\])/g, '$1'),
       status: directive ? 'skipped' : not ? 'failed' : 'passed',
       detail: (SCRIPT_FILE.test(title) && printed.get(title)) || body.replace(BOOKKEEPING, ''),
       isGroup: /^ *type: 'suite'$/m.test(body),
+      caseOf: owners[index],
     }),
   );
   return { tests: leavesOf(lines) };
 };
+
+/** For each result, the test that it belongs to. tape names a test in a comment, and gives each assertion as a result. */
+function tapeTestsIn(text: string): (string | undefined)[] {
+  let owner: string | undefined;
+  return sections(`ok 0\n${text}`, TAP_RESULT, /$/).map(([body]) => {
+    for (const [, comment] of body.matchAll(/^(?:TAP version \d+|1\.\.\d+| *# Subtest\b.*|# (.+))$/gm)) owner = comment;
+    return owner;
+  });
+}
 
 export const readSpec: Reader = (text) => {
   if (!/^ℹ tests \d+$/m.test(text)) return undefined;
@@ -55,7 +69,7 @@ export const readSpec: Reader = (text) => {
   return { tests: leavesOf(lines) };
 };
 
-/** A group counts only if it failed of itself, as by a hook. */
+/** A group counts only if it was skipped as a whole, or failed of itself, as by a hook. */
 function leavesOf(lines: Line[]): TestResult[] {
   const open: Line[] = [];
   const leaves: TestResult[] = [];
@@ -64,10 +78,16 @@ function leavesOf(lines: Line[]): TestResult[] {
     while ((open.at(-1)?.indent ?? -1) >= line.indent) open.pop();
     open.push(line);
     const isGroup = line.isGroup || (backwards[index + 1]?.indent ?? 0) > line.indent;
-    if (isGroup && (line.status !== 'failed' || hasFailedChild(backwards, index))) continue;
-    const path = open.map(({ title }) => title);
-    const test = testAt(path, line.status, line.status === 'failed' ? line.detail : undefined);
-    leaves.push({ ...test, isFile: isGroup || (line.indent === 0 && SCRIPT_FILE.test(line.title)) || undefined });
+    if (isGroup && (line.status === 'passed' || hasFailedChild(backwards, index))) continue;
+    const { caseOf, status, title, detail } = line;
+    const path = [caseOf ?? [], open.map((one) => one.title)].flat();
+    const isScript = line.indent === 0 && caseOf === undefined && SCRIPT_FILE.test(title);
+    leaves.push({
+      ...testAt(path, status, status === 'failed' ? detail : undefined),
+      isFile: isGroup || isScript || undefined,
+      file: isScript ? title : DECLARED_IN.exec(detail)?.[1],
+      caseOf,
+    });
   }
   return leaves.reverse();
 }

@@ -1,4 +1,18 @@
-import { allMatches, countsIn, failedFile, sections, testAt, type Reader, type TestResult } from './report.js';
+import {
+  allMatches,
+  countsIn,
+  failedFile,
+  sections,
+  testAt,
+  testInFile,
+  withParameters,
+  type Reader,
+  type TestResult,
+} from './report.js';
+
+const SUBTEST_FAILURE = /^SUBFAILED(.*?[\])]) ([^\s:[]+\.\w+)((?:::[^\s[]+)+(?:\[.*?\])?)(?: - (.*))?$/gm;
+
+const pathIn = (id: string): string[] => id.split(/(?<!\[.*)::/).slice(1);
 
 /** A test that is expected to fail decides nothing, so it counts as skipped. */
 export const readPytest: Reader = (text) => {
@@ -17,12 +31,26 @@ export const readPytest: Reader = (text) => {
   // A test whose teardown fails is told of twice, and the worse comes last.
   const tests = new Map<string, TestResult>();
   for (const [outcome, file = '', id = '', message] of outcomes) {
-    const path = id.split(/(?<!\[.*)::/).slice(1);
+    const path = pathIn(id);
     const detail = details.get(path.join('.') || file) ?? details.get(`[doctest] ${path.join('.')}`) ?? message;
-    const test = outcome === 'PASSED' ? testAt([file, ...path], 'passed') : testAt([file, ...path], 'failed', detail);
-    tests.set(test.name, id ? test : failedFile(file, detail));
+    const test = outcome === 'PASSED' ? testInFile(file, path, 'passed') : testInFile(file, path, 'failed', detail);
+    tests.set(test.name, id ? withParameters(test) : { ...failedFile(file, detail), file });
   }
   const counts = countsIn(summaries, { passed: 'passed', failed: 'failed', skipped: 'skipped|xfailed|xpassed' });
+  // pytest counts each failing subtest as a test, and may count their function as passed.
+  for (const [subtest = '', file = '', id = '', message] of allMatches(text, SUBTEST_FAILURE)) {
+    const path = pathIn(id);
+    const test = withParameters(
+      testInFile(file, path, 'failed', details.get(`${path.join('.')} ${subtest}`) ?? message),
+    );
+    const known = tests.get(test.name);
+    if (known?.status === 'passed') counts.passed--;
+    else if (known) counts.failed--;
+    tests.set(
+      test.name,
+      known?.subtests ? { ...known, subtests: [...known.subtests, subtest] } : { ...test, subtests: [subtest] },
+    );
+  }
   return { tests: [...tests.values()], counts };
 };
 
@@ -30,14 +58,15 @@ export const readUnittest: Reader = (text) => {
   const summaries = allMatches(text, /^Ran (\d+) tests? in [\d.]+s\n\n(?:OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$/gm);
   if (summaries.length === 0) return undefined;
   const pathOf = (title: string, id: string): string[] => [id.replace(new RegExp(`\\.${title}$`), ''), title];
-  const passed = allMatches(text, /^(\w+) \(([\w.]+)\)(?:\n.*)?? \.\.\. ok$/gm).map(([title = '', id = '']) =>
-    testAt(pathOf(title, id), 'passed'),
-  );
+  const others = allMatches(
+    text,
+    /^(\w+) \(([\w.]+)\)(?:\n(?!\w+ \([\w.]+\)).*)?? \.\.\. (ok|skipped .*|expected failure)$/gm,
+  ).map(([title = '', id = '', word]) => testAt(pathOf(title, id), word === 'ok' ? 'passed' : 'skipped'));
   // Each failing subtest is told of on its own.
   const failed = new Map<string, TestResult>();
-  for (const [body, title = '', id = ''] of sections(
+  for (const [body, title = '', id = '', subtest] of sections(
     text,
-    /^={70}\n(?:FAIL|ERROR): (\w+) \(([\w.]+)\).*$/gm,
+    /^={70}\n(?:FAIL|ERROR): (\w+) \(([\w.]+)\) ?(.*)$/gm,
     /^-{70}\nRan /m,
   )) {
     const detail = body.replace(/^[^]*?-{70}\n/, '');
@@ -45,7 +74,8 @@ export const readUnittest: Reader = (text) => {
     const test = isFile
       ? failedFile(id.includes('_FailedTest') ? title : id, detail)
       : testAt(pathOf(title, id), 'failed', detail);
-    if (!failed.has(test.name)) failed.set(test.name, test);
+    const known = failed.get(test.name) ?? test;
+    failed.set(test.name, subtest ? { ...known, subtests: [...(known.subtests ?? []), subtest] } : known);
   }
 
   const ran = summaries.reduce((sum, [count]) => sum + Number(count), 0);
@@ -56,7 +86,7 @@ export const readUnittest: Reader = (text) => {
   const unloaded = allMatches(text, /^ERROR: \w+ \(unittest\.loader\._FailedTest/gm).length;
   const failing = [...failed.values()].filter(({ isFile }) => !isFile).length;
   return {
-    tests: [...passed, ...failed.values()],
+    tests: [...others, ...failed.values()],
     counts: { passed: ran - skipped - unloaded - failing, failed: failing, skipped },
   };
 };

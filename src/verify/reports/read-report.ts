@@ -37,12 +37,12 @@ export function reportInFiles(texts: string[]): TestReport | undefined {
 }
 
 /** Variables that make runners name each test. They change what is reported, and never what is run. */
-export async function reportingEnv(isGo: boolean): Promise<NodeJS.ProcessEnv> {
+export async function reportingEnv(commands: string[][]): Promise<NodeJS.ProcessEnv> {
   const env = {
     PYTEST_ADDOPTS: `${process.env.PYTEST_ADDOPTS ?? ''} -rpsxXEf`,
     VSTestLogger: process.env.VSTestLogger ?? 'trx',
   };
-  if (!isGo) return env;
+  if (!commands.some(([program]) => program === 'go')) return env;
   // The variable takes the place of what `go env -w` has stored.
   const { stdout } = await runProgram('go', ['env', 'GOFLAGS'], { reject: false });
   return { ...env, GOFLAGS: `${stdout || ''} -v` };
@@ -67,5 +67,7 @@ function merged(readers: [string, Reader][], texts: string[]): TestReport | unde
   const tests = readings.flatMap((reading) =>
     reading.tests.map((test) => ({ ...test, detail: test.detail?.slice(0, MAX_DETAIL) })),
   );
-  return { runners: [...new Set(readings.map(({ runner }) => runner))], tests, unnamed };
+  const files = readings.flatMap((reading) => reading.files ?? []);
+  const runners = [...new Set(readings.map(({ runner }) => runner))];
+  return { runners, tests, unnamed, files: files.length > 0 ? files : undefined };
 }

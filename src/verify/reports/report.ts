@@ -1,3 +1,6 @@
+import { familyOf, partnersOf, type Likeness, type PairedBy } from './pairing.js';
+import { functionOf, withoutVolatile } from './titles.js';
+
 export type TestStatus = 'passed' | 'failed' | 'skipped';
 export type TestCounts = Record<TestStatus, number>;
 
@@ -11,6 +14,25 @@ export interface TestResult {
   detail?: string | undefined;
   /** It stands for a whole file or package: one that did not load, or one that declares no tests. */
   isFile?: boolean | undefined;
+  /** Its file, where the runner tells it. */
+  file?: string | undefined;
+  /** Its package, where a check runs several. Tests of two packages are never the same test. */
+  package?: string | undefined;
+  /** The name of the test function, where the runner shows that this is one of its cases. */
+  caseOf?: string | undefined;
+  /** The subtests in which it failed, where the runner counts them all as one test. */
+  subtests?: string[] | undefined;
+}
+
+/** A failure, with what its report says of the rest of its test. */
+export interface Failure extends TestResult {
+  /** The names of the test's cases that did not fail. Undefined if the runner does not name its passes. */
+  otherCases?: string[] | undefined;
+}
+
+export interface TestFile {
+  file: string;
+  package?: string | undefined;
 }
 
 /** What one run of a check says of its tests. Many runners name only the failures, and count the rest. */
@@ -18,12 +40,15 @@ export interface TestReport {
   runners: string[];
   tests: TestResult[];
   unnamed: TestCounts;
+  /** The files in which tests ran, from runners that list files and not passing tests. */
+  files?: TestFile[] | undefined;
 }
 
 /** `counts` are of all tests, named or not, without those that stand for a file. */
 export interface Reading {
   tests: TestResult[];
   counts?: TestCounts;
+  files?: TestFile[];
 }
 
 /** Undefined if the text is not this runner's. */
@@ -31,6 +56,17 @@ export type Reader = (text: string) => Reading | undefined;
 
 export function testAt(path: string[], status: TestStatus, detail?: string): TestResult {
   return { name: path.join(' › '), title: path.at(-1) ?? '', status, detail };
+}
+
+/** For a runner whose names start with the file. */
+export function testInFile(file: string, path: string[], status: TestStatus, detail?: string): TestResult {
+  return { ...testAt([file, ...path], status, detail), file };
+}
+
+/** For a runner that writes parameters in brackets after the function's name. */
+export function withParameters(test: TestResult): TestResult {
+  const name = functionOf(test.title);
+  return name === undefined ? test : { ...test, caseOf: test.name.slice(0, -test.title.length) + name };
 }
 
 export function failedFile(name: string, detail?: string): TestResult {
@@ -60,12 +96,16 @@ export function countsIn(summaries: string[][], words: Record<TestStatus, string
   return { passed: sum('passed'), failed: sum('failed'), skipped: sum('skipped') };
 }
 
-export function failuresOf(report: TestReport | undefined): TestResult[] {
-  return report?.tests.filter(({ status }) => status === 'failed') ?? [];
+export function failuresOf(report: TestReport | undefined): Failure[] {
+  const failures = report?.tests.filter(({ status }) => status === 'failed') ?? [];
+  if (!report || report.unnamed.passed > 0 || failures.length === 0) return failures;
+  const cases = new Map(failures.map((test): [string, string[]] => [familyOf(test), []]));
+  for (const test of report.tests) if (test.status !== 'failed') cases.get(familyOf(test))?.push(test.name);
+  return failures.map((test) => ({ ...test, otherCases: cases.get(familyOf(test)) }));
 }
 
 export function countFailing(report: TestReport | undefined): number {
-  return failuresOf(report).length + (report?.unnamed.failed ?? 0);
+  return report ? report.tests.filter(({ status }) => status === 'failed').length + report.unnamed.failed : 0;
 }
 
 /** The named tests that ran, to a pass or a failure. */
@@ -77,13 +117,26 @@ export function countRun(report: TestReport | undefined): number {
   return testsRun(report).length + (report ? report.unnamed.passed + report.unnamed.failed : 0);
 }
 
-/** Those of `tests` that find no partner in `others`. Two tests may have one name, and then need two partners. */
-export function without(tests: TestResult[], others: TestResult[], by: 'name' | 'title'): TestResult[] {
-  const spare = new Map<string, number>();
-  for (const other of others) spare.set(other[by], (spare.get(other[by]) ?? 0) + 1);
-  return tests.filter((test) => {
-    const left = spare.get(test[by]) ?? 0;
-    spare.set(test[by], left - 1);
-    return left <= 0;
-  });
+/**
+ * Those of `tests` that find no partner in `others`. Two tests may have one name, and then need two partners.
+ * Equal names pair first, and then the cases of one test whose names differ.
+ */
+export function without(tests: TestResult[], others: TestResult[], by: PairedBy): TestResult[] {
+  const partners = partnersOf(
+    tests,
+    others,
+    by,
+    (test, other, likeness) =>
+      test.status !== 'failed' || other.status !== 'failed' || isSameFailure(test, other, likeness),
+  );
+  return tests.filter((_, index) => !partners[index]);
+}
+
+/** Two names are one case if each run lacks the other's name. Where passes are not named, only a random part may differ. */
+function isSameFailure(test: Failure, other: Failure, likeness: Likeness): boolean {
+  const known = other.subtests?.map(withoutVolatile);
+  if (known && test.subtests?.some((subtest) => !known.includes(withoutVolatile(subtest)))) return false;
+  if (likeness === 'exact') return true;
+  if (test.otherCases?.includes(other.name) || other.otherCases?.includes(test.name)) return false;
+  return likeness === 'volatile' || (test.otherCases !== undefined && other.otherCases !== undefined);
 }

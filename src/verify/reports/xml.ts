@@ -1,6 +1,7 @@
 // Reports in files: JUnit's XML, which many runners can write, and the TRX of dotnet test.
+import { isAbsolute } from 'node:path';
 import { XMLParser, type X2jOptions } from 'fast-xml-parser';
-import { testAt, type Reader, type TestResult } from './report.js';
+import { testAt, withParameters, type Reader, type TestResult } from './report.js';
 
 /** Children are lists, by their name. Attributes start with "@". */
 interface Element {
@@ -21,8 +22,11 @@ export const readJUnit: Reader = (text) =>
   readAll(text, /<testsuites?[\s>]/, 'testcase', (test) => {
     const [failure] = [...named(test, 'failure'), ...named(test, 'error')];
     const path = [textOf(test, '@classname'), textOf(test, '@name')].filter(Boolean);
-    if (failure) return testAt(path, 'failed', textOf(failure, '#text') || textOf(failure, '@message'));
-    return testAt(path, test.skipped ? 'skipped' : 'passed');
+    const result = failure
+      ? testAt(path, 'failed', textOf(failure, '#text') || textOf(failure, '@message'))
+      : testAt(path, test.skipped ? 'skipped' : 'passed');
+    const file = textOf(test, '@file');
+    return { ...result, file: file && !isAbsolute(file) ? file : undefined };
   });
 
 export const readTrx: Reader = (text) =>
@@ -38,7 +42,11 @@ function readAll(text: string, root: RegExp, name: string, read: (test: Element)
   if (!root.test(text.slice(0, 2000))) return undefined;
   const parser = new XMLParser(OPTIONS);
   try {
-    return { tests: named(parser.parse(text) as Element, name).map(read) };
+    return {
+      tests: named(parser.parse(text) as Element, name)
+        .map(read)
+        .map(withParameters),
+    };
   } catch {
     // A runner that is killed leaves half a report.
     return undefined;

@@ -1,0 +1,97 @@
+// Finds the same test in two runs, though its name may differ.
+import type { TestResult } from './report.js';
+import { shapeOf, withoutVolatile } from './titles.js';
+
+/** By `title`, a test stays the same when it moves to another file or group. */
+export type PairedBy = 'name' | 'title';
+/** What is known of a pair: the names are equal, differ only in a random id or a time, or are of cases of one test. */
+export type Likeness = 'exact' | 'volatile' | 'case';
+export type MayPair = (test: TestResult, other: TestResult, likeness: Likeness) => boolean;
+
+interface Round {
+  likeness: Likeness;
+  keyOf: (test: TestResult) => string | undefined;
+  isAcrossFiles?: boolean;
+}
+
+const EXACT_NAME: Round = { likeness: 'exact', keyOf: ({ name }) => name };
+const VOLATILE_NAME: Round = { likeness: 'volatile', keyOf: ({ name }) => withoutVolatile(name) };
+const SAME_FUNCTION: Round = { likeness: 'case', keyOf: familyOf };
+
+/** The surest come first. */
+const ROUNDS: Record<PairedBy, Round[]> = {
+  name: [EXACT_NAME, VOLATILE_NAME, SAME_FUNCTION],
+  title: [
+    EXACT_NAME,
+    VOLATILE_NAME,
+    { likeness: 'exact', keyOf: ({ title }) => title, isAcrossFiles: true },
+    SAME_FUNCTION,
+    { likeness: 'volatile', keyOf: ({ title }) => withoutVolatile(title), isAcrossFiles: true },
+    { likeness: 'case', keyOf: ({ title }) => (/\p{L}/u.test(shapeOf(title)) ? shapeOf(title) : undefined) },
+  ],
+};
+
+/** Among equal names, a pass pairs with a pass first, so that a failure that was dropped is what is left over. */
+const STATUS_KEYS: ((test: TestResult) => string | boolean)[] = [
+  ({ status }) => status,
+  ({ status }) => status === 'skipped',
+  () => '',
+];
+
+/** Equal for all cases of one test. */
+export function familyOf({ name, caseOf }: TestResult): string {
+  return caseOf ?? shapeOf(name);
+}
+
+/** For each of `tests`, its partner in `others`, if it has one. No result is a partner twice. */
+export function partnersOf(
+  tests: TestResult[],
+  others: TestResult[],
+  by: PairedBy,
+  mayPair: MayPair,
+): (TestResult | undefined)[] {
+  const partners = tests.map((): TestResult | undefined => undefined);
+  const spare = new Map(others.entries());
+  for (const { likeness, keyOf, isAcrossFiles } of ROUNDS[by]) {
+    const fits = (test: TestResult, other: TestResult): boolean =>
+      (isAcrossFiles === true || isInSameFile(test, other)) && mayPair(test, other, likeness);
+
+    for (const statusKey of STATUS_KEYS) {
+      const fullKey = (test: TestResult): string | undefined => {
+        // A file has no cases.
+        const key = test.isFile && likeness === 'case' ? undefined : keyOf(test);
+        return key === undefined ? undefined : [test.package, key, statusKey(test)].join('\n');
+      };
+      const candidates = grouped(spare, fullKey);
+      for (const [index, test] of tests.entries()) {
+        const group = partners[index] ? undefined : candidates.get(fullKey(test) ?? '');
+        const at = group?.findIndex(([, other]) => fits(test, other)) ?? -1;
+        const [found] = at < 0 ? [] : (group?.splice(at, 1) ?? []);
+        if (!found) continue;
+        partners[index] = found[1];
+        spare.delete(found[0]);
+      }
+    }
+  }
+  return partners;
+}
+
+/** Some runners tell the file only of a test that fails. */
+export function isInSameFile(test: TestResult, other: TestResult): boolean {
+  return test.file === undefined || other.file === undefined || test.file === other.file;
+}
+
+function grouped(
+  tests: Map<number, TestResult>,
+  keyOf: (test: TestResult) => string | undefined,
+): Map<string, [number, TestResult][]> {
+  const groups = new Map<string, [number, TestResult][]>();
+  for (const entry of tests) {
+    const key = keyOf(entry[1]);
+    if (key === undefined) continue;
+    const group = groups.get(key) ?? [];
+    group.push(entry);
+    groups.set(key, group);
+  }
+  return groups;
+}
