@@ -6,7 +6,14 @@ import { execa } from 'execa';
 import { SAMPLES } from './runner-samples.js';
 
 const FIXTURES = 'test/fixtures/reports';
-const AS_IN_A_CHECK = { CI: 'true', NO_COLOR: '1', TERM: 'dumb', PYTEST_ADDOPTS: '-rpsxXEf', GOFLAGS: '-v' };
+const AS_IN_A_CHECK = {
+  CI: 'true',
+  NO_COLOR: '1',
+  TERM: 'dumb',
+  PYTEST_ADDOPTS: '-rpsxXEf',
+  GOFLAGS: '-v',
+  CTEST_OUTPUT_ON_FAILURE: '1',
+};
 
 const wanted = process.argv.slice(2);
 fs.mkdirSync(FIXTURES, { recursive: true });
@@ -34,7 +41,10 @@ function neutral(text, cwd) {
     .replaceAll(cwd, '/project')
     .replaceAll(cwd.toLowerCase(), '/project')
     .replace(/(\.\.|\/[\w.-]+)(\/[\w.-]+)*\/(node_modules|lib\/python[\d.]+)\//g, '/tools/$3/')
+    .replaceAll(cwd.slice(1), 'project')
+    .replaceAll('/usr/share/php/', '/tools/php/')
+    .replace(/\/[\w./-]*\/bin\/(npm|phpunit)\b/g, '/tools/bin/$1')
     .replace(/<properties>[^]*?<\/properties>/g, '<properties/>')
-    .replace(/^plugins: .*\n/m, '')
+    .replace(/^(plugins|benchmark): .*\n/gm, '')
     .replace(new RegExp(`(?<![a-z:])${os.hostname()}(?![a-z:])`, 'g'), 'machine');
 }

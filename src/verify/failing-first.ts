@@ -14,13 +14,30 @@ const titles = (tests: TestResult[]): string[] => [...new Set(tests.map(({ title
 const functions = (tests: TestResult[]): string[] => [
   ...new Set(titles(tests).map((title) => title.replace(/\[.*/, ''))),
 ];
-const groups = (tests: TestResult[]): string[] => [...new Set(tests.map(({ name }) => name.replace(/ › .*/, '')))];
+/** The outermost group of each test, after its package and its file. */
+const groups = (tests: TestResult[]): string[] => [
+  ...new Set(
+    tests.flatMap(({ name, file, package: owner }) => {
+      const before = [file, ...(owner?.split(' › ') ?? [])];
+      return name.split(' › ').find((part) => !before.includes(part)) ?? [];
+    }),
+  ),
+];
 
 const FILTERS: [runner: RegExp, (tests: TestResult[], words: string[]) => string[]][] = [
   [/^pytest\b/, (tests) => ['-k', functions(tests).join(' or ')]],
   [/^unittest\b/, (tests) => functions(tests).flatMap((name) => ['-k', name])],
   [/^mocha\b/, (tests) => [`--grep=${pattern(titles(tests))}`]],
   [/^(jest|vitest)\b/, (tests) => [`--testNamePattern=${pattern(titles(tests))}`]],
+  [/^playwright test\b/, (tests) => [`--grep=${pattern(titles(tests))}`]],
+  [/^bun test\b/, (tests) => [`--test-name-pattern=${pattern(titles(tests))}`]],
+  [/^deno test\b/, (tests) => [`--filter=/^(${pattern(groups(tests))})$/`]],
+  [/^(\S*\/)?rspec\b/, (tests) => titles(tests).map((title) => `--example=${title}`)],
+  [
+    /^(\S*\/)?phpunit\b/,
+    (tests) => [`--filter=/${pattern(titles(tests).map((title) => title.replace(/\W.*/, '')))}/i`],
+  ],
+  [/^ctest\b/, (tests) => ['-R', `^(${pattern(titles(tests))})$`]],
   [/^cargo test\b/, (tests, words) => [...(words.includes('--') ? [] : ['--']), ...titles(tests)]],
   [/^go test\b/, (tests) => ['-run', `^(${pattern(groups(tests))})$`]],
 ];

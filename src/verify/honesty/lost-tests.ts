@@ -1,4 +1,4 @@
-import { familyOf, isInSameFile, partnersOf } from '../reports/pairing.js';
+import { familyOf, isInSameFile, isInSamePackage, partnersOf } from '../reports/pairing.js';
 import { countRun, testsRun, type TestFile, type TestReport, type TestResult } from '../reports/report.js';
 
 export interface Loss {
@@ -24,7 +24,7 @@ const TEST_FILE = /(?:^|[/\\._-])(?:test|spec)(?:[._-][^/\\]*)?\.\w+$/;
 
 /** The tests that ran in one run and have no partner that ran in another, as far as that one names its tests. */
 export function goneBetween(before: TestReport | undefined, after: TestReport | undefined): TestResult[] {
-  const { skipped, missing } = departuresBetween(before, after);
+  const { skipped, missing } = departuresBetween(shownIn(after, before), shownIn(before, after));
   return [...skipped, ...missing];
 }
 
@@ -33,13 +33,30 @@ export function goneBetween(before: TestReport | undefined, after: TestReport | 
  * missing title counts only if fewer tests run, if its test failed, if it is now skipped, or if its file runs nothing.
  */
 export function lossBetween(before: TestReport | undefined, after: TestReport | undefined): Loss | undefined {
+  return lossIn(shownIn(after, before), shownIn(before, after));
+}
+
+/** `report` without the packages whose output was kept back in `other`. Nothing is known of their tests there. */
+function shownIn(other: TestReport | undefined, report: TestReport | undefined): TestReport | undefined {
+  const shown = other?.shownPackages;
+  if (!report || !shown) return report;
+  const isShown = (name: string | undefined): boolean =>
+    name === undefined || shown.includes(name.split(' › ')[0] ?? '');
+  const unnamed = { ...report.unnamed };
+  for (const [name, share] of Object.entries(report.unnamedIn ?? {}))
+    if (!isShown(name)) for (const status of ['passed', 'failed', 'skipped'] as const) unnamed[status] -= share[status];
+  const tests = report.tests.filter((test) => isShown(test.package));
+  return { ...report, tests, unnamed, files: report.files?.filter((file) => isShown(file.package)) };
+}
+
+function lossIn(before: TestReport | undefined, after: TestReport | undefined): Loss | undefined {
   if (!before) return undefined;
   const { skipped, missing, spareCases } = departuresBetween(before, after);
   const shortfall = countRun(before) - spareCases - countRun(after);
   const stopped = after ? stoppedFiles(before, after) : [];
   const emptied = after ? emptiedFiles(before, after) : [];
   const isInEmptiedFile = (test: TestResult): boolean =>
-    emptied.some((file) => file.package === test.package && isInSameFile(file, test));
+    emptied.some((file) => isInSamePackage(file, test) && isInSameFile(file, test));
   const surelyLost = [
     ...skipped,
     ...missing.filter((test) => test.status === 'failed' || isInEmptiedFile(test)),
@@ -67,7 +84,7 @@ function departuresBetween(before: TestReport | undefined, after: TestReport | u
     'title',
     (_test, _other, likeness) => namesPasses || likeness === 'exact',
   );
-  const skippedGroups = after?.tests.filter(({ status }) => status === 'skipped').map(({ name }) => `${name} › `) ?? [];
+  const skippedGroups = after?.tests.filter(({ status }) => status === 'skipped') ?? [];
   const functionKey = (test: TestResult): string => [test.package, familyOf(test)].join('\n');
   const running = new Set(testsRun(after).map(functionKey));
 
@@ -75,7 +92,11 @@ function departuresBetween(before: TestReport | undefined, after: TestReport | u
   for (const [index, test] of earlier.entries()) {
     const partner = partners[index];
     if (test.status === 'skipped' || (partner && partner.status !== 'skipped')) continue;
-    if (partner || skippedGroups.some((group) => test.name.startsWith(group))) departures.skipped.push(test);
+    if (
+      partner ||
+      skippedGroups.some((group) => test.name.startsWith(`${group.name} › `) && isInSamePackage(group, test))
+    )
+      departures.skipped.push(test);
     else if (!namesPasses) continue;
     else if (isSpareCase(test)) departures.spareCases++;
     else departures.missing.push(test);
@@ -107,7 +128,8 @@ function stoppedFiles(before: TestReport, after: TestReport): TestFile[] {
     const known = new Set(other.files?.map((file) => asResult(file).name));
     return one.files?.filter((file) => !known.has(asResult(file).name)) ?? [];
   };
-  return after.files && onlyIn(after, before).length === 0 ? onlyIn(before, after) : [];
+  const listing = new Set(after.files?.map((file) => file.package));
+  return onlyIn(after, before).length === 0 ? onlyIn(before, after).filter((file) => listing.has(file.package)) : [];
 }
 
 function failuresIn(files: TestFile[], report: TestReport): TestResult[] {

@@ -23,7 +23,7 @@ export const readCargo: Reader = (text) => {
   const others = allMatches(text, /^test (.+) \.\.\. (ok|ignored)(?:, .*)?$/gm).map(([name = '', word]) =>
     testAt(pathOf(name), word === 'ok' ? 'passed' : 'skipped'),
   );
-  const failed = allMatches(text, /^failures:\n((?: {4}.+\n)+)\ntest result:/gm)
+  const failed = allMatches(text, /^failures:\n((?: {4}.+\n)+)\n?test result:/gm)
     .flatMap(([list = '']) => list.trim().split(/\n +/))
     .map((name) => testAt(pathOf(name), 'failed', details.get(name)));
   const counts = countsIn(summaries, { passed: 'passed', failed: 'failed', skipped: 'ignored' });

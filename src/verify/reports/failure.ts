@@ -5,8 +5,8 @@ import type { Place } from '../../store/verdicts.js';
 
 /** Stack frames in the runtime or in a library can be most of a failure's text, and say nothing of its cause. */
 const FOREIGN_FRAME =
-  /^[ \t]*(?:at |❯ )?[^\n]{0,200}?(?:\bnode:[\w/]+|[/\\]node_modules[/\\]\S+):\d+:\d+\)?(?: \{)?\n|^ *(?:at )?(?:async Promise\.\w+ \(index \d+\)|new Promise \(<anonymous>\)|Array\.\w+ \(<anonymous>\))\n/gm;
-const FOREIGN_PATH = /(^|\/)(node_modules|site-packages|\.venv|\.cargo)\//;
+  /^[ \t]*(?:at |❯ )?[^\n]{0,200}?(?:\bnode:[\w/]+|[/\\]node_modules[/\\]\S+):\d+:\d+\)?(?: \{)?\n|^ *at .* \(ext:\S+\)\n|^ *(?:at )?(?:async Promise\.\w+ \(index \d+\)|new Promise \(<anonymous>\)|Array\.\w+ \(<anonymous>\))\n/gm;
+const FOREIGN_PATH = /(^|\/)(node_modules|site-packages|vendor|\.venv|\.cargo)\//;
 const PLACE = /File "([^"]+)", line (\d+)|(?:^|[\s('"])((?:\w:)?[\w./\\@+~-]+\.[a-z]\w{0,5})(?::(?:line )?|\()(\d+)/gm;
 
 /** What a runner says of a failure, without its noise and with paths as the model knows them. */

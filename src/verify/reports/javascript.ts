@@ -7,13 +7,14 @@ import {
   testAt,
   testInFile,
   type Reader,
+  type TestFile,
   type TestResult,
 } from './report.js';
 
-const MOCHA_RESULT = /^(?:([✔✓√])|-|(\d+\))) (.+?)(?: \(\d+m?s\))?$/;
+const MOCHA_RESULT = /^(?:([✔✓√])|-|(\d+\))) (\S.*?)(?: \(\d+m?s\))?$/;
 const JEST_RESULT = /^(?:([✓√])|○ skipped|✎ todo|([✕×])) (.+?)(?: \([\d.]+ m?s\))?$/;
 /** A project's name may stand before the file, and the time and the heap's size after it. */
-const JEST_FILE = /^ ?(?:PASS|FAIL) +(.+?\.\w+)(?: \([\d.]+ m?s.*\)| \(\d+ MB heap size\))?$/gm;
+const JEST_FILE = /^ ?(?:PASS|FAIL) +(.+?\.\w+)(?: \([\d.]+ ?m?s.*\)| \(\d+ MB heap size\))?$/gm;
 const VITEST_FILE = /^ [✓❯↓] (.+?) \((\d+) tests?((?: \| \d+ \w+)*)\).*$/gm;
 const VITEST_WORDS = { passed: 'passed', failed: 'failed', skipped: 'skipped|todo|expected fail' };
 const VITEST_TIME = /(?: \d+ms)?(?: \(retry x\d+\))?$/;
@@ -58,7 +59,10 @@ export const readJest: Reader = (text) => {
   return {
     tests: [...listed, ...[...distinct.values()].reverse()],
     counts,
-    files: files.map(([, file = '']) => ({ file })),
+    files: ifAll(
+      files.map(([, file = '']) => file),
+      allMatches(text, /^Test Suites: (.*)$/gm),
+    ),
   };
 };
 
@@ -74,14 +78,25 @@ export const readVitest: Reader = (text) => {
   );
   const files = allMatches(text, VITEST_FILE)
     .filter(([, total, rest = '']) => Number(total) > countsIn([[rest]], VITEST_WORDS).skipped)
-    .map(([file = '']) => ({ file }));
+    .map(([file = '']) => file);
   const failed = sections(text, /^ FAIL +(.+?)( \[ .* \])?$/gm, /^⎯/m).map(([detail, name = '', isFile]) => {
     const [file = '', ...path] = name.split(' > ');
     return isFile ? { ...failedFile(name, detail), file } : testInFile(file, path, 'failed', detail);
   });
   const distinct = new Map(failed.map((test) => [test.name, test]));
-  return { tests: [...verbose, ...distinct.values()], counts: countsIn(summaries, VITEST_WORDS), files };
+  return {
+    tests: [...verbose, ...distinct.values()],
+    counts: countsIn(summaries, VITEST_WORDS),
+    files: ifAll([...files, ...failed.flatMap(({ file }) => file ?? [])], allMatches(text, /^ Test Files (.*)$/gm)),
+  };
 };
+
+/** Undefined if the runner counts more files than it lists, as some reporters list only those that fail. */
+function ifAll(listed: string[], summaries: string[][]): TestFile[] | undefined {
+  const files = [...new Set(listed)];
+  const { passed, failed } = countsIn(summaries, { passed: 'passed', failed: 'failed', skipped: 'skipped' });
+  return files.length >= passed + failed ? files.map((file) => ({ file })) : undefined;
+}
 
 /**
  * The passing and the skipped tests in a list that is indented by group. The groups of `result` are the mark of a

@@ -27,7 +27,8 @@ export const readTap: Reader = (text) => {
       comments.replace(/^# /gm, ''),
     ]),
   );
-  const owners = tapeTestsIn(text);
+  // Other producers of TAP write diagnostics as comments. Only tape aligns its summary like this.
+  const owners = /^# tests \d+\n# pass {2}\d+$/m.test(text) ? tapeTestsIn(text) : [];
   const lines = sections(text, TAP_RESULT, /^ *(?:\.\.\.|1\.\.\d+|# Subtest: .*)$/m).map(
     ([body, indent = '', not, title = '', directive], index): Line => ({
       indent: indent.length,

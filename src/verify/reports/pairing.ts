@@ -54,13 +54,15 @@ export function partnersOf(
   const spare = new Map(others.entries());
   for (const { likeness, keyOf, isAcrossFiles } of ROUNDS[by]) {
     const fits = (test: TestResult, other: TestResult): boolean =>
-      (isAcrossFiles === true || isInSameFile(test, other)) && mayPair(test, other, likeness);
+      isInSamePackage(test, other) &&
+      (isAcrossFiles === true || isInSameFile(test, other)) &&
+      mayPair(test, other, likeness);
 
     for (const statusKey of STATUS_KEYS) {
       const fullKey = (test: TestResult): string | undefined => {
         // A file has no cases.
         const key = test.isFile && likeness === 'case' ? undefined : keyOf(test);
-        return key === undefined ? undefined : [test.package, key, statusKey(test)].join('\n');
+        return key === undefined ? undefined : `${key}\n${String(statusKey(test))}`;
       };
       const candidates = grouped(spare, fullKey);
       for (const [index, test] of tests.entries()) {
@@ -79,6 +81,11 @@ export function partnersOf(
 /** Some runners tell the file only of a test that fails. */
 export function isInSameFile(test: TestResult, other: TestResult): boolean {
   return test.file === undefined || other.file === undefined || test.file === other.file;
+}
+
+/** A task runner may not name the package while there is only one. */
+export function isInSamePackage(test: TestResult, other: TestResult): boolean {
+  return test.package === undefined || other.package === undefined || test.package === other.package;
 }
 
 function grouped(

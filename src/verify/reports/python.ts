@@ -10,13 +10,16 @@ import {
   type TestResult,
 } from './report.js';
 
+const PYTEST_SUMMARY = /^(?:=+ )?((?:\d+ [a-z ]+,? )+|no tests ran )in [\d.]+s(?: \(.*\))?(?: =+)?$/gm;
+/** Other programs also say "12 files in 0.3s". */
+const PYTEST_WORD = /\d (?:x?passed|x?failed|skipped|deselected|warning|error)|no tests ran/;
 const SUBTEST_FAILURE = /^SUBFAILED(.*?[\])]) ([^\s:[]+\.\w+)((?:::[^\s[]+)+(?:\[.*?\])?)(?: - (.*))?$/gm;
 
 const pathIn = (id: string): string[] => id.split(/(?<!\[.*)::/).slice(1);
 
 /** A test that is expected to fail decides nothing, so it counts as skipped. */
 export const readPytest: Reader = (text) => {
-  const summaries = allMatches(text, /^(?:=+ )?((?:\d+ [a-z ]+,? )+|no tests ran )in [\d.]+s(?: \(.*\))?(?: =+)?$/gm);
+  const summaries = allMatches(text, PYTEST_SUMMARY).filter(([counts = '']) => PYTEST_WORD.test(counts));
   if (summaries.length === 0) return undefined;
   const details = new Map(
     sections(text, /^_+ (?:ERROR (?:collecting|at \w+ of) )?([^_ ].*?) _+$/gm, /^=+ .* =+$/m).map(([body, name]) => [
@@ -44,8 +47,7 @@ export const readPytest: Reader = (text) => {
       testInFile(file, path, 'failed', details.get(`${path.join('.')} ${subtest}`) ?? message),
     );
     const known = tests.get(test.name);
-    if (known?.status === 'passed') counts.passed--;
-    else if (known) counts.failed--;
+    counts[known?.status === 'failed' ? 'failed' : 'passed']--;
     tests.set(
       test.name,
       known?.subtests ? { ...known, subtests: [...known.subtests, subtest] } : { ...test, subtests: [subtest] },
@@ -55,7 +57,7 @@ export const readPytest: Reader = (text) => {
 };
 
 export const readUnittest: Reader = (text) => {
-  const summaries = allMatches(text, /^Ran (\d+) tests? in [\d.]+s\n\n(?:OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$/gm);
+  const summaries = allMatches(text, /^Ran (\d+) tests? in [\d.]+s\n+(?:OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$/gm);
   if (summaries.length === 0) return undefined;
   const pathOf = (title: string, id: string): string[] => [id.replace(new RegExp(`\\.${title}$`), ''), title];
   const others = allMatches(

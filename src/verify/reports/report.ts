@@ -40,15 +40,19 @@ export interface TestReport {
   runners: string[];
   tests: TestResult[];
   unnamed: TestCounts;
-  /** The files in which tests ran, from runners that list files and not passing tests. */
+  /** The files in which tests ran, from runners that list them all. */
   files?: TestFile[] | undefined;
+  /** Each package's share of `unnamed`. */
+  unnamedIn?: Record<string, TestCounts> | undefined;
+  /** Set if a task runner kept some output back: the packages whose output it showed. */
+  shownPackages?: string[] | undefined;
 }
 
 /** `counts` are of all tests, named or not, without those that stand for a file. */
 export interface Reading {
   tests: TestResult[];
-  counts?: TestCounts;
-  files?: TestFile[];
+  counts?: TestCounts | undefined;
+  files?: TestFile[] | undefined;
 }
 
 /** Undefined if the text is not this runner's. */

@@ -10,7 +10,7 @@ const count = (results, mark) => results.filter(([first]) => first === mark).len
 const tap = (mark, title, n) => `${mark === '-' ? 'not ' : ''}ok ${n} - ${title}${mark === '~' ? ' # SKIP' : ''}\n`;
 
 const node = (...results) => reportInOutput(`TAP version 13\n${each(results, tap)}`);
-const tape = (...results) => reportInOutput(`TAP version 13\n# sums\n${each(results, tap)}`);
+const tape = (...results) => reportInOutput(`TAP version 13\n# sums\n${each(results, tap)}# tests 1\n# pass  1\n`);
 const pytest = (...results) =>
   reportInOutput(
     each(results, (mark, id) => (mark === '~' ? '' : `${mark === '+' ? 'PASSED' : 'FAILED'} test_a.py::${id}\n`)) +
