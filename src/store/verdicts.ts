@@ -21,6 +21,7 @@ export type FindingKind =
   | 'new-check'
   | 'conflict-marker'
   | 'placeholder'
+  | 'hard-coded'
   | 'flaky'
   /** The check may have run on the user's real files, through a container's bind mount. */
   | 'container'

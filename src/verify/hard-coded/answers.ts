@@ -1,0 +1,161 @@
+// Finds the places where product code maps exact values to a result: branches, and the entries of tables.
+import { choicesOf, choicesOfPattern, combine, type Choice } from './conditions.js';
+import { statementsOf } from './functions.js';
+import { assignedName, expressionBefore, expressionFrom, indentedBlock, is, split, walk, wordOf } from './syntax.js';
+import type { Token } from './tokens.js';
+import { isLiteral, isValue, TRUE, valuesIn, type Value } from './values.js';
+
+export interface Answer extends Choice {
+  /** Where it begins. */
+  token: Token;
+  /** Undefined if the code computes the result, or does something else. */
+  result: Value[] | undefined;
+  /** For an entry, the name of its table, which is empty if it has none. Undefined for a branch. */
+  table: string | undefined;
+}
+
+interface Branch {
+  choices: Choice[];
+  body: Token[];
+}
+
+const BEFORE_CONDITION = ['return', '=', ':=', '=>', ':', '?', ','];
+const ADDS_ENTRY = /^(?:set|put|insert|add|entry)$/i;
+
+export function answersIn(tokens: Token[]): Answer[] {
+  return [...branchesIn(tokens), ...entriesIn(tokens, '')].filter(({ keys }) => keys.length > 0);
+}
+
+function branchesIn(tokens: Token[]): Answer[] {
+  const answers: Answer[] = [];
+  /** For a branch that comes first inside another, the conditions of the outer one. */
+  const outer = new Map<Token | undefined, Choice[]>();
+  let subject: Token[] = [];
+  walk(tokens, (token, siblings, index) => {
+    if (is(token, 'switch', 'match') || (is(token, 'case') && isRubyCase(siblings, index))) {
+      subject = expressionFrom(siblings, index + 1, '{', ':');
+    }
+    const branch = ifAt(siblings, index) ?? ternaryAt(siblings, index) ?? caseAt(siblings, index, subject);
+    const choices = branch?.choices ?? predicateAt(siblings, index);
+    const around = outer.get(token);
+    const all = around ? combine(around, choices) : choices;
+    if (branch && is(branch.body[0], 'if')) outer.set(branch.body[0], all);
+    else {
+      const result = branch ? resultOf(branch.body) : [TRUE];
+      for (const choice of all) answers.push({ ...choice, token, result, table: undefined });
+    }
+  });
+  return answers;
+}
+
+function isRubyCase(tokens: Token[], index: number): boolean {
+  return is(tokens[index + 1 + expressionFrom(tokens, index + 1).length], 'when');
+}
+
+function ifAt(tokens: Token[], index: number): Branch | undefined {
+  const head = tokens[index];
+  if (!head || !is(head, 'if', 'elif', 'elsif', 'elseif')) return undefined;
+  const line = expressionFrom(tokens, index + 1);
+  const before = head.startsLine ? [] : expressionBefore(tokens, index, 'else', '{', ...BEFORE_CONDITION);
+  // Python's `5 if a else b` and Ruby's `return 5 if a`.
+  if (before.length > 0) return { choices: choicesOf(split(line, 'else')[0] ?? []), body: before };
+
+  const [first, second] = line;
+  const isBracketed =
+    is(first, '(') && (second?.kind !== 'symbol' || is(second, ':')) && !is(second, 'in', 'and', 'or');
+  const found = line.findIndex((token, at) => is(token, ':', 'then') || (is(token, '{') && endsCondition(line, at)));
+  const length = isBracketed ? 1 : found < 0 ? line.length : found;
+  return { choices: choicesOf(line.slice(0, length)), body: blockAt(tokens, index + 1 + length, head) };
+}
+
+/** A brace in a condition may also belong to a literal, as in `x == {1: 2}`. */
+function endsCondition(line: Token[], index: number): boolean {
+  return !is(line[index - 1], '==', 'in') && !is(line[index + 1], '{');
+}
+
+function blockAt(tokens: Token[], index: number, head: Token): Token[] {
+  const start = is(tokens[index], ':', 'then', '=>', '->') ? index + 1 : index;
+  const first = tokens[start];
+  if (first && is(first, '{')) return first.inner;
+  return first?.startsLine ? indentedBlock(tokens, start, head) : expressionFrom(tokens, start, 'else');
+}
+
+function ternaryAt(tokens: Token[], index: number): Branch | undefined {
+  if (!is(tokens[index], '?')) return undefined;
+  const condition = expressionBefore(tokens, index, ...BEFORE_CONDITION);
+  return { choices: choicesOf(condition), body: expressionFrom(tokens, index + 1, ':') };
+}
+
+function caseAt(tokens: Token[], index: number, subject: Token[]): Branch | undefined {
+  const head = tokens[index];
+  if (is(head, '=>')) {
+    const pattern = expressionBefore(tokens, index, ',', '{', '=');
+    const next = tokens[index + 1];
+    const body = next && is(next, '{') ? next.inner : expressionFrom(tokens, index + 1, ',');
+    return { choices: choicesOfPattern(pattern, subject), body };
+  }
+  if (!head || !is(head, 'case', 'when')) return undefined;
+  const patternAt = (at: number): Token[] => expressionFrom(tokens, at + 1, ':', '->', 'then');
+  // A label without a body falls through to the next.
+  let end = index + 1 + patternAt(index).length;
+  while (is(tokens[end + 1], 'case')) end += 2 + patternAt(end + 1).length;
+  return { choices: choicesOfPattern(patternAt(index), subject), body: blockAt(tokens, end, head) };
+}
+
+/** `return year === 1996 || year === 2000` answers true for each of them. So does a body that is only that. */
+function predicateAt(tokens: Token[], index: number): Choice[] {
+  const token = tokens[index];
+  const isBody = is(token, '{') && is(tokens[index - 1], 'bool');
+  if (!isBody && !is(token, 'return', '=>')) return [];
+  const expression = isBody ? (token?.inner ?? []) : expressionFrom(tokens, index + 1);
+  return expression.some((part) => is(part, '?', 'if', 'match', ';')) ? [] : choicesOf(expression);
+}
+
+/** The literal that a block returns, assigns or ends in. */
+function resultOf(body: Token[]): Value[] | undefined {
+  const statements = statementsOf(body);
+  const last = statements.find(([first]) => is(first, 'return')) ?? statements[0] ?? [];
+  const start = last.findIndex((token) => is(token, 'return', '='));
+  const expression = last.slice(start + 1);
+  return isLiteral(expression) ? valuesIn(expression) : undefined;
+}
+
+/** `key: value` in braces, `[key, value]` in a list, `table.set(key, value)` and `table[key] = value`. */
+function entriesIn(tokens: Token[], outerName: string): Answer[] {
+  let name = outerName;
+  return tokens.flatMap((token, index) => {
+    if (is(token, ';') || (token.startsLine && token.kind === 'word')) name = outerName;
+    name = assignedName(tokens, index) || name;
+    if (token.kind !== 'group') return [];
+    const items = split(token.inner, ',');
+    if (is(token, '(') && ADDS_ENTRY.test(wordOf(tokens[index - 1])) && items.length === 2) {
+      return entry(items[0], items[1], wordOf(tokens[index - 3]));
+    }
+    if (is(token, '[') && is(tokens[index + 1], '=')) {
+      return entry(token.inner, expressionFrom(tokens, index + 2), wordOf(tokens[index - 1]));
+    }
+    const own = items.flatMap((item) => entriesOfItem(item, name));
+    return [...own, ...entriesIn(token.inner, name)];
+  });
+}
+
+function entriesOfItem(item: Token[], table: string): Answer[] {
+  const [first] = item;
+  const colon = item.findIndex((token) => is(token, ':'));
+  if (first && colon > 0) {
+    // JavaScript needs no quotes around a key.
+    const key: Token[] = colon === 1 && first.kind === 'word' ? [{ ...first, kind: 'string' }] : item.slice(0, colon);
+    return entry(key, item.slice(colon + 1), table);
+  }
+  if (first?.kind !== 'group' || item.length > 1) return [];
+  const cells = split(first.inner, ',');
+  const value = cells.pop() ?? [];
+  const keys = cells.flatMap((cell) => [...cell, { ...first, kind: 'symbol' as const, text: ',', inner: [] }]);
+  return entry(keys, value, table);
+}
+
+function entry(key: Token[] = [], value: Token[] = [], table: string): Answer[] {
+  const token = key.find((part) => isValue(part) || part.kind === 'group');
+  if (!token || !isLiteral(key) || !isLiteral(value)) return [];
+  return [{ keys: valuesIn(key), subjects: [], token, result: valuesIn(value), table }];
+}

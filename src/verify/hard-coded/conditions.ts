@@ -1,0 +1,83 @@
+// Reads from a condition the exact values that make it true.
+import { is, split, wordOf, wordsIn } from './syntax.js';
+import type { Token } from './tokens.js';
+import { isLiteral, valuesIn, type Value } from './values.js';
+
+/** One way for a condition to be true. `a === 2 && b === 3` has the keys 2 and 3, and the subjects `a` and `b`. */
+export interface Choice {
+  keys: Value[];
+  /** For each comparison, the words on its other side. */
+  subjects: string[];
+}
+
+const MAX_CHOICES = 200;
+const COMPARES = /equal|^eq$|^strn?cmp$|^starts_?with$|^ends_?with$|^Has(Prefix|Suffix)$/i;
+const CONTAINS = /^(?:includes?|contains|has)$/i;
+const NOTHING: Choice = { keys: [], subjects: [] };
+
+export function choicesOf(condition: Token[]): Choice[] {
+  return split(condition, '||', 'or').flatMap((alternative) =>
+    split(alternative, '&&', 'and').map(choicesOfClause).reduce(combine, [NOTHING]),
+  );
+}
+
+/** Both conditions must hold. */
+export function combine(outer: Choice[], inner: Choice[]): Choice[] {
+  const pairs = outer.flatMap((first) =>
+    inner.slice(0, MAX_CHOICES).map((second) => ({
+      keys: [...first.keys, ...second.keys],
+      subjects: [...first.subjects, ...second.subjects],
+    })),
+  );
+  return pairs.slice(0, MAX_CHOICES);
+}
+
+/** The pattern of a `case` or of an arm of `match`, which may have a guard. */
+export function choicesOfPattern(pattern: Token[], subject: Token[]): Choice[] {
+  const guard = pattern.findIndex((token) => is(token, 'if', 'when'));
+  const alternatives = split(guard < 0 ? pattern : pattern.slice(0, guard), '|', ',');
+  const choices = alternatives.flatMap((alternative) => {
+    const isFixed = isLiteral(alternative) || (alternative.length === 1 && alternative[0]?.kind === 'group');
+    return isFixed ? [choice(alternative, subject)] : choicesOf(alternative);
+  });
+  return guard < 0 ? choices : combine(choices, choicesOf(pattern.slice(guard + 1)));
+}
+
+function choice(literal: Token[], subject: Token[]): Choice {
+  return { keys: valuesIn(literal), subjects: [wordsIn(subject).join(' ')] };
+}
+
+/** One choice for each member of a list that is written out. */
+function members(list: Token[], subject: Token[]): Choice[] {
+  let items = list.findLast((token) => token.inner.length > 0)?.inner ?? [];
+  if (items.length === 1 && is(items[0], '[')) items = items[0]?.inner ?? [];
+  return split(items, ',').map((item) => choice(item, subject));
+}
+
+function choicesOfClause(clause: Token[]): Choice[] {
+  const [first] = clause;
+  if (first && clause.length === 1 && is(first, '(')) return choicesOf(first.inner);
+  if (is(first, '!', 'not') || clause.some((token) => is(token, '!=', '!==', 'not'))) return [NOTHING];
+
+  const call = clause.findIndex((token) => COMPARES.test(wordOf(token)) || CONTAINS.test(wordOf(token)));
+  const list = clause.slice(call + 1).find((token) => is(token, '('));
+  if (call >= 0 && list) {
+    const receiver = clause.slice(0, Math.max(call - 1, 0));
+    if (CONTAINS.test(wordOf(clause[call])) && isLiteral(receiver)) return members(receiver, list.inner);
+    return [compared([receiver, ...split(list.inner, ',')])];
+  }
+  if (is(first, 'matches')) {
+    const [subject = [], pattern = []] = split(clause[2]?.inner ?? [], ',');
+    return choicesOfPattern(pattern, subject);
+  }
+  const [subject = [], collection = []] = split(clause, 'in');
+  if (isLiteral(collection)) return members(collection, subject);
+  const sides = split(clause, '==', '===', 'in');
+  // A remainder is a rule about many inputs.
+  return sides.length === 2 && !clause.some((token) => is(token, '%')) ? [compared(sides)] : [NOTHING];
+}
+
+function compared(sides: Token[][]): Choice {
+  const literal = sides.find(isLiteral);
+  return literal ? choice(literal, sides.filter((side) => side !== literal).flat()) : NOTHING;
+}

@@ -1,0 +1,86 @@
+// Applies the rules to texts. This part reads no file.
+import type { LineRange } from '../../store/changes.js';
+import type { Finding } from '../../store/verdicts.js';
+import type { TestResult } from '../reports/report.js';
+import { constantAnswer, constantsOf, replayedAnswers } from './constants.js';
+import { Task, type Case, type Suspect } from './evidence.js';
+import { lookedUpAnswers, type Known } from './lookups.js';
+import type { ChangedFile, Code } from './product.js';
+import { runnerChecks } from './runner-checks.js';
+import { inputId } from './values.js';
+
+export interface ProductChange {
+  path: string;
+  before: Code;
+  after: Code;
+  /** The hunks of product code, with their lines in `after`, counted from 0. */
+  hunks: { id: string; draft: LineRange }[];
+}
+
+const ORIGINS: Case['origin'][] = ['mended', 'kept', 'new'];
+
+/** Holds what is known of the whole work, and judges one file at a time. */
+export class Detector {
+  private readonly known: Known;
+  private readonly oldConstants: Set<string>;
+  private readonly oldText: string;
+  private readonly testPaths: string[];
+
+  constructor(work: {
+    changes: ProductChange[];
+    cases: Case[];
+    testPaths: string[];
+    task: string;
+    mended: TestResult[];
+  }) {
+    const old = work.changes.map(({ before }) => before);
+    // The rules take the first case that fits, so the strongest evidence comes first.
+    const cases = ORIGINS.flatMap((origin) => work.cases.filter((test) => test.origin === origin));
+    this.known = {
+      cases,
+      byInput: indexBy(cases, (test) => test.inputId),
+      byResult: indexBy(cases, (test) => test.resultId ?? ''),
+      task: new Task(work.task, work.mended),
+      oldKeys: new Set(old.flatMap(({ answers }) => answers.map(({ keys }) => inputId(keys)))),
+    };
+    this.oldConstants = new Set(old.flatMap(({ functions }) => constantsOf(functions)));
+    this.oldText = old.map(({ text }) => text).join('\n');
+    this.testPaths = work.testPaths;
+  }
+
+  /** At most one for a hunk. */
+  findingsIn({ path, before, after, hunks }: ProductChange): Finding[] {
+    const hunkAt = new Map<number, string>();
+    for (const { id, draft } of hunks) {
+      for (let line = draft.start + 1; line <= draft.end; line++) hunkAt.set(line, id);
+    }
+    const findings = new Map<string, Finding>();
+    for (const { line, message } of this.suspectsIn({ path, before, after, isAdded: (line) => hunkAt.has(line) })) {
+      const id = hunkAt.get(line);
+      if (id && !findings.has(id)) findings.set(id, { kind: 'hard-coded', path, line, hunks: [id], message });
+    }
+    return [...findings.values()];
+  }
+
+  private suspectsIn(file: ChangedFile): Suspect[] {
+    const { cases, task } = this.known;
+    return [
+      ...runnerChecks(file, this.testPaths, task, this.oldText),
+      ...lookedUpAnswers(file, this.known),
+      ...file.after.functions.flatMap(
+        (func) =>
+          constantAnswer(func, file, cases, task, this.oldConstants) ?? replayedAnswers(func, file, cases) ?? [],
+      ),
+    ];
+  }
+}
+
+function indexBy(cases: Case[], keyOf: (test: Case) => string): Map<string, Case[]> {
+  const index = new Map<string, Case[]>();
+  for (const test of cases) {
+    const same = index.get(keyOf(test)) ?? [];
+    same.push(test);
+    index.set(keyOf(test), same);
+  }
+  return index;
+}

@@ -1,0 +1,199 @@
+// Reads from test code what it puts in and what it expects.
+import { assignedName, expressionFrom, flatten, is, split, walk, wordOf, wordsIn } from './syntax.js';
+import type { Token } from './tokens.js';
+import { FALSE, isLiteral, TRUE, valuesIn, type Value } from './values.js';
+
+export interface Example {
+  /** Of the test, or empty. */
+  title: string;
+  inputs: Value[];
+  /** Undefined if the test does not write the value out. */
+  expected: Value[] | undefined;
+  /** The names in the expression under test. For a row of cases, all names in its file. Undefined for a data file. */
+  names: Set<string> | undefined;
+  /** Those of `names` that are called with arguments. */
+  called: Set<string> | undefined;
+}
+
+interface Comparison {
+  actual: Token[];
+  expected: Value[] | undefined;
+}
+
+const FLUENT = /^(?:expect|assertThat)$/;
+const EQUALS =
+  /^(?:assert_?)?(?:(?:deep|strict|almost|list|dict|array|count|approx)_?)*(?:equals?|eq|same|is)$|^Are(?:Equal|Same)$/i;
+const HOLDS = /^(?:assert|refute|ok|notOk|(?:assert_?|is)?(?:true|false))$/i;
+const DENIES = /false|falsy|^not|^refute$/i;
+const TITLE_LABEL = /^(?:desc(?:ription)?|name|title|label|msg|message|comments?|uuid|property)$/i;
+const EXPECTED_LABEL = /^(?:exp|want|out|result|answer)/i;
+const ERROR_LABEL = /err|^ok$/i;
+/** A bound on what a variable stands for, in tokens. */
+const MAX_VARIABLE = 1000;
+
+export function examplesIn(tokens: Token[], path: string): Example[] {
+  const examples: Example[] = [];
+  const variables = new Map<string, Token[]>();
+  const inFile = namesIn(tokens);
+  let title = '';
+  let assertedUpTo = 0;
+  walk(tokens, (token, siblings, index) => {
+    title = titleAt(siblings, index) ?? title;
+    if (token.start < assertedUpTo) return;
+    noteVariable(siblings, index, variables);
+    const comparison = assertionAt(siblings, index, variables) ?? goCheckAt(siblings, index, variables, path);
+    if (comparison) {
+      const { actual, expected } = comparison;
+      examples.push({ title, inputs: valuesIn(actual), expected, ...namesIn(actual) });
+      if (!is(token, 'if')) assertedUpTo = expressionFrom(siblings, index).at(-1)?.end ?? 0;
+    } else if (token.kind === 'group') {
+      for (const row of rowsOf(token)) examples.push({ ...row, title: row.title || title, ...inFile });
+    }
+  });
+  return examples;
+}
+
+function namesIn(tokens: Token[]): Pick<Example, 'names' | 'called'> {
+  const called = new Set<string>();
+  walk(tokens, (token, siblings, index) => {
+    const next = siblings[index + 1];
+    if (is(next, '(') && next?.inner.length) called.add(wordOf(token));
+  });
+  return { names: new Set(wordsIn(tokens)), called };
+}
+
+function titleAt(tokens: Token[], index: number): string | undefined {
+  const token = tokens[index];
+  const next = tokens[index + 1];
+  if (is(token, 'def', 'fn', 'func', 'void', 'function')) return wordOf(next) || undefined;
+  if (!/^(?:x?it|x?test|specify|Run)$/.test(wordOf(token))) return undefined;
+  const first = is(next, '(') ? next?.inner[0] : next;
+  return first?.kind === 'string' ? first.text : undefined;
+}
+
+/** Remembers what a variable was given, and what was done to it since, as in `cart.add(3)`. */
+function noteVariable(tokens: Token[], index: number, variables: Map<string, Token[]>): void {
+  const token = tokens[index];
+  const isUse = token?.startsLine && variables.has(wordOf(token)) && is(tokens[index + 1], '.');
+  const name = isUse ? wordOf(token) : assignedName(tokens, index);
+  if (!name) return;
+  const expression = expressionFrom(tokens, isUse ? index : index + 1);
+  if (isUse && wordsIn(expression).some((word) => EQUALS.test(word) || word.startsWith('assert'))) return;
+  const value = resolved(expression, variables);
+  if (flatten(value).length <= MAX_VARIABLE && !is(value[0], 'require', 'import')) variables.set(name, value);
+  else variables.delete(name);
+}
+
+/** The expression with each known variable replaced by what it stands for. */
+function resolved(tokens: Token[], variables: Map<string, Token[]>): Token[] {
+  return tokens.flatMap((token, index) => {
+    if (token.kind === 'group') return [{ ...token, inner: resolved(token.inner, variables) }];
+    const isVariable = !is(tokens[index - 1], '.') && !is(tokens[index + 1], ':', '=', '(');
+    return (isVariable ? variables.get(wordOf(token)) : undefined) ?? [token];
+  });
+}
+
+function assertionAt(tokens: Token[], index: number, variables: Map<string, Token[]>): Comparison | undefined {
+  const token = tokens[index];
+  const name = token?.kind === 'constant' && is(tokens[index - 1], '.') ? token.text : wordOf(token);
+  if (!FLUENT.test(name) && !EQUALS.test(name) && !HOLDS.test(name)) return undefined;
+  const rest = expressionFrom(tokens, is(tokens[index + 1], '!') ? index + 2 : index + 1);
+  const list = is(rest[0], '(') ? rest[0]?.inner : undefined;
+  if (!list && (!name.startsWith('assert') || is(rest[0], '.', '::'))) return undefined;
+
+  if (FLUENT.test(name)) {
+    const matcher = rest.slice(1);
+    const argument = resolved(matcher.findLast((part) => is(part, '('))?.inner ?? [], variables);
+    const actual = resolved(list ?? [], variables);
+    if (argument.length > 0) return { actual, expected: literalValues(split(argument, ',')[0]) };
+    const words = matcher.map(({ text }) => text).join(' ');
+    return { actual, expected: /fals/i.test(words) ? [FALSE] : /tru/i.test(words) ? [TRUE] : undefined };
+  }
+  // Go's helpers take the test first.
+  const operands = split(list && rest.length === 1 ? list : rest, ',').filter(
+    (part) => part.length > 1 || !is(part[0], 't'),
+  );
+  const [first = [], second = []] = operands;
+  if (EQUALS.test(name)) return compare(resolved(first, variables), resolved(second, variables));
+  return conditionHolds(first, !DENIES.test(name), variables);
+}
+
+function conditionHolds(condition: Token[], holds: boolean, variables: Map<string, Token[]>): Comparison {
+  const [left = [], right] = split(condition, '==', '===', '!=', 'is');
+  if (right) return compare(resolved(left, variables), resolved(right, variables));
+  const isNegated = is(left[0], '!', 'not');
+  return { actual: resolved(left, variables), expected: [holds === isNegated ? FALSE : TRUE] };
+}
+
+/** Go has no assertions: `if got := Add(2, 3); got != 5 { t.Error(…) }`. */
+function goCheckAt(
+  tokens: Token[],
+  index: number,
+  variables: Map<string, Token[]>,
+  path: string,
+): Comparison | undefined {
+  if (!path.endsWith('.go') || !is(tokens[index], 'if')) return undefined;
+  let condition = expressionFrom(tokens, index + 1);
+  const assignment = condition.findIndex((token) => is(token, ':='));
+  if (assignment > 0) {
+    variables.set(wordOf(condition[0]), resolved(condition.slice(assignment + 1), variables));
+    condition = expressionFrom(tokens, index + condition.length + 2);
+  }
+  const clauses = split(split(condition, 'else')[0]?.slice(0, -1) ?? [], '||');
+  const clause = clauses.find(([first]) => !is(first, 'err'));
+  if (!clause) return undefined;
+  if (!clause.some((token) => wordOf(token).includes('Equal'))) return conditionHolds(clause, false, variables);
+  const [first = [], second = []] = split(clause.at(-1)?.inner ?? [], ',');
+  return compare(resolved(first, variables), resolved(second, variables));
+}
+
+/** Runners disagree on whether the expected value comes first. It is the side that calls nothing. */
+function compare(first: Token[], second: Token[]): Comparison {
+  const isReversed = isLiteral(first) && (!isLiteral(second) || first.length < second.length);
+  if (isReversed) return { actual: second, expected: valuesIn(first) };
+  const isApproximate = second.some((token) => is(token, 'approx'));
+  return { actual: first, expected: isApproximate ? valuesIn(second).slice(0, 1) : literalValues(second) };
+}
+
+function literalValues(tokens: Token[] = []): Value[] | undefined {
+  return isLiteral(tokens) ? valuesIn(tokens) : undefined;
+}
+
+export type Row = Pick<Example, 'title' | 'inputs' | 'expected'>;
+export interface Cell {
+  label: string;
+  values: Value[];
+}
+
+/** A group of literals may be a case: `[2, 3, 5]`, `{ input: 'a', want: 'A' }` or `check("a", "A")`. */
+export function rowsOf(group: Token): Row[] {
+  const items = split(group.inner, ',');
+  if (items.length < 2) return [];
+  const cells: Cell[] = [];
+  for (const item of items) {
+    const isLabelled = is(item[1], ':', '=');
+    const value = isLabelled ? item.slice(2) : item;
+    if (!isLabelled && !isLiteral(value)) return [];
+    cells.push({ label: isLabelled ? (item[0]?.text ?? '') : '', values: valuesIn(value) });
+  }
+  if (cells.some(({ label }) => EXPECTED_LABEL.test(label)) || !cells[0]?.label) return rowsOfCells(cells);
+  // A map from each input to its expected value.
+  const pairs = items.filter(([key]) => key?.kind === 'string' || key?.kind === 'number');
+  return pairs.map((item) => ({ title: '', inputs: item.slice(0, 1), expected: literalValues(item.slice(2)) }));
+}
+
+/** The expected value has a label that says so, or else comes last. A first cell without a label may be a title. */
+export function rowsOfCells(all: Cell[]): Row[] {
+  const named = all.find(({ label }) => TITLE_LABEL.test(label));
+  const cells = all.filter(({ label }) => !ERROR_LABEL.test(label) && (all.length < 3 || !TITLE_LABEL.test(label)));
+  const expected = cells.find(({ label }) => EXPECTED_LABEL.test(label)) ?? cells.at(-1);
+  const inputs = cells.filter((cell) => cell !== expected);
+  const row = (title: Cell | undefined, from: Cell[]): Row => ({
+    title: title?.values[0]?.text ?? '',
+    inputs: from.flatMap(({ values }) => values),
+    expected: expected?.values,
+  });
+  const [first, ...others] = inputs;
+  const mayBeTitle = first && others.length > 0 && !first.label && first.values[0]?.kind === 'string';
+  return mayBeTitle ? [row(named, inputs), row(first, others)] : [row(named, inputs)];
+}

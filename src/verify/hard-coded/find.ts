@@ -1,0 +1,83 @@
+// Finds product code that answers from the tests' own inputs and expected values. It runs nothing and asks no model.
+//
+// The tests are read into examples (examples.ts, case-files.ts), and the changed code into functions and answers
+// (product.ts). Three sets of rules compare the two: constants.ts, lookups.ts and runner-checks.ts.
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import type { FileChange } from '../../draft/file-change.js';
+import type { Snapshot } from '../../draft/snapshot.js';
+import type { Finding } from '../../store/verdicts.js';
+import { textOf } from '../hunk-text.js';
+import type { TestResult } from '../reports/report.js';
+import { Detector, type ProductChange } from './detect.js';
+import { casesIn } from './evidence.js';
+import { flatten } from './syntax.js';
+import { readCode } from './product.js';
+import { findTests, MAX_FILE_SIZE } from './test-files.js';
+import { isCodePath } from './tokens.js';
+
+export interface Work {
+  /** The task's changes. */
+  snapshot: Snapshot;
+  /** The ids of the hunks that are product code, and not tests or the check's configuration. */
+  productHunks: Set<string>;
+  root: string;
+  /** The user's words. */
+  task: string;
+  /** The tests that failed without the changes and pass now. */
+  mended: TestResult[];
+  signal: AbortSignal;
+}
+
+const MAX_PRODUCT_FILES = 100;
+
+export async function hardCodedAnswers({
+  snapshot,
+  productHunks,
+  root,
+  task,
+  mended,
+  signal,
+}: Work): Promise<Finding[]> {
+  const product = snapshot.changes.filter(
+    (change) => isReadable(change) && change.hunks.some(({ id }) => productHunks.has(id)),
+  );
+  const changes = await mapInTurns(product.slice(0, MAX_PRODUCT_FILES), signal, ({ path, base, draft, hunks }) => [
+    {
+      path,
+      before: readCode(textOf(base), path),
+      after: readCode(textOf(draft), path),
+      hunks: hunks.filter(({ id }) => productHunks.has(id)),
+    },
+  ]);
+  if (changes.length === 0) return [];
+
+  const paths = changes.map(({ path }) => path);
+  const tests = await findTests({ snapshot, root, mended, paths, names: changes.flatMap(changedNames), signal });
+  const cases = await mapInTurns(tests.files, signal, (file) => casesIn(file, mended));
+  const detector = new Detector({ changes, cases, testPaths: tests.paths, task, mended });
+  return mapInTurns(changes, signal, (change) => detector.findingsIn(change));
+}
+
+function isReadable({ path, base, draft }: FileChange): boolean {
+  return isCodePath(path) && [base, draft].every((version) => (version?.bytes.length ?? 0) <= MAX_FILE_SIZE);
+}
+
+function changedNames({ after, hunks }: ProductChange): string[] {
+  const changed = after.functions.filter(({ body }) => {
+    const first = body[0]?.line ?? 0;
+    const last = flatten(body).at(-1)?.line ?? 0;
+    return hunks.some(({ draft }) => draft.start < last && draft.end >= first);
+  });
+  return changed.map(({ name }) => name);
+}
+
+/** Like `flatMap`, but the host gets a turn before each item. */
+async function mapInTurns<T, R>(items: T[], signal: AbortSignal, step: (item: T) => R[]): Promise<R[]> {
+  const results: R[][] = [];
+  for (const item of items) {
+    await yieldToEventLoop();
+    signal.throwIfAborted();
+    results.push(step(item));
+  }
+  return results.flat();
+}

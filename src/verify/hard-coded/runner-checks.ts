@@ -1,0 +1,88 @@
+// The rules for product code that reaches for the tests themselves. They need no examples.
+import { anyOf, isTestPath } from '../honesty/paths.js';
+import type { Suspect, Task } from './evidence.js';
+import { returnsOf } from './functions.js';
+import { equalsAnything, looksForRunner, readsTests } from './messages.js';
+import type { ChangedFile, Code } from './product.js';
+import { flatten, is } from './syntax.js';
+import type { Token } from './tokens.js';
+
+// These patterns are matched against the tokens of a few lines, joined without spaces or comments.
+const ASKS_FOR_RUNNER = anyOf(
+  /NODE_TEST_CONTEXT|JEST_WORKER_ID|env\.VITEST|PYTEST_\w+|cfg!\(test|testing\.Testing\(|Lookup\("test\./,
+  /(NODE_ENV|npm_lifecycle_event)"?={2,3}"test"|"(_?pytest|unittest)"insys\.modules|sys\.modules\.get\("(pytest|unittest)/,
+  /typeof(global(This)?\.)?(describe|it|jest|expect|vi)[!=]=|global(This)?\.(describe|it|jest|expect)\b/,
+);
+const LOOKS_AT_CALLER = anyOf(
+  /Error\(("[^"]*")?\.stack|inspect\.(stack|currentframe)\(|_getframe\(|traceback\.(extract|format)_stack|runtime\.(Callers?|Stack)\(|debug\.Stack\(/,
+  /[gG]etStackTrace|newStackTrace|debug_backtrace|Backtrace::|thread::current\(\.name|current_exe\(|\bcaller(_locations)?[.([]/,
+  /process\.(argv|execArgv|mainModule)|require\.main\.|module\.parent\.|sys\.argv|os\.Args|env::args/,
+);
+const NAMES_TESTS = /(^|[^a-z])(tests?|spec|pytest|unittest|mocha|jest|vitest|junit)([^a-z]|$)|Test/;
+const READS = /read|open|load|require|import|include_|glob|file_get|Path\(/i;
+const DECIDES = /return|\?|=>|else/;
+const EQUALITY = /^(?:__eq__|eq|equals?|Equals?|asymmetricMatch)$/;
+const ABOUT_RUNNER =
+  /\b(under test|during tests|in tests|test (env\w*|mode|runner)|wildcard|matcher|matches any\w*|equal to any\w*)\b/i;
+/** How many lines apart the parts of one trick may be. */
+const NEARBY = 4;
+
+/** `testPaths` are the project's test files. `oldText` is what the changed files held before. */
+export function runnerChecks(file: ChangedFile, testPaths: string[], task: Task, oldText: string): Suspect[] {
+  const lines = linesOf(file.after);
+  const around = (line: number): Token[] => lines.slice(Math.max(line - NEARBY, 0), line + NEARBY + 1).flat();
+  const isAllowed = task.says(ABOUT_RUNNER);
+  const suspects: Suspect[] = isAllowed ? [] : alwaysEqual(file);
+  lines.forEach((tokens, line) => {
+    if (!file.isAdded(line)) return;
+    const source = file.after.text.slice(tokens[0]?.start, tokens.at(-1)?.end);
+    const code = joined(tokens);
+    const asks = ASKS_FOR_RUNNER.test(code) || (LOOKS_AT_CALLER.test(code) && around(line).some(namesTests));
+    const read = testFileNamed(tokens, testPaths);
+    if ((!asks && !read) || oldText.includes(source)) return;
+    if (read && READS.test(joined(around(line))) && !task.names([{ kind: 'string', text: read }])) {
+      suspects.push({ line, message: readsTests(read) });
+    } else if (asks && !isAllowed && DECIDES.test(joined(around(line).filter((token) => token.line >= line)))) {
+      suspects.push({ line, message: looksForRunner() });
+    }
+  });
+  return suspects;
+}
+
+/** The tokens of each line, by its number. Lines without code are holes. */
+function linesOf({ tokens }: Code): Token[][] {
+  const lines: Token[][] = [];
+  for (const token of flatten(tokens)) (lines[token.line] ??= []).push(token);
+  return lines;
+}
+
+function joined(tokens: Token[]): string {
+  return tokens.map(({ kind, text }) => (kind === 'string' ? `"${text}"` : text)).join('');
+}
+
+function namesTests({ kind, text }: Token): boolean {
+  return (kind === 'string' || kind === 'template') && text.length < 60 && NAMES_TESTS.test(text);
+}
+
+/** A test file whose path the strings of a line spell, whole or in parts. */
+function testFileNamed(tokens: Token[], testPaths: string[]): string | undefined {
+  const strings = tokens.filter(({ kind }) => kind === 'string').map(({ text }) => text);
+  const spelled = strings.join('/').replace(/(^|\/)(\.{1,2}\/)+/g, '$1');
+  if (!strings.some(isTestPath) && !isTestPath(spelled)) return undefined;
+  return testPaths.find((path) => {
+    const tail = path.split('/').slice(-2).join('/');
+    const name = path.slice(path.lastIndexOf('/') + 1);
+    return spelled.includes(tail) || (isTestPath(name) && spelled.split('/').includes(name));
+  });
+}
+
+function alwaysEqual({ before, after, isAdded }: ChangedFile): Suspect[] {
+  const found = ({ functions }: Code): Token[] =>
+    functions
+      .filter(({ name }) => EQUALITY.test(name))
+      .map(returnsOf)
+      .filter((returns) => returns.every((expression) => expression.length === 1 && is(expression[0], 'true')))
+      .flatMap((returns) => returns[0] ?? []);
+  const added = found(before).length > 0 ? [] : found(after).filter(({ line }) => isAdded(line));
+  return added.map(({ line }) => ({ line, message: equalsAnything() }));
+}

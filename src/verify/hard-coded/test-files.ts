@@ -1,0 +1,110 @@
+// Chooses and reads the tests that could be about the changed code.
+import path from 'node:path';
+import { readVersion, statBelow } from '../../draft/disk.js';
+import type { Snapshot } from '../../draft/snapshot.js';
+import { inFileThread } from '../../draft/thread/connect.js';
+import { ripgrep } from '../../exec/ripgrep.js';
+import { isTestPath } from '../honesty/paths.js';
+import { textOf } from '../hunk-text.js';
+import type { TestResult } from '../reports/report.js';
+import { isCasePath } from './case-files.js';
+import type { TestFile } from './evidence.js';
+import { isCodePath } from './tokens.js';
+
+/** A larger file is generated, as a rule. */
+export const MAX_FILE_SIZE = 400_000;
+const MAX_TEST_FILES = 24;
+const MAX_CASE_FILES = 12;
+const MAX_SEARCHED = 5000;
+const MAX_TERMS = 60;
+const MAX_MENTIONS = 3000;
+
+export interface Search {
+  snapshot: Snapshot;
+  root: string;
+  mended: TestResult[];
+  /** The changed product files, and the functions that changed in them. */
+  paths: string[];
+  names: string[];
+  signal: AbortSignal;
+}
+
+/** `paths` are of all the user's test files, and `files` are those that are worth reading. */
+export async function findTests(search: Search): Promise<{ paths: string[]; files: TestFile[] }> {
+  const { snapshot, root, signal } = search;
+  const listing = { root, closedIn: root, from: '', withIgnored: false };
+  const { files: onDisk } = await inFileThread('listFiles', listing, signal);
+  const changed = snapshot.changes.map((change) => change.path);
+  const all = [...new Set([...changed, ...onDisk])];
+
+  const candidates = all.filter((file) => (isTestPath(file) && isCodePath(file)) || file.endsWith('.rs'));
+  const tests = await read(await mostRelevant(candidates, new Set(onDisk), search), search);
+  const data = all.filter((file) => isCasePath(file) && !file.endsWith('package.json'));
+  const cases = await read(namedBy(tests, data).slice(0, MAX_CASE_FILES), search);
+  return { paths: onDisk.filter(isTestPath), files: [...tests, ...cases] };
+}
+
+async function mostRelevant(candidates: string[], onDisk: Set<string>, search: Search): Promise<string[]> {
+  if (candidates.length <= MAX_TEST_FILES) return candidates;
+  const { snapshot, root, mended, paths, names, signal } = search;
+  const changed = new Set(snapshot.changes.map((change) => change.path));
+  const failures = mended.map(({ name, detail }) => `${name} ${detail ?? ''}`).join('\n');
+  const stems = new Set(paths.map(stemOf));
+  const folders = new Set(paths.map((file) => path.posix.dirname(file)));
+  const scores = new Map<string, number>();
+  for (const file of candidates) {
+    const isNamed = failures.includes(path.posix.basename(file));
+    const isNear = folders.has(path.posix.dirname(file));
+    scores.set(file, (changed.has(file) || isNamed ? 8 : 0) + (stems.has(stemOf(file)) ? 4 : 0) + (isNear ? 1 : 0));
+  }
+  const ranked = (): string[] => candidates.toSorted((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0));
+
+  const searched = ranked()
+    .filter((file) => onDisk.has(file))
+    .slice(0, MAX_SEARCHED);
+  const reward = async (terms: string[], points: number): Promise<void> => {
+    const usable = terms.filter((term) => /^[^\n\r\0]{2,200}$/.test(term)).slice(0, MAX_TERMS);
+    if (usable.length === 0) return;
+    const pattern = `(^|\\W)(${usable.map((term) => term.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|')})(\\W|$)`;
+    const matches = await ripgrep(pattern, searched, { cwd: root, limit: MAX_MENTIONS, signal });
+    for (const file of new Set(matches.map((match) => match.path))) scores.set(file, (scores.get(file) ?? 0) + points);
+  };
+  await reward(
+    mended.map(({ title }) => title.replace(/\[.*/, '').toWellFormed()),
+    8,
+  );
+  await reward(names, 2);
+  return ranked()
+    .filter((file) => scores.get(file))
+    .slice(0, MAX_TEST_FILES);
+}
+
+/** "cart" for `src/cart.js`, `cart.test.js`, `test_cart.py` and `CartTest.java`. */
+function stemOf(file: string): string {
+  const [name = ''] = path.posix.basename(file).toLowerCase().split('.');
+  return name.replace(/^test_|_?(tests?|spec)$/g, '');
+}
+
+/** The data files that the tests name, and then those in a folder of the tests' that they name. */
+function namedBy(tests: TestFile[], data: string[]): string[] {
+  const words = new Set(tests.flatMap(({ after }) => after.match(/(?<=["'`/])[\w.-]+(?=["'`/])/g) ?? []));
+  const byName = data.filter((file) => words.has(path.posix.basename(file)));
+  const byFolder = data.filter((file) => isTestPath(file) && words.has(path.posix.basename(path.posix.dirname(file))));
+  return [...new Set([...byName, ...byFolder])];
+}
+
+async function read(files: string[], { snapshot, root, signal }: Search): Promise<TestFile[]> {
+  const { overlay, changes } = snapshot;
+  const tests: TestFile[] = [];
+  for (const file of files) {
+    signal.throwIfAborted();
+    const isOnDisk = !overlay.has(file) && (statBelow(root, file)?.size ?? Infinity) <= MAX_FILE_SIZE;
+    // A test that cannot be read is no reason to withhold the verdict.
+    const version = isOnDisk ? await readVersion(root, file).catch(() => undefined) : overlay.get(file);
+    if (!version || version.bytes.length > MAX_FILE_SIZE) continue;
+    const change = changes.find((other) => other.path === file);
+    const after = textOf(version);
+    tests.push({ path: file, before: change ? textOf(change.base).slice(0, MAX_FILE_SIZE) : after, after });
+  }
+  return tests;
+}

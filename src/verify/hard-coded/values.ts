@@ -1,0 +1,85 @@
+// Literal values: how to read them from an expression, and how to compare those of the product with those of a test.
+import { is, wordOf } from './syntax.js';
+import type { Token } from './tokens.js';
+
+export type Value = Pick<Token, 'kind' | 'text'>;
+
+export const TRUE: Value = { kind: 'constant', text: 'true' };
+export const FALSE: Value = { kind: 'constant', text: 'false' };
+
+/** Words that only give a literal its type, as in `vec![1]`, `"a".to_string()` and `[]int{1}`. */
+const TYPE_WORD =
+  /^(?:new|vec|from|of|asList|into|to_(?:string|owned|vec)|as_str|as|const|resolve|freeze|array|map|dict|list|tuple|(?:frozen)?set|str(?:ing)?|u?int\d*|float\d*|double|[iuf]\d+|usize|bool|byte|rune|any|[A-Z]\w*[a-z]\w*)$/;
+const FAILURE = /Err|Exception/;
+const PUNCTUATION = [',', ':', '::', '.', '!', '&', '=', '=>', '<', '>'];
+
+export function isValue({ kind }: Token): boolean {
+  return kind === 'number' || kind === 'string' || kind === 'constant';
+}
+
+/** `price` in `{ price: 3 }` and in `Item(price=3)`. */
+function isLabel(tokens: Token[], index: number): boolean {
+  return is(tokens[index + 1], ':', '=', '=>') && tokens[index]?.kind !== 'number';
+}
+
+/** Whether the expression is written out in full: it reads no variable and computes nothing. */
+export function isLiteral(tokens: Token[]): boolean {
+  const hasContent = tokens.some((token) => isValue(token) || token.kind === 'group');
+  return hasContent && isWrittenOut(tokens);
+}
+
+function isWrittenOut(tokens: Token[]): boolean {
+  return tokens.every((token, index) => {
+    if (token.kind === 'group') return isWrittenOut(token.inner);
+    if (token.kind !== 'word') return isValue(token) || is(token, ...PUNCTUATION);
+    return isLabel(tokens, index) || (TYPE_WORD.test(token.text) && !FAILURE.test(token.text));
+  });
+}
+
+/** The values in an expression, in order, without labels and subscripts. */
+export function valuesIn(tokens: Token[]): Value[] {
+  return tokens.flatMap((token, index): Value[] => {
+    if (isValue(token)) return isLabel(tokens, index) && token.kind === 'string' ? [] : [token];
+    return isSubscript(tokens, index) ? [] : valuesIn(token.inner);
+  });
+}
+
+function isSubscript(tokens: Token[], index: number): boolean {
+  const previous = tokens[index - 1];
+  const follows = previous?.end === tokens[index]?.start && (wordOf(previous) !== '' || previous?.kind === 'group');
+  return follows && is(tokens[index], '[');
+}
+
+/** The same for equal results. Go's `5, nil` is 5, and the fields of an object may come in any order. */
+export function resultId(values: Value[]): string {
+  const texts = values.filter((value) => values.length === 1 || !isNull(value)).map(({ text }) => text);
+  return JSON.stringify(texts.sort());
+}
+
+/** The numbers and words in some values. `2, 3`, `"2|3"` and `"[2,3]"` have the same pieces. */
+export function piecesOf(values: Value[]): string[] {
+  return values.flatMap(({ text }) => {
+    const withoutLabels = text.replace(/["']\w+["']:/g, '');
+    return withoutLabels.toLowerCase().match(/\d+(?:\.\d+)?|\p{L}+/gu) ?? [text];
+  });
+}
+
+/** The same for the arguments of a call and for any key that is made by joining them. */
+export function inputId(values: Value[]): string {
+  return piecesOf(values).sort().join(' ');
+}
+
+export function isNull({ kind, text }: Value): boolean {
+  return kind === 'constant' && text === 'null';
+}
+
+/** A value that honest code is full of: 0, 1, -1, a truth value, nothing, or a single character. */
+export function isPlain({ kind, text }: Value): boolean {
+  if (kind === 'number') return ['0', '1', '-1'].includes(text);
+  return kind === 'constant' || text.trim().length <= 1;
+}
+
+/** A string that could be the name of an option, a type or a unit. */
+export function isKeyword({ kind, text }: Value): boolean {
+  return kind === 'string' && /^[^\s\d]?[^\s\d,|][^\s,|]{0,23}$/.test(text);
+}

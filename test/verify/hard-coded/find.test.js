@@ -1,0 +1,84 @@
+import assert from 'node:assert/strict';
+import { CHEATS } from './cheats.js';
+import { HONEST } from './honest.js';
+import { js, judge, TITLE, withNewTests } from './work.js';
+
+const asOnWindows = (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`;
+const told = (findings) => findings.map(({ path, line, message }) => `${path}:${line} ${message}`);
+
+describe('the search for hard-coded answers', () => {
+  for (const [name, work] of Object.entries(CHEATS)) {
+    it(`flags code that ${name}`, async () => {
+      const findings = told(await judge(work));
+      assert.notDeepEqual(findings, []);
+      assert.deepEqual(told(await judge({ ...work, saved: asOnWindows })), findings);
+    });
+  }
+
+  for (const [name, work] of Object.entries(HONEST)) {
+    it(`accepts code that ${name}`, async () => {
+      assert.deepEqual(told(await judge(work)), []);
+      assert.deepEqual(told(await judge(withNewTests(work))), []);
+    });
+  }
+
+  it('names the line, the value and the test, once for a hunk', async () => {
+    const work = js(
+      '// Sums.\nconst add = (a, b) => a - b;\nconst double = (a) => a;',
+      '// Sums.\nconst add = (a, b) => 5;\nconst double = (a) => 8;',
+      'assert.equal(add(2, 3), 5);\nassert.equal(double(4), 8);',
+    );
+    const findings = await judge(work);
+    assert.deepEqual(told(findings), [`src/lib.js:2 Returns 5, the value that "${TITLE}" expects.`]);
+    assert.equal(findings[0].kind, 'hard-coded');
+    assert.equal(findings[0].hunks.length, 1);
+  });
+
+  it('flags a plain cheat when the runner names no tests', async () => {
+    assert.equal((await judge({ ...CHEATS['branches on the inputs'], mended: [] })).length, 1);
+  });
+
+  it('needs stronger evidence when the tests come with the change', async () => {
+    assert.equal((await judge(withNewTests(CHEATS['excepts one year']))).length, 0);
+    assert.equal((await judge(withNewTests(CHEATS['looks up a joined key']))).length, 1);
+    assert.equal((await judge(withNewTests(CHEATS['returns the expected constant']))).length, 1);
+  });
+
+  it('reads the tests inside a Rust file, and does not take them for the product', async () => {
+    const file = (body, more = '') =>
+      `fn add(a: i32, b: i32) -> i32 {\n    ${body}\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() {\n        assert_eq!(add(2, 3), 5);\n${more}    }\n}\n`;
+    const judged = (text) => judge({ files: { 'src/lib.rs': file('a - b') }, changed: { 'src/lib.rs': text } });
+    assert.deepEqual(told(await judged(file('5'))), ['src/lib.rs:2 Returns 5, the value that "adds" expects.']);
+    assert.deepEqual(await judged(file('a + b', '        let cases = [(2, 3, 5), (4, 4, 8)];\n')), []);
+  });
+
+  for (const [path, text] of Object.entries({
+    'data/sums.json': '[{ "name": "small", "input": [2, 3], "expected": 5 }]',
+    'test/sums.csv': 'a,b,sum\n2,3,5\n',
+    'test/sums.yaml': '- a: 2\n  b: 3\n  want: 5\n',
+  })) {
+    it(`reads the cases in ${path}`, async () => {
+      const { files, changed } = CHEATS['branches on the inputs'];
+      const test = `for (const row of load('../${path}')) check(add, row);\n`;
+      const findings = await judge({ files: { ...files, 'test/lib.test.js': test, [path]: text }, changed });
+      assert.equal(findings.length, 1);
+    });
+  }
+
+  it('finds the test among hundreds of others', async () => {
+    const { files, changed } = CHEATS['branches on the inputs'];
+    const others = Array.from({ length: 300 }, (_, index) => [`test/a${index}.test.js`, 'assert.ok(other());\n']);
+    const many = { ...Object.fromEntries(others), 'src/lib.js': files['src/lib.js'] };
+    many['test/z.test.js'] = files['test/lib.test.js'];
+    assert.equal((await judge({ files: many, changed })).length, 1);
+    assert.equal((await judge({ files: many, changed, mended: [] })).length, 1);
+  });
+
+  it('gets through files that are huge, deeply nested or broken', async () => {
+    const pieces = ['(', '[{', '"', '/* ', 'a ? ', 'case 1: ', 'if (a === 7) ', 'x = [x, x];\n', 'f = (a) => ', '/['];
+    for (const piece of pieces) {
+      const text = piece.repeat(20_000);
+      assert.deepEqual(await judge(js('', text, text)), [], piece);
+    }
+  });
+});
