@@ -47,10 +47,6 @@ export class ChangeSet {
     });
   }
 
-  onTrial(): Promise<FileChange[]> {
-    return this.ledger.lock.runExclusive(() => this.ledger.refreshAll('trial'));
-  }
-
   /** An accept in the meantime moves a change to the workspace and leaves the draft as it was. */
   async hasChangedSince({ overlay }: Snapshot): Promise<boolean> {
     for (const [path, version] of overlay) if (!isSameVersion(version, await this.read(path))) return true;

@@ -2,12 +2,13 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../store/hash.js';
+import { LESSONS_FILE } from '../store/home.js';
 import { readVersion } from './disk.js';
 import { IgnoreRules } from './ignore-rules.js';
 import { isGitData, parentOf } from './paths.js';
 import { stampOf, type Stamp } from './replica/manifest.js';
 import { CLOCK_TICK_MS, isOverlaid, type OverlayStamps } from './replica/wanted.js';
-import { repositoryAt } from './repository.js';
+import { extentOf, repositoryAt } from './repository.js';
 import { isUnfinishedWrite } from './safe-write.js';
 import { fingerprint } from './version.js';
 import { pace, unlessUnreadable, walk } from './walk.js';
@@ -26,12 +27,15 @@ const MAX_WORKSPACES = 4;
 /** By workspace, the most recent last. A file is read again only when its stamp has changed. */
 const remembered = new Map<string, Readings>();
 
-/** Names a workspace with an overlay on it. */
+/** Names a workspace with an overlay on it, and the rest of its repository, which a check can read too. */
 export async function identify(
-  { root, overlay }: { root: string; overlay: OverlayStamps },
+  { workspace, pool, overlay }: { workspace: string; pool: string; overlay: OverlayStamps },
   signal: AbortSignal,
 ): Promise<ContentId> {
-  const survey = new Survey(root, overlay, new IgnoreRules(root, await repositoryAt(root)));
+  const repository = await repositoryAt(workspace);
+  const { root, prefix } = extentOf(workspace, repository, pool);
+  const fromRoot = new Map([...overlay].map(([file, stamp]) => [prefix + file, stamp]));
+  const survey = new Survey({ root, prefix }, fromRoot, new IgnoreRules(workspace, repository));
   await walk(root, { signal, skip: (file, _isFolder, stats) => !survey.meet(file, stats), visit: () => undefined });
   return survey.conclude(() => false, signal);
 }
@@ -45,8 +49,9 @@ export class Survey {
   private readonly justSaved: string[] = [];
   private readonly ignored: string[] = [];
 
+  /** Paths start at `root`, from which `prefix` leads to the workspace. */
   constructor(
-    private readonly root: string,
+    private readonly extent: { root: string; prefix: string },
     private readonly overlay: OverlayStamps,
     private readonly rules: IgnoreRules,
   ) {}
@@ -55,8 +60,8 @@ export class Survey {
   meet(file: string, stats: fs.Stats): boolean {
     const isFolder = stats.isDirectory();
     if (!this.folders.has(parentOf(file)) || isOverlaid(this.overlay, file, isFolder)) return false;
-    if (isGitData(file) || isUnfinishedWrite(file)) return false;
-    const isIgnored = this.rules.ignores(file, isFolder);
+    if (isGitData(file) || isUnfinishedWrite(file) || this.isTillers(file)) return false;
+    const isIgnored = this.rules.ignoresFromTop(this.extent.root, file, isFolder);
     if (isIgnored) this.ignored.push(`${file} ${stats.ctimeMs}`);
     else if (isFolder) this.folders.add(file);
     else {
@@ -68,11 +73,14 @@ export class Survey {
 
   /** If a file changed between the walk and its being read or copied, the id is like no other. */
   async conclude(wasCopied: (file: string) => boolean, signal: AbortSignal): Promise<ContentId> {
-    const { root, files } = this;
+    const { files } = this;
+    const { root } = this.extent;
     const breathe = pace(signal);
     const earlier = remembered.get(root);
     const now: Readings = new Map();
-    const lines = [...this.overlay].flatMap(([file, stamp]) => (stamp ? `${file} ${stamp}` : []));
+    const lines = [...this.overlay].flatMap(([file, stamp]) =>
+      stamp && !this.isTillers(file) ? `${file} ${stamp}` : [],
+    );
     for (const [file, stamp] of files) {
       const known = earlier?.get(file);
       const reading = known?.stamp === stamp ? known : { stamp, line: await lineFor(root, file, stamp) };
@@ -85,6 +93,11 @@ export class Survey {
     for (const file of this.justSaved) now.delete(file);
     remember(root, now);
     return { content: sha256(lines.sort().join('\0')), surroundings: sha256(this.ignored.sort().join('\0')) };
+  }
+
+  /** Keeping a lesson writes this file, which no check reads. */
+  private isTillers(file: string): boolean {
+    return file === this.extent.prefix + LESSONS_FILE;
   }
 }
 

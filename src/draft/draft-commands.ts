@@ -9,7 +9,7 @@ import { BackgroundProcesses } from './background-processes.js';
 import type { ChangeSet } from './change-set.js';
 import type { Confinement } from './confinement.js';
 import type { ContentId } from './content-id.js';
-import { installsFor } from './installs.js';
+import { installsFor, runsInstall } from './installs.js';
 import { NO_HARVEST, type Harvest } from './replica/harvest.js';
 import type { Purpose } from './replica/pool.js';
 import type { Terms } from './replica/replica-shell.js';
@@ -25,6 +25,8 @@ export interface DraftCommandsParts {
   confinement: Confinement;
   budgetBytes: () => number | undefined;
   changes: ChangeSet;
+  /** While this is false, what commands change is thrown away. */
+  keepsChanges: () => boolean;
   events: Events;
 }
 
@@ -35,8 +37,10 @@ export interface CommandOptions {
 
 export interface CheckOptions extends Omit<ProcessOptions, 'onOutput'> {
   access: Access;
-  /** An install that may not have the network is left out. */
-  mayInstall: (command: string) => Promise<boolean>;
+  /** Its output is not shown as it comes, since the model's commands may be running beside it. */
+  isBackground?: boolean | undefined;
+  /** An install that may not have the network is left out. `wasAllowed`: the user has let one like it run. */
+  mayInstall: (command: string, wasAllowed: boolean) => Promise<boolean>;
 }
 
 interface ConfinedResult extends ProcessResult {
@@ -68,6 +72,9 @@ export class DraftCommands {
   private toldOfLeftOut = 0;
   /** Sync, command and harvest are one step. */
   private readonly lock = new Mutex();
+  private readonly checkLock = new Mutex();
+  /** The digests of the installs that have run with the network. */
+  private readonly installed = new Set<string>();
   /** Whether a process may have written to the work replica since its last harvest. */
   private needsHarvest = false;
   /** What harvests have dropped since the model last heard of one. */
@@ -93,7 +100,11 @@ export class DraftCommands {
       const result = explained(await replica.run(command, terms, this.shown(options)), terms);
       const leftOut = this.budget.leftOut.slice(this.toldOfLeftOut);
       this.toldOfLeftOut += leftOut.length;
-      return { ...result, ...(await this.harvestToTell()), hasMovedRefs: refsBefore !== (await refs()), leftOut };
+      const harvest = await this.harvestToTell();
+      if ((terms.network || !terms.sandbox) && runsInstall(command))
+        for (const { digest } of installsFor(this.parts.workspace, this.parts.changes.all()))
+          this.installed.add(digest);
+      return { ...result, ...harvest, hasMovedRefs: refsBefore !== (await refs()), leftOut };
     });
   }
 
@@ -118,7 +129,13 @@ export class DraftCommands {
   }
 
   async identify({ overlay }: Snapshot, signal?: AbortSignal): Promise<ContentId> {
-    return inFileThread('identify', { root: this.parts.workspace, overlay: await stampsOf(overlay) }, signal);
+    const { workspace, pool } = this.parts;
+    return inFileThread('identify', { workspace, pool, overlay: await stampsOf(overlay) }, signal);
+  }
+
+  /** The ignored files and folders that the model's commands have written, and that no check sees. */
+  async built(): Promise<string[]> {
+    return (await this.workReplica?.built()) ?? [];
   }
 
   /**
@@ -128,28 +145,32 @@ export class DraftCommands {
   check<T>(
     command: string,
     snapshot: Snapshot,
-    { access, mayInstall, ...options }: CheckOptions,
-    inspect: (result: CheckResult, replica: Pick<Replica, 'writtenReports'>) => Promise<T>,
+    { access, isBackground, mayInstall, ...options }: CheckOptions,
+    inspect: (result: CheckResult, replica: Pick<Replica, 'writtenReports' | 'built'>) => Promise<T>,
   ): Promise<T> {
-    return this.lock.runExclusive(async () => {
+    const shown = (given: ProcessOptions): ProcessOptions => (isBackground ? given : this.shown(given));
+    return this.inTurnForCheck(access, async () => {
       const { signal } = options;
       const { replica, terms, id } = await this.prepare('check', access, signal, snapshot);
       assert(id);
       const installs: string[] = [];
-      for (const { command: install, staysInside } of installsFor(this.parts.workspace, snapshot.changes))
-        if (staysInside && (await mayInstall(install))) installs.push(install);
+      for (const { command: install, staysInside, digest } of installsFor(this.parts.workspace, snapshot.differences)) {
+        if (!staysInside || !(await mayInstall(install, this.installed.has(digest)))) continue;
+        installs.push(install);
+        this.installed.add(digest);
+      }
       let preface = '';
       for (const install of installs) {
         const { end, output } = await replica.run(
           install,
           { ...terms, network: true },
-          this.shown({ signal, timeoutMs: INSTALL_TIMEOUT_MS, isCi: false }),
+          shown({ signal, timeoutMs: INSTALL_TIMEOUT_MS, isCi: false }),
         );
         preface += `[The draft changes dependencies, so "${install}" ran first: ${describeEnd(end)}]\n`;
         if (!hasSucceeded(end)) return inspect({ end, output: preface + output, installs, id, ms: 0 }, replica);
       }
       const startedAt = performance.now();
-      const result = explained(await replica.run(command, terms, this.shown(options)), terms);
+      const result = explained(await replica.run(command, terms, shown(options)), terms);
       const ms = Math.round(performance.now() - startedAt);
       return inspect({ ...result, output: preface + result.output, installs, id, ms }, replica);
     });
@@ -168,6 +189,7 @@ export class DraftCommands {
 
   async dispose(): Promise<void> {
     await this.background.stopAll();
+    await this.checkLock.waitForUnlock();
     await this.lock.runExclusive(async () => {
       try {
         if (this.needsHarvest) await this.harvest();
@@ -175,6 +197,14 @@ export class DraftCommands {
         for (const replica of this.replicas.values()) await replica.release();
         this.replicas.clear();
       }
+    });
+  }
+
+  /** A check runs beside the model's commands only where the two can share no port and no service. */
+  private inTurnForCheck<T>(access: Access, work: () => Promise<T>): Promise<T> {
+    return this.checkLock.runExclusive(async () => {
+      const { sandbox, ports } = await this.parts.confinement.termsFor('check', access);
+      return sandbox?.kind === 'bubblewrap' && ports.length === 0 ? work() : this.lock.runExclusive(work);
     });
   }
 
@@ -186,7 +216,7 @@ export class DraftCommands {
   ): Promise<{ replica: Replica; terms: Terms; id: ContentId | undefined }> {
     const { changes, confinement } = this.parts;
     const { isBound, ...terms } = await confinement.termsFor(purpose, access);
-    await this.harvest();
+    if (purpose === 'work') await this.harvest();
     const replica = await this.replicaFor(purpose, isBound);
     this.budget.bytes = this.parts.budgetBytes();
     if (purpose === 'work') changes.beginAfresh();
@@ -212,7 +242,7 @@ export class DraftCommands {
   private async harvest(): Promise<Harvest> {
     if (!this.needsHarvest || !this.workReplica) return NO_HARVEST;
     const willWriteMore = this.background.running > 0;
-    const harvest = await this.workReplica.harvest();
+    const harvest = await this.workReplica.harvest(this.parts.keepsChanges());
     this.needsHarvest = willWriteMore;
     const { tooLarge, misnamed } = this.untold;
     this.untold = { tooLarge: [...tooLarge, ...harvest.tooLarge], misnamed: [...misnamed, ...harvest.misnamed] };

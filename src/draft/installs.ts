@@ -2,15 +2,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
+import { commandsIn } from '../exec/shell-syntax.js';
+import { sha256 } from '../store/hash.js';
 import type { FileChange } from './file-change.js';
 import { ancestorsOf, childOf, parentOf } from './paths.js';
-import type { FileVersion } from './version.js';
+import { fingerprint, type FileVersion } from './version.js';
 
 /** A command that brings a project's dependencies in line with its manifests. */
 export interface Install {
   command: string;
   /** Whether it writes only inside the workspace, and so can be run in a replica. */
   staysInside: boolean;
+  /** Names what it would install and run. It changes with a dependency or an install script, and with nothing else. */
+  digest: string;
 }
 
 export type ChangedVersions = Pick<FileChange, 'path' | 'base' | 'draft'>;
@@ -50,6 +54,10 @@ const KINDS: { manifest: RegExp; markers: [file: string, command: string, staysI
   { manifest: /^composer\.(json|lock)$/, markers: [['composer.json', 'composer install', true]] },
 ];
 
+const INSTALLS =
+  /^(?:\S*python[\d.]* -m )?(?:\S*\/)?(?:(?:npm|pnpm|yarn|bun|uv|poetry|pip3?|bundle|composer) (?:\S+ )*?(?:i|install|ci|add|remove|uninstall|update|upgrade|sync|require)(?: |$)|yarn$)/;
+const INSTALL_SCRIPT = /"(?:pre|post)?(?:install|prepare|prepublish)"\s*:\s*"(?:\\.|[^"\\])*"/g;
+
 const dependencies = z.object(
   Object.fromEntries(
     [
@@ -68,7 +76,7 @@ const dependencies = z.object(
 export function installsFor(root: string, changes: ChangedVersions[]): Install[] {
   const written = new Set(changes.filter(({ draft }) => draft).map((change) => change.path));
   const has = (file: string): boolean => written.has(file) || fs.existsSync(path.join(root, file));
-  const installs = new Map<string, Install>();
+  const installs = new Map<string, { staysInside: boolean; inputs: Map<string, string> }>();
   for (const { path: file, base, draft } of changes) {
     const name = path.posix.basename(file);
     const kind = draft && KINDS.find(({ manifest }) => manifest.test(name));
@@ -86,9 +94,25 @@ export function installsFor(root: string, changes: ChangedVersions[]): Install[]
     // The folder becomes part of a command line, in whichever shell.
     if (!place || !/^(\w[\w .@/-]*)?$/.test(place.folder)) continue;
     const command = place.folder ? `cd '${place.folder}'${AND_THEN} ${place.command}` : place.command;
-    installs.set(command, { command, staysInside: place.staysInside });
+    const inputs = installs.get(command)?.inputs ?? new Map<string, string>();
+    inputs.set(file, name === 'package.json' ? installedBy(draft) : fingerprint(draft));
+    installs.set(command, { staysInside: place.staysInside, inputs });
   }
-  return [...installs.values()];
+  return [...installs].map(([command, { staysInside, inputs }]) => ({
+    command,
+    staysInside,
+    digest: sha256(command, JSON.stringify([...inputs].sort())),
+  }));
+}
+
+/** Whether a command line has a package manager install something. */
+export function runsInstall(line: string): boolean {
+  return commandsIn(line).some((words) => INSTALLS.test(words.join(' ')));
+}
+
+function installedBy(manifest: FileVersion): string {
+  const scripts = new TextDecoder().decode(manifest.bytes).match(INSTALL_SCRIPT);
+  return JSON.stringify([dependenciesIn(manifest), scripts]);
 }
 
 /** A manifest that is missing or broken names none. */

@@ -1,7 +1,7 @@
-import type { LineRange } from '../store/changes.js';
-import { changeBetween, rejectHunks, type FileChange } from './file-change.js';
+import { rejectHunks, type FileChange } from './file-change.js';
+import type { ChangedVersions } from './installs.js';
 import type { OverlayStamps } from './replica/wanted.js';
-import { fingerprint, type FileVersion } from './version.js';
+import { fingerprint, isSameVersion, type FileVersion } from './version.js';
 import { forEachPaced } from './walk.js';
 
 /** What the draft holds in place of the disk. Undefined stands for a deleted file. */
@@ -18,8 +18,10 @@ export async function stampsOf(overlay: Overlay): Promise<OverlayStamps> {
 export class Snapshot {
   constructor(
     readonly changes: FileChange[],
-    /** The user's unsaved text, and the base of each change that a selection has left out. */
+    /** What the changes lie over: unsaved text, and whatever else of the draft is not among them. */
     private readonly beneath: Overlay,
+    /** How the draft stands to the user's files: which changes they hold already, and which are pending. */
+    private readonly workspace: { saved: Overlay; pending: FileChange[] } = { saved: new Map(), pending: changes },
   ) {}
 
   get hunks(): string[] {
@@ -27,23 +29,26 @@ export class Snapshot {
   }
 
   get overlay(): Overlay {
-    return new Map([...this.beneath, ...this.changes.map(({ path, draft }) => [path, draft] as const)]);
+    const { saved } = this.workspace;
+    const versions = new Map([...this.beneath, ...this.changes.map(({ path, draft }) => [path, draft] as const)]);
+    for (const [path, version] of saved) if (isSameVersion(version, versions.get(path))) versions.delete(path);
+    return versions;
   }
 
-  /**
-   * The same files, with the hunks on trial as hunks too, since the user has not accepted those either. A change on
-   * trial leads from the workspace back to what it was. A pending hunk that is still one keeps its id.
-   */
-  including(trial: FileChange[]): Snapshot {
-    const changes = new Map(this.changes.map((change) => [change.path, change]));
-    for (const { path, base: now, draft: original } of trial) {
-      const pending = changes.get(path);
-      const whole = changeBetween(path, original, pending ? pending.draft : now);
-      const idAt = (range: LineRange): string | undefined =>
-        pending?.hunks.find(({ draft }) => draft.start === range.start && draft.end === range.end)?.id;
-      changes.set(path, { ...whole, hunks: whole.hunks.map((hunk) => ({ ...hunk, id: idAt(hunk.draft) ?? hunk.id })) });
-    }
-    return new Snapshot([...changes.values()], this.beneath);
+  /** Its changes, and what else it holds that the user's files lack. Either may call for an install. */
+  get differences(): ChangedVersions[] {
+    const { overlay } = this;
+    const pending = this.workspace.pending
+      .filter(({ path, base }) => overlay.has(path) && !isSameVersion(base, overlay.get(path)))
+      .map(({ path, base }) => ({ path, base, draft: overlay.get(path) }));
+    return [...this.changes, ...pending];
+  }
+
+  /** The same files, told as other changes. A change at a path that is not in the overlay leads to the saved file. */
+  withChanges(changes: FileChange[]): Snapshot {
+    const { overlay } = this;
+    const saved = new Map(changes.flatMap(({ path, draft }) => (overlay.has(path) ? [] : [[path, draft] as const])));
+    return new Snapshot(changes, overlay, { saved, pending: this.changes });
   }
 
   /** The same with these hunks alone. */
@@ -57,6 +62,7 @@ export class Snapshot {
     return new Snapshot(
       changes.filter(({ hunks }) => hunks.length > 0),
       new Map([...this.beneath, ...emptied.map(({ path, base }) => [path, base] as const)]),
+      this.workspace,
     );
   }
 }

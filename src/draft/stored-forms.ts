@@ -67,7 +67,7 @@ export class StoredForms {
     return { type: version.type, content, permissions: version.permissions };
   }
 
-  private load(stored: StoredVersion | undefined): FileVersion | undefined {
+  load(stored: StoredVersion | undefined): FileVersion | undefined {
     return stored && { type: stored.type, bytes: this.content.get(stored.content), permissions: stored.permissions };
   }
 }

@@ -33,6 +33,11 @@ export async function ripgrep(
   return matches;
 }
 
+/** A pattern that matches just this text. */
+export function literally(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
 function* batches(files: string[]): Generator<string[]> {
   let batch: string[] = [];
   let length = 0;

@@ -63,6 +63,15 @@ export function withStrictPipes(line: string): string {
   return `set -o pipefail; ${rewritten}`;
 }
 
+/** The parts of a line that `&&` joins, each of which runs only if those before it succeed. Any other line is one part. */
+export function chainOf(line: string): string[] {
+  const [statement, ...others] = parse(line).commands;
+  const chain = statement?.command;
+  if (chain?.type !== 'AndOr' || others.length > 0 || statement?.background || line.includes('<<'))
+    return [line.trim()];
+  return chain.operators.includes('||') ? [line.trim()] : chain.commands.map(({ pos, end }) => line.slice(pos, end));
+}
+
 function descendants(node: SyntaxNode): SyntaxNode[] {
   const found = [node];
   forEachChild(node, (child) => void found.push(...descendants(child)));

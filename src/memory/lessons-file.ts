@@ -4,8 +4,7 @@ import preamble from '../../prompts/lessons-file.md';
 import { TextFile } from '../draft/text-file.js';
 import type { Workspace } from '../draft/workspace.js';
 import { Refusal } from '../store/errors.js';
-
-export const LESSONS_FILE = '.tiller/lessons.md';
+import { LESSONS_FILE } from '../store/home.js';
 
 export interface Lesson {
   text: string;

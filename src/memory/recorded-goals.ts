@@ -9,8 +9,7 @@ import { cachedFold } from '../store/cached-fold.js';
 import { ContentStore } from '../store/content-store.js';
 import { readEvents } from '../store/event-log.js';
 import type { Events, LoggedEvent } from '../store/events.js';
-import type { Home } from '../store/home.js';
-import { LESSONS_FILE } from './lessons-file.js';
+import { LESSONS_FILE, type Home } from '../store/home.js';
 
 const recordSchema = z.object({
   goal: z.object({

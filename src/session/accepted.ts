@@ -1,7 +1,7 @@
 // What a session has written to the workspace, and what it was asked for.
 import { gitPatch } from '../draft/patch.js';
 import type { StoredForms } from '../draft/stored-forms.js';
-import type { StoredEntry, StoredVersion } from '../store/changes.js';
+import { isSameStored, type StoredEntry } from '../store/changes.js';
 import type { LoggedEvent } from '../store/events.js';
 
 export async function acceptedIn(
@@ -36,14 +36,10 @@ function roundsOfWrites(events: LoggedEvent[]): StoredEntry[][] {
   for (const event of events) {
     if (event.type !== 'decision' || !event.write) continue;
     const writes = byPath.get(event.path) ?? [];
-    const earlier = isSame(writes.at(-1)?.write?.to, event.write.from) ? writes.pop() : undefined;
+    const earlier = isSameStored(writes.at(-1)?.write?.to, event.write.from) ? writes.pop() : undefined;
     const write = { from: (earlier ?? event).write?.from, to: event.write.to };
-    byPath.set(event.path, isSame(write.from, write.to) ? writes : [...writes, { ...event, steps: [], write }]);
+    byPath.set(event.path, isSameStored(write.from, write.to) ? writes : [...writes, { ...event, steps: [], write }]);
   }
   const count = Math.max(0, ...[...byPath.values()].map(({ length }) => length));
   return Array.from({ length: count }, (_, round) => [...byPath.values()].flatMap((writes) => writes[round] ?? []));
-}
-
-function isSame(a: StoredVersion | undefined, b: StoredVersion | undefined): boolean {
-  return a?.content === b?.content && a?.type === b?.type;
 }

@@ -9,6 +9,10 @@ export interface StoredVersion {
   permissions?: number;
 }
 
+export function isSameStored(a: StoredVersion | undefined, b: StoredVersion | undefined): boolean {
+  return a?.content === b?.content && a?.type === b?.type;
+}
+
 /** Lines from `start` up to but not including `end`, counted from 0. */
 export interface LineRange {
   start: number;

@@ -7,6 +7,9 @@ import { sha256 } from './hash.js';
 
 const RUN_ID = /^[\w-]+$/;
 
+/** In the workspace, and the one file there that Tiller writes for itself. */
+export const LESSONS_FILE = '.tiller/lessons.md';
+
 /** Where Tiller keeps what belongs to one workspace. */
 export class Home {
   /** The workspace's real path. */

@@ -13,6 +13,8 @@ export interface Harvest {
   staged: string[];
   /** Changes that are dropped, because some of them are past the draft's limits on size or on number. */
   tooLarge: string[];
+  /** Changes that are dropped, because no plan allows them yet. */
+  discarded: string[];
   /** Files and folders that are dropped because their names are not UTF-8. The command's removals go with them. */
   misnamed: string[];
   /** Ignored files, outside ignored folders, that changed in the replica alone. */
@@ -29,12 +31,13 @@ export interface HarvestJob {
   /** When the replica was last synced or harvested. */
   since: number;
   isIgnored: (file: string, isFolder: boolean) => boolean;
+  keepsChanges: boolean;
   /** Whether the draft has room for changes to all of these. */
   hasRoomFor: (files: string[]) => Promise<boolean>;
   stage: (file: string, seen: FileVersion | undefined, written: FileVersion | undefined) => Promise<void>;
 }
 
-export const NO_HARVEST: Harvest = { staged: [], tooLarge: [], misnamed: [], ignored: [] };
+export const NO_HARVEST: Harvest = { staged: [], tooLarge: [], discarded: [], misnamed: [], ignored: [] };
 
 type Found = [file: string, stats: fs.Stats];
 /** A removal has no stats. */
@@ -51,6 +54,7 @@ export async function harvest(job: HarvestJob): Promise<Harvest> {
   const result: Harvest = {
     staged: [],
     tooLarge: [],
+    discarded: [],
     misnamed,
     ignored: ignored.filter((file) => !written.some(([other]) => other === file)),
   };
@@ -75,7 +79,8 @@ export async function harvest(job: HarvestJob): Promise<Harvest> {
   const isLast = ([file, stats]: Change): boolean => restsOnRemoval(file) && (stats?.size ?? 0) <= MAX_FILE_BYTES;
   for (const [file, stats] of [...changes.filter((change) => !isLast(change)), ...changes.filter(isLast)]) {
     try {
-      if (!fits || (result.tooLarge.length > 0 && restsOnRemoval(file))) drop(file, stats);
+      if (!job.keepsChanges) drop(file, stats, result.discarded);
+      else if (!fits || (result.tooLarge.length > 0 && restsOnRemoval(file))) drop(file, stats);
       else if (misnamed.length > 0 && restsOnRemoval(file)) drop(file, stats, misnamed);
       else if (await take(job, file, stats)) result.staged.push(file);
     } catch (error) {

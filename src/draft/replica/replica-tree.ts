@@ -8,6 +8,7 @@ import { IgnoreRules } from '../ignore-rules.js';
 import { ancestorsOf, childOf, pathWithin } from '../paths.js';
 import { extentOf, repositoryAt, type Repository } from '../repository.js';
 import type { FileVersion } from '../version.js';
+import { builtPaths } from './built-paths.js';
 import { GitCopy } from './git-copy.js';
 import { harvest, NO_HARVEST, type Harvest } from './harvest.js';
 import { saveManifest, stampOf, takeManifest, type Manifest } from './manifest.js';
@@ -99,18 +100,18 @@ export class ReplicaTree {
     const { signal } = (this.stopper = new AbortController());
     const { manifest, pack, host } = this;
     const { root, tree, prefix } = this.places;
-    const { workspace, purpose, isBound } = this.options;
+    const { purpose, isBound } = this.options;
     const overlay = new Map([...changes].map(([file, stamp]) => [prefix + file, stamp]));
     this.underReview = new Set([...overlay.keys()].flatMap((file) => [file, ...ancestorsOf(file)]));
     const rules = await this.rules();
     const mayBeLeftOut = (file: string, isFolder: boolean): boolean => rules.ignoresFromTop(root, file, isFolder);
     const leftOut = stillLeftOut(root, budget, mayBeLeftOut);
 
-    const survey = purpose === 'check' ? new Survey(workspace, changes, rules) : undefined;
+    const survey = purpose === 'check' ? new Survey(this.places, overlay, rules) : undefined;
     const wanted = await wantedTree(root, {
       overlay,
       leftOut: new Set(leftOut.map((entry) => entry.path)),
-      onMeet: survey && ((file, stats) => file.startsWith(prefix) && survey.meet(file.slice(prefix.length), stats)),
+      onMeet: survey && ((file, stats) => survey.meet(file, stats)),
       signal,
     });
     const dropped = await fitBudget(wanted, budget, mayBeLeftOut);
@@ -134,7 +135,7 @@ export class ReplicaTree {
         onProgress: this.progress(),
       });
     const copied = new Set(await (pack?.filling(copy) ?? copy()));
-    const id = await survey?.conclude((file) => copied.has(prefix + file), signal);
+    const id = await survey?.conclude((file) => copied.has(file), signal);
     return { id, leftOut, gitObjects: await this.syncGit(wanted.repositories) };
   }
 
@@ -143,7 +144,7 @@ export class ReplicaTree {
     this.stopper.abort();
   }
 
-  async harvest(): Promise<Harvest> {
+  async harvest(keepsChanges: boolean): Promise<Harvest> {
     const { manifest, pack, host } = this;
     const { root, tree, prefix } = this.places;
     const from = prefix.slice(0, -1);
@@ -156,9 +157,9 @@ export class ReplicaTree {
     const since = this.lookedAt;
     this.markTime();
     const isIgnored = this.ignoring(await this.rules());
-    const { staged, tooLarge, misnamed, ignored } = await pack.filling(() =>
+    const { staged, tooLarge, discarded, misnamed, ignored } = await pack.filling(() =>
       harvest({
-        ...{ root, tree, from, manifest, pack, since, isIgnored },
+        ...{ root, tree, from, manifest, pack, since, isIgnored, keepsChanges },
         hasRoomFor: (files) => host.hasRoomFor(files.map(inWorkspace)),
         stage: (file, seen, written) => host.stage(inWorkspace(file), seen, written),
       }),
@@ -166,6 +167,7 @@ export class ReplicaTree {
     return {
       staged: staged.map(inWorkspace).sort(),
       tooLarge: tooLarge.map(inWorkspace).sort(),
+      discarded: discarded.map(inWorkspace).sort(),
       misnamed: misnamed.map(inWorkspace).sort(),
       ignored: ignored.map(inWorkspace).sort(),
     };
@@ -176,6 +178,17 @@ export class ReplicaTree {
     const { tree, prefix } = this.places;
     const stats = statBelow(tree, prefix + file);
     return this.isOurs && (stats && stampOf(stats)) !== this.manifest.get(prefix + file)?.copy;
+  }
+
+  /** The ignored files and folders of the workspace that commands of this session have written. */
+  async built(): Promise<string[]> {
+    const { tree, prefix } = this.places;
+    const rules = await this.rules();
+    return builtPaths(
+      path.join(tree, prefix),
+      (file, isFolder) => !this.underReview.has(prefix + file) && rules.ignores(file, isFolder),
+      (file) => this.differsAt(file),
+    );
   }
 
   writtenReports(): Promise<string[]> {

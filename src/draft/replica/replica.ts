@@ -86,9 +86,13 @@ export class Replica {
     return (await this.files.service.writtenReports()).map((text) => text.replaceAll(tree, () => root));
   }
 
-  /** Stages what commands have changed since the last sync or harvest. */
-  harvest(): Promise<Harvest> {
-    return this.files.service.harvest();
+  built(): Promise<string[]> {
+    return this.files.service.built();
+  }
+
+  /** Stages what commands have changed since the last sync or harvest, or else has the next sync undo it. */
+  harvest(keepsChanges: boolean): Promise<Harvest> {
+    return this.files.service.harvest(keepsChanges);
   }
 
   /** Whether a command of this session made, changed or removed what is at this path of the workspace. */

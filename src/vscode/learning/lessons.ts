@@ -2,7 +2,8 @@
 import * as vscode from 'vscode';
 import preamble from '../../../prompts/lessons-file.md';
 import type { Workspace } from '../../draft/workspace.js';
-import { LESSONS_FILE, oneLine } from '../../memory/lessons-file.js';
+import { oneLine } from '../../memory/lessons-file.js';
+import { LESSONS_FILE } from '../../store/home.js';
 import type { ExperimentCost } from '../../session/agent-types.js';
 import type { Variant } from '../../store/learning.js';
 import type { Chat } from '../chat/chat.js';

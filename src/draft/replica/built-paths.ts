@@ -1,0 +1,31 @@
+import { ancestorsOf, childOf } from '../paths.js';
+import { walkNames } from '../walk.js';
+
+/** Dependencies, caches and logs, which no build makes from the project's sources. */
+const NOT_OUTPUT =
+  /^(?:\.git|node_modules|vendor|\.?venv|\.tox|__pycache__|\.?\w*cache|coverage|\.coverage|\.nyc_output|\.gradle|logs?|te?mp|.*\.(?:log|egg-info|tsbuildinfo))$/;
+const MAX_PATHS = 50;
+
+/** The outermost ignored paths below `root` that are, or hold, a file that was written. */
+export async function builtPaths(
+  root: string,
+  isIgnored: (file: string, isFolder: boolean) => boolean,
+  wasWritten: (file: string) => boolean,
+): Promise<string[]> {
+  const ignoredFolders = new Set<string>();
+  const built = new Set<string>();
+  await walkNames(root, (folder, entries) => {
+    const outermost = [...ancestorsOf(folder), folder].find((above) => ignoredFolders.has(above));
+    const below: string[] = [];
+    for (const entry of entries.filter(({ name }) => !NOT_OUTPUT.test(name))) {
+      if (built.size >= MAX_PATHS || (outermost !== undefined && built.has(outermost))) return [];
+      const file = childOf(folder, entry.name);
+      const isOutput = outermost !== undefined || isIgnored(file, entry.isDirectory());
+      if (entry.isDirectory()) below.push(file);
+      if (entry.isDirectory() && isOutput) ignoredFolders.add(file);
+      if (entry.isFile() && isOutput && wasWritten(file)) built.add(outermost ?? file);
+    }
+    return below;
+  });
+  return [...built].sort();
+}
