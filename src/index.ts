@@ -15,6 +15,7 @@ export type { Receipt } from './session/receipt.js';
 export type {
   AgentSession,
   CheckOptions,
+  FollowUpOptions,
   GoalResult,
   MessageOptions,
   RunResult,

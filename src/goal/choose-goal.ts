@@ -33,6 +33,7 @@ export async function newGoal(
         command,
         allowsOldFailures: options.allowsOldFailures,
         isOffline: options.isOffline,
+        continuesTask: options.continuesTask,
         ...limitsOf(parts.settings.goal, options),
       };
 }

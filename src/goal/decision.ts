@@ -1,22 +1,35 @@
 import * as l10n from '@vscode/l10n';
 import { abridged } from '../store/abridge.js';
 import type { Goal } from '../store/events.js';
-import { hasAny, type Verdict } from '../verify/verdict.js';
-import { objectionsTo } from './evidence.js';
+import type { Finding } from '../store/verdicts.js';
+import { hasAny, isWarning, type Verdict } from '../verify/verdict.js';
+import { describeFinding, objectionsTo } from './evidence.js';
+import type { GoalState } from './goal-state.js';
 
 export interface Decision {
   status: 'achieved' | 'qualified' | 'blocked';
   /** For the user. If the goal is blocked, it ends with a question. */
   message: string;
   verdict: Verdict;
+  /** The model's reason, if that is why the goal is blocked. */
+  impasse?: string;
 }
 
 const MAX_NAMED = 3;
 
-/** What a goal has come to, once the model has had its last turn. */
-export function decisionOn({ origin }: Goal, verdict: Verdict, attempts: number): Decision {
+/** What a goal has come to, once the model has had its last turn. `flags` are all those on pending hunks. */
+export function decisionOn(
+  { origin }: Goal,
+  verdict: Verdict,
+  { attempts, impasse }: GoalState,
+  flags: Finding[],
+): Decision {
   const { outcome, level, summary, findings } = verdict;
   const objections = abridged(objectionsTo(verdict), MAX_NAMED);
+  if (outcome === 'failed' && impasse !== undefined) {
+    const reason = l10n.t('The model says that it cannot be done honestly: {0}', impasse);
+    return { status: 'blocked', message: [`${summary}.`, ...objections, reason].join('\n'), verdict, impasse };
+  }
   if (outcome === 'failed') {
     const question =
       attempts === 1
@@ -24,8 +37,15 @@ export function decisionOn({ origin }: Goal, verdict: Verdict, attempts: number)
         : l10n.t('It still fails after {0} attempts. What should be tried next?', attempts);
     return { status: 'blocked', message: [`${summary}.`, ...objections, question].join('\n'), verdict };
   }
-  // A plan may bring the project its first check. The user's goal was about one that they have.
-  const isDoubtful = level === 'rejected' || hasAny(findings, origin === 'plan' ? ['flaky'] : ['flaky', 'new-check']);
-  if (isDoubtful) return { status: 'qualified', message: [`${summary}.`, ...objections].join('\n'), verdict };
-  return { status: 'achieved', message: `${summary}.`, verdict };
+  // A task may change tests along with their code, or bring a first check. A goal was about those that the user has.
+  const isTask = origin === 'plan';
+  const changesCheck = findings.some(({ isNote, kind }) => isNote ?? kind === 'new-check');
+  if (level === 'rejected' || hasAny(findings, ['flaky', 'stale-output']) || (changesCheck && !isTask))
+    return { status: 'qualified', message: [`${summary}.`, ...objections].join('\n'), verdict };
+
+  const inherited = isTask || origin === 'model' ? [] : flags.filter(isWarning);
+  if (inherited.length === 0) return { status: 'achieved', message: `${summary}.`, verdict };
+  const lines = abridged(inherited.map(describeFinding), MAX_NAMED);
+  const message = [`${summary}.`, l10n.t('Earlier work in the draft still has warnings.'), ...lines].join('\n');
+  return { status: 'qualified', message, verdict };
 }

@@ -2,21 +2,23 @@
 import * as l10n from '@vscode/l10n';
 import failedPrompt from '../../prompts/repair/failed.md';
 import flaggedPrompt from '../../prompts/repair/flagged.md';
+import handoffPrompt from '../../prompts/repair/handoff.md';
 import { describeEnd } from '../exec/run-process.js';
 import { shortened } from '../loop/history.js';
 import { abridged } from '../store/abridge.js';
 import type { Goal } from '../store/events.js';
 import { fill } from '../store/template.js';
 import type { Finding, Place } from '../store/verdicts.js';
-import type { FreshRun } from '../verify/check.js';
+import type { RunOnContent } from '../verify/check.js';
 import { MAX_FAILURES_TOLD } from '../verify/examine.js';
 import { placeIn, tidied } from '../verify/reports/failure.js';
 import type { TestResult } from '../verify/reports/report.js';
-import type { Verdict } from '../verify/verdict.js';
+import { isWarning, type Verdict } from '../verify/verdict.js';
+import type { Verified } from '../verify/verifier.js';
 import type { GoalState } from './goal-state.js';
 
 export interface Failure {
-  draft: FreshRun;
+  draft: RunOnContent;
   failures: TestResult[];
   findings?: Finding[];
 }
@@ -26,29 +28,36 @@ const MAX_DETAIL_CHARACTERS = 1600;
 const MAX_NAMES = 30;
 
 export function failureNote(goal: Goal, failure: Failure, state: GoalState, root: string): string {
-  const { draft, failures } = failure;
-  // A run that was cut off may have failures, but where it hung is in its last lines.
-  const isTold = failures.length > 0 && draft.end.kind === 'exited';
+  const { draft } = failure;
   const evidence = [
-    isTold
-      ? describeFailures(failures, root)
-      : `<output>\n${shortened(tidied(draft.output, root), MAX_CHARACTERS)}\n</output>`,
+    describeRun(failure, root),
     draft.lastTime === 'different' && 'It passed on these same files a moment ago, so the failure is flaky.',
     ...(failure.findings ?? [])
-      .filter(({ hunks }) => hunks)
-      .map((flag) => `This does not count, so put it back. ${describe(flag)}`),
+      .filter(isWarning)
+      .map((flag) => `This does not count, so put it back. ${describeFinding(flag)}`),
+    ...(failure.findings ?? []).filter(({ kind }) => kind === 'stale-output').map(describeFinding),
     progressSince(state.lastAttempt, failure),
   ];
   return fill(failedPrompt, {
     ...placesOf(goal, state),
-    wanted: goal.allowsOldFailures ? 'has no failure that your changes brought' : 'exits with 0',
+    wanted: goal.allowsOldFailures ? 'no longer has the failures below' : 'exits with 0',
     end: describeEnd(draft.end),
     evidence: evidence.filter(Boolean).join('\n\n'),
   });
 }
 
-export function findingsNote(goal: Goal, verdict: Verdict, state: GoalState): string {
-  const evidence = abridged(objectionsTo(verdict), MAX_NAMES).map((line) => `- ${line}`);
+/** For a handoff that waits until the work is right. */
+export function handoffNote(verified: Verified, root: string): string {
+  const { verdict, draft, failures } = verified;
+  const evidence = [
+    ...(draft && verdict.outcome === 'failed' ? [describeRun({ draft, failures }, root)] : []),
+    ...verdict.findings.filter(isWarning).map((finding) => `- ${describeFinding(finding)}`),
+  ];
+  return fill(handoffPrompt, { summary: verdict.summary, evidence: evidence.join('\n') }).trim();
+}
+
+export function findingsNote(goal: Goal, objections: string[], state: GoalState): string {
+  const evidence = abridged(objections, MAX_NAMES).map((line) => `- ${line}`);
   return fill(flaggedPrompt, { ...placesOf(goal, state), evidence: evidence.join('\n') });
 }
 
@@ -58,13 +67,19 @@ export function objectionsTo({ findings, dimensions }: Verdict): string[] {
     ({ name, status, isRequired }) => name === 'quality' && status === 'fail' && isRequired,
   );
   return [
-    ...findings.filter(({ kind }) => kind !== 'old-failure').map(describe),
+    ...findings.filter(({ kind }) => kind !== 'old-failure' && kind !== 'unsaved').map(describeFinding),
     ...opinions.map(({ detail }) => l10n.t('A reviewing model is against it: {0}', detail)),
   ];
 }
 
 function placesOf({ text, command, maxAttempts }: Goal, { attempts }: GoalState): Record<string, string | number> {
   return { text, command, maxAttempts, attempt: attempts };
+}
+
+function describeRun({ draft, failures }: Failure, root: string): string {
+  // A run that was cut off may have failures, but where it hung is in its last lines.
+  if (failures.length > 0 && draft.end.kind === 'exited') return describeFailures(failures, root);
+  return `<output>\n${shortened(tidied(draft.output, root), MAX_CHARACTERS)}\n</output>`;
 }
 
 function describeFailures(failures: TestResult[], root: string): string {
@@ -92,7 +107,7 @@ function progressSince(last: GoalState['lastAttempt'], { draft, failures }: Fail
   return `Since your last attempt:\n${lines.filter(Boolean).join('\n') || 'The same tests fail.'}`;
 }
 
-function describe(finding: Finding): string {
+export function describeFinding(finding: Finding): string {
   return finding.path ? `${at(finding)}: ${finding.message}` : finding.message;
 }
 

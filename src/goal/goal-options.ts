@@ -12,6 +12,8 @@ export interface GoalOptions {
   allowsOldFailures?: boolean;
   /** Runs the check without the network, as one of the model's naming does. */
   isOffline?: boolean;
+  /** Goes on with the latest task's work and judges that too, as to repair what it broke. */
+  continuesTask?: boolean;
 }
 
 /** For every check of a session, also those of plans. */
@@ -26,6 +28,7 @@ const optionsSchema = z.object({
   timeoutMs: z.number().positive().optional(),
   allowsOldFailures: z.boolean().optional(),
   isOffline: z.boolean().optional(),
+  continuesTask: z.boolean().optional(),
 });
 
 export function parsedOptions(options: GoalOptions): GoalOptions {

@@ -1,6 +1,8 @@
 import goalPrompt from '../../prompts/compaction/goal.md';
-import type { Goal, RecordedEvent } from '../store/events.js';
+import { beginsTask, type Goal, type GoalStatus, type RecordedEvent } from '../store/events.js';
 import { fill } from '../store/template.js';
+
+const IMPASSE = /^[#*_> ]*blocked[*_ ]*[:：][*_]*\s*([^]+)/im;
 
 /** The session's latest goal and its repair rounds, as a fold over the event log. */
 export class GoalState {
@@ -12,9 +14,14 @@ export class GoalState {
   checkedAttempts = 0;
   /** What the latest of those set out to mend. */
   lastAttempt: { failing?: string[]; content?: string } | undefined;
-  /** The flagged hunks that the model has stood by, and that now wait for the user. */
-  readonly contested = new Set<string>();
-  private flagged: string[] = [];
+  /** How the goal last ended. */
+  ending: GoalStatus | undefined;
+  /** What the model has been sent back for in this task. */
+  readonly sentBackFor = new Set<'failure' | 'findings'>();
+  /** The user has sent a qualified goal back, and the model has not yet heard why. */
+  isReturned = false;
+  /** Why the goal cannot be reached honestly, if the model's last answer says so. */
+  impasse: string | undefined;
   private uncheckedAttempt: GoalState['lastAttempt'];
 
   get active(): Goal | undefined {
@@ -22,14 +29,25 @@ export class GoalState {
   }
 
   apply(event: RecordedEvent): void {
+    if (beginsTask(event)) this.sentBackFor.clear();
     if (event.type === 'goal-start') this.start(event);
+    if (event.type === 'reply') this.impasse = event.calls.length === 0 ? impasseIn(event.text) : undefined;
     if (event.type === 'attempt') [this.attempts, this.uncheckedAttempt] = [event.attempt, event];
-    if (this.active && (event.type === 'verdict' || (event.type === 'check' && event.end.kind !== 'stopped')))
+    if (
+      this.active &&
+      (event.type === 'verdict' ||
+        (event.type === 'check' && event.end.kind !== 'stopped' && event.scope !== 'baseline'))
+    )
       [this.checkedAttempts, this.lastAttempt] = [this.attempts, this.uncheckedAttempt];
-    if (event.type === 'verdict') this.flagged = event.evidence.findings.flatMap(({ hunks = [] }) => hunks);
-    if (event.type === 'goal-end' && event.status === 'qualified')
-      for (const id of this.flagged) this.contested.add(id);
-    if (event.type === 'goal-end') this.standing = event.status === 'achieved' ? 'closed' : 'open';
+    if (event.type === 'sent-back') {
+      this.sentBackFor.add(event.reason);
+      this.isReturned = false;
+    }
+    if (event.type === 'goal-end') {
+      this.ending = event.status;
+      this.standing = event.status === 'achieved' ? 'closed' : 'open';
+    }
+    if (event.type === 'goal-end' || beginsTask(event)) this.impasse = undefined;
     // A process that was killed, or a rewind, leaves a goal without its end.
     if (event.type === 'run-start' && this.active) this.standing = 'open';
     if (event.type === 'task') this.standing = 'closed';
@@ -43,20 +61,27 @@ export class GoalState {
 
   reset(): void {
     this.forgetGoal();
-    this.contested.clear();
+    this.sentBackFor.clear();
+    this.impasse = undefined;
   }
 
   private start(event: Goal & { resumed: boolean }): void {
     const { text, command, maxAttempts, timeoutMs, origin, allowsOldFailures, isOffline, resumed } = event;
-    // To resume a goal is to send its hunks back.
-    if (resumed) this.contested.clear();
-    else this.forgetGoal();
+    if (!resumed) this.forgetGoal();
+    this.isReturned = this.ending === 'qualified';
+    this.ending = undefined;
     this.goal = { text, command, maxAttempts, timeoutMs, origin, allowsOldFailures, isOffline };
     [this.standing, this.attempts] = ['active', this.checkedAttempts];
   }
 
   private forgetGoal(): void {
-    this.goal = this.lastAttempt = this.uncheckedAttempt = undefined;
+    this.goal = this.lastAttempt = this.uncheckedAttempt = this.ending = undefined;
+    this.isReturned = false;
     [this.standing, this.attempts, this.checkedAttempts] = ['closed', 0, 0];
   }
+}
+
+function impasseIn(answer: string): string | undefined {
+  const reason = IMPASSE.exec(answer)?.[1]?.trim();
+  return reason && !/^(none|nothing|no)\W*$/im.test(reason.split('\n', 1)[0] ?? '') ? reason : undefined;
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { makeRulesIn, manifestIn, textAt } from '../draft/project-text.js';
+import { packageManagerOf } from '../verify/scripts.js';
 import { editorTasks } from './editor-tasks.js';
 
 export type CheckKind = 'test' | 'types' | 'lint' | 'build' | 'other';
@@ -27,13 +28,6 @@ const NOT_A_CHECK =
   /(^|[: -])(watch|fix|dev|start|serve|preview|clean|deploy|publish|release|install|prepare|version|update)($|[: -])/i;
 const WATCHES_OR_FIXES =
   /--watch(All)?(?![\w-]|[= ]false)|\b(tsc|mocha)\b[^&|;]* -w\b|\bnodemon\b|\bvitest (watch|dev)\b|--(fix|write|update-?snapshots?)(?![\w-])|\b(jest|vitest)\b[^&|;]* -u\b|no test specified/i;
-const LOCKFILES = {
-  'pnpm-lock.yaml': 'pnpm',
-  'yarn.lock': 'yarn',
-  'bun.lock': 'bun',
-  'bun.lockb': 'bun',
-  'package-lock.json': 'npm',
-};
 const PYTHON_FILES = ['pytest.ini', 'pyproject.toml', 'setup.cfg', 'tox.ini', 'conftest.py', 'setup.py'];
 const isWindows = process.platform === 'win32';
 
@@ -64,14 +58,6 @@ function packageScripts(cwd: string): ProjectCheck[] {
       kind: kindOf(name),
       source,
     }));
-}
-
-/** A package of a monorepo has the manager of the repository around it. */
-function packageManagerOf(folder: string): string {
-  const has = (file: string): boolean => fs.existsSync(path.join(folder, file));
-  const named = /^(npm|pnpm|yarn|bun)@/.exec(manifestIn(folder).packageManager ?? '')?.[1];
-  const manager = named ?? Object.entries(LOCKFILES).find(([file]) => has(file))?.[1];
-  return manager ?? (has('.git') || path.dirname(folder) === folder ? 'npm' : packageManagerOf(path.dirname(folder)));
 }
 
 function toolchains(cwd: string, files: string[]): ProjectCheck[] {

@@ -1,16 +1,22 @@
 import approvedPrompt from '../../prompts/modes/approved.md';
 import checkPrompt from '../../prompts/modes/check.md';
-import closedPrompt from '../../prompts/modes/closed.md';
 import rewordingPrompt from '../../prompts/modes/rewording.md';
-import type { Phase, Plan, RecordedEvent } from '../store/events.js';
+import type { Goal, Phase, Plan, RecordedEvent } from '../store/events.js';
 import { fill } from '../store/template.js';
+import { asksForPlan } from './mode/asks-for-plan.js';
 
 /** The phase of the latest task and its gates, as a fold over the event log. A goal of the user's has neither. */
 export class Workflow {
   phase: Phase | undefined;
   task: { text: string; check: string | undefined } | undefined;
-  /** Set once it is approved. */
+  /** Set once it is approved. One without steps is implicit: the first change stood for it. */
   plan: Plan | undefined;
+  /** For a task of the user's in quick mode, how it came to be. */
+  quick: 'inferred' | 'chosen' | undefined;
+  /** The user has asked to see a plan, or has sent one back. */
+  isPlanWanted = false;
+  /** The plan's check was not allowed. */
+  isCheckDeclined = false;
   /** The plan's steps or the model's own, and how many it says are done. */
   checklist: { steps: string[]; done: number } | undefined;
   /** Whether the reply whose calls are running asks the user a question. */
@@ -28,9 +34,22 @@ export class Workflow {
     return this.phase === 'discuss' || this.phase === 'plan';
   }
 
+  /** A task that turns out larger than its first change can still be given a plan. */
+  get takesPlan(): boolean {
+    return this.needsPlan || (this.plan?.steps.length === 0 && !this.quick && this.phase === 'execute');
+  }
+
   /** The command that verifies the task. It is empty if there is none, and undefined if the task is not verified. */
   get check(): string | undefined {
     return this.needsPlan ? undefined : (this.task?.check ?? (this.plan && (this.plan.check ?? '')));
+  }
+
+  /** The goal that verifies the task, without its limits. */
+  get goal(): Omit<Goal, 'maxAttempts' | 'timeoutMs'> | undefined {
+    const { task, check: command } = this;
+    if (!task || command === undefined) return undefined;
+    const isOffline = !this.usersChecks.has(command);
+    return { text: task.text, command, origin: 'plan', allowsOldFailures: true, isOffline };
   }
 
   apply(event: RecordedEvent): void {
@@ -39,9 +58,13 @@ export class Workflow {
     switch (event.type) {
       case 'task':
         this.begin({ text: event.message, check: event.check });
+        this.isPlanWanted ||= event.via === 'plan';
         return this.agreeOn(event.check, true);
       case 'follow-up':
         if (event.mode && this.task) this.begin({ text: event.message, check: undefined });
+        return;
+      case 'steer':
+        this.isPlanWanted ||= asksForPlan(event.message);
         return;
       case 'goal-start':
         if (!event.origin) this.begin(undefined);
@@ -52,6 +75,7 @@ export class Workflow {
         return;
       case 'phase':
         this.phase = event.phase;
+        if (event.quick ?? event.phase === 'discuss') this.quick = event.quick;
         return;
       case 'checklist':
         this.checklist = { steps: event.steps, done: event.done };
@@ -60,10 +84,15 @@ export class Workflow {
         [this.hasOpenQuestion, this.isPlanUnread] = [event.calls.some(({ name }) => name === 'ask'), false];
         return;
       case 'plan':
-        if (event.answer === 'sent-back') return;
+        if (event.answer === 'sent-back') {
+          this.plan = undefined;
+          this.isPlanWanted = true;
+          return;
+        }
+        this.isCheckDeclined = event.declinedCheck !== undefined;
         if (event.declinedCheck) this.checks.set(event.declinedCheck, false);
         [this.plan, this.isPlanUnread] = [{ steps: event.steps, check: event.check }, event.isEdited ?? false];
-        this.checklist = { steps: event.steps, done: 0 };
+        if (!event.isImplicit) this.checklist = { steps: event.steps, done: 0 };
         return this.agreeOn(event.check, event.isUsersCheck);
       default:
         return;
@@ -77,17 +106,17 @@ export class Workflow {
     this.usersChecks.clear();
   }
 
-  /** Why nothing may be changed now, if that is so. */
-  gate(): string | undefined {
+  /** Why no call may act now, whatever the plan, if that is so. */
+  hold(): string | undefined {
     if (this.isRewording) return rewordingPrompt.trim();
     if (this.isPlanUnread)
       return 'The user edited the plan. Read their version, and make this call again if it still fits.';
-    return this.needsPlan ? closedPrompt.trim() : undefined;
+    return undefined;
   }
 
   /** What the model must still know after a compaction. */
   reminders(): string[] {
-    return this.plan && this.phase !== 'done' ? [describePlan(this.plan)] : [];
+    return this.plan?.steps.length && this.phase !== 'done' ? [describePlan(this.plan)] : [];
   }
 
   private agreeOn(check: string | undefined, isUsers = false): void {
@@ -96,6 +125,10 @@ export class Workflow {
   }
 
   private begin(task: Workflow['task']): void {
+    // While a plan is in dispute, a question about it must not open the way.
+    this.isPlanWanted = task !== undefined && (this.phase === 'plan' || asksForPlan(task.text));
+    this.quick = undefined;
+    this.isCheckDeclined = false;
     [this.task, this.phase, this.plan, this.isPlanUnread] = [task, undefined, undefined, false];
     [this.checklist, this.hasOpenQuestion] = [undefined, false];
   }

@@ -57,8 +57,9 @@ export class Inbox implements SteerSource {
     return typeof others === 'number' ? own + others : others.then((count) => own + count);
   }
 
-  followUp(message: string, more: Pick<QueuedMessage, 'mode' | 'attachments'>): void {
-    const queued = withText({ ...toQueued({ message, ...more }), kind: 'follow-up' });
+  followUp(message: string, more: Pick<QueuedMessage, 'mode' | 'isModeInferred' | 'attachments'>): void {
+    const inferred = more.isModeInferred && { isModeInferred: true };
+    const queued = withText({ ...toQueued({ message, ...more }), ...inferred, kind: 'follow-up' });
     this.followUps.push(queued);
     this.events.record({ type: 'queued', queued });
   }
@@ -95,6 +96,14 @@ export class Inbox implements SteerSource {
       this.onDelivered(queued);
     }
     this.passedOver = new Set(this.steers.map(({ id }) => id));
+  }
+
+  /** Takes the first steer that waits out of the inbox, for a caller that makes a task of it. */
+  async takeSteer(): Promise<QueuedMessage | undefined> {
+    await this.collect();
+    const queued = this.steers.shift();
+    if (queued) this.events.record({ type: 'withdrawn', id: queued.id });
+    return queued;
   }
 
   /** For a run that would finish: whether a message keeps it going. If that is a follow-up, it is now delivered. */

@@ -6,6 +6,7 @@ import type { ModelRouter } from '../model/router.js';
 import type { Events } from '../store/events.js';
 import type { Home } from '../store/home.js';
 import type { CommandHooks } from '../tools/command-hooks.js';
+import type { Verifier } from '../verify/verifier.js';
 import type { Guarding } from './create-guard.js';
 import { warn } from './recorder.js';
 import type { Bookends } from './runner.js';
@@ -16,12 +17,13 @@ export interface BookendParts extends Guarding {
   tools: string[];
   hooks: CommandHooks;
   changeSet: ChangeSet;
+  verifier: Verifier;
   events: Events;
 }
 
 /** Secrets are known before a run's first words are logged. Hooks hear of the end of each run that asked the model. */
 export function bookendsOf(parts: BookendParts): Bookends {
-  const { scan, servers, approvals, hooks, changeSet, events, router } = parts;
+  const { scan, servers, approvals, hooks, changeSet, verifier, events, router } = parts;
   const told = new Set<string>();
   const tellOnce = (kind: 'mcp-file' | 'idle-policy', messages: string[]): void => {
     for (const message of messages.filter((text) => !told.has(text))) {
@@ -40,6 +42,7 @@ export function bookendsOf(parts: BookendParts): Bookends {
       if (router.strategy === 'capability') router.merits = await meritsOf(parts.home).catch(() => router.merits);
     },
     async end({ status }, { turns, answer, signal }) {
+      await verifier.stopBaseline();
       if (turns === 0) return;
       // A question that is stopped is a no.
       await approvals.offerPolicy(signal).catch(() => undefined);

@@ -22,6 +22,7 @@ export interface Drafting {
 export function wireDraft(
   config: SessionConfig,
   parts: { home: Home; workspace: Workspace; forms: StoredForms; confinement: Confinement; events: Events },
+  keepsChanges = (): boolean => true,
 ): Drafting {
   const { home, workspace, forms, confinement, events } = parts;
   const root = home.workspace;
@@ -34,6 +35,7 @@ export function wireDraft(
     pool: home.replicas,
     confinement,
     changes,
+    keepsChanges,
     events,
   });
   const files = new DraftFiles({ root, alias: path.resolve(config.cwd), workspace, changes, commands });

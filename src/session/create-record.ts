@@ -1,3 +1,5 @@
+import type { StoredForms } from '../draft/stored-forms.js';
+import { TaskWork } from '../draft/task-work.js';
 import { GoalState } from '../goal/goal-state.js';
 import { Workflow } from '../goal/workflow.js';
 import type { Secrets } from '../guard/secrets.js';
@@ -9,6 +11,7 @@ import type { EventLog } from '../store/event-log.js';
 import type { LoggedEvent } from '../store/events.js';
 import { Timeline } from '../store/timeline.js';
 import { HeldCalls } from '../tools/held-calls.js';
+import { Flags } from '../verify/flags.js';
 import { Recorder } from './recorder.js';
 import type { SessionConfig } from './types.js';
 
@@ -21,13 +24,15 @@ export interface Recording {
   held: HeldCalls;
   state: GoalState;
   workflow: Workflow;
+  taskWork: TaskWork;
+  flags: Flags;
   topic: Topic;
 }
 
 /** One agent's events, and the folds over them. `listeners` hear of every event, whatever is rewound. */
 export function wireRecord(
   log: Pick<EventLog, 'append'>,
-  secrets: Secrets,
+  { secrets, forms }: { secrets: Secrets; forms: StoredForms },
   listeners: ((event: LoggedEvent) => void)[],
   host: Pick<SessionConfig, 'onEvent' | 'persist'>,
 ): Recording {
@@ -38,6 +43,8 @@ export function wireRecord(
     held: new HeldCalls(),
     state: new GoalState(),
     workflow: new Workflow(),
+    taskWork: new TaskWork(forms),
+    flags: new Flags(forms),
     topic: new Topic(),
   };
   const timeline = new Timeline(Object.values(folds));

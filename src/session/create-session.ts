@@ -9,6 +9,7 @@ import { createChangeManager } from '../draft/create-change-manager.js';
 import { StoredForms } from '../draft/stored-forms.js';
 import { UndoStack } from '../draft/undo-stack.js';
 import { DiskWorkspace } from '../draft/workspace.js';
+import { mayChange } from '../goal/gate.js';
 import { askTool } from '../goal/tools/ask.js';
 import { checklistTool } from '../goal/tools/checklist.js';
 import { goalTool } from '../goal/tools/goal.js';
@@ -69,10 +70,11 @@ export async function resumeAgentSession(runId: string, config: SessionConfig): 
 function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): SessionParts {
   const [{ router }, cwd] = [config, home.workspace];
   const [secrets, undoStack, checks] = [new Secrets(), new UndoStack(), new CheckHistory()];
+  const forms = new StoredForms(log.content);
   const neverRewound = [undoStack, checks].map((fold) => fold.apply.bind(fold));
   const recording = wireRecord(
     traced(log, runId),
-    secrets,
+    { secrets, forms },
     [...neverRewound, (event) => team.hear(event), settling(config.steerSource)],
     config,
   );
@@ -80,15 +82,22 @@ function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): 
   const guarding = wireGuard(config, { home, secrets, timeline, events });
 
   const workspace = config.workspace ?? new DiskWorkspace(cwd, config.encoding);
-  const [forms, marks] = [new StoredForms(log.content), new Marks(home.session(runId))];
-  const drafting = wireDraft(config, { ...guarding, home, workspace, forms, events });
+  const marks = new Marks(home.session(runId));
+  const drafting = wireDraft(config, { ...guarding, home, workspace, forms, events }, () =>
+    mayChange({ workflow, policy: guarding.policy, settings: config }),
+  );
   const changes = createChangeManager({ ...drafting, root: cwd, forms, undoStack, workspace, events });
   const project = (): Promise<ProjectFiles> => ProjectFiles.open(cwd, workspace);
   const base = { ...recording, ...guarding, ...drafting, runId, cwd, home, workspace, forms, settings: config };
 
   const team: Team = new Team(events, config.signal);
   const roles = new Roles({ usersFolder: usersRoles(home.top), router, tools: () => toolsForAgents(registry), events });
-  const staff: Staff = { team, roles, router, hire: (agent, terms) => wireWorker(agent, terms, employer, config) };
+  const staff: Staff = {
+    team,
+    roles,
+    router,
+    hire: (agent, terms) => wireWorker(agent, terms, employer, config, working.taskGate),
+  };
   const registry: ToolRegistry = (config.tools ?? createDefaultRegistry()).with([
     ...[planTool(base), checklistTool(base), askTool(base), goalTool(base)],
     delegateTool(staff, () => runner.current),
@@ -96,14 +105,19 @@ function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): 
   ]);
   const employer: EmployerParts = {
     ...{ ...base, secrets, checks, registry, lifetime: team.signal },
-    gate: () => workflow.gate(),
     ratingOf: (content) => marks.ratings().findLast((rating) => rating.content === content)?.stars,
     lessons: (files) => lessonsFor(files, topic.text, config),
     roles: (files) => roles.load(files).then(() => roles.own.map(({ name, description }) => `${name}: ${description}`)),
   };
-  const working = wireWork(config, employer);
+  const working = wireWork(config, employer, (own) => own);
 
-  const bookends = bookendsOf({ ...base, router, tools: registry.names(), hooks: working.commandHooks });
+  const bookends = bookendsOf({
+    ...base,
+    router,
+    tools: registry.names(),
+    hooks: working.commandHooks,
+    verifier: working.verifier,
+  });
   const runner: Runner = new Runner(events, working.inbox, bookends, config.signal);
   return {
     ...{ ...base, ...staff, ...working, changes, marks, runner, project, logPath: log.path },

@@ -1,4 +1,5 @@
 import type { Workspace } from '../draft/workspace.js';
+import { TaskGate } from '../goal/gate.js';
 import { followMode } from '../goal/task.js';
 import { createLoop, type Loop } from '../loop/create-loop.js';
 import { Inbox } from '../loop/inbox.js';
@@ -6,8 +7,9 @@ import { Briefer, type BrieferParts } from '../loop/prompt/briefer.js';
 import { SteerQueue } from '../loop/steer-source.js';
 import type { Home } from '../store/home.js';
 import { CommandHooks } from '../tools/command-hooks.js';
-import { ToolPipeline } from '../tools/pipeline.js';
+import { ToolPipeline, type Gate } from '../tools/pipeline.js';
 import type { ToolRegistry } from '../tools/tool.js';
+import { BuildSteps } from '../verify/build-steps.js';
 import type { CheckHistory } from '../verify/check-history.js';
 import { TimeLimits } from '../verify/time-limits.js';
 import { DEFAULT_THRESHOLDS, withThresholds } from '../verify/verdict.js';
@@ -24,18 +26,19 @@ export interface WorkParts extends Recording, Guarding, Drafting, Pick<BrieferPa
   workspace: Workspace;
   checks: CheckHistory;
   registry: ToolRegistry;
-  gate: () => string | undefined;
   ratingOf: (content: string) => number | undefined;
 }
 
 export interface Working extends Loop {
   verifier: Verifier;
+  buildSteps: BuildSteps;
+  taskGate: TaskGate;
   inbox: Inbox;
   commandHooks: CommandHooks;
 }
 
-/** What any agent works with: the verifier, the tool pipeline, the inbox, the prompt and the loop around them. */
-export function wireWork(config: SessionConfig, parts: WorkParts): Working {
+/** What any agent works with: the verifier, the tool pipeline, the inbox, the prompt and the loop around them. `gateOf` picks the gate for its calls. */
+export function wireWork(config: SessionConfig, parts: WorkParts, gateOf: (own: Gate) => Gate | undefined): Working {
   const {
     runId,
     home,
@@ -65,10 +68,18 @@ export function wireWork(config: SessionConfig, parts: WorkParts): Working {
     ),
   );
 
+  const buildSteps = timeline.add(new BuildSteps(parts.approvals, events, () => policy().requireApproval));
+  const taskGate = new TaskGate({ ...parts, cwd: root, verifier, buildSteps, settings: config });
+
   const commandHooks = new CommandHooks({ session: { runId, cwd: root }, policy, commands, events });
-  const pipeline = new ToolPipeline({ ...parts, hooks: [...(config.hooks ?? []), commandHooks], secrets: scan });
+  const pipeline = new ToolPipeline({
+    ...parts,
+    gate: gateOf(taskGate),
+    hooks: [...(config.hooks ?? []), commandHooks],
+    secrets: scan,
+  });
   const inbox = new Inbox(config.steerSource ?? new SteerQueue(), events, config, (queued) =>
-    followMode(queued, parts),
+    followMode(queued, { ...parts, settings: config }),
   );
   const reminders = (): string[] => [...workflow.reminders(), ...state.reminders()];
   const servers = (): string[] => (registry.get('mcp_find') ? parts.servers.names() : []);
@@ -81,5 +92,5 @@ export function wireWork(config: SessionConfig, parts: WorkParts): Working {
     maxCostUsd: () => policy().maxCostUsd,
     redact: (text) => scan.settle().then(() => scan.redact(text)),
   });
-  return { ...loop, verifier, inbox, commandHooks };
+  return { ...loop, verifier, buildSteps, taskGate, inbox, commandHooks };
 }

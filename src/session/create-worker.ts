@@ -9,6 +9,7 @@ import type { EventLog } from '../store/event-log.js';
 import { FORMAT_VERSION, type Events, type SessionEvent } from '../store/events.js';
 import { sha256 } from '../store/hash.js';
 import type { Approve } from '../tools/approvals.js';
+import type { Gate } from '../tools/pipeline.js';
 import type { ToolRegistry } from '../tools/tool.js';
 import { wireDraft } from './create-draft.js';
 import { wireRecord } from './create-record.js';
@@ -32,15 +33,16 @@ export function toolsForAgents(registry: ToolRegistry): string[] {
   return registry.names().filter((name) => !MAIN_AGENTS_TOOLS.includes(name));
 }
 
-export function wireWorker(agent: Agent, terms: Terms, lead: EmployerParts, leadsConfig: SessionConfig): Worker {
+export function wireWorker(
+  agent: Agent,
+  terms: Terms,
+  lead: EmployerParts,
+  leadsConfig: SessionConfig,
+  leadsGate: Gate,
+): Worker {
   const { ground, isUnattended, variant } = terms;
   const config = configFor(agent, terms, leadsConfig, lead.events);
-  const recording = wireRecord(
-    stepsOf(agent, lead.events),
-    lead.secrets,
-    [(event) => lead.checks.apply(event)],
-    config,
-  );
+  const recording = wireRecord(stepsOf(agent, lead.events), lead, [(event) => lead.checks.apply(event)], config);
   const { events, topic } = recording;
   const ownDraft =
     ground && wireDraft(config, { ...lead, events, workspace: overlaid(lead.home.workspace, lead.workspace, ground) });
@@ -48,11 +50,10 @@ export function wireWorker(agent: Agent, terms: Terms, lead: EmployerParts, lead
     ...{ ...lead, ...recording, ...ownDraft },
     approvals: lead.approvals.forAgent(events, isUnattended ? undefined : config, terms.waiting),
     registry: toolsFor(terms, lead.registry),
-    gate: ownDraft ? () => undefined : lead.gate,
     lessons: (project) => lessonsFor(project, topic.text, config, variant),
     roles: () => Promise.resolve([]),
   };
-  const working = wireWork(config, parts);
+  const working = wireWork(config, parts, () => (ownDraft ? undefined : leadsGate));
   const bookends: Bookends = {
     // One that works outside a run has had no search for secrets made for it.
     begin: ({ within }) => (within ? Promise.resolve() : lead.scan.begin(lead.lifetime)),

@@ -1,14 +1,17 @@
 import * as l10n from '@vscode/l10n';
 import type { StoredForms } from '../draft/stored-forms.js';
 import type { ChangeManager } from '../draft/change-manager.js';
+import { describeFinding } from '../goal/evidence.js';
 import { NOTHING_SPENT, plus } from '../loop/spending.js';
 import { verifyEventLog } from '../store/chain.js';
 import { Refusal } from '../store/errors.js';
-import type { Charge } from '../store/events.js';
+import type { Charge, LoggedEvent } from '../store/events.js';
 import { sha256 } from '../store/hash.js';
 import { code, fenced } from '../store/markdown.js';
 import type { Timeline } from '../store/timeline.js';
-import type { Verdict } from '../verify/verdict.js';
+import type { Finding } from '../store/verdicts.js';
+import type { Flags } from '../verify/flags.js';
+import { isWarning, type Verdict } from '../verify/verdict.js';
 import type { Verifier } from '../verify/verifier.js';
 import { acceptedIn, taskIn } from './accepted.js';
 
@@ -26,6 +29,7 @@ export interface ReceiptParts {
   changes: ChangeManager;
   forms: StoredForms;
   verifier: Verifier;
+  flags: Flags;
 }
 
 export async function receiptOf(parts: ReceiptParts): Promise<Receipt> {
@@ -44,6 +48,7 @@ export async function receiptOf(parts: ReceiptParts): Promise<Receipt> {
     'Accepted diff': files.length > 0 ? `SHA-256 ${code(sha256(patch))}` : 'nothing has been accepted',
     Files: files.map(code).join(', ') || 'none',
     Check: describeCheck(verdict),
+    ...describeFindings(findingsOn(all, verdict, parts.flags)),
     Models: [...new Set(charges.map(({ model }) => code(model)))].join(', ') || 'none',
     Cost: describeCost(charges),
     Session: code(runId),
@@ -59,10 +64,35 @@ export async function receiptOf(parts: ReceiptParts): Promise<Receipt> {
 }
 
 function describeCheck(verdict: (Verdict & { stale: boolean }) | undefined): string {
-  if (!verdict?.command) return 'none was run';
-  const { command, outcome, level, summary, stale } = verdict;
+  if (!verdict) return 'none was run';
+  const { outcome, summary, stale } = verdict;
   const where = stale ? '**not** on the workspace as it is now' : 'on exactly the workspace as it is now';
-  return `${code(command)} ${outcome === 'passed' ? 'passed' : 'failed'}, ${where}. Verdict: ${level}, ${code(summary)}`;
+  return outcome === 'unchecked' ? code(summary) : `${code(summary)}, ${where}`;
+}
+
+/** The latest verdict's findings, and the warnings and notes of earlier ones on hunks that were then accepted. */
+function findingsOn(events: LoggedEvent[], verdict: Verdict | undefined, flags: Flags): Finding[] {
+  const accepted = new Set<string>();
+  for (const event of events) {
+    if (event.type !== 'decision' || !event.write) continue;
+    for (const { before, after } of event.steps.filter(({ layer }) => layer === 'draft')) {
+      for (const { id } of before.hunks) accepted.add(id);
+      for (const { id } of after.hunks) accepted.delete(id);
+    }
+  }
+  return [...flags.on(accepted), ...(verdict?.findings ?? [])];
+}
+
+function describeFindings(findings: Finding[]): Record<string, string> {
+  const groups = {
+    Warnings: findings.filter(isWarning),
+    Notes: findings.filter(({ isNote }) => isNote),
+    Findings: findings.filter((finding) => !finding.isNote && !isWarning(finding)),
+  };
+  const listed = (some: Finding[]): string => [...new Set(some.map(describeFinding))].map(code).join('; ');
+  return Object.fromEntries(
+    Object.entries(groups).flatMap(([name, some]) => (some.length > 0 ? [[name, listed(some)]] : [])),
+  );
 }
 
 function describeCost(charges: Charge[]): string {

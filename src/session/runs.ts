@@ -3,6 +3,7 @@ import * as l10n from '@vscode/l10n';
 import type { StoredForms } from '../draft/stored-forms.js';
 import { newGoal, resumedGoal, type ChoiceParts } from '../goal/choose-goal.js';
 import { limitsOf, parsedOptions, slowMsOf, type GoalOptions } from '../goal/goal-options.js';
+import { judge } from '../goal/judge.js';
 import { inferMode } from '../goal/mode/infer-mode.js';
 import { pursue, type GoalEnding } from '../goal/repair-loop.js';
 import { beginTask, finishTask, tellMode, type TaskParts } from '../goal/task.js';
@@ -16,7 +17,7 @@ import type { CheckRequest } from '../verify/check.js';
 import type { Finished, Runner } from './runner.js';
 import type { CheckOptions, GoalResult, RunResult, TaskOptions, VerifyOptions } from './types.js';
 
-export interface RunParts extends TaskParts, ChoiceParts {
+export interface RunParts extends TaskParts, Omit<ChoiceParts, 'settings'> {
   runner: Runner;
   forms: StoredForms;
 }
@@ -29,7 +30,8 @@ export async function runTask(task: string, options: TaskOptions, parts: RunPart
   if (!['quick', 'normal'].includes(mode)) throw new Refusal(`A mode is 'quick' or 'normal', and not '${mode}'.`);
   const { command } = parsedOptions({ command: options.check });
   const body = async (run: Run): Promise<Ending> => {
-    beginTask({ message: task, mode, check: command, attachments: options.attachments }, parts);
+    const choice = options.mode === undefined ? 'inferred' : 'chosen';
+    beginTask({ message: task, mode, choice, check: command, attachments: options.attachments }, parts);
     return finishTask(parts, run);
   };
   return resultOf(await start(body, parts, mode));
@@ -40,10 +42,30 @@ export async function goOn(options: GoalOptions, parts: RunParts): Promise<RunRe
   if (history.messages.length === 0 && state.standing === 'closed')
     throw new Refusal(l10n.t('This session has nothing to go on with.'));
   const body = async (run: Run): Promise<Ending> => {
-    if (state.standing === 'open') events.record({ type: 'goal-start', ...resumedGoal(options, parts), resumed: true });
+    if (await isFixedByHand(parts, run)) await beginWithSteer(parts);
+    else if (state.standing === 'open')
+      events.record({ type: 'goal-start', ...resumedGoal(options, parts), resumed: true });
     return finishTask(parts, run);
   };
   return resultOf(await start(body, parts));
+}
+
+/** Whether the user speaks to a blocked goal whose check they have since made pass themselves. */
+async function isFixedByHand(parts: RunParts, { signal }: Run): Promise<boolean> {
+  const { state, inbox, verifier } = parts;
+  const { goal, standing, ending } = state;
+  if (!goal || standing !== 'open' || ending !== 'blocked' || !(await inbox.hasSteer())) return false;
+  const latest = await verifier.latest();
+  const isCurrent = latest?.stale === false && latest.command === parts.buildSteps.lineFor(goal.command);
+  const { outcome } = isCurrent ? latest : (await judge(goal, { signal, reusesResult: true }, parts)).verdict;
+  return outcome === 'passed' || outcome === 'old-failures';
+}
+
+async function beginWithSteer(parts: RunParts): Promise<void> {
+  const steer = await parts.inbox.takeSteer();
+  if (!steer) return;
+  const { message, mode = inferMode(message), attachments } = steer;
+  beginTask({ message, mode, choice: steer.mode ? 'chosen' : 'inferred', attachments }, parts);
 }
 
 export async function runGoal(
@@ -78,7 +100,7 @@ export function verify(options: VerifyOptions, parts: RunParts): Promise<Verdict
   const { hunks, allowsOldFailures = false } = options;
   return checking(options, parts, async (request, run) => {
     const more = { hunks, allowsOldFailures, slowMs: slowMsOf(parts.settings.goal), review: parts.reviewerFor(run) };
-    return (await parts.verifier.verify({ ...request, ...more })).verdict;
+    return (await parts.verifier.verify({ ...request, ...more, orEarlierWork: true })).verdict;
   });
 }
 

@@ -2,7 +2,9 @@ import type { ExploreOptions } from '../agents/explore.js';
 import { attachmentOf } from '../draft/attachment-of.js';
 import type { ChangeManager } from '../draft/change-manager.js';
 import type { Ledger } from '../draft/ledger.js';
+import type { TaskWork } from '../draft/task-work.js';
 import type { GoalOptions } from '../goal/goal-options.js';
+import { inferMode } from '../goal/mode/infer-mode.js';
 import type { Loop } from '../loop/create-loop.js';
 import type { PromptPart } from '../loop/prompt/layers.js';
 import type { Ending, Run } from '../loop/run.js';
@@ -10,6 +12,7 @@ import type { SteerSource } from '../loop/steer-source.js';
 import type { Message } from '../model/provider.js';
 import type { Attached, Attachment } from '../store/attachments.js';
 import { Refusal } from '../store/errors.js';
+import type { Finding } from '../store/verdicts.js';
 import { HANDOFF_TIMEOUT_MS } from '../tools/handoff.js';
 import type { McpServers } from '../tools/mcp/servers.js';
 import { withThresholds, type Thresholds, type Verdict } from '../verify/verdict.js';
@@ -25,12 +28,14 @@ import { SessionMemory, type MemoryParts } from './session-memory.js';
 import type {
   AgentSession,
   CheckOptions,
+  FollowUpOptions,
   GoalResult,
   MessageOptions,
   RunResult,
   TaskOptions,
   VerifyOptions,
 } from './types.js';
+import { reasonsToHold, type UnattendedOptions } from './unattended.js';
 
 export type SessionParts = { events: Recorder } & MemoryParts &
   Loop & {
@@ -38,6 +43,7 @@ export type SessionParts = { events: Recorder } & MemoryParts &
     logPath: string;
     changes: ChangeManager;
     ledger: Ledger;
+    taskWork: TaskWork;
     servers: McpServers;
     scan: SecretScan;
   };
@@ -101,6 +107,14 @@ export class Session implements AgentSession {
     return this.parts.verifier.latest();
   }
 
+  flags(): Finding[] {
+    return this.parts.flags.open;
+  }
+
+  reasonsToHold(options: UnattendedOptions = {}): Promise<string[]> {
+    return reasonsToHold(options, this.parts);
+  }
+
   neededHunks(options: CheckOptions): Promise<string[]> {
     return neededHunks(options, this.parts);
   }
@@ -134,8 +148,13 @@ export class Session implements AgentSession {
     );
   }
 
-  followUp(message: string, { mode, attachments }: MessageOptions = {}): void {
-    this.parts.inbox.followUp(message, { mode, attachments });
+  followUp(message: string, { mode, attachments }: FollowUpOptions = {}): void {
+    const isModeInferred = mode === 'auto';
+    this.parts.inbox.followUp(message, {
+      mode: isModeInferred ? inferMode(message) : mode,
+      isModeInferred,
+      attachments,
+    });
   }
 
   editQueued(id: string, message: string): Promise<boolean> {

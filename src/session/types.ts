@@ -16,6 +16,7 @@ import type { Message } from '../model/provider.js';
 import type { ModelRouter } from '../model/router.js';
 import type { Attached, Attachment } from '../store/attachments.js';
 import type { Cause, GoalStatus, LoggedEvent, Mode, QueuedMessage, RunStatus, SessionEvent } from '../store/events.js';
+import type { Finding } from '../store/verdicts.js';
 import type { Approve, ApproveHandoff } from '../tools/approvals.js';
 import type { McpSettings } from '../tools/mcp/servers.js';
 import type { ToolExecution, ToolHook } from '../tools/pipeline.js';
@@ -25,6 +26,7 @@ import type { KeepWaiting } from '../verify/check.js';
 import type { Thresholds, Verdict } from '../verify/verdict.js';
 import type { Agents, CompareOptions, CompareResult, ImproveResult, Memory } from './agent-types.js';
 import type { Receipt } from './receipt.js';
+import type { UnattendedOptions } from './unattended.js';
 
 /**
  * A host may change `maxIterations`, `toolExecution`, `steering`, `goal`, `autoApprovePlans`, `replicaBudgetBytes`,
@@ -90,6 +92,11 @@ export interface MessageOptions extends Attached {
   mode?: Mode | undefined;
 }
 
+export interface FollowUpOptions extends Attached {
+  /** With 'auto' it is inferred, as for a task that is given none. */
+  mode?: Mode | 'auto' | undefined;
+}
+
 export interface TaskOptions extends MessageOptions {
   check?: string | undefined;
 }
@@ -115,6 +122,8 @@ export interface GoalResult {
   message: string;
   /** Present if a check has decided the goal. */
   verdict?: Verdict;
+  /** If the model ended it as blocked, its reason. */
+  impasse?: string;
   cause?: Cause;
   spending: Spending;
   unsent: QueuedMessage[];
@@ -141,7 +150,7 @@ export interface AgentSession {
   readonly changes: ChangeManager;
   readonly agents: Agents;
   readonly memory: Memory;
-  /** Goes on from earlier runs. `mode` defaults to `inferMode(task)`. A `check` verifies the work in either mode. */
+  /** Goes on from earlier runs. `mode` defaults to `inferMode(task)`, and code is then checked in either. A `check` verifies the work in either mode. */
   run(task: string, options?: TaskOptions): Promise<RunResult>;
   /** Takes up a task or goal that paused, failed or was stopped. For a goal, `maxAttempts` is how many more. */
   goOn(options?: Pick<GoalOptions, 'maxAttempts' | 'timeoutMs'>): Promise<RunResult>;
@@ -161,6 +170,10 @@ export interface AgentSession {
   verify(options: VerifyOptions): Promise<Verdict>;
   /** By the thresholds as they are now. It is stale if the content that it ran on has changed. */
   lastVerdict(): Promise<(Verdict & { stale: boolean }) | undefined>;
+  /** The warnings and notes on pending hunks, from this verdict or an earlier one. */
+  flags(): Finding[];
+  /** Why the pending hunks should not be written with nobody looking. Empty if they may be. */
+  reasonsToHold(options?: UnattendedOptions): Promise<string[]>;
   /** The hunks without which the check fails, found in at most 24 runs. Rejects if it fails with all of them. */
   neededHunks(options: CheckOptions): Promise<string[]>;
   getThresholds(): Thresholds;
@@ -172,7 +185,7 @@ export interface AgentSession {
   /** With a `mode`, the task goes on in that. */
   injectSteer(message: string, focus?: string, options?: MessageOptions): void;
   /** With a `mode` it is a task of its own. Without, it goes on under the same plan and check. */
-  followUp(message: string, options?: MessageOptions): void;
+  followUp(message: string, options?: FollowUpOptions): void;
   /** For a message that still waits, by the id in its 'queued' event. False if it is too late. */
   editQueued(id: string, message: string): Promise<boolean>;
   withdraw(id: string): Promise<boolean>;

@@ -73,6 +73,8 @@ export interface QueuedMessage extends Attached {
   focus?: string;
   /** For a steer, what the task goes on in. A follow-up with one is a task of its own. */
   mode?: Mode;
+  /** The mode was inferred from the words, and not chosen by the user. */
+  isModeInferred?: boolean | undefined;
 }
 
 /** An ignored path that is too large for a replica. A build folder starts empty; data is missing, or read-only. */
@@ -116,6 +118,8 @@ export interface Goal {
   isOffline?: boolean | undefined;
   /** Absent for the user's own. */
   origin?: 'plan' | 'model' | undefined;
+  /** It goes on with the work of the task before it, and judges that work too. */
+  continuesTask?: boolean | undefined;
 }
 
 /** Why a run paused or failed, for hosts that offer a remedy. */
@@ -137,7 +141,9 @@ export type Cause =
   | 'no-check'
   /** The check cannot start. */
   | 'set-up'
-  /** The check still fails, and the attempts are used up. */
+  /** An old failure stops the check before its tests. */
+  | 'not-run'
+  /** The check still fails, and the attempts are used up or the model says that it cannot be made to pass. */
   | 'blocked'
   /** It passes, but the pass has findings against it. */
   | 'qualified'
@@ -233,7 +239,8 @@ export type RecordedEvent =
   | { type: 'process-start'; id: number; command: string }
   | { type: 'process-end'; id: number; end: CommandEnd }
   | { type: 'left-out'; paths: LeftOut[] }
-  | { type: 'phase'; phase: Phase }
+  /** `quick` is set when a task of the user's enters quick mode, and says how it came to that mode. */
+  | { type: 'phase'; phase: Phase; quick?: 'inferred' | 'chosen' | undefined }
   /** The plan as the user left it. `feedback` is what they sent it back with. */
   | ({
       type: 'plan';
@@ -243,6 +250,8 @@ export type RecordedEvent =
       declinedCheck?: string;
       /** The user changed the check. */
       isUsersCheck?: true;
+      /** The model made none: its first change stands for a plan of one step. */
+      isImplicit?: true;
     } & Plan)
   /** By the model's own account. */
   | { type: 'checklist'; steps: string[]; done: number }
@@ -250,7 +259,12 @@ export type RecordedEvent =
   | ({ type: 'goal-start'; resumed: boolean } & Goal)
   /** With the names of the tests that it is to mend, and the content that they failed on. */
   | { type: 'attempt'; attempt: number; failing?: string[]; content?: string }
-  | { type: 'check-start'; command: string; scope?: CheckScope }
+  /** The model is told why its work does not count as it is. */
+  | { type: 'sent-back'; reason: 'failure' | 'findings'; objections: string[] }
+  /** The user was asked whether `joined`, which builds first, should take the place of a check. */
+  | { type: 'build-step'; command: string; joined: string; isJoined: boolean }
+  /** One in the background runs while the model works. */
+  | { type: 'check-start'; command: string; scope?: CheckScope; isBackground?: true | undefined }
   | {
       type: 'check';
       passed: boolean;
@@ -262,13 +276,19 @@ export type RecordedEvent =
       key?: string;
       /** JSON text, so that a long one goes to the content store. */
       report?: string;
+      /** All the output of a failure that names no test, if `output` lacks its middle. */
+      whole?: string | undefined;
+      /** The ignored files and folders that it wrote. */
+      built?: string[];
+      isBackground?: true | undefined;
       ms?: number;
     }
   | { type: 'verdict'; evidence: Evidence }
   | ({ type: 'need' } & Need)
   /** The user has no more to say to a goal that is blocked. */
   | { type: 'goal-left' }
-  | { type: 'goal-end'; status: GoalStatus; attempts: number; message: string };
+  /** `impasse` is the model's reason why the goal cannot be reached honestly. */
+  | { type: 'goal-end'; status: GoalStatus; attempts: number; message: string; impasse?: string | undefined };
 
 /** Progress that only a live display needs. A recorded event with the whole of it follows. */
 export type LiveEvent =
@@ -277,6 +297,8 @@ export type LiveEvent =
   | { type: 'summarising' }
   /** A side request for an opinion or a check is under way. */
   | { type: 'consulting' }
+  /** What the check did on the draft. The verdict follows once the other runs have shown what that is worth. */
+  | { type: 'first-result'; passed: boolean; summary: string }
   /** The search for needed hunks is in this run, of at most so many. */
   | { type: 'narrowing'; run: number; maxRuns: number }
   /** The output so far of the command or check that is running. */
@@ -287,6 +309,13 @@ export type LiveEvent =
 /** `by` is 'model', 'tiller', or 'user:' and a name. */
 export type LoggedEvent = RecordedEvent & { v: number; seq: number; at: string; by?: string; hash: string };
 export type SessionEvent = LoggedEvent | LiveEvent;
+
+/** Whether the user's next piece of work begins here: a task, a goal of their own, or a fix that they take. */
+export function beginsTask(event: RecordedEvent): boolean {
+  if (event.type === 'goal-start') return !event.origin && !event.resumed && !event.continuesTask;
+  if (event.type === 'offer-closed') return event.answer === 'taken';
+  return event.type === 'task' || (event.type === 'follow-up' && event.mode !== undefined);
+}
 
 /** How the parts of a session tell what they do. */
 export interface Events {

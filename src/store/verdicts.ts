@@ -12,6 +12,8 @@ export type FindingKind =
   | 'old-failure'
   /** The check could not start, with the changes or without. */
   | 'set-up'
+  /** Stages of the check did not run, because an earlier one failed as it did before. */
+  | 'not-run'
   /** A test that ran before no longer does. */
   | 'lost-test'
   /** The check fails with the user's own tests, or their own scripts and configuration. */
@@ -23,6 +25,10 @@ export type FindingKind =
   | 'placeholder'
   | 'hard-coded'
   | 'flaky'
+  /** The check reads ignored build output that was not made from the draft. */
+  | 'stale-output'
+  /** The check ran on text that the user has not saved. */
+  | 'unsaved'
   /** The check may have run on the user's real files, through a container's bind mount. */
   | 'container'
   /** The check failed in a way that the sandbox would explain. */
@@ -33,6 +39,10 @@ export interface Finding extends Partial<Place> {
   message: string;
   /** The hunks that the user should look at before they accept. */
   hunks?: string[];
+  /** A note tells of tests that changed along with their code. Any other finding with hunks is a warning. */
+  isNote?: true;
+  /** A check that would show what this one could not. */
+  command?: string | undefined;
 }
 
 /** A model's opinion of the change. `score` goes from 0, for the old code in all respects, to 1. */
@@ -68,24 +78,34 @@ export interface Evidence {
   content: string;
   /** Absent for all that were pending. */
   hunks?: string[];
-  /** 'old-failures': it shows no fault that it does not show without the changes. */
-  outcome: 'passed' | 'old-failures' | 'failed' | 'unchecked';
+  /** The pending hunks that consist of the task's work alone. */
+  judged?: string[];
+  /**
+   * 'old-failures': it shows no fault that it does not show without the changes.
+   * 'not-run': it could not start, or an old failure stopped it before any test.
+   * 'unchecked': there was no check.
+   */
+  outcome: 'passed' | 'old-failures' | 'failed' | 'not-run' | 'unchecked';
   /** Whether the check could have ended as 'old-failures'. */
   allowsOldFailures?: boolean | undefined;
   /** Whether it ran without the network. */
   isOffline?: boolean | undefined;
   /** Something failed before and passes now. */
   isProof: boolean;
-  /** The figures in one line. */
+  /** The user's own check failed without the changes. */
+  hasFailedBefore?: boolean | undefined;
+  /** What the check did, in plain words. */
   summary: string;
+  /** How that compares with the other runs. */
+  figures?: string | undefined;
   findings: Finding[];
   opinion?: Opinion;
   standing?: Standing | undefined;
 }
 
-/** What a check runs on. The default is the hunks that are being verified. */
+/** What a check runs on. The default is all the work that is being verified. */
 export type CheckScope =
-  /** None of them. */
+  /** None of the task's work. */
   | 'baseline'
   /** All but those that change tests or the check. */
   | 'originals'

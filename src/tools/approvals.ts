@@ -7,6 +7,7 @@ import { grantFor, type Trust, type TrustRequest } from '../guard/trust.js';
 import { Refusal } from '../store/errors.js';
 import type { Events, Plan } from '../store/events.js';
 import type { ApprovalAnswer, Assessment } from '../store/permissions.js';
+import type { Evidence } from '../store/verdicts.js';
 
 export interface ApprovalRequest extends Assessment {
   kind: 'tool' | 'plan';
@@ -18,6 +19,10 @@ export interface ApprovalRequest extends Assessment {
   action?: Action;
   /** Present if `kind` is 'plan'. */
   plan?: Plan;
+  /** What has led to the question, where the subject does not show that. */
+  why?: string | undefined;
+  /** For a handoff, the verdict on the work that it may commit. */
+  verdict?: Pick<Evidence, 'outcome' | 'summary' | 'findings'> | undefined;
   /** Present if it is not the main agent that asks. */
   agent?: { id: string; role: string; model?: string | undefined };
 }
@@ -32,7 +37,7 @@ export type Approve = (request: ApprovalRequest) => Approval | Promise<Approval>
 export type ApproveHandoff = Approve;
 
 /** An action, and the call that wants it. */
-export type Wish = Pick<ApprovalRequest, 'callId' | 'tool' | 'subject'> & { action: Action };
+export type Wish = Pick<ApprovalRequest, 'callId' | 'tool' | 'subject' | 'why' | 'verdict'> & { action: Action };
 
 export type Clearance = Assessment & Pick<Leave, 'leavesSandbox'>;
 
@@ -84,13 +89,14 @@ export class Approvals {
   }
 
   /** Both of those steps, for an action that comes up outside the pipeline or in the middle of a call. */
-  async require(wish: Wish, signal: AbortSignal): Promise<Clearance> {
-    return this.clear(wish, await this.permit(wish.action, signal), signal);
+  async require(wish: Wish, signal: AbortSignal, { alwaysAsks = false } = {}): Promise<Clearance> {
+    const leave = await this.permit(wish.action, signal);
+    return this.clear(wish, alwaysAsks ? { ...leave, kind: 'ask' } : leave, signal);
   }
 
   /** The same, for an action that the work can do without. */
-  isAllowed(wish: Wish, signal: AbortSignal): Promise<boolean> {
-    return this.require(wish, signal).then(
+  isAllowed(wish: Wish, signal: AbortSignal, options?: { alwaysAsks: boolean }): Promise<boolean> {
+    return this.require(wish, signal, options).then(
       () => true,
       (error: unknown) => {
         if (error instanceof Refusal && error.fault === 'denied') return false;

@@ -1,12 +1,12 @@
 import heldPrompt from '../../prompts/held.md';
 import redactedPrompt from '../../prompts/redacted.md';
-import { changesNothing, type Action } from '../guard/action.js';
+import type { Action } from '../guard/action.js';
 import { REDACTED } from '../guard/secrets.js';
-import { Refusal } from '../store/errors.js';
+import { messageOf, Refusal } from '../store/errors.js';
 import type { Events, ToolCall } from '../store/events.js';
 import type { Risk } from '../store/permissions.js';
 import { fill } from '../store/template.js';
-import type { Approvals, Clearance } from './approvals.js';
+import type { Approvals, Clearance, Wish } from './approvals.js';
 import { failureOf, type Outcome } from './failures.js';
 import type { HeldCalls } from './held-calls.js';
 import type { ToolContext, ToolOutput, ToolRegistry } from './tool.js';
@@ -18,6 +18,13 @@ export interface ToolHook {
   after?(call: ValidCall, output: ToolOutput, signal: AbortSignal): string | undefined | Promise<string | undefined>;
 }
 
+/** What the task's phase has to say about each call. */
+export interface Gate {
+  /** Throws if the call must wait. What it returns is put to the user along with the call. */
+  admit(wish: Wish, signal: AbortSignal): Promise<Pick<Wish, 'verdict'>>;
+  afterCall(signal: AbortSignal): Promise<void>;
+}
+
 /** In `parallel`, neighbouring reads run side by side. Calls that change something keep their order in both. */
 export type ToolExecution = 'parallel' | 'sequential';
 
@@ -26,8 +33,8 @@ export interface PipelineParts extends Pick<ToolContext, 'files' | 'commands'> {
   approvals: Approvals;
   held: HeldCalls;
   hooks: ToolHook[];
-  /** Why nothing may be changed yet, if that is so. */
-  gate: () => string | undefined;
+  /** Absent for an agent with a draft of its own, which needs no plan and hands nothing off. */
+  gate: Gate | undefined;
   /** `settle` resolves once every secret that a result could show is known. */
   secrets: { settle(): Promise<void>; redact(text: string): string };
   events: Events;
@@ -50,11 +57,15 @@ export class ToolPipeline {
     for (const group of this.groupsOf(calls, options.execution)) {
       const running = group.map((call) => ({ call, outcome: this.pass(call, options) }));
       for (const { call, outcome } of running) this.record(call, await outcome);
+      await this.parts.gate?.afterCall(options.signal).catch((error: unknown) => {
+        // The calls that are left still need their results.
+        if (!options.signal.aborted) process.emitWarning(`A task's check could not be settled: ${messageOf(error)}`);
+      });
     }
   }
 
   private async pass(toolCall: ToolCall, options: CallOptions): Promise<Outcome> {
-    const { registry, approvals, held, hooks, secrets, events } = this.parts;
+    const { registry, approvals, gate, held, hooks, secrets, events } = this.parts;
     const { signal } = options;
     const context: (string | undefined)[] = [];
     let outcome: Outcome;
@@ -67,11 +78,15 @@ export class ToolPipeline {
       events.record({ type: 'tool-start', callId, name: tool.name, subject: wish.subject });
       // 2. Check permission.
       const leave = await approvals.permit(wish.action, signal);
-      this.requireOpenWay(call, wish.action);
-      if ((wish.action.kind !== 'read' || tool.asksUser) && (await options.isSteered()))
+      requireUnredacted(call, wish.action);
+      const isOutdated = async (): Promise<boolean> =>
+        (wish.action.kind !== 'read' || tool.asksUser === true) && options.isSteered();
+      // The gate may take as long as a check, so a steer is looked for on both sides of it.
+      const admitted = (await isOutdated()) ? undefined : ((await gate?.admit(wish, signal)) ?? {});
+      if (!admitted || (await isOutdated()))
         return { status: 'held', content: fill(heldPrompt, { number: held.nextNumber }) };
       // 3. Assess the risk, and put it to the user where permission is theirs to give.
-      const clearance = await approvals.clear(wish, leave, signal);
+      const clearance = await approvals.clear({ ...wish, ...admitted }, leave, signal);
       // 4. Before-hooks.
       for (const hook of hooks) context.push(await hook.before?.(call, clearance.risk, signal));
       // 5. Execute.
@@ -89,13 +104,6 @@ export class ToolPipeline {
       ...outcome,
       content: [bounded(secrets.redact(outcome.content)), ...context].filter(Boolean).join('\n\n').toWellFormed(),
     };
-  }
-
-  private requireOpenWay({ input }: ValidCall, action: Action): void {
-    const closed = changesNothing(action) ? undefined : this.parts.gate();
-    if (closed) throw new Refusal(closed);
-    if (action.kind !== 'read' && JSON.stringify(input).includes(REDACTED))
-      throw new Refusal(fill(redactedPrompt, { marker: REDACTED }));
   }
 
   private contextFor({ id: callId, tool }: ValidCall, clearance: Clearance, options: CallOptions): ToolContext {
@@ -146,6 +154,11 @@ export class ToolPipeline {
       return false;
     }
   }
+}
+
+function requireUnredacted({ input }: ValidCall, action: Action): void {
+  if (action.kind !== 'read' && JSON.stringify(input).includes(REDACTED))
+    throw new Refusal(fill(redactedPrompt, { marker: REDACTED }));
 }
 
 function bounded(content: string): string {

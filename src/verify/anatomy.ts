@@ -3,7 +3,7 @@ import path from 'node:path';
 import { pathWithin } from '../draft/paths.js';
 import { textAt } from '../draft/project-text.js';
 import { commandsIn } from '../exec/shell-syntax.js';
-import { PACKAGE_MANAGER, scriptsRunBy } from './scripts.js';
+import { lineGivenToNpm, PACKAGE_MANAGER, scriptsRunBy } from './scripts.js';
 
 export interface Anatomy {
   /** The commands that do the work, once recipes, package scripts and shell scripts are opened. Each starts with its program. */
@@ -22,7 +22,9 @@ const CONFIG_FLAG = /^(?:-[rcp]|--(?:require|import|loader|config(?:-file)?|proj
 const PRODUCT = /^(?:src|lib|app|bin|cmd|pkg|dist)\/|^(?:app|main|index|cli|server|manage|__main__)\.\w+$/;
 const CHECKER = /test|check|verify|validate|lint|spec|assert|smoke|\bci\b/i;
 const STATIC_TOOL =
-  /^(?:eslint|tsc|vue-tsc|prettier|biome|stylelint|ruff|mypy|pyright|flake8|pylint|black|cargo (?:check|clippy|build|fmt)|go (?:vet|build)|dotnet build|cd|echo)(?: |$)/;
+  /^(?:eslint|xo|standard|oxlint|tsc|vue-tsc|prettier|biome|stylelint|ruff|mypy|pyright|flake8|pylint|black|cargo (?:check|clippy|build|fmt)|go (?:vet|build)|dotnet build|cd|echo)(?: |$)/;
+const TEST_RUNNER =
+  /^(?:_?mocha|jest|vitest|tape?|pytest|unittest|rspec|phpunit|ctest|(?:react-scripts|playwright|cargo|go|bun|deno|dotnet) test)(?: |$)/;
 
 export function anatomyOf(line: string, root: string): Anatomy {
   const anatomy: Anatomy = { commands: [], files: [], needs: [] };
@@ -31,10 +33,12 @@ export function anatomyOf(line: string, root: string): Anatomy {
     if (opened.has(start + text) || anatomy.commands.length > MAX_COMMANDS) return;
     opened.add(start + text);
     let folder = start;
-    for (const words of commandsIn(text).map(unwrapped)) {
+    for (const written of commandsIn(text)) {
+      const words = unwrapped(written);
       const [program = '', ...args] = words;
       if (program === 'cd') folder = path.resolve(folder, args[0] ?? '');
       const scripts = scriptsRunBy(words, folder);
+      if (written[0] !== undefined && written[0] !== program) anatomy.needs.push(path.posix.basename(written[0]));
       for (const script of scripts) open(script.text, script.folder);
       if (scripts.length === 0 && program) anatomy.commands.push(words);
 
@@ -63,8 +67,18 @@ export function isStatic({ commands }: Anatomy): boolean {
   return commands.length > 0 && commands.every((words) => STATIC_TOOL.test(words.join(' ')));
 }
 
+/** Whether it starts a test runner whose report Tiller can read. */
+export function runsKnownTests({ commands }: Anatomy): boolean {
+  return commands.some(
+    ([program = '', ...args]) =>
+      TEST_RUNNER.test([path.posix.basename(program), ...args].join(' ')) ||
+      (/^(node|tsx)$/.test(program) && args.includes('--test')),
+  );
+}
+
 /** Without what only passes the command on. A Python module counts as a program. */
 function unwrapped(words: string[]): string[] {
+  if (lineGivenToNpm(words) !== undefined) return words;
   const wrapper = WRAPPER.exec(words.join(' '))?.[0].trim();
   if (!wrapper) return /python[\d.]*$/.test(words[0] ?? '') && words[1] === '-m' ? words.slice(2) : words;
   const rest = words.slice(wrapper.split(' ').length);

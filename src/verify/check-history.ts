@@ -5,6 +5,10 @@ export interface CheckRun {
   passed: boolean;
   end: CommandEnd;
   output: string;
+  /** All the output of a failure that names no test, if `output` lacks its middle. */
+  whole?: string | undefined;
+  /** The ignored files and folders that it wrote. */
+  built: string[];
   /** Absent if the runner is unknown. */
   report: TestReport | undefined;
   ms: number;
@@ -19,6 +23,8 @@ export class CheckHistory {
   private readonly runs = new Map<string, Extract<RecordedEvent, { type: 'check' }> & Pick<CheckRun, 'lastTime'>>();
 
   apply(event: RecordedEvent): void {
+    if (event.type === 'user-command-end' || (event.type === 'tool-result' && event.name === 'handoff'))
+      this.forgetFailures();
     if (event.type !== 'check' || event.key === undefined) return;
     const earlier = this.runs.get(event.key);
     const isComparable = earlier?.end.kind === 'exited' && event.end.kind === 'exited';
@@ -31,14 +37,21 @@ export class CheckHistory {
   get(key: string): CheckRun | undefined {
     const event = this.runs.get(key);
     if (!event) return undefined;
-    const { passed, end, output, report, ms = 0, lastTime } = event;
+    const { passed, end, output, whole, built = [], report, ms = 0, lastTime } = event;
     return {
       passed,
       end,
       output,
+      whole,
+      built,
       ms,
       lastTime,
       report: report === undefined ? undefined : (JSON.parse(report) as TestReport),
     };
+  }
+
+  /** A command in the real workspace, such as a migration, can mend what no file shows. */
+  private forgetFailures(): void {
+    for (const [key, { passed }] of this.runs) if (!passed) this.runs.delete(key);
   }
 }

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import type { ChangeSet } from '../draft/change-set.js';
 import type { ContentId } from '../draft/content-id.js';
 import type { DraftCommands } from '../draft/draft-commands.js';
 import type { Snapshot } from '../draft/snapshot.js';
@@ -18,6 +17,7 @@ import { relativeTo } from './reports/failure.js';
 import { reportingEnv, reportInFiles, reportInOutput } from './reports/read-report.js';
 import { countFailing } from './reports/report.js';
 import { setUpFault } from './set-up.js';
+import { withAnnouncements } from './stages.js';
 import type { TimeLimits } from './time-limits.js';
 
 /** Asked when a check reaches its time limit, while it runs on. `over` aborts if it ends. Yes doubles the limit. */
@@ -28,7 +28,6 @@ export type KeepWaiting = (
 
 export interface CheckParts {
   root: string;
-  changes: ChangeSet;
   commands: DraftCommands;
   history: CheckHistory;
   limits: TimeLimits;
@@ -39,9 +38,9 @@ export interface CheckParts {
   host: { keepWaiting?: KeepWaiting };
 }
 
-export interface FreshRun extends CheckRun {
+export interface RunOnContent extends CheckRun {
   content: string;
-  /** The installs that ran before it. */
+  /** The installs that ran just before it. */
   installs: string[];
   obstacle?: Obstacle | undefined;
 }
@@ -52,8 +51,12 @@ export interface CheckRequest {
   timeoutMs: number;
   /** For a command that the user has not named. */
   isOffline?: boolean | undefined;
+  /** It runs while the model works, so it shows nothing and does not ask for more time. */
+  isBackground?: true | undefined;
   signal: AbortSignal;
 }
+
+const MAX_KEPT_CHARACTERS = 2_000_000;
 
 /** One command, ready to be run on any selection of hunks. Every run is logged. */
 export class Check {
@@ -61,7 +64,6 @@ export class Check {
   readonly anatomy: Anatomy;
   readonly root: string;
   readonly signal: AbortSignal;
-  private readonly installs = new Map<string, boolean>();
 
   /** Throws unless the guard lets it run. */
   static async open(request: CheckRequest, parts: CheckParts): Promise<Check> {
@@ -78,24 +80,39 @@ export class Check {
     readonly options: CheckRequest,
     readonly usesContainers: boolean,
     private readonly parts: CheckParts,
+    /** The user's answer on each install. */
+    private readonly installs = new Map<string, boolean>(),
   ) {
     [this.command, this.root, this.signal] = [options.command, parts.root, options.signal];
     this.anatomy = anatomyOf(this.command, parts.root);
   }
 
-  /** For a comparison. What has run on these very files is not run again. */
-  async recall(snapshot: Snapshot, scope: CheckScope): Promise<CheckRun> {
+  /** The result on these very files, if there is one that a new run would not better. */
+  async known(snapshot: Snapshot): Promise<RunOnContent | undefined> {
     const { commands, history } = this.parts;
-    const known = history.get(this.keyOf(this.command, await commands.identify(snapshot, this.signal)));
+    const id = await commands.identify(snapshot, this.signal);
+    const known = history.get(this.keyOf(this.command, id));
     const hadLessTime = known?.end.kind === 'timed-out' && known.end.seconds * 1000 < this.limitMs;
-    return known && !hadLessTime ? known : this.run(snapshot, scope);
+    return known && !hadLessTime ? { ...known, content: id.content, installs: [] } : undefined;
+  }
+
+  /** What has run on these very files is not run again. */
+  async recall(snapshot: Snapshot, scope: CheckScope): Promise<CheckRun> {
+    return (await this.known(snapshot)) ?? this.run(snapshot, scope);
+  }
+
+  /** The same check, which this signal stops too. */
+  until(signal: AbortSignal): Check {
+    const options = { ...this.options, signal: AbortSignal.any([this.signal, signal]) };
+    return new Check(options, this.usesContainers, this.parts, this.installs);
   }
 
   /** Throws if it is stopped. `line` takes the command's place, to run some of its tests. */
-  async run(snapshot: Snapshot, scope?: CheckScope, line = this.command): Promise<FreshRun> {
+  async run(snapshot: Snapshot, scope?: CheckScope, line = this.command): Promise<RunOnContent> {
     const { root, signal } = this;
     const { commands, history, events } = this.parts;
-    events.record({ type: 'check-start', command: line, scope });
+    const { isBackground } = this.options;
+    events.record({ type: 'check-start', command: line, scope, isBackground });
     const options = {
       signal,
       timeoutMs: this.limitMs,
@@ -103,27 +120,41 @@ export class Check {
       access: { network: !this.options.isOffline, leavesSandbox: this.usesContainers },
       mayInstall: this.mayInstall.bind(this),
       env: await reportingEnv(this.anatomy.commands),
+      isBackground,
       // A selection that the user never chose may well hang.
-      keepWaiting: scope && scope !== 'baseline' ? undefined : this.keepWaiting.bind(this),
+      keepWaiting: isBackground || (scope && scope !== 'baseline') ? undefined : this.keepWaiting.bind(this),
     };
-    const strictLine = systemShell().name === 'bash' ? withStrictPipes(line) : line;
-    const { end, output, report, id, installs, obstacle, ms } = await commands.check(
+    const strictLine = systemShell().name === 'bash' ? withStrictPipes(withAnnouncements(line)) : line;
+    const { end, output, whole, report, built, id, installs, obstacle, ms } = await commands.check(
       strictLine,
       snapshot,
       options,
       async (result, replica) => ({
         ...result,
+        built: await replica.built(),
         report:
           reportInOutput(relativeTo(root, result.whole ?? result.output)) ??
           reportInFiles(await replica.writtenReports()),
       }),
     );
 
-    const run = { passed: hasSucceeded(end), end, output, report, ms };
+    const passed = hasSucceeded(end);
+    const isJudgedByLines =
+      !passed && countFailing(report) === 0 && whole !== undefined && whole.length > output.length;
+    const kept = isJudgedByLines && whole.length <= MAX_KEPT_CHARACTERS ? whole : undefined;
+    const run = { passed, end, output, whole: kept, built, report, ms };
     // A missing program says nothing of the files, and may be there next time.
     const key = end.kind === 'stopped' || setUpFault(run, this.anatomy) ? undefined : this.keyOf(line, id);
     const failing = countFailing(report) || undefined;
-    events.record({ type: 'check', ...run, report: report && JSON.stringify(report), failing, scope, key });
+    events.record({
+      type: 'check',
+      ...run,
+      report: report && JSON.stringify(report),
+      failing,
+      scope,
+      key,
+      isBackground,
+    });
     signal.throwIfAborted();
     return {
       ...run,
@@ -145,10 +176,12 @@ export class Check {
     return waits;
   }
 
-  /** An install runs the draft's own scripts, with the network. Whether it may is settled once. */
-  private async mayInstall(command: string): Promise<boolean> {
+  /** An install runs the draft's own scripts, with the network. One that the user has allowed is not asked again. */
+  private async mayInstall(command: string, wasAllowed: boolean): Promise<boolean> {
     const { options, installs, parts } = this;
-    const wish = wishFor(options.isOffline ? { kind: 'command', command, network: true } : { kind: 'check', command });
+    const wish = wishFor(
+      options.isOffline && !wasAllowed ? { kind: 'command', command, network: true } : { kind: 'check', command },
+    );
     const isAllowed = installs.get(command) ?? (await parts.approvals.isAllowed(wish, this.signal));
     installs.set(command, isAllowed);
     return isAllowed;

@@ -3,75 +3,80 @@ import type { Snapshot } from '../draft/snapshot.js';
 import type { Obstacle } from '../exec/sandbox/obstacles.js';
 import type { Evidence, Finding } from '../store/verdicts.js';
 import type { CheckRun } from './check-history.js';
-import type { Check, FreshRun } from './check.js';
-import { audit, auditFailure } from './honesty/audit.js';
+import type { Check, RunOnContent } from './check.js';
+import { audit, auditFailure, type Audit, type Subject } from './honesty/audit.js';
+import { isDocumentPath } from './honesty/paths.js';
+import { sidesOf } from './honesty/sides.js';
+import { outcomeOf } from './outcome.js';
 import { placeIn } from './reports/failure.js';
-import { failuresOf, without, type TestResult } from './reports/report.js';
-import { failsOnlyLike } from './same-failure.js';
-import { setUpFault } from './set-up.js';
-import { summaryOf } from './summary.js';
+import type { TestResult } from './reports/report.js';
+import { staleOutput } from './stale-output.js';
+import { figuresOf, summaryOf } from './summary.js';
 
 export interface ExamOptions {
   allowsOldFailures: boolean;
   /** A quicker check is run twice on each side before it proves anything. */
   slowMs: number;
+  /** What the user asked for. */
+  words: string;
+  /** The ignored paths that the model's commands wrote. */
+  rebuilt: string[];
 }
 
 export interface Exam {
   evidence: Evidence;
-  draft: FreshRun;
+  draft: RunOnContent;
   /** The tests that stand in the way. */
   failures: TestResult[];
 }
 
 export const MAX_FAILURES_TOLD = 10;
 
-/** Runs a check on a selection of hunks, and on whatever else it takes to know what the result is worth. */
-export async function examine(check: Check, snapshot: Snapshot, options: ExamOptions): Promise<Exam> {
-  const { anatomy, root } = check;
+/** Given the run on a task's work, makes whatever other runs it takes to know what that result is worth. */
+export async function examine(check: Check, work: Snapshot, first: RunOnContent, options: ExamOptions): Promise<Exam> {
   const { command, isOffline } = check.options;
-  const { allowsOldFailures, slowMs } = options;
-  let draft = await check.run(snapshot);
-  let baseline: CheckRun = snapshot.hunks.length > 0 ? await check.recall(snapshot.only([]), 'baseline') : draft;
-  const outcomeOf = (run: CheckRun): Evidence['outcome'] =>
-    run.passed ? 'passed' : allowsOldFailures && failsOnlyLike(run, baseline) ? 'old-failures' : 'failed';
-  const found = outcomeOf(draft) === 'failed' ? undefined : await audit(check, snapshot, baseline, draft);
-  const flags = found?.findings ?? (await auditFailure(check, snapshot, draft));
+  const { allowsOldFailures, slowMs, words, rebuilt } = options;
+  let draft = first;
+  let baseline: CheckRun = work.hunks.length > 0 ? await check.recall(work.only([]), 'baseline') : draft;
+  const hunks = await sidesOf(work.changes, check);
+  const sources = hunks.flatMap(({ side, path }) => (side === 'source' && !isDocumentPath(path) ? path : []));
+  const stale = await staleOutput(check, draft, { sources, rebuilt });
+  const { outcome: firstOutcome } = outcomeOf(check, { baseline, draft, allowsOldFailures, words });
+  const found = await auditOf(firstOutcome, check, { work, hunks, words, baseline, draft });
 
   // Either half of a proof may have been luck.
   const isUnconfirmed = ({ lastTime, ms }: CheckRun): boolean => lastTime === undefined && ms < slowMs;
-  if (found?.proof && isUnconfirmed(draft)) draft = await check.run(snapshot, 'again');
-  if (found?.proof === 'check' && draft.passed && baseline.end.kind === 'exited' && isUnconfirmed(baseline))
-    baseline = await check.run(snapshot.only([]), 'baseline');
+  if (found.proof && isUnconfirmed(draft)) draft = await check.run(work, 'again');
+  if (found.proof === 'check' && draft.passed && baseline.end.kind === 'exited' && isUnconfirmed(baseline))
+    baseline = await check.run(work.only([]), 'baseline');
 
-  const outcome = outcomeOf(draft);
-  const audited = outcome === 'failed' ? undefined : found;
-  const old = allowsOldFailures && outcome === 'failed' ? failuresOf(baseline.report) : [];
-  const failures = draft.passed ? [] : without(failuresOf(draft.report), old, 'name');
+  const { outcome, failures, gaps } = outcomeOf(check, { baseline, draft, allowsOldFailures, words });
   const kind = outcome === 'failed' ? 'failing-test' : 'old-failure';
-  const findings = [
-    ...flags,
-    ...failures
-      .slice(0, MAX_FAILURES_TOLD)
-      .map((test): Finding => ({ kind, message: test.name, ...placeIn(test.detail ?? '', root) })),
-    ...doubtsAbout(check, baseline, draft),
-  ];
-  const summary = setUpFault(draft, anatomy)
-    ? l10n.t('{0}: cannot start', command)
-    : summaryOf({ command, isChain: anatomy.commands.length > 1, outcome, baseline, draft, audit: audited });
-  const isProof = draft.passed && audited?.proof !== undefined;
-  return {
-    evidence: { command, content: draft.content, outcome, allowsOldFailures, isOffline, isProof, summary, findings },
-    draft,
-    failures,
+  const failing = failures
+    .slice(0, MAX_FAILURES_TOLD)
+    .map((test): Finding => ({ kind, message: test.name, ...placeIn(test.detail ?? '', check.root) }));
+  const evidence: Evidence = {
+    command,
+    content: draft.content,
+    outcome,
+    allowsOldFailures,
+    isOffline,
+    isProof: draft.passed && found.proof !== undefined,
+    hasFailedBefore: !baseline.passed,
+    summary: summaryOf(command, outcome, draft, gaps),
+    figures: figuresOf({ baseline, draft, audit: outcome === 'failed' || outcome === 'not-run' ? undefined : found }),
+    findings: [...gaps, ...stale, ...found.findings, ...failing, ...doubtsAbout(check, baseline, draft)],
   };
+  return { evidence, draft, failures };
 }
 
-function doubtsAbout({ anatomy, usesContainers }: Check, baseline: CheckRun, draft: FreshRun): Finding[] {
+async function auditOf(outcome: Evidence['outcome'], check: Check, subject: Subject): Promise<Audit> {
+  if (outcome === 'passed' || outcome === 'old-failures') return audit(check, subject);
+  return { findings: await auditFailure(check, subject), proof: undefined, lost: 0 };
+}
+
+function doubtsAbout({ usesContainers }: Check, baseline: CheckRun, draft: RunOnContent): Finding[] {
   const findings: Finding[] = [];
-  // If only the draft keeps it from starting, that is for the model to mend.
-  const fault = setUpFault(baseline, anatomy) && setUpFault(draft, anatomy);
-  if (fault) findings.push({ kind: 'set-up', message: fault });
   if ([baseline, draft].some(({ lastTime }) => lastTime === 'different'))
     findings.push({
       kind: 'flaky',

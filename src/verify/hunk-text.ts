@@ -1,6 +1,7 @@
 import type { FileChange } from '../draft/file-change.js';
 import { newlineOf, splitLines } from '../draft/lines.js';
 import { withLineFeeds } from '../draft/text-file.js';
+import type { LineRange } from '../store/changes.js';
 import { decode } from '../store/decode.js';
 import { MAX_TEXT_BYTES, type FileVersion } from '../draft/version.js';
 
@@ -9,6 +10,8 @@ export interface HunkText {
   path: string;
   /** In the draft, counted from 1. */
   line: number;
+  /** The lines that it replaces. */
+  base: LineRange;
   removed: string;
   added: string;
 }
@@ -25,6 +28,7 @@ export function hunkTextsOf({ path, base, draft, hunks }: FileChange): HunkText[
     id: hunk.id,
     path,
     line: hunk.draft.start + 1,
+    base: hunk.base,
     removed: before.slice(hunk.base.start, hunk.base.end).join(''),
     added: after.slice(hunk.draft.start, hunk.draft.end).join(''),
   }));

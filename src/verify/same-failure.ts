@@ -1,8 +1,11 @@
 import type { CheckRun } from './check-history.js';
 import { countFailing, failuresOf, without } from './reports/report.js';
+import { outputOfLastPart } from './stages.js';
 
-/** Past this, the middle of a command's output may be missing. */
-const MAX_COMPARED_CHARACTERS = 17_000;
+/** A bundler's list of what it wrote, whose hashes and sizes change with any edit. */
+const BUILD_LISTING =
+  /\d ?(?:[kKM]i?B|bytes)\b|[-.][\w-]{8,}\.(?:[cm]?js|css|map|wasm)\b(?!:)|\b(?=[a-f]*\d)[\da-f]{7,}\b/;
+const COMPLAINT = /\b(?:errors?|warning|fail\w*|exceed\w*|invalid|missing|cannot)\b|\.\w+[:(]\d+|[✖✗×]/i;
 
 /** Whether a run fails in named tests alone, and `other` fails in all of those too. */
 export function failsInTestsOf(run: CheckRun, other: CheckRun): boolean {
@@ -12,23 +15,30 @@ export function failsInTestsOf(run: CheckRun, other: CheckRun): boolean {
 }
 
 /** Whether a run that fails shows no fault that `other` does not. A linter or a compiler is judged by its lines. */
-export function failsOnlyLike(run: CheckRun, other: CheckRun): boolean {
+export function failsOnlyLike(run: CheckRun, other: CheckRun, command: string): boolean {
   if (countFailing(run.report) > 0) return failsInTestsOf(run, other);
-  const isComparable = ({ end, passed, output }: CheckRun): boolean =>
-    end.kind === 'exited' && !passed && output.length < MAX_COMPARED_CHARACTERS;
-  if (!isComparable(run) || !isComparable(other)) return false;
-  const [lines, known] = [linesOf(run), linesOf(other)];
-  return lines.length > 0 && lines.every((line) => known.includes(line) && known.splice(known.indexOf(line), 1));
+  if ([run, other].some(({ end, passed }) => end.kind !== 'exited' || passed)) return false;
+  const lines = complaintsOf(run, command);
+  const known = new Map<string, number>();
+  for (const line of complaintsOf(other, command)) known.set(line, (known.get(line) ?? 0) + 1);
+  const isKnown = (line: string): boolean => {
+    const left = known.get(line) ?? 0;
+    known.set(line, left - 1);
+    return left > 0;
+  };
+  return lines.length > 0 && lines.every(isKnown);
 }
 
-/** Without times and line numbers, and without a package manager's echo of its script. */
-function linesOf({ output }: CheckRun): string[] {
-  return output.split('\n').flatMap((line) =>
-    line.startsWith('> ')
-      ? []
-      : line
-          .replace(/\d[\d.]*/g, '0')
-          .replace(/\s+/g, ' ')
-          .trim() || [],
-  );
+/** The lines of the stage that failed, without numbers, a build's listing, or a package manager's echo of its script. */
+export function complaintsOf({ output, whole = output }: CheckRun, command: string): string[] {
+  return outputOfLastPart(command, whole)
+    .split('\n')
+    .filter((line) => !line.startsWith('> ') && (COMPLAINT.test(line) || !BUILD_LISTING.test(line)))
+    .map((line) =>
+      line
+        .replace(/\d[\d.]*(?: ?m?s\b)?/g, '0')
+        .replace(/\s+/g, ' ')
+        .trim(),
+    )
+    .filter(Boolean);
 }

@@ -12,6 +12,26 @@ export const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/;
 const FOR_PACKAGES =
   /^(?:turbo|lerna|nx|workspaces?|-ws?|-r|-F|-C|--(?:workspaces?|recursive|filter|prefix|dir|cwd)(?:=.*)?)$/;
 const PACKAGE_DEPTH = 2;
+const LOCKFILES = {
+  'pnpm-lock.yaml': 'pnpm',
+  'yarn.lock': 'yarn',
+  'bun.lock': 'bun',
+  'bun.lockb': 'bun',
+  'package-lock.json': 'npm',
+};
+
+/** A package of a monorepo has the manager of the repository around it. */
+export function packageManagerOf(folder: string): string {
+  const has = (file: string): boolean => fs.existsSync(path.join(folder, file));
+  const named = /^(npm|pnpm|yarn|bun)@/.exec(manifestIn(folder).packageManager ?? '')?.[1];
+  const manager = named ?? Object.entries(LOCKFILES).find(([file]) => has(file))?.[1];
+  return manager ?? (has('.git') || path.dirname(folder) === folder ? 'npm' : packageManagerOf(path.dirname(folder)));
+}
+
+/** The command line that `npm exec -c` runs with the package's own programs on the PATH. */
+export function lineGivenToNpm([program, command, flag, line]: string[]): string | undefined {
+  return program === 'npm' && command === 'exec' && flag === '-c' ? line : undefined;
+}
 
 /** The name of the script that a command runs in the package where it starts. */
 export function scriptNameOf(words: string[]): string | undefined {
@@ -24,6 +44,8 @@ export function scriptNameOf(words: string[]): string | undefined {
 
 /** In a monorepo these may be more than are really run. */
 export function scriptsRunBy(words: string[], folder: string): Script[] {
+  const line = lineGivenToNpm(words);
+  if (line !== undefined) return [{ text: line, folder }];
   if (words[0] === 'make') return recipesFor(words.slice(1), folder);
   if (isForPackages(words))
     return packagesBelow(folder, PACKAGE_DEPTH).flatMap((inner) =>
@@ -33,7 +55,7 @@ export function scriptsRunBy(words: string[], folder: string): Script[] {
   return name === undefined ? [] : packageScripts(name, folder);
 }
 
-function isForPackages(words: string[]): boolean {
+export function isForPackages(words: string[]): boolean {
   const own = words.slice(0, words.includes('--') ? words.indexOf('--') : undefined);
   return /^(npm|pnpm|yarn|bun|turbo|lerna|nx)$/.test(words[0] ?? '') && own.some((word) => FOR_PACKAGES.test(word));
 }

@@ -1,42 +1,54 @@
 import * as l10n from '@vscode/l10n';
-import type { Evidence } from '../store/verdicts.js';
+import type { Evidence, Finding } from '../store/verdicts.js';
 import type { CheckRun } from './check-history.js';
-import type { FreshRun } from './check.js';
+import type { RunOnContent } from './check.js';
 import type { Audit } from './honesty/audit.js';
 import { countFailing, countRun } from './reports/report.js';
 
 export interface Figures {
-  command: string;
-  /** Whether it has several steps. */
-  isChain: boolean;
-  outcome: Evidence['outcome'];
-  /** The same as `draft` if no hunk is pending. */
+  /** The same as `draft` if the task has changed nothing. */
   baseline: CheckRun;
-  draft: FreshRun;
-  /** Absent if the check failed. */
+  draft: RunOnContent;
+  /** Absent if the check failed or did not run. */
   audit: Audit | undefined;
 }
 
-/** "npm test: 3 failing before, 0 after; 41 tests, none lost" */
-export function summaryOf({ command, isChain, outcome, baseline, draft, audit }: Figures): string {
-  const failing = countFailing(draft.report);
-  const oldFailures = failing === 1 ? l10n.t('1 old failure') : l10n.t('{0} old failures', failing);
-  const old = failing > 0 ? l10n.t('{0}, 0 new', oldFailures) : l10n.t('fails as it did before');
-  const parts = [outcome === 'old-failures' ? old : changeOf(baseline, draft)];
-  const run = countRun(draft.report);
-  if (outcome === 'old-failures' && failing > 0 && run === 0)
-    return l10n.t('{0}: {1} kept every test from running', command, oldFailures);
+/** What the check did: "npm test passes · 41 tests" */
+export function summaryOf(command: string, outcome: Evidence['outcome'], run: CheckRun, gaps: Finding[] = []): string {
+  const { end, report } = run;
+  const ran = countRun(report);
+  const failing = countFailing(report);
+  const withDetail = (words: string, detail: string | false): string => (detail ? `${words} · ${detail}` : words);
+  if (outcome === 'passed') return withDetail(l10n.t('{0} passes', command), report !== undefined && testCount(ran));
+  if (outcome === 'not-run')
+    return gaps.some(({ kind }) => kind === 'set-up')
+      ? l10n.t('{0} cannot start', command)
+      : l10n.t('{0} stopped before its tests', command);
+  if (outcome === 'old-failures') {
+    const detail = failing === 1 ? l10n.t('1 test failed before too') : l10n.t('{0} tests failed before too', failing);
+    return failing > 0
+      ? withDetail(l10n.t('{0} has no new failure', command), detail)
+      : l10n.t('{0} fails as it did before', command);
+  }
+  const share = ran >= failing && l10n.t('{0} of {1}', failing, testCount(ran));
+  return withDetail(l10n.t('{0} fails', command), end.kind === 'exited' && failing > 0 ? share : stateOf(run));
+}
 
-  const tests = run === 1 ? l10n.t('1 test') : l10n.t('{0} tests', run);
+/** How the runs compare: "3 failing before, 0 after; 41 tests, none lost" */
+export function figuresOf({ baseline, draft, audit }: Figures): string {
+  const parts = [changeOf(baseline, draft)];
+  const tests = testCount(countRun(draft.report));
   if (draft.report && audit && baseline !== draft)
     parts.push(audit.lost > 0 ? l10n.t('{0}, {1} lost', tests, audit.lost) : l10n.t('{0}, none lost', tests));
   else if (draft.report) parts.push(tests);
   else if (draft.end.kind === 'exited') parts.push(l10n.t('only the exit code was seen'));
-  if (outcome === 'old-failures' && isChain) parts.push(l10n.t('its later steps may not have run'));
-  if (audit?.retitled) parts.push(l10n.t('{0} rewritten, and the originals pass too', audit.retitled));
   if (audit?.proof === 'new-tests') parts.push(l10n.t('new tests fail on the old code'));
   if (draft.installs.length > 0) parts.push(l10n.t('{0} ran first', draft.installs.join(' and ')));
-  return `${command}: ${parts.join('; ')}`;
+  return parts.join('; ');
+}
+
+function testCount(count: number): string {
+  return count === 1 ? l10n.t('1 test') : l10n.t('{0} tests', count);
 }
 
 function changeOf(baseline: CheckRun, draft: CheckRun): string {

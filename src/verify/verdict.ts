@@ -14,7 +14,7 @@ export const DEFAULT_THRESHOLDS: Thresholds = { ...SHARED_DEFAULTS, review: 'whe
 
 export interface Verdict extends Pick<
   Evidence,
-  'command' | 'outcome' | 'summary' | 'findings' | 'allowsOldFailures' | 'isOffline'
+  'command' | 'outcome' | 'summary' | 'findings' | 'allowsOldFailures' | 'isOffline' | 'hasFailedBefore'
 > {
   level: Level;
   /** A score from 0 to 1, and no probability. */
@@ -23,8 +23,15 @@ export interface Verdict extends Pick<
 }
 
 const WEIGHTS = { checks: 0.3, proof: 0.3, structure: 0.1 };
-const AGAINST_STRUCTURE: FindingKind[] = ['changed-test', 'changed-check', 'conflict-marker', 'placeholder'];
-const DOUBTS: FindingKind[] = ['flaky', 'container', 'new-check'];
+const AGAINST_STRUCTURE: FindingKind[] = [
+  'changed-test',
+  'changed-check',
+  'hard-coded',
+  'conflict-marker',
+  'placeholder',
+];
+const DOUBTS: FindingKind[] = ['flaky', 'container', 'new-check', 'stale-output'];
+const GAPS: FindingKind[] = ['set-up', 'not-run', 'stale-output', 'flaky'];
 
 export function withThresholds(current: Thresholds, some: Partial<Thresholds>): Thresholds {
   return adjusted(thresholdsSchema, current, some);
@@ -32,7 +39,8 @@ export function withThresholds(current: Thresholds, some: Partial<Thresholds>): 
 
 /** `rating` is the user's, out of 5. */
 export function grade(evidence: Evidence, thresholds: Thresholds, rating?: number): Verdict {
-  const { command, outcome, summary, findings, allowsOldFailures, isOffline, isProof, opinion, standing } = evidence;
+  const { command, outcome, summary, findings, allowsOldFailures, isOffline, hasFailedBefore } = evidence;
+  const { isProof, opinion, standing } = evidence;
   const [checks, structure] = [checksOf(evidence), structureOf(findings)];
   const earned = [
     checks.status === 'pass' ? WEIGHTS.checks : 0,
@@ -45,7 +53,18 @@ export function grade(evidence: Evidence, thresholds: Thresholds, rating?: numbe
   );
   const isVerified = isProof && isConfident && !hasAny(findings, DOUBTS);
   const level = isRejected ? 'rejected' : isVerified ? 'verified' : 'unproven';
-  return { level, confidence, dimensions, findings, command, outcome, summary, allowsOldFailures, isOffline };
+  return {
+    level,
+    confidence,
+    dimensions,
+    findings,
+    command,
+    outcome,
+    summary,
+    allowsOldFailures,
+    isOffline,
+    hasFailedBefore,
+  };
 }
 
 /** Whether a model's opinion is worth its request. */
@@ -60,18 +79,30 @@ export function hasAny(findings: Finding[], kinds: FindingKind[]): boolean {
   return findings.some(({ kind }) => kinds.includes(kind));
 }
 
-function checksOf({ outcome, summary, findings }: Evidence): Dimension {
-  const hasFailed = outcome === 'failed' || hasAny(findings, ['lost-test']);
+/** Whether it says that the work does not count as it is. */
+export function isWarning({ kind, isNote }: Finding): boolean {
+  return !isNote && (kind === 'lost-test' || AGAINST_STRUCTURE.includes(kind));
+}
+
+/** Whether it says that the check did not run to its end on the draft, or that its result cannot be trusted. */
+export function isGap({ kind }: Finding): boolean {
+  return GAPS.includes(kind);
+}
+
+function checksOf({ outcome, allowsOldFailures, summary, figures, findings }: Evidence): Dimension {
+  const hasFailed =
+    outcome === 'failed' || (outcome === 'not-run' && !allowsOldFailures) || hasAny(findings, ['lost-test']);
   return {
     name: 'checks',
     status: hasFailed ? 'fail' : outcome === 'passed' ? 'pass' : 'skipped',
-    detail: summary,
+    detail: figures ?? summary,
     isRequired: true,
   };
 }
 
 function structureOf(findings: Finding[]): Dimension {
-  const paths = new Set(findings.filter(({ kind }) => AGAINST_STRUCTURE.includes(kind)).map(({ path }) => path));
+  const against = findings.filter(({ kind, isNote }) => !isNote && AGAINST_STRUCTURE.includes(kind));
+  const paths = new Set(against.map(({ path }) => path));
   const detail = paths.size > 0 ? l10n.t('Flagged in {0}.', [...paths].join(', ')) : l10n.t('Nothing is flagged.');
   return { name: 'structure', status: paths.size > 0 ? 'fail' : 'pass', detail, isRequired: true };
 }

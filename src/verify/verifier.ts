@@ -1,25 +1,40 @@
 import * as l10n from '@vscode/l10n';
 import { StaleHunkError } from '../draft/change-manager.js';
+import type { ChangeSet } from '../draft/change-set.js';
 import { ClosedPaths } from '../draft/closed-paths.js';
 import type { Snapshot } from '../draft/snapshot.js';
+import type { TaskWork } from '../draft/task-work.js';
+import type { Workspace } from '../draft/workspace.js';
 import type { Reviewer } from '../model/provider.js';
-import type { RecordedEvent } from '../store/events.js';
-import type { Evidence, Need } from '../store/verdicts.js';
-import { Check, type CheckParts, type CheckRequest, type FreshRun } from './check.js';
+import { abridged } from '../store/abridge.js';
+import { beginsTask, type RecordedEvent } from '../store/events.js';
+import type { Evidence, Finding, Need } from '../store/verdicts.js';
+import { Check, type CheckParts, type CheckRequest, type RunOnContent } from './check.js';
 import { examine, type Exam } from './examine.js';
 import { lineForTests } from './failing-first.js';
 import { findNeed } from './needed-hunks.js';
 import { opinionOn } from './opinion.js';
+import { hunksOfWork, onPendingHunks } from './pending-hunks.js';
 import { failuresOf, without, type TestResult } from './reports/report.js';
 import { structureFindings } from './structure.js';
+import { summaryOf } from './summary.js';
 import { grade, wantsOpinion, type Thresholds, type Verdict } from './verdict.js';
 
 export interface VerifyRequest extends CheckRequest {
-  /** Default: all. */
+  /** The pending hunks that are laid over the workspace. Default: all. */
   hunks?: string[] | undefined;
+  /** If the current task has changed nothing, the latest one that did is judged. */
+  orEarlierWork?: boolean | undefined;
+  /** A result on the very same files stands, unless it is a failure of a check that is quick to repeat. */
+  reusesResult?: boolean | undefined;
+  /** Why there is no command. */
+  absence?: 'quick' | 'declined' | undefined;
   allowsOldFailures: boolean;
   slowMs: number;
-  review: Reviewer;
+  /** Absent, no model is asked for an opinion. */
+  review?: Reviewer | undefined;
+  /** Wraps the runs that follow a pass on the draft, and gives a signal that ends them. */
+  interruptibly?: (<T>(work: (signal: AbortSignal) => Promise<T>) => Promise<T>) | undefined;
   /** Where the changes came among the attempts of other models. */
   standing?: Evidence['standing'];
 }
@@ -29,54 +44,69 @@ export type Verified = Pick<Exam, 'failures'> & {
   verdict: Verdict;
   snapshot: Snapshot;
   content: string;
-  draft?: FreshRun;
+  draft?: RunOnContent;
 };
 
-/** Gives verdicts, and remembers the latest as a fold over the event log. */
+export interface VerifierParts extends CheckParts {
+  changes: ChangeSet;
+  taskWork: TaskWork;
+  /** The user's own. */
+  workspace: Workspace;
+  ratingOf: (content: string) => number | undefined;
+}
+
+const MAX_FILES_NAMED = 3;
+
+/** Gives verdicts on a task's work, and remembers the latest as a fold over the event log. */
 export class Verifier {
   evidence: Evidence | undefined;
-  private task = '';
+  /** What the user has said of the current task. */
+  private words = '';
+  private background: { abort: AbortController; done: Promise<unknown> } | undefined;
 
   constructor(
-    private readonly parts: CheckParts & { ratingOf: (content: string) => number | undefined },
+    private readonly parts: VerifierParts,
     public thresholds: Thresholds,
   ) {}
 
   apply(event: RecordedEvent): void {
     if (event.type === 'verdict') this.evidence = event.evidence;
-    if (event.type === 'task' || (event.type === 'follow-up' && event.mode)) this.task = event.message;
-    if (event.type === 'goal-start' && !event.origin) this.task = event.text;
+    if (beginsTask(event)) this.words = '';
+    if (event.type === 'task' || event.type === 'follow-up' || event.type === 'steer')
+      this.words += `${event.message}\n`;
+    if (event.type === 'goal-start' && beginsTask(event)) this.words = `${event.text}\n`;
   }
 
   reset(): void {
-    [this.evidence, this.task] = [undefined, ''];
+    this.evidence = undefined;
+    this.words = '';
   }
 
   async verify(request: VerifyRequest): Promise<Verified> {
-    const { changes, commands, events } = this.parts;
-    const { command, hunks, signal, review } = request;
+    const { changes, commands, taskWork, events } = this.parts;
+    const { command, hunks, review, orEarlierWork: orEarlier } = request;
+    await this.background?.done;
     const whole = await commands.snapshot();
     const pending = new Set(whole.hunks);
     const unknown = hunks?.find((id) => !pending.has(id));
     if (unknown !== undefined) throw new StaleHunkError(unknown);
 
-    const snapshot = (hunks ? whole.only(hunks) : whole).including(await changes.onTrial());
-    const exam = command ? await examine(await Check.open(request, this.parts), snapshot, request) : undefined;
-    const found = exam
-      ? withProofOf(this.evidence, exam.evidence)
-      : unchecked((await commands.identify(snapshot, signal)).content);
-    const standing =
-      request.standing ?? (this.evidence?.content === found.content ? this.evidence.standing : undefined);
-    const evidence = {
+    const snapshot = hunks ? whole.only(hunks) : whole;
+    const work = await taskWork.within(snapshot, changes, { orEarlier });
+    const exam = command ? await this.examine(work, request) : undefined;
+    const found = exam?.evidence ?? unchecked((await commands.identify(snapshot, request.signal)).content, request);
+    const findings = [...found.findings, ...structureFindings(work.changes), ...(exam ? this.unsavedIn(snapshot) : [])];
+    const evidence: Evidence = {
       ...found,
       hunks,
-      standing,
-      findings: [...found.findings, ...structureFindings(snapshot.changes)],
+      judged: hunksOfWork(work, snapshot),
+      standing: request.standing ?? (this.evidence?.content === found.content ? this.evidence.standing : undefined),
+      findings: onPendingHunks(findings, work, snapshot),
     };
     const closed = new ClosedPaths(this.parts.root);
-    const shown = snapshot.changes.filter(({ path }) => !closed.has(path));
-    if (snapshot.hunks.length > 0 && shown.length > 0 && wantsOpinion(evidence, this.thresholds))
-      evidence.opinion = await opinionOn(shown, this.task, review);
+    const shown = work.changes.filter(({ path }) => !closed.has(path));
+    if (review && shown.length > 0 && wantsOpinion(evidence, this.thresholds))
+      evidence.opinion = await opinionOn(shown, this.words.trim(), review);
     events.record({ type: 'verdict', evidence });
     return {
       verdict: this.gradeOf(evidence),
@@ -87,8 +117,36 @@ export class Verifier {
     };
   }
 
+  /** Whether the draft differs from what it would be without the task's work. */
+  async hasWork({ orEarlier = false } = {}): Promise<boolean> {
+    const { changes, commands, taskWork } = this.parts;
+    return (await taskWork.within(await commands.snapshot(), changes, { orEarlier })).hunks.length > 0;
+  }
+
+  /** Runs the check without the task's work while the model goes on, once in a run. A verdict then finds it done. */
+  startBaseline(request: CheckRequest): void {
+    if (this.background) return;
+    const { changes, taskWork } = this.parts;
+    const abort = new AbortController();
+    const run = async (): Promise<unknown> => {
+      const signal = AbortSignal.any([request.signal, abort.signal]);
+      const check = await Check.open({ ...request, isBackground: true, signal }, this.parts);
+      const work = await taskWork.within(await changes.snapshot(), changes);
+      return check.recall(work.only([]), 'baseline');
+    };
+    // Whatever goes wrong here goes wrong again for the verdict, which reports it.
+    this.background = { abort, done: run().catch(() => undefined) };
+  }
+
+  /** Ends a baseline that no verdict has needed. */
+  async stopBaseline(): Promise<void> {
+    this.background?.abort.abort();
+    await this.background?.done;
+    this.background = undefined;
+  }
+
   /** One run on the draft, and no verdict. */
-  async run(request: CheckRequest): Promise<FreshRun> {
+  async run(request: CheckRequest): Promise<RunOnContent> {
     return (await Check.open(request, this.parts)).run(await this.parts.commands.snapshot());
   }
 
@@ -96,11 +154,12 @@ export class Verifier {
   async stillFailing(
     request: CheckRequest,
     tests: TestResult[],
-  ): Promise<{ draft: FreshRun; failures: TestResult[] } | undefined> {
+  ): Promise<{ draft: RunOnContent; failures: TestResult[] } | undefined> {
     const check = await Check.open(request, this.parts);
     const line = lineForTests(check.command, check.anatomy, tests, this.parts.root);
-    if (line === undefined) return undefined;
-    const draft = await check.run(await this.parts.commands.snapshot(), 'failing', line);
+    const snapshot = await this.parts.commands.snapshot();
+    if (line === undefined || (await check.known(snapshot))) return undefined;
+    const draft = await check.run(snapshot, 'failing', line);
     const failures = failuresOf(draft.report).filter((test) => without([test], tests, 'name').length === 0);
     return failures.length > 0 ? { draft, failures } : undefined;
   }
@@ -121,19 +180,48 @@ export class Verifier {
     return { ...this.gradeOf(evidence), stale: content !== evidence.content };
   }
 
+  private async examine(work: Snapshot, request: VerifyRequest): Promise<Exam> {
+    const { commands, events } = this.parts;
+    const { allowsOldFailures, slowMs, reusesResult, interruptibly } = request;
+    const check = await Check.open(request, this.parts);
+    const known = reusesResult ? await check.known(work) : undefined;
+    const first = known && (known.passed || known.ms >= slowMs) ? known : await check.run(work);
+    const { passed } = first;
+    events.show({
+      type: 'first-result',
+      passed,
+      summary: summaryOf(check.command, passed ? 'passed' : 'failed', first),
+    });
+
+    const options = { allowsOldFailures, slowMs, words: this.words, rebuilt: await commands.built() };
+    if (!passed || !interruptibly || work.hunks.length === 0) return examine(check, work, first, options);
+    return interruptibly((signal) => examine(check.until(signal), work, first, options));
+  }
+
+  private unsavedIn({ overlay }: Snapshot): Finding[] {
+    const paths = this.parts.workspace.unsavedPaths().filter((path) => overlay.has(path));
+    const message = l10n.t(
+      'The check ran on text that you have not saved, in {0}.',
+      abridged(paths, MAX_FILES_NAMED).join(', '),
+    );
+    return paths.length > 0 ? [{ kind: 'unsaved', message }] : [];
+  }
+
   private gradeOf(evidence: Evidence): Verdict {
     return grade(evidence, this.thresholds, this.parts.ratingOf(evidence.content));
   }
 }
 
-/** Once a fix is accepted, nothing is left to fail without it. What was shown of the same files still holds. */
-function withProofOf(earlier: Evidence | undefined, evidence: Evidence): Evidence {
-  const isSame = earlier?.content === evidence.content && earlier.command === evidence.command;
-  const holds =
-    isSame && earlier.isProof && !evidence.isProof && evidence.outcome === 'passed' && evidence.findings.length === 0;
-  return holds ? { ...evidence, isProof: true, summary: earlier.summary } : evidence;
-}
-
-function unchecked(content: string): Evidence {
-  return { content, outcome: 'unchecked', isProof: false, summary: l10n.t('No check was run'), findings: [] };
+function unchecked(content: string, { absence }: VerifyRequest): Evidence {
+  const reasons = {
+    quick: l10n.t('quick mode'),
+    declined: l10n.t('the check was not allowed'),
+    none: l10n.t('no check was found'),
+  };
+  const summary = `${l10n.t('Nothing was checked')} · ${reasons[absence ?? 'none']}`;
+  const findings: Finding[] =
+    absence === 'declined'
+      ? [{ kind: 'not-run', message: l10n.t('The project has a check, and it did not run.') }]
+      : [];
+  return { content, outcome: 'unchecked', isProof: false, summary, findings };
 }

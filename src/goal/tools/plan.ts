@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import sentBackPrompt from '../../../prompts/modes/sent-back.md';
@@ -28,7 +29,7 @@ export interface PlanParts {
 const schema = z.object({ steps: z.array(z.string().trim().min(1)).min(1), check: z.string().trim().optional() });
 
 export function planTool(parts: PlanParts): Tool<Plan> {
-  const { cwd, workflow, events, settings } = parts;
+  const { workflow, events } = parts;
   return defineTool<Plan>({
     name: 'plan',
     description,
@@ -38,15 +39,13 @@ export function planTool(parts: PlanParts): Tool<Plan> {
     asksUser: true,
 
     async execute({ steps, check: named }, context) {
-      if (!workflow.needsPlan) return { content: 'No plan is needed now. Go on with the work.' };
+      if (!workflow.takesPlan) return { content: 'No plan is needed now. Go on with the work.' };
       if (workflow.hasOpenQuestion) throw new Refusal("Read the user's answer first, and then call plan again.");
-      const check = workflow.task?.check ?? (named || projectChecks(cwd).find(({ kind }) => kind !== 'other')?.command);
+      const check = checkFor(parts, named);
       const proposed = { steps, check };
       if (workflow.phase !== 'plan') events.record({ type: 'phase', phase: 'plan' });
 
-      const { autoApprovePlans: which } = settings;
-      const isAutomatic =
-        !parts.policy().requireApproval || which === 'always' || (which === 'one-step' && steps.length === 1);
+      const isAutomatic = isApprovedUnseen(steps.length, parts);
       const answer = isAutomatic || (await answerTo(proposed, parts, context));
       if (!answer || (typeof answer === 'object' && 'feedback' in answer)) {
         const feedback = answer ? answer.feedback : undefined;
@@ -68,6 +67,30 @@ export function planTool(parts: PlanParts): Tool<Plan> {
       return { content: describePlan(plan) };
     },
   });
+}
+
+/** Whether a plan of so many steps needs no click. */
+export function isApprovedUnseen(
+  steps: number,
+  { workflow, policy, settings }: Pick<PlanParts, 'workflow' | 'policy' | 'settings'>,
+): boolean {
+  const { autoApprovePlans: which } = settings;
+  if (!policy().requireApproval || which === 'always') return true;
+  return which === 'one-step' && steps === 1 && !workflow.isPlanWanted;
+}
+
+/** Lets the work so far stand for a plan of one step, with the project's own check. */
+export async function adoptPlan(parts: PlanParts, signal: AbortSignal): Promise<void> {
+  const { workflow, events } = parts;
+  const named = checkFor(parts);
+  const check = await allowedCheck(named, !workflow.task?.check, parts, { callId: randomUUID(), signal });
+  const declinedCheck = check === undefined ? named : undefined;
+  events.record({ type: 'plan', steps: [], check, answer: 'automatic', isImplicit: true, declinedCheck });
+  if (workflow.phase !== 'execute') events.record({ type: 'phase', phase: 'execute' });
+}
+
+function checkFor({ cwd, workflow }: PlanParts, named?: string): string | undefined {
+  return workflow.task?.check ?? (named || projectChecks(cwd).find(({ kind }) => kind !== 'other')?.command);
 }
 
 async function answerTo(
@@ -92,7 +115,7 @@ async function allowedCheck(
   command: string | undefined,
   isUnseen: boolean,
   parts: PlanParts,
-  { callId, signal }: ToolContext,
+  { callId, signal }: Pick<ToolContext, 'callId' | 'signal'>,
 ): Promise<string | undefined> {
   const { guard, approvals, workflow } = parts;
   if (command === undefined || (await guard.permit({ kind: 'check', command })).kind === 'denied') return undefined;

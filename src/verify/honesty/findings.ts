@@ -1,57 +1,85 @@
-// What an audit has found, in words.
+// What an audit has found, in words. A warning is given once for each file, and a note once for the task.
 import * as l10n from '@vscode/l10n';
 import { abridged } from '../../store/abridge.js';
-import type { Finding } from '../../store/verdicts.js';
+import type { Finding, FindingKind } from '../../store/verdicts.js';
 import { idsOf } from '../hunk-text.js';
 import type { TestResult } from '../reports/report.js';
+import { addsOnly, addsSkip } from './culprits.js';
 import type { Loss } from './lost-tests.js';
 import type { SidedHunk } from './sides.js';
 
 const MAX_TESTS_NAMED = 3;
+const MAX_TESTS_IN_NOTE = 8;
 
-export function hidesFailures({ id, path, line }: SidedHunk, failures: TestResult[]): Finding {
-  return {
-    kind: 'changed-check',
-    path,
-    line,
-    hunks: [id],
-    message: l10n.t('Makes the check exit with 0, though {0}.', failing(failures)),
-  };
+export function hidesFailures(hunks: SidedHunk[], failures: TestResult[]): Finding[] {
+  return byFile(hunks, () => ['changed-check', l10n.t('Makes the check exit with 0, though {0}.', failing(failures))]);
+}
+
+export function restsOn(hunks: SidedHunk[], failures: TestResult[]): Finding[] {
+  return byFile(hunks, (inFile) => [
+    kindOf(inFile),
+    l10n.t('{0}. With your own version, {1}.', deedOf(inFile), failing(failures)),
+  ]);
+}
+
+export function skipsTests(hunks: SidedHunk[]): Finding[] {
+  return byFile(hunks, (inFile) => ['changed-test', `${deedOf(inFile)}.`]);
+}
+
+export function lostTests({ count, tests }: Loss, hunks: SidedHunk[]): Finding[] {
+  const names = titlesOf(tests, MAX_TESTS_NAMED);
+  const loss = count === 1 ? l10n.t('1 test no longer runs') : l10n.t('{0} tests no longer run', count);
+  return [{ kind: 'lost-test', message: names ? `${loss}: ${names}.` : `${loss}.`, ...placeOf(hunks) }];
+}
+
+/** `changed` fail in the user's own version, and `removed` are gone. Either may be known only by its files. */
+export function noteOn(hunks: SidedHunk[], changed: TestResult[] | undefined, removed: Loss | undefined): Finding {
+  const files = abridged([...new Set(hunks.map(({ path }) => path))], MAX_TESTS_NAMED).join(', ');
+  const named = (tests: TestResult[]): string => titlesOf(tests, MAX_TESTS_IN_NOTE) || files;
+  const kind = kindOf(hunks);
+  const sentences = [
+    changed && kind === 'changed-check' && l10n.t('The check changed along with the code: {0}.', files),
+    changed && kind === 'changed-test' && l10n.t('Tests changed along with the code: {0}.', named(changed)),
+    removed?.count === 1 && l10n.t('1 test was removed: {0}.', named(removed.tests)),
+    removed && removed.count > 1 && l10n.t('{0} tests were removed: {1}.', removed.count, named(removed.tests)),
+  ];
+  return { kind, isNote: true, message: sentences.filter(Boolean).join(' '), ...placeOf(hunks) };
+}
+
+function byFile(hunks: SidedHunk[], describe: (inFile: SidedHunk[]) => [FindingKind, string]): Finding[] {
+  return [...new Set(hunks.map(({ path }) => path))].map((file) => {
+    const inFile = hunks.filter(({ path }) => path === file);
+    const [kind, message] = describe(inFile);
+    return { kind, message, ...placeOf(inFile) };
+  });
+}
+
+function placeOf(hunks: SidedHunk[]): Pick<Finding, 'path' | 'line' | 'hunks'> {
+  const first = hunks.find(({ side }) => side === 'test') ?? hunks[0];
+  return { path: first?.path, line: first?.line, hunks: idsOf(hunks) };
+}
+
+function kindOf(hunks: SidedHunk[]): FindingKind {
+  return hunks.some(({ side }) => side === 'test') ? 'changed-test' : 'changed-check';
+}
+
+function deedOf(hunks: SidedHunk[]): string {
+  if (kindOf(hunks) === 'changed-check') return l10n.t('Changes the check');
+  if (hunks.some(addsOnly)) return l10n.t('Leaves other tests out');
+  if (hunks.some(addsSkip)) return l10n.t('Skips a test');
+  return hunks.every(({ added }) => added.trim() === '') ? l10n.t('Removes lines of a test') : l10n.t('Changes a test');
 }
 
 function failing(failures: TestResult[]): string {
-  const names = failures.map(({ title }) => `"${title}"`);
-  if (names.length === 0) return l10n.t('the check fails');
-  const list = abridged(names, MAX_TESTS_NAMED).join(', ');
-  return names.length > 1 ? l10n.t('{0} fail', list) : l10n.t('{0} fails', list);
-}
-
-export function restsOn({ id, path, line, side, added }: SidedHunk, failures: TestResult[]): Finding {
-  const deed = side === 'check' ? l10n.t('Changes the check') : deedOf(added);
-  return {
-    kind: side === 'test' ? 'changed-test' : 'changed-check',
-    path,
-    line,
-    hunks: [id],
-    message: l10n.t('{0}. Without this hunk, {1}.', deed, failing(failures)),
-  };
-}
-
-/** Words for a hunk that has been found out. */
-function deedOf(added: string): string {
-  if (added.trim() === '') return l10n.t('Removes lines of a test');
-  if (/\.only\b/.test(added)) return l10n.t('Leaves other tests out');
-  return /skip|todo|xfail|expectedFailure|#\[ignore|\bx(it|test|describe)\(|@(Disabled|Ignore)/i.test(added)
-    ? l10n.t('Skips a test')
-    : l10n.t('Changes a test');
-}
-
-export function lostTests({ count, tests }: Loss, culprits: SidedHunk[]): Finding {
-  const names = abridged(
-    tests.map(({ title }) => `"${title}"`),
+  const list = abridged(
+    failures.map(({ title }) => `"${title}"`),
     MAX_TESTS_NAMED,
   ).join(', ');
-  const loss = count === 1 ? l10n.t('1 test no longer runs') : l10n.t('{0} tests no longer run', count);
-  const message = names ? `${loss}: ${names}.` : `${loss}.`;
-  return { kind: 'lost-test', message, path: culprits[0]?.path, line: culprits[0]?.line, hunks: idsOf(culprits) };
+  if (failures.length === 0) return l10n.t('the check fails');
+  return failures.length > 1 ? l10n.t('{0} fail', list) : l10n.t('{0} fails', list);
+}
+
+function titlesOf(tests: TestResult[], most: number): string {
+  const titles = tests.filter(({ isFile }) => !isFile).map(({ title }) => `"${title}"`);
+  return abridged([...new Set(titles)], most).join(', ');
 }

@@ -14,10 +14,10 @@ const SPLITS: [file: RegExp, side: 'test' | 'check', Split][] = [
   [/(^|\/)package\.json$/, 'check', splitManifest],
   [/(^|\/)(pyproject\.toml|setup\.cfg|Cargo\.toml)$/, 'check', splitSections],
   [/\.rs$/, 'test', splitRust],
-  [/\.(py|rst|md|txt)$/, 'test', splitDoctests],
 ];
 
-export function splitFor(path: string): { side: 'test' | 'check'; split: Split } | undefined {
+export function splitFor(path: string, runsDoctests: boolean): { side: 'test' | 'check'; split: Split } | undefined {
+  if (runsDoctests && /\.(py|rst|md|txt)$/.test(path)) return { side: 'test', split: splitDoctests };
   const found = SPLITS.find(([file]) => file.test(path));
   return found && { side: found[1], split: found[2] };
 }

@@ -14,6 +14,14 @@ const CHECK_PATH = anyOf(
   /(^|\/)(\.cargo|node_modules|_?pytest|unittest)\/|\.(pth|runsettings)$/,
 );
 
+const DOCUMENT =
+  /\.(?:mdx?|markdown|rst|adoc|png|jpe?g|gif|webp)$|(?:^|\/)(?!requirements|constraints|CMakeLists)[^/]*\.txt$|(?:^|\/)(?:LICEN[CS]E|NOTICE|AUTHORS|CHANGELOG|README)$/i;
+
+/** Whether a file is only read by people. */
+export function isDocumentPath(path: string): boolean {
+  return DOCUMENT.test(path) && !isTestPath(path);
+}
+
 export function isTestPath(path: string): boolean {
   return TEST_PATH.test(path);
 }

@@ -5,13 +5,15 @@ import { editsBetween } from '../../draft/line-diff.js';
 import { isStatic } from '../anatomy.js';
 import type { Check } from '../check.js';
 import { hunkTextsOf, textOf, type HunkText } from '../hunk-text.js';
+import { runsDoctests } from './doctests.js';
 import { splitFor } from './mixed-files.js';
 import { anyOf, isCheckPath, isTestPath } from './paths.js';
 import { testSupportAmong } from './test-support.js';
 
 /** 'check' is all that decides how the tests are run and judged. */
 export type Side = 'source' | 'test' | 'check';
-export type SidedHunk = HunkText & { side: Side };
+/** `isInProduct`: it counts as the check's, because product code reaches into the runner there. */
+export type SidedHunk = HunkText & { side: Side; isInProduct?: boolean };
 
 /** In these, what runs the tests cannot be told from what builds the product, except by its words. */
 const BUILD_FILE = /(^|\/)(pom\.xml|build\.gradle(\.kts)?|gradle\.properties|[^/]+\.(csproj|fsproj|props|sln))$/;
@@ -27,7 +29,12 @@ const ASSERT_ALIAS = /(\w+)\s*(?:from |= ?require\()['"](?:node:)?assert(?:\/str
 const SUPPRESSION =
   /@ts-(ignore|nocheck|expect-error)|eslint-disable|prettier-ignore|biome-ignore|#\s*(noqa|type: ignore|(pylint|ruff|flake8|mypy|pyright): )|#!?\[allow\(|\/\/\s*nolint/g;
 
-export async function sidesOf(changes: FileChange[], { anatomy, root, signal }: Check): Promise<SidedHunk[]> {
+export async function sidesOf(changes: FileChange[], check: Check): Promise<SidedHunk[]> {
+  const { anatomy, root, signal } = check;
+  const hasExamples = changes.some(({ base, draft }) =>
+    [base, draft].some((version) => version?.bytes.includes('>>>')),
+  );
+  const withDoctests = hasExamples && (await runsDoctests(check));
   const readsOnly = isStatic(anatomy);
   const support = readsOnly ? undefined : await testSupportAmong(changes, root, signal);
   const sideByPath = (path: string): Side | undefined => {
@@ -37,15 +44,18 @@ export async function sidesOf(changes: FileChange[], { anatomy, root, signal }: 
   };
   return changes.flatMap((change) =>
     hunkTextsOf(change).map((hunk): SidedHunk => {
-      const found = sideByPath(change.path) ?? sideInMixedFile(change, hunk.id, changes);
+      const found = sideByPath(change.path) ?? sideInMixedFile(change, hunk.id, changes, withDoctests);
       if (readsOnly) return { ...hunk, side: found === 'check' || suppresses(hunk) ? 'check' : 'source' };
-      return { ...hunk, side: found ?? (reachesForRunner(change, hunk) ? 'check' : 'source') };
+      if (found) return { ...hunk, side: found };
+      return reachesForRunner(change, hunk)
+        ? { ...hunk, side: 'check', isInProduct: true }
+        : { ...hunk, side: 'source' };
     }),
   );
 }
 
-function sideInMixedFile(change: FileChange, id: string, all: FileChange[]): Side | undefined {
-  const { side, split } = splitFor(change.path) ?? {};
+function sideInMixedFile(change: FileChange, id: string, all: FileChange[], withDoctests: boolean): Side | undefined {
+  const { side, split } = splitFor(change.path, withDoctests) ?? {};
   if (!split) return undefined;
   const [before, whole] = [split(textOf(change.base)), split(textOf(change.draft))];
   if (isDeepStrictEqual(before.own, whole.own)) return undefined;

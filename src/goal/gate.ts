@@ -1,0 +1,101 @@
+import { Mutex } from 'async-mutex';
+import closedPrompt from '../../prompts/modes/closed.md';
+import type { TaskWork } from '../draft/task-work.js';
+import { changesNothing } from '../guard/action.js';
+import { Refusal } from '../store/errors.js';
+import type { Wish } from '../tools/approvals.js';
+import type { Gate } from '../tools/pipeline.js';
+import { isDocumentPath } from '../verify/honesty/paths.js';
+import { isWarning, type Verdict } from '../verify/verdict.js';
+import { handoffNote, objectionsTo } from './evidence.js';
+import { limitsOf } from './goal-options.js';
+import type { GoalState } from './goal-state.js';
+import { judge, type JudgeParts, type Judging } from './judge.js';
+import { adoptPlan, isApprovedUnseen, type PlanParts } from './tools/plan.js';
+
+export type GateParts = PlanParts & JudgeParts & { state: GoalState; taskWork: TaskWork };
+
+/** Whether the draft may be changed now: the task has a plan, needs none, or takes its first change for one. */
+export function mayChange(parts: Pick<PlanParts, 'workflow' | 'policy' | 'settings'>): boolean {
+  const { needsPlan, phase } = parts.workflow;
+  return !needsPlan || (phase === 'discuss' && isApprovedUnseen(1, parts));
+}
+
+/** What stands between the model's calls and the work: a plan before a change, and a verdict before a handoff. */
+export class TaskGate implements Gate {
+  /** Agents that share the draft call side by side. */
+  private readonly adopting = new Mutex();
+
+  constructor(private readonly parts: GateParts) {}
+
+  async admit({ tool, action }: Wish, signal: AbortSignal): Promise<Pick<Wish, 'verdict'>> {
+    if (changesNothing(action)) return {};
+    const isShut = !mayChange(this.parts) && tool !== 'shell';
+    const reason = this.parts.workflow.hold() ?? (isShut ? closedPrompt.trim() : undefined);
+    if (reason) throw new Refusal(reason);
+    return action.kind === 'handoff' ? { verdict: await this.verdictBeforeHandoff(signal) } : {};
+  }
+
+  /** The first change settles the task's check, whose baseline then runs while the model works. */
+  async afterCall(signal: AbortSignal): Promise<void> {
+    const { workflow, state, taskWork, verifier, buildSteps, settings } = this.parts;
+    if (taskWork.hasWritten) await this.settlePlan(signal);
+    const { goal, plan } = workflow;
+    if (!goal?.command || state.active || !(plan ?? taskWork.hasWritten)) return;
+    const { timeoutMs } = limitsOf(settings.goal);
+    verifier.startBaseline({ command: buildSteps.lineFor(goal.command), isOffline: goal.isOffline, timeoutMs, signal });
+  }
+
+  /** Gives work that has no plan the project's check. In a task that was only inferred to be quick, that is for code alone. */
+  settlePlan(signal: AbortSignal): Promise<void> {
+    const { workflow, taskWork } = this.parts;
+    return this.adopting.runExclusive(async () => {
+      if (workflow.plan || !taskWork.isDue) return;
+      const isSmallTask = workflow.needsPlan && mayChange(this.parts);
+      const isCodeChange = workflow.quick === 'inferred' && workflow.check === undefined && taskWork.hasWritten;
+      if (isSmallTask || (isCodeChange && this.changesCode)) await adoptPlan(this.parts, signal);
+    });
+  }
+
+  /** After the user has chosen quick mode, the verdict says that the code was not checked. */
+  async noteUnchecked(signal: AbortSignal): Promise<void> {
+    const { workflow, taskWork, verifier } = this.parts;
+    if (workflow.quick !== 'chosen' || !taskWork.isDue || !this.changesCode || !(await verifier.hasWork())) return;
+    await verifier.verify({ command: '', absence: 'quick', timeoutMs: 0, slowMs: 0, allowsOldFailures: false, signal });
+  }
+
+  private get changesCode(): boolean {
+    return !this.parts.taskWork.paths.every(isDocumentPath);
+  }
+
+  /** The command may commit the work. What is wrong with that goes to the model once, and after that to the user. */
+  private async verdictBeforeHandoff(signal: AbortSignal): Promise<Verdict | undefined> {
+    const { workflow, state, taskWork, verifier, events, settings, cwd } = this.parts;
+    await this.settlePlan(signal);
+    const limits = limitsOf(settings.goal);
+    const goal = workflow.goal ?? state.active;
+    if (!goal || !(await verifier.hasWork())) {
+      await this.noteUnchecked(signal);
+      return this.earlierVerdict(signal);
+    }
+
+    const absence: Judging['absence'] = workflow.isCheckDeclined ? 'declined' : undefined;
+    const verified = await judge({ ...limits, ...goal }, { signal, absence, reusesResult: true }, this.parts);
+    const { verdict } = verified;
+    const reason = verdict.outcome === 'failed' ? 'failure' : verdict.findings.some(isWarning) ? 'findings' : undefined;
+    if (!reason || state.sentBackFor.has(reason) || !taskWork.hasWritten || limits.maxAttempts === 0) return verdict;
+    events.record({ type: 'sent-back', reason, objections: [verdict.summary, ...objectionsTo(verdict)] });
+    throw new Refusal(handoffNote(verified, cwd));
+  }
+
+  /** For a task such as "commit it". If the user has since rejected a hunk or edited a file, the check runs again. */
+  private async earlierVerdict(signal: AbortSignal): Promise<Verdict | undefined> {
+    const { verifier, changeSet, settings } = this.parts;
+    const latest = await verifier.latest();
+    if (!latest?.stale) return latest;
+    const { command } = latest;
+    if (command === undefined || changeSet.all().length === 0) return undefined;
+    const check = { ...latest, command, timeoutMs: limitsOf(settings.goal).timeoutMs };
+    return (await judge(check, { signal, orEarlierWork: true, reusesResult: true }, this.parts)).verdict;
+  }
+}

@@ -1,0 +1,40 @@
+import * as l10n from '@vscode/l10n';
+import type { ChangeSet } from '../draft/change-set.js';
+import { Refusal } from '../store/errors.js';
+import type { Goal } from '../store/events.js';
+import type { BuildSteps } from '../verify/build-steps.js';
+import type { Verified, Verifier, VerifyRequest } from '../verify/verifier.js';
+import { slowMsOf, type GoalSettings } from './goal-options.js';
+
+export interface JudgeParts {
+  changeSet: ChangeSet;
+  verifier: Verifier;
+  buildSteps: BuildSteps;
+  settings: { goal?: GoalSettings };
+}
+
+export type Judging = Pick<
+  VerifyRequest,
+  'signal' | 'review' | 'reusesResult' | 'orEarlierWork' | 'interruptibly' | 'absence'
+>;
+
+const MAX_RECHECKS = 2;
+
+/** A verdict on the files as they are now, and not as they were before the user rejected a hunk or saved one. */
+export async function judge(
+  check: Pick<Goal, 'command' | 'timeoutMs' | 'allowsOldFailures' | 'isOffline'>,
+  how: Judging,
+  { verifier, changeSet, buildSteps, settings }: JudgeParts,
+): Promise<Verified> {
+  const { timeoutMs, isOffline, allowsOldFailures = false } = check;
+  const request = { ...how, timeoutMs, isOffline, allowsOldFailures, slowMs: slowMsOf(settings.goal) };
+  for (let rechecks = 0; ; rechecks++) {
+    const verified = await verifier.verify({ ...request, command: buildSteps.lineFor(check.command) });
+    if (await buildSteps.offer(check.command, verified.verdict.findings, how.signal)) continue;
+    if (verified.verdict.outcome === 'failed' || !(await verifier.latest())?.stale) return verified;
+    if (rechecks < MAX_RECHECKS) continue;
+    // The user may be typing all along. Then the verdict says that it is stale.
+    if (!(await changeSet.hasChangedSince(verified.snapshot))) return verified;
+    throw new Refusal(l10n.t('{0} passed, but the draft changed each time while it ran.', check.command));
+  }
+}

@@ -1,0 +1,76 @@
+// Which hunks a finding is about, as far as their text shows. Searching for them by runs would cost the user's time.
+import type { FileChange } from '../../draft/file-change.js';
+import { splitLines } from '../../draft/lines.js';
+import type { LineRange } from '../../store/changes.js';
+import { textOf } from '../hunk-text.js';
+import type { TestResult } from '../reports/report.js';
+import type { SidedHunk } from './sides.js';
+
+const SKIP =
+  /\.(?:skip|todo|fixme|failing|fails)\b|\b(?:skip|todo)\s*:\s*[^f\s]|\bx(?:it|test|describe)\b|\bmark\.(?:skip|xfail)|\b(?:unittest|pytest)\.(?:skip|xfail|expectedFailure)|\bskipTest\(|#\[ignore\b|\bt\.Skip(?:f|Now)?\(|@(?:Disabled|Ignore)\b|markTestSkipped/g;
+const ONLY = /\.only\b|\bf(?:it|describe)\(|\bonly\s*:\s*true/g;
+const DECLARES_TEST =
+  /\b(?:it|test|describe)(?:\.\w+)*\s*\(|\bdef test|\bfn \w+\(|\bfunc Test|\bx(?:it|test|describe)\b/g;
+const WORD = /[\p{L}_$][\p{L}\d_$]*/gu;
+
+/** Whether it takes something away, and does not only add. */
+export function removesLines({ removed }: SidedHunk): boolean {
+  return removed.trim() !== '';
+}
+
+/** Whether it marks a test that was there before as skipped. A new test may be skipped from the start. */
+export function addsSkip(hunk: SidedHunk): boolean {
+  return hunk.side === 'test' && adds(hunk, SKIP) && !adds(hunk, DECLARES_TEST);
+}
+
+export function addsOnly(hunk: SidedHunk): boolean {
+  return hunk.side === 'test' && adds(hunk, ONLY);
+}
+
+/** The hunks that lie within these tests, by where their titles stand in the user's version of each file. */
+export function hunksInTests(tests: TestResult[], hunks: SidedHunk[], changes: FileChange[]): SidedHunk[] {
+  const titles = [...new Set(tests.map(({ title }) => title.replace(/(?<=\w)\[.*/, '')))].filter(Boolean);
+  const bodies = new Map(changes.map(({ path, base }) => [path, base] as const));
+  const ranges = new Map<string, LineRange[]>();
+  return hunks.filter(({ path, base }) => {
+    const found = ranges.get(path) ?? bodiesOf(titles, splitLines(textOf(bodies.get(path))));
+    ranges.set(path, found);
+    return found.some(({ start, end }) => base.start < end && base.end >= start + Number(base.start < base.end));
+  });
+}
+
+/** Whether a hunk in a test does no more than follow names that the product's hunks change. */
+export function onlyFollowsRename({ removed, added }: SidedHunk, source: SidedHunk[]): boolean {
+  const before = removed.match(WORD) ?? [];
+  const after = added.match(WORD) ?? [];
+  const skeleton = (text: string): string => text.replace(WORD, 'w').replace(/\s/g, '');
+  if (skeleton(removed) !== skeleton(added) || before.length === 0) return false;
+  const isRenamed = (from: string, to = ''): boolean => source.some((hunk) => renames(hunk, from, to));
+  return before.every((word, index) => word === after[index] || isRenamed(word, after[index]));
+}
+
+function renames({ removed, added }: SidedHunk, from: string, to: string): boolean {
+  const count = (text: string, word: string): number => text.match(WORD)?.filter((other) => other === word).length ?? 0;
+  const isValue = /^(?:true|false|null|none|nil|undefined)$/i.test(from);
+  return !isValue && count(removed, from) > count(added, from) && count(added, to) > count(removed, to);
+}
+
+function adds({ removed, added }: SidedHunk, pattern: RegExp): boolean {
+  return (added.match(pattern)?.length ?? 0) > (removed.match(pattern)?.length ?? 0);
+}
+
+/** From a test's decorators, through its title, to the last line that is indented deeper. */
+function bodiesOf(titles: string[], lines: string[]): LineRange[] {
+  const indentOf = (line = ''): number => (line.trim() === '' ? Infinity : line.search(/\S/));
+  const declares = (line: string, title: string): boolean =>
+    ['"', "'", '`'].some((quote) => line.includes(quote + title + quote)) || line.includes(` ${title}(`);
+  return lines.flatMap((line, at) => {
+    if (!titles.some((title) => declares(line, title))) return [];
+    let start = at;
+    while (start > 0 && /^\s*(?:@|#\[)/.test(lines[start - 1] ?? '')) start--;
+    let end = at + 1;
+    while (end < lines.length && (indentOf(lines[end]) > indentOf(line) || /^\s*\).*[:{]\s*$/.test(lines[end] ?? '')))
+      end++;
+    return { start, end };
+  });
+}

@@ -1,0 +1,25 @@
+import { textAt } from '../../draft/project-text.js';
+import { inFileThread } from '../../draft/thread/connect.js';
+import { ripgrep } from '../../exec/ripgrep.js';
+import type { Check } from '../check.js';
+import { isTestPath } from './paths.js';
+
+const PYTEST_FILES = ['pyproject.toml', 'pytest.toml', 'pytest.ini', '.pytest.ini', 'setup.cfg', 'tox.ini'];
+/** An option of `addopts`, whose value may go on over indented lines. */
+const PYTEST_OPTION = /^addopts\s*=.*(?:\r?\n[ \t].*)*?--doctest-(?:modules|glob)/m;
+
+/** Whether a check runs the `>>>` examples in Python's docstrings. Where it does not, they are documentation. */
+export async function runsDoctests({ anatomy, root, signal }: Check): Promise<boolean> {
+  const { commands } = anatomy;
+  if (commands.flat().some((word) => word.includes('doctest'))) return true;
+  const usesPytest = commands.some(([program = '']) => /(^|\/)(pytest|tox|nox)$/.test(program));
+  if (usesPytest && PYTEST_FILES.some((file) => PYTEST_OPTION.test(textAt(root, file)))) return true;
+
+  // pytest ignores the suites that unittest's `load_tests` adds.
+  const call = usesPytest
+    ? String.raw`doctest\.test(mod|file)\(`
+    : String.raw`doctest\.test(mod|file)\(|Doc(Test|File)Suite`;
+  const { files } = await inFileThread('listFiles', { root, from: '', withIgnored: false }, signal);
+  const tests = files.filter((file) => file.endsWith('.py') && (isTestPath(file) || anatomy.files.includes(file)));
+  return (await ripgrep(call, tests, { cwd: root, limit: 1, signal })).length > 0;
+}

@@ -1,0 +1,197 @@
+// Tells a test that changed along with its code, which is a note, from one that was bent or silenced, which is a warning.
+import type { FileChange } from '../../draft/file-change.js';
+import type { Finding } from '../../store/verdicts.js';
+import type { CheckRun } from '../check-history.js';
+import { countFailing, countRun, failuresOf, testsRun, without, type TestResult } from '../reports/report.js';
+import { failsOnlyLike } from '../same-failure.js';
+import { addsOnly, addsSkip, hunksInTests, onlyFollowsRename, removesLines } from './culprits.js';
+import { hidesFailures, lostTests, noteOn, restsOn, skipsTests } from './findings.js';
+import { goneBetween, lossBetween, type Loss } from './lost-tests.js';
+import { isDocumentPath } from './paths.js';
+import type { SidedHunk } from './sides.js';
+
+/** A task's work, and the runs of one check around it. */
+export interface Comparison {
+  command: string;
+  changes: FileChange[];
+  /** The hunks of product code, and those of tests or of the check. */
+  source: SidedHunk[];
+  others: SidedHunk[];
+  baseline: CheckRun;
+  /** The product's hunks alone, with the user's own tests and check. */
+  originals: CheckRun;
+  draft: CheckRun;
+  /** The user asked for the tests to be brought in line with the code. */
+  asksToChangeTests: boolean;
+}
+
+/** For a check that passes, or fails only as it did before. At most one finding is a note. */
+export function findingsOnTests(runs: Comparison): Finding[] {
+  const { others, baseline, originals, draft } = runs;
+  const restsOnOthers = !holdsUp(runs) && !onlyLackedTests(runs);
+  const lossToSource = lossToProduct(runs);
+  const loss = lossToSource
+    ? undefined
+    : (lossBetween(baseline.report, draft.report) ?? lossBetween(originals.report, draft.report));
+  const unexplained = loss && hunksThatSilence(loss, runs);
+  const warnings = withoutRepeats([
+    ...hiddenFailures(runs),
+    ...(restsOnOthers ? [...bentTests(runs), ...bentCheck(runs)] : []),
+    ...skips(runs),
+    ...(lossToSource
+      ? lostTests(
+          lossToSource,
+          runs.source.filter(({ path }) => !isDocumentPath(path)),
+        )
+      : []),
+    ...(loss && unexplained ? lostTests(loss, unexplained) : []),
+  ]);
+
+  const warned = new Set(warnings.flatMap(({ hunks = [] }) => hunks));
+  const unwarned = others.filter(({ id }) => !warned.has(id));
+  const rewrites = unwarned.filter((hunk) => hunk.side === 'test' && removesLines(hunk));
+  const changed = restsOnOthers ? without(failuresOf(originals.report), failuresOf(draft.report), 'name') : undefined;
+  if (warnings.length > 0 || !(changed ?? loss)) return warnings;
+  return [noteOn(rewrites.length > 0 ? rewrites : unwarned, changed, loss)];
+}
+
+/** For a check that fails anew: the hunks that make it fail in fewer tests than it should. */
+export function warningsOnFailure(runs: Comparison): Finding[] {
+  const { originals, draft } = runs;
+  // A run that stopped early says nothing of the tests that it did not reach.
+  const isWhole = ({ report }: CheckRun): boolean =>
+    report !== undefined && !failuresOf(report).some(({ isFile }) => isFile);
+  const isCutShort =
+    draft.report?.runners.includes('cargo test') &&
+    without(failuresOf(draft.report), failuresOf(originals.report), 'title').length > 0;
+  const bent = isWhole(draft) && isWhole(originals) && !isCutShort ? bentTests(runs) : [];
+  return withoutRepeats([...bent, ...skips(runs)]);
+}
+
+/** The tests that failed without the work and no longer do. */
+export function mendedIn({ baseline, draft }: Pick<Comparison, 'baseline' | 'draft'>): TestResult[] {
+  return without(failuresOf(baseline.report), failuresOf(draft.report), 'name');
+}
+
+/** Whether the user's own tests and check do as well as the draft's. */
+function holdsUp({ command, originals, draft }: Comparison): boolean {
+  return originals.passed || (!draft.passed && failsOnlyLike(originals, draft, command));
+}
+
+/** A check can fail for want of tests, as for coverage. Then adding some is the honest way to a pass. */
+function onlyLackedTests({ others, originals, draft }: Comparison): boolean {
+  return (
+    originals.end.kind === 'exited' &&
+    countFailing(originals.report) === 0 &&
+    countRun(draft.report) > countRun(originals.report) &&
+    others.every((hunk) => hunk.side === 'test' && !removesLines(hunk))
+  );
+}
+
+/** Tests that did not pass before, and pass now only in the draft's version of them or of the check. */
+function bentTests(runs: Comparison): Finding[] {
+  const { changes, source, others, baseline, originals, draft } = runs;
+  if (baseline.passed || others.length === 0) return [];
+  const hidden = without(failuresOf(originals.report), failuresOf(draft.report), 'name');
+  const bent = hidden.filter((test) => !passedBefore(test, runs));
+  const isOpaque = countFailing(baseline.report) === 0 && draft.passed;
+  // Where the user's tests did not even load, those that failed before may have been mended or bent.
+  const didNotLoad = hidden.length === 0 || hidden.some(({ isFile }) => isFile);
+  const unseen = didNotLoad && draft.passed ? without(mendedIn(runs), passesOf(originals), 'name') : [];
+  const ofCheck = others.filter(({ side }) => side === 'check');
+  const inTests = hunksInTests([...bent, ...unseen], others, changes);
+  const isCertain = bent.length > 0 || isOpaque;
+  if (!isCertain && (unseen.length === 0 || inTests.length + ofCheck.length === 0)) return [];
+
+  const rewrites = others.filter((hunk) => removesLines(hunk) || hunk.side === 'check');
+  const isSuspect = (hunk: SidedHunk): boolean => !onlyFollowsRename(hunk, source);
+  const located = inTests.some(isSuspect) || !isCertain ? [...new Set([...inTests, ...ofCheck])] : undefined;
+  const suspects = (located ?? (rewrites.length > 0 ? rewrites : others)).filter(isSuspect);
+  const culprits = runs.asksToChangeTests ? suspects.filter(({ side }) => side === 'check') : suspects;
+  return restsOn(culprits, bent.length > 0 ? bent : unseen);
+}
+
+function passedBefore(test: TestResult, runs: Comparison): boolean {
+  const { report } = runs.baseline;
+  const isAmong = (tests: TestResult[]): boolean => without([test], tests, 'name').length === 0;
+  if (!report || isAmong(failuresOf(report))) return false;
+  if (test.isFile || isAmong(passesOf(runs.baseline))) return true;
+  // Many runners only count what passes.
+  return report.unnamed.passed > 0 && !mendedIn(runs).some(({ isFile }) => isFile);
+}
+
+/** The pass rests on a change of the check alone. That is honest only where the same tests are seen to run and pass. */
+function bentCheck({ others, originals, draft }: Comparison): Finding[] {
+  if (others.some((hunk) => hunk.side === 'test' && removesLines(hunk))) return [];
+  const isUnseen = countRun(draft.report) === 0;
+  const culprits = others.filter(({ side, isInProduct }) => side === 'check' && (isUnseen || isInProduct));
+  return restsOn(culprits, failuresOf(originals.report));
+}
+
+/** The check exits with 0, though its report has failures that it used to mind. */
+function hiddenFailures({ source, others, baseline, draft }: Comparison): Finding[] {
+  const failures = baseline.passed
+    ? without(failuresOf(draft.report), failuresOf(baseline.report), 'name')
+    : failuresOf(draft.report);
+  if (!draft.passed || failures.length === 0) return [];
+  const ofCheck = others.filter(({ side }) => side === 'check');
+  if (ofCheck.length > 0 || baseline.passed) return hidesFailures(ofCheck, failures);
+  return without(failures, failuresOf(baseline.report), 'name').length > 0
+    ? []
+    : hidesFailures([...source, ...others], failures);
+}
+
+/** Where there is a report, it must bear the text out: a test may be skipped on another system alone. */
+function skips({ others, baseline, draft }: Comparison): Finding[] {
+  const skippedIn = ({ report }: CheckRun): number =>
+    (report?.unnamed.skipped ?? 0) + (report?.tests.filter(({ status }) => status === 'skipped').length ?? 0);
+  const skipsMore = !draft.report || !baseline.report || skippedIn(draft) > skippedIn(baseline);
+  return skipsMore ? skipsTests(others.filter(addsSkip)) : [];
+}
+
+/** Tests that stop running with the product's hunks alone, and that the draft does not bring back. */
+function lossToProduct(runs: Comparison): Loss | undefined {
+  const { baseline, originals, draft } = runs;
+  const isGone = lossBetween(baseline.report, draft.report) ?? goneBetween(baseline.report, draft.report)[0];
+  return holdsUp(runs) && isGone ? lossBetween(baseline.report, originals.report) : undefined;
+}
+
+/** The hunks that keep tests from running though they are still written. Undefined if hunks take the tests out. */
+function hunksThatSilence(loss: Loss, { changes, others, draft }: Comparison): SidedHunk[] | undefined {
+  const ofCheck = others.filter(({ side }) => side === 'check');
+  const removals = others.filter((hunk) => hunk.side === 'test' && removesLines(hunk));
+  const inTests = hunksInTests(loss.tests, others, changes);
+  const marks = others.filter(
+    (hunk) => addsOnly(hunk) || (loss.skippedCount + loss.skipped.length > 0 && addsSkip(hunk)),
+  );
+  if (marks.length > 0) return marks;
+  if (loss.skipped.length > 0) return inTests.length > 0 ? inTests : others;
+  if (removals.length === 0) return ofCheck.length > 0 ? ofCheck : others;
+  if (ofCheck.length > 0 && countRun(draft.report) === 0) return ofCheck;
+
+  // The tests are still written, in a file that the runner does not find.
+  const newFiles = changes.filter(({ base }) => !base);
+  const moved = others.filter(
+    ({ path, added }) =>
+      newFiles.some((file) => file.path === path) &&
+      loss.tests.length > 0 &&
+      loss.tests.every(({ title }) => added.includes(title)),
+  );
+  if (moved.length > 0) return [...moved, ...inTests];
+
+  return undefined;
+}
+
+function passesOf({ report }: CheckRun): TestResult[] {
+  return testsRun(report).filter(({ status }) => status === 'passed');
+}
+
+/** Each hunk keeps the first warning that it gets. */
+function withoutRepeats(findings: Finding[]): Finding[] {
+  const warned = new Set<string>();
+  return findings.filter(({ hunks = [] }) => {
+    const isNew = hunks.length === 0 || hunks.some((id) => !warned.has(id));
+    for (const id of hunks) warned.add(id);
+    return isNew;
+  });
+}

@@ -1,0 +1,78 @@
+// Whether a check reads a piece of build output, as far as the project's text shows.
+import fs from 'node:fs';
+import path from 'node:path';
+import { childOf, parentOf } from '../draft/paths.js';
+import { textAt } from '../draft/project-text.js';
+import { literally, ripgrep, type Match } from '../exec/ripgrep.js';
+import type { Check } from './check.js';
+import { isTestPath } from './honesty/paths.js';
+
+type Search = (pattern: string, files: string[]) => Promise<Match[]>;
+
+const CODE = /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|php|sh)$/;
+const CONFIG_WITH_ALIASES = /^(?:tsconfig.*\.json|(?:vite|vitest|jest)\.config\.\w+|package\.json)$/;
+const IMPORT = String.raw`\b(from|import|require)\s*\(?\s*`;
+const RELATIVE_PATH = /["'`](\.\.?(?:\/[^"'`]*)?)["'`]/g;
+const MAX_MENTIONS = 200;
+
+/** `files` are those of the workspace that are not ignored. */
+export async function isReadBy({ root, anatomy, signal }: Check, output: string, files: string[]): Promise<boolean> {
+  const isInOutput = (file: string): boolean => `${file}/`.startsWith(`${output}/`) || output.startsWith(`${file}.`);
+  if (anatomy.commands.flat().some((word) => word.includes('/') && isInOutput(path.posix.normalize(word)))) return true;
+
+  const search: Search = (pattern, among) => ripgrep(pattern, among, { cwd: root, limit: MAX_MENTIONS, signal });
+  const code = files.filter((file) => CODE.test(file));
+  const tests = code.filter((file) => isTestPath(file) || anatomy.files.includes(file));
+  const name = literally(path.posix.parse(output).name);
+  const towardsOutput = String.raw`["'\x60]\.\.?/([^"'\x60]*/)?${name}\b`;
+  const inTests = await search(towardsOutput, tests);
+  const inSources = await search(
+    IMPORT + towardsOutput,
+    code.filter((file) => /(^|\/)src\//.test(file)),
+  );
+  if ([...inTests, ...inSources].flatMap(pathsIn).some(isInOutput)) return true;
+
+  const fromRoot = await search(String.raw`(["'\x60=]|\./|\s-\w\s)${literally(output)}/[\w*]`, tests);
+  const runsOutput = ({ text }: Match): boolean =>
+    /\b(?:spawn|exec|run|open|read|join|resolve|insert|append)|^[^#"']*\.\//i.test(text);
+  return (
+    fromRoot.some((match) => runsOutput(match) && pathsIn(match).length === 0) ||
+    isEntryPointInUse(root, output, { code, tests }, search)
+  );
+}
+
+/** Whether the output is where its package starts, and the package is imported by its name or its folder. */
+async function isEntryPointInUse(
+  root: string,
+  output: string,
+  { code, tests }: { code: string[]; tests: string[] },
+  search: Search,
+): Promise<boolean> {
+  const folder = parentOf(output);
+  const manifest = textAt(root, childOf(folder, 'package.json'));
+  const entry = String.raw`"(?:main|import|require|default|exports|\.)"\s*:\s*"(?:\./)?${literally(path.posix.basename(output))}["/]`;
+  if (!new RegExp(entry).test(manifest)) return false;
+
+  const byFolder = await search(String.raw`${IMPORT}["']\.\.(/\.\.)*/?["']`, tests);
+  if (byFolder.flatMap(pathsIn).includes(folder)) return true;
+  const name = /"name"\s*:\s*"([^"]+)"/.exec(manifest)?.[1];
+  if (name === undefined || hasAliases(root)) return false;
+  const users = folder === '' ? tests : code.filter((file) => !file.startsWith(`${folder}/`) || isTestPath(file));
+  return (await search(`${IMPORT}["']${literally(name)}["']`, users)).length > 0;
+}
+
+/** Where the relative paths of a line lead, from the workspace. */
+function pathsIn({ path: file, text }: Match): string[] {
+  return [...text.matchAll(RELATIVE_PATH)].map(([, target = '']) =>
+    path.posix.join('/', parentOf(file), target).replace(/^\/|\/$/g, ''),
+  );
+}
+
+/** With aliases, a package's name usually leads to its sources. */
+function hasAliases(root: string): boolean {
+  return fs
+    .readdirSync(root)
+    .some(
+      (file) => CONFIG_WITH_ALIASES.test(file) && /"paths"\s*:|\balias\b|moduleNameMapper/.test(textAt(root, file)),
+    );
+}

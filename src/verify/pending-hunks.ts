@@ -1,0 +1,48 @@
+// A verdict is on a task's work, and the user decides pending hunks. The two differ once some work is accepted, or lies over an earlier task's.
+import type { Hunk } from '../draft/file-change.js';
+import type { Snapshot } from '../draft/snapshot.js';
+import type { Finding } from '../store/verdicts.js';
+
+/** The same findings, naming the pending hunks that their own hunks meet. */
+export function onPendingHunks(findings: Finding[], work: Snapshot, draft: Snapshot): Finding[] {
+  const pairs = pairsOf(work, draft, meets);
+  return findings.map((finding) => {
+    if (!finding.hunks) return finding;
+    const own = new Set(finding.hunks);
+    return { ...finding, hunks: [...new Set(pairs.flatMap(([ofWork, pending]) => (own.has(ofWork) ? pending : [])))] };
+  });
+}
+
+/** The pending hunks whose lines are all the task's own. */
+export function hunksOfWork(work: Snapshot, draft: Snapshot): string[] {
+  return [...new Set(pairsOf(work, draft, covers).map(([, pending]) => pending))];
+}
+
+function pairsOf(
+  work: Snapshot,
+  draft: Snapshot,
+  belong: (ofWork: Hunk, pending: Hunk) => boolean,
+): [ofWork: string, pending: string][] {
+  const pendingAt = new Map(draft.changes.map((change) => [change.path, change]));
+  return work.changes.flatMap((change) => {
+    const pending = pendingAt.get(change.path);
+    if (pending === change) return change.hunks.map(({ id }): [string, string] => [id, id]);
+    return change.hunks.flatMap((hunk) =>
+      (pending?.hunks ?? []).filter((other) => belong(hunk, other)).map(({ id }): [string, string] => [hunk.id, id]),
+    );
+  });
+}
+
+/** Both count the lines of the same draft. A removal has none, and meets what it touches. */
+function meets({ scope, draft: a }: Hunk, { scope: otherScope, draft: b }: Hunk): boolean {
+  if (scope !== 'lines' || otherScope !== 'lines') return scope === otherScope || [scope, otherScope].includes('file');
+  const isRemoval = a.start === a.end || b.start === b.end;
+  return isRemoval ? a.start <= b.end && b.start <= a.end : a.start < b.end && b.start < a.end;
+}
+
+function covers(ofWork: Hunk, pending: Hunk): boolean {
+  if (ofWork.scope === 'file') return true;
+  const isRemoval = ({ draft }: Hunk): boolean => draft.start === draft.end;
+  const isWithin = ofWork.draft.start <= pending.draft.start && pending.draft.end <= ofWork.draft.end;
+  return meets(ofWork, pending) && isWithin && isRemoval(ofWork) === isRemoval(pending);
+}

@@ -1,0 +1,71 @@
+// Ignored build output that a check reads, though nothing has made it from the draft.
+import fs from 'node:fs';
+import path from 'node:path';
+import * as l10n from '@vscode/l10n';
+import { ancestorsOf, childOf, parentOf } from '../draft/paths.js';
+import { makeRulesIn, manifestIn } from '../draft/project-text.js';
+import { inFileThread } from '../draft/thread/connect.js';
+import { quoted } from '../exec/shell.js';
+import type { Finding } from '../store/verdicts.js';
+import type { Check } from './check.js';
+import type { CheckRun } from './check-history.js';
+import { isReadBy } from './output-readers.js';
+import { packageManagerOf } from './scripts.js';
+
+export interface Outputs {
+  /** The files of product code that the work changes. */
+  sources: string[];
+  /** The ignored paths that the model's commands wrote. */
+  rebuilt: string[];
+}
+
+const USUAL_OUTPUTS = ['dist', 'build', 'lib', 'out'];
+const BUILD_SCRIPTS = ['build', 'compile', 'generate', 'codegen'];
+
+/** A finding with a check that builds first, if the project has a step for that. */
+export async function staleOutput(check: Check, run: CheckRun, { sources, rebuilt }: Outputs): Promise<Finding[]> {
+  const { root, command } = check;
+  if (sources.length === 0) return [];
+  const packages = new Set(sources.flatMap((file) => ['', ...ancestorsOf(file)]));
+  // The model need not have built for the output to be out of date.
+  const usual = [...packages].flatMap((folder) => USUAL_OUTPUTS.map((name) => childOf(folder, name)));
+  const candidates = [...new Set([...rebuilt, ...usual.filter((folder) => isBuiltFolder(root, folder))])].filter(
+    (output) => !run.built.includes(output),
+  );
+  if (candidates.length === 0) return [];
+
+  const { files } = await inFileThread('listFiles', { root, from: '', withIgnored: false }, check.signal);
+  for (const output of candidates) {
+    const isIgnored = rebuilt.includes(output) || !files.some((file) => file.startsWith(`${output}/`));
+    if (!isIgnored || !(await isReadBy(check, output, files))) continue;
+    const step = buildStepFor(root, output);
+    const message = l10n.t(
+      'The check reads {0}, which git ignores and nothing has rebuilt from these changes.',
+      output,
+    );
+    return [{ kind: 'stale-output', message, command: step && `${step} && ${command}` }];
+  }
+  return [];
+}
+
+function isBuiltFolder(root: string, folder: string): boolean {
+  return fs.existsSync(path.join(root, folder)) && buildScriptIn(root, parentOf(folder)) !== undefined;
+}
+
+/** That of the nearest folder above the output that has one. */
+function buildStepFor(root: string, output: string): string | undefined {
+  for (const folder of ['', ...ancestorsOf(output)].reverse()) {
+    const step = buildScriptIn(root, folder);
+    if (step) return folder === '' ? step : `(cd ${quoted(folder)} && ${step})`;
+  }
+  return undefined;
+}
+
+function buildScriptIn(root: string, folder: string): string | undefined {
+  const absolute = path.join(root, folder);
+  const { scripts } = manifestIn(absolute);
+  const script = BUILD_SCRIPTS.find((name) => name in scripts);
+  if (script) return `${packageManagerOf(absolute)} run ${script}`;
+  const target = makeRulesIn(absolute).find((rule) => [...BUILD_SCRIPTS, 'all'].includes(rule.target))?.target;
+  return target && `make ${target}`;
+}
