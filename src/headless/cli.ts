@@ -64,6 +64,18 @@ command('resume', 'take up a session', [...shared.place, ...shared.running])
     exitBy(await (await load.run()).resume(words, options, signal)),
   );
 
+command('check', "run a check on a session's work", [
+  ...shared.place,
+  shared.yes,
+  shared.sandbox,
+  shared.timeout,
+  shared.json,
+])
+  .argument('[command]', 'what must pass (default: the last check)', shared.text)
+  .action(async (line: string | undefined, options: RunOptions) =>
+    exitBy(await (await load.run()).check(line, options, signal)),
+  );
+
 command('sessions', "list the workspace's sessions", [shared.cwd, shared.json]).action(async (options: ReviewOptions) =>
   exitBy(await (await load.review()).sessions(options)),
 );
@@ -74,7 +86,7 @@ command('changes', 'show the pending hunks', [...shared.place, shared.json])
 
 command('accept', 'write pending hunks to the workspace', shared.place)
   .argument('[hunks...]', 'ids, files or folders (default: all)')
-  .option('--flagged', 'also those that the verdict has flagged')
+  .option('--flagged', 'also those that have a warning')
   .option('--overwrite', 'also in the place of your own edits')
   .action(async (hunks: string[], options: ReviewOptions) =>
     exitBy(await (await load.review()).accept(hunks, options)),

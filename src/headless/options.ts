@@ -45,19 +45,24 @@ export const place = [
   new Option('--run <id>', 'a session, by the start of its id (default: the latest)').argParser(text),
 ];
 
+export const yes = new Option('-y, --yes', 'approve what would be asked about; denials hold');
+export const sandbox = new Option('--sandbox <mode>', 'how commands are confined').choices(SANDBOX_MODES);
+export const timeout = new Option('--timeout <seconds>', 'for each run of a check (default: 120)').argParser(positive);
+
 export const agent = [
   new Option('--model <name>', 'the model (default: TILLER_MODEL)'),
-  new Option('-y, --yes', 'approve what would be asked about; denials hold'),
-  new Option('--sandbox <mode>', 'how commands are confined').choices(SANDBOX_MODES),
+  yes,
+  sandbox,
   new Option('--max-turns <n>', 'model turns before a run pauses (default: 50)').argParser(whole(1)),
   new Option('--budget <usd>', 'the cost at which a run pauses').argParser(positive),
   new Option('--attempts <n>', 'repairs for a goal (default: 3)').argParser(whole(0)),
-  new Option('--timeout <seconds>', 'for each run of a check (default: 120)').argParser(positive),
+  timeout,
 ];
 
 export const running = [
   ...agent,
-  new Option('--apply', 'accept the changes if the task is done or the goal achieved'),
+  new Option('--apply', 'accept the changes if the check has run to its end and nothing is flagged'),
+  new Option('--with-test-changes', 'let --apply write tests that changed along with their code'),
   json,
   redis,
   new Option('--steers <name>', 'take steers from this Redis stream; see "tiller steer"').argParser(text),

@@ -5,7 +5,7 @@ export async function runTask(session: AgentSession, task: string, options: Task
   const result = await session.run(task, options);
   if (options.check === undefined || result.status !== 'done') return result;
   const known = await session.lastVerdict();
-  if (known?.level === 'verified' && !known.stale) return result;
+  if (known?.outcome === 'passed' && known.command?.endsWith(options.check) && !known.stale) return result;
   const { level, summary } = await session.verify({ command: options.check });
   return level === 'rejected' ? { ...result, status: 'paused', cause: 'blocked', reason: summary } : result;
 }

@@ -25,9 +25,11 @@ export class Thread {
     const isFinished = start < 0 || hasFinished(events.slice(start), isGoal);
     if (isFinished && words) return () => session.run(words);
     if (isFinished && !isGoal) throw new Refusal('Its latest task is finished. Say what should be done next.');
-    return () => {
+    return async () => {
+      // The user may have mended it by hand. Their words are then a new task, which `goOn` finds out.
+      const mayBeMended = words !== undefined && (await session.lastVerdict())?.stale;
       if (words) session.injectSteer(words);
-      return isGoal ? session.goal(undefined, { maxAttempts }) : session.goOn({ maxAttempts });
+      return isGoal && !mayBeMended ? session.goal(undefined, { maxAttempts }) : session.goOn({ maxAttempts });
     };
   }
 }

@@ -9,6 +9,8 @@ const COMMANDS: Record<Action, string> = {
   'leave-goal': 'tiller.leaveGoal',
   'run-as-task': 'tiller.runGoalAsTask',
   verify: 'tiller.checkAgain',
+  'verify-other': 'tiller.verifyChanges',
+  'complete-check': 'tiller.completeCheck',
   'find-needed': 'tiller.findNeededHunks',
   'reject-spare': 'tiller.rejectSpareHunks',
   repair: 'tiller.repair',

@@ -19,7 +19,7 @@ import type { LensClick } from './review/hunk-lenses.js';
 import { decideAll, exportPatch, undo } from './review/whole-draft.js';
 import { exportReceipt, verifyAuditLog } from './security/audit.js';
 import { forgetPermissions, openPolicy } from './security/permissions.js';
-import { findNeededHunks, rejectSpareHunks, repair, verify } from './verifying.js';
+import { completeCheck, findNeededHunks, rejectSpareHunks, repair, verify } from './verifying.js';
 
 export interface Parts extends ActionParts {
   tree: ChangesTree;
@@ -48,6 +48,7 @@ export function commandsOf(parts: Parts): Record<string, Command> {
     runGoalAsTask: () => runGoalAsTask(chats),
     verifyChanges: () => verify(chats, { picks: true }),
     checkAgain: () => verify(chats, { picks: false }),
+    completeCheck: () => completeCheck(chats),
     findNeededHunks: () => findNeededHunks(chats),
     rejectSpareHunks: () => rejectSpareHunks(chats),
     repair: () => repair(chats),

@@ -15,18 +15,28 @@ export async function verify(chats: Chats, { picks }: { picks: boolean }): Promi
     await chat.check(() => chat.session.verify({ command, allowsOldFailures, isOffline }));
 }
 
+/** Runs what the last verdict offers: the stages that did not run, or the check with its build step. */
+export async function completeCheck(chats: Chats): Promise<void> {
+  const chat = await freeChat(chats);
+  const { findings = [], allowsOldFailures, isOffline } = chat?.verdicts.latest ?? {};
+  const command = findings.find((finding) => finding.command !== undefined)?.command;
+  if (chat && command) await chat.check(() => chat.session.verify({ command, allowsOldFailures, isOffline }));
+}
+
 export async function findNeededHunks(chats: Chats): Promise<void> {
   const chat = await freeChat(chats);
   if (!chat || !(await chats.withChanges('draft'))) return;
   await chat.verdicts.refresh();
   if (chat.verdicts.latest?.stale !== false || !chat.verdicts.latest.command) await verify(chats, { picks: false });
-  const { command, outcome, stale, isOffline } = chat.verdicts.latest ?? {};
+  const { command, outcome, stale, isOffline, hasFailedBefore } = chat.verdicts.latest ?? {};
   if (command === undefined || stale) return;
-  if (outcome === 'passed') await chat.check(() => chat.session.neededHunks({ command, isOffline }));
-  else
-    void vscode.window.showInformationMessage(
-      vscode.l10n.t('The check does not pass, so no hunk is known to be needed.'),
-    );
+  if (outcome === 'passed' && hasFailedBefore)
+    return chat.check(() => chat.session.neededHunks({ command, isOffline }));
+  void vscode.window.showInformationMessage(
+    outcome === 'passed'
+      ? vscode.l10n.t('The check passes without these changes too, so it cannot tell which are needed.')
+      : vscode.l10n.t('The check does not pass, so no hunk is known to be needed.'),
+  );
 }
 
 /** What is left gets a verdict of its own. */
@@ -46,7 +56,8 @@ export async function repair(chats: Chats): Promise<void> {
   if (!chat || !command) return;
   if (chat.goal.isBlocked && command === chat.goal.standing?.command) return chat.goOn();
   // Where old failures are all that is left, they are what the user means.
-  await chat.pursue(undefined, { command, isOffline, allowsOldFailures: allowsOldFailures && outcome === 'failed' });
+  const options = { command, isOffline, allowsOldFailures: allowsOldFailures && outcome === 'failed' };
+  await chat.pursue(undefined, { ...options, continuesTask: true });
 }
 
 async function freeChat(chats: Chats): Promise<Chat | undefined> {

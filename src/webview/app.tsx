@@ -12,7 +12,7 @@ import { ObstacleNotice } from './notices.js';
 import type { Item, SessionKey, Status } from './protocol.js';
 import { Tabs } from './tabs.js';
 import { Transcript } from './transcript.js';
-import { Verdict } from './verdict.js';
+import { FirstResult, Verdict } from './verdict.js';
 import { WatchBar } from './watch.js';
 import { Welcome } from './welcome.js';
 
@@ -70,6 +70,7 @@ function States({ status, isRunning }: { status: Status; isRunning: boolean }): 
       {phase && <Phases phase={phase} />}
       {checklist && <StepList list={checklist} isLive />}
       {goal && <GoalBar goal={goal} isRunning={isRunning} />}
+      {status.firstResult && <FirstResult result={status.firstResult} />}
       {verdict && <Verdict verdict={verdict} />}
       {undoable && <UndoLine decision={undoable} canCommit={canCommit} />}
       <ChangedFiles layer="trial" all={files} />

@@ -5,6 +5,7 @@ import { Button, Card, ReplyBox } from './controls.js';
 import { answer } from './host.js';
 import type { ApprovalQuestion, FileLine, TrustQuestion } from './protocol.js';
 import { NoSandbox, Risk } from './risk.js';
+import { toneOf, Verdict } from './verdict.js';
 
 interface ApprovalProps {
   id: number;
@@ -15,12 +16,14 @@ interface ApprovalProps {
 /** A call that waits for the user. */
 export function Approval({ id, question, files }: ApprovalProps): JSX.Element {
   const [isReplying, setReplying] = useState(false);
-  const { kind, subject, scope, risk, lack } = question;
+  const { kind, subject, scope, risk, lack, why, verdict } = question;
   const pending =
     kind === 'handoff' ? files.filter(({ layer }) => layer === 'draft').flatMap(({ hunks }) => hunks) : [];
   return (
     <Card {...lookOf(question)} isRisky={risk === 'high'}>
       <pre>{withVisibleControls(subject)}</pre>
+      {why && <p>{why}</p>}
+      {verdict && <Verdict verdict={verdict} hasSteps={false} />}
       <Risk assessment={question} scope={scope} />
       {lack && <NoSandbox lack={lack} />}
       {pending.length > 0 && <p>{l10n.t('It sees the pending changes only if you accept them first.')}</p>}
@@ -34,7 +37,11 @@ export function Approval({ id, question, files }: ApprovalProps): JSX.Element {
       ) : (
         <div class="buttons">
           {kind === 'handoff' ? (
-            <HandoffButtons id={id} pending={pending} />
+            <HandoffButtons
+              id={id}
+              pending={pending}
+              isAdvised={!verdict || ['passed', 'neutral'].includes(toneOf(verdict))}
+            />
           ) : (
             <AllowButtons id={id} question={question} />
           )}
@@ -70,15 +77,24 @@ function AllowButtons({ id, question: { kind, reason, scope } }: Omit<ApprovalPr
   );
 }
 
-function HandoffButtons({ id, pending }: { id: number; pending: string[] }): JSX.Element {
+/** With a verdict against the work, no button that would commit it stands out. */
+function HandoffButtons({
+  id,
+  pending,
+  isAdvised,
+}: {
+  id: number;
+  pending: string[];
+  isAdvised: boolean;
+}): JSX.Element {
   return (
     <>
       {pending.length > 0 && (
-        <Button primary onClick={() => answer(id, 'once', pending)}>
+        <Button primary={isAdvised} onClick={() => answer(id, 'once', pending)}>
           {l10n.t('Accept All and Run')}
         </Button>
       )}
-      <Button primary={pending.length === 0} onClick={() => answer(id, 'once')}>
+      <Button primary={isAdvised && pending.length === 0} onClick={() => answer(id, 'once')}>
         {l10n.t('Run')}
       </Button>
       <Button onClick={() => answer(id, 'no')}>{l10n.t('Skip')}</Button>

@@ -62,7 +62,7 @@ export function ChangedFiles({ layer, all }: { layer: Layer; all: FileLine[] }):
 }
 
 function FileRow({ file }: { file: FileLine }): JSX.Element {
-  const { layer, path, from, kind, added, removed, conflicts, isFlagged } = file;
+  const { layer, path, from, kind, added, removed, conflicts, isFlagged, hasNote } = file;
   const slash = path.lastIndexOf('/');
   const isTrial = layer === 'trial';
   return (
@@ -73,6 +73,7 @@ function FileRow({ file }: { file: FileLine }): JSX.Element {
         <span class="folder">{from ? `← ${from}` : path.slice(0, Math.max(0, slash))}</span>
         {conflicts > 0 && <span class="conflict">{l10n.t('conflict')}</span>}
         {isFlagged && <span class="conflict">{l10n.t('flagged')}</span>}
+        {hasNote && !isFlagged && <span class="noted">{l10n.t('note')}</span>}
         <LineCounts added={added} removed={removed} />
       </button>
       <IconButton

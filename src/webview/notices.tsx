@@ -153,6 +153,15 @@ function noticeFor(outcome: OutcomeItem['outcome'], moreAttempts: number | undef
         remedies: [...remedies],
       };
     }
+    case 'impasse':
+      return {
+        level: 'warning',
+        title: l10n.t('Blocked'),
+        detail: l10n.t('The model says above why this cannot be done honestly. Answer it below.'),
+        remedies: moreAttempts === undefined ? [] : [{ label: l10n.t('Leave It'), action: 'leave-goal' }],
+      };
+    case 'not-run':
+      return { level: 'warning', title: l10n.t('The work is not checked'), detail: '', remedies: [] };
     case 'no-check':
       return {
         level: 'info',

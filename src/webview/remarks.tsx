@@ -88,6 +88,8 @@ function lookOf({ about }: RemarkItem): { icon: string; verb: string; subject?: 
         subject: l10n.t('the last answer'),
         body: l10n.t('The model was asked to write its last answer anew.'),
       };
+    case 'sent-back':
+      return { icon: 'reply', verb: l10n.t('Sent back') };
     case 'test':
       return { icon: 'beaker', verb: l10n.t('A/B test') };
     case 'cut-off':

@@ -3,44 +3,107 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { Button, Icon } from './controls.js';
 import { act, post } from './host.js';
-import type { VerdictCard } from './protocol.js';
+import type { FindingLine, Status, VerdictCard } from './protocol.js';
 
-const ICONS = { verified: 'pass-filled', unproven: 'question', rejected: 'error', stale: 'history' };
+type Tone = 'passed' | 'failed' | 'warned' | 'neutral' | 'stale';
+
+const ICONS: Record<Tone, string> = {
+  passed: 'pass-filled',
+  failed: 'error',
+  warned: 'warning',
+  neutral: 'info',
+  stale: 'history',
+};
+const FINDING_ICONS: Record<FindingLine['role'], string> = {
+  warning: 'warning',
+  doubt: 'warning',
+  note: 'info',
+  remark: 'info',
+  failure: 'close',
+  'old-failure': 'history',
+};
 const STATUS_ICONS = { pass: 'check', fail: 'close', skipped: 'dash' };
-const FINDINGS_IN_SIGHT = 2;
+const FINDINGS_IN_SIGHT = 3;
 
-/** The latest verdict. It leads with what was seen, and keeps the score for those who open it. */
-export function Verdict({ verdict }: { verdict: VerdictCard }): JSX.Element {
+/** What the check did, and then whatever there is to look at. The score is for those who open it. */
+export function Verdict({ verdict, hasSteps = true }: { verdict: VerdictCard; hasSteps?: boolean }): JSX.Element {
   const [isOpen, setOpen] = useState(false);
-  const { level, stale, summary, findings } = verdict;
-  const state = stale ? 'stale' : level;
+  const { stale, summary, findings } = verdict;
+  const tone = toneOf(verdict);
   const shown = isOpen ? findings : findings.slice(0, stale ? 0 : FINDINGS_IN_SIGHT);
   return (
-    <section class={`verdict ${state}`} aria-label={l10n.t('Verdict')}>
+    <section class={`verdict ${tone}`} aria-label={l10n.t('Verdict')}>
       <button type="button" class="line" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
-        <Icon name={ICONS[state]} />
+        <Icon name={ICONS[tone]} />
         <span class="text" role="status">
           <span class="evidence">{summary}</span>
-          <span class="level">{describe(verdict)}</span>
+          {stale && <span class="level">{l10n.t('Stale: the files have changed since')}</span>}
         </span>
         <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} />
       </button>
       <ul class="findings">
-        {shown.map(({ message, path, line }, index) => (
-          <li>
-            {path && (
-              <button type="button" class="link" title={path} onClick={() => post({ type: 'show-finding', index })}>
-                {[path.split('/').at(-1), line].filter(Boolean).join(':')}
-              </button>
-            )}{' '}
-            {message}
-          </li>
+        {shown.map((finding) => (
+          <Finding finding={finding} />
         ))}
         {!stale && findings.length > shown.length && <li>{l10n.t('and {0} more', findings.length - shown.length)}</li>}
       </ul>
+      {isOpen && <p class="grade">{describeLevel(verdict)}</p>}
       {isOpen && <Dimensions verdict={verdict} />}
-      <NextSteps verdict={verdict} />
+      {hasSteps && <NextSteps verdict={verdict} isOpen={isOpen} />}
     </section>
+  );
+}
+
+/** Stands in for the verdict while the runs that it still needs go on. */
+export function FirstResult({
+  result: { passed, summary },
+}: {
+  result: NonNullable<Status['firstResult']>;
+}): JSX.Element {
+  const tone = passed ? 'passed' : 'neutral';
+  return (
+    <section class={`verdict first ${tone}`} aria-label={l10n.t('Verdict')}>
+      <div class="line">
+        <Icon name={ICONS[tone]} />
+        <span class="text" role="status">
+          <span class="evidence">{summary}</span>
+          <span class="remark">{l10n.t('Comparing with your own version. You can review meanwhile.')}</span>
+        </span>
+      </div>
+    </section>
+  );
+}
+
+export function toneOf({ stale, outcome, level, findings }: VerdictCard): Tone {
+  if (stale) return 'stale';
+  if (outcome === 'failed') return 'failed';
+  if (level === 'rejected' || findings.some(({ role }) => role === 'doubt')) return 'warned';
+  return outcome === 'passed' ? 'passed' : 'neutral';
+}
+
+function Finding({ finding: { index, role, message, path, line } }: { finding: FindingLine }): JSX.Element {
+  const names = {
+    warning: l10n.t('Warning'),
+    doubt: l10n.t('Warning'),
+    note: l10n.t('Note'),
+    remark: l10n.t('Note'),
+    failure: l10n.t('Fails'),
+    'old-failure': l10n.t('Failed before too'),
+  };
+  return (
+    <li class={role}>
+      <span role="img" aria-label={names[role]} title={names[role]}>
+        <Icon name={FINDING_ICONS[role]} />
+      </span>
+      <span>
+        {path && (
+          <button type="button" class="link" title={path} onClick={() => post({ type: 'show-finding', index })}>
+            {[path.split('/').at(-1), line].filter(Boolean).join(':')}
+          </button>
+        )}{' '}
+        {message}
+      </span>
+    </li>
   );
 }
 
@@ -65,8 +128,7 @@ export function Dimensions({
             <Icon name={STATUS_ICONS[status]} />
           </span>
           <span>
-            <b>{isRequired ? l10n.t('{0} (required)', names[name]) : names[name]}</b>{' '}
-            {name !== 'checks' ? detail : status === 'skipped' ? l10n.t('decided nothing') : statuses[status]}
+            <b>{isRequired ? l10n.t('{0} (required)', names[name]) : names[name]}</b> {detail}
           </span>
         </li>
       ))}
@@ -75,8 +137,14 @@ export function Dimensions({
   );
 }
 
-function NextSteps({ verdict: { stale, outcome, need, pendingHunks } }: { verdict: VerdictCard }): JSX.Element {
-  const isNarrowable = !stale && outcome === 'passed' && pendingHunks > 1;
+function NextSteps({ verdict, isOpen }: { verdict: VerdictCard; isOpen: boolean }): JSX.Element {
+  const { stale, outcome, need, remedy, isNarrowable } = verdict;
+  const remedies = {
+    'run-rest': [l10n.t('Run the Rest'), 'complete-check'],
+    'build-first': [l10n.t('Build and Check'), 'complete-check'],
+    'other-check': [l10n.t('Check with Another Command…'), 'verify-other'],
+  } as const;
+  const [label, action] = remedy && !stale ? remedies[remedy] : [];
   return (
     <>
       {need && (
@@ -88,34 +156,40 @@ function NextSteps({ verdict: { stale, outcome, need, pendingHunks } }: { verdic
         </p>
       )}
       <div class="buttons">
+        {action && (
+          <Button primary onClick={() => act(action)}>
+            {label}
+          </Button>
+        )}
         {!stale && (outcome === 'failed' || outcome === 'old-failures') && (
           <Button onClick={() => act('repair')}>{l10n.t('Repair')}</Button>
         )}
         {need && need.spare > 0 && (
-          <Button primary onClick={() => act('reject-spare')}>
+          <Button onClick={() => act('reject-spare')}>
             {need.spare === 1 ? l10n.t('Reject the Spare Hunk') : l10n.t('Reject {0} Spare Hunks', need.spare)}
           </Button>
         )}
         {isNarrowable && !need && (
           <Button onClick={() => act('find-needed')}>{l10n.t('Which Hunks Are Needed?')}</Button>
         )}
-        <Button
-          primary={stale}
-          title={l10n.t('Run the check on your files plus the hunks that are pending')}
-          onClick={() => act('verify')}
-        >
-          {outcome === 'unchecked' ? l10n.t('Verify…') : l10n.t('Check Again')}
-        </Button>
+        {(isOpen || toneOf(verdict) !== 'passed') && (
+          <Button
+            primary={stale}
+            title={l10n.t('Run the check on your files plus the hunks that are pending')}
+            onClick={() => act('verify')}
+          >
+            {outcome === 'unchecked' ? l10n.t('Verify…') : l10n.t('Check Again')}
+          </Button>
+        )}
       </div>
     </>
   );
 }
 
-function describe({ level, stale, outcome, findings }: VerdictCard): string {
-  if (stale) return l10n.t('Stale: the files have changed since');
-  if (level === 'verified') return l10n.t('Verified');
-  if (level === 'rejected') return outcome === 'failed' ? l10n.t('Rejected') : l10n.t('Rejected: see the flags');
-  return outcome === 'passed' && findings.length === 0
-    ? l10n.t('Unproven: the pass alone shows too little')
-    : l10n.t('Unproven');
+function describeLevel({ level, outcome }: VerdictCard): string {
+  if (level === 'verified') return l10n.t('Verified: something failed before and passes now.');
+  if (level === 'rejected') return l10n.t('The work does not count as it is.');
+  return outcome === 'passed'
+    ? l10n.t('Unproven: the pass alone does not show that the change works.')
+    : l10n.t('Unproven.');
 }

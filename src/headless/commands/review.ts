@@ -10,7 +10,7 @@ import { verifyEventLog } from '../../store/chain.js';
 import { Refusal } from '../../store/errors.js';
 import { logIn } from '../../store/event-log.js';
 import { Home } from '../../store/home.js';
-import { requireUnflagged } from '../flagged.js';
+import { requireNoWarning } from '../flagged.js';
 import { withSession } from '../held-session.js';
 import { noModel } from '../host.js';
 import { writeDiff } from '../terminal/diff.js';
@@ -31,7 +31,8 @@ export async function sessions({ cwd, json }: ReviewOptions): Promise<boolean> {
 export function changes(options: ReviewOptions): Promise<boolean> {
   return inSession(options, async (session) => {
     const files = await session.changes.list();
-    if (options.json) printJson({ runId: session.runId, files, verdict: await session.lastVerdict() });
+    if (options.json)
+      printJson({ runId: session.runId, files, verdict: await session.lastVerdict(), flags: session.flags() });
     else if (files.length === 0) remark('No changes are pending.');
     else if (options.patch) process.stdout.write(await session.changes.patch());
     else await writeDiff(session, print);
@@ -42,7 +43,7 @@ export function changes(options: ReviewOptions): Promise<boolean> {
 export function accept(named: string[], options: ReviewOptions): Promise<boolean> {
   return inSession(options, async (session) => {
     const ids = hunksNamed(named, await session.changes.list(), options.cwd);
-    if (!options.flagged) await requireUnflagged(session, ids, 'Add --flagged to take them.');
+    if (!options.flagged) requireNoWarning(session, ids, 'Add --flagged to take them.');
     const { conflicts } = await session.changes.accept(ids, { overwrite: options.overwrite });
     remark(`Accepted ${counted(ids.length - conflicts.length, 'hunk')}.`);
     if (conflicts.length > 0)

@@ -3,9 +3,9 @@ import { knownCost, type Spending } from '../../loop/spending.js';
 import type { AgentSession, GoalResult, RunResult } from '../../session/types.js';
 import type { Mode, SessionEvent } from '../../store/events.js';
 import { quoted } from '../../exec/shell.js';
-import { requireUnflagged } from '../flagged.js';
+import { isGap, isWarning, type Verdict } from '../../verify/verdict.js';
 import { withSession } from '../held-session.js';
-import { hostConfig, type HostOptions } from '../host.js';
+import { hostConfig, noModel, type HostOptions } from '../host.js';
 import { hasSucceeded, outcomeOf, type Outcome } from '../outcome.js';
 import { RedisSteerSource } from '../redis/steers.js';
 import { runTask } from '../run-task.js';
@@ -14,6 +14,7 @@ import { Keyboard } from '../terminal/keyboard.js';
 import { Progress } from '../terminal/progress.js';
 import { questionsAt } from '../terminal/questions.js';
 import { counted, printJson, remark } from '../terminal/text.js';
+import { verdictLines } from '../terminal/verdict.js';
 import { Thread } from '../thread.js';
 import { WrongUse } from '../wrong-use.js';
 import { sessionAt, type Place } from './latest.js';
@@ -22,6 +23,7 @@ export interface RunOptions extends HostOptions, Place {
   mode?: Mode;
   check?: string;
   apply?: boolean;
+  withTestChanges?: boolean;
   json?: boolean;
   redis?: string | undefined;
   /** The name of a Redis stream of steers. */
@@ -29,7 +31,11 @@ export interface RunOptions extends HostOptions, Place {
 }
 
 type Work = (session: AgentSession, thread: Thread) => Promise<RunResult | GoalResult>;
-type Report = Outcome & { applied: boolean; conflicts: string[] };
+type Report = Outcome & {
+  applied: boolean;
+  conflicts: string[];
+  /** Why `--apply` wrote nothing. */ heldBack: string[];
+};
 
 export function run(task: string, options: RunOptions, signal: AbortSignal): Promise<boolean> {
   return drive((session) => runTask(session, task, { mode: options.mode, check: options.check }), options, signal);
@@ -37,6 +43,25 @@ export function run(task: string, options: RunOptions, signal: AbortSignal): Pro
 
 export function goal(text: string, options: RunOptions, signal: AbortSignal): Promise<boolean> {
   return drive((session) => session.goal(text, { command: options.check }), options, signal);
+}
+
+/** Gives the latest work a verdict, by its last check or by another. It asks no model. */
+export async function check(command: string | undefined, options: RunOptions, signal: AbortSignal): Promise<boolean> {
+  const { runId } = await sessionAt(options);
+  return withSession({ ...hostConfig(options, noModel()), cwd: options.cwd, signal }, runId, async (session) => {
+    const last = await session.lastVerdict();
+    const line = command ?? last?.command;
+    if (line === undefined) throw new WrongUse('No check has run in this session. Name a command.');
+    const how = command === undefined ? last : { allowsOldFailures: true, isOffline: false };
+    const verdict = await session.verify({
+      command: line,
+      allowsOldFailures: how?.allowsOldFailures,
+      isOffline: how?.isOffline,
+    });
+    if (options.json) printJson({ type: 'result', runId, verdict });
+    else showVerdict(verdict, placeOf(runId, options.cwd));
+    return verdict.level !== 'rejected' && !verdict.findings.some(isGap);
+  });
 }
 
 export async function resume(words: string | undefined, options: RunOptions, signal: AbortSignal): Promise<boolean> {
@@ -72,12 +97,14 @@ async function drive(work: Work, options: RunOptions, signal: AbortSignal): Prom
       const outcome = await outcomeOf(session, result);
       if (keyboard && !json) await writeDiff(session, remark);
       const isToApply = apply && hasSucceeded(outcome);
-      if (isToApply) await requireUnflagged(session, undefined, 'Take them with: tiller accept --flagged');
-      const accepted = isToApply ? await session.changes.accept() : undefined;
-      const report = { ...outcome, applied: accepted?.conflicts.length === 0, conflicts: accepted?.conflicts ?? [] };
+      const isPending = isToApply && outcome.files.length > 0;
+      const heldBack = isPending ? await session.reasonsToHold({ allowsNotes: options.withTestChanges }) : [];
+      const accepted = isToApply && heldBack.length === 0 ? await session.changes.accept() : undefined;
+      const conflicts = accepted?.conflicts ?? [];
+      const report = { ...outcome, applied: accepted?.conflicts.length === 0, conflicts, heldBack };
       if (json) printJson({ type: 'result', ...report });
-      else summarise(report, cwd);
-      return hasSucceeded(report) && report.conflicts.length === 0;
+      else summarise(report, cwd, session.flags().some(isWarning));
+      return hasSucceeded(report) && conflicts.length + heldBack.length === 0;
     });
   } finally {
     keyboard?.close();
@@ -91,18 +118,22 @@ async function steerSourceOf({ redis, steers }: RunOptions): Promise<RedisSteerS
   return RedisSteerSource.connect(redis, steers);
 }
 
-function summarise(report: Report, cwd: string): void {
-  const { runId, status, message, verdict, files, unsent, applied, conflicts } = report;
-  const place = `--run ${runId.slice(0, 8)}${cwd === process.cwd() ? '' : ` --cwd ${quoted(cwd)}`}`;
-  const reason = status === 'done' || status === 'aborted' ? '' : `: ${message}`;
-  remark(`${status === 'aborted' ? 'stopped' : status}${reason}`, hasSucceeded(report) ? 'green' : 'red');
-  if (verdict && !verdict.stale) {
-    remark(`Verdict: ${verdict.level}${message.includes(verdict.summary) ? '' : `. ${verdict.summary}`}`);
-    for (const finding of verdict.findings)
-      remark(`  ${[finding.path, finding.message].filter(Boolean).join(': ')}`, 'yellow');
-  }
+function summarise(report: Report, cwd: string, hasWarnings: boolean): void {
+  const { runId, status, message, verdict, files, unsent, applied, conflicts, heldBack } = report;
+  const place = placeOf(runId, cwd);
+  const current = verdict?.stale === false ? verdict : undefined;
+  const isTold = status === 'done' || status === 'aborted' || message === `${current?.summary ?? ''}.`;
+  remark(
+    `${status === 'aborted' ? 'stopped' : status}${isTold ? '' : `: ${message}`}`,
+    hasSucceeded(report) ? 'green' : 'red',
+  );
+  if (current) showVerdict(current, place);
   for (const words of unsent) remark(`The model did not get: ${words}`, 'yellow');
   remark(describeSpending(report.spending), 'dim');
+  if (heldBack.length > 0) {
+    remark(['Nothing was applied.', ...heldBack.map((reason) => `  ${reason}`)].join('\n'), 'yellow');
+    remark(`Take the changes with: tiller accept ${hasWarnings ? '--flagged ' : ''}${place}`);
+  }
   if (applied && files.length > 0) remark(`Applied to ${files.join(', ')}.`);
   if (conflicts.length > 0)
     remark(
@@ -114,6 +145,18 @@ function summarise(report: Report, cwd: string): void {
       `The draft has changes to ${counted(files.length, 'file')}. Review them with: tiller changes|accept|reject ${place}`,
     );
   if (!hasSucceeded(report) && report.cause !== 'no-check') remark(`Go on with: tiller resume ${place}`);
+}
+
+function showVerdict(verdict: Verdict, place: string): void {
+  const [summary = '', ...findings] = verdictLines(verdict);
+  remark(summary, verdict.outcome === 'passed' ? 'green' : verdict.outcome === 'failed' ? 'red' : 'yellow');
+  for (const line of findings) remark(line, verdict.findings.some(isWarning) ? 'yellow' : undefined);
+  for (const { command } of verdict.findings)
+    if (command) remark(`Check that with: tiller check ${quoted(command)} ${place}`);
+}
+
+function placeOf(runId: string, cwd: string): string {
+  return `--run ${runId.slice(0, 8)}${cwd === process.cwd() ? '' : ` --cwd ${quoted(cwd)}`}`;
 }
 
 function describeSpending(spending: Spending): string {

@@ -8,7 +8,7 @@ import { StaleHunkError } from '../../draft/change-manager.js';
 import { SessionCatalog } from '../../session/catalog.js';
 import { messageOf, Refusal } from '../../store/errors.js';
 import type { SomeAnswerThresholds } from '../../verify/answer-verdict.js';
-import { requireUnflagged } from '../flagged.js';
+import { requireNoWarning } from '../flagged.js';
 import { runTask } from '../run-task.js';
 import { door, type DoorOptions } from './door.js';
 import { streamEvents } from './event-stream.js';
@@ -98,7 +98,11 @@ export function routes(sessions: Sessions, options: DoorOptions): Hono<{ Binding
 
   app.get('/sessions/:id/changes', async (c) => {
     const { session } = await sessions.get(c.req.param('id'));
-    return c.json({ files: await session.changes.list(), verdict: await session.lastVerdict() });
+    return c.json({
+      files: await session.changes.list(),
+      verdict: await session.lastVerdict(),
+      flags: session.flags(),
+    });
   });
   app.get('/sessions/:id/patch', async (c) => {
     const { session } = await sessions.get(c.req.param('id'));
@@ -108,7 +112,7 @@ export function routes(sessions: Sessions, options: DoorOptions): Hono<{ Binding
     });
   });
   post('accept', { hunks, overwrite: flag, flagged: flag }, async ({ session }, body) => {
-    if (!body.flagged) await requireUnflagged(session, body.hunks, 'Send "flagged": true to take them.');
+    if (!body.flagged) requireNoWarning(session, body.hunks, 'Send "flagged": true to take them.');
     return session.changes.accept(body.hunks, { overwrite: body.overwrite });
   });
   post('reject', { hunks, comment: text.optional() }, ({ session }, body) =>

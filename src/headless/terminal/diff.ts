@@ -14,7 +14,7 @@ const CONTEXT_LINES = 3;
 
 /** The pending hunks, each under the id by which it is accepted or rejected. */
 export async function writeDiff(session: AgentSession, write: Write): Promise<void> {
-  const findings = (await session.lastVerdict())?.findings ?? [];
+  const findings = session.flags();
   for (const { path } of await session.changes.list()) {
     const file = await session.changes.review(path);
     if (file) writeFile(file, findings, write);
@@ -31,8 +31,10 @@ function writeFile(
   for (const [at, hunk] of hunks.entries()) {
     write(`@@ ${hunk.id}${hunk.scope === 'lines' ? ` at line ${hunk.base.start + 1}` : ''}`, 'cyan');
     if (hunk.conflict) write('! You have changed these lines too.', 'yellow');
-    for (const { message } of findings.filter((finding) => finding.hunks?.includes(hunk.id)))
-      write(`! ${message}`, 'yellow');
+    for (const { message, isNote, hunks: ids = [] } of findings) {
+      if (!isNote && ids.includes(hunk.id)) write(`! ${message}`, 'yellow');
+      if (isNote && ids[0] === hunk.id) write(`Note: ${message}`, 'dim');
+    }
     if (isOnlyLineEnds(hunk, before, after)) write('  Only line ends or the encoding change.');
     if (hunk.scope === 'mode') write(`  It becomes ${draft?.type === 'executable' ? '' : 'not '}executable.`);
     else

@@ -51,16 +51,20 @@ export class Progress {
           ? ['  Nobody is there to approve that. See --yes.', 'yellow']
           : undefined;
       case 'plan':
-        return event.answer === 'automatic'
+        return event.answer === 'automatic' && !event.isImplicit
           ? [event.steps.map((step, at) => `  ${at + 1}. ${step}`).join('\n'), 'dim']
           : undefined;
       case 'steer':
         return [`· steer: ${firstLine(event.message)}`, 'cyan'];
       case 'attempt':
         return [`Attempt ${event.attempt}`, 'bold'];
+      case 'sent-back':
+        return [['Sent back to the model:', ...event.objections].join('\n  '), 'yellow'];
       case 'check-start':
+        if (event.isBackground) return undefined;
         return [`· check ${firstLine(event.command)}${event.scope ? ` (${event.scope})` : ''}`, 'dim'];
       case 'check':
+        if (event.isBackground) return undefined;
         return event.passed
           ? ['  passed', 'green']
           : [`  ${event.failing ? `${event.failing} failing` : describeEnd(event.end)}`, 'red'];

@@ -3,6 +3,7 @@ import type { Assessment } from '../../store/permissions.js';
 import type { Approval, ApprovalRequest } from '../../tools/approvals.js';
 import type { Keyboard } from './keyboard.js';
 import { remark } from './text.js';
+import { verdictLines } from './verdict.js';
 
 const ANSWERS = new Map<string, Approval>([
   ['y', true],
@@ -71,7 +72,7 @@ export function questionsAt(
   };
 }
 
-function linesOf({ plan, tool, subject, risk, reason, agent }: ApprovalRequest): string[] {
+function linesOf({ plan, tool, subject, risk, reason, agent, why, verdict }: ApprovalRequest): string[] {
   if (plan)
     return [
       'Approve this plan?',
@@ -79,6 +80,8 @@ function linesOf({ plan, tool, subject, risk, reason, agent }: ApprovalRequest):
       `  Check: ${plan.check ?? 'none'}`,
     ];
   return [
+    ...(verdict ? verdictLines(verdict) : []),
+    ...(why ? [why] : []),
     `Allow this${agent ? ` for the ${agent.role} agent` : ''}? The risk is ${risk}: ${REASONS[reason]}.`,
     `  ${tool}: ${subject}`,
   ];

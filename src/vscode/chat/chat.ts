@@ -69,12 +69,17 @@ export class Chat extends Disposables {
     const past: SessionEvent[] = [];
     let chat: Chat | undefined = undefined;
     const questions = new Questions(() => chat?.changed.fire());
+    const callbacks = questions.callbacks();
     const config: SessionConfig = {
       cwd: folder.fsPath,
       home,
       router,
       workspace,
-      ...questions.callbacks(),
+      ...callbacks,
+      approveHandoff: async (request) => {
+        await chat?.verdicts.refresh();
+        return callbacks.approveHandoff?.(request) ?? false;
+      },
       ...mcp.settingsFor(folder),
       editorContext: () => editorContext(workspace),
       ...runSettings(folder),
@@ -116,7 +121,7 @@ export class Chat extends Disposables {
     for (const { onDidChange } of [this.files, this.verdicts]) this.own(onDidChange(() => this.changed.fire()));
     // The draft includes the user's own files, so their edits make a verdict stale too.
     for (const event of [this.files.onDidChange, this.files.onDidTouch])
-      this.own(event(() => this.isRunning || this.verdicts.refreshSoon()));
+      this.own(event(() => (this.isRunning && questions.open?.kind !== 'handoff') || this.verdicts.refreshSoon()));
   }
 
   get isRunning(): boolean {
@@ -166,9 +171,10 @@ export class Chat extends Disposables {
     const { session, questions } = this;
     const { focus, mode, attachments = [] } = more;
     if (!this.run)
-      return void (this.goal.isBlocked ? this.unblock(text, { attachments }) : this.runTask(text, { attachments }));
-    if (whileRunning === 'follow-up')
-      return session.followUp(text, { mode: this.modes.modeOf(text, false), attachments });
+      return void (this.goal.isBlocked
+        ? this.unblock(text, { mode: this.modes.chosen, attachments })
+        : this.runTask(text, { attachments }));
+    if (whileRunning === 'follow-up') return session.followUp(text, { mode: this.modes.picked, attachments });
     // An answer is words alone, so anything more goes as a steer besides.
     const isMore = mode !== undefined || attachments.length > 0;
     if (isMore) session.injectSteer(text, focus, { mode, attachments });
@@ -176,9 +182,8 @@ export class Chat extends Disposables {
   }
 
   runTask(text: string, options: TaskOptions = {}): Promise<void> {
-    return this.start(() =>
-      this.session.run(text, { mode: this.modes.modeOf(text, this.workflow.phase === 'plan'), ...options }),
-    );
+    const mode = this.modes.chosen ?? (this.workflow.phase === 'plan' ? 'normal' : undefined);
+    return this.start(() => this.session.run(text, { mode, ...options }));
   }
 
   /** With no text and no command, resumes the latest goal. Resolves when the run is over. */
@@ -265,15 +270,15 @@ export class Chat extends Disposables {
       this.session.memory.proposeLessons().catch((error: unknown) => log.warn(messageOf(error)));
   }
 
-  private unblock(text: string, attached: Attached): Promise<void> {
+  private unblock(text: string, options: MessageOptions): Promise<void> {
     const count = MORE_ATTEMPTS.exec(text)?.[1];
-    if (count === undefined) this.session.injectSteer(text, undefined, attached);
+    if (count === undefined) this.session.injectSteer(text, undefined, options);
     return this.goOn(count === undefined ? undefined : Number(count));
   }
 
   private apply(event: SessionEvent): void {
     if ('seq' in event) this.timeline.append(event);
-    else this.transcript.apply(event);
+    else for (const fold of [this.transcript, this.verdicts]) fold.apply(event);
     this.leftovers.apply(event);
     this.crew.apply(event);
     if (event.type === 'decision' && event.write) this.session.agents.saved(event.path);

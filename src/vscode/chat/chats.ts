@@ -17,7 +17,7 @@ import { Bookmarks, type Bookmark } from './bookmarks.js';
 import type { ChatMemory } from './chat-memory.js';
 import { Chat } from './chat.js';
 import { ModeChoice } from './mode-choice.js';
-import { TrySwitch, tryUnlessFlagged } from './try-switch.js';
+import { TrySwitch, tryUnlessHeld } from './try-switch.js';
 
 export type StoredChat = StoredSession & { folder: vscode.Uri };
 export type ChatPlace = Pick<StoredChat, 'runId' | 'folder'>;
@@ -210,7 +210,7 @@ export class Chats extends Disposables {
 
   /** Only the chat in front may put its changes on trial, or the user's files would mix the work of several. */
   private async afterWork(chat: Chat): Promise<void> {
-    await (this.trySwitch.isOn && chat === this.current ? tryUnlessFlagged(chat) : chat.files.refresh());
+    await (this.trySwitch.isOn && chat === this.current ? tryUnlessHeld(chat) : chat.files.refresh());
     this.worked.fire(chat);
   }
 

@@ -16,15 +16,24 @@ export class GoalProgress {
   /** Whether the goal is out of attempts, so that the user's next words are for it. */
   isBlocked = false;
   private hasVerdict = false;
+  private isTask = false;
+  /** The check of a task did not run, which its verdict says. */
+  private isUncheckedTask = false;
 
   apply(event: SessionEvent): void {
-    if (event.type === 'verdict') this.hasVerdict = true;
+    if (event.type === 'verdict') {
+      const { command, outcome, hunks } = event.evidence;
+      this.hasVerdict = true;
+      this.isUncheckedTask = this.isTask && outcome === 'not-run';
+      if (outcome === 'passed' && !hunks && command === this.standing?.command) this.isBlocked = false;
+    }
     if (event.type === 'task' || event.type === 'goal-left') this.isBlocked = false;
     if (event.type === 'goal-end') this.isBlocked = event.status === 'blocked';
     if (event.type === 'goal-start') {
       const { text, command, maxAttempts, origin } = event;
       this.standing = { text, command, attempt: 0, maxAttempts, phase: origin === 'model' ? 'repairing' : 'checking' };
-      this.hasVerdict = this.isBlocked = false;
+      this.hasVerdict = this.isBlocked = this.isUncheckedTask = false;
+      this.isTask = origin === 'plan';
     }
     const { standing } = this;
     if (standing?.phase === 'checking' || standing?.phase === 'repairing')
@@ -47,6 +56,7 @@ export class GoalProgress {
       case 'attempt':
         return { phase: 'repairing', attempt: event.attempt };
       case 'goal-end':
+        if (this.isUncheckedTask) return { phase: 'decided' };
         if (!['achieved', 'qualified', 'blocked'].includes(event.status)) return {};
         return { phase: this.hasVerdict ? 'decided' : event.status === 'achieved' ? 'passed' : 'interrupted' };
       case 'run-end':

@@ -25,6 +25,7 @@ export class Leftovers {
     if (event.type === 'decision' && event.write) this.written.add(event.path);
     if (event.type === 'lessons-proposed') for (const lesson of event.lessons) this.lessons.set(lesson.id, lesson);
     if (event.type === 'lesson') this.lessons.delete(event.id);
-    if (event.type === 'run-start' || event.type === 'rewind') this.hasJustDecided = false;
+    // A check that follows a decision leaves its Undo in sight.
+    if (['task', 'goal-start', 'request', 'rewind'].includes(event.type)) this.hasJustDecided = false;
   }
 }

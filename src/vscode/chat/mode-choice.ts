@@ -25,6 +25,12 @@ export class ModeChoice extends Disposables {
     return this.memory.get('mode', vscode.workspace.getConfiguration('tiller').get<ModePick>('mode', 'auto'));
   }
 
+  /** Undefined if the mode is left to be inferred. */
+  get chosen(): Mode | undefined {
+    const { picked } = this;
+    return picked === 'auto' ? undefined : picked;
+  }
+
   pick(pick: ModePick): void {
     this.memory.set('mode', pick);
     this.changed.fire();

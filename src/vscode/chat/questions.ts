@@ -67,8 +67,8 @@ export class Questions {
   }
 }
 
-function questionOn({ tool, subject, action, plan, risk, reason, lack }: ApprovalRequest): Question {
-  const about = { subject, risk, reason, lack };
+function questionOn({ tool, subject, action, plan, risk, reason, lack, why }: ApprovalRequest): Question {
+  const about = { subject, risk, reason, lack, why };
   if (plan) return { kind: 'plan', ...plan };
   switch (action?.kind) {
     case 'handoff':

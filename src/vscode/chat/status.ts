@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import { limitsOf } from '../../goal/goal-options.js';
-import { hasAny } from '../../verify/verdict.js';
-import type { Activity, FileLine, Phase, Status, Tab, VerdictCard } from '../../webview/protocol.js';
+import type { Activity, FileLine, Phase, Status, Tab } from '../../webview/protocol.js';
 import { agentCommandIn } from '../agents/starting.js';
 import { GOAL_COMMAND } from '../goals.js';
 import type { InputBox } from '../input/input-box.js';
@@ -13,6 +12,7 @@ import type { Chats } from './chats.js';
 import { goalLine } from './goal-line.js';
 import { splitModeCommand } from './mode-choice.js';
 import { runSettings } from './run-settings.js';
+import { questionWithVerdict, verdictCard } from './verdict-card.js';
 
 /** All that the page shows besides the transcript. */
 export function statusOf(chats: Chats, input: InputBox): Status {
@@ -33,7 +33,8 @@ export function statusOf(chats: Chats, input: InputBox): Status {
     undoable: chat?.leftovers.hasJustDecided ? describeDecision(chat) : undefined,
     goal: chat?.goal.standing && goalLine(chat.goal.standing),
     verdict: chat && verdictCard(chat),
-    question: chat?.questions.open,
+    firstResult: chat?.questions.open ? undefined : chat?.verdicts.firstResult,
+    question: chat && questionWithVerdict(chat),
     phase: chat && phaseOf(chat),
     mode: modeOf(chats, input.text),
     moreAttempts: chat?.goal.isBlocked ? limitsOf(runSettings(chat.workspace.folder).goal).maxAttempts : undefined,
@@ -73,21 +74,9 @@ function fileLine({ hunks, ...entry }: Entry, { verdicts }: Chat): FileLine {
   return {
     ...entry,
     conflicts: hunks.filter((hunk) => hunk.conflict).length,
-    isFlagged: verdicts.flagsOn(ids).length > 0,
+    isFlagged: verdicts.warningsOn(ids).length > 0,
+    hasNote: verdicts.notesOn(ids).length > 0,
     hunks: ids,
-  };
-}
-
-function verdictCard(chat: Chat): VerdictCard | undefined {
-  const { latest, need, isPast } = chat.verdicts;
-  const pendingHunks = chat.pendingHunks.length;
-  // A goal that could not start has said so, and has judged nothing.
-  if (chat.goal.standing?.phase === 'interrupted' && hasAny(latest?.findings ?? [], ['set-up'])) return undefined;
-  if (!latest || chat.isRunning || (isPast && pendingHunks === 0)) return undefined;
-  return {
-    ...latest,
-    pendingHunks,
-    need: need && { needed: need.needed.length, spare: chat.spareHunks.length, isMinimal: need.isMinimal },
   };
 }
 

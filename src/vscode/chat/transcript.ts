@@ -108,7 +108,8 @@ export class Transcript {
         return this.put(openTool && { ...openTool, assessment: risk && reason && { risk, reason } }, openTool);
       }
       case 'plan': {
-        const { steps, check, answer, feedback } = event;
+        const { steps, check, answer, feedback, isImplicit } = event;
+        if (isImplicit) return;
         return this.put({ kind: 'plan', steps, check, answer, feedback }, openTool);
       }
       case 'answer':
@@ -138,8 +139,17 @@ export class Transcript {
           event.resumed || event.origin ? undefined : { kind: 'message', as: 'goal', text: event.text, seq: event.seq },
         );
       case 'check-start': {
-        const { command, scope } = event;
-        return this.put(scope === 'subset' ? undefined : { kind: 'check', command, scope, output: '' });
+        const { command, scope, isBackground } = event;
+        return this.put(scope === 'subset' || isBackground ? undefined : { kind: 'check', command, scope, output: '' });
+      }
+      case 'sent-back': {
+        const { objections } = event;
+        return this.put({
+          kind: 'remark',
+          about: 'sent-back',
+          subject: objections[0] ?? '',
+          body: objections.join('\n'),
+        });
       }
       case 'aside':
         this.hasAnswer ||= event.role === 'review';
@@ -157,7 +167,7 @@ export class Transcript {
         this.put(openCheck && { ...openCheck, end: { kind: 'stopped' } }, openCheck);
         // A comparison that was stopped says so itself, and to continue would be to do its task all over.
         if (event.status === 'aborted' && this.items.at(-1)?.kind === 'comparison') return;
-        return this.put(outcomeOfRun(event, this.hasAnswer));
+        return this.put(outcomeOfRun(event, this.hasAnswer, this.goal?.origin === 'plan'));
       default:
         return;
     }
@@ -213,6 +223,7 @@ function activityAfter(event: SessionEvent, earlier: Activity): Activity {
     case 'narrowing':
       return { kind: 'narrowing', run: event.run, maxRuns: event.maxRuns };
     case 'check-start':
+      if (event.isBackground) return earlier;
       if (event.scope !== 'subset') return { kind: 'working' };
       return earlier.kind === 'narrowing' ? earlier : { kind: 'narrowing' };
     case 'copying':
@@ -242,9 +253,10 @@ function finishedTool({ name, status, content, display }: EventOf<'tool-result'>
 
 /** A goal that was cut short is told of by the end of its run. Of a task's own check, the verdict tells. */
 function outcomeOfGoal(
-  { status, message, attempts }: EventOf<'goal-end'>,
+  { status, message, attempts, impasse }: EventOf<'goal-end'>,
   goal: EventOf<'goal-start'> | undefined,
 ): Item | undefined {
+  if (impasse !== undefined) return { kind: 'outcome', outcome: 'impasse', detail: message };
   if (status === 'qualified' || status === 'blocked') return { kind: 'outcome', outcome: status, detail: message };
   if (status !== 'achieved' || goal?.origin === 'plan') return undefined;
   const isMetAlready = attempts === 0 && !goal?.resumed && !goal?.origin;
@@ -254,8 +266,10 @@ function outcomeOfGoal(
 function outcomeOfRun(
   { status, cause = 'internal', reason = '' }: EventOf<'run-end'>,
   hasAnswer: boolean,
+  isTask: boolean,
 ): Item | undefined {
   if (status === 'done') return hasAnswer ? undefined : { kind: 'outcome', outcome: 'silent', detail: '' };
   if (cause === 'blocked' || cause === 'qualified') return undefined;
+  if (cause === 'set-up' && isTask) return { kind: 'outcome', outcome: 'not-run', detail: reason };
   return { kind: 'outcome', outcome: status === 'aborted' ? 'stopped' : cause, detail: reason };
 }

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { TILLERIGNORE } from '../../draft/closed-paths.js';
 import { WORKSPACE_POLICY } from '../../guard/policy-file.js';
 import { Disposables } from '../disposables.js';
+import { plainText } from '../plain-text.js';
 import { decide } from '../review/deciding.js';
 import type { Chat } from './chat.js';
 
@@ -26,11 +27,17 @@ export class TrySwitch extends Disposables {
   }
 }
 
-/** A flagged hunk waits for the user's own look, and so does a change to what the model may do. */
-export async function tryUnlessFlagged(chat: Chat): Promise<void> {
+/** Work that is flagged or not checked waits for the user's own look, and so does a change to what the model may do. */
+export async function tryUnlessHeld(chat: Chat): Promise<void> {
   await chat.files.refresh();
   const guards = (file = ''): boolean =>
     [WORKSPACE_POLICY, TILLERIGNORE].some((name) => `/${file}`.toLowerCase().endsWith(`/${name}`));
   if (chat.files.list.some(({ path, from }) => guards(path) || guards(from))) return;
-  if (chat.verdicts.flagsOn(chat.pendingHunks).length === 0) await decide(chat, 'draft', 'try', undefined);
+  if (chat.pendingHunks.length === 0) return;
+  const [reason] = await chat.session.reasonsToHold();
+  if (reason === undefined) await decide(chat, 'draft', 'try', undefined);
+  else
+    void vscode.window.showInformationMessage(
+      vscode.l10n.t('The changes were not tried. {0} Use Try It or Accept All to take them.', plainText(reason)),
+    );
 }

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { AgentSession } from '../../session/types.js';
 import type { SessionEvent } from '../../store/events.js';
 import type { Finding, Need } from '../../store/verdicts.js';
-import type { Verdict } from '../../verify/verdict.js';
+import { isWarning, type Verdict } from '../../verify/verdict.js';
 import { Disposables } from '../disposables.js';
 import { report } from '../report.js';
 import { thresholdSettings } from './run-settings.js';
@@ -16,7 +16,10 @@ export class Verdicts extends Disposables {
   latest: (Verdict & { stale: boolean }) | undefined;
   /** Whether the chat has gone on to another task since. */
   isPast = false;
-  private findings: Finding[] = [];
+  /** What the check did on the draft, until its verdict is given. */
+  firstResult: { passed: boolean; summary: string } | undefined;
+  /** Read from the session when first needed after an event. */
+  private knownFlags: Finding[] | undefined;
   private lastNeed: Need | undefined;
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
@@ -42,6 +45,11 @@ export class Verdicts extends Disposables {
         (change) => change.affectsConfiguration('tiller.verdict') && takeThresholds(),
       ),
     );
+    // The rest of the repository counts too, and no watcher of the workspace sees it change.
+    const refreshIfAny = (): void => this.latest && this.refreshSoon();
+    this.own(vscode.workspace.onDidSaveTextDocument(refreshIfAny));
+    this.own(vscode.window.onDidEndTerminalShellExecution(refreshIfAny));
+    this.own(vscode.window.onDidChangeWindowState(({ focused }) => focused && refreshIfAny()));
     this.own({ dispose: () => clearTimeout(this.timer) });
   }
 
@@ -51,23 +59,35 @@ export class Verdicts extends Disposables {
   }
 
   apply(event: SessionEvent): void {
+    if (event.type === 'first-result') this.firstResult = { passed: event.passed, summary: event.summary };
+    if (['verdict', 'request', 'run-end'].includes(event.type)) this.firstResult = undefined;
+    if (event.type === 'verdict' || event.type === 'change') this.knownFlags = undefined;
     if (event.type === 'verdict') {
-      const { outcome, findings } = event.evidence;
-      // A check that fails clears no hunk.
-      this.findings = outcome === 'failed' ? [...findings, ...this.findings] : findings;
-      [this.lastNeed, this.isPast] = [undefined, false];
+      this.lastNeed = undefined;
+      this.isPast = false;
     }
     if (event.type === 'need') this.lastNeed = event;
     if (event.type === 'task') this.isPast = true;
   }
 
   reset(): void {
-    [this.findings, this.lastNeed, this.isPast] = [[], undefined, false];
+    this.knownFlags = this.lastNeed = this.firstResult = undefined;
+    this.isPast = false;
   }
 
-  /** A flag stays on its hunk when the verdict goes stale. */
+  /** A warning stays on its hunk when the verdict goes stale, or another takes its place. */
+  warningsOn(ids: string[]): Finding[] {
+    return this.flagsOn(ids).filter(isWarning);
+  }
+
+  notesOn(ids: string[]): Finding[] {
+    return this.flagsOn(ids).filter(({ isNote }) => isNote);
+  }
+
   flagsOn(ids: string[]): Finding[] {
-    return this.findings.filter(({ hunks }) => hunks?.some((id) => ids.includes(id)));
+    this.knownFlags ??= this.session.flags();
+    const wanted = new Set(ids);
+    return this.knownFlags.filter(({ hunks }) => hunks?.some((id) => wanted.has(id)));
   }
 
   refreshSoon(): void {

@@ -102,13 +102,8 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
     const chat = this.chats.current;
     const hunks = chat?.hunkCount ?? 0;
     const verdict = hunks > 0 ? chat?.verdicts.latest : undefined;
-    const levels = {
-      verified: vscode.l10n.t('Verified'),
-      unproven: vscode.l10n.t('Unproven'),
-      rejected: vscode.l10n.t('Rejected'),
-    };
-    const level = verdict && (verdict.stale ? vscode.l10n.t('Stale') : levels[verdict.level]);
-    this.view.description = [level, chat?.title].filter(Boolean).join(' · ');
+    const result = verdict && (verdict.stale ? vscode.l10n.t('Stale') : verdict.summary);
+    this.view.description = [result, chat?.title].filter(Boolean).join(' · ');
     this.view.badge = hunks > 0 ? { value: hunks, tooltip: hunksToReview(hunks) } : undefined;
     void vscode.commands.executeCommand(
       'setContext',
@@ -135,7 +130,8 @@ function markOn(hunks: EntryHunk[], { verdicts }: Chat): Mark | undefined {
   const warning = icon('warning', 'list.warningForeground');
   const { need } = verdicts;
   if (hunks.some(({ conflict }) => conflict)) return [warning, vscode.l10n.t('conflict')];
-  if (verdicts.flagsOn(ids).length > 0) return [warning, vscode.l10n.t('flagged')];
+  if (verdicts.warningsOn(ids).length > 0) return [warning, vscode.l10n.t('flagged')];
+  if (verdicts.notesOn(ids).length > 0) return [icon('info', 'descriptionForeground'), vscode.l10n.t('note')];
   if (ids.some((id) => need?.needed.includes(id)))
     return [icon('target', 'testing.iconPassed'), vscode.l10n.t('needed')];
   return ids.every((id) => need?.spare.includes(id))

@@ -34,7 +34,7 @@ export async function decide(
 ): Promise<boolean> {
   if (layer === 'draft' && choice !== 'reject' && !isInSight) {
     const chosen = ids ?? chat.pendingHunks;
-    if (!(await confirmFlags(chat.verdicts.flagsOn(chosen)))) return false;
+    if (!(await confirmFlags(chat.verdicts.warningsOn(chosen)))) return false;
     if (choice === 'accept' && !(await confirmUnseen(chat, chosen))) return false;
   }
   try {

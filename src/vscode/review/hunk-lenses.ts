@@ -44,7 +44,7 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
 
     return hunks.flatMap((hunk) => {
       const { range } = document.lineAt(Math.min(hunk.lines.start, document.lineCount - 1));
-      const flags = chat.verdicts.flagsOn(hunk.ids);
+      const flags = chat.verdicts.warningsOn(hunk.ids);
       const commands = choicesFor(layer, hunk.conflict, flags.length > 0).map(([choice, title]): vscode.Command => {
         const click: LensClick = {
           runId: chat.session.runId,
@@ -57,7 +57,8 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
         return { title, command: 'tiller.decideHunk', arguments: [click] };
       });
       const flag = flags[0] && withIcon('warning', plainText(flags[0].message));
-      for (const title of [flag ?? labelOf(hunk, chat.verdicts.need), remarkOn(hunk)])
+      const note = chat.verdicts.notesOn(hunk.ids)[0] && withIcon('info', vscode.l10n.t('Changed along with the code'));
+      for (const title of [flag ?? note ?? labelOf(hunk, chat.verdicts.need), remarkOn(hunk)])
         if (title) commands.push({ title, command: '' });
       return commands.map((command) => new vscode.CodeLens(range, command));
     });

@@ -44,6 +44,7 @@ export interface RemarkItem {
     | 'trusted'
     | 'distrusted'
     | 'improve'
+    | 'sent-back'
     | 'test';
   subject: string;
   body: string;
@@ -160,6 +161,8 @@ export interface OutcomeItem {
     | 'met-already'
     | 'qualified'
     | 'blocked'
+    | 'impasse'
+    | 'not-run'
     | 'no-check'
     | 'set-up'
     | 'stopped'

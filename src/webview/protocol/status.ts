@@ -28,20 +28,33 @@ export interface GoalLine {
   progress: string;
 }
 
+export interface FindingLine {
+  /** Its place among the verdict's findings. */
+  index: number;
+  /** A 'doubt' says that the result does not show what it seems to. */
+  role: 'warning' | 'note' | 'failure' | 'old-failure' | 'doubt' | 'remark';
+  message: string;
+  path?: string | undefined;
+  line?: number | undefined;
+}
+
 export interface VerdictCard {
   level: 'verified' | 'unproven' | 'rejected';
   stale: boolean;
   summary: string;
   confidence: number;
-  findings: { message: string; path?: string; line?: number }[];
+  findings: FindingLine[];
   dimensions: {
     name: 'checks' | 'structure' | 'quality' | 'rivals' | 'feedback';
     status: 'pass' | 'fail' | 'skipped';
     detail: string;
     isRequired: boolean;
   }[];
-  outcome: 'passed' | 'old-failures' | 'failed' | 'unchecked';
-  pendingHunks: number;
+  outcome: 'passed' | 'old-failures' | 'failed' | 'not-run' | 'unchecked';
+  /** What would let the check see all that it should. */
+  remedy?: 'run-rest' | 'build-first' | 'other-check' | undefined;
+  /** Whether it makes sense to search for the hunks that mended the check. */
+  isNarrowable: boolean;
   need?: { needed: number; spare: number; isMinimal: boolean };
 }
 
@@ -51,6 +64,10 @@ export interface ApprovalQuestion extends Assessment {
   subject: string;
   /** What a lasting yes is for, if that is not the whole subject: a host, a port or a tool. */
   scope?: string;
+  /** What has led to the question. */
+  why?: string | undefined;
+  /** For a handoff. */
+  verdict?: VerdictCard | undefined;
 }
 
 export interface TrustQuestion {
@@ -90,6 +107,7 @@ export interface FileLine {
   removed: number;
   conflicts: number;
   isFlagged: boolean;
+  hasNote: boolean;
   hunks: string[];
 }
 
@@ -102,6 +120,8 @@ export const ACTIONS = [
   'leave-goal',
   'run-as-task',
   'verify',
+  'verify-other',
+  'complete-check',
   'find-needed',
   'reject-spare',
   'repair',
@@ -165,6 +185,8 @@ export interface Status {
   canCommit: boolean;
   goal?: GoalLine;
   verdict?: VerdictCard;
+  /** What the check did on the draft, while the runs that its verdict needs go on. */
+  firstResult?: { passed: boolean; summary: string } | undefined;
   question?: OpenQuestion;
   /** Of a task in normal mode that is not over. */
   phase?: Phase;

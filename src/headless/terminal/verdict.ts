@@ -1,0 +1,15 @@
+import { describeFinding } from '../../goal/evidence.js';
+import type { Finding } from '../../store/verdicts.js';
+import { isWarning, type Verdict } from '../../verify/verdict.js';
+
+/** What the editor's card says: what the check did, and then what there is to look at. */
+export function verdictLines({ summary, findings }: Pick<Verdict, 'summary' | 'findings'>): string[] {
+  return [summary, ...findings.map((finding) => `  ${labelOf(finding)}${describeFinding(finding)}`)];
+}
+
+function labelOf(finding: Finding): string {
+  if (finding.isNote) return 'Note: ';
+  if (isWarning(finding)) return 'Warning: ';
+  if (finding.kind === 'old-failure') return 'Failed before too: ';
+  return finding.kind === 'failing-test' ? 'Fails: ' : '';
+}
