@@ -32,7 +32,7 @@ export class TaskGate implements Gate {
     if (changesNothing(action)) return {};
     const isShut = !mayChange(this.parts) && tool !== 'shell';
     const reason = this.parts.workflow.hold() ?? (isShut ? closedPrompt.trim() : undefined);
-    if (reason) throw new Refusal(reason);
+    if (reason) throw new Refusal(reason, { fault: 'gated' });
     return action.kind === 'handoff' ? { verdict: await this.verdictBeforeHandoff(signal) } : {};
   }
 

@@ -14,6 +14,7 @@ import type { Ending } from './run.js';
 
 const ERRORS_TO_REFLECT = 3;
 const FAILED_TURNS_TO_PAUSE = 9;
+const WAITING_TURNS_TO_PAUSE = 9;
 const STALE_TURNS_TO_NUDGE = 3;
 const STALE_TURNS_TO_PAUSE = 6;
 const UNFINISHED_REPLIES_TO_PAUSE = 3;
@@ -25,7 +26,7 @@ export function isAnswer(reply: Reply, tools: string[]): boolean {
 
 /** Looks at the turn that is just over. Says something to the model if that may help, or returns the run's pause. */
 export function correct(reply: Reply, tools: string[], progress: Progress, events: Events): Ending | undefined {
-  const { faults, failedTurns, staleTurns, faultsAnswered, repliesWithoutCall } = progress;
+  const { faults, failedTurns, waitingTurns, staleTurns, faultsAnswered, repliesWithoutCall } = progress;
   const say = (correction: Correction, text: string): undefined => {
     events.record({ type: 'note', text: text.trim(), correction });
   };
@@ -37,6 +38,8 @@ export function correct(reply: Reply, tools: string[], progress: Progress, event
       : stalled(flaw.reason);
   if (failedTurns >= FAILED_TURNS_TO_PAUSE)
     return stalled(l10n.t('Every call in the last {0} turns failed or was denied.', failedTurns));
+  if (waitingTurns >= WAITING_TURNS_TO_PAUSE)
+    return stalled(l10n.t('For {0} turns the model has only tried changes that are not allowed yet.', waitingTurns));
   if (staleTurns >= STALE_TURNS_TO_PAUSE)
     return stalled(l10n.t('The model is going in circles: it repeats calls and gets the same results.'));
   if (faults.length - faultsAnswered >= ERRORS_TO_REFLECT) {

@@ -3,6 +3,13 @@ import { sha256 } from '../store/hash.js';
 
 type Result = Extract<RecordedEvent, { type: 'tool-result' }>;
 
+interface Turn {
+  calls: ToolCall[];
+  isNew: boolean;
+  hasWorked: boolean;
+  hasFailed: boolean;
+}
+
 /** Times differ between two runs of a command that tell the model the same. */
 const TIMES = /\d[\d.]*\s?(?:[mµn]?s|sec(?:ond)?s?)\b|duration_ms:? [\d.]+|\d\d:\d\d:\d\d[\d.]*/g;
 const FRESH_STARTS = new Set(['run-start', 'steer', 'follow-up', 'attempt', 'edited', 'decision', 'answer']);
@@ -17,6 +24,8 @@ export class Progress {
   repliesWithoutCall = 0;
   /** The latest turns in which nothing worked. */
   failedTurns = 0;
+  /** The latest turns in which every call had to wait, for a plan or a steer. */
+  waitingTurns = 0;
   /** The latest turns that brought no new result and no new draft. */
   staleTurns = 0;
   /** The results that the model has had of the draft as it is. */
@@ -24,16 +33,12 @@ export class Progress {
   private readonly excused = new Set<string>();
   /** Each content that each file has had. Going back to one is no progress. */
   private readonly drafts = new Set<string>();
-  private turn: { calls: ToolCall[]; isNew: boolean; hasWorked: boolean } = {
-    calls: [],
-    isNew: false,
-    hasWorked: false,
-  };
+  private turn = newTurn([]);
 
   apply(event: RecordedEvent): void {
     if (FRESH_STARTS.has(event.type)) this.reset();
     if (event.type === 'pruned' || event.type === 'summarised') this.excuse();
-    if (event.type === 'reply') this.turn = { calls: event.calls, isNew: false, hasWorked: false };
+    if (event.type === 'reply') this.turn = newTurn(event.calls);
     if (event.type === 'tool-result') this.take(event);
     if (event.type === 'note' && event.correction === 'errors') this.faultsAnswered = this.faults.length;
     if (event.type === 'note' && (event.correction === 'markup' || event.correction === 'cut-off'))
@@ -46,7 +51,7 @@ export class Progress {
 
   reset(): void {
     this.faults = [];
-    this.faultsAnswered = this.repliesWithoutCall = this.failedTurns = this.staleTurns = 0;
+    this.faultsAnswered = this.repliesWithoutCall = this.failedTurns = this.waitingTurns = this.staleTurns = 0;
     for (const known of [this.results, this.excused, this.drafts]) known.clear();
   }
 
@@ -55,19 +60,30 @@ export class Progress {
     for (const result of this.results) if (isFirst(this.excused, result)) this.results.delete(result);
   }
 
-  private take({ callId, name, content, fault, isWait, isReleased }: Result): void {
+  private take({ callId, name, status, content, fault, isWait, isReleased }: Result): void {
     const { turn } = this;
     const call = turn.calls.find(({ id }) => id === callId);
     if (isFirst(this.results, sha256(name, canonical(call?.arguments ?? ''), content.replace(TIMES, ''))) || isWait)
       turn.isNew = true;
-    this.faults = fault ? [...this.faults, fault] : [];
-    if (!fault) this.faultsAnswered = 0;
     this.repliesWithoutCall = 0;
-    turn.hasWorked ||= !fault;
+    // A call that has to wait has neither failed nor worked.
+    if (fault) {
+      this.faults = [...this.faults, fault];
+      turn.hasFailed = true;
+    } else if (status !== 'held' && status !== 'gated') {
+      this.faults = [];
+      this.faultsAnswered = 0;
+      turn.hasWorked = true;
+    }
     if (isReleased || call !== turn.calls.at(-1)) return;
     this.staleTurns = turn.isNew ? 0 : this.staleTurns + 1;
-    this.failedTurns = turn.hasWorked ? 0 : this.failedTurns + 1;
+    this.failedTurns = turn.hasWorked ? 0 : this.failedTurns + Number(turn.hasFailed);
+    this.waitingTurns = turn.hasWorked || turn.hasFailed ? 0 : this.waitingTurns + 1;
   }
+}
+
+function newTurn(calls: ToolCall[]): Turn {
+  return { calls, isNew: false, hasWorked: false, hasFailed: false };
 }
 
 function isFirst(known: Set<string>, key: string): boolean {

@@ -1,12 +1,15 @@
 import type { ToolFault } from './events.js';
 
+/** 'gated' is no failure: the call came while nothing may be changed, as before a plan is approved. */
+type Fault = ToolFault | 'gated';
+
 /** A request that Tiller declines. Its message names the cause and is fit to show to the user or the model. */
 export class Refusal extends Error {
   override name = 'Refusal';
   /** Its class, where it ends a tool call. */
-  readonly fault: ToolFault;
+  readonly fault: Fault;
 
-  constructor(message?: string, { fault = 'refused', ...options }: ErrorOptions & { fault?: ToolFault } = {}) {
+  constructor(message?: string, { fault = 'refused', ...options }: ErrorOptions & { fault?: Fault } = {}) {
     super(message, options);
     this.fault = fault;
   }

@@ -93,8 +93,8 @@ export type ToolDisplay =
 export type CommandEnd =
   { kind: 'exited'; code: number } | { kind: 'timed-out'; seconds: number } | { kind: 'stopped' };
 
-/** A call is `held` if a steer came between the model's making it and its start. */
-export type ToolStatus = 'ok' | 'error' | 'denied' | 'skipped' | 'held';
+/** A call is `held` if a steer came between the model's making it and its start, and `gated` if it came before its plan. */
+export type ToolStatus = 'ok' | 'error' | 'denied' | 'skipped' | 'held' | 'gated';
 /** The class of a call that failed. */
 export type ToolFault = 'call' | 'path' | 'match' | 'denied' | 'refused' | 'system';
 export type Mode = 'quick' | 'normal';

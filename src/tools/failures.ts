@@ -22,11 +22,12 @@ export const ADVICE: Record<ToolFault, string> = {
 
 /** A refusal says itself what to do instead. The system's errors were not written for a model, and get advice added. */
 export function failureOf(error: unknown, signal: AbortSignal): Outcome {
-  if (error instanceof Refusal && error.fault === 'denied')
-    return { status: 'denied', fault: 'denied', content: `Not run. ${error.message}` };
+  const fault = error instanceof Refusal ? error.fault : 'refused';
+  if (fault === 'gated') return { status: 'gated', content: `Not run. ${messageOf(error)}` };
+  if (fault === 'denied') return { status: 'denied', fault, content: `Not run. ${messageOf(error)}` };
   if (signal.aborted) return { status: 'skipped', content: 'Not run. The user stopped the run.' };
   const content = `Error: ${messageOf(error)}`;
   if (error instanceof Error && 'syscall' in error)
     return { status: 'error', fault: 'system', content: `${content}\n${ADVICE.system}` };
-  return { status: 'error', fault: error instanceof Refusal ? error.fault : 'refused', content };
+  return { status: 'error', fault, content };
 }

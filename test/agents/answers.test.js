@@ -150,7 +150,7 @@ describe('improving an answer', () => {
     await session.improveAnswer();
     assert.deepEqual(
       [eventsOf('tool-result').map(({ status }) => status), await pending()],
-      [['ok', 'error', 'error'], []],
+      [['ok', 'gated', 'gated'], []],
     );
     await session.goOn();
     assert.deepEqual(await pending(), ['modified state.txt']);

@@ -34,7 +34,7 @@ describe('a task in normal mode', () => {
     const { eventsOf, pending } = await normally({ script: [early], approveHandoff: () => true });
     assert.deepEqual(
       eventsOf('tool-result').map(({ status }) => status),
-      ['ok', ...Array(5).fill('error')],
+      ['ok', ...Array(5).fill('gated')],
     );
     assert.deepEqual(await pending(), []);
   });

@@ -111,7 +111,7 @@ export interface ToolItem {
   callId?: string;
   name: string;
   subject: string;
-  state: 'running' | 'ok' | 'error' | 'denied' | 'skipped' | 'held';
+  state: 'running' | 'ok' | 'error' | 'denied' | 'skipped' | 'held' | 'gated';
   /** What the row shows when it is open: a result, a patch, or a command's output so far. */
   body: string;
   summary?: { kind: 'count'; count: number } | { kind: 'diff'; added: number; removed: number } | Ended;
