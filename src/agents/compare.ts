@@ -13,13 +13,14 @@ import { knownCost } from '../loop/spending.js';
 import type { ModelProvider } from '../model/provider.js';
 import type { AgreedCheck, Attempt, Comparison } from '../store/agents.js';
 import type { Attached } from '../store/attachments.js';
+import { canWin } from '../store/attempts.js';
 import { diffsOf } from '../verify/opinion.js';
-import { countFailing, countRun } from '../verify/reports/report.js';
+import { countFailing, countRun, type TestReport } from '../verify/reports/report.js';
 import type { Verified } from '../verify/verifier.js';
 import { adviser } from './adviser.js';
 import { reviewBlind } from './blind-review.js';
 import type { Lead } from './lead.js';
-import { isContender, ranked } from './ranking.js';
+import { ranked } from './ranking.js';
 import { Stopwatch } from './stopwatch.js';
 import { takeAttempt } from './take.js';
 import { employ, type Job, type Terms } from './worker.js';
@@ -46,14 +47,14 @@ export async function compare(contest: Contest, lead: Lead, run: Run): Promise<C
   const attempts = await Promise.all(providers.map((provider) => attempt(provider, field, lead, run)));
 
   // What was finished before a stop can still be taken.
-  const contenders = run.signal.aborted ? [] : attempts.filter(isContender);
+  const contenders = run.signal.aborted ? [] : attempts.filter(canWin);
   const closed = new ClosedPaths(lead.cwd);
   const diffs = contenders.map(({ changes }) =>
     diffsOf(changes.filter(({ path }) => !closed.has(path)).map((change) => lead.forms.loadChange(change))),
   );
   const review = await reviewBlind(task, diffs, adviser('compare', run, lead)).catch(() => undefined);
   const ranking = ranked(attempts, new Map(contenders.map(({ id }, index) => [id, review?.places[index] ?? 0])));
-  const winner = run.signal.aborted ? undefined : ranking.find(isContender)?.id;
+  const winner = run.signal.aborted ? undefined : ranking.find(canWin)?.id;
   const comparison = {
     ...{ id: randomUUID(), task, check, attempts: ranking, winner },
     review: review && { remark: review.remark, suggestion: review.suggestion },
@@ -103,14 +104,21 @@ function attemptFrom(
   { model, ms }: Pick<Attempt, 'model' | 'ms'>,
   { forms }: Lead,
 ): Attempt {
-  const [files, report] = [changes.map(summarise), verified?.draft?.report];
+  const files = changes.map(summarise);
+  const report = verified?.draft?.report;
+  const oldReport = verified?.baseline?.report;
   return {
     ...{ id, model, outcome, detail, ms, costUsd: knownCost(spending) },
     changes: changes.map((change) => forms.storeChange(change)),
     evidence: verified && evidence,
     level: verified?.verdict.level,
     tests: report && { run: countRun(report), failing: countFailing(report) },
+    testsGained: report && oldReport && countPassing(report) - countPassing(oldReport),
     addedLines: files.reduce((sum, file) => sum + file.addedLines, 0),
     removedLines: files.reduce((sum, file) => sum + file.removedLines, 0),
   };
+}
+
+function countPassing(report: TestReport): number {
+  return countRun(report) - countFailing(report);
 }

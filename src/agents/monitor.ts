@@ -1,11 +1,14 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import savedPrompt from '../../prompts/agents/saved.md';
 import { pursue } from '../goal/repair-loop.js';
 import type { Ending } from '../loop/run.js';
 import { abridged } from '../store/abridge.js';
 import type { AgentEnd, AgreedCheck } from '../store/agents.js';
 import { fill } from '../store/template.js';
+import { anatomyOf } from '../verify/anatomy.js';
+import { setUpFault } from '../verify/set-up.js';
 import type { Agent } from './agent.js';
 import type { Lead } from './lead.js';
 import { openOffer } from './take.js';
@@ -19,6 +22,8 @@ export interface WatchTerms {
   quietMs: number;
 }
 
+type Standing = { kind: 'passing' | 'failing' } | { kind: 'cannot-start'; cause: string };
+
 const MAX_TURNS = 15;
 const MAX_REPAIRS = 2;
 const MAX_FILES_NAMED = 10;
@@ -29,7 +34,10 @@ export class Monitor {
   /** What the user has said to it that no fix has heard yet. */
   private readonly steers: string[] = [];
   private readonly bell = new EventEmitter();
-  private isPassing: boolean | undefined;
+  /** Absent until the check has run once. */
+  private standing: Standing | undefined;
+  /** Whether the check has passed since the last fix. A spell in which it cannot start does not change that. */
+  private hasPassed = false;
   private fixer: Worker | undefined;
 
   constructor(
@@ -53,29 +61,38 @@ export class Monitor {
     await this.check(agent);
     agent.enter('idle');
     for (;;) {
-      // A steer wakes it for a check that was red all along, too.
-      const isAsked = (): boolean => this.steers.length > 0 && !this.isPassing;
-      while (this.saves.size === 0 && !isAsked()) await once(this.bell, 'ring', { signal });
+      while (this.saves.size === 0 && !this.wantsFix) await once(this.bell, 'ring', { signal });
       await sleep(this.terms.quietMs, undefined, { signal });
-      const [files, wasPassing] = [[...this.saves], this.isPassing];
+      const files = [...this.saves];
       this.saves.clear();
       if (files.length > 0) await this.check(agent);
-      if ((wasPassing && !this.isPassing) || isAsked()) await this.fix(agent, files);
+      if (this.wantsFix) await this.fix(agent, files);
     }
   }
 
+  /** A steer wakes it for a check that was red all along, too. */
+  private get wantsFix(): boolean {
+    return this.standing?.kind === 'failing' && (this.hasPassed || this.steers.length > 0);
+  }
+
   private async check(agent: Agent): Promise<void> {
-    const { events, timeline } = this.lead;
-    let isPassing = false as boolean;
+    const { events, timeline, cwd } = this.lead;
+    const { check } = this.terms;
+    const earlier = this.standing;
     const { outcome, detail } = await shift(agent, this.hire(agent), async ({ verifier }, { signal }) => {
-      ({ passed: isPassing } = await verifier.run({ ...this.terms.check, signal }));
+      const run = await verifier.run({ ...check, signal });
+      const cause = setUpFault(run, anatomyOf(check.command, cwd));
+      this.standing = cause ? { kind: 'cannot-start', cause } : { kind: run.passed ? 'passing' : 'failing' };
       return { status: 'done' };
     });
     if (outcome !== 'done') throw new Error(detail);
-    if (isPassing !== this.isPassing) events.record({ type: 'watched', id: agent.id, isPassing });
+    const { standing } = this;
+    const isPassing = standing?.kind === 'passing';
+    const cannotStart = standing?.kind === 'cannot-start' ? standing.cause : undefined;
+    if (!isDeepStrictEqual(standing, earlier)) events.record({ type: 'watched', id: agent.id, isPassing, cannotStart });
     if (isPassing && openOffer(agent.id, timeline.since(1)))
       events.record({ type: 'offer-closed', id: agent.id, answer: 'outdated' });
-    this.isPassing = isPassing;
+    this.hasPassed ||= isPassing;
   }
 
   private async fix(agent: Agent, files: string[]): Promise<void> {
@@ -93,6 +110,7 @@ export class Monitor {
       return { status: 'paused', cause: ending.decision.status, reason: ending.decision.verdict.summary };
     };
 
+    this.hasPassed = false;
     agent.enter('waking');
     const fixer = (this.fixer = this.hire(agent));
     for (const message of this.steers.splice(0)) await fixer.inbox.push(message);

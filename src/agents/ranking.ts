@@ -1,19 +1,15 @@
 import type { Attempt } from '../store/agents.js';
+import { ATTEMPT_RESULTS, canWin, resultOfAttempt } from '../store/attempts.js';
 import type { Standing } from '../store/verdicts.js';
 
-const LEVELS = ['verified', 'unproven', 'rejected', undefined];
-
-/** Whether it could win. */
-export function isContender({ level, changes }: Attempt): boolean {
-  return (level === 'verified' || level === 'unproven') && changes.length > 0;
-}
+const RESULTS = [...ATTEMPT_RESULTS, undefined];
 
 /** By verdict, then by a blind review's places, then by the smaller diff, and then by the lower cost. */
 export function ranked(attempts: Attempt[], places: ReadonlyMap<string, number>): Attempt[] {
   const keysOf = (attempt: Attempt): number[] => [
-    Number(!isContender(attempt)),
-    LEVELS.indexOf(attempt.level),
-    Number(attempt.evidence?.outcome !== 'passed'),
+    Number(!canWin(attempt)),
+    RESULTS.indexOf(resultOfAttempt(attempt)),
+    Number(attempt.level !== 'verified'),
     places.get(attempt.id) ?? 0,
     attempt.addedLines + attempt.removedLines,
     attempt.costUsd ?? Number.MAX_VALUE,
@@ -28,8 +24,9 @@ export function ranked(attempts: Attempt[], places: ReadonlyMap<string, number>)
   });
 }
 
-/** Among the attempts of other models that got a verdict. To beat a model that crashed says nothing. */
+/** Among the attempts of other models that got a verdict. To beat a model that crashed says nothing, nor to lead where none can win. */
 export function standingOf(attempt: Attempt, ranking: Attempt[]): Standing | undefined {
+  if (!ranking.some(canWin)) return undefined;
   const field = ranking.filter((other) => other === attempt || (other.model !== attempt.model && other.level));
   return field.length > 1 ? { place: field.indexOf(attempt) + 1, of: field.length } : undefined;
 }

@@ -1,6 +1,7 @@
 // What one session's log adds to the insights. Each fact has an id that a fork shares, so that it counts once.
 
 import * as z from 'zod';
+import { ATTEMPT_RESULTS, canWin, resultOfAttempt } from '../store/attempts.js';
 import type { LoggedEvent } from '../store/events.js';
 import type { Experiment } from '../store/learning.js';
 
@@ -10,7 +11,8 @@ const attemptSchema = z.object({
   id: z.string(),
   model: z.string(),
   outcome: z.string(),
-  level: z.enum(['verified', 'unproven', 'rejected']).optional(),
+  result: z.enum(ATTEMPT_RESULTS).optional(),
+  canWin: z.boolean(),
   lines: z.number(),
   ms: z.number(),
   costUsd: z.number().optional(),
@@ -127,7 +129,12 @@ function comparisonsIn(events: LoggedEvent[]): Facts['comparisons'] {
       return {
         ...{ id, at, task, winner },
         attempts: attempts.map((attempt) =>
-          attemptSchema.parse({ ...attempt, lines: attempt.addedLines + attempt.removedLines }),
+          attemptSchema.parse({
+            ...attempt,
+            result: resultOfAttempt(attempt),
+            canWin: canWin(attempt),
+            lines: attempt.addedLines + attempt.removedLines,
+          }),
         ),
         usersChoice: taken?.isUsersChoice && taken.id,
         suggestion: review?.suggestion === undefined ? undefined : { text: review.suggestion, status },

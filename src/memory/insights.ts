@@ -147,10 +147,10 @@ function modelsOf({ usage, decisions, comparisons }: Facts): ModelInsight[] {
   return models.sort((a, b) => b.requests - a.requests);
 }
 
-/** One that was stopped before anything was chosen is lost by nobody. */
+/** Nobody wins or loses a comparison in which no attempt can win, or one that was stopped before anything was chosen. */
 function isContest({ attempts, winner, usersChoice = winner }: Facts['comparisons'][number]): boolean {
-  const isUndecided = usersChoice === undefined && attempts.some(({ outcome }) => outcome === 'stopped');
-  return !isUndecided && new Set(attempts.map(({ model }) => model)).size > 1;
+  const isDecided = usersChoice !== undefined && attempts.some(({ canWin }) => canWin);
+  return isDecided && new Set(attempts.map(({ model }) => model)).size > 1;
 }
 
 function lessonsOf({ lessons, experiments }: Facts, kept: Set<string>): LessonInsight[] {

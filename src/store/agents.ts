@@ -32,6 +32,8 @@ export interface Attempt extends AgentEnd, Work {
   /** Absent for one that failed or was cut off, and so has no rank. */
   level?: Level | undefined;
   tests?: { run: number; failing: number } | undefined;
+  /** How many more tests pass with it than without it. */
+  testsGained?: number | undefined;
   addedLines: number;
   removedLines: number;
   ms: number;
@@ -45,7 +47,7 @@ export interface Comparison {
   check?: AgreedCheck | undefined;
   /** The best first. */
   attempts: Attempt[];
-  /** An attempt's id. Absent if each was rejected, or changed nothing. */
+  /** An attempt's id. Absent if none can win, or if the comparison was stopped. */
   winner?: string | undefined;
   /** Present if a blind review has had a say. Its suggestion is what would make the best attempt better. */
   review?: { remark: string; suggestion?: string | undefined } | undefined;
@@ -83,8 +85,8 @@ export type AgentEvent =
   | { type: 'taken'; comparison: string; id: string; model: string; isUsersChoice?: true | undefined }
   | { type: 'suggestion'; comparison: string; answer: 'applied' | 'dismissed' }
   | { type: 'proposals'; goals: ProposedGoal[] }
-  /** A watched check has been run for the first time, or has turned. */
-  | { type: 'watched'; id: string; isPassing: boolean }
+  /** A watched check has been run for the first time, or has turned. `cannotStart` is the line that says why. */
+  | { type: 'watched'; id: string; isPassing: boolean; cannotStart?: string | undefined }
   /** A monitor's fix. It takes the place of its last one. */
   | ({ type: 'offer'; id: string; check: AgreedCheck; answer: string } & Work)
   | { type: 'offer-closed'; id: string; answer: 'taken' | 'dismissed' | 'outdated' };

@@ -26,6 +26,7 @@ export interface ExamOptions {
 export interface Exam {
   evidence: Evidence;
   draft: RunOnContent;
+  baseline: CheckRun;
   /** The tests that stand in the way. */
   failures: TestResult[];
 }
@@ -67,7 +68,7 @@ export async function examine(check: Check, work: Snapshot, first: RunOnContent,
     figures: figuresOf({ baseline, draft, audit: outcome === 'failed' || outcome === 'not-run' ? undefined : found }),
     findings: [...gaps, ...stale, ...found.findings, ...failing, ...doubtsAbout(check, baseline, draft)],
   };
-  return { evidence, draft, failures };
+  return { evidence, draft, baseline, failures };
 }
 
 async function auditOf(outcome: Evidence['outcome'], check: Check, subject: Subject): Promise<Audit> {

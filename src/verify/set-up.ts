@@ -7,6 +7,8 @@ const MISSING =
   /not found|not recognized|No such file|Permission denied|Missing script|No module named|Cannot find module|Could not find|can(?:no|')t open|No rule to make target|Failed to spawn/i;
 const NO_PROJECT =
   /no test specified|could not find `Cargo\.toml`|go\.mod file not found|does not contain main module|no makefile found|Could not read package\.json|no POM in this directory|MSB1003/;
+/** How npm, Cargo and Go refuse a mistyped subcommand. */
+const UNKNOWN_COMMAND = /^Unknown command: "|^error: no such (?:sub)?command|^go \S+: unknown command/;
 const LAST_LINES = 40;
 
 /** The line in which a check says that it could not start, if it could not. */
@@ -25,6 +27,8 @@ export function setUpFault(
     .slice(-LAST_LINES)
     .map((line) => line.trim());
   return lines.findLast(
-    (line) => !line.startsWith('>') && (NO_PROJECT.test(line) || (MISSING.test(line) && isAboutNeed(line))),
+    (line) =>
+      !line.startsWith('>') &&
+      (NO_PROJECT.test(line) || UNKNOWN_COMMAND.test(line) || (MISSING.test(line) && isAboutNeed(line))),
   );
 }

@@ -45,6 +45,7 @@ export type Verified = Pick<Exam, 'failures'> & {
   snapshot: Snapshot;
   content: string;
   draft?: RunOnContent;
+  baseline?: Exam['baseline'];
 };
 
 export interface VerifierParts extends CheckParts {
@@ -113,6 +114,7 @@ export class Verifier {
       snapshot,
       content: evidence.content,
       draft: exam?.draft,
+      baseline: exam?.baseline,
       failures: exam?.failures ?? [],
     };
   }

@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import type { AttemptResult } from './protocol.js';
 
 export function lookOfRole(role: string): { icon: string; name: string } {
   const looks = new Map([
@@ -12,7 +13,7 @@ export function lookOfRole(role: string): { icon: string; name: string } {
   return looks.get(role) ?? { icon: 'person', name: role };
 }
 
-/** For an agent's state or outcome, or the level of a verdict. */
+/** For an agent's state or outcome. */
 export function nameOfState(state: string): string {
   const names = new Map([
     ['working', l10n.t('working')],
@@ -21,9 +22,18 @@ export function nameOfState(state: string): string {
     ['failed', l10n.t('failed')],
     ['stopped', l10n.t('stopped')],
     ['timed-out', l10n.t('timed out')],
-    ['verified', l10n.t('Verified')],
-    ['unproven', l10n.t('Unproven')],
-    ['rejected', l10n.t('Rejected')],
   ]);
   return names.get(state) ?? state;
+}
+
+export function nameOfResult(result: AttemptResult): string {
+  return {
+    passes: l10n.t('passes'),
+    improves: l10n.t('more tests pass'),
+    unchecked: l10n.t('not checked'),
+    'as-before': l10n.t('still fails'),
+    'not-run': l10n.t('not checked'),
+    warnings: l10n.t('has warnings'),
+    fails: l10n.t('fails'),
+  }[result];
 }

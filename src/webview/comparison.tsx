@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import { nameOfState } from './agent-names.js';
+import { nameOfResult, nameOfState } from './agent-names.js';
 import { withVisibleControls } from './approval.js';
 import { Button, Icon, LineCounts } from './controls.js';
 import { dollars, duration } from './figures.js';
@@ -32,7 +32,7 @@ export function Comparison({ item }: { item: ComparisonItem }): JSX.Element {
           ))}
         </table>
       </div>
-      {winner === undefined && <p>{l10n.t('No attempt has won, so none was put in the draft.')}</p>}
+      {winner === undefined && <NoWinner item={item} />}
       {remark && <p>{l10n.t('Blind review: {0}', remark)}</p>}
       {suggestion && suggestion.status !== 'dismissed' && <p>{l10n.t('Suggestion: {0}', suggestion.text)}</p>}
       {suggestion?.status === 'open' && (
@@ -45,17 +45,41 @@ export function Comparison({ item }: { item: ComparisonItem }): JSX.Element {
   );
 }
 
+function NoWinner({ item }: { item: ComparisonItem }): JSX.Element {
+  const isOpen = item.taken === undefined && item.attempts.some(({ files }) => files > 0);
+  return (
+    <p>
+      <b>{l10n.t('No winner.')}</b> {whyNoneWon(item)}{' '}
+      {isOpen && l10n.t('Nothing was put in the draft, but you can still take an attempt.')}
+    </p>
+  );
+}
+
+function whyNoneWon({ attempts }: ComparisonItem): string {
+  if (attempts.some(({ canWin }) => canWin)) return l10n.t('The comparison was stopped.');
+  const judged = attempts.filter(({ result }) => result !== undefined);
+  const results = judged.filter(({ files }) => files > 0).map(({ result }) => result);
+  if (judged.length === 0) return l10n.t('No attempt finished.');
+  if (results.length === 0) return l10n.t('No finished attempt changed anything.');
+  if (results.every((result) => result === 'not-run')) return l10n.t('The check did not run.');
+  if (results.includes('warnings')) return l10n.t('No attempt passes without warnings.');
+  return l10n.t("No attempt's changes pass the check.");
+}
+
 function Attempt({ attempt, place, of }: { attempt: AttemptRow; place: number; of: ComparisonItem }): JSX.Element {
-  const { id, model, outcome, detail, level, check, tests, files, added, removed, ms, costUsd } = attempt;
+  const { id, model, outcome, detail, result, check, tests, files, added, removed, ms, costUsd } = attempt;
   const checks = {
     passed: l10n.t('passed'),
     failed: l10n.t('failed'),
     'old-failures': l10n.t('as before'),
+    'not-run': l10n.t('not run'),
     unchecked: '–',
   };
-  const standing = [level && nameOfState(level), outcome !== 'done' && nameOfState(outcome)].filter(Boolean).join(', ');
+  const standing = [result && nameOfResult(result), outcome !== 'done' && nameOfState(outcome)]
+    .filter(Boolean)
+    .join(', ');
   return (
-    <tbody class={level ?? 'unranked'}>
+    <tbody class={`result-${result ?? 'none'}`}>
       <tr>
         <th scope="rowgroup" colSpan={5}>
           <div>

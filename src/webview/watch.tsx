@@ -7,8 +7,9 @@ import type { Watch } from './protocol.js';
 
 /** A watched command, and the fix that its monitor has on offer. Nothing here takes the focus. */
 export function WatchBar({ watch, isRunning }: { watch: Watch; isRunning: boolean }): JSX.Element {
-  const { agent, isPassing, offer } = watch;
-  const { id, state, detail, task } = agent;
+  const { agent, isPassing, cannotStart, offer } = watch;
+  const { id, state, task } = agent;
+  const note = noteOn(watch);
   return (
     <section
       class={
@@ -16,7 +17,12 @@ export function WatchBar({ watch, isRunning }: { watch: Watch; isRunning: boolea
       }
       aria-label={l10n.t('Watching {0}', task)}
     >
-      <Agent agent={{ ...agent, latest: '' }} summary={summaryOf(watch)} isClosable isDeaf={isPassing === true} />
+      <Agent
+        agent={{ ...agent, latest: '' }}
+        summary={summaryOf(watch)}
+        isClosable
+        isDeaf={isPassing === true || cannotStart !== undefined}
+      />
       <div role="status">
         {offer && (
           <>
@@ -30,14 +36,9 @@ export function WatchBar({ watch, isRunning }: { watch: Watch; isRunning: boolea
             )}
           </>
         )}
-        {!offer && !isPassing && state === 'idle' && detail && (
+        {note && (
           <p class="words" tabIndex={0}>
-            {l10n.t('No fix was found. {0}', detail)}
-          </p>
-        )}
-        {state === 'failed' && (
-          <p class="words" tabIndex={0}>
-            {detail}
+            {note}
           </p>
         )}
       </div>
@@ -64,10 +65,23 @@ export function WatchBar({ watch, isRunning }: { watch: Watch; isRunning: boolea
   );
 }
 
-function summaryOf({ agent: { state }, isPassing }: Watch): string {
+function noteOn({ agent: { state, detail }, cannotStart, lastFix }: Watch): string | undefined {
+  if (state === 'failed') return detail;
+  if (state !== 'idle') return undefined;
+  if (cannotStart !== undefined) return l10n.t('The command cannot start: {0}', cannotStart);
+  const notes = {
+    taken: l10n.t('You took the fix into the draft. The watch checks only your saved files.'),
+    dismissed: l10n.t('You dismissed the fix.'),
+    'not-found': l10n.t('No fix was found. {0}', detail),
+  };
+  return lastFix && notes[lastFix];
+}
+
+function summaryOf({ agent: { state }, isPassing, cannotStart }: Watch): string {
   if (state === 'failed') return l10n.t('failed');
   if (state === 'stopped') return l10n.t('stopped');
   if (isPassing === undefined) return l10n.t('checking');
   if (isPassing) return l10n.t('passing');
+  if (cannotStart !== undefined) return l10n.t('cannot start');
   return state === 'working' ? l10n.t('fixing') : l10n.t('failing');
 }

@@ -25,6 +25,7 @@ describe('the ranking of attempts', () => {
       costUsd,
       removedLines: 0,
       changes: [{}],
+      evidence: { outcome: 'passed' },
     });
     const order = [
       attempt('preferred', 'verified', 90, 9),

@@ -45,9 +45,9 @@ describe('other agents', () => {
 
     const rows = chat.locator('.comparison tbody');
     const texts = (await rows.allInnerTexts()).map((text) => text.replace(/\s+/g, ' '));
-    assert.match(texts[0], /^1\. plain winner Verified Show Diff taken passed 2\/2 \+1 ?−1 [\d.]+ m?s \$0\.\d+/);
-    assert.match(texts[1], /^2\. scripted Verified/);
-    assert.match(texts[2], /^3\. wrong Unproven .* as before 1\/2/);
+    assert.match(texts[0], /^1\. plain winner passes Show Diff taken passed 2\/2 \+1 ?−1 [\d.]+ m?s \$0\.\d+/);
+    assert.match(texts[1], /^2\. scripted passes/);
+    assert.match(texts[2], /^3\. wrong (still )?fails .* 1\/2/);
     assert.match(texts.slice(3).join(), /slow stopped/);
     assert.match(texts.slice(3).join(), /down failed .*No such key/);
     assert.equal(project.read(ADD), brokenSums[ADD]);

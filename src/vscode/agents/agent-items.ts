@@ -1,6 +1,7 @@
 // What the work of other agents adds to a transcript.
 import { experimentIn } from '../../memory/facts.js';
 import type { Attempt } from '../../store/agents.js';
+import { canWin, resultOfAttempt } from '../../store/attempts.js';
 import type { SessionEvent } from '../../store/events.js';
 import type { AgentLine, AttemptRow, ComparisonItem, Item } from '../../webview/protocol.js';
 
@@ -75,6 +76,21 @@ export function lineAfter(earlier: AgentLine, event: AgentsEvent): AgentLine {
   return step.type === 'check-start' ? { ...line, latest: step.command } : line;
 }
 
-function rowOf({ changes, evidence, addedLines, removedLines, ...attempt }: Attempt): AttemptRow {
-  return { ...attempt, check: evidence?.outcome, files: changes.length, added: addedLines, removed: removedLines };
+function rowOf(attempt: Attempt): AttemptRow {
+  const { id, model, outcome, detail, tests, ms, costUsd } = attempt;
+  return {
+    id,
+    model,
+    outcome,
+    detail,
+    tests,
+    ms,
+    costUsd,
+    result: resultOfAttempt(attempt),
+    canWin: canWin(attempt),
+    check: attempt.evidence?.outcome,
+    files: attempt.changes.length,
+    added: attempt.addedLines,
+    removed: attempt.removedLines,
+  };
 }

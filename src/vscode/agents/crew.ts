@@ -52,18 +52,22 @@ export class Crew {
   }
 }
 
-function changeTo({ agent }: Watch, event: SessionEvent): Partial<Watch> {
+function changeTo({ agent, offer }: Watch, event: SessionEvent): Partial<Watch> {
   switch (event.type) {
-    case 'agent-state':
+    case 'agent-state': {
+      // A monitor comes to rest with an outcome only after it has tried a fix.
+      const hasFoundNone = event.state === 'idle' && event.outcome !== undefined && !offer;
+      return { agent: lineAfter(agent, event), lastFix: hasFoundNone ? 'not-found' : undefined };
+    }
     case 'agent-step':
     case 'agent-progress':
       return { agent: lineAfter(agent, event) };
     case 'watched':
-      return { isPassing: event.isPassing };
+      return { isPassing: event.isPassing, cannotStart: event.cannotStart, lastFix: undefined };
     case 'offer':
       return { offer: { answer: event.answer, files: event.changes.map(({ path }) => path) } };
     case 'offer-closed':
-      return { offer: undefined };
+      return { offer: undefined, lastFix: event.answer === 'outdated' ? undefined : event.answer };
     default:
       return {};
   }

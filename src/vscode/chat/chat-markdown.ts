@@ -48,8 +48,8 @@ function blocksOf(item: Item): (string | undefined)[] {
       return [
         item.attempts
           .map(
-            ({ model, level, outcome, added, removed }, at) =>
-              `${at + 1}. ${code(model)}: ${level ?? outcome}, +${added} −${removed}`,
+            ({ model, result, outcome, added, removed }, at) =>
+              `${at + 1}. ${code(model)}: ${result ?? outcome}, +${added} −${removed}`,
           )
           .join('\n'),
       ];

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import { nameOfState } from '../agent-names.js';
+import { nameOfResult, nameOfState } from '../agent-names.js';
 import { dollars, duration } from '../figures.js';
 import type { ComparisonInsight } from '../protocol.js';
 import { BarTable, type Column } from './table.js';
@@ -18,7 +18,7 @@ export function PastComparison({ comparison }: { comparison: ComparisonInsight }
         </>
       ),
     },
-    { name: l10n.t('Verdict'), text: ({ level, outcome }) => nameOfState(level ?? outcome) },
+    { name: l10n.t('Verdict'), text: ({ result, outcome }) => (result ? nameOfResult(result) : nameOfState(outcome)) },
     { name: l10n.t('Lines changed'), text: ({ lines }) => lines, value: ({ lines }) => lines },
     { name: l10n.t('Time'), text: ({ ms }) => duration(ms), value: ({ ms }) => ms },
     { name: l10n.t('Cost'), text: ({ costUsd }) => dollars(costUsd), value: ({ costUsd }) => costUsd },

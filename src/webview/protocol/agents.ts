@@ -17,13 +17,17 @@ export interface AgentLine {
   revision: number;
 }
 
+export type AttemptResult = 'passes' | 'improves' | 'unchecked' | 'as-before' | 'not-run' | 'warnings' | 'fails';
+
 export interface AttemptRow {
   id: string;
   model: string;
   outcome: Exclude<AgentLine['state'], 'working' | 'idle'>;
   detail: string;
-  level?: 'verified' | 'unproven' | 'rejected' | undefined;
-  check?: 'passed' | 'old-failures' | 'failed' | 'unchecked' | undefined;
+  /** Absent for one that got no verdict. */
+  result?: AttemptResult | undefined;
+  canWin: boolean;
+  check?: 'passed' | 'old-failures' | 'failed' | 'unchecked' | 'not-run' | undefined;
   tests?: { run: number; failing: number } | undefined;
   files: number;
   added: number;
@@ -59,5 +63,9 @@ export interface Watch {
   agent: AgentLine;
   /** Absent until the check has run once. */
   isPassing?: boolean | undefined;
+  /** The line in which the command says why it cannot start. */
+  cannotStart?: string | undefined;
+  /** What became of the latest try at a fix, until the check turns. */
+  lastFix?: 'taken' | 'dismissed' | 'not-found' | undefined;
   offer?: { answer: string; files: string[] } | undefined;
 }

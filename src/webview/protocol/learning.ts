@@ -1,4 +1,5 @@
 // What the pages show of ratings, lessons and insights.
+import type { AttemptResult } from './agents.js';
 import type { VerdictCard } from './status.js';
 
 /** The latest answer or piece of work, which the user can rate. */
@@ -54,7 +55,7 @@ export interface ComparisonInsight {
     id: string;
     model: string;
     outcome: string;
-    level?: VerdictCard['level'] | undefined;
+    result?: AttemptResult | undefined;
     lines: number;
     ms: number;
     costUsd?: number | undefined;
