@@ -1,10 +1,13 @@
 // One agent explores, another drafts the plan, and the main agent carries it out once the user has approved it.
 
+import { randomUUID } from 'node:crypto';
+import answeredPrompt from '../../prompts/agents/plan-answered.md';
 import planPrompt from '../../prompts/agents/plan.md';
 import plannedPrompt from '../../prompts/agents/planned.md';
 import { beginTask, finishTask } from '../goal/task.js';
 import { planTool } from '../goal/tools/plan.js';
 import { describePlan } from '../goal/workflow.js';
+import { assessed } from '../guard/risk.js';
 import { newRun, type Ending, type Run } from '../loop/run.js';
 import type { Attached } from '../store/attachments.js';
 import type { LoggedEvent, Plan } from '../store/events.js';
@@ -13,19 +16,82 @@ import type { Tool } from '../tools/tool.js';
 import { answerWith, carryOn, type Lead } from './lead.js';
 import { doing, employ, termsFor, type Job, type Report } from './worker.js';
 
+/** What the planner works from. */
+interface Brief extends Attached {
+  task: string;
+  findings: string;
+  /** What the user said to an earlier plan. */
+  news?: string;
+}
+
 export async function plan(task: string, attached: Attached, lead: Lead, run: Run): Promise<Ending> {
   const earlier = latestFindings(lead.timeline.inForce());
   beginTask({ message: task, mode: 'normal', via: 'plan', attachments: attached.attachments }, lead);
   const findings = (earlier ?? (await findingsOn(task, attached, lead, run))) || 'There are none.';
   if (run.signal.aborted) return { status: 'aborted' };
+  lead.events.record({ type: 'findings', text: findings });
+  return planFrom({ task, findings, attachments: attached.attachments }, lead, run);
+}
 
-  const report = await draftPlan(task, doing(fill(planPrompt, { task, findings }), attached), lead, run);
-  if (!lead.workflow.plan) {
-    answerWith(report, lead, run);
-    return report.setback ?? carryOn(lead, run);
+/** Puts a plan to the user that was waiting when its session ended. If they send it back, it goes to its author. */
+export async function askAgain(waiting: Plan, lead: Lead, run: Run): Promise<Ending> {
+  const steps = waiting.steps.map((step, index) => `${index + 1}. ${step}`).join('\n');
+  const news = fill(answeredPrompt, { steps, answer: await putToUser(waiting, lead, run) });
+  const brief = plannersBrief(lead.timeline.inForce());
+  if (!brief) {
+    lead.events.record({ type: 'note', text: news });
+    return finishTask(lead, run);
   }
-  lead.events.record({ type: 'note', text: fill(plannedPrompt, { findings, plan: describePlan(lead.workflow.plan) }) });
+  const approved = lead.workflow.plan;
+  return approved ? carryOut(approved, brief.findings, lead, run) : planFrom({ ...brief, news }, lead, run);
+}
+
+async function planFrom({ task, findings, news, attachments }: Brief, lead: Lead, run: Run): Promise<Ending> {
+  const message = [fill(planPrompt, { task, findings }), news].filter(Boolean).join('\n\n');
+  const report = await draftPlan(task, doing(message, { attachments }), lead, run);
+  if (lead.workflow.plan) return carryOut(lead.workflow.plan, findings, lead, run);
+  answerWith(report, lead, run);
+  return report.setback ?? carryOn(lead, run);
+}
+
+function carryOut(approved: Plan, findings: string, lead: Lead, run: Run): Promise<Ending> {
+  lead.events.record({ type: 'note', text: fill(plannedPrompt, { findings, plan: describePlan(approved) }) });
   return finishTask(lead, run);
+}
+
+/** Undefined if the latest plan is the main agent's own, which it is once that agent has been asked anything. */
+function plannersBrief(events: LoggedEvent[]): Brief | undefined {
+  const findings = events.findLast(({ type }) => type === 'findings' || type === 'request');
+  const start = events.findLastIndex(({ type }) => type === 'task');
+  const [task, next] = events.slice(start);
+  if (findings?.type !== 'findings' || task?.type !== 'task') return undefined;
+  return {
+    task: task.message,
+    findings: findings.text,
+    attachments: next?.type === 'attached' ? next.attachments : [],
+  };
+}
+
+/** Calls the plan tool as a model would, and gives what the model would be told. */
+async function putToUser(waiting: Plan, lead: Lead, { signal }: Run): Promise<string> {
+  const { files, commands, approvals } = lead;
+  const callId = randomUUID();
+  const { content } = await askingPlanTool(lead).execute(waiting, {
+    callId,
+    files,
+    commands,
+    signal,
+    maxCharacters: Infinity,
+    clearance: assessed('draft'),
+    require: (action, subject) => approvals.require({ callId, tool: 'plan', subject, action }, signal),
+    release: () => Promise.reject(new Error('A plan releases no call.')),
+  });
+  return content;
+}
+
+/** Whoever asks for a plan, or has been shown one, wants to answer it. */
+function askingPlanTool(lead: Lead): Tool<Plan> {
+  return planTool({ ...lead, settings: { approve: lead.settings.approve, autoApprovePlans: 'never' } });
 }
 
 /** Those of an exploration, if that was the last task. */
@@ -44,8 +110,7 @@ async function findingsOn(task: string, attached: Attached, lead: Lead, within: 
 /** The planner submits with the main agent's own tool, and is done as soon as that opens the gate. */
 function draftPlan(task: string, planning: Job, lead: Lead, within: Run): Promise<Report> {
   const approved = new AbortController();
-  // Whoever asks for a plan wants to see it.
-  const own = planTool({ ...lead, settings: { approve: lead.settings.approve, autoApprovePlans: 'never' } });
+  const own = askingPlanTool(lead);
   const submit: Tool<Plan> = {
     ...own,
     execute: (input, context) => own.execute(input, context).finally(() => lead.workflow.plan && approved.abort()),

@@ -5,7 +5,7 @@ import { improveAnswer as improve } from '../agents/answers.js';
 import { compare as contest, stageWinner } from '../agents/compare.js';
 import { explore as look, type ExploreOptions } from '../agents/explore.js';
 import { carryOn, type Lead } from '../agents/lead.js';
-import { plan as draftPlan } from '../agents/plan.js';
+import { askAgain, plan as draftPlan } from '../agents/plan.js';
 import { limitsOf, parsedOptions } from '../goal/goal-options.js';
 import type { Ending, Run } from '../loop/run.js';
 import type { ModelProvider } from '../model/provider.js';
@@ -13,7 +13,7 @@ import type { ModelRouter } from '../model/router.js';
 import type { AgreedCheck, Comparison } from '../store/agents.js';
 import type { Attached } from '../store/attachments.js';
 import { Refusal } from '../store/errors.js';
-import type { Mode } from '../store/events.js';
+import type { Mode, Plan } from '../store/events.js';
 import { gradeAnswer, withoutFloors } from '../verify/answer-verdict.js';
 import type { CompareOptions, CompareResult, ImproveResult } from './agent-types.js';
 import { requireText, resultOf, start, type RunParts } from './runs.js';
@@ -65,6 +65,10 @@ export function explore(wish: string, options: ExploreOptions, parts: AgentRunPa
 export async function plan(task: string, attached: Attached, parts: AgentRunParts): Promise<RunResult> {
   requireText(task);
   return led(parts, 'normal', (run) => draftPlan(task, attached, parts, run));
+}
+
+export function resumePlan(waiting: Plan, parts: AgentRunParts): Promise<RunResult> {
+  return led(parts, 'normal', (run) => askAgain(waiting, parts, run));
 }
 
 export async function improveAnswer(wish: string | undefined, parts: AgentRunParts): Promise<ImproveResult> {

@@ -32,6 +32,6 @@ export function looseEnds(events: RecordedEvent[]): RecordedEvent[] {
     ends.push({ type: 'agent-state', id, state: 'shut-down' });
   }
   if (queued.size > 0) ends.push({ type: 'returned', messages: [...queued.values()] });
-  if (isRunning) ends.push({ type: 'run-end', status: 'aborted' });
+  if (isRunning) ends.push({ type: 'run-end', status: 'aborted', isInterrupted: true });
   return ends;
 }

@@ -21,7 +21,7 @@ export interface Bookends {
 type State =
   | { kind: 'idle' }
   | { kind: 'running'; run: Run; abort: AbortController; over: Promise<unknown> }
-  | { kind: 'disposed' };
+  | { kind: 'disposed'; hasInterrupted: boolean };
 
 /** Gives each run its start, its signal and its end, one run at a time. */
 export class Runner {
@@ -57,7 +57,8 @@ export class Runner {
       await this.bookends.end(ending, run);
       const unsent = await this.inbox.handBack();
       const { cause, reason } = 'cause' in ending ? ending : {};
-      this.recorder.record({ type: 'run-end', status: ending.status, cause, reason });
+      const isInterrupted = (this.state.kind === 'disposed' && this.state.hasInterrupted) || undefined;
+      this.recorder.record({ type: 'run-end', status: ending.status, cause, reason, isInterrupted });
       await this.recorder.flush();
       // Else what was said during that wait would be left for a run that may never come.
       unsent.push(...(await this.inbox.handBack()));
@@ -91,8 +92,9 @@ export class Runner {
   /** Ends the current run and allows no other. */
   async dispose(): Promise<void> {
     const { state } = this;
+    const hasInterrupted = state.kind === 'running' && !state.run.signal.aborted;
     this.abort();
-    this.state = { kind: 'disposed' };
+    this.state = { kind: 'disposed', hasInterrupted };
     if (state.kind === 'running') await state.over;
   }
 }

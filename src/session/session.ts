@@ -5,6 +5,7 @@ import type { Ledger } from '../draft/ledger.js';
 import type { TaskWork } from '../draft/task-work.js';
 import type { GoalOptions } from '../goal/goal-options.js';
 import { inferMode } from '../goal/mode/infer-mode.js';
+import { waitingPlan } from '../goal/waiting-plan.js';
 import type { Loop } from '../loop/create-loop.js';
 import type { PromptPart } from '../loop/prompt/layers.js';
 import type { Ending, Run } from '../loop/run.js';
@@ -13,10 +14,11 @@ import type { Message } from '../model/provider.js';
 import type { Attached, Attachment } from '../store/attachments.js';
 import { Refusal } from '../store/errors.js';
 import type { Finding } from '../store/verdicts.js';
+import type { Plan } from '../store/events.js';
 import { HANDOFF_TIMEOUT_MS } from '../tools/handoff.js';
 import type { McpServers } from '../tools/mcp/servers.js';
 import { withThresholds, type Thresholds, type Verdict } from '../verify/verdict.js';
-import { compare, explore, improveAnswer, plan } from './agent-runs.js';
+import { compare, explore, improveAnswer, plan, resumePlan } from './agent-runs.js';
 import type { Agents, CompareOptions, CompareResult, ImproveResult } from './agent-types.js';
 import { commitMessage } from './commit-message.js';
 import { receiptOf, type Receipt } from './receipt.js';
@@ -72,7 +74,12 @@ export class Session implements AgentSession {
   }
 
   goOn(options: GoalOptions = {}): Promise<RunResult> {
-    return goOn(options, this.parts);
+    const waiting = this.waitingPlan();
+    return waiting ? resumePlan(waiting, this.parts) : goOn(options, this.parts);
+  }
+
+  waitingPlan(): Plan | undefined {
+    return waitingPlan(this.parts.timeline.inForce());
   }
 
   goal(text?: string, options: GoalOptions & Attached = {}): Promise<GoalResult> {

@@ -15,7 +15,16 @@ import type { SteerSource } from '../loop/steer-source.js';
 import type { Message } from '../model/provider.js';
 import type { ModelRouter } from '../model/router.js';
 import type { Attached, Attachment } from '../store/attachments.js';
-import type { Cause, GoalStatus, LoggedEvent, Mode, QueuedMessage, RunStatus, SessionEvent } from '../store/events.js';
+import type {
+  Cause,
+  GoalStatus,
+  LoggedEvent,
+  Mode,
+  Plan,
+  QueuedMessage,
+  RunStatus,
+  SessionEvent,
+} from '../store/events.js';
 import type { Finding } from '../store/verdicts.js';
 import type { Approve, ApproveHandoff } from '../tools/approvals.js';
 import type { McpSettings } from '../tools/mcp/servers.js';
@@ -154,6 +163,8 @@ export interface AgentSession {
   run(task: string, options?: TaskOptions): Promise<RunResult>;
   /** Takes up a task or goal that paused, failed or was stopped. For a goal, `maxAttempts` is how many more. */
   goOn(options?: Pick<GoalOptions, 'maxAttempts' | 'timeoutMs'>): Promise<RunResult>;
+  /** The plan that has no answer yet. If the session was closed or killed over it, `goOn` asks again without the model. */
+  waitingPlan(): Plan | undefined;
   /** With no text, resumes the latest goal. */
   goal(text?: string, options?: GoalOptions & Attached): Promise<GoalResult>;
   /** Gives a task to several attempts in quick mode, each in its own draft, and stages the best. */

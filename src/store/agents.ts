@@ -84,6 +84,8 @@ export type AgentEvent =
   /** An attempt's changes are staged, in the place of those of the one taken before. */
   | { type: 'taken'; comparison: string; id: string; model: string; isUsersChoice?: true | undefined }
   | { type: 'suggestion'; comparison: string; answer: 'applied' | 'dismissed' }
+  /** What a planner is given to work from. */
+  | { type: 'findings'; text: string }
   | { type: 'proposals'; goals: ProposedGoal[] }
   /** A watched check has been run for the first time, or has turned. `cannotStart` is the line that says why. */
   | { type: 'watched'; id: string; isPassing: boolean; cannotStart?: string | undefined }

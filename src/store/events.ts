@@ -159,7 +159,8 @@ export type RecordedEvent =
   /** When it was opened, the log did not end with this head, which was stored apart from it. */
   | { type: 'log-gap'; expected?: { seq: number; hash: string } }
   | { type: 'run-start'; mode?: Mode }
-  | { type: 'run-end'; status: RunStatus; reason?: string; cause?: Cause }
+  /** `isInterrupted`: the session was closed or killed, as opposed to the user's stopping the run. */
+  | { type: 'run-end'; status: RunStatus; reason?: string; cause?: Cause; isInterrupted?: true }
   /** `via` names the agents that it goes to before the main one. */
   | { type: 'task'; message: string; check?: string; via?: 'compare' | 'explore' | 'plan' }
   /** What goes with the message or goal just before. */
@@ -241,6 +242,8 @@ export type RecordedEvent =
   | { type: 'left-out'; paths: LeftOut[] }
   /** `quick` is set when a task of the user's enters quick mode, and says how it came to that mode. */
   | { type: 'phase'; phase: Phase; quick?: 'inferred' | 'chosen' | undefined }
+  /** A plan is put to the user. */
+  | ({ type: 'plan-proposed' } & Plan)
   /** The plan as the user left it. `feedback` is what they sent it back with. */
   | ({
       type: 'plan';

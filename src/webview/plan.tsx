@@ -3,38 +3,47 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { withVisibleControls } from './approval.js';
 import { Button, Card, focus, Icon, ReplyBox } from './controls.js';
-import { answer } from './host.js';
-import type { Plan, PlanItem } from './protocol.js';
+import { answer, post } from './host.js';
+import { editedPlan, type Plan, type PlanEdit, type PlanItem } from './protocol.js';
 
-type View = { kind: 'reading' } | { kind: 'editing'; steps: string; check: string } | { kind: 'replying' };
+type View = { kind: 'reading' } | { kind: 'editing'; edit: PlanEdit; takesFocus: boolean } | { kind: 'replying' };
 
-/** A plan that waits to be approved, as it is or edited, or to be sent back. */
-export function PlanQuestion({ id, plan }: { id: number; plan: Plan }): JSX.Element {
-  const [view, setView] = useState<View>({ kind: 'reading' });
-  const cancel = (): void => setView({ kind: 'reading' });
+/** A plan that waits to be approved, as it is or edited, or to be sent back. The host keeps the edits. */
+export function PlanQuestion({ id, plan }: { id: number; plan: Plan & { edit?: PlanEdit | undefined } }): JSX.Element {
+  const [view, setView] = useState<View>(
+    plan.edit ? { kind: 'editing', edit: plan.edit, takesFocus: false } : { kind: 'reading' },
+  );
+  const show = (next: View): void => {
+    setView(next);
+    post({ type: 'edit-plan', id, edit: next.kind === 'editing' ? next.edit : undefined });
+  };
+  const cancel = (): void => show({ kind: 'reading' });
+  const startEditing = (): void =>
+    show({ kind: 'editing', edit: { steps: plan.steps.join('\n'), check: plan.check ?? '' }, takesFocus: true });
 
   if (view.kind === 'editing') {
-    const steps = view.steps.split('\n').flatMap((line) => line.trim() || []);
+    const { edit } = view;
+    const edited = editedPlan(edit);
     return (
       <Card icon="checklist" heading={l10n.t('Edit the plan')}>
         <label>
           {l10n.t('Steps, one on each line')}
           <textarea
-            ref={focus}
-            value={view.steps}
-            onInput={({ currentTarget }) => setView({ ...view, steps: currentTarget.value })}
+            ref={view.takesFocus ? focus : undefined}
+            value={edit.steps}
+            onInput={({ currentTarget }) => show({ ...view, edit: { ...edit, steps: currentTarget.value } })}
           />
         </label>
         <label>
           {l10n.t('Check')}
           <input
-            value={view.check}
+            value={edit.check}
             placeholder={l10n.t('none')}
-            onInput={({ currentTarget }) => setView({ ...view, check: currentTarget.value })}
+            onInput={({ currentTarget }) => show({ ...view, edit: { ...edit, check: currentTarget.value } })}
           />
         </label>
         <div class="buttons">
-          <Button primary disabled={steps.length === 0} onClick={() => answer(id, { steps, check: view.check.trim() })}>
+          <Button primary disabled={edited.steps.length === 0} onClick={() => answer(id, edited)}>
             {l10n.t('Approve')}
           </Button>
           <Button onClick={cancel}>{l10n.t('Cancel')}</Button>
@@ -57,9 +66,7 @@ export function PlanQuestion({ id, plan }: { id: number; plan: Plan }): JSX.Elem
           <Button primary onClick={() => answer(id, 'once')}>
             {l10n.t('Approve')}
           </Button>
-          <Button onClick={() => setView({ kind: 'editing', steps: plan.steps.join('\n'), check: plan.check ?? '' })}>
-            {l10n.t('Edit')}
-          </Button>
+          <Button onClick={startEditing}>{l10n.t('Edit')}</Button>
           <Button onClick={() => setView({ kind: 'replying' })}>{l10n.t('Send Back…')}</Button>
         </div>
       )}

@@ -43,6 +43,19 @@ import { setUp } from './tiller.js';
     assert.match(model.results()[1], /owt/);
   });
 
+  it('approves a plan on plain agreement, and takes none for a command', async () => {
+    const plan = call('plan', { steps: ['Look', 'Echo'] });
+    const { sitAt, model } = await setUp({}, [plan, shell('echo one | rev', { network: true })]);
+    const terminal = sitAt('run', 'Go', '--mode', 'normal');
+    await terminal.sees(/Approve this plan[^]*\[y\]es/);
+    terminal.type('yes, go ahead\r');
+    await terminal.sees(/echo one[^]*\[y\]es/);
+    terminal.type('sure, go ahead\r');
+    await terminal.ended;
+    assert.match(model.results()[0], /has approved this plan/);
+    assert.match(model.results()[1], /did not approve/);
+  });
+
   it('takes no line that was begun before a question as its answer', async () => {
     let release;
     const until = new Promise((resolve) => (release = resolve));

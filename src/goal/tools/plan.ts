@@ -46,6 +46,7 @@ export function planTool(parts: PlanParts): Tool<Plan> {
       if (workflow.phase !== 'plan') events.record({ type: 'phase', phase: 'plan' });
 
       const isAutomatic = isApprovedUnseen(steps.length, parts);
+      if (!isAutomatic) events.record({ type: 'plan-proposed', ...proposed });
       const answer = isAutomatic || (await answerTo(proposed, parts, context));
       if (!answer || (typeof answer === 'object' && 'feedback' in answer)) {
         const feedback = answer ? answer.feedback : undefined;

@@ -1,3 +1,4 @@
+import { isPlainAgreement } from '../../goal/agreement.js';
 import type { SessionConfig } from '../../session/types.js';
 import type { Assessment } from '../../store/permissions.js';
 import type { Approval, ApprovalRequest } from '../../tools/approvals.js';
@@ -48,6 +49,7 @@ export function questionsAt(
       linesOf(request),
       `${canLast ? '[y]es, this [s]ession, [a]lways' : '[y]es'}, [n]o, or say what to do instead: `,
     );
+    if (request.plan && isPlainAgreement(line)) return true;
     const answer = ANSWERS.get(line.toLowerCase()) ?? { feedback: line };
     return typeof answer === 'string' && !canLast ? false : answer;
   };

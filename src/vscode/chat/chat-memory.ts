@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { SessionKey } from '../../webview/protocol.js';
 
-const SLOTS = ['input', 'chips', 'mode'] as const;
+const SLOTS = ['input', 'chips', 'mode', 'plan'] as const;
 type Slot = (typeof SLOTS)[number];
 
 /** What the user has typed or picked in each chat and not yet sent. It outlives the window. */

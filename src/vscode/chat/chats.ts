@@ -11,6 +11,7 @@ import type { SessionEvent } from '../../store/events.js';
 import { Home } from '../../store/home.js';
 import { Disposables } from '../disposables.js';
 import type { InputBox } from '../input/input-box.js';
+import { findObstacle } from '../obstacles.js';
 import { report } from '../report.js';
 import { EditorMcp } from '../security/editor-mcp.js';
 import { Bookmarks, type Bookmark } from './bookmarks.js';
@@ -205,7 +206,19 @@ export class Chats extends Disposables {
     chat.verdicts.onDidChange(() => chat === this.current && this.verdictChanged.fire());
     chat.onDidWork(() => this.afterWork(chat).catch(report));
     this.open.set(chat.session.runId, chat);
+    this.restorePlan(chat);
     return chat;
+  }
+
+  /** A plan that waited when the chat was closed or reloaded waits again, with the user's edits. */
+  private restorePlan(chat: Chat): void {
+    const { memory } = this.parts;
+    const { runId } = chat.session;
+    chat.questions.keepPlanEditsIn({
+      get: () => memory.get('plan', undefined, runId),
+      set: (kept) => memory.set('plan', kept, runId),
+    });
+    if (chat.session.waitingPlan() && !findObstacle()) void chat.goOn();
   }
 
   /** Only the chat in front may put its changes on trial, or the user's files would mix the work of several. */

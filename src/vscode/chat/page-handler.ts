@@ -74,6 +74,8 @@ export class PageHandler {
         const isClear = !message.acceptFirst || (await decide(chat, 'draft', 'accept', message.acceptFirst));
         return isClear ? chat.questions.answer(message.id, message.answer) : undefined;
       }
+      case 'edit-plan':
+        return chat.questions.editPlan(message.id, message.edit);
       case 'open':
         return review.open(chat, message);
       case 'show-file': {

@@ -24,6 +24,11 @@ const request = z.discriminatedUnion('type', [
     ]),
     acceptFirst: hunks.optional(),
   }),
+  z.object({
+    type: z.literal('edit-plan'),
+    id: z.int(),
+    edit: z.object({ steps: z.string(), check: z.string() }).optional(),
+  }),
   z.object({ type: z.literal('pick-mode'), pick: z.enum(['auto', 'quick', 'normal']) }),
   z.object({ type: z.literal('show-finding'), index: z.int() }),
   z.object({ type: z.literal('open'), layer, path: z.string() }),

@@ -1,6 +1,7 @@
 import type { SessionConfig } from '../../session/types.js';
 import type { Approval, ApprovalRequest, Approve } from '../../tools/approvals.js';
-import type { Answer, OpenQuestion, Question } from '../../webview/protocol.js';
+import type { Answer, OpenQuestion, PlanEdit, Question } from '../../webview/protocol.js';
+import { answerToPlan, keyOfPlan, type PlanEditStore } from './plan-edits.js';
 
 /** With nobody there to answer, a check that hangs must still end. */
 const WAIT_FOR_ANSWER_MS = 30_000;
@@ -9,6 +10,7 @@ const WAIT_FOR_ANSWER_MS = 30_000;
 export class Questions {
   private pending: { question: OpenQuestion; resolve: (answer: Answer) => void } | undefined;
   private count = 0;
+  private planEdits: PlanEditStore | undefined;
 
   constructor(private readonly onChange: () => void) {}
 
@@ -42,16 +44,30 @@ export class Questions {
   /** An answer counts only for the question that it was given to. */
   answer(id: number, answer: Answer): void {
     if (this.pending?.question.id !== id) return;
+    if (this.pending.question.kind === 'plan') this.planEdits?.set(undefined);
     this.pending.resolve(answer);
     this.drop();
   }
 
-  /** Whether typed words are taken as the answer. To a plan they are what it is sent back with. */
+  /** Whether typed words are taken as the answer. They approve a plan or send it back, and never approve a command. */
   answerInWords(text: string): boolean {
     const { open } = this;
-    const takesWords = open?.kind === 'ask' || open?.kind === 'plan';
-    if (takesWords) this.answer(open.id, { text });
-    return takesWords;
+    if (open?.kind !== 'ask' && open?.kind !== 'plan') return false;
+    const answer = open.kind === 'plan' ? answerToPlan(text, open) : { text };
+    if (answer) this.answer(open.id, answer);
+    return answer !== undefined;
+  }
+
+  keepPlanEditsIn(store: PlanEditStore): void {
+    this.planEdits = store;
+  }
+
+  /** Follows the editor of the plan that waits. With no `edit`, the user has closed it. */
+  editPlan(id: number, edit: PlanEdit | undefined): void {
+    const { open } = this;
+    if (open?.id !== id || open.kind !== 'plan') return;
+    open.edit = edit;
+    this.planEdits?.set(edit && { key: keyOfPlan(open), edit });
   }
 
   drop(): void {
@@ -60,6 +76,8 @@ export class Questions {
   }
 
   private put(question: Question, { callId, agent }: Partial<ApprovalRequest> = {}): Promise<Answer> {
+    const kept = this.planEdits?.get();
+    if (question.kind === 'plan' && kept?.key === keyOfPlan(question)) question.edit = kept.edit;
     return new Promise((resolve) => {
       this.pending = { question: { ...question, id: ++this.count, callId, agent }, resolve };
       this.onChange();

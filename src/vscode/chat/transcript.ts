@@ -13,6 +13,7 @@ import type {
 } from '../../webview/protocol.js';
 import { agentItemFor } from '../agents/agent-items.js';
 import { remarkOn } from './remarks.js';
+import { removeInterruption } from './resumed-plan.js';
 
 type EventOf<Type> = Extract<RecordedEvent, { type: Type }>;
 
@@ -107,6 +108,8 @@ export class Transcript {
         const { risk, reason } = event;
         return this.put(openTool && { ...openTool, assessment: risk && reason && { risk, reason } }, openTool);
       }
+      case 'plan-proposed':
+        return removeInterruption(this.items);
       case 'plan': {
         const { steps, check, answer, feedback, isImplicit } = event;
         if (isImplicit) return;

@@ -1,4 +1,5 @@
 import type { Item, Plan } from './items.js';
+import type { PlanEdit } from './plan-edit.js';
 import type { Action, Layer, ModePick, SessionKey, Status } from './status.js';
 
 export interface Completion {
@@ -67,6 +68,8 @@ export type PageRequest =
   /** By its index in the verdict. */
   | { type: 'show-finding'; index: number }
   | { type: 'answer'; id: number; answer: Answer; acceptFirst?: string[] }
+  /** With no `edit`, the plan's editor has been closed. */
+  | { type: 'edit-plan'; id: number; edit?: PlanEdit }
   | { type: 'open'; layer: Layer; path: string }
   | { type: 'decide'; layer: Layer; choice: 'accept' | 'reject' | 'try'; hunks: string[] }
   /** With a text, that is then sent in the message's place. */

@@ -2,6 +2,7 @@
 import type { Watch } from './agents.js';
 import type { Assessment, Attached, Checklist, Plan, QueuedItem } from './items.js';
 import type { LessonProposal, Rateable } from './learning.js';
+import type { PlanEdit } from './plan-edit.js';
 
 /** A session's run id, or null for a chat in which nothing has been said yet. */
 export type SessionKey = string | null;
@@ -81,7 +82,7 @@ export interface TrustQuestion {
 export type Question =
   | ApprovalQuestion
   | TrustQuestion
-  | ({ kind: 'plan' } & Plan)
+  | ({ kind: 'plan'; edit?: PlanEdit | undefined } & Plan)
   | { kind: 'ask'; text: string; options: string[] }
   | { kind: 'wait'; command: string; seconds: number };
 
