@@ -71,7 +71,7 @@ function Attempt({ attempt, place, of }: { attempt: AttemptRow; place: number; o
   const checks = {
     passed: l10n.t('passed'),
     failed: l10n.t('failed'),
-    'old-failures': l10n.t('as before'),
+    'old-failures': l10n.t('old failures'),
     'not-run': l10n.t('not run'),
     unchecked: '–',
   };

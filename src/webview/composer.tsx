@@ -164,7 +164,9 @@ function takesAnswer(status: Status | undefined): boolean {
 
 function placeholderFor(isRunning: boolean, status: Status | undefined): string {
   if (takesAnswer(status))
-    return status?.question?.kind === 'plan' ? l10n.t('Send the plan back with…') : l10n.t('Answer in your own words…');
+    return status?.question?.kind === 'plan'
+      ? l10n.t('Say yes, or what should change…')
+      : l10n.t('Answer in your own words…');
   if (isRunning) return l10n.t('Steer Tiller…');
   return status?.moreAttempts === undefined
     ? l10n.t('Describe a task, or type @ or /')

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { stepOf } from '../support/agents.js';
+import { stepOf } from '../support/agent-scripts.js';
 import { edit, say } from '../support/script.js';
 import { ADD, brokenSums, fixAdd } from '../support/sums.js';
 import { journey } from './journey.js';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { stepOf, textOf } from '../support/agents.js';
+import { stepOf, textOf } from '../support/agent-scripts.js';
 import { call, eventually, say, together } from '../support/script.js';
 import { brokenSums, fixAdd } from '../support/sums.js';
 import { journey } from './journey.js';
@@ -28,7 +28,7 @@ describe('a plan that waits', () => {
 
     await editor.run('Tiller: New Chat');
     await chat.locator('.welcome').waitFor();
-    await chat.getByRole('tab', { name: /Fix add/ }).click();
+    await editor.button('Fix add, waiting for you').click();
     await showsEdits();
 
     await editor.reload();
