@@ -154,6 +154,8 @@ export class Editor {
 
   async say(text, key = 'Enter') {
     await this.input.fill(text);
+    // Keys go to whatever has the focus. Without this, a journey would fail only later, waiting for a reply.
+    if ((await this.input.inputValue()) !== text) throw new Error(`"${text}" did not reach the input box.`);
     await this.input.press(key);
   }
 

@@ -84,7 +84,10 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
       {focus !== undefined && <FocusField focus={focus} onInput={setFocus} onDone={() => box.current?.focus()} />}
       <Chips
         list={status?.chips}
-        onShow={({ id }) => post({ type: 'show-chip', id })}
+        onShow={({ id }) => {
+          post({ type: 'show-chip', id });
+          box.current?.focus();
+        }}
         onRemove={({ id }) => {
           post({ type: 'remove-chip', id });
           box.current?.focus();

@@ -23,6 +23,11 @@ function transfer(editor, type, { files = {}, texts = {} }) {
   );
 }
 
+function imageIn({ page }) {
+  const preview = page.frameLocator('iframe.webview.ready[src*="extensionId=vscode.media-preview"]');
+  return preview.frameLocator('#active-frame').locator('img');
+}
+
 describe('context', () => {
   it('is completed by @, as chips that can be removed and that outlive a reload', async () => {
     const { editor, chat, model, project, shoot } = await journey({
@@ -110,10 +115,19 @@ describe('context', () => {
     await transfer(editor, 'drop', {
       texts: { 'application/vnd.code.uri-list': `${address('a.txt')}\r\n${address('b.png')}` },
     });
-    await editor.button('shot.png').click();
-    await editor.tab('shot.png').waitFor();
     await editor.button('Remove b.png').waitFor();
-    await editor.say('Look.');
+
+    // An attachment that opens leaves the focus in the input box, so the user types on without a click.
+    for (const [name, shown, typed] of [
+      ['shot.png', imageIn(editor), 'Look'],
+      ['a.txt', editor.page.locator('.view-line', { hasText: /inside.a/ }), ' at them.'],
+    ]) {
+      await editor.button(name).click();
+      await shown.waitFor();
+      await editor.page.keyboard.type(typed);
+    }
+    assert.equal(await editor.input.inputValue(), 'Look at them.');
+    await editor.page.keyboard.press('Enter');
     await chat.getByText('Seen.').waitFor();
     const [{ text }, ...images] = model.heard();
     assert.match(text, /notes\.txt">\npasted[^]*a\.txt">\ninside a/);

@@ -7,8 +7,10 @@ import type { Chips } from './chips.js';
 
 const SCHEME = 'tiller-attachment';
 const KEPT = 10;
+/** An editor can take the focus well after its tab shows, an image's above all, and would swallow what is typed by then. */
+const KEEP_FOCUS = { preserveFocus: true };
 
-/** Shows an attachment just as the model gets it. */
+/** Shows an attachment just as the model gets it, and leaves the focus in the chat. */
 export class AttachmentView extends Disposables implements vscode.FileSystemProvider {
   readonly onDidChangeFile = this.own(new vscode.EventEmitter<vscode.FileChangeEvent[]>()).event;
   private readonly shown = new Map<number, Buffer>();
@@ -30,6 +32,7 @@ export class AttachmentView extends Disposables implements vscode.FileSystemProv
     await vscode.commands.executeCommand(
       'vscode.open',
       vscode.Uri.from({ scheme: SCHEME, path: `/${number}/${name}` }),
+      KEEP_FOCUS,
     );
   }
 
@@ -38,13 +41,10 @@ export class AttachmentView extends Disposables implements vscode.FileSystemProv
     const chip = chips.list.find((candidate) => candidate.id === id);
     if (!chip || chip.isStored) return this.show(chip && chips.stored(chip));
     const { kind, uri } = chip;
-    if (uri === undefined)
-      await vscode.commands.executeCommand(kind === 'diff' ? 'workbench.view.scm' : 'workbench.actions.view.problems');
-    else
-      await vscode.commands.executeCommand(
-        kind === 'folder' ? 'revealInExplorer' : 'vscode.open',
-        vscode.Uri.parse(uri),
-      );
+    if (kind === 'diff') await vscode.commands.executeCommand('workbench.scm.focus', KEEP_FOCUS);
+    else if (uri === undefined) await vscode.commands.executeCommand('workbench.panel.markers.view.focus', KEEP_FOCUS);
+    else if (kind === 'folder') await vscode.commands.executeCommand('revealInExplorer', vscode.Uri.parse(uri));
+    else await vscode.commands.executeCommand('vscode.open', vscode.Uri.parse(uri), KEEP_FOCUS);
   }
 
   stat(uri: vscode.Uri): vscode.FileStat {
