@@ -12,7 +12,7 @@ const pattern = (names: string[]): string =>
   names.map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('|');
 const titles = (tests: TestResult[]): string[] => [...new Set(tests.map(({ title }) => title))];
 const functions = (tests: TestResult[]): string[] => [
-  ...new Set(titles(tests).map((title) => title.replace(/\[.*/, ''))),
+  ...new Set(titles(tests).map((title) => title.replace(/(?:\[| with data set |[#@]).*/, ''))),
 ];
 /** The outermost group of each test, after its package and its file. */
 const groups = (tests: TestResult[]): string[] => [
@@ -33,10 +33,7 @@ const FILTERS: [runner: RegExp, (tests: TestResult[], words: string[]) => string
   [/^bun test\b/, (tests) => [`--test-name-pattern=${pattern(titles(tests))}`]],
   [/^deno test\b/, (tests) => [`--filter=/^(${pattern(groups(tests))})$/`]],
   [/^(\S*\/)?rspec\b/, (tests) => titles(tests).map((title) => `--example=${title}`)],
-  [
-    /^(\S*\/)?phpunit\b/,
-    (tests) => [`--filter=/${pattern(titles(tests).map((title) => title.replace(/\W.*/, '')))}/i`],
-  ],
+  [/^(\S*\/)?phpunit\b/, (tests) => [`--filter=/${pattern(functions(tests))}/i`]],
   [/^ctest\b/, (tests) => ['-R', `^(${pattern(titles(tests))})$`]],
   [/^cargo test\b/, (tests, words) => [...(words.includes('--') ? [] : ['--']), ...titles(tests)]],
   [/^go test\b/, (tests) => ['-run', `^(${pattern(groups(tests))})$`]],

@@ -1,0 +1,24 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { anatomyOf } from '../../../src/verify/anatomy.js';
+import { lineForTests } from '../../../src/verify/failing-first.js';
+import { reportInOutput } from '../../../src/verify/reports/read-report.js';
+import { failuresOf } from '../../../src/verify/reports/report.js';
+
+describe('the line that runs only the failures of a report', () => {
+  for (const [name, line, filter] of [
+    ['playwright.txt', 'npx playwright test', '--grep=subtracts'],
+    ['bun.txt', 'bun test', '--test-name-pattern=subtracts'],
+    ['deno.txt', 'deno test', '--filter=/^(sums)$/'],
+    ['rspec.txt', 'bundle exec rspec', '--example=sums subtracts'],
+    ['phpunit-cases.txt', 'vendor/bin/phpunit', '--filter=/test_throws|test_small/i'],
+    ['ctest.txt', 'ctest', '-R ^(subtracts)$'],
+    ['go.txt', 'go test ./...', '-run ^(TestSums)$'],
+  ]) {
+    it(`adds ${filter} to ${line}`, () => {
+      const root = 'test/fixtures/reports';
+      const failures = failuresOf(reportInOutput(fs.readFileSync(`${root}/${name}`, 'utf8')));
+      assert.equal(lineForTests(line, anatomyOf(line, root), failures, root).replace(/['"]/g, ''), `${line} ${filter}`);
+    });
+  }
+});
