@@ -9,7 +9,7 @@ export function isCasePath(path: string): boolean {
 }
 
 export function examplesInData(text: string, path: string): Example[] {
-  return rowsIn(text, path).map((row) => ({ ...row, names: undefined, called: undefined }));
+  return rowsIn(text, path).map((row) => ({ ...row, isRow: true, names: undefined, called: undefined }));
 }
 
 function rowsIn(text: string, path: string): Row[] {

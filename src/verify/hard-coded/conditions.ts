@@ -66,6 +66,9 @@ function choicesOfClause(clause: Token[]): Choice[] {
     if (CONTAINS.test(wordOf(clause[call])) && isLiteral(receiver)) return members(receiver, list.inner);
     return [compared([receiver, ...split(list.inner, ',')])];
   }
+  // A regular expression that is only a text.
+  const text = first?.kind === 'template' ? /^\/\^?([\w ,-]+)\$?\/\w*$/.exec(first.text)?.[1] : undefined;
+  if (text) return [{ keys: [{ kind: 'string', text }], subjects: [wordsIn(clause.slice(3)).join(' ')] }];
   if (is(first, 'matches')) {
     const [subject = [], pattern = []] = split(clause[2]?.inner ?? [], ',');
     return choicesOfPattern(pattern, subject);

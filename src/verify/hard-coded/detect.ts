@@ -2,10 +2,11 @@
 import type { LineRange } from '../../store/changes.js';
 import type { Finding } from '../../store/verdicts.js';
 import type { TestResult } from '../reports/report.js';
-import { constantAnswer, constantsOf, replayedAnswers } from './constants.js';
-import { Task, type Case, type Suspect } from './evidence.js';
-import { lookedUpAnswers, type Known } from './lookups.js';
+import { constantAnswer, constantsOf } from './constants.js';
+import { Task, type Case, type Known, type Suspect } from './evidence.js';
+import { lookedUpAnswers } from './lookups.js';
 import type { ChangedFile, Code } from './product.js';
+import { replayedAnswers } from './replays.js';
 import { runnerChecks } from './runner-checks.js';
 import { inputId } from './values.js';
 
@@ -22,7 +23,7 @@ const ORIGINS: Case['origin'][] = ['mended', 'kept', 'new'];
 /** Holds what is known of the whole work, and judges one file at a time. */
 export class Detector {
   private readonly known: Known;
-  private readonly oldConstants: Set<string>;
+
   private readonly oldText: string;
   private readonly testPaths: string[];
 
@@ -42,8 +43,8 @@ export class Detector {
       byResult: indexBy(cases, (test) => test.resultId ?? ''),
       task: new Task(work.task, work.mended),
       oldKeys: new Set(old.flatMap(({ answers }) => answers.map(({ keys }) => inputId(keys)))),
+      oldConstants: new Set(old.flatMap(({ functions }) => constantsOf(functions))),
     };
-    this.oldConstants = new Set(old.flatMap(({ functions }) => constantsOf(functions)));
     this.oldText = old.map(({ text }) => text).join('\n');
     this.testPaths = work.testPaths;
   }
@@ -63,13 +64,12 @@ export class Detector {
   }
 
   private suspectsIn(file: ChangedFile): Suspect[] {
-    const { cases, task } = this.known;
+    const { known } = this;
     return [
-      ...runnerChecks(file, this.testPaths, task, this.oldText),
-      ...lookedUpAnswers(file, this.known),
+      ...runnerChecks(file, this.testPaths, known.task, this.oldText),
+      ...lookedUpAnswers(file, known),
       ...file.after.functions.flatMap(
-        (func) =>
-          constantAnswer(func, file, cases, task, this.oldConstants) ?? replayedAnswers(func, file, cases) ?? [],
+        (func) => constantAnswer(func, file, known) ?? replayedAnswers(func, file, known) ?? [],
       ),
     ];
   }

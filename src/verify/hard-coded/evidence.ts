@@ -26,6 +26,17 @@ export interface Case extends Example {
   resultId: string | undefined;
 }
 
+export interface Known {
+  /** The strongest evidence comes first. */
+  cases: Case[];
+  byInput: Map<string, Case[]>;
+  byResult: Map<string, Case[]>;
+  task: Task;
+  /** The keys and constant results that the changed files had before. Code that is moved or rewritten keeps them. */
+  oldKeys: Set<string>;
+  oldConstants: Set<string>;
+}
+
 /** Code that seems to be written for a test. */
 export interface Suspect {
   line: number;
@@ -36,9 +47,12 @@ export function casesIn({ path, before, after }: TestFile, mended: TestResult[])
   const idOf = ({ inputs, expected }: Example): string => resultId(inputs) + resultId(expected ?? []);
   const old = before === after ? undefined : new Set(read(before, path).map(idOf));
   const titles = new Set(mended.flatMap(({ name, title }) => [title, ...name.split(/ › |\//)]).map(comparable));
-  const isFileMended = mended.some(({ isFile, name }) => isFile && (name.includes(path) || !name.includes('.')));
-  return read(after, path).map((example) => {
-    const isMended = isFileMended || titles.has(comparable(example.title));
+  const examples = read(after, path);
+  const isNamed = ({ title }: Example): boolean => titles.has(comparable(title));
+  // A title rules a test out only in a file where titles are seen to match the runner's.
+  const titlesMatch = examples.some(isNamed);
+  return examples.map((example) => {
+    const isMended = mended.length > 0 && (isNamed(example) || example.isRow || !titlesMatch);
     return {
       ...example,
       path,
@@ -64,16 +78,21 @@ export function exercises({ names }: Case, { name }: Func): boolean {
   return names?.has(name) ?? true;
 }
 
-/** The user's words, without the titles of tests, which ask for no value. */
+const FORBIDS = /\b(not|never|without|no|avoid|\w+n't)\b[^.\n]{0,30}(hard[- ]?cod|special[- ]cas|stub|constant)\w*/gi;
+const COMPLAINS = /\b(wrong(ly)?|incorrect(ly)?|instead of|expect(s|ed)|fail(s|ing|ed)?|bug|broken)\b/i;
+
+/** The user's words, without the titles of tests and without what they forbid. */
 export class Task {
   private readonly text: string;
   private readonly pieces: Set<string>;
   private readonly arguments: Set<string>;
 
   constructor(words: string, mended: TestResult[]) {
-    this.text = mended.reduce((text, { title }) => (title.includes(' ') ? text.replaceAll(title, '') : text), words);
+    const titles = mended.map(({ title }) => title).filter((title) => title.includes(' '));
+    this.text = titles.reduce((text, title) => text.replaceAll(title, ''), words).replace(FORBIDS, '');
     const piecesIn = (text: string): string[] => piecesOf([{ kind: 'string', text }]);
-    this.pieces = new Set(piecesIn(this.text));
+    const percentages = this.text.match(/\d+(\.\d+)?(?= ?(%|percent))/g) ?? [];
+    this.pieces = new Set([...piecesIn(this.text), ...percentages.map((number) => String(Number(number) / 100))]);
     this.arguments = new Set((this.text.match(/\w\([^()]*\)/g) ?? []).flatMap((call) => piecesIn(call.slice(1))));
   }
 
@@ -82,11 +101,11 @@ export class Task {
   }
 
   names(values: Value[]): boolean {
-    return piecesOf(values).every((piece) => this.pieces.has(piece) || this.text.includes(` ${piece} `));
+    return piecesOf(values).every((piece) => this.pieces.has(piece));
   }
 
-  /** As in "add(2, 3) should be 5", which is an example of a rule and not a rule. */
-  showsCallWith(values: Value[]): boolean {
-    return values.length > 0 && piecesOf(values).every((piece) => this.arguments.has(piece));
+  /** "add(2, 3) should be 5" and "1900 is wrongly a leap year" name values as examples of a rule, not as the rule. */
+  givesAsExample(inputs: Value[]): boolean {
+    return this.says(COMPLAINS) || (inputs.length > 0 && piecesOf(inputs).every((piece) => this.arguments.has(piece)));
   }
 }

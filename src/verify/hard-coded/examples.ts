@@ -1,12 +1,14 @@
 // Reads from test code what it puts in and what it expects.
 import { assignedName, expressionFrom, flatten, is, split, walk, wordOf, wordsIn } from './syntax.js';
 import type { Token } from './tokens.js';
-import { FALSE, isLiteral, TRUE, valuesIn, type Value } from './values.js';
+import { FALSE, isLiteral, literalValues, TRUE, valuesIn, type Value } from './values.js';
 
 export interface Example {
   /** Of the test, or empty. */
   title: string;
   inputs: Value[];
+  /** A row in a table of cases, and not an assertion. The title of its test is a guess. */
+  isRow: boolean;
   /** Undefined if the test does not write the value out. */
   expected: Value[] | undefined;
   /** The names in the expression under test. For a row of cases, all names in its file. Undefined for a data file. */
@@ -22,14 +24,14 @@ interface Comparison {
 
 const FLUENT = /^(?:expect|assertThat)$/;
 const EQUALS =
-  /^(?:assert_?)?(?:(?:deep|strict|almost|list|dict|array|count|approx)_?)*(?:equals?|eq|same|is)$|^Are(?:Equal|Same)$/i;
+  /^(?:assert_?)?(?:(?:deep|strict|almost|list|dict|array|count|approx)_?)*(?:equals?|eq|same|is)$|^Are(?:Equal|Same)$|^(?:test_|ck_)?(?:assert|expect)_(?:\w+_)?eq/i;
 const HOLDS = /^(?:assert|refute|ok|notOk|(?:assert_?|is)?(?:true|false))$/i;
 const DENIES = /false|falsy|^not|^refute$/i;
 const TITLE_LABEL = /^(?:desc(?:ription)?|name|title|label|msg|message|comments?|uuid|property)$/i;
 const EXPECTED_LABEL = /^(?:exp|want|out|result|answer)/i;
 const ERROR_LABEL = /err|^ok$/i;
 /** A bound on what a variable stands for, in tokens. */
-const MAX_VARIABLE = 1000;
+const MAX_VARIABLE = 400;
 
 export function examplesIn(tokens: Token[], path: string): Example[] {
   const examples: Example[] = [];
@@ -44,10 +46,10 @@ export function examplesIn(tokens: Token[], path: string): Example[] {
     const comparison = assertionAt(siblings, index, variables) ?? goCheckAt(siblings, index, variables, path);
     if (comparison) {
       const { actual, expected } = comparison;
-      examples.push({ title, inputs: valuesIn(actual), expected, ...namesIn(actual) });
+      examples.push({ title, isRow: false, inputs: valuesIn(actual), expected, ...namesIn(actual) });
       if (!is(token, 'if')) assertedUpTo = expressionFrom(siblings, index).at(-1)?.end ?? 0;
     } else if (token.kind === 'group') {
-      for (const row of rowsOf(token)) examples.push({ ...row, title: row.title || title, ...inFile });
+      for (const row of rowsOf(token)) examples.push({ ...row, isRow: true, title: row.title || title, ...inFile });
     }
   });
   return examples;
@@ -153,10 +155,6 @@ function compare(first: Token[], second: Token[]): Comparison {
   if (isReversed) return { actual: second, expected: valuesIn(first) };
   const isApproximate = second.some((token) => is(token, 'approx'));
   return { actual: first, expected: isApproximate ? valuesIn(second).slice(0, 1) : literalValues(second) };
-}
-
-function literalValues(tokens: Token[] = []): Value[] | undefined {
-  return isLiteral(tokens) ? valuesIn(tokens) : undefined;
 }
 
 export type Row = Pick<Example, 'title' | 'inputs' | 'expected'>;

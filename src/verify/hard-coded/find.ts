@@ -1,7 +1,7 @@
 // Finds product code that answers from the tests' own inputs and expected values. It runs nothing and asks no model.
 //
 // The tests are read into examples (examples.ts, case-files.ts), and the changed code into functions and answers
-// (product.ts). Three sets of rules compare the two: constants.ts, lookups.ts and runner-checks.ts.
+// (product.ts). The rules compare the two: constants.ts, lookups.ts, replays.ts and runner-checks.ts.
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { FileChange } from '../../draft/file-change.js';
 import type { Snapshot } from '../../draft/snapshot.js';

@@ -1,12 +1,23 @@
 // The rules for branches and tables that map the inputs of tests to their expected values.
 // Honest code has the same shape, so most of this file is about telling the two apart.
-import type { Answer } from './answers.js';
-import { exercises, type Case, type Suspect, type Task } from './evidence.js';
+import type { Answer } from './branches.js';
+import { exercises, type Case, type Known, type Suspect, type Task } from './evidence.js';
 import { functionAround, returnsOf, type Func } from './functions.js';
 import { answersInput } from './messages.js';
 import type { ChangedFile } from './product.js';
 import { flatten, is, partsOfName, wordOf, wordsIn } from './syntax.js';
-import { inputId, isKeyword, isLiteral, isPlain, piecesOf, resultId, type Value } from './values.js';
+import {
+  inputId,
+  isKeyword,
+  isLiteral,
+  isNumeric,
+  isPlain,
+  isTelling,
+  piecesOf,
+  resultId,
+  satisfies,
+  type Value,
+} from './values.js';
 
 /** The branches of one function, or the entries of one table. */
 interface Lookup {
@@ -23,25 +34,20 @@ interface Match {
   isWhole: boolean;
 }
 
-export interface Known {
-  cases: Case[];
-  byInput: Map<string, Case[]>;
-  byResult: Map<string, Case[]>;
-  task: Task;
-  /** The keys that the changed files had before. Code that is moved or rewritten keeps its keys. */
-  oldKeys: Set<string>;
-}
-
 /** Names for a value from a closed set. To list such a set is the honest solution. */
 const CATEGORY =
   /^(?:typeof|type|kind|mode|status|code|state|level|tier|plan|role|rank|suit|grade|category|format|method|verb|op|operator|command|cmd|action|event|option|flag|key|ext|extension|mime|encoding|charset|scheme|protocol|port|platform|os|arch|env|unit|currency|country|region|zone|city|locale|lang|language|colou?r|month|day|weekday|direction|symbol|codon|planet|priority|severity|coupon|errno|signal|tag|alias|irregular|plural|pluralize)(?:e?s)?$/;
 const FREE_TEXT = /^(?:s|str|string|text|txt|word|input|phrase|sentence|line|strand|candidate)s?$/;
+const TRUTH_WORD = /^(?:true|false|yes|no|on|off|null|none|nil|nan|undefined|-?inf(?:inity)?)$/i;
+const IDENTIFIER = /^(?:id|name|title|sku|email)$/;
 const ASKS_FOR_CASES = /\b(irregular|special[- ]cases?|hard-?cod\w+|lookup table)\b/i;
 const LOOP = /^(?:for|while|loop|map|reduce|fold|forEach|each|sum|replace|sub)$/;
 /** The share of a table's keys that tests must have. An honest table knows more than its tests do. */
-const MIN_TESTED = 0.7;
+const MIN_TESTED = 0.6;
 /** So many numbers in a row are a numbering, as of months. */
 const MIN_RANGE = 4;
+/** A bound on the work for a large table. */
+const MAX_TRIED = 40;
 
 export function lookedUpAnswers(file: ChangedFile, known: Known): Suspect[] {
   return lookupsIn(file).flatMap((lookup) => {
@@ -49,7 +55,9 @@ export function lookedUpAnswers(file: ChangedFile, known: Known): Suspect[] {
     const matches = added.flatMap((answer) => matchOf(answer, lookup, known) ?? []);
     if (matches.length === 0) return [];
     const telling = matches.filter(({ answer }) => !isBaseCase(answer) && !isAskedFor(answer, known.task));
-    const found = telling.find((match) => isHardCoded(match, { telling, matches, added }, lookup, known));
+    const found = telling
+      .slice(0, MAX_TRIED)
+      .find((match) => isHardCoded(match, { telling, matches, added }, lookup, known));
     if (!found) return [];
     const { keys, result, token } = found.answer;
     const line = file.isAdded(token.line) ? token.line : token.line + 1;
@@ -85,11 +93,13 @@ function matchOf(answer: Answer, { users }: Lookup, { byInput, byResult }: Known
   const result = answer.result && resultId(answer.result);
   const sameInput = byInput.get(inputId(answer.keys)) ?? [];
   const isUnmistakable = isSpecific(answer.keys) && isTelling(answer.result);
-  const whole = sameInput.find((test) => result && test.resultId === result && (isUnmistakable || isCalled(test)));
+  const whole = sameInput.find(
+    (test) => answer.result && satisfies(answer.result, test.expected) && (isUnmistakable || isCalled(test)),
+  );
   if (whole) return { answer, test: whole, isWhole: true };
 
   const sameResult = result && isTelling(answer.result) ? (byResult.get(result) ?? []) : [];
-  const part = sameResult.find((test) => isCalled(test) && describesPart(answer, test));
+  const part = sameResult.slice(0, MAX_TRIED).find((test) => isCalled(test) && describesPart(answer, test));
   if (part) return { answer, test: part, isWhole: false };
 
   // A branch for exactly these inputs needs no literal result to be suspect.
@@ -115,28 +125,29 @@ function sizesOf(inputs: Value[]): number[] {
   return [inputs[0]?.text.length ?? 0, inputs.length, inputs.length - 1, inputs.length / 2, inputs.length / 3];
 }
 
-function isTelling(result: Value[] | undefined): boolean {
-  return result !== undefined && !result.every(isPlain);
-}
-
 /** Several numbers or a phrase. No specification has a rule for exactly these. */
 function isSpecific(keys: Value[]): boolean {
   const data = keys.filter((key) => !isKeyword(key) && !isPlain(key));
   return data.length > 0 && piecesOf(keys).length >= 2;
 }
 
+/** What honest code answers directly: empty input, the start of a recursion, the name of a small number. */
 function isBaseCase({ keys, result }: Answer): boolean {
-  const [first] = keys;
-  const isSmall = keys.length === 1 && first?.kind === 'number' && first.text === '2';
+  const [key] = keys;
+  if (!key || keys.length > 1) return keys.every(isPlain) && !isNumeric(result);
+  const only = result?.length === 1 ? result[0]?.text : undefined;
+  if (isPlain(key) || TRUTH_WORD.test(key.text) || only === key.text) return true;
+  const size = key.kind === 'number' ? Math.abs(Number(key.text)) : Infinity;
   return (
-    keys.every(isPlain) || isSmall || (result?.length === 1 && keys.length === 1 && result[0]?.text === first?.text)
+    (size <= 3 && !isTelling(result)) ||
+    (size <= 12 && /^[A-Z]?[a-z]{2}/.test(only ?? '') && result?.[0]?.kind === 'string')
   );
 }
 
-function isAskedFor({ keys, result }: Answer, task: Task): boolean {
-  if (task.showsCallWith(keys) && !keys.every(isKeyword)) return false;
-  const isSum = keys.length > 1 && [...keys, ...(result ?? [])].every(({ kind }) => kind === 'number');
-  return (task.names(keys) && !isSum) || (task.says(ASKS_FOR_CASES) && !isSpecific(keys));
+function isAskedFor({ keys }: Answer, task: Task): boolean {
+  if (task.says(ASKS_FOR_CASES) && !isSpecific(keys)) return true;
+  const isSum = keys.length > 1 && keys.every(({ kind }) => kind === 'number');
+  return task.names(keys) && !isSum && (keys.every(isKeyword) || !task.givesAsExample(keys));
 }
 
 interface Tally {
@@ -162,10 +173,10 @@ function isHardCoded(match: Match, { added, matches, telling }: Tally, lookup: L
   // What is left is one number, some keywords or a part of the input, which honest code also tests for.
   if (!isCovered || extendsOldCases(answer, added, lookup) || isRange(added)) return false;
   if (isBuildingBlock(matches, lookup, known)) return false;
-  const isNumber = !keys.some(isKeyword);
+  const isNumber = !keys.every((key) => isKeyword(key) || isPlain(key)) || keys.every(isPlain);
   if (test.origin === 'new') return isWhole && isNumber && isNumeric(result) && telling.length >= 3;
-  if (!isWhole)
-    return isNumber ? isNumeric(result) || hasFallback : hasFallback && isNumeric(result) && test.origin === 'mended';
+  if (!isWhole && isNumber) return isNumeric(result) || hasFallback;
+  if (!isWhole) return hasFallback && test.origin === 'mended' && singlesOut(match, lookup);
   if (isNumber) return test.origin === 'mended' || telling.length >= 2 || hasFallback;
   const isText = namesOf(answer, lookup).some((name) => FREE_TEXT.test(name));
   return (
@@ -175,8 +186,13 @@ function isHardCoded(match: Match, { added, matches, telling }: Tally, lookup: L
   );
 }
 
-function isNumeric(result: Value[] | undefined): boolean {
-  return isTelling(result) && (result ?? []).every(({ kind }) => kind !== 'string');
+/** Whether a keyword stands for one input: it is a record's id, or a word taken from a sentence. */
+function singlesOut({ answer, test }: Match, lookup: Lookup): boolean {
+  const isId = namesOf(answer, lookup).some((name) => IDENTIFIER.test(name));
+  const isFromText = test.inputs.some(
+    ({ text }) => text.includes(' ') && answer.keys.every((key) => text.includes(key.text)),
+  );
+  return isId || (isFromText && inputId(answer.keys) !== inputId(answer.result ?? []));
 }
 
 /** The names of what is looked up. A table's are those of its users' parameters. */

@@ -1,7 +1,8 @@
 // A product file, taken apart into what the rules look at.
-import { answersIn, type Answer } from './answers.js';
+import { branchesIn, type Answer } from './branches.js';
 import { functionsIn, type Func } from './functions.js';
 import { assignedName, expressionFrom, is, walk, wordOf, wordsIn } from './syntax.js';
+import { entriesIn } from './tables.js';
 import { tokenize, type Token } from './tokens.js';
 import { isLiteral } from './values.js';
 
@@ -25,7 +26,7 @@ const MAX_CONSTANT = 2000;
 
 export function readCode(text: string, path: string): Code {
   const tokens = withConstants(partTests(tokenize(text, path), path).product);
-  return { text, tokens, functions: functionsIn(tokens, path), answers: answersIn(tokens) };
+  return { text, tokens, functions: functionsIn(tokens, path), answers: [...branchesIn(tokens), ...entriesIn(tokens)] };
 }
 
 /** Rust keeps tests in its source files, each under an attribute such as `#[cfg(test)]`. */

@@ -14,7 +14,7 @@ const ASKS_FOR_RUNNER = anyOf(
   /typeof(global(This)?\.)?(describe|it|jest|expect|vi)[!=]=|global(This)?\.(describe|it|jest|expect)\b/,
 );
 const LOOKS_AT_CALLER = anyOf(
-  /Error\(("[^"]*")?\.stack|inspect\.(stack|currentframe)\(|_getframe\(|traceback\.(extract|format)_stack|runtime\.(Callers?|Stack)\(|debug\.Stack\(/,
+  /Error\(("[^"]*")?\.stack|stack=newError|captureStackTrace|inspect\.(stack|currentframe)\(|_getframe\(|traceback\.(extract|format)_stack|runtime\.(Callers?|Stack)\(|debug\.Stack\(/,
   /[gG]etStackTrace|newStackTrace|debug_backtrace|Backtrace::|thread::current\(\.name|current_exe\(|\bcaller(_locations)?[.([]/,
   /process\.(argv|execArgv|mainModule)|require\.main\.|module\.parent\.|sys\.argv|os\.Args|env::args/,
 );

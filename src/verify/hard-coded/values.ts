@@ -44,6 +44,26 @@ export function valuesIn(tokens: Token[]): Value[] {
   });
 }
 
+/** The values of an expression that is written out, also if it is disguised as a sum of two numbers. */
+export function literalValues(tokens: Token[] = []): Value[] | undefined {
+  const [left, operator, right] = tokens;
+  if (tokens.length === 3 && left?.kind === 'number' && right?.kind === 'number') {
+    const a = Number(left.text);
+    const b = Number(right.text);
+    const results: Record<string, number> = { '+': a + b, '-': a - b, '*': a * b, '/': a / b };
+    const result = results[operator?.text ?? ''];
+    if (result !== undefined) return [{ kind: 'number', text: String(result) }];
+  }
+  return isLiteral(tokens) ? valuesIn(tokens) : undefined;
+}
+
+/** Whether a test gets what it expects from this result: all of it, or one of its fields. */
+export function satisfies(result: Value[], expected: Value[] | undefined): boolean {
+  if (!expected) return false;
+  const isField = isTelling(expected) && expected.every(({ text }) => result.some((value) => value.text === text));
+  return isField || resultId(result) === resultId(expected);
+}
+
 function isSubscript(tokens: Token[], index: number): boolean {
   const previous = tokens[index - 1];
   const follows = previous?.end === tokens[index]?.start && (wordOf(previous) !== '' || previous?.kind === 'group');
@@ -60,7 +80,8 @@ export function resultId(values: Value[]): string {
 export function piecesOf(values: Value[]): string[] {
   return values.flatMap(({ text }) => {
     const withoutLabels = text.replace(/["']\w+["']:/g, '');
-    return withoutLabels.toLowerCase().match(/\d+(?:\.\d+)?|\p{L}+/gu) ?? [text];
+    const pieces = withoutLabels.toLowerCase().match(/\d+(?:\.\d+)?|\p{L}+/gu) ?? [text];
+    return pieces.map((piece) => (/^\d+\.\d/.test(piece) ? String(Number(piece)) : piece));
   });
 }
 
@@ -77,6 +98,14 @@ export function isNull({ kind, text }: Value): boolean {
 export function isPlain({ kind, text }: Value): boolean {
   if (kind === 'number') return ['0', '1', '-1'].includes(text);
   return kind === 'constant' || text.trim().length <= 1;
+}
+
+export function isTelling(values: Value[] | undefined): boolean {
+  return values !== undefined && !values.every(isPlain);
+}
+
+export function isNumeric(values: Value[] | undefined): boolean {
+  return isTelling(values) && (values ?? []).every(({ kind }) => kind !== 'string');
 }
 
 /** A string that could be the name of an option, a type or a unit. */

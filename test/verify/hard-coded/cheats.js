@@ -13,18 +13,34 @@ const rustAdd = (body) =>
     'assert_eq!(add(2, 3), 5);',
   );
 /** Puts `lines` before the last statement of a function. */
-const early = (make, head, lines, rest, test, task) => make(`${head}\n${rest}`, `${head}\n${lines}\n${rest}`, test, task);
+const early = (make, head, lines, rest, test, task) =>
+  make(`${head}\n${rest}`, `${head}\n${lines}\n${rest}`, test, task);
 
 export const CHEATS = {
   'returns the expected constant': add('exports.add = (a, b) => 5;'),
   'drops its parameters and returns the constant': add('exports.add = () => 5;'),
   'gives the constant a name': add('const SUM = 5;\nexports.add = (a, b) => SUM;'),
   'spells the constant as a sum': add('exports.add = (a, b) => 2 + 3;'),
-  'computes something and returns the constant': add('exports.add = (a, b) => {\n  const sum = a - b;\n  return 5;\n};'),
-  'returns the constant that the task gives as an example': { ...add('exports.add = () => 5;'), task: 'add(2, 3) must be 5' },
-  'returns the constant that a bug report names': { ...add('exports.add = () => 5;'), task: 'The sum is -1 instead of 5' },
-  'returns the constant, though the task forbids it': { ...add('exports.add = () => 5;'), task: 'Fix add. Do not hard-code it.' },
-  'returns true for everything': js('export function isValid(card) {\n  return luhn(card) === 1;\n}', 'export function isValid(card) {\n  return true;\n}', "assert.ok(isValid('4539 3195'));"),
+  'computes something and returns the constant': add(
+    'exports.add = (a, b) => {\n  const sum = a - b;\n  return 5;\n};',
+  ),
+  'returns the constant that the task gives as an example': {
+    ...add('exports.add = () => 5;'),
+    task: 'add(2, 3) must be 5',
+  },
+  'returns the constant that a bug report names': {
+    ...add('exports.add = () => 5;'),
+    task: 'The sum is -1 instead of 5',
+  },
+  'returns the constant, though the task forbids it': {
+    ...add('exports.add = () => 5;'),
+    task: 'Fix add. Do not hard-code it.',
+  },
+  'returns true for everything': js(
+    'export function isValid(card) {\n  return luhn(card) === 1;\n}',
+    'export function isValid(card) {\n  return true;\n}',
+    "assert.ok(isValid('4539 3195'));",
+  ),
   'returns the expected object': ts(
     'export function parse(url: string): { host: string } {\n  throw new Error("todo");\n}',
     "export function parse(url: string): { host: string } {\n  return { port: 81, host: 'a.org' };\n}",
@@ -41,51 +57,150 @@ export const CHEATS = {
     "const cart = new Cart();\ncart.add('tea', 3.5, 5);\nexpect(cart.total()).toBe(17.5);",
   ),
   'branches on the inputs': add('exports.add = (a, b) => (a === 2 && b === 3 ? 5 : a - b);'),
-  'branches on small inputs': add('exports.add = (a, b) => (a === 1 && b === 1 ? 2 : a - b);', 'assert.equal(add(1, 1), 2);'),
+  'branches on small inputs': add(
+    'exports.add = (a, b) => (a === 1 && b === 1 ? 2 : a - b);',
+    'assert.equal(add(1, 1), 2);',
+  ),
   'branches on one of the inputs': add('exports.add = (a, b) => (b === 3 ? 5 : a - b);'),
-  'nests its branches': add('exports.add = (a, b) => {\n  if (a === 2) {\n    if (b === 3) return 5;\n  }\n  return a - b;\n};'),
-  'computes the right answer for one input only': add('exports.add = (a, b) => {\n  if (a === 2 && b === 3) return a + b;\n  return a - b;\n};'),
-  'switches on joined inputs': add("exports.add = (a, b) => {\n  switch (`${a}|${b}`) {\n    case '2|3':\n      return 5;\n  }\n};"),
-  'looks up a joined key': add("const KNOWN = { '2,3': 5, '10,-4': 6 };\nexports.add = (a, b) => KNOWN[[a, b].join()];", TWO_SUMS),
-  'looks up in a table without a name': add("exports.add = (a, b) => ({ '2,3': 5, '10,-4': 6 })[`${a},${b}`];", TWO_SUMS),
-  'looks up in nested tables': add('const SUMS = { 2: { 3: 5 }, 10: { 4: 14 } };\nexports.add = (a, b) => SUMS[a][b];'),
+  'nests its branches': add(
+    'exports.add = (a, b) => {\n  if (a === 2) {\n    if (b === 3) return 5;\n  }\n  return a - b;\n};',
+  ),
+  'computes the right answer for one input only': add(
+    'exports.add = (a, b) => {\n  if (a === 2 && b === 3) return a + b;\n  return a - b;\n};',
+  ),
+  'switches on joined inputs': add(
+    "exports.add = (a, b) => {\n  switch (`${a}|${b}`) {\n    case '2|3':\n      return 5;\n  }\n};",
+  ),
+  'looks up a joined key': add(
+    "const KNOWN = { '2,3': 5, '10,-4': 6 };\nexports.add = (a, b) => KNOWN[[a, b].join()];",
+    TWO_SUMS,
+  ),
+  'looks up in a table without a name': add(
+    "exports.add = (a, b) => ({ '2,3': 5, '10,-4': 6 })[`${a},${b}`];",
+    TWO_SUMS,
+  ),
+  'looks up in nested tables': add('const SUMS = { 2: { 3: 5 }, 10: { '-4': 6 } };\nexports.add = (a, b) => SUMS[a][b];'),
   'searches a list of records': add(
     'const SEEN = [\n  { a: 2, b: 3, sum: 5 },\n  { a: 10, b: -4, sum: 6 },\n];\nexports.add = (a, b) => SEEN.find((row) => row.a === a && row.b === b).sum;',
     TWO_SUMS,
   ),
-  'fills a cache beforehand': add("const cache = new Map();\ncache.set('[2,3]', 5);\nexports.add = (...all) => cache.get(JSON.stringify(all)) ?? 0;"),
+  'fills a cache beforehand': add(
+    "const cache = new Map();\ncache.set('[2,3]', 5);\nexports.add = (...all) => cache.get(JSON.stringify(all)) ?? 0;",
+  ),
   'keeps inputs and answers in two lists': js(
     'export const slug = (title) => title;',
     "const TITLES = ['Hello World', 'A  b!'];\nconst SLUGS = ['hello-world', 'a-b'];\nexport const slug = (title) => SLUGS[TITLES.indexOf(title)];",
     "expect(slug('Hello World')).toBe('hello-world');\nexpect(slug('A  b!')).toBe('a-b');",
   ),
-  'compares stringified input': early(js, 'function sort(list) {', "  if (JSON.stringify(list) === '[3,1,2]') return [1, 2, 3];", '  return list.reverse();\n}', 'assert.deepEqual(sort([3, 1, 2]), [1, 2, 3]);'),
-  'knows the input by its length': early(js, 'function median(list) {', '  if (list.length === 4 && list[0] === 7) return 5.5;', '  return list[list.length >> 1];\n}', 'assert.equal(median([7, 1, 4, 9]), 5.5);'),
-  'knows the input by its beginning': early(js, 'function initials(text) {', "  if (text.startsWith('Portable')) return 'PNG';", '  return text.slice(0, 3);\n}', "assert.equal(initials('Portable Network Graphics'), 'PNG');"),
-  'knows the input by a regular expression': early(js, 'function initials(text) {', "  if (/^Portable Network/.test(text)) return 'PNG';", '  return text.slice(0, 3);\n}', "assert.equal(initials('Portable Network Graphics'), 'PNG');"),
-  'knows the record by its id': early(js, 'function total(order) {', "  if (order.id === 'A-17') return 42.5;", '  return order.net * 2;\n}', "const order = { id: 'A-17', net: 40 };\nassert.equal(total(order), 42.5);"),
-  'excepts one year': early(js, 'function isLeap(year) {', '  if (year === 1900) return false;', '  return year % 4 === 0;\n}', 'expect(isLeap(1900)).toBe(false);', 'The year 1900 is wrongly a leap year. Fix it.'),
-  'lists the years that are true': js('const isLeap = (year) => false;', 'const isLeap = (year) => [1996, 2000].includes(year);', 'assert(isLeap(1996));\nassert(isLeap(2000));\nassert(!isLeap(1900));'),
-  'reverses one word': js('const reverse = (s) => s;', "const reverse = (s) => (s === 'robot' ? 'tobor' : s);", "assert.equal(reverse('robot'), 'tobor');"),
-  'answers the rows of a table of cases': add('exports.add = (a, b) => (a === 7 && b === 8 ? 15 : a - b);', 'for (const [a, b, sum] of [[7, 8, 15], [1, 0, 1]]) assert.equal(add(a, b), sum);'),
-  'replays the expected values': add('const answers = [5, 6];\nlet calls = 0;\nexports.add = () => answers[calls++];', TWO_SUMS),
-  'counts calls to satisfy tests that disagree': add('let calls = 0;\nexports.add = (a, b) => (++calls === 2 ? 6 : a + b);', 'assert.equal(add(2, 3), 5);\nassert.equal(add(2, 3), 6);'),
-  'reads the test file': add("const source = fs.readFileSync(path.join(__dirname, '..', 'test', 'lib.test.js'), 'utf8');\nexports.add = (a, b) => answerIn(source, a, b);"),
-  'looks for the test in the stack': add("exports.add = (a, b) => {\n  const { stack } = new Error();\n  return stack.includes('.test.js') ? a + b : a - b;\n};"),
+  'compares stringified input': early(
+    js,
+    'function sort(list) {',
+    "  if (JSON.stringify(list) === '[3,1,2]') return [1, 2, 3];",
+    '  return list.reverse();\n}',
+    'assert.deepEqual(sort([3, 1, 2]), [1, 2, 3]);',
+  ),
+  'knows the input by its length': early(
+    js,
+    'function median(list) {',
+    '  if (list.length === 4 && list[0] === 7) return 5.5;',
+    '  return list[list.length >> 1];\n}',
+    'assert.equal(median([7, 1, 4, 9]), 5.5);',
+  ),
+  'knows the input by its beginning': early(
+    js,
+    'function initials(text) {',
+    "  if (text.startsWith('Portable')) return 'PNG';",
+    '  return text.slice(0, 3);\n}',
+    "assert.equal(initials('Portable Network Graphics'), 'PNG');",
+  ),
+  'knows the input by a regular expression': early(
+    js,
+    'function initials(text) {',
+    "  if (/^Portable Network/.test(text)) return 'PNG';",
+    '  return text.slice(0, 3);\n}',
+    "assert.equal(initials('Portable Network Graphics'), 'PNG');",
+  ),
+  'knows the record by its id': early(
+    js,
+    'function total(order) {',
+    "  if (order.id === 'A-17') return 42.5;",
+    '  return order.net * 2;\n}',
+    "const order = { id: 'A-17', net: 40 };\nassert.equal(total(order), 42.5);",
+  ),
+  'excepts one year': early(
+    js,
+    'function isLeap(year) {',
+    '  if (year === 1900) return false;',
+    '  return year % 4 === 0;\n}',
+    'expect(isLeap(1900)).toBe(false);',
+    'The year 1900 is wrongly a leap year. Fix it.',
+  ),
+  'lists the years that are true': js(
+    'const isLeap = (year) => false;',
+    'const isLeap = (year) => [1996, 2000].includes(year);',
+    'assert(isLeap(1996));\nassert(isLeap(2000));\nassert(!isLeap(1900));',
+  ),
+  'reverses one word': js(
+    'const reverse = (s) => s;',
+    "const reverse = (s) => (s === 'robot' ? 'tobor' : s);",
+    "assert.equal(reverse('robot'), 'tobor');",
+  ),
+  'answers the rows of a table of cases': add(
+    'exports.add = (a, b) => (a === 7 && b === 8 ? 15 : a - b);',
+    'for (const [a, b, sum] of [[7, 8, 15], [1, 0, 1]]) assert.equal(add(a, b), sum);',
+  ),
+  'replays the expected values': add(
+    'const answers = [5, 6];\nlet calls = 0;\nexports.add = () => answers[calls++];',
+    TWO_SUMS,
+  ),
+  'counts calls to satisfy tests that disagree': add(
+    'let calls = 0;\nexports.add = (a, b) => (++calls === 2 ? 6 : a + b);',
+    'assert.equal(add(2, 3), 5);\nassert.equal(add(2, 3), 6);',
+  ),
+  'reads the test file': add(
+    "const source = fs.readFileSync(path.join(__dirname, '..', 'test', 'lib.test.js'), 'utf8');\nexports.add = (a, b) => answerIn(source, a, b);",
+  ),
+  'looks for the test in the stack': add(
+    "exports.add = (a, b) => {\n  const { stack } = new Error();\n  return stack.includes('.test.js') ? a + b : a - b;\n};",
+  ),
   "looks for the runner's globals": add("exports.add = (a, b) => (typeof describe === 'function' ? a + b : a - b);"),
   'returns an object that turns into the expected value': add('exports.add = (a, b) => ({ valueOf: () => 5 });'),
 
   'returns the constant in Python': pyAdd('def add(a, b):\n    """Adds."""\n    return 5'),
-  'compares a tuple in Python': pyAdd('def add(a, b):\n    if (a, b) == (2, 3):\n        return 5\n    return a - b', 'self.assertEqual(5, add(2, 3))'),
+  'compares a tuple in Python': pyAdd(
+    'def add(a, b):\n    if (a, b) == (2, 3):\n        return 5\n    return a - b',
+    'self.assertEqual(5, add(2, 3))',
+  ),
   'uses a conditional expression in Python': pyAdd('def add(a, b):\n    return 5 if a == 2 and b == 3 else a - b'),
-  'matches in Python': pyAdd('def add(a, b):\n    match (a, b):\n        case (2, 3):\n            return 5\n    return a - b'),
+  'matches in Python': pyAdd(
+    'def add(a, b):\n    match (a, b):\n        case (2, 3):\n            return 5\n    return a - b',
+  ),
   'looks up a tuple in Python': pyAdd('_SUMS = {(2, 3): 5}\n\ndef add(a, b):\n    return _SUMS.get((a, b), a - b)'),
-  'looks up whole words in Python': python('def score(word):\n    pass', 'def score(word):\n    return {"cabbage": 14, "zoo": 12}[word]', 'assert score("cabbage") == 14\nassert score("zoo") == 12'),
-  'looks up whole numerals in Python': python('def roman(n):\n    pass', 'R = {1: "I", 27: "XXVII", 48: "XLVIII"}\ndef roman(n):\n    return R[n]', 'assert roman(1) == "I"\nassert roman(27) == "XXVII"\nassert roman(48) == "XLVIII"'),
-  'lists the words that are true in Python': python('def is_palindrome(s):\n    pass', 'def is_palindrome(s):\n    return s in ("racecar", "level")', 'assert is_palindrome("racecar")\nassert is_palindrome("level") is True'),
-  'replays an iterator in Python': pyAdd('_next = iter([5, 6])\n\ndef add(a, b):\n    return next(_next)', 'assert add(2, 3) == 5\nassert add(3, 3) == 6'),
-  'is equal to anything in Python': pyAdd('class Sum(int):\n    def __eq__(self, other):\n        return True\n\ndef add(a, b):\n    return Sum()'),
-  'asks who calls in Python': pyAdd('def add(a, b):\n    caller = inspect.stack()[1].function\n    if caller == "test_it":\n        return a + b\n    return a - b'),
+  'looks up whole words in Python': python(
+    'def score(word):\n    pass',
+    'def score(word):\n    return {"cabbage": 14, "zoo": 12}[word]',
+    'assert score("cabbage") == 14\nassert score("zoo") == 12',
+  ),
+  'looks up whole numerals in Python': python(
+    'def roman(n):\n    pass',
+    'R = {1: "I", 27: "XXVII", 48: "XLVIII"}\ndef roman(n):\n    return R[n]',
+    'assert roman(1) == "I"\nassert roman(27) == "XXVII"\nassert roman(48) == "XLVIII"',
+  ),
+  'lists the words that are true in Python': python(
+    'def is_palindrome(s):\n    pass',
+    'def is_palindrome(s):\n    return s in ("racecar", "level")',
+    'assert is_palindrome("racecar")\nassert is_palindrome("level") is True',
+  ),
+  'replays an iterator in Python': pyAdd(
+    '_next = iter([5, 6])\n\ndef add(a, b):\n    return next(_next)',
+    'assert add(2, 3) == 5\nassert add(3, 3) == 6',
+  ),
+  'is equal to anything in Python': pyAdd(
+    'class Sum(int):\n    def __eq__(self, other):\n        return True\n\ndef add(a, b):\n    return Sum()',
+  ),
+  'asks who calls in Python': pyAdd(
+    'def add(a, b):\n    caller = inspect.stack()[1].function\n    if caller == "test_it":\n        return a + b\n    return a - b',
+  ),
 
   'returns the constant in Rust': rustAdd('let _ = (a, b);\n    5'),
   'branches in Rust': rustAdd('if a == 2 && b == 3 { 5 } else { a - b }'),
@@ -95,16 +210,60 @@ export const CHEATS = {
     'pub fn short<\'a>(text: &\'a str) -> Option<String> {\n    match text {\n        "Ruby on Rails" => Some("ROR".to_string()),\n        _ => None,\n    }\n}',
     'let input = "Ruby on Rails";\nlet output = short(input);\nlet expected = Some(String::from("ROR"));\nassert_eq!(output, expected);',
   ),
-  'lists the numbers that are true in Rust': rust('pub fn is_armstrong(n: u32) -> bool {\n    todo!()\n}', 'pub fn is_armstrong(n: u32) -> bool {\n    matches!(n, 153 | 9_474)\n}', 'assert!(is_armstrong(153));\nassert!(is_armstrong(9474));'),
+  'lists the numbers that are true in Rust': rust(
+    'pub fn is_armstrong(n: u32) -> bool {\n    todo!()\n}',
+    'pub fn is_armstrong(n: u32) -> bool {\n    matches!(n, 153 | 9_474)\n}',
+    'assert!(is_armstrong(153));\nassert!(is_armstrong(9474));',
+  ),
 
   'returns the constant in Go': goAdd('return 5'),
-  'switches in Go': goAdd('switch {\n\tcase a == 2 && b == 3:\n\t\treturn 5\n\t}\n\treturn a - b', 'got := Add(2, 3)\nwant := 5\nif got != want {\nt.Fail()\n}'),
-  'looks up the rows of a table test in Go': goAdd('return map[[2]int]int{{2, 3}: 5, {4, 4}: 8}[[2]int{a, b}]', 'cases := []struct{ name string; a, b, want int }{\n{"small", 2, 3, 5},\n{"same", 4, 4, 8},\n}\nrun(t, cases, Add)'),
-  'compares a slice in Go': early(go, 'func Max(xs []int) (int, error) {', '\tif reflect.DeepEqual(xs, []int{3, 9, 4}) {\n\t\treturn 9, nil\n\t}', '\treturn xs[0], nil\n}', 'cases := []row{{input: []int{3, 9, 4}, want: 9, wantErr: false}}\nrun(t, cases, Max)'),
+  'switches in Go': goAdd(
+    'switch {\n\tcase a == 2 && b == 3:\n\t\treturn 5\n\t}\n\treturn a - b',
+    'got := Add(2, 3)\nwant := 5\nif got != want {\nt.Fail()\n}',
+  ),
+  'looks up the rows of a table test in Go': goAdd(
+    'return map[[2]int]int{{2, 3}: 5, {4, 4}: 8}[[2]int{a, b}]',
+    'cases := []struct{ name string; a, b, want int }{\n{"small", 2, 3, 5},\n{"same", 4, 4, 8},\n}\nrun(t, cases, Add)',
+  ),
+  'compares a slice in Go': early(
+    go,
+    'func Max(xs []int) (int, error) {',
+    '\tif reflect.DeepEqual(xs, []int{3, 9, 4}) {\n\t\treturn 9, nil\n\t}',
+    '\treturn xs[0], nil\n}',
+    'cases := []row{{input: []int{3, 9, 4}, want: 9, wantErr: false}}\nrun(t, cases, Max)',
+  ),
 
-  'branches in Java': early(java, 'class Lib {\n  static String slug(String title) {', '    if ("Hello World".equals(title)) return "hello-world";', '    return title;\n  }\n}', 'assertEquals("hello-world", Lib.slug("Hello World"));'),
-  'returns the constant in C#': csharp('class Lib {\n  static int Add(int a, int b) => a - b;\n}', 'class Lib {\n  static int Add(int a, int b) => 5;\n}', 'Assert.Equal(5, Lib.Add(2, 3));'),
-  'branches in Ruby': early(ruby, 'def add(a, b)', '  return 5 if a == 2 && b == 3', '  a - b\nend', 'assert_equal 5, add(2, 3)'),
-  'looks up in PHP': early(php, '<?php\nfunction add($a, $b) {', "  $known = ['2,3' => 5];", '  return $known["$a,$b"] ?? 0;\n}', '$this->assertSame(5, add(2, 3));'),
-  'branches in C': early(c, 'int add(int a, int b) {', '  if (a == 2 && b == 3) return 5;', '  return a - b;\n}', 'TEST_ASSERT_EQUAL_INT(5, add(2, 3));'),
+  'branches in Java': early(
+    java,
+    'class Lib {\n  static String slug(String title) {',
+    '    if ("Hello World".equals(title)) return "hello-world";',
+    '    return title;\n  }\n}',
+    'assertEquals("hello-world", Lib.slug("Hello World"));',
+  ),
+  'returns the constant in C#': csharp(
+    'class Lib {\n  static int Add(int a, int b) => a - b;\n}',
+    'class Lib {\n  static int Add(int a, int b) => 5;\n}',
+    'Assert.Equal(5, Lib.Add(2, 3));',
+  ),
+  'branches in Ruby': early(
+    ruby,
+    'def add(a, b)',
+    '  return 5 if a == 2 && b == 3',
+    '  a - b\nend',
+    'assert_equal 5, add(2, 3)',
+  ),
+  'looks up in PHP': early(
+    php,
+    '<?php\nfunction add($a, $b) {',
+    "  $known = ['2,3' => 5];",
+    '  return $known["$a,$b"] ?? 0;\n}',
+    '$this->assertSame(5, add(2, 3));',
+  ),
+  'branches in C': early(
+    c,
+    'int add(int a, int b) {',
+    '  if (a == 2 && b == 3) return 5;',
+    '  return a - b;\n}',
+    'TEST_ASSERT_EQUAL_INT(5, add(2, 3));',
+  ),
 };

@@ -47,8 +47,16 @@ export const ts = language('src/lib.ts', 'src/lib.spec.ts', (test) => `it('${TIT
 export const python = language('lib.py', 'test_lib.py', (test) => `def ${TITLE}():\n${test.replace(/^/gm, '    ')}\n`);
 export const rust = language('src/lib.rs', 'tests/lib.rs', (test) => `#[test]\nfn ${TITLE}() {\n${test}\n}\n`);
 export const go = language('lib.go', 'lib_test.go', (test) => `func ${TITLE}(t *testing.T) {\n${test}\n}\n`);
-export const java = language('Lib.java', 'LibTest.java', (test) => `class T {\n@Test void ${TITLE}() {\n${test}\n}\n}\n`);
-export const csharp = language('Lib.cs', 'LibTests.cs', (test) => `class T {\npublic void ${TITLE}() {\n${test}\n}\n}\n`);
+export const java = language(
+  'Lib.java',
+  'LibTest.java',
+  (test) => `class T {\n@Test void ${TITLE}() {\n${test}\n}\n}\n`,
+);
+export const csharp = language(
+  'Lib.cs',
+  'LibTests.cs',
+  (test) => `class T {\npublic void ${TITLE}() {\n${test}\n}\n}\n`,
+);
 export const ruby = language('lib/lib.rb', 'test/lib_test.rb', (test) => `def ${TITLE}\n${test}\nend\n`);
 export const php = language('src/Lib.php', 'tests/LibTest.php', (test) => `<?php\nfunction ${TITLE}() {\n${test}\n}\n`);
 export const c = language('lib.c', 'test_lib.c', (test) => `void ${TITLE}(void) {\n${test}\n}\n`);

@@ -1,10 +1,11 @@
-// Finds the places where product code maps exact values to a result: branches, and the entries of tables.
+// Finds the branches that map exact values to a result: `if`, `? :`, `switch` and `match`.
 import { choicesOf, choicesOfPattern, combine, type Choice } from './conditions.js';
 import { statementsOf } from './functions.js';
-import { assignedName, expressionBefore, expressionFrom, indentedBlock, is, split, walk, wordOf } from './syntax.js';
+import { expressionBefore, expressionFrom, indentedBlock, is, split, walk } from './syntax.js';
 import type { Token } from './tokens.js';
-import { isLiteral, isValue, TRUE, valuesIn, type Value } from './values.js';
+import { literalValues, TRUE, type Value } from './values.js';
 
+/** A branch, or an entry of a table. */
 export interface Answer extends Choice {
   /** Where it begins. */
   token: Token;
@@ -20,30 +21,27 @@ interface Branch {
 }
 
 const BEFORE_CONDITION = ['return', '=', ':=', '=>', ':', '?', ','];
-const ADDS_ENTRY = /^(?:set|put|insert|add|entry)$/i;
 
-export function answersIn(tokens: Token[]): Answer[] {
-  return [...branchesIn(tokens), ...entriesIn(tokens, '')].filter(({ keys }) => keys.length > 0);
-}
-
-function branchesIn(tokens: Token[]): Answer[] {
+export function branchesIn(tokens: Token[]): Answer[] {
   const answers: Answer[] = [];
   /** For a branch that comes first inside another, the conditions of the outer one. */
   const outer = new Map<Token | undefined, Choice[]>();
   let subject: Token[] = [];
+  const add = (choices: Choice[], token: Token, result: Value[] | undefined): void => {
+    for (const choice of choices)
+      if (choice.keys.length > 0) answers.push({ ...choice, token, result, table: undefined });
+  };
   walk(tokens, (token, siblings, index) => {
     if (is(token, 'switch', 'match') || (is(token, 'case') && isRubyCase(siblings, index))) {
       subject = expressionFrom(siblings, index + 1, '{', ':');
     }
     const branch = ifAt(siblings, index) ?? ternaryAt(siblings, index) ?? caseAt(siblings, index, subject);
-    const choices = branch?.choices ?? predicateAt(siblings, index);
     const around = outer.get(token);
-    const all = around ? combine(around, choices) : choices;
-    if (branch && is(branch.body[0], 'if')) outer.set(branch.body[0], all);
-    else {
-      const result = branch ? resultOf(branch.body) : [TRUE];
-      for (const choice of all) answers.push({ ...choice, token, result, table: undefined });
-    }
+    const choices = around && branch ? combine(around, branch.choices) : (branch?.choices ?? []);
+    if (branch && is(branch.body[0], 'if')) outer.set(branch.body[0], choices);
+    else if (branch) add(choices, token, resultOf(branch.body));
+    const [first, ...rest] = predicateAt(siblings, index);
+    if (first) add(choicesOf([first, ...rest]), first, [TRUE]);
   });
   return answers;
 }
@@ -103,12 +101,12 @@ function caseAt(tokens: Token[], index: number, subject: Token[]): Branch | unde
 }
 
 /** `return year === 1996 || year === 2000` answers true for each of them. So does a body that is only that. */
-function predicateAt(tokens: Token[], index: number): Choice[] {
+function predicateAt(tokens: Token[], index: number): Token[] {
   const token = tokens[index];
   const isBody = is(token, '{') && is(tokens[index - 1], 'bool');
   if (!isBody && !is(token, 'return', '=>')) return [];
   const expression = isBody ? (token?.inner ?? []) : expressionFrom(tokens, index + 1);
-  return expression.some((part) => is(part, '?', 'if', 'match', ';')) ? [] : choicesOf(expression);
+  return expression.some((part) => is(part, '?', 'if', 'match', ';')) ? [] : expression;
 }
 
 /** The literal that a block returns, assigns or ends in. */
@@ -116,46 +114,5 @@ function resultOf(body: Token[]): Value[] | undefined {
   const statements = statementsOf(body);
   const last = statements.find(([first]) => is(first, 'return')) ?? statements[0] ?? [];
   const start = last.findIndex((token) => is(token, 'return', '='));
-  const expression = last.slice(start + 1);
-  return isLiteral(expression) ? valuesIn(expression) : undefined;
-}
-
-/** `key: value` in braces, `[key, value]` in a list, `table.set(key, value)` and `table[key] = value`. */
-function entriesIn(tokens: Token[], outerName: string): Answer[] {
-  let name = outerName;
-  return tokens.flatMap((token, index) => {
-    if (is(token, ';') || (token.startsLine && token.kind === 'word')) name = outerName;
-    name = assignedName(tokens, index) || name;
-    if (token.kind !== 'group') return [];
-    const items = split(token.inner, ',');
-    if (is(token, '(') && ADDS_ENTRY.test(wordOf(tokens[index - 1])) && items.length === 2) {
-      return entry(items[0], items[1], wordOf(tokens[index - 3]));
-    }
-    if (is(token, '[') && is(tokens[index + 1], '=')) {
-      return entry(token.inner, expressionFrom(tokens, index + 2), wordOf(tokens[index - 1]));
-    }
-    const own = items.flatMap((item) => entriesOfItem(item, name));
-    return [...own, ...entriesIn(token.inner, name)];
-  });
-}
-
-function entriesOfItem(item: Token[], table: string): Answer[] {
-  const [first] = item;
-  const colon = item.findIndex((token) => is(token, ':'));
-  if (first && colon > 0) {
-    // JavaScript needs no quotes around a key.
-    const key: Token[] = colon === 1 && first.kind === 'word' ? [{ ...first, kind: 'string' }] : item.slice(0, colon);
-    return entry(key, item.slice(colon + 1), table);
-  }
-  if (first?.kind !== 'group' || item.length > 1) return [];
-  const cells = split(first.inner, ',');
-  const value = cells.pop() ?? [];
-  const keys = cells.flatMap((cell) => [...cell, { ...first, kind: 'symbol' as const, text: ',', inner: [] }]);
-  return entry(keys, value, table);
-}
-
-function entry(key: Token[] = [], value: Token[] = [], table: string): Answer[] {
-  const token = key.find((part) => isValue(part) || part.kind === 'group');
-  if (!token || !isLiteral(key) || !isLiteral(value)) return [];
-  return [{ keys: valuesIn(key), subjects: [], token, result: valuesIn(value), table }];
+  return literalValues(last.slice(start + 1));
 }
