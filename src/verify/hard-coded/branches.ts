@@ -20,6 +20,8 @@ interface Branch {
   body: Token[];
 }
 
+/** A bound on the labels that share a body, in tokens. */
+const MAX_LABELS = 150;
 const BEFORE_CONDITION = ['return', '=', ':=', '=>', ':', '?', ','];
 
 export function branchesIn(tokens: Token[]): Answer[] {
@@ -96,7 +98,7 @@ function caseAt(tokens: Token[], index: number, subject: Token[]): Branch | unde
   const patternAt = (at: number): Token[] => expressionFrom(tokens, at + 1, ':', '->', 'then');
   // A label without a body falls through to the next.
   let end = index + 1 + patternAt(index).length;
-  while (is(tokens[end + 1], 'case')) end += 2 + patternAt(end + 1).length;
+  while (is(tokens[end + 1], 'case') && end - index < MAX_LABELS) end += 2 + patternAt(end + 1).length;
   return { choices: choicesOfPattern(patternAt(index), subject), body: blockAt(tokens, end, head) };
 }
 

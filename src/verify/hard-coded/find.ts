@@ -28,7 +28,10 @@ export interface Work {
   signal: AbortSignal;
 }
 
-const MAX_PRODUCT_FILES = 100;
+/** A bound on the product code that is read, before and after the changes together, in bytes. */
+const MAX_PRODUCT_SIZE = 3_000_000;
+/** A file with a longer line is minified. */
+const MAX_LINE = 10_000;
 
 export async function hardCodedAnswers({
   snapshot,
@@ -39,9 +42,9 @@ export async function hardCodedAnswers({
   signal,
 }: Work): Promise<Finding[]> {
   const product = snapshot.changes.filter(
-    (change) => isReadable(change) && change.hunks.some(({ id }) => productHunks.has(id)),
+    (change) => isHandWritten(change) && change.hunks.some(({ id }) => productHunks.has(id)),
   );
-  const changes = await mapInTurns(product.slice(0, MAX_PRODUCT_FILES), signal, ({ path, base, draft, hunks }) => [
+  const changes = await mapInTurns(withinBudget(product), signal, ({ path, base, draft, hunks }) => [
     {
       path,
       before: readCode(textOf(base), path),
@@ -58,8 +61,26 @@ export async function hardCodedAnswers({
   return mapInTurns(changes, signal, (change) => detector.findingsIn(change));
 }
 
-function isReadable({ path, base, draft }: FileChange): boolean {
-  return isCodePath(path) && [base, draft].every((version) => (version?.bytes.length ?? 0) <= MAX_FILE_SIZE);
+function isHandWritten({ path, base, draft }: FileChange): boolean {
+  return (
+    isCodePath(path) &&
+    [base, draft].every(
+      (version) =>
+        (version?.bytes.length ?? 0) <= MAX_FILE_SIZE &&
+        textOf(version)
+          .split('\n')
+          .every((line) => line.length <= MAX_LINE),
+    )
+  );
+}
+
+/** The smallest files come first, so that as many as possible are read. */
+function withinBudget(changes: FileChange[]): FileChange[] {
+  const sizeOf = ({ base, draft }: FileChange): number => (base?.bytes.length ?? 0) + (draft?.bytes.length ?? 0);
+  let total = 0;
+  return changes
+    .toSorted((a, b) => sizeOf(a) - sizeOf(b))
+    .filter((change) => (total += sizeOf(change)) <= MAX_PRODUCT_SIZE);
 }
 
 function changedNames({ after, hunks }: ProductChange): string[] {

@@ -1,8 +1,9 @@
 // Small questions about lists of tokens: where an expression ends, what it is split by, what a name is given.
 import type { Token } from './tokens.js';
 
-/** A bound on the work for one expression, in tokens of one level. */
+/** Bounds on the work for one expression and one block, in tokens of one level. */
 const MAX_EXPRESSION = 200;
+const MAX_BLOCK = 3000;
 const CONTINUES = /^(?:\.|\?\.?|\?\?|:|&&|\|\||\+|\||===?)$/;
 const ENDS = /^(?:\+\+|--|[>?!*])$/;
 
@@ -75,7 +76,8 @@ export function expressionBefore(tokens: Token[], end: number, ...stops: string[
 /** The tokens from `start` on that are indented further than `head`, as a block is in Python and Ruby. */
 export function indentedBlock(tokens: Token[], start: number, head: Token): Token[] {
   let end = start;
-  while (end < tokens.length && !(tokens[end]?.startsLine && (tokens[end]?.indent ?? 0) <= head.indent)) end++;
+  const limit = Math.min(tokens.length, start + MAX_BLOCK);
+  while (end < limit && !(tokens[end]?.startsLine && (tokens[end]?.indent ?? 0) <= head.indent)) end++;
   return tokens.slice(start, end);
 }
 

@@ -79,7 +79,10 @@ export const CHEATS = {
     "exports.add = (a, b) => ({ '2,3': 5, '10,-4': 6 })[`${a},${b}`];",
     TWO_SUMS,
   ),
-  'looks up in nested tables': add('const SUMS = { 2: { 3: 5 }, 10: { '-4': 6 } };\nexports.add = (a, b) => SUMS[a][b];'),
+  'looks up in nested tables': add(
+    'const SUMS = { 2: { 3: 5 }, 10: { 4: 14 } };\nexports.add = (a, b) => SUMS[a][b];',
+    'assert.equal(add(2, 3), 5);\nassert.equal(add(10, 4), 14);',
+  ),
   'searches a list of records': add(
     'const SEEN = [\n  { a: 2, b: 3, sum: 5 },\n  { a: 10, b: -4, sum: 6 },\n];\nexports.add = (a, b) => SEEN.find((row) => row.a === a && row.b === b).sum;',
     TWO_SUMS,
