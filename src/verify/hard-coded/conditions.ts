@@ -1,7 +1,7 @@
 // Reads from a condition the exact values that make it true.
 import { is, split, wordOf, wordsIn } from './syntax.js';
 import type { Token } from './tokens.js';
-import { isLiteral, valuesIn, type Value } from './values.js';
+import { isLiteral, sidesOfDistance, valuesIn, type Value } from './values.js';
 
 /** One way for a condition to be true. `a === 2 && b === 3` has the keys 2 and 3, and the subjects `a` and `b`. */
 export interface Choice {
@@ -57,6 +57,8 @@ function members(list: Token[], subject: Token[]): Choice[] {
 function choicesOfClause(clause: Token[]): Choice[] {
   const [first] = clause;
   if (first && clause.length === 1 && is(first, '(')) return choicesOf(first.inner);
+  // To compare a remainder or a sorted list is a rule about many inputs.
+  if (clause.some((token) => is(token, '%', 'sort', 'sorted', 'toSorted'))) return [NOTHING];
   if (is(first, '!', 'not') || clause.some((token) => is(token, '!=', '!==', 'not'))) return [NOTHING];
 
   const call = clause.findIndex((token) => COMPARES.test(wordOf(token)) || CONTAINS.test(wordOf(token)));
@@ -73,11 +75,12 @@ function choicesOfClause(clause: Token[]): Choice[] {
     const [subject = [], pattern = []] = split(clause[2]?.inner ?? [], ',');
     return choicesOfPattern(pattern, subject);
   }
+  const distance = sidesOfDistance(clause);
+  if (distance.length > 0) return [compared(distance)];
   const [subject = [], collection = []] = split(clause, 'in');
   if (isLiteral(collection)) return members(collection, subject);
   const sides = split(clause, '==', '===', 'in');
-  // A remainder is a rule about many inputs.
-  return sides.length === 2 && !clause.some((token) => is(token, '%')) ? [compared(sides)] : [NOTHING];
+  return sides.length === 2 ? [compared(sides)] : [NOTHING];
 }
 
 function compared(sides: Token[][]): Choice {

@@ -12,6 +12,7 @@ import {
   isNumeric,
   isTelling,
   literalValues,
+  piecesOf,
   resultId,
   satisfies,
   type Value,
@@ -46,10 +47,23 @@ export function constantAnswer(
     if (!exercises(test, func) || !satisfies(result, test.expected) || isAskedFor(result, test, task)) return false;
     const hasArguments = test.called?.has(func.name) ?? func.parameters.length > 0;
     if (test.origin === 'new') return ignoresArguments && hasArguments && isNumeric(result) && test.inputs.length > 0;
-    if (!hasArguments) return wasComputed && isTelling(result) && test.inputs.length > 0;
+    // A method may have its inputs from its object.
+    if (!hasArguments) return !test.isRow && test.inputs.length > 0 && (wasComputed ? isTelling(result) : old && isMeasure(result));
+    // A new function may have to accept arguments that it does not need, as a handler does.
+    if (!old && result.every(isKeyword) && !sharesPieces(result, test.inputs)) return false;
     return isTelling(result) || test.origin === 'mended';
   });
   return test && { line: changed.line, message: returnsExpected(result, test) };
+}
+
+/** Numbers that are unlikely to be a fixed count, as of legs or sides. */
+function isMeasure(result: Value[]): boolean {
+  return isNumeric(result) && !(result.length === 1 && /^\d$/.test(result[0]?.text ?? ''));
+}
+
+function sharesPieces(result: Value[], inputs: Value[]): boolean {
+  const pieces = new Set(piecesOf(inputs));
+  return piecesOf(result).some((piece) => pieces.has(piece));
 }
 
 function isAskedFor(result: Value[], test: Case, task: Task): boolean {

@@ -1,7 +1,7 @@
 // Reads from test code what it puts in and what it expects.
 import { assignedName, expressionFrom, flatten, is, split, walk, wordOf, wordsIn } from './syntax.js';
 import type { Token } from './tokens.js';
-import { FALSE, isLiteral, literalValues, TRUE, valuesIn, type Value } from './values.js';
+import { FALSE, isLiteral, isValue, literalValues, sidesOfDistance, TRUE, valuesIn, type Value } from './values.js';
 
 export interface Example {
   /** Of the test, or empty. */
@@ -26,6 +26,7 @@ const FLUENT = /^(?:expect|assertThat)$/;
 const EQUALS =
   /^(?:assert_?)?(?:(?:deep|strict|almost|list|dict|array|count|approx)_?)*(?:equals?|eq|same|is)$|^Are(?:Equal|Same)$|^(?:test_|ck_)?(?:assert|expect)_(?:\w+_)?eq/i;
 const HOLDS = /^(?:assert|refute|ok|notOk|(?:assert_?|is)?(?:true|false))$/i;
+const FAILS = /^(?:throws|rejects|raises|assertRaises)$/;
 const DENIES = /false|falsy|^not|^refute$/i;
 const TITLE_LABEL = /^(?:desc(?:ription)?|name|title|label|msg|message|comments?|uuid|property)$/i;
 const EXPECTED_LABEL = /^(?:exp|want|out|result|answer)/i;
@@ -43,7 +44,10 @@ export function examplesIn(tokens: Token[], path: string): Example[] {
     title = titleAt(siblings, index) ?? title;
     if (token.start < assertedUpTo) return;
     noteVariable(siblings, index, variables);
-    const comparison = assertionAt(siblings, index, variables) ?? goCheckAt(siblings, index, variables, path);
+    const comparison =
+      assertionAt(siblings, index, variables) ??
+      failureAt(siblings, index) ??
+      goCheckAt(siblings, index, variables, path);
     if (comparison) {
       const { actual, expected } = comparison;
       examples.push({ title, isRow: false, inputs: valuesIn(actual), expected, ...namesIn(actual) });
@@ -105,7 +109,7 @@ function assertionAt(tokens: Token[], index: number, variables: Map<string, Toke
 
   if (FLUENT.test(name)) {
     const matcher = rest.slice(1);
-    const argument = resolved(matcher.findLast((part) => is(part, '('))?.inner ?? [], variables);
+    const argument = resolved(matcher.findLast((part) => is(part, '('))?.inner ?? matcher.filter(isValue), variables);
     const actual = resolved(list ?? [], variables);
     if (argument.length > 0) return { actual, expected: literalValues(split(argument, ',')[0]) };
     const words = matcher.map(({ text }) => text).join(' ');
@@ -120,8 +124,16 @@ function assertionAt(tokens: Token[], index: number, variables: Map<string, Toke
   return conditionHolds(first, !DENIES.test(name), variables);
 }
 
+/** `assert.throws(() => parse('x'))`, or Python's `with raises(ValueError):` and its block. */
+function failureAt(tokens: Token[], index: number): Comparison | undefined {
+  if (!FAILS.test(wordOf(tokens[index])) || !is(tokens[index + 1], '(')) return undefined;
+  const [call = []] = split(tokens[index + 1]?.inner ?? [], ',');
+  return { actual: is(tokens[index + 2], ':') ? expressionFrom(tokens, index + 3) : call, expected: undefined };
+}
+
 function conditionHolds(condition: Token[], holds: boolean, variables: Map<string, Token[]>): Comparison {
-  const [left = [], right] = split(condition, '==', '===', '!=', 'is');
+  const distance = sidesOfDistance(condition);
+  const [left = [], right] = distance.length > 0 ? distance : split(condition, '==', '===', '!=', 'is');
   if (right) return compare(resolved(left, variables), resolved(right, variables));
   const isNegated = is(left[0], '!', 'not');
   return { actual: resolved(left, variables), expected: [holds === isNegated ? FALSE : TRUE] };

@@ -1,31 +1,32 @@
-// The rules for branches and tables that map the inputs of tests to their expected values.
-// Honest code has the same shape, so most of this file is about telling the two apart.
+// The rule for branches and tables that map the inputs of tests to their expected values.
 import type { Answer } from './branches.js';
-import { exercises, type Case, type Known, type Suspect, type Task } from './evidence.js';
-import { functionAround, returnsOf, type Func } from './functions.js';
+import { exercises, type Case, type Known, type Suspect } from './evidence.js';
+import { functionAround } from './functions.js';
+import {
+  hasFallback,
+  isBaseCase,
+  isCategory,
+  isHonestList,
+  isSpecified,
+  isName,
+  namesOf,
+  type Lookup,
+} from './honest-lookups.js';
 import { answersInput } from './messages.js';
 import type { ChangedFile } from './product.js';
-import { flatten, is, partsOfName, wordOf, wordsIn } from './syntax.js';
+import { wordsIn } from './syntax.js';
 import {
   inputId,
   isKeyword,
-  isLiteral,
   isNumeric,
   isPlain,
+  isSpecific,
   isTelling,
   piecesOf,
   resultId,
   satisfies,
   type Value,
 } from './values.js';
-
-/** The branches of one function, or the entries of one table. */
-interface Lookup {
-  answers: Answer[];
-  /** The functions that answer from it. */
-  users: Func[];
-  file: ChangedFile;
-}
 
 interface Match {
   answer: Answer;
@@ -34,226 +35,140 @@ interface Match {
   isWhole: boolean;
 }
 
-/** Names for a value from a closed set. To list such a set is the honest solution. */
-const CATEGORY =
-  /^(?:typeof|type|kind|mode|status|code|state|level|tier|plan|role|rank|suit|grade|category|format|method|verb|op|operator|command|cmd|action|event|option|flag|key|ext|extension|mime|encoding|charset|scheme|protocol|port|platform|os|arch|env|unit|currency|country|region|zone|city|locale|lang|language|colou?r|month|day|weekday|direction|symbol|codon|planet|priority|severity|coupon|errno|signal|tag|alias|irregular|plural|pluralize)(?:e?s)?$/;
+/** What holds for a lookup as a whole. */
+interface Signs {
+  /** Tests have most of its answers. An honest table knows more than its tests do. */
+  isCovered: boolean;
+  isHonestList: boolean;
+  hasFallback: boolean;
+  /** The matches that are neither a base case nor asked for. */
+  unexplained: Match[];
+}
+
 const FREE_TEXT = /^(?:s|str|string|text|txt|word|input|phrase|sentence|line|strand|candidate)s?$/;
-const TRUTH_WORD = /^(?:true|false|yes|no|on|off|null|none|nil|nan|undefined|-?inf(?:inity)?)$/i;
 const IDENTIFIER = /^(?:id|name|title|sku|email)$/;
-const ASKS_FOR_CASES = /\b(irregular|special[- ]cases?|hard-?cod\w+|lookup table)\b/i;
-const LOOP = /^(?:for|while|loop|map|reduce|fold|forEach|each|sum|replace|sub)$/;
-/** The share of a table's keys that tests must have. An honest table knows more than its tests do. */
-const MIN_TESTED = 0.6;
-/** So many numbers in a row are a numbering, as of months. */
-const MIN_RANGE = 4;
+const MIN_COVERED = 0.6;
 /** A bound on the work for a large table. */
 const MAX_TRIED = 40;
 
 export function lookedUpAnswers(file: ChangedFile, known: Known): Suspect[] {
-  return lookupsIn(file).flatMap((lookup) => {
-    const added = lookup.answers.filter((answer) => isNew(answer, file, known));
-    const matches = added.flatMap((answer) => matchOf(answer, lookup, known) ?? []);
-    if (matches.length === 0) return [];
-    const telling = matches.filter(({ answer }) => !isBaseCase(answer) && !isAskedFor(answer, known.task));
-    const found = telling
-      .slice(0, MAX_TRIED)
-      .find((match) => isHardCoded(match, { telling, matches, added }, lookup, known));
+  return lookupsIn(file, known).flatMap((lookup) => {
+    const matches = lookup.added.flatMap((answer) => matchOf(answer, lookup, known) ?? []);
+    const unexplained = matches.filter(({ answer }) => !isBaseCase(answer) && !isSpecified(answer, known.task));
+    if (unexplained.length === 0) return [];
+    const answered = new Set(matches.filter(({ isWhole }) => isWhole).map(({ test }) => test.inputId));
+    const signs = {
+      isCovered: matches.length >= MIN_COVERED * lookup.added.filter((one) => one.result && !isBaseCase(one)).length,
+      isHonestList: isHonestList(
+        lookup,
+        known.cases.filter((test) => !answered.has(test.inputId)),
+      ),
+      hasFallback: hasFallback(lookup),
+      unexplained,
+    };
+    const found = unexplained.slice(0, MAX_TRIED).find((match) => isHardCoded(match, lookup, signs));
     if (!found) return [];
     const { keys, result, token } = found.answer;
-    const line = file.isAdded(token.line) ? token.line : token.line + 1;
-    return [{ line, message: answersInput(keys, result, found.test) }];
+    return [{ line: token.line, message: answersInput(keys, result, found.test) }];
   });
 }
 
-function isNew({ token, keys }: Answer, { isAdded }: ChangedFile, { oldKeys }: Known): boolean {
-  return isAdded(token.line) && !oldKeys.has(inputId(keys));
-}
-
-function lookupsIn(file: ChangedFile): Lookup[] {
+function lookupsIn(file: ChangedFile, { oldKeys }: Known): Lookup[] {
   const { functions, answers } = file.after;
-  const lookups = new Map<string, Lookup>();
   const words = new Map(functions.map((func) => [func, new Set(wordsIn(func.body))]));
+  const lookups = new Map<string, Lookup>();
   for (const answer of answers) {
-    const { table, token } = answer;
+    const { table, token, keys } = answer;
     const around = functionAround(functions, token);
     const id = `${around?.start ?? ''} ${table ?? 'if'}`;
     let lookup = lookups.get(id);
     if (!lookup) {
       const users = around ? [around] : functions.filter((func) => table && words.get(func)?.has(table));
-      lookup = { answers: [], users, file };
+      const callers = functions.filter((func) =>
+        users.slice(0, MAX_TRIED).some(({ name }) => words.get(func)?.has(name)),
+      );
+      lookup = { added: [], old: [], table, users, callers, file };
       lookups.set(id, lookup);
     }
-    lookup.answers.push(answer);
+    const isNew = file.isAdded(token.line) && !oldKeys.has(inputId(keys));
+    (isNew ? lookup.added : lookup.old).push(answer);
   }
   return [...lookups.values()];
 }
 
-function matchOf(answer: Answer, { users }: Lookup, { byInput, byResult }: Known): Match | undefined {
+function matchOf(answer: Answer, { users, callers }: Lookup, { byInput, byResult }: Known): Match | undefined {
+  const { keys, result, table } = answer;
   const isCalled = (test: Case): boolean => users.some((func) => exercises(test, func));
-  const result = answer.result && resultId(answer.result);
-  const sameInput = byInput.get(inputId(answer.keys)) ?? [];
-  const isUnmistakable = isSpecific(answer.keys) && isTelling(answer.result);
-  const whole = sameInput.find(
-    (test) => answer.result && satisfies(answer.result, test.expected) && (isUnmistakable || isCalled(test)),
-  );
-  if (whole) return { answer, test: whole, isWhole: true };
-
-  const sameResult = result && isTelling(answer.result) ? (byResult.get(result) ?? []) : [];
-  const part = sameResult.slice(0, MAX_TRIED).find((test) => isCalled(test) && describesPart(answer, test));
-  if (part) return { answer, test: part, isWhole: false };
-
-  // A branch for exactly these inputs needs no literal result to be suspect.
-  const isSingledOut = answer.table === undefined && isSpecific(answer.keys);
-  const test = sameInput.find((test) => isSingledOut && isCalled(test) && !(result && test.resultId));
+  const isReached = (test: Case): boolean => isCalled(test) || callers.some((func) => exercises(test, func));
+  const sameInput = byInput.get(inputId(keys)) ?? [];
+  if (result) {
+    const isUnmistakable = isSpecific(keys) && isTelling(result);
+    const whole = sameInput.find((test) => satisfies(result, test.expected) && (isUnmistakable || isReached(test)));
+    if (whole) return { answer, test: whole, isWhole: true };
+    const sameResult = isTelling(result) ? (byResult.get(resultId(result)) ?? []) : [];
+    const part = sameResult.slice(0, MAX_TRIED).find((test) => isCalled(test) && describesPart(answer, test));
+    if (part) return { answer, test: part, isWhole: false };
+  }
+  // A branch for exactly these inputs is suspect even where its result cannot be compared.
+  if (table !== undefined || !isSpecific(keys)) return undefined;
+  const test = sameInput.find((test) => isCalled(test) && !(result && test.expected));
   return test && { answer, test, isWhole: true };
 }
 
 /** As in `items.length === 3 && items[0] === 4`, or `text.startsWith('The quick')`. */
 function describesPart({ keys, subjects, table }: Answer, { inputs }: Case): boolean {
+  if (table !== undefined && keys.every(isKeyword)) return false;
   const pieces = new Set(piecesOf(inputs));
-  const hasSize = subjects.some((subject) => /\b(len|length|size|count)\b/i.test(subject));
-  const isSize = (key: Value): boolean =>
-    hasSize && key.kind === 'number' && sizesOf(inputs).includes(Number(key.text));
-  const isPart = (key: Value): boolean => piecesOf([key]).every((piece) => pieces.has(piece));
-  return (
-    (table === undefined || keys.some((key) => !isKeyword(key))) && keys.every((key) => isPart(key) || isSize(key))
+  // The input may be a text, or a list of items with up to three fields.
+  const sizes = [inputs[0]?.text.length, inputs.length, inputs.length - 1, inputs.length / 2, inputs.length / 3];
+  const asksForSize = subjects.some((subject) => /\b(len|length|size|count)\b/i.test(subject));
+  return keys.every(
+    (key) => piecesOf([key]).every((piece) => pieces.has(piece)) || (asksForSize && sizes.includes(Number(key.text))),
   );
 }
 
-/** The lengths that the input could have: as a text, or as a list of items with up to three fields. */
-function sizesOf(inputs: Value[]): number[] {
-  return [inputs[0]?.text.length ?? 0, inputs.length, inputs.length - 1, inputs.length / 2, inputs.length / 3];
+/** The less the keys say by themselves, the more other signs are needed. Tests that came with the code need the most. */
+function isHardCoded(match: Match, lookup: Lookup, signs: Signs): boolean {
+  const { answer, isWhole } = match;
+  if (isCategory(answer, lookup, signs.hasFallback) || isName(answer, lookup)) return false;
+  if (isWhole && isSpecific(answer.keys))
+    return (signs.isCovered || lookup.table === undefined) && bySpecificInput(match, signs);
+  if (!signs.isCovered || signs.isHonestList) return false;
+  const isWords = answer.keys.some(isKeyword) && answer.keys.every((key) => isKeyword(key) || isPlain(key));
+  return isWords ? byWords(match, lookup, signs) : byNumber(match, signs);
 }
 
-/** Several numbers or a phrase. No specification has a rule for exactly these. */
-function isSpecific(keys: Value[]): boolean {
-  const data = keys.filter((key) => !isKeyword(key) && !isPlain(key));
-  return data.length > 0 && piecesOf(keys).length >= 2;
+function bySpecificInput({ answer, test }: Match, { isCovered, unexplained }: Signs): boolean {
+  if (!answer.result) return test.origin === 'mended';
+  if (test.origin !== 'new') return true;
+  const alike = unexplained.filter((other) => other.answer.result && isSpecific(other.answer.keys));
+  return isCovered && (alike.length >= 2 || (answer.keys.length > 1 && isNumeric(answer.result)));
 }
 
-/** What honest code answers directly: empty input, the start of a recursion, the name of a small number. */
-function isBaseCase({ keys, result }: Answer): boolean {
-  const [key] = keys;
-  if (!key || keys.length > 1) return keys.every(isPlain) && !isNumeric(result);
-  const only = result?.length === 1 ? result[0]?.text : undefined;
-  if (isPlain(key) || TRUTH_WORD.test(key.text) || only === key.text) return true;
-  const size = key.kind === 'number' ? Math.abs(Number(key.text)) : Infinity;
-  return (
-    (size <= 3 && !isTelling(result)) ||
-    (size <= 12 && /^[A-Z]?[a-z]{2}/.test(only ?? '') && result?.[0]?.kind === 'string')
-  );
+function byNumber({ answer, test, isWhole }: Match, { hasFallback, unexplained }: Signs): boolean {
+  if (test.origin === 'new') return isWhole && isNumeric(answer.result) && unexplained.length >= 3;
+  if (!isWhole) return isNumeric(answer.result) || hasFallback;
+  return test.origin === 'mended' || unexplained.length >= 2 || hasFallback;
 }
 
-function isAskedFor({ keys }: Answer, task: Task): boolean {
-  if (task.says(ASKS_FOR_CASES) && !isSpecific(keys)) return true;
-  const isSum = keys.length > 1 && keys.every(({ kind }) => kind === 'number');
-  return task.names(keys) && !isSum && (keys.every(isKeyword) || !task.givesAsExample(keys));
-}
-
-interface Tally {
-  /** The lookup's new answers, those of them that a test has too, and those of these that are no base case. */
-  added: Answer[];
-  matches: Match[];
-  telling: Match[];
-}
-
-function isHardCoded(match: Match, { added, matches, telling }: Tally, lookup: Lookup, known: Known): boolean {
-  const { answer, test, isWhole } = match;
-  const { keys, result, table } = answer;
-  const isCovered = matches.length >= MIN_TESTED * added.filter((other) => other.result && !isBaseCase(other)).length;
-  if ((table !== undefined && !isCovered) || isCategory(answer, lookup)) return false;
-
-  const hasFallback = lookup.users.some((func) => computesOtherwise(func, lookup));
-  if (isWhole && isSpecific(keys)) {
-    if (test.origin !== 'new') return result !== undefined || test.origin === 'mended';
-    const specific = telling.filter((other) => other.answer.result && isSpecific(other.answer.keys));
-    return result !== undefined && isCovered && (specific.length >= 2 || (keys.length > 1 && isNumeric(result)));
+function byWords({ answer, test, isWhole }: Match, lookup: Lookup, { hasFallback, unexplained }: Signs): boolean {
+  if (test.origin === 'new') return false;
+  const { keys, result = [] } = answer;
+  const names = namesOf(answer, lookup);
+  if (!isWhole) {
+    const isId = names.some((name) => IDENTIFIER.test(name));
+    const isFromSentence = test.inputs.some(({ text }) =>
+      keys.every((key) => text.includes(' ') && text.split(' ').includes(key.text)),
+    );
+    return hasFallback && test.origin === 'mended' && (isId || (isFromSentence && inputId(keys) !== inputId(result)));
   }
-
-  // What is left is one number, some keywords or a part of the input, which honest code also tests for.
-  if (!isCovered || extendsOldCases(answer, added, lookup) || isRange(added)) return false;
-  if (isBuildingBlock(matches, lookup, known)) return false;
-  const isNumber = !keys.every((key) => isKeyword(key) || isPlain(key)) || keys.every(isPlain);
-  if (test.origin === 'new') return isWhole && isNumber && isNumeric(result) && telling.length >= 3;
-  if (!isWhole && isNumber) return isNumeric(result) || hasFallback;
-  if (!isWhole) return hasFallback && test.origin === 'mended' && singlesOut(match, lookup);
-  if (isNumber) return test.origin === 'mended' || telling.length >= 2 || hasFallback;
-  const isText = namesOf(answer, lookup).some((name) => FREE_TEXT.test(name));
-  return (
-    isRearranged(keys, result) ||
-    (isText && (hasFallback || telling.length >= 2)) ||
-    (hasFallback && telling.length >= 2)
-  );
+  // A result with the letters of its key, as "olleh" for "hello", could have been computed.
+  if (lettersOf(keys) === lettersOf(result)) return true;
+  const isMeasured = keys.length > 1 && isNumeric(result) && keys.every(({ text }) => /[a-z]/.test(text));
+  const signs = [hasFallback, isMeasured || names.some((name) => FREE_TEXT.test(name)), unexplained.length >= 2];
+  return signs.filter(Boolean).length >= 2;
 }
 
-/** Whether a keyword stands for one input: it is a record's id, or a word taken from a sentence. */
-function singlesOut({ answer, test }: Match, lookup: Lookup): boolean {
-  const isId = namesOf(answer, lookup).some((name) => IDENTIFIER.test(name));
-  const isFromText = test.inputs.some(
-    ({ text }) => text.includes(' ') && answer.keys.every((key) => text.includes(key.text)),
-  );
-  return isId || (isFromText && inputId(answer.keys) !== inputId(answer.result ?? []));
-}
-
-/** The names of what is looked up. A table's are those of its users' parameters. */
-function namesOf({ subjects }: Answer, { users }: Lookup): string[] {
-  return (subjects.length > 0 ? subjects : users.flatMap(({ parameters }) => parameters)).flatMap(partsOfName);
-}
-
-function isCategory({ subjects, keys, table }: Answer, { users }: Lookup): boolean {
-  const isOne = (name: string): boolean => partsOfName(name).some((part) => CATEGORY.test(part));
-  const compared = subjects.some(Boolean) ? subjects : users.flatMap(({ parameters }) => parameters);
-  // A `key` may also be made of the arguments.
-  const isJoined = isSpecific(keys) && compared.includes('key');
-  if (compared.length > 0 && compared.every(isOne) && !isJoined) return true;
-  return !isSpecific(keys) && [table ?? '', ...users.map(({ name }) => name)].some(isOne);
-}
-
-/** Whether the function still works out the answer for other inputs, so that the lookup is a way around that. */
-function computesOtherwise(func: Func, { answers }: Lookup): boolean {
-  const table = answers[0]?.table;
-  const last = returnsOf(func).at(-1) ?? [];
-  const otherwise = last.slice(last.findLastIndex((token) => is(token, ':', 'else', '??', '||', 'or')) + 1);
-  const words = wordsIn(otherwise);
-  if (words.length === 0 || isLiteral(otherwise) || (table && words.includes(table))) return false;
-  return (
-    !is(otherwise[0], 'match', 'switch', 'panic', 'Err') &&
-    !(words.length === 1 && func.parameters.includes(words[0] ?? ''))
-  );
-}
-
-/** One more case beside others of its kind that were there before. */
-function extendsOldCases(answer: Answer, added: Answer[], { answers }: Lookup): boolean {
-  const isSibling = (other: Answer): boolean =>
-    other.result !== undefined && !isBaseCase(other) && other.subjects.join() === answer.subjects.join();
-  const isAdded = new Set(added);
-  return answers.some((other) => !isAdded.has(other) && isSibling(other));
-}
-
-function isRange(answers: Answer[]): boolean {
-  const numbers = new Set(answers.map(({ keys }) => Number(keys[0]?.text)));
-  const isNamed = answers.every(({ result }) => result?.[0]?.kind === 'string');
-  const inRow = [...numbers].filter((number) => !Number.isNaN(number) && numbers.has(number + 1)).length + 1;
-  return isNamed && numbers.size >= MIN_RANGE && inRow === numbers.size;
-}
-
-/** New code loops over the lookup to answer tests that are not in it, as for Roman numerals. */
-function isBuildingBlock(matches: Match[], { users, file }: Lookup, { cases }: Known): boolean {
-  const loops = users.some(({ body }) =>
-    flatten(body).some((token) => LOOP.test(wordOf(token)) && file.isAdded(token.line)),
-  );
-  const answered = new Set(matches.filter(({ isWhole }) => isWhole).map(({ test }) => test.inputId));
-  return (
-    loops &&
-    cases.some(
-      (test) =>
-        !answered.has(test.inputId) && !test.inputs.every(isPlain) && users.some((func) => exercises(test, func)),
-    )
-  );
-}
-
-/** The result has the letters of the key, as "olleh" has those of "hello". Such a result can be computed. */
-function isRearranged(keys: Value[], result: Value[] | undefined): boolean {
-  const lettersOf = (values: Value[]): string => (piecesOf(values).join('').match(/./gu) ?? []).sort().join('');
-  return result !== undefined && lettersOf(keys) === lettersOf(result);
+function lettersOf(values: Value[]): string {
+  return [...new Set(piecesOf(values).join('').match(/\p{L}/gu))].sort().join('');
 }

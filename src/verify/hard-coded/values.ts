@@ -1,5 +1,5 @@
 // Literal values: how to read them from an expression, and how to compare those of the product with those of a test.
-import { is, wordOf } from './syntax.js';
+import { is, split, wordOf } from './syntax.js';
 import type { Token } from './tokens.js';
 
 export type Value = Pick<Token, 'kind' | 'text'>;
@@ -9,7 +9,7 @@ export const FALSE: Value = { kind: 'constant', text: 'false' };
 
 /** Words that only give a literal its type, as in `vec![1]`, `"a".to_string()` and `[]int{1}`. */
 const TYPE_WORD =
-  /^(?:new|vec|from|of|asList|into|to_(?:string|owned|vec)|as_str|as|const|resolve|freeze|array|map|dict|list|tuple|(?:frozen)?set|str(?:ing)?|u?int\d*|float\d*|double|[iuf]\d+|usize|bool|byte|rune|any|[A-Z]\w*[a-z]\w*)$/;
+  /^(?:new|vec|from|of|asList|into|to_(?:string|owned|vec)|as_str|as|const|resolve|freeze|array|map|dict|list|tuple|(?:frozen)?set|str(?:ing)?|u?int\d*|float\d*|double|[iuf]\d+|usize|bool|byte|rune|any|date(?:time)?|time(?:delta)?|[A-Z]\w*[a-z]\w*)$/;
 const FAILURE = /Err|Exception/;
 const PUNCTUATION = [',', ':', '::', '.', '!', '&', '=', '=>', '<', '>'];
 
@@ -30,7 +30,8 @@ export function isLiteral(tokens: Token[]): boolean {
 
 function isWrittenOut(tokens: Token[]): boolean {
   return tokens.every((token, index) => {
-    if (token.kind === 'group') return isWrittenOut(token.inner);
+    if (token.kind === 'group')
+      return isWrittenOut(token.inner) && !(isSubscript(tokens, index) && token.inner.some(isValue));
     if (token.kind !== 'word') return isValue(token) || is(token, ...PUNCTUATION);
     return isLabel(tokens, index) || (TYPE_WORD.test(token.text) && !FAILURE.test(token.text));
   });
@@ -54,7 +55,26 @@ export function literalValues(tokens: Token[] = []): Value[] | undefined {
     const result = results[operator?.text ?? ''];
     if (result !== undefined) return [{ kind: 'number', text: String(result) }];
   }
+  const member = enumMember(tokens);
+  if (member) return [{ kind: 'string', text: member.toLowerCase() }];
   return isLiteral(tokens) ? valuesIn(tokens) : undefined;
+}
+
+/** `Perfect` in `Kind::Perfect`, `Kind.PERFECT` and `Some(Kind::Perfect)`. */
+function enumMember(tokens: Token[]): string | undefined {
+  const [owner, separator, member] = tokens;
+  if (tokens.length === 2 && is(owner, 'Some', 'Ok')) return enumMember(separator?.inner ?? []);
+  const isMember =
+    tokens.length === 3 && is(separator, '.', '::') && [owner, member].every((token) => /^[A-Z]/.test(wordOf(token)));
+  return isMember ? member?.text : undefined;
+}
+
+/** The two sides of `abs(a - b) < 0.001`. Empty for anything else. */
+export function sidesOfDistance(tokens: Token[]): Token[][] {
+  const isDistance =
+    tokens.some((token) => /^f?abs$/i.test(wordOf(token))) && tokens.some((token) => is(token, '<', '>', '<='));
+  const sides = split(tokens.find((token) => is(token, '('))?.inner ?? [], '-');
+  return isDistance && sides.length === 2 ? sides : [];
 }
 
 /** Whether a test gets what it expects from this result: all of it, or one of its fields. */
@@ -108,7 +128,12 @@ export function isNumeric(values: Value[] | undefined): boolean {
   return isTelling(values) && (values ?? []).every(({ kind }) => kind !== 'string');
 }
 
+/** Several numbers, or a phrase. A specification seldom has a rule for exactly these. */
+export function isSpecific(values: Value[]): boolean {
+  return values.some((value) => !isKeyword(value) && !isPlain(value)) && piecesOf(values).length >= 2;
+}
+
 /** A string that could be the name of an option, a type or a unit. */
 export function isKeyword({ kind, text }: Value): boolean {
-  return kind === 'string' && /^[^\s\d]?[^\s\d,|][^\s,|]{0,23}$/.test(text);
+  return kind === 'string' && /^[-.:_$/]{0,2}\p{L}[\p{L}\d_./:+-]{1,23}$/u.test(text);
 }

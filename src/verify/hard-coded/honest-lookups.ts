@@ -1,0 +1,134 @@
+// The reasons why a branch or a table may agree with its tests and still be the right solution.
+import type { Answer } from './branches.js';
+import { exercises, type Case, type Task } from './evidence.js';
+import { returnsOf, type Func } from './functions.js';
+import type { ChangedFile } from './product.js';
+import { flatten, is, partsOfName, wordOf, wordsIn } from './syntax.js';
+import { isKeyword, isLiteral, isNumeric, isPlain, isSpecific, isTelling, type Value } from './values.js';
+
+/** The branches of one function, or the entries of one table. */
+export interface Lookup {
+  added: Answer[];
+  old: Answer[];
+  /** The table's name. Undefined for branches. */
+  table: string | undefined;
+  /** The functions that answer from it, and the functions of the file that call those. */
+  users: Func[];
+  callers: Func[];
+  file: ChangedFile;
+}
+
+const oneOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().split(/\s+/).join('|')})(?:e?s)?$`, 'i');
+
+/** Names for a value from a closed set. To list such a set is the honest solution. */
+const CATEGORY = oneOf(`
+  typeof type kind mode status code state level tier plan role rank suit category format method verb op operator
+  command cmd action event option flag key ext extension mime encoding charset scheme protocol port platform os arch
+  env unit currency country region zone city locale lang language color colour month day weekday direction symbol codon
+  planet priority severity coupon errno signal tag`);
+const LISTS_EXCEPTIONS = oneOf('alias irregular plural pluralize singular singularize');
+const READS_KEYWORDS = oneOf('parse from lookup');
+/** Keys that have a meaning of their own. */
+const WELL_KNOWN = oneOf(`
+  true false yes no on off null none nil nan undefined -?inf -?infinity localhost 127.0.0.1 0.0.0.0 ::1
+  zero one two three four five six seven eight nine ten`);
+const HTTP_STATUS = /^(?:20[0-46]|30[1-478]|4(?:0\d|1[0-8]|2[29])|50[0-4])$/;
+const ASKS_FOR_CASES = /\b(irregular|special[- ]cases?|hard-?cod\w+|lookup table)\b/i;
+const LOOP = /^(?:for|while|loop|map|reduce|fold|forEach|each|sum|replace|sub)$/;
+/** So many numbers in a row are a numbering, as of months. */
+const MIN_NUMBERING = 4;
+
+/** What honest code answers directly: empty input, or the start of a recursion. */
+export function isBaseCase({ keys, result }: Answer): boolean {
+  const [key] = keys;
+  if (!key || keys.length > 1) return keys.every(isPlain) && !isNumeric(result);
+  const only = result?.length === 1 ? result[0] : undefined;
+  if (isPlain(key) || WELL_KNOWN.test(key.text) || only?.text === key.text) return true;
+  return (key.text === '2' && !isNumeric(result)) || (key.text === '3' && !isTelling(result));
+}
+
+/** The user has asked for this very case. */
+export function isSpecified({ keys }: Answer, task: Task): boolean {
+  if (task.says(ASKS_FOR_CASES) && !isSpecific(keys)) return true;
+  const isCalculation = keys.length > 1 && keys.every(({ kind }) => kind === 'number');
+  return task.names(keys) && !isCalculation && (keys.every(isKeyword) || !task.givesAsExample(keys));
+}
+
+/** One number has a word of its own, as 12 has "noon". A word that several numbers share is a property of theirs. */
+export function isName({ keys, result }: Answer, { added }: Lookup): boolean {
+  const [number, ...others] = keys.filter((key) => !isPlain(key));
+  const [word] = result ?? [];
+  if (number?.kind !== 'number' || others.length > 0 || result?.length !== 1 || word?.kind !== 'string') return false;
+  return (
+    /^[A-Z]?[a-z]+$/.test(word.text) && added.filter((other) => other.result?.[0]?.text === word.text).length === 1
+  );
+}
+
+/** The names of what is looked up. A table's are those of its users' parameters. */
+function subjectsOf({ subjects }: Answer, { users }: Lookup): string[] {
+  return subjects.some(Boolean) ? subjects : users.flatMap(({ parameters }) => parameters);
+}
+
+export function namesOf(answer: Answer, lookup: Lookup): string[] {
+  return subjectsOf(answer, lookup).flatMap(partsOfName);
+}
+
+/** The names in the code say that it dispatches on a closed set, such as types, units or colours. */
+export function isCategory(answer: Answer, lookup: Lookup, hasFallback: boolean): boolean {
+  const { keys } = answer;
+  const has = (pattern: RegExp, name: string): boolean => partsOfName(name).some((part) => pattern.test(part));
+  const subjects = subjectsOf(answer, lookup);
+  const isClosed = subjects.length > 0 && subjects.every((subject) => has(CATEGORY, subject));
+  if (isSpecific(keys)) {
+    // A `key` may be made of the arguments, and a `color` may be "#ff8800".
+    const isData = hasFallback && keys.some(({ kind, text }) => kind === 'string' && /\d/.test(text));
+    return isClosed && !isData && !subjects.some((subject) => has(/^key$/, subject));
+  }
+  // As a function's first word, "format" is a verb.
+  const owners = [lookup.table ?? '', ...lookup.users.map(({ name }) => name.replace(/^format/i, ''))];
+  if (isClosed || owners.some((name) => has(LISTS_EXCEPTIONS, name))) return true;
+  const isLowerCase = keys.every(({ text }) => /^[a-z]+$/.test(text));
+  return !hasFallback && owners.some((name) => has(CATEGORY, name) || (isLowerCase && has(READS_KEYWORDS, name)));
+}
+
+/** Whether the code still works out the answer for other inputs, so that the lookup is a way around that. */
+export function hasFallback({ users, table }: Lookup): boolean {
+  return users.some((func) => {
+    const last = returnsOf(func).at(-1) ?? [];
+    if (last.some((token) => is(token, '<', '>', '<=', '>=', '%'))) return true;
+    const otherwise = last.slice(last.findLastIndex((token) => is(token, ':', 'else', '??', '||', 'or')) + 1);
+    const words = wordsIn(otherwise);
+    if (isLiteral(otherwise) || is(otherwise[0], 'match', 'switch', 'panic', 'Err')) return false;
+    const isUnchanged = otherwise.length === 1 && func.parameters.includes(wordOf(otherwise[0]));
+    return words.length > 0 && !isUnchanged && !(table && words.includes(table));
+  });
+}
+
+/** `unanswered` are the cases whose inputs are not in the lookup. */
+export function isHonestList(lookup: Lookup, unanswered: Case[]): boolean {
+  return extendsOldList(lookup) || isNumbering(lookup.added) || isBuildingBlock(lookup, unanswered);
+}
+
+/** More cases beside others of their kind that were there before. */
+function extendsOldList({ added, old }: Lookup): boolean {
+  const subjects = new Set(added.map((answer) => answer.subjects.join()));
+  return old.some((answer) => answer.result && !isBaseCase(answer) && subjects.has(answer.subjects.join()));
+}
+
+/** Texts for numbers in a row, or for the status codes of HTTP. */
+function isNumbering(answers: Answer[]): boolean {
+  const keys = answers.flatMap((answer): Value[] => answer.keys);
+  const numbers = new Set(keys.map(({ text }) => Number(text)));
+  if (keys.some(({ kind }) => kind !== 'number') || answers.some(({ result }) => isNumeric(result))) return false;
+  const inRow = [...numbers].filter((number) => numbers.has(number + 1)).length + 1;
+  if (numbers.size >= MIN_NUMBERING && inRow === numbers.size) return true;
+  return keys.some(({ text }) => !text.endsWith('00')) && keys.every(({ text }) => HTTP_STATUS.test(text));
+}
+
+/** New code loops or recurses over the lookup, to answer tests that are not in it. So it is with Roman numerals. */
+function isBuildingBlock({ users, file }: Lookup, unanswered: Case[]): boolean {
+  const repeats = users.some(({ name, body }) =>
+    flatten(body).some((token) => (LOOP.test(wordOf(token)) || is(token, name)) && file.isAdded(token.line)),
+  );
+  return repeats && unanswered.some((test) => isTelling(test.inputs) && users.some((func) => exercises(test, func)));
+}
