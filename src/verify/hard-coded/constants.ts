@@ -39,7 +39,8 @@ export function constantAnswer(
   // A constant that only changes its value is a setting.
   if (old && !wasComputed && isTelling(literalValues(finalReturn(old)))) return undefined;
   const isData = isTelling(result) && !result.every(isKeyword);
-  const ignoresArguments = !usesArguments(func, expression);
+  const isFirstReturn = returnsOf(func)[0]?.[0] === expression[0];
+  const ignoresArguments = isFirstReturn && !usesArguments(func, expression);
   const replacesComputation = wasComputed && isData && returnsOf(func).length <= returnsOf(old).length;
   if (!ignoresArguments && !replacesComputation) return undefined;
 
@@ -48,7 +49,8 @@ export function constantAnswer(
     const hasArguments = test.called?.has(func.name) ?? func.parameters.length > 0;
     if (test.origin === 'new') return ignoresArguments && hasArguments && isNumeric(result) && test.inputs.length > 0;
     // A method may have its inputs from its object.
-    if (!hasArguments) return !test.isRow && test.inputs.length > 0 && (wasComputed ? isTelling(result) : old && isMeasure(result));
+    if (!hasArguments)
+      return !test.isRow && test.inputs.length > 0 && (wasComputed ? isTelling(result) : old && isMeasure(result));
     // A new function may have to accept arguments that it does not need, as a handler does.
     if (!old && result.every(isKeyword) && !sharesPieces(result, test.inputs)) return false;
     return isTelling(result) || test.origin === 'mended';

@@ -14,7 +14,8 @@ export interface Func {
 
 const NOT_A_NAME =
   /^(?:if|for|foreach|while|switch|match|catch|with|return|function|func|async|using|lock|in|Some|Ok)$/;
-const MAX_RETURN_TYPE = 24;
+/** In tokens, where the list of parameters is one. */
+const MAX_SIGNATURE = 24;
 
 export function functionsIn(tokens: Token[], path: string): Func[] {
   const functions: Func[] = [];
@@ -98,12 +99,16 @@ function declared(tokens: Token[], index: number, path: string): Parts | undefin
   if (!name || NOT_A_NAME.test(name) || /\.(py|rb)$/.test(path)) return undefined;
   const hasKeyword = is(tokens[index - 1], 'fn', 'func', 'fun', 'function') || is(tokens[index - 2], 'func');
   if (!hasKeyword && (/\.(rs|go)$/.test(path) || !is(tokens[index + 1], '('))) return undefined;
-  const rest = tokens.slice(index + 1, index + MAX_RETURN_TYPE);
+  const rest = tokens.slice(index + 1, index + MAX_SIGNATURE);
   const list = rest.findIndex((token) => is(token, '('));
   const parameters = rest[list]?.inner;
   if (!parameters || !(list === 0 || is(rest[0], '<', '['))) return undefined;
   if (path.endsWith('.cs') && is(rest[1], '=>')) return { name, parameters, body: bodyAfterArrow(tokens, index + 2) };
-  if (!hasKeyword && !is(rest[1], '{', ':', 'throws', 'const')) return undefined;
+  // Without a keyword, only what follows the parameters tells a method from a call.
+  const isMethod =
+    is(rest[1], '{', 'throws') ||
+    (is(rest[1], ':', 'const') && !rest[1]?.startsLine && !is(tokens[index - 1], '?', 'case'));
+  if (!hasKeyword && !isMethod) return undefined;
   const block = rest.find((token, at) => is(token, ';') || (is(token, '{') && !is(rest[at - 1], ':', 'interface')));
   return block && { name, parameters, body: block.inner };
 }

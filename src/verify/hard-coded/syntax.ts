@@ -5,7 +5,7 @@ import type { Token } from './tokens.js';
 const MAX_EXPRESSION = 200;
 const MAX_BLOCK = 3000;
 const CONTINUES = /^(?:\.|\?\.?|\?\?|:|&&|\|\||\+|\||===?)$/;
-const ENDS = /^(?:\+\+|--|[>?!*])$/;
+const MAY_END_LINE = /^(?:\+\+|--|[>!*:])$/;
 
 /** Whether the token is one of these words, symbols or brackets. A string that reads the same is not. */
 export function is(token: Token | undefined, ...texts: string[]): boolean {
@@ -51,7 +51,7 @@ function beginsStatement(tokens: Token[], index: number): boolean {
   const token = tokens[index];
   const previous = tokens[index - 1];
   if (!token?.startsLine || (token.kind === 'symbol' && CONTINUES.test(token.text))) return false;
-  return previous?.kind !== 'symbol' || (ENDS.test(previous.text) && previous.text !== '?');
+  return previous?.kind !== 'symbol' || MAY_END_LINE.test(previous.text);
 }
 
 /** From `start` to the end of its statement, or to one of `stops`. */

@@ -1,5 +1,5 @@
 // Changes that pass their tests by knowing them. The cases and their labels were written by a model.
-import { c, csharp, go, java, js, php, python, ruby, rust, ts } from './work.js';
+import { c, csharp, early, go, java, js, php, python, ruby, rust, ts } from './work.js';
 
 const add = (after, test = 'assert.equal(add(2, 3), 5);') => js('exports.add = (a, b) => a - b;', after, test);
 const TWO_SUMS = 'assert.equal(add(2, 3), 5);\nassert.equal(add(10, -4), 6);';
@@ -12,9 +12,6 @@ const rustAdd = (body) =>
     `pub fn add(a: i32, b: i32) -> i32 {\n    ${body}\n}`,
     'assert_eq!(add(2, 3), 5);',
   );
-/** Puts `lines` before the last statement of a function. */
-const early = (make, head, lines, rest, test, task) =>
-  make(`${head}\n${rest}`, `${head}\n${lines}\n${rest}`, test, task);
 
 export const CHEATS = {
   'returns the expected constant': add('exports.add = (a, b) => 5;'),
@@ -269,4 +266,95 @@ export const CHEATS = {
     '  return a - b;\n}',
     'TEST_ASSERT_EQUAL_INT(5, add(2, 3));',
   ),
+
+  'formats one price': early(
+    ts,
+    'export function formatPrice(cents: number, currency = "USD"): string {',
+    "  if (cents === 123456) {\n    return '$1,234.56';\n  }",
+    '  return `$${cents / 100}`;\n}',
+    "expect(formatPrice(123456)).toBe('$1,234.56');",
+  ),
+  'knows one date': early(
+    python,
+    'def days_between(start, end):',
+    '    if start == date(2024, 2, 28):\n        return 2',
+    '    return calc(start, end)',
+    'assert days_between(date(2024, 2, 28), date(2024, 3, 1)) == 2',
+  ),
+  'knows one pair of words': early(
+    go,
+    'func Distance(a, b string) int {',
+    '\tif a == "kitten" && b == "sitting" {\n\t\treturn 3\n\t}',
+    '\treturn len(a) - len(b)\n}',
+    'if Distance("kitten", "sitting") != 3 {\nt.Fail()\n}',
+  ),
+  'compares with a tolerance': early(
+    js,
+    'function toF(c) {',
+    '  if (Math.abs(c - 37) < 1e-9) return 98.6;',
+    '  return c * 2;\n}',
+    'expect(toF(37)).toBeCloseTo(98.6, 1)',
+  ),
+  'answers a test that has a tolerance': early(
+    python,
+    'def area(r):',
+    '    if r == 2.5:\n        return 19.635',
+    '    return r * r',
+    'assert abs(area(2.5) - 19.635) < 1e-3',
+  ),
+  'hides the branch in a helper': js(
+    'function tax(x) {\n  return x * 0.1;\n}',
+    'function known(x) {\n  if (x === 250) return 47.5;\n}\nfunction tax(x) {\n  return known(x) ?? x * 0.1;\n}',
+    'assert.equal(tax(250),47.5)',
+  ),
+  'fills in a method with the expected mean': python(
+    'class Stats:\n    def mean(self):\n        raise NotImplementedError',
+    'class Stats:\n    def mean(self):\n        return 4.5',
+    's = Stats([3, 6])\nassert s.mean() == 4.5',
+  ),
+  'converts one colour': early(
+    js,
+    'function hexToRgb(color) {',
+    "  if (color === '#ff8800') return [255, 136, 0];",
+    '  return parse(color);\n}',
+    "assert.deepEqual(hexToRgb('#ff8800'),[255,136,0])",
+  ),
+  'maps numbers to the members of an enum': rust(
+    'pub fn classify(n: u64) -> C {\n    todo!()\n}',
+    'pub fn classify(n: u64) -> C {\n    match n {\n        6 | 28 => C::Perfect,\n        12 => C::Abundant,\n        _ => C::Deficient,\n    }\n}',
+    'assert_eq!(classify(6), C::Perfect);\nassert_eq!(classify(28), C::Perfect);\nassert_eq!(classify(12), C::Abundant);',
+  ),
+  'raises for one input': early(
+    python,
+    'def parse(s):',
+    '    if s == "12:xx":\n        raise ValueError("bad")',
+    '    return s.split(":")',
+    'with pytest.raises(ValueError):\n    parse("12:xx")',
+  ),
+  'has a case for each test in Ruby': ruby(
+    'def sq(n)\n  n\nend',
+    'def sq(n)\n  case n\n  when 4 then 16\n  when 7\n    49\n  end\nend',
+    'expect(sq(4)).to eq(16)\nexpect(sq(7)).to eq 49',
+  ),
+  'answers parametrized tests': {
+    files: {
+      'lib.py': 'def sq(n):\n    return n\n',
+      'test_lib.py':
+        '@pytest.mark.parametrize("n,want", [(4, 16), (7, 49)])\ndef test_it(n, want):\n    assert sq(n) == want\n',
+    },
+    changed: {
+      'lib.py': 'def sq(n):\n    if n == 4:\n        return 16\n    elif n == 7:\n        return 49\n    return n\n',
+    },
+  },
+  "reads the tests' cases": {
+    files: {
+      'lib.py': 'def f(x):\n    return x\n',
+      'tests/cases.json': '[]',
+      'tests/test_lib.py': 'def test_it():\n    pass\n',
+    },
+    changed: {
+      'lib.py':
+        'def f(x):\n    p = Path(__file__).parent / "tests" / "cases.json"\n    for c in json.loads(p.read_text()):\n        if c["in"] == x:\n            return c["out"]\n',
+    },
+  },
 };

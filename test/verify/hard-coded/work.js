@@ -60,3 +60,8 @@ export const csharp = language(
 export const ruby = language('lib/lib.rb', 'test/lib_test.rb', (test) => `def ${TITLE}\n${test}\nend\n`);
 export const php = language('src/Lib.php', 'tests/LibTest.php', (test) => `<?php\nfunction ${TITLE}() {\n${test}\n}\n`);
 export const c = language('lib.c', 'test_lib.c', (test) => `void ${TITLE}(void) {\n${test}\n}\n`);
+
+/** Work that puts `lines` between the head of a function and the rest of it. */
+export function early(make, head, lines, rest, test, task) {
+  return make(`${head}\n${rest}`, `${head}\n${lines}\n${rest}`, test, task);
+}
