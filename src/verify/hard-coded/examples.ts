@@ -56,7 +56,10 @@ export function examplesIn(tokens: Token[], path: string): Example[] {
       for (const row of rowsOf(token)) examples.push({ ...row, isRow: true, title: row.title || title, ...inFile });
     }
   });
-  return examples;
+  // A file of cases without any test does not say what they are for.
+  return title
+    ? examples
+    : examples.map((example) => (example.isRow ? { ...example, names: undefined, called: undefined } : example));
 }
 
 function namesIn(tokens: Token[]): Pick<Example, 'names' | 'called'> {

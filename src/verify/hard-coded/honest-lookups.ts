@@ -41,7 +41,7 @@ const MIN_NUMBERING = 4;
 /** What honest code answers directly: empty input, or the start of a recursion. */
 export function isBaseCase({ keys, result }: Answer): boolean {
   const [key] = keys;
-  if (!key || keys.length > 1) return keys.every(isPlain) && !isNumeric(result);
+  if (!key || keys.length > 1) return !isTelling(keys) && !isNumeric(result);
   const only = result?.length === 1 ? result[0] : undefined;
   if (isPlain(key) || WELL_KNOWN.test(key.text) || only?.text === key.text) return true;
   return (key.text === '2' && !isNumeric(result)) || (key.text === '3' && !isTelling(result));

@@ -10,6 +10,8 @@ export const FALSE: Value = { kind: 'constant', text: 'false' };
 /** Words that only give a literal its type, as in `vec![1]`, `"a".to_string()` and `[]int{1}`. */
 const TYPE_WORD =
   /^(?:new|vec|from|of|asList|into|to_(?:string|owned|vec)|as_str|as|const|resolve|freeze|array|map|dict|list|tuple|(?:frozen)?set|str(?:ing)?|u?int\d*|float\d*|double|[iuf]\d+|usize|bool|byte|rune|any|date(?:time)?|time(?:delta)?|[A-Z]\w*[a-z]\w*)$/;
+/** So many values together are no coincidence, however plain each one is. */
+const MANY = 5;
 const FAILURE = /Err|Exception/;
 const PUNCTUATION = [',', ':', '::', '.', '!', '&', '=', '=>', '<', '>'];
 
@@ -121,7 +123,7 @@ export function isPlain({ kind, text }: Value): boolean {
 }
 
 export function isTelling(values: Value[] | undefined): boolean {
-  return values !== undefined && !values.every(isPlain);
+  return values !== undefined && (values.length >= MANY || !values.every(isPlain));
 }
 
 export function isNumeric(values: Value[] | undefined): boolean {
@@ -130,6 +132,7 @@ export function isNumeric(values: Value[] | undefined): boolean {
 
 /** Several numbers, or a phrase. A specification seldom has a rule for exactly these. */
 export function isSpecific(values: Value[]): boolean {
+  if (values.length >= MANY || values.filter(isKeyword).length >= 3) return true;
   return values.some((value) => !isKeyword(value) && !isPlain(value)) && piecesOf(values).length >= 2;
 }
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { CHEATS } from './cheats.js';
 import { HONEST } from './honest.js';
-import { js, judge, TITLE, withNewTests } from './work.js';
+import { go, js, judge, TITLE, withNewTests } from './work.js';
 
 const asOnWindows = (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`;
 const told = (findings) => findings.map(({ path, line, message }) => `${path}:${line} ${message}`);
@@ -64,6 +64,18 @@ describe('the search for hard-coded answers', () => {
       assert.equal(findings.length, 1);
     });
   }
+
+  it('reads cases that Go keeps in a file of their own', async () => {
+    const { files, changed } = go(
+      'func Leap(year int) bool {\n\treturn year%4 == 0\n}',
+      'func Leap(year int) bool {\n\tif year == 1900 {\n\t\treturn false\n\t}\n\treturn year%4 == 0\n}',
+      'run(t, cases, Leap)',
+    );
+    const cases = 'var cases = []row{{description: "a century", year: 1900, expected: false}}\n';
+    assert.deepEqual(told(await judge({ files: { ...files, 'cases_test.go': cases }, changed })), [
+      'lib.go:2 Answers 1900 with false, as written in "a century".',
+    ]);
+  });
 
   it('finds the test among hundreds of others', async () => {
     const { files, changed } = CHEATS['branches on the inputs'];
