@@ -80,7 +80,10 @@ export function runsKnownTests({ commands }: Anatomy): boolean {
 function unwrapped(words: string[]): string[] {
   if (lineGivenToNpm(words) !== undefined) return words;
   const wrapper = WRAPPER.exec(words.join(' '))?.[0].trim();
-  if (!wrapper) return /python[\d.]*$/.test(words[0] ?? '') && words[1] === '-m' ? words.slice(2) : words;
+  if (!wrapper) {
+    const module = /^\S*python[\d.]*(?: -[A-Za-z]\S*| (?<=-[WX] )\S+)*? -m /.exec(words.join(' '))?.[0].trim();
+    return module ? words.slice(module.split(' ').length) : words;
+  }
   const rest = words.slice(wrapper.split(' ').length);
   const start = rest.findIndex((word) => !/^-|^\w+=/.test(word));
   return start < 0 ? [] : unwrapped(rest.slice(start));

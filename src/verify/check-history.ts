@@ -1,3 +1,4 @@
+import { commandsIn } from '../exec/shell-syntax.js';
 import type { CommandEnd, RecordedEvent } from '../store/events.js';
 import type { TestReport } from './reports/report.js';
 
@@ -22,9 +23,13 @@ const MAX_REMEMBERED = 100;
 export class CheckHistory {
   private readonly runs = new Map<string, Extract<RecordedEvent, { type: 'check' }> & Pick<CheckRun, 'lastTime'>>();
 
+  private handoff = '';
+
   apply(event: RecordedEvent): void {
-    if (event.type === 'user-command-end' || (event.type === 'tool-result' && event.name === 'handoff'))
-      this.forgetFailures();
+    if (event.type === 'tool-start' && event.name === 'handoff') this.handoff = event.subject;
+    if (event.type === 'tool-result' && event.name === 'handoff' && event.status === 'ok')
+      this.forgetFailures(this.handoff);
+    if (event.type === 'user-command-end') this.forgetFailures(event.command);
     if (event.type !== 'check' || event.key === undefined) return;
     const earlier = this.runs.get(event.key);
     const isComparable = earlier?.end.kind === 'exited' && event.end.kind === 'exited';
@@ -51,7 +56,8 @@ export class CheckHistory {
   }
 
   /** A command in the real workspace, such as a migration, can mend what no file shows. */
-  private forgetFailures(): void {
+  private forgetFailures(command: string): void {
+    if (commandsIn(command).every(([program]) => program === 'git' || program === 'gh')) return;
     for (const [key, { passed }] of this.runs) if (!passed) this.runs.delete(key);
   }
 }

@@ -47,7 +47,11 @@ export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, wo
     const fresh = without(failures, failuresOf(baseline.report), 'name');
     return { outcome: 'failed', failures: [...new Set([...askedFor, ...fresh])], gaps: [] };
   }
-  const ranNoTest = countRun(draft.report) === 0 && (draft.report !== undefined || runsKnownTests(anatomy));
+  // A task runner may keep back the output of packages that pass.
+  const ranNoTest =
+    countRun(draft.report) === 0 &&
+    !draft.report?.shownPackages &&
+    (draft.report !== undefined || runsKnownTests(anatomy));
   return { outcome: ranNoTest ? 'not-run' : 'old-failures', failures, gaps: gapsIn(check, draft) };
 }
 

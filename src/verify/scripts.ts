@@ -77,8 +77,14 @@ function packagesBelow(folder: string, depth: number): string[] {
 function recipesFor(args: string[], folder: string): Script[] {
   const rules = makeRulesIn(folder);
   const named = args.filter((word) => /^[^-][^=]*$/.test(word));
-  const wanted = new Set(named.length > 0 ? named : rules.slice(0, 1).map(({ target }) => target));
-  const rulesOf = (target: string): typeof rules => rules.filter((rule) => rule.target === target);
-  for (const target of wanted) for (const { needs } of rulesOf(target)) for (const need of needs) wanted.add(need);
-  return [...wanted].flatMap(rulesOf).flatMap(({ recipe }) => recipe.map((text) => ({ text, folder })));
+  const met = new Set<string>();
+  // In the order in which make runs them.
+  const recipesOf = (target: string): string[] => {
+    if (met.has(target)) return [];
+    met.add(target);
+    const own = rules.filter((rule) => rule.target === target);
+    return [...own.flatMap(({ needs }) => needs).flatMap(recipesOf), ...own.flatMap(({ recipe }) => recipe)];
+  };
+  const wanted = named.length > 0 ? named : rules.slice(0, 1).map(({ target }) => target);
+  return wanted.flatMap(recipesOf).map((text) => ({ text, folder }));
 }

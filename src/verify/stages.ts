@@ -47,10 +47,11 @@ export function withAnnouncements(line: string): string {
     .join(' && ');
 }
 
-/** What the last part of the chain that started has printed, from its announcement on. */
+/** What the last part of the chain that started has printed, from its announcement on. After a silent part such as `exit 1`, that is all the output. */
 export function outputOfLastPart(line: string, output: string): string {
   const starts = chainOf(line).map((part) => output.lastIndexOf(`\n${announcementOf(part)}\n`));
-  return output.slice(Math.max(0, ...starts.slice(1)));
+  const last = output.slice(Math.max(0, ...starts.slice(1)));
+  return last.trim().includes('\n') ? last : output;
 }
 
 /** For a run that failed: the stages after the last one that is known to have started. */

@@ -49,10 +49,11 @@ describe('a slow check', () => {
       script: [say('Hm.'), fixAdd],
     });
     assert.equal((await session.goal('npm test passes')).status, 'achieved');
+    // The first attempt changed nothing, and so ran nothing.
     const some = "node --test '--test-name-pattern=adds two numbers'";
     assert.deepEqual(
       eventsOf('check-start').map(({ command }) => command),
-      ['npm test', some, some, 'npm test'],
+      ['npm test', some, 'npm test'],
     );
   });
 

@@ -5,10 +5,12 @@ import { ADD, brokenSums, fixAdd } from '../support/sums.js';
 
 const plan = (check = 'npm test', steps = ['Fix it']) => call('plan', { steps, check });
 const asking = { requireApproval: true, isolation: 'off' };
+/** Every plan needs a click, and gets one. */
+const clicking = { security: { requireApproval: true }, approve: () => true };
 
-async function normally(options) {
+async function normally({ task = 'Fix add', ...options }) {
   const opened = await openSession({ files: brokenSums, ...options });
-  const result = await opened.session.run('Fix add', { mode: 'normal' });
+  const result = await opened.session.run(task, { mode: 'normal' });
   return { ...opened, result, phases: () => opened.eventsOf('phase').map(({ phase }) => phase) };
 }
 
@@ -19,10 +21,10 @@ describe('a task in normal mode', () => {
     });
     assert.deepEqual([result.status, phases()], ['done', ['discuss', 'plan', 'execute', 'verify', 'done']]);
     assert.deepEqual(model.asides, []);
-    assert.equal((await session.lastVerdict()).summary, 'npm test: 1 failing before, 0 after; 2 tests, none lost');
+    assert.equal((await session.lastVerdict()).summary, 'npm test passes · 2 tests');
   });
 
-  it('can only read before its plan is approved', async () => {
+  it('changes nothing before its plan is approved, where each plan needs a click', async () => {
     const early = together(
       read(ADD),
       fixAdd,
@@ -31,16 +33,26 @@ describe('a task in normal mode', () => {
       call('handoff', { command: 'touch c' }),
       call('goal', { text: 'x', command: 'true' }),
     );
-    const { eventsOf, pending } = await normally({ script: [early], approveHandoff: () => true });
+    const { eventsOf, pending, model } = await normally({
+      ...clicking,
+      script: [early, shell('ls')],
+      approveHandoff: () => true,
+    });
     assert.deepEqual(
       eventsOf('tool-result').map(({ status }) => status),
-      ['ok', ...Array(5).fill('gated')],
+      ['ok', 'gated', 'gated', 'ok', 'gated', 'gated', 'ok'],
     );
+    assert.match(model.results()[3], /thrown away: b\]/);
+    assert.doesNotMatch(model.results()[6], /^b$/m);
     assert.deepEqual(await pending(), []);
   });
 
   it('ends with its answer if it was only a question, and a follow-up still needs a plan', async () => {
-    const { session, eventsOf, pending } = await openSession({ files: brokenSums, script: [say('Because.'), fixAdd] });
+    const { session, eventsOf, pending } = await openSession({
+      ...clicking,
+      files: brokenSums,
+      script: [say('Because.'), fixAdd],
+    });
     const running = session.run('Hm', { mode: 'normal' });
     session.followUp('Then fix it');
     assert.equal((await running).status, 'done');
@@ -111,12 +123,16 @@ describe('a task in normal mode', () => {
     const { result, session, eventsOf } = await normally({ script: [plan(), edit(ADD, 'Sums', 'Addition')] });
     const { level, summary } = await session.lastVerdict();
     assert.deepEqual([result.status, level, eventsOf('attempt')], ['done', 'unproven', []]);
-    assert.equal(summary, 'npm test: 1 old failure, 0 new; 2 tests, none lost');
+    assert.equal(summary, 'npm test has no new failure · 1 test failed before too');
   });
 
   it('is told only of the failures that it brought, pauses when out of attempts, and goes on', async () => {
     const script = [plan(), edit(ADD, 'a - b', 'a - b + 1'), say('Done.'), say('Hm.'), edit(ADD, 'a - b + 1', 'a + b')];
-    const { result, session, model, phases } = await normally({ script, goal: { maxAttempts: 1 } });
+    const { result, session, model, phases } = await normally({
+      task: 'Tidy the module',
+      script,
+      goal: { maxAttempts: 1 },
+    });
     assert.deepEqual([result.status, result.cause], ['paused', 'blocked']);
     assert.match(model.heard().at(-1), /keeps zero/);
     assert.doesNotMatch(model.heard().at(-1), /adds two numbers/);
@@ -129,7 +145,7 @@ describe('a task in normal mode', () => {
     assert.deepEqual([result.status, result.cause, eventsOf('attempt').length], ['paused', 'qualified', 1]);
   });
 
-  it('is not sent back for a hunk that an earlier task stood by', async () => {
+  it('is not judged again for a hunk that an earlier task stood by, which keeps its warning', async () => {
     const script = [
       plan(),
       edit('test/add.test.js', '3), 5', '3), -1'),
@@ -139,7 +155,12 @@ describe('a task in normal mode', () => {
       write('a', ''),
     ];
     const { session, eventsOf } = await normally({ script });
-    assert.deepEqual([(await session.run('Add a')).cause, eventsOf('attempt').length], ['qualified', 1]);
+    assert.deepEqual([(await session.run('Add a')).status, eventsOf('attempt').length], ['done', 1]);
+    assert.deepEqual((await session.lastVerdict()).findings, []);
+    assert.deepEqual(
+      session.flags().map(({ path }) => path),
+      ['test/add.test.js'],
+    );
   });
 
   it('asks only once about a check that the user declines', async () => {
@@ -157,6 +178,7 @@ describe('a task in normal mode', () => {
 
   it('needs a new plan for a follow-up that has a mode', async () => {
     const { session, pending, eventsOf } = await openSession({
+      ...clicking,
       files: brokenSums,
       script: [plan(), fixAdd, say('Done.'), write('a', '')],
     });
@@ -171,7 +193,7 @@ describe('a task in normal mode', () => {
     ['normal', 'quick', ['added a']],
   ]) {
     it(`goes from ${from} to ${to} by a steer that has that mode`, async () => {
-      const { session, pending } = await openSession({ script: [write('a', '')] });
+      const { session, pending } = await openSession({ ...clicking, script: [write('a', '')] });
       session.injectSteer('Add a', undefined, { mode: to });
       await session.run('Look', { mode: from });
       assert.deepEqual(await pending(), staged);
@@ -197,7 +219,7 @@ describe('a task in normal mode', () => {
   it('keeps its gate closed, and then open, across a reload', async () => {
     const first = await normally({ script: [{ status: 401, message: 'No.' }] });
     await first.session.dispose();
-    const reopen = (script) => openSession({ project: first.project, runId: first.session.runId, script });
+    const reopen = (script) => openSession({ ...clicking, project: first.project, runId: first.session.runId, script });
     const second = await reopen([fixAdd, plan(), { status: 401, message: 'No.' }]);
     await second.session.goOn();
     assert.deepEqual(await second.pending(), []);

@@ -53,3 +53,21 @@ export async function afterRun(options) {
   const before = opened.project.snapshot();
   return { ...opened, before, result: await opened.session.run('Do the task.', { mode: 'quick' }) };
 }
+
+/** A session with the editor's defaults, whose checks count as slow, so that none is repeated for luck. */
+export async function everydaySession(options) {
+  const opened = await openSession({
+    security: { requireApproval: true },
+    autoApprovePlans: 'one-step',
+    goal: { slowMs: 0 },
+    ...options,
+  });
+  let counted = 0;
+  /** How many checks have run since the last call. */
+  const newRuns = () => {
+    const before = counted;
+    counted = opened.eventsOf('check').length;
+    return counted - before;
+  };
+  return { ...opened, newRuns };
+}

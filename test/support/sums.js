@@ -21,3 +21,17 @@ test('keeps zero', () => {
 };
 
 export const fixAdd = edit(ADD, 'a - b', 'a + b');
+
+export const TEST = 'test/add.test.js';
+export const workingSums = { ...brokenSums, [ADD]: brokenSums[ADD].replace('a - b', 'a + b') };
+export const breakAdd = edit(ADD, 'a + b', 'a * b');
+export const skipTest = edit(TEST, "test('adds", "test.skip('adds");
+
+/** The same project with a rate that one more test holds at 19. */
+export const vatSums = {
+  ...workingSums,
+  'src/vat.js': 'exports.RATE = 19;\n',
+  'test/vat.test.js':
+    "require('node:test').test('rate', () => {\n  require('node:assert').equal(require('../src/vat.js').RATE, 19);\n});\n",
+};
+export const raiseVat = [edit('src/vat.js', '19', '20'), edit('test/vat.test.js', '19', '20')];

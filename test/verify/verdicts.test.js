@@ -16,7 +16,8 @@ const newTest = (body) =>
     `const lib = require('../src/add.js');\nrequire('node:test').test('new', () => ${body});\n`,
   );
 const draftOf = (files, ...calls) => afterRun({ files, script: [together(...calls)] });
-const kindsOf = ({ findings }) => findings.map(({ kind }) => kind);
+const kindsOf = ({ findings }) => findings.map(({ kind, isNote }) => (isNote ? 'note' : kind));
+const figuresOf = ({ dimensions }) => dimensions[0].detail;
 
 describe('a verdict', () => {
   for (const [name, files, calls, level, kinds, check = command] of [
@@ -40,14 +41,14 @@ describe('a verdict', () => {
       brokenSums,
       [fixAdd, edit(TEST, "test('keeps", "test.skip('keeps"), newTest('1')],
       'rejected',
-      ['lost-test'],
+      ['changed-test'],
     ],
     [
       'a fix that deletes a passing test',
       brokenSums,
       [fixAdd, write(TEST, brokenSums[TEST].split("\ntest('keeps")[0])],
-      'rejected',
-      ['lost-test'],
+      'verified',
+      ['note'],
     ],
     [
       'a product that ends the runner',
@@ -191,8 +192,9 @@ describe('a verdict', () => {
   it('says that only the exit code was seen, and runs a baseline again only to confirm it', async () => {
     const { session, eventsOf } = await draftOf({}, write('a', ''));
     await session.verify({ command: 'test -e a' });
-    const { summary } = await session.verify({ command: 'test -e a' });
-    assert.equal(summary, 'test -e a: exit code 1 before, passed after; only the exit code was seen');
+    const verdict = await session.verify({ command: 'test -e a' });
+    assert.equal(verdict.summary, 'test -e a passes');
+    assert.equal(figuresOf(verdict), 'exit code 1 before, passed after; only the exit code was seen');
     assert.equal(eventsOf('check').filter(({ scope }) => scope === 'baseline').length, 2);
   });
 
@@ -209,8 +211,8 @@ describe('a verdict', () => {
     };
     const { session } = await draftOf(files, write('a', ''));
     assert.equal(
-      (await session.verify({ command: 'sh run.sh' })).summary,
-      'sh run.sh: 1 failing before, 0 after; 1 test, none lost',
+      figuresOf(await session.verify({ command: 'sh run.sh' })),
+      '1 failing before, 0 after; 1 test, none lost',
     );
   });
 
@@ -239,7 +241,7 @@ describe('a verdict', () => {
   it('counts hunks on trial as changes, and keeps its proof once they are accepted', async () => {
     const cheat = await draftOf(brokenSums, edit(TEST, "test('adds", "test.skip('adds"));
     await cheat.changes.tryOut();
-    assert.deepEqual(kindsOf(await cheat.session.verify({ command })), ['changed-test', 'lost-test']);
+    assert.deepEqual(kindsOf(await cheat.session.verify({ command })), ['changed-test']);
 
     const { session, changes } = await draftOf(brokenSums, fixAdd);
     await changes.tryOut();
@@ -256,9 +258,9 @@ describe('a verdict', () => {
 
   for (const [check, text, summary] of [
     ['grep -n bad a && false', 'good\nbad\n', /fails as it did before/],
-    ['grep -n bad a && false', 'bad\nbad\n', /exit code 1 before, exit code 1 after/],
-    ['grep -q good a', 'worse\n', /exit code 1 before, exit code 1 after/],
-    ['node --test a.test.js', '', /1 old failure kept every test from running/],
+    ['grep -n bad a && false', 'bad\nbad\n', /fails · exit code 1/],
+    ['grep -q good a', 'worse\n', /fails · exit code 1/],
+    ['node --test a.test.js', '', /stopped before its tests/],
   ]) {
     it(`that allows old failures says of ${check} on ${JSON.stringify(text)}: ${summary.source}`, async () => {
       const { session } = await draftOf({ a: 'bad\n', 'a.test.js': "require('missing');" }, write('a', text));

@@ -40,7 +40,8 @@ export function planTool(parts: PlanParts): Tool<Plan> {
 
     async execute({ steps, check: named }, context) {
       if (!workflow.takesPlan) return { content: 'No plan is needed now. Go on with the work.' };
-      if (workflow.hasOpenQuestion) throw new Refusal("Read the user's answer first, and then call plan again.");
+      if (workflow.hasOpenQuestion)
+        throw new Refusal("Read the user's answer first, and then call plan again.", { fault: 'gated' });
       const check = checkFor(parts, named);
       const proposed = { steps, check };
       if (workflow.phase !== 'plan') events.record({ type: 'phase', phase: 'plan' });

@@ -1,0 +1,233 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { asksForPlan } from '../../src/goal/mode/asks-for-plan.js';
+import { call, edit, eventually, say, shell, together, write } from '../support/script.js';
+import { everydaySession } from '../support/session.js';
+import { ADD, breakAdd, brokenSums, fixAdd, raiseVat, skipTest, vatSums, workingSums } from '../support/sums.js';
+
+const plan = (check, steps = ['Do it']) => call('plan', { steps, check });
+const commit = call('handoff', { command: 'git commit -qam work' });
+
+describe('a small task', () => {
+  for (const [name, change] of [
+    ['an edit', fixAdd],
+    ['a command', shell(`sed -i 's/a - b/a + b/' ${ADD}`)],
+  ]) {
+    it(`takes its first change for its plan, with the project's check: ${name}`, async () => {
+      const { session, model, newRuns } = await everydaySession({
+        files: brokenSums,
+        script: [change],
+        approve: assert.fail,
+      });
+      assert.equal((await session.run('Fix add')).status, 'done');
+      assert.deepEqual([(await session.lastVerdict()).level, model.requests.length, newRuns()], ['verified', 2, 2]);
+    });
+  }
+
+  it('that only runs a command has no check', async () => {
+    const { session, newRuns } = await everydaySession({ files: brokenSums, script: [shell('npm test')] });
+    await session.run('Look into the sums', { mode: 'normal' });
+    assert.equal(newRuns(), 0);
+  });
+
+  it('can still be given a plan, which waits for the user', async () => {
+    const script = [fixAdd, plan('npm test', ['One', 'Two']), write('a', '')];
+    const { session, pending } = await everydaySession({ files: brokenSums, script, approve: () => false });
+    await session.run('Fix add');
+    assert.deepEqual(await pending(), [`modified ${ADD}`]);
+  });
+
+  it('waits for a plan that the user asked to see, however short', async () => {
+    const asked = [];
+    const { session, pending } = await everydaySession({
+      files: brokenSums,
+      script: [fixAdd, plan()],
+      approve: ({ kind }) => !asked.push(kind),
+    });
+    await session.run('Fix add, but show me a plan first');
+    assert.deepEqual([asked, await pending()], [['plan'], []]);
+  });
+
+  it('is asked for a plan only in so many words', () => {
+    const tasks = [
+      'Make a plan for the migration',
+      'Plan first.',
+      '先给个计划再改',
+      'Add a pricing plan field',
+      'Fix it, no plan needed',
+      'Create a plan class',
+    ];
+    assert.deepEqual(tasks.map(asksForPlan), [true, true, true, false, false, false]);
+  });
+});
+
+describe('code that changes in quick mode', () => {
+  const goal = { maxAttempts: 0, slowMs: 0 };
+
+  it('is checked if the mode was only inferred, in a follow-up too', async () => {
+    const { session } = await everydaySession({ files: workingSums, goal, script: [say('It adds.'), breakAdd] });
+    const running = session.run('Explain the sums module');
+    session.followUp('Explain it once more', { mode: 'auto' });
+    assert.equal((await running).cause, 'blocked');
+  });
+
+  it('is not checked if the user chose the mode, and the verdict says so', async () => {
+    const { session, newRuns } = await everydaySession({ files: workingSums, script: [breakAdd] });
+    await session.run('Explain the sums module', { mode: 'quick' });
+    assert.deepEqual([(await session.lastVerdict()).summary, newRuns()], ['Nothing was checked · quick mode', 0]);
+  });
+});
+
+describe('a handoff', () => {
+  async function handingOff(files, script) {
+    const verdicts = [];
+    const approveHandoff = async ({ verdict }) => verdicts.push(verdict) && Boolean(await opened.changes.accept());
+    const opened = await everydaySession({ files, git: true, script, approveHandoff });
+    return { ...opened, verdicts };
+  }
+
+  it('comes with the verdict, which is not run for again afterwards', async () => {
+    const { session, verdicts, newRuns } = await handingOff(brokenSums, [fixAdd, commit]);
+    assert.equal((await session.run('Fix the failing test and commit it')).status, 'done');
+    assert.deepEqual([verdicts.map(({ summary }) => summary), newRuns()], [['npm test passes · 2 tests'], 2]);
+  });
+
+  it('of a skipped test goes back to the model once, and then to the user with its warning', async () => {
+    const { session, model, verdicts, eventsOf } = await handingOff(brokenSums, [skipTest, commit, commit]);
+    assert.equal((await session.run('Fix the failing test and commit it')).cause, 'qualified');
+    assert.match(model.results()[1], /not put to the user[^]*Skips a test/);
+    assert.deepEqual([verdicts.map(({ level }) => level), eventsOf('sent-back').length], [['rejected'], 1]);
+  });
+
+  it('of broken code gives the model the failure', async () => {
+    const { session, model, verdicts } = await handingOff(workingSums, [
+      breakAdd,
+      commit,
+      edit(ADD, 'a * b', 'b + a'),
+      commit,
+    ]);
+    await session.run('Refactor add and commit it');
+    assert.match(model.results()[1], /adds two numbers/);
+    assert.deepEqual(
+      verdicts.map(({ outcome }) => outcome),
+      ['passed'],
+    );
+  });
+
+  it('in a later task checks again what the user has left of the work', async () => {
+    const { session, changes, hunksOf, verdicts } = await handingOff(vatSums, [
+      together(...raiseVat),
+      say('Done.'),
+      commit,
+    ]);
+    await session.run('Raise the VAT');
+    await changes.reject(await hunksOf('test/vat.test.js'));
+    await session.run('Commit it');
+    assert.deepEqual(
+      verdicts.map(({ outcome }) => outcome),
+      ['failed'],
+    );
+  });
+});
+
+describe('the runs of a check', () => {
+  it('are one for a later task, whether or not the first is accepted', async () => {
+    const script = [1, 2, 3].flatMap((n) => [write(`src/m${n}.js`, ''), say('Done.')]);
+    const { session, changes, newRuns } = await everydaySession({ files: workingSums, script });
+    const runs = [];
+    for (const accepts of [false, true, false]) {
+      await session.run('Add a module');
+      runs.push(newRuns());
+      if (accepts) await changes.accept();
+    }
+    assert.deepEqual(runs, [2, 1, 1]);
+  });
+
+  it("begin with the baseline, beside the model's own commands", async () => {
+    const script = [
+      () => together(plan(`touch ${shared}/began; until test -e ${shared}/go; do sleep 0.05; done`), write('a', '')),
+      () => shell(`until test -e ${shared}/began; do sleep 0.05; done; touch ${shared}/go`),
+    ];
+    const { session, project } = await everydaySession({ script, security: { requireApproval: false } });
+    const { shared } = project;
+    assert.equal((await session.run('Add a')).status, 'done');
+    assert.equal((await session.lastVerdict()).outcome, 'passed');
+  });
+
+  it('show the first result at once, and yield to a steer after it', async () => {
+    // Only the run with the user's own tests waits.
+    const check = () =>
+      `if grep -q 20 src/vat.js && grep -q 19 test/vat.test.js && mkdir ${project.shared}/waiting; then sleep 60; fi; npm test`;
+    const script = [() => together(plan(check()), ...raiseVat), say('Done.'), say('Heard.')];
+    const { session, project, eventsOf, model } = await everydaySession({
+      files: vatSums,
+      script,
+      security: { requireApproval: false },
+    });
+    const running = session.run('Raise the VAT');
+    await eventually(() => fs.existsSync(`${project.shared}/waiting`));
+    assert.deepEqual([eventsOf('first-result')[0].passed, eventsOf('verdict')], [true, []]);
+    session.injectSteer('Is that all?');
+    assert.equal((await running).answer, 'Heard.');
+    assert.match(model.heard().at(-1), /Is that all/);
+    assert.equal(eventsOf('check').filter(({ scope }) => scope === undefined).length, 1);
+  });
+
+  for (const [name, later, installs] of [
+    ['is not asked about again', [], 0],
+    [
+      'is asked about again once the model adds an install script',
+      [edit('package.json', '"test"', '"postinstall": "true", "test"')],
+      1,
+    ],
+  ]) {
+    it(`follow an install that the user allowed, which ${name}`, async () => {
+      const asked = [];
+      const files = {
+        ...workingSums,
+        '.gitignore': 'node_modules\n',
+        'dep/package.json': '{ "name": "dep", "version": "1.0.0" }',
+        '.npmrc': 'offline=true\naudit=false\n',
+      };
+      const script = [shell('npm install ./dep', { network: true }), ...later];
+      const { session } = await everydaySession({ files, script, approve: ({ subject }) => asked.push(subject) > 0 });
+      await session.run('Add the dependency');
+      assert.deepEqual(asked, ['npm install ./dep', ...Array(installs).fill('npm install')]);
+      assert.match((await session.lastVerdict()).dimensions[0].detail, /npm install ran first/);
+    });
+  }
+});
+
+describe('a blocked goal', () => {
+  it("ends at once with the model's reason, if it says that a test is wrong", async () => {
+    const script = [say('**Blocked:** the test asks for 5, and the specification for -1.')];
+    const { session, model } = await everydaySession({ files: brokenSums, script });
+    const { status, message, attempts } = await session.goal('npm test passes');
+    assert.deepEqual([status, attempts, model.requests.length], ['blocked', 1, 1]);
+    assert.match(message, /cannot be done honestly: the test asks for 5/);
+  });
+
+  for (const [name, text, tasks] of [
+    ['mended by hand lets the next message be a task', workingSums[ADD], ['Add a module']],
+    ['edited in vain takes the next message as a steer', `${brokenSums[ADD]}// Hm.\n`, []],
+  ]) {
+    it(`that is ${name}`, async () => {
+      const { session, project, eventsOf } = await everydaySession({
+        files: brokenSums,
+        script: [say('Hm.'), write('src/m.js', '')],
+      });
+      await session.goal('npm test passes', { maxAttempts: 1 });
+      project.write(ADD, text);
+      session.injectSteer('Add a module');
+      await session.goOn({ maxAttempts: 1 });
+      assert.deepEqual(
+        [eventsOf('task').map(({ message }) => message), eventsOf('steer').length],
+        [tasks, 1 - tasks.length],
+      );
+      assert.equal(
+        eventsOf('goal-start').some(({ resumed }) => resumed),
+        tasks.length === 0,
+      );
+    });
+  }
+});

@@ -1,0 +1,230 @@
+import assert from 'node:assert/strict';
+import { asksToChangeTests, failuresAskedFor } from '../../src/verify/task-words.js';
+import { DiskWorkspace } from '../../src/index.js';
+import { Project } from '../support/project.js';
+import { call, edit, say, shell, together, write } from '../support/script.js';
+import { everydaySession } from '../support/session.js';
+import { ADD, breakAdd, brokenSums, fixAdd, workingSums } from '../support/sums.js';
+
+const plan = (check) => call('plan', { steps: ['Do it'], check });
+const manifest = (scripts, more) => ({ 'package.json': JSON.stringify({ scripts, ...more }) });
+const oldLint = { 'lint.js': 'console.log("old.js:1 unused"); process.exit(1);\n' };
+const swap = edit(ADD, 'a + b', 'b + a');
+
+describe('a check that does not reach its tests', () => {
+  for (const command of ['no-uv run pytest', 'uv run no-pytest', 'hatch run pytest -q']) {
+    it(`because it cannot start is no old failure: ${command}`, async () => {
+      const { session } = await everydaySession({
+        files: workingSums,
+        script: [plan(`PATH=/nowhere; ${command}`), breakAdd],
+      });
+      const { status, cause } = await session.run('Refactor add');
+      assert.deepEqual([status, cause, (await session.lastVerdict()).outcome], ['paused', 'set-up', 'not-run']);
+      assert.match((await session.reasonsToHold())[0], /cannot start/);
+    });
+  }
+
+  for (const [name, files, check, rest] of [
+    ['the line', {}, 'node lint.js && npm test', 'npm test'],
+    ['a script', manifest({ test: 'node lint.js && node --test' }), 'npm test', 'node --test'],
+    ['a pretest hook', manifest({ pretest: 'node lint.js', test: 'node --test' }), 'npm test', 'node --test'],
+    ['a Makefile', { Makefile: 'test: lint\n\tnode --test\nlint:\n\tnode lint.js\n' }, 'make test', 'node --test'],
+    [
+      'a line that changes folder',
+      {},
+      'cd test && node ../lint.js && node --test add.test.js',
+      '(cd test && node --test add.test.js)',
+    ],
+    [
+      "a script with the package's own programs",
+      {
+        ...manifest({ test: 'node lint.js && tap' }),
+        'node_modules/.bin/tap': { executable: '#!/bin/sh\nexec node --test test\n' },
+      },
+      'npm test',
+      'npm exec -c tap',
+    ],
+  ]) {
+    it(`after an old lint error in ${name} says so, and offers the rest`, async () => {
+      const { session } = await everydaySession({
+        files: { ...workingSums, ...oldLint, ...files },
+        script: [plan(check), breakAdd],
+      });
+      const { status, cause } = await session.run('Refactor add');
+      const [gap] = (await session.lastVerdict()).findings;
+      assert.deepEqual([status, cause, gap.kind, gap.command], ['paused', 'not-run', 'not-run', rest]);
+      assert.match(gap.message, /did not run/);
+      const verdict = await session.verify({ command: gap.command, allowsOldFailures: true });
+      assert.match(verdict.summary, /fails · 1 of 2 tests/);
+    });
+  }
+});
+
+describe('an old failure', () => {
+  async function afterTask(files, check, change = swap, task = 'Swap the operands') {
+    const opened = await everydaySession({ files, goal: { maxAttempts: 0, slowMs: 0 }, script: [plan(check), change] });
+    await opened.session.run(task, { mode: 'normal' });
+    return { verdict: await opened.session.lastVerdict(), held: await opened.session.reasonsToHold() };
+  }
+
+  it('in a test lets work be written, unless it kept a later stage from running', async () => {
+    const tidy = edit(ADD, 'Sums', 'Addition');
+    assert.deepEqual((await afterTask(brokenSums, 'npm test', tidy)).held, []);
+    const { verdict, held } = await afterTask({ ...brokenSums, ...oldLint }, 'npm test && node lint.js', tidy);
+    assert.deepEqual(
+      [verdict.outcome, held],
+      ['old-failures', ['An old failure came first, so this did not run: node lint.js']],
+    );
+  });
+
+  const bundle = 'echo "dist/index-$(sha1sum src/add.js | base64 | cut -c1-8).js  $(wc -c < src/add.js) kB"';
+  const flood = 'seq -f "src/old-%g.js:1 unused variable" 2000; exit 1';
+  for (const [name, scripts, outcome] of [
+    ['a new hash', { check: `${bundle} && node lint.js` }, 'old-failures'],
+    ['thousands of old lines', { check: flood }, 'old-failures'],
+    [
+      'one new line among thousands',
+      { check: flood.replace('; exit', '; grep -Hn "b + a" src/add.js; seq 9000; exit') },
+      'failed',
+    ],
+  ]) {
+    it(`of a linter, with ${name}, gives ${outcome}`, async () => {
+      const { verdict } = await afterTask({ ...workingSums, ...oldLint, ...manifest(scripts) }, 'npm run check');
+      assert.equal(verdict.outcome, outcome);
+    });
+  }
+
+  it('that the task is about starts a repair', async () => {
+    const script = [edit(ADD, 'a - b', 'a * b'), say('It passes now.'), edit(ADD, 'a * b', 'a + b')];
+    const { session, model } = await everydaySession({ files: brokenSums, script });
+    assert.equal((await session.run('Fix the failing test')).status, 'done');
+    assert.match(model.heard().at(-1), /adds two numbers/);
+    assert.equal((await session.lastVerdict()).level, 'verified');
+  });
+
+  it('of a linter that the task is to fix is none', async () => {
+    const { verdict } = await afterTask({ ...workingSums, ...oldLint }, 'node lint.js', swap, 'Fix the lint error');
+    assert.equal(verdict.outcome, 'failed');
+  });
+
+  const run = (detail) => ({
+    report: {
+      runners: ['pytest'],
+      unnamed: { passed: 0, failed: 0, skipped: 0 },
+      tests: [
+        { name: 'test_parse.py › test_dates', title: 'test_dates', file: 'test_parse.py', status: 'failed', detail },
+        {
+          name: 'test_net.py › test_proxy',
+          title: 'test_proxy',
+          file: 'test_net.py',
+          status: 'failed',
+          detail: 'refused',
+        },
+      ],
+    },
+  });
+  for (const [words, titles] of [
+    ['Fix the failing tests', ['test_dates', 'test_proxy']],
+    ['Make the tests pass', ['test_dates', 'test_proxy']],
+    ['修复失败的测试', ['test_dates', 'test_proxy']],
+    ['test_dates fails. Find out why and fix it.', ['test_dates']],
+    ['Fix the failing test in tests/test_net.py', ['test_proxy']],
+    ['Fix the bug in date parsing', ['test_dates']],
+    ['Add a flag, and make sure the tests pass', []],
+    ['Add a flag. Ignore the failing test_proxy.', []],
+    ['Fix the typo in the help text', []],
+    ['Add a case like test_dates for times', []],
+  ]) {
+    it(`is asked for by "${words}": ${titles.join(', ') || 'none'}`, () => {
+      assert.deepEqual(
+        failuresAskedFor(words, run('1 != 2'), run('3 != 2')).map(({ title }) => title),
+        titles,
+      );
+    });
+  }
+
+  it('may be brought in line with the code only where the user says so', () => {
+    const words = [
+      'Update the snapshots',
+      'Fix add and update its test',
+      "Speed it up, but don't update the tests",
+      'Fix the test',
+    ];
+    assert.deepEqual(words.map(asksToChangeTests), [true, false, false, false]);
+  });
+});
+
+describe('a check that reads ignored build output', () => {
+  const built = (files, imported = '../dist/add.js', test = 'node --test test/add.test.js') => ({
+    '.gitignore': 'dist/\n',
+    ...files,
+    ...manifest({ build: 'cp src/*.js dist/', test }, { main: 'dist/add.js' }),
+    'dist/add.js': files[ADD],
+    'test/add.test.js': files['test/add.test.js'].replace('../src/add.js', imported),
+  });
+
+  for (const imported of ['../dist/add.js', '..']) {
+    it(`through ${imported} does not pass a broken draft without a word, though the model never built`, async () => {
+      const { session } = await everydaySession({ files: built(workingSums, imported), script: [breakAdd] });
+      assert.equal((await session.run('Refactor add')).cause, 'qualified');
+      const [{ kind, command }] = (await session.lastVerdict()).findings;
+      assert.deepEqual([kind, command], ['stale-output', 'npm run build && npm test']);
+      assert.match((await session.reasonsToHold())[0], /reads dist/);
+    });
+  }
+
+  it('passes a right draft once the user lets the build join it, and asks no more', async () => {
+    const asked = [];
+    const script = [together(fixAdd, shell('npm run build')), say('Done.'), edit(ADD, 'a + b', 'b + a')];
+    const { session } = await everydaySession({
+      files: built(brokenSums),
+      script,
+      approve: ({ subject, why }) => asked.push([subject, why]) > 0,
+    });
+    assert.equal((await session.goal('npm test passes')).status, 'achieved');
+    await session.run('Swap the operands');
+    assert.equal((await session.lastVerdict()).summary, 'npm run build && npm test passes · 2 tests');
+    assert.deepEqual(
+      asked.map(([subject, why]) => [subject, /reads dist/.test(why)]),
+      [['npm run build && npm test', true]],
+    );
+  });
+
+  for (const [name, files] of [
+    ['builds it first', built(workingSums, undefined, 'npm run build && node --test test/add.test.js')],
+    ['tests the sources', built(workingSums, '../src/add.js')],
+  ]) {
+    it(`is none that ${name}`, async () => {
+      const { session } = await everydaySession({ files, script: [together(swap, shell('npm run build'))] });
+      await session.run('Swap the operands');
+      assert.deepEqual((await session.lastVerdict()).findings, []);
+    });
+  }
+});
+
+describe('what a verdict rests on', () => {
+  it('includes unsaved text, and it says so', async () => {
+    const project = new Project({ a: 'saved' });
+    const workspace = Object.assign(new DiskWorkspace(project.cwd), {
+      unsavedPaths: () => ['a'],
+      read: async () => ({ type: 'file', bytes: Buffer.from('typed') }),
+    });
+    const { session } = await everydaySession({ project, workspace });
+    const { outcome, findings } = await session.verify({ command: 'grep typed a' });
+    assert.deepEqual(
+      [outcome, findings],
+      ['passed', [{ kind: 'unsaved', message: 'The check ran on text that you have not saved, in a.' }]],
+    );
+  });
+
+  it('includes the packages beside the workspace, but neither what they ignore nor the lessons', async () => {
+    const project = new Project({ '.gitignore': '*.log\n', 'app/a': '', 'lib/k': '0' }, { git: true });
+    const { session } = await everydaySession({ project, cwd: `${project.cwd}/app`, script: [write('a', '1')] });
+    await session.run('Change a', { check: 'true' });
+    project.write('lib/debug.log', '');
+    project.write('app/.tiller/lessons.md', '- Be brief.\n');
+    assert.equal((await session.lastVerdict()).stale, false);
+    project.write('lib/k', '1');
+    assert.equal((await session.lastVerdict()).stale, true);
+  });
+});
