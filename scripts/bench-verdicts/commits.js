@@ -1,8 +1,9 @@
 // Reads commits from a checkout, and picks those that the benchmark replays.
 import { git } from './git.js';
 
-const COMMITS_SEARCHED = 500;
+const COMMITS_SEARCHED = 1000;
 const SHARE_CHANGING_TESTS = 0.4;
+const SHARE_RENAMING = 0.2;
 
 const TEST =
   /(^|\/)(tests?|specs?|__tests__|testdata|fixtures)\/|(^|\/)(test_[^/]*|conftest\.py)$|[._](test|spec)\.\w+$/;
@@ -30,7 +31,8 @@ function readLog(checkout, ...args) {
 
 /**
  * The commits that a project names, or else its newest `count` that change product code and no binary file. Two in five
- * of those change or remove lines of existing tests. Either way a commit counts only if it `passes` its own tests.
+ * of those change or remove lines of existing tests, and up to half of these are chosen for a subject that speaks of
+ * renaming. Either way a commit counts only if it `passes` its own tests.
  */
 export async function pickCommits({ path, commits, count }, passes) {
   if (commits) return firstPassing(readLog(path, '--no-walk=unsorted', ...commits), Infinity, passes);
@@ -39,7 +41,10 @@ export async function pickCommits({ path, commits, count }, passes) {
   const candidates = log.filter(({ touchesProduct, isText }) => touchesProduct && isText);
   const changing = candidates.filter(({ changesTests }) => changesTests);
   const others = candidates.filter(({ changesTests }) => !changesTests);
-  const picked = await firstPassing(changing, Math.ceil(count * SHARE_CHANGING_TESTS), passes);
+  const renames = changing.filter(({ subject }) => /renam/i.test(subject));
+  const picked = await firstPassing(renames, Math.floor(count * SHARE_RENAMING), passes);
+  const rest = changing.filter((commit) => !picked.includes(commit));
+  picked.push(...(await firstPassing(rest, Math.ceil(count * SHARE_CHANGING_TESTS) - picked.length, passes)));
   picked.push(...(await firstPassing(others, count - picked.length, passes)));
   return candidates.filter((commit) => picked.includes(commit));
 }
