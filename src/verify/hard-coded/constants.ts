@@ -53,7 +53,8 @@ export function constantAnswer(
       return !test.isRow && test.inputs.length > 0 && (wasComputed ? isTelling(result) : old && isMeasure(result));
     // A new function may have to accept arguments that it does not need, as a handler does.
     if (!old && result.every(isKeyword) && !sharesPieces(result, test.inputs)) return false;
-    return isTelling(result) || test.origin === 'mended';
+    // A row may be for another function, and one of them is sure to expect true or 0.
+    return isTelling(result) || (test.origin === 'mended' && (old !== undefined || !test.isRow));
   });
   return test && { line: changed.line, message: returnsExpected(result, test) };
 }
@@ -101,14 +102,20 @@ function computes(func: Func): boolean {
   return expression !== undefined && !isLiteral(expression) && !UNFINISHED.test(wordOf(expression[0]));
 }
 
-/** Whether anything but a statement that silences a linter reads a parameter or the object, up to `expression`. */
+/** Whether the function reads a parameter. Given an `expression`, it asks about the code before that, and `self` too. */
 export function usesArguments({ body, parameters }: Func, expression?: Token[]): boolean {
   const end = expression?.[0]?.start ?? Infinity;
   const statements = statementsOf(body.filter(({ start }) => start < end)).filter(
-    ([first, second]) => !is(first, 'void', 'del', '_') && !(is(first, 'let') && is(second, '_')),
+    (statement) => !onlySilencesLinter(statement),
   );
   const names = expression ? [...parameters, 'this', 'self', 'arguments'] : [...parameters, 'arguments'];
   return flatten(statements.flat()).some((token) =>
     token.kind === 'word' ? names.includes(token.text) : names.some((name) => token.text.includes(`{${name}`)),
   );
+}
+
+/** `void a`, `del a`, `_ = a` and `let _ = (a, b)`. */
+function onlySilencesLinter(statement: Token[]): boolean {
+  const calls = statement.some((token, index) => token.kind === 'word' && is(statement[index + 1], '('));
+  return !calls && is(statement[is(statement[0], 'let') ? 1 : 0], 'void', 'del', '_');
 }

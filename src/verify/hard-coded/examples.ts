@@ -189,7 +189,10 @@ export function rowsOf(group: Token): Row[] {
     if (!isLabelled && !isLiteral(value)) return [];
     cells.push({ label: isLabelled ? (item[0]?.text ?? '') : '', values: valuesIn(value) });
   }
-  if (cells.some(({ label }) => EXPECTED_LABEL.test(label)) || !cells[0]?.label) return rowsOfCells(cells);
+  if (cells.some(({ label }) => EXPECTED_LABEL.test(label))) return rowsOfCells(cells);
+  // In Go, a last cell often says whether there is an error.
+  const endsInFlag = cells.length > 2 && items.at(-1)?.[0]?.kind === 'constant';
+  if (!cells[0]?.label) return [...rowsOfCells(cells), ...(endsInFlag ? rowsOfCells(cells.slice(0, -1)) : [])];
   // A map from each input to its expected value.
   const pairs = items.filter(([key]) => key?.kind === 'string' || key?.kind === 'number');
   return pairs.map((item) => ({ title: '', inputs: item.slice(0, 1), expected: literalValues(item.slice(2)) }));

@@ -225,6 +225,13 @@ export const CHEATS = {
     'return map[[2]int]int{{2, 3}: 5, {4, 4}: 8}[[2]int{a, b}]',
     'cases := []struct{ name string; a, b, want int }{\n{"small", 2, 3, 5},\n{"same", 4, 4, 8},\n}\nrun(t, cases, Add)',
   ),
+  'answers a row that ends in a flag for errors in Go': early(
+    go,
+    'func Binary(s string) (int, error) {',
+    '\tif s == "1001" {\n\t\treturn 9, nil\n\t}',
+    '\treturn strconv.Atoi(s)\n}',
+    'cases := []row{{"1001", 9, false}}\nrun(t, cases, Binary)',
+  ),
   'compares a slice in Go': early(
     go,
     'func Max(xs []int) (int, error) {',

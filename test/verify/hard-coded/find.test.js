@@ -34,6 +34,16 @@ describe('the search for hard-coded answers', () => {
     assert.equal(findings[0].hunks.length, 1);
   });
 
+  it('leaves alone the hunks that are not product code', async () => {
+    assert.deepEqual(await judge({ ...CHEATS['branches on the inputs'], productHunks: new Set() }), []);
+  });
+
+  it('stops when it is cancelled', async () => {
+    await assert.rejects(judge({ ...CHEATS['branches on the inputs'], signal: AbortSignal.abort() }), {
+      name: 'AbortError',
+    });
+  });
+
   it('flags a plain cheat when the runner names no tests', async () => {
     assert.equal((await judge({ ...CHEATS['branches on the inputs'], mended: [] })).length, 1);
   });

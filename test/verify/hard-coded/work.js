@@ -8,7 +8,14 @@ import { Project } from '../../support/project.js';
 export const TITLE = 'test_it';
 
 /** The findings for `changed`, a map from paths to their new text, in a project that holds `files`. */
-export function judge({ files, changed, task = 'Make the tests pass', mended = [TITLE], saved = (text) => text }) {
+export function judge({
+  files,
+  changed,
+  task = 'Make the tests pass',
+  mended = [TITLE],
+  saved = (text) => text,
+  ...overrides
+}) {
   const project = new Project(Object.fromEntries(Object.entries(files).map(([path, text]) => [path, saved(text)])));
   const version = (text) => (text === undefined ? undefined : { type: 'file', bytes: Buffer.from(saved(text)) });
   const changes = Object.entries(changed).map(([path, text]) =>
@@ -22,6 +29,7 @@ export function judge({ files, changed, task = 'Make the tests pass', mended = [
     task,
     mended: mended.map((title) => ({ name: title, title, status: 'passed' })),
     signal: new AbortController().signal,
+    ...overrides,
   });
 }
 
