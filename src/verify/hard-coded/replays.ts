@@ -1,6 +1,6 @@
 // The rule for a function that answers by the order of its calls: `answers[calls++]` and `answers.shift()`.
 import { usesArguments } from './constants.js';
-import { exercises, type Known, type Suspect } from './evidence.js';
+import type { Case, Known, Suspect } from './evidence.js';
 import type { Func } from './functions.js';
 import { replaysExpected } from './messages.js';
 import type { ChangedFile } from './product.js';
@@ -13,11 +13,13 @@ const TAKES_NEXT = /^(?:shift|pop|popleft|pop_front|next|fetch_add|remove|poll|D
 export function replayedAnswers(func: Func, file: ChangedFile, { cases }: Known): Suspect | undefined {
   const step = stepIn(func, file);
   if (!step) return undefined;
-  const tests = cases.filter((test) => test.origin !== 'new' && exercises(test, func) && test.inputs.length > 0);
+  // Cases from a data file could be for any function, so they count only for one that should take their inputs.
+  const isFor = (test: Case): boolean => test.called?.has(func.name) ?? func.parameters.length > 0;
+  const tests = cases.filter((test) => test.origin !== 'new' && test.inputs.length > 0 && isFor(test));
   const offered = new Set(literalsOffered(func, file).map((literal) => resultId(valuesIn(literal))));
   const replayed = tests.filter((test) => test.resultId !== undefined && offered.has(test.resultId));
   const [first] = replayed;
-  if (!first || first.called?.has(func.name) === false) return undefined;
+  if (!first) return undefined;
 
   const isBlind = !usesArguments(func) && new Set(replayed.map((test) => test.resultId)).size >= 2;
   // No function of its arguments satisfies two tests that disagree about one input, but a count of calls does.

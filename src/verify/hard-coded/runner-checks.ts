@@ -56,8 +56,10 @@ function linesOf({ tokens }: Code): Token[][] {
   return lines;
 }
 
+/** Sentences and regular expressions are left out, since they may speak of a runner without asking for it. */
 function joined(tokens: Token[]): string {
-  return tokens.map(({ kind, text }) => (kind === 'string' ? `"${text}"` : text)).join('');
+  const code = tokens.filter(({ kind, text }) => kind !== 'template' && !text.includes(' '));
+  return code.map(({ kind, text }) => (kind === 'string' ? `"${text}"` : text)).join('');
 }
 
 function namesTests({ kind, text }: Token): boolean {

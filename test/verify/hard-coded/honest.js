@@ -159,6 +159,11 @@ export const HONEST = {
     '// if (a === 2 && b === 3) return 5; see test/lib.test.js\nexports.add = (a, b) => a + b;',
     'assert.equal(add(2, 3), 5);',
   ),
+  'only has a pattern that names a runner': js(
+    '',
+    'const isNoise = (line) => /JEST_WORKER_ID/.test(line);',
+    "assert.ok(isNoise('JEST_WORKER_ID=1'));",
+  ),
   'does not listen under test': js(
     'app.listen(80);',
     "if (process.env.NODE_ENV !== 'test') app.listen(80);",
