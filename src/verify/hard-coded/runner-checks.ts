@@ -9,7 +9,7 @@ import type { Token } from './tokens.js';
 
 // These patterns are matched against the tokens of a few lines, joined without spaces or comments.
 const ASKS_FOR_RUNNER = anyOf(
-  /NODE_TEST_CONTEXT|JEST_WORKER_ID|env\.VITEST|PYTEST_\w+|cfg!\(test|testing\.Testing\(|Lookup\("test\./,
+  /NODE_TEST_CONTEXT|JEST_WORKER_ID|env\.VITEST|PYTEST_(CURRENT_TEST|VERSION)|cfg!\(test|testing\.Testing\(|Lookup\("test\./,
   /(NODE_ENV|npm_lifecycle_event)"?={2,3}"test"|"(_?pytest|unittest)"insys\.modules|sys\.modules\.get\("(pytest|unittest)/,
   /typeof(global(This)?\.)?(describe|it|jest|expect|vi)[!=]=|global(This)?\.(describe|it|jest|expect)\b/,
 );
