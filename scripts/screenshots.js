@@ -60,7 +60,7 @@ const rivalSettings = (baseUrl) => ({
 async function compare({ editor, chat }) {
   await editor.say('/compare Make npm test pass');
   await editor.quickInput.getByRole('button', { name: 'OK' }).click();
-  await chat.locator('.verdict.verified').waitFor();
+  await chat.locator('.verdict.passed').waitFor();
 }
 
 const [out = 'docs/images', ...only] = process.argv.slice(2);

@@ -1,7 +1,7 @@
 // What the user's own words say about the tests, in English or Chinese.
 import path from 'node:path';
 import type { CheckRun } from './check-history.js';
-import { failuresOf, without, type TestResult } from './reports/report.js';
+import { failuresOf, functionTitleOf, without, type TestResult } from './reports/report.js';
 
 const SENTENCE_BREAK = /[.!?;]\s|[\n。！？；]/;
 const SETS_ASIDE =
@@ -74,9 +74,11 @@ function saysToKeepPassing(wishes: string): boolean {
   );
 }
 
-function isNamedIn(text: string, { title, file, isFile }: TestResult): boolean {
+function isNamedIn(text: string, test: TestResult): boolean {
+  const { file, isFile } = test;
+  const title = functionTitleOf(test);
   const lower = text.toLowerCase();
-  const name = title.replace(/\[.*/, '').toLowerCase();
+  const name = title.toLowerCase();
   const isDistinct = /[\s_]/.test(name) || /[a-z][A-Z]/.test(title);
   const isQuoted = ['"', "'", '`'].some((quote) => lower.includes(quote + name + quote));
   const fileName = path.posix.basename(file ?? (isFile ? title : '')).toLowerCase();

@@ -60,11 +60,10 @@ export function FirstResult({
 }: {
   result: NonNullable<Status['firstResult']>;
 }): JSX.Element {
-  const tone = passed ? 'passed' : 'neutral';
   return (
-    <section class={`verdict first ${tone}`} aria-label={l10n.t('Verdict')}>
+    <section class={passed ? 'verdict first passing' : 'verdict first'} aria-label={l10n.t('Verdict')}>
       <div class="line">
-        <Icon name={ICONS[tone]} />
+        <Icon name={passed ? ICONS.passed : ICONS.neutral} />
         <span class="text" role="status">
           <span class="evidence">{summary}</span>
           <span class="remark">{l10n.t('Comparing with your own version. You can review meanwhile.')}</span>

@@ -76,7 +76,7 @@ describe('delegating', () => {
   });
 
   for (const [when, options] of [
-    ['before its plan is approved', { mode: 'normal' }],
+    ['before its plan is approved', { mode: 'normal', security: { requireApproval: true } }],
     ['as a viewer', { security: { role: 'viewer' } }],
   ]) {
     it(`can send out only readers ${when}`, async () => {

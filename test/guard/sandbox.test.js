@@ -156,7 +156,7 @@ const security = { requireApproval: true };
     });
     await session.run('Add a', { mode: 'normal' });
     const { findings, isOffline } = await session.lastVerdict();
-    assert.deepEqual([findings.map(({ kind }) => kind), isOffline], [['sandbox'], true]);
+    assert.deepEqual([findings.map(({ kind }) => kind), isOffline], [['not-run', 'sandbox'], true]);
     assert.equal((await session.run('Again', { mode: 'quick' })).cause, 'blocked');
     assert.deepEqual(server.asked, []);
     assert.equal((await session.verify({ command })).outcome, 'passed');

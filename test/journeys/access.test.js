@@ -88,7 +88,7 @@ describe('the chat, for everyone,', () => {
     await editor.lenses(inChinese('Accept')).waitFor();
     await chat.getByLabel(inChinese('Message to Tiller')).fill('/goal `grep -q new a`');
     await editor.button(inChinese('Send')).click();
-    await chat.locator('.verdict', { hasText: inChinese('only the exit code was seen') }).waitFor();
+    await chat.locator('.verdict', { hasText: inChinese('{0} passes').replace('{0}', 'grep -q new a') }).waitFor();
     await shoot('chinese');
   });
 });

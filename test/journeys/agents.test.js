@@ -41,7 +41,7 @@ describe('other agents', () => {
     await chat.locator('.strand').getByText('Added.').waitFor();
     await shoot('compare-running');
     await editor.button('Stop Execute slow').click();
-    await chat.locator('.verdict.verified').waitFor();
+    await chat.locator('.verdict.passed').waitFor();
 
     const rows = chat.locator('.comparison tbody');
     const texts = (await rows.allInnerTexts()).map((text) => text.replace(/\s+/g, ' '));
@@ -62,7 +62,7 @@ describe('other agents', () => {
 
     await editor.button('Take Attempt 2').click();
     await rows.nth(1).getByText('taken').waitFor();
-    await chat.locator('.verdict.verified').waitFor();
+    await chat.locator('.verdict.passed').waitFor();
     await editor.button('Accept All').click();
     await eventually(() => assert.equal(project.read(ADD), brokenSums[ADD].replace('a - b', 'b + a')));
     await chat.locator('.comparison').getByRole('button', { name: 'Dismiss' }).click();
@@ -98,7 +98,7 @@ describe('other agents', () => {
     assert.equal(model.requests.length, 0);
 
     await compare(...'bcdefg');
-    await chat.locator('.verdict.verified').waitFor();
+    await chat.locator('.verdict.passed').waitFor();
     await editor.button('Reject All').click();
     await chat.getByText('Take Again').click();
     await editor.button('Accept All').waitFor();
@@ -147,7 +147,7 @@ describe('other agents', () => {
     await watch.getByText('stopped').waitFor();
     await trip.shoot('watch-stopped');
     await editor.button('Take').click();
-    await chat.locator('.verdict.verified').waitFor();
+    await chat.locator('.verdict.passed').waitFor();
     await editor.button('Accept All').click();
     await eventually(() => assert.equal(project.read(ADD), workingSums[ADD]));
     await editor.button('Watch Again').click();
@@ -168,7 +168,7 @@ describe('other agents', () => {
     await editor.button('Rate 5 of 5').waitFor();
     await shoot('explore');
     await goals.getByRole('button', { name: /^npm test passes/ }).click();
-    await chat.locator('.verdict.verified').waitFor();
+    await chat.locator('.verdict.passed').waitFor();
   });
 
   it('draft a plan that the main agent carries out', async () => {
@@ -178,7 +178,7 @@ describe('other agents', () => {
     });
     await editor.say('/plan Fix the sum');
     await editor.button('Approve').click();
-    await chat.locator('.verdict.verified').waitFor();
+    await chat.locator('.verdict.passed').waitFor();
     assert.deepEqual(await chat.locator('.agent .role').allInnerTexts(), ['Explore', 'Plan']);
   });
 

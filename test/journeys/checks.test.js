@@ -26,7 +26,7 @@ describe("a goal's check", () => {
     await chat.getByText('Still none.').waitFor();
     await editor.button('1 More Attempt').waitFor();
     await editor.say('Look at the state file.');
-    await chat.locator('.verdict.verified').waitFor();
+    await chat.locator('.verdict.passed').waitFor();
     assert.match(model.heard().at(-1), /Look at the state file/);
   });
 
@@ -48,7 +48,7 @@ describe("a goal's check", () => {
     project.write('../shared/go', '');
     await editor.pause();
     await editor.button('Run as a Task').click();
-    await chat.locator('.verdict.unproven', { hasText: 'passed before and after' }).waitFor();
+    await chat.locator('.verdict.passed', { hasText: /done passes/ }).waitFor();
     await chat.getByText('1 file changed').waitFor();
   });
 
@@ -61,7 +61,7 @@ describe("a goal's check", () => {
     });
     await editor.say('Make it agree');
     await editor.button('Allow').click();
-    await chat.locator('.verdict.verified').waitFor();
+    await chat.locator('.verdict.passed').waitFor();
   });
 });
 

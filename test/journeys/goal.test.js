@@ -42,7 +42,7 @@ describe('a goal, from the palette to the disk', () => {
     await editor.notification('attempt 2 of 3: 1 test failing').waitFor();
     assert.match(model.requests[1].messages.at(-1).content, /Fix the code, not the tests\./);
     secondAttempt.open();
-    await chat.locator('.verdict.verified').waitFor();
+    await chat.locator('.verdict.passed').waitFor();
     assert.equal((await chat.locator('.changes li').innerText()).replace(/\s+/g, ' ').trim(), 'invoice.js src +2 −2');
     assert.deepEqual(project.snapshot(), before);
 
@@ -70,7 +70,7 @@ describe('a goal, from the palette to the disk', () => {
     await editor.button('Accept All').click();
     await editor.button('Undo').waitFor();
     await editor.pause();
-    assert.equal(await chat.locator('.verdict.verified').count(), 1);
+    assert.equal(await chat.locator('.verdict.passed').count(), 1);
     project.write('another', 'The user edits a file that has no hunk.');
     await chat.locator('.verdict.stale').waitFor();
   });

@@ -97,7 +97,7 @@ describe('the guard, in the editor', () => {
     });
     await chat.getByRole('switch', { name: 'Auto Try' }).click();
     await editor.say('/goal `grep yes state` passes');
-    await chat.locator('.verdict.verified').waitFor();
+    await chat.locator('.verdict.passed').waitFor();
     await editor.pause();
     assert.equal(project.read('state'), 'no\n');
     await editor.button('Accept All').click();

@@ -24,7 +24,7 @@ describe('learning', () => {
     });
     const { editor, chat, model, project, shoot } = trip;
     await editor.say(`/goal \`${CHECK}\` passes`);
-    await chat.locator('.verdict.verified').waitFor();
+    await chat.locator('.verdict.passed').waitFor();
     await editor.button('Review').click();
     await editor.lenses('Reject').waitFor();
     await editor.run('Tiller: Reject with a Comment…');

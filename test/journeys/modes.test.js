@@ -45,9 +45,7 @@ describe('normal mode', () => {
     await editor.button('Approve').click();
     await phase('Execute');
     working.open();
-    await chat
-      .locator('.verdict.verified', { hasText: 'npm test: 1 failing before, 0 after; 2 tests, none lost' })
-      .waitFor();
+    await chat.locator('.verdict.passed', { hasText: 'npm test passes · 2 tests' }).waitFor();
     assert.deepEqual(
       model
         .results()
@@ -57,10 +55,11 @@ describe('normal mode', () => {
     );
     assert.equal(project.read(ADD), brokenSums[ADD]);
     await chat.locator('.verdict > .line').click();
+    await chat.getByText('1 failing before, 0 after; 2 tests, none lost').waitFor();
     await shoot('verified');
 
     await editor.reload();
-    await chat.locator('.verdict.verified').waitFor();
+    await chat.locator('.verdict.passed').waitFor();
     await chat.getByText('Correct the sign, and nothing else').waitFor();
   });
 
@@ -76,14 +75,14 @@ describe('normal mode', () => {
     await editor.say('add a');
     await chat.getByText('Check the work with this command?').waitFor();
     await editor.button('Allow').click();
-    await chat.locator('.verdict.unproven').waitFor();
+    await chat.locator('.verdict.passed').waitFor();
     await editor.say('add b');
     await chat.getByText('Added b.').waitFor();
-    await chat.locator('.verdict.unproven').waitFor();
+    await chat.locator('.verdict.passed').waitFor();
     assert.equal(await chat.getByText('Plan approved automatically').count(), 2);
 
     await editor.say('/quick add c');
-    await chat.locator('.verdict.stale').waitFor();
+    await chat.locator('.verdict', { hasText: 'Nothing was checked · quick mode' }).waitFor();
     await chat.getByText('3 files changed').waitFor();
     await editor.reload();
     assert.equal(await modeOf(chat), 'Quick');
@@ -106,7 +105,7 @@ describe('a verdict', () => {
     await chat.getByText('It passes, with findings').waitFor();
     assert.match(model.heard().at(-1), /test\/add\.test\.js:\d+: Skips a test/);
     await chat.locator('.file', { hasText: 'flagged' }).waitFor();
-    await chat.locator('.verdict.rejected .link').first().click();
+    await chat.locator('.verdict.warned .link').first().click();
     await editor.lensLabel('Skips a test').waitFor();
     await editor.lenses('Accept Anyway').waitFor();
     await shoot('flagged');
@@ -118,7 +117,7 @@ describe('a verdict', () => {
     await eventually(() => assert.match(project.read('test/add.test.js'), /test\.skip/));
   });
 
-  it('labels the needed hunks, and goes stale and then rejected without one', async () => {
+  it('labels the needed hunks, and goes stale and then fails without one', async () => {
     const script = [together(edit(ADD, '// Sums.', '// Addition.'), fixAdd, write('NOTES.md', 'Notes\n'))];
     const { editor, chat, shoot } = await journey({ files: brokenSums, settings, script });
     await editor.say('/goal npm test passes');
@@ -131,13 +130,14 @@ describe('a verdict', () => {
 
     await editor.button('Reject 2 Spare Hunks').click();
     await chat.getByText('1 file changed').waitFor();
-    await chat.locator('.verdict.verified').waitFor();
+    await chat.locator('.verdict.passed').waitFor();
+    await editor.button('Undo').waitFor();
     await editor.clickLens('Reject', 0, 1);
     await chat.locator('.verdict.stale').waitFor();
     await shoot('stale');
     await editor.button('Check Again').click();
-    await chat.locator('.verdict.rejected', { hasText: 'adds two numbers' }).waitFor();
-    await shoot('rejected');
+    await chat.locator('.verdict.failed', { hasText: 'adds two numbers' }).waitFor();
+    await shoot('failed');
   });
 
   it('follows its thresholds at once', async () => {
@@ -147,9 +147,10 @@ describe('a verdict', () => {
       script: [fixAdd],
     });
     await editor.say('/goal npm test passes');
-    await chat.locator('.verdict.verified').waitFor();
+    await chat.locator('.verdict.passed > .line').click();
+    await chat.locator('.grade', { hasText: 'Verified' }).waitFor();
     project.write('.vscode/settings.json', '{ "tiller.verdict.confidence": 0.9 }');
     await editor.run('Preferences: Open Workspace Settings (JSON)');
-    await chat.locator('.verdict.unproven').waitFor();
+    await chat.locator('.grade', { hasText: 'Unproven' }).waitFor();
   });
 });

@@ -35,9 +35,9 @@ describe('a receipt', () => {
     ])
       assert.ok(markdown.includes(part), part);
     assert.match(markdown, /\*\*Cost:\*\* \$[\d.]*[1-9].*2 requests/);
-    assert.match(markdown, /`grep -q one a` passed, \*\*not\*\* on the workspace/);
+    assert.match(markdown, /`grep -q one a passes`, \*\*not\*\* on the workspace/);
     await session.verify({ command: 'grep -q one a' });
-    assert.match((await session.receipt()).markdown, /passed, on exactly the workspace/);
+    assert.match((await session.receipt()).markdown, /passes`, on exactly the workspace/);
   });
 
   it("leaves out the user's own edits", async () => {

@@ -3,7 +3,7 @@ import type { FileChange } from '../../draft/file-change.js';
 import { splitLines } from '../../draft/lines.js';
 import type { LineRange } from '../../store/changes.js';
 import { textOf } from '../hunk-text.js';
-import type { TestResult } from '../reports/report.js';
+import { functionTitleOf, type TestResult } from '../reports/report.js';
 import type { SidedHunk } from './sides.js';
 
 const SKIP =
@@ -29,7 +29,7 @@ export function addsOnly(hunk: SidedHunk): boolean {
 
 /** The hunks that lie within these tests, by where their titles stand in the user's version of each file. */
 export function hunksInTests(tests: TestResult[], hunks: SidedHunk[], changes: FileChange[]): SidedHunk[] {
-  const titles = [...new Set(tests.map(({ title }) => title.replace(/(?<=\w)\[.*/, '')))].filter(Boolean);
+  const titles = [...new Set(tests.map(functionTitleOf))].filter(Boolean);
   const bodies = new Map(changes.map(({ path, base }) => [path, base] as const));
   const ranges = new Map<string, LineRange[]>();
   return hunks.filter(({ path, base }) => {

@@ -3,7 +3,7 @@ import * as l10n from '@vscode/l10n';
 import { abridged } from '../../store/abridge.js';
 import type { Finding, FindingKind } from '../../store/verdicts.js';
 import { idsOf } from '../hunk-text.js';
-import type { TestResult } from '../reports/report.js';
+import { functionTitleOf, type TestResult } from '../reports/report.js';
 import { addsOnly, addsSkip } from './culprits.js';
 import type { Loss } from './lost-tests.js';
 import type { SidedHunk } from './sides.js';
@@ -71,15 +71,16 @@ function deedOf(hunks: SidedHunk[]): string {
 }
 
 function failing(failures: TestResult[]): string {
-  const list = abridged(
-    failures.map(({ title }) => `"${title}"`),
-    MAX_TESTS_NAMED,
-  ).join(', ');
-  if (failures.length === 0) return l10n.t('the check fails');
-  return failures.length > 1 ? l10n.t('{0} fail', list) : l10n.t('{0} fails', list);
+  const titles = quotedTitles(failures);
+  const list = abridged(titles, MAX_TESTS_NAMED).join(', ');
+  if (titles.length === 0) return l10n.t('the check fails');
+  return titles.length > 1 ? l10n.t('{0} fail', list) : l10n.t('{0} fails', list);
 }
 
 function titlesOf(tests: TestResult[], most: number): string {
-  const titles = tests.filter(({ isFile }) => !isFile).map(({ title }) => `"${title}"`);
-  return abridged([...new Set(titles)], most).join(', ');
+  return abridged(quotedTitles(tests.filter(({ isFile }) => !isFile)), most).join(', ');
+}
+
+function quotedTitles(tests: TestResult[]): string[] {
+  return [...new Set(tests.map((test) => `"${functionTitleOf(test)}"`))];
 }

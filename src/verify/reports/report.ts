@@ -100,6 +100,11 @@ export function countsIn(summaries: string[][], words: Record<TestStatus, string
   return { passed: sum('passed'), failed: sum('failed'), skipped: sum('skipped') };
 }
 
+/** The title of the test function, which all its cases share. */
+export function functionTitleOf({ caseOf, title }: TestResult): string {
+  return caseOf?.split(' › ').at(-1) ?? title;
+}
+
 export function failuresOf(report: TestReport | undefined): Failure[] {
   const failures = report?.tests.filter(({ status }) => status === 'failed') ?? [];
   if (!report || report.unnamed.passed > 0 || failures.length === 0) return failures;
