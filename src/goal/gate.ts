@@ -84,8 +84,9 @@ export class TaskGate implements Gate {
     const { verdict } = verified;
     const reason = verdict.outcome === 'failed' ? 'failure' : verdict.findings.some(isWarning) ? 'findings' : undefined;
     if (!reason || state.sentBackFor.has(reason) || !taskWork.hasWritten || limits.maxAttempts === 0) return verdict;
-    events.record({ type: 'sent-back', reason, objections: [verdict.summary, ...objectionsTo(verdict)] });
-    throw new Refusal(handoffNote(verified, cwd));
+    const objections = [...(reason === 'failure' ? [verdict.summary] : []), ...objectionsTo(verdict)];
+    events.record({ type: 'sent-back', reason, objections });
+    throw new Refusal(handoffNote(verified, cwd), { fault: 'gated' });
   }
 
   /** For a task such as "commit it". If the user has since rejected a hunk or edited a file, the check runs again. */

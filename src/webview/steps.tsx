@@ -40,11 +40,13 @@ export function ToolRow({ item }: { item: ToolItem }): JSX.Element {
 
 export function CheckRow({ item: { command, scope, output, end, failing } }: { item: CheckItem }): JSX.Element {
   const hasPassed = end?.kind === 'exited' && end.code === 0;
+  // A run without some of the work is expected to fail.
+  const isComparison = scope === 'baseline' || scope === 'originals' || scope === 'new-tests';
   let summary = end && (hasPassed ? l10n.t('passed') : describeEnd(end));
   if (failing !== undefined && end?.kind === 'exited') summary = l10n.t('{0} failing', failing);
   return (
     <Step
-      state={!end ? 'running' : hasPassed ? 'passed' : end.kind === 'stopped' ? 'unused' : 'failed'}
+      state={!end ? 'running' : isComparison || end.kind === 'stopped' ? 'unused' : hasPassed ? 'passed' : 'failed'}
       icon="beaker"
       verb={verbFor(scope)}
       subject={command}

@@ -80,9 +80,11 @@ function fileLine({ hunks, ...entry }: Entry, { verdicts }: Chat): FileLine {
   };
 }
 
-/** A task that ends in its first phase was a question. */
+/** A task that ends in its first phase was a question. One without a plan of the model's is too small for phases. */
 function phaseOf({ workflow: { phase, plan, needsPlan }, isRunning }: Chat): Phase | undefined {
-  return phase === 'done' || !(plan ?? needsPlan) || (phase === 'discuss' && !isRunning) ? undefined : phase;
+  return phase === 'done' || !(plan?.steps.length ?? needsPlan) || (phase === 'discuss' && !isRunning)
+    ? undefined
+    : phase;
 }
 
 function modeOf({ modes, current: chat }: Chats, typed: string): Status['mode'] {
