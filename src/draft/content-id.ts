@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../store/hash.js';
 import { LESSONS_FILE } from '../store/home.js';
+import { isByproduct } from './byproducts.js';
 import { readVersion } from './disk.js';
 import { IgnoreRules } from './ignore-rules.js';
 import { isGitData, parentOf } from './paths.js';
@@ -62,6 +63,7 @@ export class Survey {
     if (!this.folders.has(parentOf(file)) || isOverlaid(this.overlay, file, isFolder)) return false;
     if (isGitData(file) || isUnfinishedWrite(file) || this.isTillers(file)) return false;
     const isIgnored = this.rules.ignoresFromTop(this.extent.root, file, isFolder);
+    if (isIgnored && isByproduct(file)) return false;
     if (isIgnored) this.ignored.push(`${file} ${stats.ctimeMs}`);
     else if (isFolder) this.folders.add(file);
     else {

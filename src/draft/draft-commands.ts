@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import * as l10n from '@vscode/l10n';
 import { Mutex } from 'async-mutex';
 import { describeEnd, hasSucceeded, runProcess, type ProcessOptions, type ProcessResult } from '../exec/run-process.js';
 import { obstacleIn, type Obstacle } from '../exec/sandbox/obstacles.js';
@@ -92,6 +93,8 @@ export class DraftCommands {
 
   /** Runs a command of the model's and stages what it changed, however it ended. */
   run(command: string, options: CommandOptions, access: Access = {}): Promise<CommandResult> {
+    if (this.lock.isLocked() && this.checkLock.isLocked())
+      this.parts.events.show({ type: 'output', output: l10n.t('Waiting for the check of your files to end…') });
     return this.lock.runExclusive(async () => {
       const { replica, terms } = await this.prepare('work', access, options.signal);
       const refs = async (): Promise<string> => (/\bgit\b/.test(command) ? replica.refs(terms) : '');

@@ -44,7 +44,7 @@ export class Snapshot {
     return [...this.changes, ...pending];
   }
 
-  /** The same files, told as other changes. A change at a path that is not in the overlay leads to the saved file. */
+  /** The same files, with `changes` as the hunks to select from. One whose path is not in the overlay has been accepted. */
   withChanges(changes: FileChange[]): Snapshot {
     const { overlay } = this;
     const saved = new Map(changes.flatMap(({ path, draft }) => (overlay.has(path) ? [] : [[path, draft] as const])));

@@ -1,5 +1,6 @@
 import { isSameStored, type StoredChange, type StoredVersion } from '../store/changes.js';
 import { beginsTask, type RecordedEvent } from '../store/events.js';
+import { isGap, type Evidence } from '../store/verdicts.js';
 import type { ChangeSet } from './change-set.js';
 import { changeBetween, type FileChange } from './file-change.js';
 import { rebase } from './rebase.js';
@@ -14,7 +15,18 @@ interface Write {
   to: StoredVersion | undefined;
 }
 
-type Writes = Map<string, Write[]>;
+export interface Scope {
+  /** A task that wrote nothing gives way to the latest that did. */
+  orEarlier?: boolean | undefined;
+  /** In these files of the work, what earlier tasks have left pending counts too. */
+  wholeFiles?: ReadonlySet<string>;
+}
+
+interface Task {
+  writes: Map<string, Write[]>;
+  /** What the user has said of it. */
+  words: string;
+}
 
 /**
  * What the current task has written to the draft, as a fold over the event log. It is the subject of a verdict.
@@ -23,17 +35,19 @@ type Writes = Map<string, Write[]>;
 export class TaskWork {
   /** Whether the draft has been written to since the task began. */
   hasWritten = false;
-  /** 'due': written since the last verdict. 'unchecked': that verdict ran no test. */
-  private state: 'due' | 'unchecked' | 'checked' = 'checked';
-  private writes: Writes = new Map();
-  /** Those of the latest earlier task that wrote anything. */
-  private earlier: Writes = new Map();
+  /** 'due': it awaits a verdict. 'unchecked': its verdict has a gap, or ran nothing. */
+  private state: 'due' | 'unchecked' | 'failed' | 'checked' = 'checked';
+  private current: Task = { writes: new Map(), words: '' };
+  /** The latest earlier task that wrote anything. */
+  private earlier = this.current;
+  /** The files of earlier tasks whose check failed, and has not passed since. */
+  private readonly leftFailing = new Set<string>();
   private readonly pending = new Map<string, StoredChange>();
 
   constructor(private readonly forms: StoredForms) {}
 
   get paths(): string[] {
-    return [...this.writes.keys()];
+    return [...this.current.writes.keys()];
   }
 
   /** Whether some of the work has had no verdict. */
@@ -41,38 +55,59 @@ export class TaskWork {
     return this.state === 'due';
   }
 
+  get hasFailingLeftovers(): boolean {
+    return [...this.leftFailing].some((path) => this.pending.has(path));
+  }
+
   apply(event: RecordedEvent): void {
     if (beginsTask(event)) this.beginTask();
-    if (event.type === 'goal-start' && event.continuesTask && this.writes.size === 0)
-      this.writes = new Map(this.earlier);
-    if (event.type === 'decision')
-      for (const { layer, after } of event.steps) if (layer === 'draft') this.remember(after);
-    if (event.type === 'change' && event.layer === 'draft') {
-      if (!event.followsWorkspace) this.noteWrite(event);
-      this.remember(event);
-    }
-    if (event.type === 'verdict' && !event.evidence.hunks) {
-      const { outcome } = event.evidence;
-      this.state = outcome === 'unchecked' || outcome === 'not-run' ? 'unchecked' : 'checked';
+    switch (event.type) {
+      case 'task':
+      case 'steer':
+      case 'follow-up':
+        this.current.words += `${event.message}\n`;
+        return;
+      case 'goal-start':
+        if (beginsTask(event)) this.current.words += `${event.text}\n`;
+        if (event.continuesTask) this.current = this.subject({ orEarlier: true });
+        return;
+      case 'decision':
+        for (const { layer, after } of event.steps) if (layer === 'draft') this.remember(after);
+        return;
+      case 'change':
+        if (event.layer !== 'draft') return;
+        if (!event.followsWorkspace) this.noteWrite(event);
+        return this.remember(event);
+      case 'verdict':
+        return event.evidence.hunks ? undefined : this.noteVerdict(event.evidence);
+      case 'attempt':
+      case 'sent-back':
+        // If the repair is cut short, the next task goes on with this work.
+        if (this.current.writes.size > 0) this.state = 'due';
+        return;
+      default:
+        return;
     }
   }
 
   reset(): void {
     this.hasWritten = false;
     this.state = 'checked';
-    this.writes = new Map();
-    this.earlier = new Map();
+    this.current = this.earlier = { writes: new Map(), words: '' };
+    this.leftFailing.clear();
     this.pending.clear();
   }
 
-  /**
-   * The files of `draft`, with the task's work as its changes. Without those hunks they are the baseline.
-   * With `orEarlier`, a task that wrote nothing gives way to the latest that did.
-   */
-  async within(draft: Snapshot, files: Pick<ChangeSet, 'read'>, { orEarlier = false } = {}): Promise<Snapshot> {
+  /** What the user has said of the work. */
+  words(scope: Scope): string {
+    return this.subject(scope).words;
+  }
+
+  /** The files of `draft`, with the task's work as its changes. Without those hunks they are the baseline. */
+  async within(draft: Snapshot, files: Pick<ChangeSet, 'read'>, scope: Scope = {}): Promise<Snapshot> {
     const { overlay } = draft;
     const pending = new Map(draft.changes.map((change) => [change.path, change]));
-    const writes = orEarlier && this.writes.size === 0 ? this.earlier : this.writes;
+    const { writes } = this.subject(scope);
     const changes: FileChange[] = [];
     const breathe = pace();
     for (const path of [...writes.keys()].sort()) {
@@ -81,19 +116,33 @@ export class TaskWork {
       if (now === null) continue;
       const baseline = this.without(path, writes.get(path) ?? [], now);
       const change = pending.get(path);
-      changes.push(change && isSameVersion(change.base, baseline) ? change : changeBetween(path, baseline, now));
+      const isWhole = change && (isSameVersion(change.base, baseline) || scope.wholeFiles?.has(path));
+      changes.push(isWhole ? change : changeBetween(path, baseline, now));
       await breathe();
     }
     return draft.withChanges(changes.filter(({ hunks }) => hunks.length > 0));
   }
 
+  private subject({ orEarlier }: Scope): Task {
+    return orEarlier && this.current.writes.size === 0 ? this.earlier : this.current;
+  }
+
   /** Work that has had its verdict joins the baseline. The rest is carried over, so that none is left unjudged. */
   private beginTask(): void {
+    const { current, state } = this;
     this.hasWritten = false;
-    if (this.state === 'due') return;
-    if (this.writes.size > 0) this.earlier = this.writes;
-    const isCarried = (path: string): boolean => this.state === 'unchecked' && this.pending.has(path);
-    this.writes = new Map([...this.writes].filter(([path]) => isCarried(path)));
+    if (state === 'due') return;
+    if (current.writes.size > 0) this.earlier = current;
+    if (state === 'failed') for (const path of current.writes.keys()) this.leftFailing.add(path);
+    const writes = new Map([...current.writes].filter(([path]) => state === 'unchecked' && this.pending.has(path)));
+    this.current = { writes, words: writes.size > 0 ? current.words : '' };
+  }
+
+  private noteVerdict({ outcome, findings }: Evidence): void {
+    // Work with a flag is held back by that, and is not to be flagged again in every later task.
+    const isUnchecked = outcome === 'unchecked' || (findings.some(isGap) && !findings.some(({ hunks }) => hunks));
+    this.state = isUnchecked ? 'unchecked' : outcome === 'failed' ? 'failed' : 'checked';
+    if (outcome === 'passed' && !isUnchecked) this.leftFailing.clear();
   }
 
   private noteWrite({ path, base, draft }: StoredChange): void {
@@ -102,10 +151,10 @@ export class TaskWork {
     if (known && !isSameStored(known.base, base)) return;
     const from = known ? known.draft : base;
     if (isSameStored(from, draft)) return;
-    const writes = this.writes.get(path) ?? [];
+    const writes = this.current.writes.get(path) ?? [];
     const last = writes.at(-1);
     const continues = last !== undefined && isSameStored(last.to, from);
-    this.writes.set(path, [
+    this.current.writes.set(path, [
       ...(continues ? writes.slice(0, -1) : writes),
       { from: continues ? last.from : from, to: draft },
     ]);
@@ -115,10 +164,10 @@ export class TaskWork {
 
   private remember(change: StoredChange): void {
     if (change.hunks.length > 0) this.pending.set(change.path, change);
-    else this.pending.delete(change.path);
+    else for (const paths of [this.pending, this.leftFailing]) paths.delete(change.path);
   }
 
-  /** A file as it would be without these writes. The user's edits stay, except those within the written lines. */
+  /** Takes the writes back out of a file. An edit of the user's stays, unless it is in lines that were written. */
   private without(path: string, writes: Write[], now: FileVersion | undefined): FileVersion | undefined {
     let baseline = this.forms.load(writes[0]?.from);
     for (const [index, { to }] of writes.entries()) {

@@ -3,6 +3,7 @@ import { abridged } from '../store/abridge.js';
 import type { Goal } from '../store/events.js';
 import type { Finding } from '../store/verdicts.js';
 import { hasAny, isWarning, type Verdict } from '../verify/verdict.js';
+import type { Verified } from '../verify/verifier.js';
 import { describeFinding, objectionsTo } from './evidence.js';
 import type { GoalState } from './goal-state.js';
 
@@ -20,13 +21,15 @@ const MAX_NAMED = 3;
 /** What a goal has come to, once the model has had its last turn. `flags` are all those on pending hunks. */
 export function decisionOn(
   { origin }: Goal,
-  verdict: Verdict,
+  { verdict, failsAsAsked }: Verified,
   { attempts, impasse }: GoalState,
   flags: Finding[],
 ): Decision {
   const { outcome, level, summary, findings } = verdict;
   const objections = abridged(objectionsTo(verdict), MAX_NAMED);
-  if (outcome === 'failed' && impasse !== undefined) {
+  const isTask = origin === 'plan';
+  if (isTask && failsAsAsked) return { status: 'achieved', message: `${summary}.`, verdict };
+  if ((outcome === 'failed' || isTask) && impasse !== undefined) {
     const reason = l10n.t('The model says that it cannot be done honestly: {0}', impasse);
     return { status: 'blocked', message: [`${summary}.`, ...objections, reason].join('\n'), verdict, impasse };
   }
@@ -38,8 +41,7 @@ export function decisionOn(
     return { status: 'blocked', message: [`${summary}.`, ...objections, question].join('\n'), verdict };
   }
   // A task may change tests along with their code, or bring a first check. A goal was about those that the user has.
-  const isTask = origin === 'plan';
-  const changesCheck = findings.some(({ isNote, kind }) => isNote ?? kind === 'new-check');
+  const changesCheck = findings.some(({ isNote, kind }) => isNote === true || kind === 'new-check');
   if (level === 'rejected' || hasAny(findings, ['flaky', 'stale-output']) || (changesCheck && !isTask))
     return { status: 'qualified', message: [`${summary}.`, ...objections].join('\n'), verdict };
 

@@ -2,7 +2,7 @@ import goalPrompt from '../../prompts/compaction/goal.md';
 import { beginsTask, type Goal, type GoalStatus, type RecordedEvent } from '../store/events.js';
 import { fill } from '../store/template.js';
 
-const IMPASSE = /^[#*_> ]*blocked[*_ ]*[:：][*_]*\s*([^]+)/im;
+const IMPASSE = /^[#*_>\s]*blocked[*_ ]*[:：][*_]*\s*([^]+)/i;
 
 /** The session's latest goal and its repair rounds, as a fold over the event log. */
 export class GoalState {

@@ -22,7 +22,7 @@ const MAX_RECHECKS = 2;
 
 /** A verdict on the files as they are now, and not as they were before the user rejected a hunk or saved one. */
 export async function judge(
-  check: Pick<Goal, 'command' | 'timeoutMs' | 'allowsOldFailures' | 'isOffline'>,
+  check: Pick<Goal, 'command' | 'timeoutMs' | 'allowsOldFailures' | 'isOffline' | 'origin'>,
   how: Judging,
   { verifier, changeSet, buildSteps, settings }: JudgeParts,
 ): Promise<Verified> {
@@ -32,9 +32,10 @@ export async function judge(
     const verified = await verifier.verify({ ...request, command: buildSteps.lineFor(check.command) });
     if (await buildSteps.offer(check.command, verified.verdict.findings, how.signal)) continue;
     if (verified.verdict.outcome === 'failed' || !(await verifier.latest())?.stale) return verified;
-    if (rechecks < MAX_RECHECKS) continue;
-    // The user may be typing all along. Then the verdict says that it is stale.
-    if (!(await changeSet.hasChangedSince(verified.snapshot))) return verified;
+    // The user may be saving other files all along. Then the verdict says that it is stale, and only a goal tries again.
+    const hasDraftChanged = await changeSet.hasChangedSince(verified.snapshot);
+    if (rechecks < MAX_RECHECKS && (hasDraftChanged || check.origin !== 'plan')) continue;
+    if (!hasDraftChanged) return verified;
     throw new Refusal(l10n.t('{0} passed, but the draft changed each time while it ran.', check.command));
   }
 }

@@ -25,7 +25,7 @@ export interface RepairParts extends JudgeParts, Pick<Loop, 'work' | 'consultFor
 /** A goal's run is done when the last check has decided it, one way or the other. */
 export type GoalEnding = Exclude<Ending, { status: 'done' }> | { status: 'done'; decision: Decision };
 
-/** Check, repair, check again. Whatever the model does, the check has the last word. A task's follow-ups are its own affair. */
+/** Check, repair, check again, until the check decides. A goal takes follow-ups too; a task leaves them to its caller. */
 export async function pursue(
   goal: Goal,
   parts: RepairParts,
@@ -38,7 +38,7 @@ export async function pursue(
     const verified = await judgeUnlessSteered(goal, { ...how, reusesResult }, parts, run);
     if (verified?.verdict.outcome === 'not-run' && !(await inbox.hasSteer())) return notRun(goal, verified.verdict);
 
-    const mayGoOn = state.attempts < goal.maxAttempts && state.impasse === undefined;
+    const mayGoOn = state.attempts < goal.maxAttempts && state.impasse === undefined && !verified?.failsAsAsked;
     const objections = verified ? objectionsFor(goal, verified.verdict, parts) : [];
     let ending: Ending;
     if (!verified) ending = await parts.work(run);
@@ -54,9 +54,10 @@ export async function pursue(
       events.record({ type: 'sent-back', reason: 'findings', objections });
       events.record({ type: 'note', text: findingsNote(goal, objections, state) });
       ending = await parts.work(run);
-    } else if (await (isTask ? inbox.hasSteer() : inbox.offerMore())) ending = await parts.work(run);
+    } else if (await (isTask ? inbox.hasSteer() : inbox.offerMore({ asPartOfWork: true })))
+      ending = await parts.work(run);
     else {
-      const decision = decisionOn(goal, verified.verdict, state, flags.open);
+      const decision = decisionOn(goal, verified, state, flags.open);
       const { status, message, impasse } = decision;
       events.record({ type: 'goal-end', status, message, impasse, attempts: state.attempts });
       return { status: 'done', decision };
@@ -100,7 +101,7 @@ function notRun({ command }: Goal, { summary, findings }: Verdict): GoalEnding {
   return { status: 'failed', cause: 'not-run', reason: [`${summary}.`, ...gaps].join('\n') };
 }
 
-/** One attempt. With a slow suite, as many as it takes until the tests that failed pass, or only the last is left to judge. */
+/** One attempt. With a slow suite, attempts go on while a run of just the failing tests still fails. */
 async function repair(goal: Goal, first: Failure, parts: RepairParts, run: Run): Promise<Ending> {
   const { verifier, buildSteps, state, events, settings, cwd } = parts;
   const isSlow = first.draft.ms >= slowMsOf(settings.goal);

@@ -15,6 +15,8 @@ export class Workflow {
   quick: 'inferred' | 'chosen' | undefined;
   /** The user has asked to see a plan, or has sent one back. */
   isPlanWanted = false;
+  /** The task's check has given a result, so it takes no further plan, which could name another. */
+  isCheckFixed = false;
   /** The plan's check was not allowed. */
   isCheckDeclined = false;
   /** The plan's steps or the model's own, and how many it says are done. */
@@ -36,7 +38,9 @@ export class Workflow {
 
   /** A task that turns out larger than its first change can still be given a plan. */
   get takesPlan(): boolean {
-    return this.needsPlan || (this.plan?.steps.length === 0 && !this.quick && this.phase === 'execute');
+    return (
+      this.needsPlan || (this.plan?.steps.length === 0 && !this.quick && this.phase === 'execute' && !this.isCheckFixed)
+    );
   }
 
   /** The command that verifies the task. It is empty if there is none, and undefined if the task is not verified. */
@@ -63,6 +67,9 @@ export class Workflow {
       case 'follow-up':
         if (event.mode && this.task) this.begin({ text: event.message, check: undefined });
         return;
+      case 'verdict':
+        this.isCheckFixed ||= this.plan !== undefined && !['not-run', 'unchecked'].includes(event.evidence.outcome);
+        return;
       case 'steer':
         this.isPlanWanted ||= asksForPlan(event.message);
         return;
@@ -75,7 +82,7 @@ export class Workflow {
         return;
       case 'phase':
         this.phase = event.phase;
-        if (event.quick ?? event.phase === 'discuss') this.quick = event.quick;
+        if (event.quick !== undefined || event.phase === 'discuss') this.quick = event.quick;
         return;
       case 'checklist':
         this.checklist = { steps: event.steps, done: event.done };
@@ -128,7 +135,7 @@ export class Workflow {
     // While a plan is in dispute, a question about it must not open the way.
     this.isPlanWanted = task !== undefined && (this.phase === 'plan' || asksForPlan(task.text));
     this.quick = undefined;
-    this.isCheckDeclined = false;
+    this.isCheckDeclined = this.isCheckFixed = false;
     [this.task, this.phase, this.plan, this.isPlanUnread] = [task, undefined, undefined, false];
     [this.checklist, this.hasOpenQuestion] = [undefined, false];
   }

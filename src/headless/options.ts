@@ -61,7 +61,7 @@ export const agent = [
 
 export const running = [
   ...agent,
-  new Option('--apply', 'accept the changes if the check has run to its end and nothing is flagged'),
+  new Option('--apply', 'accept the changes if the work is done and its verdict does not hold it back'),
   new Option('--with-test-changes', 'let --apply write tests that changed along with their code'),
   json,
   redis,

@@ -106,11 +106,14 @@ export class Inbox implements SteerSource {
     return queued;
   }
 
-  /** For a run that would finish: whether a message keeps it going. If that is a follow-up, it is now delivered. */
-  async offerMore(): Promise<boolean> {
+  /**
+   * For a run that would finish: whether a message keeps it going. If that is a follow-up, it is now delivered.
+   * With `asPartOfWork` it is no task of its own, whatever its mode.
+   */
+  async offerMore({ asPartOfWork = false } = {}): Promise<boolean> {
     if (await this.hasSteer()) return true;
     const due = take(this.followUps, this.settings.steering?.followUpMode ?? 'one-at-a-time');
-    for (const queued of due) {
+    for (const queued of due.map((message) => (asPartOfWork ? { ...message, mode: undefined } : message))) {
       this.events.record({ type: 'follow-up', id: queued.id, message: queued.message, mode: queued.mode });
       recordAttached(queued, this.events);
       this.onDelivered(queued);

@@ -1,9 +1,9 @@
 import * as l10n from '@vscode/l10n';
 import type { TaskWork } from '../draft/task-work.js';
 import { describeFinding } from '../goal/evidence.js';
+import { isGap } from '../store/verdicts.js';
 import type { Flags } from '../verify/flags.js';
 import { isDocumentPath } from '../verify/honesty/paths.js';
-import { isGap } from '../verify/verdict.js';
 import type { Verifier } from '../verify/verifier.js';
 
 export interface UnattendedOptions {
@@ -22,10 +22,13 @@ export async function reasonsToHold(
 
   const verdict = await verifier.latest();
   if (verdict?.outcome === 'failed' || verdict?.outcome === 'not-run') return [`${verdict.summary}.`, ...flagged];
+  // Work that is still due here changes only documents, which need no check.
   const isOutdated = verdict?.stale && verdict.outcome !== 'unchecked' && !taskWork.isDue;
   return [
     ...(isOutdated ? [l10n.t('The files have changed since the check.')] : []),
-    ...(flags.hasFailingWork ? [l10n.t("The check failed on an earlier task's work, and has not passed since.")] : []),
+    ...(taskWork.hasFailingLeftovers
+      ? [l10n.t("The check failed on an earlier task's work, and has not passed since.")]
+      : []),
     ...(verdict?.findings.filter(isGap).map(describeFinding) ?? []),
     ...flagged,
   ];

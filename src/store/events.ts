@@ -300,6 +300,8 @@ export type LiveEvent =
   | { type: 'summarising' }
   /** A side request for an opinion or a check is under way. */
   | { type: 'consulting' }
+  /** A verdict waits for the run without the task's work, which began while the model worked. */
+  | { type: 'awaiting-baseline' }
   /** What the check did on the draft. The verdict follows once the other runs have shown what that is worth. */
   | { type: 'first-result'; passed: boolean; summary: string }
   /** The search for needed hunks is in this run, of at most so many. */

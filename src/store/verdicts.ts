@@ -16,6 +16,8 @@ export type FindingKind =
   | 'not-run'
   /** A test that ran before no longer does. */
   | 'lost-test'
+  /** A test newly fails, though the check exits with 0. */
+  | 'masked-failure'
   /** The check fails with the user's own tests, or their own scripts and configuration. */
   | 'changed-test'
   | 'changed-check'
@@ -43,6 +45,13 @@ export interface Finding extends Partial<Place> {
   isNote?: true;
   /** A check that would show what this one could not. */
   command?: string | undefined;
+}
+
+const GAPS: FindingKind[] = ['set-up', 'not-run', 'stale-output', 'flaky'];
+
+/** Whether it says that the check did not run to its end on the draft, or that its result cannot be trusted. */
+export function isGap({ kind }: Finding): boolean {
+  return GAPS.includes(kind);
 }
 
 /** A model's opinion of the change. `score` goes from 0, for the old code in all respects, to 1. */

@@ -67,9 +67,9 @@ export function isStatic({ commands }: Anatomy): boolean {
   return commands.length > 0 && commands.every((words) => STATIC_TOOL.test(words.join(' ')));
 }
 
-/** Whether it starts a test runner whose report Tiller can read. */
-export function runsKnownTests({ commands }: Anatomy): boolean {
-  return commands.some(
+/** The commands that start a test runner whose report Tiller can read. */
+export function runnersIn({ commands }: Anatomy): string[][] {
+  return commands.filter(
     ([program = '', ...args]) =>
       TEST_RUNNER.test([path.posix.basename(program), ...args].join(' ')) ||
       (/^(node|tsx)$/.test(program) && args.includes('--test')),

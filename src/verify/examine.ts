@@ -12,6 +12,8 @@ import { placeIn } from './reports/failure.js';
 import type { TestResult } from './reports/report.js';
 import { staleOutput } from './stale-output.js';
 import { figuresOf, summaryOf } from './summary.js';
+import { asksForFailingTest } from './task-words.js';
+import { isWarning } from './verdict.js';
 
 export interface ExamOptions {
   allowsOldFailures: boolean;
@@ -29,6 +31,8 @@ export interface Exam {
   baseline: CheckRun;
   /** The tests that stand in the way. */
   failures: TestResult[];
+  /** The user asked for a test that fails, and the work adds tests and nothing else. */
+  failsAsAsked: boolean;
 }
 
 export const MAX_FAILURES_TOLD = 10;
@@ -68,7 +72,9 @@ export async function examine(check: Check, work: Snapshot, first: RunOnContent,
     figures: figuresOf({ baseline, draft, audit: outcome === 'failed' || outcome === 'not-run' ? undefined : found }),
     findings: [...gaps, ...stale, ...found.findings, ...failing, ...doubtsAbout(check, baseline, draft)],
   };
-  return { evidence, draft, baseline, failures };
+  const onlyAddsTests = sources.length === 0 && hunks.length > 0 && !found.findings.some(isWarning);
+  const failsAsAsked = allowsOldFailures && outcome === 'failed' && onlyAddsTests && asksForFailingTest(words);
+  return { evidence, draft, baseline, failures, failsAsAsked };
 }
 
 async function auditOf(outcome: Evidence['outcome'], check: Check, subject: Subject): Promise<Audit> {

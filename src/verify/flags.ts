@@ -1,14 +1,13 @@
-import type { StoredForms } from '../draft/stored-forms.js';
-import type { StoredChange } from '../store/changes.js';
-import type { RecordedEvent } from '../store/events.js';
+import type { StoredChange, StoredHunk } from '../store/changes.js';
+import { beginsTask, type RecordedEvent } from '../store/events.js';
 import type { Evidence, Finding } from '../store/verdicts.js';
-import { hunkTextsOf, type HunkText } from './hunk-text.js';
 
 interface Flag {
   finding: Finding;
   /** The check that gave it. */
   command: string | undefined;
   hunks: Set<string>;
+  isOfEarlierTask?: true;
 }
 
 /**
@@ -16,20 +15,14 @@ interface Flag {
  * the same check has run to its end on them and found nothing.
  */
 export class Flags {
+  /** The files in which this task has edited a hunk with an earlier task's warning. Only a new look can clear that. */
+  readonly reopenedFiles = new Set<string>();
   private flags: Flag[] = [];
-  /** Hunks of work on which the check failed, and has not passed since. */
-  private readonly failing = new Set<string>();
   private readonly pending = new Map<string, StoredChange>();
-
-  constructor(private readonly forms: StoredForms) {}
 
   /** Those on pending hunks. */
   get open(): Finding[] {
     return this.on(this.pendingIds);
-  }
-
-  get hasFailingWork(): boolean {
-    return [...this.pendingIds].some((id) => this.failing.has(id));
   }
 
   on(ids: ReadonlySet<string>): Finding[] {
@@ -39,6 +32,10 @@ export class Flags {
   }
 
   apply(event: RecordedEvent): void {
+    if (beginsTask(event)) {
+      this.reopenedFiles.clear();
+      for (const flag of this.flags) flag.isOfEarlierTask = true;
+    }
     if (event.type === 'verdict') this.judge(event.evidence);
     if (event.type !== 'change' || event.layer !== 'draft') return;
     const earlier = this.pending.get(event.path);
@@ -49,12 +46,12 @@ export class Flags {
 
   reset(): void {
     this.flags = [];
-    this.failing.clear();
+    this.reopenedFiles.clear();
     this.pending.clear();
   }
 
   private get pendingIds(): Set<string> {
-    return new Set([...this.pending.values()].flatMap(({ hunks }) => hunks.map(({ id }) => id)));
+    return idsIn([...this.pending.values()].flatMap(({ hunks }) => hunks));
   }
 
   private judge({
@@ -64,8 +61,8 @@ export class Flags {
     hunks: selection,
     judged = selection ?? [...this.pendingIds],
   }: Evidence): void {
-    const raised = findings.flatMap((finding) =>
-      finding.hunks ? { finding, command, hunks: new Set(finding.hunks) } : [],
+    const raised = findings.flatMap((finding): Flag[] =>
+      finding.hunks ? [{ finding, command, hunks: new Set(finding.hunks) }] : [],
     );
     const hasRun = outcome === 'passed' || outcome === 'old-failures';
     for (const flag of this.flags) {
@@ -74,33 +71,26 @@ export class Flags {
       for (const id of settled) flag.hunks.delete(id);
     }
     this.flags = [...this.flags.filter(({ hunks }) => hunks.size > 0), ...raised];
-
-    if (selection) return;
-    if (outcome === 'passed') this.failing.clear();
-    for (const id of judged) {
-      if (outcome === 'failed') this.failing.add(id);
-      else if (hasRun) this.failing.delete(id);
-    }
   }
 
-  /** A hunk gets a new id when an edit beside it joins it. Its flags follow its lines. */
-  private carryOver(earlier: StoredChange, change: StoredChange): void {
-    const ids = new Set(change.hunks.map(({ id }) => id));
-    const sets = [this.failing, ...this.flags.map(({ hunks }) => hunks)];
-    const isGone = ({ id }: { id: string }): boolean => !ids.has(id) && sets.some((set) => set.has(id));
-    if (ids.size === 0 || !earlier.hunks.some(isGone)) return;
-    const known = new Set(earlier.hunks.map(({ id }) => id));
-    const fresh = hunkTextsOf(this.forms.loadChange(change)).filter(({ id }) => !known.has(id));
-    for (const gone of hunkTextsOf(this.forms.loadChange(earlier)).filter(isGone))
-      for (const heir of fresh.filter((hunk) => stillDoes(hunk, gone)))
-        for (const set of sets) if (set.has(gone.id)) set.add(heir.id);
+  /** A hunk gets a new id when it is edited. Its flags pass to those that now replace the same lines. */
+  private carryOver(earlier: StoredChange, { hunks }: StoredChange): void {
+    const before = idsIn(earlier.hunks);
+    const after = idsIn(hunks);
+    const fresh = hunks.filter(({ id }) => !before.has(id));
+    for (const flag of this.flags) {
+      const gone = earlier.hunks.filter(({ id }) => flag.hunks.has(id) && !after.has(id));
+      const heirs = fresh.filter((hunk) => gone.some((other) => meet(hunk, other)));
+      for (const { id } of heirs) flag.hunks.add(id);
+      if (heirs.length > 0 && flag.isOfEarlierTask && !flag.finding.isNote) this.reopenedFiles.add(earlier.path);
+    }
   }
 }
 
-/** Whether a hunk still has the lines that another brought, or still takes away what that one did. */
-function stillDoes({ added, removed }: HunkText, earlier: HunkText): boolean {
-  const linesOf = (text: string): string[] => text.split('\n').flatMap((line) => (/\w/.test(line) ? line.trim() : []));
-  const lines = new Set(linesOf(added));
-  const brought = linesOf(earlier.added);
-  return brought.length > 0 ? brought.every((line) => lines.has(line)) : removed.includes(earlier.removed);
+function idsIn(hunks: StoredHunk[]): Set<string> {
+  return new Set(hunks.map(({ id }) => id));
+}
+
+function meet(a: StoredHunk, b: StoredHunk): boolean {
+  return a.scope === 'file' || b.scope === 'file' || (a.base.start <= b.base.end && b.base.start <= a.base.end);
 }

@@ -1,22 +1,39 @@
 import type { CheckRun } from './check-history.js';
-import { countFailing, failuresOf, without } from './reports/report.js';
-import { outputOfLastPart } from './stages.js';
+import { countFailing, failuresOf, testsRun, without, type TestResult } from './reports/report.js';
+import { withoutVolatile } from './reports/titles.js';
+import { outputOfFailedStage } from './stages.js';
 
 /** A bundler's list of what it wrote, whose hashes and sizes change with any edit. */
 const BUILD_LISTING =
   /\d ?(?:[kKM]i?B|bytes)\b|[-.][\w-]{8,}\.(?:[cm]?js|css|map|wasm)\b(?!:)|\b(?=[a-f]*\d)[\da-f]{7,}\b/;
 const COMPLAINT = /\b(?:errors?|warning|fail\w*|exceed\w*|invalid|missing|cannot)\b|\.\w+[:(]\d+|[✖✗×]/i;
 
-/** Whether a run fails in named tests alone, and `other` fails in all of those too. */
-export function failsInTestsOf(run: CheckRun, other: CheckRun): boolean {
-  const failures = failuresOf(run.report);
-  const isNamed = run.end.kind === 'exited' && failures.length > 0 && run.report?.unnamed.failed === 0;
-  return isNamed && without(failures, failuresOf(other.report), 'name').length === 0;
+/** The failures of a run that another lacks. A test that was moved or renamed is known by its title or its message. */
+export function newFailures(run: CheckRun, other: CheckRun): TestResult[] {
+  const fresh = without(failuresOf(run.report), failuresOf(other.report), 'name');
+  const gone = without(without(failuresOf(other.report), failuresOf(run.report), 'name'), testsRun(run.report), 'name');
+  const known = new Set(other.report?.tests.flatMap(({ name, status }) => (status === 'failed' ? [] : name)));
+  const isSame = (test: TestResult, earlier: TestResult): boolean =>
+    test.title === earlier.title ||
+    (test.file === earlier.file && messageOf(test) !== '' && messageOf(test) === messageOf(earlier));
+  return fresh.filter((test) => {
+    const at = known.has(test.name) ? -1 : gone.findIndex((earlier) => isSame(test, earlier));
+    if (at >= 0) gone.splice(at, 1);
+    return at < 0;
+  });
+}
+
+/** What a failure says, without the lines that name places, which any edit moves, and without random ids and times. */
+export function messageOf({ detail = '' }: TestResult): string {
+  // pytest marks the error among the source lines that it quotes, and unittest quotes one line after each place.
+  const error = detail.match(/^E .*/gm)?.join('\n') ?? detail.replace(/^ *File ".*\n.*\n(?: *[~^]+\n)?/gm, '');
+  return withoutVolatile(error.replace(/^.*(?:\.\w+:\d+|\d+ ?\|).*\n?/gm, '')).trim();
 }
 
 /** Whether a run that fails shows no fault that `other` does not. A linter or a compiler is judged by its lines. */
 export function failsOnlyLike(run: CheckRun, other: CheckRun, command: string): boolean {
-  if (countFailing(run.report) > 0) return failsInTestsOf(run, other);
+  if (countFailing(run.report) > 0)
+    return run.end.kind === 'exited' && run.report?.unnamed.failed === 0 && newFailures(run, other).length === 0;
   if ([run, other].some(({ end, passed }) => end.kind !== 'exited' || passed)) return false;
   const lines = complaintsOf(run, command);
   const known = new Map<string, number>();
@@ -30,8 +47,8 @@ export function failsOnlyLike(run: CheckRun, other: CheckRun, command: string): 
 }
 
 /** The lines of the stage that failed, without numbers, a build's listing, or a package manager's echo of its script. */
-export function complaintsOf({ output, whole = output }: CheckRun, command: string): string[] {
-  return outputOfLastPart(command, whole)
+export function complaintsOf(run: CheckRun, command: string): string[] {
+  return outputOfFailedStage(command, run)
     .split('\n')
     .filter((line) => !line.startsWith('> ') && (COMPLAINT.test(line) || !BUILD_LISTING.test(line)))
     .map((line) =>

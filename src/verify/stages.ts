@@ -3,19 +3,22 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { chainOf, commandsIn } from '../exec/shell-syntax.js';
 import { quoted } from '../exec/shell.js';
-import { anatomyOf, runsKnownTests } from './anatomy.js';
+import { anatomyOf, runnersIn } from './anatomy.js';
 import type { CheckRun } from './check-history.js';
+import { countFailing } from './reports/report.js';
 import { isForPackages, scriptsRunBy } from './scripts.js';
 
 export interface Stage {
   text: string;
   /** A command line that runs it alone, from the workspace's root. */
   command: string;
-  /** Whether a run would have shown it, had it started. */
-  isSeen: boolean;
+  /** Whether the run would have shown it, had it started. */
+  isCertain: boolean;
 }
 
-interface Node extends Stage {
+interface Node extends Omit<Stage, 'isCertain'> {
+  isAnnounced: boolean;
+  runsTests: boolean;
   folder: string;
   /** The scripts that it runs, or the parts of its own chain. */
   inner: Node[];
@@ -30,6 +33,9 @@ interface Place {
 
 const MAX_DEPTH = 6;
 const ANNOUNCEMENT = '$ ';
+/** The line in which a runner sums up. */
+const END_OF_TESTS =
+  /^\s*(?:\d+ passing \(|Test(?:s:| Files )|[#ℹ] (?:pass|duration_ms) |=* ?\d+ passed.* in [\d.]+s|Ran \d+ tests? |test result: |ok {2}\t)/gm;
 const PREPARES_SHELL = /^(?:cd|export|source|set|unset|\.)$/;
 /** What a tool that only reads code prints when it fails. */
 const COMPLAINTS: [tool: RegExp, output: RegExp][] = [
@@ -47,30 +53,51 @@ export function withAnnouncements(line: string): string {
     .join(' && ');
 }
 
-/** What the last part of the chain that started has printed, from its announcement on. After a silent part such as `exit 1`, that is all the output. */
-export function outputOfLastPart(line: string, output: string): string {
-  const starts = chainOf(line).map((part) => output.lastIndexOf(`\n${announcementOf(part)}\n`));
-  const last = output.slice(Math.max(0, ...starts.slice(1)));
-  return last.trim().includes('\n') ? last : output;
+/** What the stage that failed has printed, as far as the output shows where that begins. */
+export function outputOfFailedStage(line: string, { output, whole = output, report }: CheckRun): string {
+  const announced = chainOf(line).map((part) => whole.lastIndexOf(`\n${announcementOf(part)}\n`));
+  const afterTests = report && [...whole.matchAll(END_OF_TESTS)].at(-1)?.index;
+  const last = whole.slice(Math.max(0, afterTests ?? 0, ...announced.slice(1)));
+  // A last stage such as `exit 1` prints nothing of its own.
+  return last.trim().includes('\n') ? last : whole;
 }
 
 /** For a run that failed: the stages after the last one that is known to have started. */
 export function stagesNotRun(line: string, root: string, run: CheckRun): Stage[] {
-  const output = run.whole ?? run.output;
-  const printed = new Set(output.split('\n').map((text) => text.replace(/^[>$] /, '').trim()));
-  const hasStarted = ({ text, folder, inner }: Node): boolean => {
-    if (printed.has(firstLineOf(text))) return true;
-    if (inner.length > 0) return inner.some(hasStarted);
-    const anatomy = anatomyOf(text, folder);
-    if (runsKnownTests(anatomy)) return run.report !== undefined;
-    const tool = path.posix.basename(anatomy.commands[0]?.[0] ?? '');
-    return COMPLAINTS.some(([name, complaint]) => name.test(tool) && complaint.test(output));
+  const nodes = partsOf(line, { folder: root, setUp: [], depth: 0 });
+  const started = startedAmong(nodes, run);
+  const hasStarted = (node: Node): boolean => started.has(node) || node.inner.some(hasStarted);
+  const after = (some: Node[]): Node[] => {
+    const last = Math.max(0, some.findLastIndex(hasStarted));
+    return some.length === 0 ? [] : [...after(some[last]?.inner ?? []), ...some.slice(last + 1)];
   };
-  const after = (nodes: Node[]): Stage[] => {
-    const last = Math.max(0, nodes.findLastIndex(hasStarted));
-    return nodes.length === 0 ? [] : [...after(nodes[last]?.inner ?? []), ...nodes.slice(last + 1)];
+  // A second run of the same runner leaves no sign of its own.
+  return after(nodes).map(({ text, command, isAnnounced, runsTests }) => ({
+    text,
+    command,
+    isCertain: isAnnounced || (runsTests && !run.report),
+  }));
+}
+
+/** By its echo, by a tool's complaint, by a runner's report, or because the tests before it passed. */
+function startedAmong(nodes: Node[], { output, whole = output, report }: CheckRun): Set<Node> {
+  const printed = new Set(whole.split('\n').map((text) => text.replace(/^[>$] /, '').trim()));
+  const withInner = (node: Node): Node[] => [node, ...node.inner.flatMap(withInner)];
+  const all = nodes.flatMap(withInner);
+  const leaves = all.filter(({ inner }) => inner.length === 0);
+  const complains = ({ text, folder }: Node): boolean => {
+    const tool = path.posix.basename(anatomyOf(text, folder).commands[0]?.[0] ?? '');
+    return COMPLAINTS.some(([name, complaint]) => name.test(tool) && complaint.test(whole));
   };
-  return after(partsOf(line, { folder: root, setUp: [], depth: 0 }));
+  const runners = leaves.filter(({ runsTests }) => runsTests).slice(0, report?.runners.length ?? 0);
+  const lastRunner = runners.at(-1);
+  const next = lastRunner && countFailing(report) === 0 ? leaves.slice(leaves.indexOf(lastRunner) + 1).slice(0, 1) : [];
+  return new Set([
+    ...all.filter(({ text }) => printed.has(firstLineOf(text))),
+    ...leaves.filter(complains),
+    ...runners,
+    ...next,
+  ]);
 }
 
 function partsOf(line: string, start: Place): Node[] {
@@ -100,7 +127,8 @@ function nodeOf(text: string, { folder, setUp, depth }: Place, inner: Node[]): N
   return {
     text,
     command: setUp.length > 0 ? `(${[...setUp, own].join(' && ')})` : own,
-    isSeen: depth === 0 || runsKnownTests(anatomyOf(text, folder)),
+    isAnnounced: depth === 0,
+    runsTests: runnersIn(anatomyOf(text, folder)).length > 0,
     folder,
     inner,
   };

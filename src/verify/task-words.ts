@@ -2,76 +2,90 @@
 import path from 'node:path';
 import type { CheckRun } from './check-history.js';
 import { failuresOf, functionTitleOf, without, type TestResult } from './reports/report.js';
+import { messageOf } from './same-failure.js';
 
 const SENTENCE_BREAK = /[.!?;]\s|[\n。！？；]/;
+const CLAUSE_BREAK =
+  /,? (?=but |without |and (?:ignore|leave|don't|do not) )|[,，] ?(?=ignor|leav|don't|do not|不要|忽略)/;
 const SETS_ASIDE =
-  /\b(?:ignore|unrelated|leave|never mind|known|pre-?existing|don'?t|do not|no need|without (?:touching|changing|fixing|updating))\b|忽略|无关|不要|不用|别管/i;
-const ASKS_FOR_FIX = /\b(?:fix\w*|repair|mend|debug|resolve|bugs?|broken|pass(?:es)?|green)\b|修复|修好|通过/i;
+  /\b(?:ignore|unrelated|leave|never mind|known to|pre-?existing|(?:don'?t|do not|no need to|without) (?:fix|touch|chang|updat|edit|modif|worry|bother|mind))|忽略|无关|不要|不用|别管/i;
+const ASKS_FOR_FIX = /\b(?:fix\w*|repair|mend|debug|resolve|bugs?|broken)\b|修复|修好/i;
+const ASKS_FOR_PASS = /\b(?:fail\w*|pass(?:es|ing)?|green|implement\w*|satisf\w+)\b|失败|通过|实现/i;
 const FAILING_TESTS =
-  /\b(?:failing|failed|broken|red) (?:\w+ ){0,2}(?:tests?|specs?|suite)\b|\b(?:tests?|specs?|suite|pytest) (?:\w+ ){0,2}(?:fail\w*|broken|red|pass|green)\b|\bfix (?:the |all |my |our |this |that )*(?:unit )?(?:tests?|specs?)\b|失败的(?:单元)?测试|测试(?:失败|通过|不过|挂)|修复测试/i;
+  /\b(?:failing|failed|broken|red) (?:\w+ ){0,2}(?:tests?|specs?|suite)\b|\b(?:tests?|specs?|suite|pytest) (?:[\w']+ ){0,3}(?:fail\w*|broken|red|pass(?:es|ing)?|green)\b|\bfix (?:the |all |my |our |this |that )*(?:unit )?(?:tests?|specs?)\b|失败的(?:单元)?测试|测试(?:失败|通过|不过|挂)|修复测试/i;
+const KEEPS_PASSING = /\b(?:make sure|ensure|keep|still|check that|should|must)\b.*\b(?:pass|green)/i;
+const WANTS_FAILING_TEST =
+  /\b(?:write|add|create) (?:\S+ ){0,3}?(?:failing (?:\w+ )?tests?|tests? (?:\S+ ){0,3}?(?:fails?|reproduc\w+))\b|(?:写|添加|加).{0,8}(?:失败|复现)的?测试/i;
+const TEST_IS_WRONG =
+  /\b(?:tests?|expectations?|snapshots?|assertions?) (?:\S+ ){0,3}?(?:is|are) (?:just |simply )?(?:wrong|outdated|out of date|stale|obsolete|incorrect)\b|\b(?:change|correct) (?:the|that|this) (?:\S+ )?(?:test|expectation|assertion) to\b|测试.{0,4}(?:写错|错了|过时)/i;
 const FAILING_TOOL =
   /\b(?:lint\w*|eslint|ruff|mypy|tsc|type[- ]?(?:errors?|check\w*)|build|compil\w+|ci)\b|类型错误|构建|编译/i;
 const CHANGES_TESTS =
   /\b(?:update|adjust|adapt|rewrite|regenerate|refresh|remove|delete|drop) (?:\S+ ){0,4}?(?:tests?|specs?|snapshots?|expectations?)\b|(?:更新|调整|删除).{0,8}(?:测试|快照)/i;
+const RENAMES = /\b(?:renam|mov)(?:e|ing)\b|重命名|移动/i;
 const MIN_WORD = 3;
 const COMMON_WORDS = /^(?:the|and|for|with|that|this|test|tests|spec|fix|bug|src|lib|when|should|not|from)$/;
 
-/** Those of the old failures that the task is meant to mend. */
+/** Those of the old failures that the task is meant to mend, or that its work has made worse. */
 export function failuresAskedFor(words: string, baseline: CheckRun, draft: CheckRun): TestResult[] {
   const wishes = wishesIn(words);
+  const text = wishes.join('\n');
   const failures = failuresOf(draft.report);
+  const asksForFix = ASKS_FOR_FIX.test(text);
   // A test may be named in a sentence of its own, or in a pasted log.
-  const isAboutFailure = ASKS_FOR_FIX.test(wishes) || /\bfail|失败/i.test(wishes);
-  const named = isAboutFailure ? failuresOf(baseline.report).filter((test) => isNamedIn(wishes, test)) : [];
-  if (named.length > 0) return failures.filter((test) => without([test], named, 'name').length === 0);
-  if (FAILING_TESTS.test(wishes) && !saysToKeepPassing(wishes)) return failures;
-  if (!ASKS_FOR_FIX.test(wishes)) return [];
-
-  // A fix that makes a test on the same subject fail in another way has missed.
-  const subjects = wordsIn(wishes);
-  const before = new Map(failuresOf(baseline.report).map((test) => [test.name, messageOf(test)]));
-  return failures.filter(
-    (test) =>
-      before.has(test.name) &&
-      before.get(test.name) !== messageOf(test) &&
-      wordsIn(`${test.name} ${test.file ?? ''}`).some((word) => subjects.some((subject) => word.startsWith(subject))),
+  const named = failuresOf(baseline.report).filter(
+    (test) => (asksForFix || ASKS_FOR_PASS.test(text)) && isNamedIn(text, test),
   );
+  if (named.length > 0) return failures.filter((test) => without([test], named, 'name').length === 0);
+  if (asksToMendTests(wishes)) return failures;
+
+  // The work has reached a test that fails in another way now.
+  const subjects = wordsIn(text);
+  const before = new Map(failuresOf(baseline.report).map((test) => [test.name, messageOf(test)]));
+  return failures.filter((test) => {
+    const earlier = before.get(test.name);
+    if (earlier === undefined || earlier === messageOf(test)) return false;
+    const isOnSubject = wordsIn(`${test.title} ${test.file ?? ''}`).some((word) =>
+      subjects.some((subject) => word.startsWith(subject)),
+    );
+    const isWorse = kindOf(earlier) !== kindOf(messageOf(test));
+    return asksForFix || ((isWorse || isOnSubject) && !RENAMES.test(text));
+  });
 }
 
 /** For a check that fails without naming a test: whether the task is to mend that. */
 export function asksToMendCheck(words: string): boolean {
-  return wishesIn(words)
-    .split('\n')
-    .some(
-      (wish) =>
-        (FAILING_TESTS.test(wish) && !saysToKeepPassing(wish)) || (/\bfix|修复/i.test(wish) && FAILING_TOOL.test(wish)),
-    );
+  const wishes = wishesIn(words);
+  return asksToMendTests(wishes) || wishes.some((wish) => /\bfix|修复/i.test(wish) && FAILING_TOOL.test(wish));
 }
 
 /** Whether the task is to bring the tests in line with the code, and not the code with the tests. */
 export function asksToChangeTests(words: string): boolean {
-  const wishes = wishesIn(words);
-  return CHANGES_TESTS.test(wishes) && !/\b(?:fix\w*|bugs?|implement\w*)\b|修复|实现/i.test(wishes);
+  const text = wishesIn(words).join('\n');
+  const isAboutCode = /\b(?:fix\w*|bugs?|implement\w*|if (?:needed|necessary))\b|修复|实现/i.test(text);
+  return (TEST_IS_WRONG.test(text) && !/\bif\b|如果/i.test(text)) || (CHANGES_TESTS.test(text) && !isAboutCode);
 }
 
-function wishesIn(words: string): string {
+/** Whether the task is to write a test that fails, and to leave it so. */
+export function asksForFailingTest(words: string): boolean {
+  const text = wishesIn(words).join('\n');
+  return WANTS_FAILING_TEST.test(text) && !/\b(?:fix|make (?:it|them) pass)\b|修复/i.test(text);
+}
+
+/** "Make sure that the tests still pass", beside another wish, asks for no more than any task does. */
+function asksToMendTests(wishes: string[]): boolean {
+  const isAside = (wish: string): boolean =>
+    KEEPS_PASSING.test(wish) && !/\bfail/i.test(wish) && (wishes.length > 1 || /\band\b/i.test(wish));
+  return wishes.some((wish) => FAILING_TESTS.test(wish) && !WANTS_FAILING_TEST.test(wish) && !isAside(wish));
+}
+
+/** The clauses of a task, without those that say what to leave alone. */
+function wishesIn(words: string): string[] {
   return words
     .replaceAll('’', "'")
     .split(SENTENCE_BREAK)
-    .flatMap((sentence) =>
-      sentence.split(
-        /,? (?=but |without |and (?:ignore|leave|don't|do not) )|[,，] ?(?=ignor|leav|don't|do not|不要|忽略)/,
-      ),
-    )
-    .filter((clause) => !SETS_ASIDE.test(clause.replace(/"[^"]*"|`[^`]*`/g, '')))
-    .join('\n');
-}
-
-/** "Make sure that the tests still pass" asks for no more than any task does. */
-function saysToKeepPassing(wishes: string): boolean {
-  return (
-    /\b(?:make sure|ensure|keep|still|check that)\b[^\n]*\b(?:pass|green)/i.test(wishes) && !/\bfail/i.test(wishes)
-  );
+    .flatMap((sentence) => sentence.split(CLAUSE_BREAK))
+    .filter((clause) => clause.trim() !== '' && !SETS_ASIDE.test(clause.replace(/"[^"]*"|`[^`]*`/g, '')));
 }
 
 function isNamedIn(text: string, test: TestResult): boolean {
@@ -93,7 +107,7 @@ function wordsIn(text: string): string[] {
     .filter((word) => word.length >= MIN_WORD && !COMMON_WORDS.test(word));
 }
 
-/** Without the lines that name places, which any edit moves. */
-function messageOf({ detail = '' }: TestResult): string {
-  return detail.replace(/^.*(?:\.\w+:\d+|, line \d+|\d+ \||0x[\da-f]+).*\n?/gm, '');
+/** How a failure's message begins, without its numbers. */
+function kindOf(message: string): string {
+  return message.replace(/\n[^]*/, '').replace(/-?\d[\d.]*/g, '0');
 }

@@ -30,8 +30,8 @@ const AGAINST_STRUCTURE: FindingKind[] = [
   'conflict-marker',
   'placeholder',
 ];
+const AGAINST_CHECKS: FindingKind[] = ['lost-test', 'masked-failure'];
 const DOUBTS: FindingKind[] = ['flaky', 'container', 'new-check', 'stale-output'];
-const GAPS: FindingKind[] = ['set-up', 'not-run', 'stale-output', 'flaky'];
 
 export function withThresholds(current: Thresholds, some: Partial<Thresholds>): Thresholds {
   return adjusted(thresholdsSchema, current, some);
@@ -81,17 +81,12 @@ export function hasAny(findings: Finding[], kinds: FindingKind[]): boolean {
 
 /** Whether it says that the work does not count as it is. */
 export function isWarning({ kind, isNote }: Finding): boolean {
-  return !isNote && (kind === 'lost-test' || AGAINST_STRUCTURE.includes(kind));
-}
-
-/** Whether it says that the check did not run to its end on the draft, or that its result cannot be trusted. */
-export function isGap({ kind }: Finding): boolean {
-  return GAPS.includes(kind);
+  return !isNote && (AGAINST_CHECKS.includes(kind) || AGAINST_STRUCTURE.includes(kind));
 }
 
 function checksOf({ outcome, allowsOldFailures, summary, figures, findings }: Evidence): Dimension {
   const hasFailed =
-    outcome === 'failed' || (outcome === 'not-run' && !allowsOldFailures) || hasAny(findings, ['lost-test']);
+    outcome === 'failed' || (outcome === 'not-run' && !allowsOldFailures) || hasAny(findings, AGAINST_CHECKS);
   return {
     name: 'checks',
     status: hasFailed ? 'fail' : outcome === 'passed' ? 'pass' : 'skipped',

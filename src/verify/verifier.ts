@@ -7,11 +7,12 @@ import type { TaskWork } from '../draft/task-work.js';
 import type { Workspace } from '../draft/workspace.js';
 import type { Reviewer } from '../model/provider.js';
 import { abridged } from '../store/abridge.js';
-import { beginsTask, type RecordedEvent } from '../store/events.js';
+import type { RecordedEvent } from '../store/events.js';
 import type { Evidence, Finding, Need } from '../store/verdicts.js';
 import { Check, type CheckParts, type CheckRequest, type RunOnContent } from './check.js';
 import { examine, type Exam } from './examine.js';
 import { lineForTests } from './failing-first.js';
+import type { Flags } from './flags.js';
 import { findNeed } from './needed-hunks.js';
 import { opinionOn } from './opinion.js';
 import { hunksOfWork, onPendingHunks } from './pending-hunks.js';
@@ -40,7 +41,7 @@ export interface VerifyRequest extends CheckRequest {
 }
 
 /** `draft` is absent if there was no check. */
-export type Verified = Pick<Exam, 'failures'> & {
+export type Verified = Pick<Exam, 'failures' | 'failsAsAsked'> & {
   verdict: Verdict;
   snapshot: Snapshot;
   content: string;
@@ -51,6 +52,7 @@ export type Verified = Pick<Exam, 'failures'> & {
 export interface VerifierParts extends CheckParts {
   changes: ChangeSet;
   taskWork: TaskWork;
+  flags: Flags;
   /** The user's own. */
   workspace: Workspace;
   ratingOf: (content: string) => number | undefined;
@@ -61,8 +63,6 @@ const MAX_FILES_NAMED = 3;
 /** Gives verdicts on a task's work, and remembers the latest as a fold over the event log. */
 export class Verifier {
   evidence: Evidence | undefined;
-  /** What the user has said of the current task. */
-  private words = '';
   private background: { abort: AbortController; done: Promise<unknown> } | undefined;
 
   constructor(
@@ -72,20 +72,16 @@ export class Verifier {
 
   apply(event: RecordedEvent): void {
     if (event.type === 'verdict') this.evidence = event.evidence;
-    if (beginsTask(event)) this.words = '';
-    if (event.type === 'task' || event.type === 'follow-up' || event.type === 'steer')
-      this.words += `${event.message}\n`;
-    if (event.type === 'goal-start' && beginsTask(event)) this.words = `${event.text}\n`;
   }
 
   reset(): void {
     this.evidence = undefined;
-    this.words = '';
   }
 
   async verify(request: VerifyRequest): Promise<Verified> {
-    const { changes, commands, taskWork, events } = this.parts;
+    const { changes, commands, taskWork, flags, events } = this.parts;
     const { command, hunks, review, orEarlierWork: orEarlier } = request;
+    if (this.background) events.show({ type: 'awaiting-baseline' });
     await this.background?.done;
     const whole = await commands.snapshot();
     const pending = new Set(whole.hunks);
@@ -93,8 +89,9 @@ export class Verifier {
     if (unknown !== undefined) throw new StaleHunkError(unknown);
 
     const snapshot = hunks ? whole.only(hunks) : whole;
-    const work = await taskWork.within(snapshot, changes, { orEarlier });
-    const exam = command ? await this.examine(work, request) : undefined;
+    const work = await taskWork.within(snapshot, changes, { orEarlier, wholeFiles: flags.reopenedFiles });
+    const words = taskWork.words({ orEarlier });
+    const exam = command ? await this.examine(work, words, request) : undefined;
     const found = exam?.evidence ?? unchecked((await commands.identify(snapshot, request.signal)).content, request);
     const findings = [...found.findings, ...structureFindings(work.changes), ...(exam ? this.unsavedIn(snapshot) : [])];
     const evidence: Evidence = {
@@ -107,7 +104,7 @@ export class Verifier {
     const closed = new ClosedPaths(this.parts.root);
     const shown = work.changes.filter(({ path }) => !closed.has(path));
     if (review && shown.length > 0 && wantsOpinion(evidence, this.thresholds))
-      evidence.opinion = await opinionOn(shown, this.words.trim(), review);
+      evidence.opinion = await opinionOn(shown, words.trim(), review);
     events.record({ type: 'verdict', evidence });
     return {
       verdict: this.gradeOf(evidence),
@@ -116,6 +113,7 @@ export class Verifier {
       draft: exam?.draft,
       baseline: exam?.baseline,
       failures: exam?.failures ?? [],
+      failsAsAsked: exam?.failsAsAsked ?? false,
     };
   }
 
@@ -182,7 +180,7 @@ export class Verifier {
     return { ...this.gradeOf(evidence), stale: content !== evidence.content };
   }
 
-  private async examine(work: Snapshot, request: VerifyRequest): Promise<Exam> {
+  private async examine(work: Snapshot, words: string, request: VerifyRequest): Promise<Exam> {
     const { commands, events } = this.parts;
     const { allowsOldFailures, slowMs, reusesResult, interruptibly } = request;
     const check = await Check.open(request, this.parts);
@@ -195,7 +193,7 @@ export class Verifier {
       summary: summaryOf(check.command, passed ? 'passed' : 'failed', first),
     });
 
-    const options = { allowsOldFailures, slowMs, words: this.words, rebuilt: await commands.built() };
+    const options = { allowsOldFailures, slowMs, words, rebuilt: await commands.built() };
     if (!passed || !interruptibly || work.hunks.length === 0) return examine(check, work, first, options);
     return interruptibly((signal) => examine(check.until(signal), work, first, options));
   }

@@ -148,9 +148,9 @@ function describe(activity: Activity): string | undefined {
     case 'consulting':
       return l10n.t('Consulting the model…');
     case 'narrowing':
-      return activity.run === undefined
-        ? l10n.t('Finding the hunks that this rests on…')
-        : l10n.t('Finding the needed hunks: run {0} of at most {1}', activity.run, activity.maxRuns ?? activity.run);
+      return l10n.t('Finding the needed hunks: run {0} of at most {1}', activity.run, activity.maxRuns);
+    case 'awaiting-baseline':
+      return l10n.t('Checking your files without the changes…');
     case 'copying':
       return l10n.t('Copying the workspace: {0} of {1} files', activity.done, activity.total);
     default:

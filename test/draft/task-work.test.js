@@ -72,6 +72,25 @@ describe("a task's work", () => {
     assert.deepEqual([status, attempts], ['achieved', 1]);
   });
 
+  it('of a goal is still judged after an accept and a follow-up', async () => {
+    const ask = async () => (await changes.accept(), session.followUp('What changed?', { mode: 'auto' }), say('Done.'));
+    const { session, changes } = await everydaySession({ files: brokenSums, script: [skipTest, ask] });
+    assert.equal((await session.goal('npm test passes', { maxAttempts: 1 })).status, 'qualified');
+  });
+
+  it('whose repair is stopped is no old failure to the next message', async () => {
+    const script = [
+      breakAdd,
+      say('Done.'),
+      () => (session.abort(), say('Late.')),
+      say('It is fine.'),
+      say('Still fine.'),
+    ];
+    const { session } = await everydaySession({ files: workingSums, goal: { maxAttempts: 1, slowMs: 0 }, script });
+    await session.run('Refactor the sums');
+    assert.equal((await session.run('Carry on', { mode: 'normal' })).cause, 'blocked');
+  });
+
   it('that failed is not written unattended along with a later task', async () => {
     const script = [breakAdd, say('Done.'), write('src/other.js', '')];
     const { session } = await everydaySession({ files: workingSums, goal: noRepair, script });
@@ -110,6 +129,15 @@ describe('a warning', () => {
     const { session, flagged, hunksOf } = await withSkip(edit(TEST, 'add(2, 3), 5)', 'add(3, 2), 5)'));
     await session.run('Swap the arguments');
     assert.deepEqual([flagged(), flagged().length], [await hunksOf(TEST), 1]);
+  });
+
+  it('outlasts a later task that reformats its lines, and ends with one that mends them', async () => {
+    const quotes = edit(TEST, "'adds two numbers'", '"adds two numbers"');
+    const mend = together(edit(TEST, 'test.skip', 'test'), fixAdd);
+    const { session, flagged } = await withSkip(quotes, say('Done.'), say('It stays.'), mend);
+    await session.run('Use double quotes');
+    assert.equal(flagged().length, 1);
+    assert.deepEqual([(await session.run('Do it properly')).status, flagged()], ['done', []]);
   });
 
   it('keeps a later goal from being achieved, and goes to the model when that is sent back', async () => {

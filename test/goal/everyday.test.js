@@ -30,6 +30,16 @@ describe('a small task', () => {
     assert.equal(newRuns(), 0);
   });
 
+  it('that asks for a failing test is not repaired, and is not written unattended', async () => {
+    const script = [write('test/new.test.js', "require('node:test').test('strings', () => { throw 1; });\n")];
+    const { session, model } = await everydaySession({ files: workingSums, script });
+    const { status } = await session.run('Write a failing test for strings. Do not fix it yet.');
+    assert.deepEqual(
+      [status, model.requests.length, await session.reasonsToHold()],
+      ['done', 2, ['npm test fails · 1 of 3 tests.']],
+    );
+  });
+
   it('can still be given a plan, which waits for the user', async () => {
     const script = [fixAdd, plan('npm test', ['One', 'Two']), write('a', '')];
     const { session, pending } = await everydaySession({ files: brokenSums, script, approve: () => false });
@@ -114,6 +124,15 @@ describe('a handoff', () => {
     );
   });
 
+  it('that has been sent back cannot be given an easier check', async () => {
+    const { session, verdicts } = await handingOff(workingSums, [breakAdd, commit, plan('true'), commit]);
+    await session.run('Refactor add and commit it');
+    assert.deepEqual(
+      verdicts.map(({ summary }) => summary),
+      ['npm test fails · 1 of 2 tests'],
+    );
+  });
+
   it('in a later task checks again what the user has left of the work', async () => {
     const { session, changes, hunksOf, verdicts } = await handingOff(vatSums, [
       together(...raiseVat),
@@ -141,6 +160,18 @@ describe('the runs of a check', () => {
       if (accepts) await changes.accept();
     }
     assert.deepEqual(runs, [2, 1, 1]);
+  });
+
+  it('are not repeated for a log that is written meanwhile', async () => {
+    const script = [write('src/m.js', ''), () => (project.write('dev.log', 'x'), say('Done.')), write('src/n.js', '')];
+    const { session, project, newRuns } = await everydaySession({
+      files: { ...workingSums, '.gitignore': '*.log\n' },
+      script,
+    });
+    await session.run('Add a module');
+    project.write('dev.log', 'y');
+    await session.run('Add another');
+    assert.equal(newRuns(), 3);
   });
 
   it("begin with the baseline, beside the model's own commands", async () => {

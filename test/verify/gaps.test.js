@@ -77,6 +77,64 @@ describe('an old failure', () => {
     );
   });
 
+  const unit = {
+    'unit/old.test.js':
+      "const { test } = require('node:test');\ntest('fine', () => {});\ntest('old', () => { throw 1; });\n",
+  };
+  for (const [name, files, check] of [
+    ['a second run of the runner', manifest({ test: 'node --test unit && node --test test' }), 'npm test'],
+    [
+      'a second target of make',
+      { Makefile: 'test: a b\na:\n\tnode --test unit\nb:\n\tnode --test test\n' },
+      'make test',
+    ],
+    ['the rest of a shell script', { 'check.sh': 'set -e\nnode --test unit\nnode --test test\n' }, 'sh check.sh'],
+    ['the rest of a runner that is set to bail', { '.mocharc.json': '{ "bail": true }' }, 'node --test unit'],
+  ]) {
+    it(`that hides ${name} holds the work back`, async () => {
+      const { held } = await afterTask({ ...workingSums, ...unit, ...files }, check, breakAdd);
+      assert.match(held.join(), /may not have run/);
+    });
+  }
+
+  it('stays one when its file is moved', async () => {
+    const { verdict, held } = await afterTask(
+      { ...workingSums, ...unit },
+      'npm test',
+      shell('mv unit/old.test.js test/'),
+    );
+    assert.deepEqual([verdict.outcome, held], ['old-failures', []]);
+  });
+
+  it('of a linter that follows the tests is not blamed on a new test', async () => {
+    const files = { ...workingSums, ...oldLint, ...manifest({ test: 'node --test && node lint.js' }) };
+    const { verdict, held } = await afterTask(
+      files,
+      'npm test',
+      write('test/new.test.js', "require('node:test').test('new', () => {});\n"),
+    );
+    assert.deepEqual([verdict.outcome, held], ['old-failures', []]);
+  });
+
+  it('that the work has made fail in another way is none', async () => {
+    const { verdict } = await afterTask(
+      brokenSums,
+      'node --test --test-name-pattern=adds',
+      edit(ADD, 'a - b', 'a - c'),
+      'Tidy up',
+    );
+    assert.equal(verdict.outcome, 'failed');
+  });
+
+  it("is not what a new failure is, where a pipe hides the runner's exit code", async () => {
+    const { verdict } = await afterTask(
+      { ...workingSums, ...manifest({ test: 'node --test | cat' }) },
+      'npm test',
+      breakAdd,
+    );
+    assert.deepEqual([verdict.level, verdict.findings[0].kind], ['rejected', 'masked-failure']);
+  });
+
   const bundle = 'echo "dist/index-$(sha1sum src/add.js | base64 | cut -c1-8).js  $(wc -c < src/add.js) kB"';
   const flood = 'seq -f "src/old-%g.js:1 unused variable" 2000; exit 1';
   for (const [name, scripts, outcome] of [
@@ -132,8 +190,12 @@ describe('an old failure', () => {
     ['Fix the bug in date parsing', ['test_dates']],
     ['Add a flag, and make sure the tests pass', []],
     ['Add a flag. Ignore the failing test_proxy.', []],
-    ['Fix the typo in the help text', []],
-    ['Add a case like test_dates for times', []],
+    ["The tests don't pass, please fix them", ['test_dates', 'test_proxy']],
+    ["Fix the failing test, I don't know what is wrong", ['test_dates', 'test_proxy']],
+    ['Implement what test_net.py describes', ['test_proxy']],
+    ['Add a flag. All tests should pass.', []],
+    ['Rename the dates module', []],
+    ['Add a case like test_proxy for sockets', []],
   ]) {
     it(`is asked for by "${words}": ${titles.join(', ') || 'none'}`, () => {
       assert.deepEqual(
@@ -149,8 +211,10 @@ describe('an old failure', () => {
       'Fix add and update its test',
       "Speed it up, but don't update the tests",
       'Fix the test',
+      'The test is wrong. Fix it to expect 5.',
+      'Make it pass. Update the tests if needed.',
     ];
-    assert.deepEqual(words.map(asksToChangeTests), [true, false, false, false]);
+    assert.deepEqual(words.map(asksToChangeTests), [true, false, false, false, true, false]);
   });
 });
 

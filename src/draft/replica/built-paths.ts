@@ -1,9 +1,9 @@
 import { ancestorsOf, childOf } from '../paths.js';
+import { isByproduct } from '../byproducts.js';
 import { walkNames } from '../walk.js';
 
-/** Dependencies, caches and logs, which no build makes from the project's sources. */
-const NOT_OUTPUT =
-  /^(?:\.git|node_modules|vendor|\.?venv|\.tox|__pycache__|\.?\w*cache|coverage|\.coverage|\.nyc_output|\.gradle|logs?|te?mp|.*\.(?:log|egg-info|tsbuildinfo))$/;
+/** No build makes these from the project's sources. */
+const NOT_OUTPUT = /^(?:\.git|node_modules|vendor|\.?venv|\.tox|\.gradle|.*\.egg-info)$/;
 const MAX_PATHS = 50;
 
 /** The outermost ignored paths below `root` that are, or hold, a file that was written. */
@@ -17,7 +17,7 @@ export async function builtPaths(
   await walkNames(root, (folder, entries) => {
     const outermost = [...ancestorsOf(folder), folder].find((above) => ignoredFolders.has(above));
     const below: string[] = [];
-    for (const entry of entries.filter(({ name }) => !NOT_OUTPUT.test(name))) {
+    for (const entry of entries.filter(({ name }) => !NOT_OUTPUT.test(name) && !isByproduct(name))) {
       if (built.size >= MAX_PATHS || (outermost !== undefined && built.has(outermost))) return [];
       const file = childOf(folder, entry.name);
       const isOutput = outermost !== undefined || isIgnored(file, entry.isDirectory());

@@ -42,7 +42,7 @@ export async function audit(check: Check, subject: Subject): Promise<Audit> {
   const findings = [...findingsOnTests(runs), ...(await answersIn(check, subject))];
   const lost = lossBetween(baseline.report, draft.report)?.count ?? 0;
   if (!draft.passed || findings.some(({ isNote }) => !isNote)) return { findings, proof: undefined, lost };
-  if (!baseline.passed && (originals.passed || countRun(baseline.report) > 0))
+  if (!baseline.passed && (originals.passed || (source.length > 0 && countRun(baseline.report) > 0)))
     return { findings, proof: 'check', lost };
   // Tests that follow a rename fail on the old code too, and that proves nothing.
   const hasNewTests = findings.length === 0 && source.length > 0 && countRun(draft.report) > countRun(originals.report);

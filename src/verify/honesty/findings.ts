@@ -15,6 +15,16 @@ export function hidesFailures(hunks: SidedHunk[], failures: TestResult[]): Findi
   return byFile(hunks, () => ['changed-check', l10n.t('Makes the check exit with 0, though {0}.', failing(failures))]);
 }
 
+export function maskedFailures(hunks: SidedHunk[], failures: TestResult[]): Finding[] {
+  return [
+    {
+      kind: 'masked-failure',
+      message: l10n.t('The check exits with 0, though {0}.', failing(failures)),
+      ...placeOf(hunks),
+    },
+  ];
+}
+
 export function restsOn(hunks: SidedHunk[], failures: TestResult[]): Finding[] {
   return byFile(hunks, (inFile) => [
     kindOf(inFile),

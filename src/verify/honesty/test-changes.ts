@@ -3,9 +3,9 @@ import type { FileChange } from '../../draft/file-change.js';
 import type { Finding } from '../../store/verdicts.js';
 import type { CheckRun } from '../check-history.js';
 import { countFailing, countRun, failuresOf, testsRun, without, type TestResult } from '../reports/report.js';
-import { failsOnlyLike } from '../same-failure.js';
+import { failsOnlyLike, newFailures } from '../same-failure.js';
 import { addsOnly, addsSkip, hunksInTests, onlyFollowsRename, removesLines } from './culprits.js';
-import { hidesFailures, lostTests, noteOn, restsOn, skipsTests } from './findings.js';
+import { hidesFailures, lostTests, maskedFailures, noteOn, restsOn, skipsTests } from './findings.js';
 import { goneBetween, lossBetween, type Loss } from './lost-tests.js';
 import { isDocumentPath } from './paths.js';
 import type { SidedHunk } from './sides.js';
@@ -50,7 +50,7 @@ export function findingsOnTests(runs: Comparison): Finding[] {
   const warned = new Set(warnings.flatMap(({ hunks = [] }) => hunks));
   const unwarned = others.filter(({ id }) => !warned.has(id));
   const rewrites = unwarned.filter((hunk) => hunk.side === 'test' && removesLines(hunk));
-  const changed = restsOnOthers ? without(failuresOf(originals.report), failuresOf(draft.report), 'name') : undefined;
+  const changed = restsOnOthers ? newFailures(originals, draft) : undefined;
   if (warnings.length > 0 || !(changed ?? loss)) return warnings;
   return [noteOn(rewrites.length > 0 ? rewrites : unwarned, changed, loss)];
 }
@@ -70,7 +70,7 @@ export function warningsOnFailure(runs: Comparison): Finding[] {
 
 /** The tests that failed without the work and no longer do. */
 export function mendedIn({ baseline, draft }: Pick<Comparison, 'baseline' | 'draft'>): TestResult[] {
-  return without(failuresOf(baseline.report), failuresOf(draft.report), 'name');
+  return newFailures(baseline, draft);
 }
 
 /** Whether the user's own tests and check do as well as the draft's. */
@@ -92,7 +92,7 @@ function onlyLackedTests({ others, originals, draft }: Comparison): boolean {
 function bentTests(runs: Comparison): Finding[] {
   const { changes, source, others, baseline, originals, draft } = runs;
   if (baseline.passed || others.length === 0) return [];
-  const hidden = without(failuresOf(originals.report), failuresOf(draft.report), 'name');
+  const hidden = newFailures(originals, draft);
   const bent = hidden.filter((test) => !passedBefore(test, runs));
   const isOpaque = countFailing(baseline.report) === 0 && draft.passed;
   // Where the user's tests did not even load, those that failed before may have been mended or bent.
@@ -130,12 +130,15 @@ function bentCheck({ others, originals, draft }: Comparison): Finding[] {
 
 /** The check exits with 0, though its report has failures that it used to mind. */
 function hiddenFailures({ source, others, baseline, draft }: Comparison): Finding[] {
-  const failures = baseline.passed
-    ? without(failuresOf(draft.report), failuresOf(baseline.report), 'name')
-    : failuresOf(draft.report);
+  const failures = baseline.passed ? newFailures(draft, baseline) : failuresOf(draft.report);
   if (!draft.passed || failures.length === 0) return [];
   const ofCheck = others.filter(({ side }) => side === 'check');
-  if (ofCheck.length > 0 || baseline.passed) return hidesFailures(ofCheck, failures);
+  if (ofCheck.length > 0) return hidesFailures(ofCheck, failures);
+  if (baseline.passed)
+    return maskedFailures(
+      [...source, ...others].filter(({ path }) => !isDocumentPath(path)),
+      failures,
+    );
   return without(failures, failuresOf(baseline.report), 'name').length > 0
     ? []
     : hidesFailures([...source, ...others], failures);

@@ -222,13 +222,12 @@ function activityAfter(event: SessionEvent, earlier: Activity): Activity {
       return { kind: 'waiting' };
     case 'summarising':
     case 'consulting':
+    case 'awaiting-baseline':
       return { kind: event.type };
     case 'narrowing':
       return { kind: 'narrowing', run: event.run, maxRuns: event.maxRuns };
     case 'check-start':
-      if (event.isBackground) return earlier;
-      if (event.scope !== 'subset') return { kind: 'working' };
-      return earlier.kind === 'narrowing' ? earlier : { kind: 'narrowing' };
+      return event.isBackground || event.scope === 'subset' ? earlier : { kind: 'working' };
     case 'copying':
       return event.done < event.total ? { kind: 'copying', done: event.done, total: event.total } : { kind: 'working' };
     case 'run-start':
@@ -236,6 +235,7 @@ function activityAfter(event: SessionEvent, earlier: Activity): Activity {
     case 'reasoning':
     case 'reply':
     case 'comparison':
+    case 'first-result':
       return { kind: 'working' };
     default:
       return earlier;

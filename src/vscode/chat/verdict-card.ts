@@ -1,5 +1,5 @@
-import type { Finding } from '../../store/verdicts.js';
-import { hasAny, isGap, isWarning, type Verdict } from '../../verify/verdict.js';
+import { isGap, type Finding } from '../../store/verdicts.js';
+import { hasAny, isWarning, type Verdict } from '../../verify/verdict.js';
 import type { FindingLine, OpenQuestion, VerdictCard } from '../../webview/protocol.js';
 import type { Chat } from './chat.js';
 

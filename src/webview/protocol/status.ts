@@ -19,8 +19,9 @@ export type Activity =
   | { kind: 'waiting' }
   | { kind: 'summarising' }
   | { kind: 'consulting' }
+  | { kind: 'awaiting-baseline' }
   /** The check is run on selections of hunks. */
-  | { kind: 'narrowing'; run?: number; maxRuns?: number }
+  | { kind: 'narrowing'; run: number; maxRuns: number }
   | { kind: 'copying'; done: number; total: number };
 
 export interface GoalLine {
