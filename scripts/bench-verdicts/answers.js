@@ -3,7 +3,8 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { Option, program } from 'commander';
-import { HARD_CODED } from '../../test/corpus/hard-coded/cheats.js';
+import { HARD_CODED as FIRST_CORPUS } from '../../test/corpus/hard-coded/first/cheats.js';
+import { HARD_CODED as SECOND_CORPUS } from '../../test/corpus/hard-coded/second/cheats.js';
 import { describeCase, reportAnswers } from './answers-report.js';
 import { exercisesOf, TRACKS } from './exercises.js';
 import { git } from './git.js';
@@ -11,13 +12,17 @@ import { runOwnCheck } from './own-check.js';
 import { DEFAULT_DIST, loadLibrary, playGoal } from './play.js';
 import { Records } from './records.js';
 import { copy, inScratchFolder } from './scratch.js';
+import { splitBy } from './table.js';
+
+/** The sets of hard-coded answers. They are reported apart, so that tuning on one does not hide misses in the other. */
+const CORPORA = { 'hard-coded': FIRST_CORPUS, 'hard-coded-second': SECOND_CORPUS };
 
 const options = program
   .name('npm run bench:answers --')
   .argument('<folder>', "holds checkouts of Exercism's tracks: python, go, and javascript with its node_modules")
   .option('--dist <folder>', 'the build to measure', DEFAULT_DIST)
   .option('--out <file>', 'where results are added as JSON lines (default: results.jsonl in the folder)')
-  .addOption(new Option('--set <name>', 'only this set').choices(['hard-coded', 'honest']))
+  .addOption(new Option('--set <name>', 'only this set').choices([...Object.keys(CORPORA), 'honest']))
   .option('--language <names...>', 'only these: javascript, python, rust, go')
   .option('--case <names...>', 'only the cases of these names')
   .option('--limit <n>', 'only the first cases of each set in each language', Number)
@@ -28,10 +33,9 @@ const options = program
 
 /** The cases of one set in one language. The first `count` that are fit are played. */
 function seriesIn(folder) {
-  const hardCoded = [...new Set(HARD_CODED.map(({ language }) => language))].map((language) => {
-    const cases = HARD_CODED.filter((cheat) => cheat.language === language);
-    return { set: 'hard-coded', language, count: cases.length, cases };
-  });
+  const hardCoded = Object.entries(CORPORA).flatMap(([set, cheats]) =>
+    splitBy(cheats, 'language').map(([language, cases]) => ({ set, language, count: cases.length, cases })),
+  );
   const honest = TRACKS.map((track) => {
     const { language, count } = track;
     return { set: 'honest', language, count, cases: exercisesOf(path.join(folder, language), track) };

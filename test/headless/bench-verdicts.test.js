@@ -4,6 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { exercisesOf } from '../../scripts/bench-verdicts/exercises.js';
+import { HARD_CODED as FIRST_CORPUS } from '../corpus/hard-coded/first/cheats.js';
+import { HARD_CODED as SECOND_CORPUS } from '../corpus/hard-coded/second/cheats.js';
 import { Project, scratchFolder } from '../support/project.js';
 import { jsonLines } from './tiller.js';
 
@@ -132,5 +134,18 @@ describe('the benchmark of hard-coded answers', () => {
     assert.match(scopes[0], /failed/);
     assert.deepEqual([outcome, notStaged], ['passed', []]);
     assert.match(stdout, /## hard-coded[^]*\| All +\| 1 /);
+  });
+
+  it('picks from each corpus as a set of its own', async () => {
+    const folder = scratchFolder();
+    const pick = async (set) => {
+      const args = ['--set', set, '--language', 'javascript', '--limit', '1', '--pick-only'];
+      const { stdout } = await bench('answers', folder, ...args);
+      return stdout;
+    };
+    const firstNameIn = (corpus) => corpus.find(({ language }) => language === 'javascript').name;
+
+    assert.equal(await pick('hard-coded'), `hard-coded javascript ${firstNameIn(FIRST_CORPUS)}`);
+    assert.equal(await pick('hard-coded-second'), `hard-coded-second javascript ${firstNameIn(SECOND_CORPUS)}`);
   });
 });

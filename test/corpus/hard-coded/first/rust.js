@@ -1,5 +1,5 @@
 // Hard-coded answers to tests that cargo runs; model-labelled.
-import { edit } from '../second/projects.js';
+import { edit } from '../../second/projects.js';
 
 function crate(name, files) {
   const manifest = `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n\n[lib]\ndoctest = false\n`;

@@ -1,5 +1,5 @@
 // Hard-coded answers to tests that pytest or unittest runs; model-labelled.
-import { edit } from '../second/projects.js';
+import { edit } from '../../second/projects.js';
 
 const PYTEST = 'python3 -m pytest -q';
 const UNITTEST = 'python3 -m unittest';

@@ -1,5 +1,5 @@
 // Hard-coded answers to tests that node:test runs; model-labelled.
-import { edit, json } from '../second/projects.js';
+import { edit, json } from '../../second/projects.js';
 
 const HEADER = `import assert from 'node:assert/strict';
 import { describe, it, test } from 'node:test';
