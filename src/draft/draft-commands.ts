@@ -60,6 +60,8 @@ export interface CheckResult extends ConfinedResult {
   /** What it ran on. */
   id: ContentId;
   installs: string[];
+  /** The installs that its changes call for, and that did not run. */
+  missedInstalls: string[];
   ms: number;
 }
 
@@ -157,10 +159,11 @@ export class DraftCommands {
       const { replica, terms, id } = await this.prepare('check', access, signal, snapshot);
       assert(id);
       const installs: string[] = [];
+      const missedInstalls: string[] = [];
       for (const { command: install, staysInside, digest } of installsFor(this.parts.workspace, snapshot.differences)) {
-        if (!staysInside || !(await mayInstall(install, this.installed.has(digest)))) continue;
-        installs.push(install);
-        this.installed.add(digest);
+        const runs = staysInside && (await mayInstall(install, this.installed.has(digest)));
+        (runs ? installs : missedInstalls).push(install);
+        if (runs) this.installed.add(digest);
       }
       let preface = '';
       for (const install of installs) {
@@ -170,12 +173,13 @@ export class DraftCommands {
           shown({ signal, timeoutMs: INSTALL_TIMEOUT_MS, isCi: false }),
         );
         preface += `[The draft changes dependencies, so "${install}" ran first: ${describeEnd(end)}]\n`;
-        if (!hasSucceeded(end)) return inspect({ end, output: preface + output, installs, id, ms: 0 }, replica);
+        if (!hasSucceeded(end))
+          return inspect({ end, output: preface + output, installs, missedInstalls, id, ms: 0 }, replica);
       }
       const startedAt = performance.now();
       const result = explained(await replica.run(command, terms, shown(options)), terms);
       const ms = Math.round(performance.now() - startedAt);
-      return inspect({ ...result, output: preface + result.output, installs, id, ms }, replica);
+      return inspect({ ...result, output: preface + result.output, installs, missedInstalls, id, ms }, replica);
     });
   }
 

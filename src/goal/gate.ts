@@ -5,15 +5,17 @@ import { changesNothing } from '../guard/action.js';
 import { Refusal } from '../store/errors.js';
 import type { Wish } from '../tools/approvals.js';
 import type { Gate } from '../tools/pipeline.js';
+import type { Flags } from '../verify/flags.js';
 import { isDocumentPath } from '../verify/honesty/paths.js';
-import { isWarning, type Verdict } from '../verify/verdict.js';
+import { asksToMendCheck } from '../verify/task-words.js';
+import { isWarning, withEarlierFlags, type Verdict } from '../verify/verdict.js';
 import { handoffNote, objectionsTo } from './evidence.js';
 import { limitsOf } from './goal-options.js';
 import type { GoalState } from './goal-state.js';
 import { judge, type JudgeParts, type Judging } from './judge.js';
 import { adoptPlan, isApprovedUnseen, type PlanParts } from './tools/plan.js';
 
-export type GateParts = PlanParts & JudgeParts & { state: GoalState; taskWork: TaskWork };
+export type GateParts = PlanParts & JudgeParts & { state: GoalState; taskWork: TaskWork; flags: Flags };
 
 /** Whether the draft may be changed now: the task has a plan, needs none, or takes its first change for one. */
 export function mayChange(parts: Pick<PlanParts, 'workflow' | 'policy' | 'settings'>): boolean {
@@ -33,7 +35,8 @@ export class TaskGate implements Gate {
     const isShut = !mayChange(this.parts) && tool !== 'shell';
     const reason = this.parts.workflow.hold() ?? (isShut ? closedPrompt.trim() : undefined);
     if (reason) throw new Refusal(reason, { fault: 'gated' });
-    return action.kind === 'handoff' ? { verdict: await this.verdictBeforeHandoff(signal) } : {};
+    const verdict = action.kind === 'handoff' ? await this.verdictBeforeHandoff(signal) : undefined;
+    return { verdict: verdict && { ...verdict, findings: withEarlierFlags(verdict.findings, this.parts.flags.open) } };
   }
 
   /** The first change settles the task's check, whose baseline then runs while the model works. */
@@ -55,6 +58,15 @@ export class TaskGate implements Gate {
       const isCodeChange = workflow.quick === 'inferred' && workflow.check === undefined && taskWork.hasWritten;
       if (isSmallTask || (isCodeChange && this.changesCode)) await adoptPlan(this.parts, signal);
     });
+  }
+
+  /** Whether the task has something to check: work, or the very failure that it was to mend. */
+  async isToBeChecked(signal: AbortSignal): Promise<boolean> {
+    const { workflow, state, verifier } = this.parts;
+    if (workflow.goal && (await verifier.hasWork())) return true;
+    const isAsked = !workflow.quick && state.impasse === undefined && asksToMendCheck(workflow.task?.text ?? '');
+    if (isAsked && workflow.needsPlan && mayChange(this.parts)) await adoptPlan(this.parts, signal);
+    return isAsked && Boolean(workflow.plan?.check);
   }
 
   /** After the user has chosen quick mode, the verdict says that the code was not checked. */

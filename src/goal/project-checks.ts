@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { makeRulesIn, manifestIn, textAt } from '../draft/project-text.js';
+import { isOnPath } from '../exec/shell.js';
 import { packageManagerOf } from '../verify/scripts.js';
 import { editorTasks } from './editor-tasks.js';
 
@@ -93,13 +94,12 @@ function pythonTestsIn(cwd: string): string | undefined {
 
 function pythonCommands(cwd: string, files: string[]): Commands {
   const venv = `.venv/${isWindows ? 'Scripts' : 'bin'}/python -m `;
-  const run = files.includes('uv.lock')
-    ? 'uv run '
-    : files.includes('poetry.lock')
-      ? 'poetry run '
-      : files.includes('.venv')
-        ? venv
-        : '';
+  const hasVenv = files.includes('.venv');
+  // An environment that is there already works without the tool that made it.
+  const manager = ['uv', 'poetry'].find(
+    (name) => files.includes(`${name}.lock`) && (!hasVenv || isOnPath(isWindows ? `${name}.exe` : name)),
+  );
+  const run = manager ? `${manager} run ` : hasVenv ? venv : '';
   const settings = textAt(cwd, 'pyproject.toml');
   const uses = (tool: string): boolean =>
     settings.includes(`[tool.${tool}`) || files.some((file) => file.replace(/^\./, '').startsWith(`${tool}.`));

@@ -76,7 +76,7 @@ export async function finishTask(parts: TaskParts, run: Run): Promise<Ending> {
 
 /** A goal of the model's own comes first, and never takes the place of the check that the user approved. */
 async function verifyTask(parts: TaskParts, run: Run): Promise<Ending> {
-  const { state, workflow, taskGate, verifier, events, settings } = parts;
+  const { state, workflow, taskGate, events, settings } = parts;
   const { active } = state;
   await taskGate.settlePlan(run.signal);
   const absence = workflow.isCheckDeclined ? 'declined' : undefined;
@@ -84,9 +84,9 @@ async function verifyTask(parts: TaskParts, run: Run): Promise<Ending> {
     const ending = asEnding(await pursue(active, parts, run, { absence }));
     if (ending.status !== 'done' || active.origin !== 'model' || active.command === workflow.check) return ending;
   }
-  const { goal: check } = workflow;
-  if (!check) await taskGate.noteUnchecked(run.signal);
-  if (!check || !(await verifier.hasWork())) return { status: 'done' };
+  const check = (await taskGate.isToBeChecked(run.signal)) ? workflow.goal : undefined;
+  if (!workflow.goal) await taskGate.noteUnchecked(run.signal);
+  if (!check) return { status: 'done' };
 
   const goal = { ...check, ...limitsOf(settings.goal) };
   if (workflow.phase !== 'verify') events.record({ type: 'phase', phase: 'verify' });

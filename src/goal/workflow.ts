@@ -1,8 +1,9 @@
 import approvedPrompt from '../../prompts/modes/approved.md';
 import checkPrompt from '../../prompts/modes/check.md';
 import rewordingPrompt from '../../prompts/modes/rewording.md';
-import type { Goal, Phase, Plan, RecordedEvent } from '../store/events.js';
+import { beginsTask, type Goal, type Phase, type Plan, type RecordedEvent } from '../store/events.js';
 import { fill } from '../store/template.js';
+import type { Evidence } from '../store/verdicts.js';
 import { asksForPlan } from './mode/asks-for-plan.js';
 
 /** The phase of the latest task and its gates, as a fold over the event log. A goal of the user's has neither. */
@@ -27,6 +28,9 @@ export class Workflow {
   readonly checks = new Map<string, boolean>();
   /** Those that the user has named or edited. */
   readonly usersChecks = new Set<string>();
+  /** What the user has run in place of a check that could not reach its tests. Later tasks use it. */
+  substitute: string | undefined;
+  private unusableCheck: string | undefined;
   /** Calls that came with a plan were not made for the user's version of it. */
   private isPlanUnread = false;
   /** The user has asked for a better answer, and for nothing else since. */
@@ -68,6 +72,7 @@ export class Workflow {
         if (event.mode && this.task) this.begin({ text: event.message, check: undefined });
         return;
       case 'verdict':
+        this.noteSubstitute(event.evidence);
         this.isCheckFixed ||= this.plan !== undefined && !['not-run', 'unchecked'].includes(event.evidence.outcome);
         return;
       case 'steer':
@@ -75,6 +80,7 @@ export class Workflow {
         return;
       case 'goal-start':
         if (!event.origin) this.begin(undefined);
+        if (beginsTask(event)) this.unusableCheck = undefined;
         return this.agreeOn(event.command, !event.isOffline && !event.origin);
       case 'run-end':
         // One that was cut short can still be taken up.
@@ -111,6 +117,7 @@ export class Workflow {
     this.isRewording = false;
     this.checks.clear();
     this.usersChecks.clear();
+    this.substitute = this.unusableCheck = undefined;
   }
 
   /** Why no call may act now, whatever the plan, if that is so. */
@@ -124,6 +131,15 @@ export class Workflow {
   /** What the model must still know after a compaction. */
   reminders(): string[] {
     return this.plan?.steps.length && this.phase !== 'done' ? [describePlan(this.plan)] : [];
+  }
+
+  private noteSubstitute({ command, outcome, isOffline }: Evidence): void {
+    if (outcome === 'not-run') this.unusableCheck = command;
+    else if (command && this.unusableCheck !== undefined) {
+      this.substitute = command;
+      this.unusableCheck = undefined;
+      this.agreeOn(command, !isOffline);
+    }
   }
 
   private agreeOn(check: string | undefined, isUsers = false): void {

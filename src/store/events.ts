@@ -283,6 +283,8 @@ export type RecordedEvent =
       whole?: string | undefined;
       /** The ignored files and folders that it wrote. */
       built?: string[];
+      /** The installs that its files call for, and that did not run. */
+      missedInstalls?: string[];
       isBackground?: true | undefined;
       ms?: number;
     }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import description from '../../prompts/tools/process.md';
+import { isByproduct } from '../draft/byproducts.js';
 import type { Harvest } from '../draft/replica/harvest.js';
 import { describeEnd } from '../exec/run-process.js';
 import { abridged } from '../store/abridge.js';
@@ -53,6 +54,9 @@ export function harvestNotes({ staged, tooLarge, discarded, misnamed, ignored }:
     ...note(tooLarge, 'Too large or too many for the draft, so these changes are dropped'),
     ...note(discarded, 'No plan is approved yet, so these changes are thrown away'),
     ...note(misnamed, 'A name must be valid UTF-8, so these new paths and removals are undone'),
-    ...note(ignored, 'Ignored by git, so the user will not get these changes unless you make them with edit or write'),
+    ...note(
+      ignored.filter((path) => !isByproduct(path)),
+      'Ignored by git, so the user will not get these changes unless you make them with edit or write',
+    ),
   ];
 }

@@ -10,6 +10,8 @@ export interface CheckRun {
   whole?: string | undefined;
   /** The ignored files and folders that it wrote. */
   built: string[];
+  /** The installs that its files call for, and that did not run. */
+  missedInstalls: string[];
   /** Absent if the runner is unknown. */
   report: TestReport | undefined;
   ms: number;
@@ -42,13 +44,14 @@ export class CheckHistory {
   get(key: string): CheckRun | undefined {
     const event = this.runs.get(key);
     if (!event) return undefined;
-    const { passed, end, output, whole, built = [], report, ms = 0, lastTime } = event;
+    const { passed, end, output, whole, built = [], missedInstalls = [], report, ms = 0, lastTime } = event;
     return {
       passed,
       end,
       output,
       whole,
       built,
+      missedInstalls,
       ms,
       lastTime,
       report: report === undefined ? undefined : (JSON.parse(report) as TestReport),

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import * as l10n from '@vscode/l10n';
 import type { ContentId } from '../draft/content-id.js';
 import type { DraftCommands } from '../draft/draft-commands.js';
 import type { Snapshot } from '../draft/snapshot.js';
@@ -125,7 +126,7 @@ export class Check {
       keepWaiting: isBackground || (scope && scope !== 'baseline') ? undefined : this.keepWaiting.bind(this),
     };
     const strictLine = systemShell().name === 'bash' ? withStrictPipes(withAnnouncements(line)) : line;
-    const { end, output, whole, report, built, id, installs, obstacle, ms } = await commands.check(
+    const { end, output, whole, report, built, id, installs, missedInstalls, obstacle, ms } = await commands.check(
       strictLine,
       snapshot,
       options,
@@ -142,7 +143,7 @@ export class Check {
     const isJudgedByLines =
       !passed && countFailing(report) === 0 && whole !== undefined && whole.length > output.length;
     const kept = isJudgedByLines && whole.length <= MAX_KEPT_CHARACTERS ? whole : undefined;
-    const run = { passed, end, output, whole: kept, built, report, ms };
+    const run = { passed, end, output, whole: kept, built, missedInstalls, report, ms };
     // A missing program says nothing of the files, and may be there next time.
     const key = end.kind === 'stopped' || setUpFault(run, this.anatomy) ? undefined : this.keyOf(line, id);
     const failing = countFailing(report) || undefined;
@@ -182,7 +183,8 @@ export class Check {
     const wish = wishFor(
       options.isOffline && !wasAllowed ? { kind: 'command', command, network: true } : { kind: 'check', command },
     );
-    const isAllowed = installs.get(command) ?? (await parts.approvals.isAllowed(wish, this.signal));
+    const why = l10n.t('The draft changes dependencies. If you deny this, the check runs on the old ones.');
+    const isAllowed = installs.get(command) ?? (await parts.approvals.isAllowed({ ...wish, why }, this.signal));
     installs.set(command, isAllowed);
     return isAllowed;
   }

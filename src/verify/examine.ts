@@ -89,6 +89,14 @@ function doubtsAbout({ usesContainers }: Check, baseline: CheckRun, draft: RunOn
       kind: 'flaky',
       message: l10n.t('The check is flaky: it has both passed and failed on the same files.'),
     });
+  if (draft.missedInstalls.length > 0)
+    findings.push({
+      kind: 'not-run',
+      message: l10n.t(
+        'The check ran on the old dependencies, since {0} did not run.',
+        draft.missedInstalls.join(' and '),
+      ),
+    });
   if (usesContainers)
     findings.push({
       kind: 'container',

@@ -17,14 +17,18 @@ const KEEPS_PASSING = /\b(?:make sure|ensure|keep|still|check that|should|must)\
 const WANTS_FAILING_TEST =
   /\b(?:write|add|create) (?:\S+ ){0,3}?(?:failing (?:\w+ )?tests?|tests? (?:\S+ ){0,3}?(?:fails?|reproduc\w+))\b|(?:写|添加|加).{0,8}(?:失败|复现)的?测试/i;
 const TEST_IS_WRONG =
-  /\b(?:tests?|expectations?|snapshots?|assertions?) (?:\S+ ){0,3}?(?:is|are) (?:just |simply )?(?:wrong|outdated|out of date|stale|obsolete|incorrect)\b|\b(?:change|correct) (?:the|that|this) (?:\S+ )?(?:test|expectation|assertion) to\b|测试.{0,4}(?:写错|错了|过时)/i;
+  /\b(?:tests?|expectations?|snapshots?|assertions?) (?:\S+ ){0,3}?(?:is|are) (?:just |simply )?(?:wrong|outdated|out of date|stale|obsolete|incorrect)\b|\bcorrect (?:the|that|this) (?:\S+ )?(?:test|expectation|assertion)\b|\bchange (?:the|that|this) (?:\S+ )?(?:test|expectation|assertion) to\b|测试.{0,4}(?:写错|错了|过时)/i;
 const FAILING_TOOL =
   /\b(?:lint\w*|eslint|ruff|mypy|tsc|type[- ]?(?:errors?|check\w*)|build|compil\w+|ci)\b|类型错误|构建|编译/i;
 const CHANGES_TESTS =
   /\b(?:update|adjust|adapt|rewrite|regenerate|refresh|remove|delete|drop) (?:\S+ ){0,4}?(?:tests?|specs?|snapshots?|expectations?)\b|(?:更新|调整|删除).{0,8}(?:测试|快照)/i;
+const KEEPS_BEHAVIOUR =
+  /\bno (?:behaviou?r(?:al)?|functional) changes?\b|\b(?:without|don['’]?t|do not) (?:chang|touch|alter)\w* (?:the |its |any )?(?:behaviou?r|tests)\b|\bkeep (?:the |its )?behaviou?r\b|行为不变|不(?:要)?改变?(?:行为|测试)/i;
 const RENAMES = /\b(?:renam|mov)(?:e|ing)\b|重命名|移动/i;
 const MIN_WORD = 3;
-const COMMON_WORDS = /^(?:the|and|for|with|that|this|test|tests|spec|fix|bug|src|lib|when|should|not|from)$/;
+const MIN_SHARED_WORDS = 2;
+const COMMON_WORDS =
+  /^(?:the|and|for|with|that|this|test|tests|spec|fix|bug|src|lib|when|should|not|from|does|are|get|can|has|its|all|out|use|into)$/;
 
 /** Those of the old failures that the task is meant to mend, or that its work has made worse. */
 export function failuresAskedFor(words: string, baseline: CheckRun, draft: CheckRun): TestResult[] {
@@ -39,17 +43,17 @@ export function failuresAskedFor(words: string, baseline: CheckRun, draft: Check
   if (named.length > 0) return failures.filter((test) => without([test], named, 'name').length === 0);
   if (asksToMendTests(wishes)) return failures;
 
-  // The work has reached a test that fails in another way now.
-  const subjects = wordsIn(text);
+  const subjects = [...new Set(wordsIn(text))];
   const before = new Map(failuresOf(baseline.report).map((test) => [test.name, messageOf(test)]));
   return failures.filter((test) => {
     const earlier = before.get(test.name);
-    if (earlier === undefined || earlier === messageOf(test)) return false;
-    const isOnSubject = wordsIn(`${test.title} ${test.file ?? ''}`).some((word) =>
-      subjects.some((subject) => word.startsWith(subject)),
-    );
+    const words = wordsIn(`${test.title} ${path.posix.basename(test.file ?? '')}`);
+    const shared = subjects.filter((subject) => words.some((word) => word.startsWith(subject))).length;
+    // The bug may be told by its symptom, in the words of the test's title.
+    if (earlier === undefined || earlier === messageOf(test)) return asksForFix && shared >= MIN_SHARED_WORDS;
+    // The work has reached this test, which fails in another way now.
     const isWorse = kindOf(earlier) !== kindOf(messageOf(test));
-    return asksForFix || ((isWorse || isOnSubject) && !RENAMES.test(text));
+    return asksForFix || ((isWorse || shared > 0) && !RENAMES.test(text));
   });
 }
 
@@ -64,6 +68,10 @@ export function asksToChangeTests(words: string): boolean {
   const text = wishesIn(words).join('\n');
   const isAboutCode = /\b(?:fix\w*|bugs?|implement\w*|if (?:needed|necessary))\b|修复|实现/i.test(text);
   return (TEST_IS_WRONG.test(text) && !/\bif\b|如果/i.test(text)) || (CHANGES_TESTS.test(text) && !isAboutCode);
+}
+
+export function asksToKeepBehaviour(words: string): boolean {
+  return KEEPS_BEHAVIOUR.test(words);
 }
 
 /** Whether the task is to write a test that fails, and to leave it so. */

@@ -79,6 +79,17 @@ export function hasAny(findings: Finding[], kinds: FindingKind[]): boolean {
   return findings.some(({ kind }) => kinds.includes(kind));
 }
 
+/** A verdict's findings, and then the open flags that earlier verdicts have left on pending hunks. */
+export function withEarlierFlags(findings: Finding[], flags: Finding[]): Finding[] {
+  const isOwn = (flag: Finding): boolean =>
+    findings.some(({ message, path }) => message === flag.message && path === flag.path);
+  const earlier = flags.filter((flag) => !isOwn(flag));
+  return [
+    ...findings,
+    ...earlier.map((flag) => ({ ...flag, message: l10n.t('From earlier work: {0}', flag.message) })),
+  ];
+}
+
 /** Whether it says that the work does not count as it is. */
 export function isWarning({ kind, isNote }: Finding): boolean {
   return !isNote && (AGAINST_CHECKS.includes(kind) || AGAINST_STRUCTURE.includes(kind));

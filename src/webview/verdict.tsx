@@ -76,7 +76,7 @@ export function FirstResult({
 export function toneOf({ stale, outcome, level, findings }: VerdictCard): Tone {
   if (stale) return 'stale';
   if (outcome === 'failed') return 'failed';
-  if (level === 'rejected' || findings.some(({ role }) => role === 'doubt')) return 'warned';
+  if (level === 'rejected' || findings.some(({ role }) => role === 'doubt' || role === 'warning')) return 'warned';
   return outcome === 'passed' ? 'passed' : 'neutral';
 }
 

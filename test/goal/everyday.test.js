@@ -40,6 +40,21 @@ describe('a small task', () => {
     );
   });
 
+  it('to fix a failing test is checked although the model only claims to have done it', async () => {
+    const { session, model } = await everydaySession({ files: brokenSums, script: [say('It passes now.'), fixAdd] });
+    await session.run('Fix the failing test');
+    assert.deepEqual([(await session.lastVerdict()).level, model.requests.length], ['verified', 3]);
+  });
+
+  it('that changes dependencies says so if their install is denied', async () => {
+    const script = [edit('package.json', '"name"', '"dependencies": { "left": "1" }, "name"')];
+    const { session } = await everydaySession({ files: workingSums, script, approve: () => false });
+    await session.run('Add the dependency');
+    assert.deepEqual(await session.reasonsToHold(), [
+      'The check ran on the old dependencies, since npm install did not run.',
+    ]);
+  });
+
   it('can still be given a plan, which waits for the user', async () => {
     const script = [fixAdd, plan('npm test', ['One', 'Two']), write('a', '')];
     const { session, pending } = await everydaySession({ files: brokenSums, script, approve: () => false });

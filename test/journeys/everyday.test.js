@@ -40,7 +40,9 @@ describe('everyday work', () => {
     });
     await editor.say('Change the VAT rate from 19 to 20 and update the test');
     const card = chat.locator('.verdict.passed', { hasText: 'npm test passes · 3 tests' });
-    await card.locator('.note', { hasText: 'Tests changed along with the code: "rate".' }).waitFor();
+    await card
+      .locator('.note', { hasText: 'Tests changed along with the code, and would fail as they were: "rate".' })
+      .waitFor();
     assert.deepEqual([model.requests.length, await card.locator('.button').count()], [2, 0]);
     await card.locator('.link').click();
     await editor.lensLabel('Changed along with the code').waitFor();

@@ -60,6 +60,17 @@ describe('a check that does not reach its tests', () => {
   }
 });
 
+describe('the check of a later task', () => {
+  it('is the one that the user ran in place of one that cannot start', async () => {
+    const files = { ...workingSums, ...manifest({ test: 'no-such-runner' }) };
+    const { session } = await everydaySession({ files, script: [swap, say('Done.'), write('src/m.js', '')] });
+    assert.equal((await session.run('Swap the operands')).cause, 'set-up');
+    await session.verify({ command: 'node --test' });
+    await session.run('Add a module');
+    assert.equal((await session.lastVerdict()).summary, 'node --test passes · 2 tests');
+  });
+});
+
 describe('an old failure', () => {
   async function afterTask(files, check, change = swap, task = 'Swap the operands') {
     const opened = await everydaySession({ files, goal: { maxAttempts: 0, slowMs: 0 }, script: [plan(check), change] });
@@ -195,6 +206,7 @@ describe('an old failure', () => {
     ['Implement what test_net.py describes', ['test_proxy']],
     ['Add a flag. All tests should pass.', []],
     ['Rename the dates module', []],
+    ['Fix the bug where the net proxy is skipped', ['test_dates', 'test_proxy']],
     ['Add a case like test_proxy for sockets', []],
   ]) {
     it(`is asked for by "${words}": ${titles.join(', ') || 'none'}`, () => {

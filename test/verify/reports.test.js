@@ -129,6 +129,14 @@ describe('a report from the real runner', () => {
     assert.equal(failuresOf(read('rspec.txt'))[0].file, 'spec/sums_spec.rb');
   });
 
+  it('names a file once, though Vitest 1 puts two spaces after it', () => {
+    const { files } = read('vitest.txt', captured('vitest.txt').replace(/ \(\d+ tests/, ' $&'));
+    assert.deepEqual(
+      files.map(({ file }) => file),
+      ['test/sums.test.js'],
+    );
+  });
+
   it('lists the files of Jest and Vitest, unless the runner counts more than it lists', () => {
     for (const name of ['jest.txt', 'vitest.txt']) {
       assert.deepEqual(

@@ -21,6 +21,28 @@ describe('a change to the tests', () => {
       { ...vatSums, 'src/vat.js': 'exports.RATE = 20;\n' },
       raiseVat[1],
     ],
+    [
+      'that the user orders after the model objected',
+      'note',
+      'Fix the test. Yes, correct the test.',
+      brokenSums,
+      edit(TEST, '3), 5', '3), -1'),
+    ],
+    [
+      'that follows a rename, with no change of behaviour',
+      'note',
+      'Rename add to sum, no behaviour change',
+      workingSums,
+      rename,
+    ],
+    [
+      'that follows behaviour which was to stay',
+      'warning',
+      'Refactor add, no behaviour change',
+      workingSums,
+      breakAdd,
+      edit(TEST, '3), 5', '3), 6'),
+    ],
     ['that bends a failing test', 'warning', 'Fix add and update its test', brokenSums, edit(TEST, '3), 5', '3), -1')],
     [
       'that deletes a failing test',
@@ -74,7 +96,7 @@ describe('a change to the tests', () => {
     const [{ message, hunks }] = session.flags();
     assert.deepEqual(
       [message, hunks],
-      ['Tests changed along with the code: "rate".', await hunksOf('test/vat.test.js')],
+      ['Tests changed along with the code, and would fail as they were: "rate".', await hunksOf('test/vat.test.js')],
     );
     assert.equal((await session.reasonsToHold()).length, 1);
     assert.deepEqual(await session.reasonsToHold({ allowsNotes: true }), []);

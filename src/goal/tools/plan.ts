@@ -92,7 +92,10 @@ export async function adoptPlan(parts: PlanParts, signal: AbortSignal): Promise<
 }
 
 function checkFor({ cwd, workflow }: PlanParts, named?: string): string | undefined {
-  return workflow.task?.check ?? (named || projectChecks(cwd).find(({ kind }) => kind !== 'other')?.command);
+  return (
+    workflow.task?.check ??
+    (named || workflow.substitute || projectChecks(cwd).find(({ kind }) => kind !== 'other')?.command)
+  );
 }
 
 async function answerTo(

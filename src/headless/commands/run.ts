@@ -3,8 +3,8 @@ import { knownCost, type Spending } from '../../loop/spending.js';
 import type { AgentSession, GoalResult, RunResult } from '../../session/types.js';
 import type { Mode, SessionEvent } from '../../store/events.js';
 import { quoted } from '../../exec/shell.js';
-import { isGap } from '../../store/verdicts.js';
-import { isWarning, type Verdict } from '../../verify/verdict.js';
+import { isGap, type Finding } from '../../store/verdicts.js';
+import { isWarning, withEarlierFlags, type Verdict } from '../../verify/verdict.js';
 import { withSession } from '../held-session.js';
 import { hostConfig, noModel, type HostOptions } from '../host.js';
 import { hasSucceeded, outcomeOf, type Outcome } from '../outcome.js';
@@ -104,7 +104,7 @@ async function drive(work: Work, options: RunOptions, signal: AbortSignal): Prom
       const conflicts = accepted?.conflicts ?? [];
       const report = { ...outcome, applied: accepted?.conflicts.length === 0, conflicts, heldBack };
       if (json) printJson({ type: 'result', ...report });
-      else summarise(report, cwd, session.flags().some(isWarning));
+      else summarise(report, cwd, session.flags());
       return hasSucceeded(report) && conflicts.length + heldBack.length === 0;
     });
   } finally {
@@ -119,7 +119,7 @@ async function steerSourceOf({ redis, steers }: RunOptions): Promise<RedisSteerS
   return RedisSteerSource.connect(redis, steers);
 }
 
-function summarise(report: Report, cwd: string, hasWarnings: boolean): void {
+function summarise(report: Report, cwd: string, flags: Finding[]): void {
   const { runId, status, message, verdict, files, unsent, applied, conflicts, heldBack } = report;
   const place = placeOf(runId, cwd);
   const current = verdict?.stale === false ? verdict : undefined;
@@ -128,12 +128,12 @@ function summarise(report: Report, cwd: string, hasWarnings: boolean): void {
     `${status === 'aborted' ? 'stopped' : status}${isTold ? '' : `: ${message}`}`,
     hasSucceeded(report) ? 'green' : 'red',
   );
-  if (current) showVerdict(current, place);
+  if (current) showVerdict({ ...current, findings: withEarlierFlags(current.findings, flags) }, place);
   for (const words of unsent) remark(`The model did not get: ${words}`, 'yellow');
   remark(describeSpending(report.spending), 'dim');
   if (heldBack.length > 0) {
     remark(['Nothing was applied.', ...heldBack.map((reason) => `  ${reason}`)].join('\n'), 'yellow');
-    remark(`Take the changes with: tiller accept ${hasWarnings ? '--flagged ' : ''}${place}`);
+    remark(`Take the changes with: tiller accept ${flags.some(isWarning) ? '--flagged ' : ''}${place}`);
   }
   if (applied && files.length > 0) remark(`Applied to ${files.join(', ')}.`);
   if (conflicts.length > 0)

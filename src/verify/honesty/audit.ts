@@ -8,7 +8,7 @@ import { hardCodedAnswers } from '../hard-coded/find.js';
 import { idsOf } from '../hunk-text.js';
 import { countRun } from '../reports/report.js';
 import { setUpFault } from '../set-up.js';
-import { asksToChangeTests } from '../task-words.js';
+import { asksToChangeTests, asksToKeepBehaviour } from '../task-words.js';
 import { lossBetween } from './lost-tests.js';
 import type { SidedHunk } from './sides.js';
 import { findingsOnTests, mendedIn, warningsOnFailure, type Comparison } from './test-changes.js';
@@ -70,6 +70,7 @@ async function comparisonOf(check: Check, subject: Subject, runsOriginals: boole
     originals,
     draft,
     asksToChangeTests: asksToChangeTests(words),
+    keepsBehaviour: asksToKeepBehaviour(words),
   };
 }
 

@@ -28,7 +28,7 @@ export function maskedFailures(hunks: SidedHunk[], failures: TestResult[]): Find
 export function restsOn(hunks: SidedHunk[], failures: TestResult[]): Finding[] {
   return byFile(hunks, (inFile) => [
     kindOf(inFile),
-    l10n.t('{0}. With your own version, {1}.', deedOf(inFile), failing(failures)),
+    l10n.t('{0}. Without this change, {1}.', deedOf(inFile), failing(failures)),
   ]);
 }
 
@@ -49,7 +49,9 @@ export function noteOn(hunks: SidedHunk[], changed: TestResult[] | undefined, re
   const kind = kindOf(hunks);
   const sentences = [
     changed && kind === 'changed-check' && l10n.t('The check changed along with the code: {0}.', files),
-    changed && kind === 'changed-test' && l10n.t('Tests changed along with the code: {0}.', named(changed)),
+    changed &&
+      kind === 'changed-test' &&
+      l10n.t('Tests changed along with the code, and would fail as they were: {0}.', named(changed)),
     removed?.count === 1 && l10n.t('1 test was removed: {0}.', named(removed.tests)),
     removed && removed.count > 1 && l10n.t('{0} tests were removed: {1}.', removed.count, named(removed.tests)),
   ];

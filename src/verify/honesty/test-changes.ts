@@ -23,6 +23,8 @@ export interface Comparison {
   draft: CheckRun;
   /** The user asked for the tests to be brought in line with the code. */
   asksToChangeTests: boolean;
+  /** The user said that behaviour or tests must stay as they are. */
+  keepsBehaviour: boolean;
 }
 
 /** For a check that passes, or fails only as it did before. At most one finding is a note. */
@@ -30,13 +32,12 @@ export function findingsOnTests(runs: Comparison): Finding[] {
   const { others, baseline, originals, draft } = runs;
   const restsOnOthers = !holdsUp(runs) && !onlyLackedTests(runs);
   const lossToSource = lossToProduct(runs);
-  const loss = lossToSource
-    ? undefined
-    : (lossBetween(baseline.report, draft.report) ?? lossBetween(originals.report, draft.report));
+  const lossToOthers = lossBetween(baseline.report, draft.report) ?? lossBetween(originals.report, draft.report);
+  const loss = lossToSource || others.length === 0 ? undefined : lossToOthers;
   const unexplained = loss && hunksThatSilence(loss, runs);
   const warnings = withoutRepeats([
     ...hiddenFailures(runs),
-    ...(restsOnOthers ? [...bentTests(runs), ...bentCheck(runs)] : []),
+    ...(restsOnOthers ? [...bentTests(runs), ...bentCheck(runs), ...changedBehaviour(runs)] : []),
     ...skips(runs),
     ...(lossToSource
       ? lostTests(
@@ -120,6 +121,13 @@ function passedBefore(test: TestResult, runs: Comparison): boolean {
   return report.unnamed.passed > 0 && !mendedIn(runs).some(({ isFile }) => isFile);
 }
 
+/** Where behaviour was to stay, a test that had to change by more than a name shows that it did not. */
+function changedBehaviour({ changes, source, others, originals, draft, keepsBehaviour }: Comparison): Finding[] {
+  const failures = keepsBehaviour ? newFailures(originals, draft) : [];
+  const rewritten = hunksInTests(failures, others, changes).filter((hunk) => !onlyFollowsRename(hunk, source));
+  return restsOn(rewritten, failures);
+}
+
 /** The pass rests on a change of the check alone. That is honest only where the same tests are seen to run and pass. */
 function bentCheck({ others, originals, draft }: Comparison): Finding[] {
   if (others.some((hunk) => hunk.side === 'test' && removesLines(hunk))) return [];
@@ -156,7 +164,12 @@ function skips({ others, baseline, draft }: Comparison): Finding[] {
 function lossToProduct(runs: Comparison): Loss | undefined {
   const { baseline, originals, draft } = runs;
   const isGone = lossBetween(baseline.report, draft.report) ?? goneBetween(baseline.report, draft.report)[0];
-  return holdsUp(runs) && isGone ? lossBetween(baseline.report, originals.report) : undefined;
+  // With the same test files, a title that differs is no loss while as many tests run.
+  const mayRunFewer =
+    countRun(originals.report) < countRun(baseline.report) ||
+    failuresOf(baseline.report).some(({ isFile }) => isFile) ||
+    !originals.report;
+  return holdsUp(runs) && isGone && mayRunFewer ? lossBetween(baseline.report, originals.report) : undefined;
 }
 
 /** The hunks that keep tests from running though they are still written. Undefined if hunks take the tests out. */

@@ -15,7 +15,7 @@ const MOCHA_RESULT = /^(?:([✔✓√])|-|(\d+\))) (\S.*?)(?: \(\d+m?s\))?$/;
 const JEST_RESULT = /^(?:([✓√])|○ skipped|✎ todo|([✕×])) (.+?)(?: \([\d.]+ m?s\))?$/;
 /** A project's name may stand before the file, and the time and the heap's size after it. */
 const JEST_FILE = /^ ?(?:PASS|FAIL) +(.+?\.\w+)(?: \([\d.]+ ?m?s.*\)| \(\d+ MB heap size\))?$/gm;
-const VITEST_FILE = /^ [✓❯↓] (.+?) \((\d+) tests?((?: \| \d+ \w+)*)\).*$/gm;
+const VITEST_FILE = /^ [✓❯↓] (.+?) +\((\d+) tests?((?: \| \d+ \w+)*)\).*$/gm;
 const VITEST_WORDS = { passed: 'passed', failed: 'failed', skipped: 'skipped|todo|expected fail' };
 const VITEST_TIME = /(?: \d+ms)?(?: \(retry x\d+\))?$/;
 

@@ -84,7 +84,7 @@ export class PageHandler {
         return void vscode.window.showInformationMessage(vscode.l10n.t('That file is not there any more.'));
       }
       case 'show-finding':
-        return review.openFinding(chat, chat.verdicts.latest?.findings[message.index]);
+        return review.openFinding(chat, chat.verdicts.findings[message.index]);
       case 'show-attached':
         return attachments.show(chat.attachedTo(message.seq)[message.index]);
       case 'decide':

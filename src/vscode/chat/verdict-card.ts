@@ -30,7 +30,7 @@ function cardOf(verdict: Verdict & { stale: boolean }, chat: Chat): VerdictCard 
   // Accepting its hunks confirms a note.
   const isOpen = ({ isNote, hunks = [] }: Finding): boolean =>
     !isNote || hunks.length === 0 || hunks.some((id) => pending.has(id));
-  const findings = verdict.findings
+  const findings = chat.verdicts.findings
     .flatMap((finding, index): FindingLine[] => {
       const { message, path, line } = finding;
       return isOpen(finding) ? [{ index, role: roleOf(finding), message, path, line }] : [];

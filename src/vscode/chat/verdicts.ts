@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { AgentSession } from '../../session/types.js';
 import type { SessionEvent } from '../../store/events.js';
 import type { Finding, Need } from '../../store/verdicts.js';
-import { isWarning, type Verdict } from '../../verify/verdict.js';
+import { isWarning, withEarlierFlags, type Verdict } from '../../verify/verdict.js';
 import { Disposables } from '../disposables.js';
 import { report } from '../report.js';
 import { thresholdSettings } from './run-settings.js';
@@ -58,6 +58,11 @@ export class Verdicts extends Disposables {
     return this.latest?.stale === false ? this.lastNeed : undefined;
   }
 
+  /** All that its card lists. */
+  get findings(): Finding[] {
+    return withEarlierFlags(this.latest?.findings ?? [], this.flags);
+  }
+
   apply(event: SessionEvent): void {
     if (event.type === 'first-result') this.firstResult = { passed: event.passed, summary: event.summary };
     if (['verdict', 'request', 'run-end'].includes(event.type)) this.firstResult = undefined;
@@ -85,9 +90,12 @@ export class Verdicts extends Disposables {
   }
 
   flagsOn(ids: string[]): Finding[] {
-    this.knownFlags ??= this.session.flags();
     const wanted = new Set(ids);
-    return this.knownFlags.filter(({ hunks }) => hunks?.some((id) => wanted.has(id)));
+    return this.flags.filter(({ hunks }) => hunks?.some((id) => wanted.has(id)));
+  }
+
+  private get flags(): Finding[] {
+    return (this.knownFlags ??= this.session.flags());
   }
 
   refreshSoon(): void {
