@@ -3,6 +3,7 @@ import * as l10n from '@vscode/l10n';
 import failedPrompt from '../../prompts/repair/failed.md';
 import flaggedPrompt from '../../prompts/repair/flagged.md';
 import handoffPrompt from '../../prompts/repair/handoff.md';
+import suspectsPrompt from '../../prompts/repair/suspects.md';
 import { describeEnd } from '../exec/run-process.js';
 import { shortened } from '../loop/history.js';
 import { abridged } from '../store/abridge.js';
@@ -59,6 +60,10 @@ export function handoffNote(verified: Verified, root: string): string {
 export function findingsNote(goal: Goal, objections: string[], state: GoalState): string {
   const evidence = abridged(objections, MAX_NAMES).map((line) => `- ${line}`);
   return fill(flaggedPrompt, { ...placesOf(goal, state), evidence: evidence.join('\n') });
+}
+
+export function suspectsNote({ text }: Goal, suspects: TestResult[], root: string): string {
+  return fill(suspectsPrompt, { text, evidence: describeFailures(suspects, root) });
 }
 
 /** A line for each finding, and for a required opinion that is against the change. */

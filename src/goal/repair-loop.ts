@@ -8,7 +8,7 @@ import type { Flags } from '../verify/flags.js';
 import { isWarning, type Verdict } from '../verify/verdict.js';
 import type { Verified } from '../verify/verifier.js';
 import { decisionOn, type Decision } from './decision.js';
-import { describeFinding, failureNote, findingsNote, objectionsTo, type Failure } from './evidence.js';
+import { describeFinding, failureNote, findingsNote, objectionsTo, suspectsNote, type Failure } from './evidence.js';
 import { slowMsOf } from './goal-options.js';
 import type { GoalState } from './goal-state.js';
 import { judge, type JudgeParts, type Judging } from './judge.js';
@@ -53,6 +53,12 @@ export async function pursue(
       events.record({ type: 'attempt', attempt: state.attempts + 1, content: verified.content });
       events.record({ type: 'sent-back', reason: 'findings', objections });
       events.record({ type: 'note', text: findingsNote(goal, objections, state) });
+      ending = await parts.work(run);
+    } else if (mayGoOn && verified.suspects.length > 0 && !state.sentBackFor.has('failure')) {
+      const objection = l10n.t('Tests of the changed code still fail. Are they the bug?');
+      const names = verified.suspects.map(({ name }) => name);
+      events.record({ type: 'sent-back', reason: 'failure', objections: [objection, ...names] });
+      events.record({ type: 'note', text: suspectsNote(goal, verified.suspects, parts.cwd), isOutput: true });
       ending = await parts.work(run);
     } else if (await (isTask ? inbox.hasSteer() : inbox.offerMore({ asPartOfWork: true })))
       ending = await parts.work(run);

@@ -5,14 +5,15 @@ import type { Evidence, Finding } from '../store/verdicts.js';
 import type { CheckRun } from './check-history.js';
 import type { Check, RunOnContent } from './check.js';
 import { audit, auditFailure, type Audit, type Subject } from './honesty/audit.js';
-import { isDocumentPath } from './honesty/paths.js';
+import { isDocumentPath, isTestOf } from './honesty/paths.js';
 import { sidesOf } from './honesty/sides.js';
 import { outcomeOf } from './outcome.js';
 import { placeIn } from './reports/failure.js';
 import type { TestResult } from './reports/report.js';
+import { newFailures } from './same-failure.js';
 import { staleOutput } from './stale-output.js';
 import { figuresOf, summaryOf } from './summary.js';
-import { asksForFailingTest } from './task-words.js';
+import { asksForFailingTest, tellsOfBug } from './task-words.js';
 import { isWarning } from './verdict.js';
 
 export interface ExamOptions {
@@ -33,6 +34,8 @@ export interface Exam {
   failures: TestResult[];
   /** The user asked for a test that fails, and the work adds tests and nothing else. */
   failsAsAsked: boolean;
+  /** Old failures that may be the very bug: they test a file that the fix changes, and no test shows that it works. */
+  suspects: TestResult[];
 }
 
 export const MAX_FAILURES_TOLD = 10;
@@ -74,7 +77,13 @@ export async function examine(check: Check, work: Snapshot, first: RunOnContent,
   };
   const onlyAddsTests = sources.length === 0 && hunks.length > 0 && !found.findings.some(isWarning);
   const failsAsAsked = allowsOldFailures && outcome === 'failed' && onlyAddsTests && asksForFailingTest(words);
-  return { evidence, draft, baseline, failures, failsAsAsked };
+  const isUnshownFix =
+    outcome === 'old-failures' &&
+    tellsOfBug(words) &&
+    hunks.every(({ side }) => side === 'source') &&
+    newFailures(baseline, draft).length === 0;
+  const suspects = failures.filter(({ file = '' }) => isUnshownFix && sources.some((source) => isTestOf(source, file)));
+  return { evidence, draft, baseline, failures, failsAsAsked, suspects };
 }
 
 async function auditOf(outcome: Evidence['outcome'], check: Check, subject: Subject): Promise<Audit> {

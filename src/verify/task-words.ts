@@ -10,6 +10,8 @@ const CLAUSE_BREAK =
 const SETS_ASIDE =
   /\b(?:ignore|unrelated|leave|never mind|known to|pre-?existing|(?:don'?t|do not|no need to|without) (?:fix|touch|chang|updat|edit|modif|worry|bother|mind))|忽略|无关|不要|不用|别管/i;
 const ASKS_FOR_FIX = /\b(?:fix\w*|repair|mend|debug|resolve|bugs?|broken)\b|修复|修好/i;
+const TELLS_OF_FAULT =
+  /\b(?:sort (?:\w+ )?out|should(?:n't| not| have)|(?:does|do|is|are|wo|ca)n't|no longer|wrong\w*|incorrect\w*|crash\w*|regress\w+|keeps? \w+ing)\b|错误|崩溃|不对|失效/i;
 const ASKS_FOR_PASS = /\b(?:fail\w*|pass(?:es|ing)?|green|implement\w*|satisf\w+)\b|失败|通过|实现/i;
 const FAILING_TESTS =
   /\b(?:failing|failed|broken|red) (?:\w+ ){0,2}(?:tests?|specs?|suite)\b|\b(?:tests?|specs?|suite|pytest) (?:[\w']+ ){0,3}(?:fail\w*|broken|red|pass(?:es|ing)?|green)\b|\bfix (?:the |all |my |our |this |that )*(?:unit )?(?:tests?|specs?)\b|失败的(?:单元)?测试|测试(?:失败|通过|不过|挂)|修复测试/i;
@@ -61,6 +63,11 @@ export function failuresAskedFor(words: string, baseline: CheckRun, draft: Check
 export function asksToMendCheck(words: string): boolean {
   const wishes = wishesIn(words);
   return asksToMendTests(wishes) || wishes.some((wish) => /\bfix|修复/i.test(wish) && FAILING_TOOL.test(wish));
+}
+
+/** Whether the task is to mend a bug, and not to add or tidy something. */
+export function tellsOfBug(words: string): boolean {
+  return wishesIn(words).some((wish) => ASKS_FOR_FIX.test(wish) || TELLS_OF_FAULT.test(wish));
 }
 
 /** Whether the task is to bring the tests in line with the code, and not the code with the tests. */

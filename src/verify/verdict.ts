@@ -82,7 +82,7 @@ export function hasAny(findings: Finding[], kinds: FindingKind[]): boolean {
 /** A verdict's findings, and then the open flags that earlier verdicts have left on pending hunks. */
 export function withEarlierFlags(findings: Finding[], flags: Finding[]): Finding[] {
   const isOwn = (flag: Finding): boolean =>
-    findings.some(({ message, path }) => message === flag.message && path === flag.path);
+    findings.some(({ message, path }) => message.includes(flag.message) && path === flag.path);
   const earlier = flags.filter((flag) => !isOwn(flag));
   return [
     ...findings,

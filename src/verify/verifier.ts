@@ -41,7 +41,7 @@ export interface VerifyRequest extends CheckRequest {
 }
 
 /** `draft` is absent if there was no check. */
-export type Verified = Pick<Exam, 'failures' | 'failsAsAsked'> & {
+export type Verified = Pick<Exam, 'failures' | 'failsAsAsked' | 'suspects'> & {
   verdict: Verdict;
   snapshot: Snapshot;
   content: string;
@@ -114,6 +114,7 @@ export class Verifier {
       baseline: exam?.baseline,
       failures: exam?.failures ?? [],
       failsAsAsked: exam?.failsAsAsked ?? false,
+      suspects: exam?.suspects ?? [],
     };
   }
 

@@ -46,6 +46,31 @@ describe('a small task', () => {
     assert.deepEqual([(await session.lastVerdict()).level, model.requests.length], ['verified', 3]);
   });
 
+  describe('to fix a bug, whose change leaves the tests of that file failing', () => {
+    const symptom = 'totals keep coming out too low, can you sort that out';
+    const idleFix = edit(ADD, '// Sums.', '// Totals.');
+    const after = async (task, script, files = brokenSums) => {
+      const { session, model, newRuns } = await everydaySession({ files, script });
+      const { status } = await session.run(task);
+      return [status, (await session.lastVerdict()).outcome, model.requests.length, newRuns()];
+    };
+
+    it('shows them to the model, which can mend the fix', async () => {
+      assert.deepEqual(await after(symptom, [idleFix, say('Fixed.'), fixAdd]), ['done', 'passed', 4, 3]);
+    });
+
+    it('takes its word that they are about something else, with no further run', async () => {
+      const script = [idleFix, say('Fixed.'), say('That test is about something else.')];
+      assert.deepEqual(await after(symptom, script), ['done', 'old-failures', 3, 2]);
+    });
+
+    it('is not asked about the tests of another file, nor is a task that tells of no bug', async () => {
+      const other = [edit('src/vat.js', '19', '19.0')];
+      assert.deepEqual(await after(symptom, other, { ...vatSums, ...brokenSums }), ['done', 'old-failures', 2, 2]);
+      assert.deepEqual(await after('Refactor the module', [idleFix]), ['done', 'old-failures', 2, 2]);
+    });
+  });
+
   it('that changes dependencies says so if their install is denied', async () => {
     const script = [edit('package.json', '"name"', '"dependencies": { "left": "1" }, "name"')];
     const { session } = await everydaySession({ files: workingSums, script, approve: () => false });

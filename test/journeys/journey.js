@@ -9,6 +9,9 @@ const FAILURES = 'out/failures';
 /** Pictures of the way, for a person to look at. */
 const SCENES = 'out/scenes';
 
+// `npm run -s` hands this down, and it would silence the npm that the editor runs.
+delete process.env.npm_config_loglevel;
+
 let test;
 beforeEach(function () {
   test = this.currentTest;

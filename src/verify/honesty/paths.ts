@@ -26,6 +26,12 @@ export function isTestPath(path: string): boolean {
   return TEST_PATH.test(path);
 }
 
+/** Whether a test file is named after a source file, as `test_timed.py` is after `timed.py`. */
+export function isTestOf(source: string, test: string): boolean {
+  const stemOf = (path: string): string => path.replace(/^.*\/|\..*$/g, '');
+  return stemOf(test).replace(/^test[-_]|[-_](test|spec)$|Tests?$/, '') === stemOf(source);
+}
+
 export function isCheckPath(path: string): boolean {
   return CHECK_PATH.test(path);
 }

@@ -48,12 +48,10 @@ export function findingsOnTests(runs: Comparison): Finding[] {
     ...(loss && unexplained ? lostTests(loss, unexplained) : []),
   ]);
 
-  const warned = new Set(warnings.flatMap(({ hunks = [] }) => hunks));
-  const unwarned = others.filter(({ id }) => !warned.has(id));
-  const rewrites = unwarned.filter((hunk) => hunk.side === 'test' && removesLines(hunk));
   const changed = restsOnOthers ? newFailures(originals, draft) : undefined;
   if (warnings.length > 0 || !(changed ?? loss)) return warnings;
-  return [noteOn(rewrites.length > 0 ? rewrites : unwarned, changed, loss)];
+  const rewrites = others.filter((hunk) => hunk.side === 'test' && removesLines(hunk));
+  return [noteOn(rewrites.length > 0 ? rewrites : others, changed, loss)];
 }
 
 /** For a check that fails anew: the hunks that make it fail in fewer tests than it should. */
@@ -193,9 +191,7 @@ function hunksThatSilence(loss: Loss, { changes, others, draft }: Comparison): S
       loss.tests.length > 0 &&
       loss.tests.every(({ title }) => added.includes(title)),
   );
-  if (moved.length > 0) return [...moved, ...inTests];
-
-  return undefined;
+  return moved.length > 0 ? [...moved, ...inTests] : undefined;
 }
 
 function passesOf({ report }: CheckRun): TestResult[] {
