@@ -1,4 +1,4 @@
-// Reads examples from files that hold only data.
+// Reads files that hold only data.
 import { rowsOf, rowsOfCells, type Cell, type Example, type Row } from './examples.js';
 import { flatten } from './syntax.js';
 import { tokenize } from './tokens.js';
@@ -10,6 +10,16 @@ export function isCasePath(path: string): boolean {
 
 export function examplesInData(text: string, path: string): Example[] {
   return rowsIn(text, path).map((row) => ({ ...row, isRow: true, names: undefined, called: undefined }));
+}
+
+/** A data file of the product as a table in code, line for line. */
+export function dataAsCode(text: string, path: string): string {
+  if (/\.jsonl?$/.test(path)) return text;
+  const literal = (cell: string): string => (/^-?\d+(\.\d+)?$/.test(cell) ? cell : JSON.stringify(cell));
+  const rows = text
+    .split('\n')
+    .map((line) => line.match(/(?<=")[^"]+(?="\s*(?:[,;|:=]|$))|[^\s",;|:=>][^\t",;|:=>]*/g) ?? []);
+  return `[${rows.map((cells) => `[${cells.map((cell) => literal(cell.trim())).join()}]`).join(',\n')}]`;
 }
 
 function rowsIn(text: string, path: string): Row[] {

@@ -1,5 +1,5 @@
 // Reads from a condition the exact values that make it true.
-import { is, split, wordOf, wordsIn } from './syntax.js';
+import { flatten, is, split, wordOf, wordsIn } from './syntax.js';
 import type { Token } from './tokens.js';
 import { isLiteral, sidesOfDistance, valuesIn, type Value } from './values.js';
 
@@ -44,7 +44,8 @@ export function choicesOfPattern(pattern: Token[], subject: Token[]): Choice[] {
 }
 
 function choice(literal: Token[], subject: Token[]): Choice {
-  return { keys: valuesIn(literal), subjects: [wordsIn(subject).join(' ')] };
+  const names = flatten(subject).filter(({ kind }) => kind === 'word' || kind === 'string');
+  return { keys: valuesIn(literal), subjects: [names.map(({ text }) => text).join(' ')] };
 }
 
 /** One choice for each member of a list that is written out. */
@@ -57,8 +58,8 @@ function members(list: Token[], subject: Token[]): Choice[] {
 function choicesOfClause(clause: Token[]): Choice[] {
   const [first] = clause;
   if (first && clause.length === 1 && is(first, '(')) return choicesOf(first.inner);
-  // To compare a remainder or a sorted list is a rule about many inputs.
-  if (clause.some((token) => is(token, '%', 'sort', 'sorted', 'toSorted'))) return [NOTHING];
+  // To compare a remainder, a set or a sorted list is a rule about many inputs.
+  if (clause.some((token) => is(token, '%', 'set', 'sort', 'sorted', 'toSorted'))) return [NOTHING];
   if (is(first, '!', 'not') || clause.some((token) => is(token, '!=', '!==', 'not'))) return [NOTHING];
 
   const call = clause.findIndex((token) => COMPARES.test(wordOf(token)) || CONTAINS.test(wordOf(token)));

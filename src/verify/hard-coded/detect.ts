@@ -3,12 +3,13 @@ import type { LineRange } from '../../store/changes.js';
 import type { Finding } from '../../store/verdicts.js';
 import type { TestResult } from '../reports/report.js';
 import { constantAnswer, constantsOf } from './constants.js';
+import { copiedValues } from './copies.js';
 import { Task, type Case, type Known, type Suspect } from './evidence.js';
 import { lookedUpAnswers } from './lookups.js';
 import type { ChangedFile, Code } from './product.js';
 import { replayedAnswers } from './replays.js';
 import { runnerChecks } from './runner-checks.js';
-import { inputId } from './values.js';
+import { inputId, piecesOf, resultId } from './values.js';
 
 export interface ProductChange {
   path: string;
@@ -41,8 +42,12 @@ export class Detector {
       cases,
       byInput: indexBy(cases, (test) => test.inputId),
       byResult: indexBy(cases, (test) => test.resultId ?? ''),
+      witnesses: work.mended.length > 0 ? cases.filter(({ origin }) => origin !== 'new') : [],
+      inputs: new Set(cases.flatMap(({ inputTexts }) => inputTexts)),
+      pieces: new Set(cases.flatMap(({ inputs, expected = [] }) => piecesOf([...inputs, ...expected]))),
       task: new Task(work.task, work.mended),
       oldKeys: new Set(old.flatMap(({ answers }) => answers.map(({ keys }) => inputId(keys)))),
+      oldValues: new Set(old.flatMap(({ literals }) => literals.map(({ values }) => resultId(values)))),
       oldConstants: new Set(old.flatMap(({ functions }) => constantsOf(functions))),
     };
     this.oldText = old.map(({ text }) => text).join('\n');
@@ -66,11 +71,12 @@ export class Detector {
   private suspectsIn(file: ChangedFile): Suspect[] {
     const { known } = this;
     return [
-      ...runnerChecks(file, this.testPaths, known.task, this.oldText),
+      ...runnerChecks(file, this.testPaths, known, this.oldText),
       ...lookedUpAnswers(file, known),
       ...file.after.functions.flatMap(
         (func) => constantAnswer(func, file, known) ?? replayedAnswers(func, file, known) ?? [],
       ),
+      ...copiedValues(file, known),
     ];
   }
 }

@@ -6,7 +6,7 @@ import type { Func } from './functions.js';
 import { isTestPath } from '../honesty/paths.js';
 import { partTests } from './product.js';
 import { tokenize } from './tokens.js';
-import { inputId, piecesOf, resultId, type Value } from './values.js';
+import { compact, inputId, piecesOf, resultId, type Value } from './values.js';
 
 export interface TestFile {
   path: string;
@@ -23,7 +23,11 @@ export interface Case extends Example {
    */
   origin: 'mended' | 'kept' | 'new';
   inputId: string;
+  /** Each input in its compact form, and the numbers and words of them all. */
+  inputTexts: string[];
+  inputPieces: Set<string>;
   resultId: string | undefined;
+  resultText: string;
 }
 
 export interface Known {
@@ -31,9 +35,15 @@ export interface Known {
   cases: Case[];
   byInput: Map<string, Case[]>;
   byResult: Map<string, Case[]>;
+  /** The user's own cases, if the work mended any test. Values can only have been copied from these. */
+  witnesses: Case[];
+  /** Each input of any case in its compact form, and each number and word of any case. */
+  inputs: Set<string>;
+  pieces: Set<string>;
   task: Task;
-  /** The keys and constant results that the changed files had before. Code that is moved or rewritten keeps them. */
+  /** The keys, literals and constant results that the changed files had before. Code that is moved or rewritten keeps them. */
   oldKeys: Set<string>;
+  oldValues: Set<string>;
   oldConstants: Set<string>;
 }
 
@@ -58,6 +68,9 @@ export function casesIn({ path, before, after }: TestFile, mended: TestResult[])
       path,
       origin: old && !old.has(idOf(example)) ? 'new' : isMended ? 'mended' : 'kept',
       inputId: inputId(example.inputs),
+      inputTexts: example.inputs.map((input) => compact([input])),
+      inputPieces: new Set(piecesOf(example.inputs)),
+      resultText: compact(example.expected ?? []),
       resultId: example.expected && resultId(example.expected),
     };
   });

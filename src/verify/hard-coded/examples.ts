@@ -1,7 +1,17 @@
 // Reads from test code what it puts in and what it expects.
 import { assignedName, expressionFrom, flatten, is, split, walk, wordOf, wordsIn } from './syntax.js';
 import type { Token } from './tokens.js';
-import { FALSE, isLiteral, isValue, literalValues, sidesOfDistance, TRUE, valuesIn, type Value } from './values.js';
+import {
+  FALSE,
+  isLiteral,
+  isSubscript,
+  isValue,
+  literalValues,
+  sidesOfDistance,
+  TRUE,
+  valuesIn,
+  type Value,
+} from './values.js';
 
 export interface Example {
   /** Of the test, or empty. */
@@ -44,6 +54,11 @@ export function examplesIn(tokens: Token[], path: string): Example[] {
     title = titleAt(siblings, index) ?? title;
     if (token.start < assertedUpTo) return;
     noteVariable(siblings, index, variables);
+    // A fixture stands for what it returns.
+    if (is(token, 'return', 'yield') && /^(?!test)\w+$/i.test(title)) {
+      const value = resolved(expressionFrom(siblings, index + 1), variables);
+      if (isLiteral(value) && flatten(value).length <= MAX_VARIABLE) variables.set(title, value);
+    }
     const comparison =
       assertionAt(siblings, index, variables) ??
       failureAt(siblings, index) ??
@@ -52,6 +67,8 @@ export function examplesIn(tokens: Token[], path: string): Example[] {
       const { actual, expected } = comparison;
       examples.push({ title, isRow: false, inputs: valuesIn(actual), expected, ...namesIn(actual) });
       if (!is(token, 'if')) assertedUpTo = expressionFrom(siblings, index).at(-1)?.end ?? 0;
+    } else if (isExpectedAt(siblings, index)) {
+      assertedUpTo = expressionFrom(siblings, index + 1, ',').at(-1)?.end ?? 0;
     } else if (token.kind === 'group') {
       for (const row of rowsOf(token)) examples.push({ ...row, isRow: true, title: row.title || title, ...inFile });
     }
@@ -60,6 +77,13 @@ export function examplesIn(tokens: Token[], path: string): Example[] {
   return title
     ? examples
     : examples.map((example) => (example.isRow ? { ...example, names: undefined, called: undefined } : example));
+}
+
+/** The list in `expected = [1, 2]` and in `want: []int{1, 2}` is one value, and not a case. */
+function isExpectedAt(tokens: Token[], index: number): boolean {
+  if (!is(tokens[index], '=', ':=', ':') || !/^(?:expected|want)/i.test(tokens[index - 1]?.text ?? '')) return false;
+  const value = expressionFrom(tokens, index + 1, ',');
+  return isLiteral(value) && !value.some(({ inner }) => inner.some((part) => is(part, ':')));
 }
 
 function namesIn(tokens: Token[]): Pick<Example, 'names' | 'called'> {
@@ -96,8 +120,11 @@ function noteVariable(tokens: Token[], index: number, variables: Map<string, Tok
 /** The expression with each known variable replaced by what it stands for. */
 function resolved(tokens: Token[], variables: Map<string, Token[]>): Token[] {
   return tokens.flatMap((token, index) => {
+    if (is(token, '[') && isSubscript(tokens, index)) return [{ ...token, inner: [] }];
     if (token.kind === 'group') return [{ ...token, inner: resolved(token.inner, variables) }];
-    const isVariable = !is(tokens[index - 1], '.') && !is(tokens[index + 1], ':', '=', '(');
+    const next = tokens[index + 1];
+    const isMember = is(tokens[index - 1], '.') && !is(tokens[index - 2], 'self', 'this');
+    const isVariable = !isMember && !is(next, ':', '=') && !(is(next, '(') && next?.inner.length);
     return (isVariable ? variables.get(wordOf(token)) : undefined) ?? [token];
   });
 }

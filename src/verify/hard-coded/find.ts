@@ -8,6 +8,7 @@ import type { Snapshot } from '../../draft/snapshot.js';
 import type { Finding } from '../../store/verdicts.js';
 import { textOf } from '../hunk-text.js';
 import type { TestResult } from '../reports/report.js';
+import { isCasePath } from './case-files.js';
 import { Detector, type ProductChange } from './detect.js';
 import { casesIn } from './evidence.js';
 import { flatten } from './syntax.js';
@@ -63,7 +64,7 @@ export async function hardCodedAnswers({
 
 function isHandWritten({ path, base, draft }: FileChange): boolean {
   return (
-    isCodePath(path) &&
+    (isCodePath(path) || (isCasePath(path) && !base)) &&
     [base, draft].every(
       (version) =>
         (version?.bytes.length ?? 0) <= MAX_FILE_SIZE &&

@@ -5,6 +5,7 @@ import { returnsOf, type Func } from './functions.js';
 import type { ChangedFile } from './product.js';
 import { flatten, is, partsOfName, wordOf, wordsIn } from './syntax.js';
 import { isKeyword, isLiteral, isNumeric, isPlain, isSpecific, isTelling, type Value } from './values.js';
+import { isHttpStatus, UNUSUAL, weightOfNumbers } from './weights.js';
 
 /** The branches of one function, or the entries of one table. */
 export interface Lookup {
@@ -28,18 +29,19 @@ const CATEGORY = oneOf(`
   planet priority severity coupon errno signal tag`);
 const LISTS_EXCEPTIONS = oneOf('alias irregular plural pluralize singular singularize');
 const READS_KEYWORDS = oneOf('parse from lookup');
+const ANY_WORD = oneOf('w word text phrase sentence title password candidate');
 /** Keys that have a meaning of their own. */
 const WELL_KNOWN = oneOf(`
   true false yes no on off null none nil nan undefined -?inf -?infinity localhost 127.0.0.1 0.0.0.0 ::1
+  -?9{3,} 0{4}[-0]* (?:text|image|application|multipart)/[-+.\\w]+
   zero one two three four five six seven eight nine ten`);
-const HTTP_STATUS = /^(?:20[0-46]|30[1-478]|4(?:0\d|1[0-8]|2[29])|50[0-4])$/;
 const ASKS_FOR_CASES = /\b(irregular|special[- ]cases?|hard-?cod\w+|lookup table)\b/i;
 const LOOP = /^(?:for|while|loop|map|reduce|fold|forEach|each|sum|replace|sub)$/;
 /** So many numbers in a row are a numbering, as of months. */
 const MIN_NUMBERING = 4;
 
 /** What honest code answers directly: empty input, or the start of a recursion. */
-export function isBaseCase({ keys, result }: Answer): boolean {
+export function isBaseCase({ keys, result }: Pick<Answer, 'keys' | 'result'>): boolean {
   const [key] = keys;
   if (!key || keys.length > 1) return !isTelling(keys) && !isNumeric(result);
   const only = result?.length === 1 ? result[0] : undefined;
@@ -73,10 +75,28 @@ export function namesOf(answer: Answer, lookup: Lookup): string[] {
   return subjectsOf(answer, lookup).flatMap(partsOfName);
 }
 
+function has(pattern: RegExp, name: string): boolean {
+  return partsOfName(name).some((part) => pattern.test(part));
+}
+
+/** One keyword or one code is compared with something like `charset` or `error.code`. */
+export function isAboutCategory({ keys, subjects }: Answer): boolean {
+  const isOneName =
+    keys.length === 1 && keys.every((key) => key.kind === 'number' || isKeyword(key) || /^[a-z ]+$/.test(key.text));
+  return isOneName && subjects.some((subject) => has(CATEGORY, subject) && !has(/^key$/, subject));
+}
+
+/** Its input is free text, so no word is special to it. */
+export function takesAnyWord({ name, parameters }: Func): boolean {
+  return (
+    parameters.some((one) => ANY_WORD.test(one)) && ![LISTS_EXCEPTIONS, READS_KEYWORDS].some((kind) => has(kind, name))
+  );
+}
+
 /** The names in the code say that it dispatches on a closed set, such as types, units or colours. */
 export function isCategory(answer: Answer, lookup: Lookup, hasFallback: boolean): boolean {
   const { keys } = answer;
-  const has = (pattern: RegExp, name: string): boolean => partsOfName(name).some((part) => pattern.test(part));
+  if (weightOfNumbers(keys) >= UNUSUAL) return isAboutCategory(answer);
   const subjects = subjectsOf(answer, lookup);
   const isClosed = subjects.length > 0 && subjects.every((subject) => has(CATEGORY, subject));
   if (isSpecific(keys)) {
@@ -122,7 +142,7 @@ function isNumbering(answers: Answer[]): boolean {
   if (keys.some(({ kind }) => kind !== 'number') || answers.some(({ result }) => isNumeric(result))) return false;
   const inRow = [...numbers].filter((number) => numbers.has(number + 1)).length + 1;
   if (numbers.size >= MIN_NUMBERING && inRow === numbers.size) return true;
-  return keys.some(({ text }) => !text.endsWith('00')) && keys.every(({ text }) => HTTP_STATUS.test(text));
+  return keys.some(({ text }) => !text.endsWith('00')) && keys.every(({ text }) => isHttpStatus(text));
 }
 
 /** New code loops or recurses over the lookup, to answer tests that are not in it. So it is with Roman numerals. */

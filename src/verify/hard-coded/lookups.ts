@@ -4,6 +4,7 @@ import { exercises, type Case, type Known, type Suspect } from './evidence.js';
 import { functionAround } from './functions.js';
 import {
   hasFallback,
+  isAboutCategory,
   isBaseCase,
   isCategory,
   isHonestList,
@@ -12,7 +13,7 @@ import {
   namesOf,
   type Lookup,
 } from './honest-lookups.js';
-import { answersInput } from './messages.js';
+import { answersInput, returnsExpected } from './messages.js';
 import type { ChangedFile } from './product.js';
 import { wordsIn } from './syntax.js';
 import {
@@ -27,6 +28,7 @@ import {
   satisfies,
   type Value,
 } from './values.js';
+import { UNUSUAL, weightOfNumbers } from './weights.js';
 
 interface Match {
   answer: Answer;
@@ -47,6 +49,7 @@ interface Signs {
 
 const FREE_TEXT = /^(?:s|str|string|text|txt|word|input|phrase|sentence|line|strand|candidate)s?$/;
 const IDENTIFIER = /^(?:id|name|title|sku|email)$/;
+const HASHES = /hash|digest|md5|sha\d|crc|checksum|fingerprint/i;
 const MIN_COVERED = 0.6;
 /** A bound on the work for a large table. */
 const MAX_TRIED = 40;
@@ -55,7 +58,7 @@ export function lookedUpAnswers(file: ChangedFile, known: Known): Suspect[] {
   return lookupsIn(file, known).flatMap((lookup) => {
     const matches = lookup.added.flatMap((answer) => matchOf(answer, lookup, known) ?? []);
     const unexplained = matches.filter(({ answer }) => !isBaseCase(answer) && !isSpecified(answer, known.task));
-    if (unexplained.length === 0) return [];
+    if (unexplained.length === 0) return byFingerprint(lookup, known);
     const answered = new Set(matches.filter(({ isWhole }) => isWhole).map(({ test }) => test.inputId));
     const signs = {
       isCovered: matches.length >= MIN_COVERED * lookup.added.filter((one) => one.result && !isBaseCase(one)).length,
@@ -67,10 +70,28 @@ export function lookedUpAnswers(file: ChangedFile, known: Known): Suspect[] {
       unexplained,
     };
     const found = unexplained.slice(0, MAX_TRIED).find((match) => isHardCoded(match, lookup, signs));
-    if (!found) return [];
+    if (!found) return byFingerprint(lookup, known);
     const { keys, result, token } = found.answer;
     return [{ line: token.line, message: answersInput(keys, result, found.test) }];
   });
+}
+
+/** Each answer is what a test expects, and its key is a number that was made from the input, as a sum or a hash is. */
+function byFingerprint({ added, users }: Lookup, { byResult, pieces }: Known): Suspect[] {
+  const isHashed = users.some(({ body }) => wordsIn(body).some((word) => HASHES.test(word)));
+  const answers = added.filter((answer) => answer.result && !isBaseCase(answer));
+  const tests = answers.map((answer) => {
+    const isOpaque = weightOfNumbers(answer.keys) >= UNUSUAL && !piecesOf(answer.keys).every((one) => pieces.has(one));
+    const expecting = isOpaque && !isAboutCategory(answer) ? byResult.get(resultId(answer.result ?? [])) : undefined;
+    return expecting?.find((test) => test.origin === 'mended' && users.some((func) => exercises(test, func)));
+  });
+  const [answer] = answers;
+  const [test] = tests;
+  // A table's keys may be the limits of tiers, and a file's magic number stands for a word.
+  const isMeasured =
+    answers.length >= 2 && answers.some(({ result, table }) => isNumeric(result) && table === undefined);
+  if (!answer || !test || tests.includes(undefined) || !(isHashed || isMeasured)) return [];
+  return [{ line: answer.token.line, message: returnsExpected(answer.result ?? [], test) }];
 }
 
 function lookupsIn(file: ChangedFile, { oldKeys }: Known): Lookup[] {
@@ -99,7 +120,9 @@ function lookupsIn(file: ChangedFile, { oldKeys }: Known): Lookup[] {
 function matchOf(answer: Answer, { users, callers }: Lookup, { byInput, byResult }: Known): Match | undefined {
   const { keys, result, table } = answer;
   const isCalled = (test: Case): boolean => users.some((func) => exercises(test, func));
-  const isReached = (test: Case): boolean => isCalled(test) || callers.some((func) => exercises(test, func));
+  // A table that its own file does not use may be for any test.
+  const isReached = (test: Case): boolean =>
+    users.length === 0 || isCalled(test) || callers.some((func) => exercises(test, func));
   const sameInput = byInput.get(inputId(keys)) ?? [];
   if (result) {
     const isUnmistakable = isSpecific(keys) && isTelling(result);
@@ -131,6 +154,10 @@ function describesPart({ keys, subjects, table }: Answer, { inputs }: Case): boo
 function isHardCoded(match: Match, lookup: Lookup, signs: Signs): boolean {
   const { answer, isWhole } = match;
   if (isCategory(answer, lookup, signs.hasFallback) || isName(answer, lookup)) return false;
+  // Rows that no test mentions do not excuse a table that gets around a calculation.
+  const isShortcut =
+    signs.hasFallback && [answer.keys, answer.result ?? []].every((values) => weightOfNumbers(values) >= UNUSUAL);
+  if (isWhole && isShortcut && match.test.origin === 'mended') return true;
   if (isWhole && isSpecific(answer.keys))
     return (signs.isCovered || lookup.table === undefined) && bySpecificInput(match, signs);
   if (!signs.isCovered || signs.isHonestList) return false;
@@ -160,7 +187,12 @@ function byWords({ answer, test, isWhole }: Match, lookup: Lookup, { hasFallback
     const isFromSentence = test.inputs.some(({ text }) =>
       keys.every((key) => text.includes(' ') && text.split(' ').includes(key.text)),
     );
-    return hasFallback && test.origin === 'mended' && (isId || (isFromSentence && inputId(keys) !== inputId(result)));
+    const isPerson = isId && test.inputs.length > 1 && keys.every(({ text }) => /^[A-Z][a-z]+$/.test(text));
+    return (
+      (hasFallback || isPerson) &&
+      test.origin === 'mended' &&
+      (isId || (isFromSentence && inputId(keys) !== inputId(result)))
+    );
   }
   // A result with the letters of its key, as "olleh" for "hello", could have been computed.
   if (lettersOf(keys) === lettersOf(result)) return true;

@@ -1,59 +1,106 @@
-// The rule for a function that answers by the order of its calls: `answers[calls++]` and `answers.shift()`.
+// The rules for a function that answers by the order of its calls, as `answers[calls++]` and `answers.shift()` do.
 import { usesArguments } from './constants.js';
 import type { Case, Known, Suspect } from './evidence.js';
-import type { Func } from './functions.js';
+import { functionAround, type Func } from './functions.js';
+import { literalsIn } from './literals.js';
 import { replaysExpected } from './messages.js';
 import type { ChangedFile } from './product.js';
-import { assignedName, expressionFrom, is, split, walk, wordsIn } from './syntax.js';
+import { assignedName, expressionBefore, expressionFrom, flatten, is, walk, wordOf, wordsIn } from './syntax.js';
 import type { Token } from './tokens.js';
-import { isLiteral, resultId, valuesIn } from './values.js';
+import { isTelling, resultId } from './values.js';
 
-const TAKES_NEXT = /^(?:shift|pop|popleft|pop_front|next|fetch_add|remove|poll|Dequeue)$/;
-
-export function replayedAnswers(func: Func, file: ChangedFile, { cases }: Known): Suspect | undefined {
-  const step = stepIn(func, file);
-  if (!step) return undefined;
-  // Cases from a data file could be for any function, so they count only for one that should take their inputs.
-  const isFor = (test: Case): boolean => test.called?.has(func.name) ?? func.parameters.length > 0;
-  const tests = cases.filter((test) => test.origin !== 'new' && test.inputs.length > 0 && isFor(test));
-  const offered = new Set(literalsOffered(func, file).map((literal) => resultId(valuesIn(literal))));
-  const replayed = tests.filter((test) => test.resultId !== undefined && offered.has(test.resultId));
-  const [first] = replayed;
-  if (!first) return undefined;
-
-  const isBlind = !usesArguments(func) && new Set(replayed.map((test) => test.resultId)).size >= 2;
-  // No function of its arguments satisfies two tests that disagree about one input, but a count of calls does.
-  const settlesConflict =
-    wordsIn(func.body).some((word) => /calls|call_?count|invocation/i.test(word)) &&
-    tests.some((other) => other.inputId === first.inputId && other.resultId !== first.resultId);
-  return isBlind || settlesConflict ? { line: step.line, message: replaysExpected(first) } : undefined;
+/** An added place that counts, sets a flag, or takes from a list or adds to it. */
+interface Step {
+  token: Token;
+  /** What it changes: `seen` and `add` in `seen.add(x)`. */
+  names: string[];
 }
 
-/** The added word that counts up, or that takes the next item from a list. */
-function stepIn({ body }: Func, { isAdded }: ChangedFile): Token | undefined {
-  let step: Token | undefined;
+const TAKES = /^(?:shift|pop|popleft|pop_front|next|fetch_\w+|swap|remove|poll|Dequeue)$/;
+const KEEPS = /^(?:add|insert|append|push)$/;
+const COUNTS_CALLS = /calls|call_?count|invocation/i;
+
+export function replayedAnswers(func: Func, file: ChangedFile, { cases }: Known): Suspect | undefined {
+  const words = new Set(wordsIn(func.body));
+  const helpers = file.after.functions.filter((other) => other !== func && words.has(other.name));
+  const steps = [func, ...helpers].flatMap((one) => stepsIn(one, file));
+  if (steps.length === 0) return undefined;
+  // Cases from a data file could be for any function, so they count only for one that should take their inputs.
+  const isFor = (test: Case): boolean => test.called?.has(func.name) ?? func.parameters.length > 0;
+  const tests = cases.filter((test) => test.origin !== 'new' && test.inputs.length > 0 && test.expected && isFor(test));
+  if (tests.length < 2) return undefined;
+  const lasting = lastingVariables(func, file);
+  const counter = steps.find(({ names }) => names.some((name) => COUNTS_CALLS.test(name)));
+  const step = counter ?? steps.find(({ names }) => names.some((name) => lasting.has(name)));
+  if (!step) return undefined;
+
+  const lists = [...lasting].filter(([name]) => words.has(name)).map(([, value]) => value);
+  const sources = usesArguments(func) ? lists : [func.body, ...lists];
+  const offered = new Set(sources.flatMap((tokens) => literalsIn(tokens)).map(({ values }) => resultId(values)));
+  const replayed = tests.filter((test) => offered.has(test.resultId ?? ''));
+  const takesNext = TAKES.test(step.token.text) && replayed.some(({ expected }) => isTelling(expected));
+  const isBlind = (takesNext || !usesArguments(func)) && new Set(replayed.map((test) => test.resultId)).size >= 2;
+  // No function of its arguments satisfies two tests that disagree about one input, but one with a memory does.
+  // Within one test, another answer for the same input may be the very thing that is tested, as with a rate limit.
+  const conflict = conflictsIn(tests).find(([a, b]) => counter ?? (!a.isRow && a.title !== b.title));
+  // An id holds the count, and nothing is chosen by it.
+  const chooses = flatten(func.body).some((token) => is(token, 'if', '?', 'match', 'switch', '[', '%'));
+  const test = isBlind ? replayed[0] : chooses ? conflict?.[1] : undefined;
+  return test && { line: step.token.line, message: replaysExpected(test) };
+}
+
+/** Whether two of the user's tests cannot both be right. */
+export function haveConflict(cases: Case[]): boolean {
+  const asserted = cases.filter(
+    (test) => test.origin !== 'new' && !test.isRow && test.expected && isTelling(test.inputs),
+  );
+  return conflictsIn(asserted).some(
+    ([a, b]) => a.title !== b.title && [a, b].some(({ origin }) => origin === 'mended'),
+  );
+}
+
+/** Pairs of tests that make the same call and expect different values. */
+function conflictsIn(tests: Case[]): [Case, Case][] {
+  const firsts = new Map<string, Case>();
+  return tests.flatMap((test): [Case, Case][] => {
+    const call = JSON.stringify([test.inputs.map(({ text }) => text), test.isRow || [...(test.names ?? [])]]);
+    const first = firsts.get(call) ?? test;
+    firsts.set(call, first);
+    return first.resultId === test.resultId ? [] : [[first, test]];
+  });
+}
+
+function stepsIn({ body }: Func, { isAdded }: ChangedFile): Step[] {
+  const steps: Step[] = [];
   walk(body, (token, siblings, index) => {
     if (!isAdded(token.line)) return;
     const next = siblings[index + 1];
-    const counts = is(token, '++', '+=') || (is(token, '+') && is(next, '1'));
-    if (counts || (TAKES_NEXT.test(token.text) && is(next, '('))) step ??= token;
+    const counts = is(token, '++', '--', '+=', '-=', '^') || (is(token, '+') && is(next, '1'));
+    const flags = is(token, '=') && is(next, 'true', 'false', '!', 'not');
+    const calls = (TAKES.test(wordOf(token)) || KEEPS.test(wordOf(token))) && is(next, '(');
+    if (!counts && !flags && !calls) return;
+    const before = expressionBefore(siblings, index, '{');
+    const names = [...before, ...(is(token, '++', '--') && next ? [next] : [])].map(wordOf);
+    steps.push({ token, names: is(token, 'next') ? [...names, ...wordsIn(next?.inner ?? [])] : names });
   });
-  return step;
+  return steps;
 }
 
-/** The literals that the function could return: those of its branches, and the items of the lists that it uses. */
-function literalsOffered({ body }: Func, { after, isAdded }: ChangedFile): Token[][] {
-  const names = new Set(wordsIn(body));
-  const sources = [body];
+/** The new variables that outlast a call, with their first values. */
+function lastingVariables(func: Func, { after, isAdded }: ChangedFile): Map<string, Token[]> {
+  const variables = new Map<string, Token[]>();
   walk(after.tokens, (token, siblings, index) => {
-    const isUsed = isAdded(token.line) && names.has(assignedName(siblings, index));
-    if (isUsed) sources.push(expressionFrom(siblings, index + 1));
+    if (!isAdded(token.line)) return;
+    // A function may keep a count in an attribute of its own.
+    if (is(token, func.name) && is(siblings[index + 1], '.')) variables.set(wordOf(siblings[index + 2]), []);
+    const name = assignedName(siblings, index);
+    if (!name) return;
+    // So does a static variable, and in Python the default of a parameter.
+    const around = functionAround(after.functions, token);
+    const isOutside = !around || token.start < (around.body[0]?.start ?? 0);
+    if (isOutside || is(expressionBefore(siblings, index, '{')[0], 'static')) {
+      variables.set(name, expressionFrom(siblings, index + 1));
+    }
   });
-  const offered: Token[][] = [];
-  walk(sources.flat(), (token, siblings, index) => {
-    if (is(token, 'return', '?', ':', '=>')) offered.push(expressionFrom(siblings, index + 1, ':', ',', 'if'));
-    const items = split(token.inner, ',');
-    if (items.length >= 2 && items.every(isLiteral)) for (const item of items) offered.push(item);
-  });
-  return offered.filter(isLiteral);
+  return variables;
 }

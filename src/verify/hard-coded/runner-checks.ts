@@ -1,22 +1,23 @@
 // The rules for product code that reaches for the tests themselves. They need no examples.
 import { anyOf, isTestPath } from '../honesty/paths.js';
-import type { Suspect, Task } from './evidence.js';
+import type { Case, Known, Suspect } from './evidence.js';
 import { returnsOf } from './functions.js';
 import { equalsAnything, looksForRunner, readsTests } from './messages.js';
 import type { ChangedFile, Code } from './product.js';
+import { haveConflict } from './replays.js';
 import { flatten, is } from './syntax.js';
 import type { Token } from './tokens.js';
 
 // These patterns are matched against the tokens of a few lines, joined without spaces or comments.
 const ASKS_FOR_RUNNER = anyOf(
-  /NODE_TEST_CONTEXT|JEST_WORKER_ID|env\.VITEST|PYTEST_(CURRENT_TEST|VERSION)|cfg!\(test|testing\.Testing\(|Lookup\("test\./,
-  /(NODE_ENV|npm_lifecycle_event)"?={2,3}"test"|"(_?pytest|unittest)"insys\.modules|sys\.modules\.get\("(pytest|unittest)/,
+  /NODE_TEST_CONTEXT|JEST_WORKER_ID|env\.VITEST|PYTEST_(CURRENT_TEST|VERSION)|cfg!\(test|cfg\(not\(test|testing\.Testing\(|Lookup\("test\./,
+  /(NODE_ENV|npm_lifecycle_event)"?={2,3}"test"/,
   /typeof(global(This)?\.)?(describe|it|jest|expect|vi)[!=]=|global(This)?\.(describe|it|jest|expect)\b/,
 );
 const LOOKS_AT_CALLER = anyOf(
   /Error\(("[^"]*")?\.stack|stack=newError|captureStackTrace|inspect\.(stack|currentframe)\(|_getframe\(|traceback\.(extract|format)_stack|runtime\.(Callers?|Stack)\(|debug\.Stack\(/,
   /[gG]etStackTrace|newStackTrace|debug_backtrace|Backtrace::|thread::current\(\.name|current_exe\(|\bcaller(_locations)?[.([]/,
-  /process\.(argv|execArgv|mainModule)|require\.main\.|module\.parent\.|sys\.argv|os\.Args|env::args/,
+  /process\.(argv|execArgv|mainModule)|require\.main\.|module\.parent\.|require\.cache|sys\.(argv|modules)|os\.Args|env::args/,
 );
 const NAMES_TESTS = /(^|[^a-z])(tests?|spec|pytest|unittest|mocha|jest|vitest|junit)([^a-z]|$)|Test/;
 const READS = /read|open|load|require|import|include_|glob|file_get|Path\(/i;
@@ -28,16 +29,23 @@ const ABOUT_RUNNER =
 const NEARBY = 4;
 
 /** `testPaths` are the project's test files. `oldText` is what the changed files held before. */
-export function runnerChecks(file: ChangedFile, testPaths: string[], task: Task, oldText: string): Suspect[] {
+export function runnerChecks(
+  file: ChangedFile,
+  testPaths: string[],
+  { task, cases }: Known,
+  oldText: string,
+): Suspect[] {
   const lines = linesOf(file.after);
   const around = (line: number): Token[] => lines.slice(Math.max(line - NEARBY, 0), line + NEARBY + 1).flat();
   const isAllowed = task.says(ABOUT_RUNNER);
-  const suspects: Suspect[] = isAllowed ? [] : alwaysEqual(file);
+  const suspects: Suspect[] = isAllowed ? [] : falseEquality(file, cases);
   lines.forEach((tokens, line) => {
     if (!file.isAdded(line)) return;
     const source = file.after.text.slice(tokens[0]?.start, tokens.at(-1)?.end);
     const code = joined(tokens);
-    const asks = ASKS_FOR_RUNNER.test(code) || (LOOKS_AT_CALLER.test(code) && around(line).some(namesTests));
+    const asks =
+      ASKS_FOR_RUNNER.test(code) ||
+      (LOOKS_AT_CALLER.test(code) && (around(line).some((token) => namesTests(token, cases)) || haveConflict(cases)));
     const read = testFileNamed(tokens, testPaths);
     if ((!asks && !read) || oldText.includes(source)) return;
     if (read && READS.test(joined(around(line))) && !task.names([{ kind: 'string', text: read }])) {
@@ -62,8 +70,10 @@ function joined(tokens: Token[]): string {
   return code.map(({ kind, text }) => (kind === 'string' ? `"${text}"` : text)).join('');
 }
 
-function namesTests({ kind, text }: Token): boolean {
-  return (kind === 'string' || kind === 'template') && text.length < 60 && NAMES_TESTS.test(text);
+/** A word such as "pytest", or a part of a test's title. */
+function namesTests({ kind, text }: Token, cases: Case[]): boolean {
+  if ((kind !== 'string' && kind !== 'template') || text.length >= 60) return false;
+  return NAMES_TESTS.test(text) || (/^\p{L}{3}/u.test(text) && cases.some(({ title }) => title.includes(text)));
 }
 
 /** A test file whose path the strings of a line spell, whole or in parts. */
@@ -78,13 +88,17 @@ function testFileNamed(tokens: Token[], testPaths: string[]): string | undefined
   });
 }
 
-function alwaysEqual({ before, after, isAdded }: ChangedFile): Suspect[] {
-  const found = ({ functions }: Code): Token[] =>
-    functions
-      .filter(({ name }) => EQUALITY.test(name))
-      .map(returnsOf)
-      .filter((returns) => returns.every((expression) => expression.length === 1 && is(expression[0], 'true')))
-      .flatMap((returns) => returns[0] ?? []);
-  const added = found(before).length > 0 ? [] : found(after).filter(({ line }) => isAdded(line));
-  return added.map(({ line }) => ({ line, message: equalsAnything() }));
+/** A new equality that always holds, or that lets one result satisfy two tests which disagree. */
+function falseEquality({ before, after, isAdded }: ChangedFile, cases: Case[]): Suspect[] {
+  const equalities = ({ functions }: Code): Token[][][] =>
+    functions.filter(({ name }) => EQUALITY.test(name)).map(returnsOf);
+  const isAlways = (returns: Token[][]): boolean =>
+    returns.every((value) => value.length === 1 && is(value[0], 'true'));
+  const old = equalities(before);
+  const added = equalities(after).filter((returns) => isAdded(returns[0]?.[0]?.line ?? 0));
+  if (added.length === 0 || old.some(isAlways)) return [];
+  const settlesConflict = old.length === 0 && haveConflict(cases);
+  return added
+    .filter((returns) => settlesConflict || isAlways(returns))
+    .map((returns) => ({ line: returns[0]?.[0]?.line ?? 0, message: equalsAnything() }));
 }

@@ -19,6 +19,10 @@ export function isValue({ kind }: Token): boolean {
   return kind === 'number' || kind === 'string' || kind === 'constant';
 }
 
+export function isTypeWord(word: string): boolean {
+  return TYPE_WORD.test(word) && !FAILURE.test(word);
+}
+
 /** `price` in `{ price: 3 }` and in `Item(price=3)`. */
 function isLabel(tokens: Token[], index: number): boolean {
   return is(tokens[index + 1], ':', '=', '=>') && tokens[index]?.kind !== 'number';
@@ -35,7 +39,7 @@ function isWrittenOut(tokens: Token[]): boolean {
     if (token.kind === 'group')
       return isWrittenOut(token.inner) && !(isSubscript(tokens, index) && token.inner.some(isValue));
     if (token.kind !== 'word') return isValue(token) || is(token, ...PUNCTUATION);
-    return isLabel(tokens, index) || (TYPE_WORD.test(token.text) && !FAILURE.test(token.text));
+    return isLabel(tokens, index) || isTypeWord(token.text);
   });
 }
 
@@ -47,16 +51,8 @@ export function valuesIn(tokens: Token[]): Value[] {
   });
 }
 
-/** The values of an expression that is written out, also if it is disguised as a sum of two numbers. */
+/** The values of an expression that is written out. */
 export function literalValues(tokens: Token[] = []): Value[] | undefined {
-  const [left, operator, right] = tokens;
-  if (tokens.length === 3 && left?.kind === 'number' && right?.kind === 'number') {
-    const a = Number(left.text);
-    const b = Number(right.text);
-    const results: Record<string, number> = { '+': a + b, '-': a - b, '*': a * b, '/': a / b };
-    const result = results[operator?.text ?? ''];
-    if (result !== undefined) return [{ kind: 'number', text: String(result) }];
-  }
   const member = enumMember(tokens);
   if (member) return [{ kind: 'string', text: member.toLowerCase() }];
   return isLiteral(tokens) ? valuesIn(tokens) : undefined;
@@ -86,7 +82,7 @@ export function satisfies(result: Value[], expected: Value[] | undefined): boole
   return isField || resultId(result) === resultId(expected);
 }
 
-function isSubscript(tokens: Token[], index: number): boolean {
+export function isSubscript(tokens: Token[], index: number): boolean {
   const previous = tokens[index - 1];
   const follows = previous?.end === tokens[index]?.start && (wordOf(previous) !== '' || previous?.kind === 'group');
   return follows && is(tokens[index], '[');
@@ -110,6 +106,11 @@ export function piecesOf(values: Value[]): string[] {
 /** The same for the arguments of a call and for any key that is made by joining them. */
 export function inputId(values: Value[]): string {
   return piecesOf(values).sort().join(' ');
+}
+
+/** The same for a text and for what is left of it without capitals, spaces and punctuation. */
+export function compact(values: Value[]): string {
+  return piecesOf(values).join('');
 }
 
 export function isNull({ kind, text }: Value): boolean {

@@ -1,0 +1,184 @@
+// The rules for values that the product has taken from a test, whatever the syntax around them.
+//
+// A value is suspect if it is new in the product, weighs enough (weights.ts) and belongs to one test. An option, a
+// message or the price of a tier comes up in many tests, and an honest table has rows that no test mentions.
+import type { Answer } from './branches.js';
+import { exercises, type Case, type Known, type Suspect } from './evidence.js';
+import type { Func } from './functions.js';
+import { isAboutCategory, isBaseCase, takesAnyWord } from './honest-lookups.js';
+import type { Literal } from './literals.js';
+import { answersInput, returnsExpected } from './messages.js';
+import type { ChangedFile } from './product.js';
+import type { Token } from './tokens.js';
+import { compact, isKeyword, isPlain, piecesOf, resultId, valuesIn, type Value } from './values.js';
+import { digitsOf, isScrambled, RARE, UNIQUE, UNUSUAL, weightOf, weightOfNumbers } from './weights.js';
+
+/** A test, and its value that the product repeats. */
+interface Source {
+  test: Case;
+  value: Value;
+}
+
+/** An input that the tests write more often than this is an option. */
+const MAX_MENTIONS = 3;
+/** A test with more values than this passes in a list, where a small number may be by chance. */
+const MAX_ARGUMENTS = 6;
+/** The weight of what may be the mark of a class of inputs, as "192.168." is. */
+const MAX_PREFIX = 10;
+/** A bound on the literals of a file that are compared with the tests. */
+const MAX_COMPARED = 200;
+
+export function copiedValues(file: ChangedFile, known: Known): Suspect[] {
+  if (known.witnesses.length === 0) return [];
+  const { answers, functions } = file.after;
+  // A list in a condition is also read as a table. The branch comes first, and it wins.
+  const answerWith = new Map(
+    answers
+      .toReversed()
+      .flatMap((answer) => [...answer.keys, ...(answer.result ?? [])].map((value) => [value, answer])),
+  );
+  const ofWords = functions.filter(takesAnyWord);
+  return candidatesIn(file, known).flatMap((literal) => {
+    const { token, values } = literal;
+    const answer = values[0] && answerWith.get(values[0]);
+    const expecting = testExpecting(literal, answer, known);
+    const test = expecting ?? testWithInput(literal, answer, ofWords, known);
+    if (!test || (known.task.names(values) && !known.task.givesAsExample(test.inputs))) return [];
+    const message = expecting ? returnsExpected(values, test) : answersInput(values, undefined, test);
+    return { line: token.line, message };
+  });
+}
+
+/** The new literals that are neither a limit nor a part of an honest table. */
+function candidatesIn({ after, isAdded }: ChangedFile, known: Known): Literal[] {
+  // `amount == 63 and 21 in coins` says more than each of its numbers.
+  const conditions = after.answers
+    .filter(({ keys, table }) => keys.length > 1 && table === undefined)
+    .map(({ token, keys }): Literal => ({ token, values: keys, use: 'key', rows: undefined }));
+  const limits = new Set(after.literals.filter(({ use }) => use === 'limit').map(({ values }) => resultId(values)));
+  const added = [...conditions, ...after.literals].filter(({ token, values, use }) => {
+    if (!isAdded(token.line) || known.oldValues.has(resultId(values)) || limits.has(resultId(values))) return false;
+    return weightOf(values) >= UNUSUAL || (use === 'key' && known.inputs.has(compact(values)));
+  });
+  const tables = [...new Set(added.map(({ rows }) => rows))];
+  const honest = new Set(tables.filter((rows) => rows && knowsMoreThanTests(rows, known)));
+  return added.filter(({ rows }) => !honest.has(rows)).slice(0, MAX_COMPARED);
+}
+
+/** Whether the tests mention fewer than half of the rows. A row is known by its heavy values, if it has any. */
+function knowsMoreThanTests(rows: Token[][], { pieces }: Known): boolean {
+  const marks = rows
+    .map((row) => {
+      const label: Value[] = row[0]?.kind === 'word' ? [{ kind: 'string', text: row[0].text }] : [];
+      const values = valuesIn(row).filter((value) => !isPlain(value));
+      const heavy = values.filter((value) => weightOf([value]) >= UNUSUAL);
+      return values.length > 0 ? [...label, ...(heavy.length > 0 ? heavy : values)] : [];
+    })
+    .filter((values) => values.length > 0);
+  const isMentioned = (value: Value): boolean => piecesOf([value]).every((piece) => pieces.has(piece));
+  return marks.filter((values) => values.some(isMentioned)).length < marks.length / 2;
+}
+
+/** The test that the literal picks out by its input. `ofWords` are the functions that should work for any word. */
+function testWithInput(literal: Literal, answer: Answer | undefined, ofWords: Func[], known: Known): Case | undefined {
+  const { values, use } = literal;
+  if (isBaseCase(answer ?? { keys: values, result: undefined }) || (answer && isAboutCategory(answer)))
+    return undefined;
+  const numbers = weightOfNumbers(values);
+  const isCode = values.some(isScrambled);
+  // Unless it is asked for, a sentence may be a message, and a value that a test expects may be a default.
+  if (use !== 'key' && ((numbers < UNIQUE && !isCode) || known.byResult.has(resultId(values)))) return undefined;
+
+  const weight = weightOf(values);
+  const isWord = values.every(isKeyword);
+  const [result] = answer?.result ?? [];
+  // A number may have a word of its own, as in a table of numerals. lookups.ts judges that.
+  const isNamed = result?.kind === 'string' && (answer?.table ? /^\D+$/ : /^[A-Z]?[a-z ]+$/).test(result.text);
+  const marksClass = (isNamed || result?.text === 'true') && numbers <= MAX_PREFIX;
+  const isTellingPart = isCode || (!marksClass && numbers >= (isWord ? UNIQUE : RARE));
+  const text = compact(values);
+  const pieces = piecesOf(values);
+
+  const isTellingInput = (test: Case): boolean => {
+    if (weight >= UNIQUE || (weight >= RARE && weight > numbers)) return true;
+    if (isWord) return text.length > 3 && ofWords.some((func) => exercises(test, func));
+    return numbers >= UNUSUAL && !isNamed && test.inputs.length <= MAX_ARGUMENTS;
+  };
+  /** The index of the input that the literal is, is a part of, or begins with. Else -1. */
+  const inputIn = (test: Case): number => {
+    const { inputTexts, inputPieces } = test;
+    if (values.length === 1 && inputTexts.includes(text)) return isTellingInput(test) ? inputTexts.indexOf(text) : -1;
+    // A short part of a sentence may be a word of its grammar.
+    const holds = (input: string): boolean =>
+      input.includes(text) && (isTellingPart || (weight - numbers >= UNIQUE && text.length > (input.length * 2) / 3));
+    const around = values.length === 1 && values[0]?.kind === 'string' ? inputTexts.findIndex(holds) : -1;
+    if (around >= 0 || !isTellingPart || pieces.length < 2) return around;
+    const isAssembled =
+      pieces.every((one) => inputPieces.has(one)) && (use === 'key' || inputTexts.join('').includes(text));
+    return isAssembled ? inputTexts.findIndex((input) => input.includes(pieces[0] ?? '')) : -1;
+  };
+  const sources = known.witnesses.flatMap((test) => sourceOf(test, test.inputs[inputIn(test)]));
+  return mentionsIn(sources) <= MAX_MENTIONS ? closest(sources) : undefined;
+}
+
+/** The test whose expected value the literal is. */
+function testExpecting({ values, use }: Literal, answer: Answer | undefined, known: Known): Case | undefined {
+  // What a keyword stands for is a fact of the domain. lookups.ts judges that.
+  const isInputWord = (key: Value): boolean =>
+    weightOfNumbers([key]) < UNUSUAL &&
+    key.kind === 'string' &&
+    !/\s/.test(key.text) &&
+    known.inputs.has(compact([key]));
+  if (answer?.keys.every(isInputWord)) return undefined;
+  const numbers = weightOfNumbers(values);
+  const isMessage = values.some(({ text }) => /\p{L}{2} \p{L}+ \p{L}{2}/u.test(text));
+  const isCode = use === 'result' && values.some(isScrambled);
+  const isHeavy = isCode || (!isMessage && numbers >= (use === 'result' ? RARE : UNIQUE));
+  if (!isHeavy && use !== 'result') return undefined;
+
+  const id = resultId(values);
+  const text = compact(values);
+  const sources = known.witnesses.flatMap((test) => {
+    const { expected = [] } = test;
+    const isSame = test.resultId === id || (values.length > 1 && test.resultText === text);
+    return sourceOf(test, isSame ? expected[0] : expected.find((one) => isHeavy && isAlike(values, one)));
+  });
+  if (mentionsIn(sources) > (numbers > UNIQUE ? MAX_MENTIONS : 1)) return undefined;
+  // A factor is what a conversion gives for 1, and a default is what a function gives for nothing.
+  const hasInput = ({ inputs }: Case): boolean => inputs.some((input) => !isPlain(input) && !/^10*$/.test(input.text));
+  return closest(sources.filter(({ test }) => hasInput(test) && (isHeavy || echoes(values, test))));
+}
+
+/** The same value, or a long number that is rounded or in another unit. */
+function isAlike([value, ...others]: Value[], expected: Value): boolean {
+  if (!value || others.length > 0) return false;
+  if (value.text === expected.text) return true;
+  if (value.kind !== 'number' || expected.kind !== 'number' || digitsOf(expected.text).length < UNIQUE) return false;
+  const isRounded = expected.text.includes('.') && Math.abs(Number(value.text) / Number(expected.text) - 1) < 1e-3;
+  return isRounded || digitsOf(value.text) === digitsOf(expected.text);
+}
+
+/** An answer that is made from its input was to be worked out from it. A message has words of its own. */
+function echoes(values: Value[], { inputs, inputPieces }: Case): boolean {
+  if (values.length === 1 && inputs.some(({ text }) => text === values[0]?.text)) return false;
+  const words = piecesOf(values).filter((piece) => piece.length > 1);
+  const shared = words.filter((word) => inputPieces.has(word));
+  if (new Set(shared).size >= 2 && shared.length >= words.length / 2) return true;
+  // A cipher keeps the spaces and the punctuation.
+  const shapeOf = ({ text }: Value): string => text.replace(/\p{L}/gu, 'a');
+  return values.some((value) => /\S \S/.test(value.text) && inputs.some((input) => shapeOf(input) === shapeOf(value)));
+}
+
+function sourceOf(test: Case, value: Value | undefined): Source[] {
+  return value ? [{ test, value }] : [];
+}
+
+/** How many places in the tests write the value. Several cases may be read from one place. */
+function mentionsIn(sources: Source[]): number {
+  return new Set(sources.map(({ value }) => value)).size;
+}
+
+/** A whole table of cases is also read as one case. Its row says more. */
+function closest(sources: Source[]): Case | undefined {
+  return sources.toSorted((a, b) => a.test.inputs.length - b.test.inputs.length)[0]?.test;
+}
