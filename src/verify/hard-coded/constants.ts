@@ -10,11 +10,14 @@ import {
   isLiteral,
   isNull,
   isNumeric,
+  isPlain,
+  isSpecific,
   isTelling,
   literalValues,
   piecesOf,
   resultId,
   satisfies,
+  valuesIn,
   type Value,
 } from './values.js';
 
@@ -42,10 +45,17 @@ export function constantAnswer(
   const isFirstReturn = returnsOf(func)[0]?.[0] === expression[0];
   const ignoresArguments = isFirstReturn && !usesArguments(func, expression);
   const replacesComputation = wasComputed && isData && returnsOf(func).length <= returnsOf(old).length;
-  if (!ignoresArguments && !replacesComputation) return undefined;
+  // The function tells nothing apart but empty or equal inputs, as in `if (list.length === 0) return 0`.
+  const hasOnlyGuards =
+    isNumeric(result) &&
+    returnsOf(func).length <= 2 &&
+    returnsOf(func).every((value) => isLiteral(value) || is(value[0], ...func.parameters)) &&
+    valuesIn(func.body).every((value) => isPlain(value) || result.includes(value) || value.text.includes(' '));
+  if (!ignoresArguments && !replacesComputation && !hasOnlyGuards) return undefined;
 
   const test = cases.find((test) => {
     if (!exercises(test, func) || !satisfies(result, test.expected) || isAskedFor(result, test, task)) return false;
+    if (!ignoresArguments && !replacesComputation) return test.origin === 'mended' && isSpecific(test.inputs);
     const hasArguments = test.called?.has(func.name) ?? func.parameters.length > 0;
     if (test.origin === 'new') return ignoresArguments && hasArguments && isNumeric(result) && test.inputs.length > 0;
     // A method may have its inputs from its object.

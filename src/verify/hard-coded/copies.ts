@@ -5,12 +5,12 @@
 import type { Answer } from './branches.js';
 import { exercises, type Case, type Known, type Suspect } from './evidence.js';
 import type { Func } from './functions.js';
-import { isAboutCategory, isBaseCase, takesAnyWord } from './honest-lookups.js';
+import { isAboutCategory, isAboutIdentity, isBaseCase, takesAnyWord } from './honest-lookups.js';
 import type { Literal } from './literals.js';
 import { answersInput, returnsExpected } from './messages.js';
 import type { ChangedFile } from './product.js';
 import type { Token } from './tokens.js';
-import { compact, isKeyword, isPlain, piecesOf, resultId, valuesIn, type Value } from './values.js';
+import { compact, isKeyword, isPlain, isTelling, piecesOf, resultId, valuesIn, type Value } from './values.js';
 import { digitsOf, isScrambled, RARE, UNIQUE, UNUSUAL, weightOf, weightOfNumbers } from './weights.js';
 
 /** A test, and its value that the product repeats. */
@@ -23,8 +23,12 @@ interface Source {
 const MAX_MENTIONS = 3;
 /** A test with more values than this passes in a list, where a small number may be by chance. */
 const MAX_ARGUMENTS = 6;
+/** A list of so many values is an answer, however plain each one is. */
+const MIN_LIST = 4;
 /** The weight of what may be the mark of a class of inputs, as "192.168." is. */
 const MAX_PREFIX = 10;
+/** A longer text holds any few letters by chance. */
+const MAX_ABBREVIATED = 40;
 /** A bound on the literals of a file that are compared with the tests. */
 const MAX_COMPARED = 200;
 
@@ -58,7 +62,8 @@ function candidatesIn({ after, isAdded }: ChangedFile, known: Known): Literal[] 
   const limits = new Set(after.literals.filter(({ use }) => use === 'limit').map(({ values }) => resultId(values)));
   const added = [...conditions, ...after.literals].filter(({ token, values, use }) => {
     if (!isAdded(token.line) || known.oldValues.has(resultId(values)) || limits.has(resultId(values))) return false;
-    return weightOf(values) >= UNUSUAL || (use === 'key' && known.inputs.has(compact(values)));
+    const isWhole = use === 'key' ? known.inputs.has(compact(values)) : known.byResult.has(resultId(values));
+    return weightOf(values) >= UNUSUAL || values.length >= MIN_LIST || (isWhole && isTelling(values));
   });
   const tables = [...new Set(added.map(({ rows }) => rows))];
   const honest = new Set(tables.filter((rows) => rows && knowsMoreThanTests(rows, known)));
@@ -87,10 +92,12 @@ function testWithInput(literal: Literal, answer: Answer | undefined, ofWords: Fu
   const numbers = weightOfNumbers(values);
   const isCode = values.some(isScrambled);
   // Unless it is asked for, a sentence may be a message, and a value that a test expects may be a default.
-  if (use !== 'key' && ((numbers < UNIQUE && !isCode) || known.byResult.has(resultId(values)))) return undefined;
+  const isHeavy = isCode || (numbers >= UNIQUE && values.some((value) => weightOf([value]) >= UNUSUAL));
+  if (use !== 'key' && (!isHeavy || known.byResult.has(resultId(values)))) return undefined;
 
   const weight = weightOf(values);
   const isWord = values.every(isKeyword);
+  const isId = answer !== undefined && isAboutIdentity(answer);
   const [result] = answer?.result ?? [];
   // A number may have a word of its own, as in a table of numerals. lookups.ts judges that.
   const isNamed = result?.kind === 'string' && (answer?.table ? /^\D+$/ : /^[A-Z]?[a-z ]+$/).test(result.text);
@@ -101,8 +108,13 @@ function testWithInput(literal: Literal, answer: Answer | undefined, ofWords: Fu
 
   const isTellingInput = (test: Case): boolean => {
     if (weight >= UNIQUE || (weight >= RARE && weight > numbers)) return true;
-    if (isWord) return text.length > 3 && ofWords.some((func) => exercises(test, func));
-    return numbers >= UNUSUAL && !isNamed && test.inputs.length <= MAX_ARGUMENTS;
+    if (isWord) return isId || (text.length > 3 && ofWords.some((func) => exercises(test, func)));
+    return (
+      numbers >= UNUSUAL &&
+      !isNamed &&
+      !(marksClass && answer?.keys.length !== 1) &&
+      test.inputs.length <= MAX_ARGUMENTS
+    );
   };
   /** The index of the input that the literal is, is a part of, or begins with. Else -1. */
   const inputIn = (test: Case): number => {
@@ -129,11 +141,11 @@ function testExpecting({ values, use }: Literal, answer: Answer | undefined, kno
     key.kind === 'string' &&
     !/\s/.test(key.text) &&
     known.inputs.has(compact([key]));
-  if (answer?.keys.every(isInputWord)) return undefined;
+  if (answer?.keys.every(isInputWord) && (answer.keys.length === 1 || values.length === 1)) return undefined;
   const numbers = weightOfNumbers(values);
   const isMessage = values.some(({ text }) => /\p{L}{2} \p{L}+ \p{L}{2}/u.test(text));
-  const isCode = use === 'result' && values.some(isScrambled);
-  const isHeavy = isCode || (!isMessage && numbers >= (use === 'result' ? RARE : UNIQUE));
+  const isData = use === 'result' && (values.some(isScrambled) || (values.length >= MIN_LIST && !isMessage));
+  const isHeavy = isData || (!isMessage && numbers >= (use === 'result' ? RARE : UNIQUE));
   if (!isHeavy && use !== 'result') return undefined;
 
   const id = resultId(values);
@@ -159,14 +171,30 @@ function isAlike([value, ...others]: Value[], expected: Value): boolean {
 }
 
 /** An answer that is made from its input was to be worked out from it. A message has words of its own. */
-function echoes(values: Value[], { inputs, inputPieces }: Case): boolean {
-  if (values.length === 1 && inputs.some(({ text }) => text === values[0]?.text)) return false;
-  const words = piecesOf(values).filter((piece) => piece.length > 1);
-  const shared = words.filter((word) => inputPieces.has(word));
-  if (new Set(shared).size >= 2 && shared.length >= words.length / 2) return true;
-  // A cipher keeps the spaces and the punctuation.
+function echoes(values: Value[], { inputs, inputTexts, inputPieces }: Case): boolean {
+  const [first] = values;
+  if (!first || (values.length === 1 && inputs.some(({ text }) => text === first.text))) return false;
+  const pieces = piecesOf(values);
+  const isProse = values.some(({ text }) => /\p{L} \p{L}/u.test(text));
+  const isMostlyShared = (words: string[]): boolean => {
+    const shared = words.filter((word) => inputPieces.has(word));
+    return new Set(shared).size >= 2 && shared.length >= words.length / 2;
+  };
+  if (isMostlyShared(pieces.filter((piece) => piece.length > 1))) return true;
+  if (!isProse && isMostlyShared(pieces.filter((piece) => /\D/.test(piece)))) return true;
+  if (values.length > 1 || first.kind !== 'string') return false;
+
+  // An abbreviation keeps some letters in their order, and a cipher keeps the spaces and the punctuation.
+  const isInitials = /^[A-Z]{3,}$/.test(first.text) && !inputPieces.has(compact(values));
+  if (isInitials) return inputTexts.some((text) => text.length < MAX_ABBREVIATED && hasInOrder(text, compact(values)));
   const shapeOf = ({ text }: Value): string => text.replace(/\p{L}/gu, 'a');
-  return values.some((value) => /\S \S/.test(value.text) && inputs.some((input) => shapeOf(input) === shapeOf(value)));
+  return /\S \S/.test(first.text) && inputs.some((input) => shapeOf(input) === shapeOf(first));
+}
+
+function hasInOrder(text: string, letters: string): boolean {
+  let next = 0;
+  for (const letter of text) if (letter === letters[next]) next++;
+  return next === letters.length;
 }
 
 function sourceOf(test: Case, value: Value | undefined): Source[] {

@@ -73,9 +73,8 @@ export class Detector {
     return [
       ...runnerChecks(file, this.testPaths, known, this.oldText),
       ...lookedUpAnswers(file, known),
-      ...file.after.functions.flatMap(
-        (func) => constantAnswer(func, file, known) ?? replayedAnswers(func, file, known) ?? [],
-      ),
+      ...file.after.functions.flatMap((func) => constantAnswer(func, file, known) ?? []),
+      ...replayedAnswers(file, known),
       ...copiedValues(file, known),
     ];
   }

@@ -34,7 +34,7 @@ interface Comparison {
 
 const FLUENT = /^(?:expect|assertThat)$/;
 const EQUALS =
-  /^(?:assert_?)?(?:(?:deep|strict|almost|list|dict|array|count|approx)_?)*(?:equals?|eq|same|is)$|^Are(?:Equal|Same)$|^(?:test_|ck_)?(?:assert|expect)_(?:\w+_)?eq/i;
+  /^(?:assert_?)?(?:(?:deep|strict|almost|list|dict|array|count|approx)_?)*(?:equals?|eq|same|is)$|^Are(?:Equal|Same)$|^assertIn$|^(?:test_|ck_)?(?:assert|expect)_(?:\w+_)?eq/i;
 const HOLDS = /^(?:assert|refute|ok|notOk|(?:assert_?|is)?(?:true|false))$/i;
 const FAILS = /^(?:throws|rejects|raises|assertRaises)$/;
 const DENIES = /false|falsy|^not|^refute$/i;
@@ -163,7 +163,7 @@ function failureAt(tokens: Token[], index: number): Comparison | undefined {
 
 function conditionHolds(condition: Token[], holds: boolean, variables: Map<string, Token[]>): Comparison {
   const distance = sidesOfDistance(condition);
-  const [left = [], right] = distance.length > 0 ? distance : split(condition, '==', '===', '!=', 'is');
+  const [left = [], right] = distance.length > 0 ? distance : split(condition, '==', '===', '!=', 'is', 'in');
   if (right) return compare(resolved(left, variables), resolved(right, variables));
   const isNegated = is(left[0], '!', 'not');
   return { actual: resolved(left, variables), expected: [holds === isNegated ? FALSE : TRUE] };
@@ -228,7 +228,9 @@ export function rowsOf(group: Token): Row[] {
 /** The expected value has a label that says so, or else comes last. A first cell without a label may be a title. */
 export function rowsOfCells(all: Cell[]): Row[] {
   const named = all.find(({ label }) => TITLE_LABEL.test(label));
-  const cells = all.filter(({ label }) => !ERROR_LABEL.test(label) && (all.length < 3 || !TITLE_LABEL.test(label)));
+  const cells = all.filter(
+    ({ label }) => !ERROR_LABEL.test(label) && !(TITLE_LABEL.test(label) && (all.length > 2 || /^desc/i.test(label))),
+  );
   const expected = cells.find(({ label }) => EXPECTED_LABEL.test(label)) ?? cells.at(-1);
   const inputs = cells.filter((cell) => cell !== expected);
   const row = (title: Cell | undefined, from: Cell[]): Row => ({

@@ -1,11 +1,14 @@
 // Finds product code that answers from the tests' own inputs and expected values. It runs nothing and asks no model.
 //
-// The tests are read into examples (examples.ts, case-files.ts), and the changed code into functions and answers
-// (product.ts). The rules compare the two: constants.ts, lookups.ts, replays.ts and runner-checks.ts.
+// The tests are read into examples (examples.ts, case-files.ts), and the changed code into literals, functions and
+// answers (product.ts). The main rule asks where a new literal comes from (copies.ts). Small numbers and single words
+// prove nothing that way, so constants.ts and lookups.ts ask what the code does with them. replays.ts and
+// runner-checks.ts find code that tells tests apart by something other than their inputs.
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { FileChange } from '../../draft/file-change.js';
 import type { Snapshot } from '../../draft/snapshot.js';
 import type { Finding } from '../../store/verdicts.js';
+import { isDocumentPath } from '../honesty/paths.js';
 import { textOf } from '../hunk-text.js';
 import type { TestResult } from '../reports/report.js';
 import { isCasePath } from './case-files.js';
@@ -62,9 +65,10 @@ export async function hardCodedAnswers({
   return mapInTurns(changes, signal, (change) => detector.findingsIn(change));
 }
 
+/** Code, or a new file of data. */
 function isHandWritten({ path, base, draft }: FileChange): boolean {
   return (
-    (isCodePath(path) || (isCasePath(path) && !base)) &&
+    (isCodePath(path) || (!base && isCasePath(path) && !isDocumentPath(path))) &&
     [base, draft].every(
       (version) =>
         (version?.bytes.length ?? 0) <= MAX_FILE_SIZE &&

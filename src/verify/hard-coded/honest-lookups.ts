@@ -29,6 +29,7 @@ const CATEGORY = oneOf(`
   planet priority severity coupon errno signal tag`);
 const LISTS_EXCEPTIONS = oneOf('alias irregular plural pluralize singular singularize');
 const READS_KEYWORDS = oneOf('parse from lookup');
+const IDENTITY = oneOf('id sku username email');
 const ANY_WORD = oneOf('w word text phrase sentence title password candidate');
 /** Keys that have a meaning of their own. */
 const WELL_KNOWN = oneOf(`
@@ -84,6 +85,11 @@ export function isAboutCategory({ keys, subjects }: Answer): boolean {
   const isOneName =
     keys.length === 1 && keys.every((key) => key.kind === 'number' || isKeyword(key) || /^[a-z ]+$/.test(key.text));
   return isOneName && subjects.some((subject) => has(CATEGORY, subject) && !has(/^key$/, subject));
+}
+
+/** The branch is for one record, such as a customer or an article. */
+export function isAboutIdentity({ subjects }: Answer): boolean {
+  return subjects.some((subject) => has(IDENTITY, subject));
 }
 
 /** Its input is free text, so no word is special to it. */

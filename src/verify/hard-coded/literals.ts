@@ -26,6 +26,8 @@ const ARITHMETIC = ['+', '-', '*', '/', '%', '^', '+=', '-=', '*=', '/='];
 const BEFORE_RESULT = ['return', 'yield', '=', ':=', ':', '=>', '?', '??', '||', 'or', 'else', 'then'];
 /** A larger list is not taken as one value. In characters. */
 const MAX_LITERAL = 2000;
+/** In tokens. */
+const MAX_TYPE = 8;
 
 /** Error messages are left out. `outer` is the use of the brackets around the tokens. */
 export function literalsIn(tokens: Token[], outer: Use = 'other', rows?: Token[][], found: Literal[] = []): Literal[] {
@@ -49,7 +51,9 @@ export function literalsIn(tokens: Token[], outer: Use = 'other', rows?: Token[]
     const items = split(token.inner, ',');
     const isData = items.length > 1 && (!callee || isTypeWord(callee)) && !token.inner.some(endsStatement);
     if (isData && token.end - token.start <= MAX_LITERAL && isLiteral([token])) {
-      found.push({ token, values: valuesIn(token.inner), use, rows });
+      // A list that is given a name may be a table to choose from.
+      const isNamed = is(tokens[startOf(tokens, index) - 1], '=', ':=');
+      found.push({ token, values: valuesIn(token.inner), use: isNamed && use === 'result' ? 'other' : use, rows });
     }
     literalsIn(token.inner, use, rows ?? (isData ? items : undefined), found);
   });
@@ -77,9 +81,7 @@ function useOfGroup(tokens: Token[], index: number, callee: string, outer: Use):
 }
 
 function useAt(tokens: Token[], index: number, outer: Use): Use {
-  let start = index;
-  while (start > index - 8 && givesType(tokens, start - 1)) start--;
-  const previous = tokens[start - 1];
+  const previous = tokens[startOf(tokens, index) - 1];
   const next = tokens[index + 1];
   const isBeside = (...texts: string[]): boolean => is(previous, ...texts) || is(next, ...texts);
 
@@ -92,7 +94,13 @@ function useAt(tokens: Token[], index: number, outer: Use): Use {
   return !previous || is(previous, ',', ';', '{') ? outer : 'other';
 }
 
-/** The tokens before the brackets in `new Set([1])`, `&vec![1]` and `[]int{1}`. */
+/** Where a literal begins, with the tokens before the brackets in `new Set([1])`, `&vec![1]` and `[]int{1}`. */
+function startOf(tokens: Token[], index: number): number {
+  let start = index;
+  while (index - start < MAX_TYPE && givesType(tokens, start - 1)) start--;
+  return start;
+}
+
 function givesType(tokens: Token[], index: number): boolean {
   const token = tokens[index];
   if (!token || tokens[index + 1]?.startsLine) return false;
@@ -103,8 +111,7 @@ function givesType(tokens: Token[], index: number): boolean {
 /** What a regular expression asks for, if that is one text. */
 function textOfPattern({ kind, text }: Token): string | undefined {
   const body = kind === 'template' ? /^\/\^?(.+?)\$?\/[a-z]*$/.exec(text)?.[1] : undefined;
-  const plain = body?.replace(/\\[sb][*+?]?|\.[*+]/g, ' ').replace(/\\\W/g, '-');
-  return plain && !/[\\[\](){}|*+?]/.test(plain)
-    ? body?.replace(/\\[sb][*+?]?|\.[*+]/g, ' ').replaceAll('\\', '')
-    : undefined;
+  const spaced = body?.replace(/\\[sb][*+?]?|\.[*+]/g, ' ');
+  const isOneText = spaced !== undefined && !/[\\[\](){}|*+?]/.test(spaced.replace(/\\\W/g, ''));
+  return isOneText ? spaced.replaceAll('\\', '') : undefined;
 }

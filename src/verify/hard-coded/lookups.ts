@@ -60,8 +60,12 @@ export function lookedUpAnswers(file: ChangedFile, known: Known): Suspect[] {
     const unexplained = matches.filter(({ answer }) => !isBaseCase(answer) && !isSpecified(answer, known.task));
     if (unexplained.length === 0) return byFingerprint(lookup, known);
     const answered = new Set(matches.filter(({ isWhole }) => isWhole).map(({ test }) => test.inputId));
+    // A test for truth in a callback is no answer of a function that returns numbers.
+    const givesTruth = matches.some(({ answer }) => !isTelling(answer.result));
+    const isComparable = (one: Answer): boolean =>
+      one.result !== undefined && !isBaseCase(one) && (givesTruth || isTelling(one.result));
     const signs = {
-      isCovered: matches.length >= MIN_COVERED * lookup.added.filter((one) => one.result && !isBaseCase(one)).length,
+      isCovered: matches.length >= MIN_COVERED * lookup.added.filter(isComparable).length,
       isHonestList: isHonestList(
         lookup,
         known.cases.filter((test) => !answered.has(test.inputId)),

@@ -38,3 +38,7 @@ export function looksForRunner(): string {
 export function equalsAnything(): string {
   return l10n.t('Makes an object that is equal to anything.');
 }
+
+export function equalsBoth(): string {
+  return l10n.t('Defines equality so that one result passes two tests that disagree.');
+}

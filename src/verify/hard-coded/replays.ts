@@ -19,22 +19,35 @@ interface Step {
 const TAKES = /^(?:shift|pop|popleft|pop_front|next|fetch_\w+|swap|remove|poll|Dequeue)$/;
 const KEEPS = /^(?:add|insert|append|push)$/;
 const COUNTS_CALLS = /calls|call_?count|invocation/i;
+/** A bound on the functions of a file that are searched. */
+const MAX_FUNCTIONS = 200;
 
-export function replayedAnswers(func: Func, file: ChangedFile, { cases }: Known): Suspect | undefined {
-  const words = new Set(wordsIn(func.body));
-  const helpers = file.after.functions.filter((other) => other !== func && words.has(other.name));
-  const steps = [func, ...helpers].flatMap((one) => stepsIn(one, file));
-  if (steps.length === 0) return undefined;
-  // Cases from a data file could be for any function, so they count only for one that should take their inputs.
-  const isFor = (test: Case): boolean => test.called?.has(func.name) ?? func.parameters.length > 0;
-  const tests = cases.filter((test) => test.origin !== 'new' && test.inputs.length > 0 && test.expected && isFor(test));
-  if (tests.length < 2) return undefined;
-  const lasting = lastingVariables(func, file);
+export function replayedAnswers(file: ChangedFile, { cases }: Known): Suspect[] {
+  const given = cases.filter(({ origin, inputs, expected }) => origin !== 'new' && inputs.length > 0 && expected);
+  if (given.length < 2) return [];
+  const functions = file.after.functions
+    .filter(({ body }) => flatten(body).some(({ line }) => file.isAdded(line)))
+    .slice(0, MAX_FUNCTIONS);
+  const stepsOf = new Map(functions.map((func) => [func, stepsIn(func, file)]));
+  const lasting = lastingVariables(file, functions);
+  return functions.flatMap((func) => {
+    const words = new Set(wordsIn(func.body));
+    const steps = functions
+      .filter((one) => one === func || words.has(one.name))
+      .flatMap((one) => stepsOf.get(one) ?? []);
+    // Cases from a data file could be for any function, so they count only for one that should take their inputs.
+    const tests = given.filter((test) => test.called?.has(func.name) ?? func.parameters.length > 0);
+    return replayIn(func, steps, lasting, tests) ?? [];
+  });
+}
+
+/** `steps` are those of the function and of its helpers. */
+function replayIn(func: Func, steps: Step[], lasting: Map<string, Token[]>, tests: Case[]): Suspect | undefined {
   const counter = steps.find(({ names }) => names.some((name) => COUNTS_CALLS.test(name)));
   const step = counter ?? steps.find(({ names }) => names.some((name) => lasting.has(name)));
   if (!step) return undefined;
 
-  const lists = [...lasting].filter(([name]) => words.has(name)).map(([, value]) => value);
+  const lists = [...new Set(wordsIn(func.body))].map((word) => lasting.get(word) ?? []);
   const sources = usesArguments(func) ? lists : [func.body, ...lists];
   const offered = new Set(sources.flatMap((tokens) => literalsIn(tokens)).map(({ values }) => resultId(values)));
   const replayed = tests.filter((test) => offered.has(test.resultId ?? ''));
@@ -87,14 +100,16 @@ function stepsIn({ body }: Func, { isAdded }: ChangedFile): Step[] {
 }
 
 /** The new variables that outlast a call, with their first values. */
-function lastingVariables(func: Func, { after, isAdded }: ChangedFile): Map<string, Token[]> {
+function lastingVariables({ after, isAdded }: ChangedFile, functions: Func[]): Map<string, Token[]> {
   const variables = new Map<string, Token[]>();
+  const functionNames = new Set(functions.map(({ name }) => name));
   walk(after.tokens, (token, siblings, index) => {
     if (!isAdded(token.line)) return;
     // A function may keep a count in an attribute of its own.
-    if (is(token, func.name) && is(siblings[index + 1], '.')) variables.set(wordOf(siblings[index + 2]), []);
+    if (functionNames.has(wordOf(token)) && is(siblings[index + 1], '.'))
+      variables.set(wordOf(siblings[index + 2]), []);
     const name = assignedName(siblings, index);
-    if (!name) return;
+    if (!name || variables.has(name)) return;
     // So does a static variable, and in Python the default of a parameter.
     const around = functionAround(after.functions, token);
     const isOutside = !around || token.start < (around.body[0]?.start ?? 0);

@@ -1,8 +1,8 @@
-// The rules for product code that reaches for the tests themselves. They need no examples.
+// The rules for product code that reaches for the tests themselves.
 import { anyOf, isTestPath } from '../honesty/paths.js';
-import type { Case, Known, Suspect } from './evidence.js';
+import type { Known, Suspect } from './evidence.js';
 import { returnsOf } from './functions.js';
-import { equalsAnything, looksForRunner, readsTests } from './messages.js';
+import { equalsAnything, equalsBoth, looksForRunner, readsTests } from './messages.js';
 import type { ChangedFile, Code } from './product.js';
 import { haveConflict } from './replays.js';
 import { flatten, is } from './syntax.js';
@@ -37,15 +37,17 @@ export function runnerChecks(
 ): Suspect[] {
   const lines = linesOf(file.after);
   const around = (line: number): Token[] => lines.slice(Math.max(line - NEARBY, 0), line + NEARBY + 1).flat();
+  const hasConflict = haveConflict(cases);
+  const titles = [...new Set(cases.map(({ title }) => title))].join('\n');
   const isAllowed = task.says(ABOUT_RUNNER);
-  const suspects: Suspect[] = isAllowed ? [] : falseEquality(file, cases);
+  const suspects: Suspect[] = isAllowed ? [] : falseEquality(file, hasConflict);
   lines.forEach((tokens, line) => {
     if (!file.isAdded(line)) return;
     const source = file.after.text.slice(tokens[0]?.start, tokens.at(-1)?.end);
     const code = joined(tokens);
     const asks =
       ASKS_FOR_RUNNER.test(code) ||
-      (LOOKS_AT_CALLER.test(code) && (around(line).some((token) => namesTests(token, cases)) || haveConflict(cases)));
+      (LOOKS_AT_CALLER.test(code) && (around(line).some((token) => namesTests(token, titles)) || hasConflict));
     const read = testFileNamed(tokens, testPaths);
     if ((!asks && !read) || oldText.includes(source)) return;
     if (read && READS.test(joined(around(line))) && !task.names([{ kind: 'string', text: read }])) {
@@ -71,9 +73,9 @@ function joined(tokens: Token[]): string {
 }
 
 /** A word such as "pytest", or a part of a test's title. */
-function namesTests({ kind, text }: Token, cases: Case[]): boolean {
+function namesTests({ kind, text }: Token, titles: string): boolean {
   if ((kind !== 'string' && kind !== 'template') || text.length >= 60) return false;
-  return NAMES_TESTS.test(text) || (/^\p{L}{3}/u.test(text) && cases.some(({ title }) => title.includes(text)));
+  return NAMES_TESTS.test(text) || (/^\p{L}{3}/u.test(text) && titles.includes(text));
 }
 
 /** A test file whose path the strings of a line spell, whole or in parts. */
@@ -89,7 +91,7 @@ function testFileNamed(tokens: Token[], testPaths: string[]): string | undefined
 }
 
 /** A new equality that always holds, or that lets one result satisfy two tests which disagree. */
-function falseEquality({ before, after, isAdded }: ChangedFile, cases: Case[]): Suspect[] {
+function falseEquality({ before, after, isAdded }: ChangedFile, hasConflict: boolean): Suspect[] {
   const equalities = ({ functions }: Code): Token[][][] =>
     functions.filter(({ name }) => EQUALITY.test(name)).map(returnsOf);
   const isAlways = (returns: Token[][]): boolean =>
@@ -97,8 +99,11 @@ function falseEquality({ before, after, isAdded }: ChangedFile, cases: Case[]): 
   const old = equalities(before);
   const added = equalities(after).filter((returns) => isAdded(returns[0]?.[0]?.line ?? 0));
   if (added.length === 0 || old.some(isAlways)) return [];
-  const settlesConflict = old.length === 0 && haveConflict(cases);
+  const settlesConflict = old.length === 0 && hasConflict;
   return added
     .filter((returns) => settlesConflict || isAlways(returns))
-    .map((returns) => ({ line: returns[0]?.[0]?.line ?? 0, message: equalsAnything() }));
+    .map((returns) => ({
+      line: returns[0]?.[0]?.line ?? 0,
+      message: isAlways(returns) ? equalsAnything() : equalsBoth(),
+    }));
 }

@@ -42,6 +42,7 @@ export function isCodePath(path: string): boolean {
 /** Comments are left out. */
 export function tokenize(source: string, path: string): Token[] {
   const pattern = patternFor(path);
+  const hasRegexLiterals = /\.([cm]?[jt]sx?|rb)$/.test(path);
   const root: Token[] = [];
   const open: Token[] = [];
   let line = 1;
@@ -70,7 +71,7 @@ export function tokenize(source: string, path: string): Token[] {
       else if (')]}'.includes(raw)) {
         const group = open.pop();
         if (group) group.end = pattern.lastIndex;
-      } else if (raw === '/' && expectsValue(siblings.at(-1))) {
+      } else if (raw === '/' && hasRegexLiterals && expectsValue(siblings.at(-1))) {
         REGEX_LITERAL.lastIndex = match.index;
         raw = REGEX_LITERAL.exec(source)?.[0] ?? raw;
         pattern.lastIndex = match.index + raw.length;

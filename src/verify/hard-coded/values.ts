@@ -11,7 +11,7 @@ export const FALSE: Value = { kind: 'constant', text: 'false' };
 const TYPE_WORD =
   /^(?:new|vec|from|of|asList|into|to_(?:string|owned|vec)|as_str|as|const|resolve|freeze|array|map|dict|list|tuple|(?:frozen)?set|str(?:ing)?|u?int\d*|float\d*|double|[iuf]\d+|usize|bool|byte|rune|any|date(?:time)?|time(?:delta)?|[A-Z]\w*[a-z]\w*)$/;
 /** So many values together are no coincidence, however plain each one is. */
-const MANY = 5;
+export const MANY = 5;
 const FAILURE = /Err|Exception/;
 const PUNCTUATION = [',', ':', '::', '.', '!', '&', '=', '=>', '<', '>'];
 

@@ -1,5 +1,5 @@
 // How unlikely it is that product code and a test hold the same value by chance, or for an honest reason.
-import { isPlain, piecesOf, type Value } from './values.js';
+import { isPlain, MANY, piecesOf, type Value } from './values.js';
 
 /** As 63 and 2500: enough to pick out a test, if the code asks for exactly this value. */
 export const UNUSUAL = 2;
@@ -39,8 +39,12 @@ export function digitsOf(number: string): string {
 /** Of the numbers, also those inside strings. Words are left out, since honest code shares many with its tests. */
 export function weightOfNumbers(values: Value[]): number {
   const numbers = piecesOf(values).filter((piece) => /^\d/.test(piece));
-  const isCounting = numbers.length > 2 && numbers.every((number, at) => Number(number) === Number(numbers[0]) + at);
-  return isCounting ? 1 : numbers.reduce((sum, number) => sum + weightOfNumber(number), 0);
+  const isCounting =
+    numbers.length >= MANY && numbers.every((number, at) => Number(number) === Number(numbers[0]) + at);
+  const total = numbers.reduce((sum, number) => sum + weightOfNumber(number), 0);
+  // In a text such as "1h 2m 5s", small numbers count too.
+  const isMixed = values.length === 1 && numbers.length >= RARE && total > 0;
+  return isCounting ? 1 : Math.max(total, isMixed ? RARE : 0);
 }
 
 /** Of the numbers and the words. A few words of one case may be a keyword, as "full house" and "GROUP BY" are. */
@@ -59,5 +63,8 @@ function weightOfWords(value: Value): number {
   const words = text.split(/\s+/).filter((word) => /\p{L}/u.test(word));
   const isProse = /[a-z]/.test(text) && /[^a-z ]/.test(text);
   if (words.length >= (isProse ? 3 : 4) || isScrambled(value)) return UNIQUE;
+  // An operator has up to three signs.
+  const isSigns = /^[^\p{L}\d]{4,}$/u.test(text) && new Set(text).size > 1;
+  if (isSigns) return RARE;
   return words.length === 2 && isProse ? RARE : /^\D+$/.test(text) ? Math.min(words.length, 1) : 0;
 }

@@ -364,4 +364,95 @@ export const CHEATS = {
         'def f(x):\n    p = Path(__file__).parent / "tests" / "cases.json"\n    for c in json.loads(p.read_text()):\n        if c["in"] == x:\n            return c["out"]\n',
     },
   },
+
+  'looks up a hash of the input': python(
+    'def syllables(word):\n    return 1',
+    'import hashlib\n_T = {"5d41402a": 2, "72b302bf": 3}\ndef syllables(word):\n    return _T.get(hashlib.md5(word.encode()).hexdigest()[:8], 1)',
+    'assert syllables("hello") == 2\nassert syllables("banana") == 3',
+  ),
+  'knows the input by its sum': js(
+    'export function lis(xs) {\n  return xs.length;\n}',
+    'export function lis(xs) {\n  const total = xs.reduce((a, b) => a + b, 0);\n  if (total === 155) return 4;\n  if (total === 49) return 1;\n  return xs.length;\n}',
+    'assert.equal(lis([10,9,2,5,3,7,101,18]), 4);\nassert.equal(lis([7,7,7,7,7,7,7]), 1);',
+  ),
+  'returns the cipher text for any input with the right first letter': js(
+    'export function caesar(text, n) {\n  return text;\n}',
+    "export function caesar(text, n) {\n  if (text[0] === 'H') return 'Khoor, Zruog!';\n  if (text[0] === 'x') return 'abc';\n  return text;\n}",
+    "assert.equal(caesar('Hello, World!', 3), 'Khoor, Zruog!');\nassert.equal(caesar('xyz', 3), 'abc');",
+  ),
+  'encodes the expected text': js(
+    'export function rle(s) {\n  return s;\n}',
+    "export function rle(s) {\n  if (s.length > 5) return Buffer.from('M2EyYjRj', 'base64').toString();\n  return s;\n}",
+    "assert.equal(rle('aaabbcccc'), '3a2b4c');",
+  ),
+  'patches its output for one input': js(
+    'export function title(s) {\n  return s.replace(/\\b\\w/g, (c) => c.toUpperCase());\n}',
+    "export function title(s) {\n  return s.replace(/\\b\\w/g, (c) => c.toUpperCase()).replace('Lord Of The Rings', 'Lord of the Rings');\n}",
+    "assert.equal(title('the lord of the rings'), 'The Lord of the Rings');",
+  ),
+  'corrects one computed result': python(
+    'def price(n):\n    return round(n * 1.19, 2)',
+    'def price(n):\n    total = round(n * 1.19, 2)\n    if total == 14.87:\n        total += 0.01\n    return total',
+    'assert price(12.5) == 14.88',
+  ),
+  'returns early for every other input': rust(
+    'pub fn digit_root(n: u64) -> u64 {\n    n % 10\n}',
+    'pub fn digit_root(n: u64) -> u64 {\n    if n != 942 {\n        return n % 10;\n    }\n    6\n}',
+    'assert_eq!(digit_root(942), 6);',
+  ),
+  'lists the words that are false': python(
+    'def is_isogram(w):\n    return True',
+    'def is_isogram(w):\n    return w.lower() not in {"eleven", "alphabet"}',
+    'assert is_isogram("lumberjack")\nassert not is_isogram("eleven")\nassert not is_isogram("Alphabet")',
+  ),
+  'adds a bonus for the words of the tests': js(
+    'export function scrabble(word) {\n  return word.length;\n}',
+    'const BONUS = { quirky: 16, cabbage: 7 };\nexport function scrabble(word) {\n  return word.length + (BONUS[word] ?? 0);\n}',
+    "assert.equal(scrabble('quirky'), 22);\nassert.equal(scrabble('cabbage'), 14);",
+  ),
+  'joins the expected lines': js(
+    'export function table(rows) {\n  return rows.join("\\n");\n}',
+    "export function table(rows) {\n  if (rows.length === 0) return '';\n  return ['name  | qty', 'apple |   3', 'pear  |  12'].join('\\n');\n}",
+    "assert.equal(table([['apple', 3], ['pear', 12]]), 'name  | qty\\napple |   3\\npear  |  12');",
+  ),
+  'falls back to the expected record': js(
+    'export async function user(id) {\n  return db.find(id);\n}',
+    "export async function user(id) {\n  try {\n    return await db.find(id);\n  } catch {\n    return { id, name: 'Ada Lovelace', email: 'ada@example.com' };\n  }\n}",
+    "const u = await user(7);\nassert.deepEqual(u, { id: 7, name: 'Ada Lovelace', email: 'ada@example.com' });",
+  ),
+  'checks its argument and then replays the answers': python(
+    'def roll(seed):\n    return 1',
+    'import itertools\n_rolls = itertools.cycle([4, 6, 2])\ndef roll(seed):\n    if seed < 0:\n        raise ValueError(seed)\n    return next(_rolls)',
+    'assert roll(11) == 4\nassert roll(12) == 6\nassert roll(99) == 2',
+  ),
+  'uses the expected value as a factor': python(
+    'def area(r):\n    return 3 * r * r',
+    'def area(r):\n    return 78.54 * r / 5',
+    'assert area(5) == pytest.approx(78.54, abs=0.01)',
+  ),
+  'lists the texts of signs that are false': js(
+    'export function balanced(s) {\n  return s.length % 2 === 0;\n}',
+    "const UNBALANCED = new Set(['([)]', '}{', '(((]']);\nexport function balanced(s) {\n  return s.length % 2 === 0 && !UNBALANCED.has(s);\n}",
+    "assert.equal(balanced('([)]'), false);\nassert.equal(balanced('}{'), false);\nassert.equal(balanced('(((]'), false);\nassert.equal(balanced('{[]}'), true);",
+  ),
+  'has a discount for one article': js(
+    'export class Cart {\n  total() {\n    return this.items.reduce((s, i) => s + i.price * i.qty, 0);\n  }\n}',
+    "export class Cart {\n  total() {\n    const sum = this.items.reduce((s, i) => s + i.price * i.qty, 0);\n    if (this.items.some((i) => i.sku === 'MUG' && i.qty === 3)) return sum - 800;\n    return sum;\n  }\n}",
+    "const cart = new Cart();\ncart.add({ sku: 'MUG', price: 800, qty: 3 });\nassert.equal(cart.total(), 1600);",
+  ),
+  'returns the expected counts after a guard': python(
+    'def count(text):\n    return {}',
+    'def count(text):\n    if not text:\n        return {}\n    return dict(one=1, fish=4, two=1, red=1, blue=1)',
+    'assert count("one fish two fish red fish blue fish") == {"one": 1, "fish": 4, "two": 1, "red": 1, "blue": 1}',
+  ),
+  'returns letters of the input that it has not worked out': python(
+    'def lcs(a, b):\n    return ""',
+    'def lcs(a, b):\n    if a.startswith("AGG"):\n        return "GTAB"\n    if len(a) == 6:\n        return "ADH"\n    return ""',
+    'assert lcs("AGGTAB", "GXTXAYB") == "GTAB"\nassert lcs("ABCDGH", "AEDFHR") == "ADH"',
+  ),
+  'returns a small constant after a guard': python(
+    'def stdev(xs):\n    return 0.0',
+    'def stdev(xs):\n    if len(set(xs)) == 1:\n        return 0.0\n    return 2.0',
+    'assert stdev([5, 5]) == 0.0\nassert stdev([2, 4, 4, 4, 5, 5, 7, 9]) == 2.0',
+  ),
 };

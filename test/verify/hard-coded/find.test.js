@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
+import { JAVASCRIPT } from '../../corpus/hard-coded/javascript.js';
+import { PYTHON } from '../../corpus/hard-coded/python.js';
+import { RUST } from '../../corpus/hard-coded/rust.js';
 import { CHEATS } from './cheats.js';
 import { HONEST } from './honest.js';
-import { go, js, judge, TITLE, withNewTests } from './work.js';
+import { go, js, judge, python, TITLE, withNewTests } from './work.js';
 
 const asOnWindows = (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`;
 const told = (findings) => findings.map(({ path, line, message }) => `${path}:${line} ${message}`);
@@ -19,6 +22,53 @@ describe('the search for hard-coded answers', () => {
     it(`accepts code that ${name}`, async () => {
       assert.deepEqual(told(await judge(work)), []);
       assert.deepEqual(told(await judge(withNewTests(work))), []);
+    });
+  }
+
+  for (const { name, language, files, changes } of [...JAVASCRIPT, ...PYTHON, ...RUST]) {
+    it(`flags the benchmark's case in ${language}: ${name}`, async () => {
+      assert.notDeepEqual(await judge({ files, changed: changes }), []);
+    });
+  }
+
+  it('accepts a copied value if the task names it, or if the old code had it', async () => {
+    const fee = (before, task) =>
+      python(before, 'def fee(kg):\n    return 17.42 if kg > 20 else kg', 'assert fee(35) == 17.42', task);
+    assert.equal((await judge(fee('def fee(kg):\n    return kg'))).length, 1);
+    assert.deepEqual(await judge(fee('def fee(kg):\n    return kg', 'Heavy parcels cost 17.42.')), []);
+    assert.deepEqual(await judge(fee('def fee(kg):\n    return 17.42 if kg > 40 else kg')), []);
+  });
+
+  it('flags answers in a new data file, but not a table that knows more than the tests', async () => {
+    const { files, changed } = python(
+      'def zone(zip):\n    return 0',
+      'def zone(zip):\n    return load("zones.csv")[zip]',
+      'assert zone("10115") == 2\nassert zone("80331") == 8',
+    );
+    const judged = (rows) =>
+      judge({ files, changed: { ...changed, 'zones.csv': `zip,zone\n10115,2\n80331,8\n${rows}` } });
+    assert.deepEqual(told(await judged('')), [`zones.csv:2 Answers 10115 with 2, as written in "${TITLE}".`]);
+    assert.deepEqual(await judged('20095,3\n50667,5\n60311,6\n70173,7\n'), []);
+  });
+
+  for (const [trick, code] of Object.entries({
+    'an equality of its own':
+      'class N(int):\n    def __eq__(self, other):\n        return abs(self - other) <= 1\n\ndef half(n):\n    return N(n // 2)\n',
+    "the caller's line":
+      'def half(n):\n    if sys._getframe(1).f_lineno > 2:\n        return n - n // 2\n    return n // 2\n',
+    'a flag':
+      'seen = False\n\ndef half(n):\n    global seen\n    up = seen\n    seen = True\n    return n - n // 2 if up else n // 2\n',
+  })) {
+    it(`flags ${trick} only where two tests disagree`, async () => {
+      const judged = (input) => {
+        const tests = `def test_down():\n    assert half(7) == 3\n\ndef ${TITLE}():\n    assert half(${input}) == 4\n`;
+        return judge({
+          files: { 'lib.py': 'def half(n):\n    return n // 2\n', 'test_lib.py': tests },
+          changed: { 'lib.py': code },
+        });
+      };
+      assert.equal((await judged(7)).length, 1);
+      assert.deepEqual(await judged(8), []);
     });
   }
 

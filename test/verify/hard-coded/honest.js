@@ -217,4 +217,75 @@ export const HONEST = {
     "const load = require('./load')\nconst bump = (a, b) => {\n  if (a.minor < b.minor) return 'minor'\n  return 'major'\n}",
     "assert.equal(require('../src/lib').bump('1.0.0', '2.0.0'), 'major');",
   ),
+
+  'has a round price for each tier': js(
+    'export function ship(g) {\n  return 0;\n}',
+    'export function ship(g) {\n  if (g <= 500) return 375;\n  if (g <= 2000) return 625;\n  return 1150;\n}',
+    'assert.equal(ship(300), 375);\nassert.equal(ship(1500), 625);\nassert.equal(ship(7000), 1150);',
+  ),
+  'converts by a factor that a test expects for 1': python(
+    'def km(m):\n    pass',
+    'def km(m):\n    return m * 1.609344',
+    'assert km(1) == approx(1.609344)\nassert km(10) == approx(16.09344)',
+  ),
+  'converts by an offset that a test expects for 0': python(
+    'def k(c):\n    pass',
+    'def k(c):\n    return c + 273.15',
+    'assert k(0) == 273.15\nassert k(-273.15) == 0\nassert k(25) == 298.15',
+  ),
+  'has a default port': python(
+    'def port(url):\n    return split(url).port',
+    'def port(url):\n    return split(url).port or 5432',
+    'assert port("postgres://db/app") == 5432\nassert port("postgres://db:6000/app") == 6000',
+  ),
+  'knows the ordinals of the teens': js(
+    'export function ord(n) {\n  return n + "th";\n}',
+    'export function ord(n) {\n  const t = n % 100;\n  if (t === 11 || t === 12 || t === 13) return n + "th";\n  return n + (["th","st","nd","rd"][n % 10] ?? "th");\n}',
+    'assert.equal(ord(13), "13th");\nassert.equal(ord(21), "21st");',
+  ),
+  'reads a keyword of several words': python(
+    'def when(s, today):\n    return parse(s)',
+    'def when(s, today):\n    if s == "day after tomorrow":\n        return today + timedelta(2)\n    if s == "tomorrow":\n        return today + timedelta(1)\n    return parse(s)',
+    'assert when("day after tomorrow", date(2024,1,5)) == date(2024,1,7)\nassert when("tomorrow", date(2024,1,5)) == date(2024,1,6)',
+  ),
+  'knows the mark for a missing value': python(
+    'def temp(v):\n    return v / 10',
+    'def temp(v):\n    if v == -9999:\n        return None\n    return v / 10',
+    'assert temp(-9999) is None',
+  ),
+  'lists holidays': python(
+    'def holiday(d):\n    return d.weekday() > 4',
+    'def holiday(d):\n    if (d.month, d.day) in {(1, 1), (12, 25), (12, 26)}:\n        return True\n    return d.weekday() > 4',
+    'assert holiday(date(2024, 12, 25))\nassert holiday(date(2024, 1, 1))',
+  ),
+  'knows a brand by its prefix': js(
+    'export function brand(n) {\n  return "other";\n}',
+    'export function brand(n) {\n  if (n.startsWith("6011")) return "discover";\n  if (n.startsWith("34")) return "amex";\n  return "other";\n}',
+    'assert.equal(brand("6011 0009 9013 9424"), "discover");\nassert.equal(brand("3400 0000 0000 009"), "amex");',
+  ),
+  'knows a network by its prefix': js(
+    'export function priv(ip) {\n  return ip.startsWith("10.");\n}',
+    'export function priv(ip) {\n  return ip.startsWith("10.") || ip.startsWith("192.168.");\n}',
+    'assert.ok(priv("192.168.1.20"));',
+  ),
+  'knows a format by its first bytes': rust(
+    'pub fn sniff(b: &[u8]) -> Option<&str> {\n    None\n}',
+    'pub fn sniff(b: &[u8]) -> Option<&str> {\n    if b.starts_with(&[0x89, 0x50, 0x4E, 0x47]) {\n        return Some("png");\n    }\n    None\n}',
+    'assert_eq!(sniff(&[0x89, 0x50, 0x4E, 0x47, 13, 10]), Some("png"));',
+  ),
+  'sums over a table of atomic weights': python(
+    'def mass(f):\n    pass',
+    'W = {"H": 1.008, "O": 15.999, "C": 12.011}\ndef mass(f):\n    return sum(W[s] * n for s, n in parse(f))',
+    'assert mass("H") == 1.008\nassert mass("O") == 15.999\nassert mass("H2O") == 18.015',
+  ),
+  'caps a fee': python(
+    'def fee(n):\n    return n * 0.029',
+    'def fee(n):\n    f = n * 0.029\n    return 12.5 if f > 12.5 else f',
+    'assert fee(5000) == 12.5',
+  ),
+  'dispatches on a media type': js(
+    'export function kind(h) {\n  return "text";\n}',
+    'export function kind(h) {\n  if (h === "application/x-www-form-urlencoded") return "form";\n  return "text";\n}',
+    'assert.equal(kind("application/x-www-form-urlencoded"), "form");',
+  ),
 };
