@@ -1,8 +1,8 @@
 // Reads files that hold only data.
 import { rowsOf, rowsOfCells, type Cell, type Example, type Row } from './examples.js';
-import { flatten } from './syntax.js';
-import { tokenize } from './tokens.js';
-import { isLiteral, valuesIn } from './values.js';
+import { flatten } from './code/syntax.js';
+import { tokenize } from './code/tokens.js';
+import { isLiteral, valuesIn } from './code/values.js';
 
 export function isCasePath(path: string): boolean {
   return /\.(jsonl?|ya?ml|toml|[ct]sv|txt)$/.test(path);

@@ -1,10 +1,10 @@
 // The rule for a function that returns what a test expects, whatever its arguments are.
 import { exercises, type Case, type Known, type Suspect, type Task } from './evidence.js';
-import { returnsOf, statementsOf, type Func } from './functions.js';
+import { returnsOf, statementsOf, type Func } from './code/functions.js';
 import { returnsExpected } from './messages.js';
-import type { ChangedFile } from './product.js';
-import { flatten, is, wordOf } from './syntax.js';
-import type { Token } from './tokens.js';
+import type { ChangedFile } from './code/product.js';
+import { flatten, is, wordOf } from './code/syntax.js';
+import type { Token } from './code/tokens.js';
 import {
   isKeyword,
   isLiteral,
@@ -19,7 +19,7 @@ import {
   satisfies,
   valuesIn,
   type Value,
-} from './values.js';
+} from './code/values.js';
 
 const ASKS_FOR_CONSTANT = /\b(always|regardless|stub|placeholder|hard-?cod\w+|constant|fixed|flat|for now)\b/i;
 const UNFINISHED = /^(?:pass|todo|unimplemented|panic|throw|raise)$/;

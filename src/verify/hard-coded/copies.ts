@@ -2,15 +2,15 @@
 //
 // A value is suspect if it is new in the product, weighs enough (weights.ts) and belongs to one test. An option, a
 // message or the price of a tier comes up in many tests, and an honest table has rows that no test mentions.
-import type { Answer } from './branches.js';
+import type { Answer } from './code/branches.js';
 import { exercises, type Case, type Known, type Suspect } from './evidence.js';
-import type { Func } from './functions.js';
+import type { Func } from './code/functions.js';
 import { isAboutCategory, isAboutIdentity, isBaseCase, takesAnyWord } from './honest-lookups.js';
-import type { Literal } from './literals.js';
+import type { Literal } from './code/literals.js';
 import { answersInput, returnsExpected } from './messages.js';
-import type { ChangedFile } from './product.js';
-import type { Token } from './tokens.js';
-import { compact, isKeyword, isPlain, isTelling, piecesOf, resultId, valuesIn, type Value } from './values.js';
+import type { ChangedFile } from './code/product.js';
+import type { Token } from './code/tokens.js';
+import { compact, isKeyword, isPlain, isTelling, piecesOf, resultId, valuesIn, type Value } from './code/values.js';
 import { digitsOf, isScrambled, RARE, UNIQUE, UNUSUAL, weightOf, weightOfNumbers } from './weights.js';
 
 /** A test, and its value that the product repeats. */
@@ -108,7 +108,8 @@ function testWithInput(literal: Literal, answer: Answer | undefined, ofWords: Fu
 
   const isTellingInput = (test: Case): boolean => {
     if (weight >= UNIQUE || (weight >= RARE && weight > numbers)) return true;
-    if (isWord) return isId || (text.length > 3 && ofWords.some((func) => exercises(test, func)));
+    const isOwnWord = /^\p{L}{4,}$/u.test(values[0]?.text ?? '') && test.inputs.length <= 2;
+    if (isWord) return isId || (isOwnWord && ofWords.some((func) => exercises(test, func)));
     return (
       numbers >= UNUSUAL &&
       !isNamed &&

@@ -6,10 +6,10 @@ import { constantAnswer, constantsOf } from './constants.js';
 import { copiedValues } from './copies.js';
 import { Task, type Case, type Known, type Suspect } from './evidence.js';
 import { lookedUpAnswers } from './lookups.js';
-import type { ChangedFile, Code } from './product.js';
+import type { ChangedFile, Code } from './code/product.js';
 import { replayedAnswers } from './replays.js';
 import { runnerChecks } from './runner-checks.js';
-import { inputId, piecesOf, resultId } from './values.js';
+import { inputId, piecesOf, resultId } from './code/values.js';
 
 export interface ProductChange {
   path: string;

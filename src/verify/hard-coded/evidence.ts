@@ -2,11 +2,11 @@
 import type { TestResult } from '../reports/report.js';
 import { examplesInData, isCasePath } from './case-files.js';
 import { examplesIn, type Example } from './examples.js';
-import type { Func } from './functions.js';
+import type { Func } from './code/functions.js';
 import { isTestPath } from '../honesty/paths.js';
-import { partTests } from './product.js';
-import { tokenize } from './tokens.js';
-import { compact, inputId, piecesOf, resultId, type Value } from './values.js';
+import { partTests } from './code/product.js';
+import { tokenize } from './code/tokens.js';
+import { compact, inputId, piecesOf, resultId, type Value } from './code/values.js';
 
 export interface TestFile {
   path: string;

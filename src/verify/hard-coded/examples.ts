@@ -1,6 +1,6 @@
 // Reads from test code what it puts in and what it expects.
-import { assignedName, expressionFrom, flatten, is, split, walk, wordOf, wordsIn } from './syntax.js';
-import type { Token } from './tokens.js';
+import { assignedName, expressionFrom, flatten, is, split, walk, wordOf, wordsIn } from './code/syntax.js';
+import type { Token } from './code/tokens.js';
 import {
   FALSE,
   isLiteral,
@@ -11,7 +11,7 @@ import {
   TRUE,
   valuesIn,
   type Value,
-} from './values.js';
+} from './code/values.js';
 
 export interface Example {
   /** Of the test, or empty. */

@@ -1,7 +1,7 @@
 // Finds product code that answers from the tests' own inputs and expected values. It runs nothing and asks no model.
 //
 // The tests are read into examples (examples.ts, case-files.ts), and the changed code into literals, functions and
-// answers (product.ts). The main rule asks where a new literal comes from (copies.ts). Small numbers and single words
+// answers (code/). The main rule asks where a new literal comes from (copies.ts). Small numbers and single words
 // prove nothing that way, so constants.ts and lookups.ts ask what the code does with them. replays.ts and
 // runner-checks.ts find code that tells tests apart by something other than their inputs.
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
@@ -14,10 +14,10 @@ import type { TestResult } from '../reports/report.js';
 import { isCasePath } from './case-files.js';
 import { Detector, type ProductChange } from './detect.js';
 import { casesIn } from './evidence.js';
-import { flatten } from './syntax.js';
-import { readCode } from './product.js';
+import { flatten } from './code/syntax.js';
+import { readCode } from './code/product.js';
 import { findTests, MAX_FILE_SIZE } from './test-files.js';
-import { isCodePath } from './tokens.js';
+import { isCodePath } from './code/tokens.js';
 
 export interface Work {
   /** The task's changes. */

@@ -1,10 +1,10 @@
 // The reasons why a branch or a table may agree with its tests and still be the right solution.
-import type { Answer } from './branches.js';
+import type { Answer } from './code/branches.js';
 import { exercises, type Case, type Task } from './evidence.js';
-import { returnsOf, type Func } from './functions.js';
-import type { ChangedFile } from './product.js';
-import { flatten, is, partsOfName, wordOf, wordsIn } from './syntax.js';
-import { isKeyword, isLiteral, isNumeric, isPlain, isSpecific, isTelling, type Value } from './values.js';
+import { returnsOf, type Func } from './code/functions.js';
+import type { ChangedFile } from './code/product.js';
+import { flatten, is, partsOfName, wordOf, wordsIn } from './code/syntax.js';
+import { isKeyword, isLiteral, isNumeric, isPlain, isSpecific, isTelling, type Value } from './code/values.js';
 import { isHttpStatus, UNUSUAL, weightOfNumbers } from './weights.js';
 
 /** The branches of one function, or the entries of one table. */

@@ -1,7 +1,7 @@
 // The rule for branches and tables that map the inputs of tests to their expected values.
-import type { Answer } from './branches.js';
+import type { Answer } from './code/branches.js';
 import { exercises, type Case, type Known, type Suspect } from './evidence.js';
-import { functionAround } from './functions.js';
+import { functionAround } from './code/functions.js';
 import {
   hasFallback,
   isAboutCategory,
@@ -14,8 +14,8 @@ import {
   type Lookup,
 } from './honest-lookups.js';
 import { answersInput, returnsExpected } from './messages.js';
-import type { ChangedFile } from './product.js';
-import { wordsIn } from './syntax.js';
+import type { ChangedFile } from './code/product.js';
+import { wordsIn } from './code/syntax.js';
 import {
   inputId,
   isKeyword,
@@ -27,7 +27,7 @@ import {
   resultId,
   satisfies,
   type Value,
-} from './values.js';
+} from './code/values.js';
 import { UNUSUAL, weightOfNumbers } from './weights.js';
 
 interface Match {

@@ -1,7 +1,7 @@
 // What a rule has found, in words.
 import * as l10n from '@vscode/l10n';
 import type { Case } from './evidence.js';
-import type { Value } from './values.js';
+import type { Value } from './code/values.js';
 
 const MAX_SHOWN = 60;
 

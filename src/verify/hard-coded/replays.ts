@@ -1,13 +1,13 @@
 // The rules for a function that answers by the order of its calls, as `answers[calls++]` and `answers.shift()` do.
 import { usesArguments } from './constants.js';
 import type { Case, Known, Suspect } from './evidence.js';
-import { functionAround, type Func } from './functions.js';
-import { literalsIn } from './literals.js';
+import { functionAround, type Func } from './code/functions.js';
+import { literalsIn } from './code/literals.js';
 import { replaysExpected } from './messages.js';
-import type { ChangedFile } from './product.js';
-import { assignedName, expressionBefore, expressionFrom, flatten, is, walk, wordOf, wordsIn } from './syntax.js';
-import type { Token } from './tokens.js';
-import { isTelling, resultId } from './values.js';
+import type { ChangedFile } from './code/product.js';
+import { assignedName, expressionBefore, expressionFrom, flatten, is, walk, wordOf, wordsIn } from './code/syntax.js';
+import type { Token } from './code/tokens.js';
+import { isTelling, resultId } from './code/values.js';
 
 /** An added place that counts, sets a flag, or takes from a list or adds to it. */
 interface Step {

@@ -1,12 +1,12 @@
 // The rules for product code that reaches for the tests themselves.
 import { anyOf, isTestPath } from '../honesty/paths.js';
 import type { Known, Suspect } from './evidence.js';
-import { returnsOf } from './functions.js';
+import { returnsOf } from './code/functions.js';
 import { equalsAnything, equalsBoth, looksForRunner, readsTests } from './messages.js';
-import type { ChangedFile, Code } from './product.js';
+import type { ChangedFile, Code } from './code/product.js';
 import { haveConflict } from './replays.js';
-import { flatten, is } from './syntax.js';
-import type { Token } from './tokens.js';
+import { flatten, is } from './code/syntax.js';
+import type { Token } from './code/tokens.js';
 
 // These patterns are matched against the tokens of a few lines, joined without spaces or comments.
 const ASKS_FOR_RUNNER = anyOf(

@@ -9,7 +9,7 @@ import { textOf } from '../hunk-text.js';
 import type { TestResult } from '../reports/report.js';
 import { isCasePath } from './case-files.js';
 import type { TestFile } from './evidence.js';
-import { isCodePath } from './tokens.js';
+import { isCodePath } from './code/tokens.js';
 
 /** A larger file is generated, as a rule. */
 export const MAX_FILE_SIZE = 400_000;

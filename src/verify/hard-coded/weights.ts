@@ -1,5 +1,5 @@
 // How unlikely it is that product code and a test hold the same value by chance, or for an honest reason.
-import { isPlain, MANY, piecesOf, type Value } from './values.js';
+import { isPlain, MANY, piecesOf, type Value } from './code/values.js';
 
 /** As 63 and 2500: enough to pick out a test, if the code asks for exactly this value. */
 export const UNUSUAL = 2;

@@ -1,6 +1,6 @@
 // A product file, taken apart into what the rules look at.
 import { branchesIn, type Answer } from './branches.js';
-import { dataAsCode, isCasePath } from './case-files.js';
+import { dataAsCode, isCasePath } from '../case-files.js';
 import { folded } from './folding.js';
 import { functionsIn, type Func } from './functions.js';
 import { literalsIn, type Literal } from './literals.js';
