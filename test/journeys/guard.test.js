@@ -104,7 +104,7 @@ describe('the guard, in the editor', () => {
     await eventually(() => assert.equal(project.read('state'), 'yes\n'));
 
     await editor.run('Tiller: Export Receipt');
-    await editor.page.locator('.view-lines', { hasText: /passed,\son\sexactly/ }).waitFor();
+    await editor.page.locator('.view-lines', { hasText: /passes`,\son\sexactly/ }).waitFor();
     await shoot('receipt');
     await editor.run('Tiller: Verify Audit Log');
     await editor.notification('The audit log is intact.').waitFor();
