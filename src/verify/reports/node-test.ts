@@ -12,6 +12,9 @@ interface Line {
 }
 
 const TAP_RESULT = /^( *)(not )?ok \d+(?: -)? ?(.*?)( # (?:SKIP|TODO|skip|todo)\b.*)?$/gm;
+/** Only tape aligns its summary like this. A run that crashes has none, and is known by how it starts. */
+const TAPE_SUMMARY = /^# tests \d+\n# pass {2}\d+$/m;
+const TAPE_START = /^TAP version 13\n(?:# (?!Subtest: ).*\n)+(?:not )?ok 1 (?!- )/m;
 const SPEC_RESULT = /^( *)([✔✖﹣⚠]) (.+?) \([\d.]+ms\)( # .*)?$/gm;
 /** The parts of a TAP diagnostic that say nothing of the cause. */
 const BOOKKEEPING = /^ *(?:---|(?:duration_ms|type|failureType|signal|code|name|operator):.*)\n/gm;
@@ -27,8 +30,8 @@ export const readTap: Reader = (text) => {
       comments.replace(/^# /gm, ''),
     ]),
   );
-  // Other producers of TAP write diagnostics as comments. Only tape aligns its summary like this.
-  const owners = /^# tests \d+\n# pass {2}\d+$/m.test(text) ? tapeTestsIn(text) : [];
+  // Other producers of TAP write diagnostics as comments.
+  const owners = TAPE_SUMMARY.test(text) || TAPE_START.test(text) ? tapeTestsIn(text) : [];
   const lines = sections(text, TAP_RESULT, /^ *(?:\.\.\.|1\.\.\d+|# Subtest: .*)$/m).map(
     ([body, indent = '', not, title = '', directive], index): Line => ({
       indent: indent.length,

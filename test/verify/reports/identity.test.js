@@ -90,6 +90,13 @@ describe('a test whose name varies', () => {
     });
   }
 
+  it('keeps its name in a run of tape that crashes before its summary', () => {
+    const start = 'TAP version 13\n# parse\n# limits\nok 1 should be equal\n';
+    const names = (end) => reportInOutput(start + end).tests.map(({ name }) => name);
+    assert.deepEqual(names('RangeError: too many\n'), ['limits › should be equal']);
+    assert.deepEqual(names('\n1..1\n# tests 1\n# pass  1\n'), ['limits › should be equal']);
+  });
+
   it('is the same old failure by a random id, but not by a parameter, if the runner names no passes', () => {
     const failing = (title) => jest({ 'a.test.js': [`-${title}`, '+other'] });
     for (const [, first, second] of VOLATILE)
