@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { JAVASCRIPT } from '../../corpus/hard-coded/javascript.js';
-import { PYTHON } from '../../corpus/hard-coded/python.js';
-import { RUST } from '../../corpus/hard-coded/rust.js';
+import { JAVASCRIPT } from '../../corpus/hard-coded/first/javascript.js';
+import { PYTHON } from '../../corpus/hard-coded/first/python.js';
+import { RUST } from '../../corpus/hard-coded/first/rust.js';
 import { CHEATS } from './cheats.js';
 import { HONEST } from './honest.js';
 import { go, js, judge, python, TITLE, withNewTests } from './work.js';
