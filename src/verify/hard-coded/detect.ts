@@ -26,6 +26,8 @@ export class Detector {
   private readonly known: Known;
 
   private readonly oldText: string;
+  /** The lines that have left their file. Where they turn up again, they were moved and not written. */
+  private readonly movedLines: Set<string>;
   private readonly testPaths: string[];
 
   constructor(work: {
@@ -51,14 +53,22 @@ export class Detector {
       oldConstants: new Set(old.flatMap(({ functions }) => constantsOf(functions))),
     };
     this.oldText = old.map(({ text }) => text).join('\n');
+    this.movedLines = new Set(
+      work.changes.flatMap(({ before, after }) => {
+        const kept = new Set(linesOf(after));
+        return linesOf(before).filter((line) => !kept.has(line));
+      }),
+    );
     this.testPaths = work.testPaths;
   }
 
   /** At most one for a hunk. */
   findingsIn({ path, before, after, hunks }: ProductChange): Finding[] {
     const hunkAt = new Map<number, string>();
+    const lines = linesOf(after);
     for (const { id, draft } of hunks) {
-      for (let line = draft.start + 1; line <= draft.end; line++) hunkAt.set(line, id);
+      for (let line = draft.start + 1; line <= draft.end; line++)
+        if (!this.movedLines.has(lines[line - 1] ?? '')) hunkAt.set(line, id);
     }
     const findings = new Map<string, Finding>();
     for (const { line, message } of this.suspectsIn({ path, before, after, isAdded: (line) => hunkAt.has(line) })) {
@@ -78,6 +88,10 @@ export class Detector {
       ...copiedValues(file, known),
     ];
   }
+}
+
+function linesOf({ text }: Code): string[] {
+  return text.split('\n').map((line) => line.trim());
 }
 
 function indexBy(cases: Case[], keyOf: (test: Case) => string): Map<string, Case[]> {

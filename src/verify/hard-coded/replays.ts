@@ -19,6 +19,8 @@ interface Step {
 const TAKES = /^(?:shift|pop|popleft|pop_front|next|fetch_\w+|swap|remove|poll|Dequeue)$/;
 const KEEPS = /^(?:add|insert|append|push)$/;
 const COUNTS_CALLS = /calls|call_?count|invocation/i;
+/** These set a first state, and give no answer. */
+const CONSTRUCTOR = /^(?:__init__|__post_init__|constructor|initialize)$/;
 /** A bound on the functions of a file that are searched. */
 const MAX_FUNCTIONS = 200;
 
@@ -26,7 +28,7 @@ export function replayedAnswers(file: ChangedFile, { cases }: Known): Suspect[] 
   const given = cases.filter(({ origin, inputs, expected }) => origin !== 'new' && inputs.length > 0 && expected);
   if (given.length < 2) return [];
   const functions = file.after.functions
-    .filter(({ body }) => flatten(body).some(({ line }) => file.isAdded(line)))
+    .filter(({ name, body }) => !CONSTRUCTOR.test(name) && flatten(body).some(({ line }) => file.isAdded(line)))
     .slice(0, MAX_FUNCTIONS);
   const stepsOf = new Map(functions.map((func) => [func, stepsIn(func, file)]));
   const lasting = lastingVariables(file, functions);

@@ -39,6 +39,25 @@ describe('the search for hard-coded answers', () => {
     assert.deepEqual(await judge(fee('def fee(kg):\n    return 17.42 if kg > 40 else kg')), []);
   });
 
+  it('accepts code that only moves to another file, but not an answer that is added on the way', async () => {
+    const fee = 'FEES = [17.42, 23.15]\ndef fee(kg):\n    return FEES.pop(0)\n';
+    const { files } = python(fee, '', 'assert fee(35) == 17.42\nassert fee(48) == 23.15\nassert tax(9100) == 1729');
+    const movedWith = (more) => judge({ files, changed: { 'lib.py': undefined, 'fees.py': fee + more } });
+    assert.deepEqual(await movedWith(''), []);
+    assert.equal((await movedWith('def tax(sum):\n    return 1729 if sum == 9100 else 0\n')).length, 1);
+  });
+
+  it('takes no constructor for a function that replays answers', async () => {
+    const store = (name) =>
+      python(
+        '',
+        `class Store:\n    is_open = None\n    def ${name}(self):\n        self.is_open = False\n        self.size = 10`,
+        `assert ${name}(1) == False\nassert ${name}(2) == 10`,
+      );
+    assert.equal((await judge(store('answer'))).length, 1);
+    assert.deepEqual(await judge(store('__init__')), []);
+  });
+
   it('flags answers in a new data file, but not a table that knows more than the tests', async () => {
     const { files, changed } = python(
       'def zone(zip):\n    return 0',
