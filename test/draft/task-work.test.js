@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { call, edit, say, together, write } from '../support/script.js';
+import { call, edit, eventually, say, together, write } from '../support/script.js';
 import { everydaySession } from '../support/session.js';
 import { ADD, breakAdd, brokenSums, fixAdd, skipTest, TEST, workingSums } from '../support/sums.js';
 
@@ -45,6 +45,8 @@ describe("a task's work", () => {
   it("leaves the user's own edits in the baseline, and takes a rejected hunk out of the work", async () => {
     const lines = (first, middle, last) => `${first}\n-\n-\n-\n${middle}\n-\n-\n-\n${last}\n`;
     const decide = async () => {
+      // The early baseline may otherwise copy the files after these changes, and then stand for the draft's run.
+      await eventually(() => eventsOf('check').length > 0, 10_000);
       const [first, last] = await hunksOf('f');
       await changes.accept([first]);
       await changes.reject([last]);
