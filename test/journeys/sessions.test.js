@@ -55,6 +55,8 @@ describe('chats', () => {
     });
     await editor.page.goto(`${editor.server.url}/?workspace=${encodeURIComponent(project.at('both.code-workspace'))}`);
     await editor.showChat();
+    // On its first load of a workspace file, the web editor sometimes finds no folder in it. Later loads use its cached copy.
+    await editor.reload();
     await editor.say('Hello.');
     await editor.quickInput.getByPlaceholder('Which folder').waitFor();
     await editor.pause();
