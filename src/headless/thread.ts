@@ -18,9 +18,7 @@ export class Thread {
     maxAttempts?: number,
   ): () => Promise<RunResult | GoalResult> {
     const events = this.timeline.inForce();
-    const start = events.findLastIndex(
-      (event) => event.type === 'task' || (event.type === 'goal-start' && !event.origin),
-    );
+    const start = latestStartIn(events);
     const isGoal = events[start]?.type === 'goal-start';
     const isFinished = start < 0 || hasFinished(events.slice(start), isGoal);
     if (isFinished && words) return () => session.run(words);
@@ -29,9 +27,28 @@ export class Thread {
       // The user may have mended it by hand. Their words are then a new task, which `goOn` finds out.
       const mayBeMended = words !== undefined && (await session.lastVerdict())?.stale;
       if (words) session.injectSteer(words);
-      return isGoal && !mayBeMended ? session.goal(undefined, { maxAttempts }) : session.goOn({ maxAttempts });
+      if (isGoal && !mayBeMended) return session.goal(undefined, { maxAttempts });
+      return this.asGoalIfOne(await session.goOn({ maxAttempts }), session);
     };
   }
+
+  /** A run that went on with a goal of the user's has a goal's result. */
+  private async asGoalIfOne(result: RunResult, session: AgentSession): Promise<RunResult | GoalResult> {
+    const events = this.timeline.inForce();
+    const end = events.findLast((event) => event.type === 'goal-end');
+    if (!end || events[latestStartIn(events)]?.type !== 'goal-start') return result;
+    const { status, message, attempts, impasse } = end;
+    const { spending, unsent } = result;
+    const isDecided = ['achieved', 'qualified', 'blocked'].includes(status);
+    const outcome = isDecided
+      ? { verdict: await session.lastVerdict(), impasse }
+      : { cause: 'cause' in result ? result.cause : undefined };
+    return { status, achieved: status === 'achieved', attempts, message, ...outcome, spending, unsent };
+  }
+}
+
+function latestStartIn(events: LoggedEvent[]): number {
+  return events.findLastIndex((event) => event.type === 'task' || (event.type === 'goal-start' && !event.origin));
 }
 
 /** By the last run that did some of the work. One that only ran a check for the user finishes nothing. */

@@ -37,6 +37,14 @@ describe('tiller run and goal, with no terminal', () => {
     assert.match(project.read(ADD), /a \+ b/);
   });
 
+  it("gives a goal's result on resume with words, though the user has edited a file", async () => {
+    const { tiller, project } = await setUp(brokenSums, [say('Hm.'), edit(ADD, 'a - b', 'a + b')]);
+    await tiller('goal', 'npm test passes', '--attempts', '1');
+    project.write('NOTES.md', 'Later.\n');
+    const { status, attempts } = jsonLines((await tiller('resume', 'Look at the sign', '--json')).stdout).at(-1);
+    assert.deepEqual([status, attempts], ['achieved', 2]);
+  });
+
   it('declines what needs approval without waiting, and runs it with --yes', async () => {
     const script = (request) =>
       request.messages.at(-1).role === 'tool' ? say('Done.') : shell('echo ran', { network: true });
