@@ -105,7 +105,7 @@ function Notice({ level, title, detail, remedies }: NoticeProps): JSX.Element {
         {remedies.length > 0 && (
           <div class="buttons">
             {remedies.map(({ label, action }, index) => (
-              <Button primary={index === 0} onClick={() => act(action)}>
+              <Button primary={index === 0 && action !== 'leave-goal'} onClick={() => act(action)}>
                 {label}
               </Button>
             ))}

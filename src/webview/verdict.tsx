@@ -41,7 +41,7 @@ export function Verdict({ verdict, hasSteps = true }: { verdict: VerdictCard; ha
         </span>
         <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} />
       </button>
-      <ul class="findings">
+      <ul class={isOpen ? 'findings' : 'findings brief'}>
         {shown.map((finding) => (
           <Finding finding={finding} />
         ))}
@@ -94,7 +94,7 @@ function Finding({ finding: { index, role, message, path, line } }: { finding: F
       <span role="img" aria-label={names[role]} title={names[role]}>
         <Icon name={FINDING_ICONS[role]} />
       </span>
-      <span>
+      <span class="message" title={message}>
         {path && (
           <button type="button" class="link" title={path} onClick={() => post({ type: 'show-finding', index })}>
             {[path.split('/').at(-1), line].filter(Boolean).join(':')}

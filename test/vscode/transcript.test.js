@@ -3,7 +3,8 @@ import { chunk } from '../../scripts/scripted-model.js';
 import { GoalProgress } from '../../src/vscode/chat/goal-progress.js';
 import { Transcript } from '../../src/vscode/chat/transcript.js';
 import { call, edit, read, say, shell, together } from '../support/script.js';
-import { afterRun, openSession } from '../support/session.js';
+import { afterRun, everydaySession, openSession } from '../support/session.js';
+import { brokenSums, skipTest } from '../support/sums.js';
 
 function fold(state, events) {
   for (const event of events) state.apply(event);
@@ -35,6 +36,16 @@ describe('the transcript', () => {
       ).items,
       fold(new Transcript(), events).items,
     );
+  });
+
+  it('shows a handoff below the checks that it waited for, and the reason why it was sent back', async () => {
+    const script = [skipTest, call('handoff', { command: 'git commit -qam work' })];
+    const { session, events } = await everydaySession({ files: brokenSums, git: true, script });
+    await session.run('Fix the failing test and commit it');
+    const { items } = fold(new Transcript(), events);
+    const at = items.findIndex(({ name }) => name === 'handoff');
+    assert.deepEqual([items[at - 2].kind, items[at - 1].about, items[at].state], ['check', 'sent-back', 'gated']);
+    assert.match(items[at - 1].subject, /^Skips a test/);
   });
 
   it('shows a plan and an answer in the place of their calls', async () => {

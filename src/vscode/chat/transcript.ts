@@ -143,14 +143,16 @@ export class Transcript {
         );
       case 'check-start': {
         const { command, scope, isBackground } = event;
-        return this.put(scope === 'subset' || isBackground ? undefined : { kind: 'check', command, scope, output: '' });
+        if (scope === 'subset' || isBackground) return;
+        return this.putBeforeHandoff({ kind: 'check', command, scope, output: '' });
       }
       case 'sent-back': {
         const { objections } = event;
-        return this.put({
+        return this.putBeforeHandoff({
           kind: 'remark',
           about: 'sent-back',
-          subject: objections[0] ?? '',
+          // In a narrow row, a finding's path would leave no room for its reason.
+          subject: objections[0]?.replace(/^\S+:\d+: /, '') ?? '',
           body: objections.join('\n'),
         });
       }
@@ -193,6 +195,13 @@ export class Transcript {
 
   private get openTools(): ToolItem[] {
     return [...this.open].filter((item) => item.kind === 'tool');
+  }
+
+  /** The row of a handoff stays below the checks that it waits for. */
+  private putBeforeHandoff(item: Item): void {
+    const handoff = this.openTools.find(({ name }) => name === 'handoff');
+    this.put(item, handoff);
+    if (handoff) this.put(handoff);
   }
 
   /** Appends an item, if there is one, or puts it in the place of another. */
