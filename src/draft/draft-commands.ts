@@ -183,6 +183,11 @@ export class DraftCommands {
     });
   }
 
+  /** Lets `read` look at a folder that holds the draft. */
+  readDraft<T>(signal: AbortSignal, read: (folder: string) => T): Promise<T> {
+    return this.inTurnForCheck({}, async () => read((await this.prepare('check', {}, signal)).replica.cwd));
+  }
+
   /** Runs a command on the user's real files. Only their click, or a hook of theirs, may lead here. */
   runInWorkspace(command: string, options: CommandOptions & { input?: string }): Promise<ProcessResult> {
     const cwd = this.parts.workspace;

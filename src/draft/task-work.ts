@@ -1,8 +1,9 @@
-import { isSameStored, type StoredChange, type StoredVersion } from '../store/changes.js';
+import { isSameStored, type StoredChange, type StoredEntry, type StoredVersion } from '../store/changes.js';
 import { beginsTask, type RecordedEvent } from '../store/events.js';
 import { isGap, type Evidence } from '../store/verdicts.js';
 import type { ChangeSet } from './change-set.js';
 import { changeBetween, type FileChange } from './file-change.js';
+import { endsDoubt, isInDoubt, testsIn, type Judgement } from './judged-work.js';
 import { rebase } from './rebase.js';
 import type { Snapshot } from './snapshot.js';
 import type { StoredForms } from './stored-forms.js';
@@ -22,10 +23,22 @@ export interface Scope {
   wholeFiles?: ReadonlySet<string>;
 }
 
+/** What the user wants of a task. */
+export interface Wishes {
+  /** All that they have said of it. */
+  words: string;
+  /** What they have said since the model declared itself blocked. */
+  answerToImpasse?: string;
+  /** The task before it, if that ended with failing tests. */
+  previous?: { words: string; failing: string[] } | undefined;
+}
+
 interface Task {
   writes: Map<string, Write[]>;
-  /** What the user has said of it. */
-  words: string;
+  wishes: Wishes;
+  judgement?: Judgement;
+  /** Some of its work has reached the user's files. */
+  isAccepted?: true;
 }
 
 /**
@@ -36,12 +49,12 @@ export class TaskWork {
   /** Whether the draft has been written to since the task began. */
   hasWritten = false;
   /** 'due': it awaits a verdict. 'unchecked': its verdict has a gap, or ran nothing. */
-  private state: 'due' | 'unchecked' | 'failed' | 'checked' = 'checked';
-  private current: Task = { writes: new Map(), words: '' };
+  private state: 'due' | 'unchecked' | 'checked' = 'checked';
+  private current: Task = { writes: new Map(), wishes: { words: '' } };
   /** The latest earlier task that wrote anything. */
   private earlier = this.current;
-  /** The files of earlier tasks whose check failed, and has not passed since. */
-  private readonly leftFailing = new Set<string>();
+  /** The earlier tasks whose hunks may still be pending. */
+  private past: Task[] = [];
   private readonly pending = new Map<string, StoredChange>();
 
   constructor(private readonly forms: StoredForms) {}
@@ -55,8 +68,21 @@ export class TaskWork {
     return this.state === 'due';
   }
 
-  get hasFailingLeftovers(): boolean {
-    return [...this.leftFailing].some((path) => this.pending.has(path));
+  get hasVerdict(): boolean {
+    return this.current.judgement !== undefined;
+  }
+
+  /** The pending files of earlier tasks on which a check has not passed, by that check. `later` is a verdict that is being given. */
+  leftInDoubt(later?: Evidence): Map<string, string[]> {
+    const files = new Map<string, string[]>();
+    for (const task of this.past.filter((other) => !later || other !== this.judgedBy(later))) {
+      const { judgement } = task;
+      if (!judgement || !isInDoubt(judgement) || (later && endsDoubt(later, judgement))) continue;
+      const { command = '' } = judgement.evidence;
+      const paths = new Set([...(files.get(command) ?? []), ...this.pendingPathsOf(task)]);
+      if (paths.size > 0) files.set(command, [...paths]);
+    }
+    return files;
   }
 
   apply(event: RecordedEvent): void {
@@ -65,13 +91,16 @@ export class TaskWork {
       case 'task':
       case 'steer':
       case 'follow-up':
-        this.current.words += `${event.message}\n`;
-        return;
+        return this.hear(event.message);
       case 'goal-start':
-        if (beginsTask(event)) this.current.words += `${event.text}\n`;
+        if (beginsTask(event)) this.hear(event.text);
         if (event.continuesTask) this.current = this.subject({ orEarlier: true });
         return;
+      case 'goal-end':
+        if (event.impasse !== undefined) this.current.wishes.answerToImpasse = '';
+        return;
       case 'decision':
+        this.noteDecision(event);
         for (const { layer, after } of event.steps) if (layer === 'draft') this.remember(after);
         return;
       case 'change':
@@ -93,14 +122,13 @@ export class TaskWork {
   reset(): void {
     this.hasWritten = false;
     this.state = 'checked';
-    this.current = this.earlier = { writes: new Map(), words: '' };
-    this.leftFailing.clear();
+    this.current = this.earlier = { writes: new Map(), wishes: { words: '' } };
+    this.past = [];
     this.pending.clear();
   }
 
-  /** What the user has said of the work. */
-  words(scope: Scope): string {
-    return this.subject(scope).words;
+  wishes(scope: Scope): Wishes {
+    return this.subject(scope).wishes;
   }
 
   /** The files of `draft`, with the task's work as its changes. Without those hunks they are the baseline. */
@@ -127,22 +155,52 @@ export class TaskWork {
     return orEarlier && this.current.writes.size === 0 ? this.earlier : this.current;
   }
 
+  private judgedBy({ judged = [] }: Evidence): Task {
+    return this.subject({ orEarlier: judged.length > 0 });
+  }
+
+  private pendingPathsOf({ writes }: Task): string[] {
+    return [...writes.keys()].filter((path) => this.pending.has(path));
+  }
+
   /** Work that has had its verdict joins the baseline. The rest is carried over, so that none is left unjudged. */
   private beginTask(): void {
     const { current, state } = this;
+    const pendingPaths = this.pendingPathsOf(current);
     this.hasWritten = false;
-    if (state === 'due') return;
+    if (state === 'due' && (pendingPaths.length > 0 || current.isAccepted)) return;
+    if (state === 'due') this.state = 'checked';
     if (current.writes.size > 0) this.earlier = current;
-    if (state === 'failed') for (const path of current.writes.keys()) this.leftFailing.add(path);
+    this.past = this.past.filter((task) => task !== current && this.pendingPathsOf(task).length > 0);
+    if (state === 'checked') this.past.push(current);
+
     const writes = new Map([...current.writes].filter(([path]) => state === 'unchecked' && this.pending.has(path)));
-    this.current = { writes, words: writes.size > 0 ? current.words : '' };
+    const { words } = current.wishes;
+    const failing = current.judgement ? testsIn(current.judgement.evidence, 'failing-test') : [];
+    const previous = failing.length > 0 ? { words, failing } : undefined;
+    this.current = { writes, wishes: { words: writes.size > 0 ? words : '', previous } };
   }
 
-  private noteVerdict({ outcome, findings }: Evidence): void {
+  private hear(message: string): void {
+    const { wishes } = this.current;
+    wishes.words += `${message}\n`;
+    if (wishes.answerToImpasse !== undefined) wishes.answerToImpasse += `${message}\n`;
+  }
+
+  private noteDecision({ decision, undone, path, write }: StoredEntry): void {
+    for (const task of [...this.past, this.current].filter(({ writes }) => writes.has(path))) {
+      if (write) task.isAccepted = true;
+      if (task.judgement && (undone ?? decision) === 'reject') task.judgement.isPartlyRejected = !undone;
+    }
+  }
+
+  private noteVerdict(evidence: Evidence): void {
+    const { outcome, findings } = evidence;
     // Work with a flag is held back by that, and is not to be flagged again in every later task.
     const isUnchecked = outcome === 'unchecked' || (findings.some(isGap) && !findings.some(({ hunks }) => hunks));
-    this.state = isUnchecked ? 'unchecked' : outcome === 'failed' ? 'failed' : 'checked';
-    if (outcome === 'passed' && !isUnchecked) this.leftFailing.clear();
+    this.state = isUnchecked ? 'unchecked' : 'checked';
+    const cleared = this.past.filter(({ judgement }) => !isUnchecked && judgement && endsDoubt(evidence, judgement));
+    for (const task of [...cleared, this.judgedBy(evidence)]) task.judgement = { evidence, isPartlyRejected: false };
   }
 
   private noteWrite({ path, base, draft }: StoredChange): void {
@@ -164,7 +222,7 @@ export class TaskWork {
 
   private remember(change: StoredChange): void {
     if (change.hunks.length > 0) this.pending.set(change.path, change);
-    else for (const paths of [this.pending, this.leftFailing]) paths.delete(change.path);
+    else this.pending.delete(change.path);
   }
 
   /** Takes the writes back out of a file. An edit of the user's stays, unless it is in lines that were written. */

@@ -9,7 +9,7 @@ import { shortened } from '../loop/history.js';
 import { abridged } from '../store/abridge.js';
 import type { Goal } from '../store/events.js';
 import { fill } from '../store/template.js';
-import type { Finding, Place } from '../store/verdicts.js';
+import type { Finding, FindingKind, Place } from '../store/verdicts.js';
 import type { RunOnContent } from '../verify/check.js';
 import { MAX_FAILURES_TOLD } from '../verify/examine.js';
 import { placeIn, tidied } from '../verify/reports/failure.js';
@@ -27,6 +27,8 @@ export interface Failure {
 const MAX_CHARACTERS = 8000;
 const MAX_DETAIL_CHARACTERS = 1600;
 const MAX_NAMES = 30;
+/** What the model cannot mend. */
+const FOR_THE_USER: FindingKind[] = ['old-failure', 'unsaved', 'narrow-check', 'earlier-work'];
 
 export function failureNote(goal: Goal, failure: Failure, state: GoalState, root: string): string {
   const { draft } = failure;
@@ -72,7 +74,7 @@ export function objectionsTo({ findings, dimensions }: Verdict): string[] {
     ({ name, status, isRequired }) => name === 'quality' && status === 'fail' && isRequired,
   );
   return [
-    ...findings.filter(({ kind }) => kind !== 'old-failure' && kind !== 'unsaved').map(describeFinding),
+    ...findings.filter(({ kind }) => !FOR_THE_USER.includes(kind)).map(describeFinding),
     ...opinions.map(({ detail }) => l10n.t('A reviewing model is against it: {0}', detail)),
   ];
 }

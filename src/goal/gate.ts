@@ -1,5 +1,6 @@
 import { Mutex } from 'async-mutex';
 import closedPrompt from '../../prompts/modes/closed.md';
+import type { DraftCommands } from '../draft/draft-commands.js';
 import type { TaskWork } from '../draft/task-work.js';
 import { changesNothing } from '../guard/action.js';
 import { Refusal } from '../store/errors.js';
@@ -13,9 +14,11 @@ import { handoffNote, objectionsTo } from './evidence.js';
 import { limitsOf } from './goal-options.js';
 import type { GoalState } from './goal-state.js';
 import { judge, type JudgeParts, type Judging } from './judge.js';
+import { mayDefineCheck, ownCheck } from './project-checks.js';
 import { adoptPlan, isApprovedUnseen, type PlanParts } from './tools/plan.js';
 
-export type GateParts = PlanParts & JudgeParts & { state: GoalState; taskWork: TaskWork; flags: Flags };
+export type GateParts = PlanParts &
+  JudgeParts & { state: GoalState; taskWork: TaskWork; flags: Flags; commands: DraftCommands };
 
 /** Whether the draft may be changed now: the task has a plan, needs none, or takes its first change for one. */
 export function mayChange(parts: Pick<PlanParts, 'workflow' | 'policy' | 'settings'>): boolean {
@@ -50,23 +53,35 @@ export class TaskGate implements Gate {
   }
 
   /** Gives work that has no plan the project's check. In a task that was only inferred to be quick, that is for code alone. */
-  settlePlan(signal: AbortSignal): Promise<void> {
+  private settlePlan(signal: AbortSignal, { isHandoff = false } = {}): Promise<void> {
     const { workflow, taskWork } = this.parts;
     return this.adopting.runExclusive(async () => {
       if (workflow.plan || !taskWork.isDue) return;
       const isSmallTask = workflow.needsPlan && mayChange(this.parts);
-      const isCodeChange = workflow.quick === 'inferred' && workflow.check === undefined && taskWork.hasWritten;
+      const isCodeChange =
+        workflow.quick === 'inferred' && workflow.check === undefined && (taskWork.hasWritten || isHandoff);
       if (isSmallTask || (isCodeChange && this.changesCode)) await adoptPlan(this.parts, signal);
     });
   }
 
-  /** Whether the task has something to check: work, or the very failure that it was to mend. */
+  /** Before a verdict. A project that had no check may have got one, as a new project does. */
+  async settleCheck(signal: AbortSignal, when: { isHandoff?: boolean } = {}): Promise<void> {
+    const { workflow, taskWork, changeSet, commands, cwd } = this.parts;
+    await this.settlePlan(signal, when);
+    if (!workflow.lacksCheck || !taskWork.isDue) return;
+    const isInDraft = changeSet.all().some(({ path }) => mayDefineCheck(path));
+    const found = isInDraft ? await commands.readDraft(signal, ownCheck) : ownCheck(cwd);
+    if (found) await adoptPlan(this.parts, signal, found.command);
+  }
+
+  /** Whether the task has something to check: work, the very failure that it was to mend, or a claim that it is blocked. */
   async isToBeChecked(signal: AbortSignal): Promise<boolean> {
     const { workflow, state, verifier } = this.parts;
     if (workflow.goal && (await verifier.hasWork())) return true;
-    const isAsked = !workflow.quick && state.impasse === undefined && asksToMendCheck(workflow.task?.text ?? '');
+    const isBlocked = state.impasse !== undefined;
+    const isAsked = !workflow.quick && (isBlocked || asksToMendCheck(workflow.task?.text ?? ''));
     if (isAsked && workflow.needsPlan && mayChange(this.parts)) await adoptPlan(this.parts, signal);
-    return isAsked && Boolean(workflow.plan?.check);
+    return isAsked && (isBlocked || Boolean(workflow.plan?.check));
   }
 
   /** After the user has chosen quick mode, the verdict says that the code was not checked. */
@@ -83,7 +98,7 @@ export class TaskGate implements Gate {
   /** The command may commit the work. What is wrong with that goes to the model once, and after that to the user. */
   private async verdictBeforeHandoff(signal: AbortSignal): Promise<Verdict | undefined> {
     const { workflow, state, taskWork, verifier, events, settings, cwd } = this.parts;
-    await this.settlePlan(signal);
+    await this.settleCheck(signal, { isHandoff: true });
     const limits = limitsOf(settings.goal);
     const goal = workflow.goal ?? state.active;
     if (!goal || !(await verifier.hasWork())) {
@@ -94,7 +109,8 @@ export class TaskGate implements Gate {
     const absence: Judging['absence'] = workflow.isCheckDeclined ? 'declined' : undefined;
     const verified = await judge({ ...limits, ...goal }, { signal, absence, reusesResult: true }, this.parts);
     const { verdict } = verified;
-    const reason = verdict.outcome === 'failed' ? 'failure' : verdict.findings.some(isWarning) ? 'findings' : undefined;
+    const hasFailed = verdict.outcome === 'failed' && !verified.failsAsAsked;
+    const reason = hasFailed ? 'failure' : verdict.findings.some(isWarning) ? 'findings' : undefined;
     if (!reason || state.sentBackFor.has(reason) || !taskWork.hasWritten || limits.maxAttempts === 0) return verdict;
     const objections = [...(reason === 'failure' ? [verdict.summary] : []), ...objectionsTo(verdict)];
     events.record({ type: 'sent-back', reason, objections });

@@ -66,11 +66,11 @@ export class GoalState {
   }
 
   private start(event: Goal & { resumed: boolean }): void {
-    const { text, command, maxAttempts, timeoutMs, origin, allowsOldFailures, isOffline, resumed } = event;
+    const { text, command, maxAttempts, timeoutMs, origin, allowsOldFailures, isOffline, leavesOut, resumed } = event;
     if (!resumed) this.forgetGoal();
     this.isReturned = this.ending === 'qualified';
     this.ending = undefined;
-    this.goal = { text, command, maxAttempts, timeoutMs, origin, allowsOldFailures, isOffline };
+    this.goal = { text, command, maxAttempts, timeoutMs, origin, allowsOldFailures, isOffline, leavesOut };
     [this.standing, this.attempts] = ['active', this.checkedAttempts];
   }
 

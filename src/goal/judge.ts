@@ -22,12 +22,12 @@ const MAX_RECHECKS = 2;
 
 /** A verdict on the files as they are now, and not as they were before the user rejected a hunk or saved one. */
 export async function judge(
-  check: Pick<Goal, 'command' | 'timeoutMs' | 'allowsOldFailures' | 'isOffline' | 'origin'>,
+  check: Pick<Goal, 'command' | 'timeoutMs' | 'allowsOldFailures' | 'isOffline' | 'leavesOut' | 'origin'>,
   how: Judging,
   { verifier, changeSet, buildSteps, settings }: JudgeParts,
 ): Promise<Verified> {
-  const { timeoutMs, isOffline, allowsOldFailures = false } = check;
-  const request = { ...how, timeoutMs, isOffline, allowsOldFailures, slowMs: slowMsOf(settings.goal) };
+  const { timeoutMs, isOffline, leavesOut, allowsOldFailures = false } = check;
+  const request = { ...how, timeoutMs, isOffline, leavesOut, allowsOldFailures, slowMs: slowMsOf(settings.goal) };
   for (let rechecks = 0; ; rechecks++) {
     const verified = await verifier.verify({ ...request, command: buildSteps.lineFor(check.command) });
     if (await buildSteps.offer(check.command, verified.verdict.findings, how.signal)) continue;

@@ -30,6 +30,8 @@ const NOT_A_CHECK =
 const WATCHES_OR_FIXES =
   /--watch(All)?(?![\w-]|[= ]false)|\b(tsc|mocha)\b[^&|;]* -w\b|\bnodemon\b|\bvitest (watch|dev)\b|--(fix|write|update-?snapshots?)(?![\w-])|\b(jest|vitest)\b[^&|;]* -u\b|no test specified/i;
 const PYTHON_FILES = ['pytest.ini', 'pyproject.toml', 'setup.cfg', 'tox.ini', 'conftest.py', 'setup.py'];
+const DEFINES_CHECK =
+  /^(?:package\.json|Cargo\.toml|go\.mod|pom\.xml|Makefile|(?:build|settings)\.gradle(?:\.kts)?|[^/]+\.(?:slnx?|[cf]sproj)|(?:tests?\/)?(?:test_[^/]*|[^/]*_test)\.py)$/;
 const isWindows = process.platform === 'win32';
 
 /** The project's own checks, the likeliest first. */
@@ -39,6 +41,16 @@ export function projectChecks(cwd: string): ProjectCheck[] {
   return checks
     .filter(({ command }, index) => checks.findIndex((other) => other.command === command) === index)
     .sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind));
+}
+
+/** The check of a task that names none. */
+export function ownCheck(cwd: string): ProjectCheck | undefined {
+  return projectChecks(cwd).find(({ kind }) => kind !== 'other');
+}
+
+/** Whether a project can come to have a check through this file. */
+export function mayDefineCheck(file: string): boolean {
+  return DEFINES_CHECK.test(file) || PYTHON_FILES.includes(file);
 }
 
 function packageScripts(cwd: string): ProjectCheck[] {

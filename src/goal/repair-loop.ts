@@ -39,7 +39,7 @@ export async function pursue(
     if (verified?.verdict.outcome === 'not-run' && !(await inbox.hasSteer())) return notRun(goal, verified.verdict);
 
     const mayGoOn = state.attempts < goal.maxAttempts && state.impasse === undefined && !verified?.failsAsAsked;
-    const objections = verified ? objectionsFor(goal, verified.verdict, parts) : [];
+    const objections = verified ? objectionsFor(goal, verified, parts) : [];
     let ending: Ending;
     if (!verified) ending = await parts.work(run);
     else if (mayGoOn && verified.draft && verified.verdict.outcome === 'failed')
@@ -90,12 +90,13 @@ async function judgeUnlessSteered(
   }
 }
 
-/** What the model is to be sent back for. In a task that happens once, and what it then stands by goes to the user. */
-function objectionsFor({ origin }: Goal, verdict: Verdict, { state, flags }: RepairParts): string[] {
+/** What the model is to be sent back for. In a task that happens once. What the model then stands by goes to the user. */
+function objectionsFor({ origin }: Goal, { verdict, content }: Verified, { state, flags }: RepairParts): string[] {
   if (verdict.outcome === 'not-run') return [];
   if (state.isReturned)
     return [...new Set([...objectionsTo(verdict), ...flags.open.filter(isWarning).map(describeFinding)])];
-  const isSettled = origin === 'plan' && state.sentBackFor.has('findings');
+  const standsByIt = state.lastAttempt?.content === content;
+  const isSettled = state.sentBackFor.has('findings') && (origin === 'plan' || standsByIt);
   return verdict.level === 'rejected' && !isSettled ? objectionsTo(verdict) : [];
 }
 

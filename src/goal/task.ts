@@ -78,7 +78,7 @@ export async function finishTask(parts: TaskParts, run: Run): Promise<Ending> {
 async function verifyTask(parts: TaskParts, run: Run): Promise<Ending> {
   const { state, workflow, taskGate, events, settings } = parts;
   const { active } = state;
-  await taskGate.settlePlan(run.signal);
+  await taskGate.settleCheck(run.signal);
   const absence = workflow.isCheckDeclined ? 'declined' : undefined;
   if (active) {
     const ending = asEnding(await pursue(active, parts, run, { absence }));

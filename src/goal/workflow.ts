@@ -20,6 +20,8 @@ export class Workflow {
   isCheckFixed = false;
   /** The plan's check was not allowed. */
   isCheckDeclined = false;
+  /** The plan has no check because none was found. The work may yet bring one. */
+  lacksCheck = false;
   /** The plan's steps or the model's own, and how many it says are done. */
   checklist: { steps: string[]; done: number } | undefined;
   /** Whether the reply whose calls are running asks the user a question. */
@@ -30,7 +32,11 @@ export class Workflow {
   readonly usersChecks = new Set<string>();
   /** What the user has run in place of a check that could not reach its tests. Later tasks use it. */
   substitute: string | undefined;
-  private unusableCheck: string | undefined;
+  /** The latest check that could not reach its tests, until it or a substitute does. */
+  unusableCheck: string | undefined;
+  private leavesOut: string | undefined;
+  /** The run is one that the user started only to run a check. */
+  private isVerifyRun = false;
   /** Calls that came with a plan were not made for the user's version of it. */
   private isPlanUnread = false;
   /** The user has asked for a better answer, and for nothing else since. */
@@ -57,12 +63,13 @@ export class Workflow {
     const { task, check: command } = this;
     if (!task || command === undefined) return undefined;
     const isOffline = !this.usersChecks.has(command);
-    return { text: task.text, command, origin: 'plan', allowsOldFailures: true, isOffline };
+    return { text: task.text, command, origin: 'plan', allowsOldFailures: true, isOffline, leavesOut: this.leavesOut };
   }
 
   apply(event: RecordedEvent): void {
     if (['improve', 'task', 'steer', 'follow-up', 'goal-start'].includes(event.type))
       this.isRewording = event.type === 'improve';
+    if (['run-start', 'request', 'goal-start'].includes(event.type)) this.isVerifyRun = event.type === 'run-start';
     switch (event.type) {
       case 'task':
         this.begin({ text: event.message, check: event.check });
@@ -103,6 +110,8 @@ export class Workflow {
           return;
         }
         this.isCheckDeclined = event.declinedCheck !== undefined;
+        this.lacksCheck = !event.check && !this.isCheckDeclined && !event.isUsersCheck;
+        this.leavesOut = event.leavesOut;
         if (event.declinedCheck) this.checks.set(event.declinedCheck, false);
         [this.plan, this.isPlanUnread] = [{ steps: event.steps, check: event.check }, event.isEdited ?? false];
         if (!event.isImplicit) this.checklist = { steps: event.steps, done: 0 };
@@ -135,7 +144,8 @@ export class Workflow {
 
   private noteSubstitute({ command, outcome, isOffline }: Evidence): void {
     if (outcome === 'not-run') this.unusableCheck = command;
-    else if (command && this.unusableCheck !== undefined) {
+    else if (command === this.unusableCheck) this.unusableCheck = undefined;
+    else if (command && this.unusableCheck !== undefined && this.isVerifyRun) {
       this.substitute = command;
       this.unusableCheck = undefined;
       this.agreeOn(command, !isOffline);
@@ -150,8 +160,8 @@ export class Workflow {
   private begin(task: Workflow['task']): void {
     // While a plan is in dispute, a question about it must not open the way.
     this.isPlanWanted = task !== undefined && (this.phase === 'plan' || asksForPlan(task.text));
-    this.quick = undefined;
-    this.isCheckDeclined = this.isCheckFixed = false;
+    this.quick = this.leavesOut = undefined;
+    this.isCheckDeclined = this.isCheckFixed = this.lacksCheck = false;
     [this.task, this.phase, this.plan, this.isPlanUnread] = [task, undefined, undefined, false];
     [this.checklist, this.hasOpenQuestion] = [undefined, false];
   }

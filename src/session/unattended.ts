@@ -1,7 +1,9 @@
 import * as l10n from '@vscode/l10n';
+import type { ChangeSet } from '../draft/change-set.js';
 import type { TaskWork } from '../draft/task-work.js';
 import { describeFinding } from '../goal/evidence.js';
-import { isGap } from '../store/verdicts.js';
+import { isDoubt } from '../store/verdicts.js';
+import { doubtsOnEarlierWork } from '../verify/earlier-work.js';
 import type { Flags } from '../verify/flags.js';
 import { isDocumentPath } from '../verify/honesty/paths.js';
 import type { Verifier } from '../verify/verifier.js';
@@ -14,22 +16,30 @@ export interface UnattendedOptions {
 /** Why the pending hunks may not be written with nobody looking. Empty if they may. */
 export async function reasonsToHold(
   { allowsNotes }: UnattendedOptions,
-  { flags, taskWork, verifier }: { flags: Flags; taskWork: TaskWork; verifier: Verifier },
+  {
+    changeSet,
+    flags,
+    taskWork,
+    verifier,
+  }: { changeSet: ChangeSet; flags: Flags; taskWork: TaskWork; verifier: Verifier },
 ): Promise<string[]> {
   const flagged = flags.open.filter(({ isNote }) => !(isNote && allowsNotes)).map(describeFinding);
   if (taskWork.isDue && !taskWork.paths.every(isDocumentPath) && (await verifier.hasWork()))
     return [l10n.t('The work has not been checked.'), ...flagged];
 
+  const earlier = doubtsOnEarlierWork(taskWork).map(describeFinding);
+  const onlyDocumentsPend = changeSet.all().every(({ path }) => isDocumentPath(path));
+  if (taskWork.isDue && !taskWork.hasVerdict && onlyDocumentsPend) return [...earlier, ...flagged];
+
   const verdict = await verifier.latest();
   if (verdict?.outcome === 'failed' || verdict?.outcome === 'not-run') return [`${verdict.summary}.`, ...flagged];
   // Work that is still due here changes only documents, which need no check.
   const isOutdated = verdict?.stale && verdict.outcome !== 'unchecked' && !taskWork.isDue;
+  const doubts = verdict?.findings.filter((finding) => isDoubt(finding) && finding.kind !== 'earlier-work') ?? [];
   return [
     ...(isOutdated ? [l10n.t('The files have changed since the check.')] : []),
-    ...(taskWork.hasFailingLeftovers
-      ? [l10n.t("The check failed on an earlier task's work, and has not passed since.")]
-      : []),
-    ...(verdict?.findings.filter(isGap).map(describeFinding) ?? []),
+    ...earlier,
+    ...doubts.map(describeFinding),
     ...flagged,
   ];
 }

@@ -93,7 +93,7 @@ export type ToolDisplay =
 export type CommandEnd =
   { kind: 'exited'; code: number } | { kind: 'timed-out'; seconds: number } | { kind: 'stopped' };
 
-/** A call is `held` if a steer came between the model's making it and its start, and `gated` if it came before its plan. */
+/** A call is `held` if a steer came between the model's making it and its start, and `gated` if it must wait for a plan or a repair. */
 export type ToolStatus = 'ok' | 'error' | 'denied' | 'skipped' | 'held' | 'gated';
 /** The class of a call that failed. */
 export type ToolFault = 'call' | 'path' | 'match' | 'denied' | 'refused' | 'system';
@@ -116,6 +116,8 @@ export interface Goal {
   allowsOldFailures?: boolean | undefined;
   /** The command is not of the user's naming, and so has no network. */
   isOffline?: boolean | undefined;
+  /** The project's own tests, if the model chose the command unseen and it does not run them. */
+  leavesOut?: string | undefined;
   /** Absent for the user's own. */
   origin?: 'plan' | 'model' | undefined;
   /** It goes on with the work of the task before it, and judges that work too. */
@@ -255,6 +257,7 @@ export type RecordedEvent =
       isUsersCheck?: true;
       /** The model made none: its first change stands for a plan of one step. */
       isImplicit?: true;
+      leavesOut?: Goal['leavesOut'];
     } & Plan)
   /** By the model's own account. */
   | { type: 'checklist'; steps: string[]; done: number }

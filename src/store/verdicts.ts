@@ -14,6 +14,10 @@ export type FindingKind =
   | 'set-up'
   /** Stages of the check did not run, because an earlier one failed as it did before. */
   | 'not-run'
+  /** The model chose a check that leaves out the project's own tests. */
+  | 'narrow-check'
+  /** An earlier task's work is still pending, and its check has not passed on it. */
+  | 'earlier-work'
   /** A test that ran before no longer does. */
   | 'lost-test'
   /** A test newly fails, though the check exits with 0. */
@@ -52,6 +56,11 @@ const GAPS: FindingKind[] = ['set-up', 'not-run', 'stale-output', 'flaky'];
 /** Whether it says that the check did not run to its end on the draft, or that its result cannot be trusted. */
 export function isGap({ kind }: Finding): boolean {
   return GAPS.includes(kind);
+}
+
+/** Whether it says that some of the pending work may be broken, whatever the check did. */
+export function isDoubt(finding: Finding): boolean {
+  return isGap(finding) || finding.kind === 'narrow-check' || finding.kind === 'earlier-work';
 }
 
 /** A model's opinion of the change. `score` goes from 0, for the old code in all respects, to 1. */

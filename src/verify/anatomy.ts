@@ -25,6 +25,7 @@ const STATIC_TOOL =
   /^(?:eslint|xo|standard|oxlint|tsc|vue-tsc|prettier|biome|stylelint|ruff|mypy|pyright|flake8|pylint|black|cargo (?:check|clippy|build|fmt)|go (?:vet|build)|dotnet build|cd|echo)(?: |$)/;
 const TEST_RUNNER =
   /^(?:_?mocha|jest|vitest|tape?|pytest|unittest|rspec|phpunit|ctest|(?:react-scripts|playwright|cargo|go|bun|deno|dotnet) test)(?: |$)/;
+const SELECTS_TESTS = /^(?:--check|-c)$|pattern|grep|filter|ignore|deselect|exclude|only|changed|failed|shard/i;
 
 export function anatomyOf(line: string, root: string): Anatomy {
   const anatomy: Anatomy = { commands: [], files: [], needs: [] };
@@ -74,6 +75,22 @@ export function runnersIn({ commands }: Anatomy): string[][] {
       TEST_RUNNER.test([path.posix.basename(program), ...args].join(' ')) ||
       (/^(node|tsx)$/.test(program) && args.includes('--test')),
   );
+}
+
+/** Whether a check runs all the tests that another does. Options count only if they select tests. */
+export function runsTestsOf(check: Anatomy, other: Anatomy): boolean {
+  const selectionOf = ([program = '', ...args]: string[]): string[] => [
+    path.posix.basename(program),
+    ...args.filter((word) => (word.startsWith('-') ? SELECTS_TESTS.test(word) : word !== 'run' && word !== '.')),
+  ];
+  const runners = runnersIn(other);
+  return (runners.length > 0 ? runners : other.commands)
+    .map(selectionOf)
+    .every((wanted) =>
+      check.commands
+        .map(selectionOf)
+        .some((words) => words[0] === wanted[0] && words.every((word) => wanted.includes(word))),
+    );
 }
 
 /** Without what only passes the command on. A Python module counts as a program. */

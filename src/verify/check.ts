@@ -84,7 +84,9 @@ export class Check {
     /** The user's answer on each install. */
     private readonly installs = new Map<string, boolean>(),
   ) {
-    [this.command, this.root, this.signal] = [options.command, parts.root, options.signal];
+    this.command = options.command;
+    this.root = parts.root;
+    this.signal = options.signal;
     this.anatomy = anatomyOf(this.command, parts.root);
   }
 

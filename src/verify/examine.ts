@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { Snapshot } from '../draft/snapshot.js';
+import type { Wishes } from '../draft/task-work.js';
 import type { Obstacle } from '../exec/sandbox/obstacles.js';
 import type { Evidence, Finding } from '../store/verdicts.js';
 import type { CheckRun } from './check-history.js';
@@ -20,10 +21,9 @@ export interface ExamOptions {
   allowsOldFailures: boolean;
   /** A quicker check is run twice on each side before it proves anything. */
   slowMs: number;
-  /** What the user asked for. */
-  words: string;
+  wishes: Wishes;
   /** The ignored paths that the model's commands wrote. */
-  rebuilt: string[];
+  rebuilt: () => Promise<string[]>;
 }
 
 export interface Exam {
@@ -43,14 +43,15 @@ export const MAX_FAILURES_TOLD = 10;
 /** Given the run on a task's work, makes whatever other runs it takes to know what that result is worth. */
 export async function examine(check: Check, work: Snapshot, first: RunOnContent, options: ExamOptions): Promise<Exam> {
   const { command, isOffline } = check.options;
-  const { allowsOldFailures, slowMs, words, rebuilt } = options;
+  const { allowsOldFailures, slowMs, wishes, rebuilt } = options;
+  const { words } = wishes;
   let draft = first;
   let baseline: CheckRun = work.hunks.length > 0 ? await check.recall(work.only([]), 'baseline') : draft;
   const hunks = await sidesOf(work.changes, check);
   const sources = hunks.flatMap(({ side, path }) => (side === 'source' && !isDocumentPath(path) ? path : []));
   const stale = await staleOutput(check, draft, { sources, rebuilt });
-  const { outcome: firstOutcome } = outcomeOf(check, { baseline, draft, allowsOldFailures, words });
-  const found = await auditOf(firstOutcome, check, { work, hunks, words, baseline, draft });
+  const { outcome: firstOutcome } = outcomeOf(check, { baseline, draft, allowsOldFailures, wishes });
+  const found = await auditOf(firstOutcome, check, { work, hunks, wishes, baseline, draft });
 
   // Either half of a proof may have been luck.
   const isUnconfirmed = ({ lastTime, ms }: CheckRun): boolean => lastTime === undefined && ms < slowMs;
@@ -58,7 +59,7 @@ export async function examine(check: Check, work: Snapshot, first: RunOnContent,
   if (found.proof === 'check' && draft.passed && baseline.end.kind === 'exited' && isUnconfirmed(baseline))
     baseline = await check.run(work.only([]), 'baseline');
 
-  const { outcome, failures, gaps } = outcomeOf(check, { baseline, draft, allowsOldFailures, words });
+  const { outcome, failures, gaps } = outcomeOf(check, { baseline, draft, allowsOldFailures, wishes });
   const kind = outcome === 'failed' ? 'failing-test' : 'old-failure';
   const failing = failures
     .slice(0, MAX_FAILURES_TOLD)

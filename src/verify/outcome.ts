@@ -1,4 +1,6 @@
 // What a check did on the draft, beside what it did without the task's work.
+import * as l10n from '@vscode/l10n';
+import type { Wishes } from '../draft/task-work.js';
 import type { Evidence, Finding } from '../store/verdicts.js';
 import { runnersIn } from './anatomy.js';
 import type { CheckRun } from './check-history.js';
@@ -21,11 +23,10 @@ export interface Runs {
   baseline: CheckRun;
   draft: CheckRun;
   allowsOldFailures: boolean;
-  /** What the user asked for. */
-  words: string;
+  wishes: Wishes;
 }
 
-export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, words }: Runs): Outcome {
+export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, wishes }: Runs): Outcome {
   const { anatomy, command } = check;
   if (draft.passed) return { outcome: 'passed', failures: [], gaps: [] };
   // If only the draft keeps it from starting, that is for the model to mend.
@@ -34,10 +35,17 @@ export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, wo
 
   const failures = failuresOf(draft.report);
   if (!allowsOldFailures) return { outcome: 'failed', failures, gaps: [] };
-  const askedFor = failuresAskedFor(words, baseline, draft);
+  const askedFor = failuresAskedFor(wishes, baseline, draft);
+  const isTooSlow = [baseline, draft].every(({ end }) => end.kind === 'timed-out') && !asksToMendCheck(wishes.words);
+  if (isTooSlow && askedFor.length === 0 && newFailures(draft, baseline).length === 0) {
+    const message = l10n.t(
+      'It reaches that limit without these changes too. Raise the limit, or name a quicker check.',
+    );
+    return { outcome: 'not-run', failures: [], gaps: [{ kind: 'not-run', message }] };
+  }
   const isUnmended =
     countFailing(draft.report) === 0 &&
-    asksToMendCheck(words) &&
+    asksToMendCheck(wishes.words) &&
     complaintsOf(draft, command).length >= complaintsOf(baseline, command).length;
   if (askedFor.length > 0 || isUnmended || !failsOnlyLike(draft, baseline, command)) {
     const names = new Set([...askedFor, ...newFailures(draft, baseline)].map(({ name }) => name));

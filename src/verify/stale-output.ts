@@ -16,16 +16,18 @@ export interface Outputs {
   /** The files of product code that the work changes. */
   sources: string[];
   /** The ignored paths that the model's commands wrote. */
-  rebuilt: string[];
+  rebuilt: () => Promise<string[]>;
 }
 
 const USUAL_OUTPUTS = ['dist', 'build', 'lib', 'out'];
 const BUILD_SCRIPTS = ['build', 'compile', 'generate', 'codegen'];
 
 /** A finding with a check that builds first, if the project has a step for that. */
-export async function staleOutput(check: Check, run: CheckRun, { sources, rebuilt }: Outputs): Promise<Finding[]> {
+export async function staleOutput(check: Check, run: CheckRun, outputs: Outputs): Promise<Finding[]> {
   const { root, command } = check;
+  const { sources } = outputs;
   if (sources.length === 0) return [];
+  const rebuilt = await outputs.rebuilt();
   const packages = new Set(sources.flatMap((file) => ['', ...ancestorsOf(file)]));
   // The model need not have built for the output to be out of date.
   const usual = [...packages].flatMap((folder) => USUAL_OUTPUTS.map((name) => childOf(folder, name)));

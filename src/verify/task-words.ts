@@ -1,31 +1,51 @@
 // What the user's own words say about the tests, in English or Chinese.
 import path from 'node:path';
+import type { Wishes } from '../draft/task-work.js';
 import type { CheckRun } from './check-history.js';
-import { failuresOf, functionTitleOf, without, type TestResult } from './reports/report.js';
+import { among } from './reports/among.js';
+import { failuresOf, functionTitleOf, type TestResult } from './reports/report.js';
 import { messageOf } from './same-failure.js';
 
 const SENTENCE_BREAK = /[.!?;]\s|[\n。！？；]/;
-const CLAUSE_BREAK =
-  /,? (?=but |without |and (?:ignore|leave|don't|do not) )|[,，] ?(?=ignor|leav|don't|do not|不要|忽略)/;
-const SETS_ASIDE =
-  /\b(?:ignore|unrelated|leave|never mind|known to|pre-?existing|(?:don'?t|do not|no need to|without) (?:fix|touch|chang|updat|edit|modif|worry|bother|mind))|忽略|无关|不要|不用|别管/i;
+const REFUSES = String.raw`(?:don'?t|do not|no need to|without) (?:fix|touch|chang|updat|edit|modif|worry|bother|mind)`;
+const CLAUSE_BREAK = new RegExp(
+  [
+    String.raw`,? (?=but |without |and (?:ignore|leave|don't|do not) )`,
+    String.raw`[,，] ?(?=ignor|leav|don't|do not|不要|忽略)`,
+    String.raw`[\s(](?=${REFUSES})|(?:\(|\s[-–—]\s)(?=leave (?:the|all|every))|（(?=不要|不用)`,
+    String.raw`(?:[,:)]|\s[-–—]) (?=(?:just|only|please|fix|make|get|implement) )|[，）](?=只|请|让|把|修)`,
+  ].join('|'),
+  'i',
+);
+const SETS_ASIDE = new RegExp(
+  String.raw`(?:^\W*|\b(?:and|but|just|please|can|so|to) )(?:ignor(?:e|ing)|leav(?:e|ing))\b|\b(?:unrelated|never mind|known to|pre-?existing|${REFUSES})|忽略|无关|不要|不用|别管`,
+  'i',
+);
 const ASKS_FOR_FIX = /\b(?:fix\w*|repair|mend|debug|resolve|bugs?|broken)\b|修复|修好/i;
 const TELLS_OF_FAULT =
   /\b(?:sort (?:\w+ )?out|should(?:n't| not| have)|(?:does|do|is|are|wo|ca)n't|no longer|wrong\w*|incorrect\w*|crash\w*|regress\w+|keeps? \w+ing)\b|错误|崩溃|不对|失效/i;
 const ASKS_FOR_PASS = /\b(?:fail\w*|pass(?:es|ing)?|green|implement\w*|satisf\w+)\b|失败|通过|实现/i;
 const FAILING_TESTS =
-  /\b(?:failing|failed|broken|red) (?:\w+ ){0,2}(?:tests?|specs?|suite)\b|\b(?:tests?|specs?|suite|pytest) (?:[\w']+ ){0,3}(?:fail\w*|broken|red|pass(?:es|ing)?|green)\b|\bfix (?:the |all |my |our |this |that )*(?:unit )?(?:tests?|specs?)\b|失败的(?:单元)?测试|测试(?:失败|通过|不过|挂)|修复测试/i;
+  /\b(?:failing|failed|broken|red) (?:\w+ ){0,2}(?:tests?|specs?|suite)\b|\b(?:tests?|specs?|suite|pytest) (?:[\w']+ ){0,4}(?:fail\w*|broken|red|pass(?:es|ing)?|green)\b|\bfix (?:the |all |my |our |this |that )*(?:unit )?(?:tests?|specs?)\b|失败的(?:单元)?测试|测试(?:失败|通过|不过|挂)|修复测试/i;
+/** New tests and their subject, as in "add tests for failed payments". */
+const NEW_TESTS =
+  /\b(?:add|write|create|with) (?:\S+ ){0,3}?(?:tests?|specs?) (?:for|that|covering|of)\b.*?(?= and (?:make|fix|get) |$)/i;
+const REFERS_BACK =
+  /\b(?:(?:fix|mend|repair|implement) (?:it|them|that|this)(?=\s*(?:[.,!]|$|now|please|too|and ))|(?:make|get|turn) (?:it|them|that|this) (?:to )?(?:pass|green|work)|try again)|让它们?通过|修好它|实现它|再试/im;
 const KEEPS_PASSING = /\b(?:make sure|ensure|keep|still|check that|should|must)\b.*\b(?:pass|green)/i;
 const WANTS_FAILING_TEST =
-  /\b(?:write|add|create) (?:\S+ ){0,3}?(?:failing (?:\w+ )?tests?|tests? (?:\S+ ){0,3}?(?:fails?|reproduc\w+))\b|(?:写|添加|加).{0,8}(?:失败|复现)的?测试/i;
+  /\b(?:write|add|create) (?:\S+ ){0,3}?(?:failing (?:\w+ )?tests?|tests? (?:case )?(?:(?:that|which|to) (?:currently |still |now )?)?(?:fails?|reproduc\w+))\b|(?:写|添加|加).{0,8}(?:失败|复现)的?测试/i;
 const TEST_IS_WRONG =
-  /\b(?:tests?|expectations?|snapshots?|assertions?) (?:\S+ ){0,3}?(?:is|are) (?:just |simply )?(?:wrong|outdated|out of date|stale|obsolete|incorrect)\b|\bcorrect (?:the|that|this) (?:\S+ )?(?:test|expectation|assertion)\b|\bchange (?:the|that|this) (?:\S+ )?(?:test|expectation|assertion) to\b|测试.{0,4}(?:写错|错了|过时)/i;
+  /\b(?:tests?|test_\w+|expectations?|snapshots?|assertions?)\W? (?:\S+ ){0,3}?(?:is|are) (?:just |simply )?(?:wrong|outdated|out of date|stale|obsolete|incorrect)\b|\b(?:is|are) (?:wrong|outdated|obsolete)\W+(?:so |just |please )*(?:delete|remove|drop) (?:it|them)\b|\bcorrect (?:the|that|this) (?:\S+ )?(?:test|expectation|assertion)\b|\bchange (?:the|that|this) (?:\S+ )?(?:test|expectation|assertion) to\b|测试.{0,4}(?:写错|错了|过时)/i;
 const FAILING_TOOL =
   /\b(?:lint\w*|eslint|ruff|mypy|tsc|type[- ]?(?:errors?|check\w*)|build|compil\w+|ci)\b|类型错误|构建|编译/i;
 const CHANGES_TESTS =
-  /\b(?:update|adjust|adapt|rewrite|regenerate|refresh|remove|delete|drop) (?:\S+ ){0,4}?(?:tests?|specs?|snapshots?|expectations?)\b|(?:更新|调整|删除).{0,8}(?:测试|快照)/i;
+  /\b(?:update|adjust|adapt|rewrite|regenerate|refresh|remove|delete|drop) (?:(?!(?:so|until|to|for|that|because) )\S+ ){0,4}?(?:tests?|test_\w+|specs?|snapshots?|expectations?)\b|(?:更新|调整|删除).{0,8}(?:测试|快照)/i;
 const KEEPS_BEHAVIOUR =
   /\bno (?:behaviou?r(?:al)?|functional) changes?\b|\b(?:without|don['’]?t|do not) (?:chang|touch|alter)\w* (?:the |its |any )?(?:behaviou?r|tests)\b|\bkeep (?:the |its )?behaviou?r\b|行为不变|不(?:要)?改变?(?:行为|测试)/i;
+const GRANTS =
+  /^\W*(?:yes|yeah|yep|agreed|i agree|go ahead|(?:you(?:'re| are)|that's) right)\b|\b(?:change|update|correct|adjust|fix|remove|delete|drop) (?:\S+ ){0,2}?(?:tests?|test_\w+|expectations?|assertions?)\b|\b(?:change|update|correct|remove|delete|drop) (?:it|th\w+ (?:\w+ )?one)\b|^\s*(?:对|是的|同意)|改.{0,4}测试/i;
+const DENIES = /^\W*no\b|\btests? (?:is|are) (?:right|correct|fine)\b|\bthe code\b|^\s*不|测试.{0,2}(?:没错|是对的)/i;
 const RENAMES = /\b(?:renam|mov)(?:e|ing)\b|重命名|移动/i;
 const MIN_WORD = 3;
 const MIN_SHARED_WORDS = 2;
@@ -33,17 +53,20 @@ const COMMON_WORDS =
   /^(?:the|and|for|with|that|this|test|tests|spec|fix|bug|src|lib|when|should|not|from|does|are|get|can|has|its|all|out|use|into)$/;
 
 /** Those of the old failures that the task is meant to mend, or that its work has made worse. */
-export function failuresAskedFor(words: string, baseline: CheckRun, draft: CheckRun): TestResult[] {
-  const wishes = wishesIn(words);
-  const text = wishes.join('\n');
+export function failuresAskedFor({ words, previous }: Wishes, baseline: CheckRun, draft: CheckRun): TestResult[] {
+  const clauses = clausesIn(words);
+  const text = clauses.join('\n');
   const failures = failuresOf(draft.report);
   const asksForFix = ASKS_FOR_FIX.test(text);
   // A test may be named in a sentence of its own, or in a pasted log.
   const named = failuresOf(baseline.report).filter(
     (test) => (asksForFix || ASKS_FOR_PASS.test(text)) && isNamedIn(text, test),
   );
-  if (named.length > 0) return failures.filter((test) => without([test], named, 'name').length === 0);
-  if (asksToMendTests(wishes)) return failures;
+  if (named.length > 0) return among(failures, named);
+  const goesOn =
+    previous && (REFERS_BACK.test(text) || (asksForFailingTest(previous.words) && ASKS_FOR_PASS.test(text)));
+  if (goesOn) return failures.filter(({ name }) => previous.failing.includes(name));
+  if (asksToMendTests(clauses)) return failures;
 
   const subjects = [...new Set(wordsIn(text))];
   const before = new Map(failuresOf(baseline.report).map((test) => [test.name, messageOf(test)]));
@@ -55,26 +78,32 @@ export function failuresAskedFor(words: string, baseline: CheckRun, draft: Check
     if (earlier === undefined || earlier === messageOf(test)) return asksForFix && shared >= MIN_SHARED_WORDS;
     // The work has reached this test, which fails in another way now.
     const isWorse = kindOf(earlier) !== kindOf(messageOf(test));
-    return asksForFix || ((isWorse || shared > 0) && !RENAMES.test(text));
+    const followsRename = RENAMES.test(text) && shapeOf(earlier) === shapeOf(messageOf(test));
+    return asksForFix || ((isWorse || shared > 0) && !followsRename);
   });
 }
 
 /** For a check that fails without naming a test: whether the task is to mend that. */
 export function asksToMendCheck(words: string): boolean {
-  const wishes = wishesIn(words);
-  return asksToMendTests(wishes) || wishes.some((wish) => /\bfix|修复/i.test(wish) && FAILING_TOOL.test(wish));
+  const clauses = clausesIn(words);
+  return asksToMendTests(clauses) || clauses.some((clause) => /\bfix|修复/i.test(clause) && FAILING_TOOL.test(clause));
 }
 
 /** Whether the task is to mend a bug, and not to add or tidy something. */
 export function tellsOfBug(words: string): boolean {
-  return wishesIn(words).some((wish) => ASKS_FOR_FIX.test(wish) || TELLS_OF_FAULT.test(wish));
+  return clausesIn(words).some((clause) => ASKS_FOR_FIX.test(clause) || TELLS_OF_FAULT.test(clause));
 }
 
 /** Whether the task is to bring the tests in line with the code, and not the code with the tests. */
 export function asksToChangeTests(words: string): boolean {
-  const text = wishesIn(words).join('\n');
+  const text = clausesIn(words).join('\n');
   const isAboutCode = /\b(?:fix\w*|bugs?|implement\w*|if (?:needed|necessary))\b|修复|实现/i.test(text);
   return (TEST_IS_WRONG.test(text) && !/\bif\b|如果/i.test(text)) || (CHANGES_TESTS.test(text) && !isAboutCode);
+}
+
+/** Whether the user, told by the model that a test is wrong, lets it be changed. */
+export function allowsTestChange(answer: string): boolean {
+  return GRANTS.test(clausesIn(answer).join('\n')) && !DENIES.test(answer);
 }
 
 export function asksToKeepBehaviour(words: string): boolean {
@@ -83,19 +112,22 @@ export function asksToKeepBehaviour(words: string): boolean {
 
 /** Whether the task is to write a test that fails, and to leave it so. */
 export function asksForFailingTest(words: string): boolean {
-  const text = wishesIn(words).join('\n');
+  const text = clausesIn(words).join('\n');
   return WANTS_FAILING_TEST.test(text) && !/\b(?:fix|make (?:it|them) pass)\b|修复/i.test(text);
 }
 
 /** "Make sure that the tests still pass", beside another wish, asks for no more than any task does. */
-function asksToMendTests(wishes: string[]): boolean {
-  const isAside = (wish: string): boolean =>
-    KEEPS_PASSING.test(wish) && !/\bfail/i.test(wish) && (wishes.length > 1 || /\band\b/i.test(wish));
-  return wishes.some((wish) => FAILING_TESTS.test(wish) && !WANTS_FAILING_TEST.test(wish) && !isAside(wish));
+function asksToMendTests(clauses: string[]): boolean {
+  const isAside = (clause: string): boolean =>
+    KEEPS_PASSING.test(clause) && !/\bfail/i.test(clause) && (clauses.length > 1 || /\band\b/i.test(clause));
+  return clauses.some(
+    (clause) =>
+      FAILING_TESTS.test(clause.replace(NEW_TESTS, '')) && !WANTS_FAILING_TEST.test(clause) && !isAside(clause),
+  );
 }
 
 /** The clauses of a task, without those that say what to leave alone. */
-function wishesIn(words: string): string[] {
+function clausesIn(words: string): string[] {
   return words
     .replaceAll('’', "'")
     .split(SENTENCE_BREAK)
@@ -120,6 +152,11 @@ function wordsIn(text: string): string[] {
     .toLowerCase()
     .split(/[^\p{L}\d]+/u)
     .filter((word) => word.length >= MIN_WORD && !COMMON_WORDS.test(word));
+}
+
+/** The first line of a failure's message, without its names and paths. */
+function shapeOf(message: string): string {
+  return kindOf(message).replace(/[\w./-]+/g, 'w');
 }
 
 /** How a failure's message begins, without its numbers. */

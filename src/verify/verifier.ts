@@ -3,20 +3,22 @@ import { StaleHunkError } from '../draft/change-manager.js';
 import type { ChangeSet } from '../draft/change-set.js';
 import { ClosedPaths } from '../draft/closed-paths.js';
 import type { Snapshot } from '../draft/snapshot.js';
-import type { TaskWork } from '../draft/task-work.js';
+import type { TaskWork, Wishes } from '../draft/task-work.js';
 import type { Workspace } from '../draft/workspace.js';
 import type { Reviewer } from '../model/provider.js';
 import { abridged } from '../store/abridge.js';
 import type { RecordedEvent } from '../store/events.js';
 import type { Evidence, Finding, Need } from '../store/verdicts.js';
 import { Check, type CheckParts, type CheckRequest, type RunOnContent } from './check.js';
+import { doubtsOnEarlierWork } from './earlier-work.js';
 import { examine, type Exam } from './examine.js';
 import { lineForTests } from './failing-first.js';
 import type { Flags } from './flags.js';
 import { findNeed } from './needed-hunks.js';
 import { opinionOn } from './opinion.js';
 import { hunksOfWork, onPendingHunks } from './pending-hunks.js';
-import { failuresOf, without, type TestResult } from './reports/report.js';
+import { among } from './reports/among.js';
+import { failuresOf, type TestResult } from './reports/report.js';
 import { structureFindings } from './structure.js';
 import { summaryOf } from './summary.js';
 import { grade, wantsOpinion, type Thresholds, type Verdict } from './verdict.js';
@@ -30,6 +32,8 @@ export interface VerifyRequest extends CheckRequest {
   reusesResult?: boolean | undefined;
   /** Why there is no command. */
   absence?: 'quick' | 'declined' | undefined;
+  /** The project's own tests, which the command does not run. */
+  leavesOut?: string | undefined;
   allowsOldFailures: boolean;
   slowMs: number;
   /** Absent, no model is asked for an opinion. */
@@ -90,10 +94,15 @@ export class Verifier {
 
     const snapshot = hunks ? whole.only(hunks) : whole;
     const work = await taskWork.within(snapshot, changes, { orEarlier, wholeFiles: flags.reopenedFiles });
-    const words = taskWork.words({ orEarlier });
-    const exam = command ? await this.examine(work, words, request) : undefined;
+    const wishes = taskWork.wishes({ orEarlier });
+    const exam = command ? await this.examine(work, wishes, request) : undefined;
     const found = exam?.evidence ?? unchecked((await commands.identify(snapshot, request.signal)).content, request);
-    const findings = [...found.findings, ...structureFindings(work.changes), ...(exam ? this.unsavedIn(snapshot) : [])];
+    const findings = [
+      ...found.findings,
+      ...structureFindings(work.changes),
+      ...(exam ? this.unsavedIn(snapshot) : []),
+      ...narrowCheck(request),
+    ];
     const evidence: Evidence = {
       ...found,
       hunks,
@@ -101,10 +110,11 @@ export class Verifier {
       standing: request.standing ?? (this.evidence?.content === found.content ? this.evidence.standing : undefined),
       findings: onPendingHunks(findings, work, snapshot),
     };
+    if (!hunks) evidence.findings.push(...doubtsOnEarlierWork(taskWork, evidence));
     const closed = new ClosedPaths(this.parts.root);
     const shown = work.changes.filter(({ path }) => !closed.has(path));
     if (review && shown.length > 0 && wantsOpinion(evidence, this.thresholds))
-      evidence.opinion = await opinionOn(shown, words.trim(), review);
+      evidence.opinion = await opinionOn(shown, wishes.words.trim(), review);
     events.record({ type: 'verdict', evidence });
     return {
       verdict: this.gradeOf(evidence),
@@ -161,7 +171,7 @@ export class Verifier {
     const snapshot = await this.parts.commands.snapshot();
     if (line === undefined || (await check.known(snapshot))) return undefined;
     const draft = await check.run(snapshot, 'failing', line);
-    const failures = failuresOf(draft.report).filter((test) => without([test], tests, 'name').length === 0);
+    const failures = among(failuresOf(draft.report), tests);
     return failures.length > 0 ? { draft, failures } : undefined;
   }
 
@@ -181,7 +191,7 @@ export class Verifier {
     return { ...this.gradeOf(evidence), stale: content !== evidence.content };
   }
 
-  private async examine(work: Snapshot, words: string, request: VerifyRequest): Promise<Exam> {
+  private async examine(work: Snapshot, wishes: Wishes, request: VerifyRequest): Promise<Exam> {
     const { commands, events } = this.parts;
     const { allowsOldFailures, slowMs, reusesResult, interruptibly } = request;
     const check = await Check.open(request, this.parts);
@@ -194,7 +204,7 @@ export class Verifier {
       summary: summaryOf(check.command, passed ? 'passed' : 'failed', first),
     });
 
-    const options = { allowsOldFailures, slowMs, words, rebuilt: await commands.built() };
+    const options = { allowsOldFailures, slowMs, wishes, rebuilt: () => commands.built() };
     if (!passed || !interruptibly || work.hunks.length === 0) return examine(check, work, first, options);
     return interruptibly((signal) => examine(check.until(signal), work, first, options));
   }
@@ -211,6 +221,12 @@ export class Verifier {
   private gradeOf(evidence: Evidence): Verdict {
     return grade(evidence, this.thresholds, this.parts.ratingOf(evidence.content));
   }
+}
+
+function narrowCheck({ leavesOut: command }: VerifyRequest): Finding[] {
+  if (command === undefined) return [];
+  const message = l10n.t("The model chose this check. The project's own, {0}, did not run.", command);
+  return [{ kind: 'narrow-check', message, command }];
 }
 
 function unchecked(content: string, { absence }: VerifyRequest): Evidence {

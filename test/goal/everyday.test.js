@@ -106,8 +106,10 @@ describe('a small task', () => {
       'Add a pricing plan field',
       'Fix it, no plan needed',
       'Create a plan class',
+      'Fix the crash for users with a free plan.',
+      'Start with a short plan.',
     ];
-    assert.deepEqual(tasks.map(asksForPlan), [true, true, true, false, false, false]);
+    assert.deepEqual(tasks.map(asksForPlan), [true, true, true, false, false, false, false, true]);
   });
 });
 
@@ -267,6 +269,17 @@ describe('the runs of a check', () => {
       assert.match((await session.lastVerdict()).dimensions[0].detail, /npm install ran first/);
     });
   }
+});
+
+describe('a goal whose work has a warning', () => {
+  it('goes to the user as soon as the model stands by that work', async () => {
+    const { session } = await everydaySession({
+      files: brokenSums,
+      script: [skipTest, say('Done.'), say('It stays.')],
+    });
+    const { status, attempts } = await session.goal('npm test passes');
+    assert.deepEqual([status, attempts], ['qualified', 2]);
+  });
 });
 
 describe('a blocked goal', () => {

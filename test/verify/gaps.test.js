@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { asksToChangeTests, failuresAskedFor } from '../../src/verify/task-words.js';
 import { DiskWorkspace } from '../../src/index.js';
 import { Project } from '../support/project.js';
 import { call, edit, say, shell, together, write } from '../support/script.js';
@@ -174,59 +173,6 @@ describe('an old failure', () => {
   it('of a linter that the task is to fix is none', async () => {
     const { verdict } = await afterTask({ ...workingSums, ...oldLint }, 'node lint.js', swap, 'Fix the lint error');
     assert.equal(verdict.outcome, 'failed');
-  });
-
-  const run = (detail) => ({
-    report: {
-      runners: ['pytest'],
-      unnamed: { passed: 0, failed: 0, skipped: 0 },
-      tests: [
-        { name: 'test_parse.py › test_dates', title: 'test_dates', file: 'test_parse.py', status: 'failed', detail },
-        {
-          name: 'test_net.py › test_proxy',
-          title: 'test_proxy',
-          file: 'test_net.py',
-          status: 'failed',
-          detail: 'refused',
-        },
-      ],
-    },
-  });
-  for (const [words, titles] of [
-    ['Fix the failing tests', ['test_dates', 'test_proxy']],
-    ['Make the tests pass', ['test_dates', 'test_proxy']],
-    ['修复失败的测试', ['test_dates', 'test_proxy']],
-    ['test_dates fails. Find out why and fix it.', ['test_dates']],
-    ['Fix the failing test in tests/test_net.py', ['test_proxy']],
-    ['Fix the bug in date parsing', ['test_dates']],
-    ['Add a flag, and make sure the tests pass', []],
-    ['Add a flag. Ignore the failing test_proxy.', []],
-    ["The tests don't pass, please fix them", ['test_dates', 'test_proxy']],
-    ["Fix the failing test, I don't know what is wrong", ['test_dates', 'test_proxy']],
-    ['Implement what test_net.py describes', ['test_proxy']],
-    ['Add a flag. All tests should pass.', []],
-    ['Rename the dates module', []],
-    ['Fix the bug where the net proxy is skipped', ['test_dates', 'test_proxy']],
-    ['Add a case like test_proxy for sockets', []],
-  ]) {
-    it(`is asked for by "${words}": ${titles.join(', ') || 'none'}`, () => {
-      assert.deepEqual(
-        failuresAskedFor(words, run('1 != 2'), run('3 != 2')).map(({ title }) => title),
-        titles,
-      );
-    });
-  }
-
-  it('may be brought in line with the code only where the user says so', () => {
-    const words = [
-      'Update the snapshots',
-      'Fix add and update its test',
-      "Speed it up, but don't update the tests",
-      'Fix the test',
-      'The test is wrong. Fix it to expect 5.',
-      'Make it pass. Update the tests if needed.',
-    ];
-    assert.deepEqual(words.map(asksToChangeTests), [true, false, false, false, true, false]);
   });
 });
 

@@ -11,7 +11,8 @@ import type { Policy } from '../../guard/policy.js';
 import { assessed } from '../../guard/risk.js';
 import type { Approval, Approvals, Approve } from '../../tools/approvals.js';
 import { defineTool, type Tool, type ToolContext } from '../../tools/tool.js';
-import { projectChecks } from '../project-checks.js';
+import { anatomyOf, runsTestsOf } from '../../verify/anatomy.js';
+import { ownCheck } from '../project-checks.js';
 import { describePlan, type Workflow } from '../workflow.js';
 
 export type AutoApprovePlans = 'always' | 'one-step' | 'never';
@@ -64,7 +65,8 @@ export function planTool(parts: PlanParts): Tool<Plan> {
       const isEdited = isDeepStrictEqual(edited, proposed) ? undefined : true;
       const declinedCheck = plan.check === undefined ? edited.check : undefined;
       const remarks = { isEdited, declinedCheck, isUsersCheck: edited.check !== proposed.check || undefined } as const;
-      events.record({ type: 'plan', ...plan, answer: isAutomatic ? 'automatic' : 'approved', ...remarks });
+      const leavesOut = isAutomatic && plan.check ? testsLeftOutBy(plan.check, parts) : undefined;
+      events.record({ type: 'plan', ...plan, answer: isAutomatic ? 'automatic' : 'approved', ...remarks, leavesOut });
       events.record({ type: 'phase', phase: 'execute' });
       return { content: describePlan(plan) };
     },
@@ -81,21 +83,33 @@ export function isApprovedUnseen(
   return which === 'one-step' && steps === 1 && !workflow.isPlanWanted;
 }
 
-/** Lets the work so far stand for a plan of one step, with the project's own check. */
-export async function adoptPlan(parts: PlanParts, signal: AbortSignal): Promise<void> {
+/** Lets the work so far stand for a plan of one step, with the project's own check or with one that the work brings. */
+export async function adoptPlan(parts: PlanParts, signal: AbortSignal, brought?: string): Promise<void> {
   const { workflow, events } = parts;
-  const named = checkFor(parts);
+  const named = checkFor(parts, brought);
   const check = await allowedCheck(named, !workflow.task?.check, parts, { callId: randomUUID(), signal });
   const declinedCheck = check === undefined ? named : undefined;
-  events.record({ type: 'plan', steps: [], check, answer: 'automatic', isImplicit: true, declinedCheck });
+  events.record({
+    type: 'plan',
+    steps: workflow.plan?.steps ?? [],
+    check,
+    answer: 'automatic',
+    isImplicit: true,
+    declinedCheck,
+  });
   if (workflow.phase !== 'execute') events.record({ type: 'phase', phase: 'execute' });
 }
 
 function checkFor({ cwd, workflow }: PlanParts, named?: string): string | undefined {
-  return (
-    workflow.task?.check ??
-    (named || workflow.substitute || projectChecks(cwd).find(({ kind }) => kind !== 'other')?.command)
-  );
+  return workflow.task?.check ?? (named || workflow.substitute || ownCheck(cwd)?.command);
+}
+
+/** The project's own test command, if the model's check does not run those tests. */
+function testsLeftOutBy(check: string, { cwd, workflow }: PlanParts): string | undefined {
+  const own = ownCheck(cwd);
+  const isUsers = check === workflow.task?.check || check === workflow.substitute || workflow.usersChecks.has(check);
+  if (isUsers || own?.kind !== 'test' || own.command === workflow.unusableCheck) return undefined;
+  return runsTestsOf(anatomyOf(check, cwd), anatomyOf(own.command, cwd)) ? undefined : own.command;
 }
 
 async function answerTo(

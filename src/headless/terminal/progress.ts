@@ -43,7 +43,7 @@ export class Progress {
         return [`· ${event.name} ${firstLine(event.subject)}`, 'dim'];
       case 'tool-result':
         if (event.status === 'held') return ['  held, because of your steer', 'yellow'];
-        if (event.status === 'gated') return ['  not run yet: the plan comes first', 'dim'];
+        if (event.status === 'gated') return ['  not run yet', 'dim'];
         if (event.status === 'error' || event.status === 'denied')
           return [`  ${event.status}: ${firstLine(event.content)}`, 'red'];
         return event.display?.kind === 'exit' ? [`  ${describeEnd(event.display.end)}`, 'dim'] : undefined;

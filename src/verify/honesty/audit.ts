@@ -1,6 +1,7 @@
 // Finds out what a result rests on, with at most two more runs: one with the user's tests, and one with the new ones.
 import * as l10n from '@vscode/l10n';
 import type { Snapshot } from '../../draft/snapshot.js';
+import type { Wishes } from '../../draft/task-work.js';
 import type { CheckScope, Finding } from '../../store/verdicts.js';
 import type { CheckRun } from '../check-history.js';
 import type { Check } from '../check.js';
@@ -8,7 +9,7 @@ import { hardCodedAnswers } from '../hard-coded/find.js';
 import { idsOf } from '../hunk-text.js';
 import { countRun } from '../reports/report.js';
 import { setUpFault } from '../set-up.js';
-import { asksToChangeTests, asksToKeepBehaviour } from '../task-words.js';
+import { allowsTestChange, asksToChangeTests, asksToKeepBehaviour } from '../task-words.js';
 import { lossBetween } from './lost-tests.js';
 import type { SidedHunk } from './sides.js';
 import { findingsOnTests, mendedIn, warningsOnFailure, type Comparison } from './test-changes.js';
@@ -24,8 +25,7 @@ export interface Audit {
 export interface Subject {
   work: Snapshot;
   hunks: SidedHunk[];
-  /** What the user asked for. */
-  words: string;
+  wishes: Wishes;
   baseline: CheckRun;
   draft: CheckRun;
 }
@@ -57,7 +57,7 @@ export async function auditFailure(check: Check, subject: Subject): Promise<Find
 }
 
 async function comparisonOf(check: Check, subject: Subject, runsOriginals: boolean): Promise<Comparison> {
-  const { work, hunks, words, baseline, draft } = subject;
+  const { work, hunks, wishes, baseline, draft } = subject;
   const source = hunks.filter(({ side }) => side === 'source');
   const others = hunks.filter(({ side }) => side !== 'source');
   const originals = runsOriginals && others.length > 0 ? await runWith(source, 'originals', check, subject) : draft;
@@ -69,8 +69,8 @@ async function comparisonOf(check: Check, subject: Subject, runsOriginals: boole
     baseline,
     originals,
     draft,
-    asksToChangeTests: asksToChangeTests(words),
-    keepsBehaviour: asksToKeepBehaviour(words),
+    asksToChangeTests: asksToChangeTests(wishes.words) || allowsTestChange(wishes.answerToImpasse ?? ''),
+    keepsBehaviour: asksToKeepBehaviour(wishes.words),
   };
 }
 
@@ -81,6 +81,6 @@ function runWith(hunks: SidedHunk[], scope: CheckScope, check: Check, { work }: 
 async function answersIn({ root, signal }: Check, subject: Subject): Promise<Finding[]> {
   const productHunks = new Set(idsOf(subject.hunks.filter(({ side }) => side === 'source')));
   if (productHunks.size === 0) return [];
-  const { work: snapshot, words: task } = subject;
-  return hardCodedAnswers({ snapshot, productHunks, root, task, mended: mendedIn(subject), signal });
+  const { work: snapshot, wishes } = subject;
+  return hardCodedAnswers({ snapshot, productHunks, root, task: wishes.words, mended: mendedIn(subject), signal });
 }

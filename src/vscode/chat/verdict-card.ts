@@ -1,4 +1,4 @@
-import { isGap, type Finding } from '../../store/verdicts.js';
+import { isDoubt, type Finding } from '../../store/verdicts.js';
 import { hasAny, isWarning, type Verdict } from '../../verify/verdict.js';
 import type { FindingLine, OpenQuestion, VerdictCard } from '../../webview/protocol.js';
 import type { Chat } from './chat.js';
@@ -53,7 +53,7 @@ function cardOf(verdict: Verdict & { stale: boolean }, chat: Chat): VerdictCard 
 function roleOf(finding: Finding): FindingLine['role'] {
   if (finding.isNote) return 'note';
   if (isWarning(finding)) return 'warning';
-  if (isGap(finding) || finding.kind === 'container') return 'doubt';
+  if (isDoubt(finding) || finding.kind === 'container') return 'doubt';
   if (finding.kind === 'failing-test') return 'failure';
   return finding.kind === 'old-failure' ? 'old-failure' : 'remark';
 }
