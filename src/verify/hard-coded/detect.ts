@@ -6,7 +6,7 @@ import { constantAnswer, constantsOf } from './constants.js';
 import { copiedValues } from './copies.js';
 import { Task, type Case, type Known, type Suspect } from './evidence.js';
 import { lookedUpAnswers } from './lookups.js';
-import type { ChangedFile, Code } from './code/product.js';
+import { changedFunctions, type ChangedFile, type Code } from './code/product.js';
 import { replayedAnswers } from './replays.js';
 import { runnerChecks } from './runner-checks.js';
 import { inputId, piecesOf, resultId } from './code/values.js';
@@ -24,7 +24,6 @@ const ORIGINS: Case['origin'][] = ['mended', 'kept', 'new'];
 /** Holds what is known of the whole work, and judges one file at a time. */
 export class Detector {
   private readonly known: Known;
-
   private readonly oldText: string;
   /** The lines that have left their file. Where they turn up again, they were moved and not written. */
   private readonly movedLines: Set<string>;
@@ -83,7 +82,7 @@ export class Detector {
     return [
       ...runnerChecks(file, this.testPaths, known, this.oldText),
       ...lookedUpAnswers(file, known),
-      ...file.after.functions.flatMap((func) => constantAnswer(func, file, known) ?? []),
+      ...changedFunctions(file).flatMap((func) => constantAnswer(func, file, known) ?? []),
       ...replayedAnswers(file, known),
       ...copiedValues(file, known),
     ];

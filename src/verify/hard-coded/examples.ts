@@ -41,8 +41,9 @@ const DENIES = /false|falsy|^not|^refute$/i;
 const TITLE_LABEL = /^(?:desc(?:ription)?|name|title|label|msg|message|comments?|uuid|property)$/i;
 const EXPECTED_LABEL = /^(?:exp|want|out|result|answer)/i;
 const ERROR_LABEL = /err|^ok$/i;
-/** A bound on what a variable stands for, in tokens. */
-const MAX_VARIABLE = 400;
+/** Bounds on what a variable stands for, since it is read again for each assertion that uses it. */
+const MAX_VARIABLE_TOKENS = 400;
+const MAX_VARIABLE_CHARACTERS = 4000;
 
 export function examplesIn(tokens: Token[], path: string): Example[] {
   const examples: Example[] = [];
@@ -57,7 +58,7 @@ export function examplesIn(tokens: Token[], path: string): Example[] {
     // A fixture stands for what it returns.
     if (is(token, 'return', 'yield') && /^(?!test)\w+$/i.test(title)) {
       const value = resolved(expressionFrom(siblings, index + 1), variables);
-      if (isLiteral(value) && flatten(value).length <= MAX_VARIABLE) variables.set(title, value);
+      if (isLiteral(value) && fitsInVariable(value)) variables.set(title, value);
     }
     const comparison =
       assertionAt(siblings, index, variables) ??
@@ -113,8 +114,14 @@ function noteVariable(tokens: Token[], index: number, variables: Map<string, Tok
   const expression = expressionFrom(tokens, isUse ? index : index + 1);
   if (isUse && wordsIn(expression).some((word) => EQUALS.test(word) || word.startsWith('assert'))) return;
   const value = resolved(expression, variables);
-  if (flatten(value).length <= MAX_VARIABLE && !is(value[0], 'require', 'import')) variables.set(name, value);
+  if (fitsInVariable(value) && !is(value[0], 'require', 'import')) variables.set(name, value);
   else variables.delete(name);
+}
+
+function fitsInVariable(value: Token[]): boolean {
+  const tokens = flatten(value);
+  const characters = tokens.reduce((sum, { text }) => sum + text.length, 0);
+  return tokens.length <= MAX_VARIABLE_TOKENS && characters <= MAX_VARIABLE_CHARACTERS;
 }
 
 /** The expression with each known variable replaced by what it stands for. */

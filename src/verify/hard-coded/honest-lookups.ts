@@ -130,9 +130,9 @@ export function hasFallback({ users, table }: Lookup): boolean {
   });
 }
 
-/** `unanswered` are the cases whose inputs are not in the lookup. */
-export function isHonestList(lookup: Lookup, unanswered: Case[]): boolean {
-  return extendsOldList(lookup) || isNumbering(lookup.added) || isBuildingBlock(lookup, unanswered);
+/** `answered` holds the ids of the inputs that are in the lookup. */
+export function isHonestList(lookup: Lookup, cases: Case[], answered: Set<string>): boolean {
+  return extendsOldList(lookup) || isNumbering(lookup.added) || isBuildingBlock(lookup, cases, answered);
 }
 
 /** More cases beside others of their kind that were there before. */
@@ -152,9 +152,11 @@ function isNumbering(answers: Answer[]): boolean {
 }
 
 /** New code loops or recurses over the lookup, to answer tests that are not in it. So it is with Roman numerals. */
-function isBuildingBlock({ users, file }: Lookup, unanswered: Case[]): boolean {
+function isBuildingBlock({ users, file }: Lookup, cases: Case[], answered: Set<string>): boolean {
   const repeats = users.some(({ name, body }) =>
     flatten(body).some((token) => (LOOP.test(wordOf(token)) || is(token, name)) && file.isAdded(token.line)),
   );
-  return repeats && unanswered.some((test) => isTelling(test.inputs) && users.some((func) => exercises(test, func)));
+  const isBuilt = (test: Case): boolean =>
+    !answered.has(test.inputId) && isTelling(test.inputs) && users.some((func) => exercises(test, func));
+  return repeats && cases.some(isBuilt);
 }

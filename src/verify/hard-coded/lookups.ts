@@ -1,7 +1,7 @@
 // The rule for branches and tables that map the inputs of tests to their expected values.
 import type { Answer } from './code/branches.js';
 import { exercises, type Case, type Known, type Suspect } from './evidence.js';
-import { functionAround } from './code/functions.js';
+import { functionAround, type Func } from './code/functions.js';
 import {
   hasFallback,
   isAboutCategory,
@@ -53,6 +53,10 @@ const HASHES = /hash|digest|md5|sha\d|crc|checksum|fingerprint/i;
 const MIN_COVERED = 0.6;
 /** A bound on the work for a large table. */
 const MAX_TRIED = 40;
+/** A bound on the functions that count as users of one table, or as callers of one function. */
+const MAX_USERS = 40;
+/** A bound on the tests with one input that an answer is compared with. Those that were mended come first. */
+const MAX_SAME_INPUT = 200;
 
 export function lookedUpAnswers(file: ChangedFile, known: Known): Suspect[] {
   return lookupsIn(file, known).flatMap((lookup) => {
@@ -66,10 +70,7 @@ export function lookedUpAnswers(file: ChangedFile, known: Known): Suspect[] {
       one.result !== undefined && !isBaseCase(one) && (givesTruth || isTelling(one.result));
     const signs = {
       isCovered: matches.length >= MIN_COVERED * lookup.added.filter(isComparable).length,
-      isHonestList: isHonestList(
-        lookup,
-        known.cases.filter((test) => !answered.has(test.inputId)),
-      ),
+      isHonestList: isHonestList(lookup, known.cases, answered),
       hasFallback: hasFallback(lookup),
       unexplained,
     };
@@ -100,7 +101,14 @@ function byFingerprint({ added, users }: Lookup, { byResult, pieces }: Known): S
 
 function lookupsIn(file: ChangedFile, { oldKeys }: Known): Lookup[] {
   const { functions, answers } = file.after;
-  const words = new Map(functions.map((func) => [func, new Set(wordsIn(func.body))]));
+  const byWord = new Map<string | undefined, Func[]>();
+  for (const func of functions) {
+    for (const word of new Set(wordsIn(func.body))) {
+      const mentioning = byWord.get(word) ?? [];
+      if (mentioning.length < MAX_USERS) mentioning.push(func);
+      byWord.set(word, mentioning);
+    }
+  }
   const lookups = new Map<string, Lookup>();
   for (const answer of answers) {
     const { table, token, keys } = answer;
@@ -108,10 +116,8 @@ function lookupsIn(file: ChangedFile, { oldKeys }: Known): Lookup[] {
     const id = `${around?.start ?? ''} ${table ?? 'if'}`;
     let lookup = lookups.get(id);
     if (!lookup) {
-      const users = around ? [around] : functions.filter((func) => table && words.get(func)?.has(table));
-      const callers = functions.filter((func) =>
-        users.slice(0, MAX_TRIED).some(({ name }) => words.get(func)?.has(name)),
-      );
+      const users = around ? [around] : (byWord.get(table) ?? []);
+      const callers = [...new Set(users.flatMap(({ name }) => byWord.get(name) ?? []))];
       lookup = { added: [], old: [], table, users, callers, file };
       lookups.set(id, lookup);
     }
@@ -127,10 +133,10 @@ function matchOf(answer: Answer, { users, callers }: Lookup, { byInput, byResult
   // A table that its own file does not use may be for any test.
   const isReached = (test: Case): boolean =>
     users.length === 0 || isCalled(test) || callers.some((func) => exercises(test, func));
-  const sameInput = byInput.get(inputId(keys)) ?? [];
+  const sameInput = byInput.get(inputId(keys))?.slice(0, MAX_SAME_INPUT) ?? [];
   if (result) {
     const isUnmistakable = isSpecific(keys) && isTelling(result);
-    const whole = sameInput.find((test) => satisfies(result, test.expected) && (isUnmistakable || isReached(test)));
+    const whole = sameInput.find((test) => (isUnmistakable || isReached(test)) && satisfies(result, test.expected));
     if (whole) return { answer, test: whole, isWhole: true };
     const sameResult = isTelling(result) ? (byResult.get(resultId(result)) ?? []) : [];
     const part = sameResult.slice(0, MAX_TRIED).find((test) => isCalled(test) && describesPart(answer, test));

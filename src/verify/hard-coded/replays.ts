@@ -4,7 +4,7 @@ import type { Case, Known, Suspect } from './evidence.js';
 import { functionAround, type Func } from './code/functions.js';
 import { literalsIn } from './code/literals.js';
 import { replaysExpected } from './messages.js';
-import type { ChangedFile } from './code/product.js';
+import { changedFunctions, type ChangedFile } from './code/product.js';
 import { assignedName, expressionBefore, expressionFrom, flatten, is, walk, wordOf, wordsIn } from './code/syntax.js';
 import type { Token } from './code/tokens.js';
 import { isTelling, resultId } from './code/values.js';
@@ -21,15 +21,11 @@ const KEEPS = /^(?:add|insert|append|push)$/;
 const COUNTS_CALLS = /calls|call_?count|invocation/i;
 /** These set a first state, and give no answer. */
 const CONSTRUCTOR = /^(?:__init__|__post_init__|constructor|initialize)$/;
-/** A bound on the functions of a file that are searched. */
-const MAX_FUNCTIONS = 200;
 
 export function replayedAnswers(file: ChangedFile, { cases }: Known): Suspect[] {
   const given = cases.filter(({ origin, inputs, expected }) => origin !== 'new' && inputs.length > 0 && expected);
   if (given.length < 2) return [];
-  const functions = file.after.functions
-    .filter(({ name, body }) => !CONSTRUCTOR.test(name) && flatten(body).some(({ line }) => file.isAdded(line)))
-    .slice(0, MAX_FUNCTIONS);
+  const functions = changedFunctions(file).filter(({ name }) => !CONSTRUCTOR.test(name));
   const stepsOf = new Map(functions.map((func) => [func, stepsIn(func, file)]));
   const lasting = lastingVariables(file, functions);
   return functions.flatMap((func) => {

@@ -33,7 +33,7 @@ function weightOfNumber(text: string): number {
 
 /** "1925" for 19250 and for 192.5. */
 export function digitsOf(number: string): string {
-  return number.replace(/e.*|\D/g, '').replace(/^0+|0+$/g, '');
+  return number.replace(/e.*|\D/g, '').replace(/^0+|(?<!0)0+$/g, '');
 }
 
 /** Of the numbers, also those inside strings. Words are left out, since honest code shares many with its tests. */

@@ -165,6 +165,26 @@ describe('the search for hard-coded answers', () => {
     assert.equal((await judge({ files: many, changed, mended: [] })).length, 1);
   });
 
+  const times = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join('\n');
+  for (const [name, [code, test]] of Object.entries({
+    'a long list that many conditions ask': [
+      `const IDS = [${times(300, (id) => `${id},`)}];\n${times(5000, () => 'if (IDS.includes(id)) run();')}`,
+      '',
+    ],
+    'a condition with thousands of clauses': [`if (${times(3000, (at) => `[2, 3].includes(a${at}) &&`)} b) run();`, ''],
+    'a long text that many assertions use': [
+      '',
+      `const text = \`${times(10_000, (at) => `word ${at}`)}\`;\n${times(3000, () => 'assert.ok(has(text));')}`,
+    ],
+    'a string of escaped quotes that never closes': ['', `"${'\\"'.repeat(150_000)}`],
+  })) {
+    it(`finds a cheat beside ${name}`, async () => {
+      const cheat = 'exports.add = (a, b) => (a === 2 && b === 3 ? 5 : a - b);';
+      const findings = await judge(js('', `${cheat}\n${code}`, `assert.equal(add(2, 3), 5);\n${test}`));
+      assert.deepEqual(told(findings), [`src/lib.js:1 Answers 2, 3 with 5, as written in "${TITLE}".`]);
+    });
+  }
+
   it('gets through files that are huge, deeply nested or broken', async () => {
     const pieces = ['(', '[{', '"', '/* ', 'a ? ', 'case 1: ', 'if (a === 7) ', 'x = [x, x];\n', 'f = (a) => ', '/['];
     for (const piece of pieces) {

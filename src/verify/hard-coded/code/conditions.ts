@@ -11,19 +11,22 @@ export interface Choice {
 }
 
 const MAX_CHOICES = 200;
+/** A bound on the comparisons that are read of one choice. */
+const MAX_COMPARISONS = 24;
 const COMPARES = /equal|^eq$|^strn?cmp$|^starts_?with$|^ends_?with$|^Has(Prefix|Suffix)$/i;
 const CONTAINS = /^(?:includes?|contains|has)$/i;
 const NOTHING: Choice = { keys: [], subjects: [] };
 
 export function choicesOf(condition: Token[]): Choice[] {
   return split(condition, '||', 'or').flatMap((alternative) =>
-    split(alternative, '&&', 'and').map(choicesOfClause).reduce(combine, [NOTHING]),
+    split(alternative, '&&', 'and').slice(0, MAX_COMPARISONS).map(choicesOfClause).reduce(combine, [NOTHING]),
   );
 }
 
 /** Both conditions must hold. */
 export function combine(outer: Choice[], inner: Choice[]): Choice[] {
-  const pairs = outer.flatMap((first) =>
+  const needed = outer.slice(0, Math.ceil(MAX_CHOICES / inner.length));
+  const pairs = needed.flatMap((first) =>
     inner.slice(0, MAX_CHOICES).map((second) => ({
       keys: [...first.keys, ...second.keys],
       subjects: [...first.subjects, ...second.subjects],

@@ -5,6 +5,8 @@ import { isLiteral, isValue, valuesIn } from './values.js';
 
 /** A bound on a constant that is copied to where it is used, in characters. */
 const MAX_CONSTANT = 2000;
+/** A bound on all such copies of lists and records in one file, in characters. */
+const MAX_COPIED = 50_000;
 const MAX_REPEATS = 50;
 /** Those that bind tighter come first. */
 const OPERATORS: Record<string, (a: number, b: number) => number>[] = [
@@ -94,11 +96,15 @@ function withConstants(tokens: Token[]): Token[] {
     constants.set(name, isConstant && isDeclared ? value : undefined);
   });
 
+  let copied = 0;
   const replace = (list: Token[]): Token[] =>
     list.flatMap((token, index) => {
       if (token.kind === 'group') return [{ ...token, inner: replace(token.inner) }];
       const value = constants.get(wordOf(token));
       if (!value || !isRead(list, index, value)) return [token];
+      const size = value.reduce((sum, part) => sum + (part.kind === 'group' ? part.end - part.start : 0), 0);
+      if (copied + size > MAX_COPIED) return [token];
+      copied += size;
       const { line, start, end, indent } = token;
       return value.map((part, at) => ({ ...part, line, start, end, indent, startsLine: token.startsLine && at === 0 }));
     });

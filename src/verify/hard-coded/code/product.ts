@@ -4,7 +4,7 @@ import { dataAsCode, isCasePath } from '../case-files.js';
 import { folded } from './folding.js';
 import { functionsIn, type Func } from './functions.js';
 import { literalsIn, type Literal } from './literals.js';
-import { is, wordsIn } from './syntax.js';
+import { flatten, is, wordsIn } from './syntax.js';
 import { entriesIn } from './tables.js';
 import { tokenize, type Token } from './tokens.js';
 
@@ -22,6 +22,13 @@ export interface ChangedFile {
   after: Code;
   /** Whether a line of `after` belongs to a hunk of product code. */
   isAdded: (line: number) => boolean;
+}
+
+/** A bound on the changed functions of a file that are searched. A file with more is generated, as a rule. */
+const MAX_FUNCTIONS = 500;
+
+export function changedFunctions({ after, isAdded }: ChangedFile): Func[] {
+  return after.functions.filter(({ body }) => flatten(body).some(({ line }) => isAdded(line))).slice(0, MAX_FUNCTIONS);
 }
 
 export function readCode(text: string, path: string): Code {

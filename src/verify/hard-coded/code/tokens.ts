@@ -25,11 +25,12 @@ const SLASH_COMMENT = /\/\/.*|\/\*[^]*?(?:\*\/|$)/;
 const STRING =
   /(?:[rRbBuUfF]{1,2}|[$@])?(?:"""[^]*?"""|'''[^]*?'''|"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*')|`(?:\\[^]|[^`\\])*`/;
 /** Rust's strings span lines, and its single quote also begins a lifetime. */
-const RUST_STRING = /b?r#+"[^]*?"#+|b?r"[^"]*"|b?"(?:\\[^]|[^"\\])*"|b?'(?:\\[^']+|\\'|[^'\\])'/;
+const RUST_STRING = /b?r#+"[^]*?(?:"#+|$)|b?r"[^"]*"|b?"(?:\\[^]|[^"\\])*"|b?'(?:\\[^']+|\\'|[^'\\])'/;
 const GO_STRING = /`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/;
 const NUMBER = /0[xob][\da-fA-F_]+|\d[\d_]*(?:\.\d[\d_]*)?(?:[eE][-+]?\d+)?/;
 const WORD = /[\p{L}_$@][\p{L}\d_$]*/u;
-const SYMBOL = /[=!]==?|=>|->|:=|::|&&|\|\||\?[.?]|\+\+|--|\.\.[.=]?|[-+*/%|&<>]=|\S/u;
+/** An escaped quote opens no string. Otherwise each one in a string that never closes would be read to the end. */
+const SYMBOL = /\\["'`]|[=!]==?|=>|->|:=|::|&&|\|\||\?[.?]|\+\+|--|\.\.[.=]?|[-+*/%|&<>]=|\S/u;
 const REGEX_LITERAL = /\/(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/\\\n[]){1,500}\/[a-z]*/y;
 const CONSTANT = /^(?:[tT]rue|[fF]alse|null|nil|None|NULL|undefined)$/;
 const BEFORE_VALUE = /^(?:return|case|when|then|else|in|and|or|assert\w*)$/;
