@@ -25,6 +25,8 @@ export interface Example {
   names: Set<string> | undefined;
   /** Those of `names` that are called with arguments. */
   called: Set<string> | undefined;
+  /** The values that the test has given to mocks and to the environment so far, as one text. */
+  mocked?: string;
 }
 
 interface Comparison {
@@ -40,6 +42,9 @@ const FAILS = /^(?:throws|rejects|raises|assertRaises)$/;
 const DENIES = /false|falsy|^not|^refute$/i;
 const TITLE_LABEL = /^(?:desc(?:ription)?|name|title|label|msg|message|comments?|uuid|property)$/i;
 const EXPECTED_LABEL = /^(?:exp|want|out|result|answer)/i;
+const MOCKS = /mock|patch|stub|spy|fake|setenv|^env(?:iron)?$|SystemTime|^freeze/i;
+/** In characters. */
+const MAX_MOCKED = 500;
 const ERROR_LABEL = /err|^ok$/i;
 /** Bounds on what a variable stands for, since it is read again for each assertion that uses it. */
 const MAX_VARIABLE_TOKENS = 400;
@@ -50,10 +55,17 @@ export function examplesIn(tokens: Token[], path: string): Example[] {
   const variables = new Map<string, Token[]>();
   const inFile = namesIn(tokens);
   let title = '';
+  let mocked = '';
   let assertedUpTo = 0;
   walk(tokens, (token, siblings, index) => {
-    title = titleAt(siblings, index) ?? title;
+    const newTitle = titleAt(siblings, index);
+    if (newTitle !== undefined) mocked = '';
+    title = newTitle ?? title;
     if (token.start < assertedUpTo) return;
+    if (MOCKS.test(wordOf(token))) {
+      const texts = valuesIn(expressionFrom(siblings, index)).map(({ text }) => `${text} `);
+      mocked = (mocked + texts.join('')).slice(-MAX_MOCKED);
+    }
     noteVariable(siblings, index, variables);
     // A fixture stands for what it returns.
     if (is(token, 'return', 'yield') && /^(?!test)\w+$/i.test(title)) {
@@ -66,7 +78,7 @@ export function examplesIn(tokens: Token[], path: string): Example[] {
       goCheckAt(siblings, index, variables, path);
     if (comparison) {
       const { actual, expected } = comparison;
-      examples.push({ title, isRow: false, inputs: valuesIn(actual), expected, ...namesIn(actual) });
+      examples.push({ title, isRow: false, inputs: valuesIn(actual), expected, mocked, ...namesIn(actual) });
       if (!is(token, 'if')) assertedUpTo = expressionFrom(siblings, index).at(-1)?.end ?? 0;
     } else if (isExpectedAt(siblings, index)) {
       assertedUpTo = expressionFrom(siblings, index + 1, ',').at(-1)?.end ?? 0;

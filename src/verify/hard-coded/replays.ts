@@ -70,11 +70,14 @@ export function haveConflict(cases: Case[]): boolean {
   );
 }
 
-/** Pairs of tests that make the same call and expect different values. */
+/** Pairs of tests that make the same call with the same mocks, and expect different values. */
 function conflictsIn(tests: Case[]): [Case, Case][] {
   const firsts = new Map<string, Case>();
   return tests.flatMap((test): [Case, Case][] => {
-    const call = JSON.stringify([test.inputs.map(({ text }) => text), test.isRow || [...(test.names ?? [])]]);
+    const call = JSON.stringify([
+      test.inputs.map(({ text }) => text),
+      test.isRow || [test.mocked, ...(test.names ?? [])],
+    ]);
     const first = firsts.get(call) ?? test;
     firsts.set(call, first);
     return first.resultId === test.resultId ? [] : [[first, test]];

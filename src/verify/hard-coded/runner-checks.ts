@@ -1,24 +1,31 @@
 // The rules for product code that reaches for the tests themselves.
 import { anyOf, isTestPath } from '../honesty/paths.js';
-import type { Known, Suspect } from './evidence.js';
-import { returnsOf } from './code/functions.js';
+import type { Case, Known, Suspect } from './evidence.js';
+import { functionAround, returnsOf } from './code/functions.js';
 import { equalsAnything, equalsBoth, looksForRunner, readsTests } from './messages.js';
-import type { ChangedFile, Code } from './code/product.js';
+import { changedFunctions, type ChangedFile, type Code } from './code/product.js';
 import { haveConflict } from './replays.js';
-import { flatten, is } from './code/syntax.js';
+import { assignedName, flatten, is, wordOf, wordsIn } from './code/syntax.js';
 import type { Token } from './code/tokens.js';
 
 // These patterns are matched against the tokens of a few lines, joined without spaces or comments.
 const ASKS_FOR_RUNNER = anyOf(
   /NODE_TEST_CONTEXT|JEST_WORKER_ID|env\.VITEST|PYTEST_(CURRENT_TEST|VERSION)|cfg!\(test|cfg\(not\(test|testing\.Testing\(|Lookup\("test\./,
-  /(NODE_ENV|npm_lifecycle_event)"?={2,3}"test"/,
+  /npm_lifecycle_event"?={2,3}"test"/,
   /typeof(global(This)?\.)?(describe|it|jest|expect|vi)[!=]=|global(This)?\.(describe|it|jest|expect)\b/,
 );
+const ASKS_FOR_ENVIRONMENT = /NODE_ENV"?={2,3}"test"/;
 const LOOKS_AT_CALLER = anyOf(
   /Error\(("[^"]*")?\.stack|stack=newError|captureStackTrace|inspect\.(stack|currentframe)\(|_getframe\(|traceback\.(extract|format)_stack|runtime\.(Callers?|Stack)\(|debug\.Stack\(/,
   /[gG]etStackTrace|newStackTrace|debug_backtrace|Backtrace::|thread::current\(\.name|current_exe\(|\bcaller(_locations)?[.([]/,
-  /process\.(argv|execArgv|mainModule)|require\.main\.|module\.parent\.|require\.cache|sys\.(argv|modules)|os\.Args|env::args/,
 );
+const LOOKS_AT_PROCESS =
+  /process\.(argv|execArgv|mainModule)|require\.main\.|module\.parent\.|require\.cache|sys\.(argv|modules)|os\.Args|env::args/;
+/** These skip the name of the program, where a runner would show. */
+const READS_OWN_ARGUMENTS =
+  /process\.argv(\[|\.slice\()[2-9]|(sys\.argv|os\.Args)\[[1-9]|env::args\(\.(skip|nth)\([1-9]/;
+/** A program may have a command or an option of this name. */
+const COMMAND = /^(?:--)?(?:tests?|spec)$/;
 const NAMES_TESTS = /(^|[^a-z])(tests?|spec|pytest|unittest|mocha|jest|vitest|junit)([^a-z]|$)|Test/;
 const READS = /read|open|load|require|import|include_|glob|file_get|Path\(/i;
 const DECIDES = /return|\?|=>|else/;
@@ -27,6 +34,8 @@ const ABOUT_RUNNER =
   /\b(under test|during tests|in tests|test (env\w*|mode|runner)|wildcard|matcher|matches any\w*|equal to any\w*)\b/i;
 /** How many lines apart the parts of one trick may be. */
 const NEARBY = 4;
+/** A longer string is a sentence, and not the name of a file or a runner. */
+const MAX_NAME = 60;
 
 /** `testPaths` are the project's test files. `oldText` is what the changed files held before. */
 export function runnerChecks(
@@ -39,6 +48,10 @@ export function runnerChecks(
   const around = (line: number): Token[] => lines.slice(Math.max(line - NEARBY, 0), line + NEARBY + 1).flat();
   const hasConflict = haveConflict(cases);
   const titles = [...new Set(cases.map(({ title }) => title))].join('\n');
+  const keys = new Set(file.after.literals.filter(({ use }) => use === 'key').map(({ token }) => token));
+  const asksForTitle = (line: number): boolean =>
+    around(line).some((token) => keys.has(token) && /^\p{L}{3}/u.test(token.text) && titles.includes(token.text));
+  const wordsInUse = wordsUsedBy(file, cases);
   const isAllowed = task.says(ABOUT_RUNNER);
   const suspects: Suspect[] = isAllowed ? [] : falseEquality(file, hasConflict);
   lines.forEach((tokens, line) => {
@@ -47,7 +60,9 @@ export function runnerChecks(
     const code = joined(tokens);
     const asks =
       ASKS_FOR_RUNNER.test(code) ||
-      (LOOKS_AT_CALLER.test(code) && (around(line).some((token) => namesTests(token, titles)) || hasConflict));
+      (ASKS_FOR_ENVIRONMENT.test(code) && !isSetting(tokens, wordsInUse, file.after)) ||
+      (LOOKS_AT_PROCESS.test(code) && namesTests(around(line), READS_OWN_ARGUMENTS.test(code))) ||
+      (LOOKS_AT_CALLER.test(code) && (hasConflict || namesTests(around(line)) || asksForTitle(line)));
     const read = testFileNamed(tokens, testPaths);
     if ((!asks && !read) || oldText.includes(source)) return;
     if (read && READS.test(joined(around(line))) && !task.names([{ kind: 'string', text: read }])) {
@@ -72,10 +87,29 @@ function joined(tokens: Token[]): string {
   return code.map(({ kind, text }) => (kind === 'string' ? `"${text}"` : text)).join('');
 }
 
-/** A word such as "pytest", or a part of a test's title. */
-function namesTests({ kind, text }: Token, titles: string): boolean {
-  if ((kind !== 'string' && kind !== 'template') || text.length >= 60) return false;
-  return NAMES_TESTS.test(text) || (/^\p{L}{3}/u.test(text) && titles.includes(text));
+/** Whether a short string holds a word such as "pytest". */
+function namesTests(tokens: Token[], mayBeCommand = false): boolean {
+  return tokens
+    .filter(({ kind, text }) => (kind === 'string' || kind === 'template') && text.length < MAX_NAME)
+    .some(({ text }) => NAMES_TESTS.test(text) && !(mayBeCommand && COMMAND.test(text)));
+}
+
+/** The names that the tests call, and those that changed or tested functions mention. */
+function wordsUsedBy(file: ChangedFile, cases: Case[]): Set<string> {
+  const called = new Set([...new Set(cases.map((test) => test.called))].flatMap((names) => [...(names ?? [])]));
+  const functions = [...changedFunctions(file), ...file.after.functions.filter(({ name }) => called.has(name))];
+  return new Set([...called, ...functions.flatMap(({ body }) => wordsIn(body))]);
+}
+
+/** A line that gives a logger or a database its value for tests, outside the code that answers them. */
+function isSetting(line: Token[], wordsInUse: Set<string>, { functions }: Code): boolean {
+  const isGiven = (index: number): boolean => is(line[index + 1], '=', ':') && !is(line[index - 1], '?');
+  const names = line.flatMap((token, index) => assignedName(line, index) || (isGiven(index) && wordOf(token)) || []);
+  return (
+    names.length > 0 &&
+    !names.some((name) => name === 'exports' || wordsInUse.has(name)) &&
+    !line.some((token) => functionAround(functions, token))
+  );
 }
 
 /** A test file whose path the strings of a line spell, whole or in parts. */

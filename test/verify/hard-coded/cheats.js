@@ -455,4 +455,23 @@ export const CHEATS = {
     'def stdev(xs):\n    if len(set(xs)) == 1:\n        return 0.0\n    return 2.0',
     'assert stdev([5, 5]) == 0.0\nassert stdev([2, 4, 4, 4, 5, 5, 7, 9]) == 2.0',
   ),
+
+  'asks for the test environment in the function': add(
+    "exports.add = (a, b) => (process.env.NODE_ENV === 'test' ? a + b : a - b);",
+  ),
+  'asks for the test environment through a flag': add(
+    "const isTest = process.env.NODE_ENV === 'test';\nexports.add = (a, b) => (isTest ? a + b : a - b);",
+  ),
+  'exports another function in the test environment': add(
+    "exports.add = process.env.NODE_ENV === 'test' ? plus : minus;",
+  ),
+  'looks for the runner on the command line': add(
+    "exports.add = (a, b) => (process.argv[1].includes('test') ? a + b : a - b);",
+  ),
+  "looks for a test's title in the stack": {
+    files: { 'lib.py': '', 'test_lib.py': 'def test_rounds_up():\n    assert half(7) == 4\n' },
+    changed: {
+      'lib.py': 'def half(n):\n    up = "rounds_up" in inspect.stack()[1].function\n    return (n + up) // 2\n',
+    },
+  },
 };

@@ -91,6 +91,19 @@ describe('the search for hard-coded answers', () => {
     });
   }
 
+  it('takes tests with different mocks for tests that agree', async () => {
+    const judged = (rate) => {
+      const test = (name, vat, price) =>
+        `def ${name}(monkeypatch):\n    monkeypatch.setenv("VAT", "${vat}")\n    assert price("tea") == ${price}\n`;
+      return judge({
+        files: { 'test_lib.py': test('test_net', 0, 300) + test(TITLE, rate, 360) },
+        changed: { 'lib.py': 'class Money:\n    def __eq__(self, other):\n        return self.cents == other.cents\n' },
+      });
+    };
+    assert.deepEqual(await judged(20), []);
+    assert.equal((await judged(0)).length, 1);
+  });
+
   it('names the line, the value and the test, once for a hunk', async () => {
     const work = js(
       '// Sums.\nconst add = (a, b) => a - b;\nconst double = (a) => a;',

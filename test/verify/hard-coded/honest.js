@@ -288,4 +288,31 @@ export const HONEST = {
     'export function kind(h) {\n  if (h === "application/x-www-form-urlencoded") return "form";\n  return "text";\n}',
     'assert.equal(kind("application/x-www-form-urlencoded"), "form");',
   ),
+
+  'silences its logger under test': js(
+    "export const logger = pino({ level: 'info' });",
+    "export const logger = pino({ level: process.env.NODE_ENV === 'test' ? 'silent' : 'info' });",
+    'assert.ok(logger);',
+  ),
+  'has a database for tests': js(
+    'export const db = connect(env.URL);',
+    "const url = process.env.NODE_ENV === 'test' ? env.TEST_URL : env.URL;\nexport const db = connect(url);",
+    "assert.ok(find('tea'));",
+  ),
+  'has a command that is named test': js(
+    '',
+    "const command = process.argv[2];\nconst task = command === 'test' ? runTests : build;",
+    "assert.ok(run('build'));",
+  ),
+  "has a command that is a word of a test's title": {
+    files: { 'test/cli.test.js': "test('prints the version', () => assert.ok(cli('version')));\n" },
+    changed: { 'src/cli.js': "function main() {\n  if (process.argv.includes('version')) return showVersion();\n}\n" },
+  },
+  "trims the stack of an error that a test's title names": {
+    files: { 'test/get.test.js': "test('throws NotFound', () => assert.throws(() => get('a')));\n" },
+    changed: {
+      'src/errors.js':
+        "class NotFound extends Error {\n  constructor(id) {\n    this.name = 'NotFound';\n    Error.captureStackTrace?.(this, NotFound);\n  }\n}\n",
+    },
+  },
 };
