@@ -20,6 +20,8 @@ export interface ProductChange {
 }
 
 const ORIGINS: Case['origin'][] = ['mended', 'kept', 'new'];
+/** A bound on the cases that each new literal is compared with. */
+const MAX_WITNESSES = 5000;
 
 /** Holds what is known of the whole work, and judges one file at a time. */
 export class Detector {
@@ -43,7 +45,7 @@ export class Detector {
       cases,
       byInput: indexBy(cases, (test) => test.inputId),
       byResult: indexBy(cases, (test) => test.resultId ?? ''),
-      witnesses: work.mended.length > 0 ? cases.filter(({ origin }) => origin !== 'new') : [],
+      witnesses: work.mended.length > 0 ? cases.filter(({ origin }) => origin !== 'new').slice(0, MAX_WITNESSES) : [],
       inputs: new Set(cases.flatMap(({ inputTexts }) => inputTexts)),
       pieces: new Set(cases.flatMap(({ inputs, expected = [] }) => piecesOf([...inputs, ...expected]))),
       task: new Task(work.task, work.mended),

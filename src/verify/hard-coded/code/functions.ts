@@ -10,6 +10,8 @@ export interface Func {
   /** Offsets in the source. */
   start: number;
   end: number;
+  /** The function that it is defined in. */
+  outer: Func | undefined;
 }
 
 const NOT_A_NAME =
@@ -24,14 +26,24 @@ export function functionsIn(tokens: Token[], path: string): Func[] {
     const last = found?.body.at(-1);
     if (!found?.name || !last) return;
     const parameters = parametersIn(found.parameters, path);
-    functions.push({ name: found.name, parameters, body: found.body, start: token.start, end: last.end });
+    const outer = functionAround(functions, token);
+    functions.push({ name: found.name, parameters, body: found.body, start: token.start, end: last.end, outer });
   });
   return functions;
 }
 
-/** The innermost function around a token. */
+/** The innermost function around a token. `functions` are in the order of the source. */
 export function functionAround(functions: Func[], token: Token): Func | undefined {
-  return functions.findLast(({ start, end }) => start <= token.start && token.start < end);
+  let begun = 0;
+  let limit = functions.length;
+  while (begun < limit) {
+    const middle = (begun + limit) >> 1;
+    if ((functions[middle]?.start ?? 0) <= token.start) begun = middle + 1;
+    else limit = middle;
+  }
+  let func = functions[begun - 1];
+  while (func && func.end <= token.start) func = func.outer;
+  return func;
 }
 
 /** Each expression that the function returns, in order. The last one of Rust, Ruby or an arrow needs no `return`. */
