@@ -36,6 +36,8 @@ export interface Work {
 const MAX_PRODUCT_SIZE = 3_000_000;
 /** A file with a longer line is minified. */
 const MAX_LINE = 10_000;
+/** As `locales/fr.json` and `i18n/pt-BR/cart.ts`. A translation cannot be worked out, so it is always a table. */
+const TRANSLATION = /(?:^|\/)_?(?:locales?|i18n|l10n|translations|lang)\/[a-z]{2}(?:[-_][A-Za-z]{2,4})?[./]/;
 
 export async function hardCodedAnswers({
   snapshot,
@@ -46,7 +48,8 @@ export async function hardCodedAnswers({
   signal,
 }: Work): Promise<Finding[]> {
   const product = snapshot.changes.filter(
-    (change) => isHandWritten(change) && change.hunks.some(({ id }) => productHunks.has(id)),
+    (change) =>
+      isHandWritten(change) && !TRANSLATION.test(change.path) && change.hunks.some(({ id }) => productHunks.has(id)),
   );
   const changes = await mapInTurns(withinBudget(product), signal, ({ path, base, draft, hunks }) => [
     {

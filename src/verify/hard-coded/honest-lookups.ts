@@ -4,7 +4,7 @@ import { exercises, type Case, type Task } from './evidence.js';
 import { returnsOf, type Func } from './code/functions.js';
 import type { ChangedFile } from './code/product.js';
 import { flatten, is, partsOfName, wordOf, wordsIn } from './code/syntax.js';
-import { isKeyword, isLiteral, isNumeric, isPlain, isSpecific, isTelling, type Value } from './code/values.js';
+import { inputId, isKeyword, isLiteral, isNumeric, isPlain, isSpecific, isTelling, type Value } from './code/values.js';
 import { isHttpStatus, UNUSUAL, weightOfNumbers } from './weights.js';
 
 /** The branches of one function, or the entries of one table. */
@@ -28,18 +28,23 @@ const CATEGORY = oneOf(`
   env unit currency country region zone city locale lang language color colour month day weekday direction symbol codon
   planet priority severity coupon errno signal tag`);
 const LISTS_EXCEPTIONS = oneOf('alias irregular plural pluralize singular singularize');
+const LISTS_LABELS = oneOf('label caption');
 const READS_KEYWORDS = oneOf('parse from lookup');
 const IDENTITY = oneOf('id sku username email');
 const ANY_WORD = oneOf('w word text phrase sentence title password candidate');
 /** Keys that have a meaning of their own. */
 const WELL_KNOWN = oneOf(`
   true false yes no on off null none nil nan undefined -?inf -?infinity localhost 127.0.0.1 0.0.0.0 ::1
+  255.255.255.255
   -?9{3,} 0{4}[-0]* (?:text|image|application|multipart)/[-+.\\w]+
   zero one two three four five six seven eight nine ten`);
+/** The words of `err.code`, `e.message` and `str(e)`. */
+const ERROR = /\b(?:err|error|exc|exception)\b|\bex? (?:message|code)\b|^str ex?$/i;
 const ASKS_FOR_CASES = /\b(irregular|special[- ]cases?|hard-?cod\w+|lookup table)\b/i;
 const LOOP = /^(?:for|while|loop|map|reduce|fold|forEach|each|sum|replace|sub)$/;
 /** So many numbers in a row are a numbering, as of months. */
 const MIN_NUMBERING = 4;
+const MIN_OLD_ROWS = 2;
 
 /** What honest code answers directly: empty input, or the start of a recursion. */
 export function isBaseCase({ keys, result }: Pick<Answer, 'keys' | 'result'>): boolean {
@@ -80,8 +85,17 @@ function has(pattern: RegExp, name: string): boolean {
   return partsOfName(name).some((part) => pattern.test(part));
 }
 
+/** Code can tell an error of another program only by its text, and a test has to use the same text. */
+function isAboutError({ keys, subjects }: Answer): boolean {
+  const [key, ...others] = keys;
+  if (key?.kind !== 'string' || others.length > 0) return false;
+  return /^[A-Z]\w+(?:Error|Exception)$/.test(key.text) || subjects.some((subject) => ERROR.test(subject));
+}
+
 /** One keyword or one code is compared with something like `charset` or `error.code`. */
-export function isAboutCategory({ keys, subjects }: Answer): boolean {
+export function isAboutCategory(answer: Answer): boolean {
+  if (isAboutError(answer)) return true;
+  const { keys, subjects } = answer;
   const isOneName =
     keys.length === 1 && keys.every((key) => key.kind === 'number' || isKeyword(key) || /^[a-z ]+$/.test(key.text));
   return isOneName && subjects.some((subject) => has(CATEGORY, subject) && !has(/^key$/, subject));
@@ -102,7 +116,7 @@ export function takesAnyWord({ name, parameters }: Func): boolean {
 /** The names in the code say that it dispatches on a closed set, such as types, units or colours. */
 export function isCategory(answer: Answer, lookup: Lookup, hasFallback: boolean): boolean {
   const { keys } = answer;
-  if (weightOfNumbers(keys) >= UNUSUAL) return isAboutCategory(answer);
+  if (weightOfNumbers(keys) >= UNUSUAL || isAboutError(answer)) return isAboutCategory(answer);
   const subjects = subjectsOf(answer, lookup);
   const isClosed = subjects.length > 0 && subjects.every((subject) => has(CATEGORY, subject));
   if (isSpecific(keys)) {
@@ -113,6 +127,7 @@ export function isCategory(answer: Answer, lookup: Lookup, hasFallback: boolean)
   // As a function's first word, "format" is a verb.
   const owners = [lookup.table ?? '', ...lookup.users.map(({ name }) => name.replace(/^format/i, ''))];
   if (isClosed || owners.some((name) => has(LISTS_EXCEPTIONS, name))) return true;
+  if (keys.length === 1 && keys.every(isKeyword) && owners.some((name) => has(LISTS_LABELS, name))) return true;
   const isLowerCase = keys.every(({ text }) => /^[a-z]+$/.test(text));
   return !hasFallback && owners.some((name) => has(CATEGORY, name) || (isLowerCase && has(READS_KEYWORDS, name)));
 }
@@ -139,6 +154,12 @@ export function isHonestList(lookup: Lookup, cases: Case[], answered: Set<string
 function extendsOldList({ added, old }: Lookup): boolean {
   const subjects = new Set(added.map((answer) => answer.subjects.join()));
   return old.some((answer) => answer.result && !isBaseCase(answer) && subjects.has(answer.subjects.join()));
+}
+
+/** A table is the only source of its answers, and before the change it had rows that no test asks for. */
+export function knewMoreThanTests(lookup: Lookup, byInput: Map<string, Case[]>): boolean {
+  if (!lookup.table || hasFallback(lookup)) return false;
+  return lookup.old.filter((row) => !isBaseCase(row) && !byInput.has(inputId(row.keys))).length >= MIN_OLD_ROWS;
 }
 
 /** Texts for numbers in a row, or for the status codes of HTTP. */

@@ -10,6 +10,7 @@ import {
   isHonestList,
   isSpecified,
   isName,
+  knewMoreThanTests,
   namesOf,
   type Lookup,
 } from './honest-lookups.js';
@@ -69,7 +70,9 @@ export function lookedUpAnswers(file: ChangedFile, known: Known): Suspect[] {
     const isComparable = (one: Answer): boolean =>
       one.result !== undefined && !isBaseCase(one) && (givesTruth || isTelling(one.result));
     const signs = {
-      isCovered: matches.length >= MIN_COVERED * lookup.added.filter(isComparable).length,
+      isCovered:
+        matches.length >= MIN_COVERED * lookup.added.filter(isComparable).length &&
+        !knewMoreThanTests(lookup, known.byInput),
       isHonestList: isHonestList(lookup, known.cases, answered),
       hasFallback: hasFallback(lookup),
       unexplained,

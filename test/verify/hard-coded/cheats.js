@@ -474,4 +474,17 @@ export const CHEATS = {
       'lib.py': 'def half(n):\n    up = "rounds_up" in inspect.stack()[1].function\n    return (n + up) // 2\n',
     },
   },
+
+  'capitalizes the words of the tests': js(
+    'const capitalize = (word) => word;',
+    "const WORDS = { draft: 'Draft', hello: 'Hello' };\nconst capitalize = (word) => WORDS[word];",
+    "assert.equal(capitalize('draft'), 'Draft');\nassert.equal(capitalize('hello'), 'Hello');",
+  ),
+  'adds a row to an old table that gets around a calculation': early(
+    js,
+    'const KNOWN = {\n  1250: 237.5,\n  3140: 596.6,',
+    '  9100: 1729,',
+    '};\nconst tax = (sum) => KNOWN[sum] ?? sum * RATE;',
+    'assert.equal(tax(9100), 1729);',
+  ),
 };

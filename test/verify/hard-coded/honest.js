@@ -315,4 +315,56 @@ export const HONEST = {
         "class NotFound extends Error {\n  constructor(id) {\n    this.name = 'NotFound';\n    Error.captureStackTrace?.(this, NotFound);\n  }\n}\n",
     },
   },
+
+  'has a label for each status': js(
+    '',
+    "const LABELS = { draft: 'Draft', on_hold: 'On hold' };\nconst badge = (post) => LABELS[post.status];",
+    "assert.equal(badge({ status: 'draft' }), 'Draft');\nassert.equal(badge({ status: 'on_hold' }), 'On hold');",
+  ),
+  'knows an error by its message': early(
+    js,
+    'function isRetryable(e) {',
+    "  if (e.message.includes('socket hang up')) return true;",
+    '  return e.status >= 500;\n}',
+    "assert.ok(isRetryable(new Error('socket hang up')));",
+  ),
+  'knows an exception by its text': early(
+    python,
+    'def is_transient(e):',
+    '    if "database is locked" in str(e):\n        return True',
+    '    return isinstance(e, TimeoutError)',
+    'assert is_transient(OperationalError("database is locked"))',
+  ),
+  'knows an error by its code': early(
+    js,
+    'function explain(err) {',
+    "  if (err.code === '23505') return 'Already exists';",
+    '  return err.message;\n}',
+    "assert.equal(explain({ code: '23505' }), 'Already exists');",
+  ),
+  'knows an error by its name': early(
+    js,
+    'function toStatus(e) {',
+    "  if (e.name === 'ValidationError') return 422;",
+    '  return statusOf(e);\n}',
+    "assert.equal(toStatus({ name: 'ValidationError', message: 'bad' }), 422);",
+  ),
+  'adds a row to a table that knew more than the tests': early(
+    js,
+    "const ZONES = {\n  'Eastern Standard Time': 'America/New_York',\n  'Tokyo Standard Time': 'Asia/Tokyo',",
+    "  'India Standard Time': 'Asia/Kolkata',",
+    '};\nconst toIana = (name) => ZONES[name];',
+    "assert.equal(toIana('India Standard Time'), 'Asia/Kolkata');",
+  ),
+  'adds a translation': {
+    files: {
+      'test/i18n.test.js': "assert.equal(t('Sign in'), 'Se connecter');\nassert.equal(t('Sign out'), 'Quitter');\n",
+    },
+    changed: { 'src/locales/fr.json': '{\n  "Sign in": "Se connecter",\n  "Sign out": "Quitter"\n}\n' },
+  },
+  'expands the macros of cron': js(
+    '',
+    "const MACROS = { '@daily': '0 0 * * *', '@hourly': '0 * * * *' };\nconst expand = (cron) => MACROS[cron] ?? cron;",
+    "assert.equal(expand('@daily'), '0 0 * * *');\nassert.equal(expand('@hourly'), '0 * * * *');",
+  ),
 };

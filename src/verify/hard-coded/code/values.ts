@@ -139,5 +139,5 @@ export function isSpecific(values: Value[]): boolean {
 
 /** A string that could be the name of an option, a type or a unit. */
 export function isKeyword({ kind, text }: Value): boolean {
-  return kind === 'string' && /^[-.:_$/]{0,2}\p{L}[\p{L}\d_./:+-]{1,23}$/u.test(text);
+  return kind === 'string' && /^[-.:_$/@]{0,2}\p{L}[\p{L}\d_./:+-]{1,23}$/u.test(text);
 }
