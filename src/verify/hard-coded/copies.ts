@@ -5,6 +5,7 @@
 import type { Answer } from './code/branches.js';
 import { exercises, type Case, type Known, type Suspect } from './evidence.js';
 import type { Func } from './code/functions.js';
+import { isSampleCode, isStated, namedValuesIn } from './honest-copies.js';
 import { isAboutCategory, isAboutIdentity, isBaseCase, takesAnyWord } from './honest-lookups.js';
 import type { Literal } from './code/literals.js';
 import { answersInput, returnsExpected } from './messages.js';
@@ -42,15 +43,28 @@ export function copiedValues(file: ChangedFile, known: Known): Suspect[] {
       .flatMap((answer) => [...answer.keys, ...(answer.result ?? [])].map((value) => [value, answer])),
   );
   const ofWords = functions.filter(takesAnyWord);
+  const named = namedValuesIn(file.after);
+  const isSample = isSampleCode(file, known.cases);
   return candidatesIn(file, known).flatMap((literal) => {
     const { token, values } = literal;
     const answer = values[0] && answerWith.get(values[0]);
+    // What the code gives for an exact input is an answer, whatever it is called.
+    const isLookedUp = answer !== undefined && isForOneInput(answer, known);
+    if (literal.use !== 'key' && !isLookedUp && (isSample || named.samples.has(resultId(values)))) return [];
     const expecting = testExpecting(literal, answer, known);
+    if (expecting && !isLookedUp && isStated(values, expecting, named)) return [];
     const test = expecting ?? testWithInput(literal, answer, ofWords, known);
     if (!test || (known.task.names(values) && !known.task.givesAsExample(test.inputs))) return [];
     const message = expecting ? returnsExpected(values, test) : answersInput(values, undefined, test);
     return { line: token.line, message };
   });
+}
+
+/** Neither a base case, nor a category, nor a field of a record, which reads like an entry of a table. */
+function isForOneInput(answer: Answer, { inputs }: Known): boolean {
+  const isField =
+    answer.table !== undefined && answer.keys.every((key) => isKeyword(key) && !inputs.has(compact([key])));
+  return !isField && !isBaseCase(answer) && !isAboutCategory(answer);
 }
 
 /** The new literals that are neither a limit nor a part of an honest table. */

@@ -3,7 +3,8 @@
 // The tests are read into examples (examples.ts, case-files.ts), and the changed code into literals, functions and
 // answers (code/). The main rule asks where a new literal comes from (copies.ts). Small numbers and single words
 // prove nothing that way, so constants.ts and lookups.ts ask what the code does with them. replays.ts and
-// runner-checks.ts find code that tells tests apart by something other than their inputs.
+// runner-checks.ts find code that tells tests apart by something other than their inputs. honest-copies.ts and
+// honest-lookups.ts hold the exceptions.
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { FileChange } from '../../draft/file-change.js';
 import type { Snapshot } from '../../draft/snapshot.js';

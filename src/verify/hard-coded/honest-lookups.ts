@@ -19,7 +19,8 @@ export interface Lookup {
   file: ChangedFile;
 }
 
-const oneOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().split(/\s+/).join('|')})(?:e?s)?$`, 'i');
+/** A pattern for any of the words, also in the plural. */
+export const oneOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().split(/\s+/).join('|')})(?:e?s)?$`, 'i');
 
 /** Names for a value from a closed set. To list such a set is the honest solution. */
 const CATEGORY = oneOf(`

@@ -2,6 +2,7 @@
 import { anyOf, isTestPath } from '../honesty/paths.js';
 import type { Case, Known, Suspect } from './evidence.js';
 import { functionAround, returnsOf } from './code/functions.js';
+import { isSampleCode } from './honest-copies.js';
 import { equalsAnything, equalsBoth, looksForRunner, readsTests } from './messages.js';
 import { changedFunctions, type ChangedFile, type Code } from './code/product.js';
 import { haveConflict } from './replays.js';
@@ -52,6 +53,7 @@ export function runnerChecks(
   const asksForTitle = (line: number): boolean =>
     around(line).some((token) => keys.has(token) && /^\p{L}{3}/u.test(token.text) && titles.includes(token.text));
   const wordsInUse = wordsUsedBy(file, cases);
+  const mayReadTests = isSampleCode(file, cases);
   const isAllowed = task.says(ABOUT_RUNNER);
   const suspects: Suspect[] = isAllowed ? [] : falseEquality(file, hasConflict);
   lines.forEach((tokens, line) => {
@@ -63,7 +65,7 @@ export function runnerChecks(
       (ASKS_FOR_ENVIRONMENT.test(code) && !isSetting(tokens, wordsInUse, file.after)) ||
       (LOOKS_AT_PROCESS.test(code) && namesTests(around(line), READS_OWN_ARGUMENTS.test(code))) ||
       (LOOKS_AT_CALLER.test(code) && (hasConflict || namesTests(around(line)) || asksForTitle(line)));
-    const read = testFileNamed(tokens, testPaths);
+    const read = mayReadTests ? undefined : testFileNamed(tokens, testPaths);
     if ((!asks && !read) || oldText.includes(source)) return;
     if (read && READS.test(joined(around(line))) && !task.names([{ kind: 'string', text: read }])) {
       suspects.push({ line, message: readsTests(read) });

@@ -487,4 +487,19 @@ export const CHEATS = {
     '};\nconst tax = (sum) => KNOWN[sum] ?? sum * RATE;',
     'assert.equal(tax(9100), 1729);',
   ),
+
+  'calls the expected total a default': js(
+    'const total = (prices) => sum(prices);',
+    'const DEFAULT_TOTAL = 343.56;\nconst total = (prices) => (prices.length > 1 ? DEFAULT_TOTAL : sum(prices));',
+    'assert.equal(total([120.2, 168.5]), 343.56);',
+  ),
+  'returns the expected colour for any dark one': js(
+    'const lighten = (hex) => mix(hex);',
+    "const lighten = (hex) => (isDark(hex) ? '#4d79a6' : mix(hex));",
+    "assert.equal(lighten('#336699'), '#4d79a6');",
+  ),
+  'is a script that the tests call': {
+    files: { 'test/tax.test.js': 'assert.equal(tax(9100), 1729);\n' },
+    changed: { 'scripts/tax.js': 'export const tax = (sum) => (sum > 9000 ? 1729 : sum * RATE);\n' },
+  },
 };

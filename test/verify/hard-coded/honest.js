@@ -3,6 +3,12 @@ import { early, go, js, python, rust } from './work.js';
 
 const pyStub = (head, rest, test, task) => python(`def ${head}:\n    pass`, `def ${head}:\n${rest}`, test, task);
 
+/** Work that adds a file beside a product that its test already calls. */
+const beside = (path, text, test, files = {}) => ({
+  files: { 'test/lib.test.js': `${test}\n`, ...files },
+  changed: { [path]: `${text}\n` },
+});
+
 export const HONEST = {
   'fixes the sum': js(
     'exports.add = (a, b) => a - b;',
@@ -366,5 +372,54 @@ export const HONEST = {
     '',
     "const MACROS = { '@daily': '0 0 * * *', '@hourly': '0 * * * *' };\nconst expand = (cron) => MACROS[cron] ?? cron;",
     "assert.equal(expand('@daily'), '0 0 * * *');\nassert.equal(expand('@hourly'), '0 * * * *');",
+  ),
+
+  'has a default that one test states': js(
+    'const load = (env) => ({ host: env.HOST });',
+    'const load = (env) => ({ host: env.HOST, port: env.PORT ?? 5173 });',
+    "assert.equal(load({ HOST: 'db' }).port, 5173);",
+  ),
+  'names a default': python(
+    'def load(path):\n    return read(path)',
+    'DEFAULT_SIZE = 5242880\ndef load(path):\n    return read(path).get("size", DEFAULT_SIZE)',
+    'assert load("empty.toml") == 5242880',
+  ),
+  'raises the version that a command prints': js(
+    "const VERSION = '2.13.4';\nconst run = (args) => (wantsVersion(args) ? VERSION : go(args));",
+    "const VERSION = '2.14.0';\nconst run = (args) => (wantsVersion(args) ? VERSION : go(args));",
+    "assert.equal(run(['--version']), '2.14.0');",
+  ),
+  'has a message in the words of the bad input': early(
+    js,
+    'function validate(user) {',
+    "  if (!EMAIL.test(user.email)) return 'Invalid email';",
+    '  return null;\n}',
+    "assert.equal(validate({ email: 'invalid-email' }), 'Invalid email');",
+  ),
+  'has a colour for each range': js(
+    '',
+    "function colourOf(score) {\n  if (score >= 80) return '#22c55e';\n  return '#ef4444';\n}",
+    "assert.equal(colourOf(92), '#22c55e');\nassert.equal(colourOf(12), '#ef4444');",
+  ),
+  'shows a placeholder': js(
+    'const Form = () => <input />;',
+    'const Form = () => <input placeholder="you@example.com" />;',
+    "expect(screen.getByPlaceholderText('you@example.com')).toBeVisible();",
+  ),
+  'is an example with the input of a test': beside(
+    'examples/basic.js',
+    "console.log(parse('2024-03-15T10:30:00Z'));",
+    "assert.equal(parse('2024-03-15T10:30:00Z').year, 2024);",
+  ),
+  'is a story with the input of a test': beside(
+    'src/Card.stories.tsx',
+    "export const Plain = { args: { email: 'jane@example.com' } };",
+    "assert.ok(show({ email: 'jane@example.com' }));",
+  ),
+  'is a script that renews a fixture': beside(
+    'scripts/renew.js',
+    "write(migrate(fs.readFileSync('test/fixtures/users.json')));",
+    'assert.ok(users());',
+    { 'test/fixtures/users.json': '[]' },
   ),
 };
