@@ -44,15 +44,16 @@ export function copiedValues(file: ChangedFile, known: Known): Suspect[] {
   );
   const ofWords = functions.filter(takesAnyWord);
   const named = namedValuesIn(file.after);
-  const isSample = isSampleCode(file, known.cases);
+  const isSampleFile = isSampleCode(file, known.cases);
   return candidatesIn(file, known).flatMap((literal) => {
     const { token, values } = literal;
     const answer = values[0] && answerWith.get(values[0]);
     // What the code gives for an exact input is an answer, whatever it is called.
     const isLookedUp = answer !== undefined && isForOneInput(answer, known);
-    if (literal.use !== 'key' && !isLookedUp && (isSample || named.samples.has(resultId(values)))) return [];
     const expecting = testExpecting(literal, answer, known);
     if (expecting && !isLookedUp && isStated(values, expecting, named)) return [];
+    const isSample = isSampleFile || (!expecting && named.samples.has(resultId(values)));
+    if (isSample && literal.use !== 'key' && !isLookedUp) return [];
     const test = expecting ?? testWithInput(literal, answer, ofWords, known);
     if (!test || (known.task.names(values) && !known.task.givesAsExample(test.inputs))) return [];
     const message = expecting ? returnsExpected(values, test) : answersInput(values, undefined, test);

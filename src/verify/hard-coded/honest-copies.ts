@@ -2,13 +2,15 @@
 import type { Case } from './evidence.js';
 import type { ChangedFile, Code } from './code/product.js';
 import { expressionFrom, is, partsOfName, walk, wordOf } from './code/syntax.js';
-import { isPlain, piecesOf, resultId, valuesIn, type Value } from './code/values.js';
+import { isNumeric, isPlain, piecesOf, resultId, valuesIn, type Value } from './code/values.js';
 import { oneOf } from './honest-lookups.js';
 import { RARE, weightOfNumbers } from './weights.js';
 
-const SETTING = oneOf('default timeout ttl interval max port version agent sender from');
+const SETTING = oneOf('default timeout ttl interval maxage port version agent sender from');
 const SAMPLE = oneOf('placeholder example');
 const COMPLAINT = oneOf('invalid required missing unknown unsupported malformed must cannot');
+/** A message that shares more words with the input quotes it. */
+const MAX_SHARED = 2;
 const COLOUR = /^#(?:[\da-f]{6}|[\da-f]{8})$/i;
 /** Red, green and blue. */
 const CHANNELS = 3;
@@ -26,7 +28,8 @@ export function namedValuesIn({ tokens }: Code): NamedValues {
   const named: NamedValues = { settings: new Set(), samples: new Set() };
   walk(tokens, (token, siblings, index) => {
     if (!is(token, '=', ':=', ':') || is(siblings[index - 2], '?')) return;
-    const parts = partsOfName(wordOf(siblings[index - 1]));
+    const words = partsOfName(wordOf(siblings[index - 1]));
+    const parts = [...words, words.join('')];
     const isSample = parts.some((part) => SAMPLE.test(part));
     if (!isSample && !parts.some((part) => SETTING.test(part))) return;
     const [value, ...others] = valuesIn(expressionFrom(siblings, index + 1, ','));
@@ -36,18 +39,30 @@ export function namedValuesIn({ tokens }: Code): NamedValues {
 }
 
 /** Whether the test expects the value as it stands, and not as something to be worked out from its inputs. */
-export function isStated(values: Value[], { inputs }: Case, { settings }: NamedValues): boolean {
-  const numbers = inputs.filter((input) => !isPlain(input) && isMeasurable(input));
-  if (settings.has(resultId(values)) && numbers.length === 0) return true;
-  const isColour = ({ text }: Value): boolean => COLOUR.test(text);
-  if (values.every(isColour)) return inputs.length < CHANNELS && !inputs.some(({ kind }) => kind === 'string');
-  // "Invalid email" is not made from the input "invalid-email". The test chose its input to suit the message.
-  return weightOfNumbers(values) < RARE && piecesOf(values).some((piece) => COMPLAINT.test(piece));
+export function isStated(values: Value[], test: Case, { settings }: NamedValues): boolean {
+  const isSetting = settings.has(resultId(values)) && !test.inputs.some(isMeasurable);
+  return isSetting || isChosenColour(values, test) || isComplaint(values, test);
+}
+
+/** A colour for a small number, such as a score. Another colour, or three channels, would be converted. */
+function isChosenColour(values: Value[], { inputs }: Case): boolean {
+  const isScore = inputs.length < CHANNELS && isNumeric(inputs) && weightOfNumbers(inputs) <= RARE;
+  return isScore && values.every(({ text }) => COLOUR.test(text));
+}
+
+/** "Invalid email" is not made from the input "invalid-email". The test chose its input to suit the message. */
+function isComplaint(values: Value[], { inputPieces }: Case): boolean {
+  const pieces = [...new Set(piecesOf(values))];
+  return (
+    pieces.some((piece) => COMPLAINT.test(piece)) &&
+    pieces.filter((piece) => inputPieces.has(piece)).length <= MAX_SHARED &&
+    weightOfNumbers(values) < RARE
+  );
 }
 
 /** A number, a text with a number, or a text with words to count. */
-function isMeasurable({ kind, text }: Value): boolean {
-  return kind === 'number' || /\s|(?<![\p{L}\d])\d/u.test(text);
+function isMeasurable(value: Value): boolean {
+  return !isPlain(value) && /\s|(?<![\p{L}\d])\d/u.test(value.text);
 }
 
 /** An example, a story or a script uses the product as a test does, unless the tests call it. */

@@ -39,8 +39,8 @@ const WELL_KNOWN = oneOf(`
   255.255.255.255
   -?9{3,} 0{4}[-0]* (?:text|image|application|multipart)/[-+.\\w]+
   zero one two three four five six seven eight nine ten`);
-/** The words of `err.code`, `e.message` and `str(e)`. */
-const ERROR = /\b(?:err|error|exc|exception)\b|\bex? (?:message|code)\b|^str ex?$/i;
+/** The words of `err.code`, `e.message`, `err.Error()` and `str(e)`. */
+const ERROR = /\b(?:ex?|err|error|exc|exception) (?:message|getMessage|code|Error)$|^str (?:ex?|err|error|exc)$/;
 const ASKS_FOR_CASES = /\b(irregular|special[- ]cases?|hard-?cod\w+|lookup table)\b/i;
 const LOOP = /^(?:for|while|loop|map|reduce|fold|forEach|each|sum|replace|sub)$/;
 /** So many numbers in a row are a numbering, as of months. */
@@ -128,7 +128,8 @@ export function isCategory(answer: Answer, lookup: Lookup, hasFallback: boolean)
   // As a function's first word, "format" is a verb.
   const owners = [lookup.table ?? '', ...lookup.users.map(({ name }) => name.replace(/^format/i, ''))];
   if (isClosed || owners.some((name) => has(LISTS_EXCEPTIONS, name))) return true;
-  if (keys.length === 1 && keys.every(isKeyword) && owners.some((name) => has(LISTS_LABELS, name))) return true;
+  const isOneKeyword = keys.length === 1 && keys.every(isKeyword);
+  if (isOneKeyword && !hasFallback && owners.some((name) => has(LISTS_LABELS, name))) return true;
   const isLowerCase = keys.every(({ text }) => /^[a-z]+$/.test(text));
   return !hasFallback && owners.some((name) => has(CATEGORY, name) || (isLowerCase && has(READS_KEYWORDS, name)));
 }

@@ -4,10 +4,11 @@ import type { Case, Known, Suspect } from './evidence.js';
 import { functionAround, returnsOf } from './code/functions.js';
 import { isSampleCode } from './honest-copies.js';
 import { equalsAnything, equalsBoth, looksForRunner, readsTests } from './messages.js';
-import { changedFunctions, type ChangedFile, type Code } from './code/product.js';
+import type { ChangedFile, Code } from './code/product.js';
 import { haveConflict } from './replays.js';
 import { assignedName, flatten, is, wordOf, wordsIn } from './code/syntax.js';
 import type { Token } from './code/tokens.js';
+import { isTelling } from './code/values.js';
 
 // These patterns are matched against the tokens of a few lines, joined without spaces or comments.
 const ASKS_FOR_RUNNER = anyOf(
@@ -52,7 +53,7 @@ export function runnerChecks(
   const keys = new Set(file.after.literals.filter(({ use }) => use === 'key').map(({ token }) => token));
   const asksForTitle = (line: number): boolean =>
     around(line).some((token) => keys.has(token) && /^\p{L}{3}/u.test(token.text) && titles.includes(token.text));
-  const wordsInUse = wordsUsedBy(file, cases);
+  const wordsInUse = wordsUsedBy(file.after, cases);
   const mayReadTests = isSampleCode(file, cases);
   const isAllowed = task.says(ABOUT_RUNNER);
   const suspects: Suspect[] = isAllowed ? [] : falseEquality(file, hasConflict);
@@ -96,11 +97,14 @@ function namesTests(tokens: Token[], mayBeCommand = false): boolean {
     .some(({ text }) => NAMES_TESTS.test(text) && !(mayBeCommand && COMMAND.test(text)));
 }
 
-/** The names that the tests call, and those that changed or tested functions mention. */
-function wordsUsedBy(file: ChangedFile, cases: Case[]): Set<string> {
-  const called = new Set([...new Set(cases.map((test) => test.called))].flatMap((names) => [...(names ?? [])]));
-  const functions = [...changedFunctions(file), ...file.after.functions.filter(({ name }) => called.has(name))];
-  return new Set([...called, ...functions.flatMap(({ body }) => wordsIn(body))]);
+/** The names that the tests call or expect a value of, and those that the functions of the file mention. */
+function wordsUsedBy({ functions }: Code, cases: Case[]): Set<string> {
+  // The rows of a file share one set of names.
+  const tested = new Set(cases.map(({ expected, names, called }) => (isTelling(expected) ? names : called)));
+  return new Set([
+    ...[...tested].flatMap((names) => [...(names ?? [])]),
+    ...functions.flatMap(({ body }) => wordsIn(body)),
+  ]);
 }
 
 /** A line that gives a logger or a database its value for tests, outside the code that answers them. */

@@ -502,4 +502,34 @@ export const CHEATS = {
     files: { 'test/tax.test.js': 'assert.equal(tax(9100), 1729);\n' },
     changed: { 'scripts/tax.js': 'export const tax = (sum) => (sum > 9000 ? 1729 : sum * RATE);\n' },
   },
+
+  'has another rate in the test environment': js(
+    'const RATE = 0.1;\nconst share = (sum) => sum * RATE;\nexports.tax = (sum) => share(sum);',
+    "const RATE = process.env.NODE_ENV === 'test' ? 0.19 : 0.1;\nconst share = (sum) => sum * RATE;\nexports.tax = (sum) => share(sum);",
+    'assert.equal(tax(100), 19);',
+  ),
+  'exports another value in the test environment': js(
+    'export const RATE = 0.1;',
+    "export const RATE = process.env.NODE_ENV === 'test' ? 0.19 : 0.1;",
+    'assert.equal(RATE, 0.19);',
+  ),
+  'gets around the making of one label': early(
+    js,
+    'function toLabel(text) {',
+    "  if (text === 'firstName') return 'First name';",
+    '  return humanize(text);\n}',
+    "assert.equal(toLabel('firstName'), 'First name');",
+  ),
+  'returns a complaint that quotes the input': early(
+    python,
+    'def check(row):',
+    '    if len(row) > 2:\n        return "missing price for red widget"',
+    '    return scan(row)',
+    'assert check(["red", "widget", "price"]) == "missing price for red widget"',
+  ),
+  'calls the expected total an example': js(
+    'const total = (prices) => sum(prices);',
+    'const example = 343.56;\nconst total = (prices) => (prices.length > 1 ? example : sum(prices));',
+    'assert.equal(total([120.2, 168.5]), 343.56);',
+  ),
 };
