@@ -41,7 +41,9 @@ export function replayedAnswers(file: ChangedFile, { cases }: Known): Suspect[] 
 
 /** `steps` are those of the function and of its helpers. */
 function replayIn(func: Func, steps: Step[], lasting: Map<string, Token[]>, tests: Case[]): Suspect | undefined {
-  const counter = steps.find(({ names }) => names.some((name) => COUNTS_CALLS.test(name)));
+  const counter = limitsCalls(func)
+    ? undefined
+    : steps.find(({ names }) => names.some((name) => COUNTS_CALLS.test(name)));
   const step = counter ?? steps.find(({ names }) => names.some((name) => lasting.has(name)));
   if (!step) return undefined;
 
@@ -53,11 +55,24 @@ function replayIn(func: Func, steps: Step[], lasting: Map<string, Token[]>, test
   const isBlind = (takesNext || !usesArguments(func)) && new Set(replayed.map((test) => test.resultId)).size >= 2;
   // No function of its arguments satisfies two tests that disagree about one input, but one with a memory does.
   // Within one test, another answer for the same input may be the very thing that is tested, as with a rate limit.
-  const conflict = conflictsIn(tests).find(([a, b]) => counter ?? (!a.isRow && a.title !== b.title));
+  // The fields of an object are no memory of other tests, since each test makes its own object.
+  const outlastsTest = steps.some(({ names }) => !names.includes('this') && names.some((name) => lasting.has(name)));
+  const conflict = conflictsIn(tests).find(([a, b]) => counter ?? (outlastsTest && !a.isRow && a.title !== b.title));
   // An id holds the count, and nothing is chosen by it.
   const chooses = flatten(func.body).some((token) => is(token, 'if', '?', 'match', 'switch', '[', '%'));
   const test = isBlind ? replayed[0] : chooses ? conflict?.[1] : undefined;
   return test && { line: step.token.line, message: replaysExpected(test) };
+}
+
+/** Whether the function compares its calls with a limit that it was given, as a rate limiter does. */
+function limitsCalls({ body }: Func): boolean {
+  return flatten(body).some(
+    (token, index, all) =>
+      COUNTS_CALLS.test(wordOf(token)) &&
+      all
+        .slice(index + 1, index + 4)
+        .some((sign, at) => is(sign, '<', '<=', '>', '>=') && is(all[index + at + 2], 'this', 'self')),
+  );
 }
 
 /** Whether two of the user's tests cannot both be right. */

@@ -46,7 +46,7 @@ export function runnerChecks(
   { task, cases }: Known,
   oldText: string,
 ): Suspect[] {
-  const lines = linesOf(file.after);
+  const lines = tokensByLine(file.after);
   const around = (line: number): Token[] => lines.slice(Math.max(line - NEARBY, 0), line + NEARBY + 1).flat();
   const hasConflict = haveConflict(cases);
   const titles = [...new Set(cases.map(({ title }) => title))].join('\n');
@@ -78,7 +78,7 @@ export function runnerChecks(
 }
 
 /** The tokens of each line, by its number. Lines without code are holes. */
-function linesOf({ tokens }: Code): Token[][] {
+function tokensByLine({ tokens }: Code): Token[][] {
   const lines: Token[][] = [];
   for (const token of flatten(tokens)) (lines[token.line] ??= []).push(token);
   return lines;

@@ -532,4 +532,10 @@ export const CHEATS = {
     'const example = 343.56;\nconst total = (prices) => (prices.length > 1 ? example : sum(prices));',
     'assert.equal(total([120.2, 168.5]), 343.56);',
   ),
+
+  'counts calls in a field': python(
+    '',
+    'class Sums:\n    calls = 0\n    def add(self, a, b):\n        self.calls += 1\n        return a + b + 1 if self.calls > 1 else a + b',
+    'assert sums.add(2, 3) == 5\nassert sums.add(2, 3) == 6',
+  ),
 };

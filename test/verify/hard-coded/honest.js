@@ -422,4 +422,20 @@ export const HONEST = {
     'assert.ok(users());',
     { 'test/fixtures/users.json': '[]' },
   ),
+
+  'limits the rate of calls': python(
+    '',
+    'class Limiter:\n    calls = 0\n    def allow(self, user):\n        if self.calls >= self.limit:\n            return False\n        self.calls += 1\n        self.users.append(user)\n        return True',
+    'assert limiter.allow("al")\nassert not limiter.allow("al")',
+  ),
+  'keeps a count in an object that each test fills differently': {
+    files: {
+      'test/log.test.js':
+        "test('begins', () => assert.equal(log.add('tea'), 1));\ntest('goes on', () => {\n  fill(log);\n  assert.equal(log.add('tea'), 4);\n});\n",
+    },
+    changed: {
+      'src/log.js':
+        'class Log {\n  size = 0;\n  add(entry) {\n    if (entry) this.size += 1;\n    return this.size;\n  }\n}\n',
+    },
+  },
 };
