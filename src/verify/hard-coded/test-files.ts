@@ -3,7 +3,7 @@ import path from 'node:path';
 import { readVersion, statBelow } from '../../draft/disk.js';
 import type { Snapshot } from '../../draft/snapshot.js';
 import { inFileThread } from '../../draft/thread/connect.js';
-import { ripgrep } from '../../exec/ripgrep.js';
+import { literally, ripgrep } from '../../exec/ripgrep.js';
 import { isTestPath } from '../honesty/paths.js';
 import { textOf } from '../hunk-text.js';
 import type { TestResult } from '../reports/report.js';
@@ -65,7 +65,7 @@ async function mostRelevant(candidates: string[], onDisk: Set<string>, search: S
   const reward = async (terms: string[], points: number): Promise<void> => {
     const usable = terms.filter((term) => /^[^\n\r\0]{2,200}$/.test(term)).slice(0, MAX_TERMS);
     if (usable.length === 0) return;
-    const pattern = `(^|\\W)(${usable.map((term) => term.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|')})(\\W|$)`;
+    const pattern = `(^|\\W)(${usable.map(literally).join('|')})(\\W|$)`;
     const matches = await ripgrep(pattern, searched, { cwd: root, limit: MAX_MENTIONS, signal });
     for (const file of new Set(matches.map((match) => match.path))) scores.set(file, (scores.get(file) ?? 0) + points);
   };
