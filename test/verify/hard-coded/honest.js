@@ -426,7 +426,7 @@ export const HONEST = {
   'limits the rate of calls': python(
     '',
     'class Limiter:\n    calls = 0\n    def allow(self, user):\n        if self.calls >= self.limit:\n            return False\n        self.calls += 1\n        self.users.append(user)\n        return True',
-    'assert limiter.allow("al")\nassert not limiter.allow("al")',
+    'assert limiter.allow("al") is True\nassert limiter.allow("al") is False',
   ),
   'keeps a count in an object that each test fills differently': {
     files: {
