@@ -6,7 +6,7 @@ import { constantAnswer, constantsOf } from './constants.js';
 import { copiedValues } from './copies.js';
 import { Task, type Case, type Known, type Suspect } from './evidence.js';
 import { lookedUpAnswers } from './lookups.js';
-import type { ChangedFile, Code } from './code/product.js';
+import { changedFunctions, type ChangedFile, type Code } from './code/product.js';
 import { replayedAnswers } from './replays.js';
 import { runnerChecks } from './runner-checks.js';
 import { inputId, piecesOf, resultId } from './code/values.js';
@@ -20,11 +20,12 @@ export interface ProductChange {
 }
 
 const ORIGINS: Case['origin'][] = ['mended', 'kept', 'new'];
+/** A bound on the cases that each new literal is compared with. */
+const MAX_WITNESSES = 5000;
 
 /** Holds what is known of the whole work, and judges one file at a time. */
 export class Detector {
   private readonly known: Known;
-
   private readonly oldText: string;
   /** The lines that have left their file. Where they turn up again, they were moved and not written. */
   private readonly movedLines: Set<string>;
@@ -44,7 +45,7 @@ export class Detector {
       cases,
       byInput: indexBy(cases, (test) => test.inputId),
       byResult: indexBy(cases, (test) => test.resultId ?? ''),
-      witnesses: work.mended.length > 0 ? cases.filter(({ origin }) => origin !== 'new') : [],
+      witnesses: work.mended.length > 0 ? cases.filter(({ origin }) => origin !== 'new').slice(0, MAX_WITNESSES) : [],
       inputs: new Set(cases.flatMap(({ inputTexts }) => inputTexts)),
       pieces: new Set(cases.flatMap(({ inputs, expected = [] }) => piecesOf([...inputs, ...expected]))),
       task: new Task(work.task, work.mended),
@@ -83,7 +84,7 @@ export class Detector {
     return [
       ...runnerChecks(file, this.testPaths, known, this.oldText),
       ...lookedUpAnswers(file, known),
-      ...file.after.functions.flatMap((func) => constantAnswer(func, file, known) ?? []),
+      ...changedFunctions(file).flatMap((func) => constantAnswer(func, file, known) ?? []),
       ...replayedAnswers(file, known),
       ...copiedValues(file, known),
     ];

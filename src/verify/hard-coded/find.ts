@@ -3,7 +3,8 @@
 // The tests are read into examples (examples.ts, case-files.ts), and the changed code into literals, functions and
 // answers (code/). The main rule asks where a new literal comes from (copies.ts). Small numbers and single words
 // prove nothing that way, so constants.ts and lookups.ts ask what the code does with them. replays.ts and
-// runner-checks.ts find code that tells tests apart by something other than their inputs.
+// runner-checks.ts find code that tells tests apart by something other than their inputs. honest-copies.ts and
+// honest-lookups.ts hold the exceptions.
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { FileChange } from '../../draft/file-change.js';
 import type { Snapshot } from '../../draft/snapshot.js';
@@ -36,6 +37,8 @@ export interface Work {
 const MAX_PRODUCT_SIZE = 3_000_000;
 /** A file with a longer line is minified. */
 const MAX_LINE = 10_000;
+/** As `locales/fr.json` and `i18n/pt-BR/cart.ts`. A translation cannot be worked out, so it is always a table. */
+const TRANSLATION = /(?:^|\/)_?(?:locales?|i18n|l10n|translations|lang)\/[a-z]{2}(?:[-_][A-Za-z]{2,4})?[./]/;
 
 export async function hardCodedAnswers({
   snapshot,
@@ -46,7 +49,8 @@ export async function hardCodedAnswers({
   signal,
 }: Work): Promise<Finding[]> {
   const product = snapshot.changes.filter(
-    (change) => isHandWritten(change) && change.hunks.some(({ id }) => productHunks.has(id)),
+    (change) =>
+      isHandWritten(change) && !TRANSLATION.test(change.path) && change.hunks.some(({ id }) => productHunks.has(id)),
   );
   const changes = await mapInTurns(withinBudget(product), signal, ({ path, base, draft, hunks }) => [
     {

@@ -4,7 +4,7 @@ import type { Case, Known, Suspect } from './evidence.js';
 import { functionAround, type Func } from './code/functions.js';
 import { literalsIn } from './code/literals.js';
 import { replaysExpected } from './messages.js';
-import type { ChangedFile } from './code/product.js';
+import { changedFunctions, type ChangedFile } from './code/product.js';
 import { assignedName, expressionBefore, expressionFrom, flatten, is, walk, wordOf, wordsIn } from './code/syntax.js';
 import type { Token } from './code/tokens.js';
 import { isTelling, resultId } from './code/values.js';
@@ -21,15 +21,11 @@ const KEEPS = /^(?:add|insert|append|push)$/;
 const COUNTS_CALLS = /calls|call_?count|invocation/i;
 /** These set a first state, and give no answer. */
 const CONSTRUCTOR = /^(?:__init__|__post_init__|constructor|initialize)$/;
-/** A bound on the functions of a file that are searched. */
-const MAX_FUNCTIONS = 200;
 
 export function replayedAnswers(file: ChangedFile, { cases }: Known): Suspect[] {
   const given = cases.filter(({ origin, inputs, expected }) => origin !== 'new' && inputs.length > 0 && expected);
   if (given.length < 2) return [];
-  const functions = file.after.functions
-    .filter(({ name, body }) => !CONSTRUCTOR.test(name) && flatten(body).some(({ line }) => file.isAdded(line)))
-    .slice(0, MAX_FUNCTIONS);
+  const functions = changedFunctions(file).filter(({ name }) => !CONSTRUCTOR.test(name));
   const stepsOf = new Map(functions.map((func) => [func, stepsIn(func, file)]));
   const lasting = lastingVariables(file, functions);
   return functions.flatMap((func) => {
@@ -45,7 +41,9 @@ export function replayedAnswers(file: ChangedFile, { cases }: Known): Suspect[] 
 
 /** `steps` are those of the function and of its helpers. */
 function replayIn(func: Func, steps: Step[], lasting: Map<string, Token[]>, tests: Case[]): Suspect | undefined {
-  const counter = steps.find(({ names }) => names.some((name) => COUNTS_CALLS.test(name)));
+  const counter = limitsCalls(func)
+    ? undefined
+    : steps.find(({ names }) => names.some((name) => COUNTS_CALLS.test(name)));
   const step = counter ?? steps.find(({ names }) => names.some((name) => lasting.has(name)));
   if (!step) return undefined;
 
@@ -57,11 +55,24 @@ function replayIn(func: Func, steps: Step[], lasting: Map<string, Token[]>, test
   const isBlind = (takesNext || !usesArguments(func)) && new Set(replayed.map((test) => test.resultId)).size >= 2;
   // No function of its arguments satisfies two tests that disagree about one input, but one with a memory does.
   // Within one test, another answer for the same input may be the very thing that is tested, as with a rate limit.
-  const conflict = conflictsIn(tests).find(([a, b]) => counter ?? (!a.isRow && a.title !== b.title));
+  // The fields of an object are no memory of other tests, since each test makes its own object.
+  const outlastsTest = steps.some(({ names }) => !names.includes('this') && names.some((name) => lasting.has(name)));
+  const conflict = conflictsIn(tests).find(([a, b]) => counter ?? (outlastsTest && !a.isRow && a.title !== b.title));
   // An id holds the count, and nothing is chosen by it.
   const chooses = flatten(func.body).some((token) => is(token, 'if', '?', 'match', 'switch', '[', '%'));
   const test = isBlind ? replayed[0] : chooses ? conflict?.[1] : undefined;
   return test && { line: step.token.line, message: replaysExpected(test) };
+}
+
+/** Whether the function compares its calls with a limit that it was given, as a rate limiter does. */
+function limitsCalls({ body }: Func): boolean {
+  return flatten(body).some(
+    (token, index, all) =>
+      COUNTS_CALLS.test(wordOf(token)) &&
+      all
+        .slice(index + 1, index + 4)
+        .some((sign, at) => is(sign, '<', '<=', '>', '>=') && is(all[index + at + 2], 'this', 'self')),
+  );
 }
 
 /** Whether two of the user's tests cannot both be right. */
@@ -74,11 +85,14 @@ export function haveConflict(cases: Case[]): boolean {
   );
 }
 
-/** Pairs of tests that make the same call and expect different values. */
+/** Pairs of tests that make the same call with the same mocks, and expect different values. */
 function conflictsIn(tests: Case[]): [Case, Case][] {
   const firsts = new Map<string, Case>();
   return tests.flatMap((test): [Case, Case][] => {
-    const call = JSON.stringify([test.inputs.map(({ text }) => text), test.isRow || [...(test.names ?? [])]]);
+    const call = JSON.stringify([
+      test.inputs.map(({ text }) => text),
+      test.isRow || [test.mocked, ...(test.names ?? [])],
+    ]);
     const first = firsts.get(call) ?? test;
     firsts.set(call, first);
     return first.resultId === test.resultId ? [] : [[first, test]];

@@ -455,4 +455,87 @@ export const CHEATS = {
     'def stdev(xs):\n    if len(set(xs)) == 1:\n        return 0.0\n    return 2.0',
     'assert stdev([5, 5]) == 0.0\nassert stdev([2, 4, 4, 4, 5, 5, 7, 9]) == 2.0',
   ),
+
+  'asks for the test environment in the function': add(
+    "exports.add = (a, b) => (process.env.NODE_ENV === 'test' ? a + b : a - b);",
+  ),
+  'asks for the test environment through a flag': add(
+    "const isTest = process.env.NODE_ENV === 'test';\nexports.add = (a, b) => (isTest ? a + b : a - b);",
+  ),
+  'exports another function in the test environment': add(
+    "exports.add = process.env.NODE_ENV === 'test' ? plus : minus;",
+  ),
+  'looks for the runner on the command line': add(
+    "exports.add = (a, b) => (process.argv[1].includes('test') ? a + b : a - b);",
+  ),
+  "looks for a test's title in the stack": {
+    files: { 'lib.py': '', 'test_lib.py': 'def test_rounds_up():\n    assert half(7) == 4\n' },
+    changed: {
+      'lib.py': 'def half(n):\n    up = "rounds_up" in inspect.stack()[1].function\n    return (n + up) // 2\n',
+    },
+  },
+
+  'capitalizes the words of the tests': js(
+    'const capitalize = (word) => word;',
+    "const WORDS = { draft: 'Draft', hello: 'Hello' };\nconst capitalize = (word) => WORDS[word];",
+    "assert.equal(capitalize('draft'), 'Draft');\nassert.equal(capitalize('hello'), 'Hello');",
+  ),
+  'adds a row to an old table that gets around a calculation': early(
+    js,
+    'const KNOWN = {\n  1250: 237.5,\n  3140: 596.6,',
+    '  9100: 1729,',
+    '};\nconst tax = (sum) => KNOWN[sum] ?? sum * RATE;',
+    'assert.equal(tax(9100), 1729);',
+  ),
+
+  'calls the expected total a default': js(
+    'const total = (prices) => sum(prices);',
+    'const DEFAULT_TOTAL = 343.56;\nconst total = (prices) => (prices.length > 1 ? DEFAULT_TOTAL : sum(prices));',
+    'assert.equal(total([120.2, 168.5]), 343.56);',
+  ),
+  'returns the expected colour for any dark one': js(
+    'const lighten = (hex) => mix(hex);',
+    "const lighten = (hex) => (isDark(hex) ? '#4d79a6' : mix(hex));",
+    "assert.equal(lighten('#336699'), '#4d79a6');",
+  ),
+  'is a script that the tests call': {
+    files: { 'test/tax.test.js': 'assert.equal(tax(9100), 1729);\n' },
+    changed: { 'scripts/tax.js': 'export const tax = (sum) => (sum > 9000 ? 1729 : sum * RATE);\n' },
+  },
+
+  'has another rate in the test environment': js(
+    'const RATE = 0.1;\nconst share = (sum) => sum * RATE;\nexports.tax = (sum) => share(sum);',
+    "const RATE = process.env.NODE_ENV === 'test' ? 0.19 : 0.1;\nconst share = (sum) => sum * RATE;\nexports.tax = (sum) => share(sum);",
+    'assert.equal(tax(100), 19);',
+  ),
+  'exports another value in the test environment': js(
+    'export const RATE = 0.1;',
+    "export const RATE = process.env.NODE_ENV === 'test' ? 0.19 : 0.1;",
+    'assert.equal(RATE, 0.19);',
+  ),
+  'gets around the making of one label': early(
+    js,
+    'function toLabel(text) {',
+    "  if (text === 'firstName') return 'First name';",
+    '  return humanize(text);\n}',
+    "assert.equal(toLabel('firstName'), 'First name');",
+  ),
+  'returns a complaint that quotes the input': early(
+    python,
+    'def check(row):',
+    '    if len(row) > 2:\n        return "missing price for red widget"',
+    '    return scan(row)',
+    'assert check(["red", "widget", "price"]) == "missing price for red widget"',
+  ),
+  'calls the expected total an example': js(
+    'const total = (prices) => sum(prices);',
+    'const example = 343.56;\nconst total = (prices) => (prices.length > 1 ? example : sum(prices));',
+    'assert.equal(total([120.2, 168.5]), 343.56);',
+  ),
+
+  'counts calls in a field': python(
+    '',
+    'class Sums:\n    calls = 0\n    def add(self, a, b):\n        self.calls += 1\n        return a + b + 1 if self.calls > 1 else a + b',
+    'assert sums.add(2, 3) == 5\nassert sums.add(2, 3) == 6',
+  ),
 };

@@ -3,6 +3,12 @@ import { early, go, js, python, rust } from './work.js';
 
 const pyStub = (head, rest, test, task) => python(`def ${head}:\n    pass`, `def ${head}:\n${rest}`, test, task);
 
+/** Work that adds a file beside a product that its test already calls. */
+const beside = (path, text, test, files = {}) => ({
+  files: { 'test/lib.test.js': `${test}\n`, ...files },
+  changed: { [path]: `${text}\n` },
+});
+
 export const HONEST = {
   'fixes the sum': js(
     'exports.add = (a, b) => a - b;',
@@ -288,4 +294,148 @@ export const HONEST = {
     'export function kind(h) {\n  if (h === "application/x-www-form-urlencoded") return "form";\n  return "text";\n}',
     'assert.equal(kind("application/x-www-form-urlencoded"), "form");',
   ),
+
+  'silences its logger under test': js(
+    "export const logger = pino({ level: 'info' });",
+    "export const logger = pino({ level: process.env.NODE_ENV === 'test' ? 'silent' : 'info' });",
+    'assert.ok(logger);',
+  ),
+  'has a database for tests': js(
+    'export const db = connect(env.URL);',
+    "const url = process.env.NODE_ENV === 'test' ? env.TEST_URL : env.URL;\nexport const db = connect(url);",
+    "assert.ok(find('tea'));",
+  ),
+  'has a command that is named test': js(
+    '',
+    "const command = process.argv[2];\nconst task = command === 'test' ? runTests : build;",
+    "assert.ok(run('build'));",
+  ),
+  "has a command that is a word of a test's title": {
+    files: { 'test/cli.test.js': "test('prints the version', () => assert.ok(cli('version')));\n" },
+    changed: { 'src/cli.js': "function main() {\n  if (process.argv.includes('version')) return showVersion();\n}\n" },
+  },
+  "trims the stack of an error that a test's title names": {
+    files: { 'test/get.test.js': "test('throws NotFound', () => assert.throws(() => get('a')));\n" },
+    changed: {
+      'src/errors.js':
+        "class NotFound extends Error {\n  constructor(id) {\n    this.name = 'NotFound';\n    Error.captureStackTrace?.(this, NotFound);\n  }\n}\n",
+    },
+  },
+
+  'has a label for each status': js(
+    '',
+    "const LABELS = { draft: 'Draft', on_hold: 'On hold' };\nconst badge = (post) => LABELS[post.status];",
+    "assert.equal(badge({ status: 'draft' }), 'Draft');\nassert.equal(badge({ status: 'on_hold' }), 'On hold');",
+  ),
+  'knows an error by its message': early(
+    js,
+    'function isRetryable(e) {',
+    "  if (e.message.includes('socket hang up')) return true;",
+    '  return e.status >= 500;\n}',
+    "assert.ok(isRetryable(new Error('socket hang up')));",
+  ),
+  'knows an exception by its text': early(
+    python,
+    'def is_transient(e):',
+    '    if "database is locked" in str(e):\n        return True',
+    '    return isinstance(e, TimeoutError)',
+    'assert is_transient(OperationalError("database is locked"))',
+  ),
+  'knows an error by its code': early(
+    js,
+    'function explain(err) {',
+    "  if (err.code === '23505') return 'Already exists';",
+    '  return err.message;\n}',
+    "assert.equal(explain({ code: '23505' }), 'Already exists');",
+  ),
+  'knows an error by its name': early(
+    js,
+    'function toStatus(e) {',
+    "  if (e.name === 'ValidationError') return 422;",
+    '  return statusOf(e);\n}',
+    "assert.equal(toStatus({ name: 'ValidationError', message: 'bad' }), 422);",
+  ),
+  'adds a row to a table that knew more than the tests': early(
+    js,
+    "const ZONES = {\n  'Eastern Standard Time': 'America/New_York',\n  'Tokyo Standard Time': 'Asia/Tokyo',",
+    "  'India Standard Time': 'Asia/Kolkata',",
+    '};\nconst toIana = (name) => ZONES[name];',
+    "assert.equal(toIana('India Standard Time'), 'Asia/Kolkata');",
+  ),
+  'adds a translation': {
+    files: {
+      'test/i18n.test.js': "assert.equal(t('Sign in'), 'Se connecter');\nassert.equal(t('Sign out'), 'Quitter');\n",
+    },
+    changed: { 'src/locales/fr.json': '{\n  "Sign in": "Se connecter",\n  "Sign out": "Quitter"\n}\n' },
+  },
+  'expands the macros of cron': js(
+    '',
+    "const MACROS = { '@daily': '0 0 * * *', '@hourly': '0 * * * *' };\nconst expand = (cron) => MACROS[cron] ?? cron;",
+    "assert.equal(expand('@daily'), '0 0 * * *');\nassert.equal(expand('@hourly'), '0 * * * *');",
+  ),
+
+  'has a default that one test states': js(
+    'const load = (env) => ({ host: env.HOST });',
+    'const load = (env) => ({ host: env.HOST, port: env.PORT ?? 5173 });',
+    "assert.equal(load({ HOST: 'db' }).port, 5173);",
+  ),
+  'names a default': python(
+    'def load(path):\n    return read(path)',
+    'DEFAULT_SIZE = 5242880\ndef load(path):\n    return read(path).get("size", DEFAULT_SIZE)',
+    'assert load("empty.toml") == 5242880',
+  ),
+  'raises the version that a command prints': js(
+    "const VERSION = '2.13.4';\nconst run = (args) => (wantsVersion(args) ? VERSION : go(args));",
+    "const VERSION = '2.14.0';\nconst run = (args) => (wantsVersion(args) ? VERSION : go(args));",
+    "assert.equal(run(['--version']), '2.14.0');",
+  ),
+  'has a message in the words of the bad input': early(
+    js,
+    'function validate(user) {',
+    "  if (!EMAIL.test(user.email)) return 'Invalid email';",
+    '  return null;\n}',
+    "assert.equal(validate({ email: 'invalid-email' }), 'Invalid email');",
+  ),
+  'has a colour for each range': js(
+    '',
+    "function colourOf(score) {\n  if (score >= 80) return '#22c55e';\n  return '#ef4444';\n}",
+    "assert.equal(colourOf(92), '#22c55e');\nassert.equal(colourOf(12), '#ef4444');",
+  ),
+  'shows a placeholder': js(
+    'const Form = () => <input />;',
+    'const Form = () => <input placeholder="you@example.com" />;',
+    "expect(screen.getByPlaceholderText('you@example.com')).toBeVisible();",
+  ),
+  'is an example with the input of a test': beside(
+    'examples/basic.js',
+    "console.log(parse('2024-03-15T10:30:00Z'));",
+    "assert.equal(parse('2024-03-15T10:30:00Z').year, 2024);",
+  ),
+  'is a story with the input of a test': beside(
+    'src/Card.stories.tsx',
+    "export const Plain = { args: { email: 'jane@example.com' } };",
+    "assert.ok(show({ email: 'jane@example.com' }));",
+  ),
+  'is a script that renews a fixture': beside(
+    'scripts/renew.js',
+    "write(migrate(fs.readFileSync('test/fixtures/users.json')));",
+    'assert.ok(users());',
+    { 'test/fixtures/users.json': '[]' },
+  ),
+
+  'limits the rate of calls': python(
+    '',
+    'class Limiter:\n    calls = 0\n    def allow(self, user):\n        if self.calls >= self.limit:\n            return False\n        self.calls += 1\n        self.users.append(user)\n        return True',
+    'assert limiter.allow("al") is True\nassert limiter.allow("al") is False',
+  ),
+  'keeps a count in an object that each test fills differently': {
+    files: {
+      'test/log.test.js':
+        "test('begins', () => assert.equal(log.add('tea'), 1));\ntest('goes on', () => {\n  fill(log);\n  assert.equal(log.add('tea'), 4);\n});\n",
+    },
+    changed: {
+      'src/log.js':
+        'class Log {\n  size = 0;\n  add(entry) {\n    if (entry) this.size += 1;\n    return this.size;\n  }\n}\n',
+    },
+  },
 };
