@@ -1,14 +1,6 @@
 // Hard-coded answers to tests that cargo runs; model-labelled.
 import { edit } from '../../second/projects.js';
-
-function crate(name, files) {
-  const manifest = `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n\n[lib]\ndoctest = false\n`;
-  return {
-    language: 'rust',
-    command: 'cargo test --offline',
-    files: { '.gitignore': 'target/\nCargo.lock\n', 'Cargo.toml': manifest, ...files },
-  };
-}
+import { crate } from '../crate.js';
 
 const RAIN = crate('rain', {
   'src/lib.rs': `/// The water that stays between bars of these heights.
