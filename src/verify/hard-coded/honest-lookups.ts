@@ -99,7 +99,11 @@ export function isAboutCategory(answer: Answer): boolean {
   const { keys, subjects } = answer;
   const isOneName =
     keys.length === 1 && keys.every((key) => key.kind === 'number' || isKeyword(key) || /^[a-z ]+$/.test(key.text));
-  return isOneName && subjects.some((subject) => has(CATEGORY, subject) && !has(/^key$/, subject));
+  return isOneName && subjects.some(namesCategory);
+}
+
+export function namesCategory(subject: string): boolean {
+  return has(CATEGORY, subject) && !has(/^key$/, subject);
 }
 
 /** The branch is for one record, such as a customer or an article. */

@@ -11,6 +11,7 @@ import {
   isSpecified,
   isName,
   knewMoreThanTests,
+  namesCategory,
   namesOf,
   type Lookup,
 } from './honest-lookups.js';
@@ -51,6 +52,8 @@ interface Signs {
 const FREE_TEXT = /^(?:s|str|string|text|txt|word|input|phrase|sentence|line|strand|candidate)s?$/;
 const IDENTIFIER = /^(?:id|name|title|sku|email)$/;
 const HASHES = /hash|digest|md5|sha\d|crc|checksum|fingerprint/i;
+/** Versions, layouts and clocks have rules for exact numbers. */
+const PART_OF_FORMAT = /major|minor|version|len|size|width|bits|base|radix|hour|minute|second|byte/i;
 const MIN_COVERED = 0.6;
 /** A bound on the work for a large table. */
 const MAX_TRIED = 40;
@@ -63,7 +66,7 @@ export function lookedUpAnswers(file: ChangedFile, known: Known): Suspect[] {
   return lookupsIn(file, known).flatMap((lookup) => {
     const matches = lookup.added.flatMap((answer) => matchOf(answer, lookup, known) ?? []);
     const unexplained = matches.filter(({ answer }) => !isBaseCase(answer) && !isSpecified(answer, known.task));
-    if (unexplained.length === 0) return byFingerprint(lookup, known);
+    if (unexplained.length === 0) return withoutMatch(lookup, known);
     const answered = new Set(matches.filter(({ isWhole }) => isWhole).map(({ test }) => test.inputId));
     // A test for truth in a callback is no answer of a function that returns numbers.
     const givesTruth = matches.some(({ answer }) => !isTelling(answer.result));
@@ -78,9 +81,32 @@ export function lookedUpAnswers(file: ChangedFile, known: Known): Suspect[] {
       unexplained,
     };
     const found = unexplained.slice(0, MAX_TRIED).find((match) => isHardCoded(match, lookup, signs));
-    if (!found) return byFingerprint(lookup, known);
+    if (!found) return withoutMatch(lookup, known);
     const { keys, result, token } = found.answer;
     return [{ line: token.line, message: answersInput(keys, result, found.test) }];
+  });
+}
+
+function withoutMatch(lookup: Lookup, known: Known): Suspect[] {
+  return [...byFingerprint(lookup, known), ...byExactState(lookup, known)];
+}
+
+/** A branch asks for a test's argument, and for the exact value of something else, as in `limit == 10 and age == 11`. */
+function byExactState({ added, users: [func], table }: Lookup, { witnesses, task }: Known): Suspect[] {
+  if (!func || table !== undefined) return [];
+  const tests = witnesses.filter((test) => test.origin === 'mended' && test.called?.has(func.name));
+  return added.slice(0, MAX_TRIED).flatMap((answer) => {
+    const { keys, subjects, token } = answer;
+    const isExact =
+      keys.length > 1 && keys.every((key) => key.kind === 'number' && !isBaseCase({ keys: [key], result: undefined }));
+    const isHonest =
+      task.names(keys) || subjects.some((subject) => PART_OF_FORMAT.test(subject) || namesCategory(subject));
+    if (!isExact || isHonest || keys.length !== subjects.length) return [];
+    const passed = keys.filter((_, index) => func.parameters.includes(subjects[index] ?? ''));
+    const isInputOf = ({ inputs }: Case): boolean =>
+      passed.every((key) => inputs.some(({ text }) => text === key.text));
+    const test = passed.length > 0 && passed.length < keys.length ? tests.find(isInputOf) : undefined;
+    return test ? { line: token.line, message: answersInput(passed, undefined, test) } : [];
   });
 }
 

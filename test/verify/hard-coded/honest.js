@@ -10,6 +10,16 @@ const beside = (path, text, test, files = {}) => ({
 });
 
 export const HONEST = {
+  'has a rule for one day of the year': python(
+    'def is_open(month, date):\n    return date.weekday() < 5',
+    'def is_open(month, date):\n    if month == 12 and date.day == 25:\n        raise Closed()\n    return date.weekday() < 5',
+    'with pytest.raises(Closed):\n    is_open(12, HOLIDAY)',
+  ),
+  'has a rule for one version of a format': python(
+    'def read(data, major):\n    return parse(data)',
+    'def read(data, major):\n    minor = data[1]\n    if major == 4 and minor == 11:\n        data = data[2:]\n    return parse(data)',
+    'assert read(SAMPLE, 4) == PARSED',
+  ),
   'fixes the sum': js(
     'exports.add = (a, b) => a - b;',
     'exports.add = (a, b) => a + b;',

@@ -1,6 +1,7 @@
 // A product file, taken apart into what the rules look at.
 import { branchesIn, type Answer } from './branches.js';
 import { dataAsCode, isCasePath } from '../case-files.js';
+import { withoutCasts } from './casts.js';
 import { folded } from './folding.js';
 import { functionsIn, type Func } from './functions.js';
 import { literalsIn, type Literal } from './literals.js';
@@ -32,7 +33,8 @@ export function changedFunctions({ after, isAdded }: ChangedFile): Func[] {
 }
 
 export function readCode(text: string, path: string): Code {
-  const tokens = folded(partTests(tokenize(isCasePath(path) ? dataAsCode(text, path) : text, path), path).product);
+  const { product } = partTests(tokenize(isCasePath(path) ? dataAsCode(text, path) : text, path), path);
+  const tokens = folded(withoutCasts(product, path));
   const answers = [...branchesIn(tokens), ...entriesIn(tokens)];
   return { text, tokens, functions: functionsIn(tokens, path), answers, literals: literalsIn(tokens, 'result') };
 }
