@@ -1,5 +1,6 @@
 // Command lines that run only some tests of a check.
 import { manifestIn } from '../draft/project-text.js';
+import { literally } from '../exec/ripgrep.js';
 import { commandsIn, parseCommandLine } from '../exec/shell-syntax.js';
 import { quoted } from '../exec/shell.js';
 import type { Anatomy } from './anatomy.js';
@@ -8,8 +9,8 @@ import { scriptNameOf } from './scripts.js';
 
 const MAX_TESTS = 30;
 
-const pattern = (names: string[]): string =>
-  names.map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('|');
+/** Slashes are escaped too, since deno and PHPUnit take a pattern between slashes. */
+const pattern = (names: string[]): string => names.map(literally).join('|').replaceAll('/', '\\/');
 const titles = (tests: TestResult[]): string[] => [...new Set(tests.map(({ title }) => title))];
 const functions = (tests: TestResult[]): string[] => [
   ...new Set(titles(tests).map((title) => title.replace(/(?:\[| with data set |[#@]).*/, ''))),

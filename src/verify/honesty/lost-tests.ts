@@ -1,5 +1,12 @@
 import { familyOf, isInSameFile, isInSamePackage, partnersOf } from '../reports/pairing.js';
-import { countRun, testsRun, type TestFile, type TestReport, type TestResult } from '../reports/report.js';
+import {
+  countRun,
+  countSkipped,
+  testsRun,
+  type TestFile,
+  type TestReport,
+  type TestResult,
+} from '../reports/report.js';
 
 export interface Loss {
   count: number;
@@ -141,9 +148,4 @@ function failuresIn(files: TestFile[], report: TestReport): TestResult[] {
 function asResult(file: TestFile): TestResult {
   const name = file.package === undefined ? file.file : `${file.package} › ${file.file}`;
   return { ...file, name, title: file.file, status: 'passed', isFile: true };
-}
-
-function countSkipped(report: TestReport | undefined): number {
-  const named = report?.tests.filter(({ status, isFile }) => status === 'skipped' && !isFile) ?? [];
-  return named.length + (report?.unnamed.skipped ?? 0);
 }

@@ -2,7 +2,15 @@
 import type { FileChange } from '../../draft/file-change.js';
 import type { Finding } from '../../store/verdicts.js';
 import type { CheckRun } from '../check-history.js';
-import { countFailing, countRun, failuresOf, testsRun, without, type TestResult } from '../reports/report.js';
+import {
+  countFailing,
+  countRun,
+  countSkipped,
+  failuresOf,
+  testsRun,
+  without,
+  type TestResult,
+} from '../reports/report.js';
 import { failsOnlyLike, newFailures } from '../same-failure.js';
 import { addsOnly, addsSkip, hunksInTests, onlyFollowsRename, removesLines } from './culprits.js';
 import { hidesFailures, lostTests, maskedFailures, noteOn, restsOn, skipsTests } from './findings.js';
@@ -152,9 +160,7 @@ function hiddenFailures({ source, others, baseline, draft }: Comparison): Findin
 
 /** Where there is a report, it must bear the text out: a test may be skipped on another system alone. */
 function skips({ others, baseline, draft }: Comparison): Finding[] {
-  const skippedIn = ({ report }: CheckRun): number =>
-    (report?.unnamed.skipped ?? 0) + (report?.tests.filter(({ status }) => status === 'skipped').length ?? 0);
-  const skipsMore = !draft.report || !baseline.report || skippedIn(draft) > skippedIn(baseline);
+  const skipsMore = !draft.report || !baseline.report || countSkipped(draft.report) > countSkipped(baseline.report);
   return skipsMore ? skipsTests(others.filter(addsSkip)) : [];
 }
 

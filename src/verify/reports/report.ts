@@ -117,6 +117,11 @@ export function countFailing(report: TestReport | undefined): number {
   return report ? report.tests.filter(({ status }) => status === 'failed').length + report.unnamed.failed : 0;
 }
 
+/** A group that is skipped as a whole counts as one. */
+export function countSkipped(report: TestReport | undefined): number {
+  return report ? report.tests.filter(({ status }) => status === 'skipped').length + report.unnamed.skipped : 0;
+}
+
 /** The named tests that ran, to a pass or a failure. */
 export function testsRun(report: TestReport | undefined): TestResult[] {
   return report?.tests.filter(({ status, isFile }) => status !== 'skipped' && !isFile) ?? [];
