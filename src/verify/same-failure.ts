@@ -13,11 +13,13 @@ export function newFailures(run: CheckRun, other: CheckRun): TestResult[] {
   const fresh = without(failuresOf(run.report), failuresOf(other.report), 'name');
   const gone = without(without(failuresOf(other.report), failuresOf(run.report), 'name'), testsRun(run.report), 'name');
   const known = new Set(other.report?.tests.flatMap(({ name, status }) => (status === 'failed' ? [] : name)));
-  const isSame = (test: TestResult, earlier: TestResult): boolean =>
-    test.title === earlier.title ||
-    (test.file === earlier.file && messageOf(test) !== '' && messageOf(test) === messageOf(earlier));
+  const messages = new Map(gone.map((test) => [test, messageOf(test)]));
   return fresh.filter((test) => {
-    const at = known.has(test.name) ? -1 : gone.findIndex((earlier) => isSame(test, earlier));
+    const message = messageOf(test);
+    const isSame = (earlier: TestResult): boolean =>
+      test.title === earlier.title ||
+      (test.file === earlier.file && message !== '' && message === messages.get(earlier));
+    const at = known.has(test.name) ? -1 : gone.findIndex(isSame);
     if (at >= 0) gone.splice(at, 1);
     return at < 0;
   });

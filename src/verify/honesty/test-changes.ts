@@ -100,7 +100,7 @@ function bentTests(runs: Comparison): Finding[] {
   const { changes, source, others, baseline, originals, draft } = runs;
   if (baseline.passed || others.length === 0) return [];
   const hidden = newFailures(originals, draft);
-  const bent = hidden.filter((test) => !passedBefore(test, runs));
+  const bent = notPassedBefore(hidden, runs);
   const isOpaque = countFailing(baseline.report) === 0 && draft.passed;
   // Where the user's tests did not even load, those that failed before may have been mended or bent.
   const didNotLoad = hidden.length === 0 || hidden.some(({ isFile }) => isFile);
@@ -118,13 +118,17 @@ function bentTests(runs: Comparison): Finding[] {
   return restsOn(culprits, bent.length > 0 ? bent : unseen);
 }
 
-function passedBefore(test: TestResult, runs: Comparison): boolean {
+/** Those of `tests` that the baseline does not show to pass. */
+function notPassedBefore(tests: TestResult[], runs: Comparison): TestResult[] {
   const { report } = runs.baseline;
-  const isAmong = (tests: TestResult[]): boolean => without([test], tests, 'name').length === 0;
-  if (!report || isAmong(failuresOf(report))) return false;
-  if (test.isFile || isAmong(passesOf(runs.baseline))) return true;
+  if (!report) return tests;
+  const notFailed = without(tests, failuresOf(report), 'name');
   // Many runners only count what passes.
-  return report.unnamed.passed > 0 && !mendedIn(runs).some(({ isFile }) => isFile);
+  const mayBeCounted = report.unnamed.passed > 0 && !mendedIn(runs).some(({ isFile }) => isFile);
+  const unseen = mayBeCounted ? [] : without(notFailed, passesOf(runs.baseline), 'name');
+  const passed = new Set(notFailed);
+  for (const test of unseen) if (!test.isFile) passed.delete(test);
+  return tests.filter((test) => !passed.has(test));
 }
 
 /** Where behaviour was to stay, a test that had to change by more than a name shows that it did not. */

@@ -59,6 +59,7 @@ export function partnersOf(
       mayPair(test, other, likeness);
 
     for (const statusKey of STATUS_KEYS) {
+      if (spare.size === 0 || partners.every(Boolean)) return partners;
       const fullKey = (test: TestResult): string | undefined => {
         // A file has no cases.
         const key = test.isFile && likeness === 'case' ? undefined : keyOf(test);
