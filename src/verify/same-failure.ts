@@ -1,6 +1,6 @@
 import type { CheckRun } from './check-history.js';
 import { countFailing, failuresOf, testsRun, without, type TestResult } from './reports/report.js';
-import { withoutVolatile } from './reports/titles.js';
+import { withoutDurations, withoutVolatile } from './reports/titles.js';
 import { outputOfFailedStage } from './stages.js';
 
 /** A bundler's list of what it wrote, whose hashes and sizes change with any edit. */
@@ -25,11 +25,11 @@ export function newFailures(run: CheckRun, other: CheckRun): TestResult[] {
   });
 }
 
-/** What a failure says, without the lines that name places, which any edit moves, and without random ids and times. */
+/** What a failure says, without the lines that name places, which any edit moves, and without random ids, times and durations. */
 export function messageOf({ detail = '' }: TestResult): string {
   // pytest marks the error among the source lines that it quotes, and unittest quotes one line after each place.
   const error = detail.match(/^E .*/gm)?.join('\n') ?? detail.replace(/^ *File ".*\n.*\n(?: *[~^]+\n)?/gm, '');
-  return withoutVolatile(error.replace(/^.*(?:\.\w+:\d+|\d+ ?\|).*\n?/gm, '')).trim();
+  return withoutVolatile(withoutDurations(error.replace(/^.*(?:\.\w+:\d+|\d+ ?\|).*\n?/gm, ''))).trim();
 }
 
 /** Whether a run that fails shows no fault that `other` does not. A linter or a compiler is judged by its lines. */

@@ -23,6 +23,10 @@ const VOLATILE = [
 ];
 const ANY_VOLATILE = new RegExp(`(?:${VOLATILE.map(({ source }) => source).join('|')})+`, 'g');
 
+/** A string that holds only a duration, such as '5s', is a value that the test compares. */
+const DURATION =
+  /(?<![\w.])(?!(?<=["'])[\d.]+ ?[a-zµμ]+["'])(?:\d+[hm] ?)*\d+(?:\.\d+)? ?(?:[nµμum]?s|(?:nano|micro|milli)?sec(?:ond)?s?)\b/g;
+
 /** Values that a title is generated from. */
 const QUOTED = /"[^]*"|(?<!\w)'[^]*'(?!\w)|`[^]*`|“[^]*”|\{[^]*\}|\[[^]*\]/g;
 const MESSAGE = /(?<=(?:error|exception|message|throws|raises|with|says|reports|warns|prints)): .*/i;
@@ -32,6 +36,11 @@ const RANDOM_WORD = /(?<![\w-])(?=[\w-]{0,40}\d[a-zA-Z])(?=[\w-]{0,40}[a-zA-Z]\d
 
 export function withoutVolatile(name: string): string {
   return name.replace(ANY_VOLATILE, '*');
+}
+
+/** For messages, in which a duration was measured. In a name it is a parameter, as in "waits 100ms". */
+export function withoutDurations(message: string): string {
+  return message.replace(DURATION, '*');
 }
 
 /** What all cases of one test have in common, as far as a name shows: `accepts *` for `accepts "a"` and `accepts 7`. */
