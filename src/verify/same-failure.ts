@@ -1,4 +1,5 @@
 import type { CheckRun } from './check-history.js';
+import { isSummary, withoutNumbers, withoutQuotedCode } from './reports/complaints.js';
 import { countFailing, failuresOf, testsRun, without, type TestResult } from './reports/report.js';
 import { withoutDurations, withoutVolatile } from './reports/titles.js';
 import { outputOfFailedStage } from './stages.js';
@@ -48,16 +49,12 @@ export function failsOnlyLike(run: CheckRun, other: CheckRun, command: string): 
   return lines.length > 0 && lines.every(isKnown);
 }
 
-/** The lines of the stage that failed, without numbers, a build's listing, or a package manager's echo of its script. */
+/** The lines of the stage that failed, without numbers, summaries, a build's listing, or a package manager's echo of its script. */
 export function complaintsOf(run: CheckRun, command: string): string[] {
-  return outputOfFailedStage(command, run)
-    .split('\n')
-    .filter((line) => !line.startsWith('> ') && (COMPLAINT.test(line) || !BUILD_LISTING.test(line)))
-    .map((line) =>
-      line
-        .replace(/\d[\d.]*(?: ?m?s\b)?/g, '0')
-        .replace(/\s+/g, ' ')
-        .trim(),
-    )
-    .filter(Boolean);
+  const lines = withoutQuotedCode(outputOfFailedStage(command, run).split('\n')).filter(
+    (line) => line.trim() !== '' && !line.startsWith('> ') && (COMPLAINT.test(line) || !BUILD_LISTING.test(line)),
+  );
+  const details = lines.filter((line) => !isSummary(line));
+  // A tool may be set to print its summary alone.
+  return (details.length > 0 ? details : lines).map(withoutNumbers);
 }

@@ -70,6 +70,12 @@ export function tasksShownByTurbo(text: string): string[] | undefined {
   }
 }
 
+/** The line as it is, and what is left of it after each thing that may be a task runner's prefix. */
+export function behindPrefixes(line: string, depth = 1): string[] {
+  const { label, rest } = prefixOf(line);
+  return label === undefined || depth > MAX_NESTING ? [line] : [line, ...behindPrefixes(rest, depth + 1)];
+}
+
 function prefixOf(line: string): { label?: string | undefined; rest: string } {
   for (const pattern of PREFIXES) {
     const match = pattern.exec(line);
