@@ -1,5 +1,6 @@
 import type { CheckRun } from './check-history.js';
 import { isSummary, withoutNumbers, withoutQuotedCode } from './reports/complaints.js';
+import { otherFailuresIn, type OtherFailures } from './reports/other-failures.js';
 import { countFailing, failuresOf, testsRun, without, type TestResult } from './reports/report.js';
 import { withoutDurations, withoutVolatile } from './reports/titles.js';
 import { outputOfFailedStage } from './stages.js';
@@ -35,18 +36,35 @@ export function messageOf({ detail = '' }: TestResult): string {
 
 /** Whether a run that fails shows no fault that `other` does not. A linter or a compiler is judged by its lines. */
 export function failsOnlyLike(run: CheckRun, other: CheckRun, command: string): boolean {
+  if (run.end.kind !== 'exited') return false;
   if (countFailing(run.report) > 0)
-    return run.end.kind === 'exited' && run.report?.unnamed.failed === 0 && newFailures(run, other).length === 0;
-  if ([run, other].some(({ end, passed }) => end.kind !== 'exited' || passed)) return false;
+    return run.report?.unnamed.failed === 0 && newFailures(run, other).length === 0 && !failsBesidesTests(run, other);
+  if (run.passed || other.passed || other.end.kind !== 'exited') return false;
   const lines = complaintsOf(run, command);
-  const known = new Map<string, number>();
-  for (const line of complaintsOf(other, command)) known.set(line, (known.get(line) ?? 0) + 1);
-  const isKnown = (line: string): boolean => {
-    const left = known.get(line) ?? 0;
-    known.set(line, left - 1);
+  return lines.length > 0 && areAmong(lines, complaintsOf(other, command));
+}
+
+/** Whether a script fails, or a linter reports an error, in `run` alone. */
+function failsBesidesTests(run: CheckRun, other: CheckRun): boolean {
+  const now = otherFailuresOf(run);
+  const before = otherFailuresOf(other);
+  return !areAmong(now.scripts, before.scripts) || !areAmong(now.errors, before.errors);
+}
+
+/** A report that was read from files says nothing of the output. */
+function otherFailuresOf({ report, output, whole = output }: CheckRun): OtherFailures {
+  return report?.otherFailures ?? otherFailuresIn(whole);
+}
+
+/** A line that comes twice must be known twice. */
+function areAmong(lines: string[], known: string[]): boolean {
+  const counts = new Map<string, number>();
+  for (const line of known) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return lines.every((line) => {
+    const left = counts.get(line) ?? 0;
+    counts.set(line, left - 1);
     return left > 0;
-  };
-  return lines.length > 0 && lines.every(isKnown);
+  });
 }
 
 /** The lines of the stage that failed, without numbers, summaries, a build's listing, or a package manager's echo of its script. */

@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { reportInOutput } from '../../src/verify/reports/read-report.js';
 import { failsOnlyLike, messageOf } from '../../src/verify/same-failure.js';
+import { edit } from '../support/script.js';
+import { everydaySession } from '../support/session.js';
 
 const failed = (output) => ({
   passed: false,
@@ -92,4 +95,63 @@ describe('the errors of a linter', () => {
   it('are old when the tool prints the same summary and nothing else', () => {
     assert.ok(isOld('Found 2 errors.\n', 'Found 2 errors.\n'));
   });
+});
+
+describe('an old failing test', () => {
+  const captured = (name) => fs.readFileSync(`test/fixtures/reports/packages-${name}.txt`, 'utf8');
+  const oldTest = 'TAP version 13\nok 1 - fine\nnot ok 2 - old\n1..2\n';
+
+  for (const [runner, from, to] of [
+    ['npm', /$/, 'npm error workspace @sums/c@1.0.0\n'],
+    ['pnpm', /^/, 'packages/c test: Failed\n'],
+    ['bun', /^/, '@sums/c test: Exited with code 2\n'],
+    ['yarn', /^/, 'The command failed in workspace @sums/c@workspace:packages/c with exit code 1\n'],
+    ['turbo', /^Failed: .*/m, '$&, @sums/c#build'],
+    ['nx', '- @sums/b:test\n', '$&- @sums/c:test\n'],
+    ['lerna', '- @sums/b:test\n', '$&- @sums/c:test\n'],
+    ['concurrently', /^/, '[c] tsc exited with code 2\n'],
+  ]) {
+    it(`does not hide another script that ${runner} says has failed`, () => {
+      const one = captured(runner);
+      const two = one.replace(from, to);
+      assert.deepEqual([isOld(two, one), isOld(one, two), isOld(two, two)], [false, true, true]);
+      assert.ok(isOld(`Error: a log line\n${one.replaceAll('@1.0.0', '@1.0.1')}`, one));
+    });
+  }
+
+  it('does not hide another target of make', () => {
+    const made = (line, target) => `make: *** [Makefile:${line}: ${target}] Error 1\n`;
+    assert.ok(!isOld(oldTest + made(3, 'unit') + made(5, 'lint'), oldTest + made(3, 'unit')));
+    assert.ok(isOld(oldTest + made(4, 'unit'), oldTest + made(3, 'unit')));
+  });
+
+  for (const [tool, two, one] of LINTERS) {
+    it(`does not hide a new error of ${tool} beside an old one`, () => {
+      for (const prefix of ['', 'web:lint: ']) {
+        assert.ok(!isOld(oldTest + prefixed(two, prefix), oldTest + prefixed(one, prefix)), prefix);
+        assert.ok(isOld(oldTest + prefixed(one, prefix), oldTest + prefixed(two, prefix)), prefix);
+      }
+    });
+  }
+
+  const manifest = (name, test, more) => JSON.stringify({ name, version: '1.0.0', scripts: { test }, ...more });
+  const files = {
+    'package.json': manifest('all', 'npm test --workspaces', { workspaces: ['packages/*'] }),
+    'packages/a/package.json': manifest('a', 'node --test'),
+    'packages/a/a.test.js':
+      "const { test } = require('node:test');\ntest('fine', () => {});\ntest('old', () => { throw 1; });\n",
+    'packages/b/package.json': manifest('b', 'node --check b.js'),
+    'packages/b/b.js': 'exports.b = 1;\n',
+  };
+  for (const [name, text, outcome] of [
+    ['a syntax error', '(2;', 'failed'],
+    ['a sound change', '2;', 'old-failures'],
+  ]) {
+    it(`gives ${outcome} for ${name} in a workspace without tests`, async () => {
+      const script = [edit('packages/b/b.js', '1;', text)];
+      const { session } = await everydaySession({ files, script, goal: { maxAttempts: 0 } });
+      await session.run('Change b to 2');
+      assert.equal((await session.lastVerdict()).outcome, outcome);
+    });
+  }
 });

@@ -3,6 +3,7 @@ import { runProgram } from '../../exec/run-program.js';
 import { readBun } from './bun.js';
 import { readCtest } from './ctest.js';
 import { readDeno } from './deno.js';
+import { otherFailuresIn } from './other-failures.js';
 import { byPackage, tasksShownByTurbo, type PackageOutput } from './packages.js';
 import { readPhpunit } from './phpunit.js';
 import { readPlaywright } from './playwright.js';
@@ -11,7 +12,14 @@ import { readCargo, readGo } from './compiled.js';
 import { readJest, readMocha, readVitest } from './javascript.js';
 import { readSpec, readTap } from './node-test.js';
 import { readPytest, readUnittest } from './python.js';
-import type { Reader, Reading, TestCounts, TestReport, TestResult } from './report.js';
+import {
+  countFailing,
+  type Reader,
+  type Reading,
+  type TestCounts,
+  type TestReport,
+  type TestResult,
+} from './report.js';
 import { readJUnit, readTrx } from './xml.js';
 
 const IN_OUTPUT: [string, Reader][] = [
@@ -50,7 +58,9 @@ export function reportInOutput(output: string): TestReport | undefined {
   const text = lines.map((line) => line.slice(0, MAX_LINE)).join('\n');
   const readings = byPackage(text, hasTests).flatMap((part) => readingsOf(IN_OUTPUT, part));
   const shownPackages = tasksShownByTurbo(text);
-  return readings.length > 0 || shownPackages ? { ...merged(readings), shownPackages } : undefined;
+  if (readings.length === 0 && !shownPackages) return undefined;
+  const report = { ...merged(readings), shownPackages };
+  return countFailing(report) > 0 ? { ...report, otherFailures: otherFailuresIn(text) } : report;
 }
 
 export function reportInFiles(texts: string[]): TestReport | undefined {

@@ -1,3 +1,4 @@
+import type { OtherFailures } from './other-failures.js';
 import { familyOf, partnersOf, type Likeness, type PairedBy } from './pairing.js';
 import { functionOf, withoutVolatile } from './titles.js';
 
@@ -46,6 +47,8 @@ export interface TestReport {
   unnamedIn?: Record<string, TestCounts> | undefined;
   /** Set if a task runner kept some output back: the packages whose output it showed. */
   shownPackages?: string[] | undefined;
+  /** Set if tests failed. It is read here, since a run keeps only the start and the end of a long output. */
+  otherFailures?: OtherFailures | undefined;
 }
 
 /** `counts` are of all tests, named or not, without those that stand for a file. */
