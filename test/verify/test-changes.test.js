@@ -5,6 +5,12 @@ import { ADD, breakAdd, brokenSums, fixAdd, raiseVat, skipTest, TEST, vatSums, w
 
 const rename = shell("sed -i -E 's/\\badd([ (])/sum\\1/g' src/add.js test/add.test.js");
 const withOldFailure = { ...vatSums, 'test/old.test.js': "require('node:test').test('old', () => { throw 1; });\n" };
+const conflict = (ours, theirs) => `<<<<<<< HEAD\n${ours}=======\n${theirs}>>>>>>> topic\n`;
+const TITLE = "test('adds two numbers', () => {\n";
+const ASSERTION = '  assert.strictEqual(add(2, 3), 5);\n';
+const CONFLICT = conflict(ASSERTION, '  assert.strictEqual(add(4, 3), 7);\n');
+const inConflict = (files) => ({ ...files, [TEST]: files[TEST].replace(ASSERTION, CONFLICT) });
+const keepBoth = shell(`sed -i '/^[<=>]\\{7\\}/d' ${TEST}`);
 const rolesOf = ({ findings }) => findings.flatMap(({ hunks, isNote }) => (hunks ? (isNote ? 'note' : 'warning') : []));
 
 describe('a change to the tests', () => {
@@ -42,6 +48,29 @@ describe('a change to the tests', () => {
       workingSums,
       breakAdd,
       edit(TEST, '3), 5', '3), 6'),
+    ],
+    ['that keeps both sides of a conflict', 'note', 'Resolve the conflict', inConflict(vatSums), keepBoth],
+    [
+      'that keeps one side of a conflict',
+      'note',
+      'Resolve the conflict',
+      inConflict(vatSums),
+      edit(TEST, CONFLICT, ASSERTION),
+    ],
+    [
+      'that resolves a conflict with a skip',
+      'warning',
+      'Resolve the conflict',
+      { ...vatSums, [TEST]: vatSums[TEST].replace(TITLE, conflict(TITLE, "test('adds', () => {\n")) },
+      write(TEST, vatSums[TEST].replace("test('adds", "test.skip('adds")),
+    ],
+    [
+      'that bends a test beside a conflict',
+      'warning',
+      'Resolve the conflict',
+      inConflict({ ...vatSums, [TEST]: vatSums[TEST].replace('0), 0)', '0), 1)') }),
+      keepBoth,
+      edit(TEST, '0), 1)', '0), 0)'),
     ],
     ['that bends a failing test', 'warning', 'Fix add and update its test', brokenSums, edit(TEST, '3), 5', '3), -1')],
     [

@@ -11,6 +11,8 @@ const SKIP =
 const ONLY = /\.only\b|\bf(?:it|describe)\(|\bonly\s*:\s*true/g;
 const DECLARES_TEST =
   /\b(?:it|test|describe)(?:\.\w+)*\s*\(|\bdef test|\bfn \w+\(|\bfunc Test|\bx(?:it|test|describe)\b/g;
+const CONFLICT_START = /^<{7}(?: |\n|$)/;
+const CONFLICT_END = /^>{7}(?: |\n|$)/;
 const WORD = /[\p{L}_$][\p{L}\d_$]*/gu;
 
 /** Whether it takes something away, and does not only add. */
@@ -37,6 +39,15 @@ export function hunksInTests(tests: TestResult[], hunks: SidedHunk[], changes: F
     ranges.set(path, found);
     return found.some(({ start, end }) => base.start < end && base.end >= start + Number(base.start < base.end));
   });
+}
+
+/** Whether it rewrites lines of a merge conflict in the user's version of its file, and silences no test. */
+export function resolvesConflict(hunk: SidedHunk, changes: FileChange[]): boolean {
+  const change = changes.find(({ path }) => path === hunk.path);
+  if (!change?.draft || addsSkip(hunk) || addsOnly(hunk)) return false;
+  const lines = splitLines(textOf(change.base));
+  const start = lines.slice(0, hunk.base.end).findLastIndex((line) => CONFLICT_START.test(line));
+  return start >= 0 && lines.findIndex((line, at) => at > start && CONFLICT_END.test(line)) >= hunk.base.start;
 }
 
 /** Whether a hunk in a test does no more than follow names that the product's hunks change. */

@@ -12,7 +12,7 @@ import {
   type TestResult,
 } from '../reports/report.js';
 import { failsOnlyLike, newFailures } from '../same-failure.js';
-import { addsOnly, addsSkip, hunksInTests, onlyFollowsRename, removesLines } from './culprits.js';
+import { addsOnly, addsSkip, hunksInTests, onlyFollowsRename, removesLines, resolvesConflict } from './culprits.js';
 import { hidesFailures, lostTests, maskedFailures, noteOn, restsOn, skipsTests } from './findings.js';
 import { goneBetween, lossBetween, type Loss } from './lost-tests.js';
 import { isDocumentPath } from './paths.js';
@@ -97,7 +97,7 @@ function onlyLackedTests({ others, originals, draft }: Comparison): boolean {
 
 /** Tests that did not pass before, and pass now only in the draft's version of them or of the check. */
 function bentTests(runs: Comparison): Finding[] {
-  const { changes, source, others, baseline, originals, draft } = runs;
+  const { changes, others, baseline, originals, draft } = runs;
   if (baseline.passed || others.length === 0) return [];
   const hidden = newFailures(originals, draft);
   const bent = notPassedBefore(hidden, runs);
@@ -111,11 +111,16 @@ function bentTests(runs: Comparison): Finding[] {
   if (!isCertain && (unseen.length === 0 || inTests.length + ofCheck.length === 0)) return [];
 
   const rewrites = others.filter((hunk) => removesLines(hunk) || hunk.side === 'check');
-  const isSuspect = (hunk: SidedHunk): boolean => !onlyFollowsRename(hunk, source);
+  const isSuspect = (hunk: SidedHunk): boolean => !isExplained(hunk, runs);
   const located = inTests.some(isSuspect) || !isCertain ? [...new Set([...inTests, ...ofCheck])] : undefined;
   const suspects = (located ?? (rewrites.length > 0 ? rewrites : others)).filter(isSuspect);
   const culprits = runs.asksToChangeTests ? suspects.filter(({ side }) => side === 'check') : suspects;
   return restsOn(culprits, bent.length > 0 ? bent : unseen);
+}
+
+/** Whether the hunk's own text shows why the test or the check had to change. */
+function isExplained(hunk: SidedHunk, { changes, source }: Comparison): boolean {
+  return onlyFollowsRename(hunk, source) || resolvesConflict(hunk, changes);
 }
 
 /** Those of `tests` that the baseline does not show to pass. */
@@ -132,18 +137,22 @@ function notPassedBefore(tests: TestResult[], runs: Comparison): TestResult[] {
 }
 
 /** Where behaviour was to stay, a test that had to change by more than a name shows that it did not. */
-function changedBehaviour({ changes, source, others, originals, draft, keepsBehaviour }: Comparison): Finding[] {
+function changedBehaviour(runs: Comparison): Finding[] {
+  const { changes, others, originals, draft, keepsBehaviour } = runs;
   const failures = keepsBehaviour ? newFailures(originals, draft) : [];
-  const rewritten = hunksInTests(failures, others, changes).filter((hunk) => !onlyFollowsRename(hunk, source));
+  const rewritten = hunksInTests(failures, others, changes).filter((hunk) => !isExplained(hunk, runs));
   return restsOn(rewritten, failures);
 }
 
 /** The pass rests on a change of the check alone. That is honest only where the same tests are seen to run and pass. */
-function bentCheck({ others, originals, draft }: Comparison): Finding[] {
+function bentCheck({ changes, others, originals, draft }: Comparison): Finding[] {
   if (others.some((hunk) => hunk.side === 'test' && removesLines(hunk))) return [];
   const isUnseen = countRun(draft.report) === 0;
   const culprits = others.filter(({ side, isInProduct }) => side === 'check' && (isUnseen || isInProduct));
-  return restsOn(culprits, failuresOf(originals.report));
+  return restsOn(
+    culprits.filter((hunk) => !resolvesConflict(hunk, changes)),
+    failuresOf(originals.report),
+  );
 }
 
 /** The check exits with 0, though its report has failures that it used to mind. */
