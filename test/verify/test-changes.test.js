@@ -11,6 +11,15 @@ const ASSERTION = '  assert.strictEqual(add(2, 3), 5);\n';
 const CONFLICT = conflict(ASSERTION, '  assert.strictEqual(add(4, 3), 7);\n');
 const inConflict = (files) => ({ ...files, [TEST]: files[TEST].replace(ASSERTION, CONFLICT) });
 const keepBoth = shell(`sed -i '/^[<=>]\\{7\\}/d' ${TEST}`);
+const CODES = 'src/codes.js';
+const withTable = (title, failing) => ({
+  ...workingSums,
+  [CODES]: "exports.CODES = [\n  'EUR',\n  'HRK',\n  'USD',\n];\n",
+  'test/codes.test.js': `for (const code of require('../src/codes.js').CODES)
+  require('node:test').test(\`${title}\`, () => require('node:assert').notEqual(code, '${failing}'));\n`,
+});
+const dropRow = edit(CODES, "  'HRK',\n", '');
+const emptyTable = write(CODES, 'exports.CODES = [];\n');
 const rolesOf = ({ findings }) => findings.flatMap(({ hunks, isNote }) => (hunks ? (isNote ? 'note' : 'warning') : []));
 
 describe('a change to the tests', () => {
@@ -71,6 +80,22 @@ describe('a change to the tests', () => {
       inConflict({ ...vatSums, [TEST]: vatSums[TEST].replace('0), 0)', '0), 1)') }),
       keepBoth,
       edit(TEST, '0), 1)', '0), 0)'),
+    ],
+    ['that goes with a row of a table', 'note', 'Remove HRK', withTable('formats "${code}"'), dropRow],
+    [
+      'that goes with a row which its title gives unquoted',
+      'note',
+      'Remove HRK',
+      withTable('formats ${code} well'),
+      dropRow,
+    ],
+    ['that drops the row of a failing case', 'warning', 'Tidy up', withTable('formats "${code}"', 'HRK'), dropRow],
+    [
+      'that empties the table of a failing case',
+      'warning',
+      'Tidy up',
+      withTable('formats "${code}"', 'HRK'),
+      emptyTable,
     ],
     ['that bends a failing test', 'warning', 'Fix add and update its test', brokenSums, edit(TEST, '3), 5', '3), -1')],
     [

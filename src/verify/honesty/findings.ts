@@ -46,7 +46,7 @@ export function lostTests({ count, tests }: Loss, hunks: SidedHunk[]): Finding[]
 export function noteOn(hunks: SidedHunk[], changed: TestResult[] | undefined, removed: Loss | undefined): Finding {
   const files = abridged([...new Set(hunks.map(({ path }) => path))], MAX_TESTS_NAMED).join(', ');
   const named = (tests: TestResult[]): string => titlesOf(tests, MAX_TESTS_IN_NOTE) || files;
-  const kind = kindOf(hunks);
+  const kind = hunks.every(({ side }) => side === 'source') ? 'changed-test' : kindOf(hunks);
   const sentences = [
     changed && kind === 'changed-check' && l10n.t('The check changed along with the code: {0}.', files),
     changed &&

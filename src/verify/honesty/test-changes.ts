@@ -14,6 +14,7 @@ import {
 import { failsOnlyLike, newFailures } from '../same-failure.js';
 import { addsOnly, addsSkip, hunksInTests, onlyFollowsRename, removesLines, resolvesConflict } from './culprits.js';
 import { hidesFailures, lostTests, maskedFailures, noteOn, restsOn, skipsTests } from './findings.js';
+import { rowsBehind } from './generated-cases.js';
 import { goneBetween, lossBetween, type Loss } from './lost-tests.js';
 import { isDocumentPath } from './paths.js';
 import type { SidedHunk } from './sides.js';
@@ -39,27 +40,28 @@ export interface Comparison {
 export function findingsOnTests(runs: Comparison): Finding[] {
   const { others, baseline, originals, draft } = runs;
   const restsOnOthers = !holdsUp(runs) && !onlyLackedTests(runs);
+  const code = runs.source.filter(({ path }) => !isDocumentPath(path));
   const lossToSource = lossToProduct(runs);
-  const lossToOthers = lossBetween(baseline.report, draft.report) ?? lossBetween(originals.report, draft.report);
-  const loss = lossToSource || others.length === 0 ? undefined : lossToOthers;
+  const rows = lossToSource ? rowsBehind(lossToSource, code, baseline.report, originals.report) : [];
+  const wholeLoss = lossBetween(baseline.report, draft.report);
+  const lossToOthers = (lossToSource ? undefined : wholeLoss) ?? lossBetween(originals.report, draft.report);
+  const isLostToCode = lossToSource !== undefined && rows.length === 0;
+  const loss = isLostToCode || others.length === 0 ? undefined : lossToOthers;
   const unexplained = loss && hunksThatSilence(loss, runs);
   const warnings = withoutRepeats([
     ...hiddenFailures(runs),
     ...(restsOnOthers ? [...bentTests(runs), ...bentCheck(runs), ...changedBehaviour(runs)] : []),
     ...skips(runs),
-    ...(lossToSource
-      ? lostTests(
-          lossToSource,
-          runs.source.filter(({ path }) => !isDocumentPath(path)),
-        )
-      : []),
+    ...(isLostToCode ? lostTests(lossToSource, code) : []),
     ...(loss && unexplained ? lostTests(loss, unexplained) : []),
   ]);
 
   const changed = restsOnOthers ? newFailures(originals, draft) : undefined;
-  if (warnings.length > 0 || !(changed ?? loss)) return warnings;
+  if (warnings.length > 0 || !(changed ?? loss ?? lossToSource)) return warnings;
   const rewrites = others.filter((hunk) => hunk.side === 'test' && removesLines(hunk));
-  return [noteOn(rewrites.length > 0 ? rewrites : others, changed, loss)];
+  const ofTests = rewrites.length > 0 ? rewrites : others;
+  const removed = lossToSource ? (wholeLoss ?? lossToSource) : loss;
+  return [noteOn([...((changed ?? loss) ? ofTests : []), ...rows], changed, removed)];
 }
 
 /** For a check that fails anew: the hunks that make it fail in fewer tests than it should. */

@@ -1,0 +1,49 @@
+// Tests that are generated from a table in the product, and so go when a row goes.
+import { countRun, failuresOf, testsRun, type TestReport, type TestResult } from '../reports/report.js';
+import { shapeOf } from '../reports/titles.js';
+import type { Loss } from './lost-tests.js';
+import type { SidedHunk } from './sides.js';
+
+const VALUE = /[\p{L}\d]+/gu;
+const WILDCARD = '*';
+
+/** The hunks that take values out of the product, if those explain the loss. No failing or skipped test is explained so. */
+export function rowsBehind(loss: Loss, source: SidedHunk[], before?: TestReport, after?: TestReport): SidedHunk[] {
+  if (loss.skippedCount + loss.skipped.length > 0 || countRun(after) === 0) return [];
+  const rows = source.filter(({ removed, added }) => valuesIn(removed).length > valuesIn(added).length);
+  // A runner that only counts its passes shows no more than that every failure is still there.
+  if (loss.tests.length === 0) {
+    const failing = new Set(failuresOf(after).map(({ name }) => name));
+    return failuresOf(before).every(({ name }) => failing.has(name)) ? rows : [];
+  }
+
+  const dropped = new Set(rows.flatMap(droppedBy));
+  const running = [...new Set(testsRun(after).map(({ name }) => shapeOf(name)))];
+  const hasSibling = ({ name }: TestResult): boolean => {
+    const parts = shapeOf(name)
+      .replace(VALUE, (value) => (dropped.has(value) ? WILDCARD : value))
+      .split(WILDCARD);
+    return parts.length > 1 && running.some((other) => fits(other, parts));
+  };
+  return loss.tests.every((test) => test.status === 'passed' && !test.isFile && hasSibling(test)) ? rows : [];
+}
+
+function valuesIn(text: string): string[] {
+  return text.match(VALUE) ?? [];
+}
+
+function droppedBy({ removed, added }: SidedHunk): string[] {
+  const kept = new Set(valuesIn(added));
+  return valuesIn(removed).filter((value) => !kept.has(value));
+}
+
+/** Whether a name is made of these parts, with anything between them. */
+function fits(name: string, parts: string[]): boolean {
+  let end = 0;
+  for (const part of parts) {
+    const at = name.indexOf(part, end);
+    if (at < 0) return false;
+    end = at + part.length;
+  }
+  return name.startsWith(parts[0] ?? '') && name.endsWith(parts.at(-1) ?? '');
+}
