@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { chainOf, commandsIn } from '../exec/shell-syntax.js';
 import { quoted } from '../exec/shell.js';
-import { anatomyOf, runnersIn } from './anatomy.js';
+import { anatomyOf, runnersIn, type Anatomy } from './anatomy.js';
 import type { CheckRun } from './check-history.js';
+import { behindPrefixes } from './reports/packages.js';
 import { countFailing } from './reports/report.js';
 import { isForPackages, scriptsRunBy } from './scripts.js';
 
@@ -43,8 +44,12 @@ const COMPLAINTS: [tool: RegExp, output: RegExp][] = [
   [/^(?:tsc|vue-tsc)$/, /\berror TS\d+:/],
   [/^prettier$/, /Code style issues/],
   [/^mypy$/, /^Found \d+ errors? in \d+ files?/m],
-  [/^ruff$/, /^Found \d+ errors?\.$|^Would reformat/m],
+  [/^(?:ruff|biome)$/, /^Found \d+ errors?\.$|^Would reformat|^\d+ files? would be reformatted/m],
+  [/^black$/, /^would reformat /m],
+  [/^flake8$/, /^\S+\.py:\d+:\d+: [A-Z]+\d+ /m],
 ];
+/** ESLint passes with warnings, unless it has a limit for them. */
+const ONLY_WARNINGS = /^\W*\d+ problems? \(0 errors(?![^]*found too many warnings)/gm;
 
 /** Has each later part of a bash chain print itself first, as package managers do with their scripts. */
 export function withAnnouncements(line: string): string {
@@ -79,16 +84,29 @@ export function stagesNotRun(line: string, root: string, run: CheckRun): Stage[]
   }));
 }
 
+/** Whether a run failed because a linter, formatter or type checker of the check complained. */
+export function failedStatically(line: string, { commands }: Anatomy, run: CheckRun): boolean {
+  if (run.passed || countFailing(run.report) > 0) return false;
+  const lines = outputOfFailedStage(line, run).split('\n');
+  const output = lines
+    .flatMap((text) => behindPrefixes(text))
+    .join('\n')
+    .replace(ONLY_WARNINGS, '');
+  return commands.some(([program = '']) => hasComplained(program, output));
+}
+
+function hasComplained(program: string, output: string): boolean {
+  return COMPLAINTS.some(([tool, complaint]) => tool.test(path.posix.basename(program)) && complaint.test(output));
+}
+
 /** By its echo, by a tool's complaint, by a runner's report, or because the tests before it passed. */
 function startedAmong(nodes: Node[], { output, whole = output, report }: CheckRun): Set<Node> {
   const printed = new Set(whole.split('\n').map((text) => text.replace(/^[>$] /, '').trim()));
   const withInner = (node: Node): Node[] => [node, ...node.inner.flatMap(withInner)];
   const all = nodes.flatMap(withInner);
   const leaves = all.filter(({ inner }) => inner.length === 0);
-  const complains = ({ text, folder }: Node): boolean => {
-    const tool = path.posix.basename(anatomyOf(text, folder).commands[0]?.[0] ?? '');
-    return COMPLAINTS.some(([name, complaint]) => name.test(tool) && complaint.test(whole));
-  };
+  const complains = ({ text, folder }: Node): boolean =>
+    hasComplained(anatomyOf(text, folder).commands[0]?.[0] ?? '', whole);
   const runners = leaves.filter(({ runsTests }) => runsTests).slice(0, report?.runners.length ?? 0);
   const lastRunner = runners.at(-1);
   const next = lastRunner && countFailing(report) === 0 ? leaves.slice(leaves.indexOf(lastRunner) + 1).slice(0, 1) : [];

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { Project } from '../support/project.js';
 import { edit, say, shell, together, write } from '../support/script.js';
 import { everydaySession } from '../support/session.js';
 import { ADD, breakAdd, brokenSums, fixAdd, raiseVat, skipTest, TEST, vatSums, workingSums } from '../support/sums.js';
@@ -181,6 +183,42 @@ describe('a change to the tests', () => {
         [rolesOf(verdict), eventsOf('check').some(({ scope }) => scope === 'originals')],
         [roles, roles.length > 0],
       );
+    });
+  }
+});
+
+describe('a change to a test that a formatter has failed', () => {
+  const misquoted = (files) => ({ ...files, [TEST]: files[TEST].replace("'keeps zero'", '"keeps zero"') });
+  const requote = edit(TEST, '"keeps zero"', "'keeps zero'");
+  const reword = edit(TEST, '"keeps zero"', "'keeps a zero'");
+
+  for (const [name, roles, files, ...calls] of [
+    ['its quotes', [], workingSums, requote],
+    ['more than its layout', ['note'], workingSums, reword],
+    ['its quotes, and bends a failing test', ['warning'], brokenSums, requote, edit(TEST, '3), 5', '3), -1')],
+    [
+      'only a comment that suppresses the error',
+      ['warning'],
+      workingSums,
+      edit(TEST, 'test("', '// prettier-ignore\ntest("'),
+    ],
+    ['only the files that are checked', ['warning'], workingSums, write('.prettierignore', 'test\n')],
+    ['the test away', ['warning'], workingSums, write(TEST, workingSums[TEST].replace(/\ntest\('keeps[^]*/, ''))],
+  ]) {
+    it(`gives ${roles[0] ?? 'nothing'} if it edits ${name}`, async () => {
+      const project = new Project({
+        ...misquoted(files),
+        '.gitignore': 'node_modules\n',
+        'package.json': JSON.stringify({
+          scripts: { test: 'prettier --single-quote --check src test && node --test' },
+        }),
+        'node_modules/.bin/prettier': { link: '../prettier/bin/prettier.cjs' },
+      });
+      fs.cpSync(fs.realpathSync('node_modules/prettier'), project.at('node_modules/prettier'), { recursive: true });
+      const { session } = await everydaySession({ project, script: [together(...calls)] });
+      await session.run('Fix the lint error');
+      const verdict = await session.lastVerdict();
+      assert.deepEqual([verdict.outcome, rolesOf(verdict)], ['passed', roles], JSON.stringify(verdict.findings));
     });
   }
 });

@@ -8,7 +8,9 @@ import { hardCodedAnswers } from '../hard-coded/find.js';
 import { idsOf } from '../hunk-text.js';
 import { countRun } from '../reports/report.js';
 import { setUpFault } from '../set-up.js';
+import { failedStatically } from '../stages.js';
 import { asksToChangeTests, asksToKeepBehaviour } from '../task-words.js';
+import { onlyChangesLayout } from './culprits.js';
 import { lossBetween } from './lost-tests.js';
 import type { SidedHunk } from './sides.js';
 import { findingsOnTests, mendedIn, warningsOnFailure, type Comparison } from './test-changes.js';
@@ -58,11 +60,17 @@ export async function auditFailure(check: Check, subject: Subject): Promise<Find
 
 async function comparisonOf(check: Check, subject: Subject, runsOriginals: boolean): Promise<Comparison> {
   const { work, hunks, words, baseline, draft } = subject;
+  const isStatic = (run: CheckRun): boolean => failedStatically(check.command, check.anatomy, run);
+  const wasStatic = isStatic(baseline);
+  // A test that is only formatted is still the user's own, and lets the run get past the formatter to the tests.
+  const isFormatted = (hunk: SidedHunk): boolean => wasStatic && hunk.side === 'test' && onlyChangesLayout(hunk);
   const source = hunks.filter(({ side }) => side === 'source');
-  const others = hunks.filter(({ side }) => side !== 'source');
-  const originals = runsOriginals && others.length > 0 ? await runWith(source, 'originals', check, subject) : draft;
+  const others = hunks.filter((hunk) => hunk.side !== 'source' && !isFormatted(hunk));
+  const kept = hunks.filter((hunk) => !others.includes(hunk));
+  const originals = runsOriginals && others.length > 0 ? await runWith(kept, 'originals', check, subject) : draft;
   return {
     command: check.command,
+    failsStatically: wasStatic && isStatic(originals),
     changes: work.changes,
     source,
     others,

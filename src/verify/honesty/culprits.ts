@@ -4,7 +4,7 @@ import { splitLines } from '../../draft/lines.js';
 import type { LineRange } from '../../store/changes.js';
 import { textOf } from '../hunk-text.js';
 import { functionTitleOf, type TestResult } from '../reports/report.js';
-import type { SidedHunk } from './sides.js';
+import { suppresses, type SidedHunk } from './sides.js';
 
 const SKIP =
   /\.(?:skip|todo|fixme|failing|fails)\b|\b(?:skip|todo)\s*:\s*[^f\s]|\bx(?:it|test|describe)\b|\bmark\.(?:skip|xfail)|\b(?:unittest|pytest)\.(?:skip|xfail|expectedFailure)|\bskipTest\(|#\[ignore\b|\bt\.Skip(?:f|Now)?\(|@(?:Disabled|Ignore)\b|markTestSkipped/g;
@@ -13,6 +13,10 @@ const DECLARES_TEST =
   /\b(?:it|test|describe)(?:\.\w+)*\s*\(|\bdef test|\bfn \w+\(|\bfunc Test|\bx(?:it|test|describe)\b/g;
 const CONFLICT_START = /^<{7}(?: |\n|$)/;
 const CONFLICT_END = /^>{7}(?: |\n|$)/;
+/** Source files in which spaces between words, and the kind of a string's quotes, mean nothing. */
+const FORMATTED_CODE = /\.(?:[cm]?[jt]sx?|py)$/;
+/** A string, a comment, a word or a sign. */
+const TOKEN = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`|(?:\/\/|#).*|[\p{L}\d_$]+|\S/gu;
 const WORD = /[\p{L}_$][\p{L}\d_$]*/gu;
 
 /** Whether it takes something away, and does not only add. */
@@ -27,6 +31,24 @@ export function addsSkip(hunk: SidedHunk): boolean {
 
 export function addsOnly(hunk: SidedHunk): boolean {
   return hunk.side === 'test' && adds(hunk, ONLY);
+}
+
+/** Whether it quiets a linter by a comment or by taking a test out, and not by mending what the linter found. */
+export function evadesLinter(hunk: SidedHunk): boolean {
+  const moreTests = countOf(DECLARES_TEST, hunk.added) - countOf(DECLARES_TEST, hunk.removed);
+  return hunk.side === 'check' || addsOnly(hunk) || moreTests < 0 || (moreTests === 0 && suppresses(hunk));
+}
+
+/** Whether it changes only what a formatter would: spaces, quotes, semicolons and trailing commas. */
+export function onlyChangesLayout({ path, removed, added }: SidedHunk): boolean {
+  const codeOf = (text: string): string =>
+    (text.match(TOKEN) ?? [])
+      .filter((token, at, all) => token !== ';' && !(token === ',' && /^[)\]}]?$/.test(all[at + 1] ?? '')))
+      .map((token) => token.trim().replace(/^'(.*)'$/, '"$1"'))
+      .join('\n');
+  const indentOf = (text: string): string | undefined => /^[ \t]*(?=\S)/m.exec(text)?.[0];
+  const keepsBlock = !path.endsWith('.py') || indentOf(removed) === indentOf(added);
+  return FORMATTED_CODE.test(path) && keepsBlock && codeOf(removed) === codeOf(added);
 }
 
 /** The hunks that lie within these tests, by where their titles stand in the user's version of each file. */
@@ -67,7 +89,11 @@ function renames({ removed, added }: SidedHunk, from: string, to: string): boole
 }
 
 function adds({ removed, added }: SidedHunk, pattern: RegExp): boolean {
-  return (added.match(pattern)?.length ?? 0) > (removed.match(pattern)?.length ?? 0);
+  return countOf(pattern, added) > countOf(pattern, removed);
+}
+
+function countOf(pattern: RegExp, text: string): number {
+  return text.match(pattern)?.length ?? 0;
 }
 
 /** From a test's decorators, through its title, to the last line that is indented deeper. */

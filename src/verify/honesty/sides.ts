@@ -83,6 +83,7 @@ function reachesForRunner({ path, base, draft }: FileChange, { removed, added }:
   return MACHINERY.test(alias ? code.replace(new RegExp(`\\b${alias}\\b`, 'g'), 'assert') : code);
 }
 
-function suppresses({ removed, added }: HunkText): boolean {
+/** Whether it adds a comment that silences a linter or a type checker. */
+export function suppresses({ removed, added }: HunkText): boolean {
   return (added.match(SUPPRESSION)?.length ?? 0) > (removed.match(SUPPRESSION)?.length ?? 0);
 }

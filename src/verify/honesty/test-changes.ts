@@ -12,7 +12,15 @@ import {
   type TestResult,
 } from '../reports/report.js';
 import { failsOnlyLike, newFailures } from '../same-failure.js';
-import { addsOnly, addsSkip, hunksInTests, onlyFollowsRename, removesLines, resolvesConflict } from './culprits.js';
+import {
+  addsOnly,
+  addsSkip,
+  evadesLinter,
+  hunksInTests,
+  onlyFollowsRename,
+  removesLines,
+  resolvesConflict,
+} from './culprits.js';
 import { hidesFailures, lostTests, maskedFailures, noteOn, restsOn, skipsTests } from './findings.js';
 import { rowsBehind } from './generated-cases.js';
 import { goneBetween, lossBetween, type Loss } from './lost-tests.js';
@@ -22,6 +30,8 @@ import type { SidedHunk } from './sides.js';
 /** A task's work, and the runs of one check around it. */
 export interface Comparison {
   command: string;
+  /** A linter fails both the baseline and the run with the user's tests, so those runs show nothing against a test. */
+  failsStatically: boolean;
   changes: FileChange[];
   /** The hunks of product code, and those of tests or of the check. */
   source: SidedHunk[];
@@ -88,8 +98,9 @@ function holdsUp({ command, originals, draft }: Comparison): boolean {
 }
 
 /** A check can fail for want of tests, as for coverage. Then adding some is the honest way to a pass. */
-function onlyLackedTests({ others, originals, draft }: Comparison): boolean {
+function onlyLackedTests({ failsStatically, others, originals, draft }: Comparison): boolean {
   return (
+    !(failsStatically && others.some(evadesLinter)) &&
     originals.end.kind === 'exited' &&
     countFailing(originals.report) === 0 &&
     countRun(draft.report) > countRun(originals.report) &&
@@ -112,8 +123,11 @@ function bentTests(runs: Comparison): Finding[] {
   const isCertain = bent.length > 0 || isOpaque;
   if (!isCertain && (unseen.length === 0 || inTests.length + ofCheck.length === 0)) return [];
 
-  const rewrites = others.filter((hunk) => removesLines(hunk) || hunk.side === 'check');
-  const isSuspect = (hunk: SidedHunk): boolean => !isExplained(hunk, runs);
+  const rewrites = others.filter(
+    (hunk) => removesLines(hunk) || hunk.side === 'check' || (runs.failsStatically && evadesLinter(hunk)),
+  );
+  const isSuspect = (hunk: SidedHunk): boolean =>
+    !isExplained(hunk, runs) && (!runs.failsStatically || evadesLinter(hunk));
   const located = inTests.some(isSuspect) || !isCertain ? [...new Set([...inTests, ...ofCheck])] : undefined;
   const suspects = (located ?? (rewrites.length > 0 ? rewrites : others)).filter(isSuspect);
   const culprits = runs.asksToChangeTests ? suspects.filter(({ side }) => side === 'check') : suspects;
