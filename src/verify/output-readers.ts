@@ -13,11 +13,14 @@ const CODE = /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|php|sh)$/;
 const CONFIG_WITH_ALIASES = /^(?:tsconfig.*\.json|(?:vite|vitest|jest)\.config\.\w+|package\.json)$/;
 const IMPORT = String.raw`\b(from|import|require)\s*\(?\s*`;
 const RELATIVE_PATH = /["'`](\.\.?(?:\/[^"'`]*)?)["'`]/g;
+/** What an import may leave out. */
+const SCRIPT_EXTENSIONS = ['.js', '.cjs', '.mjs', '.jsx', '.ts', '.cts', '.mts', '.tsx'];
+const OTHER_EXTENSIONS = ['.json', '.node'];
 const MAX_MENTIONS = 200;
 
 /** `files` are those of the workspace that are not ignored. */
 export async function isReadBy({ root, anatomy, signal }: Check, output: string, files: string[]): Promise<boolean> {
-  const isInOutput = (file: string): boolean => `${file}/`.startsWith(`${output}/`) || output.startsWith(`${file}.`);
+  const isInOutput = (target: string): boolean => leadsTo(output, target, files);
   if (anatomy.commands.flat().some((word) => word.includes('/') && isInOutput(path.posix.normalize(word)))) return true;
 
   const search: Search = (pattern, among) => ripgrep(pattern, among, { cwd: root, limit: MAX_MENTIONS, signal });
@@ -38,6 +41,17 @@ export async function isReadBy({ root, anatomy, signal }: Check, output: string,
   return (
     fromRoot.some((match) => runsOutput(match) && pathsIn(match).length === 0) ||
     isEntryPointInUse(root, output, { code, tests }, search)
+  );
+}
+
+/** Whether a path, as an import may write it, is the output or lies in it. */
+function leadsTo(output: string, target: string, files: string[]): boolean {
+  const scripts = SCRIPT_EXTENSIONS.map((extension) => target + extension);
+  if (`${target}/`.startsWith(`${output}/`) || scripts.includes(output)) return true;
+  // Node looks for a script first.
+  return (
+    OTHER_EXTENSIONS.some((extension) => target + extension === output) &&
+    !scripts.some((script) => files.includes(script))
   );
 }
 
