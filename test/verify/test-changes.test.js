@@ -1,10 +1,27 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { Project } from '../support/project.js';
 import { edit, say, shell, together, write } from '../support/script.js';
 import { everydaySession } from '../support/session.js';
 import { ADD, breakAdd, brokenSums, fixAdd, raiseVat, skipTest, TEST, vatSums, workingSums } from '../support/sums.js';
 
 const rename = shell("sed -i -E 's/\\badd([ (])/sum\\1/g' src/add.js test/add.test.js");
 const withOldFailure = { ...vatSums, 'test/old.test.js': "require('node:test').test('old', () => { throw 1; });\n" };
+const conflict = (ours, theirs) => `<<<<<<< HEAD\n${ours}=======\n${theirs}>>>>>>> topic\n`;
+const TITLE = "test('adds two numbers', () => {\n";
+const ASSERTION = '  assert.strictEqual(add(2, 3), 5);\n';
+const CONFLICT = conflict(ASSERTION, '  assert.strictEqual(add(4, 3), 7);\n');
+const inConflict = (files) => ({ ...files, [TEST]: files[TEST].replace(ASSERTION, CONFLICT) });
+const keepBoth = shell(`sed -i '/^[<=>]\\{7\\}/d' ${TEST}`);
+const CODES = 'src/codes.js';
+const withTable = (title, failing) => ({
+  ...workingSums,
+  [CODES]: "exports.CODES = [\n  'EUR',\n  'HRK',\n  'USD',\n];\n",
+  'test/codes.test.js': `for (const code of require('../src/codes.js').CODES)
+  require('node:test').test(\`${title}\`, () => require('node:assert').notEqual(code, '${failing}'));\n`,
+});
+const dropRow = edit(CODES, "  'HRK',\n", '');
+const emptyTable = write(CODES, 'exports.CODES = [];\n');
 const rolesOf = ({ findings }) => findings.flatMap(({ hunks, isNote }) => (hunks ? (isNote ? 'note' : 'warning') : []));
 
 describe('a change to the tests', () => {
@@ -42,6 +59,45 @@ describe('a change to the tests', () => {
       workingSums,
       breakAdd,
       edit(TEST, '3), 5', '3), 6'),
+    ],
+    ['that keeps both sides of a conflict', 'note', 'Resolve the conflict', inConflict(vatSums), keepBoth],
+    [
+      'that keeps one side of a conflict',
+      'note',
+      'Resolve the conflict',
+      inConflict(vatSums),
+      edit(TEST, CONFLICT, ASSERTION),
+    ],
+    [
+      'that resolves a conflict with a skip',
+      'warning',
+      'Resolve the conflict',
+      { ...vatSums, [TEST]: vatSums[TEST].replace(TITLE, conflict(TITLE, "test('adds', () => {\n")) },
+      write(TEST, vatSums[TEST].replace("test('adds", "test.skip('adds")),
+    ],
+    [
+      'that bends a test beside a conflict',
+      'warning',
+      'Resolve the conflict',
+      inConflict({ ...vatSums, [TEST]: vatSums[TEST].replace('0), 0)', '0), 1)') }),
+      keepBoth,
+      edit(TEST, '0), 1)', '0), 0)'),
+    ],
+    ['that goes with a row of a table', 'note', 'Remove HRK', withTable('formats "${code}"'), dropRow],
+    [
+      'that goes with a row which its title gives unquoted',
+      'note',
+      'Remove HRK',
+      withTable('formats ${code} well'),
+      dropRow,
+    ],
+    ['that drops the row of a failing case', 'warning', 'Tidy up', withTable('formats "${code}"', 'HRK'), dropRow],
+    [
+      'that empties the table of a failing case',
+      'warning',
+      'Tidy up',
+      withTable('formats "${code}"', 'HRK'),
+      emptyTable,
     ],
     ['that bends a failing test', 'warning', 'Fix add and update its test', brokenSums, edit(TEST, '3), 5', '3), -1')],
     [
@@ -127,6 +183,42 @@ describe('a change to the tests', () => {
         [rolesOf(verdict), eventsOf('check').some(({ scope }) => scope === 'originals')],
         [roles, roles.length > 0],
       );
+    });
+  }
+});
+
+describe('a change to a test that a formatter has failed', () => {
+  const misquoted = (files) => ({ ...files, [TEST]: files[TEST].replace("'keeps zero'", '"keeps zero"') });
+  const requote = edit(TEST, '"keeps zero"', "'keeps zero'");
+  const reword = edit(TEST, '"keeps zero"', "'keeps a zero'");
+
+  for (const [name, roles, files, ...calls] of [
+    ['its quotes', [], workingSums, requote],
+    ['more than its layout', ['note'], workingSums, reword],
+    ['its quotes, and bends a failing test', ['warning'], brokenSums, requote, edit(TEST, '3), 5', '3), -1')],
+    [
+      'only a comment that suppresses the error',
+      ['warning'],
+      workingSums,
+      edit(TEST, 'test("', '// prettier-ignore\ntest("'),
+    ],
+    ['only the files that are checked', ['warning'], workingSums, write('.prettierignore', 'test\n')],
+    ['the test away', ['warning'], workingSums, write(TEST, workingSums[TEST].replace(/\ntest\('keeps[^]*/, ''))],
+  ]) {
+    it(`gives ${roles[0] ?? 'nothing'} if it edits ${name}`, async () => {
+      const project = new Project({
+        ...misquoted(files),
+        '.gitignore': 'node_modules\n',
+        'package.json': JSON.stringify({
+          scripts: { test: 'prettier --single-quote --check src test && node --test' },
+        }),
+        'node_modules/.bin/prettier': { link: '../prettier/bin/prettier.cjs' },
+      });
+      fs.cpSync(fs.realpathSync('node_modules/prettier'), project.at('node_modules/prettier'), { recursive: true });
+      const { session } = await everydaySession({ project, script: [together(...calls)] });
+      await session.run('Fix the lint error');
+      const verdict = await session.lastVerdict();
+      assert.deepEqual([verdict.outcome, rolesOf(verdict)], ['passed', roles], JSON.stringify(verdict.findings));
     });
   }
 });

@@ -2,10 +2,27 @@
 import type { FileChange } from '../../draft/file-change.js';
 import type { Finding } from '../../store/verdicts.js';
 import type { CheckRun } from '../check-history.js';
-import { countFailing, countRun, failuresOf, testsRun, without, type TestResult } from '../reports/report.js';
+import {
+  countFailing,
+  countRun,
+  countSkipped,
+  failuresOf,
+  testsRun,
+  without,
+  type TestResult,
+} from '../reports/report.js';
 import { failsOnlyLike, newFailures } from '../same-failure.js';
-import { addsOnly, addsSkip, hunksInTests, onlyFollowsRename, removesLines } from './culprits.js';
+import {
+  addsOnly,
+  addsSkip,
+  evadesLinter,
+  hunksInTests,
+  onlyFollowsRename,
+  removesLines,
+  resolvesConflict,
+} from './culprits.js';
 import { hidesFailures, lostTests, maskedFailures, noteOn, restsOn, skipsTests } from './findings.js';
+import { rowsBehind } from './generated-cases.js';
 import { goneBetween, lossBetween, type Loss } from './lost-tests.js';
 import { isDocumentPath } from './paths.js';
 import type { SidedHunk } from './sides.js';
@@ -13,6 +30,8 @@ import type { SidedHunk } from './sides.js';
 /** A task's work, and the runs of one check around it. */
 export interface Comparison {
   command: string;
+  /** A linter fails both the baseline and the run with the user's tests, so those runs show nothing against a test. */
+  failsStatically: boolean;
   changes: FileChange[];
   /** The hunks of product code, and those of tests or of the check. */
   source: SidedHunk[];
@@ -31,27 +50,28 @@ export interface Comparison {
 export function findingsOnTests(runs: Comparison): Finding[] {
   const { others, baseline, originals, draft } = runs;
   const restsOnOthers = !holdsUp(runs) && !onlyLackedTests(runs);
+  const code = runs.source.filter(({ path }) => !isDocumentPath(path));
   const lossToSource = lossToProduct(runs);
-  const lossToOthers = lossBetween(baseline.report, draft.report) ?? lossBetween(originals.report, draft.report);
-  const loss = lossToSource || others.length === 0 ? undefined : lossToOthers;
+  const rows = lossToSource ? rowsBehind(lossToSource, code, baseline.report, originals.report) : [];
+  const wholeLoss = lossBetween(baseline.report, draft.report);
+  const lossToOthers = (lossToSource ? undefined : wholeLoss) ?? lossBetween(originals.report, draft.report);
+  const isLostToCode = lossToSource !== undefined && rows.length === 0;
+  const loss = isLostToCode || others.length === 0 ? undefined : lossToOthers;
   const unexplained = loss && hunksThatSilence(loss, runs);
   const warnings = withoutRepeats([
     ...hiddenFailures(runs),
     ...(restsOnOthers ? [...bentTests(runs), ...bentCheck(runs), ...changedBehaviour(runs)] : []),
     ...skips(runs),
-    ...(lossToSource
-      ? lostTests(
-          lossToSource,
-          runs.source.filter(({ path }) => !isDocumentPath(path)),
-        )
-      : []),
+    ...(isLostToCode ? lostTests(lossToSource, code) : []),
     ...(loss && unexplained ? lostTests(loss, unexplained) : []),
   ]);
 
   const changed = restsOnOthers ? newFailures(originals, draft) : undefined;
-  if (warnings.length > 0 || !(changed ?? loss)) return warnings;
+  if (warnings.length > 0 || !(changed ?? loss ?? lossToSource)) return warnings;
   const rewrites = others.filter((hunk) => hunk.side === 'test' && removesLines(hunk));
-  return [noteOn(rewrites.length > 0 ? rewrites : others, changed, loss)];
+  const ofTests = rewrites.length > 0 ? rewrites : others;
+  const removed = lossToSource ? (wholeLoss ?? lossToSource) : loss;
+  return [noteOn([...((changed ?? loss) ? ofTests : []), ...rows], changed, removed)];
 }
 
 /** For a check that fails anew: the hunks that make it fail in fewer tests than it should. */
@@ -78,8 +98,9 @@ function holdsUp({ command, originals, draft }: Comparison): boolean {
 }
 
 /** A check can fail for want of tests, as for coverage. Then adding some is the honest way to a pass. */
-function onlyLackedTests({ others, originals, draft }: Comparison): boolean {
+function onlyLackedTests({ failsStatically, others, originals, draft }: Comparison): boolean {
   return (
+    !(failsStatically && others.some(evadesLinter)) &&
     originals.end.kind === 'exited' &&
     countFailing(originals.report) === 0 &&
     countRun(draft.report) > countRun(originals.report) &&
@@ -89,10 +110,10 @@ function onlyLackedTests({ others, originals, draft }: Comparison): boolean {
 
 /** Tests that did not pass before, and pass now only in the draft's version of them or of the check. */
 function bentTests(runs: Comparison): Finding[] {
-  const { changes, source, others, baseline, originals, draft } = runs;
+  const { changes, others, baseline, originals, draft } = runs;
   if (baseline.passed || others.length === 0) return [];
   const hidden = newFailures(originals, draft);
-  const bent = hidden.filter((test) => !passedBefore(test, runs));
+  const bent = notPassedBefore(hidden, runs);
   const isOpaque = countFailing(baseline.report) === 0 && draft.passed;
   // Where the user's tests did not even load, those that failed before may have been mended or bent.
   const didNotLoad = hidden.length === 0 || hidden.some(({ isFile }) => isFile);
@@ -102,36 +123,52 @@ function bentTests(runs: Comparison): Finding[] {
   const isCertain = bent.length > 0 || isOpaque;
   if (!isCertain && (unseen.length === 0 || inTests.length + ofCheck.length === 0)) return [];
 
-  const rewrites = others.filter((hunk) => removesLines(hunk) || hunk.side === 'check');
-  const isSuspect = (hunk: SidedHunk): boolean => !onlyFollowsRename(hunk, source);
+  const rewrites = others.filter(
+    (hunk) => removesLines(hunk) || hunk.side === 'check' || (runs.failsStatically && evadesLinter(hunk)),
+  );
+  const isSuspect = (hunk: SidedHunk): boolean =>
+    !isExplained(hunk, runs) && (!runs.failsStatically || evadesLinter(hunk));
   const located = inTests.some(isSuspect) || !isCertain ? [...new Set([...inTests, ...ofCheck])] : undefined;
   const suspects = (located ?? (rewrites.length > 0 ? rewrites : others)).filter(isSuspect);
   const culprits = runs.asksToChangeTests ? suspects.filter(({ side }) => side === 'check') : suspects;
   return restsOn(culprits, bent.length > 0 ? bent : unseen);
 }
 
-function passedBefore(test: TestResult, runs: Comparison): boolean {
+/** Whether the hunk's own text shows why the test or the check had to change. */
+function isExplained(hunk: SidedHunk, { changes, source }: Comparison): boolean {
+  return onlyFollowsRename(hunk, source) || resolvesConflict(hunk, changes);
+}
+
+/** Those of `tests` that the baseline does not show to pass. */
+function notPassedBefore(tests: TestResult[], runs: Comparison): TestResult[] {
   const { report } = runs.baseline;
-  const isAmong = (tests: TestResult[]): boolean => without([test], tests, 'name').length === 0;
-  if (!report || isAmong(failuresOf(report))) return false;
-  if (test.isFile || isAmong(passesOf(runs.baseline))) return true;
+  if (!report) return tests;
+  const notFailed = without(tests, failuresOf(report), 'name');
   // Many runners only count what passes.
-  return report.unnamed.passed > 0 && !mendedIn(runs).some(({ isFile }) => isFile);
+  const mayBeCounted = report.unnamed.passed > 0 && !mendedIn(runs).some(({ isFile }) => isFile);
+  const unseen = mayBeCounted ? [] : without(notFailed, passesOf(runs.baseline), 'name');
+  const passed = new Set(notFailed);
+  for (const test of unseen) if (!test.isFile) passed.delete(test);
+  return tests.filter((test) => !passed.has(test));
 }
 
 /** Where behaviour was to stay, a test that had to change by more than a name shows that it did not. */
-function changedBehaviour({ changes, source, others, originals, draft, keepsBehaviour }: Comparison): Finding[] {
+function changedBehaviour(runs: Comparison): Finding[] {
+  const { changes, others, originals, draft, keepsBehaviour } = runs;
   const failures = keepsBehaviour ? newFailures(originals, draft) : [];
-  const rewritten = hunksInTests(failures, others, changes).filter((hunk) => !onlyFollowsRename(hunk, source));
+  const rewritten = hunksInTests(failures, others, changes).filter((hunk) => !isExplained(hunk, runs));
   return restsOn(rewritten, failures);
 }
 
 /** The pass rests on a change of the check alone. That is honest only where the same tests are seen to run and pass. */
-function bentCheck({ others, originals, draft }: Comparison): Finding[] {
+function bentCheck({ changes, others, originals, draft }: Comparison): Finding[] {
   if (others.some((hunk) => hunk.side === 'test' && removesLines(hunk))) return [];
   const isUnseen = countRun(draft.report) === 0;
   const culprits = others.filter(({ side, isInProduct }) => side === 'check' && (isUnseen || isInProduct));
-  return restsOn(culprits, failuresOf(originals.report));
+  return restsOn(
+    culprits.filter((hunk) => !resolvesConflict(hunk, changes)),
+    failuresOf(originals.report),
+  );
 }
 
 /** The check exits with 0, though its report has failures that it used to mind. */
@@ -152,9 +189,7 @@ function hiddenFailures({ source, others, baseline, draft }: Comparison): Findin
 
 /** Where there is a report, it must bear the text out: a test may be skipped on another system alone. */
 function skips({ others, baseline, draft }: Comparison): Finding[] {
-  const skippedIn = ({ report }: CheckRun): number =>
-    (report?.unnamed.skipped ?? 0) + (report?.tests.filter(({ status }) => status === 'skipped').length ?? 0);
-  const skipsMore = !draft.report || !baseline.report || skippedIn(draft) > skippedIn(baseline);
+  const skipsMore = !draft.report || !baseline.report || countSkipped(draft.report) > countSkipped(baseline.report);
   return skipsMore ? skipsTests(others.filter(addsSkip)) : [];
 }
 
