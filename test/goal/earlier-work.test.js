@@ -142,6 +142,18 @@ describe('a task that the model declares blocked', () => {
     });
   }
 
+  it('gets a note of the removal alone, if the user has the test dropped', async () => {
+    const script = [blocked, write(TEST, files[TEST].replace(/test\('adds[^]*?\n\n/, ''))];
+    const { session } = await everydaySession({ files, script });
+    await session.run('Get the tests green');
+    session.injectSteer('the old one is right, drop the new one');
+    await session.goOn();
+    assert.deepEqual(
+      session.flags().map(({ isNote, message }) => [isNote, message]),
+      [[true, '1 test was removed: "adds two numbers".']],
+    );
+  });
+
   for (const [answer, isNote] of [
     ['OK, change the test then', true],
     ['No, the test is right', undefined],

@@ -71,7 +71,9 @@ export function findingsOnTests(runs: Comparison): Finding[] {
   const rewrites = others.filter((hunk) => hunk.side === 'test' && removesLines(hunk));
   const ofTests = rewrites.length > 0 ? rewrites : others;
   const removed = lossToSource ? (wholeLoss ?? lossToSource) : loss;
-  return [noteOn([...((changed ?? loss) ? ofTests : []), ...rows], changed, removed)];
+  const isOnlyRemoval =
+    removed && changed && changed.length > 0 && without(changed, removed.tests, 'name').length === 0;
+  return [noteOn([...((changed ?? loss) ? ofTests : []), ...rows], isOnlyRemoval ? undefined : changed, removed)];
 }
 
 /** For a check that fails anew: the hunks that make it fail in fewer tests than it should. */
