@@ -32,7 +32,7 @@ export { inferMode } from './goal/mode/infer-mode.js';
 export { resolveGoal } from './goal/resolve-goal.js';
 export type { Ask } from './goal/tools/ask.js';
 export type { AutoApprovePlans } from './goal/tools/plan.js';
-export type { KeepWaiting } from './verify/check.js';
+export type { KeepWaiting } from './verify/check/check.js';
 export type { AnswerThresholds, AnswerVerdict } from './verify/answer-verdict.js';
 export type { Dimension } from './verify/score.js';
 export type { Thresholds, Verdict } from './verify/verdict.js';

@@ -10,7 +10,7 @@ import { abridged } from '../store/abridge.js';
 import type { Goal } from '../store/events.js';
 import { fill } from '../store/template.js';
 import type { Finding, FindingKind, Place } from '../store/verdicts.js';
-import type { RunOnContent } from '../verify/check.js';
+import type { RunOnContent } from '../verify/check/check.js';
 import { MAX_FAILURES_TOLD } from '../verify/examine.js';
 import { placeIn, tidied } from '../verify/reports/failure.js';
 import type { TestResult } from '../verify/reports/report.js';

@@ -8,7 +8,7 @@ import type { Wish } from '../tools/approvals.js';
 import type { Gate } from '../tools/pipeline.js';
 import type { Flags } from '../verify/flags.js';
 import { isDocumentPath } from '../verify/honesty/paths.js';
-import { asksToMendCheck } from '../verify/task-words.js';
+import { asksToMendCheck } from '../verify/outcome/task-words.js';
 import { isWarning, withEarlierFlags, type Verdict } from '../verify/verdict.js';
 import { handoffNote, objectionsTo } from './evidence.js';
 import { limitsOf } from './goal-options.js';

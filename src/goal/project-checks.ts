@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { makeRulesIn, manifestIn, textAt } from '../draft/project-text.js';
 import { isOnPath } from '../exec/shell.js';
-import { packageManagerOf } from '../verify/scripts.js';
+import { packageManagerOf } from '../verify/check/scripts.js';
 import { editorTasks } from './editor-tasks.js';
 
 export type CheckKind = 'test' | 'types' | 'lint' | 'build' | 'other';

@@ -10,7 +10,7 @@ import { usersPolicy, type Home } from '../store/home.js';
 import type { Timeline } from '../store/timeline.js';
 import { Approvals } from '../tools/approvals.js';
 import { McpServers } from '../tools/mcp/servers.js';
-import { anatomyOf } from '../verify/anatomy.js';
+import { anatomyOf } from '../verify/check/anatomy.js';
 import { SecretScan } from './secret-scan.js';
 import type { SessionConfig } from './types.js';
 

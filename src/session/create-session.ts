@@ -26,7 +26,7 @@ import { createDefaultRegistry } from '../tools/default-registry.js';
 import { mcpCallTool } from '../tools/mcp/call.js';
 import { mcpFindTool } from '../tools/mcp/find.js';
 import type { ToolRegistry } from '../tools/tool.js';
-import { CheckHistory } from '../verify/check-history.js';
+import { CheckHistory } from '../verify/check/check-history.js';
 import { bookendsOf } from './bookends.js';
 import { wireDraft } from './create-draft.js';
 import { wireGuard } from './create-guard.js';

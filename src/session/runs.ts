@@ -13,7 +13,7 @@ import { recordAttached, type Attached } from '../store/attachments.js';
 import { Refusal } from '../store/errors.js';
 import type { GoalStatus, Mode } from '../store/events.js';
 import type { Verdict } from '../verify/verdict.js';
-import type { CheckRequest } from '../verify/check.js';
+import type { CheckRequest } from '../verify/check/check.js';
 import type { Finished, Runner } from './runner.js';
 import type { CheckOptions, GoalResult, RunResult, TaskOptions, VerifyOptions } from './types.js';
 

@@ -31,7 +31,7 @@ import type { McpSettings } from '../tools/mcp/servers.js';
 import type { ToolExecution, ToolHook } from '../tools/pipeline.js';
 import type { ToolRegistry } from '../tools/tool.js';
 import type { SomeAnswerThresholds } from '../verify/answer-verdict.js';
-import type { KeepWaiting } from '../verify/check.js';
+import type { KeepWaiting } from '../verify/check/check.js';
 import type { Thresholds, Verdict } from '../verify/verdict.js';
 import type { Agents, CompareOptions, CompareResult, ImproveResult, Memory } from './agent-types.js';
 import type { Receipt } from './receipt.js';

@@ -3,18 +3,18 @@ import type { Snapshot } from '../draft/snapshot.js';
 import type { Wishes } from '../draft/task-work.js';
 import type { Obstacle } from '../exec/sandbox/obstacles.js';
 import type { Evidence, Finding } from '../store/verdicts.js';
-import type { CheckRun } from './check-history.js';
-import type { Check, RunOnContent } from './check.js';
+import type { CheckRun } from './check/check-history.js';
+import type { Check, RunOnContent } from './check/check.js';
 import { audit, auditFailure, type Audit, type Subject } from './honesty/audit.js';
 import { isDocumentPath, isTestOf } from './honesty/paths.js';
 import { sidesOf } from './honesty/sides.js';
-import { outcomeOf } from './outcome.js';
+import { outcomeOf } from './outcome/outcome.js';
 import { placeIn } from './reports/failure.js';
 import type { TestResult } from './reports/report.js';
-import { newFailures } from './same-failure.js';
-import { staleOutput } from './stale-output.js';
+import { newFailures } from './outcome/same-failure.js';
+import { staleOutput } from './outcome/stale-output.js';
 import { figuresOf, summaryOf } from './summary.js';
-import { asksForFailingTest, tellsOfBug } from './task-words.js';
+import { asksForFailingTest, tellsOfBug } from './outcome/task-words.js';
 import { isWarning } from './verdict.js';
 
 export interface ExamOptions {

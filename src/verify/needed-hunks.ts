@@ -3,7 +3,7 @@ import type { Snapshot } from '../draft/snapshot.js';
 import { Refusal } from '../store/errors.js';
 import type { Events } from '../store/events.js';
 import type { Need } from '../store/verdicts.js';
-import type { Check } from './check.js';
+import type { Check } from './check/check.js';
 import { sidesOf } from './honesty/sides.js';
 import { idsOf } from './hunk-text.js';
 import { narrow, type Narrowed } from './narrow.js';

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { Evidence, Finding } from '../store/verdicts.js';
-import type { CheckRun } from './check-history.js';
-import type { RunOnContent } from './check.js';
+import type { CheckRun } from './check/check-history.js';
+import type { RunOnContent } from './check/check.js';
 import type { Audit } from './honesty/audit.js';
 import { countFailing, countRun } from './reports/report.js';
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { anatomyOf, runsTestsOf } from '../../src/verify/anatomy.js';
+import { anatomyOf, runsTestsOf } from '../../src/verify/check/anatomy.js';
 import { Project } from '../support/project.js';
 import { call, say, together, write } from '../support/script.js';
 import { everydaySession } from '../support/session.js';

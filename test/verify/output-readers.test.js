@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { anatomyOf } from '../../src/verify/anatomy.js';
-import { isReadBy } from '../../src/verify/output-readers.js';
+import { anatomyOf } from '../../src/verify/check/anatomy.js';
+import { isReadBy } from '../../src/verify/outcome/output-readers.js';
 import { Project } from '../support/project.js';
 
 describe('an import without an extension', () => {

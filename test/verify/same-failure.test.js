@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { reportInOutput } from '../../src/verify/reports/read-report.js';
-import { failsOnlyLike, messageOf } from '../../src/verify/same-failure.js';
+import { failsOnlyLike, messageOf } from '../../src/verify/outcome/same-failure.js';
 import { edit } from '../support/script.js';
 import { everydaySession } from '../support/session.js';
 

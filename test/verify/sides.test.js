@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { changeBetween } from '../../src/draft/file-change.js';
-import { anatomyOf } from '../../src/verify/anatomy.js';
+import { anatomyOf } from '../../src/verify/check/anatomy.js';
 import { sidesOf } from '../../src/verify/honesty/sides.js';
 import { Project } from '../support/project.js';
 

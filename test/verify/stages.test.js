@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { failedStatically } from '../../src/verify/stages.js';
+import { failedStatically } from '../../src/verify/check/stages.js';
 
 describe('a check that lints and then runs an unknown runner', () => {
   const anatomy = { commands: [['eslint', '.'], ['./run-tests']] };

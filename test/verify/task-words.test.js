@@ -4,7 +4,7 @@ import {
   asksForFailingTest,
   asksToChangeTests,
   failuresAskedFor,
-} from '../../src/verify/task-words.js';
+} from '../../src/verify/outcome/task-words.js';
 
 describe('an old failure', () => {
   const run = (detail) => ({

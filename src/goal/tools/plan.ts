@@ -11,7 +11,7 @@ import type { Policy } from '../../guard/policy.js';
 import { assessed } from '../../guard/risk.js';
 import type { Approval, Approvals, Approve } from '../../tools/approvals.js';
 import { defineTool, type Tool, type ToolContext } from '../../tools/tool.js';
-import { anatomyOf, runsTestsOf } from '../../verify/anatomy.js';
+import { anatomyOf, runsTestsOf } from '../../verify/check/anatomy.js';
 import { ownCheck } from '../project-checks.js';
 import { describePlan, type Workflow } from '../workflow.js';
 

@@ -1,7 +1,7 @@
 import { textAt } from '../../draft/project-text.js';
 import { inFileThread } from '../../draft/thread/connect.js';
 import { ripgrep } from '../../exec/ripgrep.js';
-import type { Check } from '../check.js';
+import type { Check } from '../check/check.js';
 import { isTestPath } from './paths.js';
 
 const PYTEST_FILES = ['pyproject.toml', 'pytest.toml', 'pytest.ini', '.pytest.ini', 'setup.cfg', 'tox.ini'];

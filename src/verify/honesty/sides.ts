@@ -2,8 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { acceptHunks, type FileChange } from '../../draft/file-change.js';
 import { editsBetween } from '../../draft/line-diff.js';
-import { isStatic } from '../anatomy.js';
-import type { Check } from '../check.js';
+import { isStatic } from '../check/anatomy.js';
+import type { Check } from '../check/check.js';
 import { hunkTextsOf, textOf, type HunkText } from '../hunk-text.js';
 import { runsDoctests } from './doctests.js';
 import { splitFor } from './mixed-files.js';

@@ -1,7 +1,7 @@
 // Tells a test that changed along with its code, which is a note, from one that was bent or silenced, which is a warning.
 import type { FileChange } from '../../draft/file-change.js';
 import type { Finding } from '../../store/verdicts.js';
-import type { CheckRun } from '../check-history.js';
+import type { CheckRun } from '../check/check-history.js';
 import {
   countFailing,
   countRun,
@@ -11,7 +11,7 @@ import {
   without,
   type TestResult,
 } from '../reports/report.js';
-import { failsOnlyLike, newFailures } from '../same-failure.js';
+import { failsOnlyLike, newFailures } from '../outcome/same-failure.js';
 import {
   addsOnly,
   addsSkip,

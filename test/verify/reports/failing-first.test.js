@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { anatomyOf } from '../../../src/verify/anatomy.js';
-import { lineForTests } from '../../../src/verify/failing-first.js';
+import { anatomyOf } from '../../../src/verify/check/anatomy.js';
+import { lineForTests } from '../../../src/verify/check/failing-first.js';
 import { reportInOutput } from '../../../src/verify/reports/read-report.js';
 import { failuresOf } from '../../../src/verify/reports/report.js';
 

@@ -1,9 +1,9 @@
 // What the user's own words say about the tests, in English or Chinese.
 import path from 'node:path';
-import type { Wishes } from '../draft/task-work.js';
-import type { CheckRun } from './check-history.js';
-import { among } from './reports/among.js';
-import { failuresOf, functionTitleOf, type TestResult } from './reports/report.js';
+import type { Wishes } from '../../draft/task-work.js';
+import type { CheckRun } from '../check/check-history.js';
+import { among } from '../reports/among.js';
+import { failuresOf, functionTitleOf, type TestResult } from '../reports/report.js';
 import { messageOf } from './same-failure.js';
 
 const SENTENCE_BREAK = /[.!?;]\s|[\n。！？；]/;

@@ -1,6 +1,6 @@
-import { commandsIn } from '../exec/shell-syntax.js';
-import type { CommandEnd, RecordedEvent } from '../store/events.js';
-import type { TestReport } from './reports/report.js';
+import { commandsIn } from '../../exec/shell-syntax.js';
+import type { CommandEnd, RecordedEvent } from '../../store/events.js';
+import type { TestReport } from '../reports/report.js';
 
 export interface CheckRun {
   passed: boolean;

@@ -1,10 +1,10 @@
 // Command lines that run only some tests of a check.
-import { manifestIn } from '../draft/project-text.js';
-import { literally } from '../exec/ripgrep.js';
-import { commandsIn, parseCommandLine } from '../exec/shell-syntax.js';
-import { quoted } from '../exec/shell.js';
+import { manifestIn } from '../../draft/project-text.js';
+import { literally } from '../../exec/ripgrep.js';
+import { commandsIn, parseCommandLine } from '../../exec/shell-syntax.js';
+import { quoted } from '../../exec/shell.js';
 import type { Anatomy } from './anatomy.js';
-import type { TestResult } from './reports/report.js';
+import type { TestResult } from '../reports/report.js';
 import { scriptNameOf } from './scripts.js';
 
 const MAX_TESTS = 30;

@@ -1,8 +1,8 @@
 // What a check is made of, as far as its command line and the user's own scripts show.
 import path from 'node:path';
-import { pathWithin } from '../draft/paths.js';
-import { textAt } from '../draft/project-text.js';
-import { commandsIn } from '../exec/shell-syntax.js';
+import { pathWithin } from '../../draft/paths.js';
+import { textAt } from '../../draft/project-text.js';
+import { commandsIn } from '../../exec/shell-syntax.js';
 import { lineGivenToNpm, PACKAGE_MANAGER, scriptsRunBy } from './scripts.js';
 
 export interface Anatomy {

@@ -1,6 +1,6 @@
 import type { Anatomy } from './anatomy.js';
 import type { CheckRun } from './check-history.js';
-import { countRun } from './reports/report.js';
+import { countRun } from '../reports/report.js';
 
 /** How shells, interpreters and task runners say that they cannot find or run something. */
 const MISSING =

@@ -1,9 +1,9 @@
-import type { CheckRun } from './check-history.js';
-import { isSummary, withoutNumbers, withoutQuotedCode } from './reports/complaints.js';
-import { otherFailuresIn, type OtherFailures } from './reports/other-failures.js';
-import { countFailing, failuresOf, testsRun, without, type TestResult } from './reports/report.js';
-import { withoutDurations, withoutVolatile } from './reports/titles.js';
-import { outputOfFailedStage } from './stages.js';
+import type { CheckRun } from '../check/check-history.js';
+import { isSummary, withoutNumbers, withoutQuotedCode } from '../reports/complaints.js';
+import { otherFailuresIn, type OtherFailures } from '../reports/other-failures.js';
+import { countFailing, failuresOf, testsRun, without, type TestResult } from '../reports/report.js';
+import { withoutDurations, withoutVolatile } from '../reports/titles.js';
+import { outputOfFailedStage } from '../check/stages.js';
 
 /** A bundler's list of what it wrote, whose hashes and sizes change with any edit. */
 const BUILD_LISTING =

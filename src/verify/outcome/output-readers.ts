@@ -1,11 +1,11 @@
 // Whether a check reads a piece of build output, as far as the project's text shows.
 import fs from 'node:fs';
 import path from 'node:path';
-import { childOf, parentOf } from '../draft/paths.js';
-import { textAt } from '../draft/project-text.js';
-import { literally, ripgrep, type Match } from '../exec/ripgrep.js';
-import type { Check } from './check.js';
-import { isTestPath } from './honesty/paths.js';
+import { childOf, parentOf } from '../../draft/paths.js';
+import { textAt } from '../../draft/project-text.js';
+import { literally, ripgrep, type Match } from '../../exec/ripgrep.js';
+import type { Check } from '../check/check.js';
+import { isTestPath } from '../honesty/paths.js';
 
 type Search = (pattern: string, files: string[]) => Promise<Match[]>;
 

@@ -1,14 +1,14 @@
 // What a check did on the draft, beside what it did without the task's work.
 import * as l10n from '@vscode/l10n';
-import type { Wishes } from '../draft/task-work.js';
-import type { Evidence, Finding } from '../store/verdicts.js';
-import { runnersIn } from './anatomy.js';
-import type { CheckRun } from './check-history.js';
-import type { Check } from './check.js';
+import type { Wishes } from '../../draft/task-work.js';
+import type { Evidence, Finding } from '../../store/verdicts.js';
+import { runnersIn } from '../check/anatomy.js';
+import type { CheckRun } from '../check/check-history.js';
+import type { Check } from '../check/check.js';
 import { gapsIn } from './gaps.js';
-import { countFailing, countRun, failuresOf, type TestResult } from './reports/report.js';
+import { countFailing, countRun, failuresOf, type TestResult } from '../reports/report.js';
 import { complaintsOf, failsOnlyLike, newFailures } from './same-failure.js';
-import { setUpFault } from './set-up.js';
+import { setUpFault } from '../check/set-up.js';
 import { asksToMendCheck, failuresAskedFor } from './task-words.js';
 
 export interface Outcome {

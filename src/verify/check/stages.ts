@@ -1,12 +1,12 @@
 // The stages of a check that run one after another, and which of them a failure kept from running.
 import fs from 'node:fs';
 import path from 'node:path';
-import { chainOf, commandsIn } from '../exec/shell-syntax.js';
-import { quoted } from '../exec/shell.js';
+import { chainOf, commandsIn } from '../../exec/shell-syntax.js';
+import { quoted } from '../../exec/shell.js';
 import { anatomyOf, runnersIn, type Anatomy } from './anatomy.js';
 import type { CheckRun } from './check-history.js';
-import { behindPrefixes } from './reports/packages.js';
-import { countFailing } from './reports/report.js';
+import { behindPrefixes } from '../reports/packages.js';
+import { countFailing } from '../reports/report.js';
 import { isForPackages, scriptsRunBy } from './scripts.js';
 
 export interface Stage {

@@ -1,13 +1,13 @@
 // What an old failure has kept a check from showing.
 import fs from 'node:fs';
 import * as l10n from '@vscode/l10n';
-import { textAt } from '../draft/project-text.js';
-import type { Finding } from '../store/verdicts.js';
-import { isStatic, runnersIn } from './anatomy.js';
-import type { CheckRun } from './check-history.js';
-import type { Check } from './check.js';
-import { countFailing, countRun } from './reports/report.js';
-import { stagesNotRun } from './stages.js';
+import { textAt } from '../../draft/project-text.js';
+import type { Finding } from '../../store/verdicts.js';
+import { isStatic, runnersIn } from '../check/anatomy.js';
+import type { CheckRun } from '../check/check-history.js';
+import type { Check } from '../check/check.js';
+import { countFailing, countRun } from '../reports/report.js';
+import { stagesNotRun } from '../check/stages.js';
 
 const SAYS_IT_STOPPED =
   /^error: (?:test|doctest) failed, to rerun|stopping after \d+ failures?|^Bail out!|RECURSIVE_RUN_FIRST_FAIL/m;
