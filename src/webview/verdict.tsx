@@ -94,13 +94,13 @@ function Finding({ finding: { index, role, message, path, line } }: { finding: F
       <span role="img" aria-label={names[role]} title={names[role]}>
         <Icon name={FINDING_ICONS[role]} />
       </span>
-      <span class="message" title={message}>
+      <span class="finding-text" title={message}>
         {path && (
           <button type="button" class="link" title={path} onClick={() => post({ type: 'show-finding', index })}>
             {[path.split('/').at(-1), line].filter(Boolean).join(':')}
           </button>
         )}{' '}
-        {message}
+        {path ? message.replace(`${path} › `, '') : message}
       </span>
     </li>
   );
