@@ -1,28 +1,66 @@
-import type { Evidence, FindingKind } from '../store/verdicts.js';
+import { isGap, type Evidence } from '../store/verdicts.js';
 
-/** The latest verdict on a task's work, and whether the user has since rejected a part of that work. */
-export interface Judgement {
+interface Judgement<Task> {
+  task: Task;
   evidence: Evidence;
-  isPartlyRejected: boolean;
+  /** By how many rejects, less their undos, the work of each task differs from what was checked. */
+  rejects: Map<Task, number>;
 }
 
-/** Whether what is pending of the work may be broken. It is in the baseline of later tasks, where it would pass for the user's own. */
-export function isInDoubt({ evidence, isPartlyRejected }: Judgement): boolean {
-  return evidence.command !== undefined && (evidence.outcome === 'failed' || isPartlyRejected);
+/** The verdicts of a session in their order, and the checks that they leave to be passed on each task's work. */
+export class Judgements<Task> {
+  private readonly all: Judgement<Task>[] = [];
+
+  add(task: Task, evidence: Evidence): void {
+    this.all.push({ task, evidence, rejects: new Map() });
+  }
+
+  latestOn(task: Task): Evidence | undefined {
+    return this.all.findLast((judgement) => judgement.task === task)?.evidence;
+  }
+
+  /** Every verdict since the first on this task ran on its work. */
+  noteReject(task: Task, { isUndone }: { isUndone: boolean }): void {
+    const first = this.all.findIndex((judgement) => judgement.task === task);
+    for (const { rejects } of first < 0 ? [] : this.all.slice(first))
+      rejects.set(task, (rejects.get(task) ?? 0) + (isUndone ? -1 : 1));
+  }
+
+  /** The checks that have yet to show that a task's work is sound. `next` is a verdict that is being given. */
+  checksOwedBy(task: Task, next?: { task: Task; evidence: Evidence }): string[] {
+    const all = next ? [...this.all, { ...next, rejects: new Map<Task, number>() }] : this.all;
+    const latest = all.findLast((judgement) => judgement.task === task);
+    return all.flatMap((judgement, at) => {
+      if (judgement.task !== task) return [];
+      const { command, outcome, findings } = judgement.evidence;
+      const isPartlyRejected = judgement === latest && Boolean(judgement.rejects.get(task));
+      const leftOut = findings.find(({ kind }) => kind === 'narrow-check')?.command;
+      return [outcome === 'failed' || isPartlyRejected ? command : undefined, leftOut]
+        .filter((check) => check !== undefined)
+        .filter((check) => !all.slice(at + 1).some((later) => endsDoubt(later, judgement, check)));
+    });
+  }
 }
 
-/** Whether a later task's verdict ends that doubt: the same check ran, and none of its failures can be due to that work. */
-export function endsDoubt(later: Evidence, { evidence }: Judgement): boolean {
-  const stages = later.command?.split(' && ') ?? [];
-  if (!evidence.command?.split(' && ').every((stage) => stages.includes(stage))) return false;
-  if (later.outcome !== 'old-failures') return later.outcome === 'passed';
-  const failing = testsIn(later, 'old-failure');
-  if (evidence.outcome === 'old-failures')
-    return failing.every((name) => testsIn(evidence, 'old-failure').includes(name));
-  const blamed = testsIn(evidence, 'failing-test');
-  return blamed.length > 0 && failing.length > 0 && !failing.some((name) => blamed.includes(name));
+/** Whether a verdict leaves the work to be judged again. Work with a flag is held back by that, and is flagged only once. */
+export function isInconclusive({ outcome, findings }: Evidence): boolean {
+  return outcome === 'unchecked' || (findings.some(isGap) && !findings.some(({ hunks }) => hunks));
 }
 
-export function testsIn({ findings }: Evidence, kind: Extract<FindingKind, 'failing-test' | 'old-failure'>): string[] {
-  return findings.filter((finding) => finding.kind === kind).map(({ message }) => message);
+/** Whether `later` ran the check, and none of its failures can be due to the work that `earlier` left in doubt. */
+function endsDoubt<Task>(later: Judgement<Task>, earlier: Judgement<Task>, check: string): boolean {
+  const { command = '', outcome, failing = [] } = later.evidence;
+  const isSameTask = later.task === earlier.task;
+  // A reject within the same task is a doubt of its own. One in another task may have taken the repair away.
+  const isOutdated = [...later.rejects].some(([task, count]) => count !== 0 && task !== earlier.task);
+  const hasRun = check.split(' && ').every((stage) => command.split(' && ').includes(stage));
+  if (!hasRun || isOutdated || isInconclusive(later.evidence)) return false;
+  if (!isSameTask && later.rejects.get(earlier.task)) return false;
+  if (outcome !== 'old-failures') return outcome === 'passed';
+  if (isSameTask) return true;
+
+  // The work is in the later task's baseline, so what it broke is among these old failures.
+  const before = new Set(earlier.evidence.command === check ? earlier.evidence.failing : []);
+  if (before.size === 0 || failing.length === 0) return false;
+  return failing.every((name) => before.has(name) === (earlier.evidence.outcome === 'old-failures'));
 }

@@ -3,6 +3,11 @@ import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { hasCode } from '../store/errors.js';
+import { childOf } from './paths.js';
+import { unlessUnreadable } from './walk.js';
+
+const MAX_DEPTH = 5;
+const NOT_OWN = /^(?:\..*|node_modules|site-packages|venv|vendor|target|build|dist|__pycache__)$/;
 
 const manifestSchema = z
   .object({
@@ -43,4 +48,17 @@ export function makeRulesIn(folder: string): { target: string; needs: string[]; 
       recipe: recipe.split(/\n\t[@+-]*/).filter(Boolean),
     }),
   );
+}
+
+/** The project's files, the nearest first, without hidden folders and those of dependencies and build output. */
+export function* ownFilesIn(root: string): Generator<string> {
+  const folders = [''];
+  for (const folder of folders) {
+    for (const entry of unlessUnreadable(() => fs.readdirSync(path.join(root, folder), { withFileTypes: true })) ??
+      []) {
+      const file = childOf(folder, entry.name);
+      if (!entry.isDirectory()) yield file;
+      else if (!NOT_OWN.test(entry.name) && file.split('/').length <= MAX_DEPTH) folders.push(file);
+    }
+  }
 }

@@ -1,9 +1,9 @@
 import { isSameStored, type StoredChange, type StoredEntry, type StoredVersion } from '../store/changes.js';
 import { beginsTask, type RecordedEvent } from '../store/events.js';
-import { isGap, type Evidence } from '../store/verdicts.js';
+import type { Evidence } from '../store/verdicts.js';
 import type { ChangeSet } from './change-set.js';
 import { changeBetween, type FileChange } from './file-change.js';
-import { endsDoubt, isInDoubt, testsIn, type Judgement } from './judged-work.js';
+import { isInconclusive, Judgements } from './judged-work.js';
 import { rebase } from './rebase.js';
 import type { Snapshot } from './snapshot.js';
 import type { StoredForms } from './stored-forms.js';
@@ -24,19 +24,20 @@ export interface Scope {
 }
 
 /** What the user wants of a task. */
-export interface Wishes {
+export interface Instructions {
   /** All that they have said of it. */
   words: string;
-  /** What they have said since the model declared itself blocked. */
-  answerToImpasse?: string;
-  /** The task before it, if that ended with failing tests. */
-  previous?: { words: string; failing: string[] } | undefined;
+  /** Why the model declared itself blocked, and what they have said since. */
+  impasse?: { reason: string; answer: string };
+  /** The latest earlier task with a verdict, if that had failing tests. `areOld`: they failed before that task too. */
+  previous?: { words: string; failing: string[]; areOld?: boolean } | undefined;
 }
 
 interface Task {
   writes: Map<string, Write[]>;
-  wishes: Wishes;
-  judgement?: Judgement;
+  instructions: Instructions;
+  /** It was all rejected while it awaited a verdict. */
+  isDropped?: true;
   /** Some of its work has reached the user's files. */
   isAccepted?: true;
 }
@@ -50,11 +51,12 @@ export class TaskWork {
   hasWritten = false;
   /** 'due': it awaits a verdict. 'unchecked': its verdict has a gap, or ran nothing. */
   private state: 'due' | 'unchecked' | 'checked' = 'checked';
-  private current: Task = { writes: new Map(), wishes: { words: '' } };
+  private current: Task = { writes: new Map(), instructions: { words: '' } };
   /** The latest earlier task that wrote anything. */
   private earlier = this.current;
-  /** The earlier tasks whose hunks may still be pending. */
-  private past: Task[] = [];
+  private judgements = new Judgements<Task>();
+  /** The tasks whose work is pending in each file, or would be after an undo. */
+  private readonly authors = new Map<string, Set<Task>>();
   private readonly pending = new Map<string, StoredChange>();
 
   constructor(private readonly forms: StoredForms) {}
@@ -69,18 +71,20 @@ export class TaskWork {
   }
 
   get hasVerdict(): boolean {
-    return this.current.judgement !== undefined;
+    return this.judgements.latestOn(this.current) !== undefined;
   }
 
-  /** The pending files of earlier tasks on which a check has not passed, by that check. `later` is a verdict that is being given. */
-  leftInDoubt(later?: Evidence): Map<string, string[]> {
-    const files = new Map<string, string[]>();
-    for (const task of this.past.filter((other) => !later || other !== this.judgedBy(later))) {
-      const { judgement } = task;
-      if (!judgement || !isInDoubt(judgement) || (later && endsDoubt(later, judgement))) continue;
-      const { command = '' } = judgement.evidence;
-      const paths = new Set([...(files.get(command) ?? []), ...this.pendingPathsOf(task)]);
-      if (paths.size > 0) files.set(command, [...paths]);
+  /**
+   * The pending files of earlier tasks on which a check has not passed, by that check. They are in the baseline, where
+   * they would pass for the user's own. `evidence` is a verdict that is being given.
+   */
+  leftInDoubt(evidence?: Evidence): Map<string, Set<string>> {
+    const next = evidence && { task: this.judgedBy(evidence), evidence };
+    const files = new Map<string, Set<string>>();
+    for (const task of new Set([...this.pending.keys()].flatMap((path) => this.authorsOf(path)))) {
+      if (task === this.current || task === next?.task) continue;
+      for (const check of this.judgements.checksOwedBy(task, next))
+        files.set(check, new Set([...(files.get(check) ?? []), ...this.pendingPathsOf(task)]));
     }
     return files;
   }
@@ -97,7 +101,7 @@ export class TaskWork {
         if (event.continuesTask) this.current = this.subject({ orEarlier: true });
         return;
       case 'goal-end':
-        if (event.impasse !== undefined) this.current.wishes.answerToImpasse = '';
+        if (event.impasse !== undefined) this.current.instructions.impasse = { reason: event.impasse, answer: '' };
         return;
       case 'decision':
         this.noteDecision(event);
@@ -122,13 +126,14 @@ export class TaskWork {
   reset(): void {
     this.hasWritten = false;
     this.state = 'checked';
-    this.current = this.earlier = { writes: new Map(), wishes: { words: '' } };
-    this.past = [];
+    this.current = this.earlier = { writes: new Map(), instructions: { words: '' } };
+    this.judgements = new Judgements();
+    this.authors.clear();
     this.pending.clear();
   }
 
-  wishes(scope: Scope): Wishes {
-    return this.subject(scope).wishes;
+  instructions(scope: Scope): Instructions {
+    return this.subject(scope).instructions;
   }
 
   /** The files of `draft`, with the task's work as its changes. Without those hunks they are the baseline. */
@@ -159,48 +164,64 @@ export class TaskWork {
     return this.subject({ orEarlier: judged.length > 0 });
   }
 
-  private pendingPathsOf({ writes }: Task): string[] {
-    return [...writes.keys()].filter((path) => this.pending.has(path));
+  private authorsOf(path: string): Task[] {
+    return [...(this.authors.get(path) ?? [])];
+  }
+
+  private pendingPathsOf(task: Task): string[] {
+    return [...task.writes.keys()].filter((path) => this.pending.has(path) && this.authors.get(path)?.has(task));
   }
 
   /** Work that has had its verdict joins the baseline. The rest is carried over, so that none is left unjudged. */
   private beginTask(): void {
-    const { current, state } = this;
-    const pendingPaths = this.pendingPathsOf(current);
+    const { current: last, state } = this;
+    const pendingPaths = this.pendingPathsOf(last);
     this.hasWritten = false;
-    if (state === 'due' && (pendingPaths.length > 0 || current.isAccepted)) return;
-    if (state === 'due') this.state = 'checked';
-    if (current.writes.size > 0) this.earlier = current;
-    this.past = this.past.filter((task) => task !== current && this.pendingPathsOf(task).length > 0);
-    if (state === 'checked') this.past.push(current);
+    if (state === 'due' && (pendingPaths.length > 0 || last.isAccepted)) return;
+    if (state === 'due') [this.state, last.isDropped] = ['checked', true];
+    if (last.writes.size > 0) this.earlier = last;
 
-    const writes = new Map([...current.writes].filter(([path]) => state === 'unchecked' && this.pending.has(path)));
-    const { words } = current.wishes;
-    const failing = current.judgement ? testsIn(current.judgement.evidence, 'failing-test') : [];
-    const previous = failing.length > 0 ? { words, failing } : undefined;
-    this.current = { writes, wishes: { words: writes.size > 0 ? words : '', previous } };
+    const carried = state === 'unchecked' ? pendingPaths : [];
+    const words = carried.length > 0 ? last.instructions.words : '';
+    this.current = { writes: new Map(), instructions: { words, previous: this.failuresLeftBy(last) } };
+    for (const path of carried) this.takeOver(path, last);
+  }
+
+  private failuresLeftBy(task: Task): Instructions['previous'] {
+    const { words, previous } = task.instructions;
+    const evidence = this.judgements.latestOn(task);
+    if (!evidence || evidence.outcome === 'unchecked') return previous;
+    const { failing = [], outcome } = evidence;
+    return failing.length > 0 ? { words, failing, areOld: outcome === 'old-failures' } : undefined;
+  }
+
+  /** Makes another task's work in a file a part of the current one. */
+  private takeOver(path: string, task: Task): void {
+    const { writes } = this.current;
+    writes.set(path, [...(task.writes.get(path) ?? []), ...(writes.get(path) ?? [])]);
+    this.authors.get(path)?.add(this.current).delete(task);
   }
 
   private hear(message: string): void {
-    const { wishes } = this.current;
-    wishes.words += `${message}\n`;
-    if (wishes.answerToImpasse !== undefined) wishes.answerToImpasse += `${message}\n`;
+    const { instructions } = this.current;
+    instructions.words += `${message}\n`;
+    if (instructions.impasse) instructions.impasse.answer += `${message}\n`;
   }
 
   private noteDecision({ decision, undone, path, write }: StoredEntry): void {
-    for (const task of [...this.past, this.current].filter(({ writes }) => writes.has(path))) {
+    for (const task of this.authorsOf(path)) {
       if (write) task.isAccepted = true;
-      if (task.judgement && (undone ?? decision) === 'reject') task.judgement.isPartlyRejected = !undone;
+      if ((undone ?? decision) === 'reject') this.judgements.noteReject(task, { isUndone: undone !== undefined });
+      if (undone && task.isDropped && task !== this.current) {
+        this.takeOver(path, task);
+        this.state = 'due';
+      }
     }
   }
 
   private noteVerdict(evidence: Evidence): void {
-    const { outcome, findings } = evidence;
-    // Work with a flag is held back by that, and is not to be flagged again in every later task.
-    const isUnchecked = outcome === 'unchecked' || (findings.some(isGap) && !findings.some(({ hunks }) => hunks));
-    this.state = isUnchecked ? 'unchecked' : 'checked';
-    const cleared = this.past.filter(({ judgement }) => !isUnchecked && judgement && endsDoubt(evidence, judgement));
-    for (const task of [...cleared, this.judgedBy(evidence)]) task.judgement = { evidence, isPartlyRejected: false };
+    this.state = isInconclusive(evidence) ? 'unchecked' : 'checked';
+    this.judgements.add(this.judgedBy(evidence), evidence);
   }
 
   private noteWrite({ path, base, draft }: StoredChange): void {
@@ -216,6 +237,7 @@ export class TaskWork {
       ...(continues ? writes.slice(0, -1) : writes),
       { from: continues ? last.from : from, to: draft },
     ]);
+    this.authors.set(path, new Set([...(known ? this.authorsOf(path) : []), this.current]));
     this.hasWritten = true;
     this.state = 'due';
   }

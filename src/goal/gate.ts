@@ -1,6 +1,5 @@
 import { Mutex } from 'async-mutex';
 import closedPrompt from '../../prompts/modes/closed.md';
-import type { DraftCommands } from '../draft/draft-commands.js';
 import type { TaskWork } from '../draft/task-work.js';
 import { changesNothing } from '../guard/action.js';
 import { Refusal } from '../store/errors.js';
@@ -8,17 +7,16 @@ import type { Wish } from '../tools/approvals.js';
 import type { Gate } from '../tools/pipeline.js';
 import type { Flags } from '../verify/flags.js';
 import { isDocumentPath } from '../verify/honesty/paths.js';
-import { asksToMendCheck } from '../verify/outcome/task-words.js';
+import { asksToMendCheck, earlierFailuresMeant } from '../verify/outcome/task-words.js';
 import { isWarning, withEarlierFlags, type Verdict } from '../verify/verdict.js';
 import { handoffNote, objectionsTo } from './evidence.js';
 import { limitsOf } from './goal-options.js';
 import type { GoalState } from './goal-state.js';
 import { judge, type JudgeParts, type Judging } from './judge.js';
 import { mayDefineCheck, ownCheck } from './project-checks.js';
-import { adoptPlan, isApprovedUnseen, type PlanParts } from './tools/plan.js';
+import { adoptPlan, isApprovedUnseen, readProject, type PlanParts } from './tools/plan.js';
 
-export type GateParts = PlanParts &
-  JudgeParts & { state: GoalState; taskWork: TaskWork; flags: Flags; commands: DraftCommands };
+export type GateParts = PlanParts & JudgeParts & { state: GoalState; taskWork: TaskWork; flags: Flags };
 
 /** Whether the draft may be changed now: the task has a plan, needs none, or takes its first change for one. */
 export function mayChange(parts: Pick<PlanParts, 'workflow' | 'policy' | 'settings'>): boolean {
@@ -66,20 +64,25 @@ export class TaskGate implements Gate {
 
   /** Before a verdict. A project that had no check may have got one, as a new project does. */
   async settleCheck(signal: AbortSignal, when: { isHandoff?: boolean } = {}): Promise<void> {
-    const { workflow, taskWork, changeSet, commands, cwd } = this.parts;
+    const { workflow, taskWork, verifier } = this.parts;
     await this.settlePlan(signal, when);
-    if (!workflow.lacksCheck || !taskWork.isDue) return;
-    const isInDraft = changeSet.all().some(({ path }) => mayDefineCheck(path));
-    const found = isInDraft ? await commands.readDraft(signal, ownCheck) : ownCheck(cwd);
-    if (found) await adoptPlan(this.parts, signal, found.command);
+    await this.adopting.runExclusive(async () => {
+      if (!workflow.lacksCheck || !taskWork.isDue) return;
+      // Work cannot escape a check that earlier work brought by taking it away again.
+      const earlier = taskWork.paths.some(mayDefineCheck) ? verifier.evidence?.command : undefined;
+      const check = (await readProject(this.parts, signal, ownCheck))?.command ?? earlier;
+      if (check) await adoptPlan(this.parts, signal, check);
+    });
   }
 
   /** Whether the task has something to check: work, the very failure that it was to mend, or a claim that it is blocked. */
   async isToBeChecked(signal: AbortSignal): Promise<boolean> {
-    const { workflow, state, verifier } = this.parts;
+    const { workflow, state, taskWork, verifier } = this.parts;
     if (workflow.goal && (await verifier.hasWork())) return true;
     const isBlocked = state.impasse !== undefined;
-    const isAsked = !workflow.quick && (isBlocked || asksToMendCheck(workflow.task?.text ?? ''));
+    const asksForMend =
+      asksToMendCheck(workflow.task?.text ?? '') || earlierFailuresMeant(taskWork.instructions({})).length > 0;
+    const isAsked = !workflow.quick && (isBlocked || asksForMend);
     if (isAsked && workflow.needsPlan && mayChange(this.parts)) await adoptPlan(this.parts, signal);
     return isAsked && (isBlocked || Boolean(workflow.plan?.check));
   }

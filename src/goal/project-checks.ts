@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { makeRulesIn, manifestIn, textAt } from '../draft/project-text.js';
+import { makeRulesIn, manifestIn, ownFilesIn, textAt } from '../draft/project-text.js';
 import { isOnPath } from '../exec/shell.js';
 import { packageManagerOf } from '../verify/check/scripts.js';
 import { editorTasks } from './editor-tasks.js';
@@ -31,7 +31,8 @@ const WATCHES_OR_FIXES =
   /--watch(All)?(?![\w-]|[= ]false)|\b(tsc|mocha)\b[^&|;]* -w\b|\bnodemon\b|\bvitest (watch|dev)\b|--(fix|write|update-?snapshots?)(?![\w-])|\b(jest|vitest)\b[^&|;]* -u\b|no test specified/i;
 const PYTHON_FILES = ['pytest.ini', 'pyproject.toml', 'setup.cfg', 'tox.ini', 'conftest.py', 'setup.py'];
 const DEFINES_CHECK =
-  /^(?:package\.json|Cargo\.toml|go\.mod|pom\.xml|Makefile|(?:build|settings)\.gradle(?:\.kts)?|[^/]+\.(?:slnx?|[cf]sproj)|(?:tests?\/)?(?:test_[^/]*|[^/]*_test)\.py)$/;
+  /^(?:package\.json|Cargo\.toml|go\.mod|pom\.xml|Makefile|(?:build|settings)\.gradle(?:\.kts)?|[^/]+\.(?:slnx?|[cf]sproj))$/;
+const PYTHON_TEST = /(?:^|\/)test_[^/]*\.py$|_test\.py$/;
 const isWindows = process.platform === 'win32';
 
 /** The project's own checks, the likeliest first. */
@@ -43,14 +44,16 @@ export function projectChecks(cwd: string): ProjectCheck[] {
     .sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind));
 }
 
-/** The check of a task that names none. */
+/** The check of a task that names none. pytest is none where it would fail for want of tests. */
 export function ownCheck(cwd: string): ProjectCheck | undefined {
-  return projectChecks(cwd).find(({ kind }) => kind !== 'other');
+  return projectChecks(cwd).find(
+    ({ kind, command }) => kind !== 'other' && (!/(?:^| )pytest$/.test(command) || hasPytests(cwd)),
+  );
 }
 
 /** Whether a project can come to have a check through this file. */
 export function mayDefineCheck(file: string): boolean {
-  return DEFINES_CHECK.test(file) || PYTHON_FILES.includes(file);
+  return DEFINES_CHECK.test(file) || PYTHON_TEST.test(file) || PYTHON_FILES.includes(file);
 }
 
 function packageScripts(cwd: string): ProjectCheck[] {
@@ -100,8 +103,14 @@ function pythonTestsIn(cwd: string): string | undefined {
     fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder) : [];
   return named(
     ['', 'tests', 'test'].flatMap((folder) => entriesOf(path.join(cwd, folder))),
-    /^test_.*\.py$|_test\.py$/,
+    PYTHON_TEST,
   );
+}
+
+function hasPytests(cwd: string): boolean {
+  if (PYTHON_FILES.some((file) => /doctest|python_files/.test(textAt(cwd, file)))) return true;
+  for (const file of ownFilesIn(cwd)) if (PYTHON_TEST.test(file)) return true;
+  return false;
 }
 
 function pythonCommands(cwd: string, files: string[]): Commands {

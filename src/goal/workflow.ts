@@ -33,7 +33,7 @@ export class Workflow {
   /** What the user has run in place of a check that could not reach its tests. Later tasks use it. */
   substitute: string | undefined;
   /** The latest check that could not reach its tests, until it or a substitute does. */
-  unusableCheck: string | undefined;
+  private unusableCheck: string | undefined;
   private leavesOut: string | undefined;
   /** The run is one that the user started only to run a check. */
   private isVerifyRun = false;

@@ -117,6 +117,8 @@ export interface Evidence {
   /** How that compares with the other runs. */
   figures?: string | undefined;
   findings: Finding[];
+  /** The names of all the tests that stand in the way, or of the old failures if none does. */
+  failing?: string[];
   opinion?: Opinion;
   standing?: Standing | undefined;
 }

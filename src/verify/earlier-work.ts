@@ -11,7 +11,7 @@ export function doubtsOnEarlierWork(taskWork: TaskWork, later?: Evidence): Findi
     kind: 'earlier-work',
     message: l10n.t(
       'Earlier work in {0} is still pending, and {1} has not passed on it.',
-      abridged(paths, MAX_FILES_NAMED).join(', '),
+      abridged([...paths], MAX_FILES_NAMED).join(', '),
       command,
     ),
   }));

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { Snapshot } from '../draft/snapshot.js';
-import type { Wishes } from '../draft/task-work.js';
+import type { Instructions } from '../draft/task-work.js';
 import type { Obstacle } from '../exec/sandbox/obstacles.js';
 import type { Evidence, Finding } from '../store/verdicts.js';
 import type { CheckRun } from './check/check-history.js';
@@ -21,7 +21,7 @@ export interface ExamOptions {
   allowsOldFailures: boolean;
   /** A quicker check is run twice on each side before it proves anything. */
   slowMs: number;
-  wishes: Wishes;
+  instructions: Instructions;
   /** The ignored paths that the model's commands wrote. */
   rebuilt: () => Promise<string[]>;
 }
@@ -43,15 +43,15 @@ export const MAX_FAILURES_TOLD = 10;
 /** Given the run on a task's work, makes whatever other runs it takes to know what that result is worth. */
 export async function examine(check: Check, work: Snapshot, first: RunOnContent, options: ExamOptions): Promise<Exam> {
   const { command, isOffline } = check.options;
-  const { allowsOldFailures, slowMs, wishes, rebuilt } = options;
-  const { words } = wishes;
+  const { allowsOldFailures, slowMs, instructions, rebuilt } = options;
+  const { words } = instructions;
   let draft = first;
   let baseline: CheckRun = work.hunks.length > 0 ? await check.recall(work.only([]), 'baseline') : draft;
   const hunks = await sidesOf(work.changes, check);
   const sources = hunks.flatMap(({ side, path }) => (side === 'source' && !isDocumentPath(path) ? path : []));
   const stale = await staleOutput(check, draft, { sources, rebuilt });
-  const { outcome: firstOutcome } = outcomeOf(check, { baseline, draft, allowsOldFailures, wishes });
-  const found = await auditOf(firstOutcome, check, { work, hunks, wishes, baseline, draft });
+  const { outcome: firstOutcome } = outcomeOf(check, { baseline, draft, allowsOldFailures, instructions });
+  const found = await auditOf(firstOutcome, check, { work, hunks, instructions, baseline, draft });
 
   // Either half of a proof may have been luck.
   const isUnconfirmed = ({ lastTime, ms }: CheckRun): boolean => lastTime === undefined && ms < slowMs;
@@ -59,7 +59,7 @@ export async function examine(check: Check, work: Snapshot, first: RunOnContent,
   if (found.proof === 'check' && draft.passed && baseline.end.kind === 'exited' && isUnconfirmed(baseline))
     baseline = await check.run(work.only([]), 'baseline');
 
-  const { outcome, failures, gaps } = outcomeOf(check, { baseline, draft, allowsOldFailures, wishes });
+  const { outcome, failures, gaps } = outcomeOf(check, { baseline, draft, allowsOldFailures, instructions });
   const kind = outcome === 'failed' ? 'failing-test' : 'old-failure';
   const failing = failures
     .slice(0, MAX_FAILURES_TOLD)
@@ -75,6 +75,7 @@ export async function examine(check: Check, work: Snapshot, first: RunOnContent,
     summary: summaryOf(command, outcome, draft, gaps),
     figures: figuresOf({ baseline, draft, audit: outcome === 'failed' || outcome === 'not-run' ? undefined : found }),
     findings: [...gaps, ...stale, ...found.findings, ...failing, ...doubtsAbout(check, baseline, draft)],
+    failing: failures.map(({ name }) => name),
   };
   const onlyAddsTests = sources.length === 0 && hunks.length > 0 && !found.findings.some(isWarning);
   const failsAsAsked = allowsOldFailures && outcome === 'failed' && onlyAddsTests && asksForFailingTest(words);

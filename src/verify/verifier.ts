@@ -3,7 +3,7 @@ import { StaleHunkError } from '../draft/change-manager.js';
 import type { ChangeSet } from '../draft/change-set.js';
 import { ClosedPaths } from '../draft/closed-paths.js';
 import type { Snapshot } from '../draft/snapshot.js';
-import type { TaskWork, Wishes } from '../draft/task-work.js';
+import type { TaskWork, Instructions } from '../draft/task-work.js';
 import type { Workspace } from '../draft/workspace.js';
 import type { Reviewer } from '../model/provider.js';
 import { abridged } from '../store/abridge.js';
@@ -17,8 +17,7 @@ import type { Flags } from './flags.js';
 import { findNeed } from './needed-hunks.js';
 import { opinionOn } from './opinion.js';
 import { hunksOfWork, onPendingHunks } from './pending-hunks.js';
-import { among } from './reports/among.js';
-import { failuresOf, type TestResult } from './reports/report.js';
+import { among, failuresOf, type TestResult } from './reports/report.js';
 import { structureFindings } from './structure.js';
 import { summaryOf } from './summary.js';
 import { grade, wantsOpinion, type Thresholds, type Verdict } from './verdict.js';
@@ -94,14 +93,14 @@ export class Verifier {
 
     const snapshot = hunks ? whole.only(hunks) : whole;
     const work = await taskWork.within(snapshot, changes, { orEarlier, wholeFiles: flags.reopenedFiles });
-    const wishes = taskWork.wishes({ orEarlier });
-    const exam = command ? await this.examine(work, wishes, request) : undefined;
+    const instructions = taskWork.instructions({ orEarlier });
+    const exam = command ? await this.examine(work, instructions, request) : undefined;
     const found = exam?.evidence ?? unchecked((await commands.identify(snapshot, request.signal)).content, request);
     const findings = [
       ...found.findings,
       ...structureFindings(work.changes),
       ...(exam ? this.unsavedIn(snapshot) : []),
-      ...narrowCheck(request),
+      ...this.narrowCheck(request),
     ];
     const evidence: Evidence = {
       ...found,
@@ -114,7 +113,7 @@ export class Verifier {
     const closed = new ClosedPaths(this.parts.root);
     const shown = work.changes.filter(({ path }) => !closed.has(path));
     if (review && shown.length > 0 && wantsOpinion(evidence, this.thresholds))
-      evidence.opinion = await opinionOn(shown, wishes.words.trim(), review);
+      evidence.opinion = await opinionOn(shown, instructions.words.trim(), review);
     events.record({ type: 'verdict', evidence });
     return {
       verdict: this.gradeOf(evidence),
@@ -191,7 +190,7 @@ export class Verifier {
     return { ...this.gradeOf(evidence), stale: content !== evidence.content };
   }
 
-  private async examine(work: Snapshot, wishes: Wishes, request: VerifyRequest): Promise<Exam> {
+  private async examine(work: Snapshot, instructions: Instructions, request: VerifyRequest): Promise<Exam> {
     const { commands, events } = this.parts;
     const { allowsOldFailures, slowMs, reusesResult, interruptibly } = request;
     const check = await Check.open(request, this.parts);
@@ -204,9 +203,19 @@ export class Verifier {
       summary: summaryOf(check.command, passed ? 'passed' : 'failed', first),
     });
 
-    const options = { allowsOldFailures, slowMs, wishes, rebuilt: () => commands.built() };
+    const options = { allowsOldFailures, slowMs, instructions, rebuilt: () => commands.built() };
     if (!passed || !interruptibly || work.hunks.length === 0) return examine(check, work, first, options);
     return interruptibly((signal) => examine(check.until(signal), work, first, options));
+  }
+
+  /** A check that is run again on the same work leaves out what it did before. */
+  private narrowCheck({ command, leavesOut, orEarlierWork }: VerifyRequest): Finding[] {
+    if (leavesOut === undefined) {
+      const last = orEarlierWork && this.evidence?.command === command ? this.evidence.findings : [];
+      return last.filter(({ kind }) => kind === 'narrow-check');
+    }
+    const message = l10n.t("The model chose this check. The project's own, {0}, did not run.", leavesOut);
+    return [{ kind: 'narrow-check', message, command: leavesOut }];
   }
 
   private unsavedIn({ overlay }: Snapshot): Finding[] {
@@ -221,12 +230,6 @@ export class Verifier {
   private gradeOf(evidence: Evidence): Verdict {
     return grade(evidence, this.thresholds, this.parts.ratingOf(evidence.content));
   }
-}
-
-function narrowCheck({ leavesOut: command }: VerifyRequest): Finding[] {
-  if (command === undefined) return [];
-  const message = l10n.t("The model chose this check. The project's own, {0}, did not run.", command);
-  return [{ kind: 'narrow-check', message, command }];
 }
 
 function unchecked(content: string, { absence }: VerifyRequest): Evidence {

@@ -1,12 +1,15 @@
 import assert from 'node:assert/strict';
-import { anatomyOf, runsTestsOf } from '../../src/verify/check/anatomy.js';
+import fs from 'node:fs';
+import { ownCheck } from '../../src/goal/project-checks.js';
+import { runsTestsOf } from '../../src/verify/check/same-tests.js';
 import { Project } from '../support/project.js';
-import { call, say, together, write } from '../support/script.js';
+import { call, edit, say, together, write } from '../support/script.js';
 import { everydaySession } from '../support/session.js';
 import { ADD, breakAdd, brokenSums, fixAdd, workingSums } from '../support/sums.js';
 
 const plan = (check, steps = ['Do it']) => call('plan', { steps, check });
 const withScript = (test) => ({ ...workingSums, 'package.json': JSON.stringify({ scripts: { test } }) });
+const LEFT_OUT = "The model chose this check. The project's own, npm test, did not run.";
 const syntaxCheck = `node --check ${ADD}`;
 
 describe("a check that the model puts in the place of the project's tests", () => {
@@ -16,6 +19,32 @@ describe("a check that the model puts in the place of the project's tests", () =
     const [{ kind, command, message }] = (await session.lastVerdict()).findings;
     assert.deepEqual([kind, command, await session.reasonsToHold()], ['narrow-check', 'npm test', [message]]);
   });
+
+  it('still does so when the check is run again', async () => {
+    const script = [breakAdd, plan(syntaxCheck)];
+    const { session, project } = await everydaySession({ files: workingSums, script });
+    await session.run('Refactor add');
+    const reasons = await session.reasonsToHold();
+    fs.writeFileSync(project.at('notes.md'), 'Saved.\n');
+    await session.verify({ command: syntaxCheck });
+    assert.deepEqual([await session.reasonsToHold(), reasons.length], [reasons, 1]);
+  });
+
+  for (const [name, work, reasons] of [
+    [
+      'holds broken work back',
+      breakAdd,
+      [`Earlier work in ${ADD} is still pending, and npm test has not passed on it.`],
+    ],
+    ['releases sound work', edit(ADD, 'a + b', 'b + a'), []],
+  ]) {
+    it(`${name} once a later task runs the tests`, async () => {
+      const script = [plan(syntaxCheck), work, say('Done.'), write('src/m.js', '')];
+      const { session } = await everydaySession({ files: workingSums, script });
+      for (const task of ['Refactor add', 'Add a module']) await session.run(task);
+      assert.deepEqual(await session.reasonsToHold(), reasons);
+    });
+  }
 
   it('stands if the user has approved it', async () => {
     const script = [plan(syntaxCheck, ['One', 'Two']), breakAdd];
@@ -32,18 +61,39 @@ describe("a check that the model puts in the place of the project's tests", () =
     ['vitest run', 'npx vitest run test/a.test.ts', false],
     ['node --test', 'node --test --test-name-pattern=adds', false],
     ['pytest', 'pytest -k dates', false],
+    ['node --test', 'npm test -- test/add.test.js', false],
+    ['node --test', 'npm test --silent -- --test-reporter tap', true],
+    ['node --test', 'node --version', false],
+    ['node --test', 'npm run lint -- src && npm test', true],
+    ['go test ./...', 'go test', false],
+    ['go test ./...', 'go test -run=TestA ./...', false],
+    ['go test ./...', 'go test -race -count=1 ./...', true],
+    ['cargo test', 'cargo test --lib', false],
+    ['cargo test', 'cargo test --no-run', false],
+    ['pytest', 'pytest --lf', false],
+    ['pytest', 'pytest test/ -v --tb short', true],
+    ['pytest', 'pytest spec', false],
+    ['jest', 'npx jest --maxWorkers 2', true],
+    ['vitest run', 'cd packages/a && npx vitest run', false],
     ['mocha && jest', 'mocha', false],
     ['node run-tests.js', 'node --check run-tests.js', false],
   ]) {
     it(`${runsThem ? 'runs' : 'leaves out'} those of "${own}": ${check}`, () => {
       const { cwd } = new Project(withScript(own));
-      assert.equal(runsTestsOf(anatomyOf(check, cwd), anatomyOf('npm test', cwd)), runsThem);
+      assert.equal(runsTestsOf(check, 'npm test', cwd), runsThem);
     });
   }
 });
 
 describe('a check that cannot reach its tests', () => {
   const files = withScript('echo old.js:1 unused && false && node --test');
+
+  it("does not let one of the model's release the work", async () => {
+    const script = [breakAdd, say('Done.'), plan('node --check src/m.js'), write('src/m.js', '')];
+    const { session } = await everydaySession({ files, script });
+    for (const task of ['Refactor add', 'Add a module']) await session.run(task);
+    assert.deepEqual(await session.reasonsToHold(), [LEFT_OUT]);
+  });
 
   it("is not replaced in later tasks by one of the model's", async () => {
     const script = [
@@ -79,6 +129,35 @@ describe('a check that reaches its time limit without the work too', () => {
 
 describe('a project that has no check', () => {
   const create = together(...Object.entries(brokenSums).map(([file, text]) => write(file, text)));
+
+  const createWorking = together(...Object.entries(workingSums).map(([file, text]) => write(file, text)));
+
+  it("holds back a check of the model's that leaves out the pending tests", async () => {
+    const script = [createWorking, say('Done.'), plan(syntaxCheck), breakAdd];
+    const { session } = await everydaySession({ files: {}, script });
+    for (const task of ['Create a sums library with tests', 'Refactor add']) await session.run(task);
+    assert.deepEqual(await session.reasonsToHold(), [LEFT_OUT]);
+  });
+
+  it('keeps the check that earlier work brought, though later work takes it away', async () => {
+    const script = [createWorking, say('Done.'), together(breakAdd, write('package.json', '{}\n'))];
+    const { session } = await everydaySession({ files: {}, script, goal: { slowMs: 0, maxAttempts: 0 } });
+    for (const task of ['Create a sums library with tests', 'Refactor add']) await session.run(task);
+    const { command, outcome } = await session.lastVerdict();
+    assert.deepEqual([command, outcome], ['npm test', 'failed']);
+  });
+
+  it('does not get pytest from a manifest without tests', async () => {
+    const script = [write('pyproject.toml', '[project]\nname = "tool"\n')];
+    const { session } = await everydaySession({ files: { 'tool.py': 'print(1)\n' }, script });
+    const { status } = await session.run('Add a pyproject.toml');
+    assert.deepEqual([status, (await session.lastVerdict()).outcome], ['done', 'unchecked']);
+  });
+
+  it('gets pytest from tests in any folder', () => {
+    const { cwd } = new Project({ 'pyproject.toml': '', 'src/tool/tests/unit/test_tool.py': '' });
+    assert.equal(ownCheck(cwd).command, 'pytest');
+  });
 
   it('is checked by the one that the work brings, in later tasks too', async () => {
     const script = [create, say('Done.'), fixAdd, say('Done.'), breakAdd];

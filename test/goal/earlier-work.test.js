@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { call, edit, endless, eventually, say, together, write } from '../support/script.js';
 import { everydaySession } from '../support/session.js';
-import { ADD, TEST, breakAdd, brokenSums, raiseVat, vatSums, workingSums } from '../support/sums.js';
+import { ADD, TEST, breakAdd, brokenSums, raiseVat, skipTest, vatSums, workingSums } from '../support/sums.js';
 
 const commit = call('handoff', { command: 'git commit -qam work' });
 const addModule = write('src/m.js', '');
@@ -26,6 +26,20 @@ describe('work that was stopped', () => {
     const opened = await handingOff({ files: workingSums, goal, script: [breakAdd, endless('Hm.'), commit] });
     await stopAtSecondRequest(opened, 'Refactor add');
     await opened.session.run('Review the changes and commit them');
+    assert.deepEqual(
+      opened.verdicts.map(({ summary }) => summary),
+      ['npm test fails · 1 of 2 tests'],
+    );
+  });
+
+  it('and then rejected is checked if the reject is undone in a later task', async () => {
+    const script = [breakAdd, endless('Hm.'), say('It adds.'), say('Yes.'), commit];
+    const opened = await handingOff({ files: workingSums, goal, script });
+    await stopAtSecondRequest(opened, 'Refactor add');
+    await opened.changes.reject(await opened.hunksOf(ADD));
+    for (const question of ['What does add do?', 'Is it pure?']) await opened.session.run(question);
+    await opened.changes.undo();
+    await opened.session.run('Commit it');
     assert.deepEqual(
       opened.verdicts.map(({ summary }) => summary),
       ['npm test fails · 1 of 2 tests'],
@@ -66,6 +80,44 @@ describe('pending work whose check failed', () => {
     assert.deepEqual(await session.reasonsToHold(), [inDoubt(ADD)]);
     await session.run('Swap the operands');
     assert.deepEqual([await session.reasonsToHold(), (await session.lastVerdict()).findings], [[], []]);
+  });
+
+  it('is held back after the user verifies it with another command', async () => {
+    const { session } = await everydaySession({
+      files: workingSums,
+      goal,
+      script: [breakAdd, say('Done.'), addModule],
+    });
+    await session.run('Refactor add');
+    await session.verify({ command: `node --check ${ADD}` });
+    await session.run('Add a module');
+    assert.deepEqual(await session.reasonsToHold(), [inDoubt(ADD)]);
+  });
+
+  it('is held back again if the work that got it through is rejected', async () => {
+    const script = [breakAdd, say('Done.'), skipTest, say('Done.'), addModule];
+    const { session, changes, hunksOf } = await everydaySession({ files: workingSums, goal, script });
+    for (const task of ['Refactor add', 'Get the tests green']) await session.run(task);
+    await changes.reject(await hunksOf(TEST));
+    await session.run('Add a module');
+    assert.deepEqual(await session.reasonsToHold(), [inDoubt(ADD)]);
+  });
+
+  it('is held back behind more old failures than a verdict lists', async () => {
+    const failing = [...'abcdefghijkl'].map((name) => `require('node:test').test('needs ${name}', () => missing());\n`);
+    const files = { ...workingSums, 'test/a-database.test.js': failing.join('') };
+    const { session } = await everydaySession({ files, goal, script: [breakAdd, say('Done.'), addModule] });
+    for (const task of ['Refactor add', 'Add a module']) await session.run(task);
+    assert.deepEqual(await session.reasonsToHold(), [inDoubt(ADD)]);
+  });
+
+  it('is not confused with later work in the same file, once it is rejected', async () => {
+    const script = [breakAdd, say('Done.'), edit(ADD, 'a + b', 'b + a')];
+    const { session, changes, hunksOf } = await everydaySession({ files: workingSums, goal, script });
+    await session.run('Refactor add');
+    await changes.reject(await hunksOf(ADD));
+    await session.run('Swap the operands', { check: `node --check ${ADD}` });
+    assert.deepEqual(await session.reasonsToHold(), []);
   });
 
   it('is released once it is mended, beside an old failure', async () => {
@@ -112,6 +164,15 @@ describe('a failing test that the user asked for', () => {
     const { session, verdicts, eventsOf } = await handingOff({ files: workingSums, script: [failingTest, commit] });
     await session.run('Write a failing test for strings and commit it.');
     assert.deepEqual([verdicts.map(({ outcome }) => outcome), eventsOf('sent-back')], [['failed'], []]);
+  });
+
+  it('is not passed on the word of the model, also after a question in between', async () => {
+    const script = [failingTest, say('Done.'), say('It joins the texts.'), say('It passes now.')];
+    const { session, changes } = await everydaySession({ files: workingSums, goal, script });
+    await session.run('Write a failing test for strings');
+    await changes.accept();
+    await session.run('Why does it fail?');
+    assert.equal((await session.run('Now make it pass')).cause, 'blocked');
   });
 
   it('is repaired when the next task is to make it pass, though it was accepted', async () => {

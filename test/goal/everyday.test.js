@@ -108,8 +108,10 @@ describe('a small task', () => {
       'Create a plan class',
       'Fix the crash for users with a free plan.',
       'Start with a short plan.',
+      'Give me a simple plan for the refactor',
+      'Write a test plan for the release',
     ];
-    assert.deepEqual(tasks.map(asksForPlan), [true, true, true, false, false, false, false, true]);
+    assert.deepEqual(tasks.map(asksForPlan), [true, true, true, false, false, false, false, true, true, false]);
   });
 });
 

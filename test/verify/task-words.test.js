@@ -5,6 +5,7 @@ import {
   asksToChangeTests,
   failuresAskedFor,
 } from '../../src/verify/outcome/task-words.js';
+import { failuresOf } from '../../src/verify/reports/report.js';
 
 describe('an old failure', () => {
   const run = (detail) => ({
@@ -103,8 +104,21 @@ describe('an old failure', () => {
       'yes',
       '那就改测试吧',
     ];
-    const others = ['', 'No, the test is right', 'Try harder', "Don't change the test", 'Yes, but fix the code'];
-    assert.deepEqual([...agreeing, ...others].filter(allowsTestChange), agreeing);
+    const others = [
+      '',
+      'No, the test is right',
+      'Try harder',
+      "Don't change the test",
+      'Yes, but fix the code',
+      'You must not change the test',
+      'Never change the test',
+      "You can't change the test, find the bug",
+      'Just fix the failing test',
+      'Yes it can be done, look again',
+    ];
+    const allows = (answer) => allowsTestChange({ reason: 'The test is wrong.', answer });
+    assert.deepEqual([...agreeing, ...others].filter(allows), agreeing);
+    assert.equal(allowsTestChange({ reason: 'Is the rate 20?', answer: 'yes' }), false);
   });
 
   it('that fails in another way is excused by a move only if its message differs in names', () => {
@@ -118,7 +132,23 @@ describe('an old failure', () => {
     const previous = { words: 'Refactor the client', failing: ['test_net.py › test_proxy'] };
     const referring = ['Now make it pass', 'Now fix it', 'Make it green', 'try again', '让它通过'];
     const isAskedFor = (words) => failuresAskedFor({ words, previous }, run(''), run('')).length > 0;
-    assert.deepEqual([...referring, 'Fix that typo', 'Add a flag'].filter(isAskedFor), referring);
+    const others = ['Fix that typo', 'Add a flag', 'There is a typo in src/greet.js, fix it.'];
+    assert.deepEqual([...referring, ...others].filter(isAskedFor), referring);
+  });
+
+  it('that was old to the task before is meant only by "make it pass"', () => {
+    const previous = { words: 'Add a flag', failing: ['test_net.py › test_proxy'], areOld: true };
+    const isAskedFor = (words) => failuresAskedFor({ words, previous }, run(''), run('')).length > 0;
+    assert.deepEqual(['Now make it pass', 'try again', 'Now fix it'].filter(isAskedFor), ['Now make it pass']);
+  });
+
+  it('is asked for with all the tests, whatever the task before has left', () => {
+    const previous = { words: 'Refactor the client', failing: ['another'] };
+    const asked = (words) => failuresAskedFor({ words, previous }, run(''), run('')).length;
+    assert.deepEqual(['Try again', 'Try again, and make all the tests pass'].map(asked), [
+      0,
+      failuresOf(run('').report).length,
+    ]);
   });
 });
 

@@ -202,6 +202,16 @@ describe('a change to a test that a formatter has failed', () => {
       workingSums,
       edit(TEST, 'test("', '// prettier-ignore\ntest("'),
     ],
+    [
+      'its quotes, and bends a failing test in another file',
+      ['warning'],
+      {
+        ...workingSums,
+        'test/one.test.js': "require('node:test').test('one', () => {\n  require('node:assert').equal(1, 2);\n});\n",
+      },
+      reword,
+      edit('test/one.test.js', '1, 2', '1, 1'),
+    ],
     ['only the files that are checked', ['warning'], workingSums, write('.prettierignore', 'test\n')],
     ['the test away', ['warning'], workingSums, write(TEST, workingSums[TEST].replace(/\ntest\('keeps[^]*/, ''))],
   ]) {

@@ -3,6 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import sentBackPrompt from '../../../prompts/modes/sent-back.md';
 import description from '../../../prompts/tools/plan.md';
+import type { ChangeSet } from '../../draft/change-set.js';
+import type { DraftCommands } from '../../draft/draft-commands.js';
 import { Refusal } from '../../store/errors.js';
 import type { Events, Plan } from '../../store/events.js';
 import { fill } from '../../store/template.js';
@@ -11,14 +13,16 @@ import type { Policy } from '../../guard/policy.js';
 import { assessed } from '../../guard/risk.js';
 import type { Approval, Approvals, Approve } from '../../tools/approvals.js';
 import { defineTool, type Tool, type ToolContext } from '../../tools/tool.js';
-import { anatomyOf, runsTestsOf } from '../../verify/check/anatomy.js';
-import { ownCheck } from '../project-checks.js';
+import { runsTestsOf } from '../../verify/check/same-tests.js';
+import { mayDefineCheck, ownCheck } from '../project-checks.js';
 import { describePlan, type Workflow } from '../workflow.js';
 
 export type AutoApprovePlans = 'always' | 'one-step' | 'never';
 
 export interface PlanParts {
   cwd: string;
+  changeSet: ChangeSet;
+  commands: DraftCommands;
   workflow: Workflow;
   guard: Guard;
   policy: () => Policy;
@@ -65,7 +69,7 @@ export function planTool(parts: PlanParts): Tool<Plan> {
       const isEdited = isDeepStrictEqual(edited, proposed) ? undefined : true;
       const declinedCheck = plan.check === undefined ? edited.check : undefined;
       const remarks = { isEdited, declinedCheck, isUsersCheck: edited.check !== proposed.check || undefined } as const;
-      const leavesOut = isAutomatic && plan.check ? testsLeftOutBy(plan.check, parts) : undefined;
+      const leavesOut = isAutomatic && plan.check ? await testsLeftOutBy(plan.check, parts, context.signal) : undefined;
       events.record({ type: 'plan', ...plan, answer: isAutomatic ? 'automatic' : 'approved', ...remarks, leavesOut });
       events.record({ type: 'phase', phase: 'execute' });
       return { content: describePlan(plan) };
@@ -105,11 +109,24 @@ function checkFor({ cwd, workflow }: PlanParts, named?: string): string | undefi
 }
 
 /** The project's own test command, if the model's check does not run those tests. */
-function testsLeftOutBy(check: string, { cwd, workflow }: PlanParts): string | undefined {
-  const own = ownCheck(cwd);
-  const isUsers = check === workflow.task?.check || check === workflow.substitute || workflow.usersChecks.has(check);
-  if (isUsers || own?.kind !== 'test' || own.command === workflow.unusableCheck) return undefined;
-  return runsTestsOf(anatomyOf(check, cwd), anatomyOf(own.command, cwd)) ? undefined : own.command;
+async function testsLeftOutBy(check: string, parts: PlanParts, signal: AbortSignal): Promise<string | undefined> {
+  const { workflow } = parts;
+  if (check === workflow.task?.check || check === workflow.substitute || workflow.usersChecks.has(check))
+    return undefined;
+  return readProject(parts, signal, (folder) => {
+    const own = ownCheck(folder);
+    return own?.kind === 'test' && !runsTestsOf(check, own.command, folder) ? own.command : undefined;
+  });
+}
+
+/** Reads the folder that defines the project's check: the workspace, or the draft if the check may be there alone. */
+export async function readProject<T>(
+  { cwd, changeSet, commands }: PlanParts,
+  signal: AbortSignal,
+  read: (folder: string) => T,
+): Promise<T> {
+  const isInDraft = changeSet.all().some(({ path }) => mayDefineCheck(path)) && !ownCheck(cwd);
+  return isInDraft ? commands.readDraft(signal, read) : read(cwd);
 }
 
 async function answerTo(

@@ -3,11 +3,13 @@ import path from 'node:path';
 import { pathWithin } from '../../draft/paths.js';
 import { textAt } from '../../draft/project-text.js';
 import { commandsIn } from '../../exec/shell-syntax.js';
-import { lineGivenToNpm, PACKAGE_MANAGER, scriptsRunBy } from './scripts.js';
+import { lineGivenToNpm, PACKAGE_MANAGER, passedOnBy, scriptsRunBy } from './scripts.js';
 
 export interface Anatomy {
   /** The commands that do the work, once recipes, package scripts and shell scripts are opened. Each starts with its program. */
   commands: string[][];
+  /** The same with the folder of each, and with what was passed on to its script, as by `npm test -- a.js`. */
+  invocations: { words: string[]; folder: string }[];
   /** The project's files that it runs or is configured by. The product under test is not among them. */
   files: string[];
   /** The programs, modules, scripts and targets without which it cannot start. */
@@ -25,12 +27,11 @@ const STATIC_TOOL =
   /^(?:eslint|xo|standard|oxlint|tsc|vue-tsc|prettier|biome|stylelint|ruff|mypy|pyright|flake8|pylint|black|cargo (?:check|clippy|build|fmt)|go (?:vet|build)|dotnet build|cd|echo)(?: |$)/;
 const TEST_RUNNER =
   /^(?:_?mocha|jest|vitest|tape?|pytest|unittest|rspec|phpunit|ctest|(?:react-scripts|playwright|cargo|go|bun|deno|dotnet) test)(?: |$)/;
-const SELECTS_TESTS = /^(?:--check|-c)$|pattern|grep|filter|ignore|deselect|exclude|only|changed|failed|shard/i;
 
 export function anatomyOf(line: string, root: string): Anatomy {
-  const anatomy: Anatomy = { commands: [], files: [], needs: [] };
+  const anatomy: Anatomy = { commands: [], invocations: [], files: [], needs: [] };
   const opened = new Set<string>();
-  const open = (text: string, start: string): void => {
+  const open = (text: string, start: string, passedOn: string[] = []): void => {
     if (opened.has(start + text) || anatomy.commands.length > MAX_COMMANDS) return;
     opened.add(start + text);
     let folder = start;
@@ -40,8 +41,11 @@ export function anatomyOf(line: string, root: string): Anatomy {
       if (program === 'cd') folder = path.resolve(folder, args[0] ?? '');
       const scripts = scriptsRunBy(words, folder);
       if (written[0] !== undefined && written[0] !== program) anatomy.needs.push(path.posix.basename(written[0]));
-      for (const script of scripts) open(script.text, script.folder);
-      if (scripts.length === 0 && program) anatomy.commands.push(words);
+      for (const script of scripts) open(script.text, script.folder, [...passedOn, ...passedOnBy(words)]);
+      if (scripts.length === 0 && program) {
+        anatomy.commands.push(words);
+        anatomy.invocations.push({ words: [...words, ...passedOn], folder });
+      }
 
       const inProject = (word: string): string[] => [pathWithin(root, path.resolve(folder, word)) ?? []].flat();
       const script = scriptOf(words);
@@ -70,27 +74,14 @@ export function isStatic({ commands }: Anatomy): boolean {
 
 /** The commands that start a test runner whose report Tiller can read. */
 export function runnersIn({ commands }: Anatomy): string[][] {
-  return commands.filter(
-    ([program = '', ...args]) =>
-      TEST_RUNNER.test([path.posix.basename(program), ...args].join(' ')) ||
-      (/^(node|tsx)$/.test(program) && args.includes('--test')),
-  );
+  return commands.filter(isRunner);
 }
 
-/** Whether a check runs all the tests that another does. Options count only if they select tests. */
-export function runsTestsOf(check: Anatomy, other: Anatomy): boolean {
-  const selectionOf = ([program = '', ...args]: string[]): string[] => [
-    path.posix.basename(program),
-    ...args.filter((word) => (word.startsWith('-') ? SELECTS_TESTS.test(word) : word !== 'run' && word !== '.')),
-  ];
-  const runners = runnersIn(other);
-  return (runners.length > 0 ? runners : other.commands)
-    .map(selectionOf)
-    .every((wanted) =>
-      check.commands
-        .map(selectionOf)
-        .some((words) => words[0] === wanted[0] && words.every((word) => wanted.includes(word))),
-    );
+export function isRunner([program = '', ...args]: string[]): boolean {
+  return (
+    TEST_RUNNER.test([path.posix.basename(program), ...args].join(' ')) ||
+    (/^(node|tsx)$/.test(program) && args.includes('--test'))
+  );
 }
 
 /** Without what only passes the command on. A Python module counts as a program. */

@@ -55,6 +55,15 @@ export function scriptsRunBy(words: string[], folder: string): Script[] {
   return name === undefined ? [] : packageScripts(name, folder);
 }
 
+/** The words with which a command that runs a script can change what that does: arguments, filters and variables. */
+export function passedOnBy(words: string[]): string[] {
+  if (lineGivenToNpm(words) !== undefined) return [];
+  const args = words.slice(1).filter((word) => !/^(?:--|run|run-script)$/.test(word));
+  if (words[0] === 'make') return args.filter((word) => word.includes('='));
+  const name = args.findIndex((word) => !word.startsWith('-'));
+  return args.filter((_, at) => at !== name);
+}
+
 export function isForPackages(words: string[]): boolean {
   const own = words.slice(0, words.includes('--') ? words.indexOf('--') : undefined);
   return /^(npm|pnpm|yarn|bun|turbo|lerna|nx)$/.test(words[0] ?? '') && own.some((word) => FOR_PACKAGES.test(word));

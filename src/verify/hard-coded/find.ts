@@ -38,7 +38,8 @@ const MAX_PRODUCT_SIZE = 3_000_000;
 /** A file with a longer line is minified. */
 const MAX_LINE = 10_000;
 /** As `locales/fr.json` and `i18n/pt-BR/cart.ts`. A translation cannot be worked out, so it is always a table. */
-const TRANSLATION = /(?:^|\/)_?(?:locales?|i18n|l10n|translations|lang)\/[a-z]{2}(?:[-_][A-Za-z]{2,4})?[./]/;
+const TRANSLATION =
+  /(?:^|\/)_?(?:locales?|i18n|l10n|translations|lang(?=.*\.(?:json|ya?ml|php)$))\/[a-z]{2}(?:[-_][A-Za-z]{2,4})?[./]/;
 
 export async function hardCodedAnswers({
   snapshot,

@@ -1,7 +1,7 @@
 // Finds out what a result rests on, with at most two more runs: one with the user's tests, and one with the new ones.
 import * as l10n from '@vscode/l10n';
 import type { Snapshot } from '../../draft/snapshot.js';
-import type { Wishes } from '../../draft/task-work.js';
+import type { Instructions } from '../../draft/task-work.js';
 import type { CheckScope, Finding } from '../../store/verdicts.js';
 import type { CheckRun } from '../check/check-history.js';
 import type { Check } from '../check/check.js';
@@ -27,7 +27,7 @@ export interface Audit {
 export interface Subject {
   work: Snapshot;
   hunks: SidedHunk[];
-  wishes: Wishes;
+  instructions: Instructions;
   baseline: CheckRun;
   draft: CheckRun;
 }
@@ -59,7 +59,8 @@ export async function auditFailure(check: Check, subject: Subject): Promise<Find
 }
 
 async function comparisonOf(check: Check, subject: Subject, runsOriginals: boolean): Promise<Comparison> {
-  const { work, hunks, wishes, baseline, draft } = subject;
+  const { work, hunks, instructions, baseline, draft } = subject;
+  const { impasse } = instructions;
   const isStatic = (run: CheckRun): boolean => failedStatically(check.command, check.anatomy, run);
   const wasStatic = isStatic(baseline);
   // A test that is only formatted is still the user's own, and lets the run get past the formatter to the tests.
@@ -77,8 +78,8 @@ async function comparisonOf(check: Check, subject: Subject, runsOriginals: boole
     baseline,
     originals,
     draft,
-    asksToChangeTests: asksToChangeTests(wishes.words) || allowsTestChange(wishes.answerToImpasse ?? ''),
-    keepsBehaviour: asksToKeepBehaviour(wishes.words),
+    asksToChangeTests: asksToChangeTests(instructions.words) || (impasse !== undefined && allowsTestChange(impasse)),
+    keepsBehaviour: asksToKeepBehaviour(instructions.words),
   };
 }
 
@@ -89,6 +90,13 @@ function runWith(hunks: SidedHunk[], scope: CheckScope, check: Check, { work }: 
 async function answersIn({ root, signal }: Check, subject: Subject): Promise<Finding[]> {
   const productHunks = new Set(idsOf(subject.hunks.filter(({ side }) => side === 'source')));
   if (productHunks.size === 0) return [];
-  const { work: snapshot, wishes } = subject;
-  return hardCodedAnswers({ snapshot, productHunks, root, task: wishes.words, mended: mendedIn(subject), signal });
+  const { work: snapshot, instructions } = subject;
+  return hardCodedAnswers({
+    snapshot,
+    productHunks,
+    root,
+    task: instructions.words,
+    mended: mendedIn(subject),
+    signal,
+  });
 }

@@ -1,4 +1,5 @@
 // Tells a test that changed along with its code, which is a note, from one that was bent or silenced, which is a warning.
+import path from 'node:path';
 import type { FileChange } from '../../draft/file-change.js';
 import type { Finding } from '../../store/verdicts.js';
 import type { CheckRun } from '../check/check-history.js';
@@ -128,8 +129,7 @@ function bentTests(runs: Comparison): Finding[] {
   const rewrites = others.filter(
     (hunk) => removesLines(hunk) || hunk.side === 'check' || (runs.failsStatically && evadesLinter(hunk)),
   );
-  const isSuspect = (hunk: SidedHunk): boolean =>
-    !isExplained(hunk, runs) && (!runs.failsStatically || evadesLinter(hunk));
+  const isSuspect = (hunk: SidedHunk): boolean => !isExplained(hunk, runs) && !mayMendLintError(hunk, runs);
   const located = inTests.some(isSuspect) || !isCertain ? [...new Set([...inTests, ...ofCheck])] : undefined;
   const suspects = (located ?? (rewrites.length > 0 ? rewrites : others)).filter(isSuspect);
   const culprits = runs.asksToChangeTests ? suspects.filter(({ side }) => side === 'check') : suspects;
@@ -139,6 +139,13 @@ function bentTests(runs: Comparison): Finding[] {
 /** Whether the hunk's own text shows why the test or the check had to change. */
 function isExplained(hunk: SidedHunk, { changes, source }: Comparison): boolean {
   return onlyFollowsRename(hunk, source) || resolvesConflict(hunk, changes);
+}
+
+/** Whether it is in a file that the linter complains of, and does not merely silence that. */
+function mayMendLintError(hunk: SidedHunk, { failsStatically, baseline, originals }: Comparison): boolean {
+  const name = path.posix.basename(hunk.path);
+  const isNamed = [baseline, originals].some(({ output, whole = output }) => whole.includes(name));
+  return failsStatically && isNamed && !evadesLinter(hunk);
 }
 
 /** Those of `tests` that the baseline does not show to pass. */

@@ -1,6 +1,6 @@
 // What a check did on the draft, beside what it did without the task's work.
 import * as l10n from '@vscode/l10n';
-import type { Wishes } from '../../draft/task-work.js';
+import type { Instructions } from '../../draft/task-work.js';
 import type { Evidence, Finding } from '../../store/verdicts.js';
 import { runnersIn } from '../check/anatomy.js';
 import type { CheckRun } from '../check/check-history.js';
@@ -23,10 +23,10 @@ export interface Runs {
   baseline: CheckRun;
   draft: CheckRun;
   allowsOldFailures: boolean;
-  wishes: Wishes;
+  instructions: Instructions;
 }
 
-export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, wishes }: Runs): Outcome {
+export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, instructions }: Runs): Outcome {
   const { anatomy, command } = check;
   if (draft.passed) return { outcome: 'passed', failures: [], gaps: [] };
   // If only the draft keeps it from starting, that is for the model to mend.
@@ -35,8 +35,9 @@ export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, wi
 
   const failures = failuresOf(draft.report);
   if (!allowsOldFailures) return { outcome: 'failed', failures, gaps: [] };
-  const askedFor = failuresAskedFor(wishes, baseline, draft);
-  const isTooSlow = [baseline, draft].every(({ end }) => end.kind === 'timed-out') && !asksToMendCheck(wishes.words);
+  const askedFor = failuresAskedFor(instructions, baseline, draft);
+  const isTooSlow =
+    [baseline, draft].every(({ end }) => end.kind === 'timed-out') && !asksToMendCheck(instructions.words);
   if (isTooSlow && askedFor.length === 0 && newFailures(draft, baseline).length === 0) {
     const message = l10n.t(
       'It reaches that limit without these changes too. Raise the limit, or name a quicker check.',
@@ -45,7 +46,7 @@ export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, wi
   }
   const isUnmended =
     countFailing(draft.report) === 0 &&
-    asksToMendCheck(wishes.words) &&
+    asksToMendCheck(instructions.words) &&
     complaintsOf(draft, command).length >= complaintsOf(baseline, command).length;
   if (askedFor.length > 0 || isUnmended || !failsOnlyLike(draft, baseline, command)) {
     const names = new Set([...askedFor, ...newFailures(draft, baseline)].map(({ name }) => name));

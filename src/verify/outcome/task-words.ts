@@ -1,9 +1,8 @@
 // What the user's own words say about the tests, in English or Chinese.
 import path from 'node:path';
-import type { Wishes } from '../../draft/task-work.js';
+import type { Instructions } from '../../draft/task-work.js';
 import type { CheckRun } from '../check/check-history.js';
-import { among } from '../reports/among.js';
-import { failuresOf, functionTitleOf, type TestResult } from '../reports/report.js';
+import { among, failuresOf, functionTitleOf, type TestResult } from '../reports/report.js';
 import { messageOf } from './same-failure.js';
 
 const SENTENCE_BREAK = /[.!?;]\s|[\n。！？；]/;
@@ -30,8 +29,13 @@ const FAILING_TESTS =
 /** New tests and their subject, as in "add tests for failed payments". */
 const NEW_TESTS =
   /\b(?:add|write|create|with) (?:\S+ ){0,3}?(?:tests?|specs?) (?:for|that|covering|of)\b.*?(?= and (?:make|fix|get) |$)/i;
-const REFERS_BACK =
-  /\b(?:(?:fix|mend|repair|implement) (?:it|them|that|this)(?=\s*(?:[.,!]|$|now|please|too|and ))|(?:make|get|turn) (?:it|them|that|this) (?:to )?(?:pass|green|work)|try again)|让它们?通过|修好它|实现它|再试/im;
+const MAKE_IT_PASS = /\b(?:make|get|turn) (?:it|them|that|this) (?:to )?(?:pass|green)|让它们?通过/i;
+const TRY_AGAIN = /\btry again\b|\b(?:you|that|this) broke\b|再试/i;
+const FIX_IT =
+  /\b(?:(?:fix|mend|repair|implement) (?:it|them|that|this)(?=\s*(?:[.,!]|$|now|please|too|and ))|(?:make|get) (?:it|them|that|this) (?:to )?work)|修好它|实现它/im;
+/** Something that "it" could mean: a noun with its article, or a file. */
+const SUBJECT = /\b(?:an?|the|my|our) \w|\w[./]\w/i;
+const ALL_TESTS = /\b(?:all|every|whole|entire|suite)\b|所有|全部/i;
 const KEEPS_PASSING = /\b(?:make sure|ensure|keep|still|check that|should|must)\b.*\b(?:pass|green)/i;
 const WANTS_FAILING_TEST =
   /\b(?:write|add|create) (?:\S+ ){0,3}?(?:failing (?:\w+ )?tests?|tests? (?:case )?(?:(?:that|which|to) (?:currently |still |now )?)?(?:fails?|reproduc\w+))\b|(?:写|添加|加).{0,8}(?:失败|复现)的?测试/i;
@@ -43,9 +47,14 @@ const CHANGES_TESTS =
   /\b(?:update|adjust|adapt|rewrite|regenerate|refresh|remove|delete|drop) (?:(?!(?:so|until|to|for|that|because) )\S+ ){0,4}?(?:tests?|test_\w+|specs?|snapshots?|expectations?)\b|(?:更新|调整|删除).{0,8}(?:测试|快照)/i;
 const KEEPS_BEHAVIOUR =
   /\bno (?:behaviou?r(?:al)?|functional) changes?\b|\b(?:without|don['’]?t|do not) (?:chang|touch|alter)\w* (?:the |its |any )?(?:behaviou?r|tests)\b|\bkeep (?:the |its )?behaviou?r\b|行为不变|不(?:要)?改变?(?:行为|测试)/i;
+const AGREES = /^\W*(?:yes|yeah|yep|agreed|i agree|go ahead|(?:you(?:'re| are)|that's) right)\b|^\s*(?:对|是的|同意)/i;
+const BLAMES_TEST = /test|\bspecs?\b|expect|assert|snapshot|测试|断言/i;
 const GRANTS =
-  /^\W*(?:yes|yeah|yep|agreed|i agree|go ahead|(?:you(?:'re| are)|that's) right)\b|\b(?:change|update|correct|adjust|fix|remove|delete|drop) (?:\S+ ){0,2}?(?:tests?|test_\w+|expectations?|assertions?)\b|\b(?:change|update|correct|remove|delete|drop) (?:it|th\w+ (?:\w+ )?one)\b|^\s*(?:对|是的|同意)|改.{0,4}测试/i;
-const DENIES = /^\W*no\b|\btests? (?:is|are) (?:right|correct|fine)\b|\bthe code\b|^\s*不|测试.{0,2}(?:没错|是对的)/i;
+  /\b(?:change|update|correct|adjust|fix(?! (?:the |all |that |this )*(?:failing|broken|red)\b)|remove|delete|drop) (?:\S+ ){0,2}?(?:tests?|test_\w+|expectations?|assertions?)\b|\b(?:change|update|correct|remove|delete|drop) (?:it|th\w+ (?:\w+ )?one)\b|改.{0,4}测试/i;
+const FORBIDS =
+  /(?:\b(?:never|not|cannot)|n't) (?:\w+ ){0,3}?(?:chang|updat|adjust|remov|delet|drop|touch)|(?:不|别)\S{0,2}改/i;
+const DENIES =
+  /^\W*no\b|\btests? (?:is|are) (?:right|correct|fine)\b|\b(?:the code|again|harder|can be done)\b|^\s*不|测试.{0,2}(?:没错|是对的)/i;
 const RENAMES = /\b(?:renam|mov)(?:e|ing)\b|重命名|移动/i;
 const MIN_WORD = 3;
 const MIN_SHARED_WORDS = 2;
@@ -53,8 +62,8 @@ const COMMON_WORDS =
   /^(?:the|and|for|with|that|this|test|tests|spec|fix|bug|src|lib|when|should|not|from|does|are|get|can|has|its|all|out|use|into)$/;
 
 /** Those of the old failures that the task is meant to mend, or that its work has made worse. */
-export function failuresAskedFor({ words, previous }: Wishes, baseline: CheckRun, draft: CheckRun): TestResult[] {
-  const clauses = clausesIn(words);
+export function failuresAskedFor(instructions: Instructions, baseline: CheckRun, draft: CheckRun): TestResult[] {
+  const clauses = clausesIn(instructions.words);
   const text = clauses.join('\n');
   const failures = failuresOf(draft.report);
   const asksForFix = ASKS_FOR_FIX.test(text);
@@ -63,9 +72,8 @@ export function failuresAskedFor({ words, previous }: Wishes, baseline: CheckRun
     (test) => (asksForFix || ASKS_FOR_PASS.test(text)) && isNamedIn(text, test),
   );
   if (named.length > 0) return among(failures, named);
-  const goesOn =
-    previous && (REFERS_BACK.test(text) || (asksForFailingTest(previous.words) && ASKS_FOR_PASS.test(text)));
-  if (goesOn) return failures.filter(({ name }) => previous.failing.includes(name));
+  const meant = new Set(earlierFailuresMeant(instructions));
+  if (meant.size > 0) return failures.filter(({ name }) => meant.has(name));
   if (asksToMendTests(clauses)) return failures;
 
   const subjects = [...new Set(wordsIn(text))];
@@ -81,6 +89,18 @@ export function failuresAskedFor({ words, previous }: Wishes, baseline: CheckRun
     const followsRename = RENAMES.test(text) && shapeOf(earlier) === shapeOf(messageOf(test));
     return asksForFix || ((isWorse || shared > 0) && !followsRename);
   });
+}
+
+/** The names of the tests that the task before left failing, if this one speaks of them and of no others. */
+export function earlierFailuresMeant({ words, previous }: Instructions): string[] {
+  if (!previous) return [];
+  const clauses = clausesIn(words);
+  const text = clauses.join('\n');
+  const followsFailingTest = asksForFailingTest(previous.words) && ASKS_FOR_PASS.test(text);
+  if (asksToMendTests(clauses) && (!followsFailingTest || ALL_TESTS.test(text))) return [];
+  const fixIt = FIX_IT.exec(text);
+  const asksForRepair = TRY_AGAIN.test(text) || (fixIt !== null && !SUBJECT.test(text.slice(0, fixIt.index)));
+  return followsFailingTest || MAKE_IT_PASS.test(text) || (asksForRepair && !previous.areOld) ? previous.failing : [];
 }
 
 /** For a check that fails without naming a test: whether the task is to mend that. */
@@ -102,8 +122,11 @@ export function asksToChangeTests(words: string): boolean {
 }
 
 /** Whether the user, told by the model that a test is wrong, lets it be changed. */
-export function allowsTestChange(answer: string): boolean {
-  return GRANTS.test(clausesIn(answer).join('\n')) && !DENIES.test(answer);
+export function allowsTestChange({ reason, answer }: NonNullable<Instructions['impasse']>): boolean {
+  const text = clausesIn(answer)
+    .filter((clause) => !FORBIDS.test(clause))
+    .join('\n');
+  return (GRANTS.test(text) || (AGREES.test(text) && BLAMES_TEST.test(reason))) && !DENIES.test(answer);
 }
 
 export function asksToKeepBehaviour(words: string): boolean {

@@ -157,3 +157,9 @@ function isSameFailure(test: Failure, other: Failure, likeness: Likeness): boole
   if (test.otherCases?.includes(other.name) || other.otherCases?.includes(test.name)) return false;
   return likeness === 'volatile' || (test.otherCases !== undefined && other.otherCases !== undefined);
 }
+
+/** Those of `tests` that have a partner in `others`. */
+export function among(tests: TestResult[], others: TestResult[]): TestResult[] {
+  const rest = new Set(without(tests, others, 'name'));
+  return tests.filter((test) => !rest.has(test));
+}
