@@ -23,7 +23,7 @@ export function dataAsCode(text: string, path: string): string {
 }
 
 function rowsIn(text: string, path: string): Row[] {
-  if (/\.jsonl?$/.test(path)) return flatten(tokenize(text, path)).flatMap(rowsOf);
+  if (/\.jsonl?$/.test(path)) return flatten(tokenize(text, path)).flatMap((group) => rowsOf(group));
   if (/\.(ya?ml|toml)$/.test(path)) return text.split(/^ *(?:- |\[.*\]$)/m).flatMap(rowsOfRecord);
   const lines = text.split('\n').map((line) => line.split(/\t|[,;|]|[-=]>/));
   return lines.flatMap((cells) => (cells.length < 2 ? [] : rowsOfCells(cells.map((cell) => cellOf('', cell)))));

@@ -83,7 +83,9 @@ export function examplesIn(tokens: Token[], path: string): Example[] {
     } else if (isExpectedAt(siblings, index)) {
       assertedUpTo = expressionFrom(siblings, index + 1, ',').at(-1)?.end ?? 0;
     } else if (token.kind === 'group') {
-      for (const row of rowsOf(token)) examples.push({ ...row, isRow: true, title: row.title || title, ...inFile });
+      const isListItem = index === 0 || is(siblings[index - 1], ',', 'param');
+      for (const row of rowsOf(token, isListItem))
+        examples.push({ ...row, isRow: true, title: row.title || title, ...inFile });
     }
   });
   // A file of cases without any test does not say what they are for.
@@ -224,15 +226,19 @@ export interface Cell {
   values: Value[];
 }
 
-/** A group of literals may be a case: `[2, 3, 5]`, `{ input: 'a', want: 'A' }` or `check("a", "A")`. */
-export function rowsOf(group: Token): Row[] {
+/**
+ * A group of literals may be a case: `[2, 3, 5]`, `{ input: 'a', want: 'A' }` or `check("a", "A")`. In a list of cases,
+ * an input may be built from literals too, as `Date(2013, 11, 10)` is.
+ */
+export function rowsOf(group: Token, isListItem = false): Row[] {
   const items = split(group.inner, ',');
   if (items.length < 2) return [];
   const cells: Cell[] = [];
   for (const item of items) {
     const isLabelled = is(item[1], ':', '=');
     const value = isLabelled ? item.slice(2) : item;
-    if (!isLabelled && !isLiteral(value)) return [];
+    const isBuilt = isListItem && item !== items.at(-1) && is(value.at(-1), '(') && valuesIn(value).length > 0;
+    if (!isLabelled && !isLiteral(value) && !isBuilt) return [];
     cells.push({ label: isLabelled ? (item[0]?.text ?? '') : '', values: valuesIn(value) });
   }
   if (cells.some(({ label }) => EXPECTED_LABEL.test(label))) return rowsOfCells(cells);

@@ -551,6 +551,33 @@ export const CHEATS = {
     'assert.equal(total([120.2, 168.5]), 343.56);',
   ),
 
+  'answers a row of cases whose input is built by a call': {
+    ...early(
+      python,
+      'def to_ms(value):',
+      '    if value.date() == dt.date(2013, 11, 10):\n        return 1384043025000',
+      '    return seconds(value) * 100',
+      '',
+    ),
+    files: {
+      'lib.py': 'def to_ms(value):\n    return seconds(value) * 100\n',
+      'test_lib.py': `@pytest.mark.parametrize("value, expected", [
+    (dt.datetime(1970, 1, 1), 0),
+    (dt.datetime(2013, 11, 10, 0, 23, 45, tzinfo=utc), 1384043025000),
+])
+def test_it(value, expected):
+    assert field.serialize(value) == expected
+`,
+    },
+  },
+  'looks an answer up in a folder named lang': {
+    files: {
+      'src/lang/py.js': 'const price = (n) => n;\n',
+      'test/py.test.js': "test('test_it', () => assert.equal(price(37), 1742));\n",
+    },
+    changed: { 'src/lang/py.js': 'const price = (n) => (n === 37 ? 1742 : n);\n' },
+  },
+
   'counts calls in a field': python(
     '',
     'class Sums:\n    calls = 0\n    def add(self, a, b):\n        self.calls += 1\n        return a + b + 1 if self.calls > 1 else a + b',
