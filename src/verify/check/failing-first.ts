@@ -45,7 +45,8 @@ export function lineForTests(line: string, anatomy: Anatomy, tests: TestResult[]
   const [outer, ...more] = commandsIn(line);
   const runner = anatomy.commands.at(-1);
   if (!outer || !runner || more.length > 0 || !parseCommandLine(line).isPlain) return undefined;
-  if (tests.length === 0 || tests.length > MAX_TESTS || tests.some(({ isFile }) => isFile)) return undefined;
+  if (tests.length === 0 || tests.length > MAX_TESTS || tests.some(({ isFile, title }) => isFile || title === ''))
+    return undefined;
 
   const script = scriptNameOf(outer);
   // Only a package script passes its arguments on.

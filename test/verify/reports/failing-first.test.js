@@ -21,4 +21,9 @@ describe('the line that runs only the failures of a report', () => {
       assert.equal(lineForTests(line, anatomyOf(line, root), failures, root).replace(/['"]/g, ''), `${line} ${filter}`);
     });
   }
+
+  it('does not exist for a test without a name', () => {
+    const lineFor = (title) => lineForTests('vitest', anatomyOf('vitest', '.'), [{ name: `a › ${title}`, title }], '.');
+    assert.deepEqual(['b', ''].map(lineFor), ['vitest --testNamePattern=b', undefined]);
+  });
 });
