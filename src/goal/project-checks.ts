@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { makeRulesIn, manifestIn, ownFilesIn, textAt } from '../draft/project-text.js';
-import { isOnPath } from '../exec/shell.js';
+import { isOnPath, quoted } from '../exec/shell.js';
+import { anatomyOf, isRunner } from '../verify/check/anatomy.js';
 import { packageManagerOf } from '../verify/check/scripts.js';
 import { editorTasks } from './editor-tasks.js';
 
@@ -34,6 +35,7 @@ const DEFINES_CHECK =
   /^(?:package\.json|Cargo\.toml|go\.mod|pom\.xml|Makefile|(?:build|settings)\.gradle(?:\.kts)?|[^/]+\.(?:slnx?|[cf]sproj))$/;
 const PYTHON_TEST = /(?:^|\/)test_[^/]*\.py$|_test\.py$/;
 const isWindows = process.platform === 'win32';
+const PYTHON = isWindows ? 'python' : 'python3';
 
 /** The project's own checks, the likeliest first. */
 export function projectChecks(cwd: string): ProjectCheck[] {
@@ -49,6 +51,19 @@ export function ownCheck(cwd: string): ProjectCheck | undefined {
   return projectChecks(cwd).find(
     ({ kind, command }) => kind !== 'other' && (!/(?:^| )pytest$/.test(command) || hasPytests(cwd)),
   );
+}
+
+/** For a check that cannot start: its test runners, without the tool that was to start them. */
+export function runnersAlone(check: string, cwd: string): ProjectCheck[] {
+  return anatomyOf(check, cwd)
+    .invocations.filter(({ words, folder }) => isRunner(words) && folder === cwd)
+    .map(({ words }): ProjectCheck => {
+      const [program = ''] = words;
+      const isInPackages = fs.existsSync(path.join(cwd, 'node_modules/.bin', program));
+      const launcher = isInPackages ? ['npx'] : /^(?:pytest|unittest)$/.test(program) ? [PYTHON, '-m'] : [];
+      return { command: [...launcher, ...words].map(quoted).join(' '), kind: 'test', source: check };
+    })
+    .filter(({ command }) => command !== check);
 }
 
 /** Whether a project can come to have a check through this file. */

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { GoalOptions } from '../goal/goal-options.js';
-import { projectChecks } from '../goal/project-checks.js';
+import { projectChecks, runnersAlone } from '../goal/project-checks.js';
 import { readGoal } from '../goal/resolve-goal.js';
 import type { Chat } from './chat/chat.js';
 import { goalLine } from './chat/goal-line.js';
@@ -60,9 +60,9 @@ export async function pickCommand(
   folder: vscode.Uri,
   title: string,
   guess?: string,
-  { isOptional = false } = {},
+  { isOptional = false, unusable }: { isOptional?: boolean; unusable?: string | undefined } = {},
 ): Promise<string | undefined> {
-  const checks = projectChecks(folder.fsPath);
+  const checks = [...(unusable ? runnersAlone(unusable, folder.fsPath) : []), ...projectChecks(folder.fsPath)];
   const guessed = guess === undefined ? [] : [{ command: guess, source: vscode.l10n.t('from your words') }];
   const scripts = [...guessed, ...checks.filter(({ command }) => command !== guess)].map(({ command, source }) => ({
     label: plainText(command),

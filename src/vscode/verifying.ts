@@ -10,7 +10,9 @@ import { decide } from './review/deciding.js';
 export async function verify(chats: Chats, { picks }: { picks: boolean }): Promise<void> {
   const chat = await freeChat(chats);
   const { command: last, allowsOldFailures = true, isOffline } = (!picks && chat?.verdicts.latest) || {};
-  const command = chat && (last ?? (await pickCommand(chat.workspace.folder, vscode.l10n.t('Verify Changes'))));
+  const unusable = chat?.verdicts.latest?.outcome === 'not-run' ? chat.verdicts.latest.command : undefined;
+  const title = vscode.l10n.t('Verify Changes');
+  const command = chat && (last ?? (await pickCommand(chat.workspace.folder, title, undefined, { unusable })));
   if (chat && command && isFree(chat))
     await chat.check(() => chat.session.verify({ command, allowsOldFailures, isOffline }));
 }

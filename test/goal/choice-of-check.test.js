@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { ownCheck } from '../../src/goal/project-checks.js';
+import { ownCheck, runnersAlone } from '../../src/goal/project-checks.js';
 import { runsTestsOf } from '../../src/verify/check/same-tests.js';
 import { Project } from '../support/project.js';
 import { call, edit, say, together, write } from '../support/script.js';
@@ -87,6 +87,15 @@ describe("a check that the model puts in the place of the project's tests", () =
 
 describe('a check that cannot reach its tests', () => {
   const files = withScript('echo old.js:1 unused && false && node --test');
+
+  it('has its runner offered without the missing tool', () => {
+    const { cwd } = new Project({ ...withScript('pnpm lint && vitest run'), 'node_modules/.bin/vitest': '' });
+    const offered = ['pnpm test', 'uv run pytest -q', 'cargo test'].flatMap((check) => runnersAlone(check, cwd));
+    assert.deepEqual(
+      offered.map(({ command }) => command),
+      ['npx vitest run', 'python3 -m pytest -q'],
+    );
+  });
 
   it("does not let one of the model's release the work", async () => {
     const script = [breakAdd, say('Done.'), plan('node --check src/m.js'), write('src/m.js', '')];

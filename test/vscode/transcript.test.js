@@ -4,7 +4,7 @@ import { GoalProgress } from '../../src/vscode/chat/goal-progress.js';
 import { Transcript } from '../../src/vscode/chat/transcript.js';
 import { call, edit, read, say, shell, together } from '../support/script.js';
 import { afterRun, everydaySession, openSession } from '../support/session.js';
-import { brokenSums, skipTest } from '../support/sums.js';
+import { brokenSums, fixAdd, skipTest } from '../support/sums.js';
 
 function fold(state, events) {
   for (const event of events) state.apply(event);
@@ -58,6 +58,16 @@ describe('the transcript', () => {
   it('drops the text of a reply that is tried again', async () => {
     const { events } = await afterRun({ script: [{ chunks: [chunk({ content: 'Void' })] }, say('Whole')] });
     assert.deepEqual(outline(events).slice(1), ['remark', 'reply Whole whole']);
+  });
+
+  it('says that the work is not checked only until another command checks it', async () => {
+    const files = { ...brokenSums, 'package.json': JSON.stringify({ scripts: { test: 'no-such-runner' } }) };
+    const { session, events } = await everydaySession({ files, script: [fixAdd] });
+    const saysSo = () => outline(events).includes('outcome not-run');
+    await session.run('Fix add');
+    const before = saysSo();
+    await session.verify({ command: 'node --test' });
+    assert.deepEqual([before, saysSo()], [true, false]);
   });
 
   it('says so when a run ends with a fault, or with nothing', async () => {

@@ -165,6 +165,13 @@ export class Transcript {
           openCheck && { ...openCheck, output: event.output, end: event.end, failing: event.failing },
           openCheck,
         );
+      case 'verdict': {
+        // Once another command has checked the work, the notice that nothing has is no longer true.
+        const last = this.items.findLast(({ kind }) => kind !== 'check');
+        const isAnswered =
+          last?.kind === 'outcome' && last.outcome === 'not-run' && event.evidence.outcome !== 'not-run';
+        return isAnswered ? this.put(undefined, last) : undefined;
+      }
       case 'goal-end':
         return this.put(outcomeOfGoal(event, this.goal));
       case 'run-end':
