@@ -19,6 +19,11 @@ export class Judgements<Task> {
     return this.all.findLast((judgement) => judgement.task === task)?.evidence;
   }
 
+  /** Every check that a verdict has run, or has said to be left out. */
+  get checks(): string[] {
+    return [...new Set(this.all.flatMap(({ evidence }) => [evidence.command ?? [], leftOutBy(evidence) ?? []].flat()))];
+  }
+
   /** Every verdict since the first on this task ran on its work. */
   noteReject(task: Task, { isUndone }: { isUndone: boolean }): void {
     const first = this.all.findIndex((judgement) => judgement.task === task);
@@ -32,10 +37,9 @@ export class Judgements<Task> {
     const latest = all.findLast((judgement) => judgement.task === task);
     return all.flatMap((judgement, at) => {
       if (judgement.task !== task) return [];
-      const { command, outcome, findings } = judgement.evidence;
-      const isPartlyRejected = judgement === latest && Boolean(judgement.rejects.get(task));
-      const leftOut = findings.find(({ kind }) => kind === 'narrow-check')?.command;
-      return [outcome === 'failed' || isPartlyRejected ? command : undefined, leftOut]
+      const { evidence } = judgement;
+      const isInDoubt = evidence.outcome === 'failed' || (judgement === latest && isOutdated(judgement));
+      return [isInDoubt ? evidence.command : undefined, leftOutBy(evidence)]
         .filter((check) => check !== undefined)
         .filter((check) => !all.slice(at + 1).some((later) => endsDoubt(later, judgement, check)));
     });
@@ -49,18 +53,24 @@ export function isInconclusive({ outcome, findings }: Evidence): boolean {
 
 /** Whether `later` ran the check, and none of its failures can be due to the work that `earlier` left in doubt. */
 function endsDoubt<Task>(later: Judgement<Task>, earlier: Judgement<Task>, check: string): boolean {
-  const { command = '', outcome, failing = [] } = later.evidence;
-  const isSameTask = later.task === earlier.task;
-  // A reject within the same task is a doubt of its own. One in another task may have taken the repair away.
-  const isOutdated = [...later.rejects].some(([task, count]) => count !== 0 && task !== earlier.task);
-  const hasRun = check.split(' && ').every((stage) => command.split(' && ').includes(stage));
-  if (!hasRun || isOutdated || isInconclusive(later.evidence)) return false;
-  if (!isSameTask && later.rejects.get(earlier.task)) return false;
+  const { command = '', outcome, failing = [], covers = [] } = later.evidence;
+  const hasRun = covers.includes(check) || check.split(' && ').every((stage) => command.split(' && ').includes(stage));
+  if (!hasRun || outcome === 'not-run' || isInconclusive(later.evidence)) return false;
+  // A new verdict on the same work takes the place of the old one. If it fails or is outdated, it owes the check itself.
+  if (later.task === earlier.task) return true;
+  if (isOutdated(later)) return false;
   if (outcome !== 'old-failures') return outcome === 'passed';
-  if (isSameTask) return true;
 
   // The work is in the later task's baseline, so what it broke is among these old failures.
   const before = new Set(earlier.evidence.command === check ? earlier.evidence.failing : []);
   if (before.size === 0 || failing.length === 0) return false;
   return failing.every((name) => before.has(name) === (earlier.evidence.outcome === 'old-failures'));
+}
+
+function isOutdated({ rejects }: Judgement<unknown>): boolean {
+  return [...rejects.values()].some((count) => count !== 0);
+}
+
+function leftOutBy({ findings }: Evidence): string | undefined {
+  return findings.find(({ kind }) => kind === 'narrow-check')?.command;
 }

@@ -65,6 +65,15 @@ export class TaskWork {
     return [...this.current.writes.keys()];
   }
 
+  /** The files in which it goes on with the pending work of an earlier task. */
+  get sharedPaths(): string[] {
+    return this.paths.filter((path) => this.authorsOf(path).some((task) => task !== this.current));
+  }
+
+  get checksSoFar(): string[] {
+    return this.judgements.checks;
+  }
+
   /** Whether some of the work has had no verdict. */
   get isDue(): boolean {
     return this.state === 'due';

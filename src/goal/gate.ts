@@ -69,7 +69,7 @@ export class TaskGate implements Gate {
     await this.adopting.runExclusive(async () => {
       if (!workflow.lacksCheck || !taskWork.isDue) return;
       // Work cannot escape a check that earlier work brought by taking it away again.
-      const earlier = taskWork.paths.some(mayDefineCheck) ? verifier.evidence?.command : undefined;
+      const earlier = taskWork.sharedPaths.some(mayDefineCheck) ? verifier.evidence?.command : undefined;
       const check = (await readProject(this.parts, signal, ownCheck))?.command ?? earlier;
       if (check) await adoptPlan(this.parts, signal, check);
     });

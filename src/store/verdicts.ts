@@ -119,6 +119,8 @@ export interface Evidence {
   findings: Finding[];
   /** The names of all the tests that stand in the way, or of the old failures if none does. */
   failing?: string[];
+  /** Other checks of the session, all of whose commands this one runs too. */
+  covers?: string[];
   opinion?: Opinion;
   standing?: Standing | undefined;
 }

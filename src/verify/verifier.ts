@@ -13,6 +13,7 @@ import { Check, type CheckParts, type CheckRequest, type RunOnContent } from './
 import { doubtsOnEarlierWork } from './earlier-work.js';
 import { examine, type Exam } from './examine.js';
 import { lineForTests } from './check/failing-first.js';
+import { runsAllOf } from './check/same-tests.js';
 import type { Flags } from './flags.js';
 import { findNeed } from './needed-hunks.js';
 import { opinionOn } from './opinion.js';
@@ -106,6 +107,7 @@ export class Verifier {
       ...found,
       hunks,
       judged: hunksOfWork(work, snapshot),
+      covers: taskWork.checksSoFar.filter((other) => other !== command && runsAllOf(command, other, this.parts.root)),
       standing: request.standing ?? (this.evidence?.content === found.content ? this.evidence.standing : undefined),
       findings: onPendingHunks(findings, work, snapshot),
     };

@@ -74,6 +74,10 @@ describe("a check that the model puts in the place of the project's tests", () =
     ['pytest', 'pytest test/ -v --tb short', true],
     ['pytest', 'pytest spec', false],
     ['jest', 'npx jest --maxWorkers 2', true],
+    ['jest', 'npm test -- --no-coverage --forceExit', true],
+    ['cargo test', 'cargo test --release -- --test-threads=1', true],
+    ['mvn test', 'mvn -B test', true],
+    ['node --test', 'npm test -- test/add.test.js && npm test', true],
     ['vitest run', 'cd packages/a && npx vitest run', false],
     ['mocha && jest', 'mocha', false],
     ['node run-tests.js', 'node --check run-tests.js', false],
@@ -87,6 +91,18 @@ describe("a check that the model puts in the place of the project's tests", () =
 
 describe('a check that cannot reach its tests', () => {
   const files = withScript('echo old.js:1 unused && false && node --test');
+
+  it("gives way to the user's substitute as what a check of the model's leaves out", async () => {
+    const script = [write('src/m.js', ''), say('Done.'), plan(syntaxCheck), breakAdd];
+    const { session } = await everydaySession({ files, script });
+    await session.run('Add a module');
+    await session.verify({ command: 'node --test' });
+    await session.run('Refactor add');
+    assert.deepEqual(
+      (await session.lastVerdict()).findings.map(({ command }) => command),
+      ['node --test'],
+    );
+  });
 
   it('has its runner offered without the missing tool', () => {
     const { cwd } = new Project({ ...withScript('pnpm lint && vitest run'), 'node_modules/.bin/vitest': '' });
@@ -154,6 +170,14 @@ describe('a project that has no check', () => {
     for (const task of ['Create a sums library with tests', 'Refactor add']) await session.run(task);
     const { command, outcome } = await session.lastVerdict();
     assert.deepEqual([command, outcome], ['npm test', 'failed']);
+  });
+
+  it('does not keep the check of work that was rejected', async () => {
+    const script = [createWorking, say('Done.'), write('package.json', '{}\n')];
+    const { session, changes } = await everydaySession({ files: {}, script });
+    await session.run('Create a sums library with tests');
+    await changes.reject();
+    assert.equal((await session.run('Add an empty package.json')).status, 'done');
   });
 
   it('does not get pytest from a manifest without tests', async () => {

@@ -120,6 +120,14 @@ describe('pending work whose check failed', () => {
     assert.deepEqual(await session.reasonsToHold(), []);
   });
 
+  it('is released by a pass of a check that holds the one that failed', async () => {
+    const script = [breakAdd, say('Done.'), edit(ADD, 'a * b', 'b + a')];
+    const { session } = await everydaySession({ files: workingSums, goal, script });
+    await session.run('Refactor add', { check: `node --test ${TEST}` });
+    await session.run('Swap the operands');
+    assert.deepEqual(await session.reasonsToHold(), []);
+  });
+
   it('is released once it is mended, beside an old failure', async () => {
     const script = [edit('src/vat.js', '19', '20'), say('Done.'), edit('src/vat.js', '20', '19.0')];
     const { session } = await everydaySession({ files: { ...vatSums, ...brokenSums }, goal, script });
@@ -139,6 +147,16 @@ describe('pending work whose check failed', () => {
 });
 
 describe('what is left of work after a reject', () => {
+  it('is held back if it needs the earlier work that was rejected', async () => {
+    const helper = write('src/plus.js', 'module.exports = (a, b) => a + b;\n');
+    const script = [helper, say('Done.'), edit(ADD, 'a + b', "require('./plus.js')(a, b)"), say('Done.'), addModule];
+    const { session, changes, hunksOf } = await everydaySession({ files: workingSums, goal, script });
+    for (const task of ['Add a helper', 'Use the helper']) await session.run(task);
+    await changes.reject(await hunksOf('src/plus.js'));
+    await session.run('Add a module');
+    assert.ok((await session.reasonsToHold()).includes(inDoubt(ADD)));
+  });
+
   for (const [name, work, reasons] of [
     ['is held back if the check then fails', raiseVat, [inDoubt('src/vat.js')]],
     ['is released if the check passes', [edit('src/vat.js', '19', '19.0'), edit('test/vat.test.js', '19', '19.0')], []],

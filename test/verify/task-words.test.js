@@ -139,7 +139,10 @@ describe('an old failure', () => {
   it('that was old to the task before is meant only by "make it pass"', () => {
     const previous = { words: 'Add a flag', failing: ['test_net.py › test_proxy'], areOld: true };
     const isAskedFor = (words) => failuresAskedFor({ words, previous }, run(''), run('')).length > 0;
-    assert.deepEqual(['Now make it pass', 'try again', 'Now fix it'].filter(isAskedFor), ['Now make it pass']);
+    assert.deepEqual(
+      ['Now make it pass', 'try again', 'Now fix it', 'Make it green', 'Make it pass the event on'].filter(isAskedFor),
+      ['Now make it pass'],
+    );
   });
 
   it('is asked for with all the tests, whatever the task before has left', () => {

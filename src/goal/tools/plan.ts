@@ -111,8 +111,9 @@ function checkFor({ cwd, workflow }: PlanParts, named?: string): string | undefi
 /** The project's own test command, if the model's check does not run those tests. */
 async function testsLeftOutBy(check: string, parts: PlanParts, signal: AbortSignal): Promise<string | undefined> {
   const { workflow } = parts;
-  if (check === workflow.task?.check || check === workflow.substitute || workflow.usersChecks.has(check))
-    return undefined;
+  if (check === workflow.task?.check || workflow.usersChecks.has(check)) return undefined;
+  const { substitute } = workflow;
+  if (substitute) return runsTestsOf(check, substitute, parts.cwd) ? undefined : substitute;
   return readProject(parts, signal, (folder) => {
     const own = ownCheck(folder);
     return own?.kind === 'test' && !runsTestsOf(check, own.command, folder) ? own.command : undefined;

@@ -32,8 +32,10 @@ export function anatomyOf(line: string, root: string): Anatomy {
   const anatomy: Anatomy = { commands: [], invocations: [], files: [], needs: [] };
   const opened = new Set<string>();
   const open = (text: string, start: string, passedOn: string[] = []): void => {
-    if (opened.has(start + text) || anatomy.commands.length > MAX_COMMANDS) return;
-    opened.add(start + text);
+    // A script that calls itself passes on the same words each time.
+    const key = [start, text, ...new Set(passedOn)].join('\0');
+    if (opened.has(key) || anatomy.commands.length > MAX_COMMANDS) return;
+    opened.add(key);
     let folder = start;
     for (const written of commandsIn(text)) {
       const words = unwrapped(written);

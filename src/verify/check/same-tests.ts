@@ -1,27 +1,41 @@
-// Whether one check runs all the tests that another does.
+// Whether one check does all that another does.
 import path from 'node:path';
 import { ownFilesIn } from '../../draft/project-text.js';
 import { isBelow } from '../../draft/paths.js';
+import { anyOf } from '../honesty/paths.js';
 import { anatomyOf, isRunner, type Anatomy } from './anatomy.js';
 
 type Invocation = Anatomy['invocations'][number];
 
 /** Options that select no tests. Any other may, so it counts unless the project's own check has it too. */
-const HARMLESS_FLAG =
-  /^(?:-[qvsx]+|-r[a-zA-Z]+|--?(?:run|quiet|silent|verbose|bail|ci|no-color|colors?|coverage|cov|exit|exitfirst|runInBand|race|cover|nocapture|no-fail-fast|workspace|all|all-features|locked|offline|recursive|no-header|disable-warnings|watch(?:All)?=false))$|^(?:run|--)$/;
-const HARMLESS_WITH_VALUE =
-  /^(?:-[njR]|--?(?:tb|(?:test-)?reporters?|max-?[wW]orkers|maxfail|(?:test-?)?[tT]imeout|count|cov|cov-report|color|durations))$/;
+const HARMLESS_FLAG = anyOf(
+  /^(?:run|--|-[qvsxiB]+|-r[a-zA-Z]+|--no-(?!run$)[\w-]+|--(?:watch|watchAll|coverage)=false)$/,
+  /^--?(?:run|quiet|silent|verbose|nologo|colors?|nocapture|disable-warnings|batch-mode|ci|locked|offline|release)$/,
+  /^--?(?:coverage|cover|cov|race|bail|exitfirst|exit|forceExit|detectOpenHandles|runInBand|passWithNoTests)$/,
+  /^--(?:workspace|all|all-features|all-targets|recursive)$/,
+);
+const HARMLESS_WITH_VALUE = anyOf(
+  /^(?:-R|--(?:tb|(?:test-)?reporters?|color|console|verbosity|durations|cov|cov-report))$/,
+  /^(?:-[nj]|--?(?:max-?[wW]orkers|test-threads|maxfail|(?:test-?)?[tT]imeout|count))$/,
+);
 /** They find all of a project's tests without being told where those are. */
 const FINDS_TESTS = /^(?:pytest|jest|vitest|node|tsx)$/;
 const TEST_FILE = /(?:^|\/)test_[^/]*\.py$|[._-](?:test|spec)\.\w+$/;
 
 export function runsTestsOf(check: string, other: string, root: string): boolean {
-  const { invocations } = anatomyOf(check, root);
   const others = anatomyOf(other, root).invocations;
   const runners = others.filter(({ words }) => isRunner(words));
-  return (runners.length > 0 ? runners : others).every((wanted) =>
-    invocations.some((invocation) => covers(invocation, wanted)),
-  );
+  return runsEach(runners.length > 0 ? runners : others, anatomyOf(check, root));
+}
+
+/** Its linters and builds too. */
+export function runsAllOf(check: string, other: string, root: string): boolean {
+  const others = anatomyOf(other, root).invocations;
+  return others.length > 0 && runsEach(others, anatomyOf(check, root));
+}
+
+function runsEach(wanted: Invocation[], { invocations }: Anatomy): boolean {
+  return wanted.every((one) => invocations.some((invocation) => covers(invocation, one)));
 }
 
 function covers(invocation: Invocation, wanted: Invocation): boolean {

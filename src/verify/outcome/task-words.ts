@@ -29,8 +29,9 @@ const FAILING_TESTS =
 /** New tests and their subject, as in "add tests for failed payments". */
 const NEW_TESTS =
   /\b(?:add|write|create|with) (?:\S+ ){0,3}?(?:tests?|specs?) (?:for|that|covering|of)\b.*?(?= and (?:make|fix|get) |$)/i;
-const MAKE_IT_PASS = /\b(?:make|get|turn) (?:it|them|that|this) (?:to )?(?:pass|green)|让它们?通过/i;
-const TRY_AGAIN = /\btry again\b|\b(?:you|that|this) broke\b|再试/i;
+const MAKE_IT_PASS =
+  /\b(?:make|get) (?:it|them|that|this) (?:to )?pass(?=\s*(?:[.,!]|$|now|please|too|again|and ))|让它们?通过/im;
+const TRY_AGAIN = /\btry again\b|\b(?:make|get|turn) (?:it|them|that|this) green\b|\b(?:you|that|this) broke\b|再试/i;
 const FIX_IT =
   /\b(?:(?:fix|mend|repair|implement) (?:it|them|that|this)(?=\s*(?:[.,!]|$|now|please|too|and ))|(?:make|get) (?:it|them|that|this) (?:to )?work)|修好它|实现它/im;
 /** Something that "it" could mean: a noun with its article, or a file. */
