@@ -98,7 +98,10 @@ describe("a task's work", () => {
     const { session } = await everydaySession({ files: workingSums, goal: noRepair, script });
     await session.run('Refactor the sums');
     assert.equal((await session.run('Add a module')).status, 'done');
-    assert.match((await session.reasonsToHold()).join(), /failed on an earlier task's work/);
+    assert.match(
+      (await session.reasonsToHold()).join(),
+      /^Earlier work in src\/add.js is still pending, and npm test has not passed on it/,
+    );
   });
 
   it('that is accepted in an ignored file leaves its verdict fresh', async () => {
