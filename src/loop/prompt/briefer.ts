@@ -2,12 +2,14 @@ import path from 'node:path';
 import lessonsPrompt from '../../../prompts/layers/lessons.md';
 import nestedPrompt from '../../../prompts/layers/nested-rules.md';
 import noEditorPrompt from '../../../prompts/layers/no-editor.md';
+import foldersPrompt from '../../../prompts/layers/other-folders.md';
 import rolesPrompt from '../../../prompts/layers/roles.md';
 import changedPrompt from '../../../prompts/layers/rules-changed.md';
 import serversPrompt from '../../../prompts/layers/mcp-servers.md';
 import standingPrompt from '../../../prompts/compaction/standing.md';
 import type { ChangeSet } from '../../draft/change-set.js';
 import { ancestorsOf, pathWithin } from '../../draft/paths.js';
+import { WindowFolders, type WindowFolder } from '../../draft/window-folders.js';
 import type { Workspace } from '../../draft/workspace.js';
 import { abridged } from '../../store/abridge.js';
 import type { Events, RecordedEvent } from '../../store/events.js';
@@ -22,6 +24,8 @@ export type Note = Extract<RecordedEvent, { type: 'note' }> & { topic: string };
 /** What a host adds to the prompt. Each is asked when the user has spoken, and is sent again only if it has changed. */
 export interface PromptSources {
   editorContext?: () => EditorContext | undefined | Promise<EditorContext | undefined>;
+  /** All the folders that the user has open, `cwd` among them. A path that means another of them is refused. */
+  windowFolders?: (() => WindowFolder[]) | undefined;
   /** Besides those of the project's lessons file. */
   lessons?: () => string[] | Promise<string[]>;
   /** Follows the project's rules. */
@@ -126,11 +130,18 @@ export class Briefer {
   }
 
   private async hostsNotes(project: ProjectFiles): Promise<Omit<Note, 'type'>[]> {
-    const { history, sources, servers, roles, lessons } = this.parts;
+    const { root, history, sources, servers, roles, lessons } = this.parts;
     const notes: Omit<Note, 'type'>[] = [];
     const editor = describeEditor((await sources.editorContext?.()) ?? {}, project);
     if (editor) notes.push({ topic: 'editor', layer: 'context', ...editor });
     else if (history.latestOn('editor')) notes.push({ topic: 'editor', layer: 'context', text: noEditorPrompt.trim() });
+
+    const folders = new WindowFolders(root, sources.windowFolders);
+    const others = folders.others.map((folder) => `- ${folder.name}, at ${folders.pathTo(folder)}`).join('\n');
+    if (others || history.latestOn('folders')) {
+      const text = fill(foldersPrompt, { own: folders.own.name, list: others || 'None.' });
+      notes.push({ topic: 'folders', layer: 'context', text });
+    }
 
     const names = servers().join(', ');
     if (names) notes.push({ topic: 'mcp', layer: 'configuration', text: fill(serversPrompt, { names }) });
