@@ -3,12 +3,15 @@ import path from 'node:path';
 import { Refusal } from '../store/errors.js';
 import { ignoresCase } from './disk.js';
 import { childOf, isGitData, pathWithin } from './paths.js';
+import type { WindowFolders } from './window-folders.js';
 
 export interface PathContext {
   /** The workspace's real path. */
   root: string;
   /** The path by which the user knows it, which may lead through links. */
   alias: string;
+  /** Absent where the user has no other folder open. */
+  folders?: WindowFolders | undefined;
   /** Where the draft's link at this path leads, if it is one. */
   linkAt(file: string): Promise<string | undefined>;
 }
@@ -20,11 +23,13 @@ export async function resolvePath(given: string, context: PathContext): Promise<
   if (given.includes('\0')) throw new Refusal('A path cannot hold a NUL character.');
   const namesOf = (absolute: string): string[] => {
     const inside = pathWithin(context.root, absolute) ?? pathWithin(context.alias, absolute);
-    if (inside === undefined)
+    if (inside === undefined) {
+      context.folders?.requireNotInOther(given, absolute);
       throw new Refusal(
         `${given} is outside the workspace. Call again with a relative path, such as ${path.basename(given)}.`,
         { fault: 'path' },
       );
+    }
     if (isGitData(inside)) throw new Refusal(`${given} is git's own data. Use git commands to look at it.`);
     return inside === '' ? [] : inside.split('/');
   };
