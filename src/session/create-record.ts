@@ -44,7 +44,7 @@ export function wireRecord(
     state: new GoalState(),
     workflow: new Workflow(),
     taskWork: new TaskWork(forms),
-    flags: new Flags(),
+    flags: new Flags(forms),
     topic: new Topic(),
   };
   const timeline = new Timeline(Object.values(folds));

@@ -10,6 +10,11 @@ import { FORMAT_VERSION, type LoggedEvent, type RecordedEvent } from './events.j
 /** Longer strings go to the content store, so that the log stays quick to read. */
 const INLINE_LIMIT = 8192;
 
+/** Another writer has the log now. */
+export class LogTakenError extends Refusal {
+  override name = 'LogTakenError';
+}
+
 export function logIn(sessionFolder: string): string {
   return path.join(sessionFolder, 'events.jsonl');
 }
@@ -74,7 +79,7 @@ export class EventLog {
   /** Two writers would fork the chain, so whoever opened the log last has it. */
   private requireOwnership(): void {
     if ((fs.statSync(this.path, { throwIfNoEntry: false })?.size ?? 0) === this.size) return;
-    throw new Refusal(
+    throw new LogTakenError(
       l10n.t('This session has been opened elsewhere, or its log was changed. Open it again to go on here.'),
     );
   }
