@@ -1,3 +1,4 @@
+import type { StoredEntry } from '../../store/changes.js';
 import type { SessionEvent } from '../../store/events.js';
 import type { ProposedLesson } from '../../store/learning.js';
 
@@ -11,6 +12,8 @@ export class Leftovers {
 
   /** The files that decisions have written. */
   readonly written = new Set<string>();
+  /** For each file, the batches of the decisions that wrote it and were not undone. */
+  private readonly writes = new Map<string, Set<string>>();
 
   /** Those that wait for the user's review, by their ids. They outlast a reload. */
   readonly lessons = new Map<string, ProposedLesson>();
@@ -22,10 +25,19 @@ export class Leftovers {
     if (event.type === 'install-due') this.installs.add(event.command);
     if (event.type === 'user-command-start') this.installs.delete(event.command);
     if (event.type === 'decision') this.hasJustDecided = event.decision !== 'undo';
-    if (event.type === 'decision' && event.write) this.written.add(event.path);
+    if (event.type === 'decision' && event.write) this.noteWrite(event);
     if (event.type === 'lessons-proposed') for (const lesson of event.lessons) this.lessons.set(lesson.id, lesson);
     if (event.type === 'lesson') this.lessons.delete(event.id);
     // A check that follows a decision leaves its Undo in sight.
     if (['task', 'goal-start', 'request', 'rewind'].includes(event.type)) this.hasJustDecided = false;
+  }
+
+  private noteWrite({ path, batch, decision }: StoredEntry): void {
+    const batches = this.writes.get(path) ?? new Set();
+    if (decision === 'undo') batches.delete(batch);
+    else batches.add(batch);
+    this.writes.set(path, batches);
+    if (batches.size > 0) this.written.add(path);
+    else this.written.delete(path);
   }
 }
