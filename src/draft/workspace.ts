@@ -13,6 +13,8 @@ export interface Workspace {
   write(path: string, version: FileVersion | undefined, replaced: FileVersion | undefined): Promise<void>;
   /** The files for which `read` may differ from the disk. */
   unsavedPaths(): string[];
+  /** Whether what `write` was given for a path still depends on the user's saving it. Only an editor can tell. */
+  holdsUnsavedWrite?(path: string): Promise<boolean>;
   /** The encoding of a file that has no byte order mark. */
   encodingOf(path: string): Promise<string>;
 }

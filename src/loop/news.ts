@@ -1,4 +1,6 @@
+import discardedPrompt from '../../prompts/news/discarded.md';
 import editedPrompt from '../../prompts/news/edited.md';
+import keptEditPrompt from '../../prompts/news/kept-edit.md';
 import ranPrompt from '../../prompts/news/ran.md';
 import rejectedPrompt from '../../prompts/news/rejected.md';
 import undonePrompt from '../../prompts/news/undone.md';
@@ -38,8 +40,10 @@ function itemFor(event: RecordedEvent): string | undefined {
     return fill(ranPrompt, { command: event.command, end: describeEnd(event.end), output: event.output.trim() });
   if (event.type !== 'decision') return undefined;
 
-  const { decision, path, patch = '', undone } = event;
+  const { decision, path, patch = '', undone, steps, isDiscarded } = event;
+  if (decision === 'take-back' && steps.some(({ layer }) => layer === 'draft')) return fill(keptEditPrompt, { path });
   if (decision === 'reject' || decision === 'take-back')
     return fill(rejectedPrompt, { path, patch: patch || 'the whole file' }).trimEnd();
+  if (isDiscarded && (undone === 'accept' || undone === 'try')) return fill(discardedPrompt, { path });
   return undone === 'reject' || undone === 'take-back' ? fill(undonePrompt, { path }) : undefined;
 }

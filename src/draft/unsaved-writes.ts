@@ -1,0 +1,76 @@
+import type { StoredEntry } from '../store/changes.js';
+import type { Events, RecordedEvent } from '../store/events.js';
+import { readVersion } from './disk.js';
+import { changeBetween } from './file-change.js';
+import type { Ledger } from './ledger.js';
+import { rebase } from './rebase.js';
+import type { Entry, StoredForms } from './stored-forms.js';
+import { reversalOf } from './undo.js';
+import { fingerprint, isSameVersion, type FileVersion } from './version.js';
+import type { Workspace } from './workspace.js';
+
+/**
+ * The decisions whose writes went into an editor's unsaved text, as a fold over the event log. If that text is
+ * discarded, they are undone, so that their hunks wait for a decision again.
+ */
+export class UnsavedWrites {
+  private readonly byPath = new Map<string, StoredEntry[]>();
+
+  apply(event: RecordedEvent): void {
+    if (event.type === 'saved') this.byPath.delete(event.path);
+    if (event.type !== 'decision') return;
+    const { path, batch, decision, unsavedOver } = event;
+    const entries = (this.byPath.get(path) ?? []).filter((entry) => entry.batch !== batch);
+    const keepsUnsaved = decision === 'keep' && entries.some((entry) => entry.decision === 'try');
+    if (decision !== 'undo' && (unsavedOver !== undefined || keepsUnsaved)) entries.push(event);
+    if (entries.length > 0) this.byPath.set(path, entries);
+    else this.byPath.delete(path);
+  }
+
+  /** Finds out what became of the unsaved text. The caller holds the ledger's lock. */
+  async settle(parts: {
+    root: string;
+    workspace: Workspace;
+    ledger: Ledger;
+    forms: StoredForms;
+    events: Events;
+  }): Promise<void> {
+    const { root, workspace, ledger, forms, events } = parts;
+    for (const [path, stored] of [...this.byPath]) {
+      // A host without editors cannot tell, and leaves the question to the editor that has the text.
+      if ((await workspace.holdsUnsavedWrite?.(path)) !== false) continue;
+      const saved = await readVersion(root, path).catch(() => null);
+      if (saved === null) continue;
+
+      const first = stored.findIndex((entry) => isLost(forms.loadEntry(entry), entry.unsavedOver, saved));
+      for (const entry of first < 0 ? [] : stored.slice(first).reverse()) {
+        const { write, ...decided } = forms.loadEntry(entry);
+        const reversal = await reversalOf(decided, ledger);
+        ledger.finish({ ...reversal, write: write && { from: write.to, to: write.from }, isDiscarded: true });
+      }
+      if (this.byPath.has(path)) events.record({ type: 'saved', path });
+    }
+  }
+}
+
+/** For a write that has just gone into an editor's copy of a file: the fingerprint of the saved file without it. */
+export async function savedVersionUnder(
+  { path, write }: Entry,
+  root: string,
+  workspace: Workspace,
+): Promise<string | undefined> {
+  if (!write || !workspace.unsavedPaths().includes(path)) return undefined;
+  const saved = await readVersion(root, path).catch(() => undefined);
+  return fingerprint(isSameVersion(saved, write.to) ? write.from : saved);
+}
+
+/** A write is lost if the file was never saved after it, or if the file has changed and holds no trace of it. */
+function isLost({ path, write }: Entry, unsavedOver: string | undefined, saved: FileVersion | undefined): boolean {
+  if (!write) return false;
+  const written = changeBetween(path, write.from, write.to);
+  const missing = rebase(written, saved).hunks;
+  if (missing.length === 0) return false;
+  return (
+    fingerprint(saved) === unsavedOver || missing.filter(({ conflict }) => !conflict).length === written.hunks.length
+  );
+}
