@@ -15,6 +15,7 @@ import type { StoredForms } from './stored-forms.js';
 import { TextFile } from './text-file.js';
 import type { UndoStack } from './undo-stack.js';
 import { reversalOf } from './undo.js';
+import type { UnsavedWrites } from './unsaved-writes.js';
 import type { Workspace } from './workspace.js';
 
 export interface ReviewParts {
@@ -22,12 +23,14 @@ export interface ReviewParts {
   ledger: Ledger;
   forms: StoredForms;
   undoStack: UndoStack;
+  unsavedWrites: UnsavedWrites;
   workspace: Workspace;
   events: Events;
 }
 
 /** Puts the user's calls to the ledger, one at a time. */
-export function createChangeManager({ root, ledger, forms, undoStack, workspace, events }: ReviewParts): ChangeManager {
+export function createChangeManager(parts: ReviewParts): ChangeManager {
+  const { root, ledger, forms, undoStack, unsavedWrites, workspace, events } = parts;
   const locked = <T>(work: () => Promise<T>): Promise<T> => ledger.lock.runExclusive(work);
   const drop = (choice: Choice): Promise<void> => locked(() => dropHunks(ledger, choice));
   const write = (choice: Choice, { overwrite = false }: WriteOptions = {}): Promise<{ conflicts: string[] }> =>
@@ -44,6 +47,7 @@ export function createChangeManager({ root, ledger, forms, undoStack, workspace,
       );
     return {
       list: async () => {
+        await locked(() => unsavedWrites.settle(parts));
         const changes = await look();
         const renames = await findRenames(changes);
         return changes.map((change) => ({

@@ -5,6 +5,7 @@ import { StaleHunkError } from './change-manager.js';
 import { excerptOf } from './excerpt.js';
 import { acceptHunks, canDiff, changeBetween, inheritConflicts, rejectHunks, type FileChange } from './file-change.js';
 import type { ChangedVersions } from './installs.js';
+import { keptEdits } from './kept-edits.js';
 import type { Ledger } from './ledger.js';
 import { ancestorsOf } from './paths.js';
 import { conflictsOf, rebase } from './rebase.js';
@@ -52,6 +53,7 @@ export async function writeHunks(
       const after = acceptHunks(before, new Set(ids));
       const steps: Entry['steps'] = [{ layer, before, after }];
       if (decision === 'try') steps.push(trialStep(await ledger.refresh('trial', path), after.base));
+      else if (decision === 'take-back') steps.push(...(await keptEdits(ledger, before, ids)));
       else if (decision === 'accept' && ledger.peek('trial').has(path))
         steps.push(supersede(await ledger.refresh('trial', path), after.base));
       const patch = decision === 'take-back' && index < MAX_FILES_QUOTED ? quote(after.base, before.base) : undefined;

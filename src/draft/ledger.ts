@@ -10,6 +10,7 @@ import { ancestorsOf, childOf } from './paths.js';
 import { rebase } from './rebase.js';
 import { isTorn, removeUnfinishedWrite } from './safe-write.js';
 import type { Entry, StoredForms } from './stored-forms.js';
+import { savedVersionUnder } from './unsaved-writes.js';
 import { isSameVersion, type FileVersion } from './version.js';
 import { pace } from './walk.js';
 import type { Workspace } from './workspace.js';
@@ -97,7 +98,7 @@ export class Ledger {
       const folder = isTakingBack && ancestorsOf(path).findLast((ancestor) => this.filledFolders.has(ancestor));
       if (folder) await makeRoomFor(root, childOf(folder, posix.basename(path)));
     }
-    this.finish(entry);
+    this.finish({ ...entry, unsavedOver: await savedVersionUnder(entry, root, workspace) });
   }
 
   /** Makes a layer what these events left it. A decision holds its own results, so a crash just after it loses none. */
@@ -176,7 +177,8 @@ export class Ledger {
     return change;
   }
 
-  private finish(entry: Entry): void {
+  /** Logs an entry whose write, if it has one, is in the workspace already. */
+  finish(entry: Entry): void {
     this.parts.events.record({ type: 'decision', ...this.parts.forms.storeEntry(entry) });
     if (entry.filledFolder) this.filledFolders.add(entry.filledFolder);
     for (const { layer, before, after } of entry.steps) this.save(layer, after, before);

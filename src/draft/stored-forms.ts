@@ -15,6 +15,8 @@ export interface Entry {
   patch?: string | undefined;
   comment?: string | undefined;
   filledFolder?: string | undefined;
+  unsavedOver?: string | undefined;
+  isDiscarded?: true | undefined;
 }
 
 /** Turns changes into the form in which they are logged, with their bytes in the content store, and back. */

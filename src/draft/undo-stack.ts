@@ -9,8 +9,9 @@ export class UndoStack {
     // After a rewind, a rejected hunk is either back or was never made.
     if (event.type === 'rewind') this.entries = this.entries.filter(({ decision }) => decision !== 'reject');
     if (event.type !== 'decision') return;
-    if (event.decision === 'undo') this.entries.pop();
-    else this.entries.push(event);
+    if (event.decision !== 'undo') return void this.entries.push(event);
+    const index = this.entries.findLastIndex(({ batch, path }) => batch === event.batch && path === event.path);
+    if (index >= 0) this.entries.splice(index, 1);
   }
 
   /** The entries of the latest decision, in the order in which to undo them. */

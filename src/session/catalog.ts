@@ -67,7 +67,9 @@ export class SessionCatalog {
       throw new Refusal(l10n.t('Some changes are on trial. Keep them or take them back first.'));
     // Under this name it is no session yet, so a copy that breaks off is never listed.
     const unfinished = `${this.home.session(copy)}.part`;
-    await fs.promises.cp(folder, unfinished, { recursive: true, mode: fs.constants.COPYFILE_FICLONE });
+    // A lock is the original's alone, and Windows cannot read it.
+    const filter = (file: string): boolean => !path.relative(folder, file).startsWith('lock');
+    await fs.promises.cp(folder, unfinished, { recursive: true, filter, mode: fs.constants.COPYFILE_FICLONE });
     await fs.promises.rename(unfinished, this.home.session(copy));
     return copy;
   }

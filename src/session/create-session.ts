@@ -8,6 +8,7 @@ import type { Staff } from '../agents/worker.js';
 import { createChangeManager } from '../draft/create-change-manager.js';
 import { StoredForms } from '../draft/stored-forms.js';
 import { UndoStack } from '../draft/undo-stack.js';
+import { UnsavedWrites } from '../draft/unsaved-writes.js';
 import { DiskWorkspace } from '../draft/workspace.js';
 import { mayChange } from '../goal/gate.js';
 import { askTool } from '../goal/tools/ask.js';
@@ -71,7 +72,8 @@ function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): 
   const [{ router }, cwd] = [config, home.workspace];
   const [secrets, undoStack, checks] = [new Secrets(), new UndoStack(), new CheckHistory()];
   const forms = new StoredForms(log.content);
-  const neverRewound = [undoStack, checks].map((fold) => fold.apply.bind(fold));
+  const unsavedWrites = new UnsavedWrites();
+  const neverRewound = [undoStack, unsavedWrites, checks].map((fold) => fold.apply.bind(fold));
   const recording = wireRecord(
     traced(log, runId),
     { secrets, forms },
@@ -86,7 +88,7 @@ function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): 
   const drafting = wireDraft(config, { ...guarding, home, workspace, forms, events }, () =>
     mayChange({ workflow, policy: guarding.policy, settings: config }),
   );
-  const changes = createChangeManager({ ...drafting, root: cwd, forms, undoStack, workspace, events });
+  const changes = createChangeManager({ ...drafting, root: cwd, forms, undoStack, unsavedWrites, workspace, events });
   const project = (): Promise<ProjectFiles> => ProjectFiles.open(cwd, workspace);
   const base = { ...recording, ...guarding, ...drafting, runId, cwd, home, workspace, forms, settings: config };
 

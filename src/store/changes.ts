@@ -50,6 +50,10 @@ export interface StoredEntry {
   path: string;
   steps: { layer: Layer; before: StoredChange; after: StoredChange }[];
   write?: { from?: StoredVersion; to?: StoredVersion };
+  /** Set if the write went into an editor's unsaved text: the fingerprint of the saved file without it. */
+  unsavedOver?: string | undefined;
+  /** On an undo that follows the user's discarding that text. */
+  isDiscarded?: true | undefined;
   /** The empty folder of the user's that this put a file into. */
   filledFolder?: string;
   /** The lines that were turned down, for the model. */
