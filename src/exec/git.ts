@@ -1,6 +1,9 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import path from 'node:path';
-import { Refusal } from '../store/errors.js';
+import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import { hasCode, Refusal } from '../store/errors.js';
 import { runProgram } from './run-program.js';
 
 const MAX_OUTPUT_BYTES = 100_000_000;
@@ -23,6 +26,43 @@ export function gitBytes(cwd: string, ...args: string[]): Promise<Buffer | undef
   return new Promise<Buffer | undefined>((resolve) => {
     execFile('git', args, options, (error, stdout) => resolve(error ? undefined : stdout)).stdin?.end();
   }).catch(() => undefined);
+}
+
+export interface GitCall {
+  cwd: string;
+  env?: NodeJS.ProcessEnv;
+  input?: Iterable<string> | AsyncIterable<string>;
+  signal?: AbortSignal | undefined;
+}
+
+/** Git's output as it comes. It runs no hook and fetches nothing, not even for a partial clone. A failure throws. */
+export async function* gitStream({ cwd, env, input = [], signal }: GitCall, ...args: string[]): AsyncGenerator<Buffer> {
+  const offline = { GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' };
+  const child = spawn('git', ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=', ...args], {
+    cwd,
+    env: { ...repositoryNeutralEnv(), ...offline, GIT_NO_REPLACE_OBJECTS: '1', ...env },
+    signal,
+    windowsHide: true,
+  });
+  let errors = '';
+  child.stderr.on('data', (data: Buffer) => (errors += data.toString()));
+  const ended = Promise.allSettled([once(child, 'close'), pipeline(input, child.stdin)]);
+  yield* child.stdout as AsyncIterable<Buffer>;
+  const [closed, fed] = await ended;
+  if (closed.status === 'rejected') throw closed.reason;
+  if (child.exitCode !== 0) throw new Refusal(`git ${args[0]} failed. ${errors.trim()}`);
+  // Git need not read its input.
+  if (fed.status === 'rejected' && !hasCode(fed.reason, 'EPIPE', 'EOF', 'ERR_STREAM_PREMATURE_CLOSE')) throw fed.reason;
+}
+
+export function gitOutput(call: GitCall, ...args: string[]): Promise<Buffer> {
+  return buffer(gitStream(call, ...args));
+}
+
+/** The lines of git's output, or with `-z` its records. */
+export async function gitList(call: GitCall, ...args: string[]): Promise<string[]> {
+  const records = (await gitOutput(call, ...args)).toString().split(args.includes('-z') ? '\0' : '\n');
+  return records.slice(0, -1);
 }
 
 /** The exact difference between two folders of `cwd`, whatever the user has configured. */
