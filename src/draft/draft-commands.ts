@@ -18,12 +18,14 @@ import { Replica } from './replica/replica.js';
 import type { SizeBudget } from './replica/size-budget.js';
 import { stampsOf, type Snapshot } from './snapshot.js';
 import { inFileThread } from './thread/connect.js';
+import type { WindowFolders } from './window-folders.js';
 
 export interface DraftCommandsParts {
   workspace: string;
   /** The folder of this workspace's replicas. */
   pool: string;
   confinement: Confinement;
+  folders: WindowFolders;
   budgetBytes: () => number | undefined;
   changes: ChangeSet;
   /** While this is false, what commands change is thrown away. */
@@ -245,7 +247,7 @@ export class DraftCommands {
     await earlier?.release();
     const replica = await Replica.lease(
       { workspace, pool, purpose, isBound },
-      { changes, events, budget: this.budget },
+      { changes, events, folders: this.parts.folders, budget: this.budget },
     );
     this.replicas.set(purpose, replica);
     return replica;

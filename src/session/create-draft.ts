@@ -5,6 +5,7 @@ import { DraftCommands } from '../draft/draft-commands.js';
 import { DraftFiles } from '../draft/draft-files.js';
 import { Ledger } from '../draft/ledger.js';
 import type { StoredForms } from '../draft/stored-forms.js';
+import { WindowFolders } from '../draft/window-folders.js';
 import type { Workspace } from '../draft/workspace.js';
 import type { Events } from '../store/events.js';
 import type { Home } from '../store/home.js';
@@ -29,7 +30,9 @@ export function wireDraft(
   const ledger = new Ledger({ root, workspace, forms, events, onStage: shielded('stageChange', config.stageChange) });
   const changes = new ChangeSet(ledger, workspace);
   const budgetBytes = (): number | undefined => config.replicaBudgetBytes;
+  const folders = new WindowFolders(root, config.windowFolders);
   const commands = new DraftCommands({
+    folders,
     budgetBytes,
     workspace: root,
     pool: home.replicas,
@@ -38,6 +41,6 @@ export function wireDraft(
     keepsChanges,
     events,
   });
-  const files = new DraftFiles({ root, alias: path.resolve(config.cwd), workspace, changes, commands });
+  const files = new DraftFiles({ root, alias: path.resolve(config.cwd), workspace, changes, commands, folders });
   return { ledger, changeSet: changes, commands, files };
 }

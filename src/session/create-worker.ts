@@ -93,6 +93,7 @@ function configFor({ id, identity }: Agent, terms: Terms, lead: SessionConfig, e
     ...{ cwd, router, toolExecution, steering, goal, replicaBudgetBytes, hooks, lessons, lessonTokens, trust, approve },
     maxIterations: maxTurns,
     instructions: [lead.instructions, role.instructions, onTrial].filter(Boolean).join('\n\n'),
+    windowFolders: lead.windowFolders,
     editorContext: seesEditor ? lead.editorContext : undefined,
     onEvent: (event: SessionEvent) => 'seq' in event || events.show({ type: 'agent-progress', id, event }),
   };

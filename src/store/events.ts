@@ -230,6 +230,8 @@ export type RecordedEvent =
   | ({ type: 'writing' } & StoredEntry)
   | ({ type: 'decision' } & StoredEntry)
   | { type: 'not-written'; path: string }
+  /** What decisions wrote into an editor's copy of this file is on the disk now. */
+  | { type: 'saved'; path: string }
   /** The user edited the draft by hand. */
   | { type: 'edited'; path: string }
   /** The conversation and the draft go on from just before the event numbered `to`. */
