@@ -1,4 +1,5 @@
 import { rgPath } from '@vscode/ripgrep';
+import type { Options } from 'execa';
 import { Refusal } from '../store/errors.js';
 import { runProgram } from './run-program.js';
 
@@ -10,7 +11,13 @@ export interface Match {
 
 /** Windows allows a command line 32,767 characters. */
 const BATCH_CHARACTERS = 24_000;
-const FLAGS = ['--no-config', '--no-messages', '--null', '--with-filename', '--line-number', '--crlf'];
+const FLAGS = ['--null', '--with-filename', '--line-number', '--crlf'];
+/** A file that has gone since it was listed, or that the user cannot read either, does not spoil a search. */
+const SKIPPED_FILE = new RegExp(
+  `^rg: \\./.*\\(os error (${process.platform === 'win32' ? '2|3|5|32' : '1|2|13|20|21'})\\)$`,
+);
+/** What `--stats` prints last. A process that Windows kills exits with 1, as one without matches does. */
+const SUMMARY = /\n\d+ matches\r?\n[\w\s.]+$/;
 const LONG_LINES = ['--max-columns=300', '--max-columns-preview'];
 
 /** The first `limit` matches of a regular expression in `files`, which are relative to `cwd`, in their order. */
@@ -22,15 +29,35 @@ export async function ripgrep(
   const matches: Match[] = [];
   for (const batch of batches(files)) {
     const args = [...FLAGS, ...LONG_LINES, `--max-count=${limit}`, '--threads=1', '--regexp', pattern, '--', ...batch];
-    const result = await runProgram(rgPath, args, { cwd, cancelSignal: signal, stdin: 'ignore', reject: false });
-    signal.throwIfAborted();
-    if (result.exitCode === undefined) throw new Error(`ripgrep did not run: ${result.shortMessage ?? rgPath}`);
-    if (result.stderr) throw new Refusal(result.stderr.replace(/^rg: /, ''));
-    for (const [, path = '', line, text = ''] of result.stdout.matchAll(/^\.\/([^\0\n]*)\0(\d+):(.*)/gm)) {
+    const output = await run(args, { cwd, cancelSignal: signal, stdin: 'ignore' });
+    for (const [, path = '', line, text = ''] of output.matchAll(/^\.\/([^\0\n]*)\0(\d+):(.*)/gm)) {
       if (matches.push({ path, line: Number(line), text }) === limit) return matches;
     }
   }
   return matches;
+}
+
+/** The files below `cwd`, except ignored ones, that hold one of the texts. No list of processes shows the texts. */
+export async function filesWithAny(texts: string[], cwd: string): Promise<string[]> {
+  const scope = ['--hidden', '--glob=!.git', '--max-filesize=2M', '--path-separator=/'];
+  const args = [...scope, '--null', '--files-with-matches', '--fixed-strings', '--file=-', './'];
+  const output = await run(args, { cwd, input: texts.join('\n') });
+  return output.split('\0').flatMap((file) => file.slice('./'.length) || []);
+}
+
+/** Ripgrep's output. Throws if it did not search to the end, since that must not be taken for a search without matches. */
+async function run(args: string[], options: Pick<Options, 'cwd' | 'cancelSignal' | 'stdin' | 'input'>): Promise<string> {
+  const result = await runProgram(rgPath, ['--no-config', '--stats', ...args], { ...options, reject: false });
+  options.cancelSignal?.throwIfAborted();
+  const { exitCode, signal, stdout, stderr } = result;
+  const faults = stderr.split(/\r?\n/).filter((line) => line !== '' && !SKIPPED_FILE.test(line));
+  if (faults.length > 0) throw new Refusal(faults.join('\n').replace(/^rg: /, ''));
+  const summary = stdout.search(SUMMARY);
+  if (summary >= 0 && (exitCode === 0 || exitCode === 1 || (exitCode === 2 && stderr !== '')))
+    return stdout.slice(0, summary);
+  const end = signal ? `was killed by ${signal}` : `ended with exit code ${exitCode ?? ''} before it had finished`;
+  const cause = signal || exitCode !== undefined ? end : `did not run (${result.originalMessage ?? rgPath})`;
+  throw new Refusal(`The search failed: ripgrep ${cause}. There may be matches.`, { fault: 'system' });
 }
 
 /** A pattern that matches just this text. */

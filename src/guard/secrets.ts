@@ -1,7 +1,16 @@
+import path from 'node:path';
+import * as l10n from '@vscode/l10n';
 import { repositoryNeutralEnv } from '../exec/git.js';
-import { isLongEnough, secretsInEnvironment } from './secret-values.js';
+import { Refusal } from '../store/errors.js';
+import type { Opaque } from '../store/events.js';
+import { defaultHome } from '../store/home.js';
+import { isLongEnough, secretsInVariable } from '../store/secret-values.js';
+import { replaceSecrets, type StandInOptions } from '../store/stand-ins.js';
+import { SecretFinder } from './secret-finder.js';
+import { copyLoginFiles, type LoginFileCopy } from './secret-logins.js';
+import { hasMarker, keyIn, REDACTED, sealed, unsealed, withPlainMarkers } from './secret-markers.js';
 
-export const REDACTED = '[tiller:redacted]';
+export { REDACTED };
 
 const PROVIDER_KEY =
   /^(TILLER|OPENAI|AZURE_OPENAI|OPENROUTER|ANTHROPIC|GEMINI|GOOGLE|DEEPSEEK|HUNYUAN|MISTRAL|GROQ|XAI|TOGETHER|MOONSHOT|DASHSCOPE)_(API_KEY|AUTH_TOKEN)$/i;
@@ -11,64 +20,139 @@ const NAMING = new Set([
   ...['path', 'cwd', 'filledFolder', 'id', 'callId', 'runId', 'batch', 'hunks', 'digest', 'key', 'base64'],
   ...['state', 'role', 'level', 'comparison', 'winner', 'commit'],
 ]);
+/** An event's fields that are run later, or that go back to the server that signed them. */
+const EXACT = new Set(['command', 'check', 'declinedCheck', 'joined', 'leavesOut', 'covers', 'arguments', 'opaque']);
 const MAX_SECRETS = 10_000;
 
-/** The values that must reach neither a model nor the log. One that has been known stays so for the session. */
+/** The values that must reach neither a model nor the log. One stays so for the session, unless it is found to be public. */
 export class Secrets {
   private readonly known = new Set<string>();
+  private readonly publicValues = new Set<string>();
   private readonly providerKeys = new Set<string>();
-  private pattern: RegExp | undefined;
+  private finder = new SecretFinder();
+  private storedKey: string | undefined;
 
-  constructor() {
-    this.add(secretsInEnvironment(process.env));
+  /** `store` is Tiller's own folder, which keeps the key for sealed markers and stand-ins. */
+  constructor(private readonly store = defaultHome()) {
+    this.add(Object.entries(process.env).flatMap(([name, value = '']) => secretsInVariable(name, value)));
   }
 
+  /** All that may yet turn out to be public. A provider's key never does. */
+  get values(): string[] {
+    return [...this.known].filter((value) => !this.providerKeys.has(value));
+  }
+
+  /** A short value gets a stand-in where it is set, and is not redacted. */
   add(values: string[]): void {
-    const count = this.known.size;
-    for (const value of values.filter(isLongEnough)) {
-      const spellings = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed())];
-      if (this.known.size < MAX_SECRETS) for (const spelling of spellings) this.known.add(spelling);
+    for (const value of values) {
+      if (this.known.has(value) || this.publicValues.has(value) || this.known.size >= MAX_SECRETS) continue;
+      this.known.add(value);
+      if (isLongEnough(value)) this.finder.add(value);
     }
-    if (this.known.size > count) this.pattern = undefined;
   }
 
   addProviderKeys(keys: string[]): void {
-    for (const key of keys.filter(isLongEnough)) this.providerKeys.add(key);
-    this.add([
-      ...keys,
-      ...Object.keys(process.env).flatMap((name) => (PROVIDER_KEY.test(name) ? (process.env[name] ?? '') : [])),
-    ]);
+    const named = Object.keys(process.env).flatMap((name) => (PROVIDER_KEY.test(name) && process.env[name]) || []);
+    const values = [...keys, ...named].filter(isLongEnough);
+    for (const key of values) {
+      this.providerKeys.add(key);
+      this.publicValues.delete(key);
+    }
+    this.add(values);
   }
 
-  /** The environment for commands, which holds no provider's key under any name. */
+  /** For values that the project's tracked files hold. The model reads those, and redaction would only garble them. */
+  makePublic(values: string[]): void {
+    if (values.length === 0) return;
+    for (const value of values.filter((one) => !this.providerKeys.has(one))) {
+      this.known.delete(value);
+      this.publicValues.add(value);
+    }
+    this.finder = new SecretFinder();
+    for (const value of [...this.known].filter(isLongEnough)) this.finder.add(value);
+  }
+
+  /** The environment with real values, which holds no provider's key under any name. */
   environment(): NodeJS.ProcessEnv {
     const isKey = ([name, value = '']: [string, string | undefined]): boolean =>
       PROVIDER_KEY.test(name) || this.providerKeys.has(value);
     return Object.fromEntries(Object.entries(repositoryNeutralEnv()).filter((variable) => !isKey(variable)));
   }
 
-  redact(text: string): string {
-    if (this.known.size === 0) return text;
-    this.pattern ??= patternFor([...this.known]);
-    return text.replace(this.pattern, REDACTED);
+  /** The environment for the model's commands. */
+  environmentWithStandIns(): NodeJS.ProcessEnv {
+    const options = this.standInOptions();
+    const variables = Object.entries(this.environment()).map(([name, value = '']): [string, string] => {
+      const isKnown = isLongEnough(value) && this.known.has(value);
+      return [name, replaceSecrets(value, isKnown ? [value] : secretsInVariable(name, value), options)];
+    });
+    return Object.fromEntries(variables);
   }
 
-  /** A copy of an event, or of any plain data, with its text redacted. */
+  /** Copies with stand-ins of files such as ~/.npmrc, for a sandbox to show in their place. */
+  loginFileCopies(): LoginFileCopy[] {
+    return copyLoginFiles(path.join(this.store, 'stand-ins'), this.standInOptions());
+  }
+
+  standInOptions(): StandInOptions {
+    return { key: this.key, publicValues: [...this.publicValues].sort() };
+  }
+
+  redact(text: string): string {
+    return this.replace(withPlainMarkers(text), () => REDACTED);
+  }
+
+  /** A copy of an event, or of any plain data, with its text redacted. What must stay exact gets sealed markers. */
   redactAll<T>(value: T): T {
-    if (typeof value === 'string') return this.redact(value) as T;
-    if (this.known.size === 0 || typeof value !== 'object' || value === null) return value;
-    if (Array.isArray(value)) return value.map((item: unknown) => this.redactAll(item)) as T;
-    const fields = Object.entries(value as Record<string, unknown>);
-    return Object.fromEntries(
-      fields.map(([name, field]) => [name, NAMING.has(name) ? field : this.redactAll(field)]),
-    ) as T;
+    return mapText(value, (text, isExact) => (isExact ? this.seal(text) : this.redact(text)));
+  }
+
+  /** A command as the log has it. A session holds and compares commands in this form, and reveals one to run it. */
+  seal(command: string): string {
+    return this.replace(command, (secret) => sealed(secret, this.key));
+  }
+
+  /** A logged command as it was given. Throws if a secret in it cannot be put back, since it would run as another. */
+  reveal(command: string): string {
+    const given = this.unseal(command);
+    if (!hasMarker(given)) return given;
+    const shown = withPlainMarkers(command);
+    throw new Refusal(l10n.t('{0} is not run, because a secret in it was redacted. Give the command again.', shown));
+  }
+
+  unseal(text: string): string {
+    return unsealed(text, () => this.key);
+  }
+
+  /** A server's own data as it sent it. Undefined if that cannot be had, since a server refuses what was altered. */
+  revealOpaque(opaque: Opaque): Opaque | undefined {
+    const given = mapText(opaque, (text) => this.unseal(text), true);
+    const json = JSON.stringify(given);
+    return withPlainMarkers(json) === json ? given : undefined;
+  }
+
+  private get key(): string {
+    return (this.storedKey ??= keyIn(this.store));
+  }
+
+  private replace(text: string, markerFor: (secret: string) => string): string {
+    let result = '';
+    let done = 0;
+    for (const { start, end } of this.finder.spansIn(text)) {
+      result += text.slice(done, start) + markerFor(text.slice(start, end));
+      done = end;
+    }
+    return result + text.slice(done);
   }
 }
 
-/** The longest goes first, since one secret may hold another. */
-function patternFor(values: string[]): RegExp {
-  const literals = values
-    .sort((a, b) => b.length - a.length)
-    .map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  return new RegExp(literals.join('|'), 'g');
+function mapText<T>(value: T, change: (text: string, isExact: boolean) => string, isExact = false): T {
+  if (typeof value === 'string') return change(value, isExact) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((item: unknown) => mapText(item, change, isExact)) as T;
+  const fields = Object.entries(value as Record<string, unknown>).map(([name, field]) => [
+    name,
+    NAMING.has(name) ? field : mapText(field, change, isExact || EXACT.has(name)),
+  ]);
+  return Object.fromEntries(fields) as T;
 }

@@ -1,6 +1,7 @@
 import attachedPrompt from '../../prompts/attached.md';
 import focusPrompt from '../../prompts/steer-focus.md';
 import steerPrompt from '../../prompts/steer.md';
+import { withPlainMarkers } from '../guard/secret-markers.js';
 import type { Message } from '../model/provider.js';
 import { fitted, type Attachment } from '../store/attachments.js';
 import type { LoggedEvent, PromptLayer, RecordedEvent } from '../store/events.js';
@@ -130,7 +131,8 @@ function entryFor(event: RecordedEvent): Omit<Entry, 'seq'> | undefined {
         isOutput: event.isOutput,
       };
     case 'reply': {
-      const { text, calls, opaque } = event;
+      const { text, opaque } = event;
+      const calls = event.calls.map((call) => ({ ...call, arguments: withPlainMarkers(call.arguments) }));
       return text.trim() === '' && calls.length === 0
         ? undefined
         : { message: { role: 'assistant', text, calls, opaque } };

@@ -6,7 +6,8 @@ import type { SessionConfig } from './types.js';
 
 /**
  * Redacts each event, and takes it to the log first, then to the folds, then to the host. The model's history is one of
- * those folds, so it holds no more than the log does. A fault in the host costs the run nothing.
+ * those folds, so it holds no more than the log does, except for what a server sent to be sent back unchanged.
+ * A fault in the host costs the run nothing.
  */
 export class Recorder implements Events {
   private persisted = Promise.resolve();
@@ -30,7 +31,8 @@ export class Recorder implements Events {
   /** Passes on events that are in the log already. */
   replay(events: LoggedEvent[]): void {
     for (const event of events) {
-      for (const listener of this.listeners) listener(event);
+      const folded = this.withOpaqueRevealed(event);
+      for (const listener of this.listeners) listener(folded);
       shielded('onEvent', this.host.onEvent)(event);
     }
   }
@@ -42,6 +44,10 @@ export class Recorder implements Events {
   /** Resolves when `persist` has had every event so far. */
   flush(): Promise<void> {
     return this.persisted;
+  }
+
+  private withOpaqueRevealed(event: LoggedEvent): LoggedEvent {
+    return event.type === 'reply' && event.opaque ? { ...event, opaque: this.secrets.revealOpaque(event.opaque) } : event;
   }
 }
 

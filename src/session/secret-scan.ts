@@ -1,22 +1,26 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ClosedPaths, isAlwaysClosed } from '../draft/closed-paths.js';
-import { repositoryAt } from '../draft/repository.js';
+import { extentOf, repositoryAt } from '../draft/repository.js';
 import { fileThread, inFileThread } from '../draft/thread/connect.js';
 import { unlessUnreadable } from '../draft/walk.js';
-import { secretsInCode, secretsInText } from '../guard/secret-values.js';
+import { loginFiles } from '../guard/secret-logins.js';
 import type { Secrets } from '../guard/secrets.js';
 import type { ModelRouter } from '../model/router.js';
-import { decode } from '../store/decode.js';
+import { decodeLines, looksBinary } from '../store/decode.js';
 import type { Home } from '../store/home.js';
+import { secretsInCode, secretsInSettings, secretsInText, secretsOfAnyLengthIn } from '../store/secret-values.js';
+import { WORKSPACE_MCP_FILES } from '../tools/mcp/config.js';
+import { valuesInFiles, valuesInPaths } from './tracked-values.js';
 
 const MAX_FILES = 500;
 const MAX_FILE_BYTES = 256 * 1024;
 /** From the files of .tillerignore, which may be tables of ids, and must leave room for the rest. */
 const MAX_LISTED_VALUES = 2000;
 const FIRST_SEARCH_MS = 1000;
+/** In the workspace. The model can read these, and they may hold a login. */
+const SETTINGS = ['.npmrc', '.yarnrc.yml', '.git/config'];
 const CODE = /\.([cm]?[jt]sx?|py|rb|php|go|rs|java|kt|swift|cs|cc?|cpp|h|vue|svelte)$/;
 const GENERATED = /[.-]lock(\.json|\.yaml)?$|\.(map|svg|snap|sum)$/;
 
@@ -26,6 +30,9 @@ export class SecretScan {
   private search: Promise<void> | undefined;
   private deeper: string[] = [];
   private listedValues = 0;
+  /** The values that have been sought in the tracked files, and the search that is under way. */
+  private readonly sought = new Set<string>();
+  private sorting = Promise.resolve();
 
   constructor(
     private readonly home: Home,
@@ -45,18 +52,33 @@ export class SecretScan {
     const searched = this.search.catch(() => undefined);
     // The prompt needs this next, and git can answer while the thread starts.
     if (isFirst) repositoryAt(place.workspace).catch(() => undefined);
-    if (isFirst) await Promise.race([searched, sleep(FIRST_SEARCH_MS, undefined, { ref: false })]);
+    const late = sleep(FIRST_SEARCH_MS, undefined, { ref: false });
+    if (isFirst) await Promise.race([searched, late]);
     await this.read().catch(() => undefined);
+    await Promise.race([this.sorting, late]);
   }
 
   /** Resolves when all that a tool or a check could show is known. */
   async settle(): Promise<void> {
     await this.search;
     await this.read();
+    await this.sorting;
   }
 
   redact(text: string): string {
     return this.secrets.redact(text);
+  }
+
+  seal(command: string): string {
+    return this.secrets.seal(command);
+  }
+
+  reveal(command: string): string {
+    return this.secrets.reveal(command);
+  }
+
+  unseal(text: string): string {
+    return this.secrets.unseal(text);
   }
 
   /** Reads the top of the workspace, and the files that have been found below it. */
@@ -71,18 +93,34 @@ export class SecretScan {
       .map((name) => path.join(root, name));
     const files = [...new Set([...atTop, ...this.deeper])];
     for (const file of files.filter(isAlwaysClosed).slice(0, MAX_FILES))
-      secrets.add(secretsInText(this.textIfChanged(file)));
+      secrets.add(secretsOfAnyLengthIn(this.textIfChanged(file)));
     for (const file of files.filter((name) => !isAlwaysClosed(name) && !GENERATED.test(name)).slice(0, MAX_FILES)) {
       const found = (CODE.test(file) ? secretsInCode : secretsInText)(this.textIfChanged(file));
       const values = found.slice(0, MAX_LISTED_VALUES - this.listedValues);
       this.listedValues += values.length;
       secrets.add(values);
     }
-    // Commands can read these, since installs need the rest of them.
-    for (const folder of [os.homedir(), root]) {
-      const logins = this.textIfChanged(path.join(folder, '.npmrc')).match(/_(authToken|auth|password)\s*=.*/g);
-      secrets.add(secretsInText(logins?.join('\n') ?? ''));
-    }
+    for (const name of SETTINGS) secrets.add(secretsInSettings(this.textIfChanged(path.join(root, name))));
+    for (const { file, find } of loginFiles()) secrets.add(find(this.textIfChanged(file)));
+    await this.sortOutPublicValues();
+  }
+
+  /** Paths are looked at now, and the files' text in the background. Until then, or if that fails, a value is secret. */
+  private async sortOutPublicValues(): Promise<void> {
+    const { secrets, home, sought } = this;
+    if (secrets.values.every((value) => sought.has(value))) return;
+    const { root } = extentOf(home.workspace, await repositoryAt(home.workspace), home.top);
+    const repository = await repositoryAt(root);
+    const values = secrets.values.filter((value) => !sought.has(value));
+    for (const value of values) sought.add(value);
+    secrets.makePublic(valuesInPaths(values, root, repository));
+
+    const closed = new ClosedPaths(root);
+    const isSource = (file: string): boolean =>
+      closed.has(file) || [...SETTINGS, ...WORKSPACE_MCP_FILES].some((name) => `/${file}`.endsWith(`/${name}`));
+    this.sorting = this.sorting
+      .then(async () => secrets.makePublic(await valuesInFiles(values, root, repository, isSource)))
+      .catch(() => undefined);
   }
 
   private textIfChanged(file: string): string {
@@ -90,7 +128,7 @@ export class SecretScan {
     const stamp = [stats?.ctimeMs, stats?.size].join();
     if (!stats?.isFile() || stats.size > MAX_FILE_BYTES || this.stamps.get(file) === stamp) return '';
     this.stamps.set(file, stamp);
-    const text = unlessUnreadable(() => decode(fs.readFileSync(file))) ?? '';
-    return text.includes('\0') ? '' : text;
+    const text = unlessUnreadable(() => decodeLines(fs.readFileSync(file))) ?? '';
+    return looksBinary(text) ? '' : text;
   }
 }

@@ -16,3 +16,33 @@ export function encodingFor(bytes: Buffer, configured: string): { encoding: stri
 export function decode(bytes: Buffer): string {
   return new TextDecoder(encodingFor(bytes, 'utf8').encoding.replace('utf', 'utf-')).decode(bytes);
 }
+
+/**
+ * The text of a file of settings or rules, with line feeds, however it was saved: also as UTF-16 without a mark, as
+ * UTF-32, or with lines that Windows PowerShell's `>>` appended in UTF-16.
+ */
+export function decodeLines(bytes: Buffer): string {
+  return decodeAnyWidth(bytes)
+    .replace(/\ufeff/g, '')
+    .replace(/\r+\n?|[\u0085\u2028\u2029]/g, '\n');
+}
+
+function decodeAnyWidth(bytes: Buffer): string {
+  if (!bytes.includes(0)) return decode(bytes);
+  const view = bytes.toString('latin1');
+  if (bytes.length % 4 === 0 && /^(\xff\xfe|[^\0]\0)\0\0/.test(view)) return decodeUtf32(bytes);
+  if (bytes.length % 4 === 0 && /^\0\0(\xfe\xff|\0[^\0])/.test(view)) return decodeUtf32(Buffer.from(bytes).swap32());
+  if (/^(\xff\xfe|[^\0]\0[^\0]\0)/.test(view)) return new TextDecoder('utf-16le').decode(bytes);
+  if (/^(\xfe\xff|\0[^\0]\0[^\0])/.test(view)) return new TextDecoder('utf-16be').decode(bytes);
+  return Buffer.from(view.replace(/\xff\xfe|\0/g, ''), 'latin1').toString();
+}
+
+function decodeUtf32(littleEndian: Buffer): string {
+  const points = Array.from({ length: littleEndian.length / 4 }, (_, index) => littleEndian.readUInt32LE(index * 4));
+  return points.map((point) => (point > 0x10ffff ? '\ufffd' : String.fromCodePoint(point))).join('');
+}
+
+/** Whether decoded text has the control characters that only binary data has. */
+export function looksBinary(text: string): boolean {
+  return /[^\P{Cc}\s\u0085]/u.test(text.replaceAll('\x1a', '').replaceAll('\x1b', ''));
+}

@@ -1,7 +1,7 @@
 import heldPrompt from '../../prompts/held.md';
 import redactedPrompt from '../../prompts/redacted.md';
 import type { Action } from '../guard/action.js';
-import { REDACTED } from '../guard/secrets.js';
+import { hasMarker, REDACTED } from '../guard/secret-markers.js';
 import { messageOf, Refusal } from '../store/errors.js';
 import type { Events, ToolCall } from '../store/events.js';
 import type { Risk } from '../store/permissions.js';
@@ -36,7 +36,7 @@ export interface PipelineParts extends Pick<ToolContext, 'files' | 'commands'> {
   /** Absent for an agent with a draft of its own, which needs no plan and hands nothing off. */
   gate: Gate | undefined;
   /** `settle` resolves once every secret that a result could show is known. */
-  secrets: { settle(): Promise<void>; redact(text: string): string };
+  secrets: { settle(): Promise<void>; redact(text: string): string; unseal(text: string): string };
   events: Events;
 }
 
@@ -118,11 +118,12 @@ export class ToolPipeline {
 
   /** Passes a held call through again. What comes of it is for the result of the call that released it. */
   private async release(number: number, options: CallOptions): Promise<string> {
-    const { held } = this.parts;
+    const { held, secrets } = this.parts;
     const call = held.get(number);
     if (!call) return `No such call is held. Those that are: ${held.numbers().join(', ') || 'none'}.`;
     if (await options.isSteered()) return 'Still held, because the user has sent another message.';
-    const outcome = await this.pass(call, { ...options, isSteered: () => Promise.resolve(false) });
+    const asMade = { ...call, arguments: secrets.unseal(call.arguments) };
+    const outcome = await this.pass(asMade, { ...options, isSteered: () => Promise.resolve(false) });
     this.record(call, outcome, true);
     return outcome.content;
   }
@@ -157,7 +158,7 @@ export class ToolPipeline {
 }
 
 function requireUnredacted({ input }: ValidCall, action: Action): void {
-  if (action.kind !== 'read' && JSON.stringify(input).includes(REDACTED))
+  if (action.kind !== 'read' && hasMarker(JSON.stringify(input)))
     throw new Refusal(fill(redactedPrompt, { marker: REDACTED }));
 }
 

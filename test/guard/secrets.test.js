@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { secretsInEnvironment, secretsInText } from '../../src/guard/secret-values.js';
+import { secretsInEnvironment, secretsInText } from '../../src/store/secret-values.js';
 import { REDACTED } from '../../src/guard/secrets.js';
 import { setEnv } from '../support/machine.js';
 import { Project } from '../support/project.js';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { ConfigError } from '../../guard/config-file.js';
-import { secretsInText } from '../../guard/secret-values.js';
+import { secretsInText } from '../../store/secret-values.js';
 import type { Secrets } from '../../guard/secrets.js';
 import { trustRequest, type TrustRequest } from '../../guard/trust.js';
 import { Refusal } from '../../store/errors.js';

@@ -12,25 +12,37 @@ const VARIANT = /^(v?\d+|old|new|dev|test|live|prod|staging)$/;
 const ORDINARY_KEY =
   /^(partition|sort|hash|range|primary|foreign|cache|config|storage|routing|public|publishable|site)$/;
 
-const STAND_IN =
-  /^(password|postgres|postgresql|changeme|change[_-]me|localhost|development|production|undefined|required|optional|disabled|your[_-].*|<.*>|x+|\*+)$/i;
+const PLACEHOLDER =
+  /^(.{0,2}|true|false|yes|off|none|null|x-oauth-basic|password|postgres|postgresql|changeme|change[_-]me|localhost|development|production|undefined|required|optional|disabled|your[_-].*|<.*>|x+|\*+)$/i;
 const REFERENCE = /^(Bearer )?\$(\{.*\}|[A-Z\d_]+)$/;
 const FILE_PATH = /^(~|\.\.?|\/[\w.-]+)\/[\w./ -]*$/;
 
 const PAIR = /([\w.-]{1,100})["']?\s*[:=]\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|`([^`]*)`|(.*))/g;
 const LONG_PAIR = /^(?:export )?(\w+)=(["'`])([^"'`\r\n]*[\r\n][^]{0,8192}?)\2/gm;
-/** Each finds a password by where it stands: in a URL, a connection string, .pgpass, .netrc or a header. */
+/** Unlike `PAIR`, it finds each of several on a line, as in `//host/:_authToken=…` and `set -x TOKEN …`. */
+const SETTING = /(?<![\w.-])(?=([\w.-]{1,100})(?:["']?\s*[:=]\s*|(?<=^(?:set -\w+|setenv) \w+) |(?<=")\s+)(?:(["'])(.*?)\2|([^\s"',;]+)))/g;
+const XML_SETTING = /<(?:password|passphrase)>([^<]+)<|key="\w*Password"\s+value="([^"]+)"/gi;
+/** Each finds a password by where it stands: in a URL, a connection string, .pgpass, .netrc, a header or Bundler's settings. */
 const PASSWORD_PLACES = [
   /:\/\/[^\s:/@]*:([^\s/]+)@/g,
   /[;?&]\s*(?:password|pwd|\w*(?:secret|token|key))=([^;&"']+)/gi,
   /^[^\s:]+:(?:\d+|\*):[^:]+:[^:]+:(\S+)$/g,
   /^(?:(?:machine|default|login) .* )?password +([^\s=:]\S*)/g,
   /\bBearer ([\w.~+/=-]+)/g,
+  /\bAuthorization: *(?:basic|bearer|token) +([\w.~+/=-]+)/gi,
+  /^BUNDLE_\w+: *"?[^\s:"/]+:([^\s"/]+)/g,
+  // A token in the place of the user's name.
+  /\bhttps?:\/\/([\w.~%+=-]{20,}|(?=[\w-]*\d)[\w-]{12,})(?::(?:x-oauth-basic)?)?@/g,
 ];
 
 /** In a closed file of any format: values under a secret's name, passwords in their places, and whatever looks random. */
 export function secretsInText(text: string): string[] {
-  const lines = linesOf(text.replace(/-----BEGIN CERTIFICATE-----[^-]*/g, ''))
+  return secretsOfAnyLengthIn(text).filter(isLongEnough);
+}
+
+/** A short password cannot be redacted wherever it turns up, but its place in its own file can hold a stand-in. */
+export function secretsOfAnyLengthIn(text: string): string[] {
+  const lines = linesOf(text.replace(/-----BEGIN (CERTIFICATE|(RSA )?PUBLIC KEY)-----[^-]*/g, ''))
     // A setting that is commented out may hold a secret still.
     .map((line) => line.replace(/^#\s*(?=\w+=)/, ''))
     .filter((line) => !/^(#|\/\/)/.test(line));
@@ -57,17 +69,37 @@ export function secretsInCode(text: string): string[] {
       ...(isSecret(pair) && /[^a-z]/i.test(pair.value) ? [pair.value] : []),
       ...passwordsIn(pair.value),
     ])
-    .filter(isWorthHiding);
+    .filter((value) => isLongEnough(value) && isWorthHiding(value));
 }
 
-/** An environment holds much that looks random, and has nothing to do with the project. */
 export function secretsInEnvironment(env: NodeJS.ProcessEnv): string[] {
   return Object.entries(env)
-    .flatMap(([name, value = '']) => [
-      ...(name !== 'PWD' && isSecret({ name, value }) ? [value] : []),
-      ...passwordsIn(value),
-    ])
-    .filter(isWorthHiding);
+    .flatMap(([name, value = '']) => secretsInVariable(name, value))
+    .filter(isLongEnough);
+}
+
+/** Of any length. An environment holds much that looks random, and has nothing to do with the project. */
+export function secretsInVariable(name: string, value: string): string[] {
+  return [...(name !== 'PWD' && isSecret({ name, value }) ? [value] : []), ...passwordsIn(value)].filter(isWorthHiding);
+}
+
+/** In a tool's own settings, such as .npmrc or .gitconfig, where what looks random is mostly an id. */
+export function secretsInSettings(text: string): string[] {
+  const found = linesOf(text).flatMap((line) => [
+    ...[...line.matchAll(SETTING)].flatMap(([, name = '', , quoted, bare]) => {
+      const value = quoted ?? bare ?? '';
+      return isSecret({ name, value }) && !value.includes('$(') && !/^\$\w+$/.test(value) ? [value] : [];
+    }),
+    ...[...line.matchAll(XML_SETTING)].map(([, element, attribute]) => element ?? attribute ?? ''),
+    ...passwordsIn(line),
+  ]);
+  return found.filter((value) => isLongEnough(value) && isWorthHiding(value));
+}
+
+/** In a shell's profile, only what sets a variable of the environment can be one. The rest is code. */
+export function secretsInProfile(text: string): string[] {
+  const settings = linesOf(text).filter((line) => /^#?\s*(export |set -\w+ |setenv |[A-Z\d_]+=)/.test(line));
+  return secretsInSettings(settings.map((line) => line.replace(/^#\s*/, '')).join('\n'));
 }
 
 export function isLongEnough(value: string): boolean {
@@ -94,7 +126,7 @@ function isSecret({ name, value }: { name: string; value: string }): boolean {
     .filter((word) => !VARIANT.test(word));
   const [last = '', before] = words.toReversed();
   if (last === 'key') return before === undefined ? name === 'KEY' : !ORDINARY_KEY.test(before);
-  if (last === 'auth') return /[^a-z-]/.test(value);
+  if (last === 'auth' || (last === 'ident' && before === 'auth')) return /[^a-z-]/.test(value);
   return words.some((word) => SECRET_WORD.test(word)) && !DESCRIBING.test(last);
 }
 
@@ -116,7 +148,5 @@ function passwordsIn(text: string): string[] {
 
 function isWorthHiding(value: string): boolean {
   const isPath = FILE_PATH.test(value) && randomWordsIn(value).length === 0;
-  return (
-    isLongEnough(value) && !STAND_IN.test(value) && !REFERENCE.test(value) && !isPath && !value.startsWith('-----')
-  );
+  return !PLACEHOLDER.test(value) && !REFERENCE.test(value) && !isPath && !value.startsWith('-----');
 }

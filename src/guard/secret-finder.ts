@@ -1,0 +1,127 @@
+/** Where a secret stands in a text. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+interface Spelling {
+  text: string;
+  /** The length from which a piece of it counts. */
+  minPiece: number;
+  /** Whether a piece counts only if it looks random, since the words in a secret are also used elsewhere. */
+  needsRandomPiece?: true;
+}
+
+/** No secret is shorter. */
+const ANCHOR = 8;
+const MIN_PIECE = 10;
+const MIN_ENCODED_PIECE = 16;
+
+/**
+ * Finds secrets, and long pieces of them, as they are commonly spelled: plain, reversed, in the other case, in JSON or a
+ * URL, in base64 at any offset, and in hexadecimal. It looks up short anchors, and extends each hit in both directions.
+ */
+export class SecretFinder {
+  private readonly anchors = new Map<string, { spelling: Spelling; offset: number }[]>();
+  /** Rules out most places in a text without making a string of them. */
+  private readonly sieve = new Uint8Array(2 ** 18);
+
+  add(secret: string): void {
+    for (const spelling of spellingsOf(secret)) {
+      // Every piece that is long enough holds one of the anchors whole.
+      const step = spelling.minPiece - ANCHOR + 1;
+      for (let offset = 0; offset + ANCHOR <= spelling.text.length; offset += step) {
+        const anchor = spelling.text.slice(offset, offset + ANCHOR);
+        const places = this.anchors.get(anchor) ?? [];
+        places.push({ spelling, offset });
+        this.anchors.set(anchor, places);
+        this.sieve[slotOf(anchor, 0)] = 1;
+      }
+    }
+  }
+
+  /** In order, and without overlaps. */
+  spansIn(text: string): Span[] {
+    const spans: Span[] = [];
+    for (let at = 0; this.anchors.size > 0 && at + ANCHOR <= text.length; at++) {
+      if (this.sieve[slotOf(text, at)] === 0) continue;
+      for (const { spelling, offset } of this.anchors.get(text.slice(at, at + ANCHOR)) ?? []) {
+        const span = extended(text, at, spelling.text, offset);
+        if (counts(text.slice(span.start, span.end), spelling)) addSpan(spans, span);
+      }
+    }
+    return spans;
+  }
+}
+
+function spellingsOf(secret: string): Spelling[] {
+  const bytes = Buffer.from(secret);
+  const hex = bytes.toString('hex');
+  const plain = new Set([secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())]);
+  // "Stockroom" may be a secret where "stockroom" is not.
+  const recased = looksRandom(secret) ? [secret.toLowerCase(), secret.toUpperCase()] : [];
+  const base64 = [0, 1, 2].flatMap((shift) => base64At(bytes, shift));
+  return [
+    ...[...new Set([...plain, ...recased])].map((text): Spelling => ({
+      text,
+      minPiece: MIN_PIECE,
+      needsRandomPiece: true,
+    })),
+    ...(hasLongRun(secret) ? [] : [{ text: reversed(secret), minPiece: MIN_PIECE }]),
+    ...[...new Set(base64)].map((text) => ({ text, minPiece: MIN_ENCODED_PIECE })),
+    ...[...new Set([hex, hex.toUpperCase()])].map((text) => ({ text, minPiece: 2 * MIN_PIECE })),
+    { text: hex.replace(/..(?!$)/g, '$& '), minPiece: 3 * MIN_PIECE - 1 },
+  ];
+}
+
+/** The characters that the bytes alone decide, when `shift` bytes of a group of three come before them. */
+function base64At(bytes: Buffer, shift: number): string[] {
+  const shifted = Buffer.concat([Buffer.alloc(shift), bytes]);
+  const [start, end] = [Math.ceil((shift * 4) / 3), Math.floor((shifted.length * 4) / 3)];
+  return [shifted.toString('base64').slice(start, end), shifted.toString('base64url').slice(start, end)];
+}
+
+function reversed(text: string): string {
+  return Array.from(text).reverse().join('');
+}
+
+/** A secret with a run such as "0000000000" would match that run wherever it stands. */
+function hasLongRun(secret: string): boolean {
+  return /(.)\1{9}/.test(secret);
+}
+
+function extended(text: string, at: number, spelling: string, offset: number): Span {
+  let before = 0;
+  let after = ANCHOR;
+  while (before < offset && text[at - before - 1] === spelling[offset - before - 1]) before++;
+  while (offset + after < spelling.length && text[at + after] === spelling[offset + after]) after++;
+  // No character is cut in half.
+  if (/[\udc00-\udfff]/.test(text.charAt(at - before))) before--;
+  if (/[\ud800-\udbff]/.test(text.charAt(at + after - 1))) after--;
+  return { start: at - before, end: at + after };
+}
+
+function counts(piece: string, { text, minPiece, needsRandomPiece }: Spelling): boolean {
+  return piece.length === text.length || (piece.length >= minPiece && (!needsRandomPiece || looksRandom(piece)));
+}
+
+/** Random text often changes between small letters, capitals and digits. */
+function looksRandom(text: string): boolean {
+  const changes = text.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d|[A-Z][a-z])|\d(?=[a-zA-Z])/g)?.length ?? 0;
+  return changes >= Math.max(3, text.length / 8);
+}
+
+function addSpan(spans: Span[], span: Span): void {
+  for (let last = spans.at(-1); last && last.end > span.start; last = spans.at(-1)) {
+    spans.pop();
+    span.start = Math.min(span.start, last.start);
+    span.end = Math.max(span.end, last.end);
+  }
+  spans.push(span);
+}
+
+function slotOf(text: string, at: number): number {
+  let slot = 0;
+  for (let index = 1; index < ANCHOR; index += 2) slot = slot * 37 + text.charCodeAt(at + index);
+  return slot % 2 ** 18;
+}
