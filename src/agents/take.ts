@@ -8,8 +8,10 @@ import { abridged } from '../store/abridge.js';
 import type { AgreedCheck, Work } from '../store/agents.js';
 import { Refusal } from '../store/errors.js';
 import type { LoggedEvent } from '../store/events.js';
+import type { RemovedWork } from '../store/removed-work.js';
 import { fill } from '../store/template.js';
 import type { Standing } from '../store/verdicts.js';
+import { Flags } from '../verify/flags.js';
 import type { Lead } from './lead.js';
 import { standingOf } from './ranking.js';
 import { puttingIn, requireRoom, takingOut } from './restage.js';
@@ -67,13 +69,25 @@ export function workOf(id: string, events: LoggedEvent[]): Work | undefined {
   return works.findLast((work) => work.id === id);
 }
 
-async function stage(work: Work, answer: string, lead: Lead): Promise<void> {
-  for (const { path, seen, written } of puttingIn(work, lead)) await lead.changeSet.stage(path, seen, written);
+async function stage(work: Work & { id: string }, answer: string, lead: Lead): Promise<void> {
+  const removed = workRemovedBy(work.id, lead);
+  for (const { path, seen, written } of puttingIn(work, lead)) {
+    for (const lost of removed.filter((one) => one.path === path))
+      lead.events.record({ type: 'work-removed', ...lost });
+    await lead.changeSet.stage(path, seen, written);
+  }
   const files = abridged(
     work.changes.map(({ path }) => path),
     MAX_FILES_NAMED,
   ).join(', ');
   lead.events.record({ type: 'note', text: fill(takenPrompt, { files, answer: answer || 'nothing' }) });
+}
+
+/** The user's uncommitted work that an agent's commands took away, and that its draft still lacks. */
+function workRemovedBy(id: string, { timeline, forms }: Lead): RemovedWork[] {
+  const flags = new Flags(forms);
+  for (const event of timeline.since(1)) if (event.type === 'agent-step' && event.id === id) flags.apply(event.event);
+  return flags.removedWork;
 }
 
 /** Its own verdict was on its own draft. The main one may hold more, and the user may have saved since. */

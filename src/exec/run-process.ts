@@ -19,7 +19,7 @@ export interface ProcessOptions {
   env?: NodeJS.ProcessEnv;
   keepsWhole?: boolean;
   /** Its standard input. With that, its standard output alone is kept `whole`, and `output` is its standard error. */
-  input?: string;
+  input?: string | Buffer;
   /** Asked at the time limit, while the process goes on, with a signal for when it ends. Yes doubles the limit. */
   keepWaiting?: (limitMs: number, over: AbortSignal) => Promise<boolean>;
 }

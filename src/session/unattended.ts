@@ -23,16 +23,22 @@ export async function reasonsToHold(
     verifier,
   }: { changeSet: ChangeSet; flags: Flags; taskWork: TaskWork; verifier: Verifier },
 ): Promise<string[]> {
-  const flagged = flags.open.filter(({ isNote }) => !(isNote && allowsNotes)).map(describeFinding);
+  const reasons = await doubtsOnWork(changeSet, taskWork, verifier);
+  // Looking at the work stages what background processes have written, which can raise a flag.
+  const flagged = flags.open.filter(({ isNote }) => !(isNote && allowsNotes));
+  return [...reasons, ...flagged.map(describeFinding)];
+}
+
+async function doubtsOnWork(changeSet: ChangeSet, taskWork: TaskWork, verifier: Verifier): Promise<string[]> {
   if (taskWork.isDue && !taskWork.paths.every(isDocumentPath) && (await verifier.hasWork()))
-    return [l10n.t('The work has not been checked.'), ...flagged];
+    return [l10n.t('The work has not been checked.')];
 
   const earlier = doubtsOnEarlierWork(taskWork).map(describeFinding);
   const onlyDocumentsPend = changeSet.all().every(({ path }) => isDocumentPath(path));
-  if (taskWork.isDue && !taskWork.hasVerdict && onlyDocumentsPend) return [...earlier, ...flagged];
+  if (taskWork.isDue && !taskWork.hasVerdict && onlyDocumentsPend) return earlier;
 
   const verdict = await verifier.latest();
-  if (verdict?.outcome === 'failed' || verdict?.outcome === 'not-run') return [`${verdict.summary}.`, ...flagged];
+  if (verdict?.outcome === 'failed' || verdict?.outcome === 'not-run') return [`${verdict.summary}.`];
   // Work that is still due here changes only documents, which need no check.
   const isOutdated = verdict?.stale && verdict.outcome !== 'unchecked' && !taskWork.isDue;
   const doubts = verdict?.findings.filter((finding) => isDoubt(finding) && finding.kind !== 'earlier-work') ?? [];
@@ -40,6 +46,5 @@ export async function reasonsToHold(
     ...(isOutdated ? [l10n.t('The files have changed since the check.')] : []),
     ...earlier,
     ...doubts.map(describeFinding),
-    ...flagged,
   ];
 }

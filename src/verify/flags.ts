@@ -1,5 +1,8 @@
-import type { StoredChange, StoredHunk } from '../store/changes.js';
+import type { StoredForms } from '../draft/stored-forms.js';
+import { meet, RemovalFlags } from '../draft/uncommitted/removal-flags.js';
+import { isSameStored, type StoredChange, type StoredHunk } from '../store/changes.js';
 import { beginsTask, type RecordedEvent } from '../store/events.js';
+import type { RemovedWork } from '../store/removed-work.js';
 import type { Evidence, Finding } from '../store/verdicts.js';
 
 interface Flag {
@@ -11,14 +14,19 @@ interface Flag {
 }
 
 /**
- * The warnings and notes on hunks, as a fold over the event log. One stays until the user decides its hunks, or until
- * the same check has run to its end on them and found nothing.
+ * The warnings and notes on hunks, as a fold over the event log. One from a verdict stays until the user decides its
+ * hunks, or until the same check has run to its end on them and found nothing.
  */
 export class Flags {
   /** The files in which this task has edited a hunk with an earlier task's warning. Only a new look can clear that. */
   readonly reopenedFiles = new Set<string>();
   private flags: Flag[] = [];
   private readonly pending = new Map<string, StoredChange>();
+  private readonly removals: RemovalFlags;
+
+  constructor(forms: StoredForms) {
+    this.removals = new RemovalFlags(forms);
+  }
 
   /** Those on pending hunks. */
   get open(): Finding[] {
@@ -26,12 +34,24 @@ export class Flags {
   }
 
   on(ids: ReadonlySet<string>): Finding[] {
-    return this.flags
+    const fromVerdicts = this.flags
       .map(({ finding, hunks }) => ({ ...finding, hunks: [...hunks].filter((id) => ids.has(id)) }))
       .filter(({ hunks }) => hunks.length > 0);
+    return [...this.removals.on(ids, this.pending), ...fromVerdicts];
+  }
+
+  /** The uncommitted work that the pending hunks take away. */
+  get removedWork(): RemovedWork[] {
+    return this.removals.workIn(this.pendingIds);
+  }
+
+  /** For a verdict on these hunks: the warnings on those with which this task takes away uncommitted work. */
+  removalsByTask(ids: string[]): Finding[] {
+    return this.removals.on(new Set(ids), this.pending, { ofThisTask: true });
   }
 
   apply(event: RecordedEvent): void {
+    this.removals.apply(event);
     if (beginsTask(event)) {
       this.reopenedFiles.clear();
       for (const flag of this.flags) flag.isOfEarlierTask = true;
@@ -39,13 +59,15 @@ export class Flags {
     if (event.type === 'verdict') this.judge(event.evidence);
     if (event.type !== 'change' || event.layer !== 'draft') return;
     const earlier = this.pending.get(event.path);
-    if (earlier) this.carryOver(earlier, event);
-    if (event.hunks.length > 0) this.pending.set(event.path, event);
-    else this.pending.delete(event.path);
+    if (earlier && this.flags.length > 0) this.carryOver(earlier, event);
+    this.removals.follow(earlier, event);
+    if (isSameStored(event.base, event.draft)) this.pending.delete(event.path);
+    else this.pending.set(event.path, event);
   }
 
   reset(): void {
     this.flags = [];
+    this.removals.reset();
     this.reopenedFiles.clear();
     this.pending.clear();
   }
@@ -62,7 +84,7 @@ export class Flags {
     judged = selection ?? [...this.pendingIds],
   }: Evidence): void {
     const raised = findings.flatMap((finding): Flag[] =>
-      finding.hunks ? [{ finding, command, hunks: new Set(finding.hunks) }] : [],
+      finding.hunks && finding.kind !== 'removed-work' ? [{ finding, command, hunks: new Set(finding.hunks) }] : [],
     );
     const hasRun = outcome === 'passed' || outcome === 'old-failures';
     for (const flag of this.flags) {
@@ -89,8 +111,4 @@ export class Flags {
 
 function idsIn(hunks: StoredHunk[]): Set<string> {
   return new Set(hunks.map(({ id }) => id));
-}
-
-function meet(a: StoredHunk, b: StoredHunk): boolean {
-  return a.scope === 'file' || b.scope === 'file' || (a.base.start <= b.base.end && b.base.start <= a.base.end);
 }

@@ -1,0 +1,128 @@
+// Whether a command's change of one file takes away work that the user has not committed.
+import type { RemovedWork } from '../../store/removed-work.js';
+import { canDiff } from '../file-change.js';
+import { rawLines } from '../lines.js';
+import { ancestorsOf } from '../paths.js';
+import { isSameVersion, type FileVersion } from '../version.js';
+import type { Arrivals } from './arrivals.js';
+import type { CommandIntent } from './command-intent.js';
+import type { GitObjects } from './git-objects.js';
+import { linesOfEdits } from './removed-lines.js';
+import { withoutLayout } from './tokens.js';
+import { contentOf, editsOfContent, editsOfLines, fateOf, linesOf, type TextEdit } from './user-edits.js';
+
+/** One file as the user has it, as the command found it, and as the command left it. */
+export interface Rewrite {
+  path: string;
+  user: FileVersion | undefined;
+  seen: FileVersion | undefined;
+  written: FileVersion | undefined;
+}
+
+export interface Circumstances {
+  git: GitObjects;
+  /** Leads from the workspace to the folder of `git`: '' or a path that ends in '/'. */
+  prefix: string;
+  intent: CommandIntent;
+  /** What the same command has written to other files, and that takes nothing away. */
+  arrivals: Arrivals;
+}
+
+const CONFLICT_MARKER = /^([<|=>])\1{6}(\s|$)/;
+const CACHE = /(^|\/)(__pycache__|\.\w*cache|\.DS_Store)(\/|$)/;
+
+export async function findRemoval(rewrite: Rewrite, circumstances: Circumstances): Promise<RemovedWork | undefined> {
+  const { path, user, written } = rewrite;
+  const { git, prefix, intent } = circumstances;
+  if (intent.onlyEdits || isSameVersion(user, written)) return undefined;
+  const file = path.slice(prefix.length);
+  const head = await git.idOf(file, 'HEAD');
+  const index = await git.idOf(file, 0);
+  const includesMode = (await revertsMode(rewrite, git, file)) || undefined;
+
+  // A deletion loses nothing that HEAD has, whatever is staged.
+  const ids = [...new Set(written ? [head, index ?? head] : [head])];
+  const candidates = [user, written].flatMap((version) => version?.bytes ?? []);
+  const lost: TextEdit[][] = [];
+  for (const id of ids) {
+    if (user ? id !== undefined && git.isPlainly(id, user.bytes) : id === undefined) continue;
+    const committed = id === undefined ? undefined : await git.read(id, file, candidates);
+    if (user && committed?.equals(user.bytes)) continue;
+    const edits = await lostEdits(rewrite, committed, circumstances);
+    if (edits) lost.push(edits);
+  }
+  if (lost.length === 0 && !includesMode) return undefined;
+  if (index === undefined && (await holdsOnlyConflict(rewrite, git, file))) return undefined;
+  return { path, ...linesOfEdits(lost.flat()), includesMode };
+}
+
+/** Undefined if nothing is lost. A file that has no lines to compare is lost with no edits. */
+async function lostEdits(
+  rewrite: Rewrite,
+  committed: Buffer | undefined,
+  circumstances: Circumstances,
+): Promise<TextEdit[] | undefined> {
+  const { path, user, seen, written } = rewrite;
+  const { git, intent } = circumstances;
+  const isCommitted = written !== undefined && committed?.equals(written.bytes) === true;
+  if (!user) return isCommitted && !seen ? [] : undefined;
+
+  const old: FileVersion | undefined = committed && { type: 'file', bytes: committed };
+  const oldLines = old && canDiff(old, user) ? linesOf(old) : [];
+  const edits = editsOfContent(oldLines, linesOf(user));
+  if (!written) return (await isDeletedOnPurpose(rewrite, edits, circumstances)) ? undefined : edits;
+  if (seen?.bytes.equals(written.bytes)) return undefined;
+
+  const isStored = isCommitted || (await git.has(written.bytes));
+  if (!canDiff(user, written)) return isStored ? edits : undefined;
+  if (isStored && intent.restores) return [...edits, ...(isCommitted ? editsOfLines(oldLines, linesOf(user)) : [])];
+
+  const before = editsOfContent(oldLines, linesOf(seen));
+  const after = editsOfContent(oldLines, linesOf(written));
+  const fates = edits
+    .map((edit) => ({ edit, fate: fateOf(edit, after) }))
+    .filter(({ edit, fate }) => fate === 'kept' || fateOf(edit, before) !== 'reverted')
+    .filter(({ edit }) => intent.restores || !intent.aimsAt(path, edit.added.size > 0 ? edit.added : edit.dropped));
+  const reverted = fates.filter(({ fate }) => fate === 'reverted').map(({ edit }) => edit);
+  const gone = fates.filter(({ fate }) => fate !== 'kept').map(({ edit }) => edit);
+  if (isStored) return gone.length > 0 ? edits : undefined;
+  if (reverted.length === 0) return undefined;
+  // Git puts whole files back. A linter that drops one of the user's lines leaves their others.
+  if (gone.length === fates.length) return gone;
+  return intent.restores ? reverted : undefined;
+}
+
+/** The model named it to `rm`, or a folder that git does not know, or moved it. */
+async function isDeletedOnPurpose(
+  { path, user, seen }: Rewrite,
+  edits: TextEdit[],
+  { git, prefix, intent, arrivals }: Circumstances,
+): Promise<boolean> {
+  if (intent.deletes(path)) return true;
+  for (const folder of ancestorsOf(path).filter((ancestor) => intent.deletes(ancestor)))
+    if (folder.startsWith(prefix) && !(await git.isFolderInHead(folder.slice(prefix.length)))) return true;
+  if (arrivals.hasFile(seen)) return true;
+  if (intent.restores) return false;
+  if (CACHE.test(path)) return true;
+
+  const added = edits.flatMap(({ lines }) => lines);
+  return arrivals.hasMostOf(added.length > 0 ? added : contentOf(linesOf(user)));
+}
+
+async function revertsMode({ user, seen, written }: Rewrite, git: GitObjects, file: string): Promise<boolean> {
+  if (!user || !written || user.type === written.type || seen?.type === written.type) return false;
+  return (await git.typeInHead(file)) === written.type;
+}
+
+/** In a conflict that the user has not begun to resolve, every line is a marker or comes from a commit. */
+async function holdsOnlyConflict({ user }: Rewrite, git: GitObjects, file: string): Promise<boolean> {
+  const lines = linesOf(user);
+  if (!lines.some((line) => CONFLICT_MARKER.test(line))) return false;
+  const committed = new Set<string>();
+  for (const stage of [1, 2, 3] as const) {
+    const id = await git.idOf(file, stage);
+    const bytes = id === undefined ? undefined : await git.read(id, file, []);
+    for (const line of bytes ? rawLines(bytes) : []) committed.add(withoutLayout(line));
+  }
+  return lines.every((line) => CONFLICT_MARKER.test(line) || committed.has(withoutLayout(line)));
+}

@@ -1,0 +1,110 @@
+import * as l10n from '@vscode/l10n';
+import type { FileChange } from '../file-change.js';
+import type { StoredForms } from '../stored-forms.js';
+import { effectsOf, hunksRemoving } from './removed-lines.js';
+import type { StoredChange, StoredHunk } from '../../store/changes.js';
+import { Refusal } from '../../store/errors.js';
+import { beginsTask, type RecordedEvent } from '../../store/events.js';
+import type { RemovedWork } from '../../store/removed-work.js';
+import type { Finding } from '../../store/verdicts.js';
+
+interface Removal {
+  work: RemovedWork;
+  /** Decided hunks stay in here, since an undo makes them pending again. */
+  hunks: Set<string>;
+  /** What the file's hunks did before the command. One that does the same again is the model's own edit. */
+  earlierEffects: Set<string>;
+  isOfEarlierTask?: true;
+}
+
+/** The warnings on hunks that take away uncommitted work. No check ends one. It ends when the work is back. */
+export class RemovalFlags {
+  private readonly removals = new Map<string, Removal[]>();
+  /** Logged, and waiting for the change that follows. */
+  private readonly announced = new Map<string, RemovedWork[]>();
+
+  constructor(private readonly forms: StoredForms) {}
+
+  /** One finding for each file. `pending` gives its line. */
+  on(ids: ReadonlySet<string>, pending: ReadonlyMap<string, StoredChange>, { ofThisTask = false } = {}): Finding[] {
+    const message = l10n.t('A command took away uncommitted work here. Accepting this loses it.');
+    return [...this.removals].flatMap(([path, all]): Finding[] => {
+      const removals = all.filter(({ isOfEarlierTask }) => !(ofThisTask && isOfEarlierTask));
+      const flagged = new Set(removals.flatMap(({ hunks }) => [...hunks]).filter((id) => ids.has(id)));
+      if (flagged.size === 0) return [];
+      const first = pending.get(path)?.hunks.find(({ id }) => flagged.has(id));
+      const line = first?.scope === 'lines' ? first.draft.start + 1 : undefined;
+      return [{ kind: 'removed-work', path, ...(line && { line }), message, hunks: [...flagged] }];
+    });
+  }
+
+  /** What these hunks take away. */
+  workIn(ids: ReadonlySet<string>): RemovedWork[] {
+    const removals = [...this.removals.values()].flat();
+    return removals.filter(({ hunks }) => [...hunks].some((id) => ids.has(id))).map(({ work }) => work);
+  }
+
+  apply(event: RecordedEvent): void {
+    if (beginsTask(event)) for (const removal of [...this.removals.values()].flat()) removal.isOfEarlierTask = true;
+    if (event.type === 'session') this.announced.clear();
+    if (event.type !== 'work-removed') return;
+    const { path, removed, restored, includesMode } = event;
+    this.announced.set(path, [...(this.announced.get(path) ?? []), { path, removed, restored, includesMode }]);
+  }
+
+  /** Follows a file's draft from one change to the next. */
+  follow(earlier: StoredChange | undefined, next: StoredChange & { followsWorkspace?: true }): void {
+    const { path, followsWorkspace } = next;
+    const removals = this.removals.get(path) ?? [];
+    if (earlier) for (const removal of removals) this.carryOver(removal, earlier, next);
+    const announced = this.announced.get(path);
+    if (!announced || followsWorkspace) return;
+    this.announced.delete(path);
+    const before = earlier && this.load(earlier);
+    const earlierEffects = new Set(before ? effectsOf(before).values() : []);
+    for (const work of announced)
+      removals.push({ work, earlierEffects, hunks: this.removing({ work, earlierEffects }, next) });
+    this.removals.set(path, removals);
+  }
+
+  reset(): void {
+    this.removals.clear();
+    this.announced.clear();
+  }
+
+  /** A hunk gets a new id when it is edited. The user's own edit of its lines changes the text that it is known by. */
+  private carryOver(removal: Removal, earlier: StoredChange, next: StoredChange & { followsWorkspace?: true }): void {
+    const hunks = next.hunks;
+    const after = new Set(hunks.map(({ id }) => id));
+    const gone = earlier.hunks.filter(({ id }) => removal.hunks.has(id) && !after.has(id));
+    if (gone.length === 0) return;
+    const before = new Set(earlier.hunks.map(({ id }) => id));
+    const removing = this.removing(removal, next);
+    const isEditedByUser = (hunk: StoredHunk): boolean =>
+      (next.followsWorkspace ?? hunk.conflict !== undefined) && gone.some((other) => meet(hunk, other));
+    for (const hunk of hunks)
+      if (!before.has(hunk.id) && (removing.has(hunk.id) || isEditedByUser(hunk))) removal.hunks.add(hunk.id);
+  }
+
+  private removing({ work, earlierEffects }: Omit<Removal, 'hunks'>, stored: StoredChange): Set<string> {
+    const change = this.load(stored);
+    if (!change) return new Set(stored.hunks.map(({ id }) => id));
+    const effects = effectsOf(change);
+    const ids = hunksRemoving(work, change).map(({ id }) => id);
+    return new Set(ids.filter((id) => !earlierEffects.has(effects.get(id) ?? '')));
+  }
+
+  /** Undefined if its stored content is damaged. */
+  private load(stored: StoredChange): FileChange | undefined {
+    try {
+      return this.forms.loadChange(stored);
+    } catch (error) {
+      if (error instanceof Refusal) return undefined;
+      throw error;
+    }
+  }
+}
+
+export function meet(a: StoredHunk, b: StoredHunk): boolean {
+  return a.scope === 'file' || b.scope === 'file' || (a.base.start <= b.base.end && b.base.start <= a.base.end);
+}

@@ -1,0 +1,109 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import removedPrompt from '../../../prompts/removed-work.md';
+import { hasSucceeded, type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
+import { abridged } from '../../store/abridge.js';
+import type { Events } from '../../store/events.js';
+import { fill } from '../../store/template.js';
+import type { ChangeSet } from '../change-set.js';
+import { changeBetween } from '../file-change.js';
+import { gitPatch } from '../patch.js';
+import { ancestorsOf } from '../paths.js';
+import { isSameVersion, type FileVersion } from '../version.js';
+import { Arrivals } from './arrivals.js';
+import { CommandIntent } from './command-intent.js';
+import { findRemoval, type Rewrite } from './find-removal.js';
+import { GitObjects } from './git-objects.js';
+import { hunksRemoving } from './removed-lines.js';
+
+/** Runs a command line where the model's commands run. */
+type RunInReplica = (command: string, options: ProcessOptions) => Promise<ProcessResult>;
+
+const MAX_FILES_NAMED = 20;
+const SAVE_TIMEOUT_MS = 30_000;
+
+/** Stages what commands have written, and first logs each change that takes away the user's uncommitted work. */
+export class RemovalWatch {
+  /** The commands that may have written since the last harvest. */
+  private commands: string[] = [];
+  private intent = new CommandIntent([]);
+  private runInReplica: RunInReplica | undefined;
+  /** These two last for one harvest. */
+  private readonly repositories = new Map<string, GitObjects | undefined>();
+  private arrivals = new Arrivals();
+  /** Those that the model has not heard of. */
+  private readonly untold = new Map<string, Rewrite>();
+
+  constructor(
+    private readonly root: string,
+    private readonly changes: ChangeSet,
+    private readonly events: Events,
+  ) {}
+
+  commandStarts(command: string, runInReplica: RunInReplica): void {
+    this.commands.push(command);
+    this.intent = new CommandIntent(this.commands);
+    this.runInReplica = runInReplica;
+  }
+
+  hasRoomFor(files: string[]): boolean {
+    return this.changes.hasRoomFor(files);
+  }
+
+  async stage(file: string, seen: FileVersion | undefined, written: FileVersion | undefined): Promise<void> {
+    const draft = await this.changes.read(file);
+    const pending = this.changes.peek(file);
+    const rewrite = { path: file, user: pending ? pending.base : draft, seen, written };
+    const { git, prefix } = await this.repositoryOf(file);
+    const work = git && (await findRemoval(rewrite, { git, prefix, intent: this.intent, arrivals: this.arrivals }));
+    const untold = this.untold.get(file);
+    if (untold && isSameVersion(untold.seen, written)) this.untold.delete(file);
+    else if (untold) untold.written = written;
+    if (work && hunksRemoving(work, changeBetween(file, rewrite.user, written)).length > 0) {
+      this.events.record({ type: 'work-removed', ...work });
+      this.untold.set(file, untold ?? rewrite);
+    } else if (written) this.arrivals.add(seen, written);
+    await this.changes.stage(file, seen, written);
+  }
+
+  harvestEnded(mayWriteMore: boolean): void {
+    for (const git of this.repositories.values()) git?.close();
+    this.repositories.clear();
+    this.arrivals = new Arrivals();
+    if (!mayWriteMore) this.commands = [];
+  }
+
+  /** For a command's result: which files have lost work since the last call, and how to bring it back. */
+  async takeWarning(): Promise<string | undefined> {
+    const rewrites = [...this.untold.values()];
+    this.untold.clear();
+    if (rewrites.length === 0) return undefined;
+    const files = abridged(
+      rewrites.map((rewrite) => rewrite.path),
+      MAX_FILES_NAMED,
+    );
+    const id = await this.saveWayBack(rewrites).catch(() => undefined);
+    const otherwise = id ? `run \`git cat-file blob ${id} | git apply\`` : 'ask the user to reject those hunks';
+    return fill(removedPrompt, { files: files.join(', '), otherwise });
+  }
+
+  /** After `git checkout` or `git clean` the replica has no copy of the work. This puts a patch into its git. */
+  private async saveWayBack(rewrites: Rewrite[]): Promise<string | undefined> {
+    const input = await gitPatch(
+      this.root,
+      rewrites.map(({ path: file, seen, written }) => ({ path: file, base: written, draft: seen })),
+    );
+    const options = { input, timeoutMs: SAVE_TIMEOUT_MS, signal: new AbortController().signal };
+    const result = await this.runInReplica?.('git hash-object -w --stdin', options);
+    return result && hasSucceeded(result.end) ? /^[\da-f]{12}/m.exec(result.whole ?? '')?.[0] : undefined;
+  }
+
+  /** A submodule or a nested repository answers for its own files. */
+  private async repositoryOf(file: string): Promise<{ git: GitObjects | undefined; prefix: string }> {
+    const folder = ancestorsOf(file).findLast((ancestor) => fs.existsSync(path.join(this.root, ancestor, '.git')));
+    const prefix = folder === undefined ? '' : `${folder}/`;
+    if (!this.repositories.has(prefix))
+      this.repositories.set(prefix, await GitObjects.open(path.join(this.root, prefix)));
+    return { git: this.repositories.get(prefix), prefix };
+  }
+}

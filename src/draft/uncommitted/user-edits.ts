@@ -1,0 +1,65 @@
+// What has become of the user's uncommitted edits of a file in another version of it.
+import { canDiff } from '../file-change.js';
+import { editsBetween } from '../line-diff.js';
+import { growthOf, rawLines, type Edit } from '../lines.js';
+import type { FileVersion } from '../version.js';
+import { shareOf, surplus, tokensOf, withoutLayout, type Counts } from './tokens.js';
+
+/** An edit of the committed text, with the lines that it replaces and the tokens that it adds and drops. */
+export interface TextEdit extends Edit {
+  replaced: string[];
+  added: Counts;
+  dropped: Counts;
+}
+
+/** 'kept' may be moved or formatted. 'reverted' has the committed text in its place. 'rewritten' has a third text. */
+export type Fate = 'kept' | 'reverted' | 'rewritten';
+
+/** So much of an edit's tokens must be left in its own place, or anywhere in the file, for it to count as kept. */
+const KEPT_IN_PLACE = 0.5;
+const KEPT_ELSEWHERE = 0.75;
+
+/** The edits between two lists of raw lines that change more than the layout. Their lines are without layout too. */
+export function editsOfContent(committed: string[], other: string[]): TextEdit[] {
+  const from = contentOf(committed);
+  return editsOfLines(from, contentOf(other)).filter(({ lines, replaced }) => lines.join(' ') !== replaced.join(' '));
+}
+
+export function editsOfLines(committed: string[], other: string[]): TextEdit[] {
+  return editsBetween(committed, other).map((edit) => {
+    const replaced = committed.slice(edit.start, edit.end);
+    const before = replaced.flatMap(tokensOf);
+    const after = edit.lines.flatMap(tokensOf);
+    return { ...edit, replaced, added: surplus(after, before), dropped: surplus(before, after) };
+  });
+}
+
+/** `others` are the edits that make the other version of the same committed text. */
+export function fateOf(edit: TextEdit, others: TextEdit[]): Fate {
+  const touching = others.filter(({ start, end }) => start <= edit.end && edit.start <= end);
+  const side = edit.added.size > 0 ? 'added' : 'dropped';
+  const shareIn = (edits: TextEdit[], tokens: 'added' | 'dropped'): number =>
+    shareOf(
+      edit[tokens],
+      edits.map((other) => other[tokens]),
+    );
+
+  if (touching.length === 0) {
+    const isElsewhere = shareIn(others, side) >= KEPT_ELSEWHERE;
+    return isElsewhere ? 'kept' : 'reverted';
+  }
+  const onlyReorders = edit[side].size === 0;
+  if (onlyReorders || shareIn(touching, side) >= KEPT_IN_PLACE) return 'kept';
+  const isOldTextBack = edit.dropped.size > 0 && shareIn(touching, 'dropped') === 0;
+  const areNewLinesGone = growthOf(edit) > 0 && touching.reduce((sum, other) => sum + growthOf(other), 0) <= 0;
+  return isOldTextBack || areNewLinesGone ? 'reverted' : 'rewritten';
+}
+
+/** None for what is not text. */
+export function linesOf(version: FileVersion | undefined): string[] {
+  return version && canDiff(version, version) ? rawLines(version.bytes) : [];
+}
+
+export function contentOf(lines: string[]): string[] {
+  return lines.map(withoutLayout).filter((line) => line !== '');
+}
