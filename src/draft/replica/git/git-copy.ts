@@ -1,0 +1,192 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { formatSettings, type Setting } from '../../../exec/git-config.js';
+import { gitOutput } from '../../../exec/git.js';
+import { messageOf } from '../../../store/errors.js';
+import { stampAt } from '../../repository.js';
+import { relocated } from '../relocate.js';
+import { removeTree } from '../reset.js';
+import { copyGitFiles, listGitFiles, type GitFiles } from './git-files.js';
+import { screenHistory, type History, type HistoryJob } from './history.js';
+import { encryptingFilters, keylessSettings, recordFilters } from './keyless-filter.js';
+import { lendLfs } from './lfs.js';
+import { asLines } from './object-store.js';
+import { isRelativeAddress, replicaSettings } from './safe-settings.js';
+import { readSource, type Source } from './source.js';
+import { carryStashes, stashesIn } from './stashes.js';
+
+export interface GitCopyOptions {
+  /** The user's folder, and its copy. */
+  repository: string;
+  copy: string;
+  /** A folder of Tiller's for this repository, which commands can only read. */
+  folder: string;
+  /** The path at which commands see one of the user's folders. */
+  seenAt: (folder: string) => string;
+  /** Where commands do not see the copy at the user's path, text that names `from` is made to name `to`. */
+  moved: { from: string; to: string } | undefined;
+  /** Whether what commands do to it lasts until the user's repository changes. Else the next sync undoes it. */
+  keepsChanges: boolean;
+}
+
+export interface GitCopyJob extends Pick<HistoryJob, 'rules' | 'closedFiles' | 'onProgress' | 'signal'> {
+  /** Changes whenever the global settings do. */
+  globalStamp: string;
+  /** Absent where nothing is closed, as for a check. */
+  isClosed: ((file: string) => boolean) | undefined;
+}
+
+/** Each is a file. Git shows the note of any other closed blob in a diff, and an error when asked for the blob itself. */
+const MAX_REPLACED = 500;
+
+/** The .git of one repository in a replica: all of the user's, less what is unsafe. */
+export class GitCopy {
+  source: Source | undefined;
+  /** The user's folders that the copy reads. */
+  borrowed: string[] = [];
+  private copied: { original: string; copy: string; stashes: string[] } | undefined;
+  private readonly gitDir: string;
+
+  constructor(private readonly options: GitCopyOptions) {
+    this.gitDir = path.join(options.copy, '.git');
+  }
+
+  /** Copies afresh if the user's repository has moved on. */
+  async sync(job: GitCopyJob): Promise<void> {
+    const { source: known, copied, gitDir } = this;
+    const isThere = fs.lstatSync(gitDir, { throwIfNoEntry: false })?.isDirectory() ?? false;
+    const isCurrent = known && copied?.original === stampOf(known, listGitFiles(known), job);
+    if (isCurrent && isThere && copied.copy === this.stampOfCopy(known)) return;
+
+    const source = (this.source = await readSource(this.options.repository));
+    if (!source) return;
+    const next = path.join(this.options.folder, 'next');
+    await removeTree(next);
+    fs.mkdirSync(path.join(next, 'objects', 'info'), { recursive: true });
+    const files = listGitFiles(source);
+    const original = stampOf(source, files, job);
+    try {
+      await this.build(next, source, files, job);
+    } catch (error) {
+      job.signal.throwIfAborted();
+      if (copied && isThere) throw error;
+      // Other commands still run, and git prints this line as the place where it found no repository.
+      await this.remove();
+      const cause = messageOf(error).replace(/\s+/g, ' ');
+      return fs.writeFileSync(gitDir, `gitdir: /The repository could not be copied. ${cause}\n`);
+    }
+    const stashes = stashesIn(next);
+    if (copied && isThere && this.options.keepsChanges) await carryStashes(gitDir, next, copied.stashes);
+    await this.remove();
+    fs.renameSync(next, gitDir);
+    this.copied = { original, copy: this.stampOfCopy(source), stashes };
+  }
+
+  /** Commands can write to the replica, so the copy is made elsewhere, and no git of Tiller's runs in it afterwards. */
+  private async build(next: string, source: Source, files: GitFiles, job: GitCopyJob): Promise<void> {
+    const { folder, seenAt } = this.options;
+    const { isClosed, signal } = job;
+    const filters = encryptingFilters(source);
+    const rules = [job.rules, source.commonDir, source.objectFormat, stampAt(path.join(source.commonDir, 'shallow'))];
+    const history =
+      isClosed || filters.length > 0
+        ? await screenHistory({
+            ...job,
+            source,
+            files,
+            folder,
+            rules: JSON.stringify([...rules, filters]),
+            isClosed: isClosed ?? (() => false),
+            isWatched: () => filters.length > 0,
+          })
+        : undefined;
+    const tables = path.join(folder, 'filters');
+    if (history && filters.length > 0) await recordFilters(filters, tables, { source, history, signal });
+    else await removeTree(tables);
+
+    const adapt = (file: string, text: string): string | undefined => {
+      if (isClosed && history?.isScreened && quotesClosedFile(file, text, isClosed)) return undefined;
+      return file.startsWith('hooks/') ? this.relocate(text, 'latin1') : text;
+    };
+    await copyGitFiles(files, { to: next, workTree: source.workTree, adapt, signal });
+    fs.writeFileSync(path.join(next, 'config'), formatSettings(this.settings(source, filters, seenAt(tables))));
+
+    const alternates = history?.isScreened ? [history.store.objects, history.store.notes] : [...source.objects];
+    this.borrowed = history?.isScreened ? [] : [...source.objects];
+    if (fs.existsSync(source.lfsObjects)) {
+      const { lfsObjects } = source;
+      if (await lendLfs(folder, { lfsObjects, seenAt: seenAt(lfsObjects), history, signal }))
+        this.borrowed.push(lfsObjects);
+      alternates.push(path.join(folder, 'objects'));
+    }
+    const borrow = (folders: string[]): void =>
+      fs.writeFileSync(path.join(next, 'objects/info/alternates'), asLines(folders));
+    borrow(alternates);
+    if (history && isClosed) await hideClosedFiles(next, history, isClosed, signal);
+    borrow(alternates.map(seenAt));
+  }
+
+  private settings(source: Source, filters: string[], tables: string): Setting[] {
+    const isReplaced = (key: string): boolean => filters.some((name) => key === `filter.${name}.process`);
+    const listed = source.settings
+      .filter(({ setting: [key] }) => !isReplaced(key))
+      .map((entry) => ({ ...entry, setting: this.relocateSetting(entry.setting) }));
+    return replicaSettings(listed, keylessSettings(filters, tables));
+  }
+
+  private relocateSetting([key, value]: Setting): Setting {
+    const { repository, moved } = this.options;
+    if (!moved || value === undefined) return [key, value];
+    const isRelative = /^remote\..*\.url$/.test(key) && isRelativeAddress(value);
+    return [key, this.relocate(isRelative ? path.resolve(repository, value) : value, 'utf8')];
+  }
+
+  private relocate(text: string, encoding: BufferEncoding): string {
+    const { moved } = this.options;
+    return moved ? relocated(Buffer.from(text, encoding), moved.from, moved.to).toString(encoding) : text;
+  }
+
+  private stampOfCopy(source: Source): string {
+    const { gitDir } = this;
+    if (this.options.keepsChanges) return '';
+    const { stamp } = listGitFiles({ ...source, workTree: this.options.copy, gitDir, commonDir: gitDir });
+    return [stamp, ...['config', 'objects/info/alternates'].map((name) => stampAt(path.join(gitDir, name)))].join();
+  }
+
+  private async remove(): Promise<void> {
+    const isFolder = fs.lstatSync(this.gitDir, { throwIfNoEntry: false })?.isDirectory();
+    if (isFolder) await removeTree(this.gitDir);
+    else fs.rmSync(this.gitDir, { force: true });
+  }
+}
+
+function stampOf(source: Source, files: GitFiles, { rules, globalStamp }: GitCopyJob): string {
+  const others = [...source.configFiles, path.join(source.commonDir, 'config'), source.lfsObjects].map(stampAt);
+  return [files.stamp, rules, globalStamp, ...others].join();
+}
+
+/** A stopped rebase keeps patches, and rerere keeps conflicts without their paths. */
+function quotesClosedFile(file: string, text: string, isClosed: (file: string) => boolean): boolean {
+  if (file.startsWith('rr-cache/')) return true;
+  const named = text.match(/(?<=^(?:--- "?a|\+\+\+ "?b)\/)[^"\t\r\n]+/gm) ?? [];
+  return named.some((name) => isClosed(Buffer.from(name, 'latin1').toString()));
+}
+
+/** The work tree lacks closed files, or has stand-ins. Git is told not to look at them, and to show a note for them. */
+async function hideClosedFiles(
+  gitDir: string,
+  { index, closed, store }: History,
+  isClosed: (file: string) => boolean,
+  signal: AbortSignal,
+): Promise<void> {
+  const run = (input: string, ...args: string[]): Promise<Buffer> =>
+    gitOutput({ cwd: gitDir, env: { GIT_DIR: gitDir, GIT_WORK_TREE: gitDir }, input: [input], signal }, ...args);
+  const replaced = closed.slice(0, MAX_REPLACED).map((id) => `update refs/replace/${id} ${store.noteId}`);
+  if (replaced.length > 0) await run(asLines(replaced), 'update-ref', '--stdin');
+
+  const names = index.filter(({ file, isCompared }) => isCompared && isClosed(file)).map(({ file }) => `${file}\0`);
+  if (names.length === 0) return;
+  const { atime, mtime } = fs.statSync(path.join(gitDir, 'index'));
+  await run(names.join(''), 'update-index', '--skip-worktree', '-z', '--stdin');
+  fs.utimesSync(path.join(gitDir, 'index'), atime, mtime);
+}

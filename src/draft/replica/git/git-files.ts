@@ -1,0 +1,99 @@
+// The files of a .git folder that a replica gets: all but those named here.
+import fs from 'node:fs';
+import path from 'node:path';
+import { withoutCredentials } from '../../../exec/git-config.js';
+import { isAlwaysClosed } from '../../closed-paths.js';
+import { childOf, isGitData, pathWithin } from '../../paths.js';
+import { stampAt } from '../../repository.js';
+import { forEachPaced, unlessUnreadable } from '../../walk.js';
+import type { Source } from './source.js';
+
+/** Stores that are borrowed, repositories that get a copy of their own, and settings, which are written anew. */
+const ELSEWHERE = /^(objects|lfs|annex|modules|worktrees|config(\W[^/]*)?|commondir|gitdir|locked)$/;
+/** Keys, content without a path that could tell whether it is closed, and what belongs to a running git. */
+const UNSAFE = /^(git-crypt|crypt|[^/]*credential[^/]*|lost-found|gc\.(pid|log)|fsmonitor--daemon.*)$|\.lock$/;
+/** What a linked worktree takes from the main one. See gitrepository-layout. */
+const SHARED = /^(branches|common|hooks|info|logs|packed-refs|refs|remotes|reftable|rr-cache|shallow|svn)(\/|$)/;
+const UNSHARED = /^(info\/sparse-checkout|logs\/HEAD|(logs\/)?refs\/(bisect|worktree|rewritten))(\/|$)/;
+/** A change in here replaces a file, which shows in the time of its folder. */
+const NUMEROUS = /^(refs|logs\/refs|rr-cache)\//;
+
+export interface GitFiles {
+  /** Each path in the copy with its original, a folder before its content. */
+  entries: Map<string, { original: string; kind: 'folder' | 'file' | 'link' }>;
+  /** Changes whenever one of them does. */
+  stamp: string;
+}
+
+/** A hook that is a link into the work tree stays one. Any other link is followed, or writes would go through it. */
+export function listGitFiles({ workTree, gitDir, commonDir }: Source): GitFiles {
+  const entries: GitFiles['entries'] = new Map();
+  const stamps: (string | undefined)[] = [];
+  const followed = new Set<string>();
+  const list = (top: string, folder: string, takes: (file: string) => boolean): void => {
+    for (const entry of unlessUnreadable(() => fs.readdirSync(path.join(top, folder), { withFileTypes: true })) ?? []) {
+      const file = childOf(folder, entry.name);
+      const isNumerous = NUMEROUS.test(file);
+      if (ELSEWHERE.test(file) || UNSAFE.test(file) || (!isNumerous && isClosedData(file)) || !takes(file)) continue;
+      const original = path.join(top, file);
+      let stats: fs.Dirent | fs.Stats = entry;
+      if (entry.isSymbolicLink()) {
+        const real = fs.existsSync(original) ? fs.realpathSync.native(original) : undefined;
+        if (!real) continue;
+        const inside = pathWithin(workTree, real);
+        if (file.startsWith('hooks') && inside !== undefined && !isGitData(inside) && process.platform !== 'win32') {
+          entries.set(file, { original: real, kind: 'link' });
+          continue;
+        }
+        stats = fs.statSync(real);
+        if (stats.isDirectory() && followed.has(real)) continue;
+        followed.add(real);
+      }
+      if (!stats.isDirectory() && !stats.isFile()) continue;
+      entries.set(file, { original, kind: stats.isDirectory() ? 'folder' : 'file' });
+      // Reading a split index touches its shared part.
+      if (stats.isDirectory() || !(isNumerous || file.startsWith('sharedindex.'))) stamps.push(stampAt(original));
+      if (stats.isDirectory()) list(top, file, takes);
+    }
+  };
+  if (gitDir !== commonDir) list(commonDir, '', (file) => SHARED.test(file) && !UNSHARED.test(file));
+  list(gitDir, '', () => true);
+  return { entries, stamp: `${entries.size} ${stamps.join()}` };
+}
+
+/** The log of a branch may have any name. */
+function isClosedData(file: string): boolean {
+  return !file.startsWith('logs/') && isAlwaysClosed(file);
+}
+
+export interface GitFilesJob {
+  /** An empty folder, which will become the .git beside the copy of `workTree`. */
+  to: string;
+  workTree: string;
+  /** What the copy of a text file holds. Undefined leaves it out. */
+  adapt: (file: string, text: string) => string | undefined;
+  signal: AbortSignal;
+}
+
+/** Reflogs and the like record addresses as they were typed, so their credentials are taken out. */
+export function copyGitFiles({ entries }: GitFiles, { to, workTree, adapt, signal }: GitFilesJob): Promise<void> {
+  return forEachPaced(
+    entries,
+    ([file, { original, kind }]) => {
+      const target = path.join(to, file);
+      if (kind === 'folder') return void fs.mkdirSync(target, { recursive: true });
+      if (kind === 'link')
+        return fs.symlinkSync(path.relative(path.dirname(path.join(workTree, '.git', file)), original), target);
+      const found = unlessUnreadable(() => ({ stats: fs.statSync(original), bytes: fs.readFileSync(original) }));
+      if (!found) return;
+      const { stats, bytes } = found;
+      const text = bytes.includes(0) ? undefined : bytes.toString('latin1');
+      const content = text === undefined ? bytes : adapt(file, withoutCredentials(text));
+      if (content === undefined) return;
+      fs.writeFileSync(target, content, { encoding: 'latin1', mode: stats.mode | 0o600 });
+      // Git compares the time of the index with those of its files, to know which it can trust.
+      if (file === 'index') fs.utimesSync(target, stats.atime, stats.mtime);
+    },
+    signal,
+  );
+}

@@ -1,0 +1,88 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { Mount } from '../../../exec/bind.js';
+import { formatSettings, readSettings, secretsInSetting, type Setting } from '../../../exec/git-config.js';
+import { realPaths } from '../../../exec/sandbox/hidden.js';
+import { stampAt } from '../../repository.js';
+import { GIVES_CREDENTIALS, harmless, INCLUDES, PROXY, SIGNS } from './safe-settings.js';
+
+/** What commands get in place of the settings that apply to every repository, such as one that a test makes. */
+export interface SafeGlobals {
+  /** A harmless copy for each config file that is not. */
+  copies: Mount[];
+  /** The files that spell out credentials. */
+  withSecrets: string[];
+  /** One harmless file in place of all, for where nothing can be mounted. */
+  merged: string;
+  /** For the environment, which outranks every file. */
+  overrides: Setting[];
+  proxies: Setting[];
+}
+
+/** The system's and the user's git config, and the files that they include under any condition. */
+export class GlobalConfig {
+  private known: { globals: SafeGlobals; files: string[]; stamp: string } | undefined;
+
+  constructor(private readonly folder: string) {}
+
+  /** Changes whenever the settings do. */
+  get stamp(): string {
+    return this.known?.stamp ?? '';
+  }
+
+  async sync(): Promise<SafeGlobals> {
+    const { folder, known } = this;
+    if (known && known.stamp === stampOf(known.files)) return known.globals;
+
+    fs.rmSync(folder, { recursive: true, force: true });
+    fs.mkdirSync(folder, { recursive: true });
+    const listed = (await readSettings(folder)).filter(({ scope }) => scope !== 'local' && scope !== 'worktree');
+    const files = new Set(listed.flatMap(({ file }) => (file ? path.resolve(folder, file) : [])));
+    const settings = listed.map(({ setting }) => setting);
+    const given = listed.filter(({ scope }) => scope === 'command').map(({ setting }) => setting);
+    const globals: SafeGlobals = {
+      copies: [],
+      withSecrets: [],
+      merged: this.write('merged', harmless(settings.filter(([key]) => !INCLUDES.test(key)))),
+      overrides: harmless(given),
+      proxies: settings.filter(([key]) => PROXY.test(key)),
+    };
+    const keys = new Set(given.map(([key]) => key));
+    for (const file of files) {
+      const own = (await readSettings(folder, '--file', file)).map(({ setting }) => setting);
+      for (const [key, value] of own) {
+        keys.add(key);
+        if (value && INCLUDES.test(key)) files.add(path.resolve(path.dirname(file), withHome(value)));
+      }
+      const [target] = realPaths([file]);
+      if (!target || isDeepStrictEqual(harmless(own), own)) continue;
+      globals.copies.push({ source: this.write(`${globals.copies.length}`, harmless(own)), target, writable: false });
+      if (own.flatMap(secretsInSetting).length > 0) globals.withSecrets.push(target);
+    }
+    for (const key of keys) {
+      if (SIGNS.test(key)) globals.overrides.push([key, 'false']);
+      if (GIVES_CREDENTIALS.test(key)) globals.overrides.push([key, '']);
+    }
+    this.known = { globals, files: [...files], stamp: stampOf([...files]) };
+    return globals;
+  }
+
+  private write(name: string, settings: Setting[]): string {
+    const file = path.join(this.folder, name);
+    fs.writeFileSync(file, formatSettings(settings));
+    return file;
+  }
+}
+
+/** The usual files count even while they do not exist. */
+function stampOf(files: string[]): string {
+  const { GIT_CONFIG_GLOBAL, XDG_CONFIG_HOME = withHome('~/.config') } = process.env;
+  const usual = [GIT_CONFIG_GLOBAL ?? withHome('~/.gitconfig'), path.join(XDG_CONFIG_HOME, 'git', 'config')];
+  return [...usual, ...files].map(stampAt).join();
+}
+
+function withHome(file: string): string {
+  return file.replace(/^~(?=\/)/, () => process.env.HOME ?? os.homedir());
+}

@@ -1,0 +1,112 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { deflateSync } from 'node:zlib';
+import { gitList, gitOutput, type GitCall } from '../../../exec/git.js';
+import { unlessMissing } from '../../../store/errors.js';
+import { forEachPaced } from '../../walk.js';
+import type { Source } from './source.js';
+
+const NOTE = 'This file may hold secrets, so its content is closed to you.\n';
+const NOTE_OBJECT = Buffer.from(`blob ${NOTE.length}\0${NOTE}`);
+
+export interface GitObject {
+  id: string;
+  type: string;
+  size: number;
+}
+
+/**
+ * A bare repository of Tiller's, which holds copies of the user's objects. Git runs here to read theirs as well, since
+ * in their repository it would write temporary packs, and fetch what a partial clone lacks.
+ */
+export class ObjectStore {
+  readonly objects: string;
+  /** Holds a note under the id of each closed blob. Git refuses to commit an index whose blobs are missing. */
+  readonly notes: string;
+  readonly noteId: string;
+
+  constructor(
+    private readonly folder: string,
+    private readonly source: Source,
+    private readonly signal: AbortSignal,
+  ) {
+    this.objects = path.join(folder, 'objects');
+    this.notes = path.join(folder, 'notes');
+    this.noteId = createHash(source.objectFormat).update(NOTE_OBJECT).digest('hex');
+  }
+
+  get packCount(): number {
+    return this.packs().length;
+  }
+
+  /** Starts empty. */
+  create(): void {
+    const { folder, source } = this;
+    fs.rmSync(folder, { recursive: true, force: true });
+    for (const name of ['objects/pack', 'refs', 'notes']) fs.mkdirSync(path.join(folder, name), { recursive: true });
+    const format = source.objectFormat === 'sha1' ? '' : `[extensions]\nobjectformat = ${source.objectFormat}\n`;
+    fs.writeFileSync(path.join(folder, 'config'), `[core]\nrepositoryformatversion = 1\nbare = true\n${format}`);
+    fs.writeFileSync(path.join(folder, 'HEAD'), 'ref: refs/heads/main\n');
+  }
+
+  /** Those of the objects that the user has. */
+  inSource(ids: Iterable<string>): Promise<GitObject[]> {
+    return this.lookUp(this.call(true), ids);
+  }
+
+  /** Those of the objects that have been copied. */
+  held(ids: Iterable<string>): Promise<GitObject[]> {
+    return this.lookUp(this.call(false), ids);
+  }
+
+  /** The content of some of the user's blobs, each after a line that describes it. */
+  async read(ids: string[]): Promise<string> {
+    return (await gitOutput({ ...this.call(true), input: [asLines(ids)] }, 'cat-file', '--batch')).toString('latin1');
+  }
+
+  /** Copies the objects that `input` names, one on each line. Deltas are reused, and no new ones are sought. */
+  async add(input: AsyncIterable<string>): Promise<void> {
+    const flags = ['--quiet', '--window=0', '--delta-base-offset', '--non-empty'];
+    await gitOutput({ ...this.call(true), input }, 'pack-objects', ...flags, 'objects/pack/pack');
+    const isPartial = this.source.settings.some(({ setting: [key] }) => /\.(promisor|partialclone)$/.test(key));
+    for (const pack of isPartial ? this.packs() : []) fs.writeFileSync(pack.replace(/pack$/, 'promisor'), '');
+  }
+
+  /** Git prefers a packed object, so a note does no harm to a blob that is copied later. */
+  addNotes(ids: Iterable<string>): Promise<void> {
+    const bytes = deflateSync(NOTE_OBJECT);
+    const add = (id: string): void => {
+      const file = path.join(this.notes, id.slice(0, 2), id.slice(2));
+      if (fs.existsSync(file)) return;
+      fs.mkdirSync(path.dirname(file), { recursive: true });
+      fs.writeFileSync(file, bytes);
+    };
+    return forEachPaced([this.noteId, ...ids], add, this.signal);
+  }
+
+  private packs(): string[] {
+    const folder = path.join(this.objects, 'pack');
+    const names = unlessMissing(() => fs.readdirSync(folder)) ?? [];
+    return names.filter((name) => name.endsWith('.pack')).map((name) => path.join(folder, name));
+  }
+
+  private async lookUp(call: GitCall, ids: Iterable<string>): Promise<GitObject[]> {
+    const input = asLines(ids);
+    const lines = input ? await gitList({ ...call, input: [input] }, 'cat-file', '--batch-check', '--buffer') : [];
+    return lines.flatMap((line) => {
+      const [id = '', type = '', size] = line.split(' ');
+      return size === undefined ? [] : { id, type, size: Number(size) };
+    });
+  }
+
+  private call(seesSource: boolean): GitCall {
+    const alternates = seesSource ? this.source.objects.map((folder) => JSON.stringify(folder)) : [];
+    const env = { GIT_DIR: this.folder, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates.join(path.delimiter) };
+    return { cwd: this.folder, env, signal: this.signal };
+  }
+}
+
+export function asLines(items: Iterable<string>): string {
+  return [...items].map((item) => `${item}\n`).join('');
+}

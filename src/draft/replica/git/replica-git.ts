@@ -1,0 +1,134 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Mount } from '../../../exec/bind.js';
+import { ClosedPaths } from '../../closed-paths.js';
+import { statBelow } from '../../disk.js';
+import { childOf, isBelow, pathWithin } from '../../paths.js';
+import { unlessUnreadable } from '../../walk.js';
+import type { Purpose } from '../pool.js';
+import { removeTree } from '../reset.js';
+import type { GitAccess } from './git-access.js';
+import { GitCopy, type GitCopyJob } from './git-copy.js';
+import { GlobalConfig } from './global-config.js';
+import { noPushTo, PROXY, remoteAddresses } from './safe-settings.js';
+
+export interface ReplicaGitOptions {
+  /** The folder that is copied, its copy, and where commands can read the former while the copy hides it. */
+  root: string;
+  tree: string;
+  real: string;
+  /** A folder that lasts as long as the replica. */
+  store: string;
+  isBound: boolean;
+  purpose: Purpose;
+}
+
+/** These paths start at `root`. */
+export interface ReplicaGitJob extends Pick<GitCopyJob, 'closedFiles' | 'onProgress' | 'signal'> {
+  /** The folders that hold a .git. */
+  repositories: string[];
+  /** The user's .tillerignore files. */
+  ruleFiles: string[];
+}
+
+const GLOBAL = 'global';
+
+/** Git in a replica: a copy of each repository, and what commands need to use it. */
+export class ReplicaGit {
+  private readonly copies = new Map<string, GitCopy>();
+  private readonly globalConfig: GlobalConfig;
+
+  constructor(private readonly options: ReplicaGitOptions) {
+    this.globalConfig = new GlobalConfig(path.join(options.store, GLOBAL));
+  }
+
+  async sync({ repositories, ruleFiles, closedFiles, onProgress, signal }: ReplicaGitJob): Promise<GitAccess> {
+    const { root, tree, store, isBound, purpose } = this.options;
+    const globals = await this.globalConfig.sync();
+    const closed = purpose === 'work' ? new ClosedPaths(root) : undefined;
+    const read = (file: string): string | undefined =>
+      unlessUnreadable(() => fs.readFileSync(path.join(root, file), 'latin1'));
+    const rules = digestOf(JSON.stringify(closed ? ruleFiles.toSorted().map((file) => [file, read(file)]) : []));
+    const present = repositories.filter((folder) => statBelow(tree, folder)?.isDirectory() && !closed?.has(folder, true));
+    // What was kept of a repository that is closed by now must not be read.
+    const kept = new Set([GLOBAL, ...present.map(digestOf)]);
+    for (const name of fs.readdirSync(store)) if (!kept.has(name)) await removeTree(path.join(store, name));
+    for (const folder of this.copies.keys()) if (!present.includes(folder)) this.copies.delete(folder);
+    for (const folder of present) {
+      const start = childOf(folder, '').length;
+      await this.copyOf(folder).sync({
+        rules,
+        globalStamp: this.globalConfig.stamp,
+        isClosed: closed && remembering((file) => closed.has(childOf(folder, file))),
+        closedFiles: closed ? closedFiles.filter((file) => isBelow(folder, file)).map((file) => file.slice(start)) : [],
+        onProgress,
+        signal,
+      });
+    }
+
+    const copies = present.map((folder) => this.copyOf(folder));
+    const sources = copies.flatMap(({ source }) => source ?? []);
+    const lent = [...new Set([store, ...copies.flatMap(({ borrowed }) => borrowed)])].filter((at) => fs.existsSync(at));
+    const isOutside = (file: string): boolean => pathWithin(root, file) === undefined;
+    const masks = isBound ? globals.copies.filter(({ target }) => isOutside(target)) : [];
+    const settings = sources.flatMap((source) => source.settings.map(({ setting }) => setting));
+    const addresses = sources.flatMap(({ settings: listed, workTree }) =>
+      remoteAddresses(listed.map(({ setting }) => setting), workTree),
+    );
+    if (!isBound && sources.length > 0) addresses.push(root);
+    const included = sources.flatMap(({ settings: listed, workTree }) =>
+      listed.flatMap(({ scope, file }) => (file && scope === 'local' ? path.resolve(workTree, file) : [])),
+    );
+    const needsMerged = globals.withSecrets.some((file) => !masks.some(({ target }) => target === file));
+    return {
+      mounts: [...lent.map((source): Mount => ({ source, target: this.seenAt(source), writable: false })), ...masks],
+      hidden: [
+        ...sources.map(({ commonDir }) => commonDir),
+        ...included.filter(isOutside),
+        ...(isBound ? [] : globals.withSecrets),
+      ],
+      globalConfig: needsMerged ? this.seenAt(globals.merged) : undefined,
+      // A clone that a command makes has none of the replica's settings.
+      settings: [...globals.overrides, ...(addresses.length > 0 ? noPushTo([...new Set(addresses)]) : [])],
+      proxies: [...new Map([...globals.proxies, ...settings.filter(([key]) => PROXY.test(key))])],
+    };
+  }
+
+  private copyOf(folder: string): GitCopy {
+    const { root, tree, store, isBound, purpose } = this.options;
+    const copy =
+      this.copies.get(folder) ??
+      new GitCopy({
+        repository: path.join(root, folder),
+        copy: path.join(tree, folder),
+        folder: path.join(store, digestOf(folder)),
+        seenAt: (original) => this.seenAt(original),
+        moved: isBound ? undefined : { from: root, to: tree },
+        keepsChanges: purpose === 'work',
+      });
+    this.copies.set(folder, copy);
+    return copy;
+  }
+
+  /** The bind hides the user's folders, so those that git borrows are bound again, read-only, at a second path. */
+  private seenAt(folder: string): string {
+    const { root, real, isBound } = this.options;
+    const inside = isBound ? pathWithin(root, folder) : undefined;
+    return inside === undefined ? folder : path.join(real, inside);
+  }
+}
+
+function digestOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+}
+
+/** A history names the same path once for each version. */
+function remembering(test: (file: string) => boolean): (file: string) => boolean {
+  const answers = new Map<string, boolean>();
+  return (file) => {
+    const answer = answers.get(file) ?? test(file);
+    answers.set(file, answer);
+    return answer;
+  };
+}

@@ -1,0 +1,79 @@
+// Which of the user's git settings a replica gets, and what it gets in place of the others.
+import path from 'node:path';
+import { isSecretSetting, withoutCredentials, type ListedSetting, type Setting } from '../../../exec/git-config.js';
+
+/** Git names this in its error: "transport 'no-push-from-draft' not allowed". */
+const NO_PUSH = 'no-push-from-draft';
+const NO_TRANSPORT: Setting = [`protocol.${NO_PUSH}.allow`, 'never'];
+
+export const SIGNS = /^((commit|tag|push)\.gpgsign|tag\.forcesignannotated)$/;
+export const GIVES_CREDENTIALS = /^(credential\.(.*\.)?helper|core\.askpass|http\.(.*\.)?cookiefile)$/;
+export const PROXY = /^(http\.(.*\.)?proxy|remote\..*\.proxy)$/;
+export const INCLUDES = /^(include|includeif\..*)\.path$/;
+/** Git ranks these above the rules of `noPushTo`. */
+const ROUTES_PUSH = /^(url\..*\.pushinsteadof|remote\..*\.(pushurl|lfspushurl))$/;
+/** These lead to the user's own folders, or describe a layout that the copy does not have. */
+const OF_THE_ORIGINAL = /^(core\.worktree|extensions\.worktreeconfig|lfs\.storage)$/;
+
+const OVERRIDES: Setting[] = [
+  ['core.bare', 'false'],
+  ['core.fsmonitor', ''],
+  ['core.untrackedcache', 'false'],
+  // A copied file keeps only its size and its time, so git would else read every file again.
+  ['core.checkstat', 'minimal'],
+  ['core.trustctime', 'false'],
+  ['sparse.expectfilesoutsideofpatterns', 'true'],
+  ['gc.auto', '0'],
+  ['maintenance.auto', 'false'],
+  ['credential.helper', ''],
+  ['user.signingkey', 'no-signing-in-draft'],
+  ...['commit.gpgsign', 'tag.gpgsign', 'tag.forcesignannotated', 'push.gpgsign'].map((key): Setting => [key, 'false']),
+  ['lfs.pushurl', `${NO_PUSH}://`],
+];
+
+/** Settings that hold and fetch no credentials, sign nothing, and name no route for a push. */
+export function harmless(settings: Setting[]): Setting[] {
+  return settings
+    .filter((setting) => !isSecretSetting(setting))
+    .filter(([key]) => ![SIGNS, GIVES_CREDENTIALS, PROXY, ROUTES_PUSH].some((unsafe) => unsafe.test(key)))
+    .map(([key, value]) => [withoutCredentials(key), value && withoutCredentials(value)]);
+}
+
+/** Makes a push fail to every address that starts with one of these. */
+export function noPushTo(prefixes: string[]): Setting[] {
+  return [NO_TRANSPORT, ...prefixes.map((prefix): Setting => [`url.${NO_PUSH}::${prefix}.pushinsteadof`, prefix])];
+}
+
+/**
+ * The config of a replica's repository. It also takes the global settings, since the conditions of their includes, or
+ * the files themselves, may not hold where commands run. `replaced` take the place of the settings with their keys.
+ */
+export function replicaSettings(listed: ListedSetting[], replaced: Setting[]): Setting[] {
+  const isOwn = ({ scope }: ListedSetting): boolean => scope === 'local' || scope === 'worktree';
+  const own = listed.filter(isOwn).map(({ setting }) => setting);
+  const outer = new Map(listed.filter((entry) => !isOwn(entry)).map(({ setting }) => setting));
+  for (const [key] of own) outer.delete(key);
+  const inherited = [...outer].filter(([key]) => !/^(extensions\.|safe\.|core\.repositoryformatversion)/.test(key));
+  const remotes = own.flatMap(([key]) => /^(remote\..*)\.url$/.exec(key)?.[1] ?? []);
+  const overrides = new Map([
+    ...OVERRIDES,
+    ...noPushTo(['']),
+    ...remotes.map((remote): Setting => [`${remote}.receivepack`, 'false']),
+    ...replaced,
+  ]);
+  const isKept = ([key]: Setting): boolean => !overrides.has(key) && !INCLUDES.test(key) && !OF_THE_ORIGINAL.test(key);
+  return [...harmless([...inherited, ...own]).filter(isKept), ...overrides];
+}
+
+/** How the addresses of a repository's remotes start, in their usual spellings and without credentials. */
+export function remoteAddresses(settings: Setting[], repository: string): string[] {
+  return settings
+    .flatMap(([key, value]) => (/^remote\..*\.(push)?url$/.test(key) && value ? withoutCredentials(value) : []))
+    .filter((url) => url !== '.')
+    .map((url) => (isRelativeAddress(url) ? path.resolve(repository, url) : url).replace(/(?<=\w)\.git\/?$/, ''))
+    .flatMap((url) => (path.isAbsolute(url) ? [url, `file://${url}`] : url));
+}
+
+export function isRelativeAddress(url: string): boolean {
+  return url !== '.' && !url.includes(':') && !path.isAbsolute(url);
+}
