@@ -57,6 +57,8 @@ export type Warning =
   | { kind: 'mcp-file'; message: string }
   /** A role's file has a fault. */
   | { kind: 'role-file'; message: string }
+  /** Some of the session's stored content is damaged or missing. The message says what that costs. */
+  | { kind: 'damaged-content'; message: string }
   /** Something that a policy says has no effect. */
   | { kind: 'idle-policy'; message: string };
 
