@@ -3,7 +3,7 @@ import { parse, printParseErrorCode, visit, type ParseError } from 'jsonc-parser
 import type * as z from 'zod';
 // As `z.core`, it would keep all of zod in the bundles.
 import { toDotPath } from 'zod/v4/core';
-import { decode } from '../store/decode.js';
+import { decodeLines } from '../store/decode.js';
 import { messageOf, Refusal, unlessMissing } from '../store/errors.js';
 
 const MAX_BYTES = 2 ** 20;
@@ -58,7 +58,7 @@ function textOf(file: string): string {
   try {
     const stats = unlessMissing(() => fs.statSync(file, { throwIfNoEntry: false }));
     if (stats && (!stats.isFile() || stats.size > MAX_BYTES)) throw new Refusal('It is not a file of at most 1 MB.');
-    return stats ? decode(fs.readFileSync(file)) : '';
+    return stats ? decodeLines(fs.readFileSync(file)) : '';
   } catch (error) {
     throw new ConfigError(file, messageOf(error));
   }

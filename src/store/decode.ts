@@ -22,24 +22,13 @@ export function decode(bytes: Buffer): string {
  * UTF-32, or with lines that Windows PowerShell's `>>` appended in UTF-16.
  */
 export function decodeLines(bytes: Buffer): string {
-  return decodeAnyWidth(bytes)
-    .replace(/\ufeff/g, '')
-    .replace(/\r+\n?|[\u0085\u2028\u2029]/g, '\n');
-}
-
-function decodeAnyWidth(bytes: Buffer): string {
-  if (!bytes.includes(0)) return decode(bytes);
-  const view = bytes.toString('latin1');
-  if (bytes.length % 4 === 0 && /^(\xff\xfe|[^\0]\0)\0\0/.test(view)) return decodeUtf32(bytes);
-  if (bytes.length % 4 === 0 && /^\0\0(\xfe\xff|\0[^\0])/.test(view)) return decodeUtf32(Buffer.from(bytes).swap32());
-  if (/^(\xff\xfe|[^\0]\0[^\0]\0)/.test(view)) return new TextDecoder('utf-16le').decode(bytes);
-  if (/^(\xfe\xff|\0[^\0]\0[^\0])/.test(view)) return new TextDecoder('utf-16be').decode(bytes);
-  return Buffer.from(view.replace(/\xff\xfe|\0/g, ''), 'latin1').toString();
-}
-
-function decodeUtf32(littleEndian: Buffer): string {
-  const points = Array.from({ length: littleEndian.length / 4 }, (_, index) => littleEndian.readUInt32LE(index * 4));
-  return points.map((point) => (point > 0x10ffff ? '\ufffd' : String.fromCodePoint(point))).join('');
+  const start = bytes.toString('latin1', 0, 4);
+  const unmarked = /^[^\0]\0/.test(start) ? 'utf-16le' : /^\0+[^\0]/.test(start) ? 'utf-16be' : undefined;
+  // Read as narrower characters, wide ones leave zeros between them.
+  return (unmarked ? new TextDecoder(unmarked).decode(bytes) : decode(bytes))
+    .replaceAll('\0', '')
+    .replace(/^(\ufeff|\ufffd\ufffd)/gm, '')
+    .replace(/\r+\n?/g, '\n');
 }
 
 /** Whether decoded text has the control characters that only binary data has. */

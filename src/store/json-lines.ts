@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import type * as z from 'zod';
+import { decodeLines } from './decode.js';
 import { unlessMissing } from './errors.js';
 
 /** The values in a file of JSON Lines. One that is torn, or does not fit the schema, is left out. */
 export function readJsonLines<T>(file: string, schema: z.ZodType<T>): T[] {
-  const lines = unlessMissing(() => fs.readFileSync(file, 'utf8').split('\n')) ?? [];
+  const lines = unlessMissing(() => decodeLines(fs.readFileSync(file)).split('\n')) ?? [];
   return lines.flatMap((line) => {
     try {
       return [schema.parse(JSON.parse(line))];

@@ -16,6 +16,7 @@ const PREFIX = /^([sprw]k[_-]((live|test|proj|ant)[_-])?|whsec_|gh[pousr]_|githu
 /** An escape or a mark that gives a value its structure, or else one character. */
 const CHARACTER = /(\\.|[-_.:/+=@,"'{}[\]\s])|./gsu;
 const PRIVATE_KEY = /(-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?-----END [A-Z ]*PRIVATE KEY-----)/;
+const SETTING = /[\w.-]{3}["']? *[=:]|-----BEGIN/;
 const ALPHABETS = ['abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', '0123456789'];
 /** A key pair cannot be made from a seed, so each is kept for the life of the thread. */
 const madeKeys = new Map<string, string>();
@@ -23,10 +24,12 @@ const madeKeys = new Map<string, string>();
 /** A file of secrets with stand-ins. It is the same buffer if the file holds none. A binary file becomes noise. */
 export function withStandIns(bytes: Buffer, options: StandInOptions, find = secretsInFile): Buffer {
   const lines = decodeLines(bytes);
-  if (looksBinary(lines)) return noise(bytes, options.key, bytes.length);
   const { encoding } = encodingFor(bytes, 'utf8');
   const isWide = bytes.includes(0);
   const narrow = isUtf8(bytes) ? 'utf8' : 'latin1';
+  // A short binary key may have no control character.
+  const isText = !looksBinary(lines) && ((narrow === 'utf8' && !isWide) || SETTING.test(lines));
+  if (!isText) return noise(bytes, options.key, bytes.length);
   const text = isWide ? lines : bytes.toString(narrow);
   const pieces = text.split(PRIVATE_KEY);
   const isKey = (index: number): boolean => index % 2 === 1;

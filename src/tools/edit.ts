@@ -16,6 +16,7 @@ export const editTool = defineTool({
     new_string: z.string(),
     replace_all: z.boolean().optional(),
   }),
+  argumentAdvice: 'To pick one place, put more of the text around it into old_string. Make one call for each change.',
   subject: ({ path }) => path,
   action: () => ({ kind: 'write' }),
 

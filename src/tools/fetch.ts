@@ -18,6 +18,7 @@ export const fetchTool = defineTool({
     url: z.string().refine(isWebAddress, 'Expected an http or https URL'),
     offset: z.number().min(0).optional(),
   }),
+  harmlessArguments: ['prompt', 'format', 'max_length'],
   subject: ({ url }) => url,
   action: ({ url }) => ({ kind: 'fetch', url }),
 

@@ -10,6 +10,7 @@ export const listTool = defineTool({
   name: 'list',
   description,
   schema: z.object({ path: z.string().optional(), glob: z.string().optional() }),
+  harmlessArguments: ['recursive', 'limit', 'max_results'],
   subject: ({ path, glob }) => [path, glob].filter(Boolean).join(' ') || '.',
   action: () => ({ kind: 'read' }),
 

@@ -11,6 +11,7 @@ export const readTool = defineTool({
   name: 'read',
   description,
   schema: z.object({ path: filePath, offset: z.number().min(0).optional(), limit: z.number().min(1).optional() }),
+  argumentAdvice: 'For part of a file, offset is the first line and limit is the number of lines.',
   subject: ({ path }) => path,
   action: () => ({ kind: 'read' }),
 

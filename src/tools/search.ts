@@ -9,6 +9,8 @@ export const searchTool = defineTool({
   name: 'search',
   description,
   schema: z.object({ pattern: z.string().min(1), path: z.string().optional(), glob: z.string().optional() }),
+  harmlessArguments: ['context', '-A', '-B', '-C', '-n', 'output_mode', 'head_limit', 'limit', 'max_results'],
+  argumentAdvice: 'To ignore case, start the pattern with (?i). To choose files, set glob, as in "*.ts" or "!*.md".',
   subject: ({ pattern }) => pattern,
   action: () => ({ kind: 'read' }),
 

@@ -33,6 +33,10 @@ export interface Tool<Input = unknown> {
   name: string;
   description: string;
   schema: z.ZodType<Input>;
+  /** Arguments of other agents' tools that may be ignored here, since they would only shape the result's text. */
+  harmlessArguments?: string[];
+  /** What to do instead, for a call that is refused for an argument that the tool does not have. */
+  argumentAdvice?: string;
   /** What the call is about, for the user: a path, a pattern, a command. */
   subject(input: Input): string;
   action(input: Input): Action;
@@ -87,8 +91,16 @@ export class ToolRegistry {
   }
 }
 
-/** Bounds are left to validation: they cost tokens in every request, and some servers refuse them. */
+const parameters = new WeakMap<z.ZodType, z.core.JSONSchema.BaseSchema>();
+
 export function parametersOf({ schema }: Tool): z.core.JSONSchema.BaseSchema {
+  const known = parameters.get(schema) ?? jsonSchemaOf(schema);
+  parameters.set(schema, known);
+  return known;
+}
+
+/** Bounds are left to validation: they cost tokens in every request, and some servers refuse them. */
+function jsonSchemaOf(schema: z.ZodType): z.core.JSONSchema.BaseSchema {
   return z.toJSONSchema(schema, {
     io: 'input',
     target: 'openapi-3.0',

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { messageOf, Refusal } from '../store/errors.js';
 import type { ToolCall } from '../store/events.js';
+import { isHarmless, notRunFor, unknownArguments, withOwnNames } from './arguments.js';
 import { parametersOf, type Tool, type ToolRegistry } from './tool.js';
 
 /** A call whose tool exists and whose input fits that tool's schema. */
@@ -8,23 +9,32 @@ export interface ValidCall {
   id: string;
   tool: Tool;
   input: unknown;
-  /** Arguments that the tool does not have. */
+  /** Arguments that the tool does not have, and without which the call means the same. */
   ignored: string[];
 }
 
+const ADVICE = 'Say what you mean with those, or use another tool.';
 const SMALLER = 'Make a smaller call. For a long file, write its first part and add the rest with edit.';
 
 export function validate(call: ToolCall, registry: ToolRegistry): ValidCall {
   if (call.isCutOff) throw wrongCall(`The reply reached its token limit in this call, so it was not run. ${SMALLER}`);
   const tool = registry.get(call.name) ?? registry.get(call.name.toLowerCase());
   if (!tool) throw wrongCall(`There is no tool named "${call.name}". The tools are: ${registry.names().join(', ')}.`);
-  const input = parseArguments(call);
-  const first = tool.schema.safeParse(input);
-  const parsed = first.success ? first : tool.schema.safeParse(unquoted(input, first.error));
-  if (parsed.success) return { id: call.id, tool, input: parsed.data, ignored: droppedFrom(input, parsed.data) };
-  throw wrongCall(
-    `Wrong arguments for ${tool.name}, which takes ${signatureOf(tool)}:\n${z.prettifyError(parsed.error)}`,
-  );
+  const shape = parametersOf(tool);
+  const named = withOwnNames(parseArguments(call), shape);
+  const first = tool.schema.safeParse(named);
+  const given = first.success ? named : unquoted(named, first.error);
+  const parsed = first.success ? first : tool.schema.safeParse(given);
+  if (!parsed.success)
+    throw wrongCall(
+      `Wrong arguments for ${tool.name}, which takes ${signatureOf(tool)}:\n${z.prettifyError(parsed.error)}`,
+    );
+
+  const unknown = unknownArguments(given, shape, parsed.data);
+  const meant = unknown.filter((argument) => !isHarmless(argument, tool.harmlessArguments));
+  if (meant.length > 0)
+    throw wrongCall(`${notRunFor(tool.name, meant)} It takes ${signatureOf(tool)}. ${tool.argumentAdvice ?? ADVICE}`);
+  return { id: call.id, tool, input: parsed.data, ignored: unknown.map(({ path }) => path) };
 }
 
 function wrongCall(message: string): Refusal {
@@ -68,9 +78,4 @@ function signatureOf(tool: Tool): string {
   return Object.keys(properties)
     .map((name) => (required.includes(name) ? name : `${name} (optional)`))
     .join(', ');
-}
-
-function droppedFrom(given: unknown, taken: unknown): string[] {
-  const kept = Object.keys(taken ?? {});
-  return Object.keys(given ?? {}).filter((name) => !kept.includes(name));
 }

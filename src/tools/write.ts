@@ -8,6 +8,7 @@ export const writeTool = defineTool({
   name: 'write',
   description,
   schema: z.object({ path: filePath, content: z.string() }),
+  argumentAdvice: 'It replaces the whole file. To add to a file or change part of it, use edit.',
   subject: ({ path }) => path,
   action: () => ({ kind: 'write' }),
 

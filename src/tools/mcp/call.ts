@@ -2,7 +2,9 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import description from '../../../prompts/tools/mcp-call.md';
 import { Refusal } from '../../store/errors.js';
+import { isHarmless, notRunFor, unknownArguments } from '../arguments.js';
 import { defineTool, type Tool } from '../tool.js';
+import type { Connection, McpTool } from './connection.js';
 import type { McpServers } from './servers.js';
 
 const schema = z.object({
@@ -16,6 +18,7 @@ export function mcpCallTool(servers: McpServers): Tool<z.infer<typeof schema>> {
     name: 'mcp_call',
     description,
     schema,
+    argumentAdvice: "The tool's own arguments go inside arguments.",
     subject: ({ server, tool, arguments: args = {} }) => `${server}/${tool} ${JSON.stringify(args)}`,
     action: ({ server, tool }) => ({
       kind: 'mcp',
@@ -26,6 +29,7 @@ export function mcpCallTool(servers: McpServers): Tool<z.infer<typeof schema>> {
 
     async execute({ server, tool, arguments: args = {} }, { signal, maxCharacters }) {
       const connection = await servers.connect(server, signal);
+      await requireKnownArguments(connection, `${server}/${tool}`, { tool, args }, signal);
       const result = await connection.call(tool, args, signal).catch((error: unknown) => {
         if (!signal.aborted) throw error;
       });
@@ -36,6 +40,23 @@ export function mcpCallTool(servers: McpServers): Tool<z.infer<typeof schema>> {
       return { content: isLong ? `${text.slice(0, maxCharacters)}\n[The rest is left out. Ask for less.]` : text };
     },
   });
+}
+
+/** Most servers drop an argument that they do not know, and carry out the call without it. */
+async function requireKnownArguments(
+  connection: Connection,
+  label: string,
+  { tool, args }: { tool: string; args: Record<string, unknown> },
+  signal: AbortSignal,
+): Promise<void> {
+  if (Object.keys(args).length === 0) return;
+  const isIt = ({ name }: McpTool): boolean => name === tool;
+  const shape = (connection.tools.find(isIt) ?? (await connection.listTools(signal)).find(isIt))?.inputSchema;
+  const meant = unknownArguments(args, shape).filter((argument) => !isHarmless(argument));
+  if (meant.length > 0)
+    throw new Refusal(`${notRunFor(label, meant)} Its arguments are: ${JSON.stringify(shape?.properties)}`, {
+      fault: 'call',
+    });
 }
 
 function textOf({ content, structuredContent }: CallToolResult): string {

@@ -1,6 +1,9 @@
 // The files in which users already list their MCP servers: VS Code's, with "servers", and the others', with "mcpServers".
+import fs from 'node:fs';
+import { parseEnv } from 'node:util';
 import * as z from 'zod';
 import { ConfigError, parseConfig, readConfig } from '../../guard/config-file.js';
+import { decodeLines } from '../../store/decode.js';
 
 export const WORKSPACE_MCP_FILES = ['.vscode/mcp.json', '.mcp.json'];
 
@@ -64,6 +67,11 @@ export function serversIn(file: string): (ServerEntry | ConfigError)[] {
         }),
       ),
   );
+}
+
+/** The variables that a server's `envFile` sets. */
+export function variablesIn(envFile: string): NodeJS.Dict<string> {
+  return parseEnv(decodeLines(fs.readFileSync(envFile)));
 }
 
 function orFault<T>(read: () => T): T | ConfigError {

@@ -1,12 +1,9 @@
 import { once } from 'node:events';
-import fs from 'node:fs';
 import path from 'node:path';
-import { parseEnv } from 'node:util';
 import type { CallToolResult, Client, Tool as McpTool, Transport } from '@modelcontextprotocol/client';
 import { OutputBuffer } from '../../exec/output-buffer.js';
-import { decode } from '../../store/decode.js';
 import { messageOf, Refusal } from '../../store/errors.js';
-import type { Launch, ServerEntry } from './config.js';
+import { variablesIn, type Launch, type ServerEntry } from './config.js';
 
 export type { McpTool };
 
@@ -106,7 +103,7 @@ export class Connection {
     }
     const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
     const { command, args, envFile, cwd = '' } = launch;
-    const filed = envFile === undefined ? {} : parseEnv(decode(fs.readFileSync(path.resolve(root, envFile))));
+    const filed = envFile === undefined ? {} : variablesIn(path.resolve(root, envFile));
     const own = textsOf({ ...filed, ...launch.env });
     onSettings(own);
     const env = textsOf({ ...inherited, ...launch.env, ...own });

@@ -31,6 +31,11 @@ export function withWorkspace(word: string, root: string): string {
   return word.replace(VARIABLE, (whole, name: string) => placesIn(root).get(name) ?? whole);
 }
 
+/** A word with all the variables filled in that need no question. */
+export function withKnownValues(word: string, root: string): string {
+  return word.replace(VARIABLE, (whole, name: string) => valueOf(name, root) ?? whole);
+}
+
 function valueOf(name: string, root: string): string | undefined {
   if (name.startsWith('env:')) return process.env[name.slice('env:'.length)] ?? '';
   const [, variable = '', fallback] = /^(\w+)(?::-(.*))?$/s.exec(name) ?? [];

@@ -1,0 +1,223 @@
+// What a command runs of the workspace's own code. It errs towards too much: that costs a question, and too little
+// would let changed code run outside the sandbox.
+import fs from 'node:fs';
+import path from 'node:path';
+import { commandsIn } from './shell-syntax.js';
+import {
+  fieldsOf,
+  foldersUpFrom,
+  importsOf,
+  isFile,
+  jsonAt,
+  moduleAt,
+  pythonModule,
+  SCRIPT,
+  textOf,
+  textsIn,
+} from './code-imports.js';
+
+const EXECUTABLE = 0o100;
+const SHELL_SCRIPT = /\.((ba|z)?sh|ps1|cmd|bat)$/i;
+const FOLDER_FLAG = /^(cd|pushd|-C|--prefix|--cwd|--dir|--directory|--project|--from|--package|PYTHONPATH)$/;
+const INTERPRETER = /^(node|tsx|ts-node|deno|bun|npx|python[\d.]*|ruby|perl|php|pwsh|(ba|z|da)?sh|source|\.)$/;
+const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun|deno|npx|bunx|pnpx|turbo|nx|lerna|--run|run-[sp]|npm-run-all)$/;
+const FOR_PACKAGES = /^(turbo|nx|lerna|workspaces?|-ws?|-r|-F|--workspaces?|--recursive|--filter)$/;
+const NOT_SOURCE = /^(\..*|node_modules|vendor|target|build|obj|venv|__pycache__)$/;
+/** Programs that run recipes, and the files that hold those. */
+const RECIPE_FILES = new Map([
+  ['make', ['GNUmakefile', 'makefile', 'Makefile']],
+  ['just', ['justfile', 'Justfile', '.justfile']],
+  ['task', ['Taskfile.yml', 'Taskfile.yaml']],
+  ['rake', ['Rakefile']],
+]);
+/** Programs that build what they run, and the files that they build it from. */
+const SOURCES = new Map([
+  ['go', /(?<!_test)\.go$|^go\.(mod|work)$/],
+  ['cargo', /\.rs$|^Cargo\.toml$/],
+  ['dotnet', /\.([cf]s|[cf]sproj|props|targets)$/],
+  ...['mvn', 'mvnw', 'gradle', 'gradlew'].map((name): [string, RegExp] => [name, /\.(java|kts?|gradle)$|^pom\.xml$/]),
+  ['tsc', /\.[cm]?tsx?$/],
+  ['compose', /^((docker-)?compose.*\.ya?ml|Dockerfile.*)$/],
+  ['docker-compose', /^((docker-)?compose.*\.ya?ml|Dockerfile.*)$/],
+]);
+
+/** Follows commands through shells, package scripts, recipes, modules and imports, within one workspace. */
+export class CodeRun {
+  /** Absolute paths. */
+  readonly files = new Set<string>();
+  /** The package scripts and entry points that it passes through. The rest of their manifests may change freely. */
+  readonly definitions = new Set<string>();
+  private readonly followed = new Set<string>();
+
+  constructor(private readonly root: string) {}
+
+  /** `starts` are the folders that it may start in. */
+  follow(words: string[], starts: string[]): void {
+    const moved = words.filter((_, at) => FOLDER_FLAG.test(words[at - 1] ?? ''));
+    const folders = [...starts];
+    for (const place of moved.flatMap((word) => word.split(path.delimiter)))
+      folders.push(...folders.map((folder) => path.resolve(folder, place)).filter((one) => this.isNewFolder(one, folders)));
+
+    for (const [at, word] of words.entries()) {
+      const program = programIn(word);
+      const rest = words.slice(at + 1);
+      for (const file of this.filesNamedBy(word, words.slice(0, at), folders)) this.open(file, folders);
+      if (PACKAGE_MANAGER.test(program)) this.followPackageScripts(words, rest, folders);
+      for (const folder of folders) {
+        this.followRecipes(program, rest, folder);
+        const sources = SOURCES.get(program);
+        if (sources) for (const file of filesBelow(folder, sources)) this.add(file);
+      }
+    }
+  }
+
+  private filesNamedBy(word: string, before: string[], folders: string[]): string[] {
+    const places = folders.map((folder) => path.resolve(folder, word));
+    const isRun = INTERPRETER.test(programIn(before.findLast((other) => !/^-|^run$/.test(other)) ?? ''));
+    const roots = folders.flatMap((folder) => [folder, path.join(folder, 'src')]);
+    const module = before.at(-1) === '-m' ? word : /^([\w.]+):\w+$/.exec(word)?.[1];
+    return [
+      ...places.flatMap((place) => [place, `${place}.js`]).filter(isScript),
+      ...(isRun ? places.flatMap((place) => [...moduleAt(place), path.join(place, '__main__.py')]).filter(isFile) : []),
+      ...(module === undefined ? [] : pythonModule(module, roots, ['__init__.py', '__main__.py'])),
+      ...(/^[\w-]+$/.test(word) ? folders.flatMap((folder) => this.ownPrograms(word, folder)) : []),
+    ];
+  }
+
+  /** A program that the project itself defines, as in `npx our-server` or `uv run our-server`. */
+  private ownPrograms(name: string, folder: string): string[] {
+    const { name: own, bin } = jsonAt(path.join(folder, 'package.json'));
+    const bins = textsIn(own === name ? bin : fieldsOf(bin)[name]).map((file) => path.join(folder, file));
+    const links = foldersUpFrom(folder).map((above) => path.join(above, 'node_modules/.bin', name));
+    const entryPoint = new RegExp(`^["']?${name}["']? *= *["']([\\w.]+):.*`, 'm');
+    const [line, module] = entryPoint.exec(textOf(path.join(folder, 'pyproject.toml'))) ?? [];
+    if (line !== undefined) this.definitions.add(line);
+    return [
+      ...[...bins, ...links].filter(isFile).map((file) => fs.realpathSync.native(file)),
+      ...(module === undefined ? [] : pythonModule(module, [folder, path.join(folder, 'src')])),
+    ];
+  }
+
+  private followPackageScripts(words: string[], names: string[], folders: string[]): void {
+    const nearest = folders.flatMap((folder) => foldersUpFrom(folder).find(hasManifest) ?? []);
+    const inner = words.some((word) => FOR_PACKAGES.test(word))
+      ? folders.flatMap((folder) => filesBelow(folder, /^package\.json$/)).map((file) => path.dirname(file))
+      : [];
+    for (const folder of new Set([...nearest, ...inner].filter((one) => this.isInside(one)))) {
+      const scripts = {
+        start: 'node server.js',
+        ...fieldsOf(jsonAt(path.join(folder, 'deno.json')).tasks),
+        ...fieldsOf(jsonAt(path.join(folder, 'package.json')).scripts),
+      };
+      const wanted = names.flatMap((name) => [`pre${name}`, name, `post${name}`]);
+      for (const [name, script] of Object.entries(scripts).filter(([key]) => wanted.includes(key))) {
+        for (const line of textsIn(script)) {
+          this.definitions.add(`${name}: ${line}`);
+          this.followText(line, [folder]);
+        }
+      }
+      const settings = textOf(path.join(folder, '.npmrc')).match(/^\s*(script-shell|node-options|.*registry)\s*=.*/gm);
+      for (const line of settings ?? []) {
+        this.definitions.add(line);
+        this.followText(line, [folder]);
+      }
+    }
+  }
+
+  /** Any change to a file of recipes counts. Of the scripts that it names, only those of the wanted recipes do. */
+  private followRecipes(program: string, args: string[], folder: string): void {
+    const given = args.filter((_, at) => /^(-f|--(make|just|task)?file)$/.test(args[at - 1] ?? ''));
+    const names = RECIPE_FILES.get(program);
+    const files = names ? [...names, ...given].map((name) => path.resolve(folder, name)).filter(isFile) : [];
+    const blocks: string[] = [];
+    for (const file of files) {
+      this.add(file);
+      const text = textOf(file);
+      blocks.push(...text.split(/\n(?=[^\s#])/));
+      const included = [...text.matchAll(/^[-s]?(?:include|import) +(.*)/gm)].flatMap(([, line = '']) => wordsIn(line));
+      files.push(...included.map((name) => path.resolve(folder, name)).filter((one) => isFile(one) && !files.includes(one)));
+    }
+
+    const targetsOf = (block: string): string[] => /^([^=:\n#]+):(?![:=]*=)/.exec(block)?.[1]?.split(/\s+/) ?? [];
+    const rules = blocks.map(targetsOf).filter(([first]) => first !== undefined && !first.startsWith('.'));
+    const isNamed = rules.flat().some((target) => args.includes(target));
+    const wanted = new Set([...args, 'tasks', ...(isNamed ? [] : (rules[0] ?? []))]);
+    const isAlwaysWanted = (block: string): boolean => targetsOf(block).every((target) => /[%$]|^$/.test(target));
+    const met = new Set<string>();
+    for (const target of wanted) {
+      for (const block of blocks.filter((one) => isAlwaysWanted(one) || targetsOf(one).includes(target))) {
+        if (met.has(block)) continue;
+        met.add(block);
+        for (const word of wordsIn(block)) wanted.add(word);
+      }
+    }
+    // As one text, since a variable may hold the program and a recipe its arguments.
+    const recipes = [...met].join('\n').replace(/^\s+[@+-]+/gm, '\t').replace(/\$[({]MAKE[)}]/g, 'make');
+    if (recipes !== '') this.followText(recipes, [folder]);
+  }
+
+  private followText(text: string, folders: string[]): void {
+    const key = [text, ...[...new Set(folders)].sort()].join('\0');
+    if (this.followed.has(key)) return;
+    this.followed.add(key);
+    this.follow(wordsIn(text), folders);
+  }
+
+  private open(file: string, folders: string[]): void {
+    if (!this.add(file) || /\.(json|jar|wasm)$/.test(file)) return;
+    const real = fs.realpathSync.native(file);
+    const text = textOf(real);
+    const isShell = SHELL_SCRIPT.test(real) || (!SCRIPT.test(real) && !/^#!.*(node|python|ruby|tsx|bun|deno)/.test(text));
+    if (!isShell) for (const loaded of importsOf(real, folders)) this.open(loaded, folders);
+    else if (text.startsWith('#!') || !text.slice(0, 100).includes('\ufffd'))
+      this.followText(text, [...new Set([path.dirname(real), ...folders])]);
+  }
+
+  /** Whether the file is new here, and the workspace's own. */
+  private add(file: string): boolean {
+    if (this.files.has(file) || !this.isInside(file) || /[\\/](node_modules|\.?venv)[\\/]/.test(file.slice(this.root.length)))
+      return false;
+    this.files.add(file);
+    return true;
+  }
+
+  private isNewFolder(folder: string, known: string[]): boolean {
+    return !known.includes(folder) && this.isInside(folder) && fs.existsSync(folder) && !isFile(folder);
+  }
+
+  private isInside(file: string): boolean {
+    return `${file}${path.sep}`.startsWith(`${this.root}${path.sep}`);
+  }
+}
+
+/** Whole words, and their pieces too, since one may be a command line, as for `sh -c`. */
+export function pathLikeWordsIn(line: string): string[] {
+  const text = line.replace(/\$(PWD|\{PWD\}|\(pwd\))\//g, '');
+  return [...commandsIn(text).flat(), ...text.split(/[\s;&|()<>"'=]+/)];
+}
+
+/** The same, where a path that starts with any variable or substitution is taken for a relative one. */
+export function wordsIn(text: string): string[] {
+  const relative = text.replace(/(\$\([^()\n]*\)|\$\{[^{}\n]*\}|\$\w+|`[^`\n]*`)"?\/|%~dp0/g, './');
+  return pathLikeWordsIn(relative.replace(/\$\{\w+:?-([^{}]*)\}/g, '$1')).filter(Boolean);
+}
+
+export function isScript(file: string): boolean {
+  return isFile(file) && (SCRIPT.test(file) || (fs.statSync(file).mode & EXECUTABLE) !== 0);
+}
+
+function programIn(word: string): string {
+  return path.basename(word).replace(/\.(exe|cmd)$/i, '');
+}
+
+function hasManifest(folder: string): boolean {
+  return ['package.json', 'deno.json'].some((name) => isFile(path.join(folder, name)));
+}
+
+function filesBelow(folder: string, names: RegExp): string[] {
+  return (fs.existsSync(folder) ? fs.readdirSync(folder, { withFileTypes: true }) : []).flatMap((entry) => {
+    const file = path.join(folder, entry.name);
+    if (entry.isDirectory()) return NOT_SOURCE.test(entry.name) ? [] : filesBelow(file, names);
+    return names.test(entry.name) && isFile(file) ? [file] : [];
+  });
+}

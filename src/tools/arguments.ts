@@ -1,0 +1,110 @@
+// Arguments that a tool does not have. One that means the same as one of its own is obeyed, one that changes nothing is
+// ignored, and any other stops the call: without it, the call would do something that the model did not ask for.
+
+/** As much of a JSON Schema as says which arguments there are. */
+export interface Shape {
+  properties?: Record<string, unknown> | undefined;
+  additionalProperties?: unknown;
+  patternProperties?: unknown;
+  items?: unknown;
+  allOf?: unknown;
+  anyOf?: unknown;
+  oneOf?: unknown;
+}
+
+export interface UnknownArgument {
+  /** Such as "append" or "tasks[0].model". */
+  path: string;
+  name: string;
+  value: unknown;
+}
+
+/** The names that models know from other agents' tools. All names here are in the form that `plainName` gives. */
+const SYNONYMS = new Map(Object.entries({
+  path: ['filepath', 'targetfile', 'absolutepath', 'dirpath', 'directory'],
+  content: ['contents', 'filetext'],
+  oldstring: ['oldstr', 'oldtext'],
+  newstring: ['newstr', 'newtext'],
+  glob: ['include'],
+  command: ['cmd'],
+  workdir: ['cwd', 'directory', 'dirpath', 'workingdirectory', 'workingdir'],
+  background: ['runinbackground', 'isbackground'],
+  timeout: ['timeoutms', 'timeoutseconds'],
+}));
+/** Remarks on a call, and wishes on how soon or how much of its output comes. */
+const HARMLESS = new Set([
+  ...['description', 'explanation', 'justification', 'reason', 'reasoning', 'rationale', 'thought', 'purpose'],
+  ...['intent', 'yieldtimems', 'maxoutputtokens'],
+]);
+/** With such a value, the argument asks for what a tool does anyway. False is not always one: think of `overwrite`. */
+const NEUTRAL = new Map<string, unknown[]>([
+  ...['append', 'dryrun', 'tty', 'multiline', 'i', 'ignorecase', 'caseinsensitive', 'dangerouslydisablesandbox'].map(
+    (name): [string, unknown[]] => [name, [false]],
+  ),
+  ...['overwrite', 'createdirs', 'casesensitive'].map((name): [string, unknown[]] => [name, [true]]),
+  ['encoding', ['utf8', 'utf-8', 'UTF-8']],
+  ['sandboxpermissions', ['use_default']],
+  ['method', ['GET', 'get']],
+]);
+
+/** With the tool's own name for each argument that has another. One that is also given by its own name stays as it is. */
+export function withOwnNames(input: unknown, { properties = {}, additionalProperties }: Shape): unknown {
+  if (!isObject(input) || additionalProperties) return input;
+  const renamed = new Map(Object.entries(input));
+  for (const [name, value] of Object.entries(input).filter(([given]) => !Object.hasOwn(properties, given))) {
+    const plain = plainName(name);
+    const own = Object.keys(properties).find(
+      (candidate) => plainName(candidate) === plain || SYNONYMS.get(plainName(candidate))?.includes(plain),
+    );
+    if (own === undefined || (renamed.has(own) && renamed.get(own) !== value)) continue;
+    renamed.delete(name);
+    renamed.set(own, plain === 'timeoutms' && plainName(own) !== plain ? Number(value) / 1000 : value);
+  }
+  return Object.fromEntries(renamed);
+}
+
+/**
+ * The arguments, at any depth, that the schema does not name. `taken` is what parsing made of them, if Tiller parsed
+ * them: it shows what a union has dropped, and what an open object has kept.
+ */
+export function unknownArguments(given: unknown, shape: unknown, taken?: unknown, at = ''): UnknownArgument[] {
+  const { properties, additionalProperties, patternProperties, items, ...more }: Shape = isObject(shape) ? shape : {};
+  const takenAt = (key: string | number): unknown =>
+    typeof taken === 'object' && taken !== null ? Reflect.get(taken, key) : undefined;
+  if (Array.isArray(given))
+    return given.flatMap((item, index) => unknownArguments(item, items, takenAt(index), `${at}[${index}]`));
+  if (!isObject(given)) return [];
+  const isListed = properties !== undefined && !(more.allOf ?? more.anyOf ?? more.oneOf);
+  const isOpen = Boolean(additionalProperties || patternProperties) || (!isListed && !isObject(taken));
+  return Object.entries(given).flatMap(([name, value]) => {
+    const path = at ? `${at}.${name}` : name;
+    const isNamed = properties !== undefined && Object.hasOwn(properties, name);
+    if (!isNamed && !isOpen && !(isObject(taken) && Object.hasOwn(taken, name))) return [{ path, name, value }];
+    return unknownArguments(value, isNamed ? properties[name] : additionalProperties, takenAt(name), path);
+  });
+}
+
+/** Whether the call means the same without it. `harmless` are the names of which that is true for this tool alone. */
+export function isHarmless({ name, value }: UnknownArgument, harmless: string[] = []): boolean {
+  const plain = plainName(name);
+  const isEmpty = value === null || value === '' || (typeof value === 'object' && Object.keys(value).length === 0);
+  return isEmpty || HARMLESS.has(plain) || harmless.map(plainName).includes(plain) || isNeutral(plain, value);
+}
+
+/** The start of a refusal. */
+export function notRunFor(tool: string, unknown: UnknownArgument[]): string {
+  return `${tool} has no ${unknown.map(({ path }) => path).join(' or ')}, so the call was not run.`;
+}
+
+/** "file_path", "filePath" and "-file-path" are all "filepath". */
+function plainName(name: string): string {
+  return name.toLowerCase().replace(/[_-]/g, '');
+}
+
+function isNeutral(plain: string, value: unknown): boolean {
+  return NEUTRAL.get(plain)?.includes(value) ?? false;
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
