@@ -18,11 +18,13 @@ import type { Overlay } from './snapshot.js';
 import { TextFile } from './text-file.js';
 import { inFileThread } from './thread/connect.js';
 import { MAX_FILE_BYTES, MAX_TEXT_BYTES, type FileVersion } from './version.js';
+import type { WindowFolders } from './window-folders.js';
 import type { Workspace } from './workspace.js';
 
 export interface DraftFilesParts {
   root: string;
   alias: string;
+  folders: WindowFolders;
   workspace: Workspace;
   changes: ChangeSet;
   commands: DraftCommands;
@@ -112,10 +114,10 @@ export class DraftFiles {
     const laid: Overlay = new Map(
       [...overlay].filter(([file, version]) => version && (file === from || isBelow(from, file)) && !closed.has(file)),
     );
-    if (!stats && laid.size === 0)
-      throw new Refusal(`There is no file or folder ${from}. Leave out path to look in the whole project.`, {
-        fault: 'path',
-      });
+    if (!stats && laid.size === 0) {
+      const hint = this.parts.folders.hintAbout(from) ?? 'Leave out path to look in the whole project.';
+      throw new Refusal(`There is no file or folder ${from}. ${hint}`, { fault: 'path' });
+    }
 
     const search: FileList['search'] = async (pattern, { filter, limit }) => {
       // Links are not searched: one could lead outside the workspace, and any other repeats a file.
@@ -135,7 +137,8 @@ export class DraftFiles {
     const stemOf = (candidate: string): string => path.posix.parse(candidate).name.toLowerCase();
     const [stem, { paths }] = [stemOf(file), await this.list('', signal)];
     const found = paths.filter((candidate) => stemOf(candidate) === stem);
-    return found.length > 0 && found.length <= MAX_NAMESAKES ? `Did you mean ${found.join(' or ')}?` : undefined;
+    const nearby = found.length > 0 && found.length <= MAX_NAMESAKES && `Did you mean ${found.join(' or ')}?`;
+    return [nearby, this.parts.folders.hintAbout(file)].filter(Boolean).join(' ') || undefined;
   }
 
   /** The files in which the draft differs from the disk. */
@@ -147,16 +150,17 @@ export class DraftFiles {
     return new IgnoreRules(this.parts.root, await repositoryAt(this.parts.root));
   }
 
-  /** Refuses a closed path, and one that leads to a closed path. */
+  /** Refuses a closed path, one that leads to a closed path, and one that means another folder of the window. */
   private async resolve(given: string): Promise<string> {
-    const { root, alias, changes } = this.parts;
+    const { root, alias, folders, changes } = this.parts;
     const linkAt = async (file: string): Promise<string | undefined> => {
       const change = changes.peek(file);
       if (change) return change.draft?.type === 'link' ? change.draft.bytes.toString() : undefined;
       const holder = await this.rootFor(file);
       return statBelow(holder, file)?.isSymbolicLink() ? fs.readlinkSync(path.join(holder, file)) : undefined;
     };
-    const file = await resolvePath(given, { root, alias, linkAt });
+    const file = await resolvePath(given, { root, alias, folders, linkAt });
+    if (!changes.peek(file)) folders.requirePlaced(file);
     const [closed, isFolder] = [new ClosedPaths(root), statBelow(root, file)?.isDirectory()];
     if ([file, pathWithin(root, path.resolve(root, given)) ?? file].some((name) => closed.has(name, isFolder))) {
       const advice = 'Checks and commands still find it. If it needs a change, tell the user which.';

@@ -43,11 +43,15 @@ export class WindowFolders {
     return path.relative(this.root, folder.path).split(path.sep).join('/');
   }
 
+  /** The innermost of the other folders that holds this absolute path. */
+  otherHolding(absolute: string): WindowFolder | undefined {
+    const holders = this.others.filter((other) => pathWithin(other.path, realPathOf(absolute)) !== undefined);
+    return holders.sort((a, b) => b.path.length - a.path.length)[0];
+  }
+
   /** Throws for an absolute path in one of the other folders. */
   requireNotInOther(given: string, absolute: string): void {
-    const [folder] = this.others
-      .filter((other) => pathWithin(other.path, realPathOf(absolute)) !== undefined)
-      .sort((a, b) => b.path.length - a.path.length);
+    const folder = this.otherHolding(absolute);
     if (folder) throw new Refusal(this.explain(given, folder), { fault: 'denied' });
   }
 
