@@ -97,17 +97,27 @@ export function Tag({
   ) : null;
 }
 
-export function Rewound({ item: { seq, isUndo } }: { item: RewindItem }): JSX.Element {
+/** Every rewind can be undone, and so can the undoing, which may itself set messages aside. */
+export function Rewound({ item }: { item: RewindItem }): JSX.Element {
+  const [words, button] = wordsFor(item);
   return (
     <div class="rewound">
-      {isUndo ? l10n.t('Rewind undone') : l10n.t('Chat and draft rewound')}
-      {!isUndo && (
-        <button type="button" class="link" onClick={() => post({ type: 'rewind', seq })}>
-          {l10n.t('Undo Rewind')}
+      <span>
+        {words}{' '}
+        <button type="button" class="link" onClick={() => post({ type: 'rewind', seq: item.seq })}>
+          {button}
         </button>
-      )}
+      </span>
     </div>
   );
+}
+
+function wordsFor({ isUndo, setAside }: RewindItem): [words: string, button: string] {
+  if (!isUndo) return [l10n.t('Chat and draft rewound'), l10n.t('Undo Rewind')];
+  if (setAside === 0) return [l10n.t('Rewind undone'), l10n.t('Redo Rewind')];
+  return setAside === 1
+    ? [l10n.t('1 message is set aside, with its changes.'), l10n.t('Bring It Back')]
+    : [l10n.t('{0} messages are set aside, with their changes.', setAside), l10n.t('Bring Them Back')];
 }
 
 function tagOf(as: MessageItem['as'], isQueued: boolean): { icon: string; text: string } | undefined {

@@ -8,6 +8,7 @@ import type {
   Item,
   QueuedItem,
   ReplyItem,
+  RewindItem,
   Status,
   ToolItem,
 } from '../../webview/protocol.js';
@@ -44,7 +45,10 @@ export class Transcript {
   private readonly open = new Set<Item>();
   private hasAnswer = false;
   private goal: EventOf<'goal-start'> | undefined;
-  private readonly rewinds = new Set<number>();
+  /** By their numbers in the log. A later rewind replays them. */
+  private readonly rewinds = new Map<number, RewindItem>();
+  /** The numbers of the messages that were shown before the latest rewind. */
+  private shownBefore: number[] = [];
 
   apply(event: SessionEvent): void {
     this.activity = activityAfter(event, this.activity);
@@ -105,8 +109,14 @@ export class Transcript {
       }
       case 'permit':
       case 'approval': {
-        const { risk, reason } = event;
-        return this.put(openTool && { ...openTool, assessment: risk && reason && { risk, reason } }, openTool);
+        const { risk, reason, destinations } = event;
+        return this.put(
+          openTool && {
+            ...openTool,
+            assessment: risk && reason && { risk, reason, ...(destinations && { destinations }) },
+          },
+          openTool,
+        );
       }
       case 'plan-proposed':
         return removeInterruption(this.items);
@@ -135,7 +145,7 @@ export class Transcript {
         });
       case 'rewind':
         this.queued.clear();
-        return this.put({ kind: 'rewind', seq: event.seq, isUndo: this.rewinds.add(event.seq).has(event.to) });
+        return this.put(this.rewindItem(event.seq, event.to));
       case 'goal-start':
         this.goal = event;
         return this.put(
@@ -186,10 +196,15 @@ export class Transcript {
   }
 
   reset(): void {
+    this.shownBefore = this.messageNumbers;
     this.items.length = 0;
     this.context = undefined;
     this.open.clear();
     this.queued.clear();
+  }
+
+  private get messageNumbers(): number[] {
+    return this.items.flatMap((item) => (item.kind === 'message' ? item.seq : []));
   }
 
   private get streaming(): ReplyItem | undefined {
@@ -202,6 +217,14 @@ export class Transcript {
 
   private get openTools(): ToolItem[] {
     return [...this.open].filter((item) => item.kind === 'tool');
+  }
+
+  private rewindItem(seq: number, to: number): RewindItem {
+    const shown = new Set(this.messageNumbers);
+    const setAside = this.shownBefore.filter((number) => !shown.has(number)).length;
+    const item = this.rewinds.get(seq) ?? { kind: 'rewind', seq, isUndo: this.rewinds.has(to), setAside };
+    this.rewinds.set(seq, item);
+    return item;
   }
 
   /** The row of a handoff stays below the checks that it waits for. */

@@ -60,6 +60,7 @@ export interface WarningItem {
     | { kind: 'mcp-file'; message: string }
     | { kind: 'role-file'; message: string }
     | { kind: 'idle-policy'; message: string }
+    | { kind: 'damaged-content'; message: string }
     | { kind: 'log-gap' };
 }
 
@@ -67,6 +68,8 @@ export interface RewindItem {
   kind: 'rewind';
   seq: number;
   isUndo: boolean;
+  /** How many messages it took out of the chat. */
+  setAside: number;
 }
 
 /** Ignored paths that are too large to be copied for commands. */
@@ -92,6 +95,7 @@ export interface Assessment {
     | 'unclear'
     | 'network'
     | 'service'
+    | 'secrets'
     | 'unsandboxed'
     | 'privileged'
     | 'destructive'
@@ -104,6 +108,11 @@ export interface Assessment {
     | 'mcp';
   /** Why a command has no sandbox. */
   lack?: { kind: 'off' | 'missing' | 'blocked' | 'system'; detail?: string };
+  /** The hosts and ports that a yes opens. `*` is the whole network. */
+  destinations?: string[] | undefined;
+  hasSecrets?: boolean | undefined;
+  hasLogins?: boolean | undefined;
+  isPublished?: boolean | undefined;
 }
 
 export interface ToolItem {
@@ -123,7 +132,7 @@ export interface CheckItem {
   kind: 'check';
   command: string;
   /** What it runs on, if that is not the draft. */
-  scope?: 'baseline' | 'originals' | 'new-tests' | 'failing' | 'again';
+  scope?: 'baseline' | 'originals' | 'new-tests' | 'failing' | 'again' | 'stand-ins';
   output: string;
   /** Absent while it runs. */
   end?: Ended;
