@@ -7,9 +7,11 @@ import type { Chat } from './chat/chat.js';
 import type { Chats } from './chat/chats.js';
 import { isProblem, requestToFix } from './code-actions.js';
 import { ofFile, ofLines } from './input/attachments.js';
+import { namedForModel } from './input/folder-paths.js';
 import type { InputBox } from './input/input-box.js';
 import { requireClearWay } from './obstacles.js';
 import { plainText } from './plain-text.js';
+import { report } from './report.js';
 import type { Review } from './review/review.js';
 
 export interface ActionParts {
@@ -97,15 +99,19 @@ export async function editSelection(parts: ActionParts, target: Target): Promise
   const placeHolder = vscode.l10n.t('What should change?');
   const wish =
     requireClearWay() && (await vscode.window.showInputBox({ title, placeHolder, ignoreFocusOut: true }))?.trim();
-  const { chat, attachments, names = '' } = (wish && (await begin(parts, target))) || {};
-  if (!wish || !chat) return;
+  if (!wish) return;
+  const begun = await begin(parts, target).catch(report);
+  if (!begun) return parts.input.giveBack(wish);
+  const { chat, attachments, names } = begun;
 
   const path = chat.workspace.pathOf(uri);
   const hunksOf = (): string => JSON.stringify(chat.files.list.find((entry) => entry.path === path)?.hunks);
   const [before, startedIn] = [hunksOf(), whereabouts()];
-  await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () =>
-    chat.runTask(vscode.l10n.t('Edit {0}: {1}', names, wish), { mode: 'quick', attachments }),
-  );
+  const task = vscode.l10n.t('Edit {0}: {1}', names, wish);
+  const run = chat.runTask(task, { mode: 'quick', attachments });
+  const isLogged = parts.input.outbox.send(chat, task, () => chat.logs(['task'], { attachments }));
+  await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => run);
+  if (!(await isLogged)) return addToChat(parts, target);
   // Someone who has gone on to other work is not pulled away from it.
   if (chat !== parts.chats.current || whereabouts() !== startedIn) return;
   await chat.files.refresh();
@@ -125,7 +131,10 @@ async function begin(
   if (chats.current?.isRunning) await chats.leaveFor();
   const chat = await chats.ensure(uris[0] && vscode.workspace.getWorkspaceFolder(uris[0])?.uri);
   if (!chat) return undefined;
-  const attachments = lines ? [lines.attachment] : await Promise.all(uris.map((uri) => ofFile(uri, chat)));
+  const attachments =
+    lines && uris[0]
+      ? [namedForModel(lines.attachment, uris[0], chat.workspace)]
+      : await Promise.all(uris.map((uri) => ofFile(uri, chat)));
   return { chat, attachments, names: attachments.map(({ label }) => label).join(', ') };
 }
 

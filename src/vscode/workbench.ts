@@ -50,7 +50,7 @@ export class Workbench extends Disposables {
     const models = new ModelPicker(keys, context.globalState);
     const [index, slash] = [new FileIndex(), new SlashCommands(chats, context.globalStorageUri)];
     const mentions = new Mentions(chats, index, input.chips);
-    const [sender, lookup] = [new Sender(chats, input, slash, memory), new Lookup({ chats, index, mentions, slash })];
+    const [sender, lookup] = [new Sender(chats, input, slash), new Lookup({ chats, index, mentions, slash })];
     const attachments = this.own(new AttachmentView());
     const agents = new AgentHandler(this.own(new WorkDiffs()), input);
     const handler = new PageHandler({ chats, input, review, sender, lookup, mentions, attachments, models, agents });

@@ -15,6 +15,7 @@ import { Transcript } from './transcript.js';
 import { FirstResult, Verdict } from './verdict.js';
 import { WatchBar } from './watch.js';
 import { Welcome } from './welcome.js';
+import { ElsewhereNotice } from './window-notices.js';
 
 interface State {
   session: SessionKey;
@@ -33,7 +34,7 @@ export function App(): JSX.Element {
 
   const status = state?.status;
   const isRunning = status !== undefined && status.activity.kind !== 'idle';
-  const hasBegun = isRunning || Boolean(state?.items.length);
+  const hasBegun = isRunning || Boolean(state?.items.length) || status?.elsewhere !== undefined;
   return (
     <>
       {state && <Tabs tabs={state.status.tabs} current={state.session} />}
@@ -57,6 +58,7 @@ function States({ status, isRunning }: { status: Status; isRunning: boolean }): 
   return (
     <>
       {obstacle && <ObstacleNotice obstacle={obstacle} />}
+      {status.elsewhere && <ElsewhereNotice elsewhere={status.elsewhere} />}
       {status.watches.map((watch) => (
         <WatchBar key={watch.agent.id} watch={watch} isRunning={isRunning} />
       ))}

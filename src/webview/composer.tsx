@@ -8,12 +8,14 @@ import { act, post, useHostMessages } from './host.js';
 import { isComposing } from './keys.js';
 import type { Completion, Status } from './protocol.js';
 import { Toolbar } from './toolbar.js';
+import { useBoxText } from './use-box-text.js';
 import { useCompletion } from './use-completion.js';
 import { useKeptFocus } from './use-kept-focus.js';
 import { useRecall } from './use-recall.js';
 
 export function Composer({ isRunning, status }: { isRunning: boolean; status: Status | undefined }): JSX.Element {
-  const [text, setText] = useState('');
+  const boxText = useBoxText();
+  const { text } = boxText;
   /** Where the user last typed. Text that comes in any other way is not completed. */
   const [caret, setCaret] = useState(0);
   /** Undefined while its field is hidden. It goes with each steer until the run ends. */
@@ -26,23 +28,19 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
 
   useKeptFocus(box);
   useHostMessages((message) => {
-    if (message.type === 'give-back') setText((typed) => [message.text, typed].filter(Boolean).join('\n\n'));
-    if (message.type === 'input') setText(message.text);
     if (message.type === 'give-back' || message.type === 'input') setCaret(0);
   });
   useEffect(() => setFocus(undefined), [isRunning]);
 
   const type = (typed: string, at = 0): void => {
-    setText(typed);
+    boxText.type(typed);
     setCaret(at);
     setEarly(undefined);
-    post({ type: 'typed', text: typed });
   };
   const recall = useRecall(type);
   const send = (whileRunning: 'steer' | 'follow-up'): void => {
-    if (text.trim() === '') return;
-    setText('');
-    post({ type: 'send', text, whileRunning, focus: focus?.trim() || undefined });
+    if (!boxText.send(whileRunning, focus?.trim() || undefined)) return;
+    setCaret(0);
     recall.end();
   };
   const take = ({ insert, mention }: Completion): void => {
@@ -128,7 +126,7 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
         <IconButton
           icon="arrow-up"
           label={isRunning ? l10n.t('Steer') : l10n.t('Send')}
-          disabled={text.trim() === ''}
+          disabled={!boxText.canSend}
           onClick={() => send('steer')}
         />
       </Toolbar>

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { Button, Icon } from './controls.js';
 import { act } from './host.js';
 import type { Action, LeftOutItem, Obstacle, OutcomeItem, WarningItem } from './protocol.js';
@@ -34,6 +34,10 @@ export function WarningNotice({ item: { warning } }: { item: WarningItem }): JSX
     );
   if (warning.kind === 'role-file')
     return <Notice level="warning" title={l10n.t('A role has a fault')} detail={warning.message} remedies={[]} />;
+  if (warning.kind === 'damaged-content')
+    return (
+      <Notice level="warning" title={l10n.t('Part of this chat is damaged')} detail={warning.message} remedies={[]} />
+    );
   if (warning.kind === 'idle-policy')
     return (
       <Notice
@@ -95,22 +99,33 @@ export function Outcome({ item: { outcome, detail }, isOpenEnd, moreAttempts }: 
   return isOpenEnd ? <Notice detail={detail} {...notice} /> : <Notice {...notice} detail={detail} remedies={[]} />;
 }
 
-function Notice({ level, title, detail, remedies }: NoticeProps): JSX.Element {
+function Notice({ remedies, ...frame }: NoticeProps): JSX.Element {
+  return (
+    <NoticeFrame {...frame}>
+      {remedies.length > 0 &&
+        remedies.map(({ label, action }, index) => (
+          <Button primary={index === 0 && action !== 'leave-goal'} onClick={() => act(action)}>
+            {label}
+          </Button>
+        ))}
+    </NoticeFrame>
+  );
+}
+
+/** `children` are its buttons. */
+export function NoticeFrame({
+  level,
+  title,
+  detail,
+  children,
+}: Omit<NoticeProps, 'remedies'> & { children: ComponentChildren }): JSX.Element {
   return (
     <div class={`notice ${level}`} role={level === 'error' ? 'alert' : 'status'}>
       <Icon name={level} />
       <div class="text">
         <div class="title">{title}</div>
         {detail && <div class="detail">{detail}</div>}
-        {remedies.length > 0 && (
-          <div class="buttons">
-            {remedies.map(({ label, action }, index) => (
-              <Button primary={index === 0 && action !== 'leave-goal'} onClick={() => act(action)}>
-                {label}
-              </Button>
-            ))}
-          </div>
-        )}
+        {children && <div class="buttons">{children}</div>}
       </div>
     </div>
   );

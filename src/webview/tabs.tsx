@@ -4,6 +4,8 @@ import { Icon, IconButton } from './controls.js';
 import { post } from './host.js';
 import type { SessionKey, Tab } from './protocol.js';
 
+const ICONS = { asking: 'bell-dot', running: 'loading', elsewhere: 'multiple-windows' };
+
 /** The open chats, where there is more than one. */
 export function Tabs({ tabs, current }: { tabs: Tab[]; current: SessionKey }): JSX.Element | null {
   if (tabs.length < 2) return null;
@@ -20,9 +22,7 @@ export function Tabs({ tabs, current }: { tabs: Tab[]; current: SessionKey }): J
               title={describe(tab)}
               onClick={() => post({ type: 'show-chat', chat })}
             >
-              {state !== 'idle' && (
-                <Icon name={state === 'asking' ? 'bell-dot' : 'loading'} spin={state === 'running'} />
-              )}
+              {state !== 'idle' && <Icon name={ICONS[state]} spin={state === 'running'} />}
               <span class="name">{title}</span>
               {hunks > 0 && <span class="badge" data-count={hunks} />}
             </button>
@@ -43,6 +43,11 @@ export function hunksToReview(count: number): string {
 }
 
 function describe({ title, state, hunks }: Tab): string {
-  const states = { asking: l10n.t('waiting for you'), running: l10n.t('working'), idle: undefined };
+  const states = {
+    asking: l10n.t('waiting for you'),
+    running: l10n.t('working'),
+    elsewhere: l10n.t('in another window'),
+    idle: undefined,
+  };
   return [title, states[state], hunks > 0 && hunksToReview(hunks)].filter(Boolean).join(', ');
 }

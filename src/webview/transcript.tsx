@@ -21,9 +21,10 @@ import { Reply } from './reply.js';
 import { CheckRow, ToolRow } from './steps.js';
 import { useEarlier } from './use-earlier.js';
 import { useFollowing } from './use-following.js';
+import { FolderOffers } from './window-notices.js';
 
 export function Transcript({ items, status }: { items: Item[]; status: Status }): JSX.Element {
-  const { activity, queued, question, moreAttempts, rateable } = status;
+  const { activity, queued, question, moreAttempts, rateable, folder, folderOffers, elsewhere } = status;
   const scroller = useRef<HTMLDivElement>(null);
   const [isFollowing, setFollowing] = useState(true);
   const jumpToEnd = useFollowing(scroller, setFollowing);
@@ -42,7 +43,7 @@ export function Transcript({ items, status }: { items: Item[]; status: Status })
   }, [mustSee]);
 
   return (
-    <div class="transcript" ref={scroller} tabIndex={0}>
+    <div class={elsewhere ? 'transcript read-only' : 'transcript'} ref={scroller} tabIndex={0}>
       <div role="log" aria-label={l10n.t('Conversation')} aria-live="off">
         {start > 0 && (
           <button type="button" class="link earlier" onClick={showEarlier}>
@@ -50,7 +51,7 @@ export function Transcript({ items, status }: { items: Item[]; status: Status })
           </button>
         )}
         {items.slice(start).map((item, index) => {
-          const isOpenEnd = item === last && activity.kind === 'idle';
+          const isOpenEnd = item === last && activity.kind === 'idle' && !elsewhere;
           return isAskedAbout(item) || isInDock(item) ? null : (
             <Entry
               key={start + index}
@@ -60,6 +61,7 @@ export function Transcript({ items, status }: { items: Item[]; status: Status })
             />
           );
         })}
+        {folder && folderOffers.length > 0 && <FolderOffers own={folder} offers={folderOffers} />}
         {rateable && <Rating key={`rating ${rateable.seq}`} rateable={rateable} />}
         {question?.agent && (
           <div class="tag asker">

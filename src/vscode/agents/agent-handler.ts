@@ -16,11 +16,11 @@ export class AgentHandler {
   ) {}
 
   async handle(chat: Chat, request: AgentRequest): Promise<void> {
-    const { agents, memory, runId } = chat.session;
+    const { agents, memory } = chat.session;
     switch (request.type) {
       case 'steer-agent':
         // Words that come too late can still be said to the main agent.
-        if (!agents.steer(request.id, request.text)) this.input.giveBack(request.text, runId);
+        await this.input.outbox.send(chat, request.text, () => agents.steer(request.id, request.text));
         return;
       case 'stop-agent':
         return chat.stopAgent(request.id);

@@ -4,6 +4,7 @@ import { Timeline } from '../../store/timeline.js';
 import { isFree } from '../goals.js';
 import { plainText } from '../plain-text.js';
 import { chatMarkdown } from './chat-markdown.js';
+import { heldElsewhere } from './chat-preview.js';
 import type { Chat } from './chat.js';
 import type { ChatPlace, Chats, StoredChat } from './chats.js';
 import { Transcript } from './transcript.js';
@@ -14,6 +15,7 @@ export type ChatCommand = (chats: Chats, chat: Named) => Promise<unknown>;
 export async function onChatInFront(chats: Chats, command: ChatCommand): Promise<void> {
   const chat = await chats.find();
   if (chat) await command(chats, { ...chat.place, title: chat.title, undecided: chat.files.list.length });
+  else if (chats.preview) throw heldElsewhere();
   else void vscode.window.showInformationMessage(vscode.l10n.t('Nothing has been said in this chat yet.'));
 }
 
@@ -60,6 +62,7 @@ export async function exportChat(chats: Chats, { runId, folder, title }: Named):
 
 /** Closing the empty chat goes back to the last open one. */
 export async function closeChat(chats: Chats, runId: string | undefined): Promise<void> {
+  if (runId !== undefined && chats.previews.has(runId)) return chats.close(runId);
   const chat = runId === undefined ? undefined : await chats.find(runId);
   if (!chat) return chats.show([...chats.open.keys()].at(-1));
   const question = vscode.l10n.t('Stop and close "{0}"?', plainText(chat.title));

@@ -1,30 +1,51 @@
 import * as vscode from 'vscode';
 import type { SessionKey } from '../../webview/protocol.js';
+import type { Chip } from '../input/chips.js';
 
 const SLOTS = ['input', 'chips', 'mode', 'plan'] as const;
 type Slot = (typeof SLOTS)[number];
+
+/** A message that has been sent, and is in no log yet. */
+export interface Outgoing {
+  id: string;
+  /** When it was sent. */
+  at: string;
+  chat: SessionKey;
+  text: string;
+  chips: Chip[];
+}
 
 /** What the user has typed or picked in each chat and not yet sent. It outlives the window. */
 export class ChatMemory {
   /** The chat in front. */
   showing: SessionKey = null;
-  /** What was typed in the window that opened this folder, or was on its way when the last window closed. */
-  readonly carried: string[];
+  /** What was typed in the window that opened this folder. */
+  readonly carried: string | undefined;
   private readonly store: vscode.Memento;
 
   constructor({ globalState, workspaceState }: vscode.ExtensionContext) {
     // Opening a folder starts a new window, so what was typed without one is kept where that window finds it.
     const hasFolder = Boolean(vscode.workspace.workspaceFolders?.length);
     this.store = hasFolder ? workspaceState : globalState;
-    const texts = [hasFolder ? globalState.get<string>('input') : undefined, this.store.get<string>('sending')];
-    this.carried = texts.flatMap((text) => text || []);
-    if (texts[0]) void globalState.update('input', undefined);
-    if (texts[1]) this.sending = undefined;
+    this.carried = hasFolder ? globalState.get<string>('input') : undefined;
+    if (this.carried) void globalState.update('input', undefined);
   }
 
-  /** A message that has left the input box, and is in no log yet. */
-  set sending(text: string | undefined) {
-    void this.store.update('sending', text);
+  /**
+   * Two windows on one folder store their state in one place, each writing all of it. Writing it when this window gets
+   * the focus lets a reload find this window's chats and text, and not the other's.
+   */
+  claim(): void {
+    void this.store.update('claimedAt', Date.now());
+  }
+
+  get outbox(): Outgoing[] {
+    return this.store.get('outbox', []);
+  }
+
+  /** Resolves once the editor has it. */
+  setOutbox(messages: Outgoing[]): Thenable<void> {
+    return this.store.update('outbox', messages.length > 0 ? messages : undefined);
   }
 
   get<T>(slot: Slot, otherwise: T, chat = this.showing): T {

@@ -94,11 +94,11 @@ export class ChatView extends Disposables {
   private update(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    const chat = this.chats.current;
+    const chat = this.chats.current ?? this.chats.preview;
     if (!this.sent || !this.view) return;
     if (this.view.description !== chat?.title) this.view.description = chat?.title;
 
-    const session = chat?.session.runId ?? null;
+    const session = chat?.place.runId ?? null;
     const items = [...(chat?.transcript.items ?? [])];
     let from = 0;
     while (from < items.length && items[from] === this.sent.items[from]) from++;

@@ -8,11 +8,13 @@ import { createAgentSession, resumeAgentSession } from '../../session/create-ses
 import type { AgentSession, MessageOptions, SessionConfig, TaskOptions } from '../../session/types.js';
 import type { Attached, Attachment } from '../../store/attachments.js';
 import { messageOf } from '../../store/errors.js';
-import type { SessionEvent } from '../../store/events.js';
+import { LogTakenError } from '../../store/event-log.js';
+import type { LoggedEvent, SessionEvent } from '../../store/events.js';
 import { Timeline } from '../../store/timeline.js';
 import { Crew } from '../agents/crew.js';
 import { Disposables } from '../disposables.js';
 import { EditorWorkspace } from '../editor-workspace.js';
+import { listWindowFolders } from '../input/folder-paths.js';
 import { Ratings } from '../learning/ratings.js';
 import { log, logEvent } from '../log.js';
 import { report } from '../report.js';
@@ -21,6 +23,7 @@ import type { EditorMcp } from '../security/editor-mcp.js';
 import { editorContext } from './editor-context.js';
 import { GoalProgress } from './goal-progress.js';
 import { Leftovers } from './leftovers.js';
+import { holdsMessage, wordsLoggedIn } from './logged-messages.js';
 import type { ModeChoice } from './mode-choice.js';
 import { PendingFiles } from './pending-files.js';
 import { Questions } from './questions.js';
@@ -62,6 +65,11 @@ export class Chat extends Disposables {
   readonly onDidWork = this.worked.event;
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
+  private readonly lostLog = this.own(new vscode.EventEmitter<void>());
+  /** Something that takes no lock has written to the log, so this session can write no more. */
+  readonly onDidLoseLog = this.lostLog.event;
+  /** The number of the latest event in the log. */
+  lastSeq = 0;
   private run: Promise<void> | undefined;
 
   static async open({ folder, home, router, modes, mcp, runId, onEvent }: ChatOptions): Promise<Chat> {
@@ -81,6 +89,7 @@ export class Chat extends Disposables {
         return callbacks.approveHandoff?.(request) ?? false;
       },
       ...mcp.settingsFor(folder),
+      windowFolders: listWindowFolders,
       editorContext: () => editorContext(workspace),
       ...runSettings(folder),
       onEvent: (event) => {
@@ -166,19 +175,63 @@ export class Chat extends Disposables {
     return next?.type === 'attached' ? next.attachments : [];
   }
 
-  /** Answers a question, adds to the run, steers a blocked goal on, or starts a task. Only a `mode` changes a steer's. */
-  say(text: string, whileRunning: 'steer' | 'follow-up', more: MessageOptions & { focus?: string } = {}): void {
+  /**
+   * Answers a question, adds to the run, steers a blocked goal on, or starts a task. Only a `mode` changes a steer's.
+   * Resolves to whether the log has the message.
+   */
+  async say(
+    text: string,
+    whileRunning: 'steer' | 'follow-up',
+    more: MessageOptions & { focus?: string } = {},
+  ): Promise<boolean> {
     const { session, questions } = this;
     const { focus, mode, attachments = [] } = more;
-    if (!this.run)
-      return void (this.goal.isBlocked
-        ? this.unblock(text, { mode: this.modes.chosen, attachments })
-        : this.runTask(text, { attachments }));
-    if (whileRunning === 'follow-up') return session.followUp(text, { mode: this.modes.picked, attachments });
-    // An answer is words alone, so anything more goes as a steer besides.
-    const isMore = mode !== undefined || attachments.length > 0;
-    if (isMore) session.injectSteer(text, focus, { mode, attachments });
-    if (!questions.answerInWords(text) && !isMore) session.injectSteer(text, focus);
+    if (!this.run && !this.goal.isBlocked) {
+      void this.runTask(text, { attachments });
+      return this.logs(['task'], { attachments });
+    }
+    try {
+      if (!this.run) return await this.unblock(text, { mode: this.modes.chosen, attachments });
+      // An answer is words alone, so anything more goes as a steer besides.
+      const isMore = mode !== undefined || attachments.length > 0;
+      if (whileRunning === 'follow-up') session.followUp(text, { mode: this.modes.picked, attachments });
+      else if (isMore) {
+        session.injectSteer(text, focus, { mode, attachments });
+        questions.answerInWords(text);
+      } else if (questions.answerInWords(text)) return await this.logsAnswer();
+      else session.injectSteer(text, focus);
+      return true;
+    } catch (error) {
+      this.fail(error);
+      return false;
+    }
+  }
+
+  /** Resolves to whether the log gets an event of one of these types, with its attachments, before the run is over. */
+  logs(
+    types: LoggedEvent['type'][],
+    { since = this.lastSeq, attachments }: Attached & { since?: number } = {},
+  ): Promise<boolean> {
+    const isLogged = (): boolean => holdsMessage(this.timeline.since(since + 1), types, Boolean(attachments?.length));
+    return new Promise((resolve) => {
+      const listener = this.onDidChange(() => isLogged() && end());
+      const end = (): void => {
+        listener.dispose();
+        resolve(isLogged());
+      };
+      void (this.run ?? Promise.resolve()).then(end);
+    });
+  }
+
+  /** The same, for the answer that has just been given to a question. */
+  logsAnswer(): Promise<boolean> {
+    return this.logs(['answer', 'plan', 'approval']);
+  }
+
+  /** Whether the log got a message with this text at or after this time. */
+  hasLogged(text: string, since: string): boolean {
+    const said = this.timeline.since(1).flatMap((event) => (event.at >= since && wordsLoggedIn(event)) || []);
+    return said.some((words) => text.trim().endsWith(words));
   }
 
   runTask(text: string, options: TaskOptions = {}): Promise<void> {
@@ -246,7 +299,7 @@ export class Chat extends Disposables {
   /** Has the session do a run, unless it is in one. Resolves when the chat is up to date with it. */
   start(work: () => Promise<{ status: string } | undefined>): Promise<void> {
     this.run ??= work()
-      .catch(report)
+      .catch((error: unknown) => this.fail(error))
       .then(async (result) => {
         await this.verdicts.refresh().catch(report);
         this.run = undefined;
@@ -260,8 +313,12 @@ export class Chat extends Disposables {
   }
 
   async close(): Promise<void> {
-    await this.session.dispose();
-    this.dispose();
+    await this.session.dispose().finally(() => this.dispose());
+  }
+
+  private fail(error: unknown): undefined {
+    if (error instanceof LogTakenError) this.lostLog.fire();
+    else report(error);
   }
 
   /** Nobody waits for this, so a failure is only logged. The feedback is then read the next time. */
@@ -270,15 +327,17 @@ export class Chat extends Disposables {
       this.session.memory.proposeLessons().catch((error: unknown) => log.warn(messageOf(error)));
   }
 
-  private unblock(text: string, options: MessageOptions): Promise<void> {
+  private async unblock(text: string, options: MessageOptions): Promise<boolean> {
     const count = MORE_ATTEMPTS.exec(text)?.[1];
     if (count === undefined) this.session.injectSteer(text, undefined, options);
-    return this.goOn(count === undefined ? undefined : Number(count));
+    void this.goOn(count === undefined ? undefined : Number(count));
+    return count === undefined || this.logs(['run-start']);
   }
 
   private apply(event: SessionEvent): void {
     if ('seq' in event) this.timeline.append(event);
     else for (const fold of [this.transcript, this.verdicts]) fold.apply(event);
+    if ('seq' in event) this.lastSeq = event.seq;
     this.leftovers.apply(event);
     this.crew.apply(event);
     if (event.type === 'decision' && event.write) this.session.agents.saved(event.path);

@@ -8,14 +8,16 @@ import type { Layer } from '../../store/changes.js';
 import { messageOf, Refusal } from '../../store/errors.js';
 import { logIn } from '../../store/event-log.js';
 import type { SessionEvent } from '../../store/events.js';
-import { Home } from '../../store/home.js';
 import { Disposables } from '../disposables.js';
 import type { InputBox } from '../input/input-box.js';
+import { log } from '../log.js';
 import { findObstacle } from '../obstacles.js';
 import { report } from '../report.js';
 import { EditorMcp } from '../security/editor-mcp.js';
-import { Bookmarks, type Bookmark } from './bookmarks.js';
+import { Bookmarks } from './bookmarks.js';
 import type { ChatMemory } from './chat-memory.js';
+import { ChatOpener } from './chat-opener.js';
+import { ChatPreview, heldElsewhere } from './chat-preview.js';
 import { Chat } from './chat.js';
 import { ModeChoice } from './mode-choice.js';
 import { TrySwitch, tryUnlessHeld } from './try-switch.js';
@@ -27,9 +29,12 @@ const REPLICA_LIFE_MS = 14 * 24 * 60 * 60 * 1000;
 
 /** The window's open chats. One is in front, and only its changes are under review. */
 export class Chats extends Disposables {
-  /** Undefined for a new chat, which has no session until something is said in it. */
+  /** Undefined for a new chat, which has no session until something is said in it, and while a preview is in front. */
   current: Chat | undefined;
   readonly open = new Map<string, Chat>();
+  /** The chats that this window lists while another holds them, and the one of them that is in front. */
+  readonly previews = new Map<string, ChatPreview>();
+  preview: ChatPreview | undefined;
   readonly home: string;
   readonly trySwitch: TrySwitch;
   readonly modes: ModeChoice;
@@ -44,6 +49,7 @@ export class Chats extends Disposables {
   readonly onDidWork = this.worked.event;
   private readonly bookmarks: Bookmarks;
   private readonly lock = new Mutex();
+  private readonly opener: ChatOpener;
 
   constructor(
     context: vscode.ExtensionContext,
@@ -53,9 +59,15 @@ export class Chats extends Disposables {
     this.home = context.globalStorageUri.fsPath;
     this.mcp = new EditorMcp(context);
     this.bookmarks = new Bookmarks(context.workspaceState);
+    this.opener = new ChatOpener({
+      home: this.home,
+      start: (folder, runId) => this.start(folder, runId),
+      onMustLeave: (chat, cause) => void this.handOver(chat, cause).catch(report),
+    });
     this.trySwitch = this.own(new TrySwitch(context.workspaceState));
     this.modes = this.own(new ModeChoice(parts.memory));
     for (const { onDidChange } of [this.trySwitch, this.modes]) onDidChange(() => this.changed.fire());
+    this.own(vscode.window.onDidChangeWindowState(({ focused }) => focused && parts.memory.claim()));
     this.lock.runExclusive(() => this.restore()).catch(report);
   }
 
@@ -68,6 +80,13 @@ export class Chats extends Disposables {
   async find(runId?: string): Promise<Chat | undefined> {
     await this.lock.waitForUnlock();
     return runId === undefined ? this.current : this.open.get(runId);
+  }
+
+  /** The open chat with this run id. Throws for one that another window holds. */
+  async findToWrite(runId: string): Promise<Chat | undefined> {
+    const chat = await this.find(runId);
+    if (this.previews.has(runId)) throw heldElsewhere();
+    return chat;
   }
 
   /** The chat, if it has changes, in this layer if one is given. If not, the user is told. */
@@ -86,14 +105,20 @@ export class Chats extends Disposables {
     return this.lock.runExclusive(async () => {
       if (this.current) return this.current;
       const folder = preferred ?? (await pickFolder());
-      if (!folder) return undefined;
-      const chat = await this.start(folder);
-      const { runId } = chat.session;
-      cleanUpReplicas({ home: this.home, idleMs: REPLICA_LIFE_MS }).catch(report);
-      await this.bookmarks.put({ runId, folder: folder.toString(), returnedUpTo: 0 });
-      this.parts.memory.adopt(runId);
-      await this.bringToFront(chat);
-      return chat;
+      return folder && this.startNew(folder);
+    });
+  }
+
+  /** Starts a chat in front of `chat`, which stays open. Undefined if that is no longer in front, as after a double click. */
+  startBeside(chat: Chat, folder: vscode.Uri): Promise<Chat | undefined> {
+    return this.lock.runExclusive(() => (this.current === chat ? this.startNew(folder) : undefined));
+  }
+
+  /** Has the window that holds a chat close it, and opens it here. */
+  async takeOver(runId: string): Promise<void> {
+    await this.lock.runExclusive(async () => {
+      const place = this.previews.get(runId)?.place;
+      if (place) await this.bringToFront(this.list(await this.opener.takeOver(place, () => this.bookmark(place))));
     });
   }
 
@@ -113,7 +138,7 @@ export class Chats extends Disposables {
   async logFile(): Promise<vscode.Uri | undefined> {
     await this.lock.waitForUnlock();
     const { front } = this.bookmarks;
-    return front && vscode.Uri.file(this.logOf(front));
+    return front && vscode.Uri.file(this.logOf({ ...front, folder: vscode.Uri.parse(front.folder) }));
   }
 
   /** Brings an open chat to the front, or with none a new one. Nothing is closed. */
@@ -121,13 +146,13 @@ export class Chats extends Disposables {
     return this.lock.runExclusive(() => this.bringToFront(runId === undefined ? undefined : this.open.get(runId)));
   }
 
-  /** Goes to a stored chat, or with none to a new one. The chat that is left stays open if it has anything going. */
+  /** Goes to a stored chat, or with none to a new one. The chat that is left stays open if it has anything going. One that another window holds is only shown. */
   leaveFor(next?: ChatPlace, { keepsOpen = false } = {}): Promise<Chat | undefined> {
     return this.lock.runExclusive(async () => {
       const [left, known] = [this.current, next && this.open.get(next.runId)];
-      await this.bringToFront(known ?? (next && (await this.takeUp(next))));
+      await this.bringToFront(known ?? (next && (await this.openStored(next))));
       const isUsed = left && this.parts.input.holdsAny(left.session.runId);
-      if (left?.isSettled && !isUsed && !known && !keepsOpen) await this.end(left);
+      if (left?.isSettled && !isUsed && !known && !keepsOpen && !this.preview) await this.end(left);
       return this.current;
     });
   }
@@ -135,21 +160,25 @@ export class Chats extends Disposables {
   /** Leaves the chat in front for a new one if it works in another folder than this file's. */
   async suit(file: vscode.Uri | undefined): Promise<void> {
     const [front, folder] = [await this.find(), file && vscode.workspace.getWorkspaceFolder(file)?.uri];
-    if (front && folder && folder.toString() !== front.workspace.folder.toString()) await this.leaveFor();
+    if (this.preview ?? (front && folder && folder.toString() !== front.workspace.folder.toString()))
+      await this.leaveFor();
   }
 
   /** Stops it, and leaves it to the history with its pending changes. */
   close(runId: string): Promise<void> {
     return this.lock.runExclusive(async () => {
       const chat = this.open.get(runId);
-      if (chat === this.current) await this.bringToFront([...this.open.values()].findLast((other) => other !== chat));
+      if (runId === (this.current ?? this.preview)?.place.runId)
+        await this.bringToFront([...this.open.values()].findLast((other) => other !== chat));
       if (chat) await this.end(chat);
+      else if (this.dropPreview(runId)) await this.bookmarks.remove(runId);
     });
   }
 
   async remove({ runId, folder }: ChatPlace): Promise<void> {
     if (this.current?.session.runId === runId) await this.show(undefined);
     await this.close(runId);
+    this.opener.requireFree({ runId, folder });
     await this.catalogOf(folder).remove(runId);
     this.parts.input.chips.clear(runId);
     this.parts.memory.forget(runId);
@@ -164,8 +193,8 @@ export class Chats extends Disposables {
   }
 
   /** For the window's end. Their bookmarks stay. */
-  async closeAll(): Promise<void> {
-    await Promise.all([...this.open.values()].map((chat) => chat.close()));
+  closeAll(): Promise<void> {
+    return this.opener.closeAll();
   }
 
   private async restore(): Promise<void> {
@@ -175,7 +204,7 @@ export class Chats extends Disposables {
     for (const { runId, folder } of bookmarks.all) {
       const found = vscode.workspace.workspaceFolders?.find(({ uri }) => uri.toString() === folder);
       if (!found) continue;
-      await this.start(found.uri, runId).catch(async (cause: unknown) => {
+      await this.reopen({ runId, folder: found.uri }).catch(async (cause: unknown) => {
         report(new Refusal(vscode.l10n.t('Tiller cannot open your last chat. {0}', messageOf(cause)), { cause }));
         await bookmarks.remove(runId);
       });
@@ -183,16 +212,83 @@ export class Chats extends Disposables {
     const chat = front && this.open.get(front.runId);
     if (chat) await this.bringToFront(chat);
     else parts.input.show(null);
-    for (const text of parts.memory.carried) parts.input.giveBack(text);
+    if (parts.memory.carried) parts.input.giveBack(parts.memory.carried);
+    parts.input.outbox.recover([...this.open.values()]);
+  }
+
+  private async reopen(place: ChatPlace): Promise<void> {
+    const chat = await this.opener.resume(place);
+    if (chat) this.list(chat);
+    else await this.startPreview(place, 'held');
+  }
+
+  private async openStored(place: ChatPlace): Promise<Chat | ChatPreview> {
+    const known = this.previews.get(place.runId);
+    const chat = await this.opener
+      .resume(place, () => this.bookmark(place))
+      .catch(async (error: unknown) => {
+        await this.bookmarks.remove(place.runId);
+        throw error;
+      });
+    if (chat) return this.list(chat);
+    await known?.refresh();
+    return known ?? this.startPreview(place, 'held');
   }
 
   /** What it gave back before it was closed has been given back. */
-  private async takeUp({ runId, folder }: ChatPlace): Promise<Chat> {
-    const place = { runId, folder: folder.toString() };
-    await this.bookmarks.put({ ...place, returnedUpTo: storedHead(this.logOf(place))?.seq ?? Number.MAX_SAFE_INTEGER });
-    return this.start(folder, runId).catch(async (error: unknown) => {
-      await this.bookmarks.remove(runId);
-      throw error;
+  private bookmark(place: ChatPlace): Promise<void> {
+    const returnedUpTo = storedHead(this.logOf(place))?.seq ?? Number.MAX_SAFE_INTEGER;
+    return this.bookmarks.put({ runId: place.runId, folder: place.folder.toString(), returnedUpTo });
+  }
+
+  private async startNew(folder: vscode.Uri): Promise<Chat> {
+    if (this.current ?? this.preview) await this.bringToFront(undefined);
+    const chat = this.list(await this.opener.create(folder));
+    const { runId } = chat.session;
+    cleanUpReplicas({ home: this.home, idleMs: REPLICA_LIFE_MS }).catch(report);
+    await this.bookmarks.put({ runId, folder: folder.toString(), returnedUpTo: 0 });
+    this.parts.memory.adopt(runId);
+    await this.bringToFront(chat);
+    return chat;
+  }
+
+  private async startPreview(place: ChatPlace, cause: ChatPreview['cause']): Promise<ChatPreview> {
+    const preview: ChatPreview = new ChatPreview(place, cause, {
+      catalog: this.catalogOf(place.folder),
+      logFile: this.logOf(place),
+      isInFront: () => this.preview === preview,
+    });
+    await preview.refresh();
+    preview.onDidChange(() => this.changed.fire());
+    this.previews.set(place.runId, preview);
+    this.changed.fire();
+    return preview;
+  }
+
+  private dropPreview(runId: string): boolean {
+    this.previews.get(runId)?.dispose();
+    this.changed.fire();
+    return this.previews.delete(runId);
+  }
+
+  private list(chat: Chat): Chat {
+    this.dropPreview(chat.session.runId);
+    this.open.set(chat.session.runId, chat);
+    this.restorePlan(chat);
+    return chat;
+  }
+
+  /** Gives a chat up. Its preview stays here, and says why. */
+  private async handOver(chat: Chat, cause: ChatPreview['cause']): Promise<void> {
+    const { runId } = chat.session;
+    // The other window must not wait for this one's turn, which a picker that was left open can hold for ever.
+    const closed = this.opener.handOver(chat).catch((error: unknown) => log.warn(messageOf(error)));
+    await this.lock.runExclusive(async () => {
+      await closed;
+      if (this.open.get(runId) !== chat) return;
+      const preview = await this.startPreview(chat.place, cause);
+      this.open.delete(runId);
+      if (this.current === chat) await this.bringToFront(preview);
     });
   }
 
@@ -205,8 +301,6 @@ export class Chats extends Disposables {
     chat.files.onDidChange(() => chat === this.current && this.filesChanged.fire());
     chat.verdicts.onDidChange(() => chat === this.current && this.verdictChanged.fire());
     chat.onDidWork(() => this.afterWork(chat).catch(report));
-    this.open.set(chat.session.runId, chat);
-    this.restorePlan(chat);
     return chat;
   }
 
@@ -228,21 +322,22 @@ export class Chats extends Disposables {
   }
 
   private async end(chat: Chat): Promise<void> {
-    await chat.close();
+    await this.opener.close(chat).catch(report);
     this.open.delete(chat.session.runId);
     await this.bookmarks.remove(chat.session.runId);
     this.changed.fire();
   }
 
-  private async bringToFront(chat: Chat | undefined): Promise<void> {
-    this.current = chat;
-    this.parts.input.show(chat?.session.runId ?? null);
+  private async bringToFront(chat: Chat | ChatPreview | undefined): Promise<void> {
+    this.current = chat instanceof Chat ? chat : undefined;
+    this.preview = chat instanceof ChatPreview ? chat : undefined;
+    this.parts.input.show(chat?.place.runId ?? null);
     for (const emitter of [this.changed, this.filesChanged]) emitter.fire();
-    await this.bookmarks.bringToFront(chat?.session.runId);
+    await this.bookmarks.bringToFront(chat?.place.runId);
   }
 
-  private logOf({ folder, runId }: Pick<Bookmark, 'folder' | 'runId'>): string {
-    return logIn(new Home(vscode.Uri.parse(folder).fsPath, this.home).session(runId));
+  private logOf(place: ChatPlace): string {
+    return logIn(this.opener.folderOf(place));
   }
 
   /** Once for each message, even if the window closed before it could be shown. */

@@ -9,6 +9,7 @@ import type { Sender } from '../input/sender.js';
 import type { ModelPicker } from '../model/model-picker.js';
 import { decide } from '../review/deciding.js';
 import type { Review } from '../review/review.js';
+import { askInFolder } from './ask-in-folder.js';
 import { closeChat, forkChat } from './chat-commands.js';
 import type { Chat } from './chat.js';
 import type { Chats } from './chats.js';
@@ -59,18 +60,24 @@ export class PageHandler {
         return this.showChat(message.chat ?? undefined);
       case 'close-chat':
         return closeChat(chats, message.chat ?? undefined);
+      case 'take-over':
+        return message.session === null ? undefined : chats.takeOver(message.session);
       default: {
         // A click acts on the chat that it was made in, whichever is in front by now.
         const chat = message.session === null ? undefined : await chats.find(message.session);
-        return chat && this.handleIn(chat, message);
+        if (chat) return this.handleIn(chat, message);
+        const words = wordsIn(message);
+        if (words) input.giveBack(words, message.session);
       }
     }
   }
 
   private async handleIn(chat: Chat, message: PageMessage): Promise<void> {
-    const { chats, review, sender, lookup, attachments } = this.parts;
+    const { chats, input, review, sender, lookup, attachments } = this.parts;
     switch (message.type) {
       case 'answer': {
+        const words = wordsIn(message);
+        if (words) return void (await input.outbox.send(chat, words, () => answerInWords(chat, message.id, words)));
         const isClear = !message.acceptFirst || (await decide(chat, 'draft', 'accept', message.acceptFirst));
         return isClear ? chat.questions.answer(message.id, message.answer) : undefined;
       }
@@ -98,6 +105,8 @@ export class PageHandler {
         const fork = await forkChat(chats, chat.place);
         return fork && sender.takeBack(fork, message.seq);
       }
+      case 'ask-in-folder':
+        return askInFolder(chats, sender, chat, message.path);
       case 'stop-process':
         return chat.session.stopProcess(message.id);
       case 'install':
@@ -122,12 +131,31 @@ export class PageHandler {
   private async showChat(runId: string | undefined): Promise<void> {
     const { chats } = this.parts;
     if (runId === undefined || chats.open.has(runId)) return chats.show(runId);
-    await chats.leaveFor((await chats.stored()).find((stored) => stored.runId === runId));
+    const preview = chats.previews.get(runId);
+    await chats.leaveFor(preview?.place ?? (await chats.stored()).find((stored) => stored.runId === runId), {
+      keepsOpen: preview !== undefined,
+    });
   }
 
   /** An edit that comes too late goes to the input box, to be sent as a message of its own. */
-  private async changeQueued({ session }: Chat, id: string, text: string | undefined): Promise<void> {
-    if (text === undefined) await session.withdraw(id);
-    else if (!(await session.editQueued(id, text))) this.parts.input.giveBack(text, session.runId);
+  private async changeQueued(chat: Chat, id: string, text: string | undefined): Promise<void> {
+    if (text === undefined) await chat.session.withdraw(id);
+    else await this.parts.input.outbox.send(chat, text, () => chat.session.editQueued(id, text));
   }
+}
+
+/** What the user typed into a card or an earlier message, which the page no longer shows. */
+function wordsIn(message: PageMessage): string | undefined {
+  if (message.type === 'answer')
+    return typeof message.answer === 'object' && 'text' in message.answer ? message.answer.text : undefined;
+  return message.type === 'rewind' || message.type === 'change-queued' || message.type === 'steer-agent'
+    ? message.text
+    : undefined;
+}
+
+/** Resolves to whether the log has the answer. */
+async function answerInWords(chat: Chat, id: number, text: string): Promise<boolean> {
+  if (chat.questions.open?.id !== id) return false;
+  chat.questions.answer(id, { text });
+  return chat.logsAnswer();
 }

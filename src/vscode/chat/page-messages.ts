@@ -9,6 +9,7 @@ const request = z.discriminatedUnion('type', [
   z.object({ type: z.literal('typed'), text: z.string() }),
   z.object({
     type: z.literal('send'),
+    sendId: z.int().optional(),
     text: z.string(),
     whileRunning: z.enum(['steer', 'follow-up']),
     focus: z.string().optional(),
@@ -35,6 +36,8 @@ const request = z.discriminatedUnion('type', [
   z.object({ type: z.literal('decide'), layer, choice: z.enum(['accept', 'reject', 'try']), hunks }),
   z.object({ type: z.literal('rewind'), seq: z.int(), text: z.string().optional() }),
   z.object({ type: z.literal('fork'), seq: z.int() }),
+  z.object({ type: z.literal('take-over') }),
+  z.object({ type: z.literal('ask-in-folder'), path: z.string() }),
   z.object({ type: z.literal(['show-chat', 'close-chat']), chat: z.string().nullable() }),
   z.object({
     type: z.literal('look-up'),

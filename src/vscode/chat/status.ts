@@ -7,6 +7,8 @@ import type { InputBox } from '../input/input-box.js';
 import { configuredModel } from '../model/model-settings.js';
 import { findObstacle } from '../obstacles.js';
 import { idsOf, type Entry } from '../review/entries.js';
+import { folderOffersOf } from './ask-in-folder.js';
+import type { ChatPreview } from './chat-preview.js';
 import type { Chat } from './chat.js';
 import type { Chats } from './chats.js';
 import { goalLine } from './goal-line.js';
@@ -19,7 +21,11 @@ export function statusOf(chats: Chats, input: InputBox): Status {
   const chat = chats.current;
   const hasManyFolders = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
   return {
-    tabs: [...[...chats.open.values()].map(tabOf), ...(chat ? [] : [emptyTab()])],
+    tabs: [
+      ...[...chats.open.values()].map(tabOf),
+      ...[...chats.previews.values()].map(previewTab),
+      ...((chat ?? chats.preview) ? [] : [emptyTab()]),
+    ],
     chips: input.chips.list.map(({ id, kind, label }) => ({ id, kind, label })),
     context: chat?.transcript.context,
     checklist: chat && checklistOf(chat),
@@ -44,6 +50,8 @@ export function statusOf(chats: Chats, input: InputBox): Status {
     triesEveryRun: chats.trySwitch.isOn,
     model: configuredModel()?.name,
     folder: chat && hasManyFolders ? vscode.workspace.getWorkspaceFolder(chat.workspace.folder)?.name : undefined,
+    folderOffers: chat && hasManyFolders ? folderOffersOf(chats, chat) : [],
+    elsewhere: chats.preview && { cause: chats.preview.cause },
     obstacle: findObstacle(),
   };
 }
@@ -51,6 +59,10 @@ export function statusOf(chats: Chats, input: InputBox): Status {
 function tabOf(chat: Chat): Tab {
   const state = chat.questions.open ? 'asking' : chat.isRunning ? 'running' : 'idle';
   return { session: chat.session.runId, title: chat.title, state, hunks: chat.hunkCount };
+}
+
+function previewTab({ place, title }: ChatPreview): Tab {
+  return { session: place.runId, title, state: 'elsewhere', hunks: 0 };
 }
 
 function emptyTab(): Tab {

@@ -5,6 +5,7 @@ import * as vscode from 'vscode';
 import { ClosedPaths, isAlwaysClosed } from '../../draft/closed-paths.js';
 import { newlineOf } from '../../draft/lines.js';
 import { pathWithin } from '../../draft/paths.js';
+import { inFileThread } from '../../draft/thread/connect.js';
 import { git } from '../../exec/git.js';
 import { abridged } from '../../store/abridge.js';
 import { fitted, type Attachment } from '../../store/attachments.js';
@@ -14,6 +15,7 @@ import { selectionIn } from '../chat/editor-context.js';
 import { isProblem, problemLine } from '../code-actions.js';
 import type { EditorWorkspace } from '../editor-workspace.js';
 import { placeOf } from '../review/review-uris.js';
+import { nameForModel } from './folder-paths.js';
 
 const IMAGE_TYPES = new Map(Object.entries({ png: 'png', jpg: 'jpeg', jpeg: 'jpeg', gif: 'gif', webp: 'webp' }));
 /** Some servers take no image over 5 MB as Base64. */
@@ -46,11 +48,10 @@ export async function ofFile(uri: vscode.Uri, { workspace, session }: Chat): Pro
         ? new Refusal(vscode.l10n.t('{0} is not there any more. Remove its chip.', inside))
         : error;
     });
-  const label = inside ?? vscode.workspace.asRelativePath(uri);
+  const label = nameForModel(uri, workspace);
   requireOpen(uri);
   const { size, type } = await vscode.workspace.fs.stat(uri);
-  if (type & vscode.FileType.Directory)
-    throw new Refusal(vscode.l10n.t('{0} is outside the folder that this chat works in.', label));
+  if (type & vscode.FileType.Directory) return ofOtherFolder(uri, label);
   requireSmall(label, size);
   return ofBytes(label, Buffer.from(await vscode.workspace.fs.readFile(uri)));
 }
@@ -116,6 +117,18 @@ export async function gitDiffOf({ root }: EditorWorkspace): Promise<Attachment> 
   const names = namesIn(untracked).filter((file) => !closedPaths.has(file));
   const lines = [...abridged(names, MAX_LISTED).map((file) => `?? ${file}`), patch ?? ''];
   return { kind: 'diff', label: vscode.l10n.t('Git diff'), text: fitted(lines.join('\n')) };
+}
+
+/** The list of the files below a path in another folder of the window. */
+async function ofOtherFolder(uri: vscode.Uri, label: string): Promise<Attachment> {
+  const folder = vscode.workspace.getWorkspaceFolder(uri)?.uri;
+  if (!folder) throw new Refusal(vscode.l10n.t('{0} is outside the folder that this chat works in.', label));
+  requireOpen(uri, true);
+  const root = fs.realpathSync.native(folder.fsPath);
+  const from = pathWithin(folder.fsPath, uri.fsPath) ?? '';
+  const { files } = await inFileThread('listFiles', { root, closedIn: root, from, withIgnored: false });
+  const names = files.sort().map((file) => `${label}/${path.posix.relative(from, file)}`);
+  return { kind: 'folder', label: `${label}/`, text: abridged(names, MAX_LISTED).join('\n') };
 }
 
 function imageTypeOf(name: string): string | undefined {

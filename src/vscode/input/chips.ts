@@ -12,6 +12,7 @@ import type { ChatMemory } from '../chat/chat-memory.js';
 import type { Chat } from '../chat/chat.js';
 import { report } from '../report.js';
 import { gitDiffOf, isImageName, ofBytes, ofFile, problemsOf, requireOpen } from './attachments.js';
+import { namedForModel, placesTyped } from './folder-paths.js';
 
 /** Something that will go along with the next message. Unless it is stored, it is read only then. */
 export interface Chip extends Pick<Attachment, 'kind' | 'label'> {
@@ -92,24 +93,36 @@ export class Chips {
     this.replace(this.list.filter((chip) => chip.id !== id));
   }
 
-  /** These have gone with a message. */
-  spend(chips: Chip[], chat: SessionKey): void {
+  /** Takes those of them that the box has out of it, to go with a message. They are then put back or discarded. */
+  takeOut(chips: Chip[], chat: SessionKey): Chip[] {
     this.dismissed.clear();
-    this.replace(
-      this.of(chat).filter(({ id }) => !chips.some((chip) => chip.id === id)),
+    const all = this.of(chat);
+    const taken = all.filter(({ id }) => chips.some((chip) => chip.id === id));
+    this.show(
+      all.filter((chip) => !taken.includes(chip)),
       chat,
     );
+    return taken;
+  }
+
+  putBack(chips: Chip[], chat: SessionKey): void {
+    const others = this.of(chat).filter(({ id }) => !chips.some((chip) => chip.id === id));
+    this.show([...chips, ...others], chat);
+  }
+
+  discard(chips: Chip[]): void {
+    for (const { id } of chips) fs.rmSync(this.fileOf(id), { force: true });
   }
 
   /** A chat's chips, and one for each file whose whole path the text has after an `@`, unless its chip was removed. */
   goingWith(text: string, { session, workspace }: Chat): Chip[] {
     const chips = [...this.of(session.runId)];
-    const closed = new ClosedPaths(workspace.root);
     for (const [, word = ''] of text.matchAll(TYPED_PATH)) {
       const label = word.replace(/[.,;:!?)]+$/, '');
-      const uri = vscode.Uri.joinPath(workspace.folder, label).toString();
-      const isNew = !this.dismissed.has(uri) && !chips.some((chip) => chip.uri === uri) && chips.length < MAX_CHIPS;
-      if (isNew && isPlainPath(label) && statBelow(workspace.root, label)?.isFile() && !closed.has(label))
+      const place = isPlainPath(label) && placesTyped(label, workspace).find(isOpenFile);
+      if (!place) continue;
+      const uri = vscode.Uri.joinPath(place.folder, place.file).toString();
+      if (!this.dismissed.has(uri) && !chips.some((chip) => chip.uri === uri) && chips.length < MAX_CHIPS)
         chips.push({ id: label, kind: 'file', label, uri });
     }
     return chips;
@@ -127,16 +140,20 @@ export class Chips {
   read(chips: Chip[], chat: Chat): Promise<Attachment[]> {
     return Promise.all(
       chips.map(async (chip) => {
-        if (chip.isStored) return this.stored(chip);
-        if (chip.uri !== undefined) return ofFile(vscode.Uri.parse(chip.uri), chat);
+        const uri = chip.uri === undefined ? undefined : vscode.Uri.parse(chip.uri);
+        if (chip.isStored) return uri ? namedForModel(this.stored(chip), uri, chat.workspace) : this.stored(chip);
+        if (uri) return ofFile(uri, chat);
         return chip.kind === 'diff' ? gitDiffOf(chat.workspace) : problemsOf(chat.workspace);
       }),
     );
   }
 
   private replace(chips: Chip[], chat = this.memory.showing): void {
-    const gone = this.of(chat).filter(({ id }) => !chips.some((chip) => chip.id === id));
-    for (const { id } of gone) fs.rmSync(this.fileOf(id), { force: true });
+    this.discard(this.of(chat).filter(({ id }) => !chips.some((chip) => chip.id === id)));
+    this.show(chips, chat);
+  }
+
+  private show(chips: Chip[], chat: SessionKey): void {
     this.memory.set('chips', chips.length > 0 ? chips : undefined, chat);
     this.onChange();
   }
@@ -144,6 +161,10 @@ export class Chips {
   private fileOf(id: string): string {
     return path.join(this.folder, `${id}.json`);
   }
+}
+
+function isOpenFile({ folder: { fsPath: root }, file }: { folder: vscode.Uri; file: string }): boolean {
+  return statBelow(root, file)?.isFile() === true && !new ClosedPaths(root).has(file);
 }
 
 function tooMany(): Refusal {

@@ -3,10 +3,12 @@ import type { HostMessage, SessionKey } from '../../webview/protocol.js';
 import type { ChatMemory } from '../chat/chat-memory.js';
 import { Disposables } from '../disposables.js';
 import { Chips } from './chips.js';
+import { Outbox } from './outbox.js';
 
 /** The host's side of the input box. Each chat has a text and chips of its own. */
 export class InputBox extends Disposables {
   readonly chips: Chips;
+  readonly outbox: Outbox;
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
   /** Set while there is a page to take text. */
@@ -18,6 +20,7 @@ export class InputBox extends Disposables {
   ) {
     super();
     this.chips = new Chips(memory, chipFolder, () => this.changed.fire());
+    this.outbox = new Outbox(memory, this);
   }
 
   get text(): string {
@@ -45,10 +48,15 @@ export class InputBox extends Disposables {
     this.changed.fire();
   }
 
+  /** Lets a message that the page has sent leave its box. */
+  release(sendId: number | undefined): void {
+    if (sendId !== undefined) this.deliver?.({ type: 'stored', sendId });
+  }
+
   /** Puts a message that was not taken in front of whatever the user has typed since. */
-  giveBack(text: string, chat = this.memory.showing): void {
+  giveBack(text: string, chat = this.memory.showing, sendId?: number): void {
     this.memory.set('input', [text, this.memory.get('input', '', chat)].filter(Boolean).join('\n\n'), chat);
-    if (chat === this.memory.showing) this.deliver?.({ type: 'give-back', text });
+    if (chat === this.memory.showing) this.deliver?.({ type: 'give-back', text, sendId });
     this.changed.fire();
   }
 }

@@ -113,7 +113,8 @@ export class Mentions {
         label: path.posix.basename(file),
         detail: path.posix.dirname(vscode.workspace.asRelativePath(uri)).replace(/^\.$/, ''),
         icon: isFolder ? 'folder' : 'file',
-        insert: `@${target}`,
+        // In a window of several folders, this starts with the folder's name.
+        insert: `@${vscode.workspace.asRelativePath(uri)}${isFolder ? '/' : ''}`,
         take: () => this.chips.addPath(uri, isFolder),
       };
       return closed.has(file, isFolder) ? [] : { offer, score };

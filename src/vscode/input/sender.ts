@@ -3,7 +3,6 @@ import * as vscode from 'vscode';
 import type { Attachment } from '../../store/attachments.js';
 import type { ModePick, PageMessage, SessionKey } from '../../webview/protocol.js';
 import { agentCommandIn, startAgents } from '../agents/starting.js';
-import type { ChatMemory } from '../chat/chat-memory.js';
 import type { Chat } from '../chat/chat.js';
 import type { Chats } from '../chat/chats.js';
 import { splitModeCommand } from '../chat/mode-choice.js';
@@ -11,11 +10,14 @@ import { askForGoal, GOAL_COMMAND } from '../goals.js';
 import { requireClearWay } from '../obstacles.js';
 import { asTyped } from './as-typed.js';
 import type { InputBox } from './input-box.js';
+import type { Address } from './outbox.js';
 import type { SlashCommands } from './slash-commands.js';
 
 type Sent = Pick<PageMessage & { type: 'send' }, 'text' | 'whileRunning' | 'focus'>;
+/** A message has been passed on, and the next may follow. The promise tells whether the log gets it. */
+type Delivery = { isLogged: Promise<boolean> } | undefined;
 
-/** Takes a message from the input box to where it belongs. Whatever keeps it from being taken, it goes back there. */
+/** Takes a message from the input box to where it belongs. Whatever keeps it out of the log, it goes back there. */
 export class Sender {
   /** Messages keep their order, and a chip goes with one of them alone. */
   private readonly turn = new Mutex();
@@ -24,29 +26,19 @@ export class Sender {
     private readonly chats: Chats,
     private readonly input: InputBox,
     private readonly slash: SlashCommands,
-    private readonly memory: ChatMemory,
   ) {}
 
-  async send(sent: Sent & Pick<PageMessage, 'session'>): Promise<void> {
-    this.input.remember('');
+  async send({ session, sendId, ...sent }: PageMessage & { type: 'send' }): Promise<void> {
+    if (sendId !== undefined) this.input.remember('');
     const { command, words } = this.slash.commandIn(sent.text.trim()) ?? {};
-    if (command) return vscode.commands.executeCommand(command, words || undefined);
     const { pick, text } = splitModeCommand(sent.text.trim());
+    if (command ?? (pick && text === '')) this.input.release(sendId);
+    if (command) return vscode.commands.executeCommand(command, words || undefined);
     if (pick && text === '') return this.pickMode(pick);
 
-    await this.turn.runExclusive(async () => {
-      let [chat, isTaken] = [undefined as Chat | undefined, false];
-      this.memory.sending = sent.text;
-      try {
-        chat = text !== '' && requireClearWay() ? await this.chatFor(sent.session) : undefined;
-        if (!chat) return;
-        const chips = this.input.chips.goingWith(text, chat);
-        isTaken = await this.deliver(chat, sent, await this.input.chips.read(chips, chat));
-        if (isTaken) this.input.chips.spend(chips, chat.session.runId);
-      } finally {
-        this.memory.sending = undefined;
-        if (!isTaken) this.giveBack(chat, sent.text, []);
-      }
+    await this.input.outbox.sendFromBox({ chat: session, text: sent.text, sendId }, async (address) => {
+      const delivery = await this.turn.runExclusive(() => this.deliverWithChips(session, sent, address));
+      return delivery?.isLogged ?? false;
     });
   }
 
@@ -56,19 +48,33 @@ export class Sender {
     const attachments = chat.attachedTo(seq);
     if (item?.kind !== 'message') return chat.rewind(seq);
     const words = asTyped({ as: item.as, text: text ?? item.text });
-    let isTaken = false;
-    try {
-      if (text !== undefined && !requireClearWay()) return;
-      await chat.rewind(seq);
-      isTaken = text !== undefined && (await this.deliver(chat, { text: words, whileRunning: 'steer' }, attachments));
-    } finally {
-      if (!isTaken) this.giveBack(chat, words, attachments);
-    }
+    if (text !== undefined) return this.sendAgain(chat, words, attachments, () => chat.rewind(seq));
+    await chat.rewind(seq);
+    this.input.giveBack(words, chat.session.runId);
+    this.keepAsChips(chat, attachments);
+  }
+
+  /** Sends a message whose attachments have been read already. */
+  async sendAgain(chat: Chat, text: string, attachments: Attachment[], before?: () => Promise<void>): Promise<void> {
+    const isLogged = await this.input.outbox.send(chat, text, async () => {
+      if (!requireClearWay()) return false;
+      await before?.();
+      return (await this.deliver(chat, { text, whileRunning: 'steer' }, attachments))?.isLogged ?? false;
+    });
+    if (!isLogged) this.keepAsChips(chat, attachments);
+  }
+
+  private async deliverWithChips(session: SessionKey, sent: Sent, address: Address): Promise<Delivery> {
+    const chat = requireClearWay() ? await this.chatFor(session) : undefined;
+    if (!chat) return undefined;
+    const chips = this.input.chips.goingWith(sent.text, chat);
+    address(chat, chips);
+    return this.deliver(chat, sent, await this.input.chips.read(chips, chat));
   }
 
   /** A new chat works in the folder of what is attached. */
   private async chatFor(session: SessionKey): Promise<Chat | undefined> {
-    if (session !== null) return this.chats.find(session);
+    if (session !== null) return this.chats.findToWrite(session);
     const first = this.input.chips.list.find(({ uri }) => uri !== undefined)?.uri;
     return this.chats.ensure(
       first === undefined ? undefined : vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(first))?.uri,
@@ -81,29 +87,28 @@ export class Sender {
   }
 
   /** A prompt file's text is never read as a command: a cloned project could else name the user's own check. */
-  private async deliver(chat: Chat, sent: Sent, attachments: Attachment[]): Promise<boolean> {
+  private async deliver(chat: Chat, sent: Sent, attachments: Attachment[]): Promise<Delivery> {
     const { pick, text } = splitModeCommand(sent.text.trim());
     if (pick) this.pickMode(pick);
     const forAgents = agentCommandIn(text);
-    if (forAgents) return startAgents(chat, forAgents, attachments);
+    if (forAgents) {
+      const since = chat.lastSeq;
+      if (!(await startAgents(chat, forAgents, attachments))) return undefined;
+      const isWatch = forAgents.name === 'watch';
+      return { isLogged: isWatch ? Promise.resolve(true) : chat.logs(['task'], { since, attachments }) };
+    }
     if (!GOAL_COMMAND.test(text)) {
       const more = { focus: sent.focus, mode: pick === 'auto' ? undefined : pick, attachments };
-      chat.say(await this.slash.expand(text), sent.whileRunning, more);
-      return true;
+      return { isLogged: chat.say(await this.slash.expand(text), sent.whileRunning, more) };
     }
     const goal = await askForGoal(chat, text.replace(GOAL_COMMAND, ''), attachments.length > 0);
-    if (!goal) return false;
-    const earlier = chat.goal.standing;
-    void chat.pursue(goal.text, { ...goal.options, attachments }).then(() => {
-      // A goal for which no check was agreed on has not begun.
-      if (chat.goal.standing === earlier) this.giveBack(chat, sent.text, attachments);
-    });
-    return true;
+    if (!goal) return undefined;
+    void chat.pursue(goal.text, { ...goal.options, attachments });
+    // A goal for which no check is agreed on never starts.
+    return { isLogged: chat.logs(['goal-start'], { attachments }) };
   }
 
-  private giveBack(chat: Chat | undefined, text: string, attachments: Attachment[]): void {
-    const runId = chat?.session.runId;
-    this.input.giveBack(text, runId);
+  private keepAsChips({ session: { runId } }: Chat, attachments: Attachment[]): void {
     for (const attachment of attachments) this.input.chips.keep(attachment, { chat: runId });
   }
 }

@@ -38,8 +38,10 @@ export interface Lookups {
 export type HostMessage =
   /** `items` take the place of those from the index `from` on. */
   | { type: 'update'; session: SessionKey; from: number; items: Item[]; status: Status }
-  /** Text that goes in front of whatever is in the input box. */
-  | { type: 'give-back'; text: string }
+  /** A message that the page has sent is stored, and can leave the input box. */
+  | { type: 'stored'; sendId: number }
+  /** Text that goes in front of whatever is in the input box. With a `sendId`, the box may still show it. */
+  | { type: 'give-back'; text: string; sendId?: number | undefined }
   /** The text of another chat's input box. */
   | { type: 'input'; text: string }
   | { type: 'found'; id: number; value: Lookups[keyof Lookups] | undefined }
@@ -61,7 +63,8 @@ export type PageRequest =
   | AgentRequest
   | { type: 'ready' }
   | { type: 'typed'; text: string }
-  | { type: 'send'; text: string; whileRunning: 'steer' | 'follow-up'; focus?: string }
+  /** One from the input box has a `sendId`. */
+  | { type: 'send'; sendId?: number; text: string; whileRunning: 'steer' | 'follow-up'; focus?: string }
   /** With no text, withdraws it. */
   | { type: 'change-queued'; id: string; text?: string }
   | { type: 'pick-mode'; pick: ModePick }
@@ -77,6 +80,10 @@ export type PageRequest =
   /** From just before a message. */
   | { type: 'fork'; seq: number }
   | { type: 'show-chat' | 'close-chat'; chat: SessionKey }
+  /** Moves the chat here from the window that holds it. */
+  | { type: 'take-over' }
+  /** Sends the latest request to a new chat in a folder that is on offer. */
+  | { type: 'ask-in-folder'; path: string }
   | { type: 'look-up'; id: number; what: keyof Lookups; texts: string[] }
   | { type: 'mention'; mention: number }
   | { type: 'drop'; uris: string[] }

@@ -161,9 +161,20 @@ export interface Obstacle {
 export interface Tab {
   session: SessionKey;
   title: string;
-  state: 'asking' | 'running' | 'idle';
+  state: 'asking' | 'running' | 'idle' | 'elsewhere';
   /** Pending or on trial. */
   hunks: number;
+}
+
+/** Why a chat can only be read here: another window held it already, has taken it, or has written to its log. */
+export interface Elsewhere {
+  cause: 'held' | 'moved' | 'changed';
+}
+
+/** Another folder of the window, by its real path, that a request is about. */
+export interface FolderOffer {
+  name: string;
+  path: string;
 }
 
 export interface Status {
@@ -204,5 +215,7 @@ export interface Status {
   model?: string;
   /** Named only in a window that has several. */
   folder?: string;
+  folderOffers: FolderOffer[];
+  elsewhere?: Elsewhere;
   obstacle?: Obstacle;
 }

@@ -1,0 +1,45 @@
+// A request that reaches into another folder of the window goes on in a chat for that folder.
+import fs from 'node:fs';
+import * as vscode from 'vscode';
+import { unlessMissing } from '../../store/errors.js';
+import type { FolderOffer } from '../../webview/protocol.js';
+import { asTyped } from '../input/as-typed.js';
+import { carriedOver, windowFoldersOf } from '../input/folder-paths.js';
+import type { Sender } from '../input/sender.js';
+import { requireClearWay } from '../obstacles.js';
+import type { Chat } from './chat.js';
+import type { Chats } from './chats.js';
+import { foldersConcerned, latestRequest } from './folder-offers.js';
+
+/** The folders that the chat's latest request is about, and whose open chats have not had it. */
+export function folderOffersOf(chats: Chats, chat: Chat): FolderOffer[] {
+  const { messages, items } = latestRequest(chat.transcript.items);
+  if (!messages[0]) return [];
+  const request = firstParagraphOf(messages[0].text);
+  const hasHadIt = ({ transcript }: Chat): boolean =>
+    transcript.items.some((item) => item.kind === 'message' && firstParagraphOf(item.text) === request);
+  return foldersConcerned(items, windowFoldersOf(chat.workspace)).filter(
+    ({ path }) => ![...chats.open.values()].some((other) => other.workspace.root === path && hasHadIt(other)),
+  );
+}
+
+/** Sends the chat's latest request, with its attachments, to a new chat in the folder that has this real path. */
+export async function askInFolder(chats: Chats, sender: Sender, from: Chat, realPath: string): Promise<void> {
+  const folder = vscode.workspace.workspaceFolders?.find(
+    ({ uri }) => unlessMissing(() => fs.realpathSync.native(uri.fsPath)) === realPath,
+  );
+  const chat = folder && requireClearWay() && (await chats.startBeside(from, folder.uri));
+  if (!chat) return;
+  const { messages } = latestRequest(from.transcript.items);
+  const attachments = messages.flatMap(({ seq }) => from.attachedTo(seq));
+  await sender.sendAgain(
+    chat,
+    messages.map(asTyped).join('\n\n'),
+    carriedOver(attachments, from.workspace, chat.workspace),
+  );
+}
+
+/** A request that is carried over has its steers added as paragraphs. */
+function firstParagraphOf(text: string): string | undefined {
+  return text.split('\n\n', 1)[0];
+}

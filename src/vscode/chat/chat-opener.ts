@@ -1,0 +1,118 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { Refusal } from '../../store/errors.js';
+import { Home } from '../../store/home.js';
+import type { Elsewhere } from '../../webview/protocol.js';
+import { ChatLock } from './chat-lock.js';
+import type { Chat } from './chat.js';
+import type { ChatPlace } from './chats.js';
+import { VIEW_ID } from './page.js';
+
+export interface ChatOpenerParts {
+  home: string;
+  /** Makes a chat: a new one, or with a `runId` a stored one. */
+  start(folder: vscode.Uri, runId?: string): Promise<Chat>;
+  /** This window must give the chat up. */
+  onMustLeave(chat: Chat, cause: Elsewhere['cause']): void;
+}
+
+/** A window whose page is gone may never finish closing a chat. The log refuses it once another window has written. */
+const HAND_OVER_MS = 8000;
+
+/** Opens and closes chats, each under its lock, so that a chat is open in one window at a time. */
+export class ChatOpener {
+  private readonly locks = new Map<Chat, ChatLock>();
+
+  constructor(private readonly parts: ChatOpenerParts) {}
+
+  /** The folder of a chat's log. */
+  folderOf({ folder, runId }: ChatPlace): string {
+    return new Home(folder.fsPath, this.parts.home).session(runId);
+  }
+
+  async create(folder: vscode.Uri): Promise<Chat> {
+    const chat = await this.parts.start(folder);
+    const lock = ChatLock.tryTake(this.folderOf(chat.place));
+    assert(lock, 'No other window knows of a new chat.');
+    return this.keep(chat, lock);
+  }
+
+  /** Undefined if another window holds it. `prepare` runs once it is this window's, before its log is read. */
+  async resume(place: ChatPlace, prepare?: () => Promise<void>): Promise<Chat | undefined> {
+    const lock = await ChatLock.take(this.storedFolderOf(place));
+    return lock && this.resumeUnder(lock, place, prepare);
+  }
+
+  /** The same, after the window that holds it has been asked to close it. */
+  async takeOver(place: ChatPlace, prepare: () => Promise<void>): Promise<Chat> {
+    const folder = this.storedFolderOf(place);
+    const lock = await vscode.window.withProgress({ location: { viewId: VIEW_ID } }, () => ChatLock.takeOver(folder));
+    if (!lock)
+      throw new Refusal(vscode.l10n.t('The window or command that has this chat does not answer. Close it first.'));
+    return this.resumeUnder(lock, place, prepare);
+  }
+
+  /** Throws if another window holds the chat. */
+  requireFree(place: ChatPlace): void {
+    const lock = ChatLock.tryTake(this.storedFolderOf(place));
+    if (!lock) throw new Refusal(vscode.l10n.t('This chat is open in another window. Close it there first.'));
+    lock.release();
+  }
+
+  close(chat: Chat): Promise<void> {
+    return this.releaseAfter(chat, chat.close());
+  }
+
+  /** Closes a chat that another window waits for. */
+  handOver(chat: Chat): Promise<void> {
+    return this.releaseAfter(chat, Promise.race([chat.close(), sleep(HAND_OVER_MS, undefined, { ref: false })]));
+  }
+
+  /** For the window's end. */
+  async closeAll(): Promise<void> {
+    const closings = [...this.locks].map(async ([chat, lock]) => {
+      const closed = this.close(chat);
+      lock.announceRelease();
+      await closed;
+    });
+    await Promise.allSettled(closings);
+  }
+
+  private storedFolderOf(place: ChatPlace): string {
+    const folder = this.folderOf(place);
+    if (!fs.existsSync(folder)) throw new Refusal(vscode.l10n.t('This chat has been deleted.'));
+    return folder;
+  }
+
+  private async resumeUnder(
+    lock: ChatLock,
+    { folder, runId }: ChatPlace,
+    prepare?: () => Promise<void>,
+  ): Promise<Chat> {
+    try {
+      await prepare?.();
+      return this.keep(await this.parts.start(folder, runId), lock);
+    } catch (error) {
+      lock.release();
+      throw error;
+    }
+  }
+
+  private keep(chat: Chat, lock: ChatLock): Chat {
+    const leave = (cause: Elsewhere['cause']) => (): void => {
+      if (this.locks.has(chat)) this.parts.onMustLeave(chat, cause);
+    };
+    lock.onWanted(leave('moved'));
+    chat.onDidLoseLog(leave('changed'));
+    this.locks.set(chat, lock);
+    return chat;
+  }
+
+  private releaseAfter(chat: Chat, closed: Promise<void>): Promise<void> {
+    const lock = this.locks.get(chat);
+    this.locks.delete(chat);
+    return closed.finally(() => lock?.release());
+  }
+}

@@ -1,0 +1,74 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ChatMemory, Outgoing } from '../chat/chat-memory.js';
+import type { Chat } from '../chat/chat.js';
+import { report } from '../report.js';
+import type { Chip } from './chips.js';
+import type { InputBox } from './input-box.js';
+
+/** A task is logged only after the search for secrets, and a goal after its check is agreed on. The box does not wait so long. */
+const LOG_WAIT_MS = 250;
+
+/** Moves a message to its chat, and takes these chips out of the input box to go with it. */
+export type Address = (chat: Chat, chips: Chip[]) => void;
+
+/** Keeps each message of the user's until a log has it. One that does not get there returns to the input box. */
+export class Outbox {
+  constructor(
+    private readonly memory: ChatMemory,
+    private readonly input: InputBox,
+  ) {}
+
+  /** For words that were typed anywhere but in the input box. `deliver` tells whether the log has them. */
+  send(chat: Chat, text: string, deliver: () => boolean | Promise<boolean>): Promise<boolean> {
+    return this.sendFromBox({ chat: chat.session.runId, text }, deliver);
+  }
+
+  /** The page shows the text in its box until it hears of `sendId`: once the log has it, or else the window's storage. */
+  async sendFromBox(
+    { chat, text, sendId }: Pick<Outgoing, 'chat' | 'text'> & { sendId?: number | undefined },
+    deliver: (address: Address) => boolean | Promise<boolean>,
+  ): Promise<boolean> {
+    let message: Outgoing = { id: randomUUID(), at: new Date().toISOString(), chat, text, chips: [] };
+    const isKept = Promise.all([this.put(message), sleep(LOG_WAIT_MS)]);
+    // If the storage fails, the text stays in the box until the log has it.
+    isKept.then(() => this.input.release(sendId)).catch(() => undefined);
+
+    let isLogged = false;
+    try {
+      isLogged = await deliver(({ session: { runId } }, chips) => {
+        message = { ...message, chat: runId, chips: this.input.chips.takeOut(chips, runId) };
+        void this.put(message);
+      });
+    } catch (error) {
+      report(error);
+    }
+    if (isLogged) this.input.release(sendId);
+    // The empty chat may have become a session meanwhile.
+    this.settle({ ...message, chat: message.chat ?? this.memory.showing }, isLogged, sendId);
+    return isLogged;
+  }
+
+  /** For a window that has just opened these chats: deals with what was on its way when the last one ended. */
+  recover(chats: Chat[]): void {
+    for (const message of this.memory.outbox.toReversed()) {
+      const own = chats.find(({ session }) => session.runId === message.chat);
+      const isLogged = chats.some((chat) => chat.hasLogged(message.text, message.at));
+      this.settle(own ? message : { ...message, chat: this.memory.showing }, isLogged);
+    }
+  }
+
+  private put(message: Outgoing): Thenable<void> {
+    const all = this.memory.outbox.map((other) => (other.id === message.id ? message : other));
+    return this.memory.setOutbox(all.includes(message) ? all : [...all, message]);
+  }
+
+  private settle({ id, chat, text, chips }: Outgoing, isLogged: boolean, sendId?: number): void {
+    if (isLogged) this.input.chips.discard(chips);
+    else {
+      this.input.giveBack(text, chat, sendId);
+      this.input.chips.putBack(chips, chat);
+    }
+    void this.memory.setOutbox(this.memory.outbox.filter((other) => other.id !== id));
+  }
+}

@@ -1,0 +1,119 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { Editor } from '../../scripts/editor-driver.js';
+import { edit, endless, eventually, say, shell, together, write } from '../support/script.js';
+import { gate, journey, shooter } from './journey.js';
+
+/** A second window on the same address, which shares the first one's stored state. */
+async function anotherWindow({ page, server, profile }) {
+  const opened = page.context().waitForEvent('page');
+  await page.evaluate((url) => void globalThis.open(url, '_blank', 'noopener'), page.url());
+  const editor = new Editor(await opened, server, profile);
+  await editor.showChat();
+  return editor;
+}
+
+const holds = (editor, text) => eventually(async () => assert.equal(await editor.input.inputValue(), text));
+
+describe('a window of two folders', () => {
+  it('writes no path of one into the other, and carries the request to a chat for that one', async () => {
+    const folders = JSON.stringify({ folders: [{ path: 'frontend' }, { path: 'backend' }] });
+    const { editor, chat, project, model, shoot } = await journey({
+      files: { 'both.code-workspace': folders, 'frontend/src/app.js': 'old\n', 'backend/src/server.js': 'old\n' },
+      script: [
+        together(
+          edit('src/app.js', 'old', 'new'),
+          write('backend/src/server.js', 'new\n'),
+          shell('mkdir -p backend/src && echo new > backend/src/server.js'),
+        ),
+        say('One half is done.'),
+        edit('src/server.js', 'old', 'new'),
+        say('The other half is done.'),
+      ],
+    });
+    await editor.page.goto(`${editor.server.url}/?workspace=${encodeURIComponent(project.at('both.code-workspace'))}`);
+    await editor.showChat();
+    // On its first load of a workspace file, the web editor sometimes finds no folder in it.
+    await editor.reload();
+    for (const name of ['app.js', 'server.js']) {
+      await editor.input.pressSequentially(`@${name}`);
+      await chat.getByRole('option', { name }).click();
+      await chat.locator('.composer .chips li', { hasText: name }).waitFor();
+    }
+    await editor.input.pressSequentially('Renew both.');
+    await editor.input.press('Enter');
+    await chat.getByText('One half is done.').waitFor();
+    await chat.getByText('1 file changed').waitFor();
+    await chat.getByText('This chat changes only frontend').waitFor();
+    assert.match(model.heard().join(), /name="src\/app.js"[^]*name="..\/backend\/src\/server.js"/);
+    await shoot('two-folders');
+    await editor.button('Accept All').click();
+    await eventually(() => assert.equal(project.read('frontend/src/app.js'), 'new\n'));
+
+    await editor.button('Ask in backend').click();
+    await chat.getByText('The other half is done.').waitFor();
+    assert.match(model.heard().join(), /name="..\/frontend\/src\/app.js"[^]*name="src\/server.js"[^]*Renew both/);
+    assert.equal(await editor.button('Ask in frontend').count(), 0);
+    await shoot('two-folders-carried');
+    await editor.pause();
+    await editor.button('Accept All').click();
+    await eventually(() => assert.equal(project.read('backend/src/server.js'), 'new\n'));
+    assert.equal(project.has('frontend/backend'), false);
+  });
+});
+
+describe('a second window', () => {
+  it('takes a chat over only when told to, and no message is lost on the way', async () => {
+    const slow = gate();
+    const { editor, chat, model, shoot } = await journey({
+      files: { a: 'old\n' },
+      script: [
+        { ...edit('a', 'old', 'new'), text: 'Starting.', until: slow },
+        say('Finished.'),
+        endless('Thinking on.'),
+        say('Back again.'),
+      ],
+    });
+    await editor.say('Change a.');
+    await chat.getByText('Starting.').waitFor();
+    await editor.pause();
+    const second = await anotherWindow(editor);
+    await second.chat.locator('.starter', { hasText: 'Change a.' }).click();
+    await second.chat.getByText('This chat is open in another window').waitFor();
+    slow.open();
+    for (const window of [chat, second.chat]) await window.getByText('Finished.').waitFor();
+    await shooter(second)('second-window');
+
+    await editor.say('Go on.');
+    await chat.getByText('Thinking on.').waitFor();
+    await editor.say('And then this.', 'Alt+Enter');
+    await chat.locator('.message.queued').waitFor();
+    await second.button('Move It Here').click();
+    await second.chat.getByText('1 file changed').waitFor();
+    await chat.getByText('This chat was moved to another window').waitFor();
+    await holds(editor, 'And then this.');
+    await editor.input.press('Enter');
+    await editor.notification('can only read').waitFor();
+    await holds(editor, 'And then this.');
+    await shoot('chat-moved');
+
+    await editor.button('Move It Here').click();
+    await chat.getByText('1 file changed').waitFor();
+    await editor.input.press('Enter');
+    await editor.input.press('Enter');
+    await chat.getByText('Back again.').waitFor();
+    await holds(editor, '');
+    assert.equal(model.heard().join().split('And then this.').length, 2);
+
+    await editor.button('Stop').waitFor({ state: 'detached' });
+    await editor.input.pressSequentially('@a');
+    await chat.getByRole('option', { name: 'a', exact: true }).click();
+    await chat.locator('.composer .chips li').waitFor();
+    fs.appendFileSync(editor.logFile(), '{"torn');
+    await editor.say('Not stored.');
+    await editor.button('Open It Again').click();
+    await chat.getByText('1 file changed').waitFor();
+    await holds(editor, 'Not stored.');
+    assert.equal(await chat.locator('.composer .chips li').count(), 1);
+  });
+});
