@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
-import type { Layer } from '../store/changes.js';
+import type { Layer, StoredEntry } from '../store/changes.js';
+import { unlessDamaged } from '../store/content-store.js';
 import { Refusal } from '../store/errors.js';
 import type { Events } from '../store/events.js';
 import { summarise, type ChangeManager, type Undecided, type WriteOptions } from './change-manager.js';
@@ -11,7 +12,7 @@ import { gitPatch } from './patch.js';
 import { isPlainPath } from './paths.js';
 import { mergeInto } from './rebase.js';
 import { findRenames } from './renames.js';
-import type { StoredForms } from './stored-forms.js';
+import type { Entry, StoredForms } from './stored-forms.js';
 import { TextFile } from './text-file.js';
 import type { UndoStack } from './undo-stack.js';
 import { reversalOf } from './undo.js';
@@ -65,9 +66,23 @@ export function createChangeManager(parts: ReviewParts): ChangeManager {
   async function undo(): Promise<void> {
     const entries = undoStack.latest();
     if (entries.length === 0) throw new Refusal(l10n.t('There is no decision to undo.'));
+    const sound: Entry[] = [];
+    const damaged: StoredEntry[] = [];
+    for (const stored of entries) {
+      const { base } = await ledger.refresh('draft', stored.path);
+      if (stored.write) forms.heal(base, [stored.write.to]);
+      const entry = unlessDamaged(() => forms.loadEntry(stored));
+      if (entry) sound.push(entry);
+      else damaged.push(stored);
+    }
     // Every file is tried first, so that a refusal leaves all as they are.
-    for (const entry of entries) await reversalOf(forms.loadEntry(entry), ledger);
-    for (const entry of entries) await ledger.commit(await reversalOf(forms.loadEntry(entry), ledger));
+    for (const entry of sound) await reversalOf(entry, ledger);
+    for (const entry of sound) await ledger.commit(await reversalOf(entry, ledger));
+
+    for (const stored of damaged) undoStack.abandon(stored);
+    if (damaged.length === 0) return;
+    const paths = damaged.map(({ path }) => path).join(', ');
+    throw new Refusal(l10n.t('The decision on {0} stays, because its stored copy is damaged or missing.', paths));
   }
 
   async function edit(path: string, from: string, to: string): Promise<void> {

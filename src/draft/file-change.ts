@@ -138,22 +138,40 @@ export function redraft(change: FileChange, draft: FileVersion | undefined): Fil
 /** Marks the hunks that meet a conflict of `other`, a change that shares this one's base or its draft. */
 export function inheritConflicts(change: FileChange, other: FileChange, shared: 'base' | 'draft'): FileChange {
   const conflicts = other.hunks.filter((hunk) => hunk.conflict);
-  const meet = (a: Hunk, b: Hunk): boolean =>
-    a.scope === 'file' ||
-    b.scope === 'file' ||
-    (a.scope === 'lines' && a[shared].start <= b[shared].end && b[shared].start <= a[shared].end);
   const hunks = change.hunks.map((hunk) => ({
     ...hunk,
-    conflict: hunk.conflict ?? conflicts.find((conflict) => meet(hunk, conflict))?.conflict,
+    conflict: hunk.conflict ?? conflicts.find((conflict) => hunksMeet(hunk, conflict, shared))?.conflict,
   }));
   return { ...change, hunks };
 }
 
-/** For each hunk, a text that is equal only for a hunk that does the same to the same base. */
-function signatures({ draft, hunks }: FileChange): string[] {
-  const lines = draft ? rawLines(draft.bytes) : [];
-  return hunks.map(({ id, scope, base, draft: range }) =>
-    scope === 'file' ? id : `${scope} ${base.start} ${base.end} ${lines.slice(range.start, range.end).join('')}`,
+/** Gives a change the conflicts of another that has the same draft, and the ids of the hunks that both have. */
+export function inheritFromSameDraft(change: FileChange, other: FileChange): FileChange {
+  const otherIds = new Map(signatures(other, 'draft').map((signature, index) => [signature, other.hunks[index]?.id]));
+  const ids = signatures(change, 'draft').map((signature) => otherIds.get(signature));
+  const taken = new Set(change.hunks.map(({ id }) => id));
+  const hunks = change.hunks.map((hunk, index) => {
+    const id = ids[index];
+    return id === undefined || taken.has(id) ? hunk : { ...hunk, id };
+  });
+  return inheritConflicts({ ...change, hunks }, other, 'draft');
+}
+
+/** Whether two hunks overlap or touch, on the side that their changes share. */
+export function hunksMeet(a: Hunk, b: Hunk, shared: 'base' | 'draft'): boolean {
+  return (
+    a.scope === 'file' ||
+    b.scope === 'file' ||
+    (a.scope === 'lines' && a[shared].start <= b[shared].end && b[shared].start <= a[shared].end)
+  );
+}
+
+/** For each hunk, a text that is equal only for the same hunk of a change that shares this side. */
+function signatures(change: FileChange, shared: 'base' | 'draft' = 'base'): string[] {
+  const other = shared === 'base' ? 'draft' : 'base';
+  const lines = change[other] ? rawLines(change[other].bytes) : [];
+  return change.hunks.map(({ id, scope, [shared]: place, [other]: range }) =>
+    scope === 'file' ? id : `${scope} ${place.start} ${place.end} ${lines.slice(range.start, range.end).join('')}`,
   );
 }
 

@@ -2,14 +2,20 @@ import { posix } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { Mutex } from 'async-mutex';
 import type { Layer, StoredChange } from '../store/changes.js';
+import { unlessDamaged } from '../store/content-store.js';
 import { messageOf, Refusal } from '../store/errors.js';
 import type { Events, RecordedEvent } from '../store/events.js';
+import { OpenFolder } from '../store/folder-identity.js';
+import type { Timeline } from '../store/timeline.js';
 import { emptyFolderAbove, makeRoomFor } from './disk.js';
-import { changeBetween, type FileChange } from './file-change.js';
+import type { FileChange } from './file-change.js';
 import { ancestorsOf, childOf } from './paths.js';
 import { rebase } from './rebase.js';
+import { EarlierDraft } from './rewind.js';
 import { isTorn, removeUnfinishedWrite } from './safe-write.js';
+import { salvage } from './salvage.js';
 import type { Entry, StoredForms } from './stored-forms.js';
+import { emptyLayer, storedLayer, track, type LayerState } from './stored-layer.js';
 import { savedVersionUnder } from './unsaved-writes.js';
 import { isSameVersion, type FileVersion } from './version.js';
 import { pace } from './walk.js';
@@ -32,35 +38,34 @@ export class Ledger {
   readonly lock = new Mutex();
   /** Paths whose draft the user has typed in. Those lines exist nowhere else, so a stale writer yields to them. */
   readonly editedByHand = new Set<string>();
-  private readonly layers: Record<Layer, Map<string, FileChange>> = { draft: new Map(), trial: new Map() };
-  /**
-   * Changes as they were before the workspace took in some of their hunks, as another branch can.
-   * They return if the file does.
-   */
-  private readonly dormant: Record<Layer, Map<string, FileChange>> = { draft: new Map(), trial: new Map() };
+  private readonly layers: Record<Layer, LayerState<FileChange>> = { draft: emptyLayer(), trial: emptyLayer() };
   /** The user's own empty folders that a decision has put a file into. */
   private readonly filledFolders = new Set<string>();
 
-  constructor(private readonly parts: LedgerParts) {}
+  private readonly folder: OpenFolder;
+
+  constructor(private readonly parts: LedgerParts) {
+    this.folder = new OpenFolder(parts.root);
+  }
 
   /** A layer's changes as last seen, without a look at the workspace. */
   peek(layer: Layer): ReadonlyMap<string, FileChange> {
-    return this.layers[layer];
+    return this.layers[layer].changes;
   }
 
   /** A change, carried over to what the workspace holds now. A path without a change gives one without hunks. */
   async refresh(layer: Layer, path: string): Promise<FileChange> {
-    return this.follow(layer, path, await this.parts.workspace.read(path));
+    return this.follow(layer, path, await this.read(path));
   }
 
   /** A file that cannot be read just now keeps its change as it was, and does not hold up the others. */
   async refreshAll(layer: Layer, only?: string[]): Promise<FileChange[]> {
-    const [known, dormant] = [this.layers[layer], this.dormant[layer]];
+    const { changes: known, dormant } = this.layers[layer];
     const changes: FileChange[] = [];
     const breathe = pace();
     for (const path of [...new Set(only ?? [...known.keys(), ...dormant.keys()])].sort()) {
       if (!known.has(path) && !dormant.has(path)) continue;
-      const live = await this.parts.workspace.read(path).catch(() => null);
+      const live = await this.read(path).catch(() => null);
       const change = live === null ? known.get(path) : this.follow(layer, path, live);
       if (change?.hunks.length) changes.push(change);
       await breathe();
@@ -73,7 +78,7 @@ export class Ledger {
     if (change === earlier) return;
     const { events, forms, onStage } = this.parts;
     events.record({ type: 'change', layer, followsWorkspace, ...forms.storeChange(change) });
-    track(this.layers[layer], this.dormant[layer], change, followsWorkspace);
+    track(this.layers[layer], change, change.hunks.length > 0, followsWorkspace);
     if (layer === 'draft' && !isSameVersion(change.draft, earlier.draft)) onStage(change.path, change.draft?.bytes);
   }
 
@@ -83,6 +88,7 @@ export class Ledger {
     const { path, write, decision } = given;
     const entry = { ...given, filledFolder: write?.to && !write.from ? emptyFolderAbove(root, path) : undefined };
     if (write) {
+      this.folder.requireInPlace();
       events.record({ type: 'writing', ...forms.storeEntry(entry) });
       await workspace.write(path, write.to, write.from).catch((cause: unknown) => {
         events.record({ type: 'not-written', path });
@@ -101,47 +107,63 @@ export class Ledger {
     this.finish({ ...entry, unsavedOver: await savedVersionUnder(entry, root, workspace) });
   }
 
-  /** Makes a layer what these events left it. A decision holds its own results, so a crash just after it loses none. */
-  restore(layer: Layer, events: RecordedEvent[]): void {
-    const [changes, dormant] = [new Map<string, StoredChange>(), new Map<string, StoredChange>()];
-    for (const event of events) {
-      if (event.type === 'change' && event.layer === layer) track(changes, dormant, event, event.followsWorkspace);
-      if (event.type !== 'decision') continue;
-      if (event.filledFolder) this.filledFolders.add(event.filledFolder);
-      for (const step of event.steps) if (step.layer === layer) track(changes, dormant, step.after);
+  /** Makes a layer what these events left it. Returns a sentence for each file whose stored content is damaged. */
+  async restore(layer: Layer, events: RecordedEvent[]): Promise<string[]> {
+    const { forms } = this.parts;
+    for (const event of events)
+      if (event.type === 'decision' && event.filledFolder) this.filledFolders.add(event.filledFolder);
+    const { changes, dormant } = storedLayer(layer, events);
+    const state = { changes: this.loadSound(changes), dormant: this.loadSound(dormant) };
+    this.layers[layer] = state;
+
+    const losses: string[] = [];
+    for (const [path, stored] of [...changes].filter(([path]) => !state.changes.has(path))) {
+      const live = await this.read(path).catch(() => undefined);
+      const { change, loss } = salvage(layer, stored, live, forms);
+      if (loss === undefined) state.changes.set(path, change);
+      else {
+        // In the log the damaged change turns dormant, so it returns if its content does.
+        this.save(layer, change, { path, base: live, draft: live, hunks: [] }, true);
+        losses.push(loss);
+      }
     }
-    const load = (stored: Map<string, StoredChange>): Map<string, FileChange> =>
-      new Map([...stored].map(([path, change]) => [path, this.parts.forms.loadChange(change)]));
-    [this.layers[layer], this.dormant[layer]] = [load(changes), load(dormant)];
+    return losses;
   }
 
   /**
-   * The same for the draft, while the session is open: the host hears of each file that this changes.
-   * `skipped` are the events since the point that it goes back to.
+   * Gives the draft what a logged rewind makes of it, in the files for which the log does not say so yet.
+   * Returns a sentence for each file that cannot go back.
    */
-  rewind(events: RecordedEvent[], skipped: RecordedEvent[]): void {
-    const earlier = this.layers.draft;
-    this.restore('draft', events);
-    const restored = new Map(this.layers.draft);
-    // What had been accepted by then, and was undone since, is no longer in the file. It must be in the draft.
-    const batches = new Set(events.flatMap((event) => (event.type === 'decision' ? event.batch : [])));
-    for (const event of skipped) {
-      if (
-        event.type !== 'decision' ||
-        (event.undone !== 'accept' && event.undone !== 'try') ||
-        !batches.has(event.batch)
-      )
-        continue;
-      const { path, write: { from, to } = {} } = this.parts.forms.loadEntry(event);
-      const then = restored.get(path);
-      restored.set(path, changeBetween(path, to, then ? rebase(then, from).draft : from));
-    }
+  rewind({ seq, to }: { seq: number; to: number }, timeline: Timeline): string[] {
+    const logged = timeline.since(1);
+    const draft = new EarlierDraft(to - 1, timeline, this.parts.forms);
+    const done = new Set(logged.slice(seq).flatMap((event) => (event.type === 'change' ? event.path : [])));
+    const wasPending = storedLayer('draft', logged.slice(0, seq)).changes;
+    const { changes } = this.layers.draft;
+    const dormant = this.loadSound(storedLayer('draft', timeline.inForce()).dormant);
+    this.layers.draft.dormant = dormant;
 
-    for (const path of new Set([...earlier.keys(), ...restored.keys()])) {
-      const [was, is] = [earlier.get(path), restored.get(path)];
-      const unchanged = { path, base: (was ?? is)?.base, draft: (was ?? is)?.base, hunks: [] };
-      this.save('draft', is ?? unchanged, was ?? unchanged);
+    const losses: string[] = [];
+    for (const path of new Set([...wasPending.keys(), ...draft.paths])) {
+      if (done.has(path)) continue;
+      const was = changes.get(path);
+      const restored = unlessDamaged(() => draft.changeOf(path));
+      const is = restored ?? was;
+      const base = was ? was.base : is?.base;
+      const unchanged = { path, base, draft: base, hunks: [] };
+      if (!restored)
+        losses.push(l10n.t('The stored earlier draft of {0} is damaged or missing, so it was not rewound.', path));
+      changes.delete(path);
+      const keepsDormant = (dormant.has(path) && !draft.isWrittenSince(path)) || undefined;
+      this.save('draft', { ...(is?.hunks.length ? is : unchanged) }, was ?? unchanged, keepsDormant);
     }
+    return losses;
+  }
+
+  /** Stores again whatever the content store has lost of the changes that are held here. */
+  heal(): void {
+    for (const { changes, dormant } of Object.values(this.layers))
+      for (const change of [...changes.values(), ...dormant.values()]) this.parts.forms.storeChange(change);
   }
 
   /** Settles a write that a crash interrupted. The user had decided on it, so it is finished unless the file has moved on. */
@@ -149,11 +171,13 @@ export class Ledger {
     const { root, events, forms, workspace } = this.parts;
     const last = past.findLast(({ type }) => type === 'writing' || type === 'decision' || type === 'not-written');
     if (last?.type !== 'writing') return;
-    const entry = forms.loadEntry(last);
-    const { path, write: { from, to } = {} } = entry;
+    const { path } = last;
     try {
       await removeUnfinishedWrite(root, path);
-      const live = await workspace.read(path);
+      const live = await this.read(path);
+      forms.heal(live, [last.write?.from, last.write?.to]);
+      const entry = forms.loadEntry(last);
+      const { from, to } = entry.write ?? {};
       if (isSameVersion(live, to)) return this.finish(entry);
       if (isSameVersion(live, from) || isTorn(live, from, to)) {
         await workspace.write(path, to, live);
@@ -165,9 +189,22 @@ export class Ledger {
     events.record({ type: 'not-written', path });
   }
 
+  private async read(path: string): Promise<FileVersion | undefined> {
+    this.folder.requireInPlace();
+    return this.parts.workspace.read(path);
+  }
+
+  /** Leaves out those whose content is damaged. */
+  private loadSound(stored: Map<string, StoredChange>): Map<string, FileChange> {
+    const changes = [...stored.values()].flatMap(
+      (change) => unlessDamaged(() => this.parts.forms.loadChange(change)) ?? [],
+    );
+    return new Map(changes.map((change) => [change.path, change]));
+  }
+
   private follow(layer: Layer, path: string, live: FileVersion | undefined): FileChange {
-    const known = this.layers[layer].get(path) ?? { path, base: live, draft: live, hunks: [] };
-    const dormant = this.dormant[layer].get(path);
+    const known = this.layers[layer].changes.get(path) ?? { path, base: live, draft: live, hunks: [] };
+    const dormant = this.layers[layer].dormant.get(path);
     if (dormant && isSameVersion(dormant.base, live)) {
       this.save(layer, dormant, known);
       return dormant;
@@ -183,19 +220,4 @@ export class Ledger {
     if (entry.filledFolder) this.filledFolders.add(entry.filledFolder);
     for (const { layer, before, after } of entry.steps) this.save(layer, after, before);
   }
-}
-
-/** Puts a change in place of its path's last, which turns dormant if the workspace has taken hunks from it. */
-function track<T extends Pick<FileChange, 'path' | 'hunks'>>(
-  changes: Map<string, T>,
-  dormant: Map<string, T>,
-  change: T,
-  followsWorkspace = false,
-): void {
-  const { path, hunks } = change;
-  const last = changes.get(path);
-  if (!followsWorkspace) dormant.delete(path);
-  else if (last && hunks.length < last.hunks.length && !dormant.has(path)) dormant.set(path, last);
-  if (hunks.length > 0) changes.set(path, change);
-  else changes.delete(path);
 }

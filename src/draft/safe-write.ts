@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { hasCode } from '../store/errors.js';
+import { FolderMovedError } from '../store/folder-identity.js';
 import { sha256 } from '../store/hash.js';
 import { makeRoomFor, modeFor, statBelow, writeVersion } from './disk.js';
 import { childOf, parentOf } from './paths.js';
@@ -12,6 +13,7 @@ import type { FileVersion } from './version.js';
  * program holds it, it is overwritten instead, and `isTorn` can tell afterwards whether that was interrupted.
  */
 export async function writeSafely(root: string, file: string, version: FileVersion | undefined): Promise<void> {
+  if (!fs.existsSync(root)) throw new FolderMovedError(root);
   if (!version) return writeVersion(root, file, undefined);
   await makeRoomFor(root, file);
   const absolute = path.join(root, file);

@@ -1,5 +1,6 @@
 import type { ContentStore } from '../store/content-store.js';
 import type { Decision, Layer, StoredChange, StoredEntry, StoredVersion } from '../store/changes.js';
+import { sha256 } from '../store/hash.js';
 import type { FileChange } from './file-change.js';
 import type { FileVersion } from './version.js';
 
@@ -22,18 +23,24 @@ export interface Entry {
 /** Turns changes into the form in which they are logged, with their bytes in the content store, and back. */
 export class StoredForms {
   private readonly names = new WeakMap<Buffer, string>();
+  /** The last bytes of each side of each path, against which the next are stored. */
+  private readonly latest = new Map<string, WeakRef<Buffer>>();
 
   constructor(private readonly content: ContentStore) {}
 
   storeChange({ path, base, draft, hunks }: FileChange): StoredChange {
-    return { path, base: this.store(base), draft: this.store(draft), hunks };
+    return { path, base: this.store(base, `base ${path}`), draft: this.store(draft, `draft ${path}`), hunks };
   }
 
   loadChange({ path, base, draft, hunks }: StoredChange): FileChange {
-    return { path, base: this.load(base), draft: this.load(draft), hunks };
+    const change = { path, base: this.load(base), draft: this.load(draft), hunks };
+    if (change.base) this.latest.set(`base ${path}`, new WeakRef(change.base.bytes));
+    if (change.draft) this.latest.set(`draft ${path}`, new WeakRef(change.draft.bytes));
+    return change;
   }
 
   storeEntry({ steps, write, ...rest }: Entry): StoredEntry {
+    const series = `base ${rest.path}`;
     return {
       ...rest,
       steps: steps.map(({ layer, before, after }) => ({
@@ -41,7 +48,7 @@ export class StoredForms {
         before: this.storeChange(before),
         after: this.storeChange(after),
       })),
-      write: write && { from: this.store(write.from), to: this.store(write.to) },
+      write: write && { from: this.store(write.from, series), to: this.store(write.to, series) },
     };
   }
 
@@ -62,14 +69,29 @@ export class StoredForms {
     };
   }
 
-  private store(version: FileVersion | undefined): StoredVersion | undefined {
-    if (!version) return undefined;
-    const content = this.names.get(version.bytes) ?? this.content.put(version.bytes);
-    this.names.set(version.bytes, content);
-    return { type: version.type, content, permissions: version.permissions };
+  /** Throws a `DamagedContentError` if the store has lost its bytes. */
+  load(stored: StoredVersion | undefined): FileVersion | undefined {
+    if (!stored) return undefined;
+    const bytes = this.content.get(stored.content);
+    this.names.set(bytes, stored.content);
+    return { type: stored.type, bytes, permissions: stored.permissions };
   }
 
-  load(stored: StoredVersion | undefined): FileVersion | undefined {
-    return stored && { type: stored.type, bytes: this.content.get(stored.content), permissions: stored.permissions };
+  /** If a version has the bytes of one of these stored ones, the store holds them whole again afterwards. */
+  heal(known: FileVersion | undefined, stored: (StoredVersion | undefined)[]): void {
+    const name = known && sha256(known.bytes);
+    if (known && stored.some((version) => version?.content === name)) this.content.put(known.bytes, { name });
+  }
+
+  private store(version: FileVersion | undefined, series: string): StoredVersion | undefined {
+    if (!version) return undefined;
+    const { type, bytes, permissions } = version;
+    const last = this.latest.get(series)?.deref();
+    const lastName = last && this.names.get(last);
+    const earlier = last && lastName ? { name: lastName, bytes: last } : undefined;
+    const content = this.content.put(bytes, { name: this.names.get(bytes), earlier });
+    this.names.set(bytes, content);
+    this.latest.set(series, new WeakRef(bytes));
+    return { type, content, permissions };
   }
 }

@@ -1,4 +1,5 @@
-import { isSameStored, type StoredChange, type StoredEntry, type StoredVersion } from '../store/changes.js';
+import { hasHunks, isSameStored, type StoredChange, type StoredEntry, type StoredVersion } from '../store/changes.js';
+import { unlessDamaged } from '../store/content-store.js';
 import { beginsTask, type RecordedEvent } from '../store/events.js';
 import type { Evidence } from '../store/verdicts.js';
 import type { ChangeSet } from './change-set.js';
@@ -156,8 +157,11 @@ export class TaskWork {
       // A file that cannot be read is in no replica either.
       const now = overlay.has(path) ? overlay.get(path) : await files.read(path).catch(() => null);
       if (now === null) continue;
-      const baseline = this.without(path, writes.get(path) ?? [], now);
       const change = pending.get(path);
+      // Where the store has lost a step of the work, what is pending stands for it.
+      const { baseline } = unlessDamaged(() => ({ baseline: this.without(path, writes.get(path) ?? [], now) })) ?? {
+        baseline: change ? change.base : now,
+      };
       const isWhole = change && (isSameVersion(change.base, baseline) || scope.wholeFiles?.has(path));
       changes.push(isWhole ? change : changeBetween(path, baseline, now));
       await breathe();
@@ -252,7 +256,7 @@ export class TaskWork {
   }
 
   private remember(change: StoredChange): void {
-    if (change.hunks.length > 0) this.pending.set(change.path, change);
+    if (hasHunks(change)) this.pending.set(change.path, change);
     else this.pending.delete(change.path);
   }
 

@@ -1,22 +1,45 @@
 import type { StoredEntry } from '../store/changes.js';
-import type { RecordedEvent } from '../store/events.js';
+import type { LoggedEvent } from '../store/events.js';
+import { Timeline } from '../store/timeline.js';
 
-/** The decisions that can still be taken back. It follows the log as written, since no rewind unwrites a file. */
+type DecisionEvent = Extract<LoggedEvent, { type: 'decision' }>;
+
+/**
+ * The decisions that can still be taken back. A reject changes only the draft, so a rewind takes it along, and its undo
+ * too. Every other decision follows the log as written, since no rewind unwrites a file.
+ */
 export class UndoStack {
-  private entries: StoredEntry[] = [];
+  private readonly timeline = new Timeline();
+  private entries: DecisionEvent[] = [];
+  private readonly abandoned = new Set<StoredEntry>();
 
-  apply(event: RecordedEvent): void {
-    // After a rewind, a rejected hunk is either back or was never made.
-    if (event.type === 'rewind') this.entries = this.entries.filter(({ decision }) => decision !== 'reject');
-    if (event.type !== 'decision') return;
-    if (event.decision !== 'undo') return void this.entries.push(event);
-    const index = this.entries.findLastIndex(({ batch, path }) => batch === event.batch && path === event.path);
-    if (index >= 0) this.entries.splice(index, 1);
+  apply(event: LoggedEvent): void {
+    this.timeline.append(event);
+    if (event.type === 'decision') this.note(event);
+    if (event.type !== 'rewind') return;
+    const inForce = new Set(this.timeline.inForce());
+    this.entries = [];
+    for (const past of this.timeline.since(1)) {
+      if (past.type !== 'decision' || this.abandoned.has(past)) continue;
+      if (inForce.has(past) || (past.undone ?? past.decision) !== 'reject') this.note(past);
+    }
   }
 
   /** The entries of the latest decision, in the order in which to undo them. */
   latest(): StoredEntry[] {
     const batch = this.entries.at(-1)?.batch;
     return this.entries.slice(this.entries.findLastIndex((entry) => entry.batch !== batch) + 1).reverse();
+  }
+
+  /** For an entry that cannot be undone, so that it does not stand in the way of earlier ones. */
+  abandon(entry: StoredEntry): void {
+    this.abandoned.add(entry);
+    this.entries = this.entries.filter((other) => other !== entry);
+  }
+
+  private note(event: DecisionEvent): void {
+    if (event.decision !== 'undo') return void this.entries.push(event);
+    const index = this.entries.findLastIndex(({ batch, path }) => batch === event.batch && path === event.path);
+    if (index >= 0) this.entries.splice(index, 1);
   }
 }

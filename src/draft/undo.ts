@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../store/errors.js';
-import { changeBetween } from './file-change.js';
+import { changeBetween, inheritFromSameDraft, redraft, type FileChange } from './file-change.js';
 import type { Ledger } from './ledger.js';
 import { mergeInto, rebase } from './rebase.js';
 import type { Entry } from './stored-forms.js';
@@ -19,7 +19,8 @@ export async function reversalOf({ batch, decision, path, steps, write }: Entry,
     const current = await ledger.refresh(layer, path);
     const hadNothingHappened = rebase(after, live).draft;
     const moved = rebase(before, restored);
-    reversed.push({ layer, before: current, after: mergeInto(moved, hadNothingHappened, current.draft) });
+    const merged = mergeInto(moved, hadNothingHappened, current.draft);
+    reversed.push({ layer, before: current, after: withLaterMarks(merged, current) });
   }
   return {
     batch,
@@ -29,6 +30,14 @@ export async function reversalOf({ batch, decision, path, steps, write }: Entry,
     steps: reversed,
     write: write && { from: live, to: restored },
   };
+}
+
+/** Hunks that were made after the decision keep their ids, and their conflicts with the user's edits. */
+function withLaterMarks(reversed: FileChange, current: FileChange): FileChange {
+  const ids = new Set(current.hunks.map(({ id }) => id));
+  const later = redraft(current, reversed.draft);
+  const marked = later.hunks.filter(({ id, conflict }) => ids.has(id) || conflict);
+  return inheritFromSameDraft(reversed, { ...later, hunks: marked });
 }
 
 function unwrite(

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
+import { storedLayer } from '../draft/stored-layer.js';
 import { cachedFold } from '../store/cached-fold.js';
 import type { Layer } from '../store/changes.js';
 import { messageOf, Refusal, unlessMissing } from '../store/errors.js';
@@ -127,8 +128,5 @@ function saidIn(event: LoggedEvent): string[] {
 }
 
 function undecidedIn(events: LoggedEvent[], layer: Layer): number {
-  const hunks = new Map<string, number>();
-  for (const event of events)
-    if (event.type === 'change' && event.layer === layer) hunks.set(event.path, event.hunks.length);
-  return [...hunks.values()].reduce((sum, count) => sum + count, 0);
+  return [...storedLayer(layer, events).changes.values()].reduce((sum, { hunks }) => sum + hunks.length, 0);
 }

@@ -22,6 +22,7 @@ import { settling } from '../loop/steer-source.js';
 import { Marks } from '../memory/marks.js';
 import { Refusal } from '../store/errors.js';
 import { EventLog } from '../store/event-log.js';
+import { OpenFolder } from '../store/folder-identity.js';
 import { Home, usersRoles } from '../store/home.js';
 import { createDefaultRegistry } from '../tools/default-registry.js';
 import { mcpCallTool } from '../tools/mcp/call.js';
@@ -35,7 +36,7 @@ import { wireRecord } from './create-record.js';
 import { wireWork } from './create-work.js';
 import { toolsForAgents, wireWorker, type EmployerParts } from './create-worker.js';
 import { lessonsFor } from './learning.js';
-import { looseEnds } from './loose-ends.js';
+import { reopen } from './reopen.js';
 import { Runner } from './runner.js';
 import { Session, type SessionParts } from './session.js';
 import { traced } from './traces.js';
@@ -56,21 +57,14 @@ export async function resumeAgentSession(runId: string, config: SessionConfig): 
   const log = new EventLog(home.session(runId), config.user);
   const past = await log.reopen();
   const parts = wire(config, home, runId, log);
-  const { events, ledger, timeline, cwd } = parts;
-
-  events.replay(past);
-  ledger.restore('draft', timeline.inForce());
-  ledger.restore('trial', past);
-  events.record({ type: 'session', runId, cwd });
-  for (const event of looseEnds(past)) events.record(event);
-  await ledger.recover(past);
+  await reopen(past, log.lostTexts, parts);
   return new Session(parts);
 }
 
 /** The only place where the parts meet. */
 function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): SessionParts {
   const [{ router }, cwd] = [config, home.workspace];
-  const [secrets, undoStack, checks] = [new Secrets(), new UndoStack(), new CheckHistory()];
+  const [secrets, undoStack, checks] = [new Secrets(home.top), new UndoStack(), new CheckHistory()];
   const forms = new StoredForms(log.content);
   const unsavedWrites = new UnsavedWrites();
   const neverRewound = [undoStack, unsavedWrites, checks].map((fold) => fold.apply.bind(fold));
@@ -120,9 +114,13 @@ function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): 
     hooks: working.commandHooks,
     verifier: working.verifier,
   });
-  const runner: Runner = new Runner(events, working.inbox, bookends, config.signal);
+  const folder = new OpenFolder(cwd);
+  const runner: Runner = new Runner(events, working.inbox, bookends, config.signal, () => {
+    folder.requireInPlace();
+    log.flush();
+  });
   return {
-    ...{ ...base, ...staff, ...working, changes, marks, runner, project, logPath: log.path },
+    ...{ ...base, ...staff, ...working, changes, marks, runner, project, log, logPath: log.path },
     reviewerFor: (run) => adviser('verify', run, { ...staff, ...working, project }),
     overview: async () => overviewOf(await project()),
   };

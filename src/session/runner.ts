@@ -32,6 +32,8 @@ export class Runner {
     private readonly inbox: Inbox,
     private readonly bookends: Bookends,
     private readonly hostSignal: AbortSignal | undefined,
+    /** Throws if the session has lost its folder, or cannot store its events. No run starts then, or ends as done. */
+    private readonly requireSound: () => void = () => undefined,
   ) {}
 
   /** What `body` throws becomes the run's ending. `onEnding` hears of it before the run's end is logged. */
@@ -44,6 +46,7 @@ export class Runner {
     } = {},
   ): Promise<Finished<T>> {
     this.requireIdle();
+    this.requireSound();
     const abort = new AbortController();
     const run = newRun(
       this.hostSignal ? AbortSignal.any([abort.signal, this.hostSignal]) : abort.signal,
@@ -52,7 +55,9 @@ export class Runner {
     const finished = Promise.resolve().then(async () => {
       this.recorder.record({ type: 'run-start', mode: options.mode });
       await this.bookends.begin(run);
-      const ending = await body(run).catch((error: unknown) => endingFor(error, run));
+      const ending = await body(run)
+        .finally(this.requireSound)
+        .catch((error: unknown) => endingFor(error, run));
       options.onEnding?.(ending);
       await this.bookends.end(ending, run);
       const unsent = await this.inbox.handBack();

@@ -12,7 +12,8 @@ import type { Ending, Run } from '../loop/run.js';
 import type { SteerSource } from '../loop/steer-source.js';
 import type { Message } from '../model/provider.js';
 import type { Attached, Attachment } from '../store/attachments.js';
-import { Refusal } from '../store/errors.js';
+import { messageOf, Refusal } from '../store/errors.js';
+import type { EventLog } from '../store/event-log.js';
 import type { Finding } from '../store/verdicts.js';
 import type { Plan } from '../store/events.js';
 import { HANDOFF_TIMEOUT_MS } from '../tools/handoff.js';
@@ -21,6 +22,7 @@ import { withThresholds, type Thresholds, type Verdict } from '../verify/verdict
 import { compare, explore, improveAnswer, plan, resumePlan } from './agent-runs.js';
 import type { Agents, CompareOptions, CompareResult, ImproveResult } from './agent-types.js';
 import { commitMessage } from './commit-message.js';
+import { reportDamage } from './reopen.js';
 import { receiptOf, type Receipt } from './receipt.js';
 import { warn, type Recorder } from './recorder.js';
 import { goOn, neededHunks, resultOf, runGoal, runTask, verify } from './runs.js';
@@ -43,6 +45,7 @@ export type SessionParts = { events: Recorder } & MemoryParts &
   Loop & {
     runId: string;
     logPath: string;
+    log: Pick<EventLog, 'flush'>;
     changes: ChangeManager;
     ledger: Ledger;
     taskWork: TaskWork;
@@ -138,7 +141,10 @@ export class Session implements AgentSession {
     const { runner, events, commands } = this.parts;
     const body = async ({ signal }: Run): Promise<Ending> => {
       events.record({ type: 'user-command-start', command });
-      const { end, output } = await commands.runInWorkspace(command, { timeoutMs: HANDOFF_TIMEOUT_MS, signal });
+      const { end, output } = await commands.runInWorkspace(this.parts.scan.reveal(command), {
+        timeoutMs: HANDOFF_TIMEOUT_MS,
+        signal,
+      });
       events.record({ type: 'user-command-end', command, end, output });
       return { status: signal.aborted ? 'aborted' : 'done' };
     };
@@ -183,8 +189,9 @@ export class Session implements AgentSession {
       const event = timeline.at(to);
       if (!event || !REWIND_POINTS.has(event.type) || (event.type === 'goal-start' && event.origin))
         throw new Refusal(`Event ${to} is neither a message nor a rewind.`);
+      ledger.heal();
       const { seq } = events.record({ type: 'rewind', to });
-      ledger.rewind(timeline.inForce(), timeline.since(to));
+      reportDamage(ledger.rewind({ seq, to }, timeline), this.parts);
       return seq;
     });
   }
@@ -218,7 +225,17 @@ export class Session implements AgentSession {
     const { runner, team, commands, servers } = this.parts;
     this.disposal ??= Promise.all([runner.dispose(), team.dispose(), this.memory.settle()])
       .then(() => commands.dispose())
-      .finally(() => servers.dispose());
+      .finally(() => servers.dispose())
+      .finally(() => this.finishStoring());
     return this.disposal;
+  }
+
+  private finishStoring(): void {
+    try {
+      this.parts.ledger.heal();
+      this.parts.log.flush();
+    } catch (error) {
+      process.emitWarning(`The end of the session ${this.runId} is not stored. ${messageOf(error)}`);
+    }
   }
 }

@@ -74,9 +74,8 @@ export async function verifyEventLog(file: string): Promise<LogVerification> {
 }
 
 function firstWithDamagedContent(lines: string[], content: ContentStore): number {
-  const sound = new Set<string>();
-  const isSound = (name: string): boolean => sound.has(name) || (content.holds(name) && Boolean(sound.add(name)));
-  return lines.findIndex((line) => !(line.match(CONTENT_NAME) ?? []).every(isSound));
+  const damaged = content.firstDamaged(new Set(lines.flatMap((line) => line.match(CONTENT_NAME) ?? [])));
+  return damaged === undefined ? -1 : lines.findIndex((line) => line.match(CONTENT_NAME)?.includes(damaged));
 }
 
 function headFileOf(log: string): string {

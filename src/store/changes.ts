@@ -37,6 +37,11 @@ export interface StoredChange {
   hunks: StoredHunk[];
 }
 
+/** Cheaper than reading `hunks`, which for a logged change may have to be worked out. */
+export function hasHunks({ base, draft }: StoredChange): boolean {
+  return !isSameStored(base, draft);
+}
+
 /** Hunks are pending in the draft, or on trial in the user's files. */
 export type Layer = 'draft' | 'trial';
 export type Decision = 'accept' | 'reject' | 'try' | 'keep' | 'take-back' | 'undo';

@@ -4,6 +4,7 @@ import path from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { Refusal, unlessMissing } from './errors.js';
 import { sha256 } from './hash.js';
+import { claimStore, GRANTS_FILE } from './moved-folders.js';
 
 const RUN_ID = /^[\w-]+$/;
 
@@ -30,6 +31,7 @@ export class Home {
     }
     this.root = path.join(this.top, 'workspaces', sha256(this.workspace).slice(0, 16));
     fs.mkdirSync(this.root, { recursive: true, mode: 0o700 });
+    claimStore(this.root, this.workspace);
   }
 
   get replicas(): string {
@@ -37,7 +39,7 @@ export class Home {
   }
 
   get grants(): string {
-    return path.join(this.root, 'allowed-commands.jsonl');
+    return path.join(this.root, GRANTS_FILE);
   }
 
   get timeLimits(): string {

@@ -13,6 +13,7 @@ export interface Fold {
  */
 export class Timeline {
   private readonly all: LoggedEvent[] = [];
+  private readonly rewinds: { seq: number; to: number }[] = [];
 
   constructor(private readonly folds: Fold[] = []) {}
 
@@ -26,6 +27,7 @@ export class Timeline {
   append(event: LoggedEvent): void {
     this.all.push(event);
     const isRewind = event.type === 'rewind';
+    if (isRewind) this.rewinds.push(event);
     if (isRewind) for (const fold of this.folds) fold.reset();
     for (const next of isRewind ? this.inForce() : [event]) for (const fold of this.folds) fold.apply(next);
   }
@@ -39,10 +41,19 @@ export class Timeline {
     return this.all.slice(seq - 1);
   }
 
-  inForce(): LoggedEvent[] {
+  /** The events that count now, or that did just after the one with this number. */
+  inForce(upTo = this.all.length): LoggedEvent[] {
     const events: LoggedEvent[] = [];
-    for (let event = this.all.at(-1); event; event = this.at((event.type === 'rewind' ? event.to : event.seq) - 1))
+    for (let event = this.at(upTo); event; event = this.at((event.type === 'rewind' ? event.to : event.seq) - 1))
       events.push(event);
     return events.reverse();
+  }
+
+  /** The number of the last event that was in force just after each of these two. */
+  lastSharedBy(one: number, other: number): number {
+    const earlier = Math.min(one, other);
+    const later = Math.max(one, other);
+    const rewind = this.rewinds.findLast(({ seq }) => seq > earlier && seq <= later);
+    return rewind ? this.lastSharedBy(earlier, rewind.to - 1) : earlier;
   }
 }

@@ -1,0 +1,110 @@
+// A folder is more than its path: it can be moved, and another can take its place.
+import fs from 'node:fs';
+import path from 'node:path';
+import * as l10n from '@vscode/l10n';
+import * as z from 'zod';
+import { Refusal } from './errors.js';
+import { sha256 } from './hash.js';
+
+export const identitySchema = z.object({
+  device: z.string(),
+  inode: z.string(),
+  /** In nanoseconds. It is '0' where the file system does not keep it. */
+  createdAt: z.string(),
+  /** The names at the top of the folder. */
+  names: z.array(z.string()),
+  /** The names, sizes and times of its oldest files, which a move to another disk keeps. */
+  oldFiles: z.array(z.string()),
+  /** A hash of the address that it was cloned from. */
+  origin: z.string().optional(),
+});
+export type FolderIdentity = z.infer<typeof identitySchema>;
+type Inode = Pick<FolderIdentity, 'device' | 'inode' | 'createdAt'>;
+
+const MAX_NAMES = 200;
+const MAX_OLD_FILES = 16;
+
+export class FolderMovedError extends Refusal {
+  override name = 'FolderMovedError';
+
+  constructor(folder: string) {
+    super(
+      l10n.t('The folder {0} has been moved, replaced or deleted. Open this chat where the folder is now.', folder),
+    );
+  }
+}
+
+/** The folder that was at a path when a session began to work in it. */
+export class OpenFolder {
+  private readonly inode: Inode | undefined;
+
+  constructor(private readonly folder: string) {
+    this.inode = inodeOf(folder);
+  }
+
+  /** Either sign will do: a remount changes a folder's numbers, and a container's first write its time of creation. */
+  requireInPlace(): void {
+    const then = this.inode;
+    const now = inodeOf(this.folder);
+    const hasSameNumbers = then?.device === now?.device && then?.inode === now?.inode;
+    const hasSameAge = then?.createdAt === now?.createdAt && now?.createdAt !== '0' && then?.device !== now?.device;
+    if (!now || !(hasSameNumbers || hasSameAge)) throw new FolderMovedError(this.folder);
+  }
+}
+
+/** Undefined where no folder can be seen. */
+export function inodeOf(folder: string): Inode | undefined {
+  const stats = orNothing(() => fs.statSync(folder, { bigint: true }));
+  if (!stats?.isDirectory()) return undefined;
+  return { device: String(stats.dev), inode: String(stats.ino), createdAt: String(stats.birthtimeNs) };
+}
+
+export function identityOf(folder: string): FolderIdentity {
+  const inode = inodeOf(folder);
+  if (!inode) throw new FolderMovedError(folder);
+  const names = (orNothing(() => fs.readdirSync(folder)) ?? []).filter((name) => name !== '.git');
+  names.sort().splice(MAX_NAMES);
+  const files = [...names, '.git/description'].flatMap((name) => {
+    const stats = orNothing(() => fs.lstatSync(path.join(folder, name)));
+    return stats?.isFile() ? { name, size: stats.size, seconds: Math.floor(stats.mtimeMs / 1000) } : [];
+  });
+  const oldest = files.sort((a, b) => a.seconds - b.seconds).slice(0, MAX_OLD_FILES);
+  const settings = orNothing(() => fs.readFileSync(path.join(folder, '.git/config'), 'utf8')) ?? '';
+  // Only the repository's name counts, since the same one can be cloned by another protocol, host name or account.
+  const origin = /^\[remote "origin"\][^[]*?^\s*url\s*=.*?([^/\\:\s]+?)(?:\.git)?\/?\s*$/m.exec(settings)?.[1];
+  return {
+    ...inode,
+    names,
+    oldFiles: oldest.map(({ name, size, seconds }) => `${name} ${size} ${seconds}`),
+    origin: origin && sha256(origin),
+  };
+}
+
+/** A device's number can change with a restart, and an inode's is given out again once its folder is deleted. */
+export function isSameFolder(a: Inode, b: Inode | undefined): boolean {
+  return a.inode === b?.inode && a.createdAt === b.createdAt && (a.createdAt !== '0' || a.device === b.device);
+}
+
+/** Whether `now` may be `then` after a move to another disk, which copies a folder and deletes it. */
+export function looksMovedAcrossDisks(then: FolderIdentity, now: FolderIdentity): boolean {
+  return then.device !== now.device && sharesMost(then.oldFiles, now.oldFiles);
+}
+
+/** Whether `now` may be a new clone or a backup of `then`. */
+export function looksLikeSameProject(then: FolderIdentity, now: FolderIdentity): boolean {
+  if (then.origin !== undefined && now.origin !== undefined) return then.origin === now.origin;
+  return then.names.length === 0 || sharesMost(then.names, now.names);
+}
+
+function sharesMost(then: string[], now: string[]): boolean {
+  return then.filter((item) => now.includes(item)).length > then.length / 2;
+}
+
+/** A folder that cannot be looked at tells nothing, whatever the reason. */
+export function orNothing<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,179 @@
+// What Tiller stores for a workspace is filed under the folder's path. This makes it follow the folder when that moves.
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
+import { unlessMissing } from './errors.js';
+import {
+  identityOf,
+  identitySchema,
+  inodeOf,
+  isSameFolder,
+  looksLikeSameProject,
+  looksMovedAcrossDisks,
+  orNothing,
+  type FolderIdentity,
+} from './folder-identity.js';
+
+const ownerSchema = z.object({
+  path: z.string(),
+  identity: identitySchema,
+  /** The folders that this one has replaced, with the sessions that it took over. They go back if such a one turns up. */
+  predecessors: z.array(z.object({ identity: identitySchema, runIds: z.array(z.string()) })),
+});
+/** The folder that a store belongs to. */
+type Owner = z.infer<typeof ownerSchema>;
+
+interface Store {
+  root: string;
+  owner: Owner;
+}
+
+export const GRANTS_FILE = 'allowed-commands.jsonl';
+const OWNER_FILE = 'folder.json';
+const MAX_PREDECESSORS = 8;
+const MAX_FOLDERS_SEARCHED = 2000;
+const SEARCH_DEPTH = 3;
+
+/** Makes `root` hold what belongs to the folder that is now at `workspace`, and nothing of another's. */
+export function claimStore(root: string, workspace: string): void {
+  const identity = identityOf(workspace);
+  const owner = ownerOf(root);
+  const isKnown = owner && isSame(owner.identity, identity);
+  const predecessors = isKnown ? owner.predecessors : followMove(root, owner, workspace, identity);
+  const current: Owner = { path: workspace, identity, predecessors };
+  if (!isDeepStrictEqual(JSON.parse(JSON.stringify(current)), owner)) storeOwner(root, current);
+}
+
+/** Returns the folder's predecessors. */
+function followMove(
+  root: string,
+  owner: Owner | undefined,
+  workspace: string,
+  identity: FolderIdentity,
+): Owner['predecessors'] {
+  const others = storesBeside(root);
+  const source = others.find((store) => hasMovedFrom(store.owner, identity));
+  const lender = others.find((store) => store.owner.predecessors.some((one) => isSame(one.identity, identity)));
+  const predecessors = [...(source?.owner.predecessors ?? [])];
+
+  if (owner) {
+    const isSuccessor =
+      !source && !lender && looksLikeSameProject(owner.identity, identity) && !isNear(workspace, owner.identity);
+    if (isSuccessor) predecessors.push(...withOwner(owner, namesIn(path.join(root, 'sessions'))));
+    else setAside({ root, owner }, identity);
+  }
+  if (source) {
+    // What the user has allowed goes only to the very same folder, and stays for no other.
+    if (!isSameFolder(source.owner.identity, identity) || identity.createdAt === '0')
+      fs.rmSync(path.join(source.root, GRANTS_FILE), { force: true });
+    moveData(source.root, root);
+  }
+  if (lender) takeBack(lender, identity, root);
+  return predecessors.slice(-MAX_PREDECESSORS);
+}
+
+/** Without a time of creation, the inode may be that of a deleted folder. */
+function isSame(then: FolderIdentity, now: FolderIdentity): boolean {
+  return isSameFolder(then, now) && (now.createdAt !== '0' || looksLikeSameProject(then, now));
+}
+
+/** A folder that is mounted at a second path has not moved. */
+function hasMovedFrom({ path: earlier, identity }: Owner, now: FolderIdentity): boolean {
+  if (isSame(identity, now)) return !isSameFolder(now, inodeOf(earlier)) || realPathOf(earlier) !== earlier;
+  return looksMovedAcrossDisks(identity, now) && !isSameFolder(identity, inodeOf(earlier)) && isGone(earlier, identity);
+}
+
+/** A link to the new place is often left behind. A folder whose parent is missing too may be on a disk that is unplugged. */
+function isGone(folder: string, identity: FolderIdentity): boolean {
+  const isOnSameDisk = inodeOf(path.dirname(folder))?.device === identity.device;
+  return isOnSameDisk && realPathOf(folder) !== folder && !isNear(folder, identity);
+}
+
+function realPathOf(folder: string): string | undefined {
+  return orNothing(() => fs.realpathSync.native(folder));
+}
+
+/** Whether the folder with this identity is beside a path, or a little below. */
+function isNear(place: string, identity: FolderIdentity): boolean {
+  const folders = [{ folder: path.dirname(place), depth: 0 }];
+  for (const { folder, depth } of folders) {
+    if (depth > 0 && isSameFolder(identity, inodeOf(folder))) return true;
+    if (depth === SEARCH_DEPTH || folders.length > MAX_FOLDERS_SEARCHED) continue;
+    for (const entry of orNothing(() => fs.readdirSync(folder, { withFileTypes: true })) ?? []) {
+      if (entry.isDirectory() && !['.git', 'node_modules'].includes(entry.name))
+        folders.push({ folder: path.join(folder, entry.name), depth: depth + 1 });
+    }
+  }
+  return false;
+}
+
+function withOwner({ identity, predecessors }: Owner, runIds: string[]): Owner['predecessors'] {
+  const inherited = new Set(predecessors.flatMap((one) => one.runIds));
+  const own = runIds.filter((runId) => !inherited.has(runId));
+  return own.length > 0 ? [...predecessors, { identity, runIds: own }] : predecessors;
+}
+
+/** Keeps a store's data for its owner, under a name that no path leads to. What the owner had from `heir` stays. */
+function setAside({ root, owner }: Store, heir: FolderIdentity): void {
+  const aside = `${root}-${randomUUID()}`;
+  fs.mkdirSync(aside, { mode: 0o700 });
+  fs.copyFileSync(path.join(root, OWNER_FILE), path.join(aside, OWNER_FILE));
+  moveData(root, aside);
+  takeBack({ root: aside, owner }, heir, root);
+}
+
+function takeBack({ root, owner }: Store, identity: FolderIdentity, to: string): void {
+  const own = owner.predecessors.filter((one) => isSame(one.identity, identity));
+  if (own.length === 0) return;
+  moveSessions(
+    own.flatMap(({ runIds }) => runIds),
+    root,
+    to,
+  );
+  storeOwner(root, { ...owner, predecessors: owner.predecessors.filter((one) => !own.includes(one)) });
+}
+
+/** Replicas name their workspace's path, so they stay. The owner goes last, so that a move that breaks off is taken up again. */
+function moveData(from: string, to: string): void {
+  moveSessions(namesIn(path.join(from, 'sessions')), from, to);
+  for (const name of namesIn(from).filter((entry) => !['sessions', 'replicas', OWNER_FILE].includes(entry)))
+    unlessMissing(() => fs.renameSync(path.join(from, name), path.join(to, name)));
+  fs.rmSync(path.join(from, OWNER_FILE), { force: true });
+}
+
+function moveSessions(runIds: string[], from: string, to: string): void {
+  fs.mkdirSync(path.join(to, 'sessions'), { recursive: true, mode: 0o700 });
+  for (const runId of runIds) {
+    const target = path.join(to, 'sessions', runId);
+    if (!fs.existsSync(target)) unlessMissing(() => fs.renameSync(path.join(from, 'sessions', runId), target));
+  }
+}
+
+function storesBeside(root: string): Store[] {
+  const roots = namesIn(path.dirname(root)).map((name) => path.join(path.dirname(root), name));
+  return roots.flatMap((other) => {
+    const owner = other === root ? undefined : ownerOf(other);
+    return owner ? { root: other, owner } : [];
+  });
+}
+
+/** A store without one belongs to whatever folder is at its path. */
+function ownerOf(root: string): Owner | undefined {
+  return orNothing(() => ownerSchema.parse(JSON.parse(fs.readFileSync(path.join(root, OWNER_FILE), 'utf8'))));
+}
+
+/** A full disk must not keep the user from their chats. The next opening tries again. */
+function storeOwner(root: string, owner: Owner): void {
+  const unfinished = path.join(root, `${OWNER_FILE}.${randomUUID()}`);
+  orNothing(() => {
+    fs.writeFileSync(unfinished, JSON.stringify(owner), { mode: 0o600 });
+    fs.renameSync(unfinished, path.join(root, OWNER_FILE));
+  });
+  fs.rmSync(unfinished, { force: true });
+}
+
+function namesIn(folder: string): string[] {
+  return unlessMissing(() => fs.readdirSync(folder)) ?? [];
+}
