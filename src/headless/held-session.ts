@@ -1,7 +1,10 @@
+import { cleanUpReplicas, REPLICA_LIFE_MS } from '../session/clean-up.js';
 import { createAgentSession, resumeAgentSession } from '../session/create-session.js';
 import type { AgentSession, SessionConfig } from '../session/types.js';
+import { messageOf } from '../store/errors.js';
 import { Home } from '../store/home.js';
-import { hold, requireUnheld } from './holder.js';
+import { hold } from './holder.js';
+import { remark } from './terminal/text.js';
 
 export interface HeldSession {
   session: AgentSession;
@@ -10,14 +13,28 @@ export interface HeldSession {
 
 /**
  * A new session, or with a `runId` a stored one. Whoever opens a log takes it over, which would end a run that is
- * under way in another terminal. So a process marks the sessions that it holds, and leaves those of others alone.
+ * under way in another terminal. So a process locks the sessions that it holds, and leaves those of others alone.
  */
 export async function holdSession(config: SessionConfig, runId?: string): Promise<HeldSession> {
   const home = new Home(config.cwd, config.home);
-  if (runId !== undefined) requireUnheld(home.session(runId), `The session ${runId}`);
-  const session = runId === undefined ? createAgentSession(config) : await resumeAgentSession(runId, config);
-  const release = hold(home.session(session.runId));
-  return { session, close: () => session.dispose().finally(release) };
+  const lock = (id: string): (() => void) => hold(home.session(id), `The session ${id}`);
+  if (runId === undefined) {
+    const session = createAgentSession(config);
+    const release = lock(session.runId);
+    const cleaned = cleanUpReplicas({ home: home.top, idleMs: REPLICA_LIFE_MS }).catch((error: unknown) =>
+      remark(`Old replicas were not deleted. ${messageOf(error)}`, 'yellow'),
+    );
+    return { session, close: async () => void (await Promise.all([session.dispose().finally(release), cleaned])) };
+  }
+
+  const release = lock(runId);
+  try {
+    const session = await resumeAgentSession(runId, config);
+    return { session, close: () => session.dispose().finally(release) };
+  } catch (error) {
+    release();
+    throw error;
+  }
 }
 
 export async function withSession<T>(

@@ -16,9 +16,21 @@ export function tryLock(file: string): (() => void) | undefined {
   for (;;) {
     const fd = process.platform === 'linux' ? openWithFlock(file) : openExclusively(file);
     if (fd === undefined) return undefined;
-    if (isStillAt(file, fd)) return releaser(file, fd);
+    if (isStillAt(file, fd)) {
+      sign(fd);
+      return releaser(file, fd);
+    }
     // The last holder removed the file between the opening and the locking.
     fs.closeSync(fd);
+  }
+}
+
+/** The id that the holder has in its own view, for a message to the user. Windows lets nobody else read it. */
+export function holderOf(file: string): number | undefined {
+  try {
+    return Number.parseInt(fs.readFileSync(file, 'utf8')) || undefined;
+  } catch {
+    return undefined;
   }
 }
 
@@ -44,6 +56,14 @@ function openWithFlock(file: string): number | undefined {
   if (status === 1 && stderr === '') return undefined;
   const cause = error ? messageOf(error) : stderr.trim();
   throw new Refusal(l10n.t('Cannot lock {0} with flock, a program of util-linux or BusyBox. {1}', file, cause));
+}
+
+function sign(fd: number): void {
+  try {
+    fs.writeSync(fd, `${process.pid}\n`, 0);
+  } catch {
+    // The lock holds without the id, and a full disk must not keep a clean-up from taking one.
+  }
 }
 
 function isStillAt(file: string, fd: number): boolean {

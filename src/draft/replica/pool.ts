@@ -1,7 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { hasCode, unlessMissing } from '../../store/errors.js';
+import { unlessMissing } from '../../store/errors.js';
+import { tryLock } from '../../store/lock.js';
 import { removeTree } from './reset.js';
 
 /** The model's commands run in `work` replicas, and never in those for a `check`. */
@@ -16,6 +16,8 @@ export interface Lease {
 
 /** How many replicas of each purpose stay on disk when no session holds them. */
 const KEPT = 2;
+/** The folder of a replica's lock. Its time is that of the replica's last use. */
+const HOLDERS = 'holders';
 
 /** Takes the first folder of a workspace's pool that no living process holds. */
 export function lease(pool: string, purpose: Purpose, isBound: boolean): Lease {
@@ -26,8 +28,8 @@ export function lease(pool: string, purpose: Purpose, isBound: boolean): Lease {
     if (!letGo) continue;
     const isKept = slot < KEPT;
     const release = async (): Promise<void> => {
-      if (!isKept) await empty(folder);
-      letGo();
+      if (isKept) letGo();
+      else await empty(folder).finally(letGo);
     };
     return { folder, isKept, release };
   }
@@ -37,48 +39,42 @@ export function lease(pool: string, purpose: Purpose, isBound: boolean): Lease {
 export async function removeIdleReplicas({ pools, idleMs }: { pools: string[]; idleMs: number }): Promise<number> {
   let bytes = 0;
   for (const folder of pools.flatMap((pool) => namesIn(pool).map((name) => path.join(pool, name)))) {
-    const lastUsed = unlessMissing(() => fs.statSync(path.join(folder, 'holders')).mtimeMs) ?? 0;
+    const lastUsed = unlessMissing(() => fs.statSync(path.join(folder, HOLDERS)).mtimeMs) ?? 0;
     const letGo = namesIn(folder).length > 1 && Date.now() - Math.floor(lastUsed) >= idleMs && hold(folder);
     if (letGo) bytes += await empty(folder).finally(letGo);
   }
   return bytes;
 }
 
-/** Signs first and looks second: of two processes that race, at least one sees the other and gives way. */
 function hold(folder: string): (() => void) | undefined {
-  const holders = path.join(folder, 'holders');
-  const mine = `${process.pid}.${randomUUID()}`;
-  const letGo = (): void => fs.rmSync(path.join(holders, mine), { force: true });
+  const holders = path.join(folder, HOLDERS);
   fs.mkdirSync(holders, { recursive: true });
-  fs.writeFileSync(path.join(holders, mine), '');
-  const others = namesIn(holders).filter((holder) => holder !== mine);
-  if (others.some((holder) => isAlive(Number.parseInt(holder)))) {
-    letGo();
-    return undefined;
-  }
-  for (const holder of others) fs.rmSync(path.join(holders, holder), { force: true });
-  return letGo;
+  const release = tryLock(path.join(holders, 'lock'));
+  if (!release) return undefined;
+  return () => {
+    try {
+      unlessMissing(() => fs.utimesSync(holders, new Date(), new Date()));
+    } finally {
+      release();
+    }
+  };
 }
 
 /** The manifest goes first, so that a replica that is half deleted is never trusted. */
 async function empty(folder: string): Promise<number> {
   let bytes = 0;
-  for (const name of ['manifest.jsonl', 'pack', 'clock']) {
-    bytes += unlessMissing(() => fs.statSync(path.join(folder, name)).size) ?? 0;
-    fs.rmSync(path.join(folder, name), { force: true });
+  for (const name of new Set(['manifest.jsonl', ...namesIn(folder).filter((other) => other !== HOLDERS)])) {
+    const entry = path.join(folder, name);
+    const stats = unlessMissing(() => fs.lstatSync(entry));
+    if (stats?.isDirectory()) bytes += await removeTree(entry);
+    else {
+      bytes += stats?.size ?? 0;
+      fs.rmSync(entry, { force: true });
+    }
   }
-  for (const name of ['tree', 'real', 'scratch']) bytes += await removeTree(path.join(folder, name));
   return bytes;
 }
 
 function namesIn(folder: string): string[] {
   return unlessMissing(() => fs.readdirSync(folder)) ?? [];
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return hasCode(error, 'EPERM');
-  }
 }
