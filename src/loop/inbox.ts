@@ -38,13 +38,18 @@ export class Inbox implements SteerSource {
     private readonly onDelivered: (queued: QueuedMessage) => void,
   ) {}
 
+  /** The steer is in the log when this returns. If the log cannot take it, this throws and nothing is queued. */
   push(steer: Steer): void | Promise<void> {
     const queued = withText(toQueued(steer));
+    this.events.record({ type: 'queued', queued });
     this.announced.add(queued.id);
     const pushed = this.source.push(queued);
-    this.events.record({ type: 'queued', queued });
     this.onSteer?.();
-    return pushed;
+    if (!(pushed instanceof Promise)) return;
+    return pushed.catch((error: unknown) => {
+      process.emitWarning(`The steer source failed: ${messageOf(error)}`);
+      if (this.announced.delete(queued.id)) this.steers.push(queued);
+    });
   }
 
   drain(): Steer[] | Promise<Steer[]> {
@@ -60,8 +65,8 @@ export class Inbox implements SteerSource {
   followUp(message: string, more: Pick<QueuedMessage, 'mode' | 'isModeInferred' | 'attachments'>): void {
     const inferred = more.isModeInferred && { isModeInferred: true };
     const queued = withText({ ...toQueued({ message, ...more }), ...inferred, kind: 'follow-up' });
-    this.followUps.push(queued);
     this.events.record({ type: 'queued', queued });
+    this.followUps.push(queued);
   }
 
   /** Gives a waiting message new text, or with none withdraws it. False if it no longer waits. */
@@ -71,8 +76,8 @@ export class Inbox implements SteerSource {
     const queued = queue?.find((candidate) => candidate.id === id);
     if (!queue || !queued) return false;
     const edited = message === undefined ? undefined : withText({ ...queued, message });
-    queue.splice(queue.indexOf(queued), 1, ...(edited ? [edited] : []));
     this.events.record(edited ? { type: 'queued', queued: edited } : { type: 'withdrawn', id });
+    queue.splice(queue.indexOf(queued), 1, ...(edited ? [edited] : []));
     return true;
   }
 
@@ -152,10 +157,11 @@ export class Inbox implements SteerSource {
   /** Takes what the source has. A steer that someone else put there is logged now. */
   private collect(): Promise<void> {
     return this.collecting.runExclusive(async () => {
-      for (const queued of (await this.source.drain()).map(toQueued)) {
-        if (!this.announced.delete(queued.id)) this.events.record({ type: 'queued', queued });
-        this.steers.push(queued);
-      }
+      const drained = (await this.source.drain()).map(toQueued);
+      // They have left the source, so they are kept even if the log cannot take them.
+      this.steers.push(...drained);
+      for (const queued of drained.filter(({ id }) => !this.announced.delete(id)))
+        this.events.record({ type: 'queued', queued });
     });
   }
 }
