@@ -98,6 +98,10 @@ command('reject', 'take pending hunks out of the draft', shared.place)
     exitBy(await (await load.review()).reject(hunks, options)),
   );
 
+command('undo', 'take back the last --apply, accept or reject', [shared.cwd, shared.json])
+  .option('--run <id>', 'the last of this session, by the start of its id (default: of any session)', shared.text)
+  .action(async (options: ReviewOptions) => exitBy(await (await load.review()).undo(options)));
+
 command(
   'verify',
   "check a log's hash chain",

@@ -1,7 +1,8 @@
+import { describeFinding } from '../goal/evidence.js';
 import type { Spending } from '../loop/spending.js';
 import type { AgentSession, GoalResult, RunResult } from '../session/types.js';
 import type { Cause } from '../store/events.js';
-import type { Verdict } from '../verify/verdict.js';
+import { isWarning, type Verdict } from '../verify/verdict.js';
 
 /** What a task or a goal has come to, in the one form that the command, the server and a batch report. */
 export interface Outcome {
@@ -16,6 +17,8 @@ export interface Outcome {
   verdict?: (Verdict & { stale: boolean }) | undefined;
   /** Those with pending changes. */
   files: string[];
+  /** The warnings on those changes. */
+  warnings: string[];
   spending: Spending;
   /** Steers and follow-ups that the model never got. */
   unsent: string[];
@@ -32,6 +35,7 @@ export async function outcomeOf(session: AgentSession, result: RunResult | GoalR
     cause,
     verdict: await session.lastVerdict(),
     files: (await session.changes.list()).map(({ path }) => path),
+    warnings: session.flags().filter(isWarning).map(describeFinding),
     spending,
     unsent: unsent.map(({ message }) => message),
   };

@@ -2,13 +2,17 @@ import type { AgentSession, GoalResult, RunResult } from '../session/types.js';
 import { Refusal } from '../store/errors.js';
 import type { LoggedEvent, SessionEvent } from '../store/events.js';
 import { Timeline } from '../store/timeline.js';
+import { WaitingMessages } from './waiting-messages.js';
 
 /** Follows a session's events, to take up its latest task or goal as what it was. */
 export class Thread {
+  readonly waiting = new WaitingMessages();
   private readonly timeline = new Timeline();
 
   apply(event: SessionEvent): void {
-    if ('seq' in event) this.timeline.append(event);
+    if (!('seq' in event)) return;
+    this.timeline.append(event);
+    this.waiting.apply(event);
   }
 
   /** `words` steer work that is unfinished, and after any other are a new task. */
@@ -22,7 +26,7 @@ export class Thread {
     const isGoal = events[start]?.type === 'goal-start';
     const isFinished = start < 0 || hasFinished(events.slice(start), isGoal);
     if (isFinished && words) return () => session.run(words);
-    if (isFinished && !isGoal) throw new Refusal('Its latest task is finished. Say what should be done next.');
+    if (isFinished && !isGoal && this.waiting.all.length === 0) throw new Refusal('Its latest task is finished. Say what should be done next.');
     return async () => {
       // The user may have mended it by hand. Their words are then a new task, which `goOn` finds out.
       const mayBeMended = words !== undefined && (await session.lastVerdict())?.stale;

@@ -24,6 +24,8 @@ export const resultSchema = z.looseObject({
   /** False if it says nothing of the work, as when the model could not be reached. A resumed batch does it again. */
   isFinal: z.boolean(),
   cause: z.string().optional(),
+  /** Those on the hunks of the patch. */
+  warnings: z.array(z.string()).optional(),
   /** In base64, since a file need not be UTF-8. */
   patch: z.string().optional(),
 });

@@ -39,6 +39,7 @@ export async function runJobs(
         print(
           `[${++done}/${jobs.length}] ${job.id}: ${result.status}${result.message && `. ${firstLine(result.message, 160)}`}`,
         );
+      for (const warning of result.warnings ?? []) remark(`${job.id}: Warning: ${warning}`, 'yellow');
     },
   };
   const { redis, queue } = options;

@@ -1,5 +1,9 @@
+import { UndoStack } from '../../draft/undo-stack.js';
 import { SessionCatalog, type StoredSession } from '../../session/catalog.js';
 import { Refusal } from '../../store/errors.js';
+import { readEvents } from '../../store/event-log.js';
+import type { LoggedEvent } from '../../store/events.js';
+import { Home } from '../../store/home.js';
 import { WrongUse } from '../wrong-use.js';
 
 export interface Place {
@@ -18,4 +22,24 @@ export async function sessionAt({ cwd, run }: Place): Promise<StoredSession> {
     );
   if (!first) throw new Refusal(`${cwd} has no stored session.`);
   return first;
+}
+
+/** The session with the folder's latest decision that can be undone. Each `tiller run` is a session of its own. */
+export async function lastToDecide(cwd: string): Promise<{ runId: string }> {
+  const home = new Home(cwd);
+  let last: { runId: string; at: string } | undefined;
+  for (const { runId, updatedAt, fault } of await new SessionCatalog({ cwd }).list()) {
+    if (fault !== undefined || (last && updatedAt < last.at)) continue;
+    const at = timeOfLatestDecision(await readEvents(home.session(runId)));
+    if (at !== undefined && at > (last?.at ?? '')) last = { runId, at };
+  }
+  if (!last) throw new Refusal('There is no decision to undo.');
+  return last;
+}
+
+function timeOfLatestDecision(events: LoggedEvent[]): string | undefined {
+  const stack = new UndoStack();
+  for (const event of events) stack.apply(event);
+  const batch = stack.latest()[0]?.batch;
+  return events.find((event) => event.type === 'decision' && event.batch === batch)?.at;
 }

@@ -1,4 +1,4 @@
-// tiller sessions, changes, accept, reject and audit verify. None asks a model.
+// tiller sessions, changes, accept, reject, undo and audit verify. None asks a model.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { ChangedFile } from '../../draft/change-manager.js';
@@ -10,13 +10,14 @@ import { verifyEventLog } from '../../store/chain.js';
 import { Refusal } from '../../store/errors.js';
 import { logIn } from '../../store/event-log.js';
 import { Home } from '../../store/home.js';
+import { hunkIdsIn, undoLatest } from '../decisions.js';
 import { requireNoWarning } from '../flagged.js';
 import { withSession } from '../held-session.js';
 import { noModel } from '../host.js';
 import { writeDiff } from '../terminal/diff.js';
 import { counted, print, printJson, remark } from '../terminal/text.js';
 import { WrongUse } from '../wrong-use.js';
-import { sessionAt, type Place } from './latest.js';
+import { lastToDecide, sessionAt, type Place } from './latest.js';
 
 export type ReviewOptions = Place & { json?: boolean; patch?: boolean; flagged?: boolean; overwrite?: boolean };
 
@@ -64,6 +65,19 @@ export function reject(named: string[], options: ReviewOptions): Promise<boolean
   });
 }
 
+export async function undo(options: ReviewOptions): Promise<boolean> {
+  const { runId } = options.run === undefined ? await lastToDecide(options.cwd) : await sessionAt(options);
+  return withSession({ cwd: options.cwd, router: noModel() }, runId, async (session) => {
+    const { decision, paths } = await undoLatest(session);
+    const files = paths.join(', ');
+    if (options.json) printJson({ type: 'result', runId, decision, paths });
+    else if (decision === 'accept' || decision === 'try')
+      remark(`Took the changes out of ${files}. They are pending again in the session ${runId.slice(0, 8)}.`);
+    else remark(`Undid the ${decision} in ${files}, in the session ${runId.slice(0, 8)}.`);
+    return true;
+  });
+}
+
 export async function verifyAudit(given: string | undefined, options: ReviewOptions): Promise<boolean> {
   const log = given ?? logIn(new Home(options.cwd).session((await sessionAt(options)).runId));
   if (!fs.statSync(log, { throwIfNoEntry: false })?.isFile()) throw new WrongUse(`There is no file ${log}.`);
@@ -79,15 +93,14 @@ async function inSession(place: Place, work: (session: AgentSession) => Promise<
 
 /** By their ids, their files or their folders. With no names, all. */
 function hunksNamed(names: string[], files: ChangedFile[], cwd: string): string[] {
-  const idsIn = (some: ChangedFile[]): string[] => some.flatMap(({ hunks }) => hunks.map(({ id }) => id));
-  const all = idsIn(files);
+  const all = hunkIdsIn(files);
   if (all.length === 0) throw new Refusal('No changes are pending.');
   const chosen = names.flatMap((name) => {
     const place = pathWithin(cwd, path.resolve(cwd, name));
     const inPlace = files.filter(
       (file) => place === '' || file.path === place || (place !== undefined && file.path.startsWith(`${place}/`)),
     );
-    const ids = all.includes(name) ? [name] : idsIn(inPlace);
+    const ids = all.includes(name) ? [name] : hunkIdsIn(inPlace);
     if (ids.length === 0)
       throw new WrongUse(`"${name}" is neither a pending hunk nor a changed file. See: tiller changes`);
     return ids;

@@ -1,6 +1,7 @@
 // tiller run, goal and resume.
 import { knownCost, type Spending } from '../../loop/spending.js';
 import type { AgentSession, GoalResult, RunResult } from '../../session/types.js';
+import { messageOf } from '../../store/errors.js';
 import type { Mode, SessionEvent } from '../../store/events.js';
 import { quoted } from '../../exec/shell.js';
 import { isGap, type Finding } from '../../store/verdicts.js';
@@ -15,7 +16,7 @@ import { Keyboard } from '../terminal/keyboard.js';
 import { Progress } from '../terminal/progress.js';
 import { questionsAt } from '../terminal/questions.js';
 import { counted, printJson, remark } from '../terminal/text.js';
-import { verdictLines } from '../terminal/verdict.js';
+import { findingLines, verdictLines } from '../terminal/verdict.js';
 import { Thread } from '../thread.js';
 import { WrongUse } from '../wrong-use.js';
 import { sessionAt, type Place } from './latest.js';
@@ -67,11 +68,12 @@ export async function check(command: string | undefined, options: RunOptions, si
 
 export async function resume(words: string | undefined, options: RunOptions, signal: AbortSignal): Promise<boolean> {
   const { runId } = await sessionAt(options);
-  return drive(
-    (session, thread) => thread.takeUp(session, words, options.attempts)(),
-    { ...options, run: runId },
-    signal,
-  );
+  const work: Work = (session, thread) => {
+    const goOn = thread.takeUp(session, words, options.attempts);
+    thread.waiting.queueAgain(session);
+    return goOn();
+  };
+  return drive(work, { ...options, run: runId }, signal);
 }
 
 async function drive(work: Work, options: RunOptions, signal: AbortSignal): Promise<boolean> {
@@ -92,7 +94,7 @@ async function drive(work: Work, options: RunOptions, signal: AbortSignal): Prom
   try {
     return await withSession(config, options.run, async (session) => {
       isLive = true;
-      if (keyboard) keyboard.onLine = (line) => session.injectSteer(line);
+      if (keyboard) keyboard.onLine = (line) => steer(session, line, above);
       if (keyboard) above(() => remark('Type a line to steer. Ctrl+C stops.', 'dim'));
       const result = await work(session, thread).finally(() => keyboard?.close());
       const outcome = await outcomeOf(session, result);
@@ -101,8 +103,9 @@ async function drive(work: Work, options: RunOptions, signal: AbortSignal): Prom
       const isPending = isToApply && outcome.files.length > 0;
       const heldBack = isPending ? await session.reasonsToHold({ allowsNotes: options.withTestChanges }) : [];
       const accepted = isToApply && heldBack.length === 0 ? await session.changes.accept() : undefined;
+      const unsent = [...new Set([...outcome.unsent, ...thread.waiting.all.map(({ message }) => message)])];
       const conflicts = accepted?.conflicts ?? [];
-      const report = { ...outcome, applied: accepted?.conflicts.length === 0, conflicts, heldBack };
+      const report = { ...outcome, unsent, applied: accepted?.conflicts.length === 0, conflicts, heldBack };
       if (json) printJson({ type: 'result', ...report });
       else summarise(report, cwd, session.flags());
       return hasSucceeded(report) && conflicts.length + heldBack.length === 0;
@@ -110,6 +113,15 @@ async function drive(work: Work, options: RunOptions, signal: AbortSignal): Prom
   } finally {
     keyboard?.close();
     await steerSource?.close();
+  }
+}
+
+/** A line that the log cannot take is shown again with the cause, and the run goes on. */
+function steer(session: AgentSession, line: string, above: (write: () => void) => void): void {
+  try {
+    session.injectSteer(line);
+  } catch (error) {
+    above(() => remark(`The model will not get: ${line}\n${messageOf(error)}`, 'red'));
   }
 }
 
@@ -129,13 +141,14 @@ function summarise(report: Report, cwd: string, flags: Finding[]): void {
     hasSucceeded(report) ? 'green' : 'red',
   );
   if (current) showVerdict({ ...current, findings: withEarlierFlags(current.findings, flags) }, place);
+  else for (const line of findingLines(flags)) remark(line, 'yellow');
   for (const words of unsent) remark(`The model did not get: ${words}`, 'yellow');
   remark(describeSpending(report.spending), 'dim');
   if (heldBack.length > 0) {
     remark(['Nothing was applied.', ...heldBack.map((reason) => `  ${reason}`)].join('\n'), 'yellow');
     remark(`Take the changes with: tiller accept ${flags.some(isWarning) ? '--flagged ' : ''}${place}`);
   }
-  if (applied && files.length > 0) remark(`Applied to ${files.join(', ')}.`);
+  if (applied && files.length > 0) remark(`Applied to ${files.join(', ')}. Take it back with: tiller undo ${place}`);
   if (conflicts.length > 0)
     remark(
       `You have changed the lines of ${counted(conflicts.length, 'hunk')} too, so that is still pending.`,

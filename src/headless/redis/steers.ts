@@ -38,7 +38,7 @@ const fieldsSchema = z.object({
 export class RedisSteerSource implements SteerSource {
   private cursor = '-';
   /** The entries that have been read and not settled, by the ids of their steers. */
-  private readonly inHand = new Map<string, string>();
+  private readonly inHand = new Map<string, string[]>();
 
   static async connect(url: string, name: string, options: RedisSteerOptions = {}): Promise<RedisSteerSource> {
     return new RedisSteerSource(await connectToRedis(url), streamOf(name), options);
@@ -74,8 +74,12 @@ export class RedisSteerSource implements SteerSource {
       const named = fields.flatMap((name, at) => (at % 2 === 0 ? [[name, fields[at + 1]] as const] : []));
       const { data, error } = fieldsSchema.safeParse(Object.fromEntries(named));
       if (error) process.emitWarning(`The entry ${entry} of ${this.key} is no steer: ${z.prettifyError(error)}`);
-      if (data) this.inHand.set(data.id ?? entry, entry);
-      return data ? { ...data, id: data.id ?? entry } : [];
+      if (!data) return [];
+      // After a crash, the log and the stream both have it.
+      const id = data.id ?? entry;
+      const earlier = this.inHand.get(id) ?? [];
+      this.inHand.set(id, [...earlier, entry]);
+      return earlier.length > 0 ? [] : { ...data, id };
     });
   }
 
@@ -85,9 +89,9 @@ export class RedisSteerSource implements SteerSource {
 
   /** If Redis does not hear of it, the next consumer gets that steer once more. */
   settle(id: string): void {
-    const entry = this.inHand.get(id);
+    const entries = this.inHand.get(id);
     this.inHand.delete(id);
-    if (entry !== undefined && !this.options.keepsAll) this.redis.xdel(this.key, entry).catch(() => undefined);
+    if (entries && !this.options.keepsAll) this.redis.xdel(this.key, ...entries).catch(() => undefined);
   }
 
   async clear(): Promise<void> {

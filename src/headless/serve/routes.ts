@@ -9,6 +9,7 @@ import { SessionCatalog } from '../../session/catalog.js';
 import { messageOf, Refusal } from '../../store/errors.js';
 import type { SomeAnswerThresholds } from '../../verify/answer-verdict.js';
 import { requireNoWarning } from '../flagged.js';
+import { hunkIdsIn, undoLatest } from '../decisions.js';
 import { runTask } from '../run-task.js';
 import { door, type DoorOptions } from './door.js';
 import { streamEvents } from './event-stream.js';
@@ -112,12 +113,15 @@ export function routes(sessions: Sessions, options: DoorOptions): Hono<{ Binding
     });
   });
   post('accept', { hunks, overwrite: flag, flagged: flag }, async ({ session }, body) => {
-    if (!body.flagged) requireNoWarning(session, body.hunks, 'Send "flagged": true to take them.');
-    return session.changes.accept(body.hunks, { overwrite: body.overwrite });
+    // A run that is under way can add hunks, which this look at the warnings would miss.
+    const ids = body.hunks ?? hunkIdsIn(await session.changes.list());
+    if (!body.flagged) requireNoWarning(session, ids, 'Send "flagged": true to take them.');
+    return session.changes.accept(ids, { overwrite: body.overwrite });
   });
   post('reject', { hunks, comment: text.optional() }, ({ session }, body) =>
     session.changes.reject(body.hunks, { comment: body.comment }),
   );
+  post('undo', {}, ({ session }) => undoLatest(session));
   post('verify', { command: text, hunks }, (served, body) => served.alone(() => served.session.verify(body)));
 
   app.post('/answers/verify', async (c) => {
@@ -144,8 +148,9 @@ export function routes(sessions: Sessions, options: DoorOptions): Hono<{ Binding
   return app;
 }
 
-function stateOf({ session, isRunning, question, result, events }: ServedSession): object {
-  return { runId: session.runId, isRunning, question, result, lastEventId: events.length };
+function stateOf({ session, isRunning, question, result, thread, events }: ServedSession): object {
+  const waiting = thread.waiting.all.map(({ kind, message }) => ({ kind, message }));
+  return { runId: session.runId, isRunning, question, result, waiting, lastEventId: events.length };
 }
 
 function running({ isRunning, session }: ServedSession): ServedSession['session'] {

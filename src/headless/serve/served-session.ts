@@ -21,6 +21,9 @@ export interface Answer {
   text?: string | undefined;
 }
 
+/** The first of these ends the wait for a run's start. A question or a result can come before anything is stored. */
+const BEGINNINGS: ServedEvent['type'][] = ['task', 'goal-start', 'queued', 'request', 'question', 'result'];
+
 /** A session with all that its clients may have missed: its events, the open question and the latest result. */
 export class ServedSession {
   readonly events: LoggedEvent[] = [];
@@ -50,8 +53,18 @@ export class ServedSession {
     return this.work !== undefined;
   }
 
-  /** Starts a run, whose end is told by a 'result' event. */
-  start(run: () => Promise<RunResult | GoalResult>): void {
+  /** Starts a run, whose end is told by a 'result' event. Resolves once the client's words are in the log. */
+  async start(run: () => Promise<RunResult | GoalResult>): Promise<void> {
+    this.requireIdle();
+    this.thread.waiting.queueAgain(this.session);
+    const begun = new Promise<void>((resolve) => {
+      const hear = ({ type }: ServedEvent): void => {
+        if (!BEGINNINGS.includes(type)) return;
+        this.feed.off('event', hear);
+        resolve();
+      };
+      this.feed.on('event', hear);
+    });
     const finished = this.alone(async () => {
       this.result = undefined;
       const failure = (error: unknown): Result => ({ type: 'result', status: 'failed', message: messageOf(error) });
@@ -62,11 +75,12 @@ export class ServedSession {
       return this.result;
     });
     void finished.then((result) => this.feed.emit('event', result));
+    await begun;
   }
 
   /** Throws at once if a run is under way. */
   alone<T>(work: () => Promise<T>): Promise<T> {
-    if (this.work) throw new HTTPException(409, { message: 'This session is running. Steer it, or abort it first.' });
+    this.requireIdle();
     const done = work().finally(() => (this.work = this.pending = undefined));
     this.work = done.catch(() => undefined);
     return done;
@@ -88,6 +102,10 @@ export class ServedSession {
     await this.abort();
     await this.held.close();
     this.feed.emit('end');
+  }
+
+  private requireIdle(): void {
+    if (this.work) throw new HTTPException(409, { message: 'This session is running. Steer it, or abort it first.' });
   }
 
   private callbacks(): Partial<SessionConfig> {

@@ -4,7 +4,11 @@ import { isWarning, type Verdict } from '../../verify/verdict.js';
 
 /** What the editor's card says: what the check did, and then what there is to look at. */
 export function verdictLines({ summary, findings }: Pick<Verdict, 'summary' | 'findings'>): string[] {
-  return [summary, ...findings.map((finding) => `  ${labelOf(finding)}${describeFinding(finding)}`)];
+  return [summary, ...findingLines(findings)];
+}
+
+export function findingLines(findings: Finding[]): string[] {
+  return findings.map((finding) => `  ${labelOf(finding)}${describeFinding(finding)}`);
 }
 
 function labelOf(finding: Finding): string {
