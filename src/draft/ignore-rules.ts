@@ -3,7 +3,8 @@ import os from 'node:os';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { ancestorsOf, childOf, isGitData, parentOf } from './paths.js';
-import type { Repository } from './repository.js';
+import { nestedRepositoryAt, type Repository } from './repository.js';
+import { unlessUnreadable } from './walk.js';
 
 /** Nobody reviews these, whether or not the project says so. */
 const ALWAYS = [
@@ -26,10 +27,20 @@ const WITHOUT_GITIGNORE = [
   '.coverage',
 ];
 
-/** What git would ignore in the user's workspace. The draft's own .gitignore files have no say. */
+interface Nested {
+  /** Leads from the outer repository's top to this one's, and ends in '/'. */
+  prefix: string;
+  rules: IgnoreRules;
+}
+
+/**
+ * What git would ignore in the user's workspace. The draft's own .gitignore files have no say. A nested repository has
+ * its own rules, unless it is ignored as a whole.
+ */
 export class IgnoreRules {
   private readonly byFolder = new Map<string, Ignore | undefined>();
   private readonly folderVerdicts = new Map<string, boolean>();
+  private readonly owners = new Map<string, Nested | undefined>();
   private readonly fallback: Ignore;
 
   constructor(
@@ -68,11 +79,26 @@ export class IgnoreRules {
   private isExcluded(file: string, isFolder: boolean): boolean {
     // The workspace is never ignored as a whole, whatever the folders above it say.
     if (file === '' || this.repository.prefix.startsWith(`${file}/`)) return false;
+    const owner = this.ownerOf(parentOf(file));
+    if (owner) return owner.rules.ignores(file.slice(owner.prefix.length), isFolder);
     const known = isFolder ? this.folderVerdicts.get(file) : undefined;
     const verdict =
       known ?? (this.isExcluded(parentOf(file), true) || this.isNamed(isFolder ? `${file}/` : file, file));
     if (isFolder) this.folderVerdicts.set(file, verdict);
     return verdict;
+  }
+
+  /** The outermost nested repository that holds a folder. */
+  private ownerOf(folder: string): Nested | undefined {
+    const { top, prefix, personalExclude } = this.repository;
+    if (folder === '' || prefix.startsWith(`${folder}/`)) return undefined;
+    if (!this.owners.has(folder)) {
+      const above = this.ownerOf(parentOf(folder));
+      const isLookedAt = !above && !this.isExcluded(folder, true);
+      const found = isLookedAt ? nestedRepositoryAt(path.join(top, folder), personalExclude) : undefined;
+      this.owners.set(folder, found ? { prefix: `${folder}/`, rules: new IgnoreRules(found.top, found) } : above);
+    }
+    return this.owners.get(folder);
   }
 
   /** The nearest .gitignore with a matching rule decides. */
@@ -86,7 +112,11 @@ export class IgnoreRules {
 
   private rulesIn(folder: string): Ignore | undefined {
     if (!this.byFolder.has(folder)) {
-      const text = readRules(path.join(this.repository.top, folder, '.gitignore'));
+      const file = path.join(this.repository.top, folder, '.gitignore');
+      // Git does not follow a .gitignore that is a link.
+      const text = unlessUnreadable(() => fs.lstatSync(file, { throwIfNoEntry: false }))?.isFile()
+        ? readRules(file)
+        : '';
       this.byFolder.set(folder, text ? rulesOf([text]) : undefined);
     }
     return this.byFolder.get(folder);
@@ -97,10 +127,15 @@ function rulesOf(texts: string[]): Ignore {
   return ignore({ ignorecase: process.platform !== 'linux', allowRelativePaths: true }).add(texts.join('\n'));
 }
 
-/** Like git, takes a file that cannot be read for an empty one. */
+/**
+ * Reads as git does: only LF and CRLF end a line, a NUL ends a rule, and a file that cannot be read is an empty one. So
+ * a file in UTF-16, or with lone CRs, hides nothing from review that git would show.
+ */
 function readRules(file: string): string {
   try {
-    return new TextDecoder().decode(fs.readFileSync(file));
+    const lines = `${new TextDecoder().decode(fs.readFileSync(file))}\n`.split(/\r?\n/);
+    // The library would drop any white space at the end of a rule, and git drops only spaces.
+    return lines.map((line) => line.replace(/\0.*/s, '').replace(/[^\S ](?= *$)/, '[$&]')).join('\n');
   } catch {
     return '';
   }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { Mutex } from 'async-mutex';
-import { git } from '../exec/git.js';
+import { git, gitSync } from '../exec/git.js';
 import { unlessMissing } from '../store/errors.js';
 import { parentOf, pathWithin } from './paths.js';
 import { forEachPaced } from './walk.js';
@@ -20,7 +20,9 @@ export interface Repository {
 }
 
 const CACHED_WORKSPACES = 8;
+const CACHED_NESTED = 500;
 const caches = new Map<string, RepositoryCache>();
+const nested = new Map<string, { repository: Repository | undefined; index: string; stamp: string | undefined }>();
 
 /** Asks git about a workspace, and again only when its index has changed. */
 export function repositoryAt(workspace: string): Promise<Repository> {
@@ -28,6 +30,24 @@ export function repositoryAt(workspace: string): Promise<Repository> {
   caches.set(workspace, cache);
   for (const oldest of [...caches.keys()].slice(0, -CACHED_WORKSPACES)) caches.delete(oldest);
   return cache.get();
+}
+
+/** A repository inside a workspace, or undefined if this folder is not the top of one. */
+export function nestedRepositoryAt(top: string, personalExclude: string | undefined): Repository | undefined {
+  if (!fs.existsSync(path.join(top, '.git'))) return undefined;
+  const known = nested.get(top);
+  if (known && known.stamp === stampAt(known.index)) return known.repository;
+
+  const paths = gitSync(top, 'rev-parse', '--show-cdup', '--git-path', 'index', '--git-path', 'info/exclude');
+  const [up, relativeIndex = '.git/index', exclude] = paths?.split('\n') ?? [];
+  const index = path.resolve(top, relativeIndex);
+  const stamp = stampAt(index);
+  const tracked = new Set<string>();
+  for (const file of (up === '' && gitSync(top, 'ls-files', '-z')?.split('\0')) || []) track(tracked, file);
+  const repository = up === '' ? { top, prefix: '', exclude, personalExclude, tracked } : undefined;
+  nested.set(top, { repository, index, stamp });
+  for (const oldest of [...nested.keys()].slice(0, -CACHED_NESTED)) nested.delete(oldest);
+  return repository;
 }
 
 /** What commands get a copy of: the whole repository, unless that holds the home folder or Tiller's own `store`. */
@@ -62,9 +82,7 @@ class RepositoryCache {
     const index = path.resolve(workspace, relativeIndex);
     const stamp = stampAt(index);
     const tracked = new Set<string>();
-    await forEachPaced(paths ? await trackedFiles(workspace) : [], (file) => {
-      for (let entry = file; entry !== '' && !tracked.has(entry); entry = parentOf(entry)) tracked.add(entry);
-    });
+    await forEachPaced(paths ? await trackedFiles(workspace) : [], (file) => track(tracked, file));
 
     // A repository that tracks nothing here, such as one of dotfiles in the home folder, is not this project's.
     const place =
@@ -74,6 +92,10 @@ class RepositoryCache {
     this.known = { repository: { ...place, personalExclude, tracked }, index, stamp };
     return this.known.repository;
   }
+}
+
+function track(tracked: Set<string>, file: string): void {
+  for (let entry = file; entry !== '' && !tracked.has(entry); entry = parentOf(entry)) tracked.add(entry);
 }
 
 async function trackedFiles(workspace: string): Promise<string[]> {

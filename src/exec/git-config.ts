@@ -63,7 +63,9 @@ export function secretsInSetting([key, value = '']: Setting): string[] {
     token,
     ...(/^[ -9;-~]*:([!-~]+)$/.exec(Buffer.from(token, 'base64').toString())?.slice(1) ?? []),
   ]);
-  const whole = isSecretSetting([key, value]) ? [key.endsWith('.extraheader') ? value.replace(/^.*?: */, '') : value] : [];
+  const whole = isSecretSetting([key, value])
+    ? [key.endsWith('.extraheader') ? value.replace(/^.*?: */, '') : value]
+    : [];
   const inHelper = key.startsWith('credential.') ? (value.match(IN_HELPER) ?? []) : [];
   return [...inUrls, ...inHeaders, ...(text.match(IN_QUERY) ?? []), ...whole, ...inHelper].filter(Boolean);
 }

@@ -1,4 +1,4 @@
-import { execFile, spawn } from 'node:child_process';
+import { execFile, spawn, spawnSync, type ExecFileOptionsWithBufferEncoding } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -21,11 +21,20 @@ export async function git(cwd: string, ...args: string[]): Promise<string | unde
 
 /** Every first request waits for git, so this does without `runProgram`. */
 export function gitBytes(cwd: string, ...args: string[]): Promise<Buffer | undefined> {
-  const env = { ...repositoryNeutralEnv(), GIT_OPTIONAL_LOCKS: '0' };
-  const options = { cwd, env, encoding: 'buffer', maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true } as const;
   return new Promise<Buffer | undefined>((resolve) => {
-    execFile('git', args, options, (error, stdout) => resolve(error ? undefined : stdout)).stdin?.end();
+    execFile('git', args, optionsAt(cwd), (error, stdout) => resolve(error ? undefined : stdout)).stdin?.end();
   }).catch(() => undefined);
+}
+
+/** The same as `git`, for a caller that cannot wait. It holds up its thread, so keep the answer. */
+export function gitSync(cwd: string, ...args: string[]): string | undefined {
+  const { status, stdout } = spawnSync('git', ['-c', 'core.fsmonitor=', ...args], optionsAt(cwd));
+  return status === 0 ? stdout.toString().replace(/\r?\n$/, '') : undefined;
+}
+
+function optionsAt(cwd: string): ExecFileOptionsWithBufferEncoding {
+  const env = { ...repositoryNeutralEnv(), GIT_OPTIONAL_LOCKS: '0' };
+  return { cwd, env, encoding: 'buffer', maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true };
 }
 
 export interface GitCall {

@@ -29,7 +29,9 @@ fi
 export function encryptingFilters({ settings }: Source): string[] {
   const names = settings.flatMap(({ setting: [key, value] }) => {
     const name = /^filter\.(.*)\.(smudge|process)$/.exec(key)?.[1];
-    return name !== undefined && value && ENCRYPTS.test(`${name} ${path.basename(value.split(' ')[0] ?? '')}`) ? name : [];
+    return name !== undefined && value && ENCRYPTS.test(`${name} ${path.basename(value.split(' ')[0] ?? '')}`)
+      ? name
+      : [];
   });
   return [...new Set(names)];
 }

@@ -50,7 +50,9 @@ export class ReplicaGit {
     const read = (file: string): string | undefined =>
       unlessUnreadable(() => fs.readFileSync(path.join(root, file), 'latin1'));
     const rules = digestOf(JSON.stringify(closed ? ruleFiles.toSorted().map((file) => [file, read(file)]) : []));
-    const present = repositories.filter((folder) => statBelow(tree, folder)?.isDirectory() && !closed?.has(folder, true));
+    const present = repositories.filter(
+      (folder) => statBelow(tree, folder)?.isDirectory() && !closed?.has(folder, true),
+    );
     // What was kept of a repository that is closed by now must not be read.
     const kept = new Set([GLOBAL, ...present.map(digestOf)]);
     for (const name of fs.readdirSync(store)) if (!kept.has(name)) await removeTree(path.join(store, name));
@@ -74,7 +76,10 @@ export class ReplicaGit {
     const masks = isBound ? globals.copies.filter(({ target }) => isOutside(target)) : [];
     const settings = sources.flatMap((source) => source.settings.map(({ setting }) => setting));
     const addresses = sources.flatMap(({ settings: listed, workTree }) =>
-      remoteAddresses(listed.map(({ setting }) => setting), workTree),
+      remoteAddresses(
+        listed.map(({ setting }) => setting),
+        workTree,
+      ),
     );
     if (!isBound && sources.length > 0) addresses.push(root);
     const included = sources.flatMap(({ settings: listed, workTree }) =>
