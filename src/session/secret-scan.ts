@@ -1,16 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { ClosedPaths, isAlwaysClosed } from '../draft/closed-paths.js';
 import { extentOf, repositoryAt } from '../draft/repository.js';
 import { fileThread, inFileThread } from '../draft/thread/connect.js';
 import { unlessUnreadable } from '../draft/walk.js';
+import { gitSecrets } from '../exec/git-config.js';
 import { loginFiles } from '../guard/secret-logins.js';
 import type { Secrets } from '../guard/secrets.js';
 import type { ModelRouter } from '../model/router.js';
 import { decodeLines, looksBinary } from '../store/decode.js';
 import type { Home } from '../store/home.js';
 import { secretsInCode, secretsInSettings, secretsInText, secretsOfAnyLengthIn } from '../store/secret-values.js';
+import { withStandIns } from '../store/stand-ins.js';
 import { WORKSPACE_MCP_FILES } from '../tools/mcp/config.js';
 import { valuesInFiles, valuesInPaths } from './tracked-values.js';
 
@@ -20,16 +23,17 @@ const MAX_FILE_BYTES = 256 * 1024;
 const MAX_LISTED_VALUES = 2000;
 const FIRST_SEARCH_MS = 1000;
 /** In the workspace. The model can read these, and they may hold a login. */
-const SETTINGS = ['.npmrc', '.yarnrc.yml', '.git/config'];
+const READABLE = ['.npmrc', '.yarnrc.yml', ...WORKSPACE_MCP_FILES];
 const CODE = /\.([cm]?[jt]sx?|py|rb|php|go|rs|java|kt|swift|cs|cc?|cpp|h|vue|svelte)$/;
 const GENERATED = /[.-]lock(\.json|\.yaml)?$|\.(map|svg|snap|sum)$/;
 
 /** Finds a session's secrets, and keeps up with the user's changes to the files that hold them. */
 export class SecretScan {
   private readonly stamps = new Map<string, string>();
-  private search: Promise<void> | undefined;
+  private search: Promise<unknown> | undefined;
   private deeper: string[] = [];
   private listedValues = 0;
+  private closedFiles: string[] = [];
   /** The values that have been sought in the tracked files, and the search that is under way. */
   private readonly sought = new Set<string>();
   private sorting = Promise.resolve();
@@ -47,7 +51,10 @@ export class SecretScan {
   async begin(signal: AbortSignal): Promise<void> {
     const isFirst = this.search === undefined;
     const place = { workspace: this.home.workspace, store: this.home.top };
-    this.search = inFileThread('findClosedFiles', place, signal).then((files) => void (this.deeper = files));
+    this.search = Promise.all([
+      inFileThread('findClosedFiles', place, signal).then((files) => void (this.deeper = files)),
+      gitSecrets(place.workspace).then((values) => this.secrets.add(values)),
+    ]);
     // Whoever needs the secrets hears of a failure, from `settle`.
     const searched = this.search.catch(() => undefined);
     // The prompt needs this next, and git can answer while the thread starts.
@@ -63,6 +70,21 @@ export class SecretScan {
     await this.search;
     await this.read();
     await this.sorting;
+  }
+
+  /** Whether a check gets anything that the model's commands do not: a real secret, or a file of .tillerignore. */
+  hasProjectSecrets(): boolean {
+    const { secrets, home } = this;
+    const options = secrets.standInOptions();
+    const hasStandIns = (file: string, find?: (text: string) => string[]): boolean => {
+      const bytes = bytesOf(file);
+      return bytes !== undefined && withStandIns(bytes, options, find) !== bytes;
+    };
+    return (
+      !isDeepStrictEqual(secrets.environment(), secrets.environmentWithStandIns()) ||
+      this.closedFiles.some((file) => !isAlwaysClosed(file) || hasStandIns(file)) ||
+      READABLE.some((name) => hasStandIns(path.join(home.workspace, name), secretsInSettings))
+    );
   }
 
   redact(text: string): string {
@@ -92,6 +114,7 @@ export class SecretScan {
       .filter((name) => closed.has(name))
       .map((name) => path.join(root, name));
     const files = [...new Set([...atTop, ...this.deeper])];
+    this.closedFiles = files;
     for (const file of files.filter(isAlwaysClosed).slice(0, MAX_FILES))
       secrets.add(secretsOfAnyLengthIn(this.textIfChanged(file)));
     for (const file of files.filter((name) => !isAlwaysClosed(name) && !GENERATED.test(name)).slice(0, MAX_FILES)) {
@@ -100,7 +123,7 @@ export class SecretScan {
       this.listedValues += values.length;
       secrets.add(values);
     }
-    for (const name of SETTINGS) secrets.add(secretsInSettings(this.textIfChanged(path.join(root, name))));
+    for (const name of [...READABLE, '.git/config']) secrets.add(secretsInSettings(this.textIfChanged(path.join(root, name))));
     for (const { file, find } of loginFiles()) secrets.add(find(this.textIfChanged(file)));
     await this.sortOutPublicValues();
   }
@@ -117,7 +140,7 @@ export class SecretScan {
 
     const closed = new ClosedPaths(root);
     const isSource = (file: string): boolean =>
-      closed.has(file) || [...SETTINGS, ...WORKSPACE_MCP_FILES].some((name) => `/${file}`.endsWith(`/${name}`));
+      closed.has(file) || READABLE.some((name) => `/${file}`.endsWith(`/${name}`));
     this.sorting = this.sorting
       .then(async () => secrets.makePublic(await valuesInFiles(values, root, repository, isSource)))
       .catch(() => undefined);
@@ -131,4 +154,9 @@ export class SecretScan {
     const text = unlessUnreadable(() => decodeLines(fs.readFileSync(file))) ?? '';
     return looksBinary(text) ? '' : text;
   }
+}
+
+function bytesOf(file: string): Buffer | undefined {
+  const stats = fs.existsSync(file) ? fs.statSync(file) : undefined;
+  return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? unlessUnreadable(() => fs.readFileSync(file)) : undefined;
 }

@@ -1,0 +1,32 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { ripgrep } from '../../src/exec/ripgrep.js';
+import { Project } from '../support/project.js';
+import { eventually } from '../support/script.js';
+
+describe('a search with ripgrep', () => {
+  const search = (pattern, files, cwd) => ripgrep(pattern, files, { cwd, limit: 9, signal: new AbortController().signal });
+
+  it('that is killed says so, and does not pass for one without matches', async () => {
+    const project = new Project({});
+    execFileSync('mkfifo', [project.at('endless')]);
+    const refused = assert.rejects(search('a', ['endless'], project.cwd), /ripgrep was killed by SIGKILL/);
+    await eventually(() => {
+      const own = execFileSync('pgrep', ['-P', String(process.pid), '-x', 'rg'], { encoding: 'utf8' });
+      process.kill(Number(own), 'SIGKILL');
+    });
+    await refused;
+  });
+
+  it('that cannot start, or whose pattern is wrong, says why', async () => {
+    const project = new Project({ a: 'a' });
+    await assert.rejects(search('a', ['a'], project.at('gone')), /ripgrep did not run/);
+    await assert.rejects(search('(', ['a'], project.cwd), /unclosed group/);
+  });
+
+  it('passes over a file that has gone, and is not misled by text that looks like its summary', async () => {
+    const { cwd } = new Project({ a: '\n1 matches\n1 matched lines\n' });
+    const found = await search('match', ['a', 'gone'], cwd);
+    assert.deepEqual([found.map(({ line }) => line), await search('b', ['a', 'gone'], cwd)], [[2, 3], []]);
+  });
+});
