@@ -13,6 +13,8 @@ const OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '', GIT_LFS_SKIP_S
 const TYPES: Record<string, FileType> = { '100644': 'file', '100755': 'executable', '120000': 'link' };
 const LFS_POINTER = /^version https:\/\/git-lfs\.\S+\noid sha256:(\w{64})\n/;
 const MAX_POINTER_BYTES = 1024;
+/** A filter may wait for a password. */
+const FILTER_TIMEOUT_MS = 10_000;
 const SHA1_LENGTH = 40;
 
 /** Reads the objects of one of the user's repositories. One process answers all lookups, a formatter's thousands too. */
@@ -21,6 +23,7 @@ export class GitObjects {
   private readonly answers: AsyncIterator<string>;
   private readonly env = { ...repositoryNeutralEnv(), ...OFFLINE };
   private algorithm = 'sha1';
+  private knownPrefix: string | undefined;
 
   /** Undefined if `folder` is in no repository, or git is not installed. Paths start at that folder. */
   static async open(folder: string): Promise<GitObjects | undefined> {
@@ -85,7 +88,8 @@ export class GitObjects {
   }
 
   private async prefix(): Promise<string> {
-    return (await this.git('rev-parse', '--show-prefix'))?.toString().replace(/\n$/, '') ?? '';
+    this.knownPrefix ??= (await this.git('rev-parse', '--show-prefix'))?.toString().replace(/\n$/, '') ?? '';
+    return this.knownPrefix;
   }
 
   private async ask(name: string): Promise<string | undefined> {
@@ -110,6 +114,7 @@ export class GitObjects {
       stdin: 'ignore',
       encoding: 'buffer',
       stripFinalNewline: false,
+      timeout: FILTER_TIMEOUT_MS,
       maxBuffer: MAX_FILE_BYTES,
       reject: false,
     });
