@@ -41,7 +41,14 @@ export function readConfig(file: string): unknown {
       seen.add(field);
     },
   });
-  return value === undefined ? {} : value;
+  return value === undefined ? {} : requireDecoded(file, value);
+}
+
+/** A rule or a path that was saved in another encoding would silently match nothing. A comment does no harm. */
+export function requireDecoded<T>(file: string, value: T): T {
+  if (JSON.stringify(value).includes('\ufffd'))
+    throw new ConfigError(file, 'A value has a character that is not valid UTF-8. Save the file as UTF-8.');
+  return value;
 }
 
 /** `within` leads from the top of the file to `value`. */

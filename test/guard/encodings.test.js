@@ -50,4 +50,19 @@ describe('a file that guards something', () => {
       assert.equal(model.results()[0], `${REDACTED} ${REDACTED} ${REDACTED} false`);
     });
   }
+
+  it('stops the run if a value is in a legacy encoding, and not if only a comment is', () => {
+    const project = new Project({
+      rule: Buffer.from('{ "hidden": ["~/données"] }', 'latin1'),
+      comment: Buffer.from('// Données\n{ "deny": [] }', 'latin1'),
+      vars: Buffer.from('A=données', 'latin1'),
+    });
+    assert.throws(() => readConfig(project.at('rule')), /rule: .*Save the file as UTF-8/);
+    assert.throws(() => variablesIn(project.at('vars')), /vars: .*Save the file as UTF-8/);
+    assert.deepEqual(readConfig(project.at('comment')), { deny: [] });
+  });
+
+  it('loses no variable to a line of spaces', () => {
+    assert.deepEqual({ ...variablesIn(new Project({ vars: 'A=1\n  \nB=2\n' }).at('vars')) }, { A: '1', B: '2' });
+  });
 });

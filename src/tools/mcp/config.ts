@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { parseEnv } from 'node:util';
 import * as z from 'zod';
-import { ConfigError, parseConfig, readConfig } from '../../guard/config-file.js';
+import { ConfigError, parseConfig, readConfig, requireDecoded } from '../../guard/config-file.js';
 import { decodeLines } from '../../store/decode.js';
 
 export const WORKSPACE_MCP_FILES = ['.vscode/mcp.json', '.mcp.json'];
@@ -71,7 +71,9 @@ export function serversIn(file: string): (ServerEntry | ConfigError)[] {
 
 /** The variables that a server's `envFile` sets. */
 export function variablesIn(envFile: string): NodeJS.Dict<string> {
-  return parseEnv(decodeLines(fs.readFileSync(envFile)));
+  // Node takes a line of spaces for the start of the next name.
+  const text = decodeLines(fs.readFileSync(envFile)).replace(/^[ \t]+$/gm, '');
+  return requireDecoded(envFile, parseEnv(text));
 }
 
 function orFault<T>(read: () => T): T | ConfigError {
