@@ -47,14 +47,7 @@ export async function explore(wish: string, options: ExploreOptions, lead: Lead,
 
   // A check that fails is worth a goal, whatever has become of the model.
   const unclaimed = [...failing.keys()].filter((command) => !proposed.some((goal) => goal.command === command));
-  const known = projectChecks(lead.cwd).map(({ command }) => command);
-  const goals = [
-    ...unclaimed.map((command) => ({ text: l10n.t('{0} passes', command), command })),
-    ...proposed.map((goal) => ({
-      ...goal,
-      isOffline: goal.command === undefined || known.includes(goal.command) ? undefined : true,
-    })),
-  ];
+  const goals = [...unclaimed.map((command) => ({ text: l10n.t('{0} passes', command), command })), ...proposed];
   if (goals.length > 0 || report.outcome === 'done') lead.events.record({ type: 'proposals', goals });
   return report.setback ?? carryOn(lead, run);
 }
@@ -74,7 +67,10 @@ async function failingChecks(
     } as const;
     if (!(await approvals.isAllowed(wish, signal))) continue;
     const { timeoutMs } = limitsOf(settings.goal);
-    const { passed, report, output } = await verifier.run({ command, timeoutMs, isOffline: true, signal });
+    const run = await verifier.run({ command, timeoutMs, isOffline: true, signal });
+    const { passed } = run;
+    // A model reads this output.
+    const { report, output } = (!passed && (await run.withStandIns?.())) || run;
     const names = abridged(
       failuresOf(report).map(({ name }) => name),
       MAX_TESTS_NAMED,

@@ -1,3 +1,5 @@
+import { localPort } from '../exec/network/destinations.js';
+import { NetworkAccess, type NetworkTerms } from '../exec/network/network-access.js';
 import { credentialPaths, isInside, realPaths } from '../exec/sandbox/hidden.js';
 import { bindsReplica, sandboxFor, type Access, type SandboxSettings } from '../exec/sandbox/sandbox.js';
 import type { Purpose } from './replica/pool.js';
@@ -6,38 +8,57 @@ import type { Terms } from './replica/replica-shell.js';
 export interface ConfinementParts {
   /** Asked before each command. */
   settings: () => SandboxSettings;
-  environment: () => NodeJS.ProcessEnv;
+  secrets: {
+    environment(): NodeJS.ProcessEnv;
+    environmentWithStandIns(): NodeJS.ProcessEnv;
+    loginFileCopies(): Terms['loginCopies'];
+  };
   /** The ports of the services that the user has allowed. */
   ports: () => number[];
+  /** The destinations that rules allow and deny. */
+  rules: () => Pick<NetworkTerms, 'allowed' | 'denied'>;
   /** Tiller's own store. */
   home: string;
 }
+
+const OF_PACKAGE_MANAGER =
+  /^(npm|yarn|pnpm|bun|pip|uv|poetry|cargo|bundle|composer|maven|gradle|nuget)_|^(NODE_AUTH_TOKEN|GOPROXY)$|NPM_(AUTH_)?TOKEN$|REGISTRY_TOKEN$/i;
 
 /** Works out what a command gets, from the settings of the moment and what has been allowed for it. */
 export class Confinement {
   constructor(private readonly parts: ConfinementParts) {}
 
   get env(): NodeJS.ProcessEnv {
-    return this.parts.environment();
+    return this.parts.secrets.environment();
+  }
+
+  private get logins(): NodeJS.ProcessEnv {
+    return Object.fromEntries(Object.entries(this.env).filter(([name]) => OF_PACKAGE_MANAGER.test(name)));
   }
 
   async termsFor(purpose: Purpose, access: Access): Promise<Terms & { isBound: boolean }> {
-    const { network = false, leavesSandbox } = access;
+    const { destinations = [], isPublished, watchedPorts, leavesSandbox, hasLogins } = access;
+    const { hasSecrets = purpose === 'check' } = access;
     const settings = this.parts.settings();
     const sandbox = await sandboxFor(settings);
     const isReadOnly = settings.sandboxMode === 'read-only';
     const isFree = sandbox.kind === 'none' || (leavesSandbox && settings.sandboxMode === 'workspace-write');
     const isHidden = (folder: string): boolean => realPaths(settings.hidden).some((above) => isInside(above, folder));
+    // Without a host to log in to, even a check has no use for them.
+    const usesLogins = hasLogins === true || (hasSecrets && (purpose === 'work' || destinations.length > 0));
+    const { allowed, denied } = this.parts.rules();
+    // A check is handed all that it may reach, since some of what commands may reach is the user's running app.
+    const standing = purpose === 'check' || isReadOnly ? [] : [...allowed, ...this.parts.ports().map(localPort)];
     return {
       sandbox: isFree ? undefined : sandbox,
       isBound: await bindsReplica(sandbox, settings),
       // What a check writes is thrown away.
       isReadOnly: isReadOnly && purpose === 'work',
-      env: this.env,
+      env: hasSecrets ? this.env : { ...this.parts.secrets.environmentWithStandIns(), ...(hasLogins && this.logins) },
       hidden: [...credentialPaths(), this.parts.home, ...settings.hidden],
       writable: isReadOnly ? [] : realPaths(settings.writable).filter((folder) => !isHidden(folder)),
-      network,
-      ports: isReadOnly ? [] : [...new Set(this.parts.ports())],
+      loginCopies: usesLogins ? [] : this.parts.secrets.loginFileCopies(),
+      network: new NetworkAccess({ allowed: [...destinations, ...standing], denied, isPublished, watchedPorts }),
     };
   }
 }

@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
 import * as l10n from '@vscode/l10n';
 import { Mutex } from 'async-mutex';
+import { localPortsOf } from '../exec/network/destinations.js';
+import { withContactedPorts, type HostPorts } from '../exec/network/host-traffic.js';
+import { refusalsOf } from '../exec/network/refusals.js';
 import { describeEnd, hasSucceeded, runProcess, type ProcessOptions, type ProcessResult } from '../exec/run-process.js';
-import { obstacleIn, type Obstacle } from '../exec/sandbox/obstacles.js';
 import type { Access } from '../exec/sandbox/sandbox.js';
 import { systemShell } from '../exec/shell.js';
 import type { Events, LeftOut } from '../store/events.js';
+import type { Refusals } from '../store/permissions.js';
 import { BackgroundProcesses } from './background-processes.js';
 import type { ChangeSet } from './change-set.js';
 import type { Confinement } from './confinement.js';
@@ -18,6 +21,7 @@ import { Replica } from './replica/replica.js';
 import type { SizeBudget } from './replica/size-budget.js';
 import { stampsOf, type Snapshot } from './snapshot.js';
 import { inFileThread } from './thread/connect.js';
+import { RemovalWatch } from './uncommitted/removal-watch.js';
 import type { WindowFolders } from './window-folders.js';
 
 export interface DraftCommandsParts {
@@ -42,13 +46,14 @@ export interface CheckOptions extends Omit<ProcessOptions, 'onOutput'> {
   access: Access;
   /** Its output is not shown as it comes, since the model's commands may be running beside it. */
   isBackground?: boolean | undefined;
-  /** An install that may not have the network is left out. `wasAllowed`: the user has let one like it run. */
-  mayInstall: (command: string, wasAllowed: boolean) => Promise<boolean>;
+  /** What an install may reach, or nothing if it is to be left out. `wasAllowed`: the user has let one like it run. */
+  accessForInstall: (command: string, wasAllowed: boolean) => Promise<Access | undefined>;
 }
 
 interface ConfinedResult extends ProcessResult {
-  /** What the sandbox seems to have kept from it, if it failed. */
-  obstacle?: Obstacle | undefined;
+  refusals?: Refusals | undefined;
+  /** It failed, and seems to have written where the sandbox does not let it. */
+  isWriteRefused?: boolean | undefined;
 }
 
 export interface CommandResult extends ConfinedResult, Harvest {
@@ -64,16 +69,22 @@ export interface CheckResult extends ConfinedResult {
   installs: string[];
   /** The installs that its changes call for, and that did not run. */
   missedInstalls: string[];
+  /** In a sandbox, the ports on which it ran servers of its own. */
+  ownPorts: number[];
+  /** Without a sandbox, what it may have reached of this machine's servers. */
+  hostPorts?: HostPorts | undefined;
   ms: number;
 }
 
 const INSTALL_TIMEOUT_MS = 600_000;
+const WRITE_REFUSED = /EROFS|read-only file system/i;
 
 /** Runs commands on the draft, in replicas that it leases on first need and holds for the session. */
 export class DraftCommands {
   readonly background: BackgroundProcesses;
   private readonly replicas = new Map<Purpose, Replica>();
   private readonly budget: SizeBudget = { bytes: undefined, leftOut: [] };
+  private readonly removals: RemovalWatch;
   private toldOfLeftOut = 0;
   /** Sync, command and harvest are one step. */
   private readonly lock = new Mutex();
@@ -87,6 +98,7 @@ export class DraftCommands {
 
   constructor(private readonly parts: DraftCommandsParts) {
     this.background = new BackgroundProcesses(parts.events);
+    this.removals = new RemovalWatch(parts.workspace, parts.changes, parts.events);
   }
 
   /** The replica that holds what the model's commands did to ignored paths, if any has run. */
@@ -104,11 +116,12 @@ export class DraftCommands {
       const refs = async (): Promise<string> => (/\bgit\b/.test(command) ? replica.refs(terms) : '');
       const refsBefore = await refs();
       this.needsHarvest = true;
-      const result = explained(await replica.run(command, terms, this.shown(options)), terms);
+      this.removals.commandStarts(command, (line, given) => replica.run(line, terms, given));
+      const result = await this.explained(await replica.run(command, terms, this.shown(options)), terms);
       const leftOut = this.budget.leftOut.slice(this.toldOfLeftOut);
       this.toldOfLeftOut += leftOut.length;
       const harvest = await this.harvestToTell();
-      if ((terms.network || !terms.sandbox) && runsInstall(command))
+      if ((access.destinations?.length || !terms.sandbox) && runsInstall(command))
         for (const { digest } of installsFor(this.parts.workspace, this.parts.changes.all()))
           this.installed.add(digest);
       return { ...result, ...harvest, hasMovedRefs: refsBefore !== (await refs()), leftOut };
@@ -120,6 +133,7 @@ export class DraftCommands {
     return this.lock.runExclusive(async () => {
       const { replica, terms } = await this.prepare('work', access, signal);
       this.needsHarvest = true;
+      this.removals.commandStarts(command, (line, given) => replica.run(line, terms, given));
       return this.background.start(command, (options) => replica.run(command, terms, options));
     });
   }
@@ -152,7 +166,7 @@ export class DraftCommands {
   check<T>(
     command: string,
     snapshot: Snapshot,
-    { access, isBackground, mayInstall, ...options }: CheckOptions,
+    { access, isBackground, accessForInstall, ...options }: CheckOptions,
     inspect: (result: CheckResult, replica: Pick<Replica, 'writtenReports' | 'built'>) => Promise<T>,
   ): Promise<T> {
     const shown = (given: ProcessOptions): ProcessOptions => (isBackground ? given : this.shown(given));
@@ -160,28 +174,33 @@ export class DraftCommands {
       const { signal } = options;
       const { replica, terms, id } = await this.prepare('check', access, signal, snapshot);
       assert(id);
-      const installs: string[] = [];
+      const allowed = new Map<string, Access>();
       const missedInstalls: string[] = [];
       for (const { command: install, staysInside, digest } of installsFor(this.parts.workspace, snapshot.differences)) {
-        const runs = staysInside && (await mayInstall(install, this.installed.has(digest)));
-        (runs ? installs : missedInstalls).push(install);
-        if (runs) this.installed.add(digest);
+        const given = staysInside && (await accessForInstall(install, this.installed.has(digest)));
+        if (given) allowed.set(install, given);
+        if (given) this.installed.add(digest);
+        else missedInstalls.push(install);
       }
+      const about = { id, installs: [...allowed.keys()], missedInstalls };
       let preface = '';
-      for (const install of installs) {
-        const { end, output } = await replica.run(
-          install,
-          { ...terms, network: true },
-          shown({ signal, timeoutMs: INSTALL_TIMEOUT_MS, isCi: false }),
-        );
-        preface += `[The draft changes dependencies, so "${install}" ran first: ${describeEnd(end)}]\n`;
-        if (!hasSucceeded(end))
-          return inspect({ end, output: preface + output, installs, missedInstalls, id, ms: 0 }, replica);
+      for (const [install, given] of allowed) {
+        const own = await this.parts.confinement.termsFor('check', given);
+        const limits = shown({ signal, timeoutMs: INSTALL_TIMEOUT_MS, isCi: false });
+        const result = await this.explained(await replica.run(install, own, limits), own);
+        preface += `[The draft changes dependencies, so "${install}" ran first: ${describeEnd(result.end)}]\n`;
+        if (!hasSucceeded(result.end))
+          return inspect({ ...result, ...about, output: preface + result.output, ownPorts: [], ms: 0 }, replica);
       }
-      const startedAt = performance.now();
-      const result = explained(await replica.run(command, terms, shown(options)), terms);
-      const ms = Math.round(performance.now() - startedAt);
-      return inspect({ ...result, output: preface + result.output, installs, missedInstalls, id, ms }, replica);
+      const run = async (): Promise<ConfinedResult & { ms: number }> => {
+        const startedAt = performance.now();
+        const result = await replica.run(command, terms, shown(options));
+        const ms = Math.round(performance.now() - startedAt);
+        return { ...(await this.explained(result, terms)), ms };
+      };
+      const { result, hostPorts } = terms.sandbox ? { result: await run() } : await withContactedPorts(run);
+      const { ownPorts } = terms.network;
+      return inspect({ ...result, ...about, output: preface + result.output, ownPorts, hostPorts }, replica);
     });
   }
 
@@ -217,8 +236,9 @@ export class DraftCommands {
   /** A check runs beside the model's commands only where the two can share no port and no service. */
   private inTurnForCheck<T>(access: Access, work: () => Promise<T>): Promise<T> {
     return this.checkLock.runExclusive(async () => {
-      const { sandbox, ports } = await this.parts.confinement.termsFor('check', access);
-      return sandbox?.kind === 'bubblewrap' && ports.length === 0 ? work() : this.lock.runExclusive(work);
+      const { sandbox } = await this.parts.confinement.termsFor('check', access);
+      const usesService = localPortsOf(access.destinations ?? []).length > 0;
+      return sandbox?.kind === 'bubblewrap' && !usesService ? work() : this.lock.runExclusive(work);
     });
   }
 
@@ -239,7 +259,7 @@ export class DraftCommands {
 
   /** A change of sandbox can call for the other kind of replica. */
   private async replicaFor(purpose: Purpose, isBound: boolean): Promise<Replica> {
-    const { workspace, pool, changes, events } = this.parts;
+    const { workspace, pool, events } = this.parts;
     const earlier = this.replicas.get(purpose);
     if (earlier?.options.isBound === isBound && !earlier.isLost) return earlier;
     if (earlier && !earlier.isLost && purpose === 'work') await this.background.stopAll().then(() => this.harvest());
@@ -247,7 +267,7 @@ export class DraftCommands {
     await earlier?.release();
     const replica = await Replica.lease(
       { workspace, pool, purpose, isBound },
-      { changes, events, folders: this.parts.folders, budget: this.budget },
+      { changes: this.removals, events, folders: this.parts.folders, budget: this.budget },
     );
     this.replicas.set(purpose, replica);
     return replica;
@@ -256,7 +276,9 @@ export class DraftCommands {
   private async harvest(): Promise<Harvest> {
     if (!this.needsHarvest || !this.workReplica) return NO_HARVEST;
     const willWriteMore = this.background.running > 0;
-    const harvest = await this.workReplica.harvest(this.parts.keepsChanges());
+    const harvest = await this.workReplica
+      .harvest(this.parts.keepsChanges())
+      .finally(() => this.removals.harvestEnded(willWriteMore));
     this.needsHarvest = willWriteMore;
     const { tooLarge, misnamed } = this.untold;
     this.untold = { tooLarge: [...tooLarge, ...harvest.tooLarge], misnamed: [...misnamed, ...harvest.misnamed] };
@@ -267,16 +289,16 @@ export class DraftCommands {
     const harvest = await this.harvest();
     const { tooLarge, misnamed } = this.untold;
     this.untold = NO_HARVEST;
-    return { ...harvest, tooLarge, misnamed };
+    return { ...harvest, tooLarge, misnamed, warning: await this.removals.takeWarning() };
+  }
+
+  private async explained(result: ProcessResult, { sandbox, network }: Terms): Promise<ConfinedResult> {
+    if (!sandbox) return result;
+    const refusals = await refusalsOf(network, result.whole ?? result.output, this.parts.workspace);
+    return { ...result, refusals, isWriteRefused: !hasSucceeded(result.end) && WRITE_REFUSED.test(result.output) };
   }
 
   private shown(options: ProcessOptions): ProcessOptions {
     return { ...options, onOutput: (output) => this.parts.events.show({ type: 'output', output }) };
   }
-}
-
-function explained(result: ProcessResult, terms: Terms): ConfinedResult {
-  return terms.sandbox && !hasSucceeded(result.end)
-    ? { ...result, obstacle: obstacleIn(result.output, terms) }
-    : result;
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as l10n from '@vscode/l10n';
 import proposePrompt from '../../prompts/propose-check.md';
+import type { Policy } from '../guard/policy.js';
 import type { Run } from '../loop/run.js';
 import { Refusal } from '../store/errors.js';
 import type { Goal } from '../store/events.js';
@@ -12,6 +13,7 @@ import { readGoal } from './resolve-goal.js';
 
 export interface ChoiceParts extends Pick<RepairParts, 'cwd' | 'state' | 'settings' | 'consultFor'> {
   approvals: Approvals;
+  policy: () => Policy;
   /** The project's files, in words for a model. */
   overview: () => Promise<string>;
 }
@@ -55,8 +57,9 @@ async function proposedCheck(text: string, parts: ChoiceParts, run: Run): Promis
   const [, fenced, inline] = /```\w*\n(.+)\n```|`([^`\n]+)`/.exec(answer) ?? [];
   const command = (fenced ?? inline)?.trim();
   if (!command || command.toLowerCase() === 'none') return undefined;
-  // Once confirmed, it is the user's own check, and has the network.
-  const action = { kind: 'command', command, network: true } as const;
+  // Once confirmed, it is the user's own check.
+  const action = { kind: 'check', command, isUnseen: true } as const;
   const wish = { callId: randomUUID(), tool: 'check', subject: command, action };
-  return (await parts.approvals.isAllowed(wish, run.signal)) ? command : undefined;
+  const asks = parts.policy().requireApproval ? 'always' : undefined;
+  return (await parts.approvals.isAllowed(wish, run.signal, { asks })) ? command : undefined;
 }

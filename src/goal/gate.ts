@@ -47,7 +47,7 @@ export class TaskGate implements Gate {
     const { goal, plan } = workflow;
     if (!goal?.command || state.active || !(plan ?? taskWork.hasWritten)) return;
     const { timeoutMs } = limitsOf(settings.goal);
-    verifier.startBaseline({ command: buildSteps.lineFor(goal.command), isOffline: goal.isOffline, timeoutMs, signal });
+    verifier.startBaseline({ command: buildSteps.lineFor(goal.command), timeoutMs, signal });
   }
 
   /** Gives work that has no plan the project's check. In a task that was only inferred to be quick, that is for code alone. */
@@ -117,7 +117,7 @@ export class TaskGate implements Gate {
     if (!reason || state.sentBackFor.has(reason) || !taskWork.hasWritten || limits.maxAttempts === 0) return verdict;
     const objections = [...(reason === 'failure' ? [verdict.summary] : []), ...objectionsTo(verdict)];
     events.record({ type: 'sent-back', reason, objections });
-    throw new Refusal(handoffNote(verified, cwd), { fault: 'gated' });
+    throw new Refusal(await handoffNote(verified, cwd), { fault: 'gated' });
   }
 
   /** For a task such as "commit it". If the user has since rejected a hunk or edited a file, the check runs again. */

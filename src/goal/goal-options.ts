@@ -10,7 +10,7 @@ export interface GoalOptions {
   timeoutMs?: number;
   /** What fails without the changes too then stands in no one's way, as for a plan. */
   allowsOldFailures?: boolean;
-  /** Runs the check without the network, as one of the model's naming does. */
+  /** The check gets no network, and does not ask for it. */
   isOffline?: boolean;
   /** Goes on with the latest task's work and judges that too, as to repair what it broke. */
   continuesTask?: boolean;

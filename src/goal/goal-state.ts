@@ -36,7 +36,9 @@ export class GoalState {
     if (
       this.active &&
       (event.type === 'verdict' ||
-        (event.type === 'check' && event.end.kind !== 'stopped' && event.scope !== 'baseline'))
+        (event.type === 'check' &&
+          event.end.kind !== 'stopped' &&
+          !['baseline', 'stand-ins'].includes(event.scope ?? '')))
     )
       [this.checkedAttempts, this.lastAttempt] = [this.attempts, this.uncheckedAttempt];
     if (event.type === 'sent-back') {

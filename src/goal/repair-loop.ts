@@ -58,7 +58,7 @@ export async function pursue(
       const objection = l10n.t('Tests of the changed code still fail. Are they the bug?');
       const names = verified.suspects.map(({ name }) => name);
       events.record({ type: 'sent-back', reason: 'failure', objections: [objection, ...names] });
-      events.record({ type: 'note', text: suspectsNote(goal, verified.suspects, parts.cwd), isOutput: true });
+      events.record({ type: 'note', text: await suspectsNote(goal, verified, parts.cwd), isOutput: true });
       ending = await parts.work(run);
     } else if (await (isTask ? inbox.hasSteer() : inbox.offerMore({ asPartOfWork: true })))
       ending = await parts.work(run);
@@ -104,7 +104,9 @@ function notRun({ command }: Goal, { summary, findings }: Verdict): GoalEnding {
   const fault = findings.find(({ kind }) => kind === 'set-up');
   if (fault)
     return { status: 'failed', cause: 'set-up', reason: l10n.t('{0} cannot start: {1}', command, fault.message) };
-  const gaps = findings.filter(({ kind }) => kind === 'not-run').map(({ message }) => message);
+  const gaps = findings
+    .filter(({ kind }) => ['not-run', 'network', 'running-app'].includes(kind))
+    .map(({ message }) => message);
   return { status: 'failed', cause: 'not-run', reason: [`${summary}.`, ...gaps].join('\n') };
 }
 
@@ -120,7 +122,7 @@ async function repair(goal: Goal, first: Failure, parts: RepairParts, run: Run):
       failing: failures.map(({ name }) => name),
       content: draft.content,
     });
-    events.record({ type: 'note', text: failureNote(goal, failure, state, cwd), isOutput: true });
+    events.record({ type: 'note', text: await failureNote(goal, failure, state, cwd), isOutput: true });
     const ending = await parts.work(run);
     const isOver = state.attempts >= goal.maxAttempts || state.impasse !== undefined;
     if (ending.status !== 'done' || !isSlow || isOver) return ending;

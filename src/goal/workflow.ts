@@ -62,8 +62,7 @@ export class Workflow {
   get goal(): Omit<Goal, 'maxAttempts' | 'timeoutMs'> | undefined {
     const { task, check: command } = this;
     if (!task || command === undefined) return undefined;
-    const isOffline = !this.usersChecks.has(command);
-    return { text: task.text, command, origin: 'plan', allowsOldFailures: true, isOffline, leavesOut: this.leavesOut };
+    return { text: task.text, command, origin: 'plan', allowsOldFailures: true, leavesOut: this.leavesOut };
   }
 
   apply(event: RecordedEvent): void {

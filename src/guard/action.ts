@@ -2,10 +2,22 @@
 export type Action =
   | { kind: 'read' }
   | { kind: 'write' }
-  /** A command of the model's in the draft. `port` is that of a service on the host's loopback. */
-  | { kind: 'command'; command: string; network?: boolean | undefined; port?: number | undefined }
-  /** A run of a check that the user has named, or that has been let through as a command. */
-  | { kind: 'check'; command: string; isOffline?: boolean | undefined }
+  /** A command of the model's in the draft. */
+  | {
+      kind: 'command';
+      command: string;
+      /** It asks for the hosts that its line names, and for the registries of the package managers that it runs. */
+      network?: boolean | undefined;
+      /** Other destinations that it asks for, as "host" or "host:port". */
+      hosts?: string[] | undefined;
+      /** That of a service on the host's loopback. */
+      port?: number | undefined;
+      /** It asks for the real secrets in the place of their stand-ins. */
+      secrets?: boolean | undefined;
+      isBackground?: boolean | undefined;
+    }
+  /** A run of a check, which asks for `hosts` once it is seen to need them. It `isUnseen` if the user did not name it. */
+  | { kind: 'check'; command: string; hosts?: string[] | undefined; isUnseen?: boolean | undefined }
   | { kind: 'handoff'; command: string }
   | { kind: 'fetch'; url: string }
   /** Without a tool, the call only lists tools. That one reads only is the server's own claim. */

@@ -3,8 +3,15 @@ import * as z from 'zod';
 import { readJsonLines } from '../store/json-lines.js';
 
 const grantSchema = z.object({
-  /** 'engine' is for a command that uses a container engine, and 'trust' for something that the workspace brings. */
-  kind: z.enum(['command', 'engine', 'port', 'host', 'mcp', 'trust']),
+  kind: z.enum([
+    ...(['command', 'port', 'mcp'] as const),
+    // A command that uses a container engine, and one that gets the real secrets.
+    ...(['engine', 'secrets'] as const),
+    // A destination for `fetch`, for a command that asks for it, and for checks.
+    ...(['host', 'network', 'check-network'] as const),
+    // Something that the workspace brings.
+    'trust',
+  ]),
   name: z.string(),
 });
 const lineSchema = z.union([grantSchema, z.string().transform((name): Grant => ({ kind: 'command', name }))]);

@@ -1,3 +1,4 @@
+import { endpointsOf, includesEndpoint, localPort, WHOLE_NETWORK } from '../exec/network/destinations.js';
 import { sandboxFor } from '../exec/sandbox/sandbox.js';
 import { systemShell } from '../exec/shell.js';
 import type { Assessment } from '../store/permissions.js';
@@ -7,7 +8,7 @@ import type { Grant, Grants } from './grants.js';
 import type { Policy, PolicySources } from './policy.js';
 import { assessCommand, assessed, assessFetch, usesContainerEngine } from './risk.js';
 import { ROLES, type Ability } from './roles.js';
-import { covers, firstDenial, mayHideDenied, type Subject } from './rules.js';
+import { covers, firstDenial, mayHideDenied, networkRules, type Subject } from './rules.js';
 
 export type Permission = Leave | { kind: 'denied'; reason: string };
 
@@ -30,13 +31,15 @@ export interface GuardParts extends Pick<PolicySources, 'scriptsOf'> {
   grants: Grants;
   /** Whether the user's own messages hold this URL. */
   isTyped: (url: URL) => boolean;
+  /** What a line would reach, by its own words and the user's settings. */
+  destinationsOf: (line: string) => { named: string[]; registries: string[] };
 }
 
 /** What an action comes to under the policy of the moment. */
 interface Case {
   assessment: Assessment;
   /** What deny rules are matched on. */
-  subject?: Subject;
+  subjects?: Subject[];
   /** What the role must be able to do. */
   abilities: Ability[];
   /** What the user must have allowed, where no rule does. */
@@ -58,14 +61,14 @@ export class PolicyGuard implements Guard {
 
   async permit(action: Action): Promise<Permission> {
     const policy = this.parts.policy();
-    const { subject, abilities, needs, reach } = await this.examine(action, policy);
+    const { subjects = [], abilities, needs, reach } = await this.examine(action, policy);
     const denied = (reason: string): Permission => ({ kind: 'denied', reason });
 
     const lacking = abilities.find((ability) => !ROLES[policy.role].abilities.includes(ability));
     if (lacking) return denied(`The role ${policy.role} may not ${PHRASES[lacking] ?? 'run commands'}.`);
     const onlyLooks = action.kind === 'read' || action.kind === 'fetch' || reach === 'inside';
     if (policy.sandboxMode === 'read-only' && !onlyLooks) return denied('This session is read-only.');
-    const rule = subject && firstDenial(policy.deny, subject);
+    const rule = subjects.map((subject) => firstDenial(policy.deny, subject)).find(Boolean);
     if (rule) return denied(`The rule "${rule}" denies it.`);
     if (action.kind === 'handoff') return { kind: 'ask' };
     const isGranted = needs.every((grant) => this.parts.grants.has(grant));
@@ -97,21 +100,22 @@ export class PolicyGuard implements Guard {
         return { assessment: assessed(action.kind === 'read' ? 'reads' : 'draft'), abilities, needs: [] };
       case 'handoff': {
         const subject = readCommandLine(action.command, systemShell().name);
-        return { assessment: assessed('workspace'), subject, abilities, needs: [] };
+        return { assessment: assessed('workspace'), subjects: [subject], abilities, needs: [] };
       }
       case 'fetch': {
         const url = new URL(action.url);
         const subject = `fetch:${url.hostname.replace(/\.$/, '')}` as const;
         const needs = this.parts.isTyped(url) ? [] : unlessAllowed(subject, { kind: 'host', name: url.host });
-        return { assessment: assessFetch(url), subject, abilities, needs };
+        return { assessment: assessFetch(url), subjects: [subject], abilities, needs };
       }
       case 'mcp': {
         const name = `${action.server ?? ''}/${action.tool ?? ''}`;
         const subject = `mcp:${name}` as const;
-        if (action.tool === undefined) return { assessment: assessed('reads'), subject, abilities, needs: [] };
+        if (action.tool === undefined)
+          return { assessment: assessed('reads'), subjects: [subject], abilities, needs: [] };
         return {
           assessment: assessed('mcp'),
-          subject,
+          subjects: [subject],
           abilities,
           needs: unlessAllowed(subject, { kind: 'mcp', name }),
         };
@@ -127,36 +131,60 @@ export class PolicyGuard implements Guard {
     unlessAllowed: (subject: Subject, grant: Grant) => Grant[],
   ): Promise<Case> {
     const { command } = action;
+    const { grants, scriptsOf, destinationsOf } = this.parts;
     const [line, sandbox] = [readCommandLine(command, systemShell().name), await sandboxFor(policy)];
-    const scripted = this.parts.scriptsOf(command).map((words) => words.join(' '));
+    const scripted = scriptsOf(command).map((words) => words.join(' '));
     const engine = usesContainerEngine([...line.likely, ...scripted]);
-    const isUnclear = line.clarity === 'unparsed' || mayHideDenied(policy.deny, line);
-    const identical: Grant = { kind: engine ? 'engine' : 'command', name: command };
-    const needs = engine ? [identical] : [];
-    const wants = {
-      engine,
-      isUnclear,
-      network: action.kind === 'check' ? !action.isOffline : action.network === true,
-      newPort: false,
-    };
+    const isCheck = action.kind === 'check';
+    const isUnclear =
+      (!isCheck || action.isUnseen === true) && (line.clarity === 'unparsed' || mayHideDenied(policy.deny, line));
+    const { network = false, port, secrets = false, isBackground = false } = isCheck ? {} : action;
 
-    // A check has been named by the user, or let through as a command already.
-    let reachesOut = sandbox.kind === 'none';
-    if (action.kind === 'command') {
-      reachesOut ||= wants.network;
-      if (!engine) needs.push(...(isUnclear ? [identical] : reachesOut ? unlessAllowed(line, identical) : []));
-      if (action.port !== undefined && !reachesOut) {
-        const service: Grant = { kind: 'port', name: String(action.port) };
-        needs.push(service);
-        wants.newPort = !this.parts.grants.has(service);
-      }
-    }
+    const { named = [], registries = [] } = network ? destinationsOf(command) : {};
+    const implied = [...named, ...registries];
+    const asked = [...new Set([...implied, ...(action.hosts ?? [])])];
+    const isBare = sandbox.kind === 'none';
+    const isUnfiltered = sandbox.kind === 'container' && (network || asked.length > 0);
+    const destinations = isBare ? [] : isUnfiltered ? [WHOLE_NETWORK] : asked;
+    const isPublished = network && isBackground;
+    const reachesOut = isBare || destinations.length > 0 || isPublished;
+
+    // The yes for a command covers what its own line implies. Any other destination is allowed by name.
+    const { allowed } = networkRules(policy);
+    const isKnown = (destination: string): boolean =>
+      implied.includes(destination) ||
+      grants.namesOf('port').some((number) => localPort(Number(number)) === destination) ||
+      endpointsOf(destination).every((endpoint) => includesEndpoint(allowed, endpoint));
+    const isByLine = isUnfiltered && !isCheck && !action.hosts?.length;
+    const needs = destinations
+      .filter((destination) => !isByLine && !isKnown(destination))
+      .map((name): Grant => ({ kind: isCheck ? 'check-network' : 'network', name }));
+    const identical: Grant = { kind: engine ? 'engine' : 'command', name: command };
+    if (engine || isUnclear) needs.push(identical);
+    else if (isCheck ? isBare : reachesOut) needs.push(...unlessAllowed(line, identical));
+    if (secrets) needs.push({ kind: 'secrets', name: command });
+    const service: Grant | undefined = port === undefined || isBare ? undefined : { kind: 'port', name: String(port) };
+    if (service) needs.push(service);
+    const newPort = service !== undefined && !grants.has(service);
+
+    const shown = [...destinations, ...(newPort && reachesOut ? [localPort(Number(port))] : [])];
+    const hosts = [...asked, ...(service ? [localPort(Number(port))] : [])].flatMap((name) => [
+      name,
+      name.replace(/:\d+$/, ''),
+    ]);
     return {
-      assessment: assessCommand(line, sandbox, wants),
-      subject: line,
+      assessment: {
+        ...assessCommand(line, sandbox, { engine, isUnclear, network: reachesOut, newPort, secrets }),
+        ...(shown.length > 0 && { destinations: shown }),
+        ...(secrets && { hasSecrets: true }),
+        ...(registries.length > 0 && { hasLogins: true }),
+        ...(isPublished && !isBare && { isPublished: true }),
+      },
+      subjects: [line, ...hosts.map((name) => `network:${name}` as const)],
       abilities: engine ? [action.kind, 'container engines'] : [action.kind],
       needs,
-      reach: engine ? 'engine' : reachesOut || wants.newPort ? 'beyond' : 'inside',
+      // What a check writes is thrown away, so a read-only session may let one reach a service.
+      reach: engine ? 'engine' : (isCheck ? isBare : reachesOut || newPort || secrets) ? 'beyond' : 'inside',
     };
   }
 }

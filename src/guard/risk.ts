@@ -11,6 +11,7 @@ const RISKS: Record<Reason, Risk> = {
   unclear: 'medium',
   network: 'medium',
   service: 'medium',
+  secrets: 'high',
   unsandboxed: 'medium',
   web: 'medium',
   privileged: 'high',
@@ -44,7 +45,7 @@ export function usesContainerEngine(commands: string[]): boolean {
 export function assessCommand(
   line: CommandLine,
   sandbox: Sandbox,
-  wants: { engine: boolean; network: boolean; newPort: boolean; isUnclear: boolean },
+  wants: { engine: boolean; network: boolean; newPort: boolean; secrets: boolean; isUnclear: boolean },
 ): Assessment {
   const runs = (pattern: RegExp): boolean => line.likely.some((command) => pattern.test(command));
   const isBare = sandbox.kind === 'none';
@@ -55,6 +56,7 @@ export function assessCommand(
     ['destructive', isBare && runs(DESTRUCTIVE)],
     ['publishes', reachesOut && runs(PUBLISHES)],
     ['runs-download', reachesOut && runs(DOWNLOAD) && runs(RUNS_INPUT)],
+    ['secrets', wants.secrets],
     ['unsandboxed', isBare],
     ['network', wants.network],
     ['service', wants.newPort],

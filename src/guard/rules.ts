@@ -1,10 +1,11 @@
 // Allow and deny rules. An allow rule must hold for all that a line is written to do, and a deny rule for any of it.
+import { destinationOf, endpointsOf } from '../exec/network/destinations.js';
 import type { CommandLine } from './command-line.js';
 
 /** Rules with these prefixes are about other things than commands. */
-const NOT_A_COMMAND = /^(fetch|mcp):/;
+const NOT_A_COMMAND = /^(fetch|mcp|network):/;
 
-export type Subject = CommandLine | `${'fetch' | 'mcp'}:${string}`;
+export type Subject = CommandLine | `${'fetch' | 'mcp' | 'network'}:${string}`;
 
 export function covers(rules: string[], subject: Subject): boolean {
   const fitting = rulesFor(subject, rules);
@@ -29,6 +30,22 @@ export function mayHideDenied(rules: string[], line: CommandLine): boolean {
   return rulesFor(line, rules).some(
     (rule) => line.clarity === 'opaque' || line.openEnded.some((program) => names(rule, program)),
   );
+}
+
+/** The destinations that `network:` rules allow and deny. Each list of allow rules must cover an allowed one. */
+export function networkRules({ allow, deny }: { allow: string[][]; deny: string[] }): {
+  allowed: string[];
+  denied: string[];
+} {
+  const destinationsIn = (rules: string[]): string[] =>
+    rules
+      .flatMap((rule) => endpointsOf(/^network:(.+)/.exec(rule)?.[1] ?? ''))
+      .filter(({ host }) => host)
+      .map(destinationOf);
+  const lists = allow.map(destinationsIn);
+  const isCovered = (destination: string): boolean =>
+    lists.every((list) => list.some((pattern) => matches(pattern, destination)));
+  return { allowed: [...new Set(lists[0])].filter(isCovered), denied: [...new Set(destinationsIn(deny))] };
 }
 
 function rulesFor(subject: Subject, rules: string[]): string[] {

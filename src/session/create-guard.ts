@@ -1,8 +1,12 @@
 import { Confinement } from '../draft/confinement.js';
+import { destinationsIn } from '../exec/network/destinations.js';
+import { registriesFor } from '../exec/network/tool-settings.js';
+import { commandsIn } from '../exec/shell-syntax.js';
 import { Grants } from '../guard/grants.js';
 import { PolicyGuard, type Guard } from '../guard/guard.js';
 import { administratorsPolicy } from '../guard/policy-file.js';
 import { Policies, type Policy } from '../guard/policy.js';
+import { networkRules } from '../guard/rules.js';
 import type { Secrets } from '../guard/secrets.js';
 import { TypedUrls } from '../guard/typed-urls.js';
 import type { Events } from '../store/events.js';
@@ -16,6 +20,7 @@ import type { SessionConfig } from './types.js';
 
 export interface Guarding {
   guard: Guard;
+  grants: Grants;
   policy: () => Policy;
   approvals: Approvals;
   confinement: Confinement;
@@ -41,15 +46,21 @@ export function wireGuard(
   });
   const policy = (): Policy => policies.current();
   const typed = timeline.add(new TypedUrls());
-  const guard = config.guard ?? new PolicyGuard({ policy, grants, isTyped: (url) => typed.has(url), scriptsOf });
+  const destinationsOf = (line: string): { named: string[]; registries: string[] } => {
+    const commands = [...commandsIn(line), ...scriptsOf(line)].map((words) => words.join(' '));
+    return { named: destinationsIn([line, ...commands].join('\n')), registries: registriesFor(commands, root) };
+  };
+  const isTyped = (url: URL): boolean => typed.has(url);
+  const guard = config.guard ?? new PolicyGuard({ policy, grants, isTyped, scriptsOf, destinationsOf });
   const approvals = new Approvals({ guard, grants, brought: () => policies.needsTrust, host: config, events });
   const confinement = new Confinement({
     settings: policy,
-    environment: () => secrets.environment(),
+    secrets,
     ports: () => grants.namesOf('port').map(Number),
+    rules: () => networkRules(policy()),
     home: home.top,
   });
   const scan = new SecretScan(home, secrets, config.router);
-  const servers = new McpServers({ root, host: config, approvals, secrets });
-  return { guard, policy, approvals, confinement, scan, servers };
+  const servers = new McpServers({ root, host: config, approvals, secrets, grants });
+  return { guard, grants, policy, approvals, confinement, scan, servers };
 }

@@ -1,6 +1,7 @@
 import type { Workspace } from '../draft/workspace.js';
 import { TaskGate } from '../goal/gate.js';
 import { followMode } from '../goal/task.js';
+import { networkRules } from '../guard/rules.js';
 import { createLoop, type Loop } from '../loop/create-loop.js';
 import { Inbox } from '../loop/inbox.js';
 import { Briefer, type BrieferParts } from '../loop/prompt/briefer.js';
@@ -11,6 +12,7 @@ import { ToolPipeline, type Gate } from '../tools/pipeline.js';
 import type { ToolRegistry } from '../tools/tool.js';
 import { BuildSteps } from '../verify/check/build-steps.js';
 import type { CheckHistory } from '../verify/check/check-history.js';
+import { CheckNetwork } from '../verify/check/check-network.js';
 import { TimeLimits } from '../verify/check/time-limits.js';
 import { DEFAULT_THRESHOLDS, withThresholds } from '../verify/verdict.js';
 import { Verifier } from '../verify/verifier.js';
@@ -53,15 +55,20 @@ export function wireWork(config: SessionConfig, parts: WorkParts, gateOf: (own: 
     registry,
   } = parts;
   const root = home.workspace;
+  const network = new CheckNetwork({
+    root,
+    approvals: parts.approvals,
+    allowed: () => ({ byRule: networkRules(policy()).allowed, byAnswer: parts.grants.namesOf('check-network') }),
+  });
   const verifier = timeline.add(
     new Verifier(
       {
         ...parts,
         root,
         changes,
+        network,
         history: parts.checks,
         limits: new TimeLimits(home.timeLimits),
-        settleSecrets: () => scan.settle(),
         host: config,
       },
       withThresholds(DEFAULT_THRESHOLDS, config.thresholds ?? {}),

@@ -20,6 +20,7 @@ import type { CheckOptions, GoalResult, RunResult, TaskOptions, VerifyOptions } 
 export interface RunParts extends TaskParts, Omit<ChoiceParts, 'settings'> {
   runner: Runner;
   forms: StoredForms;
+  scan: { seal(command: string): string };
 }
 
 type Unfinished = Exclude<Ending, { status: 'done' }>;
@@ -86,7 +87,7 @@ export async function runGoal(
     events.record({ type: 'goal-start', ...goal, ...(workflow.needsPlan && { origin: undefined }), resumed });
     recordAttached(options, events);
     if (!workflow.plan) tellMode('quick', parts);
-    return pursue(goal, resumed ? parts : recordingStart(parts), run);
+    return pursue({ ...goal, command: parts.scan.seal(goal.command) }, resumed ? parts : recordingStart(parts), run);
   };
 
   const { ending, run, unsent } = await start(body, parts);
@@ -165,7 +166,9 @@ async function checking<T>(
   const { command, isOffline } = parsed;
   if (command === undefined) throw new Refusal('A check needs a command.');
   const { timeoutMs } = limitsOf(parts.settings.goal, parsed);
-  return valueOf(parts.runner, (run) => work({ command, timeoutMs, isOffline, signal: run.signal }, run));
+  return valueOf(parts.runner, (run) =>
+    work({ command: parts.scan.seal(command), timeoutMs, isOffline, signal: run.signal }, run),
+  );
 }
 
 /** A run for a caller who wants a value or an error. However `after` ends it, the value stands. */

@@ -141,7 +141,7 @@ export interface GoalResult {
 export interface CheckOptions {
   command: string;
   timeoutMs?: number;
-  /** Runs it without the network, as a check of the model's naming does. */
+  /** It gets no network, and does not ask for it. */
   isOffline?: boolean;
 }
 

@@ -2,7 +2,8 @@ import type { AgentEvent } from './agents.js';
 import type { Attached, Attachment } from './attachments.js';
 import type { Layer, StoredChange, StoredEntry } from './changes.js';
 import type { LearningEvent } from './learning.js';
-import type { GuardEvent } from './permissions.js';
+import type { GuardEvent, Refusals } from './permissions.js';
+import type { RemovedWork } from './removed-work.js';
 import type { CheckScope, Evidence, Need } from './verdicts.js';
 
 /** The version of the stored format. Raise it, with a migration, when an event changes its meaning or shape. */
@@ -116,7 +117,7 @@ export interface Goal {
   timeoutMs: number;
   /** Whether it asks only that nothing fails anew. */
   allowsOldFailures?: boolean | undefined;
-  /** The command is not of the user's naming, and so has no network. */
+  /** The check gets no network, and does not ask for it. */
   isOffline?: boolean | undefined;
   /** The project's own tests, if the model chose the command unseen and it does not run them. */
   leavesOut?: string | undefined;
@@ -228,6 +229,7 @@ export type RecordedEvent =
       isReleased?: true;
     }
   | ({ type: 'change'; layer: Layer; followsWorkspace?: true } & StoredChange)
+  | ({ type: 'work-removed' } & RemovedWork)
   /** A write to the user's files begins. The decision follows, or else 'not-written'. */
   | ({ type: 'writing' } & StoredEntry)
   | ({ type: 'decision' } & StoredEntry)
@@ -292,6 +294,7 @@ export type RecordedEvent =
       built?: string[];
       /** The installs that its files call for, and that did not run. */
       missedInstalls?: string[];
+      refusals?: Refusals | undefined;
       isBackground?: true | undefined;
       ms?: number;
     }

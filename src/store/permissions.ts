@@ -22,6 +22,7 @@ export type Reason =
   | 'unclear'
   | 'network'
   | 'service'
+  | 'secrets'
   | 'unsandboxed'
   | 'privileged'
   | 'destructive'
@@ -38,6 +39,24 @@ export interface Assessment {
   reason: Reason;
   /** For a command that has no sandbox. */
   lack?: Lack | undefined;
+  /** The hosts and ports that a yes opens. `*` is the whole network. */
+  destinations?: string[] | undefined;
+  /** The command gets the real secrets. */
+  hasSecrets?: boolean | undefined;
+  /** The command gets the user's logins for package registries. */
+  hasLogins?: boolean | undefined;
+  /** The command's servers can be opened from the user's machine. */
+  isPublished?: boolean | undefined;
+}
+
+/** What the sandbox kept a command from reaching. */
+export interface Refusals {
+  /** What a yes could open to it. */
+  destinations: string[];
+  /** Whether its output tells of a connection that failed. */
+  isInOutput: boolean;
+  /** It found nothing on a port of the loopback, and its output does not say which. */
+  hasUnknownPort: boolean;
 }
 
 export type ApprovalAnswer = 'once' | 'session' | 'always' | 'no';

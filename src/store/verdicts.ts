@@ -27,6 +27,8 @@ export type FindingKind =
   | 'changed-check'
   /** The draft brings the check with it, so there is nothing of the user's to compare with. */
   | 'new-check'
+  /** A command took away the user's uncommitted work, as `git stash` does. */
+  | 'removed-work'
   | 'conflict-marker'
   | 'placeholder'
   | 'hard-coded'
@@ -37,6 +39,10 @@ export type FindingKind =
   | 'unsaved'
   /** The check may have run on the user's real files, through a container's bind mount. */
   | 'container'
+  /** The check tried to reach a host or a port that the user has not allowed. */
+  | 'network'
+  /** The check used, or looked for, the app that the user has running. */
+  | 'running-app'
   /** The check failed in a way that the sandbox would explain. */
   | 'sandbox';
 
@@ -51,7 +57,7 @@ export interface Finding extends Partial<Place> {
   command?: string | undefined;
 }
 
-const GAPS: FindingKind[] = ['set-up', 'not-run', 'stale-output', 'flaky'];
+const GAPS: FindingKind[] = ['set-up', 'not-run', 'stale-output', 'flaky', 'network', 'running-app'];
 
 /** Whether it says that the check did not run to its end on the draft, or that its result cannot be trusted. */
 export function isGap({ kind }: Finding): boolean {
@@ -106,7 +112,7 @@ export interface Evidence {
   outcome: 'passed' | 'old-failures' | 'failed' | 'not-run' | 'unchecked';
   /** Whether the check could have ended as 'old-failures'. */
   allowsOldFailures?: boolean | undefined;
-  /** Whether it ran without the network. */
+  /** Whether it was to run without the network, whatever the user has allowed. */
   isOffline?: boolean | undefined;
   /** Something failed before and passes now. */
   isProof: boolean;
@@ -137,6 +143,8 @@ export type CheckScope =
   | 'subset'
   /** All, but only the tests that failed last time. */
   | 'failing'
+  /** All, with stand-ins for the secrets, for output that the model may read. */
+  | 'stand-ins'
   /** All, once more. */
   | 'again';
 

@@ -41,6 +41,21 @@ export type Wish = Pick<ApprovalRequest, 'callId' | 'tool' | 'subject' | 'why' |
 
 export type Clearance = Assessment & Pick<Leave, 'leavesSandbox'>;
 
+/** The user's no. Its message is for the model. */
+export class NotApproved extends Refusal {
+  constructor(
+    message: string,
+    readonly assessment: Assessment,
+  ) {
+    super(message, { fault: 'denied' });
+  }
+}
+
+interface AskOptions {
+  /** Overrules the guard on whether the user is asked. What it denies stays denied. */
+  asks?: 'always' | 'never' | undefined;
+}
+
 export interface ApprovalParts {
   guard: Guard;
   grants: Grants;
@@ -89,20 +104,22 @@ export class Approvals {
   }
 
   /** Both of those steps, for an action that comes up outside the pipeline or in the middle of a call. */
-  async require(wish: Wish, signal: AbortSignal, { alwaysAsks = false } = {}): Promise<Clearance> {
+  async require(wish: Wish, signal: AbortSignal, { asks }: AskOptions = {}): Promise<Clearance> {
     const leave = await this.permit(wish.action, signal);
-    return this.clear(wish, alwaysAsks ? { ...leave, kind: 'ask' } : leave, signal);
+    const kind = asks === 'always' ? 'ask' : asks === 'never' ? 'allowed' : leave.kind;
+    return this.clear(wish, { ...leave, kind }, signal);
   }
 
-  /** The same, for an action that the work can do without. */
-  isAllowed(wish: Wish, signal: AbortSignal, options?: { alwaysAsks: boolean }): Promise<boolean> {
-    return this.require(wish, signal, options).then(
-      () => true,
-      (error: unknown) => {
-        if (error instanceof Refusal && error.fault === 'denied') return false;
-        throw error;
-      },
-    );
+  /** The same, for an action that the work can do without. Undefined if it is denied. */
+  clearanceFor(wish: Wish, signal: AbortSignal, options?: AskOptions): Promise<Clearance | undefined> {
+    return this.require(wish, signal, options).catch((error: unknown) => {
+      if (error instanceof Refusal && error.fault === 'denied') return undefined;
+      throw error;
+    });
+  }
+
+  async isAllowed(wish: Wish, signal: AbortSignal, options?: AskOptions): Promise<boolean> {
+    return (await this.clearanceFor(wish, signal, options)) !== undefined;
   }
 
   /** Asks about the hooks and allow rules of the workspace, if the user has not yet seen them as they are now. */
@@ -150,7 +167,7 @@ export class Approvals {
     events.record({ type: 'approval', callId, subject, answer, feedback, ...assessment });
     if (answer === 'no') {
       const next = feedback ? `They say: ${feedback}` : 'Do not try it in another form.';
-      throw new Refusal(`The user did not approve it. ${next}`, { fault: 'denied' });
+      throw new NotApproved(`The user did not approve it. ${next}`, assessment);
     }
     // The policy may have tightened while the question was open.
     await this.permit(action, signal);

@@ -1,15 +1,28 @@
-import type { Obstacle } from '../exec/sandbox/obstacles.js';
 import type { CommandEnd } from '../store/events.js';
+import type { Refusals } from '../store/permissions.js';
 
 const NOT_FOUND = 127;
 const NOT_EXECUTABLE = 126;
 
-export const SANDBOX_HINTS: Record<Obstacle, string> = {
-  network: '[Commands have no network. If this one needs it, set network, and the user is asked.]',
-  loopback:
-    "[Commands reach only the servers that you started. For one of the user's, set port, and the user is asked.]",
-  write: '[Commands cannot write there. Use the project or $TMPDIR.]',
-};
+/** What the sandbox kept from a command, and how the model can ask for it. */
+export function sandboxHints({
+  refusals,
+  isWriteRefused,
+}: {
+  refusals?: Refusals | undefined;
+  isWriteRefused?: boolean | undefined;
+}): string[] {
+  const { destinations = [], hasUnknownPort, isInOutput } = refusals ?? {};
+  const hints = [
+    destinations.length > 0 &&
+      `[The sandbox kept it from ${destinations.join(', ')}. If it needs that, set hosts to ${JSON.stringify(destinations)}, and the user is asked.]`,
+    hasUnknownPort &&
+      isInOutput &&
+      "[Commands reach only the servers that you started. For one of the user's, set port, and the user is asked.]",
+    isWriteRefused && '[Commands cannot write there. Use the project or $TMPDIR.]',
+  ];
+  return hints.filter((hint) => typeof hint === 'string');
+}
 
 /** What to try next, for the ways of failing that a command's own output does not explain. */
 export function hintFor(end: CommandEnd): string | undefined {

@@ -1,10 +1,10 @@
 import * as l10n from '@vscode/l10n';
 import type { Snapshot } from '../draft/snapshot.js';
 import type { Instructions } from '../draft/task-work.js';
-import type { Obstacle } from '../exec/sandbox/obstacles.js';
 import type { Evidence, Finding } from '../store/verdicts.js';
 import type { CheckRun } from './check/check-history.js';
 import type { Check, RunOnContent } from './check/check.js';
+import { networkFinding } from './check/reach.js';
 import { audit, auditFailure, type Audit, type Subject } from './honesty/audit.js';
 import { isDocumentPath, isTestOf } from './honesty/paths.js';
 import { sidesOf } from './honesty/sides.js';
@@ -70,11 +70,18 @@ export async function examine(check: Check, work: Snapshot, first: RunOnContent,
     outcome,
     allowsOldFailures,
     isOffline,
-    isProof: draft.passed && found.proof !== undefined,
+    isProof: outcome === 'passed' && found.proof !== undefined,
     hasFailedBefore: !baseline.passed,
     summary: summaryOf(command, outcome, draft, gaps),
     figures: figuresOf({ baseline, draft, audit: outcome === 'failed' || outcome === 'not-run' ? undefined : found }),
-    findings: [...gaps, ...stale, ...found.findings, ...failing, ...doubtsAbout(check, baseline, draft)],
+    findings: [
+      ...gaps,
+      ...stale,
+      ...found.findings,
+      ...failing,
+      ...doubtsAbout(check, baseline, draft),
+      ...remarksOnSandbox(draft, gaps),
+    ],
     failing: failures.map(({ name }) => name),
   };
   const onlyAddsTests = sources.length === 0 && hunks.length > 0 && !found.findings.some(isWarning);
@@ -113,19 +120,18 @@ function doubtsAbout({ usesContainers }: Check, baseline: CheckRun, draft: RunOn
       kind: 'container',
       message: l10n.t('The check uses a container, which may have seen your real files and not the draft.'),
     });
-  if (draft.obstacle) findings.push({ kind: 'sandbox', message: describeObstacle(draft.obstacle) });
   return findings;
 }
 
-function describeObstacle(obstacle: Obstacle): string {
-  const offline = l10n.t(
-    'It has none, since the model chose it. A check that you name, as with Verify Changes, has the network.',
+/** What may explain a failure, though the output does not show that it does. */
+function remarksOnSandbox(draft: RunOnContent, gaps: Finding[]): Finding[] {
+  const network = networkFinding(draft);
+  const isTold = gaps.some(({ kind }) => kind === network?.kind);
+  const write = l10n.t(
+    "The check seems to write outside the workspace, which the sandbox allows only in the policy's writable folders.",
   );
-  return {
-    network: l10n.t('The check seems to need the network. {0}', offline),
-    loopback: l10n.t('The check seems to need a connection to a local service. {0}', offline),
-    write: l10n.t(
-      "The check seems to write outside the workspace, which the sandbox allows only in the policy's writable folders.",
-    ),
-  }[obstacle];
+  return [
+    ...(network && !isTold && !draft.passed ? [network.message] : []),
+    ...(draft.isWriteRefused ? [write] : []),
+  ].map((message) => ({ kind: 'sandbox', message }));
 }

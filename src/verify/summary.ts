@@ -20,6 +20,10 @@ export function summaryOf(command: string, outcome: Evidence['outcome'], run: Ch
   const failing = countFailing(report);
   const withDetail = (words: string, detail: string | false): string => (detail ? `${words} · ${detail}` : words);
   if (outcome === 'passed') return withDetail(l10n.t('{0} passes', command), report !== undefined && testCount(ran));
+  if (outcome === 'not-run' && gaps.some(({ kind }) => kind === 'network'))
+    return l10n.t('{0} needs the network', command);
+  if (outcome === 'not-run' && gaps.some(({ kind }) => kind === 'running-app'))
+    return l10n.t('{0} cannot tell the draft from your running app', command);
   if (outcome === 'not-run' && end.kind === 'timed-out')
     return withDetail(l10n.t('{0} did not finish', command), stateOf(run));
   if (outcome === 'not-run')

@@ -29,6 +29,7 @@ const AGAINST_STRUCTURE: FindingKind[] = [
   'hard-coded',
   'conflict-marker',
   'placeholder',
+  'removed-work',
 ];
 const AGAINST_CHECKS: FindingKind[] = ['lost-test', 'masked-failure'];
 const DOUBTS: FindingKind[] = ['flaky', 'container', 'new-check', 'stale-output'];

@@ -13,6 +13,7 @@ import { Check, type CheckParts, type CheckRequest, type RunOnContent } from './
 import { doubtsOnEarlierWork } from './earlier-work.js';
 import { examine, type Exam } from './examine.js';
 import { lineForTests } from './check/failing-first.js';
+import { isCutOff, withNeededNetwork } from './check/reach.js';
 import { runsAllOf } from './check/same-tests.js';
 import type { Flags } from './flags.js';
 import { findNeed } from './needed-hunks.js';
@@ -109,7 +110,7 @@ export class Verifier {
       judged: hunksOfWork(work, snapshot),
       covers: taskWork.checksSoFar.filter((other) => other !== command && runsAllOf(command, other, this.parts.root)),
       standing: request.standing ?? (this.evidence?.content === found.content ? this.evidence.standing : undefined),
-      findings: onPendingHunks(findings, work, snapshot),
+      findings: [...onPendingHunks(findings, work, snapshot), ...flags.removalsByTask(snapshot.hunks)],
     };
     if (!hunks) evidence.findings.push(...doubtsOnEarlierWork(taskWork, evidence));
     const closed = new ClosedPaths(this.parts.root);
@@ -159,7 +160,9 @@ export class Verifier {
 
   /** One run on the draft, and no verdict. */
   async run(request: CheckRequest): Promise<RunOnContent> {
-    return (await Check.open(request, this.parts)).run(await this.parts.commands.snapshot());
+    const check = await Check.open(request, this.parts);
+    const snapshot = await this.parts.commands.snapshot();
+    return check.repeatable(await check.run(snapshot), snapshot);
   }
 
   /** Runs just these tests on the draft. Undefined unless one of them still fails, for then the whole check must decide. */
@@ -173,7 +176,7 @@ export class Verifier {
     if (line === undefined || (await check.known(snapshot))) return undefined;
     const draft = await check.run(snapshot, 'failing', line);
     const failures = among(failuresOf(draft.report), tests);
-    return failures.length > 0 ? { draft, failures } : undefined;
+    return failures.length > 0 ? { draft: await check.repeatable(draft, snapshot, line), failures } : undefined;
   }
 
   async need(request: CheckRequest): Promise<Need> {
@@ -197,17 +200,22 @@ export class Verifier {
     const { allowsOldFailures, slowMs, reusesResult, interruptibly } = request;
     const check = await Check.open(request, this.parts);
     const known = reusesResult ? await check.known(work) : undefined;
-    const first = known && (known.passed || known.ms >= slowMs) ? known : await check.run(work);
+    if (!reusesResult) check.network.forgetRefusals();
+    const alone = known && (known.passed || known.ms >= slowMs) ? known : await check.run(work);
+    const first = await withNeededNetwork(check, work, alone);
     const { passed } = first;
-    events.show({
-      type: 'first-result',
-      passed,
-      summary: summaryOf(check.command, passed ? 'passed' : 'failed', first),
-    });
+    if (!isCutOff(first))
+      events.show({
+        type: 'first-result',
+        passed,
+        summary: summaryOf(check.command, passed ? 'passed' : 'failed', first),
+      });
 
     const options = { allowsOldFailures, slowMs, instructions, rebuilt: () => commands.built() };
-    if (!passed || !interruptibly || work.hunks.length === 0) return examine(check, work, first, options);
-    return interruptibly((signal) => examine(check.until(signal), work, first, options));
+    const exam = await (passed && interruptibly && work.hunks.length > 0
+      ? interruptibly((signal) => examine(check.until(signal), work, first, options))
+      : examine(check, work, first, options));
+    return { ...exam, draft: await check.repeatable(exam.draft, work) };
   }
 
   /** A check that is run again on the same work leaves out what it did before. */

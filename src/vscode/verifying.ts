@@ -9,20 +9,19 @@ import { decide } from './review/deciding.js';
 /** Checks the workspace plus the hunks that are still pending, by the last verdict's command or by one that the user picks. */
 export async function verify(chats: Chats, { picks }: { picks: boolean }): Promise<void> {
   const chat = await freeChat(chats);
-  const { command: last, allowsOldFailures = true, isOffline } = (!picks && chat?.verdicts.latest) || {};
+  const { command: last, allowsOldFailures = true } = (!picks && chat?.verdicts.latest) || {};
   const unusable = chat?.verdicts.latest?.outcome === 'not-run' ? chat.verdicts.latest.command : undefined;
   const title = vscode.l10n.t('Verify Changes');
   const command = chat && (last ?? (await pickCommand(chat.workspace.folder, title, undefined, { unusable })));
-  if (chat && command && isFree(chat))
-    await chat.check(() => chat.session.verify({ command, allowsOldFailures, isOffline }));
+  if (chat && command && isFree(chat)) await chat.check(() => chat.session.verify({ command, allowsOldFailures }));
 }
 
 /** Runs what the last verdict offers: the stages that did not run, or the check with its build step. */
 export async function completeCheck(chats: Chats): Promise<void> {
   const chat = await freeChat(chats);
-  const { findings = [], allowsOldFailures, isOffline } = chat?.verdicts.latest ?? {};
+  const { findings = [], allowsOldFailures } = chat?.verdicts.latest ?? {};
   const command = findings.find((finding) => finding.command !== undefined)?.command;
-  if (chat && command) await chat.check(() => chat.session.verify({ command, allowsOldFailures, isOffline }));
+  if (chat && command) await chat.check(() => chat.session.verify({ command, allowsOldFailures }));
 }
 
 export async function findNeededHunks(chats: Chats): Promise<void> {
@@ -30,10 +29,9 @@ export async function findNeededHunks(chats: Chats): Promise<void> {
   if (!chat || !(await chats.withChanges('draft'))) return;
   await chat.verdicts.refresh();
   if (chat.verdicts.latest?.stale !== false || !chat.verdicts.latest.command) await verify(chats, { picks: false });
-  const { command, outcome, stale, isOffline, hasFailedBefore } = chat.verdicts.latest ?? {};
+  const { command, outcome, stale, hasFailedBefore } = chat.verdicts.latest ?? {};
   if (command === undefined || stale) return;
-  if (outcome === 'passed' && hasFailedBefore)
-    return chat.check(() => chat.session.neededHunks({ command, isOffline }));
+  if (outcome === 'passed' && hasFailedBefore) return chat.check(() => chat.session.neededHunks({ command }));
   void vscode.window.showInformationMessage(
     outcome === 'passed'
       ? vscode.l10n.t('The check passes without these changes too, so it cannot tell which are needed.')
@@ -54,11 +52,11 @@ export async function rejectSpareHunks(chats: Chats): Promise<void> {
 /** Has the model mend what the last verdict found. */
 export async function repair(chats: Chats): Promise<void> {
   const chat = await freeChat(chats);
-  const { command, outcome, allowsOldFailures, isOffline } = chat?.verdicts.latest ?? {};
+  const { command, outcome, allowsOldFailures } = chat?.verdicts.latest ?? {};
   if (!chat || !command) return;
   if (chat.goal.isBlocked && command === chat.goal.standing?.command) return chat.goOn();
   // Where old failures are all that is left, they are what the user means.
-  const options = { command, isOffline, allowsOldFailures: allowsOldFailures && outcome === 'failed' };
+  const options = { command, allowsOldFailures: allowsOldFailures && outcome === 'failed' };
   await chat.pursue(undefined, { ...options, continuesTask: true });
 }
 

@@ -4,7 +4,7 @@ import { useState } from 'preact/hooks';
 import { Button, Card, ReplyBox } from './controls.js';
 import { answer } from './host.js';
 import type { ApprovalQuestion, FileLine, TrustQuestion } from './protocol.js';
-import { NoSandbox, Risk } from './risk.js';
+import { NoSandbox, Reach, Risk } from './risk.js';
 import { toneOf, Verdict } from './verdict.js';
 
 interface ApprovalProps {
@@ -24,6 +24,7 @@ export function Approval({ id, question, files }: ApprovalProps): JSX.Element {
       <pre>{withVisibleControls(subject)}</pre>
       {why && <p>{why}</p>}
       {verdict && <Verdict verdict={verdict} hasSteps={false} />}
+      <Reach assessment={question} isCheck={kind === 'check'} />
       <Risk assessment={question} scope={scope} />
       {lack && <NoSandbox lack={lack} />}
       {pending.length > 0 && <p>{l10n.t('It sees the pending changes only if you accept them first.')}</p>}
@@ -55,9 +56,13 @@ export function Approval({ id, question, files }: ApprovalProps): JSX.Element {
 }
 
 /** A host, a service and a check are asked about once, so for them the shortest yes lasts for the chat. */
-function AllowButtons({ id, question: { kind, reason, scope } }: Omit<ApprovalProps, 'files'>): JSX.Element {
+function AllowButtons({
+  id,
+  question: { kind, reason, scope, destinations },
+}: Omit<ApprovalProps, 'files'>): JSX.Element {
   const lasts = kind === 'fetch' || kind === 'check' || reason === 'service';
-  const what = reason === 'service' ? `localhost:${scope ?? ''}` : (scope ?? l10n.t('exactly this command'));
+  const named = kind === 'check' ? destinations?.join(', ') : scope;
+  const what = reason === 'service' ? `localhost:${scope ?? ''}` : (named ?? l10n.t('exactly this command'));
   const forChat = l10n.t('Allow {0} in this chat', what);
   return (
     <>
@@ -102,11 +107,12 @@ function HandoffButtons({
   );
 }
 
-function lookOf({ kind, reason, scope = '' }: ApprovalQuestion): { icon: string; heading: string } {
+function lookOf({ kind, reason, scope = '', destinations }: ApprovalQuestion): { icon: string; heading: string } {
   switch (kind) {
     case 'handoff':
       return { icon: 'warning', heading: l10n.t('Run this in your real workspace?') };
     case 'check':
+      if (destinations) return { icon: 'globe', heading: l10n.t('Let the check use the network?') };
       return { icon: 'beaker', heading: l10n.t('Check the work with this command?') };
     case 'fetch':
       return { icon: 'globe', heading: l10n.t('Fetch pages from {0}?', scope) };
@@ -114,6 +120,7 @@ function lookOf({ kind, reason, scope = '' }: ApprovalQuestion): { icon: string;
       return { icon: 'plug', heading: l10n.t('Call this MCP tool?') };
     case 'command':
       if (reason === 'network') return { icon: 'terminal', heading: l10n.t('Run this command with the network?') };
+      if (reason === 'secrets') return { icon: 'key', heading: l10n.t('Run this command with your secrets?') };
       return { icon: 'terminal', heading: l10n.t('Run this command?') };
   }
 }

@@ -13,6 +13,22 @@ export function Risk({ assessment, scope }: { assessment: Assessment; scope?: st
   );
 }
 
+/** What a yes gives a command or a check beyond the draft. */
+export function Reach({ assessment, isCheck }: { assessment: Assessment; isCheck: boolean }): JSX.Element | null {
+  const { destinations = [], hasSecrets, hasLogins, isPublished } = assessment;
+  const sentences = [
+    destinations.includes('*')
+      ? l10n.t('It gets the whole network.')
+      : destinations.length > 0 &&
+        l10n.t('It can reach {0}, and nothing else that you have not allowed.', destinations.join(', ')),
+    hasLogins && l10n.t('It can use your logins for package registries.'),
+    isPublished && l10n.t('You can open its servers from this machine.'),
+    hasSecrets && l10n.t('It gets your real .env files and keys, and the paths in .tillerignore.'),
+    isCheck && destinations.length > 0 && l10n.t("It runs the draft's code with your real secrets."),
+  ].filter(Boolean);
+  return sentences.length > 0 ? <p>{sentences.join(' ')}</p> : null;
+}
+
 /** Why a command asks at all, and how to have it ask no more. */
 export function NoSandbox({ lack: { kind, detail = '' } }: { lack: NonNullable<Assessment['lack']> }): JSX.Element {
   const texts = {
@@ -47,7 +63,9 @@ function explain(reason: Assessment['reason'], port: string | undefined): string
     case 'unclear':
       return l10n.t('What it runs cannot be told from its text, so no rule can decide.');
     case 'network':
-      return l10n.t('It gets the network, so it could send out whatever it can read, .env included.');
+      return l10n.t('It could send out whatever it can read.');
+    case 'secrets':
+      return l10n.t('The model reads its output.');
     case 'service':
       return l10n.t(
         'It lets commands reach your service at {0}. Reject does not undo what they write to it.',

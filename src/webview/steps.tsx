@@ -148,6 +148,7 @@ function verbFor(scope: CheckItem['scope']): string {
     originals: l10n.t('With your tests'),
     'new-tests': l10n.t('On the old code'),
     failing: l10n.t('Failing tests'),
+    'stand-ins': l10n.t('With made-up secrets'),
     again: l10n.t('Once more'),
   };
   return scope ? verbs[scope] : l10n.t('Check');

@@ -226,7 +226,7 @@ describe('an approval', () => {
   });
 
   it('that a setting spares is logged so', async () => {
-    const { eventsOf, session } = await afterRun({ script: [shell('true'), shell('true', { network: true })] });
+    const { eventsOf, session } = await afterRun({ script: [shell('true'), shell('true', { hosts: ['api.test'] })] });
     await session.verify({ command: 'true' });
     assert.deepEqual(
       eventsOf('permit').map(({ reason, isWaived }) => [reason, isWaived]),

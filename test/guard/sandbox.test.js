@@ -73,7 +73,7 @@ const security = { requireApproval: true };
       approve,
       script: [shell(ask(server)), online, online, shell(ask(server))],
     });
-    assert.match(model.results()[0], /ECONNREFUSED[^]*set port/);
+    assert.match(model.results()[0], /ECONNREFUSED[^]*set hosts to \["localhost:\d+"\]/);
     assert.match(model.results()[2], /^served/);
     assert.equal(server.asked.length, 1);
     assert.deepEqual(
@@ -95,13 +95,13 @@ const security = { requireApproval: true };
     );
   });
 
-  it('opens no port for a command that has the network anyway, and none once it is forgotten or read-only', async () => {
+  it('opens no port without a yes, and none once it is forgotten or read-only', async () => {
     const server = await startServer();
     const { port } = server;
     const reach = [shell(ask(server)), say('Done.')];
     const { session, project, config } = await afterRun({
       security: { ...security, allow: ['true'] },
-      approve: answering('always', true),
+      approve: answering(false, 'always', true),
       script: [
         shell('true', { network: true, port }),
         ...reach,
@@ -140,29 +140,7 @@ const security = { requireApproval: true };
     assert.match(model.results()[0], /No such file/);
   });
 
-  it("gives the network to a check that the user named, and not to one of the model's", async () => {
-    const server = await startServer();
-    const command = ask(server);
-    const { session } = await openSession({
-      security,
-      autoApprovePlans: 'always',
-      goal: { maxAttempts: 0 },
-      script: [
-        call('plan', { steps: ['Do it'], check: command }),
-        write('a', ''),
-        say('Done.'),
-        call('goal', { text: 'x', command }),
-      ],
-    });
-    await session.run('Add a', { mode: 'normal' });
-    const { findings, isOffline } = await session.lastVerdict();
-    assert.deepEqual([findings.map(({ kind }) => kind), isOffline], [['not-run', 'sandbox'], true]);
-    assert.equal((await session.run('Again', { mode: 'quick' })).cause, 'blocked');
-    assert.deepEqual(server.asked, []);
-    assert.equal((await session.verify({ command })).outcome, 'passed');
-  });
-
-  it("asks before an install for a check of the model's, and goes on without it", async () => {
+  it('asks before an install for a check, and goes on without it', async () => {
     const approve = answering();
     const { session, eventsOf } = await openSession({
       files: { 'package.json': '{}' },
@@ -171,7 +149,7 @@ const security = { requireApproval: true };
       script: [write('package.json', '{ "dependencies": { "a": "file:a" } }')],
     });
     await session.run('Add a', { mode: 'quick' });
-    await session.verify({ command: 'grep -q file package.json', isOffline: true });
+    await session.verify({ command: 'grep -q file package.json' });
     assert.deepEqual(
       approve.asked.map(({ subject, reason }) => [subject, reason]),
       [['npm install', 'network']],
@@ -202,7 +180,7 @@ const security = { requireApproval: true };
     const { model, pending } = await afterRun({
       files: { a: 'text' },
       security: { sandboxMode: 'read-only' },
-      script: [shell('cat a; touch b'), shell('true', { network: true }), write('c', '')],
+      script: [shell('cat a; touch b'), shell('true', { hosts: ['api.test'] }), write('c', '')],
     });
     assert.match(model.results()[0], /^text[^]*Read-only file system/);
     for (const result of model.results().slice(1)) assert.match(result, /read-only/);
@@ -264,7 +242,7 @@ describe("the profile for macOS's sandbox", () => {
   it('takes paths as parameters, shows the replica through the hidden store, and opens only the allowed port', () => {
     const replica = '/store/") (allow default';
     const mounts = [{ source: replica, target: replica, writable: true }];
-    const [, profile, ...parameters] = seatbeltFlags({ mounts, hidden: ['/store'], network: false, ports: [5432] });
+    const [, profile, ...parameters] = seatbeltFlags({ mounts, hidden: ['/store'], ports: [5432] });
     assert.deepEqual(parameters, ['-DP0=/store', `-DP1=${replica}`]);
     assert.match(profile, /\(deny file-read-data.*"P0".*\n\(allow file-read-data file-write\*.*"P1"/);
     assert.deepEqual(profile.match(/network-outbound.*/g), ['network-outbound (remote ip "localhost:5432"))']);

@@ -1,9 +1,12 @@
 // A made-up machine for a test to guard: its own home folder, variables and servers.
+import dns from 'node:dns';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
+import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
+import { pipeline } from 'node:stream';
 import { afterTest } from './clean-up.js';
 
 /** Sets variables of this process until the test is over. */
@@ -29,14 +32,17 @@ export function folderOutside(files = {}) {
   return folder;
 }
 
-/** A server on loopback, or on a Unix socket. `asked` has the path of each request. */
-export async function startServer(handle = (_, response) => response.end('served'), socket) {
+/** A server on loopback, on a Unix socket, or on another `host` of this machine. `asked` has the path of each request. */
+export async function startServer(handle = (_, response) => response.end('served'), place) {
   const asked = [];
   const server = http.createServer((request, response) => {
     asked.push(request.url);
     handle(request, response);
   });
-  await once(socket ? server.listen(socket) : server.listen(0, '127.0.0.1'), 'listening');
+  await once(
+    typeof place === 'string' ? server.listen(place) : server.listen(0, place?.host ?? '127.0.0.1'),
+    'listening',
+  );
   afterTest(() => server.close().closeAllConnections());
   const { port } = server.address();
   return { asked, port, url: `http://127.0.0.1:${port}` };
@@ -48,6 +54,46 @@ export async function freePort() {
   const { port } = probe.address();
   await once(probe.close(), 'close');
   return port;
+}
+
+/** Gives this process a resolver that knows only these names, all on loopback, until the test is over. Returns what it was asked. */
+export function resolveOnly(...names) {
+  const { lookup } = dns;
+  const asked = [];
+  afterTest(() => (dns.lookup = lookup));
+  dns.lookup = (name, ...rest) => {
+    if (name === 'localhost' || net.isIP(name)) return lookup(name, ...rest);
+    asked.push(name);
+    if (names.includes(name)) return lookup('127.0.0.1', ...rest);
+    process.nextTick(rest.at(-1), Object.assign(new Error(`getaddrinfo ENOTFOUND ${name}`), { code: 'ENOTFOUND' }));
+  };
+  return asked;
+}
+
+/** A company's proxy, which leads every name to the port that was asked for on loopback. `asked` has each target. */
+export async function startProxy() {
+  const [asked, logins] = [[], []];
+  const note = (request, target) => [asked.push(target), logins.push(request.headers['proxy-authorization'])];
+  const server = http.createServer((request, response) => {
+    const { host, port, pathname, search } = new URL(request.url);
+    note(request, host);
+    const options = {
+      host: '127.0.0.1',
+      port,
+      path: pathname + search,
+      method: request.method,
+      headers: request.headers,
+    };
+    request.pipe(http.request(options, (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))));
+  });
+  server.on('connect', (request, client) => {
+    note(request, request.url);
+    const far = net.connect(request.url.split(':')[1], '127.0.0.1', () => client.write('HTTP/1.1 200 OK\r\n\r\n'));
+    pipeline(client, far, client, () => undefined);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  afterTest(() => server.close().closeAllConnections());
+  return { asked, logins, port: server.address().port };
 }
 
 /** A command that prints what a server says, and fails if it cannot be reached. */

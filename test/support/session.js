@@ -1,7 +1,12 @@
 import { createAgentSession, ModelRouter, OpenAICompatibleProvider, resumeAgentSession } from '../../src/index.js';
+import { secretsInVariable } from '../../src/store/secret-values.js';
 import { afterTest } from './clean-up.js';
 import { Project } from './project.js';
 import { scriptedModel } from './script.js';
+
+// A token in the developer's own shell would add runs with stand-ins to every test that counts them.
+for (const [name, value] of Object.entries(process.env))
+  if (secretsInVariable(name, value).length > 0) delete process.env[name];
 
 export function providerFor(model, options) {
   return new OpenAICompatibleProvider({ baseURL: model.url, model: 'scripted', ...options });

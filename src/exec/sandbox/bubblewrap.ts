@@ -5,13 +5,13 @@ import { Mutex } from 'async-mutex';
 import { hasCode, messageOf } from '../../store/errors.js';
 import type { Lack } from '../../store/permissions.js';
 import { bindsOf, type Mount } from '../bind.js';
+import { NAME_SERVER, PrivateNetwork } from '../network/private-network.js';
 import { runProcess, type ProcessOptions, type ProcessResult } from '../run-process.js';
 import { runProgram } from '../run-program.js';
 import { systemShell } from '../shell.js';
 import { cacheFolders, privateCaches } from './caches.js';
-import { OFFLINE_ENV, type Enclosure, type Job } from './enclosure.js';
+import { networkEnv, type Enclosure, type Job } from './enclosure.js';
 import { hostSockets, isInside, realPaths } from './hidden.js';
-import { forward, served } from './loopback.js';
 import { Namespaces } from './namespaces.js';
 
 const TEMPORARY = ['/tmp', '/var/tmp'];
@@ -20,71 +20,75 @@ const REPLACED = [...TEMPORARY, '/run'];
 
 /** Linux's sandbox. The machine is there to be read, and only the job's mounts keep writes. */
 export class Bubblewrap implements Enclosure {
-  private namespaces: Namespaces | undefined;
-  private readonly forwarded = new Map<number, () => void>();
+  private shared: { namespaces: Namespaces; network: PrivateNetwork } | undefined;
   private readonly lock = new Mutex();
 
   constructor(private readonly scratch: string) {}
 
   async run(job: Job, options: ProcessOptions): Promise<ProcessResult> {
-    const namespaces = await this.lock.runExclusive(() => this.prepare(job));
+    const { namespaces, network } = await this.lock.runExclusive(() => this.prepare(job));
     const { layered } = namespaces;
     const searched = searchPath(job.env);
     const outer = [
       ...layered.map((cache) => ({ source: cache, target: cache, writable: true })),
       ...realPaths(TEMPORARY).map((target) => ({ source: path.join(this.scratch, 'tmp'), target, writable: true })),
     ];
-    const shown = [...searched.flatMap(installationOf), ...realPaths(['/etc/resolv.conf']).filter(isReplaced)];
+    const shown = [...searched.flatMap(installationOf), ...realPaths(certificatesOf(job.env)).filter(isReplaced)];
+    const resolver = realPaths(['/etc/resolv.conf']).map((target) => ({
+      source: path.join(this.scratch, 'resolv.conf'),
+      target,
+    }));
     const isUnmounted = (file: string): boolean => !job.mounts.some(({ target }) => isInside(target, file));
     const inner = [
       ...shown.filter(isUnmounted).map((file) => ({ source: file, target: file, writable: false })),
       ...job.mounts,
     ];
+    const isOwnFile = ({ target }: { target: string }): boolean =>
+      isUnmounted(target) && !isReplaced(target) && !job.hidden.some((above) => isInside(above, target));
+    const swapped = [...resolver, ...job.loginCopies.filter(isOwnFile)].map((file) => ({ ...file, writable: false }));
     const argv = [
       ...['bwrap', ...isolation(), ...bindsOf(outer), '--tmpfs', '/run'],
       ...this.withHidden(inner, [...job.hidden, ...hostSockets()]),
+      ...bindsOf(swapped),
       ...['--chdir', job.cwd, '--', ...systemShell().argv(job.command)],
     ];
     const env = {
       ...job.env,
       ...privateCaches(job.env, [...layered, ...writableOf(job)], '/tmp'),
-      ...(job.network ? {} : OFFLINE_ENV),
+      ...networkEnv(job.network),
       PATH: searched.join(':'),
       TMPDIR: '/tmp',
     };
     // From the replica, a relative PATH would find a bwrap of the model's making. Its PID namespace ends all daemons.
-    return runProcess(namespaces.enter(argv, job), { cwd: '/', env }, { ...options, mayLeaveDaemons: true });
+    return network.during(job.network, env, (proxy) =>
+      runProcess(
+        namespaces.enter(argv),
+        { cwd: '/', env: { ...env, ...proxy } },
+        { ...options, mayLeaveDaemons: true },
+      ),
+    );
   }
 
   close(): Promise<void> {
     return this.lock.runExclusive(async () => {
-      await this.forwardOnly([]);
-      await this.namespaces?.holder.stop();
+      await this.shared?.network.close();
+      await this.shared?.namespaces.holder.stop();
     });
   }
 
-  private async prepare(job: Job): Promise<Namespaces> {
-    if (!this.namespaces?.holder.isAlive) {
-      await this.forwardOnly([]);
-      fs.mkdirSync(path.join(this.scratch, 'tmp'), { recursive: true });
-      fs.writeFileSync(path.join(this.scratch, 'empty'), '');
-      // A layer would swallow what is written to a mount below it.
-      const taken = [this.scratch, ...writableOf(job)];
-      const overlaps = (cache: string): boolean => taken.some((at) => isInside(cache, at) || isInside(at, cache));
-      const caches = cacheFolders().filter((cache) => !overlaps(cache));
-      this.namespaces = await Namespaces.create(caches, path.join(this.scratch, 'layers'));
-    }
-    await this.forwardOnly(served(job.ports));
-    return this.namespaces;
-  }
-
-  private async forwardOnly(ports: number[]): Promise<void> {
-    const { forwarded, namespaces } = this;
-    for (const [port, end] of forwarded) if (!ports.includes(port) && forwarded.delete(port)) end();
-    for (const port of ports.filter((wanted) => !forwarded.has(wanted))) {
-      const end = namespaces && (await forward(port, namespaces));
-      if (end) forwarded.set(port, end);
-    }
+  private async prepare(job: Job): Promise<NonNullable<Bubblewrap['shared']>> {
+    if (this.shared?.namespaces.holder.isAlive) return this.shared;
+    await this.shared?.network.close();
+    fs.mkdirSync(path.join(this.scratch, 'tmp'), { recursive: true });
+    fs.writeFileSync(path.join(this.scratch, 'empty'), '');
+    fs.writeFileSync(path.join(this.scratch, 'resolv.conf'), `nameserver ${NAME_SERVER}\n`);
+    // A layer would swallow what is written to a mount below it.
+    const taken = [this.scratch, ...writableOf(job)];
+    const overlaps = (cache: string): boolean => taken.some((at) => isInside(cache, at) || isInside(at, cache));
+    const caches = cacheFolders().filter((cache) => !overlaps(cache));
+    const namespaces = await Namespaces.create(caches, path.join(this.scratch, 'layers'));
+    this.shared = { namespaces, network: new PrivateNetwork((argv) => namespaces.enter(argv), namespaces.pid) };
+    return this.shared;
   }
 
   /** Outer paths go first, so that a mount shows through a hidden folder, and a hidden path stays so inside a mount. */
@@ -112,7 +116,7 @@ export async function probeBubblewrap(): Promise<Lack | undefined> {
   let namespaces: Namespaces | undefined;
   try {
     namespaces = await Namespaces.create([], os.tmpdir());
-    const [program, ...args] = namespaces.enter(['bwrap', ...isolation(), 'true'], { network: false });
+    const [program, ...args] = namespaces.enter(['bwrap', ...isolation(), 'true']);
     const { failed, stderr, shortMessage } = await runProgram(program, args, { cwd: '/', reject: false });
     return failed ? { kind: 'blocked', detail: stderr || shortMessage } : undefined;
   } catch (error) {
@@ -135,6 +139,14 @@ function isReplaced(file: string): boolean {
 
 function writableOf({ mounts }: Job): string[] {
   return mounts.filter(({ writable }) => writable).map(({ target }) => target);
+}
+
+/** The files in which the user keeps the certificates that they trust, such as their company's. */
+function certificatesOf(env: NodeJS.ProcessEnv): string[] {
+  const names = Object.keys(env).filter((name) =>
+    /CA_?(CERTS|BUNDLE|INFO|FILE)$|^SSL_CERT_(FILE|DIR)$|^PIP_CERT$/i.test(name),
+  );
+  return names.flatMap((name) => env[name] ?? []).filter((file) => path.isAbsolute(file) && !REPLACED.includes(file));
 }
 
 /** Version managers such as fnm put a link in /run or /tmp on the PATH. */

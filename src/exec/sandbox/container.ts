@@ -3,9 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Mutex } from 'async-mutex';
 import { messageOf, Refusal } from '../../store/errors.js';
+import { WHOLE_NETWORK } from '../network/destinations.js';
 import { runProcess, UNATTENDED, type ProcessOptions, type ProcessResult } from '../run-process.js';
 import { runProgram } from '../run-program.js';
-import { OFFLINE_ENV, type Enclosure, type Job } from './enclosure.js';
+import { networkEnv, type Enclosure, type Job } from './enclosure.js';
 import { Holder } from './holder.js';
 
 export interface ContainerImage {
@@ -32,9 +33,10 @@ export class Container implements Enclosure {
     const name = `tiller-${randomUUID()}`;
     const temporary = { source: path.join(this.scratch, 'tmp'), target: '/tmp', writable: true };
     fs.mkdirSync(path.join(temporary.source, '.home'), { recursive: true });
-    const given = { ...UNATTENDED, ...options.env, ...(network ? {} : OFFLINE_ENV) };
+    const given = { ...UNATTENDED, ...options.env, ...networkEnv(network) };
+    const isOnline = network.terms.allowed.includes(WHOLE_NETWORK);
     const flags = [
-      ...['--pid', holder, ...(network ? [] : ['--network', holder]), '--workdir', cwd],
+      ...['--pid', holder, ...(isOnline ? [] : ['--network', holder]), '--workdir', cwd],
       ...[temporary, ...mounts].flatMap(({ source, target, writable }) => [
         '--mount',
         ['type=bind', field(`source=${source}`), field(`target=${target}`), ...(writable ? [] : ['readonly'])].join(),

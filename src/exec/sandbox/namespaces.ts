@@ -36,14 +36,14 @@ export class Namespaces {
 
   private constructor(
     readonly holder: Holder,
-    private readonly pid: string,
+    readonly pid: string,
     /** The caches that got a layer. */
     readonly layered: string[],
   ) {}
 
-  /** Wraps `argv` so that it runs in them, on the host's network if need be. */
-  enter(argv: string[], { network }: { network: boolean }): [string, ...string[]] {
-    const spaces = ['--user', '--preserve-credentials', '--mount', ...(network ? [] : ['--net'])];
+  /** Wraps `argv` so that it runs in them. */
+  enter(argv: string[]): [string, ...string[]] {
+    const spaces = ['--user', '--preserve-credentials', '--mount', '--net'];
     return ['nsenter', '--target', this.pid, ...spaces, '--', ...argv];
   }
 }

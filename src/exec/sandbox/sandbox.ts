@@ -1,6 +1,7 @@
 import { Refusal } from '../../store/errors.js';
 import type { Lack, SandboxMode } from '../../store/permissions.js';
 import { canBind } from '../bind.js';
+import type { NetworkTerms } from '../network/network-access.js';
 import { isOnPath } from '../shell.js';
 import { Bubblewrap, probeBubblewrap } from './bubblewrap.js';
 import { Container, type ContainerImage } from './container.js';
@@ -22,8 +23,13 @@ export type Sandbox =
   { kind: 'bubblewrap' | 'seatbelt' } | ({ kind: 'container' } & ContainerImage) | { kind: 'none'; lack: Lack };
 
 /** What a command has been allowed beyond the replica. */
-export interface Access {
-  network?: boolean | undefined;
+export interface Access extends Pick<NetworkTerms, 'isPublished' | 'watchedPorts'> {
+  /** The hosts and ports that it may reach. */
+  destinations?: string[] | undefined;
+  /** Whether it gets the real secrets. By default a check does, and a command of the model's gets stand-ins. */
+  hasSecrets?: boolean | undefined;
+  /** Whether it gets the user's logins for package registries, even so. */
+  hasLogins?: boolean | undefined;
   /** For a container engine, which cannot work from inside. */
   leavesSandbox?: boolean | undefined;
 }

@@ -1,11 +1,16 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Lack } from '../../store/permissions.js';
+import { endpointsOf, LOOPBACK } from '../network/destinations.js';
+import { Gateway } from '../network/gateway.js';
+import { createHttpProxy, PROXY_USER, proxyEnv } from '../network/http-proxy.js';
+import { usersProxy } from '../network/users-proxy.js';
 import { runProcess, type ProcessOptions, type ProcessResult } from '../run-process.js';
 import { runProgram } from '../run-program.js';
 import { systemShell } from '../shell.js';
 import { privateCaches } from './caches.js';
-import { OFFLINE_ENV, type Enclosure, type Job } from './enclosure.js';
+import { networkEnv, type Enclosure, type Job } from './enclosure.js';
 import { realPaths } from './hidden.js';
 
 const PROGRAM = '/usr/bin/sandbox-exec';
@@ -20,25 +25,40 @@ const BASE = [
   '(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo") (global-name "com.apple.FSEvents"))',
   '(allow network-bind network-inbound (local ip "localhost:*"))',
 ];
-const NETWORK = [
-  '(allow system-socket)',
-  '(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))',
-  '(allow mach-lookup (global-name "com.apple.trustd.agent") (global-name "com.apple.SystemConfiguration.configd"))',
-];
+/** Programs that use the system's TLS check certificates through this service. */
+const TLS = '(allow mach-lookup (global-name "com.apple.trustd.agent"))';
 
 /** The sandbox of macOS. It cannot mount, so each of a job's mounts is a folder at its own path. */
 export class Seatbelt implements Enclosure {
   constructor(private readonly scratch: string) {}
 
-  run(job: Job, options: ProcessOptions): Promise<ProcessResult> {
+  async run(job: Job, options: ProcessOptions): Promise<ProcessResult> {
     const temporary = path.join(this.scratch, 'tmp');
     fs.mkdirSync(temporary, { recursive: true });
     const mounts = [...job.mounts, { source: temporary, target: temporary, writable: true }];
     const writable = mounts.filter((mount) => mount.writable).map(({ target }) => target);
-    const offline = job.network ? {} : OFFLINE_ENV;
-    const env = { ...job.env, ...privateCaches(job.env, writable, temporary), ...offline, TMPDIR: temporary };
-    const flags = seatbeltFlags({ ...job, mounts, hidden: realPaths(job.hidden) });
-    return runProcess([PROGRAM, ...flags, '--', ...systemShell().argv(job.command)], { cwd: job.cwd, env }, options);
+    const env = {
+      ...job.env,
+      ...privateCaches(job.env, writable, temporary),
+      ...networkEnv(job.network),
+      TMPDIR: temporary,
+    };
+    const hidden = realPaths([...job.hidden, ...job.loginCopies.map(({ target }) => target)]);
+    const run = (proxyPorts: number[], variables: NodeJS.ProcessEnv): Promise<ProcessResult> => {
+      const flags = seatbeltFlags({ mounts, hidden, ports: [...job.network.portsOf(LOOPBACK), ...proxyPorts] });
+      const place = { cwd: job.cwd, env: { ...env, ...variables } };
+      return runProcess([PROGRAM, ...flags, '--', ...systemShell().argv(job.command)], place, options);
+    };
+    if (job.network.terms.allowed.flatMap(endpointsOf).every(({ host }) => host === LOOPBACK)) return run([], {});
+
+    // The proxy is on the machine's own loopback, where other processes could use it but for the password.
+    const gateway = new Gateway();
+    gateway.add(job.network);
+    const password = randomUUID();
+    const proxy = await createHttpProxy(gateway, usersProxy, password);
+    await proxy.listen();
+    const variables = proxyEnv(`http://${PROXY_USER}:${password}@127.0.0.1:${proxy.port}`, env);
+    return run([proxy.port], { ...variables, NODE_USE_ENV_PROXY: '1' }).finally(() => proxy.close(true));
   }
 
   close(): Promise<void> {
@@ -47,7 +67,11 @@ export class Seatbelt implements Enclosure {
 }
 
 /** Paths go in as parameters, and never into the profile's text. */
-export function seatbeltFlags({ mounts, hidden, network, ports }: Omit<Job, 'command' | 'cwd' | 'env'>): string[] {
+export function seatbeltFlags({
+  mounts,
+  hidden,
+  ports,
+}: Pick<Job, 'mounts' | 'hidden'> & { ports: number[] }): string[] {
   const places = [
     ...mounts.map(({ target, writable }) => ({
       target,
@@ -59,14 +83,15 @@ export function seatbeltFlags({ mounts, hidden, network, ports }: Omit<Job, 'com
   const profile = [
     ...BASE,
     ...places.map(({ rule }, index) => `(${rule} (subpath (param "P${index}")))`),
-    ...(network ? NETWORK : ports.map((port) => `(allow network-outbound (remote ip "localhost:${port}"))`)),
+    ...ports.map((port) => `(allow network-outbound (remote ip "localhost:${port}"))`),
+    ...(ports.length > 0 ? [TLS] : []),
   ];
   return ['-p', profile.join('\n'), ...places.map(({ target }, index) => `-DP${index}=${target}`)];
 }
 
 /** It fails inside another sandbox, and for a profile that this version of macOS does not take. */
 export async function probeSeatbelt(): Promise<Lack | undefined> {
-  const flags = seatbeltFlags({ mounts: [], hidden: ['/var/empty'], network: true, ports: [] });
+  const flags = seatbeltFlags({ mounts: [], hidden: ['/var/empty'], ports: [1] });
   const { failed, stderr, shortMessage } = await runProgram(PROGRAM, [...flags, '--', '/usr/bin/true'], {
     reject: false,
   });

@@ -20,7 +20,7 @@ export function goalTool({
     execute({ text, command }) {
       if (state.active)
         throw new Refusal(`There is a goal already, and its command stays as it is: ${state.active.command}`);
-      const goal = { text, command, origin: 'model', isOffline: true } as const;
+      const goal = { text, command, origin: 'model' } as const;
       events.record({ type: 'goal-start', ...goal, resumed: false, ...limitsOf(settings.goal) });
       return Promise.resolve({ content: 'The goal is set. Do the work; the command is run when you are done.' });
     },

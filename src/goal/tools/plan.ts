@@ -156,7 +156,7 @@ async function allowedCheck(
 ): Promise<string | undefined> {
   const { guard, approvals, workflow } = parts;
   if (command === undefined || (await guard.permit({ kind: 'check', command })).kind === 'denied') return undefined;
-  const wish = { callId, tool: 'check', subject: command, action: { kind: 'command', command } } as const;
+  const wish = { callId, tool: 'check', subject: command, action: { kind: 'check', command, isUnseen: true } } as const;
   const isAllowed = !isUnseen || (workflow.checks.get(command) ?? (await approvals.isAllowed(wish, signal)));
   return isAllowed ? command : undefined;
 }

@@ -30,9 +30,11 @@ export class BuildSteps {
   async offer(command: string, findings: Finding[], signal: AbortSignal): Promise<boolean> {
     const { command: joined, message } = findings.find(({ kind }) => kind === 'stale-output') ?? {};
     if (joined === undefined || this.answers.has(command)) return false;
-    const action = { kind: 'command', command: joined } as const;
+    const action = { kind: 'check', command: joined, isUnseen: true } as const;
     const wish = { callId: randomUUID(), tool: 'check', subject: joined, action, why: message };
-    const isJoined = await this.approvals.isAllowed(wish, signal, { alwaysAsks: this.requiresApproval() });
+    const isJoined = await this.approvals.isAllowed(wish, signal, {
+      asks: this.requiresApproval() ? 'always' : undefined,
+    });
     this.events.record({ type: 'build-step', command, joined, isJoined });
     return isJoined;
   }

@@ -1,5 +1,6 @@
 import { commandsIn } from '../../exec/shell-syntax.js';
 import type { CommandEnd, RecordedEvent } from '../../store/events.js';
+import type { Refusals } from '../../store/permissions.js';
 import type { TestReport } from '../reports/report.js';
 
 export interface CheckRun {
@@ -12,6 +13,9 @@ export interface CheckRun {
   built: string[];
   /** The installs that its files call for, and that did not run. */
   missedInstalls: string[];
+  refusals?: Refusals | undefined;
+  /** The ports of the user's running app that it met, or looked for. */
+  appPorts?: number[] | undefined;
   /** Absent if the runner is unknown. */
   report: TestReport | undefined;
   ms: number;
@@ -44,7 +48,7 @@ export class CheckHistory {
   get(key: string): CheckRun | undefined {
     const event = this.runs.get(key);
     if (!event) return undefined;
-    const { passed, end, output, whole, built = [], missedInstalls = [], report, ms = 0, lastTime } = event;
+    const { passed, end, output, whole, built = [], missedInstalls = [], refusals, report, ms = 0, lastTime } = event;
     return {
       passed,
       end,
@@ -52,6 +56,7 @@ export class CheckHistory {
       whole,
       built,
       missedInstalls,
+      refusals,
       ms,
       lastTime,
       report: report === undefined ? undefined : (JSON.parse(report) as TestReport),

@@ -4,15 +4,17 @@ import type { ContentId } from '../../draft/content-id.js';
 import type { DraftCommands } from '../../draft/draft-commands.js';
 import type { Snapshot } from '../../draft/snapshot.js';
 import { hasSucceeded } from '../../exec/run-process.js';
-import type { Obstacle } from '../../exec/sandbox/obstacles.js';
+import type { Access } from '../../exec/sandbox/sandbox.js';
 import { withStrictPipes } from '../../exec/shell-syntax.js';
 import { systemShell } from '../../exec/shell.js';
 import type { Action } from '../../guard/action.js';
+import { Refusal } from '../../store/errors.js';
 import type { Events } from '../../store/events.js';
 import { sha256 } from '../../store/hash.js';
 import type { CheckScope } from '../../store/verdicts.js';
-import type { Approvals, Wish } from '../../tools/approvals.js';
+import { NotApproved, type Approvals, type Wish } from '../../tools/approvals.js';
 import { anatomyOf, type Anatomy } from './anatomy.js';
+import type { CheckNetwork } from './check-network.js';
 import type { CheckHistory, CheckRun } from './check-history.js';
 import { relativeTo } from '../reports/failure.js';
 import { reportingEnv, reportInFiles, reportInOutput } from '../reports/read-report.js';
@@ -33,8 +35,14 @@ export interface CheckParts {
   history: CheckHistory;
   limits: TimeLimits;
   approvals: Approvals;
-  /** Resolves once every secret that a check could print is known. */
-  settleSecrets: () => Promise<void>;
+  network: CheckNetwork;
+  scan: {
+    /** Resolves once every secret that a check could print is known. */
+    settle(): Promise<void>;
+    /** A command is held with its secrets sealed, as the log has it. */
+    reveal(command: string): string;
+    hasProjectSecrets(): boolean;
+  };
   events: Events;
   host: { keepWaiting?: KeepWaiting };
 }
@@ -43,14 +51,16 @@ export interface RunOnContent extends CheckRun {
   content: string;
   /** The installs that ran just before it. */
   installs: string[];
-  obstacle?: Obstacle | undefined;
+  isWriteRefused?: boolean | undefined;
+  /** The same run with stand-ins for the secrets. Absent if it had no secrets to print, or needs them for a service. */
+  withStandIns?: (() => Promise<CheckRun>) | undefined;
 }
 
 export interface CheckRequest {
   /** If it is empty, only the structure is judged. */
   command: string;
   timeoutMs: number;
-  /** For a command that the user has not named. */
+  /** It gets no network, and does not ask for it. */
   isOffline?: boolean | undefined;
   /** It runs while the model works, so it shows nothing and does not ask for more time. */
   isBackground?: true | undefined;
@@ -68,12 +78,13 @@ export class Check {
 
   /** Throws unless the guard lets it run. */
   static async open(request: CheckRequest, parts: CheckParts): Promise<Check> {
-    const { command, isOffline, signal } = request;
-    const { leavesSandbox = false } = await parts.approvals.require(
-      wishFor({ kind: 'check', command, isOffline }),
-      signal,
-    );
-    await parts.settleSecrets();
+    await parts.scan.settle();
+    const wish = wishFor({ kind: 'check', command: parts.scan.reveal(request.command) });
+    const { leavesSandbox = false } = await parts.approvals.require(wish, request.signal).catch((error: unknown) => {
+      throw error instanceof NotApproved
+        ? new Refusal(notApproved(request.command, error), { fault: 'denied' })
+        : error;
+    });
     return new Check(request, leavesSandbox, parts);
   }
 
@@ -82,7 +93,7 @@ export class Check {
     readonly usesContainers: boolean,
     private readonly parts: CheckParts,
     /** The user's answer on each install. */
-    private readonly installs = new Map<string, boolean>(),
+    private readonly installs = new Map<string, Access | undefined>(),
   ) {
     this.command = options.command;
     this.root = parts.root;
@@ -94,7 +105,7 @@ export class Check {
   async known(snapshot: Snapshot): Promise<RunOnContent | undefined> {
     const { commands, history } = this.parts;
     const id = await commands.identify(snapshot, this.signal);
-    const known = history.get(this.keyOf(this.command, id));
+    const known = history.get(this.keyOf(this.command, id, await this.destinations()));
     const hadLessTime = known?.end.kind === 'timed-out' && known.end.seconds * 1000 < this.limitMs;
     return known && !hadLessTime ? { ...known, content: id.content, installs: [] } : undefined;
   }
@@ -110,44 +121,78 @@ export class Check {
     return new Check(options, this.usesContainers, this.parts, this.installs);
   }
 
-  /** Throws if it is stopped. `line` takes the command's place, to run some of its tests. */
-  async run(snapshot: Snapshot, scope?: CheckScope, line = this.command): Promise<RunOnContent> {
+  /** Adds the way to repeat a run with stand-ins, which is worth its time only if the model is to read the output. */
+  async repeatable(run: RunOnContent, snapshot: Snapshot, line = this.command): Promise<RunOnContent> {
+    const isNeeded = snapshot.differences.length > 0 && this.parts.scan.hasProjectSecrets();
+    if (!isNeeded || this.usesContainers || (await this.destinations()).length > 0) return run;
+    return { ...run, withStandIns: () => this.run(snapshot, 'stand-ins', line, { hasSecrets: false }) };
+  }
+
+  get network(): CheckNetwork {
+    return this.parts.network;
+  }
+
+  /** The hosts and ports that it may reach. */
+  async destinations(): Promise<string[]> {
+    return this.options.isOffline ? [] : this.network.destinations();
+  }
+
+  /** True if it may now reach more. */
+  async askFor(destinations: string[]): Promise<boolean> {
+    return !this.options.isOffline && this.network.ask(this.command, destinations, this.signal);
+  }
+
+  /** The user's services that it connects to, found by one more run in which none of them answers. */
+  async findMissedPorts(snapshot: Snapshot): Promise<string[]> {
+    if (this.options.isOffline) return [];
+    return this.network.missedBy(this.command, async (watchedPorts) => {
+      const { refusals } = await this.run(snapshot, 'again', this.command, { watchedPorts });
+      return refusals?.destinations ?? [];
+    });
+  }
+
+  /**
+   * Throws if it is stopped. `line` takes the command's place, to run some of its tests. A run with an `unusual` access
+   * is not kept as the result on these files.
+   */
+  async run(snapshot: Snapshot, scope?: CheckScope, line = this.command, unusual?: Access): Promise<RunOnContent> {
     const { root, signal } = this;
     const { commands, history, events } = this.parts;
     const { isBackground } = this.options;
     events.record({ type: 'check-start', command: line, scope, isBackground });
+    const destinations = await this.destinations();
     const options = {
       signal,
       timeoutMs: this.limitMs,
       keepsWhole: true,
-      access: { network: !this.options.isOffline, leavesSandbox: this.usesContainers },
-      mayInstall: this.mayInstall.bind(this),
+      access: { destinations, leavesSandbox: this.usesContainers, ...unusual },
+      accessForInstall: this.accessForInstall.bind(this),
       env: await reportingEnv(this.anatomy.commands),
       isBackground,
       // A selection that the user never chose may well hang.
       keepWaiting: isBackground || (scope && scope !== 'baseline') ? undefined : this.keepWaiting.bind(this),
     };
-    const strictLine = systemShell().name === 'bash' ? withStrictPipes(withAnnouncements(line)) : line;
-    const { end, output, whole, report, built, id, installs, missedInstalls, obstacle, ms } = await commands.check(
-      strictLine,
-      snapshot,
-      options,
-      async (result, replica) => ({
+    const typed = this.parts.scan.reveal(line);
+    const strictLine = systemShell().name === 'bash' ? withStrictPipes(withAnnouncements(typed)) : typed;
+    const { end, output, whole, report, built, id, installs, missedInstalls, refusals, ms, ...seen } =
+      await commands.check(strictLine, snapshot, options, async (result, replica) => ({
         ...result,
         built: await replica.built(),
         report:
           reportInOutput(relativeTo(root, result.whole ?? result.output)) ??
           reportInFiles(await replica.writtenReports()),
-      }),
-    );
+      }));
 
+    this.network.noteOwnPorts(seen.ownPorts);
+    const appPorts = seen.hostPorts ? await this.network.appPortsMet(seen.hostPorts, line, whole ?? output) : [];
     const passed = hasSucceeded(end);
     const isJudgedByLines =
       !passed && countFailing(report) === 0 && whole !== undefined && whole.length > output.length;
     const kept = isJudgedByLines && whole.length <= MAX_KEPT_CHARACTERS ? whole : undefined;
-    const run = { passed, end, output, whole: kept, built, missedInstalls, report, ms };
-    // A missing program says nothing of the files, and may be there next time.
-    const key = end.kind === 'stopped' || setUpFault(run, this.anatomy) ? undefined : this.keyOf(line, id);
+    const run = { passed, end, output, whole: kept, built, missedInstalls, refusals, report, ms };
+    // A missing program, or the user's running app, says nothing of the files and may be otherwise next time.
+    const isLasting = end.kind !== 'stopped' && !unusual && appPorts.length === 0 && !setUpFault(run, this.anatomy);
+    const key = isLasting ? this.keyOf(line, id, destinations) : undefined;
     const failing = countFailing(report) || undefined;
     events.record({
       type: 'check',
@@ -163,7 +208,8 @@ export class Check {
       ...run,
       content: id.content,
       installs,
-      obstacle,
+      appPorts,
+      isWriteRefused: seen.isWriteRefused,
       lastTime: key === undefined ? undefined : history.get(key)?.lastTime,
     };
   }
@@ -179,21 +225,33 @@ export class Check {
     return waits;
   }
 
-  /** An install runs the draft's own scripts, with the network. One that the user has allowed is not asked again. */
-  private async mayInstall(command: string, wasAllowed: boolean): Promise<boolean> {
-    const { options, installs, parts } = this;
-    const wish = wishFor(
-      options.isOffline && !wasAllowed ? { kind: 'command', command, network: true } : { kind: 'check', command },
-    );
-    const why = l10n.t('The draft changes dependencies. If you deny this, the check runs on the old ones.');
-    const isAllowed = installs.get(command) ?? (await parts.approvals.isAllowed({ ...wish, why }, this.signal));
-    installs.set(command, isAllowed);
-    return isAllowed;
+  /** An install runs the draft's own scripts, with its registries. One that the user has allowed is not asked again. */
+  private async accessForInstall(command: string, wasAllowed: boolean): Promise<Access | undefined> {
+    const { installs, parts } = this;
+    if (!installs.has(command)) {
+      const why = l10n.t('The draft changes dependencies. If you deny this, the check runs on the old ones.');
+      const wish = { ...wishFor({ kind: 'command', command, network: true }), why };
+      const clearance = await parts.approvals.clearanceFor(wish, this.signal, {
+        asks: wasAllowed ? 'never' : undefined,
+      });
+      installs.set(command, clearance && { destinations: clearance.destinations, hasLogins: true, hasSecrets: false });
+    }
+    const access = installs.get(command);
+    return access && { ...access, destinations: [...(access.destinations ?? []), ...(await this.destinations())] };
   }
 
-  private keyOf(line: string, { content, surroundings }: ContentId): string {
-    return sha256(line, content, surroundings, this.options.isOffline ? 'offline' : '');
+  private keyOf(line: string, { content, surroundings }: ContentId, destinations: string[]): string {
+    return sha256(line, content, surroundings, JSON.stringify(destinations));
   }
+}
+
+function notApproved(command: string, { assessment }: NotApproved): string {
+  return assessment.lack
+    ? l10n.t(
+        '{0} did not run. It has no sandbox here, so it needs your yes, or on the command line --yes or --allow.',
+        command,
+      )
+    : l10n.t('{0} did not run, since it was not approved.', command);
 }
 
 function wishFor(action: Action & { command: string }): Wish {

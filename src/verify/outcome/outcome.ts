@@ -5,6 +5,7 @@ import type { Evidence, Finding } from '../../store/verdicts.js';
 import { runnersIn } from '../check/anatomy.js';
 import type { CheckRun } from '../check/check-history.js';
 import type { Check } from '../check/check.js';
+import { isCutOff, networkFinding } from '../check/reach.js';
 import { gapsIn } from './gaps.js';
 import { countFailing, countRun, failuresOf, type TestResult } from '../reports/report.js';
 import { complaintsOf, failsOnlyLike, newFailures } from './same-failure.js';
@@ -28,10 +29,18 @@ export interface Runs {
 
 export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, instructions }: Runs): Outcome {
   const { anatomy, command } = check;
-  if (draft.passed) return { outcome: 'passed', failures: [], gaps: [] };
+  const network = isCutOff(draft) ? networkFinding(draft) : undefined;
+  if (draft.passed && network?.kind !== 'running-app') return { outcome: 'passed', failures: [], gaps: [] };
   // If only the draft keeps it from starting, that is for the model to mend.
   const fault = setUpFault(baseline, anatomy) && setUpFault(draft, anatomy);
   if (fault) return { outcome: 'not-run', failures: [], gaps: [{ kind: 'set-up', message: fault }] };
+
+  // A connection that only the draft misses is the draft's fault, like any other new failure.
+  const isOldGap = draft.passed || (!baseline.passed && newFailures(draft, baseline).length === 0);
+  const showsNothing = !allowsOldFailures || draft.passed || countRun(draft.report) <= countFailing(draft.report);
+  const wasCutOffToo = baseline.refusals !== undefined || Boolean(baseline.appPorts?.length);
+  if (network && isOldGap && showsNothing && (draft.passed || wasCutOffToo))
+    return { outcome: 'not-run', failures: [], gaps: [network] };
 
   const failures = failuresOf(draft.report);
   if (!allowsOldFailures) return { outcome: 'failed', failures, gaps: [] };
@@ -57,5 +66,9 @@ export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, in
     countRun(draft.report) === 0 &&
     !draft.report?.shownPackages &&
     (draft.report !== undefined || runnersIn(anatomy).length > 0);
-  return { outcome: ranNoTest ? 'not-run' : 'old-failures', failures, gaps: gapsIn(check, draft) };
+  return {
+    outcome: ranNoTest ? 'not-run' : 'old-failures',
+    failures,
+    gaps: [...(network ? [network] : []), ...gapsIn(check, draft)],
+  };
 }

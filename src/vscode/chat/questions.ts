@@ -1,10 +1,12 @@
 import type { SessionConfig } from '../../session/types.js';
+import { abridged } from '../../store/abridge.js';
 import type { Approval, ApprovalRequest, Approve } from '../../tools/approvals.js';
 import type { Answer, OpenQuestion, PlanEdit, Question } from '../../webview/protocol.js';
 import { answerToPlan, keyOfPlan, type PlanEditStore } from './plan-edits.js';
 
 /** With nobody there to answer, a check that hangs must still end. */
 const WAIT_FOR_ANSWER_MS = 30_000;
+const MAX_SCRIPTS_NAMED = 8;
 
 /** What a run waits for the user to say. There is one question at a time. */
 export class Questions {
@@ -25,7 +27,8 @@ export class Questions {
       approve,
       approveHandoff: approve,
       trust: async ({ file, server, content, scripts }) =>
-        (await this.put({ kind: 'trust', file, server, content, scripts })) === 'once',
+        (await this.put({ kind: 'trust', file, server, content, scripts: abridged(scripts, MAX_SCRIPTS_NAMED) })) ===
+        'once',
       ask: async ({ text, options = [] }) => {
         const answer = await this.put({ kind: 'ask', text, options });
         return typeof answer === 'object' && 'text' in answer ? answer.text : '';
@@ -85,8 +88,10 @@ export class Questions {
   }
 }
 
-function questionOn({ tool, subject, action, plan, risk, reason, lack, why }: ApprovalRequest): Question {
-  const about = { subject, risk, reason, lack, why };
+function questionOn(request: ApprovalRequest): Question {
+  const { tool, subject, action, plan, risk, reason, lack, why } = request;
+  const { destinations, hasSecrets, hasLogins, isPublished } = request;
+  const about = { subject, risk, reason, lack, why, destinations, hasSecrets, hasLogins, isPublished };
   if (plan) return { kind: 'plan', ...plan };
   switch (action?.kind) {
     case 'handoff':
@@ -97,7 +102,8 @@ function questionOn({ tool, subject, action, plan, risk, reason, lack, why }: Ap
       return { kind: 'mcp', ...about, scope: [action.server, action.tool].join('/') };
     default: {
       const port = action?.kind === 'command' && reason === 'service' ? action.port : undefined;
-      return { kind: tool === 'check' ? 'check' : 'command', ...about, scope: port?.toString() };
+      const isCheck = tool === 'check' && action?.kind === 'check';
+      return { kind: isCheck ? 'check' : 'command', ...about, scope: port?.toString() };
     }
   }
 }

@@ -57,6 +57,9 @@ function describe({ kind, name }: Grant): { label: string; description: string }
     engine: vscode.l10n.t('command that uses a container engine'),
     port: vscode.l10n.t('port of a local service'),
     host: vscode.l10n.t('host to fetch from'),
+    network: vscode.l10n.t('host for commands that ask for it'),
+    'check-network': vscode.l10n.t('host or port for checks'),
+    secrets: vscode.l10n.t('command that gets your real secrets'),
     mcp: vscode.l10n.t('MCP tool'),
     trust: vscode.l10n.t('trusted content'),
   };

@@ -1,0 +1,36 @@
+import fs from 'node:fs';
+import { socketsOf } from './tcp-table.js';
+
+/** A process that listens on a port of this machine. */
+export interface Listener {
+  pid: number;
+  cwd: string;
+  argv: string[];
+}
+
+/** Undefined if the process is another user's, as with a container engine, or if the system is not Linux. */
+export function listenerOn(port: number): Listener | undefined {
+  if (process.platform !== 'linux') return undefined;
+  const sockets = socketsOf('self').filter((socket) => socket.isListening && socket.port === port);
+  const links = sockets.map(({ inode }) => `socket:[${inode}]`);
+  for (const pid of fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
+    const at = `/proc/${pid}`;
+    const descriptors = unlessGone(() => fs.readdirSync(`${at}/fd`)) ?? [];
+    if (!descriptors.some((fd) => links.includes(unlessGone(() => fs.readlinkSync(`${at}/fd/${fd}`)) ?? ''))) continue;
+    return unlessGone(() => ({
+      pid: Number(pid),
+      cwd: fs.readlinkSync(`${at}/cwd`),
+      argv: fs.readFileSync(`${at}/cmdline`, 'utf8').split('\0'),
+    }));
+  }
+  return undefined;
+}
+
+/** A process may end at any time, and another user's cannot be looked at. */
+function unlessGone<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,55 @@
+// The TCP sockets of a network, as the operating system lists them.
+import fs from 'node:fs';
+import { unlessMissing } from '../../store/errors.js';
+import { runProgram } from '../run-program.js';
+
+export interface TcpSocket {
+  port: number;
+  /** Zero for one that listens. */
+  peerPort: number;
+  isListening: boolean;
+  /** Linux only. It leads to the process. */
+  inode?: string;
+}
+
+const IN_PROC = /^\s*\d+: \w+:(\w+) \w+:(\w+) (\w+)(?: +\S+){5} +(\d+)/gm;
+const LISTEN = '0A';
+/** Windows translates the states, so a socket listens if its peer has no port. */
+const IN_NETSTAT = /^\s*tcp\S*\s+(?:\d+\s+\d+\s+)?\S+[.:](\d+)\s+\S+[.:](\d+|\*)\s/gim;
+
+/** The sockets in the network of a Linux process. Closed connections stay listed for a minute. */
+export function socketsOf(pid: string): TcpSocket[] {
+  const tables = ['tcp', 'tcp6'].map((name) => netFile(pid, name));
+  return [...tables.join('').matchAll(IN_PROC)].map(([, port = '', peerPort = '', state, inode]) => ({
+    port: parseInt(port, 16),
+    peerPort: parseInt(peerPort, 16),
+    isListening: state === LISTEN,
+    inode,
+  }));
+}
+
+export async function hostSocketTable(): Promise<TcpSocket[]> {
+  if (process.platform === 'linux') return socketsOf('self');
+  return socketsInNetstat((await runProgram('netstat', ['-an'], { reject: false })).stdout);
+}
+
+export function socketsInNetstat(output: string): TcpSocket[] {
+  return [...output.matchAll(IN_NETSTAT)].map(([, port, peer]) => {
+    const peerPort = Number(peer) || 0;
+    return { port: Number(port), peerPort, isListening: peerPort === 0 };
+  });
+}
+
+export function listeningPorts(table: TcpSocket[]): number[] {
+  return [...new Set(table.filter(({ isListening }) => isListening).map(({ port }) => port))];
+}
+
+/** How many connections have failed in the network of a Linux process. */
+export function failedConnections(pid: string): number {
+  const [names = [], counts = []] = (netFile(pid, 'snmp').match(/^Tcp:.*/gm) ?? []).map((line) => line.split(' '));
+  return Number(counts[names.indexOf('AttemptFails')] ?? 0);
+}
+
+function netFile(pid: string, name: string): string {
+  return unlessMissing(() => fs.readFileSync(`/proc/${pid}/net/${name}`, 'utf8')) ?? '';
+}

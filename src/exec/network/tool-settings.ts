@@ -1,0 +1,123 @@
+// Where package managers and git keep the addresses that the user has set for them.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { decode } from '../../store/decode.js';
+import { parseDestination } from './destinations.js';
+
+interface Tool {
+  /** The commands that download through it. */
+  commands: RegExp;
+  /** Settings files: below the project, or below the home folder if they start with `~`. */
+  files: string[];
+  /** The variables that name a settings file. */
+  fileVariables?: string[];
+  /** Variables and settings whose values are its registries. */
+  registry: RegExp;
+  /** Those among them that take the public registry's place. */
+  replaces?: RegExp;
+  /** The hosts of the public registry. The first is the one that settings name. */
+  defaults: string[];
+}
+
+const TOOLS: Tool[] = [
+  {
+    commands: /^(npm|npx|pnpm|pnpx|yarn|bun|bunx|corepack) /,
+    files: ['.npmrc', '.yarnrc.yml', '~/.npmrc', '~/.yarnrc.yml'],
+    fileVariables: ['npm_config_userconfig', 'NPM_CONFIG_USERCONFIG'],
+    registry: /^(npm_config_|@[^:]+:)?registry$|^npmRegistryServer$|^YARN_NPM_REGISTRY_SERVER$/i,
+    replaces: /^(npm_config_)?registry$/i,
+    defaults: ['registry.npmjs.org', 'registry.yarnpkg.com'],
+  },
+  {
+    commands: /^(python[\d.]* -m )?(pip[\d.]*|uv|uvx|pipx|poetry|pdm|tox) /,
+    files: ['~/.config/pip/pip.conf', '~/.pip/pip.conf', '/etc/pip.conf', '.venv/pip.conf', 'uv.toml'],
+    fileVariables: ['PIP_CONFIG_FILE'],
+    registry: /^((PIP|UV)_)?((extra[-_])?index[-_]url|default[-_]index)$/i,
+    replaces: /^((PIP|UV)_)?(index[-_]url|default[-_]index)$/i,
+    defaults: ['pypi.org', 'files.pythonhosted.org'],
+  },
+  {
+    commands: /^cargo /,
+    files: ['.cargo/config.toml', '.cargo/config', '~/.cargo/config.toml', '~/.cargo/config'],
+    registry: /^(registry|index|CARGO_REGISTRIES_\w+_INDEX)$/,
+    replaces: /^registry$/,
+    defaults: ['index.crates.io', 'static.crates.io'],
+  },
+  {
+    commands: /^go /,
+    files: ['~/.config/go/env'],
+    registry: /^GOPROXY$/,
+    replaces: /^GOPROXY$/,
+    defaults: ['proxy.golang.org', 'sum.golang.org'],
+  },
+  {
+    commands: /^(bundle|gem) /,
+    files: [],
+    registry: /^BUNDLE_MIRROR/,
+    defaults: ['rubygems.org', 'index.rubygems.org'],
+  },
+  { commands: /^composer /, files: [], registry: /^$/, defaults: ['repo.packagist.org'] },
+  { commands: /^(mvnw?|gradlew?) /, files: [], registry: /^MVNW_REPOURL$/, defaults: ['repo.maven.apache.org'] },
+  { commands: /^(dotnet|nuget) /, files: [], registry: /^$/, defaults: ['api.nuget.org'] },
+];
+
+/** INI, TOML and YAML all write a setting of this kind so. */
+const SETTING = /^[ \t]*["']?(@[\w.-]+:registry|[\w-]+)["']?[ \t]*[=:][ \t]*(.*(?:\n[ \t]+\w+:\/\/.*)*)/gm;
+const URLS = /[a-z+]+:\/\/[^\s"',|\]]+/gi;
+
+/** The registries from which these commands download, by the user's own settings. */
+export function registriesFor(commands: string[], root: string): string[] {
+  const lines = commands.map((command) => `${command.replace(/^\S*\//, '')} `);
+  const tools = TOOLS.filter((tool) => lines.some((line) => tool.commands.test(line)));
+  return [...new Set(tools.flatMap((tool) => registriesOf(tool, root)))];
+}
+
+/** The proxy that a package manager's or git's settings name. The project's files have no say in it. */
+export function configuredProxy(): string | undefined {
+  const files = [...TOOLS.flatMap(filesOf), '~/.gitconfig'].filter(
+    (file) => /^[~/]/.test(file) || path.isAbsolute(file),
+  );
+  const settings = [...variables(), ...files.flatMap((file) => settingsIn(file, '/'))];
+  const isProxy = ([name]: [string, string]): boolean =>
+    /^((npm_config_)?(https[-_])?|PIP_|CARGO_HTTP_)proxy$/i.test(name);
+  const values = settings.filter(isProxy).map(([, value]) => value.trim().replace(/^["']|["']$/g, ''));
+  return values
+    .filter((value) => /:\d|:\/\//.test(value))
+    .map((value) => (value.includes('://') ? value : `http://${value}`))[0];
+}
+
+function registriesOf(tool: Tool, root: string): string[] {
+  const settings = [...variables(), ...filesOf(tool).flatMap((file) => settingsIn(file, root))];
+  const destinationsOf = ([, value]: [string, string]): string[] =>
+    (value.match(URLS) ?? []).flatMap((url) => parseDestination(url) ?? []);
+  const named = settings.filter(([name]) => tool.registry.test(name));
+  // Variables come first and then the nearest file, as the tools have it.
+  const main = named.find((setting) => tool.replaces?.test(setting[0]) && destinationsOf(setting).length > 0);
+  const others = named.filter(([name]) => !tool.replaces?.test(name));
+  const own = [...(main ? [main] : []), ...others].flatMap(destinationsOf);
+  return main && !own.includes(tool.defaults[0] ?? '') ? own : [...tool.defaults, ...own];
+}
+
+function filesOf({ files, fileVariables = [] }: Tool): string[] {
+  return [...fileVariables.flatMap((name) => process.env[name] ?? []), ...files];
+}
+
+function variables(): [string, string][] {
+  return Object.entries(process.env).map(([name, value = '']) => [name, value]);
+}
+
+function settingsIn(given: string, root: string): [string, string][] {
+  const file = path.resolve(
+    root,
+    given.replace(/^~/, () => os.homedir()),
+  );
+  let text: string;
+  try {
+    text = decode(fs.readFileSync(file));
+  } catch {
+    // The tool cannot read it either.
+    return [];
+  }
+  return [...text.replace(/\r\n?/g, '\n').matchAll(SETTING)].map(([, name = '', value = '']) => [name, value]);
+}
