@@ -3,6 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { ripgrep, type Match } from '../exec/ripgrep.js';
 import { Refusal } from '../store/errors.js';
+import { asDeclared } from './attributes.js';
 import type { ChangeSet } from './change-set.js';
 import { ClosedPaths } from './closed-paths.js';
 import { readVersion, statBelow, writeVersion } from './disk.js';
@@ -69,7 +70,7 @@ export class DraftFiles {
 
     const text = new TextFile(version?.bytes ?? Buffer.alloc(0), await workspace.encodingOf(file));
     const save = async (newText: string): Promise<Excerpt> => {
-      const edits = text.editsTo(newText);
+      const edits = text.editsTo(version ? newText : await asDeclared(this.parts.root, file, newText));
       const bytes = text.withEdits(edits);
       if (bytes.length > MAX_FILE_BYTES)
         throw new Refusal(`${file} would be larger than the draft's limit for a file.`);

@@ -2,7 +2,7 @@ import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
 import type { ModelRouter } from '../../model/router.js';
 import { SessionCatalog, type StoredSession } from '../../session/catalog.js';
-import { cleanUpReplicas } from '../../session/clean-up.js';
+import { cleanUpReplicas, REPLICA_LIFE_MS } from '../../session/clean-up.js';
 import { storedHead } from '../../store/chain.js';
 import type { Layer } from '../../store/changes.js';
 import { messageOf, Refusal } from '../../store/errors.js';
@@ -24,8 +24,6 @@ import { TrySwitch, tryUnlessHeld } from './try-switch.js';
 
 export type StoredChat = StoredSession & { folder: vscode.Uri };
 export type ChatPlace = Pick<StoredChat, 'runId' | 'folder'>;
-
-const REPLICA_LIFE_MS = 14 * 24 * 60 * 60 * 1000;
 
 /** The window's open chats. One is in front, and only its changes are under review. */
 export class Chats extends Disposables {
