@@ -1,8 +1,7 @@
 // The files that a program's source loads, as far as its text shows.
 import fs from 'node:fs';
 import path from 'node:path';
-import { parse } from 'jsonc-parser';
-import { decodeLines } from '../store/decode.js';
+import { fieldsOf, textsIn, type CodeReader } from './code-reader.js';
 
 export const SCRIPT = /\.([cm]?[jt]s|[jt]sx|py|rb|pl|php|(ba|z)?sh|ps1|cmd|bat|lua|jar|wasm)$/i;
 
@@ -13,88 +12,62 @@ const PYTHON_IMPORT = /\bfrom +([\w.]+) +import +(\([^)]*\)|[^\n#;]*)|\bimport +
 const NAMED_SCRIPT = /(?<=["'` ])[\w./@-]+\.\w+(?=["'` ])/g;
 
 /** `folders` are those that the program may be started in. */
-export function importsOf(file: string, folders: string[]): string[] {
-  const text = textOf(file);
+export function importsOf(reader: CodeReader, file: string, folders: string[]): string[] {
+  const text = reader.text(file);
   const folder = path.dirname(file);
   const named = [...new Set(text.match(NAMED_SCRIPT))]
     .filter((name) => SCRIPT.test(name))
-    .flatMap((name) => [folder, ...folders].map((from) => path.join(from, name)).filter(isFile));
-  if (file.endsWith('.py') || /^#!.*python/.test(text)) return [...named, ...pythonImports(text, folder, folders)];
-  return [...named, ...[...text.matchAll(IMPORT)].flatMap(([, specifier = '']) => imported(specifier, folder))];
+    .flatMap((name) => [folder, ...folders].map((from) => path.join(from, name)).filter(reader.isFile));
+  if (file.endsWith('.py') || /^#!.*python/.test(text)) return [...named, ...pythonImports(reader, text, folder, folders)];
+  return [...named, ...[...text.matchAll(IMPORT)].flatMap(([, specifier = '']) => imported(reader, specifier, folder))];
 }
 
 /** The files that a path may mean to Node or to a TypeScript runner, which takes "a.js" for "a.ts". */
-export function moduleAt(place: string): string[] {
+export function moduleAt(reader: CodeReader, place: string): string[] {
   const stems = [place, place.replace(/\.([cm]?)js$/, '.$1ts'), path.join(place, 'index')];
-  const files = stems.flatMap((stem) => MODULE_ENDINGS.map((ending) => stem + ending)).filter(isFile);
-  const { main, exports, bin } = jsonAt(path.join(place, 'package.json'));
+  const files = stems.flatMap((stem) => MODULE_ENDINGS.map((ending) => stem + ending)).filter(reader.isFile);
+  const { main, exports, bin } = reader.json(path.join(place, 'package.json'));
   const entries = textsIn([main, exports, bin]).map((entry) => path.join(place, entry));
-  return [...files, ...entries.flatMap((entry) => [entry, `${entry}.js`]).filter(isFile)];
+  return [...files, ...entries.flatMap((entry) => [entry, `${entry}.js`]).filter(reader.isFile)];
 }
 
 /** The files of a Python module such as "app.server", and of the packages above it. */
-export function pythonModule(name: string, folders: string[], ownFiles = ['__init__.py']): string[] {
+export function pythonModule(reader: CodeReader, name: string, folders: string[], ownFiles = ['__init__.py']): string[] {
   const parts = name.split('.').filter(Boolean);
   const places = folders.flatMap((folder) => parts.map((_, at) => path.join(folder, ...parts.slice(0, at + 1))));
-  return places.flatMap((place) => [`${place}.py`, ...ownFiles.map((own) => path.join(place, own))]).filter(isFile);
+  return places.flatMap((place) => [`${place}.py`, ...ownFiles.map((own) => path.join(place, own))]).filter(reader.isFile);
 }
 
-export function foldersUpFrom(folder: string): string[] {
-  const parent = path.dirname(folder);
-  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
-}
-
-export function isFile(file: string): boolean {
-  return fs.existsSync(file) && fs.statSync(file).isFile();
-}
-
-export function textOf(file: string): string {
-  return isFile(file) ? decodeLines(fs.readFileSync(file)) : '';
-}
-
-export function jsonAt(file: string): Record<string, unknown> {
-  return fieldsOf(parse(textOf(file)));
-}
-
-export function fieldsOf(value: unknown): Record<string, unknown> {
-  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
-}
-
-/** All the strings in a piece of JSON. */
-export function textsIn(value: unknown): string[] {
-  return typeof value === 'string' ? [value] : Object.values(fieldsOf(value)).flatMap(textsIn);
-}
-
-function imported(specifier: string, folder: string): string[] {
+function imported(reader: CodeReader, specifier: string, folder: string): string[] {
   if (specifier.startsWith('node:')) return [];
-  const nearby = moduleAt(path.join(folder, specifier));
+  const nearby = moduleAt(reader, path.join(folder, specifier));
   if (specifier.startsWith('.')) return nearby;
-  return [...nearby, ...foldersUpFrom(folder).flatMap((above) => [...linked(specifier, above), ...aliased(specifier, above)])];
+  return [...nearby, ...reader.foldersUpFrom(folder).flatMap((above) => [...linked(reader, specifier, above), ...aliased(reader, specifier, above)])];
 }
 
 /** A package of the same repository, which its package manager has linked. */
-function linked(specifier: string, folder: string): string[] {
+function linked(reader: CodeReader, specifier: string, folder: string): string[] {
   const [, name = '', rest = ''] = /^((?:@[^/]+\/)?[^/]*)(.*)/.exec(specifier) ?? [];
   const link = path.join(folder, 'node_modules', name);
-  const real = fs.existsSync(link) ? fs.realpathSync.native(link) : undefined;
-  return real === undefined || real.includes('node_modules') ? [] : [...moduleAt(real), ...moduleAt(real + rest)];
+  const real = reader.isFolder(link) ? fs.realpathSync.native(link) : undefined;
+  return real === undefined || real.includes('node_modules') ? [] : [...moduleAt(reader, real), ...moduleAt(reader, real + rest)];
 }
 
 /** By the `paths` of a tsconfig.json, or the `imports` of a package.json. */
-function aliased(specifier: string, folder: string): string[] {
-  const { baseUrl, paths } = fieldsOf(jsonAt(path.join(folder, 'tsconfig.json')).compilerOptions);
+function aliased(reader: CodeReader, specifier: string, folder: string): string[] {
+  const { baseUrl, paths } = fieldsOf(reader.json(path.join(folder, 'tsconfig.json')).compilerOptions);
   const isInternal = specifier.startsWith('#');
-  const aliases = fieldsOf(isInternal ? jsonAt(path.join(folder, 'package.json')).imports : paths);
+  const aliases = fieldsOf(isInternal ? reader.json(path.join(folder, 'package.json')).imports : paths);
   const base = path.resolve(folder, typeof baseUrl === 'string' && !isInternal ? baseUrl : '');
   return Object.entries(aliases).flatMap(([pattern, targets]) => {
     const [start = '', end = ''] = pattern.split('*');
     if (!specifier.startsWith(start) || !specifier.endsWith(end)) return [];
     const middle = specifier.slice(start.length, specifier.length - end.length);
-    return textsIn(targets).flatMap((target) => moduleAt(path.join(base, target.replace('*', () => middle))));
+    return textsIn(targets).flatMap((target) => moduleAt(reader, path.join(base, target.replace('*', () => middle))));
   });
 }
 
-function pythonImports(text: string, folder: string, folders: string[]): string[] {
+function pythonImports(reader: CodeReader, text: string, folder: string, folders: string[]): string[] {
   return [...text.matchAll(PYTHON_IMPORT)].flatMap(([, from, names = '', plain, computed]) => {
     const modules =
       from === undefined
@@ -103,8 +76,8 @@ function pythonImports(text: string, folder: string, folders: string[]): string[
     const dots = /^\.*/.exec(from ?? '')?.[0].length ?? 0;
     const roots =
       dots > 0
-        ? foldersUpFrom(folder).slice(dots - 1, dots)
+        ? reader.foldersUpFrom(folder).slice(dots - 1, dots)
         : [folder, ...folders.flatMap((one) => [one, path.join(one, 'src')])];
-    return modules.flatMap((module) => pythonModule(module, roots));
+    return modules.flatMap((module) => pythonModule(reader, module, roots));
   });
 }

@@ -3,18 +3,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { commandsIn } from './shell-syntax.js';
-import {
-  fieldsOf,
-  foldersUpFrom,
-  importsOf,
-  isFile,
-  jsonAt,
-  moduleAt,
-  pythonModule,
-  SCRIPT,
-  textOf,
-  textsIn,
-} from './code-imports.js';
+import { importsOf, moduleAt, pythonModule, SCRIPT } from './code-imports.js';
+import { fieldsOf, textsIn, type CodeReader } from './code-reader.js';
 
 const EXECUTABLE = 0o100;
 const SHELL_SCRIPT = /\.((ba|z)?sh|ps1|cmd|bat)$/i;
@@ -22,6 +12,8 @@ const FOLDER_FLAG = /^(cd|pushd|-C|--prefix|--cwd|--dir|--directory|--project|--
 const INTERPRETER = /^(node|tsx|ts-node|deno|bun|npx|python[\d.]*|ruby|perl|php|pwsh|(ba|z|da)?sh|source|\.)$/;
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun|deno|npx|bunx|pnpx|turbo|nx|lerna|--run|run-[sp]|npm-run-all)$/;
 const FOR_PACKAGES = /^(turbo|nx|lerna|workspaces?|-ws?|-r|-F|--workspaces?|--recursive|--filter)$/;
+/** Data, binaries and installed packages count if they are named. What they load does not. */
+const NOT_FOLLOWED = /\.(json|jar|wasm)$|[\\/](node_modules|\.?venv)[\\/]/;
 const NOT_SOURCE = /^(\..*|node_modules|vendor|target|build|obj|venv|__pycache__)$/;
 /** Programs that run recipes, and the files that hold those. */
 const RECIPE_FILES = new Map([
@@ -49,14 +41,14 @@ export class CodeRun {
   readonly definitions = new Set<string>();
   private readonly followed = new Set<string>();
 
-  constructor(private readonly root: string) {}
+  constructor(private readonly reader: CodeReader) {}
 
   /** `starts` are the folders that it may start in. */
   follow(words: string[], starts: string[]): void {
     const moved = words.filter((_, at) => FOLDER_FLAG.test(words[at - 1] ?? ''));
     const folders = [...starts];
     for (const place of moved.flatMap((word) => word.split(path.delimiter)))
-      folders.push(...folders.map((folder) => path.resolve(folder, place)).filter((one) => this.isNewFolder(one, folders)));
+      folders.push(...folders.map((folder) => path.resolve(folder, place)).filter((one) => !folders.includes(one) && this.reader.isFolder(one)));
 
     for (const [at, word] of words.entries()) {
       const program = programIn(word);
@@ -66,7 +58,7 @@ export class CodeRun {
       for (const folder of folders) {
         this.followRecipes(program, rest, folder);
         const sources = SOURCES.get(program);
-        if (sources) for (const file of filesBelow(folder, sources)) this.add(file);
+        if (sources) for (const file of this.filesBelow(folder, sources)) this.add(file);
       }
     }
   }
@@ -77,37 +69,39 @@ export class CodeRun {
     const roots = folders.flatMap((folder) => [folder, path.join(folder, 'src')]);
     const module = before.at(-1) === '-m' ? word : /^([\w.]+):\w+$/.exec(word)?.[1];
     return [
-      ...places.flatMap((place) => [place, `${place}.js`]).filter(isScript),
-      ...(isRun ? places.flatMap((place) => [...moduleAt(place), path.join(place, '__main__.py')]).filter(isFile) : []),
-      ...(module === undefined ? [] : pythonModule(module, roots, ['__init__.py', '__main__.py'])),
+      ...places.flatMap((place) => [place, `${place}.js`]).filter((file) => this.isScript(file)),
+      ...(isRun ? places.flatMap((place) => [...moduleAt(this.reader, place), path.join(place, '__main__.py')]).filter(this.reader.isFile) : []),
+      ...(module === undefined ? [] : pythonModule(this.reader, module, roots, ['__init__.py', '__main__.py'])),
       ...(/^[\w-]+$/.test(word) ? folders.flatMap((folder) => this.ownPrograms(word, folder)) : []),
     ];
   }
 
   /** A program that the project itself defines, as in `npx our-server` or `uv run our-server`. */
   private ownPrograms(name: string, folder: string): string[] {
-    const { name: own, bin } = jsonAt(path.join(folder, 'package.json'));
+    const { name: own, bin } = this.reader.json(path.join(folder, 'package.json'));
     const bins = textsIn(own === name ? bin : fieldsOf(bin)[name]).map((file) => path.join(folder, file));
-    const links = foldersUpFrom(folder).map((above) => path.join(above, 'node_modules/.bin', name));
+    const links = this.reader.foldersUpFrom(folder).map((above) => path.join(above, 'node_modules/.bin', name));
     const entryPoint = new RegExp(`^["']?${name}["']? *= *["']([\\w.]+):.*`, 'm');
-    const [line, module] = entryPoint.exec(textOf(path.join(folder, 'pyproject.toml'))) ?? [];
+    const [line, module] = entryPoint.exec(this.reader.text(path.join(folder, 'pyproject.toml'))) ?? [];
     if (line !== undefined) this.definitions.add(line);
     return [
-      ...[...bins, ...links].filter(isFile).map((file) => fs.realpathSync.native(file)),
-      ...(module === undefined ? [] : pythonModule(module, [folder, path.join(folder, 'src')])),
+      ...[...bins, ...links].filter(this.reader.isFile).map((file) => fs.realpathSync.native(file)),
+      ...(module === undefined ? [] : pythonModule(this.reader, module, [folder, path.join(folder, 'src')])),
     ];
   }
 
   private followPackageScripts(words: string[], names: string[], folders: string[]): void {
-    const nearest = folders.flatMap((folder) => foldersUpFrom(folder).find(hasManifest) ?? []);
+    const hasManifest = (folder: string): boolean =>
+      ['package.json', 'deno.json'].some((name) => this.reader.isFile(path.join(folder, name)));
+    const nearest = folders.flatMap((folder) => this.reader.foldersUpFrom(folder).find(hasManifest) ?? []);
     const inner = words.some((word) => FOR_PACKAGES.test(word))
-      ? folders.flatMap((folder) => filesBelow(folder, /^package\.json$/)).map((file) => path.dirname(file))
+      ? folders.flatMap((folder) => this.filesBelow(folder, /^package\.json$/)).map((file) => path.dirname(file))
       : [];
-    for (const folder of new Set([...nearest, ...inner].filter((one) => this.isInside(one)))) {
+    for (const folder of new Set([...nearest, ...inner])) {
       const scripts = {
         start: 'node server.js',
-        ...fieldsOf(jsonAt(path.join(folder, 'deno.json')).tasks),
-        ...fieldsOf(jsonAt(path.join(folder, 'package.json')).scripts),
+        ...fieldsOf(this.reader.json(path.join(folder, 'deno.json')).tasks),
+        ...fieldsOf(this.reader.json(path.join(folder, 'package.json')).scripts),
       };
       const wanted = names.flatMap((name) => [`pre${name}`, name, `post${name}`]);
       for (const [name, script] of Object.entries(scripts).filter(([key]) => wanted.includes(key))) {
@@ -116,7 +110,7 @@ export class CodeRun {
           this.followText(line, [folder]);
         }
       }
-      const settings = textOf(path.join(folder, '.npmrc')).match(/^\s*(script-shell|node-options|.*registry)\s*=.*/gm);
+      const settings = this.reader.text(path.join(folder, '.npmrc')).match(/^\s*(script-shell|node-options|.*registry)\s*=.*/gm);
       for (const line of settings ?? []) {
         this.definitions.add(line);
         this.followText(line, [folder]);
@@ -128,14 +122,14 @@ export class CodeRun {
   private followRecipes(program: string, args: string[], folder: string): void {
     const given = args.filter((_, at) => /^(-f|--(make|just|task)?file)$/.test(args[at - 1] ?? ''));
     const names = RECIPE_FILES.get(program);
-    const files = names ? [...names, ...given].map((name) => path.resolve(folder, name)).filter(isFile) : [];
+    const files = names ? [...names, ...given].map((name) => path.resolve(folder, name)).filter(this.reader.isFile) : [];
     const blocks: string[] = [];
     for (const file of files) {
       this.add(file);
-      const text = textOf(file);
+      const text = this.reader.text(file);
       blocks.push(...text.split(/\n(?=[^\s#])/));
       const included = [...text.matchAll(/^[-s]?(?:include|import) +(.*)/gm)].flatMap(([, line = '']) => wordsIn(line));
-      files.push(...included.map((name) => path.resolve(folder, name)).filter((one) => isFile(one) && !files.includes(one)));
+      files.push(...included.map((name) => path.resolve(folder, name)).filter((one) => this.reader.isFile(one) && !files.includes(one)));
     }
 
     const targetsOf = (block: string): string[] => /^([^=:\n#]+):(?![:=]*=)/.exec(block)?.[1]?.split(/\s+/) ?? [];
@@ -164,29 +158,33 @@ export class CodeRun {
   }
 
   private open(file: string, folders: string[]): void {
-    if (!this.add(file) || /\.(json|jar|wasm)$/.test(file)) return;
+    if (!this.add(file) || NOT_FOLLOWED.test(file.slice(this.reader.root.length))) return;
     const real = fs.realpathSync.native(file);
-    const text = textOf(real);
+    const text = this.reader.text(file);
     const isShell = SHELL_SCRIPT.test(real) || (!SCRIPT.test(real) && !/^#!.*(node|python|ruby|tsx|bun|deno)/.test(text));
-    if (!isShell) for (const loaded of importsOf(real, folders)) this.open(loaded, folders);
+    if (!isShell) for (const loaded of importsOf(this.reader, real, folders)) this.open(loaded, folders);
     else if (text.startsWith('#!') || !text.slice(0, 100).includes('\ufffd'))
       this.followText(text, [...new Set([path.dirname(real), ...folders])]);
   }
 
   /** Whether the file is new here, and the workspace's own. */
   private add(file: string): boolean {
-    if (this.files.has(file) || !this.isInside(file) || /[\\/](node_modules|\.?venv)[\\/]/.test(file.slice(this.root.length)))
-      return false;
+    if (this.files.has(file) || !this.reader.isFile(file)) return false;
     this.files.add(file);
     return true;
   }
 
-  private isNewFolder(folder: string, known: string[]): boolean {
-    return !known.includes(folder) && this.isInside(folder) && fs.existsSync(folder) && !isFile(folder);
+  private isScript(file: string): boolean {
+    const stats = this.reader.stat(file);
+    return stats !== undefined && stats.isFile() && (SCRIPT.test(file) || (stats.mode & EXECUTABLE) !== 0);
   }
 
-  private isInside(file: string): boolean {
-    return `${file}${path.sep}`.startsWith(`${this.root}${path.sep}`);
+  private filesBelow(folder: string, names: RegExp): string[] {
+    return this.reader.entries(folder).flatMap((entry) => {
+      const file = path.join(folder, entry.name);
+      if (entry.isDirectory()) return NOT_SOURCE.test(entry.name) ? [] : this.filesBelow(file, names);
+      return names.test(entry.name) && this.reader.isFile(file) ? [file] : [];
+    });
   }
 }
 
@@ -202,22 +200,6 @@ export function wordsIn(text: string): string[] {
   return pathLikeWordsIn(relative.replace(/\$\{\w+:?-([^{}]*)\}/g, '$1')).filter(Boolean);
 }
 
-export function isScript(file: string): boolean {
-  return isFile(file) && (SCRIPT.test(file) || (fs.statSync(file).mode & EXECUTABLE) !== 0);
-}
-
 function programIn(word: string): string {
   return path.basename(word).replace(/\.(exe|cmd)$/i, '');
-}
-
-function hasManifest(folder: string): boolean {
-  return ['package.json', 'deno.json'].some((name) => isFile(path.join(folder, name)));
-}
-
-function filesBelow(folder: string, names: RegExp): string[] {
-  return (fs.existsSync(folder) ? fs.readdirSync(folder, { withFileTypes: true }) : []).flatMap((entry) => {
-    const file = path.join(folder, entry.name);
-    if (entry.isDirectory()) return NOT_SOURCE.test(entry.name) ? [] : filesBelow(file, names);
-    return names.test(entry.name) && isFile(file) ? [file] : [];
-  });
 }

@@ -26,6 +26,10 @@ export class SecretFinder {
   /** Rules out most places in a text without making a string of them. */
   private readonly sieve = new Uint8Array(2 ** 18);
 
+  constructor(secrets: string[]) {
+    for (const secret of secrets) this.add(secret);
+  }
+
   add(secret: string): void {
     for (const spelling of spellingsOf(secret)) {
       // Every piece that is long enough holds one of the anchors whole.

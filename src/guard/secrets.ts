@@ -29,7 +29,7 @@ export class Secrets {
   private readonly known = new Set<string>();
   private readonly publicValues = new Set<string>();
   private readonly providerKeys = new Set<string>();
-  private finder = new SecretFinder();
+  private finder: SecretFinder | undefined;
   private storedKey: string | undefined;
 
   /** `store` is Tiller's own folder, which keeps the key for sealed markers and stand-ins. */
@@ -47,7 +47,7 @@ export class Secrets {
     for (const value of values) {
       if (this.known.has(value) || this.publicValues.has(value) || this.known.size >= MAX_SECRETS) continue;
       this.known.add(value);
-      if (isLongEnough(value)) this.finder.add(value);
+      if (isLongEnough(value)) this.finder?.add(value);
     }
   }
 
@@ -68,8 +68,7 @@ export class Secrets {
       this.known.delete(value);
       this.publicValues.add(value);
     }
-    this.finder = new SecretFinder();
-    for (const value of [...this.known].filter(isLongEnough)) this.finder.add(value);
+    this.finder = undefined;
   }
 
   /** The environment with real values, which holds no provider's key under any name. */
@@ -136,6 +135,7 @@ export class Secrets {
   }
 
   private replace(text: string, markerFor: (secret: string) => string): string {
+    this.finder ??= new SecretFinder([...this.known].filter(isLongEnough));
     let result = '';
     let done = 0;
     for (const { start, end } of this.finder.spansIn(text)) {

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../store/hash.js';
 import type { Grant } from './grants.js';
-import { CodeRun, isScript, wordsIn } from '../exec/code-run.js';
+import { CodeReader } from '../exec/code-reader.js';
+import { CodeRun, wordsIn } from '../exec/code-run.js';
 
 export { pathLikeWordsIn } from '../exec/code-run.js';
 
@@ -29,6 +30,18 @@ export interface Start {
   settings?: string[];
 }
 
+interface Code {
+  reader: CodeReader;
+  scripts: string[];
+  /** The hash of each script. */
+  texts: string[];
+  definitions: string[];
+}
+
+const MAX_CODES = 32;
+/** The policy asks several times in a turn, and following imports takes long. */
+const codes = new Map<string, Code>();
+
 /** `commands` has the words of each command that it would run. By default each starts in the workspace. */
 export function trustRequest(
   root: string,
@@ -38,19 +51,29 @@ export function trustRequest(
   starts: Start[] = commands.map((words) => ({ words, folder: root })),
 ): TrustRequest {
   const content = JSON.stringify(value, undefined, 2);
-  const run = new CodeRun(root);
-  for (const { words, folder, settings = [] } of starts)
-    run.follow([...settings.flatMap(wordsIn), ...words, ...words.flatMap(wordsIn)], [folder]);
-  const named = commands.flat().map((word) => path.resolve(root, word));
-  const scripts = [...new Set([...named.filter(isScript), ...run.files])]
-    .map((file) => path.relative(root, file).replaceAll(path.sep, '/'))
-    .filter((script) => !script.startsWith('../') && !path.isAbsolute(script));
-  const texts = scripts.map((script) => sha256(fs.readFileSync(path.resolve(root, script))));
+  const { scripts, texts, definitions } = codeOf(root, starts);
   const settings = starts.flatMap((start) => start.settings ?? []);
-  const digest = sha256(content, JSON.stringify(commands), ...texts, [...run.definitions, ...settings].join('\0'));
+  const digest = sha256(content, JSON.stringify(commands), ...texts, [...definitions, ...settings].join('\0'));
   return { file, server, content, scripts, digest };
 }
 
 export function grantFor({ file, server, digest }: TrustRequest): Grant {
   return { kind: 'trust', name: [file, server, digest].filter(Boolean).join(' ') };
+}
+
+function codeOf(root: string, starts: Start[]): Code {
+  const key = JSON.stringify([root, starts]);
+  const known = codes.get(key);
+  if (known?.reader.isUnchanged()) return known;
+
+  const reader = new CodeReader(root);
+  const run = new CodeRun(reader);
+  for (const { words, folder, settings = [] } of starts)
+    run.follow([...settings.flatMap(wordsIn), ...words, ...words.flatMap(wordsIn)], [folder]);
+  const scripts = [...run.files].map((file) => path.relative(root, file).replaceAll(path.sep, '/'));
+  const texts = [...run.files].map((file) => sha256(fs.readFileSync(file)));
+  const code = { reader, scripts, texts, definitions: [...run.definitions] };
+  codes.set(key, code);
+  for (const oldest of [...codes.keys()].slice(0, -MAX_CODES)) codes.delete(oldest);
+  return code;
 }
