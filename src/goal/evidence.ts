@@ -3,17 +3,20 @@ import * as l10n from '@vscode/l10n';
 import failedPrompt from '../../prompts/repair/failed.md';
 import flaggedPrompt from '../../prompts/repair/flagged.md';
 import handoffPrompt from '../../prompts/repair/handoff.md';
+import standInsPrompt from '../../prompts/repair/stand-ins.md';
 import suspectsPrompt from '../../prompts/repair/suspects.md';
+import withheldPrompt from '../../prompts/repair/withheld.md';
 import { describeEnd } from '../exec/run-process.js';
 import { shortened } from '../loop/history.js';
 import { abridged } from '../store/abridge.js';
 import type { Goal } from '../store/events.js';
 import { fill } from '../store/template.js';
 import type { Finding, FindingKind, Place } from '../store/verdicts.js';
+import type { CheckRun } from '../verify/check/check-history.js';
 import type { RunOnContent } from '../verify/check/check.js';
 import { MAX_FAILURES_TOLD } from '../verify/examine.js';
 import { placeIn, tidied } from '../verify/reports/failure.js';
-import type { TestResult } from '../verify/reports/report.js';
+import { among, failuresOf, type TestResult } from '../verify/reports/report.js';
 import { isWarning, type Verdict } from '../verify/verdict.js';
 import type { Verified } from '../verify/verifier.js';
 import type { GoalState } from './goal-state.js';
@@ -24,22 +27,30 @@ export interface Failure {
   findings?: Finding[];
 }
 
+/** A failure as the model may see it. */
+interface Shown {
+  text: string;
+  /** Whether it may be told a test's name. */
+  mayName: (name: string) => boolean;
+}
+
 const MAX_CHARACTERS = 8000;
 const MAX_DETAIL_CHARACTERS = 1600;
 const MAX_NAMES = 30;
 /** What the model cannot mend. */
 const FOR_THE_USER: FindingKind[] = ['old-failure', 'unsaved', 'narrow-check', 'earlier-work'];
 
-export function failureNote(goal: Goal, failure: Failure, state: GoalState, root: string): string {
+export async function failureNote(goal: Goal, failure: Failure, state: GoalState, root: string): Promise<string> {
   const { draft } = failure;
+  const shown = await shownOf(failure, root);
   const evidence = [
-    describeRun(failure, root),
+    shown.text,
     draft.lastTime === 'different' && 'It passed on these same files a moment ago, so the failure is flaky.',
     ...(failure.findings ?? [])
       .filter(isWarning)
       .map((flag) => `This does not count, so put it back. ${describeFinding(flag)}`),
     ...(failure.findings ?? []).filter(({ kind }) => kind === 'stale-output').map(describeFinding),
-    progressSince(state.lastAttempt, failure),
+    progressSince(state.lastAttempt, failure, shown),
   ];
   return fill(failedPrompt, {
     ...placesOf(goal, state),
@@ -50,10 +61,10 @@ export function failureNote(goal: Goal, failure: Failure, state: GoalState, root
 }
 
 /** For a handoff that waits until the work is right. */
-export function handoffNote(verified: Verified, root: string): string {
+export async function handoffNote(verified: Verified, root: string): Promise<string> {
   const { verdict, draft, failures } = verified;
   const evidence = [
-    ...(draft && verdict.outcome === 'failed' ? [describeRun({ draft, failures }, root)] : []),
+    ...(draft && verdict.outcome === 'failed' ? [(await shownOf({ draft, failures }, root)).text] : []),
     ...verdict.findings.filter(isWarning).map((finding) => `- ${describeFinding(finding)}`),
   ];
   return fill(handoffPrompt, { summary: verdict.summary, evidence: evidence.join('\n') }).trim();
@@ -64,8 +75,9 @@ export function findingsNote(goal: Goal, objections: string[], state: GoalState)
   return fill(flaggedPrompt, { ...placesOf(goal, state), evidence: evidence.join('\n') });
 }
 
-export function suspectsNote({ text }: Goal, suspects: TestResult[], root: string): string {
-  return fill(suspectsPrompt, { text, evidence: describeFailures(suspects, root) });
+export async function suspectsNote({ text }: Goal, { draft, suspects }: Verified, root: string): Promise<string> {
+  const evidence = draft ? (await shownOf({ draft, failures: suspects }, root)).text : '';
+  return fill(suspectsPrompt, { text, evidence });
 }
 
 /** A line for each finding, and for a required opinion that is against the change. */
@@ -83,10 +95,32 @@ function placesOf({ text, command, maxAttempts }: Goal, { attempts }: GoalState)
   return { text, command, maxAttempts, attempt: attempts };
 }
 
-function describeRun({ draft, failures }: Failure, root: string): string {
+/**
+ * The model's code can print a secret in a spelling that no redaction knows. So after a run with real secrets, every
+ * word that the model gets is from a run with stand-ins. The real run only picks which failures are told.
+ */
+async function shownOf({ draft, failures }: Failure, root: string): Promise<Shown> {
+  const harmless = await draft.withStandIns?.();
+  if (!harmless) return { text: describeRun(draft, failures, root), mayName: () => true };
+  const names = new Set(harmless.report?.tests.map(({ name }) => name));
+  const mayName = (name: string): boolean => names.has(name);
+  const shared = among(failuresOf(harmless.report), failures);
+  const others = failures.filter(({ name }) => !shared.some((test) => test.name === name));
+  const named = others.map(({ name }) => name).filter(mayName);
+  // Tests that pass with stand-ins have nothing to show, and the output of others would mislead.
+  const hasOutput = !harmless.passed && (shared.length > 0 || named.length === 0);
+  const parts = [
+    hasOutput && `${standInsPrompt.trim()}\n${describeRun(harmless, shared, root)}`,
+    named.length > 0 && `These fail with the real secrets, and not with stand-ins: ${listed(named)}`,
+    (!hasOutput || others.length > 0) && withheldPrompt.trim(),
+  ];
+  return { text: parts.filter(Boolean).join('\n\n'), mayName };
+}
+
+function describeRun(run: CheckRun, failures: TestResult[], root: string): string {
   // A run that was cut off may have failures, but where it hung is in its last lines.
-  if (failures.length > 0 && draft.end.kind === 'exited') return describeFailures(failures, root);
-  return `<output>\n${shortened(tidied(draft.output, root), MAX_CHARACTERS)}\n</output>`;
+  if (failures.length > 0 && run.end.kind === 'exited') return describeFailures(failures, root);
+  return `<output>\n${shortened(tidied(run.output, root), MAX_CHARACTERS)}\n</output>`;
 }
 
 function describeFailures(failures: TestResult[], root: string): string {
@@ -101,15 +135,16 @@ function describeFailures(failures: TestResult[], root: string): string {
   );
 }
 
-function progressSince(last: GoalState['lastAttempt'], { draft, failures }: Failure): string | undefined {
+function progressSince(last: GoalState['lastAttempt'], { draft, failures }: Failure, { mayName }: Shown): string | undefined {
   if (!last) return undefined;
   if (last.content === draft.content) return 'Your last attempt changed no file.';
   const [before, now] = [last.failing ?? [], failures.map(({ name }) => name)];
   if (before.length === 0 || now.length === 0) return undefined;
   const [mended, broken] = [before.filter((name) => !now.includes(name)), now.filter((name) => !before.includes(name))];
+  const told = (names: string[]): string => listed(names.filter(mayName)) || String(names.length);
   const lines = [
-    mended.length > 0 && `No longer failing: ${listed(mended)}`,
-    broken.length > 0 && `Newly failing: ${listed(broken)}`,
+    mended.length > 0 && `No longer failing: ${told(mended)}`,
+    broken.length > 0 && `Newly failing: ${told(broken)}`,
   ];
   return `Since your last attempt:\n${lines.filter(Boolean).join('\n') || 'The same tests fail.'}`;
 }

@@ -1,0 +1,77 @@
+import assert from 'node:assert/strict';
+import { call, say, write } from '../support/script.js';
+import { openSession } from '../support/session.js';
+import { setEnv } from '../support/machine.js';
+
+const SECRET = 'made-up-7c41e9b2a6';
+const withSecret = { '.gitignore': '.env\n', '.env': `API_TOKEN=${SECRET}\n` };
+/** A spelling that redaction does not know. */
+const SPACED = [...SECRET].join('~');
+const FROM_FILE = "require('fs').readFileSync('.env', 'utf8').trim()";
+const spacing = (source) => `[...${source}].join('~')`;
+const failing = (source) => `console.log('got', ${spacing(source)}); process.exit(1);`;
+
+async function afterGoal(files, code, command = 'node app.js') {
+  const opened = await openSession({
+    files: { 'app.js': 'process.exit(1);', ...files },
+    goal: { slowMs: 0 },
+    script: [write('app.js', code), say('Done.'), say('Blocked: no.')],
+  });
+  await opened.session.goal('It passes', { command });
+  const reruns = opened.eventsOf('check').filter(({ scope }) => scope === 'stand-ins').length;
+  return { ...opened, reruns, sent: JSON.stringify(opened.model.requests), note: opened.model.heard().at(-1) };
+}
+
+describe("what a check prints of the model's code", () => {
+  it('reaches the model with stand-ins for the secrets of .env, however they are spelled', async () => {
+    const { note, sent, eventsOf, reruns } = await afterGoal(withSecret, failing(FROM_FILE));
+    assert.ok(eventsOf('check').some(({ output }) => output.includes(SPACED)));
+    assert.match(note, /got A~P~I~_~T~O~K~E~N~=~/);
+    assert.deepEqual([sent.includes(SPACED), reruns], [false, 1]);
+  });
+
+  it('holds no secret variable either', async () => {
+    setEnv({ API_TOKEN: SECRET });
+    const { note, sent } = await afterGoal({}, failing('process.env.API_TOKEN'));
+    assert.match(note, /got \w~\w~/);
+    assert.ok(!sent.includes(SPACED));
+  });
+
+  it('holds nothing of a file of .tillerignore', async () => {
+    const files = { '.tillerignore': 'notes', notes: 'needle' };
+    const { note, sent } = await afterGoal(files, "console.log(String(require('fs').readFileSync('notes'))); process.exit(1);");
+    assert.match(note, /ENOENT/);
+    assert.doesNotMatch(sent, /needle/);
+  });
+
+  it("holds no secret in a test's name or message, and still shows the tests that fail anyway", async () => {
+    const code = `const test = require('node:test');
+      test(${spacing(FROM_FILE)}, () => { throw new Error('named'); });
+      test('sums', () => { throw new Error('wrong sum ' + ${spacing(FROM_FILE)}); });`;
+    const { note, sent } = await afterGoal(withSecret, code, 'node --test app.js');
+    assert.match(note, /<failure>\nsums[^]*wrong sum/);
+    assert.ok(!sent.includes(SPACED));
+  });
+
+  it('is withheld if it fails only with the real secrets', async () => {
+    const { note, sent } = await afterGoal(withSecret, `if (${FROM_FILE}.includes('=made')) { ${failing(FROM_FILE)} }`);
+    assert.match(note, /with the real secrets is not shown/);
+    assert.ok(!sent.includes(SPACED));
+  });
+
+  it('has stand-ins before a handoff too', async () => {
+    const { session, model } = await openSession({
+      files: { ...withSecret, 'app.js': '' },
+      script: [write('app.js', failing(FROM_FILE)), call('handoff', { command: 'true' }), say('Blocked: no.')],
+    });
+    await session.run('Change it', { mode: 'quick', check: 'node app.js' });
+    assert.match(model.results()[1], /got A~P~I/);
+    assert.ok(!JSON.stringify(model.requests).includes(SPACED));
+  });
+
+  it('costs no second run in a project without secrets', async () => {
+    const { note, reruns } = await afterGoal({ '.env': 'PORT=3000\n' }, failing(FROM_FILE));
+    assert.match(note, /got P~O~R~T~=~3~0~0~0/);
+    assert.equal(reruns, 0);
+  });
+});
