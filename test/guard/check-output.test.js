@@ -15,7 +15,7 @@ async function afterGoal(files, code, command = 'node app.js') {
   const opened = await openSession({
     files: { 'app.js': 'process.exit(1);', ...files },
     goal: { slowMs: 0 },
-    script: [write('app.js', code), say('Done.'), say('Blocked: no.')],
+    script: [write('app.js', code), say('Done.'), say('Blocked: it cannot be done.')],
   });
   await opened.session.goal('It passes', { command });
   const reruns = opened.eventsOf('check').filter(({ scope }) => scope === 'stand-ins').length;
@@ -62,7 +62,7 @@ describe("what a check prints of the model's code", () => {
   it('has stand-ins before a handoff too', async () => {
     const { session, model } = await openSession({
       files: { ...withSecret, 'app.js': '' },
-      script: [write('app.js', failing(FROM_FILE)), call('handoff', { command: 'true' }), say('Blocked: no.')],
+      script: [write('app.js', failing(FROM_FILE)), call('handoff', { command: 'true' }), say('Blocked: it cannot be done.')],
     });
     await session.run('Change it', { mode: 'quick', check: 'node app.js' });
     assert.match(model.results()[1], /got A~P~I/);

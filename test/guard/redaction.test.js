@@ -126,7 +126,7 @@ describe('a command that spells out a secret', () => {
   });
 
   const blockedGoal = async () => {
-    const opened = await openSession({ files: withSecret, script: [say('Blocked: no.')] });
+    const opened = await openSession({ files: withSecret, script: [say('Blocked: it cannot be done.')] });
     assert.equal((await opened.session.goal('It passes', { command: `${CHECK} && test -f a` })).status, 'blocked');
     await opened.session.dispose();
     return opened;
