@@ -59,7 +59,7 @@ export async function savedVersionUnder(
   root: string,
   workspace: Workspace,
 ): Promise<string | undefined> {
-  if (!write || !workspace.unsavedPaths().includes(path)) return undefined;
+  if (!write || !(await workspace.holdsUnsavedWrite?.(path))) return undefined;
   const saved = await readVersion(root, path).catch(() => undefined);
   return fingerprint(isSameVersion(saved, write.to) ? write.from : saved);
 }

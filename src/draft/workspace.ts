@@ -1,5 +1,6 @@
 import iconv from 'iconv-lite';
 import { Refusal } from '../store/errors.js';
+import { declaredEncoding } from './attributes.js';
 import { readVersion } from './disk.js';
 import { writeSafely } from './safe-write.js';
 import type { Overlay } from './snapshot.js';
@@ -41,8 +42,8 @@ export class DiskWorkspace implements Workspace {
     return [];
   }
 
-  encodingOf(): Promise<string> {
-    return Promise.resolve(this.encoding);
+  async encodingOf(path: string): Promise<string> {
+    return (await declaredEncoding(this.root, path)) ?? this.encoding;
   }
 }
 

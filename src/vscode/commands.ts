@@ -16,7 +16,7 @@ import type { PromptView } from './prompt-view.js';
 import type { ChangeRow, ChangesTree } from './review/changes-tree.js';
 import { commitAccepted } from './review/commit.js';
 import type { LensClick } from './review/hunk-lenses.js';
-import { decideAll, exportPatch, undo } from './review/whole-draft.js';
+import { decideAll, exportPatch } from './review/whole-draft.js';
 import { exportReceipt, verifyAuditLog } from './security/audit.js';
 import { forgetPermissions, openPolicy } from './security/permissions.js';
 import { completeCheck, findNeededHunks, rejectSpareHunks, repair, verify } from './verifying.js';
@@ -102,11 +102,12 @@ export function commandsOf(parts: Parts): Record<string, Command> {
     keepAll: () => decideAll(chats, 'trial', 'accept'),
     takeBackAll: () => decideAll(chats, 'trial', 'reject'),
     toggleTryAfterEveryRun: () => chats.trySwitch.toggle(),
-    undo: () => undo(chats),
+    undo: () => review.undo(),
     exportPatch: (target?: vscode.Uri) => exportPatch(chats, target),
 
     commitAccepted: () => commitAccepted(chats),
-    showChange: (row: ChangeRow) => tree.show(row),
+    showChange: (row?: ChangeRow) => tree.show(row),
+    openChange: () => tree.enter(),
     acceptChange: (row?: ChangeRow) => tree.decide('accept', row),
     rejectChange: (row?: ChangeRow) => tree.decide('reject', row),
     keepChange: (row?: ChangeRow) => tree.decide('accept', row),
@@ -165,9 +166,9 @@ async function steer(parts: Parts): Promise<void> {
   });
   const message = typed?.trim();
   if (!message) return;
-  if (chats.current === chat && chats.current.isRunning) return chat.say(message, 'steer');
-  // The run ended while the user typed.
-  await propose(parts, message);
+  // The run may have ended while the user typed.
+  if (chats.current !== chat || !chats.current.isRunning) return propose(parts, message);
+  if (!(await parts.input.outbox.send(chat, message, () => chat.say(message, 'steer')))) await parts.view.reveal();
 }
 
 /** The editor begins to read extensions' tours only when one is first asked for, and meanwhile shows its own. */

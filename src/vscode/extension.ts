@@ -13,7 +13,7 @@ interface Manifest {
 /** Commands that only buttons, lenses and keys of the user's own run. */
 const UNLISTED = [
   ...['resumeGoal', 'goOn', 'leaveGoal', 'runGoalAsTask', 'rejectSpareHunks', 'repair', 'showHunk', 'decideHunk'],
-  ...['openModelSettings', 'openSecuritySettings', 'showChange', 'completeCheck'],
+  ...['openModelSettings', 'openSecuritySettings', 'showChange', 'openChange', 'completeCheck'],
 ];
 
 let workbench: Promise<Workbench> | undefined;

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { EditorWorkspace } from '../../src/vscode/editor-workspace.js';
+import { afterTest } from '../support/clean-up.js';
 import { latin1, rows } from '../support/project.js';
 import { edit, eventually, read } from '../support/script.js';
 import { configure, deliberately, execute, folder, onDisk, play, putFiles, typeInto, uriOf } from './window.js';
@@ -52,5 +53,33 @@ describe("the editor's files", () => {
       /changed just now/,
     );
     assert.deepEqual([document.getText(), onDisk('race.txt')], ['typed old\n', 'old\n']);
+  });
+
+  /** Rewrites row 3 of an open file, and types at a line before the editor can have loaded that. */
+  async function typeJustAfterWrite(file, line) {
+    putFiles({ [file]: rows(5) });
+    const editor = await vscode.window.showTextDocument(uriOf(file));
+    afterTest(() => execute('workbench.action.revertAndCloseActiveEditor'));
+    const workspace = new EditorWorkspace(folder);
+    const version = { type: 'file', bytes: Buffer.from(rows(5).replace('row 3', 'written')) };
+    await workspace.write(file, version, await workspace.read(file));
+    await editor.edit((change) => change.insert(new vscode.Position(line, 0), 'typed '));
+    return { workspace, document: editor.document };
+  }
+
+  it('keep a write and a keystroke that came before the editor had loaded it, and save without a question', async () => {
+    const { workspace, document } = await typeJustAfterWrite('unwatched/merged.txt', 0);
+    const both = `typed ${rows(5).replace('row 3', 'written')}`;
+    await eventually(async () => assert.equal((await workspace.read('unwatched/merged.txt')).bytes.toString(), both));
+    assert.deepEqual([await document.save(), onDisk('unwatched/merged.txt')], [true, both]);
+  });
+
+  it('withdraw such a write if the keystroke is on its lines', async () => {
+    const { workspace, document } = await typeJustAfterWrite('unwatched/withdrawn.txt', 2);
+    await eventually(() => assert.equal(onDisk('unwatched/withdrawn.txt'), rows(5)));
+    assert.deepEqual(
+      [await workspace.holdsUnsavedWrite('unwatched/withdrawn.txt'), document.getText()],
+      [false, rows(5).replace('row 3', 'typed row 3')],
+    );
   });
 });

@@ -18,7 +18,10 @@ const modelsExtension = path.resolve('test/host/models-extension');
 const suite = path.resolve('out/host-suite.cjs');
 const profile = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-host-')));
 const folder = path.join(profile, 'a project');
-fs.mkdirSync(folder);
+fs.mkdirSync(path.join(folder, '.vscode'), { recursive: true });
+// In that folder the editor never notices a write by itself, so a test can type before it has.
+const settings = { 'files.watcherExclude': { '**/unwatched/**': true } };
+fs.writeFileSync(path.join(folder, '.vscode', 'settings.json'), JSON.stringify(settings));
 
 await build({
   entryPoints: ['test/host/suite.js'],

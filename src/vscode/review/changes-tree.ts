@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
 import { splitLines } from '../../draft/lines.js';
 import type { Chat } from '../chat/chat.js';
@@ -6,9 +7,9 @@ import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
 import { plainText } from '../plain-text.js';
 import { decide } from './deciding.js';
+import type { Opening } from './diff-tabs.js';
 import { idsOf, type Entry, type EntryHunk } from './entries.js';
 import { hunksToReview } from './hunk-count.js';
-import { RepeatGuard } from './repeat-guard.js';
 import { textsOf } from './review-documents.js';
 import type { Review } from './review.js';
 
@@ -30,7 +31,9 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
   private readonly changed = this.own(new vscode.EventEmitter<undefined>());
   readonly onDidChangeTreeData = this.changed.event;
   private readonly view = this.own(vscode.window.createTreeView('tiller.changes', { treeDataProvider: this }));
-  private readonly repeats = new RepeatGuard();
+  /** Rows are shown and decided by key one at a time, in the order of the user's keys. */
+  private readonly lock = new Mutex();
+  private lastAsked: ChangeRow | undefined;
 
   constructor(
     private readonly chats: Chats,
@@ -70,7 +73,7 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
     const description = facts.filter(Boolean).join(' · ');
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     return Object.assign(new vscode.TreeItem(plainText(label)), {
-      id: JSON.stringify([runId, entry.layer, entry.path, hunk?.of.ids]),
+      id: idOf(row),
       description: plainText(description),
       tooltip: [entry.path, ...(chat?.verdicts.flagsOn(idsIn(row)).map(({ message }) => message) ?? [])].join('\n'),
       accessibilityInformation: { label: `${hunk ? `${entry.path} ` : ''}${label}, ${description}` },
@@ -83,19 +86,51 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
     });
   }
 
-  async show({ runId, entry, hunk }: ChangeRow): Promise<void> {
-    const chat = await this.chats.find(runId);
-    const index = chat?.files.find(entry)?.hunks.findIndex(({ ids }) => ids[0] === hunk?.of.ids[0]) ?? 0;
-    if (chat) await this.review.open(chat, entry, Math.max(0, index));
+  /** Shows a row's diff, and leaves the keys to the tree. With no row, it selects the focused one, which shows it. */
+  async show(row?: ChangeRow): Promise<void> {
+    if (!row) return void (await this.selectFocused());
+    this.lastAsked = row;
+    // An arrow key that is held passes rows faster than their diffs open.
+    await this.lock.runExclusive(async () => {
+      if (this.lastAsked === row) await this.open(row, { preserveFocus: true });
+    });
   }
 
-  /** A key names no row, and means the selected one. */
-  async decide(choice: 'accept' | 'reject', row = this.view.selection[0]): Promise<void> {
-    const chat = row && (await this.chats.find(row.runId));
-    if (chat)
-      await this.repeats.unlessRepeated(async () => {
-        await decide(chat, row.entry.layer, choice, idsIn(row));
-      });
+  /** Takes the cursor into the diff of the focused row. */
+  async enter(): Promise<void> {
+    const row = await this.selectFocused();
+    if (row) await this.lock.runExclusive(() => this.open(row));
+  }
+
+  /** A button names its row. A key means the focused one, and only shows it unless it is selected and shown already. */
+  async decide(choice: 'accept' | 'reject', clicked?: ChangeRow): Promise<void> {
+    const { repeats } = this.review;
+    if (clicked) return repeats.unlessRepeated(() => this.decideRow(choice, clicked));
+    const [selected] = this.view.selection;
+    await repeats.unlessRepeatedOrBusy(() =>
+      this.lock.runExclusive(async () => {
+        const isShown = selected && (await this.review.shows(selected.entry, selected.hunk?.of.ids[0]));
+        const focused = await this.selectFocused();
+        if (isShown && focused && idOf(focused) === idOf(selected)) await this.decideRow(choice, selected);
+      }),
+    );
+  }
+
+  /** The stable API tells only the selection, which some keys leave behind when they move the focus. */
+  private async selectFocused(): Promise<ChangeRow | undefined> {
+    await vscode.commands.executeCommand('list.selectAndPreserveFocus');
+    return this.view.selection[0];
+  }
+
+  private async open({ runId, entry, hunk }: ChangeRow, opening?: Opening): Promise<void> {
+    const chat = await this.chats.find(runId);
+    const index = chat?.files.find(entry)?.hunks.findIndex(({ ids }) => !hunk || ids[0] === hunk.of.ids[0]) ?? -1;
+    if (chat && index >= 0) await this.review.open(chat, entry, index, opening);
+  }
+
+  private async decideRow(choice: 'accept' | 'reject', row: ChangeRow): Promise<void> {
+    const chat = await this.chats.find(row.runId);
+    if (chat) await decide(chat, row.entry.layer, choice, idsIn(row));
   }
 
   private refresh(): void {
@@ -112,6 +147,10 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
     );
     this.changed.fire(undefined);
   }
+}
+
+function idOf({ runId, entry, hunk }: ChangeRow): string {
+  return JSON.stringify([runId, entry.layer, entry.path, hunk?.of.ids]);
 }
 
 function idsIn({ entry, hunk }: ChangeRow): string[] {

@@ -5,10 +5,12 @@ import type { Finding } from '../../store/verdicts.js';
 import type { Chat } from '../chat/chat.js';
 import { confirmUnseen } from '../learning/focus.js';
 import { report } from '../report.js';
+import { idsOf, isSameEntry } from './entries.js';
+import { saveEditedNotebooks } from './notebook-editing.js';
 
 /**
  * On trial, 'accept' keeps a hunk and 'reject' takes it back.
- * 'overwrite' writes a hunk in place of the user's own edit of the same lines.
+ * 'overwrite' writes a hunk in place of the user's own edit of the same lines. On trial, that edit moves to the draft.
  */
 export type Choice = 'accept' | 'reject' | 'overwrite' | 'try';
 
@@ -29,9 +31,10 @@ export async function decide(
   chat: Chat,
   layer: Layer,
   choice: Choice,
-  ids: string[] | undefined,
+  shownIds: string[] | undefined,
   { isInSight, comment }: Manner = {},
 ): Promise<boolean> {
+  const ids = layer === 'draft' ? await withNotebookEdits(chat, shownIds) : shownIds;
   if (layer === 'draft' && choice !== 'reject' && !isInSight) {
     const chosen = ids ?? chat.pendingHunks;
     if (!(await confirmFlags(chat.verdicts.warningsOn(chosen)))) return false;
@@ -44,6 +47,20 @@ export async function decide(
   } finally {
     await chat.files.refresh();
   }
+}
+
+/** A choice of all of a notebook's hunks means its cells as the user has left them, however lately they typed. */
+async function withNotebookEdits(chat: Chat, ids: string[] | undefined): Promise<string[] | undefined> {
+  const shown = chat.files.list;
+  const saved = await saveEditedNotebooks(({ runId }) => runId === chat.session.runId);
+  if (saved.length === 0) return ids;
+  await chat.files.refresh();
+  const whole = shown.filter(
+    (entry) => saved.some((place) => isSameEntry(place, entry)) && idsOf([entry]).every((id) => ids?.includes(id)),
+  );
+  const outdated = new Set(idsOf(whole));
+  const now = idsOf(whole.flatMap((entry) => chat.files.find(entry) ?? []));
+  return ids && [...ids.filter((id) => !outdated.has(id)), ...now];
 }
 
 async function apply(

@@ -5,9 +5,12 @@ import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
 import { report } from '../report.js';
 import type { DraftEditing } from './draft-editing.js';
-import { isSameEntry, type EntryKey } from './entries.js';
+import type { EntryKey } from './entries.js';
+import { saveEditedNotebooks } from './notebook-editing.js';
 import { isShownAsText } from './review-documents.js';
 import { placeOf, reviewUri, type ReviewPlace } from './review-uris.js';
+
+export type Opening = Pick<vscode.TextDocumentShowOptions, 'preserveFocus'>;
 
 /** The editor loads every file of such a diff at once. */
 const MAX_FILES_AT_ONCE = 200;
@@ -26,14 +29,19 @@ export class DiffTabs extends Disposables {
     this.closeDecided().catch(report);
   }
 
-  /** Returns the right side's editor. */
-  async open(chat: Chat, entry: EntryKey): Promise<vscode.TextEditor | undefined> {
+  /**
+   * Returns every editor of the right side's document. A closed Review All Files leaves some behind that still count
+   * as visible, and nothing tells those from the one on the screen.
+   */
+  async open(chat: Chat, entry: EntryKey, line: number, { preserveFocus }: Opening = {}): Promise<vscode.TextEditor[]> {
     const [base, draft] = await sidesOf(chat, entry);
     const name = path.posix.basename(entry.path);
     const title = entry.layer === 'trial' ? vscode.l10n.t('{0} (On Trial)', name) : vscode.l10n.t('{0} (Draft)', name);
     const whose = this.chats.hasSeveral ? ` · ${chat.title}` : '';
-    await vscode.commands.executeCommand('vscode.diff', base, draft, title + whose, { preview: true });
-    return vscode.window.visibleTextEditors.find(({ document }) => document.uri.toString() === draft.toString());
+    // Without a selection, the editor would go to the first change in its own time.
+    const options = { preview: true, preserveFocus, selection: new vscode.Range(line, 0, line, 0) };
+    await vscode.commands.executeCommand('vscode.diff', base, draft, title + whose, options);
+    return vscode.window.visibleTextEditors.filter(({ document }) => document.uri.toString() === draft.toString());
   }
 
   openInline(chat: Chat, entry: EntryKey): Thenable<vscode.TextEditor> {
@@ -55,9 +63,11 @@ export class DiffTabs extends Disposables {
     );
   }
 
-  /** Whether the active tab is a diff of this file alone. */
-  isActive(entry: EntryKey): boolean {
-    return isSameEntry(entry, placeIn(vscode.window.tabGroups.activeTabGroup.activeTab));
+  /** The file of the active tab, if that is a diff of one file alone. */
+  get active(): (ReviewPlace & { isNotebook: boolean }) | undefined {
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    const place = placeIn(tab);
+    return place && { ...place, isNotebook: tab?.input instanceof vscode.TabInputNotebookDiff };
   }
 
   private async closeDecided(): Promise<void> {
@@ -71,6 +81,7 @@ export class DiffTabs extends Disposables {
       const place = this.editing.isUnsaved(document) && placeOf(document.uri);
       if (place && isDecided(place)) await document.save();
     }
+    await saveEditedNotebooks(isDecided);
     const tabs = allTabs().filter((tab) => {
       const place = placeIn(tab);
       return place ? isDecided(place) : showsAllFiles(tab) && (hasSwitched || !chat?.files.list.length);
@@ -94,7 +105,7 @@ async function sidesOf(chat: Chat, { layer, path: file }: EntryKey): Promise<[vs
 }
 
 function placeIn(tab: vscode.Tab | undefined): ReviewPlace | undefined {
-  if (tab?.input instanceof vscode.TabInputTextDiff) return placeOf(tab.input.modified);
+  if (tab?.input instanceof vscode.TabInputTextDiff || tab?.input instanceof vscode.TabInputNotebookDiff) return placeOf(tab.input.modified);
   const place = tab?.input instanceof vscode.TabInputText ? placeOf(tab.input.uri) : undefined;
   return place?.side === 'inline' ? place : undefined;
 }

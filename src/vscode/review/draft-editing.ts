@@ -5,7 +5,7 @@ import { report } from '../report.js';
 import { isSameEntry } from './entries.js';
 import { placeOf, SCHEMES, type ReviewPlace } from './review-uris.js';
 
-const PAUSE_MS = 300;
+export const PAUSE_MS = 300;
 
 /** Takes what the user types on the draft's side of a diff into the draft. They never have to save it. */
 export class DraftEditing extends Disposables {

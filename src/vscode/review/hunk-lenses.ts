@@ -74,7 +74,7 @@ function choicesFor(
     return [
       ['accept', withIcon('check', vscode.l10n.t('Keep'))],
       isConflict
-        ? ['overwrite', vscode.l10n.t('Take Back, With My Edit')]
+        ? ['overwrite', vscode.l10n.t('Take Back, and Move My Edit to the Draft')]
         : ['reject', withIcon('discard', vscode.l10n.t('Take Back'))],
     ];
   }

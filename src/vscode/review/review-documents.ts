@@ -7,11 +7,12 @@ import { sha256 } from '../../store/hash.js';
 import type { Chat } from '../chat/chat.js';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
-import { withEditorLineEnds } from '../editor-workspace.js';
+import { withEditorLineEnds } from '../editor-text.js';
 import type { DraftEditing } from './draft-editing.js';
 import type { EntryHunk, OpenEntry } from './entries.js';
 import { toEditorLines } from './hunk-lines.js';
 import { inlineText, withInlineRanges } from './inline-text.js';
+import type { NotebookEditing } from './notebook-editing.js';
 import { refuse, type ReviewFiles, type ReviewSource } from './review-files.js';
 import { placeOf, type ReviewPlace } from './review-uris.js';
 
@@ -35,11 +36,13 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
   constructor(
     private readonly chats: Chats,
     private readonly editing: DraftEditing,
+    private readonly notebooks: NotebookEditing,
     files: ReviewFiles,
   ) {
     super();
     const reload = (): void => {
-      const open = vscode.workspace.textDocuments.filter(({ uri }) => placeOf(uri));
+      const { textDocuments, notebookDocuments } = vscode.workspace;
+      const open = [...textDocuments, ...notebookDocuments].filter(({ uri }) => placeOf(uri));
       files.changed.fire(open.map(({ uri }) => ({ type: vscode.FileChangeType.Changed, uri })));
     };
     this.own(chats.onDidChangeFiles(reload));
@@ -47,6 +50,11 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
     this.own(
       vscode.workspace.onDidSaveTextDocument(({ uri }) => {
         if (this.stamps.delete(uri.toString())) reload();
+      }),
+    );
+    this.own(
+      vscode.workspace.onDidSaveNotebookDocument((notebook) => {
+        if (notebooks.lagsBehindDraft(notebook) && this.stamps.delete(notebook.uri.toString())) reload();
       }),
     );
   }
@@ -100,12 +108,17 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
 
   /** A file with nothing pending is empty on both sides, until its diff closes. */
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    return presented(await this.versionAt(uri));
+    const bytes = presented(await this.versionAt(uri));
+    this.notebooks.noteRead(uri, bytes);
+    return bytes;
   }
 
   async writeFile(uri: vscode.Uri, bytes: Uint8Array): Promise<void> {
-    const document = vscode.workspace.textDocuments.find((open) => open.uri.toString() === uri.toString());
-    await this.editing.save(document ?? refuse(uri), bytes);
+    const isIt = (open: { uri: vscode.Uri }): boolean => open.uri.toString() === uri.toString();
+    const document = vscode.workspace.textDocuments.find(isIt);
+    const notebook = vscode.workspace.notebookDocuments.find(isIt);
+    if (notebook && !(document && this.editing.isUnsaved(document))) await this.notebooks.save(notebook, bytes);
+    else await this.editing.save(document ?? refuse(uri), bytes);
   }
 
   private async versionAt(uri: vscode.Uri): Promise<FileVersion | undefined> {

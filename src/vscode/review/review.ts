@@ -7,22 +7,26 @@ import { Disposables } from '../disposables.js';
 import { requireClearWay } from '../obstacles.js';
 import { plainText } from '../plain-text.js';
 import { decide, type Choice, type Manner } from './deciding.js';
-import { DiffTabs } from './diff-tabs.js';
+import { DiffTabs, type Opening } from './diff-tabs.js';
 import { DraftEditing } from './draft-editing.js';
 import { idsOf, isSameEntry, type Entry, type EntryKey } from './entries.js';
 import { HunkLenses, type LensClick } from './hunk-lenses.js';
-import { distance, isOnScreen, lineOf, nearest } from './hunk-lines.js';
+import { distance, isOnScreen, lineOf, nearest, toEditorLines } from './hunk-lines.js';
 import { InlineColours } from './inline-colours.js';
+import { NotebookEditing } from './notebook-editing.js';
 import { RepeatGuard } from './repeat-guard.js';
-import { ReviewDocuments, type Shown, type ShownHunk } from './review-documents.js';
+import { ReviewDocuments, textsOf, type Shown, type ShownHunk } from './review-documents.js';
 import type { ReviewFiles } from './review-files.js';
 import { placeOf } from './review-uris.js';
+import { SaveWatcher } from './save-watcher.js';
+import { undo } from './whole-draft.js';
 
 /** The user's way through the diffs: open, move, decide. */
 export class Review extends Disposables {
   readonly documents: ReviewDocuments;
+  /** The tree shares it, since a held key follows the focus from one to the other. */
+  readonly repeats = new RepeatGuard();
   private readonly tabs: DiffTabs;
-  private readonly repeats = new RepeatGuard();
 
   constructor(
     private readonly chats: Chats,
@@ -31,7 +35,8 @@ export class Review extends Disposables {
   ) {
     super();
     const editing = this.own(new DraftEditing(chats));
-    this.documents = this.own(new ReviewDocuments(chats, editing, files));
+    this.documents = this.own(new ReviewDocuments(chats, editing, this.own(new NotebookEditing(chats)), files));
+    this.own(new SaveWatcher(chats));
     this.own(new InlineColours(this.documents));
     this.tabs = this.own(new DiffTabs(chats, editing));
     this.own(new HunkLenses(chats, this.documents));
@@ -42,10 +47,25 @@ export class Review extends Disposables {
   }
 
   /** Opens a file's diff at one of its hunks, by default the first. A negative index counts from the end. */
-  async open(chat: Chat, entry: EntryKey, index = 0): Promise<void> {
-    const editor = await this.tabs.open(chat, entry);
-    const hunk = editor && (await this.documents.settledIn(editor.document))?.hunks.at(index);
-    if (editor && hunk) moveTo(editor, hunk);
+  async open(chat: Chat, entry: EntryKey, index = 0, opening: Opening = {}): Promise<void> {
+    const file = await chat.files.open(entry);
+    const range = file?.hunks.at(index)?.draft;
+    if (!file || !range) return;
+    const [, text] = await textsOf(chat, file);
+    const editors = await this.tabs.open(chat, entry, toEditorLines(text)(range).start, opening);
+    // A document that was open already may have had to catch up with the draft.
+    const hunk = editors[0] && (await this.documents.settledIn(editors[0].document))?.hunks.at(index);
+    if (hunk) for (const editor of editors) moveTo(editor, hunk);
+  }
+
+  /** Whether the tab in front is this file's own diff, with this hunk on the screen if one is named. */
+  async shows(entry: EntryKey, id: string | undefined): Promise<boolean> {
+    const { active } = this.tabs;
+    if (!isSameEntry(active, entry)) return false;
+    if (active?.isNotebook) return true;
+    const { editor, shown } = (await this.inView()) ?? {};
+    const hunk = shown?.hunks.find(({ ids }) => id === undefined || ids.includes(id));
+    return editor !== undefined && hunk !== undefined && (id === undefined || isOnScreen(editor, hunk));
   }
 
   /** In one column, at the hunk nearest to a line of the user's file. What is no plain edit opens as any diff does. */
@@ -67,11 +87,11 @@ export class Review extends Disposables {
     if (chat) await this.tabs.openAll(chat);
   }
 
-  async openHunk(id: string): Promise<void> {
+  async openHunk(id: string, opening?: Opening): Promise<void> {
     const chat = await this.chats.find();
     for (const entry of chat?.files.list ?? []) {
       const index = entry.hunks.findIndex(({ ids }) => ids.includes(id));
-      if (chat && index >= 0) await this.open(chat, entry, index);
+      if (chat && index >= 0) await this.open(chat, entry, index, opening);
     }
   }
 
@@ -89,8 +109,9 @@ export class Review extends Disposables {
     if (entry && line === undefined) return this.open(chat, entry);
     const uri = vscode.Uri.joinPath(chat.workspace.folder, path);
     if (line === undefined) return vscode.commands.executeCommand('vscode.open', uri);
-    const editor = await (entry ? this.tabs.open(chat, entry) : vscode.window.showTextDocument(uri));
-    if (editor) moveTo(editor, { lines: { start: Math.max(0, line - 1), end: line } });
+    const start = Math.max(0, line - 1);
+    const editors = entry ? await this.tabs.open(chat, entry, start) : [await vscode.window.showTextDocument(uri)];
+    for (const editor of editors) moveTo(editor, { lines: { start, end: line } });
   }
 
   async decideClicked(click: LensClick): Promise<void> {
@@ -101,29 +122,55 @@ export class Review extends Disposables {
     else await this.repeats.unlessRepeated(() => this.decideInFile(chat, click, choice, ids, { isInSight: true }));
   }
 
+  /** Decides the file of the diff in front. Among all files, it only opens the one with the cursor by itself. */
   async decideFile(choice: Choice, uri?: vscode.Uri): Promise<void> {
-    await this.repeats.unlessRepeated(async () => {
+    await this.repeats.unlessRepeatedOrBusy(async () => {
+      const { active } = this.tabs;
+      if (active?.isNotebook && isSameEntry(active, placeOf(uri) ?? active)) {
+        const chat = await this.chats.find(active.runId);
+        const entry = chat?.files.find(active);
+        return chat && entry && this.decideInFile(chat, entry, choice, idsOf([entry]));
+      }
       const { shown } = (await this.inView(uri)) ?? {};
-      if (shown) await this.decideInFile(shown.chat, shown.file, choice, idsOf([shown]));
+      if (!shown) return;
+      if (isSameEntry(active, shown.file)) await this.decideInFile(shown.chat, shown.file, choice, idsOf([shown]));
+      else await this.open(shown.chat, shown.file);
     });
   }
 
-  /** Decides the hunk at the cursor and moves to the next. One that is off the screen is only brought into view. */
+  /** Decides the hunk at the cursor and moves to the next. One that may be off the screen is only brought into view. */
   async decideAtCursor(choice: Choice | 'comment', uri?: vscode.Uri): Promise<void> {
-    await this.repeats.unlessRepeated(async () => {
+    const decideOrShow = async (): Promise<void> => {
       const { editor, shown } = (await this.inView(uri)) ?? {};
       const hunk = editor && shown && nearest(shown.hunks, editor.selection.active.line);
       if (!editor || !shown || !hunk) return;
+      const { chat, file } = shown;
+      const index = shown.hunks.indexOf(hunk);
+      // Among all files, an editor calls its lines visible even when the page has scrolled them away.
+      if (!isSameEntry(this.tabs.active, file)) return this.open(chat, file, index);
       if (!isOnScreen(editor, hunk)) return moveTo(editor, hunk);
 
-      const { chat, file } = shown;
       if (choice === 'comment')
         await this.rejectAndSay(chat, { ...file, choice, ids: hunk.ids, line: hunk.base.start + 1 });
       else await this.decideInFile(chat, file, choice, hunk.ids, { isInSight: true });
       const rest = (await this.documents.settledIn(editor.document))?.hunks;
-      const next = rest?.[shown.hunks.indexOf(hunk)] ?? rest?.[0];
+      const next = rest?.[index] ?? rest?.[0];
       if (next) moveTo(editor, next);
-    });
+    };
+    // A comment decides nothing before the user has answered a box that names the hunk.
+    await (choice === 'comment' ? decideOrShow() : this.repeats.unlessRepeatedOrBusy(decideOrShow));
+  }
+
+  /** In a diff, the cursor goes to the hunk that came back, since the user's next key is meant for that one. */
+  async undo(): Promise<void> {
+    const chat = await this.chats.find();
+    const keysOf = (entries: Entry[]): [key: string, id: string][] =>
+      entries.flatMap((entry) => idsOf([entry]).map((id): [string, string] => [`${entry.layer} ${id}`, id]));
+    const before = new Map(keysOf(chat?.files.list ?? []));
+    const wasInDiff = this.tabs.active !== undefined;
+    await undo(this.chats);
+    const [, id] = keysOf(chat?.files.list ?? []).find(([key]) => !before.has(key)) ?? [];
+    if (wasInDiff && id !== undefined) await this.openHunk(id, { preserveFocus: true });
   }
 
   /** Moves to the next or previous hunk, in this file or another, and from the last around to the first. */
@@ -165,10 +212,10 @@ export class Review extends Disposables {
       message = vscode.l10n.t('I rejected your change at {0}:{1}. {2}', path, line, comment);
     }
     await this.decideInFile(chat, click, 'reject', ids, { comment }).catch((error: unknown) => {
-      this.input.giveBack(message);
+      this.input.giveBack(message, chat.session.runId);
       throw error;
     });
-    chat.say(message, 'steer');
+    void this.input.outbox.send(chat, message, () => chat.say(message, 'steer'));
   }
 
   /** When that finishes the file in front of the user, the next one opens. */
@@ -179,22 +226,20 @@ export class Review extends Disposables {
     ids: string[],
     manner: Manner = {},
   ): Promise<void> {
-    const wasInFront = this.tabs.isActive(entry);
+    const wasInFront = isSameEntry(this.tabs.active, entry);
     await decide(chat, entry.layer, choice, ids, manner);
     const rest = chat.files.list.filter(({ layer }) => layer === entry.layer);
     const next = rest.find(({ path }) => path >= entry.path) ?? rest[0];
     if (wasInFront && next && next.path !== entry.path) await this.open(chat, next);
   }
 
-  /** A title button names its diff. A key means the one with the cursor, on whichever side that is. */
-  private async inView(uri: vscode.Uri | undefined): Promise<{ editor: vscode.TextEditor; shown: Shown } | undefined> {
-    const { activeTextEditor, visibleTextEditors } = vscode.window;
-    const place = placeOf(uri ?? activeTextEditor?.document.uri);
-    const editor = [activeTextEditor, ...visibleTextEditors].find((other) =>
-      isSameEntry(place, placeOf(other?.document.uri)),
-    );
-    const shown = editor && (await this.documents.shownIn(editor.document));
-    return editor && shown && { editor, shown };
+  /** The editor with the cursor, on whichever side that is. A title button names its diff, which must be that one. */
+  private async inView(uri?: vscode.Uri): Promise<{ editor: vscode.TextEditor; shown: Shown } | undefined> {
+    const editor = vscode.window.activeTextEditor;
+    const place = placeOf(editor?.document.uri);
+    if (!editor || !isSameEntry(place, uri ? placeOf(uri) : place)) return undefined;
+    const shown = await this.documents.shownIn(editor.document);
+    return shown && { editor, shown };
   }
 }
 

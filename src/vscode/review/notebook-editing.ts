@@ -1,0 +1,86 @@
+import * as vscode from 'vscode';
+import type { Chats } from '../chat/chats.js';
+import { Disposables } from '../disposables.js';
+import { withEditorLineEnds } from '../editor-text.js';
+import { report } from '../report.js';
+import { PAUSE_MS } from './draft-editing.js';
+import { hasCellsOf, withNotebookEdits } from './notebook-text.js';
+import { placeOf, SCHEMES, type ReviewPlace } from './review-uris.js';
+
+/** Takes what the user edits or reverts in a notebook's diff into the draft. They never have to save it. */
+export class NotebookEditing extends Disposables {
+  /** By URI, the text that the editor was last given. It loads that only if the notebook has no unsaved change. */
+  private readonly served = new Map<string, string>();
+  /** For each notebook, the text that it holds but for the user's latest edits. */
+  private readonly loaded = new WeakMap<vscode.NotebookDocument, string>();
+  private readonly lagging = new WeakSet<vscode.NotebookDocument>();
+  private readonly timers = new Map<vscode.NotebookDocument, NodeJS.Timeout>();
+
+  constructor(private readonly chats: Chats) {
+    super();
+    const { workspace } = vscode;
+    this.own(workspace.onDidOpenNotebookDocument((notebook) => this.follow(notebook)));
+    this.own(workspace.onDidChangeNotebookDocument(({ notebook }) => this.follow(notebook)));
+    this.own(workspace.onDidCloseNotebookDocument(({ uri }) => this.served.delete(uri.toString())));
+    this.own({ dispose: () => this.timers.forEach(clearTimeout) });
+  }
+
+  noteRead(uri: vscode.Uri, bytes: Uint8Array): void {
+    if (uri.scheme === SCHEMES.draft && /\.ipynb$/i.test(uri.path)) this.served.set(uri.toString(), textIn(bytes));
+  }
+
+  /** Whether, at its last save, the draft had changes that came while the notebook was unsaved. */
+  lagsBehindDraft(notebook: vscode.NotebookDocument): boolean {
+    return this.lagging.has(notebook);
+  }
+
+  async save(notebook: vscode.NotebookDocument, bytes: Uint8Array): Promise<void> {
+    const place = placeOf(notebook.uri);
+    const changes = place && (await this.chats.find(place.runId))?.session.changes;
+    if (!place || !changes) return;
+    const draftNow = async (): Promise<string> => textIn((await changes.review(place.path))?.draft?.bytes);
+    const loaded = this.loaded.get(notebook) ?? (await draftNow());
+    const base = textIn((await changes.review(place.path))?.base?.bytes);
+    const edited = withNotebookEdits({ loaded, saved: textIn(bytes), base });
+    if (edited !== loaded) await changes.edit(place.path, loaded, edited);
+    this.loaded.set(notebook, edited);
+    this.served.delete(notebook.uri.toString());
+    if ((await draftNow()) === edited) this.lagging.delete(notebook);
+    else this.lagging.add(notebook);
+  }
+
+  private follow(notebook: vscode.NotebookDocument): void {
+    if (notebook.uri.scheme !== SCHEMES.draft) return;
+    const served = this.served.get(notebook.uri.toString());
+    if (served !== undefined && hasCellsOf(served, notebook.getCells())) this.loaded.set(notebook, served);
+    clearTimeout(this.timers.get(notebook));
+    const settle = (): void => {
+      this.timers.delete(notebook);
+      if (notebook.isDirty && !notebook.isClosed) saveUnformatted(notebook).catch(report);
+    };
+    this.timers.set(notebook, setTimeout(settle, PAUSE_MS));
+  }
+}
+
+/** Takes the latest edits of some notebooks into the draft at once. Returns the places of those that had any. */
+export async function saveEditedNotebooks(isWanted: (place: ReviewPlace) => boolean): Promise<ReviewPlace[]> {
+  const saved: ReviewPlace[] = [];
+  for (const notebook of vscode.workspace.notebookDocuments) {
+    const place = notebook.isDirty && placeOf(notebook.uri);
+    if (!place || !isWanted(place)) continue;
+    await saveUnformatted(notebook);
+    saved.push(place);
+  }
+  return saved;
+}
+
+/** The one way to save with no formatter needs the notebook in front. */
+async function saveUnformatted(notebook: vscode.NotebookDocument): Promise<void> {
+  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+  const isInFront = input instanceof vscode.TabInputNotebookDiff && input.modified.toString() === notebook.uri.toString();
+  await (isInFront ? vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting') : notebook.save());
+}
+
+function textIn(bytes: Uint8Array | undefined): string {
+  return withEditorLineEnds(new TextDecoder().decode(bytes));
+}
