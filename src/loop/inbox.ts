@@ -24,6 +24,8 @@ const POLL_MS = 50;
 export class Inbox implements SteerSource {
   /** Steers that have left the source and have not reached the model. */
   private readonly steers: QueuedMessage[] = [];
+  /** Steers on their way from the log to the source. */
+  private readonly outgoing: QueuedMessage[] = [];
   private readonly followUps: QueuedMessage[] = [];
   /** Those that were already waiting when the turn began, and so do not interrupt it. */
   private passedOver = new Set<string>();
@@ -40,16 +42,10 @@ export class Inbox implements SteerSource {
 
   /** The steer is in the log when this returns. If the log cannot take it, this throws and nothing is queued. */
   push(steer: Steer): void | Promise<void> {
-    const queued = withText(toQueued(steer));
-    this.events.record({ type: 'queued', queued });
-    this.announced.add(queued.id);
-    const pushed = this.source.push(queued);
+    this.log(withText(toQueued(steer)), this.outgoing);
+    const pushes = this.outgoing.splice(0).flatMap((queued) => this.putInSource(queued) ?? []);
     this.onSteer?.();
-    if (!(pushed instanceof Promise)) return;
-    return pushed.catch((error: unknown) => {
-      process.emitWarning(`The steer source failed: ${messageOf(error)}`);
-      if (this.announced.delete(queued.id)) this.steers.push(queued);
-    });
+    return pushes.length > 0 ? Promise.all(pushes).then(() => undefined) : undefined;
   }
 
   drain(): Steer[] | Promise<Steer[]> {
@@ -65,8 +61,7 @@ export class Inbox implements SteerSource {
   followUp(message: string, more: Pick<QueuedMessage, 'mode' | 'isModeInferred' | 'attachments'>): void {
     const inferred = more.isModeInferred && { isModeInferred: true };
     const queued = withText({ ...toQueued({ message, ...more }), ...inferred, kind: 'follow-up' });
-    this.events.record({ type: 'queued', queued });
-    this.followUps.push(queued);
+    this.log(queued, this.followUps);
   }
 
   /** Gives a waiting message new text, or with none withdraws it. False if it no longer waits. */
@@ -152,6 +147,28 @@ export class Inbox implements SteerSource {
       clearInterval(poll);
       this.onSteer = undefined;
     }
+  }
+
+  /** A listener may answer the event with another message, so this one takes its place in the queue first. */
+  private log(queued: QueuedMessage, queue: QueuedMessage[]): void {
+    queue.push(queued);
+    try {
+      this.events.record({ type: 'queued', queued });
+    } catch (error) {
+      queue.pop();
+      throw error;
+    }
+  }
+
+  /** A steer that the source cannot take is in the log already, and is delivered without it. */
+  private putInSource(queued: QueuedMessage): Promise<void> | undefined {
+    this.announced.add(queued.id);
+    const pushed = this.source.push(queued);
+    if (!(pushed instanceof Promise)) return undefined;
+    return pushed.catch((error: unknown) => {
+      process.emitWarning(`The steer source failed: ${messageOf(error)}`);
+      if (this.announced.delete(queued.id)) this.steers.push(queued);
+    });
   }
 
   /** Takes what the source has. A steer that someone else put there is logged now. */
