@@ -67,6 +67,7 @@ command('resume', 'take up a session', [...shared.place, ...shared.running])
 command('check', "run a check on a session's work", [
   ...shared.place,
   shared.yes,
+  shared.allow,
   shared.sandbox,
   shared.timeout,
   shared.json,

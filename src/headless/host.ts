@@ -10,6 +10,8 @@ import { WrongUse } from './wrong-use.js';
 export interface HostOptions {
   model?: string | undefined;
   yes?: boolean | undefined;
+  /** Allow rules, beside those of the policy files. */
+  allow?: string[] | undefined;
   sandbox?: SecurityConfig['sandboxMode'];
   maxTurns?: number | undefined;
   budget?: number | undefined;
@@ -24,13 +26,13 @@ const OPENAI_URL = 'https://api.openai.com/v1';
 
 /** Nobody is asked. A plan lets nothing happen that the guard would not, so it needs no approval. */
 export function hostConfig(options: HostOptions, router = routerFor(options)): HostConfig {
-  const { yes, sandbox, maxTurns, attempts, timeout } = options;
+  const { yes, allow, sandbox, maxTurns, attempts, timeout } = options;
   return {
     router,
     maxIterations: maxTurns,
     autoApprovePlans: 'always',
     goal: { maxAttempts: attempts, timeoutMs: timeout && timeout * 1000 },
-    security: { ...(yes && { requireApproval: false }), ...(sandbox && { sandboxMode: sandbox }) },
+    security: { ...(yes && { requireApproval: false }), ...(allow && { allow }), ...(sandbox && { sandboxMode: sandbox }) },
   };
 }
 

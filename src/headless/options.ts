@@ -46,12 +46,17 @@ export const place = [
 ];
 
 export const yes = new Option('-y, --yes', 'approve what would be asked about; denials hold');
+export const allow = new Option(
+  '--allow <rule>',
+  'allow what a policy rule names, such as network:localhost:5432 or "npm test"; can be repeated',
+).argParser((given, earlier?: string[]) => repeated(text(given), earlier));
 export const sandbox = new Option('--sandbox <mode>', 'how commands are confined').choices(SANDBOX_MODES);
 export const timeout = new Option('--timeout <seconds>', 'for each run of a check (default: 120)').argParser(positive);
 
 export const agent = [
   new Option('--model <name>', 'the model (default: TILLER_MODEL)'),
   yes,
+  allow,
   sandbox,
   new Option('--max-turns <n>', 'model turns before a run pauses (default: 50)').argParser(whole(1)),
   new Option('--budget <usd>', 'the cost at which a run pauses').argParser(positive),

@@ -18,7 +18,7 @@ export interface Listener {
   onResult: (job: Job, result: JobResult) => void;
 }
 
-const WORKERS_OPTIONS = ['model', 'yes', 'sandbox', 'maxTurns', 'budget', 'attempts', 'timeout'] as const;
+const WORKERS_OPTIONS = ['model', 'yes', 'allow', 'sandbox', 'maxTurns', 'budget', 'attempts', 'timeout'] as const;
 
 /** Does the jobs here, or with a Redis URL has workers do them. Each result is stored and shown as it comes. */
 export async function runJobs(

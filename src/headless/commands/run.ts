@@ -5,7 +5,7 @@ import { messageOf } from '../../store/errors.js';
 import type { Mode, SessionEvent } from '../../store/events.js';
 import { quoted } from '../../exec/shell.js';
 import { isGap, type Finding } from '../../store/verdicts.js';
-import { isWarning, withEarlierFlags, type Verdict } from '../../verify/verdict.js';
+import { hasAny, isWarning, withEarlierFlags, type Verdict } from '../../verify/verdict.js';
 import { withSession } from '../held-session.js';
 import { hostConfig, noModel, type HostOptions } from '../host.js';
 import { hasSucceeded, outcomeOf, type Outcome } from '../outcome.js';
@@ -54,12 +54,8 @@ export async function check(command: string | undefined, options: RunOptions, si
     const last = await session.lastVerdict();
     const line = command ?? last?.command;
     if (line === undefined) throw new WrongUse('No check has run in this session. Name a command.');
-    const how = command === undefined ? last : { allowsOldFailures: true, isOffline: false };
-    const verdict = await session.verify({
-      command: line,
-      allowsOldFailures: how?.allowsOldFailures,
-      isOffline: how?.isOffline,
-    });
+    const allowsOldFailures = command === undefined ? last?.allowsOldFailures : true;
+    const verdict = await session.verify({ command: line, allowsOldFailures });
     if (options.json) printJson({ type: 'result', runId, verdict });
     else showVerdict(verdict, placeOf(runId, options.cwd));
     return verdict.level !== 'rejected' && !verdict.findings.some(isGap);
@@ -165,6 +161,7 @@ function showVerdict(verdict: Verdict, place: string): void {
   const [summary = '', ...findings] = verdictLines(verdict);
   remark(summary, verdict.outcome === 'passed' ? 'green' : verdict.outcome === 'failed' ? 'red' : 'yellow');
   for (const line of findings) remark(line, verdict.findings.some(isWarning) ? 'yellow' : undefined);
+  if (hasAny(verdict.findings, ['network'])) remark('For one run, give that rule to --allow.');
   for (const { command } of verdict.findings)
     if (command) remark(`Check that with: tiller check ${quoted(command)} ${place}`);
 }

@@ -7,6 +7,7 @@ import { SetUpError, type Clone } from '../batch/clone.js';
 import { isFinal, type JobContext, type JobResult } from '../batch/job.js';
 import { withSession } from '../held-session.js';
 import { hostConfig, modelName } from '../host.js';
+import { asksOnlyToRun } from './approval.js';
 import { withCheckout } from './checkout.js';
 import { keyOf, type Environment, type Instance, type Prediction } from './instances.js';
 import { applyFault, score } from './score.js';
@@ -60,12 +61,7 @@ async function predict(
     deny: ['fetch:*'],
     hidden: [...hidden, ...(url && path.isAbsolute(url) ? [url] : [])],
   };
-  const approve: Approve = ({ action, reason }) =>
-    options.yes === true &&
-    action?.kind === 'command' &&
-    !action.network &&
-    action.port === undefined &&
-    reason !== 'containers';
+  const approve: Approve = (request) => options.yes === true && asksOnlyToRun(request);
   return withSession(
     { ...host, cwd: clone.cwd, signal, steerSource, security, approve },
     undefined,

@@ -7,6 +7,7 @@ import type { Clone } from '../batch/clone.js';
 import type { JobContext } from '../batch/job.js';
 import { withSession } from '../held-session.js';
 import { hostConfig, noModel } from '../host.js';
+import { asksOnlyToRun } from './approval.js';
 import { faultOf } from './checkout.js';
 import type { Environment, Instance } from './instances.js';
 import { statusesIn } from './test-log.js';
@@ -85,7 +86,8 @@ async function runTests(files: string[], { clone, environment, options, signal }
   const folder = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-score-')));
   const log = path.join(folder, 'log');
   const host = hostConfig(options, noModel());
-  const config = { ...host, cwd: clone.cwd, signal, security: { ...host.security, writable: [folder] } };
+  const security = { ...host.security, writable: [folder] };
+  const config = { ...host, cwd: clone.cwd, signal, security, approve: asksOnlyToRun };
   const timeoutMs = (environment.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
   try {
     const { summary } = await withSession(config, undefined, (session) =>

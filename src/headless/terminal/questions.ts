@@ -1,3 +1,4 @@
+import { WHOLE_NETWORK } from '../../exec/network/destinations.js';
 import { isPlainAgreement } from '../../goal/agreement.js';
 import type { SessionConfig } from '../../session/types.js';
 import type { Assessment } from '../../store/permissions.js';
@@ -21,7 +22,8 @@ const REASONS: Record<Assessment['reason'], string> = {
   draft: 'it changes only the draft',
   sandboxed: 'it runs in the sandbox',
   unclear: 'what it runs cannot be told from its text',
-  network: 'it gets the network, and could send out whatever it can read',
+  network: 'it could send out whatever it can read',
+  secrets: 'it gets your real secrets, and the model reads its output',
   service: 'it reaches a service on this machine, whose data no reject restores',
   unsandboxed: 'it has no sandbox',
   privileged: "it asks for another user's rights, without a sandbox",
@@ -74,7 +76,8 @@ export function questionsAt(
   };
 }
 
-function linesOf({ plan, tool, subject, risk, reason, agent, why, verdict }: ApprovalRequest): string[] {
+function linesOf(request: ApprovalRequest): string[] {
+  const { plan, tool, subject, risk, reason, agent, why, verdict } = request;
   if (plan)
     return [
       'Approve this plan?',
@@ -86,5 +89,18 @@ function linesOf({ plan, tool, subject, risk, reason, agent, why, verdict }: App
     ...(why ? [why] : []),
     `Allow this${agent ? ` for the ${agent.role} agent` : ''}? The risk is ${risk}: ${REASONS[reason]}.`,
     `  ${tool}: ${subject}`,
+    ...accessOf(request).map((line) => `  ${line}`),
+  ];
+}
+
+/** What a yes would open. */
+function accessOf({ action, destinations = [], hasLogins, isPublished, hasSecrets }: ApprovalRequest): string[] {
+  const reached = destinations.map((name) => (name === WHOLE_NETWORK ? 'the whole network' : name)).join(', ');
+  return [
+    ...(reached ? [`It may reach: ${reached}`] : []),
+    ...(hasLogins ? ['It can use your logins for these registries.'] : []),
+    ...(isPublished ? ['Its servers can be opened from this machine.'] : []),
+    ...(hasSecrets ? ['It gets your real secrets.'] : []),
+    ...(reached && action?.kind === 'check' ? ['The check runs the draft with your real secrets.'] : []),
   ];
 }
