@@ -25,8 +25,10 @@ export function withGitAccess(env: NodeJS.ProcessEnv, access: GitAccess, isSandb
   const settings = isSandboxed ? access.settings : [...access.settings, ...access.proxies];
   // Windows has no empty variables, so GIT_CONFIG_VALUE_0 could not turn a credential helper off.
   const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
-  if (settings.length > 0)
-    result.GIT_CONFIG_PARAMETERS = settings.map(([key, value = 'true']) => `${quoted(key)}=${quoted(value)}`).join(' ');
+  // Git before 2.31 knows only the second spelling.
+  const spelled = ([key, value = 'true']: Setting): string =>
+    key.includes('=') ? `${quoted(key)}=${quoted(value)}` : quoted(`${key}=${value}`);
+  if (settings.length > 0) result.GIT_CONFIG_PARAMETERS = settings.map(spelled).join(' ');
   if (access.globalConfig) Object.assign(result, { GIT_CONFIG_GLOBAL: access.globalConfig, GIT_CONFIG_NOSYSTEM: '1' });
   return result;
 }

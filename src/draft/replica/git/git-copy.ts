@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { formatSettings, type Setting } from '../../../exec/git-config.js';
+import { formatSettings, withoutCredentials, type Setting } from '../../../exec/git-config.js';
 import { gitOutput } from '../../../exec/git.js';
 import { messageOf } from '../../../store/errors.js';
 import { stampAt } from '../../repository.js';
@@ -10,7 +10,8 @@ import { copyGitFiles, listGitFiles, type GitFiles } from './git-files.js';
 import { screenHistory, type History, type HistoryJob } from './history.js';
 import { encryptingFilters, keylessSettings, recordFilters } from './keyless-filter.js';
 import { lendLfs } from './lfs.js';
-import { asLines } from './object-store.js';
+import { asLines, createBareRepository } from './object-store.js';
+import { withRefsAsFiles } from './reftable.js';
 import { isRelativeAddress, replicaSettings } from './safe-settings.js';
 import { readSource, type Source } from './source.js';
 import { carryStashes, stashesIn } from './stashes.js';
@@ -59,21 +60,24 @@ export class GitCopy {
     if (isCurrent && isThere && copied.copy === this.stampOfCopy(known)) return;
 
     const source = (this.source = await readSource(this.options.repository));
-    if (!source) return;
+    if (!source) return this.remove();
     const next = path.join(this.options.folder, 'next');
+    const scratch = path.join(this.options.folder, 'scratch');
     await removeTree(next);
     fs.mkdirSync(path.join(next, 'objects', 'info'), { recursive: true });
     const files = listGitFiles(source);
     const original = stampOf(source, files, job);
     try {
-      await this.build(next, source, files, job);
+      await this.build(next, source, await withRefsAsFiles(files, source, scratch, job.signal), job);
     } catch (error) {
       job.signal.throwIfAborted();
       if (copied && isThere) throw error;
-      // Other commands still run, and git prints this line as the place where it found no repository.
+      // Other commands still run. Every git command stops at this setting, and prints its value.
       await this.remove();
-      const cause = messageOf(error).replace(/\s+/g, ' ');
-      return fs.writeFileSync(gitDir, `gitdir: /The repository could not be copied. ${cause}\n`);
+      const cause = `The user's repository could not be copied. ${withoutCredentials(messageOf(error))}`;
+      return createBareRepository(gitDir, 'sha1', [['core.bare', cause]]);
+    } finally {
+      await removeTree(scratch);
     }
     const stashes = stashesIn(next);
     if (copied && isThere && this.options.keepsChanges) await carryStashes(gitDir, next, copied.stashes);

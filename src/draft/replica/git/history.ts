@@ -53,6 +53,8 @@ interface Progress {
 
 /** These name commits that no ref may lead to. */
 const UNFINISHED = /^([A-Z_]+|(rebase-merge|rebase-apply|sequencer)\/[a-z][^/]*)$/;
+/** A new file may well be empty too, or hold only `{}`, and must come back from a stash as it was. */
+const MIN_SECRET_BYTES = 4;
 const MAX_PACKS = 200;
 const MAX_HASHED_FILES = 200;
 const MAX_HASHED_BYTES = 2 ** 20;
@@ -76,10 +78,10 @@ export async function screenHistory(job: HistoryJob): Promise<History> {
 
   const [index, head, tips] = await Promise.all([readIndex(job), readHead(job), readTips(job, store)]);
   const { atClosedPaths, watched, count } = await scan(job, listing, tips, progress.tips);
-  const found = new Set(index.filter(({ file }) => job.isClosed(file)).map(({ id }) => id));
-  for (const { id, type, size } of await store.inSource(atClosedPaths)) if (type === 'blob' && size > 0) found.add(id);
-  for (const { id, file } of head) if (job.isClosed(file)) found.add(id);
-  for (const id of progress.found) found.add(id);
+  const current = [...index, ...head].filter(({ file }) => job.isClosed(file)).map(({ id }) => id);
+  const candidates = await store.inSource(new Set([...current, ...atClosedPaths]));
+  const found = new Set([...current, ...atClosedPaths, ...progress.found]);
+  for (const { id, type, size } of candidates) if (type !== 'blob' || size < MIN_SECRET_BYTES) found.delete(id);
   // What an open file holds too is no secret, and checking that file out must work.
   const open = new Set([...index, ...head].filter(({ file }) => !job.isClosed(file)).map(({ id }) => id));
   const closed = new Set([...found].filter((id) => !open.has(id)));
@@ -92,7 +94,7 @@ export async function screenHistory(job: HistoryJob): Promise<History> {
       store.create();
       await scan(job, listing, tips, []);
     }
-    const wanted = new Set([...open, ...found].filter((id) => !closed.has(id)));
+    const wanted = new Set([...open, ...current].filter((id) => !closed.has(id)));
     for (const { id } of await store.held(wanted)) wanted.delete(id);
     const staged = (await store.inSource(wanted)).map(({ id }) => id);
     await store.add(openObjects(job, listing, count, closed, staged));

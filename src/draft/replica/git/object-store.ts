@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { deflateSync } from 'node:zlib';
+import { formatSettings, type Setting } from '../../../exec/git-config.js';
 import { gitList, gitOutput, type GitCall } from '../../../exec/git.js';
 import { unlessMissing } from '../../../store/errors.js';
 import { forEachPaced } from '../../walk.js';
@@ -42,12 +43,7 @@ export class ObjectStore {
 
   /** Starts empty. */
   create(): void {
-    const { folder, source } = this;
-    fs.rmSync(folder, { recursive: true, force: true });
-    for (const name of ['objects/pack', 'refs', 'notes']) fs.mkdirSync(path.join(folder, name), { recursive: true });
-    const format = source.objectFormat === 'sha1' ? '' : `[extensions]\nobjectformat = ${source.objectFormat}\n`;
-    fs.writeFileSync(path.join(folder, 'config'), `[core]\nrepositoryformatversion = 1\nbare = true\n${format}`);
-    fs.writeFileSync(path.join(folder, 'HEAD'), 'ref: refs/heads/main\n');
+    createBareRepository(this.folder, this.source.objectFormat, []);
   }
 
   /** Those of the objects that the user has. */
@@ -105,6 +101,17 @@ export class ObjectStore {
     const env = { GIT_DIR: this.folder, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates.join(path.delimiter) };
     return { cwd: this.folder, env, signal: this.signal };
   }
+}
+
+/** Takes the place of whatever is in `folder`. Unlike `git init`, it heeds no template and no default of the user's. */
+export function createBareRepository(folder: string, objectFormat: string, more: Setting[]): void {
+  fs.rmSync(folder, { recursive: true, force: true });
+  for (const name of ['objects/pack', 'objects/info', 'refs'])
+    fs.mkdirSync(path.join(folder, name), { recursive: true });
+  const format: Setting[] = objectFormat === 'sha1' ? [] : [['extensions.objectformat', objectFormat]];
+  const settings: Setting[] = [['core.repositoryformatversion', '1'], ['core.bare', 'true'], ...format, ...more];
+  fs.writeFileSync(path.join(folder, 'config'), formatSettings(settings));
+  fs.writeFileSync(path.join(folder, 'HEAD'), 'ref: refs/heads/main\n');
 }
 
 export function asLines(items: Iterable<string>): string {

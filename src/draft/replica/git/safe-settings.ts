@@ -13,7 +13,7 @@ export const INCLUDES = /^(include|includeif\..*)\.path$/;
 /** Git ranks these above the rules of `noPushTo`. */
 const ROUTES_PUSH = /^(url\..*\.pushinsteadof|remote\..*\.(pushurl|lfspushurl))$/;
 /** These lead to the user's own folders, or describe a layout that the copy does not have. */
-const OF_THE_ORIGINAL = /^(core\.worktree|extensions\.worktreeconfig|lfs\.storage)$/;
+const OF_THE_ORIGINAL = /^(core\.worktree|extensions\.(worktreeconfig|refstorage)|lfs\.storage)$/;
 
 const OVERRIDES: Setting[] = [
   ['core.bare', 'false'],
@@ -28,7 +28,7 @@ const OVERRIDES: Setting[] = [
   ['credential.helper', ''],
   ['user.signingkey', 'no-signing-in-draft'],
   ...['commit.gpgsign', 'tag.gpgsign', 'tag.forcesignannotated', 'push.gpgsign'].map((key): Setting => [key, 'false']),
-  ['lfs.pushurl', `${NO_PUSH}://`],
+  ['lfs.pushurl', `file:///${NO_PUSH}`],
 ];
 
 /** Settings that hold and fetch no credentials, sign nothing, and name no route for a push. */

@@ -1,0 +1,32 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { gitOutput } from '../../../exec/git.js';
+import { listGitFiles, type GitFiles } from './git-files.js';
+import { asLines, createBareRepository } from './object-store.js';
+import type { Source } from './source.js';
+
+/**
+ * Gives a repository that keeps its refs in tables the usual files in their place, which it makes in `scratch`. The
+ * tables of a worktree cannot be joined with the shared ones, and their logs cannot be cleared of credentials.
+ */
+export async function withRefsAsFiles(
+  files: GitFiles,
+  source: Source,
+  scratch: string,
+  signal: AbortSignal,
+): Promise<GitFiles> {
+  if (!files.entries.has('reftable')) return files;
+  const convert = async (original: string, name: string): Promise<string> => {
+    const folder = path.join(scratch, name);
+    createBareRepository(folder, source.objectFormat, [['extensions.refstorage', 'reftable']]);
+    fs.writeFileSync(path.join(folder, 'objects/info/alternates'), asLines(source.objects));
+    fs.cpSync(path.join(original, 'reftable'), path.join(folder, 'reftable'), { recursive: true, dereference: true });
+    fs.writeFileSync(path.join(folder, 'refs/heads'), '');
+    await gitOutput({ cwd: folder, env: { GIT_DIR: folder }, signal }, 'refs', 'migrate', '--ref-format=files');
+    return folder;
+  };
+  const commonDir = await convert(source.commonDir, 'common');
+  const gitDir = source.gitDir === source.commonDir ? commonDir : await convert(source.gitDir, 'own');
+  const others = [...files.entries].filter(([file]) => !/^(refs|reftable)(\/|$)/.test(file));
+  return { ...files, entries: new Map([...others, ...listGitFiles({ ...source, commonDir, gitDir }).entries]) };
+}
