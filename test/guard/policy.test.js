@@ -233,7 +233,7 @@ describe('an approval', () => {
       [
         ['sandboxed', undefined],
         ['network', true],
-        ['network', undefined],
+        ['sandboxed', undefined],
       ],
     );
   });

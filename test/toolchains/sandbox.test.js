@@ -52,7 +52,7 @@ describe('in the sandbox', () => {
         security,
         script: [shell(command, { timeout: 60 })],
       });
-      assert.match(model.results()[0], /\[exit code 1\]\n\[Commands .* set (network|port)/);
+      assert.match(model.results()[0], /\[exit code 1\]\n\[The sandbox kept it from .* set hosts/);
     });
   }
 
