@@ -26,11 +26,11 @@ describe('exploring', () => {
       /adds two numbers[^]*An odd operator[^]*src\/zero\.js:1: \/\/ TODO/,
     );
     assert.deepEqual(
-      opened.eventsOf('proposals')[0].goals.map(({ text, command, isOffline }) => [text, command, isOffline]),
+      opened.eventsOf('proposals')[0].goals.map(({ text, command }) => [text, command]),
       [
-        ['npm test passes', 'npm test', undefined],
-        ['Handle zero', 'node zero.js', true],
-        ['Tidy up', undefined, undefined],
+        ['npm test passes', 'npm test'],
+        ['Handle zero', 'node zero.js'],
+        ['Tidy up', undefined],
       ],
     );
   });

@@ -25,7 +25,7 @@ describe('the chat, for everyone,', () => {
             call('checklist', { steps: ['Edit', 'Install'], done: 1 }),
           ),
         },
-        shell('true', { network: true }),
+        shell('true', { hosts: ['api.test'] }),
         say('It is changed.'),
         { status: 401, message: 'No.' },
       ],

@@ -30,8 +30,8 @@ describe('the first run', () => {
     const { editor, chat } = await journey({
       files: { a: 'old\n' },
       script: [
-        shell('true', { network: true }),
-        { ...shell('echo', { network: true }), until: first },
+        shell('true', { hosts: ['api.test'] }),
+        { ...shell('echo', { hosts: ['api.test'] }), until: first },
         { ...edit('a', 'old', 'new'), until: second },
       ],
     });

@@ -34,9 +34,9 @@ describe('the guard, in the editor', () => {
       ],
     });
     await editor.say('Look around.');
-    await chat.locator('.approval', { hasText: /with the network\?.*Medium risk/ }).waitFor();
+    await chat.locator('.approval', { hasText: /with the network\?.*It can reach localhost.*Medium risk/ }).waitFor();
     await chat.getByRole('button', { name: /Run cat \.env/ }).click();
-    await chat.locator('.step', { hasText: /Low risk.*TOKEN=.tiller:redacted/ }).waitFor();
+    await chat.locator('.step', { hasText: /Low risk.*TOKEN=(?!made-up-4f9a81c2)/ }).waitFor();
     await shoot('network');
     await editor.button('Deny with a Comment…').click();
     await chat.getByLabel('What should Tiller do instead?').fill('Ask nicely.');
@@ -49,6 +49,25 @@ describe('the guard, in the editor', () => {
     await chat.getByText('Done.').waitFor();
     assert.match(model.results()[2], /They say: Ask nicely\./);
     assert.deepEqual([server.asked.length, model.results().at(-1)], [4, '# Served']);
+  });
+
+  it('asks once for the service that a check needs, and then gives the verdict', async () => {
+    const server = await startServer();
+    const { editor, chat, shoot } = await journey({
+      files: {
+        'package.json': JSON.stringify({ scripts: { test: 'node check.js' } }),
+        'check.js': `require('http').get('${server.url}', (answer) => answer.resume());\n`,
+      },
+      script: [],
+    });
+    await editor.say('/goal npm test passes');
+    const card = new RegExp(`Let the check use the network\\?.*could not reach localhost:${server.port}.*real secrets`);
+    await chat.locator('.approval', { hasText: card }).waitFor();
+    assert.deepEqual(server.asked, []);
+    await shoot('check-network');
+    await editor.button('Always Allow').click();
+    await chat.locator('.verdict', { hasText: 'npm test passes' }).first().waitFor();
+    assert.equal(server.asked.length, 1);
   });
 
   it("names a fault in the policy, and asks for trust in the workspace's hooks and MCP servers", async () => {

@@ -73,7 +73,7 @@ describe('models', () => {
     const released = gate();
     const { editor, chat, model } = await journey({
       script: [
-        together(shell('true', { network: true }), write('a', 'A'), write('b', 'B')),
+        together(shell('true', { hosts: ['api.test'] }), write('a', 'A'), write('b', 'B')),
         call('release', { numbers: [1] }),
         { text: 'Nearly there', until: released },
         endless('On the follow-up'),
