@@ -15,7 +15,7 @@ import { findRenames } from './renames.js';
 import type { Entry, StoredForms } from './stored-forms.js';
 import { TextFile } from './text-file.js';
 import type { UndoStack } from './undo-stack.js';
-import { reversalOf } from './undo.js';
+import { isRewrittenSince, reversalOf } from './undo.js';
 import type { UnsavedWrites } from './unsaved-writes.js';
 import type { Workspace } from './workspace.js';
 
@@ -66,23 +66,25 @@ export function createChangeManager(parts: ReviewParts): ChangeManager {
   async function undo(): Promise<void> {
     const entries = undoStack.latest();
     if (entries.length === 0) throw new Refusal(l10n.t('There is no decision to undo.'));
-    const sound: Entry[] = [];
-    const damaged: StoredEntry[] = [];
+    const reversible: Entry[] = [];
+    const obstacles = new Map<StoredEntry, string>();
     for (const stored of entries) {
-      const { base } = await ledger.refresh('draft', stored.path);
-      if (stored.write) forms.heal(base, [stored.write.to]);
+      const { path, write } = stored;
+      if (write) forms.heal((await ledger.refresh('draft', path)).base, [write.to]);
       const entry = unlessDamaged(() => forms.loadEntry(stored));
-      if (entry) sound.push(entry);
-      else damaged.push(stored);
+      if (!entry)
+        obstacles.set(stored, l10n.t('The decision on {0} stays, because its stored copy is damaged or missing.', path));
+      else if (await isRewrittenSince(entry, ledger))
+        obstacles.set(stored, l10n.t('What you rejected in {0} stays out, because the draft has new lines there.', path));
+      else reversible.push(entry);
     }
     // Every file is tried first, so that a refusal leaves all as they are.
-    for (const entry of sound) await reversalOf(entry, ledger);
-    for (const entry of sound) await ledger.commit(await reversalOf(entry, ledger));
+    for (const entry of reversible) await reversalOf(entry, ledger);
+    for (const entry of reversible) await ledger.commit(await reversalOf(entry, ledger));
 
-    for (const stored of damaged) undoStack.abandon(stored);
-    if (damaged.length === 0) return;
-    const paths = damaged.map(({ path }) => path).join(', ');
-    throw new Refusal(l10n.t('The decision on {0} stays, because its stored copy is damaged or missing.', paths));
+    for (const stored of obstacles.keys()) undoStack.passOver(stored);
+    if (obstacles.size > 0)
+      throw new Refusal([...obstacles.values(), l10n.t('The next Undo is for the decision before this one.')].join(' '));
   }
 
   async function edit(path: string, from: string, to: string): Promise<void> {

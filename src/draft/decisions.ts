@@ -83,6 +83,7 @@ export async function dropHunks(ledger: Ledger, choice: Choice): Promise<void> {
 }
 
 async function choose(ledger: Ledger, { layer, ids }: Choice): Promise<{ changes: FileChange[]; chosen: Set<string> }> {
+  ledger.folder.requireInPlace();
   const named = new Set(ids);
   const holders = [...ledger.peek(layer).values()].filter(({ hunks }) => !ids || hunks.some(({ id }) => named.has(id)));
   const changes = await ledger.refreshAll(

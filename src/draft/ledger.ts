@@ -42,7 +42,7 @@ export class Ledger {
   /** The user's own empty folders that a decision has put a file into. */
   private readonly filledFolders = new Set<string>();
 
-  private readonly folder: OpenFolder;
+  readonly folder: OpenFolder;
 
   constructor(private readonly parts: LedgerParts) {
     this.folder = new OpenFolder(parts.root);

@@ -11,7 +11,6 @@ type DecisionEvent = Extract<LoggedEvent, { type: 'decision' }>;
 export class UndoStack {
   private readonly timeline = new Timeline();
   private entries: DecisionEvent[] = [];
-  private readonly abandoned = new Set<StoredEntry>();
 
   apply(event: LoggedEvent): void {
     this.timeline.append(event);
@@ -20,7 +19,7 @@ export class UndoStack {
     const inForce = new Set(this.timeline.inForce());
     this.entries = [];
     for (const past of this.timeline.since(1)) {
-      if (past.type !== 'decision' || this.abandoned.has(past)) continue;
+      if (past.type !== 'decision') continue;
       if (inForce.has(past) || (past.undone ?? past.decision) !== 'reject') this.note(past);
     }
   }
@@ -31,9 +30,8 @@ export class UndoStack {
     return this.entries.slice(this.entries.findLastIndex((entry) => entry.batch !== batch) + 1).reverse();
   }
 
-  /** For an entry that cannot be undone, so that it does not stand in the way of earlier ones. */
-  abandon(entry: StoredEntry): void {
-    this.abandoned.add(entry);
+  /** For an entry that cannot be undone now, so that it does not hold up earlier ones. A rewind or a reopening brings it back. */
+  passOver(entry: StoredEntry): void {
     this.entries = this.entries.filter((other) => other !== entry);
   }
 

@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import { Refusal } from '../store/errors.js';
 import { changeBetween, inheritFromSameDraft, redraft, type FileChange } from './file-change.js';
 import type { Ledger } from './ledger.js';
-import { mergeInto, rebase } from './rebase.js';
+import { conflictsOf, mergeInto, rebase } from './rebase.js';
 import type { Entry } from './stored-forms.js';
 import type { FileVersion } from './version.js';
 
@@ -30,6 +30,14 @@ export async function reversalOf({ batch, decision, path, steps, write }: Entry,
     steps: reversed,
     write: write && { from: live, to: restored },
   };
+}
+
+/** Whether an entry rejected lines in whose place the draft has new ones, so that it cannot hold both. */
+export async function isRewrittenSince({ decision, path, steps: [step] }: Entry, ledger: Ledger): Promise<boolean> {
+  if (decision !== 'reject' || !step) return false;
+  const { base, draft } = await ledger.refresh('draft', path);
+  const since = changeBetween(path, rebase(step.after, base).draft, draft);
+  return conflictsOf(rebase(since, rebase(step.before, base).draft)).size > 0;
 }
 
 /** Hunks that were made after the decision keep their ids, and their conflicts with the user's edits. */
