@@ -67,6 +67,17 @@ describe('a stored session', () => {
       [notes, 'moved\n', 'before\n'],
     );
   });
+
+  it('of format 2 opens with the hunks, versions and decisions that it holds as deltas', async () => {
+    const { session, project, changes, hunksOf } = await openFixture(2);
+    assert.equal((await hunksOf('notes.txt')).length, 10);
+    await changes.undo();
+    await changes.undo();
+    assert.equal(project.read('notes.txt'), rows(200));
+    await changes.accept();
+    assert.equal(project.read('notes.txt'), rows(200).replace(/^row ([1-9]|1[0-2])0\n/gm, '$&mark\n'));
+    assert.deepEqual(await verifyEventLog(session.getEventLog().path), { ok: true });
+  });
 });
 
 const FULL = 'test/fixtures/session-v1-full';

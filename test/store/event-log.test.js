@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { verifyEventLog } from '../../src/store/chain.js';
 import { EventLog } from '../../src/store/event-log.js';
+import { FORMAT_VERSION } from '../../src/store/events.js';
 import { sha256 } from '../../src/store/hash.js';
 import { scratchFolder } from '../support/project.js';
 
@@ -20,8 +21,8 @@ describe('the event log', () => {
     assert.deepEqual(
       events.map(({ v, seq, message }) => [v, seq, message]),
       [
-        [1, 1, 'one'],
-        [1, 2, 'two\n\u2028"'],
+        [FORMAT_VERSION, 1, 'one'],
+        [FORMAT_VERSION, 2, 'two\n\u2028"'],
       ],
     );
   });
