@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { gitOutput } from '../../../exec/git.js';
+import { unlessMissing } from '../../../store/errors.js';
 import { listGitFiles, type GitFiles } from './git-files.js';
 import { asLines, createBareRepository } from './object-store.js';
 import type { Source } from './source.js';
@@ -27,6 +28,18 @@ export async function withRefsAsFiles(
   };
   const commonDir = await convert(source.commonDir, 'common');
   const gitDir = source.gitDir === source.commonDir ? commonDir : await convert(source.gitDir, 'own');
+  if (gitDir !== commonDir) unpackRefs(gitDir);
   const others = [...files.entries].filter(([file]) => !/^(refs|reftable)(\/|$)/.test(file));
   return { ...files, entries: new Map([...others, ...listGitFiles({ ...source, commonDir, gitDir }).entries]) };
+}
+
+/** Only one folder can bring `packed-refs`, so a worktree's own refs, as of a bisection, get a file each. */
+function unpackRefs(gitDir: string): void {
+  const packed = path.join(gitDir, 'packed-refs');
+  const text = unlessMissing(() => fs.readFileSync(packed, 'utf8')) ?? '';
+  for (const [, id = '', name = ''] of text.matchAll(/^([\da-f]+) (.+)$/gm)) {
+    fs.mkdirSync(path.dirname(path.join(gitDir, name)), { recursive: true });
+    fs.writeFileSync(path.join(gitDir, name), `${id}\n`);
+  }
+  fs.rmSync(packed, { force: true });
 }
