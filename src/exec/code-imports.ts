@@ -7,7 +7,8 @@ export const SCRIPT = /\.([cm]?[jt]s|[jt]sx|py|rb|pl|php|(ba|z)?sh|ps1|cmd|bat|l
 
 const MODULE_ENDINGS = ['', '.js', '.mjs', '.cjs', '.ts', '.mts', '.cts', '.jsx', '.tsx', '.json', '.rb'];
 const IMPORT = /\b(?:from|import|require(?:_relative|_once)?|include(?:_once)?|load)\s*\(?\s*["'`]([^"'`\n]+)["'`]/g;
-const PYTHON_IMPORT = /\bfrom +([\w.]+) +import +(\([^)]*\)|[^\n#;]*)|\bimport +([\w., ]+)|import_module\(["']([\w.]+)/g;
+const PYTHON_IMPORT =
+  /\bfrom +([\w.]+) +import +(\([^)]*\)|[^\n#;]*)|\bimport +([\w., ]+)|import_module\(["']([\w.]+)/g;
 /** A script's path in a string, as for a worker or a child process. */
 const NAMED_SCRIPT = /(?<=["'` ])[\w./@-]+\.\w+(?=["'` ])/g;
 
@@ -18,7 +19,8 @@ export function importsOf(reader: CodeReader, file: string, folders: string[]): 
   const named = [...new Set(text.match(NAMED_SCRIPT))]
     .filter((name) => SCRIPT.test(name))
     .flatMap((name) => [folder, ...folders].map((from) => path.join(from, name)).filter(reader.isFile));
-  if (file.endsWith('.py') || /^#!.*python/.test(text)) return [...named, ...pythonImports(reader, text, folder, folders)];
+  if (file.endsWith('.py') || /^#!.*python/.test(text))
+    return [...named, ...pythonImports(reader, text, folder, folders)];
   return [...named, ...[...text.matchAll(IMPORT)].flatMap(([, specifier = '']) => imported(reader, specifier, folder))];
 }
 
@@ -32,17 +34,29 @@ export function moduleAt(reader: CodeReader, place: string): string[] {
 }
 
 /** The files of a Python module such as "app.server", and of the packages above it. */
-export function pythonModule(reader: CodeReader, name: string, folders: string[], ownFiles = ['__init__.py']): string[] {
+export function pythonModule(
+  reader: CodeReader,
+  name: string,
+  folders: string[],
+  ownFiles = ['__init__.py'],
+): string[] {
   const parts = name.split('.').filter(Boolean);
   const places = folders.flatMap((folder) => parts.map((_, at) => path.join(folder, ...parts.slice(0, at + 1))));
-  return places.flatMap((place) => [`${place}.py`, ...ownFiles.map((own) => path.join(place, own))]).filter(reader.isFile);
+  return places
+    .flatMap((place) => [`${place}.py`, ...ownFiles.map((own) => path.join(place, own))])
+    .filter(reader.isFile);
 }
 
 function imported(reader: CodeReader, specifier: string, folder: string): string[] {
   if (specifier.startsWith('node:')) return [];
   const nearby = moduleAt(reader, path.join(folder, specifier));
   if (specifier.startsWith('.')) return nearby;
-  return [...nearby, ...reader.foldersUpFrom(folder).flatMap((above) => [...linked(reader, specifier, above), ...aliased(reader, specifier, above)])];
+  return [
+    ...nearby,
+    ...reader
+      .foldersUpFrom(folder)
+      .flatMap((above) => [...linked(reader, specifier, above), ...aliased(reader, specifier, above)]),
+  ];
 }
 
 /** A package of the same repository, which its package manager has linked. */
@@ -50,7 +64,9 @@ function linked(reader: CodeReader, specifier: string, folder: string): string[]
   const [, name = '', rest = ''] = /^((?:@[^/]+\/)?[^/]*)(.*)/.exec(specifier) ?? [];
   const link = path.join(folder, 'node_modules', name);
   const real = reader.isFolder(link) ? fs.realpathSync.native(link) : undefined;
-  return real === undefined || real.includes('node_modules') ? [] : [...moduleAt(reader, real), ...moduleAt(reader, real + rest)];
+  return real === undefined || real.includes('node_modules')
+    ? []
+    : [...moduleAt(reader, real), ...moduleAt(reader, real + rest)];
 }
 
 /** By the `paths` of a tsconfig.json, or the `imports` of a package.json. */
@@ -63,7 +79,15 @@ function aliased(reader: CodeReader, specifier: string, folder: string): string[
     const [start = '', end = ''] = pattern.split('*');
     if (!specifier.startsWith(start) || !specifier.endsWith(end)) return [];
     const middle = specifier.slice(start.length, specifier.length - end.length);
-    return textsIn(targets).flatMap((target) => moduleAt(reader, path.join(base, target.replace('*', () => middle))));
+    return textsIn(targets).flatMap((target) =>
+      moduleAt(
+        reader,
+        path.join(
+          base,
+          target.replace('*', () => middle),
+        ),
+      ),
+    );
   });
 }
 

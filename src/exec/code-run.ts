@@ -48,7 +48,11 @@ export class CodeRun {
     const moved = words.filter((_, at) => FOLDER_FLAG.test(words[at - 1] ?? ''));
     const folders = [...starts];
     for (const place of moved.flatMap((word) => word.split(path.delimiter)))
-      folders.push(...folders.map((folder) => path.resolve(folder, place)).filter((one) => !folders.includes(one) && this.reader.isFolder(one)));
+      folders.push(
+        ...folders
+          .map((folder) => path.resolve(folder, place))
+          .filter((one) => !folders.includes(one) && this.reader.isFolder(one)),
+      );
 
     for (const [at, word] of words.entries()) {
       const program = programIn(word);
@@ -70,7 +74,11 @@ export class CodeRun {
     const module = before.at(-1) === '-m' ? word : /^([\w.]+):\w+$/.exec(word)?.[1];
     return [
       ...places.flatMap((place) => [place, `${place}.js`]).filter((file) => this.isScript(file)),
-      ...(isRun ? places.flatMap((place) => [...moduleAt(this.reader, place), path.join(place, '__main__.py')]).filter(this.reader.isFile) : []),
+      ...(isRun
+        ? places
+            .flatMap((place) => [...moduleAt(this.reader, place), path.join(place, '__main__.py')])
+            .filter(this.reader.isFile)
+        : []),
       ...(module === undefined ? [] : pythonModule(this.reader, module, roots, ['__init__.py', '__main__.py'])),
       ...(/^[\w-]+$/.test(word) ? folders.flatMap((folder) => this.ownPrograms(word, folder)) : []),
     ];
@@ -110,7 +118,9 @@ export class CodeRun {
           this.followText(line, [folder]);
         }
       }
-      const settings = this.reader.text(path.join(folder, '.npmrc')).match(/^\s*(script-shell|node-options|.*registry)\s*=.*/gm);
+      const settings = this.reader
+        .text(path.join(folder, '.npmrc'))
+        .match(/^\s*(script-shell|node-options|.*registry)\s*=.*/gm);
       for (const line of settings ?? []) {
         this.definitions.add(line);
         this.followText(line, [folder]);
@@ -122,14 +132,20 @@ export class CodeRun {
   private followRecipes(program: string, args: string[], folder: string): void {
     const given = args.filter((_, at) => /^(-f|--(make|just|task)?file)$/.test(args[at - 1] ?? ''));
     const names = RECIPE_FILES.get(program);
-    const files = names ? [...names, ...given].map((name) => path.resolve(folder, name)).filter(this.reader.isFile) : [];
+    const files = names
+      ? [...names, ...given].map((name) => path.resolve(folder, name)).filter(this.reader.isFile)
+      : [];
     const blocks: string[] = [];
     for (const file of files) {
       this.add(file);
       const text = this.reader.text(file);
       blocks.push(...text.split(/\n(?=[^\s#])/));
       const included = [...text.matchAll(/^[-s]?(?:include|import) +(.*)/gm)].flatMap(([, line = '']) => wordsIn(line));
-      files.push(...included.map((name) => path.resolve(folder, name)).filter((one) => this.reader.isFile(one) && !files.includes(one)));
+      files.push(
+        ...included
+          .map((name) => path.resolve(folder, name))
+          .filter((one) => this.reader.isFile(one) && !files.includes(one)),
+      );
     }
 
     const targetsOf = (block: string): string[] => /^([^=:\n#]+):(?![:=]*=)/.exec(block)?.[1]?.split(/\s+/) ?? [];
@@ -146,7 +162,10 @@ export class CodeRun {
       }
     }
     // As one text, since a variable may hold the program and a recipe its arguments.
-    const recipes = [...met].join('\n').replace(/^\s+[@+-]+/gm, '\t').replace(/\$[({]MAKE[)}]/g, 'make');
+    const recipes = [...met]
+      .join('\n')
+      .replace(/^\s+[@+-]+/gm, '\t')
+      .replace(/\$[({]MAKE[)}]/g, 'make');
     if (recipes !== '') this.followText(recipes, [folder]);
   }
 
@@ -161,7 +180,8 @@ export class CodeRun {
     if (!this.add(file) || NOT_FOLLOWED.test(file.slice(this.reader.root.length))) return;
     const real = fs.realpathSync.native(file);
     const text = this.reader.text(file);
-    const isShell = SHELL_SCRIPT.test(real) || (!SCRIPT.test(real) && !/^#!.*(node|python|ruby|tsx|bun|deno)/.test(text));
+    const isShell =
+      SHELL_SCRIPT.test(real) || (!SCRIPT.test(real) && !/^#!.*(node|python|ruby|tsx|bun|deno)/.test(text));
     if (!isShell) for (const loaded of importsOf(this.reader, real, folders)) this.open(loaded, folders);
     else if (text.startsWith('#!') || !text.slice(0, 100).includes('\ufffd'))
       this.followText(text, [...new Set([path.dirname(real), ...folders])]);

@@ -46,7 +46,10 @@ export async function filesWithAny(texts: string[], cwd: string): Promise<string
 }
 
 /** Ripgrep's output. Throws if it did not search to the end, since that must not be taken for a search without matches. */
-async function run(args: string[], options: Pick<Options, 'cwd' | 'cancelSignal' | 'stdin' | 'input'>): Promise<string> {
+async function run(
+  args: string[],
+  options: Pick<Options, 'cwd' | 'cancelSignal' | 'stdin' | 'input'>,
+): Promise<string> {
   const result = await runProgram(rgPath, ['--no-config', '--stats', ...args], { ...options, reject: false });
   options.cancelSignal?.throwIfAborted();
   const { exitCode, signal, stdout, stderr } = result;

@@ -135,7 +135,11 @@ function describeFailures(failures: TestResult[], root: string): string {
   );
 }
 
-function progressSince(last: GoalState['lastAttempt'], { draft, failures }: Failure, { mayName }: Shown): string | undefined {
+function progressSince(
+  last: GoalState['lastAttempt'],
+  { draft, failures }: Failure,
+  { mayName }: Shown,
+): string | undefined {
   if (!last) return undefined;
   if (last.content === draft.content) return 'Your last attempt changed no file.';
   const [before, now] = [last.failing ?? [], failures.map(({ name }) => name)];

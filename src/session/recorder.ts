@@ -47,7 +47,9 @@ export class Recorder implements Events {
   }
 
   private withOpaqueRevealed(event: LoggedEvent): LoggedEvent {
-    return event.type === 'reply' && event.opaque ? { ...event, opaque: this.secrets.revealOpaque(event.opaque) } : event;
+    return event.type === 'reply' && event.opaque
+      ? { ...event, opaque: this.secrets.revealOpaque(event.opaque) }
+      : event;
   }
 }
 

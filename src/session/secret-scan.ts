@@ -123,7 +123,8 @@ export class SecretScan {
       this.listedValues += values.length;
       secrets.add(values);
     }
-    for (const name of [...READABLE, '.git/config']) secrets.add(secretsInSettings(this.textIfChanged(path.join(root, name))));
+    for (const name of [...READABLE, '.git/config'])
+      secrets.add(secretsInSettings(this.textIfChanged(path.join(root, name))));
     for (const { file, find } of loginFiles()) secrets.add(find(this.textIfChanged(file)));
     await this.sortOutPublicValues();
   }

@@ -20,7 +20,8 @@ const FILE_PATH = /^(~|\.\.?|\/[\w.-]+)\/[\w./ -]*$/;
 const PAIR = /([\w.-]{1,100})["']?\s*[:=]\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|`([^`]*)`|(.*))/g;
 const LONG_PAIR = /^(?:export )?(\w+)=(["'`])([^"'`\r\n]*[\r\n][^]{0,8192}?)\2/gm;
 /** Unlike `PAIR`, it finds each of several on a line, as in `//host/:_authToken=…` and `set -x TOKEN …`. */
-const SETTING = /(?<![\w.-])(?=([\w.-]{1,100})(?:["']?\s*[:=]\s*|(?<=^(?:set -\w+|setenv) \w+) |(?<=")\s+)(?:(["'])(.*?)\2|([^\s"',;]+)))/g;
+const SETTING =
+  /(?<![\w.-])(?=([\w.-]{1,100})(?:["']?\s*[:=]\s*|(?<=^(?:set -\w+|setenv) \w+) |(?<=")\s+)(?:(["'])(.*?)\2|([^\s"',;]+)))/g;
 const XML_SETTING = /<(?:password|passphrase)>([^<]+)<|key="\w*Password"\s+value="([^"]+)"/gi;
 /** Each finds a password by where it stands: in a URL, a connection string, .pgpass, .netrc, a header or Bundler's settings. */
 const PASSWORD_PLACES = [

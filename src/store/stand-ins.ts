@@ -12,7 +12,8 @@ export interface StandInOptions {
 }
 
 /** Programs check these, and they say only what kind of secret follows. */
-const PREFIX = /^([sprw]k[_-]((live|test|proj|ant)[_-])?|whsec_|gh[pousr]_|github_pat_|glpat-|npm_|xox\w-|AKIA|base64:|Bearer |\w+:\/\/)/;
+const PREFIX =
+  /^([sprw]k[_-]((live|test|proj|ant)[_-])?|whsec_|gh[pousr]_|github_pat_|glpat-|npm_|xox\w-|AKIA|base64:|Bearer |\w+:\/\/)/;
 /** An escape or a mark that gives a value its structure, or else one character. */
 const CHARACTER = /(\\.|[-_.:/+=@,"'{}[\]\s])|./gsu;
 const PRIVATE_KEY = /(-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?-----END [A-Z ]*PRIVATE KEY-----)/;
@@ -50,9 +51,7 @@ export function replaceSecrets(text: string, secrets: string[], { key, publicVal
   if (values.length === 0) return text;
   const patterns = values
     .sort((a, b) => b.length - a.length)
-    .map((value) =>
-      isLongEnough(value) ? escaped(value) : `(?<=^|[=:\\s"'\`])${escaped(value)}(?=$|[@;&,\\s"'\`])`,
-    );
+    .map((value) => (isLongEnough(value) ? escaped(value) : `(?<=^|[=:\\s"'\`])${escaped(value)}(?=$|[@;&,\\s"'\`])`));
   return text.replace(new RegExp(patterns.join('|'), 'g'), (value) => standInFor(value, key));
 }
 
@@ -77,9 +76,9 @@ function secretsInFile(text: string): string[] {
 function otherKey(pem: string, key: string): string {
   const id = noise(pem, key, 16).toString('hex');
   const lineEnd = /\\n|\r\n?|\n/.exec(pem)?.[0] ?? '\n';
-  const scrambled = (): string =>
-    pem.replace(/(?<=KEY-----)[^]*(?=-----END)/, (body) => standInFor(body, key));
-  const made = madeKeys.get(id) ?? keyLike(pem.replaceAll(lineEnd, '\n'))?.trim().replaceAll('\n', lineEnd) ?? scrambled();
+  const scrambled = (): string => pem.replace(/(?<=KEY-----)[^]*(?=-----END)/, (body) => standInFor(body, key));
+  const made =
+    madeKeys.get(id) ?? keyLike(pem.replaceAll(lineEnd, '\n'))?.trim().replaceAll('\n', lineEnd) ?? scrambled();
   madeKeys.set(id, made);
   return made;
 }

@@ -20,17 +20,19 @@ export interface UnknownArgument {
 }
 
 /** The names that models know from other agents' tools. All names here are in the form that `plainName` gives. */
-const SYNONYMS = new Map(Object.entries({
-  path: ['filepath', 'targetfile', 'absolutepath', 'dirpath', 'directory'],
-  content: ['contents', 'filetext'],
-  oldstring: ['oldstr', 'oldtext'],
-  newstring: ['newstr', 'newtext'],
-  glob: ['include'],
-  command: ['cmd'],
-  workdir: ['cwd', 'directory', 'dirpath', 'workingdirectory', 'workingdir'],
-  background: ['runinbackground', 'isbackground'],
-  timeout: ['timeoutms', 'timeoutseconds'],
-}));
+const SYNONYMS = new Map(
+  Object.entries({
+    path: ['filepath', 'targetfile', 'absolutepath', 'dirpath', 'directory'],
+    content: ['contents', 'filetext'],
+    oldstring: ['oldstr', 'oldtext'],
+    newstring: ['newstr', 'newtext'],
+    glob: ['include'],
+    command: ['cmd'],
+    workdir: ['cwd', 'directory', 'dirpath', 'workingdirectory', 'workingdir'],
+    background: ['runinbackground', 'isbackground'],
+    timeout: ['timeoutms', 'timeoutseconds'],
+  }),
+);
 /** Remarks on a call, and wishes on how soon or how much of its output comes. */
 const HARMLESS = new Set([
   ...['description', 'explanation', 'justification', 'reason', 'reasoning', 'rationale', 'thought', 'purpose'],

@@ -39,7 +39,10 @@ describe("what a check prints of the model's code", () => {
 
   it('holds nothing of a file of .tillerignore', async () => {
     const files = { '.tillerignore': 'notes', notes: 'needle' };
-    const { note, sent } = await afterGoal(files, "console.log(String(require('fs').readFileSync('notes'))); process.exit(1);");
+    const { note, sent } = await afterGoal(
+      files,
+      "console.log(String(require('fs').readFileSync('notes'))); process.exit(1);",
+    );
     assert.match(note, /ENOENT/);
     assert.doesNotMatch(sent, /needle/);
   });
@@ -62,7 +65,11 @@ describe("what a check prints of the model's code", () => {
   it('has stand-ins before a handoff too', async () => {
     const { session, model } = await openSession({
       files: { ...withSecret, 'app.js': '' },
-      script: [write('app.js', failing(FROM_FILE)), call('handoff', { command: 'true' }), say('Blocked: it cannot be done.')],
+      script: [
+        write('app.js', failing(FROM_FILE)),
+        call('handoff', { command: 'true' }),
+        say('Blocked: it cannot be done.'),
+      ],
     });
     await session.run('Change it', { mode: 'quick', check: 'node app.js' });
     assert.match(model.results()[1], /got A~P~I/);

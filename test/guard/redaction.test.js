@@ -164,7 +164,10 @@ describe('stand-ins', () => {
 
   it('give another private key that loads, and leave a public key alone', () => {
     const { privateKey, publicKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
-    const [own, open] = [privateKey.export({ type: 'sec1', format: 'pem' }), publicKey.export({ type: 'spki', format: 'pem' })];
+    const [own, open] = [
+      privateKey.export({ type: 'sec1', format: 'pem' }),
+      publicKey.export({ type: 'spki', format: 'pem' }),
+    ];
     assert.equal(replaced(open), open);
     const inJson = JSON.parse(replaced(JSON.stringify({ private_key: own }))).private_key;
     for (const made of [replaced(own), inJson]) assert.ok(!createPrivateKey(made).equals(privateKey));

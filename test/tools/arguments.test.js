@@ -50,12 +50,21 @@ describe('an argument that a tool does not have', () => {
       });
     const either = z.union([z.object({ a: z.number() }), z.object({ b: z.number() })]);
     const tools = new ToolRegistry()
-      .register(echo('renames', z.object({ a: z.number() }).transform(({ a }) => ({ b: a }))))
+      .register(
+        echo(
+          'renames',
+          z.object({ a: z.number() }).transform(({ a }) => ({ b: a })),
+        ),
+      )
       .register(echo('open', z.looseObject({ map: z.record(z.string(), z.number()) })))
       .register(echo('either', z.object({ one: either })));
     const { model } = await afterRun({
       tools,
-      script: [call('renames', { a: 1 }), call('open', { map: { x: 1 }, y: 2 }), call('either', { one: { a: 1, b: 2 } })],
+      script: [
+        call('renames', { a: 1 }),
+        call('open', { map: { x: 1 }, y: 2 }),
+        call('either', { one: { a: 1, b: 2 } }),
+      ],
     });
     assert.deepEqual(model.results().slice(0, 2), ['{"b":1}', '{"map":{"x":1},"y":2}']);
     assert.match(model.results()[2], /either has no one\.b/);
@@ -65,7 +74,10 @@ describe('an argument that a tool does not have', () => {
     const server = path.resolve('node_modules/@modelcontextprotocol/server-filesystem/dist/index.js');
     const writing = { path: 'a.txt', content: 'new\n' };
     const { model, project } = await afterRun({
-      files: { ...files, '.mcp.json': JSON.stringify({ mcpServers: { fs: { command: 'node', args: [server, '.'] } } }) },
+      files: {
+        ...files,
+        '.mcp.json': JSON.stringify({ mcpServers: { fs: { command: 'node', args: [server, '.'] } } }),
+      },
       trust: () => true,
       script: [call('mcp_call', { server: 'fs', tool: 'write_file', arguments: { ...writing, append: true } })],
     });

@@ -26,13 +26,21 @@ describe('trust in a command', () => {
     ['node --import=./tools/s.js other.js', tool, 'tools/s.js'],
     ['node s.js', { 's.js': "require('./c')", 'c.json': '{}' }, 'c.json'],
     ['node s.js', { 's.js': "fork(path.join(__dirname, 'w.js'))", 'w.js': '' }, 'w.js'],
-    ['node s.js', { 's.js': "import 'lib'", 'lib2/index.js': '', 'node_modules/lib': { link: '../lib2' } }, 'lib2/index.js'],
+    [
+      'node s.js',
+      { 's.js': "import 'lib'", 'lib2/index.js': '', 'node_modules/lib': { link: '../lib2' } },
+      'lib2/index.js',
+    ],
     [
       'tsx s.ts',
       { 's.ts': "import '@/a'", 'src/a.ts': '', 'tsconfig.json': '{"compilerOptions":{"paths":{"@/*":["src/*"]}}}' },
       'src/a.ts',
     ],
-    ['python3 -m app', { 'app/__main__.py': 'from . import a', 'app/a.py': 'from app.b import c', 'app/b.py': '' }, 'app/b.py'],
+    [
+      'python3 -m app',
+      { 'app/__main__.py': 'from . import a', 'app/a.py': 'from app.b import c', 'app/b.py': '' },
+      'app/b.py',
+    ],
     ['python s.py', { 's.py': 'import os, helper as h', 'helper.py': '' }, 'helper.py'],
     ['uv run ours', { 'pyproject.toml': '[project.scripts]\nours = "app.s:main"', 'src/app/s.py': '' }, 'src/app/s.py'],
     ['make -s mcp', { ...tool, Makefile: 'S := tools/s.js\nall:\n\ttrue\nmcp: b\nb:\n\t@node $(S)\n' }, 'tools/s.js'],

@@ -109,7 +109,8 @@ export class McpServers {
     const connection = await Connection.open(entry, launch, { root, env: secrets.environment(), onSettings }, signal);
     const { digest } = this.trustRequestFor(entry);
     this.running.set(server, { entry, connection, digest, grant: needsTrust ? grantFor(request) : undefined });
-    if (needsTrust) this.watch ??= setInterval(() => void this.closeDistrusted().catch(() => undefined), WATCH_MS).unref();
+    if (needsTrust)
+      this.watch ??= setInterval(() => void this.closeDistrusted().catch(() => undefined), WATCH_MS).unref();
     return connection;
   }
 
