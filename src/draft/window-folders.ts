@@ -75,13 +75,15 @@ export class WindowFolders {
   /** For a path that leads nowhere: a sentence that names the other folder which has it, if one does. */
   hintAbout(file: string): string | undefined {
     const folder = this.others.find((other) => statBelow(other.path, file));
-    return folder && this.explain(`${this.pathTo(folder)}/${file}`, folder);
+    if (!folder) return undefined;
+    const there = `${this.pathTo(folder)}/${file}`;
+    return `You may mean ${there}. ${this.explain('That', folder)}`;
   }
 
   private explain(given: string, { name }: WindowFolder): string {
     return (
       `${given} is in ${name}, another folder of the user's window. This chat reads and changes only ${this.own.name}. ` +
-      `Do not create it here. Tell the user that this part needs a chat for ${name}.`
+      `Create nothing here in its place. Tell the user that this part needs a chat for ${name}.`
     );
   }
 
