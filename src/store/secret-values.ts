@@ -128,6 +128,8 @@ function isSecret({ name, value }: { name: string; value: string }): boolean {
   const [last = '', before] = words.toReversed();
   if (last === 'key') return before === undefined ? name === 'KEY' : !ORDINARY_KEY.test(before);
   if (last === 'auth' || (last === 'ident' && before === 'auth')) return /[^a-z-]/.test(value);
+  // A short value is more likely a setting, as in TOKEN_EXPIRES=15m.
+  if (!isLongEnough(value)) return SECRET_WORD.test(last);
   return words.some((word) => SECRET_WORD.test(word)) && !DESCRIBING.test(last);
 }
 

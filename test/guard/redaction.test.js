@@ -160,6 +160,7 @@ describe('stand-ins', () => {
     assert.match(made, /^PORT=3000\r\nDB_PASSWORD=stockroom\r\nPIN_SECRET=\d{4}\r\nURL=pg:\/\/app:\w{7}@db\/app\r\n/);
     assert.match(made, /KEY=(sk_live_[\da-f]{12})\r\nSAME_KEY="\1"$/);
     assert.doesNotMatch(made, /4711|hunter2|4f9a81/);
+    assert.equal(replaced('TOKEN_EXPIRES=15m\nUSE_TOKEN=true\n'), 'TOKEN_EXPIRES=15m\nUSE_TOKEN=true\n');
   });
 
   it('give another private key that loads, and leave a public key alone', () => {
