@@ -42,15 +42,16 @@ export async function reportOn(
 }
 
 /** The user must then see the notes too. */
-export function hasDropped({ tooLarge, misnamed }: Harvest): boolean {
-  return tooLarge.length + misnamed.length > 0;
+export function hasDropped({ tooLarge, misnamed, warning }: Harvest): boolean {
+  return tooLarge.length + misnamed.length > 0 || warning !== undefined;
 }
 
-export function harvestNotes({ staged, tooLarge, discarded, misnamed, ignored }: Harvest): string[] {
+export function harvestNotes({ staged, tooLarge, discarded, misnamed, ignored, warning }: Harvest): string[] {
   const note = (paths: string[], words: string): string[] =>
     paths.length > 0 ? [`[${words}: ${abridged(paths, MAX_PATHS_NAMED).join(', ')}]`] : [];
   return [
     ...note(staged, 'Changed in the draft'),
+    ...(warning ? [warning] : []),
     ...note(tooLarge, 'Too large or too many for the draft, so these changes are dropped'),
     ...note(discarded, 'No plan is approved yet, so these changes are thrown away'),
     ...note(misnamed, 'A name must be valid UTF-8, so these new paths and removals are undone'),

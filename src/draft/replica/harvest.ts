@@ -19,6 +19,8 @@ export interface Harvest {
   misnamed: string[];
   /** Ignored files, outside ignored folders, that changed in the replica alone. */
   ignored: string[];
+  /** For the model, if the changes take away the user's uncommitted work. */
+  warning?: string | undefined;
 }
 
 export interface HarvestJob {

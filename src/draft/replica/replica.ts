@@ -13,7 +13,7 @@ import type { Layout, ReplicaOptions, ReplicaTree } from './replica-tree.js';
 import type { SizeBudget } from './size-budget.js';
 
 export interface ReplicaParts {
-  changes: ChangeSet;
+  changes: Pick<ChangeSet, 'hasRoomFor' | 'stage'>;
   events: Events;
   /** One for all the replicas of a session. */
   budget: SizeBudget;
