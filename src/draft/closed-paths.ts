@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { decode } from '../store/decode.js';
+import { Refusal } from '../store/errors.js';
+import { decodeLines, looksBinary } from '../store/decode.js';
+import { isDependency } from './folder-kinds.js';
 import { IgnoreRules } from './ignore-rules.js';
 import { ancestorsOf, childOf, isGitData, parentOf } from './paths.js';
 import { extentOf, repositoryAt } from './repository.js';
@@ -41,35 +43,74 @@ id_ed25519
 .pgpass
 .pypirc
 .git-credentials`;
-const ALWAYS = rulesOf(NAMES);
+const ALWAYS = rulesOf(NAMES.split('\n'));
 /** Without the exceptions. It rules out most names far more quickly. */
 const MAYBE = new RegExp(
   `^(${NAMES.trim().replaceAll('.', '\\.').replaceAll('*', '.*').replaceAll('\n', '|')})$`,
   'is',
 );
 
+const SAMPLE_FOLDER = /(^|\/)(_*(tests?|fixtures?)_*|specs?|test-?data|examples?)\//i;
+const IN_PACKAGE = /(^|\/)(node_modules|site-packages|Pods|vendor\/[^/]+)\/[^/]+\//;
+const ENV_FILE = /(^|[./])env(rc)?(\.[^/]*)?$/i;
+
+/** The rules of one .tillerignore. */
+interface Rules {
+  all: Ignore;
+  /** Those that name something inside a folder of installed packages. */
+  ofPackages: Ignore;
+}
+
 /** The paths that the file tools do not open. The user's own .tillerignore files add to them, and none takes one away. */
 export class ClosedPaths {
-  private readonly byFolder = new Map<string, Ignore | undefined>();
+  private readonly byFolder = new Map<string, Rules | undefined>();
 
   constructor(private readonly root: string) {}
 
   has(file: string, isFolder = false): boolean {
-    if (file === '') return false;
+    return (!isFolder && isAlwaysClosed(file)) || this.lists(file, isFolder);
+  }
+
+  /** Whether the model's replica lacks a file that git tracks, or holds a stand-in for it. */
+  withholds(file: string): boolean {
+    return needsStandIn(file, () => true) || this.lists(file, false);
+  }
+
+  /** Whether a .tillerignore names a path. */
+  lists(file: string, isFolder: boolean, which: keyof Rules = 'all'): boolean {
     const spelled = isFolder ? `${file}/` : file;
     const isNamedIn = (folder: string): boolean =>
-      this.rulesIn(folder)?.ignores(spelled.slice(childOf(folder, '').length)) ?? false;
-    return (!isFolder && isAlwaysClosed(file)) || ['', ...ancestorsOf(file)].some(isNamedIn);
+      this.rulesIn(folder)?.[which].ignores(spelled.slice(childOf(folder, '').length)) ?? false;
+    return file !== '' && ['', ...ancestorsOf(file)].some(isNamedIn);
   }
 
   /** A file that is there and cannot be read is an error, since taking it for an empty one would open what it closes. */
-  private rulesIn(folder: string): Ignore | undefined {
+  private rulesIn(folder: string): Rules | undefined {
     if (!this.byFolder.has(folder)) {
       const file = path.join(this.root, folder, TILLERIGNORE);
-      this.byFolder.set(folder, fs.existsSync(file) ? rulesOf(decode(fs.readFileSync(file))) : undefined);
+      this.byFolder.set(folder, fs.existsSync(file) ? readRules(file) : undefined);
     }
     return this.byFolder.get(folder);
   }
+}
+
+function readRules(file: string): Rules {
+  const text = decodeLines(fs.readFileSync(file));
+  if (looksBinary(text)) throw new Refusal(`${file} is not text, so what it closes is unknown. Save it as UTF-8.`);
+  // Each character that did not decode, as in a legacy encoding, stands for any.
+  const lines = linesOf(text.replace(/\ufffd+/g, '*'));
+  const namesPackage = (line: string): boolean => isDependency(parentOf(line.replace(/[/*\s]+$/, '')));
+  return { all: rulesOf(lines), ofPackages: rulesOf(lines.filter(namesPackage)) };
+}
+
+/**
+ * Whether a replica holds a stand-in for a file. The keys that come with a package, or are committed for tests, are public,
+ * and a stand-in would break what uses them.
+ */
+export function needsStandIn(file: string, isTracked: (file: string) => boolean): boolean {
+  if (!isAlwaysClosed(file) || path.basename(file) === 'debug.keystore') return false;
+  if (IN_PACKAGE.test(file) && !ENV_FILE.test(file)) return false;
+  return !(SAMPLE_FOLDER.test(file) && isTracked(file));
 }
 
 export function isAlwaysClosed(file: string): boolean {
@@ -77,10 +118,10 @@ export function isAlwaysClosed(file: string): boolean {
   return MAYBE.test(name) && ALWAYS.ignores(name);
 }
 
-/** Users close these because they are large, and not because they are secret. */
-const BULK = /(^|\/)(node_modules|vendor|\.?venv|Pods|dist|build|out|target|coverage|\.next|__pycache__)$/;
+/** Users ignore or close these because they are large, and not because they are secret. */
+const BULK = /(^|\/)(node_modules|vendor|\.?venv|Pods|dist|build|out|target|coverage|\.(next|nuxt|tox|gradle|cache|yarn)|site-packages|__pycache__)$/;
 
-/** The absolute paths of the closed files that commands see. A folder that git ignores is entered only if it is closed. */
+/** The absolute paths of the closed files that commands see. Installs and builds are entered only if git tracks them. */
 export async function findClosedFiles(
   { workspace, store }: { workspace: string; store: string },
   signal: AbortSignal,
@@ -97,7 +138,7 @@ export async function findClosedFiles(
       const file = childOf(folder, entry.name);
       if (!entry.isDirectory()) {
         if (isRuled ? closed.has(file) : isAlwaysClosed(entry.name)) found.push(path.join(root, file));
-      } else if (!isGitData(file) && !(isRuled && closed.has(file, true) ? BULK.test(file) : rules.ignores(file, true)))
+      } else if (!isGitData(file) && !(BULK.test(file) && (rules.ignores(file, true) || (isRuled && closed.has(file, true)))))
         below.push(file);
     }
     return below;
@@ -106,6 +147,14 @@ export async function findClosedFiles(
   return found;
 }
 
-function rulesOf(text: string): Ignore {
-  return ignore({ allowRelativePaths: true }).add(text);
+/** Users write `./private`, `private\notes.md` or an indented line, which git would take for other names. Those close too. */
+function linesOf(text: string): string[] {
+  return text.split('\n').flatMap((line) => {
+    const meant = line.trim().replace(/(?<=[^\\])\\(?=[\p{L}\p{N}_.]|\*\*|\*\.|$)/gu, '/').replace(/^\.\//, '/');
+    return [...new Set(meant.startsWith('!') ? [line] : [line, meant, meant.normalize('NFC'), meant.normalize('NFD')])];
+  });
+}
+
+function rulesOf(lines: string[]): Ignore {
+  return ignore({ allowRelativePaths: true }).add(lines);
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import description from '../../prompts/tools/process.md';
 import { isByproduct } from '../draft/byproducts.js';
-import type { Harvest } from '../draft/replica/harvest.js';
+import { droppedIn, type Harvest } from '../draft/replica/harvest.js';
 import { describeEnd } from '../exec/run-process.js';
 import { abridged } from '../store/abridge.js';
 import { defineTool, type ToolContext, type ToolOutput } from './tool.js';
@@ -42,11 +42,12 @@ export async function reportOn(
 }
 
 /** The user must then see the notes too. */
-export function hasDropped({ tooLarge, misnamed, warning }: Harvest): boolean {
-  return tooLarge.length + misnamed.length > 0 || warning !== undefined;
+export function hasDropped(harvest: Harvest): boolean {
+  return Object.values(droppedIn(harvest)).flat().length > 0 || harvest.warning !== undefined;
 }
 
-export function harvestNotes({ staged, tooLarge, discarded, misnamed, ignored, warning }: Harvest): string[] {
+export function harvestNotes(harvest: Harvest): string[] {
+  const { staged, tooLarge, discarded, misnamed, misplaced, closed, outside, nested, ignored, warning } = harvest;
   const note = (paths: string[], words: string): string[] =>
     paths.length > 0 ? [`[${words}: ${abridged(paths, MAX_PATHS_NAMED).join(', ')}]`] : [];
   return [
@@ -55,6 +56,10 @@ export function harvestNotes({ staged, tooLarge, discarded, misnamed, ignored, w
     ...note(tooLarge, 'Too large or too many for the draft, so these changes are dropped'),
     ...note(discarded, 'No plan is approved yet, so these changes are thrown away'),
     ...note(misnamed, 'A name must be valid UTF-8, so these new paths and removals are undone'),
+    ...note(misplaced, "A path starts with the name of a folder of the user's window, which is no subfolder here. Another folder needs a chat of its own, so tell the user. These new paths and removals are undone"),
+    ...note(outside, 'The draft holds nothing outside the workspace. If a change is needed there, tell the user. These changes are dropped'),
+    ...note(nested, 'A command cannot change a repository that git ignores here. Use edit or write. These changes are dropped'),
+    ...note(closed, 'Files of secrets hold made-up values here, and the paths in .tillerignore are missing. So the user will not get these changes, which touch or copy them, and they are undone'),
     ...note(
       ignored.filter((path) => !isByproduct(path)),
       'Ignored by git, so the user will not get these changes unless you make them with edit or write',

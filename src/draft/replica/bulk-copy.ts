@@ -21,13 +21,13 @@ export interface BulkJob extends IgnoredBatch {
  * joins in. Nothing is still being written when this settles.
  */
 export async function bulkCopy(job: BulkJob, ownWork: () => Promise<void>): Promise<void> {
-  const { root, tree, isBound, files, manifest, signal } = job;
+  const { root, tree, paths, standIns, files, manifest, signal } = job;
   let next = 0;
   const lane = async (copy: typeof placeIgnored): Promise<void> => {
     while (next < files.length) {
       signal.throwIfAborted();
       const batch = files.slice(next, (next += BATCH_FILES));
-      for (const [file, placed] of await copy({ root, tree, isBound, files: batch })) manifest.set(file, placed);
+      for (const [file, placed] of await copy({ root, tree, paths, standIns, files: batch })) manifest.set(file, placed);
       await job.onPlaced(batch.length);
     }
   };

@@ -13,6 +13,10 @@ export interface Placed {
   copy: Stamp;
   /** Where its bytes are in the replica's pack, if it is a file that a harvest may have to compare with. */
   packed?: { type: FileType; at: number; size: number } | undefined;
+  /** For a file of secrets: the pieces of text by which a copy of its values is known. */
+  marks?: string[];
+  /** Whether it is a program that names the user's own folder, which no rewriting can mend. */
+  namesRealPath?: true;
 }
 
 export type Manifest = Map<string, Placed>;
@@ -24,6 +28,9 @@ export const OUTDATED = '';
 
 /** A line of this many entries is quick to write and to parse. */
 const ENTRIES_A_LINE = 1000;
+
+/** It goes up when what a sync puts into a replica changes, so that older replicas are copied afresh. */
+const VERSION = 2;
 
 const facts = new Float64Array(4);
 const words = new Int32Array(facts.buffer);
@@ -43,13 +50,15 @@ export function stampOf(stats: fs.Stats): Stamp {
   return (high >>> 11) * 2 ** 32 + (low >>> 0);
 }
 
-/** Reads and deletes a saved manifest, so that a crash leaves none that is out of date. */
-export async function takeManifest(file: string): Promise<Manifest> {
+/** Reads and deletes a saved manifest, so that a crash leaves none that is out of date. One of another `kind` counts as none. */
+export async function takeManifest(file: string, kind: string): Promise<Manifest> {
   const manifest: Manifest = new Map();
   if (!fs.existsSync(file)) return manifest;
   try {
+    let heading: string | undefined;
     for await (const line of readline.createInterface(fs.createReadStream(file))) {
-      for (const [path, placed] of JSON.parse(line) as Manifest) manifest.set(path, placed);
+      if (heading === headingOf(kind)) for (const [path, placed] of JSON.parse(line) as Manifest) manifest.set(path, placed);
+      heading ??= line;
     }
   } catch {
     // Without a manifest the replica is copied afresh.
@@ -59,12 +68,17 @@ export async function takeManifest(file: string): Promise<Manifest> {
   return manifest;
 }
 
-export async function saveManifest(file: string, manifest: Manifest): Promise<void> {
+export async function saveManifest(file: string, kind: string, manifest: Manifest): Promise<void> {
   const entries = [...manifest];
   function* lines(): Generator<string> {
+    yield `${headingOf(kind)}\n`;
     for (let at = 0; at < entries.length; at += ENTRIES_A_LINE)
       yield `${JSON.stringify(entries.slice(at, at + ENTRIES_A_LINE))}\n`;
   }
   await fs.promises.writeFile(`${file}.part`, lines());
   await fs.promises.rename(`${file}.part`, file);
+}
+
+function headingOf(kind: string): string {
+  return JSON.stringify({ version: VERSION, kind });
 }

@@ -12,6 +12,8 @@ import type { OnDisk, Wanted } from './wanted.js';
 export interface MirrorJob extends Placement {
   manifest: Manifest;
   isIgnored: (file: string, isFolder: boolean) => boolean;
+  /** The closed files, which stay out of the pack. */
+  withheld: ReadonlySet<string>;
   wanted: Map<string, Wanted>;
   onProgress: (done: number, total: number) => Promise<void> | undefined;
   signal: AbortSignal;
@@ -48,8 +50,8 @@ async function copy(job: MirrorJob, outdated: [string, Wanted][]): Promise<void>
     const mayExist = makeFolder(tree, want.from === 'folder' ? file : parentOf(file), folders) === 'old';
     if (!mayExist) manifest.delete(file);
     if (want.from === 'folder') return void manifest.set(file, A_FOLDER);
-    const isIgnored = want.from === 'disk' && job.isIgnored(file, false);
-    if (isIgnored && !mayExist) bulk.push([file, want]);
+    const isIgnored = job.withheld.has(file) || (want.from === 'disk' && job.isIgnored(file, false));
+    if (want.from === 'disk' && isIgnored && !mayExist) bulk.push([file, want]);
     else others.push([file, want, { isIgnored, mayExist }]);
   };
   await forEachPaced(outdated, sort, signal);

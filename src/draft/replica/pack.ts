@@ -59,6 +59,12 @@ export class Pack {
     return { type, bytes };
   }
 
+  /** Drops every version, also those that nothing refers to. The next sync copies their files again. */
+  empty(): void {
+    this.forgetFrom(0);
+    fs.ftruncateSync(this.descriptor);
+  }
+
   close(): void {
     fs.closeSync(this.descriptor);
   }

@@ -1,68 +1,121 @@
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import type { StandInOptions } from '../../store/stand-ins.js';
 import { LOCKED_FILE_RETRIES, readVersion } from '../disk.js';
 import { pathWithin } from '../paths.js';
 import { MAX_FILE_BYTES, type FileVersion } from '../version.js';
 import { unlessUnreadable } from '../walk.js';
 import { stampOf, type Manifest, type Placed } from './manifest.js';
 import type { Pack } from './pack.js';
-import { holdsPaths, relocated } from './relocate.js';
-import type { OnDisk, Wanted } from './wanted.js';
+import { readSecretFile, secretFileFrom } from './secrets/stand-in.js';
+import type { PathPair } from './unbound/path-map.js';
+import { mayBeProgram, namesRealPath } from './unbound/programs.js';
+import { relocationFor, type Relocation } from './unbound/relocate.js';
+import type { OnDisk, SecretFile, Wanted } from './wanted.js';
 
 export interface Placement {
   /** The folder that is copied. */
   root: string;
   tree: string;
-  isBound: boolean;
+  /** The paths that files must name in place of the user's. There are none where the replica is bound. */
+  paths: PathPair[];
+  standIns: StandInOptions;
   /** Only a replica that is harvested has one. */
   pack?: Pack | undefined;
   overlaid?: (file: string) => Promise<FileVersion | undefined>;
 }
 
 /** Ignored files whose folders have just been made. */
-export interface IgnoredBatch extends Pick<Placement, 'root' | 'tree' | 'isBound'> {
+export interface IgnoredBatch extends Pick<Placement, 'root' | 'tree' | 'paths' | 'standIns'> {
   files: [string, OnDisk][];
 }
 
 /** Larger files are copied without holding up other work, and cloned where the file system can. */
 const QUICK_COPY_BYTES = 2 ** 20;
+/** A larger file is not searched for the workspace's path. */
+const MAX_SEARCHED_BYTES = 256 * 2 ** 20;
+const SNIFFED_BYTES = 8192;
+/** Each object of CMake's Makefiles depends on one of these. The objects hold the old paths, so all must be built again. */
+const COMPILER_FLAGS = /\/CMakeFiles\/.*\/flags\.make$/;
 
 /** Puts one file or link into a replica. Undefined if it is gone by now, or is not the user's to read. */
 export async function place(
-  { root, tree, isBound, pack, overlaid }: Placement,
+  placement: Placement,
   file: string,
   want: Exclude<Wanted, { from: 'folder' }>,
   { isIgnored, mayExist }: { isIgnored: boolean; mayExist: boolean },
 ): Promise<Placed | undefined> {
+  const { root, tree, paths, pack, overlaid } = placement;
   const [source, target] = [`${root}${path.sep}${file}`, `${tree}${path.sep}${file}`];
   const earlier = mayExist ? fs.lstatSync(target, { throwIfNoEntry: false }) : undefined;
   if (earlier) fs.rmSync(target, { recursive: true, force: true, maxRetries: LOCKED_FILE_RETRIES });
-  const time = (want.from === 'disk' && (!earlier || isIgnored) ? want.mtimeMs : laterThan(earlier)) / 1000;
+  const relocation = relocationFor(paths);
+  const keepsTime = want.from === 'disk' && (!earlier || isIgnored) && !(relocation && COMPILER_FLAGS.test(file));
+  const time = (keepsTime ? want.mtimeMs : laterThan(earlier)) / 1000;
+  if (want.from === 'secret') return placeSecretFile(placement, file, want, time);
   const settled = (stats: fs.Stats, version: FileVersion | undefined): Placed => ({
     source: want.stamp,
     copy: stampOf(stats),
     packed: version && !isIgnored ? pack?.add(version) : undefined,
   });
 
-  if (want.from === 'disk' && want.size > QUICK_COPY_BYTES) {
+  const isLarge = want.from === 'disk' && want.size > QUICK_COPY_BYTES;
+  if (isLarge && !(relocation && isWorthSearching(source, file, want))) {
     if (!(await copyLarge(source, target))) return undefined;
     fs.utimesSync(target, time, time);
     const isPacked = pack && !isIgnored && want.size <= MAX_FILE_BYTES;
     return settled(fs.lstatSync(target), isPacked ? await readVersion(tree, file) : undefined);
   }
 
-  const version = want.from === 'disk' ? unlessUnreadable(() => readSmall(source, want)) : await overlaid?.(file);
+  const version = want.from === 'disk' ? unlessUnreadable(() => readWhole(source, want)) : await overlaid?.(file);
   if (!version) return undefined;
   if (version.type === 'link') {
-    makeLink(version.bytes.toString(), { root, tree, source, target });
+    makeLink(version.bytes.toString(), want.from === 'disk' ? want.leadsTo : undefined, { root, tree, source, target });
     fs.lutimesSync(target, time, time);
     return settled(fs.lstatSync(target), { type: 'link', bytes: fs.readlinkSync(target, 'buffer') });
   }
-  const bytes = isIgnored && !isBound && holdsPaths(file) ? relocated(version.bytes, root, tree) : version.bytes;
+  const bytes = relocation?.file(file, version.bytes, isIgnored) ?? version.bytes;
   const mode =
     want.from === 'disk' ? want.mode & 0o777 : (version.permissions ?? (version.type === 'executable' ? 0o755 : 0o644));
-  return settled(writeNew(target, bytes, mode, time), version);
+  const placed = settled(writeNew(target, bytes, mode, time), bytes.length > MAX_FILE_BYTES ? undefined : { ...version, bytes });
+  if (relocation && isProgramWithRealPath(file, mode, bytes, relocation)) placed.namesRealPath = true;
+  return placed;
+}
+
+/** It never goes into the pack. Where the user has a link, the replica has a plain file. */
+async function placeSecretFile(
+  { root, tree, paths, standIns, overlaid }: Placement,
+  file: string,
+  { stamp, isOverlaid, isReal }: SecretFile,
+  time: number,
+): Promise<Placed | undefined> {
+  const source = path.join(root, file);
+  const real = isOverlaid ? (await overlaid?.(file))?.bytes : readSecretFile(source);
+  if (!real) return undefined;
+  const { bytes, marks } = secretFileFrom(file, real, isReal, standIns);
+  const mode = (unlessUnreadable(() => fs.statSync(source).mode) ?? 0o600) & 0o777;
+  const stats = writeNew(path.join(tree, file), relocationFor(paths)?.file(file, bytes, true) ?? bytes, mode, time);
+  return { source: stamp, copy: stampOf(stats), marks };
+}
+
+/** Text and programs are. Archives, images and other data are not. */
+function isWorthSearching(source: string, file: string, { size, mode }: OnDisk): boolean {
+  if (size > MAX_SEARCHED_BYTES) return false;
+  if (mayBeProgram(file, mode)) return true;
+  const descriptor = unlessUnreadable(() => fs.openSync(source, 'r'));
+  if (descriptor === undefined) return false;
+  try {
+    const start = Buffer.alloc(SNIFFED_BYTES);
+    fs.readSync(descriptor, start);
+    return !start.includes(0);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function isProgramWithRealPath(file: string, mode: number, bytes: Buffer, { toCopy }: Relocation): boolean {
+  return mayBeProgram(file, mode) && bytes.includes(0) && namesRealPath(bytes, toCopy);
 }
 
 export async function placeIgnored(batch: IgnoredBatch): Promise<Manifest> {
@@ -79,7 +132,7 @@ export function laterThan(earlier: fs.Stats | undefined): number {
   return Math.max(Date.now(), Math.ceil(earlier?.mtimeMs ?? 0) + 1001);
 }
 
-function readSmall(source: string, { isLink, mode }: OnDisk): FileVersion {
+function readWhole(source: string, { isLink, mode }: OnDisk): FileVersion {
   if (isLink) return { type: 'link', bytes: fs.readlinkSync(source, 'buffer') };
   return { type: mode & 0o100 ? 'executable' : 'file', bytes: fs.readFileSync(source) };
 }
@@ -110,16 +163,19 @@ function cloneOnMac(source: string, target: string): Promise<boolean> {
   return new Promise((resolve) => execFile('/bin/cp', ['-c', source, target], (error) => resolve(!error)));
 }
 
-/** A link that leads into the user's files is made to lead to their copies. */
+/** A link that leads into the user's files is made to lead to their copies, and one that leads out of them to `redirected`. */
 function makeLink(
   leadsTo: string,
+  redirected: string | undefined,
   { root, tree, source, target }: Record<'root' | 'tree' | 'source' | 'target', string>,
 ): void {
   const destination = path.resolve(path.dirname(source), leadsTo);
   const inside = pathWithin(root, destination);
   if (process.platform === 'win32' && fs.statSync(destination, { throwIfNoEntry: false })?.isDirectory()) {
     // A junction needs no privilege, and must be absolute.
-    fs.symlinkSync(inside === undefined ? destination : path.join(tree, inside), target, 'junction');
+    fs.symlinkSync(redirected ?? (inside === undefined ? destination : path.join(tree, inside)), target, 'junction');
+  } else if (redirected !== undefined) {
+    fs.symlinkSync(path.resolve(path.dirname(target), leadsTo) === redirected ? leadsTo : redirected, target);
   } else if (inside !== undefined && pathWithin(tree, path.resolve(path.dirname(target), leadsTo)) !== inside) {
     fs.symlinkSync(path.relative(path.dirname(source), destination) || '.', target);
   } else fs.symlinkSync(leadsTo, target);

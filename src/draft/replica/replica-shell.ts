@@ -5,8 +5,11 @@ import type { Enclosure, Job } from '../../exec/sandbox/enclosure.js';
 import { enclosureFor, type Sandbox } from '../../exec/sandbox/sandbox.js';
 import { systemShell } from '../../exec/shell.js';
 import { pathWithin } from '../paths.js';
-import { relocatedEnv } from './relocate.js';
-import type { Layout, ReplicaOptions } from './replica-tree.js';
+import type { Layout } from './layout.js';
+import type { ReplicaOptions, Synced } from './replica-tree.js';
+import { commandInCopy } from './unbound/command-paths.js';
+import { PathMap } from './unbound/path-map.js';
+import { relocationFor } from './unbound/relocate.js';
 
 /** What one command gets. */
 export interface Terms extends Pick<Job, 'env' | 'hidden' | 'network' | 'ports'> {
@@ -18,10 +21,7 @@ export interface Terms extends Pick<Job, 'env' | 'hidden' | 'network' | 'ports'>
 }
 
 /** What commands read of the user's own files, since the copy lacks it. */
-export interface Borrowed {
-  gitObjects: Mount[];
-  data: Mount[];
-}
+export type Borrowed = Omit<Synced, 'id'>;
 
 /** Runs command lines in a replica, so that they see it at the workspace's path, or at least speak of it so. */
 export class ReplicaShell {
@@ -35,7 +35,8 @@ export class ReplicaShell {
   async run(command: string, terms: Terms, borrowed: Borrowed, options: ProcessOptions): Promise<ProcessResult> {
     const enclosure = await this.enclosureFor(terms);
     const run = this.options.isBound ? this.runBound.bind(this) : this.runInPlace.bind(this);
-    return run({ command, terms, borrowed, enclosure }, options);
+    const hidden = [...terms.hidden, ...borrowed.hidden];
+    return run({ command, terms: { ...terms, hidden }, borrowed, enclosure }, options);
   }
 
   async close(): Promise<void> {
@@ -43,7 +44,7 @@ export class ReplicaShell {
   }
 
   private runBound({ command, terms, borrowed, enclosure }: Launch, options: ProcessOptions): Promise<ProcessResult> {
-    const { root, tree, real } = this.layout;
+    const { root, tree } = this.layout;
     const cwd = this.options.workspace;
     const env = envAt(terms.env, cwd, root);
     const copy = [{ source: tree, target: root, writable: !terms.isReadOnly }, ...borrowed.data];
@@ -51,21 +52,23 @@ export class ReplicaShell {
       const mounts = [...this.outside(terms), ...borrowed.gitObjects, ...copy];
       return enclosure.run({ ...terms, command, cwd, env, mounts }, options);
     }
-    const argv = withMounts(systemShell().argv(command), cwd, [
-      { source: root, target: real, writable: false },
-      ...copy,
-    ]);
+    const argv = withMounts(systemShell().argv(command), cwd, [...borrowed.gitObjects, ...copy]);
     // Under the bind, all that a command starts dies with its PID namespace.
     return runProcess(argv, { cwd: '/', env }, { ...options, mayLeaveDaemons: true });
   }
 
-  private async runInPlace({ command, terms, enclosure }: Launch, given: ProcessOptions): Promise<ProcessResult> {
-    const { root, tree, prefix } = this.layout;
+  private async runInPlace(launch: Launch, given: ProcessOptions): Promise<ProcessResult> {
+    const { terms, borrowed, enclosure } = launch;
+    const { root, tree, prefix, paths } = this.layout;
     const cwd = path.resolve(tree, prefix);
-    const env = relocatedEnv(envAt(terms.env, cwd, tree), root, tree, cwd);
-    const asWorkspace = (output: string): string => output.replaceAll(tree, () => root);
+    const relocation = relocationFor(paths);
+    const command = commandInCopy(launch.command, root, tree);
+    const env = envAt(relocation?.env(terms.env, cwd) ?? terms.env, cwd, tree);
+    const toReal = PathMap.toReal([...paths, ...borrowed.linked, { real: path.dirname(root), copy: path.dirname(tree) }]);
+    const asWorkspace = (output: string): string => toReal.inText(output);
     const options = { ...given, onOutput: (text: string) => given.onOutput?.(asWorkspace(text)) };
-    const mounts = [...this.outside(terms), { source: tree, target: tree, writable: !terms.isReadOnly }];
+    const copies = [tree, ...borrowed.linked.map(({ copy }) => copy)];
+    const mounts = [...this.outside(terms), ...copies.map((source) => ({ source, target: source, writable: !terms.isReadOnly }))];
     const { end, output, whole } = await (enclosure?.run({ ...terms, command, cwd, env, mounts }, options) ??
       runProcess(systemShell().argv(command), { cwd, env }, options));
     return { end, output: asWorkspace(output), whole: whole && asWorkspace(whole) };

@@ -2,26 +2,41 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Mount } from '../../exec/bind.js';
 import type { LeftOut } from '../../store/events.js';
+import { sha256 } from '../../store/hash.js';
+import type { StandInOptions } from '../../store/stand-ins.js';
+import { isAlwaysClosed } from '../closed-paths.js';
 import { Survey, type ContentId } from '../content-id.js';
-import { statBelow } from '../disk.js';
+import { statBelow, writeVersion } from '../disk.js';
 import { IgnoreRules } from '../ignore-rules.js';
 import { ancestorsOf, childOf, pathWithin } from '../paths.js';
-import { extentOf, repositoryAt, type Repository } from '../repository.js';
+import { repositoryAt } from '../repository.js';
 import type { FileVersion } from '../version.js';
 import { builtPaths } from './built-paths.js';
 import { GitCopy } from './git-copy.js';
-import { harvest, NO_HARVEST, type Harvest } from './harvest.js';
+import { harvest, NO_HARVEST, withPaths, type Harvest } from './harvest.js';
+import { layoutOf, type Layout } from './layout.js';
+import { OutwardLinks } from './links.js';
 import { saveManifest, stampOf, takeManifest, type Manifest } from './manifest.js';
 import { mirror } from './mirror.js';
 import { Pack } from './pack.js';
 import { lease, type Lease, type Purpose } from './pool.js';
 import { removeTree, reset } from './reset.js';
+import { Masks } from './secrets/masks.js';
+import { Withholding, type GitFacts } from './secrets/withholding.js';
 import { fitBudget, stillLeftOut, type SizeBudget } from './size-budget.js';
+import { LinkedFolders } from './unbound/linked-folders.js';
+import type { PathPair } from './unbound/path-map.js';
+import { makePlainLinks } from './unbound/plain-paths.js';
+import { ProgramWatch } from './unbound/programs.js';
+import { relocationFor } from './unbound/relocate.js';
+import { UnreviewedSources } from './unreviewed.js';
 import { wantedTree, type OverlayStamps } from './wanted.js';
 import { writtenReports } from './written-reports.js';
 
 export interface ReplicaOptions {
   workspace: string;
+  /** The path by which the user opened the workspace, if that leads through a link. */
+  alias?: string | undefined;
   pool: string;
   purpose: Purpose;
   /** Whether commands see the replica at the workspace's own path. */
@@ -32,29 +47,39 @@ export interface ReplicaOptions {
 export interface TreeHost {
   overlaid(file: string): Promise<FileVersion | undefined>;
   hasRoomFor(files: string[]): Promise<boolean>;
+  misplacedAmong(files: string[]): Promise<string[]>;
   stage(file: string, seen: FileVersion | undefined, written: FileVersion | undefined): Promise<void>;
   leaveOut(paths: LeftOut[]): Promise<void>;
   showProgress(done: number, total: number): Promise<void>;
 }
 
-/** Where the workspace is a subfolder, the copy is of the whole repository, since its builds reach upward. */
-export interface Layout {
-  /** The folder that is copied. */
-  root: string;
-  /** Its copy. */
-  tree: string;
-  /** Leads from either to the workspace. */
-  prefix: string;
-  /** Where commands can read the user's own `root` while the copy hides it. */
-  real: string;
-  /** For what sandboxed commands write outside the copy. It is empty at the start of a lease. */
-  scratch: string;
+/** What the commands after one sync get of the user's secrets. */
+export interface SyncTerms {
+  /** The real files of secrets, and the paths in .tillerignore. */
+  realSecrets: boolean;
+  /** The real logins in .npmrc and the like, which an install needs. */
+  registryLogins: boolean;
+  standIns: StandInOptions;
+  /** Paths outside the workspace that must not be copied in, wherever a link leads. */
+  hidden: string[];
+}
+
+/** What a harvest must know of the sync before it. */
+interface LastSync {
+  withheld: ReadonlySet<string>;
+  repositories: string[];
+  terms?: SyncTerms;
 }
 
 export interface Synced {
   /** The user's folders of git objects, with the places where the copy looks for them. */
   gitObjects: Mount[];
-  leftOut: LeftOut[];
+  /** What was too large to copy, and the masks over closed paths that commands would else read in place. */
+  data: Mount[];
+  /** The user's closed files, where a sandbox would else show them. */
+  hidden: string[];
+  /** The copies of what the workspace depends on outside itself. */
+  linked: PathPair[];
   /** What a check's replica now holds. */
   id: ContentId | undefined;
 }
@@ -65,6 +90,13 @@ const PROGRESS_INTERVAL_MS = 250;
 export class ReplicaTree {
   private readonly pack: Pack | undefined;
   private readonly gitCopies = new Map<string, GitCopy>();
+  private readonly withholding: Withholding;
+  private readonly masks: Masks;
+  private readonly links: OutwardLinks;
+  /** Only a replica that is not bound has these. */
+  private readonly linked: LinkedFolders | undefined;
+  private readonly programs: ProgramWatch;
+  private last: LastSync = { withheld: new Set(), repositories: [] };
   private underReview = new Set<string>();
   /** Until the first sync, whatever is here was left by another session. */
   private isOurs = false;
@@ -74,8 +106,8 @@ export class ReplicaTree {
   static async lease(options: ReplicaOptions, host: TreeHost): Promise<ReplicaTree> {
     const repository = await repositoryAt(options.workspace);
     const held = lease(options.pool, options.purpose, options.isBound);
-    const manifest = await takeManifest(path.join(held.folder, 'manifest.jsonl'));
     const layout = layoutOf(options, repository, held.folder);
+    const manifest = await takeManifest(path.join(held.folder, 'manifest.jsonl'), kindOf(layout));
     await removeTree(layout.scratch);
     return new ReplicaTree(options, host, held, manifest, layout);
   }
@@ -89,6 +121,11 @@ export class ReplicaTree {
   ) {
     for (const folder of [places.tree, places.real]) fs.mkdirSync(folder, { recursive: true });
     this.pack = options.purpose === 'work' ? new Pack(this.at('pack'), manifest) : undefined;
+    this.withholding = new Withholding(places.root);
+    this.masks = new Masks(places.root, path.join(places.scratch, 'masks'), this.withholding);
+    this.links = new OutwardLinks(places.root);
+    this.linked = options.isBound ? undefined : new LinkedFolders(places.root, places.tree, options.workspace);
+    this.programs = new ProgramWatch(places.tree, manifest);
   }
 
   layout(): Layout {
@@ -96,11 +133,12 @@ export class ReplicaTree {
   }
 
   /** Makes the tree the workspace plus `changes`. A work replica keeps this session's installs and builds. */
-  async sync(changes: OverlayStamps, budget: SizeBudget): Promise<Synced> {
+  async sync(changes: OverlayStamps, budget: SizeBudget, terms: SyncTerms): Promise<Synced> {
     const { signal } = (this.stopper = new AbortController());
     const { manifest, pack, host } = this;
-    const { root, tree, prefix } = this.places;
-    const { purpose, isBound } = this.options;
+    const { root, tree, prefix, paths } = this.places;
+    const { standIns } = terms;
+    const { purpose } = this.options;
     const overlay = new Map([...changes].map(([file, stamp]) => [prefix + file, stamp]));
     this.underReview = new Set([...overlay.keys()].flatMap((file) => [file, ...ancestorsOf(file)]));
     const rules = await this.rules();
@@ -114,6 +152,11 @@ export class ReplicaTree {
       onMeet: survey && ((file, stats) => survey.meet(file, stats)),
       signal,
     });
+    const outwardLinks = this.links.among(wanted);
+    const secrecy = { ...terms, standInStamp: sha256(JSON.stringify(standIns)), outwardLinks, signal };
+    const withheld = await this.withholding.apply(wanted, await this.gitFacts(rules), secrecy);
+    if ([...withheld].some((file) => manifest.get(file)?.packed)) pack?.empty();
+    this.last = { withheld, repositories: wanted.repositories, terms };
     const dropped = await fitBudget(wanted, budget, mayBeLeftOut);
     leftOut.push(...dropped);
     if (dropped.length > 0) await host.leaveOut(dropped);
@@ -126,9 +169,16 @@ export class ReplicaTree {
       this.isOurs = true;
       this.markTime();
     }
+    const { linked } = this;
+    if (linked) {
+      makePlainLinks(tree);
+      const destinations = [...outwardLinks].flatMap(([file, end]) => (withheld.has(file) ? [] : [end]));
+      await linked.sync(destinations, terms.hidden, secrecy);
+      this.links.redirect(wanted, outwardLinks, (real) => linked.copyOf(real));
+    }
     const copy = (): Promise<string[]> =>
       mirror({
-        ...{ root, tree, manifest, pack, isBound, signal },
+        ...{ root, tree, manifest, pack, paths, standIns, withheld, signal },
         wanted: wanted.entries,
         isIgnored: this.ignoring(rules),
         overlaid: (file) => host.overlaid(file.slice(prefix.length)),
@@ -136,7 +186,9 @@ export class ReplicaTree {
       });
     const copied = new Set(await (pack?.filling(copy) ?? copy()));
     const id = await survey?.conclude((file) => copied.has(file), signal);
-    return { id, leftOut, gitObjects: await this.syncGit(wanted.repositories) };
+    if (linked && purpose === 'check') await this.programs.begin();
+    const uncopied = await this.uncopied(leftOut, outwardLinks, terms, signal);
+    return { id, ...uncopied, linked: linked?.pairs ?? [], gitObjects: await this.syncGit(wanted.repositories) };
   }
 
   /** Ends the sync that is under way. */
@@ -153,24 +205,30 @@ export class ReplicaTree {
       this.isOurs = false;
       return NO_HARVEST;
     }
-    const inWorkspace = (file: string): string => file.slice(prefix.length);
+    const inWorkspace = (file: string): string => this.inWorkspace(path.join(root, file));
     const since = this.lookedAt;
     this.markTime();
-    const isIgnored = this.ignoring(await this.rules());
-    const { staged, tooLarge, discarded, misnamed, ignored } = await pack.filling(() =>
+    const { withheld, repositories, terms } = this.last;
+    const rules = await this.rules();
+    const repository = await repositoryAt(this.options.workspace);
+    const result = await pack.filling(() =>
       harvest({
-        ...{ root, tree, from, manifest, pack, since, isIgnored, keepsChanges },
+        ...{ root, tree, from, manifest, pack, since, withheld, keepsChanges },
+        isIgnored: this.ignoring(rules),
+        unreviewed: new UnreviewedSources(this.places, rules, repository, repositories),
+        isClosed: (file) =>
+          this.withholding.isListed(file, false) ||
+          [file, ...ancestorsOf(file)].some((step) => withheld.has(step)) ||
+          (terms?.realSecrets === true && isAlwaysClosed(file)),
+        relocation: relocationFor(this.places.paths),
         hasRoomFor: (files) => host.hasRoomFor(files.map(inWorkspace)),
+        misplacedAmong: async (files) => (await host.misplacedAmong(files.map(inWorkspace))).map((file) => prefix + file),
         stage: (file, seen, written) => host.stage(inWorkspace(file), seen, written),
       }),
     );
-    return {
-      staged: staged.map(inWorkspace).sort(),
-      tooLarge: tooLarge.map(inWorkspace).sort(),
-      discarded: discarded.map(inWorkspace).sort(),
-      misnamed: misnamed.map(inWorkspace).sort(),
-      ignored: ignored.map(inWorkspace).sort(),
-    };
+    const inLinked = (await this.linked?.changes(since)) ?? [];
+    result.outside.push(...inLinked.map((file) => path.relative(root, file)));
+    return withPaths(result, inWorkspace);
   }
 
   /** Whether a command of this session made, changed or removed what is at this path of the workspace. */
@@ -195,10 +253,25 @@ export class ReplicaTree {
     return writtenReports(this.places.tree, this.manifest, this.lookedAt);
   }
 
+  /** The programs in the workspace that name its real path, and that have been run since the last sync of a draft. */
+  unmappedPrograms(): string[] {
+    const { root } = this.places;
+    const used = this.underReview.size > 0 ? this.programs.used() : [];
+    return used.map((file) => this.inWorkspace(path.join(root, file))).sort();
+  }
+
   async release(): Promise<void> {
+    const { terms, withheld } = this.last;
+    // The model's replica is kept for another session only without the real values that its last command was given.
+    const holdsRealValues = this.pack !== undefined && (terms?.realSecrets === true || terms?.registryLogins === true);
+    for (const file of holdsRealValues ? withheld : []) {
+      await writeVersion(this.places.tree, file, undefined).catch(() => removeTree(this.places.tree));
+      this.manifest.delete(file);
+    }
+    await (holdsRealValues ? this.linked?.clear() : this.linked?.save());
     this.pack?.close();
     await removeTree(this.places.scratch);
-    if (this.lease.isKept) await saveManifest(this.at('manifest.jsonl'), this.manifest);
+    if (this.lease.isKept) await saveManifest(this.at('manifest.jsonl'), kindOf(this.places), this.manifest);
     await this.lease.release();
   }
 
@@ -244,6 +317,47 @@ export class ReplicaTree {
     return objects.map((source) => ({ source, target: seenAt(source), writable: false }));
   }
 
+  /** What commands read of the user's files in place, and what of that they must not. */
+  private async uncopied(
+    leftOut: LeftOut[],
+    outwardLinks: ReadonlyMap<string, string>,
+    { realSecrets, standIns }: SyncTerms,
+    signal: AbortSignal,
+  ): Promise<Pick<Synced, 'data' | 'hidden'>> {
+    const { root } = this.places;
+    const { withheld } = this.last;
+    const paths = leftOut.flatMap(({ kind, path: file }) => (kind === 'data' && statBelow(root, file) ? [file] : []));
+    if (realSecrets) {
+      const sources = paths.map((file) => path.join(root, file));
+      return { data: sources.map((source) => ({ source, target: source, writable: false })), hidden: [] };
+    }
+    const linkedTo = [...outwardLinks].flatMap(([file, destination]) => (withheld.has(file) ? [destination] : []));
+    if (!this.options.isBound) {
+      const own = this.withholding.outermost(withheld).map((file) => path.join(root, file));
+      return { data: [], hidden: [...own, ...linkedTo] };
+    }
+    const data = [
+      ...(await this.masks.forLeftOut(paths, standIns, signal)),
+      ...(await this.masks.forLinked([...outwardLinks.values()], standIns, signal)),
+    ];
+    return { data, hidden: linkedTo };
+  }
+
+  private async gitFacts(rules: IgnoreRules): Promise<GitFacts> {
+    const { root, prefix } = this.places;
+    const { tracked } = await repositoryAt(this.options.workspace);
+    const isIgnored = (file: string, isFolder: boolean): boolean => rules.ignoresFromTop(root, file, isFolder);
+    // Git is asked only what it tracks in the workspace.
+    const isTracked = (file: string): boolean =>
+      file.startsWith(prefix) ? tracked.has(file.slice(prefix.length)) : !isIgnored(file, false);
+    return { isIgnored, isTracked };
+  }
+
+  /** The way from the workspace to a path, which may lie outside it. */
+  private inWorkspace(absolute: string): string {
+    return path.relative(this.options.workspace, absolute).replaceAll(path.sep, '/');
+  }
+
   private async rules(): Promise<IgnoreRules> {
     return new IgnoreRules(this.options.workspace, await repositoryAt(this.options.workspace));
   }
@@ -261,8 +375,7 @@ export class ReplicaTree {
   }
 }
 
-function layoutOf({ workspace, pool }: ReplicaOptions, repository: Repository, folder: string): Layout {
-  const { root, prefix } = extentOf(workspace, repository, pool);
-  const [real, scratch] = [path.join(folder, 'real'), path.join(folder, 'scratch')];
-  return { root, prefix, tree: path.join(folder, 'tree', path.basename(root)), real, scratch };
+/** Files that were rewritten for other paths are of no use. */
+function kindOf({ paths }: Layout): string {
+  return JSON.stringify(paths);
 }

@@ -1,20 +1,23 @@
+import { randomUUID } from 'node:crypto';
 import path from 'node:path';
-import type { Mount } from '../../exec/bind.js';
 import { hasSucceeded, type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
-import type { Events, LeftOut } from '../../store/events.js';
+import type { Events } from '../../store/events.js';
 import type { ChangeSet } from '../change-set.js';
 import type { ContentId } from '../content-id.js';
-import { statBelow } from '../disk.js';
 import { stampsOf, type Overlay } from '../snapshot.js';
 import { connect, stoppable, type Connection } from '../thread/connect.js';
+import type { WindowFolders } from '../window-folders.js';
 import type { Harvest } from './harvest.js';
-import { ReplicaShell, type Terms } from './replica-shell.js';
-import type { Layout, ReplicaOptions, ReplicaTree } from './replica-tree.js';
+import type { Layout } from './layout.js';
+import { ReplicaShell, type Borrowed, type Terms } from './replica-shell.js';
+import type { ReplicaOptions, ReplicaTree, SyncTerms } from './replica-tree.js';
 import type { SizeBudget } from './size-budget.js';
+import { relocationFor } from './unbound/relocate.js';
 
 export interface ReplicaParts {
   changes: Pick<ChangeSet, 'hasRoomFor' | 'stage'>;
   events: Events;
+  folders: WindowFolders;
   /** One for all the replicas of a session. */
   budget: SizeBudget;
 }
@@ -27,14 +30,15 @@ export class Replica {
   readonly cwd: string;
   private readonly shell: ReplicaShell;
   private overlay: Overlay = new Map();
-  private gitObjects: Mount[] = [];
-  private leftOut: LeftOut[] = [];
+  private borrowed: Borrowed = { gitObjects: [], data: [], hidden: [], linked: [] };
+  private readonly ownStandIns = { key: randomUUID(), publicValues: [] };
 
-  static async lease(options: ReplicaOptions, { changes, events, budget }: ReplicaParts): Promise<Replica> {
+  static async lease(options: ReplicaOptions, { changes, events, folders, budget }: ReplicaParts): Promise<Replica> {
     /* eslint-disable @typescript-eslint/require-await -- every call from another thread is asynchronous */
     const files = connect('replica', options, {
       overlaid: async (file) => replica.overlay.get(file),
       hasRoomFor: async (paths) => changes.hasRoomFor(paths),
+      misplacedAmong: async (paths) => folders.misplacedAmong(paths),
       stage: (file, seen, written) => changes.stage(file, seen, written),
       showProgress: async (done, total) => events.show({ type: 'copying', done, total }),
       async leaveOut(paths) {
@@ -64,26 +68,33 @@ export class Replica {
 
   /**
    * Makes the replica the workspace plus `overlay`. Only the versions that it lacks cross to the thread. A check's
-   * replica answers with what it then holds.
+   * replica answers with what it then holds. Only that has the real secrets unless `given` says otherwise, and what one
+   * sync gives, the next takes away.
    */
-  async sync(overlay: Overlay, signal: AbortSignal): Promise<ContentId | undefined> {
+  async sync(overlay: Overlay, signal: AbortSignal, given: Partial<SyncTerms> = {}): Promise<ContentId | undefined> {
     const { service } = this.files;
     const stamps = await stampsOf(overlay);
     this.overlay = overlay;
-    const { gitObjects, leftOut, id } = await stoppable(service, signal, () => service.sync(stamps, this.budget));
-    this.gitObjects = gitObjects;
-    this.leftOut = leftOut;
+    const { realSecrets = this.options.purpose === 'check', registryLogins = false, standIns = this.ownStandIns, hidden = [] } = given;
+    const terms = { realSecrets, registryLogins, standIns, hidden };
+    const { id, ...borrowed } = await stoppable(service, signal, () => service.sync(stamps, this.budget, terms));
+    this.borrowed = borrowed;
     return id;
   }
 
   run(command: string, terms: Terms, options: ProcessOptions): Promise<ProcessResult> {
-    return this.shell.run(command, terms, { gitObjects: this.gitObjects, data: this.dataMounts() }, options);
+    return this.shell.run(command, terms, this.borrowed, options);
   }
 
   /** The text of each XML or TRX file that has been written since the last sync. */
   async writtenReports(): Promise<string[]> {
-    const { root, tree } = this.layout;
-    return (await this.files.service.writtenReports()).map((text) => text.replaceAll(tree, () => root));
+    const relocation = relocationFor(this.layout.paths);
+    return (await this.files.service.writtenReports()).map((text) => relocation?.toReal.inText(text) ?? text);
+  }
+
+  /** The programs that a check ran, and that may have read the user's files in place of the draft, since they name them. */
+  unmappedPrograms(): Promise<string[]> {
+    return this.files.service.unmappedPrograms();
   }
 
   built(): Promise<string[]> {
@@ -110,12 +121,5 @@ export class Replica {
   async release(): Promise<void> {
     await this.shell.close();
     if (!this.isLost) await this.files.service.release().finally(() => this.files.close());
-  }
-
-  private dataMounts(): Mount[] {
-    const { root } = this.layout;
-    return this.leftOut
-      .filter(({ kind, path: file }) => kind === 'data' && statBelow(root, file))
-      .map(({ path: file }) => ({ source: path.join(root, file), target: path.join(root, file), writable: false }));
   }
 }

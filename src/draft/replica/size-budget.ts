@@ -1,5 +1,6 @@
 import type { LeftOut } from '../../store/events.js';
 import { statBelow } from '../disk.js';
+import { isBuildFolder } from '../folder-kinds.js';
 import { parentOf } from '../paths.js';
 import { forEachPaced } from '../walk.js';
 import type { WantedTree } from './wanted.js';
@@ -9,8 +10,6 @@ const DEFAULT_BYTES = 2 * 2 ** 30;
 const MIN_SHARE = 0.01;
 
 const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|env|vendor|\.yarn|\.pnpm-store|Pods|\.tox)$/;
-const BUILD_OUTPUT =
-  /(^|\/)(target|_?build|dist|out|bin|obj|coverage|cmake-build-[^/]*|\.(next|nuxt|turbo|cache|gradle|build|zig-cache))$/;
 
 export interface SizeBudget {
   bytes: number | undefined;
@@ -45,7 +44,7 @@ export async function fitBudget(
   for (const [path, bytes] of [...sizes].sort((a, b) => b[1] - a[1])) {
     if (tree.bytes <= limit || bytes < limit * MIN_SHARE) break;
     if (DEPENDENCIES.test(path)) continue;
-    const isBuild = tree.entries.get(path)?.from === 'folder' && BUILD_OUTPUT.test(path);
+    const isBuild = tree.entries.get(path)?.from === 'folder' && isBuildFolder(path);
     dropped.push({ path, bytes, kind: isBuild ? 'build' : 'data' });
     tree.bytes -= bytes;
   }

@@ -1,4 +1,5 @@
 import type fs from 'node:fs';
+import { TILLERIGNORE } from '../closed-paths.js';
 import { ancestorsOf, parentOf } from '../paths.js';
 import { forEachPaced, walk } from '../walk.js';
 import { FOLDER, stampOf, type Stamp } from './manifest.js';
@@ -10,10 +11,20 @@ export interface OnDisk {
   size: number;
   mode: number;
   mtimeMs: number;
+  /** For a link that leaves the root: the absolute path that its copy must lead to. */
+  leadsTo?: string | undefined;
+}
+
+/** A file of secrets, with its values made up unless `isReal`. */
+export interface SecretFile {
+  from: 'secret';
+  stamp: Stamp;
+  isOverlaid: boolean;
+  isReal: boolean;
 }
 
 /** What belongs at one path of a replica. */
-export type Wanted = { from: 'folder'; stamp: Stamp } | OnDisk | { from: 'overlay'; stamp: Stamp };
+export type Wanted = { from: 'folder'; stamp: Stamp } | OnDisk | SecretFile | { from: 'overlay'; stamp: Stamp };
 
 /** The fingerprint of each version in an overlay. Undefined stands for a deleted file. */
 export type OverlayStamps = ReadonlyMap<string, string | undefined>;
@@ -22,6 +33,9 @@ export interface WantedTree {
   entries: Map<string, Wanted>;
   /** The folders that hold a .git. */
   repositories: string[];
+  /** The .tillerignore files on disk. */
+  ruleFiles: string[];
+  links: string[];
   bytes: number;
 }
 
@@ -49,7 +63,7 @@ export async function wantedTree(
   { overlay, leftOut, onMeet, signal }: WantedOptions,
 ): Promise<WantedTree> {
   const startedAt = Date.now();
-  const tree: WantedTree = { entries: new Map(), repositories: [], bytes: 0 };
+  const tree: WantedTree = { entries: new Map(), repositories: [], ruleFiles: [], links: [], bytes: 0 };
   const { entries } = tree;
   await walk(root, {
     signal,
@@ -57,6 +71,7 @@ export async function wantedTree(
       onMeet?.(file, stats);
       const isGit = file === '.git' || file.endsWith('/.git');
       if (isGit) tree.repositories.push(parentOf(file));
+      if (file.slice(-TILLERIGNORE.length).toLowerCase() === TILLERIGNORE) tree.ruleFiles.push(file);
       return isGit || isOverlaid(overlay, file, isFolder) || leftOut.has(file);
     },
     visit: (file, stats) => {
@@ -64,6 +79,7 @@ export async function wantedTree(
       const { size, mode, mtimeMs, ctimeMs } = stats;
       const stamp = ctimeMs > startedAt - CLOCK_TICK_MS ? `fresh at ${performance.now()}` : stampOf(stats);
       entries.set(file, { from: 'disk', stamp, isLink: stats.isSymbolicLink(), size, mode, mtimeMs });
+      if (stats.isSymbolicLink()) tree.links.push(file);
       tree.bytes += size;
     },
   });

@@ -1,0 +1,131 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isBelow, isGitData, parentOf } from '../paths.js';
+import { forEachPaced, walk } from '../walk.js';
+import { FOLDER, OUTDATED, stampOf, type Manifest, type Placed } from './manifest.js';
+import type { Pack } from './pack.js';
+import { regainAccess, removeMisnamed } from './reset.js';
+import type { UnreviewedSources, Zone } from './unreviewed.js';
+
+export interface Search {
+  tree: string;
+  /** The workspace's place in the tree. */
+  from: string;
+  manifest: Manifest;
+  pack: Pack;
+  /** When the replica was last synced or harvested. */
+  since: number;
+  /** True for all that is outside the workspace too. */
+  isIgnored: (file: string, isFolder: boolean) => boolean;
+  unreviewed: UnreviewedSources;
+  /** The user's closed files. The replica lacks them, or holds stand-ins. */
+  withheld: ReadonlySet<string>;
+}
+
+type Found = [file: string, stats: fs.Stats];
+/** A removal has no stats. */
+export type Change = [file: string, stats: fs.Stats | undefined];
+
+export interface Changes {
+  written: Found[];
+  removed: string[];
+  /** Names that are not UTF-8. They have been removed. */
+  misnamed: string[];
+  ignored: string[];
+  /** Changes to sources that cannot be staged. */
+  unreviewed: [...Change, zone: Zone][];
+}
+
+/** What commands have done to a replica, other than to the closed files that it was given. */
+export async function findChanges(search: Search): Promise<Changes> {
+  const changes = await compareWithManifest(search);
+  if (changes.removed.length === 0) return changes;
+  const { moved, misnamed } = await movedIntoIgnored(search, changes.removed);
+  const known = new Set(changes.unreviewed.map(([file]) => file));
+  for (const [file, stats] of moved) {
+    if (isBelow(search.from, file)) changes.written.push([file, stats]);
+    else if (!known.has(file)) changes.unreviewed.push([file, stats, 'outside']);
+  }
+  changes.misnamed.push(...misnamed);
+  return changes;
+}
+
+/** Only a file that differs is put to the ignore rules, which are the slow part. */
+async function compareWithManifest({ tree, manifest, since, isIgnored, unreviewed, withheld }: Search): Promise<Changes> {
+  const present = new Set<Placed>();
+  const folders = new Set<string>();
+  const changes: Changes = { written: [], removed: [], misnamed: [], ignored: [], unreviewed: [] };
+  // In an ignored folder that a command made, there are no sources of the user's.
+  const isEntered = (folder: string): boolean =>
+    !isIgnored(folder, true) ||
+    (manifest.has(folder) ? unreviewed.mayHoldSources(folder) : unreviewed.zoneOf(folder, true) !== undefined);
+  await walk(tree, {
+    skip: (file, isFolder) => isFolder && !isEntered(file),
+    visitMisnamed: (file, stats, bytes) => {
+      if (isIgnored(file, stats.isDirectory())) return;
+      changes.misnamed.push(file);
+      removeMisnamed(bytes);
+    },
+    visit: (file, found) => {
+      const stats = regainAccess(tree, file, found);
+      if (stats.isDirectory()) return void folders.add(file);
+      const placed = manifest.get(file);
+      if (placed && placed.copy !== FOLDER) present.add(placed);
+      if (stampOf(stats) === placed?.copy || (placed && withheld.has(file))) return;
+      if (!isIgnored(file, false)) return void changes.written.push([file, stats]);
+      const zone = unreviewed.zoneOf(file, false);
+      if (zone) changes.unreviewed.push([file, stats, zone]);
+      else if (stats.ctimeMs >= since && (placed || !isIgnored(parentOf(file), true))) changes.ignored.push(file);
+    },
+  });
+
+  await forEachPaced(manifest, ([file, placed]) => {
+    const isFolder = placed.copy === FOLDER;
+    if ((isFolder ? folders.has(file) : present.has(placed)) || withheld.has(file)) return;
+    const isReviewed = !isIgnored(file, isFolder);
+    const zone = isReviewed ? undefined : unreviewed.zoneOf(file, isFolder);
+    if (!isReviewed && !zone) return;
+    if (isFolder) manifest.delete(file);
+    // A removal that was dropped stays dropped until a sync brings the file back.
+    else if (placed.copy === OUTDATED) return;
+    else if (zone) changes.unreviewed.push([file, undefined, zone]);
+    else changes.removed.push(file);
+  });
+  return changes;
+}
+
+/**
+ * A file that was moved to an ignored path stays under review, or accepting would delete it and put it nowhere.
+ * A new name there that is not UTF-8 cannot stay, and may hide such a file.
+ */
+async function movedIntoIgnored(
+  { tree, manifest, pack, since, isIgnored }: Search,
+  removed: string[],
+): Promise<{ moved: Found[]; misnamed: string[] }> {
+  const gone = removed.flatMap((file) => manifest.get(file)?.packed ?? []).filter(({ size }) => size > 0);
+  const sizes = new Set(gone.map(({ size }) => size));
+  const isGone = (file: string, size: number): boolean => {
+    const bytes = fs.readFileSync(path.join(tree, file));
+    return gone.some((packed) => packed.size === size && pack.read(packed).bytes.equals(bytes));
+  };
+  const [moved, misnamed]: [Found[], string[]] = [[], []];
+  // Moving a folder leaves the times of its files alone.
+  const newFolders = new Set<string>();
+  const isNew = (file: string, { ctimeMs }: fs.Stats): boolean =>
+    ctimeMs >= since || newFolders.has(path.posix.dirname(file));
+  await walk(tree, {
+    skip: (file) => isGitData(file) || file.endsWith('node_modules'),
+    visitMisnamed: (file, stats, bytes) => {
+      if (!isNew(file, stats)) return;
+      misnamed.push(file);
+      removeMisnamed(bytes);
+    },
+    visit: (file, stats) => {
+      const isFresh = isNew(file, stats);
+      if (stats.isDirectory() && isFresh && !manifest.has(file)) newFolders.add(file);
+      if (!stats.isFile() || !isFresh || !sizes.has(stats.size) || stampOf(stats) === manifest.get(file)?.copy) return;
+      if (isIgnored(file, false) && isGone(file, stats.size)) moved.push([file, stats]);
+    },
+  });
+  return { moved, misnamed };
+}

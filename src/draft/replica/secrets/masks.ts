@@ -1,0 +1,121 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Mount } from '../../../exec/bind.js';
+import { sha256 } from '../../../store/hash.js';
+import { withStandIns, type StandInOptions } from '../../../store/stand-ins.js';
+import { ClosedPaths, TILLERIGNORE } from '../../closed-paths.js';
+import { statBelow } from '../../disk.js';
+import { isDependency } from '../../folder-kinds.js';
+import { childOf, isGitData, pathWithin } from '../../paths.js';
+import { stampAt } from '../../repository.js';
+import { pace, unlessUnreadable } from '../../walk.js';
+import { readSecretFile } from './stand-in.js';
+import type { Withholding } from './withholding.js';
+
+/** What one folder holds, as of its stamp. */
+interface Listing {
+  stamp: string;
+  folders: string[];
+  listed: string[];
+  secrets: string[];
+}
+
+/** Each mask is a mount. A folder that needs more is not mounted at all. */
+const MAX_MASKS = 200;
+/** A link can lead to a whole disk. */
+const MAX_LINKED_FOLDERS = 500;
+
+/** Covers the closed paths in the folders that a bound replica does not copy, and that its commands read in place. */
+export class Masks {
+  /** A folder is listed again only when its stamp has changed. */
+  private readonly listings = new Map<string, Listing>();
+
+  /** The masks are kept in the folder `store`. */
+  constructor(
+    private readonly root: string,
+    private readonly store: string,
+    private readonly withholding: Withholding,
+  ) {}
+
+  /** Mounts these paths, which were too large to copy. */
+  async forLeftOut(paths: string[], standIns: StandInOptions, signal: AbortSignal): Promise<Mount[]> {
+    const mounts: Mount[] = [];
+    for (const file of paths) {
+      const isFolder = statBelow(this.root, file)?.isDirectory() ?? false;
+      if (this.withholding.isListed(file, isFolder) || (!isFolder && this.withholding.isSecret(file))) continue;
+      const { listed, secrets } = isFolder ? await this.closedBelow(file, Infinity, signal) : { listed: [], secrets: [] };
+      if (listed.length + secrets.length > MAX_MASKS) continue;
+      mounts.push(
+        this.mount(file, path.join(this.root, file)),
+        ...listed.map((closed) => this.mount(closed, this.emptyLike(closed))),
+        ...secrets.map((closed) => this.mount(closed, this.standInFor(closed, standIns))),
+      );
+    }
+    return mounts;
+  }
+
+  /** Covers the secret files in the folders at which links that leave the root end. */
+  async forLinked(destinations: string[], standIns: StandInOptions, signal: AbortSignal): Promise<Mount[]> {
+    const files = new Set<string>();
+    for (const folder of new Set(destinations)) {
+      const overlaps = (pathWithin(folder, this.root) ?? pathWithin(this.root, folder)) !== undefined;
+      if (overlaps || isDependency(folder)) continue;
+      const { secrets } = await this.closedBelow(path.relative(this.root, folder), MAX_LINKED_FOLDERS, signal);
+      for (const file of secrets) files.add(file);
+    }
+    return [...files].slice(0, MAX_MASKS).map((file) => this.mount(file, this.standInFor(file, standIns)));
+  }
+
+  private async closedBelow(top: string, maxFolders: number, signal: AbortSignal): Promise<{ listed: string[]; secrets: string[] }> {
+    const breathe = pace(signal);
+    const closed = new ClosedPaths(this.root);
+    const listings: Listing[] = [];
+    const folders = [{ folder: top, rules: this.withholding.stamp }];
+    for (const { folder, rules: outerRules } of folders) {
+      const rules = outerRules + (stampAt(path.join(this.root, folder, TILLERIGNORE)) ?? '');
+      const stamp = `${stampAt(path.join(this.root, folder))} ${rules}`;
+      const known = this.listings.get(folder);
+      const listing = known?.stamp === stamp ? known : this.list(folder, stamp, rules === '' || top.startsWith('../') ? undefined : closed);
+      this.listings.set(folder, listing);
+      listings.push(listing);
+      for (const below of listing.folders)
+        if (folders.length < maxFolders && !isDependency(below) && !isGitData(below)) folders.push({ folder: below, rules });
+      await breathe();
+    }
+    return { listed: listings.flatMap(({ listed }) => listed), secrets: listings.flatMap(({ secrets }) => secrets) };
+  }
+
+  private list(folder: string, stamp: string, closed: ClosedPaths | undefined): Listing {
+    const listing: Listing = { stamp, folders: [], listed: [], secrets: [] };
+    const entries = unlessUnreadable(() => fs.readdirSync(path.join(this.root, folder), { withFileTypes: true }));
+    // A mount cannot cover a link, only what it leads to.
+    for (const entry of entries?.filter((candidate) => !candidate.isSymbolicLink()) ?? []) {
+      const file = childOf(folder, entry.name);
+      if (closed?.lists(file, entry.isDirectory())) listing.listed.push(file);
+      else if (entry.isDirectory()) listing.folders.push(file);
+      else if (entry.isFile() && this.withholding.isSecret(file)) listing.secrets.push(file);
+    }
+    return listing;
+  }
+
+  private emptyLike(file: string): string {
+    if (!statBelow(this.root, file)?.isDirectory()) return this.stored(Buffer.alloc(0));
+    fs.mkdirSync(path.join(this.store, 'empty'), { recursive: true });
+    return path.join(this.store, 'empty');
+  }
+
+  private standInFor(file: string, standIns: StandInOptions): string {
+    return this.stored(withStandIns(readSecretFile(path.join(this.root, file)) ?? Buffer.alloc(0), standIns));
+  }
+
+  private stored(bytes: Buffer): string {
+    const file = path.join(this.store, sha256(bytes));
+    fs.mkdirSync(this.store, { recursive: true });
+    if (!fs.existsSync(file)) fs.writeFileSync(file, bytes);
+    return file;
+  }
+
+  private mount(file: string, source: string): Mount {
+    return { source, target: path.join(this.root, file), writable: false };
+  }
+}

@@ -1,0 +1,123 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { ClosedPaths, needsStandIn } from '../../closed-paths.js';
+import { isDependency } from '../../folder-kinds.js';
+import { ancestorsOf, parentOf, pathWithin } from '../../paths.js';
+import { stampAt } from '../../repository.js';
+import { forEachPaced } from '../../walk.js';
+import { linkDestination } from '../links.js';
+import type { Wanted, WantedTree } from '../wanted.js';
+import { holdsLogins, isRegistrySettings } from './stand-in.js';
+
+/** What git says of a path that starts at the root. */
+export interface GitFacts {
+  isTracked: (file: string) => boolean;
+  isIgnored: (file: string, isFolder: boolean) => boolean;
+}
+
+export interface WithholdOptions {
+  /** Whether the closed files go in as they are. They are still named, and never harvested. */
+  realSecrets: boolean;
+  /** Whether the logins in the settings of package managers do, as an install needs. */
+  registryLogins?: boolean | undefined;
+  /** Changes with whatever the made-up values depend on. */
+  standInStamp: string;
+  /** The links that lead out of the root, with where they end. */
+  outwardLinks: ReadonlyMap<string, string>;
+  signal: AbortSignal;
+}
+
+/** Decides which of the user's files a replica lacks, and which it holds as stand-ins. Paths start at `root`. */
+export class Withholding {
+  private closed: ClosedPaths;
+  private rulesStamp = '';
+  private git: GitFacts = { isTracked: () => false, isIgnored: () => false };
+  /** The rules are slow, and seldom change between two syncs. */
+  private readonly verdicts = new Map<string, boolean>();
+
+  constructor(private readonly root: string) {
+    this.closed = new ClosedPaths(root);
+  }
+
+  /** Changes when the user changes a .tillerignore. */
+  get stamp(): string {
+    return this.rulesStamp;
+  }
+
+  /** Takes the listed paths out of a tree, and puts stand-ins in place of its secret files. Returns the files of both kinds. */
+  async apply(tree: WantedTree, git: GitFacts, options: WithholdOptions): Promise<Set<string>> {
+    const { entries } = tree;
+    const { realSecrets, registryLogins, standInStamp, outwardLinks, signal } = options;
+    this.renew(tree.ruleFiles, git);
+    const withheld = new Set<string>();
+    const replace = (file: string, sourceStamp: string | number, isOverlaid = false): void => {
+      withheld.add(file);
+      const isReal = realSecrets || (registryLogins === true && isRegistrySettings(file));
+      const stamp = `${sourceStamp} ${isReal ? 'real' : standInStamp}`;
+      entries.set(file, { from: 'secret', stamp, isOverlaid, isReal });
+    };
+    const replaceLink = (file: string, destination: string): void => {
+      const stats = fs.statSync(destination, { throwIfNoEntry: false });
+      if (stats?.isFile()) replace(file, `${stats.ctimeMs} ${stats.size} ${destination}`);
+    };
+    const namedLinks: string[] = [];
+    const decide = ([file, want]: [string, Wanted]): void => {
+      if (this.isListed(file, want.from === 'folder')) {
+        if (want.from !== 'folder') withheld.add(file);
+        if (realSecrets) return;
+        entries.delete(file);
+        if (want.from === 'disk') tree.bytes -= want.size;
+      } else if (want.from === 'folder' || !(this.isSecret(file) || holdsLogins(this.root, file))) return;
+      else if (want.from === 'disk' && want.isLink) namedLinks.push(file);
+      else if (want.from === 'disk') replace(file, want.stamp);
+      // A file that the user does not have was made by a command, and holds none of the user's secrets.
+      else if (fs.existsSync(path.join(this.root, file))) replace(file, want.stamp, true);
+    };
+    await forEachPaced(entries, decide, signal);
+
+    for (const file of namedLinks) {
+      const destination = linkDestination(this.root, file);
+      const inside = destination === undefined ? undefined : pathWithin(this.root, destination);
+      if (destination === undefined || (inside !== undefined && withheld.has(inside))) continue;
+      replaceLink(file, destination);
+      if (inside !== undefined && entries.has(inside) && git.isIgnored(inside, false)) replaceLink(inside, destination);
+    }
+    for (const [file, destination] of outwardLinks)
+      if (entries.has(file) && this.isSecret(destination)) replaceLink(file, destination);
+    return withheld;
+  }
+
+  /**
+   * Whether a .tillerignore keeps a path from commands. No command runs without the installed dependencies, which users
+   * list because they are large, so there only a rule that names a package counts.
+   */
+  isListed(file: string, isFolder: boolean): boolean {
+    if (this.rulesStamp === '' || file === '') return false;
+    const spelled = isFolder ? `${file}/` : file;
+    let verdict = this.verdicts.get(spelled);
+    if (verdict === undefined) {
+      const isInstalled = isDependency(file) && this.git.isIgnored(isFolder ? file : parentOf(file), true);
+      verdict = this.closed.lists(file, isFolder, isInstalled ? 'ofPackages' : 'all');
+      this.verdicts.set(spelled, verdict);
+    }
+    return verdict;
+  }
+
+  /** The fewest paths that cover these withheld files. */
+  outermost(files: Iterable<string>): string[] {
+    return [...new Set([...files].map((file) => ancestorsOf(file).find((folder) => this.isListed(folder, true)) ?? file))];
+  }
+
+  isSecret(file: string): boolean {
+    return needsStandIn(file, this.git.isTracked);
+  }
+
+  private renew(ruleFiles: string[], git: GitFacts): void {
+    this.git = git;
+    const stamp = ruleFiles.map((file) => `${file} ${stampAt(path.join(this.root, file))}`).join('\0');
+    if (stamp === this.rulesStamp) return;
+    this.rulesStamp = stamp;
+    this.closed = new ClosedPaths(this.root);
+    this.verdicts.clear();
+  }
+}

@@ -1,0 +1,91 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { StandInOptions } from '../../../store/stand-ins.js';
+import { isByproduct } from '../../byproducts.js';
+import { isDependency } from '../../folder-kinds.js';
+import { forEachPaced, walk } from '../../walk.js';
+import { OutwardLinks } from '../links.js';
+import { FOLDER, saveManifest, stampOf, takeManifest, type Manifest } from '../manifest.js';
+import { mirror } from '../mirror.js';
+import { reset } from '../reset.js';
+import { Withholding } from '../secrets/withholding.js';
+import { wantedTree } from '../wanted.js';
+import type { PathPair } from './path-map.js';
+
+export interface LinkedSync {
+  realSecrets: boolean;
+  standIns: StandInOptions;
+  standInStamp: string;
+  /** Where a link in the copy must lead, in place of a path of the user's. */
+  copyOf: (real: string) => string;
+  signal: AbortSignal;
+}
+
+const MAX_BYTES = 512 * 2 ** 20;
+
+/** The copy of a folder outside the workspace that the workspace depends on. What commands do to it is undone. */
+export class LinkedFolder {
+  private readonly withholding: Withholding;
+  private readonly links: OutwardLinks;
+
+  /** With `only`, the copy holds just the file of that name. */
+  static async open(pair: PathPair, only: string | undefined, manifestFile: string): Promise<LinkedFolder> {
+    return new LinkedFolder(pair, only, manifestFile, await takeManifest(manifestFile, pair.real));
+  }
+
+  private constructor(
+    readonly pair: PathPair,
+    private readonly only: string | undefined,
+    private readonly manifestFile: string,
+    private readonly manifest: Manifest,
+  ) {
+    this.withholding = new Withholding(pair.real);
+    this.links = new OutwardLinks(pair.real);
+  }
+
+  /** False if the folder is too large to copy. */
+  async sync({ realSecrets, standIns, standInStamp, copyOf, signal }: LinkedSync): Promise<boolean> {
+    const { manifest, only } = this;
+    const { real: root, copy: tree } = this.pair;
+    const leftOut = new Set(only === undefined ? [] : fs.readdirSync(root).filter((name) => name !== only));
+    const wanted = await wantedTree(root, { overlay: new Map(), leftOut, onMeet: undefined, signal });
+    if (wanted.bytes > MAX_BYTES) return false;
+    const outwardLinks = this.links.among(wanted);
+    const git = { isTracked: () => true, isIgnored: isDependency };
+    await this.withholding.apply(wanted, git, { realSecrets, standInStamp, outwardLinks, signal });
+    this.links.redirect(wanted, outwardLinks, copyOf);
+
+    if (fs.lstatSync(tree, { throwIfNoEntry: false })?.isDirectory() === false) fs.rmSync(tree);
+    fs.mkdirSync(tree, { recursive: true });
+    await reset({ tree, manifest, spares: () => false, signal });
+    const job = { root, tree, manifest, standIns, signal, paths: [], wanted: wanted.entries };
+    await mirror({ ...job, isIgnored: () => true, withheld: new Set(), onProgress: () => undefined });
+    return true;
+  }
+
+  /** The user's paths of the files that commands have written since a time, or removed. */
+  async changes(since: number): Promise<string[]> {
+    const { manifest } = this;
+    const changed: string[] = [];
+    const present = new Set<string>();
+    await walk(this.pair.copy, {
+      skip: () => false,
+      visit: (file, stats) => {
+        present.add(file);
+        if (!stats.isDirectory() && stats.ctimeMs >= since && stampOf(stats) !== manifest.get(file)?.copy)
+          changed.push(file);
+      },
+    });
+    await forEachPaced(manifest, ([file, { copy }]) => {
+      if (!present.has(file) && manifest.delete(file) && copy !== FOLDER) changed.push(file);
+    });
+    return changed
+      .filter((file) => !isDependency(file) && !file.split('/').some(isByproduct))
+      .map((file) => path.join(this.pair.real, file));
+  }
+
+  async save(): Promise<void> {
+    fs.mkdirSync(path.dirname(this.manifestFile), { recursive: true });
+    await saveManifest(this.manifestFile, this.pair.real, this.manifest);
+  }
+}

@@ -1,0 +1,170 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { realPaths } from '../../../exec/sandbox/hidden.js';
+import { sha256 } from '../../../store/hash.js';
+import { pathWithin } from '../../paths.js';
+import { unlessUnreadable } from '../../walk.js';
+import { removeTree } from '../reset.js';
+import { LinkedFolder, type LinkedSync } from './linked-folder.js';
+import type { PathPair } from './path-map.js';
+import { PLAIN_LINK } from './plain-paths.js';
+
+/** A folder to copy, or with `only`, one file of it. */
+interface Source {
+  folder: string;
+  only?: string | undefined;
+}
+
+/** The name, beside a replica's tree, of the folder for manifests and for the copies that have no other place. */
+const STORE = '.tiller-linked';
+const MANIFESTS = ['package.json', 'Cargo.toml', 'go.mod', 'go.work', 'pyproject.toml', 'requirements.txt', 'setup.py', 'composer.json', 'Gemfile', 'pubspec.yaml', 'CMakeLists.txt', 'tsconfig.json'];
+const UPWARD_PATH = /(?<![\w./-])(?:\.\.\/)+[\w@][\w@./-]*/g;
+
+/**
+ * Copies of what a workspace depends on outside itself, for a replica that is not bound. From there a relative path to it
+ * would lead nowhere, and an absolute one would let commands write to the user's files.
+ */
+export class LinkedFolders {
+  private readonly copies = new Map<string, LinkedFolder>();
+  private readonly tooLarge = new Set<string>();
+
+  constructor(
+    private readonly root: string,
+    private readonly tree: string,
+    private readonly workspace: string,
+  ) {}
+
+  get pairs(): PathPair[] {
+    return [...this.copies.values()].map(({ pair }) => pair);
+  }
+
+  /** The copy of a path of the user's, or that path if it has none. */
+  copyOf(real: string): string {
+    const file = this.copies.get(real);
+    if (file) return path.join(file.pair.copy, path.relative(file.pair.real, real));
+    const folders = [...this.copies].flatMap(([key, { pair }]) => (key === pair.real ? [pair] : []));
+    const pair = [{ real: this.root, copy: this.tree }, ...folders].find((candidate) => holds(candidate.real, real));
+    return pair ? path.join(pair.copy, path.relative(pair.real, real)) : real;
+  }
+
+  /** Copies the packages at which links end, and those that the workspace's manifests name. Nothing `hidden` is copied. */
+  async sync(destinations: string[], hidden: string[], terms: Omit<LinkedSync, 'copyOf'>): Promise<void> {
+    const sources = this.sourcesFor([...destinations, ...this.declared()], hidden);
+    for (const key of this.copies.keys()) if (!sources.has(key)) this.copies.delete(key);
+    for (const [key, { folder, only }] of sources) {
+      if (this.copies.has(key)) continue;
+      const pair = { real: folder, copy: this.placeFor(key, only) };
+      this.copies.set(key, await LinkedFolder.open(pair, only, `${this.stored(key)}.jsonl`));
+    }
+    for (const [key, copy] of this.copies) {
+      if (await copy.sync({ ...terms, copyOf: (real) => this.copyOf(real) })) continue;
+      this.tooLarge.add(key);
+      this.copies.delete(key);
+    }
+    await this.removeOthers();
+  }
+
+  /** The user's paths of what commands have changed in the copies since a time. */
+  async changes(since: number): Promise<string[]> {
+    const changed = await Promise.all([...this.copies.values()].map((copy) => copy.changes(since)));
+    return changed.flat();
+  }
+
+  async save(): Promise<void> {
+    for (const copy of this.copies.values()) await copy.save();
+  }
+
+  async clear(): Promise<void> {
+    this.copies.clear();
+    await this.removeOthers();
+  }
+
+  /** The paths above the workspace that its manifests name, as Cargo's `path` and Go's `replace` do. */
+  private declared(): string[] {
+    const texts = MANIFESTS.map((name) => path.join(this.workspace, name))
+      .filter((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile())
+      .map((file) => unlessUnreadable(() => fs.readFileSync(file, 'utf8')) ?? '');
+    const named = texts.flatMap((text) => text.match(UPWARD_PATH) ?? []);
+    return realPaths(named.map((file) => path.resolve(this.workspace, file))).filter(isPackage);
+  }
+
+  /** By the path that is copied. */
+  private sourcesFor(destinations: string[], hidden: string[]): Map<string, Source> {
+    const candidates = [...new Set(destinations)].flatMap((destination) => this.sourceFor(destination) ?? []);
+    if (candidates.length === 0) return new Map();
+    const barred = [this.root, this.tree, ...realPaths(hidden)];
+    const sources = new Map<string, Source>();
+    for (const source of candidates.sort((a, b) => keyOf(a).length - keyOf(b).length)) {
+      const key = keyOf(source);
+      const overlaps = (other: string): boolean => holds(key, other) || holds(other, key);
+      if (!this.tooLarge.has(key) && ![...barred, ...sources.keys()].some(overlaps)) sources.set(key, source);
+    }
+    return sources;
+  }
+
+  /** An installed package, a toolchain or data that is far from the workspace is used where it is. */
+  private sourceFor(destination: string): Source | undefined {
+    const beside = path.dirname(this.root);
+    const isNear = holds(beside, destination) && path.dirname(beside) !== beside && !isInDotFolder(beside, destination);
+    const stats = fs.statSync(destination, { throwIfNoEntry: false });
+    if (/[/\\]node_modules[/\\]/.test(destination)) return undefined;
+    // A program finds its libraries by where it is.
+    if (stats?.isFile() && isNear && !(stats.mode & 0o100))
+      return { folder: path.dirname(destination), only: path.basename(destination) };
+    if (!stats?.isDirectory() || !(isNear || isPackage(destination))) return undefined;
+    // A package of another monorepo finds its own dependencies at the top of that.
+    let folder = destination;
+    for (let above = path.dirname(folder); !this.isShared(above); above = path.dirname(above))
+      if (fs.existsSync(path.join(above, 'node_modules')) || fs.existsSync(path.join(above, 'Cargo.lock'))) folder = above;
+    return { folder };
+  }
+
+  private isShared(folder: string): boolean {
+    return holds(folder, this.root) || holds(folder, os.homedir()) || path.dirname(folder) === folder;
+  }
+
+  /** A folder beside the workspace gets the same place beside its copy, so that relative paths lead to it. */
+  private placeFor(key: string, only: string | undefined): string {
+    const beside = only === undefined ? pathWithin(path.dirname(this.root), key) : undefined;
+    if (beside !== undefined) return path.join(path.dirname(this.tree), beside);
+    return path.join(this.stored(key), path.basename(key));
+  }
+
+  private stored(key: string): string {
+    return path.join(path.dirname(this.tree), STORE, sha256(key).slice(0, 16));
+  }
+
+  /** A copy that is no longer kept up to date, or a file that a command left beside the tree, must not be found. */
+  private async removeOthers(): Promise<void> {
+    const parent = path.dirname(this.tree);
+    const kept = [this.tree, path.join(parent, PLAIN_LINK), ...this.pairs.map(({ copy }) => copy)];
+    const folders = [parent];
+    for (const folder of folders) {
+      for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
+        const file = path.join(folder, entry.name);
+        if (kept.includes(file)) continue;
+        if (!entry.isDirectory()) fs.rmSync(file);
+        else if (kept.some((copy) => holds(file, copy))) folders.push(file);
+        else await removeTree(file);
+      }
+    }
+  }
+}
+
+function keyOf({ folder, only = '' }: Source): string {
+  return path.join(folder, only);
+}
+
+function holds(folder: string, file: string): boolean {
+  return pathWithin(folder, file) !== undefined;
+}
+
+/** Such as ~/.cache beside ~/project. */
+function isInDotFolder(top: string, file: string): boolean {
+  return /^\.[^/]*\//.test(pathWithin(top, file) ?? '');
+}
+
+function isPackage(folder: string): boolean {
+  return MANIFESTS.some((name) => fs.existsSync(path.join(folder, name)));
+}

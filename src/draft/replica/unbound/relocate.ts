@@ -1,0 +1,72 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isDependency } from '../../folder-kinds.js';
+import type { FileVersion } from '../../version.js';
+import { PathMap, type PathPair } from './path-map.js';
+
+/** Editable installs of Python, and the scripts that pip, uv and pnpm write. */
+const LAUNCHER = /\/site-packages\/([^/]+\.(pth|egg-link)|_+editable[^/]*\.py)$|\/(\.?bin|Scripts)\/[^/]+$/;
+/** These say where the user's own files are kept, even if that is in the workspace. */
+const PERSONAL = /^(HOME|USERPROFILE|TILLER_\w+)$/i;
+
+const relocations = new WeakMap<PathPair[], Relocation>();
+
+/** Undefined without pairs, as for a replica that is bound. */
+export function relocationFor(pairs: PathPair[]): Relocation | undefined {
+  if (pairs.length > 0 && !relocations.has(pairs)) relocations.set(pairs, new Relocation(pairs));
+  return relocations.get(pairs);
+}
+
+/** Makes the files and variables of a replica that is not bound name its own paths, and takes that back for review. */
+export class Relocation {
+  readonly toCopy: PathMap;
+  readonly toReal: PathMap;
+  /** A path such as /app is also a route, or a folder in a container. */
+  private readonly isAmbiguous: boolean;
+
+  constructor(private readonly pairs: PathPair[]) {
+    this.toCopy = PathMap.toCopy(pairs);
+    this.toReal = PathMap.toReal(pairs);
+    this.isAmbiguous = pairs.some(({ real }) => path.dirname(real) === '/');
+  }
+
+  /** A file that can come under review is rewritten only if that can be taken back to the byte. */
+  file(file: string, bytes: Buffer, isIgnored: boolean): Buffer {
+    if (this.isAmbiguous && !(isIgnored && (LAUNCHER.test(file) || !isDependency(file)))) return bytes;
+    const mapped = this.toCopy.inFile(bytes);
+    if (mapped === bytes) return bytes;
+    if (isIgnored) return this.withQuotedInterpreter(mapped);
+    return this.toReal.inFile(mapped).equals(bytes) ? mapped : bytes;
+  }
+
+  /** A version from the replica, as the user must get it. */
+  forUser(version: FileVersion): FileVersion {
+    const bytes = this.toReal.inFile(version.bytes);
+    return bytes === version.bytes ? version : { ...version, bytes };
+  }
+
+  /** An environment that finds programs and modules in the replica. `cwd` is the workspace's place in it. */
+  env(env: NodeJS.ProcessEnv, cwd: string): NodeJS.ProcessEnv {
+    const moved = { ...env };
+    for (const [name, value] of Object.entries(env))
+      if (value && !PERSONAL.test(name)) moved[name] = this.toCopy.inText(value);
+
+    // A Python environment outside the workspace, as conda and Poetry make, may have the user's own files installed.
+    const has = (file: string): boolean => fs.existsSync(path.join(cwd, file));
+    if (['pyproject.toml', 'setup.py'].some(has) && !fs.readdirSync(cwd).some((name) => has(`${name}/pyvenv.cfg`))) {
+      moved.PYTHONPATH = [has('src') ? path.join(cwd, 'src') : cwd, moved.PYTHONPATH]
+        .filter(Boolean)
+        .join(path.delimiter);
+    }
+    return moved;
+  }
+
+  /** The kernel cuts a #! line at a space. The lines that replace it are a command to sh, and a string to Python. */
+  private withQuotedInterpreter(bytes: Buffer): Buffer {
+    const firstLine = bytes.subarray(0, bytes.indexOf('\n') + 1);
+    const [, interpreter] = /^#!(.*\/python[\d.]*)\n/.exec(firstLine.toString()) ?? [];
+    if (!this.pairs.some(({ copy }) => interpreter?.startsWith(copy))) return bytes;
+    const opening = `#!/bin/sh\n'''exec' "${interpreter}" "$0" "$@"\n' '''\n`;
+    return Buffer.concat([Buffer.from(opening), bytes.subarray(firstLine.length)]);
+  }
+}
