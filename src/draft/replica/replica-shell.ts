@@ -5,6 +5,7 @@ import type { Enclosure, Job } from '../../exec/sandbox/enclosure.js';
 import { enclosureFor, type Sandbox } from '../../exec/sandbox/sandbox.js';
 import { systemShell } from '../../exec/shell.js';
 import { pathWithin } from '../paths.js';
+import { withGitAccess } from './git/git-access.js';
 import type { Layout } from './layout.js';
 import type { ReplicaOptions, Synced } from './replica-tree.js';
 import { commandInCopy } from './unbound/command-paths.js';
@@ -35,8 +36,9 @@ export class ReplicaShell {
   async run(command: string, terms: Terms, borrowed: Borrowed, options: ProcessOptions): Promise<ProcessResult> {
     const enclosure = await this.enclosureFor(terms);
     const run = this.options.isBound ? this.runBound.bind(this) : this.runInPlace.bind(this);
-    const hidden = [...terms.hidden, ...borrowed.hidden];
-    return run({ command, terms: { ...terms, hidden }, borrowed, enclosure }, options);
+    const env = withGitAccess(terms.env, borrowed.git, enclosure !== undefined);
+    const hidden = [...terms.hidden, ...borrowed.git.hidden, ...borrowed.hidden];
+    return run({ command, terms: { ...terms, env, hidden }, borrowed, enclosure }, options);
   }
 
   async close(): Promise<void> {
@@ -49,10 +51,10 @@ export class ReplicaShell {
     const env = envAt(terms.env, cwd, root);
     const copy = [{ source: tree, target: root, writable: !terms.isReadOnly }, ...borrowed.data];
     if (enclosure) {
-      const mounts = [...this.outside(terms), ...borrowed.gitObjects, ...copy];
+      const mounts = [...this.outside(terms), ...borrowed.git.mounts, ...copy];
       return enclosure.run({ ...terms, command, cwd, env, mounts }, options);
     }
-    const argv = withMounts(systemShell().argv(command), cwd, [...borrowed.gitObjects, ...copy]);
+    const argv = withMounts(systemShell().argv(command), cwd, [...borrowed.git.mounts, ...copy]);
     // Under the bind, all that a command starts dies with its PID namespace.
     return runProcess(argv, { cwd: '/', env }, { ...options, mayLeaveDaemons: true });
   }
@@ -68,7 +70,7 @@ export class ReplicaShell {
     const asWorkspace = (output: string): string => toReal.inText(output);
     const options = { ...given, onOutput: (text: string) => given.onOutput?.(asWorkspace(text)) };
     const copies = [tree, ...borrowed.linked.map(({ copy }) => copy)];
-    const mounts = [...this.outside(terms), ...copies.map((source) => ({ source, target: source, writable: !terms.isReadOnly }))];
+    const mounts = [...this.outside(terms), ...borrowed.git.mounts, ...copies.map((source) => ({ source, target: source, writable: !terms.isReadOnly }))];
     const { end, output, whole } = await (enclosure?.run({ ...terms, command, cwd, env, mounts }, options) ??
       runProcess(systemShell().argv(command), { cwd, env }, options));
     return { end, output: asWorkspace(output), whole: whole && asWorkspace(whole) };

@@ -1,28 +1,26 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Mount } from '../../exec/bind.js';
 import type { LeftOut } from '../../store/events.js';
-import { sha256 } from '../../store/hash.js';
-import type { StandInOptions } from '../../store/stand-ins.js';
-import { isAlwaysClosed } from '../closed-paths.js';
 import { Survey, type ContentId } from '../content-id.js';
-import { statBelow, writeVersion } from '../disk.js';
+import { statBelow } from '../disk.js';
 import { IgnoreRules } from '../ignore-rules.js';
-import { ancestorsOf, childOf, pathWithin } from '../paths.js';
+import { ancestorsOf, childOf } from '../paths.js';
 import { repositoryAt } from '../repository.js';
 import type { FileVersion } from '../version.js';
 import { builtPaths } from './built-paths.js';
-import { GitCopy } from './git-copy.js';
+import type { GitAccess } from './git/git-access.js';
+import { ReplicaGit } from './git/replica-git.js';
 import { harvest, NO_HARVEST, withPaths, type Harvest } from './harvest.js';
 import { layoutOf, type Layout } from './layout.js';
 import { OutwardLinks } from './links.js';
 import { saveManifest, stampOf, takeManifest, type Manifest } from './manifest.js';
 import { mirror } from './mirror.js';
 import { Pack } from './pack.js';
+import type { Placement } from './place.js';
 import { lease, type Lease, type Purpose } from './pool.js';
 import { removeTree, reset } from './reset.js';
-import { Masks } from './secrets/masks.js';
-import { Withholding, type GitFacts } from './secrets/withholding.js';
+import { ReplicaSecrets, type Uncopied } from './secrets/replica-secrets.js';
+import type { GitFacts, SecretTerms } from './secrets/withholding.js';
 import { fitBudget, stillLeftOut, type SizeBudget } from './size-budget.js';
 import { LinkedFolders } from './unbound/linked-folders.js';
 import type { PathPair } from './unbound/path-map.js';
@@ -53,31 +51,21 @@ export interface TreeHost {
   showProgress(done: number, total: number): Promise<void>;
 }
 
-/** What the commands after one sync get of the user's secrets. */
-export interface SyncTerms {
-  /** The real files of secrets, and the paths in .tillerignore. */
-  realSecrets: boolean;
-  /** The real logins in .npmrc and the like, which an install needs. */
-  registryLogins: boolean;
-  standIns: StandInOptions;
+export interface SyncTerms extends SecretTerms {
   /** Paths outside the workspace that must not be copied in, wherever a link leads. */
   hidden: string[];
 }
 
-/** What a harvest must know of the sync before it. */
+/** What harvests and swaps must know of the sync before them. */
 interface LastSync {
-  withheld: ReadonlySet<string>;
   repositories: string[];
-  terms?: SyncTerms;
+  leftOutData: string[];
+  /** Where the links end that lead out of the root. */
+  linkedTo: string[];
 }
 
-export interface Synced {
-  /** The user's folders of git objects, with the places where the copy looks for them. */
-  gitObjects: Mount[];
-  /** What was too large to copy, and the masks over closed paths that commands would else read in place. */
-  data: Mount[];
-  /** The user's closed files, where a sandbox would else show them. */
-  hidden: string[];
+export interface Synced extends Uncopied {
+  git: GitAccess;
   /** The copies of what the workspace depends on outside itself. */
   linked: PathPair[];
   /** What a check's replica now holds. */
@@ -89,14 +77,13 @@ const PROGRESS_INTERVAL_MS = 250;
 /** The files of a replica. It lives in the file thread. Paths inside this class start at the layout's `root`. */
 export class ReplicaTree {
   private readonly pack: Pack | undefined;
-  private readonly gitCopies = new Map<string, GitCopy>();
-  private readonly withholding: Withholding;
-  private readonly masks: Masks;
+  private readonly git: ReplicaGit;
+  private readonly secrets: ReplicaSecrets;
   private readonly links: OutwardLinks;
   /** Only a replica that is not bound has these. */
   private readonly linked: LinkedFolders | undefined;
   private readonly programs: ProgramWatch;
-  private last: LastSync = { withheld: new Set(), repositories: [] };
+  private last: LastSync = { repositories: [], leftOutData: [], linkedTo: [] };
   private underReview = new Set<string>();
   /** Until the first sync, whatever is here was left by another session. */
   private isOurs = false;
@@ -121,8 +108,8 @@ export class ReplicaTree {
   ) {
     for (const folder of [places.tree, places.real]) fs.mkdirSync(folder, { recursive: true });
     this.pack = options.purpose === 'work' ? new Pack(this.at('pack'), manifest) : undefined;
-    this.withholding = new Withholding(places.root);
-    this.masks = new Masks(places.root, path.join(places.scratch, 'masks'), this.withholding);
+    this.git = new ReplicaGit({ ...places, ...options, store: this.at('git') });
+    this.secrets = new ReplicaSecrets(places, manifest);
     this.links = new OutwardLinks(places.root);
     this.linked = options.isBound ? undefined : new LinkedFolders(places.root, places.tree, options.workspace);
     this.programs = new ProgramWatch(places.tree, manifest);
@@ -135,9 +122,8 @@ export class ReplicaTree {
   /** Makes the tree the workspace plus `changes`. A work replica keeps this session's installs and builds. */
   async sync(changes: OverlayStamps, budget: SizeBudget, terms: SyncTerms): Promise<Synced> {
     const { signal } = (this.stopper = new AbortController());
-    const { manifest, pack, host } = this;
-    const { root, tree, prefix, paths } = this.places;
-    const { standIns } = terms;
+    const { manifest, pack, host, secrets, linked } = this;
+    const { root, tree, prefix } = this.places;
     const { purpose } = this.options;
     const overlay = new Map([...changes].map(([file, stamp]) => [prefix + file, stamp]));
     this.underReview = new Set([...overlay.keys()].flatMap((file) => [file, ...ancestorsOf(file)]));
@@ -153,10 +139,10 @@ export class ReplicaTree {
       signal,
     });
     const outwardLinks = this.links.among(wanted);
-    const secrecy = { ...terms, standInStamp: sha256(JSON.stringify(standIns)), outwardLinks, signal };
-    const withheld = await this.withholding.apply(wanted, await this.gitFacts(rules), secrecy);
+    await secrets.withhold(wanted, { git: await this.gitFacts(rules), outwardLinks }, terms, signal);
+    const { withheld } = secrets;
+    // What the pack holds of a file that has been closed since must go.
     if ([...withheld].some((file) => manifest.get(file)?.packed)) pack?.empty();
-    this.last = { withheld, repositories: wanted.repositories, terms };
     const dropped = await fitBudget(wanted, budget, mayBeLeftOut);
     leftOut.push(...dropped);
     if (dropped.length > 0) await host.leaveOut(dropped);
@@ -169,26 +155,36 @@ export class ReplicaTree {
       this.isOurs = true;
       this.markTime();
     }
-    const { linked } = this;
+    const { repositories, ruleFiles } = wanted;
+    const leftOutData = leftOut.flatMap(({ kind, path: file }) => (kind === 'data' && statBelow(root, file) ? [file] : []));
+    const linkedTo = [...outwardLinks].flatMap(([file, end]) => (withheld.has(file) ? [] : [end]));
+    this.last = { repositories, leftOutData, linkedTo };
     if (linked) {
       makePlainLinks(tree);
-      const destinations = [...outwardLinks].flatMap(([file, end]) => (withheld.has(file) ? [] : [end]));
-      await linked.sync(destinations, terms.hidden, secrecy);
+      await linked.sync(linkedTo, terms.hidden, terms, signal);
       this.links.redirect(wanted, outwardLinks, (real) => linked.copyOf(real));
     }
     const copy = (): Promise<string[]> =>
       mirror({
-        ...{ root, tree, manifest, pack, paths, standIns, withheld, signal },
+        ...{ ...this.placement(terms), manifest, pack, withheld, signal },
         wanted: wanted.entries,
         isIgnored: this.ignoring(rules),
-        overlaid: (file) => host.overlaid(file.slice(prefix.length)),
         onProgress: this.progress(),
       });
     const copied = new Set(await (pack?.filling(copy) ?? copy()));
     const id = await survey?.conclude((file) => copied.has(file), signal);
     if (linked && purpose === 'check') await this.programs.begin();
-    const uncopied = await this.uncopied(leftOut, outwardLinks, terms, signal);
-    return { id, ...uncopied, linked: linked?.pairs ?? [], gitObjects: await this.syncGit(wanted.repositories) };
+    const closedFiles = [...withheld];
+    const git = await this.git.sync({ repositories, ruleFiles, closedFiles, onProgress: this.progress(), signal });
+    return { id, git, linked: linked?.pairs ?? [], ...(await secrets.uncopied(leftOutData, signal)) };
+  }
+
+  /** Gives or takes the real secrets, and leaves the rest of the tree as commands have made it. */
+  async swapSecrets(terms: SyncTerms): Promise<Uncopied> {
+    const { signal } = (this.stopper = new AbortController());
+    await this.secrets.swap(terms, this.placement(terms), signal);
+    await this.linked?.sync(this.last.linkedTo, terms.hidden, terms, signal);
+    return this.secrets.uncopied(this.last.leftOutData, signal);
   }
 
   /** Ends the sync that is under way. */
@@ -208,18 +204,15 @@ export class ReplicaTree {
     const inWorkspace = (file: string): string => this.inWorkspace(path.join(root, file));
     const since = this.lookedAt;
     this.markTime();
-    const { withheld, repositories, terms } = this.last;
+    const { withheld } = this.secrets;
     const rules = await this.rules();
     const repository = await repositoryAt(this.options.workspace);
     const result = await pack.filling(() =>
       harvest({
         ...{ root, tree, from, manifest, pack, since, withheld, keepsChanges },
         isIgnored: this.ignoring(rules),
-        unreviewed: new UnreviewedSources(this.places, rules, repository, repositories),
-        isClosed: (file) =>
-          this.withholding.isListed(file, false) ||
-          [file, ...ancestorsOf(file)].some((step) => withheld.has(step)) ||
-          (terms?.realSecrets === true && isAlwaysClosed(file)),
+        unreviewed: new UnreviewedSources(this.places, rules, repository, this.last.repositories),
+        isClosed: (file) => this.secrets.isClosed(file),
         relocation: relocationFor(this.places.paths),
         hasRoomFor: (files) => host.hasRoomFor(files.map(inWorkspace)),
         misplacedAmong: async (files) => (await host.misplacedAmong(files.map(inWorkspace))).map((file) => prefix + file),
@@ -261,14 +254,9 @@ export class ReplicaTree {
   }
 
   async release(): Promise<void> {
-    const { terms, withheld } = this.last;
-    // The model's replica is kept for another session only without the real values that its last command was given.
-    const holdsRealValues = this.pack !== undefined && (terms?.realSecrets === true || terms?.registryLogins === true);
-    for (const file of holdsRealValues ? withheld : []) {
-      await writeVersion(this.places.tree, file, undefined).catch(() => removeTree(this.places.tree));
-      this.manifest.delete(file);
-    }
-    await (holdsRealValues ? this.linked?.clear() : this.linked?.save());
+    // The model's replica is kept for another session only without the real values that a command was given.
+    const heldRealValues = this.pack !== undefined && (await this.secrets.removeRealValues());
+    await (heldRealValues ? this.linked?.clear() : this.linked?.save());
     this.pack?.close();
     await removeTree(this.places.scratch);
     if (this.lease.isKept) await saveManifest(this.at('manifest.jsonl'), kindOf(this.places), this.manifest);
@@ -299,48 +287,9 @@ export class ReplicaTree {
     };
   }
 
-  private async syncGit(repositories: string[]): Promise<Mount[]> {
-    const { gitCopies } = this;
-    const { root, tree, real } = this.places;
-    // The bind hides the user's objects, so they are bound again, read-only, at a second path.
-    const seenAt = (folder: string): string => {
-      const inside = this.options.isBound ? pathWithin(root, folder) : undefined;
-      return inside === undefined ? folder : path.join(real, inside);
-    };
-    for (const folder of repositories.filter((candidate) => statBelow(tree, candidate)?.isDirectory())) {
-      const copy =
-        gitCopies.get(folder) ?? new GitCopy(path.join(root, folder), path.join(tree, folder, '.git'), seenAt);
-      gitCopies.set(folder, copy);
-      await copy.sync();
-    }
-    const objects = [...gitCopies.values()].flatMap((copy) => copy.borrowedObjects ?? []).filter(fs.existsSync);
-    return objects.map((source) => ({ source, target: seenAt(source), writable: false }));
-  }
-
-  /** What commands read of the user's files in place, and what of that they must not. */
-  private async uncopied(
-    leftOut: LeftOut[],
-    outwardLinks: ReadonlyMap<string, string>,
-    { realSecrets, standIns }: SyncTerms,
-    signal: AbortSignal,
-  ): Promise<Pick<Synced, 'data' | 'hidden'>> {
-    const { root } = this.places;
-    const { withheld } = this.last;
-    const paths = leftOut.flatMap(({ kind, path: file }) => (kind === 'data' && statBelow(root, file) ? [file] : []));
-    if (realSecrets) {
-      const sources = paths.map((file) => path.join(root, file));
-      return { data: sources.map((source) => ({ source, target: source, writable: false })), hidden: [] };
-    }
-    const linkedTo = [...outwardLinks].flatMap(([file, destination]) => (withheld.has(file) ? [destination] : []));
-    if (!this.options.isBound) {
-      const own = this.withholding.outermost(withheld).map((file) => path.join(root, file));
-      return { data: [], hidden: [...own, ...linkedTo] };
-    }
-    const data = [
-      ...(await this.masks.forLeftOut(paths, standIns, signal)),
-      ...(await this.masks.forLinked([...outwardLinks.values()], standIns, signal)),
-    ];
-    return { data, hidden: linkedTo };
+  private placement({ standIns }: SyncTerms): Placement {
+    const { root, tree, prefix, paths } = this.places;
+    return { root, tree, paths, standIns, overlaid: (file) => this.host.overlaid(file.slice(prefix.length)) };
   }
 
   private async gitFacts(rules: IgnoreRules): Promise<GitFacts> {

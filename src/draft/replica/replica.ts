@@ -7,6 +7,7 @@ import type { ContentId } from '../content-id.js';
 import { stampsOf, type Overlay } from '../snapshot.js';
 import { connect, stoppable, type Connection } from '../thread/connect.js';
 import type { WindowFolders } from '../window-folders.js';
+import { NO_GIT_ACCESS } from './git/git-access.js';
 import type { Harvest } from './harvest.js';
 import type { Layout } from './layout.js';
 import { ReplicaShell, type Borrowed, type Terms } from './replica-shell.js';
@@ -30,8 +31,9 @@ export class Replica {
   readonly cwd: string;
   private readonly shell: ReplicaShell;
   private overlay: Overlay = new Map();
-  private borrowed: Borrowed = { gitObjects: [], data: [], hidden: [], linked: [] };
-  private readonly ownStandIns = { key: randomUUID(), publicValues: [] };
+  private borrowed: Borrowed = { git: NO_GIT_ACCESS, data: [], hidden: [], linked: [] };
+  private readonly defaults: SyncTerms;
+  private terms: SyncTerms;
 
   static async lease(options: ReplicaOptions, { changes, events, folders, budget }: ReplicaParts): Promise<Replica> {
     /* eslint-disable @typescript-eslint/require-await -- every call from another thread is asynchronous */
@@ -58,6 +60,8 @@ export class Replica {
     private readonly layout: Layout,
   ) {
     this.cwd = path.resolve(layout.tree, layout.prefix);
+    const standIns = { key: randomUUID(), publicValues: [] };
+    this.terms = this.defaults = { realSecrets: options.purpose === 'check', registryLogins: false, standIns, hidden: [] };
     this.shell = new ReplicaShell(options, layout);
   }
 
@@ -75,11 +79,18 @@ export class Replica {
     const { service } = this.files;
     const stamps = await stampsOf(overlay);
     this.overlay = overlay;
-    const { realSecrets = this.options.purpose === 'check', registryLogins = false, standIns = this.ownStandIns, hidden = [] } = given;
-    const terms = { realSecrets, registryLogins, standIns, hidden };
+    const { defaults } = this;
+    const { realSecrets = defaults.realSecrets, registryLogins = false, standIns = defaults.standIns, hidden = [] } = given;
+    const terms = (this.terms = { realSecrets, registryLogins, standIns, hidden });
     const { id, ...borrowed } = await stoppable(service, signal, () => service.sync(stamps, this.budget, terms));
     this.borrowed = borrowed;
     return id;
+  }
+
+  /** Gives or takes the real secrets between two commands, and resets nothing. The registry's logins stay, for an install. */
+  async swapSecrets(realSecrets: boolean): Promise<void> {
+    const uncopied = await this.files.service.swapSecrets({ ...this.terms, realSecrets, registryLogins: true });
+    this.borrowed = { ...this.borrowed, ...uncopied };
   }
 
   run(command: string, terms: Terms, options: ProcessOptions): Promise<ProcessResult> {

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { sha256 } from '../../../store/hash.js';
+import type { StandInOptions } from '../../../store/stand-ins.js';
 import { ClosedPaths, needsStandIn } from '../../closed-paths.js';
 import { isDependency } from '../../folder-kinds.js';
 import { ancestorsOf, parentOf, pathWithin } from '../../paths.js';
@@ -15,16 +17,13 @@ export interface GitFacts {
   isIgnored: (file: string, isFolder: boolean) => boolean;
 }
 
-export interface WithholdOptions {
-  /** Whether the closed files go in as they are. They are still named, and never harvested. */
+/** What commands get of the user's secrets. */
+export interface SecretTerms {
+  /** The real files of secrets, and the paths in .tillerignore. They are never harvested all the same. */
   realSecrets: boolean;
-  /** Whether the logins in the settings of package managers do, as an install needs. */
-  registryLogins?: boolean | undefined;
-  /** Changes with whatever the made-up values depend on. */
-  standInStamp: string;
-  /** The links that lead out of the root, with where they end. */
-  outwardLinks: ReadonlyMap<string, string>;
-  signal: AbortSignal;
+  /** The real logins in .npmrc and the like, which an install needs. */
+  registryLogins: boolean;
+  standIns: StandInOptions;
 }
 
 /** Decides which of the user's files a replica lacks, and which it holds as stand-ins. Paths start at `root`. */
@@ -44,15 +43,25 @@ export class Withholding {
     return this.rulesStamp;
   }
 
-  /** Takes the listed paths out of a tree, and puts stand-ins in place of its secret files. Returns the files of both kinds. */
-  async apply(tree: WantedTree, git: GitFacts, options: WithholdOptions): Promise<Set<string>> {
+  /**
+   * Takes the listed paths out of a tree, and puts stand-ins in place of its secret files. Returns the files of both kinds,
+   * with what was wanted there. `outwardLinks` has the links that lead out of the root, with where they end.
+   */
+  async apply(
+    tree: WantedTree,
+    { git, outwardLinks }: { git: GitFacts; outwardLinks: ReadonlyMap<string, string> },
+    { realSecrets, registryLogins, standIns }: SecretTerms,
+    signal: AbortSignal,
+  ): Promise<Map<string, Wanted>> {
     const { entries } = tree;
-    const { realSecrets, registryLogins, standInStamp, outwardLinks, signal } = options;
     this.renew(tree.ruleFiles, git);
-    const withheld = new Set<string>();
+    const standInStamp = sha256(JSON.stringify(standIns));
+    const withheld = new Map<string, Wanted>();
     const replace = (file: string, sourceStamp: string | number, isOverlaid = false): void => {
-      withheld.add(file);
-      const isReal = realSecrets || (registryLogins === true && isRegistrySettings(file));
+      const want = entries.get(file);
+      if (!want) return;
+      if (!withheld.has(file)) withheld.set(file, want);
+      const isReal = realSecrets || (registryLogins && isRegistrySettings(file));
       const stamp = `${sourceStamp} ${isReal ? 'real' : standInStamp}`;
       entries.set(file, { from: 'secret', stamp, isOverlaid, isReal });
     };
@@ -63,7 +72,7 @@ export class Withholding {
     const namedLinks: string[] = [];
     const decide = ([file, want]: [string, Wanted]): void => {
       if (this.isListed(file, want.from === 'folder')) {
-        if (want.from !== 'folder') withheld.add(file);
+        if (want.from !== 'folder') withheld.set(file, want);
         if (realSecrets) return;
         entries.delete(file);
         if (want.from === 'disk') tree.bytes -= want.size;
@@ -80,10 +89,10 @@ export class Withholding {
       const inside = destination === undefined ? undefined : pathWithin(this.root, destination);
       if (destination === undefined || (inside !== undefined && withheld.has(inside))) continue;
       replaceLink(file, destination);
-      if (inside !== undefined && entries.has(inside) && git.isIgnored(inside, false)) replaceLink(inside, destination);
+      if (inside !== undefined && git.isIgnored(inside, false)) replaceLink(inside, destination);
     }
     for (const [file, destination] of outwardLinks)
-      if (entries.has(file) && this.isSecret(destination)) replaceLink(file, destination);
+      if (this.isSecret(destination)) replaceLink(file, destination);
     return withheld;
   }
 

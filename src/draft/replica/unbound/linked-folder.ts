@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { StandInOptions } from '../../../store/stand-ins.js';
 import { isByproduct } from '../../byproducts.js';
 import { isDependency } from '../../folder-kinds.js';
 import { forEachPaced, walk } from '../../walk.js';
@@ -8,14 +7,12 @@ import { OutwardLinks } from '../links.js';
 import { FOLDER, saveManifest, stampOf, takeManifest, type Manifest } from '../manifest.js';
 import { mirror } from '../mirror.js';
 import { reset } from '../reset.js';
-import { Withholding } from '../secrets/withholding.js';
+import { Withholding, type SecretTerms } from '../secrets/withholding.js';
 import { wantedTree } from '../wanted.js';
 import type { PathPair } from './path-map.js';
 
 export interface LinkedSync {
-  realSecrets: boolean;
-  standIns: StandInOptions;
-  standInStamp: string;
+  terms: SecretTerms;
   /** Where a link in the copy must lead, in place of a path of the user's. */
   copyOf: (real: string) => string;
   signal: AbortSignal;
@@ -44,7 +41,7 @@ export class LinkedFolder {
   }
 
   /** False if the folder is too large to copy. */
-  async sync({ realSecrets, standIns, standInStamp, copyOf, signal }: LinkedSync): Promise<boolean> {
+  async sync({ terms, copyOf, signal }: LinkedSync): Promise<boolean> {
     const { manifest, only } = this;
     const { real: root, copy: tree } = this.pair;
     const leftOut = new Set(only === undefined ? [] : fs.readdirSync(root).filter((name) => name !== only));
@@ -52,13 +49,13 @@ export class LinkedFolder {
     if (wanted.bytes > MAX_BYTES) return false;
     const outwardLinks = this.links.among(wanted);
     const git = { isTracked: () => true, isIgnored: isDependency };
-    await this.withholding.apply(wanted, git, { realSecrets, standInStamp, outwardLinks, signal });
+    await this.withholding.apply(wanted, { git, outwardLinks }, terms, signal);
     this.links.redirect(wanted, outwardLinks, copyOf);
 
     if (fs.lstatSync(tree, { throwIfNoEntry: false })?.isDirectory() === false) fs.rmSync(tree);
     fs.mkdirSync(tree, { recursive: true });
     await reset({ tree, manifest, spares: () => false, signal });
-    const job = { root, tree, manifest, standIns, signal, paths: [], wanted: wanted.entries };
+    const job = { root, tree, manifest, standIns: terms.standIns, signal, paths: [], wanted: wanted.entries };
     await mirror({ ...job, isIgnored: () => true, withheld: new Set(), onProgress: () => undefined });
     return true;
   }

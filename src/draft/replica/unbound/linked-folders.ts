@@ -6,7 +6,8 @@ import { sha256 } from '../../../store/hash.js';
 import { pathWithin } from '../../paths.js';
 import { unlessUnreadable } from '../../walk.js';
 import { removeTree } from '../reset.js';
-import { LinkedFolder, type LinkedSync } from './linked-folder.js';
+import type { SecretTerms } from '../secrets/withholding.js';
+import { LinkedFolder } from './linked-folder.js';
 import type { PathPair } from './path-map.js';
 import { PLAIN_LINK } from './plain-paths.js';
 
@@ -49,7 +50,7 @@ export class LinkedFolders {
   }
 
   /** Copies the packages at which links end, and those that the workspace's manifests name. Nothing `hidden` is copied. */
-  async sync(destinations: string[], hidden: string[], terms: Omit<LinkedSync, 'copyOf'>): Promise<void> {
+  async sync(destinations: string[], hidden: string[], terms: SecretTerms, signal: AbortSignal): Promise<void> {
     const sources = this.sourcesFor([...destinations, ...this.declared()], hidden);
     for (const key of this.copies.keys()) if (!sources.has(key)) this.copies.delete(key);
     for (const [key, { folder, only }] of sources) {
@@ -58,7 +59,7 @@ export class LinkedFolders {
       this.copies.set(key, await LinkedFolder.open(pair, only, `${this.stored(key)}.jsonl`));
     }
     for (const [key, copy] of this.copies) {
-      if (await copy.sync({ ...terms, copyOf: (real) => this.copyOf(real) })) continue;
+      if (await copy.sync({ terms, signal, copyOf: (real) => this.copyOf(real) })) continue;
       this.tooLarge.add(key);
       this.copies.delete(key);
     }

@@ -6,8 +6,8 @@ import { PathMap, type PathPair } from './path-map.js';
 
 /** Editable installs of Python, and the scripts that pip, uv and pnpm write. */
 const LAUNCHER = /\/site-packages\/([^/]+\.(pth|egg-link)|_+editable[^/]*\.py)$|\/(\.?bin|Scripts)\/[^/]+$/;
-/** These say where the user's own files are kept, even if that is in the workspace. */
-const PERSONAL = /^(HOME|USERPROFILE|TILLER_\w+)$/i;
+/** These name the user's own files on purpose, even in the workspace. */
+const PERSONAL = /^(HOME|USERPROFILE|TILLER_\w+|GIT_CONFIG_\w+)$/i;
 
 const relocations = new WeakMap<PathPair[], Relocation>();
 
