@@ -13,7 +13,7 @@ import { PathMap } from './unbound/path-map.js';
 import { relocationFor } from './unbound/relocate.js';
 
 /** What one command gets. */
-export interface Terms extends Pick<Job, 'env' | 'hidden' | 'network' | 'ports'> {
+export interface Terms extends Pick<Job, 'env' | 'hidden' | 'network' | 'loginCopies'> {
   /** Absent for a command that runs without one. */
   sandbox: Sandbox | undefined;
   isReadOnly: boolean;
