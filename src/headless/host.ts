@@ -32,7 +32,11 @@ export function hostConfig(options: HostOptions, router = routerFor(options)): H
     maxIterations: maxTurns,
     autoApprovePlans: 'always',
     goal: { maxAttempts: attempts, timeoutMs: timeout && timeout * 1000 },
-    security: { ...(yes && { requireApproval: false }), ...(allow && { allow }), ...(sandbox && { sandboxMode: sandbox }) },
+    security: {
+      ...(yes && { requireApproval: false }),
+      ...(allow && { allow }),
+      ...(sandbox && { sandboxMode: sandbox }),
+    },
   };
 }
 

@@ -26,7 +26,8 @@ export class Thread {
     const isGoal = events[start]?.type === 'goal-start';
     const isFinished = start < 0 || hasFinished(events.slice(start), isGoal);
     if (isFinished && words) return () => session.run(words);
-    if (isFinished && !isGoal && this.waiting.all.length === 0) throw new Refusal('Its latest task is finished. Say what should be done next.');
+    if (isFinished && !isGoal && this.waiting.all.length === 0)
+      throw new Refusal('Its latest task is finished. Say what should be done next.');
     return async () => {
       // The user may have mended it by hand. Their words are then a new task, which `goOn` finds out.
       const mayBeMended = words !== undefined && (await session.lastVerdict())?.stale;

@@ -119,7 +119,8 @@ describe('A command that takes away uncommitted work', () => {
   it('is flagged in a nested repository', async () => {
     const project = new Project({ 'a.txt': 'a\n' }, { git: true });
     project.write('lib/b.txt', 'b\n');
-    for (const args of [['init'], ['add', '--all'], ['commit', '--message', 'Begin']]) project.git('-C', 'lib', ...args);
+    for (const args of [['init'], ['add', '--all'], ['commit', '--message', 'Begin']])
+      project.git('-C', 'lib', ...args);
     project.write('lib/b.txt', 'b\nmine\n');
     assert.deepEqual(await flaggedAfter(project, "printf 'b\\n' | sort > lib/b.txt"), ['lib/b.txt']);
   });
@@ -131,7 +132,9 @@ describe('A command that takes away uncommitted work', () => {
       unsavedPaths: () => ['a.txt'],
       encodingOf: async () => 'utf8',
     };
-    assert.deepEqual(flaggedFiles(await afterRun({ project, workspace, script: [shell('git checkout .')] })), ['a.txt']);
+    assert.deepEqual(flaggedFiles(await afterRun({ project, workspace, script: [shell('git checkout .')] })), [
+      'a.txt',
+    ]);
   });
 
   it('is flagged when it runs in the background, and the model is told', async () => {
@@ -186,7 +189,8 @@ describe('A command that takes away uncommitted work', () => {
     const project = new Project({ 'state.txt': 'mended\n' }, { git: true });
     const steps = [shell('git checkout .')];
     const { session, eventsOf } = await openSession({ project, script: () => steps.shift() ?? say('Done.') });
-    const rests = (count) => eventually(() => eventsOf('agent-state').filter(({ state }) => state === 'idle')[count - 1] !== undefined);
+    const rests = (count) =>
+      eventually(() => eventsOf('agent-state').filter(({ state }) => state === 'idle')[count - 1] !== undefined);
     session.agents.watch(CHECK, { quietMs: 1 });
     await rests(1);
     project.write('state.txt', 'broken\n');

@@ -47,7 +47,7 @@ describe('tiller run and goal, with no terminal', () => {
 
   it('declines what needs approval without waiting, and runs it with --yes', async () => {
     const script = (request) =>
-      request.messages.at(-1).role === 'tool' ? say('Done.') : shell('echo ran', { network: true });
+      request.messages.at(-1).role === 'tool' ? say('Done.') : shell('echo ran', { hosts: ['api.test'] });
     const { tiller, model } = await setUp({}, script);
     assert.match((await tiller('run', 'Go', ...QUICK)).stderr, /Nobody is there to approve that\. See --yes\./);
     assert.doesNotMatch(model.results()[0], /^ran$/m);

@@ -44,7 +44,7 @@ describe('tiller serve', () => {
   });
 
   it('shows an open question to a client that comes late, and takes one answer to it', async () => {
-    const made = await setUp({}, [shell('echo one | rev', { network: true })]);
+    const made = await setUp({}, [shell('echo one | rev', { hosts: ['api.test'] })]);
     const { open, get, post, until } = await serving(made);
     const session = await open();
     await post(`${session}/tasks`, { task: 'Go', mode: 'quick' });

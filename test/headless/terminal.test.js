@@ -30,7 +30,7 @@ import { setUp } from './tiller.js';
   it('asks for approvals, and takes other words as a no with a comment', async () => {
     const { sitAt, model } = await setUp(
       {},
-      ['one', 'two'].map((word) => shell(`echo ${word} | rev`, { network: true })),
+      ['one', 'two'].map((word) => shell(`echo ${word} | rev`, { hosts: ['api.test'] })),
     );
     const terminal = sitAt('run', 'Go', '--mode', 'quick');
     await terminal.sees(/gets the network[^]*echo one[^]*\[y\]es/);
@@ -45,7 +45,7 @@ import { setUp } from './tiller.js';
 
   it('approves a plan on plain agreement, and takes none for a command', async () => {
     const plan = call('plan', { steps: ['Look', 'Echo'] });
-    const { sitAt, model } = await setUp({}, [plan, shell('echo one | rev', { network: true })]);
+    const { sitAt, model } = await setUp({}, [plan, shell('echo one | rev', { hosts: ['api.test'] })]);
     const terminal = sitAt('run', 'Go', '--mode', 'normal');
     await terminal.sees(/Approve this plan[^]*\[y\]es/);
     terminal.type('yes, go ahead\r');
@@ -60,7 +60,7 @@ import { setUp } from './tiller.js';
     let release;
     const until = new Promise((resolve) => (release = resolve));
     const { sitAt, model } = await setUp({}, [
-      { ...shell('echo one | rev', { network: true }), text: 'Wait.\n', until },
+      { ...shell('echo one | rev', { hosts: ['api.test'] }), text: 'Wait.\n', until },
     ]);
     const terminal = sitAt('run', 'Go', '--mode', 'quick');
     await terminal.sees(/Wait\./);
@@ -83,7 +83,7 @@ import { setUp } from './tiller.js';
   });
 
   it('stops on Ctrl+C during a question, and resumes', async () => {
-    const { sitAt, model } = await setUp({}, [shell('true', { network: true }), say('Back again.')]);
+    const { sitAt, model } = await setUp({}, [shell('true', { hosts: ['api.test'] }), say('Back again.')]);
     const terminal = sitAt('run', 'Go', '--mode', 'quick');
     await terminal.sees(/\[y\]es/);
     terminal.type('\x03');
