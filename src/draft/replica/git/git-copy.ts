@@ -4,8 +4,8 @@ import { formatSettings, withoutCredentials, type Setting } from '../../../exec/
 import { gitOutput } from '../../../exec/git.js';
 import { messageOf } from '../../../store/errors.js';
 import { stampAt } from '../../repository.js';
-import { relocated } from '../relocate.js';
 import { removeTree } from '../reset.js';
+import type { PathMap } from '../unbound/path-map.js';
 import { copyGitFiles, listGitFiles, type GitFiles } from './git-files.js';
 import { screenHistory, type History, type HistoryJob } from './history.js';
 import { encryptingFilters, keylessSettings, recordFilters } from './keyless-filter.js';
@@ -24,8 +24,8 @@ export interface GitCopyOptions {
   folder: string;
   /** The path at which commands see one of the user's folders. */
   seenAt: (folder: string) => string;
-  /** Where commands do not see the copy at the user's path, text that names `from` is made to name `to`. */
-  moved: { from: string; to: string } | undefined;
+  /** Where commands do not see the copy at the user's path, this makes text name the copy. */
+  moved: PathMap | undefined;
   /** Whether what commands do to it lasts until the user's repository changes. Else the next sync undoes it. */
   keepsChanges: boolean;
 }
@@ -147,7 +147,7 @@ export class GitCopy {
 
   private relocate(text: string, encoding: BufferEncoding): string {
     const { moved } = this.options;
-    return moved ? relocated(Buffer.from(text, encoding), moved.from, moved.to).toString(encoding) : text;
+    return moved ? moved.inFile(Buffer.from(text, encoding)).toString(encoding) : text;
   }
 
   private stampOfCopy(source: Source): string {

@@ -8,6 +8,7 @@ import { childOf, isBelow, pathWithin } from '../../paths.js';
 import { unlessUnreadable } from '../../walk.js';
 import type { Purpose } from '../pool.js';
 import { removeTree } from '../reset.js';
+import { PathMap } from '../unbound/path-map.js';
 import type { GitAccess } from './git-access.js';
 import { GitCopy, type GitCopyJob } from './git-copy.js';
 import { GlobalConfig } from './global-config.js';
@@ -62,7 +63,7 @@ export class ReplicaGit {
       await this.copyOf(folder).sync({
         rules,
         globalStamp: this.globalConfig.stamp,
-        isClosed: closed && remembering((file) => closed.has(childOf(folder, file))),
+        isClosed: closed && remembering((file) => closed.withholds(childOf(folder, file))),
         closedFiles: closed ? closedFiles.filter((file) => isBelow(folder, file)).map((file) => file.slice(start)) : [],
         onProgress,
         signal,
@@ -109,7 +110,7 @@ export class ReplicaGit {
         copy: path.join(tree, folder),
         folder: path.join(store, digestOf(folder)),
         seenAt: (original) => this.seenAt(original),
-        moved: isBound ? undefined : { from: root, to: tree },
+        moved: isBound ? undefined : PathMap.toCopy([{ real: root, copy: tree }]),
         keepsChanges: purpose === 'work',
       });
     this.copies.set(folder, copy);
