@@ -2,6 +2,7 @@ import { localPort } from '../exec/network/destinations.js';
 import { NetworkAccess, type NetworkTerms } from '../exec/network/network-access.js';
 import { credentialPaths, isInside, realPaths } from '../exec/sandbox/hidden.js';
 import { bindsReplica, sandboxFor, type Access, type SandboxSettings } from '../exec/sandbox/sandbox.js';
+import type { StandInOptions } from '../store/stand-ins.js';
 import type { Purpose } from './replica/pool.js';
 import type { Terms } from './replica/replica-shell.js';
 
@@ -11,6 +12,7 @@ export interface ConfinementParts {
   secrets: {
     environment(): NodeJS.ProcessEnv;
     environmentWithStandIns(): NodeJS.ProcessEnv;
+    standInOptions(): StandInOptions;
     loginFileCopies(): Terms['loginCopies'];
   };
   /** The ports of the services that the user has allowed. */
@@ -19,6 +21,12 @@ export interface ConfinementParts {
   rules: () => Pick<NetworkTerms, 'allowed' | 'denied'>;
   /** Tiller's own store. */
   home: string;
+}
+
+/** What the replica must be like for a command. */
+interface ReplicaTerms {
+  isBound: boolean;
+  secrets: { realSecrets: boolean; registryLogins: boolean; standIns: StandInOptions };
 }
 
 const OF_PACKAGE_MANAGER =
@@ -36,16 +44,18 @@ export class Confinement {
     return Object.fromEntries(Object.entries(this.env).filter(([name]) => OF_PACKAGE_MANAGER.test(name)));
   }
 
-  async termsFor(purpose: Purpose, access: Access): Promise<Terms & { isBound: boolean }> {
-    const { destinations = [], isPublished, watchedPorts, leavesSandbox, hasLogins } = access;
+  async termsFor(purpose: Purpose, access: Access): Promise<Terms & ReplicaTerms> {
+    const { destinations = [], isPublished, watchedPorts, leavesSandbox } = access;
     const { hasSecrets = purpose === 'check' } = access;
     const settings = this.parts.settings();
     const sandbox = await sandboxFor(settings);
     const isReadOnly = settings.sandboxMode === 'read-only';
     const isFree = sandbox.kind === 'none' || (leavesSandbox && settings.sandboxMode === 'workspace-write');
     const isHidden = (folder: string): boolean => realPaths(settings.hidden).some((above) => isInside(above, folder));
+    // Without a sandbox, any command may be an install, and each has had its card.
+    const hasLogins = access.hasLogins === true || sandbox.kind === 'none';
     // Without a host to log in to, even a check has no use for them.
-    const usesLogins = hasLogins === true || (hasSecrets && (purpose === 'work' || destinations.length > 0));
+    const usesLogins = hasLogins || (hasSecrets && (purpose === 'work' || destinations.length > 0));
     const { allowed, denied } = this.parts.rules();
     // A check is handed all that it may reach, since some of what commands may reach is the user's running app.
     const standing = purpose === 'check' || isReadOnly ? [] : [...allowed, ...this.parts.ports().map(localPort)];
@@ -55,6 +65,7 @@ export class Confinement {
       // What a check writes is thrown away.
       isReadOnly: isReadOnly && purpose === 'work',
       env: hasSecrets ? this.env : { ...this.parts.secrets.environmentWithStandIns(), ...(hasLogins && this.logins) },
+      secrets: { realSecrets: hasSecrets, registryLogins: hasLogins, standIns: this.parts.secrets.standInOptions() },
       hidden: [...credentialPaths(), this.parts.home, ...settings.hidden],
       writable: isReadOnly ? [] : realPaths(settings.writable).filter((folder) => !isHidden(folder)),
       loginCopies: usesLogins ? [] : this.parts.secrets.loginFileCopies(),

@@ -7,6 +7,7 @@ import { refusalsOf } from '../exec/network/refusals.js';
 import { describeEnd, hasSucceeded, runProcess, type ProcessOptions, type ProcessResult } from '../exec/run-process.js';
 import type { Access } from '../exec/sandbox/sandbox.js';
 import { systemShell } from '../exec/shell.js';
+import { Refusal } from '../store/errors.js';
 import type { Events, LeftOut } from '../store/events.js';
 import type { Refusals } from '../store/permissions.js';
 import { BackgroundProcesses } from './background-processes.js';
@@ -14,7 +15,7 @@ import type { ChangeSet } from './change-set.js';
 import type { Confinement } from './confinement.js';
 import type { ContentId } from './content-id.js';
 import { installsFor, runsInstall } from './installs.js';
-import { NO_HARVEST, type Harvest } from './replica/harvest.js';
+import { droppedIn, NO_HARVEST, type Harvest } from './replica/harvest.js';
 import type { Purpose } from './replica/pool.js';
 import type { Terms } from './replica/replica-shell.js';
 import { Replica } from './replica/replica.js';
@@ -26,6 +27,8 @@ import type { WindowFolders } from './window-folders.js';
 
 export interface DraftCommandsParts {
   workspace: string;
+  /** The workspace's path as the user opened it, which may lead through a link. */
+  alias: string;
   /** The folder of this workspace's replicas. */
   pool: string;
   confinement: Confinement;
@@ -94,7 +97,7 @@ export class DraftCommands {
   /** Whether a process may have written to the work replica since its last harvest. */
   private needsHarvest = false;
   /** What harvests have dropped since the model last heard of one. */
-  private untold: Pick<Harvest, 'tooLarge' | 'misnamed'> = NO_HARVEST;
+  private untold = droppedIn();
 
   constructor(private readonly parts: DraftCommandsParts) {
     this.background = new BackgroundProcesses(parts.events);
@@ -167,7 +170,10 @@ export class DraftCommands {
     command: string,
     snapshot: Snapshot,
     { access, isBackground, accessForInstall, ...options }: CheckOptions,
-    inspect: (result: CheckResult, replica: Pick<Replica, 'writtenReports' | 'built'>) => Promise<T>,
+    inspect: (
+      result: CheckResult,
+      replica: Pick<Replica, 'writtenReports' | 'built' | 'unmappedPrograms'>,
+    ) => Promise<T>,
   ): Promise<T> {
     const shown = (given: ProcessOptions): ProcessOptions => (isBackground ? given : this.shown(given));
     return this.inTurnForCheck(access, async () => {
@@ -184,6 +190,8 @@ export class DraftCommands {
       }
       const about = { id, installs: [...allowed.keys()], missedInstalls };
       let preface = '';
+      // An install has the network, so its scripts get stand-ins.
+      if (allowed.size > 0) await replica.swapSecrets(false);
       for (const [install, given] of allowed) {
         const own = await this.parts.confinement.termsFor('check', given);
         const limits = shown({ signal, timeoutMs: INSTALL_TIMEOUT_MS, isCi: false });
@@ -192,6 +200,7 @@ export class DraftCommands {
         if (!hasSucceeded(result.end))
           return inspect({ ...result, ...about, output: preface + result.output, ownPorts: [], ms: 0 }, replica);
       }
+      if (allowed.size > 0) await replica.swapSecrets(access.hasSecrets ?? true);
       const run = async (): Promise<ConfinedResult & { ms: number }> => {
         const startedAt = performance.now();
         const result = await replica.run(command, terms, shown(options));
@@ -249,24 +258,27 @@ export class DraftCommands {
     snapshot?: Snapshot,
   ): Promise<{ replica: Replica; terms: Terms; id: ContentId | undefined }> {
     const { changes, confinement } = this.parts;
-    const { isBound, ...terms } = await confinement.termsFor(purpose, access);
+    if (purpose === 'work' && access.hasSecrets && this.background.running > 0)
+      throw new Refusal('A background process would see the real secrets too. Stop it first.');
+    const { isBound, secrets, ...terms } = await confinement.termsFor(purpose, access);
     if (purpose === 'work') await this.harvest();
     const replica = await this.replicaFor(purpose, isBound);
     this.budget.bytes = this.parts.budgetBytes();
     if (purpose === 'work') changes.beginAfresh();
-    return { replica, terms, id: await replica.sync((snapshot ?? (await changes.snapshot())).overlay, signal) };
+    const { overlay } = snapshot ?? (await changes.snapshot());
+    return { replica, terms, id: await replica.sync(overlay, signal, { ...secrets, hidden: terms.hidden }) };
   }
 
   /** A change of sandbox can call for the other kind of replica. */
   private async replicaFor(purpose: Purpose, isBound: boolean): Promise<Replica> {
-    const { workspace, pool, events } = this.parts;
+    const { workspace, alias, pool, events } = this.parts;
     const earlier = this.replicas.get(purpose);
     if (earlier?.options.isBound === isBound && !earlier.isLost) return earlier;
     if (earlier && !earlier.isLost && purpose === 'work') await this.background.stopAll().then(() => this.harvest());
     this.replicas.delete(purpose);
     await earlier?.release();
     const replica = await Replica.lease(
-      { workspace, pool, purpose, isBound },
+      { workspace, alias, pool, purpose, isBound },
       { changes: this.removals, events, folders: this.parts.folders, budget: this.budget },
     );
     this.replicas.set(purpose, replica);
@@ -280,16 +292,15 @@ export class DraftCommands {
       .harvest(this.parts.keepsChanges())
       .finally(() => this.removals.harvestEnded(willWriteMore));
     this.needsHarvest = willWriteMore;
-    const { tooLarge, misnamed } = this.untold;
-    this.untold = { tooLarge: [...tooLarge, ...harvest.tooLarge], misnamed: [...misnamed, ...harvest.misnamed] };
+    this.untold = droppedIn(this.untold, harvest);
     return harvest;
   }
 
   private async harvestToTell(): Promise<Harvest> {
     const harvest = await this.harvest();
-    const { tooLarge, misnamed } = this.untold;
-    this.untold = NO_HARVEST;
-    return { ...harvest, tooLarge, misnamed, warning: await this.removals.takeWarning() };
+    const { untold } = this;
+    this.untold = droppedIn();
+    return { ...harvest, ...untold, warning: await this.removals.takeWarning() };
   }
 
   private async explained(result: ProcessResult, { sandbox, network }: Terms): Promise<ConfinedResult> {

@@ -30,9 +30,11 @@ export function wireDraft(
   const ledger = new Ledger({ root, workspace, forms, events, onStage: shielded('stageChange', config.stageChange) });
   const changes = new ChangeSet(ledger, workspace);
   const budgetBytes = (): number | undefined => config.replicaBudgetBytes;
+  const alias = path.resolve(config.cwd);
   const folders = new WindowFolders(root, config.windowFolders);
   const commands = new DraftCommands({
     folders,
+    alias,
     budgetBytes,
     workspace: root,
     pool: home.replicas,
@@ -41,6 +43,6 @@ export function wireDraft(
     keepsChanges,
     events,
   });
-  const files = new DraftFiles({ root, alias: path.resolve(config.cwd), workspace, changes, commands, folders });
+  const files = new DraftFiles({ root, alias, workspace, changes, commands, folders });
   return { ledger, changeSet: changes, commands, files };
 }

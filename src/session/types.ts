@@ -204,7 +204,8 @@ export interface AgentSession {
   abort(): void;
   /**
    * Puts the conversation and the draft back to just before a message, given by its event's `seq`. The workspace is not
-   * touched. Returns the rewind's own `seq`: rewinding to that undoes it.
+   * touched. Returns the rewind's own `seq`: rewinding to that undoes it. That is a rewind too, so what it sets aside
+   * can be brought back in the same way.
    */
   rewind(to: number): Promise<number>;
   /** A file or folder of the draft, to send along with a message. Rejects for one that is closed or no text. */

@@ -7,7 +7,7 @@ import type { RemovedWork } from './removed-work.js';
 import type { CheckScope, Evidence, Need } from './verdicts.js';
 
 /** The version of the stored format. Raise it, with a migration, when an event changes its meaning or shape. */
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 export interface ToolCall {
   id: string;
@@ -295,6 +295,8 @@ export type RecordedEvent =
       /** The installs that its files call for, and that did not run. */
       missedInstalls?: string[];
       refusals?: Refusals | undefined;
+      /** Built programs that name the user's real folder, and that it did not build again. */
+      unmapped?: string[] | undefined;
       isBackground?: true | undefined;
       ms?: number;
     }

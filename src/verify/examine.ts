@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { Snapshot } from '../draft/snapshot.js';
 import type { Instructions } from '../draft/task-work.js';
+import { abridged } from '../store/abridge.js';
 import type { Evidence, Finding } from '../store/verdicts.js';
 import type { CheckRun } from './check/check-history.js';
 import type { Check, RunOnContent } from './check/check.js';
@@ -39,6 +40,7 @@ export interface Exam {
 }
 
 export const MAX_FAILURES_TOLD = 10;
+const MAX_PROGRAMS_NAMED = 3;
 
 /** Given the run on a task's work, makes whatever other runs it takes to know what that result is worth. */
 export async function examine(check: Check, work: Snapshot, first: RunOnContent, options: ExamOptions): Promise<Exam> {
@@ -113,6 +115,14 @@ function doubtsAbout({ usesContainers }: Check, baseline: CheckRun, draft: RunOn
       message: l10n.t(
         'The check ran on the old dependencies, since {0} did not run.',
         draft.missedInstalls.join(' and '),
+      ),
+    });
+  if (draft.unmapped && draft.passed)
+    findings.push({
+      kind: 'stale-output',
+      message: l10n.t(
+        '{0} names your real folder and was not built again, so the check may have read your files and not the draft.',
+        abridged(draft.unmapped, MAX_PROGRAMS_NAMED).join(', '),
       ),
     });
   if (usesContainers)

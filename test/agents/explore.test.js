@@ -52,7 +52,7 @@ describe('planning', () => {
   const scripts = { explore: [say('It is in state.txt.')], plan: [submit], main: [mend] };
 
   it('drafts from findings, takes feedback, and has the main agent carry out the approved plan', async () => {
-    const answers = [{ feedback: 'Too vague' }, true];
+    const answers = [{ feedback: 'Too vague' }, true, true];
     const opened = await openSession({
       files: broken,
       script: byRole({ ...scripts, plan: [submit, submit] }),

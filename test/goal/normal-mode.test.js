@@ -60,7 +60,7 @@ describe('a task in normal mode', () => {
   });
 
   it('takes feedback, and then the plan as the user edited it', async () => {
-    const answers = [{ feedback: 'Too vague' }, { steps: ['Only the sign'], check: 'node --test' }];
+    const answers = [{ feedback: 'Too vague' }, { steps: ['Only the sign'], check: 'node --test' }, true];
     const { model, session, pending } = await normally({
       security: asking,
       approve: () => answers.shift(),

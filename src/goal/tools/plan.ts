@@ -147,7 +147,7 @@ async function answerTo(
   return typeof answer === 'object' && !('feedback' in answer) ? schema.parse(answer) : answer;
 }
 
-/** Who approves a plan approves its check. One that nobody has seen asks like any command, but once in a session. */
+/** A check that nobody has seen asks like any command, but once in a session. So does any check that has no sandbox. */
 async function allowedCheck(
   command: string | undefined,
   isUnseen: boolean,
@@ -155,8 +155,11 @@ async function allowedCheck(
   { callId, signal }: Pick<ToolContext, 'callId' | 'signal'>,
 ): Promise<string | undefined> {
   const { guard, approvals, workflow } = parts;
-  if (command === undefined || (await guard.permit({ kind: 'check', command })).kind === 'denied') return undefined;
-  const wish = { callId, tool: 'check', subject: command, action: { kind: 'check', command, isUnseen: true } } as const;
-  const isAllowed = !isUnseen || (workflow.checks.get(command) ?? (await approvals.isAllowed(wish, signal)));
-  return isAllowed ? command : undefined;
+  if (command === undefined) return undefined;
+  const { kind } = await guard.permit({ kind: 'check', command });
+  if (kind === 'denied') return undefined;
+  if (!isUnseen && kind !== 'ask') return command;
+  const wish = { callId, tool: 'check', subject: command, action: { kind: 'check', command, isUnseen } } as const;
+  const earlier = isUnseen ? workflow.checks.get(command) : undefined;
+  return (earlier ?? (await approvals.isAllowed(wish, signal))) ? command : undefined;
 }

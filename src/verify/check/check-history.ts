@@ -14,6 +14,8 @@ export interface CheckRun {
   /** The installs that its files call for, and that did not run. */
   missedInstalls: string[];
   refusals?: Refusals | undefined;
+  /** Built programs that name the user's real folder, and that it did not build again. */
+  unmapped?: string[] | undefined;
   /** The ports of the user's running app that it met, or looked for. */
   appPorts?: number[] | undefined;
   /** Absent if the runner is unknown. */
@@ -48,7 +50,19 @@ export class CheckHistory {
   get(key: string): CheckRun | undefined {
     const event = this.runs.get(key);
     if (!event) return undefined;
-    const { passed, end, output, whole, built = [], missedInstalls = [], refusals, report, ms = 0, lastTime } = event;
+    const {
+      passed,
+      end,
+      output,
+      whole,
+      built = [],
+      missedInstalls = [],
+      refusals,
+      unmapped,
+      report,
+      ms = 0,
+      lastTime,
+    } = event;
     return {
       passed,
       end,
@@ -57,6 +71,7 @@ export class CheckHistory {
       built,
       missedInstalls,
       refusals,
+      unmapped,
       ms,
       lastTime,
       report: report === undefined ? undefined : (JSON.parse(report) as TestReport),

@@ -178,6 +178,7 @@ export class Check {
       await commands.check(strictLine, snapshot, options, async (result, replica) => ({
         ...result,
         built: await replica.built(),
+        unmapped: await replica.unmappedPrograms(),
         report:
           reportInOutput(relativeTo(root, result.whole ?? result.output)) ??
           reportInFiles(await replica.writtenReports()),
@@ -189,7 +190,8 @@ export class Check {
     const isJudgedByLines =
       !passed && countFailing(report) === 0 && whole !== undefined && whole.length > output.length;
     const kept = isJudgedByLines && whole.length <= MAX_KEPT_CHARACTERS ? whole : undefined;
-    const run = { passed, end, output, whole: kept, built, missedInstalls, refusals, report, ms };
+    const unmapped = seen.unmapped.length > 0 ? seen.unmapped : undefined;
+    const run = { passed, end, output, whole: kept, built, missedInstalls, refusals, unmapped, report, ms };
     // A missing program, or the user's running app, says nothing of the files and may be otherwise next time.
     const isLasting = end.kind !== 'stopped' && !unusual && appPorts.length === 0 && !setUpFault(run, this.anatomy);
     const key = isLasting ? this.keyOf(line, id, destinations) : undefined;
