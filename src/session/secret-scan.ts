@@ -34,6 +34,7 @@ export class SecretScan {
   private deeper: string[] = [];
   private listedValues = 0;
   private closedFiles: string[] = [];
+  private settingsFiles: string[] = [];
   /** The values that have been sought in the tracked files, and the search that is under way. */
   private readonly sought = new Set<string>();
   private sorting = Promise.resolve();
@@ -74,7 +75,7 @@ export class SecretScan {
 
   /** Whether a check gets anything that the model's commands do not: a real secret, or a file of .tillerignore. */
   hasProjectSecrets(): boolean {
-    const { secrets, home } = this;
+    const { secrets } = this;
     const options = secrets.standInOptions();
     const hasStandIns = (file: string, find?: (text: string) => string[]): boolean => {
       const bytes = bytesOf(file);
@@ -83,7 +84,7 @@ export class SecretScan {
     return (
       !isDeepStrictEqual(secrets.environment(), secrets.environmentWithStandIns()) ||
       this.closedFiles.some((file) => !isAlwaysClosed(file) || hasStandIns(file)) ||
-      READABLE.some((name) => hasStandIns(path.join(home.workspace, name), secretsInSettings))
+      this.settingsFiles.some((file) => hasStandIns(file, secretsInSettings))
     );
   }
 
@@ -113,8 +114,9 @@ export class SecretScan {
       .readdirSync(root)
       .filter((name) => closed.has(name))
       .map((name) => path.join(root, name));
-    const files = [...new Set([...atTop, ...this.deeper])];
+    const files = [...new Set([...atTop, ...this.deeper])].filter((file) => !isSettings(file));
     this.closedFiles = files;
+    this.settingsFiles = [...READABLE.map((name) => path.join(root, name)), ...this.deeper.filter(isSettings)];
     for (const file of files.filter(isAlwaysClosed).slice(0, MAX_FILES))
       secrets.add(secretsOfAnyLengthIn(this.textIfChanged(file)));
     for (const file of files.filter((name) => !isAlwaysClosed(name) && !GENERATED.test(name)).slice(0, MAX_FILES)) {
@@ -123,8 +125,8 @@ export class SecretScan {
       this.listedValues += values.length;
       secrets.add(values);
     }
-    for (const name of [...READABLE, '.git/config'])
-      secrets.add(secretsInSettings(this.textIfChanged(path.join(root, name))));
+    for (const file of [...this.settingsFiles.slice(0, MAX_FILES), path.join(root, '.git/config')])
+      secrets.add(secretsInSettings(this.textIfChanged(file)));
     for (const { file, find } of loginFiles()) secrets.add(find(this.textIfChanged(file)));
     await this.sortOutPublicValues();
   }
@@ -140,8 +142,7 @@ export class SecretScan {
     secrets.makePublic(valuesInPaths(values, root, repository));
 
     const closed = new ClosedPaths(root);
-    const isSource = (file: string): boolean =>
-      closed.has(file) || READABLE.some((name) => `/${file}`.endsWith(`/${name}`));
+    const isSource = (file: string): boolean => closed.has(file) || isSettings(file);
     this.sorting = this.sorting
       .then(async () => secrets.makePublic(await valuesInFiles(values, root, repository, isSource)))
       .catch(() => undefined);
@@ -155,6 +156,10 @@ export class SecretScan {
     const text = unlessUnreadable(() => decodeLines(fs.readFileSync(file))) ?? '';
     return looksBinary(text) ? '' : text;
   }
+}
+
+function isSettings(file: string): boolean {
+  return READABLE.some((name) => path.basename(name) === path.basename(file));
 }
 
 function bytesOf(file: string): Buffer | undefined {

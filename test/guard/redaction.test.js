@@ -7,7 +7,7 @@ import { REDACTED, Secrets } from '../../src/guard/secrets.js';
 import { withStandIns } from '../../src/store/stand-ins.js';
 import { folderOutside, setEnv } from '../support/machine.js';
 import { Project } from '../support/project.js';
-import { call, edit, read, say, write } from '../support/script.js';
+import { call, edit, read, say, shell, write } from '../support/script.js';
 import { afterRun, openSession } from '../support/session.js';
 
 const SECRET = 'made-up-7c41e9b2a6f0Qx3z';
@@ -86,6 +86,13 @@ describe('redaction', () => {
     execFileSync('git', ['remote', 'add', 'origin', `https://${SECRET}@git.example.test/a.git`], { cwd: project.cwd });
     project.write('notes', `${SECRET} made-up-yarn-token`);
     assert.equal((await afterRun({ project, script: [read('notes')] })).model.results()[0], `${REDACTED} ${REDACTED}`);
+  });
+
+  it('knows the secret files in ignored folders', async () => {
+    const files = { '.gitignore': 'deploy/\n', 'deploy/.env': withSecret['.env'] };
+    const project = new Project(files, { git: true });
+    project.write('notes', SECRET);
+    assert.equal((await afterRun({ project, script: [read('notes')] })).model.results()[0], REDACTED);
   });
 
   it('gives a server its signed reasoning back unchanged, also after the chat is reopened', async () => {
@@ -188,6 +195,15 @@ describe('stand-ins', () => {
     assert.notEqual(API_TOKEN, SECRET);
     assert.match(DATABASE_URL, /^pg:\/\/app:(?!hunter2)\w{7}@db\/app$/);
     assert.equal(secrets.environment().API_TOKEN, SECRET);
+  });
+
+  it("are what the model's commands find in the environment and in ~/.npmrc, while a check has the real variable", async () => {
+    setEnv({ API_TOKEN: SECRET, HOME: folderOutside({ '.npmrc': `_authToken=${SECRET}\n` }) });
+    const { model, session } = await afterRun({ script: [shell("{ printenv API_TOKEN; cat ~/.npmrc; } | sed 's/./&~/g'")] });
+    const printed = model.results()[0].replaceAll('~', '');
+    assert.match(printed, /^([\w-]{24})\n_authToken=\1\n/);
+    assert.ok(!printed.includes(SECRET));
+    assert.equal((await session.verify({ command: `test "$API_TOKEN" = ${SECRET}` })).outcome, 'passed');
   });
 
   it("take the place of the logins in the user's settings, whose other lines stay", () => {
