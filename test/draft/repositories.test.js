@@ -24,7 +24,7 @@ for (const isolation of ['auto', 'off']) {
         inEach(`echo x > f; ${COMMIT}`),
       ];
       const { model, before, pending } = await afterRun({ security, project, script });
-      assert.deepEqual(model.results().slice(0, 2), ['[exit code 0]', 'Begin\nBegin\n[exit code 0]']);
+      assert.deepEqual(model.results().slice(0, 2), ['[exit code 0]', 'Begin\norigin\nBegin\norigin\n[exit code 0]']);
       assert.deepEqual([project.snapshot(), await pending()], [before, ['modified module/f']]);
     });
 
