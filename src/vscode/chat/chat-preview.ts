@@ -52,5 +52,5 @@ export class ChatPreview extends Disposables {
 }
 
 export function heldElsewhere(): Refusal {
-  return new Refusal(vscode.l10n.t('This window can only read that chat. Use the button above its input box first.'));
+  return new Refusal(vscode.l10n.t('This window can only read that chat.'));
 }
