@@ -113,15 +113,21 @@ export function needsStandIn(file: string, isTracked: (file: string) => boolean)
   return !(SAMPLE_FOLDER.test(file) && isTracked(file));
 }
 
+/** Such a file is open to the model, and may hold a token among its settings. */
+export function mayHoldLogins(file: string): boolean {
+  return /(^|\/)(\.npmrc|\.yarnrc\.yml|\.?mcp\.json)$/.test(file);
+}
+
 export function isAlwaysClosed(file: string): boolean {
   const name = path.basename(file);
   return MAYBE.test(name) && ALWAYS.ignores(name);
 }
 
 /** Users ignore or close these because they are large, and not because they are secret. */
-const BULK = /(^|\/)(node_modules|vendor|\.?venv|Pods|dist|build|out|target|coverage|\.(next|nuxt|tox|gradle|cache|yarn)|site-packages|__pycache__)$/;
+const BULK =
+  /(^|\/)(node_modules|vendor|\.?venv|Pods|dist|build|out|target|coverage|\.(next|nuxt|tox|gradle|cache|yarn)|site-packages|__pycache__)$/;
 
-/** The absolute paths of the closed files that commands see. Installs and builds are entered only if git tracks them. */
+/** The absolute paths of the closed files, and of the settings that may hold logins, outside installs and builds. */
 export async function findClosedFiles(
   { workspace, store }: { workspace: string; store: string },
   signal: AbortSignal,
@@ -137,8 +143,11 @@ export async function findClosedFiles(
     for (const entry of entries) {
       const file = childOf(folder, entry.name);
       if (!entry.isDirectory()) {
-        if (isRuled ? closed.has(file) : isAlwaysClosed(entry.name)) found.push(path.join(root, file));
-      } else if (!isGitData(file) && !(BULK.test(file) && (rules.ignores(file, true) || (isRuled && closed.has(file, true)))))
+        if (mayHoldLogins(entry.name) || (isRuled ? closed.has(file) : isAlwaysClosed(entry.name))) found.push(path.join(root, file));
+      } else if (
+        !isGitData(file) &&
+        !(BULK.test(file) && (rules.ignores(file, true) || (isRuled && closed.has(file, true))))
+      )
         below.push(file);
     }
     return below;
@@ -150,8 +159,11 @@ export async function findClosedFiles(
 /** Users write `./private`, `private\notes.md` or an indented line, which git would take for other names. Those close too. */
 function linesOf(text: string): string[] {
   return text.split('\n').flatMap((line) => {
-    const meant = line.trim().replace(/(?<=[^\\])\\(?=[\p{L}\p{N}_.]|\*\*|\*\.|$)/gu, '/').replace(/^\.\//, '/');
-    return [...new Set(meant.startsWith('!') ? [line] : [line, meant, meant.normalize('NFC'), meant.normalize('NFD')])];
+    const meant = line
+      .trim()
+      .replace(/(?<=[^\\])\\(?=[\p{L}\p{N}_.]|\*\*|\*\.|$)/gu, '/')
+      .replace(/^\.\//, '/');
+    return [...new Set([line, meant, meant.normalize('NFC'), meant.normalize('NFD')])];
   });
 }
 

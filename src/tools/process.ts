@@ -56,10 +56,22 @@ export function harvestNotes(harvest: Harvest): string[] {
     ...note(tooLarge, 'Too large or too many for the draft, so these changes are dropped'),
     ...note(discarded, 'No plan is approved yet, so these changes are thrown away'),
     ...note(misnamed, 'A name must be valid UTF-8, so these new paths and removals are undone'),
-    ...note(misplaced, "A path starts with the name of a folder of the user's window, which is no subfolder here. Another folder needs a chat of its own, so tell the user. These new paths and removals are undone"),
-    ...note(outside, 'The draft holds nothing outside the workspace. If a change is needed there, tell the user. These changes are dropped'),
-    ...note(nested, 'A command cannot change a repository that git ignores here. Use edit or write. These changes are dropped'),
-    ...note(closed, 'Files of secrets hold made-up values here, and the paths in .tillerignore are missing. So the user will not get these changes, which touch or copy them, and they are undone'),
+    ...note(
+      misplaced,
+      "A path starts with the name of a folder of the user's window, which is no subfolder here. Another folder needs a chat of its own, so tell the user. These new paths and removals are undone",
+    ),
+    ...note(
+      outside,
+      'The draft holds nothing outside the workspace. If a change is needed there, tell the user. These changes are dropped',
+    ),
+    ...note(
+      nested,
+      'A command cannot change a repository that git ignores here. Use edit or write. These changes are dropped',
+    ),
+    ...note(
+      closed,
+      'Files of secrets hold made-up values here, and the paths in .tillerignore are missing. So the user will not get these changes, which touch or copy them, and they are undone',
+    ),
     ...note(
       ignored.filter((path) => !isByproduct(path)),
       'Ignored by git, so the user will not get these changes unless you make them with edit or write',

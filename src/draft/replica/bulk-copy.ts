@@ -27,7 +27,8 @@ export async function bulkCopy(job: BulkJob, ownWork: () => Promise<void>): Prom
     while (next < files.length) {
       signal.throwIfAborted();
       const batch = files.slice(next, (next += BATCH_FILES));
-      for (const [file, placed] of await copy({ root, tree, paths, standIns, files: batch })) manifest.set(file, placed);
+      for (const [file, placed] of await copy({ root, tree, paths, standIns, files: batch }))
+        manifest.set(file, placed);
       await job.onPlaced(batch.length);
     }
   };

@@ -51,7 +51,14 @@ export async function findChanges(search: Search): Promise<Changes> {
 }
 
 /** Only a file that differs is put to the ignore rules, which are the slow part. */
-async function compareWithManifest({ tree, manifest, since, isIgnored, unreviewed, withheld }: Search): Promise<Changes> {
+async function compareWithManifest({
+  tree,
+  manifest,
+  since,
+  isIgnored,
+  unreviewed,
+  withheld,
+}: Search): Promise<Changes> {
   const present = new Set<Placed>();
   const folders = new Set<string>();
   const changes: Changes = { written: [], removed: [], misnamed: [], ignored: [], unreviewed: [] };

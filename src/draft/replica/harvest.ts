@@ -160,11 +160,17 @@ async function mayHoldRemoved({ tree, manifest, pack }: HarvestJob, file: string
   if (!manifest.has(file) && !isAlwaysClosed(name)) return true;
   const bytes = (await readVersion(tree, file).catch(() => undefined))?.bytes;
   const gone = removed.flatMap((other) => manifest.get(other)?.packed ?? []).filter(({ size }) => size > 0);
-  return gone.some((packed) => bytes === undefined || (packed.size <= bytes.length && bytes.includes(pack.read(packed).bytes)));
+  return gone.some(
+    (packed) => bytes === undefined || (packed.size <= bytes.length && bytes.includes(pack.read(packed).bytes)),
+  );
 }
 
 /** Whether a file that is not in the pack was only written again with the bytes that the user has. */
-async function isAsUsers({ root, tree, manifest, relocation }: HarvestJob, file: string, stats: fs.Stats): Promise<boolean> {
+async function isAsUsers(
+  { root, tree, manifest, relocation }: HarvestJob,
+  file: string,
+  stats: fs.Stats,
+): Promise<boolean> {
   const placed = manifest.get(file);
   if (!placed || stats.size > MAX_FILE_BYTES) return false;
   const [users, written] = [await readVersion(root, file).catch(() => undefined), await readVersion(tree, file)];
@@ -211,7 +217,11 @@ async function take(
   else {
     // It counts as synced, so the next sync leaves it and its time alone.
     for (const folder of ancestorsOf(file)) manifest.set(folder, A_FOLDER);
-    manifest.set(file, { source: namesRealPath ? OUTDATED : fingerprint(after), copy: stampOf(stats), packed: pack.add(written) });
+    manifest.set(file, {
+      source: namesRealPath ? OUTDATED : fingerprint(after),
+      copy: stampOf(stats),
+      packed: pack.add(written),
+    });
   }
   return differs;
 }

@@ -22,7 +22,12 @@ export interface Layout {
 
 /** The places of a replica that is kept in `leased`. */
 export function layoutOf(
-  { workspace, alias, pool, isBound }: { workspace: string; alias?: string | undefined; pool: string; isBound: boolean },
+  {
+    workspace,
+    alias,
+    pool,
+    isBound,
+  }: { workspace: string; alias?: string | undefined; pool: string; isBound: boolean },
   repository: Repository,
   leased: string,
 ): Layout {

@@ -8,7 +8,7 @@ import type { WantedTree } from './wanted.js';
 /** Where a link ends, after any further links. Undefined if it leads nowhere. */
 export function linkDestination(root: string, file: string): string | undefined {
   const link = path.join(root, file);
-  return fs.existsSync(link) ? fs.realpathSync.native(link) : undefined;
+  return fs.existsSync(link) ? unlessUnreadable(() => fs.realpathSync.native(link)) : undefined;
 }
 
 /** Finds the user's links that lead out of a root. A link is read again only when its stamp has changed. */

@@ -57,7 +57,8 @@ export async function takeManifest(file: string, kind: string): Promise<Manifest
   try {
     let heading: string | undefined;
     for await (const line of readline.createInterface(fs.createReadStream(file))) {
-      if (heading === headingOf(kind)) for (const [path, placed] of JSON.parse(line) as Manifest) manifest.set(path, placed);
+      if (heading === headingOf(kind))
+        for (const [path, placed] of JSON.parse(line) as Manifest) manifest.set(path, placed);
       heading ??= line;
     }
   } catch {

@@ -10,8 +10,8 @@ import { stampOf, type Manifest, type Placed } from './manifest.js';
 import type { Pack } from './pack.js';
 import { readSecretFile, secretFileFrom } from './secrets/stand-in.js';
 import type { PathPair } from './unbound/path-map.js';
-import { mayBeProgram, namesRealPath } from './unbound/programs.js';
-import { relocationFor, type Relocation } from './unbound/relocate.js';
+import { mayBeProgram } from './unbound/programs.js';
+import { relocationFor } from './unbound/relocate.js';
 import type { OnDisk, SecretFile, Wanted } from './wanted.js';
 
 export interface Placement {
@@ -78,8 +78,11 @@ export async function place(
   const bytes = relocation?.file(file, version.bytes, isIgnored) ?? version.bytes;
   const mode =
     want.from === 'disk' ? want.mode & 0o777 : (version.permissions ?? (version.type === 'executable' ? 0o755 : 0o644));
-  const placed = settled(writeNew(target, bytes, mode, time), bytes.length > MAX_FILE_BYTES ? undefined : { ...version, bytes });
-  if (relocation && isProgramWithRealPath(file, mode, bytes, relocation)) placed.namesRealPath = true;
+  const placed = settled(
+    writeNew(target, bytes, mode, time),
+    bytes.length > MAX_FILE_BYTES ? undefined : { ...version, bytes },
+  );
+  if (relocation?.cannotMend(file, mode, bytes)) placed.namesRealPath = true;
   return placed;
 }
 
@@ -112,10 +115,6 @@ function isWorthSearching(source: string, file: string, { size, mode }: OnDisk):
   } finally {
     fs.closeSync(descriptor);
   }
-}
-
-function isProgramWithRealPath(file: string, mode: number, bytes: Buffer, { toCopy }: Relocation): boolean {
-  return mayBeProgram(file, mode) && bytes.includes(0) && namesRealPath(bytes, toCopy);
 }
 
 export async function placeIgnored(batch: IgnoredBatch): Promise<Manifest> {

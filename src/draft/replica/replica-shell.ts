@@ -66,11 +66,15 @@ export class ReplicaShell {
     const relocation = relocationFor(paths);
     const command = commandInCopy(launch.command, root, tree);
     const env = envAt(relocation?.env(terms.env, cwd) ?? terms.env, cwd, tree);
-    const toReal = PathMap.toReal([...paths, ...borrowed.linked, { real: path.dirname(root), copy: path.dirname(tree) }]);
+    const toReal = PathMap.toReal([...paths, ...borrowed.linked]);
     const asWorkspace = (output: string): string => toReal.inText(output);
     const options = { ...given, onOutput: (text: string) => given.onOutput?.(asWorkspace(text)) };
     const copies = [tree, ...borrowed.linked.map(({ copy }) => copy)];
-    const mounts = [...this.outside(terms), ...borrowed.git.mounts, ...copies.map((source) => ({ source, target: source, writable: !terms.isReadOnly }))];
+    const mounts = [
+      ...this.outside(terms),
+      ...borrowed.git.mounts,
+      ...copies.map((source) => ({ source, target: source, writable: !terms.isReadOnly })),
+    ];
     const { end, output, whole } = await (enclosure?.run({ ...terms, command, cwd, env, mounts }, options) ??
       runProcess(systemShell().argv(command), { cwd, env }, options));
     return { end, output: asWorkspace(output), whole: whole && asWorkspace(whole) };

@@ -111,7 +111,9 @@ export class ReplicaTree {
     this.git = new ReplicaGit({ ...places, ...options, store: this.at('git') });
     this.secrets = new ReplicaSecrets(places, manifest);
     this.links = new OutwardLinks(places.root);
-    this.linked = options.isBound ? undefined : new LinkedFolders(places.root, places.tree, options.workspace);
+    this.linked = options.isBound
+      ? undefined
+      : new LinkedFolders(places.root, places.tree, options.workspace, places.paths);
     this.programs = new ProgramWatch(places.tree, manifest);
   }
 
@@ -156,7 +158,9 @@ export class ReplicaTree {
       this.markTime();
     }
     const { repositories, ruleFiles } = wanted;
-    const leftOutData = leftOut.flatMap(({ kind, path: file }) => (kind === 'data' && statBelow(root, file) ? [file] : []));
+    const leftOutData = leftOut.flatMap(({ kind, path: file }) =>
+      kind === 'data' && statBelow(root, file) ? [file] : [],
+    );
     const linkedTo = [...outwardLinks].flatMap(([file, end]) => (withheld.has(file) ? [] : [end]));
     this.last = { repositories, leftOutData, linkedTo };
     if (linked) {
@@ -215,7 +219,8 @@ export class ReplicaTree {
         isClosed: (file) => this.secrets.isClosed(file),
         relocation: relocationFor(this.places.paths),
         hasRoomFor: (files) => host.hasRoomFor(files.map(inWorkspace)),
-        misplacedAmong: async (files) => (await host.misplacedAmong(files.map(inWorkspace))).map((file) => prefix + file),
+        misplacedAmong: async (files) =>
+          (await host.misplacedAmong(files.map(inWorkspace))).map((file) => prefix + file),
         stage: (file, seen, written) => host.stage(inWorkspace(file), seen, written),
       }),
     );

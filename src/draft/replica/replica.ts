@@ -61,7 +61,12 @@ export class Replica {
   ) {
     this.cwd = path.resolve(layout.tree, layout.prefix);
     const standIns = { key: randomUUID(), publicValues: [] };
-    this.terms = this.defaults = { realSecrets: options.purpose === 'check', registryLogins: false, standIns, hidden: [] };
+    this.terms = this.defaults = {
+      realSecrets: options.purpose === 'check',
+      registryLogins: false,
+      standIns,
+      hidden: [],
+    };
     this.shell = new ReplicaShell(options, layout);
   }
 
@@ -80,7 +85,12 @@ export class Replica {
     const stamps = await stampsOf(overlay);
     this.overlay = overlay;
     const { defaults } = this;
-    const { realSecrets = defaults.realSecrets, registryLogins = false, standIns = defaults.standIns, hidden = [] } = given;
+    const {
+      realSecrets = defaults.realSecrets,
+      registryLogins = false,
+      standIns = defaults.standIns,
+      hidden = [],
+    } = given;
     const terms = (this.terms = { realSecrets, registryLogins, standIns, hidden });
     const { id, ...borrowed } = await stoppable(service, signal, () => service.sync(stamps, this.budget, terms));
     this.borrowed = borrowed;

@@ -29,7 +29,10 @@ export class UnreviewedSources {
       .sort((a, b) => b.length - a.length)
       .map((folder) => {
         const top = path.join(root, folder);
-        return [folder, new IgnoreRules(top, { ...repository, top, prefix: '', exclude: undefined, tracked: new Set() })];
+        return [
+          folder,
+          new IgnoreRules(top, { ...repository, top, prefix: '', exclude: undefined, tracked: new Set() }),
+        ];
       });
     this.aboveNested = new Set(this.nested.flatMap(([folder]) => [...ancestorsOf(folder), folder]));
   }
@@ -40,7 +43,9 @@ export class UnreviewedSources {
     const zone = file.startsWith(prefix) ? 'nested' : 'outside';
     const [folder, rules] = this.nested.find(([candidate]) => isBelow(candidate, file)) ?? [];
     if (folder !== undefined) return rules?.ignores(file.slice(folder.length + 1), isFolder) ? undefined : zone;
-    return zone === 'outside' && !isGitData(file) && !this.rules.ignoresFromTop(root, file, isFolder) ? zone : undefined;
+    return zone === 'outside' && !isGitData(file) && !this.rules.ignoresFromTop(root, file, isFolder)
+      ? zone
+      : undefined;
   }
 
   /** Whether an ignored folder may hold files that the user wrote. */

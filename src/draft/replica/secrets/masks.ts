@@ -43,12 +43,14 @@ export class Masks {
     for (const file of paths) {
       const isFolder = statBelow(this.root, file)?.isDirectory() ?? false;
       if (this.withholding.isListed(file, isFolder) || (!isFolder && this.withholding.isSecret(file))) continue;
-      const { listed, secrets } = isFolder ? await this.closedBelow(file, Infinity, signal) : { listed: [], secrets: [] };
+      const { listed, secrets } = isFolder
+        ? await this.closedBelow(file, Infinity, signal)
+        : { listed: [], secrets: [] };
       if (listed.length + secrets.length > MAX_MASKS) continue;
       mounts.push(
         this.mount(file, path.join(this.root, file)),
         ...listed.map((closed) => this.mount(closed, this.emptyLike(closed))),
-        ...secrets.map((closed) => this.mount(closed, this.standInFor(closed, standIns))),
+        ...secrets.flatMap((closed) => this.standInOver(closed, standIns)),
       );
     }
     return mounts;
@@ -63,23 +65,31 @@ export class Masks {
       const { secrets } = await this.closedBelow(path.relative(this.root, folder), MAX_LINKED_FOLDERS, signal);
       for (const file of secrets) files.add(file);
     }
-    return [...files].slice(0, MAX_MASKS).map((file) => this.mount(file, this.standInFor(file, standIns)));
+    return [...files].slice(0, MAX_MASKS).flatMap((file) => this.standInOver(file, standIns));
   }
 
-  private async closedBelow(top: string, maxFolders: number, signal: AbortSignal): Promise<{ listed: string[]; secrets: string[] }> {
+  private async closedBelow(
+    top: string,
+    maxFolders: number,
+    signal: AbortSignal,
+  ): Promise<{ listed: string[]; secrets: string[] }> {
     const breathe = pace(signal);
     const closed = new ClosedPaths(this.root);
     const listings: Listing[] = [];
     const folders = [{ folder: top, rules: this.withholding.stamp }];
     for (const { folder, rules: outerRules } of folders) {
-      const rules = outerRules + (stampAt(path.join(this.root, folder, TILLERIGNORE)) ?? '');
-      const stamp = `${stampAt(path.join(this.root, folder))} ${rules}`;
+      const rules = outerRules + this.stampAt(childOf(folder, TILLERIGNORE));
+      const stamp = `${this.stampAt(folder)} ${rules}`;
       const known = this.listings.get(folder);
-      const listing = known?.stamp === stamp ? known : this.list(folder, stamp, rules === '' || top.startsWith('../') ? undefined : closed);
+      const listing =
+        known?.stamp === stamp
+          ? known
+          : this.list(folder, stamp, rules === '' || top.startsWith('../') ? undefined : closed);
       this.listings.set(folder, listing);
       listings.push(listing);
       for (const below of listing.folders)
-        if (folders.length < maxFolders && !isDependency(below) && !isGitData(below)) folders.push({ folder: below, rules });
+        if (folders.length < maxFolders && !isDependency(below) && !isGitData(below))
+          folders.push({ folder: below, rules });
       await breathe();
     }
     return { listed: listings.flatMap(({ listed }) => listed), secrets: listings.flatMap(({ secrets }) => secrets) };
@@ -98,14 +108,21 @@ export class Masks {
     return listing;
   }
 
+  private stampAt(file: string): string {
+    return unlessUnreadable(() => stampAt(path.join(this.root, file))) ?? '';
+  }
+
   private emptyLike(file: string): string {
     if (!statBelow(this.root, file)?.isDirectory()) return this.stored(Buffer.alloc(0));
     fs.mkdirSync(path.join(this.store, 'empty'), { recursive: true });
     return path.join(this.store, 'empty');
   }
 
-  private standInFor(file: string, standIns: StandInOptions): string {
-    return this.stored(withStandIns(readSecretFile(path.join(this.root, file)) ?? Buffer.alloc(0), standIns));
+  /** None for a file that holds no secret, such as a certificate. */
+  private standInOver(file: string, standIns: StandInOptions): Mount[] {
+    const real = readSecretFile(path.join(this.root, file));
+    const standIn = real && withStandIns(real, standIns);
+    return standIn && (standIn !== real || real.length === 0) ? [this.mount(file, this.stored(standIn))] : [];
   }
 
   private stored(bytes: Buffer): string {

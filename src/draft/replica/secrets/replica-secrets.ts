@@ -49,7 +49,12 @@ export class ReplicaSecrets {
   }
 
   /** Changes what a sync is about to copy. */
-  async withhold(wanted: WantedTree, found: Omit<Found, 'ruleFiles'>, terms: SecretTerms, signal: AbortSignal): Promise<void> {
+  async withhold(
+    wanted: WantedTree,
+    found: Omit<Found, 'ruleFiles'>,
+    terms: SecretTerms,
+    signal: AbortSignal,
+  ): Promise<void> {
     this.found = { ...found, ruleFiles: wanted.ruleFiles };
     this.terms = terms;
     this.hasHeldRealValues ||= terms.realSecrets || terms.registryLogins;
@@ -87,7 +92,8 @@ export class ReplicaSecrets {
       return { data: leftOut.map(atRoot).map((source) => ({ source, target: source, writable: false })), hidden: [] };
     const linkedTo = [...found.outwardLinks].flatMap(([file, end]) => (originals.has(file) ? [end] : []));
     const isBound = this.layout.paths.length === 0;
-    if (!isBound) return { data: [], hidden: [...this.withholding.outermost(originals.keys()).map(atRoot), ...linkedTo] };
+    if (!isBound)
+      return { data: [], hidden: [...this.withholding.outermost(originals.keys()).map(atRoot), ...linkedTo] };
     const data = [
       ...(await this.masks.forLeftOut(leftOut, terms.standIns, signal)),
       ...(await this.masks.forLinked([...found.outwardLinks.values()], terms.standIns, signal)),

@@ -3,11 +3,10 @@ import path from 'node:path';
 import { decode, decodeLines } from '../../../store/decode.js';
 import { secretsInSettings } from '../../../store/secret-values.js';
 import { withStandIns, type StandInOptions } from '../../../store/stand-ins.js';
+import { mayHoldLogins } from '../../closed-paths.js';
 import { isDependency } from '../../folder-kinds.js';
 import { unlessUnreadable } from '../../walk.js';
 
-/** These are open to the model, and may hold a token among their settings. */
-const SETTINGS = /(^|\/)(\.npmrc|\.yarnrc\.yml|\.?mcp\.json)$/;
 /** No file of secrets is this large. A stand-in for one that is would take long to make, so it is empty. */
 const MAX_SECRET_BYTES = 8 * 2 ** 20;
 const MAX_MARKS = 200;
@@ -16,12 +15,12 @@ const WORD = /[\w+-]{8,}/g;
 const MIN_LINE_LENGTH = 6;
 
 export function holdsLogins(root: string, file: string): boolean {
-  if (!SETTINGS.test(file) || isDependency(file)) return false;
+  if (!mayHoldLogins(file) || isDependency(file)) return false;
   return secretsInSettings(decodeLines(readSecretFile(path.join(root, file)) ?? Buffer.alloc(0))).length > 0;
 }
 
 export function isRegistrySettings(file: string): boolean {
-  return SETTINGS.test(file) && !file.endsWith('mcp.json');
+  return mayHoldLogins(file) && !file.endsWith('mcp.json');
 }
 
 /** Follows links. Undefined if there is no file that can be read. */
@@ -32,8 +31,13 @@ export function readSecretFile(absolute: string): Buffer | undefined {
 }
 
 /** The bytes to put at a secret file's path, and the pieces of text by which a copy of their values is known. */
-export function secretFileFrom(file: string, real: Buffer, isReal: boolean, options: StandInOptions): { bytes: Buffer; marks: string[] } {
-  const standIn = withStandIns(real, options, SETTINGS.test(file) ? secretsInSettings : undefined);
+export function secretFileFrom(
+  file: string,
+  real: Buffer,
+  isReal: boolean,
+  options: StandInOptions,
+): { bytes: Buffer; marks: string[] } {
+  const standIn = withStandIns(real, options, mayHoldLogins(file) ? secretsInSettings : undefined);
   const [bytes, other] = isReal ? [real, standIn] : [standIn, real];
   const otherText = decode(other);
   const marks = decode(bytes)

@@ -91,8 +91,7 @@ export class Withholding {
       replaceLink(file, destination);
       if (inside !== undefined && git.isIgnored(inside, false)) replaceLink(inside, destination);
     }
-    for (const [file, destination] of outwardLinks)
-      if (this.isSecret(destination)) replaceLink(file, destination);
+    for (const [file, destination] of outwardLinks) if (this.isSecret(destination)) replaceLink(file, destination);
     return withheld;
   }
 
@@ -114,7 +113,9 @@ export class Withholding {
 
   /** The fewest paths that cover these withheld files. */
   outermost(files: Iterable<string>): string[] {
-    return [...new Set([...files].map((file) => ancestorsOf(file).find((folder) => this.isListed(folder, true)) ?? file))];
+    return [
+      ...new Set([...files].map((file) => ancestorsOf(file).find((folder) => this.isListed(folder, true)) ?? file)),
+    ];
   }
 
   isSecret(file: string): boolean {

@@ -2,7 +2,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import querystring from 'node:querystring';
 import { pathWithin } from '../../paths.js';
+import { unlessUnreadable } from '../../walk.js';
 import { NAME_CHARACTER, PATH_START } from './path-map.js';
 import { isPlain, PLAIN_LINK, plainPathTo } from './plain-paths.js';
 
@@ -19,6 +21,9 @@ const UP_TO_SEPARATOR = isWindows ? /[^/\\\n]{1,300}/y : /[^/\n]{1,300}/y;
 const CONTINUES_NAME = new RegExp(NAME_CHARACTER, 'u');
 /** An apostrophe inside quotes, a quote, or an escaped character. */
 const SHELL_SYNTAX = new RegExp(String.raw`('\\''|'"'"')|(${QUOTE})|${isWindows ? '`' : '\\\\'}(.)`, 'g');
+
+/** These lead elsewhere for the command than for Tiller. */
+const PER_PROCESS = /^\/(proc$|dev\/(fd|std\w+)$)/;
 
 /** One name of a path, as a command line has it. */
 interface Step {
@@ -87,16 +92,18 @@ function stepAt(command: string, start: number, folder: string, root: string): S
   return undefined;
 }
 
-/** As a shell reads it, and as it stands inside quotes. */
+/** As a shell reads it, as it stands inside quotes, and as a URL has it. */
 function readingsOf(spelled: string): Pick<Step, 'name' | 'quotes'>[] {
   let quotes = '';
   const name = spelled.replace(SHELL_SYNTAX, (_, apostrophe?: string, quote?: string, escaped?: string) => {
     quotes += quote ?? '';
     return apostrophe ? "'" : (escaped ?? '');
   });
-  return [{ name, quotes }, ...(name === spelled ? [] : [{ name: spelled, quotes: '' }])];
+  const literal = [...new Set([spelled, querystring.unescape(spelled)])].filter((other) => other !== name);
+  return [{ name, quotes }, ...literal.map((other) => ({ name: other, quotes: '' }))];
 }
 
 function realPathOf(file: string): string | undefined {
-  return fs.existsSync(file) ? fs.realpathSync.native(file) : undefined;
+  if (PER_PROCESS.test(file) || !fs.existsSync(file)) return undefined;
+  return unlessUnreadable(() => fs.realpathSync.native(file));
 }

@@ -13,6 +13,8 @@ import type { PathPair } from './path-map.js';
 
 export interface LinkedSync {
   terms: SecretTerms;
+  /** The paths of the workspace, which an environment outside it may name. */
+  paths: PathPair[];
   /** Where a link in the copy must lead, in place of a path of the user's. */
   copyOf: (real: string) => string;
   signal: AbortSignal;
@@ -41,7 +43,7 @@ export class LinkedFolder {
   }
 
   /** False if the folder is too large to copy. */
-  async sync({ terms, copyOf, signal }: LinkedSync): Promise<boolean> {
+  async sync({ terms, paths, copyOf, signal }: LinkedSync): Promise<boolean> {
     const { manifest, only } = this;
     const { real: root, copy: tree } = this.pair;
     const leftOut = new Set(only === undefined ? [] : fs.readdirSync(root).filter((name) => name !== only));
@@ -55,7 +57,7 @@ export class LinkedFolder {
     if (fs.lstatSync(tree, { throwIfNoEntry: false })?.isDirectory() === false) fs.rmSync(tree);
     fs.mkdirSync(tree, { recursive: true });
     await reset({ tree, manifest, spares: () => false, signal });
-    const job = { root, tree, manifest, standIns: terms.standIns, signal, paths: [], wanted: wanted.entries };
+    const job = { root, tree, manifest, standIns: terms.standIns, signal, paths, wanted: wanted.entries };
     await mirror({ ...job, isIgnored: () => true, withheld: new Set(), onProgress: () => undefined });
     return true;
   }

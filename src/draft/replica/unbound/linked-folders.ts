@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { realPaths } from '../../../exec/sandbox/hidden.js';
+import { Refusal } from '../../../store/errors.js';
 import { sha256 } from '../../../store/hash.js';
 import { pathWithin } from '../../paths.js';
 import { unlessUnreadable } from '../../walk.js';
@@ -19,7 +20,20 @@ interface Source {
 
 /** The name, beside a replica's tree, of the folder for manifests and for the copies that have no other place. */
 const STORE = '.tiller-linked';
-const MANIFESTS = ['package.json', 'Cargo.toml', 'go.mod', 'go.work', 'pyproject.toml', 'requirements.txt', 'setup.py', 'composer.json', 'Gemfile', 'pubspec.yaml', 'CMakeLists.txt', 'tsconfig.json'];
+const MANIFESTS = [
+  'package.json',
+  'Cargo.toml',
+  'go.mod',
+  'go.work',
+  'pyproject.toml',
+  'requirements.txt',
+  'setup.py',
+  'composer.json',
+  'Gemfile',
+  'pubspec.yaml',
+  'CMakeLists.txt',
+  'tsconfig.json',
+];
 const UPWARD_PATH = /(?<![\w./-])(?:\.\.\/)+[\w@][\w@./-]*/g;
 
 /**
@@ -34,6 +48,7 @@ export class LinkedFolders {
     private readonly root: string,
     private readonly tree: string,
     private readonly workspace: string,
+    private readonly paths: PathPair[],
   ) {}
 
   get pairs(): PathPair[] {
@@ -59,7 +74,8 @@ export class LinkedFolders {
       this.copies.set(key, await LinkedFolder.open(pair, only, `${this.stored(key)}.jsonl`));
     }
     for (const [key, copy] of this.copies) {
-      if (await copy.sync({ terms, signal, copyOf: (real) => this.copyOf(real) })) continue;
+      const copying = copy.sync({ terms, signal, paths: this.paths, copyOf: (real) => this.copyOf(real) });
+      if (await copying.catch(unlessTooLarge)) continue;
       this.tooLarge.add(key);
       this.copies.delete(key);
     }
@@ -117,7 +133,8 @@ export class LinkedFolders {
     // A package of another monorepo finds its own dependencies at the top of that.
     let folder = destination;
     for (let above = path.dirname(folder); !this.isShared(above); above = path.dirname(above))
-      if (fs.existsSync(path.join(above, 'node_modules')) || fs.existsSync(path.join(above, 'Cargo.lock'))) folder = above;
+      if (fs.existsSync(path.join(above, 'node_modules')) || fs.existsSync(path.join(above, 'Cargo.lock')))
+        folder = above;
     return { folder };
   }
 
@@ -151,6 +168,12 @@ export class LinkedFolders {
       }
     }
   }
+}
+
+/** A walk refuses too many files, and a copy too little room. */
+function unlessTooLarge(error: unknown): false {
+  if (error instanceof Refusal) return false;
+  throw error;
 }
 
 function keyOf({ folder, only = '' }: Source): string {

@@ -11,9 +11,12 @@ export interface PathPair {
   copy: string;
 }
 
+type Replacement = [from: string, to: string];
+type Spelling = (file: string) => string;
+
 const slashed = (file: string): string => file.replaceAll(path.sep, '/');
 /** As it is, and as JSON, CMake, Make and shells, Ninja and URLs write it. */
-const SPELLINGS: ((file: string) => string)[] = [
+const SPELLINGS: Spelling[] = [
   (file) => file,
   (file) => file.replaceAll('\\', '\\\\'),
   slashed,
@@ -36,31 +39,44 @@ export class PathMap {
   private readonly pattern: RegExp;
   /** Text that lacks all of these names none of the paths. Looking for them is much quicker than the pattern. */
   private readonly hints: string[];
-  private readonly sources: string[];
 
+  /** Only whole paths count. A copy's path stays as it is, though it may hold the user's. */
   static toCopy(pairs: PathPair[]): PathMap {
-    return new PathMap(pairs.map(({ real, copy }) => [real, copy]));
+    const copies = pairs.map(({ copy }): Replacement => [copy, copy]);
+    return new PathMap(
+      pairs.map(({ real, copy }) => [real, copy]),
+      copies,
+      wholePath,
+    );
   }
 
+  /** No other text looks like a copy's path, so it counts wherever it stands. What lies beside the copy is mapped too. */
   static toReal(pairs: PathPair[]): PathMap {
-    return new PathMap(pairs.map(({ real, copy }) => [copy, real]));
+    const parents = pairs
+      .filter(({ real, copy }) => path.basename(real) === path.basename(copy))
+      .map(({ real, copy }): Replacement => [path.join(copy, '..', path.sep), path.join(real, '..', path.sep)]);
+    const replacements = [...pairs.map(({ real, copy }): Replacement => [copy, real]), ...parents];
+    return new PathMap(replacements, [], (from, spell) => literal(spell(from)));
   }
 
-  private constructor(pairs: [from: string, to: string][]) {
+  private constructor(
+    replacements: Replacement[],
+    kept: Replacement[],
+    patternFor: (from: string, spell: Spelling) => string,
+  ) {
     const patterns = new Map<string, string>();
-    // A result maps to itself, since it may hold the path that it replaces.
-    for (const [from, to] of [...pairs, ...pairs.map(([, result]): [string, string] => [result, result])]) {
-      const endings = longerNamesBeside(from);
-      for (const spell of SPELLINGS.filter((candidate) => !patterns.has(candidate(from)))) {
-        const others = endings.map((ending) => String.raw`|${literal(spell(ending))}(?:[/\\"']|$)`).join('');
-        patterns.set(spell(from), `${literal(spell(from))}(?!${NAME_CHARACTER}${others})`);
-        if (!this.replacements.has(keyOf(spell(from)))) this.replacements.set(keyOf(spell(from)), spell(to));
+    for (const [from, to] of [...replacements, ...kept]) {
+      for (const spell of SPELLINGS) {
+        if (this.replacements.has(keyOf(spell(from)))) continue;
+        patterns.set(spell(from), patternFor(from, spell));
+        this.replacements.set(keyOf(spell(from)), spell(to));
       }
     }
     const longestFirst = [...patterns].sort(([a], [b]) => b.length - a.length).map(([, pattern]) => pattern);
-    this.pattern = new RegExp(`${PATH_START}(?:${longestFirst.join('|')})`, ignoresCase ? 'gimu' : 'gmu');
-    this.sources = pairs.flatMap(([from]) => [from, slashed(from)]);
-    this.hints = pairs.map(([from]) => (from.match(/[\w.-]+/g) ?? []).sort((a, b) => b.length - a.length)[0] ?? '');
+    this.pattern = new RegExp(longestFirst.join('|'), ignoresCase ? 'gimu' : 'gmu');
+    // On Windows, programs differ in the case of the drive's letter.
+    const spelled = replacements.flatMap(([from]) => SPELLINGS.map((spell) => spell(from).replace(/^[A-Z]/i, '')));
+    this.hints = [...new Set(spelled)];
   }
 
   inText(text: string): string {
@@ -81,18 +97,23 @@ export class PathMap {
   /** The strings of a binary file that hold one of the paths. */
   stringsIn(bytes: Buffer): string[] {
     const found: string[] = [];
-    for (const hint of new Set(this.hints)) {
-      for (let at = bytes.indexOf(hint); at >= 0 && at < bytes.length; ) {
+    // Rust puts nothing between two strings, so a path there has no bounds to go by.
+    for (const hint of this.hints) {
+      let at = bytes.indexOf(hint);
+      while (at >= 0) {
         const nextZero = bytes.indexOf(0, at);
         const end = nextZero < 0 ? bytes.length : nextZero;
-        const text = bytes.toString('utf8', bytes.lastIndexOf(0, at) + 1, end);
-        // Rust puts nothing between two strings, so a path there has no bounds to go by.
-        if (this.sources.some((source) => text.includes(source))) found.push(text);
-        at = bytes.indexOf(hint, end + 1);
+        found.push(bytes.toString('utf8', bytes.lastIndexOf(0, at) + 1, end));
+        at = bytes.indexOf(hint, end);
       }
     }
     return found;
   }
+}
+
+function wholePath(file: string, spell: Spelling): string {
+  const others = longerNamesBeside(file).map((ending) => String.raw`|${literal(spell(ending))}(?:[/\\"']|$)`);
+  return `${PATH_START}${literal(spell(file))}(?!${NAME_CHARACTER}${others.join('')})`;
 }
 
 /** What the names of a path's neighbours add to its own, as " copy" does in "/work/app copy". */

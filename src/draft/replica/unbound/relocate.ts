@@ -3,6 +3,7 @@ import path from 'node:path';
 import { isDependency } from '../../folder-kinds.js';
 import type { FileVersion } from '../../version.js';
 import { PathMap, type PathPair } from './path-map.js';
+import { mayBeProgram, namesRealPath } from './programs.js';
 
 /** Editable installs of Python, and the scripts that pip, uv and pnpm write. */
 const LAUNCHER = /\/site-packages\/([^/]+\.(pth|egg-link)|_+editable[^/]*\.py)$|\/(\.?bin|Scripts)\/[^/]+$/;
@@ -19,7 +20,7 @@ export function relocationFor(pairs: PathPair[]): Relocation | undefined {
 
 /** Makes the files and variables of a replica that is not bound name its own paths, and takes that back for review. */
 export class Relocation {
-  readonly toCopy: PathMap;
+  private readonly toCopy: PathMap;
   readonly toReal: PathMap;
   /** A path such as /app is also a route, or a folder in a container. */
   private readonly isAmbiguous: boolean;
@@ -43,6 +44,11 @@ export class Relocation {
   forUser(version: FileVersion): FileVersion {
     const bytes = this.toReal.inFile(version.bytes);
     return bytes === version.bytes ? version : { ...version, bytes };
+  }
+
+  /** Whether a file is a compiled program that names the user's folder. */
+  cannotMend(file: string, mode: number, bytes: Buffer): boolean {
+    return mayBeProgram(file, mode) && bytes.includes(0) && namesRealPath(bytes, this.toCopy);
   }
 
   /** An environment that finds programs and modules in the replica. `cwd` is the workspace's place in it. */
