@@ -73,9 +73,15 @@ export function createChangeManager(parts: ReviewParts): ChangeManager {
       if (write) forms.heal((await ledger.refresh('draft', path)).base, [write.to]);
       const entry = unlessDamaged(() => forms.loadEntry(stored));
       if (!entry)
-        obstacles.set(stored, l10n.t('The decision on {0} stays, because its stored copy is damaged or missing.', path));
+        obstacles.set(
+          stored,
+          l10n.t('The decision on {0} stays, because its stored copy is damaged or missing.', path),
+        );
       else if (await isRewrittenSince(entry, ledger))
-        obstacles.set(stored, l10n.t('What you rejected in {0} stays out, because the draft has new lines there.', path));
+        obstacles.set(
+          stored,
+          l10n.t('What you rejected in {0} stays out, because the draft has new lines there.', path),
+        );
       else reversible.push(entry);
     }
     // Every file is tried first, so that a refusal leaves all as they are.
@@ -84,7 +90,9 @@ export function createChangeManager(parts: ReviewParts): ChangeManager {
 
     for (const stored of obstacles.keys()) undoStack.passOver(stored);
     if (obstacles.size > 0)
-      throw new Refusal([...obstacles.values(), l10n.t('The next Undo is for the decision before this one.')].join(' '));
+      throw new Refusal(
+        [...obstacles.values(), l10n.t('The next Undo is for the decision before this one.')].join(' '),
+      );
   }
 
   async function edit(path: string, from: string, to: string): Promise<void> {

@@ -68,8 +68,9 @@ function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): 
   const forms = new StoredForms(log.content);
   const unsavedWrites = new UnsavedWrites();
   const neverRewound = [undoStack, unsavedWrites, checks].map((fold) => fold.apply.bind(fold));
+  const folder = new OpenFolder(cwd);
   const recording = wireRecord(
-    traced(log, runId),
+    whileInPlace(traced(log, runId), folder),
     { secrets, forms },
     [...neverRewound, (event) => team.hear(event), settling(config.steerSource)],
     config,
@@ -114,14 +115,24 @@ function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): 
     hooks: working.commandHooks,
     verifier: working.verifier,
   });
-  const folder = new OpenFolder(cwd);
   const runner: Runner = new Runner(events, working.inbox, bookends, config.signal, () => {
     folder.requireInPlace();
     log.flush();
   });
   return {
-    ...{ ...base, ...staff, ...working, changes, marks, runner, project, log, logPath: log.path },
+    ...{ ...base, ...staff, ...working, changes, marks, runner, project, folder, log, logPath: log.path },
     reviewerFor: (run) => adviser('verify', run, { ...staff, ...working, project }),
     overview: async () => overviewOf(await project()),
+  };
+}
+
+/** The same log, which refuses a further request or call once the folder has gone. That ends a run under way. */
+function whileInPlace(log: Pick<EventLog, 'append'>, folder: OpenFolder): Pick<EventLog, 'append'> {
+  return {
+    append(event) {
+      const { type } = event.type === 'agent-step' ? event.event : event;
+      if (type === 'request' || type === 'tool-start') folder.requireInPlace();
+      return log.append(event);
+    },
   };
 }

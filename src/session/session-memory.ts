@@ -7,6 +7,7 @@ import { keepLesson, oneLine, removeLesson } from '../memory/lessons-file.js';
 import type { Glance, Marks } from '../memory/marks.js';
 import { lessonsFrom, unreadFeedback } from '../memory/proposals.js';
 import { Refusal } from '../store/errors.js';
+import type { OpenFolder } from '../store/folder-identity.js';
 import type { Home } from '../store/home.js';
 import type { Experiment, ProposedLesson, Variant } from '../store/learning.js';
 import type { AgentRunParts } from './agent-runs.js';
@@ -16,7 +17,7 @@ import { valueOf } from './runs.js';
 
 const MAX_PROPOSALS_CHARACTERS = 4000;
 
-export type MemoryParts = AgentRunParts & { home: Home; workspace: Workspace; marks: Marks };
+export type MemoryParts = AgentRunParts & { home: Home; workspace: Workspace; marks: Marks; folder: OpenFolder };
 
 /** The calls of a host that give feedback, and learn from it. */
 export class SessionMemory implements Memory {
@@ -66,10 +67,11 @@ export class SessionMemory implements Memory {
   }
 
   async keep(id: string, edited?: string): Promise<void> {
-    const { workspace, events } = this.parts;
+    const { workspace, folder, events } = this.parts;
     const proposal = this.proposal(id);
     const text = oneLine(edited ?? proposal.text);
     if (text === '') throw new Refusal(l10n.t('A lesson needs some text.'));
+    folder.requireInPlace();
     await this.writing.runExclusive(() => keepLesson(text, workspace));
     events.record({ type: 'lesson', id, answer: 'kept', text });
   }
@@ -83,7 +85,10 @@ export class SessionMemory implements Memory {
   }
 
   remove(text: string): Promise<void> {
-    return this.writing.runExclusive(() => removeLesson(oneLine(text), this.parts.workspace));
+    return this.writing.runExclusive(() => {
+      this.parts.folder.requireInPlace();
+      return removeLesson(oneLine(text), this.parts.workspace);
+    });
   }
 
   async costOfTest(runs?: number): Promise<ExperimentCost> {

@@ -40,7 +40,7 @@ const SEARCH_DEPTH = 3;
 export function claimStore(root: string, workspace: string): void {
   const identity = identityOf(workspace);
   const owner = ownerOf(root);
-  const isKnown = owner && isSame(owner.identity, identity);
+  const isKnown = owner && isSameFolder(owner.identity, identity);
   const predecessors = isKnown ? owner.predecessors : followMove(root, owner, workspace, identity);
   const current: Owner = { path: workspace, identity, predecessors };
   if (!isDeepStrictEqual(JSON.parse(JSON.stringify(current)), owner)) storeOwner(root, current);
@@ -55,19 +55,22 @@ function followMove(
 ): Owner['predecessors'] {
   const others = storesBeside(root);
   const source = others.find((store) => hasMovedFrom(store.owner, identity));
-  const lender = others.find((store) => store.owner.predecessors.some((one) => isSame(one.identity, identity)));
-  const predecessors = [...(source?.owner.predecessors ?? [])];
+  const lender = others.find(
+    (store) => store !== source && store.owner.predecessors.some((one) => isSame(one.identity, identity)),
+  );
+  let predecessors: Owner['predecessors'] = [];
 
   if (owner) {
     const isSuccessor =
       !source && !lender && looksLikeSameProject(owner.identity, identity) && !isNear(workspace, owner.identity);
-    if (isSuccessor) predecessors.push(...withOwner(owner, namesIn(path.join(root, 'sessions'))));
+    if (isSuccessor) predecessors = withOwner({ root, owner });
     else setAside({ root, owner }, identity);
   }
   if (source) {
+    const isCertain = isSameFolder(source.owner.identity, identity) && identity.createdAt !== '0';
+    predecessors = isCertain ? source.owner.predecessors : withOwner(source);
     // What the user has allowed goes only to the very same folder, and stays for no other.
-    if (!isSameFolder(source.owner.identity, identity) || identity.createdAt === '0')
-      fs.rmSync(path.join(source.root, GRANTS_FILE), { force: true });
+    if (!isCertain) fs.rmSync(path.join(source.root, GRANTS_FILE), { force: true });
     moveData(source.root, root);
   }
   if (lender) takeBack(lender, identity, root);
@@ -85,7 +88,7 @@ function hasMovedFrom({ path: earlier, identity }: Owner, now: FolderIdentity): 
   return looksMovedAcrossDisks(identity, now) && !isSameFolder(identity, inodeOf(earlier)) && isGone(earlier, identity);
 }
 
-/** A link to the new place is often left behind. A folder whose parent is missing too may be on a disk that is unplugged. */
+/** A link may have been left in its place. If the folder above it is missing too, its disk may only be unplugged. */
 function isGone(folder: string, identity: FolderIdentity): boolean {
   const isOnSameDisk = inodeOf(path.dirname(folder))?.device === identity.device;
   return isOnSameDisk && realPathOf(folder) !== folder && !isNear(folder, identity);
@@ -109,9 +112,10 @@ function isNear(place: string, identity: FolderIdentity): boolean {
   return false;
 }
 
-function withOwner({ identity, predecessors }: Owner, runIds: string[]): Owner['predecessors'] {
+/** The predecessors of a folder that takes over this store. */
+function withOwner({ root, owner: { identity, predecessors } }: Store): Owner['predecessors'] {
   const inherited = new Set(predecessors.flatMap((one) => one.runIds));
-  const own = runIds.filter((runId) => !inherited.has(runId));
+  const own = namesIn(path.join(root, 'sessions')).filter((runId) => !inherited.has(runId));
   return own.length > 0 ? [...predecessors, { identity, runIds: own }] : predecessors;
 }
 

@@ -17,7 +17,10 @@ async function onSmallDisk(points) {
 }
 
 function assertWentOn({ point, status, unanswered, chain, finished, sizes, a }) {
-  assert.deepEqual({ point, status, unanswered, chain }, { point, status: 'done', unanswered: [], chain: { ok: true } });
+  assert.deepEqual(
+    { point, status, unanswered, chain },
+    { point, status: 'done', unanswered: [], chain: { ok: true } },
+  );
   assert.equal(sizes.d, 5, `At ${point}`);
   if (finished.includes('write')) assert.equal(sizes.b, 10_000, `At ${point}`);
   if (finished.includes('shell')) assert.deepEqual([point, a, sizes.c], [point, 'new\n', 8893]);

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { execFileSync } from 'node:child_process';
 import { SessionCatalog } from '../../src/index.js';
 import { Home } from '../../src/store/home.js';
 import { afterTest } from '../support/clean-up.js';
 import { scratchFolder } from '../support/project.js';
-import { edit, shell, write } from '../support/script.js';
+import { call, edit, shell, write } from '../support/script.js';
 import { afterRun, openSession } from '../support/session.js';
 
 const FILES = { a: 'a\n', b: 'b\n' };
@@ -69,6 +69,18 @@ describe('a folder that is renamed or moved', () => {
       assert.deepEqual([await again.pending(), await again.hunksOf('a')], [['modified a', 'added new/c'], ids]);
     });
   }
+
+  it('ends a run that is under way before its next call', async () => {
+    const replaced = () => {
+      fs.renameSync(project.cwd, `${project.cwd} moved`);
+      makeFolder(project.cwd, {});
+      return call('handoff', { command: 'touch made' });
+    };
+    const { session, project } = await openSession({ files: FILES, script: [replaced], approveHandoff: () => true });
+    const { status, reason } = await session.run('Go.', { mode: 'quick' });
+    assert.deepEqual([status, project.snapshot()], ['failed', []]);
+    assert.match(reason, /has been moved/);
+  });
 
   it('keeps them if a link to it is left behind', async () => {
     const { cwd, beside, own, chatsAt } = await chatIn();

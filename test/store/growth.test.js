@@ -58,14 +58,20 @@ describe('what a session stores', () => {
     });
     const places = [...Array(2500).keys()];
     const list = fc
-      .tuple(fc.oneof(fc.shuffledSubarray(places.slice(0, 30)), fc.subarray(places.slice(0, 30)), fc.constant(places)), fc.nat(1))
+      .tuple(
+        fc.oneof(fc.shuffledSubarray(places.slice(0, 30)), fc.subarray(places.slice(0, 30)), fc.constant(places)),
+        fc.nat(1),
+      )
       .map(([chosen, growth]) => chosen.map((n) => hunkAt(n, growth)));
     const roundTrip = async (lists) => {
       const folder = scratchFolder();
       const log = new EventLog(folder);
       const appended = lists.map((hunks) => log.append({ type: 'change', layer: 'draft', path: 'f', hunks }));
       for (const events of [appended, await readEvents(folder)])
-        assert.deepEqual(events.toReversed().map(({ hunks }) => hunks), lists.toReversed());
+        assert.deepEqual(
+          events.toReversed().map(({ hunks }) => hunks),
+          lists.toReversed(),
+        );
     };
     await fc.assert(fc.asyncProperty(fc.array(list, { minLength: 1 }), roundTrip), { seed: 1859, numRuns: 20 });
   });
