@@ -66,6 +66,7 @@ export class Confinement {
       isReadOnly: isReadOnly && purpose === 'work',
       env: hasSecrets ? this.env : { ...this.parts.secrets.environmentWithStandIns(), ...(hasLogins && this.logins) },
       secrets: { realSecrets: hasSecrets, registryLogins: hasLogins, standIns: this.parts.secrets.standInOptions() },
+      scratch: purpose === 'check' && hasSecrets ? 'secrets' : 'stand-ins',
       hidden: [...credentialPaths(), this.parts.home, ...settings.hidden],
       writable: isReadOnly ? [] : realPaths(settings.writable).filter((folder) => !isHidden(folder)),
       loginCopies: usesLogins ? [] : this.parts.secrets.loginFileCopies(),

@@ -2,16 +2,14 @@ import assert from 'node:assert/strict';
 import * as l10n from '@vscode/l10n';
 import { Mutex } from 'async-mutex';
 import { localPortsOf } from '../exec/network/destinations.js';
-import { withContactedPorts, type HostPorts } from '../exec/network/host-traffic.js';
-import { refusalsOf } from '../exec/network/refusals.js';
-import { describeEnd, hasSucceeded, runProcess, type ProcessOptions, type ProcessResult } from '../exec/run-process.js';
+import { runProcess, type ProcessOptions, type ProcessResult } from '../exec/run-process.js';
 import type { Access } from '../exec/sandbox/sandbox.js';
 import { systemShell } from '../exec/shell.js';
 import { Refusal } from '../store/errors.js';
 import type { Events, LeftOut } from '../store/events.js';
-import type { Refusals } from '../store/permissions.js';
 import { BackgroundProcesses } from './background-processes.js';
 import type { ChangeSet } from './change-set.js';
+import { runCheck, runConfined, type ConfinedCheckResult, type ConfinedResult, type Step } from './confined-run.js';
 import type { Confinement } from './confinement.js';
 import type { ContentId } from './content-id.js';
 import { installsFor, runsInstall } from './installs.js';
@@ -53,12 +51,6 @@ export interface CheckOptions extends Omit<ProcessOptions, 'onOutput'> {
   accessForInstall: (command: string, wasAllowed: boolean) => Promise<Access | undefined>;
 }
 
-interface ConfinedResult extends ProcessResult {
-  refusals?: Refusals | undefined;
-  /** It failed, and seems to have written where the sandbox does not let it. */
-  isWriteRefused?: boolean | undefined;
-}
-
 export interface CommandResult extends ConfinedResult, Harvest {
   /** Whether it made a commit or moved a ref, which it did in the replica alone. */
   hasMovedRefs: boolean;
@@ -66,21 +58,13 @@ export interface CommandResult extends ConfinedResult, Harvest {
   leftOut: LeftOut[];
 }
 
-export interface CheckResult extends ConfinedResult {
+export interface CheckResult extends ConfinedCheckResult {
   /** What it ran on. */
   id: ContentId;
   installs: string[];
   /** The installs that its changes call for, and that did not run. */
   missedInstalls: string[];
-  /** In a sandbox, the ports on which it ran servers of its own. */
-  ownPorts: number[];
-  /** Without a sandbox, what it may have reached of this machine's servers. */
-  hostPorts?: HostPorts | undefined;
-  ms: number;
 }
-
-const INSTALL_TIMEOUT_MS = 600_000;
-const WRITE_REFUSED = /EROFS|read-only file system/i;
 
 /** Runs commands on the draft, in replicas that it leases on first need and holds for the session. */
 export class DraftCommands {
@@ -120,7 +104,7 @@ export class DraftCommands {
       const refsBefore = await refs();
       this.needsHarvest = true;
       this.removals.commandStarts(command, (line, given) => replica.run(line, terms, given));
-      const result = await this.explained(await replica.run(command, terms, this.shown(options)), terms);
+      const result = await runConfined(replica, { command, terms }, this.shown(options));
       const leftOut = this.budget.leftOut.slice(this.toldOfLeftOut);
       this.toldOfLeftOut += leftOut.length;
       const harvest = await this.harvestToTell();
@@ -175,41 +159,24 @@ export class DraftCommands {
       replica: Pick<Replica, 'writtenReports' | 'built' | 'unmappedPrograms'>,
     ) => Promise<T>,
   ): Promise<T> {
-    const shown = (given: ProcessOptions): ProcessOptions => (isBackground ? given : this.shown(given));
     return this.inTurnForCheck(access, async () => {
-      const { signal } = options;
-      const { replica, terms, id } = await this.prepare('check', access, signal, snapshot);
+      const { replica, terms, id } = await this.prepare('check', access, options.signal, snapshot);
       assert(id);
-      const allowed = new Map<string, Access>();
+      const installs: Step[] = [];
       const missedInstalls: string[] = [];
       for (const { command: install, staysInside, digest } of installsFor(this.parts.workspace, snapshot.differences)) {
         const given = staysInside && (await accessForInstall(install, this.installed.has(digest)));
-        if (given) allowed.set(install, given);
-        if (given) this.installed.add(digest);
-        else missedInstalls.push(install);
-      }
-      const about = { id, installs: [...allowed.keys()], missedInstalls };
-      let preface = '';
-      // An install has the network, so its scripts get stand-ins.
-      if (allowed.size > 0) await replica.swapSecrets(false);
-      for (const [install, given] of allowed) {
+        if (!given) {
+          missedInstalls.push(install);
+          continue;
+        }
+        this.installed.add(digest);
         const own = await this.parts.confinement.termsFor('check', given);
-        const limits = shown({ signal, timeoutMs: INSTALL_TIMEOUT_MS, isCi: false });
-        const result = await this.explained(await replica.run(install, own, limits), own);
-        preface += `[The draft changes dependencies, so "${install}" ran first: ${describeEnd(result.end)}]\n`;
-        if (!hasSucceeded(result.end))
-          return inspect({ ...result, ...about, output: preface + result.output, ownPorts: [], ms: 0 }, replica);
+        installs.push({ command: install, terms: { ...own, scratch: terms.scratch } });
       }
-      if (allowed.size > 0) await replica.swapSecrets(access.hasSecrets ?? true);
-      const run = async (): Promise<ConfinedResult & { ms: number }> => {
-        const startedAt = performance.now();
-        const result = await replica.run(command, terms, shown(options));
-        const ms = Math.round(performance.now() - startedAt);
-        return { ...(await this.explained(result, terms)), ms };
-      };
-      const { result, hostPorts } = terms.sandbox ? { result: await run() } : await withContactedPorts(run);
-      const { ownPorts } = terms.network;
-      return inspect({ ...result, ...about, output: preface + result.output, ownPorts, hostPorts }, replica);
+      const steps = { installs, check: { command, terms }, hasSecrets: access.hasSecrets ?? true };
+      const result = await runCheck(replica, steps, isBackground ? options : this.shown(options));
+      return inspect({ ...result, id, installs: installs.map((install) => install.command), missedInstalls }, replica);
     });
   }
 
@@ -301,12 +268,6 @@ export class DraftCommands {
     const { untold } = this;
     this.untold = droppedIn();
     return { ...harvest, ...untold, warning: await this.removals.takeWarning() };
-  }
-
-  private async explained(result: ProcessResult, { sandbox, network }: Terms): Promise<ConfinedResult> {
-    if (!sandbox) return result;
-    const refusals = await refusalsOf(network, result.whole ?? result.output, this.parts.workspace);
-    return { ...result, refusals, isWriteRefused: !hasSucceeded(result.end) && WRITE_REFUSED.test(result.output) };
   }
 
   private shown(options: ProcessOptions): ProcessOptions {
