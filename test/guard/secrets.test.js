@@ -95,9 +95,9 @@ describe('a secret', () => {
 
   it("is kept out of the user's words, the project's rules, a long output and a review", async () => {
     const opened = await openSession({
-      files: { '.env': DOT_ENV, 'AGENTS.md': `Log in with ${SECRET}.` },
+      files: { '.env': DOT_ENV, pasted: DOT_ENV, 'AGENTS.md': `Log in with ${SECRET}.` },
       thresholds: { review: 'always' },
-      script: [shell('seq 3000; cat .env; cp .env copied.txt')],
+      script: [shell('seq 3000; cat pasted; cp pasted copied.txt')],
     });
     const { session, draftOf, model } = opened;
     await session.run(`Try ${SECRET}.`, { mode: 'quick' });
@@ -115,7 +115,8 @@ describe('a secret', () => {
 
   it("in the repository's .env is hidden from a workspace that is a subfolder", async () => {
     const project = new Project({ '.env': DOT_ENV, '.gitignore': '.env', 'app/a': '' }, { git: true });
-    const opened = await afterRun({ project, cwd: project.at('app'), script: [shell('cat ../.env')] });
+    project.write('app/pasted', DOT_ENV);
+    const opened = await afterRun({ project, cwd: project.at('app'), script: [shell('cat ../.env pasted')] });
     assert.match(opened.model.results()[0], /PORT=3000/);
     assertUnseen(opened);
   });
@@ -135,8 +136,9 @@ describe('a secret', () => {
         'node_modules/a/a.json': '{ "token": "function" }',
         'a.py': 'token = options.token\nPASSWORD = "open-sesame"\n',
         'a/b/c/.env': DOT_ENV,
+        pasted: DOT_ENV,
       },
-      script: [shell(`echo function options.token open-sesame; tail -1 a/b/c/.env`)],
+      script: [shell(`echo function options.token open-sesame; tail -1 pasted`)],
     });
     assert.ok(model.results()[0].startsWith(`function options.token ${REDACTED}\nDB_PASSWORD=${REDACTED}`));
   });
@@ -147,7 +149,10 @@ describe('a secret', () => {
   });
 
   it('that the user adds during a run is hidden from the next call on', async () => {
-    const opened = await openSession({ script: [() => (opened.project.write('.env', DOT_ENV), shell('cat .env'))] });
+    const opened = await openSession({
+      files: { pasted: DOT_ENV },
+      script: [() => (opened.project.write('.env', DOT_ENV), shell('cat pasted'))],
+    });
     await opened.session.run('Go.', { mode: 'quick' });
     assert.match(opened.model.results()[0], /PORT=3000/);
     assertUnseen(opened);
