@@ -77,9 +77,10 @@ export class PageHandler {
     switch (message.type) {
       case 'answer': {
         const words = wordsIn(message);
-        if (words) return void (await input.outbox.send(chat, words, () => answerInWords(chat, message.id, words)));
-        const isClear = !message.acceptFirst || (await decide(chat, 'draft', 'accept', message.acceptFirst));
-        return isClear ? chat.questions.answer(message.id, message.answer) : undefined;
+        if (words) await input.outbox.send(chat, words, () => answerInWords(chat, message.id, words));
+        else if (!message.acceptFirst || (await decide(chat, 'draft', 'accept', message.acceptFirst)))
+          chat.questions.answer(message.id, message.answer);
+        return;
       }
       case 'edit-plan':
         return chat.questions.editPlan(message.id, message.edit);
