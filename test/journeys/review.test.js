@@ -48,9 +48,10 @@ describe('a decision', () => {
     await decide();
     await holds([21], []);
 
-    // Typing a row's name moves the focus and leaves the selection behind.
+    // Typing a row's first letter moves the focus and leaves the selection behind.
+    await editor.changeRow('a.txt Line 21,').waitFor({ state: 'detached' });
     await editor.changeRow('a.txt Line 2,').click();
-    await page.keyboard.type('Line 27');
+    await page.keyboard.type('L');
     await decide();
     await isSelected('a.txt Line 27,');
     await holds([21], []);

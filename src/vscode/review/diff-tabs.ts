@@ -1,12 +1,13 @@
 import path from 'node:path';
+import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat.js';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
 import { report } from '../report.js';
 import type { DraftEditing } from './draft-editing.js';
-import type { EntryKey } from './entries.js';
-import { saveEditedNotebooks } from './notebook-editing.js';
+import { isSameEntry, type EntryKey } from './entries.js';
+import { saveEditedNotebooks, type NotebookEditing } from './notebook-editing.js';
 import { isShownAsText } from './review-documents.js';
 import { placeOf, reviewUri, type ReviewPlace } from './review-uris.js';
 
@@ -18,13 +19,16 @@ const MAX_FILES_AT_ONCE = 200;
 /** Opens diff editors on the changes of the chat in front, and closes each when nothing of that chat's is left in it. */
 export class DiffTabs extends Disposables {
   private shown: Chat | undefined;
+  private readonly reopening = new Mutex();
 
   constructor(
     private readonly chats: Chats,
     private readonly editing: DraftEditing,
+    notebooks: NotebookEditing,
   ) {
     super();
     this.own(chats.onDidChangeFiles(() => this.closeDecided().catch(report)));
+    this.own(notebooks.onDidReload((place) => this.reopening.runExclusive(() => this.reopen(place)).catch(report)));
     // The editor brings tabs back after a reload, whether or not their changes are still pending.
     this.closeDecided().catch(report);
   }
@@ -68,6 +72,18 @@ export class DiffTabs extends Disposables {
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
     const place = placeIn(tab);
     return place && { ...place, isNotebook: tab?.input instanceof vscode.TabInputNotebookDiff };
+  }
+
+  /** The editor compares a notebook's cells when its diff comes to the front, and never while it is there. */
+  private async reopen(place: ReviewPlace): Promise<void> {
+    for (const tab of allTabs()) {
+      const { input, label, isPreview, group } = tab;
+      if (!(input instanceof vscode.TabInputNotebookDiff) || !tab.isActive || !isSameEntry(placeIn(tab), place)) continue;
+      const options = { preview: isPreview, preserveFocus: true, viewColumn: group.viewColumn };
+      await vscode.window.tabGroups.close(tab, true);
+      if (this.chats.current?.session.runId === place.runId && this.chats.current.files.find(place))
+        await vscode.commands.executeCommand('vscode.diff', input.original, input.modified, label, options);
+    }
   }
 
   private async closeDecided(): Promise<void> {

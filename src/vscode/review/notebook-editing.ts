@@ -5,14 +5,22 @@ import { withEditorLineEnds } from '../editor-text.js';
 import { report } from '../report.js';
 import { PAUSE_MS } from './draft-editing.js';
 import { hasCellsOf, withNotebookEdits } from './notebook-text.js';
-import { placeOf, SCHEMES, type ReviewPlace } from './review-uris.js';
+import { placeOf, type ReviewPlace } from './review-uris.js';
 
-/** Takes what the user edits or reverts in a notebook's diff into the draft. They never have to save it. */
+/**
+ * Takes what the user edits or reverts in a notebook's diff into the draft, so they never have to save it, and tells
+ * their edits from the editor's loading a new text.
+ */
 export class NotebookEditing extends Disposables {
+  private readonly reloaded = this.own(new vscode.EventEmitter<ReviewPlace>());
+  /** A side of a notebook's diff has taken on a text that the user did not type there. */
+  readonly onDidReload = this.reloaded.event;
   /** By URI, the text that the editor was last given. It loads that only if the notebook has no unsaved change. */
   private readonly served = new Map<string, string>();
   /** For each notebook, the text that it holds but for the user's latest edits. */
   private readonly loaded = new WeakMap<vscode.NotebookDocument, string>();
+  /** Those whose loading of a new text has not been announced yet. */
+  private readonly renewed = new WeakSet<vscode.NotebookDocument>();
   private readonly lagging = new WeakSet<vscode.NotebookDocument>();
   private readonly timers = new Map<vscode.NotebookDocument, NodeJS.Timeout>();
 
@@ -21,12 +29,11 @@ export class NotebookEditing extends Disposables {
     const { workspace } = vscode;
     this.own(workspace.onDidOpenNotebookDocument((notebook) => this.follow(notebook)));
     this.own(workspace.onDidChangeNotebookDocument(({ notebook }) => this.follow(notebook)));
-    this.own(workspace.onDidCloseNotebookDocument(({ uri }) => this.served.delete(uri.toString())));
     this.own({ dispose: () => this.timers.forEach(clearTimeout) });
   }
 
   noteRead(uri: vscode.Uri, bytes: Uint8Array): void {
-    if (uri.scheme === SCHEMES.draft && /\.ipynb$/i.test(uri.path)) this.served.set(uri.toString(), textIn(bytes));
+    if (/\.ipynb$/i.test(uri.path)) this.served.set(uri.toString(), textIn(bytes));
   }
 
   /** Whether, at its last save, the draft had changes that came while the notebook was unsaved. */
@@ -50,15 +57,27 @@ export class NotebookEditing extends Disposables {
   }
 
   private follow(notebook: vscode.NotebookDocument): void {
-    if (notebook.uri.scheme !== SCHEMES.draft) return;
+    const place = placeOf(notebook.uri);
+    if (!place) return;
     const served = this.served.get(notebook.uri.toString());
-    if (served !== undefined && hasCellsOf(served, notebook.getCells())) this.loaded.set(notebook, served);
+    // The editor fills an empty file with a blank cell.
+    if (served === '' || (served !== undefined && hasCellsOf(served, notebook.getCells()))) {
+      if (served !== (this.loaded.get(notebook) ?? served)) this.renewed.add(notebook);
+      this.loaded.set(notebook, served);
+      this.served.delete(notebook.uri.toString());
+    }
     clearTimeout(this.timers.get(notebook));
-    const settle = (): void => {
-      this.timers.delete(notebook);
-      if (notebook.isDirty && !notebook.isClosed) saveUnformatted(notebook).catch(report);
-    };
-    this.timers.set(notebook, setTimeout(settle, PAUSE_MS));
+    this.timers.set(
+      notebook,
+      setTimeout(() => void this.settle(notebook, place).catch(report), PAUSE_MS),
+    );
+  }
+
+  private async settle(notebook: vscode.NotebookDocument, place: ReviewPlace): Promise<void> {
+    this.timers.delete(notebook);
+    if (notebook.isClosed) return;
+    if (notebook.isDirty) await saveUnformatted(notebook);
+    if (!this.timers.has(notebook) && this.renewed.delete(notebook)) this.reloaded.fire(place);
   }
 }
 

@@ -35,10 +35,11 @@ export class Review extends Disposables {
   ) {
     super();
     const editing = this.own(new DraftEditing(chats));
-    this.documents = this.own(new ReviewDocuments(chats, editing, this.own(new NotebookEditing(chats)), files));
+    const notebooks = this.own(new NotebookEditing(chats));
+    this.documents = this.own(new ReviewDocuments(chats, editing, notebooks, files));
     this.own(new SaveWatcher(chats));
     this.own(new InlineColours(this.documents));
-    this.tabs = this.own(new DiffTabs(chats, editing));
+    this.tabs = this.own(new DiffTabs(chats, editing, notebooks));
     this.own(new HunkLenses(chats, this.documents));
     const tellKeys = (editor: vscode.TextEditor | undefined): void =>
       void vscode.commands.executeCommand('setContext', 'tiller.inReview', placeOf(editor?.document.uri) !== undefined);
