@@ -1,4 +1,5 @@
 import type { StoredEntry } from '../store/changes.js';
+import { unlessDamaged } from '../store/content-store.js';
 import type { Events, RecordedEvent } from '../store/events.js';
 import { readVersion } from './disk.js';
 import { changeBetween } from './file-change.js';
@@ -40,7 +41,8 @@ export class UnsavedWrites {
       // A host without editors cannot tell, and leaves the question to the editor that has the text.
       if ((await workspace.holdsUnsavedWrite?.(path)) !== false) continue;
       const saved = await readVersion(root, path).catch(() => null);
-      if (saved === null) continue;
+      // Nothing can be brought back from content that the store has lost.
+      if (saved === null || !unlessDamaged(() => stored.map((entry) => forms.loadEntry(entry)))) continue;
 
       const first = stored.findIndex((entry) => isLost(forms.loadEntry(entry), entry.unsavedOver, saved));
       for (const entry of first < 0 ? [] : stored.slice(first).reverse()) {

@@ -85,7 +85,11 @@ export class EditorWorkspace implements Workspace {
   async encodingOf(file: string): Promise<string> {
     const uri = vscode.Uri.joinPath(this.folder, file);
     const document = this.unsaved(file) ?? (await this.open(file));
-    return document?.encoding ?? (await declaredEncoding(this.root, file)) ?? vscode.workspace.getConfiguration('files', uri).get('encoding', 'utf8');
+    return (
+      document?.encoding ??
+      (await declaredEncoding(this.root, file)) ??
+      vscode.workspace.getConfiguration('files', uri).get('encoding', 'utf8')
+    );
   }
 
   /** The draft's path for a file of the editor's, which may have been opened through a link. */
@@ -95,7 +99,11 @@ export class EditorWorkspace implements Workspace {
     return real ? pathWithin(this.root, real) : pathWithin(this.folder.fsPath, path.resolve(uri.fsPath));
   }
 
-  private async writeSaved(file: string, version: FileVersion | undefined, replaced: FileVersion | undefined): Promise<void> {
+  private async writeSaved(
+    file: string,
+    version: FileVersion | undefined,
+    replaced: FileVersion | undefined,
+  ): Promise<void> {
     const { notebookDocuments, textDocuments } = vscode.workspace;
     const open = [...notebookDocuments, ...textDocuments].find(({ uri }) => this.pathOf(uri) === file);
     const known = this.lagging.get(file);

@@ -4,7 +4,8 @@ import { edit, eventually, say, together } from '../support/script.js';
 import { journey } from './journey.js';
 
 const editRows = (file, ...numbers) => together(...numbers.map((n) => edit(file, `row ${n}\n`, `new ${n}\n`)));
-const withNew = (count, ...numbers) => numbers.reduce((text, n) => text.replace(`row ${n}\n`, `new ${n}\n`), rows(count));
+const withNew = (count, ...numbers) =>
+  numbers.reduce((text, n) => text.replace(`row ${n}\n`, `new ${n}\n`), rows(count));
 
 /** As Jupyter writes it. */
 function notebook(...sources) {
@@ -27,7 +28,8 @@ describe('a decision', () => {
       script: [together(editRows('a.txt', 2, 21, 27), editRows('b.txt', 10, 100, 190)), say('Edited.')],
     });
     const { page } = editor;
-    const line = (text) => page.locator('.editor.modified .view-line:visible', { hasText: new RegExp(`^new.${text}$`) });
+    const line = (text) =>
+      page.locator('.editor.modified .view-line:visible', { hasText: new RegExp(`^new.${text}$`) });
     const isSelected = (label) => editor.changeRow(label).and(page.locator('.focused.selected')).waitFor();
     const decide = (key = 'Alt+y') => editor.pause().then(() => page.keyboard.press(key));
     const holds = (a, b) =>

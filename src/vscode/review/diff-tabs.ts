@@ -78,7 +78,8 @@ export class DiffTabs extends Disposables {
   private async reopen(place: ReviewPlace): Promise<void> {
     for (const tab of allTabs()) {
       const { input, label, isPreview, group } = tab;
-      if (!(input instanceof vscode.TabInputNotebookDiff) || !tab.isActive || !isSameEntry(placeIn(tab), place)) continue;
+      if (!(input instanceof vscode.TabInputNotebookDiff) || !tab.isActive || !isSameEntry(placeIn(tab), place))
+        continue;
       const options = { preview: isPreview, preserveFocus: true, viewColumn: group.viewColumn };
       await vscode.window.tabGroups.close(tab, true);
       if (this.chats.current?.session.runId === place.runId && this.chats.current.files.find(place))
@@ -121,7 +122,8 @@ async function sidesOf(chat: Chat, { layer, path: file }: EntryKey): Promise<[vs
 }
 
 function placeIn(tab: vscode.Tab | undefined): ReviewPlace | undefined {
-  if (tab?.input instanceof vscode.TabInputTextDiff || tab?.input instanceof vscode.TabInputNotebookDiff) return placeOf(tab.input.modified);
+  if (tab?.input instanceof vscode.TabInputTextDiff || tab?.input instanceof vscode.TabInputNotebookDiff)
+    return placeOf(tab.input.modified);
   const place = tab?.input instanceof vscode.TabInputText ? placeOf(tab.input.uri) : undefined;
   return place?.side === 'inline' ? place : undefined;
 }

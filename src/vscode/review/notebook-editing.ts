@@ -96,7 +96,8 @@ export async function saveEditedNotebooks(isWanted: (place: ReviewPlace) => bool
 /** The one way to save with no formatter needs the notebook in front. */
 async function saveUnformatted(notebook: vscode.NotebookDocument): Promise<void> {
   const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
-  const isInFront = input instanceof vscode.TabInputNotebookDiff && input.modified.toString() === notebook.uri.toString();
+  const isInFront =
+    input instanceof vscode.TabInputNotebookDiff && input.modified.toString() === notebook.uri.toString();
   await (isInFront ? vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting') : notebook.save());
 }
 

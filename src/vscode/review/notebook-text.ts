@@ -38,7 +38,8 @@ export function withNotebookEdits({ loaded, saved, base }: Record<'loaded' | 'sa
   const edited = cellsOf(saved).map((cell) => takeSpelling(cell, known));
   const edits = [{ start: first.offset, end: last.offset + last.length, text: edited.join(`,${indent}`) }];
 
-  const metadataOf = (text: string): Part[] => [nodeAt(text, 'metadata') ?? []].flat().map((node) => partOf(text, node));
+  const metadataOf = (text: string): Part[] =>
+    [nodeAt(text, 'metadata') ?? []].flat().map((node) => partOf(text, node));
   const [savedMetadata] = metadataOf(saved);
   if (metadata && savedMetadata) {
     const text = takeSpelling(savedMetadata, [...metadataOf(loaded), ...metadataOf(base)]);
@@ -66,7 +67,8 @@ function partOf(text: string, node: Node): Part {
 
 /** A text may be one string or a list of lines, and an empty field may be left out. */
 function meaningOf(value: unknown): unknown {
-  if (Array.isArray(value)) return value.every((item) => typeof item === 'string') ? value.join('') : value.map(meaningOf);
+  if (Array.isArray(value))
+    return value.every((item) => typeof item === 'string') ? value.join('') : value.map(meaningOf);
   if (typeof value !== 'object' || value === null) return value;
   const fields = Object.entries(value)
     .map(([key, field]): [string, unknown] => [key, meaningOf(field)])

@@ -7,7 +7,8 @@ export class SaveWatcher extends Disposables {
   constructor(chats: Chats) {
     super();
     const look = (document: vscode.TextDocument | vscode.NotebookDocument): void => {
-      for (const { workspace, files } of chats.open.values()) if (workspace.mayHaveSettled(document)) files.refreshSoon();
+      for (const { workspace, files } of chats.open.values())
+        if (workspace.mayHaveSettled(document)) files.refreshSoon();
     };
     const { workspace } = vscode;
     this.own(workspace.onDidChangeTextDocument(({ document }) => look(document)));
