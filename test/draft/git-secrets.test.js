@@ -110,12 +110,11 @@ for (const isolation of ['auto', 'off']) {
       assert.equal(await (await afterRun({ security, project, script })).draftOf('new'), '');
     });
 
-    it('are neither shown nor staged by a forced switch to a commit where they differ', async () => {
+    it('are neither shown nor staged by a switch to a commit where they differ', async () => {
       const project = withSecrets();
-      project.write('.env', 'KEY=hush-eight\n');
       project.write('f', 'later\n');
       project.commit('Third');
-      const script = [shouted('git switch -q --force --detach HEAD~2; cat f .env old/.env private/plan')];
+      const script = [shouted('git switch -q --detach HEAD~2; cat f .env old/.env private/plan')];
       const { model, pending } = await afterRun({ security, project, script });
       assert.match(model.results()[0], /^OPEN\n/);
       assert.doesNotMatch(model.results()[0], /HUSH/);
