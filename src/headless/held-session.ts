@@ -24,7 +24,11 @@ export async function holdSession(config: SessionConfig, runId?: string): Promis
     const cleaned = cleanUpReplicas({ home: home.top, idleMs: REPLICA_LIFE_MS }).catch((error: unknown) =>
       remark(`Old replicas were not deleted. ${messageOf(error)}`, 'yellow'),
     );
-    return { session, close: async () => void (await Promise.all([session.dispose().finally(release), cleaned])) };
+    const close = async (): Promise<void> => {
+      await session.dispose().finally(release);
+      await cleaned;
+    };
+    return { session, close };
   }
 
   const release = lock(runId);

@@ -116,6 +116,24 @@ describe('A command that takes away uncommitted work', () => {
     assert.deepEqual(await opened.pending(), ['modified b.txt']);
   });
 
+  it('is flagged without a sandbox, and the command that the model is given brings it back', async () => {
+    const script = [shell('git reset --hard && git clean -fd')];
+    const opened = await afterRun({ project: withWork(), security: { isolation: 'off' }, script });
+    assert.deepEqual(flaggedFiles(opened), ['code.js', 'ideas.txt']);
+    await opened.doTask(shell(/`(git cat-file .*?)`/.exec(resultsOf(opened)[0])[1]));
+    assert.deepEqual(await opened.pending(), []);
+  });
+
+  it('is flagged behind a filter, as of git-crypt, where a committed file may still be deleted', async () => {
+    const project = new Project({ '.gitattributes': '*.txt filter=rot\n' }, { git: true });
+    for (const way of ['clean', 'smudge']) project.git('config', `filter.rot.${way}`, 'tr a-z n-za-m');
+    for (const file of ['a.txt', 'b.txt']) project.write(file, 'one\n');
+    project.write('tidy.sh', 'git checkout a.txt\nrm b.txt\n');
+    project.commit('Add');
+    project.write('a.txt', 'one\nmine\n');
+    assert.deepEqual(await flaggedAfter(project, 'sh tidy.sh'), ['a.txt']);
+  });
+
   it('is flagged in a nested repository', async () => {
     const project = new Project({ 'a.txt': 'a\n' }, { git: true });
     project.write('lib/b.txt', 'b\n');

@@ -5,7 +5,7 @@ import { RedisSteerSource } from '../../src/headless/redis/steers.js';
 import { Home } from '../../src/store/home.js';
 import { afterTest } from '../support/clean-up.js';
 import { scratchFolder } from '../support/project.js';
-import { eventually, say, shell } from '../support/script.js';
+import { say, shell } from '../support/script.js';
 import { serving } from './serving.js';
 import { jsonLines, setUp, startRedis } from './tiller.js';
 

@@ -33,7 +33,7 @@ import { setUp } from './tiller.js';
       ['one', 'two'].map((word) => shell(`echo ${word} | rev`, { hosts: ['api.test'] })),
     );
     const terminal = sitAt('run', 'Go', '--mode', 'quick');
-    await terminal.sees(/gets the network[^]*echo one[^]*\[y\]es/);
+    await terminal.sees(/could send out[^]*echo one[^]*It may reach: api\.test[^]*\[y\]es/);
     terminal.type('yes, but offline\r');
     await terminal.sees(/shell: echo two[^]*\[y\]es/);
     terminal.type('y\r');
