@@ -143,7 +143,8 @@ export async function findClosedFiles(
     for (const entry of entries) {
       const file = childOf(folder, entry.name);
       if (!entry.isDirectory()) {
-        if (mayHoldLogins(entry.name) || (isRuled ? closed.has(file) : isAlwaysClosed(entry.name))) found.push(path.join(root, file));
+        if (mayHoldLogins(entry.name) || (isRuled ? closed.has(file) : isAlwaysClosed(entry.name)))
+          found.push(path.join(root, file));
       } else if (
         !isGitData(file) &&
         !(BULK.test(file) && (rules.ignores(file, true) || (isRuled && closed.has(file, true))))
