@@ -167,7 +167,7 @@ for (const isolation of ['auto', 'off']) {
 }
 
 describe('the real secrets', () => {
-  async function leased(project, purpose) {
+  async function leased(project, purpose, leftOut = []) {
     const options = {
       workspace: project.cwd,
       pool: new Home(project.cwd, project.home).replicas,
@@ -178,7 +178,7 @@ describe('the real secrets', () => {
       changes: {},
       events: { show() {} },
       folders: new WindowFolders(project.cwd),
-      budget: { leftOut: [] },
+      budget: { leftOut },
     };
     const replica = await Replica.lease(options, parts);
     afterTest(() => replica.release());
@@ -211,6 +211,19 @@ describe('the real secrets', () => {
     fs.mkdirSync(path.join(replica.cwd, 'node_modules'));
     await replica.swapSecrets(true);
     assert.deepEqual([...holds(), fs.existsSync(path.join(replica.cwd, 'node_modules'))], [true, true, true]);
+  });
+
+  it('that a check wrote into a lasting build folder are not there for a run with stand-ins', async () => {
+    const project = new Project({ ...files, '.gitignore': 'target', 'target/old': '' });
+    const { replica, sync } = await leased(project, 'check', [{ path: 'target', kind: 'build', bytes: 1 }]);
+    const built = path.join(replica.cwd, 'target/app');
+    await sync();
+    fs.mkdirSync(path.dirname(built));
+    fs.writeFileSync(built, SECRET);
+    await sync({ realSecrets: false });
+    assert.equal(fs.existsSync(built), false);
+    await sync();
+    assert.equal(fs.readFileSync(built, 'utf8'), SECRET);
   });
 
   it('are made up in text that the user has not saved', async () => {

@@ -91,6 +91,14 @@ describe("the workspace's absolute path, without a sandbox", () => {
     );
   });
 
+  it('is rewritten in a build folder that names it by the link through which it was opened', async () => {
+    const project = new Project({ '.gitignore': 'build', value: 'old\n', '../short': { link: 'a project' } });
+    const cwd = project.at('../short');
+    project.write('build/show.sh', `cat ${cwd}/value`);
+    const script = [edit('value', 'old', 'new'), shell('sh build/show.sh')];
+    assert.equal((await afterRun({ security, project, cwd, script })).model.results()[1], 'new\n[exit code 0]');
+  });
+
   it('is rewritten in any ignored text file, also a large or a wide one', async () => {
     const project = new Project({ '.gitignore': 'build', value: 'old\n' });
     const line = `cat '${project.at('value')}'\n`;

@@ -19,6 +19,8 @@ export interface Terms extends Pick<Job, 'env' | 'hidden' | 'network' | 'loginCo
   isReadOnly: boolean;
   /** Folders outside the workspace that keep its writes. */
   writable: string[];
+  /** Commands with the same name here share a temporary folder and package caches. */
+  scratch: string;
 }
 
 /** What commands read of the user's own files, since the copy lacks it. */
@@ -87,12 +89,12 @@ export class ReplicaShell {
     return writable.filter((folder) => !overlaps(folder)).map((source) => ({ source, target: source, writable: true }));
   }
 
-  private async enclosureFor({ sandbox, writable }: Terms): Promise<Enclosure | undefined> {
+  private async enclosureFor({ sandbox, writable, scratch }: Terms): Promise<Enclosure | undefined> {
     if (!sandbox) return undefined;
-    const key = JSON.stringify([sandbox, writable]);
+    const key = JSON.stringify([sandbox, writable, scratch]);
     if (this.open?.key !== key) {
       await this.close();
-      this.open = { key, enclosure: enclosureFor(sandbox, this.layout.scratch) };
+      this.open = { key, enclosure: enclosureFor(sandbox, path.join(this.layout.scratch, scratch)) };
     }
     return this.open.enclosure;
   }

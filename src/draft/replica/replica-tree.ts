@@ -19,6 +19,7 @@ import { Pack } from './pack.js';
 import type { Placement } from './place.js';
 import { lease, type Lease, type Purpose } from './pool.js';
 import { removeTree, reset } from './reset.js';
+import { KeptBuilds } from './secrets/kept-builds.js';
 import { ReplicaSecrets, type Uncopied } from './secrets/replica-secrets.js';
 import type { GitFacts, SecretTerms } from './secrets/withholding.js';
 import { fitBudget, stillLeftOut, type SizeBudget } from './size-budget.js';
@@ -79,6 +80,7 @@ export class ReplicaTree {
   private readonly pack: Pack | undefined;
   private readonly git: ReplicaGit;
   private readonly secrets: ReplicaSecrets;
+  private readonly builds: KeptBuilds;
   private readonly links: OutwardLinks;
   /** Only a replica that is not bound has these. */
   private readonly linked: LinkedFolders | undefined;
@@ -110,6 +112,7 @@ export class ReplicaTree {
     this.pack = options.purpose === 'work' ? new Pack(this.at('pack'), manifest) : undefined;
     this.git = new ReplicaGit({ ...places, ...options, store: this.at('git') });
     this.secrets = new ReplicaSecrets(places, manifest);
+    this.builds = new KeptBuilds(places.tree, path.join(places.scratch, 'builds'));
     this.links = new OutwardLinks(places.root);
     this.linked = options.isBound
       ? undefined
@@ -150,10 +153,11 @@ export class ReplicaTree {
     if (dropped.length > 0) await host.leaveOut(dropped);
     if (!fs.lstatSync(tree, { throwIfNoEntry: false })?.isDirectory()) this.startAfresh();
     if (purpose === 'check' || !this.isOurs) {
-      const builds = leftOut.filter(({ kind }) => kind === 'build' && purpose === 'check');
+      const builds = leftOut.filter(({ kind }) => kind === 'build' && purpose === 'check').map((entry) => entry.path);
       const gits = wanted.repositories.map((folder) => childOf(folder, '.git'));
-      const spared = new Set([...builds.map((entry) => entry.path), ...gits]);
+      const spared = new Set([...builds, ...gits]);
       await reset({ tree, manifest, spares: (file) => spared.has(file), signal });
+      if (purpose === 'check') await this.builds.use(terms.realSecrets, builds);
       this.isOurs = true;
       this.markTime();
     }
@@ -262,6 +266,7 @@ export class ReplicaTree {
     // The model's replica is kept for another session only without the real values that a command was given.
     const heldRealValues = this.pack !== undefined && (await this.secrets.removeRealValues());
     await (heldRealValues ? this.linked?.clear() : this.linked?.save());
+    await this.builds.use(true);
     this.pack?.close();
     await removeTree(this.places.scratch);
     if (this.lease.isKept) await saveManifest(this.at('manifest.jsonl'), kindOf(this.places), this.manifest);
