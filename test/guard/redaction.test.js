@@ -199,7 +199,9 @@ describe('stand-ins', () => {
 
   it("are what the model's commands find in the environment and in ~/.npmrc, while a check has the real variable", async () => {
     setEnv({ API_TOKEN: SECRET, HOME: folderOutside({ '.npmrc': `_authToken=${SECRET}\n` }) });
-    const { model, session } = await afterRun({ script: [shell("{ printenv API_TOKEN; cat ~/.npmrc; } | sed 's/./&~/g'")] });
+    const { model, session } = await afterRun({
+      script: [shell("{ printenv API_TOKEN; cat ~/.npmrc; } | sed 's/./&~/g'")],
+    });
     const printed = model.results()[0].replaceAll('~', '');
     assert.match(printed, /^([\w-]{24})\n_authToken=\1\n/);
     assert.ok(!printed.includes(SECRET));
