@@ -53,7 +53,11 @@ export async function place(
   const relocation = relocationFor(paths);
   const keepsTime = want.from === 'disk' && (!earlier || isIgnored) && !(relocation && COMPILER_FLAGS.test(file));
   const time = (keepsTime ? want.mtimeMs : laterThan(earlier)) / 1000;
-  if (want.from === 'secret') return placeSecretFile(placement, file, want, time);
+  if (want.from === 'secret') {
+    // With the original's size and time, git takes a stand-in for unchanged, and lets a checkout replace it.
+    const original = earlier ? undefined : unlessUnreadable(() => fs.statSync(source).mtimeMs / 1000);
+    return placeSecretFile(placement, file, want, original ?? time);
+  }
   const settled = (stats: fs.Stats, version: FileVersion | undefined): Placed => ({
     source: want.stamp,
     copy: stampOf(stats),
