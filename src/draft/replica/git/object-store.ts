@@ -11,6 +11,13 @@ import type { Source } from './source.js';
 const NOTE = 'This file may hold secrets, so its content is closed to you.\n';
 const NOTE_OBJECT = Buffer.from(`blob ${NOTE.length}\0${NOTE}`);
 
+/** Whether a file is what git checks out in place of a closed one. That is never a change to stage. */
+export function isClosedNote(absolute: string, stats: fs.Stats): boolean {
+  // Git may have changed its line end.
+  const mayBe = stats.isFile() && [NOTE.length, NOTE.length + 1].includes(stats.size);
+  return mayBe && fs.readFileSync(absolute, 'latin1').replace('\r', '') === NOTE;
+}
+
 export interface GitObject {
   id: string;
   type: string;

@@ -31,6 +31,8 @@ export interface ReplicaGitJob extends Pick<GitCopyJob, 'closedFiles' | 'onProgr
   repositories: string[];
   /** The user's .tillerignore files. */
   ruleFiles: string[];
+  /** Whether a check runs with stand-ins, and so is kept from closed files as the model's commands always are. */
+  withholds?: boolean;
 }
 
 const GLOBAL = 'global';
@@ -44,13 +46,14 @@ export class ReplicaGit {
     this.globalConfig = new GlobalConfig(path.join(options.store, GLOBAL));
   }
 
-  async sync({ repositories, ruleFiles, closedFiles, onProgress, signal }: ReplicaGitJob): Promise<GitAccess> {
+  async sync(job: ReplicaGitJob): Promise<GitAccess> {
+    const { repositories, ruleFiles, closedFiles, onProgress, signal } = job;
     const { root, tree, store, isBound, purpose } = this.options;
     const globals = await this.globalConfig.sync();
-    const closed = purpose === 'work' ? new ClosedPaths(root) : undefined;
+    const closed = purpose === 'work' || job.withholds ? new ClosedPaths(root) : undefined;
     const read = (file: string): string | undefined =>
       unlessUnreadable(() => fs.readFileSync(path.join(root, file), 'latin1'));
-    const rules = digestOf(JSON.stringify(closed ? ruleFiles.toSorted().map((file) => [file, read(file)]) : []));
+    const rules = digestOf(JSON.stringify(closed ? ruleFiles.toSorted().map((file) => [file, read(file)]) : 'none'));
     const present = repositories.filter(
       (folder) => statBelow(tree, folder)?.isDirectory() && !closed?.has(folder, true),
     );
