@@ -226,6 +226,16 @@ describe('the real secrets', () => {
     assert.equal(fs.readFileSync(built, 'utf8'), SECRET);
   });
 
+  it("are not in git's history for a check that runs with stand-ins", async () => {
+    const { replica, sync } = await leased(new Project(files, { git: true }), 'check');
+    const isShown = () =>
+      String(execFileSync('git', ['show', 'HEAD:.env', 'HEAD:private'], { cwd: replica.cwd })).includes(SECRET);
+    for (const realSecrets of [true, false, true]) {
+      await sync({ realSecrets });
+      assert.equal(isShown(), realSecrets);
+    }
+  });
+
   it('are made up in text that the user has not saved', async () => {
     const project = new Project({ '.env': '' });
     const { replica, sync } = await leased(project, 'work');

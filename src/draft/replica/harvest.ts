@@ -7,6 +7,7 @@ import { ancestorsOf } from '../paths.js';
 import { fingerprint, isSameVersion, MAX_FILE_BYTES, type FileVersion } from '../version.js';
 import { pace } from '../walk.js';
 import { findChanges, type Change, type Search } from './find-changes.js';
+import { isClosedNote } from './git/object-store.js';
 import { A_FOLDER, OUTDATED, stampOf } from './manifest.js';
 import { gainsMark } from './secrets/stand-in.js';
 import type { Relocation } from './unbound/relocate.js';
@@ -110,7 +111,10 @@ export async function harvest(job: HarvestJob): Promise<Harvest> {
   for (const [file, stats] of written) {
     await breathe();
     if (await isMerelyTouched(job, file, stats)) continue;
-    const isClosed = job.isClosed(file) || (await gainsSecrets(job, file, stats, marks));
+    const isClosed =
+      job.isClosed(file) ||
+      isClosedNote(path.join(job.tree, file), stats) ||
+      (await gainsSecrets(job, file, stats, marks));
     const reason = isClosed ? result.closed : misplaced.has(file) ? result.misplaced : undefined;
     if (!reason) changes.push([file, stats]);
     else {

@@ -183,7 +183,15 @@ export class ReplicaTree {
     const id = await survey?.conclude((file) => copied.has(file), signal);
     if (linked && purpose === 'check') await this.programs.begin();
     const closedFiles = [...withheld];
-    const git = await this.git.sync({ repositories, ruleFiles, closedFiles, onProgress: this.progress(), signal });
+    const withholds = !terms.realSecrets;
+    const git = await this.git.sync({
+      repositories,
+      ruleFiles,
+      closedFiles,
+      withholds,
+      onProgress: this.progress(),
+      signal,
+    });
     return { id, git, linked: linked?.pairs ?? [], ...(await secrets.uncopied(leftOutData, signal)) };
   }
 
