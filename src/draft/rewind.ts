@@ -13,9 +13,10 @@ import {
   type FileChange,
   type Hunk,
 } from './file-change.js';
-import { conflictsOf, rebase } from './rebase.js';
+import { rebase } from './rebase.js';
 import type { Entry, StoredForms } from './stored-forms.js';
 import { storedLayer } from './stored-layer.js';
+import { withLaterMarks } from './undo.js';
 import { isSameVersion } from './version.js';
 
 type DecisionEvent = Extract<LoggedEvent, { type: 'decision' }>;
@@ -95,7 +96,7 @@ export class EarlierDraft {
     if (step && decision === 'reject') return withoutRejected(current, step);
     // What was in the file then, and has been taken out of it since, belongs in the draft.
     if (step && isUnwritten)
-      return inheritFromSameDraft(redraft(rebase(step.after, write?.to), current.draft), current);
+      return withLaterMarks(redraft(rebase(step.after, write?.to), current.draft), current);
     if (!step || (decision !== 'accept' && decision !== 'try')) return rebase(current, write?.to);
 
     const shared = this.carried(path, this.timeline.lastSharedBy(upTo, event.seq), event.seq, { keepsRejected: false });
@@ -166,12 +167,15 @@ function afterAccept(change: FileChange, shared: FileChange, step: Step): FileCh
   const { path } = change;
   const written = step.after.base;
   const merged = rebase(changeBetween(path, shared.draft, change.draft), withAccepted(shared, step));
-
-  // A plain rebase keeps the hunks as they are cut.
-  const plain = rebase(change, written);
-  if (isSameVersion(plain.draft, merged.draft) && conflictsOf(plain).size === 0) return plain;
   const recut = inheritFromSameDraft(changeBetween(path, written, merged.draft), redraft(change, merged.draft));
-  return inheritConflicts(recut, merged, 'draft');
+  const result = inheritConflicts(recut, merged, 'draft');
+
+  // Where a plain rebase comes to the same, it keeps the hunks as they are cut.
+  const plain = rebase(change, written);
+  const conflicts = result.hunks.filter(({ conflict }) => conflict);
+  const isBorneOut = (hunk: Hunk): boolean =>
+    Boolean(hunk.conflict) === conflicts.some((other) => hunksMeet(hunk, other, 'draft'));
+  return isSameVersion(plain.draft, result.draft) && plain.hunks.every(isBorneOut) ? plain : result;
 }
 
 /** An earlier draft, with the accepted hunks in place of the lines that they grew from. */

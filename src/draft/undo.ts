@@ -40,10 +40,15 @@ export async function isRewrittenSince({ decision, path, steps: [step] }: Entry,
   return conflictsOf(rebase(since, rebase(step.before, base).draft)).size > 0;
 }
 
-/** Hunks that were made after the decision keep their ids, and their conflicts with the user's edits. */
-function withLaterMarks(reversed: FileChange, current: FileChange): FileChange {
+/**
+ * For a change that takes the place of `current` when a decision is undone. Hunks that were made after the decision
+ * keep their ids, and their conflicts with anything but what is undone.
+ */
+export function withLaterMarks(reversed: FileChange, current: FileChange): FileChange {
   const ids = new Set(current.hunks.map(({ id }) => id));
-  const later = redraft(current, reversed.draft);
+  const ended = new Set(rebase(current, reversed.base).hunks.flatMap(({ id, conflict }) => (conflict ? [] : id)));
+  const hunks = current.hunks.map((hunk) => (ended.has(hunk.id) ? { ...hunk, conflict: undefined } : hunk));
+  const later = redraft({ ...current, hunks }, reversed.draft);
   const marked = later.hunks.filter(({ id, conflict }) => ids.has(id) || conflict);
   return inheritFromSameDraft(reversed, { ...later, hunks: marked });
 }

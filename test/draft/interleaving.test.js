@@ -39,6 +39,8 @@ function withWord(text, { at, isNewLine }, word) {
 class Agent {
   /** Its words that must be in its draft or in the file. No other may be pending. */
   words = [];
+  /** Another session's words that it may have pending too. */
+  borrowed = [];
   /** The messages and rewinds that the chat shows, each with what held just before it. */
   points = [];
   /** The accepts and rejects that Undo can take back, the latest last. */
@@ -78,8 +80,14 @@ class Agent {
     const wordsAt = ({ bytes }, { start, end }) => linesOf(String(bytes)).slice(start, end).flatMap(wordsIn);
     return hunks.map(({ id, conflict, ...ranges }) => {
       const [from, to] = [wordsAt(base, ranges.base), wordsAt(draft, ranges.draft)];
-      return { id, conflict, adds: without(to, from), removes: without(from, to) };
+      const around = wordsAt(base, { start: Math.max(0, ranges.base.start - 1), end: ranges.base.end + 1 });
+      return { id, conflict, adds: without(to, from), removes: without(from, to), around };
     });
+  }
+
+  /** The words of the file in whose place the draft has others, as when they came from turns that are set aside. */
+  async displaced() {
+    return (await this.hunks()).flatMap(({ removes }) => removes);
   }
 
   async call(name, input, word, onOutput) {
@@ -109,7 +117,8 @@ class Play {
   first = this.agents[0];
   inFile = wordsIn(this.project.read('f'));
   number = 0;
-  /** When someone other than the first session last wrote the file. */
+  /** What others than the first session have put into the file, and when they last did. */
+  foreign = [];
   lastOutsideWrite = -1;
   lastEdit = -1;
 
@@ -117,6 +126,7 @@ class Play {
     const word = `typed${this.number}`;
     this.project.write('f', withWord(this.project.read('f'), where, word));
     this.inFile.push(word);
+    this.foreign.push(word);
     this.lastOutsideWrite = this.number;
   }
 
@@ -147,7 +157,9 @@ class Play {
     const words = written.flatMap(({ adds }) => adds);
     this.inFile.push(...words);
     agent.decisions.push({ kind: 'accept', words, number: this.number });
-    if (agent !== this.first) this.lastOutsideWrite = this.number;
+    if (agent === this.first) return;
+    this.foreign.push(...words);
+    this.lastOutsideWrite = this.number;
   }
 
   acceptAll(_, agent) {
@@ -166,6 +178,7 @@ class Play {
   async undo(_, agent) {
     const last = agent.undoable;
     if (!last) return;
+    const displaced = await agent.displaced();
     const refusal = await agent.session.changes.undo().catch((error) => error);
     if (refusal && last.kind === 'accept') return assert.ok(this.lastOutsideWrite >= last.number, refusal);
     if (refusal) {
@@ -175,9 +188,9 @@ class Play {
     }
     agent.decisions = agent.decisions.filter((decision) => decision !== last);
     if (last.kind === 'accept') this.inFile = without(this.inFile, last.words);
-    agent.words = [...agent.words, ...last.words];
+    agent.words = [...agent.words, ...without(last.words, displaced)];
     // The other session may have built on these words.
-    this.agents[1].borrowed = [...(this.agents[1].borrowed ?? []), ...last.words];
+    this.agents[1].borrowed.push(...last.words);
   }
 
   async rewind({ pick: index }, agent, isUndo = false) {
@@ -205,7 +218,8 @@ class Play {
 
   async take(step) {
     const agent = this.agents[step.who ?? 0];
-    const accepted = agent.decisions.flatMap(({ kind, words }) => (kind === 'accept' ? words : []));
+    const written = agent.decisions.flatMap(({ kind, words }) => (kind === 'accept' ? words : []));
+    const accepted = without(written, await agent.displaced());
     const shown = agent.points;
     await this[step.kind](step, agent);
     if (agent.points !== shown) agent.points.at(-1).accepted = accepted;
@@ -220,7 +234,7 @@ class Play {
       const drafted = wordsIn(await agent.draft());
       const pending = without(drafted, inFile);
       assert.deepEqual(without(agent.words, [...drafted, ...inFile]), [], 'Words are gone from the draft');
-      assert.deepEqual(without(pending, [...agent.words, ...(agent.borrowed ?? [])]), [], 'Stray words are pending');
+      assert.deepEqual(without(pending, [...agent.words, ...agent.borrowed]), [], 'Stray words are pending');
       for (const { conflict, removes } of await agent.hunks())
         assert.ok(conflict || removes.length === 0, `A hunk would take ${removes} out of the file, with no conflict`);
     }
@@ -231,8 +245,10 @@ class Play {
       first.points.flatMap(({ message }) => message ?? []),
     );
     assert.equal(first.session.changes.undoable()?.decision, first.undoable?.kind);
-    for (const { conflict, adds, removes } of this.lastOutsideWrite < 0 ? await first.hunks() : [])
-      assert.ok(!conflict || (adds.length > 0 && removes.length > 0), 'A conflict where the file and the draft agree');
+    for (const { conflict, adds, removes, around } of await first.hunks()) {
+      const isContested = (adds.length > 0 && removes.length > 0) || around.some((word) => this.foreign.includes(word));
+      assert.ok(!conflict || isContested, 'A conflict in lines that nobody else has changed');
+    }
   }
 }
 
