@@ -30,6 +30,8 @@ export async function askInFolder(chats: Chats, sender: Sender, from: Chat, real
   );
   const chat = folder && requireClearWay() && (await chats.startBeside(from, folder.uri));
   if (!chat) return;
+  // The two chats would else have the same title.
+  chats.rename(chat.place, `${folder.name}: ${from.title}`);
   const { messages } = latestRequest(from.transcript.items);
   const attachments = messages.flatMap(({ seq }) => from.attachedTo(seq));
   await sender.sendAgain(
