@@ -29,6 +29,8 @@ await build({
   bundle: true,
   platform: 'node',
   external: ['vscode', 'mocha'],
+  // Its default build loads its parts in a way that cannot be bundled.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   loader: { '.md': 'text' },
   logLevel: 'warning',
 });

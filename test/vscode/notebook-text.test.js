@@ -33,6 +33,20 @@ describe("the edits in a notebook's diff", () => {
     assert.equal(after(['a = 3', 'c = 1']), terse('A', 'c = 1').replace(/\{"source": "A".*?\}/, edited));
   });
 
+  it('leave outputs as they were spelled, unless the user reverted or cleared them', () => {
+    const withOutputs = (...outputs) => JSON.stringify({ cells: [{ ...savedCell('x'), outputs }] });
+    const [image, stream] = [(png) => ({ data: { 'image/png': png } }), (text) => ({ name: 'stdout', text })];
+    const [old, drawn] = [withOutputs(image('AAAA\n')), withOutputs(image('BBBB\n'))];
+    const streams = withOutputs(stream('1\n'), stream('2\n'));
+    const results = [
+      { base: streams, loaded: streams, saved: withOutputs(stream('1\n2\n')) },
+      { base: old, loaded: drawn, saved: withOutputs(image('BBBB')) },
+      { base: old, loaded: drawn, saved: withOutputs(image('AAAA')) },
+      { base: old, loaded: old, saved: withOutputs() },
+    ].map(withNotebookEdits);
+    assert.deepEqual(results, [streams, drawn, old, withOutputs()]);
+  });
+
   it("take a change of the notebook's metadata", () => {
     assert.deepEqual(JSON.parse(after(['a = 2'], { a: 3 })).metadata, { a: 3 });
   });

@@ -19,6 +19,7 @@ const MAX_FILES_AT_ONCE = 200;
 /** Opens diff editors on the changes of the chat in front, and closes each when nothing of that chat's is left in it. */
 export class DiffTabs extends Disposables {
   private shown: Chat | undefined;
+  private lastOpened: { title: string; place: ReviewPlace | undefined } | undefined;
   private readonly reopening = new Mutex();
 
   constructor(
@@ -42,6 +43,7 @@ export class DiffTabs extends Disposables {
     const name = path.posix.basename(entry.path);
     const title = entry.layer === 'trial' ? vscode.l10n.t('{0} (On Trial)', name) : vscode.l10n.t('{0} (Draft)', name);
     const whose = this.chats.hasSeveral ? ` · ${chat.title}` : '';
+    this.lastOpened = { title: title + whose, place: placeOf(draft) };
     // Without a selection, the editor would go to the first change in its own time.
     const options = { preview: true, preserveFocus, selection: new vscode.Range(line, 0, line, 0) };
     await vscode.commands.executeCommand('vscode.diff', base, draft, title + whose, options);
@@ -68,10 +70,12 @@ export class DiffTabs extends Disposables {
   }
 
   /** The file of the active tab, if that is a diff of one file alone. */
-  get active(): (ReviewPlace & { isNotebook: boolean }) | undefined {
+  get active(): (ReviewPlace & { hasCursor: boolean }) | undefined {
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-    const place = placeIn(tab);
-    return place && { ...place, isNotebook: tab?.input instanceof vscode.TabInputNotebookDiff };
+    // The stable API has no type for a diff of images or the like, so it is known by its title.
+    const isLastOpened = tab !== undefined && tab.input === undefined && tab.label === this.lastOpened?.title;
+    const place = isLastOpened ? this.lastOpened?.place : placeIn(tab);
+    return place && { ...place, hasCursor: !isLastOpened && !(tab?.input instanceof vscode.TabInputNotebookDiff) };
   }
 
   /** The editor compares a notebook's cells when its diff comes to the front, and never while it is there. */

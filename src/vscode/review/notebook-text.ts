@@ -6,7 +6,9 @@ import type * as vscode from 'vscode';
 /** A value in a notebook, with the text that spells it. */
 interface Part {
   text: string;
+  /** All but a cell's outputs. */
   meaning: unknown;
+  outputs: unknown;
 }
 
 /** Whether these cells of the editor's hold the sources of the notebook that this text spells. */
@@ -51,9 +53,13 @@ export function withNotebookEdits({ loaded, saved, base }: Record<'loaded' | 'sa
 }
 
 /** The text of the first known part that means the same, which is then used up, or else the part's own. */
-function takeSpelling({ text, meaning }: Part, known: Part[]): string {
-  const index = known.findIndex((other) => isDeepStrictEqual(other.meaning, meaning));
-  return index < 0 ? text : (known.splice(index, 1)[0]?.text ?? text);
+function takeSpelling({ text, meaning, outputs }: Part, known: Part[]): string {
+  const alike = known.filter((other) => isDeepStrictEqual(other.meaning, meaning));
+  // The editor also joins and converts outputs. The user can only revert them, which needs two versions, or clear them.
+  const isUntouched = outputs !== null && alike.every((other) => isDeepStrictEqual(other.outputs, alike[0]?.outputs));
+  const same = alike.find((other) => isUntouched || isDeepStrictEqual(other.outputs, outputs));
+  if (same) known.splice(known.indexOf(same), 1);
+  return same?.text ?? text;
 }
 
 function nodeAt(text: string, key: string): Node | undefined {
@@ -62,16 +68,22 @@ function nodeAt(text: string, key: string): Node | undefined {
 }
 
 function partOf(text: string, node: Node): Part {
-  return { text: text.slice(node.offset, node.offset + node.length), meaning: meaningOf(getNodeValue(node)) };
+  const { outputs, ...rest } = { ...(getNodeValue(node) as Record<string, unknown> | null) };
+  return {
+    text: text.slice(node.offset, node.offset + node.length),
+    meaning: meaningOf(rest),
+    outputs: meaningOf({ outputs }),
+  };
 }
 
-/** A text may be one string or a list of lines, and an empty field may be left out. */
+/** A text may be one string or a list of lines, an image may have line breaks, and an empty field may be left out. */
 function meaningOf(value: unknown): unknown {
   if (Array.isArray(value))
     return value.every((item) => typeof item === 'string') ? value.join('') : value.map(meaningOf);
   if (typeof value !== 'object' || value === null) return value;
   const fields = Object.entries(value)
     .map(([key, field]): [string, unknown] => [key, meaningOf(field)])
-    .filter(([, field]) => field !== null && field !== '');
+    .map(([key, field]): [string, unknown] => [key, key.startsWith('image/') && typeof field === 'string' ? field.replace(/\s/g, '') : field])
+    .filter(([, field]) => (field ?? '') !== '');
   return fields.length > 0 ? Object.fromEntries(fields) : null;
 }

@@ -62,8 +62,8 @@ export class Review extends Disposables {
   /** Whether the tab in front is this file's own diff, with this hunk on the screen if one is named. */
   async shows(entry: EntryKey, id: string | undefined): Promise<boolean> {
     const { active } = this.tabs;
-    if (!isSameEntry(active, entry)) return false;
-    if (active?.isNotebook) return true;
+    if (!active || !isSameEntry(active, entry)) return false;
+    if (!active.hasCursor) return true;
     const { editor, shown } = (await this.inView()) ?? {};
     const hunk = shown?.hunks.find(({ ids }) => id === undefined || ids.includes(id));
     return editor !== undefined && hunk !== undefined && (id === undefined || isOnScreen(editor, hunk));
@@ -127,7 +127,7 @@ export class Review extends Disposables {
   async decideFile(choice: Choice, uri?: vscode.Uri): Promise<void> {
     await this.repeats.unlessRepeatedOrBusy(async () => {
       const { active } = this.tabs;
-      if (active?.isNotebook && isSameEntry(active, placeOf(uri) ?? active)) {
+      if (active && !active.hasCursor && isSameEntry(active, placeOf(uri) ?? active)) {
         const chat = await this.chats.find(active.runId);
         const entry = chat?.files.find(active);
         return chat && entry && this.decideInFile(chat, entry, choice, idsOf([entry]));
