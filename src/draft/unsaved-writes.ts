@@ -4,7 +4,7 @@ import type { Events, RecordedEvent } from '../store/events.js';
 import { readVersion } from './disk.js';
 import { changeBetween } from './file-change.js';
 import type { Ledger } from './ledger.js';
-import { rebase } from './rebase.js';
+import { conflictsOf, mergeInto, rebase } from './rebase.js';
 import type { Entry, StoredForms } from './stored-forms.js';
 import { reversalOf } from './undo.js';
 import { fingerprint, isSameVersion, type FileVersion } from './version.js';
@@ -45,11 +45,8 @@ export class UnsavedWrites {
       if (saved === null || !unlessDamaged(() => stored.map((entry) => forms.loadEntry(entry)))) continue;
 
       const first = stored.findIndex((entry) => isLost(forms.loadEntry(entry), entry.unsavedOver, saved));
-      for (const entry of first < 0 ? [] : stored.slice(first).reverse()) {
-        const { write, ...decided } = forms.loadEntry(entry);
-        const reversal = await reversalOf(decided, ledger);
-        ledger.finish({ ...reversal, write: write && { from: write.to, to: write.from }, isDiscarded: true });
-      }
+      for (const entry of first < 0 ? [] : stored.slice(first).reverse())
+        ledger.finish(await afterDiscard(forms.loadEntry(entry), ledger));
       if (this.byPath.has(path)) events.record({ type: 'saved', path });
     }
   }
@@ -64,6 +61,22 @@ export async function savedVersionUnder(
   if (!write || !(await workspace.holdsUnsavedWrite?.(path))) return undefined;
   const saved = await readVersion(root, path).catch(() => undefined);
   return fingerprint(isSameVersion(saved, write.to) ? write.from : saved);
+}
+
+/** The entry that undoes another whose write has left the workspace already. */
+async function afterDiscard({ write, ...decided }: Entry, ledger: Ledger): Promise<Entry> {
+  const reversal = await reversalOf(decided, ledger);
+  const taken = decided.decision === 'take-back' ? undefined : decided.steps.find(({ layer }) => layer === 'draft');
+  const steps = reversal.steps.map((step) => {
+    if (!taken || step.layer !== 'draft') return step;
+    // Later work on the accepted lines is in conflict with the saved file only while those lines are missing.
+    const later = rebase(step.before, taken.after.base).draft;
+    const whole = rebase(mergeInto(taken.before, taken.after.draft, later), step.before.base);
+    if (conflictsOf(whole).size > 0 || !isSameVersion(whole.draft, step.after.draft)) return step;
+    const hunks = step.after.hunks.map((hunk) => ({ ...hunk, conflict: undefined }));
+    return { ...step, after: { ...step.after, hunks } };
+  });
+  return { ...reversal, steps, write: write && { from: write.to, to: write.from }, isDiscarded: true };
 }
 
 /** A write is lost if the file was never saved after it, or if the file has changed and holds no trace of it. */

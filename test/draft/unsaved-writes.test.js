@@ -108,6 +108,34 @@ describe('a decision that went into unsaved text', () => {
     assert.deepEqual([project.read('a.txt'), changes.undoable()], ['a\n', { decision: 'accept', paths: ['a.txt'] }]);
   });
 
+  it("keeps the model's later work on the same lines", async () => {
+    const project = new Project({ 'f.txt': rows(9) });
+    const workspace = new EditedWorkspace(project);
+    const script = [editRows(3, 7), say('Edited.'), edit('f.txt', 'new 3', 'newer 3')];
+    const { session, changes, draftOf } = await afterRun({ project, workspace, script });
+    workspace.type('typed\n');
+    await changes.accept();
+    await session.run('Once more.', { mode: 'quick' });
+    workspace.discard();
+    const [{ hunks }] = await changes.list();
+    assert.equal(await draftOf('f.txt'), changed(3, 7).replace('new 3', 'newer 3'));
+    assert.deepEqual(
+      hunks.map(({ conflict }) => conflict),
+      [undefined, undefined],
+    );
+  });
+
+  it('is in conflict if it changed a line that was only in the discarded text', async () => {
+    const project = new Project({ 'f.txt': rows(9) });
+    const workspace = new EditedWorkspace(project);
+    workspace.type('my ');
+    const { changes, draftOf } = await afterRun({ project, workspace, script: [edit('f.txt', 'my row', 'my new')] });
+    await changes.accept();
+    workspace.discard();
+    const [{ hunks }] = await changes.list();
+    assert.deepEqual([hunks[0].conflict, await draftOf('f.txt')], [true, `my ${changed(1)}`]);
+  });
+
   it('is undone if the file changed on disk before the text was discarded', async () => {
     const { project, changes, workspace, pending, draftOf } = await withUnsavedText();
     await changes.accept();

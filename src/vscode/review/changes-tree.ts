@@ -88,7 +88,10 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
 
   /** Shows a row's diff, and leaves the keys to the tree. With no row, it selects the focused one, which shows it. */
   async show(row?: ChangeRow): Promise<void> {
-    if (!row) return void (await this.selectFocused());
+    if (!row) {
+      await this.selectFocused();
+      return;
+    }
     this.lastAsked = row;
     // An arrow key that is held passes rows faster than their diffs open.
     await this.lock.runExclusive(async () => {

@@ -83,7 +83,10 @@ function meaningOf(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;
   const fields = Object.entries(value)
     .map(([key, field]): [string, unknown] => [key, meaningOf(field)])
-    .map(([key, field]): [string, unknown] => [key, key.startsWith('image/') && typeof field === 'string' ? field.replace(/\s/g, '') : field])
+    .map(([key, field]): [string, unknown] => [
+      key,
+      key.startsWith('image/') && typeof field === 'string' ? field.replace(/\s/g, '') : field,
+    ])
     .filter(([, field]) => (field ?? '') !== '');
   return fields.length > 0 ? Object.fromEntries(fields) : null;
 }
