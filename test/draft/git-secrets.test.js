@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
+import fs from 'node:fs';
 import path from 'node:path';
 import { gitSecrets } from '../../src/exec/git-config.js';
 import { folderOutside, setEnv } from '../support/machine.js';
@@ -112,6 +113,9 @@ for (const isolation of ['auto', 'off']) {
 
     it('are neither shown nor staged by a switch to a commit where they differ', async () => {
       const project = withSecrets();
+      project.write('.env', 'KEY=hush-eight\n');
+      // Git reads a file again if it is as new as the index, and would then find the stand-in to be a change.
+      fs.utimesSync(project.at('.env'), 1000, 1000);
       project.write('f', 'later\n');
       project.commit('Third');
       const script = [shouted('git switch -q --detach HEAD~2; cat f .env old/.env private/plan')];
@@ -148,6 +152,11 @@ for (const isolation of ['auto', 'off']) {
       ];
       const { model } = await afterRun({ security, project, script });
       assert.equal(model.results()[0], `open-large\n${OK}`);
+    });
+
+    it('do not let their note be staged over an open file', async () => {
+      const script = [shell('git show HEAD:private/plan > f')];
+      assert.deepEqual(await (await afterRun({ security, project: withSecrets(), script })).pending(), []);
     });
 
     it('are whole for a check', async () => {
