@@ -6,10 +6,12 @@ import type { Refusals } from '../store/permissions.js';
 import type { Terms } from './replica/replica-shell.js';
 import type { Replica } from './replica/replica.js';
 
+/** What else of the sandbox's a failed command seems to have run into: a write outside the draft, or a hidden Unix socket. */
+export type Denial = 'write' | 'socket';
+
 export interface ConfinedResult extends ProcessResult {
   refusals?: Refusals | undefined;
-  /** It failed, and seems to have written where the sandbox does not let it. */
-  isWriteRefused?: boolean | undefined;
+  denial?: Denial | undefined;
   ms: number;
 }
 
@@ -26,7 +28,10 @@ export interface Step {
 }
 
 const INSTALL_TIMEOUT_MS = 600_000;
-const WRITE_REFUSED = /EROFS|read-only file system/i;
+const DENIALS: [Denial, RegExp][] = [
+  ['write', /EROFS|read-only file system/i],
+  ['socket', /(?:on|through|to) (?:Unix domain )?socket ["']?\/|connect ENOENT \/|dial unix \//i],
+];
 
 export async function runConfined(
   replica: Replica,
@@ -38,7 +43,8 @@ export async function runConfined(
   const ms = Math.round(performance.now() - startedAt);
   if (!terms.sandbox) return { ...result, ms };
   const refusals = await refusalsOf(terms.network, result.whole ?? result.output, replica.options.workspace);
-  return { ...result, ms, refusals, isWriteRefused: !hasSucceeded(result.end) && WRITE_REFUSED.test(result.output) };
+  const denial = hasSucceeded(result.end) ? undefined : DENIALS.find(([, sign]) => sign.test(result.output))?.[0];
+  return { ...result, ms, refusals, denial };
 }
 
 /** Runs the installs and then the check. The first install that fails stands for the check. */

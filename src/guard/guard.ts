@@ -1,4 +1,3 @@
-import { endpointsOf, includesEndpoint, localPort, WHOLE_NETWORK } from '../exec/network/destinations.js';
 import { sandboxFor } from '../exec/sandbox/sandbox.js';
 import { systemShell } from '../exec/shell.js';
 import type { Assessment } from '../store/permissions.js';
@@ -6,6 +5,7 @@ import type { Action } from './action.js';
 import { readCommandLine } from './command-line.js';
 import type { Grant, Grants } from './grants.js';
 import type { Policy, PolicySources } from './policy.js';
+import { reachOf, type DestinationsOf } from './reach.js';
 import { assessCommand, assessed, assessFetch, usesContainerEngine } from './risk.js';
 import { ROLES, type Ability } from './roles.js';
 import { covers, firstDenial, mayHideDenied, networkRules, type Subject } from './rules.js';
@@ -31,8 +31,7 @@ export interface GuardParts extends Pick<PolicySources, 'scriptsOf'> {
   grants: Grants;
   /** Whether the user's own messages hold this URL. */
   isTyped: (url: URL) => boolean;
-  /** What a line would reach, by its own words and the user's settings. */
-  destinationsOf: (line: string) => { named: string[]; registries: string[] };
+  destinationsOf: DestinationsOf;
 }
 
 /** What an action comes to under the policy of the moment. */
@@ -133,58 +132,24 @@ export class PolicyGuard implements Guard {
     const { command } = action;
     const { grants, scriptsOf, destinationsOf } = this.parts;
     const [line, sandbox] = [readCommandLine(command, systemShell().name), await sandboxFor(policy)];
-    const scripted = scriptsOf(command).map((words) => words.join(' '));
-    const engine = usesContainerEngine([...line.likely, ...scripted]);
-    const isCheck = action.kind === 'check';
-    const isUnclear =
-      (!isCheck || action.isUnseen === true) && (line.clarity === 'unparsed' || mayHideDenied(policy.deny, line));
-    const { network = false, port, secrets = false, isBackground = false } = isCheck ? {} : action;
+    const engine = usesContainerEngine([...line.likely, ...scriptsOf(command).map((words) => words.join(' '))]);
+    const isUnseen = action.kind === 'command' || action.isUnseen === true;
+    const isUnclear = isUnseen && (line.clarity === 'unparsed' || mayHideDenied(policy.deny, line));
+    const reach = reachOf(action, { sandbox, ruled: networkRules(policy).allowed, grants, destinationsOf });
+    const { usesNetwork: network, hasNewPort: newPort } = reach;
+    const secrets = reach.shown.hasSecrets === true;
 
-    const { named = [], registries = [] } = network ? destinationsOf(command) : {};
-    const implied = [...named, ...registries];
-    const asked = [...new Set([...implied, ...(action.hosts ?? [])])];
-    const isBare = sandbox.kind === 'none';
-    const isUnfiltered = sandbox.kind === 'container' && (network || asked.length > 0);
-    const destinations = isBare ? [] : isUnfiltered ? [WHOLE_NETWORK] : asked;
-    const isPublished = network && isBackground;
-    const reachesOut = isBare || destinations.length > 0 || isPublished;
-
-    // The yes for a command covers what its own line implies. Any other destination is allowed by name.
-    const { allowed } = networkRules(policy);
-    const isKnown = (destination: string): boolean =>
-      implied.includes(destination) ||
-      grants.namesOf('port').some((number) => localPort(Number(number)) === destination) ||
-      endpointsOf(destination).every((endpoint) => includesEndpoint(allowed, endpoint));
-    const isByLine = isUnfiltered && !isCheck && !action.hosts?.length;
-    const needs = destinations
-      .filter((destination) => !isByLine && !isKnown(destination))
-      .map((name): Grant => ({ kind: isCheck ? 'check-network' : 'network', name }));
+    // A check's destinations are allowed by name, for all checks. What it writes is thrown away, so it stays inside.
+    const reachesOut = sandbox.kind === 'none' || (action.kind === 'command' && network);
     const identical: Grant = { kind: engine ? 'engine' : 'command', name: command };
-    if (engine || isUnclear) needs.push(identical);
-    else if (isCheck ? isBare : reachesOut) needs.push(...unlessAllowed(line, identical));
-    if (secrets) needs.push({ kind: 'secrets', name: command });
-    const service: Grant | undefined = port === undefined || isBare ? undefined : { kind: 'port', name: String(port) };
-    if (service) needs.push(service);
-    const newPort = service !== undefined && !grants.has(service);
-
-    const shown = [...destinations, ...(newPort && reachesOut ? [localPort(Number(port))] : [])];
-    const hosts = [...asked, ...(service ? [localPort(Number(port))] : [])].flatMap((name) => [
-      name,
-      name.replace(/:\d+$/, ''),
-    ]);
+    const own = engine || isUnclear ? [identical] : reachesOut ? unlessAllowed(line, identical) : [];
+    const hosts = reach.asked.flatMap((name) => [name, name.replace(/:\d+$/, '')]);
     return {
-      assessment: {
-        ...assessCommand(line, sandbox, { engine, isUnclear, network: reachesOut, newPort, secrets }),
-        ...(shown.length > 0 && { destinations: shown }),
-        ...(secrets && { hasSecrets: true }),
-        ...(registries.length > 0 && { hasLogins: true }),
-        ...(isPublished && !isBare && { isPublished: true }),
-      },
+      assessment: { ...assessCommand(line, sandbox, { engine, isUnclear, network, newPort, secrets }), ...reach.shown },
       subjects: [line, ...hosts.map((name) => `network:${name}` as const)],
       abilities: engine ? [action.kind, 'container engines'] : [action.kind],
-      needs,
-      // What a check writes is thrown away, so a read-only session may let one reach a service.
-      reach: engine ? 'engine' : (isCheck ? isBare : reachesOut || newPort || secrets) ? 'beyond' : 'inside',
+      needs: [...own, ...reach.needs],
+      reach: engine ? 'engine' : reachesOut || newPort || secrets ? 'beyond' : 'inside',
     };
   }
 }

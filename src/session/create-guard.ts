@@ -6,6 +6,7 @@ import { Grants } from '../guard/grants.js';
 import { PolicyGuard, type Guard } from '../guard/guard.js';
 import { administratorsPolicy } from '../guard/policy-file.js';
 import { Policies, type Policy } from '../guard/policy.js';
+import type { DestinationsOf } from '../guard/reach.js';
 import { networkRules } from '../guard/rules.js';
 import type { Secrets } from '../guard/secrets.js';
 import { TypedUrls } from '../guard/typed-urls.js';
@@ -46,7 +47,7 @@ export function wireGuard(
   });
   const policy = (): Policy => policies.current();
   const typed = timeline.add(new TypedUrls());
-  const destinationsOf = (line: string): { named: string[]; registries: string[] } => {
+  const destinationsOf: DestinationsOf = (line) => {
     const commands = [...commandsIn(line), ...scriptsOf(line)].map((words) => words.join(' '));
     return { named: destinationsIn([line, ...commands].join('\n')), registries: registriesFor(commands, root) };
   };

@@ -4,11 +4,11 @@ const MIN_LENGTH = 8;
 const MAX_LINE = 8192;
 
 const SECRET_WORD =
-  /^(\w*(password|passwd|secret|token|apikey)|pass|pw|pwd|passphrase|credentials?|salt|pepper|pat|dsn)$/;
+  /^(\w*(passwords?|passwd|secrets?|token|apikeys?)|(db|pg|smtp|mail|admin|root|user|key|store)?(pass|pwd?)|passphrase|mnemonic|credentials?|salt|pepper|pat|dsn)$/;
 /** A name that ends so says something about a secret, and does not hold one. */
 const DESCRIBING =
-  /^(header|ur[il]|endpoint|name|id|type|mode|file|path|dir|prefix|field|length|size|limit|count|expiry|expiration|in|ttl|lifetime|timeout|ms|seconds|minutes|days|issuer|audience|scopes?|algorithm|hasher|provider|store|helper|enabled)$/;
-const VARIANT = /^(v?\d+|old|new|dev|test|live|prod|staging)$/;
+  /^(header|ur[il]|endpoint|name|id|type|mode|file|path|dir|prefix|field|length|size|limit|count|expiry|expiration|in|ttl|lifetime|timeout|ms|seconds|minutes|days|issuer|audience|scopes?|algorithm|hasher|provider|store|helper|enabled|host|region|version|model|bucket|user|username|database)$/;
+const VARIANT = /^(v?\d+|old|new|dev|test|live|prod|production|development|local|staging|sandbox|backup)$/;
 const ORDINARY_KEY =
   /^(partition|sort|hash|range|primary|foreign|cache|config|storage|routing|public|publishable|site)$/;
 
@@ -27,6 +27,7 @@ const XML_SETTING = /<(?:password|passphrase)>([^<]+)<|key="\w*Password"\s+value
 const PASSWORD_PLACES = [
   /:\/\/[^\s:/@]*:([^\s/]+)@/g,
   /[;?&]\s*(?:password|pwd|\w*(?:secret|token|key))=([^;&"']+)/gi,
+  /[\w.-]:([^\s:/][^\s]*)@(?:tcp|unix)\(/g,
   /^[^\s:]+:(?:\d+|\*):[^:]+:[^:]+:(\S+)$/g,
   /^(?:(?:machine|default|login) .* )?password +([^\s=:]\S*)/g,
   /\bBearer ([\w.~+/=-]+)/g,
@@ -45,13 +46,17 @@ export function secretsInText(text: string): string[] {
 export function secretsOfAnyLengthIn(text: string): string[] {
   const lines = linesOf(text.replace(/-----BEGIN (CERTIFICATE|(RSA )?PUBLIC KEY)-----[^-]*/g, ''))
     // A setting that is commented out may hold a secret still.
-    .map((line) => line.replace(/^#\s*(?=\w+=)/, ''))
+    .map((line) =>
+      line.replace(/^#\s*(?=\w+=)|^#.*?\b(?=\w*(?:password|token|secret|key)\w* *[:=] *\S*[^a-z\s.,]\S*$)/i, ''),
+    )
     .filter((line) => !/^(#|\/\/)/.test(line));
   const found = lines.flatMap((line) => {
     if (/^[A-Za-z\d+/]{20,}={0,2}$/.test(line)) return [line];
     const pairs = pairsIn(line);
     return [
-      ...pairs.filter(isSecret).flatMap(({ value }) => [value, ...value.split('\\n')]),
+      ...pairs
+        .filter((pair) => isSecret(pair) || looksLikePassword(pair))
+        .flatMap(({ value }) => [value, ...value.split('\\n')]),
       ...(pairs.length > 0 ? pairs.map(({ value }) => value) : [line]).flatMap(randomWordsIn),
       ...passwordsIn(line),
     ];
@@ -120,17 +125,27 @@ function pairsIn(line: string): { name: string; value: string; isQuoted: boolean
 }
 
 function isSecret({ name, value }: { name: string; value: string }): boolean {
+  // Of an address, only the password is secret, and a program must still be able to parse the rest.
+  if (/^\w[\w+]*:\/\/|@(tcp|unix)\(/.test(value) && passwordsIn(value).length > 0) return false;
   const words = name
     .replace(/([a-z])([A-Z])/g, '$1_$2')
     .toLowerCase()
     .split(/[_.-]+/)
     .filter((word) => !VARIANT.test(word));
   const [last = '', before] = words.toReversed();
-  if (last === 'key') return before === undefined ? name === 'KEY' : !ORDINARY_KEY.test(before);
+  if (last === 'key' || last === 'keys') return before === undefined ? name === 'KEY' : !ORDINARY_KEY.test(before);
   if (last === 'auth' || (last === 'ident' && before === 'auth')) return /[^a-z-]/.test(value);
   // A short value is more likely a setting, as in TOKEN_EXPIRES=15m.
   if (!isLongEnough(value)) return SECRET_WORD.test(last);
   return words.some((word) => SECRET_WORD.test(word)) && !DESCRIBING.test(last);
+}
+
+/** A variable of a closed file may have any name. Few settings mix letters and digits with a sign or with both cases. */
+function looksLikePassword({ name, value }: { name: string; value: string }): boolean {
+  const isMixed =
+    /\d/.test(value) && (/[a-z].*[!#%&*?^~]|[!#%&*?^~].*[a-z]/i.test(value) || /[A-Z].*[a-z]{3}/.test(value));
+  const isSetting = DESCRIBING.test(name.toLowerCase().replace(/.*_/, '')) || /[\s/:,@$]/.test(value);
+  return /^[A-Z][A-Z\d_]*$/.test(name) && isLongEnough(value) && isMixed && !isSetting;
 }
 
 function randomWordsIn(text: string): string[] {

@@ -1,17 +1,11 @@
+import type { ConfinedResult } from '../draft/confined-run.js';
 import type { CommandEnd } from '../store/events.js';
-import type { Refusals } from '../store/permissions.js';
 
 const NOT_FOUND = 127;
 const NOT_EXECUTABLE = 126;
 
 /** What the sandbox kept from a command, and how the model can ask for it. */
-export function sandboxHints({
-  refusals,
-  isWriteRefused,
-}: {
-  refusals?: Refusals | undefined;
-  isWriteRefused?: boolean | undefined;
-}): string[] {
+export function sandboxHints({ refusals, denial }: Pick<ConfinedResult, 'refusals' | 'denial'>): string[] {
   const { destinations = [], hasUnknownPort, isInOutput } = refusals ?? {};
   const hints = [
     destinations.length > 0 &&
@@ -19,7 +13,8 @@ export function sandboxHints({
     hasUnknownPort &&
       isInOutput &&
       "[Commands reach only the servers that you started. For one of the user's, set port, and the user is asked.]",
-    isWriteRefused && '[Commands cannot write there. Use the project or $TMPDIR.]',
+    denial === 'write' && '[Commands cannot write there. Use the project or $TMPDIR.]',
+    denial === 'socket' && "[Commands cannot use the user's Unix sockets. Connect to localhost, and set port.]",
   ];
   return hints.filter((hint) => typeof hint === 'string');
 }

@@ -137,11 +137,17 @@ function doubtsAbout({ usesContainers }: Check, baseline: CheckRun, draft: RunOn
 function remarksOnSandbox(draft: RunOnContent, gaps: Finding[]): Finding[] {
   const network = networkFinding(draft);
   const isTold = gaps.some(({ kind }) => kind === network?.kind);
-  const write = l10n.t(
-    "The check seems to write outside the workspace, which the sandbox allows only in the policy's writable folders.",
-  );
-  return [
+  const denials = {
+    write: l10n.t(
+      "The check seems to write outside the workspace, which the sandbox allows only in the policy's writable folders.",
+    ),
+    socket: l10n.t(
+      'The check seems to use a Unix socket, which the sandbox hides. Have it connect to localhost instead.',
+    ),
+  };
+  const messages = [
     ...(network && !isTold && !draft.passed ? [network.message] : []),
-    ...(draft.isWriteRefused ? [write] : []),
-  ].map((message) => ({ kind: 'sandbox', message }));
+    ...(draft.denial ? [denials[draft.denial]] : []),
+  ];
+  return messages.map((message) => ({ kind: 'sandbox', message }));
 }

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import os from 'node:os';
+import { usersProxy } from '../../src/exec/network/users-proxy.js';
 import {
   answering,
   ask,
@@ -58,6 +59,11 @@ const getScript = (url) => `require('http').get('${url}', (answer) => answer.pip
     const lookups = resolveOnly();
     const { model } = await afterRun({ security, script: [shell('getent hosts secret-text.other.test')] });
     assert.match(model.results()[0], /set hosts to \["secret-text\.other\.test"\]/);
+    const srv = await afterRun({
+      security,
+      script: [shell(`node -e "dns.promises.resolveSrv('_mongodb._tcp.db.test')"`)],
+    });
+    assert.match(srv.model.results()[0], /set hosts to \["db\.test"\]/);
     assert.deepEqual(lookups, []);
   });
 
@@ -212,5 +218,26 @@ describe("a command's folder", () => {
     });
     assert.deepEqual(await pending(), ["deleted the web's/notes.txt"]);
     assert.match(model.results()[1], /wbe/);
+  });
+});
+
+describe("the user's proxy", () => {
+  const proxyOf = (files, variables = {}) => {
+    setEnv({ HOME: folderOutside(files), npm_config_userconfig: '', ...variables });
+    return usersProxy();
+  };
+
+  it("is not one that git's settings name for a single site", () => {
+    assert.equal(proxyOf({ '.gitconfig': '[http "https://git.test"]\n\tproxy = http://gate.test:3128\n' }), undefined);
+  });
+
+  it("comes from a package manager's settings, with the hosts that go without it", () => {
+    const proxy = proxyOf({ '.npmrc': 'https-proxy=gate.test:3128\nnoproxy=corp.test, .lab.test\n' });
+    const urls = ['https://npm.corp.test', 'https://lab.test', 'https://notcorp.test'];
+    assert.deepEqual(urls.map(proxy.forUrl), [undefined, undefined, 'http://gate.test:3128']);
+  });
+
+  it('speaks plain HTTP if its variable has no scheme', () => {
+    assert.equal(proxyOf({}, { https_proxy: 'gate.test:8080' }).forUrl('https://a.test'), 'http://gate.test:8080');
   });
 });

@@ -74,6 +74,45 @@ const kindsOf = ({ findings }) => findings.map(({ kind }) => kind);
     );
   });
 
+  it('asks for a service whose failure the app turns into an answer of its own', async () => {
+    const [service, approve] = [await startServer(), answering(true)];
+    const app = `http.createServer((_, answer) => fetch('${service.url}').then(() => 200, () => 500).then((code) => answer.writeHead(code).end()))`;
+    const check = `const http = require('http');\nconst app = ${app}.listen(0, async () => process.exit((await fetch('http://127.0.0.1:' + app.address().port)).ok ? 0 : 1));\n`;
+    const { session } = await openSession({ security, approve, files: { 'check.js': check } });
+    assert.equal((await session.verify({ command })).outcome, 'passed');
+    assert.equal(approve.asked.length, 1);
+  });
+
+  it('asks if tests skip without their service, and doubts the pass if that is denied', async () => {
+    const [service, approve] = [await startServer(), answering(false, true)];
+    const test = `require('node:test')('stores', (t) => fetch('${service.url}').then(() => { throw new Error('broken'); }, () => t.skip()));\n`;
+    const { session } = await openSession({ security, approve, files: { 'a.test.js': test } });
+    const denied = await session.verify({ command: 'node --test' });
+    assert.deepEqual([denied.outcome, kindsOf(denied)], ['passed', ['network']]);
+    assert.equal((await session.verify({ command: 'node --test' })).outcome, 'failed');
+  });
+
+  it('asks nothing of a pass whose tests expect a host to be missing, beside one that is always skipped', async () => {
+    const approve = answering();
+    const test =
+      "const test = require('node:test');\ntest.skip('later');\ntest('offline', () => require('assert').rejects(fetch('http://api.shop.test')));\n";
+    const { session } = await openSession({ security, approve, files: { 'a.test.js': test } });
+    assert.deepEqual([kindsOf(await session.verify({ command: 'node --test' })), approve.asked], [[], []]);
+  });
+
+  it("asks for a database in a container that the project's scripts start, also by a host beside its port", async () => {
+    const [database, approve] = [await startServer(), answering(true)];
+    resolveOnly('db.test');
+    const files = {
+      ...needing(`http://db.test:${database.port}`, SILENT),
+      '.env': `DB_HOST=db.test\nDB_PORT=${database.port}\n`,
+      'package.json': JSON.stringify({ scripts: { 'db:start': `docker run -p ${database.port}:5432 postgres` } }),
+    };
+    const { session } = await openSession({ security, approve, files });
+    assert.equal((await session.verify({ command })).outcome, 'passed');
+    assert.equal(approve.asked.length, 1);
+  });
+
   it('is told apart from a failure if it is denied, so the model is not sent to repair it', async () => {
     const [service, approve] = [await startServer(), answering(false, true)];
     const { session, model } = await openSession({ security, approve, files: needing(service.url) });
@@ -113,6 +152,7 @@ const kindsOf = ({ findings }) => findings.map(({ kind }) => kind);
   const checks = {
     'reuses it': `${look}\nrequire('../server.js').on('error', look).listen(port, look);`,
     'fails on the busy port': `${look}\nrequire('../server.js').listen(port, look);`,
+    'expects it by a name': `${look.replace('127.0.0.1', 'shop.test')}\nlook();`,
     'expects it': `${look}\nlook();`,
   };
 
@@ -126,7 +166,7 @@ const kindsOf = ({ findings }) => findings.map(({ kind }) => kind);
     const app = spawn('node', ['-e', `${server}.listen(${port}, () => console.log('up'))`], { cwd: project.cwd });
     afterTest(() => app.kill());
     await once(app.stdout, 'data');
-    const allow = [`network:localhost:${port}`];
+    const allow = [`network:localhost:${port}`, `network:shop.test:${port}`];
     const { session } = await openSession({
       project,
       security: { allow, ...options },
@@ -148,10 +188,13 @@ const kindsOf = ({ findings }) => findings.map(({ kind }) => kind);
     });
   }
 
-  it('is not given that app in the sandbox, and says why it cannot run', async () => {
-    const verdict = await besideApp('expects it', 'Oops');
-    assert.deepEqual([verdict.outcome, kindsOf(verdict)], ['not-run', ['running-app']]);
-  });
+  for (const check of ['expects it', 'expects it by a name']) {
+    it(`is not given that app in the sandbox, if it ${check}, and says why it cannot run`, async () => {
+      resolveOnly('shop.test');
+      const verdict = await besideApp(check, 'Oops');
+      assert.deepEqual([verdict.outcome, kindsOf(verdict)], ['not-run', ['running-app']]);
+    });
+  }
 });
 
 describe('a check without a sandbox', () => {

@@ -58,7 +58,16 @@ export class Gateway {
     if (!this.admits(inner, endpoint)) return void inner.resetAndDestroy();
     const host = endpoint.host.replace(/^\[(.*)\]$/, '$1');
     const lookup = this.lookupFor(endpoint);
-    const outer = net.connect({ host, port: endpoint.port, lookup, autoSelectFamily: true, allowHalfOpen: true });
+    const outer = net.connect({
+      host,
+      port: endpoint.port,
+      lookup,
+      autoSelectFamily: true,
+      allowHalfOpen: true,
+      noDelay: true,
+    });
+    // Each side has made its own choice of when to send. Waiting once more would add 40 ms to a database's reply.
+    inner.setNoDelay();
     pipeline(Object.assign(inner, { allowHalfOpen: true }), outer, inner, () => undefined);
   }
 

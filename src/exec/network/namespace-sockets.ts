@@ -8,8 +8,8 @@ const net = require('node:net');
 process.on('disconnect', () => process.exit());
 process.on('message', ({ kind, address, port }, outer) => {
   if (kind === 'relay') {
-    const inner = net.connect({ host: 'localhost', port, autoSelectFamily: true, allowHalfOpen: true });
-    return require('node:stream').pipeline(outer, inner, outer, () => {});
+    const inner = net.connect({ host: 'localhost', port, autoSelectFamily: true, allowHalfOpen: true, noDelay: true });
+    return require('node:stream').pipeline(outer.setNoDelay(), inner, outer, () => {});
   }
   const socket = kind === 'udp' ? require('node:dgram').createSocket('udp4') : net.createServer();
   socket.on('error', () => process.send('taken')).on('listening', () => process.send('ready', socket));

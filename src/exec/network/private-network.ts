@@ -1,7 +1,9 @@
 import type dgram from 'node:dgram';
+import dns from 'node:dns';
 import net from 'node:net';
 import os from 'node:os';
 import { Mutex } from 'async-mutex';
+import type { Answer } from 'dns-packet';
 import type { Server } from 'proxy-chain';
 import { runProgram } from '../run-program.js';
 import { canonicalHost, endpointsOf, LOOPBACK, type Endpoint } from './destinations.js';
@@ -30,6 +32,8 @@ export class PrivateNetwork {
   private readonly listeners = new Map<string, { endpoint: Endpoint; server: net.Server }>();
   /** The ports on which the gateway has listened. Their closed connections stay in the kernel's table. */
   private readonly lent = new Set<number>();
+  /** The port of each server that an SRV record has named. */
+  private readonly announcedPorts = new Map<string, number>();
   private names: dgram.Socket | undefined;
   private proxy: { proxy: Server; server: net.Server; port: number } | undefined;
 
@@ -81,7 +85,11 @@ export class PrivateNetwork {
   ): Promise<NodeJS.ProcessEnv> {
     if (!this.names) {
       this.names = (await sockets().bindUdp(NAME_SERVER, 53))?.unref();
-      if (this.names) serveNames(this.names, (name) => this.addressOf(canonicalHost(name)));
+      if (this.names)
+        serveNames(this.names, {
+          addressOf: (name) => this.addressOf(canonicalHost(name)),
+          recordsOf: (name, type) => this.recordsOf(name, type),
+        });
     }
     // A port on which the host does not listen is left to the servers that commands start.
     const served = access.portsOf(LOOPBACK).length > 0 ? listeningPorts(socketsOf('self')) : [];
@@ -100,13 +108,24 @@ export class PrivateNetwork {
   private async addressOf(host: string): Promise<string | undefined> {
     if (host === LOOPBACK || host === os.hostname().toLowerCase()) return OWN_ADDRESS;
     const ports = this.gateway.portsOf(host);
-    if (ports.length === 0) return void this.gateway.refuse({ host, port: HTTPS });
+    if (ports.length === 0) return void this.gateway.refuse({ host, port: this.announcedPorts.get(host) ?? HTTPS });
     return this.withSockets(async (sockets) => {
       const { size } = this.addresses;
       if (!this.addresses.has(host)) this.addresses.set(host, `127.77.${size >> 8}.${size & 255}`);
       for (const port of ports) await this.listen({ host, port }, sockets);
       return this.addresses.get(host);
     });
+  }
+
+  /** These records are the real ones, so they are looked up only for a host that is allowed. */
+  private async recordsOf(name: string, type: 'SRV' | 'TXT'): Promise<Answer[] | undefined> {
+    const host = canonicalHost(name.replace(/^_[a-z]+\._(?:tcp|udp)\./, ''));
+    if (this.gateway.portsOf(host).length === 0) return void this.gateway.refuse({ host, port: HTTPS });
+    if (type === 'TXT')
+      return (await dns.promises.resolveTxt(name).catch(() => [])).map((data) => ({ type, name, data }));
+    const servers = await dns.promises.resolveSrv(name).catch(() => []);
+    for (const server of servers) this.announcedPorts.set(canonicalHost(server.name), server.port);
+    return servers.map(({ name: target, ...rest }) => ({ type, name, data: { target, ...rest } }));
   }
 
   /** A program that is given an address asks no name server, so the loopback has to take on that address. */

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { decode } from '../../store/decode.js';
+import { decodeLines } from '../../store/decode.js';
 import { parseDestination } from './destinations.js';
 
 interface Tool {
@@ -64,6 +64,8 @@ const TOOLS: Tool[] = [
 
 /** INI, TOML and YAML all write a setting of this kind so. */
 const SETTING = /^[ \t]*["']?(@[\w.-]+:registry|[\w-]+)["']?[ \t]*[=:][ \t]*(.*(?:\n[ \t]+\w+:\/\/.*)*)/gm;
+/** A section of git's settings such as `[http "https://example.com"]`. */
+const FOR_ONE_SITE = /^[ \t]*\[\w+ "[^[]*/gm;
 const URLS = /[a-z+]+:\/\/[^\s"',|\]]+/gi;
 
 /** The registries from which these commands download, by the user's own settings. */
@@ -73,18 +75,21 @@ export function registriesFor(commands: string[], root: string): string[] {
   return [...new Set(tools.flatMap((tool) => registriesOf(tool, root)))];
 }
 
-/** The proxy that a package manager's or git's settings name. The project's files have no say in it. */
-export function configuredProxy(): string | undefined {
+/** The proxy that a package manager's or git's settings name, and the hosts that go without it. The project has no say. */
+export function configuredProxy(): { address: string; exceptions: string[] } | undefined {
   const files = [...TOOLS.flatMap(filesOf), '~/.gitconfig'].filter(
-    (file) => /^[~/]/.test(file) || path.isAbsolute(file),
+    (file) => file.startsWith('~') || path.isAbsolute(file),
   );
   const settings = [...variables(), ...files.flatMap((file) => settingsIn(file, '/'))];
-  const isProxy = ([name]: [string, string]): boolean =>
-    /^((npm_config_)?(https[-_])?|PIP_|CARGO_HTTP_)proxy$/i.test(name);
-  const values = settings.filter(isProxy).map(([, value]) => value.trim().replace(/^["']|["']$/g, ''));
-  return values
-    .filter((value) => /:\d|:\/\//.test(value))
-    .map((value) => (value.includes('://') ? value : `http://${value}`))[0];
+  const valuesOf = (pattern: RegExp): string[] =>
+    settings.filter(([name]) => pattern.test(name)).map(([, value]) => value.trim().replace(/^["']|["']$/g, ''));
+  const address = valuesOf(/^((npm_config_)?(https[-_])?|PIP_|CARGO_HTTP_)proxy$/i).find((value) =>
+    /:\d|:\/\//.test(value),
+  );
+  const exceptions = valuesOf(/^(npm_config_)?no[-_]?proxy$/i).flatMap(
+    (value) => value.toLowerCase().match(/[^\s,]+/g) ?? [],
+  );
+  return address === undefined ? undefined : { address, exceptions };
 }
 
 function registriesOf(tool: Tool, root: string): string[] {
@@ -114,10 +119,10 @@ function settingsIn(given: string, root: string): [string, string][] {
   );
   let text: string;
   try {
-    text = decode(fs.readFileSync(file));
+    text = decodeLines(fs.readFileSync(file));
   } catch {
     // The tool cannot read it either.
     return [];
   }
-  return [...text.replace(/\r\n?/g, '\n').matchAll(SETTING)].map(([, name = '', value = '']) => [name, value]);
+  return [...text.replace(FOR_ONE_SITE, '').matchAll(SETTING)].map(([, name = '', value = '']) => [name, value]);
 }

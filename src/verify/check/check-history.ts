@@ -16,8 +16,8 @@ export interface CheckRun {
   refusals?: Refusals | undefined;
   /** Built programs that name the user's real folder, and that it did not build again. */
   unmapped?: string[] | undefined;
-  /** The ports of the user's running app that it met, or looked for. */
-  appPorts?: number[] | undefined;
+  /** Where it met the user's running app, or looked for it. */
+  apps?: string[] | undefined;
   /** Absent if the runner is unknown. */
   report: TestReport | undefined;
   ms: number;

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import * as l10n from '@vscode/l10n';
-import { localPort, localPortsOf } from '../../exec/network/destinations.js';
+import { endpointsOf, localPort, localPortsOf } from '../../exec/network/destinations.js';
 import type { HostPorts } from '../../exec/network/host-traffic.js';
+import { leadsToThisMachine } from '../../exec/network/this-machine.js';
 import { hostSocketTable, listeningPorts } from '../../exec/network/tcp-table.js';
 import type { Approvals } from '../../tools/approvals.js';
-import { isNamedByTests, ownerOfPort } from './running-app.js';
+import { isNamedByTests, namesPort, ownerOfPort } from './running-app.js';
 
 export interface CheckNetworkParts {
   root: string;
@@ -25,13 +26,11 @@ export class CheckNetwork {
 
   constructor(private readonly parts: CheckNetworkParts) {}
 
-  /** All that is allowed, less the ports of the user's running app. */
+  /** All that is allowed, less the user's running app. */
   async destinations(): Promise<string[]> {
-    const { byRule, byAnswer } = this.parts.allowed();
-    const approved = [...this.answers].flatMap(([destination, isAllowed]) => (isAllowed ? destination : []));
-    const allowed = [...new Set([...byRule, ...byAnswer, ...approved])].sort();
-    const withheld = (await this.appPortsAmong(localPortsOf(allowed))).map(localPort);
-    return allowed.filter((destination) => !withheld.includes(destination));
+    const allowed = this.allowed();
+    const apps = await this.appsAmong(allowed);
+    return allowed.filter((destination) => !apps.includes(destination));
   }
 
   /** For a check that the user starts themselves: they may have changed their mind, or started a service. */
@@ -44,27 +43,29 @@ export class CheckNetwork {
     for (const port of ports) this.ownPorts.add(port);
   }
 
-  /** Those of the ports on which the user's app runs, or may. A rule that names a port says that it is a service. */
-  async appPortsAmong(ports: number[]): Promise<number[]> {
-    if (ports.length === 0) return [];
-    const served = listeningPorts(await hostSocketTable());
-    const ruled = localPortsOf(this.parts.allowed().byRule);
-    const apps: number[] = [];
-    for (const port of ports.filter((asked) => served.includes(asked))) {
-      const owner = await ownerOfPort(port, this.parts.root);
-      if (owner === 'app' || (!ruled.includes(port) && (owner === 'unknown' || this.ownPorts.has(port))))
-        apps.push(port);
+  /** Those of the destinations at which the user's app runs, or may. A rule that names one settles a doubt. */
+  async appsAmong(destinations: string[]): Promise<string[]> {
+    const apps: string[] = [];
+    const served = destinations.length > 0 ? listeningPorts(await hostSocketTable()) : [];
+    for (const destination of destinations) {
+      const isRuled = this.parts.allowed().byRule.includes(destination);
+      for (const { host, port } of endpointsOf(destination).filter((endpoint) => served.includes(endpoint.port))) {
+        // A name is looked up only once it is allowed, since it can carry data.
+        if (!(await leadsToThisMachine(host, { mayLookUp: this.allowed().includes(destination) }))) continue;
+        const owner = await ownerOfPort(port, this.parts.root);
+        if (owner === 'app' || (!isRuled && (owner === 'likely' || this.ownPorts.has(port)))) apps.push(destination);
+      }
     }
-    return apps;
+    return [...new Set(apps)];
   }
 
-  /** The ports of the user's app that a check without a sandbox has met. Others use that app too, so tests must name it. */
-  async appPortsMet(host: HostPorts, command: string, output: string): Promise<number[]> {
-    const isIn = (text: string, port: number): boolean => new RegExp(`\\b${port}\\b`).test(text);
-    const busy = PORT_IN_USE.test(output) ? host.served.filter((port) => isIn(output, port)) : [];
-    const met: number[] = [];
-    for (const port of await this.appPortsAmong([...new Set([...host.contacted, ...busy])]))
-      if (isIn(command, port) || isIn(output, port) || (await isNamedByTests(port, this.parts.root))) met.push(port);
+  /** Where a check without a sandbox has met the user's app. Others use that app too, so the tests must name its port. */
+  async appsMet({ served, contacted }: HostPorts, command: string, output: string): Promise<string[]> {
+    const isNamed = (port: number): boolean => namesPort(`${command}\n${output}`, port);
+    const busy = PORT_IN_USE.test(output) ? served.filter(isNamed) : [];
+    const met: string[] = [];
+    for (const port of localPortsOf(await this.appsAmong([...new Set([...contacted, ...busy])].map(localPort))))
+      if (isNamed(port) || (await isNamedByTests(port, this.parts.root))) met.push(localPort(port));
     return met;
   }
 
@@ -80,8 +81,11 @@ export class CheckNetwork {
 
   /** One question for all of these that have no answer yet. True if the check now has more than it had. */
   async ask(command: string, wanted: string[], signal: AbortSignal): Promise<boolean> {
-    const apps = (await this.appPortsAmong(localPortsOf(wanted))).map(localPort);
-    const hosts = wanted.filter((destination) => !apps.includes(destination) && !this.answers.has(destination));
+    const apps = await this.appsAmong(wanted);
+    const hosts = wanted.filter(
+      (destination) =>
+        !apps.includes(destination) && !this.answers.has(destination) && !this.allowed().includes(destination),
+    );
     if (hosts.length === 0) return false;
     const why = l10n.t('It could not reach {0}. With your yes it runs again.', hosts.join(', '));
     const action = { kind: 'check', command, hosts } as const;
@@ -91,5 +95,11 @@ export class CheckNetwork {
     const { byAnswer } = this.parts.allowed();
     for (const destination of hosts) if (!byAnswer.includes(destination)) this.answers.set(destination, isAllowed);
     return isAllowed;
+  }
+
+  private allowed(): string[] {
+    const { byRule, byAnswer } = this.parts.allowed();
+    const approved = [...this.answers].flatMap(([destination, isAllowed]) => (isAllowed ? destination : []));
+    return [...new Set([...byRule, ...byAnswer, ...approved])].sort();
   }
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as l10n from '@vscode/l10n';
+import type { Denial } from '../../draft/confined-run.js';
 import type { ContentId } from '../../draft/content-id.js';
 import type { DraftCommands } from '../../draft/draft-commands.js';
 import type { Snapshot } from '../../draft/snapshot.js';
@@ -51,7 +52,7 @@ export interface RunOnContent extends CheckRun {
   content: string;
   /** The installs that ran just before it. */
   installs: string[];
-  isWriteRefused?: boolean | undefined;
+  denial?: Denial | undefined;
   /** The same run with stand-ins for the secrets. Absent if it had no secrets to print, or needs them for a service. */
   withStandIns?: (() => Promise<CheckRun>) | undefined;
 }
@@ -185,7 +186,7 @@ export class Check {
       }));
 
     this.network.noteOwnPorts(seen.ownPorts);
-    const appPorts = seen.hostPorts ? await this.network.appPortsMet(seen.hostPorts, line, whole ?? output) : [];
+    const apps = seen.hostPorts ? await this.network.appsMet(seen.hostPorts, line, whole ?? output) : [];
     const passed = hasSucceeded(end);
     const isJudgedByLines =
       !passed && countFailing(report) === 0 && whole !== undefined && whole.length > output.length;
@@ -193,7 +194,7 @@ export class Check {
     const unmapped = seen.unmapped.length > 0 ? seen.unmapped : undefined;
     const run = { passed, end, output, whole: kept, built, missedInstalls, refusals, unmapped, report, ms };
     // A missing program, or the user's running app, says nothing of the files and may be otherwise next time.
-    const isLasting = end.kind !== 'stopped' && !unusual && appPorts.length === 0 && !setUpFault(run, this.anatomy);
+    const isLasting = end.kind !== 'stopped' && !unusual && apps.length === 0 && !setUpFault(run, this.anatomy);
     const key = isLasting ? this.keyOf(line, id, destinations) : undefined;
     const failing = countFailing(report) || undefined;
     events.record({
@@ -210,8 +211,8 @@ export class Check {
       ...run,
       content: id.content,
       installs,
-      appPorts,
-      isWriteRefused: seen.isWriteRefused,
+      apps,
+      denial: seen.denial,
       lastTime: key === undefined ? undefined : history.get(key)?.lastTime,
     };
   }

@@ -29,18 +29,16 @@ export interface Runs {
 
 export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, instructions }: Runs): Outcome {
   const { anatomy, command } = check;
-  const network = isCutOff(draft) ? networkFinding(draft) : undefined;
-  if (draft.passed && network?.kind !== 'running-app') return { outcome: 'passed', failures: [], gaps: [] };
+  const network = isCutOff(draft) ? [networkFinding(draft) ?? []].flat() : [];
+  // In the sandbox, a pass has not had the user's app, whatever it looked for.
+  const hasMetApp = Boolean(draft.apps?.length) && !draft.refusals;
+  if (draft.passed) return { outcome: hasMetApp ? 'not-run' : 'passed', failures: [], gaps: network };
   // If only the draft keeps it from starting, that is for the model to mend.
   const fault = setUpFault(baseline, anatomy) && setUpFault(draft, anatomy);
   if (fault) return { outcome: 'not-run', failures: [], gaps: [{ kind: 'set-up', message: fault }] };
 
-  // A connection that only the draft misses is the draft's fault, like any other new failure.
-  const isOldGap = draft.passed || (!baseline.passed && newFailures(draft, baseline).length === 0);
-  const showsNothing = !allowsOldFailures || draft.passed || countRun(draft.report) <= countFailing(draft.report);
-  const wasCutOffToo = baseline.refusals !== undefined || Boolean(baseline.appPorts?.length);
-  if (network && isOldGap && showsNothing && (draft.passed || wasCutOffToo))
-    return { outcome: 'not-run', failures: [], gaps: [network] };
+  if (network.length > 0 && showsOnlyCutOff({ baseline, draft, allowsOldFailures }))
+    return { outcome: 'not-run', failures: [], gaps: network };
 
   const failures = failuresOf(draft.report);
   if (!allowsOldFailures) return { outcome: 'failed', failures, gaps: [] };
@@ -69,6 +67,13 @@ export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, in
   return {
     outcome: ranNoTest ? 'not-run' : 'old-failures',
     failures,
-    gaps: [...(network ? [network] : []), ...gapsIn(check, draft)],
+    gaps: [...network, ...gapsIn(check, draft)],
   };
+}
+
+/** A connection that only the draft misses is the draft's fault. In a task, the tests that do pass still show something. */
+function showsOnlyCutOff({ baseline, draft, allowsOldFailures }: Omit<Runs, 'instructions'>): boolean {
+  const wasCutOffToo = !baseline.passed && (baseline.refusals !== undefined || Boolean(baseline.apps?.length));
+  const showsNothing = !allowsOldFailures || countRun(draft.report) <= countFailing(draft.report);
+  return wasCutOffToo && showsNothing && newFailures(draft, baseline).length === 0;
 }

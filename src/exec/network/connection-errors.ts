@@ -1,0 +1,29 @@
+// What programs print when they cannot connect.
+import { canonicalHost, type Endpoint } from './destinations.js';
+
+export interface ConnectionErrors {
+  /** Whether there is any. */
+  isPresent: boolean;
+  /** The addresses that did not answer. */
+  addresses: Endpoint[];
+  /** The names that were not found. */
+  names: string[];
+}
+
+const FAILED_CONNECTION =
+  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|connection refused|network is unreachable|name resolution|name or service not known|no such host|UnknownHost|nodename nor servname|(?:could ?n[o']t|can(?:no|')t|failed to|unable to) (?:resolve (?:host|proxy)|connect|reach|translate host)|error \d+ connecting|fetch failed|sandbox has no connection/i;
+/** "127.0.0.1:5432", "localhost port 80", "host='localhost', port=8000" and "(127.0.0.1), port 5432". */
+const ADDRESS_AND_PORT = /(localhost|\[?::1\]?|\b\d+(?:\.\d+){3})(?:\W{0,3}:|\W{1,4}port\W{1,2}|', )(\d{2,5})\b/gi;
+const UNRESOLVED =
+  /(?:ENOTFOUND|EAI_AGAIN|resolve host:|lookup|UnknownHostException:|Failed to resolve) '?([\w-]+(?:\.[\w-]+)+)/g;
+const MAX_CHARACTERS = 200_000;
+
+export function connectionErrorsIn(output: string): ConnectionErrors {
+  const lines = output.slice(-MAX_CHARACTERS).split('\n');
+  const errors = lines.filter((line) => FAILED_CONNECTION.test(line)).join('\n');
+  return {
+    isPresent: errors !== '',
+    addresses: [...errors.matchAll(ADDRESS_AND_PORT)].map(([, host = '', port]) => ({ host, port: Number(port) })),
+    names: [...errors.matchAll(UNRESOLVED)].map(([, host = '']) => canonicalHost(host)),
+  };
+}
