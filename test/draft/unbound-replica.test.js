@@ -151,6 +151,18 @@ describe('a build folder of the real workspace, without a sandbox', () => {
     );
   }
 
+  (['cmake', 'cc', 'make'].every(isOnPath) ? it : it.skip)(
+    'does not believe the pass of a program that was not built again',
+    async () => {
+      const project = built('Unix Makefiles');
+      const { session } = await afterRun({ security, project, script: [edit('expected', '5', '6')] });
+      const verdict = await session.verify({ command: 'cd build && ctest' });
+      console.log(verdict);
+      assert.equal(verdict.level, 'unproven');
+      assert.match(JSON.stringify(verdict.findings), /build\/check/);
+    },
+  );
+
   (isOnPath('cc') ? it : it.skip)(
     'has its programs named if a check ran them and they hold the real path',
     async () => {
