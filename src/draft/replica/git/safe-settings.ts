@@ -29,6 +29,9 @@ const OVERRIDES: Setting[] = [
   ['user.signingkey', 'no-signing-in-draft'],
   ...['commit.gpgsign', 'tag.gpgsign', 'tag.forcesignannotated', 'push.gpgsign'].map((key): Setting => [key, 'false']),
   ['lfs.pushurl', `file:///${NO_PUSH}`],
+  // For a folder, Git LFS goes by the remote's own address. This takes away the program that would upload there.
+  ['lfs.customtransfer.lfs-standalone-file.path', 'false'],
+  ['lfs.customtransfer.lfs-standalone-file.direction', 'upload'],
 ];
 
 /** Settings that hold and fetch no credentials, sign nothing, and name no route for a push. */
