@@ -157,7 +157,6 @@ describe('a build folder of the real workspace, without a sandbox', () => {
       const project = built('Unix Makefiles');
       const { session } = await afterRun({ security, project, script: [edit('expected', '5', '6')] });
       const verdict = await session.verify({ command: 'cd build && ctest' });
-      console.log(verdict);
       assert.equal(verdict.level, 'unproven');
       assert.match(JSON.stringify(verdict.findings), /build\/check/);
     },
