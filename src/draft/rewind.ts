@@ -95,8 +95,7 @@ export class EarlierDraft {
     const current = rebase(change, write ? write.from : step?.before.base);
     if (step && decision === 'reject') return withoutRejected(current, step);
     // What was in the file then, and has been taken out of it since, belongs in the draft.
-    if (step && isUnwritten)
-      return withLaterMarks(redraft(rebase(step.after, write?.to), current.draft), current);
+    if (step && isUnwritten) return withLaterMarks(redraft(rebase(step.after, write?.to), current.draft), current);
     if (!step || (decision !== 'accept' && decision !== 'try')) return rebase(current, write?.to);
 
     const shared = this.carried(path, this.timeline.lastSharedBy(upTo, event.seq), event.seq, { keepsRejected: false });
