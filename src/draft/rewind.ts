@@ -22,10 +22,10 @@ import { isSameVersion } from './version.js';
 type DecisionEvent = Extract<LoggedEvent, { type: 'decision' }>;
 type Step = Entry['steps'][number];
 
-/** One file's change as it is carried over decisions. `states[n]` is what the first n of them leave. */
+/** A change, and what each decision that it has been carried over makes of it. */
 interface Course {
-  decisions: DecisionEvent[];
-  states: FileChange[];
+  change: FileChange;
+  next: Map<DecisionEvent, Course>;
 }
 
 /** The draft as it was after the event numbered `upTo`, over the files as the latest decisions have left them. */
@@ -58,33 +58,36 @@ export class EarlierDraft {
   }
 
   changeOf(path: string): FileChange {
-    return this.carried(path, this.upTo, Infinity, { keepsRejected: true });
+    const writes = this.standingDecisions(path, this.upTo).filter(({ write }) => write);
+    return this.carried(path, this.upTo, writes);
   }
 
-  /** The file's change after the event `upTo`, carried over the decisions before the event `until`. */
-  private carried(
-    path: string,
-    upTo: number,
-    until: number,
-    { keepsRejected }: { keepsRejected: boolean },
-  ): FileChange {
-    const key = `${upTo} ${String(keepsRejected)} ${path}`;
-    const course = this.courses.get(key) ?? this.courseFrom(path, upTo, keepsRejected);
-    this.courses.set(key, course);
-    const due = course.decisions.filter(({ seq }) => seq < until);
-    for (const decision of due.slice(course.states.length - 1))
-      course.states.push(this.carriedOver(decision, course.states.at(-1) ?? noChange(path), upTo));
-    return course.states[due.length] ?? noChange(path);
-  }
-
-  private courseFrom(path: string, upTo: number, keepsRejected: boolean): Course {
+  /** The file's change after the event `upTo`, carried over these later decisions. */
+  private carried(path: string, upTo: number, decisions: DecisionEvent[]): FileChange {
     const stored = this.draftAfter(upTo).get(path);
-    const counts = ({ write, decision }: DecisionEvent): boolean =>
-      write !== undefined || (decision === 'reject' && !keepsRejected);
-    return {
-      decisions: this.standingDecisions(path, upTo).filter(counts),
-      states: [stored ? this.forms.loadChange(stored) : noChange(path)],
+    let course = this.courses.get(`${upTo} ${path}`) ?? {
+      change: stored ? this.forms.loadChange(stored) : noChange(path),
+      next: new Map<DecisionEvent, Course>(),
     };
+    this.courses.set(`${upTo} ${path}`, course);
+    for (const decision of decisions) {
+      const { change, next }: Course = course;
+      course = next.get(decision) ?? { change: this.carriedOver(decision, change, upTo), next: new Map() };
+      next.set(decision, course);
+    }
+    return course.change;
+  }
+
+  /** What the draft after `upTo` and the draft that an accept came from have in common, as of that accept. */
+  private sharedWith({ path, seq }: DecisionEvent, upTo: number): FileChange {
+    const fork = this.timeline.lastSharedBy(upTo, seq);
+    // Each draft that saw an accept in the file has kept its lines when it was undone.
+    const isSeenByBoth = (decided: DecisionEvent, undo: DecisionEvent): boolean =>
+      decided.write !== undefined && [upTo, seq].every((end) => this.timeline.hadInForce(end, decided.seq, undo.seq));
+    const decisions = this.standingDecisions(path, fork, isSeenByBoth).filter(
+      (other) => other.seq < seq && (other.write !== undefined || other.decision === 'reject'),
+    );
+    return this.carried(path, fork, decisions);
   }
 
   private carriedOver(event: DecisionEvent, change: FileChange, upTo: number): FileChange {
@@ -98,17 +101,20 @@ export class EarlierDraft {
     if (step && isUnwritten) return withLaterMarks(redraft(rebase(step.after, write?.to), current.draft), current);
     if (!step || (decision !== 'accept' && decision !== 'try')) return rebase(current, write?.to);
 
-    const shared = this.carried(path, this.timeline.lastSharedBy(upTo, event.seq), event.seq, { keepsRejected: false });
-    return afterAccept(current, rebase(shared, current.base), step);
+    return afterAccept(current, rebase(this.sharedWith(event, upTo), current.base), step);
   }
 
-  /** Those after an event, less each that has been taken back since, and less what took it back. */
-  private standingDecisions(path: string, after: number): DecisionEvent[] {
+  /** Those after an event. One that has been undone is left out along with its undo, unless `counts` says otherwise. */
+  private standingDecisions(
+    path: string,
+    after: number,
+    counts?: (decided: DecisionEvent, undo: DecisionEvent) => boolean,
+  ): DecisionEvent[] {
     const standing: DecisionEvent[] = [];
     for (const event of this.decisions.get(path) ?? []) {
       if (event.seq <= after) continue;
-      const undone = standing.findIndex(({ batch, decision }) => batch === event.batch && decision !== 'undo');
-      if (undone >= 0) standing.splice(undone, 1);
+      const undone = event.undone && standing.findLast(({ batch, undone }) => batch === event.batch && !undone);
+      if (undone && !counts?.(undone, event)) standing.splice(standing.indexOf(undone), 1);
       else standing.push(event);
     }
     return withoutTrialsTakenBack(standing);

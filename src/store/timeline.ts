@@ -49,6 +49,12 @@ export class Timeline {
     return events.reverse();
   }
 
+  /** Whether any event numbered from `first` to `last` was in force just after the event `upTo`. */
+  hadInForce(upTo: number, first: number, last: number): boolean {
+    const rewind = this.rewinds.findLast(({ seq }) => seq > last && seq <= upTo);
+    return rewind ? this.hadInForce(rewind.to - 1, first, last) : upTo >= first;
+  }
+
   /** The number of the last event that was in force just after each of these two. */
   lastSharedBy(one: number, other: number): number {
     const earlier = Math.min(one, other);
