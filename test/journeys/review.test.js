@@ -128,6 +128,7 @@ describe('a decision', () => {
     await editor.button('Keep All').click();
     await chat.getByText('Kept in f.txt').waitFor();
 
+    // The editor backs up unsaved text a second after it has changed.
     await page.waitForTimeout(2000);
     await editor.run('Developer: Reload Window');
     await page.waitForEvent('load');
