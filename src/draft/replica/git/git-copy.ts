@@ -86,6 +86,10 @@ export class GitCopy {
     this.copied = { original, copy: this.stampOfCopy(source), stashes };
   }
 
+  close(): Promise<void> {
+    return Promise.resolve();
+  }
+
   /** Commands can write to the replica, so the copy is made elsewhere, and no git of Tiller's runs in it afterwards. */
   private async build(next: string, source: Source, files: GitFiles, job: GitCopyJob): Promise<void> {
     const { folder, seenAt } = this.options;

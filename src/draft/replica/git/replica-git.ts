@@ -104,6 +104,11 @@ export class ReplicaGit {
     };
   }
 
+  /** Ends the copying of history that is under way. */
+  async close(): Promise<void> {
+    for (const copy of this.copies.values()) await copy.close();
+  }
+
   private copyOf(folder: string): GitCopy {
     const { root, tree, store, isBound, purpose } = this.options;
     const copy =
