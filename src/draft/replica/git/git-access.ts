@@ -13,16 +13,27 @@ export interface GitAccess {
   settings: Setting[];
   /** Only for a command outside the sandbox, since the sandbox has a way out of its own. */
   proxies: Setting[];
+  /** Only for a command that may log in as the user, as to install from a private repository. */
+  logins: Setting[];
 }
 
-export const NO_GIT_ACCESS: GitAccess = { mounts: [], hidden: [], globalConfig: undefined, settings: [], proxies: [] };
+export const NO_GIT_ACCESS: GitAccess = { mounts: [], hidden: [], globalConfig: undefined, settings: [], proxies: [], logins: [] };
 
-/** Settings, which `GitAccess` has in a harmless form, and ways to ask for a password. */
-const REPLACED = /^(GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+|PARAMETERS)|GIT_ASKPASS|VSCODE_GIT_\w+)$/;
+/** `GitAccess` has these settings in a harmless form. */
+const REPLACED = /^GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+|PARAMETERS)$/;
+const ASKS_FOR_PASSWORD = /^(GIT_ASKPASS|VSCODE_GIT_\w+)$/;
 
-export function withGitAccess(env: NodeJS.ProcessEnv, access: GitAccess, isSandboxed: boolean): NodeJS.ProcessEnv {
-  const result = Object.fromEntries(Object.entries(env).filter(([name]) => !REPLACED.test(name)));
-  const settings = isSandboxed ? access.settings : [...access.settings, ...access.proxies];
+/** A command outside the sandbox has had its card, so it logs in as one does that was given the real secrets. */
+export function withGitAccess(
+  env: NodeJS.ProcessEnv,
+  access: GitAccess,
+  isSandboxed: boolean,
+  hasGitLogins = false,
+): NodeJS.ProcessEnv {
+  const logsIn = hasGitLogins || !isSandboxed;
+  const isKept = (name: string): boolean => !REPLACED.test(name) && (logsIn || !ASKS_FOR_PASSWORD.test(name));
+  const result = Object.fromEntries(Object.entries(env).filter(([name]) => isKept(name)));
+  const settings = [...access.settings, ...(isSandboxed ? [] : access.proxies), ...(logsIn ? access.logins : [])];
   // Windows has no empty variables, so GIT_CONFIG_VALUE_0 could not turn a credential helper off.
   const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
   // Git before 2.31 knows only the second spelling.

@@ -3,10 +3,10 @@ import os from 'node:os';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Mount } from '../../../exec/bind.js';
-import { formatSettings, readSettings, secretsInSetting, type Setting } from '../../../exec/git-config.js';
+import { formatSettings, readSettings, secretsInSetting, type ListedSetting, type Setting } from '../../../exec/git-config.js';
 import { realPaths } from '../../../exec/sandbox/hidden.js';
 import { stampAt } from '../../repository.js';
-import { GIVES_CREDENTIALS, harmless, INCLUDES, PROXY, SIGNS } from './safe-settings.js';
+import { GIVES_CREDENTIALS, harmless, INCLUDES, isOwn, ROUTES_PUSH, SIGNS } from './safe-settings.js';
 
 /** What commands get in place of the settings that apply to every repository, such as one that a test makes. */
 export interface SafeGlobals {
@@ -14,11 +14,14 @@ export interface SafeGlobals {
   copies: Mount[];
   /** The files that spell out credentials. */
   withSecrets: string[];
+  /** The files with a route for a push, which git would rank above any rule in the environment. */
+  withRoutes: string[];
   /** One harmless file in place of all, for where nothing can be mounted. */
   merged: string;
   /** For the environment, which outranks every file. */
   overrides: Setting[];
-  proxies: Setting[];
+  /** The settings as the user has them. */
+  listed: ListedSetting[];
 }
 
 /** The system's and the user's git config, and the files that they include under any condition. */
@@ -38,16 +41,17 @@ export class GlobalConfig {
 
     fs.rmSync(folder, { recursive: true, force: true });
     fs.mkdirSync(folder, { recursive: true });
-    const listed = (await readSettings(folder)).filter(({ scope }) => scope !== 'local' && scope !== 'worktree');
+    const listed = (await readSettings(folder)).filter((entry) => !isOwn(entry));
     const files = new Set(listed.flatMap(({ file }) => (file ? path.resolve(folder, file) : [])));
     const settings = listed.map(({ setting }) => setting);
     const given = listed.filter(({ scope }) => scope === 'command').map(({ setting }) => setting);
     const globals: SafeGlobals = {
       copies: [],
       withSecrets: [],
+      withRoutes: [],
       merged: this.write('merged', harmless(settings.filter(([key]) => !INCLUDES.test(key)))),
       overrides: harmless(given),
-      proxies: settings.filter(([key]) => PROXY.test(key)),
+      listed,
     };
     const keys = new Set(given.map(([key]) => key));
     for (const file of files) {
@@ -60,6 +64,7 @@ export class GlobalConfig {
       if (!target || isDeepStrictEqual(harmless(own), own)) continue;
       globals.copies.push({ source: this.write(`${globals.copies.length}`, harmless(own)), target, writable: false });
       if (own.flatMap(secretsInSetting).length > 0) globals.withSecrets.push(target);
+      if (own.some(([key]) => ROUTES_PUSH.test(key))) globals.withRoutes.push(target);
     }
     for (const key of keys) {
       if (SIGNS.test(key)) globals.overrides.push([key, 'false']);

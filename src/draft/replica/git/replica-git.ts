@@ -12,7 +12,7 @@ import { PathMap } from '../unbound/path-map.js';
 import type { GitAccess } from './git-access.js';
 import { GitCopy, type GitCopyJob } from './git-copy.js';
 import { GlobalConfig } from './global-config.js';
-import { noPushTo, PROXY, remoteAddresses } from './safe-settings.js';
+import { loginSettings, noPushTo, PROXY, remoteAddresses } from './safe-settings.js';
 
 export interface ReplicaGitOptions {
   /** The folder that is copied, its copy, and where commands can read the former while the copy hides it. */
@@ -78,18 +78,15 @@ export class ReplicaGit {
     const lent = [...new Set([store, ...copies.flatMap(({ borrowed }) => borrowed)])].filter((at) => fs.existsSync(at));
     const isOutside = (file: string): boolean => pathWithin(root, file) === undefined;
     const masks = isBound ? globals.copies.filter(({ target }) => isOutside(target)) : [];
-    const settings = sources.flatMap((source) => source.settings.map(({ setting }) => setting));
-    const addresses = sources.flatMap(({ settings: listed, workTree }) =>
-      remoteAddresses(
-        listed.map(({ setting }) => setting),
-        workTree,
-      ),
-    );
+    // The outermost repository also has the global settings that are included for it alone.
+    const listed = sources[0]?.settings ?? globals.listed;
+    const settings = [...globals.listed, ...sources.flatMap((source) => source.settings)].map(({ setting }) => setting);
+    const addresses = sources.flatMap(remoteAddresses);
     if (!isBound && sources.length > 0) addresses.push(root);
-    const included = sources.flatMap(({ settings: listed, workTree }) =>
-      listed.flatMap(({ scope, file }) => (file && scope === 'local' ? path.resolve(workTree, file) : [])),
+    const included = sources.flatMap(({ settings: own, workTree }) =>
+      own.flatMap(({ scope, file }) => (file && scope === 'local' ? path.resolve(workTree, file) : [])),
     );
-    const needsMerged = globals.withSecrets.some((file) => !masks.some(({ target }) => target === file));
+    const needsMerged = [...globals.withSecrets, ...globals.withRoutes].some((file) => !masks.some(({ target }) => target === file));
     return {
       mounts: [...lent.map((source): Mount => ({ source, target: this.seenAt(source), writable: false })), ...masks],
       hidden: [
@@ -100,7 +97,8 @@ export class ReplicaGit {
       globalConfig: needsMerged ? this.seenAt(globals.merged) : undefined,
       // A clone that a command makes has none of the replica's settings.
       settings: [...globals.overrides, ...(addresses.length > 0 ? noPushTo([...new Set(addresses)]) : [])],
-      proxies: [...new Map([...globals.proxies, ...settings.filter(([key]) => PROXY.test(key))])],
+      proxies: [...new Map(settings.filter(([key]) => PROXY.test(key)))],
+      logins: loginSettings(listed),
     };
   }
 

@@ -1,6 +1,7 @@
 // Which of the user's git settings a replica gets, and what it gets in place of the others.
 import path from 'node:path';
 import { isSecretSetting, withoutCredentials, type ListedSetting, type Setting } from '../../../exec/git-config.js';
+import type { Source } from './source.js';
 
 /** Git names this in its error: "transport 'no-push-from-draft' not allowed". */
 const NO_PUSH = 'no-push-from-draft';
@@ -10,8 +11,9 @@ export const SIGNS = /^((commit|tag|push)\.gpgsign|tag\.forcesignannotated)$/;
 export const GIVES_CREDENTIALS = /^(credential\.(.*\.)?helper|core\.askpass|http\.(.*\.)?cookiefile)$/;
 export const PROXY = /^(http\.(.*\.)?proxy|remote\..*\.proxy)$/;
 export const INCLUDES = /^(include|includeif\..*)\.path$/;
+const REWRITES = /^url\..*\.insteadof$/;
 /** Git ranks these above the rules of `noPushTo`. */
-const ROUTES_PUSH = /^(url\..*\.pushinsteadof|remote\..*\.(pushurl|lfspushurl))$/;
+export const ROUTES_PUSH = /^(url\..*\.pushinsteadof|remote\..*\.(pushurl|lfspushurl))$/;
 /** These lead to the user's own folders, or describe a layout that the copy does not have. */
 const OF_THE_ORIGINAL = /^(core\.worktree|extensions\.(worktreeconfig|refstorage)|lfs\.storage)$/;
 
@@ -38,8 +40,25 @@ const OVERRIDES: Setting[] = [
 export function harmless(settings: Setting[]): Setting[] {
   return settings
     .filter((setting) => !isSecretSetting(setting))
+    .filter(([key]) => !REWRITES.test(key) || key === withoutCredentials(key))
     .filter(([key]) => ![SIGNS, GIVES_CREDENTIALS, PROXY, ROUTES_PUSH].some((unsafe) => unsafe.test(key)))
     .map(([key, value]) => [withoutCredentials(key), value && withoutCredentials(value)]);
+}
+
+/**
+ * What `harmless` takes away and a fetch needs, with rules that keep a push from using it. Plain HTTP is left open for the
+ * servers of test suites. A repository's own headers and addresses stay out, since these settings apply to every clone.
+ */
+export function loginSettings(listed: ListedSetting[]): Setting[] {
+  const outer = listed.filter((entry) => !isOwn(entry)).map(({ setting }) => setting);
+  const rewrites = outer.filter(([key]) => REWRITES.test(key));
+  const shorthands = rewrites.flatMap(([key, value]) => (value && /[:@]/.test(key) ? value : []));
+  return [
+    ...listed.map(({ setting }) => setting).filter(([key]) => GIVES_CREDENTIALS.test(key)),
+    ...outer.filter(([key]) => /^http\.(.*\.)?extraheader$/.test(key)),
+    ...rewrites.filter(([key]) => key !== withoutCredentials(key)),
+    ...noPushTo(['https://', 'ssh://', 'git@', ...shorthands]),
+  ];
 }
 
 /** Makes a push fail to every address that starts with one of these. */
@@ -52,7 +71,6 @@ export function noPushTo(prefixes: string[]): Setting[] {
  * the files themselves, may not hold where commands run. `replaced` take the place of the settings with their keys.
  */
 export function replicaSettings(listed: ListedSetting[], replaced: Setting[]): Setting[] {
-  const isOwn = ({ scope }: ListedSetting): boolean => scope === 'local' || scope === 'worktree';
   const own = listed.filter(isOwn).map(({ setting }) => setting);
   const outer = new Map(listed.filter((entry) => !isOwn(entry)).map(({ setting }) => setting));
   for (const [key] of own) outer.delete(key);
@@ -69,12 +87,16 @@ export function replicaSettings(listed: ListedSetting[], replaced: Setting[]): S
 }
 
 /** How the addresses of a repository's remotes start, in their usual spellings and without credentials. */
-export function remoteAddresses(settings: Setting[], repository: string): string[] {
+export function remoteAddresses({ settings, workTree }: Source): string[] {
   return settings
-    .flatMap(([key, value]) => (/^remote\..*\.(push)?url$/.test(key) && value ? withoutCredentials(value) : []))
+    .flatMap(({ setting: [key, value] }) => (/^remote\..*\.(push)?url$/.test(key) && value ? withoutCredentials(value) : []))
     .filter((url) => url !== '.')
-    .map((url) => (isRelativeAddress(url) ? path.resolve(repository, url) : url).replace(/(?<=\w)\.git\/?$/, ''))
+    .map((url) => (isRelativeAddress(url) ? path.resolve(workTree, url) : url).replace(/(?<=\w)\.git\/?$/, ''))
     .flatMap((url) => (path.isAbsolute(url) ? [url, `file://${url}`] : url));
+}
+
+export function isOwn({ scope }: ListedSetting): boolean {
+  return scope === 'local' || scope === 'worktree';
 }
 
 export function isRelativeAddress(url: string): boolean {
