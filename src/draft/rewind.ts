@@ -84,10 +84,19 @@ export class EarlierDraft {
     // Each draft that saw an accept in the file has kept its lines when it was undone.
     const isSeenByBoth = (decided: DecisionEvent, undo: DecisionEvent): boolean =>
       decided.write !== undefined && [upTo, seq].every((end) => this.timeline.hadInForce(end, decided.seq, undo.seq));
-    const decisions = this.standingDecisions(path, fork, isSeenByBoth).filter(
-      (other) => other.seq < seq && (other.write !== undefined || other.decision === 'reject'),
+    const writes = this.standingDecisions(path, fork, isSeenByBoth).filter(({ write }) => write);
+    const decisions = new Set([...writes, ...[upTo, seq].flatMap((end) => this.rejectsInForce(path, end))]);
+    const due = [...decisions].filter((other) => other.seq > fork && other.seq < seq);
+    due.sort((a, b) => a.seq - b.seq);
+    return this.carried(path, fork, due);
+  }
+
+  private rejectsInForce(path: string, upTo: number): DecisionEvent[] {
+    const inForce = (this.decisions.get(path) ?? []).filter(
+      ({ seq, decision, undone }) => (undone ?? decision) === 'reject' && this.timeline.hadInForce(upTo, seq, seq),
     );
-    return this.carried(path, fork, decisions);
+    const undoneBatches = new Set(inForce.flatMap(({ batch, undone }) => (undone ? batch : [])));
+    return inForce.filter(({ batch }) => !undoneBatches.has(batch));
   }
 
   private carriedOver(event: DecisionEvent, change: FileChange, upTo: number): FileChange {

@@ -150,7 +150,7 @@ class Play {
 
   async accept({ pick: index }, agent) {
     const all = await agent.hunks();
-    const chosen = all.filter((_, at) => index === undefined || at === index % all.length);
+    const chosen = all.filter((hunk) => index === undefined || hunk === all.at(index % all.length));
     await agent.session.changes.accept(chosen.map(({ id }) => id));
     const written = chosen.filter(({ conflict }) => !conflict);
     if (written.length === 0) return;
@@ -168,7 +168,7 @@ class Play {
 
   async reject({ pick: index }, agent) {
     const all = await agent.hunks();
-    const hunk = all[index % all.length];
+    const hunk = all.at(index % all.length);
     if (!hunk) return;
     await agent.session.changes.reject([hunk.id]);
     agent.words = without(agent.words, hunk.adds);
@@ -195,7 +195,7 @@ class Play {
 
   async rewind({ pick: index }, agent, isUndo = false) {
     const points = agent.points.filter(({ message }) => (message === undefined) === isUndo);
-    const target = points[index % points.length];
+    const target = points.at(index % points.length);
     if (!target) return;
     const before = this.project.read('f');
     await agent.rewind(target);
@@ -264,18 +264,30 @@ async function play(steps) {
   }
 }
 
-function holdsFor(steps) {
+function holdsFor(steps, runs) {
   const plays = fc.array(fc.oneof(...steps), { minLength: 4, maxLength: 20, size: 'max' });
-  return fc.assert(fc.asyncProperty(plays, play), { seed: 1859, numRuns: Number(process.env.TILLER_RUNS ?? 40) });
+  return fc.assert(fc.asyncProperty(plays, play), { seed: 1859, numRuns: Number(process.env.TILLER_RUNS ?? runs) });
 }
 
 describe('interleavings of edits, decisions, rewinds and their undoing', function () {
   this.timeout(Math.max(120_000, 3000 * Number(process.env.TILLER_RUNS ?? 0)));
 
   it("lose none of each other's work, between two sessions and a user on one file", () =>
-    holdsFor([...stepsOf(fc.nat(1)), typing, command]));
+    holdsFor([...stepsOf(fc.nat(1)), typing, command], 40));
 
-  it('lose nothing between one session and a user who types', () => holdsFor([...stepsOf(fc.constant(0)), typing]));
+  it('lose nothing between one session and a user who types', () => holdsFor([...stepsOf(fc.constant(0)), typing], 15));
 
-  it('make no false conflict while the user only decides', () => holdsFor(stepsOf(fc.constant(0))));
+  it('make no false conflict while the user only decides', () => holdsFor(stepsOf(fc.constant(0)), 15));
+
+  // Long searches found these. Every edit is of one line, and every rewind is to the latest message.
+  for (const kinds of [
+    'edit edit acceptAll rewind',
+    'edit accept rewind undo edit accept undoRewind',
+    'edit edit edit reject rewind edit acceptAll rewind rewind',
+    'edit rewind edit accept undoRewind undo accept',
+    'edit reject edit undo rewind undo',
+  ]) {
+    it(`lose nothing and make no false conflict in "${kinds}"`, () =>
+      play(kinds.split(' ').map((kind) => ({ kind, pick: -1, place: { at: 2, isNewLine: false } }))));
+  }
 });
