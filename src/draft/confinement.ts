@@ -70,6 +70,7 @@ export class Confinement {
       hidden: [...credentialPaths(), this.parts.home, ...settings.hidden],
       writable: isReadOnly ? [] : realPaths(settings.writable).filter((folder) => !isHidden(folder)),
       loginCopies: usesLogins ? [] : this.parts.secrets.loginFileCopies(),
+      hasGitLogins: hasSecrets && usesLogins,
       network: new NetworkAccess({ allowed: [...destinations, ...standing], denied, isPublished, watchedPorts }),
     };
   }
