@@ -7,7 +7,8 @@ import { stampAt } from '../../repository.js';
 import { removeTree } from '../reset.js';
 import type { PathMap } from '../unbound/path-map.js';
 import { copyGitFiles, listGitFiles, type GitFiles } from './git-files.js';
-import { screenHistory, type History, type HistoryJob } from './history.js';
+import { HistoryCopy } from './history-copy.js';
+import type { History, HistoryJob } from './history.js';
 import { encryptingFilters, keylessSettings, recordFilters } from './keyless-filter.js';
 import { lendLfs } from './lfs.js';
 import { asLines, createBareRepository } from './object-store.js';
@@ -30,7 +31,7 @@ export interface GitCopyOptions {
   keepsChanges: boolean;
 }
 
-export interface GitCopyJob extends Pick<HistoryJob, 'rules' | 'closedFiles' | 'onProgress' | 'signal'> {
+export interface GitCopyJob extends Pick<HistoryJob, 'rules' | 'onProgress' | 'signal'> {
   /** Changes whenever the global settings do. */
   globalStamp: string;
   /** Absent where nothing is closed, as for a check. */
@@ -47,9 +48,11 @@ export class GitCopy {
   borrowed: string[] = [];
   private copied: { original: string; copy: string; stashes: string[] } | undefined;
   private readonly gitDir: string;
+  private readonly history: HistoryCopy;
 
   constructor(private readonly options: GitCopyOptions) {
     this.gitDir = path.join(options.copy, '.git');
+    this.history = new HistoryCopy(options.folder, options.seenAt);
   }
 
   /** Copies afresh if the user's repository has moved on. */
@@ -57,7 +60,11 @@ export class GitCopy {
     const { source: known, copied, gitDir } = this;
     const isThere = fs.lstatSync(gitDir, { throwIfNoEntry: false })?.isDirectory() ?? false;
     const isCurrent = known && copied?.original === stampOf(known, listGitFiles(known), job);
-    if (isCurrent && isThere && copied.copy === this.stampOfCopy(known)) return;
+    if (isCurrent && isThere && copied.copy === this.stampOfCopy(known)) {
+      const whole = job.isClosed && this.history.takeFinished();
+      if (whole) await this.lendLargeFiles(known, whole, job.signal);
+      return;
+    }
 
     const source = (this.source = await readSource(this.options.repository));
     if (!source) return this.remove();
@@ -87,7 +94,7 @@ export class GitCopy {
   }
 
   close(): Promise<void> {
-    return Promise.resolve();
+    return this.history.close();
   }
 
   /** Commands can write to the replica, so the copy is made elsewhere, and no git of Tiller's runs in it afterwards. */
@@ -96,42 +103,48 @@ export class GitCopy {
     const { isClosed, signal } = job;
     const filters = encryptingFilters(source);
     const rules = [job.rules, source.commonDir, source.objectFormat, stampAt(path.join(source.commonDir, 'shallow'))];
+    const tables = path.join(folder, 'filters');
+    if (filters.length === 0) await removeTree(tables);
     const history =
       isClosed || filters.length > 0
-        ? await screenHistory({
+        ? await this.history.update({
             ...job,
             source,
             files,
-            folder,
             rules: JSON.stringify([...rules, filters]),
             isClosed: isClosed ?? (() => false),
             isWatched: () => filters.length > 0,
+            async onWatched(found, stop) {
+              if (filters.length > 0) await recordFilters(filters, tables, { source, history: found, signal: stop });
+            },
           })
         : undefined;
-    const tables = path.join(folder, 'filters');
-    if (history && filters.length > 0) await recordFilters(filters, tables, { source, history, signal });
-    else await removeTree(tables);
 
+    const hasClosedFiles = history && (history.closed.length > 0 || history.extent === 'recent');
     const adapt = (file: string, text: string): string | undefined => {
-      if (isClosed && history?.isScreened && quotesClosedFile(file, text, isClosed)) return undefined;
+      if (isClosed && hasClosedFiles && quotesClosedFile(file, text, isClosed)) return undefined;
       return file.startsWith('hooks/') ? this.relocate(text, 'latin1') : text;
     };
     await copyGitFiles(files, { to: next, workTree: source.workTree, adapt, signal });
-    fs.writeFileSync(path.join(next, 'config'), formatSettings(this.settings(source, filters, seenAt(tables))));
+    const settings = [...(history?.settings ?? []), ...this.settings(source, filters, seenAt(tables))];
+    fs.writeFileSync(path.join(next, 'config'), formatSettings(settings));
 
-    const alternates = history?.isScreened ? [history.store.objects, history.store.notes] : [...source.objects];
-    this.borrowed = history?.isScreened ? [] : [...source.objects];
-    if (fs.existsSync(source.lfsObjects)) {
-      const { lfsObjects } = source;
-      if (await lendLfs(folder, { lfsObjects, seenAt: seenAt(lfsObjects), history, signal }))
-        this.borrowed.push(lfsObjects);
-      alternates.push(path.join(folder, 'objects'));
-    }
+    const alternates = [...(history?.alternates ?? source.objects)];
+    this.borrowed = history ? [] : [...source.objects];
+    if (await this.lendLargeFiles(source, history, signal)) alternates.push(path.join(folder, 'objects'));
     const borrow = (folders: string[]): void =>
       fs.writeFileSync(path.join(next, 'objects/info/alternates'), asLines(folders));
     borrow(alternates);
     if (history && isClosed) await hideClosedFiles(next, history, isClosed, signal);
     borrow(alternates.map(seenAt));
+  }
+
+  /** Whether the repository has any. */
+  private async lendLargeFiles({ lfsObjects }: Source, history: History | undefined, signal: AbortSignal): Promise<boolean> {
+    const { folder, seenAt } = this.options;
+    if (!fs.existsSync(lfsObjects)) return false;
+    if (await lendLfs(folder, { lfsObjects, seenAt: seenAt(lfsObjects), history, signal })) this.borrowed.push(lfsObjects);
+    return true;
   }
 
   private settings(source: Source, filters: string[], tables: string): Setting[] {

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { gitList, gitStream, type GitCall } from '../../../exec/git.js';
-import { unlessMissing } from '../../../store/errors.js';
 import { unlessUnreadable } from '../../walk.js';
 import type { GitFiles } from './git-files.js';
 import { asLines, ObjectStore } from './object-store.js';
+import type { PackIndex } from './pack-index.js';
 import type { Source } from './source.js';
 
 export interface IndexEntry {
@@ -18,23 +18,23 @@ export interface IndexEntry {
 export interface HistoryJob {
   source: Source;
   files: GitFiles;
-  /** Lasts from session to session, so that each commit is looked at once. */
-  folder: string;
   /** Changes whenever `isClosed` or `isWatched` may answer differently. */
   rules: string;
   isClosed: (file: string) => boolean;
-  /** The closed files in the work tree. */
-  closedFiles: string[];
   /** Other paths whose blobs the caller wants to hear of. */
   isWatched: (file: string) => boolean;
+  /** Hears of them before their commits count as looked at. */
+  onWatched: (history: History, signal: AbortSignal) => Promise<void>;
   onProgress: (done: number, total: number) => Promise<void> | undefined;
   signal: AbortSignal;
 }
 
+/** `recent` is every commit, but the files of the latest only. */
+export type Extent = 'whole' | 'recent';
+
 export interface History {
   store: ObjectStore;
-  /** Whether the replica gets the store's objects and not the user's. */
-  isScreened: boolean;
+  extent: Extent;
   /** The ids of the blobs that the store lacks, those in the index first. */
   closed: string[];
   index: IndexEntry[];
@@ -48,62 +48,108 @@ interface Progress {
   tips: string[];
   /** The blobs that were found at closed paths. */
   found: string[];
-  isScreened: boolean;
 }
 
+interface Findings {
+  history: History;
+  progress: Progress;
+  /** A file that names each new object and its path, since there can be millions. */
+  listing: string;
+  count: number;
+  closed: Set<string>;
+  /** The open blobs of the index and of HEAD. */
+  current: Set<string>;
+}
+
+const PROGRESS = 'progress.json';
 /** These name commits that no ref may lead to. */
 const UNFINISHED = /^([A-Z_]+|(rebase-merge|rebase-apply|sequencer)\/[a-z][^/]*)$/;
 /** A new file may well be empty too, or hold only `{}`, and must come back from a stash as it was. */
 const MIN_SECRET_BYTES = 4;
 const MAX_PACKS = 200;
-const MAX_HASHED_FILES = 200;
-const MAX_HASHED_BYTES = 2 ** 20;
+const RECENT_COMMITS = 30;
 
 /**
- * Finds every version of a closed file in a repository. If there is one, the rest of the history is copied without
- * them, since a command could read them from borrowed objects whatever git was told.
+ * Copies a repository's history into `folder` without any version of a closed file, since a command could read those from
+ * borrowed objects whatever git was told. A blob that no path leads to may once have been such a file, and stays out too.
  */
-export async function screenHistory(job: HistoryJob): Promise<History> {
-  const { source, folder, signal } = job;
-  const store = new ObjectStore(path.join(folder, 'store'), source, signal);
-  const [saved, listing] = [path.join(folder, 'progress.json'), path.join(folder, 'listing')];
-  const earlier = readProgress(saved);
-  const progress =
-    earlier?.rules === job.rules && store.packCount < MAX_PACKS
-      ? earlier
-      : { rules: job.rules, tips: [], found: [], isScreened: false };
-  // Work that is cut short is done again from the start.
-  fs.rmSync(saved, { force: true });
-  if (progress !== earlier) store.create();
+export async function copyHistory(job: HistoryJob, folder: string, extent: Extent): Promise<History> {
+  const store = new ObjectStore(folder, job.source, job.signal);
+  store.create();
+  const findings = await look(job, store, { rules: job.rules, tips: [], found: [] }, extent);
+  return fill(job, findings, extent === 'whole' ? await linkOpenPacks(findings) : []);
+}
 
+/** Adds the new commits to a copy, which lasts from session to session. Undefined if the copy must be made afresh. */
+export async function extendHistory(job: HistoryJob, folder: string): Promise<History | undefined> {
+  const store = new ObjectStore(folder, job.source, job.signal);
+  const earlier = readProgress(path.join(folder, PROGRESS));
+  if (earlier?.rules !== job.rules || store.packCount >= MAX_PACKS) return undefined;
+  const findings = await look(job, store, earlier, 'whole');
+  return (await store.held(findings.closed)).length > 0 ? undefined : fill(job, findings, []);
+}
+
+async function look(job: HistoryJob, store: ObjectStore, earlier: Progress, extent: Extent): Promise<Findings> {
   const [index, head, tips] = await Promise.all([readIndex(job), readHead(job), readTips(job, store)]);
-  const { atClosedPaths, watched, count } = await scan(job, listing, tips, progress.tips);
-  const current = [...index, ...head].filter(({ file }) => job.isClosed(file)).map(({ id }) => id);
-  const candidates = await store.inSource(new Set([...current, ...atClosedPaths]));
-  const found = new Set([...current, ...atClosedPaths, ...progress.found]);
-  for (const { id, type, size } of candidates) if (type !== 'blob' || size < MIN_SECRET_BYTES) found.delete(id);
+  const listing = path.join(store.folder, 'listing');
+  const seen = new Set(earlier.tips);
+  const wanted = [...tips.filter((tip) => !seen.has(tip)), ...earlier.tips.map((tip) => `^${tip}`)];
+  await pipeline(listObjects(job, wanted, extent), fs.createWriteStream(listing));
+  const { atClosedPaths, watched, count } = await scan(job, listing);
+
+  const files = [...index, ...head];
+  const candidates = new Set([...files.filter(({ file }) => job.isClosed(file)).map(({ id }) => id), ...atClosedPaths]);
+  const found = new Set([...candidates, ...earlier.found]);
+  for (const { id, type, size } of await store.inSource(candidates))
+    if (type !== 'blob' || size < MIN_SECRET_BYTES) found.delete(id);
   // What an open file holds too is no secret, and checking that file out must work.
-  const open = new Set([...index, ...head].filter(({ file }) => !job.isClosed(file)).map(({ id }) => id));
+  const open = new Set(files.filter(({ file }) => !job.isClosed(file)).map(({ id }) => id));
   const closed = new Set([...found].filter((id) => !open.has(id)));
   for (const { id, file } of index) if (job.isWatched(file)) watched.set(id, file);
-
-  const isScreened = progress.isScreened || closed.size > 0 || (await wasEverStaged(job, store, open));
-  if (isScreened) {
-    const startsOver = progress === earlier && (!progress.isScreened || (await store.held(closed)).length > 0);
-    if (startsOver) {
-      store.create();
-      await scan(job, listing, tips, []);
-    }
-    const wanted = new Set([...open, ...current].filter((id) => !closed.has(id)));
-    for (const { id } of await store.held(wanted)) wanted.delete(id);
-    const staged = (await store.inSource(wanted)).map(({ id }) => id);
-    await store.add(openObjects(job, listing, count, closed, staged));
-    await store.addNotes(closed);
-  }
-  fs.rmSync(listing);
-  fs.writeFileSync(saved, JSON.stringify({ rules: job.rules, tips, found: [...found], isScreened } satisfies Progress));
   for (const id of closed) watched.delete(id);
-  return { store, isScreened, closed: [...closed], index, watched };
+  return {
+    history: { store, extent, closed: [...closed], index, watched },
+    progress: { rules: job.rules, tips, found: [...found] },
+    listing,
+    count,
+    closed,
+    current: new Set(files.map(({ id }) => id).filter((id) => !closed.has(id))),
+  };
+}
+
+/** A pack that holds only what the replica may have is linked, which takes no time and no room. */
+async function linkOpenPacks({ history: { store }, listing, closed }: Findings): Promise<PackIndex[]> {
+  const tallies = (await store.largePacksInSource()).map((pack) => ({ pack, open: 0 }));
+  if (tallies.length === 0) return [];
+  for await (const lines of linesOf(listing)) {
+    for (const id of lines.map(idIn).filter((listed) => !closed.has(listed))) {
+      const bytes = Buffer.from(id, 'hex');
+      for (const tally of tallies) if (tally.pack.has(bytes)) tally.open++;
+    }
+  }
+  return tallies.filter(({ pack, open }) => open === pack.count && store.link(pack)).map(({ pack }) => pack);
+}
+
+async function fill(job: HistoryJob, findings: Findings, linked: PackIndex[]): Promise<History> {
+  const { history, progress, listing, count, closed, current } = findings;
+  const { store } = history;
+  for (const { id } of await store.held(current)) current.delete(id);
+  const staged = (await store.inSource(current)).map(({ id }) => id);
+  const isLacking = (id: string): boolean => !closed.has(id) && !linked.some((pack) => pack.has(Buffer.from(id, 'hex')));
+  async function* lacking(): AsyncGenerator<string> {
+    let done = 0;
+    for await (const lines of linesOf(listing)) {
+      yield asLines(lines.filter((line) => isLacking(idIn(line))));
+      await job.onProgress((done += lines.length), count);
+    }
+    yield asLines(staged);
+  }
+  await store.add(lacking());
+  await store.addNotes(closed);
+  await job.onWatched(history, job.signal);
+  fs.rmSync(listing);
+  fs.writeFileSync(path.join(store.folder, PROGRESS), JSON.stringify(progress));
+  return history;
 }
 
 function readProgress(file: string): Progress | undefined {
@@ -147,18 +193,18 @@ async function readTips(job: HistoryJob, store: ObjectStore): Promise<string[]> 
   return [...referenced, ...unfinished.filter(({ type }) => type !== 'blob').map(({ id }) => id)];
 }
 
-/** Lists the objects that `known` do not lead to, in a file, since there can be millions. */
+async function* listObjects(job: HistoryJob, tips: string[], extent: Extent): AsyncGenerator<Buffer> {
+  const list = (input: string[], ...flags: string[]): AsyncGenerator<Buffer> =>
+    gitStream(inSource(job, input), 'rev-list', '--objects', '--ignore-missing', '--missing=allow-any', ...flags);
+  if (extent === 'whole') return yield* list(tips, '--all', '--stdin');
+  yield* list(tips, '--filter=tree:0', '--all', '--stdin');
+  yield* list([], `--max-count=${RECENT_COMMITS}`, 'HEAD', '--');
+}
+
 async function scan(
   job: HistoryJob,
   listing: string,
-  tips: string[],
-  known: string[],
 ): Promise<{ atClosedPaths: string[]; watched: Map<string, string>; count: number }> {
-  const seen = new Set(known);
-  const input = [...tips.filter((tip) => !seen.has(tip)), ...known.map((tip) => `^${tip}`)];
-  const flags = ['--objects', '--ignore-missing', '--missing=allow-any', '--all', '--stdin'];
-  await pipeline(gitStream(inSource(job, input), 'rev-list', ...flags), fs.createWriteStream(listing));
-
   const result = { atClosedPaths: [] as string[], watched: new Map<string, string>(), count: 0 };
   for await (const lines of linesOf(listing)) {
     result.count += lines.length;
@@ -173,32 +219,8 @@ async function scan(
   return result;
 }
 
-/** A file that was staged and never committed leaves a blob that no path leads to. The store takes none of those. */
-async function wasEverStaged(job: HistoryJob, store: ObjectStore, open: Set<string>): Promise<boolean> {
-  const isSmall = (file: string): boolean => {
-    const stats = unlessMissing(() => fs.lstatSync(path.join(job.source.workTree, file)));
-    return stats !== undefined && stats.isFile() && stats.size > 0 && stats.size <= MAX_HASHED_BYTES;
-  };
-  const files = job.closedFiles.slice(0, MAX_HASHED_FILES).filter(isSmall);
-  if (files.length === 0) return false;
-  const quoted = files.map((file) => JSON.stringify(file));
-  const ids = await gitList(inSource(job, quoted), 'hash-object', '--no-filters', '--stdin-paths').catch(() => []);
-  return (await store.inSource(ids.filter((id) => !open.has(id)))).length > 0;
-}
-
-async function* openObjects(
-  { onProgress }: HistoryJob,
-  listing: string,
-  total: number,
-  closed: Set<string>,
-  staged: string[],
-): AsyncGenerator<string> {
-  let done = 0;
-  for await (const lines of linesOf(listing)) {
-    yield asLines(lines.filter((line) => !closed.has(line.split(' ', 1)[0] ?? '')));
-    await onProgress(Math.min((done += lines.length), total), total);
-  }
-  yield asLines(staged);
+function idIn(line: string): string {
+  return line.split(' ', 1)[0] ?? '';
 }
 
 async function* linesOf(file: string): AsyncGenerator<string[]> {

@@ -4,12 +4,14 @@ import path from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { formatSettings, type Setting } from '../../../exec/git-config.js';
 import { gitList, gitOutput, type GitCall } from '../../../exec/git.js';
-import { unlessMissing } from '../../../store/errors.js';
 import { forEachPaced } from '../../walk.js';
+import { indexOf, PackIndex, packsIn } from './pack-index.js';
 import type { Source } from './source.js';
 
 const NOTE = 'This file may hold secrets, so its content is closed to you.\n';
 const NOTE_OBJECT = Buffer.from(`blob ${NOTE.length}\0${NOTE}`);
+const MIN_LINKED_BYTES = 2 ** 20;
+const MAX_LINKED_PACKS = 8;
 
 /** Whether a file is what git checks out in place of a closed one. That is never a change to stage. */
 export function isClosedNote(absolute: string, stats: fs.Stats): boolean {
@@ -29,13 +31,13 @@ export interface GitObject {
  * in their repository it would write temporary packs, and fetch what a partial clone lacks.
  */
 export class ObjectStore {
-  readonly objects: string;
+  private readonly objects: string;
   /** Holds a note under the id of each closed blob. Git refuses to commit an index whose blobs are missing. */
-  readonly notes: string;
+  private readonly notes: string;
   readonly noteId: string;
 
   constructor(
-    private readonly folder: string,
+    readonly folder: string,
     private readonly source: Source,
     private readonly signal: AbortSignal,
   ) {
@@ -45,12 +47,41 @@ export class ObjectStore {
   }
 
   get packCount(): number {
-    return this.packs().length;
+    return packsIn(this.objects).length;
+  }
+
+  /** What a replica borrows. */
+  get alternates(): string[] {
+    return [this.objects, this.notes];
   }
 
   /** Starts empty. */
   create(): void {
-    createBareRepository(this.folder, this.source.objectFormat, []);
+    createBareRepository(this.folder, this.source.objectFormat, [['uploadpack.allowfilter', 'true']]);
+    fs.mkdirSync(this.notes);
+  }
+
+  async largePacksInSource(): Promise<PackIndex[]> {
+    const large = this.source.objects
+      .flatMap(packsIn)
+      .map((pack) => ({ pack, size: fs.statSync(pack, { throwIfNoEntry: false })?.size ?? 0 }))
+      .filter(({ size }) => size >= MIN_LINKED_BYTES)
+      .sort((one, other) => other.size - one.size);
+    const indexes = await Promise.all(large.slice(0, MAX_LINKED_PACKS).map(({ pack }) => PackIndex.of(pack)));
+    return indexes.filter((index) => index !== undefined);
+  }
+
+  /** Whether a hard link to one of the user's packs could be made. It cannot from another disk. */
+  link({ pack }: PackIndex): boolean {
+    const target = path.join(this.objects, 'pack', path.basename(pack));
+    try {
+      fs.linkSync(pack, target);
+      fs.linkSync(indexOf(pack), indexOf(target));
+      return true;
+    } catch {
+      for (const file of [target, indexOf(target)]) fs.rmSync(file, { force: true });
+      return false;
+    }
   }
 
   /** Those of the objects that the user has. */
@@ -70,10 +101,10 @@ export class ObjectStore {
 
   /** Copies the objects that `input` names, one on each line. Deltas are reused, and no new ones are sought. */
   async add(input: AsyncIterable<string>): Promise<void> {
-    const flags = ['--quiet', '--window=0', '--delta-base-offset', '--non-empty'];
+    const flags = ['--quiet', '--window=0', '--compression=1', '--delta-base-offset', '--non-empty'];
     await gitOutput({ ...this.call(true), input }, 'pack-objects', ...flags, 'objects/pack/pack');
     const isPartial = this.source.settings.some(({ setting: [key] }) => /\.(promisor|partialclone)$/.test(key));
-    for (const pack of isPartial ? this.packs() : []) fs.writeFileSync(pack.replace(/pack$/, 'promisor'), '');
+    for (const pack of isPartial ? packsIn(this.objects) : []) fs.writeFileSync(pack.replace(/pack$/, 'promisor'), '');
   }
 
   /** Git prefers a packed object, so a note does no harm to a blob that is copied later. */
@@ -86,12 +117,6 @@ export class ObjectStore {
       fs.writeFileSync(file, bytes);
     };
     return forEachPaced([this.noteId, ...ids], add, this.signal);
-  }
-
-  private packs(): string[] {
-    const folder = path.join(this.objects, 'pack');
-    const names = unlessMissing(() => fs.readdirSync(folder)) ?? [];
-    return names.filter((name) => name.endsWith('.pack')).map((name) => path.join(folder, name));
   }
 
   private async lookUp(call: GitCall, ids: Iterable<string>): Promise<GitObject[]> {

@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Mount } from '../../../exec/bind.js';
 import { ClosedPaths } from '../../closed-paths.js';
 import { statBelow } from '../../disk.js';
-import { childOf, isBelow, pathWithin } from '../../paths.js';
+import { childOf, pathWithin } from '../../paths.js';
 import { unlessUnreadable } from '../../walk.js';
 import type { Purpose } from '../pool.js';
 import { removeTree } from '../reset.js';
@@ -26,11 +26,12 @@ export interface ReplicaGitOptions {
 }
 
 /** These paths start at `root`. */
-export interface ReplicaGitJob extends Pick<GitCopyJob, 'closedFiles' | 'onProgress' | 'signal'> {
+export interface ReplicaGitJob extends Pick<GitCopyJob, 'onProgress' | 'signal'> {
   /** The folders that hold a .git. */
   repositories: string[];
   /** The user's .tillerignore files. */
   ruleFiles: string[];
+  closedFiles?: string[];
   /** Whether a check runs with stand-ins, and so is kept from closed files as the model's commands always are. */
   withholds?: boolean;
 }
@@ -47,7 +48,7 @@ export class ReplicaGit {
   }
 
   async sync(job: ReplicaGitJob): Promise<GitAccess> {
-    const { repositories, ruleFiles, closedFiles, onProgress, signal } = job;
+    const { repositories, ruleFiles, onProgress, signal } = job;
     const { root, tree, store, isBound, purpose } = this.options;
     const globals = await this.globalConfig.sync();
     const closed = purpose === 'work' || job.withholds ? new ClosedPaths(root) : undefined;
@@ -57,17 +58,19 @@ export class ReplicaGit {
     const present = repositories.filter(
       (folder) => statBelow(tree, folder)?.isDirectory() && !closed?.has(folder, true),
     );
+    for (const [folder, copy] of this.copies) {
+      if (present.includes(folder)) continue;
+      await copy.close();
+      this.copies.delete(folder);
+    }
     // What was kept of a repository that is closed by now must not be read.
     const kept = new Set([GLOBAL, ...present.map(digestOf)]);
     for (const name of fs.readdirSync(store)) if (!kept.has(name)) await removeTree(path.join(store, name));
-    for (const folder of this.copies.keys()) if (!present.includes(folder)) this.copies.delete(folder);
     for (const folder of present) {
-      const start = childOf(folder, '').length;
       await this.copyOf(folder).sync({
         rules,
         globalStamp: this.globalConfig.stamp,
         isClosed: closed && remembering((file) => closed.withholds(childOf(folder, file))),
-        closedFiles: closed ? closedFiles.filter((file) => isBelow(folder, file)).map((file) => file.slice(start)) : [],
         onProgress,
         signal,
       });
