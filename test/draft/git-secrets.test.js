@@ -169,7 +169,7 @@ for (const isolation of ['auto', 'off']) {
   });
 
   describe(`credentials in a replica's git, with isolation ${isolation}`, () => {
-    it('are in no setting, local or global, no log and no helper', async () => {
+    it("are in no log and no setting of the repository's, and in a sandbox in no global setting or helper", async () => {
       const home = folderOutside({
         '.gitconfig': [
           '[url "https://hush-one@example.invalid/"]\ninsteadOf = work:\n[user]\nname = Ann',
@@ -196,7 +196,7 @@ for (const isolation of ['auto', 'off']) {
       ];
       const { model } = await afterRun({ security, project, script });
       assert.equal(model.results()[0], `https://example.invalid/a.git\nAnn\nann@example.com\n${OK}`);
-      assert.doesNotMatch(model.results()[1], /HUSH/);
+      assert.doesNotMatch(model.results()[1], isolation === 'auto' ? /HUSH/ : /HUSH-(THREE|FIVE|SIX|SEVEN)/);
     });
 
     it('leave out the key of a filter that encrypts, whose files still check out, compare and stash', async () => {

@@ -192,6 +192,21 @@ for (const isolation of ['auto', 'off']) {
       assert.match(model.results()[1], /^On main: mine\nOn main: theirs\nrice\n/);
     });
 
+    it("keeps the model's commit through the user's status and idle fetch, and follows what they stage", async () => {
+      const project = cloneOf(forked());
+      const look = shell('git log -1 --format=%s; git diff --cached --name-only');
+      const script = [shell(`${GIT} commit -q --allow-empty -m Mine`), say('.'), look, say('.'), look];
+      const { session, model } = await afterRun({ security, project, script });
+      fs.utimesSync(project.at('menu'), 1000, 1000);
+      project.git('update-index', '--refresh');
+      project.git('fetch');
+      await session.run('Look.', { mode: 'quick' });
+      project.write('menu', 'pie\n');
+      project.git('add', 'menu');
+      await session.run('Look.', { mode: 'quick' });
+      assert.deepEqual(model.results().slice(1), [`Mine\n${OK}`, `Serve salad\nmenu\n${OK}`]);
+    });
+
     it('follows a new remote and a branch in a folder', async () => {
       const project = forked();
       project.git('branch', 'topic/one');

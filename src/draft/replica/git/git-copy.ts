@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { formatSettings, withoutCredentials, type Setting } from '../../../exec/git-config.js';
@@ -47,6 +48,7 @@ export class GitCopy {
   /** The user's folders that the copy reads. */
   borrowed: string[] = [];
   private copied: { original: string; copy: string; stashes: string[] } | undefined;
+  private staged: { stamp: string | undefined; digest: string } | undefined;
   private readonly gitDir: string;
   private readonly history: HistoryCopy;
 
@@ -59,7 +61,7 @@ export class GitCopy {
   async sync(job: GitCopyJob): Promise<void> {
     const { source: known, copied, gitDir } = this;
     const isThere = fs.lstatSync(gitDir, { throwIfNoEntry: false })?.isDirectory() ?? false;
-    const isCurrent = known && copied?.original === stampOf(known, listGitFiles(known), job);
+    const isCurrent = known && copied?.original === (await this.stampOf(known, listGitFiles(known), job));
     if (isCurrent && isThere && copied.copy === this.stampOfCopy(known)) {
       const whole = job.isClosed && this.history.takeFinished();
       if (whole) await this.lendLargeFiles(known, whole, job.signal);
@@ -73,7 +75,7 @@ export class GitCopy {
     await removeTree(next);
     fs.mkdirSync(path.join(next, 'objects', 'info'), { recursive: true });
     const files = listGitFiles(source);
-    const original = stampOf(source, files, job);
+    const original = await this.stampOf(source, files, job);
     try {
       await this.build(next, source, await withRefsAsFiles(files, source, scratch, job.signal), job);
     } catch (error) {
@@ -167,11 +169,29 @@ export class GitCopy {
     return moved ? moved.inFile(Buffer.from(text, encoding)).toString(encoding) : text;
   }
 
+  private async stampOf(source: Source, files: GitFiles, { rules, globalStamp, signal }: GitCopyJob): Promise<string> {
+    const others = [...source.configFiles, path.join(source.commonDir, 'config'), source.lfsObjects].map(stampAt);
+    const [index, fetched] = ['index', 'FETCH_HEAD'].map((name) => stampAt(path.join(source.gitDir, name)));
+    // A prompt or an editor runs status and fetch all the time, which must not cost the model its commits.
+    const restless = this.options.keepsChanges ? [await this.digestOfIndex(source, index, signal)] : [index, fetched];
+    return [files.stamp, rules, globalStamp, ...others, ...restless].join();
+  }
+
+  private async digestOfIndex({ workTree }: Source, stamp: string | undefined, signal: AbortSignal): Promise<string> {
+    if (!this.staged || this.staged.stamp !== stamp) {
+      // The copying reports an index that cannot be read.
+      const listed = await gitOutput({ cwd: workTree, signal }, 'ls-files', '-z', '-v', '--stage').catch(() => '');
+      signal.throwIfAborted();
+      this.staged = { stamp, digest: createHash('sha256').update(listed).digest('hex') };
+    }
+    return this.staged.digest;
+  }
+
   private stampOfCopy(source: Source): string {
     const { gitDir } = this;
     if (this.options.keepsChanges) return '';
     const { stamp } = listGitFiles({ ...source, workTree: this.options.copy, gitDir, commonDir: gitDir });
-    return [stamp, ...['config', 'objects/info/alternates'].map((name) => stampAt(path.join(gitDir, name)))].join();
+    return [stamp, ...['config', 'index', 'FETCH_HEAD', 'objects/info/alternates'].map((name) => stampAt(path.join(gitDir, name)))].join();
   }
 
   private async remove(): Promise<void> {
@@ -179,11 +199,6 @@ export class GitCopy {
     if (isFolder) await removeTree(this.gitDir);
     else fs.rmSync(this.gitDir, { force: true });
   }
-}
-
-function stampOf(source: Source, files: GitFiles, { rules, globalStamp }: GitCopyJob): string {
-  const others = [...source.configFiles, path.join(source.commonDir, 'config'), source.lfsObjects].map(stampAt);
-  return [files.stamp, rules, globalStamp, ...others].join();
 }
 
 /** A stopped rebase keeps patches, and rerere keeps conflicts without their paths. */

@@ -17,11 +17,13 @@ const SHARED = /^(branches|common|hooks|info|logs|packed-refs|refs|remotes|refta
 const UNSHARED = /^(info\/sparse-checkout|logs\/HEAD|(logs\/)?refs\/(bisect|worktree|rewritten))(\/|$)/;
 /** A change in here replaces a file, which shows in the time of its folder. */
 const NUMEROUS = /^(refs|logs\/refs|rr-cache)\//;
+/** A status refreshes the index, and a fetch that finds nothing writes FETCH_HEAD. */
+const RESTLESS = /^(index|sharedindex\..*|FETCH_HEAD)$/;
 
 export interface GitFiles {
   /** Each path in the copy with its original, a folder before its content. */
   entries: Map<string, { original: string; kind: 'folder' | 'file' | 'link' }>;
-  /** Changes whenever one of them does. */
+  /** Changes whenever one of them does, unless git rewrites that one even when nothing is new. */
   stamp: string;
 }
 
@@ -51,8 +53,7 @@ export function listGitFiles({ workTree, gitDir, commonDir }: Source): GitFiles 
       }
       if (!stats.isDirectory() && !stats.isFile()) continue;
       entries.set(file, { original, kind: stats.isDirectory() ? 'folder' : 'file' });
-      // Reading a split index touches its shared part.
-      if (stats.isDirectory() || !(isNumerous || file.startsWith('sharedindex.'))) stamps.push(stampAt(original));
+      if (stats.isDirectory() || !(isNumerous || RESTLESS.test(file))) stamps.push(stampAt(original));
       if (stats.isDirectory()) list(top, file, takes);
     }
   };

@@ -9,7 +9,8 @@ import { ObjectStore } from './object-store.js';
 /** A history within both is copied in about half a second. */
 const MAX_AWAITED_OBJECTS = 30_000;
 const MAX_AWAITED_KIB = 50_000;
-const REMOTE = 'remote.history-being-copied';
+/** It sorts after `origin` and `upstream`, for scripts that take the first remote. */
+const REMOTE = 'remote.waiting-for-history';
 
 export interface CopiedHistory extends History {
   /** The folders of objects that a replica borrows. */
