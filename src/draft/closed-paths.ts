@@ -1,11 +1,12 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { Refusal } from '../store/errors.js';
 import { decodeLines, looksBinary } from '../store/decode.js';
 import { isDependency } from './folder-kinds.js';
 import { IgnoreRules } from './ignore-rules.js';
-import { ancestorsOf, childOf, isGitData, parentOf } from './paths.js';
+import { ancestorsOf, childOf, isGitData, parentOf, pathWithin } from './paths.js';
 import { extentOf, repositoryAt } from './repository.js';
 import { walkNames } from './walk.js';
 
@@ -64,8 +65,18 @@ interface Rules {
 /** The paths that the file tools do not open. The user's own .tillerignore files add to them, and none takes one away. */
 export class ClosedPaths {
   private readonly byFolder = new Map<string, Rules | undefined>();
+  private readonly top: string;
+  /** Leads from `top` to the root. */
+  private readonly prefix: string;
 
-  constructor(private readonly root: string) {}
+  /** In a subfolder of a repository, the .tillerignore files above it count too, unless they list that very folder. */
+  constructor(root: string) {
+    const top = repositoryTop(root) ?? root;
+    const folder = pathWithin(top, root) ?? '';
+    const usesOuter = folder !== '' && !new ClosedPaths(top).lists(folder, true);
+    this.top = usesOuter ? top : root;
+    this.prefix = usesOuter ? `${folder}/` : '';
+  }
 
   has(file: string, isFolder = false): boolean {
     return (!isFolder && isAlwaysClosed(file)) || this.lists(file, isFolder);
@@ -78,20 +89,33 @@ export class ClosedPaths {
 
   /** Whether a .tillerignore names a path. */
   lists(file: string, isFolder: boolean, which: keyof Rules = 'all'): boolean {
-    const spelled = isFolder ? `${file}/` : file;
+    const spelled = `${this.prefix}${file}${isFolder ? '/' : ''}`;
     const isNamedIn = (folder: string): boolean =>
       this.rulesIn(folder)?.[which].ignores(spelled.slice(childOf(folder, '').length)) ?? false;
-    return file !== '' && ['', ...ancestorsOf(file)].some(isNamedIn);
+    return file !== '' && ['', ...ancestorsOf(this.prefix + file)].some(isNamedIn);
   }
 
   /** A file that is there and cannot be read is an error, since taking it for an empty one would open what it closes. */
   private rulesIn(folder: string): Rules | undefined {
     if (!this.byFolder.has(folder)) {
-      const file = path.join(this.root, folder, TILLERIGNORE);
+      const file = path.join(this.top, folder, TILLERIGNORE);
       this.byFolder.set(folder, fs.existsSync(file) ? readRules(file) : undefined);
     }
     return this.byFolder.get(folder);
   }
+}
+
+/** The .tillerignore files of a repository above one of its folders, as paths from that folder. */
+export function outerRuleFiles(root: string): string[] {
+  const names = (pathWithin(repositoryTop(root) ?? root, root) ?? '').split('/').filter(Boolean);
+  const files = names.map((_, depth) => '../'.repeat(depth + 1) + TILLERIGNORE);
+  return files.filter((file) => fs.existsSync(path.join(root, file)));
+}
+
+/** A repository that holds the whole home folder is no project. */
+function repositoryTop(folder: string): string | undefined {
+  if (path.dirname(folder) === folder || pathWithin(folder, os.homedir()) !== undefined) return undefined;
+  return fs.existsSync(path.join(folder, '.git')) ? folder : repositoryTop(path.dirname(folder));
 }
 
 function readRules(file: string): Rules {

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import description from '../../prompts/tools/process.md';
 import { isByproduct } from '../draft/byproducts.js';
+import { isAlwaysClosed } from '../draft/closed-paths.js';
 import { droppedIn, type Harvest } from '../draft/replica/harvest.js';
 import { describeEnd } from '../exec/run-process.js';
 import { abridged } from '../store/abridge.js';
@@ -47,12 +48,12 @@ export function hasDropped(harvest: Harvest): boolean {
 }
 
 export function harvestNotes(harvest: Harvest): string[] {
-  const { staged, tooLarge, discarded, misnamed, misplaced, closed, outside, nested, ignored, warning } = harvest;
+  const { staged, tooLarge, discarded, misnamed, misplaced, closed, outside, nested, garbled, ignored } = harvest;
   const note = (paths: string[], words: string): string[] =>
     paths.length > 0 ? [`[${words}: ${abridged(paths, MAX_PATHS_NAMED).join(', ')}]`] : [];
   return [
     ...note(staged, 'Changed in the draft'),
-    ...(warning ? [warning] : []),
+    ...(harvest.warning ? [harvest.warning] : []),
     ...note(tooLarge, 'Too large or too many for the draft, so these changes are dropped'),
     ...note(discarded, 'No plan is approved yet, so these changes are thrown away'),
     ...note(misnamed, 'A name must be valid UTF-8, so these new paths and removals are undone'),
@@ -69,12 +70,20 @@ export function harvestNotes(harvest: Harvest): string[] {
       'A command cannot change a repository that git ignores here. Use edit or write. These changes are dropped',
     ),
     ...note(
+      garbled,
+      'Commands see the workspace at another path, and this one altered that path in a file. Use edit or write. These changes are dropped',
+    ),
+    ...note(
       closed,
       'Files of secrets hold made-up values here, and the paths in .tillerignore are missing. So the user will not get these changes, which touch or copy them, and they are undone',
     ),
     ...note(
-      ignored.filter((path) => !isByproduct(path)),
+      ignored.filter((path) => !isByproduct(path) && !isAlwaysClosed(path)),
       'Ignored by git, so the user will not get these changes unless you make them with edit or write',
+    ),
+    ...note(
+      ignored.filter(isAlwaysClosed),
+      'Your later commands keep these files of secrets, but neither checks nor the user get them. If they are needed, tell the user how to make them',
     ),
   ];
 }

@@ -1,6 +1,7 @@
 import type fs from 'node:fs';
 import path from 'node:path';
 import { Refusal } from '../../store/errors.js';
+import { sha256 } from '../../store/hash.js';
 import { isAlwaysClosed } from '../closed-paths.js';
 import { readVersion, statBelow } from '../disk.js';
 import { ancestorsOf } from '../paths.js';
@@ -9,7 +10,8 @@ import { pace } from '../walk.js';
 import { findChanges, type Change, type Search } from './find-changes.js';
 import { isClosedNote } from './git/object-store.js';
 import { A_FOLDER, OUTDATED, stampOf } from './manifest.js';
-import { gainsMark } from './secrets/stand-in.js';
+import { gainsMark, readSecretFile } from './secrets/stand-in.js';
+import type { OutsideChange } from './unbound/linked-folder.js';
 import type { Relocation } from './unbound/relocate.js';
 
 /** The changes that the next sync undoes, and that both the model and the user are told of. */
@@ -26,6 +28,8 @@ export interface Dropped {
   outside: string[];
   /** Sources of a repository in an ignored folder. */
   nested: string[];
+  /** Files in which a command altered the replica's own path. */
+  garbled: string[];
 }
 
 /** A command's removals are dropped along with any new file that may be where it moved them. */
@@ -45,6 +49,10 @@ export interface HarvestJob extends Search {
   isClosed: (file: string) => boolean;
   /** Absent where the replica is bound. */
   relocation: Relocation | undefined;
+  /** What commands did beside such a replica. */
+  beside: OutsideChange[];
+  /** The pieces of text by which a copy of the values in a file of secrets is known. */
+  marks: string[];
   keepsChanges: boolean;
   /** Whether the draft has room for changes to all of these. */
   hasRoomFor: (files: string[]) => Promise<boolean>;
@@ -62,6 +70,7 @@ export function droppedIn(...harvests: Dropped[]): Dropped {
     closed: all('closed'),
     outside: all('outside'),
     nested: all('nested'),
+    garbled: all('garbled'),
   };
 }
 
@@ -84,6 +93,7 @@ export async function harvest(job: HarvestJob): Promise<Harvest> {
     staged: [],
     discarded: [],
     misnamed,
+    outside: job.beside.map(({ file }) => path.relative(job.root, file)),
     ignored: ignored.filter((file) => !isWritten.has(file)),
   };
   const drop = (file: string, stats: fs.Stats | undefined, reason: string[]): void => {
@@ -94,6 +104,8 @@ export async function harvest(job: HarvestJob): Promise<Harvest> {
   };
   /** Half of a move would be a deletion. Once a file that may be the other half is dropped, removals go the same way. */
   let dropsRemovals = misnamed.length > 0 ? misnamed : undefined;
+  const removedSizes = new Set(removed.flatMap((file) => job.manifest.get(file)?.packed?.size ?? []));
+  if (job.beside.some(({ isNew, size = -1 }) => isNew || removedSizes.has(size))) dropsRemovals ??= result.outside;
 
   const breathe = pace();
   for (const [file, stats] of changedClosedFiles(job)) drop(file, stats, result.closed);
@@ -104,18 +116,15 @@ export async function harvest(job: HarvestJob): Promise<Harvest> {
     await breathe();
   }
 
-  const marks = [...job.withheld].flatMap((file) => job.manifest.get(file)?.marks ?? []);
   const isNew = (file: string): boolean => !job.manifest.get(file)?.packed;
   const misplaced = new Set(await job.misplacedAmong([...isWritten].filter(isNew)));
   const changes: Change[] = [];
   for (const [file, stats] of written) {
     await breathe();
     if (await isMerelyTouched(job, file, stats)) continue;
-    const isClosed =
-      job.isClosed(file) ||
-      isClosedNote(path.join(job.tree, file), stats) ||
-      (await gainsSecrets(job, file, stats, marks));
-    const reason = isClosed ? result.closed : misplaced.has(file) ? result.misplaced : undefined;
+    const unfit = await unfitFor(job, file, stats);
+    const isClosed = unfit === 'closed';
+    const reason = unfit ? result[unfit] : misplaced.has(file) ? result.misplaced : undefined;
     if (!reason) changes.push([file, stats]);
     else {
       if (removed.length > 0 && (!isClosed || (await mayHoldRemoved(job, file, removed)))) dropsRemovals ??= reason;
@@ -148,20 +157,36 @@ function changedClosedFiles({ tree, manifest, withheld }: HarvestJob): Change[] 
   return [...withheld].flatMap((file): Change[] => {
     const placed = manifest.get(file);
     const stats = placed && statBelow(tree, file);
-    return placed && (stats ? stampOf(stats) : OUTDATED) !== placed.copy ? [[file, stats]] : [];
+    if (!placed || (stats ? stampOf(stats) : OUTDATED) === placed.copy) return [];
+    // `sed -i` over a whole project writes each file again, and ssh asks for `chmod 600` on a key.
+    const bytes = stats?.isFile() ? readSecretFile(path.join(tree, file)) : undefined;
+    if (!stats || !bytes || sha256(bytes) !== placed.digest) return [[file, stats]];
+    placed.copy = stampOf(stats);
+    return [];
   });
 }
 
-async function gainsSecrets(job: HarvestJob, file: string, stats: fs.Stats, marks: string[]): Promise<boolean> {
-  const written = marks.length > 0 && stats.size <= MAX_FILE_BYTES ? await readVersion(job.tree, file) : undefined;
-  const packed = job.manifest.get(file)?.packed;
-  return written !== undefined && gainsMark(marks, () => packed && job.pack.read(packed).bytes, written.bytes);
+/** Why a written file must not become a hunk, if it holds something that only the replica has. */
+async function unfitFor(job: HarvestJob, file: string, stats: fs.Stats): Promise<'closed' | 'garbled' | undefined> {
+  const { tree, manifest, pack, marks, relocation } = job;
+  if (job.isClosed(file) || isClosedNote(path.join(tree, file), stats)) return 'closed';
+  const isSearched = (marks.length > 0 || relocation) && stats.size <= MAX_FILE_BYTES;
+  const written = isSearched ? await readVersion(tree, file) : undefined;
+  if (!written) return undefined;
+  const packed = manifest.get(file)?.packed;
+  const before = packed && pack.read(packed);
+  if (gainsMark(marks, before?.bytes, written.bytes)) return 'closed';
+  return relocation?.isGarbled(before, written) ? 'garbled' : undefined;
 }
 
 /** A new file may be one of these, moved and edited. A file that was there must hold one of them whole. */
-async function mayHoldRemoved({ tree, manifest, pack }: HarvestJob, file: string, removed: string[]): Promise<boolean> {
+async function mayHoldRemoved(
+  { tree, manifest, pack, withheld }: HarvestJob,
+  file: string,
+  removed: string[],
+): Promise<boolean> {
   const name = path.posix.basename(file);
-  if (!manifest.has(file) && !isAlwaysClosed(name)) return true;
+  if (!manifest.has(file) && !withheld.has(file) && !isAlwaysClosed(name)) return true;
   const bytes = (await readVersion(tree, file).catch(() => undefined))?.bytes;
   const gone = removed.flatMap((other) => manifest.get(other)?.packed ?? []).filter(({ size }) => size > 0);
   return gone.some(

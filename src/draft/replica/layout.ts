@@ -20,6 +20,17 @@ export interface Layout {
   paths: PathPair[];
 }
 
+/** A layout's `paths`, and those of the copies beside its tree, which commands also reach by a plain path. */
+export function withLinked({ tree, paths }: Layout, linked: PathPair[]): PathPair[] {
+  if (linked.length === 0) return paths;
+  const parent = path.dirname(tree);
+  const plain = linked.map(({ real, copy }) => ({
+    real,
+    copy: path.join(plainPathTo(parent), path.relative(parent, copy)),
+  }));
+  return [...paths, ...linked, ...plain];
+}
+
 /** The places of a replica that is kept in `leased`. */
 export function layoutOf(
   {

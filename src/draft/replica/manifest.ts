@@ -15,6 +15,8 @@ export interface Placed {
   packed?: { type: FileType; at: number; size: number } | undefined;
   /** For a file of secrets: the pieces of text by which a copy of its values is known. */
   marks?: string[];
+  /** For a file of secrets: the SHA-256 of the copy. */
+  digest?: string;
   /** Whether it is a program that names the user's own folder, which no rewriting can mend. */
   namesRealPath?: true;
 }

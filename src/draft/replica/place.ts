@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { sha256 } from '../../store/hash.js';
 import type { StandInOptions } from '../../store/stand-ins.js';
 import { LOCKED_FILE_RETRIES, readVersion } from '../disk.js';
 import { pathWithin } from '../paths.js';
@@ -102,8 +103,9 @@ async function placeSecretFile(
   if (!real) return undefined;
   const { bytes, marks } = secretFileFrom(file, real, isReal, standIns);
   const mode = (unlessUnreadable(() => fs.statSync(source).mode) ?? 0o600) & 0o777;
-  const stats = writeNew(path.join(tree, file), relocationFor(paths)?.file(file, bytes, true) ?? bytes, mode, time);
-  return { source: stamp, copy: stampOf(stats), marks };
+  const copy = relocationFor(paths)?.file(file, bytes, true) ?? bytes;
+  const stats = writeNew(path.join(tree, file), copy, mode, time);
+  return { source: stamp, copy: stampOf(stats), marks, digest: sha256(copy) };
 }
 
 /** Text and programs are. Archives, images and other data are not. */

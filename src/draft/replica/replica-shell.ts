@@ -6,7 +6,7 @@ import { enclosureFor, type Sandbox } from '../../exec/sandbox/sandbox.js';
 import { systemShell } from '../../exec/shell.js';
 import { pathWithin } from '../paths.js';
 import { withGitAccess } from './git/git-access.js';
-import type { Layout } from './layout.js';
+import { withLinked, type Layout } from './layout.js';
 import type { ReplicaOptions, Synced } from './replica-tree.js';
 import { commandInCopy } from './unbound/command-paths.js';
 import { PathMap } from './unbound/path-map.js';
@@ -17,6 +17,8 @@ export interface Terms extends Pick<Job, 'env' | 'hidden' | 'network' | 'loginCo
   /** Absent for a command that runs without one. */
   sandbox: Sandbox | undefined;
   isReadOnly: boolean;
+  /** Whether git in the sandbox gets the user's credential helpers and tokens. */
+  hasGitLogins?: boolean;
   /** Folders outside the workspace that keep its writes. */
   writable: string[];
   /** Commands with the same name here share a temporary folder and package caches. */
@@ -24,7 +26,7 @@ export interface Terms extends Pick<Job, 'env' | 'hidden' | 'network' | 'loginCo
 }
 
 /** What commands read of the user's own files, since the copy lacks it. */
-export type Borrowed = Omit<Synced, 'id'>;
+export type Borrowed = Omit<Synced, 'id' | 'marks'>;
 
 /** Runs command lines in a replica, so that they see it at the workspace's path, or at least speak of it so. */
 export class ReplicaShell {
@@ -38,7 +40,7 @@ export class ReplicaShell {
   async run(command: string, terms: Terms, borrowed: Borrowed, options: ProcessOptions): Promise<ProcessResult> {
     const enclosure = await this.enclosureFor(terms);
     const run = this.options.isBound ? this.runBound.bind(this) : this.runInPlace.bind(this);
-    const env = withGitAccess(terms.env, borrowed.git, enclosure !== undefined);
+    const env = withGitAccess(terms.env, borrowed.git, enclosure !== undefined, terms.hasGitLogins);
     const hidden = [...terms.hidden, ...borrowed.git.hidden, ...borrowed.hidden];
     return run({ command, terms: { ...terms, env, hidden }, borrowed, enclosure }, options);
   }
@@ -66,9 +68,9 @@ export class ReplicaShell {
     const { root, tree, prefix, paths } = this.layout;
     const cwd = path.resolve(tree, prefix);
     const relocation = relocationFor(paths);
-    const command = commandInCopy(launch.command, root, tree);
+    const command = commandInCopy(launch.command, { real: root, copy: tree }, borrowed.linked);
     const env = envAt(relocation?.env(terms.env, cwd) ?? terms.env, cwd, tree);
-    const toReal = PathMap.toReal([...paths, ...borrowed.linked]);
+    const toReal = PathMap.toReal(withLinked(this.layout, borrowed.linked));
     const asWorkspace = (output: string): string => toReal.inText(output);
     const options = { ...given, onOutput: (text: string) => given.onOutput?.(asWorkspace(text)) };
     const copies = [tree, ...borrowed.linked.map(({ copy }) => copy)];

@@ -11,7 +11,7 @@ import { builtPaths } from './built-paths.js';
 import type { GitAccess } from './git/git-access.js';
 import { ReplicaGit } from './git/replica-git.js';
 import { harvest, NO_HARVEST, withPaths, type Harvest } from './harvest.js';
-import { layoutOf, type Layout } from './layout.js';
+import { layoutOf, withLinked, type Layout } from './layout.js';
 import { OutwardLinks } from './links.js';
 import { saveManifest, stampOf, takeManifest, type Manifest } from './manifest.js';
 import { mirror } from './mirror.js';
@@ -23,6 +23,7 @@ import { KeptBuilds } from './secrets/kept-builds.js';
 import { ReplicaSecrets, type Uncopied } from './secrets/replica-secrets.js';
 import type { GitFacts, SecretTerms } from './secrets/withholding.js';
 import { fitBudget, stillLeftOut, type SizeBudget } from './size-budget.js';
+import { DeclaredPackages } from './unbound/declared-packages.js';
 import { LinkedFolders } from './unbound/linked-folders.js';
 import type { PathPair } from './unbound/path-map.js';
 import { makePlainLinks } from './unbound/plain-paths.js';
@@ -61,7 +62,7 @@ export interface SyncTerms extends SecretTerms {
 interface LastSync {
   repositories: string[];
   leftOutData: string[];
-  /** Where the links end that lead out of the root. */
+  /** Where the links end that lead out of the root, and the packages out there that manifests name. */
   linkedTo: string[];
 }
 
@@ -69,6 +70,8 @@ export interface Synced extends Uncopied {
   git: GitAccess;
   /** The copies of what the workspace depends on outside itself. */
   linked: PathPair[];
+  /** The pieces of text by which a copy of the values in its files of secrets is known. */
+  marks: string[];
   /** What a check's replica now holds. */
   id: ContentId | undefined;
 }
@@ -84,6 +87,7 @@ export class ReplicaTree {
   private readonly links: OutwardLinks;
   /** Only a replica that is not bound has these. */
   private readonly linked: LinkedFolders | undefined;
+  private readonly declared: DeclaredPackages;
   private readonly programs: ProgramWatch;
   private last: LastSync = { repositories: [], leftOutData: [], linkedTo: [] };
   private underReview = new Set<string>();
@@ -114,9 +118,8 @@ export class ReplicaTree {
     this.secrets = new ReplicaSecrets(places, manifest);
     this.builds = new KeptBuilds(places.tree, path.join(places.scratch, 'builds'));
     this.links = new OutwardLinks(places.root);
-    this.linked = options.isBound
-      ? undefined
-      : new LinkedFolders(places.root, places.tree, options.workspace, places.paths);
+    this.linked = options.isBound ? undefined : new LinkedFolders(places.root, places.tree, places.paths);
+    this.declared = new DeclaredPackages(places.root, (file) => host.overlaid(file.slice(places.prefix.length)));
     this.programs = new ProgramWatch(places.tree, manifest);
   }
 
@@ -166,6 +169,7 @@ export class ReplicaTree {
       kind === 'data' && statBelow(root, file) ? [file] : [],
     );
     const linkedTo = [...outwardLinks].flatMap(([file, end]) => (withheld.has(file) ? [] : [end]));
+    if (linked) linkedTo.push(...(await this.declared.among(wanted.entries)));
     this.last = { repositories, leftOutData, linkedTo };
     if (linked) {
       makePlainLinks(tree);
@@ -192,7 +196,8 @@ export class ReplicaTree {
       onProgress: this.progress(),
       signal,
     });
-    return { id, git, linked: linked?.pairs ?? [], ...(await secrets.uncopied(leftOutData, signal)) };
+    const uncopied = await secrets.uncopied(leftOutData, signal);
+    return { id, git, linked: linked?.pairs ?? [], marks: secrets.marks, ...uncopied };
   }
 
   /** Gives or takes the real secrets, and leaves the rest of the tree as commands have made it. */
@@ -220,24 +225,23 @@ export class ReplicaTree {
     const inWorkspace = (file: string): string => this.inWorkspace(path.join(root, file));
     const since = this.lookedAt;
     this.markTime();
-    const { withheld } = this.secrets;
+    const { withheld, marks } = this.secrets;
+    const beside = (await this.linked?.changes(since)) ?? [];
     const rules = await this.rules();
     const repository = await repositoryAt(this.options.workspace);
     const result = await pack.filling(() =>
       harvest({
-        ...{ root, tree, from, manifest, pack, since, withheld, keepsChanges },
+        ...{ root, tree, from, manifest, pack, since, withheld, marks, beside, keepsChanges },
         isIgnored: this.ignoring(rules),
         unreviewed: new UnreviewedSources(this.places, rules, repository, this.last.repositories),
         isClosed: (file) => this.secrets.isClosed(file),
-        relocation: relocationFor(this.places.paths),
+        relocation: relocationFor(withLinked(this.places, this.linked?.pairs ?? [])),
         hasRoomFor: (files) => host.hasRoomFor(files.map(inWorkspace)),
         misplacedAmong: async (files) =>
           (await host.misplacedAmong(files.map(inWorkspace))).map((file) => prefix + file),
         stage: (file, seen, written) => host.stage(inWorkspace(file), seen, written),
       }),
     );
-    const inLinked = (await this.linked?.changes(since)) ?? [];
-    result.outside.push(...inLinked.map((file) => path.relative(root, file)));
     return withPaths(result, inWorkspace);
   }
 

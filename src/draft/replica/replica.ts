@@ -9,11 +9,12 @@ import { connect, stoppable, type Connection } from '../thread/connect.js';
 import type { WindowFolders } from '../window-folders.js';
 import { NO_GIT_ACCESS } from './git/git-access.js';
 import type { Harvest } from './harvest.js';
-import type { Layout } from './layout.js';
+import { withLinked, type Layout } from './layout.js';
 import { ReplicaShell, type Borrowed, type Terms } from './replica-shell.js';
 import type { ReplicaOptions, ReplicaTree, SyncTerms } from './replica-tree.js';
+import { gainsMark } from './secrets/stand-in.js';
 import type { SizeBudget } from './size-budget.js';
-import { relocationFor } from './unbound/relocate.js';
+import { relocationFor, type Relocation } from './unbound/relocate.js';
 
 export interface ReplicaParts {
   changes: Pick<ChangeSet, 'hasRoomFor' | 'stage'>;
@@ -32,6 +33,7 @@ export class Replica {
   private readonly shell: ReplicaShell;
   private overlay: Overlay = new Map();
   private borrowed: Borrowed = { git: NO_GIT_ACCESS, data: [], hidden: [], linked: [] };
+  private marks: string[] = [];
   private readonly defaults: SyncTerms;
   private terms: SyncTerms;
 
@@ -75,6 +77,16 @@ export class Replica {
     return this.files.service.$closed;
   }
 
+  /** Turns the replica's paths into the user's, and back. Absent where the replica is bound. */
+  get relocation(): Relocation | undefined {
+    return relocationFor(withLinked(this.layout, this.borrowed.linked));
+  }
+
+  /** Whether a change adds a value that a file of secrets has here. */
+  addsSecretValue(before: Buffer | undefined, after: Buffer): boolean {
+    return gainsMark(this.marks, before, after);
+  }
+
   /**
    * Makes the replica the workspace plus `overlay`. Only the versions that it lacks cross to the thread. A check's
    * replica answers with what it then holds. Only that has the real secrets unless `given` says otherwise, and what one
@@ -92,8 +104,9 @@ export class Replica {
       hidden = [],
     } = given;
     const terms = (this.terms = { realSecrets, registryLogins, standIns, hidden });
-    const { id, ...borrowed } = await stoppable(service, signal, () => service.sync(stamps, this.budget, terms));
+    const { id, marks, ...borrowed } = await stoppable(service, signal, () => service.sync(stamps, this.budget, terms));
     this.borrowed = borrowed;
+    this.marks = marks;
     return id;
   }
 
@@ -109,7 +122,7 @@ export class Replica {
 
   /** The text of each XML or TRX file that has been written since the last sync. */
   async writtenReports(): Promise<string[]> {
-    const relocation = relocationFor(this.layout.paths);
+    const { relocation } = this;
     return (await this.files.service.writtenReports()).map((text) => relocation?.toReal.inText(text) ?? text);
   }
 

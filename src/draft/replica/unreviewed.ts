@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { isByproduct } from '../byproducts.js';
 import { isBuildFolder, isDependency } from '../folder-kinds.js';
@@ -7,6 +8,15 @@ import type { Repository } from '../repository.js';
 
 /** Where a source file lies that no command can put under review. */
 export type Zone = 'outside' | 'nested';
+
+/** A repository with no rule for these has no sources in them either. */
+const INSTALLED = /(^|\/)(node_modules|__pycache__|\.venv)(\/|$)/;
+const TOOL_CLONES = /(^|\/)(\.(terraform|terragrunt-cache|pio|direnv)|Carthage|vendor\/bundle)\//;
+/** Users keep their own clones in these folders too. The file beside or in each shows that a package manager fills it. */
+const MANAGED_BY = new Map([
+  ['deps', '../mix.exs'],
+  ['vendor', 'autoload.php'],
+]);
 
 /**
  * Tells the user's sources from installs and builds among the paths that a harvest does not stage: the rest of the
@@ -25,7 +35,7 @@ export class UnreviewedSources {
   ) {
     const { root } = extent;
     this.nested = repositories
-      .filter((folder) => folder !== '' && rules.ignoresFromTop(root, folder, true) && !isFetched(folder))
+      .filter((folder) => folder !== '' && rules.ignoresFromTop(root, folder, true) && !isFetched(root, folder))
       .sort((a, b) => b.length - a.length)
       .map((folder) => {
         const top = path.join(root, folder);
@@ -42,7 +52,10 @@ export class UnreviewedSources {
     const { root, prefix } = this.extent;
     const zone = file.startsWith(prefix) ? 'nested' : 'outside';
     const [folder, rules] = this.nested.find(([candidate]) => isBelow(candidate, file)) ?? [];
-    if (folder !== undefined) return rules?.ignores(file.slice(folder.length + 1), isFolder) ? undefined : zone;
+    if (folder !== undefined) {
+      const inner = file.slice(folder.length + 1);
+      return INSTALLED.test(inner) || rules?.ignores(inner, isFolder) ? undefined : zone;
+    }
     return zone === 'outside' && !isGitData(file) && !this.rules.ignoresFromTop(root, file, isFolder)
       ? zone
       : undefined;
@@ -55,7 +68,12 @@ export class UnreviewedSources {
   }
 }
 
-/** Package managers and builds clone repositories of their own. Users keep theirs in `vendor` too. */
-function isFetched(folder: string): boolean {
-  return isDependency(folder.replace(/(^|\/)vendor(?=\/|$)/, '')) || ancestorsOf(folder).some(isBuildFolder);
+/** Package managers and builds clone repositories of their own. */
+function isFetched(root: string, folder: string): boolean {
+  const isManaged = (above: string): boolean => {
+    const sign = MANAGED_BY.get(path.posix.basename(above));
+    return isBuildFolder(above) || (sign !== undefined && fs.existsSync(path.join(root, above, sign)));
+  };
+  const isInstalled = isDependency(folder.replace(/(^|\/)vendor(?=\/|$)/, ''));
+  return isInstalled || TOOL_CLONES.test(folder) || ancestorsOf(folder).some(isManaged);
 }

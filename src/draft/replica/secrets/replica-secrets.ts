@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Mount } from '../../../exec/bind.js';
+import { Refusal } from '../../../store/errors.js';
 import { isAlwaysClosed } from '../../closed-paths.js';
 import { makeRoomFor, statBelow } from '../../disk.js';
 import { ancestorsOf } from '../../paths.js';
@@ -48,6 +49,11 @@ export class ReplicaSecrets {
     return new Set(this.originals.keys());
   }
 
+  /** The pieces of text by which a copy of the values in a file of secrets is known. */
+  get marks(): string[] {
+    return [...new Set([...this.originals.keys()].flatMap((file) => this.manifest.get(file)?.marks ?? []))];
+  }
+
   /** Changes what a sync is about to copy. */
   async withhold(
     wanted: WantedTree,
@@ -59,6 +65,9 @@ export class ReplicaSecrets {
     this.terms = terms;
     this.hasHeldRealValues ||= terms.realSecrets || terms.registryLogins;
     this.originals = await this.withholding.apply(wanted, found, terms, signal);
+    const workspace = this.layout.prefix.slice(0, -1);
+    if (!terms.realSecrets && this.withholding.isListed(workspace, true))
+      throw new Refusal(`A .tillerignore of the repository lists ${workspace}, so no command can run in it.`);
   }
 
   /** Puts the closed files of the last sync in place on other terms, and touches no other file. */

@@ -52,7 +52,8 @@ export function secretFileFrom(
 }
 
 /** Whether a file has gained one of these marks. */
-export function gainsMark(marks: string[], before: () => Buffer | undefined, after: Buffer): boolean {
+export function gainsMark(marks: string[], before: Buffer | undefined, after: Buffer): boolean {
+  if (marks.length === 0) return false;
   const text = decode(after);
-  return marks.some((mark) => text.includes(mark) && !decode(before() ?? Buffer.alloc(0)).includes(mark));
+  return marks.some((mark) => text.includes(mark) && !decode(before ?? Buffer.alloc(0)).includes(mark));
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../../../store/hash.js';
 import type { StandInOptions } from '../../../store/stand-ins.js';
-import { ClosedPaths, needsStandIn } from '../../closed-paths.js';
+import { ClosedPaths, needsStandIn, outerRuleFiles } from '../../closed-paths.js';
 import { isDependency } from '../../folder-kinds.js';
 import { ancestorsOf, parentOf, pathWithin } from '../../paths.js';
 import { stampAt } from '../../repository.js';
@@ -54,7 +54,7 @@ export class Withholding {
     signal: AbortSignal,
   ): Promise<Map<string, Wanted>> {
     const { entries } = tree;
-    this.renew(tree.ruleFiles, git);
+    this.renew([...outerRuleFiles(this.root), ...tree.ruleFiles], git);
     const standInStamp = sha256(JSON.stringify(standIns));
     const withheld = new Map<string, Wanted>();
     const replace = (file: string, sourceStamp: string | number, isOverlaid = false): void => {

@@ -5,8 +5,9 @@ import path from 'node:path';
 import querystring from 'node:querystring';
 import { pathWithin } from '../../paths.js';
 import { unlessUnreadable } from '../../walk.js';
-import { NAME_CHARACTER, PATH_START } from './path-map.js';
+import { NAME_CHARACTER, PATH_START, type PathPair } from './path-map.js';
 import { isPlain, PLAIN_LINK, plainPathTo } from './plain-paths.js';
+import { isMereText } from './quoted-text.js';
 
 const isWindows = process.platform === 'win32';
 const QUOTE = String.raw`\\"|["']`;
@@ -35,46 +36,63 @@ interface Step {
   real: string;
 }
 
-/** A command line in which each absolute path that leads into `root` leads into its copy, `tree`. */
-export function commandInCopy(command: string, root: string, tree: string): string {
+/** A command line in which each absolute path that leads into the workspace, or a linked package, leads into its copy. */
+export function commandInCopy(command: string, workspace: PathPair, linked: PathPair[]): string {
   let mapped = '';
   let done = 0;
   for (const { 0: start, 1: home, 2: drive = '', index } of command.matchAll(START)) {
     if (index < done) continue;
-    const found = follow(command, index + start.length, home ? os.homedir() : `${drive}${path.sep}`, { root, tree });
-    if (!found) continue;
-    mapped += command.slice(done, index) + found.text;
+    const top = home ? os.homedir() : `${drive}${path.sep}`;
+    const found = follow(command, index + start.length, top, [workspace, ...linked]);
+    // A hunk would get the full path in place of ~ or $HOME.
+    if (!found || (home && !isWindows && isMereText(command, index))) continue;
+    mapped += command.slice(done, index) + plainSpelling(found.names, workspace.copy) + found.quotes;
     done = found.end;
   }
   return mapped + command.slice(done);
 }
 
-/** What replaces a path up to the name with which it enters the root. Its quotes stay, so the rest of the line means the same. */
+/**
+ * Finds the start of a path that must be replaced: where it ends, and the names that lead from beside the first pair's copy to
+ * that place. Its quotes must stay, so that the rest of the line means the same.
+ */
 function follow(
   command: string,
   start: number,
   top: string,
-  { root, tree }: { root: string; tree: string },
-): { text: string; end: number } | undefined {
-  const parent = plainPathTo(path.dirname(tree));
-  let step: Step | undefined = { name: '', quotes: '', end: start, real: top };
-  let quotes = '';
-  for (;;) {
-    const at: number = (SEPARATOR.lastIndex = step.end);
+  pairs: [PathPair, ...PathPair[]],
+): { names: string[]; quotes: string; end: number } | undefined {
+  const steps: Step[] = [];
+  const pairFor = (file: string): PathPair | undefined =>
+    pairs.find(({ real }) => pathWithin(real, file) !== undefined);
+  let real = top;
+  let pair: PathPair | undefined;
+  while (!pair) {
+    const at = (SEPARATOR.lastIndex = steps.at(-1)?.end ?? start);
     const separator = SEPARATOR.exec(command);
-    step = separator ? stepAt(command, at + separator[0].length, step.real, root) : undefined;
+    const step = separator && stepAt(command, at + separator[0].length, real, (file) => pairFor(file) !== undefined);
     if (!step) return undefined;
-    const inside = pathWithin(root, step.real);
-    if (inside === '' && step.name === path.basename(tree)) return { text: parent + quotes, end: at };
-    quotes += `${separator?.[1] ?? ''}${step.quotes}`;
-    if (inside === undefined) continue;
-    const name = isPlain(path.basename(tree)) ? path.basename(tree) : PLAIN_LINK;
-    return { text: [parent, name, inside].filter(Boolean).join('/') + quotes, end: step.end };
+    steps.push({ ...step, quotes: `${separator[1] ?? ''}${step.quotes}` });
+    real = step.real;
+    pair = pairFor(real);
   }
+  const copy = path.join(pair.copy, path.relative(pair.real, real));
+  const names = path.relative(path.dirname(pairs[0].copy), copy).split(path.sep);
+  // The names that both paths end with stay as the command spells them.
+  while (names.length > 0 && names.at(-1) === steps.at(-1)?.name) {
+    names.pop();
+    steps.pop();
+  }
+  return { names, quotes: steps.map((step) => step.quotes).join(''), end: steps.at(-1)?.end ?? start };
+}
+
+function plainSpelling([first, ...rest]: string[], tree: string): string {
+  const name = first === path.basename(tree) && !isPlain(first) ? PLAIN_LINK : first;
+  return [plainPathTo(path.dirname(tree)), name, ...rest].filter(Boolean).join('/');
 }
 
 /** The longest text at `start` that names something in `folder`. */
-function stepAt(command: string, start: number, folder: string, root: string): Step | undefined {
+function stepAt(command: string, start: number, folder: string, isCopied: (file: string) => boolean): Step | undefined {
   UP_TO_SEPARATOR.lastIndex = start;
   const [text = ''] = UP_TO_SEPARATOR.exec(command) ?? [];
   for (let length = text.length; length > 0; length--) {
@@ -85,8 +103,7 @@ function stepAt(command: string, start: number, folder: string, root: string): S
       const real = realPathOf(path.join(folder, name));
       // In `ls /work/app 2>&1` the space ends the path, even if there is a folder "app 2".
       const isCertain = !/(?<!\\) /.test(spelled) || /[/\\"']/.test(next);
-      if (real !== undefined && (isCertain || pathWithin(root, real) !== undefined))
-        return { name, quotes, end: start + length, real };
+      if (real !== undefined && (isCertain || isCopied(real))) return { name, quotes, end: start + length, real };
     }
   }
   return undefined;

@@ -20,7 +20,19 @@ export interface LinkedSync {
   signal: AbortSignal;
 }
 
+/** A file that a command wrote or removed outside the workspace. */
+export interface OutsideChange {
+  /** The user's path. */
+  file: string;
+  isNew: boolean;
+  /** Absent for a removal. */
+  size?: number | undefined;
+}
+
 const MAX_BYTES = 512 * 2 ** 20;
+
+/** Sources can be in a folder named `cache` or `logs`, but not in these. */
+const TOOL_CACHE = /(^|\/)(__pycache__|\.\w*cache|\.nyc_output)\//;
 
 /** The copy of a folder outside the workspace that the workspace depends on. What commands do to it is undone. */
 export class LinkedFolder {
@@ -62,25 +74,27 @@ export class LinkedFolder {
     return true;
   }
 
-  /** The user's paths of the files that commands have written since a time, or removed. */
-  async changes(since: number): Promise<string[]> {
+  /** The files that commands have written since a time, or removed. */
+  async changes(since: number): Promise<OutsideChange[]> {
     const { manifest } = this;
-    const changed: string[] = [];
+    const changes: OutsideChange[] = [];
+    const note = (file: string, isNew: boolean, size?: number): void => {
+      if (isDependency(file) || isByproduct(file) || TOOL_CACHE.test(file)) return;
+      changes.push({ file: path.join(this.pair.real, file), isNew, size });
+    };
     const present = new Set<string>();
     await walk(this.pair.copy, {
       skip: () => false,
       visit: (file, stats) => {
         present.add(file);
         if (!stats.isDirectory() && stats.ctimeMs >= since && stampOf(stats) !== manifest.get(file)?.copy)
-          changed.push(file);
+          note(file, !manifest.has(file), stats.size);
       },
     });
     await forEachPaced(manifest, ([file, { copy }]) => {
-      if (!present.has(file) && manifest.delete(file) && copy !== FOLDER) changed.push(file);
+      if (!present.has(file) && manifest.delete(file) && copy !== FOLDER) note(file, false);
     });
-    return changed
-      .filter((file) => !isDependency(file) && !file.split('/').some(isByproduct))
-      .map((file) => path.join(this.pair.real, file));
+    return changes;
   }
 
   async save(): Promise<void> {

@@ -5,10 +5,10 @@ import { realPaths } from '../../../exec/sandbox/hidden.js';
 import { Refusal } from '../../../store/errors.js';
 import { sha256 } from '../../../store/hash.js';
 import { pathWithin } from '../../paths.js';
-import { unlessUnreadable } from '../../walk.js';
 import { removeTree } from '../reset.js';
 import type { SecretTerms } from '../secrets/withholding.js';
-import { LinkedFolder } from './linked-folder.js';
+import { isPackage } from './declared-packages.js';
+import { LinkedFolder, type OutsideChange } from './linked-folder.js';
 import type { PathPair } from './path-map.js';
 import { PLAIN_LINK } from './plain-paths.js';
 
@@ -20,21 +20,6 @@ interface Source {
 
 /** The name, beside a replica's tree, of the folder for manifests and for the copies that have no other place. */
 const STORE = '.tiller-linked';
-const MANIFESTS = [
-  'package.json',
-  'Cargo.toml',
-  'go.mod',
-  'go.work',
-  'pyproject.toml',
-  'requirements.txt',
-  'setup.py',
-  'composer.json',
-  'Gemfile',
-  'pubspec.yaml',
-  'CMakeLists.txt',
-  'tsconfig.json',
-];
-const UPWARD_PATH = /(?<![\w./-])(?:\.\.\/)+[\w@][\w@./-]*/g;
 
 /**
  * Copies of what a workspace depends on outside itself, for a replica that is not bound. From there a relative path to it
@@ -47,12 +32,12 @@ export class LinkedFolders {
   constructor(
     private readonly root: string,
     private readonly tree: string,
-    private readonly workspace: string,
     private readonly paths: PathPair[],
   ) {}
 
+  /** Each folder or single file that is copied. */
   get pairs(): PathPair[] {
-    return [...this.copies.values()].map(({ pair }) => pair);
+    return [...this.copies.keys()].map((real) => ({ real, copy: this.copyOf(real) }));
   }
 
   /** The copy of a path of the user's, or that path if it has none. */
@@ -64,28 +49,36 @@ export class LinkedFolders {
     return pair ? path.join(pair.copy, path.relative(pair.real, real)) : real;
   }
 
-  /** Copies the packages at which links end, and those that the workspace's manifests name. Nothing `hidden` is copied. */
+  /** Copies the packages at these paths. Nothing `hidden` is copied. */
   async sync(destinations: string[], hidden: string[], terms: SecretTerms, signal: AbortSignal): Promise<void> {
-    const sources = this.sourcesFor([...destinations, ...this.declared()], hidden);
+    const sources = this.sourcesFor(destinations, hidden);
     for (const key of this.copies.keys()) if (!sources.has(key)) this.copies.delete(key);
     for (const [key, { folder, only }] of sources) {
       if (this.copies.has(key)) continue;
       const pair = { real: folder, copy: this.placeFor(key, only) };
       this.copies.set(key, await LinkedFolder.open(pair, only, `${this.stored(key)}.jsonl`));
     }
+    // A link that a command put on the way to a copy could lead the sync into the user's own folder.
+    await this.removeOthers();
     for (const [key, copy] of this.copies) {
       const copying = copy.sync({ terms, signal, paths: this.paths, copyOf: (real) => this.copyOf(real) });
       if (await copying.catch(unlessTooLarge)) continue;
       this.tooLarge.add(key);
       this.copies.delete(key);
+      await this.removeOthers();
     }
-    await this.removeOthers();
   }
 
-  /** The user's paths of what commands have changed in the copies since a time. */
-  async changes(since: number): Promise<string[]> {
-    const changed = await Promise.all([...this.copies.values()].map((copy) => copy.changes(since)));
-    return changed.flat();
+  /** What commands have changed in the copies since a time, and what they have put beside them. */
+  async changes(since: number): Promise<OutsideChange[]> {
+    const changes = await Promise.all([...this.copies.values()].map((copy) => copy.changes(since)));
+    const added = this.others()
+      .filter((file) => (fs.lstatSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0) >= since)
+      .map((file) => ({
+        file: path.join(path.dirname(this.root), path.relative(path.dirname(this.tree), file)),
+        isNew: true,
+      }));
+    return [...changes.flat(), ...added];
   }
 
   async save(): Promise<void> {
@@ -95,15 +88,6 @@ export class LinkedFolders {
   async clear(): Promise<void> {
     this.copies.clear();
     await this.removeOthers();
-  }
-
-  /** The paths above the workspace that its manifests name, as Cargo's `path` and Go's `replace` do. */
-  private declared(): string[] {
-    const texts = MANIFESTS.map((name) => path.join(this.workspace, name))
-      .filter((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile())
-      .map((file) => unlessUnreadable(() => fs.readFileSync(file, 'utf8')) ?? '');
-    const named = texts.flatMap((text) => text.match(UPWARD_PATH) ?? []);
-    return realPaths(named.map((file) => path.resolve(this.workspace, file))).filter(isPackage);
   }
 
   /** By the path that is copied. */
@@ -155,18 +139,28 @@ export class LinkedFolders {
 
   /** A copy that is no longer kept up to date, or a file that a command left beside the tree, must not be found. */
   private async removeOthers(): Promise<void> {
+    for (const file of this.others()) {
+      if (fs.lstatSync(file).isDirectory()) await removeTree(file);
+      else fs.rmSync(file);
+    }
+  }
+
+  /** What lies beside the tree and is no copy, nor a real folder on the way to one. */
+  private others(): string[] {
     const parent = path.dirname(this.tree);
-    const kept = [this.tree, path.join(parent, PLAIN_LINK), ...this.pairs.map(({ copy }) => copy)];
+    const copies = [...this.copies.values()].map(({ pair }) => pair.copy);
+    const kept = [this.tree, path.join(parent, PLAIN_LINK), ...copies];
+    const others: string[] = [];
     const folders = [parent];
     for (const folder of folders) {
       for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
         const file = path.join(folder, entry.name);
         if (kept.includes(file)) continue;
-        if (!entry.isDirectory()) fs.rmSync(file);
-        else if (kept.some((copy) => holds(file, copy))) folders.push(file);
-        else await removeTree(file);
+        const leadsToCopy = entry.isDirectory() && copies.some((copy) => holds(file, copy));
+        (leadsToCopy ? folders : others).push(file);
       }
     }
+    return others;
   }
 }
 
@@ -187,8 +181,4 @@ function holds(folder: string, file: string): boolean {
 /** Such as ~/.cache beside ~/project. */
 function isInDotFolder(top: string, file: string): boolean {
   return /^\.[^/]*\//.test(pathWithin(top, file) ?? '');
-}
-
-function isPackage(folder: string): boolean {
-  return MANIFESTS.some((name) => fs.existsSync(path.join(folder, name)));
 }

@@ -30,6 +30,8 @@ export const PATH_START = String.raw`(?:(?<![\p{L}\p{N}_.-])|(?<=(?:^|[\s"',;=])
 /** /work/app is not in /work/app-old. */
 export const NAME_CHARACTER = String.raw`[\p{L}\p{N}_.-]`;
 
+const MAX_HELD_LENGTH = 2 ** 20;
+
 const ignoresCase = process.platform === 'win32';
 const keyOf = (text: string): string => (ignoresCase ? text.toLowerCase() : text);
 
@@ -55,8 +57,8 @@ export class PathMap {
     const parents = pairs
       .filter(({ real, copy }) => path.basename(real) === path.basename(copy))
       .map(({ real, copy }): Replacement => [path.join(copy, '..', path.sep), path.join(real, '..', path.sep)]);
-    const replacements = [...pairs.map(({ real, copy }): Replacement => [copy, real]), ...parents];
-    return new PathMap(replacements, [], (from, spell) => literal(spell(from)));
+    const whole = [...pairs.map(({ real, copy }): Replacement => [copy, real]), ...parents];
+    return new PathMap([...whole, ...whole.map(withoutCommonStart)], [], (from, spell) => literal(spell(from)));
   }
 
   private constructor(
@@ -84,6 +86,18 @@ export class PathMap {
     return text.replace(this.pattern, (found) => this.replacements.get(keyOf(found)) ?? found);
   }
 
+  /** Text that comes in pieces. A path may span two of them, but no two lines. */
+  async *inPieces(pieces: AsyncIterable<string>): AsyncGenerator<string> {
+    let held = '';
+    for await (const piece of pieces) {
+      const text = held + piece;
+      const end = Math.max(text.lastIndexOf('\n') + 1, text.length > MAX_HELD_LENGTH ? text.length : 0);
+      held = text.slice(end);
+      if (end > 0) yield this.inText(text.slice(0, end));
+    }
+    yield this.inText(held);
+  }
+
   /** A text file keeps its encoding. A binary file, and one without the paths, is returned as it is. */
   inFile(bytes: Buffer): Buffer {
     const isWide = encodingFor(bytes, 'utf8').encoding === 'utf16le' && bytes.length % 2 === 0;
@@ -109,6 +123,15 @@ export class PathMap {
     }
     return found;
   }
+}
+
+/** A command that replaces /home/me by $HOME does so in the copy's path too. What is left of that path still counts. */
+function withoutCommonStart([from, to]: Replacement): Replacement {
+  const fromNames = from.split(path.sep);
+  const toNames = to.split(path.sep);
+  const common = fromNames.findIndex((name, index) => name !== toNames[index]);
+  if (common < 1) return [from, to];
+  return [['', ...fromNames.slice(common)].join(path.sep), ['', ...toNames.slice(common)].join(path.sep)];
 }
 
 function wholePath(file: string, spell: Spelling): string {

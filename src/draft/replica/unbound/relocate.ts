@@ -9,6 +9,8 @@ import { mayBeProgram, namesRealPath } from './programs.js';
 const LAUNCHER = /\/site-packages\/([^/]+\.(pth|egg-link)|_+editable[^/]*\.py)$|\/(\.?bin|Scripts)\/[^/]+$/;
 /** These name the user's own files on purpose, even in the workspace. */
 const PERSONAL = /^(HOME|USERPROFILE|TILLER_\w+|GIT_CONFIG_\w+)$/i;
+/** The name of a folder in Tiller's store. */
+const HASH = /\b[\da-f]{16}\b/g;
 
 const relocations = new WeakMap<PathPair[], Relocation>();
 
@@ -20,7 +22,7 @@ export function relocationFor(pairs: PathPair[]): Relocation | undefined {
 
 /** Makes the files and variables of a replica that is not bound name its own paths, and takes that back for review. */
 export class Relocation {
-  private readonly toCopy: PathMap;
+  readonly toCopy: PathMap;
   readonly toReal: PathMap;
   /** A path such as /app is also a route, or a folder in a container. */
   private readonly isAmbiguous: boolean;
@@ -44,6 +46,16 @@ export class Relocation {
   forUser(version: FileVersion): FileVersion {
     const bytes = this.toReal.inFile(version.bytes);
     return bytes === version.bytes ? version : { ...version, bytes };
+  }
+
+  /** Whether a command has so changed a copy's path in a text file that the user's path cannot be put back. */
+  isGarbled(before: FileVersion | undefined, after: FileVersion): boolean {
+    const hashes = new Set(this.pairs.flatMap(({ copy }) => copy.match(HASH) ?? []));
+    const gains = (hash: string): boolean =>
+      after.bytes.includes(hash) &&
+      this.forUser(after).bytes.includes(hash) &&
+      !(before && this.forUser(before).bytes.includes(hash));
+    return !after.bytes.includes(0) && [...hashes].some((hash) => !this.pairs[0]?.real.includes(hash) && gains(hash));
   }
 
   /** Whether a file is a compiled program that names the user's folder. */

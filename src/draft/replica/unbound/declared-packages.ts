@@ -1,0 +1,64 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { realPaths } from '../../../exec/sandbox/hidden.js';
+import { readVersion } from '../../disk.js';
+import { isDependency } from '../../folder-kinds.js';
+import { pathWithin } from '../../paths.js';
+import type { FileVersion } from '../../version.js';
+import { forEachPaced } from '../../walk.js';
+import type { Stamp } from '../manifest.js';
+import type { Wanted } from '../wanted.js';
+
+const MANIFESTS = [
+  'package.json',
+  'Cargo.toml',
+  'go.mod',
+  'go.work',
+  'pyproject.toml',
+  'requirements.txt',
+  'setup.py',
+  'composer.json',
+  'Gemfile',
+  'pubspec.yaml',
+  'CMakeLists.txt',
+  'tsconfig.json',
+];
+const UPWARD_PATH = /(?<![\w./-])(?:\.\.\/)+[\w@][\w@./-]*/g;
+
+/** Finds the packages outside a root that the draft's manifests name, as Cargo's `path` and Go's `replace` do. */
+export class DeclaredPackages {
+  /** A manifest is read again only when its stamp has changed. */
+  private readonly known = new Map<string, { stamp: Stamp; outside: string[] }>();
+
+  constructor(
+    private readonly root: string,
+    private readonly overlaid: (file: string) => Promise<FileVersion | undefined>,
+  ) {}
+
+  async among(entries: ReadonlyMap<string, Wanted>): Promise<string[]> {
+    const manifests: [string, Wanted][] = [];
+    await forEachPaced(entries, (entry) => {
+      const [file, { from }] = entry;
+      if (from !== 'folder' && MANIFESTS.includes(path.posix.basename(file)) && !isDependency(file))
+        manifests.push(entry);
+    });
+    for (const [file, want] of manifests)
+      if (this.known.get(file)?.stamp !== want.stamp)
+        this.known.set(file, { stamp: want.stamp, outside: await this.namedIn(file, want) });
+    return realPaths([...new Set(manifests.flatMap(([file]) => this.known.get(file)?.outside ?? []))]).filter(
+      isPackage,
+    );
+  }
+
+  private async namedIn(file: string, { from }: Wanted): Promise<string[]> {
+    const { root } = this;
+    const version = await (from === 'overlay' ? this.overlaid(file) : readVersion(root, file).catch(() => undefined));
+    return (version?.bytes.toString().match(UPWARD_PATH) ?? [])
+      .map((named) => path.resolve(root, path.dirname(file), named))
+      .filter((named) => pathWithin(root, named) === undefined);
+  }
+}
+
+export function isPackage(folder: string): boolean {
+  return MANIFESTS.some((name) => fs.existsSync(path.join(folder, name)));
+}
