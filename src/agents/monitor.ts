@@ -79,7 +79,9 @@ export class Monitor {
     const { events, timeline, cwd } = this.lead;
     const { check } = this.terms;
     const earlier = this.standing;
-    const { outcome, detail } = await shift(agent, this.hire(agent), async ({ verifier }, { signal }) => {
+    // The user has just started the watch, so its first check may ask them for what all later ones need.
+    const worker = this.hire(agent, { isUnattended: earlier !== undefined });
+    const { outcome, detail } = await shift(agent, worker, async ({ verifier }, { signal }) => {
       const run = await verifier.run({ ...check, signal });
       const cause = setUpFault(run, anatomyOf(check.command, cwd));
       this.standing = cause ? { kind: 'cannot-start', cause } : { kind: run.passed ? 'passing' : 'failing' };
@@ -129,7 +131,7 @@ export class Monitor {
     events.record({ type: 'offer', id, check: this.terms.check, answer: detail, changes: stored, evidence });
   }
 
-  private hire(agent: Agent): Worker {
+  private hire(agent: Agent, { isUnattended = true } = {}): Worker {
     const { roles, router, hire } = this.lead;
     const terms = termsFor(roles.get('monitor'), router);
     const budgetUsd = Math.min(this.terms.budgetUsd, router.budgetUsd || Infinity);
@@ -137,7 +139,7 @@ export class Monitor {
       ...terms,
       router: terms.router.with({ budgetUsd }),
       ground: new Map(),
-      isUnattended: true,
+      isUnattended,
       maxTurns: MAX_TURNS,
     });
   }

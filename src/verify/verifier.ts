@@ -162,7 +162,7 @@ export class Verifier {
   async run(request: CheckRequest): Promise<RunOnContent> {
     const check = await Check.open(request, this.parts);
     const snapshot = await this.parts.commands.snapshot();
-    return check.repeatable(await check.run(snapshot), snapshot);
+    return check.repeatable(await withNeededNetwork(check, snapshot, await check.run(snapshot)), snapshot);
   }
 
   /** Runs just these tests on the draft. Undefined unless one of them still fails, for then the whole check must decide. */

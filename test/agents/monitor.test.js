@@ -101,14 +101,14 @@ describe('a monitor', () => {
     assert.match(eventsOf('agent-state').at(-1).detail, /budget of \$1\.5/);
   });
 
-  it('never asks the user, and offers no fix that fails the check', async () => {
+  it('asks only before its first check without a sandbox, and offers no fix that fails the check', async () => {
     const asked = [];
     const { eventsOf } = await offering({
       script: [shell('echo mended > state.txt')],
       security: { requireApproval: true, isolation: 'off' },
       approve: (request) => asked.push(request) > 0,
     });
-    assert.deepEqual([asked, eventsOf('offer')], [[], []]);
+    assert.deepEqual([asked.map(({ subject }) => subject), eventsOf('offer')], [[CHECK], []]);
   });
 
   it('fails if its check is denied', async () => {
