@@ -12,6 +12,7 @@ import { excerptOf, type Excerpt } from './excerpt.js';
 import { IgnoreRules } from './ignore-rules.js';
 import { newlineOf } from './lines.js';
 import { ancestorsOf, isBelow, pathWithin } from './paths.js';
+import type { Relocation } from './replica/unbound/relocate.js';
 import { repositoryAt } from './repository.js';
 import { resolvePath } from './resolve-path.js';
 import { decoded, slices } from './text-stream.js';
@@ -59,7 +60,7 @@ export class DraftFiles {
     const file = await this.resolve(given);
     const seen = await changes.read(file);
     const root = await this.rootFor(file);
-    const version = root === this.parts.root ? seen : await readVersion(root, file);
+    const version = root === this.parts.root ? seen : await this.fromReplica(root, file);
     if (!version) await this.requireRoomFor(root, file);
     else if (!newlineOf(version.bytes)) throw new Refusal(`${file} is a binary file of ${version.bytes.length} bytes.`);
     else if (version.bytes.length > MAX_TEXT_BYTES) {
@@ -74,6 +75,11 @@ export class DraftFiles {
       const bytes = text.withEdits(edits);
       if (bytes.length > MAX_FILE_BYTES)
         throw new Refusal(`${file} would be larger than the draft's limit for a file.`);
+      if (this.parts.commands.workReplica?.addsSecretValue(seen?.bytes, bytes)) {
+        throw new Refusal(
+          `${file} would get a value from a file of secrets. Those that commands see are made up. Leave it out, and tell the user what to fill in.`,
+        );
+      }
       await changes.stage(file, seen, { type: 'file', ...version, bytes });
       return excerptOf(text.lines, edits);
     };
@@ -97,7 +103,8 @@ export class DraftFiles {
       );
     }
     const source = version ? slices(version.bytes) : fs.createReadStream(path.join(root, file), { signal });
-    return decoded(source, await workspace.encodingOf(file), `${file} is a binary file of ${size} bytes.`);
+    const text = decoded(source, await workspace.encodingOf(file), `${file} is a binary file of ${size} bytes.`);
+    return this.relocationAt(root)?.toReal.inPieces(text) ?? text;
   }
 
   /** The file at a path, or the files below it. Ignored files are left out unless the path is itself ignored. */
@@ -125,7 +132,7 @@ export class DraftFiles {
       const files = onDisk(found.files).filter(filter);
       const versions = [...laid].filter(([file, version]) => version?.type !== 'link' && filter(file));
       const matches = [
-        ...(await ripgrep(pattern, files.sort(), { cwd: root, limit, signal })),
+        ...(await searchFiles(pattern, files.sort(), { cwd: root, limit, signal }, this.relocationAt(root))),
         ...(await searchVersions(pattern, versions, limit, signal)),
       ];
       return matches.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path)).slice(0, limit);
@@ -164,7 +171,7 @@ export class DraftFiles {
     if (!changes.peek(file)) folders.requirePlaced(file);
     const [closed, isFolder] = [new ClosedPaths(root), statBelow(root, file)?.isDirectory()];
     if ([file, pathWithin(root, path.resolve(root, given)) ?? file].some((name) => closed.has(name, isFolder))) {
-      const advice = 'Checks and commands still find it. If it needs a change, tell the user which.';
+      const advice = 'Checks still find it. If it needs a change, tell the user which.';
       throw new Refusal(`${given} may hold secrets, so it is closed to you. ${advice}`, { fault: 'denied' });
     }
     return file;
@@ -179,6 +186,16 @@ export class DraftFiles {
     return (await this.rules()).ignores(file, isFolder) ? replica.cwd : root;
   }
 
+  /** Only a replica that is not bound has paths of its own in its files. */
+  private relocationAt(root: string): Relocation | undefined {
+    return root === this.parts.root ? undefined : this.parts.commands.workReplica?.relocation;
+  }
+
+  private async fromReplica(root: string, file: string): Promise<FileVersion | undefined> {
+    const version = await readVersion(root, file);
+    return version && (this.relocationAt(root)?.forUser(version) ?? version);
+  }
+
   private async requireRoomFor(root: string, file: string): Promise<void> {
     const { changes } = this.parts;
     const holdsChanges = changes.all().some((other) => other.draft && isBelow(file, other.path));
@@ -188,6 +205,19 @@ export class DraftFiles {
       if (await changes.read(folder)) throw new Refusal(`${folder} is a file, so there can be no ${file}.`);
     }
   }
+}
+
+/** With a `relocation`, the pattern and the matches have the user's paths where the files have the replica's. */
+async function searchFiles(
+  pattern: string,
+  files: string[],
+  options: Parameters<typeof ripgrep>[2],
+  relocation: Relocation | undefined,
+): Promise<Match[]> {
+  if (!relocation) return ripgrep(pattern, files, options);
+  const either = [...new Set([pattern, relocation.toCopy.inText(pattern)])].join('|');
+  const matches = await ripgrep(either, files, options);
+  return matches.map((match) => ({ ...match, text: relocation.toReal.inText(match.text) }));
 }
 
 /** Ripgrep reads only from disk, and using it for all files keeps one dialect of regular expressions. */
