@@ -31,7 +31,7 @@ export interface Changes {
   removed: string[];
   /** Names that are not UTF-8. They have been removed. */
   misnamed: string[];
-  ignored: string[];
+  ignored: Found[];
   /** Changes to sources that cannot be staged. */
   unreviewed: [...Change, zone: Zone][];
 }
@@ -82,7 +82,8 @@ async function compareWithManifest({
       if (!isIgnored(file, false)) return void changes.written.push([file, stats]);
       const zone = unreviewed.zoneOf(file, false);
       if (zone) changes.unreviewed.push([file, stats, zone]);
-      else if (stats.ctimeMs >= since && (placed || !isIgnored(parentOf(file), true))) changes.ignored.push(file);
+      else if (stats.ctimeMs >= since && (placed || !isIgnored(parentOf(file), true)))
+        changes.ignored.push([file, stats]);
     },
   });
 

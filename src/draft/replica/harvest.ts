@@ -94,7 +94,7 @@ export async function harvest(job: HarvestJob): Promise<Harvest> {
     discarded: [],
     misnamed,
     outside: job.beside.map(({ file }) => path.relative(job.root, file)),
-    ignored: ignored.filter((file) => !isWritten.has(file)),
+    ignored: [],
   };
   const drop = (file: string, stats: fs.Stats | undefined, reason: string[]): void => {
     reason.push(file);
@@ -108,6 +108,10 @@ export async function harvest(job: HarvestJob): Promise<Harvest> {
   if (job.beside.some(({ isNew, size = -1 }) => isNew || removedSizes.has(size))) dropsRemovals ??= result.outside;
 
   const breathe = pace();
+  for (const [file, stats] of ignored.filter(([other]) => !isWritten.has(other))) {
+    if (!(await isAsUsers(job, file, stats))) result.ignored.push(file);
+    await breathe();
+  }
   for (const [file, stats] of changedClosedFiles(job)) drop(file, stats, result.closed);
   for (const [file, stats, zone] of unreviewed.filter(([other]) => !isWritten.has(other))) {
     if (stats && (await isAsUsers(job, file, stats))) continue;

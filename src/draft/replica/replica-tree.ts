@@ -186,12 +186,10 @@ export class ReplicaTree {
     const copied = new Set(await (pack?.filling(copy) ?? copy()));
     const id = await survey?.conclude((file) => copied.has(file), signal);
     if (linked && purpose === 'check') await this.programs.begin();
-    const closedFiles = [...withheld];
     const withholds = !terms.realSecrets;
     const git = await this.git.sync({
       repositories,
       ruleFiles,
-      closedFiles,
       withholds,
       onProgress: this.progress(),
       signal,
@@ -275,6 +273,7 @@ export class ReplicaTree {
   }
 
   async release(): Promise<void> {
+    await this.git.close();
     // The model's replica is kept for another session only without the real values that a command was given.
     const heldRealValues = this.pack !== undefined && (await this.secrets.removeRealValues());
     await (heldRealValues ? this.linked?.clear() : this.linked?.save());
