@@ -20,7 +20,10 @@ function longHistory(first) {
   const data = (text) => `data ${text.length}\n${text}\n`;
   const put = ([file, text]) => `M 644 inline ${file}\n${data(text)}`;
   const commits = Array.from({ length: 16_000 }, (_, at) => {
-    const changes = [at === 1 ? 'deleteall\n' : '', ...Object.entries({ ...(at === 0 && first), count: `${at}\n` }).map(put)];
+    const changes = [
+      at === 1 ? 'deleteall\n' : '',
+      ...Object.entries({ ...(at === 0 && first), count: `${at}\n` }).map(put),
+    ];
     return `commit refs/heads/main\ncommitter T <t@example.com> ${1e9 + at} +0000\n${data('Count')}${changes.join('')}`;
   });
   execFileSync('git', ['fast-import', '--quiet'], { cwd: project.cwd, input: commits.join('') });

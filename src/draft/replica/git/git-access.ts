@@ -17,7 +17,14 @@ export interface GitAccess {
   logins: Setting[];
 }
 
-export const NO_GIT_ACCESS: GitAccess = { mounts: [], hidden: [], globalConfig: undefined, settings: [], proxies: [], logins: [] };
+export const NO_GIT_ACCESS: GitAccess = {
+  mounts: [],
+  hidden: [],
+  globalConfig: undefined,
+  settings: [],
+  proxies: [],
+  logins: [],
+};
 
 /** `GitAccess` has these settings in a harmless form. */
 const REPLACED = /^GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+|PARAMETERS)$/;

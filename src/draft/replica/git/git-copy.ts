@@ -142,10 +142,15 @@ export class GitCopy {
   }
 
   /** Whether the repository has any. */
-  private async lendLargeFiles({ lfsObjects }: Source, history: History | undefined, signal: AbortSignal): Promise<boolean> {
+  private async lendLargeFiles(
+    { lfsObjects }: Source,
+    history: History | undefined,
+    signal: AbortSignal,
+  ): Promise<boolean> {
     const { folder, seenAt } = this.options;
     if (!fs.existsSync(lfsObjects)) return false;
-    if (await lendLfs(folder, { lfsObjects, seenAt: seenAt(lfsObjects), history, signal })) this.borrowed.push(lfsObjects);
+    if (await lendLfs(folder, { lfsObjects, seenAt: seenAt(lfsObjects), history, signal }))
+      this.borrowed.push(lfsObjects);
     return true;
   }
 
@@ -191,7 +196,10 @@ export class GitCopy {
     const { gitDir } = this;
     if (this.options.keepsChanges) return '';
     const { stamp } = listGitFiles({ ...source, workTree: this.options.copy, gitDir, commonDir: gitDir });
-    return [stamp, ...['config', 'index', 'FETCH_HEAD', 'objects/info/alternates'].map((name) => stampAt(path.join(gitDir, name)))].join();
+    return [
+      stamp,
+      ...['config', 'index', 'FETCH_HEAD', 'objects/info/alternates'].map((name) => stampAt(path.join(gitDir, name))),
+    ].join();
   }
 
   private async remove(): Promise<void> {

@@ -3,7 +3,13 @@ import os from 'node:os';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Mount } from '../../../exec/bind.js';
-import { formatSettings, readSettings, secretsInSetting, type ListedSetting, type Setting } from '../../../exec/git-config.js';
+import {
+  formatSettings,
+  readSettings,
+  secretsInSetting,
+  type ListedSetting,
+  type Setting,
+} from '../../../exec/git-config.js';
 import { realPaths } from '../../../exec/sandbox/hidden.js';
 import { stampAt } from '../../repository.js';
 import { GIVES_CREDENTIALS, harmless, INCLUDES, isOwn, ROUTES_PUSH, SIGNS } from './safe-settings.js';

@@ -94,7 +94,7 @@ export class HistoryCopy {
     const { signal } = background.stopper;
     try {
       let history: History | undefined;
-      for (let done: HistoryJob | undefined; done !== background.job; ) {
+      for (let done: HistoryJob | undefined; done !== background.job;) {
         done = background.job;
         const job = { ...done, signal, onProgress: () => undefined };
         history = (history && (await extendHistory(job, this.whole))) ?? (await copyHistory(job, this.whole, 'whole'));

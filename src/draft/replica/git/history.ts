@@ -135,7 +135,8 @@ async function fill(job: HistoryJob, findings: Findings, linked: PackIndex[]): P
   const { store } = history;
   for (const { id } of await store.held(current)) current.delete(id);
   const staged = (await store.inSource(current)).map(({ id }) => id);
-  const isLacking = (id: string): boolean => !closed.has(id) && !linked.some((pack) => pack.has(Buffer.from(id, 'hex')));
+  const isLacking = (id: string): boolean =>
+    !closed.has(id) && !linked.some((pack) => pack.has(Buffer.from(id, 'hex')));
   async function* lacking(): AsyncGenerator<string> {
     let done = 0;
     for await (const lines of linesOf(listing)) {

@@ -50,7 +50,10 @@ async function closedLargeFiles(history: History): Promise<((name: string) => bo
   const { store, extent, index } = history;
   const closed = await pointedTo(store, history.closed);
   if (extent === 'whole') return closed.size > 0 ? (name) => closed.has(name) : undefined;
-  const current = await pointedTo(store, index.map(({ id }) => id));
+  const current = await pointedTo(
+    store,
+    index.map(({ id }) => id),
+  );
   return (name) => closed.has(name) || !current.has(name);
 }
 

@@ -89,7 +89,9 @@ export class ReplicaGit {
     const included = sources.flatMap(({ settings: own, workTree }) =>
       own.flatMap(({ scope, file }) => (file && scope === 'local' ? path.resolve(workTree, file) : [])),
     );
-    const needsMerged = [...globals.withSecrets, ...globals.withRoutes].some((file) => !masks.some(({ target }) => target === file));
+    const needsMerged = [...globals.withSecrets, ...globals.withRoutes].some(
+      (file) => !masks.some(({ target }) => target === file),
+    );
     return {
       mounts: [...lent.map((source): Mount => ({ source, target: this.seenAt(source), writable: false })), ...masks],
       hidden: [

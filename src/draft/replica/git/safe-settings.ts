@@ -89,7 +89,9 @@ export function replicaSettings(listed: ListedSetting[], replaced: Setting[]): S
 /** How the addresses of a repository's remotes start, in their usual spellings and without credentials. */
 export function remoteAddresses({ settings, workTree }: Source): string[] {
   return settings
-    .flatMap(({ setting: [key, value] }) => (/^remote\..*\.(push)?url$/.test(key) && value ? withoutCredentials(value) : []))
+    .flatMap(({ setting: [key, value] }) =>
+      /^remote\..*\.(push)?url$/.test(key) && value ? withoutCredentials(value) : [],
+    )
     .filter((url) => url !== '.')
     .map((url) => (isRelativeAddress(url) ? path.resolve(workTree, url) : url).replace(/(?<=\w)\.git\/?$/, ''))
     .flatMap((url) => (path.isAbsolute(url) ? [url, `file://${url}`] : url));
