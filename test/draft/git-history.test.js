@@ -86,6 +86,21 @@ for (const isolation of ['auto', 'off']) {
       assert.equal(model.results()[1], `top\nside\n${OK}`);
     });
 
+    it('lacks the plain text of an encrypted file as soon as that is closed', async () => {
+      const project = longHistory({ 'plan.yml': 'uhfu-cyna\n' });
+      project.write('.git/info/attributes', '*.yml filter=crypt\n');
+      for (const way of ['clean', 'smudge']) project.git('config', `filter.crypt.${way}`, 'tr a-z n-za-m');
+      const search = shell(
+        `grep -rh hush- "$(dirname "$(git config filter.crypt.smudge | cut -d\\' -f2)")" | ${HUSHED}`,
+      );
+      const script = [shell('git show v1:count'), search, say('.'), search];
+      const { session, model } = await afterRun({ security, project, script });
+      project.write('.tillerignore', 'plan.yml\n');
+      heldUp(project);
+      await session.run('Look.', { mode: 'quick' });
+      assert.deepEqual(model.results().slice(1), [`HUSH-PLAN\n${OK}`, OK]);
+    });
+
     for (const isPacked of [false, true]) {
       it(`lacks a secret that was staged${isPacked ? ', packed' : ''}, never committed and since deleted`, async () => {
         const project = new Project({ filler: randomBytes(2 ** 21) }, { git: true });

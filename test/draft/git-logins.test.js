@@ -56,3 +56,18 @@ describe("the user's git logins, for a command without a sandbox", () => {
     assert.deepEqual([asked, project.git('-C', remote, 'for-each-ref')], [[], '']);
   });
 });
+
+if (process.platform === 'linux') {
+  describe("the user's git logins, in a sandbox", () => {
+    it('serve only the command that was given the real secrets', async () => {
+      const { url } = await privateServer();
+      const project = new Project({ f: 'a\n' }, { git: true });
+      setEnv({ HOME: folderOutside({ '.gitconfig': HELPER }) });
+      const clone = `cd "$(mktemp -d)" && git clone -q ${url}/lib . && cat lib`;
+      const script = [true, false].map((secrets) => shell(clone, { network: true, secrets }));
+      const { model } = await afterRun({ project, script, approve: () => true });
+      assert.match(model.results()[0], /^private library\n/);
+      assert.match(model.results()[1], /could not read Username/);
+    });
+  });
+}

@@ -105,8 +105,7 @@ export class GitCopy {
     const { isClosed, signal } = job;
     const filters = encryptingFilters(source);
     const rules = [job.rules, source.commonDir, source.objectFormat, stampAt(path.join(source.commonDir, 'shallow'))];
-    const tables = path.join(folder, 'filters');
-    if (filters.length === 0) await removeTree(tables);
+    const tables = path.join(this.history.whole, 'filters');
     const history =
       isClosed || filters.length > 0
         ? await this.history.update({

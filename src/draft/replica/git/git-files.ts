@@ -15,8 +15,8 @@ const UNSAFE = /^(git-crypt|crypt|[^/]*credential[^/]*|lost-found|gc\.(pid|log)|
 /** What a linked worktree takes from the main one. See gitrepository-layout. */
 const SHARED = /^(branches|common|hooks|info|logs|packed-refs|refs|remotes|reftable|rr-cache|shallow|svn)(\/|$)/;
 const UNSHARED = /^(info\/sparse-checkout|logs\/HEAD|(logs\/)?refs\/(bisect|worktree|rewritten))(\/|$)/;
-/** A change in here replaces a file, which shows in the time of its folder. */
-const NUMEROUS = /^(refs|logs\/refs|rr-cache)\//;
+/** The times of these folders stand for their files, which change only with a ref or by being replaced. */
+const NUMEROUS = /^(logs\/refs|rr-cache)(\/|$)/;
 /** A status refreshes the index, and a fetch that finds nothing writes FETCH_HEAD. */
 const RESTLESS = /^(index|sharedindex\..*|FETCH_HEAD)$/;
 
@@ -30,13 +30,12 @@ export interface GitFiles {
 /** A hook that is a link into the work tree stays one. Any other link is followed, or writes would go through it. */
 export function listGitFiles({ workTree, gitDir, commonDir }: Source): GitFiles {
   const entries: GitFiles['entries'] = new Map();
-  const stamps: (string | undefined)[] = [];
+  const stamps: string[] = [];
   const followed = new Set<string>();
   const list = (top: string, folder: string, takes: (file: string) => boolean): void => {
     for (const entry of unlessUnreadable(() => fs.readdirSync(path.join(top, folder), { withFileTypes: true })) ?? []) {
       const file = childOf(folder, entry.name);
-      const isNumerous = NUMEROUS.test(file);
-      if (ELSEWHERE.test(file) || UNSAFE.test(file) || (!isNumerous && isClosedData(file)) || !takes(file)) continue;
+      if (ELSEWHERE.test(file) || UNSAFE.test(file) || isClosedData(file) || !takes(file)) continue;
       const original = path.join(top, file);
       let stats: fs.Dirent | fs.Stats = entry;
       if (entry.isSymbolicLink()) {
@@ -53,18 +52,19 @@ export function listGitFiles({ workTree, gitDir, commonDir }: Source): GitFiles 
       }
       if (!stats.isDirectory() && !stats.isFile()) continue;
       entries.set(file, { original, kind: stats.isDirectory() ? 'folder' : 'file' });
-      if (stats.isDirectory() || !(isNumerous || RESTLESS.test(file))) stamps.push(stampAt(original));
+      const isStamped = NUMEROUS.test(file) ? stats.isDirectory() : stats.isFile() && !RESTLESS.test(file);
+      if (isStamped) stamps.push(`${file} ${stampAt(original)}`);
       if (stats.isDirectory()) list(top, file, takes);
     }
   };
   if (gitDir !== commonDir) list(commonDir, '', (file) => SHARED.test(file) && !UNSHARED.test(file));
   list(gitDir, '', () => true);
-  return { entries, stamp: `${entries.size} ${stamps.join()}` };
+  return { entries, stamp: stamps.join() };
 }
 
-/** The log of a branch may have any name. */
+/** A branch, and so its log, may have any name. */
 function isClosedData(file: string): boolean {
-  return !file.startsWith('logs/') && isAlwaysClosed(file);
+  return !/^(refs|logs)\//.test(file) && isAlwaysClosed(file);
 }
 
 export interface GitFilesJob {

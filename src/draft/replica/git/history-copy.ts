@@ -33,7 +33,8 @@ interface Background {
 export class HistoryCopy {
   private background: Background | undefined;
   private finished: History | undefined;
-  private readonly whole: string;
+  /** This folder is emptied whenever the copy starts over, as when more is closed. */
+  readonly whole: string;
   private readonly recent: string;
   /** Exists while the work goes on in the background. */
   private readonly waitConfig: string;
