@@ -5,6 +5,8 @@ export interface RemovedWork {
   removed: string;
   /** Keys of committed lines that the user had taken out, and that are back. */
   restored: string;
+  /** An earlier command moved the work to this file, and the change that follows is this file's. */
+  movedTo?: string | undefined;
   /** The user had changed the executable bit. */
   includesMode?: true | undefined;
 }

@@ -60,7 +60,7 @@ export class Flags {
     if (event.type !== 'change' || event.layer !== 'draft') return;
     const earlier = this.pending.get(event.path);
     if (earlier && this.flags.length > 0) this.carryOver(earlier, event);
-    this.removals.follow(earlier, event);
+    this.removals.follow(event, this.pending);
     if (isSameStored(event.base, event.draft)) this.pending.delete(event.path);
     else this.pending.set(event.path, event);
   }

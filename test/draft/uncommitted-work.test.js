@@ -61,6 +61,8 @@ describe('A command that takes away uncommitted work', () => {
     ['sh retry.sh', ['code.js']],
     ["sh tidy.sh && sed -i 's/sum/total/' code.js", ['code.js', 'ideas.txt']],
     ['mv ideas.txt "$(mktemp)"', ['ideas.txt']],
+    ['rm -f build/ideas.txt; git clean -fd', ['ideas.txt']],
+    ['git add ideas.txt && git rm --cached ideas.txt && git clean -fd', ['ideas.txt']],
   ])
     it(`is flagged: ${command}`, async () => {
       assert.deepEqual(await flaggedAfter(withWork(SCRIPTS), command), files);
@@ -76,6 +78,32 @@ describe('A command that takes away uncommitted work', () => {
       project.write('a.txt', 'mine\n');
       assert.deepEqual(await flaggedAfter(project, command), ['a.txt']);
     });
+
+  for (const [move, command, file] of [
+    ['mkdir docs && mv ideas.txt docs/', `${GIT} stash -u`, 'ideas.txt'],
+    ['mv ideas.txt plan.txt && echo third >> plan.txt', 'sh tidy.sh', 'ideas.txt'],
+    ['mv ideas.txt clean.txt', 'git checkout clean.txt', 'ideas.txt'],
+    ['git mv code.js main.js', 'git checkout -- .', 'code.js'],
+  ])
+    it(`is flagged where it was moved from, until it is back: ${move}, then ${command}`, async () => {
+      const first = await afterRun({ project: withWork(SCRIPTS), script: [shell(move), shell(command)] });
+      assert.ok(flaggedFiles(first).includes(file));
+      const [, wayBack] = /`(git cat-file .*?)`/.exec(resultsOf(first)[1]);
+      await first.doTask(shell(wayBack));
+      assert.deepEqual(flaggedFiles(first), []);
+      await first.doTask(shell(command));
+      await first.session.dispose();
+      const second = await afterRun({ project: first.project, runId: first.session.runId, script: [] });
+      assert.ok(flaggedFiles(second).includes(file));
+    });
+
+  it('is flagged when the same command then writes a third text there, also in a binary file', async () => {
+    const project = new Project({ 'a.txt': 'version 1\n', 'b.bin': Buffer.from([0, 1]) }, { git: true });
+    project.write('a.txt', 'version mine\n');
+    project.write('b.bin', Buffer.from([0, 2]));
+    const command = `${GIT} stash && sed -i s/1/2/ a.txt && echo >> b.bin && false && git stash pop`;
+    assert.deepEqual(await flaggedAfter(project, command), ['a.txt', 'b.bin']);
+  });
 
   it('is flagged for staged work, a deletion, a rename, a mode, a binary file and indentation', async () => {
     const files = { 'staged.txt': 'a\n', 'gone.txt': 'b\n', 'old.txt': rows(9), 'run.sh': 'true\n' };
@@ -296,6 +324,23 @@ describe('An ordinary change of uncommitted lines', () => {
       assert.notDeepEqual(await opened.pending(), []);
       assert.deepEqual(flaggedFiles(opened), []);
       assert.doesNotMatch(resultsOf(opened)[0], /uncommitted/);
+    });
+
+  it('is not flagged when moved files are formatted, moved again, stashed and popped, or named to rm', async () => {
+    const commands = ['git mv code.js a.js; mv ideas.txt b.txt', "sed -i 's/;//' a.js; mv b.txt c.txt; git status"];
+    const stash = [`${GIT} stash -u`, 'git stash pop', 'rm c.txt'];
+    assert.deepEqual(await flaggedAfter(withWork(), ...commands, ...stash), []);
+  });
+
+  it('is not flagged when git stash pop deletes again what the model had named to rm', async () => {
+    assert.deepEqual(await flaggedAfter(withWork(), 'rm code.js', `${GIT} stash`, 'git stash pop'), []);
+  });
+
+  for (const git of ['git checkout -b release', 'git stash list', 'git restore --staged .', 'git log --grep reset'])
+    it(`is not flagged when a tool rewrites the user's only line after ${git}`, async () => {
+      const project = new Project({ 'a.txt': 'version 1\n', 'bump.sh': 'echo version 3 > a.txt\n' }, { git: true });
+      project.write('a.txt', 'version 2\n');
+      assert.deepEqual(await flaggedAfter(project, `${git} && sh bump.sh`), []);
     });
 
   it('is not flagged when a formatter or a fix makes the file the committed one again', async () => {

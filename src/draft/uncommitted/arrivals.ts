@@ -1,9 +1,6 @@
 import { fingerprint, type FileVersion } from '../version.js';
-import { shareOf, surplus, type Counts } from './tokens.js';
+import { isMoved, surplus, type Counts } from './tokens.js';
 import { contentOf, linesOf } from './user-edits.js';
-
-/** So much of a deleted file's lines must arrive in other files for it to count as moved. */
-const MOVED = 0.8;
 
 /** What one command has written, to tell a file that it moved from one that it deleted. */
 export class Arrivals {
@@ -25,6 +22,6 @@ export class Arrivals {
     for (const { seen, written } of this.unread.splice(0))
       for (const [line, count] of surplus(contentOf(linesOf(written)), contentOf(linesOf(seen))))
         this.lines.set(line, (this.lines.get(line) ?? 0) + count);
-    return shareOf(surplus(lines, []), [this.lines]) >= MOVED;
+    return isMoved(surplus(lines, []), this.lines);
   }
 }

@@ -14,6 +14,8 @@ import { contentOf, editsOfContent, editsOfLines, fateOf, linesOf, type TextEdit
 /** One file as the user has it, as the command found it, and as the command left it. */
 export interface Rewrite {
   path: string;
+  /** Where `user` is in the workspace, if an earlier command has moved it. */
+  movedFrom?: string;
   user: FileVersion | undefined;
   seen: FileVersion | undefined;
   written: FileVersion | undefined;
@@ -32,7 +34,8 @@ const CONFLICT_MARKER = /^([<|=>])\1{6}(\s|$)/;
 const CACHE = /(^|\/)(__pycache__|\.\w*cache|\.DS_Store)(\/|$)/;
 
 export async function findRemoval(rewrite: Rewrite, circumstances: Circumstances): Promise<RemovedWork | undefined> {
-  const { path, user, written } = rewrite;
+  const { user, written } = rewrite;
+  const path = rewrite.movedFrom ?? rewrite.path;
   const { git, prefix, intent } = circumstances;
   if (intent.onlyEdits || isSameVersion(user, written)) return undefined;
   const file = path.slice(prefix.length);
@@ -74,7 +77,7 @@ async function lostEdits(
   if (seen?.bytes.equals(written.bytes)) return undefined;
 
   const isStored = isCommitted || (await git.has(written.bytes));
-  if (!canDiff(user, written)) return isStored ? edits : undefined;
+  if (!canDiff(user, written)) return isStored || intent.discards ? edits : undefined;
   if (isStored && intent.restores) return [...edits, ...(isCommitted ? editsOfLines(oldLines, linesOf(user)) : [])];
 
   const before = editsOfContent(oldLines, linesOf(seen));
@@ -86,10 +89,9 @@ async function lostEdits(
   const reverted = fates.filter(({ fate }) => fate === 'reverted').map(({ edit }) => edit);
   const gone = fates.filter(({ fate }) => fate !== 'kept').map(({ edit }) => edit);
   if (isStored) return gone.length > 0 ? edits : undefined;
-  if (reverted.length === 0) return undefined;
   // Git puts whole files back. A linter that drops one of the user's lines leaves their others.
-  if (gone.length === fates.length) return gone;
-  return intent.restores ? reverted : undefined;
+  if (gone.length > 0 && gone.length === fates.length && (reverted.length > 0 || intent.discards)) return gone;
+  return intent.restores && reverted.length > 0 ? reverted : undefined;
 }
 
 /** The model named it to `rm`, or a folder that git does not know, or moved it. */

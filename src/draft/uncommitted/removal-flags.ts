@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { FileChange } from '../file-change.js';
 import type { StoredForms } from '../stored-forms.js';
 import { effectsOf, hunksRemoving } from './removed-lines.js';
-import type { StoredChange, StoredHunk } from '../../store/changes.js';
+import { isSameStored, type StoredChange, type StoredHunk } from '../../store/changes.js';
 import { Refusal } from '../../store/errors.js';
 import { beginsTask, type RecordedEvent } from '../../store/events.js';
 import type { RemovedWork } from '../../store/removed-work.js';
@@ -17,9 +17,17 @@ interface Removal {
   isOfEarlierTask?: true;
 }
 
+/** Work that was lost after a move. It is back when the file that it was moved to has this draft again. */
+interface LostMove {
+  removal: Removal;
+  draft: StoredChange['draft'];
+}
+
 /** The warnings on hunks that take away uncommitted work. No check ends one. It ends when the work is back. */
 export class RemovalFlags {
   private readonly removals = new Map<string, Removal[]>();
+  /** By the file that the work was moved to. */
+  private readonly lostMoves = new Map<string, LostMove[]>();
   /** Logged, and waiting for the change that follows. */
   private readonly announced = new Map<string, RemovedWork[]>();
 
@@ -48,27 +56,35 @@ export class RemovalFlags {
     if (beginsTask(event)) for (const removal of [...this.removals.values()].flat()) removal.isOfEarlierTask = true;
     if (event.type === 'session') this.announced.clear();
     if (event.type !== 'work-removed') return;
-    const { path, removed, restored, includesMode } = event;
-    this.announced.set(path, [...(this.announced.get(path) ?? []), { path, removed, restored, includesMode }]);
+    const { path, removed, restored, includesMode, movedTo } = event;
+    append(this.announced, movedTo ?? path, { path, removed, restored, includesMode });
   }
 
-  /** Follows a file's draft from one change to the next. */
-  follow(earlier: StoredChange | undefined, next: StoredChange & { followsWorkspace?: true }): void {
+  /** Follows a file's draft to its next change. `pending` does not have that change yet. */
+  follow(next: StoredChange & { followsWorkspace?: true }, pending: ReadonlyMap<string, StoredChange>): void {
     const { path, followsWorkspace } = next;
-    const removals = this.removals.get(path) ?? [];
-    if (earlier) for (const removal of removals) this.carryOver(removal, earlier, next);
+    const earlier = pending.get(path);
+    if (earlier) for (const removal of this.removals.get(path) ?? []) this.carryOver(removal, earlier, next);
+    for (const { removal, draft } of this.lostMoves.get(path) ?? [])
+      if (isSameStored(draft, next.draft)) removal.hunks.clear();
     const announced = this.announced.get(path);
     if (!announced || followsWorkspace) return;
     this.announced.delete(path);
     const before = earlier && this.load(earlier);
-    const earlierEffects = new Set(before ? effectsOf(before).values() : []);
-    for (const work of announced)
-      removals.push({ work, earlierEffects, hunks: this.removing({ work, earlierEffects }, next) });
-    this.removals.set(path, removals);
+    for (const work of announced) {
+      const isMoved = work.path !== path;
+      const earlierEffects = new Set(before && !isMoved ? effectsOf(before).values() : []);
+      const change = isMoved ? pending.get(work.path) : next;
+      if (!change) continue;
+      const removal = { work, earlierEffects, hunks: this.removing({ work, earlierEffects }, change) };
+      append(this.removals, work.path, removal);
+      if (isMoved && earlier) append(this.lostMoves, path, { removal, draft: earlier.draft });
+    }
   }
 
   reset(): void {
     this.removals.clear();
+    this.lostMoves.clear();
     this.announced.clear();
   }
 
@@ -107,4 +123,8 @@ export class RemovalFlags {
 
 export function meet(a: StoredHunk, b: StoredHunk): boolean {
   return a.scope === 'file' || b.scope === 'file' || (a.base.start <= b.base.end && b.base.start <= a.base.end);
+}
+
+function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
+  lists.set(key, [...(lists.get(key) ?? []), item]);
 }

@@ -4,14 +4,16 @@ import removedPrompt from '../../../prompts/removed-work.md';
 import { hasSucceeded, type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
 import { abridged } from '../../store/abridge.js';
 import type { Events } from '../../store/events.js';
+import type { RemovedWork } from '../../store/removed-work.js';
 import { fill } from '../../store/template.js';
 import type { ChangeSet } from '../change-set.js';
 import { changeBetween } from '../file-change.js';
 import { gitPatch } from '../patch.js';
 import { ancestorsOf } from '../paths.js';
-import { isSameVersion, type FileVersion } from '../version.js';
+import { fingerprint, isSameVersion, type FileVersion } from '../version.js';
 import { Arrivals } from './arrivals.js';
 import { CommandIntent } from './command-intent.js';
+import { Deletions } from './deletions.js';
 import { findRemoval, type Rewrite } from './find-removal.js';
 import { GitObjects } from './git-objects.js';
 import { hunksRemoving } from './removed-lines.js';
@@ -28,9 +30,12 @@ export class RemovalWatch {
   private commands: string[] = [];
   private intent = new CommandIntent([]);
   private runInReplica: RunInReplica | undefined;
-  /** These two last for one harvest. */
+  /** These three last for one harvest. */
   private readonly repositories = new Map<string, GitObjects | undefined>();
   private arrivals = new Arrivals();
+  private deletions: Deletions | undefined;
+  /** Each file's two versions before it lost work. Going back there, as `git stash pop` does, takes nothing away. */
+  private readonly beforeRemoval = new Map<string, string>();
   /** Those that the model has not heard of. */
   private readonly untold = new Map<string, Rewrite>();
 
@@ -54,15 +59,17 @@ export class RemovalWatch {
     const draft = await this.changes.read(file);
     const pending = this.changes.peek(file);
     const rewrite = { path: file, user: pending ? pending.base : draft, seen, written };
-    const { git, prefix } = await this.repositoryOf(file);
-    const work = git && (await findRemoval(rewrite, { git, prefix, intent: this.intent, arrivals: this.arrivals }));
+    const stateWith = (version: FileVersion | undefined): string => `${fingerprint(rewrite.user)} ${fingerprint(version)}`;
+    const isBack = this.beforeRemoval.has(file) && this.beforeRemoval.get(file) === stateWith(written);
+    const lost = isBack ? [] : [...(await this.lostInPlace(rewrite)), ...(pending ? await this.lostAfterMove(rewrite) : [])];
+    if (isBack) this.beforeRemoval.delete(file);
+    else if (lost.length > 0 && !this.beforeRemoval.has(file)) this.beforeRemoval.set(file, stateWith(seen));
     const untold = this.untold.get(file);
     if (untold && isSameVersion(untold.seen, written)) this.untold.delete(file);
     else if (untold) untold.written = written;
-    if (work && hunksRemoving(work, changeBetween(file, rewrite.user, written)).length > 0) {
-      this.events.record({ type: 'work-removed', ...work });
-      this.untold.set(file, untold ?? rewrite);
-    } else if (written) this.arrivals.add(seen, written);
+    for (const work of lost) this.events.record({ type: 'work-removed', ...work });
+    if (lost.length > 0) this.untold.set(file, untold ?? rewrite);
+    else if (written) this.arrivals.add(seen, written);
     await this.changes.stage(file, seen, written);
   }
 
@@ -70,6 +77,7 @@ export class RemovalWatch {
     for (const git of this.repositories.values()) git?.close();
     this.repositories.clear();
     this.arrivals = new Arrivals();
+    this.deletions = undefined;
     if (!mayWriteMore) this.commands = [];
   }
 
@@ -85,6 +93,28 @@ export class RemovalWatch {
     const id = await this.saveWayBack(rewrites).catch(() => undefined);
     const otherwise = id ? `run \`git cat-file blob ${id} | git apply\`` : 'ask the user to reject those hunks';
     return fill(removedPrompt, { files: files.join(', '), otherwise });
+  }
+
+  private async lostInPlace(rewrite: Rewrite): Promise<RemovedWork[]> {
+    const work = await this.find(rewrite);
+    return work && hunksRemoving(work, changeBetween(work.path, rewrite.user, rewrite.written)).length > 0 ? [work] : [];
+  }
+
+  /** A move loses nothing until the file is taken away from its new place. The deletion at the old one then does. */
+  private async lostAfterMove(rewrite: Rewrite): Promise<RemovedWork[]> {
+    if (!rewrite.seen) return [];
+    this.deletions ??= new Deletions(this.changes);
+    const lost: RemovedWork[] = [];
+    for (const { path: movedFrom, user } of this.deletions.movedInto(rewrite.user, rewrite.seen)) {
+      const work = await this.find({ ...rewrite, movedFrom, user });
+      if (work) lost.push({ ...work, movedTo: rewrite.path });
+    }
+    return lost;
+  }
+
+  private async find(rewrite: Rewrite): Promise<RemovedWork | undefined> {
+    const { git, prefix } = await this.repositoryOf(rewrite.movedFrom ?? rewrite.path);
+    return git && findRemoval(rewrite, { git, prefix, intent: this.intent, arrivals: this.arrivals });
   }
 
   /** After `git checkout` or `git clean` the replica has no copy of the work. This puts a patch into its git. */

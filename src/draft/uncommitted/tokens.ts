@@ -1,6 +1,8 @@
 // Text as a formatter leaves it: words and signs, without spaces, quotes, commas and semicolons.
 
 const TOKEN = /[\w\x80-\xff]+|[^\w\s'"`,;]/g;
+/** So much of a deleted file's lines must arrive in other files for it to count as moved. */
+const MOVED = 0.8;
 
 /** How often each item occurs. */
 export type Counts = Map<string, number>;
@@ -37,4 +39,8 @@ export function shareOf(wanted: Counts, offers: Counts[]): number {
     total += count;
   }
   return total === 0 ? 0 : found / total;
+}
+
+export function isMoved(lines: Counts, arrived: Counts): boolean {
+  return shareOf(lines, [arrived]) >= MOVED;
 }
