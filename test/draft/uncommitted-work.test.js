@@ -162,6 +162,14 @@ describe('A command that takes away uncommitted work', () => {
     assert.deepEqual(await flaggedAfter(project, 'sh tidy.sh'), ['a.txt']);
   });
 
+  it('is flagged among long and oddly named files, of which a formatter keeps the others', async () => {
+    const files = { '"a".txt': rows(8_000), 'b é.txt': rows(9_000), 'c.txt': 'no line end' };
+    const tidy = "git checkout b*\nsed -i 's/$/;/' *.txt\n";
+    const project = new Project({ ...files, 'tidy.sh': tidy }, { git: true });
+    for (const [file, text] of Object.entries(files)) project.write(file, `mine\n${text}`);
+    assert.deepEqual(await flaggedAfter(project, 'sh tidy.sh'), ['b é.txt']);
+  });
+
   it('is flagged in a nested repository', async () => {
     const project = new Project({ 'a.txt': 'a\n' }, { git: true });
     project.write('lib/b.txt', 'b\n');

@@ -47,6 +47,7 @@ describe("A draft that takes away the user's uncommitted work", () => {
     const { exitCode, stderr } = await tiller('run', 'Tidy up', '--mode', 'quick', '--apply', '--yes');
     assert.match(stderr, /Nothing was applied\.\n {2}notes\.txt:2: A command took away uncommitted work[^]*--flagged/);
     assert.match((await tiller('changes')).stdout, /^! A command took away/m);
+    assert.match((await tiller('changes', '--patch')).stderr, /Warning: notes\.txt:2: A command took away/);
     assert.deepEqual([exitCode, (await tiller('accept')).exitCode, project.read('notes.txt')], [1, 1, MINE]);
     await tiller('accept', '--flagged');
     assert.equal(project.read('notes.txt'), 'v1\n');

@@ -43,9 +43,14 @@ export class CommandIntent {
    */
   deletes(file: string): boolean {
     return this.commands
-      .filter(({ program, args }) => REMOVERS.test(program) || (program === 'git' && args[0] === 'rm' && !args.includes('--cached')))
+      .filter(
+        ({ program, args }) =>
+          REMOVERS.test(program) || (program === 'git' && args[0] === 'rm' && !args.includes('--cached')),
+      )
       .flatMap(({ args }) => args.map((word) => word.replaceAll('\\', '/').replace(/^(\.\.?\/)+|\/+$/g, '')))
-      .some((named) => named === file || (!this.restores && (file.endsWith(`/${named}`) || named.endsWith(`/${file}`))));
+      .some(
+        (named) => named === file || (!this.restores && (file.endsWith(`/${named}`) || named.endsWith(`/${file}`))),
+      );
   }
 
   /** Whether an inline script names this file and some of the text that is to go. */

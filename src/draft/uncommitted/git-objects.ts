@@ -1,12 +1,10 @@
-import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import readline from 'node:readline';
-import type { Readable, Writable } from 'node:stream';
 import { repositoryNeutralEnv } from '../../exec/git.js';
 import { runProgram } from '../../exec/run-program.js';
 import type { FileType } from '../../store/changes.js';
 import { sha256 } from '../../store/hash.js';
 import { MAX_FILE_BYTES } from '../version.js';
+import { GitQueries } from './git-queries.js';
 
 /** Looking at the user's repository must fetch nothing, in a partial clone or with LFS. */
 const OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '', GIT_LFS_SKIP_SMUDGE: '1', GIT_OPTIONAL_LOCKS: '0' };
@@ -16,47 +14,41 @@ const MAX_POINTER_BYTES = 1024;
 /** A filter may wait for a password. */
 const FILTER_TIMEOUT_MS = 10_000;
 const SHA1_LENGTH = 40;
+/** The attributes by which a checkout changes more than line ends. */
+const CONVERSIONS = ['filter', 'working-tree-encoding', 'ident'];
 
-/** Reads the objects of one of the user's repositories. One process answers all lookups, a formatter's thousands too. */
+/** Reads the objects of one of the user's repositories. Only a file with a filter costs a process of its own. */
 export class GitObjects {
-  private readonly lookups: ChildProcessByStdio<Writable, Readable, null>;
-  private readonly answers: AsyncIterator<string>;
-  private readonly env = { ...repositoryNeutralEnv(), ...OFFLINE };
+  private readonly lookups: GitQueries;
+  private contents: GitQueries | undefined;
+  private attributes: GitQueries | undefined;
+  private readonly env = { ...repositoryNeutralEnv(), ...OFFLINE, GIT_FLUSH: '1' };
   private algorithm = 'sha1';
   private knownPrefix: string | undefined;
 
   /** Undefined if `folder` is in no repository, or git is not installed. Paths start at that folder. */
   static async open(folder: string): Promise<GitObjects | undefined> {
     const objects = new GitObjects(folder);
-    const head = await objects.ask('HEAD');
+    const head = await objects.lookups.ask('HEAD');
     if (head === undefined) return undefined;
     if (head.indexOf(' ') > SHA1_LENGTH) objects.algorithm = 'sha256';
     return objects;
   }
 
   private constructor(private readonly folder: string) {
-    this.lookups = spawn('git', ['cat-file', '--batch-check'], {
-      cwd: folder,
-      env: this.env,
-      stdio: ['pipe', 'pipe', 'ignore'],
-      windowsHide: true,
-    });
-    const lines = readline.createInterface({ input: this.lookups.stdout });
-    this.answers = lines[Symbol.asyncIterator]();
-    this.lookups.on('error', () => lines.close());
-    this.lookups.stdin.on('error', () => undefined);
+    this.lookups = this.start('cat-file', '--batch-check');
   }
 
   /** The id of a file in HEAD, or at a stage of the index: 0, or 1 to 3 in a conflict. */
   async idOf(file: string, source: 'HEAD' | 0 | 1 | 2 | 3): Promise<string | undefined> {
     if (/[\r\n]/.test(file)) return undefined;
-    const answer = await this.ask(`${source === 'HEAD' ? source : `:${source}`}:./${file}`);
+    const answer = await this.lookups.ask(`${source === 'HEAD' ? source : `:${source}`}:./${file}`);
     return /^(\w+) blob \d+$/.exec(answer ?? '')?.[1];
   }
 
   /** Whether the repository has these bytes, in any commit or stash. */
   async has(bytes: Buffer): Promise<boolean> {
-    for (const id of this.idsFor(bytes)) if ((await this.ask(id))?.includes(' blob ')) return true;
+    for (const id of this.idsFor(bytes)) if ((await this.lookups.ask(id))?.includes(' blob ')) return true;
     return false;
   }
 
@@ -65,11 +57,16 @@ export class GitObjects {
     return this.idsFor(bytes).includes(id);
   }
 
-  /** An object as a checkout writes it to `file`. For an LFS pointer, that is the one of `candidates` that it names. */
+  /**
+   * An object as a checkout writes it to `file`, but for its line ends. That is one of `candidates` if it differs from
+   * the object only in those, or if the object is an LFS pointer to it.
+   */
   async read(id: string, file: string, candidates: Buffer[]): Promise<Buffer | undefined> {
+    const converted = (await this.isConverted(file))
+      ? await this.git('cat-file', '--filters', `--path=${await this.prefix()}${file}`, id)
+      : undefined;
     const bytes =
-      (await this.git('cat-file', '--filters', `--path=${await this.prefix()}${file}`, id)) ??
-      (await this.git('cat-file', 'blob', id));
+      converted ?? candidates.find((candidate) => this.isPlainly(id, candidate)) ?? (await this.readBlob(id));
     const pointsTo = LFS_POINTER.exec(bytes?.toString('latin1', 0, MAX_POINTER_BYTES) ?? '')?.[1];
     return (pointsTo && candidates.find((candidate) => sha256(candidate) === pointsTo)) || bytes;
   }
@@ -80,11 +77,11 @@ export class GitObjects {
   }
 
   async isFolderInHead(folder: string): Promise<boolean> {
-    return /^\w+ tree \d+$/.test((await this.ask(`HEAD:./${folder}`)) ?? '');
+    return /^\w+ tree \d+$/.test((await this.lookups.ask(`HEAD:./${folder}`)) ?? '');
   }
 
   close(): void {
-    this.lookups.stdin.end();
+    for (const queries of [this.lookups, this.contents, this.attributes]) queries?.close();
   }
 
   private async prefix(): Promise<string> {
@@ -92,10 +89,22 @@ export class GitObjects {
     return this.knownPrefix;
   }
 
-  private async ask(name: string): Promise<string | undefined> {
-    this.lookups.stdin.write(`${name}\n`);
-    const answer = await this.answers.next();
-    return answer.done ? undefined : answer.value;
+  private async readBlob(id: string): Promise<Buffer | undefined> {
+    const size = Number((await this.lookups.ask(id))?.split(' ')[2]);
+    if (Number.isNaN(size) || size > MAX_FILE_BYTES) return undefined;
+    this.contents ??= this.start('cat-file', '--batch');
+    return (await this.contents.ask(id))?.includes(' blob ') ? this.contents.read(size) : undefined;
+  }
+
+  private async isConverted(file: string): Promise<boolean> {
+    this.attributes ??= this.start('check-attr', '--stdin', ...CONVERSIONS);
+    const answers = [await this.attributes.ask(`./${file}`)];
+    while (answers.length < CONVERSIONS.length) answers.push(await this.attributes.readLine());
+    return answers.some((answer) => !/: (unspecified|unset)$/.test(answer ?? ''));
+  }
+
+  private start(...args: string[]): GitQueries {
+    return new GitQueries(args, { cwd: this.folder, env: this.env });
   }
 
   /** Git may store a text with other line ends than the file has. */

@@ -59,9 +59,12 @@ export class RemovalWatch {
     const draft = await this.changes.read(file);
     const pending = this.changes.peek(file);
     const rewrite = { path: file, user: pending ? pending.base : draft, seen, written };
-    const stateWith = (version: FileVersion | undefined): string => `${fingerprint(rewrite.user)} ${fingerprint(version)}`;
+    const stateWith = (version: FileVersion | undefined): string =>
+      `${fingerprint(rewrite.user)} ${fingerprint(version)}`;
     const isBack = this.beforeRemoval.has(file) && this.beforeRemoval.get(file) === stateWith(written);
-    const lost = isBack ? [] : [...(await this.lostInPlace(rewrite)), ...(pending ? await this.lostAfterMove(rewrite) : [])];
+    const lost = isBack
+      ? []
+      : [...(await this.lostInPlace(rewrite)), ...(pending ? await this.lostAfterMove(rewrite) : [])];
     if (isBack) this.beforeRemoval.delete(file);
     else if (lost.length > 0 && !this.beforeRemoval.has(file)) this.beforeRemoval.set(file, stateWith(seen));
     const untold = this.untold.get(file);
@@ -97,7 +100,9 @@ export class RemovalWatch {
 
   private async lostInPlace(rewrite: Rewrite): Promise<RemovedWork[]> {
     const work = await this.find(rewrite);
-    return work && hunksRemoving(work, changeBetween(work.path, rewrite.user, rewrite.written)).length > 0 ? [work] : [];
+    return work && hunksRemoving(work, changeBetween(work.path, rewrite.user, rewrite.written)).length > 0
+      ? [work]
+      : [];
   }
 
   /** A move loses nothing until the file is taken away from its new place. The deletion at the old one then does. */

@@ -16,6 +16,7 @@ import { withSession } from '../held-session.js';
 import { noModel } from '../host.js';
 import { writeDiff } from '../terminal/diff.js';
 import { counted, print, printJson, remark } from '../terminal/text.js';
+import { findingLines } from '../terminal/verdict.js';
 import { WrongUse } from '../wrong-use.js';
 import { lastToDecide, sessionAt, type Place } from './latest.js';
 
@@ -35,8 +36,10 @@ export function changes(options: ReviewOptions): Promise<boolean> {
     if (options.json)
       printJson({ runId: session.runId, files, verdict: await session.lastVerdict(), flags: session.flags() });
     else if (files.length === 0) remark('No changes are pending.');
-    else if (options.patch) process.stdout.write(await session.changes.patch());
-    else await writeDiff(session, print);
+    else if (options.patch) {
+      process.stdout.write(await session.changes.patch());
+      for (const line of findingLines(session.flags())) remark(line, 'yellow');
+    } else await writeDiff(session, print);
     return true;
   });
 }
