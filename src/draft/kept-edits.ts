@@ -1,4 +1,6 @@
-import { acceptHunks, type FileChange } from './file-change.js';
+import * as l10n from '@vscode/l10n';
+import { Refusal } from '../store/errors.js';
+import { acceptHunks, changeBetween, type FileChange } from './file-change.js';
 import type { Ledger } from './ledger.js';
 import { conflictsOf, mergeInto, rebase } from './rebase.js';
 import type { Entry } from './stored-forms.js';
@@ -13,5 +15,10 @@ export async function keptEdits(ledger: Ledger, trial: FileChange, ids: string[]
   const restored = acceptHunks(trial, new Set(ids)).base;
   const withEdits = acceptHunks(trial, new Set(ids.filter((id) => !edited.has(id)))).base;
   const before = await ledger.refresh('draft', trial.path);
-  return [{ layer: 'draft', before, after: mergeInto(rebase(before, restored), restored, withEdits) }];
+  const drafted = rebase(before, restored);
+  if (conflictsOf(rebase(changeBetween(trial.path, restored, withEdits), drafted.draft)).size > 0)
+    throw new Refusal(
+      l10n.t('The draft has a newer change to the lines that you edited in {0}. Decide that first.', trial.path),
+    );
+  return [{ layer: 'draft', before, after: mergeInto(drafted, restored, withEdits) }];
 }

@@ -110,6 +110,8 @@ export class EarlierDraft {
     if (step && isUnwritten) return withLaterMarks(redraft(rebase(step.after, write?.to), current.draft), current);
     if (!step || (decision !== 'accept' && decision !== 'try')) return rebase(current, write?.to);
 
+    // Mostly the accept was made on this very draft, and merging would take long to find its result.
+    if (isSameChange(current, step.before)) return step.after;
     return afterAccept(current, rebase(this.sharedWith(event, upTo), current.base), step);
   }
 
@@ -134,6 +136,12 @@ export class EarlierDraft {
     this.drafts.set(seq, draft);
     return draft;
   }
+}
+
+function isSameChange(a: FileChange, b: FileChange): boolean {
+  const marksOf = ({ hunks }: FileChange): string =>
+    hunks.map(({ id, conflict }) => `${id} ${Boolean(conflict)}`).join();
+  return isSameVersion(a.base, b.base) && isSameVersion(a.draft, b.draft) && marksOf(a) === marksOf(b);
 }
 
 function noChange(path: string): FileChange {

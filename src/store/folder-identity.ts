@@ -15,8 +15,9 @@ export const identitySchema = z.object({
   names: z.array(z.string()),
   /** The names, sizes and times of its oldest files, which a move to another disk keeps. */
   oldFiles: z.array(z.string()),
-  /** A hash of the address that it was cloned from. */
+  /** A hash of the name of the repository that it was cloned from, and one of that whole address. */
   origin: z.string().optional(),
+  originUrl: z.string().optional(),
 });
 export type FolderIdentity = z.infer<typeof identitySchema>;
 type Inode = Pick<FolderIdentity, 'device' | 'inode' | 'createdAt'>;
@@ -36,19 +37,24 @@ export class FolderMovedError extends Refusal {
 
 /** The folder that was at a path when a session began to work in it. */
 export class OpenFolder {
-  private readonly inode: Inode | undefined;
+  private identity: FolderIdentity | undefined;
 
   constructor(private readonly folder: string) {
-    this.inode = inodeOf(folder);
+    this.identity = orNothing(() => identityOf(folder));
   }
 
   /** Either sign will do: a remount changes a folder's numbers, and a container's first write its time of creation. */
   requireInPlace(): void {
-    const then = this.inode;
+    const then = this.identity;
     const now = inodeOf(this.folder);
     const hasSameNumbers = then?.device === now?.device && then?.inode === now?.inode;
     const hasSameAge = then?.createdAt === now?.createdAt && now?.createdAt !== '0' && then?.device !== now?.device;
     if (!now || !(hasSameNumbers || hasSameAge)) throw new FolderMovedError(this.folder);
+    if (!then || then.createdAt === now.createdAt) return;
+    // A new folder often gets the numbers of the one that was just deleted.
+    const current = identityOf(this.folder);
+    if (!looksLikeSameProject(then, current)) throw new FolderMovedError(this.folder);
+    this.identity = current;
   }
 }
 
@@ -70,13 +76,15 @@ export function identityOf(folder: string): FolderIdentity {
   });
   const oldest = files.sort((a, b) => a.seconds - b.seconds).slice(0, MAX_OLD_FILES);
   const settings = orNothing(() => fs.readFileSync(path.join(folder, '.git/config'), 'utf8')) ?? '';
-  // Only the repository's name counts, since the same one can be cloned by another protocol, host name or account.
-  const origin = /^\[remote "origin"\][^[]*?^\s*url\s*=.*?([^/\\:\s]+?)(?:\.git)?\/?\s*$/m.exec(settings)?.[1];
+  const url = /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(.*?)\s*$/m.exec(settings)?.[1];
+  // For its chats only the repository's name counts, since the same one can be cloned by another protocol, host name or account.
+  const origin = /([^/\\:\s]+?)(?:\.git)?\/?$/.exec(url ?? '')?.[1];
   return {
     ...inode,
     names,
     oldFiles: oldest.map(({ name, size, seconds }) => `${name} ${size} ${seconds}`),
     origin: origin && sha256(origin),
+    originUrl: url && sha256(url),
   };
 }
 
@@ -94,6 +102,12 @@ export function looksMovedAcrossDisks(then: FolderIdentity, now: FolderIdentity)
 export function looksLikeSameProject(then: FolderIdentity, now: FolderIdentity): boolean {
   if (then.origin !== undefined && now.origin !== undefined) return then.origin === now.origin;
   return then.names.length === 0 || sharesMost(then.names, now.names);
+}
+
+/** Whether `now` is sure enough to be the project of `then` to keep what the user has allowed there. */
+export function isSameProject(then: FolderIdentity, now: FolderIdentity): boolean {
+  if (then.originUrl !== undefined || now.originUrl !== undefined) return then.originUrl === now.originUrl;
+  return sharesMost(then.oldFiles, now.oldFiles);
 }
 
 function sharesMost(then: string[], now: string[]): boolean {

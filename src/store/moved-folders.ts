@@ -10,6 +10,7 @@ import {
   identitySchema,
   inodeOf,
   isSameFolder,
+  isSameProject,
   looksLikeSameProject,
   looksMovedAcrossDisks,
   orNothing,
@@ -42,7 +43,8 @@ export function claimStore(root: string, workspace: string): void {
   const owner = ownerOf(root);
   const isKnown = owner && isSameFolder(owner.identity, identity);
   const predecessors = isKnown ? owner.predecessors : followMove(root, owner, workspace, identity);
-  const current: Owner = { path: workspace, identity, predecessors };
+  const restored = takeUpRestored(root, workspace, identity);
+  const current: Owner = { path: workspace, identity, predecessors: [...predecessors, ...restored] };
   if (!isDeepStrictEqual(JSON.parse(JSON.stringify(current)), owner)) storeOwner(root, current);
 }
 
@@ -65,6 +67,7 @@ function followMove(
       !source && !lender && looksLikeSameProject(owner.identity, identity) && !isNear(workspace, owner.identity);
     if (isSuccessor) predecessors = withOwner({ root, owner });
     else setAside({ root, owner }, identity);
+    if (!isSameProject(owner.identity, identity)) fs.rmSync(path.join(root, GRANTS_FILE), { force: true });
   }
   if (source) {
     const isCertain = isSameFolder(source.owner.identity, identity) && identity.createdAt !== '0';
@@ -75,6 +78,20 @@ function followMove(
   }
   if (lender) takeBack(lender, identity, root);
   return predecessors.slice(-MAX_PREDECESSORS);
+}
+
+/** A folder may be empty when it is first seen, and get the files of its predecessor later. It then gets the chats too. */
+function takeUpRestored(root: string, workspace: string, identity: FolderIdentity): Owner['predecessors'] {
+  const setAsideHere = storesBeside(root, (name) => name.startsWith(`${path.basename(root)}-`));
+  return setAsideHere.flatMap((store) => {
+    const { identity: earlier } = store.owner;
+    if (earlier.names.length === 0 || !looksLikeSameProject(earlier, identity)) return [];
+    const predecessors = withOwner(store);
+    const runIds = namesIn(path.join(store.root, 'sessions'));
+    if (runIds.length === 0 || isNear(workspace, earlier)) return [];
+    moveSessions(runIds, store.root, root);
+    return predecessors;
+  });
 }
 
 /** Without a time of creation, the inode may be that of a deleted folder. */
@@ -155,8 +172,10 @@ function moveSessions(runIds: string[], from: string, to: string): void {
   }
 }
 
-function storesBeside(root: string): Store[] {
-  const roots = namesIn(path.dirname(root)).map((name) => path.join(path.dirname(root), name));
+function storesBeside(root: string, isWanted: (name: string) => boolean = () => true): Store[] {
+  const roots = namesIn(path.dirname(root))
+    .filter(isWanted)
+    .map((name) => path.join(path.dirname(root), name));
   return roots.flatMap((other) => {
     const owner = other === root ? undefined : ownerOf(other);
     return owner ? { root: other, owner } : [];

@@ -129,6 +129,32 @@ describe('another folder', () => {
     });
   }
 
+  it('that only has files of the same names gets no grants', async () => {
+    const { session, cwd, hasGrantsAt } = await chatIn();
+    await session.dispose();
+    fs.rmSync(cwd, { recursive: true });
+    makeFolder(cwd, { a: 'another project\n', b: 'another project\n' });
+    assert.equal(hasGrantsAt(cwd), false);
+  });
+
+  it("that gets a deleted folder's inode gets none of its open chat's hunks", async () => {
+    const { changes, cwd } = await chatIn();
+    fs.rmSync(cwd, { recursive: true });
+    makeFolder(cwd, { z: 'z\n' });
+    await assert.rejects(changes.accept(), /moved, replaced or deleted/);
+    assert.deepEqual(fs.readdirSync(cwd), ['z']);
+  });
+
+  it('that is empty at first gets the chats once the files are restored', async () => {
+    const { session, project, cwd, own, chatsAt } = await chatIn();
+    await session.dispose();
+    fs.rmSync(cwd, { recursive: true });
+    fs.mkdirSync(cwd);
+    assert.deepEqual(await chatsAt(cwd), []);
+    for (const [name, text] of Object.entries(FILES)) project.write(name, text);
+    assert.deepEqual(await chatsAt(cwd), own);
+  });
+
   it('that changes places with it keeps its own chats', async () => {
     const { project, cwd, beside, own, chatsAt } = await chatIn();
     makeFolder(beside, FILES);

@@ -47,6 +47,16 @@ describe("the edits in a notebook's diff", () => {
     assert.deepEqual(results, [streams, drawn, old, withOutputs()]);
   });
 
+  it('keep outputs that the user reverted beside a source that they did not', () => {
+    const notebook = (source, text) =>
+      JSON.stringify({ cells: [{ ...savedCell(source), outputs: [{ name: 'stdout', text }] }] });
+    const edited = notebook('new', 'mine');
+    assert.equal(
+      withNotebookEdits({ base: notebook('old', 'mine'), loaded: notebook('new', 'drafted'), saved: edited }),
+      edited,
+    );
+  });
+
   it("take a change of the notebook's metadata", () => {
     assert.deepEqual(JSON.parse(after(['a = 2'], { a: 3 })).metadata, { a: 3 });
   });

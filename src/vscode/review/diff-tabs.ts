@@ -40,7 +40,11 @@ export class DiffTabs extends Disposables {
    */
   async open(chat: Chat, entry: EntryKey, line: number, { preserveFocus }: Opening = {}): Promise<vscode.TextEditor[]> {
     const [base, draft] = await sidesOf(chat, entry);
-    const name = path.posix.basename(entry.path);
+    const basename = path.posix.basename(entry.path);
+    const isAmbiguous = chat.files.list.some(
+      (other) => other.path !== entry.path && path.posix.basename(other.path) === basename,
+    );
+    const name = isAmbiguous ? entry.path : basename;
     const title = entry.layer === 'trial' ? vscode.l10n.t('{0} (On Trial)', name) : vscode.l10n.t('{0} (Draft)', name);
     const whose = this.chats.hasSeveral ? ` · ${chat.title}` : '';
     this.lastOpened = { title: title + whose, place: placeOf(draft) };

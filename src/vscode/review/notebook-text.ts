@@ -35,9 +35,10 @@ export function withNotebookEdits({ loaded, saved, base }: Record<'loaded' | 'sa
   if (!first || !last) return saved;
 
   const cellsOf = (text: string): Part[] => (nodeAt(text, 'cells')?.children ?? []).map((node) => partOf(text, node));
-  const known = [...cellsOf(loaded), ...cellsOf(base)];
+  const baseCells = cellsOf(base);
+  const known = [...cellsOf(loaded), ...baseCells];
   const indent = /\s*$/.exec(loaded.slice(0, first.offset))?.[0] ?? '';
-  const edited = cellsOf(saved).map((cell) => takeSpelling(cell, known));
+  const edited = cellsOf(saved).map((cell) => takeSpelling(cell, known, baseCells));
   const edits = [{ start: first.offset, end: last.offset + last.length, text: edited.join(`,${indent}`) }];
 
   const metadataOf = (text: string): Part[] =>
@@ -53,10 +54,12 @@ export function withNotebookEdits({ loaded, saved, base }: Record<'loaded' | 'sa
 }
 
 /** The text of the first known part that means the same, which is then used up, or else the part's own. */
-function takeSpelling({ text, meaning, outputs }: Part, known: Part[]): string {
+function takeSpelling({ text, meaning, outputs }: Part, known: Part[], base: Part[] = []): string {
   const alike = known.filter((other) => isDeepStrictEqual(other.meaning, meaning));
   // The editor also joins and converts outputs. The user can only revert them, which needs two versions, or clear them.
-  const isUntouched = outputs !== null && alike.every((other) => isDeepStrictEqual(other.outputs, alike[0]?.outputs));
+  const isReverted = base.some((other) => isDeepStrictEqual(other.outputs, outputs));
+  const isUntouched =
+    outputs !== null && !isReverted && alike.every((other) => isDeepStrictEqual(other.outputs, alike[0]?.outputs));
   const same = alike.find((other) => isUntouched || isDeepStrictEqual(other.outputs, outputs));
   if (same) known.splice(known.indexOf(same), 1);
   return same?.text ?? text;

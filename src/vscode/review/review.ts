@@ -63,7 +63,15 @@ export class Review extends Disposables {
   async shows(entry: EntryKey, id: string | undefined): Promise<boolean> {
     const { active } = this.tabs;
     if (!active || !isSameEntry(active, entry)) return false;
-    if (!active.hasCursor) return true;
+    if (!active.hasCursor) {
+      // A notebook's diff cannot be scrolled to a hunk, so nothing tells which of several the user sees.
+      const isWhole = id === undefined || this.chats.current?.files.find(entry)?.hunks.length === 1;
+      if (!isWhole)
+        void vscode.window.showInformationMessage(
+          vscode.l10n.t("In a notebook, decide one hunk with its row's buttons."),
+        );
+      return isWhole;
+    }
     const { editor, shown } = (await this.inView()) ?? {};
     const hunk = shown?.hunks.find(({ ids }) => id === undefined || ids.includes(id));
     return editor !== undefined && hunk !== undefined && (id === undefined || isOnScreen(editor, hunk));
