@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { folderOutside, setEnv } from '../support/machine.js';
 import { Project } from '../support/project.js';
 import { say, shell } from '../support/script.js';
@@ -36,10 +37,18 @@ function longHistory(first) {
 function heldUp(project) {
   const gate = path.join(project.shared, 'gate');
   const git = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim();
-  const wait = `*rev-list*allow-any\\ --all*) until [ -e '${gate}' ]; do sleep 0.1; done`;
+  const wait = `*rev-list*allow-any\\ --all*) echo $$ > '${gate}.pid'; until [ -e '${gate}' ]; do sleep 0.1; done`;
   const folder = folderOutside({ git: `#!/bin/sh\ncase "$*" in ${wait};; esac\nexec '${git}' "$@"\n` });
   setEnv({ PATH: `${folder}${path.delimiter}${process.env.PATH}` });
   return gate;
+}
+
+function isRunning(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
 }
 
 function packsBelow(folder) {
@@ -70,6 +79,15 @@ for (const isolation of ['auto', 'off']) {
       const { model, before, pending } = await afterRun({ security, project, script });
       assert.deepEqual(model.results(), [`v1\n16000\n15990\n${OK}`, OK, `open\n${OK}`, OK, `6999\n${OK}`]);
       assert.deepEqual([project.snapshot(), await pending()], [before, []]);
+    });
+
+    it('is no longer copied once the session has ended', async () => {
+      const project = longHistory({});
+      const gate = heldUp(project);
+      const { session } = await afterRun({ security, project, script: [shell('true')] });
+      const pid = Number(fs.readFileSync(`${gate}.pid`, 'utf8'));
+      await session.dispose();
+      while (isRunning(pid)) await setTimeout(20);
     });
 
     it('follows what the user commits while it is copied', async () => {

@@ -197,9 +197,8 @@ async function readTips(job: HistoryJob, store: ObjectStore): Promise<string[]> 
 async function* listObjects(job: HistoryJob, tips: string[], extent: Extent): AsyncGenerator<Buffer> {
   const list = (input: string[], ...flags: string[]): AsyncGenerator<Buffer> =>
     gitStream(inSource(job, input), 'rev-list', '--objects', '--ignore-missing', '--missing=allow-any', ...flags);
-  if (extent === 'whole') return yield* list(tips, '--all', '--stdin');
-  yield* list(tips, '--filter=tree:0', '--all', '--stdin');
-  yield* list([], `--max-count=${RECENT_COMMITS}`, 'HEAD', '--');
+  yield* list(tips, ...(extent === 'recent' ? ['--filter=tree:0'] : []), '--all', '--stdin');
+  if (extent === 'recent') yield* list([], `--max-count=${RECENT_COMMITS}`, 'HEAD', '--');
 }
 
 async function scan(

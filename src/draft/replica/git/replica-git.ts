@@ -31,7 +31,6 @@ export interface ReplicaGitJob extends Pick<GitCopyJob, 'onProgress' | 'signal'>
   repositories: string[];
   /** The user's .tillerignore files. */
   ruleFiles: string[];
-  closedFiles?: string[];
   /** Whether a check runs with stand-ins, and so is kept from closed files as the model's commands always are. */
   withholds?: boolean;
 }
