@@ -102,7 +102,7 @@ export class EarlierDraft {
   private carriedOver(event: DecisionEvent, change: FileChange, upTo: number): FileChange {
     const isUnwritten = event.undone === 'accept' || event.undone === 'try';
     if (change.hunks.length === 0 && !isUnwritten) return change;
-    const { decision, path, steps, write } = this.forms.loadEntry(event);
+    const { decision, steps, write } = this.forms.loadEntry(event);
     const step = steps.find(({ layer }) => layer === 'draft');
     const current = rebase(change, write ? write.from : step?.before.base);
     if (step && decision === 'reject') return withoutRejected(current, step);

@@ -5,7 +5,7 @@ import { seatbeltFlags } from '../../src/exec/sandbox/seatbelt.js';
 import { Home } from '../../src/store/home.js';
 import { answering, ask, folderOutside, freePort, setEnv, startServer } from '../support/machine.js';
 import { Project } from '../support/project.js';
-import { call, say, shell, write } from '../support/script.js';
+import { say, shell, write } from '../support/script.js';
 import { afterRun, openSession } from '../support/session.js';
 
 const security = { requireApproval: true };

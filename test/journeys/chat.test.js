@@ -92,7 +92,11 @@ describe('the chat', () => {
     const { editor, chat } = await journey({
       files: { 'a.html': markup },
       script: [
-        together(read('a.html'), write('<b>bold.txt', markup), shell(`echo '${markup}' # \u202e`, { hosts: ['api.test'] })),
+        together(
+          read('a.html'),
+          write('<b>bold.txt', markup),
+          shell(`echo '${markup}' # \u202e`, { hosts: ['api.test'] }),
+        ),
         say(text),
       ],
     });

@@ -13,7 +13,12 @@ export function openSession({ cwd, home, baseURL, model, maxTurns, timeLimitMs, 
     // As on Pi's side: any command in the sandbox, and no network.
     security: { deny: ['fetch:*'], hidden },
     approve: ({ action, reason }) =>
-      action?.kind === 'command' && !action.network && !action.hosts && !action.secrets && action.port === undefined && reason !== 'containers',
+      action?.kind === 'command' &&
+      !action.network &&
+      !action.hosts &&
+      !action.secrets &&
+      action.port === undefined &&
+      reason !== 'containers',
     onEvent({ type, calls }) {
       if (type === 'reply') toolCalls += calls.length;
       if (['text', 'reasoning', 'reply'].includes(type)) onReply();

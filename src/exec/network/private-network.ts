@@ -108,7 +108,7 @@ export class PrivateNetwork {
   private async addressOf(host: string): Promise<string | undefined> {
     if (host === LOOPBACK || host === os.hostname().toLowerCase()) return OWN_ADDRESS;
     const ports = this.gateway.portsOf(host);
-    if (ports.length === 0) return void this.gateway.refuse({ host, port: this.announcedPorts.get(host) ?? HTTPS });
+    if (ports.length === 0) return this.refuse(host);
     return this.withSockets(async (sockets) => {
       const { size } = this.addresses;
       if (!this.addresses.has(host)) this.addresses.set(host, `127.77.${size >> 8}.${size & 255}`);
@@ -120,12 +120,17 @@ export class PrivateNetwork {
   /** These records are the real ones, so they are looked up only for a host that is allowed. */
   private async recordsOf(name: string, type: 'SRV' | 'TXT'): Promise<Answer[] | undefined> {
     const host = canonicalHost(name.replace(/^_[a-z]+\._(?:tcp|udp)\./, ''));
-    if (this.gateway.portsOf(host).length === 0) return void this.gateway.refuse({ host, port: HTTPS });
+    if (this.gateway.portsOf(host).length === 0) return this.refuse(host);
     if (type === 'TXT')
       return (await dns.promises.resolveTxt(name).catch(() => [])).map((data) => ({ type, name, data }));
     const servers = await dns.promises.resolveSrv(name).catch(() => []);
     for (const server of servers) this.announcedPorts.set(canonicalHost(server.name), server.port);
     return servers.map(({ name: target, ...rest }) => ({ type, name, data: { target, ...rest } }));
+  }
+
+  private refuse(host: string): undefined {
+    this.gateway.refuse({ host, port: this.announcedPorts.get(host) ?? HTTPS });
+    return undefined;
   }
 
   /** A program that is given an address asks no name server, so the loopback has to take on that address. */
