@@ -18,6 +18,7 @@ import type { Purpose } from './replica/pool.js';
 import type { Terms } from './replica/replica-shell.js';
 import { Replica } from './replica/replica.js';
 import type { SizeBudget } from './replica/size-budget.js';
+import { appPortsAmong } from './running-app.js';
 import { stampsOf, type Snapshot } from './snapshot.js';
 import { inFileThread } from './thread/connect.js';
 import { RemovalWatch } from './uncommitted/removal-watch.js';
@@ -54,6 +55,8 @@ export interface CheckOptions extends Omit<ProcessOptions, 'onOutput'> {
 export interface CommandResult extends ConfinedResult, Harvest {
   /** Whether it made a commit or moved a ref, which it did in the replica alone. */
   hasMovedRefs: boolean;
+  /** The ports that it connected to, on which the user's own app serves their files. */
+  appPorts: number[];
   /** What this command is the first to have run without. */
   leftOut: LeftOut[];
 }
@@ -111,7 +114,8 @@ export class DraftCommands {
       if ((access.destinations?.length || !terms.sandbox) && runsInstall(command))
         for (const { digest } of installsFor(this.parts.workspace, this.parts.changes.all()))
           this.installed.add(digest);
-      return { ...result, ...harvest, hasMovedRefs: refsBefore !== (await refs()), leftOut };
+      const appPorts = terms.sandbox ? await appPortsAmong(terms.network.usedPorts, this.parts.workspace) : [];
+      return { ...result, ...harvest, appPorts, hasMovedRefs: refsBefore !== (await refs()), leftOut };
     });
   }
 

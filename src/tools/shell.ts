@@ -52,13 +52,16 @@ export const shellTool = defineTool({
       const id = await commands.start(lineOf(input), signal, accessOf(input, clearance));
       return reportOn(id, START_UP_SECONDS, context);
     }
-    const { end, output, hasMovedRefs, leftOut, notes, ...result } = await run(input, clearance, context);
+    const { end, output, hasMovedRefs, appPorts, leftOut, notes, ...result } = await run(input, clearance, context);
     const lines = [
       output.trimEnd(),
       `[${describeEnd(end)}]`,
       ...(hasSucceeded(end) && !result.refusals?.isInOutput ? [] : sandboxHints(result)),
       hintFor(end),
       ...new Set([...notes, ...harvestNotes(result)]),
+      ...appPorts.map(
+        (port) => `[localhost:${port} is the user's running app. It serves their files, and not the draft.]`,
+      ),
       hasMovedRefs &&
         "[That commit or ref exists only in the draft's copy of the repository. Use handoff for the user's.]",
       ...leftOut.map(explain),

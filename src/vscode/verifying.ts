@@ -1,5 +1,6 @@
 // What the user can do with a verdict.
 import * as vscode from 'vscode';
+import { hasAny } from '../verify/verdict.js';
 import type { Chat } from './chat/chat.js';
 import type { Chats } from './chat/chats.js';
 import { isFree, pickCommand } from './goals.js';
@@ -10,6 +11,10 @@ import { decide } from './review/deciding.js';
 export async function verify(chats: Chats, { picks }: { picks: boolean }): Promise<void> {
   const chat = await freeChat(chats);
   const { command: last, allowsOldFailures = true } = (!picks && chat?.verdicts.latest) || {};
+  // A goal that only lacked a connection goes on, since its check alone would fail and repair nothing.
+  const { phase, command: goalsCheck } = chat?.goal.standing ?? {};
+  const wasCutOff = hasAny(chat?.verdicts.latest?.findings ?? [], ['network', 'running-app']);
+  if (chat && wasCutOff && phase === 'interrupted' && last === goalsCheck) return chat.pursue();
   const unusable = chat?.verdicts.latest?.outcome === 'not-run' ? chat.verdicts.latest.command : undefined;
   const title = vscode.l10n.t('Verify Changes');
   const command = chat && (last ?? (await pickCommand(chat.workspace.folder, title, undefined, { unusable })));

@@ -17,14 +17,13 @@ export function Risk({ assessment, scope }: { assessment: Assessment; scope?: st
 export function Reach({ assessment, isCheck }: { assessment: Assessment; isCheck: boolean }): JSX.Element | null {
   const { destinations = [], hasSecrets, hasLogins, isPublished } = assessment;
   const sentences = [
+    isCheck && destinations.length > 0 && l10n.t("It runs the draft's code with your real secrets."),
     destinations.includes('*')
       ? l10n.t('It gets the whole network.')
-      : destinations.length > 0 &&
-        l10n.t('It can reach {0}, and nothing else that you have not allowed.', destinations.join(', ')),
+      : destinations.length > 0 && l10n.t('A yes opens only {0}.', destinations.join(', ')),
     hasLogins && l10n.t('It can use your logins for package registries.'),
     isPublished && l10n.t('You can open its servers from this machine.'),
     hasSecrets && l10n.t('It gets your real .env files and keys, and the paths in .tillerignore.'),
-    isCheck && destinations.length > 0 && l10n.t("It runs the draft's code with your real secrets."),
   ].filter(Boolean);
   return sentences.length > 0 ? <p>{sentences.join(' ')}</p> : null;
 }

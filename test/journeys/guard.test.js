@@ -34,7 +34,9 @@ describe('the guard, in the editor', () => {
       ],
     });
     await editor.say('Look around.');
-    await chat.locator('.approval', { hasText: /with the network\?.*It can reach localhost.*Medium risk/ }).waitFor();
+    await chat
+      .locator('.approval', { hasText: /with the network\?.*A yes opens only localhost.*Medium risk/ })
+      .waitFor();
     await chat.getByRole('button', { name: /Run cat \.env/ }).click();
     await chat.locator('.step', { hasText: /Low risk.*TOKEN=(?!made-up-4f9a81c2)/ }).waitFor();
     await shoot('network');
@@ -61,12 +63,15 @@ describe('the guard, in the editor', () => {
       script: [],
     });
     await editor.say('/goal npm test passes');
-    const card = new RegExp(`Let the check use the network\\?.*could not reach localhost:${server.port}.*real secrets`);
+    const card = new RegExp(`Let the check use the network\\?.*kept from localhost:${server.port}.*real secrets`);
     await chat.locator('.approval', { hasText: card }).waitFor();
     assert.deepEqual(server.asked, []);
     await shoot('check-network');
+    await editor.button('Deny').click();
+    await chat.locator('.verdict', { hasText: 'npm test needs the network' }).waitFor();
+    await editor.button('Check Again').click();
     await editor.button('Always Allow').click();
-    await chat.locator('.verdict', { hasText: 'npm test passes' }).first().waitFor();
+    await chat.getByText('Goal achieved').waitFor();
     assert.equal(server.asked.length, 1);
   });
 

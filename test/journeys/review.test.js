@@ -49,6 +49,7 @@ describe('a decision', () => {
     await shoot('tree-by-keys');
     await decide();
     await holds([21], []);
+    await isSelected('a.txt Line 27,');
 
     // Typing a row's first letter moves the focus and leaves the selection behind.
     await editor.changeRow('a.txt Line 21,').waitFor({ state: 'detached' });

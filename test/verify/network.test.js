@@ -6,7 +6,7 @@ import { Home } from '../../src/store/home.js';
 import { afterTest } from '../support/clean-up.js';
 import { answering, freePort, resolveOnly, startServer } from '../support/machine.js';
 import { Project } from '../support/project.js';
-import { edit, say, write } from '../support/script.js';
+import { edit, say, shell, write } from '../support/script.js';
 import { openSession } from '../support/session.js';
 
 const security = { requireApproval: true };
@@ -167,14 +167,18 @@ const kindsOf = ({ findings }) => findings.map(({ kind }) => kind);
     afterTest(() => app.kill());
     await once(app.stdout, 'data');
     const allow = [`network:localhost:${port}`, `network:shop.test:${port}`];
-    const { session } = await openSession({
+    const { session, model } = await openSession({
       project,
       security: { allow, ...options },
-      script: [edit('page.html', 'Welcome', page)],
+      script: [edit('page.html', 'Welcome', page), shell('node e2e/site.js')],
     });
     await session.run('Change the page', { mode: 'quick' });
-    return session.verify({ command: 'node e2e/site.js' });
+    return { ...(await session.verify({ command: 'node e2e/site.js' })), told: model.results()[1] };
   }
+
+  it('is named to the model if a command of its own reaches it', async () => {
+    assert.match((await besideApp('reuses it', 'Oops')).told, /exit code 0[^]*is the user's running app/);
+  });
 
   for (const check of ['reuses it', 'fails on the busy port']) {
     it(`runs its own server in the sandbox, if it ${check}, even where that port is allowed`, async () => {

@@ -148,7 +148,7 @@ export class Replica {
   /** Where the replica's HEAD and refs point. Its git settings are the model's to write, so git runs as a command does. */
   async refs(terms: Terms): Promise<string> {
     const options = { timeoutMs: REFS_TIMEOUT_MS, signal: new AbortController().signal, keepsWhole: true };
-    const { end, whole = '' } = await this.run('git rev-parse HEAD --all', terms, options);
+    const { end, whole = '' } = await this.run('git rev-parse HEAD --exclude=refs/stash --all', terms, options);
     return hasSucceeded(end) ? whole : '';
   }
 

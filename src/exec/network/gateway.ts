@@ -47,6 +47,7 @@ export class Gateway {
       this.refuse(endpoint);
       return false;
     }
+    if (endpoint.host === LOOPBACK) for (const access of this.running) access.usedPorts.add(endpoint.port);
     if (!this.open.has(inner)) inner.once('close', () => this.open.delete(inner));
     this.open.set(inner, endpoint);
     return true;

@@ -18,6 +18,8 @@ const MAX_REFUSED = 12;
 export class NetworkAccess {
   /** The destinations that it was kept from. */
   readonly refused = new Set<string>();
+  /** The ports of the user's loopback to which a connection was let through while it ran. */
+  readonly usedPorts = new Set<number>();
   /** The ports of the sandbox's own loopback that have carried a connection. */
   ownPorts: number[] = [];
   /** Whether it connected to a port of that loopback on which nothing listened. */

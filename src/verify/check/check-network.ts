@@ -5,7 +5,7 @@ import type { HostPorts } from '../../exec/network/host-traffic.js';
 import { leadsToThisMachine } from '../../exec/network/this-machine.js';
 import { hostSocketTable, listeningPorts } from '../../exec/network/tcp-table.js';
 import type { Approvals } from '../../tools/approvals.js';
-import { isNamedByTests, namesPort, ownerOfPort } from './running-app.js';
+import { isNamedByTests, namesPort, ownerOfPort } from '../../draft/running-app.js';
 
 export interface CheckNetworkParts {
   root: string;
@@ -87,7 +87,7 @@ export class CheckNetwork {
         !apps.includes(destination) && !this.answers.has(destination) && !this.allowed().includes(destination),
     );
     if (hosts.length === 0) return false;
-    const why = l10n.t('It could not reach {0}. With your yes it runs again.', hosts.join(', '));
+    const why = l10n.t('It was kept from {0}, and runs again if you allow that.', hosts.join(', '));
     const action = { kind: 'check', command, hosts } as const;
     const request = { callId: randomUUID(), tool: 'check', subject: command, action, why };
     const isAllowed = await this.parts.approvals.isAllowed(request, signal);

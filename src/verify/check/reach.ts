@@ -52,7 +52,7 @@ export function networkFinding({ refusals, apps = [] }: CheckRun): Finding | und
   if (!first) return undefined;
   if (apps.length === 0) {
     const message = l10n.t(
-      'The check was not allowed to reach {0}. Verify again to be asked, or allow "network:{1}" in your policy.',
+      'The check was not allowed to reach {0}. Check again to be asked, or allow "network:{1}" in your policy.',
       all,
       first,
     );
@@ -65,7 +65,7 @@ export function networkFinding({ refusals, apps = [] }: CheckRun): Finding | und
         first,
       )
     : l10n.t(
-        'The check met your running app at {0}, which serves your files and not the draft. Stop it, and verify again.',
+        'The check met your running app at {0}, which serves your files and not the draft. Stop it, and check again.',
         all,
       );
   return { kind: 'running-app', message };

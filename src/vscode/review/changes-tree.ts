@@ -62,6 +62,10 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
     });
   }
 
+  getParent({ hunk, ...file }: ChangeRow): ChangeRow | undefined {
+    return hunk && file;
+  }
+
   getTreeItem(row: ChangeRow): vscode.TreeItem {
     const { runId, entry, hunk } = row;
     const chat = this.chats.open.get(runId);
@@ -114,7 +118,10 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
       this.lock.runExclusive(async () => {
         const isShown = selected && (await this.review.shows(selected.entry, selected.hunk?.of.ids[0]));
         const focused = await this.selectFocused();
-        if (isShown && focused && idOf(focused) === idOf(selected)) await this.decideRow(choice, selected);
+        if (!isShown || !focused || idOf(focused) !== idOf(selected)) return;
+        const next = await this.rowAfter(selected);
+        await this.decideRow(choice, selected);
+        await this.moveOn(selected, next);
       }),
     );
   }
@@ -123,6 +130,24 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
   private async selectFocused(): Promise<ChangeRow | undefined> {
     await vscode.commands.executeCommand('list.selectAndPreserveFocus');
     return this.view.selection[0];
+  }
+
+  /** The next hunk of the same file, else its previous one, else a neighbouring file. */
+  private async rowAfter(row: ChangeRow): Promise<ChangeRow | undefined> {
+    const parent = this.getParent(row);
+    const siblings = await this.getChildren(parent);
+    const index = siblings.findIndex((other) => idOf(other) === idOf(row));
+    return siblings[index + 1] ?? siblings[index - 1] ?? (parent && this.rowAfter(parent));
+  }
+
+  /** The tree loses its focus with the row that was decided, and the next key would start from the top. */
+  private async moveOn(decided: ChangeRow, next: ChangeRow | undefined): Promise<void> {
+    const chat = await this.chats.find(decided.runId);
+    const pending = idsOf(chat?.files.list ?? []);
+    const isPending = (row: ChangeRow): boolean => idsIn(row).some((id) => pending.includes(id));
+    if (!next || isPending(decided) || !isPending(next)) return;
+    await this.view.reveal(next, { select: true, focus: true });
+    await this.open(next, { preserveFocus: true });
   }
 
   private async open({ runId, entry, hunk }: ChangeRow, opening?: Opening): Promise<void> {

@@ -2,12 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
-import { pathWithin } from '../../draft/paths.js';
-import { textAt } from '../../draft/project-text.js';
-import { configuredServices } from '../../exec/network/configured-services.js';
-import { localPort } from '../../exec/network/destinations.js';
-import { listenerOn, type Listener } from '../../exec/network/listener.js';
-import { runProgram } from '../../exec/run-program.js';
+import { pathWithin } from './paths.js';
+import { textAt } from './project-text.js';
+import { configuredServices } from '../exec/network/configured-services.js';
+import { localPort } from '../exec/network/destinations.js';
+import { listenerOn, type Listener } from '../exec/network/listener.js';
+import { runProgram } from '../exec/run-program.js';
 
 /** 'app': its process runs in the workspace. 'likely': only the project's files, or the port's number, say so. */
 export type PortOwner = 'app' | 'likely' | 'service';
@@ -41,6 +41,12 @@ export async function ownerOfPort(port: number, root: string): Promise<PortOwner
   const containers = await Promise.all(composed.map(({ text }) => containerOn(port, text)));
   if (containers.includes('likely')) return 'likely';
   return containers.includes('service') || !DEV_SERVER_PORTS.includes(port) ? 'service' : 'likely';
+}
+
+export async function appPortsAmong(ports: Iterable<number>, root: string): Promise<number[]> {
+  const apps: number[] = [];
+  for (const port of ports) if ((await ownerOfPort(port, root)) === 'app') apps.push(port);
+  return apps;
 }
 
 /** Whether a text has this number as a port, and not as a time limit or an amount. */
