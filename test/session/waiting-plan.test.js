@@ -6,7 +6,7 @@ import { call, eventually, say } from '../support/script.js';
 import { openSession } from '../support/session.js';
 
 const PLAN = { steps: ['Mend it', 'Look again'], check: CHECK };
-const security = { requireApproval: true, isolation: 'off' };
+const security = { requireApproval: true, isolation: 'off', allow: [CHECK, 'true'] };
 const byRole = (scripts) => (request) =>
   stepOf(scripts[/Your role is to (\w+)/.exec(textOf(request))?.[1] ?? 'main'] ?? [], request);
 
