@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { whilePaused } from '../exec/pause.js';
 import type { ProcessOptions, ProcessResult } from '../exec/run-process.js';
 import { messageOf, Refusal } from '../store/errors.js';
 import type { CommandEnd, Events } from '../store/events.js';
@@ -13,6 +14,7 @@ export interface ProcessReport {
 interface Running extends ProcessReport {
   stop: AbortController;
   over: Promise<void>;
+  pid?: number;
 }
 
 const MAX_RUNNING = 8;
@@ -33,7 +35,12 @@ export class BackgroundProcesses {
     const id = this.all.length + 1;
     const stop = new AbortController();
     this.events.record({ type: 'process-start', id, command });
-    const over = launch({ timeoutMs: Infinity, signal: stop.signal, onOutput: (output) => (entry.output = output) })
+    const over = launch({
+      timeoutMs: Infinity,
+      signal: stop.signal,
+      onOutput: (output) => (entry.output = output),
+      onSpawn: (pid) => (entry.pid = pid),
+    })
       .catch((error: unknown): ProcessResult => ({ end: { kind: 'exited', code: 1 }, output: messageOf(error) }))
       .then((result) => {
         Object.assign(entry, result);
@@ -54,6 +61,14 @@ export class BackgroundProcesses {
     ]);
     done.abort();
     return { id, output: entry.output, end: entry.end };
+  }
+
+  /** For work on their replica from outside the sandbox. A process that went on could put a link in that work's way. */
+  whilePaused<T>(work: () => Promise<T>): Promise<T> {
+    return whilePaused(
+      this.all.flatMap(({ pid, end }) => (end ? [] : (pid ?? []))),
+      work,
+    );
   }
 
   async stop(id: number): Promise<void> {

@@ -237,7 +237,9 @@ export class DraftCommands {
     this.budget.bytes = this.parts.budgetBytes();
     if (purpose === 'work') changes.beginAfresh();
     const { overlay } = snapshot ?? (await changes.snapshot());
-    return { replica, terms, id: await replica.sync(overlay, signal, { ...secrets, hidden: terms.hidden }) };
+    const sync = (): Promise<ContentId | undefined> =>
+      replica.sync(overlay, signal, { ...secrets, hidden: terms.hidden });
+    return { replica, terms, id: await (purpose === 'work' ? this.background.whilePaused(sync) : sync()) };
   }
 
   /** A change of sandbox can call for the other kind of replica. */
@@ -257,10 +259,11 @@ export class DraftCommands {
   }
 
   private async harvest(): Promise<Harvest> {
-    if (!this.needsHarvest || !this.workReplica) return NO_HARVEST;
+    const replica = this.workReplica;
+    if (!this.needsHarvest || !replica) return NO_HARVEST;
     const willWriteMore = this.background.running > 0;
-    const harvest = await this.workReplica
-      .harvest(this.parts.keepsChanges())
+    const harvest = await this.background
+      .whilePaused(() => replica.harvest(this.parts.keepsChanges()))
       .finally(() => this.removals.harvestEnded(willWriteMore));
     this.needsHarvest = willWriteMore;
     this.untold = droppedIn(this.untold, harvest);

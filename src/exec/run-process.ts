@@ -12,6 +12,7 @@ export interface ProcessOptions {
   signal: AbortSignal;
   /** Given the output so far, a few times a second while it changes. */
   onOutput?: (output: string) => void;
+  onSpawn?: (pid: number) => void;
   /** By default `CI` is set, which keeps test runners from watching. It also makes package managers freeze lockfiles. */
   isCi?: boolean;
   /** Spares processes that have left the command's group, such as git's credential cache. */
@@ -68,6 +69,7 @@ export async function runProcess(
     detached: !isWindows,
     windowsHide: true,
   });
+  if (child.pid !== undefined) options.onSpawn?.(child.pid);
   // It need not read its input.
   child.stdin?.on('error', () => undefined).end(input);
   const output = new OutputBuffer();

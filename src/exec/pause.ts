@@ -1,0 +1,52 @@
+import fs from 'node:fs';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+
+const STATE_AND_PARENT = /\) (\S) (\d+) [^)]*$/;
+/** Stopped, traced, or ended. */
+const AT_REST = /[TtZX]/;
+const MAX_PASSES = 200;
+
+/**
+ * Runs `work` while everything in the Linux sandboxes of these processes stands still. A sandbox has its own process ids,
+ * so nothing in it can leave its tree. Processes outside a sandbox go on, since one of them ends the rest if the host dies.
+ */
+export async function whilePaused<T>(pids: number[], work: () => Promise<T>): Promise<T> {
+  if (process.platform !== 'linux' || pids.length === 0) return work();
+  const paused = new Set<number>();
+  try {
+    // A process may start another before its signal arrives.
+    for (let pass = 0; pass < MAX_PASSES; pass++) {
+      const running = runningInSandboxes(pids);
+      if (running.length === 0) break;
+      for (const pid of running) if (attempt(() => process.kill(pid, 'SIGSTOP'))) paused.add(pid);
+      await yieldToEventLoop();
+    }
+    return await work();
+  } finally {
+    for (const pid of paused) attempt(() => process.kill(pid, 'SIGCONT'));
+  }
+}
+
+function runningInSandboxes(roots: number[]): number[] {
+  const table = fs.readdirSync('/proc').flatMap((name) => {
+    const stat = /^\d+$/.test(name) ? attempt(() => fs.readFileSync(`/proc/${name}/stat`, 'utf8')) : undefined;
+    const [, state, parent] = STATE_AND_PARENT.exec(stat ?? '') ?? [];
+    return state ? { pid: Number(name), state, parent: Number(parent) } : [];
+  });
+  const tree = new Set(roots);
+  for (const pid of tree) for (const child of table.filter(({ parent }) => parent === pid)) tree.add(child.pid);
+  const ours = fs.readlinkSync('/proc/self/ns/pid');
+  const isSandboxed = (pid: number): boolean => attempt(() => fs.readlinkSync(`/proc/${pid}/ns/pid`)) !== ours;
+  return table
+    .filter(({ pid, state }) => tree.has(pid) && !AT_REST.test(state) && isSandboxed(pid))
+    .map(({ pid }) => pid);
+}
+
+/** A process may end at any time. */
+function attempt<T>(call: () => T): T | undefined {
+  try {
+    return call();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,30 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { withMounts } from '../../src/exec/bind.js';
+import { whilePaused } from '../../src/exec/pause.js';
+import { afterTest } from '../support/clean-up.js';
+import { scratchFolder } from '../support/project.js';
+import { eventually } from '../support/script.js';
+
+(process.platform === 'linux' ? describe : describe.skip)('a pause', () => {
+  it("holds a sandbox's processes, also one that has left its parent, and lets them go on after an error", async () => {
+    const folder = scratchFolder();
+    const script = "(setsid sh -c 'while :; do echo >> count; sleep 0.01; done' &); sleep 60";
+    const [program, ...args] = withMounts(['sh', '-c', script], folder, []);
+    const child = spawn(program, args);
+    afterTest(() => child.kill('SIGKILL'));
+    const count = () => fs.statSync(`${folder}/count`, { throwIfNoEntry: false })?.size ?? 0;
+    await eventually(() => count() > 0);
+
+    const counts = [];
+    const work = async () => {
+      counts.push(count(), await sleep(200).then(count));
+      throw new Error('failed');
+    };
+    await assert.rejects(whilePaused([child.pid], work), /failed/);
+    assert.equal(counts[0], counts[1]);
+    await eventually(() => count() > counts[1]);
+  });
+});
