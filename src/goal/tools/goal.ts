@@ -15,7 +15,7 @@ export function goalTool({
     description,
     schema: z.object({ text: z.string().min(1), command: z.string().trim().min(1) }),
     subject: ({ command }) => command,
-    action: ({ command }) => ({ kind: 'command', command }),
+    action: ({ command }) => ({ kind: 'check', command, isUnseen: true }),
 
     execute({ text, command }) {
       if (state.active)

@@ -89,7 +89,7 @@ export class Questions {
 }
 
 function questionOn(request: ApprovalRequest): Question {
-  const { tool, subject, action, plan, risk, reason, lack, why } = request;
+  const { subject, action, plan, risk, reason, lack, why } = request;
   const { destinations, hasSecrets, hasLogins, isPublished } = request;
   const about = { subject, risk, reason, lack, why, destinations, hasSecrets, hasLogins, isPublished };
   if (plan) return { kind: 'plan', ...plan };
@@ -102,8 +102,7 @@ function questionOn(request: ApprovalRequest): Question {
       return { kind: 'mcp', ...about, scope: [action.server, action.tool].join('/') };
     default: {
       const port = action?.kind === 'command' && reason === 'service' ? action.port : undefined;
-      const isCheck = tool === 'check' && action?.kind === 'check';
-      return { kind: isCheck ? 'check' : 'command', ...about, scope: port?.toString() };
+      return { kind: action?.kind === 'check' ? 'check' : 'command', ...about, scope: port?.toString() };
     }
   }
 }
