@@ -60,6 +60,8 @@ describe('a decision', () => {
     await holds([21], []);
     await decide();
     await holds([21, 27], []);
+    await isSelected('a.txt Line 2,');
+    await editor.pause();
 
     // Among all files, a key first shows its hunk in the file's own diff.
     await editor.run('Tiller: Review All Files');
@@ -106,7 +108,11 @@ describe('a decision', () => {
     await cell(/b.=.2/).click();
     await page.keyboard.press('End');
     await page.keyboard.type('0 + 1', { delay: 200 });
+    // A click in the moment when the typed text reaches the draft is refused, as for any hunk that has just changed.
+    await page.locator('.tab.dirty').waitFor({ state: 'detached' });
+    await editor.pause();
     await shoot('notebook-diff');
+    await editor.pause();
     await editor.button('Accept All').click();
     await eventually(() => assert.equal(project.read('n.ipynb'), notebook('a = 1', 'b = 20 + 1', 'c = 2')));
     await editor.tab('(Draft)').waitFor({ state: 'detached' });
