@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { declaredEncoding } from '../draft/attributes.js';
 import { readVersion, statBelow, typeOf } from '../draft/disk.js';
+import { canDiff } from '../draft/file-change.js';
 import { pathWithin } from '../draft/paths.js';
 import { writeSafely } from '../draft/safe-write.js';
 import { MAX_TEXT_BYTES, type FileVersion } from '../draft/version.js';
@@ -108,7 +109,9 @@ export class EditorWorkspace implements Workspace {
     const open = [...notebookDocuments, ...textDocuments].find(({ uri }) => this.pathOf(uri) === file);
     const known = this.lagging.get(file);
     this.lagging.delete(file);
-    if (!open || !version || !replaced) return writeSafely(this.root, file, version);
+    // The editor lists a binary file that it was asked to open, though nobody can type in it.
+    if (!open || !version || !replaced || ![version, replaced].every((one) => canDiff(one, one)))
+      return writeSafely(this.root, file, version);
     const copy = known?.state === 'behind' ? known : new LaggingCopy(this.root, file, open);
     this.lagging.set(file, copy);
     await copy.write(version, replaced);
