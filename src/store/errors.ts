@@ -33,3 +33,12 @@ export function unlessMissing<T>(call: () => T): T | undefined {
     throw error;
   }
 }
+
+/** For a call whose failure tells nothing, whatever the reason, such as a look at a process that may have ended. */
+export function orNothing<T>(call: () => T): T | undefined {
+  try {
+    return call();
+  } catch {
+    return undefined;
+  }
+}

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
-import { Refusal } from './errors.js';
+import { orNothing, Refusal } from './errors.js';
 import { sha256 } from './hash.js';
 
 export const identitySchema = z.object({
@@ -112,13 +112,4 @@ export function isSameProject(then: FolderIdentity, now: FolderIdentity): boolea
 
 function sharesMost(then: string[], now: string[]): boolean {
   return then.filter((item) => now.includes(item)).length > then.length / 2;
-}
-
-/** A folder that cannot be looked at tells nothing, whatever the reason. */
-export function orNothing<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
 }

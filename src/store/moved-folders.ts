@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { unlessMissing } from './errors.js';
+import { orNothing, unlessMissing } from './errors.js';
 import {
   identityOf,
   identitySchema,
@@ -13,7 +13,6 @@ import {
   isSameProject,
   looksLikeSameProject,
   looksMovedAcrossDisks,
-  orNothing,
   type FolderIdentity,
 } from './folder-identity.js';
 

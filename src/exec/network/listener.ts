@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { orNothing } from '../../store/errors.js';
 import { socketsOf } from './tcp-table.js';
 
 /** A process that listens on a port of this machine. */
@@ -15,22 +16,13 @@ export function listenerOn(port: number): Listener | undefined {
   const links = sockets.map(({ inode }) => `socket:[${inode}]`);
   for (const pid of fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
     const at = `/proc/${pid}`;
-    const descriptors = unlessGone(() => fs.readdirSync(`${at}/fd`)) ?? [];
-    if (!descriptors.some((fd) => links.includes(unlessGone(() => fs.readlinkSync(`${at}/fd/${fd}`)) ?? ''))) continue;
-    return unlessGone(() => ({
+    const descriptors = orNothing(() => fs.readdirSync(`${at}/fd`)) ?? [];
+    if (!descriptors.some((fd) => links.includes(orNothing(() => fs.readlinkSync(`${at}/fd/${fd}`)) ?? ''))) continue;
+    return orNothing(() => ({
       pid: Number(pid),
       cwd: fs.readlinkSync(`${at}/cwd`),
       argv: fs.readFileSync(`${at}/cmdline`, 'utf8').split('\0'),
     }));
   }
   return undefined;
-}
-
-/** A process may end at any time, and another user's cannot be looked at. */
-function unlessGone<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
