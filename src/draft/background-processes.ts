@@ -63,7 +63,7 @@ export class BackgroundProcesses {
     return { id, output: entry.output, end: entry.end };
   }
 
-  /** For work on their replica from outside the sandbox. A process that went on could put a link in that work's way. */
+  /** For work on their replica from outside the sandbox. A dev server that went on could remove a folder that the work is writing to. */
   whilePaused<T>(work: () => Promise<T>): Promise<T> {
     return whilePaused(
       this.all.flatMap(({ pid, end }) => (end ? [] : (pid ?? []))),

@@ -5,6 +5,7 @@ import { hasCode, Refusal, unlessMissing } from '../store/errors.js';
 import type { FileType } from '../store/changes.js';
 import { ancestorsOf, parentOf } from './paths.js';
 import { MAX_FILE_BYTES, type FileVersion } from './version.js';
+import { UNPINNED } from './walk.js';
 
 // Files below a root folder. No call here follows a link, so none can be led outside the root.
 
@@ -12,6 +13,8 @@ import { MAX_FILE_BYTES, type FileVersion } from './version.js';
 export const LOCKED_FILE_RETRIES = 5;
 /** Such a file is read in less time than it takes to hand the work to a thread. */
 const SMALL_FILE_BYTES = 64 * 1024;
+/** The file may have become a link or a pipe since it was looked at. Node takes a number here, though its types do not. */
+const AS_PLAIN_FILE = { flag: (fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK) as unknown as string };
 
 /** Undefined for a folder, socket or device. */
 export function typeOf(stats: fs.Stats): FileType | undefined {
@@ -25,19 +28,16 @@ export function statBelow(root: string, file: string): fs.Stats | undefined {
   return stats && isSpelledAsOnDisk(root, file) ? stats : undefined;
 }
 
-export async function readVersion(root: string, file: string): Promise<FileVersion | undefined> {
+export async function readVersion(root: string, file: string, pin = UNPINNED): Promise<FileVersion | undefined> {
   const stats = statBelow(root, file);
   const type = stats && typeOf(stats);
   if (!type) return undefined;
   if (stats.size > MAX_FILE_BYTES)
     throw new Refusal(`${file} is larger than ${MAX_FILE_BYTES / 2 ** 20} MB, the limit for the draft.`);
-  const absolute = path.join(root, file);
+  const read = (at: string): Promise<Buffer> =>
+    type === 'link' ? fs.promises.readlink(at, 'buffer') : bytesOf(at, stats);
   try {
-    return {
-      type,
-      bytes: await (type === 'link' ? fs.promises.readlink(absolute, 'buffer') : bytesOf(absolute, stats)),
-      permissions: stats.mode & 0o777,
-    };
+    return { type, bytes: await pin(path.join(root, file), read), permissions: stats.mode & 0o777 };
   } catch (error) {
     if (hasCode(error, 'ENOENT')) return undefined;
     throw error;
@@ -46,7 +46,9 @@ export async function readVersion(root: string, file: string): Promise<FileVersi
 
 /** Either way the host gets a turn, which loops over many files rely on. */
 function bytesOf(absolute: string, { size }: fs.Stats): Promise<Buffer> {
-  return size <= SMALL_FILE_BYTES ? yieldToHost(fs.readFileSync(absolute)) : fs.promises.readFile(absolute);
+  return size <= SMALL_FILE_BYTES
+    ? yieldToHost(fs.readFileSync(absolute, AS_PLAIN_FILE))
+    : fs.promises.readFile(absolute, AS_PLAIN_FILE);
 }
 
 /** Writes in the plainest way, for Tiller's own folders. Like git, a deletion leaves no folder empty. */

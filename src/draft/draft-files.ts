@@ -1,25 +1,27 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { ripgrep, type Match } from '../exec/ripgrep.js';
+import type { Match } from '../exec/ripgrep.js';
 import { Refusal } from '../store/errors.js';
 import { asDeclared } from './attributes.js';
 import type { ChangeSet } from './change-set.js';
 import { ClosedPaths } from './closed-paths.js';
-import { readVersion, statBelow, writeVersion } from './disk.js';
+import { statBelow } from './disk.js';
 import type { DraftCommands } from './draft-commands.js';
 import { excerptOf, type Excerpt } from './excerpt.js';
 import { IgnoreRules } from './ignore-rules.js';
 import { newlineOf } from './lines.js';
 import { ancestorsOf, isBelow, pathWithin } from './paths.js';
+import { inPinnedFolder, pinned, readCopy } from './replica/tree-files.js';
 import type { Relocation } from './replica/unbound/relocate.js';
 import { repositoryAt } from './repository.js';
 import { resolvePath } from './resolve-path.js';
+import { searchFiles, searchVersions } from './search-files.js';
 import { decoded, slices } from './text-stream.js';
 import type { Overlay } from './snapshot.js';
 import { TextFile } from './text-file.js';
 import { inFileThread } from './thread/connect.js';
 import { MAX_FILE_BYTES, MAX_TEXT_BYTES, type FileVersion } from './version.js';
+import { UNPINNED } from './walk.js';
 import type { WindowFolders } from './window-folders.js';
 import type { Workspace } from './workspace.js';
 
@@ -102,7 +104,9 @@ export class DraftFiles {
         { fault: 'path' },
       );
     }
-    const source = version ? slices(version.bytes) : fs.createReadStream(path.join(root, file), { signal });
+    const open = (): number =>
+      (root === this.parts.root ? UNPINNED : pinned)(path.join(root, file), (at) => fs.openSync(at, 'r'));
+    const source = version ? slices(version.bytes) : fs.createReadStream('', { fd: open(), signal });
     const text = decoded(source, await workspace.encodingOf(file), `${file} is a binary file of ${size} bytes.`);
     return this.relocationAt(root)?.toReal.inPieces(text) ?? text;
   }
@@ -113,9 +117,14 @@ export class DraftFiles {
     const [rules, { overlay }] = await Promise.all([this.rules(), this.parts.changes.snapshot()]);
     const isIgnored = rules.ignores(from, true);
     const root = (isIgnored && this.parts.commands.workReplica?.cwd) || this.parts.root;
+    const isReplica = root !== this.parts.root;
     const stats = statBelow(root, from);
     const found = stats?.isDirectory()
-      ? await inFileThread('listFiles', { root, closedIn: this.parts.root, from, withIgnored: isIgnored }, signal)
+      ? await inFileThread(
+          'listFiles',
+          { root, isReplica, closedIn: this.parts.root, from, withIgnored: isIgnored },
+          signal,
+        )
       : { files: stats?.isFile() ? [from] : [], links: stats && !stats.isFile() ? [from] : [] };
     const closed = new ClosedPaths(this.parts.root);
     const onDisk = (paths: string[]): string[] => paths.filter((file) => !overlay.has(file));
@@ -131,9 +140,11 @@ export class DraftFiles {
       // Links are not searched: one could lead outside the workspace, and any other repeats a file.
       const files = onDisk(found.files).filter(filter);
       const versions = [...laid].filter(([file, version]) => version?.type !== 'link' && filter(file));
+      const isShared = isReplica && this.parts.commands.background.running > 0;
+      const place = { root, isShared, relocation: this.relocationAt(root) };
       const matches = [
-        ...(await searchFiles(pattern, files.sort(), { cwd: root, limit, signal }, this.relocationAt(root))),
-        ...(await searchVersions(pattern, versions, limit, signal)),
+        ...(await searchFiles(pattern, files.sort(), place, { limit, signal })),
+        ...(await searchVersions(pattern, versions, { limit, signal })),
       ];
       return matches.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path)).slice(0, limit);
     };
@@ -165,7 +176,8 @@ export class DraftFiles {
       const change = changes.peek(file);
       if (change) return change.draft?.type === 'link' ? change.draft.bytes.toString() : undefined;
       const holder = await this.rootFor(file);
-      return statBelow(holder, file)?.isSymbolicLink() ? fs.readlinkSync(path.join(holder, file)) : undefined;
+      if (!statBelow(holder, file)?.isSymbolicLink()) return undefined;
+      return (holder === root ? UNPINNED : inPinnedFolder)(path.join(holder, file), (at) => fs.readlinkSync(at));
     };
     const file = await resolvePath(given, { root, alias, folders, linkAt });
     if (!changes.peek(file)) folders.requirePlaced(file);
@@ -192,7 +204,7 @@ export class DraftFiles {
   }
 
   private async fromReplica(root: string, file: string): Promise<FileVersion | undefined> {
-    const version = await readVersion(root, file);
+    const version = await readCopy(root, file);
     return version && (this.relocationAt(root)?.forUser(version) ?? version);
   }
 
@@ -204,35 +216,5 @@ export class DraftFiles {
     for (const folder of ancestorsOf(file)) {
       if (await changes.read(folder)) throw new Refusal(`${folder} is a file, so there can be no ${file}.`);
     }
-  }
-}
-
-/** With a `relocation`, the pattern and the matches have the user's paths where the files have the replica's. */
-async function searchFiles(
-  pattern: string,
-  files: string[],
-  options: Parameters<typeof ripgrep>[2],
-  relocation: Relocation | undefined,
-): Promise<Match[]> {
-  if (!relocation) return ripgrep(pattern, files, options);
-  const either = [...new Set([pattern, relocation.toCopy.inText(pattern)])].join('|');
-  const matches = await ripgrep(either, files, options);
-  return matches.map((match) => ({ ...match, text: relocation.toReal.inText(match.text) }));
-}
-
-/** Ripgrep reads only from disk, and using it for all files keeps one dialect of regular expressions. */
-async function searchVersions(
-  pattern: string,
-  versions: [string, FileVersion | undefined][],
-  limit: number,
-  signal: AbortSignal,
-): Promise<Match[]> {
-  if (versions.length === 0) return [];
-  const cwd = await fs.promises.mkdtemp(path.join(os.tmpdir(), 'tiller-search-'));
-  try {
-    for (const [file, version] of versions) await writeVersion(cwd, file, version);
-    return await ripgrep(pattern, versions.map(([file]) => file).sort(), { cwd, limit, signal });
-  } finally {
-    await fs.promises.rm(cwd, { recursive: true, force: true });
   }
 }

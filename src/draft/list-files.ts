@@ -2,10 +2,12 @@ import { ClosedPaths } from './closed-paths.js';
 import { IgnoreRules } from './ignore-rules.js';
 import { isGitData } from './paths.js';
 import { repositoryAt } from './repository.js';
+import { walkCopy } from './replica/tree-files.js';
 import { walk } from './walk.js';
 
 export interface Listing {
   root: string;
+  isReplica?: boolean;
   /** The workspace whose closed files are left out. */
   closedIn?: string;
   from: string;
@@ -14,13 +16,13 @@ export interface Listing {
 
 /** The files and links below a folder. */
 export async function listFiles(
-  { root, closedIn, from, withIgnored }: Listing,
+  { root, isReplica, closedIn, from, withIgnored }: Listing,
   signal: AbortSignal,
 ): Promise<{ files: string[]; links: string[] }> {
   const rules = withIgnored ? undefined : new IgnoreRules(root, await repositoryAt(root));
   const closed = closedIn === undefined ? undefined : new ClosedPaths(closedIn);
   const [files, links]: [string[], string[]] = [[], []];
-  await walk(root, {
+  await (isReplica ? walkCopy : walk)(root, {
     from,
     signal,
     skip: (file, isFolder) => rules?.ignores(file, isFolder) ?? isGitData(file),

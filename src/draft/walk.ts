@@ -38,32 +38,38 @@ export async function forEachPaced<T>(
   }
 }
 
+/** Calls `use` with the path by which to reach `absolute`. */
+export type Pin = <T>(absolute: string, use: (pinnedPath: string) => T) => T;
+export const UNPINNED: Pin = (absolute, use) => use(absolute);
+
 export interface WalkOptions {
   /** The folder to start in. Paths are relative to the root all the same. */
   from?: string;
   skip: (file: string, isFolder: boolean, stats: fs.Stats) => boolean;
   /** Gets each file, link and folder, a folder before its content. */
   visit: (file: string, stats: fs.Stats) => void;
-  /** Gets each entry whose name is not UTF-8, which only the bytes of its whole path lead to. It is not entered. */
-  visitMisnamed?: (file: string, stats: fs.Stats, bytes: Buffer) => void;
+  /** Gets each entry whose name is not UTF-8, which only the bytes of that name lead to. It is not entered. */
+  visitMisnamed?: (file: string, stats: fs.Stats, name: Buffer) => void;
+  pin?: Pin;
   signal?: AbortSignal;
 }
 
 /** Goes through all that is below a root. Links are not entered. */
 export async function walk(
   root: string,
-  { from = '', skip, visit, visitMisnamed, signal }: WalkOptions,
+  { from = '', skip, visit, visitMisnamed, pin = UNPINNED, signal }: WalkOptions,
 ): Promise<void> {
   const breathe = pace(signal);
   const folders = [from];
   let count = 0;
   for (const folder of folders) {
     const [absolute, relative] = [path.join(root, folder, path.sep), childOf(folder, '')];
-    const names = unlessUnreadable(() => fs.readdirSync(absolute)) ?? [];
+    const names = unlessUnreadable(() => pin(path.join(root, folder), (at) => fs.readdirSync(at))) ?? [];
     if (visitMisnamed && names.some((name) => name.includes('\uFFFD')))
-      for (const [name, bytes] of misnamedIn(absolute)) {
-        const stats = unlessUnreadable(() => fs.lstatSync(bytes));
-        if (stats && !skip(relative + name, stats.isDirectory(), stats)) visitMisnamed(relative + name, stats, bytes);
+      for (const name of unlessUnreadable(() => pin(path.join(root, folder), misnamedIn)) ?? []) {
+        const file = relative + name.toString();
+        const stats = unlessUnreadable(() => fs.lstatSync(Buffer.concat([Buffer.from(absolute), name])));
+        if (stats && !skip(file, stats.isDirectory(), stats)) visitMisnamed(file, stats, name);
       }
     for (const name of names) {
       if (++count % STEPS_BETWEEN_LOOKS === 0) await breathe();
@@ -95,10 +101,8 @@ export async function walkNames(
   }
 }
 
-function misnamedIn(folder: string): [name: string, bytes: Buffer][] {
-  return (unlessUnreadable(() => fs.readdirSync(folder, 'buffer')) ?? [])
-    .filter((name) => !isUtf8(name))
-    .map((name) => [name.toString(), Buffer.concat([Buffer.from(folder), name])]);
+function misnamedIn(folder: string): Buffer[] {
+  return fs.readdirSync(folder, 'buffer').filter((name) => !isUtf8(name));
 }
 
 function requireWalkable(root: string, entries: number): void {

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isBelow, isGitData, parentOf } from '../paths.js';
-import { forEachPaced, walk } from '../walk.js';
+import { forEachPaced, unlessUnreadable } from '../walk.js';
 import { FOLDER, OUTDATED, stampOf, type Manifest, type Placed } from './manifest.js';
 import type { Pack } from './pack.js';
 import { regainAccess, removeMisnamed } from './reset.js';
+import { pinned, walkCopy } from './tree-files.js';
 import type { UnreviewedSources, Zone } from './unreviewed.js';
 
 export interface Search {
@@ -66,12 +67,12 @@ async function compareWithManifest({
   const isEntered = (folder: string): boolean =>
     !isIgnored(folder, true) ||
     (manifest.has(folder) ? unreviewed.mayHoldSources(folder) : unreviewed.zoneOf(folder, true) !== undefined);
-  await walk(tree, {
+  await walkCopy(tree, {
     skip: (file, isFolder) => isFolder && !isEntered(file),
-    visitMisnamed: (file, stats, bytes) => {
+    visitMisnamed: (file, stats, name) => {
       if (isIgnored(file, stats.isDirectory())) return;
       changes.misnamed.push(file);
-      removeMisnamed(bytes);
+      removeMisnamed(tree, file, name);
     },
     visit: (file, found) => {
       const stats = regainAccess(tree, file, found);
@@ -113,20 +114,20 @@ async function movedIntoIgnored(
   const gone = removed.flatMap((file) => manifest.get(file)?.packed ?? []).filter(({ size }) => size > 0);
   const sizes = new Set(gone.map(({ size }) => size));
   const isGone = (file: string, size: number): boolean => {
-    const bytes = fs.readFileSync(path.join(tree, file));
-    return gone.some((packed) => packed.size === size && pack.read(packed).bytes.equals(bytes));
+    const bytes = unlessUnreadable(() => pinned(path.join(tree, file), (at) => fs.readFileSync(at)));
+    return bytes !== undefined && gone.some((packed) => packed.size === size && pack.read(packed).bytes.equals(bytes));
   };
   const [moved, misnamed]: [Found[], string[]] = [[], []];
   // Moving a folder leaves the times of its files alone.
   const newFolders = new Set<string>();
   const isNew = (file: string, { ctimeMs }: fs.Stats): boolean =>
     ctimeMs >= since || newFolders.has(path.posix.dirname(file));
-  await walk(tree, {
+  await walkCopy(tree, {
     skip: (file) => isGitData(file) || file.endsWith('node_modules'),
-    visitMisnamed: (file, stats, bytes) => {
+    visitMisnamed: (file, stats, name) => {
       if (!isNew(file, stats)) return;
       misnamed.push(file);
-      removeMisnamed(bytes);
+      removeMisnamed(tree, file, name);
     },
     visit: (file, stats) => {
       const isFresh = isNew(file, stats);

@@ -6,11 +6,12 @@ import { isAlwaysClosed } from '../closed-paths.js';
 import { readVersion, statBelow } from '../disk.js';
 import { ancestorsOf } from '../paths.js';
 import { fingerprint, isSameVersion, MAX_FILE_BYTES, type FileVersion } from '../version.js';
-import { pace } from '../walk.js';
+import { pace, unlessUnreadable } from '../walk.js';
 import { findChanges, type Change, type Search } from './find-changes.js';
 import { isClosedNote } from './git/object-store.js';
 import { A_FOLDER, OUTDATED, stampOf } from './manifest.js';
 import { gainsMark, readSecretFile } from './secrets/stand-in.js';
+import { pinned, readCopy } from './tree-files.js';
 import type { OutsideChange } from './unbound/linked-folder.js';
 import type { Relocation } from './unbound/relocate.js';
 
@@ -163,7 +164,7 @@ function changedClosedFiles({ tree, manifest, withheld }: HarvestJob): Change[] 
     const stats = placed && statBelow(tree, file);
     if (!placed || (stats ? stampOf(stats) : OUTDATED) === placed.copy) return [];
     // `sed -i` over a whole project writes each file again, and ssh asks for `chmod 600` on a key.
-    const bytes = stats?.isFile() ? readSecretFile(path.join(tree, file)) : undefined;
+    const bytes = stats?.isFile() ? unlessUnreadable(() => pinned(path.join(tree, file), readSecretFile)) : undefined;
     if (!stats || !bytes || sha256(bytes) !== placed.digest) return [[file, stats]];
     placed.copy = stampOf(stats);
     return [];
@@ -175,7 +176,7 @@ async function unfitFor(job: HarvestJob, file: string, stats: fs.Stats): Promise
   const { tree, manifest, pack, marks, relocation } = job;
   if (job.isClosed(file) || isClosedNote(path.join(tree, file), stats)) return 'closed';
   const isSearched = (marks.length > 0 || relocation) && stats.size <= MAX_FILE_BYTES;
-  const written = isSearched ? await readVersion(tree, file) : undefined;
+  const written = isSearched ? await readCopy(tree, file) : undefined;
   if (!written) return undefined;
   const packed = manifest.get(file)?.packed;
   const before = packed && pack.read(packed);
@@ -191,7 +192,7 @@ async function mayHoldRemoved(
 ): Promise<boolean> {
   const name = path.posix.basename(file);
   if (!manifest.has(file) && !withheld.has(file) && !isAlwaysClosed(name)) return true;
-  const bytes = (await readVersion(tree, file).catch(() => undefined))?.bytes;
+  const bytes = (await readCopy(tree, file).catch(() => undefined))?.bytes;
   const gone = removed.flatMap((other) => manifest.get(other)?.packed ?? []).filter(({ size }) => size > 0);
   return gone.some(
     (packed) => bytes === undefined || (packed.size <= bytes.length && bytes.includes(pack.read(packed).bytes)),
@@ -206,7 +207,7 @@ async function isAsUsers(
 ): Promise<boolean> {
   const placed = manifest.get(file);
   if (!placed || stats.size > MAX_FILE_BYTES) return false;
-  const [users, written] = [await readVersion(root, file).catch(() => undefined), await readVersion(tree, file)];
+  const [users, written] = [await readVersion(root, file).catch(() => undefined), await readCopy(tree, file)];
   if (!written || !isSameVersion(users, relocation?.forUser(written) ?? written)) return false;
   placed.copy = stampOf(stats);
   return true;
@@ -222,7 +223,7 @@ function restingOn(removed: string[]): (file: string) => boolean {
 async function isMerelyTouched({ tree, manifest, pack }: HarvestJob, file: string, stats: fs.Stats): Promise<boolean> {
   const placed = manifest.get(file);
   if (placed?.packed?.size !== stats.size || stats.size > MAX_FILE_BYTES) return false;
-  if (!isSameVersion(pack.read(placed.packed), await readVersion(tree, file))) return false;
+  if (!isSameVersion(pack.read(placed.packed), await readCopy(tree, file))) return false;
   placed.copy = stampOf(stats);
   return true;
 }
@@ -236,7 +237,7 @@ async function take(
   const placed = manifest.get(file);
   // A file that was ignored when it was synced is not in the pack.
   const seen = placed?.packed ? pack.read(placed.packed) : placed && (await readVersion(root, file));
-  const written = stats && (await readVersion(tree, file));
+  const written = stats && (await readCopy(tree, file));
   const forUser = (version: FileVersion | undefined): FileVersion | undefined =>
     version && (relocation?.forUser(version) ?? version);
   const [before, after] = [forUser(seen), forUser(written)];

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Refusal } from '../../store/errors.js';
-import { LOCKED_FILE_RETRIES, removeIfEmpty, statBelow } from '../disk.js';
+import { statBelow } from '../disk.js';
 import { parentOf } from '../paths.js';
 import { forEachPaced, pace } from '../walk.js';
 import { bulkCopy } from './bulk-copy.js';
 import { A_FOLDER, stampOf, type Manifest, type Placed } from './manifest.js';
 import { laterThan, place, type Placement } from './place.js';
+import { inPinnedFolder, removeCopy, removeUnlessFilled } from './tree-files.js';
 import type { OnDisk, Wanted } from './wanted.js';
 
 export interface MirrorJob extends Placement {
@@ -80,7 +81,7 @@ async function replace(
     const placed = await put();
     if (placed) manifest.set(file, placed);
   } catch (error) {
-    fs.rmSync(path.join(tree, file), { recursive: true, force: true });
+    removeCopy(path.join(tree, file));
     throw error;
   }
 }
@@ -91,9 +92,7 @@ async function removeUnwanted({ tree, manifest, wanted, signal }: MirrorJob): Pr
     if (!wanted.has(file)) unwanted.push(file);
   });
   const remove = (file: string): void => {
-    const stats = statBelow(tree, file);
-    if (stats?.isDirectory()) removeIfEmpty(path.join(tree, file));
-    else if (stats) fs.rmSync(path.join(tree, file), { maxRetries: LOCKED_FILE_RETRIES });
+    if (statBelow(tree, file)) removeUnlessFilled(path.join(tree, file));
     manifest.delete(file);
   };
   // What is in a folder has a longer path than the folder.
@@ -126,8 +125,8 @@ function makeFolder(tree: string, folder: string, folders: Folders): 'old' | 'ne
       ? fs.lstatSync(absolute, { throwIfNoEntry: false })
       : undefined;
   const age = stats?.isDirectory() ? 'old' : 'new';
-  if (stats && age === 'new') fs.unlinkSync(absolute);
-  if (age === 'new') fs.mkdirSync(absolute);
+  if (stats && age === 'new') removeCopy(absolute);
+  if (age === 'new') inPinnedFolder(absolute, fs.mkdirSync);
   folders.set(folder, age);
   return age;
 }
@@ -138,7 +137,7 @@ function freshenOverlay({ tree, manifest, wanted }: MirrorJob): Promise<void> {
     const [placed, stats] = from === 'overlay' ? [manifest.get(file), statBelow(tree, file)] : [];
     if (!placed || !stats) return;
     const time = laterThan(stats) / 1000;
-    fs.lutimesSync(path.join(tree, file), time, time);
+    inPinnedFolder(path.join(tree, file), (at) => fs.lutimesSync(at, time, time));
     placed.copy = stampOf(fs.lstatSync(path.join(tree, file)));
   });
 }

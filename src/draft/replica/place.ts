@@ -3,13 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../../store/hash.js';
 import type { StandInOptions } from '../../store/stand-ins.js';
-import { LOCKED_FILE_RETRIES, readVersion } from '../disk.js';
 import { pathWithin } from '../paths.js';
 import { MAX_FILE_BYTES, type FileVersion } from '../version.js';
 import { unlessUnreadable } from '../walk.js';
 import { stampOf, type Manifest, type Placed } from './manifest.js';
 import type { Pack } from './pack.js';
 import { readSecretFile, secretFileFrom } from './secrets/stand-in.js';
+import { inPinnedFolder, readCopy, removeCopy } from './tree-files.js';
 import type { PathPair } from './unbound/path-map.js';
 import { mayBeProgram } from './unbound/programs.js';
 import { relocationFor } from './unbound/relocate.js';
@@ -50,7 +50,7 @@ export async function place(
   const { root, tree, paths, pack, overlaid } = placement;
   const [source, target] = [`${root}${path.sep}${file}`, `${tree}${path.sep}${file}`];
   const earlier = mayExist ? fs.lstatSync(target, { throwIfNoEntry: false }) : undefined;
-  if (earlier) fs.rmSync(target, { recursive: true, force: true, maxRetries: LOCKED_FILE_RETRIES });
+  if (earlier) removeCopy(target);
   const relocation = relocationFor(paths);
   const keepsTime = want.from === 'disk' && (!earlier || isIgnored) && !(relocation && COMPILER_FLAGS.test(file));
   const time = (keepsTime ? want.mtimeMs : laterThan(earlier)) / 1000;
@@ -67,18 +67,21 @@ export async function place(
 
   const isLarge = want.from === 'disk' && want.size > QUICK_COPY_BYTES;
   if (isLarge && !(relocation && isWorthSearching(source, file, want))) {
-    if (!(await copyLarge(source, target))) return undefined;
-    fs.utimesSync(target, time, time);
+    if (!(await inPinnedFolder(target, (at) => copyLarge(source, at, time)))) return undefined;
     const isPacked = pack && !isIgnored && want.size <= MAX_FILE_BYTES;
-    return settled(fs.lstatSync(target), isPacked ? await readVersion(tree, file) : undefined);
+    return settled(fs.lstatSync(target), isPacked ? await readCopy(tree, file) : undefined);
   }
 
   const version = want.from === 'disk' ? unlessUnreadable(() => readWhole(source, want)) : await overlaid?.(file);
   if (!version) return undefined;
   if (version.type === 'link') {
-    makeLink(version.bytes.toString(), want.from === 'disk' ? want.leadsTo : undefined, { root, tree, source, target });
-    fs.lutimesSync(target, time, time);
-    return settled(fs.lstatSync(target), { type: 'link', bytes: fs.readlinkSync(target, 'buffer') });
+    const redirected = want.from === 'disk' ? want.leadsTo : undefined;
+    const [leadsTo, type] = linkFor(version.bytes.toString(), redirected, { root, tree, source, target });
+    return inPinnedFolder(target, (at) => {
+      fs.symlinkSync(leadsTo, at, type);
+      fs.lutimesSync(at, time, time);
+      return settled(fs.lstatSync(at), { type: 'link', bytes: fs.readlinkSync(at, 'buffer') });
+    });
   }
   const bytes = relocation?.file(file, version.bytes, isIgnored) ?? version.bytes;
   const mode =
@@ -143,7 +146,7 @@ function readWhole(source: string, { isLink, mode }: OnDisk): FileVersion {
 }
 
 function writeNew(target: string, bytes: Buffer, mode: number, time: number): fs.Stats {
-  const descriptor = fs.openSync(target, 'wx', mode);
+  const descriptor = inPinnedFolder(target, (at) => fs.openSync(at, 'wx', mode));
   try {
     fs.writeFileSync(descriptor, bytes);
     fs.futimesSync(descriptor, time, time);
@@ -156,10 +159,11 @@ function writeNew(target: string, bytes: Buffer, mode: number, time: number): fs
   }
 }
 
-async function copyLarge(source: string, target: string): Promise<boolean> {
+async function copyLarge(source: string, target: string, time: number): Promise<boolean> {
   if (!unlessUnreadable(() => (fs.accessSync(source, fs.constants.R_OK), true))) return false;
   const isCloned = process.platform === 'darwin' && (await cloneOnMac(source, target));
-  if (!isCloned) await fs.promises.copyFile(source, target, fs.constants.COPYFILE_FICLONE);
+  if (!isCloned) await fs.promises.copyFile(source, target, fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL);
+  fs.lutimesSync(target, time, time);
   return true;
 }
 
@@ -169,19 +173,19 @@ function cloneOnMac(source: string, target: string): Promise<boolean> {
 }
 
 /** A link that leads into the user's files is made to lead to their copies, and one that leads out of them to `redirected`. */
-function makeLink(
+function linkFor(
   leadsTo: string,
   redirected: string | undefined,
   { root, tree, source, target }: Record<'root' | 'tree' | 'source' | 'target', string>,
-): void {
+): [leadsTo: string, type?: 'junction'] {
   const destination = path.resolve(path.dirname(source), leadsTo);
   const inside = pathWithin(root, destination);
   if (process.platform === 'win32' && fs.statSync(destination, { throwIfNoEntry: false })?.isDirectory()) {
     // A junction needs no privilege, and must be absolute.
-    fs.symlinkSync(redirected ?? (inside === undefined ? destination : path.join(tree, inside)), target, 'junction');
-  } else if (redirected !== undefined) {
-    fs.symlinkSync(path.resolve(path.dirname(target), leadsTo) === redirected ? leadsTo : redirected, target);
-  } else if (inside !== undefined && pathWithin(tree, path.resolve(path.dirname(target), leadsTo)) !== inside) {
-    fs.symlinkSync(path.relative(path.dirname(source), destination) || '.', target);
-  } else fs.symlinkSync(leadsTo, target);
+    return [redirected ?? (inside === undefined ? destination : path.join(tree, inside)), 'junction'];
+  }
+  const inCopy = path.resolve(path.dirname(target), leadsTo);
+  if (redirected !== undefined) return [inCopy === redirected ? leadsTo : redirected];
+  const leavesCopy = inside !== undefined && pathWithin(tree, inCopy) !== inside;
+  return [leavesCopy ? path.relative(path.dirname(source), destination) || '.' : leadsTo];
 }

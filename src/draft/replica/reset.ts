@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { LOCKED_FILE_RETRIES, removeIfEmpty } from '../disk.js';
-import { forEachPaced, unlessUnreadable, walk } from '../walk.js';
+import { LOCKED_FILE_RETRIES } from '../disk.js';
+import { forEachPaced, unlessUnreadable, UNPINNED, walk } from '../walk.js';
 import { FOLDER, OUTDATED, stampOf, type Manifest } from './manifest.js';
+import { pinned, removeCopy, removeUnlessFilled, walkCopy } from './tree-files.js';
 
 export interface ResetJob {
   tree: string;
@@ -14,16 +15,16 @@ export interface ResetJob {
 /** Removes what commands added to a replica, and notes what they changed or removed, so that its manifest is true. */
 export async function reset({ tree, manifest, spares, signal }: ResetJob): Promise<void> {
   const present: string[] = [];
-  const strangers: [file: string, isFolder: boolean][] = [];
-  await walk(tree, {
+  const strangers: string[] = [];
+  await walkCopy(tree, {
     signal,
     skip: spares,
-    visitMisnamed: (_file, _stats, bytes) => removeMisnamed(bytes),
+    visitMisnamed: (file, _stats, name) => removeMisnamed(tree, file, name),
     visit: (file, stats) => {
       const placed = manifest.get(file);
       const isFolder = stats.isDirectory();
       if (isFolder) regainAccess(tree, file, stats);
-      if (!placed || isFolder !== (placed.copy === FOLDER)) return void strangers.push([file, isFolder]);
+      if (!placed || isFolder !== (placed.copy === FOLDER)) return void strangers.push(file);
       present.push(file);
       if (stampOf(stats) !== placed.copy) placed.source = OUTDATED;
     },
@@ -36,33 +37,29 @@ export async function reset({ tree, manifest, spares, signal }: ResetJob): Promi
   }
 
   // Only paths that the walk found are removed. Any other could lead through a link that a command made.
-  const remove = ([file, isFolder]: [string, boolean]): void => {
-    if (isFolder) removeIfEmpty(path.join(tree, file));
-    else fs.rmSync(path.join(tree, file), { force: true, maxRetries: LOCKED_FILE_RETRIES });
-  };
-  await forEachPaced(strangers.reverse(), remove, signal);
+  await forEachPaced(strangers.reverse(), (file) => removeUnlessFilled(path.join(tree, file)), signal);
 }
 
 /** No sync copies such a name, so a command made it. */
-export function removeMisnamed(bytes: Buffer): void {
-  unlessUnreadable(() => fs.rmSync(bytes, { recursive: true, force: true }));
+export function removeMisnamed(tree: string, file: string, name: Buffer): void {
+  unlessUnreadable(() => removeCopy(path.join(tree, file), name));
 }
 
 /** A command can leave a folder that its own user may not enter or empty, or a file that they may not read. */
-export function regainAccess(tree: string, file: string, stats: fs.Stats): fs.Stats {
+export function regainAccess(tree: string, file: string, stats: fs.Stats, pin = pinned): fs.Stats {
   const needed = stats.isDirectory() ? 0o700 : 0o400;
   if ((stats.mode & needed) === needed || process.platform === 'win32') return stats;
-  fs.chmodSync(path.join(tree, file), stats.mode | needed);
+  pin(path.join(tree, file), (at) => fs.chmodSync(at, stats.mode | needed));
   return fs.lstatSync(path.join(tree, file));
 }
 
-/** Removes a folder with all that is in it, and returns how many bytes that frees. */
+/** Removes a folder in which no process runs, and returns how many bytes that frees. */
 export async function removeTree(folder: string): Promise<number> {
   let bytes = 0;
   await walk(folder, {
     skip: () => false,
     visit: (file, stats) => {
-      if (stats.isDirectory()) regainAccess(folder, file, stats);
+      if (stats.isDirectory()) regainAccess(folder, file, stats, UNPINNED);
       else bytes += stats.size;
     },
   });

@@ -6,6 +6,7 @@ import { gitOutput } from '../../../exec/git.js';
 import { messageOf } from '../../../store/errors.js';
 import { stampAt } from '../../repository.js';
 import { removeTree } from '../reset.js';
+import { inPinnedFolder, removeCopy } from '../tree-files.js';
 import type { PathMap } from '../unbound/path-map.js';
 import { copyGitFiles, listGitFiles, type GitFiles } from './git-files.js';
 import { HistoryCopy } from './history-copy.js';
@@ -69,7 +70,7 @@ export class GitCopy {
     }
 
     const source = (this.source = await readSource(this.options.repository));
-    if (!source) return this.remove();
+    if (!source) return removeCopy(gitDir);
     const next = path.join(this.options.folder, 'next');
     const scratch = path.join(this.options.folder, 'scratch');
     await removeTree(next);
@@ -82,16 +83,15 @@ export class GitCopy {
       job.signal.throwIfAborted();
       if (copied && isThere) throw error;
       // Other commands still run. Every git command stops at this setting, and prints its value.
-      await this.remove();
       const cause = `The user's repository could not be copied. ${withoutCredentials(messageOf(error))}`;
-      return createBareRepository(gitDir, 'sha1', [['core.bare', cause]]);
+      createBareRepository(next, 'sha1', [['core.bare', cause]]);
+      return this.replaceWith(next);
     } finally {
       await removeTree(scratch);
     }
     const stashes = stashesIn(next);
     if (copied && isThere && this.options.keepsChanges) await carryStashes(gitDir, next, copied.stashes);
-    await this.remove();
-    fs.renameSync(next, gitDir);
+    this.replaceWith(next);
     this.copied = { original, copy: this.stampOfCopy(source), stashes };
   }
 
@@ -201,10 +201,9 @@ export class GitCopy {
     ].join();
   }
 
-  private async remove(): Promise<void> {
-    const isFolder = fs.lstatSync(this.gitDir, { throwIfNoEntry: false })?.isDirectory();
-    if (isFolder) await removeTree(this.gitDir);
-    else fs.rmSync(this.gitDir, { force: true });
+  private replaceWith(next: string): void {
+    removeCopy(this.gitDir);
+    inPinnedFolder(this.gitDir, (at) => fs.renameSync(next, at));
   }
 }
 

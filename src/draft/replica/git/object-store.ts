@@ -4,7 +4,8 @@ import path from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { formatSettings, type Setting } from '../../../exec/git-config.js';
 import { gitList, gitOutput, type GitCall } from '../../../exec/git.js';
-import { forEachPaced } from '../../walk.js';
+import { forEachPaced, unlessUnreadable } from '../../walk.js';
+import { pinned } from '../tree-files.js';
 import { indexOf, PackIndex, packsIn } from './pack-index.js';
 import type { Source } from './source.js';
 
@@ -17,7 +18,8 @@ const MAX_LINKED_PACKS = 8;
 export function isClosedNote(absolute: string, stats: fs.Stats): boolean {
   // Git may have changed its line end.
   const mayBe = stats.isFile() && [NOTE.length, NOTE.length + 1].includes(stats.size);
-  return mayBe && fs.readFileSync(absolute, 'latin1').replace('\r', '') === NOTE;
+  const text = mayBe ? unlessUnreadable(() => pinned(absolute, (at) => fs.readFileSync(at, 'latin1'))) : undefined;
+  return text?.replace('\r', '') === NOTE;
 }
 
 export interface GitObject {

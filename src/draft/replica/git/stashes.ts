@@ -1,14 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { statBelow } from '../../disk.js';
-import { walk } from '../../walk.js';
+import { pinned, walkCopy } from '../tree-files.js';
 
 const LOG = 'logs/refs/stash';
 const OBJECT = /^objects\/([\da-f]{2}\/[\da-f]+|pack\/pack-[\da-f]+\.(pack|idx|promisor))$/;
 
 /** The stashes in a .git, oldest first, as lines of its log. Commands may have put links there, so none is followed. */
 export function stashesIn(gitDir: string): string[] {
-  const text = statBelow(gitDir, LOG)?.isFile() ? fs.readFileSync(path.join(gitDir, LOG), 'utf8') : '';
+  const text = statBelow(gitDir, LOG)?.isFile()
+    ? pinned(path.join(gitDir, LOG), (at) => fs.readFileSync(at, 'utf8'))
+    : '';
   return text.split('\n').filter((line) => /^[\da-f]+ [\da-f]+ /.test(line));
 }
 
@@ -29,9 +31,9 @@ export async function carryStashes(earlier: string, next: string, copied: string
   };
   const copy = (file: string, stats: fs.Stats): void => {
     if (stats.isFile() && (OBJECT.test(file) || file.startsWith('lfs/objects/')))
-      fs.copyFileSync(path.join(earlier, file), put(file));
+      pinned(path.join(earlier, file), (at) => fs.copyFileSync(at, put(file)));
   };
-  await walk(earlier, { skip: (file) => !/^(objects|lfs)(\/|$)/.test(file), visit: copy });
+  await walkCopy(earlier, { skip: (file) => !/^(objects|lfs)(\/|$)/.test(file), visit: copy });
   fs.appendFileSync(put(LOG), made.map((line) => `${line}\n`).join(''));
   fs.writeFileSync(put('refs/stash'), `${idOf(newest)}\n`);
 }

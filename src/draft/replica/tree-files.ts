@@ -1,0 +1,86 @@
+// File calls in a replica's tree. A background process can swap any of its folders for a link between two calls, and
+// Tiller, which is not sandboxed, would follow that link to the user's files. So each call goes through a descriptor.
+import fs from 'node:fs';
+import path from 'node:path';
+import { unlessMissing } from '../../store/errors.js';
+import { LOCKED_FILE_RETRIES, readVersion, removeIfEmpty } from '../disk.js';
+import type { FileVersion } from '../version.js';
+import { walk, type WalkOptions } from '../walk.js';
+
+/** Opens a file only to refer to it. Node has no name for this flag. */
+const O_PATH = 0o10000000;
+/** Node has no `openat`. Only Linux can do the same with a path, in /proc. */
+const CAN_PIN = process.platform === 'linux';
+
+/**
+ * Calls `use` with a path that keeps leading to what is at `absolute` now, and to nothing beyond it if that is a link.
+ * It fails as for a missing file if any folder of `absolute` is a link.
+ */
+export function pinned<T>(absolute: string, use: (pinnedPath: string) => T): T {
+  if (!CAN_PIN) return use(absolute);
+  return withDescriptor(absolute, (pinnedPath) => {
+    if (fs.readlinkSync(pinnedPath) === path.resolve(absolute)) return use(pinnedPath);
+    throw Object.assign(new Error(`${absolute} was moved, or replaced by a link.`), { code: 'ENOENT' });
+  });
+}
+
+/** Pins only the folder of `absolute`. For calls that follow no link at the end of their path, as most writes can. */
+export function inPinnedFolder<T>(absolute: string, use: (pinnedPath: string) => T): T {
+  return pinned(path.dirname(absolute), (folder) => use(path.join(folder, path.basename(absolute))));
+}
+
+export function readCopy(tree: string, file: string): Promise<FileVersion | undefined> {
+  return readVersion(tree, file, inPinnedFolder);
+}
+
+export function walkCopy(tree: string, options: WalkOptions): Promise<void> {
+  return walk(tree, { ...options, pin: pinned });
+}
+
+/** Removes a file, a link or an empty folder. */
+export function removeUnlessFilled(absolute: string): void {
+  const remove = (at: string): void => {
+    if (fs.lstatSync(at).isDirectory()) removeIfEmpty(at);
+    else fs.rmSync(at, { force: true, maxRetries: LOCKED_FILE_RETRIES });
+  };
+  unlessMissing(() => inPinnedFolder(absolute, remove));
+}
+
+/** Removes a file, a link, or a folder with all that is in it. `name` spells a last part that is not UTF-8. */
+export function removeCopy(absolute: string, name: string | Buffer = path.basename(absolute)): void {
+  unlessMissing(() => pinned(path.dirname(absolute), (folder) => removeFrom(folder, name)));
+}
+
+function removeFrom(folder: string, name: string | Buffer): void {
+  const entry = Buffer.concat([Buffer.from(folder + path.sep), Buffer.from(name)]);
+  const stats = fs.lstatSync(entry, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return fs.rmSync(entry, { force: true, maxRetries: LOCKED_FILE_RETRIES });
+  const empty = (inner: string): void => {
+    // A command can leave a folder that its own user may not empty.
+    if ((stats.mode & 0o700) !== 0o700) fs.chmodSync(inner, 0o700);
+    for (const child of fs.readdirSync(inner, 'buffer')) removeFrom(inner, child);
+  };
+  if (CAN_PIN) withDescriptor(entry, empty);
+  else empty(entry.toString());
+  fs.rmdirSync(entry);
+}
+
+/** The descriptor stays open until `use` has returned, or until its promise has settled. */
+function withDescriptor<T>(file: string | Buffer, use: (pinnedPath: string) => T): T {
+  const descriptor = fs.openSync(file, O_PATH | fs.constants.O_NOFOLLOW);
+  const pinnedPath = `/proc/self/fd/${descriptor}`;
+  const close = (): void => fs.closeSync(descriptor);
+  const rethrow = (error: unknown): never => {
+    if (error instanceof Error) error.message = error.message.replace(pinnedPath, () => file.toString());
+    throw error;
+  };
+  let result: T | undefined;
+  try {
+    result = use(pinnedPath);
+    return result instanceof Promise ? (result.catch(rethrow).finally(close) as T) : result;
+  } catch (error) {
+    return rethrow(error);
+  } finally {
+    if (!(result instanceof Promise)) close();
+  }
+}
