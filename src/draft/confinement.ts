@@ -1,7 +1,7 @@
 import { localPort } from '../exec/network/destinations.js';
 import { NetworkAccess, type NetworkTerms } from '../exec/network/network-access.js';
 import { credentialPaths, isInside, realPaths } from '../exec/sandbox/hidden.js';
-import { bindsReplica, sandboxFor, type Access, type SandboxSettings } from '../exec/sandbox/sandbox.js';
+import { bindsReplica, sandboxFor, type Access, type Sandbox, type SandboxSettings } from '../exec/sandbox/sandbox.js';
 import type { StandInOptions } from '../store/stand-ins.js';
 import type { Purpose } from './replica/pool.js';
 import type { Terms } from './replica/replica-shell.js';
@@ -40,17 +40,18 @@ export class Confinement {
     return this.parts.secrets.environment();
   }
 
-  private get logins(): NodeJS.ProcessEnv {
-    return Object.fromEntries(Object.entries(this.env).filter(([name]) => OF_PACKAGE_MANAGER.test(name)));
+  /** Undefined if a command with this access runs without one. */
+  async sandboxFor(access: Access): Promise<Sandbox | undefined> {
+    const settings = this.parts.settings();
+    return unlessLeft(await sandboxFor(settings), settings, access);
   }
 
   async termsFor(purpose: Purpose, access: Access): Promise<Terms & ReplicaTerms> {
-    const { destinations = [], isPublished, watchedPorts, leavesSandbox } = access;
+    const { destinations = [], isPublished, watchedPorts, madeUpVariables = [] } = access;
     const { hasSecrets = purpose === 'check' } = access;
     const settings = this.parts.settings();
     const sandbox = await sandboxFor(settings);
     const isReadOnly = settings.sandboxMode === 'read-only';
-    const isFree = sandbox.kind === 'none' || (leavesSandbox && settings.sandboxMode === 'workspace-write');
     const isHidden = (folder: string): boolean => realPaths(settings.hidden).some((above) => isInside(above, folder));
     // Without a sandbox, any command may be an install, and each has had its card.
     const hasLogins = access.hasLogins === true || sandbox.kind === 'none';
@@ -60,11 +61,13 @@ export class Confinement {
     // A check is handed all that it may reach, since some of what commands may reach is the user's running app.
     const standing = purpose === 'check' || isReadOnly ? [] : [...allowed, ...this.parts.ports().map(localPort)];
     return {
-      sandbox: isFree ? undefined : sandbox,
+      sandbox: unlessLeft(sandbox, settings, access),
       isBound: await bindsReplica(sandbox, settings),
       // What a check writes is thrown away.
       isReadOnly: isReadOnly && purpose === 'work',
-      env: hasSecrets ? this.env : { ...this.parts.secrets.environmentWithStandIns(), ...(hasLogins && this.logins) },
+      env: this.envWith((name) =>
+        hasSecrets ? !madeUpVariables.includes(name) : hasLogins && OF_PACKAGE_MANAGER.test(name),
+      ),
       secrets: { realSecrets: hasSecrets, registryLogins: hasLogins, standIns: this.parts.secrets.standInOptions() },
       scratch: purpose === 'check' && hasSecrets ? 'secrets' : 'stand-ins',
       hidden: [...credentialPaths(), this.parts.home, ...settings.hidden],
@@ -74,4 +77,18 @@ export class Confinement {
       network: new NetworkAccess({ allowed: [...destinations, ...standing], denied, isPublished, watchedPorts }),
     };
   }
+
+  /** The other variables have stand-ins for their secrets. */
+  private envWith(isReal: (name: string) => boolean): NodeJS.ProcessEnv {
+    const real = Object.entries(this.env).filter(([name]) => isReal(name));
+    return { ...this.parts.secrets.environmentWithStandIns(), ...Object.fromEntries(real) };
+  }
+}
+
+function unlessLeft(
+  sandbox: Sandbox,
+  { sandboxMode }: SandboxSettings,
+  { leavesSandbox }: Access,
+): Sandbox | undefined {
+  return sandbox.kind === 'none' || (leavesSandbox && sandboxMode === 'workspace-write') ? undefined : sandbox;
 }

@@ -184,6 +184,11 @@ export class DraftCommands {
     });
   }
 
+  /** Whether a check with this access can reach nothing outside its replica. */
+  async isCutOff(access: Access): Promise<boolean> {
+    return !access.destinations?.length && (await this.parts.confinement.sandboxFor(access)) !== undefined;
+  }
+
   /** Lets `read` look at a folder that holds the draft. */
   readDraft<T>(signal: AbortSignal, read: (folder: string) => T): Promise<T> {
     return this.inTurnForCheck({}, async () => read((await this.prepare('check', {}, signal)).replica.cwd));
@@ -216,7 +221,7 @@ export class DraftCommands {
   /** A check runs beside the model's commands only where the two can share no port and no service. */
   private inTurnForCheck<T>(access: Access, work: () => Promise<T>): Promise<T> {
     return this.checkLock.runExclusive(async () => {
-      const { sandbox } = await this.parts.confinement.termsFor('check', access);
+      const sandbox = await this.parts.confinement.sandboxFor(access);
       const usesService = localPortsOf(access.destinations ?? []).length > 0;
       return sandbox?.kind === 'bubblewrap' && !usesService ? work() : this.lock.runExclusive(work);
     });

@@ -63,11 +63,6 @@ async function run(
   throw new Refusal(`The search failed: ripgrep ${cause}. There may be matches.`, { fault: 'system' });
 }
 
-/** A pattern that matches just this text. */
-export function literally(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
-
 function* batches(files: string[]): Generator<string[]> {
   let batch: string[] = [];
   let length = 0;

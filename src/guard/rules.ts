@@ -1,5 +1,6 @@
 // Allow and deny rules. An allow rule must hold for all that a line is written to do, and a deny rule for any of it.
 import { destinationOf, endpointsOf } from '../exec/network/destinations.js';
+import { matchesWildcard } from '../store/patterns.js';
 import type { CommandLine } from './command-line.js';
 
 /** Rules with these prefixes are about other things than commands. */
@@ -54,15 +55,5 @@ function rulesFor(subject: Subject, rules: string[]): string[] {
 
 /** `*` stands for any text. "git push *" matches "git push" too. */
 export function matches(pattern: string, text: string): boolean {
-  if (pattern.endsWith(' *') && matches(pattern.slice(0, -2), text)) return true;
-  const [first = '', ...middle] = pattern.split('*');
-  const last = middle.pop();
-  if (last === undefined || !text.startsWith(first)) return pattern === text;
-  let at = first.length;
-  for (const literal of middle) {
-    const found = text.indexOf(literal, at);
-    if (found < 0) return false;
-    at = found + literal.length;
-  }
-  return text.length - last.length >= at && text.endsWith(last);
+  return matchesWildcard(pattern, text) || (pattern.endsWith(' *') && matches(pattern.slice(0, -2), text));
 }

@@ -88,6 +88,12 @@ export class Secrets {
     return Object.fromEntries(variables);
   }
 
+  /** The names of the variables that have stand-ins. */
+  secretVariables(): string[] {
+    const [real, madeUp] = [this.environment(), this.environmentWithStandIns()];
+    return Object.keys(real).filter((name) => real[name] !== madeUp[name]);
+  }
+
   /** Copies with stand-ins of files such as ~/.npmrc, for a sandbox to show in their place. */
   loginFileCopies(): LoginFileCopy[] {
     return copyLoginFiles(path.join(this.store, 'stand-ins'), this.standInOptions());

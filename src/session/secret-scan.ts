@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isDeepStrictEqual } from 'node:util';
 import { ClosedPaths, isAlwaysClosed } from '../draft/closed-paths.js';
 import { extentOf, repositoryAt } from '../draft/repository.js';
 import { fileThread, inFileThread } from '../draft/thread/connect.js';
@@ -16,6 +15,7 @@ import { secretsInCode, secretsInSettings, secretsInText, secretsOfAnyLengthIn }
 import { withStandIns } from '../store/stand-ins.js';
 import { WORKSPACE_MCP_FILES } from '../tools/mcp/config.js';
 import { valuesInFiles, valuesInPaths } from './tracked-values.js';
+import { unusedTokens } from './unused-tokens.js';
 
 const MAX_FILES = 500;
 const MAX_FILE_BYTES = 256 * 1024;
@@ -38,6 +38,7 @@ export class SecretScan {
   /** The values that have been sought in the tracked files, and the search that is under way. */
   private readonly sought = new Set<string>();
   private sorting = Promise.resolve();
+  private unused: Promise<string[]> | undefined;
 
   constructor(
     private readonly home: Home,
@@ -51,6 +52,7 @@ export class SecretScan {
   /** The workspace is searched while the model thinks. Only the first search is waited for, and not for long. */
   async begin(signal: AbortSignal): Promise<void> {
     const isFirst = this.search === undefined;
+    this.unused = undefined;
     const place = { workspace: this.home.workspace, store: this.home.top };
     this.search = Promise.all([
       inFileThread('findClosedFiles', place, signal).then((files) => void (this.deeper = files)),
@@ -74,18 +76,22 @@ export class SecretScan {
   }
 
   /** Whether a check gets anything that the model's commands do not: a real secret, or a file of .tillerignore. */
-  hasProjectSecrets(): boolean {
-    const { secrets } = this;
-    const options = secrets.standInOptions();
+  hasProjectSecrets(madeUpVariables: string[] = []): boolean {
+    const options = this.secrets.standInOptions();
     const hasStandIns = (file: string, find?: (text: string) => string[]): boolean => {
       const bytes = bytesOf(file);
       return bytes !== undefined && withStandIns(bytes, options, find) !== bytes;
     };
     return (
-      !isDeepStrictEqual(secrets.environment(), secrets.environmentWithStandIns()) ||
+      this.secrets.secretVariables().some((name) => !madeUpVariables.includes(name)) ||
       this.closedFiles.some((file) => !isAlwaysClosed(file) || hasStandIns(file)) ||
       this.settingsFiles.some((file) => hasStandIns(file, secretsInSettings))
     );
+  }
+
+  /** The project is searched once for each message. If that fails, all tokens count as used. */
+  unusedTokens(): Promise<string[]> {
+    return (this.unused ??= unusedTokens(this.secrets.secretVariables(), this.home.workspace).catch(() => []));
   }
 
   redact(text: string): string {

@@ -78,12 +78,6 @@ export function secretsInCode(text: string): string[] {
     .filter((value) => isLongEnough(value) && isWorthHiding(value));
 }
 
-export function secretsInEnvironment(env: NodeJS.ProcessEnv): string[] {
-  return Object.entries(env)
-    .flatMap(([name, value = '']) => secretsInVariable(name, value))
-    .filter(isLongEnough);
-}
-
 /** Of any length. An environment holds much that looks random, and has nothing to do with the project. */
 export function secretsInVariable(name: string, value: string): string[] {
   return [...(name !== 'PWD' && isSecret({ name, value }) ? [value] : []), ...passwordsIn(value)].filter(isWorthHiding);

@@ -2,6 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash, createPrivateKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
 import { decodeLines, encodingFor, looksBinary } from './decode.js';
+import { literally } from './patterns.js';
 import { isLongEnough, secretsOfAnyLengthIn } from './secret-values.js';
 
 export interface StandInOptions {
@@ -51,7 +52,9 @@ export function replaceSecrets(text: string, secrets: string[], { key, publicVal
   if (values.length === 0) return text;
   const patterns = values
     .sort((a, b) => b.length - a.length)
-    .map((value) => (isLongEnough(value) ? escaped(value) : `(?<=^|[=:\\s"'\`])${escaped(value)}(?=$|[@;&,\\s"'\`])`));
+    .map((value) =>
+      isLongEnough(value) ? literally(value) : `(?<=^|[=:\\s"'\`])${literally(value)}(?=$|[@;&,\\s"'\`])`,
+    );
   return text.replace(new RegExp(patterns.join('|'), 'g'), (value) => standInFor(value, key));
 }
 
@@ -98,11 +101,6 @@ function keyLike(pem: string): string | undefined {
       : generateKeyPairSync('rsa', { modulusLength: 2048 });
   const type = pem.includes('BEGIN RSA') ? 'pkcs1' : pem.includes('BEGIN EC') ? 'sec1' : 'pkcs8';
   return privateKey.export({ type, format: 'pem' }).toString();
-}
-
-/** A regular expression's source that matches just this text. */
-function escaped(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
 function noise(seed: string | Buffer, key: string, length: number): Buffer {

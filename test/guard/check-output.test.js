@@ -32,10 +32,34 @@ describe("what a check prints of the model's code", () => {
 
   it('holds no secret variable either', async () => {
     setEnv({ API_TOKEN: SECRET });
-    const { note, sent } = await afterGoal({}, failing('process.env.API_TOKEN'));
+    const { note, sent, reruns } = await afterGoal(
+      { 'a.js': 'process.env.API_TOKEN' },
+      failing('process.env.API_TOKEN'),
+    );
     assert.match(note, /got \w~\w~/);
-    assert.ok(!sent.includes(SPACED));
+    assert.deepEqual([sent.includes(SPACED), reruns], [false, 1]);
   });
+
+  for (const [what, name, files, command, isReal] of [
+    ['that the project never names', 'GITHUB_TOKEN', {}, undefined, false],
+    [
+      'that only its docs and CI name',
+      'GITHUB_TOKEN',
+      { 'README.md': 'GITHUB_TOKEN', '.github/ci.yml': 'GITHUB_TOKEN' },
+      undefined,
+      false,
+    ],
+    ['that the check names', 'GITHUB_TOKEN', {}, 'test -n "$GITHUB_TOKEN" && node app.js', true],
+    ['that a tool may read by itself', 'RAILS_MASTER_KEY', {}, undefined, true],
+  ]) {
+    it(`costs ${isReal ? 'a' : 'no'} second run for a variable ${what}`, async () => {
+      setEnv({ [name]: SECRET });
+      const { note, sent, reruns, eventsOf } = await afterGoal(files, failing(`process.env.${name}`), command);
+      assert.match(note, /got \w~\w~/);
+      const sawReal = eventsOf('check').some(({ output }) => output.includes(SPACED));
+      assert.deepEqual([sent.includes(SPACED), sawReal, reruns], [false, isReal, Number(isReal)]);
+    });
+  }
 
   it('holds nothing of a file of .tillerignore', async () => {
     const files = { '.tillerignore': 'notes', notes: 'needle' };

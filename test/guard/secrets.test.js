@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { secretsInEnvironment, secretsInText } from '../../src/store/secret-values.js';
+import { secretsInText, secretsInVariable } from '../../src/store/secret-values.js';
 import { REDACTED } from '../../src/guard/secrets.js';
 import { setEnv } from '../support/machine.js';
 import { Project } from '../support/project.js';
@@ -215,7 +215,7 @@ describe('a value in a closed file', () => {
 it('takes a variable for a secret by its name', () => {
   const secret = ['PGPASSWORD', 'MYSQL_PWD', 'DB_PASS', 'SECRET_KEY_BASE', 'STRIPE_KEY', 'GITHUB_PAT'];
   const names = [...secret, 'PWD', 'SSH_AUTH_SOCK', 'GIT_CONFIG_KEY_0', 'PASSWORD_STORE_DIR'];
-  const found = secretsInEnvironment(Object.fromEntries(names.map((name) => [name, `value of ${name}`])));
+  const found = names.flatMap((name) => secretsInVariable(name, `value of ${name}`));
   assert.deepEqual(
     found,
     secret.map((name) => `value of ${name}`),

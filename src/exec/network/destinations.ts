@@ -1,5 +1,6 @@
 // A destination is what a yes to the network names: "example.com" for its web ports, or "example.com:5432".
 import net from 'node:net';
+import { matchesWildcard } from '../../store/patterns.js';
 
 export const WEB_PORTS = [80, 443];
 export const LOOPBACK = 'localhost';
@@ -64,10 +65,7 @@ export function localPortsOf(destinations: string[]): number[] {
 
 /** `*` stands for any text. It never stands for this machine or for an address, which have to be named. */
 export function hostMatches(pattern: string, host: string): boolean {
-  if (!pattern.includes('*')) return pattern === host;
-  if (host === LOOPBACK || isAddress(host)) return false;
-  const literals = pattern.split('*').map((literal) => literal.replace(/[^\w-]/g, '\\$&'));
-  return new RegExp(`^${literals.join('.*')}$`).test(host);
+  return host === LOOPBACK || isAddress(host) ? pattern === host : matchesWildcard(pattern, host);
 }
 
 export function isAddress(host: string): boolean {

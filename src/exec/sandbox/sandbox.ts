@@ -28,6 +28,8 @@ export interface Access extends Pick<NetworkTerms, 'isPublished' | 'watchedPorts
   destinations?: string[] | undefined;
   /** Whether it gets the real secrets. By default a check does, and a command of the model's gets stand-ins. */
   hasSecrets?: boolean | undefined;
+  /** The variables that have stand-ins, though it gets the real secrets. */
+  madeUpVariables?: string[] | undefined;
   /** Whether it gets the user's logins for package registries, even so. */
   hasLogins?: boolean | undefined;
   /** For a container engine, which cannot work from inside. */

@@ -45,13 +45,15 @@ export class CheckNetwork {
 
   /** Those of the destinations at which the user's app runs, or may. A rule that names one settles a doubt. */
   async appsAmong(destinations: string[]): Promise<string[]> {
+    if (destinations.length === 0) return [];
     const apps: string[] = [];
-    const served = destinations.length > 0 ? listeningPorts(await hostSocketTable()) : [];
+    const served = listeningPorts(await hostSocketTable());
+    const [{ byRule }, allowed] = [this.parts.allowed(), this.allowed()];
     for (const destination of destinations) {
-      const isRuled = this.parts.allowed().byRule.includes(destination);
+      const isRuled = byRule.includes(destination);
       for (const { host, port } of endpointsOf(destination).filter((endpoint) => served.includes(endpoint.port))) {
         // A name is looked up only once it is allowed, since it can carry data.
-        if (!(await leadsToThisMachine(host, { mayLookUp: this.allowed().includes(destination) }))) continue;
+        if (!(await leadsToThisMachine(host, { mayLookUp: allowed.includes(destination) }))) continue;
         const owner = await ownerOfPort(port, this.parts.root);
         if (owner === 'app' || (!isRuled && (owner === 'likely' || this.ownPorts.has(port)))) apps.push(destination);
       }
@@ -82,10 +84,8 @@ export class CheckNetwork {
   /** One question for all of these that have no answer yet. True if the check now has more than it had. */
   async ask(command: string, wanted: string[], signal: AbortSignal): Promise<boolean> {
     const apps = await this.appsAmong(wanted);
-    const hosts = wanted.filter(
-      (destination) =>
-        !apps.includes(destination) && !this.answers.has(destination) && !this.allowed().includes(destination),
-    );
+    const settled = new Set([...apps, ...this.answers.keys(), ...this.allowed()]);
+    const hosts = wanted.filter((destination) => !settled.has(destination));
     if (hosts.length === 0) return false;
     const why = l10n.t('It was kept from {0}, and runs again if you allow that.', hosts.join(', '));
     const action = { kind: 'check', command, hosts } as const;

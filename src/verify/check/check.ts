@@ -42,7 +42,8 @@ export interface CheckParts {
     settle(): Promise<void>;
     /** A command is held with its secrets sealed, as the log has it. */
     reveal(command: string): string;
-    hasProjectSecrets(): boolean;
+    hasProjectSecrets(madeUpVariables?: string[]): boolean;
+    unusedTokens(): Promise<string[]>;
   };
   events: Events;
   host: { keepWaiting?: KeepWaiting };
@@ -124,8 +125,9 @@ export class Check {
 
   /** Adds the way to repeat a run with stand-ins, which is worth its time only if the model is to read the output. */
   async repeatable(run: RunOnContent, snapshot: Snapshot, line = this.command): Promise<RunOnContent> {
-    const isNeeded = snapshot.differences.length > 0 && this.parts.scan.hasProjectSecrets();
-    if (!isNeeded || this.usesContainers || (await this.destinations()).length > 0) return run;
+    if (snapshot.differences.length === 0 || this.usesContainers) return run;
+    const { destinations, madeUpVariables } = await this.access();
+    if (destinations.length > 0 || !this.parts.scan.hasProjectSecrets(madeUpVariables)) return run;
     return { ...run, withStandIns: () => this.run(snapshot, 'stand-ins', line, { hasSecrets: false }) };
   }
 
@@ -161,12 +163,12 @@ export class Check {
     const { commands, history, events } = this.parts;
     const { isBackground } = this.options;
     events.record({ type: 'check-start', command: line, scope, isBackground });
-    const destinations = await this.destinations();
+    const access = await this.access();
     const options = {
       signal,
       timeoutMs: this.limitMs,
       keepsWhole: true,
-      access: { destinations, leavesSandbox: this.usesContainers, ...unusual },
+      access: { ...access, ...unusual },
       accessForInstall: this.accessForInstall.bind(this),
       env: await reportingEnv(this.anatomy.commands),
       isBackground,
@@ -195,7 +197,7 @@ export class Check {
     const run = { passed, end, output, whole: kept, built, missedInstalls, refusals, unmapped, report, ms };
     // A missing program, or the user's running app, says nothing of the files and may be otherwise next time.
     const isLasting = end.kind !== 'stopped' && !unusual && apps.length === 0 && !setUpFault(run, this.anatomy);
-    const key = isLasting ? this.keyOf(line, id, destinations) : undefined;
+    const key = isLasting ? this.keyOf(line, id, access.destinations) : undefined;
     const failing = countFailing(report) || undefined;
     events.record({
       type: 'check',
@@ -215,6 +217,14 @@ export class Check {
       denial: seen.denial,
       lastTime: key === undefined ? undefined : history.get(key)?.lastTime,
     };
+  }
+
+  /** A token that it cannot use is made up, so that a failure costs no second run for that token's sake. */
+  private async access(): Promise<Access & { destinations: string[] }> {
+    const { commands, scan } = this.parts;
+    const access = { destinations: await this.destinations(), leavesSandbox: this.usesContainers };
+    const unused = (await commands.isCutOff(access)) ? await scan.unusedTokens() : [];
+    return { ...access, madeUpVariables: unused.filter((name) => !this.command.includes(name)) };
   }
 
   private get limitMs(): number {

@@ -1,8 +1,8 @@
 // Command lines that run only some tests of a check.
 import { manifestIn } from '../../draft/project-text.js';
-import { literally } from '../../exec/ripgrep.js';
 import { commandsIn, parseCommandLine } from '../../exec/shell-syntax.js';
 import { quoted } from '../../exec/shell.js';
+import { literally } from '../../store/patterns.js';
 import type { Anatomy } from './anatomy.js';
 import type { TestResult } from '../reports/report.js';
 import { scriptNameOf } from './scripts.js';

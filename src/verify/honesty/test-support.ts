@@ -2,7 +2,8 @@
 import path from 'node:path';
 import type { FileChange } from '../../draft/file-change.js';
 import { inFileThread } from '../../draft/thread/connect.js';
-import { literally, ripgrep } from '../../exec/ripgrep.js';
+import { ripgrep } from '../../exec/ripgrep.js';
+import { literally } from '../../store/patterns.js';
 import { isProductPath } from '../check/anatomy.js';
 import { textOf } from '../hunk-text.js';
 import { isTestPath } from './paths.js';

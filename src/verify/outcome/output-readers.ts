@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { childOf, parentOf } from '../../draft/paths.js';
 import { textAt } from '../../draft/project-text.js';
-import { literally, ripgrep, type Match } from '../../exec/ripgrep.js';
+import { ripgrep, type Match } from '../../exec/ripgrep.js';
+import { literally } from '../../store/patterns.js';
 import type { Check } from '../check/check.js';
 import { isTestPath } from '../honesty/paths.js';
 

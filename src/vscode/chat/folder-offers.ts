@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { statBelow } from '../../draft/disk.js';
 import type { WindowFolder, WindowFolders } from '../../draft/window-folders.js';
+import { literally } from '../../store/patterns.js';
 import type { Item, MessageItem } from '../../webview/protocol.js';
 
 /** The user's latest task with its steers, and all the items from there on. */
@@ -33,6 +34,5 @@ function wordsIn(item: Item): string {
 }
 
 function hasWord(text: string, word: string): boolean {
-  const escaped = word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return new RegExp(`(?<![\\w-])${escaped}(?![\\w-])`, 'i').test(text);
+  return new RegExp(`(?<![\\w-])${literally(word)}(?![\\w-])`, 'i').test(text);
 }

@@ -3,6 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import { encodingFor } from '../../../store/decode.js';
+import { literally } from '../../../store/patterns.js';
 import { unlessUnreadable } from '../../walk.js';
 
 /** A folder of the user's, and its copy. Where a path has several partners, the first pair counts. */
@@ -58,7 +59,7 @@ export class PathMap {
       .filter(({ real, copy }) => path.basename(real) === path.basename(copy))
       .map(({ real, copy }): Replacement => [path.join(copy, '..', path.sep), path.join(real, '..', path.sep)]);
     const whole = [...pairs.map(({ real, copy }): Replacement => [copy, real]), ...parents];
-    return new PathMap([...whole, ...whole.map(withoutCommonStart)], [], (from, spell) => literal(spell(from)));
+    return new PathMap([...whole, ...whole.map(withoutCommonStart)], [], (from, spell) => literally(spell(from)));
   }
 
   private constructor(
@@ -135,8 +136,8 @@ function withoutCommonStart([from, to]: Replacement): Replacement {
 }
 
 function wholePath(file: string, spell: Spelling): string {
-  const others = longerNamesBeside(file).map((ending) => String.raw`|${literal(spell(ending))}(?:[/\\"']|$)`);
-  return `${PATH_START}${literal(spell(file))}(?!${NAME_CHARACTER}${others.join('')})`;
+  const others = longerNamesBeside(file).map((ending) => String.raw`|${literally(spell(ending))}(?:[/\\"']|$)`);
+  return `${PATH_START}${literally(spell(file))}(?!${NAME_CHARACTER}${others.join('')})`;
 }
 
 /** What the names of a path's neighbours add to its own, as " copy" does in "/work/app copy". */
@@ -144,8 +145,4 @@ function longerNamesBeside(file: string): string[] {
   const name = path.basename(file);
   const names = unlessUnreadable(() => fs.readdirSync(path.dirname(file))) ?? [];
   return names.filter((other) => other !== name && other.startsWith(name)).map((other) => other.slice(name.length));
-}
-
-function literal(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
