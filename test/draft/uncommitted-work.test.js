@@ -170,6 +170,13 @@ describe('A command that takes away uncommitted work', () => {
     assert.deepEqual(await flaggedAfter(project, 'sh tidy.sh'), ['b é.txt']);
   });
 
+  it('is flagged where it takes a whole nested repository', async () => {
+    const project = new Project({ a: 'a\n' }, { git: true });
+    project.write('tool/main.js', CODE);
+    for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Begin']]) project.git('-C', 'tool', ...args);
+    assert.deepEqual(await flaggedAfter(project, 'git clean -ffd'), ['tool/main.js']);
+  });
+
   it('is flagged in a nested repository', async () => {
     const project = new Project({ 'a.txt': 'a\n' }, { git: true });
     project.write('lib/b.txt', 'b\n');

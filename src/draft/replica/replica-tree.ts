@@ -191,6 +191,7 @@ export class ReplicaTree {
       repositories,
       ruleFiles,
       withholds,
+      untrackedStandIns: purpose === 'work' ? secrets.untrackedStandIns : [],
       onProgress: this.progress(),
       signal,
     });

@@ -20,6 +20,8 @@ export class CommandIntent {
   readonly restores: boolean;
   /** One of them tells git to throw edits away. */
   readonly discards: boolean;
+  /** One of them tells git to delete untracked files. */
+  readonly cleans: boolean;
   /** They do nothing but edit. */
   readonly onlyEdits: boolean;
   private readonly commands: { program: string; args: string[] }[];
@@ -31,6 +33,7 @@ export class CommandIntent {
     });
     const gitCalls = this.commands.filter(({ program }) => program === 'git').map(({ args }) => args);
     this.discards = gitCalls.some(discardsEdits);
+    this.cleans = gitCalls.some(([subcommand]) => subcommand === 'clean');
     this.restores = this.discards || gitCalls.some(([subcommand = '']) => RESTORING.test(subcommand));
     this.onlyEdits =
       this.commands.length > 0 &&

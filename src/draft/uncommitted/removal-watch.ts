@@ -117,9 +117,14 @@ export class RemovalWatch {
     return lost;
   }
 
-  private async find(rewrite: Rewrite): Promise<RemovedWork | undefined> {
-    const { git, prefix } = await this.repositoryOf(rewrite.movedFrom ?? rewrite.path);
-    return git && findRemoval(rewrite, { git, prefix, intent: this.intent, arrivals: this.arrivals });
+  /** Asks the repository that holds the path `at`. */
+  private async find(rewrite: Rewrite, at = rewrite.movedFrom ?? rewrite.path): Promise<RemovedWork | undefined> {
+    const { intent, arrivals } = this;
+    const { git, prefix } = await this.repositoryOf(at);
+    const work = git && (await findRemoval(rewrite, { git, prefix, intent, arrivals }));
+    // `git clean -ffd` takes a whole nested repository, which is the user's work whatever has been committed in it.
+    const mayBeCleaned = !work && prefix !== '' && !rewrite.written && intent.cleans;
+    return mayBeCleaned ? this.find(rewrite, prefix.slice(0, -1)) : work;
   }
 
   /** After `git checkout` or `git clean` the replica has no copy of the work. This puts a patch into its git. */

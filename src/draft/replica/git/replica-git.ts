@@ -26,7 +26,7 @@ export interface ReplicaGitOptions {
 }
 
 /** These paths start at `root`. */
-export interface ReplicaGitJob extends Pick<GitCopyJob, 'onProgress' | 'signal'> {
+export interface ReplicaGitJob extends Pick<GitCopyJob, 'untrackedStandIns' | 'onProgress' | 'signal'> {
   /** The folders that hold a .git. */
   repositories: string[];
   /** The user's .tillerignore files. */
@@ -70,6 +70,9 @@ export class ReplicaGit {
         rules,
         globalStamp: this.globalConfig.stamp,
         isClosed: closed && remembering((file) => closed.withholds(childOf(folder, file))),
+        untrackedStandIns: job.untrackedStandIns.flatMap(
+          (file) => pathWithin(path.join(root, folder), path.join(root, file)) ?? [],
+        ),
         onProgress,
         signal,
       });
