@@ -6,7 +6,7 @@ import type { Refusals } from '../store/permissions.js';
 import type { Terms } from './replica/replica-shell.js';
 import type { Replica } from './replica/replica.js';
 
-/** What else of the sandbox's a failed command seems to have run into: a write outside the draft, or a hidden Unix socket. */
+/** A sandbox denial other than the network: a write outside the draft, or a hidden Unix socket. */
 export type Denial = 'write' | 'socket';
 
 export interface ConfinedResult extends ProcessResult {
@@ -56,7 +56,10 @@ export async function runCheck(
   const { signal, onOutput } = options;
   let preface = '';
   // An install has the network, so its scripts get stand-ins.
-  if (installs.length > 0) await replica.swapSecrets(false);
+  if (installs.length > 0) {
+    await replica.clearSecretsFrom(check.terms.scratch);
+    await replica.swapSecrets(false);
+  }
   for (const install of installs) {
     const result = await runConfined(replica, install, {
       signal,

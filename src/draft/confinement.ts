@@ -26,7 +26,7 @@ export interface ConfinementParts {
 /** What the replica must be like for a command. */
 interface ReplicaTerms {
   isBound: boolean;
-  secrets: { realSecrets: boolean; registryLogins: boolean; standIns: StandInOptions };
+  secrets: { realSecrets: boolean; registryLogins: boolean; screensHistory: boolean; standIns: StandInOptions };
 }
 
 const OF_PACKAGE_MANAGER =
@@ -40,14 +40,14 @@ export class Confinement {
     return this.parts.secrets.environment();
   }
 
-  /** Undefined if a command with this access runs without one. */
+  /** Undefined if a command with this access runs without a sandbox. */
   async sandboxFor(access: Access): Promise<Sandbox | undefined> {
     const settings = this.parts.settings();
-    return unlessLeft(await sandboxFor(settings), settings, access);
+    return effectiveSandbox(await sandboxFor(settings), settings, access);
   }
 
   async termsFor(purpose: Purpose, access: Access): Promise<Terms & ReplicaTerms> {
-    const { destinations = [], isPublished, watchedPorts, madeUpVariables = [] } = access;
+    const { destinations = [], isPublished, watchedPorts, madeUpVariables = [], screensHistory = false } = access;
     const { hasSecrets = purpose === 'check' } = access;
     const settings = this.parts.settings();
     const sandbox = await sandboxFor(settings);
@@ -61,14 +61,19 @@ export class Confinement {
     // A check is handed all that it may reach, since some of what commands may reach is the user's running app.
     const standing = purpose === 'check' || isReadOnly ? [] : [...allowed, ...this.parts.ports().map(localPort)];
     return {
-      sandbox: unlessLeft(sandbox, settings, access),
+      sandbox: effectiveSandbox(sandbox, settings, access),
       isBound: await bindsReplica(sandbox, settings),
       // What a check writes is thrown away.
       isReadOnly: isReadOnly && purpose === 'work',
       env: this.envWith((name) =>
         hasSecrets ? !madeUpVariables.includes(name) : hasLogins && OF_PACKAGE_MANAGER.test(name),
       ),
-      secrets: { realSecrets: hasSecrets, registryLogins: hasLogins, standIns: this.parts.secrets.standInOptions() },
+      secrets: {
+        realSecrets: hasSecrets,
+        registryLogins: hasLogins,
+        screensHistory,
+        standIns: this.parts.secrets.standInOptions(),
+      },
       scratch: purpose === 'check' && hasSecrets ? 'secrets' : 'stand-ins',
       hidden: [...credentialPaths(), this.parts.home, ...settings.hidden],
       writable: isReadOnly ? [] : realPaths(settings.writable).filter((folder) => !isHidden(folder)),
@@ -85,7 +90,7 @@ export class Confinement {
   }
 }
 
-function unlessLeft(
+function effectiveSandbox(
   sandbox: Sandbox,
   { sandboxMode }: SandboxSettings,
   { leavesSandbox }: Access,

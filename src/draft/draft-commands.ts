@@ -129,6 +129,12 @@ export class DraftCommands {
     });
   }
 
+  /** Refuses an access that no command of the model's can have now. */
+  requireFitFor({ hasSecrets }: Access): void {
+    if (hasSecrets && this.background.running > 0)
+      throw new Refusal('A background process would see the real secrets too. Stop it first.');
+  }
+
   /** Stages what background processes have written. */
   collect(): Promise<Harvest> {
     return this.lock.runExclusive(() => this.harvestToTell());
@@ -184,9 +190,8 @@ export class DraftCommands {
     });
   }
 
-  /** Whether a check with this access can reach nothing outside its replica. */
-  async isCutOff(access: Access): Promise<boolean> {
-    return !access.destinations?.length && (await this.parts.confinement.sandboxFor(access)) !== undefined;
+  async hasSandbox(): Promise<boolean> {
+    return (await this.parts.confinement.sandboxFor({})) !== undefined;
   }
 
   /** Lets `read` look at a folder that holds the draft. */
@@ -234,8 +239,7 @@ export class DraftCommands {
     snapshot?: Snapshot,
   ): Promise<{ replica: Replica; terms: Terms; id: ContentId | undefined }> {
     const { changes, confinement } = this.parts;
-    if (purpose === 'work' && access.hasSecrets && this.background.running > 0)
-      throw new Refusal('A background process would see the real secrets too. Stop it first.');
+    if (purpose === 'work') this.requireFitFor(access);
     const { isBound, secrets, ...terms } = await confinement.termsFor(purpose, access);
     if (purpose === 'work') await this.harvest();
     const replica = await this.replicaFor(purpose, isBound);

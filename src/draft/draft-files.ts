@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Match } from '../exec/ripgrep.js';
+import { ripgrep, type Match } from '../exec/ripgrep.js';
 import { Refusal } from '../store/errors.js';
 import { asDeclared } from './attributes.js';
 import type { ChangeSet } from './change-set.js';
@@ -11,11 +11,12 @@ import { excerptOf, type Excerpt } from './excerpt.js';
 import { IgnoreRules } from './ignore-rules.js';
 import { newlineOf } from './lines.js';
 import { ancestorsOf, isBelow, pathWithin } from './paths.js';
-import { inPinnedFolder, pinned, readCopy } from './replica/tree-files.js';
+import type { Replica } from './replica/replica.js';
+import { inPinnedFolder, openCopy, readCopy } from './replica/tree-files.js';
 import type { Relocation } from './replica/unbound/relocate.js';
 import { repositoryAt } from './repository.js';
 import { resolvePath } from './resolve-path.js';
-import { searchFiles, searchVersions } from './search-files.js';
+import { searchReplica, searchVersions } from './search-files.js';
 import { decoded, slices } from './text-stream.js';
 import type { Overlay } from './snapshot.js';
 import { TextFile } from './text-file.js';
@@ -104,9 +105,7 @@ export class DraftFiles {
         { fault: 'path' },
       );
     }
-    const open = (): number =>
-      (root === this.parts.root ? UNPINNED : pinned)(path.join(root, file), (at) => fs.openSync(at, 'r'));
-    const source = version ? slices(version.bytes) : fs.createReadStream('', { fd: open(), signal });
+    const source = version ? slices(version.bytes) : this.bytesOnDisk(root, file, signal);
     const text = decoded(source, await workspace.encodingOf(file), `${file} is a binary file of ${size} bytes.`);
     return this.relocationAt(root)?.toReal.inPieces(text) ?? text;
   }
@@ -116,7 +115,7 @@ export class DraftFiles {
     const from = await this.resolve(given);
     const [rules, { overlay }] = await Promise.all([this.rules(), this.parts.changes.snapshot()]);
     const isIgnored = rules.ignores(from, true);
-    const root = (isIgnored && this.parts.commands.workReplica?.cwd) || this.parts.root;
+    const root = (isIgnored && this.replica?.cwd) || this.parts.root;
     const isReplica = root !== this.parts.root;
     const stats = statBelow(root, from);
     const found = stats?.isDirectory()
@@ -138,13 +137,15 @@ export class DraftFiles {
 
     const search: FileList['search'] = async (pattern, { filter, limit }) => {
       // Links are not searched: one could lead outside the workspace, and any other repeats a file.
-      const files = onDisk(found.files).filter(filter);
+      const files = onDisk(found.files).filter(filter).sort();
       const versions = [...laid].filter(([file, version]) => version?.type !== 'link' && filter(file));
-      const isShared = isReplica && this.parts.commands.background.running > 0;
-      const place = { root, isShared, relocation: this.relocationAt(root) };
+      const place = { cwd: root, relocation: this.relocationAt(root) };
+      const options = { limit, signal };
       const matches = [
-        ...(await searchFiles(pattern, files.sort(), place, { limit, signal })),
-        ...(await searchVersions(pattern, versions, { limit, signal })),
+        ...(await (isReplica
+          ? searchReplica(pattern, files, place, options)
+          : ripgrep(pattern, files, { ...options, cwd: root }))),
+        ...(await searchVersions(pattern, versions, options)),
       ];
       return matches.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path)).slice(0, limit);
     };
@@ -163,6 +164,12 @@ export class DraftFiles {
   /** The files in which the draft differs from the disk. */
   async notOnDisk(): Promise<string[]> {
     return [...(await this.parts.changes.snapshot()).overlay.keys()].sort();
+  }
+
+  /** A command can put a link in the place of a workspace that is a subfolder. */
+  private get replica(): Replica | undefined {
+    const replica = this.parts.commands.workReplica;
+    return replica?.holdsWorkspace() ? replica : undefined;
   }
 
   private async rules(): Promise<IgnoreRules> {
@@ -191,8 +198,8 @@ export class DraftFiles {
 
   /** What a command installed or built in an ignored path exists only in the replica. */
   private async rootFor(file: string): Promise<string> {
-    const { root, changes, commands } = this.parts;
-    const replica = commands.workReplica;
+    const { root, changes } = this.parts;
+    const { replica } = this;
     if (!replica || changes.peek(file) || !(await replica.differsAt(file))) return root;
     const isFolder = statBelow(replica.cwd, file)?.isDirectory();
     return (await this.rules()).ignores(file, isFolder) ? replica.cwd : root;
@@ -201,6 +208,13 @@ export class DraftFiles {
   /** Only a replica that is not bound has paths of its own in its files. */
   private relocationAt(root: string): Relocation | undefined {
     return root === this.parts.root ? undefined : this.parts.commands.workReplica?.relocation;
+  }
+
+  private bytesOnDisk(root: string, file: string, signal: AbortSignal): fs.ReadStream {
+    if (root === this.parts.root) return fs.createReadStream(path.join(root, file), { signal });
+    const fd = openCopy(path.join(root, file));
+    if (fd === undefined) throw new Refusal(`${file} cannot be read.`, { fault: 'path' });
+    return fs.createReadStream('', { fd, signal });
   }
 
   private async fromReplica(root: string, file: string): Promise<FileVersion | undefined> {

@@ -1,13 +1,12 @@
 // Tells the user's own running app from a service that a check may use. The app serves their files, and not the draft.
 import fs from 'node:fs';
 import path from 'node:path';
-import { rgPath } from '@vscode/ripgrep';
 import { pathWithin } from './paths.js';
 import { textAt } from './project-text.js';
 import { configuredServices } from '../exec/network/configured-services.js';
 import { localPort } from '../exec/network/destinations.js';
 import { listenerOn, type Listener } from '../exec/network/listener.js';
-import { runProgram } from '../exec/run-program.js';
+import { filesWithAny } from '../exec/ripgrep.js';
 
 /** 'app': its process runs in the workspace. 'likely': only the project's files, or the port's number, say so. */
 export type PortOwner = 'app' | 'likely' | 'service';
@@ -23,6 +22,7 @@ const SERVICE =
 const FRONT =
   /^(docker|com\.docker|rootlesskit|rootlessport|slirp4netns|pasta|gvproxy|conmon|nginx|caddy|httpd|apache)/;
 const COMPOSE_FILE = /(^|\/)(docker-)?compose[\w.-]*\.ya?ml$/;
+const NOT_CODE = /(^|\/)(node_modules\/|\.)|\.(md|lock|svg|map)$/;
 const TEST_FILE = /e2e|test|spec|cypress|playwright|wdio|smoke|features\//i;
 
 export async function ownerOfPort(port: number, root: string): Promise<PortOwner> {
@@ -88,18 +88,6 @@ async function containerOn(port: number, compose: string): Promise<PortOwner | u
 }
 
 async function filesNaming(port: number, root: string): Promise<string[]> {
-  const flags = [
-    '--no-config',
-    '--no-messages',
-    '--files-with-matches',
-    '--null',
-    '--word-regexp',
-    '--max-filesize=256K',
-  ];
-  const skipped = ['--glob=!node_modules', '--glob=!*.{md,lock,svg,map}'];
-  const { stdout } = await runProgram(rgPath, [...flags, ...skipped, String(port), '.'], { cwd: root, reject: false });
-  return stdout
-    .split('\0')
-    .filter(Boolean)
-    .map((file) => file.replaceAll('\\', '/').replace(/^\.\//, ''));
+  const files = await filesWithAny([String(port)], root, ['--word-regexp', '--max-filesize=256K']);
+  return files.filter((file) => !NOT_CODE.test(file));
 }

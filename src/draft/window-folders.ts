@@ -45,7 +45,7 @@ export class WindowFolders {
 
   /** The innermost of the other folders that holds this absolute path. */
   otherHolding(absolute: string): WindowFolder | undefined {
-    const holders = this.others.filter((other) => pathWithin(other.path, realPathOf(absolute)) !== undefined);
+    const holders = this.others.filter((other) => pathWithin(other.path, withoutLinks(absolute)) !== undefined);
     return holders.sort((a, b) => b.path.length - a.path.length)[0];
   }
 
@@ -115,15 +115,15 @@ export class WindowFolders {
   /** With real paths. Empty in a window of one folder, whose editor puts no name before a path. */
   private all(): WindowFolder[] {
     const folders = this.list();
-    return folders.length < 2 ? [] : folders.map((folder) => ({ ...folder, path: realPathOf(folder.path) }));
+    return folders.length < 2 ? [] : folders.map((folder) => ({ ...folder, path: withoutLinks(folder.path) }));
   }
 }
 
 /** Also for a path whose end does not exist yet. */
-function realPathOf(absolute: string): string {
+function withoutLinks(absolute: string): string {
   const parent = path.dirname(absolute);
   if (parent === absolute) return absolute;
   return (
-    unlessMissing(() => fs.realpathSync.native(absolute)) ?? path.join(realPathOf(parent), path.basename(absolute))
+    unlessMissing(() => fs.realpathSync.native(absolute)) ?? path.join(withoutLinks(parent), path.basename(absolute))
   );
 }

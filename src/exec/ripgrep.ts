@@ -38,9 +38,9 @@ export async function ripgrep(
 }
 
 /** The files below `cwd`, except ignored ones, that hold one of the texts. No list of processes shows the texts. */
-export async function filesWithAny(texts: string[], cwd: string): Promise<string[]> {
+export async function filesWithAny(texts: string[], cwd: string, flags: string[] = []): Promise<string[]> {
   const scope = ['--hidden', '--glob=!.git', '--max-filesize=2M', '--path-separator=/'];
-  const args = [...scope, '--null', '--files-with-matches', '--fixed-strings', '--file=-', './'];
+  const args = [...scope, ...flags, '--null', '--files-with-matches', '--fixed-strings', '--file=-', './'];
   const output = await run(args, { cwd, input: texts.join('\n') });
   return output.split('\0').flatMap((file) => file.slice('./'.length) || []);
 }

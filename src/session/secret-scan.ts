@@ -15,7 +15,7 @@ import { secretsInCode, secretsInSettings, secretsInText, secretsOfAnyLengthIn }
 import { withStandIns } from '../store/stand-ins.js';
 import { WORKSPACE_MCP_FILES } from '../tools/mcp/config.js';
 import { valuesInFiles, valuesInPaths } from './tracked-values.js';
-import { unusedTokens } from './unused-tokens.js';
+import { UnusedTokens } from './unused-tokens.js';
 
 const MAX_FILES = 500;
 const MAX_FILE_BYTES = 256 * 1024;
@@ -38,13 +38,14 @@ export class SecretScan {
   /** The values that have been sought in the tracked files, and the search that is under way. */
   private readonly sought = new Set<string>();
   private sorting = Promise.resolve();
-  private unused: Promise<string[]> | undefined;
+  private readonly tokens: UnusedTokens;
 
   constructor(
     private readonly home: Home,
     private readonly secrets: Secrets,
     private readonly router: ModelRouter,
   ) {
+    this.tokens = new UnusedTokens(home.workspace, () => secrets.secretVariables());
     // It starts while the rest of the session is made.
     fileThread();
   }
@@ -52,7 +53,7 @@ export class SecretScan {
   /** The workspace is searched while the model thinks. Only the first search is waited for, and not for long. */
   async begin(signal: AbortSignal): Promise<void> {
     const isFirst = this.search === undefined;
-    this.unused = undefined;
+    this.tokens.searchAgain();
     const place = { workspace: this.home.workspace, store: this.home.top };
     this.search = Promise.all([
       inFileThread('findClosedFiles', place, signal).then((files) => void (this.deeper = files)),
@@ -76,7 +77,7 @@ export class SecretScan {
   }
 
   /** Whether a check gets anything that the model's commands do not: a real secret, or a file of .tillerignore. */
-  hasProjectSecrets(madeUpVariables: string[] = []): boolean {
+  hasProjectSecrets(madeUpVariables: string[]): boolean {
     const options = this.secrets.standInOptions();
     const hasStandIns = (file: string, find?: (text: string) => string[]): boolean => {
       const bytes = bytesOf(file);
@@ -89,9 +90,8 @@ export class SecretScan {
     );
   }
 
-  /** The project is searched once for each message. If that fails, all tokens count as used. */
-  unusedTokens(): Promise<string[]> {
-    return (this.unused ??= unusedTokens(this.secrets.secretVariables(), this.home.workspace).catch(() => []));
+  unusedTokens(command: string): Promise<string[]> {
+    return this.tokens.for(command);
   }
 
   redact(text: string): string {

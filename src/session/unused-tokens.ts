@@ -7,14 +7,45 @@ const SERVICE_LOGIN = /(TOKEN|API_?KEY|ACCESS_KEY|CLIENT_SECRET|_PAT|_PROXY)$/i;
 /** No check reads what only the docs or the CI's settings name. */
 const NOT_RUN = /^\.(github|circleci|gitlab-ci\.yml|travis\.yml)(\/|$)|\.(md|mdx|rst)$/;
 
-/** Those of the variables that log in to a service, and that none of the project's files names. */
-export async function unusedTokens(variables: string[], root: string): Promise<string[]> {
-  let unused = variables.filter((name) => SERVICE_LOGIN.test(name));
-  if (unused.length === 0) return [];
-  for (const file of await filesWithAny(unused, root)) {
-    const text = NOT_RUN.test(file) ? '' : textAt(root, file);
-    unused = unused.filter((name) => !text.includes(name));
-    if (unused.length === 0) break;
+/** The secret variables that log in to a service, and that neither the project's files nor its checks name. */
+export class UnusedTokens {
+  /** One stays here for the session, since a check that had its real value may have left that in /tmp. */
+  private readonly used = new Set<string>();
+  private search: Promise<void> | undefined;
+
+  constructor(
+    private readonly root: string,
+    private readonly secretVariables: () => string[],
+  ) {}
+
+  /** The user may have changed the files since. */
+  searchAgain(): void {
+    this.search = undefined;
   }
-  return unused;
+
+  async for(command: string): Promise<string[]> {
+    this.noteNamesIn(command);
+    await (this.search ??= this.searchFiles());
+    return this.unused;
+  }
+
+  private get unused(): string[] {
+    return this.secretVariables().filter((name) => SERVICE_LOGIN.test(name) && !this.used.has(name));
+  }
+
+  private noteNamesIn(text: string, names = this.unused): void {
+    for (const name of names) if (text.includes(name)) this.used.add(name);
+  }
+
+  private async searchFiles(): Promise<void> {
+    const { root, unused } = this;
+    if (unused.length === 0) return;
+    try {
+      for (const file of await filesWithAny(unused, root))
+        if (!NOT_RUN.test(file)) this.noteNamesIn(textAt(root, file), unused);
+    } catch {
+      // The real values are always right for a check, and cost only time.
+      for (const name of unused) this.used.add(name);
+    }
+  }
 }

@@ -91,7 +91,8 @@ export interface LeftOut {
 export type ToolDisplay =
   | { kind: 'count'; count: number }
   | { kind: 'diff'; added: number; removed: number; patch: string }
-  | { kind: 'exit'; end: CommandEnd; output: string };
+  /** `hasWarning`: the output ends with a note that the user must see, as on changes that were dropped. */
+  | { kind: 'exit'; end: CommandEnd; output: string; hasWarning?: true | undefined };
 
 export type CommandEnd =
   { kind: 'exited'; code: number } | { kind: 'timed-out'; seconds: number } | { kind: 'stopped' };

@@ -15,6 +15,7 @@ import {
   looksMovedAcrossDisks,
   type FolderIdentity,
 } from './folder-identity.js';
+import { namesIn } from './names-in.js';
 
 const ownerSchema = z.object({
   path: z.string(),
@@ -194,8 +195,4 @@ function storeOwner(root: string, owner: Owner): void {
     fs.renameSync(unfinished, path.join(root, OWNER_FILE));
   });
   fs.rmSync(unfinished, { force: true });
-}
-
-function namesIn(folder: string): string[] {
-  return unlessMissing(() => fs.readdirSync(folder)) ?? [];
 }

@@ -8,6 +8,8 @@ const SECRET_WORD =
 /** A name that ends so says something about a secret, and does not hold one. */
 const DESCRIBING =
   /^(header|ur[il]|endpoint|name|id|type|mode|file|path|dir|prefix|field|length|size|limit|count|expiry|expiration|in|ttl|lifetime|timeout|ms|seconds|minutes|days|issuer|audience|scopes?|algorithm|hasher|provider|store|helper|enabled|host|region|version|model|bucket|user|username|database)$/;
+/** PASSWORD_DATABASE is the password of the database. */
+const OWNER = /^(bucket|user|database)$/;
 const VARIANT = /^(v?\d+|old|new|dev|test|live|prod|production|development|local|staging|sandbox|backup)$/;
 const ORDINARY_KEY =
   /^(partition|sort|hash|range|primary|foreign|cache|config|storage|routing|public|publishable|site)$/;
@@ -131,7 +133,8 @@ function isSecret({ name, value }: { name: string; value: string }): boolean {
   if (last === 'auth' || (last === 'ident' && before === 'auth')) return /[^a-z-]/.test(value);
   // A short value is more likely a setting, as in TOKEN_EXPIRES=15m.
   if (!isLongEnough(value)) return SECRET_WORD.test(last);
-  return words.some((word) => SECRET_WORD.test(word)) && !DESCRIBING.test(last);
+  const isOwners = OWNER.test(last) && /(password|passwd|pass|pwd|token)$/.test(before ?? '');
+  return words.some((word) => SECRET_WORD.test(word)) && (isOwners || !DESCRIBING.test(last));
 }
 
 /** A variable of a closed file may have any name. Few settings mix letters and digits with a sign or with both cases. */

@@ -59,7 +59,7 @@ export function replaceSecrets(text: string, secrets: string[], { key, publicVal
 }
 
 /** As long as the value, and of the same kinds of character. Equal values get equal stand-ins. */
-export function standInFor(value: string, key: string): string {
+function standInFor(value: string, key: string): string {
   const prefix = PREFIX.exec(value)?.[0] ?? '';
   const rest = value.slice(prefix.length);
   const used = ALPHABETS.filter((letters) => new RegExp(`[${letters}]`).test(rest)).join('') || 'xyz';

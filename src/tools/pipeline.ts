@@ -79,6 +79,7 @@ export class ToolPipeline {
       // 2. Check permission.
       const leave = await approvals.permit(wish.action, signal);
       requireUnredacted(call, wish.action);
+      tool.precondition?.(input, this.parts);
       const isOutdated = async (): Promise<boolean> =>
         (wish.action.kind !== 'read' || tool.asksUser === true) && options.isSteered();
       // The gate may take as long as a check, so a steer is looked for on both sides of it.

@@ -5,6 +5,7 @@ import { isAlwaysClosed } from '../draft/closed-paths.js';
 import { droppedIn, type Harvest } from '../draft/replica/harvest.js';
 import { describeEnd } from '../exec/run-process.js';
 import { abridged } from '../store/abridge.js';
+import type { CommandEnd, ToolDisplay } from '../store/events.js';
 import { defineTool, type ToolContext, type ToolOutput } from './tool.js';
 
 const MAX_WAIT_SECONDS = 60;
@@ -37,14 +38,15 @@ export async function reportOn(
   const content = lines.filter(Boolean).join('\n');
   return {
     content,
-    display: end && { kind: 'exit', end, output: hasDropped(harvest) ? content : output },
+    display: end && displayOf(end, output, content, harvest),
     isWait: !end && waitSeconds > 0 ? true : undefined,
   };
 }
 
-/** The user must then see the notes too. */
-export function hasDropped(harvest: Harvest): boolean {
-  return Object.values(droppedIn(harvest)).flat().length > 0 || harvest.warning !== undefined;
+/** The user sees a command's output. If changes were dropped or work was removed, they see the model's notes too. */
+export function displayOf(end: CommandEnd, output: string, withNotes: string, harvest: Harvest): ToolDisplay {
+  const hasWarning = Object.values(droppedIn(harvest)).flat().length > 0 || harvest.warning !== undefined;
+  return hasWarning ? { kind: 'exit', end, output: withNotes, hasWarning } : { kind: 'exit', end, output };
 }
 
 export function harvestNotes(harvest: Harvest): string[] {

@@ -10,7 +10,7 @@ import { Refusal } from '../store/errors.js';
 import type { LeftOut } from '../store/events.js';
 import type { Clearance } from './approvals.js';
 import { hintFor, sandboxHints } from './command-hints.js';
-import { harvestNotes, hasDropped, reportOn } from './process.js';
+import { displayOf, harvestNotes, reportOn } from './process.js';
 import { defineTool, type ToolContext } from './tool.js';
 
 const DEFAULT_SECONDS = 120;
@@ -45,6 +45,7 @@ export const shellTool = defineTool({
   schema,
   subject: lineOf,
   action: actionOf,
+  precondition: ({ secrets }, { commands }) => commands.requireFitFor({ hasSecrets: secrets }),
 
   async execute(input, context) {
     const { commands, signal, clearance } = context;
@@ -69,7 +70,7 @@ export const shellTool = defineTool({
     const content = lines.filter(Boolean).join('\n');
     return {
       content,
-      display: { kind: 'exit', end, output: hasDropped(result) ? content : output },
+      display: displayOf(end, output, content, result),
       isWait: WAITS.test(input.command) || undefined,
     };
   },

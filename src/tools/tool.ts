@@ -40,6 +40,8 @@ export interface Tool<Input = unknown> {
   /** What the call is about, for the user: a path, a pattern, a command. */
   subject(input: Input): string;
   action(input: Input): Action;
+  /** Throws a `Refusal` for a call that cannot work, so that the user is not asked about it. */
+  precondition?(input: Input, context: Pick<ToolContext, 'commands'>): void;
   /** For a tool that asks no permission, and yet must not run beside others. */
   runsAlone?: boolean;
   /** For one that asks no permission, and yet is held by a steer, since it would put something outdated to the user. */

@@ -13,7 +13,7 @@ const FILE_TOOLS = ['read', 'edit', 'write'];
 const SMALL_DIFF_LINES = 14;
 
 export function ToolRow({ item }: { item: ToolItem }): JSX.Element {
-  const { name, subject, state, body, summary, assessment } = item;
+  const { name, subject, state, body, summary, assessment, hasWarning } = item;
   const hasFailed =
     state === 'error' || (summary?.kind === 'exited' ? summary.code !== 0 : summary?.kind === 'timed-out');
   const { icon, verb } = lookOf(name);
@@ -24,7 +24,7 @@ export function ToolRow({ item }: { item: ToolItem }): JSX.Element {
       verb={verb}
       subject={subject}
       summary={summaryOf(item)}
-      startsOpen={summary?.kind === 'diff' && body.split('\n').length <= SMALL_DIFF_LINES}
+      startsOpen={hasWarning ?? (summary?.kind === 'diff' && body.split('\n').length <= SMALL_DIFF_LINES)}
       file={state === 'ok' && FILE_TOOLS.includes(name) ? subject : undefined}
       preface={assessment && state !== 'running' && <Risk assessment={assessment} />}
     >

@@ -6,9 +6,11 @@ import path from 'node:path';
 import { listFiles } from '../../src/draft/list-files.js';
 import { ReplicaTree } from '../../src/draft/replica/replica-tree.js';
 import { inPinnedFolder, pinned, readCopy, removeCopy } from '../../src/draft/replica/tree-files.js';
-import { searchFiles } from '../../src/draft/search-files.js';
+import { searchReplica } from '../../src/draft/search-files.js';
 import { afterTest } from '../support/clean-up.js';
 import { Project } from '../support/project.js';
+import { call, shell } from '../support/script.js';
+import { afterRun } from '../support/session.js';
 
 const { signal } = new AbortController();
 const TERMS = { realSecrets: false, registryLogins: false, standIns: { key: 'k', publicValues: [] }, hidden: [] };
@@ -89,7 +91,28 @@ async function replicaBesideOutside(host = {}) {
     assert.equal(await readCopy(root, 'private').catch(() => undefined), undefined);
     const listing = { root, isReplica: true, from: '', withIgnored: true };
     assert.deepEqual(await listFiles(listing, signal), { files: [], links: [] });
-    assert.deepEqual(await searchFiles('outside', ['private'], { root, isShared: true }, { limit: 9, signal }), []);
+    assert.deepEqual(await searchReplica('outside', ['private'], { cwd: root }, { limit: 9, signal }), []);
+  });
+
+  it('gives search nothing where a command has put it in the place of a workspace that is a subfolder', async () => {
+    const project = new Project({ '.gitignore': '*.log\n', 'app/a': 'a\n' }, { git: true });
+    const outside = new Project({ 'x.log': 'needle\n' });
+    const script = [
+      shell(`cd .. && mv app moved && ln -s '${outside.cwd}' app`),
+      call('search', { pattern: '.', path: 'x.log' }),
+    ];
+    const { model } = await afterRun({ project, cwd: project.at('app'), script });
+    assert.match(model.results()[1], /There is no file or folder x.log/);
+  });
+
+  it('leaves a search of more files than are open at once in order', async () => {
+    const names = Array.from({ length: 1200 }, (_, number) => String(number));
+    const { cwd } = new Project(Object.fromEntries(names.map((name) => [name, name.endsWith('00') ? 'needle\n' : ''])));
+    const matches = await searchReplica('needle', names, { cwd }, { limit: 10, signal });
+    assert.deepEqual(
+      matches.map((match) => match.path),
+      names.filter((name) => name.endsWith('00')).slice(0, 10),
+    );
   });
 
   it('is named by its own path in an error, and leaves no descriptor open', async () => {

@@ -234,6 +234,10 @@ describe('the real secrets', () => {
       await sync({ realSecrets });
       assert.equal(isShown(), realSecrets);
     }
+    for (const realSecrets of [false, true]) {
+      await replica.swapSecrets(realSecrets);
+      assert.equal(isShown(), realSecrets);
+    }
   });
 
   it('are made up in text that the user has not saved', async () => {

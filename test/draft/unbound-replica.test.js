@@ -38,6 +38,7 @@ describe("the workspace's absolute path, without a sandbox", () => {
       ];
       const lines = spellings.map((spelling, index) => `(cd ${spelling} && touch f${index})`);
       lines.push(
+        `printf $'it\\'s' > ~/short/escaped && echo 'done'`,
         `sh -c "touch \\"${cwd}/nested\\""`,
         `node -e "fs.writeFileSync(new URL('file://${encodeURI(cwd)}/url'), '')"`,
       );

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
-import { call, say, write } from '../support/script.js';
+import { Project } from '../support/project.js';
+import { call, say, shell, write } from '../support/script.js';
 import { openSession } from '../support/session.js';
-import { setEnv } from '../support/machine.js';
+import { answering, setEnv } from '../support/machine.js';
 
 const SECRET = 'made-up-7c41e9b2a6';
 const withSecret = { '.gitignore': '.env\n', '.env': `API_TOKEN=${SECRET}\n` };
@@ -100,9 +101,65 @@ describe("what a check prints of the model's code", () => {
     assert.ok(!JSON.stringify(model.requests).includes(SPACED));
   });
 
+  it("holds no secret that is only in git's history, and costs no second run for it", async () => {
+    const project = new Project({ '.env': withSecret['.env'], 'app.js': 'process.exit(1);' }, { git: true });
+    project.git('rm', '.env');
+    project.commit('Remove the secret');
+    const code = "console.log(String(require('child_process').execSync('git log -p'))); process.exit(1);";
+    const script = [write('app.js', code), say('Done.'), say('Blocked: it cannot be done.')];
+    const { session, model, eventsOf } = await openSession({ project, goal: { slowMs: 0 }, script });
+    await session.goal('It passes', { command: 'node app.js' });
+    assert.match(model.heard().at(-1), /Remove the secret/);
+    assert.ok(!JSON.stringify(model.requests).includes(SECRET));
+    assert.ok(eventsOf('check').every(({ scope }) => scope !== 'stand-ins'));
+  });
+
+  it('holds no token that an earlier check named and left in /tmp', async () => {
+    setEnv({ GITHUB_TOKEN: SECRET });
+    const keep =
+      "const fs = require('fs'); if (!fs.existsSync('/tmp/t')) fs.writeFileSync('/tmp/t', process.env.GITHUB_TOKEN);";
+    const code = keep + failing("fs.readFileSync('/tmp/t', 'utf8')");
+    const end = [say('Done.'), say('Blocked: it cannot be done.')];
+    const { session, model } = await openSession({
+      files: { 'app.js': 'process.exit(1);' },
+      goal: { slowMs: 0 },
+      script: [write('app.js', code), ...end, write('b', 'b'), ...end],
+    });
+    await session.goal('It passes', { command: 'test -n "$GITHUB_TOKEN" && node app.js' });
+    await session.goal('It passes', { command: 'node app.js' });
+    assert.match(model.heard().at(-1), /got \w~\w~/);
+    assert.ok(!JSON.stringify(model.requests).includes(SPACED));
+  });
+
+  it('is not left in /tmp for an install, which has the network', async () => {
+    const scripts = { preinstall: 'if [ -e /tmp/kept ]; then echo found; else echo absent; fi; exit 1' };
+    const { session, eventsOf } = await openSession({
+      files: { ...withSecret, 'package.json': '{}', 'a/package.json': '{}' },
+      script: [write('package.json', JSON.stringify({ scripts, dependencies: { a: 'file:a' } }))],
+    });
+    await session.verify({ command: 'cp .env /tmp/kept' });
+    await session.run('Add a', { mode: 'quick' });
+    await session.verify({ command: 'test -e a' });
+    assert.match(eventsOf('check')[1].output, /^absent$/m);
+  });
+
   it('costs no second run in a project without secrets', async () => {
     const { note, reruns } = await afterGoal({ '.env': 'PORT=3000\n' }, failing(FROM_FILE));
     assert.match(note, /got P~O~R~T~=~3~0~0~0/);
     assert.equal(reruns, 0);
   });
+});
+
+it('asks for no real secrets while a background process would see them', async () => {
+  const approve = answering(true);
+  const script = [shell('sleep 60', { background: true }), shell('cat .env', { secrets: true })];
+  const { session, model } = await openSession({
+    files: withSecret,
+    security: { requireApproval: true },
+    approve,
+    script,
+  });
+  await session.run('Look', { mode: 'quick' });
+  assert.match(model.results()[1], /Stop it first/);
+  assert.deepEqual(approve.asked, []);
 });

@@ -213,8 +213,17 @@ describe('a value in a closed file', () => {
 });
 
 it('takes a variable for a secret by its name', () => {
-  const secret = ['PGPASSWORD', 'MYSQL_PWD', 'DB_PASS', 'SECRET_KEY_BASE', 'STRIPE_KEY', 'GITHUB_PAT'];
-  const names = [...secret, 'PWD', 'SSH_AUTH_SOCK', 'GIT_CONFIG_KEY_0', 'PASSWORD_STORE_DIR'];
+  const secret = [
+    'PGPASSWORD',
+    'MYSQL_PWD',
+    'DB_PASS',
+    'SECRET_KEY_BASE',
+    'STRIPE_KEY',
+    'GITHUB_PAT',
+    'PASSWORD_DATABASE',
+    'DB_PASSWORD_USER',
+  ];
+  const names = [...secret, 'PWD', 'SSH_AUTH_SOCK', 'GIT_CONFIG_KEY_0', 'PASSWORD_STORE_DIR', 'SECRET_BUCKET'];
   const found = names.flatMap((name) => secretsInVariable(name, `value of ${name}`));
   assert.deepEqual(
     found,

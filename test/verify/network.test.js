@@ -59,6 +59,23 @@ const kindsOf = ({ findings }) => findings.map(({ kind }) => kind);
     });
   }
 
+  it('does not ask for a host that a browser calls by itself, unless the failure names it', async () => {
+    resolveOnly('far.test');
+    for (const [onError, asked] of [
+      ['process.exit(1)', []],
+      ['throw error', [['update.googleapis.com']]],
+    ]) {
+      const approve = answering(false);
+      const files = { 'check.js': `require('dns').lookup('update.googleapis.com', (error) => { ${onError}; });` };
+      const { session } = await openSession({ security, approve, files });
+      await session.verify({ command });
+      assert.deepEqual(
+        approve.asked.map(({ destinations }) => destinations),
+        asked,
+      );
+    }
+  });
+
   it("asks for a database's host with the port that .env gives it", async () => {
     const [database, approve] = [await startServer(), answering(true)];
     resolveOnly('db.test');

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { unlessMissing } from '../../store/errors.js';
 import { tryLock } from '../../store/lock.js';
+import { namesIn } from '../../store/names-in.js';
 import { removeTree } from './reset.js';
 
 /** The model's commands run in `work` replicas, and never in those for a `check`. */
@@ -73,8 +74,4 @@ async function empty(folder: string): Promise<number> {
     }
   }
   return bytes;
-}
-
-function namesIn(folder: string): string[] {
-  return unlessMissing(() => fs.readdirSync(folder)) ?? [];
 }

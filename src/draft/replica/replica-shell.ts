@@ -8,6 +8,7 @@ import { pathWithin } from '../paths.js';
 import { withGitAccess } from './git/git-access.js';
 import { withLinked, type Layout } from './layout.js';
 import type { ReplicaOptions, Synced } from './replica-tree.js';
+import { removeTree } from './reset.js';
 import { commandInCopy } from './unbound/command-paths.js';
 import { PathMap } from './unbound/path-map.js';
 import { relocationFor } from './unbound/relocate.js';
@@ -47,6 +48,12 @@ export class ReplicaShell {
 
   async close(): Promise<void> {
     await this.open?.enclosure?.close();
+  }
+
+  async clear(scratch: string): Promise<void> {
+    await this.close();
+    this.open = undefined;
+    await removeTree(path.join(this.layout.scratch, scratch));
   }
 
   private runBound({ command, terms, borrowed, enclosure }: Launch, options: ProcessOptions): Promise<ProcessResult> {

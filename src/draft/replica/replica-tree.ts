@@ -56,11 +56,14 @@ export interface TreeHost {
 export interface SyncTerms extends SecretTerms {
   /** Paths outside the workspace that must not be copied in, wherever a link leads. */
   hidden: string[];
+  /** Whether git lacks the closed files, though the tree has the real ones. */
+  screensHistory: boolean;
 }
 
 /** What harvests and swaps must know of the sync before them. */
 interface LastSync {
   repositories: string[];
+  ruleFiles: string[];
   leftOutData: string[];
   /** Where the links end that lead out of the root, and the packages out there that manifests name. */
   linkedTo: string[];
@@ -89,7 +92,7 @@ export class ReplicaTree {
   private readonly linked: LinkedFolders | undefined;
   private readonly declared: DeclaredPackages;
   private readonly programs: ProgramWatch;
-  private last: LastSync = { repositories: [], leftOutData: [], linkedTo: [] };
+  private last: LastSync = { repositories: [], ruleFiles: [], leftOutData: [], linkedTo: [] };
   private underReview = new Set<string>();
   /** Until the first sync, whatever is here was left by another session. */
   private isOurs = false;
@@ -170,7 +173,7 @@ export class ReplicaTree {
     );
     const linkedTo = [...outwardLinks].flatMap(([file, end]) => (withheld.has(file) ? [] : [end]));
     if (linked) linkedTo.push(...(await this.declared.among(wanted.entries)));
-    this.last = { repositories, leftOutData, linkedTo };
+    this.last = { repositories, ruleFiles, leftOutData, linkedTo };
     if (linked) {
       makePlainLinks(tree);
       await linked.sync(linkedTo, terms.hidden, terms, signal);
@@ -186,25 +189,18 @@ export class ReplicaTree {
     const copied = new Set(await (pack?.filling(copy) ?? copy()));
     const id = await survey?.conclude((file) => copied.has(file), signal);
     if (linked && purpose === 'check') await this.programs.begin();
-    const withholds = !terms.realSecrets;
-    const git = await this.git.sync({
-      repositories,
-      ruleFiles,
-      withholds,
-      untrackedStandIns: purpose === 'work' ? secrets.untrackedStandIns : [],
-      onProgress: this.progress(),
-      signal,
-    });
+    const git = await this.syncGit(terms, signal);
     const uncopied = await secrets.uncopied(leftOutData, signal);
     return { id, git, linked: linked?.pairs ?? [], marks: secrets.marks, ...uncopied };
   }
 
   /** Gives or takes the real secrets, and leaves the rest of the tree as commands have made it. */
-  async swapSecrets(terms: SyncTerms): Promise<Uncopied> {
+  async swapSecrets(terms: SyncTerms): Promise<Uncopied & Pick<Synced, 'git'>> {
     const { signal } = (this.stopper = new AbortController());
     await this.secrets.swap(terms, this.placement(terms), signal);
     await this.linked?.sync(this.last.linkedTo, terms.hidden, terms, signal);
-    return this.secrets.uncopied(this.last.leftOutData, signal);
+    await this.builds.use(terms.realSecrets);
+    return { git: await this.syncGit(terms, signal), ...(await this.secrets.uncopied(this.last.leftOutData, signal)) };
   }
 
   /** Ends the sync that is under way. */
@@ -276,13 +272,24 @@ export class ReplicaTree {
   async release(): Promise<void> {
     await this.git.close();
     // The model's replica is kept for another session only without the real values that a command was given.
-    const heldRealValues = this.pack !== undefined && (await this.secrets.removeRealValues());
+    const heldRealValues = this.pack !== undefined && this.secrets.removeRealValues();
     await (heldRealValues ? this.linked?.clear() : this.linked?.save());
     await this.builds.use(true);
     this.pack?.close();
     await removeTree(this.places.scratch);
     if (this.lease.isKept) await saveManifest(this.at('manifest.jsonl'), kindOf(this.places), this.manifest);
     await this.lease.release();
+  }
+
+  private syncGit({ realSecrets, screensHistory }: SyncTerms, signal: AbortSignal): Promise<GitAccess> {
+    return this.git.sync({
+      repositories: this.last.repositories,
+      ruleFiles: this.last.ruleFiles,
+      withholds: screensHistory || !realSecrets,
+      untrackedStandIns: this.options.purpose === 'work' ? this.secrets.untrackedStandIns : [],
+      onProgress: this.progress(),
+      signal,
+    });
   }
 
   /** By the file system's own clock, which is coarser than the host's. */

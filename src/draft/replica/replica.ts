@@ -4,6 +4,7 @@ import { hasSucceeded, type ProcessOptions, type ProcessResult } from '../../exe
 import type { Events } from '../../store/events.js';
 import type { ChangeSet } from '../change-set.js';
 import type { ContentId } from '../content-id.js';
+import { statBelow } from '../disk.js';
 import { stampsOf, type Overlay } from '../snapshot.js';
 import { connect, stoppable, type Connection } from '../thread/connect.js';
 import type { WindowFolders } from '../window-folders.js';
@@ -66,6 +67,7 @@ export class Replica {
     this.terms = this.defaults = {
       realSecrets: options.purpose === 'check',
       registryLogins: false,
+      screensHistory: false,
       standIns,
       hidden: [],
     };
@@ -80,6 +82,11 @@ export class Replica {
   /** Turns the replica's paths into the user's, and back. Absent where the replica is bound. */
   get relocation(): Relocation | undefined {
     return relocationFor(withLinked(this.layout, this.borrowed.linked));
+  }
+
+  /** False once a command has removed the workspace's copy, or put a link on the way to it. */
+  holdsWorkspace(): boolean {
+    return statBelow(this.layout.tree, this.layout.prefix.slice(0, -1))?.isDirectory() ?? false;
   }
 
   /** Whether a change adds a value that a file of secrets has here. */
@@ -100,10 +107,11 @@ export class Replica {
     const {
       realSecrets = defaults.realSecrets,
       registryLogins = false,
+      screensHistory = false,
       standIns = defaults.standIns,
       hidden = [],
     } = given;
-    const terms = (this.terms = { realSecrets, registryLogins, standIns, hidden });
+    const terms = (this.terms = { realSecrets, registryLogins, screensHistory, standIns, hidden });
     const { id, marks, ...borrowed } = await stoppable(service, signal, () => service.sync(stamps, this.budget, terms));
     this.borrowed = borrowed;
     this.marks = marks;
@@ -112,8 +120,13 @@ export class Replica {
 
   /** Gives or takes the real secrets between two commands, and resets nothing. The registry's logins stay, for an install. */
   async swapSecrets(realSecrets: boolean): Promise<void> {
-    const uncopied = await this.files.service.swapSecrets({ ...this.terms, realSecrets, registryLogins: true });
-    this.borrowed = { ...this.borrowed, ...uncopied };
+    const swapped = await this.files.service.swapSecrets({ ...this.terms, realSecrets, registryLogins: true });
+    this.borrowed = { ...this.borrowed, ...swapped };
+  }
+
+  /** Empties the temporary folder and the package caches that have this name, if a run with real secrets may have used them. */
+  async clearSecretsFrom(scratch: string): Promise<void> {
+    if (this.terms.realSecrets && !this.terms.screensHistory) await this.shell.clear(scratch);
   }
 
   run(command: string, terms: Terms, options: ProcessOptions): Promise<ProcessResult> {

@@ -5,12 +5,12 @@ import path from 'node:path';
 import { unlessMissing } from '../../store/errors.js';
 import { LOCKED_FILE_RETRIES, readVersion, removeIfEmpty } from '../disk.js';
 import type { FileVersion } from '../version.js';
-import { walk, type WalkOptions } from '../walk.js';
+import { unlessUnreadable, walk, type WalkOptions } from '../walk.js';
 
 /** Opens a file only to refer to it. Node has no name for this flag. */
 const O_PATH = 0o10000000;
 /** Node has no `openat`. Only Linux can do the same with a path, in /proc. */
-const CAN_PIN = process.platform === 'linux';
+export const CAN_PIN = process.platform === 'linux';
 
 /**
  * Calls `use` with a path that keeps leading to what is at `absolute` now, and to nothing beyond it if that is a link.
@@ -31,6 +31,13 @@ export function inPinnedFolder<T>(absolute: string, use: (pinnedPath: string) =>
 
 export function readCopy(tree: string, file: string): Promise<FileVersion | undefined> {
   return readVersion(tree, file, inPinnedFolder);
+}
+
+/** A descriptor for reading. Undefined unless there is a plain file, since opening a pipe would block. */
+export function openCopy(absolute: string): number | undefined {
+  return unlessUnreadable(() =>
+    pinned(absolute, (at) => (fs.statSync(at).isFile() ? fs.openSync(at, 'r') : undefined)),
+  );
 }
 
 export function walkCopy(tree: string, options: WalkOptions): Promise<void> {
@@ -60,8 +67,11 @@ function removeFrom(folder: string, name: string | Buffer): void {
     if ((stats.mode & 0o700) !== 0o700) fs.chmodSync(inner, 0o700);
     for (const child of fs.readdirSync(inner, 'buffer')) removeFrom(inner, child);
   };
-  if (CAN_PIN) withDescriptor(entry, empty);
-  else empty(entry.toString());
+  if (!CAN_PIN) {
+    empty(entry.toString());
+    return fs.rmSync(entry, { recursive: true, maxRetries: LOCKED_FILE_RETRIES });
+  }
+  withDescriptor(entry, empty);
   fs.rmdirSync(entry);
 }
 

@@ -47,7 +47,7 @@ export interface WantedOptions {
   signal: AbortSignal;
 }
 
-export const WANTED_FOLDER: Wanted = { from: 'folder', stamp: FOLDER };
+const WANTED_FOLDER: Wanted = { from: 'folder', stamp: FOLDER };
 
 /** File times are coarse: a file this fresh could change again and keep its stamp. */
 export const CLOCK_TICK_MS = 20;

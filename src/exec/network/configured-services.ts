@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { decodeLines } from '../../store/decode.js';
+import { orNothing } from '../../store/errors.js';
 import { destinationsIn, parseDestination } from './destinations.js';
 
 const VARIABLE = /^(?:export )?(\w+) *= *["']?([^\s"']*)/gm;
@@ -10,7 +11,7 @@ export function configuredServices(root: string): string[] {
   const files = fs
     .readdirSync(root, { withFileTypes: true })
     .filter((entry) => entry.isFile() && entry.name.startsWith('.env'));
-  const texts = files.map(({ name }) => decodeLines(fs.readFileSync(path.join(root, name))));
+  const texts = files.map(({ name }) => orNothing(() => decodeLines(fs.readFileSync(path.join(root, name)))) ?? '');
   const sources = [
     Object.entries(process.env).map(([name, value = '']) => [name, value] as const),
     ...texts.map((text) => [...text.matchAll(VARIABLE)].map(([, name = '', value = '']) => [name, value] as const)),

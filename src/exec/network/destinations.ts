@@ -2,7 +2,7 @@
 import net from 'node:net';
 import { matchesWildcard } from '../../store/patterns.js';
 
-export const WEB_PORTS = [80, 443];
+const WEB_PORTS = [80, 443];
 export const LOOPBACK = 'localhost';
 /** Only a container, whose traffic Tiller cannot filter, is given this. */
 export const WHOLE_NETWORK = '*';

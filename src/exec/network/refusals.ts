@@ -9,6 +9,9 @@ import { usersProxy, type UsersProxy } from './users-proxy.js';
 
 /** Tests look these up in order to fail. */
 const NEVER_EXISTS = /\.(invalid|example)$/;
+/** Browsers and build tools call these by themselves. Such a host counts only where the output names it. */
+const BACKGROUND =
+  /^((update|safebrowsing|content-autofill|optimizationguide-pa|clientservices)\.googleapis|(www|accounts|mtalk|clients\d|android\.clients)\.google|.*\.gvt\d|.*\.services\.mozilla|detectportal\.firefox)\.com$|^telemetry\./;
 
 /** Undefined if there is no sign that it tried to reach anything. */
 export async function refusalsOf(access: NetworkAccess, output: string, root: string): Promise<Refusals | undefined> {
@@ -20,7 +23,9 @@ export async function refusalsOf(access: NetworkAccess, output: string, root: st
   const local = addressed.filter(({ host }) => host === LOOPBACK).map(({ port }) => port);
   const served = local.length > 0 ? listeningPorts(await hostSocketTable()) : [];
   // Where the sandbox has seen the lookups, the output could only add names that a test has made up.
-  const names = [...access.refused, ...(access.seesLookups ? [] : errors.names)];
+  const names = [...access.refused, ...(access.seesLookups ? [] : errors.names)].filter(
+    (name) => !BACKGROUND.test(name) || output.includes(name),
+  );
   const tried = [
     ...withPorts(names, root),
     ...addressed.filter(({ host }) => host !== LOOPBACK).map(destinationOf),

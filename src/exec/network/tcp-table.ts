@@ -33,7 +33,7 @@ export async function hostSocketTable(): Promise<TcpSocket[]> {
   return socketsInNetstat((await runProgram('netstat', ['-an'], { reject: false })).stdout);
 }
 
-export function socketsInNetstat(output: string): TcpSocket[] {
+function socketsInNetstat(output: string): TcpSocket[] {
   return [...output.matchAll(IN_NETSTAT)].map(([, port, peer]) => {
     const peerPort = Number(peer) || 0;
     return { port: Number(port), peerPort, isListening: peerPort === 0 };

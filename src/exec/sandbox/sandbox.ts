@@ -30,6 +30,8 @@ export interface Access extends Pick<NetworkTerms, 'isPublished' | 'watchedPorts
   hasSecrets?: boolean | undefined;
   /** The variables that have stand-ins, though it gets the real secrets. */
   madeUpVariables?: string[] | undefined;
+  /** Whether its git lacks the closed files, as that of the model's commands always does. */
+  screensHistory?: boolean | undefined;
   /** Whether it gets the user's logins for package registries, even so. */
   hasLogins?: boolean | undefined;
   /** For a container engine, which cannot work from inside. */

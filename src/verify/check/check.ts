@@ -42,8 +42,8 @@ export interface CheckParts {
     settle(): Promise<void>;
     /** A command is held with its secrets sealed, as the log has it. */
     reveal(command: string): string;
-    hasProjectSecrets(madeUpVariables?: string[]): boolean;
-    unusedTokens(): Promise<string[]>;
+    hasProjectSecrets(madeUpVariables: string[]): boolean;
+    unusedTokens(command: string): Promise<string[]>;
   };
   events: Events;
   host: { keepWaiting?: KeepWaiting };
@@ -126,8 +126,8 @@ export class Check {
   /** Adds the way to repeat a run with stand-ins, which is worth its time only if the model is to read the output. */
   async repeatable(run: RunOnContent, snapshot: Snapshot, line = this.command): Promise<RunOnContent> {
     if (snapshot.differences.length === 0 || this.usesContainers) return run;
-    const { destinations, madeUpVariables } = await this.access();
-    if (destinations.length > 0 || !this.parts.scan.hasProjectSecrets(madeUpVariables)) return run;
+    const { destinations, screensHistory } = await this.access();
+    if (destinations.length > 0 || screensHistory) return run;
     return { ...run, withStandIns: () => this.run(snapshot, 'stand-ins', line, { hasSecrets: false }) };
   }
 
@@ -219,12 +219,17 @@ export class Check {
     };
   }
 
-  /** A token that it cannot use is made up, so that a failure costs no second run for that token's sake. */
+  /**
+   * A check that can reach nothing gets stand-ins for the tokens that the project never names. If that leaves it no
+   * secret, it gets none from git's history either, so that the model can read its output without a second run.
+   */
   private async access(): Promise<Access & { destinations: string[] }> {
     const { commands, scan } = this.parts;
     const access = { destinations: await this.destinations(), leavesSandbox: this.usesContainers };
-    const unused = (await commands.isCutOff(access)) ? await scan.unusedTokens() : [];
-    return { ...access, madeUpVariables: unused.filter((name) => !this.command.includes(name)) };
+    const unused = await scan.unusedTokens(this.command);
+    if (access.destinations.length > 0 || access.leavesSandbox) return access;
+    const madeUpVariables = (await commands.hasSandbox()) ? unused : [];
+    return { ...access, madeUpVariables, screensHistory: !scan.hasProjectSecrets(madeUpVariables) };
   }
 
   private get limitMs(): number {

@@ -284,7 +284,10 @@ function activityAfter(event: SessionEvent, earlier: Activity): Activity {
 function finishedTool({ name, status, content, display }: EventOf<'tool-result'>, open?: ToolItem): ToolItem {
   const { subject = '', assessment } = open ?? {};
   const tool = { kind: 'tool', name, subject, state: status, ...(assessment && { assessment }) } as const;
-  if (display?.kind === 'exit') return { ...tool, body: display.output, summary: display.end };
+  if (display?.kind === 'exit') {
+    const { output, end, hasWarning } = display;
+    return { ...tool, body: output, summary: end, ...(hasWarning && { hasWarning }) };
+  }
   if (display?.kind === 'diff') {
     const { patch, ...summary } = display;
     return { ...tool, body: patch, summary };

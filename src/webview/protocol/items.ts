@@ -124,6 +124,8 @@ export interface ToolItem {
   /** What the row shows when it is open: a result, a patch, or a command's output so far. */
   body: string;
   summary?: { kind: 'count'; count: number } | { kind: 'diff'; added: number; removed: number } | Ended;
+  /** The body ends with a note that the user must see. */
+  hasWarning?: true;
   assessment?: Assessment;
 }
 

@@ -20,7 +20,7 @@ export interface CopiedHistory extends History {
 }
 
 interface Background {
-  /** It goes on until it has done the latest. */
+  /** The newest job. The copying repeats until it has finished this one. */
   job: HistoryJob;
   stopper: AbortController;
   ended: Promise<void>;

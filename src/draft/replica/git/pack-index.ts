@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { unlessMissing } from '../../../store/errors.js';
+import { namesIn } from '../../../store/names-in.js';
 
 /** The signature and the version. See gitformat-pack. */
 const HEADER = Buffer.from('ff744f6300000002', 'hex');
@@ -45,8 +45,9 @@ export class PackIndex {
 
 export function packsIn(objects: string): string[] {
   const folder = path.join(objects, 'pack');
-  const names = unlessMissing(() => fs.readdirSync(folder)) ?? [];
-  return names.filter((name) => name.endsWith('.pack')).map((name) => path.join(folder, name));
+  return namesIn(folder)
+    .filter((name) => name.endsWith('.pack'))
+    .map((name) => path.join(folder, name));
 }
 
 export function indexOf(pack: string): string {

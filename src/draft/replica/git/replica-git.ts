@@ -31,7 +31,7 @@ export interface ReplicaGitJob extends Pick<GitCopyJob, 'untrackedStandIns' | 'o
   repositories: string[];
   /** The user's .tillerignore files. */
   ruleFiles: string[];
-  /** Whether a check runs with stand-ins, and so is kept from closed files as the model's commands always are. */
+  /** Whether a check is kept from closed files in git, as the model's commands always are. */
   withholds?: boolean;
 }
 

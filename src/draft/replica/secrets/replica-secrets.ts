@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Mount } from '../../../exec/bind.js';
 import { Refusal } from '../../../store/errors.js';
@@ -8,6 +7,7 @@ import { ancestorsOf } from '../../paths.js';
 import type { Layout } from '../layout.js';
 import type { Manifest } from '../manifest.js';
 import { place, type Placement } from '../place.js';
+import { removeCopy } from '../tree-files.js';
 import type { Wanted, WantedTree } from '../wanted.js';
 import { Masks } from './masks.js';
 import { Withholding, type GitFacts, type SecretTerms } from './withholding.js';
@@ -85,8 +85,7 @@ export class ReplicaSecrets {
     await this.withhold({ ...found, entries, repositories: [], links: [], bytes: 0 }, found, terms, signal);
     for (const file of originals.keys()) {
       const want = entries.get(file);
-      await removeFile(this.layout.tree, file);
-      manifest.delete(file);
+      this.remove(file);
       if (!want || want.from === 'folder') continue;
       await makeRoomFor(this.layout.tree, file);
       const placed = await place(placement, file, want, { isIgnored: true, mayExist: false });
@@ -118,16 +117,13 @@ export class ReplicaSecrets {
   }
 
   /** Removes the closed files if a command has been given the real ones, and says whether that was so. */
-  async removeRealValues(): Promise<boolean> {
-    for (const file of this.hasHeldRealValues ? this.originals.keys() : []) {
-      await removeFile(this.layout.tree, file);
-      this.manifest.delete(file);
-    }
+  removeRealValues(): boolean {
+    for (const file of this.hasHeldRealValues ? this.originals.keys() : []) this.remove(file);
     return this.hasHeldRealValues;
   }
-}
 
-/** It follows no link that a command has made on the way. */
-async function removeFile(tree: string, file: string): Promise<void> {
-  if (statBelow(tree, file)) await fs.promises.rm(path.join(tree, file), { recursive: true, force: true });
+  private remove(file: string): void {
+    if (statBelow(this.layout.tree, file)) removeCopy(path.join(this.layout.tree, file));
+    this.manifest.delete(file);
+  }
 }

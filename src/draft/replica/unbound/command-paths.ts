@@ -100,7 +100,7 @@ function stepAt(command: string, start: number, folder: string, isCopied: (file:
     const next = command.charAt(start + length);
     if (CONTINUES_NAME.test(next) || /["'\\]$/.test(spelled)) continue;
     for (const { name, quotes } of readingsOf(spelled)) {
-      const real = realPathOf(path.join(folder, name));
+      const real = stableRealPath(path.join(folder, name));
       // In `ls /work/app 2>&1` the space ends the path, even if there is a folder "app 2".
       const isCertain = !/(?<!\\) /.test(spelled) || /[/\\"']/.test(next);
       if (real !== undefined && (isCertain || isCopied(real))) return { name, quotes, end: start + length, real };
@@ -120,7 +120,7 @@ function readingsOf(spelled: string): Pick<Step, 'name' | 'quotes'>[] {
   return [{ name, quotes }, ...literal.map((other) => ({ name: other, quotes: '' }))];
 }
 
-function realPathOf(file: string): string | undefined {
+function stableRealPath(file: string): string | undefined {
   if (PER_PROCESS.test(file) || !fs.existsSync(file)) return undefined;
   return unlessUnreadable(() => fs.realpathSync.native(file));
 }

@@ -9,6 +9,8 @@ const TEXT_TOOL =
 
 /** Whether the ~ or $HOME at `index` stays as it is written, and the command line runs nothing that could expand it later. */
 export function isMereText(command: string, index: number): boolean {
+  // In $'…' a backslash can escape the quote.
+  if (command.includes("$'")) return false;
   let isText = false;
   for (const { 0: text, index: start, groups = {} } of command.matchAll(QUOTED)) {
     const { quote, body } = groups;

@@ -1,0 +1,7 @@
+import fs from 'node:fs';
+import { unlessMissing } from './errors.js';
+
+/** A folder that is missing holds none. */
+export function namesIn(folder: string): string[] {
+  return unlessMissing(() => fs.readdirSync(folder)) ?? [];
+}
