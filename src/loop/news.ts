@@ -1,3 +1,4 @@
+import damagedPrompt from '../../prompts/news/damaged.md';
 import discardedPrompt from '../../prompts/news/discarded.md';
 import editedPrompt from '../../prompts/news/edited.md';
 import keptEditPrompt from '../../prompts/news/kept-edit.md';
@@ -10,7 +11,7 @@ import { fill } from '../store/template.js';
 
 const MAX_ITEMS = 30;
 
-/** What the user has done to the draft that the model has not been told yet, as a fold over the event log. */
+/** What has happened to the draft, mostly by the user's hand, that the model has not been told yet, as a fold over the event log. */
 export class News {
   private readonly items = new Set<string>();
 
@@ -38,6 +39,8 @@ function itemFor(event: RecordedEvent): string | undefined {
   if (event.type === 'edited') return fill(editedPrompt, { path: event.path });
   if (event.type === 'user-command-end')
     return fill(ranPrompt, { command: event.command, end: describeEnd(event.end), output: event.output.trim() });
+  if (event.type === 'warning' && event.warning.kind === 'damaged-content')
+    return fill(damagedPrompt, { message: event.warning.message });
   if (event.type !== 'decision') return undefined;
 
   const { decision, path, patch = '', undone, steps, isDiscarded } = event;

@@ -4,12 +4,14 @@ import type { QueuedMessage, RecordedEvent, ToolCall } from '../store/events.js'
 /** The events that close what a killed process left open, so that the history is valid and no message is lost. */
 export function looseEnds(events: RecordedEvent[]): RecordedEvent[] {
   const calls = new Map<string, ToolCall>();
+  const started = new Set<string>();
   const queued = new Map<string, QueuedMessage>();
   const agents = new Map<string, AgentState>();
   let isRunning = false;
   for (const event of events) {
     if (event.type === 'reply') for (const call of event.calls) calls.set(call.id, call);
-    if (event.type === 'tool-result') calls.delete(event.callId);
+    if (event.type === 'tool-start') started.add(event.callId);
+    if (event.type === 'tool-result') for (const open of [calls, started]) open.delete(event.callId);
     if (event.type === 'queued') queued.set(event.queued.id, event.queued);
     if (event.type === 'steer' || event.type === 'follow-up' || event.type === 'withdrawn') queued.delete(event.id);
     if (event.type === 'returned') for (const { id } of event.messages) queued.delete(id);
@@ -25,6 +27,7 @@ export function looseEnds(events: RecordedEvent[]): RecordedEvent[] {
     name,
     status: 'skipped',
     content,
+    display: started.has(id) ? { kind: 'exit', end: { kind: 'stopped' }, output: content } : undefined,
   }));
   for (const [id, state] of [...agents].filter(([, last]) => last !== 'shut-down')) {
     if (state !== 'completed')

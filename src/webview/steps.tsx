@@ -182,7 +182,7 @@ function summaryOf({ name, state, summary }: ToolItem): ComponentChildren {
   if (state === 'denied') return l10n.t('denied');
   if (state === 'held') return l10n.t('held');
   if (state === 'gated') return l10n.t('not run yet');
-  if (state === 'skipped') return l10n.t('not run');
+  if (state === 'skipped' && !summary) return l10n.t('not run');
   if (summary?.kind === 'diff') return <LineCounts added={summary.added} removed={summary.removed} />;
   if (summary?.kind !== 'count') return summary && describeEnd(summary);
 

@@ -203,6 +203,16 @@ describe('the real secrets', () => {
     assert.deepEqual(keptSecrets(project), []);
   });
 
+  it("are not kept in a check's replica, or in its manifest, after the release", async () => {
+    const project = new Project({ '.env': DOT_ENV });
+    const { replica, sync } = await leased(project, 'check');
+    await sync();
+    const found = () => String(spawnSync('grep', ['-rl', SECRET, project.home]).stdout);
+    assert.match(found(), /\.env/);
+    await replica.release();
+    assert.equal(found(), '');
+  });
+
   it("are swapped in a check's replica while what an install made stays", async () => {
     const { replica, sync, holds } = await leased(new Project(files), 'check');
     await sync();

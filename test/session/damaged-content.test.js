@@ -28,6 +28,15 @@ async function twoFiles(more = []) {
 }
 
 describe('damaged stored content', () => {
+  it('is told to the model, which would else rely on its lost edit', async () => {
+    const { session, stored, reopen } = await twoFiles();
+    await session.dispose();
+    DAMAGES.missing(stored('B2\n'));
+    const { session: again, model } = await reopen([say('Done.')]);
+    await again.run('Go on.', { mode: 'quick' });
+    assert.match(JSON.stringify(model.requests[0]), /draft of b is damaged or missing/);
+  });
+
   for (const [name, damage] of Object.entries(DAMAGES)) {
     it(`costs only its own file's hunks if a draft is ${name}, and the chat says so once`, async () => {
       const { session, stored, reopen, project } = await twoFiles();

@@ -271,9 +271,10 @@ export class ReplicaTree {
 
   async release(): Promise<void> {
     await this.git.close();
-    // The model's replica is kept for another session only without the real values that a command was given.
-    const heldRealValues = this.pack !== undefined && this.secrets.removeRealValues();
-    await (heldRealValues ? this.linked?.clear() : this.linked?.save());
+    // A replica is kept for another session only without real secrets. A check needs the listed paths again, which can be large.
+    const isModels = this.options.purpose === 'work';
+    const heldRealValues = this.secrets.removeRealValues({ sparesListed: !isModels });
+    await (heldRealValues && isModels ? this.linked?.clear() : this.linked?.save());
     await this.builds.use(true);
     this.pack?.close();
     await removeTree(this.places.scratch);

@@ -117,8 +117,10 @@ export class ReplicaSecrets {
   }
 
   /** Removes the closed files if a command has been given the real ones, and says whether that was so. */
-  removeRealValues(): boolean {
-    for (const file of this.hasHeldRealValues ? this.originals.keys() : []) this.remove(file);
+  removeRealValues({ sparesListed }: { sparesListed: boolean }): boolean {
+    const isSpared = (file: string): boolean =>
+      sparesListed && this.withholding.isListed(file, false) && !this.withholding.isSecret(file);
+    for (const file of this.hasHeldRealValues ? this.originals.keys() : []) if (!isSpared(file)) this.remove(file);
     return this.hasHeldRealValues;
   }
 
