@@ -46,7 +46,7 @@ const results = [];
 for (const { sources, dependencies, isForGrowth } of SIZES) {
   const cwd = path.join(scratch, `workspace${sources}`);
   await makeWorkspace(cwd, sources, dependencies);
-  // A replica borrows git's objects, so the peers are not made to copy or walk them either.
+  // The peers leave out .git. A first copy screens git's history, and that counts against Tiller.
   const content = ['src', 'node_modules'].map((name) => path.join(cwd, name));
   const rounds = [];
   for (let round = 0; round < ROUNDS; round++) {

@@ -7,6 +7,7 @@ import { forEachPaced, pace } from '../walk.js';
 import { bulkCopy } from './bulk-copy.js';
 import { A_FOLDER, stampOf, type Manifest, type Placed } from './manifest.js';
 import { laterThan, place, type Placement } from './place.js';
+import type { OnProgress } from './progress.js';
 import { inPinnedFolder, removeCopy, removeUnlessFilled } from './tree-files.js';
 import type { OnDisk, Wanted } from './wanted.js';
 
@@ -16,7 +17,7 @@ export interface MirrorJob extends Placement {
   /** The closed files, which stay out of the pack. */
   withheld: ReadonlySet<string>;
   wanted: Map<string, Wanted>;
-  onProgress: (done: number, total: number) => Promise<void> | undefined;
+  onProgress: OnProgress;
   signal: AbortSignal;
 }
 

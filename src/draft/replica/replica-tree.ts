@@ -18,6 +18,7 @@ import { mirror } from './mirror.js';
 import { Pack } from './pack.js';
 import type { Placement } from './place.js';
 import { lease, type Lease, type Purpose } from './pool.js';
+import { onlyAfter, throttled, type OnProgress } from './progress.js';
 import { removeTree, reset } from './reset.js';
 import { KeptBuilds } from './secrets/kept-builds.js';
 import { ReplicaSecrets, type Uncopied } from './secrets/replica-secrets.js';
@@ -78,8 +79,6 @@ export interface Synced extends Uncopied {
   /** What a check's replica now holds. */
   id: ContentId | undefined;
 }
-
-const PROGRESS_INTERVAL_MS = 250;
 
 /** The files of a replica. It lives in the file thread. Paths inside this class start at the layout's `root`. */
 export class ReplicaTree {
@@ -167,7 +166,8 @@ export class ReplicaTree {
       this.isOurs = true;
       this.markTime();
     }
-    const { repositories, ruleFiles } = wanted;
+    const { ruleFiles } = wanted;
+    const repositories = wanted.repositories.filter((at) => at === '' || wanted.entries.get(at)?.from === 'folder');
     const leftOutData = leftOut.flatMap(({ kind, path: file }) =>
       kind === 'data' && statBelow(root, file) ? [file] : [],
     );
@@ -186,10 +186,13 @@ export class ReplicaTree {
         isIgnored: this.ignoring(rules),
         onProgress: this.progress(),
       });
-    const copied = new Set(await (pack?.filling(copy) ?? copy()));
+    // Git's own processes do most of its copy, so that goes on beside the tree's. Both have ended before an error is thrown.
+    const copying = pack?.filling(copy) ?? copy();
+    const syncingGit = this.syncGit(terms, signal, copying);
+    await Promise.allSettled([copying, syncingGit]);
+    const [copied, git] = [new Set(await copying), await syncingGit];
     const id = await survey?.conclude((file) => copied.has(file), signal);
     if (linked && purpose === 'check') await this.programs.begin();
-    const git = await this.syncGit(terms, signal);
     const uncopied = await secrets.uncopied(leftOutData, signal);
     return { id, git, linked: linked?.pairs ?? [], marks: secrets.marks, ...uncopied };
   }
@@ -282,13 +285,18 @@ export class ReplicaTree {
     await this.lease.release();
   }
 
-  private syncGit({ realSecrets, screensHistory }: SyncTerms, signal: AbortSignal): Promise<GitAccess> {
+  private syncGit(
+    { realSecrets, screensHistory }: SyncTerms,
+    signal: AbortSignal,
+    treeIsReady: Promise<unknown> = Promise.resolve(),
+  ): Promise<GitAccess> {
     return this.git.sync({
       repositories: this.last.repositories,
       ruleFiles: this.last.ruleFiles,
       withholds: screensHistory || !realSecrets,
       untrackedStandIns: this.options.purpose === 'work' ? this.secrets.untrackedStandIns : [],
-      onProgress: this.progress(),
+      treeIsReady,
+      onProgress: onlyAfter(treeIsReady, this.progress()),
       signal,
     });
   }
@@ -307,14 +315,8 @@ export class ReplicaTree {
     this.isOurs = false;
   }
 
-  /** A sync that is over in a moment shows nothing. */
-  private progress(): (done: number, total: number) => Promise<void> | undefined {
-    let [shownAt, wasShown] = [performance.now(), false];
-    return (done, total) => {
-      if (performance.now() - shownAt < PROGRESS_INTERVAL_MS && !(wasShown && done === total)) return undefined;
-      [shownAt, wasShown] = [performance.now(), true];
-      return this.host.showProgress(done, total);
-    };
+  private progress(): OnProgress {
+    return throttled((done, total) => this.host.showProgress(done, total));
   }
 
   private placement({ standIns }: SyncTerms): Placement {

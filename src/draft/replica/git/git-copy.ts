@@ -41,6 +41,8 @@ export interface GitCopyJob extends Pick<HistoryJob, 'rules' | 'onProgress' | 's
   isClosed: ((file: string) => boolean) | undefined;
   /** The stand-ins that git neither tracks nor ignores. */
   untrackedStandIns: string[];
+  /** Settles when the work tree has been copied. A first copy is built meanwhile, and put in place then. */
+  treeIsReady: Promise<unknown>;
 }
 
 /** Each is a file. Git shows the note of any other closed blob in a diff, and an error when asked for the blob itself. */
@@ -64,6 +66,8 @@ export class GitCopy {
   /** Copies afresh if the user's repository has moved on. */
   async sync(job: GitCopyJob): Promise<void> {
     const { source: known, copied, gitDir } = this;
+    // A later sync looks at the copy, and the way to that may still lead through a link that a command made.
+    if (copied) await job.treeIsReady;
     const isThere = fs.lstatSync(gitDir, { throwIfNoEntry: false })?.isDirectory() ?? false;
     const isCurrent = known && copied?.original === (await this.stampOf(known, listGitFiles(known), job));
     if (isCurrent && isThere && copied.copy === this.stampOfCopy(known)) {
@@ -73,7 +77,7 @@ export class GitCopy {
     }
 
     const source = (this.source = await readSource(this.options.repository));
-    if (!source) return removeCopy(gitDir);
+    if (!source) return job.treeIsReady.then(() => removeCopy(gitDir));
     const next = path.join(this.options.folder, 'next');
     const scratch = path.join(this.options.folder, 'scratch');
     await removeTree(next);
@@ -88,13 +92,13 @@ export class GitCopy {
       // Other commands still run. Every git command stops at this setting, and prints its value.
       const cause = `The user's repository could not be copied. ${withoutCredentials(messageOf(error))}`;
       createBareRepository(next, 'sha1', [['core.bare', cause]]);
-      return this.replaceWith(next);
+      return this.replaceWith(next, job);
     } finally {
       await removeTree(scratch);
     }
     const stashes = stashesIn(next);
     if (copied && isThere && this.options.keepsChanges) await carryStashes(gitDir, next, copied.stashes);
-    this.replaceWith(next);
+    await this.replaceWith(next, job);
     this.copied = { original, copy: this.stampOfCopy(source), stashes };
   }
 
@@ -206,7 +210,8 @@ export class GitCopy {
     ].join();
   }
 
-  private replaceWith(next: string): void {
+  private async replaceWith(next: string, { treeIsReady }: GitCopyJob): Promise<void> {
+    await treeIsReady;
     removeCopy(this.gitDir);
     inPinnedFolder(this.gitDir, (at) => fs.renameSync(next, at));
   }

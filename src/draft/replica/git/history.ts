@@ -3,6 +3,7 @@ import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { gitList, gitStream, type GitCall } from '../../../exec/git.js';
 import { unlessUnreadable } from '../../walk.js';
+import type { OnProgress } from '../progress.js';
 import type { GitFiles } from './git-files.js';
 import { asLines, ObjectStore } from './object-store.js';
 import type { PackIndex } from './pack-index.js';
@@ -25,7 +26,7 @@ export interface HistoryJob {
   isWatched: (file: string) => boolean;
   /** Hears of them before their commits count as looked at. */
   onWatched: (history: History, signal: AbortSignal) => Promise<void>;
-  onProgress: (done: number, total: number) => Promise<void> | undefined;
+  onProgress: OnProgress;
   signal: AbortSignal;
 }
 

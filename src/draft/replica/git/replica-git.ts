@@ -3,7 +3,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Mount } from '../../../exec/bind.js';
 import { ClosedPaths } from '../../closed-paths.js';
-import { statBelow } from '../../disk.js';
 import { childOf, pathWithin } from '../../paths.js';
 import { unlessUnreadable } from '../../walk.js';
 import type { Purpose } from '../pool.js';
@@ -26,8 +25,8 @@ export interface ReplicaGitOptions {
 }
 
 /** These paths start at `root`. */
-export interface ReplicaGitJob extends Pick<GitCopyJob, 'untrackedStandIns' | 'onProgress' | 'signal'> {
-  /** The folders that hold a .git. */
+export interface ReplicaGitJob extends Pick<GitCopyJob, 'untrackedStandIns' | 'treeIsReady' | 'onProgress' | 'signal'> {
+  /** The folders of the tree that hold a .git. */
   repositories: string[];
   /** The user's .tillerignore files. */
   ruleFiles: string[];
@@ -48,15 +47,13 @@ export class ReplicaGit {
 
   async sync(job: ReplicaGitJob): Promise<GitAccess> {
     const { repositories, ruleFiles, onProgress, signal } = job;
-    const { root, tree, store, isBound, purpose } = this.options;
+    const { root, store, isBound, purpose } = this.options;
     const globals = await this.globalConfig.sync();
     const closed = purpose === 'work' || job.withholds ? new ClosedPaths(root) : undefined;
     const read = (file: string): string | undefined =>
       unlessUnreadable(() => fs.readFileSync(path.join(root, file), 'latin1'));
     const rules = digestOf(JSON.stringify(closed ? ruleFiles.toSorted().map((file) => [file, read(file)]) : 'none'));
-    const present = repositories.filter(
-      (folder) => statBelow(tree, folder)?.isDirectory() && !closed?.has(folder, true),
-    );
+    const present = repositories.filter((folder) => !closed?.has(folder, true));
     for (const [folder, copy] of this.copies) {
       if (present.includes(folder)) continue;
       await copy.close();
@@ -73,6 +70,7 @@ export class ReplicaGit {
         untrackedStandIns: job.untrackedStandIns.flatMap(
           (file) => pathWithin(path.join(root, folder), path.join(root, file)) ?? [],
         ),
+        treeIsReady: job.treeIsReady,
         onProgress,
         signal,
       });
