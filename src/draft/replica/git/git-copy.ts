@@ -92,7 +92,7 @@ export class GitCopy {
       // Other commands still run. Every git command stops at this setting, and prints its value.
       const cause = `The user's repository could not be copied. ${withoutCredentials(messageOf(error))}`;
       createBareRepository(next, 'sha1', [['core.bare', cause]]);
-      return this.replaceWith(next, job);
+      return await this.replaceWith(next, job);
     } finally {
       await removeTree(scratch);
     }
