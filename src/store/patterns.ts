@@ -3,11 +3,6 @@ export function literally(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
-/** A line of a .gitignore that matches just this path. */
-export function ignoreRuleFor(file: string): string {
-  return `/${file.replace(/[\\*?[ ]/g, '\\$&')}`;
-}
-
 /** `*` stands for any text. Unlike a regular expression, this takes no longer with each `*`. */
 export function matchesWildcard(pattern: string, text: string): boolean {
   const [first = '', ...middle] = pattern.split('*');

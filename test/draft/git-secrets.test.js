@@ -55,16 +55,6 @@ for (const isolation of ['auto', 'off']) {
       assert.deepEqual(await pending(), ['modified f']);
     });
 
-    it('stay out of a stash of untracked files, so that a later command can pop it', async () => {
-      const project = new Project({ f: 'open\n' }, { git: true });
-      project.write('my app/.env', 'TOKEN=hush-one-1234\n');
-      project.write('notes', 'mine\n');
-      const script = [shell(`${GIT} stash -q -u`), shell('git stash pop -q && cat notes')];
-      const { model, pending } = await afterRun({ security, project, script });
-      assert.ok(model.results()[1].includes(`mine\n${OK}`));
-      assert.deepEqual(await pending(), []);
-    });
-
     it('include what is committed, moved or closed later, in this session and the next', async () => {
       const project = new Project({ a: 'hush-a\n', b: 'hush-b\n', '.tillerignore': 'private/\n' }, { git: true });
       const look = [shouted(EVERY_OBJECT), say('.')];

@@ -35,7 +35,7 @@ describe('a goal on a published project', () => {
       [status, attempts, verdict.level, await pending()],
       ['achieved', 2, 'verified', ['modified index.js']],
     );
-    assert.match(verdict.summary, /^npm test: \d failing before, 0 after; 1\d\d tests, none lost$/);
+    assert.match(verdict.summary, /^npm test passes · 1\d\d tests$/);
   });
 
   it('in Python: toolz 0.12.0, some of whose tests fail on Python 3.13 already', async () => {
@@ -57,11 +57,11 @@ describe('a goal on a published project', () => {
       [['toolz/tests/test_itertoolz.py › test_count']],
     );
     assert.match(model.heard().at(-1), /test_count \(toolz\/tests\/test_itertoolz\.py:\d+\)/);
-    assert.deepEqual(scopesOf(eventsOf), ['draft', 'baseline', 'failing', 'draft']);
+    assert.deepEqual(scopesOf(eventsOf), ['baseline', 'draft', 'failing', 'draft']);
     const { level, summary } = await session.lastVerdict();
     assert.match(
       `${level}, ${summary}`,
-      /^unproven, python -m pytest toolz: \d old failures?, 0 new; 1\d\d tests, none lost$/,
+      /^unproven, python -m pytest toolz has no new failure · \d tests? failed before too$/,
     );
   });
 
@@ -90,8 +90,8 @@ describe('a goal on a published project', () => {
     const { status, verdict } = await session.goal('tests pass');
     assert.match(model.heard().at(-1), /src\/lib\.rs:\d+: Skips a test/);
     assert.deepEqual([status, verdict.level], ['achieved', 'verified']);
-    assert.match(verdict.summary, /^cargo test: 1 failing before, 0 after; 1\d\d tests, none lost$/);
-    assert.deepEqual(scopesOf(eventsOf).slice(0, 4), ['draft', 'failing', 'failing', 'draft']);
+    assert.match(verdict.summary, /^cargo test passes · 1\d\d tests$/);
+    assert.deepEqual(scopesOf(eventsOf).slice(0, 4), ['draft', 'failing', 'draft', 'draft']);
     assert.deepEqual(await session.neededHunks({ command: 'cargo test' }), await hunksOf(file));
   });
 });
@@ -129,7 +129,9 @@ describe('only the failing tests are run again by', () => {
     it(runner, async () => {
       const project = new Project({ '.gitignore': 'node_modules\n', ...files });
       await inFolder(project.cwd, install);
-      const { session, eventsOf } = await openSession({ project, goal: { slowMs: 0 } });
+      // A draft that has not changed is not checked again.
+      const script = [write('NOTES', 'one'), say('Done.'), write('NOTES', 'two'), say('Done.')];
+      const { session, eventsOf } = await openSession({ project, script, goal: { slowMs: 0 } });
       await session.goal('Pass', { command, maxAttempts: 2 });
       const counts = eventsOf('check').map(({ report }) => countRun(JSON.parse(report)));
       assert.deepEqual(

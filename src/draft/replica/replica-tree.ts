@@ -294,7 +294,6 @@ export class ReplicaTree {
       repositories: this.last.repositories,
       ruleFiles: this.last.ruleFiles,
       withholds: screensHistory || !realSecrets,
-      untrackedStandIns: this.options.purpose === 'work' ? this.secrets.untrackedStandIns : [],
       treeIsReady,
       onProgress: onlyAfter(treeIsReady, this.progress()),
       signal,

@@ -9,7 +9,6 @@ import { systemShell } from '../../exec/shell.js';
 import { Secrets } from '../../guard/secrets.js';
 import { Refusal } from '../../store/errors.js';
 import { Home } from '../../store/home.js';
-import { ignoreRuleFor } from '../../store/patterns.js';
 
 /** A repository could not be fetched or prepared. That says nothing of the agent. */
 export class SetUpError extends Refusal {
@@ -53,7 +52,7 @@ export class Clone {
     });
     signal.throwIfAborted();
     const made = (await this.git(['ls-files', '-z', '--others', '--exclude-standard', '--directory'])).split('\0');
-    this.ignore(made.filter(Boolean).map(ignoreRuleFor));
+    this.ignore(made.filter(Boolean).map((file) => `/${file.replace(/[\\*?[ ]/g, '\\$&')}`));
     if (await this.git(['status', '--porcelain', '--untracked-files=no']))
       await this.git(['commit', '--all', '--no-verify', '--message', 'Set up']);
     if (!hasSucceeded(end))

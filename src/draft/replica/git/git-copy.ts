@@ -4,7 +4,6 @@ import path from 'node:path';
 import { formatSettings, withoutCredentials, type Setting } from '../../../exec/git-config.js';
 import { gitOutput } from '../../../exec/git.js';
 import { messageOf } from '../../../store/errors.js';
-import { ignoreRuleFor } from '../../../store/patterns.js';
 import { stampAt } from '../../repository.js';
 import { removeTree } from '../reset.js';
 import { inPinnedFolder, removeCopy } from '../tree-files.js';
@@ -39,8 +38,6 @@ export interface GitCopyJob extends Pick<HistoryJob, 'rules' | 'onProgress' | 's
   globalStamp: string;
   /** Absent where nothing is closed, as for a check. */
   isClosed: ((file: string) => boolean) | undefined;
-  /** The stand-ins that git neither tracks nor ignores. */
-  untrackedStandIns: string[];
   /** Settles when the work tree has been copied. A first copy is built meanwhile, and put in place then. */
   treeIsReady: Promise<unknown>;
 }
@@ -136,7 +133,6 @@ export class GitCopy {
     await copyGitFiles(files, { to: next, workTree: source.workTree, adapt, signal });
     const settings = [...(history?.settings ?? []), ...this.settings(source, filters, seenAt(tables))];
     fs.writeFileSync(path.join(next, 'config'), formatSettings(settings));
-    exclude(next, job.untrackedStandIns);
 
     const alternates = [...(history?.alternates ?? source.objects)];
     this.borrowed = history ? [] : [...source.objects];
@@ -181,13 +177,12 @@ export class GitCopy {
     return moved ? moved.inFile(Buffer.from(text, encoding)).toString(encoding) : text;
   }
 
-  private async stampOf(source: Source, files: GitFiles, job: GitCopyJob): Promise<string> {
-    const { rules, globalStamp, untrackedStandIns, signal } = job;
+  private async stampOf(source: Source, files: GitFiles, { rules, globalStamp, signal }: GitCopyJob): Promise<string> {
     const others = [...source.configFiles, path.join(source.commonDir, 'config'), source.lfsObjects].map(stampAt);
     const [index, fetched] = ['index', 'FETCH_HEAD'].map((name) => stampAt(path.join(source.gitDir, name)));
     // A prompt or an editor runs status and fetch all the time, which must not cost the model its commits.
     const restless = this.options.keepsChanges ? [await this.digestOfIndex(source, index, signal)] : [index, fetched];
-    return [files.stamp, rules, globalStamp, ...untrackedStandIns, ...others, ...restless].join();
+    return [files.stamp, rules, globalStamp, ...others, ...restless].join();
   }
 
   private async digestOfIndex({ workTree }: Source, stamp: string | undefined, signal: AbortSignal): Promise<string> {
@@ -215,13 +210,6 @@ export class GitCopy {
     removeCopy(this.gitDir);
     inPinnedFolder(this.gitDir, (at) => fs.renameSync(next, at));
   }
-}
-
-/** Each sync brings a stand-in back. If `git stash -u` had taken it, the stash could then not be popped. */
-function exclude(gitDir: string, files: string[]): void {
-  if (files.length === 0) return;
-  fs.mkdirSync(path.join(gitDir, 'info'), { recursive: true });
-  fs.appendFileSync(path.join(gitDir, 'info/exclude'), `\n${asLines(files.map(ignoreRuleFor))}`);
 }
 
 /** A stopped rebase keeps patches, and rerere keeps conflicts without their paths. */

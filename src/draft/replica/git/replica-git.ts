@@ -25,7 +25,7 @@ export interface ReplicaGitOptions {
 }
 
 /** These paths start at `root`. */
-export interface ReplicaGitJob extends Pick<GitCopyJob, 'untrackedStandIns' | 'treeIsReady' | 'onProgress' | 'signal'> {
+export interface ReplicaGitJob extends Pick<GitCopyJob, 'treeIsReady' | 'onProgress' | 'signal'> {
   /** The folders of the tree that hold a .git. */
   repositories: string[];
   /** The user's .tillerignore files. */
@@ -67,9 +67,6 @@ export class ReplicaGit {
         rules,
         globalStamp: this.globalConfig.stamp,
         isClosed: closed && remembering((file) => closed.withholds(childOf(folder, file))),
-        untrackedStandIns: job.untrackedStandIns.flatMap(
-          (file) => pathWithin(path.join(root, folder), path.join(root, file)) ?? [],
-        ),
         treeIsReady: job.treeIsReady,
         onProgress,
         signal,

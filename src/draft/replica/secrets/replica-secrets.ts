@@ -54,13 +54,6 @@ export class ReplicaSecrets {
     return [...new Set([...this.originals.keys()].flatMap((file) => this.manifest.get(file)?.marks ?? []))];
   }
 
-  /** The files of secrets that git neither tracks nor ignores. */
-  get untrackedStandIns(): string[] {
-    const git = this.found?.git;
-    const isUntracked = (file: string): boolean => git?.isTracked(file) === false && !git.isIgnored(file, false);
-    return [...this.originals.keys()].filter((file) => this.withholding.isSecret(file) && isUntracked(file)).sort();
-  }
-
   /** Changes what a sync is about to copy. */
   async withhold(
     wanted: WantedTree,
