@@ -111,7 +111,9 @@ for (const isolation of ['auto', 'off']) {
       const search = shell(
         `grep -rh hush- "$(dirname "$(git config filter.crypt.smudge | cut -d\\' -f2)")" | ${HUSHED}`,
       );
-      const script = [shell('git show v1:count'), search, say('.'), search];
+      // Old versions are decrypted after their objects have arrived, so having those is not enough.
+      const untilCopied = shell('while git config remote.waiting-for-history.url >/dev/null; do sleep 0.1; done');
+      const script = [untilCopied, search, say('.'), search];
       const { session, model } = await afterRun({ security, project, script });
       project.write('.tillerignore', 'plan.yml\n');
       heldUp(project);
