@@ -22,7 +22,6 @@ const SERVICE =
 const FRONT =
   /^(docker|com\.docker|rootlesskit|rootlessport|slirp4netns|pasta|gvproxy|conmon|nginx|caddy|httpd|apache)/;
 const COMPOSE_FILE = /(^|\/)(docker-)?compose[\w.-]*\.ya?ml$/;
-const NOT_CODE = /(^|\/)(node_modules\/|\.)|\.(md|lock|svg|map)$/;
 const TEST_FILE = /e2e|test|spec|cypress|playwright|wdio|smoke|features\//i;
 
 export async function ownerOfPort(port: number, root: string): Promise<PortOwner> {
@@ -87,7 +86,7 @@ async function containerOn(port: number, compose: string): Promise<PortOwner | u
   return service.build || /"\.\/?(src|app)?\/?:/.test(JSON.stringify(service.volumes ?? [])) ? 'likely' : 'service';
 }
 
-async function filesNaming(port: number, root: string): Promise<string[]> {
-  const files = await filesWithAny([String(port)], root, ['--word-regexp', '--max-filesize=256K']);
-  return files.filter((file) => !NOT_CODE.test(file));
+function filesNaming(port: number, root: string): Promise<string[]> {
+  const skipped = ['--no-hidden', '--max-filesize=256K', '--glob=!node_modules', '--glob=!*.{md,lock,svg,map}'];
+  return filesWithAny([String(port)], root, ['--word-regexp', ...skipped]);
 }

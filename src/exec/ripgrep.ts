@@ -50,7 +50,10 @@ async function run(
   args: string[],
   options: Pick<Options, 'cwd' | 'cancelSignal' | 'stdin' | 'input'>,
 ): Promise<string> {
-  const result = await runProgram(rgPath, ['--no-config', '--stats', ...args], { ...options, reject: false });
+  const result = await runProgram(rgPath, ['--no-config', '--no-ignore-messages', '--stats', ...args], {
+    ...options,
+    reject: false,
+  });
   options.cancelSignal?.throwIfAborted();
   const { exitCode, signal, stdout, stderr } = result;
   const faults = stderr.split(/\r?\n/).filter((line) => line !== '' && !SKIPPED_FILE.test(line));

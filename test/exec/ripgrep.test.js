@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { ripgrep } from '../../src/exec/ripgrep.js';
+import { filesWithAny, ripgrep } from '../../src/exec/ripgrep.js';
 import { Project } from '../support/project.js';
 import { eventually } from '../support/script.js';
 
@@ -30,4 +30,9 @@ describe('a search with ripgrep', () => {
     const found = await search('match', ['a', 'gone'], cwd);
     assert.deepEqual([found.map(({ line }) => line), await search('b', ['a', 'gone'], cwd)], [[2, 3], []]);
   });
+});
+
+it('finds the files with a text beside a .gitignore that has a bad pattern', async () => {
+  const { cwd } = new Project({ '.gitignore': '[z-a]\n', a: 'needle\n' }, { git: true });
+  assert.deepEqual(await filesWithAny(['needle'], cwd), ['a']);
 });

@@ -36,7 +36,7 @@ export interface GitCopyOptions {
 export interface GitCopyJob extends Pick<HistoryJob, 'rules' | 'onProgress' | 'signal'> {
   /** Changes whenever the global settings do. */
   globalStamp: string;
-  /** Absent where nothing is closed, as for a check. */
+  /** Absent where nothing is closed, as for a check with real secrets. */
   isClosed: ((file: string) => boolean) | undefined;
   /** Settles when the work tree has been copied. A first copy is built meanwhile, and put in place then. */
   treeIsReady: Promise<unknown>;
