@@ -10,18 +10,17 @@ const LAYERS = [
   ['agents', 'memory'],
   ['goal'],
   ['loop', 'verify'],
+  ['mcp'],
   ['tools'],
   ['draft', 'guard', 'model'],
   ['exec'],
-  ['store'],
+  ['store', 'secrets'],
+  ['base', 'text'],
+  ['protocol'],
 ];
 
 const noEditor = { regex: '^vscode$', message: 'Only src/vscode may import vscode.' };
 const noWebview = { regex: '^(\\.\\./|\\./)+webview/', message: 'The webview is browser code.' };
-const onlyProtocol = {
-  regex: '^(\\.\\./)+webview/(?!protocol\\.js$)',
-  message: 'The webview shares only its protocol.',
-};
 
 const restrict = (files, patterns) => ({ files: [files], rules: { 'no-restricted-imports': ['error', { patterns }] } });
 
@@ -32,7 +31,7 @@ const layerRules = LAYERS.flatMap((row, index) =>
       regex: `^(\\.\\./)+(${notBelow.join('|')})(/|$)`,
       message: `${folder} imports only from layers below it.`,
     };
-    return restrict(`src/${folder}/**`, folder === 'vscode' ? [upward, onlyProtocol] : [upward, noEditor, noWebview]);
+    return restrict(`src/${folder}/**`, folder === 'vscode' ? [upward, noWebview] : [upward, noEditor, noWebview]);
   }),
 );
 
@@ -60,10 +59,9 @@ export default defineConfig(
   ]),
   restrict('src/webview/**', [
     noEditor,
-    { regex: '^(\\.\\./|node:)', message: 'The webview imports nothing from the host.' },
-  ]),
-  restrict('src/webview/insights/**', [
-    noEditor,
-    { regex: '^(\\.\\./\\.\\./|node:)', message: 'The webview imports nothing from the host.' },
+    {
+      regex: `^(node:|(\\.\\./)+(${LAYERS.slice(0, -1).flat().join('|')})/)`,
+      message: 'The webview shares only src/protocol with the host.',
+    },
   ]),
 );

@@ -39,7 +39,7 @@ export type { Thresholds, Verdict } from './verify/verdict.js';
 export type { QueueMode, Steering } from './loop/inbox.js';
 export type { EditorContext } from './loop/prompt/context.js';
 export type { PromptPart } from './loop/prompt/layers.js';
-export type { Spending } from './loop/spending.js';
+export type { Spending } from './protocol/spending.js';
 export { SteerQueue, type Steer, type SteerSource } from './loop/steer-source.js';
 
 export { createDefaultRegistry } from './tools/default-registry.js';
@@ -54,9 +54,9 @@ export {
   type FileReview,
   type PendingHunk,
   type Trial,
-} from './draft/change-manager.js';
-export type { FileVersion } from './draft/version.js';
-export { DiskWorkspace, type Workspace } from './draft/workspace.js';
+} from './draft/review/change-manager.js';
+export type { FileVersion } from './draft/changes/version.js';
+export { DiskWorkspace, type Workspace } from './draft/files/workspace.js';
 export type { Action } from './guard/action.js';
 export type { Guard, Permission } from './guard/guard.js';
 export type { SecurityConfig } from './guard/policy-file.js';
@@ -65,13 +65,13 @@ export { OpenAICompatibleProvider, type OpenAICompatibleOptions } from './model/
 export { ModelError, type Message, type ModelProvider, type ModelRequest, type Reply } from './model/provider.js';
 export { ModelRouter, type RoleModels, type RoutingStrategy } from './model/router.js';
 
-export type { AgentState, Attempt, Comparison } from './store/agents.js';
-export type { Experiment, ProposedLesson, Variant } from './store/learning.js';
-export type { Attachment } from './store/attachments.js';
-export { Refusal } from './store/errors.js';
+export type { AgentState, Attempt, Comparison } from './protocol/events/agents.js';
+export type { Experiment, ProposedLesson, Variant } from './protocol/events/learning.js';
+export type { Attachment } from './protocol/events/attachments.js';
+export { Refusal } from './base/errors.js';
 export { verifyEventLog, type LogVerification } from './store/chain.js';
-export type { LoggedEvent, Mode, Phase, Plan, QueuedMessage, SessionEvent } from './store/events.js';
-export type { Assessment, Risk } from './store/permissions.js';
-export type { Finding } from './store/verdicts.js';
+export type { LoggedEvent, Mode, Phase, Plan, QueuedMessage, SessionEvent } from './protocol/events/events.js';
+export type { Assessment, Risk } from './protocol/events/permissions.js';
+export type { Finding } from './protocol/events/verdicts.js';
 
 export { RedisSteerSource, type RedisSteerOptions } from './headless/redis/steers.js';

@@ -14,7 +14,7 @@ const { readEnvironments, readInstances } = await import('../../src/headless/eva
 const { readJsonLines } = await import('../../src/store/json-lines.js');
 const { resultSchema } = await import('../../src/headless/batch/job.js');
 const { idSchema } = await import('../../src/headless/batch/records.js');
-const { fill } = await import('../../src/store/template.js');
+const { fill } = await import('../../src/text/template.js');
 
 const FOLDER = path.resolve(OUT, 'instances');
 const PROMPT = fs.readFileSync('prompts/eval.md', 'utf8');

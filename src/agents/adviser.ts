@@ -1,11 +1,11 @@
 import steeredPrompt from '../../prompts/agents/steered.md';
 import { newRun, type Run } from '../loop/run.js';
 import type { Reviewer } from '../model/provider.js';
-import { fill } from '../store/template.js';
-import type { Lead } from './lead.js';
-import type { Staff } from './worker.js';
+import { fill } from '../text/template.js';
+import type { ParentAgent } from './parent-agent.js';
+import type { Staff } from './subagent.js';
 
-export type AdviserParts = Staff & Pick<Lead, 'consultFor' | 'project'>;
+export type AdviserParts = Staff & Pick<ParentAgent, 'consultFor' | 'project'>;
 
 /** An agent without tools, that answers one question. A steer has it start again. One that is stopped has no opinion. */
 export function adviser(name: 'verify' | 'compare', within: Run, parts: AdviserParts): Reviewer {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { AgentEnd, AgentState, Ordinal } from '../store/agents.js';
-import type { Events } from '../store/events.js';
+import type { AgentEnd, AgentState, Ordinal } from '../protocol/events/agents.js';
+import type { Events } from '../protocol/events/events.js';
 
 /** The one lifecycle of every agent. Only one that watches is ever idle. */
 const NEXT: Record<AgentState, AgentState[]> = {

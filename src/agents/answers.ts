@@ -4,16 +4,16 @@ import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import improvePrompt from '../../prompts/agents/improve.md';
 import rivalPrompt from '../../prompts/agents/rival.md';
+import { Refusal } from '../base/errors.js';
 import { consulting, type ConsultFor } from '../loop/consult.js';
 import { shortened } from '../loop/history.js';
 import { Meter } from '../loop/meter.js';
-import { newRun, type Ending, type Run } from '../loop/run.js';
+import { newRun, type RunOutcome, type Run } from '../loop/run.js';
 import type { ModelProvider, Reviewer } from '../model/provider.js';
 import type { ModelRouter } from '../model/router.js';
-import { Refusal } from '../store/errors.js';
-import type { Events, LoggedEvent } from '../store/events.js';
-import { fill } from '../store/template.js';
-import type { AnswerEvidence, Standing } from '../store/verdicts.js';
+import type { Events, LoggedEvent } from '../protocol/events/events.js';
+import type { AnswerEvidence, Rank } from '../protocol/events/verdicts.js';
+import { fill } from '../text/template.js';
 import {
   answerThresholds,
   gradeAnswer,
@@ -24,7 +24,7 @@ import {
 import { opinionIn } from '../verify/opinion.js';
 import { adviser } from './adviser.js';
 import { reviewBlind } from './blind-review.js';
-import { carryOn, type Lead } from './lead.js';
+import { carryOn, type ParentAgent } from './parent-agent.js';
 import { builtInRole } from './roles.js';
 
 export const evolutionSchema = z.object({
@@ -95,9 +95,9 @@ export async function verifyEvolution(input: Evolution, options: EvolutionOption
 export async function improveAnswer(
   wish: string | undefined,
   rivalTimeoutMs: number,
-  lead: Lead,
+  lead: ParentAgent,
   run: Run,
-): Promise<Ending> {
+): Promise<RunOutcome> {
   const { events, timeline, history, router, consultFor } = lead;
   const old = latestAnswer(timeline.inForce());
   if (!old) throw new Refusal(l10n.t('There is no answer to improve.'));
@@ -152,7 +152,7 @@ async function standingAmongRivals(
   { query, newResponse }: Evolution,
   panel: Panel,
   run: Run,
-): Promise<Standing | undefined> {
+): Promise<Rank | undefined> {
   // Some versions of Node collect a timeout signal that only `AbortSignal.any` holds, and it never fires.
   const late = new AbortController();
   const limit = setTimeout(() => late.abort(), panel.rivalTimeoutMs);

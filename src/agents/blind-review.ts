@@ -1,6 +1,6 @@
-import type { Reviewer } from '../model/provider.js';
+import { sha256 } from '../base/hash.js';
 import { shortened } from '../loop/history.js';
-import { sha256 } from '../store/hash.js';
+import type { Reviewer } from '../model/provider.js';
 import { isNone, valueIn } from '../verify/opinion.js';
 
 export interface BlindReview {

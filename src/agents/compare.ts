@@ -3,27 +3,27 @@
 import { randomUUID } from 'node:crypto';
 import { Mutex } from 'async-mutex';
 import comparedPrompt from '../../prompts/agents/compared.md';
-import { summarise } from '../draft/change-manager.js';
-import { ClosedPaths } from '../draft/closed-paths.js';
-import type { Overlay } from '../draft/snapshot.js';
+import type { Overlay } from '../draft/changes/snapshot.js';
+import { SecretPaths } from '../draft/files/secret-paths.js';
+import { summarise } from '../draft/review/change-manager.js';
 import { slowMsOf } from '../goal/goal-options.js';
 import { beginTask, finishTask } from '../goal/task.js';
 import type { Run } from '../loop/run.js';
-import { knownCost } from '../loop/spending.js';
 import type { ModelProvider } from '../model/provider.js';
-import type { AgreedCheck, Attempt, Comparison } from '../store/agents.js';
-import type { Attached } from '../store/attachments.js';
-import { canWin } from '../store/attempts.js';
+import type { AgreedCheck, Attempt, Comparison } from '../protocol/events/agents.js';
+import type { Attached } from '../protocol/events/attachments.js';
+import { canWin } from '../protocol/events/attempts.js';
+import { knownCost } from '../protocol/spending.js';
 import { diffsOf } from '../verify/opinion.js';
 import { countFailing, countRun, type TestReport } from '../verify/reports/report.js';
 import type { Verified } from '../verify/verifier.js';
 import { adviser } from './adviser.js';
 import { reviewBlind } from './blind-review.js';
-import type { Lead } from './lead.js';
+import type { ParentAgent } from './parent-agent.js';
 import { ranked } from './ranking.js';
 import { Stopwatch } from './stopwatch.js';
+import { runSubagent, type SubagentWork, type SubagentOptions } from './subagent.js';
 import { takeAttempt } from './take.js';
-import { employ, type Job, type Terms } from './worker.js';
 
 export interface Contest extends Attached {
   task: string;
@@ -39,7 +39,7 @@ type Field = Contest & { ground: Overlay; turn: Mutex };
 
 const NO_CHECK: AgreedCheck = { command: '', timeoutMs: 0, allowsOldFailures: false };
 
-export async function compare(contest: Contest, lead: Lead, run: Run): Promise<Comparison> {
+export async function compare(contest: Contest, lead: ParentAgent, run: Run): Promise<Comparison> {
   const { task, check, providers, attachments } = contest;
   beginTask({ message: task, mode: 'quick', check: check?.command, via: 'compare', attachments }, lead);
   lead.events.record({ type: 'note', text: comparedPrompt.trim() });
@@ -48,7 +48,7 @@ export async function compare(contest: Contest, lead: Lead, run: Run): Promise<C
 
   // What was finished before a stop can still be taken.
   const contenders = run.signal.aborted ? [] : attempts.filter(canWin);
-  const closed = new ClosedPaths(lead.cwd);
+  const closed = new SecretPaths(lead.cwd);
   const diffs = contenders.map(({ changes }) =>
     diffsOf(changes.filter(({ path }) => !closed.has(path)).map((change) => lead.forms.loadChange(change))),
   );
@@ -64,16 +64,16 @@ export async function compare(contest: Contest, lead: Lead, run: Run): Promise<C
 }
 
 /** Apart from `compare`, so that a caller has the ranking even if the winner's last check is stopped. */
-export async function stageWinner({ winner }: Comparison, lead: Lead, run: Run): Promise<void> {
+export async function stageWinner({ winner }: Comparison, lead: ParentAgent, run: Run): Promise<void> {
   if (winner !== undefined) await takeAttempt(winner, lead, run);
 }
 
-async function attempt(provider: ModelProvider, field: Field, lead: Lead, within: Run): Promise<Attempt> {
+async function attempt(provider: ModelProvider, field: Field, lead: ParentAgent, within: Run): Promise<Attempt> {
   const { task, attachments, ground, turn, check = NO_CHECK } = field;
   let verified: Verified | undefined;
   let stopwatch: Stopwatch | undefined;
 
-  const job: Job = async (worker, run, agent) => {
+  const job: SubagentWork = async (worker, run, agent) => {
     stopwatch = new Stopwatch(field.attemptTimeoutMs, () => agent.stop('timed-out'));
     beginTask({ message: task, mode: 'quick', attachments }, worker);
     for (;;) {
@@ -93,16 +93,16 @@ async function attempt(provider: ModelProvider, field: Field, lead: Lead, within
   // It does the whole task as the main agent would, and not one part for it.
   const role = { ...lead.roles.get('execute'), instructions: '' };
   const router = lead.router.with({ providers: [provider] });
-  const waiting: Terms['waiting'] = (answer) => stopwatch?.excusing(answer) ?? answer;
-  const report = await employ({ role, router, ground, task, within, waiting, seesEditor: true }, job, lead);
+  const waiting: SubagentOptions['waiting'] = (answer) => stopwatch?.excusing(answer) ?? answer;
+  const report = await runSubagent({ role, router, ground, task, within, waiting, seesEditor: true }, job, lead);
   return attemptFrom(report, verified, { model: provider.model, ms: stopwatch?.ms ?? 0 }, lead);
 }
 
 function attemptFrom(
-  { id, outcome, detail, changes, evidence, spending }: Awaited<ReturnType<typeof employ>>,
+  { id, outcome, detail, changes, evidence, spending }: Awaited<ReturnType<typeof runSubagent>>,
   verified: Verified | undefined,
   { model, ms }: Pick<Attempt, 'model' | 'ms'>,
-  { forms }: Lead,
+  { forms }: ParentAgent,
 ): Attempt {
   const files = changes.map(summarise);
   const report = verified?.draft?.report;

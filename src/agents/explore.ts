@@ -8,15 +8,15 @@ import { projectChecks } from '../goal/project-checks.js';
 import { beginTask } from '../goal/task.js';
 import { shortened } from '../loop/history.js';
 import { describeEditor, type EditorContext } from '../loop/prompt/context.js';
-import type { Ending, Run } from '../loop/run.js';
-import { abridged } from '../store/abridge.js';
-import type { ProposedGoal } from '../store/agents.js';
-import type { Attached } from '../store/attachments.js';
-import { fill } from '../store/template.js';
+import type { RunOutcome, Run } from '../loop/run.js';
+import type { ProposedGoal } from '../protocol/events/agents.js';
+import type { Attached } from '../protocol/events/attachments.js';
+import { abridged } from '../text/abridge.js';
+import { fill } from '../text/template.js';
 import { failuresOf } from '../verify/reports/report.js';
-import { answerWith, carryOn, type Lead } from './lead.js';
+import { answerWith, carryOn, type ParentAgent } from './parent-agent.js';
+import { quickTask, runSubagent, optionsForRole } from './subagent.js';
 import { proposeTool } from './tools/propose.js';
-import { doing, employ, termsFor } from './worker.js';
 
 export type ExploreOptions = Attached & Pick<EditorContext, 'problems'>;
 
@@ -26,7 +26,7 @@ const MAX_MARKERS = 40;
 const MAX_TESTS_NAMED = 20;
 const MAX_OUTPUT_CHARACTERS = 2000;
 
-export async function explore(wish: string, options: ExploreOptions, lead: Lead, run: Run): Promise<Ending> {
+export async function explore(wish: string, options: ExploreOptions, lead: ParentAgent, run: Run): Promise<RunOutcome> {
   const task = wish.trim() || l10n.t('Find what is most worth doing in this project.');
   beginTask({ message: task, mode: 'quick', via: 'explore', attachments: options.attachments }, lead);
   const failing = await failingChecks(lead, run);
@@ -41,8 +41,8 @@ export async function explore(wish: string, options: ExploreOptions, lead: Lead,
   let proposed: ProposedGoal[] = [];
   const extraTools = [proposeTool((goals) => (proposed = goals))];
   const message = fill(explorePrompt, { wish: task, leads: leads.filter(Boolean).join('\n\n') || 'There are none.' });
-  const assignment = { ...termsFor(lead.roles.get('explore'), lead.router), task, within: run, extraTools };
-  const report = await employ(assignment, doing(message, options), lead);
+  const assignment = { ...optionsForRole(lead.roles.get('explore'), lead.router), task, within: run, extraTools };
+  const report = await runSubagent(assignment, quickTask(message, options), lead);
   answerWith(report, lead, run);
 
   // A check that fails is worth a goal, whatever has become of the model.
@@ -54,7 +54,7 @@ export async function explore(wish: string, options: ExploreOptions, lead: Lead,
 
 /** The user has named none of them, so each is let through like a command of the model's, and has no network. */
 async function failingChecks(
-  { cwd, approvals, verifier, settings }: Lead,
+  { cwd, approvals, verifier, settings }: ParentAgent,
   { signal }: Run,
 ): Promise<Map<string, string>> {
   const [checks, failing] = [projectChecks(cwd), new Map<string, string>()];
@@ -80,7 +80,7 @@ async function failingChecks(
   return failing;
 }
 
-async function markers({ files }: Lead, { signal }: Run): Promise<string | undefined> {
+async function markers({ files }: ParentAgent, { signal }: Run): Promise<string | undefined> {
   const matches = await (await files.list('', signal)).search(MARKERS, { filter: () => true, limit: MAX_MARKERS });
   const lines = matches.map(({ path, line, text }) => `${path}:${line}: ${text.trim()}`);
   return lines.length > 0 ? `<todos>\n${lines.join('\n')}\n</todos>` : undefined;

@@ -2,17 +2,17 @@ import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import savedPrompt from '../../prompts/agents/saved.md';
-import { pursue } from '../goal/repair-loop.js';
-import type { Ending } from '../loop/run.js';
-import { abridged } from '../store/abridge.js';
-import type { AgentEnd, AgreedCheck } from '../store/agents.js';
-import { fill } from '../store/template.js';
-import { anatomyOf } from '../verify/check/anatomy.js';
+import { runRepairLoop } from '../goal/repair-loop.js';
+import type { RunOutcome } from '../loop/run.js';
+import type { AgentEnd, AgreedCheck } from '../protocol/events/agents.js';
+import { abridged } from '../text/abridge.js';
+import { fill } from '../text/template.js';
+import { parseCheck } from '../verify/check/parse-check.js';
 import { setUpFault } from '../verify/check/set-up.js';
 import type { Agent } from './agent.js';
-import type { Lead } from './lead.js';
+import type { ParentAgent } from './parent-agent.js';
+import { runToEnd, optionsForRole, type SubagentWork, type SubagentReport, type Subagent } from './subagent.js';
 import { openOffer } from './take.js';
-import { shift, termsFor, type Job, type Report, type Worker } from './worker.js';
 
 export interface WatchTerms {
   check: AgreedCheck;
@@ -38,11 +38,11 @@ export class Monitor {
   private standing: Standing | undefined;
   /** Whether the check has passed since the last fix. A spell in which it cannot start does not change that. */
   private hasPassed = false;
-  private fixer: Worker | undefined;
+  private fixer: Subagent | undefined;
 
   constructor(
     private readonly terms: WatchTerms,
-    private readonly lead: Lead,
+    private readonly lead: ParentAgent,
   ) {}
 
   saved(path: string): void {
@@ -81,9 +81,9 @@ export class Monitor {
     const earlier = this.standing;
     // The user has just started the watch, so its first check may ask them for what all later ones need.
     const worker = this.hire(agent, { isUnattended: earlier !== undefined });
-    const { outcome, detail } = await shift(agent, worker, async ({ verifier }, { signal }) => {
+    const { outcome, detail } = await runToEnd(agent, worker, async ({ verifier }, { signal }) => {
       const run = await verifier.run({ ...check, signal });
-      const cause = setUpFault(run, anatomyOf(check.command, cwd));
+      const cause = setUpFault(run, parseCheck(check.command, cwd));
       this.standing = cause ? { kind: 'cannot-start', cause } : { kind: run.passed ? 'passing' : 'failing' };
       return { status: 'done' };
     });
@@ -105,9 +105,9 @@ export class Monitor {
       text: fill(savedPrompt, { command: check.command, files: saved }),
       maxAttempts: MAX_REPAIRS,
     };
-    const job: Job = async (worker, run): Promise<Ending> => {
+    const job: SubagentWork = async (worker, run): Promise<RunOutcome> => {
       worker.events.record({ type: 'goal-start', ...goal, resumed: false });
-      const ending = await pursue(goal, worker, run).finally(() => (this.fixer = undefined));
+      const ending = await runRepairLoop(goal, worker, run).finally(() => (this.fixer = undefined));
       if (ending.status !== 'done' || ending.decision.status === 'achieved') return ending;
       return { status: 'paused', cause: ending.decision.status, reason: ending.decision.verdict.summary };
     };
@@ -117,23 +117,23 @@ export class Monitor {
     const fixer = (this.fixer = this.hire(agent));
     for (const message of this.steers.splice(0)) await fixer.inbox.push(message);
     agent.enter('running');
-    const report = await shift(agent, fixer, job);
+    const report = await runToEnd(agent, fixer, job);
     agent.signal.throwIfAborted();
     this.offer(agent, report);
     agent.enter('idle', report);
   }
 
   /** Only a fix that makes the check pass honestly is worth the user's attention. */
-  private offer({ id }: Agent, { outcome, detail, changes, evidence }: Report): void {
+  private offer({ id }: Agent, { outcome, detail, changes, evidence }: SubagentReport): void {
     const { events, forms } = this.lead;
     if (outcome !== 'done' || changes.length === 0) return;
     const stored = changes.map((change) => forms.storeChange(change));
     events.record({ type: 'offer', id, check: this.terms.check, answer: detail, changes: stored, evidence });
   }
 
-  private hire(agent: Agent, { isUnattended = true } = {}): Worker {
+  private hire(agent: Agent, { isUnattended = true } = {}): Subagent {
     const { roles, router, hire } = this.lead;
-    const terms = termsFor(roles.get('monitor'), router);
+    const terms = optionsForRole(roles.get('monitor'), router);
     const budgetUsd = Math.min(this.terms.budgetUsd, router.budgetUsd || Infinity);
     return hire(agent, {
       ...terms,

@@ -2,19 +2,19 @@
 
 import { randomUUID } from 'node:crypto';
 import answeredPrompt from '../../prompts/agents/plan-answered.md';
-import planPrompt from '../../prompts/agents/plan.md';
 import plannedPrompt from '../../prompts/agents/planned.md';
+import planPrompt from '../../prompts/agents/plan.md';
 import { beginTask, finishTask } from '../goal/task.js';
 import { planTool } from '../goal/tools/plan.js';
 import { describePlan } from '../goal/workflow.js';
 import { assessed } from '../guard/risk.js';
-import { newRun, type Ending, type Run } from '../loop/run.js';
-import type { Attached } from '../store/attachments.js';
-import type { LoggedEvent, Plan } from '../store/events.js';
-import { fill } from '../store/template.js';
+import { newRun, type RunOutcome, type Run } from '../loop/run.js';
+import type { Attached } from '../protocol/events/attachments.js';
+import type { LoggedEvent, Plan } from '../protocol/events/events.js';
+import { fill } from '../text/template.js';
 import type { Tool } from '../tools/tool.js';
-import { answerWith, carryOn, type Lead } from './lead.js';
-import { doing, employ, termsFor, type Job, type Report } from './worker.js';
+import { answerWith, carryOn, type ParentAgent } from './parent-agent.js';
+import { quickTask, runSubagent, optionsForRole, type SubagentWork, type SubagentReport } from './subagent.js';
 
 /** What the planner works from. */
 interface Brief extends Attached {
@@ -24,7 +24,7 @@ interface Brief extends Attached {
   news?: string;
 }
 
-export async function plan(task: string, attached: Attached, lead: Lead, run: Run): Promise<Ending> {
+export async function plan(task: string, attached: Attached, lead: ParentAgent, run: Run): Promise<RunOutcome> {
   const earlier = latestFindings(lead.timeline.inForce());
   beginTask({ message: task, mode: 'normal', via: 'plan', attachments: attached.attachments }, lead);
   const findings = (earlier ?? (await findingsOn(task, attached, lead, run))) || 'There are none.';
@@ -34,7 +34,7 @@ export async function plan(task: string, attached: Attached, lead: Lead, run: Ru
 }
 
 /** Puts a plan to the user that was waiting when its session ended. If they send it back, it goes to its author. */
-export async function askAgain(waiting: Plan, lead: Lead, run: Run): Promise<Ending> {
+export async function askAgain(waiting: Plan, lead: ParentAgent, run: Run): Promise<RunOutcome> {
   const steps = waiting.steps.map((step, index) => `${index + 1}. ${step}`).join('\n');
   const news = fill(answeredPrompt, { steps, answer: await putToUser(waiting, lead, run) });
   const brief = plannersBrief(lead.timeline.inForce());
@@ -46,15 +46,19 @@ export async function askAgain(waiting: Plan, lead: Lead, run: Run): Promise<End
   return approved ? carryOut(approved, brief.findings, lead, run) : planFrom({ ...brief, news }, lead, run);
 }
 
-async function planFrom({ task, findings, news, attachments }: Brief, lead: Lead, run: Run): Promise<Ending> {
+async function planFrom(
+  { task, findings, news, attachments }: Brief,
+  lead: ParentAgent,
+  run: Run,
+): Promise<RunOutcome> {
   const message = [fill(planPrompt, { task, findings }), news].filter(Boolean).join('\n\n');
-  const report = await draftPlan(task, doing(message, { attachments }), lead, run);
+  const report = await draftPlan(task, quickTask(message, { attachments }), lead, run);
   if (lead.workflow.plan) return carryOut(lead.workflow.plan, findings, lead, run);
   answerWith(report, lead, run);
   return report.setback ?? carryOn(lead, run);
 }
 
-function carryOut(approved: Plan, findings: string, lead: Lead, run: Run): Promise<Ending> {
+function carryOut(approved: Plan, findings: string, lead: ParentAgent, run: Run): Promise<RunOutcome> {
   lead.events.record({ type: 'note', text: fill(plannedPrompt, { findings, plan: describePlan(approved) }) });
   return finishTask(lead, run);
 }
@@ -73,7 +77,7 @@ function plannersBrief(events: LoggedEvent[]): Brief | undefined {
 }
 
 /** Calls the plan tool as a model would, and gives what the model would be told. */
-async function putToUser(waiting: Plan, lead: Lead, { signal }: Run): Promise<string> {
+async function putToUser(waiting: Plan, lead: ParentAgent, { signal }: Run): Promise<string> {
   const { files, commands, approvals } = lead;
   const callId = randomUUID();
   const { content } = await askingPlanTool(lead).execute(waiting, {
@@ -90,7 +94,7 @@ async function putToUser(waiting: Plan, lead: Lead, { signal }: Run): Promise<st
 }
 
 /** Whoever asks for a plan, or has been shown one, wants to answer it. */
-function askingPlanTool(lead: Lead): Tool<Plan> {
+function askingPlanTool(lead: ParentAgent): Tool<Plan> {
   return planTool({ ...lead, settings: { approve: lead.settings.approve, autoApprovePlans: 'never' } });
 }
 
@@ -101,26 +105,26 @@ function latestFindings(events: LoggedEvent[]): string | undefined {
   return events.filter((event) => event.type === 'reply').find(({ seq }) => seq > last.seq)?.text;
 }
 
-async function findingsOn(task: string, attached: Attached, lead: Lead, within: Run): Promise<string> {
-  const assignment = { ...termsFor(lead.roles.get('explore'), lead.router), task, within, seesEditor: true };
-  const { outcome, detail } = await employ(assignment, doing(task, attached), lead);
+async function findingsOn(task: string, attached: Attached, lead: ParentAgent, within: Run): Promise<string> {
+  const assignment = { ...optionsForRole(lead.roles.get('explore'), lead.router), task, within, seesEditor: true };
+  const { outcome, detail } = await runSubagent(assignment, quickTask(task, attached), lead);
   return outcome === 'done' ? detail : '';
 }
 
 /** The planner submits with the main agent's own tool, and is done as soon as that opens the gate. */
-function draftPlan(task: string, planning: Job, lead: Lead, within: Run): Promise<Report> {
+function draftPlan(task: string, planning: SubagentWork, lead: ParentAgent, within: Run): Promise<SubagentReport> {
   const approved = new AbortController();
   const own = askingPlanTool(lead);
   const submit: Tool<Plan> = {
     ...own,
     execute: (input, context) => own.execute(input, context).finally(() => lead.workflow.plan && approved.abort()),
   };
-  const job: Job = async (worker, run, agent) => {
+  const job: SubagentWork = async (worker, run, agent) => {
     const untilApproved = newRun(AbortSignal.any([run.signal, approved.signal]), run);
     const ending = await planning(worker, untilApproved, agent);
     run.answer = untilApproved.answer;
     return approved.signal.aborted ? { status: 'done' } : ending;
   };
-  const terms = termsFor(lead.roles.get('plan'), lead.router);
-  return employ({ ...terms, task, within, extraTools: [submit], seesEditor: true }, job, lead);
+  const terms = optionsForRole(lead.roles.get('plan'), lead.router);
+  return runSubagent({ ...terms, task, within, extraTools: [submit], seesEditor: true }, job, lead);
 }

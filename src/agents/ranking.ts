@@ -1,6 +1,6 @@
-import type { Attempt } from '../store/agents.js';
-import { ATTEMPT_RESULTS, canWin, resultOfAttempt } from '../store/attempts.js';
-import type { Standing } from '../store/verdicts.js';
+import type { Attempt } from '../protocol/events/agents.js';
+import { ATTEMPT_RESULTS, canWin, resultOfAttempt } from '../protocol/events/attempts.js';
+import type { Rank } from '../protocol/events/verdicts.js';
 
 const RESULTS = [...ATTEMPT_RESULTS, undefined];
 
@@ -25,7 +25,7 @@ export function ranked(attempts: Attempt[], places: ReadonlyMap<string, number>)
 }
 
 /** Among the attempts of other models that got a verdict. To beat a model that crashed says nothing, nor to lead where none can win. */
-export function standingOf(attempt: Attempt, ranking: Attempt[]): Standing | undefined {
+export function standingOf(attempt: Attempt, ranking: Attempt[]): Rank | undefined {
   if (!ranking.some(canWin)) return undefined;
   const field = ranking.filter((other) => other === attempt || (other.model !== attempt.model && other.level));
   return field.length > 1 ? { place: field.indexOf(attempt) + 1, of: field.length } : undefined;

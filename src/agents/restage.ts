@@ -1,13 +1,13 @@
 // The edits that put another agent's work into the main draft, or take it out again.
 
 import * as l10n from '@vscode/l10n';
-import { changeBetween, rejectHunks } from '../draft/file-change.js';
-import { conflictsOf, mergeInto, rebase } from '../draft/rebase.js';
-import type { FileVersion } from '../draft/version.js';
-import type { Work } from '../store/agents.js';
-import { Refusal } from '../store/errors.js';
-import type { LoggedEvent } from '../store/events.js';
-import type { Lead } from './lead.js';
+import { Refusal } from '../base/errors.js';
+import { changeBetween, rejectHunks } from '../draft/changes/file-change.js';
+import { conflictsOf, mergeInto, rebase } from '../draft/changes/rebase.js';
+import type { FileVersion } from '../draft/changes/version.js';
+import type { AgentWork } from '../protocol/events/agents.js';
+import type { LoggedEvent } from '../protocol/events/events.js';
+import type { ParentAgent } from './parent-agent.js';
 
 export interface Rewrite {
   path: string;
@@ -15,14 +15,14 @@ export interface Rewrite {
   written: FileVersion | undefined;
 }
 
-export function puttingIn({ changes }: Work, { forms }: Lead): Rewrite[] {
+export function puttingIn({ changes }: AgentWork, { forms }: ParentAgent): Rewrite[] {
   return changes
     .map((change) => forms.loadChange(change))
     .map(({ path, base, draft }) => ({ path, seen: base, written: draft }));
 }
 
 /** What the user has rejected `since` is out already, and the lines in its place are theirs. */
-export function takingOut(work: Work, since: LoggedEvent[], lead: Lead): Rewrite[] {
+export function takingOut(work: AgentWork, since: LoggedEvent[], lead: ParentAgent): Rewrite[] {
   const decisions = since.filter((event) => event.type === 'decision');
   const undone = new Set(decisions.flatMap(({ undone: what, batch }) => (what === 'reject' ? batch : [])));
   const rejections = decisions
@@ -40,7 +40,7 @@ export function takingOut(work: Work, since: LoggedEvent[], lead: Lead): Rewrite
 }
 
 /** Pending lines exist nowhere but in the draft. Throws if these rewrites, one after the other, would replace any. */
-export async function requireRoom(rewrites: Rewrite[], { changeSet }: Lead): Promise<void> {
+export async function requireRoom(rewrites: Rewrite[], { changeSet }: ParentAgent): Promise<void> {
   const drafts = new Map<string, FileVersion | undefined>();
   const clashes = new Set<string>();
   for (const { path, seen, written } of rewrites) {

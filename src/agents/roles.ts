@@ -12,7 +12,7 @@ import { withoutFrontMatter } from '../loop/prompt/front-matter.js';
 import type { MarkdownFile, ProjectFiles } from '../loop/prompt/project-files.js';
 import { usersMarkdown } from '../loop/prompt/prompt-files.js';
 import type { ModelRouter } from '../model/router.js';
-import type { Events } from '../store/events.js';
+import type { Events } from '../protocol/events/events.js';
 
 export interface AgentRole {
   name: string;

@@ -2,17 +2,17 @@
 
 import * as l10n from '@vscode/l10n';
 import takenPrompt from '../../prompts/agents/taken.md';
+import { Refusal } from '../base/errors.js';
 import { slowMsOf } from '../goal/goal-options.js';
 import type { Run } from '../loop/run.js';
-import { abridged } from '../store/abridge.js';
-import type { AgreedCheck, Work } from '../store/agents.js';
-import { Refusal } from '../store/errors.js';
-import type { LoggedEvent } from '../store/events.js';
-import type { RemovedWork } from '../store/removed-work.js';
-import { fill } from '../store/template.js';
-import type { Standing } from '../store/verdicts.js';
+import type { AgreedCheck, AgentWork } from '../protocol/events/agents.js';
+import type { LoggedEvent } from '../protocol/events/events.js';
+import type { RemovedWork } from '../protocol/events/removed-work.js';
+import type { Rank } from '../protocol/events/verdicts.js';
+import { abridged } from '../text/abridge.js';
+import { fill } from '../text/template.js';
 import { Flags } from '../verify/flags.js';
-import type { Lead } from './lead.js';
+import type { ParentAgent } from './parent-agent.js';
 import { standingOf } from './ranking.js';
 import { puttingIn, requireRoom, takingOut } from './restage.js';
 
@@ -21,7 +21,7 @@ type Offer = Extract<LoggedEvent, { type: 'offer' }>;
 const MAX_FILES_NAMED = 30;
 
 /** Stages an attempt, after taking out the one of the same comparison that was staged before. */
-export async function takeAttempt(id: string, lead: Lead, run: Run, isUsersChoice?: true): Promise<void> {
+export async function takeAttempt(id: string, lead: ParentAgent, run: Run, isUsersChoice?: true): Promise<void> {
   const events = lead.timeline.inForce();
   const comparison = events
     .filter((event) => event.type === 'comparison')
@@ -46,7 +46,7 @@ export async function takeAttempt(id: string, lead: Lead, run: Run, isUsersChoic
   if (comparison.check) await verifyAgain(comparison.check, lead, run, standingOf(attempt, comparison.attempts));
 }
 
-export async function takeOffer(id: string, lead: Lead, run: Run): Promise<void> {
+export async function takeOffer(id: string, lead: ParentAgent, run: Run): Promise<void> {
   const offer = openOffer(id, lead.timeline.since(1));
   if (!offer) throw new Refusal(l10n.t('That fix is no longer on offer.'));
   await requireRoom(puttingIn(offer, lead), lead);
@@ -62,14 +62,14 @@ export function openOffer(id: string, events: LoggedEvent[]): Offer | undefined 
 }
 
 /** An attempt or a monitor's latest fix, by its agent's id. */
-export function workOf(id: string, events: LoggedEvent[]): Work | undefined {
-  const works = events.flatMap((event): (Work & { id: string })[] =>
+export function workOf(id: string, events: LoggedEvent[]): AgentWork | undefined {
+  const works = events.flatMap((event): (AgentWork & { id: string })[] =>
     event.type === 'comparison' ? event.attempts : event.type === 'offer' ? [event] : [],
   );
   return works.findLast((work) => work.id === id);
 }
 
-async function stage(work: Work & { id: string }, answer: string, lead: Lead): Promise<void> {
+async function stage(work: AgentWork & { id: string }, answer: string, lead: ParentAgent): Promise<void> {
   const removed = workRemovedBy(work.id, lead);
   for (const { path, seen, written } of puttingIn(work, lead)) {
     for (const lost of removed.filter((one) => one.path === path))
@@ -84,14 +84,14 @@ async function stage(work: Work & { id: string }, answer: string, lead: Lead): P
 }
 
 /** The user's uncommitted work that an agent's commands took away, and that its draft still lacks. */
-function workRemovedBy(id: string, { timeline, forms }: Lead): RemovedWork[] {
+function workRemovedBy(id: string, { timeline, forms }: ParentAgent): RemovedWork[] {
   const flags = new Flags(forms);
   for (const event of timeline.since(1)) if (event.type === 'agent-step' && event.id === id) flags.apply(event.event);
   return flags.removedWork;
 }
 
 /** Its own verdict was on its own draft. The main one may hold more, and the user may have saved since. */
-async function verifyAgain(check: AgreedCheck, lead: Lead, run: Run, standing?: Standing): Promise<void> {
+async function verifyAgain(check: AgreedCheck, lead: ParentAgent, run: Run, standing?: Rank): Promise<void> {
   const slowMs = slowMsOf(lead.settings.goal);
   await lead.verifier.verify({ ...check, slowMs, standing, signal: run.signal, review: lead.reviewerFor(run) });
 }

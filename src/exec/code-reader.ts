@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
-import { decodeLines } from '../store/decode.js';
+import { decodeLines } from '../text/decode.js';
 
 /** A file system's clock is coarse, so a file that changed this recently may change again and keep its stamp. */
 const SETTLED_MS = 2000;

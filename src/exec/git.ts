@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { hasCode, Refusal } from '../store/errors.js';
+import { hasCode, Refusal } from '../base/errors.js';
 import { runProgram } from './run-program.js';
 
 const MAX_OUTPUT_BYTES = 100_000_000;

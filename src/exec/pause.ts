@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { orNothing } from '../store/errors.js';
+import { orNothing } from '../base/errors.js';
 
 const STATE_AND_PARENT = /\) (\S) (\d+) [^)]*$/;
 /** Stopped, traced, or ended. */

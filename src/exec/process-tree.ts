@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { hasCode } from '../store/errors.js';
+import { hasCode } from '../base/errors.js';
 import { runProgram } from './run-program.js';
 
 /** Every process that a command starts inherits this variable, even one that leaves its group and its parent. */

@@ -1,6 +1,6 @@
 import { rgPath } from '@vscode/ripgrep';
 import type { Options } from 'execa';
-import { Refusal } from '../store/errors.js';
+import { Refusal } from '../base/errors.js';
 import { runProgram } from './run-program.js';
 
 export interface Match {

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CommandEnd } from '../store/events.js';
+import type { CommandEnd } from '../protocol/events/events.js';
 import { OutputBuffer } from './output-buffer.js';
 import { killMarked, MARK, signalGroup, withWatchdog } from './process-tree.js';
 

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import * as l10n from '@vscode/l10n';
 import proposePrompt from '../../prompts/propose-check.md';
+import { Refusal } from '../base/errors.js';
 import type { Policy } from '../guard/policy.js';
 import type { Run } from '../loop/run.js';
-import { Refusal } from '../store/errors.js';
-import type { Goal } from '../store/events.js';
+import type { Goal } from '../protocol/events/events.js';
 import type { Approvals } from '../tools/approvals.js';
 import { limitsOf, parsedOptions, type GoalOptions } from './goal-options.js';
 import { projectChecks } from './project-checks.js';

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
-import { abridged } from '../store/abridge.js';
-import type { Goal } from '../store/events.js';
-import type { Finding } from '../store/verdicts.js';
+import type { Goal } from '../protocol/events/events.js';
+import type { Finding } from '../protocol/events/verdicts.js';
+import { abridged } from '../text/abridge.js';
 import { hasAny, isWarning, type Verdict } from '../verify/verdict.js';
 import type { Verified } from '../verify/verifier.js';
 import { describeFinding, objectionsTo } from './evidence.js';

@@ -1,6 +1,6 @@
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
-import { textAt } from '../draft/project-text.js';
+import { textAt } from '../draft/files/project-text.js';
 import { lineOf } from './task-line.js';
 
 export interface EditorTask {

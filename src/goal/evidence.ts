@@ -8,10 +8,10 @@ import suspectsPrompt from '../../prompts/repair/suspects.md';
 import withheldPrompt from '../../prompts/repair/withheld.md';
 import { describeEnd } from '../exec/run-process.js';
 import { shortened } from '../loop/history.js';
-import { abridged } from '../store/abridge.js';
-import type { Goal } from '../store/events.js';
-import { fill } from '../store/template.js';
-import type { Finding, FindingKind, Place } from '../store/verdicts.js';
+import type { Goal } from '../protocol/events/events.js';
+import type { Finding, FindingKind, SourceLocation } from '../protocol/events/verdicts.js';
+import { abridged } from '../text/abridge.js';
+import { fill } from '../text/template.js';
 import type { CheckRun } from '../verify/check/check-history.js';
 import type { RunOnContent } from '../verify/check/check.js';
 import { MAX_FAILURES_TOLD } from '../verify/examine.js';
@@ -161,6 +161,6 @@ function listed(names: string[]): string {
   return abridged(names, MAX_NAMES).join('; ');
 }
 
-function at({ path, line }: Partial<Place>): string {
+function at({ path, line }: Partial<SourceLocation>): string {
   return [path, line].filter(Boolean).join(':');
 }

@@ -1,9 +1,9 @@
 import { Mutex } from 'async-mutex';
 import closedPrompt from '../../prompts/modes/closed.md';
-import type { TaskWork } from '../draft/task-work.js';
+import { Refusal } from '../base/errors.js';
+import type { TaskWork } from '../draft/work/task-work.js';
 import { changesNothing } from '../guard/action.js';
-import { Refusal } from '../store/errors.js';
-import type { Wish } from '../tools/approvals.js';
+import type { PermissionRequest } from '../tools/approvals.js';
 import type { Gate } from '../tools/pipeline.js';
 import type { Flags } from '../verify/flags.js';
 import { isDocumentPath } from '../verify/honesty/paths.js';
@@ -31,7 +31,7 @@ export class TaskGate implements Gate {
 
   constructor(private readonly parts: GateParts) {}
 
-  async admit({ tool, action }: Wish, signal: AbortSignal): Promise<Pick<Wish, 'verdict'>> {
+  async admit({ tool, action }: PermissionRequest, signal: AbortSignal): Promise<Pick<PermissionRequest, 'verdict'>> {
     if (changesNothing(action)) return {};
     const isShut = !mayChange(this.parts) && tool !== 'shell';
     const reason = this.parts.workflow.hold() ?? (isShut ? closedPrompt.trim() : undefined);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { Refusal } from '../store/errors.js';
-import type { Goal } from '../store/events.js';
+import { Refusal } from '../base/errors.js';
+import type { Goal } from '../protocol/events/events.js';
 
 export interface GoalOptions {
   command?: string;

@@ -1,6 +1,6 @@
 import goalPrompt from '../../prompts/compaction/goal.md';
-import { beginsTask, type Goal, type GoalStatus, type RecordedEvent } from '../store/events.js';
-import { fill } from '../store/template.js';
+import { beginsTask, type Goal, type GoalStatus, type RecordedEvent } from '../protocol/events/events.js';
+import { fill } from '../text/template.js';
 
 const IMPASSE = /^[#*_>\s]*blocked[*_ ]*[:：][*_]*\s*([^]+)/i;
 

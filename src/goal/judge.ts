@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
-import type { ChangeSet } from '../draft/change-set.js';
-import { Refusal } from '../store/errors.js';
-import type { Goal } from '../store/events.js';
+import { Refusal } from '../base/errors.js';
+import type { ChangeSet } from '../draft/changes/change-set.js';
+import type { Goal } from '../protocol/events/events.js';
 import type { BuildSteps } from '../verify/check/build-steps.js';
 import type { Verified, Verifier, VerifyRequest } from '../verify/verifier.js';
 import { slowMsOf, type GoalSettings } from './goal-options.js';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { makeRulesIn, manifestIn, ownFilesIn, textAt } from '../draft/project-text.js';
+import { makeRulesIn, manifestIn, ownFilesIn, textAt } from '../draft/files/project-text.js';
 import { isOnPath, quoted } from '../exec/shell.js';
-import { anatomyOf, isRunner } from '../verify/check/anatomy.js';
+import { parseCheck, isRunner } from '../verify/check/parse-check.js';
 import { packageManagerOf } from '../verify/check/scripts.js';
 import { editorTasks } from './editor-tasks.js';
 
@@ -55,7 +55,7 @@ export function ownCheck(cwd: string): ProjectCheck | undefined {
 
 /** For a check that cannot start: its test runners, without the tool that was to start them. */
 export function runnersAlone(check: string, cwd: string): ProjectCheck[] {
-  return anatomyOf(check, cwd)
+  return parseCheck(check, cwd)
     .invocations.filter(({ words, folder }) => isRunner(words) && folder === cwd)
     .map(({ words }): ProjectCheck => {
       const [program = ''] = words;

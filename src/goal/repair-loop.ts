@@ -1,9 +1,9 @@
 import * as l10n from '@vscode/l10n';
 import type { Loop } from '../loop/create-loop.js';
 import type { Inbox } from '../loop/inbox.js';
-import type { Ending, Run } from '../loop/run.js';
+import type { RunOutcome, Run } from '../loop/run.js';
 import type { Reviewer } from '../model/provider.js';
-import type { Events, Goal } from '../store/events.js';
+import type { Events, Goal } from '../protocol/events/events.js';
 import type { Flags } from '../verify/flags.js';
 import { isWarning, type Verdict } from '../verify/verdict.js';
 import type { Verified } from '../verify/verifier.js';
@@ -23,15 +23,15 @@ export interface RepairParts extends JudgeParts, Pick<Loop, 'work' | 'consultFor
 }
 
 /** A goal's run is done when the last check has decided it, one way or the other. */
-export type GoalEnding = Exclude<Ending, { status: 'done' }> | { status: 'done'; decision: Decision };
+export type GoalOutcome = Exclude<RunOutcome, { status: 'done' }> | { status: 'done'; decision: Decision };
 
 /** Check, repair, check again, until the check decides. A goal takes follow-ups too; a task leaves them to its caller. */
-export async function pursue(
+export async function runRepairLoop(
   goal: Goal,
   parts: RepairParts,
   run: Run,
   how: Pick<Judging, 'reusesResult' | 'absence'> = {},
-): Promise<GoalEnding> {
+): Promise<GoalOutcome> {
   const { inbox, state, flags, events } = parts;
   const isTask = goal.origin === 'plan';
   for (let { reusesResult } = how; ; reusesResult = true) {
@@ -40,7 +40,7 @@ export async function pursue(
 
     const mayGoOn = state.attempts < goal.maxAttempts && state.impasse === undefined && !verified?.failsAsAsked;
     const objections = verified ? objectionsFor(goal, verified, parts) : [];
-    let ending: Ending;
+    let ending: RunOutcome;
     if (!verified) ending = await parts.work(run);
     else if (mayGoOn && verified.draft && verified.verdict.outcome === 'failed')
       ending = await repair(
@@ -100,7 +100,7 @@ function objectionsFor({ origin }: Goal, { verdict, content }: Verified, { state
   return verdict.level === 'rejected' && !isSettled ? objectionsTo(verdict) : [];
 }
 
-function notRun({ command }: Goal, { summary, findings }: Verdict): GoalEnding {
+function notRun({ command }: Goal, { summary, findings }: Verdict): GoalOutcome {
   const fault = findings.find(({ kind }) => kind === 'set-up');
   if (fault)
     return { status: 'failed', cause: 'set-up', reason: l10n.t('{0} cannot start: {1}', command, fault.message) };
@@ -111,7 +111,7 @@ function notRun({ command }: Goal, { summary, findings }: Verdict): GoalEnding {
 }
 
 /** One attempt. With a slow suite, attempts go on while a run of just the failing tests still fails. */
-async function repair(goal: Goal, first: Failure, parts: RepairParts, run: Run): Promise<Ending> {
+async function repair(goal: Goal, first: Failure, parts: RepairParts, run: Run): Promise<RunOutcome> {
   const { verifier, buildSteps, state, events, settings, cwd } = parts;
   const isSlow = first.draft.ms >= slowMsOf(settings.goal);
   for (let failure: Failure | undefined = first; failure;) {

@@ -3,12 +3,12 @@ import normalPrompt from '../../prompts/modes/normal.md';
 import planFirstPrompt from '../../prompts/modes/plan-first.md';
 import quickPrompt from '../../prompts/modes/quick.md';
 import type { History } from '../loop/history.js';
-import type { Ending, Run } from '../loop/run.js';
-import { recordAttached, type Attached } from '../store/attachments.js';
-import type { Mode, QueuedMessage, RecordedEvent } from '../store/events.js';
+import type { RunOutcome, Run } from '../loop/run.js';
+import { recordAttached, type Attached } from '../protocol/events/attachments.js';
+import type { Mode, QueuedMessage, RecordedEvent } from '../protocol/events/events.js';
 import { mayChange, type TaskGate } from './gate.js';
 import { limitsOf } from './goal-options.js';
-import { pursue, type GoalEnding, type RepairParts } from './repair-loop.js';
+import { runRepairLoop, type GoalOutcome, type RepairParts } from './repair-loop.js';
 import type { PlanParts } from './tools/plan.js';
 import type { Workflow } from './workflow.js';
 
@@ -60,7 +60,7 @@ export function tellMode(mode: Mode, parts: ModeParts): void {
 }
 
 /** Lets the model work, verifies what it has done, and goes on while the user has more to say. */
-export async function finishTask(parts: TaskParts, run: Run): Promise<Ending> {
+export async function finishTask(parts: TaskParts, run: Run): Promise<RunOutcome> {
   const { work, inbox, state, workflow, events } = parts;
   do {
     // A goal that has just been resumed begins with its check.
@@ -75,13 +75,13 @@ export async function finishTask(parts: TaskParts, run: Run): Promise<Ending> {
 }
 
 /** A goal of the model's own comes first, and never takes the place of the check that the user approved. */
-async function verifyTask(parts: TaskParts, run: Run): Promise<Ending> {
+async function verifyTask(parts: TaskParts, run: Run): Promise<RunOutcome> {
   const { state, workflow, taskGate, events, settings } = parts;
   const { active } = state;
   await taskGate.settleCheck(run.signal);
   const absence = workflow.isCheckDeclined ? 'declined' : undefined;
   if (active) {
-    const ending = asEnding(await pursue(active, parts, run, { absence }));
+    const ending = asEnding(await runRepairLoop(active, parts, run, { absence }));
     if (ending.status !== 'done' || active.origin !== 'model' || active.command === workflow.check) return ending;
   }
   const check = (await taskGate.isToBeChecked(run.signal)) ? workflow.goal : undefined;
@@ -91,11 +91,11 @@ async function verifyTask(parts: TaskParts, run: Run): Promise<Ending> {
   const goal = { ...check, ...limitsOf(settings.goal) };
   if (workflow.phase !== 'verify') events.record({ type: 'phase', phase: 'verify' });
   events.record({ type: 'goal-start', ...goal, resumed: false });
-  return asEnding(await pursue(goal, parts, run, { absence, reusesResult: true }));
+  return asEnding(await runRepairLoop(goal, parts, run, { absence, reusesResult: true }));
 }
 
 /** Work that is not through its check is not done, but it can go on. */
-function asEnding(ending: GoalEnding): Ending {
+function asEnding(ending: GoalOutcome): RunOutcome {
   if (ending.status === 'failed' && ['set-up', 'not-run'].includes(ending.cause))
     return { ...ending, status: 'paused' };
   if (ending.status !== 'done') return ending;

@@ -1,4 +1,4 @@
-import type { Plan, RecordedEvent } from '../store/events.js';
+import type { Plan, RecordedEvent } from '../protocol/events/events.js';
 
 const MOVES_ON = new Set<RecordedEvent['type']>(['plan', 'request', 'task', 'goal-start']);
 

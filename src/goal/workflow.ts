@@ -1,9 +1,9 @@
 import approvedPrompt from '../../prompts/modes/approved.md';
 import checkPrompt from '../../prompts/modes/check.md';
 import rewordingPrompt from '../../prompts/modes/rewording.md';
-import { beginsTask, type Goal, type Phase, type Plan, type RecordedEvent } from '../store/events.js';
-import { fill } from '../store/template.js';
-import type { Evidence } from '../store/verdicts.js';
+import { beginsTask, type Goal, type Phase, type Plan, type RecordedEvent } from '../protocol/events/events.js';
+import type { Evidence } from '../protocol/events/verdicts.js';
+import { fill } from '../text/template.js';
 import { asksForPlan } from './mode/asks-for-plan.js';
 
 /** The phase of the latest task and its gates, as a fold over the event log. A goal of the user's has neither. */

@@ -3,8 +3,8 @@ import { parse, printParseErrorCode, visit, type ParseError } from 'jsonc-parser
 import type * as z from 'zod';
 // As `z.core`, it would keep all of zod in the bundles.
 import { toDotPath } from 'zod/v4/core';
-import { decodeLines } from '../store/decode.js';
-import { messageOf, Refusal, unlessMissing } from '../store/errors.js';
+import { decodeLines } from '../text/decode.js';
+import { messageOf, Refusal, unlessMissing } from '../base/errors.js';
 
 const MAX_BYTES = 2 ** 20;
 const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };

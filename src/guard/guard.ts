@@ -1,6 +1,6 @@
 import { sandboxFor } from '../exec/sandbox/sandbox.js';
 import { systemShell } from '../exec/shell.js';
-import type { Assessment } from '../store/permissions.js';
+import type { Assessment } from '../protocol/events/permissions.js';
 import type { Action } from './action.js';
 import { readCommandLine } from './command-line.js';
 import type { Grant, Grants } from './grants.js';
@@ -10,9 +10,9 @@ import { assessCommand, assessed, assessFetch, usesContainerEngine } from './ris
 import { ROLES, type Ability } from './roles.js';
 import { covers, firstDenial, mayHideDenied, networkRules, type Subject } from './rules.js';
 
-export type Permission = Leave | { kind: 'denied'; reason: string };
+export type Permission = PermissionDecision | { kind: 'denied'; reason: string };
 
-export interface Leave {
+export interface PermissionDecision {
   /** 'waived' would have been asked, if approvals were not turned off. */
   kind: 'allowed' | 'ask' | 'waived';
   /** For a container engine, which cannot work from inside. */

@@ -1,7 +1,7 @@
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
-import { SANDBOX_MODES } from '../store/permissions.js';
+import { SANDBOX_MODES } from '../protocol/events/permissions.js';
 import { ROLE_NAMES } from './roles.js';
 
 const text = z.string().trim().min(1);
@@ -52,7 +52,7 @@ export const machineLayer = workspaceLayer.extend({
   writable: places.optional(),
 });
 
-export type Layer = z.output<typeof machineLayer>;
+export type PolicyLayer = z.output<typeof machineLayer>;
 export type Hook = z.output<typeof toolHook>;
 export type SecurityConfig = z.input<typeof machineLayer>;
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type * as z from 'zod';
 import type { SandboxSettings } from '../exec/sandbox/sandbox.js';
-import { SANDBOX_MODES, type HookMoment } from '../store/permissions.js';
+import { SANDBOX_MODES, type HookMoment } from '../protocol/events/permissions.js';
 import { parseConfig, readConfig } from './config-file.js';
 import type { Grants } from './grants.js';
 import {
@@ -9,7 +9,7 @@ import {
   WORKSPACE_POLICY,
   workspaceLayer,
   type Hook,
-  type Layer,
+  type PolicyLayer,
   type SecurityConfig,
 } from './policy-file.js';
 import { ROLE_NAMES, ROLES, type RoleName } from './roles.js';
@@ -41,14 +41,14 @@ export interface PolicySources {
 /** Reads the layers afresh each time, from the user's own disk and never the draft. A fault in one is thrown. */
 export class Policies {
   /** By file. A turn asks several times, and mostly finds what it found before. */
-  private readonly parsed = new Map<string, { json: string; schema: z.ZodType; layer: Layer }>();
-  private last: { layers: Layer[]; policy: Policy } | undefined;
+  private readonly parsed = new Map<string, { json: string; schema: z.ZodType; layer: PolicyLayer }>();
+  private last: { layers: PolicyLayer[]; policy: Policy } | undefined;
 
   constructor(private readonly sources: PolicySources) {}
 
   current(): Policy {
     const { administratorsFiles, usersFile, settings, grants } = this.sources;
-    const read = (file: string): Layer => this.layerOf(file, machineLayer, readConfig(file));
+    const read = (file: string): PolicyLayer => this.layerOf(file, machineLayer, readConfig(file));
     const users = [read(usersFile), this.layerOf('The security settings', machineLayer, settings() ?? {})];
     const { layer, request } = this.ofWorkspace();
     const isTrusted = !request || grants.has(grantFor(request));
@@ -65,7 +65,7 @@ export class Policies {
     return this.ofWorkspace().request;
   }
 
-  private layerOf(file: string, schema: z.ZodType<Layer>, value: unknown): Layer {
+  private layerOf(file: string, schema: z.ZodType<PolicyLayer>, value: unknown): PolicyLayer {
     const [json, last] = [JSON.stringify(value), this.parsed.get(file)];
     if (last?.json === json && last.schema === schema) return last.layer;
     const layer = parseConfig(file, schema, value);
@@ -73,7 +73,7 @@ export class Policies {
     return layer;
   }
 
-  private ofWorkspace(): { layer: Layer; request: TrustRequest | undefined } {
+  private ofWorkspace(): { layer: PolicyLayer; request: TrustRequest | undefined } {
     const { root, scriptsOf } = this.sources;
     const file = path.join(root, WORKSPACE_POLICY);
     const layer = this.layerOf(file, workspaceLayer, readConfig(file));
@@ -103,9 +103,9 @@ export function idlePartsOf({ hooks, hidden }: Policy, root: string, tools: stri
 }
 
 /** Only the user can loosen a default, and only as far as the layers above and below let them. */
-function merged(administrators: Layer[], users: Layer[], workspace: Layer): Policy {
+function merged(administrators: PolicyLayer[], users: PolicyLayer[], workspace: PolicyLayer): Policy {
   const all = [...administrators, ...users, workspace];
-  const said = <Field extends keyof Layer>(field: Field, layers = all): NonNullable<Layer[Field]>[] =>
+  const said = <Field extends keyof PolicyLayer>(field: Field, layers = all): NonNullable<PolicyLayer[Field]>[] =>
     layers.map((layer) => layer[field]).filter((value) => value !== undefined);
 
   const role = tightest(ROLE_NAMES, said('role')) ?? 'admin';

@@ -1,7 +1,7 @@
 // How much a call could do that Reject would not undo. Patterns here only raise a risk, and never let anything through.
 import net from 'node:net';
 import type { Sandbox } from '../exec/sandbox/sandbox.js';
-import type { Assessment, Reason, Risk } from '../store/permissions.js';
+import type { Assessment, Reason, Risk } from '../protocol/events/permissions.js';
 import type { CommandLine } from './command-line.js';
 
 const RISKS: Record<Reason, Risk> = {

@@ -1,6 +1,6 @@
 // Allow and deny rules. An allow rule must hold for all that a line is written to do, and a deny rule for any of it.
 import { destinationOf, endpointsOf } from '../exec/network/destinations.js';
-import { matchesWildcard } from '../store/patterns.js';
+import { matchesWildcard } from '../text/patterns.js';
 import type { CommandLine } from './command-line.js';
 
 /** Rules with these prefixes are about other things than commands. */

@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { unlessMissing } from '../store/errors.js';
-import { sha256 } from '../store/hash.js';
-import { secretsInProfile, secretsInSettings } from '../store/secret-values.js';
-import { withStandIns, type StandInOptions } from '../store/stand-ins.js';
+import { unlessMissing } from '../base/errors.js';
+import { sha256 } from '../base/hash.js';
+import { secretsInProfile, secretsInSettings } from '../secrets/secret-values.js';
+import { withStandIns, type StandInOptions } from '../secrets/stand-ins.js';
 
 export interface LoginFile {
   file: string;

@@ -1,14 +1,14 @@
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
+import { Refusal } from '../base/errors.js';
 import { repositoryNeutralEnv } from '../exec/git.js';
-import { Refusal } from '../store/errors.js';
-import type { Opaque } from '../store/events.js';
+import type { ProviderData } from '../protocol/events/events.js';
+import { SecretFinder } from '../secrets/secret-finder.js';
+import { hasMarker, keyIn, REDACTED, sealed, unsealed, withPlainMarkers } from '../secrets/secret-markers.js';
+import { isLongEnough, secretsInVariable } from '../secrets/secret-values.js';
+import { replaceSecrets, type StandInOptions } from '../secrets/stand-ins.js';
 import { defaultHome } from '../store/home.js';
-import { isLongEnough, secretsInVariable } from '../store/secret-values.js';
-import { replaceSecrets, type StandInOptions } from '../store/stand-ins.js';
-import { SecretFinder } from './secret-finder.js';
 import { copyLoginFiles, type LoginFileCopy } from './secret-logins.js';
-import { hasMarker, keyIn, REDACTED, sealed, unsealed, withPlainMarkers } from './secret-markers.js';
 
 export { REDACTED };
 
@@ -130,7 +130,7 @@ export class Secrets {
   }
 
   /** A server's own data as it sent it. Undefined if that cannot be had, since a server refuses what was altered. */
-  revealOpaque(opaque: Opaque): Opaque | undefined {
+  revealOpaque(opaque: ProviderData): ProviderData | undefined {
     const given = mapText(opaque, (text) => this.unseal(text), true);
     const json = JSON.stringify(given);
     return withPlainMarkers(json) === json ? given : undefined;

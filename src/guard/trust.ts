@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { sha256 } from '../store/hash.js';
-import type { Grant } from './grants.js';
+import { sha256 } from '../base/hash.js';
 import { CodeReader } from '../exec/code-reader.js';
 import { CodeRun, wordsIn } from '../exec/code-run.js';
+import type { Grant } from './grants.js';
 
 export { pathLikeWordsIn } from '../exec/code-run.js';
 

@@ -1,4 +1,4 @@
-import type { RecordedEvent } from '../store/events.js';
+import type { RecordedEvent } from '../protocol/events/events.js';
 
 const URL_IN_PROSE = /https?:\/\/((?!\]\(|,https?:)[^\s<>"`，。；）、])+/gi;
 const CLOSING_PUNCTUATION = /[.,;:!?')\]*]$/;

@@ -2,7 +2,7 @@
 // The tiller command. Its exit status is 0 if the work is done, 1 if it is not, and 2 for wrong use.
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
-import { messageOf, Refusal } from '../store/errors.js';
+import { messageOf, Refusal } from '../base/errors.js';
 import type { BatchOptions, WorkerOptions } from './commands/batch.js';
 import type { EvalOptions } from './commands/eval.js';
 import type { ReviewOptions } from './commands/review.js';

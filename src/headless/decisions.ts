@@ -1,7 +1,7 @@
-import type { ChangedFile } from '../draft/change-manager.js';
+import { Refusal } from '../base/errors.js';
+import type { ChangedFile } from '../draft/review/change-manager.js';
+import type { Decision } from '../protocol/events/changes.js';
 import type { AgentSession } from '../session/types.js';
-import type { Decision } from '../store/changes.js';
-import { Refusal } from '../store/errors.js';
 
 export function hunkIdsIn(files: ChangedFile[]): string[] {
   return files.flatMap(({ hunks }) => hunks.map(({ id }) => id));

@@ -1,5 +1,5 @@
+import { Refusal } from '../base/errors.js';
 import type { AgentSession } from '../session/types.js';
-import { Refusal } from '../store/errors.js';
 import { isWarning } from '../verify/verdict.js';
 
 /** `remedy` says how they can be taken all the same. A note is confirmed by accepting. */

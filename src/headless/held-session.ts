@@ -1,7 +1,7 @@
+import { messageOf } from '../base/errors.js';
 import { cleanUpReplicas, REPLICA_LIFE_MS } from '../session/clean-up.js';
 import { createAgentSession, resumeAgentSession } from '../session/create-session.js';
 import type { AgentSession, SessionConfig } from '../session/types.js';
-import { messageOf } from '../store/errors.js';
 import { Home } from '../store/home.js';
 import { hold } from './holder.js';
 import { remark } from './terminal/text.js';

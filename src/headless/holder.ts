@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { Refusal } from '../store/errors.js';
+import { Refusal } from '../base/errors.js';
 import { holderOf, tryLock } from '../store/lock.js';
 
 /** Keeps a folder to this process, and returns what lets it go. `name` is what the user calls that folder. */

@@ -1,10 +1,10 @@
 // What the arguments and the environment of a process give each of its sessions.
+import { messageOf } from '../base/errors.js';
 import type { SecurityConfig } from '../guard/policy-file.js';
 import { OpenAICompatibleProvider } from '../model/openai/openai-compatible.js';
 import { ModelError } from '../model/provider.js';
 import { ModelRouter } from '../model/router.js';
 import type { SessionConfig } from '../session/types.js';
-import { messageOf } from '../store/errors.js';
 import { WrongUse } from './wrong-use.js';
 
 export interface HostOptions {

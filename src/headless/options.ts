@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
-import { SANDBOX_MODES } from '../store/permissions.js';
+import { SANDBOX_MODES } from '../protocol/events/permissions.js';
 import { takeSecret } from './take-secret.js';
 
 const redisUrl = takeSecret('TILLER_REDIS_URL');

@@ -1,7 +1,7 @@
+import { Refusal } from '../base/errors.js';
+import type { LoggedEvent, SessionEvent } from '../protocol/events/events.js';
+import { Timeline } from '../protocol/timeline.js';
 import type { AgentSession, GoalResult, RunResult } from '../session/types.js';
-import { Refusal } from '../store/errors.js';
-import type { LoggedEvent, SessionEvent } from '../store/events.js';
-import { Timeline } from '../store/timeline.js';
 import { WaitingMessages } from './waiting-messages.js';
 
 /** Follows a session's events, to take up its latest task or goal as what it was. */

@@ -1,5 +1,5 @@
+import type { QueuedMessage, RecordedEvent } from '../protocol/events/events.js';
 import type { AgentSession } from '../session/types.js';
-import type { QueuedMessage, RecordedEvent } from '../store/events.js';
 
 /**
  * The steers and follow-ups that the model is yet to get, as a fold over the event log. A session hands such messages

@@ -1,4 +1,4 @@
-import { Refusal } from '../store/errors.js';
+import { Refusal } from '../base/errors.js';
 
 /** A fault in the arguments, the environment or an input file. The command then exits with 2. */
 export class WrongUse extends Refusal {

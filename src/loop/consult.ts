@@ -1,10 +1,10 @@
 import type { Consult, ModelProvider } from '../model/provider.js';
 import { ModelRouter } from '../model/router.js';
-import type { Events } from '../store/events.js';
-import { Asides, type Aside } from './asides.js';
+import type { Events } from '../protocol/events/events.js';
 import { shortened } from './history.js';
 import type { Meter } from './meter.js';
 import type { Run } from './run.js';
+import { SideRequests, type SideRequest } from './side-requests.js';
 
 export interface ConsultParts {
   router: ModelRouter;
@@ -14,7 +14,7 @@ export interface ConsultParts {
   redact: (text: string) => Promise<string>;
 }
 
-export interface ConsultOptions extends Partial<Pick<Aside, 'role' | 'maxCharacters'>> {
+export interface ConsultOptions extends Partial<Pick<SideRequest, 'role' | 'maxCharacters'>> {
   /** In the place of the role's models. */
   model?: ModelProvider | undefined;
   /** Nobody waits for the answer, so nothing says that it is under way. */
@@ -33,6 +33,6 @@ export function consulting({ router: usual, meter, events, redact }: ConsultPart
       if (!isQuiet) events.show({ type: 'consulting' });
       // A character for each token of the window leaves ample room for the answer.
       const fitted = shortened(await redact(text), Math.min(router.roomFor(role), MAX_CONSULTED_CHARACTERS));
-      return new Asides(router, meter, events).ask({ role, system, text: fitted, maxCharacters }, run);
+      return new SideRequests(router, meter, events).ask({ role, system, text: fitted, maxCharacters }, run);
     };
 }

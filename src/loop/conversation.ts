@@ -1,10 +1,10 @@
 import goOnPrompt from '../../prompts/go-on.md';
+import { sha256 } from '../base/hash.js';
 import { hasImages } from '../model/images.js';
 import { ModelError, type ModelRequest, type Reply } from '../model/provider.js';
 import type { ModelRouter } from '../model/router.js';
 import { tokensOfRequest } from '../model/tokens.js';
-import type { Events } from '../store/events.js';
-import { sha256 } from '../store/hash.js';
+import type { Events } from '../protocol/events/events.js';
 import type { Compactor } from './compaction/compactor.js';
 import type { History } from './history.js';
 import type { Meter } from './meter.js';

@@ -5,12 +5,12 @@ import cutOffPrompt from '../../prompts/corrections/cut-off.md';
 import errorsPrompt from '../../prompts/corrections/errors.md';
 import markupPrompt from '../../prompts/corrections/markup.md';
 import type { Reply } from '../model/provider.js';
-import type { Correction, Events } from '../store/events.js';
-import { fill } from '../store/template.js';
+import type { Correction, Events } from '../protocol/events/events.js';
+import { fill } from '../text/template.js';
 import { ADVICE } from '../tools/failures.js';
 import { toolCalledInText } from './markup-call.js';
-import type { Progress } from './progress.js';
-import type { Ending } from './run.js';
+import type { RunOutcome } from './run.js';
+import type { StallDetector } from './stall-detector.js';
 
 const ERRORS_TO_REFLECT = 3;
 const FAILED_TURNS_TO_PAUSE = 9;
@@ -25,7 +25,12 @@ export function isAnswer(reply: Reply, tools: string[]): boolean {
 }
 
 /** Looks at the turn that is just over. Says something to the model if that may help, or returns the run's pause. */
-export function correct(reply: Reply, tools: string[], progress: Progress, events: Events): Ending | undefined {
+export function correct(
+  reply: Reply,
+  tools: string[],
+  progress: StallDetector,
+  events: Events,
+): RunOutcome | undefined {
   const { faults, failedTurns, waitingTurns, staleTurns, faultsAnswered, repliesWithoutCall } = progress;
   const say = (correction: Correction, text: string): undefined => {
     events.record({ type: 'note', text: text.trim(), correction });
@@ -67,6 +72,6 @@ function flawOf(
   return { correction: 'markup', prompt: fill(markupPrompt, { tool }), reason };
 }
 
-function stalled(reason: string): Ending {
+function stalled(reason: string): RunOutcome {
   return { status: 'paused', cause: 'stalled', reason };
 }

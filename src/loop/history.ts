@@ -1,12 +1,12 @@
 import attachedPrompt from '../../prompts/attached.md';
 import focusPrompt from '../../prompts/steer-focus.md';
 import steerPrompt from '../../prompts/steer.md';
-import { withPlainMarkers } from '../guard/secret-markers.js';
+import { sha256 } from '../base/hash.js';
 import type { Message } from '../model/provider.js';
-import { fitted, type Attachment } from '../store/attachments.js';
-import type { LoggedEvent, PromptLayer, RecordedEvent } from '../store/events.js';
-import { sha256 } from '../store/hash.js';
-import { fill } from '../store/template.js';
+import { fitted, type Attachment } from '../protocol/events/attachments.js';
+import type { LoggedEvent, PromptLayer, RecordedEvent } from '../protocol/events/events.js';
+import { withPlainMarkers } from '../secrets/secret-markers.js';
+import { fill } from '../text/template.js';
 
 export interface Entry {
   message: Message;

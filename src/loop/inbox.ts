@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Mutex } from 'async-mutex';
-import { recordAttached } from '../store/attachments.js';
-import { messageOf, Refusal } from '../store/errors.js';
-import type { Events, QueuedMessage } from '../store/events.js';
+import { messageOf, Refusal } from '../base/errors.js';
+import { recordAttached } from '../protocol/events/attachments.js';
+import type { Events, QueuedMessage } from '../protocol/events/events.js';
 import type { Steer, SteerSource } from './steer-source.js';
 
 /** Whether messages that wait together go to the model in one turn, or each in a turn of its own. */

@@ -1,4 +1,4 @@
-import type { Charge, Events, Warning } from '../store/events.js';
+import type { Charge, Events, Warning } from '../protocol/events/events.js';
 import { spend, type Run } from './run.js';
 
 /** Below this, an estimate is too rough to accuse a server. */

@@ -2,16 +2,16 @@ import type { ToolExecution, ToolPipeline } from '../tools/pipeline.js';
 import { askModel, type ConversationParts } from './conversation.js';
 import { correct, isAnswer } from './corrections.js';
 import type { Inbox } from './inbox.js';
-import type { News } from './news.js';
-import type { Progress } from './progress.js';
-import type { Briefer } from './prompt/briefer.js';
-import { limitReached, type Ending, type Run } from './run.js';
+import type { PromptBuilder } from './prompt/prompt-builder.js';
+import { limitReached, type RunOutcome, type Run } from './run.js';
+import type { StallDetector } from './stall-detector.js';
+import type { UserActionNotes } from './user-action-notes.js';
 
 export interface OrchestratorParts extends ConversationParts {
   inbox: Inbox;
-  news: News;
-  briefer: Briefer;
-  progress: Progress;
+  news: UserActionNotes;
+  promptBuilder: PromptBuilder;
+  progress: StallDetector;
   pipeline: ToolPipeline;
   /** What the policy lets a run cost. */
   maxCostUsd: () => number;
@@ -24,8 +24,8 @@ const MAX_RESULT_CHARACTERS = 40_000;
 const MIN_RESULT_CHARACTERS = 2000;
 
 /** Lets the model work until it has nothing more to do and no steer waits. Throws if the model cannot be had. */
-export async function orchestrate(parts: OrchestratorParts, run: Run): Promise<Ending> {
-  const { inbox, news, briefer, router, pipeline, progress, events, settings } = parts;
+export async function orchestrate(parts: OrchestratorParts, run: Run): Promise<RunOutcome> {
+  const { inbox, news, promptBuilder, router, pipeline, progress, events, settings } = parts;
   const { signal } = run;
   const tools = parts.request().tools.map(({ name }) => name);
   for (;;) {
@@ -34,7 +34,7 @@ export async function orchestrate(parts: OrchestratorParts, run: Run): Promise<E
     if (limit) return limit;
 
     news.deliver(events);
-    await briefer.update({ hasUserSpoken: await inbox.hasSteer() });
+    await promptBuilder.update({ hasUserSpoken: await inbox.hasSteer() });
     await inbox.deliverSteers(++run.turns);
     const reply = await inbox.untilSteered((steered) => askModel(parts, run, AbortSignal.any([signal, steered])));
     if (!reply) continue;

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
-import type { Cause, Charge } from '../store/events.js';
-import { NOTHING_SPENT, plus, type Spending } from './spending.js';
+import type { Cause, Charge } from '../protocol/events/events.js';
+import { NOTHING_SPENT, plus, type Spending } from '../protocol/spending.js';
 
 /** One call of `run` or `goal`: its signal, and what it has used so far. */
 export interface Run {
@@ -14,7 +14,7 @@ export interface Run {
   answer: string;
 }
 
-export type Ending =
+export type RunOutcome =
   { status: 'done' } | { status: 'aborted' } | { status: 'paused' | 'failed'; cause: Cause; reason: string };
 
 export function newRun(signal: AbortSignal, within?: Run): Run {
@@ -31,7 +31,7 @@ function costOfWhole({ within, spending }: Run): number {
 }
 
 /** The pause for a run that has used all it may. A budget of 0 means none. */
-export function limitReached(run: Run, maxTurns: number, budgetUsd: number, capUsd: number): Ending | undefined {
+export function limitReached(run: Run, maxTurns: number, budgetUsd: number, capUsd: number): RunOutcome | undefined {
   if (run.turns >= maxTurns)
     return { status: 'paused', cause: 'turns', reason: l10n.t('The run reached its limit of {0} turns.', maxTurns) };
   if (costOfWhole(run) >= capUsd)

@@ -1,5 +1,5 @@
-import type { Attached } from '../store/attachments.js';
-import type { Mode, RecordedEvent } from '../store/events.js';
+import type { Attached } from '../protocol/events/attachments.js';
+import type { Mode, RecordedEvent } from '../protocol/events/events.js';
 
 /** A steer is its text, or its text with more. */
 export type Steer = string | ({ message: string; focus?: string; id?: string; mode?: Mode } & Attached);

@@ -1,6 +1,6 @@
 // An A/B test: what the replays with and without a variant come to.
 
-import type { Arm, Estimate, Experiment, Replay, Variant } from '../store/learning.js';
+import type { Arm, Estimate, Experiment, Replay, Variant } from '../protocol/events/learning.js';
 import { differenceOfMeans, differenceOfShares, meanOf, shareOf } from './statistics.js';
 
 /** For each side. With fewer, no outcome is claimed. */

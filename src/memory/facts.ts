@@ -1,9 +1,9 @@
 // What one session's log adds to the insights. Each fact has an id that a fork shares, so that it counts once.
 
 import * as z from 'zod';
-import { ATTEMPT_RESULTS, canWin, resultOfAttempt } from '../store/attempts.js';
-import type { LoggedEvent } from '../store/events.js';
-import type { Experiment } from '../store/learning.js';
+import { ATTEMPT_RESULTS, canWin, resultOfAttempt } from '../protocol/events/attempts.js';
+import type { LoggedEvent } from '../protocol/events/events.js';
+import type { Experiment } from '../protocol/events/learning.js';
 
 const fact = { id: z.string(), at: z.string() };
 

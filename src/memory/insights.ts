@@ -2,12 +2,12 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
+import { unlessMissing } from '../base/errors.js';
+import type { Experiment } from '../protocol/events/learning.js';
 import { cachedFold } from '../store/cached-fold.js';
-import { unlessMissing } from '../store/errors.js';
 import type { Home } from '../store/home.js';
-import type { Experiment } from '../store/learning.js';
 import { factsIn, factsSchema, type Facts } from './facts.js';
-import { Marks } from './marks.js';
+import { Ratings } from './ratings.js';
 
 export interface ModelInsight {
   model: string;
@@ -84,7 +84,7 @@ export function eraseInsights(home: Home): void {
   fs.writeFileSync(home.insightsCutOff, new Date().toISOString(), { mode: 0o600 });
   for (const folder of home.runIds.map((runId) => home.session(runId))) {
     fs.rmSync(path.join(folder, CACHE), { force: true });
-    new Marks(folder).erase();
+    new Ratings(folder).erase();
   }
 }
 
@@ -168,7 +168,7 @@ function lessonsOf({ lessons, experiments }: Facts, kept: Set<string>): LessonIn
 }
 
 function focusOf(home: Home): FileFocus[] {
-  const noted = home.runIds.flatMap((runId) => new Marks(home.session(runId)).glances());
+  const noted = home.runIds.flatMap((runId) => new Ratings(home.session(runId)).hunkViews());
   const glances = [...new Map(noted.map((glance) => [glance.id, glance])).values()];
   const files = [...new Set(glances.map((glance) => glance.path))].map((file) => {
     const own = glances.filter((glance) => glance.path === file);

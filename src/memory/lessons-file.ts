@@ -1,9 +1,9 @@
 // The kept lessons: the items of the lists in one Markdown file, which is the user's to edit.
 
 import preamble from '../../prompts/lessons-file.md';
-import { TextFile } from '../draft/text-file.js';
-import type { Workspace } from '../draft/workspace.js';
-import { Refusal } from '../store/errors.js';
+import { Refusal } from '../base/errors.js';
+import { TextFile } from '../draft/files/text-file.js';
+import type { Workspace } from '../draft/files/workspace.js';
 import { LESSONS_FILE } from '../store/home.js';
 
 export interface Lesson {

@@ -4,12 +4,12 @@ import { randomUUID } from 'node:crypto';
 import proposePrompt from '../../prompts/propose-lessons.md';
 import { shortened } from '../loop/history.js';
 import type { Consult } from '../model/provider.js';
-import type { LoggedEvent } from '../store/events.js';
-import type { ProposedLesson } from '../store/learning.js';
-import type { Timeline } from '../store/timeline.js';
+import type { LoggedEvent } from '../protocol/events/events.js';
+import type { ProposedLesson } from '../protocol/events/learning.js';
+import type { Timeline } from '../protocol/timeline.js';
 import { isNone, valueIn } from '../verify/opinion.js';
 import { oneLine } from './lessons-file.js';
-import type { Rating } from './marks.js';
+import type { Rating } from './ratings.js';
 
 interface Signal {
   text: string;

@@ -2,13 +2,13 @@
 
 import path from 'node:path';
 import * as z from 'zod';
-import { captureState, overlayFor } from '../draft/past-state.js';
-import type { Overlay } from '../draft/snapshot.js';
-import { StoredForms } from '../draft/stored-forms.js';
+import { captureState, overlayFor } from '../draft/changes/past-state.js';
+import type { Overlay } from '../draft/changes/snapshot.js';
+import { StoredForms } from '../draft/changes/stored-forms.js';
+import type { Events, LoggedEvent } from '../protocol/events/events.js';
 import { cachedFold } from '../store/cached-fold.js';
 import { ContentStore } from '../store/content-store.js';
 import { readEvents } from '../store/event-log.js';
-import type { Events, LoggedEvent } from '../store/events.js';
 import { LESSONS_FILE, type Home } from '../store/home.js';
 
 const recordSchema = z.object({

@@ -1,7 +1,7 @@
 // Which lessons go into a prompt.
 
 import { tokensIn } from '../model/tokens.js';
-import type { RecordedEvent } from '../store/events.js';
+import type { RecordedEvent } from '../protocol/events/events.js';
 import type { Lesson } from './lessons-file.js';
 
 export const DEFAULT_LESSON_TOKENS = 400;

@@ -1,6 +1,6 @@
 // 95% confidence intervals that hold for small samples.
 
-import type { Estimate } from '../store/learning.js';
+import type { Estimate } from '../protocol/events/learning.js';
 
 const Z = 1.96;
 /** Student's t for 1 to 10 degrees of freedom. */

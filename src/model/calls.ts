@@ -1,7 +1,7 @@
 // Tool calls as servers send them, and as every server takes them back.
 import { randomUUID } from 'node:crypto';
-import type { ToolCall } from '../store/events.js';
-import { sha256 } from '../store/hash.js';
+import { sha256 } from '../base/hash.js';
+import type { ToolCall } from '../protocol/events/events.js';
 import type { ModelRequest } from './provider.js';
 
 /** Any part of a call. A server may leave out or repeat each field. */

@@ -1,6 +1,6 @@
 // Prices and context windows of hosted models, from the list that ships with @pydantic/genai-prices. Nothing is fetched.
 import { calcPrice, type PriceCalculationResult } from '@pydantic/genai-prices';
-import type { Usage } from '../store/events.js';
+import type { Usage } from '../protocol/events/events.js';
 import type { Price } from './provider.js';
 
 export interface Listed {

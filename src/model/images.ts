@@ -1,5 +1,5 @@
 import noImagesPrompt from '../../prompts/no-images.md';
-import type { Image } from '../store/attachments.js';
+import type { Image } from '../protocol/events/attachments.js';
 import { ModelError, type ModelRequest } from './provider.js';
 
 const ABOUT_IMAGES = /image|vision|multi-?modal|content.{0,30}must be a string/i;

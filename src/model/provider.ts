@@ -1,10 +1,10 @@
-import type { Image } from '../store/attachments.js';
-import type { Opaque, ToolCall, Usage } from '../store/events.js';
+import type { Image } from '../protocol/events/attachments.js';
+import type { ProviderData, ToolCall, Usage } from '../protocol/events/events.js';
 
 /** The conversation in a form that belongs to no provider. */
 export type Message =
   | { role: 'user'; text: string; images?: Image[] | undefined }
-  | { role: 'assistant'; text: string; calls: ToolCall[]; opaque?: Opaque }
+  | { role: 'assistant'; text: string; calls: ToolCall[]; opaque?: ProviderData }
   | { role: 'tool'; callId: string; text: string };
 
 export interface ToolSpec {
@@ -30,7 +30,7 @@ export interface Reply {
   usage?: Usage;
   /** Where the server or a price list knows better than `price`. */
   costUsd?: number;
-  opaque?: Opaque;
+  opaque?: ProviderData;
 }
 
 export interface StreamOptions {
@@ -62,13 +62,13 @@ export interface ModelProvider {
 }
 
 /** `unreachable` and `server` may pass. The others will fail again unless something is changed. */
-export type ModelFault = 'key' | 'not-found' | 'request' | 'overflow' | 'unreachable' | 'server';
+export type ModelErrorKind = 'key' | 'not-found' | 'request' | 'overflow' | 'unreachable' | 'server';
 
 export class ModelError extends Error {
   override name = 'ModelError';
 
   constructor(
-    readonly fault: ModelFault,
+    readonly fault: ModelErrorKind,
     message: string,
     readonly response: { status?: number; retryAfterMs?: number; contextWindow?: number } = {},
   ) {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as l10n from '@vscode/l10n';
-import { Refusal } from '../store/errors.js';
-import type { Charge, Role } from '../store/events.js';
+import { Refusal } from '../base/errors.js';
+import type { Charge, ModelRole } from '../protocol/events/events.js';
 import { costAt } from './catalog.js';
 import { hasImages, refusesImages, withoutImages } from './images.js';
 import { ModelError, type ModelProvider, type ModelRequest, type Reply, type StreamOptions } from './provider.js';
@@ -12,11 +12,11 @@ export const STRATEGIES = ['ordered', 'cost', 'latency', 'capability'] as const;
 export type RoutingStrategy = (typeof STRATEGIES)[number];
 
 /** Models that go before the main ones for a side job, and those that only compete with them. */
-export type RoleModels = Partial<Record<Exclude<Role, 'main'> | 'rival', ModelProvider[]>>;
+export type RoleModels = Partial<Record<Exclude<ModelRole, 'main'> | 'rival', ModelProvider[]>>;
 
 export interface RoutingOptions extends StreamOptions {
   /** Default: 'main'. For any other, each provider gets one try. */
-  role?: Role;
+  role?: ModelRole;
   /** What was streamed so far is void. Another try starts after the delay, with the model `next` if that is given. */
   onRetry(reason: string, delayMs: number, next?: string): void;
   /** Told of each request that may cost something, also one that broke off or was cancelled. */
@@ -107,7 +107,7 @@ export class ModelRouter {
   }
 
   /** The estimated tokens that fit in the window of the model that is next for a role. Infinite if that is unknown. */
-  roomFor(role: Role = 'main'): number {
+  roomFor(role: ModelRole = 'main'): number {
     const [first] = this.lineUp(role);
     return first ? this.recordOf(first).room : Infinity;
   }
@@ -225,7 +225,7 @@ export class ModelRouter {
     return { ...reply, model, costUsd: charge(reply) };
   }
 
-  private lineUp(role: Role): ModelProvider[] {
+  private lineUp(role: ModelRole): ModelProvider[] {
     const isResting = (provider: ModelProvider): number => Number(this.recordOf(provider).isResting);
     const ranked = this.providers.toSorted(
       (a, b) => isResting(a) - isResting(b) || this.rank(a) - this.rank(b) || this.tieBreak(a, b),

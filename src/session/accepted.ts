@@ -1,8 +1,8 @@
 // What a session has written to the workspace, and what it was asked for.
-import { gitPatch } from '../draft/patch.js';
-import type { StoredForms } from '../draft/stored-forms.js';
-import { isSameStored, type StoredEntry } from '../store/changes.js';
-import type { LoggedEvent } from '../store/events.js';
+import { gitPatch } from '../draft/changes/patch.js';
+import type { StoredForms } from '../draft/changes/stored-forms.js';
+import { isSameStored, type StoredDecision } from '../protocol/events/changes.js';
+import type { LoggedEvent } from '../protocol/events/events.js';
 
 export async function acceptedIn(
   events: LoggedEvent[],
@@ -31,8 +31,8 @@ export function taskIn(event: LoggedEvent): string[] {
  * What was written to the workspace, with each file's writes joined, so that one that was undone leaves no trace. If the
  * user changed a file in between, its later writes go to a further round, and their own edit is in neither.
  */
-function roundsOfWrites(events: LoggedEvent[]): StoredEntry[][] {
-  const byPath = new Map<string, StoredEntry[]>();
+function roundsOfWrites(events: LoggedEvent[]): StoredDecision[][] {
+  const byPath = new Map<string, StoredDecision[]>();
   for (const event of events) {
     if (event.type !== 'decision' || !event.write) continue;
     const writes = byPath.get(event.path) ?? [];

@@ -4,22 +4,22 @@ import * as z from 'zod';
 import { improveAnswer as improve } from '../agents/answers.js';
 import { compare as contest, stageWinner } from '../agents/compare.js';
 import { explore as look, type ExploreOptions } from '../agents/explore.js';
-import { carryOn, type Lead } from '../agents/lead.js';
+import { carryOn, type ParentAgent } from '../agents/parent-agent.js';
 import { askAgain, plan as draftPlan } from '../agents/plan.js';
+import { Refusal } from '../base/errors.js';
 import { limitsOf, parsedOptions } from '../goal/goal-options.js';
-import type { Ending, Run } from '../loop/run.js';
+import type { RunOutcome, Run } from '../loop/run.js';
 import type { ModelProvider } from '../model/provider.js';
 import type { ModelRouter } from '../model/router.js';
-import type { AgreedCheck, Comparison } from '../store/agents.js';
-import type { Attached } from '../store/attachments.js';
-import { Refusal } from '../store/errors.js';
-import type { Mode, Plan } from '../store/events.js';
+import type { AgreedCheck, Comparison } from '../protocol/events/agents.js';
+import type { Attached } from '../protocol/events/attachments.js';
+import type { Mode, Plan } from '../protocol/events/events.js';
 import { gradeAnswer, withoutFloors } from '../verify/answer-verdict.js';
 import type { CompareOptions, CompareResult, ImproveResult } from './agent-types.js';
 import { requireText, resultOf, start, type RunParts } from './runs.js';
 import type { RunResult, SessionConfig, VerifyOptions } from './types.js';
 
-export type AgentRunParts = RunParts & Lead & { settings: SessionConfig };
+export type AgentRunParts = RunParts & ParentAgent & { settings: SessionConfig };
 
 export const MAX_ATTEMPTS = 8;
 const LONE_MODELS_ATTEMPTS = 3;
@@ -93,9 +93,9 @@ export function agreedCheck(
 async function led(
   parts: AgentRunParts,
   mode: Mode | undefined,
-  body: (run: Run) => Promise<Ending>,
+  body: (run: Run) => Promise<RunOutcome>,
 ): Promise<RunResult> {
-  const withRoles = async (run: Run): Promise<Ending> => {
+  const withRoles = async (run: Run): Promise<RunOutcome> => {
     await parts.roles.load(await parts.project());
     return body(run);
   };

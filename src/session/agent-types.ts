@@ -1,10 +1,10 @@
 // The parts of a session's interface that concern other agents, and learning.
 
-import type { FileReview } from '../draft/change-manager.js';
-import type { Glance, Rating } from '../memory/marks.js';
-import type { Attempt } from '../store/agents.js';
-import type { Attached } from '../store/attachments.js';
-import type { Experiment, ProposedLesson, Variant } from '../store/learning.js';
+import type { FileReview } from '../draft/review/change-manager.js';
+import type { HunkView, Rating } from '../memory/ratings.js';
+import type { Attempt } from '../protocol/events/agents.js';
+import type { Attached } from '../protocol/events/attachments.js';
+import type { Experiment, ProposedLesson, Variant } from '../protocol/events/learning.js';
 import type { AnswerVerdict } from '../verify/answer-verdict.js';
 import type { RunResult, VerifyOptions } from './types.js';
 
@@ -84,7 +84,7 @@ export interface Memory {
   /** Replays recorded goals with and without the variant, as a run. If it is stopped, it gives what it has counted. */
   test(variant: Variant, runs?: number): Promise<Experiment>;
   /** The host calls this only if the user has opted in. */
-  noteFocus(glance: Glance): void;
+  noteFocus(glance: HunkView): void;
   /** Those of these hunks of which no focus has been noted. */
   unseen(hunks: string[]): string[];
 }

@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
-import { storedLayer } from '../draft/stored-layer.js';
+import { messageOf, Refusal, unlessMissing } from '../base/errors.js';
+import { storedLayer } from '../draft/changes/stored-layer.js';
+import type { ChangeLayer } from '../protocol/events/changes.js';
+import type { LoggedEvent } from '../protocol/events/events.js';
+import { Timeline } from '../protocol/timeline.js';
 import { cachedFold } from '../store/cached-fold.js';
-import type { Layer } from '../store/changes.js';
-import { messageOf, Refusal, unlessMissing } from '../store/errors.js';
 import { logIn, readEvents } from '../store/event-log.js';
-import type { LoggedEvent } from '../store/events.js';
 import { Home } from '../store/home.js';
-import { Timeline } from '../store/timeline.js';
 
 const outlineSchema = z.object({
   updatedAt: z.string(),
@@ -65,7 +65,7 @@ export class SessionCatalog {
   async fork(runId: string): Promise<string> {
     const [folder, copy] = [this.folderOf(runId), randomUUID()];
     if (undecidedIn(await readEvents(folder), 'trial') > 0)
-      throw new Refusal(l10n.t('Some changes are on trial. Keep them or take them back first.'));
+      throw new Refusal(l10n.t('Some changes are applied temporarily. Keep or revert them first.'));
     // Under this name it is no session yet, so a copy that breaks off is never listed.
     const unfinished = `${this.home.session(copy)}.part`;
     // A lock is the original's alone, and Windows cannot read it.
@@ -127,6 +127,6 @@ function saidIn(event: LoggedEvent): string[] {
   return event.type === 'goal-start' && !event.origin && !event.resumed ? [`/goal ${event.text}`] : [];
 }
 
-function undecidedIn(events: LoggedEvent[], layer: Layer): number {
+function undecidedIn(events: LoggedEvent[], layer: ChangeLayer): number {
   return [...storedLayer(layer, events).changes.values()].reduce((sum, { hunks }) => sum + hunks.length, 0);
 }

@@ -1,8 +1,8 @@
 import commitPrompt from '../../prompts/commit-message.md';
-import { ClosedPaths } from '../draft/closed-paths.js';
-import type { StoredForms } from '../draft/stored-forms.js';
+import type { StoredForms } from '../draft/changes/stored-forms.js';
+import { SecretPaths } from '../draft/files/secret-paths.js';
 import { git } from '../exec/git.js';
-import type { Timeline } from '../store/timeline.js';
+import type { Timeline } from '../protocol/timeline.js';
 import { acceptedIn, taskIn } from './accepted.js';
 import { consult, type RunParts } from './runs.js';
 
@@ -18,7 +18,7 @@ export async function commitMessage(
     git(cwd, 'log', '-8', '--format=%s'),
     git(cwd, '--literal-pathspecs', 'log', '-1', '--format=%ct', '--', ...paths),
   ]);
-  const closed = new ClosedPaths(cwd);
+  const closed = new SecretPaths(cwd);
   const shown = new Set(paths.filter((path) => !closed.has(path)));
   const decisions = timeline.since(1).filter((event) => event.type === 'decision' && shown.has(event.path));
   const later = decisions.filter(({ at }) => Date.parse(at) >= Number(committedAt ?? 0) * 1000);

@@ -1,4 +1,4 @@
-import { Confinement } from '../draft/confinement.js';
+import { Confinement } from '../draft/commands/confinement.js';
 import { destinationsIn } from '../exec/network/destinations.js';
 import { registriesFor } from '../exec/network/tool-settings.js';
 import { commandsIn } from '../exec/shell-syntax.js';
@@ -10,12 +10,12 @@ import type { DestinationsOf } from '../guard/reach.js';
 import { networkRules } from '../guard/rules.js';
 import type { Secrets } from '../guard/secrets.js';
 import { TypedUrls } from '../guard/typed-urls.js';
-import type { Events } from '../store/events.js';
+import { McpServers } from '../mcp/servers.js';
+import type { Events } from '../protocol/events/events.js';
+import type { Timeline } from '../protocol/timeline.js';
 import { usersPolicy, type Home } from '../store/home.js';
-import type { Timeline } from '../store/timeline.js';
 import { Approvals } from '../tools/approvals.js';
-import { McpServers } from '../tools/mcp/servers.js';
-import { anatomyOf } from '../verify/check/anatomy.js';
+import { parseCheck } from '../verify/check/parse-check.js';
 import { SecretScan } from './secret-scan.js';
 import type { SessionConfig } from './types.js';
 
@@ -36,7 +36,7 @@ export function wireGuard(
 ): Guarding {
   const root = home.workspace;
   const grants = new Grants(home.grants);
-  const scriptsOf = (line: string): string[][] => anatomyOf(line, root).commands;
+  const scriptsOf = (line: string): string[][] => parseCheck(line, root).commands;
   const policies = new Policies({
     root,
     administratorsFiles: [administratorsPolicy(), ...(config.policyFile === undefined ? [] : [config.policyFile])],

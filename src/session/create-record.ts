@@ -1,15 +1,15 @@
-import type { StoredForms } from '../draft/stored-forms.js';
-import { TaskWork } from '../draft/task-work.js';
+import type { StoredForms } from '../draft/changes/stored-forms.js';
+import { TaskWork } from '../draft/work/task-work.js';
 import { GoalState } from '../goal/goal-state.js';
 import { Workflow } from '../goal/workflow.js';
 import type { Secrets } from '../guard/secrets.js';
 import { History } from '../loop/history.js';
-import { News } from '../loop/news.js';
-import { Progress } from '../loop/progress.js';
+import { StallDetector } from '../loop/stall-detector.js';
+import { UserActionNotes } from '../loop/user-action-notes.js';
 import { Topic } from '../memory/relevance.js';
+import type { LoggedEvent } from '../protocol/events/events.js';
+import { Timeline } from '../protocol/timeline.js';
 import type { EventLog } from '../store/event-log.js';
-import type { LoggedEvent } from '../store/events.js';
-import { Timeline } from '../store/timeline.js';
 import { HeldCalls } from '../tools/held-calls.js';
 import { Flags } from '../verify/flags.js';
 import { Recorder } from './recorder.js';
@@ -19,8 +19,8 @@ export interface Recording {
   events: Recorder;
   timeline: Timeline;
   history: History;
-  news: News;
-  progress: Progress;
+  news: UserActionNotes;
+  progress: StallDetector;
   held: HeldCalls;
   state: GoalState;
   workflow: Workflow;
@@ -38,8 +38,8 @@ export function wireRecord(
 ): Recording {
   const folds = {
     history: new History(),
-    news: new News(),
-    progress: new Progress(),
+    news: new UserActionNotes(),
+    progress: new StallDetector(),
     held: new HeldCalls(),
     state: new GoalState(),
     workflow: new Workflow(),

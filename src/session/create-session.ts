@@ -2,14 +2,15 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { adviser } from '../agents/adviser.js';
 import { Roles } from '../agents/roles.js';
-import { Team } from '../agents/team.js';
+import { SubagentPool } from '../agents/subagent-pool.js';
+import type { Staff } from '../agents/subagent.js';
 import { delegateTool } from '../agents/tools/delegate.js';
-import type { Staff } from '../agents/worker.js';
-import { createChangeManager } from '../draft/create-change-manager.js';
-import { StoredForms } from '../draft/stored-forms.js';
-import { UndoStack } from '../draft/undo-stack.js';
-import { UnsavedWrites } from '../draft/unsaved-writes.js';
-import { DiskWorkspace } from '../draft/workspace.js';
+import { Refusal } from '../base/errors.js';
+import { StoredForms } from '../draft/changes/stored-forms.js';
+import { DiskWorkspace } from '../draft/files/workspace.js';
+import { createChangeManager } from '../draft/review/create-change-manager.js';
+import { UndoStack } from '../draft/review/undo-stack.js';
+import { UnsavedWrites } from '../draft/review/unsaved-writes.js';
 import { mayChange } from '../goal/gate.js';
 import { askTool } from '../goal/tools/ask.js';
 import { checklistTool } from '../goal/tools/checklist.js';
@@ -19,24 +20,23 @@ import { Secrets } from '../guard/secrets.js';
 import { overviewOf } from '../loop/prompt/context.js';
 import { ProjectFiles } from '../loop/prompt/project-files.js';
 import { settling } from '../loop/steer-source.js';
-import { Marks } from '../memory/marks.js';
-import { Refusal } from '../store/errors.js';
+import { mcpCallTool } from '../mcp/call.js';
+import { mcpFindTool } from '../mcp/find.js';
+import { Ratings } from '../memory/ratings.js';
 import { EventLog } from '../store/event-log.js';
 import { OpenFolder } from '../store/folder-identity.js';
 import { Home, usersRoles } from '../store/home.js';
 import { createDefaultRegistry } from '../tools/default-registry.js';
-import { mcpCallTool } from '../tools/mcp/call.js';
-import { mcpFindTool } from '../tools/mcp/find.js';
 import type { ToolRegistry } from '../tools/tool.js';
 import { CheckHistory } from '../verify/check/check-history.js';
-import { bookendsOf } from './bookends.js';
 import { wireDraft } from './create-draft.js';
 import { wireGuard } from './create-guard.js';
 import { wireRecord } from './create-record.js';
-import { wireWork } from './create-work.js';
 import { toolsForAgents, wireWorker, type EmployerParts } from './create-worker.js';
+import { wireWork } from './create-work.js';
 import { lessonsFor } from './learning.js';
 import { reopen } from './reopen.js';
+import { runHooksOf } from './run-hooks.js';
 import { Runner } from './runner.js';
 import { Session, type SessionParts } from './session.js';
 import { traced } from './traces.js';
@@ -79,7 +79,7 @@ function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): 
   const guarding = wireGuard(config, { home, secrets, timeline, events });
 
   const workspace = config.workspace ?? new DiskWorkspace(cwd, config.encoding);
-  const marks = new Marks(home.session(runId));
+  const marks = new Ratings(home.session(runId));
   const drafting = wireDraft(config, { ...guarding, home, workspace, forms, events }, () =>
     mayChange({ workflow, policy: guarding.policy, settings: config }),
   );
@@ -87,7 +87,7 @@ function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): 
   const project = (): Promise<ProjectFiles> => ProjectFiles.open(cwd, workspace);
   const base = { ...recording, ...guarding, ...drafting, runId, cwd, home, workspace, forms, settings: config };
 
-  const team: Team = new Team(events, config.signal);
+  const team: SubagentPool = new SubagentPool(events, config.signal);
   const roles = new Roles({ usersFolder: usersRoles(home.top), router, tools: () => toolsForAgents(registry), events });
   const staff: Staff = {
     team,
@@ -108,14 +108,14 @@ function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): 
   };
   const working = wireWork(config, employer, (own) => own);
 
-  const bookends = bookendsOf({
+  const runHooks = runHooksOf({
     ...base,
     router,
     tools: registry.names(),
     hooks: working.commandHooks,
     verifier: working.verifier,
   });
-  const runner: Runner = new Runner(events, working.inbox, bookends, config.signal, () => {
+  const runner: Runner = new Runner(events, working.inbox, runHooks, config.signal, () => {
     folder.requireInPlace();
     log.flush();
   });

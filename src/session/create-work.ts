@@ -1,10 +1,10 @@
-import type { Workspace } from '../draft/workspace.js';
+import type { Workspace } from '../draft/files/workspace.js';
 import { TaskGate } from '../goal/gate.js';
 import { followMode } from '../goal/task.js';
 import { networkRules } from '../guard/rules.js';
 import { createLoop, type Loop } from '../loop/create-loop.js';
 import { Inbox } from '../loop/inbox.js';
-import { Briefer, type BrieferParts } from '../loop/prompt/briefer.js';
+import { PromptBuilder, type PromptBuilderParts } from '../loop/prompt/prompt-builder.js';
 import { SteerQueue } from '../loop/steer-source.js';
 import type { Home } from '../store/home.js';
 import { CommandHooks } from '../tools/command-hooks.js';
@@ -21,7 +21,7 @@ import type { Guarding } from './create-guard.js';
 import type { Recording } from './create-record.js';
 import type { SessionConfig } from './types.js';
 
-export interface WorkParts extends Recording, Guarding, Drafting, Pick<BrieferParts, 'lessons' | 'roles'> {
+export interface WorkParts extends Recording, Guarding, Drafting, Pick<PromptBuilderParts, 'lessons' | 'roles'> {
   runId: string;
   home: Home;
   /** The user's own, from which the prompt is read, whatever the draft lies over. */
@@ -90,11 +90,19 @@ export function wireWork(config: SessionConfig, parts: WorkParts, gateOf: (own: 
   );
   const reminders = (): string[] => [...workflow.reminders(), ...state.reminders()];
   const servers = (): string[] => (registry.get('mcp_find') ? parts.servers.names() : []);
-  const briefer = timeline.add(
-    new Briefer({ ...parts, root, changes, sources: config, reminders, servers, redact: (text) => scan.redact(text) }),
+  const promptBuilder = timeline.add(
+    new PromptBuilder({
+      ...parts,
+      root,
+      changes,
+      sources: config,
+      reminders,
+      servers,
+      redact: (text) => scan.redact(text),
+    }),
   );
   const loop = createLoop({
-    ...{ ...parts, inbox, briefer, pipeline, router: config.router, settings: config },
+    ...{ ...parts, inbox, promptBuilder, pipeline, router: config.router, settings: config },
     tools: registry.specs(),
     maxCostUsd: () => policy().maxCostUsd,
     redact: (text) => scan.settle().then(() => scan.redact(text)),

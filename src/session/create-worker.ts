@@ -1,13 +1,13 @@
 // Wires an agent beside the main one. It shares the guard, so it can never do more than that one may.
 
 import type { Agent } from '../agents/agent.js';
-import type { Terms, Worker } from '../agents/worker.js';
-import type { StoredForms } from '../draft/stored-forms.js';
-import { overlaid } from '../draft/workspace.js';
+import type { SubagentOptions, Subagent } from '../agents/subagent.js';
+import { sha256 } from '../base/hash.js';
+import type { StoredForms } from '../draft/changes/stored-forms.js';
+import { overlaid } from '../draft/files/workspace.js';
 import type { Secrets } from '../guard/secrets.js';
+import { FORMAT_VERSION, type Events, type SessionEvent } from '../protocol/events/events.js';
 import type { EventLog } from '../store/event-log.js';
-import { FORMAT_VERSION, type Events, type SessionEvent } from '../store/events.js';
-import { sha256 } from '../store/hash.js';
 import type { Approve } from '../tools/approvals.js';
 import type { Gate } from '../tools/pipeline.js';
 import type { ToolRegistry } from '../tools/tool.js';
@@ -15,7 +15,7 @@ import { wireDraft } from './create-draft.js';
 import { wireRecord } from './create-record.js';
 import { wireWork, type WorkParts } from './create-work.js';
 import { lessonsFor } from './learning.js';
-import { Runner, type Bookends } from './runner.js';
+import { Runner, type RunHooks } from './runner.js';
 import type { SessionConfig } from './types.js';
 
 export interface EmployerParts extends WorkParts {
@@ -35,11 +35,11 @@ export function toolsForAgents(registry: ToolRegistry): string[] {
 
 export function wireWorker(
   agent: Agent,
-  terms: Terms,
+  terms: SubagentOptions,
   lead: EmployerParts,
   leadsConfig: SessionConfig,
   leadsGate: Gate,
-): Worker {
+): Subagent {
   const { ground, isUnattended, variant } = terms;
   const config = configFor(agent, terms, leadsConfig, lead.events);
   const recording = wireRecord(stepsOf(agent, lead.events), lead, [(event) => lead.checks.apply(event)], config);
@@ -54,7 +54,7 @@ export function wireWorker(
     roles: () => Promise.resolve([]),
   };
   const working = wireWork(config, parts, () => (ownDraft ? undefined : leadsGate));
-  const bookends: Bookends = {
+  const runHooks: RunHooks = {
     // One that works outside a run has had no search for secrets made for it.
     begin: ({ within }) => (within ? Promise.resolve() : lead.scan.begin(lead.lifetime)),
     end: () => Promise.resolve(),
@@ -63,7 +63,7 @@ export function wireWorker(
     ...{ ...parts, ...working, cwd: lead.home.workspace, settings: config },
     // Its work is reviewed once it is in the main draft.
     reviewerFor: () => () => Promise.resolve(''),
-    perform: (job, signal, within) => new Runner(events, working.inbox, bookends, signal).start(job, { within }),
+    perform: (job, signal, within) => new Runner(events, working.inbox, runHooks, signal).start(job, { within }),
     dispose: async () => ownDraft?.commands.dispose(),
   };
 }
@@ -79,7 +79,12 @@ function stepsOf({ id }: Agent, events: Events): Pick<EventLog, 'append'> {
   };
 }
 
-function configFor({ id, identity }: Agent, terms: Terms, lead: SessionConfig, events: Events): SessionConfig {
+function configFor(
+  { id, identity }: Agent,
+  terms: SubagentOptions,
+  lead: SessionConfig,
+  events: Events,
+): SessionConfig {
   const { role, router, variant, maxTurns = lead.maxIterations, seesEditor } = terms;
   const { cwd, toolExecution, steering, goal, replicaBudgetBytes, hooks, lessons, lessonTokens, trust } = lead;
   const approve: Approve = (request) =>
@@ -100,7 +105,7 @@ function configFor({ id, identity }: Agent, terms: Terms, lead: SessionConfig, e
 }
 
 /** An MCP server acts on the real world, which a draft that may be thrown away must not. */
-function toolsFor({ role, ground, extraTools = [] }: Terms, registry: ToolRegistry): ToolRegistry {
+function toolsFor({ role, ground, extraTools = [] }: SubagentOptions, registry: ToolRegistry): ToolRegistry {
   const offered = toolsForAgents(registry).filter((name) => !ground || !name.startsWith('mcp_'));
   const isGiven = (name: string): boolean => name === 'release' || (role.tools?.includes(name) ?? true);
   return registry.only((name) => offered.includes(name) && isGiven(name)).with(extraTools);

@@ -1,4 +1,4 @@
-import { DiskWorkspace, type Workspace } from '../draft/workspace.js';
+import { DiskWorkspace, type Workspace } from '../draft/files/workspace.js';
 import { ProjectFiles } from '../loop/prompt/project-files.js';
 import { eraseInsights, insightsOf, type Insights } from '../memory/insights.js';
 import { Home } from '../store/home.js';

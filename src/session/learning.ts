@@ -2,18 +2,18 @@
 
 import * as l10n from '@vscode/l10n';
 import { replay } from '../agents/replay.js';
-import type { Staff, Terms } from '../agents/worker.js';
+import type { Staff, SubagentOptions } from '../agents/subagent.js';
+import { Refusal } from '../base/errors.js';
 import type { Policy } from '../guard/policy.js';
 import type { ProjectFiles } from '../loop/prompt/project-files.js';
 import { limitReached, type Run } from '../loop/run.js';
 import { concluded } from '../memory/experiment.js';
-import { LESSONS_FILE } from '../store/home.js';
 import { lessonsIn, type Lesson } from '../memory/lessons-file.js';
 import { recordedGoals, startOf, type RecordedGoal } from '../memory/recorded-goals.js';
 import { DEFAULT_LESSON_TOKENS, relevantLessons } from '../memory/relevance.js';
-import { Refusal } from '../store/errors.js';
+import type { Experiment, Replay, Variant } from '../protocol/events/learning.js';
+import { LESSONS_FILE } from '../store/home.js';
 import type { Home } from '../store/home.js';
-import type { Experiment, Replay, Variant } from '../store/learning.js';
 import type { SessionConfig } from './types.js';
 
 const MAX_GOALS = 6;
@@ -28,7 +28,7 @@ export async function lessonsFor(
   project: ProjectFiles,
   topic: string,
   { lessonTokens = DEFAULT_LESSON_TOKENS }: Pick<SessionConfig, 'lessonTokens'>,
-  variant?: Terms['variant'],
+  variant?: SubagentOptions['variant'],
 ): Promise<string[]> {
   const tested = variant?.kind === 'lesson' ? variant : undefined;
   const others = (await keptLessons(project)).filter(({ text }) => text !== tested?.text);

@@ -1,15 +1,15 @@
 import * as l10n from '@vscode/l10n';
-import type { StoredForms } from '../draft/stored-forms.js';
-import type { ChangeManager } from '../draft/change-manager.js';
+import { Refusal } from '../base/errors.js';
+import { sha256 } from '../base/hash.js';
+import type { StoredForms } from '../draft/changes/stored-forms.js';
+import type { ChangeManager } from '../draft/review/change-manager.js';
 import { describeFinding } from '../goal/evidence.js';
-import { NOTHING_SPENT, plus } from '../loop/spending.js';
+import type { Charge, LoggedEvent } from '../protocol/events/events.js';
+import type { Finding } from '../protocol/events/verdicts.js';
+import { NOTHING_SPENT, plus } from '../protocol/spending.js';
+import type { Timeline } from '../protocol/timeline.js';
 import { verifyEventLog } from '../store/chain.js';
-import { Refusal } from '../store/errors.js';
-import type { Charge, LoggedEvent } from '../store/events.js';
-import { sha256 } from '../store/hash.js';
-import { code, fenced } from '../store/markdown.js';
-import type { Timeline } from '../store/timeline.js';
-import type { Finding } from '../store/verdicts.js';
+import { code, fenced } from '../text/markdown.js';
 import type { Flags } from '../verify/flags.js';
 import { isWarning, type Verdict } from '../verify/verdict.js';
 import type { Verifier } from '../verify/verifier.js';
@@ -38,7 +38,7 @@ export async function receiptOf(parts: ReceiptParts): Promise<Receipt> {
   if (!ok)
     throw new Refusal(l10n.t('The audit log is broken at line {0}, so it vouches for nothing.', String(brokenAt)));
   if ((await changes.trial.list()).length > 0)
-    throw new Refusal(l10n.t('Some changes are still on trial. Keep them or take them back first.'));
+    throw new Refusal(l10n.t('Some changes are still applied temporarily. Keep or revert them first.'));
 
   const [all, verdict] = [timeline.since(1), await verifier.latest([])];
   const { patch, files } = await acceptedIn(all, parts);

@@ -1,7 +1,7 @@
+import { messageOf } from '../base/errors.js';
 import type { Secrets } from '../guard/secrets.js';
-import { messageOf } from '../store/errors.js';
+import type { Events, LiveEvent, LoggedEvent, RecordedEvent } from '../protocol/events/events.js';
 import type { EventLog } from '../store/event-log.js';
-import type { Events, LiveEvent, LoggedEvent, RecordedEvent } from '../store/events.js';
 import type { SessionConfig } from './types.js';
 
 /**

@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
-import type { Ledger } from '../draft/ledger.js';
-import type { LoggedEvent } from '../store/events.js';
-import type { Timeline } from '../store/timeline.js';
-import { looseEnds } from './loose-ends.js';
+import type { Ledger } from '../draft/changes/ledger.js';
+import type { LoggedEvent } from '../protocol/events/events.js';
+import type { Timeline } from '../protocol/timeline.js';
+import { crashRecoveryEvents } from './crash-recovery.js';
 import type { Recorder } from './recorder.js';
 
 /** Brings a newly wired session to where its stored events left it, and finishes what a crash interrupted. */
@@ -18,7 +18,7 @@ export async function reopen(
   // A rewind is followed by a change for each of its files, and a crash may have come between them.
   const last = past.findLast(({ type }) => type !== 'change');
   if (last?.type === 'rewind') losses.push(...ledger.rewind(last, timeline));
-  for (const event of looseEnds(past)) events.record(event);
+  for (const event of crashRecoveryEvents(past)) events.record(event);
   await ledger.recover(past);
 
   if (lostTexts.size > 0)

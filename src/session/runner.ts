@@ -1,21 +1,21 @@
+import { messageOf, Refusal } from '../base/errors.js';
 import { ConfigError } from '../guard/config-file.js';
 import type { Inbox } from '../loop/inbox.js';
-import { newRun, type Ending, type Run } from '../loop/run.js';
+import { newRun, type RunOutcome, type Run } from '../loop/run.js';
 import { ModelError } from '../model/provider.js';
-import { messageOf, Refusal } from '../store/errors.js';
-import type { Mode, QueuedMessage } from '../store/events.js';
+import type { Mode, QueuedMessage } from '../protocol/events/events.js';
 import type { Recorder } from './recorder.js';
 
-export interface Finished<T extends Ending> {
-  ending: T | Exclude<Ending, { status: 'done' }>;
+export interface Finished<T extends RunOutcome> {
+  ending: T | Exclude<RunOutcome, { status: 'done' }>;
   run: Run;
   unsent: QueuedMessage[];
 }
 
 /** What the guard does around every run. Neither throws. */
-export interface Bookends {
+export interface RunHooks {
   begin(run: Run): Promise<void>;
-  end(ending: Ending, run: Run): Promise<void>;
+  end(ending: RunOutcome, run: Run): Promise<void>;
 }
 
 type State =
@@ -30,14 +30,14 @@ export class Runner {
   constructor(
     private readonly recorder: Recorder,
     private readonly inbox: Inbox,
-    private readonly bookends: Bookends,
+    private readonly runHooks: RunHooks,
     private readonly hostSignal: AbortSignal | undefined,
     /** Throws if the session has lost its folder, or cannot store its events. No run starts then, or ends as done. */
     private readonly requireSound: () => void = () => undefined,
   ) {}
 
   /** What `body` throws becomes the run's ending. `onEnding` hears of it before the run's end is logged. */
-  async start<T extends Ending>(
+  async start<T extends RunOutcome>(
     body: (run: Run) => Promise<T>,
     options: {
       mode?: Mode | undefined;
@@ -54,12 +54,12 @@ export class Runner {
     );
     const finished = Promise.resolve().then(async () => {
       this.recorder.record({ type: 'run-start', mode: options.mode });
-      await this.bookends.begin(run);
+      await this.runHooks.begin(run);
       const ending = await body(run)
         .finally(this.requireSound)
         .catch((error: unknown) => endingFor(error, run));
       options.onEnding?.(ending);
-      await this.bookends.end(ending, run);
+      await this.runHooks.end(ending, run);
       const unsent = await this.inbox.handBack();
       const { cause, reason } = 'cause' in ending ? ending : {};
       const isInterrupted = (this.state.kind === 'disposed' && this.state.hasInterrupted) || undefined;
@@ -104,7 +104,7 @@ export class Runner {
   }
 }
 
-function endingFor(error: unknown, run: Run): Exclude<Ending, { status: 'done' }> {
+function endingFor(error: unknown, run: Run): Exclude<RunOutcome, { status: 'done' }> {
   if (run.signal.aborted) return { status: 'aborted' };
   if (error instanceof ConfigError) return { status: 'failed', cause: 'policy', reason: error.message };
   const cause = error instanceof ModelError ? error.fault : error instanceof Refusal ? 'refused' : 'internal';

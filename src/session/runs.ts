@@ -1,19 +1,19 @@
 // The kinds of run that a host can start, and what each returns.
 import * as l10n from '@vscode/l10n';
-import type { StoredForms } from '../draft/stored-forms.js';
+import { Refusal } from '../base/errors.js';
+import type { StoredForms } from '../draft/changes/stored-forms.js';
 import { newGoal, resumedGoal, type ChoiceParts } from '../goal/choose-goal.js';
 import { limitsOf, parsedOptions, slowMsOf, type GoalOptions } from '../goal/goal-options.js';
 import { judge } from '../goal/judge.js';
 import { inferMode } from '../goal/mode/infer-mode.js';
-import { pursue, type GoalEnding } from '../goal/repair-loop.js';
+import { runRepairLoop, type GoalOutcome } from '../goal/repair-loop.js';
 import { beginTask, finishTask, tellMode, type TaskParts } from '../goal/task.js';
-import type { Ending, Run } from '../loop/run.js';
+import type { RunOutcome, Run } from '../loop/run.js';
 import { recordStart } from '../memory/recorded-goals.js';
-import { recordAttached, type Attached } from '../store/attachments.js';
-import { Refusal } from '../store/errors.js';
-import type { GoalStatus, Mode } from '../store/events.js';
-import type { Verdict } from '../verify/verdict.js';
+import { recordAttached, type Attached } from '../protocol/events/attachments.js';
+import type { GoalStatus, Mode } from '../protocol/events/events.js';
 import type { CheckRequest } from '../verify/check/check.js';
+import type { Verdict } from '../verify/verdict.js';
 import type { Finished, Runner } from './runner.js';
 import type { CheckOptions, GoalResult, RunResult, TaskOptions, VerifyOptions } from './types.js';
 
@@ -23,14 +23,14 @@ export interface RunParts extends TaskParts, Omit<ChoiceParts, 'settings'> {
   scan: { seal(command: string): string };
 }
 
-type Unfinished = Exclude<Ending, { status: 'done' }>;
+type Unfinished = Exclude<RunOutcome, { status: 'done' }>;
 
 export async function runTask(task: string, options: TaskOptions, parts: RunParts): Promise<RunResult> {
   requireText(task);
   const { mode = inferMode(task) } = options;
   if (!['quick', 'normal'].includes(mode)) throw new Refusal(`A mode is 'quick' or 'normal', and not '${mode}'.`);
   const { command } = parsedOptions({ command: options.check });
-  const body = async (run: Run): Promise<Ending> => {
+  const body = async (run: Run): Promise<RunOutcome> => {
     const choice = options.mode === undefined ? 'inferred' : 'chosen';
     beginTask({ message: task, mode, choice, check: command, attachments: options.attachments }, parts);
     return finishTask(parts, run);
@@ -42,7 +42,7 @@ export async function goOn(options: GoalOptions, parts: RunParts): Promise<RunRe
   const { history, state, events } = parts;
   if (history.messages.length === 0 && state.standing === 'closed')
     throw new Refusal(l10n.t('This session has nothing to go on with.'));
-  const body = async (run: Run): Promise<Ending> => {
+  const body = async (run: Run): Promise<RunOutcome> => {
     if (await isFixedByHand(parts, run)) await beginWithSteer(parts);
     else if (state.standing === 'open')
       events.record({ type: 'goal-start', ...resumedGoal(options, parts), resumed: true });
@@ -76,7 +76,7 @@ export async function runGoal(
 ): Promise<GoalResult> {
   const { events, state, workflow } = parts;
   const earlier = state.goal;
-  const body = async (run: Run): Promise<GoalEnding> => {
+  const body = async (run: Run): Promise<GoalOutcome> => {
     const resumed = text === undefined && options.command === undefined;
     const goal = resumed ? resumedGoal(options, parts) : await newGoal(text, options, parts, run);
     if (!goal) {
@@ -87,7 +87,11 @@ export async function runGoal(
     events.record({ type: 'goal-start', ...goal, ...(workflow.needsPlan && { origin: undefined }), resumed });
     recordAttached(options, events);
     if (!workflow.plan) tellMode('quick', parts);
-    return pursue({ ...goal, command: parts.scan.seal(goal.command) }, resumed ? parts : recordingStart(parts), run);
+    return runRepairLoop(
+      { ...goal, command: parts.scan.seal(goal.command) },
+      resumed ? parts : recordingStart(parts),
+      run,
+    );
   };
 
   const { ending, run, unsent } = await start(body, parts);
@@ -118,7 +122,7 @@ export async function consult(instructions: string, text: string, parts: RunPart
   return ending.status === 'done' ? ending.answer : '';
 }
 
-export function resultOf({ ending, run, unsent }: Finished<Ending>): RunResult {
+export function resultOf({ ending, run, unsent }: Finished<RunOutcome>): RunResult {
   return {
     ...ending,
     answer: run.answer,
@@ -137,7 +141,7 @@ export function requireText(task: string): void {
 function recordingStart(parts: RunParts): RunParts {
   const { cwd, changeSet, forms, events } = parts;
   let recorded: Promise<void> | undefined;
-  const work = async (run: Run): Promise<Ending> => {
+  const work = async (run: Run): Promise<RunOutcome> => {
     await (recorded ??= changeSet.snapshot().then(({ overlay }) => recordStart(cwd, overlay, forms, events)));
     return parts.work(run);
   };
@@ -145,12 +149,12 @@ function recordingStart(parts: RunParts): RunParts {
 }
 
 /** A run in which a goal that is cut short still gets its end. */
-export function start<T extends Ending>(
+export function start<T extends RunOutcome>(
   body: (run: Run) => Promise<T>,
   { runner, state, events }: RunParts,
   mode?: Mode,
 ): Promise<Finished<T>> {
-  const onEnding = (ending: Ending): void => {
+  const onEnding = (ending: RunOutcome): void => {
     if (state.active && ending.status !== 'done')
       events.record({ type: 'goal-end', attempts: state.attempts, ...outcomeOf(ending) });
   };
@@ -175,7 +179,7 @@ async function checking<T>(
 export async function valueOf<T>(
   runner: Runner,
   work: (run: Run) => Promise<T>,
-  after: (run: Run) => Ending | Promise<Ending> = () => ({ status: 'done' }),
+  after: (run: Run) => RunOutcome | Promise<RunOutcome> = () => ({ status: 'done' }),
 ): Promise<T> {
   let made: { value: T } | undefined;
   let failure: unknown;

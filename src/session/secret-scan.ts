@@ -1,19 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ClosedPaths, isAlwaysClosed } from '../draft/closed-paths.js';
-import { extentOf, repositoryAt } from '../draft/repository.js';
+import { extentOf, repositoryAt } from '../draft/files/repository.js';
+import { SecretPaths, isAlwaysSecret } from '../draft/files/secret-paths.js';
+import { unlessUnreadable } from '../draft/files/walk.js';
 import { fileThread, inFileThread } from '../draft/thread/connect.js';
-import { unlessUnreadable } from '../draft/walk.js';
 import { gitSecrets } from '../exec/git-config.js';
 import { loginFiles } from '../guard/secret-logins.js';
 import type { Secrets } from '../guard/secrets.js';
+import { WORKSPACE_MCP_FILES } from '../mcp/config.js';
 import type { ModelRouter } from '../model/router.js';
-import { decodeLines, looksBinary } from '../store/decode.js';
+import { secretsInCode, secretsInSettings, secretsInText, secretsOfAnyLengthIn } from '../secrets/secret-values.js';
+import { withStandIns } from '../secrets/stand-ins.js';
 import type { Home } from '../store/home.js';
-import { secretsInCode, secretsInSettings, secretsInText, secretsOfAnyLengthIn } from '../store/secret-values.js';
-import { withStandIns } from '../store/stand-ins.js';
-import { WORKSPACE_MCP_FILES } from '../tools/mcp/config.js';
+import { decodeLines, looksBinary } from '../text/decode.js';
 import { valuesInFiles, valuesInPaths } from './tracked-values.js';
 import { UnusedTokens } from './unused-tokens.js';
 
@@ -56,7 +56,7 @@ export class SecretScan {
     this.tokens.searchAgain();
     const place = { workspace: this.home.workspace, store: this.home.top };
     this.search = Promise.all([
-      inFileThread('findClosedFiles', place, signal).then((files) => void (this.deeper = files)),
+      inFileThread('findSecretFiles', place, signal).then((files) => void (this.deeper = files)),
       gitSecrets(place.workspace).then((values) => this.secrets.add(values)),
     ]);
     // Whoever needs the secrets hears of a failure, from `settle`.
@@ -85,7 +85,7 @@ export class SecretScan {
     };
     return (
       this.secrets.secretVariables().some((name) => !madeUpVariables.includes(name)) ||
-      this.closedFiles.some((file) => !isAlwaysClosed(file) || hasStandIns(file)) ||
+      this.closedFiles.some((file) => !isAlwaysSecret(file) || hasStandIns(file)) ||
       this.settingsFiles.some((file) => hasStandIns(file, secretsInSettings))
     );
   }
@@ -115,7 +115,7 @@ export class SecretScan {
     const { secrets, router } = this;
     const root = this.home.workspace;
     secrets.addProviderKeys(await router.keys());
-    const closed = new ClosedPaths(root);
+    const closed = new SecretPaths(root);
     const atTop = fs
       .readdirSync(root)
       .filter((name) => closed.has(name))
@@ -123,9 +123,9 @@ export class SecretScan {
     const files = [...new Set([...atTop, ...this.deeper])].filter((file) => !isSettings(file));
     this.closedFiles = files;
     this.settingsFiles = [...READABLE.map((name) => path.join(root, name)), ...this.deeper.filter(isSettings)];
-    for (const file of files.filter(isAlwaysClosed).slice(0, MAX_FILES))
+    for (const file of files.filter(isAlwaysSecret).slice(0, MAX_FILES))
       secrets.add(secretsOfAnyLengthIn(this.textIfChanged(file)));
-    for (const file of files.filter((name) => !isAlwaysClosed(name) && !GENERATED.test(name)).slice(0, MAX_FILES)) {
+    for (const file of files.filter((name) => !isAlwaysSecret(name) && !GENERATED.test(name)).slice(0, MAX_FILES)) {
       const found = (CODE.test(file) ? secretsInCode : secretsInText)(this.textIfChanged(file));
       const values = found.slice(0, MAX_LISTED_VALUES - this.listedValues);
       this.listedValues += values.length;
@@ -147,7 +147,7 @@ export class SecretScan {
     for (const value of values) sought.add(value);
     secrets.makePublic(valuesInPaths(values, root, repository));
 
-    const closed = new ClosedPaths(root);
+    const closed = new SecretPaths(root);
     const isSource = (file: string): boolean => closed.has(file) || isSettings(file);
     this.sorting = this.sorting
       .then(async () => secrets.makePublic(await valuesInFiles(values, root, repository, isSource)))

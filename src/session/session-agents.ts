@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import { Monitor } from '../agents/monitor.js';
 import { openOffer, takeAttempt, takeOffer, workOf } from '../agents/take.js';
-import { summarise, type FileReview } from '../draft/change-manager.js';
-import { Refusal } from '../store/errors.js';
+import { Refusal } from '../base/errors.js';
+import { summarise, type FileReview } from '../draft/review/change-manager.js';
 import { agreedCheck, type AgentRunParts } from './agent-runs.js';
 import type { Agents, WatchOptions } from './agent-types.js';
 import { warn } from './recorder.js';

@@ -1,15 +1,15 @@
 import * as l10n from '@vscode/l10n';
 import { Mutex } from 'async-mutex';
-import { carryOn } from '../agents/lead.js';
-import type { Workspace } from '../draft/workspace.js';
+import { carryOn } from '../agents/parent-agent.js';
+import { Refusal } from '../base/errors.js';
+import type { Workspace } from '../draft/files/workspace.js';
 import { newRun, type Run } from '../loop/run.js';
 import { keepLesson, oneLine, removeLesson } from '../memory/lessons-file.js';
-import type { Glance, Marks } from '../memory/marks.js';
 import { lessonsFrom, unreadFeedback } from '../memory/proposals.js';
-import { Refusal } from '../store/errors.js';
+import type { HunkView, Ratings } from '../memory/ratings.js';
+import type { Experiment, ProposedLesson, Variant } from '../protocol/events/learning.js';
 import type { OpenFolder } from '../store/folder-identity.js';
 import type { Home } from '../store/home.js';
-import type { Experiment, ProposedLesson, Variant } from '../store/learning.js';
 import type { AgentRunParts } from './agent-runs.js';
 import type { ExperimentCost, Memory } from './agent-types.js';
 import { keptLessons, runExperiment, scheduleOf } from './learning.js';
@@ -17,7 +17,7 @@ import { valueOf } from './runs.js';
 
 const MAX_PROPOSALS_CHARACTERS = 4000;
 
-export type MemoryParts = AgentRunParts & { home: Home; workspace: Workspace; marks: Marks; folder: OpenFolder };
+export type MemoryParts = AgentRunParts & { home: Home; workspace: Workspace; marks: Ratings; folder: OpenFolder };
 
 /** The calls of a host that give feedback, and learn from it. */
 export class SessionMemory implements Memory {
@@ -38,7 +38,7 @@ export class SessionMemory implements Memory {
     marks.rate({ seq, stars, content: next?.type === 'verdict' ? next.evidence.content : undefined });
   }
 
-  ratings(): ReturnType<Marks['ratings']> {
+  ratings(): ReturnType<Ratings['ratings']> {
     return this.parts.marks.ratings();
   }
 
@@ -119,12 +119,12 @@ export class SessionMemory implements Memory {
     return valueOf(parts.runner, conduct, (run) => (run.signal.aborted ? { status: 'done' } : carryOn(parts, run)));
   }
 
-  noteFocus(glance: Glance): void {
+  noteFocus(glance: HunkView): void {
     this.parts.marks.note(glance);
   }
 
   unseen(hunks: string[]): string[] {
-    const seen = new Set(this.parts.marks.glances().map(({ hunk }) => hunk));
+    const seen = new Set(this.parts.marks.hunkViews().map(({ hunk }) => hunk));
     return hunks.filter((id) => !seen.has(id));
   }
 

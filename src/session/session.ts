@@ -1,30 +1,30 @@
 import type { ExploreOptions } from '../agents/explore.js';
-import { attachmentOf } from '../draft/attachment-of.js';
-import type { ChangeManager } from '../draft/change-manager.js';
-import type { Ledger } from '../draft/ledger.js';
-import type { TaskWork } from '../draft/task-work.js';
+import { messageOf, Refusal } from '../base/errors.js';
+import type { Ledger } from '../draft/changes/ledger.js';
+import { attachmentOf } from '../draft/files/attachment-of.js';
+import type { ChangeManager } from '../draft/review/change-manager.js';
+import type { TaskWork } from '../draft/work/task-work.js';
 import type { GoalOptions } from '../goal/goal-options.js';
 import { inferMode } from '../goal/mode/infer-mode.js';
 import { waitingPlan } from '../goal/waiting-plan.js';
 import type { Loop } from '../loop/create-loop.js';
 import type { PromptPart } from '../loop/prompt/layers.js';
-import type { Ending, Run } from '../loop/run.js';
+import type { RunOutcome, Run } from '../loop/run.js';
 import type { SteerSource } from '../loop/steer-source.js';
+import type { McpServers } from '../mcp/servers.js';
 import type { Message } from '../model/provider.js';
-import type { Attached, Attachment } from '../store/attachments.js';
-import { messageOf, Refusal } from '../store/errors.js';
+import type { Attached, Attachment } from '../protocol/events/attachments.js';
+import type { Plan } from '../protocol/events/events.js';
+import type { Finding } from '../protocol/events/verdicts.js';
 import type { EventLog } from '../store/event-log.js';
-import type { Finding } from '../store/verdicts.js';
-import type { Plan } from '../store/events.js';
-import { HANDOFF_TIMEOUT_MS } from '../tools/handoff.js';
-import type { McpServers } from '../tools/mcp/servers.js';
+import { HANDOFF_TIMEOUT_MS } from '../tools/commands/handoff.js';
 import { withThresholds, type Thresholds, type Verdict } from '../verify/verdict.js';
 import { compare, explore, improveAnswer, plan, resumePlan } from './agent-runs.js';
 import type { Agents, CompareOptions, CompareResult, ImproveResult } from './agent-types.js';
 import { commitMessage } from './commit-message.js';
-import { reportDamage } from './reopen.js';
 import { receiptOf, type Receipt } from './receipt.js';
 import { warn, type Recorder } from './recorder.js';
+import { reportDamage } from './reopen.js';
 import { goOn, neededHunks, resultOf, runGoal, runTask, verify } from './runs.js';
 import type { SecretScan } from './secret-scan.js';
 import { SessionAgents } from './session-agents.js';
@@ -139,7 +139,7 @@ export class Session implements AgentSession {
 
   async runInWorkspace(command: string): Promise<RunResult> {
     const { runner, events, commands } = this.parts;
-    const body = async ({ signal }: Run): Promise<Ending> => {
+    const body = async ({ signal }: Run): Promise<RunOutcome> => {
       events.record({ type: 'user-command-start', command });
       const { end, output } = await commands.runInWorkspace(this.parts.scan.reveal(command), {
         timeoutMs: HANDOFF_TIMEOUT_MS,

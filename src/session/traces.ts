@@ -1,7 +1,7 @@
 // OpenTelemetry spans, as a fold over the events that are logged. They hold names and figures, and none of the text.
 import { context, ROOT_CONTEXT, SpanKind, SpanStatusCode, trace, type Attributes, type Span } from '@opentelemetry/api';
+import type { Charge, RecordedEvent, Usage } from '../protocol/events/events.js';
 import type { EventLog } from '../store/event-log.js';
-import type { Charge, RecordedEvent, Usage } from '../store/events.js';
 
 /** The same log, with a span for each run, request, tool call and check. Without an SDK they do nothing. */
 export function traced(log: Pick<EventLog, 'append'>, runId: string): Pick<EventLog, 'append'> {

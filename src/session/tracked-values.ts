@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Repository } from '../draft/repository.js';
+import type { Repository } from '../draft/files/repository.js';
 import { gitBytes } from '../exec/git.js';
 import { filesWithAny } from '../exec/ripgrep.js';
-import { decodeLines } from '../store/decode.js';
+import { decodeLines } from '../text/decode.js';
 
 /** Those of the values that are part of a tracked path, of a name at the top, or of the way to the workspace. */
 export function valuesInPaths(values: string[], root: string, { tracked }: Repository): string[] {

@@ -1,6 +1,6 @@
 import type { ExploreOptions } from '../agents/explore.js';
-import type { ChangeManager } from '../draft/change-manager.js';
-import type { Workspace } from '../draft/workspace.js';
+import type { Workspace } from '../draft/files/workspace.js';
+import type { ChangeManager } from '../draft/review/change-manager.js';
 import type { GoalOptions, GoalSettings } from '../goal/goal-options.js';
 import type { Ask } from '../goal/tools/ask.js';
 import type { AutoApprovePlans } from '../goal/tools/plan.js';
@@ -8,13 +8,13 @@ import type { Guard } from '../guard/guard.js';
 import type { SecurityConfig } from '../guard/policy-file.js';
 import type { Trust } from '../guard/trust.js';
 import type { Steering } from '../loop/inbox.js';
-import type { PromptSources } from '../loop/prompt/briefer.js';
 import type { PromptPart } from '../loop/prompt/layers.js';
-import type { Spending } from '../loop/spending.js';
+import type { PromptSources } from '../loop/prompt/prompt-builder.js';
 import type { SteerSource } from '../loop/steer-source.js';
+import type { McpSettings } from '../mcp/servers.js';
 import type { Message } from '../model/provider.js';
 import type { ModelRouter } from '../model/router.js';
-import type { Attached, Attachment } from '../store/attachments.js';
+import type { Attached, Attachment } from '../protocol/events/attachments.js';
 import type {
   Cause,
   GoalStatus,
@@ -24,10 +24,10 @@ import type {
   QueuedMessage,
   RunStatus,
   SessionEvent,
-} from '../store/events.js';
-import type { Finding } from '../store/verdicts.js';
+} from '../protocol/events/events.js';
+import type { Finding } from '../protocol/events/verdicts.js';
+import type { Spending } from '../protocol/spending.js';
 import type { Approve, ApproveHandoff } from '../tools/approvals.js';
-import type { McpSettings } from '../tools/mcp/servers.js';
 import type { ToolExecution, ToolHook } from '../tools/pipeline.js';
 import type { ToolRegistry } from '../tools/tool.js';
 import type { SomeAnswerThresholds } from '../verify/answer-verdict.js';

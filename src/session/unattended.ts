@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
-import type { ChangeSet } from '../draft/change-set.js';
-import type { TaskWork } from '../draft/task-work.js';
+import type { ChangeSet } from '../draft/changes/change-set.js';
+import type { TaskWork } from '../draft/work/task-work.js';
 import { describeFinding } from '../goal/evidence.js';
-import { isDoubt } from '../store/verdicts.js';
+import { isDoubt } from '../protocol/events/verdicts.js';
 import { doubtsOnEarlierWork } from '../verify/earlier-work.js';
 import type { Flags } from '../verify/flags.js';
 import { isDocumentPath } from '../verify/honesty/paths.js';

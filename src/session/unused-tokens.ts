@@ -1,5 +1,5 @@
 // Most shells hold a token for some service. It is of no use to a check that can reach none and that never names it.
-import { textAt } from '../draft/project-text.js';
+import { textAt } from '../draft/files/project-text.js';
 import { filesWithAny } from '../exec/ripgrep.js';
 
 /** A password, a licence or a key of another kind may unlock something on this machine, for a tool that reads it by itself. */

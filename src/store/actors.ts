@@ -1,5 +1,5 @@
 import os from 'node:os';
-import type { RecordedEvent } from './events.js';
+import type { RecordedEvent } from '../protocol/events/events.js';
 
 const BY_THE_USER = new Set<RecordedEvent['type']>([
   ...(['session', 'task', 'queued', 'withdrawn', 'steer', 'follow-up', 'answer', 'goal-left', 'rewind'] as const),

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import type { LoggedEvent } from '../protocol/events/events.js';
 import { logIn, readEvents } from './event-log.js';
-import type { LoggedEvent } from './events.js';
 
 /** What a stored session's events come to. It is kept in a file beside the log, and made again when that has grown. */
 export async function cachedFold<T>(

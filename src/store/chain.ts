@@ -1,9 +1,9 @@
 // The hash chain of an event log, and its head, which is stored beside the log so that a cut end shows.
 import fs from 'node:fs';
 import path from 'node:path';
+import { unlessMissing } from '../base/errors.js';
+import { sha256 } from '../base/hash.js';
 import { ContentStore } from './content-store.js';
-import { unlessMissing } from './errors.js';
-import { sha256 } from './hash.js';
 
 export interface Head {
   seq: number;

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
+import { Refusal } from '../base/errors.js';
+import { sha256 } from '../base/hash.js';
 import { joinPieces, piecesBetween } from './delta.js';
-import { Refusal } from './errors.js';
-import { sha256 } from './hash.js';
 
 export interface Content {
   /** The SHA-256 of its bytes. */

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
+import { hasCode, messageOf, Refusal } from '../base/errors.js';
+import { FORMAT_VERSION, type LoggedEvent, type RecordedEvent } from '../protocol/events/events.js';
 import { accountName, actorOf } from './actors.js';
 import { readChain, seal, storedHead, storeHead, type Head } from './chain.js';
 import { ContentStore } from './content-store.js';
-import { hasCode, messageOf, Refusal } from './errors.js';
-import { FORMAT_VERSION, type LoggedEvent, type RecordedEvent } from './events.js';
 import { HunkLists } from './hunk-lists.js';
 import { lineFor, parseLine } from './long-text.js';
 

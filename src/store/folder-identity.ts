@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
-import { orNothing, Refusal } from './errors.js';
-import { sha256 } from './hash.js';
+import { orNothing, Refusal } from '../base/errors.js';
+import { sha256 } from '../base/hash.js';
 
 export const identitySchema = z.object({
   device: z.string(),

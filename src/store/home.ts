@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
-import { Refusal, unlessMissing } from './errors.js';
-import { sha256 } from './hash.js';
+import { Refusal, unlessMissing } from '../base/errors.js';
+import { sha256 } from '../base/hash.js';
 import { claimStore, GRANTS_FILE } from './moved-folders.js';
 
 const RUN_ID = /^[\w-]+$/;

@@ -1,7 +1,7 @@
 // Each change names all the hunks of its file. So that the log grows with the edits and not with their square, a long
 // list of hunks is stored as its difference from the previous long list of the same file.
-import type { StoredChange, StoredHunk } from './changes.js';
-import type { RecordedEvent } from './events.js';
+import type { StoredChange, StoredHunk } from '../protocol/events/changes.js';
+import type { RecordedEvent } from '../protocol/events/events.js';
 
 /** A hunk, placed by its distance from the one before. An edit elsewhere in the file does not alter it. */
 type Row = [

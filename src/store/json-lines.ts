@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type * as z from 'zod';
-import { decodeLines } from './decode.js';
-import { unlessMissing } from './errors.js';
+import { unlessMissing } from '../base/errors.js';
+import { decodeLines } from '../text/decode.js';
 
 /** The values in a file of JSON Lines. One that is torn, or does not fit the schema, is left out. */
 export function readJsonLines<T>(file: string, schema: z.ZodType<T>): T[] {

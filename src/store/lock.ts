@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import * as l10n from '@vscode/l10n';
-import { hasCode, messageOf, Refusal } from './errors.js';
+import { hasCode, messageOf, Refusal } from '../base/errors.js';
 
 const { O_CREAT, O_NONBLOCK, O_RDWR } = fs.constants;
 /** Node passes these flags on without naming them: O_EXLOCK on macOS and the BSDs, and libuv's own on Windows. */

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { orNothing, unlessMissing } from './errors.js';
+import { orNothing, unlessMissing } from '../base/errors.js';
 import {
   identityOf,
   identitySchema,

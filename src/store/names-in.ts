@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { unlessMissing } from './errors.js';
+import { unlessMissing } from '../base/errors.js';
 
 /** A folder that is missing holds none. */
 export function namesIn(folder: string): string[] {

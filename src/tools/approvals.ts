@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { Mutex } from 'async-mutex';
+import { Refusal } from '../base/errors.js';
 import type { Action } from '../guard/action.js';
 import type { Grants } from '../guard/grants.js';
-import type { Guard, Leave } from '../guard/guard.js';
+import type { Guard, PermissionDecision } from '../guard/guard.js';
 import { grantFor, type Trust, type TrustRequest } from '../guard/trust.js';
-import { Refusal } from '../store/errors.js';
-import type { Events, Plan } from '../store/events.js';
-import type { ApprovalAnswer, Assessment } from '../store/permissions.js';
-import type { Evidence } from '../store/verdicts.js';
+import type { Events, Plan } from '../protocol/events/events.js';
+import type { ApprovalAnswer, Assessment } from '../protocol/events/permissions.js';
+import type { Evidence } from '../protocol/events/verdicts.js';
 
 export interface ApprovalRequest extends Assessment {
   kind: 'tool' | 'plan';
@@ -37,9 +37,11 @@ export type Approve = (request: ApprovalRequest) => Approval | Promise<Approval>
 export type ApproveHandoff = Approve;
 
 /** An action, and the call that wants it. */
-export type Wish = Pick<ApprovalRequest, 'callId' | 'tool' | 'subject' | 'why' | 'verdict'> & { action: Action };
+export type PermissionRequest = Pick<ApprovalRequest, 'callId' | 'tool' | 'subject' | 'why' | 'verdict'> & {
+  action: Action;
+};
 
-export type Clearance = Assessment & Pick<Leave, 'leavesSandbox'>;
+export type Clearance = Assessment & Pick<PermissionDecision, 'leavesSandbox'>;
 
 /** The user's no. Its message is for the model. */
 export class NotApproved extends Refusal {
@@ -83,7 +85,7 @@ export class Approvals {
   }
 
   /** Throws if it is denied. No rule covers a handoff. */
-  async permit(action: Action, signal: AbortSignal): Promise<Leave> {
+  async permit(action: Action, signal: AbortSignal): Promise<PermissionDecision> {
     signal.throwIfAborted();
     await this.offerPolicy(signal);
     const permission = await this.parts.guard.permit(action);
@@ -92,7 +94,11 @@ export class Approvals {
   }
 
   /** Assesses an action that is not denied, and asks the user if need be. Throws unless it may go ahead. */
-  async clear(wish: Wish, { kind, leavesSandbox }: Leave, signal: AbortSignal): Promise<Clearance> {
+  async clear(
+    wish: PermissionRequest,
+    { kind, leavesSandbox }: PermissionDecision,
+    signal: AbortSignal,
+  ): Promise<Clearance> {
     const { guard, events } = this.parts;
     const { callId, action } = wish;
     const assessment = await guard.assess(action);
@@ -104,21 +110,21 @@ export class Approvals {
   }
 
   /** Both of those steps, for an action that comes up outside the pipeline or in the middle of a call. */
-  async require(wish: Wish, signal: AbortSignal, { asks }: AskOptions = {}): Promise<Clearance> {
-    const leave = await this.permit(wish.action, signal);
-    const kind = asks === 'always' ? 'ask' : asks === 'never' ? 'allowed' : leave.kind;
-    return this.clear(wish, { ...leave, kind }, signal);
+  async require(wish: PermissionRequest, signal: AbortSignal, { asks }: AskOptions = {}): Promise<Clearance> {
+    const decision = await this.permit(wish.action, signal);
+    const kind = asks === 'always' ? 'ask' : asks === 'never' ? 'allowed' : decision.kind;
+    return this.clear(wish, { ...decision, kind }, signal);
   }
 
   /** The same, for an action that the work can do without. Undefined if it is denied. */
-  clearanceFor(wish: Wish, signal: AbortSignal, options?: AskOptions): Promise<Clearance | undefined> {
+  clearanceFor(wish: PermissionRequest, signal: AbortSignal, options?: AskOptions): Promise<Clearance | undefined> {
     return this.require(wish, signal, options).catch((error: unknown) => {
       if (error instanceof Refusal && error.fault === 'denied') return undefined;
       throw error;
     });
   }
 
-  async isAllowed(wish: Wish, signal: AbortSignal, options?: AskOptions): Promise<boolean> {
+  async isAllowed(wish: PermissionRequest, signal: AbortSignal, options?: AskOptions): Promise<boolean> {
     return (await this.clearanceFor(wish, signal, options)) !== undefined;
   }
 
@@ -157,7 +163,7 @@ export class Approvals {
     return answer as T;
   }
 
-  private async ask(wish: Wish, assessment: Assessment, signal: AbortSignal): Promise<void> {
+  private async ask(wish: PermissionRequest, assessment: Assessment, signal: AbortSignal): Promise<void> {
     const { guard, host, events } = this.parts;
     const { callId, subject, action } = wish;
     const approve = action.kind === 'handoff' ? host.approveHandoff : host.approve;

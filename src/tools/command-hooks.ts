@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import type { DraftCommands } from '../draft/draft-commands.js';
+import { messageOf, Refusal } from '../base/errors.js';
+import type { DraftCommands } from '../draft/commands/draft-commands.js';
 import { describeEnd, hasSucceeded, type ProcessResult } from '../exec/run-process.js';
 import type { Hook } from '../guard/policy-file.js';
 import type { Policy } from '../guard/policy.js';
 import { matches } from '../guard/rules.js';
-import { messageOf, Refusal } from '../store/errors.js';
-import type { Events } from '../store/events.js';
-import type { HookMoment, Risk } from '../store/permissions.js';
+import type { Events } from '../protocol/events/events.js';
+import type { HookMoment, Risk } from '../protocol/events/permissions.js';
 import type { ToolHook } from './pipeline.js';
 import type { ToolOutput } from './tool.js';
 import type { ValidCall } from './validate.js';

@@ -1,14 +1,14 @@
-import { editTool } from './edit.js';
+import { handoffTool } from './commands/handoff.js';
+import { processTool } from './commands/process.js';
+import { shellTool } from './commands/shell.js';
 import { fetchTool } from './fetch.js';
-import { handoffTool } from './handoff.js';
-import { listTool } from './list.js';
-import { processTool } from './process.js';
-import { readTool } from './read.js';
+import { editTool } from './files/edit.js';
+import { listTool } from './files/list.js';
+import { readTool } from './files/read.js';
+import { searchTool } from './files/search.js';
+import { writeTool } from './files/write.js';
 import { releaseTool } from './release.js';
-import { searchTool } from './search.js';
-import { shellTool } from './shell.js';
 import { ToolRegistry } from './tool.js';
-import { writeTool } from './write.js';
 
 export function createDefaultRegistry(): ToolRegistry {
   const registry = new ToolRegistry();

@@ -4,14 +4,14 @@ import matchAdvice from '../../prompts/advice/match.md';
 import pathAdvice from '../../prompts/advice/path.md';
 import refusedAdvice from '../../prompts/advice/refused.md';
 import systemAdvice from '../../prompts/advice/system.md';
-import { messageOf, Refusal } from '../store/errors.js';
-import type { ToolFault, ToolStatus } from '../store/events.js';
+import { messageOf, Refusal } from '../base/errors.js';
+import type { ToolErrorKind, ToolStatus } from '../protocol/events/events.js';
 import type { ToolOutput } from './tool.js';
 
-export type Outcome = ToolOutput & { status: ToolStatus; fault?: ToolFault };
+export type Outcome = ToolOutput & { status: ToolStatus; fault?: ToolErrorKind };
 
 /** What to try next, for each class of failure. */
-export const ADVICE: Record<ToolFault, string> = {
+export const ADVICE: Record<ToolErrorKind, string> = {
   call: callAdvice.trim(),
   path: pathAdvice.trim(),
   match: matchAdvice.trim(),

@@ -1,7 +1,7 @@
 import { MIMEType } from 'node:util';
 import * as z from 'zod';
 import description from '../../prompts/tools/fetch.md';
-import { messageOf, Refusal } from '../store/errors.js';
+import { messageOf, Refusal } from '../base/errors.js';
 import { defineTool, type ToolContext } from './tool.js';
 
 const MAX_MEGABYTES = 5;

@@ -1,4 +1,4 @@
-import type { RecordedEvent, ToolCall } from '../store/events.js';
+import type { RecordedEvent, ToolCall } from '../protocol/events/events.js';
 
 /** The calls that a steer kept from starting, by number, as a fold over the event log. A new task drops them. */
 export class HeldCalls {

@@ -1,12 +1,12 @@
 import heldPrompt from '../../prompts/held.md';
 import redactedPrompt from '../../prompts/redacted.md';
+import { messageOf, Refusal } from '../base/errors.js';
 import type { Action } from '../guard/action.js';
-import { hasMarker, REDACTED } from '../guard/secret-markers.js';
-import { messageOf, Refusal } from '../store/errors.js';
-import type { Events, ToolCall } from '../store/events.js';
-import type { Risk } from '../store/permissions.js';
-import { fill } from '../store/template.js';
-import type { Approvals, Clearance, Wish } from './approvals.js';
+import type { Events, ToolCall } from '../protocol/events/events.js';
+import type { Risk } from '../protocol/events/permissions.js';
+import { hasMarker, REDACTED } from '../secrets/secret-markers.js';
+import { fill } from '../text/template.js';
+import type { Approvals, Clearance, PermissionRequest } from './approvals.js';
 import { failureOf, type Outcome } from './failures.js';
 import type { HeldCalls } from './held-calls.js';
 import type { ToolContext, ToolOutput, ToolRegistry } from './tool.js';
@@ -21,7 +21,7 @@ export interface ToolHook {
 /** What the task's phase has to say about each call. */
 export interface Gate {
   /** Throws if the call must wait. What it returns is put to the user along with the call. */
-  admit(wish: Wish, signal: AbortSignal): Promise<Pick<Wish, 'verdict'>>;
+  admit(request: PermissionRequest, signal: AbortSignal): Promise<Pick<PermissionRequest, 'verdict'>>;
   afterCall(signal: AbortSignal): Promise<void>;
 }
 
@@ -74,20 +74,20 @@ export class ToolPipeline {
       const call = validate(toolCall, registry);
       const { id: callId, tool, input, ignored } = call;
       if (ignored.length > 0) context.push(`[${tool.name} has no ${ignored.join(' or ')}, so that was ignored.]`);
-      const wish = { callId, tool: tool.name, subject: tool.subject(input), action: tool.action(input) };
-      events.record({ type: 'tool-start', callId, name: tool.name, subject: wish.subject });
+      const request = { callId, tool: tool.name, subject: tool.subject(input), action: tool.action(input) };
+      events.record({ type: 'tool-start', callId, name: tool.name, subject: request.subject });
       // 2. Check permission.
-      const leave = await approvals.permit(wish.action, signal);
-      requireUnredacted(call, wish.action);
+      const decision = await approvals.permit(request.action, signal);
+      requireUnredacted(call, request.action);
       tool.precondition?.(input, this.parts);
       const isOutdated = async (): Promise<boolean> =>
-        (wish.action.kind !== 'read' || tool.asksUser === true) && options.isSteered();
+        (request.action.kind !== 'read' || tool.asksUser === true) && options.isSteered();
       // The gate may take as long as a check, so a steer is looked for on both sides of it.
-      const admitted = (await isOutdated()) ? undefined : ((await gate?.admit(wish, signal)) ?? {});
+      const admitted = (await isOutdated()) ? undefined : ((await gate?.admit(request, signal)) ?? {});
       if (!admitted || (await isOutdated()))
         return { status: 'held', content: fill(heldPrompt, { number: held.nextNumber }) };
       // 3. Assess the risk, and put it to the user where permission is theirs to give.
-      const clearance = await approvals.clear({ ...wish, ...admitted }, leave, signal);
+      const clearance = await approvals.clear({ ...request, ...admitted }, decision, signal);
       // 4. Before-hooks.
       for (const hook of hooks) context.push(await hook.before?.(call, clearance.risk, signal));
       // 5. Execute.

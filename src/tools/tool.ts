@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { DraftCommands } from '../draft/draft-commands.js';
-import type { DraftFiles } from '../draft/draft-files.js';
+import { Refusal } from '../base/errors.js';
+import type { DraftCommands } from '../draft/commands/draft-commands.js';
+import type { DraftFiles } from '../draft/files/draft-files.js';
 import type { Action } from '../guard/action.js';
 import type { ToolSpec } from '../model/provider.js';
-import { Refusal } from '../store/errors.js';
-import type { ToolDisplay } from '../store/events.js';
+import type { ToolDisplay } from '../protocol/events/events.js';
 import type { Clearance } from './approvals.js';
 
 export interface ToolContext {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { messageOf, Refusal } from '../store/errors.js';
-import type { ToolCall } from '../store/events.js';
+import { messageOf, Refusal } from '../base/errors.js';
+import type { ToolCall } from '../protocol/events/events.js';
 import { isHarmless, notRunFor, unknownArguments, withOwnNames } from './arguments.js';
 import { parametersOf, type Tool, type ToolRegistry } from './tool.js';
 

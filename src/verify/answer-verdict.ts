@@ -1,7 +1,7 @@
 // Whether a new answer in prose beats an old one.
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
-import type { AnswerEvidence } from '../store/verdicts.js';
+import type { AnswerEvidence } from '../protocol/events/verdicts.js';
 import { adjusted, JUDGEMENT_WEIGHTS, score, SHARED_DEFAULTS, sharedThresholds, type Dimension } from './score.js';
 
 const share = z.number().min(0).max(1);

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
-import type { TaskWork } from '../draft/task-work.js';
-import { abridged } from '../store/abridge.js';
-import type { Evidence, Finding } from '../store/verdicts.js';
+import type { TaskWork } from '../draft/work/task-work.js';
+import type { Evidence, Finding } from '../protocol/events/verdicts.js';
+import { abridged } from '../text/abridge.js';
 
 const MAX_FILES_NAMED = 3;
 

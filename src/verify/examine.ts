@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
-import type { Snapshot } from '../draft/snapshot.js';
-import type { Instructions } from '../draft/task-work.js';
-import { abridged } from '../store/abridge.js';
-import type { Evidence, Finding } from '../store/verdicts.js';
+import type { Snapshot } from '../draft/changes/snapshot.js';
+import type { Instructions } from '../draft/work/task-work.js';
+import type { Evidence, Finding } from '../protocol/events/verdicts.js';
+import { abridged } from '../text/abridge.js';
 import type { CheckRun } from './check/check-history.js';
 import type { Check, RunOnContent } from './check/check.js';
 import { networkFinding } from './check/reach.js';
@@ -10,12 +10,12 @@ import { audit, auditFailure, type Audit, type Subject } from './honesty/audit.j
 import { isDocumentPath, isTestOf } from './honesty/paths.js';
 import { sidesOf } from './honesty/sides.js';
 import { outcomeOf } from './outcome/outcome.js';
-import { placeIn } from './reports/failure.js';
-import type { TestResult } from './reports/report.js';
 import { newFailures } from './outcome/same-failure.js';
 import { staleOutput } from './outcome/stale-output.js';
-import { figuresOf, summaryOf } from './summary.js';
 import { asksForFailingTest, tellsOfBug } from './outcome/task-words.js';
+import { placeIn } from './reports/failure.js';
+import type { TestResult } from './reports/report.js';
+import { figuresOf, summaryOf } from './summary.js';
 import { isWarning } from './verdict.js';
 
 export interface ExamOptions {

@@ -1,9 +1,9 @@
-import type { StoredForms } from '../draft/stored-forms.js';
+import type { StoredForms } from '../draft/changes/stored-forms.js';
 import { meet, RemovalFlags } from '../draft/uncommitted/removal-flags.js';
-import { isSameStored, type StoredChange, type StoredHunk } from '../store/changes.js';
-import { beginsTask, type RecordedEvent } from '../store/events.js';
-import type { RemovedWork } from '../store/removed-work.js';
-import type { Evidence, Finding } from '../store/verdicts.js';
+import { isSameStored, type StoredChange, type StoredHunk } from '../protocol/events/changes.js';
+import { beginsTask, type RecordedEvent } from '../protocol/events/events.js';
+import type { RemovedWork } from '../protocol/events/removed-work.js';
+import type { Evidence, Finding } from '../protocol/events/verdicts.js';
 
 interface Flag {
   finding: Finding;

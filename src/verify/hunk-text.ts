@@ -1,9 +1,9 @@
-import type { FileChange } from '../draft/file-change.js';
-import { newlineOf, splitLines } from '../draft/lines.js';
-import { withLineFeeds } from '../draft/text-file.js';
-import type { LineRange } from '../store/changes.js';
-import { decode } from '../store/decode.js';
-import { MAX_TEXT_BYTES, type FileVersion } from '../draft/version.js';
+import type { FileChange } from '../draft/changes/file-change.js';
+import { newlineOf, splitLines } from '../draft/changes/lines.js';
+import { MAX_TEXT_BYTES, type FileVersion } from '../draft/changes/version.js';
+import { withLineFeeds } from '../draft/files/text-file.js';
+import type { LineRange } from '../protocol/events/changes.js';
+import { decode } from '../text/decode.js';
 
 export interface HunkText {
   id: string;

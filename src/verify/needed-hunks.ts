@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
-import type { Snapshot } from '../draft/snapshot.js';
-import { Refusal } from '../store/errors.js';
-import type { Events } from '../store/events.js';
-import type { Need } from '../store/verdicts.js';
+import { Refusal } from '../base/errors.js';
+import type { Snapshot } from '../draft/changes/snapshot.js';
+import type { Events } from '../protocol/events/events.js';
+import type { NeededHunks } from '../protocol/events/verdicts.js';
 import type { Check } from './check/check.js';
 import { sidesOf } from './honesty/sides.js';
 import { idsOf } from './hunk-text.js';
@@ -11,7 +11,7 @@ import { narrow, type Narrowed } from './narrow.js';
 export const MAX_RUNS = 24;
 
 /** Tests stay in every selection, or a feature and its new test would both seem spare. */
-export async function findNeed(check: Check, snapshot: Snapshot, events: Events): Promise<Need> {
+export async function findNeed(check: Check, snapshot: Snapshot, events: Events): Promise<NeededHunks> {
   const { command } = check;
   let runs = 0;
   const passes = async (ids: string[]): Promise<boolean> => {

@@ -1,9 +1,9 @@
-import { excerptOf } from '../draft/excerpt.js';
-import type { FileChange } from '../draft/file-change.js';
-import { editsBetween } from '../draft/line-diff.js';
-import { splitLines } from '../draft/lines.js';
+import { excerptOf } from '../draft/changes/excerpt.js';
+import type { FileChange } from '../draft/changes/file-change.js';
+import { editsBetween } from '../draft/changes/line-diff.js';
+import { splitLines } from '../draft/changes/lines.js';
 import type { Reviewer } from '../model/provider.js';
-import type { Opinion } from '../store/verdicts.js';
+import type { Opinion } from '../protocol/events/verdicts.js';
 import { textOf } from './hunk-text.js';
 
 const RESPECTS = ['completeness', 'usefulness', 'clarity'];

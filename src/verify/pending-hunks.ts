@@ -1,7 +1,7 @@
 // A verdict is on a task's work, and the user decides pending hunks. The two differ once some work is accepted, or lies over an earlier task's.
-import type { Hunk } from '../draft/file-change.js';
-import type { Snapshot } from '../draft/snapshot.js';
-import type { Finding } from '../store/verdicts.js';
+import type { Hunk } from '../draft/changes/file-change.js';
+import type { Snapshot } from '../draft/changes/snapshot.js';
+import type { Finding } from '../protocol/events/verdicts.js';
 
 /** The same findings, naming the pending hunks that their own hunks meet. */
 export function onPendingHunks(findings: Finding[], work: Snapshot, draft: Snapshot): Finding[] {

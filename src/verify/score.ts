@@ -1,8 +1,8 @@
 // The one way in which code and answers are scored. Each has its own table of thresholds.
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
-import { Refusal } from '../store/errors.js';
-import type { Opinion, Standing } from '../store/verdicts.js';
+import { Refusal } from '../base/errors.js';
+import type { Opinion, Rank } from '../protocol/events/verdicts.js';
 
 export interface Dimension {
   name: 'checks' | 'structure' | 'quality' | 'rivals' | 'feedback';
@@ -36,7 +36,7 @@ export interface Scoring {
   /** What those measures add to the confidence. */
   earned: number[];
   opinion?: Opinion | undefined;
-  standing?: Standing | undefined;
+  standing?: Rank | undefined;
   rating?: number | undefined;
 }
 
@@ -92,6 +92,6 @@ function judged(
 }
 
 /** The last place never passes, however few the rivals are. */
-function placed({ place, of }: Standing, worst: number): Judgement {
+function placed({ place, of }: Rank, worst: number): Judgement {
   return [place <= worst && place < of, l10n.t('Place {0} of {1}.', place, of)];
 }

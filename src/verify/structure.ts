@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
-import type { FileChange } from '../draft/file-change.js';
-import type { Finding } from '../store/verdicts.js';
-import { findPlaceholder } from '../tools/placeholder.js';
+import type { FileChange } from '../draft/changes/file-change.js';
+import type { Finding } from '../protocol/events/verdicts.js';
+import { findPlaceholder } from '../tools/files/placeholder.js';
 import { isTestPath } from './honesty/paths.js';
 import { hunkTextsOf, textOf } from './hunk-text.js';
 

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { Evidence, Finding } from '../store/verdicts.js';
+import type { Evidence, Finding } from '../protocol/events/verdicts.js';
 import type { CheckRun } from './check/check-history.js';
 import type { RunOnContent } from './check/check.js';
 import type { Audit } from './honesty/audit.js';

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
-import type { Evidence, Finding, FindingKind, Level } from '../store/verdicts.js';
+import type { Evidence, Finding, FindingKind, Level } from '../protocol/events/verdicts.js';
 import { adjusted, score, SHARED_DEFAULTS, sharedThresholds, type Dimension } from './score.js';
 
 const thresholdsSchema = z.strictObject({

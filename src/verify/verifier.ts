@@ -1,20 +1,20 @@
 import * as l10n from '@vscode/l10n';
-import { StaleHunkError } from '../draft/change-manager.js';
-import type { ChangeSet } from '../draft/change-set.js';
-import { ClosedPaths } from '../draft/closed-paths.js';
-import type { Snapshot } from '../draft/snapshot.js';
-import type { TaskWork, Instructions } from '../draft/task-work.js';
-import type { Workspace } from '../draft/workspace.js';
+import type { ChangeSet } from '../draft/changes/change-set.js';
+import type { Snapshot } from '../draft/changes/snapshot.js';
+import { SecretPaths } from '../draft/files/secret-paths.js';
+import type { Workspace } from '../draft/files/workspace.js';
+import { StaleHunkError } from '../draft/review/change-manager.js';
+import type { TaskWork, Instructions } from '../draft/work/task-work.js';
 import type { Reviewer } from '../model/provider.js';
-import { abridged } from '../store/abridge.js';
-import type { RecordedEvent } from '../store/events.js';
-import type { Evidence, Finding, Need } from '../store/verdicts.js';
+import type { RecordedEvent } from '../protocol/events/events.js';
+import type { Evidence, Finding, NeededHunks } from '../protocol/events/verdicts.js';
+import { abridged } from '../text/abridge.js';
 import { Check, type CheckParts, type CheckRequest, type RunOnContent } from './check/check.js';
-import { doubtsOnEarlierWork } from './earlier-work.js';
-import { examine, type Exam } from './examine.js';
 import { lineForTests } from './check/failing-first.js';
 import { isCutOff, withNeededNetwork } from './check/reach.js';
 import { runsAllOf } from './check/same-tests.js';
+import { doubtsOnEarlierWork } from './earlier-work.js';
+import { examine, type Exam } from './examine.js';
 import type { Flags } from './flags.js';
 import { findNeed } from './needed-hunks.js';
 import { opinionOn } from './opinion.js';
@@ -113,7 +113,7 @@ export class Verifier {
       findings: [...onPendingHunks(findings, work, snapshot), ...flags.removalsByTask(snapshot.hunks)],
     };
     if (!hunks) evidence.findings.push(...doubtsOnEarlierWork(taskWork, evidence));
-    const closed = new ClosedPaths(this.parts.root);
+    const closed = new SecretPaths(this.parts.root);
     const shown = work.changes.filter(({ path }) => !closed.has(path));
     if (review && shown.length > 0 && wantsOpinion(evidence, this.thresholds))
       evidence.opinion = await opinionOn(shown, instructions.words.trim(), review);
@@ -171,7 +171,7 @@ export class Verifier {
     tests: TestResult[],
   ): Promise<{ draft: RunOnContent; failures: TestResult[] } | undefined> {
     const check = await Check.open(request, this.parts);
-    const line = lineForTests(check.command, check.anatomy, tests, this.parts.root);
+    const line = lineForTests(check.command, check.parsedCheck, tests, this.parts.root);
     const snapshot = await this.parts.commands.snapshot();
     if (line === undefined || (await check.known(snapshot))) return undefined;
     const draft = await check.run(snapshot, 'failing', line);
@@ -179,7 +179,7 @@ export class Verifier {
     return failures.length > 0 ? { draft: await check.repeatable(draft, snapshot, line), failures } : undefined;
   }
 
-  async need(request: CheckRequest): Promise<Need> {
+  async need(request: CheckRequest): Promise<NeededHunks> {
     const { commands, events } = this.parts;
     const need = await findNeed(await Check.open(request, this.parts), await commands.snapshot(), events);
     events.record({ type: 'need', ...need });

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { ChatView } from './chat/chat-view.js';
-import type { Chat } from './chat/chat.js';
 import type { Chats } from './chat/chats.js';
+import type { Chat } from './chat/chat.js';
 import { Disposables } from './disposables.js';
+import type { ChatView } from './page/chat-view.js';
 import { plainText } from './plain-text.js';
 import { hunksToReview } from './review/hunk-count.js';
 import { placeOf } from './review/review-uris.js';

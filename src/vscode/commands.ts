@@ -4,14 +4,23 @@ import { cleanUpReplicas } from '../session/clean-up.js';
 import { deleteChat, exportChat, forkChat, onChatInFront, renameChat } from './chat/chat-commands.js';
 import type { Chats } from './chat/chats.js';
 import { showHistory } from './chat/history-picker.js';
-import { addToChat, attachFile, editSelection, explain, fix, targetOf, type ActionParts } from './editor-actions.js';
-import type { FixWithTiller } from './fix-with-tiller.js';
-import { askForGoal, pursueWithProgress } from './goals.js';
+import {
+  addToChat,
+  attachFile,
+  editSelection,
+  explain,
+  fix,
+  targetOf,
+  type ActionParts,
+} from './editor/editor-actions.js';
+import type { FixWithTiller } from './editor/fix-with-tiller.js';
+import { askForGoal, pursueWithProgress } from './goal/goals.js';
+import { completeCheck, findNeededHunks, rejectSpareHunks, repair, verify } from './goal/verifying.js';
 import { log } from './log.js';
 import type { Keys } from './model/keys.js';
 import type { ModelPicker } from './model/model-picker.js';
 import { ModelSetUp } from './model/set-up-model.js';
-import { requireClearWay } from './obstacles.js';
+import { ensureNotBlocked } from './page/blockers.js';
 import type { PromptView } from './prompt-view.js';
 import type { ChangeRow, ChangesTree } from './review/changes-tree.js';
 import { commitAccepted } from './review/commit.js';
@@ -19,7 +28,6 @@ import type { LensClick } from './review/hunk-lenses.js';
 import { decideAll, exportPatch } from './review/whole-draft.js';
 import { exportReceipt, verifyAuditLog } from './security/audit.js';
 import { forgetPermissions, openPolicy } from './security/permissions.js';
-import { completeCheck, findNeededHunks, rejectSpareHunks, repair, verify } from './verifying.js';
 
 export interface Parts extends ActionParts {
   tree: ChangesTree;
@@ -42,8 +50,8 @@ export function commandsOf(parts: Parts): Record<string, Command> {
     };
   return {
     runGoal: (words: unknown) => runGoal(parts, typeof words === 'string' ? words : ''),
-    resumeGoal: async () => requireClearWay() && (await chats.find())?.pursue(),
-    goOn: async () => requireClearWay() && (await chats.find())?.goOn(),
+    resumeGoal: async () => ensureNotBlocked() && (await chats.find())?.pursue(),
+    goOn: async () => ensureNotBlocked() && (await chats.find())?.goOn(),
     leaveGoal: async () => (await chats.find())?.leaveGoal(),
     runGoalAsTask: () => runGoalAsTask(chats),
     verifyChanges: () => verify(chats, { picks: true }),
@@ -128,13 +136,13 @@ export function commandsOf(parts: Parts): Record<string, Command> {
 }
 
 async function runGoal({ chats, view }: Parts, words: string): Promise<void> {
-  const chat = requireClearWay() && (await chats.ensure());
+  const chat = ensureNotBlocked() && (await chats.ensure());
   const goal = chat && (await askForGoal(chat, words));
   if (chat && goal) await Promise.all([pursueWithProgress(chat, goal), view.reveal()]);
 }
 
 async function runGoalAsTask(chats: Chats): Promise<void> {
-  const chat = requireClearWay() && (await chats.find());
+  const chat = ensureNotBlocked() && (await chats.find());
   if (chat && chat.goal.standing) await chat.runTask(chat.goal.standing.text, { check: chat.goal.standing.command });
 }
 
@@ -148,7 +156,7 @@ async function propose({ chats, input, view }: Parts, message: string, file?: vs
 }
 
 async function showPrompt({ chats, prompt }: Parts): Promise<void> {
-  const chat = requireClearWay() && (await chats.ensure());
+  const chat = ensureNotBlocked() && (await chats.ensure());
   if (chat) await prompt.show(await chat.session.getPrompt());
 }
 

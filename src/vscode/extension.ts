@@ -1,8 +1,8 @@
 // The doors into Tiller. All that lies behind them is in a bundle of its own, which loads when one is first used.
 import * as vscode from 'vscode';
-import { pageOf, VIEW_ID } from './chat/page.js';
-import { CodeActions, PROPOSE } from './code-actions.js';
-import { FixWithTiller } from './fix-with-tiller.js';
+import { CodeActions, PROPOSE } from './editor/code-actions.js';
+import { FixWithTiller } from './editor/fix-with-tiller.js';
+import { pageOf, VIEW_ID } from './page/page.js';
 import { ReviewFiles } from './review/review-files.js';
 import type { Workbench } from './workbench.js';
 

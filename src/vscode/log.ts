@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { SessionEvent } from '../store/events.js';
+import type { SessionEvent } from '../protocol/events/events.js';
 
 export const log = vscode.window.createOutputChannel('Tiller', { log: true });
 

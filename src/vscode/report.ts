@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { StaleHunkError } from '../draft/change-manager.js';
-import { messageOf, Refusal } from '../store/errors.js';
+import { messageOf, Refusal } from '../base/errors.js';
+import { StaleHunkError } from '../draft/review/change-manager.js';
 import { log } from './log.js';
 import { plainText } from './plain-text.js';
 

@@ -1,21 +1,21 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import type { Item, SessionKey, Status } from '../protocol/page.js';
 import { Announcer } from './announcer.js';
-import { GoalBar, InstallBar, Phases, ProcessBar, UndoLine } from './bars.js';
-import { ChangedFiles } from './changed-files.js';
-import { StepList } from './checklist.js';
-import { Composer } from './composer.js';
-import { Footer } from './footer.js';
+import { GoalBar, InstallBar, Phases, ProcessBar, UndoLine } from './cards/bars.js';
+import { ChangedFiles } from './cards/changed-files.js';
+import { StepList } from './cards/checklist.js';
+import { LessonCard } from './cards/lessons.js';
+import { FirstResult, Verdict } from './cards/verdict.js';
+import { ElsewhereNotice } from './cards/window-notices.js';
+import { Composer } from './composer/composer.js';
+import { Footer } from './composer/footer.js';
 import { post, useHostMessages } from './host.js';
-import { LessonCard } from './lessons.js';
-import { ObstacleNotice } from './notices.js';
-import type { Item, SessionKey, Status } from './protocol.js';
+import { WatchBar } from './subagents/watch.js';
 import { Tabs } from './tabs.js';
-import { Transcript } from './transcript.js';
-import { FirstResult, Verdict } from './verdict.js';
-import { WatchBar } from './watch.js';
+import { BlockerNotice } from './transcript/notices.js';
+import { Transcript } from './transcript/transcript.js';
 import { Welcome } from './welcome.js';
-import { ElsewhereNotice } from './window-notices.js';
 
 interface State {
   session: SessionKey;
@@ -53,11 +53,11 @@ export function App(): JSX.Element {
 }
 
 function States({ status, isRunning }: { status: Status; isRunning: boolean }): JSX.Element {
-  const { obstacle, phase, goal, verdict, processes, installs, files, undoable, checklist, canCommit } = status;
+  const { blocker, phase, goal, verdict, processes, installs, files, undoable, checklist, canCommit } = status;
   const [lesson] = status.lessons;
   return (
     <>
-      {obstacle && <ObstacleNotice obstacle={obstacle} />}
+      {blocker && <BlockerNotice blocker={blocker} />}
       {status.elsewhere && <ElsewhereNotice elsewhere={status.elsewhere} />}
       {status.watches.map((watch) => (
         <WatchBar key={watch.agent.id} watch={watch} isRunning={isRunning} />

@@ -1,5 +1,5 @@
 import { useLayoutEffect } from 'preact/hooks';
-import type { Action, Answer, HostMessage, Lookups, PageMessage, PageRequest, SessionKey } from './protocol.js';
+import type { Action, Answer, HostMessage, Lookups, PageMessage, PageRequest, SessionKey } from '../protocol/page.js';
 
 const editor = acquireVsCodeApi();
 /** The session on the screen. Every request names it. */

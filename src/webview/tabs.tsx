@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
+import type { SessionKey, Tab } from '../protocol/page.js';
 import { Icon, IconButton } from './controls.js';
 import { post } from './host.js';
-import type { SessionKey, Tab } from './protocol.js';
 
 const ICONS = { asking: 'bell-dot', running: 'loading', elsewhere: 'multiple-windows' };
 

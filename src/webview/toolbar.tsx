@@ -1,9 +1,9 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, JSX } from 'preact';
+import type { Status } from '../protocol/page.js';
+import { ModePicker } from './composer/mode-picker.js';
 import { Icon, IconButton } from './controls.js';
 import { act } from './host.js';
-import { ModePicker } from './mode-picker.js';
-import type { Status } from './protocol.js';
 
 /** The row under the input box. `children` go at its end. */
 export function Toolbar({

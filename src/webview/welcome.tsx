@@ -1,12 +1,12 @@
 import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import type { Starters, Status } from '../protocol/page.js';
 import { Icon } from './controls.js';
 import { act, lookUp, post } from './host.js';
-import type { Starters, Status } from './protocol.js';
 
 /** An empty chat. It offers the next step that is at hand: a model, a first task, or an earlier chat. */
-export function Welcome({ status: { obstacle, model, tabs } }: { status: Status }): JSX.Element {
+export function Welcome({ status: { blocker, model, tabs } }: { status: Status }): JSX.Element {
   const [{ offers, check, recent }, setStarters] = useState<Starters>({ offers: [], recent: [] });
   useEffect(() => {
     const refresh = (): void => void lookUp('starters').then((found) => found && setStarters(found));
@@ -14,15 +14,15 @@ export function Welcome({ status: { obstacle, model, tabs } }: { status: Status 
     // The user may have gone to start a server, or to delete a chat.
     window.addEventListener('focus', refresh);
     return () => window.removeEventListener('focus', refresh);
-  }, [model, obstacle?.title, tabs.length]);
+  }, [model, blocker?.title, tabs.length]);
 
   const send = (text: string) => () => post({ type: 'send', text, whileRunning: 'steer' });
   return (
     <div class="welcome">
       <h1>Tiller</h1>
       <p>{l10n.t('Tiller works in a draft. Your files change only when you accept.')}</p>
-      {obstacle?.remedy.action === 'set-up-model' && offers.length > 0 && <h2>{l10n.t('Ready to use')}</h2>}
-      {obstacle?.remedy.action === 'set-up-model' &&
+      {blocker?.remedy.action === 'set-up-model' && offers.length > 0 && <h2>{l10n.t('Ready to use')}</h2>}
+      {blocker?.remedy.action === 'set-up-model' &&
         offers.map(({ label, description }) => (
           <Starter
             icon="plug"
@@ -31,7 +31,7 @@ export function Welcome({ status: { obstacle, model, tabs } }: { status: Status 
             onClick={() => post({ type: 'take-offer', offer: `${label} ${description}` })}
           />
         ))}
-      {!obstacle && (
+      {!blocker && (
         <>
           <h2>{l10n.t('Start with')}</h2>
           {check && (

@@ -130,7 +130,7 @@ describe('improving an answer', () => {
     const { answer, verdict } = await session.improveAnswer('Be brief');
     assert.deepEqual([answer, verdict.valid, verdict.improvements], ['Port 80.', true, ['quality', 'rivals']]);
     assert.match(models.own.heard().at(-1), /Be brief/);
-    assert.match(textOf(models.rival.asides[0]), /Which port\?/);
+    assert.match(textOf(models.rival.sideRequests[0]), /Which port\?/);
   });
 
   it('weighs it against the question together with its steers', async () => {
@@ -140,7 +140,7 @@ describe('improving an answer', () => {
     session.injectSteer('Shorter, please.');
     await running;
     await session.improveAnswer();
-    assert.match(textOf(model.asides[0]), /<task>\nWhich structure fits a cache\?\n\nShorter, please.\n<\/task>/);
+    assert.match(textOf(model.sideRequests[0]), /<task>\nWhich structure fits a cache\?\n\nShorter, please.\n<\/task>/);
   });
 
   it('can read but not change files, while the work that goes on after it can', async () => {
@@ -164,7 +164,7 @@ describe('improving an answer', () => {
     });
     await session.run('Why?', { mode: 'quick' });
     const running = session.improveAnswer();
-    await eventually(() => model.asides.length === 1);
+    await eventually(() => model.sideRequests.length === 1);
     session.agents.steer(eventsOf('agent').find(({ role }) => role === 'verify').id, 'Mind the tone');
     assert.equal(statusOf((await running).verdict, 'quality'), 'fail');
   });

@@ -67,7 +67,7 @@ describe('a comparison', () => {
       { server: { replyAside: preferring('care') } },
     );
     assert.equal(result.winner, 'walrus');
-    assert.doesNotMatch(textOf(models.zebra.asides[0]), /zebra|walrus/);
+    assert.doesNotMatch(textOf(models.zebra.sideRequests[0]), /zebra|walrus/);
     assert.deepEqual(eventsOf('comparison')[0].review, { remark: 'It is plainer.', suggestion: 'Add a test.' });
   });
 

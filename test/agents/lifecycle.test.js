@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { Agent } from '../../src/agents/agent.js';
-import { Team } from '../../src/agents/team.js';
+import { SubagentPool } from '../../src/agents/subagent-pool.js';
 import { byTask, CHECK, mend, openWithModels, statesOf } from '../support/agents.js';
 import { openLearning, pursue } from '../support/memory.js';
 import { call, endless, eventually, say, shell } from '../support/script.js';
@@ -63,7 +63,7 @@ describe("an agent's lifecycle", () => {
 
   it('is gone through to the end by an agent whose work throws', async () => {
     const { log, events } = listening();
-    const { ended } = new Team(events).spawn(IDENTITY, () => Promise.reject(new Error('No luck.')));
+    const { ended } = new SubagentPool(events).spawn(IDENTITY, () => Promise.reject(new Error('No luck.')));
     assert.deepEqual(await ended, { outcome: 'failed', detail: 'No luck.' });
     assert.deepEqual(log.map(({ state }) => state).slice(1), ['initialising', 'completed', 'shut-down']);
   });

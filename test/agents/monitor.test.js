@@ -45,7 +45,7 @@ describe('a monitor', () => {
     await save('mended once more');
     assert.equal(session.agents.watch(CHECK), id);
     await session.agents.stop(id);
-    assert.deepEqual([model.requests, model.asides], [[], []]);
+    assert.deepEqual([model.requests, model.sideRequests], [[], []]);
     assert.deepEqual(states(), ['initialising', 'idle', 'completed', 'shut-down']);
     assert.notEqual(session.agents.watch(CHECK), id);
   });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { agentItemFor } from '../../src/vscode/agents/agent-items.js';
+import { agentItemFor } from '../../src/protocol/transcript/agent-items.js';
 import { openWithModels } from '../support/agents.js';
 import { insightsOf } from '../support/memory.js';
 import { edit, together, write } from '../support/script.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { IgnoreRules } from '../../src/draft/ignore-rules.js';
-import { repositoryAt } from '../../src/draft/repository.js';
+import { IgnoreRules } from '../../src/draft/files/ignore-rules.js';
+import { repositoryAt } from '../../src/draft/files/repository.js';
 import { Project } from '../support/project.js';
 import { call, shell } from '../support/script.js';
 import { afterRun } from '../support/session.js';

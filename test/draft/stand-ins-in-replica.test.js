@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { Replica } from '../../src/draft/replica/replica.js';
-import { WindowFolders } from '../../src/draft/window-folders.js';
+import { WindowFolders } from '../../src/draft/files/window-folders.js';
 import { canBind } from '../../src/exec/bind.js';
 import { Home } from '../../src/store/home.js';
 import { afterTest } from '../support/clean-up.js';

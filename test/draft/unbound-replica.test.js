@@ -3,7 +3,7 @@ import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { Replica } from '../../src/draft/replica/replica.js';
-import { WindowFolders } from '../../src/draft/window-folders.js';
+import { WindowFolders } from '../../src/draft/files/window-folders.js';
 import { isOnPath } from '../../src/exec/shell.js';
 import { afterTest } from '../support/clean-up.js';
 import { setEnv } from '../support/machine.js';

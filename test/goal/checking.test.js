@@ -139,7 +139,7 @@ describe('a goal that names no command', () => {
   it("takes the model's proposal if the user confirms it", async () => {
     const { session, model } = await open(say('```sh\ntest -d .\n```'), ({ subject }) => subject === 'test -d .');
     assert.equal((await session.goal('Feel snappier')).verdict.command, 'test -d .');
-    assert.deepEqual([model.asides.length, model.asides[0].tools], [1, undefined]);
+    assert.deepEqual([model.sideRequests.length, model.sideRequests[0].tools], [1, undefined]);
   });
 
   for (const [name, answer, approve] of [

@@ -20,7 +20,7 @@ describe('a task in normal mode', () => {
       script: [call('plan', { steps: ['Fix it'] }), fixAdd],
     });
     assert.deepEqual([result.status, phases()], ['done', ['discuss', 'plan', 'execute', 'verify', 'done']]);
-    assert.deepEqual(model.asides, []);
+    assert.deepEqual(model.sideRequests, []);
     assert.equal((await session.lastVerdict()).summary, 'npm test passes · 2 tests');
   });
 

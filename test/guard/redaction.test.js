@@ -4,7 +4,7 @@ import { createPrivateKey, generateKeyPairSync } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { REDACTED, Secrets } from '../../src/guard/secrets.js';
-import { withStandIns } from '../../src/store/stand-ins.js';
+import { withStandIns } from '../../src/secrets/stand-ins.js';
 import { folderOutside, setEnv } from '../support/machine.js';
 import { Project } from '../support/project.js';
 import { call, edit, read, say, shell, write } from '../support/script.js';

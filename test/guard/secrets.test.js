@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { secretsInText, secretsInVariable } from '../../src/store/secret-values.js';
+import { secretsInText, secretsInVariable } from '../../src/secrets/secret-values.js';
 import { REDACTED } from '../../src/guard/secrets.js';
 import { setEnv } from '../support/machine.js';
 import { Project } from '../support/project.js';
@@ -13,7 +13,7 @@ const DOT_ENV = `PORT=3000\nDB_PASSWORD=${SECRET}\n`;
 
 function assertUnseen({ model, session, events }, secret = SECRET) {
   const log = fs.readFileSync(session.getEventLog().path, 'utf8');
-  assert.ok(!(JSON.stringify([model.requests, model.asides, events]) + log).includes(secret));
+  assert.ok(!(JSON.stringify([model.requests, model.sideRequests, events]) + log).includes(secret));
 }
 
 describe('a closed file', () => {
@@ -60,8 +60,8 @@ describe('a closed file', () => {
       script: [shell('echo more | tee -a notes > open')],
     });
     await session.verify({ command: 'true' });
-    assert.match(JSON.stringify(model.asides), /\+more/);
-    assert.doesNotMatch(JSON.stringify(model.asides), /needle/);
+    assert.match(JSON.stringify(model.sideRequests), /\+more/);
+    assert.doesNotMatch(JSON.stringify(model.sideRequests), /needle/);
   });
 
   it("stays closed when the draft's .tillerignore opens it, and is not sent from the editor", async () => {
@@ -102,7 +102,7 @@ describe('a secret', () => {
     const { session, draftOf, model } = opened;
     await session.run(`Try ${SECRET}.`, { mode: 'quick' });
     await session.verify({ command: 'true' });
-    assert.match(JSON.stringify(model.asides), /DB_PASSWORD=.tiller:redacted/);
+    assert.match(JSON.stringify(model.sideRequests), /DB_PASSWORD=.tiller:redacted/);
     assertUnseen(opened);
     assert.equal(await draftOf('copied.txt'), DOT_ENV);
     const content = path.join(path.dirname(session.getEventLog().path), 'content');

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
-import { EditorWorkspace } from '../../src/vscode/editor-workspace.js';
+import { EditorWorkspace } from '../../src/vscode/editor/editor-workspace.js';
 import { afterTest } from '../support/clean-up.js';
 import { latin1, rows } from '../support/project.js';
 import { edit, eventually, read } from '../support/script.js';

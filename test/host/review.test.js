@@ -192,7 +192,7 @@ describe('review', () => {
     assert.deepEqual([onDisk('undo.txt'), await lensTexts()], [rows(3), ['2 Accept', '2 Reject']]);
   });
 
-  it('keeps tried hunks listed, each with Keep and Take Back', async () => {
+  it('keeps tried hunks listed, each with Keep and Revert', async () => {
     putFiles({ 'try.txt': rows(9) });
     await play(editRows('try.txt', 2, 7));
     await execute('tiller.tryIt');
@@ -200,7 +200,7 @@ describe('review', () => {
     await execute('tiller.reviewChanges');
     assert.deepEqual(
       [tabs(), await lensTexts()],
-      [['try.txt (On Trial)'], ['2 Keep', '2 Take Back', '7 Keep', '7 Take Back']],
+      [['try.txt (Applied Temporarily)'], ['2 Keep', '2 Revert', '7 Keep', '7 Revert']],
     );
     await deliberately('tiller.takeBackHunk');
     await deliberately('tiller.keepHunk');

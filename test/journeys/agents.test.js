@@ -129,7 +129,7 @@ describe('other agents', () => {
     await editor.say('/watch npm test');
     const watch = chat.getByRole('region', { name: 'Watching npm test' });
     await watch.getByText('passing').waitFor();
-    assert.equal(model.requests.length + model.asides.length, 0);
+    assert.equal(model.requests.length + model.sideRequests.length, 0);
 
     await editor.openFile(ADD);
     for (const key of ['Control+End', 'ArrowLeft', 'ArrowLeft']) await editor.page.keyboard.press(key);

@@ -94,7 +94,7 @@ describe('the draft, in the editor', () => {
 
     await editor.run('Developer: Reload Window');
     await editor.page.waitForEvent('load');
-    await editor.button('Take Back All').click();
+    await editor.button('Revert All').click();
     await eventually(() => assert.equal(project.read('page.txt'), 'old\n'));
     await editor.run('Tiller: Clean Up Replicas');
     await editor.notification('Freed').waitFor();

@@ -96,6 +96,9 @@ describe('the input box', () => {
         .nth(to === 'other' ? 0 : 1)
         .waitFor();
     }
-    assert.deepEqual([model.requests.map((request) => request.model), model.asides.length], [['other', 'scripted'], 1]);
+    assert.deepEqual(
+      [model.requests.map((request) => request.model), model.sideRequests.length],
+      [['other', 'scripted'], 1],
+    );
   });
 });

@@ -59,8 +59,8 @@ describe('the settings for models', () => {
 
     await editor.say('Explain a.');
     await chat.getByText('All read.').waitFor();
-    assert.match(scribe.asides.at(-1).messages[0].content, /^You write notes/);
-    assert.deepEqual([dear.requests.length, dear.asides.length, cheap.asides.length], [0, 0, 0]);
+    assert.match(scribe.sideRequests.at(-1).messages[0].content, /^You write notes/);
+    assert.deepEqual([dear.requests.length, dear.sideRequests.length, cheap.sideRequests.length], [0, 0, 0]);
   });
 
   it('lets a reply finish, takes steers one at a time and follow-ups together, and runs reads in turn', async () => {

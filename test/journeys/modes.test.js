@@ -128,7 +128,7 @@ describe('a verdict', () => {
     await editor.lensLabel('Not needed for the pass').waitFor();
     await shoot('needed');
 
-    await editor.button('Reject 2 Spare Hunks').click();
+    await editor.button('Reject 2 Hunks Not Needed').click();
     await chat.getByText('1 file changed').waitFor();
     await chat.locator('.verdict.passed').waitFor();
     await editor.button('Undo').waitFor();

@@ -119,7 +119,7 @@ describe('the Changes tree', () => {
 
     await editor.button('Commit…').click();
     await page.locator('.scm-editor .view-line', { hasText: /Mend\sthe\ssecond\sline/ }).waitFor();
-    const asked = model.asides.at(-1).messages[1].content;
+    const asked = model.sideRequests.at(-1).messages[1].content;
     assert.ok(asked.includes('+mended') && !asked.includes('spare'), asked);
   });
 });

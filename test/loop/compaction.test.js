@@ -30,7 +30,7 @@ const writing = (_, turn) => (turn < 20 ? write(`sub/new${turn}`, prose(turn)) :
 function assertAllFit({ model }) {
   assert.deepEqual(model.faults, []);
   assert.deepEqual(
-    [...model.requests, ...model.asides].map(sizeOf).filter((size) => size > WINDOW),
+    [...model.requests, ...model.sideRequests].map(sizeOf).filter((size) => size > WINDOW),
     [],
   );
 }
@@ -40,7 +40,7 @@ describe('compaction', () => {
     const opened = await afterRun({ files, provider, script: reading });
     assertAllFit(opened);
     assert.deepEqual(
-      [opened.result.answer, opened.model.asides.length, opened.model.results().at(-1)],
+      [opened.result.answer, opened.model.sideRequests.length, opened.model.results().at(-1)],
       ['End.', 0, prose(19)],
     );
     assert.match(
@@ -86,8 +86,8 @@ describe('compaction', () => {
       const hasNotes = ['works', 'runs on'].includes(how);
       assert.deepEqual([achieved, last.includes('THE NOTES')], [true, hasNotes]);
       assert.ok(opened.eventsOf('summarised').length > 2);
-      assert.equal(opened.model.asides.length, hasNotes ? opened.eventsOf('summarised').length : 2);
-      assert.equal(opened.model.asides[0].tools, undefined);
+      assert.equal(opened.model.sideRequests.length, hasNotes ? opened.eventsOf('summarised').length : 2);
+      assert.equal(opened.model.sideRequests[0].tools, undefined);
     });
   }
 
@@ -97,8 +97,11 @@ describe('compaction', () => {
       summary: [providerFor(cheap, { contextWindow: 1000 })],
     });
     const { result } = await afterRun({ files, router });
-    assert.deepEqual([main.asides.length, result.spending.requests], [0, main.requests.length + cheap.asides.length]);
-    assert.ok(cheap.asides.length > 0 && cheap.asides.every((request) => sizeOf(request) < 1000));
+    assert.deepEqual(
+      [main.sideRequests.length, result.spending.requests],
+      [0, main.requests.length + cheap.sideRequests.length],
+    );
+    assert.ok(cheap.sideRequests.length > 0 && cheap.sideRequests.every((request) => sizeOf(request) < 1000));
   });
 
   for (const [what, work] of Object.entries({ reading, writing })) {
@@ -152,7 +155,7 @@ describe('compaction', () => {
       provider,
       script: [read('a')],
     });
-    assert.deepEqual([result.status, model.results(), model.asides], ['done', [prose(1, 10)], []]);
+    assert.deepEqual([result.status, model.results(), model.sideRequests], ['done', [prose(1, 10)], []]);
   });
 
   it('fails before any request if the window is too small for the tools', async () => {
@@ -170,7 +173,7 @@ describe('compaction', () => {
     const replyAside = (_, turn) => (turn === 0 ? endless('') : say('Notes'));
     const { session, model } = await openSession({ files, provider, script: writing, server: { replyAside } });
     const running = session.run('Begin.', { mode: 'quick' });
-    await eventually(() => model.asides.length === 1);
+    await eventually(() => model.sideRequests.length === 1);
     session.injectSteer('THE STEER');
     assert.equal((await running).answer, 'End.');
     assert.match(model.heard().join(), /Begin\.[^]*THE STEER/);

@@ -59,8 +59,8 @@ describe('a commit message', () => {
     });
     await changes.accept();
     await session.commitMessage(['private', 'open']);
-    assert.match(model.asides.at(-1).messages[1].content, /private[^]*\+more/);
-    assert.doesNotMatch(JSON.stringify(model.asides), /needle/);
+    assert.match(model.sideRequests.at(-1).messages[1].content, /private[^]*\+more/);
+    assert.doesNotMatch(JSON.stringify(model.sideRequests), /needle/);
   });
 
   it('is the latest task where the model fails', async () => {

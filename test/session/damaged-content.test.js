@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { SessionCatalog, verifyEventLog } from '../../src/index.js';
-import { sha256 } from '../../src/store/hash.js';
+import { sha256 } from '../../src/base/hash.js';
 import { rows } from '../support/project.js';
 import { edit, say, together, write } from '../support/script.js';
 import { afterRun, openSession } from '../support/session.js';

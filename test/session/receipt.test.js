@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { sha256 } from '../../src/store/hash.js';
+import { sha256 } from '../../src/base/hash.js';
 import { rows } from '../support/project.js';
 import { edit, shell, together, write } from '../support/script.js';
 import { openSession } from '../support/session.js';

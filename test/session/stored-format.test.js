@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { verifyEventLog } from '../../src/index.js';
-import { FORMAT_VERSION } from '../../src/store/events.js';
+import { FORMAT_VERSION } from '../../src/protocol/events/events.js';
 import { Home } from '../../src/store/home.js';
-import { Transcript } from '../../src/vscode/chat/transcript.js';
-import { Timeline } from '../../src/store/timeline.js';
+import { Transcript } from '../../src/protocol/transcript/transcript.js';
+import { Timeline } from '../../src/protocol/timeline.js';
 import { Project, rows } from '../support/project.js';
 import { edit } from '../support/script.js';
 import { openSession } from '../support/session.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { SessionCatalog } from '../../src/index.js';
-import { Transcript } from '../../src/vscode/chat/transcript.js';
+import { Transcript } from '../../src/protocol/transcript/transcript.js';
 import { broken, CHECK, mend, stepOf, textOf } from '../support/agents.js';
 import { call, eventually, say } from '../support/script.js';
 import { openSession } from '../support/session.js';
@@ -44,7 +44,7 @@ async function reopened(first, { end = ENDS.closed, answers = [], ...options } =
     runId: await end(first),
     security,
     approve({ plan }) {
-      asked.push({ plan, requests: opened.model.requests.length + opened.model.asides.length });
+      asked.push({ plan, requests: opened.model.requests.length + opened.model.sideRequests.length });
       return answers.shift();
     },
     ...options,

@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { verifyEventLog } from '../../src/store/chain.js';
 import { EventLog } from '../../src/store/event-log.js';
-import { FORMAT_VERSION } from '../../src/store/events.js';
-import { sha256 } from '../../src/store/hash.js';
+import { FORMAT_VERSION } from '../../src/protocol/events/events.js';
+import { sha256 } from '../../src/base/hash.js';
 import { scratchFolder } from '../support/project.js';
 
 function logOf(...messages) {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { withStandIns } from '../../src/store/stand-ins.js';
+import { withStandIns } from '../../src/secrets/stand-ins.js';
 
 const shown = (line) =>
   withStandIns(Buffer.from(`${line}\n`), { key: 'k', publicValues: [] })

@@ -18,7 +18,7 @@ export async function openLearning({ answer = `problem: It guessed.\nlesson: ${L
     ...opened,
     memory: opened.session.memory,
     ask: (task = 'Do the task.') => opened.session.run(task, { mode: 'quick' }),
-    feedback: () => opened.model.asides.filter(asksForLessons).map(({ messages }) => messages.at(-1).content),
+    feedback: () => opened.model.sideRequests.filter(asksForLessons).map(({ messages }) => messages.at(-1).content),
   };
 }
 

@@ -1,5 +1,5 @@
 import { createAgentSession, ModelRouter, OpenAICompatibleProvider, resumeAgentSession } from '../../src/index.js';
-import { secretsInVariable } from '../../src/store/secret-values.js';
+import { secretsInVariable } from '../../src/secrets/secret-values.js';
 import { afterTest } from './clean-up.js';
 import { Project } from './project.js';
 import { scriptedModel } from './script.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { Progress } from '../../src/headless/terminal/progress.js';
-import { Transcript } from '../../src/vscode/chat/transcript.js';
+import { Transcript } from '../../src/protocol/transcript/transcript.js';
 import { call, read, together, write } from '../support/script.js';
 import { openSession } from '../support/session.js';
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { installsFor } from '../../src/draft/installs.js';
+import { installsFor } from '../../src/draft/review/installs.js';
 import { Project } from '../support/project.js';
 import { call, edit, read, say, shell, write } from '../support/script.js';
 import { afterRun, openSession } from '../support/session.js';

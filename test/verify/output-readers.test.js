@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { anatomyOf } from '../../src/verify/check/anatomy.js';
+import { parseCheck } from '../../src/verify/check/parse-check.js';
 import { isReadBy } from '../../src/verify/outcome/output-readers.js';
 import { Project } from '../support/project.js';
 
@@ -14,7 +14,7 @@ describe('an import without an extension', () => {
     it(`${expected ? 'reads' : 'does not read'} an ignored ${[output, ...Object.keys(others)].join(' beside ')}`, async () => {
       const files = { ...others, 'test/db.test.js': "require('../db');\n" };
       const root = new Project(files).cwd;
-      const check = { root, anatomy: anatomyOf('node --test', root), signal: new AbortController().signal };
+      const check = { root, parsedCheck: parseCheck('node --test', root), signal: new AbortController().signal };
       assert.equal(await isReadBy(check, output, Object.keys(files)), expected);
     });
   }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { changeBetween } from '../../src/draft/file-change.js';
-import { anatomyOf } from '../../src/verify/check/anatomy.js';
+import { changeBetween } from '../../src/draft/changes/file-change.js';
+import { parseCheck } from '../../src/verify/check/parse-check.js';
 import { sidesOf } from '../../src/verify/honesty/sides.js';
 import { Project } from '../support/project.js';
 
@@ -43,7 +43,7 @@ for (const [form, saved] of Object.entries(SAVED)) {
         const version = (text) => ({ type: 'file', bytes: Buffer.from(saved(text)) });
         const change = changeBetween(file, version(files[file]), version(files[file].replace(from, to)));
         const hunks = await sidesOf([change], {
-          anatomy: anatomyOf('make test', root),
+          parsedCheck: parseCheck('make test', root),
           root,
           signal: new AbortController().signal,
         });

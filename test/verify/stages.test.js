@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { failedStatically } from '../../src/verify/check/stages.js';
 
 describe('a check that lints and then runs an unknown runner', () => {
-  const anatomy = { commands: [['eslint', '.'], ['./run-tests']] };
+  const parsedCheck = { commands: [['eslint', '.'], ['./run-tests']] };
   const warning = '✖ 1 problem (0 errors, 1 warning)\n';
 
   for (const [name, output, expected] of [
@@ -13,7 +13,7 @@ describe('a check that lints and then runs an unknown runner', () => {
     ['nothing', 'expected 5, got -1\n', false],
   ]) {
     it(`has ${expected ? '' : 'not '}failed in the linter if that reports ${name}`, () => {
-      assert.equal(failedStatically('npm test', anatomy, { passed: false, output }), expected);
+      assert.equal(failedStatically('npm test', parsedCheck, { passed: false, output }), expected);
     });
   }
 });

@@ -285,7 +285,7 @@ describe('thresholds', () => {
 
   it('apply at once, and are checked', async () => {
     const { session, verdict, model } = await verdictWith({});
-    assert.deepEqual([verdict.level, verdict.confidence, model.asides], ['verified', 0.7, []]);
+    assert.deepEqual([verdict.level, verdict.confidence, model.sideRequests], ['verified', 0.7, []]);
     session.updateThresholds({ confidence: 0.8 });
     assert.equal((await session.lastVerdict()).level, 'unproven');
     assert.throws(() => session.updateThresholds({ confidence: 80 }), /confidence/);
@@ -302,7 +302,7 @@ describe('thresholds', () => {
     it(`of ${JSON.stringify(thresholds)} make a change with a ${name} opinion ${level}`, async () => {
       const { verdict, model } = await verdictWith(thresholds, reply);
       assert.deepEqual([verdict.level, verdict.dimensions[2].status], [level, quality]);
-      assert.match(model.asides[0].messages[1].content, /Do the task[^]*\+x/);
+      assert.match(model.sideRequests[0].messages[1].content, /Do the task[^]*\+x/);
     });
   }
 

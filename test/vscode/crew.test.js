@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { looseEnds } from '../../src/session/loose-ends.js';
-import { Crew } from '../../src/vscode/agents/crew.js';
+import { crashRecoveryEvents } from '../../src/session/crash-recovery.js';
+import { SubagentViews } from '../../src/protocol/transcript/subagent-views.js';
 import { CHECK, mend, stepOf } from '../support/agents.js';
 import { eventually, say } from '../support/script.js';
 import { openSession } from '../support/session.js';
@@ -20,7 +20,7 @@ async function withFixOnOffer() {
 }
 
 function watchesAfter(events) {
-  const crew = new Crew();
+  const crew = new SubagentViews();
   for (const event of events) crew.apply(event);
   return [...crew.watches.values()].map(({ agent, offer }) => [agent.state, offer?.files]);
 }
@@ -42,6 +42,6 @@ describe('a watch with a fix on offer', () => {
 
   it('stays when the editor is killed', async () => {
     const { events } = await withFixOnOffer();
-    assert.deepEqual(watchesAfter([...events, reopened, ...looseEnds(events)]), [['stopped', ['state.txt']]]);
+    assert.deepEqual(watchesAfter([...events, reopened, ...crashRecoveryEvents(events)]), [['stopped', ['state.txt']]]);
   });
 });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { WindowFolders } from '../../src/draft/window-folders.js';
+import { WindowFolders } from '../../src/draft/files/window-folders.js';
 import { foldersConcerned, latestRequest } from '../../src/vscode/chat/folder-offers.js';
 import { Project } from '../support/project.js';
 

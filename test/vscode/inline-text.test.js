@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { changeBetween } from '../../src/draft/file-change.js';
+import { changeBetween } from '../../src/draft/changes/file-change.js';
 import { inlineText, withInlineRanges } from '../../src/vscode/review/inline-text.js';
 
 it('an inline diff is the draft without its removed lines, and the base without its added ones', () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { Timeline } from '../../src/store/timeline.js';
-import { Transcript } from '../../src/vscode/chat/transcript.js';
+import { Timeline } from '../../src/protocol/timeline.js';
+import { Transcript } from '../../src/protocol/transcript/transcript.js';
 import { say, write } from '../support/script.js';
 import { openSession } from '../support/session.js';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { chunk } from '../../scripts/scripted-model.js';
-import { GoalProgress } from '../../src/vscode/chat/goal-progress.js';
-import { Transcript } from '../../src/vscode/chat/transcript.js';
+import { GoalProgress } from '../../src/protocol/state/goal-progress.js';
+import { Transcript } from '../../src/protocol/transcript/transcript.js';
 import { call, edit, read, say, shell, together } from '../support/script.js';
 import { afterRun, everydaySession, openSession } from '../support/session.js';
 import { brokenSums, fixAdd, skipTest } from '../support/sums.js';

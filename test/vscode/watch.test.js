@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { Crew } from '../../src/vscode/agents/crew.js';
+import { SubagentViews } from '../../src/protocol/transcript/subagent-views.js';
 import { CHECK, mend, stepOf } from '../support/agents.js';
 import { eventually, say } from '../support/script.js';
 import { openSession } from '../support/session.js';
@@ -12,7 +12,7 @@ async function watching(command, { script = [mend, say('It was broken.')], files
   const { session, project, events } = opened;
   const id = session.agents.watch(command, { quietMs: 1 });
   const shown = () => {
-    const crew = new Crew();
+    const crew = new SubagentViews();
     for (const event of events) crew.apply(event);
     return crew.watches.get(id);
   };

@@ -6,7 +6,7 @@ import {
   EMPTY_BOX,
   unsentIn,
   withoutSent,
-} from '../../src/webview/box-text.js';
+} from '../../src/webview/composer/box-text.js';
 
 const sent = afterSending(afterTyping(EMPTY_BOX, 'First.'), 1);
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { piecesOf, referenceIn } from '../../src/webview/references.js';
+import { piecesOf, referenceIn } from '../../src/webview/transcript/references.js';
 
 describe('a reference to a file', () => {
   for (const [text, path, line] of [

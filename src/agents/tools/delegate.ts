@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import description from '../../../prompts/tools/delegate.md';
+import { Refusal } from '../../base/errors.js';
 import { shortened } from '../../loop/history.js';
 import type { Run } from '../../loop/run.js';
-import { Refusal } from '../../store/errors.js';
 import { defineTool, type Tool } from '../../tools/tool.js';
 import { onlyReads, type AgentRole } from '../roles.js';
-import { doing, employ, termsFor, type Staff } from '../worker.js';
+import { quickTask, runSubagent, optionsForRole, type Staff } from '../subagent.js';
 
 const MAX_TASKS = 4;
 
@@ -35,8 +35,8 @@ export function delegateTool(staff: Staff, currentRun: () => Run): Tool<z.infer<
       // No agent starts unless all can, since nobody would wait for it.
       const known = tasks.map(({ role, task }) => ({ role: roleNamed(role), task }));
       const reports = known.map(async ({ role, task }) => {
-        const assignment = { ...termsFor(role, staff.router), task, within: currentRun() };
-        const { outcome, detail } = await employ(assignment, doing(task), staff);
+        const assignment = { ...optionsForRole(role, staff.router), task, within: currentRun() };
+        const { outcome, detail } = await runSubagent(assignment, quickTask(task), staff);
         return `<report role="${role.name}" outcome="${outcome}">\n${shortened(detail, maxCharacters / tasks.length)}\n</report>`;
       });
       return { content: (await Promise.all(reports)).join('\n') };

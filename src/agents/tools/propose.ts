@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import description from '../../../prompts/tools/propose.md';
-import type { ProposedGoal } from '../../store/agents.js';
+import type { ProposedGoal } from '../../protocol/events/agents.js';
 import { defineTool, type Tool } from '../../tools/tool.js';
 
 const MAX_GOALS = 5;

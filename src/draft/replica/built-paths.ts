@@ -1,6 +1,6 @@
-import { ancestorsOf, childOf } from '../paths.js';
-import { isByproduct } from '../byproducts.js';
-import { walkNames } from '../walk.js';
+import { isByproduct } from '../files/byproducts.js';
+import { ancestorsOf, childOf } from '../files/paths.js';
+import { walkNames } from '../files/walk.js';
 
 /** No build makes these from the project's sources. */
 const NOT_OUTPUT = /^(?:\.git|node_modules|vendor|\.?venv|\.tox|\.gradle|.*\.egg-info)$/;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isBelow, isGitData, parentOf } from '../paths.js';
-import { forEachPaced, unlessUnreadable } from '../walk.js';
+import { isBelow, isGitData, parentOf } from '../files/paths.js';
+import { forEachPaced, unlessUnreadable } from '../files/walk.js';
 import { FOLDER, OUTDATED, stampOf, type Manifest, type Placed } from './manifest.js';
 import type { Pack } from './pack.js';
 import { regainAccess, removeMisnamed } from './reset.js';

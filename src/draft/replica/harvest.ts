@@ -1,12 +1,12 @@
 import type fs from 'node:fs';
 import path from 'node:path';
-import { Refusal } from '../../store/errors.js';
-import { sha256 } from '../../store/hash.js';
-import { isAlwaysClosed } from '../closed-paths.js';
-import { readVersion, statBelow } from '../disk.js';
-import { ancestorsOf } from '../paths.js';
-import { fingerprint, isSameVersion, MAX_FILE_BYTES, type FileVersion } from '../version.js';
-import { pace, unlessUnreadable } from '../walk.js';
+import { Refusal } from '../../base/errors.js';
+import { sha256 } from '../../base/hash.js';
+import { fingerprint, isSameVersion, MAX_FILE_BYTES, type FileVersion } from '../changes/version.js';
+import { readVersion, statBelow } from '../files/disk.js';
+import { ancestorsOf } from '../files/paths.js';
+import { isAlwaysSecret } from '../files/secret-paths.js';
+import { pace, unlessUnreadable } from '../files/walk.js';
 import { findChanges, type Change, type Search } from './find-changes.js';
 import { isClosedNote } from './git/object-store.js';
 import { A_FOLDER, OUTDATED, stampOf } from './manifest.js';
@@ -108,24 +108,24 @@ export async function harvest(job: HarvestJob): Promise<Harvest> {
   const removedSizes = new Set(removed.flatMap((file) => job.manifest.get(file)?.packed?.size ?? []));
   if (job.beside.some(({ isNew, size = -1 }) => isNew || removedSizes.has(size))) dropsRemovals ??= result.outside;
 
-  const breathe = pace();
+  const yieldToEventLoop = pace();
   for (const [file, stats] of ignored.filter(([other]) => !isWritten.has(other))) {
     if (!(await isAsUsers(job, file, stats))) result.ignored.push(file);
-    await breathe();
+    await yieldToEventLoop();
   }
   for (const [file, stats] of changedClosedFiles(job)) drop(file, stats, result.closed);
   for (const [file, stats, zone] of unreviewed.filter(([other]) => !isWritten.has(other))) {
     if (stats && (await isAsUsers(job, file, stats))) continue;
     if (stats && removed.length > 0 && (await mayHoldRemoved(job, file, removed))) dropsRemovals ??= result[zone];
     drop(file, stats, result[zone]);
-    await breathe();
+    await yieldToEventLoop();
   }
 
   const isNew = (file: string): boolean => !job.manifest.get(file)?.packed;
   const misplaced = new Set(await job.misplacedAmong([...isWritten].filter(isNew)));
   const changes: Change[] = [];
   for (const [file, stats] of written) {
-    await breathe();
+    await yieldToEventLoop();
     if (await isMerelyTouched(job, file, stats)) continue;
     const unfit = await unfitFor(job, file, stats);
     const isClosed = unfit === 'closed';
@@ -152,7 +152,7 @@ export async function harvest(job: HarvestJob): Promise<Harvest> {
       if (!(error instanceof Refusal)) throw error;
       drop(file, stats, result.tooLarge);
     }
-    await breathe();
+    await yieldToEventLoop();
   }
   return result;
 }
@@ -191,7 +191,7 @@ async function mayHoldRemoved(
   removed: string[],
 ): Promise<boolean> {
   const name = path.posix.basename(file);
-  if (!manifest.has(file) && !withheld.has(file) && !isAlwaysClosed(name)) return true;
+  if (!manifest.has(file) && !withheld.has(file) && !isAlwaysSecret(name)) return true;
   const bytes = (await readCopy(tree, file).catch(() => undefined))?.bytes;
   const gone = removed.flatMap((other) => manifest.get(other)?.packed ?? []).filter(({ size }) => size > 0);
   return gone.some(

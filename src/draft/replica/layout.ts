@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { extentOf, type Repository } from '../repository.js';
+import { extentOf, type Repository } from '../files/repository.js';
 import type { PathPair } from './unbound/path-map.js';
 import { PLAIN_LINK, plainPathTo } from './unbound/plain-paths.js';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { pathWithin } from '../paths.js';
-import { unlessUnreadable } from '../walk.js';
+import { pathWithin } from '../files/paths.js';
+import { unlessUnreadable } from '../files/walk.js';
 import type { Stamp } from './manifest.js';
 import type { WantedTree } from './wanted.js';
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import readline from 'node:readline';
-import type { FileType } from '../../store/changes.js';
+import type { FileType } from '../../protocol/events/changes.js';
 
 /** A number for a file on disk, and text for anything else. */
 export type Stamp = number | string;

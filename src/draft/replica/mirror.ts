@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { Refusal } from '../../store/errors.js';
-import { statBelow } from '../disk.js';
-import { parentOf } from '../paths.js';
-import { forEachPaced, pace } from '../walk.js';
+import { Refusal } from '../../base/errors.js';
+import { statBelow } from '../files/disk.js';
+import { parentOf } from '../files/paths.js';
+import { forEachPaced, pace } from '../files/walk.js';
 import { bulkCopy } from './bulk-copy.js';
 import { A_FOLDER, stampOf, type Manifest, type Placed } from './manifest.js';
 import { laterThan, place, type Placement } from './place.js';
@@ -58,10 +58,10 @@ async function copy(job: MirrorJob, outdated: [string, Wanted][]): Promise<void>
   };
   await forEachPaced(outdated, sort, signal);
 
-  const breathe = pace(signal);
+  const yieldToEventLoop = pace(signal);
   let done = 0;
   const onPlaced = (count: number): Promise<void> | undefined =>
-    job.onProgress((done += count), bulk.length + others.length) ?? breathe();
+    job.onProgress((done += count), bulk.length + others.length) ?? yieldToEventLoop();
   await bulkCopy({ ...job, files: bulk, onPlaced }, async () => {
     for (const [file, want, facts] of others) {
       await replace(job, file, () => place(job, file, want, facts));

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { finished } from 'node:stream/promises';
-import type { FileVersion } from '../version.js';
+import type { FileVersion } from '../changes/version.js';
 import { OUTDATED, type Manifest, type Placed } from './manifest.js';
 
 /** How much of a pack may be versions that nothing refers to any more. */

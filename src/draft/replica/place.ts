@@ -1,11 +1,11 @@
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { sha256 } from '../../store/hash.js';
-import type { StandInOptions } from '../../store/stand-ins.js';
-import { pathWithin } from '../paths.js';
-import { MAX_FILE_BYTES, type FileVersion } from '../version.js';
-import { unlessUnreadable } from '../walk.js';
+import { sha256 } from '../../base/hash.js';
+import type { StandInOptions } from '../../secrets/stand-ins.js';
+import { MAX_FILE_BYTES, type FileVersion } from '../changes/version.js';
+import { pathWithin } from '../files/paths.js';
+import { unlessUnreadable } from '../files/walk.js';
 import { stampOf, type Manifest, type Placed } from './manifest.js';
 import type { Pack } from './pack.js';
 import { readSecretFile, secretFileFrom } from './secrets/stand-in.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { unlessMissing } from '../../store/errors.js';
+import { unlessMissing } from '../../base/errors.js';
 import { tryLock } from '../../store/lock.js';
 import { namesIn } from '../../store/names-in.js';
 import { removeTree } from './reset.js';

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { withMounts, type Mount } from '../../exec/bind.js';
 import { runProcess, type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
-import type { Enclosure, Job } from '../../exec/sandbox/enclosure.js';
+import type { SandboxBackend, SandboxedCommand } from '../../exec/sandbox/backend.js';
 import { enclosureFor, type Sandbox } from '../../exec/sandbox/sandbox.js';
 import { systemShell } from '../../exec/shell.js';
-import { pathWithin } from '../paths.js';
+import { pathWithin } from '../files/paths.js';
 import { withGitAccess } from './git/git-access.js';
 import { withLinked, type Layout } from './layout.js';
 import type { ReplicaOptions, Synced } from './replica-tree.js';
@@ -14,7 +14,7 @@ import { PathMap } from './unbound/path-map.js';
 import { relocationFor } from './unbound/relocate.js';
 
 /** What one command gets. */
-export interface Terms extends Pick<Job, 'env' | 'hidden' | 'network' | 'loginCopies'> {
+export interface Terms extends Pick<SandboxedCommand, 'env' | 'hidden' | 'network' | 'loginCopies'> {
   /** Absent for a command that runs without one. */
   sandbox: Sandbox | undefined;
   isReadOnly: boolean;
@@ -31,7 +31,7 @@ export type Borrowed = Omit<Synced, 'id' | 'marks'>;
 
 /** Runs command lines in a replica, so that they see it at the workspace's path, or at least speak of it so. */
 export class ReplicaShell {
-  private open: { key: string; enclosure: Enclosure | undefined } | undefined;
+  private open: { key: string; enclosure: SandboxBackend | undefined } | undefined;
 
   constructor(
     private readonly options: ReplicaOptions,
@@ -98,7 +98,7 @@ export class ReplicaShell {
     return writable.filter((folder) => !overlaps(folder)).map((source) => ({ source, target: source, writable: true }));
   }
 
-  private async enclosureFor({ sandbox, writable, scratch }: Terms): Promise<Enclosure | undefined> {
+  private async enclosureFor({ sandbox, writable, scratch }: Terms): Promise<SandboxBackend | undefined> {
     if (!sandbox) return undefined;
     const key = JSON.stringify([sandbox, writable, scratch]);
     if (this.open?.key !== key) {
@@ -113,7 +113,7 @@ interface Launch {
   command: string;
   terms: Terms;
   borrowed: Borrowed;
-  enclosure: Enclosure | undefined;
+  enclosure: SandboxBackend | undefined;
 }
 
 /** The ceiling keeps git from finding, and writing to, a repository above the replica. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { LOCKED_FILE_RETRIES } from '../disk.js';
-import { forEachPaced, unlessUnreadable, UNPINNED, walk } from '../walk.js';
+import { LOCKED_FILE_RETRIES } from '../files/disk.js';
+import { forEachPaced, unlessUnreadable, UNPINNED, walk } from '../files/walk.js';
 import { FOLDER, OUTDATED, stampOf, type Manifest } from './manifest.js';
 import { pinned, removeCopy, removeUnlessFilled, walkCopy } from './tree-files.js';
 

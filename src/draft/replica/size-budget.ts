@@ -1,8 +1,8 @@
-import type { LeftOut } from '../../store/events.js';
-import { statBelow } from '../disk.js';
-import { isBuildFolder } from '../folder-kinds.js';
-import { parentOf } from '../paths.js';
-import { forEachPaced } from '../walk.js';
+import type { LeftOut } from '../../protocol/events/events.js';
+import { statBelow } from '../files/disk.js';
+import { isBuildFolder } from '../files/folder-kinds.js';
+import { parentOf } from '../files/paths.js';
+import { forEachPaced } from '../files/walk.js';
 import type { WantedTree } from './wanted.js';
 
 const DEFAULT_BYTES = 2 * 2 ** 30;

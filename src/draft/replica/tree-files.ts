@@ -2,10 +2,10 @@
 // Tiller, which is not sandboxed, would follow that link to the user's files. So each call goes through a descriptor.
 import fs from 'node:fs';
 import path from 'node:path';
-import { unlessMissing } from '../../store/errors.js';
-import { LOCKED_FILE_RETRIES, readVersion, removeIfEmpty } from '../disk.js';
-import type { FileVersion } from '../version.js';
-import { unlessUnreadable, walk, type WalkOptions } from '../walk.js';
+import { unlessMissing } from '../../base/errors.js';
+import type { FileVersion } from '../changes/version.js';
+import { LOCKED_FILE_RETRIES, readVersion, removeIfEmpty } from '../files/disk.js';
+import { unlessUnreadable, walk, type WalkOptions } from '../files/walk.js';
 
 /** Opens a file only to refer to it. Node has no name for this flag. */
 const O_PATH = 0o10000000;

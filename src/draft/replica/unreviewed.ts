@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isByproduct } from '../byproducts.js';
-import { isBuildFolder, isDependency } from '../folder-kinds.js';
-import { IgnoreRules } from '../ignore-rules.js';
-import { ancestorsOf, isBelow, isGitData } from '../paths.js';
-import type { Repository } from '../repository.js';
+import { isByproduct } from '../files/byproducts.js';
+import { isBuildFolder, isDependency } from '../files/folder-kinds.js';
+import { IgnoreRules } from '../files/ignore-rules.js';
+import { ancestorsOf, isBelow, isGitData } from '../files/paths.js';
+import type { Repository } from '../files/repository.js';
 
 /** Where a source file lies that no command can put under review. */
 export type Zone = 'outside' | 'nested';

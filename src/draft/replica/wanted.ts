@@ -1,7 +1,7 @@
 import type fs from 'node:fs';
-import { TILLERIGNORE } from '../closed-paths.js';
-import { ancestorsOf, parentOf } from '../paths.js';
-import { forEachPaced, walk } from '../walk.js';
+import { ancestorsOf, parentOf } from '../files/paths.js';
+import { TILLERIGNORE } from '../files/secret-paths.js';
+import { forEachPaced, walk } from '../files/walk.js';
 import { FOLDER, stampOf, type Stamp } from './manifest.js';
 
 export interface OnDisk {

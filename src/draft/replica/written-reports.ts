@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { childOf } from '../paths.js';
-import { MAX_TEXT_BYTES } from '../version.js';
-import { unlessUnreadable, walkNames } from '../walk.js';
+import { MAX_TEXT_BYTES } from '../changes/version.js';
+import { childOf } from '../files/paths.js';
+import { unlessUnreadable, walkNames } from '../files/walk.js';
 import { stampOf, type Manifest } from './manifest.js';
 
 const REPORT = /\.(xml|trx)$/;

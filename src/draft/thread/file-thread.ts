@@ -1,14 +1,14 @@
 // Whatever goes through a whole tree runs here. One file call that a busy disk stalls would else freeze the editor.
 import { parentPort, type MessagePort } from 'node:worker_threads';
-import { findClosedFiles } from '../closed-paths.js';
-import { identify } from '../content-id.js';
-import { listFiles } from '../list-files.js';
+import { listFiles } from '../files/list-files.js';
+import { findSecretFiles } from '../files/secret-paths.js';
 import { placeIgnored } from '../replica/place.js';
 import { removeIdleReplicas } from '../replica/pool.js';
 import { ReplicaTree } from '../replica/replica-tree.js';
+import { identify } from '../work/content-id.js';
 import { link } from './link.js';
 
-const JOBS = { findClosedFiles, identify, listFiles, placeIgnored, removeIdleReplicas };
+const JOBS = { findSecretFiles, identify, listFiles, placeIgnored, removeIdleReplicas };
 
 const SERVICES = {
   replica: ReplicaTree.lease.bind(ReplicaTree),

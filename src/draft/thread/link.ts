@@ -1,7 +1,7 @@
 import v8 from 'node:v8';
 import type { MessagePort } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
-import { Refusal } from '../../store/errors.js';
+import { Refusal } from '../../base/errors.js';
 
 /** The methods of an object in another thread. */
 export type Remote<Theirs extends object> = BirpcReturn<Theirs, object>;

@@ -1,4 +1,4 @@
-import { fingerprint, type FileVersion } from '../version.js';
+import { fingerprint, type FileVersion } from '../changes/version.js';
 import { isMoved, surplus, type Counts } from './tokens.js';
 import { contentOf, linesOf } from './user-edits.js';
 

@@ -1,5 +1,5 @@
-import type { ChangeSet } from '../change-set.js';
-import { fingerprint, type FileVersion } from '../version.js';
+import type { ChangeSet } from '../changes/change-set.js';
+import { fingerprint, type FileVersion } from '../changes/version.js';
 import { isMoved, surplus, type Counts } from './tokens.js';
 import { contentOf, linesOf } from './user-edits.js';
 

@@ -1,9 +1,9 @@
 // Whether a command's change of one file takes away work that the user has not committed.
-import type { RemovedWork } from '../../store/removed-work.js';
-import { canDiff } from '../file-change.js';
-import { rawLines } from '../lines.js';
-import { ancestorsOf } from '../paths.js';
-import { isSameVersion, type FileVersion } from '../version.js';
+import type { RemovedWork } from '../../protocol/events/removed-work.js';
+import { canDiff } from '../changes/file-change.js';
+import { rawLines } from '../changes/lines.js';
+import { isSameVersion, type FileVersion } from '../changes/version.js';
+import { ancestorsOf } from '../files/paths.js';
 import type { Arrivals } from './arrivals.js';
 import type { CommandIntent } from './command-intent.js';
 import type { GitObjects } from './git-objects.js';

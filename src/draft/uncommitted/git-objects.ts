@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
+import { sha256 } from '../../base/hash.js';
 import { repositoryNeutralEnv } from '../../exec/git.js';
 import { runProgram } from '../../exec/run-program.js';
-import type { FileType } from '../../store/changes.js';
-import { sha256 } from '../../store/hash.js';
-import { MAX_FILE_BYTES } from '../version.js';
+import type { FileType } from '../../protocol/events/changes.js';
+import { MAX_FILE_BYTES } from '../changes/version.js';
 import { GitQueries } from './git-queries.js';
 
 /** Looking at the user's repository must fetch nothing, in a partial clone or with LFS. */

@@ -1,12 +1,12 @@
 import * as l10n from '@vscode/l10n';
-import type { FileChange } from '../file-change.js';
-import type { StoredForms } from '../stored-forms.js';
+import { Refusal } from '../../base/errors.js';
+import { isSameStored, type StoredChange, type StoredHunk } from '../../protocol/events/changes.js';
+import { beginsTask, type RecordedEvent } from '../../protocol/events/events.js';
+import type { RemovedWork } from '../../protocol/events/removed-work.js';
+import type { Finding } from '../../protocol/events/verdicts.js';
+import type { FileChange } from '../changes/file-change.js';
+import type { StoredForms } from '../changes/stored-forms.js';
 import { effectsOf, hunksRemoving } from './removed-lines.js';
-import { isSameStored, type StoredChange, type StoredHunk } from '../../store/changes.js';
-import { Refusal } from '../../store/errors.js';
-import { beginsTask, type RecordedEvent } from '../../store/events.js';
-import type { RemovedWork } from '../../store/removed-work.js';
-import type { Finding } from '../../store/verdicts.js';
 
 interface Removal {
   work: RemovedWork;

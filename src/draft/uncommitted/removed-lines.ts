@@ -1,9 +1,9 @@
 // Removed work is known by its lines, so that it is found again in hunks that have been edited or cut anew.
-import { sha256 } from '../../store/hash.js';
-import type { RemovedWork } from '../../store/removed-work.js';
-import type { FileChange, Hunk } from '../file-change.js';
-import { rawLines } from '../lines.js';
-import { fingerprint } from '../version.js';
+import { sha256 } from '../../base/hash.js';
+import type { RemovedWork } from '../../protocol/events/removed-work.js';
+import type { FileChange, Hunk } from '../changes/file-change.js';
+import { rawLines } from '../changes/lines.js';
+import { fingerprint } from '../changes/version.js';
 import { surplus, withoutLayout } from './tokens.js';
 import type { TextEdit } from './user-edits.js';
 

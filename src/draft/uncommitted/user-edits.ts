@@ -1,8 +1,8 @@
 // What has become of the user's uncommitted edits of a file in another version of it.
-import { canDiff } from '../file-change.js';
-import { editsBetween } from '../line-diff.js';
-import { growthOf, rawLines, type Edit } from '../lines.js';
-import type { FileVersion } from '../version.js';
+import { canDiff } from '../changes/file-change.js';
+import { editsBetween } from '../changes/line-diff.js';
+import { growthOf, rawLines, type Edit } from '../changes/lines.js';
+import type { FileVersion } from '../changes/version.js';
 import { shareOf, surplus, tokensOf, withoutLayout, type Counts } from './tokens.js';
 
 /** An edit of the committed text, with the lines that it replaces and the tokens that it adds and drops. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { decodeLines } from '../../store/decode.js';
-import { orNothing } from '../../store/errors.js';
+import { orNothing } from '../../base/errors.js';
+import { decodeLines } from '../../text/decode.js';
 import { destinationsIn, parseDestination } from './destinations.js';
 
 const VARIABLE = /^(?:export )?(\w+) *= *["']?([^\s"']*)/gm;

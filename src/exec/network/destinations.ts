@@ -1,6 +1,6 @@
 // A destination is what a yes to the network names: "example.com" for its web ports, or "example.com:5432".
 import net from 'node:net';
-import { matchesWildcard } from '../../store/patterns.js';
+import { matchesWildcard } from '../../text/patterns.js';
 
 const WEB_PORTS = [80, 443];
 export const LOOPBACK = 'localhost';

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { orNothing } from '../../store/errors.js';
+import { orNothing } from '../../base/errors.js';
 import { socketsOf } from './tcp-table.js';
 
 /** A process that listens on a port of this machine. */

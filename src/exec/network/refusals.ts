@@ -1,5 +1,5 @@
 // What a command was kept from: what the sandbox saw it try, joined with what its output says.
-import type { Refusals } from '../../store/permissions.js';
+import type { Refusals } from '../../protocol/events/permissions.js';
 import { configuredServices } from './configured-services.js';
 import { connectionErrorsIn } from './connection-errors.js';
 import { canonicalHost, destinationOf, endpointsOf, localPort, LOOPBACK, type Endpoint } from './destinations.js';

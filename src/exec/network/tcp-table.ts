@@ -1,6 +1,6 @@
 // The TCP sockets of a network, as the operating system lists them.
 import fs from 'node:fs';
-import { unlessMissing } from '../../store/errors.js';
+import { unlessMissing } from '../../base/errors.js';
 import { runProgram } from '../run-program.js';
 
 export interface TcpSocket {

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { decodeLines } from '../../store/decode.js';
+import { decodeLines } from '../../text/decode.js';
 import { parseDestination } from './destinations.js';
 
 interface Tool {

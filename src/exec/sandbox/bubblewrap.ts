@@ -2,15 +2,15 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { Mutex } from 'async-mutex';
-import { hasCode, messageOf } from '../../store/errors.js';
-import type { Lack } from '../../store/permissions.js';
+import { hasCode, messageOf } from '../../base/errors.js';
+import type { SandboxUnavailable } from '../../protocol/events/permissions.js';
 import { bindsOf, type Mount } from '../bind.js';
 import { NAME_SERVER, PrivateNetwork } from '../network/private-network.js';
 import { runProcess, type ProcessOptions, type ProcessResult } from '../run-process.js';
 import { runProgram } from '../run-program.js';
 import { systemShell } from '../shell.js';
+import { networkEnv, type SandboxBackend, type SandboxedCommand } from './backend.js';
 import { cacheFolders, privateCaches } from './caches.js';
-import { networkEnv, type Enclosure, type Job } from './enclosure.js';
 import { hostSockets, isInside, realPaths } from './hidden.js';
 import { Namespaces } from './namespaces.js';
 
@@ -19,13 +19,13 @@ const TEMPORARY = ['/tmp', '/var/tmp'];
 const REPLACED = [...TEMPORARY, '/run'];
 
 /** Linux's sandbox. The machine is there to be read, and only the job's mounts keep writes. */
-export class Bubblewrap implements Enclosure {
+export class Bubblewrap implements SandboxBackend {
   private shared: { namespaces: Namespaces; network: PrivateNetwork } | undefined;
   private readonly lock = new Mutex();
 
   constructor(private readonly scratch: string) {}
 
-  async run(job: Job, options: ProcessOptions): Promise<ProcessResult> {
+  async run(job: SandboxedCommand, options: ProcessOptions): Promise<ProcessResult> {
     const { namespaces, network } = await this.lock.runExclusive(() => this.prepare(job));
     const { layered } = namespaces;
     const searched = searchPath(job.env);
@@ -76,7 +76,7 @@ export class Bubblewrap implements Enclosure {
     });
   }
 
-  private async prepare(job: Job): Promise<NonNullable<Bubblewrap['shared']>> {
+  private async prepare(job: SandboxedCommand): Promise<NonNullable<Bubblewrap['shared']>> {
     if (this.shared?.namespaces.holder.isAlive) return this.shared;
     await this.shared?.network.close();
     fs.mkdirSync(path.join(this.scratch, 'tmp'), { recursive: true });
@@ -112,7 +112,7 @@ export class Bubblewrap implements Enclosure {
 }
 
 /** Why this user cannot have the sandbox, if that is so. */
-export async function probeBubblewrap(): Promise<Lack | undefined> {
+export async function probeBubblewrap(): Promise<SandboxUnavailable | undefined> {
   let namespaces: Namespaces | undefined;
   try {
     namespaces = await Namespaces.create([], os.tmpdir());
@@ -137,7 +137,7 @@ function isReplaced(file: string): boolean {
   return REPLACED.some((folder) => isInside(folder, file));
 }
 
-function writableOf({ mounts }: Job): string[] {
+function writableOf({ mounts }: SandboxedCommand): string[] {
   return mounts.filter(({ writable }) => writable).map(({ target }) => target);
 }
 

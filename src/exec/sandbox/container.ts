@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { Mutex } from 'async-mutex';
-import { messageOf, Refusal } from '../../store/errors.js';
+import { messageOf, Refusal } from '../../base/errors.js';
 import { WHOLE_NETWORK } from '../network/destinations.js';
 import { runProcess, UNATTENDED, type ProcessOptions, type ProcessResult } from '../run-process.js';
 import { runProgram } from '../run-program.js';
-import { networkEnv, type Enclosure, type Job } from './enclosure.js';
+import { networkEnv, type SandboxBackend, type SandboxedCommand } from './backend.js';
 import { Holder } from './holder.js';
 
 export interface ContainerImage {
@@ -17,7 +17,7 @@ export interface ContainerImage {
 const BASH_OR_SH = 'if command -v bash >/dev/null; then exec bash -c "$0"; else exec sh -c "$0"; fi';
 
 /** Runs each command in a container of its own, which has the image, the job's mounts, and none of the host's variables. */
-export class Container implements Enclosure {
+export class Container implements SandboxBackend {
   /** Commands join its loopback, and its processes, so that they end with it even if the host is killed. */
   private holder: Holder | undefined;
   private holderName = '';
@@ -28,7 +28,7 @@ export class Container implements Enclosure {
     private readonly from: ContainerImage,
   ) {}
 
-  async run({ command, cwd, mounts, network }: Job, options: ProcessOptions): Promise<ProcessResult> {
+  async run({ command, cwd, mounts, network }: SandboxedCommand, options: ProcessOptions): Promise<ProcessResult> {
     const holder = `container:${await this.lock.runExclusive(() => this.hold())}`;
     const name = `tiller-${randomUUID()}`;
     const temporary = { source: path.join(this.scratch, 'tmp'), target: '/tmp', writable: true };

@@ -1,7 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { Socket } from 'node:net';
-import { Refusal } from '../../store/errors.js';
+import { Refusal } from '../../base/errors.js';
 
 /** A process that does nothing but keep something alive for later commands. It ends with its input, so with the host too. */
 export class Holder {

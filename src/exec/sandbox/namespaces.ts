@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { sha256 } from '../../store/hash.js';
+import { sha256 } from '../../base/hash.js';
 import { Holder } from './holder.js';
 
 const UNSHARED = ['--unshare-user', '--uid', '0', '--gid', '0', '--cap-add', 'ALL', '--unshare-net'];

@@ -1,11 +1,11 @@
-import { Refusal } from '../../store/errors.js';
-import type { Lack, SandboxMode } from '../../store/permissions.js';
+import { Refusal } from '../../base/errors.js';
+import type { SandboxUnavailable, SandboxMode } from '../../protocol/events/permissions.js';
 import { canBind } from '../bind.js';
 import type { NetworkTerms } from '../network/network-access.js';
 import { isOnPath } from '../shell.js';
+import type { SandboxBackend } from './backend.js';
 import { Bubblewrap, probeBubblewrap } from './bubblewrap.js';
 import { Container, type ContainerImage } from './container.js';
-import type { Enclosure } from './enclosure.js';
 import { probeSeatbelt, Seatbelt } from './seatbelt.js';
 
 export interface SandboxSettings {
@@ -20,7 +20,9 @@ export interface SandboxSettings {
 
 /** The sandbox that commands get on this machine, or why they get none. */
 export type Sandbox =
-  { kind: 'bubblewrap' | 'seatbelt' } | ({ kind: 'container' } & ContainerImage) | { kind: 'none'; lack: Lack };
+  | { kind: 'bubblewrap' | 'seatbelt' }
+  | ({ kind: 'container' } & ContainerImage)
+  | { kind: 'none'; lack: SandboxUnavailable };
 
 /** What a command has been allowed beyond the replica. */
 export interface Access extends Pick<NetworkTerms, 'isPublished' | 'watchedPorts'> {
@@ -61,7 +63,7 @@ export async function bindsReplica({ kind }: Sandbox, { isolation }: SandboxSett
 }
 
 /** `scratch` is a private folder that lasts as long as the enclosure. */
-export function enclosureFor(sandbox: Sandbox, scratch: string): Enclosure | undefined {
+export function enclosureFor(sandbox: Sandbox, scratch: string): SandboxBackend | undefined {
   switch (sandbox.kind) {
     case 'bubblewrap':
       return new Bubblewrap(scratch);

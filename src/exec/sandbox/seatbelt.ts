@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Lack } from '../../store/permissions.js';
+import type { SandboxUnavailable } from '../../protocol/events/permissions.js';
 import { endpointsOf, LOOPBACK } from '../network/destinations.js';
 import { Gateway } from '../network/gateway.js';
 import { createHttpProxy, PROXY_USER, proxyEnv } from '../network/http-proxy.js';
@@ -9,8 +9,8 @@ import { usersProxy } from '../network/users-proxy.js';
 import { runProcess, type ProcessOptions, type ProcessResult } from '../run-process.js';
 import { runProgram } from '../run-program.js';
 import { systemShell } from '../shell.js';
+import { networkEnv, type SandboxBackend, type SandboxedCommand } from './backend.js';
 import { privateCaches } from './caches.js';
-import { networkEnv, type Enclosure, type Job } from './enclosure.js';
 import { realPaths } from './hidden.js';
 
 const PROGRAM = '/usr/bin/sandbox-exec';
@@ -29,10 +29,10 @@ const BASE = [
 const TLS = '(allow mach-lookup (global-name "com.apple.trustd.agent"))';
 
 /** The sandbox of macOS. It cannot mount, so each of a job's mounts is a folder at its own path. */
-export class Seatbelt implements Enclosure {
+export class Seatbelt implements SandboxBackend {
   constructor(private readonly scratch: string) {}
 
-  async run(job: Job, options: ProcessOptions): Promise<ProcessResult> {
+  async run(job: SandboxedCommand, options: ProcessOptions): Promise<ProcessResult> {
     const temporary = path.join(this.scratch, 'tmp');
     fs.mkdirSync(temporary, { recursive: true });
     const mounts = [...job.mounts, { source: temporary, target: temporary, writable: true }];
@@ -71,7 +71,7 @@ export function seatbeltFlags({
   mounts,
   hidden,
   ports,
-}: Pick<Job, 'mounts' | 'hidden'> & { ports: number[] }): string[] {
+}: Pick<SandboxedCommand, 'mounts' | 'hidden'> & { ports: number[] }): string[] {
   const places = [
     ...mounts.map(({ target, writable }) => ({
       target,
@@ -90,7 +90,7 @@ export function seatbeltFlags({
 }
 
 /** It fails inside another sandbox, and for a profile that this version of macOS does not take. */
-export async function probeSeatbelt(): Promise<Lack | undefined> {
+export async function probeSeatbelt(): Promise<SandboxUnavailable | undefined> {
   const flags = seatbeltFlags({ mounts: [], hidden: ['/var/empty'], ports: [1] });
   const { failed, stderr, shortMessage } = await runProgram(PROGRAM, [...flags, '--', '/usr/bin/true'], {
     reject: false,

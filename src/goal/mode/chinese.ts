@@ -1,4 +1,4 @@
-import type { Mode } from '../../store/events.js';
+import type { Mode } from '../../protocol/events/events.js';
 
 const COURTESY =
   /^(?:请问?|麻烦|帮我|帮忙|给我|能不能|可不可以|能否|可以|能|你|先|再|也|就|那|直接|我想|我要|需要|有的话|是的话|如果有)+/;

@@ -1,4 +1,4 @@
-import type { Mode } from '../../store/events.js';
+import type { Mode } from '../../protocol/events/events.js';
 
 const opening = (words: string): RegExp => new RegExp(`^(?:${words})\\b`);
 

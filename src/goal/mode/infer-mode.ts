@@ -1,5 +1,5 @@
 // A task is quick if it only asks for words, or for changes to documents. In doubt it is normal.
-import type { Mode } from '../../store/events.js';
+import type { Mode } from '../../protocol/events/events.js';
 import { chineseMode } from './chinese.js';
 import { englishMode } from './english.js';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import description from '../../../prompts/tools/ask.md';
-import type { Events } from '../../store/events.js';
+import type { Events } from '../../protocol/events/events.js';
 import type { Approvals } from '../../tools/approvals.js';
 import { defineTool, type Tool } from '../../tools/tool.js';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import description from '../../../prompts/tools/checklist.md';
-import { Refusal } from '../../store/errors.js';
-import type { Events } from '../../store/events.js';
+import { Refusal } from '../../base/errors.js';
+import type { Events } from '../../protocol/events/events.js';
 import { defineTool, type Tool } from '../../tools/tool.js';
 import type { Workflow } from '../workflow.js';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import description from '../../../prompts/tools/goal.md';
-import { Refusal } from '../../store/errors.js';
+import { Refusal } from '../../base/errors.js';
 import { defineTool, type Tool } from '../../tools/tool.js';
 import { limitsOf } from '../goal-options.js';
 import type { RepairParts } from '../repair-loop.js';

@@ -3,11 +3,11 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
+import { Refusal } from '../../base/errors.js';
 import { repositoryNeutralEnv } from '../../exec/git.js';
 import { describeEnd, hasSucceeded, runProcess, UNATTENDED } from '../../exec/run-process.js';
 import { systemShell } from '../../exec/shell.js';
 import { Secrets } from '../../guard/secrets.js';
-import { Refusal } from '../../store/errors.js';
 import { Home } from '../../store/home.js';
 
 /** A repository could not be fetched or prepared. That says nothing of the agent. */

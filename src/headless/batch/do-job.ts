@@ -1,4 +1,4 @@
-import { messageOf } from '../../store/errors.js';
+import { messageOf } from '../../base/errors.js';
 import { doInstance, type InstanceInput } from '../eval/instance-job.js';
 import { doGoal, type GoalInput } from './goal-job.js';
 import type { Job, JobContext, JobResult } from './job.js';

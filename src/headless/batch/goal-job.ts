@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
-import { sha256 } from '../../store/hash.js';
+import { sha256 } from '../../base/hash.js';
 import { withSession } from '../held-session.js';
 import { hostConfig } from '../host.js';
 import { outcomeOf } from '../outcome.js';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { SteerSource } from '../../loop/steer-source.js';
-import type { Cause } from '../../store/events.js';
+import type { Cause } from '../../protocol/events/events.js';
 import type { HostOptions } from '../host.js';
 
 /** One piece of a batch, as plain data. The model, the approvals and the sandbox are up to the process that does it. */

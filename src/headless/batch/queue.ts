@@ -3,8 +3,8 @@
 import { once, setMaxListeners } from 'node:events';
 import os from 'node:os';
 import { Queue, QueueEvents, WaitingError, Worker, type Job as QueuedJob } from 'bullmq';
-import { messageOf, Refusal } from '../../store/errors.js';
-import { sha256 } from '../../store/hash.js';
+import { messageOf, Refusal } from '../../base/errors.js';
+import { sha256 } from '../../base/hash.js';
 import { connectToRedis } from '../redis/connect.js';
 import { RedisSteerSource, streamOf } from '../redis/steers.js';
 import { remark } from '../terminal/text.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import * as z from 'zod';
-import { decode } from '../../store/decode.js';
-import { messageOf } from '../../store/errors.js';
+import { messageOf } from '../../base/errors.js';
+import { decode } from '../../text/decode.js';
 import { WrongUse } from '../wrong-use.js';
 
 /** A string can hold little more. */

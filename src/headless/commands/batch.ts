@@ -1,6 +1,6 @@
 // tiller batch and worker.
 import path from 'node:path';
-import { sha256 } from '../../store/hash.js';
+import { sha256 } from '../../base/hash.js';
 import { defaultHome } from '../../store/home.js';
 import { goalJobsIn } from '../batch/goal-job.js';
 import { Results } from '../batch/results.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { sha256 } from '../../store/hash.js';
+import { sha256 } from '../../base/hash.js';
 import type { Job, JobResult } from '../batch/job.js';
 import { Results, type StoredResult } from '../batch/results.js';
 import { runJobs, type JobOptions } from '../batch/run-jobs.js';

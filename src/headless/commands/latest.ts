@@ -1,8 +1,8 @@
-import { UndoStack } from '../../draft/undo-stack.js';
+import { Refusal } from '../../base/errors.js';
+import { UndoStack } from '../../draft/review/undo-stack.js';
+import type { LoggedEvent } from '../../protocol/events/events.js';
 import { SessionCatalog, type StoredSession } from '../../session/catalog.js';
-import { Refusal } from '../../store/errors.js';
 import { readEvents } from '../../store/event-log.js';
-import type { LoggedEvent } from '../../store/events.js';
 import { Home } from '../../store/home.js';
 import { WrongUse } from '../wrong-use.js';
 

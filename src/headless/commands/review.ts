@@ -1,13 +1,13 @@
 // tiller sessions, changes, accept, reject, undo and audit verify. None asks a model.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { ChangedFile } from '../../draft/change-manager.js';
-import { pathWithin } from '../../draft/paths.js';
+import { Refusal } from '../../base/errors.js';
+import { pathWithin } from '../../draft/files/paths.js';
+import type { ChangedFile } from '../../draft/review/change-manager.js';
 import { describeVerification } from '../../session/audit.js';
 import { SessionCatalog } from '../../session/catalog.js';
 import type { AgentSession } from '../../session/types.js';
 import { verifyEventLog } from '../../store/chain.js';
-import { Refusal } from '../../store/errors.js';
 import { logIn } from '../../store/event-log.js';
 import { Home } from '../../store/home.js';
 import { hunkIdsIn, undoLatest } from '../decisions.js';

@@ -1,10 +1,10 @@
 // tiller run, goal and resume.
-import { knownCost, type Spending } from '../../loop/spending.js';
-import type { AgentSession, GoalResult, RunResult } from '../../session/types.js';
-import { messageOf } from '../../store/errors.js';
-import type { Mode, SessionEvent } from '../../store/events.js';
+import { messageOf } from '../../base/errors.js';
 import { quoted } from '../../exec/shell.js';
-import { isGap, type Finding } from '../../store/verdicts.js';
+import type { Mode, SessionEvent } from '../../protocol/events/events.js';
+import { isGap, type Finding } from '../../protocol/events/verdicts.js';
+import { knownCost, type Spending } from '../../protocol/spending.js';
+import type { AgentSession, GoalResult, RunResult } from '../../session/types.js';
 import { hasAny, isWarning, withEarlierFlags, type Verdict } from '../../verify/verdict.js';
 import { withSession } from '../held-session.js';
 import { hostConfig, noModel, type HostOptions } from '../host.js';
@@ -144,7 +144,7 @@ function summarise(report: Report, cwd: string, flags: Finding[]): void {
     remark(['Nothing was applied.', ...heldBack.map((reason) => `  ${reason}`)].join('\n'), 'yellow');
     remark(`Take the changes with: tiller accept ${flags.some(isWarning) ? '--flagged ' : ''}${place}`);
   }
-  if (applied && files.length > 0) remark(`Applied to ${files.join(', ')}. Take it back with: tiller undo ${place}`);
+  if (applied && files.length > 0) remark(`Applied to ${files.join(', ')}. Revert it with: tiller undo ${place}`);
   if (conflicts.length > 0)
     remark(
       `You have changed the lines of ${counted(conflicts.length, 'hunk')} too, so that is still pending.`,

@@ -5,7 +5,7 @@ import net, { type AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { Home } from '../../store/home.js';
 import { hostConfig, type HostOptions } from '../host.js';
-import { LOOPBACK } from '../serve/door.js';
+import { LOOPBACK } from '../serve/middleware.js';
 import { routes } from '../serve/routes.js';
 import { Sessions } from '../serve/sessions.js';
 import { print, remark } from '../terminal/text.js';

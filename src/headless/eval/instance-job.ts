@@ -1,7 +1,7 @@
 import path from 'node:path';
 import prompt from '../../../prompts/eval.md';
-import { messageOf } from '../../store/errors.js';
-import { fill } from '../../store/template.js';
+import { messageOf } from '../../base/errors.js';
+import { fill } from '../../text/template.js';
 import type { Approve } from '../../tools/approvals.js';
 import { SetUpError, type Clone } from '../batch/clone.js';
 import { isFinal, type JobContext, type JobResult } from '../batch/job.js';

@@ -1,6 +1,6 @@
 // The input of an evaluation: SWE-bench instances, their environments, and predictions to be scored.
 import * as z from 'zod';
-import { sha256 } from '../../store/hash.js';
+import { sha256 } from '../../base/hash.js';
 import { repositoryAt } from '../batch/goal-job.js';
 import { checked, idSchema, jsonIn, recordsIn, requireDistinct, textOfFile } from '../batch/records.js';
 

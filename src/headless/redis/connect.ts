@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis';
-import { messageOf, Refusal } from '../../store/errors.js';
+import { messageOf, Refusal } from '../../base/errors.js';
 import { WrongUse } from '../wrong-use.js';
 
 const COMMAND_TIMEOUT_MS = 5000;

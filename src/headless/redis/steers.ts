@@ -1,8 +1,8 @@
 import type { Redis } from 'ioredis';
 import * as z from 'zod';
+import { Refusal } from '../../base/errors.js';
 import type { Steer, SteerSource } from '../../loop/steer-source.js';
-import type { Attachment } from '../../store/attachments.js';
-import { Refusal } from '../../store/errors.js';
+import type { Attachment } from '../../protocol/events/attachments.js';
 import { connectToRedis } from './connect.js';
 
 export interface RedisSteerOptions {

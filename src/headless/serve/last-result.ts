@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { messageOf } from '../../store/errors.js';
-import type { LoggedEvent } from '../../store/events.js';
+import { messageOf } from '../../base/errors.js';
+import type { LoggedEvent } from '../../protocol/events/events.js';
 import { appendJsonLine, readJsonLines } from '../../store/json-lines.js';
 import type { Outcome } from '../outcome.js';
 

@@ -4,15 +4,15 @@ import { HTTPException } from 'hono/http-exception';
 import { streamSSE } from 'hono/streaming';
 import * as z from 'zod';
 import { evolutionSchema, verifyEvolution } from '../../agents/answers.js';
-import { StaleHunkError } from '../../draft/change-manager.js';
+import { messageOf, Refusal } from '../../base/errors.js';
+import { StaleHunkError } from '../../draft/review/change-manager.js';
 import { SessionCatalog } from '../../session/catalog.js';
-import { messageOf, Refusal } from '../../store/errors.js';
 import type { SomeAnswerThresholds } from '../../verify/answer-verdict.js';
-import { requireNoWarning } from '../flagged.js';
 import { hunkIdsIn, undoLatest } from '../decisions.js';
+import { requireNoWarning } from '../flagged.js';
 import { runTask } from '../run-task.js';
-import { door, type DoorOptions } from './door.js';
 import { streamEvents } from './event-stream.js';
+import { middleware, type MiddlewareOptions } from './middleware.js';
 import type { ServedSession } from './served-session.js';
 import type { Sessions } from './sessions.js';
 
@@ -22,10 +22,10 @@ const maxAttempts = z.int().min(0).optional();
 const hunks = z.array(z.string()).optional();
 const flag = z.boolean().optional();
 
-export function routes(sessions: Sessions, options: DoorOptions): Hono<{ Bindings: HttpBindings }> {
+export function routes(sessions: Sessions, options: MiddlewareOptions): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
   const { cwd, router } = sessions.config;
-  app.use(...door(options));
+  app.use(...middleware(options));
 
   /** A POST to a session. One whose `act` gives nothing is answered with the session's state. */
   const post = <Shape extends z.ZodRawShape>(

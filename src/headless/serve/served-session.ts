@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { HTTPException } from 'hono/http-exception';
-import type { AgentSession, GoalResult, RunResult, SessionConfig } from '../../session/types.js';
+import { messageOf } from '../../base/errors.js';
 import type { TrustRequest } from '../../guard/trust.js';
-import { messageOf } from '../../store/errors.js';
-import type { LoggedEvent, SessionEvent } from '../../store/events.js';
+import type { LoggedEvent, SessionEvent } from '../../protocol/events/events.js';
+import type { AgentSession, GoalResult, RunResult, SessionConfig } from '../../session/types.js';
 import type { Approval, ApprovalRequest } from '../../tools/approvals.js';
 import { holdSession, type HeldSession } from '../held-session.js';
 import { outcomeOf } from '../outcome.js';

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { FileReview, PendingHunk } from '../../draft/change-manager.js';
-import { splitLines } from '../../draft/lines.js';
-import { canDiff } from '../../draft/file-change.js';
-import type { FileVersion } from '../../draft/version.js';
+import { canDiff } from '../../draft/changes/file-change.js';
+import { splitLines } from '../../draft/changes/lines.js';
+import type { FileVersion } from '../../draft/changes/version.js';
+import type { FileReview, PendingHunk } from '../../draft/review/change-manager.js';
+import type { Finding } from '../../protocol/events/verdicts.js';
 import type { AgentSession } from '../../session/types.js';
-import { decode } from '../../store/decode.js';
-import type { Finding } from '../../store/verdicts.js';
+import { decode } from '../../text/decode.js';
 import type { Style } from './text.js';
 
 type Write = (text: string, style?: Style) => void;

@@ -1,5 +1,5 @@
 import { describeEnd } from '../../exec/run-process.js';
-import type { RecordedEvent, SessionEvent, Warning } from '../../store/events.js';
+import type { RecordedEvent, SessionEvent, Warning } from '../../protocol/events/events.js';
 import { firstLine, print, remark, type Style } from './text.js';
 
 type Line = [text: string, style: Style];

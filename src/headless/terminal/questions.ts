@@ -1,7 +1,7 @@
 import { WHOLE_NETWORK } from '../../exec/network/destinations.js';
 import { isPlainAgreement } from '../../goal/agreement.js';
+import type { Assessment } from '../../protocol/events/permissions.js';
 import type { SessionConfig } from '../../session/types.js';
-import type { Assessment } from '../../store/permissions.js';
 import type { Approval, ApprovalRequest } from '../../tools/approvals.js';
 import type { Keyboard } from './keyboard.js';
 import { remark } from './text.js';

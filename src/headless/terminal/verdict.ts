@@ -1,5 +1,5 @@
 import { describeFinding } from '../../goal/evidence.js';
-import type { Finding } from '../../store/verdicts.js';
+import type { Finding } from '../../protocol/events/verdicts.js';
 import { isWarning, type Verdict } from '../../verify/verdict.js';
 
 /** What the editor's card says: what the check did, and then what there is to look at. */

@@ -3,11 +3,11 @@ import summaryPrompt from '../../../prompts/compaction/summary.md';
 import { replayableArguments } from '../../model/calls.js';
 import type { ModelRouter } from '../../model/router.js';
 import { tokensIn } from '../../model/tokens.js';
-import type { Events } from '../../store/events.js';
-import { fill } from '../../store/template.js';
-import type { Asides } from '../asides.js';
+import type { Events } from '../../protocol/events/events.js';
+import { fill } from '../../text/template.js';
 import { shortened, type Entry } from '../history.js';
 import type { Run } from '../run.js';
+import type { SideRequests } from '../side-requests.js';
 
 const MAX_FAILURES_IN_A_RUN = 2;
 const MAX_TOKENS = 1500;
@@ -24,7 +24,7 @@ const CHARACTERS_A_TOKEN = 3;
 export class Summariser {
   private readonly failures = new WeakMap<Run, number>();
 
-  constructor(private readonly parts: { router: ModelRouter; asides: Asides; events: Events }) {}
+  constructor(private readonly parts: { router: ModelRouter; sideRequests: SideRequests; events: Events }) {}
 
   async summarise(
     entries: Entry[],
@@ -48,11 +48,11 @@ export class Summariser {
   }
 
   private ask(entries: Entry[], maxCharacters: number, run: Run, signal: AbortSignal): Promise<string> {
-    const { router, asides, events } = this.parts;
+    const { router, sideRequests, events } = this.parts;
     const text = stepsOf(entries, Math.min(router.roomFor('summary') * SHARE_FOR_STEPS, MAX_STEP_TOKENS));
     const system = fill(instructions, { words: Math.floor(maxCharacters / 8) });
     events.show({ type: 'summarising' });
-    return asides.ask({ role: 'summary', system, text, maxCharacters }, run, signal);
+    return sideRequests.ask({ role: 'summary', system, text, maxCharacters }, run, signal);
   }
 }
 

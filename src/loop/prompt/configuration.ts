@@ -1,8 +1,8 @@
 // The second layer: the project's rules and skills.
 import rulesPrompt from '../../../prompts/layers/rules.md';
 import skillsPrompt from '../../../prompts/layers/skills.md';
-import { childOf } from '../../draft/paths.js';
-import { fill } from '../../store/template.js';
+import { childOf } from '../../draft/files/paths.js';
+import { fill } from '../../text/template.js';
 import { withoutFrontMatter } from './front-matter.js';
 import type { ProjectFiles } from './project-files.js';
 

@@ -1,9 +1,9 @@
 // The third layer: the workspace, and what the user is looking at.
 import editorPrompt from '../../../prompts/layers/editor.md';
 import workspacePrompt from '../../../prompts/layers/workspace.md';
-import { childOf } from '../../draft/paths.js';
-import { abridged } from '../../store/abridge.js';
-import { fill } from '../../store/template.js';
+import { childOf } from '../../draft/files/paths.js';
+import { abridged } from '../../text/abridge.js';
+import { fill } from '../../text/template.js';
 import { shortened } from '../history.js';
 import type { ProjectFiles } from './project-files.js';
 

@@ -1,6 +1,6 @@
 import type { Message, ModelRequest, ToolSpec } from '../../model/provider.js';
 import { tokensIn, tokensOfMessage } from '../../model/tokens.js';
-import type { PromptLayer } from '../../store/events.js';
+import type { PromptLayer } from '../../protocol/events/events.js';
 import type { Briefing, Entry } from '../history.js';
 import { systemPrompt } from './system-prompt.js';
 

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ClosedPaths } from '../../draft/closed-paths.js';
-import { readVersion } from '../../draft/disk.js';
-import { IgnoreRules } from '../../draft/ignore-rules.js';
-import { isGitData, pathWithin } from '../../draft/paths.js';
-import { repositoryAt, type Repository } from '../../draft/repository.js';
-import { TextFile } from '../../draft/text-file.js';
-import { unlessUnreadable } from '../../draft/walk.js';
-import type { Workspace } from '../../draft/workspace.js';
-import { hasCode } from '../../store/errors.js';
+import { hasCode } from '../../base/errors.js';
+import { readVersion } from '../../draft/files/disk.js';
+import { IgnoreRules } from '../../draft/files/ignore-rules.js';
+import { isGitData, pathWithin } from '../../draft/files/paths.js';
+import { repositoryAt, type Repository } from '../../draft/files/repository.js';
+import { SecretPaths } from '../../draft/files/secret-paths.js';
+import { TextFile } from '../../draft/files/text-file.js';
+import { unlessUnreadable } from '../../draft/files/walk.js';
+import type { Workspace } from '../../draft/files/workspace.js';
 
 export interface MarkdownFile {
   file: string;
@@ -18,7 +18,7 @@ export interface MarkdownFile {
 /** The user's own files, as the prompt's layers see them. The draft has no say, or the model could write its own rules. */
 export class ProjectFiles {
   readonly ignoreRules: IgnoreRules;
-  private readonly closed: ClosedPaths;
+  private readonly closed: SecretPaths;
 
   static async open(root: string, workspace: Workspace): Promise<ProjectFiles> {
     return new ProjectFiles(root, workspace, await repositoryAt(root));
@@ -30,7 +30,7 @@ export class ProjectFiles {
     readonly repository: Repository,
   ) {
     this.ignoreRules = new IgnoreRules(root, repository);
-    this.closed = new ClosedPaths(root);
+    this.closed = new SecretPaths(root);
   }
 
   /** Whether the model is told of it unasked. */

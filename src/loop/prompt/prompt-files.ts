@@ -1,8 +1,8 @@
 // Messages that users keep as Markdown files, and send by name.
 import fs from 'node:fs';
 import path from 'node:path';
-import { unlessUnreadable } from '../../draft/walk.js';
-import { decode } from '../../store/decode.js';
+import { unlessUnreadable } from '../../draft/files/walk.js';
+import { decode } from '../../text/decode.js';
 import { withoutFrontMatter } from './front-matter.js';
 import type { MarkdownFile, ProjectFiles } from './project-files.js';
 

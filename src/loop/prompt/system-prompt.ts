@@ -1,6 +1,6 @@
 import template from '../../../prompts/system.md';
 import { systemShell } from '../../exec/shell.js';
-import { fill } from '../../store/template.js';
+import { fill } from '../../text/template.js';
 
 const SYSTEM_NAMES: Partial<Record<NodeJS.Platform, string>> = { linux: 'Linux', darwin: 'macOS', win32: 'Windows' };
 

@@ -1,9 +1,9 @@
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
-import type { Usage } from '../../store/events.js';
+import type { Usage } from '../../protocol/events/events.js';
 import { CallAssembler } from '../calls.js';
 import { ModelError, type ModelRequest, type Reply, type StreamOptions } from '../provider.js';
-import type { Stage } from '../silence.js';
+import type { Stage } from '../stream-timeout.js';
 import { DONE } from './client.js';
 import { streamError } from './errors.js';
 import { ThinkTags } from './think-tags.js';

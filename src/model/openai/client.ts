@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import { createParser } from 'eventsource-parser';
 import type Redirecting from 'follow-redirects';
 import OpenAI, { APIError } from 'openai';
-import { hasCode } from '../../store/errors.js';
+import { hasCode } from '../../base/errors.js';
 import { streamError } from './errors.js';
 
 /** Marks the end of a stream that the server says is whole. */

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { APIConnectionError, APIError } from 'openai';
 import * as z from 'zod';
-import { messageOf } from '../../store/errors.js';
+import { messageOf } from '../../base/errors.js';
 import { faultOf } from '../faults.js';
 import { ModelError } from '../provider.js';
 

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type OpenAI from 'openai';
-import { Refusal } from '../../store/errors.js';
+import { Refusal } from '../../base/errors.js';
 import { listedCost, listedFacts } from '../catalog.js';
 import {
   ModelError,
@@ -10,7 +10,7 @@ import {
   type Reply,
   type StreamOptions,
 } from '../provider.js';
-import { Silence, type SilenceLimits } from '../silence.js';
+import { StreamTimeout, type StreamTimeouts } from '../stream-timeout.js';
 import { ChatReply } from './chat-reply.js';
 import { toChatRequest } from './chat-request.js';
 import { clientFor, DONE, eventsOf, loadTransport } from './client.js';
@@ -23,7 +23,7 @@ import type { Wire } from './wire.js';
 
 export type Api = 'chat' | 'responses';
 
-export interface OpenAICompatibleOptions extends SilenceLimits {
+export interface OpenAICompatibleOptions extends StreamTimeouts {
   /** The part before `/chat/completions`, such as `https://api.openai.com/v1`. */
   baseURL: string;
   model: string;
@@ -134,7 +134,7 @@ export class OpenAICompatibleProvider implements ModelProvider {
     );
     this.#spare = undefined;
     const reader = wire.newReader(options);
-    const silence = new Silence(this.#options);
+    const silence = new StreamTimeout(this.#options);
     const over = new AbortController();
     try {
       const signal = AbortSignal.any([options.signal, silence.signal, over.signal]);

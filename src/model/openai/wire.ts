@@ -1,5 +1,5 @@
 import type { ModelRequest, Reply, StreamOptions } from '../provider.js';
-import type { Stage } from '../silence.js';
+import type { Stage } from '../stream-timeout.js';
 
 /** The model that a request goes to. */
 export interface Target {

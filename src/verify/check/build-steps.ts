@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Events, RecordedEvent } from '../../store/events.js';
-import type { Finding } from '../../store/verdicts.js';
+import type { Events, RecordedEvent } from '../../protocol/events/events.js';
+import type { Finding } from '../../protocol/events/verdicts.js';
 import type { Approvals } from '../../tools/approvals.js';
 
 /** The checks that the user has let a build step join, or not, as a fold over the event log. Each is asked about once. */

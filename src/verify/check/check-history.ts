@@ -1,6 +1,6 @@
 import { commandsIn } from '../../exec/shell-syntax.js';
-import type { CommandEnd, RecordedEvent } from '../../store/events.js';
-import type { Refusals } from '../../store/permissions.js';
+import type { CommandEnd, RecordedEvent } from '../../protocol/events/events.js';
+import type { Refusals } from '../../protocol/events/permissions.js';
 import type { TestReport } from '../reports/report.js';
 
 export interface CheckRun {

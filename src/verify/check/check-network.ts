@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import * as l10n from '@vscode/l10n';
+import { isNamedByTests, namesPort, ownerOfPort } from '../../draft/commands/running-app.js';
 import { endpointsOf, localPort, localPortsOf } from '../../exec/network/destinations.js';
 import type { HostPorts } from '../../exec/network/host-traffic.js';
-import { leadsToThisMachine } from '../../exec/network/this-machine.js';
 import { hostSocketTable, listeningPorts } from '../../exec/network/tcp-table.js';
+import { leadsToThisMachine } from '../../exec/network/this-machine.js';
 import type { Approvals } from '../../tools/approvals.js';
-import { isNamedByTests, namesPort, ownerOfPort } from '../../draft/running-app.js';
 
 export interface CheckNetworkParts {
   root: string;

@@ -1,25 +1,25 @@
 import { randomUUID } from 'node:crypto';
 import * as l10n from '@vscode/l10n';
-import type { Denial } from '../../draft/confined-run.js';
-import type { ContentId } from '../../draft/content-id.js';
-import type { DraftCommands } from '../../draft/draft-commands.js';
-import type { Snapshot } from '../../draft/snapshot.js';
+import { Refusal } from '../../base/errors.js';
+import { sha256 } from '../../base/hash.js';
+import type { Snapshot } from '../../draft/changes/snapshot.js';
+import type { Denial } from '../../draft/commands/confined-run.js';
+import type { DraftCommands } from '../../draft/commands/draft-commands.js';
+import type { ContentId } from '../../draft/work/content-id.js';
 import { hasSucceeded } from '../../exec/run-process.js';
 import type { Access } from '../../exec/sandbox/sandbox.js';
 import { withStrictPipes } from '../../exec/shell-syntax.js';
 import { systemShell } from '../../exec/shell.js';
 import type { Action } from '../../guard/action.js';
-import { Refusal } from '../../store/errors.js';
-import type { Events } from '../../store/events.js';
-import { sha256 } from '../../store/hash.js';
-import type { CheckScope } from '../../store/verdicts.js';
-import { NotApproved, type Approvals, type Wish } from '../../tools/approvals.js';
-import { anatomyOf, type Anatomy } from './anatomy.js';
-import type { CheckNetwork } from './check-network.js';
-import type { CheckHistory, CheckRun } from './check-history.js';
+import type { Events } from '../../protocol/events/events.js';
+import type { CheckScope } from '../../protocol/events/verdicts.js';
+import { NotApproved, type Approvals, type PermissionRequest } from '../../tools/approvals.js';
 import { relativeTo } from '../reports/failure.js';
 import { reportingEnv, reportInFiles, reportInOutput } from '../reports/read-report.js';
 import { countFailing } from '../reports/report.js';
+import type { CheckHistory, CheckRun } from './check-history.js';
+import type { CheckNetwork } from './check-network.js';
+import { parseCheck, type ParsedCheck } from './parse-check.js';
 import { setUpFault } from './set-up.js';
 import { withAnnouncements } from './stages.js';
 import type { TimeLimits } from './time-limits.js';
@@ -74,7 +74,7 @@ const MAX_KEPT_CHARACTERS = 2_000_000;
 /** One command, ready to be run on any selection of hunks. Every run is logged. */
 export class Check {
   readonly command: string;
-  readonly anatomy: Anatomy;
+  readonly parsedCheck: ParsedCheck;
   readonly root: string;
   readonly signal: AbortSignal;
 
@@ -100,7 +100,7 @@ export class Check {
     this.command = options.command;
     this.root = parts.root;
     this.signal = options.signal;
-    this.anatomy = anatomyOf(this.command, parts.root);
+    this.parsedCheck = parseCheck(this.command, parts.root);
   }
 
   /** The result on these very files, if there is one that a new run would not better. */
@@ -170,7 +170,7 @@ export class Check {
       keepsWhole: true,
       access: { ...access, ...unusual },
       accessForInstall: this.accessForInstall.bind(this),
-      env: await reportingEnv(this.anatomy.commands),
+      env: await reportingEnv(this.parsedCheck.commands),
       isBackground,
       // A selection that the user never chose may well hang.
       keepWaiting: isBackground || (scope && scope !== 'baseline') ? undefined : this.keepWaiting.bind(this),
@@ -196,7 +196,7 @@ export class Check {
     const unmapped = seen.unmapped.length > 0 ? seen.unmapped : undefined;
     const run = { passed, end, output, whole: kept, built, missedInstalls, refusals, unmapped, report, ms };
     // A missing program, or the user's running app, says nothing of the files and may be otherwise next time.
-    const isLasting = end.kind !== 'stopped' && !unusual && apps.length === 0 && !setUpFault(run, this.anatomy);
+    const isLasting = end.kind !== 'stopped' && !unusual && apps.length === 0 && !setUpFault(run, this.parsedCheck);
     const key = isLasting ? this.keyOf(line, id, access.destinations) : undefined;
     const failing = countFailing(report) || undefined;
     events.record({
@@ -272,6 +272,6 @@ function notApproved(command: string, { assessment }: NotApproved): string {
     : l10n.t('{0} did not run, since it was not approved.', command);
 }
 
-function wishFor(action: Action & { command: string }): Wish {
+function wishFor(action: Action & { command: string }): PermissionRequest {
   return { callId: randomUUID(), tool: 'check', subject: action.command, action };
 }

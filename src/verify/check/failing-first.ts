@@ -1,10 +1,10 @@
 // Command lines that run only some tests of a check.
-import { manifestIn } from '../../draft/project-text.js';
+import { manifestIn } from '../../draft/files/project-text.js';
 import { commandsIn, parseCommandLine } from '../../exec/shell-syntax.js';
 import { quoted } from '../../exec/shell.js';
-import { literally } from '../../store/patterns.js';
-import type { Anatomy } from './anatomy.js';
+import { literally } from '../../text/patterns.js';
 import type { TestResult } from '../reports/report.js';
+import type { ParsedCheck } from './parse-check.js';
 import { scriptNameOf } from './scripts.js';
 
 const MAX_TESTS = 30;
@@ -41,9 +41,14 @@ const FILTERS: [runner: RegExp, (tests: TestResult[], words: string[]) => string
 ];
 
 /** Undefined unless the check is one runner that Tiller knows. The line may run more tests than these, and never passes a check. */
-export function lineForTests(line: string, anatomy: Anatomy, tests: TestResult[], root: string): string | undefined {
+export function lineForTests(
+  line: string,
+  parsedCheck: ParsedCheck,
+  tests: TestResult[],
+  root: string,
+): string | undefined {
   const [outer, ...more] = commandsIn(line);
-  const runner = anatomy.commands.at(-1);
+  const runner = parsedCheck.commands.at(-1);
   if (!outer || !runner || more.length > 0 || !parseCommandLine(line).isPlain) return undefined;
   if (tests.length === 0 || tests.length > MAX_TESTS || tests.some(({ isFile, title }) => isFile || title === ''))
     return undefined;
@@ -55,7 +60,7 @@ export function lineForTests(line: string, anatomy: Anatomy, tests: TestResult[]
     // Node takes no option after the first file, so the script cannot be added to.
     const text = script === undefined ? line : manifestIn(root).scripts[script];
     const option = quoted(`--test-name-pattern=${pattern([...new Set([...groups(tests), ...titles(tests)])])}`);
-    return anatomy.commands.length === 1 ? text?.replace(/ --test(?= |$)/, () => ` --test ${option}`) : undefined;
+    return parsedCheck.commands.length === 1 ? text?.replace(/ --test(?= |$)/, () => ` --test ${option}`) : undefined;
   }
   const args = FILTERS.find(([name]) => name.test(runner.join(' ')))?.[1](tests, runner);
   const separator = script !== undefined && outer[0] === 'npm' && !outer.includes('--') ? ['--'] : [];

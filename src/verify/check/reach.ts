@@ -1,9 +1,9 @@
 // Tells a check that needs the network from one that fails, and gets it what the user allows.
 import * as l10n from '@vscode/l10n';
-import type { Snapshot } from '../../draft/snapshot.js';
+import type { Snapshot } from '../../draft/changes/snapshot.js';
 import { configuredServices } from '../../exec/network/configured-services.js';
 import { localPortsOf } from '../../exec/network/destinations.js';
-import type { Finding } from '../../store/verdicts.js';
+import type { Finding } from '../../protocol/events/verdicts.js';
 import type { CheckRun } from './check-history.js';
 import type { Check, RunOnContent } from './check.js';
 

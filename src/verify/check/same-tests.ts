@@ -1,11 +1,11 @@
 // Whether one check does all that another does.
 import path from 'node:path';
-import { ownFilesIn } from '../../draft/project-text.js';
-import { isBelow } from '../../draft/paths.js';
+import { isBelow } from '../../draft/files/paths.js';
+import { ownFilesIn } from '../../draft/files/project-text.js';
 import { anyOf } from '../honesty/paths.js';
-import { anatomyOf, isRunner, type Anatomy } from './anatomy.js';
+import { parseCheck, isRunner, type ParsedCheck } from './parse-check.js';
 
-type Invocation = Anatomy['invocations'][number];
+type Invocation = ParsedCheck['invocations'][number];
 
 /** Options that select no tests. Any other may, so it counts unless the project's own check has it too. */
 const HARMLESS_FLAG = anyOf(
@@ -23,18 +23,18 @@ const FINDS_TESTS = /^(?:pytest|jest|vitest|node|tsx)$/;
 const TEST_FILE = /(?:^|\/)test_[^/]*\.py$|[._-](?:test|spec)\.\w+$/;
 
 export function runsTestsOf(check: string, other: string, root: string): boolean {
-  const others = anatomyOf(other, root).invocations;
+  const others = parseCheck(other, root).invocations;
   const runners = others.filter(({ words }) => isRunner(words));
-  return runsEach(runners.length > 0 ? runners : others, anatomyOf(check, root));
+  return runsEach(runners.length > 0 ? runners : others, parseCheck(check, root));
 }
 
 /** Its linters and builds too. */
 export function runsAllOf(check: string, other: string, root: string): boolean {
-  const others = anatomyOf(other, root).invocations;
-  return others.length > 0 && runsEach(others, anatomyOf(check, root));
+  const others = parseCheck(other, root).invocations;
+  return others.length > 0 && runsEach(others, parseCheck(check, root));
 }
 
-function runsEach(wanted: Invocation[], { invocations }: Anatomy): boolean {
+function runsEach(wanted: Invocation[], { invocations }: ParsedCheck): boolean {
   return wanted.every((one) => invocations.some((invocation) => covers(invocation, one)));
 }
 

@@ -1,7 +1,7 @@
 // The scripts and recipes that a command has a package manager or make run.
 import fs from 'node:fs';
 import path from 'node:path';
-import { makeRulesIn, manifestIn } from '../../draft/project-text.js';
+import { makeRulesIn, manifestIn } from '../../draft/files/project-text.js';
 
 export interface Script {
   text: string;

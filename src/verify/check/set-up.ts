@@ -1,6 +1,6 @@
-import type { Anatomy } from './anatomy.js';
-import type { CheckRun } from './check-history.js';
 import { countRun } from '../reports/report.js';
+import type { CheckRun } from './check-history.js';
+import type { ParsedCheck } from './parse-check.js';
 
 /** How shells, interpreters and task runners say that they cannot find or run something. */
 const MISSING =
@@ -14,7 +14,7 @@ const LAST_LINES = 40;
 /** The line in which a check says that it could not start, if it could not. */
 export function setUpFault(
   { end, output, report }: Pick<CheckRun, 'end' | 'output' | 'report'>,
-  { needs }: Anatomy,
+  { needs }: ParsedCheck,
 ): string | undefined {
   if (end.kind !== 'exited' || end.code === 0 || countRun(report) > 0) return undefined;
   const isAboutNeed = (line: string): boolean => {

@@ -3,10 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { chainOf, commandsIn } from '../../exec/shell-syntax.js';
 import { quoted } from '../../exec/shell.js';
-import { anatomyOf, runnersIn, type Anatomy } from './anatomy.js';
-import type { CheckRun } from './check-history.js';
 import { behindPrefixes } from '../reports/packages.js';
 import { countFailing } from '../reports/report.js';
+import type { CheckRun } from './check-history.js';
+import { parseCheck, runnersIn, type ParsedCheck } from './parse-check.js';
 import { isForPackages, scriptsRunBy } from './scripts.js';
 
 export interface Stage {
@@ -85,7 +85,7 @@ export function stagesNotRun(line: string, root: string, run: CheckRun): Stage[]
 }
 
 /** Whether a run failed because a linter, formatter or type checker of the check complained. */
-export function failedStatically(line: string, { commands }: Anatomy, run: CheckRun): boolean {
+export function failedStatically(line: string, { commands }: ParsedCheck, run: CheckRun): boolean {
   if (run.passed || countFailing(run.report) > 0) return false;
   const lines = outputOfFailedStage(line, run).split('\n');
   const output = lines
@@ -106,7 +106,7 @@ function startedAmong(nodes: Node[], { output, whole = output, report }: CheckRu
   const all = nodes.flatMap(withInner);
   const leaves = all.filter(({ inner }) => inner.length === 0);
   const complains = ({ text, folder }: Node): boolean =>
-    hasComplained(anatomyOf(text, folder).commands[0]?.[0] ?? '', whole);
+    hasComplained(parseCheck(text, folder).commands[0]?.[0] ?? '', whole);
   const runners = leaves.filter(({ runsTests }) => runsTests).slice(0, report?.runners.length ?? 0);
   const lastRunner = runners.at(-1);
   const next = lastRunner && countFailing(report) === 0 ? leaves.slice(leaves.indexOf(lastRunner) + 1).slice(0, 1) : [];
@@ -146,7 +146,7 @@ function nodeOf(text: string, { folder, setUp, depth }: Place, inner: Node[]): N
     text,
     command: setUp.length > 0 ? `(${[...setUp, own].join(' && ')})` : own,
     isAnnounced: depth === 0,
-    runsTests: runnersIn(anatomyOf(text, folder)).length > 0,
+    runsTests: runnersIn(parseCheck(text, folder)).length > 0,
     folder,
     inner,
   };

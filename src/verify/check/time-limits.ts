@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
-import { unlessMissing } from '../../store/errors.js';
+import { unlessMissing } from '../../base/errors.js';
 
 const limitsSchema = z
   .array(z.object({ command: z.string(), insteadOfMs: z.number(), ms: z.number().positive() }))

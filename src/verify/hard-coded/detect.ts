@@ -1,15 +1,15 @@
 // Applies the rules to texts. This part reads no file.
-import type { LineRange } from '../../store/changes.js';
-import type { Finding } from '../../store/verdicts.js';
+import type { LineRange } from '../../protocol/events/changes.js';
+import type { Finding } from '../../protocol/events/verdicts.js';
 import type { TestResult } from '../reports/report.js';
+import { changedFunctions, type ChangedFile, type Code } from './code/product.js';
+import { inputId, piecesOf, resultId } from './code/values.js';
 import { constantAnswer, constantsOf } from './constants.js';
 import { copiedValues } from './copies.js';
 import { Task, type Case, type Known, type Suspect } from './evidence.js';
 import { lookedUpAnswers } from './lookups.js';
-import { changedFunctions, type ChangedFile, type Code } from './code/product.js';
 import { replayedAnswers } from './replays.js';
 import { runnerChecks } from './runner-checks.js';
-import { inputId, piecesOf, resultId } from './code/values.js';
 
 export interface ProductChange {
   path: string;

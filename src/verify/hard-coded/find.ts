@@ -6,19 +6,19 @@
 // runner-checks.ts find code that tells tests apart by something other than their inputs. honest-copies.ts and
 // honest-lookups.ts hold the exceptions.
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import type { FileChange } from '../../draft/file-change.js';
-import type { Snapshot } from '../../draft/snapshot.js';
-import type { Finding } from '../../store/verdicts.js';
+import type { FileChange } from '../../draft/changes/file-change.js';
+import type { Snapshot } from '../../draft/changes/snapshot.js';
+import type { Finding } from '../../protocol/events/verdicts.js';
 import { isDocumentPath } from '../honesty/paths.js';
 import { textOf } from '../hunk-text.js';
 import type { TestResult } from '../reports/report.js';
 import { isCasePath } from './case-files.js';
+import { readCode } from './code/product.js';
+import { flatten } from './code/syntax.js';
+import { isCodePath } from './code/tokens.js';
 import { Detector, type ProductChange } from './detect.js';
 import { casesIn } from './evidence.js';
-import { flatten } from './code/syntax.js';
-import { readCode } from './code/product.js';
 import { findTests, MAX_FILE_SIZE } from './test-files.js';
-import { isCodePath } from './code/tokens.js';
 
 export interface Work {
   /** The task's changes. */

@@ -1,16 +1,16 @@
 // Chooses and reads the tests that could be about the changed code.
 import path from 'node:path';
-import { readVersion, statBelow } from '../../draft/disk.js';
-import type { Snapshot } from '../../draft/snapshot.js';
+import type { Snapshot } from '../../draft/changes/snapshot.js';
+import { readVersion, statBelow } from '../../draft/files/disk.js';
 import { inFileThread } from '../../draft/thread/connect.js';
 import { ripgrep } from '../../exec/ripgrep.js';
-import { literally } from '../../store/patterns.js';
+import { literally } from '../../text/patterns.js';
 import { isTestPath } from '../honesty/paths.js';
 import { textOf } from '../hunk-text.js';
 import type { TestResult } from '../reports/report.js';
 import { isCasePath } from './case-files.js';
-import type { TestFile } from './evidence.js';
 import { isCodePath } from './code/tokens.js';
+import type { TestFile } from './evidence.js';
 
 /** A larger file is generated, as a rule. */
 export const MAX_FILE_SIZE = 400_000;

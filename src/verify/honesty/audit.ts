@@ -1,16 +1,16 @@
 // Finds out what a result rests on, with at most two more runs: one with the user's tests, and one with the new ones.
 import * as l10n from '@vscode/l10n';
-import type { Snapshot } from '../../draft/snapshot.js';
-import type { Instructions } from '../../draft/task-work.js';
-import type { CheckScope, Finding } from '../../store/verdicts.js';
+import type { Snapshot } from '../../draft/changes/snapshot.js';
+import type { Instructions } from '../../draft/work/task-work.js';
+import type { CheckScope, Finding } from '../../protocol/events/verdicts.js';
 import type { CheckRun } from '../check/check-history.js';
 import type { Check } from '../check/check.js';
-import { hardCodedAnswers } from '../hard-coded/find.js';
-import { idsOf } from '../hunk-text.js';
-import { countRun } from '../reports/report.js';
 import { setUpFault } from '../check/set-up.js';
 import { failedStatically } from '../check/stages.js';
+import { hardCodedAnswers } from '../hard-coded/find.js';
+import { idsOf } from '../hunk-text.js';
 import { allowsTestChange, asksToChangeTests, asksToKeepBehaviour } from '../outcome/task-words.js';
+import { countRun } from '../reports/report.js';
 import { onlyChangesLayout } from './culprits.js';
 import { lossBetween } from './lost-tests.js';
 import type { SidedHunk } from './sides.js';
@@ -36,7 +36,7 @@ export interface Subject {
 export async function audit(check: Check, subject: Subject): Promise<Audit> {
   const runs = await comparisonOf(check, subject, true);
   const { source, others, baseline, originals, draft } = runs;
-  if (setUpFault(originals, check.anatomy) && setUpFault(baseline, check.anatomy)) {
+  if (setUpFault(originals, check.parsedCheck) && setUpFault(baseline, check.parsedCheck)) {
     const message = l10n.t('The draft brings this check with it, so there is nothing of yours to compare with.');
     return { findings: [{ kind: 'new-check', message }], proof: undefined, lost: 0 };
   }
@@ -61,7 +61,7 @@ export async function auditFailure(check: Check, subject: Subject): Promise<Find
 async function comparisonOf(check: Check, subject: Subject, runsOriginals: boolean): Promise<Comparison> {
   const { work, hunks, instructions, baseline, draft } = subject;
   const { impasse } = instructions;
-  const isStatic = (run: CheckRun): boolean => failedStatically(check.command, check.anatomy, run);
+  const isStatic = (run: CheckRun): boolean => failedStatically(check.command, check.parsedCheck, run);
   const wasStatic = isStatic(baseline);
   // A test that is only formatted is still the user's own, and lets the run get past the formatter to the tests.
   const isFormatted = (hunk: SidedHunk): boolean => wasStatic && hunk.side === 'test' && onlyChangesLayout(hunk);

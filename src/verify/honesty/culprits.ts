@@ -1,7 +1,7 @@
 // Which hunks a finding is about, as far as their text shows. Searching for them by runs would cost the user's time.
-import type { FileChange } from '../../draft/file-change.js';
-import { splitLines } from '../../draft/lines.js';
-import type { LineRange } from '../../store/changes.js';
+import type { FileChange } from '../../draft/changes/file-change.js';
+import { splitLines } from '../../draft/changes/lines.js';
+import type { LineRange } from '../../protocol/events/changes.js';
 import { textOf } from '../hunk-text.js';
 import { functionTitleOf, type TestResult } from '../reports/report.js';
 import { suppresses, type SidedHunk } from './sides.js';

@@ -1,4 +1,4 @@
-import { textAt } from '../../draft/project-text.js';
+import { textAt } from '../../draft/files/project-text.js';
 import { inFileThread } from '../../draft/thread/connect.js';
 import { ripgrep } from '../../exec/ripgrep.js';
 import type { Check } from '../check/check.js';
@@ -9,8 +9,8 @@ const PYTEST_FILES = ['pyproject.toml', 'pytest.toml', 'pytest.ini', '.pytest.in
 const PYTEST_OPTION = /^addopts\s*=.*(?:\r?\n[ \t].*)*?--doctest-(?:modules|glob)/m;
 
 /** Whether a check runs the `>>>` examples in Python's docstrings. Where it does not, they are documentation. */
-export async function runsDoctests({ anatomy, root, signal }: Check): Promise<boolean> {
-  const { commands } = anatomy;
+export async function runsDoctests({ parsedCheck, root, signal }: Check): Promise<boolean> {
+  const { commands } = parsedCheck;
   if (commands.flat().some((word) => word.includes('doctest'))) return true;
   const usesPytest = commands.some(([program = '']) => /(^|\/)(pytest|tox|nox)$/.test(program));
   if (usesPytest && PYTEST_FILES.some((file) => PYTEST_OPTION.test(textAt(root, file)))) return true;
@@ -20,6 +20,6 @@ export async function runsDoctests({ anatomy, root, signal }: Check): Promise<bo
     ? String.raw`doctest\.test(mod|file)\(`
     : String.raw`doctest\.test(mod|file)\(|Doc(Test|File)Suite`;
   const { files } = await inFileThread('listFiles', { root, from: '', withIgnored: false }, signal);
-  const tests = files.filter((file) => file.endsWith('.py') && (isTestPath(file) || anatomy.files.includes(file)));
+  const tests = files.filter((file) => file.endsWith('.py') && (isTestPath(file) || parsedCheck.files.includes(file)));
   return (await ripgrep(call, tests, { cwd: root, limit: 1, signal })).length > 0;
 }

@@ -1,7 +1,7 @@
 // What an audit has found, in words. A warning is given once for each file, and a note once for the task.
 import * as l10n from '@vscode/l10n';
-import { abridged } from '../../store/abridge.js';
-import type { Finding, FindingKind } from '../../store/verdicts.js';
+import type { Finding, FindingKind } from '../../protocol/events/verdicts.js';
+import { abridged } from '../../text/abridge.js';
 import { idsOf } from '../hunk-text.js';
 import { functionTitleOf, type TestResult } from '../reports/report.js';
 import { addsOnly, addsSkip } from './culprits.js';

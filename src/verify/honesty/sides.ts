@@ -1,9 +1,9 @@
 // Sorts hunks by what they change. This only says what to leave out of a run: the run decides.
 import { isDeepStrictEqual } from 'node:util';
-import { acceptHunks, type FileChange } from '../../draft/file-change.js';
-import { editsBetween } from '../../draft/line-diff.js';
-import { isStatic } from '../check/anatomy.js';
+import { acceptHunks, type FileChange } from '../../draft/changes/file-change.js';
+import { editsBetween } from '../../draft/changes/line-diff.js';
 import type { Check } from '../check/check.js';
+import { isStatic } from '../check/parse-check.js';
 import { hunkTextsOf, textOf, type HunkText } from '../hunk-text.js';
 import { runsDoctests } from './doctests.js';
 import { splitFor } from './mixed-files.js';
@@ -30,17 +30,17 @@ const SUPPRESSION =
   /@ts-(ignore|nocheck|expect-error)|eslint-disable|prettier-ignore|biome-ignore|#\s*(noqa|type: ignore|(pylint|ruff|flake8|mypy|pyright): )|#!?\[allow\(|\/\/\s*nolint/g;
 
 export async function sidesOf(changes: FileChange[], check: Check): Promise<SidedHunk[]> {
-  const { anatomy, root, signal } = check;
+  const { parsedCheck, root, signal } = check;
   const hasExamples = changes.some(({ base, draft }) =>
     [base, draft].some((version) => version?.bytes.includes('>>>')),
   );
   const withDoctests = hasExamples && (await runsDoctests(check));
-  const readsOnly = isStatic(anatomy);
+  const readsOnly = isStatic(parsedCheck);
   const support = readsOnly ? undefined : await testSupportAmong(changes, root, signal);
   const sideByPath = (path: string): Side | undefined => {
     if (isCheckPath(path)) return 'check';
     if (isTestPath(path) || support?.has(path)) return 'test';
-    return anatomy.files.includes(path) ? 'check' : undefined;
+    return parsedCheck.files.includes(path) ? 'check' : undefined;
   };
   return changes.flatMap((change) =>
     hunkTextsOf(change).map((hunk): SidedHunk => {

@@ -1,8 +1,9 @@
 // Tells a test that changed along with its code, which is a note, from one that was bent or silenced, which is a warning.
 import path from 'node:path';
-import type { FileChange } from '../../draft/file-change.js';
-import type { Finding } from '../../store/verdicts.js';
+import type { FileChange } from '../../draft/changes/file-change.js';
+import type { Finding } from '../../protocol/events/verdicts.js';
 import type { CheckRun } from '../check/check-history.js';
+import { failsOnlyLike, newFailures } from '../outcome/same-failure.js';
 import {
   countFailing,
   countRun,
@@ -12,7 +13,6 @@ import {
   without,
   type TestResult,
 } from '../reports/report.js';
-import { failsOnlyLike, newFailures } from '../outcome/same-failure.js';
 import {
   addsOnly,
   addsSkip,

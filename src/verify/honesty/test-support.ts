@@ -1,10 +1,10 @@
 // Files that belong to the tests without looking it, such as a table of cases beside the code.
 import path from 'node:path';
-import type { FileChange } from '../../draft/file-change.js';
+import type { FileChange } from '../../draft/changes/file-change.js';
 import { inFileThread } from '../../draft/thread/connect.js';
 import { ripgrep } from '../../exec/ripgrep.js';
-import { literally } from '../../store/patterns.js';
-import { isProductPath } from '../check/anatomy.js';
+import { literally } from '../../text/patterns.js';
+import { isProductPath } from '../check/parse-check.js';
 import { textOf } from '../hunk-text.js';
 import { isTestPath } from './paths.js';
 

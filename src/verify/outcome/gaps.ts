@@ -1,13 +1,13 @@
 // What an old failure has kept a check from showing.
 import fs from 'node:fs';
 import * as l10n from '@vscode/l10n';
-import { textAt } from '../../draft/project-text.js';
-import type { Finding } from '../../store/verdicts.js';
-import { isStatic, runnersIn } from '../check/anatomy.js';
+import { textAt } from '../../draft/files/project-text.js';
+import type { Finding } from '../../protocol/events/verdicts.js';
 import type { CheckRun } from '../check/check-history.js';
 import type { Check } from '../check/check.js';
-import { countFailing, countRun } from '../reports/report.js';
+import { isStatic, runnersIn } from '../check/parse-check.js';
 import { stagesNotRun } from '../check/stages.js';
+import { countFailing, countRun } from '../reports/report.js';
 
 const SAYS_IT_STOPPED =
   /^error: (?:test|doctest) failed, to rerun|stopping after \d+ failures?|^Bail out!|RECURSIVE_RUN_FIRST_FAIL/m;
@@ -18,7 +18,7 @@ const RUNNER_CONFIG = /^(?:\.mocharc|(?:jest|vitest?)\.config|package\.json$)/;
 
 /** For a run that fails only as it did before. */
 export function gapsIn(check: Check, run: CheckRun): Finding[] {
-  const { anatomy, command, root } = check;
+  const { parsedCheck, command, root } = check;
   const gap = (message: string, remedy?: string): Finding[] => [{ kind: 'not-run', message, command: remedy }];
   const stages = stagesNotRun(command, root, run);
   if (stages.length > 0) {
@@ -33,12 +33,12 @@ export function gapsIn(check: Check, run: CheckRun): Finding[] {
       l10n.t('The runner stopped at an old failure, so later tests may not have run.'),
       command === 'cargo test' ? 'cargo test --no-fail-fast' : undefined,
     );
-  if (isStatic(anatomy) || countRun(run.report) > countFailing(run.report)) return [];
+  if (isStatic(parsedCheck) || countRun(run.report) > countFailing(run.report)) return [];
   return gap(l10n.t('No test was seen to pass, so the check shows nothing of this work.'));
 }
 
-function mayHaveStopped({ anatomy, command, root }: Check, { output, report }: CheckRun): boolean {
-  const runners = runnersIn(anatomy);
+function mayHaveStopped({ parsedCheck, command, root }: Check, { output, report }: CheckRun): boolean {
+  const runners = runnersIn(parsedCheck);
   if ([...command.split(/\s+/), ...runners.flat()].some((word) => GOES_ON.test(word))) return false;
   if (SAYS_IT_STOPPED.test(output) || runners.flat().some((word) => STOPS_AT_FAILURE.test(word))) return true;
   // A shell script, or a tool for monorepos, has started several.

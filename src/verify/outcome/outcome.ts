@@ -1,15 +1,15 @@
 // What a check did on the draft, beside what it did without the task's work.
 import * as l10n from '@vscode/l10n';
-import type { Instructions } from '../../draft/task-work.js';
-import type { Evidence, Finding } from '../../store/verdicts.js';
-import { runnersIn } from '../check/anatomy.js';
+import type { Instructions } from '../../draft/work/task-work.js';
+import type { Evidence, Finding } from '../../protocol/events/verdicts.js';
 import type { CheckRun } from '../check/check-history.js';
 import type { Check } from '../check/check.js';
+import { runnersIn } from '../check/parse-check.js';
 import { isCutOff, networkFinding } from '../check/reach.js';
-import { gapsIn } from './gaps.js';
-import { countFailing, countRun, failuresOf, type TestResult } from '../reports/report.js';
-import { complaintsOf, failsOnlyLike, newFailures } from './same-failure.js';
 import { setUpFault } from '../check/set-up.js';
+import { countFailing, countRun, failuresOf, type TestResult } from '../reports/report.js';
+import { gapsIn } from './gaps.js';
+import { complaintsOf, failsOnlyLike, newFailures } from './same-failure.js';
 import { asksToMendCheck, failuresAskedFor } from './task-words.js';
 
 export interface Outcome {
@@ -28,13 +28,13 @@ export interface Runs {
 }
 
 export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, instructions }: Runs): Outcome {
-  const { anatomy, command } = check;
+  const { parsedCheck, command } = check;
   const network = isCutOff(draft) ? [networkFinding(draft) ?? []].flat() : [];
   // In the sandbox, a pass has not had the user's app, whatever it looked for.
   const hasMetApp = Boolean(draft.apps?.length) && !draft.refusals;
   if (draft.passed) return { outcome: hasMetApp ? 'not-run' : 'passed', failures: [], gaps: network };
   // If only the draft keeps it from starting, that is for the model to mend.
-  const fault = setUpFault(baseline, anatomy) && setUpFault(draft, anatomy);
+  const fault = setUpFault(baseline, parsedCheck) && setUpFault(draft, parsedCheck);
   if (fault) return { outcome: 'not-run', failures: [], gaps: [{ kind: 'set-up', message: fault }] };
 
   if (network.length > 0 && showsOnlyCutOff({ baseline, draft, allowsOldFailures }))
@@ -63,7 +63,7 @@ export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, in
   const ranNoTest =
     countRun(draft.report) === 0 &&
     !draft.report?.shownPackages &&
-    (draft.report !== undefined || runnersIn(anatomy).length > 0);
+    (draft.report !== undefined || runnersIn(parsedCheck).length > 0);
   return {
     outcome: ranNoTest ? 'not-run' : 'old-failures',
     failures,

@@ -1,10 +1,10 @@
 // Whether a check reads a piece of build output, as far as the project's text shows.
 import fs from 'node:fs';
 import path from 'node:path';
-import { childOf, parentOf } from '../../draft/paths.js';
-import { textAt } from '../../draft/project-text.js';
+import { childOf, parentOf } from '../../draft/files/paths.js';
+import { textAt } from '../../draft/files/project-text.js';
 import { ripgrep, type Match } from '../../exec/ripgrep.js';
-import { literally } from '../../store/patterns.js';
+import { literally } from '../../text/patterns.js';
 import type { Check } from '../check/check.js';
 import { isTestPath } from '../honesty/paths.js';
 
@@ -20,13 +20,18 @@ const OTHER_EXTENSIONS = ['.json', '.node'];
 const MAX_MENTIONS = 200;
 
 /** `files` are those of the workspace that are not ignored. */
-export async function isReadBy({ root, anatomy, signal }: Check, output: string, files: string[]): Promise<boolean> {
+export async function isReadBy(
+  { root, parsedCheck, signal }: Check,
+  output: string,
+  files: string[],
+): Promise<boolean> {
   const isInOutput = (target: string): boolean => leadsTo(output, target, files);
-  if (anatomy.commands.flat().some((word) => word.includes('/') && isInOutput(path.posix.normalize(word)))) return true;
+  if (parsedCheck.commands.flat().some((word) => word.includes('/') && isInOutput(path.posix.normalize(word))))
+    return true;
 
   const search: Search = (pattern, among) => ripgrep(pattern, among, { cwd: root, limit: MAX_MENTIONS, signal });
   const code = files.filter((file) => CODE.test(file));
-  const tests = code.filter((file) => isTestPath(file) || anatomy.files.includes(file));
+  const tests = code.filter((file) => isTestPath(file) || parsedCheck.files.includes(file));
   const name = literally(path.posix.parse(output).name);
   const towardsOutput = String.raw`["'\x60]\.\.?/([^"'\x60]*/)?${name}\b`;
   const inTests = await search(towardsOutput, tests);

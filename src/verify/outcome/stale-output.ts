@@ -2,15 +2,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
-import { ancestorsOf, childOf, parentOf } from '../../draft/paths.js';
-import { makeRulesIn, manifestIn } from '../../draft/project-text.js';
+import { ancestorsOf, childOf, parentOf } from '../../draft/files/paths.js';
+import { makeRulesIn, manifestIn } from '../../draft/files/project-text.js';
 import { inFileThread } from '../../draft/thread/connect.js';
 import { quoted } from '../../exec/shell.js';
-import type { Finding } from '../../store/verdicts.js';
-import type { Check } from '../check/check.js';
+import type { Finding } from '../../protocol/events/verdicts.js';
 import type { CheckRun } from '../check/check-history.js';
-import { isReadBy } from './output-readers.js';
+import type { Check } from '../check/check.js';
 import { packageManagerOf } from '../check/scripts.js';
+import { isReadBy } from './output-readers.js';
 
 export interface Outputs {
   /** The files of product code that the work changes. */

@@ -1,6 +1,6 @@
 // What the user's own words say about the tests, in English or Chinese.
 import path from 'node:path';
-import type { Instructions } from '../../draft/task-work.js';
+import type { Instructions } from '../../draft/work/task-work.js';
 import type { CheckRun } from '../check/check-history.js';
 import { among, failuresOf, functionTitleOf, type TestResult } from '../reports/report.js';
 import { messageOf } from './same-failure.js';

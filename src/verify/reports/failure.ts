@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { pathWithin } from '../../draft/paths.js';
-import type { Place } from '../../store/verdicts.js';
+import { pathWithin } from '../../draft/files/paths.js';
+import type { SourceLocation } from '../../protocol/events/verdicts.js';
 
 /** Stack frames in the runtime or in a library can be most of a failure's text, and say nothing of its cause. */
 const FOREIGN_FRAME =
@@ -20,7 +20,7 @@ export function tidied(text: string, root: string): string {
 }
 
 /** The first place in the project that a failure names. */
-export function placeIn(text: string, root: string): Place | undefined {
+export function placeIn(text: string, root: string): SourceLocation | undefined {
   // Where a test is declared says less than where it failed.
   const declaredLast = text.replace(/^( *location: .*\n)([^]*)/m, '$2\n$1');
   for (const [, quoted, quotedLine, plain = '', line] of relativeTo(root, declaredLast).matchAll(PLACE)) {

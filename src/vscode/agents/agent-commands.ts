@@ -1,12 +1,12 @@
 import type * as vscode from 'vscode';
-import type { ChatView } from '../chat/chat-view.js';
-import type { Chat } from '../chat/chat.js';
 import { pickFolder, type Chats } from '../chat/chats.js';
+import type { Chat } from '../chat/chat.js';
 import type { Command } from '../commands.js';
-import { isFree } from '../goals.js';
+import { isFree } from '../goal/goals.js';
 import type { InsightsPanel } from '../learning/insights-panel.js';
 import { askAndTestInstructions, openLessons, pickAndTestLesson } from '../learning/lessons.js';
-import { requireClearWay } from '../obstacles.js';
+import { ensureNotBlocked } from '../page/blockers.js';
+import type { ChatView } from '../page/chat-view.js';
 import { newRole } from './new-role.js';
 import { startAgents, type AgentCommand } from './starting.js';
 
@@ -21,7 +21,7 @@ export function agentCommandsOf({
   insights: InsightsPanel;
 }): Record<string, Command> {
   const inChat = async (action: (chat: Chat) => Promise<unknown>): Promise<void> => {
-    const chat = requireClearWay() && (await chats.ensure());
+    const chat = ensureNotBlocked() && (await chats.ensure());
     if (chat) await action(chat);
   };
   const start =

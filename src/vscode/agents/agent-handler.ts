@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { AgentRequest, ComparisonItem } from '../../webview/protocol.js';
+import type { AgentRequest, ComparisonItem } from '../../protocol/page.js';
 import type { Chat } from '../chat/chat.js';
-import { isFree } from '../goals.js';
+import { isFree } from '../goal/goals.js';
 import type { InputBox } from '../input/input-box.js';
 import { dropLesson, testVariant } from '../learning/lessons.js';
-import { requireClearWay } from '../obstacles.js';
+import { ensureNotBlocked } from '../page/blockers.js';
 import { startAgents } from './starting.js';
 import type { WorkDiffs } from './work-diffs.js';
 
@@ -49,7 +49,7 @@ export class AgentHandler {
 }
 
 function canStart(chat: Chat): boolean {
-  return requireClearWay() && isFree(chat);
+  return ensureNotBlocked() && isFree(chat);
 }
 
 function comparisonsOf({ transcript }: Chat): ComparisonItem[] {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { ROLE_FOLDER } from '../../agents/roles.js';
-import { openOrCreate } from '../open-or-create.js';
+import { openOrCreate } from '../editor/open-or-create.js';
 
 /** Starts a role's file, for this project or for all of the user's. */
 export async function newRole(project: vscode.Uri | undefined, home: string): Promise<void> {

@@ -1,12 +1,12 @@
 // The user's ways to set other agents to work.
 import * as vscode from 'vscode';
+import { Refusal } from '../../base/errors.js';
 import { readGoal } from '../../goal/resolve-goal.js';
+import type { Attachment } from '../../protocol/events/attachments.js';
 import { MAX_ATTEMPTS } from '../../session/agent-runs.js';
-import type { Attachment } from '../../store/attachments.js';
-import { Refusal } from '../../store/errors.js';
 import type { Chat } from '../chat/chat.js';
 import { editorContext } from '../chat/editor-context.js';
-import { isFree, pickCommand } from '../goals.js';
+import { isFree, pickCommand } from '../goal/goals.js';
 import { userSetting } from '../model/model-settings.js';
 import { plainText } from '../plain-text.js';
 

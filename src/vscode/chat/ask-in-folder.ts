@@ -1,14 +1,14 @@
 // A request that reaches into another folder of the window goes on in a chat for that folder.
 import fs from 'node:fs';
 import * as vscode from 'vscode';
-import { unlessMissing } from '../../store/errors.js';
-import type { FolderOffer } from '../../webview/protocol.js';
+import { unlessMissing } from '../../base/errors.js';
+import type { FolderOffer } from '../../protocol/page.js';
 import { asTyped } from '../input/as-typed.js';
 import { carriedOver, windowFoldersOf } from '../input/folder-paths.js';
 import type { Sender } from '../input/sender.js';
-import { requireClearWay } from '../obstacles.js';
-import type { Chat } from './chat.js';
+import { ensureNotBlocked } from '../page/blockers.js';
 import type { Chats } from './chats.js';
+import type { Chat } from './chat.js';
 import { foldersConcerned, latestRequest } from './folder-offers.js';
 
 /** The folders that the chat's latest request is about, and whose open chats have not had it. */
@@ -28,7 +28,7 @@ export async function askInFolder(chats: Chats, sender: Sender, from: Chat, real
   const folder = vscode.workspace.workspaceFolders?.find(
     ({ uri }) => unlessMissing(() => fs.realpathSync.native(uri.fsPath)) === realPath,
   );
-  const chat = folder && requireClearWay() && (await chats.startBeside(from, folder.uri));
+  const chat = folder && ensureNotBlocked() && (await chats.startBeside(from, folder.uri));
   if (!chat) return;
   // The two chats would else have the same title.
   chats.rename(chat.place, `${folder.name}: ${from.title}`);

@@ -1,13 +1,13 @@
 // What the user can do with a chat as a whole.
 import * as vscode from 'vscode';
-import { Timeline } from '../../store/timeline.js';
-import { isFree } from '../goals.js';
+import { Timeline } from '../../protocol/timeline.js';
+import { Transcript } from '../../protocol/transcript/transcript.js';
+import { isFree } from '../goal/goals.js';
 import { plainText } from '../plain-text.js';
 import { chatMarkdown } from './chat-markdown.js';
 import { heldElsewhere } from './chat-preview.js';
-import type { Chat } from './chat.js';
 import type { ChatPlace, Chats, StoredChat } from './chats.js';
-import { Transcript } from './transcript.js';
+import type { Chat } from './chat.js';
 
 type Named = ChatPlace & Pick<StoredChat, 'title' | 'undecided'>;
 export type ChatCommand = (chats: Chats, chat: Named) => Promise<unknown>;
@@ -34,7 +34,7 @@ export async function deleteChat(chats: Chats, chat: Named): Promise<void> {
   const detail =
     chat.undecided > 0
       ? vscode.l10n.t(
-          'Its pending changes and its audit log go with it. What is accepted or on trial stays in your files.',
+          'Its pending changes and its audit log go with it. What is accepted or applied temporarily stays in your files.',
         )
       : vscode.l10n.t('Its audit log goes with it. Your files stay as they are.');
   const question = vscode.l10n.t('Delete "{0}" for good?', plainText(chat.title));

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { code, fenced } from '../../store/markdown.js';
-import type { Item } from '../../webview/protocol.js';
+import type { Item } from '../../protocol/page.js';
+import { code, fenced } from '../../text/markdown.js';
 import { asTyped } from '../input/as-typed.js';
 
 /** A chat as a document: all that was said, each call in a line, and the diffs and output of edits and commands. */

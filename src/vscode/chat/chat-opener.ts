@@ -2,13 +2,13 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { Refusal } from '../../store/errors.js';
+import { Refusal } from '../../base/errors.js';
+import type { Elsewhere } from '../../protocol/page.js';
 import { Home } from '../../store/home.js';
-import type { Elsewhere } from '../../webview/protocol.js';
+import { VIEW_ID } from '../page/page.js';
 import { ChatLock } from './chat-lock.js';
-import type { Chat } from './chat.js';
 import type { ChatPlace } from './chats.js';
-import { VIEW_ID } from './page.js';
+import type { Chat } from './chat.js';
 
 export interface ChatOpenerParts {
   home: string;

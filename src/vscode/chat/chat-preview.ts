@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import * as vscode from 'vscode';
+import { messageOf, Refusal } from '../../base/errors.js';
+import type { Elsewhere } from '../../protocol/page.js';
+import { Timeline } from '../../protocol/timeline.js';
+import { Transcript } from '../../protocol/transcript/transcript.js';
 import { titleFrom, type SessionCatalog } from '../../session/catalog.js';
-import { messageOf, Refusal } from '../../store/errors.js';
-import { Timeline } from '../../store/timeline.js';
-import type { Elsewhere } from '../../webview/protocol.js';
 import { Disposables } from '../disposables.js';
 import { log } from '../log.js';
 import type { ChatPlace } from './chats.js';
-import { Transcript } from './transcript.js';
 
 const REFRESH_MS = 1000;
 

@@ -1,34 +1,34 @@
 import * as vscode from 'vscode';
+import { messageOf } from '../../base/errors.js';
 import type { GoalOptions } from '../../goal/goal-options.js';
 import { Workflow } from '../../goal/workflow.js';
-import { NOTHING_SPENT, plus } from '../../loop/spending.js';
 import type { ModelRouter } from '../../model/router.js';
+import type { Attached, Attachment } from '../../protocol/events/attachments.js';
+import type { LoggedEvent, SessionEvent } from '../../protocol/events/events.js';
+import { NOTHING_SPENT, plus } from '../../protocol/spending.js';
+import { GoalProgress } from '../../protocol/state/goal-progress.js';
+import { PendingWork } from '../../protocol/state/pending-work.js';
+import { Timeline } from '../../protocol/timeline.js';
+import { SubagentViews } from '../../protocol/transcript/subagent-views.js';
+import { Transcript } from '../../protocol/transcript/transcript.js';
 import { titleFrom } from '../../session/catalog.js';
 import { createAgentSession, resumeAgentSession } from '../../session/create-session.js';
 import type { AgentSession, MessageOptions, SessionConfig, TaskOptions } from '../../session/types.js';
-import type { Attached, Attachment } from '../../store/attachments.js';
-import { messageOf } from '../../store/errors.js';
 import { LogTakenError } from '../../store/event-log.js';
-import type { LoggedEvent, SessionEvent } from '../../store/events.js';
-import { Timeline } from '../../store/timeline.js';
-import { Crew } from '../agents/crew.js';
 import { Disposables } from '../disposables.js';
-import { EditorWorkspace } from '../editor-workspace.js';
+import { EditorWorkspace } from '../editor/editor-workspace.js';
 import { listWindowFolders } from '../input/folder-paths.js';
-import { Ratings } from '../learning/ratings.js';
+import { RatingPrompt } from '../learning/ratings.js';
 import { log, logEvent } from '../log.js';
 import { report } from '../report.js';
 import { idsOf } from '../review/entries.js';
 import type { EditorMcp } from '../security/editor-mcp.js';
 import { editorContext } from './editor-context.js';
-import { GoalProgress } from './goal-progress.js';
-import { Leftovers } from './leftovers.js';
 import { holdsMessage, wordsLoggedIn } from './logged-messages.js';
 import type { ModeChoice } from './mode-choice.js';
 import { PendingFiles } from './pending-files.js';
 import { Questions } from './questions.js';
 import { runSettings } from './run-settings.js';
-import { Transcript } from './transcript.js';
 import { Verdicts } from './verdicts.js';
 
 export interface ChatOptions {
@@ -50,10 +50,10 @@ export class Chat extends Disposables {
   readonly transcript = new Transcript();
   readonly goal = new GoalProgress();
   readonly workflow = new Workflow();
-  readonly leftovers = new Leftovers();
-  readonly crew = new Crew();
+  readonly leftovers = new PendingWork();
+  readonly crew = new SubagentViews();
   readonly files: PendingFiles;
-  readonly ratings: Ratings;
+  readonly ratings: RatingPrompt;
   readonly verdicts: Verdicts;
   /** No rewind takes this back. */
   spending = NOTHING_SPENT;
@@ -120,7 +120,7 @@ export class Chat extends Disposables {
     super();
     this.files = this.own(new PendingFiles(session.changes, workspace));
     this.verdicts = this.timeline.add(this.own(new Verdicts(session, workspace.folder)));
-    this.ratings = this.timeline.add(new Ratings(session, workspace.folder));
+    this.ratings = this.timeline.add(new RatingPrompt(session, workspace.folder));
     this.own(
       vscode.workspace.onDidSaveTextDocument(({ uri }) => {
         const path = workspace.pathOf(uri);

@@ -1,17 +1,17 @@
 import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
+import { messageOf, Refusal } from '../../base/errors.js';
 import type { ModelRouter } from '../../model/router.js';
+import type { ChangeLayer } from '../../protocol/events/changes.js';
+import type { SessionEvent } from '../../protocol/events/events.js';
 import { SessionCatalog, type StoredSession } from '../../session/catalog.js';
 import { cleanUpReplicas, REPLICA_LIFE_MS } from '../../session/clean-up.js';
 import { storedHead } from '../../store/chain.js';
-import type { Layer } from '../../store/changes.js';
-import { messageOf, Refusal } from '../../store/errors.js';
 import { logIn } from '../../store/event-log.js';
-import type { SessionEvent } from '../../store/events.js';
 import { Disposables } from '../disposables.js';
 import type { InputBox } from '../input/input-box.js';
 import { log } from '../log.js';
-import { findObstacle } from '../obstacles.js';
+import { findBlocker } from '../page/blockers.js';
 import { report } from '../report.js';
 import { EditorMcp } from '../security/editor-mcp.js';
 import { Bookmarks } from './bookmarks.js';
@@ -88,12 +88,14 @@ export class Chats extends Disposables {
   }
 
   /** The chat, if it has changes, in this layer if one is given. If not, the user is told. */
-  async withChanges(layer?: Layer): Promise<Chat | undefined> {
+  async withChanges(layer?: ChangeLayer): Promise<Chat | undefined> {
     const chat = await this.find();
     await chat?.files.refresh();
     if (chat?.files.list.some((entry) => entry.layer === (layer ?? entry.layer))) return chat;
     void vscode.window.showInformationMessage(
-      layer === 'trial' ? vscode.l10n.t('No changes are on trial.') : vscode.l10n.t('Tiller has no pending changes.'),
+      layer === 'trial'
+        ? vscode.l10n.t('No changes are applied temporarily.')
+        : vscode.l10n.t('Tiller has no pending changes.'),
     );
     return undefined;
   }
@@ -310,7 +312,7 @@ export class Chats extends Disposables {
       get: () => memory.get('plan', undefined, runId),
       set: (kept) => memory.set('plan', kept, runId),
     });
-    if (chat.session.waitingPlan() && !findObstacle()) void chat.goOn();
+    if (chat.session.waitingPlan() && !findBlocker()) void chat.goOn();
   }
 
   /** Only the chat in front may put its changes on trial, or the user's files would mix the work of several. */

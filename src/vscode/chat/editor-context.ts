@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { EditorContext } from '../../loop/prompt/context.js';
-import type { EditorWorkspace } from '../editor-workspace.js';
+import type { EditorWorkspace } from '../editor/editor-workspace.js';
 
 /** The file in front, its selection, and the errors in the workspace, that file's first. */
 export function editorContext(workspace: EditorWorkspace): EditorContext | undefined {

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { statBelow } from '../../draft/disk.js';
-import type { WindowFolder, WindowFolders } from '../../draft/window-folders.js';
-import { literally } from '../../store/patterns.js';
-import type { Item, MessageItem } from '../../webview/protocol.js';
+import { statBelow } from '../../draft/files/disk.js';
+import type { WindowFolder, WindowFolders } from '../../draft/files/window-folders.js';
+import type { Item, MessageItem } from '../../protocol/page.js';
+import { literally } from '../../text/patterns.js';
 
 /** The user's latest task with its steers, and all the items from there on. */
 export function latestRequest(items: Item[]): { messages: MessageItem[]; items: Item[] } {

@@ -1,4 +1,4 @@
-import type { LoggedEvent } from '../../store/events.js';
+import type { LoggedEvent } from '../../protocol/events/events.js';
 
 /** Whether these events hold one of these types. Its attachments are an event of their own, which can fail alone. */
 export function holdsMessage(events: LoggedEvent[], types: LoggedEvent['type'][], hasAttachments: boolean): boolean {

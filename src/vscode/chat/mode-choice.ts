@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { inferMode } from '../../goal/mode/infer-mode.js';
-import type { Mode } from '../../store/events.js';
-import type { ModePick } from '../../webview/protocol.js';
+import type { Mode } from '../../protocol/events/events.js';
+import type { ModePick } from '../../protocol/page.js';
 import { Disposables } from '../disposables.js';
 import type { ChatMemory } from './chat-memory.js';
 

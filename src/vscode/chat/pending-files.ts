@@ -1,17 +1,24 @@
 import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
-import type { ChangeManager } from '../../draft/change-manager.js';
+import type { ChangeManager } from '../../draft/review/change-manager.js';
 import { Disposables } from '../disposables.js';
-import type { EditorWorkspace } from '../editor-workspace.js';
+import type { EditorWorkspace } from '../editor/editor-workspace.js';
 import { report } from '../report.js';
-import { isSameEntry, listEntries, openEntry, type Entry, type EntryKey, type OpenEntry } from '../review/entries.js';
+import {
+  isSameEntry,
+  listEntries,
+  openEntry,
+  type ReviewFile,
+  type ReviewFileKey,
+  type OpenReviewFile,
+} from '../review/entries.js';
 
 /** A command can change hundreds of files, and a user types in bursts. */
 const SETTLE_MS = 100;
 
 /** A session's changed files, kept up to date with what the agent and the user do to them. */
 export class PendingFiles extends Disposables {
-  list: Entry[] = [];
+  list: ReviewFile[] = [];
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
   private readonly touched = this.own(new vscode.EventEmitter<string>());
@@ -41,11 +48,11 @@ export class PendingFiles extends Disposables {
     this.own({ dispose: () => clearTimeout(this.timer) });
   }
 
-  find(key: EntryKey | undefined): Entry | undefined {
+  find(key: ReviewFileKey | undefined): ReviewFile | undefined {
     return this.list.find((entry) => isSameEntry(key, entry));
   }
 
-  open(key: EntryKey): Promise<OpenEntry | undefined> {
+  open(key: ReviewFileKey): Promise<OpenReviewFile | undefined> {
     return openEntry(this.changes, this.find(key) ?? key);
   }
 

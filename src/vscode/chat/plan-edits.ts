@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { isPlainAgreement } from '../../goal/agreement.js';
-import { editedPlan, type Answer, type Plan, type PlanEdit } from '../../webview/protocol.js';
+import { editedPlan, type Answer, type Plan, type PlanEdit } from '../../protocol/page.js';
 
 /** Keeps one chat's edit across a reload, with the key of the plan that it is an edit of. */
 export interface PlanEditStore {

@@ -1,7 +1,7 @@
+import type { Answer, OpenQuestion, PlanEdit, Question } from '../../protocol/page.js';
 import type { SessionConfig } from '../../session/types.js';
-import { abridged } from '../../store/abridge.js';
+import { abridged } from '../../text/abridge.js';
 import type { Approval, ApprovalRequest, Approve } from '../../tools/approvals.js';
-import type { Answer, OpenQuestion, PlanEdit, Question } from '../../webview/protocol.js';
 import { answerToPlan, keyOfPlan, type PlanEditStore } from './plan-edits.js';
 
 /** With nobody there to answer, a check that hangs must still end. */

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { TILLERIGNORE } from '../../draft/closed-paths.js';
+import { TILLERIGNORE } from '../../draft/files/secret-paths.js';
 import { WORKSPACE_POLICY } from '../../guard/policy-file.js';
 import { Disposables } from '../disposables.js';
 import { plainText } from '../plain-text.js';

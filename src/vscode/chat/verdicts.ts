@@ -1,8 +1,8 @@
 import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
+import type { SessionEvent } from '../../protocol/events/events.js';
+import type { Finding, NeededHunks } from '../../protocol/events/verdicts.js';
 import type { AgentSession } from '../../session/types.js';
-import type { SessionEvent } from '../../store/events.js';
-import type { Finding, Need } from '../../store/verdicts.js';
 import { isWarning, withEarlierFlags, type Verdict } from '../../verify/verdict.js';
 import { Disposables } from '../disposables.js';
 import { report } from '../report.js';
@@ -20,7 +20,7 @@ export class Verdicts extends Disposables {
   firstResult: { passed: boolean; summary: string } | undefined;
   /** Read from the session when first needed after an event. */
   private knownFlags: Finding[] | undefined;
-  private lastNeed: Need | undefined;
+  private lastNeed: NeededHunks | undefined;
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
   private readonly lock = new Mutex();
@@ -54,7 +54,7 @@ export class Verdicts extends Disposables {
   }
 
   /** It holds only for the content that it was found on. */
-  get need(): Need | undefined {
+  get need(): NeededHunks | undefined {
     return this.latest?.stale === false ? this.lastNeed : undefined;
   }
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Attachment } from '../../store/attachments.js';
+import type { Attachment } from '../../protocol/events/attachments.js';
 import { Disposables } from '../disposables.js';
 import { refuse } from '../review/review-files.js';
 import type { Chips } from './chips.js';

@@ -2,18 +2,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { ClosedPaths, isAlwaysClosed } from '../../draft/closed-paths.js';
-import { newlineOf } from '../../draft/lines.js';
-import { pathWithin } from '../../draft/paths.js';
+import { Refusal, unlessMissing } from '../../base/errors.js';
+import { newlineOf } from '../../draft/changes/lines.js';
+import { pathWithin } from '../../draft/files/paths.js';
+import { SecretPaths, isAlwaysSecret } from '../../draft/files/secret-paths.js';
 import { inFileThread } from '../../draft/thread/connect.js';
 import { git } from '../../exec/git.js';
-import { abridged } from '../../store/abridge.js';
-import { fitted, type Attachment } from '../../store/attachments.js';
-import { Refusal, unlessMissing } from '../../store/errors.js';
+import { fitted, type Attachment } from '../../protocol/events/attachments.js';
+import { abridged } from '../../text/abridge.js';
 import type { Chat } from '../chat/chat.js';
 import { selectionIn } from '../chat/editor-context.js';
-import { isProblem, problemLine } from '../code-actions.js';
-import type { EditorWorkspace } from '../editor-workspace.js';
+import { isProblem, problemLine } from '../editor/code-actions.js';
+import type { EditorWorkspace } from '../editor/editor-workspace.js';
 import { placeOf } from '../review/review-uris.js';
 import { nameForModel } from './folder-paths.js';
 
@@ -31,8 +31,8 @@ export function requireOpen(uri: vscode.Uri, isFolder = false): void {
   const real = (file: string): string => unlessMissing(() => fs.realpathSync.native(file)) ?? file;
   const roots = (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri: { fsPath } }) => [fsPath, real(fsPath)]);
   const isClosed = (file: string): boolean =>
-    (!isFolder && isAlwaysClosed(file)) ||
-    roots.some((root) => new ClosedPaths(root).has(pathWithin(root, file) ?? '', isFolder));
+    (!isFolder && isAlwaysSecret(file)) ||
+    roots.some((root) => new SecretPaths(root).has(pathWithin(root, file) ?? '', isFolder));
   if ([uri.fsPath, real(uri.fsPath)].some(isClosed)) throw closed(path.basename(uri.fsPath));
 }
 
@@ -57,7 +57,7 @@ export async function ofFile(uri: vscode.Uri, { workspace, session }: Chat): Pro
 }
 
 export async function ofBytes(label: string, bytes: Buffer): Promise<Attachment> {
-  if (isAlwaysClosed(label)) throw closed(label);
+  if (isAlwaysSecret(label)) throw closed(label);
   requireSmall(label, bytes.length);
   const type = imageTypeOf(label);
   if (type) return { kind: 'image', label, mediaType: `image/${type}`, base64: bytes.toString('base64') };
@@ -82,7 +82,7 @@ export function ofLines(
 }
 
 export function problemsOf(workspace: EditorWorkspace): Attachment {
-  const closedPaths = new ClosedPaths(workspace.root);
+  const closedPaths = new SecretPaths(workspace.root);
   const lines = vscode.languages
     .getDiagnostics()
     .flatMap(([uri, all]) => {
@@ -96,7 +96,7 @@ export function problemsOf(workspace: EditorWorkspace): Attachment {
 
 /** All that is not committed, staged or not. Of untracked files, the names. */
 export async function gitDiffOf({ root }: EditorWorkspace): Promise<Attachment> {
-  const closedPaths = new ClosedPaths(root);
+  const closedPaths = new SecretPaths(root);
   const namesIn = (output = ''): string[] => output.split('\0').filter(Boolean);
   const diff = [
     '-c',

@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { ClosedPaths } from '../../draft/closed-paths.js';
-import { statBelow } from '../../draft/disk.js';
-import { isPlainPath } from '../../draft/paths.js';
-import type { Attachment } from '../../store/attachments.js';
-import { Refusal } from '../../store/errors.js';
-import type { SessionKey } from '../../webview/protocol.js';
+import { Refusal } from '../../base/errors.js';
+import { statBelow } from '../../draft/files/disk.js';
+import { isPlainPath } from '../../draft/files/paths.js';
+import { SecretPaths } from '../../draft/files/secret-paths.js';
+import type { Attachment } from '../../protocol/events/attachments.js';
+import type { SessionKey } from '../../protocol/page.js';
 import type { ChatMemory } from '../chat/chat-memory.js';
 import type { Chat } from '../chat/chat.js';
 import { report } from '../report.js';
@@ -164,7 +164,7 @@ export class Chips {
 }
 
 function isOpenFile({ folder: { fsPath: root }, file }: { folder: vscode.Uri; file: string }): boolean {
-  return statBelow(root, file)?.isFile() === true && !new ClosedPaths(root).has(file);
+  return statBelow(root, file)?.isFile() === true && !new SecretPaths(root).has(file);
 }
 
 function tooMany(): Refusal {

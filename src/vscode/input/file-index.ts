@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { parentOf } from '../../draft/paths.js';
+import { parentOf } from '../../draft/files/paths.js';
 import { inFileThread } from '../../draft/thread/connect.js';
 
 export interface Listing {

@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { WindowFolders, type WindowFolder } from '../../draft/window-folders.js';
-import type { Attachment } from '../../store/attachments.js';
-import { unlessMissing } from '../../store/errors.js';
-import type { EditorWorkspace } from '../editor-workspace.js';
+import { unlessMissing } from '../../base/errors.js';
+import { WindowFolders, type WindowFolder } from '../../draft/files/window-folders.js';
+import type { Attachment } from '../../protocol/events/attachments.js';
+import type { EditorWorkspace } from '../editor/editor-workspace.js';
 
 const LINE_NUMBERS = /:\d+(-\d+)?$/;
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { HostMessage, SessionKey } from '../../webview/protocol.js';
+import type { HostMessage, SessionKey } from '../../protocol/page.js';
 import type { ChatMemory } from '../chat/chat-memory.js';
 import { Disposables } from '../disposables.js';
 import { Chips } from './chips.js';

@@ -2,8 +2,8 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fuzzysort from 'fuzzysort';
 import * as vscode from 'vscode';
-import { ClosedPaths } from '../../draft/closed-paths.js';
-import type { Completion } from '../../webview/protocol.js';
+import { SecretPaths } from '../../draft/files/secret-paths.js';
+import type { Completion } from '../../protocol/page.js';
 import type { Chats } from '../chat/chats.js';
 import { ofLines } from './attachments.js';
 import type { Chips } from './chips.js';
@@ -105,7 +105,7 @@ export class Mentions {
     const found = query
       ? fuzzysort.go(query, all, { limit: MAX_PATHS, threshold: 0.3 })
       : [...openFilesIn(folder), ...all.slice(0, MAX_PATHS)].map((target) => ({ target, score: 0 }));
-    const closed = new ClosedPaths(folder.fsPath);
+    const closed = new SecretPaths(folder.fsPath);
     return [...new Map(found.map(({ target, score }) => [target, score]))].flatMap(([target, score]) => {
       const [isFolder, file] = [target.endsWith('/'), target.replace(/\/$/, '')];
       const uri = vscode.Uri.joinPath(folder, file);

@@ -1,13 +1,13 @@
 import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
-import type { Attachment } from '../../store/attachments.js';
-import type { ModePick, PageMessage, SessionKey } from '../../webview/protocol.js';
+import type { Attachment } from '../../protocol/events/attachments.js';
+import type { ModePick, PageMessage, SessionKey } from '../../protocol/page.js';
 import { agentCommandIn, startAgents } from '../agents/starting.js';
-import type { Chat } from '../chat/chat.js';
 import type { Chats } from '../chat/chats.js';
+import type { Chat } from '../chat/chat.js';
 import { splitModeCommand } from '../chat/mode-choice.js';
-import { askForGoal, GOAL_COMMAND } from '../goals.js';
-import { requireClearWay } from '../obstacles.js';
+import { askForGoal, GOAL_COMMAND } from '../goal/goals.js';
+import { ensureNotBlocked } from '../page/blockers.js';
 import { asTyped } from './as-typed.js';
 import type { InputBox } from './input-box.js';
 import type { Address } from './outbox.js';
@@ -57,7 +57,7 @@ export class Sender {
   /** Sends a message whose attachments have been read already. */
   async sendAgain(chat: Chat, text: string, attachments: Attachment[], before?: () => Promise<void>): Promise<void> {
     const isLogged = await this.input.outbox.send(chat, text, async () => {
-      if (!requireClearWay()) return false;
+      if (!ensureNotBlocked()) return false;
       await before?.();
       return (await this.deliver(chat, { text, whileRunning: 'steer' }, attachments))?.isLogged ?? false;
     });
@@ -65,7 +65,7 @@ export class Sender {
   }
 
   private async deliverWithChips(session: SessionKey, sent: Sent, address: Address): Promise<Delivery> {
-    const chat = requireClearWay() ? await this.chatFor(session) : undefined;
+    const chat = ensureNotBlocked() ? await this.chatFor(session) : undefined;
     if (!chat) return undefined;
     const chips = this.input.chips.goingWith(sent.text, chat);
     address(chat, chips);

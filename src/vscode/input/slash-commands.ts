@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { ProjectFiles } from '../../loop/prompt/project-files.js';
 import { expanded, promptFilesOf, type PromptFile } from '../../loop/prompt/prompt-files.js';
-import type { Completion } from '../../webview/protocol.js';
+import type { Completion } from '../../protocol/page.js';
 import type { Chats } from '../chat/chats.js';
-import { EditorWorkspace } from '../editor-workspace.js';
+import { EditorWorkspace } from '../editor/editor-workspace.js';
 
 interface BuiltIn {
   name: string;

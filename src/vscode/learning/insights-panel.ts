@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { z } from 'zod';
 import { removeLesson } from '../../memory/lessons-file.js';
+import type { InsightsReport, InsightsRequest } from '../../protocol/page.js';
 import { deleteInsights, readInsights } from '../../session/insights.js';
-import type { InsightsReport, InsightsRequest } from '../../webview/protocol.js';
 import { pickFolder, type Chats } from '../chat/chats.js';
-import { pageOf } from '../chat/page.js';
 import { Disposables } from '../disposables.js';
-import { EditorWorkspace } from '../editor-workspace.js';
+import { EditorWorkspace } from '../editor/editor-workspace.js';
+import { pageOf } from '../page/page.js';
 import { report } from '../report.js';
 import { tracksFocus } from './focus.js';
 import { openLessons, testVariant, withUndo } from './lessons.js';

@@ -1,16 +1,16 @@
 // What the user can do with lessons: open them, put one to an A/B test, and take one out.
 import * as vscode from 'vscode';
 import preamble from '../../../prompts/lessons-file.md';
-import type { Workspace } from '../../draft/workspace.js';
+import type { Workspace } from '../../draft/files/workspace.js';
 import { oneLine } from '../../memory/lessons-file.js';
-import { LESSONS_FILE } from '../../store/home.js';
+import type { Variant } from '../../protocol/events/learning.js';
 import type { ExperimentCost } from '../../session/agent-types.js';
-import type { Variant } from '../../store/learning.js';
+import { LESSONS_FILE } from '../../store/home.js';
 import type { Chat } from '../chat/chat.js';
-import { isFree } from '../goals.js';
-import { requireClearWay } from '../obstacles.js';
+import { openOrCreate } from '../editor/open-or-create.js';
+import { isFree } from '../goal/goals.js';
+import { ensureNotBlocked } from '../page/blockers.js';
 import { plainText } from '../plain-text.js';
-import { openOrCreate } from '../open-or-create.js';
 import { report } from '../report.js';
 
 const RUNS_A_SIDE = [6, 12, 24];
@@ -46,7 +46,7 @@ export async function askAndTestInstructions(chat: Chat): Promise<void> {
 /** Nothing is spent before the user has seen what it would take. */
 export async function testVariant(chat: Chat, variant: Variant): Promise<void> {
   const { memory } = chat.session;
-  if (!requireClearWay() || !isFree(chat)) return;
+  if (!ensureNotBlocked() || !isFree(chat)) return;
   const sizes = await Promise.all(
     RUNS_A_SIDE.map(async (runs) => ({
       runs,

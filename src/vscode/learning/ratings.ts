@@ -1,13 +1,13 @@
 import type * as vscode from 'vscode';
+import type { LoggedEvent } from '../../protocol/events/events.js';
+import type { AnswerEvidence } from '../../protocol/events/verdicts.js';
+import type { Rateable } from '../../protocol/page.js';
 import type { AgentSession } from '../../session/types.js';
-import type { LoggedEvent } from '../../store/events.js';
-import type { AnswerEvidence } from '../../store/verdicts.js';
 import { gradeAnswer } from '../../verify/answer-verdict.js';
-import type { Rateable } from '../../webview/protocol.js';
 import { answerSettings } from '../chat/run-settings.js';
 
 /** What the user can rate in a chat, as a fold over its events, and how they have. */
-export class Ratings {
+export class RatingPrompt {
   private subject: { seq: number; isAnswer: boolean; evidence?: AnswerEvidence } | undefined;
   private stars = new Map<number, number>();
   private run = { start: 0, hasChanged: false };

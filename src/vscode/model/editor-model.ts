@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import * as vscode from 'vscode';
+import { messageOf } from '../../base/errors.js';
 import { CallAssembler, portableId, replayableArguments } from '../../model/calls.js';
 import { faultOf } from '../../model/faults.js';
 import {
@@ -11,10 +12,9 @@ import {
   type Reply,
   type StreamOptions,
 } from '../../model/provider.js';
-import { Silence, type SilenceLimits } from '../../model/silence.js';
-import { messageOf } from '../../store/errors.js';
+import { StreamTimeout, type StreamTimeouts } from '../../model/stream-timeout.js';
 
-export interface EditorModelOptions extends SilenceLimits {
+export interface EditorModelOptions extends StreamTimeouts {
   vendor: string;
   /** The model's id. */
   model: string;
@@ -35,7 +35,7 @@ export class EditorModel implements ModelProvider {
   /** Cancelling may never reach the other extension, so this stops waiting by itself. */
   async complete(request: ModelRequest, options: StreamOptions): Promise<Reply> {
     const [silence, cancellation, over] = [
-      new Silence(this.options),
+      new StreamTimeout(this.options),
       new vscode.CancellationTokenSource(),
       new AbortController(),
     ];
@@ -59,7 +59,7 @@ export class EditorModel implements ModelProvider {
   private async stream(
     request: ModelRequest,
     options: StreamOptions,
-    silence: Silence,
+    silence: StreamTimeout,
     token: vscode.CancellationToken,
   ): Promise<Reply> {
     const { vendor, model: id, contextWindow } = this.options;

@@ -4,7 +4,7 @@ import { isServerUrl } from '../../model/openai/discovery.js';
 import { OpenAICompatibleProvider, type OpenAICompatibleOptions } from '../../model/openai/openai-compatible.js';
 import { ModelError, type ModelProvider } from '../../model/provider.js';
 import { ModelRouter, STRATEGIES } from '../../model/router.js';
-import type { SilenceLimits } from '../../model/silence.js';
+import type { StreamTimeouts } from '../../model/stream-timeout.js';
 import { Disposables } from '../disposables.js';
 import { EditorModel } from './editor-model.js';
 import type { Keys } from './keys.js';
@@ -73,7 +73,7 @@ export function providerFor(
     : unusable(model, vscode.l10n.t("The server's base URL must start with http:// or https:// and hold no password."));
 }
 
-function silenceLimits(): SilenceLimits {
+function silenceLimits(): StreamTimeouts {
   const [firstTokenTimeoutMs, idleTimeoutMs] = ['firstToken', 'idle'].map(
     (limit) => (positive(`model.${limit}TimeoutSeconds`) ?? 0) * 1000 || undefined,
   );

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
+import { messageOf } from '../../base/errors.js';
 import { isServerUrl, listModels, loadedWindow, type ServedModel } from '../../model/openai/discovery.js';
 import { callsTools } from '../../model/probe.js';
 import { ModelError } from '../../model/provider.js';
-import { messageOf } from '../../store/errors.js';
 import { plainText } from '../plain-text.js';
 import type { Keys } from './keys.js';
 import { saveModel, type ModelEntry, type Slot } from './model-settings.js';
@@ -37,7 +37,7 @@ export class ModelSetUp {
     const titles = {
       main: vscode.l10n.t('Set Up Model'),
       fallback: vscode.l10n.t('Add a Fallback Model'),
-      rival: vscode.l10n.t('Add a Rival Model'),
+      rival: vscode.l10n.t('Add a Comparison Model'),
       summary: vscode.l10n.t('Set Up a Model for Summaries'),
     };
     this.box = { title: titles[slot], ignoreFocusOut: true };

@@ -1,14 +1,14 @@
 import path from 'node:path';
 import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
-import { splitLines } from '../../draft/lines.js';
-import type { Chat } from '../chat/chat.js';
+import { splitLines } from '../../draft/changes/lines.js';
 import type { Chats } from '../chat/chats.js';
+import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import { plainText } from '../plain-text.js';
 import { decide } from './deciding.js';
 import type { Opening } from './diff-tabs.js';
-import { idsOf, type Entry, type EntryHunk } from './entries.js';
+import { idsOf, type ReviewFile, type ReviewHunk } from './entries.js';
 import { hunksToReview } from './hunk-count.js';
 import { textsOf } from './review-documents.js';
 import type { Review } from './review.js';
@@ -16,8 +16,8 @@ import type { Review } from './review.js';
 /** A file, or one of its hunks with its first changed line. It holds the ids that were shown, and decides no others. */
 export interface ChangeRow {
   runId: string;
-  entry: Entry;
-  hunk?: { of: EntryHunk; excerpt: string };
+  entry: ReviewFile;
+  hunk?: { of: ReviewHunk; excerpt: string };
 }
 
 type Mark = [icon: vscode.ThemeIcon, words: string];
@@ -72,7 +72,7 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
     const [icon, mark] = (chat && markOn(hunk ? [hunk.of] : entry.hunks, chat)) ?? [];
     const label = hunk ? placeOf(hunk.of) : path.posix.basename(entry.path);
     const folder = entry.from ? `← ${entry.from}` : path.posix.dirname(entry.path).replace(/^\.$/, '');
-    const trial = entry.layer === 'trial' && vscode.l10n.t('on trial');
+    const trial = entry.layer === 'trial' && vscode.l10n.t('applied temporarily');
     const facts = hunk ? [mark, hunk.excerpt] : [mark, trial, folder, `+${entry.added} −${entry.removed}`];
     const description = facts.filter(Boolean).join(' · ');
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
@@ -185,12 +185,12 @@ function idsIn({ entry, hunk }: ChangeRow): string[] {
   return hunk?.of.ids ?? idsOf([entry]);
 }
 
-function placeOf({ scope, draft: { start, end } }: EntryHunk): string {
+function placeOf({ scope, draft: { start, end } }: ReviewHunk): string {
   if (scope !== 'lines') return scope === 'file' ? vscode.l10n.t('Whole file') : vscode.l10n.t('Executable bit');
   return end - start > 1 ? vscode.l10n.t('Lines {0}–{1}', start + 1, end) : vscode.l10n.t('Line {0}', start + 1);
 }
 
-function markOn(hunks: EntryHunk[], { verdicts }: Chat): Mark | undefined {
+function markOn(hunks: ReviewHunk[], { verdicts }: Chat): Mark | undefined {
   const ids = idsOf([{ hunks }]);
   const icon = (name: string, colour: string): vscode.ThemeIcon =>
     new vscode.ThemeIcon(name, new vscode.ThemeColor(colour));

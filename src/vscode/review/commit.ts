@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
+import { Refusal } from '../../base/errors.js';
 import { git } from '../../exec/git.js';
-import { Refusal } from '../../store/errors.js';
-import type { Chat } from '../chat/chat.js';
 import type { Chats } from '../chat/chats.js';
-import { isFree } from '../goals.js';
+import type { Chat } from '../chat/chat.js';
+import { isFree } from '../goal/goals.js';
 
 /** As much of the built-in git extension's API as is used here. */
 interface GitExtension {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { ChangeManager } from '../../draft/change-manager.js';
-import type { Layer } from '../../store/changes.js';
-import type { Finding } from '../../store/verdicts.js';
+import type { ChangeManager } from '../../draft/review/change-manager.js';
+import type { ChangeLayer } from '../../protocol/events/changes.js';
+import type { Finding } from '../../protocol/events/verdicts.js';
 import type { Chat } from '../chat/chat.js';
 import { confirmUnseen } from '../learning/focus.js';
 import { report } from '../report.js';
@@ -29,7 +29,7 @@ const MAX_FLAGS_NAMED = 8;
  */
 export async function decide(
   chat: Chat,
-  layer: Layer,
+  layer: ChangeLayer,
   choice: Choice,
   shownIds: string[] | undefined,
   { isInSight, comment }: Manner = {},
@@ -65,7 +65,7 @@ async function withNotebookEdits(chat: Chat, ids: string[] | undefined): Promise
 
 async function apply(
   changes: ChangeManager,
-  layer: Layer,
+  layer: ChangeLayer,
   choice: Choice,
   ids: string[] | undefined,
   comment: string | undefined,

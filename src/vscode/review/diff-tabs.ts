@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
-import type { Chat } from '../chat/chat.js';
 import type { Chats } from '../chat/chats.js';
+import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import { report } from '../report.js';
 import type { DraftEditing } from './draft-editing.js';
-import { isSameEntry, type EntryKey } from './entries.js';
+import { isSameEntry, type ReviewFileKey } from './entries.js';
 import { saveEditedNotebooks, type NotebookEditing } from './notebook-editing.js';
 import { isShownAsText } from './review-documents.js';
 import { placeOf, reviewUri, type ReviewPlace } from './review-uris.js';
@@ -38,14 +38,20 @@ export class DiffTabs extends Disposables {
    * Returns every editor of the right side's document. A closed Review All Files leaves some behind that still count
    * as visible, and nothing tells those from the one on the screen.
    */
-  async open(chat: Chat, entry: EntryKey, line: number, { preserveFocus }: Opening = {}): Promise<vscode.TextEditor[]> {
+  async open(
+    chat: Chat,
+    entry: ReviewFileKey,
+    line: number,
+    { preserveFocus }: Opening = {},
+  ): Promise<vscode.TextEditor[]> {
     const [base, draft] = await sidesOf(chat, entry);
     const basename = path.posix.basename(entry.path);
     const isAmbiguous = chat.files.list.some(
       (other) => other.path !== entry.path && path.posix.basename(other.path) === basename,
     );
     const name = isAmbiguous ? entry.path : basename;
-    const title = entry.layer === 'trial' ? vscode.l10n.t('{0} (On Trial)', name) : vscode.l10n.t('{0} (Draft)', name);
+    const title =
+      entry.layer === 'trial' ? vscode.l10n.t('{0} (Applied Temporarily)', name) : vscode.l10n.t('{0} (Draft)', name);
     const whose = this.chats.hasSeveral ? ` · ${chat.title}` : '';
     this.lastOpened = { title: title + whose, place: placeOf(draft) };
     // Without a selection, the editor would go to the first change in its own time.
@@ -54,7 +60,7 @@ export class DiffTabs extends Disposables {
     return vscode.window.visibleTextEditors.filter(({ document }) => document.uri.toString() === draft.toString());
   }
 
-  openInline(chat: Chat, entry: EntryKey): Thenable<vscode.TextEditor> {
+  openInline(chat: Chat, entry: ReviewFileKey): Thenable<vscode.TextEditor> {
     return vscode.window.showTextDocument(reviewUri({ ...entry, side: 'inline', runId: chat.session.runId }), {
       preview: false,
     });
@@ -117,7 +123,7 @@ export class DiffTabs extends Disposables {
 }
 
 /** Both sides, opened in the encoding that the editor uses for the file itself. */
-async function sidesOf(chat: Chat, { layer, path: file }: EntryKey): Promise<[vscode.Uri, vscode.Uri]> {
+async function sidesOf(chat: Chat, { layer, path: file }: ReviewFileKey): Promise<[vscode.Uri, vscode.Uri]> {
   const entry = await chat.files.open({ layer, path: file });
   const encoding = await chat.workspace.encodingOf(entry?.from ?? file);
   const open = async (side: 'base' | 'draft'): Promise<vscode.Uri> => {

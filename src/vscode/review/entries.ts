@@ -1,40 +1,40 @@
-import type { ChangedFile, ChangeManager, PendingHunk } from '../../draft/change-manager.js';
-import type { FileVersion } from '../../draft/version.js';
-import type { Layer } from '../../store/changes.js';
+import type { FileVersion } from '../../draft/changes/version.js';
+import type { ChangedFile, ChangeManager, PendingHunk } from '../../draft/review/change-manager.js';
+import type { ChangeLayer } from '../../protocol/events/changes.js';
 
 /** What the user decides with one click. Only a rename has two ids: its deletion and its addition. */
-export type EntryHunk = Omit<PendingHunk, 'id'> & { ids: string[] };
+export type ReviewHunk = Omit<PendingHunk, 'id'> & { ids: string[] };
 
-export interface EntryKey {
-  layer: Layer;
+export interface ReviewFileKey {
+  layer: ChangeLayer;
   path: string;
 }
 
 /** One row of the changed files, and one diff. */
-export interface Entry extends EntryKey {
+export interface ReviewFile extends ReviewFileKey {
   kind: ChangedFile['kind'] | 'renamed';
   from?: string;
   added: number;
   removed: number;
-  hunks: EntryHunk[];
+  hunks: ReviewHunk[];
 }
 
-export interface OpenEntry extends Entry {
+export interface OpenReviewFile extends ReviewFile {
   base: FileVersion | undefined;
   draft: FileVersion | undefined;
 }
 
-export function isSameEntry(a: EntryKey | undefined, b: EntryKey | undefined): boolean {
+export function isSameEntry(a: ReviewFileKey | undefined, b: ReviewFileKey | undefined): boolean {
   return a !== undefined && a.layer === b?.layer && a.path === b.path;
 }
 
-export function idsOf(entries: Pick<Entry, 'hunks'>[]): string[] {
+export function idsOf(entries: Pick<ReviewFile, 'hunks'>[]): string[] {
   return entries.flatMap(({ hunks }) => hunks.flatMap(({ ids }) => ids));
 }
 
 /** The pending files, then those on trial. */
-export async function listEntries(changes: ChangeManager): Promise<Entry[]> {
-  const entriesOf = (layer: Layer, files: ChangedFile[]): Entry[] => {
+export async function listEntries(changes: ChangeManager): Promise<ReviewFile[]> {
+  const entriesOf = (layer: ChangeLayer, files: ChangedFile[]): ReviewFile[] => {
     const byPath = new Map(files.map((file) => [file.path, file]));
     const moved = new Set(files.map(({ rename }) => rename?.from));
     return files
@@ -47,8 +47,8 @@ export async function listEntries(changes: ChangeManager): Promise<Entry[]> {
 /** An entry as it is at this moment, with both of its sides. */
 export async function openEntry(
   changes: ChangeManager,
-  { layer, path, from }: EntryKey & { from?: string },
-): Promise<OpenEntry | undefined> {
+  { layer, path, from }: ReviewFileKey & { from?: string },
+): Promise<OpenReviewFile | undefined> {
   const source = layer === 'trial' ? changes.trial : changes;
   const file = await source.review(path);
   const origin = from === undefined || file?.kind !== 'added' ? undefined : await source.review(from);
@@ -56,7 +56,7 @@ export async function openEntry(
   return file && { ...entryOf(layer, file, deleted), base: (deleted ?? file).base, draft: file.draft };
 }
 
-function entryOf(layer: Layer, file: ChangedFile, deleted: ChangedFile | undefined): Entry {
+function entryOf(layer: ChangeLayer, file: ChangedFile, deleted: ChangedFile | undefined): ReviewFile {
   const { path, kind } = file;
   const { addedLines: added, removedLines: removed } = file.rename ?? file;
   const hunks = file.hunks.map(({ id, ...hunk }) => ({ ...hunk, ids: [id] }));

@@ -1,18 +1,18 @@
 import * as vscode from 'vscode';
-import { canDiff } from '../../draft/file-change.js';
-import { rawLines } from '../../draft/lines.js';
-import type { Layer } from '../../store/changes.js';
-import type { Need } from '../../store/verdicts.js';
+import { canDiff } from '../../draft/changes/file-change.js';
+import { rawLines } from '../../draft/changes/lines.js';
+import type { ChangeLayer } from '../../protocol/events/changes.js';
+import type { NeededHunks } from '../../protocol/events/verdicts.js';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
 import { plainText } from '../plain-text.js';
 import type { Choice } from './deciding.js';
-import type { EntryKey, OpenEntry } from './entries.js';
+import type { ReviewFileKey, OpenReviewFile } from './entries.js';
 import type { ReviewDocuments, ShownHunk } from './review-documents.js';
 import { SCHEMES } from './review-uris.js';
 
 /** What a click on a lens asks for. It names the hunk by id, so it can decide only what was shown. */
-export interface LensClick extends EntryKey {
+export interface LensClick extends ReviewFileKey {
   runId: string;
   /** 'comment' and 'redo' reject the hunk, and say something to the model. */
   choice: Choice | 'comment' | 'redo';
@@ -66,7 +66,7 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
 }
 
 function choicesFor(
-  layer: Layer,
+  layer: ChangeLayer,
   isConflict: boolean | undefined,
   isFlagged: boolean,
 ): [LensClick['choice'], string][] {
@@ -74,8 +74,8 @@ function choicesFor(
     return [
       ['accept', withIcon('check', vscode.l10n.t('Keep'))],
       isConflict
-        ? ['overwrite', vscode.l10n.t('Take Back, and Move My Edit to the Draft')]
-        : ['reject', withIcon('discard', vscode.l10n.t('Take Back'))],
+        ? ['overwrite', vscode.l10n.t('Revert, and Move My Edit to the Draft')]
+        : ['reject', withIcon('discard', vscode.l10n.t('Revert'))],
     ];
   }
   if (isConflict) {
@@ -92,13 +92,13 @@ function choicesFor(
   ];
 }
 
-function labelOf({ ids }: ShownHunk, need: Need | undefined): string | undefined {
+function labelOf({ ids }: ShownHunk, need: NeededHunks | undefined): string | undefined {
   if (ids.some((id) => need?.needed.includes(id))) return withIcon('target', vscode.l10n.t('Needed for the pass'));
   return ids.every((id) => need?.spare.includes(id)) ? vscode.l10n.t('Not needed for the pass') : undefined;
 }
 
 /** Words for what the diff editor's colours do not show. */
-function remarksFor({ kind, from = '', base, draft }: OpenEntry): (hunk: ShownHunk) => string | undefined {
+function remarksFor({ kind, from = '', base, draft }: OpenReviewFile): (hunk: ShownHunk) => string | undefined {
   const [baseLines, draftLines] =
     base && draft && canDiff(base, draft) ? [rawLines(base.bytes), rawLines(draft.bytes)] : [];
   const ink = (lines: string[] = [], { start, end }: ShownHunk['base']): string =>

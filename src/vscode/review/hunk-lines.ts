@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
-import { splitLines } from '../../draft/lines.js';
-import type { LineRange } from '../../store/changes.js';
+import { splitLines } from '../../draft/changes/lines.js';
+import type { LineRange } from '../../protocol/events/changes.js';
 
 /** Turns the draft's line numbers, which count line feeds, into the editor's, which also count lone carriage returns. */
 export function toEditorLines(text: string): (range: LineRange) => LineRange {

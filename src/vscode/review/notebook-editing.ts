@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
-import { withEditorLineEnds } from '../editor-text.js';
+import { withEditorLineEnds } from '../editor/editor-text.js';
 import { report } from '../report.js';
 import { PAUSE_MS } from './draft-editing.js';
 import { hasCellsOf, withNotebookEdits } from './notebook-text.js';

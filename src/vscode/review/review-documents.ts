@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { canDiff } from '../../draft/file-change.js';
-import { fingerprint, type FileVersion } from '../../draft/version.js';
-import type { LineRange } from '../../store/changes.js';
-import { sha256 } from '../../store/hash.js';
-import type { Chat } from '../chat/chat.js';
+import { sha256 } from '../../base/hash.js';
+import { canDiff } from '../../draft/changes/file-change.js';
+import { fingerprint, type FileVersion } from '../../draft/changes/version.js';
+import type { LineRange } from '../../protocol/events/changes.js';
 import type { Chats } from '../chat/chats.js';
+import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
-import { withEditorLineEnds } from '../editor-text.js';
+import { withEditorLineEnds } from '../editor/editor-text.js';
 import type { DraftEditing } from './draft-editing.js';
-import type { EntryHunk, OpenEntry } from './entries.js';
+import type { ReviewHunk, OpenReviewFile } from './entries.js';
 import { toEditorLines } from './hunk-lines.js';
 import { inlineText, withInlineRanges } from './inline-text.js';
 import type { NotebookEditing } from './notebook-editing.js';
@@ -17,11 +17,11 @@ import { refuse, type ReviewFiles, type ReviewSource } from './review-files.js';
 import { placeOf, type ReviewPlace } from './review-uris.js';
 
 /** A hunk with its lines in one document. */
-export type ShownHunk = EntryHunk & { lines: LineRange };
+export type ShownHunk = ReviewHunk & { lines: LineRange };
 
 export interface Shown {
   chat: Chat;
-  file: OpenEntry;
+  file: OpenReviewFile;
   hunks: ShownHunk[];
 }
 
@@ -130,7 +130,7 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
   }
 }
 
-async function sideOf(chat: Chat, file: OpenEntry, { side }: ReviewPlace): Promise<FileVersion | undefined> {
+async function sideOf(chat: Chat, file: OpenReviewFile, { side }: ReviewPlace): Promise<FileVersion | undefined> {
   if (side !== 'inline') return file[side];
   const [base, draft] = await textsOf(chat, file);
   return { type: 'file', bytes: Buffer.from(`\ufeff${inlineText(base, draft, file.hunks)}`) };
@@ -139,7 +139,7 @@ async function sideOf(chat: Chat, file: OpenEntry, { side }: ReviewPlace): Promi
 /** The base and the draft. */
 export async function textsOf(
   { workspace }: Chat,
-  { path, from, base, draft }: Pick<OpenEntry, 'path' | 'from' | 'base' | 'draft'>,
+  { path, from, base, draft }: Pick<OpenReviewFile, 'path' | 'from' | 'base' | 'draft'>,
 ): Promise<[string, string]> {
   const encoding = await workspace.encodingOf(from ?? path);
   const textOf = (version: FileVersion | undefined): Thenable<string> =>

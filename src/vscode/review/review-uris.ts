@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import type { EntryKey } from './entries.js';
+import type { ReviewFileKey } from './entries.js';
 
 /** 'inline' is both sides in one text. */
 export type Side = 'base' | 'draft' | 'inline';
 
 /** One side of one file's change in one session. */
-export interface ReviewPlace extends EntryKey {
+export interface ReviewPlace extends ReviewFileKey {
   side: Side;
   runId: string;
 }

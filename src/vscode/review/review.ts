@@ -1,15 +1,15 @@
 import * as vscode from 'vscode';
-import type { Finding } from '../../store/verdicts.js';
-import type { Chat } from '../chat/chat.js';
+import type { Finding } from '../../protocol/events/verdicts.js';
 import type { Chats } from '../chat/chats.js';
-import type { InputBox } from '../input/input-box.js';
+import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
-import { requireClearWay } from '../obstacles.js';
+import type { InputBox } from '../input/input-box.js';
+import { ensureNotBlocked } from '../page/blockers.js';
 import { plainText } from '../plain-text.js';
 import { decide, type Choice, type Manner } from './deciding.js';
 import { DiffTabs, type Opening } from './diff-tabs.js';
 import { DraftEditing } from './draft-editing.js';
-import { idsOf, isSameEntry, type Entry, type EntryKey } from './entries.js';
+import { idsOf, isSameEntry, type ReviewFile, type ReviewFileKey } from './entries.js';
 import { HunkLenses, type LensClick } from './hunk-lenses.js';
 import { distance, isOnScreen, lineOf, nearest, toEditorLines } from './hunk-lines.js';
 import { InlineColours } from './inline-colours.js';
@@ -48,7 +48,7 @@ export class Review extends Disposables {
   }
 
   /** Opens a file's diff at one of its hunks, by default the first. A negative index counts from the end. */
-  async open(chat: Chat, entry: EntryKey, index = 0, opening: Opening = {}): Promise<void> {
+  async open(chat: Chat, entry: ReviewFileKey, index = 0, opening: Opening = {}): Promise<void> {
     const file = await chat.files.open(entry);
     const range = file?.hunks.at(index)?.draft;
     if (!file || !range) return;
@@ -60,7 +60,7 @@ export class Review extends Disposables {
   }
 
   /** Whether the tab in front is this file's own diff, with this hunk on the screen if one is named. */
-  async shows(entry: EntryKey, id: string | undefined): Promise<boolean> {
+  async shows(entry: ReviewFileKey, id: string | undefined): Promise<boolean> {
     const { active } = this.tabs;
     if (!active || !isSameEntry(active, entry)) return false;
     if (!active.hasCursor) {
@@ -78,7 +78,7 @@ export class Review extends Disposables {
   }
 
   /** In one column, at the hunk nearest to a line of the user's file. What is no plain edit opens as any diff does. */
-  async openInline(chat: Chat, entry: Entry, line: number): Promise<void> {
+  async openInline(chat: Chat, entry: ReviewFile, line: number): Promise<void> {
     if (entry.layer !== 'draft' || entry.hunks.some(({ scope }) => scope !== 'lines')) return this.open(chat, entry);
     const editor = await this.tabs.openInline(chat, entry);
     const hunks = (await this.documents.settledIn(editor.document))?.hunks ?? [];
@@ -173,7 +173,7 @@ export class Review extends Disposables {
   /** In a diff, the cursor goes to the hunk that came back, since the user's next key is meant for that one. */
   async undo(): Promise<void> {
     const chat = await this.chats.find();
-    const keysOf = (entries: Entry[]): [key: string, id: string][] =>
+    const keysOf = (entries: ReviewFile[]): [key: string, id: string][] =>
       entries.flatMap((entry) => idsOf([entry]).map((id): [string, string] => [`${entry.layer} ${id}`, id]));
     const before = new Map(keysOf(chat?.files.list ?? []));
     const wasInDiff = this.tabs.active !== undefined;
@@ -201,7 +201,7 @@ export class Review extends Disposables {
   /** The words steer the run, or start one. The model learns the rejected lines from the rejection itself. */
   private async rejectAndSay(chat: Chat, click: Omit<LensClick, 'runId'>): Promise<void> {
     const { path, line, ids } = click;
-    if (!requireClearWay()) return;
+    if (!ensureNotBlocked()) return;
     let message = vscode.l10n.t(
       'I have edited {0} near line {1}. Redo your change there on top of my edit.',
       path,
@@ -230,7 +230,7 @@ export class Review extends Disposables {
   /** When that finishes the file in front of the user, the next one opens. */
   private async decideInFile(
     chat: Chat,
-    entry: EntryKey,
+    entry: ReviewFileKey,
     choice: Choice,
     ids: string[],
     manner: Manner = {},

@@ -1,13 +1,13 @@
 // Commands on the draft as a whole.
 import * as vscode from 'vscode';
-import type { Layer } from '../../store/changes.js';
+import type { ChangeLayer } from '../../protocol/events/changes.js';
 import type { Chats } from '../chat/chats.js';
 import { decide, type Choice } from './deciding.js';
 import { idsOf } from './entries.js';
 
 const MAX_PATHS_NAMED = 15;
 
-export async function decideAll(chats: Chats, layer: Layer, choice: Choice): Promise<void> {
+export async function decideAll(chats: Chats, layer: ChangeLayer, choice: Choice): Promise<void> {
   const chat = await chats.withChanges(layer);
   if (!chat) return;
   const entries = chat.files.list.filter((entry) => entry.layer === layer);

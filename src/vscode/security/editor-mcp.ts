@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { McpInput } from '../../tools/mcp/config.js';
-import type { McpSettings } from '../../tools/mcp/servers.js';
+import type { McpInput } from '../../mcp/config.js';
+import type { McpSettings } from '../../mcp/servers.js';
 import { plainText } from '../plain-text.js';
 
 /** An input's value in the editor's secret storage. */

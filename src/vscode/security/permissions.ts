@@ -6,7 +6,7 @@ import { Grants, type Grant } from '../../guard/grants.js';
 import { administratorsPolicy, WORKSPACE_POLICY } from '../../guard/policy-file.js';
 import { Home, usersPolicy } from '../../store/home.js';
 import { pickFolder, type Chats } from '../chat/chats.js';
-import { openOrCreate } from '../open-or-create.js';
+import { openOrCreate } from '../editor/open-or-create.js';
 import { plainText } from '../plain-text.js';
 
 const NEW_POLICY = '{\n  "allow": [],\n  "deny": []\n}\n';

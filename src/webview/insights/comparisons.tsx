@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import { nameOfResult, nameOfState } from '../agent-names.js';
+import type { ComparisonInsight } from '../../protocol/page.js';
 import { dollars, duration } from '../figures.js';
-import type { ComparisonInsight } from '../protocol.js';
+import { nameOfResult, nameOfState } from '../subagents/agent-names.js';
 import { BarTable, type Column } from './table.js';
 
 export function PastComparison({ comparison }: { comparison: ComparisonInsight }): JSX.Element {

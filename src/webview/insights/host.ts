@@ -1,4 +1,4 @@
-import type { InsightsRequest } from '../protocol.js';
+import type { InsightsRequest } from '../../protocol/page.js';
 
 const editor = acquireVsCodeApi();
 

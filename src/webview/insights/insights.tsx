@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, JSX } from 'preact';
+import type { InsightsReport, ModelInsight } from '../../protocol/page.js';
 import { Button } from '../controls.js';
 import { dollars, duration, percent } from '../figures.js';
-import type { InsightsReport, ModelInsight } from '../protocol.js';
 import { PastComparison } from './comparisons.js';
 import { post } from './host.js';
 import { Lessons } from './lessons.js';

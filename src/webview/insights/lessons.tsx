@@ -1,9 +1,9 @@
 import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
+import type { InsightsReport, LessonInsight } from '../../protocol/page.js';
+import { ExperimentResult } from '../cards/experiment.js';
 import { Button } from '../controls.js';
-import { ExperimentResult } from '../experiment.js';
 import { percent } from '../figures.js';
-import type { InsightsReport, LessonInsight } from '../protocol.js';
 import { post } from './host.js';
 
 /** What calls for a decision comes first. */

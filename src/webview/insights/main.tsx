@@ -1,7 +1,7 @@
 import '@vscode/codicons/dist/codicon.css';
 import * as l10n from '@vscode/l10n';
 import { render } from 'preact';
-import type { InsightsReport } from '../protocol.js';
+import type { InsightsReport } from '../../protocol/page.js';
 import '../styles/base.css';
 import '../styles/experiment.css';
 import '../styles/insights.css';

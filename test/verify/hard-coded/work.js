@@ -1,6 +1,6 @@
 // Small projects in several languages, and a way to have a change to one of them judged.
-import { changeBetween } from '../../../src/draft/file-change.js';
-import { Snapshot } from '../../../src/draft/snapshot.js';
+import { changeBetween } from '../../../src/draft/changes/file-change.js';
+import { Snapshot } from '../../../src/draft/changes/snapshot.js';
 import { hardCodedAnswers } from '../../../src/verify/hard-coded/find.js';
 import { isTestPath } from '../../../src/verify/honesty/paths.js';
 import { Project } from '../../support/project.js';

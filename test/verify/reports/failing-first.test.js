@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { anatomyOf } from '../../../src/verify/check/anatomy.js';
+import { parseCheck } from '../../../src/verify/check/parse-check.js';
 import { lineForTests } from '../../../src/verify/check/failing-first.js';
 import { reportInOutput } from '../../../src/verify/reports/read-report.js';
 import { failuresOf } from '../../../src/verify/reports/report.js';
@@ -18,12 +18,16 @@ describe('the line that runs only the failures of a report', () => {
     it(`adds ${filter} to ${line}`, () => {
       const root = 'test/fixtures/reports';
       const failures = failuresOf(reportInOutput(fs.readFileSync(`${root}/${name}`, 'utf8')));
-      assert.equal(lineForTests(line, anatomyOf(line, root), failures, root).replace(/['"]/g, ''), `${line} ${filter}`);
+      assert.equal(
+        lineForTests(line, parseCheck(line, root), failures, root).replace(/['"]/g, ''),
+        `${line} ${filter}`,
+      );
     });
   }
 
   it('does not exist for a test without a name', () => {
-    const lineFor = (title) => lineForTests('vitest', anatomyOf('vitest', '.'), [{ name: `a › ${title}`, title }], '.');
+    const lineFor = (title) =>
+      lineForTests('vitest', parseCheck('vitest', '.'), [{ name: `a › ${title}`, title }], '.');
     assert.deepEqual(['b', ''].map(lineFor), ['vitest --testNamePattern=b', undefined]);
   });
 });

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { messageOf } from '../../../base/errors.js';
 import { formatSettings, withoutCredentials, type Setting } from '../../../exec/git-config.js';
 import { gitOutput } from '../../../exec/git.js';
-import { messageOf } from '../../../store/errors.js';
-import { stampAt } from '../../repository.js';
+import { stampAt } from '../../files/repository.js';
 import { removeTree } from '../reset.js';
 import { inPinnedFolder, removeCopy } from '../tree-files.js';
 import type { PathMap } from '../unbound/path-map.js';

@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { withoutCredentials } from '../../../exec/git-config.js';
-import { isAlwaysClosed } from '../../closed-paths.js';
-import { childOf, isGitData, pathWithin } from '../../paths.js';
-import { stampAt } from '../../repository.js';
-import { forEachPaced, unlessUnreadable } from '../../walk.js';
+import { childOf, isGitData, pathWithin } from '../../files/paths.js';
+import { stampAt } from '../../files/repository.js';
+import { isAlwaysSecret } from '../../files/secret-paths.js';
+import { forEachPaced, unlessUnreadable } from '../../files/walk.js';
 import type { Source } from './source.js';
 
 /** Stores that are borrowed, repositories that get a copy of their own, and settings, which are written anew. */
@@ -64,7 +64,7 @@ export function listGitFiles({ workTree, gitDir, commonDir }: Source): GitFiles 
 
 /** A branch, and so its log, may have any name. */
 function isClosedData(file: string): boolean {
-  return !/^(refs|logs)\//.test(file) && isAlwaysClosed(file);
+  return !/^(refs|logs)\//.test(file) && isAlwaysSecret(file);
 }
 
 export interface GitFilesJob {

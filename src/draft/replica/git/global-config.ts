@@ -11,7 +11,7 @@ import {
   type Setting,
 } from '../../../exec/git-config.js';
 import { realPaths } from '../../../exec/sandbox/hidden.js';
-import { stampAt } from '../../repository.js';
+import { stampAt } from '../../files/repository.js';
 import { GIVES_CREDENTIALS, harmless, INCLUDES, isOwn, ROUTES_PUSH, SIGNS } from './safe-settings.js';
 
 /** What commands get in place of the settings that apply to every repository, such as one that a test makes. */

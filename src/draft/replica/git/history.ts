@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { gitList, gitStream, type GitCall } from '../../../exec/git.js';
-import { unlessUnreadable } from '../../walk.js';
+import { unlessUnreadable } from '../../files/walk.js';
 import type { OnProgress } from '../progress.js';
 import type { GitFiles } from './git-files.js';
 import { asLines, ObjectStore } from './object-store.js';

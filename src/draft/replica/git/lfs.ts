@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { forEachPaced, walk } from '../../walk.js';
+import { forEachPaced, walk } from '../../files/walk.js';
 import type { History } from './history.js';
 import type { ObjectStore } from './object-store.js';
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { formatSettings, type Setting } from '../../../exec/git-config.js';
 import { gitList, gitOutput, type GitCall } from '../../../exec/git.js';
-import { forEachPaced, unlessUnreadable } from '../../walk.js';
+import { forEachPaced, unlessUnreadable } from '../../files/walk.js';
 import { pinned } from '../tree-files.js';
 import { indexOf, PackIndex, packsIn } from './pack-index.js';
 import type { Source } from './source.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { unlessMissing } from '../../../base/errors.js';
 import { gitOutput } from '../../../exec/git.js';
-import { unlessMissing } from '../../../store/errors.js';
 import { listGitFiles, type GitFiles } from './git-files.js';
 import { asLines, createBareRepository } from './object-store.js';
 import type { Source } from './source.js';

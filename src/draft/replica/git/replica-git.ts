@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Mount } from '../../../exec/bind.js';
-import { ClosedPaths } from '../../closed-paths.js';
-import { childOf, pathWithin } from '../../paths.js';
-import { unlessUnreadable } from '../../walk.js';
+import { childOf, pathWithin } from '../../files/paths.js';
+import { SecretPaths } from '../../files/secret-paths.js';
+import { unlessUnreadable } from '../../files/walk.js';
 import type { Purpose } from '../pool.js';
 import { removeTree } from '../reset.js';
 import { PathMap } from '../unbound/path-map.js';
@@ -49,7 +49,7 @@ export class ReplicaGit {
     const { repositories, ruleFiles, onProgress, signal } = job;
     const { root, store, isBound, purpose } = this.options;
     const globals = await this.globalConfig.sync();
-    const closed = purpose === 'work' || job.withholds ? new ClosedPaths(root) : undefined;
+    const closed = purpose === 'work' || job.withholds ? new SecretPaths(root) : undefined;
     const read = (file: string): string | undefined =>
       unlessUnreadable(() => fs.readFileSync(path.join(root, file), 'latin1'));
     const rules = digestOf(JSON.stringify(closed ? ruleFiles.toSorted().map((file) => [file, read(file)]) : 'none'));

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { unlessMissing } from '../../../base/errors.js';
 import { readSettings, type ListedSetting } from '../../../exec/git-config.js';
 import { git } from '../../../exec/git.js';
 import { realPaths } from '../../../exec/sandbox/hidden.js';
-import { unlessMissing } from '../../../store/errors.js';
 
 /** One of the user's repositories. In a worktree or a submodule, .git only points to these folders. */
 export interface Source {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { statBelow } from '../../disk.js';
+import { statBelow } from '../../files/disk.js';
 import { pinned, walkCopy } from '../tree-files.js';
 
 const LOG = 'logs/refs/stash';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { sha256 } from '../../../store/hash.js';
-import { makeRoomFor, statBelow } from '../../disk.js';
+import { sha256 } from '../../../base/hash.js';
+import { makeRoomFor, statBelow } from '../../files/disk.js';
 
 /**
  * A build folder that is too large to copy persists from check to check. A run with stand-ins gets one of its own, since it

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { sha256 } from '../../../base/hash.js';
 import type { Mount } from '../../../exec/bind.js';
-import { sha256 } from '../../../store/hash.js';
-import { withStandIns, type StandInOptions } from '../../../store/stand-ins.js';
-import { ClosedPaths, TILLERIGNORE } from '../../closed-paths.js';
-import { statBelow } from '../../disk.js';
-import { isDependency } from '../../folder-kinds.js';
-import { childOf, isGitData, pathWithin } from '../../paths.js';
-import { stampAt } from '../../repository.js';
-import { pace, unlessUnreadable } from '../../walk.js';
+import { withStandIns, type StandInOptions } from '../../../secrets/stand-ins.js';
+import { statBelow } from '../../files/disk.js';
+import { isDependency } from '../../files/folder-kinds.js';
+import { childOf, isGitData, pathWithin } from '../../files/paths.js';
+import { stampAt } from '../../files/repository.js';
+import { SecretPaths, TILLERIGNORE } from '../../files/secret-paths.js';
+import { pace, unlessUnreadable } from '../../files/walk.js';
 import { readSecretFile } from './stand-in.js';
 import type { Withholding } from './withholding.js';
 
@@ -73,8 +73,8 @@ export class Masks {
     maxFolders: number,
     signal: AbortSignal,
   ): Promise<{ listed: string[]; secrets: string[] }> {
-    const breathe = pace(signal);
-    const closed = new ClosedPaths(this.root);
+    const yieldToEventLoop = pace(signal);
+    const closed = new SecretPaths(this.root);
     const listings: Listing[] = [];
     const folders = [{ folder: top, rules: this.withholding.stamp }];
     for (const { folder, rules: outerRules } of folders) {
@@ -90,12 +90,12 @@ export class Masks {
       for (const below of listing.folders)
         if (folders.length < maxFolders && !isDependency(below) && !isGitData(below))
           folders.push({ folder: below, rules });
-      await breathe();
+      await yieldToEventLoop();
     }
     return { listed: listings.flatMap(({ listed }) => listed), secrets: listings.flatMap(({ secrets }) => secrets) };
   }
 
-  private list(folder: string, stamp: string, closed: ClosedPaths | undefined): Listing {
+  private list(folder: string, stamp: string, closed: SecretPaths | undefined): Listing {
     const listing: Listing = { stamp, folders: [], listed: [], secrets: [] };
     const entries = unlessUnreadable(() => fs.readdirSync(path.join(this.root, folder), { withFileTypes: true }));
     // A mount cannot cover a link, only what it leads to.

@@ -1,9 +1,9 @@
 import path from 'node:path';
+import { Refusal } from '../../../base/errors.js';
 import type { Mount } from '../../../exec/bind.js';
-import { Refusal } from '../../../store/errors.js';
-import { isAlwaysClosed } from '../../closed-paths.js';
-import { makeRoomFor, statBelow } from '../../disk.js';
-import { ancestorsOf } from '../../paths.js';
+import { makeRoomFor, statBelow } from '../../files/disk.js';
+import { ancestorsOf } from '../../files/paths.js';
+import { isAlwaysSecret } from '../../files/secret-paths.js';
 import type { Layout } from '../layout.js';
 import type { Manifest } from '../manifest.js';
 import { place, type Placement } from '../place.js';
@@ -88,7 +88,7 @@ export class ReplicaSecrets {
 
   /** Whether a new file at this path must not be staged. Beside the real values, any file of secrets may be their copy. */
   isClosed(file: string): boolean {
-    if (this.withholding.isListed(file, false) || (this.terms?.realSecrets && isAlwaysClosed(file))) return true;
+    if (this.withholding.isListed(file, false) || (this.terms?.realSecrets && isAlwaysSecret(file))) return true;
     return [file, ...ancestorsOf(file)].some((step) => this.originals.has(step));
   }
 

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { decode, decodeLines } from '../../../store/decode.js';
-import { secretsInSettings } from '../../../store/secret-values.js';
-import { withStandIns, type StandInOptions } from '../../../store/stand-ins.js';
-import { mayHoldLogins } from '../../closed-paths.js';
-import { isDependency } from '../../folder-kinds.js';
-import { unlessUnreadable } from '../../walk.js';
+import { secretsInSettings } from '../../../secrets/secret-values.js';
+import { withStandIns, type StandInOptions } from '../../../secrets/stand-ins.js';
+import { decode, decodeLines } from '../../../text/decode.js';
+import { isDependency } from '../../files/folder-kinds.js';
+import { mayHoldLogins } from '../../files/secret-paths.js';
+import { unlessUnreadable } from '../../files/walk.js';
 
 /** No file of secrets is this large. A stand-in for one that is would take long to make, so it is empty. */
 const MAX_SECRET_BYTES = 8 * 2 ** 20;

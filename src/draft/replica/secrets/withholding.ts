@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { sha256 } from '../../../store/hash.js';
-import type { StandInOptions } from '../../../store/stand-ins.js';
-import { ClosedPaths, needsStandIn, outerRuleFiles } from '../../closed-paths.js';
-import { isDependency } from '../../folder-kinds.js';
-import { ancestorsOf, parentOf, pathWithin } from '../../paths.js';
-import { stampAt } from '../../repository.js';
-import { forEachPaced } from '../../walk.js';
+import { sha256 } from '../../../base/hash.js';
+import type { StandInOptions } from '../../../secrets/stand-ins.js';
+import { isDependency } from '../../files/folder-kinds.js';
+import { ancestorsOf, parentOf, pathWithin } from '../../files/paths.js';
+import { stampAt } from '../../files/repository.js';
+import { SecretPaths, needsStandIn, outerRuleFiles } from '../../files/secret-paths.js';
+import { forEachPaced } from '../../files/walk.js';
 import { linkDestination } from '../links.js';
 import type { Wanted, WantedTree } from '../wanted.js';
 import { holdsLogins, isRegistrySettings } from './stand-in.js';
@@ -28,14 +28,14 @@ export interface SecretTerms {
 
 /** Decides which of the user's files a replica lacks, and which it holds as stand-ins. Paths start at `root`. */
 export class Withholding {
-  private closed: ClosedPaths;
+  private closed: SecretPaths;
   private rulesStamp = '';
   private git: GitFacts = { isTracked: () => false, isIgnored: () => false };
   /** The rules are slow, and seldom change between two syncs. */
   private readonly verdicts = new Map<string, boolean>();
 
   constructor(private readonly root: string) {
-    this.closed = new ClosedPaths(root);
+    this.closed = new SecretPaths(root);
   }
 
   /** Changes when the user changes a .tillerignore. */
@@ -127,7 +127,7 @@ export class Withholding {
     const stamp = ruleFiles.map((file) => `${file} ${stampAt(path.join(this.root, file))}`).join('\0');
     if (stamp === this.rulesStamp) return;
     this.rulesStamp = stamp;
-    this.closed = new ClosedPaths(this.root);
+    this.closed = new SecretPaths(this.root);
     this.verdicts.clear();
   }
 }

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { realPaths } from '../../../exec/sandbox/hidden.js';
-import { readVersion } from '../../disk.js';
-import { isDependency } from '../../folder-kinds.js';
-import { pathWithin } from '../../paths.js';
-import type { FileVersion } from '../../version.js';
-import { forEachPaced } from '../../walk.js';
+import type { FileVersion } from '../../changes/version.js';
+import { readVersion } from '../../files/disk.js';
+import { isDependency } from '../../files/folder-kinds.js';
+import { pathWithin } from '../../files/paths.js';
+import { forEachPaced } from '../../files/walk.js';
 import type { Stamp } from '../manifest.js';
 import type { Wanted } from '../wanted.js';
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isByproduct } from '../../byproducts.js';
-import { isDependency } from '../../folder-kinds.js';
-import { forEachPaced, walk } from '../../walk.js';
+import { isByproduct } from '../../files/byproducts.js';
+import { isDependency } from '../../files/folder-kinds.js';
+import { forEachPaced, walk } from '../../files/walk.js';
 import { OutwardLinks } from '../links.js';
 import { FOLDER, saveManifest, stampOf, takeManifest, type Manifest } from '../manifest.js';
 import { mirror } from '../mirror.js';

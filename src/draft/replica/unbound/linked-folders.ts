@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { Refusal } from '../../../base/errors.js';
+import { sha256 } from '../../../base/hash.js';
 import { realPaths } from '../../../exec/sandbox/hidden.js';
-import { Refusal } from '../../../store/errors.js';
-import { sha256 } from '../../../store/hash.js';
-import { pathWithin } from '../../paths.js';
+import { pathWithin } from '../../files/paths.js';
 import { removeTree } from '../reset.js';
 import type { SecretTerms } from '../secrets/withholding.js';
 import { isPackage } from './declared-packages.js';

@@ -2,9 +2,9 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
-import { encodingFor } from '../../../store/decode.js';
-import { literally } from '../../../store/patterns.js';
-import { unlessUnreadable } from '../../walk.js';
+import { encodingFor } from '../../../text/decode.js';
+import { literally } from '../../../text/patterns.js';
+import { unlessUnreadable } from '../../files/walk.js';
 
 /** A folder of the user's, and its copy. Where a path has several partners, the first pair counts. */
 export interface PathPair {

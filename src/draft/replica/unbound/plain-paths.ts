@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { Refusal } from '../../../store/errors.js';
-import { sha256 } from '../../../store/hash.js';
+import { Refusal } from '../../../base/errors.js';
+import { sha256 } from '../../../base/hash.js';
 
 /** The name, beside a replica's tree, of a link to it. */
 export const PLAIN_LINK = '.tiller-workspace';

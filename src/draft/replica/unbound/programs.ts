@@ -1,8 +1,8 @@
 // A compiled program cannot be rewritten, so one that names the real workspace may read it in place of the draft.
 import fs from 'node:fs';
 import path from 'node:path';
-import { statBelow } from '../../disk.js';
-import { forEachPaced } from '../../walk.js';
+import { statBelow } from '../../files/disk.js';
+import { forEachPaced } from '../../files/walk.js';
 import { stampOf, type Manifest } from '../manifest.js';
 import type { PathMap } from './path-map.js';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isDependency } from '../../folder-kinds.js';
-import type { FileVersion } from '../../version.js';
+import type { FileVersion } from '../../changes/version.js';
+import { isDependency } from '../../files/folder-kinds.js';
 import { PathMap, type PathPair } from './path-map.js';
 import { mayBeProgram, namesRealPath } from './programs.js';
 

@@ -1,0 +1,44 @@
+import type { ToolErrorKind } from '../protocol/events/events.js';
+
+/** 'gated' is no failure: the call came while nothing may be changed, as before a plan is approved. */
+type Fault = ToolErrorKind | 'gated';
+
+/** A request that Tiller declines. Its message names the cause and is fit to show to the user or the model. */
+export class Refusal extends Error {
+  override name = 'Refusal';
+  /** Its class, where it ends a tool call. */
+  readonly fault: Fault;
+
+  constructor(message?: string, { fault = 'refused', ...options }: ErrorOptions & { fault?: Fault } = {}) {
+    super(message, options);
+    this.fault = fault;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Whether `error` is a system error with one of these codes. */
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}
+
+/** The result of a file system call, or undefined if its path leads nowhere. */
+export function unlessMissing<T>(call: () => T): T | undefined {
+  try {
+    return call();
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
+/** For a call whose failure tells nothing, whatever the reason, such as a look at a process that may have ended. */
+export function orNothing<T>(call: () => T): T | undefined {
+  try {
+    return call();
+  } catch {
+    return undefined;
+  }
+}

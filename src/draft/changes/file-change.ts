@@ -1,0 +1,181 @@
+import { randomBytes } from 'node:crypto';
+import type { FileType, LineRange, StoredHunk } from '../../protocol/events/changes.js';
+import { editsBetween } from './line-diff.js';
+import { applyEdits, growthOf, joinRawLines, newlineOf, rawLines, shifted, type Edit } from './lines.js';
+import { isSameVersion, MAX_TEXT_BYTES, type FileVersion } from './version.js';
+
+export type Hunk = StoredHunk;
+
+/**
+ * The pending change of one path, as an immutable value. Hunks are part of it rather than derived from it: a fresh
+ * diff after each decision could cut the rest differently, and the user would accept what they had not seen.
+ */
+export interface FileChange {
+  path: string;
+  /** What the workspace held when it was last looked at. */
+  base: FileVersion | undefined;
+  draft: FileVersion | undefined;
+  hunks: Hunk[];
+}
+
+/** A hunk of lines, placed in the base only. */
+export type HunkEdit = Edit & Pick<Hunk, 'id' | 'conflict'>;
+
+/** A change between two texts, taken apart so that hunks can be moved or dropped. */
+export interface LineChange {
+  path: string;
+  base: FileVersion;
+  edits: HunkEdit[];
+  mode: { id: string; type: FileType } | undefined;
+}
+
+const NO_LINES: LineRange = { start: 0, end: 0 };
+
+const newId = (): string => randomBytes(6).toString('hex');
+
+export function canDiff(a: FileVersion, b: FileVersion): boolean {
+  const newline = newlineOf(a.bytes);
+  const fits = (version: FileVersion): boolean => version.type !== 'link' && version.bytes.length <= MAX_TEXT_BYTES;
+  return fits(a) && fits(b) && newline !== undefined && newline === newlineOf(b.bytes);
+}
+
+/** Cuts the difference between two versions into new hunks. */
+export function changeBetween(path: string, base: FileVersion | undefined, draft: FileVersion | undefined): FileChange {
+  if (!base || !draft || !canDiff(base, draft)) return wholeFileChange(path, base, draft, { id: newId() });
+  const edits = editsBetween(rawLines(base.bytes), rawLines(draft.bytes)).map((edit) => ({ ...edit, id: newId() }));
+  return assemble({ path, base, edits, mode: { id: newId(), type: draft.type } }, draft.bytes);
+}
+
+export function wholeFileChange(
+  path: string,
+  base: FileVersion | undefined,
+  draft: FileVersion | undefined,
+  { id, conflict }: Pick<Hunk, 'id' | 'conflict'>,
+): FileChange {
+  const hunk: Hunk = { id, conflict, scope: 'file', base: allLines(base), draft: allLines(draft) };
+  return { path, base, draft, hunks: isSameVersion(base, draft) ? [] : [hunk] };
+}
+
+/** Undefined for a change that is one hunk for the whole file. */
+export function takeApart({ path, base, draft, hunks }: FileChange): LineChange | undefined {
+  if (!base || !draft || hunks[0]?.scope === 'file') return undefined;
+  const lines = rawLines(draft.bytes);
+  const edits = hunks
+    .filter((hunk) => hunk.scope === 'lines')
+    .map(({ id, conflict, ...hunk }) => ({
+      id,
+      conflict,
+      ...hunk.base,
+      lines: lines.slice(hunk.draft.start, hunk.draft.end),
+    }));
+  const mode = hunks.find((hunk) => hunk.scope === 'mode');
+  return { path, base, edits, mode: mode && { id: mode.id, type: draft.type } };
+}
+
+/** `bytes` are the base with the edits made, for a caller that has them already. */
+export function assemble(
+  { path, base, edits, mode }: LineChange,
+  bytes = joinRawLines(applyEdits(rawLines(base.bytes), edits)),
+): FileChange {
+  const draft = { type: mode?.type ?? base.type, bytes };
+  if (isSameVersion(base, draft)) return { path, base, draft, hunks: [] };
+
+  const hunks: Hunk[] =
+    mode && mode.type !== base.type ? [{ id: mode.id, scope: 'mode', base: NO_LINES, draft: NO_LINES }] : [];
+  let shift = 0;
+  for (const edit of edits) {
+    const { id, conflict, start, end, lines } = edit;
+    hunks.push({
+      id,
+      conflict,
+      scope: 'lines',
+      base: { start, end },
+      draft: shifted({ start, end: start + lines.length }, shift),
+    });
+    shift += growthOf(edit);
+  }
+  return { path, base, draft, hunks };
+}
+
+/** Moves these hunks into the base. The result's base is what the workspace should now hold. */
+export function acceptHunks(change: FileChange, ids: ReadonlySet<string>): FileChange {
+  const parts = takeApart(change);
+  if (!parts) return change.hunks.some(({ id }) => ids.has(id)) ? { ...change, base: change.draft, hunks: [] } : change;
+
+  const accepted: HunkEdit[] = [];
+  const pending: HunkEdit[] = [];
+  let shift = 0;
+  for (const edit of parts.edits) {
+    if (ids.has(edit.id)) {
+      accepted.push(edit);
+      shift += growthOf(edit);
+    } else pending.push(shifted(edit, shift));
+  }
+  const type = parts.mode && ids.has(parts.mode.id) ? parts.mode.type : parts.base.type;
+  const bytes = joinRawLines(applyEdits(rawLines(parts.base.bytes), accepted));
+  return assemble({ ...parts, base: { type, bytes }, edits: pending });
+}
+
+/** Takes these hunks out of the draft. */
+export function rejectHunks(change: FileChange, ids: ReadonlySet<string>): FileChange {
+  const parts = takeApart(change);
+  if (!parts) return change.hunks.some(({ id }) => ids.has(id)) ? { ...change, draft: change.base, hunks: [] } : change;
+  const mode = parts.mode && ids.has(parts.mode.id) ? undefined : parts.mode;
+  return assemble({ ...parts, mode, edits: parts.edits.filter(({ id }) => !ids.has(id)) });
+}
+
+/** Gives the change a new draft. A hunk that comes out the same keeps its id, and a conflict stays one. */
+export function redraft(change: FileChange, draft: FileVersion | undefined): FileChange {
+  if (isSameVersion(change.draft, draft)) return change;
+  const next = changeBetween(change.path, change.base, draft);
+  if (change.hunks.length === 0) return next;
+  const earlierIds = new Map(signatures(change).map((signature, index) => [signature, change.hunks[index]?.id]));
+  const hunks = signatures(next).map((signature) => earlierIds.get(signature));
+  const renamed = next.hunks.map((hunk, index) => ({ ...hunk, id: hunks[index] ?? hunk.id }));
+  return inheritConflicts({ ...next, hunks: renamed }, change, 'base');
+}
+
+/** Marks the hunks that meet a conflict of `other`, a change that shares this one's base or its draft. */
+export function inheritConflicts(change: FileChange, other: FileChange, shared: 'base' | 'draft'): FileChange {
+  const conflicts = other.hunks.filter((hunk) => hunk.conflict);
+  const hunks = change.hunks.map((hunk) => ({
+    ...hunk,
+    conflict: hunk.conflict ?? conflicts.find((conflict) => hunksMeet(hunk, conflict, shared))?.conflict,
+  }));
+  return { ...change, hunks };
+}
+
+/** Gives a change the conflicts of another that has the same draft, and the ids of the hunks that both have. */
+export function inheritFromSameDraft(change: FileChange, other: FileChange): FileChange {
+  const otherIds = new Map(signatures(other, 'draft').map((signature, index) => [signature, other.hunks[index]?.id]));
+  const ids = signatures(change, 'draft').map((signature) => otherIds.get(signature));
+  const taken = new Set(change.hunks.map(({ id }) => id));
+  const hunks = change.hunks.map((hunk, index) => {
+    const id = ids[index];
+    return id === undefined || taken.has(id) ? hunk : { ...hunk, id };
+  });
+  return inheritConflicts({ ...change, hunks }, other, 'draft');
+}
+
+/** Whether two hunks overlap or touch, on the side that their changes share. */
+export function hunksMeet(a: Hunk, b: Hunk, shared: 'base' | 'draft'): boolean {
+  return (
+    a.scope === 'file' ||
+    b.scope === 'file' ||
+    (a.scope === 'lines' && a[shared].start <= b[shared].end && b[shared].start <= a[shared].end)
+  );
+}
+
+/** For each hunk, a text that is equal only for the same hunk of a change that shares this side. */
+function signatures(change: FileChange, shared: 'base' | 'draft' = 'base'): string[] {
+  const other = shared === 'base' ? 'draft' : 'base';
+  const lines = change[other] ? rawLines(change[other].bytes) : [];
+  return change.hunks.map(({ id, scope, [shared]: place, [other]: range }) =>
+    scope === 'file' ? id : `${scope} ${place.start} ${place.end} ${lines.slice(range.start, range.end).join('')}`,
+  );
+}
+
+function allLines(version: FileVersion | undefined): LineRange {
+  const isText = version !== undefined && canDiff(version, version);
+  return isText ? { start: 0, end: rawLines(version.bytes).length } : NO_LINES;
+}

@@ -1,0 +1,223 @@
+import { posix } from 'node:path';
+import * as l10n from '@vscode/l10n';
+import { Mutex } from 'async-mutex';
+import { messageOf, Refusal } from '../../base/errors.js';
+import type { ChangeLayer, StoredChange } from '../../protocol/events/changes.js';
+import type { Events, RecordedEvent } from '../../protocol/events/events.js';
+import type { Timeline } from '../../protocol/timeline.js';
+import { unlessDamaged } from '../../store/content-store.js';
+import { OpenFolder } from '../../store/folder-identity.js';
+import { emptyFolderAbove, makeRoomFor } from '../files/disk.js';
+import { ancestorsOf, childOf } from '../files/paths.js';
+import { pace } from '../files/walk.js';
+import type { Workspace } from '../files/workspace.js';
+import { isTorn, removeUnfinishedWrite } from '../review/safe-write.js';
+import { savedVersionUnder } from '../review/unsaved-writes.js';
+import type { FileChange } from './file-change.js';
+import { rebase } from './rebase.js';
+import { EarlierDraft } from './rewind.js';
+import { salvage } from './salvage.js';
+import type { DecisionRecord, StoredForms } from './stored-forms.js';
+import { emptyLayer, storedLayer, track, type LayerState } from './stored-layer.js';
+import { isSameVersion, type FileVersion } from './version.js';
+
+export interface LedgerParts {
+  root: string;
+  workspace: Workspace;
+  forms: StoredForms;
+  events: Events;
+  onStage: (path: string, content: Uint8Array | undefined) => void;
+}
+
+/**
+ * A session's changes, kept in step with its log and with the live workspace. The `draft` layer holds what is pending.
+ * The `trial` layer holds what is being tried out, as the changes that would take it back.
+ * Callers hold `lock` across each whole operation.
+ */
+export class Ledger {
+  readonly lock = new Mutex();
+  /** Paths whose draft the user has typed in. Those lines exist nowhere else, so a stale writer yields to them. */
+  readonly editedByHand = new Set<string>();
+  private readonly layers: Record<ChangeLayer, LayerState<FileChange>> = { draft: emptyLayer(), trial: emptyLayer() };
+  /** The user's own empty folders that a decision has put a file into. */
+  private readonly filledFolders = new Set<string>();
+
+  readonly folder: OpenFolder;
+
+  constructor(private readonly parts: LedgerParts) {
+    this.folder = new OpenFolder(parts.root);
+  }
+
+  /** A layer's changes as last seen, without a look at the workspace. */
+  peek(layer: ChangeLayer): ReadonlyMap<string, FileChange> {
+    return this.layers[layer].changes;
+  }
+
+  /** A change, carried over to what the workspace holds now. A path without a change gives one without hunks. */
+  async refresh(layer: ChangeLayer, path: string): Promise<FileChange> {
+    return this.follow(layer, path, await this.read(path));
+  }
+
+  /** A file that cannot be read just now keeps its change as it was, and does not hold up the others. */
+  async refreshAll(layer: ChangeLayer, only?: string[]): Promise<FileChange[]> {
+    const { changes: known, dormant } = this.layers[layer];
+    const changes: FileChange[] = [];
+    const yieldToEventLoop = pace();
+    for (const path of [...new Set(only ?? [...known.keys(), ...dormant.keys()])].sort()) {
+      if (!known.has(path) && !dormant.has(path)) continue;
+      const live = await this.read(path).catch(() => null);
+      const change = live === null ? known.get(path) : this.follow(layer, path, live);
+      if (change?.hunks.length) changes.push(change);
+      await yieldToEventLoop();
+    }
+    return changes;
+  }
+
+  /** `followsWorkspace` says that nobody made this change: it is an earlier one, carried over. */
+  save(layer: ChangeLayer, change: FileChange, earlier: FileChange, followsWorkspace?: true): void {
+    if (change === earlier) return;
+    const { events, forms, onStage } = this.parts;
+    events.record({ type: 'change', layer, followsWorkspace, ...forms.storeChange(change) });
+    track(this.layers[layer], change, change.hunks.length > 0, followsWorkspace);
+    if (layer === 'draft' && !isSameVersion(change.draft, earlier.draft)) onStage(change.path, change.draft?.bytes);
+  }
+
+  /** Carries out one entry of a decision. A write is logged before it starts, so that `recover` can finish it. */
+  async commit(given: DecisionRecord): Promise<void> {
+    const { root, events, forms, workspace } = this.parts;
+    const { path, write, decision } = given;
+    const entry = { ...given, filledFolder: write?.to && !write.from ? emptyFolderAbove(root, path) : undefined };
+    if (write) {
+      this.folder.requireInPlace();
+      events.record({ type: 'writing', ...forms.storeEntry(entry) });
+      await workspace.write(path, write.to, write.from).catch((cause: unknown) => {
+        events.record({ type: 'not-written', path });
+        throw new Refusal(
+          l10n.t('Cannot write {0}, so it is as it was and nothing is lost. {1}', path, messageOf(cause)),
+          {
+            cause,
+          },
+        );
+      });
+      // A deletion takes emptied folders with it, and one of them may have been there before the file.
+      const isTakingBack = !write.to && (decision === 'undo' || decision === 'take-back');
+      const folder = isTakingBack && ancestorsOf(path).findLast((ancestor) => this.filledFolders.has(ancestor));
+      if (folder) await makeRoomFor(root, childOf(folder, posix.basename(path)));
+    }
+    this.finish({ ...entry, unsavedOver: await savedVersionUnder(entry, root, workspace) });
+  }
+
+  /** Makes a layer what these events left it. Returns a sentence for each file whose stored content is damaged. */
+  async restore(layer: ChangeLayer, events: RecordedEvent[]): Promise<string[]> {
+    const { forms } = this.parts;
+    for (const event of events)
+      if (event.type === 'decision' && event.filledFolder) this.filledFolders.add(event.filledFolder);
+    const { changes, dormant } = storedLayer(layer, events);
+    const state = { changes: this.loadSound(changes), dormant: this.loadSound(dormant) };
+    this.layers[layer] = state;
+
+    const losses: string[] = [];
+    for (const [path, stored] of [...changes].filter(([path]) => !state.changes.has(path))) {
+      const live = await this.read(path).catch(() => undefined);
+      const { change, loss } = salvage(layer, stored, live, forms);
+      if (loss === undefined) state.changes.set(path, change);
+      else {
+        // In the log the damaged change turns dormant, so it returns if its content does.
+        this.save(layer, change, { path, base: live, draft: live, hunks: [] }, true);
+        losses.push(loss);
+      }
+    }
+    return losses;
+  }
+
+  /**
+   * Gives the draft what a logged rewind makes of it, in the files for which the log does not say so yet.
+   * Returns a sentence for each file that cannot go back.
+   */
+  rewind({ seq, to }: { seq: number; to: number }, timeline: Timeline): string[] {
+    const logged = timeline.since(1);
+    const draft = new EarlierDraft(to - 1, timeline, this.parts.forms);
+    const done = new Set(logged.slice(seq).flatMap((event) => (event.type === 'change' ? event.path : [])));
+    const wasPending = storedLayer('draft', logged.slice(0, seq)).changes;
+    const { changes } = this.layers.draft;
+    const dormant = this.loadSound(storedLayer('draft', timeline.inForce()).dormant);
+    this.layers.draft.dormant = dormant;
+
+    const losses: string[] = [];
+    for (const path of new Set([...wasPending.keys(), ...draft.paths])) {
+      if (done.has(path)) continue;
+      const was = changes.get(path);
+      const restored = unlessDamaged(() => draft.changeOf(path));
+      const is = restored ?? was;
+      const base = was ? was.base : is?.base;
+      const unchanged = { path, base, draft: base, hunks: [] };
+      if (!restored)
+        losses.push(l10n.t('The stored earlier draft of {0} is damaged or missing, so it was not rewound.', path));
+      changes.delete(path);
+      const keepsDormant = (dormant.has(path) && !draft.isWrittenSince(path)) || undefined;
+      this.save('draft', { ...(is?.hunks.length ? is : unchanged) }, was ?? unchanged, keepsDormant);
+    }
+    return losses;
+  }
+
+  /** Stores again whatever the content store has lost of the changes that are held here. */
+  heal(): void {
+    for (const { changes, dormant } of Object.values(this.layers))
+      for (const change of [...changes.values(), ...dormant.values()]) this.parts.forms.storeChange(change);
+  }
+
+  /** Settles a write that a crash interrupted. The user had decided on it, so it is finished unless the file has moved on. */
+  async recover(past: RecordedEvent[]): Promise<void> {
+    const { root, events, forms, workspace } = this.parts;
+    const last = past.findLast(({ type }) => type === 'writing' || type === 'decision' || type === 'not-written');
+    if (last?.type !== 'writing') return;
+    const { path } = last;
+    try {
+      await removeUnfinishedWrite(root, path);
+      const live = await this.read(path);
+      forms.heal(live, [last.write?.from, last.write?.to]);
+      const entry = forms.loadEntry(last);
+      const { from, to } = entry.write ?? {};
+      if (isSameVersion(live, to)) return this.finish(entry);
+      if (isSameVersion(live, from) || isTorn(live, from, to)) {
+        await workspace.write(path, to, live);
+        return this.finish(entry);
+      }
+    } catch (error) {
+      process.emitWarning(`Cannot finish writing ${path}, so its hunks stay pending. ${messageOf(error)}`);
+    }
+    events.record({ type: 'not-written', path });
+  }
+
+  private async read(path: string): Promise<FileVersion | undefined> {
+    this.folder.requireInPlace();
+    return this.parts.workspace.read(path);
+  }
+
+  /** Leaves out those whose content is damaged. */
+  private loadSound(stored: Map<string, StoredChange>): Map<string, FileChange> {
+    const changes = [...stored.values()].flatMap(
+      (change) => unlessDamaged(() => this.parts.forms.loadChange(change)) ?? [],
+    );
+    return new Map(changes.map((change) => [change.path, change]));
+  }
+
+  private follow(layer: ChangeLayer, path: string, live: FileVersion | undefined): FileChange {
+    const known = this.layers[layer].changes.get(path) ?? { path, base: live, draft: live, hunks: [] };
+    const dormant = this.layers[layer].dormant.get(path);
+    if (dormant && isSameVersion(dormant.base, live)) {
+      this.save(layer, dormant, known);
+      return dormant;
+    }
+    const change = rebase(known, live);
+    this.save(layer, change, known, true);
+    return change;
+  }
+
+  /** Logs an entry whose write, if it has one, is in the workspace already. */
+  finish(entry: DecisionRecord): void {
+    this.parts.events.record({ type: 'decision', ...this.parts.forms.storeEntry(entry) });
+    if (entry.filledFolder) this.filledFolders.add(entry.filledFolder);
+    for (const { layer, before, after } of entry.steps) this.save(layer, after, before);
+  }
+}

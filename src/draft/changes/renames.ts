@@ -1,0 +1,76 @@
+import { forEachPaced } from '../files/walk.js';
+import type { ChangedFile } from '../review/change-manager.js';
+import { canDiff, type FileChange } from './file-change.js';
+import { editsBetween } from './line-diff.js';
+import { rawLines } from './lines.js';
+import { fingerprint, type FileVersion } from './version.js';
+
+type Rename = NonNullable<ChangedFile['rename']>;
+
+interface Candidate {
+  path: string;
+  version: FileVersion;
+}
+
+/** As in git, a file that keeps half its content has been renamed. */
+const MIN_LIKENESS = 0.5;
+/** Past this many bytes to compare, only files that were moved unchanged are paired. */
+const MAX_BYTES_COMPARED = 4 * 2 ** 20;
+
+/** Pairs added files, by path, with the deleted files that they most resemble. */
+export async function findRenames(changes: FileChange[]): Promise<Map<string, Rename>> {
+  const candidate = (path: string, version: FileVersion | undefined): Candidate[] =>
+    version?.bytes.length ? [{ path, version }] : [];
+  const deleted = new Set(changes.flatMap(({ path, base, draft }) => (draft ? [] : candidate(path, base))));
+  const added = new Set(
+    changes.flatMap(({ path, base, draft }) => (base || deleted.size === 0 ? [] : candidate(path, draft))),
+  );
+  const renames = new Map<string, Rename>();
+  const pair = (from: Candidate, to: Candidate, isSame: boolean): void => {
+    if (!deleted.has(from) || !added.has(to)) return;
+    deleted.delete(from);
+    added.delete(to);
+    const edits = isSame ? [] : editsBetween(rawLines(from.version.bytes), rawLines(to.version.bytes));
+    const addedLines = edits.reduce((sum, { lines }) => sum + lines.length, 0);
+    renames.set(to.path, {
+      from: from.path,
+      addedLines,
+      removedLines: edits.reduce((sum, { start, end }) => sum + end - start, 0),
+    });
+  };
+
+  const byContent = new Map<string, Candidate[]>();
+  await forEachPaced(added.size > 0 ? deleted : [], (from) => {
+    const key = fingerprint(from.version);
+    if (!byContent.get(key)?.push(from)) byContent.set(key, [from]);
+  });
+  await forEachPaced(added, (to) => {
+    const from = byContent.get(fingerprint(to.version))?.shift();
+    if (from) pair(from, to, true);
+  });
+  for (const { from, to } of similarPairs([...deleted], [...added])) pair(from, to, false);
+  return renames;
+}
+
+/** The most alike first. */
+function similarPairs(deleted: Candidate[], added: Candidate[]): { from: Candidate; to: Candidate }[] {
+  const bytesOf = (files: Candidate[]): number => files.reduce((sum, { version }) => sum + version.bytes.length, 0);
+  const cost = bytesOf(deleted) + bytesOf(added) * deleted.length;
+  if (cost > MAX_BYTES_COMPARED || added.length === 0) return [];
+
+  const withLines = (files: Candidate[]): { file: Candidate; lines: Set<string> }[] =>
+    files
+      .filter(({ version }) => canDiff(version, version))
+      .map((file) => ({ file, lines: new Set(rawLines(file.version.bytes)) }));
+  const weight = (lines: Iterable<string>): number => [...lines].reduce((sum, line) => sum + line.length, 0);
+  const sources = withLines(deleted).map((source) => ({ ...source, size: weight(source.lines) }));
+  return withLines(added)
+    .flatMap(({ file: to, lines }) =>
+      sources.map((source) => {
+        const shared = weight([...lines].filter((line) => source.lines.has(line)));
+        return { from: source.file, to, likeness: shared / Math.max(source.size, weight(lines)) };
+      }),
+    )
+    .filter(({ likeness }) => likeness >= MIN_LIKENESS)
+    .sort((a, b) => b.likeness - a.likeness);
+}

@@ -1,0 +1,209 @@
+// A rewind takes the draft back, and leaves the user's files as their decisions have made them since. So the earlier
+// draft is carried over those decisions, which are no edits of the user's and must not pass for such.
+import { isSameStored, type StoredChange } from '../../protocol/events/changes.js';
+import type { LoggedEvent } from '../../protocol/events/events.js';
+import type { Timeline } from '../../protocol/timeline.js';
+import { withLaterMarks } from '../review/undo.js';
+import {
+  changeBetween,
+  hunksMeet,
+  inheritConflicts,
+  inheritFromSameDraft,
+  redraft,
+  rejectHunks,
+  type FileChange,
+  type Hunk,
+} from './file-change.js';
+import { rebase } from './rebase.js';
+import type { DecisionRecord, StoredForms } from './stored-forms.js';
+import { storedLayer } from './stored-layer.js';
+import { isSameVersion } from './version.js';
+
+type DecisionEvent = Extract<LoggedEvent, { type: 'decision' }>;
+type Step = DecisionRecord['steps'][number];
+
+/** A change, and what each decision that it has been carried over makes of it. */
+interface Course {
+  change: FileChange;
+  next: Map<DecisionEvent, Course>;
+}
+
+/** The draft as it was after the event numbered `upTo`, over the files as the latest decisions have left them. */
+export class EarlierDraft {
+  private readonly decisions = new Map<string, DecisionEvent[]>();
+  private readonly drafts = new Map<number, Map<string, StoredChange>>();
+  private readonly courses = new Map<string, Course>();
+
+  constructor(
+    private readonly upTo: number,
+    private readonly timeline: Timeline,
+    private readonly forms: StoredForms,
+  ) {
+    for (const event of timeline.since(1)) {
+      if (event.type !== 'decision') continue;
+      const known = this.decisions.get(event.path) ?? [];
+      this.decisions.set(event.path, known);
+      known.push(event);
+    }
+  }
+
+  /** Those that may have hunks. */
+  get paths(): string[] {
+    const written = [...this.decisions.keys()].filter((path) => this.isWrittenSince(path));
+    return [...new Set([...this.draftAfter(this.upTo).keys(), ...written])];
+  }
+
+  isWrittenSince(path: string): boolean {
+    return this.standingDecisions(path, this.upTo).some(({ write }) => write);
+  }
+
+  changeOf(path: string): FileChange {
+    const writes = this.standingDecisions(path, this.upTo).filter(({ write }) => write);
+    return this.carried(path, this.upTo, writes);
+  }
+
+  /** The file's change after the event `upTo`, carried over these later decisions. */
+  private carried(path: string, upTo: number, decisions: DecisionEvent[]): FileChange {
+    const stored = this.draftAfter(upTo).get(path);
+    let course = this.courses.get(`${upTo} ${path}`) ?? {
+      change: stored ? this.forms.loadChange(stored) : noChange(path),
+      next: new Map<DecisionEvent, Course>(),
+    };
+    this.courses.set(`${upTo} ${path}`, course);
+    for (const decision of decisions) {
+      const { change, next }: Course = course;
+      course = next.get(decision) ?? { change: this.carriedOver(decision, change, upTo), next: new Map() };
+      next.set(decision, course);
+    }
+    return course.change;
+  }
+
+  /** What the draft after `upTo` and the draft that an accept came from have in common, as of that accept. */
+  private sharedWith({ path, seq }: DecisionEvent, upTo: number): FileChange {
+    const fork = this.timeline.lastSharedBy(upTo, seq);
+    // Each draft that saw an accept in the file has kept its lines when it was undone.
+    const isSeenByBoth = (decided: DecisionEvent, undo: DecisionEvent): boolean =>
+      decided.write !== undefined && [upTo, seq].every((end) => this.timeline.hadInForce(end, decided.seq, undo.seq));
+    const writes = this.standingDecisions(path, fork, isSeenByBoth).filter(({ write }) => write);
+    const decisions = new Set([...writes, ...[upTo, seq].flatMap((end) => this.rejectsInForce(path, end))]);
+    const due = [...decisions].filter((other) => other.seq > fork && other.seq < seq);
+    due.sort((a, b) => a.seq - b.seq);
+    return this.carried(path, fork, due);
+  }
+
+  private rejectsInForce(path: string, upTo: number): DecisionEvent[] {
+    const inForce = (this.decisions.get(path) ?? []).filter(
+      ({ seq, decision, undone }) => (undone ?? decision) === 'reject' && this.timeline.hadInForce(upTo, seq, seq),
+    );
+    const undoneBatches = new Set(inForce.flatMap(({ batch, undone }) => (undone ? batch : [])));
+    return inForce.filter(({ batch }) => !undoneBatches.has(batch));
+  }
+
+  private carriedOver(event: DecisionEvent, change: FileChange, upTo: number): FileChange {
+    const isUnwritten = event.undone === 'accept' || event.undone === 'try';
+    if (change.hunks.length === 0 && !isUnwritten) return change;
+    const { decision, steps, write } = this.forms.loadEntry(event);
+    const step = steps.find(({ layer }) => layer === 'draft');
+    const current = rebase(change, write ? write.from : step?.before.base);
+    if (step && decision === 'reject') return withoutRejected(current, step);
+    // What was in the file then, and has been taken out of it since, belongs in the draft.
+    if (step && isUnwritten) return withLaterMarks(redraft(rebase(step.after, write?.to), current.draft), current);
+    if (!step || (decision !== 'accept' && decision !== 'try')) return rebase(current, write?.to);
+
+    // Mostly the accept was made on this very draft, and merging would take long to find its result.
+    if (isSameChange(current, step.before)) return step.after;
+    return afterAccept(current, rebase(this.sharedWith(event, upTo), current.base), step);
+  }
+
+  /** Those after an event. One that has been undone is left out along with its undo, unless `counts` says otherwise. */
+  private standingDecisions(
+    path: string,
+    after: number,
+    counts?: (decided: DecisionEvent, undo: DecisionEvent) => boolean,
+  ): DecisionEvent[] {
+    const standing: DecisionEvent[] = [];
+    for (const event of this.decisions.get(path) ?? []) {
+      if (event.seq <= after) continue;
+      const undone = event.undone && standing.findLast(({ batch, undone }) => batch === event.batch && !undone);
+      if (undone && !counts?.(undone, event)) standing.splice(standing.indexOf(undone), 1);
+      else standing.push(event);
+    }
+    return withoutTrialsTakenBack(standing);
+  }
+
+  private draftAfter(seq: number): Map<string, StoredChange> {
+    const draft = this.drafts.get(seq) ?? storedLayer('draft', this.timeline.inForce(seq)).changes;
+    this.drafts.set(seq, draft);
+    return draft;
+  }
+}
+
+function isSameChange(a: FileChange, b: FileChange): boolean {
+  const marksOf = ({ hunks }: FileChange): string =>
+    hunks.map(({ id, conflict }) => `${id} ${Boolean(conflict)}`).join();
+  return isSameVersion(a.base, b.base) && isSameVersion(a.draft, b.draft) && marksOf(a) === marksOf(b);
+}
+
+function noChange(path: string): FileChange {
+  return { path, base: undefined, draft: undefined, hunks: [] };
+}
+
+/** Leaves out each series of tries and take-backs that ends with the file as it began. */
+function withoutTrialsTakenBack(decisions: DecisionEvent[]): DecisionEvent[] {
+  let standing: DecisionEvent[] = [];
+  for (const event of decisions) {
+    standing.push(event);
+    if (event.decision !== 'take-back') continue;
+    const lasting = standing.findLastIndex(({ decision }) => decision === 'accept' || decision === 'undo');
+    const first = standing.findIndex(
+      ({ decision, write }, index) =>
+        index > lasting && decision === 'try' && isSameStored(write?.from, event.write?.to),
+    );
+    if (first >= 0) standing = standing.filter(({ write }, index) => index < first || !write);
+  }
+  return standing;
+}
+
+function decidedIn({ before, after }: Step): Hunk[] {
+  const left = new Set(after.hunks.map(({ id }) => id));
+  return before.hunks.filter(({ id }) => !left.has(id));
+}
+
+function idsOf(hunks: Hunk[]): Set<string> {
+  return new Set(hunks.map(({ id }) => id));
+}
+
+function withoutRejected(change: FileChange, step: Step): FileChange {
+  const rejected = decidedIn(step);
+  return rejectHunks(
+    change,
+    idsOf(change.hunks.filter((hunk) => rejected.some((one) => hunksMeet(hunk, one, 'base')))),
+  );
+}
+
+/**
+ * A three-way merge of a change with hunks that were accepted from another state of the draft. `shared` is the state
+ * that both came from, so only lines that each has since changed in its own way are a conflict.
+ */
+function afterAccept(change: FileChange, shared: FileChange, step: Step): FileChange {
+  const { path } = change;
+  const written = step.after.base;
+  const merged = rebase(changeBetween(path, shared.draft, change.draft), withAccepted(shared, step));
+  const recut = inheritFromSameDraft(changeBetween(path, written, merged.draft), redraft(change, merged.draft));
+  const result = inheritConflicts(recut, merged, 'draft');
+
+  // Where a plain rebase comes to the same, it keeps the hunks as they are cut.
+  const plain = rebase(change, written);
+  const conflicts = result.hunks.filter(({ conflict }) => conflict);
+  const isBorneOut = (hunk: Hunk): boolean =>
+    Boolean(hunk.conflict) === conflicts.some((other) => hunksMeet(hunk, other, 'draft'));
+  return isSameVersion(plain.draft, result.draft) && plain.hunks.every(isBorneOut) ? plain : result;
+}
+
+/** An earlier draft, with the accepted hunks in place of the lines that they grew from. */
+function withAccepted(earlier: FileChange, step: Step): FileChange['draft'] {
+  const back = changeBetween(earlier.path, step.before.draft, earlier.draft);
+  const unaccepted = rejectHunks(step.before, idsOf(decidedIn(step))).draft;
+  const elsewhere = idsOf(rebase(back, unaccepted).hunks.filter(({ conflict }) => !conflict));
+  return rejectHunks(back, idsOf(back.hunks.filter(({ id }) => !elsewhere.has(id)))).draft;
+}

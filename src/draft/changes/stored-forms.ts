@@ -1,0 +1,103 @@
+import { sha256 } from '../../base/hash.js';
+import type {
+  Decision,
+  ChangeLayer,
+  StoredChange,
+  StoredDecision,
+  StoredVersion,
+} from '../../protocol/events/changes.js';
+import type { ContentStore } from '../../store/content-store.js';
+import type { FileChange } from './file-change.js';
+import type { FileVersion } from './version.js';
+
+/** What one decision does to one path. The entries of a decision share a `batch`. */
+export interface DecisionRecord {
+  batch: string;
+  decision: Decision;
+  undone?: Decision | undefined;
+  path: string;
+  steps: { layer: ChangeLayer; before: FileChange; after: FileChange }[];
+  /** Set if the workspace changes. */
+  write?: { from: FileVersion | undefined; to: FileVersion | undefined } | undefined;
+  patch?: string | undefined;
+  comment?: string | undefined;
+  filledFolder?: string | undefined;
+  unsavedOver?: string | undefined;
+  isDiscarded?: true | undefined;
+}
+
+/** Turns changes into the form in which they are logged, with their bytes in the content store, and back. */
+export class StoredForms {
+  private readonly names = new WeakMap<Buffer, string>();
+  /** The last bytes of each side of each path, against which the next are stored. */
+  private readonly latest = new Map<string, WeakRef<Buffer>>();
+
+  constructor(private readonly content: ContentStore) {}
+
+  storeChange({ path, base, draft, hunks }: FileChange): StoredChange {
+    return { path, base: this.store(base, `base ${path}`), draft: this.store(draft, `draft ${path}`), hunks };
+  }
+
+  loadChange({ path, base, draft, hunks }: StoredChange): FileChange {
+    const change = { path, base: this.load(base), draft: this.load(draft), hunks };
+    if (change.base) this.latest.set(`base ${path}`, new WeakRef(change.base.bytes));
+    if (change.draft) this.latest.set(`draft ${path}`, new WeakRef(change.draft.bytes));
+    return change;
+  }
+
+  storeEntry({ steps, write, ...rest }: DecisionRecord): StoredDecision {
+    const series = `base ${rest.path}`;
+    return {
+      ...rest,
+      steps: steps.map(({ layer, before, after }) => ({
+        layer,
+        before: this.storeChange(before),
+        after: this.storeChange(after),
+      })),
+      write: write && { from: this.store(write.from, series), to: this.store(write.to, series) },
+    };
+  }
+
+  loadEntry({ batch, decision, undone, path, patch, filledFolder, steps, write }: StoredDecision): DecisionRecord {
+    return {
+      batch,
+      decision,
+      undone,
+      path,
+      patch,
+      filledFolder,
+      steps: steps.map(({ layer, before, after }) => ({
+        layer,
+        before: this.loadChange(before),
+        after: this.loadChange(after),
+      })),
+      write: write && { from: this.load(write.from), to: this.load(write.to) },
+    };
+  }
+
+  /** Throws a `DamagedContentError` if the store has lost its bytes. */
+  load(stored: StoredVersion | undefined): FileVersion | undefined {
+    if (!stored) return undefined;
+    const bytes = this.content.get(stored.content);
+    this.names.set(bytes, stored.content);
+    return { type: stored.type, bytes, permissions: stored.permissions };
+  }
+
+  /** If a version has the bytes of one of these stored ones, the store holds them whole again afterwards. */
+  heal(known: FileVersion | undefined, stored: (StoredVersion | undefined)[]): void {
+    const name = known && sha256(known.bytes);
+    if (known && stored.some((version) => version?.content === name)) this.content.put(known.bytes, { name });
+  }
+
+  private store(version: FileVersion | undefined, series: string): StoredVersion | undefined {
+    if (!version) return undefined;
+    const { type, bytes, permissions } = version;
+    const last = this.latest.get(series)?.deref();
+    const lastName = last && this.names.get(last);
+    const earlier = last && lastName ? { name: lastName, bytes: last } : undefined;
+    const content = this.content.put(bytes, { name: this.names.get(bytes), earlier });
+    this.names.set(bytes, content);
+    this.latest.set(series, new WeakRef(bytes));
+    return { type, content, permissions };
+  }
+}

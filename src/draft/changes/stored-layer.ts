@@ -1,0 +1,42 @@
+import { hasHunks, type ChangeLayer, type StoredChange } from '../../protocol/events/changes.js';
+import type { RecordedEvent } from '../../protocol/events/events.js';
+
+/** The changes of one layer, by path. */
+export interface LayerState<T> {
+  changes: Map<string, T>;
+  /**
+   * Changes as they were before the workspace took in some of their hunks, as another branch can.
+   * They return if the file does.
+   */
+  dormant: Map<string, T>;
+}
+
+export function emptyLayer<T>(): LayerState<T> {
+  return { changes: new Map(), dormant: new Map() };
+}
+
+/** A layer as these events left it. A decision holds its own results, so a crash just after it loses none. */
+export function storedLayer(layer: ChangeLayer, events: RecordedEvent[]): LayerState<StoredChange> {
+  const state = emptyLayer<StoredChange>();
+  for (const event of events) {
+    if (event.type === 'change' && event.layer === layer) track(state, event, hasHunks(event), event.followsWorkspace);
+    if (event.type !== 'decision') continue;
+    for (const { layer: decided, after } of event.steps) if (decided === layer) track(state, after, hasHunks(after));
+  }
+  return state;
+}
+
+/** Puts a change in place of its path's last, which turns dormant if the workspace has taken hunks from it. */
+export function track<T extends Pick<StoredChange, 'path' | 'hunks'>>(
+  { changes, dormant }: LayerState<T>,
+  change: T,
+  isPending: boolean,
+  followsWorkspace = false,
+): void {
+  const { path } = change;
+  const last = changes.get(path);
+  if (!followsWorkspace) dormant.delete(path);
+  else if (last && !dormant.has(path) && last.hunks.length > change.hunks.length) dormant.set(path, last);
+  if (isPending) changes.set(path, change);
+  else changes.delete(path);
+}

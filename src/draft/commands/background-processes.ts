@@ -1,0 +1,89 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, Refusal } from '../../base/errors.js';
+import { whilePaused } from '../../exec/pause.js';
+import type { ProcessOptions, ProcessResult } from '../../exec/run-process.js';
+import type { CommandEnd, Events } from '../../protocol/events/events.js';
+
+export interface ProcessReport {
+  id: number;
+  output: string;
+  /** Absent while it runs. */
+  end?: CommandEnd | undefined;
+}
+
+interface Running extends ProcessReport {
+  stop: AbortController;
+  over: Promise<void>;
+  pid?: number;
+}
+
+const MAX_RUNNING = 8;
+
+/** A session's long-lived processes, such as a dev server. None outlives the session. */
+export class BackgroundProcesses {
+  private readonly all: Running[] = [];
+
+  constructor(private readonly events: Events) {}
+
+  get running(): number {
+    return this.all.filter(({ end }) => !end).length;
+  }
+
+  start(command: string, launch: (options: ProcessOptions) => Promise<ProcessResult>): number {
+    if (this.running >= MAX_RUNNING)
+      throw new Refusal(`${MAX_RUNNING} background processes are running, which is the limit. Stop one first.`);
+    const id = this.all.length + 1;
+    const stop = new AbortController();
+    this.events.record({ type: 'process-start', id, command });
+    const over = launch({
+      timeoutMs: Infinity,
+      signal: stop.signal,
+      onOutput: (output) => (entry.output = output),
+      onSpawn: (pid) => (entry.pid = pid),
+    })
+      .catch((error: unknown): ProcessResult => ({ end: { kind: 'exited', code: 1 }, output: messageOf(error) }))
+      .then((result) => {
+        Object.assign(entry, result);
+        this.events.record({ type: 'process-end', id, end: result.end });
+      })
+      .catch((error: unknown) => process.emitWarning(`The end of a process was not logged: ${messageOf(error)}`));
+    const entry: Running = { id, output: '', stop, over };
+    return this.all.push(entry);
+  }
+
+  /** Its output so far, after it has ended or `waitMs` have passed. */
+  async read(id: number, waitMs: number, signal: AbortSignal): Promise<ProcessReport> {
+    const entry = this.find(id);
+    const done = new AbortController();
+    await Promise.race([
+      entry.over,
+      sleep(waitMs, undefined, { signal: AbortSignal.any([signal, done.signal]) }).catch(() => undefined),
+    ]);
+    done.abort();
+    return { id, output: entry.output, end: entry.end };
+  }
+
+  /** For work on their replica from outside the sandbox. A dev server that went on could remove a folder that the work is writing to. */
+  whilePaused<T>(work: () => Promise<T>): Promise<T> {
+    return whilePaused(
+      this.all.flatMap(({ pid, end }) => (end ? [] : (pid ?? []))),
+      work,
+    );
+  }
+
+  async stop(id: number): Promise<void> {
+    const { stop, over } = this.find(id);
+    stop.abort();
+    await over;
+  }
+
+  async stopAll(): Promise<void> {
+    await Promise.all(this.all.map(({ id }) => this.stop(id)));
+  }
+
+  private find(id: number): Running {
+    const entry = this.all[id - 1];
+    if (!entry) throw new Refusal(`There is no background process ${id}. Processes end when the session is closed.`);
+    return entry;
+  }
+}

@@ -1,0 +1,292 @@
+import assert from 'node:assert/strict';
+import * as l10n from '@vscode/l10n';
+import { Mutex } from 'async-mutex';
+import { Refusal } from '../../base/errors.js';
+import { localPortsOf } from '../../exec/network/destinations.js';
+import { runProcess, type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
+import type { Access } from '../../exec/sandbox/sandbox.js';
+import { systemShell } from '../../exec/shell.js';
+import type { Events, LeftOut } from '../../protocol/events/events.js';
+import type { ChangeSet } from '../changes/change-set.js';
+import { stampsOf, type Snapshot } from '../changes/snapshot.js';
+import type { WindowFolders } from '../files/window-folders.js';
+import { droppedIn, NO_HARVEST, type Harvest } from '../replica/harvest.js';
+import type { Purpose } from '../replica/pool.js';
+import type { Terms } from '../replica/replica-shell.js';
+import { Replica } from '../replica/replica.js';
+import type { SizeBudget } from '../replica/size-budget.js';
+import { installsFor, runsInstall } from '../review/installs.js';
+import { inFileThread } from '../thread/connect.js';
+import { RemovalWatch } from '../uncommitted/removal-watch.js';
+import type { ContentId } from '../work/content-id.js';
+import { BackgroundProcesses } from './background-processes.js';
+import { runCheck, runConfined, type ConfinedCheckResult, type ConfinedResult, type Step } from './confined-run.js';
+import type { Confinement } from './confinement.js';
+import { appPortsAmong } from './running-app.js';
+
+export interface DraftCommandsParts {
+  workspace: string;
+  /** The workspace's path as the user opened it, which may lead through a link. */
+  alias: string;
+  /** The folder of this workspace's replicas. */
+  pool: string;
+  confinement: Confinement;
+  folders: WindowFolders;
+  budgetBytes: () => number | undefined;
+  changes: ChangeSet;
+  /** While this is false, what commands change is thrown away. */
+  keepsChanges: () => boolean;
+  events: Events;
+}
+
+export interface CommandOptions {
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+export interface CheckOptions extends Omit<ProcessOptions, 'onOutput'> {
+  access: Access;
+  /** Its output is not shown as it comes, since the model's commands may be running beside it. */
+  isBackground?: boolean | undefined;
+  /** What an install may reach, or nothing if it is to be left out. `wasAllowed`: the user has let one like it run. */
+  accessForInstall: (command: string, wasAllowed: boolean) => Promise<Access | undefined>;
+}
+
+export interface CommandResult extends ConfinedResult, Harvest {
+  /** Whether it made a commit or moved a ref, which it did in the replica alone. */
+  hasMovedRefs: boolean;
+  /** The ports that it connected to, on which the user's own app serves their files. */
+  appPorts: number[];
+  /** What this command is the first to have run without. */
+  leftOut: LeftOut[];
+}
+
+export interface CheckResult extends ConfinedCheckResult {
+  /** What it ran on. */
+  id: ContentId;
+  installs: string[];
+  /** The installs that its changes call for, and that did not run. */
+  missedInstalls: string[];
+}
+
+/** Runs commands on the draft, in replicas that it leases on first need and holds for the session. */
+export class DraftCommands {
+  readonly background: BackgroundProcesses;
+  private readonly replicas = new Map<Purpose, Replica>();
+  private readonly budget: SizeBudget = { bytes: undefined, leftOut: [] };
+  private readonly removals: RemovalWatch;
+  private toldOfLeftOut = 0;
+  /** Sync, command and harvest are one step. */
+  private readonly lock = new Mutex();
+  private readonly checkLock = new Mutex();
+  /** The digests of the installs that have run with the network. */
+  private readonly installed = new Set<string>();
+  /** Whether a process may have written to the work replica since its last harvest. */
+  private needsHarvest = false;
+  /** What harvests have dropped since the model last heard of one. */
+  private untold = droppedIn();
+
+  constructor(private readonly parts: DraftCommandsParts) {
+    this.background = new BackgroundProcesses(parts.events);
+    this.removals = new RemovalWatch(parts.workspace, parts.changes, parts.events);
+  }
+
+  /** The replica that holds what the model's commands did to ignored paths, if any has run. */
+  get workReplica(): Replica | undefined {
+    const replica = this.replicas.get('work');
+    return replica?.isLost ? undefined : replica;
+  }
+
+  /** Runs a command of the model's and stages what it changed, however it ended. */
+  run(command: string, options: CommandOptions, access: Access = {}): Promise<CommandResult> {
+    if (this.lock.isLocked() && this.checkLock.isLocked())
+      this.parts.events.show({ type: 'output', output: l10n.t('Waiting for the check of your files to end…') });
+    return this.lock.runExclusive(async () => {
+      const { replica, terms } = await this.prepare('work', access, options.signal);
+      const refs = async (): Promise<string> => (/\bgit\b/.test(command) ? replica.refs(terms) : '');
+      const refsBefore = await refs();
+      this.needsHarvest = true;
+      this.removals.commandStarts(command, (line, given) => replica.run(line, terms, given));
+      const result = await runConfined(replica, { command, terms }, this.shown(options));
+      const leftOut = this.budget.leftOut.slice(this.toldOfLeftOut);
+      this.toldOfLeftOut += leftOut.length;
+      const harvest = await this.harvestToTell();
+      if ((access.destinations?.length || !terms.sandbox) && runsInstall(command))
+        for (const { digest } of installsFor(this.parts.workspace, this.parts.changes.all()))
+          this.installed.add(digest);
+      const appPorts = terms.sandbox ? await appPortsAmong(terms.network.usedPorts, this.parts.workspace) : [];
+      return { ...result, ...harvest, appPorts, hasMovedRefs: refsBefore !== (await refs()), leftOut };
+    });
+  }
+
+  /** Starts a process that goes on in the work replica, where later commands keep its files up to date. */
+  start(command: string, signal: AbortSignal, access: Access = {}): Promise<number> {
+    return this.lock.runExclusive(async () => {
+      const { replica, terms } = await this.prepare('work', access, signal);
+      this.needsHarvest = true;
+      this.removals.commandStarts(command, (line, given) => replica.run(line, terms, given));
+      return this.background.start(command, (options) => replica.run(command, terms, options));
+    });
+  }
+
+  /** Refuses an access that no command of the model's can have now. */
+  requireFitFor({ hasSecrets }: Access): void {
+    if (hasSecrets && this.background.running > 0)
+      throw new Refusal('A background process would see the real secrets too. Stop it first.');
+  }
+
+  /** Stages what background processes have written. */
+  collect(): Promise<Harvest> {
+    return this.lock.runExclusive(() => this.harvestToTell());
+  }
+
+  /** The draft as it is now, with all that background processes have written. */
+  async snapshot(): Promise<Snapshot> {
+    if (this.needsHarvest) await this.lock.runExclusive(() => this.harvest());
+    return this.parts.changes.snapshot();
+  }
+
+  async identify({ overlay }: Snapshot, signal?: AbortSignal): Promise<ContentId> {
+    const { workspace, pool } = this.parts;
+    return inFileThread('identify', { workspace, pool, overlay: await stampsOf(overlay) }, signal);
+  }
+
+  /** The ignored files and folders that the model's commands have written, and that no check sees. */
+  async built(): Promise<string[]> {
+    return (await this.workReplica?.built()) ?? [];
+  }
+
+  /**
+   * Runs a check on exactly the workspace plus a snapshot, after the installs that its changes call for. `inspect` may
+   * look at what the check wrote, which is then thrown away.
+   */
+  check<T>(
+    command: string,
+    snapshot: Snapshot,
+    { access, isBackground, accessForInstall, ...options }: CheckOptions,
+    inspect: (
+      result: CheckResult,
+      replica: Pick<Replica, 'writtenReports' | 'built' | 'unmappedPrograms'>,
+    ) => Promise<T>,
+  ): Promise<T> {
+    return this.inTurnForCheck(access, async () => {
+      const { replica, terms, id } = await this.prepare('check', access, options.signal, snapshot);
+      assert(id);
+      const installs: Step[] = [];
+      const missedInstalls: string[] = [];
+      for (const { command: install, staysInside, digest } of installsFor(this.parts.workspace, snapshot.differences)) {
+        const given = staysInside && (await accessForInstall(install, this.installed.has(digest)));
+        if (!given) {
+          missedInstalls.push(install);
+          continue;
+        }
+        this.installed.add(digest);
+        const own = await this.parts.confinement.termsFor('check', given);
+        installs.push({ command: install, terms: { ...own, scratch: terms.scratch } });
+      }
+      const steps = { installs, check: { command, terms }, hasSecrets: access.hasSecrets ?? true };
+      const result = await runCheck(replica, steps, isBackground ? options : this.shown(options));
+      return inspect({ ...result, id, installs: installs.map((install) => install.command), missedInstalls }, replica);
+    });
+  }
+
+  async hasSandbox(): Promise<boolean> {
+    return (await this.parts.confinement.sandboxFor({})) !== undefined;
+  }
+
+  /** Lets `read` look at a folder that holds the draft. */
+  readDraft<T>(signal: AbortSignal, read: (folder: string) => T): Promise<T> {
+    return this.inTurnForCheck({}, async () => read((await this.prepare('check', {}, signal)).replica.cwd));
+  }
+
+  /** Runs a command on the user's real files. Only their click, or a hook of theirs, may lead here. */
+  runInWorkspace(command: string, options: CommandOptions & { input?: string }): Promise<ProcessResult> {
+    const cwd = this.parts.workspace;
+    const place = { cwd, env: { ...this.parts.confinement.env, PWD: cwd } };
+    return runProcess(systemShell().argv(command), place, {
+      ...(options.input === undefined ? this.shown(options) : options),
+      isCi: false,
+      mayLeaveDaemons: true,
+    });
+  }
+
+  async dispose(): Promise<void> {
+    await this.background.stopAll();
+    await this.checkLock.waitForUnlock();
+    await this.lock.runExclusive(async () => {
+      try {
+        if (this.needsHarvest) await this.harvest();
+      } finally {
+        for (const replica of this.replicas.values()) await replica.release();
+        this.replicas.clear();
+      }
+    });
+  }
+
+  /** A check runs beside the model's commands only where the two can share no port and no service. */
+  private inTurnForCheck<T>(access: Access, work: () => Promise<T>): Promise<T> {
+    return this.checkLock.runExclusive(async () => {
+      const sandbox = await this.parts.confinement.sandboxFor(access);
+      const usesService = localPortsOf(access.destinations ?? []).length > 0;
+      return sandbox?.kind === 'bubblewrap' && !usesService ? work() : this.lock.runExclusive(work);
+    });
+  }
+
+  private async prepare(
+    purpose: Purpose,
+    access: Access,
+    signal: AbortSignal,
+    snapshot?: Snapshot,
+  ): Promise<{ replica: Replica; terms: Terms; id: ContentId | undefined }> {
+    const { changes, confinement } = this.parts;
+    if (purpose === 'work') this.requireFitFor(access);
+    const { isBound, secrets, ...terms } = await confinement.termsFor(purpose, access);
+    if (purpose === 'work') await this.harvest();
+    const replica = await this.replicaFor(purpose, isBound);
+    this.budget.bytes = this.parts.budgetBytes();
+    if (purpose === 'work') changes.beginAfresh();
+    const { overlay } = snapshot ?? (await changes.snapshot());
+    const sync = (): Promise<ContentId | undefined> =>
+      replica.sync(overlay, signal, { ...secrets, hidden: terms.hidden });
+    return { replica, terms, id: await (purpose === 'work' ? this.background.whilePaused(sync) : sync()) };
+  }
+
+  /** A change of sandbox can call for the other kind of replica. */
+  private async replicaFor(purpose: Purpose, isBound: boolean): Promise<Replica> {
+    const { workspace, alias, pool, events } = this.parts;
+    const earlier = this.replicas.get(purpose);
+    if (earlier?.options.isBound === isBound && !earlier.isLost) return earlier;
+    if (earlier && !earlier.isLost && purpose === 'work') await this.background.stopAll().then(() => this.harvest());
+    this.replicas.delete(purpose);
+    await earlier?.release();
+    const replica = await Replica.lease(
+      { workspace, alias, pool, purpose, isBound },
+      { changes: this.removals, events, folders: this.parts.folders, budget: this.budget },
+    );
+    this.replicas.set(purpose, replica);
+    return replica;
+  }
+
+  private async harvest(): Promise<Harvest> {
+    const replica = this.workReplica;
+    if (!this.needsHarvest || !replica) return NO_HARVEST;
+    const willWriteMore = this.background.running > 0;
+    const harvest = await this.background
+      .whilePaused(() => replica.harvest(this.parts.keepsChanges()))
+      .finally(() => this.removals.harvestEnded(willWriteMore));
+    this.needsHarvest = willWriteMore;
+    this.untold = droppedIn(this.untold, harvest);
+    return harvest;
+  }
+
+  private async harvestToTell(): Promise<Harvest> {
+    const harvest = await this.harvest();
+    const { untold } = this;
+    this.untold = droppedIn();
+    return { ...harvest, ...untold, warning: await this.removals.takeWarning() };
+  }
+
+  private shown(options: ProcessOptions): ProcessOptions {
+    return { ...options, onOutput: (output) => this.parts.events.show({ type: 'output', output }) };
+  }
+}

@@ -1,0 +1,234 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { Refusal } from '../../base/errors.js';
+import { ripgrep, type Match } from '../../exec/ripgrep.js';
+import type { ChangeSet } from '../changes/change-set.js';
+import { excerptOf, type Excerpt } from '../changes/excerpt.js';
+import { newlineOf } from '../changes/lines.js';
+import type { Overlay } from '../changes/snapshot.js';
+import { MAX_FILE_BYTES, MAX_TEXT_BYTES, type FileVersion } from '../changes/version.js';
+import type { DraftCommands } from '../commands/draft-commands.js';
+import type { Replica } from '../replica/replica.js';
+import { inPinnedFolder, openCopy, readCopy } from '../replica/tree-files.js';
+import type { Relocation } from '../replica/unbound/relocate.js';
+import { inFileThread } from '../thread/connect.js';
+import { asDeclared } from './attributes.js';
+import { statBelow } from './disk.js';
+import { IgnoreRules } from './ignore-rules.js';
+import { ancestorsOf, isBelow, pathWithin } from './paths.js';
+import { repositoryAt } from './repository.js';
+import { resolvePath } from './resolve-path.js';
+import { searchReplica, searchVersions } from './search-files.js';
+import { SecretPaths } from './secret-paths.js';
+import { TextFile } from './text-file.js';
+import { decoded, slices } from './text-stream.js';
+import { UNPINNED } from './walk.js';
+import type { WindowFolders } from './window-folders.js';
+import type { Workspace } from './workspace.js';
+
+export interface DraftFilesParts {
+  root: string;
+  alias: string;
+  folders: WindowFolders;
+  workspace: Workspace;
+  changes: ChangeSet;
+  commands: DraftCommands;
+}
+
+/** A file of the draft as it was when opened. */
+export interface OpenFile {
+  path: string;
+  exists: boolean;
+  text: string;
+  /** Stages this text in place of the old. */
+  save(text: string): Promise<Excerpt>;
+}
+
+/** Some files of the draft, sorted. */
+export interface FileList {
+  paths: string[];
+  /** The first `limit` matches in those files that `filter` takes. */
+  search(pattern: string, options: { filter: (file: string) => boolean; limit: number }): Promise<Match[]>;
+}
+
+const MAX_NAMESAKES = 5;
+
+/** The draft as the model's file tools see it: the live workspace with the change set laid over it. */
+export class DraftFiles {
+  constructor(private readonly parts: DraftFilesParts) {}
+
+  /** Opens a text file, or a place for a new one. */
+  async open(given: string): Promise<OpenFile> {
+    const { changes, workspace } = this.parts;
+    const file = await this.resolve(given);
+    const seen = await changes.read(file);
+    const root = await this.rootFor(file);
+    const version = root === this.parts.root ? seen : await this.fromReplica(root, file);
+    if (!version) await this.requireRoomFor(root, file);
+    else if (!newlineOf(version.bytes)) throw new Refusal(`${file} is a binary file of ${version.bytes.length} bytes.`);
+    else if (version.bytes.length > MAX_TEXT_BYTES) {
+      throw new Refusal(
+        `${file} is larger than ${MAX_TEXT_BYTES / 2 ** 20} MB, the limit for edit and write. Use a command.`,
+      );
+    }
+
+    const text = new TextFile(version?.bytes ?? Buffer.alloc(0), await workspace.encodingOf(file));
+    const save = async (newText: string): Promise<Excerpt> => {
+      const edits = text.editsTo(version ? newText : await asDeclared(this.parts.root, file, newText));
+      const bytes = text.withEdits(edits);
+      if (bytes.length > MAX_FILE_BYTES)
+        throw new Refusal(`${file} would be larger than the draft's limit for a file.`);
+      if (this.parts.commands.workReplica?.addsSecretValue(seen?.bytes, bytes)) {
+        throw new Refusal(
+          `${file} would get a value from a file of secrets. Those that commands see are made up. Leave it out, and tell the user what to fill in.`,
+        );
+      }
+      await changes.stage(file, seen, { type: 'file', ...version, bytes });
+      return excerptOf(text.lines, edits);
+    };
+    return { path: file, exists: version !== undefined, text: text.text, save };
+  }
+
+  /** The text of a file in pieces, with its own line ends. A file of any size can be read this way. */
+  async stream(given: string, signal: AbortSignal): Promise<AsyncIterable<string>> {
+    const { changes, workspace } = this.parts;
+    const file = await this.resolve(given);
+    const root = await this.rootFor(file);
+    const stats = statBelow(root, file);
+    const isOnDiskAlone = root !== this.parts.root || ((stats?.size ?? 0) > MAX_TEXT_BYTES && !changes.peek(file));
+    const version = isOnDiskAlone ? undefined : await changes.read(file);
+    const size = isOnDiskAlone && stats?.isFile() ? stats.size : version?.bytes.length;
+    if (size === undefined) {
+      await this.requireRoomFor(root, file);
+      throw new Refusal(
+        `There is no file ${file}. ${(await this.namesakesOf(file, signal)) ?? 'If you expected one, list shows what there is.'}`,
+        { fault: 'path' },
+      );
+    }
+    const source = version ? slices(version.bytes) : this.bytesOnDisk(root, file, signal);
+    const text = decoded(source, await workspace.encodingOf(file), `${file} is a binary file of ${size} bytes.`);
+    return this.relocationAt(root)?.toReal.inPieces(text) ?? text;
+  }
+
+  /** The file at a path, or the files below it. Ignored files are left out unless the path is itself ignored. */
+  async list(given: string, signal: AbortSignal): Promise<FileList & { from: string }> {
+    const from = await this.resolve(given);
+    const [rules, { overlay }] = await Promise.all([this.rules(), this.parts.changes.snapshot()]);
+    const isIgnored = rules.ignores(from, true);
+    const root = (isIgnored && this.replica?.cwd) || this.parts.root;
+    const isReplica = root !== this.parts.root;
+    const stats = statBelow(root, from);
+    const found = stats?.isDirectory()
+      ? await inFileThread(
+          'listFiles',
+          { root, isReplica, closedIn: this.parts.root, from, withIgnored: isIgnored },
+          signal,
+        )
+      : { files: stats?.isFile() ? [from] : [], links: stats && !stats.isFile() ? [from] : [] };
+    const closed = new SecretPaths(this.parts.root);
+    const onDisk = (paths: string[]): string[] => paths.filter((file) => !overlay.has(file));
+    const laid: Overlay = new Map(
+      [...overlay].filter(([file, version]) => version && (file === from || isBelow(from, file)) && !closed.has(file)),
+    );
+    if (!stats && laid.size === 0) {
+      const hint = this.parts.folders.hintAbout(from) ?? 'Leave out path to look in the whole project.';
+      throw new Refusal(`There is no file or folder ${from}. ${hint}`, { fault: 'path' });
+    }
+
+    const search: FileList['search'] = async (pattern, { filter, limit }) => {
+      // Links are not searched: one could lead outside the workspace, and any other repeats a file.
+      const files = onDisk(found.files).filter(filter).sort();
+      const versions = [...laid].filter(([file, version]) => version?.type !== 'link' && filter(file));
+      const place = { cwd: root, relocation: this.relocationAt(root) };
+      const options = { limit, signal };
+      const matches = [
+        ...(await (isReplica
+          ? searchReplica(pattern, files, place, options)
+          : ripgrep(pattern, files, { ...options, cwd: root }))),
+        ...(await searchVersions(pattern, versions, options)),
+      ];
+      return matches.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path)).slice(0, limit);
+    };
+    return { from, paths: [...onDisk(found.files), ...onDisk(found.links), ...laid.keys()].sort(), search };
+  }
+
+  /** For a path that leads nowhere: a sentence that names the files which may have been meant, if there are any. */
+  async namesakesOf(file: string, signal: AbortSignal): Promise<string | undefined> {
+    const stemOf = (candidate: string): string => path.posix.parse(candidate).name.toLowerCase();
+    const [stem, { paths }] = [stemOf(file), await this.list('', signal)];
+    const found = paths.filter((candidate) => stemOf(candidate) === stem);
+    const nearby = found.length > 0 && found.length <= MAX_NAMESAKES && `Did you mean ${found.join(' or ')}?`;
+    return [nearby, this.parts.folders.hintAbout(file)].filter(Boolean).join(' ') || undefined;
+  }
+
+  /** The files in which the draft differs from the disk. */
+  async notOnDisk(): Promise<string[]> {
+    return [...(await this.parts.changes.snapshot()).overlay.keys()].sort();
+  }
+
+  /** A command can put a link in the place of a workspace that is a subfolder. */
+  private get replica(): Replica | undefined {
+    const replica = this.parts.commands.workReplica;
+    return replica?.holdsWorkspace() ? replica : undefined;
+  }
+
+  private async rules(): Promise<IgnoreRules> {
+    return new IgnoreRules(this.parts.root, await repositoryAt(this.parts.root));
+  }
+
+  /** Refuses a closed path, one that leads to a closed path, and one that means another folder of the window. */
+  private async resolve(given: string): Promise<string> {
+    const { root, alias, folders, changes } = this.parts;
+    const linkAt = async (file: string): Promise<string | undefined> => {
+      const change = changes.peek(file);
+      if (change) return change.draft?.type === 'link' ? change.draft.bytes.toString() : undefined;
+      const holder = await this.rootFor(file);
+      if (!statBelow(holder, file)?.isSymbolicLink()) return undefined;
+      return (holder === root ? UNPINNED : inPinnedFolder)(path.join(holder, file), (at) => fs.readlinkSync(at));
+    };
+    const file = await resolvePath(given, { root, alias, folders, linkAt });
+    if (!changes.peek(file)) folders.requirePlaced(file);
+    const [closed, isFolder] = [new SecretPaths(root), statBelow(root, file)?.isDirectory()];
+    if ([file, pathWithin(root, path.resolve(root, given)) ?? file].some((name) => closed.has(name, isFolder))) {
+      const advice = 'Checks still find it. If it needs a change, tell the user which.';
+      throw new Refusal(`${given} may hold secrets, so it is closed to you. ${advice}`, { fault: 'denied' });
+    }
+    return file;
+  }
+
+  /** What a command installed or built in an ignored path exists only in the replica. */
+  private async rootFor(file: string): Promise<string> {
+    const { root, changes } = this.parts;
+    const { replica } = this;
+    if (!replica || changes.peek(file) || !(await replica.differsAt(file))) return root;
+    const isFolder = statBelow(replica.cwd, file)?.isDirectory();
+    return (await this.rules()).ignores(file, isFolder) ? replica.cwd : root;
+  }
+
+  /** Only a replica that is not bound has paths of its own in its files. */
+  private relocationAt(root: string): Relocation | undefined {
+    return root === this.parts.root ? undefined : this.parts.commands.workReplica?.relocation;
+  }
+
+  private bytesOnDisk(root: string, file: string, signal: AbortSignal): fs.ReadStream {
+    if (root === this.parts.root) return fs.createReadStream(path.join(root, file), { signal });
+    const fd = openCopy(path.join(root, file));
+    if (fd === undefined) throw new Refusal(`${file} cannot be read.`, { fault: 'path' });
+    return fs.createReadStream('', { fd, signal });
+  }
+
+  private async fromReplica(root: string, file: string): Promise<FileVersion | undefined> {
+    const version = await readCopy(root, file);
+    return version && (this.relocationAt(root)?.forUser(version) ?? version);
+  }
+
+  private async requireRoomFor(root: string, file: string): Promise<void> {
+    const { changes } = this.parts;
+    const holdsChanges = changes.all().some((other) => other.draft && isBelow(file, other.path));
+    if (holdsChanges || statBelow(root, file)?.isDirectory())
+      throw new Refusal(`${file || '.'} is a folder. Set path to a file in it; list shows them.`, { fault: 'path' });
+    for (const folder of ancestorsOf(file)) {
+      if (await changes.read(folder)) throw new Refusal(`${folder} is a file, so there can be no ${file}.`);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+import { walkCopy } from '../replica/tree-files.js';
+import { IgnoreRules } from './ignore-rules.js';
+import { isGitData } from './paths.js';
+import { repositoryAt } from './repository.js';
+import { SecretPaths } from './secret-paths.js';
+import { walk } from './walk.js';
+
+export interface Listing {
+  root: string;
+  isReplica?: boolean;
+  /** The workspace whose closed files are left out. */
+  closedIn?: string;
+  from: string;
+  withIgnored: boolean;
+}
+
+/** The files and links below a folder. */
+export async function listFiles(
+  { root, isReplica, closedIn, from, withIgnored }: Listing,
+  signal: AbortSignal,
+): Promise<{ files: string[]; links: string[] }> {
+  const rules = withIgnored ? undefined : new IgnoreRules(root, await repositoryAt(root));
+  const closed = closedIn === undefined ? undefined : new SecretPaths(closedIn);
+  const [files, links]: [string[], string[]] = [[], []];
+  await (isReplica ? walkCopy : walk)(root, {
+    from,
+    signal,
+    skip: (file, isFolder) => rules?.ignores(file, isFolder) ?? isGitData(file),
+    visit: (file, stats) => {
+      if (!stats.isDirectory() && !closed?.has(file)) (stats.isFile() ? files : links).push(file);
+    },
+  });
+  return { files, links };
+}

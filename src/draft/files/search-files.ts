@@ -1,0 +1,68 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { ripgrep, type Match } from '../../exec/ripgrep.js';
+import type { FileVersion } from '../changes/version.js';
+import { CAN_PIN, openCopy } from '../replica/tree-files.js';
+import type { Relocation } from '../replica/unbound/relocate.js';
+import { writeVersion } from './disk.js';
+
+interface SearchOptions {
+  limit: number;
+  signal: AbortSignal;
+}
+
+/** Well below the usual limit on open files. */
+const OPEN_AT_ONCE = 500;
+
+/** With a `relocation`, the pattern and the matches have the user's paths where the files have the replica's. */
+export async function searchReplica(
+  pattern: string,
+  files: string[],
+  { cwd, relocation }: { cwd: string; relocation: Relocation | undefined },
+  options: SearchOptions,
+): Promise<Match[]> {
+  const either = [...new Set([pattern, relocation?.toCopy.inText(pattern) ?? pattern])].join('|');
+  const matches = await (CAN_PIN ? searchOpened : ripgrep)(either, files, { ...options, cwd });
+  return matches.map((match) => ({ ...match, text: relocation?.toReal.inText(match.text) ?? match.text }));
+}
+
+/** Ripgrep reads only from disk, and using it for all files keeps one dialect of regular expressions. */
+export async function searchVersions(
+  pattern: string,
+  versions: [string, FileVersion | undefined][],
+  options: SearchOptions,
+): Promise<Match[]> {
+  if (versions.length === 0) return [];
+  const cwd = await fs.promises.mkdtemp(path.join(os.tmpdir(), 'tiller-search-'));
+  try {
+    for (const [file, version] of versions) await writeVersion(cwd, file, version);
+    return await ripgrep(pattern, versions.map(([file]) => file).sort(), { ...options, cwd });
+  } finally {
+    await fs.promises.rm(cwd, { recursive: true, force: true });
+  }
+}
+
+/** Ripgrep would follow a link that a process had swapped in, so it gets descriptors in place of paths. */
+async function searchOpened(
+  pattern: string,
+  files: string[],
+  { cwd, limit, signal }: SearchOptions & { cwd: string },
+): Promise<Match[]> {
+  const matches: Match[] = [];
+  for (let at = 0; at < files.length && matches.length < limit; at += OPEN_AT_ONCE) {
+    const opened = new Map<string, string>();
+    try {
+      for (const file of files.slice(at, at + OPEN_AT_ONCE)) {
+        const descriptor = openCopy(path.join(cwd, file));
+        if (descriptor !== undefined) opened.set(String(descriptor), file);
+      }
+      const options = { cwd: `/proc/${process.pid}/fd`, limit: limit - matches.length, signal };
+      for (const match of await ripgrep(pattern, [...opened.keys()], options))
+        matches.push({ ...match, path: opened.get(match.path) ?? match.path });
+    } finally {
+      for (const descriptor of opened.keys()) fs.closeSync(Number(descriptor));
+    }
+  }
+  return matches;
+}

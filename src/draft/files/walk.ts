@@ -1,0 +1,121 @@
+import { isUtf8 } from 'node:buffer';
+import fs from 'node:fs';
+import path from 'node:path';
+import { setImmediate as yieldToHost } from 'node:timers/promises';
+import { hasCode, Refusal } from '../../base/errors.js';
+import { childOf } from './paths.js';
+
+export const MAX_ENTRIES = 1_000_000;
+const SLICE_MS = 10;
+const STEPS_BETWEEN_LOOKS = 64;
+
+/**
+ * Synchronous file calls are several times faster than asynchronous ones, so long jobs use them in slices.
+ * Await the returned function between steps: it yields to the event loop, and throws once `signal` has aborted.
+ */
+export function pace(signal?: AbortSignal): () => Promise<void> | undefined {
+  let sliceStart = performance.now();
+  return () => {
+    if (performance.now() - sliceStart < SLICE_MS) return undefined;
+    return yieldToHost().then(() => {
+      signal?.throwIfAborted();
+      sliceStart = performance.now();
+    });
+  };
+}
+
+/** A loop of many small steps that yields to the event loop. */
+export async function forEachPaced<T>(
+  items: Iterable<T>,
+  step: (item: T) => void,
+  signal?: AbortSignal,
+): Promise<void> {
+  const yieldToEventLoop = pace(signal);
+  let count = 0;
+  for (const item of items) {
+    step(item);
+    if (++count % STEPS_BETWEEN_LOOKS === 0) await yieldToEventLoop();
+  }
+}
+
+/** Calls `use` with the path by which to reach `absolute`. */
+export type Pin = <T>(absolute: string, use: (pinnedPath: string) => T) => T;
+export const UNPINNED: Pin = (absolute, use) => use(absolute);
+
+export interface WalkOptions {
+  /** The folder to start in. Paths are relative to the root all the same. */
+  from?: string;
+  skip: (file: string, isFolder: boolean, stats: fs.Stats) => boolean;
+  /** Gets each file, link and folder, a folder before its content. */
+  visit: (file: string, stats: fs.Stats) => void;
+  /** Gets each entry whose name is not UTF-8, which only the bytes of that name lead to. It is not entered. */
+  visitMisnamed?: (file: string, stats: fs.Stats, name: Buffer) => void;
+  pin?: Pin;
+  signal?: AbortSignal;
+}
+
+/** Goes through all that is below a root. Links are not entered. */
+export async function walk(
+  root: string,
+  { from = '', skip, visit, visitMisnamed, pin = UNPINNED, signal }: WalkOptions,
+): Promise<void> {
+  const yieldToEventLoop = pace(signal);
+  const folders = [from];
+  let count = 0;
+  for (const folder of folders) {
+    const [absolute, relative] = [path.join(root, folder, path.sep), childOf(folder, '')];
+    const names = unlessUnreadable(() => pin(path.join(root, folder), (at) => fs.readdirSync(at))) ?? [];
+    if (visitMisnamed && names.some((name) => name.includes('\uFFFD')))
+      for (const name of unlessUnreadable(() => pin(path.join(root, folder), misnamedIn)) ?? []) {
+        const file = relative + name.toString();
+        const stats = unlessUnreadable(() => fs.lstatSync(Buffer.concat([Buffer.from(absolute), name])));
+        if (stats && !skip(file, stats.isDirectory(), stats)) visitMisnamed(file, stats, name);
+      }
+    for (const name of names) {
+      if (++count % STEPS_BETWEEN_LOOKS === 0) await yieldToEventLoop();
+      const file = relative + name;
+      const stats = unlessUnreadable(() => fs.lstatSync(absolute + name));
+      const isFolder = stats?.isDirectory() ?? false;
+      if (!stats || !(isFolder || stats.isFile() || stats.isSymbolicLink()) || skip(file, isFolder, stats)) continue;
+      if (isFolder) folders.push(file);
+      visit(file, stats);
+    }
+    requireWalkable(root, count);
+  }
+}
+
+/** Several times quicker than `walk`, since it looks at no file's status. `look` returns the subfolders to enter. */
+export async function walkNames(
+  root: string,
+  look: (folder: string, entries: fs.Dirent[]) => string[],
+  signal?: AbortSignal,
+): Promise<void> {
+  const yieldToEventLoop = pace(signal);
+  const folders = [''];
+  let count = 0;
+  for (const folder of folders) {
+    const entries = unlessUnreadable(() => fs.readdirSync(path.join(root, folder), { withFileTypes: true })) ?? [];
+    for (const below of look(folder, entries)) folders.push(below);
+    requireWalkable(root, (count += entries.length));
+    await yieldToEventLoop();
+  }
+}
+
+function misnamedIn(folder: string): Buffer[] {
+  return fs.readdirSync(folder, 'buffer').filter((name) => !isUtf8(name));
+}
+
+function requireWalkable(root: string, entries: number): void {
+  if (entries > MAX_ENTRIES)
+    throw new Refusal(`${root} holds more than ${MAX_ENTRIES} files. Work in a narrower folder.`);
+}
+
+/** The user's tree changes under a walk, and parts of it may belong to someone else. */
+export function unlessUnreadable<T>(call: () => T): T | undefined {
+  try {
+    return call();
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'EBUSY')) return undefined;
+    throw error;
+  }
+}

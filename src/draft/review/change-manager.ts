@@ -1,0 +1,87 @@
+import { Refusal } from '../../base/errors.js';
+import type { Decision, LineRange, StoredHunk } from '../../protocol/events/changes.js';
+import type { FileChange } from '../changes/file-change.js';
+import type { FileVersion } from '../changes/version.js';
+
+export interface PendingHunk {
+  /** Stays valid while other hunks are decided, and not once the hunk's content changes. */
+  id: string;
+  /** The user changed the same lines. */
+  conflict?: boolean;
+  scope: StoredHunk['scope'];
+  base: LineRange;
+  draft: LineRange;
+}
+
+export interface ChangedFile {
+  path: string;
+  kind: 'added' | 'modified' | 'deleted';
+  /** In file order. */
+  hunks: PendingHunk[];
+  addedLines: number;
+  removedLines: number;
+  /** On an added file that is mostly a deleted one. The counts are of the difference between the two. */
+  rename?: { from: string; addedLines: number; removedLines: number };
+}
+
+/** A changed file with what it was and what it is to be. The hunks' ranges count the lines of these two. */
+export interface FileReview extends ChangedFile {
+  base: FileVersion | undefined;
+  draft: FileVersion | undefined;
+}
+
+export interface WriteOptions {
+  /** Writes hunks in conflict too, in place of the user's own edits. Otherwise they stay, and their ids are returned. */
+  overwrite?: boolean;
+}
+
+/** Hunks that wait for a decision. A call that names one that no longer does decides nothing, and rejects. */
+export interface Undecided {
+  list(): Promise<ChangedFile[]>;
+  review(path: string): Promise<FileReview | undefined>;
+}
+
+/** The hunks that are in the user's files on trial. */
+export interface Trial extends Undecided {
+  keep(ids?: string[]): Promise<void>;
+  takeBack(ids?: string[], options?: WriteOptions): Promise<{ conflicts: string[] }>;
+}
+
+/** The user's side of the draft. Where ids are left out, a call is for all hunks. */
+export interface ChangeManager extends Undecided {
+  /** Writes hunks to the workspace. */
+  accept(ids?: string[], options?: WriteOptions): Promise<{ conflicts: string[] }>;
+  /** Takes hunks out of the draft. It writes nothing to the workspace. A comment may lead to a proposed lesson. */
+  reject(ids?: string[], options?: { comment?: string | undefined }): Promise<void>;
+  /** Writes hunks to the workspace, and moves them to `trial`. */
+  tryOut(ids?: string[]): Promise<{ conflicts: string[] }>;
+  readonly trial: Trial;
+  /** Takes back the latest decision that has not been undone. */
+  undo(): Promise<void>;
+  /** The decision that `undo` would take back. */
+  undoable(): { decision: Decision; paths: string[] } | undefined;
+  /** Merges the user's own edit of a file's draft, from one text to another. The model is told of it. */
+  edit(path: string, from: string, to: string): Promise<void>;
+  /** The pending changes, in the form that `git apply` takes. */
+  patch(): Promise<Buffer>;
+}
+
+export class StaleHunkError extends Refusal {
+  override name = 'StaleHunkError';
+
+  constructor(readonly id: string) {
+    super(`Hunk ${id} is no longer pending: it was decided, or its content changed. Look at the changes again.`);
+  }
+}
+
+export function summarise({ path, base, draft, hunks }: FileChange): ChangedFile {
+  const count = (side: 'base' | 'draft'): number =>
+    hunks.reduce((sum, hunk) => sum + hunk[side].end - hunk[side].start, 0);
+  return {
+    path,
+    kind: !base ? 'added' : !draft ? 'deleted' : 'modified',
+    hunks: hunks.map(({ conflict, ...hunk }) => (conflict ? { ...hunk, conflict: true } : hunk)),
+    addedLines: count('draft'),
+    removedLines: count('base'),
+  };
+}

@@ -1,0 +1,146 @@
+import { randomUUID } from 'node:crypto';
+import { Refusal } from '../../base/errors.js';
+import type { Decision, ChangeLayer } from '../../protocol/events/changes.js';
+import { excerptOf } from '../changes/excerpt.js';
+import {
+  acceptHunks,
+  canDiff,
+  changeBetween,
+  inheritConflicts,
+  rejectHunks,
+  type FileChange,
+} from '../changes/file-change.js';
+import { keptEdits } from '../changes/kept-edits.js';
+import type { Ledger } from '../changes/ledger.js';
+import { conflictsOf, rebase } from '../changes/rebase.js';
+import { findRenames } from '../changes/renames.js';
+import type { DecisionRecord } from '../changes/stored-forms.js';
+import type { FileVersion } from '../changes/version.js';
+import { ancestorsOf } from '../files/paths.js';
+import { TextFile } from '../files/text-file.js';
+import { pace } from '../files/walk.js';
+import { StaleHunkError } from './change-manager.js';
+import type { ChangedVersions } from './installs.js';
+
+/** The model is shown the lines that were turned down in this many files of one decision, and the names of the rest. */
+const MAX_FILES_QUOTED = 5;
+
+export interface Choice {
+  layer: ChangeLayer;
+  decision: Decision;
+  /** Undefined for all. */
+  ids: string[] | undefined;
+  comment?: string | undefined;
+}
+
+/** Writes hunks of a layer to the workspace, file by file. Returns those that a conflict holds back, and what was written. */
+export async function writeHunks(
+  ledger: Ledger,
+  choice: Choice,
+  overwrite: boolean,
+): Promise<{ conflicts: string[]; written: ChangedVersions[] }> {
+  const { layer, decision } = choice;
+  const { changes, chosen } = await choose(ledger, choice);
+  const batch = randomUUID();
+  const conflicts: string[] = [];
+  const written: ChangedVersions[] = [];
+  const heldBack = overwrite ? new Set() : await conflictedRenames(changes);
+  let failure: Refusal | undefined;
+  for (const [index, path] of writingOrder(changes).entries()) {
+    try {
+      // Writing many files takes time, in which the user may have saved this one.
+      const before = await ledger.refresh(layer, path);
+      const ids: string[] = [];
+      for (const { id, conflict } of before.hunks) {
+        if (chosen.has(id)) (heldBack.has(path) || (conflict && !overwrite) ? conflicts : ids).push(id);
+      }
+      // After a failure nothing is deleted, since the file that failed may be where it was moved to.
+      if (ids.length === 0 || (failure && !before.draft)) continue;
+
+      const after = acceptHunks(before, new Set(ids));
+      const steps: DecisionRecord['steps'] = [{ layer, before, after }];
+      if (decision === 'try') steps.push(trialStep(await ledger.refresh('trial', path), after.base));
+      else if (decision === 'take-back') steps.push(...(await keptEdits(ledger, before, ids)));
+      else if (decision === 'accept' && ledger.peek('trial').has(path))
+        steps.push(supersede(await ledger.refresh('trial', path), after.base));
+      const patch = decision === 'take-back' && index < MAX_FILES_QUOTED ? quote(after.base, before.base) : undefined;
+      await ledger.commit({ batch, decision, path, steps, patch, write: { from: before.base, to: after.base } });
+      written.push({ path, base: before.base, draft: after.base });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      failure ??= error;
+    }
+  }
+  if (failure) throw failure;
+  return { conflicts, written };
+}
+
+/** Takes hunks out of a layer, and leaves the workspace alone. */
+export async function dropHunks(ledger: Ledger, choice: Choice): Promise<void> {
+  const { layer, decision, comment } = choice;
+  const { changes, chosen } = await choose(ledger, choice);
+  const batch = randomUUID();
+  const yieldToEventLoop = pace();
+  for (const [index, before] of changes.entries()) {
+    const after = rejectHunks(before, chosen);
+    const patch = decision === 'reject' && index < MAX_FILES_QUOTED ? quote(after.draft, before.draft) : undefined;
+    await ledger.commit({ batch, decision, path: before.path, patch, comment, steps: [{ layer, before, after }] });
+    await yieldToEventLoop();
+  }
+}
+
+async function choose(ledger: Ledger, { layer, ids }: Choice): Promise<{ changes: FileChange[]; chosen: Set<string> }> {
+  ledger.folder.requireInPlace();
+  const named = new Set(ids);
+  const holders = [...ledger.peek(layer).values()].filter(({ hunks }) => !ids || hunks.some(({ id }) => named.has(id)));
+  const changes = await ledger.refreshAll(
+    layer,
+    holders.map(({ path }) => path),
+  );
+  const pending = new Set(changes.flatMap(({ hunks }) => hunks.map(({ id }) => id)));
+  const stale = ids?.find((id) => !pending.has(id));
+  if (stale !== undefined) throw new StaleHunkError(stale);
+  return { changes, chosen: ids ? named : pending };
+}
+
+/** Deletions go last, so that an interrupted move leaves both files rather than neither, unless they make room. */
+function writingOrder(changes: FileChange[]): string[] {
+  const written = changes.filter(({ draft }) => draft).map(({ path }) => path.toLowerCase());
+  const [files, folders] = [new Set(written), new Set(written.flatMap(ancestorsOf))];
+  const makesRoom = (path: string): boolean =>
+    folders.has(path) || [path, ...ancestorsOf(path)].some((other) => files.has(other));
+  const rank = ({ path, draft }: FileChange): number => (draft ? 1 : makesRoom(path.toLowerCase()) ? 0 : 2);
+  return changes.toSorted((a, b) => rank(a) - rank(b)).map(({ path }) => path);
+}
+
+/** Taking a trial back leads to the file as it was before the first try, however many have followed. */
+function trialStep(before: FileChange, written: FileVersion | undefined): DecisionRecord['steps'][number] {
+  return {
+    layer: 'trial',
+    before,
+    after: inheritConflicts(changeBetween(before.path, written, before.draft), before, 'draft'),
+  };
+}
+
+/** Accepting new lines in place of tried ones ends the trial of those. */
+function supersede(before: FileChange, written: FileVersion | undefined): DecisionRecord['steps'][number] {
+  const [moved, earlier] = [rebase(before, written), conflictsOf(before)];
+  return {
+    layer: 'trial',
+    before,
+    after: rejectHunks(moved, new Set([...conflictsOf(moved)].filter((id) => !earlier.has(id)))),
+  };
+}
+
+/** Both paths of each rename that has a conflict at either. */
+async function conflictedRenames(changes: FileChange[]): Promise<Set<string>> {
+  const conflicted = new Set(changes.filter((change) => conflictsOf(change).size > 0).map(({ path }) => path));
+  const pairs = conflicted.size > 0 ? [...(await findRenames(changes))].map(([to, { from }]) => [from, to]) : [];
+  return new Set(pairs.filter((pair) => pair.some((path) => conflicted.has(path))).flat());
+}
+
+function quote(from: FileVersion | undefined, to: FileVersion | undefined): string | undefined {
+  if (!from || !to || !canDiff(from, to)) return undefined;
+  const file = new TextFile(from.bytes, 'utf8');
+  return excerptOf(file.lines, file.editsTo(new TextFile(to.bytes, 'utf8').text)).patch;
+}

@@ -1,0 +1,72 @@
+import * as l10n from '@vscode/l10n';
+import { Refusal } from '../../base/errors.js';
+import { changeBetween, inheritFromSameDraft, redraft, type FileChange } from '../changes/file-change.js';
+import type { Ledger } from '../changes/ledger.js';
+import { conflictsOf, mergeInto, rebase } from '../changes/rebase.js';
+import type { DecisionRecord } from '../changes/stored-forms.js';
+import type { FileVersion } from '../changes/version.js';
+
+/**
+ * The entry that reverses another, and keeps what the user and the agent have done to the file since.
+ * Throws if that would mean overwriting an edit of the user's.
+ */
+export async function reversalOf(
+  { batch, decision, path, steps, write }: DecisionRecord,
+  ledger: Ledger,
+): Promise<DecisionRecord> {
+  const live = (await ledger.refresh('draft', path)).base;
+  const restored = write ? unwrite(path, write, live) : live;
+
+  const reversed: DecisionRecord['steps'] = [];
+  for (const { layer, before, after } of steps) {
+    const current = await ledger.refresh(layer, path);
+    const hadNothingHappened = rebase(after, live).draft;
+    const moved = rebase(before, restored);
+    const merged = mergeInto(moved, hadNothingHappened, current.draft);
+    reversed.push({ layer, before: current, after: withLaterMarks(merged, current) });
+  }
+  return {
+    batch,
+    decision: 'undo',
+    undone: decision,
+    path,
+    steps: reversed,
+    write: write && { from: live, to: restored },
+  };
+}
+
+/** Whether an entry rejected lines in whose place the draft has new ones, so that it cannot hold both. */
+export async function isRewrittenSince(
+  { decision, path, steps: [step] }: DecisionRecord,
+  ledger: Ledger,
+): Promise<boolean> {
+  if (decision !== 'reject' || !step) return false;
+  const { base, draft } = await ledger.refresh('draft', path);
+  const since = changeBetween(path, rebase(step.after, base).draft, draft);
+  return conflictsOf(rebase(since, rebase(step.before, base).draft)).size > 0;
+}
+
+/**
+ * For a change that takes the place of `current` when a decision is undone. Hunks that were made after the decision
+ * keep their ids, and their conflicts with anything but what is undone.
+ */
+export function withLaterMarks(reversed: FileChange, current: FileChange): FileChange {
+  const ids = new Set(current.hunks.map(({ id }) => id));
+  const ended = new Set(rebase(current, reversed.base).hunks.flatMap(({ id, conflict }) => (conflict ? [] : id)));
+  const hunks = current.hunks.map((hunk) => (ended.has(hunk.id) ? { ...hunk, conflict: undefined } : hunk));
+  const later = redraft({ ...current, hunks }, reversed.draft);
+  const marked = later.hunks.filter(({ id, conflict }) => ids.has(id) || conflict);
+  return inheritFromSameDraft(reversed, { ...later, hunks: marked });
+}
+
+function unwrite(
+  path: string,
+  { from, to }: NonNullable<DecisionRecord['write']>,
+  live: FileVersion | undefined,
+): FileVersion | undefined {
+  const { draft, hunks } = rebase(changeBetween(path, to, from), live);
+  if (hunks.some(({ conflict }) => conflict)) {
+    throw new Refusal(l10n.t('Nothing was undone, because the same lines of {0} have been changed since.', path));
+  }
+  return draft;
+}

@@ -1,0 +1,280 @@
+import {
+  hasHunks,
+  isSameStored,
+  type StoredChange,
+  type StoredDecision,
+  type StoredVersion,
+} from '../../protocol/events/changes.js';
+import { beginsTask, type RecordedEvent } from '../../protocol/events/events.js';
+import type { Evidence } from '../../protocol/events/verdicts.js';
+import { unlessDamaged } from '../../store/content-store.js';
+import type { ChangeSet } from '../changes/change-set.js';
+import { changeBetween, type FileChange } from '../changes/file-change.js';
+import { rebase } from '../changes/rebase.js';
+import type { Snapshot } from '../changes/snapshot.js';
+import type { StoredForms } from '../changes/stored-forms.js';
+import { isSameVersion, type FileVersion } from '../changes/version.js';
+import { pace } from '../files/walk.js';
+import { isInconclusive, Judgements } from './judged-work.js';
+
+/** One or more writes to a file of the draft, with nothing of the user's between them. */
+interface Write {
+  from: StoredVersion | undefined;
+  to: StoredVersion | undefined;
+}
+
+export interface Scope {
+  /** A task that wrote nothing gives way to the latest that did. */
+  orEarlier?: boolean | undefined;
+  /** In these files of the work, what earlier tasks have left pending counts too. */
+  wholeFiles?: ReadonlySet<string>;
+}
+
+/** What the user wants of a task. */
+export interface Instructions {
+  /** All that they have said of it. */
+  words: string;
+  /** Why the model declared itself blocked, and what they have said since. */
+  impasse?: { reason: string; answer: string };
+  /** The latest earlier task with a verdict, if that had failing tests. `areOld`: they failed before that task too. */
+  previous?: { words: string; failing: string[]; areOld?: boolean } | undefined;
+}
+
+interface Task {
+  writes: Map<string, Write[]>;
+  instructions: Instructions;
+  /** It was all rejected while it awaited a verdict. */
+  isDropped?: true;
+  /** Some of its work has reached the user's files. */
+  isAccepted?: true;
+}
+
+/**
+ * What the current task has written to the draft, as a fold over the event log. It is the subject of a verdict.
+ * Accepting, committing or stopping changes nothing here, since none of them changes what the draft holds.
+ */
+export class TaskWork {
+  /** Whether the draft has been written to since the task began. */
+  hasWritten = false;
+  /** 'due': it awaits a verdict. 'unchecked': its verdict has a gap, or ran nothing. */
+  private state: 'due' | 'unchecked' | 'checked' = 'checked';
+  private current: Task = { writes: new Map(), instructions: { words: '' } };
+  /** The latest earlier task that wrote anything. */
+  private earlier = this.current;
+  private judgements = new Judgements<Task>();
+  /** The tasks whose work is pending in each file, or would be after an undo. */
+  private readonly authors = new Map<string, Set<Task>>();
+  private readonly pending = new Map<string, StoredChange>();
+
+  constructor(private readonly forms: StoredForms) {}
+
+  get paths(): string[] {
+    return [...this.current.writes.keys()];
+  }
+
+  /** The files in which it goes on with the pending work of an earlier task. */
+  get sharedPaths(): string[] {
+    return this.paths.filter((path) => this.authorsOf(path).some((task) => task !== this.current));
+  }
+
+  get checksSoFar(): string[] {
+    return this.judgements.checks;
+  }
+
+  /** Whether some of the work has had no verdict. */
+  get isDue(): boolean {
+    return this.state === 'due';
+  }
+
+  get hasVerdict(): boolean {
+    return this.judgements.latestOn(this.current) !== undefined;
+  }
+
+  /**
+   * The pending files of earlier tasks on which a check has not passed, by that check. They are in the baseline, where
+   * they would pass for the user's own. `evidence` is a verdict that is being given.
+   */
+  leftInDoubt(evidence?: Evidence): Map<string, Set<string>> {
+    const next = evidence && { task: this.judgedBy(evidence), evidence };
+    const files = new Map<string, Set<string>>();
+    for (const task of new Set([...this.pending.keys()].flatMap((path) => this.authorsOf(path)))) {
+      if (task === this.current || task === next?.task) continue;
+      for (const check of this.judgements.checksOwedBy(task, next))
+        files.set(check, new Set([...(files.get(check) ?? []), ...this.pendingPathsOf(task)]));
+    }
+    return files;
+  }
+
+  apply(event: RecordedEvent): void {
+    if (beginsTask(event)) this.beginTask();
+    switch (event.type) {
+      case 'task':
+      case 'steer':
+      case 'follow-up':
+        return this.hear(event.message);
+      case 'goal-start':
+        if (beginsTask(event)) this.hear(event.text);
+        if (event.continuesTask) this.current = this.subject({ orEarlier: true });
+        return;
+      case 'goal-end':
+        if (event.impasse !== undefined) this.current.instructions.impasse = { reason: event.impasse, answer: '' };
+        return;
+      case 'decision':
+        this.noteDecision(event);
+        for (const { layer, after } of event.steps) if (layer === 'draft') this.remember(after);
+        return;
+      case 'change':
+        if (event.layer !== 'draft') return;
+        if (!event.followsWorkspace) this.noteWrite(event);
+        return this.remember(event);
+      case 'verdict':
+        return event.evidence.hunks ? undefined : this.noteVerdict(event.evidence);
+      case 'attempt':
+      case 'sent-back':
+        // If the repair is cut short, the next task goes on with this work.
+        if (this.current.writes.size > 0) this.state = 'due';
+        return;
+      default:
+        return;
+    }
+  }
+
+  reset(): void {
+    this.hasWritten = false;
+    this.state = 'checked';
+    this.current = this.earlier = { writes: new Map(), instructions: { words: '' } };
+    this.judgements = new Judgements();
+    this.authors.clear();
+    this.pending.clear();
+  }
+
+  instructions(scope: Scope): Instructions {
+    return this.subject(scope).instructions;
+  }
+
+  /** The files of `draft`, with the task's work as its changes. Without those hunks they are the baseline. */
+  async within(draft: Snapshot, files: Pick<ChangeSet, 'read'>, scope: Scope = {}): Promise<Snapshot> {
+    const { overlay } = draft;
+    const pending = new Map(draft.changes.map((change) => [change.path, change]));
+    const { writes } = this.subject(scope);
+    const changes: FileChange[] = [];
+    const yieldToEventLoop = pace();
+    for (const path of [...writes.keys()].sort()) {
+      // A file that cannot be read is in no replica either.
+      const now = overlay.has(path) ? overlay.get(path) : await files.read(path).catch(() => null);
+      if (now === null) continue;
+      const change = pending.get(path);
+      // Where the store has lost a step of the work, what is pending stands for it.
+      const { baseline } = unlessDamaged(() => ({ baseline: this.without(path, writes.get(path) ?? [], now) })) ?? {
+        baseline: change ? change.base : now,
+      };
+      const isWhole = change && (isSameVersion(change.base, baseline) || scope.wholeFiles?.has(path));
+      changes.push(isWhole ? change : changeBetween(path, baseline, now));
+      await yieldToEventLoop();
+    }
+    return draft.withChanges(changes.filter(({ hunks }) => hunks.length > 0));
+  }
+
+  private subject({ orEarlier }: Scope): Task {
+    return orEarlier && this.current.writes.size === 0 ? this.earlier : this.current;
+  }
+
+  private judgedBy({ judged = [] }: Evidence): Task {
+    return this.subject({ orEarlier: judged.length > 0 });
+  }
+
+  private authorsOf(path: string): Task[] {
+    return [...(this.authors.get(path) ?? [])];
+  }
+
+  private pendingPathsOf(task: Task): string[] {
+    return [...task.writes.keys()].filter((path) => this.pending.has(path) && this.authors.get(path)?.has(task));
+  }
+
+  /** Work that has had its verdict joins the baseline. The rest is carried over, so that none is left unjudged. */
+  private beginTask(): void {
+    const { current: last, state } = this;
+    const pendingPaths = this.pendingPathsOf(last);
+    this.hasWritten = false;
+    if (state === 'due' && (pendingPaths.length > 0 || last.isAccepted)) return;
+    if (state === 'due') [this.state, last.isDropped] = ['checked', true];
+    if (last.writes.size > 0) this.earlier = last;
+
+    const carried = state === 'unchecked' ? pendingPaths : [];
+    const words = carried.length > 0 ? last.instructions.words : '';
+    this.current = { writes: new Map(), instructions: { words, previous: this.failuresLeftBy(last) } };
+    for (const path of carried) this.takeOver(path, last);
+  }
+
+  private failuresLeftBy(task: Task): Instructions['previous'] {
+    const { words, previous } = task.instructions;
+    const evidence = this.judgements.latestOn(task);
+    if (!evidence || evidence.outcome === 'unchecked') return previous;
+    const { failing = [], outcome } = evidence;
+    return failing.length > 0 ? { words, failing, areOld: outcome === 'old-failures' } : undefined;
+  }
+
+  /** Makes another task's work in a file a part of the current one. */
+  private takeOver(path: string, task: Task): void {
+    const { writes } = this.current;
+    writes.set(path, [...(task.writes.get(path) ?? []), ...(writes.get(path) ?? [])]);
+    this.authors.get(path)?.add(this.current).delete(task);
+  }
+
+  private hear(message: string): void {
+    const { instructions } = this.current;
+    instructions.words += `${message}\n`;
+    if (instructions.impasse) instructions.impasse.answer += `${message}\n`;
+  }
+
+  private noteDecision({ decision, undone, path, write }: StoredDecision): void {
+    for (const task of this.authorsOf(path)) {
+      if (write) task.isAccepted = true;
+      if ((undone ?? decision) === 'reject') this.judgements.noteReject(task, { isUndone: undone !== undefined });
+      if (undone && task.isDropped && task !== this.current) {
+        this.takeOver(path, task);
+        this.state = 'due';
+      }
+    }
+  }
+
+  private noteVerdict(evidence: Evidence): void {
+    this.state = isInconclusive(evidence) ? 'unchecked' : 'checked';
+    this.judgements.add(this.judgedBy(evidence), evidence);
+  }
+
+  private noteWrite({ path, base, draft }: StoredChange): void {
+    const known = this.pending.get(path);
+    // A change over another base is the same work, carried over to what the user's file holds now.
+    if (known && !isSameStored(known.base, base)) return;
+    const from = known ? known.draft : base;
+    if (isSameStored(from, draft)) return;
+    const writes = this.current.writes.get(path) ?? [];
+    const last = writes.at(-1);
+    const continues = last !== undefined && isSameStored(last.to, from);
+    this.current.writes.set(path, [
+      ...(continues ? writes.slice(0, -1) : writes),
+      { from: continues ? last.from : from, to: draft },
+    ]);
+    this.authors.set(path, new Set([...(known ? this.authorsOf(path) : []), this.current]));
+    this.hasWritten = true;
+    this.state = 'due';
+  }
+
+  private remember(change: StoredChange): void {
+    if (hasHunks(change)) this.pending.set(change.path, change);
+    else this.pending.delete(change.path);
+  }
+
+  /** Takes the writes back out of a file. An edit of the user's stays, unless it is in lines that were written. */
+  private without(path: string, writes: Write[], now: FileVersion | undefined): FileVersion | undefined {
+    let baseline = this.forms.load(writes[0]?.from);
+    for (const [index, { to }] of writes.entries()) {
+      const next = writes[index + 1];
+      const later = next ? this.forms.load(next.from) : now;
+      const written = this.forms.load(to);
+      if (!isSameVersion(written, later)) baseline = rebase(changeBetween(path, written, baseline), later).draft;
+    }
+    return baseline;
+  }
+}

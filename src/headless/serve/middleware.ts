@@ -1,0 +1,62 @@
+// Who gets in. A page in the user's browser can reach loopback too, so the address alone lets in nobody.
+import { timingSafeEqual } from 'node:crypto';
+import type { HttpBindings } from '@hono/node-server';
+import type { Context, MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { cors } from 'hono/cors';
+import { RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
+import { sha256 } from '../../base/hash.js';
+
+export interface MiddlewareOptions {
+  token: string;
+  /** Besides those of loopback. */
+  hosts: string[];
+  origins: string[];
+  requestsPerMinute: number;
+}
+
+type Handler = MiddlewareHandler<{ Bindings: HttpBindings }>;
+
+export const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
+const MAX_BODY_BYTES = 2 ** 20;
+
+/** In the order in which a request passes them. */
+export function middleware({ token, hosts, origins, requestsPerMinute }: MiddlewareOptions): Handler[] {
+  const names = [...LOOPBACK, ...hosts].map((name) => name.toLowerCase());
+  const limiter = new RateLimiterMemory({ points: requestsPerMinute, duration: 60 });
+  const hasToken = ({ req }: Context): boolean => {
+    const given = /^Bearer +(\S+)$/i.exec(req.header('authorization') ?? '')?.[1] ?? '';
+    return timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(token)));
+  };
+
+  const place: Handler = async (c, next) => {
+    const [host = '', origin] = [c.req.header('host'), c.req.header('origin')];
+    if (!names.includes(host.toLowerCase().replace(/:\d+$/, '')))
+      return c.json({ error: 'That Host is not allowed. See --allow-host.' }, 403);
+    if (origin !== undefined && !origins.includes(origin))
+      return c.json({ error: 'That Origin is not allowed. See --allow-origin.' }, 403);
+    return next();
+  };
+  // Those without the token have a count of their own, so that they cannot shut out its owner on the same address.
+  const rate: Handler = async (c, next) => {
+    const key = `${String(hasToken(c))} ${c.env.incoming.socket.remoteAddress ?? ''}`;
+    const wait = await limiter.consume(key).then(
+      () => undefined,
+      (refusal: unknown) => Math.ceil((refusal as RateLimiterRes).msBeforeNext / 1000),
+    );
+    if (wait === undefined) return next();
+    return c.json({ error: `More than ${requestsPerMinute} requests in a minute.` }, 429, {
+      'retry-after': String(wait),
+    });
+  };
+  const bearer: Handler = async (c, next) =>
+    hasToken(c)
+      ? next()
+      : c.json({ error: 'The bearer token is wrong or missing.' }, 401, { 'www-authenticate': 'Bearer' });
+  const size = bodyLimit({
+    maxSize: MAX_BODY_BYTES,
+    onError: (c) => c.json({ error: 'A body may have 1 MB at most.' }, 413),
+  });
+
+  return [place, cors({ origin: origins }), rate, bearer, size];
+}

@@ -1,0 +1,45 @@
+import { sha256 } from '../base/hash.js';
+import { ModelError } from '../model/provider.js';
+import type { ModelRouter } from '../model/router.js';
+import { tokensOfRequest } from '../model/tokens.js';
+import type { Events, ModelRole } from '../protocol/events/events.js';
+import type { Meter } from './meter.js';
+import type { Run } from './run.js';
+
+export interface SideRequest {
+  role: Exclude<ModelRole, 'main'>;
+  system: string;
+  text: string;
+  maxCharacters: number;
+}
+
+/** Requests outside the conversation. They carry no tools, count towards the run's cost, and never fail it. */
+export class SideRequests {
+  constructor(
+    private readonly router: ModelRouter,
+    private readonly meter: Meter,
+    private readonly events: Events,
+  ) {}
+
+  /** Empty if the model fails or says nothing. One that runs on is cut off, and what it has said is used. */
+  async ask({ role, system, text, maxCharacters }: SideRequest, run: Run, signal = run.signal): Promise<string> {
+    const request = { system, tools: [], messages: [{ role: 'user', text } as const] };
+    const enough = new AbortController();
+    let answer = '';
+    this.events.record({ type: 'aside', role, digest: sha256(system, text) });
+    try {
+      ({ text: answer } = await this.router.complete(request, {
+        role,
+        signal: AbortSignal.any([signal, enough.signal]),
+        onText: (piece) => (answer += piece).length > maxCharacters && enough.abort(),
+        onRetry: () => (answer = ''),
+        onCharge: (charge) => this.meter.count(run, charge, tokensOfRequest(request)),
+      }));
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!enough.signal.aborted && !(error instanceof ModelError)) throw error;
+      if (!enough.signal.aborted) return '';
+    }
+    return answer.trim().slice(0, maxCharacters).toWellFormed();
+  }
+}

@@ -1,0 +1,100 @@
+import { sha256 } from '../base/hash.js';
+import type { RecordedEvent, ToolCall, ToolErrorKind } from '../protocol/events/events.js';
+
+type Result = Extract<RecordedEvent, { type: 'tool-result' }>;
+
+interface Turn {
+  calls: ToolCall[];
+  isNew: boolean;
+  hasWorked: boolean;
+  hasFailed: boolean;
+}
+
+/** Times differ between two runs of a command that tell the model the same. */
+const TIMES = /\d[\d.]*\s?(?:[mµn]?s|sec(?:ond)?s?)\b|duration_ms:? [\d.]+|\d\d:\d\d:\d\d[\d.]*/g;
+const FRESH_STARTS = new Set(['run-start', 'steer', 'follow-up', 'attempt', 'edited', 'decision', 'answer']);
+
+/** Whether the model is getting anywhere, as a fold over the event log. Anything new from the user starts it afresh. */
+export class StallDetector {
+  /** The latest calls, as long as each has failed. */
+  faults: ToolErrorKind[] = [];
+  /** How many of those the model has been asked to reflect on. */
+  faultsAnswered = 0;
+  /** The latest replies that were neither a call nor an answer. */
+  repliesWithoutCall = 0;
+  /** The latest turns in which nothing worked. */
+  failedTurns = 0;
+  /** The latest turns in which every call had to wait, for a plan or a steer. */
+  waitingTurns = 0;
+  /** The latest turns that brought no new result and no new draft. */
+  staleTurns = 0;
+  /** The results that the model has had of the draft as it is. */
+  private readonly results = new Set<string>();
+  private readonly excused = new Set<string>();
+  /** Each content that each file has had. Going back to one is no progress. */
+  private readonly drafts = new Set<string>();
+  private turn = newTurn([]);
+
+  apply(event: RecordedEvent): void {
+    if (FRESH_STARTS.has(event.type)) this.reset();
+    if (event.type === 'pruned' || event.type === 'summarised') this.excuse();
+    if (event.type === 'reply') this.turn = newTurn(event.calls);
+    if (event.type === 'tool-result') this.take(event);
+    if (event.type === 'note' && event.correction === 'errors') this.faultsAnswered = this.faults.length;
+    if (event.type === 'note' && (event.correction === 'markup' || event.correction === 'cut-off'))
+      this.repliesWithoutCall++;
+    if (event.type === 'change' && isFirst(this.drafts, `${event.path} ${event.draft?.type} ${event.draft?.content}`)) {
+      for (const known of [this.results, this.excused]) known.clear();
+      this.turn.isNew = true;
+    }
+  }
+
+  reset(): void {
+    this.faults = [];
+    this.faultsAnswered = this.repliesWithoutCall = this.failedTurns = this.waitingTurns = this.staleTurns = 0;
+    for (const known of [this.results, this.excused, this.drafts]) known.clear();
+  }
+
+  /** What a compaction removed may have to be read again. Once, since reading in circles brings compactions too. */
+  private excuse(): void {
+    for (const result of this.results) if (isFirst(this.excused, result)) this.results.delete(result);
+  }
+
+  private take({ callId, name, status, content, fault, isWait, isReleased }: Result): void {
+    const { turn } = this;
+    const call = turn.calls.find(({ id }) => id === callId);
+    if (isFirst(this.results, sha256(name, canonical(call?.arguments ?? ''), content.replace(TIMES, ''))) || isWait)
+      turn.isNew = true;
+    this.repliesWithoutCall = 0;
+    // A call that has to wait has neither failed nor worked.
+    if (fault) {
+      this.faults = [...this.faults, fault];
+      turn.hasFailed = true;
+    } else if (status !== 'held' && status !== 'gated') {
+      this.faults = [];
+      this.faultsAnswered = 0;
+      turn.hasWorked = true;
+    }
+    if (isReleased || call !== turn.calls.at(-1)) return;
+    this.staleTurns = turn.isNew ? 0 : this.staleTurns + 1;
+    this.failedTurns = turn.hasWorked ? 0 : this.failedTurns + Number(turn.hasFailed);
+    this.waitingTurns = turn.hasWorked || turn.hasFailed ? 0 : this.waitingTurns + 1;
+  }
+}
+
+function newTurn(calls: ToolCall[]): Turn {
+  return { calls, isNew: false, hasWorked: false, hasFailed: false };
+}
+
+function isFirst(known: Set<string>, key: string): boolean {
+  return known.size < known.add(key).size;
+}
+
+/** The same for arguments that differ only in their order or spacing. */
+function canonical(text: string): string {
+  try {
+    return JSON.stringify(Object.entries(JSON.parse(text) as object).sort(([a], [b]) => a.localeCompare(b)));
+  } catch {
+    return text;
+  }
+}

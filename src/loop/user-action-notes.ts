@@ -1,0 +1,52 @@
+import damagedPrompt from '../../prompts/news/damaged.md';
+import discardedPrompt from '../../prompts/news/discarded.md';
+import editedPrompt from '../../prompts/news/edited.md';
+import keptEditPrompt from '../../prompts/news/kept-edit.md';
+import ranPrompt from '../../prompts/news/ran.md';
+import rejectedPrompt from '../../prompts/news/rejected.md';
+import undonePrompt from '../../prompts/news/undone.md';
+import { describeEnd } from '../exec/run-process.js';
+import type { Events, RecordedEvent } from '../protocol/events/events.js';
+import { fill } from '../text/template.js';
+
+const MAX_ITEMS = 30;
+
+/** What has happened to the draft, mostly by the user's hand, that the model has not been told yet, as a fold over the event log. */
+export class UserActionNotes {
+  private readonly items = new Set<string>();
+
+  apply(event: RecordedEvent): void {
+    if (event.type === 'note' && event.isNews) this.reset();
+    const item = itemFor(event);
+    if (item === undefined) return;
+    this.items.delete(item);
+    this.items.add(item);
+  }
+
+  reset(): void {
+    this.items.clear();
+  }
+
+  deliver(events: Events): void {
+    const items = [...this.items];
+    if (items.length > MAX_ITEMS)
+      items.splice(MAX_ITEMS, Infinity, `[And ${items.length - MAX_ITEMS} more like these.]`);
+    if (items.length > 0) events.record({ type: 'note', text: items.join('\n\n'), isNews: true });
+  }
+}
+
+function itemFor(event: RecordedEvent): string | undefined {
+  if (event.type === 'edited') return fill(editedPrompt, { path: event.path });
+  if (event.type === 'user-command-end')
+    return fill(ranPrompt, { command: event.command, end: describeEnd(event.end), output: event.output.trim() });
+  if (event.type === 'warning' && event.warning.kind === 'damaged-content')
+    return fill(damagedPrompt, { message: event.warning.message });
+  if (event.type !== 'decision') return undefined;
+
+  const { decision, path, patch = '', undone, steps, isDiscarded } = event;
+  if (decision === 'take-back' && steps.some(({ layer }) => layer === 'draft')) return fill(keptEditPrompt, { path });
+  if (decision === 'reject' || decision === 'take-back')
+    return fill(rejectedPrompt, { path, patch: patch || 'the whole file' }).trimEnd();
+  if (isDiscarded && (undone === 'accept' || undone === 'try')) return fill(discardedPrompt, { path });
+  return undone === 'reject' || undone === 'take-back' ? fill(undonePrompt, { path }) : undefined;
+}

@@ -1,0 +1,70 @@
+import type { CallToolResult } from '@modelcontextprotocol/client';
+import * as z from 'zod';
+import description from '../../prompts/tools/mcp-call.md';
+import { Refusal } from '../base/errors.js';
+import { isHarmless, notRunFor, unknownArguments } from '../tools/arguments.js';
+import { defineTool, type Tool } from '../tools/tool.js';
+import type { Connection, McpTool } from './connection.js';
+import type { McpServers } from './servers.js';
+
+const schema = z.object({
+  server: z.string().min(1),
+  tool: z.string().min(1),
+  arguments: z.record(z.string(), z.unknown()).optional(),
+});
+
+export function mcpCallTool(servers: McpServers): Tool<z.infer<typeof schema>> {
+  return defineTool({
+    name: 'mcp_call',
+    description,
+    schema,
+    argumentAdvice: "The tool's own arguments go inside arguments.",
+    subject: ({ server, tool, arguments: args = {} }) => `${server}/${tool} ${JSON.stringify(args)}`,
+    action: ({ server, tool }) => ({
+      kind: 'mcp',
+      server: servers.entryOf(server).name,
+      tool,
+      readsOnly: servers.listed(server, tool)?.annotations?.readOnlyHint,
+    }),
+
+    async execute({ server, tool, arguments: args = {} }, { signal, maxCharacters }) {
+      const connection = await servers.connect(server, signal);
+      await requireKnownArguments(connection, `${server}/${tool}`, { tool, args }, signal);
+      const result = await connection.call(tool, args, signal).catch((error: unknown) => {
+        if (!signal.aborted) throw error;
+      });
+      if (!result) return { content: '[The user stopped the call. The server may have carried it out all the same.]' };
+      const text = textOf(result);
+      if (result.isError) throw new Refusal(`${server}/${tool} failed. ${text}`);
+      const isLong = text.length > maxCharacters;
+      return { content: isLong ? `${text.slice(0, maxCharacters)}\n[The rest is left out. Ask for less.]` : text };
+    },
+  });
+}
+
+/** Most servers drop an argument that they do not know, and carry out the call without it. */
+async function requireKnownArguments(
+  connection: Connection,
+  label: string,
+  { tool, args }: { tool: string; args: Record<string, unknown> },
+  signal: AbortSignal,
+): Promise<void> {
+  if (Object.keys(args).length === 0) return;
+  const isIt = ({ name }: McpTool): boolean => name === tool;
+  const shape = (connection.tools.find(isIt) ?? (await connection.listTools(signal)).find(isIt))?.inputSchema;
+  const meant = unknownArguments(args, shape).filter((argument) => !isHarmless(argument));
+  if (meant.length > 0)
+    throw new Refusal(`${notRunFor(label, meant)} Its arguments are: ${JSON.stringify(shape?.properties)}`, {
+      fault: 'call',
+    });
+}
+
+function textOf({ content, structuredContent }: CallToolResult): string {
+  const parts = content.map((part) => {
+    if (part.type === 'text') return part.text;
+    if (part.type === 'resource_link') return `[A link to ${part.uri}]`;
+    if (part.type !== 'resource') return `[${part.mimeType}, which is not shown]`;
+    return 'text' in part.resource ? part.resource.text : `[${part.resource.uri}, which is not text]`;
+  });
+  return parts.join('\n') || (structuredContent === undefined ? 'Done.' : JSON.stringify(structuredContent));
+}

@@ -1,0 +1,120 @@
+import { once } from 'node:events';
+import path from 'node:path';
+import type { CallToolResult, Client, Tool as McpTool, Transport } from '@modelcontextprotocol/client';
+import { messageOf, Refusal } from '../base/errors.js';
+import { OutputBuffer } from '../exec/output-buffer.js';
+import { variablesIn, type Launch, type ServerEntry } from './config.js';
+
+export type { McpTool };
+
+export interface Surroundings {
+  root: string;
+  env: NodeJS.ProcessEnv;
+  /** Told of the variables and headers that the server gets. */
+  onSettings: (settings: Record<string, string>) => void;
+}
+
+const CLIENT = { name: 'tiller', version: '1' };
+const MAX_STDERR_CHARACTERS = 1000;
+
+/** One MCP server that has been started or reached. One that dies or hangs is closed, and is of no more use. */
+export class Connection {
+  isClosed = false;
+  /** As last listed. */
+  tools: McpTool[] = [];
+  private readonly stderr = new OutputBuffer();
+
+  static async open(
+    entry: ServerEntry,
+    launch: Launch,
+    around: Surroundings,
+    signal: AbortSignal,
+  ): Promise<Connection> {
+    const library = await import('@modelcontextprotocol/client');
+    const connection = new Connection(
+      entry,
+      new library.Client(CLIENT),
+      (error) => error instanceof library.ProtocolError,
+    );
+    await connection
+      .request(signal, async (client, options) =>
+        client.connect(await connection.transportFor(launch, around), options),
+      )
+      .catch(async (error: unknown) => {
+        await connection.close();
+        throw error;
+      });
+    return connection;
+  }
+
+  private constructor(
+    private readonly entry: ServerEntry,
+    private readonly client: Client,
+    /** Whether an error is the server's own reply, and so shows it to be alive. */
+    private readonly isReply: (error: unknown) => boolean,
+  ) {
+    client.onclose = () => (this.isClosed = true);
+  }
+
+  async listTools(signal: AbortSignal): Promise<McpTool[]> {
+    ({ tools: this.tools } = await this.request(signal, (client, options) => client.listTools(undefined, options)));
+    return this.tools;
+  }
+
+  call(name: string, args: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult> {
+    return this.request(signal, (client, options) => client.callTool({ name, arguments: args }, options));
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await this.client.close();
+  }
+
+  /** The time limit is for all of it, however many pages or progress reports it takes. */
+  private async request<T>(
+    stopped: AbortSignal,
+    send: (client: Client, options: { signal: AbortSignal; timeout: number }) => Promise<T>,
+  ): Promise<T> {
+    const { name, timeoutMs } = this.entry;
+    const late = AbortSignal.timeout(timeoutMs);
+    const signal = AbortSignal.any([stopped, late]);
+    const given = new AbortController();
+    try {
+      const ended = once(signal, 'abort', given).then(() => Promise.reject(signal.reason as Error));
+      return await Promise.race([send(this.client, { signal, timeout: 2 * timeoutMs }), ended]);
+    } catch (error) {
+      if (stopped.aborted) throw error;
+      if (!this.isReply(error)) await this.close();
+      const cause = late.aborted ? `It did not answer in ${timeoutMs / 1000} s.` : messageOf(error);
+      const said = this.isClosed ? this.stderr.toString().trim().slice(-MAX_STDERR_CHARACTERS) : '';
+      throw new Refusal(`The MCP server ${name} failed. ${cause}${said && `\nIts last output: ${said}`}`);
+    } finally {
+      given.abort();
+    }
+  }
+
+  private async transportFor(launch: Launch, { root, env: inherited, onSettings }: Surroundings): Promise<Transport> {
+    if ('url' in launch) {
+      const { SSEClientTransport, StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client');
+      const { type, url, headers = {} } = launch;
+      onSettings(headers);
+      const Remote = type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport;
+      return new Remote(new URL(url), { requestInit: { headers } });
+    }
+    const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
+    const { command, args, envFile, cwd = '' } = launch;
+    const filed = envFile === undefined ? {} : variablesIn(path.resolve(root, envFile));
+    const own = textsOf({ ...filed, ...launch.env });
+    onSettings(own);
+    const env = textsOf({ ...inherited, ...launch.env, ...own });
+    const transport = new StdioClientTransport({ command, args, env, cwd: path.resolve(root, cwd), stderr: 'pipe' });
+    transport.stderr?.on('data', (bytes: Buffer) => this.stderr.append(bytes.toString()));
+    return transport;
+  }
+}
+
+/** Null takes a variable away. */
+function textsOf(values: Record<string, string | number | boolean | null | undefined>): Record<string, string> {
+  const given = Object.entries(values).filter(([, value]) => value !== null && value !== undefined);
+  return Object.fromEntries(given.map(([name, value]) => [name, String(value)]));
+}

@@ -1,0 +1,93 @@
+import * as z from 'zod';
+import description from '../../prompts/tools/mcp-find.md';
+import { Refusal } from '../base/errors.js';
+import { defineTool, type Tool, type ToolContext } from '../tools/tool.js';
+import type { McpTool } from './connection.js';
+import type { McpServers } from './servers.js';
+
+interface Found {
+  server: string;
+  tool: McpTool;
+}
+
+const MAX_TOOLS_A_PAGE = 15;
+const MAX_DESCRIPTION_CHARACTERS = 1000;
+
+const schema = z.object({
+  server: z.string().optional(),
+  query: z.string().optional(),
+  page: z.number().min(1).optional(),
+});
+
+export function mcpFindTool(servers: McpServers): Tool<z.infer<typeof schema>> {
+  return defineTool({
+    name: 'mcp_find',
+    description,
+    schema,
+    subject: ({ server, query }) => [server, query].filter(Boolean).join(': '),
+    action: ({ server }) => ({ kind: 'mcp', server }),
+
+    async execute({ server, query = '', page = 1 }, context) {
+      const { found, faults } = server
+        ? { found: await toolsOf(server, servers, context), faults: [] }
+        : await toolsOfAll(servers, context);
+      const matching = ranked(found, query);
+      const pages = paged(matching.map(describe), context.maxCharacters);
+      const lines = [
+        ...(pages[page - 1] ?? [`No tools. There are ${found.length} in all, and ${matching.length} match.`]),
+        page < pages.length && `[Page ${page} of ${pages.length}. Set page for another, or query for fewer.]`,
+        ...faults.map((fault) => `[${fault}]`),
+      ];
+      return { content: lines.filter(Boolean).join('\n\n'), display: { kind: 'count', count: matching.length } };
+    },
+  });
+}
+
+async function toolsOf(server: string, servers: McpServers, { signal }: ToolContext): Promise<Found[]> {
+  const tools = await (await servers.connect(server, signal)).listTools(signal);
+  return tools.map((tool) => ({ server, tool }));
+}
+
+/** One server's failure does not hide the tools of the others. */
+async function toolsOfAll(servers: McpServers, context: ToolContext): Promise<{ found: Found[]; faults: string[] }> {
+  const { entries, faults } = servers.read();
+  if (entries.length === 0) throw new Refusal(['The user has no MCP servers.', ...faults].join('\n'));
+  const found: Found[] = [];
+  for (const { name: server } of entries) {
+    try {
+      await context.require({ kind: 'mcp', server }, server);
+      found.push(...(await toolsOf(server, servers, context)));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      faults.push(`${server}: ${error.message}`);
+    }
+  }
+  return { found, faults };
+}
+
+/** A word in a tool's name counts for more than one in its description. */
+function ranked(found: Found[], query: string): Found[] {
+  const words = query.toLowerCase().match(/[\p{L}\p{N}]+/gu);
+  if (!words) return found;
+  const count = (text = ''): number => words.filter((word) => text.toLowerCase().includes(word)).length;
+  return found
+    .map((one) => ({ ...one, score: 3 * count(`${one.server} ${one.tool.name}`) + count(one.tool.description) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score);
+}
+
+function describe({ server, tool }: Found): string {
+  const about = tool.description?.trim().slice(0, MAX_DESCRIPTION_CHARACTERS);
+  const parameters = JSON.stringify({ ...tool.inputSchema, $schema: undefined });
+  return [`server: ${server}, tool: ${tool.name}`, about, `arguments: ${parameters}`].filter(Boolean).join('\n');
+}
+
+function paged(entries: string[], room: number): string[][] {
+  const pages: string[][] = [];
+  for (const entry of entries) {
+    const last = pages.at(-1);
+    if (last && last.length < MAX_TOOLS_A_PAGE && last.join('').length + entry.length <= room) last.push(entry);
+    else pages.push([entry]);
+  }
+  return pages;
+}

@@ -1,0 +1,163 @@
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { Refusal, unlessMissing } from '../base/errors.js';
+import { ConfigError } from '../guard/config-file.js';
+import type { Grant, Grants } from '../guard/grants.js';
+import type { Secrets } from '../guard/secrets.js';
+import { grantFor, trustRequest, type Start, type TrustRequest } from '../guard/trust.js';
+import { secretsInText } from '../secrets/secret-values.js';
+import type { Approvals } from '../tools/approvals.js';
+import { serversIn, variablesIn, WORKSPACE_MCP_FILES, type Launch, type McpInput, type ServerEntry } from './config.js';
+import { Connection, type McpTool } from './connection.js';
+import { resolved, withKnownValues, withWorkspace } from './variables.js';
+
+export interface McpSettings {
+  /** The user's own files of servers. These need no trust, and come before the workspace's. */
+  mcpFiles?: string[];
+  /**
+   * Gives the value of an input. `key` differs for each server and content, so that a value that is stored under it goes
+   * nowhere else. Absent, the input's default is used.
+   */
+  mcpInput?: (input: McpInput & { server: string; key: string }) => string | undefined | Promise<string | undefined>;
+}
+
+export interface ServerParts {
+  root: string;
+  host: McpSettings;
+  approvals: Approvals;
+  secrets: Secrets;
+  grants: Pick<Grants, 'has'>;
+}
+
+interface Running {
+  entry: ServerEntry;
+  connection: Connection;
+  /** Of its code once it had started, since it may build itself first. */
+  digest: string;
+  /** What it runs by, unless it is the user's own. */
+  grant: Grant | undefined;
+}
+
+/** How often the grants are read while a server runs. Any window or process can take one back. */
+const WATCH_MS = 500;
+const LOADS_CODE = /^(\w*PATH|\w+_?OPT(S|IONS)?|PYTHONSTARTUP|(BASH_)?ENV|LD_\w+|DYLD_\w+|npm_config_script_shell)$/i;
+
+/** A session's MCP servers, as the user's own disk lists them now. Each starts on first need. */
+export class McpServers {
+  private readonly running = new Map<string, Running>();
+  private watch: NodeJS.Timeout | undefined;
+
+  constructor(private readonly parts: ServerParts) {}
+
+  /** Of two with one name, the first counts. */
+  read(): { entries: ServerEntry[]; faults: string[] } {
+    const { root, host } = this.parts;
+    const [entries, faults]: [ServerEntry[], string[]] = [[], []];
+    const files = [...(host.mcpFiles ?? []), ...WORKSPACE_MCP_FILES.map((name) => path.join(root, name))];
+    for (const entry of files.flatMap(serversIn)) {
+      if (entry instanceof ConfigError) faults.push(entry.message);
+      else if (!entries.some(({ name }) => name === entry.name)) entries.push(entry);
+    }
+    return { entries, faults };
+  }
+
+  names(): string[] {
+    return this.read().entries.map(({ name }) => name);
+  }
+
+  /** Learns the secrets that the files spell out, since the model can read those files. Gives their faults. */
+  survey(): string[] {
+    const { entries, faults } = this.read();
+    for (const { launch } of entries) this.learnSecrets(('url' in launch ? launch.headers : launch.env) ?? {});
+    return faults;
+  }
+
+  /** Throws if there is none of that name. */
+  entryOf(server: string): ServerEntry {
+    const { entries, faults } = this.read();
+    const entry = entries.find(({ name }) => name === server);
+    if (entry) return entry;
+    const known = entries.map(({ name }) => name).join(', ') || 'none';
+    throw new Refusal([`There is no MCP server ${server}. The servers are: ${known}.`, ...faults].join('\n'), {
+      fault: 'call',
+    });
+  }
+
+  /** What a server has said of a tool, if it is running and has been asked. */
+  listed(server: string, tool: string): McpTool | undefined {
+    return this.running.get(server)?.connection.tools.find(({ name }) => name === tool);
+  }
+
+  /** A server is started afresh if it has died, if its entry or its code has changed, or if its trust is forgotten. */
+  async connect(server: string, signal: AbortSignal): Promise<Connection> {
+    const { root, host, approvals, secrets } = this.parts;
+    const entry = this.entryOf(server);
+    const request = this.trustRequestFor(entry);
+    const needsTrust = !host.mcpFiles?.includes(entry.file);
+    await this.closeDistrusted();
+    const earlier = this.running.get(server);
+    const isCurrent = isDeepStrictEqual(earlier?.entry, entry) && (!needsTrust || earlier?.digest === request.digest);
+    if (earlier && !earlier.connection.isClosed && isCurrent) return earlier.connection;
+    await earlier?.connection.close();
+
+    if (needsTrust && !(await approvals.isTrusted(request, signal)))
+      throw new Refusal(`The user does not trust the MCP server ${server}.`, { fault: 'denied' });
+    const launch = await resolved(entry, root, (input) => this.valueOf(input, request, signal));
+    // Its files may have changed while a question was open.
+    if (needsTrust && this.trustRequestFor(entry).digest !== request.digest) return this.connect(server, signal);
+    const onSettings = this.learnSecrets.bind(this);
+    const connection = await Connection.open(entry, launch, { root, env: secrets.environment(), onSettings }, signal);
+    const { digest } = this.trustRequestFor(entry);
+    this.running.set(server, { entry, connection, digest, grant: needsTrust ? grantFor(request) : undefined });
+    if (needsTrust)
+      this.watch ??= setInterval(() => void this.closeDistrusted().catch(() => undefined), WATCH_MS).unref();
+    return connection;
+  }
+
+  async dispose(): Promise<void> {
+    clearInterval(this.watch);
+    await Promise.all([...this.running.values()].map(({ connection }) => connection.close()));
+  }
+
+  private async closeDistrusted(): Promise<void> {
+    const distrusted = [...this.running.values()].filter(
+      ({ connection, grant }) => grant && !connection.isClosed && !this.parts.grants.has(grant),
+    );
+    await Promise.all(distrusted.map(({ connection }) => connection.close()));
+  }
+
+  private learnSecrets(settings: Record<string, unknown>): void {
+    const lines = Object.entries(settings).map(([name, value]) => `${name}=${String(value)}`);
+    this.parts.secrets.add(lines.flatMap((line) => secretsInText(line)));
+  }
+
+  private trustRequestFor({ name, file, launch, inputs }: ServerEntry): TrustRequest {
+    const { root } = this.parts;
+    const words = 'url' in launch ? [] : [launch.command, ...(launch.args ?? [])];
+    const from = path.resolve(root, withWorkspace(('cwd' in launch && launch.cwd) || '', root));
+    const named = words.map((word) => path.resolve(from, withWorkspace(word, root)));
+    const shown = path.relative(root, file).replaceAll(path.sep, '/');
+    const content = inputs.length > 0 ? { ...launch, inputs } : launch;
+    return trustRequest(root, { file: shown, server: name }, content, [named], startsOf(launch, root));
+  }
+
+  private async valueOf(input: McpInput, { server = '', digest }: TrustRequest, signal: AbortSignal): Promise<string> {
+    const { host, approvals, secrets } = this.parts;
+    const asked = { ...input, server, key: `${digest} ${input.id}` };
+    const value = host.mcpInput ? await approvals.put(() => host.mcpInput?.(asked), signal) : input.default;
+    if (value === undefined) throw new Refusal(`The MCP server ${server} needs ${input.id}, and the user gave none.`);
+    secrets.add(input.password ? [value] : secretsInText(`${input.id}=${value}`));
+    return value;
+  }
+}
+
+function startsOf(launch: Launch, root: string): Start[] {
+  if ('url' in launch) return [];
+  const { command, args = [], cwd = '', env, envFile } = launch;
+  const filled = (word: string): string => withKnownValues(word, root);
+  const filed = envFile === undefined ? {} : unlessMissing(() => variablesIn(path.resolve(root, filled(envFile))));
+  const settings = Object.entries({ ...filed, ...env })
+    .filter(([name]) => LOADS_CODE.test(name))
+    .map(([name, value]) => `${name}=${withWorkspace(String(value), root)}`);
+  return [{ words: [command, ...args].map(filled), folder: path.resolve(root, filled(cwd)), settings }];
+}

@@ -1,0 +1,68 @@
+// The forms in which changes and decisions are logged.
+
+export type FileType = 'file' | 'executable' | 'link';
+
+export interface StoredVersion {
+  type: FileType;
+  /** Its name in the content store. */
+  content: string;
+  permissions?: number;
+}
+
+export function isSameStored(a: StoredVersion | undefined, b: StoredVersion | undefined): boolean {
+  return a?.content === b?.content && a?.type === b?.type;
+}
+
+/** Lines from `start` up to but not including `end`, counted from 0. */
+export interface LineRange {
+  start: number;
+  end: number;
+}
+
+export interface StoredHunk {
+  id: string;
+  /** What the hunk covers: some lines, the executable bit, or the whole file. */
+  scope: 'lines' | 'mode' | 'file';
+  base: LineRange;
+  draft: LineRange;
+  /** Set while the user's own edit overlaps: a hash of what the hunk was written against. */
+  conflict?: string;
+}
+
+/** The whole change of one path. It has none left if there are no hunks. */
+export interface StoredChange {
+  path: string;
+  base?: StoredVersion;
+  draft?: StoredVersion;
+  hunks: StoredHunk[];
+}
+
+/** Cheaper than reading `hunks`, which for a logged change may have to be worked out. */
+export function hasHunks({ base, draft }: StoredChange): boolean {
+  return !isSameStored(base, draft);
+}
+
+/** Hunks are pending in the draft, or on trial in the user's files. */
+export type ChangeLayer = 'draft' | 'trial';
+export type Decision = 'accept' | 'reject' | 'try' | 'keep' | 'take-back' | 'undo';
+
+/** What one decision does to one path. */
+export interface StoredDecision {
+  batch: string;
+  decision: Decision;
+  /** For an undo, what it takes back. */
+  undone?: Decision;
+  path: string;
+  steps: { layer: ChangeLayer; before: StoredChange; after: StoredChange }[];
+  write?: { from?: StoredVersion; to?: StoredVersion };
+  /** Set if the write went into an editor's unsaved text: the fingerprint of the saved file without it. */
+  unsavedOver?: string | undefined;
+  /** On an undo that follows the user's discarding that text. */
+  isDiscarded?: true | undefined;
+  /** The empty folder of the user's that this put a file into. */
+  filledFolder?: string;
+  /** The lines that were turned down, for the model. */
+  patch?: string;
+  /** Why, in the user's words. */
+  comment?: string | undefined;
+}

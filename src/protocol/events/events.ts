@@ -1,0 +1,344 @@
+import type { AgentEvent } from './agents.js';
+import type { Attached, Attachment } from './attachments.js';
+import type { ChangeLayer, StoredChange, StoredDecision } from './changes.js';
+import type { LearningEvent } from './learning.js';
+import type { GuardEvent, Refusals } from './permissions.js';
+import type { RemovedWork } from './removed-work.js';
+import type { CheckScope, Evidence, NeededHunks } from './verdicts.js';
+
+/** The version of the stored format. Raise it, with a migration, when an event changes its meaning or shape. */
+export const FORMAT_VERSION = 2;
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** JSON text as the model sent it, which may be invalid. */
+  arguments: string;
+  /** The reply reached its token limit in this call, so it is never run, whatever the server made of the rest. */
+  isCutOff?: true;
+}
+
+/** Tokens. Those read from a cache are part of `input`, and reasoning is part of `output`. */
+export interface Usage {
+  input: number;
+  output: number;
+  cached?: number;
+}
+
+/** What a request is for. Each role can have models of its own. */
+export type ModelRole = 'main' | 'summary' | 'review';
+
+/** What one request took. */
+export interface Charge {
+  role: ModelRole;
+  model: string;
+  usage: Usage;
+  /** Absent where the price is unknown. */
+  costUsd?: number;
+  /** The server gave no count, as for a reply that was cancelled. */
+  isEstimate?: true;
+  /** Until the first token. */
+  latencyMs?: number | undefined;
+}
+
+/** The five layers of a prompt, in the order in which they are first sent. */
+export type PromptLayer = 'system' | 'configuration' | 'context' | 'input' | 'lessons';
+
+/** Why Tiller spoke up in the middle of a run. */
+export type Correction = 'errors' | 'circle' | 'markup' | 'cut-off';
+
+export type Warning =
+  /** The server read far fewer tokens than were sent. */
+  | { kind: 'prompt-cut'; model: string; sent: number; read: number }
+  /** A budget cannot hold for a model without a price. */
+  | { kind: 'no-price'; model: string }
+  /** The model takes no images, so it got the conversation without them. */
+  | { kind: 'no-images'; model: string }
+  /** A file of MCP servers has a fault, so that servers are left out. */
+  | { kind: 'mcp-file'; message: string }
+  /** A role's file has a fault. */
+  | { kind: 'role-file'; message: string }
+  /** Some of the session's stored content is damaged or missing. The message says what that costs. */
+  | { kind: 'damaged-content'; message: string }
+  /** Something that a policy says has no effect. */
+  | { kind: 'idle-policy'; message: string };
+
+/** Data that means something only to the provider that sent it, and goes back to no other. */
+export interface ProviderData {
+  provider: string;
+  data: Record<string, unknown>;
+}
+
+export interface QueuedMessage extends Attached {
+  id: string;
+  kind: 'steer' | 'follow-up';
+  message: string;
+  focus?: string;
+  /** For a steer, what the task goes on in. A follow-up with one is a task of its own. */
+  mode?: Mode;
+  /** The mode was inferred from the words, and not chosen by the user. */
+  isModeInferred?: boolean | undefined;
+}
+
+/** An ignored path that is too large for a replica. A build folder starts empty; data is missing, or read-only. */
+export interface LeftOut {
+  path: string;
+  bytes: number;
+  kind: 'build' | 'data';
+}
+
+/** What a tool's result looks like to the user, as opposed to the model. */
+export type ToolDisplay =
+  | { kind: 'count'; count: number }
+  | { kind: 'diff'; added: number; removed: number; patch: string }
+  /** `hasWarning`: the output ends with a note that the user must see, as on changes that were dropped. */
+  | { kind: 'exit'; end: CommandEnd; output: string; hasWarning?: true | undefined };
+
+export type CommandEnd =
+  { kind: 'exited'; code: number } | { kind: 'timed-out'; seconds: number } | { kind: 'stopped' };
+
+/** A call is `held` if a steer came between the model's making it and its start, and `gated` if it must wait for a plan or a repair. */
+export type ToolStatus = 'ok' | 'error' | 'denied' | 'skipped' | 'held' | 'gated';
+/** The class of a call that failed. */
+export type ToolErrorKind = 'call' | 'path' | 'match' | 'denied' | 'refused' | 'system';
+export type Mode = 'quick' | 'normal';
+export type Phase = 'discuss' | 'plan' | 'execute' | 'verify' | 'done';
+
+export interface Plan {
+  steps: string[];
+  /** The command that verifies the work. */
+  check?: string | undefined;
+}
+
+export interface Goal {
+  text: string;
+  /** The check. It is fixed for the goal's life. It is empty for a plan that has none. */
+  command: string;
+  maxAttempts: number;
+  timeoutMs: number;
+  /** Whether it asks only that nothing fails anew. */
+  allowsOldFailures?: boolean | undefined;
+  /** The check gets no network, and does not ask for it. */
+  isOffline?: boolean | undefined;
+  /** The project's own tests, if the model chose the command unseen and it does not run them. */
+  leavesOut?: string | undefined;
+  /** Absent for the user's own. */
+  origin?: 'plan' | 'model' | undefined;
+  /** It goes on with the work of the task before it, and judges that work too. */
+  continuesTask?: boolean | undefined;
+}
+
+/** Why a run paused or failed, for hosts that offer a remedy. */
+export type Cause =
+  | 'key'
+  | 'unreachable'
+  | 'not-found'
+  | 'server'
+  | 'request'
+  | 'overflow'
+  | 'turns'
+  | 'budget'
+  /** The run has cost what the policy allows. */
+  | 'cap'
+  /** A file or setting of the policy has a fault. */
+  | 'policy'
+  | 'stalled'
+  /** No command is known that decides the goal. */
+  | 'no-check'
+  /** The check cannot start. */
+  | 'set-up'
+  /** An old failure stops the check before its tests. */
+  | 'not-run'
+  /** The check still fails, and the attempts are used up or the model says that it cannot be made to pass. */
+  | 'blocked'
+  /** It passes, but the pass has findings against it. */
+  | 'qualified'
+  | 'refused'
+  | 'internal';
+export type RunStatus = 'done' | 'paused' | 'aborted' | 'failed';
+export type GoalStatus = 'achieved' | 'qualified' | 'blocked' | 'paused' | 'aborted' | 'failed';
+
+/** What happened in a session. These are logged; everything else about a session is a fold over them. */
+export type RecordedEvent =
+  /** The session was created or opened again. */
+  | { type: 'session'; runId: string; cwd: string }
+  /** When it was opened, the log did not end with this head, which was stored apart from it. */
+  | { type: 'log-gap'; expected?: { seq: number; hash: string } }
+  | { type: 'run-start'; mode?: Mode }
+  /** `isInterrupted`: the session was closed or killed, as opposed to the user's stopping the run. */
+  | { type: 'run-end'; status: RunStatus; reason?: string; cause?: Cause; isInterrupted?: true }
+  /** `via` names the agents that it goes to before the main one. */
+  | { type: 'task'; message: string; check?: string; via?: 'compare' | 'explore' | 'plan' }
+  /** What goes with the message or goal just before. */
+  | { type: 'attached'; attachments: Attachment[] }
+  /** A message waits, or one that was waiting under this id has been edited. */
+  | { type: 'queued'; queued: QueuedMessage }
+  | { type: 'withdrawn'; id: string }
+  | { type: 'steer'; id: string; turn: number; message: string; focus?: string; mode?: Mode }
+  | { type: 'follow-up'; id: string; message: string; mode?: Mode }
+  | { type: 'returned'; messages: QueuedMessage[] }
+  /** What follows the system rules in every request, until the next such event. */
+  | { type: 'briefing'; configuration: string; context: string }
+  /** Tiller's own words to the model. A note with a `topic` outdates the earlier ones on it, and outlasts a summary. */
+  | {
+      type: 'note';
+      text: string;
+      isNews?: boolean;
+      /** It is mostly a command's output, and may be cut like a tool's. */
+      isOutput?: true;
+      layer?: PromptLayer;
+      topic?: string;
+      label?: string;
+      correction?: Correction;
+    }
+  /** Tool output up to the event `upTo` is cut to `keep` characters. */
+  | { type: 'pruned'; upTo: number; keep: number }
+  /** This text stands in for the conversation up to the event `upTo`, except the user's words and notes with a topic. */
+  | { type: 'summarised'; upTo: number; text: string; hasFailed?: true }
+  /** `tokens` and `window` are estimates. A window may be unknown. */
+  | { type: 'request'; turn: number; digest: string; tokens?: number; window?: number }
+  | { type: 'aside'; role: ModelRole; digest: string }
+  /** `next` is the model that is tried after the delay, if it is another. */
+  | { type: 'retry'; reason: string; delayMs: number; next?: string }
+  | {
+      type: 'reply';
+      text: string;
+      calls: ToolCall[];
+      cut?: boolean;
+      model?: string;
+      reasoning?: string;
+      usage?: Usage;
+      opaque?: ProviderData;
+    }
+  | ({ type: 'charge' } & Charge)
+  | { type: 'warning'; warning: Warning }
+  | { type: 'tool-start'; callId: string; name: string; subject: string }
+  | GuardEvent
+  | AgentEvent
+  | LearningEvent
+  | {
+      type: 'tool-result';
+      callId: string;
+      name: string;
+      status: ToolStatus;
+      content: string;
+      display?: ToolDisplay;
+      fault?: ToolErrorKind;
+      /** The call waited for something, so the same result again is no sign of a circle. */
+      isWait?: true;
+      /** The second result of a held call. The model gets it inside that of `release`. */
+      isReleased?: true;
+    }
+  | ({ type: 'change'; layer: ChangeLayer; followsWorkspace?: true } & StoredChange)
+  | ({ type: 'work-removed' } & RemovedWork)
+  /** A write to the user's files begins. The decision follows, or else 'not-written'. */
+  | ({ type: 'writing' } & StoredDecision)
+  | ({ type: 'decision' } & StoredDecision)
+  | { type: 'not-written'; path: string }
+  /** What decisions wrote into an editor's copy of this file is on the disk now. */
+  | { type: 'saved'; path: string }
+  /** The user edited the draft by hand. */
+  | { type: 'edited'; path: string }
+  /** The conversation and the draft go on from just before the event numbered `to`. */
+  | { type: 'rewind'; to: number }
+  /** A manifest has been written to the workspace, and this command would install what it names. */
+  | { type: 'install-due'; command: string }
+  /** A command that the user runs in the real workspace, without the model's asking. */
+  | { type: 'user-command-start'; command: string }
+  | { type: 'user-command-end'; command: string; end: CommandEnd; output: string }
+  | { type: 'process-start'; id: number; command: string }
+  | { type: 'process-end'; id: number; end: CommandEnd }
+  | { type: 'left-out'; paths: LeftOut[] }
+  /** `quick` is set when a task of the user's enters quick mode, and says how it came to that mode. */
+  | { type: 'phase'; phase: Phase; quick?: 'inferred' | 'chosen' | undefined }
+  /** A plan is put to the user. */
+  | ({ type: 'plan-proposed' } & Plan)
+  /** The plan as the user left it. `feedback` is what they sent it back with. */
+  | ({
+      type: 'plan';
+      answer: 'approved' | 'automatic' | 'sent-back';
+      feedback?: string;
+      isEdited?: true;
+      declinedCheck?: string;
+      /** The user changed the check. */
+      isUsersCheck?: true;
+      /** The model made none: its first change stands for a plan of one step. */
+      isImplicit?: true;
+      leavesOut?: Goal['leavesOut'];
+    } & Plan)
+  /** By the model's own account. */
+  | { type: 'checklist'; steps: string[]; done: number }
+  | { type: 'answer'; question: string; answer: string }
+  | ({ type: 'goal-start'; resumed: boolean } & Goal)
+  /** With the names of the tests that it is to mend, and the content that they failed on. */
+  | { type: 'attempt'; attempt: number; failing?: string[]; content?: string }
+  /** The model is told why its work does not count as it is. */
+  | { type: 'sent-back'; reason: 'failure' | 'findings'; objections: string[] }
+  /** The user was asked whether `joined`, which builds first, should take the place of a check. */
+  | { type: 'build-step'; command: string; joined: string; isJoined: boolean }
+  /** One in the background runs while the model works. */
+  | { type: 'check-start'; command: string; scope?: CheckScope; isBackground?: true | undefined }
+  | {
+      type: 'check';
+      passed: boolean;
+      end: CommandEnd;
+      failing?: number;
+      output: string;
+      scope?: CheckScope;
+      /** The same for two runs of one command on the same files. */
+      key?: string;
+      /** JSON text, so that a long one goes to the content store. */
+      report?: string;
+      /** All the output of a failure that names no test, if `output` lacks its middle. */
+      whole?: string | undefined;
+      /** The ignored files and folders that it wrote. */
+      built?: string[];
+      /** The installs that its files call for, and that did not run. */
+      missedInstalls?: string[];
+      refusals?: Refusals | undefined;
+      /** Built programs that name the user's real folder, and that it did not build again. */
+      unmapped?: string[] | undefined;
+      isBackground?: true | undefined;
+      ms?: number;
+    }
+  | { type: 'verdict'; evidence: Evidence }
+  | ({ type: 'need' } & NeededHunks)
+  /** The user has no more to say to a goal that is blocked. */
+  | { type: 'goal-left' }
+  /** `impasse` is the model's reason why the goal cannot be reached honestly. */
+  | { type: 'goal-end'; status: GoalStatus; attempts: number; message: string; impasse?: string | undefined };
+
+/** Progress that only a live display needs. A recorded event with the whole of it follows. */
+export type LiveEvent =
+  | { type: 'text'; text: string }
+  | { type: 'reasoning'; text: string }
+  | { type: 'summarising' }
+  /** A side request for an opinion or a check is under way. */
+  | { type: 'consulting' }
+  /** A verdict waits for the run without the task's work, which began while the model worked. */
+  | { type: 'awaiting-baseline' }
+  /** What the check did on the draft. The verdict follows once the other runs have shown what that is worth. */
+  | { type: 'first-result'; passed: boolean; summary: string }
+  /** The search for needed hunks is in this run, of at most so many. */
+  | { type: 'narrowing'; run: number; maxRuns: number }
+  /** The output so far of the command or check that is running. */
+  | { type: 'output'; output: string }
+  | { type: 'copying'; done: number; total: number }
+  | { type: 'agent-progress'; id: string; event: LiveEvent };
+
+/** `by` is 'model', 'tiller', or 'user:' and a name. */
+export type LoggedEvent = RecordedEvent & { v: number; seq: number; at: string; by?: string; hash: string };
+export type SessionEvent = LoggedEvent | LiveEvent;
+
+/** Whether the user's next piece of work begins here: a task, a goal of their own, or a fix that they take. */
+export function beginsTask(event: RecordedEvent): boolean {
+  if (event.type === 'goal-start') return !event.origin && !event.resumed && !event.continuesTask;
+  if (event.type === 'offer-closed') return event.answer === 'taken';
+  return event.type === 'task' || (event.type === 'follow-up' && event.mode !== undefined);
+}
+
+/** How the parts of a session tell what they do. */
+export interface Events {
+  record(event: RecordedEvent): void;
+  show(event: LiveEvent): void;
+}

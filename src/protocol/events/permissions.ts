@@ -1,0 +1,79 @@
+// The words in which permissions are logged and shown.
+
+/** From the tightest to the loosest. */
+export const SANDBOX_MODES = ['read-only', 'container', 'workspace-write', 'danger-full-access'] as const;
+export type SandboxMode = (typeof SANDBOX_MODES)[number];
+
+/** Why commands have no sandbox. */
+export interface SandboxUnavailable {
+  /** The user turned it off, bubblewrap is not installed, it fails, or there is none for this operating system. */
+  kind: 'off' | 'missing' | 'blocked' | 'system';
+  detail?: string | undefined;
+}
+
+/** Low stays within the draft. Medium reaches beyond it. High is likely to do what Reject does not undo. */
+export type Risk = 'low' | 'medium' | 'high';
+
+export type Reason =
+  | 'reads'
+  | 'draft'
+  | 'sandboxed'
+  /** What it would run cannot be told from its text. */
+  | 'unclear'
+  | 'network'
+  | 'service'
+  | 'secrets'
+  | 'unsandboxed'
+  | 'privileged'
+  | 'destructive'
+  | 'publishes'
+  | 'runs-download'
+  | 'containers'
+  | 'workspace'
+  | 'web'
+  | 'local-address'
+  | 'mcp';
+
+export interface Assessment {
+  risk: Risk;
+  reason: Reason;
+  /** For a command that has no sandbox. */
+  lack?: SandboxUnavailable | undefined;
+  /** The hosts and ports that a yes opens. `*` is the whole network. */
+  destinations?: string[] | undefined;
+  /** The command gets the real secrets. */
+  hasSecrets?: boolean | undefined;
+  /** The command gets the user's logins for package registries. */
+  hasLogins?: boolean | undefined;
+  /** The command's servers can be opened from the user's machine. */
+  isPublished?: boolean | undefined;
+}
+
+/** What the sandbox kept a command from reaching. */
+export interface Refusals {
+  /** What a yes could open to it. */
+  destinations: string[];
+  /** Whether its output tells of a connection that failed. */
+  isInOutput: boolean;
+  /** It found nothing on a port of the loopback, and its output does not say which. */
+  hasUnknownPort: boolean;
+}
+
+export type ApprovalAnswer = 'once' | 'session' | 'always' | 'no';
+
+export type HookMoment = 'before' | 'after' | 'end';
+
+export type GuardEvent =
+  /** A call that reaches beyond the draft's files was let through without asking. It `isWaived` if only a setting spared the question. */
+  | ({ type: 'permit'; callId: string; isWaived?: true | undefined } & Assessment)
+  /** `feedback` is the comment that came with a no. */
+  | ({
+      type: 'approval';
+      callId: string;
+      subject?: string;
+      answer: ApprovalAnswer;
+      feedback?: string;
+    } & Partial<Assessment>)
+  /** `digest` is of the content that was shown. */
+  | { type: 'trust'; file: string; server?: string; digest: string; isTrusted: boolean }
+  | { type: 'hook'; moment: HookMoment; command: string; outcome: 'passed' | 'blocked' | 'failed'; message?: string };

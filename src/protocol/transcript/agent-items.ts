@@ -1,0 +1,96 @@
+// What the work of other agents adds to a transcript.
+import { experimentIn } from '../../memory/facts.js';
+import type { Attempt } from '../events/agents.js';
+import { canWin, resultOfAttempt } from '../events/attempts.js';
+import type { SessionEvent } from '../events/events.js';
+import type { AgentLine, AttemptRow, ComparisonItem, Item } from '../page.js';
+
+export type AgentsEvent = Extract<SessionEvent, { type: 'agent-state' | 'agent-step' | 'agent-progress' }>;
+
+/** The item that an event makes, and the earlier one whose place it takes. A monitor is shown above the input box. */
+export function agentItemFor(event: SessionEvent, items: Item[]): [item: Item, replacing?: Item] | undefined {
+  const revised = (id: string, revise: (old: ComparisonItem) => Partial<ComparisonItem>): [Item, Item] | undefined => {
+    const old = items.findLast((item) => item.kind === 'comparison' && item.id === id);
+    return old?.kind === 'comparison' ? [{ ...old, ...revise(old) }, old] : undefined;
+  };
+  switch (event.type) {
+    case 'agent':
+      return event.role === 'monitor' ? undefined : [{ kind: 'agent', ...firstLine(event) }];
+    case 'agent-state':
+    case 'agent-step':
+    case 'agent-progress': {
+      const old = items.findLast((item) => item.kind === 'agent' && item.id === event.id);
+      return old?.kind === 'agent' ? [{ kind: 'agent', ...lineAfter(old, event) }, old] : undefined;
+    }
+    case 'comparison': {
+      const { id, check, attempts, winner, review } = event;
+      const suggestion = review?.suggestion ? ({ text: review.suggestion, status: 'open' } as const) : undefined;
+      const about = { id, command: check?.command, winner, remark: review?.remark, suggestion };
+      return [{ kind: 'comparison', ...about, attempts: attempts.map(rowOf) }];
+    }
+    case 'taken':
+      return revised(event.comparison, () => ({ taken: event.id, isTakenInPart: false }));
+    case 'decision': {
+      // An attempt of which something has been rejected can be taken again.
+      const old = items.findLast((item) => item.kind === 'comparison');
+      return old?.taken && event.decision === 'reject' ? [{ ...old, isTakenInPart: true }, old] : undefined;
+    }
+    case 'suggestion':
+      return revised(event.comparison, ({ suggestion }) => ({
+        suggestion: suggestion && { ...suggestion, status: event.answer },
+      }));
+    case 'proposals':
+      return [{ kind: 'proposals', seq: event.seq, goals: event.goals }];
+    case 'experiment':
+      return [{ kind: 'experiment', experiment: experimentIn(event) }];
+    default:
+      return undefined;
+  }
+}
+
+export function firstLine({
+  id,
+  role,
+  task,
+  model,
+  side,
+  ordinal,
+}: Extract<SessionEvent, { type: 'agent' }>): AgentLine {
+  return { id, role, task, model, side, ordinal, state: 'working', latest: '', detail: '', revision: 0 };
+}
+
+export function lineAfter(earlier: AgentLine, event: AgentsEvent): AgentLine {
+  const line = { ...earlier, revision: earlier.revision + 1 };
+  if (event.type === 'agent-state') {
+    const { state, outcome = 'done', detail = '' } = event;
+    if (state === 'shut-down') return line;
+    return {
+      ...line,
+      detail,
+      latest: '',
+      state: state === 'completed' ? outcome : state === 'idle' ? state : 'working',
+    };
+  }
+  const step = event.event;
+  if (step.type === 'tool-start') return { ...line, latest: step.subject || step.name };
+  return step.type === 'check-start' ? { ...line, latest: step.command } : line;
+}
+
+function rowOf(attempt: Attempt): AttemptRow {
+  const { id, model, outcome, detail, tests, ms, costUsd } = attempt;
+  return {
+    id,
+    model,
+    outcome,
+    detail,
+    tests,
+    ms,
+    costUsd,
+    result: resultOfAttempt(attempt),
+    canWin: canWin(attempt),
+    check: attempt.evidence?.outcome,
+    files: attempt.changes.length,
+    added: attempt.addedLines,
+    removed: attempt.removedLines,
+  };
+}

@@ -1,0 +1,129 @@
+import * as z from 'zod';
+import description from '../../../prompts/tools/shell.md';
+import { Refusal } from '../../base/errors.js';
+import type { CommandResult } from '../../draft/commands/draft-commands.js';
+import { parseDestination } from '../../exec/network/destinations.js';
+import { describeEnd, hasSucceeded } from '../../exec/run-process.js';
+import type { Access } from '../../exec/sandbox/sandbox.js';
+import { quoted, systemShell } from '../../exec/shell.js';
+import type { Action } from '../../guard/action.js';
+import type { LeftOut } from '../../protocol/events/events.js';
+import type { Clearance } from '../approvals.js';
+import { defineTool, type ToolContext } from '../tool.js';
+import { hintFor, sandboxHints } from './command-hints.js';
+import { displayOf, harvestNotes, reportOn } from './process.js';
+
+const DEFAULT_SECONDS = 120;
+/** Long enough for a server to say where it listens, or why it cannot. */
+const START_UP_SECONDS = 2;
+const MAX_HOSTS = 12;
+const WAITS = /^\s*(Start-)?sleep\s+[0.]*[1-9]/i;
+
+const destination = z
+  .string()
+  .refine((text) => parseDestination(text) !== undefined, 'Expected a host, or host:port')
+  .overwrite((text) => parseDestination(text) ?? text);
+
+const schema = z.object({
+  command: z.string().min(1),
+  workdir: z.string().optional(),
+  timeout: z.number().positive().optional(),
+  network: z.boolean().optional(),
+  hosts: z.array(destination).max(MAX_HOSTS).optional(),
+  port: z
+    .number()
+    .refine((port) => Number.isInteger(port) && port > 0 && port < 2 ** 16, 'Expected a port')
+    .optional(),
+  secrets: z.boolean().optional(),
+  background: z.boolean().optional(),
+});
+type Input = z.infer<typeof schema>;
+
+export const shellTool = defineTool({
+  name: 'shell',
+  description,
+  schema,
+  subject: lineOf,
+  action: actionOf,
+  precondition: ({ secrets }, { commands }) => commands.requireFitFor({ hasSecrets: secrets }),
+
+  async execute(input, context) {
+    const { commands, signal, clearance } = context;
+    if (input.background) {
+      const id = await commands.start(lineOf(input), signal, accessOf(input, clearance));
+      return reportOn(id, START_UP_SECONDS, context);
+    }
+    const { end, output, hasMovedRefs, appPorts, leftOut, notes, ...result } = await run(input, clearance, context);
+    const lines = [
+      output.trimEnd(),
+      `[${describeEnd(end)}]`,
+      ...(hasSucceeded(end) && !result.refusals?.isInOutput ? [] : sandboxHints(result)),
+      hintFor(end),
+      ...new Set([...notes, ...harvestNotes(result)]),
+      ...appPorts.map(
+        (port) => `[localhost:${port} is the user's running app. It serves their files, and not the draft.]`,
+      ),
+      hasMovedRefs &&
+        "[That commit or ref exists only in the draft's copy of the repository. Use handoff for the user's.]",
+      ...leftOut.map(explain),
+    ];
+    const content = lines.filter(Boolean).join('\n');
+    return {
+      content,
+      display: displayOf(end, output, content, result),
+      isWait: WAITS.test(input.command) || undefined,
+    };
+  },
+});
+
+/** The folder becomes part of the line, so that cards, rules and the log all show where it runs. */
+function lineOf({ command, workdir = '' }: Input): string {
+  if (/^(\.[\\/]?)?$/.test(workdir.trim())) return command;
+  const folder = quoted(/^([\\/]|\w:)/.test(workdir) ? workdir : `./${workdir}`);
+  return /^(ba)?sh$/.test(systemShell().name)
+    ? `cd ${folder} || exit\n${command}`
+    : `Set-Location -ErrorAction Stop -LiteralPath ${folder}\n${command}`;
+}
+
+function actionOf(input: Input): Action {
+  const { network, hosts, port, secrets, background: isBackground } = input;
+  return { kind: 'command', command: lineOf(input), network, hosts, port, secrets, isBackground };
+}
+
+function accessOf({ hosts, secrets, network, background }: Input, clearance: Clearance): Access {
+  const { destinations = hosts, hasLogins, leavesSandbox } = clearance;
+  return { destinations, hasLogins, leavesSandbox, hasSecrets: secrets, isPublished: network && background };
+}
+
+/** A command that has asked for the network, and fails for want of a host that its line does not show, asks for that host. */
+async function run(
+  input: Input,
+  clearance: Clearance,
+  context: ToolContext,
+): Promise<CommandResult & { notes: string[] }> {
+  const { hosts = [], timeout = DEFAULT_SECONDS, network } = input;
+  const options = { timeoutMs: timeout * 1000, signal: context.signal };
+  const result = await context.commands.run(lineOf(input), options, accessOf(input, clearance));
+  const refused = (result.refusals?.destinations ?? []).filter((name) => !hosts.includes(name));
+  const again = { ...input, hosts: [...hosts, ...refused] };
+  const asksAgain = network && result.end.kind === 'exited' && result.end.code !== 0 && refused.length > 0;
+  if (!asksAgain || again.hosts.length > MAX_HOSTS) return { ...result, notes: [] };
+  let next: Clearance;
+  try {
+    next = await context.require(actionOf(again), lineOf(input));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { ...result, refusals: undefined, notes: [`[It could not reach ${refused.join(', ')}. ${error.message}]`] };
+  }
+  const second = await run(again, next, context);
+  const notes = [`[It could not reach ${refused.join(', ')}, and ran again once the user allowed that.]`];
+  return {
+    ...second,
+    leftOut: [...result.leftOut, ...second.leftOut],
+    notes: [...notes, ...harvestNotes(result), ...second.notes],
+  };
+}
+
+function explain({ path, kind }: LeftOut): string {
+  return `[${path} is too large to copy, so for commands it ${kind === 'build' ? 'started empty' : 'is read-only or missing'}.]`;
+}

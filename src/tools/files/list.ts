@@ -1,0 +1,41 @@
+import * as z from 'zod';
+import description from '../../../prompts/tools/list.md';
+import { childOf } from '../../draft/files/paths.js';
+import { defineTool } from '../tool.js';
+import { globFilter } from './glob.js';
+
+const MAX_PATHS = 300;
+
+export const listTool = defineTool({
+  name: 'list',
+  description,
+  schema: z.object({ path: z.string().optional(), glob: z.string().optional() }),
+  harmlessArguments: ['recursive', 'limit', 'max_results'],
+  subject: ({ path, glob }) => [path, glob].filter(Boolean).join(' ') || '.',
+  action: () => ({ kind: 'read' }),
+
+  async execute({ path = '', glob }, { files, signal }) {
+    const list = await files.list(path, signal);
+    const paths = list.paths.filter(globFilter(glob, list.from));
+    const lines = paths.length > MAX_PATHS ? overview(paths, list.from) : paths;
+    return { content: lines.join('\n') || 'No files.', display: { kind: 'count', count: paths.length } };
+  },
+});
+
+/** For a large tree, its top level says more than its first few hundred files. */
+function overview(paths: string[], folder: string): string[] {
+  const counts = new Map<string, number>();
+  for (const file of paths) {
+    const slash = file.indexOf('/', childOf(folder, '').length);
+    const entry = slash < 0 ? file : file.slice(0, slash + 1);
+    counts.set(entry, (counts.get(entry) ?? 0) + 1);
+  }
+  const lines = [...counts]
+    .slice(0, MAX_PATHS)
+    .map(([entry, count]) => (entry.endsWith('/') ? `${entry} (${count} files)` : entry));
+  const shown = `${lines.length} of the ${counts.size} entries at the top`;
+  return [
+    ...lines,
+    `[${paths.length} files are too many to list, so these are ${shown}. Give a narrower path or glob.]`,
+  ];
+}

@@ -1,0 +1,77 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { statBelow } from '../../draft/files/disk.js';
+import { pathWithin } from '../../draft/files/paths.js';
+import { projectChecks } from '../../goal/project-checks.js';
+import type { Lookups, Starters } from '../../protocol/page.js';
+import type { Chats } from '../chat/chats.js';
+import type { Chat } from '../chat/chat.js';
+import { ageOf } from '../chat/history-picker.js';
+import type { FileIndex } from '../input/file-index.js';
+import type { Mentions } from '../input/mentions.js';
+import type { SlashCommands } from '../input/slash-commands.js';
+import { configuredModel } from '../model/model-settings.js';
+import { sourcesAtHand } from '../model/pick-source.js';
+
+const MAX_SENT = 100;
+const MAX_RECENT = 3;
+
+/** Answers what the page wants to know. None of it changes anything. */
+export class Lookup {
+  constructor(private readonly parts: { chats: Chats; index: FileIndex; mentions: Mentions; slash: SlashCommands }) {}
+
+  async find(what: keyof Lookups, texts: string[]): Promise<Lookups[keyof Lookups]> {
+    const { chats, mentions, slash } = this.parts;
+    const [query = ''] = texts;
+    switch (what) {
+      case 'mentions':
+        return mentions.matching(query);
+      case 'symbols':
+        return mentions.symbols(query);
+      case 'commands':
+        return slash.matching(query);
+      case 'files': {
+        const chat = await chats.find();
+        const found = await Promise.all(texts.map(async (text) => chat && this.locate(chat, text)));
+        return texts.filter((_, at) => found[at] !== undefined);
+      }
+      case 'sent': {
+        const isInFront = ({ runId }: { runId: string }): number => Number(runId === chats.current?.session.runId);
+        const stored = (await chats.stored()).sort((a, b) => isInFront(b) - isInFront(a));
+        return [...new Set(stored.flatMap(({ messages }) => messages.toReversed()))].slice(0, MAX_SENT);
+      }
+      case 'starters':
+        return this.starters();
+      case 'steps':
+        return chats.current?.crew.stepsOf(query) ?? [];
+    }
+  }
+
+  /** The file of the chat's folder that a model or a command means: by its path, or by an end of that which no other has. */
+  async locate(chat: Chat, text: string): Promise<string | undefined> {
+    const { workspace, files } = chat;
+    const { root, folder } = workspace;
+    const file =
+      pathWithin(root, path.resolve(root, text)) ?? pathWithin(folder.fsPath, path.resolve(folder.fsPath, text));
+    if (!file) return undefined;
+    const pending = files.list.map((entry) => entry.path);
+    if (pending.includes(file) || statBelow(root, file)?.isFile()) return file;
+    // In a command's output, a path with a space in it is read only from there on.
+    const rest = root.slice(root.lastIndexOf(' ') + 1);
+    if (rest !== root && text.startsWith(rest + path.sep)) return this.locate(chat, root + text.slice(rest.length));
+    const all = [...(await this.parts.index.of(folder)).files, ...pending];
+    const [only, ...others] = new Set(all.filter((candidate) => candidate.endsWith(`/${file}`)));
+    return others.length === 0 ? only : undefined;
+  }
+
+  private async starters(): Promise<Starters> {
+    const [folder, ...others] = vscode.workspace.workspaceFolders ?? [];
+    const [stored, sources] = await Promise.all([this.parts.chats.stored(), configuredModel() ? [] : sourcesAtHand()]);
+    const checks = folder && others.length === 0 ? projectChecks(folder.uri.fsPath) : [];
+    return {
+      offers: sources.map(({ label, description = '' }) => ({ label, description })),
+      check: checks.find(({ kind, command }) => kind === 'test' && !command.includes('`'))?.command,
+      recent: stored.slice(0, MAX_RECENT).map((chat) => ({ session: chat.runId, title: chat.title, age: ageOf(chat) })),
+    };
+  }
+}

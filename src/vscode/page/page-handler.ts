@@ -1,0 +1,162 @@
+import * as vscode from 'vscode';
+import type { PageMessage } from '../../protocol/page.js';
+import type { AgentHandler } from '../agents/agent-handler.js';
+import { askInFolder } from '../chat/ask-in-folder.js';
+import { closeChat, forkChat } from '../chat/chat-commands.js';
+import type { Chats } from '../chat/chats.js';
+import type { Chat } from '../chat/chat.js';
+import type { AttachmentView } from '../input/attachment-view.js';
+import type { InputBox } from '../input/input-box.js';
+import type { Mentions } from '../input/mentions.js';
+import type { Sender } from '../input/sender.js';
+import type { ModelPicker } from '../model/model-picker.js';
+import { decide } from '../review/deciding.js';
+import type { Review } from '../review/review.js';
+import { perform } from './actions.js';
+import type { Lookup } from './lookup.js';
+
+export interface PageParts {
+  chats: Chats;
+  input: InputBox;
+  review: Review;
+  sender: Sender;
+  lookup: Lookup;
+  mentions: Mentions;
+  attachments: AttachmentView;
+  models: ModelPicker;
+  agents: AgentHandler;
+}
+
+/** Does what the user asks for in the chat. */
+export class PageHandler {
+  constructor(private readonly parts: PageParts) {}
+
+  async handle(message: PageMessage): Promise<void> {
+    const { chats, input, sender, mentions, attachments, models } = this.parts;
+    switch (message.type) {
+      case 'typed':
+        return input.remember(message.text);
+      case 'send':
+        return sender.send(message);
+      case 'pick-mode':
+        return chats.modes.pick(message.pick);
+      case 'act':
+        return perform(message.action);
+      case 'mention':
+        return mentions.take(message.mention);
+      case 'drop':
+        return input.chips.addDropped(message.uris);
+      case 'paste':
+        return input.chips.addPasted(message.name, Buffer.from(message.base64, 'base64'));
+      case 'remove-chip':
+        return input.chips.remove(message.id);
+      case 'show-chip':
+        return attachments.showChip(input.chips, message.id);
+      case 'copy':
+        return vscode.env.clipboard.writeText(message.text);
+      case 'take-offer':
+        return models.takeOffer(message.offer);
+      case 'show-chat':
+        return this.showChat(message.chat ?? undefined);
+      case 'close-chat':
+        return closeChat(chats, message.chat ?? undefined);
+      case 'take-over':
+        return message.session === null ? undefined : chats.takeOver(message.session);
+      default: {
+        // A click acts on the chat that it was made in, whichever is in front by now.
+        const chat = message.session === null ? undefined : await chats.find(message.session);
+        if (chat) return this.handleIn(chat, message);
+        const words = wordsIn(message);
+        if (words) input.giveBack(words, message.session);
+      }
+    }
+  }
+
+  private async handleIn(chat: Chat, message: PageMessage): Promise<void> {
+    const { chats, input, review, sender, lookup, attachments } = this.parts;
+    switch (message.type) {
+      case 'answer': {
+        const words = wordsIn(message);
+        if (words) await input.outbox.send(chat, words, () => answerInWords(chat, message.id, words));
+        else if (!message.acceptFirst || (await decide(chat, 'draft', 'accept', message.acceptFirst)))
+          chat.questions.answer(message.id, message.answer);
+        return;
+      }
+      case 'edit-plan':
+        return chat.questions.editPlan(message.id, message.edit);
+      case 'open':
+        return review.open(chat, message);
+      case 'show-file': {
+        const path = await lookup.locate(chat, message.path);
+        if (path !== undefined) return review.openPlace(chat, path, message.line);
+        return void vscode.window.showInformationMessage(vscode.l10n.t('That file is not there any more.'));
+      }
+      case 'show-finding':
+        return review.openFinding(chat, chat.verdicts.findings[message.index]);
+      case 'show-attached':
+        return attachments.show(chat.attachedTo(message.seq)[message.index]);
+      case 'decide':
+        await decide(chat, message.layer, message.choice, message.hunks);
+        return;
+      case 'change-queued':
+        return this.changeQueued(chat, message.id, message.text);
+      case 'rewind':
+        return sender.takeBack(chat, message.seq, message.text);
+      case 'fork': {
+        const fork = await forkChat(chats, chat.place);
+        return fork && sender.takeBack(fork, message.seq);
+      }
+      case 'ask-in-folder':
+        return askInFolder(chats, sender, chat, message.path);
+      case 'stop-process':
+        return chat.session.stopProcess(message.id);
+      case 'install':
+        return chat.settleInstall(message.command, message.runs);
+      case 'steer-agent':
+      case 'stop-agent':
+      case 'watch-again':
+      case 'show-work':
+      case 'take-work':
+      case 'dismiss-work':
+      case 'answer-suggestion':
+      case 'start-proposal':
+      case 'rate':
+      case 'answer-lesson':
+      case 'remove-lesson':
+        return this.parts.agents.handle(chat, message);
+      default:
+        return;
+    }
+  }
+
+  private async showChat(runId: string | undefined): Promise<void> {
+    const { chats } = this.parts;
+    if (runId === undefined || chats.open.has(runId)) return chats.show(runId);
+    const preview = chats.previews.get(runId);
+    await chats.leaveFor(preview?.place ?? (await chats.stored()).find((stored) => stored.runId === runId), {
+      keepsOpen: preview !== undefined,
+    });
+  }
+
+  /** An edit that comes too late goes to the input box, to be sent as a message of its own. */
+  private async changeQueued(chat: Chat, id: string, text: string | undefined): Promise<void> {
+    if (text === undefined) await chat.session.withdraw(id);
+    else await this.parts.input.outbox.send(chat, text, () => chat.session.editQueued(id, text));
+  }
+}
+
+/** What the user typed into a card or an earlier message, which the page no longer shows. */
+function wordsIn(message: PageMessage): string | undefined {
+  if (message.type === 'answer')
+    return typeof message.answer === 'object' && 'text' in message.answer ? message.answer.text : undefined;
+  return message.type === 'rewind' || message.type === 'change-queued' || message.type === 'steer-agent'
+    ? message.text
+    : undefined;
+}
+
+/** Resolves to whether the log has the answer. */
+async function answerInWords(chat: Chat, id: number, text: string): Promise<boolean> {
+  if (chat.questions.open?.id !== id) return false;
+  chat.questions.answer(id, { text });
+  return chat.logsAnswer();
+}

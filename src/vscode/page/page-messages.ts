@@ -1,0 +1,76 @@
+import * as z from 'zod';
+import { ACTIONS, type PageMessage } from '../../protocol/page.js';
+
+const layer = z.enum(['draft', 'trial']);
+const hunks = z.array(z.string());
+
+const request = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('ready') }),
+  z.object({ type: z.literal('typed'), text: z.string() }),
+  z.object({
+    type: z.literal('send'),
+    sendId: z.int().optional(),
+    text: z.string(),
+    whileRunning: z.enum(['steer', 'follow-up']),
+    focus: z.string().optional(),
+  }),
+  z.object({ type: z.literal('change-queued'), id: z.string(), text: z.string().optional() }),
+  z.object({
+    type: z.literal('answer'),
+    id: z.int(),
+    answer: z.union([
+      z.enum(['once', 'session', 'always', 'no']),
+      z.object({ text: z.string() }),
+      z.object({ steps: z.array(z.string()), check: z.string().optional() }),
+    ]),
+    acceptFirst: hunks.optional(),
+  }),
+  z.object({
+    type: z.literal('edit-plan'),
+    id: z.int(),
+    edit: z.object({ steps: z.string(), check: z.string() }).optional(),
+  }),
+  z.object({ type: z.literal('pick-mode'), pick: z.enum(['auto', 'quick', 'normal']) }),
+  z.object({ type: z.literal('show-finding'), index: z.int() }),
+  z.object({ type: z.literal('open'), layer, path: z.string() }),
+  z.object({ type: z.literal('decide'), layer, choice: z.enum(['accept', 'reject', 'try']), hunks }),
+  z.object({ type: z.literal('rewind'), seq: z.int(), text: z.string().optional() }),
+  z.object({ type: z.literal('fork'), seq: z.int() }),
+  z.object({ type: z.literal('take-over') }),
+  z.object({ type: z.literal('ask-in-folder'), path: z.string() }),
+  z.object({ type: z.literal(['show-chat', 'close-chat']), chat: z.string().nullable() }),
+  z.object({
+    type: z.literal('look-up'),
+    id: z.int(),
+    what: z.enum(['mentions', 'symbols', 'commands', 'files', 'sent', 'starters', 'steps']),
+    texts: z.array(z.string()),
+  }),
+  z.object({ type: z.literal('mention'), mention: z.int() }),
+  z.object({ type: z.literal('drop'), uris: z.array(z.string()) }),
+  z.object({ type: z.literal('paste'), name: z.string(), base64: z.string() }),
+  z.object({ type: z.literal(['remove-chip', 'show-chip']), id: z.string() }),
+  z.object({ type: z.literal('show-attached'), seq: z.int(), index: z.int() }),
+  z.object({ type: z.literal('show-file'), path: z.string(), line: z.number().optional() }),
+  z.object({ type: z.literal('copy'), text: z.string() }),
+  z.object({ type: z.literal('take-offer'), offer: z.string() }),
+  z.object({ type: z.literal('stop-process'), id: z.int() }),
+  z.object({ type: z.literal('install'), command: z.string(), runs: z.boolean() }),
+  z.object({ type: z.literal('steer-agent'), id: z.string(), text: z.string() }),
+  z.object({
+    type: z.literal(['stop-agent', 'watch-again', 'show-work', 'take-work', 'dismiss-work']),
+    id: z.string(),
+  }),
+  z.object({ type: z.literal('answer-suggestion'), id: z.string(), answer: z.enum(['applied', 'dismissed']) }),
+  z.object({ type: z.literal('start-proposal'), seq: z.int(), index: z.int() }),
+  z.object({ type: z.literal('rate'), seq: z.int(), stars: z.int() }),
+  z.object({
+    type: z.literal('answer-lesson'),
+    id: z.string(),
+    answer: z.enum(['keep', 'dismiss', 'test']),
+    text: z.string(),
+  }),
+  z.object({ type: z.literal('remove-lesson'), text: z.string() }),
+  z.object({ type: z.literal('act'), action: z.enum(ACTIONS) }),
+]);
+
+export const pageMessage: z.ZodType<PageMessage> = request.and(z.object({ session: z.string().nullable() }));

@@ -1,0 +1,158 @@
+import * as l10n from '@vscode/l10n';
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ApprovalQuestion, FileLine, TrustQuestion } from '../../protocol/page.js';
+import { Button, Card, ReplyBox } from '../controls.js';
+import { answer } from '../host.js';
+import { NoSandbox, Reach, Risk } from './risk.js';
+import { toneOf, Verdict } from './verdict.js';
+
+interface ApprovalProps {
+  id: number;
+  question: ApprovalQuestion;
+  files: FileLine[];
+}
+
+/** A call that waits for the user. */
+export function Approval({ id, question, files }: ApprovalProps): JSX.Element {
+  const [isReplying, setReplying] = useState(false);
+  const { kind, subject, scope, risk, lack, why, verdict } = question;
+  const pending =
+    kind === 'handoff' ? files.filter(({ layer }) => layer === 'draft').flatMap(({ hunks }) => hunks) : [];
+  return (
+    <Card {...lookOf(question)} isRisky={risk === 'high'}>
+      <pre>{withVisibleControls(subject)}</pre>
+      {why && <p>{why}</p>}
+      {verdict && <Verdict verdict={verdict} hasSteps={false} />}
+      <Reach assessment={question} isCheck={kind === 'check'} />
+      <Risk assessment={question} scope={scope} />
+      {lack && <NoSandbox lack={lack} />}
+      {pending.length > 0 && <p>{l10n.t('It sees the pending changes only if you accept them first.')}</p>}
+      {isReplying ? (
+        <ReplyBox
+          label={l10n.t('What should Tiller do instead?')}
+          button={l10n.t('Deny')}
+          onSend={(text) => answer(id, text ? { text } : 'no')}
+          onCancel={() => setReplying(false)}
+        />
+      ) : (
+        <div class="buttons">
+          {kind === 'handoff' ? (
+            <HandoffButtons
+              id={id}
+              pending={pending}
+              isAdvised={!verdict || ['passed', 'neutral'].includes(toneOf(verdict))}
+            />
+          ) : (
+            <AllowButtons id={id} question={question} />
+          )}
+          <button type="button" class="link" onClick={() => setReplying(true)}>
+            {l10n.t('Deny with a Comment…')}
+          </button>
+        </div>
+      )}
+    </Card>
+  );
+}
+
+/** A host, a service and a check are asked about once, so for them the shortest yes lasts for the chat. */
+function AllowButtons({
+  id,
+  question: { kind, reason, scope, destinations },
+}: Omit<ApprovalProps, 'files'>): JSX.Element {
+  const lasts = kind === 'fetch' || kind === 'check' || reason === 'service';
+  const named = kind === 'check' ? destinations?.join(', ') : scope;
+  const what = reason === 'service' ? `localhost:${scope ?? ''}` : (named ?? l10n.t('exactly this command'));
+  const forChat = l10n.t('Allow {0} in this chat', what);
+  return (
+    <>
+      <Button primary title={lasts ? forChat : l10n.t('Allow it this once')} onClick={() => answer(id, 'once')}>
+        {l10n.t('Allow')}
+      </Button>
+      {!lasts && (
+        <Button title={forChat} onClick={() => answer(id, 'session')}>
+          {l10n.t('This Session')}
+        </Button>
+      )}
+      <Button title={l10n.t('Allow {0} in this folder from now on', what)} onClick={() => answer(id, 'always')}>
+        {l10n.t('Always Allow')}
+      </Button>
+      <Button onClick={() => answer(id, 'no')}>{l10n.t('Deny')}</Button>
+    </>
+  );
+}
+
+/** With a verdict against the work, no button that would commit it stands out. */
+function HandoffButtons({
+  id,
+  pending,
+  isAdvised,
+}: {
+  id: number;
+  pending: string[];
+  isAdvised: boolean;
+}): JSX.Element {
+  return (
+    <>
+      {pending.length > 0 && (
+        <Button primary={isAdvised} onClick={() => answer(id, 'once', pending)}>
+          {l10n.t('Accept All and Run')}
+        </Button>
+      )}
+      <Button primary={isAdvised && pending.length === 0} onClick={() => answer(id, 'once')}>
+        {l10n.t('Run')}
+      </Button>
+      <Button onClick={() => answer(id, 'no')}>{l10n.t('Skip')}</Button>
+    </>
+  );
+}
+
+function lookOf({ kind, reason, scope = '', destinations }: ApprovalQuestion): { icon: string; heading: string } {
+  switch (kind) {
+    case 'handoff':
+      return { icon: 'warning', heading: l10n.t('Run this in your real workspace?') };
+    case 'check':
+      if (destinations) return { icon: 'globe', heading: l10n.t('Let the check use the network?') };
+      return { icon: 'beaker', heading: l10n.t('Check the work with this command?') };
+    case 'fetch':
+      return { icon: 'globe', heading: l10n.t('Fetch pages from {0}?', scope) };
+    case 'mcp':
+      return { icon: 'plug', heading: l10n.t('Call this MCP tool?') };
+    case 'command':
+      if (reason === 'network') return { icon: 'terminal', heading: l10n.t('Run this command with the network?') };
+      if (reason === 'secrets') return { icon: 'key', heading: l10n.t('Run this command with your secrets?') };
+      return { icon: 'terminal', heading: l10n.t('Run this command?') };
+  }
+}
+
+/** What the workspace brings, in full. Trust is for exactly this. */
+export function TrustCard({ id, question }: { id: number; question: TrustQuestion }): JSX.Element {
+  const { file, server, content, scripts } = question;
+  const heading =
+    server === undefined
+      ? l10n.t("Trust this workspace's hooks and allow rules?")
+      : l10n.t('Trust the MCP server {0}?', withVisibleControls(server));
+  return (
+    <Card icon="workspace-untrusted" heading={heading} isRisky>
+      <pre>{withVisibleControls(content)}</pre>
+      <p>
+        {l10n.t('This is from {0}. It runs as you, outside the draft and the sandbox.', file)}{' '}
+        {scripts.length > 0
+          ? l10n.t('You are asked again if it changes, or if {0} does.', withVisibleControls(scripts.join(', ')))
+          : l10n.t('You are asked again if it changes.')}
+      </p>
+      <div class="buttons">
+        <Button onClick={() => answer(id, 'once')}>{l10n.t('Trust')}</Button>
+        <Button onClick={() => answer(id, 'no')}>{l10n.t('Go On Without It')}</Button>
+      </div>
+    </Card>
+  );
+}
+
+/** Characters that are invisible, or that reorder text, could make a command look like another. */
+export function withVisibleControls(command: string): string {
+  return command.replace(
+    /[^\P{Cc}\n\t]|\p{Cf}/gu,
+    (character) => `\\u{${character.codePointAt(0)?.toString(16) ?? ''}}`,
+  );
+}

@@ -1,0 +1,99 @@
+// The one-line states above the input box.
+import * as l10n from '@vscode/l10n';
+import type { JSX } from 'preact';
+import type { GoalLine, Phase, Status } from '../../protocol/page.js';
+import { Button, Icon, IconButton } from '../controls.js';
+import { act, post } from '../host.js';
+
+export function Phases({ phase }: { phase: Phase }): JSX.Element {
+  const names: Record<Phase, string> = {
+    discuss: l10n.t('Discuss'),
+    plan: l10n.t('Plan'),
+    execute: l10n.t('Execute'),
+    verify: l10n.t('Verify'),
+  };
+  return (
+    <ol class="phases" aria-label={l10n.t('Phase')}>
+      {Object.entries(names).map(([key, name]) => (
+        <li aria-current={key === phase ? 'step' : undefined}>{name}</li>
+      ))}
+    </ol>
+  );
+}
+
+export function GoalBar({
+  goal: { command, state, progress },
+  isRunning,
+}: {
+  goal: GoalLine;
+  isRunning: boolean;
+}): JSX.Element {
+  return (
+    <div class={`bar goal ${state}`} role="status" aria-label={l10n.t('Goal')}>
+      <Icon name={state === 'running' ? 'loading' : 'target'} spin={state === 'running'} />
+      <div class="text">
+        <code title={command}>{command}</code> <span class="remark">{progress}</span>
+      </div>
+      {!isRunning && (
+        <IconButton icon="debug-restart" label={l10n.t('Run the Goal Again')} onClick={() => act('resume-goal')} />
+      )}
+    </div>
+  );
+}
+
+export function ProcessBar({ process: { id, command } }: { process: Status['processes'][number] }): JSX.Element {
+  return (
+    <div class="bar">
+      <Icon name="server-process" />
+      <div class="text">
+        <code title={command}>{command}</code> <span class="remark">{l10n.t('running in the draft')}</span>
+      </div>
+      <IconButton
+        icon="debug-stop"
+        label={l10n.t('Stop {0}', command)}
+        onClick={() => post({ type: 'stop-process', id })}
+      />
+    </div>
+  );
+}
+
+export function InstallBar({ command, isRunning }: { command: string; isRunning: boolean }): JSX.Element {
+  return (
+    <div class="bar" role="status">
+      <Icon name="package" />
+      <div class="text">
+        <span>{l10n.t('Dependencies changed.')}</span> <code title={command}>{command}</code>
+      </div>
+      {!isRunning && (
+        <Button
+          primary
+          title={l10n.t('Run this in your real workspace')}
+          onClick={() => post({ type: 'install', command, runs: true })}
+        >
+          {l10n.t('Install')}
+        </Button>
+      )}
+      <IconButton
+        icon="close"
+        label={l10n.t('Dismiss')}
+        onClick={() => post({ type: 'install', command, runs: false })}
+      />
+    </div>
+  );
+}
+
+export function UndoLine({ decision, canCommit }: { decision: string; canCommit: boolean }): JSX.Element {
+  return (
+    <div class="undo" role="status">
+      <span>{decision}</span>
+      <button type="button" class="link" onClick={() => act('undo')}>
+        {l10n.t('Undo')}
+      </button>
+      {canCommit && (
+        <button type="button" class="link" onClick={() => act('commit')}>
+          {l10n.t('Commit…')}
+        </button>
+      )}
+    </div>
+  );
+}

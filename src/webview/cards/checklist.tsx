@@ -1,0 +1,36 @@
+import * as l10n from '@vscode/l10n';
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Checklist } from '../../protocol/page.js';
+import { Icon } from '../controls.js';
+
+/** While the task runs it is live, above the input box. Afterwards it stands in the transcript. */
+export function StepList({
+  list: { steps, done },
+  isLive = false,
+}: {
+  list: Checklist;
+  isLive?: boolean;
+}): JSX.Element {
+  const [isOpen, setOpen] = useState(true);
+  return (
+    <section class="checklist">
+      <button type="button" class="line" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} />
+        {l10n.t('{0} of {1} steps done', done, steps.length)}
+        {!isOpen && <span class="name">{steps[done]}</span>}
+      </button>
+      {isOpen && (
+        <ol tabIndex={isLive ? 0 : undefined}>
+          {steps.map((step, at) => (
+            <li class={at < done ? 'done' : undefined} aria-current={isLive && at === done ? 'step' : undefined}>
+              <Icon name={at < done ? 'pass' : isLive && at === done ? 'record' : 'circle-large'} />
+              <span>{step}</span>
+              {at < done && <span class="unseen">{l10n.t('done')}</span>}
+            </li>
+          ))}
+        </ol>
+      )}
+    </section>
+  );
+}

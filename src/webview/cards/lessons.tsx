@@ -1,0 +1,78 @@
+import * as l10n from '@vscode/l10n';
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Experiment, LessonProposal } from '../../protocol/page.js';
+import { Button, focus, Icon } from '../controls.js';
+import { act, post } from '../host.js';
+import { withVisibleControls } from './approval.js';
+import { ExperimentResult } from './experiment.js';
+
+interface LessonProps {
+  lesson: LessonProposal;
+  /** Itself included. */
+  waiting: number;
+  isRunning: boolean;
+}
+
+/** A proposed lesson. It has no effect until the user keeps it. */
+export function LessonCard({ lesson: { id, text, problem }, waiting, isRunning }: LessonProps): JSX.Element {
+  const [edited, setEdited] = useState<string>();
+  const words = (edited ?? text).trim();
+  const answer = (given: 'keep' | 'dismiss' | 'test'): void =>
+    post({ type: 'answer-lesson', id, answer: given, text: words });
+  return (
+    <section class="panel lesson" aria-label={l10n.t('Proposed lesson')}>
+      <div class="tag">
+        <Icon name="mortar-board" />
+        {waiting === 1 ? l10n.t('Proposed lesson') : l10n.t('Proposed lesson, 1 of {0}', waiting)}
+      </div>
+      {edited === undefined ? (
+        <p role="status">
+          <b>{withVisibleControls(text)}</b>
+        </p>
+      ) : (
+        <textarea
+          ref={focus}
+          value={edited}
+          aria-label={l10n.t('Lesson')}
+          onInput={({ currentTarget }) => setEdited(currentTarget.value)}
+        />
+      )}
+      <p class="reason">{problem}</p>
+      <div class="buttons">
+        <Button primary disabled={!words} title={l10n.t('Add it to .tiller/lessons.md')} onClick={() => answer('keep')}>
+          {l10n.t('Keep')}
+        </Button>
+        {edited === undefined && <Button onClick={() => setEdited(text)}>{l10n.t('Edit')}</Button>}
+        <Button
+          disabled={!words || isRunning}
+          title={l10n.t('Replay your past goals with it and without')}
+          onClick={() => answer('test')}
+        >
+          {l10n.t('Test…')}
+        </Button>
+        <Button onClick={() => answer('dismiss')}>{l10n.t('Dismiss')}</Button>
+      </div>
+    </section>
+  );
+}
+
+export function ExperimentCard({ experiment }: { experiment: Experiment }): JSX.Element {
+  const { kind, text } = experiment.variant;
+  return (
+    <section class="panel" aria-label={l10n.t('A/B test')}>
+      <p class="words" tabIndex={0}>
+        {text}
+      </p>
+      <ExperimentResult experiment={experiment} />
+      <div class="buttons">
+        {kind === 'lesson' && experiment.outcome === 'harmful' && (
+          <Button primary onClick={() => post({ type: 'remove-lesson', text })}>
+            {l10n.t('Remove the Lesson')}
+          </Button>
+        )}
+        <Button onClick={() => act('insights')}>{l10n.t('Show Insights')}</Button>
+      </div>
+    </section>
+  );
+}

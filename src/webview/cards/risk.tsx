@@ -1,0 +1,94 @@
+import * as l10n from '@vscode/l10n';
+import type { JSX } from 'preact';
+import type { Assessment } from '../../protocol/page.js';
+import { act } from '../host.js';
+
+/** A call's risk with its reason. `scope` is the port of a service. */
+export function Risk({ assessment, scope }: { assessment: Assessment; scope?: string }): JSX.Element {
+  const labels = { low: l10n.t('Low risk'), medium: l10n.t('Medium risk'), high: l10n.t('High risk') };
+  return (
+    <p class="risk">
+      <strong class={assessment.risk}>{labels[assessment.risk]}</strong> {explain(assessment.reason, scope)}
+    </p>
+  );
+}
+
+/** What a yes gives a command or a check beyond the draft. */
+export function Reach({ assessment, isCheck }: { assessment: Assessment; isCheck: boolean }): JSX.Element | null {
+  const { destinations = [], hasSecrets, hasLogins, isPublished } = assessment;
+  const sentences = [
+    isCheck && destinations.length > 0 && l10n.t("It runs the draft's code with your real secrets."),
+    destinations.includes('*')
+      ? l10n.t('It gets the whole network.')
+      : destinations.length > 0 && l10n.t('A yes opens only {0}.', destinations.join(', ')),
+    hasLogins && l10n.t('It can use your logins for package registries.'),
+    isPublished && l10n.t('You can open its servers from this machine.'),
+    hasSecrets && l10n.t('It gets your real .env files and keys, and the paths in .tillerignore.'),
+  ].filter(Boolean);
+  return sentences.length > 0 ? <p>{sentences.join(' ')}</p> : null;
+}
+
+/** Why a command asks at all, and how to have it ask no more. */
+export function NoSandbox({ lack: { kind, detail = '' } }: { lack: NonNullable<Assessment['lack']> }): JSX.Element {
+  const texts = {
+    off: l10n.t('The sandbox is turned off. In it, commands that need no network run unasked.'),
+    missing: l10n.t(
+      'Install bubblewrap (as with "sudo apt install bubblewrap"), and commands that need no network run unasked in a sandbox.',
+    ),
+    blocked: l10n.t(
+      'The sandbox does not start here: {0} On Linux it needs user namespaces, which Ubuntu 24.04 gives bwrap only through an AppArmor profile, and a container only if its seccomp profile does. Or use the sandbox mode "container".',
+      detail.replace(/[^.]$/, '$&.'),
+    ),
+    system: l10n.t('This system has no sandbox. Open the folder in WSL or a dev container to get one.'),
+  };
+  return (
+    <p>
+      {texts[kind]}{' '}
+      <button type="button" class="link" onClick={() => act('security-settings')}>
+        {l10n.t('Settings')}
+      </button>
+    </p>
+  );
+}
+
+function explain(reason: Assessment['reason'], port: string | undefined): string {
+  switch (reason) {
+    case 'reads':
+      return l10n.t('It only reads.');
+    case 'draft':
+      return l10n.t('It changes only the draft.');
+    case 'sandboxed':
+      return l10n.t('In the sandbox, without the network, it can change only the draft.');
+    case 'unclear':
+      return l10n.t('What it runs cannot be told from its text, so no rule can decide.');
+    case 'network':
+      return l10n.t('It could send out whatever it can read.');
+    case 'secrets':
+      return l10n.t('The model reads its output.');
+    case 'service':
+      return l10n.t(
+        'It lets commands reach your service at {0}. Reject does not undo what they write to it.',
+        `localhost${port ? `:${port}` : ''}`,
+      );
+    case 'unsandboxed':
+      return l10n.t('It has no sandbox, so it can do whatever you can, also outside the draft.');
+    case 'privileged':
+      return l10n.t("It asks for another user's rights, and has no sandbox.");
+    case 'destructive':
+      return l10n.t('It deletes, overwrites or ends something outside the draft, and has no sandbox.');
+    case 'publishes':
+      return l10n.t('It publishes, or acts on another machine. Reject does not undo that.');
+    case 'runs-download':
+      return l10n.t('It runs what it downloads.');
+    case 'containers':
+      return l10n.t('It uses a container engine, which no sandbox holds, so it may change your real files.');
+    case 'workspace':
+      return l10n.t('Reject and Undo do not revert what it does.');
+    case 'web':
+      return l10n.t('The host sees the whole address, which the model wrote.');
+    case 'local-address':
+      return l10n.t('The address may be on this machine or your own network.');
+    case 'mcp':
+      return l10n.t('It acts outside the draft, and Reject does not undo what it does.');
+  }
+}

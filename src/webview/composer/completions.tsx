@@ -1,0 +1,38 @@
+import * as l10n from '@vscode/l10n';
+import type { JSX } from 'preact';
+import type { Completion } from '../../protocol/page.js';
+import { Icon } from '../controls.js';
+import type { Completing } from './use-completion.js';
+
+export const COMPLETIONS_ID = 'completions';
+
+/** The focus stays in the input box, which names the active option. */
+export function Completions({
+  completing,
+  onTake,
+}: {
+  completing: Completing;
+  onTake: (option: Completion) => void;
+}): JSX.Element {
+  return (
+    <ul id={COMPLETIONS_ID} class="completions" role="listbox" aria-label={l10n.t('Completions')} tabIndex={-1}>
+      {completing.options.map((option, at) => (
+        <li
+          id={`${COMPLETIONS_ID}-${at}`}
+          role="option"
+          aria-selected={at === completing.active}
+          ref={at === completing.active ? keepInSight : undefined}
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={() => onTake(option)}
+        >
+          <Icon name={option.icon} />
+          <span class="name">{option.label}</span> <span class="detail">{option.detail}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function keepInSight(option: HTMLElement | null): void {
+  option?.scrollIntoView({ block: 'nearest' });
+}

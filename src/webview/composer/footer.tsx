@@ -1,0 +1,75 @@
+import * as l10n from '@vscode/l10n';
+import type { JSX } from 'preact';
+import type { Spending, Status } from '../../protocol/page.js';
+import { dollars } from '../figures.js';
+import { act } from '../host.js';
+
+const short = new Intl.NumberFormat(undefined, { notation: 'compact', maximumFractionDigits: 1 });
+
+/** The line under the input box. */
+export function Footer({ status: { triesEveryRun, context, spending } }: { status: Status }): JSX.Element {
+  return (
+    <div class="footer">
+      <button
+        type="button"
+        class="switch"
+        role="switch"
+        aria-checked={triesEveryRun}
+        title={l10n.t('After every run, apply the changes to your files temporarily')}
+        onClick={() => act('toggle-try')}
+      >
+        {l10n.t('Auto Try')}
+      </button>
+      {context && <ContextMeter {...context} />}
+      {spending && <SpendingLine spending={spending} />}
+    </div>
+  );
+}
+
+function ContextMeter({ tokens, window }: NonNullable<Status['context']>): JSX.Element {
+  const percent = window === undefined ? undefined : Math.min(100, Math.round((100 * tokens) / window));
+  const text =
+    window === undefined
+      ? l10n.t("The last request held about {0} tokens. The model's window is unknown.", short.format(tokens))
+      : l10n.t(
+          'The last request filled about {0} of {1} tokens. From 80%, Tiller compacts.',
+          short.format(tokens),
+          short.format(window),
+        );
+  return (
+    <span class="context" role="img" aria-label={text} title={text}>
+      <svg viewBox="0 0 100 24">
+        <rect width="100" height="24" />
+        <rect width={percent ?? 0} height="24" />
+      </svg>
+      {percent === undefined ? '?' : `${percent}%`}
+    </span>
+  );
+}
+
+/** What the chat has taken so far. */
+function SpendingLine({ spending }: { spending: Spending }): JSX.Element {
+  const { requests, input, cached, output, estimated } = spending;
+  const details = [
+    l10n.t('Requests: {0}', requests),
+    l10n.t('Tokens in: {0}, of which cached: {1}', input.toLocaleString(), cached.toLocaleString()),
+    l10n.t('Tokens out: {0}', output.toLocaleString()),
+    estimated > 0 && l10n.t('Requests with estimated tokens: {0}', estimated),
+    l10n.t('Click to see the prompt.'),
+  ];
+  return (
+    <button
+      type="button"
+      class="spending"
+      title={details.filter(Boolean).join('\n')}
+      onClick={() => act('show-prompt')}
+    >
+      {l10n.t('{0} tokens', (estimated > 0 ? '~' : '') + short.format(input + output))} · {costOf(spending)}
+    </button>
+  );
+}
+
+function costOf({ costUsd, unpriced, requests }: Spending): string {
+  if (unpriced === requests) return l10n.t('cost unknown');
+  return unpriced > 0 ? l10n.t('{0} and an unknown cost', dollars(costUsd)) : dollars(costUsd);
+}

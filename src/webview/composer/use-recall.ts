@@ -1,0 +1,36 @@
+import { useRef } from 'preact/hooks';
+import { lookUp, useHostMessages } from '../host.js';
+
+interface Recall {
+  /** Takes an arrow key in the box, and tells whether it has used it. */
+  step(key: string, box: HTMLTextAreaElement): boolean;
+  /** After a send. What was being typed before an earlier message was recalled comes back. */
+  end(): void;
+}
+
+/** Brings back what has been sent, as a shell does. What was being typed stays at the near end. */
+export function useRecall(put: (text: string) => void): Recall {
+  const walk = useRef<{ texts: string[]; at: number; loaded: Promise<unknown> } | undefined>(undefined);
+  useHostMessages(({ type }) => type === 'input' && (walk.current = undefined));
+  return {
+    step(key, { value, selectionStart: start, selectionEnd: end }) {
+      const { texts = [value], at = 0 } = walk.current ?? {};
+      const isAtEnd = at > 0 && end === value.length;
+      if (start !== end || !(key === 'ArrowUp' ? start === 0 || (isAtEnd && texts[at] === value) : isAtEnd))
+        return false;
+      texts[at] = value;
+      const mine = (walk.current ??= { texts, at, loaded: lookUp('sent').then((sent = []) => texts.push(...sent)) });
+      void mine.loaded.then(() => {
+        if (walk.current !== mine) return;
+        mine.at = Math.max(0, Math.min(mine.at + (key === 'ArrowUp' ? 1 : -1), texts.length - 1));
+        put(texts[mine.at] ?? value);
+      });
+      return true;
+    },
+    end() {
+      const { texts: [typed] = [], at = 0 } = walk.current ?? {};
+      walk.current = undefined;
+      if (at > 0 && typed) put(typed);
+    },
+  };
+}

@@ -1,0 +1,115 @@
+import * as l10n from '@vscode/l10n';
+import type { JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { AgentLine, Item } from '../../protocol/page.js';
+import { Icon, IconButton, ReplyBox } from '../controls.js';
+import { lookUp, post } from '../host.js';
+import { Tag } from '../transcript/messages.js';
+import { Remark } from '../transcript/remarks.js';
+import { Reply } from '../transcript/reply.js';
+import { CheckRow, ToolRow } from '../transcript/steps.js';
+import { lookOfRole, nameOfState } from './agent-names.js';
+
+interface AgentProps {
+  agent: AgentLine;
+  /** In the place of its state. */
+  summary?: string;
+  /** It can be dismissed when it has ended. */
+  isClosable?: boolean;
+  /** It has no work that a steer could change. */
+  isDeaf?: boolean;
+}
+
+const MAX_STEPS = 200;
+
+/** One line that opens on an agent's own steps. While it lives it can be steered and stopped. */
+export function Agent({ agent, summary, isClosable = false, isDeaf = false }: AgentProps): JSX.Element {
+  const { id, role, task, model, side, ordinal, state, latest } = agent;
+  const [[isOpen, setOpen], [isSteering, setSteering]] = [useState(false), useState(false)];
+  const { icon, name } = lookOfRole(role);
+  const [isWorking, isAlive] = [state === 'working', state === 'working' || state === 'idle'];
+  const who = [name, model].filter(Boolean).join(' ');
+  const progress = ordinal && l10n.t('{0} of {1}', ordinal.place, ordinal.count);
+  const steer = (text: string): void => {
+    if (text) post({ type: 'steer-agent', id, text });
+    setSteering(false);
+  };
+  return (
+    <div class={`agent ${state}`} role="group" aria-label={who}>
+      <div class="head">
+        <button type="button" class="line" aria-expanded={isOpen} title={task} onClick={() => setOpen(!isOpen)}>
+          <Icon name={isWorking ? 'loading' : icon} spin={isWorking} />
+          <span class="role">
+            {side
+              ? { with: l10n.t('With'), without: l10n.t('Without') }[side]
+              : role === 'execute' && model
+                ? model
+                : who}
+          </span>
+          <span class="subject">{isWorking && latest ? latest : task}</span>
+          <span class="summary">{summary ?? (isWorking ? progress : nameOfState(state))}</span>
+          <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} />
+        </button>
+        {isAlive && !isDeaf && (
+          <IconButton icon="compass" label={l10n.t('Steer {0}', who)} onClick={() => setSteering(true)} />
+        )}
+        {(isAlive || isClosable) && (
+          <IconButton
+            icon={isAlive ? 'debug-stop' : 'close'}
+            label={isAlive ? l10n.t('Stop {0}', who) : l10n.t('Dismiss')}
+            onClick={() => post({ type: 'stop-agent', id })}
+          />
+        )}
+      </div>
+      {isSteering && (
+        <div class="form">
+          <ReplyBox
+            label={l10n.t('What should it do differently?')}
+            button={l10n.t('Steer')}
+            onSend={steer}
+            onCancel={() => setSteering(false)}
+          />
+        </div>
+      )}
+      {isOpen && <Steps agent={agent} />}
+    </div>
+  );
+}
+
+function Steps({ agent: { id, task, detail, revision } }: { agent: AgentLine }): JSX.Element {
+  const [steps, setSteps] = useState<Item[]>([]);
+  useEffect(() => void lookUp('steps', id).then((found) => setSteps(found ?? [])), [id, revision]);
+  const isSaid = steps.some((step) => step.kind === 'reply' && step.text === detail);
+  const start = Math.max(0, steps.length - MAX_STEPS);
+  return (
+    <div class="strand">
+      {task && <div class="words">{task}</div>}
+      {steps.slice(start).map((step, index) => (
+        <OwnStep key={start + index} item={step} />
+      ))}
+      {detail && !isSaid && <div class="words">{detail}</div>}
+    </div>
+  );
+}
+
+function OwnStep({ item }: { item: Item }): JSX.Element | null {
+  switch (item.kind) {
+    case 'reply':
+      return <Reply item={item} />;
+    case 'tool':
+      return <ToolRow item={item} />;
+    case 'check':
+      return <CheckRow item={item} />;
+    case 'remark':
+      return <Remark item={item} />;
+    case 'message':
+      return item.as === 'steer' ? (
+        <div class="message">
+          <Tag item={item} isQueued={false} />
+          <div class="words">{item.text}</div>
+        </div>
+      ) : null;
+    default:
+      return null;
+  }
+}

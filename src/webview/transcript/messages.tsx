@@ -1,0 +1,138 @@
+import * as l10n from '@vscode/l10n';
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { MessageItem, RewindItem } from '../../protocol/page.js';
+import { Chips } from '../composer/chips.js';
+import { Button, focus, Icon, IconButton } from '../controls.js';
+import { post, shownSession } from '../host.js';
+import { onEnterOrEscape } from '../keys.js';
+import { lookOfRole } from '../subagents/agent-names.js';
+
+/** Earlier messages as they are being edited. These outlast a visit to another chat. */
+const rewrites = new Map<string, string | undefined>();
+
+export function Message({ item }: { item: MessageItem }): JSX.Element {
+  const { seq, text, attached } = item;
+  const key = `${String(shownSession())} ${seq}`;
+  const [, redraw] = useState({});
+  const rewrite = rewrites.get(key);
+  const isEditing = rewrite !== undefined;
+  const setRewrite = (words: string | undefined): void => {
+    rewrites.set(key, words);
+    redraw({});
+  };
+  return (
+    <div class={isEditing ? 'turn editing' : 'turn'}>
+      <div class="message">
+        <Tag item={item} isQueued={false} />
+        {isEditing ? <Rerun seq={seq} text={rewrite} setText={setRewrite} /> : <div class="words">{text}</div>}
+        <Chips list={attached} onShow={(_, index) => post({ type: 'show-attached', seq, index })} />
+      </div>
+      {!isEditing && (
+        <div class="actions">
+          <IconButton icon="edit" label={l10n.t('Edit and Run Again')} onClick={() => setRewrite(text)} />
+          <IconButton
+            icon="repo-forked"
+            label={l10n.t('Fork from Before This Message')}
+            onClick={() => post({ type: 'fork', seq })}
+          />
+          <IconButton
+            icon="discard"
+            label={l10n.t('Rewind to Before This Message')}
+            onClick={() => post({ type: 'rewind', seq })}
+          />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Rerun({
+  seq,
+  text,
+  setText,
+}: {
+  seq: number;
+  text: string;
+  setText: (text: string | undefined) => void;
+}): JSX.Element {
+  const onDone = (): void => setText(undefined);
+  const run = (): void => {
+    if (text.trim() === '') return;
+    post({ type: 'rewind', seq, text });
+    onDone();
+  };
+  return (
+    <>
+      <textarea
+        ref={focus}
+        value={text}
+        aria-label={l10n.t('Earlier message')}
+        onInput={({ currentTarget }) => setText(currentTarget.value)}
+        onKeyDown={onEnterOrEscape(run, onDone)}
+      />
+      <div class="tag">{l10n.t('The chat and the draft go back to here. Your files stay as they are.')}</div>
+      <div class="buttons">
+        <Button primary disabled={text.trim() === ''} onClick={run}>
+          {l10n.t('Run Again')}
+        </Button>
+        <Button onClick={onDone}>{l10n.t('Cancel')}</Button>
+      </div>
+    </>
+  );
+}
+
+export function Tag({
+  item,
+  isQueued,
+}: {
+  item: Pick<MessageItem, 'as' | 'focus'>;
+  isQueued: boolean;
+}): JSX.Element | null {
+  const tag = tagOf(item.as, isQueued);
+  return tag ? (
+    <div class="tag">
+      <Icon name={tag.icon} /> {item.focus ? l10n.t('{0} · focus: {1}', tag.text, item.focus) : tag.text}
+    </div>
+  ) : null;
+}
+
+/** Every rewind can be undone, and so can the undoing, which may itself set messages aside. */
+export function Rewound({ item }: { item: RewindItem }): JSX.Element {
+  const [words, button] = wordsFor(item);
+  return (
+    <div class="rewound">
+      <span>
+        {words}{' '}
+        <button type="button" class="link" onClick={() => post({ type: 'rewind', seq: item.seq })}>
+          {button}
+        </button>
+      </span>
+    </div>
+  );
+}
+
+function wordsFor({ isUndo, setAside }: RewindItem): [words: string, button: string] {
+  if (!isUndo) return [l10n.t('Chat and draft rewound'), l10n.t('Undo Rewind')];
+  if (setAside === 0) return [l10n.t('Rewind undone'), l10n.t('Redo Rewind')];
+  return setAside === 1
+    ? [l10n.t('1 message is set aside, with its changes.'), l10n.t('Bring It Back')]
+    : [l10n.t('{0} messages are set aside, with their changes.', setAside), l10n.t('Bring Them Back')];
+}
+
+function tagOf(as: MessageItem['as'], isQueued: boolean): { icon: string; text: string } | undefined {
+  switch (as) {
+    case 'task':
+      return undefined;
+    case 'goal':
+      return { icon: 'target', text: l10n.t('Goal') };
+    case 'compare':
+    case 'explore':
+    case 'plan':
+      return { icon: lookOfRole(as).icon, text: lookOfRole(as).name };
+    case 'steer':
+      return { icon: 'compass', text: isQueued ? l10n.t('Steers after this step') : l10n.t('Steer') };
+    case 'follow-up':
+      return { icon: 'history', text: isQueued ? l10n.t('Follows when the run is done') : l10n.t('Follow-up') };
+  }
+}

@@ -1,0 +1,236 @@
+import * as l10n from '@vscode/l10n';
+import type { ComponentChildren, JSX } from 'preact';
+import type { Action, LeftOutItem, Blocker, OutcomeItem, WarningItem } from '../../protocol/page.js';
+import { Button, Icon } from '../controls.js';
+import { act } from '../host.js';
+
+interface NoticeProps {
+  level: 'pass' | 'info' | 'warning' | 'error';
+  title: string;
+  detail?: string;
+  remedies: { label: string; action: Action }[];
+}
+
+export function BlockerNotice({ blocker: { title, detail, remedy } }: { blocker: Blocker }): JSX.Element {
+  return <Notice level="info" title={title} detail={detail} remedies={[remedy]} />;
+}
+
+export function LeftOutNotice({ item }: { item: LeftOutItem }): JSX.Element {
+  const lines = item.paths.map(({ path, bytes, kind }) => {
+    const megabytes = Math.ceil(bytes / 2 ** 20);
+    return kind === 'build'
+      ? l10n.t('{0} ({1} MB) starts empty.', path, megabytes)
+      : l10n.t('{0} ({1} MB) is read-only or missing.', path, megabytes);
+  });
+  return (
+    <Notice level="info" title={l10n.t('Too large to copy for commands')} detail={lines.join('\n')} remedies={[]} />
+  );
+}
+
+export function WarningNotice({ item: { warning } }: { item: WarningItem }): JSX.Element {
+  if (warning.kind === 'mcp-file')
+    return (
+      <Notice level="warning" title={l10n.t('Some MCP servers are left out')} detail={warning.message} remedies={[]} />
+    );
+  if (warning.kind === 'role-file')
+    return <Notice level="warning" title={l10n.t('A role has an error')} detail={warning.message} remedies={[]} />;
+  if (warning.kind === 'damaged-content')
+    return (
+      <Notice level="warning" title={l10n.t('Part of this chat is damaged')} detail={warning.message} remedies={[]} />
+    );
+  if (warning.kind === 'idle-policy')
+    return (
+      <Notice
+        level="warning"
+        title={l10n.t('Part of the policy has no effect')}
+        detail={warning.message}
+        remedies={[]}
+      />
+    );
+  if (warning.kind === 'no-images') {
+    const detail = l10n.t('{0} takes no images, so it got your words without them.', warning.model);
+    const remedy = { label: l10n.t('Pick Model'), action: 'pick-model' } as const;
+    return <Notice level="warning" title={l10n.t('Images are left out')} detail={detail} remedies={[remedy]} />;
+  }
+  if (warning.kind === 'log-gap') {
+    const detail = l10n.t(
+      'It did not end where it should have when this chat was opened. Its latest events may be lost.',
+    );
+    return <Notice level="warning" title={l10n.t('The audit log has a gap')} detail={detail} remedies={[]} />;
+  }
+  const remedies = [{ label: l10n.t('Open Settings'), action: 'model-settings' } as const];
+  if (warning.kind === 'no-price') {
+    const detail = l10n.t('The price of {0} is unknown. Set it, and its requests will count.', warning.model);
+    return (
+      <Notice
+        level="warning"
+        title={l10n.t('The budget does not hold for this model')}
+        detail={detail}
+        remedies={remedies}
+      />
+    );
+  }
+  const detail = l10n.t(
+    "About {0} tokens were sent, and {1} read {2}. Raise the server's window (in Ollama, OLLAMA_CONTEXT_LENGTH), or set the model's context window so that Tiller compacts in time.",
+    warning.sent,
+    warning.model,
+    warning.read,
+  );
+  return (
+    <Notice
+      level="warning"
+      title={l10n.t('The server seems to drop part of the prompt')}
+      detail={detail}
+      remedies={remedies}
+    />
+  );
+}
+
+interface OutcomeProps {
+  item: OutcomeItem;
+  isOpenEnd: boolean;
+  moreAttempts: number | undefined;
+}
+
+/** Only the end of the conversation can be taken up again, so only there are remedies offered. */
+export function Outcome({ item: { outcome, detail }, isOpenEnd, moreAttempts }: OutcomeProps): JSX.Element {
+  const notice = noticeFor(outcome, moreAttempts);
+  // There the verdict is right below, and has the figures.
+  return isOpenEnd ? <Notice detail={detail} {...notice} /> : <Notice {...notice} detail={detail} remedies={[]} />;
+}
+
+function Notice({ remedies, ...frame }: NoticeProps): JSX.Element {
+  return (
+    <NoticeFrame {...frame}>
+      {remedies.length > 0 &&
+        remedies.map(({ label, action }, index) => (
+          <Button primary={index === 0 && action !== 'leave-goal'} onClick={() => act(action)}>
+            {label}
+          </Button>
+        ))}
+    </NoticeFrame>
+  );
+}
+
+/** `children` are its buttons. */
+export function NoticeFrame({
+  level,
+  title,
+  detail,
+  children,
+}: Omit<NoticeProps, 'remedies'> & { children: ComponentChildren }): JSX.Element {
+  return (
+    <div class={`notice ${level}`} role={level === 'error' ? 'alert' : 'status'}>
+      <Icon name={level} />
+      <div class="text">
+        <div class="title">{title}</div>
+        {detail && <div class="detail">{detail}</div>}
+        {children && <div class="buttons">{children}</div>}
+      </div>
+    </div>
+  );
+}
+
+function noticeFor(outcome: OutcomeItem['outcome'], moreAttempts: number | undefined): NoticeProps {
+  const retry = { label: l10n.t('Try Again'), action: 'go-on' } as const;
+  const goOn = { label: l10n.t('Continue'), action: 'go-on' } as const;
+  const setUp = { label: l10n.t('Set Up Model'), action: 'set-up-model' } as const;
+  switch (outcome) {
+    case 'achieved':
+      return { level: 'pass', title: l10n.t('Goal achieved'), detail: '', remedies: [] };
+    case 'met-already':
+      return {
+        level: 'pass',
+        title: l10n.t('The check passes already'),
+        detail: l10n.t('If there is work to do all the same, it can run as a task with this check.'),
+        remedies: [{ label: l10n.t('Run as a Task'), action: 'run-as-task' }],
+      };
+    case 'qualified':
+      return {
+        level: 'warning',
+        title: l10n.t('It passes, with findings'),
+        detail: '',
+        remedies: [{ label: l10n.t('Send It Back'), action: 'go-on' }],
+      };
+    case 'blocked': {
+      const title = l10n.t('Out of attempts');
+      if (moreAttempts === undefined)
+        return { level: 'warning', title, detail: '', remedies: [{ label: l10n.t('Keep Trying'), action: 'go-on' }] };
+      const label = moreAttempts === 1 ? l10n.t('1 More Attempt') : l10n.t('{0} More Attempts', moreAttempts);
+      const remedies = [
+        { label, action: 'go-on' },
+        { label: l10n.t('Abandon Goal'), action: 'leave-goal' },
+      ] as const;
+      return {
+        level: 'warning',
+        title,
+        detail: l10n.t('What should Tiller try next? Say it below.'),
+        remedies: [...remedies],
+      };
+    }
+    case 'impasse':
+      return {
+        level: 'warning',
+        title: l10n.t('Blocked'),
+        detail: l10n.t('The model says above why this cannot be done honestly. Answer it below.'),
+        remedies: moreAttempts === undefined ? [] : [{ label: l10n.t('Abandon Goal'), action: 'leave-goal' }],
+      };
+    case 'not-run':
+      return { level: 'warning', title: l10n.t('The work is not checked'), detail: '', remedies: [] };
+    case 'no-check':
+      return {
+        level: 'info',
+        title: l10n.t('The goal needs a check'),
+        remedies: [{ label: l10n.t('Pick a Command…'), action: 'run-goal' }],
+      };
+    case 'set-up':
+      return {
+        level: 'error',
+        title: l10n.t('The check cannot start'),
+        remedies: [retry, { label: l10n.t('Pick Another Command…'), action: 'run-goal' }],
+      };
+    case 'stopped':
+      return { level: 'info', title: l10n.t('Stopped'), remedies: [goOn] };
+    case 'silent':
+      return { level: 'info', title: l10n.t('The model ended without an answer'), remedies: [retry] };
+    case 'turns':
+    case 'budget':
+    case 'cap':
+      return { level: 'info', title: l10n.t('Paused'), remedies: [goOn] };
+    case 'policy':
+      return {
+        level: 'error',
+        title: l10n.t('The policy has an error'),
+        remedies: [{ label: l10n.t('Open Policy…'), action: 'open-policy' }, retry],
+      };
+    case 'stalled':
+      return { level: 'warning', title: l10n.t('Paused: it needs your steer'), remedies: [goOn] };
+    case 'overflow':
+      return {
+        level: 'error',
+        title: l10n.t("The conversation does not fit the model's window, even compacted"),
+        remedies: [setUp, retry, { label: l10n.t('New Chat'), action: 'new-chat' }],
+      };
+    case 'key':
+      return { level: 'error', title: l10n.t('The API key is wrong or missing'), remedies: [setUp, retry] };
+    case 'unreachable':
+      return { level: 'error', title: l10n.t("The model's server cannot be reached"), remedies: [retry, setUp] };
+    case 'not-found':
+      return { level: 'error', title: l10n.t('The model was not found'), remedies: [setUp, retry] };
+    case 'server':
+      return {
+        level: 'error',
+        title: l10n.t("The model's server failed"),
+        remedies: [retry, { label: l10n.t('Pick Model'), action: 'pick-model' }],
+      };
+    case 'request':
+      return { level: 'error', title: l10n.t("The model's server refused the request"), remedies: [retry, setUp] };
+    case 'refused':
+    case 'internal':
+      return {
+        level: 'error',
+        title: l10n.t('Tiller could not go on'),
+        remedies: [retry, { label: l10n.t('Show Log'), action: 'show-log' }],
+      };
+  }
+}

@@ -1,0 +1,161 @@
+import * as l10n from '@vscode/l10n';
+import type { JSX } from 'preact';
+import { memo } from 'preact/compat';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Activity, Item, Status } from '../../protocol/page.js';
+import { StepList } from '../cards/checklist.js';
+import { ExperimentCard } from '../cards/lessons.js';
+import { SettledPlan } from '../cards/plan.js';
+import { Answered, QuestionCard } from '../cards/questions.js';
+import { Rating } from '../cards/rating.js';
+import { FolderOffers } from '../cards/window-notices.js';
+import { Queued } from '../composer/queued.js';
+import { Icon, IconButton } from '../controls.js';
+import { lookOfRole } from '../subagents/agent-names.js';
+import { Agent } from '../subagents/agent.js';
+import { Comparison } from '../subagents/comparison.js';
+import { Proposals } from '../subagents/proposals.js';
+import { Message, Rewound } from './messages.js';
+import { LeftOutNotice, Outcome, WarningNotice } from './notices.js';
+import { Remark } from './remarks.js';
+import { Reply } from './reply.js';
+import { CheckRow, ToolRow } from './steps.js';
+import { useEarlier } from './use-earlier.js';
+import { useFollowing } from './use-following.js';
+
+export function Transcript({ items, status }: { items: Item[]; status: Status }): JSX.Element {
+  const { activity, queued, question, moreAttempts, rateable, folder, folderOffers, elsewhere } = status;
+  const scroller = useRef<HTMLDivElement>(null);
+  const [isFollowing, setFollowing] = useState(true);
+  const jumpToEnd = useFollowing(scroller, setFollowing);
+  const { start, showEarlier } = useEarlier(scroller, items.length, isFollowing);
+  const last = items.at(-1);
+  // What the user has just sent, and what waits for their answer, is never left out of sight.
+  const mustSee = question?.id ?? (last?.kind === 'message' ? `message ${last.seq}` : undefined);
+  const isAskedAbout = (item: Item): boolean =>
+    item.kind === 'tool' &&
+    item.state === 'running' &&
+    (question?.kind === 'ask' || (question?.callId !== undefined && question.callId === item.callId));
+  const isInDock = (item: Item): boolean =>
+    item.kind === 'checklist' && String(item.steps) === String(status.checklist?.steps);
+  useLayoutEffect(() => {
+    if (mustSee) jumpToEnd();
+  }, [mustSee]);
+
+  return (
+    <div class={elsewhere ? 'transcript read-only' : 'transcript'} ref={scroller} tabIndex={0}>
+      <div role="log" aria-label={l10n.t('Conversation')} aria-live="off">
+        {start > 0 && (
+          <button type="button" class="link earlier" onClick={showEarlier}>
+            {l10n.t('Show Earlier')}
+          </button>
+        )}
+        {items.slice(start).map((item, index) => {
+          const isOpenEnd = item === last && activity.kind === 'idle' && !elsewhere;
+          return isAskedAbout(item) || isInDock(item) ? null : (
+            <Entry
+              key={start + index}
+              item={item}
+              isOpenEnd={isOpenEnd}
+              moreAttempts={isOpenEnd ? moreAttempts : undefined}
+            />
+          );
+        })}
+        {folder && folderOffers.length > 0 && <FolderOffers own={folder} offers={folderOffers} />}
+        {rateable && <Rating key={`rating ${rateable.seq}`} rateable={rateable} />}
+        {question?.agent && (
+          <div class="tag asker">
+            {l10n.t(
+              'Asked by {0}',
+              [lookOfRole(question.agent.role).name, question.agent.model].filter(Boolean).join(' '),
+            )}
+          </div>
+        )}
+        {question ? (
+          <QuestionCard key={`question ${question.id}`} question={question} files={status.files} />
+        ) : (
+          <ActivityLine activity={activity} />
+        )}
+        {queued.map((item) => (
+          <Queued key={item.id} item={item} />
+        ))}
+      </div>
+      {!isFollowing && <IconButton icon="arrow-down" label={l10n.t('Go to the End')} onClick={jumpToEnd} />}
+    </div>
+  );
+}
+
+const Entry = memo(
+  ({
+    item,
+    isOpenEnd,
+    moreAttempts,
+  }: {
+    item: Item;
+    isOpenEnd: boolean;
+    moreAttempts: number | undefined;
+  }): JSX.Element => {
+    switch (item.kind) {
+      case 'message':
+        return <Message item={item} />;
+      case 'reply':
+        return <Reply item={item} />;
+      case 'tool':
+        return <ToolRow item={item} />;
+      case 'check':
+        return <CheckRow item={item} />;
+      case 'rewind':
+        return <Rewound item={item} />;
+      case 'left-out':
+        return <LeftOutNotice item={item} />;
+      case 'remark':
+        return <Remark item={item} />;
+      case 'warning':
+        return <WarningNotice item={item} />;
+      case 'outcome':
+        return <Outcome item={item} isOpenEnd={isOpenEnd} moreAttempts={moreAttempts} />;
+      case 'plan':
+        return <SettledPlan item={item} />;
+      case 'checklist':
+        return <StepList list={item} />;
+      case 'answer':
+        return <Answered item={item} />;
+      case 'agent':
+        return <Agent agent={item} />;
+      case 'comparison':
+        return <Comparison item={item} />;
+      case 'proposals':
+        return <Proposals item={item} />;
+      case 'experiment':
+        return <ExperimentCard experiment={item.experiment} />;
+    }
+  },
+);
+
+function ActivityLine({ activity }: { activity: Activity }): JSX.Element | null {
+  const text = describe(activity);
+  return text ? (
+    <div class="activity">
+      <Icon name="loading" spin /> <span>{text}</span>
+    </div>
+  ) : null;
+}
+
+function describe(activity: Activity): string | undefined {
+  switch (activity.kind) {
+    case 'waiting':
+      return l10n.t('Waiting for the model…');
+    case 'summarising':
+      return l10n.t('Summarising earlier steps…');
+    case 'consulting':
+      return l10n.t('Consulting the model…');
+    case 'narrowing':
+      return l10n.t('Finding the needed hunks: run {0} of at most {1}', activity.run, activity.maxRuns);
+    case 'awaiting-baseline':
+      return l10n.t('Checking your files without the changes…');
+    case 'copying':
+      return l10n.t('Copying the workspace: {0} of {1} files', activity.done, activity.total);
+    default:
+      return undefined;
+  }
+}
