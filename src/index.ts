@@ -1,37 +1,33 @@
-export type {
-  Agents,
-  CompareOptions,
-  CompareResult,
-  ExperimentCost,
-  ImproveResult,
-  Memory,
-  WatchOptions,
-} from './session/agent-types.js';
 export { SessionCatalog, type StoredSession } from './session/catalog.js';
 export { cleanUpReplicas } from './session/clean-up.js';
 export { createAgentSession, resumeAgentSession } from './session/create-session.js';
 export { deleteInsights, readInsights } from './session/insights.js';
 export type { Receipt } from './session/receipt.js';
+export type { AgentSession, Sent, SessionConfig } from './session/types.js';
 export type {
-  AgentSession,
   CheckOptions,
+  Command,
+  CompareOptions,
   FollowUpOptions,
-  GoalResult,
+  GoalOptions,
   MessageOptions,
-  RunResult,
-  SessionConfig,
   TaskOptions,
   VerifyOptions,
-} from './session/types.js';
+} from './protocol/commands.js';
+export type { Answer, ApprovalRequest, Question, TrustRequest } from './protocol/questions.js';
+export type { SessionState } from './protocol/state/state.js';
+export type { AutoApprovePlans, GoalSettings } from './runtime/config.js';
+export type { RunResult } from './runtime/runner.js';
 
 export { verifyEvolution, type Evolution, type EvolutionOptions } from './agents/answers.js';
+export type { CompareResult, ImproveResult } from './agents/runs.js';
+export type { Agents, WatchOptions } from './agents/session-agents.js';
+export type { ExperimentCost, Memory } from './memory/session-memory.js';
 export type { Insights } from './memory/insights.js';
 
-export type { GoalOptions, GoalSettings } from './goal/goal-options.js';
-export { inferMode } from './goal/mode/infer-mode.js';
+export type { GoalResult } from './goal/runs.js';
+export { inferMode } from './protocol/mode/infer-mode.js';
 export { resolveGoal } from './goal/resolve-goal.js';
-export type { Ask } from './goal/tools/ask.js';
-export type { AutoApprovePlans } from './goal/tools/plan.js';
 export type { KeepWaiting } from './verify/check/check.js';
 export type { AnswerThresholds, AnswerVerdict } from './verify/answer-verdict.js';
 export type { Dimension } from './verify/score.js';
@@ -43,9 +39,16 @@ export type { Spending } from './protocol/spending.js';
 export { SteerQueue, type Steer, type SteerSource } from './loop/steer-source.js';
 
 export { createDefaultRegistry } from './tools/default-registry.js';
-export type { Approval, ApprovalRequest, Approve, ApproveHandoff } from './tools/approvals.js';
+export type { Approval, Approve, ApproveHandoff, Ask, Trust } from './tools/approvals.js';
 export type { ToolExecution, ToolHook } from './tools/pipeline.js';
-export { defineTool, ToolRegistry, type Tool, type ToolContext, type ToolOutput } from './tools/tool.js';
+export {
+  defineTool,
+  ToolRegistry,
+  type ContentBlock,
+  type Tool,
+  type ToolContext,
+  type ToolOutput,
+} from './tools/tool.js';
 
 export {
   StaleHunkError,
@@ -57,10 +60,9 @@ export {
 } from './draft/review/change-manager.js';
 export type { FileVersion } from './draft/changes/version.js';
 export { DiskWorkspace, type Workspace } from './draft/files/workspace.js';
-export type { Action } from './guard/action.js';
+export type { Action } from './protocol/action.js';
 export type { Guard, Permission } from './guard/guard.js';
 export type { SecurityConfig } from './guard/policy-file.js';
-export type { Trust, TrustRequest } from './guard/trust.js';
 export { OpenAICompatibleProvider, type OpenAICompatibleOptions } from './model/openai/openai-compatible.js';
 export { ModelError, type Message, type ModelProvider, type ModelRequest, type Reply } from './model/provider.js';
 export { ModelRouter, type RoleModels, type RoutingStrategy } from './model/router.js';
@@ -70,7 +72,8 @@ export type { Experiment, ProposedLesson, Variant } from './protocol/events/lear
 export type { Attachment } from './protocol/events/attachments.js';
 export { Refusal } from './base/errors.js';
 export { verifyEventLog, type LogVerification } from './store/chain.js';
-export type { LoggedEvent, Mode, Phase, Plan, QueuedMessage, SessionEvent } from './protocol/events/events.js';
+export type { LoggedEvent, Mode, Phase, QueuedMessage, SessionEvent } from './protocol/events/events.js';
+export type { Plan } from './protocol/events/plan.js';
 export type { Assessment, Risk } from './protocol/events/permissions.js';
 export type { Finding } from './protocol/events/verdicts.js';
 

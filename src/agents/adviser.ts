@@ -1,33 +1,31 @@
 import steeredPrompt from '../../prompts/agents/steered.md';
-import { newRun, type Run } from '../loop/run.js';
+import { steerText } from '../loop/steer-source.js';
 import type { Reviewer } from '../model/provider.js';
+import { newRun, type Run } from '../protocol/run.js';
 import { fill } from '../text/template.js';
-import type { ParentAgent } from './parent-agent.js';
-import type { Staff } from './subagent.js';
+import type { Subagents } from './subagent.js';
 
-export type AdviserParts = Staff & Pick<ParentAgent, 'consultFor' | 'project'>;
-
-/** An agent without tools, that answers one question. A steer has it start again. One that is stopped has no opinion. */
-export function adviser(name: 'verify' | 'compare', within: Run, parts: AdviserParts): Reviewer {
-  const { team, roles, router, consultFor } = parts;
+/** An agent without tools, that answers one question. A steer makes it start again. If it is stopped, its answer is empty. */
+export function adviser(name: 'verify' | 'compare', within: Run, { pool, roles, parent }: Subagents): Reviewer {
   return async (text) => {
-    await roles.load(await parts.project());
+    await roles.load(await parent.project());
     const role = roles.get(name);
-    const model = role.model === undefined ? undefined : router.find(role.model);
-    const { ended } = team.spawn(
+    const model = role.model === undefined ? undefined : parent.config.router.find(role.model);
+    const { ended } = pool.spawn(
       { role: name, task: '', model: model?.model, signal: within.signal },
       async (agent) => {
-        let [instructions, steered] = [role.instructions, new AbortController()];
+        let { instructions } = role;
+        let steered = new AbortController();
         agent.enter('running');
-        agent.listen((message) => {
-          instructions += `\n\n${fill(steeredPrompt, { message })}`;
+        agent.listen((steer) => {
+          instructions += `\n\n${fill(steeredPrompt, { message: steerText(steer) })}`;
           steered.abort();
         });
         for (;;) {
           steered = new AbortController();
           const run = newRun(AbortSignal.any([agent.signal, steered.signal]), within);
           try {
-            return { outcome: 'done', detail: await consultFor(run, { model })(instructions, text) };
+            return { outcome: 'done', detail: await parent.consultFor(run, { model })(instructions, text) };
           } catch (error) {
             if (agent.signal.aborted || !steered.signal.aborted) throw error;
           }

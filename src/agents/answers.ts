@@ -5,14 +5,15 @@ import * as z from 'zod';
 import improvePrompt from '../../prompts/agents/improve.md';
 import rivalPrompt from '../../prompts/agents/rival.md';
 import { Refusal } from '../base/errors.js';
+import type { Agent } from '../goal/agent.js';
 import { consulting, type ConsultFor } from '../loop/consult.js';
 import { shortened } from '../loop/history.js';
 import { Meter } from '../loop/meter.js';
-import { newRun, type RunOutcome, type Run } from '../loop/run.js';
 import type { ModelProvider, Reviewer } from '../model/provider.js';
 import type { ModelRouter } from '../model/router.js';
 import type { Events, LoggedEvent } from '../protocol/events/events.js';
 import type { AnswerEvidence, Rank } from '../protocol/events/verdicts.js';
+import { newRun, type Run, type RunOutcome } from '../protocol/run.js';
 import { fill } from '../text/template.js';
 import {
   answerThresholds,
@@ -24,8 +25,9 @@ import {
 import { opinionIn } from '../verify/opinion.js';
 import { adviser } from './adviser.js';
 import { reviewBlind } from './blind-review.js';
-import { carryOn, type ParentAgent } from './parent-agent.js';
+import { carryOn } from './parent-agent.js';
 import { builtInRole } from './roles.js';
+import type { Subagents } from './subagent.js';
 
 export const evolutionSchema = z.object({
   query: z.string(),
@@ -93,30 +95,35 @@ export async function verifyEvolution(input: Evolution, options: EvolutionOption
 
 /** Has the main agent answer its last question again, and logs how the new answer compares. */
 export async function improveAnswer(
-  wish: string | undefined,
+  request: string | undefined,
   rivalTimeoutMs: number,
-  lead: ParentAgent,
+  parent: Agent,
+  subagents: Subagents,
   run: Run,
 ): Promise<RunOutcome> {
-  const { events, timeline, history, router, consultFor } = lead;
+  const { log, config, consultFor } = parent.context;
+  const { timeline, history } = log;
   const old = latestAnswer(timeline.inForce());
   if (!old) throw new Refusal(l10n.t('There is no answer to improve.'));
   const query = latestQuestion(timeline.inForce());
-  events.record({ type: 'improve', wish });
-  events.record({ type: 'note', text: fill(improvePrompt, { wish: wish ?? '' }).trim() });
-  const ending = await lead.work(run);
+  log.record({ type: 'improve', wish: request });
+  log.record({ type: 'note', text: fill(improvePrompt, { wish: request ?? '' }).trim() });
+  const outcome = await parent.loop.work(run);
   const better = latestAnswer(timeline.inForce());
-  if (ending.status !== 'done' || !better || better === old) return ending;
+  if (outcome.status !== 'done' || !better || better === old) return outcome;
 
   const read = history.entries.filter(({ isOutput }) => isOutput).map(({ message }) => message.text);
   const panel = {
-    ...{ reviewer: adviser('verify', run, lead), judge: adviser('compare', run, lead), consultFor, rivalTimeoutMs },
-    rivals: router.contestants.filter(({ model }) => model !== better.model),
+    reviewer: adviser('verify', run, subagents),
+    judge: adviser('compare', run, subagents),
+    consultFor,
+    rivalTimeoutMs,
+    rivals: config.router.contestants.filter(({ model }) => model !== better.model),
     context: shortened(read.join('\n\n'), MAX_CONTEXT_CHARACTERS),
   };
   const evidence = await weigh({ query, oldResponse: old.text, newResponse: better.text }, panel, run);
-  events.record({ type: 'answer-verdict', reply: better.seq, evidence });
-  return carryOn(lead, run);
+  log.record({ type: 'answer-verdict', reply: better.seq, evidence });
+  return carryOn(parent, run);
 }
 
 /** With the steers that have shaped it since. */

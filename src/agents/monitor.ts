@@ -2,19 +2,20 @@ import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import savedPrompt from '../../prompts/agents/saved.md';
+import type { Agent } from '../goal/agent.js';
 import { runRepairLoop } from '../goal/repair-loop.js';
-import type { RunOutcome } from '../loop/run.js';
+import type { Steer } from '../loop/steer-source.js';
 import type { AgentEnd, AgreedCheck } from '../protocol/events/agents.js';
+import type { RunOutcome } from '../protocol/run.js';
 import { abridged } from '../text/abridge.js';
 import { fill } from '../text/template.js';
 import { parseCheck } from '../verify/check/parse-check.js';
 import { setUpFault } from '../verify/check/set-up.js';
-import type { Agent } from './agent.js';
-import type { ParentAgent } from './parent-agent.js';
-import { runToEnd, optionsForRole, type SubagentWork, type SubagentReport, type Subagent } from './subagent.js';
+import type { SubagentHandle } from './subagent-handle.js';
+import { optionsForRole, runToEnd, type SubagentReport, type Subagents, type SubagentWork } from './subagent.js';
 import { openOffer } from './take.js';
 
-export interface WatchTerms {
+export interface MonitorOptions {
   check: AgreedCheck;
   /** For each fix. */
   budgetUsd: number;
@@ -22,7 +23,7 @@ export interface WatchTerms {
   quietMs: number;
 }
 
-type Standing = { kind: 'passing' | 'failing' } | { kind: 'cannot-start'; cause: string };
+type CheckStatus = { kind: 'passing' | 'failing' } | { kind: 'cannot-start'; cause: string };
 
 const MAX_TURNS = 15;
 const MAX_REPAIRS = 2;
@@ -32,113 +33,113 @@ const MAX_FILES_NAMED = 10;
 export class Monitor {
   private readonly saves = new Set<string>();
   /** What the user has said to it that no fix has heard yet. */
-  private readonly steers: string[] = [];
-  private readonly bell = new EventEmitter();
+  private readonly steers: Steer[] = [];
+  private readonly wakeUp = new EventEmitter();
   /** Absent until the check has run once. */
-  private standing: Standing | undefined;
+  private status: CheckStatus | undefined;
   /** Whether the check has passed since the last fix. A spell in which it cannot start does not change that. */
   private hasPassed = false;
-  private fixer: Subagent | undefined;
+  private fixer: Agent | undefined;
 
   constructor(
-    private readonly terms: WatchTerms,
-    private readonly lead: ParentAgent,
+    private readonly options: MonitorOptions,
+    private readonly subagents: Subagents,
   ) {}
 
   saved(path: string): void {
     this.saves.add(path);
-    this.bell.emit('ring');
+    this.wakeUp.emit('wake');
   }
 
   /** Ends only by throwing: when it is stopped, or if the check may not run. */
-  async watch(agent: Agent): Promise<AgentEnd> {
-    const { signal } = agent;
-    agent.listen((message) => {
+  async watch(handle: SubagentHandle): Promise<AgentEnd> {
+    const { signal } = handle;
+    handle.listen((message) => {
       if (this.fixer) void this.fixer.inbox.push(message);
       else this.steers.push(message);
-      this.bell.emit('ring');
+      this.wakeUp.emit('wake');
     });
-    await this.check(agent);
-    agent.enter('idle');
+    await this.check(handle);
+    handle.enter('idle');
     for (;;) {
-      while (this.saves.size === 0 && !this.wantsFix) await once(this.bell, 'ring', { signal });
-      await sleep(this.terms.quietMs, undefined, { signal });
+      while (this.saves.size === 0 && !this.wantsFix) await once(this.wakeUp, 'wake', { signal });
+      await sleep(this.options.quietMs, undefined, { signal });
       const files = [...this.saves];
       this.saves.clear();
-      if (files.length > 0) await this.check(agent);
-      if (this.wantsFix) await this.fix(agent, files);
+      if (files.length > 0) await this.check(handle);
+      if (this.wantsFix) await this.fix(handle, files);
     }
   }
 
   /** A steer wakes it for a check that was red all along, too. */
   private get wantsFix(): boolean {
-    return this.standing?.kind === 'failing' && (this.hasPassed || this.steers.length > 0);
+    return this.status?.kind === 'failing' && (this.hasPassed || this.steers.length > 0);
   }
 
-  private async check(agent: Agent): Promise<void> {
-    const { events, timeline, cwd } = this.lead;
-    const { check } = this.terms;
-    const earlier = this.standing;
+  private async check(handle: SubagentHandle): Promise<void> {
+    const { log, cwd } = this.subagents.parent;
+    const { check } = this.options;
+    const earlier = this.status;
     // The user has just started the watch, so its first check may ask them for what all later ones need.
-    const worker = this.hire(agent, { isUnattended: earlier !== undefined });
-    const { outcome, detail } = await runToEnd(agent, worker, async ({ verifier }, { signal }) => {
-      const run = await verifier.run({ ...check, signal });
+    const agent = this.createAgent(handle, { isUnattended: earlier !== undefined });
+    const { outcome, detail } = await runToEnd(handle, agent, async ({ context }, { signal }) => {
+      const run = await context.verifier.run({ ...check, signal });
       const cause = setUpFault(run, parseCheck(check.command, cwd));
-      this.standing = cause ? { kind: 'cannot-start', cause } : { kind: run.passed ? 'passing' : 'failing' };
+      this.status = cause ? { kind: 'cannot-start', cause } : { kind: run.passed ? 'passing' : 'failing' };
       return { status: 'done' };
     });
     if (outcome !== 'done') throw new Error(detail);
-    const { standing } = this;
-    const isPassing = standing?.kind === 'passing';
-    const cannotStart = standing?.kind === 'cannot-start' ? standing.cause : undefined;
-    if (!isDeepStrictEqual(standing, earlier)) events.record({ type: 'watched', id: agent.id, isPassing, cannotStart });
-    if (isPassing && openOffer(agent.id, timeline.since(1)))
-      events.record({ type: 'offer-closed', id: agent.id, answer: 'outdated' });
+    const { status } = this;
+    const isPassing = status?.kind === 'passing';
+    const cannotStart = status?.kind === 'cannot-start' ? status.cause : undefined;
+    if (!isDeepStrictEqual(status, earlier)) log.record({ type: 'watched', id: handle.id, isPassing, cannotStart });
+    if (isPassing && openOffer(handle.id, log.timeline.since(1)))
+      log.record({ type: 'offer-closed', id: handle.id, answer: 'outdated' });
     this.hasPassed ||= isPassing;
   }
 
-  private async fix(agent: Agent, files: string[]): Promise<void> {
-    const { check } = this.terms;
+  private async fix(handle: SubagentHandle, files: string[]): Promise<void> {
+    const { check } = this.options;
     const saved = abridged(files, MAX_FILES_NAMED).join(', ') || 'their work';
     const goal = {
       ...check,
       text: fill(savedPrompt, { command: check.command, files: saved }),
       maxAttempts: MAX_REPAIRS,
     };
-    const job: SubagentWork = async (worker, run): Promise<RunOutcome> => {
-      worker.events.record({ type: 'goal-start', ...goal, resumed: false });
-      const ending = await runRepairLoop(goal, worker, run).finally(() => (this.fixer = undefined));
-      if (ending.status !== 'done' || ending.decision.status === 'achieved') return ending;
-      return { status: 'paused', cause: ending.decision.status, reason: ending.decision.verdict.summary };
+    const work: SubagentWork = async (agent, run): Promise<RunOutcome> => {
+      agent.context.log.record({ type: 'goal-start', ...goal, resumed: false });
+      const outcome = await runRepairLoop(goal, agent, run).finally(() => (this.fixer = undefined));
+      if (outcome.status !== 'done' || outcome.decision.status === 'achieved') return outcome;
+      return { status: 'paused', cause: outcome.decision.status, reason: outcome.decision.verdict.summary };
     };
 
     this.hasPassed = false;
-    agent.enter('waking');
-    const fixer = (this.fixer = this.hire(agent));
+    handle.enter('waking');
+    const fixer = (this.fixer = this.createAgent(handle));
     for (const message of this.steers.splice(0)) await fixer.inbox.push(message);
-    agent.enter('running');
-    const report = await runToEnd(agent, fixer, job);
-    agent.signal.throwIfAborted();
-    this.offer(agent, report);
-    agent.enter('idle', report);
+    handle.enter('running');
+    const report = await runToEnd(handle, fixer, work);
+    handle.signal.throwIfAborted();
+    this.offer(handle, report);
+    handle.enter('idle', report);
   }
 
   /** Only a fix that makes the check pass honestly is worth the user's attention. */
-  private offer({ id }: Agent, { outcome, detail, changes, evidence }: SubagentReport): void {
-    const { events, forms } = this.lead;
+  private offer({ id }: SubagentHandle, { outcome, detail, changes, evidence }: SubagentReport): void {
+    const { log, services } = this.subagents.parent;
     if (outcome !== 'done' || changes.length === 0) return;
-    const stored = changes.map((change) => forms.storeChange(change));
-    events.record({ type: 'offer', id, check: this.terms.check, answer: detail, changes: stored, evidence });
+    const stored = changes.map((change) => services.forms.storeChange(change));
+    log.record({ type: 'offer', id, check: this.options.check, answer: detail, changes: stored, evidence });
   }
 
-  private hire(agent: Agent, { isUnattended = true } = {}): Subagent {
-    const { roles, router, hire } = this.lead;
-    const terms = optionsForRole(roles.get('monitor'), router);
-    const budgetUsd = Math.min(this.terms.budgetUsd, router.budgetUsd || Infinity);
-    return hire(agent, {
-      ...terms,
-      router: terms.router.with({ budgetUsd }),
-      ground: new Map(),
+  private createAgent(handle: SubagentHandle, { isUnattended = true } = {}): Agent {
+    const { roles, parent, create } = this.subagents;
+    const options = optionsForRole(roles.get('monitor'), this.subagents);
+    const budgetUsd = Math.min(this.options.budgetUsd, parent.config.router.budgetUsd || Infinity);
+    return create(handle, {
+      ...options,
+      router: options.router.with({ budgetUsd }),
+      ownDraft: new Map(),
       isUnattended,
       maxTurns: MAX_TURNS,
     });

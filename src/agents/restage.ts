@@ -2,12 +2,13 @@
 
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../base/errors.js';
+import type { ChangeSet } from '../draft/changes/change-set.js';
 import { changeBetween, rejectHunks } from '../draft/changes/file-change.js';
 import { conflictsOf, mergeInto, rebase } from '../draft/changes/rebase.js';
+import type { StoredForms } from '../draft/changes/stored-forms.js';
 import type { FileVersion } from '../draft/changes/version.js';
 import type { AgentWork } from '../protocol/events/agents.js';
 import type { LoggedEvent } from '../protocol/events/events.js';
-import type { ParentAgent } from './parent-agent.js';
 
 export interface Rewrite {
   path: string;
@@ -15,24 +16,24 @@ export interface Rewrite {
   written: FileVersion | undefined;
 }
 
-export function puttingIn({ changes }: AgentWork, { forms }: ParentAgent): Rewrite[] {
+export function editsToStage({ changes }: AgentWork, forms: StoredForms): Rewrite[] {
   return changes
     .map((change) => forms.loadChange(change))
     .map(({ path, base, draft }) => ({ path, seen: base, written: draft }));
 }
 
 /** What the user has rejected `since` is out already, and the lines in its place are theirs. */
-export function takingOut(work: AgentWork, since: LoggedEvent[], lead: ParentAgent): Rewrite[] {
+export function editsToUnstage(work: AgentWork, since: LoggedEvent[], forms: StoredForms): Rewrite[] {
   const decisions = since.filter((event) => event.type === 'decision');
   const undone = new Set(decisions.flatMap(({ undone: what, batch }) => (what === 'reject' ? batch : [])));
   const rejections = decisions
     .filter(({ decision, batch }) => decision === 'reject' && !undone.has(batch))
     .flatMap(({ steps }) => steps.flatMap(({ layer, after }) => (layer === 'draft' ? after : [])));
 
-  return puttingIn(work, lead).map(({ path, seen, written }) => {
+  return editsToStage(work, forms).map(({ path, seen, written }) => {
     let removal = changeBetween(path, written, seen);
     for (const after of rejections.filter((change) => change.path === path)) {
-      removal = rebase(removal, lead.forms.loadChange(after).draft);
+      removal = rebase(removal, forms.loadChange(after).draft);
       removal = rejectHunks(removal, conflictsOf(removal));
     }
     return { path, seen: removal.base, written: removal.draft };
@@ -40,7 +41,7 @@ export function takingOut(work: AgentWork, since: LoggedEvent[], lead: ParentAge
 }
 
 /** Pending lines exist nowhere but in the draft. Throws if these rewrites, one after the other, would replace any. */
-export async function requireRoom(rewrites: Rewrite[], { changeSet }: ParentAgent): Promise<void> {
+export async function requireNoOverlap(rewrites: Rewrite[], changeSet: ChangeSet): Promise<void> {
   const drafts = new Map<string, FileVersion | undefined>();
   const clashes = new Set<string>();
   for (const { path, seen, written } of rewrites) {

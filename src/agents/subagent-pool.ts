@@ -1,59 +1,56 @@
 import { messageOf, Refusal } from '../base/errors.js';
+import type { AgentLog } from '../loop/agent-log.js';
+import type { Steer } from '../loop/steer-source.js';
 import type { AgentEnd } from '../protocol/events/agents.js';
-import type { Events, RecordedEvent } from '../protocol/events/events.js';
-import { Agent, type Identity } from './agent.js';
+import type { QueuedMessage } from '../protocol/events/events.js';
+import { SubagentHandle, type Identity } from './subagent-handle.js';
 
 export interface Spawn extends Identity {
-  /** That of the run which waits for it. */
+  /** The signal of the run that waits for the agent. */
   signal?: AbortSignal | undefined;
-  /** It does the main agent's work, so a steer for that is for this one too. */
+  /** The agent does the main agent's work, so it gets the main agent's steers too. */
   sharesSteers?: boolean;
 }
 
-/** The agents that live in a session. None outlives it. */
+/** The sub-agents of a session. None outlives the session. */
 export class SubagentPool {
   /** Aborts when the session ends. */
   readonly signal: AbortSignal;
   private readonly ending = new AbortController();
-  private readonly living = new Map<string, { agent: Agent; sharesSteers: boolean; over: Promise<unknown> }>();
-  /** The steers that wait for the main agent, by their ids. */
-  private readonly waiting = new Map<string, string>();
+  private readonly living = new Map<string, { agent: SubagentHandle; sharesSteers: boolean; over: Promise<unknown> }>();
 
   constructor(
-    private readonly events: Events,
+    private readonly log: AgentLog,
     hostSignal: AbortSignal | undefined,
   ) {
     this.signal = hostSignal ? AbortSignal.any([this.ending.signal, hostSignal]) : this.ending.signal;
   }
 
-  /** Takes an agent through its lifecycle. What `life` throws becomes its end. */
+  /** Takes an agent through its lifecycle. What `work` throws becomes its end. */
   spawn(
     { signal, sharesSteers = false, ...identity }: Spawn,
-    life: (agent: Agent) => Promise<AgentEnd>,
+    work: (agent: SubagentHandle) => Promise<AgentEnd>,
   ): { id: string; ended: Promise<AgentEnd> } {
     if (this.ending.signal.aborted) throw new Refusal('This session was disposed.');
-    const agent = new Agent(identity, this.events, signal ? [this.signal, signal] : [this.signal]);
-    if (sharesSteers) for (const message of this.waiting.values()) agent.steer(message);
-    const ended = this.accompany(agent, life).finally(() => this.living.delete(agent.id));
+    const agent = new SubagentHandle(identity, this.log, signal ? [this.signal, signal] : [this.signal]);
+    for (const queued of sharesSteers ? this.log.state.queue.waiting : [])
+      if (queued.kind === 'steer') agent.steer(sharedPartOf(queued));
+    const ended = this.supervise(agent, work).finally(() => this.living.delete(agent.id));
     this.living.set(agent.id, { agent, sharesSteers, over: ended.catch(() => undefined) });
     return { id: agent.id, ended };
   }
 
-  /** False if that agent takes no more. */
+  /** False if that agent takes no more steers. */
   steer(id: string, message: string): boolean {
     if (message.trim() === '') throw new Refusal('A steer needs some text.');
     return this.living.get(id)?.agent.steer(message) ?? false;
   }
 
-  /** Hears the main agent's events. A steer that is edited while it waits is passed on again. */
-  hear(event: RecordedEvent): void {
-    if (event.type === 'steer' || event.type === 'withdrawn') this.waiting.delete(event.id);
-    if (event.type === 'returned') this.waiting.clear();
-    if (event.type !== 'queued' || event.queued.kind !== 'steer') return;
-    this.waiting.set(event.queued.id, event.queued.message);
+  /** Passes on a steer of the main agent's. A steer that is edited while it waits is passed on again. */
+  share(queued: QueuedMessage): void {
     // Each agent logs what it hears, which must not happen in the middle of another event.
     const listeners = [...this.living.values()].filter(({ sharesSteers }) => sharesSteers);
-    for (const { agent } of listeners) queueMicrotask(() => agent.steer(event.queued.message));
+    for (const { agent } of listeners) queueMicrotask(() => agent.steer(sharedPartOf(queued)));
   }
 
   async stop(id: string): Promise<void> {
@@ -67,13 +64,21 @@ export class SubagentPool {
     await Promise.all([...this.living.values()].map(({ over }) => over));
   }
 
-  private async accompany(agent: Agent, life: (agent: Agent) => Promise<AgentEnd>): Promise<AgentEnd> {
+  private async supervise(
+    agent: SubagentHandle,
+    work: (agent: SubagentHandle) => Promise<AgentEnd>,
+  ): Promise<AgentEnd> {
     agent.enter('initialising');
-    const end = await life(agent).catch((error: unknown): AgentEnd =>
+    const end = await work(agent).catch((error: unknown): AgentEnd =>
       agent.signal.aborted ? agent.interruption : { outcome: 'failed', detail: messageOf(error) },
     );
     agent.enter('completed', end);
     agent.enter('shut-down');
     return end;
   }
+}
+
+/** A mode is not shared, since a sub-agent always works in quick mode. */
+function sharedPartOf({ message, focus, attachments }: QueuedMessage): Steer {
+  return { message, focus, attachments };
 }

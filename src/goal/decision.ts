@@ -1,11 +1,11 @@
 import * as l10n from '@vscode/l10n';
 import type { Goal } from '../protocol/events/events.js';
 import type { Finding } from '../protocol/events/verdicts.js';
+import type { GoalState } from '../protocol/state/goal.js';
 import { abridged } from '../text/abridge.js';
 import { hasAny, isWarning, type Verdict } from '../verify/verdict.js';
 import type { Verified } from '../verify/verifier.js';
 import { describeFinding, objectionsTo } from './evidence.js';
-import type { GoalState } from './goal-state.js';
 
 export interface Decision {
   status: 'achieved' | 'qualified' | 'blocked';

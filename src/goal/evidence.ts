@@ -10,6 +10,7 @@ import { describeEnd } from '../exec/run-process.js';
 import { shortened } from '../loop/history.js';
 import type { Goal } from '../protocol/events/events.js';
 import type { Finding, FindingKind, SourceLocation } from '../protocol/events/verdicts.js';
+import type { GoalState } from '../protocol/state/goal.js';
 import { abridged } from '../text/abridge.js';
 import { fill } from '../text/template.js';
 import type { CheckRun } from '../verify/check/check-history.js';
@@ -19,7 +20,6 @@ import { placeIn, tidied } from '../verify/reports/failure.js';
 import { among, failuresOf, type TestResult } from '../verify/reports/report.js';
 import { isWarning, type Verdict } from '../verify/verdict.js';
 import type { Verified } from '../verify/verifier.js';
-import type { GoalState } from './goal-state.js';
 
 export interface Failure {
   draft: RunOnContent;
@@ -50,7 +50,7 @@ export async function failureNote(goal: Goal, failure: Failure, state: GoalState
       .filter(isWarning)
       .map((flag) => `This does not count, so put it back. ${describeFinding(flag)}`),
     ...(failure.findings ?? []).filter(({ kind }) => kind === 'stale-output').map(describeFinding),
-    progressSince(state.lastAttempt, failure, shown),
+    progressSince(state.lastCheckedAttempt, failure, shown),
   ];
   return fill(failedPrompt, {
     ...placesOf(goal, state),
@@ -124,7 +124,8 @@ function describeRun(run: CheckRun, failures: TestResult[], root: string): strin
 }
 
 function describeFailures(failures: TestResult[], root: string): string {
-  const [told, others] = [failures.slice(0, MAX_FAILURES_TOLD), failures.slice(MAX_FAILURES_TOLD)];
+  const told = failures.slice(0, MAX_FAILURES_TOLD);
+  const others = failures.slice(MAX_FAILURES_TOLD);
   const share = Math.min(MAX_CHARACTERS / told.length, failures.length === 1 ? Infinity : MAX_DETAIL_CHARACTERS);
   const blocks = told.map(({ name, detail = '' }) => {
     const place = placeIn(detail, root);
@@ -136,15 +137,17 @@ function describeFailures(failures: TestResult[], root: string): string {
 }
 
 function progressSince(
-  last: GoalState['lastAttempt'],
+  last: GoalState['lastCheckedAttempt'],
   { draft, failures }: Failure,
   { mayName }: Shown,
 ): string | undefined {
   if (!last) return undefined;
   if (last.content === draft.content) return 'Your last attempt changed no file.';
-  const [before, now] = [last.failing ?? [], failures.map(({ name }) => name)];
+  const before = last.failing ?? [];
+  const now = failures.map(({ name }) => name);
   if (before.length === 0 || now.length === 0) return undefined;
-  const [mended, broken] = [before.filter((name) => !now.includes(name)), now.filter((name) => !before.includes(name))];
+  const mended = before.filter((name) => !now.includes(name));
+  const broken = now.filter((name) => !before.includes(name));
   const told = (names: string[]): string => listed(names.filter(mayName)) || String(names.length);
   const lines = [
     mended.length > 0 && `No longer failing: ${told(mended)}`,

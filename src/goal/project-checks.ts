@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { makeRulesIn, manifestIn, ownFilesIn, textAt } from '../draft/files/project-text.js';
 import { isOnPath, quoted } from '../exec/shell.js';
-import { parseCheck, isRunner } from '../verify/check/parse-check.js';
+import { isRunner, parseCheck } from '../verify/check/parse-check.js';
 import { packageManagerOf } from '../verify/check/scripts.js';
 import { editorTasks } from './editor-tasks.js';
 
@@ -93,10 +93,8 @@ function packageScripts(cwd: string): ProjectCheck[] {
 
 function toolchains(cwd: string, files: string[]): ProjectCheck[] {
   const wrapped = (wrapper: string, program: string): string => (files.includes(wrapper) ? `./${wrapper}` : program);
-  const [gradle, maven] = [
-    wrapped(isWindows ? 'gradlew.bat' : 'gradlew', 'gradle'),
-    wrapped(isWindows ? 'mvnw.cmd' : 'mvnw', 'mvn'),
-  ];
+  const gradle = wrapped(isWindows ? 'gradlew.bat' : 'gradlew', 'gradle');
+  const maven = wrapped(isWindows ? 'mvnw.cmd' : 'mvnw', 'mvn');
   const markers: [source: string | undefined, Commands][] = [
     [
       named(files, /^Cargo\.toml$/),

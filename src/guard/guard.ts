@@ -1,7 +1,7 @@
 import { sandboxFor } from '../exec/sandbox/sandbox.js';
 import { systemShell } from '../exec/shell.js';
+import type { Action } from '../protocol/action.js';
 import type { Assessment } from '../protocol/events/permissions.js';
-import type { Action } from './action.js';
 import { readCommandLine } from './command-line.js';
 import type { Grant, Grants } from './grants.js';
 import type { Policy, PolicySources } from './policy.js';

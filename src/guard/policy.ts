@@ -2,6 +2,7 @@ import path from 'node:path';
 import type * as z from 'zod';
 import type { SandboxSettings } from '../exec/sandbox/sandbox.js';
 import { SANDBOX_MODES, type HookMoment } from '../protocol/events/permissions.js';
+import type { TrustRequest } from '../protocol/questions.js';
 import { parseConfig, readConfig } from './config-file.js';
 import type { Grants } from './grants.js';
 import {
@@ -14,7 +15,7 @@ import {
 } from './policy-file.js';
 import { ROLE_NAMES, ROLES, type RoleName } from './roles.js';
 import { matches } from './rules.js';
-import { grantFor, pathLikeWordsIn, trustRequest, type TrustRequest } from './trust.js';
+import { grantFor, pathLikeWordsIn, trustRequest } from './trust.js';
 
 /** What all the layers come to. */
 export interface Policy extends SandboxSettings {

@@ -1,8 +1,8 @@
 // How far a command or a check asks to reach, and which of that the user has yet to allow.
 import { endpointsOf, includesEndpoint, localPort, WHOLE_NETWORK } from '../exec/network/destinations.js';
 import type { Sandbox } from '../exec/sandbox/sandbox.js';
+import type { Action } from '../protocol/action.js';
 import type { Assessment } from '../protocol/events/permissions.js';
-import type { Action } from './action.js';
 import type { Grant, Grants } from './grants.js';
 
 /** What a line would reach, by its own words and the user's settings. */

@@ -1,4 +1,4 @@
-import type { Action } from './action.js';
+import type { Action } from '../protocol/action.js';
 
 /** From the least that a session may do to the most. */
 export const ROLE_NAMES = ['viewer', 'developer', 'operator', 'admin'] as const;

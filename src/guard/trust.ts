@@ -2,26 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../base/hash.js';
 import { CodeReader } from '../exec/code-reader.js';
-import { CodeRun, wordsIn } from '../exec/code-run.js';
+import { CodeRun, pathLikeWordsIn, wordsIn } from '../exec/code-run.js';
+import type { TrustRequest } from '../protocol/questions.js';
 import type { Grant } from './grants.js';
 
 export { pathLikeWordsIn } from '../exec/code-run.js';
-
-/** Something that a workspace brings, and that would run on the user's machine outside the sandbox. */
-export interface TrustRequest {
-  /** From the workspace. */
-  file: string;
-  /** For an MCP server, its name. Else the request is about the hooks and allow rules of a policy. */
-  server?: string | undefined;
-  /** What is trusted, as JSON text. */
-  content: string;
-  /** The workspace's scripts that its commands run, and the files that those load. A change to one of them asks again, too. */
-  scripts: string[];
-  digest: string;
-}
-
-/** Must put the content to a person. */
-export type Trust = (request: TrustRequest) => boolean | Promise<boolean>;
 
 /** A command as it starts. `settings` are those of its variables that make a program load more code. */
 export interface Start {

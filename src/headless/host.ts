@@ -56,7 +56,8 @@ export function noModel(): ModelRouter {
 }
 
 function routerFor(options: HostOptions): ModelRouter {
-  const [model, { OPENAI_BASE_URL: baseURL, OPENAI_API_KEY: apiKey }] = [modelName(options), process.env];
+  const model = modelName(options);
+  const { OPENAI_BASE_URL: baseURL, OPENAI_API_KEY: apiKey } = process.env;
   if (!model)
     throw new WrongUse(
       'Name a model with --model or TILLER_MODEL. Its server is OPENAI_BASE_URL, and its key OPENAI_API_KEY.',

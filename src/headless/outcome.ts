@@ -1,7 +1,9 @@
 import { describeFinding } from '../goal/evidence.js';
+import type { GoalResult } from '../goal/runs.js';
 import type { Cause } from '../protocol/events/events.js';
 import type { Spending } from '../protocol/spending.js';
-import type { AgentSession, GoalResult, RunResult } from '../session/types.js';
+import type { RunResult } from '../runtime/runner.js';
+import type { AgentSession } from '../session/types.js';
 import { isWarning, type Verdict } from '../verify/verdict.js';
 
 /** What a task or a goal has come to, in the one form that the command, the server and a batch report. */

@@ -1,11 +1,13 @@
-import type { AgentSession, RunResult, TaskOptions } from '../session/types.js';
+import type { TaskOptions } from '../protocol/commands.js';
+import type { RunResult } from '../runtime/runner.js';
+import type { AgentSession } from '../session/types.js';
 
 /** A session lets a task end with an answer alone. Where an exit status is all that is read, a named check must hold. */
 export async function runTask(session: AgentSession, task: string, options: TaskOptions): Promise<RunResult> {
-  const result = await session.run(task, options);
+  const result = await session.dispatch({ type: 'task', text: task, ...options });
   if (options.check === undefined || result.status !== 'done') return result;
   const known = await session.lastVerdict();
   if (known?.outcome === 'passed' && known.command?.endsWith(options.check) && !known.stale) return result;
-  const { level, summary } = await session.verify({ command: options.check });
+  const { level, summary } = await session.dispatch({ type: 'verify', command: options.check });
   return level === 'rejected' ? { ...result, status: 'paused', cause: 'blocked', reason: summary } : result;
 }

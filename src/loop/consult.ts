@@ -1,12 +1,12 @@
 import type { Consult, ModelProvider } from '../model/provider.js';
 import { ModelRouter } from '../model/router.js';
 import type { Events } from '../protocol/events/events.js';
+import type { Run } from '../protocol/run.js';
 import { shortened } from './history.js';
 import type { Meter } from './meter.js';
-import type { Run } from './run.js';
 import { SideRequests, type SideRequest } from './side-requests.js';
 
-export interface ConsultParts {
+interface Dependencies {
   router: ModelRouter;
   meter: Meter;
   events: Events;
@@ -26,7 +26,7 @@ export type ConsultFor = (run: Run, options?: ConsultOptions) => Consult;
 const MAX_CONSULTED_CHARACTERS = 60_000;
 const MAX_ADVICE_CHARACTERS = 1500;
 
-export function consulting({ router: usual, meter, events, redact }: ConsultParts): ConsultFor {
+export function consulting({ router: usual, meter, events, redact }: Dependencies): ConsultFor {
   return (run, { role = 'review', maxCharacters = MAX_ADVICE_CHARACTERS, model, isQuiet } = {}) =>
     async (system, text) => {
       const router = model ? new ModelRouter([model]) : usual;

@@ -1,90 +1,119 @@
 import goOnPrompt from '../../prompts/go-on.md';
 import { sha256 } from '../base/hash.js';
 import { hasImages } from '../model/images.js';
-import { ModelError, type ModelRequest, type Reply } from '../model/provider.js';
+import { ModelError, type ModelRequest, type Reply, type ToolSpec } from '../model/provider.js';
 import type { ModelRouter } from '../model/router.js';
 import { tokensOfRequest } from '../model/tokens.js';
-import type { Events } from '../protocol/events/events.js';
-import type { Compactor } from './compaction/compactor.js';
-import type { History } from './history.js';
+import type { Run } from '../protocol/run.js';
+import type { AgentLog } from './agent-log.js';
+import { Compactor } from './compaction/compactor.js';
+import { Summariser } from './compaction/summariser.js';
 import type { Meter } from './meter.js';
-import type { Run } from './run.js';
+import { partsOf, requestOf, type PromptPart } from './prompt/layers.js';
+import type { PromptBuilder } from './prompt/prompt-builder.js';
+import { SideRequests } from './side-requests.js';
 
-export interface ConversationParts {
-  request: () => ModelRequest;
-  history: History;
+interface Dependencies {
+  log: AgentLog;
   router: ModelRouter;
-  compactor: Compactor;
   meter: Meter;
-  events: Events;
+  promptBuilder: PromptBuilder;
+  tools: ToolSpec[];
 }
 
 const MAX_OVERFLOWS = 5;
 
-/**
- * Gets the model's next reply, compacting first if need be, and again if the server says so. What cannot be made
- * small enough goes to a model with a larger window, if there is one. If `signal` cuts the reply short, its
- * text is kept, its calls are dropped, and none is returned.
- */
-export async function askModel(parts: ConversationParts, run: Run, signal: AbortSignal): Promise<Reply | undefined> {
-  let overflow: ModelError | undefined;
-  for (let overflows = 0; ; overflows++) {
-    let isStuck = true;
-    try {
-      const isSmaller = await parts.compactor.compactIfFull(run, signal);
-      if (overflow && !isSmaller) throw overflow;
-      isStuck = false;
-      return await streamReply(parts, run, signal);
-    } catch (error) {
-      if (signal.aborted) return undefined;
-      if (!(error instanceof ModelError) || error.fault !== 'overflow') throw error;
-      if (overflows === MAX_OVERFLOWS || (isStuck && !parts.router.preferLargerWindow())) {
-        parts.router.forgetRefusals();
-        throw error;
+/** Turns an agent's history into requests to the model. */
+export class Conversation {
+  private readonly compactor: Compactor;
+
+  constructor(private readonly deps: Dependencies) {
+    const { log: events, router, meter, promptBuilder } = deps;
+    const summariser = new Summariser({ router, sideRequests: new SideRequests(router, meter, events), events });
+    const request = (): ModelRequest => this.request();
+    const restate = (): void => promptBuilder.restate();
+    this.compactor = new Compactor({ history: events.history, router, summariser, events, request, restate });
+  }
+
+  /** What the next request would hold, were it sent now. */
+  async preview(): Promise<PromptPart[]> {
+    const { briefing, notes } = await this.deps.promptBuilder.pending();
+    const added = notes.map(({ text, layer }) => ({ layer, message: { role: 'user', text } as const }));
+    return partsOf(briefing, this.deps.tools, [...this.deps.log.history.entries, ...added]);
+  }
+
+  /**
+   * Gets the model's next reply, compacting first if need be, and again if the server says so. What cannot be made
+   * small enough goes to a model with a larger window, if there is one. If `signal` cuts the reply short, its
+   * text is kept, its calls are dropped, and none is returned.
+   */
+  async ask(run: Run, signal: AbortSignal): Promise<Reply | undefined> {
+    let overflow: ModelError | undefined;
+    for (let overflows = 0; ; overflows++) {
+      let isStuck = true;
+      try {
+        const isSmaller = await this.compactor.compactIfFull(run, signal);
+        if (overflow && !isSmaller) throw overflow;
+        isStuck = false;
+        return await this.streamReply(run, signal);
+      } catch (error) {
+        if (signal.aborted) return undefined;
+        if (!(error instanceof ModelError) || error.fault !== 'overflow') throw error;
+        if (overflows === MAX_OVERFLOWS || (isStuck && !this.deps.router.preferLargerWindow())) {
+          this.deps.router.forgetRefusals();
+          throw error;
+        }
+        overflow = isStuck ? undefined : error;
       }
-      overflow = isStuck ? undefined : error;
     }
   }
-}
 
-async function streamReply(parts: ConversationParts, run: Run, signal: AbortSignal): Promise<Reply> {
-  const { history, router, meter, events } = parts;
-  // Some servers refuse a conversation that ends with the model's own words, as one does after a stop.
-  if (history.entries.at(-1)?.message.role === 'assistant') events.record({ type: 'note', text: goOnPrompt.trim() });
-  const request = parts.request();
-  let streamed = { text: '', reasoning: '' };
-  const hear = (type: 'text' | 'reasoning') => (text: string) => {
-    streamed[type] += text;
-    events.show({ type, text });
-  };
+  private async streamReply(run: Run, signal: AbortSignal): Promise<Reply> {
+    const { log, router, meter } = this.deps;
+    const { history } = log;
+    // Some servers refuse a conversation that ends with the model's own words, as one does after a stop.
+    if (history.entries.at(-1)?.message.role === 'assistant') log.record({ type: 'note', text: goOnPrompt.trim() });
+    const request = this.request();
+    let streamed = { text: '', reasoning: '' };
+    const hear = (type: 'text' | 'reasoning') => (text: string) => {
+      streamed[type] += text;
+      log.show({ type, text });
+    };
 
-  const digest = sha256(request.system, JSON.stringify(request.tools), history.digest);
-  const [tokens, room] = [tokensOfRequest(request), router.roomFor()];
-  const window = Number.isFinite(room) ? Math.round(room) : undefined;
-  events.record({ type: 'request', turn: run.turns, digest, tokens, window });
-  try {
-    const reply = await router.complete(request, {
-      signal,
-      onText: hear('text'),
-      onReasoning: hear('reasoning'),
-      onCharge: (charge) => meter.count(run, charge, hasImages(request) ? undefined : tokens),
-      onRetry(reason, delayMs, next) {
-        streamed = { text: '', reasoning: '' };
-        events.record({ type: 'retry', reason, delayMs, next });
-      },
-    });
-    const { text, calls, model, reasoning, usage, opaque } = reply;
-    events.record({ type: 'reply', text, calls, model, reasoning, usage, opaque });
-    if (reply.isBlind) meter.warn({ kind: 'no-images', model });
-    return reply;
-  } catch (error) {
-    events.record({
-      type: 'reply',
-      text: streamed.text,
-      reasoning: streamed.reasoning || undefined,
-      calls: [],
-      cut: true,
-    });
-    throw error;
+    const digest = sha256(request.system, JSON.stringify(request.tools), history.digest);
+    const tokens = tokensOfRequest(request);
+    const room = router.roomFor();
+    const window = Number.isFinite(room) ? Math.round(room) : undefined;
+    log.record({ type: 'request', turn: run.turns, digest, tokens, window });
+    try {
+      const reply = await router.complete(request, {
+        signal,
+        onText: hear('text'),
+        onReasoning: hear('reasoning'),
+        onCharge: (charge) => meter.count(run, charge, hasImages(request) ? undefined : tokens),
+        onRetry(reason, delayMs, next) {
+          streamed = { text: '', reasoning: '' };
+          log.record({ type: 'retry', reason, delayMs, next });
+        },
+      });
+      const { text, calls, model, reasoning, usage, opaque } = reply;
+      log.record({ type: 'reply', text, calls, model, reasoning, usage, opaque });
+      if (reply.isBlind) meter.warn({ kind: 'no-images', model });
+      return reply;
+    } catch (error) {
+      log.record({
+        type: 'reply',
+        text: streamed.text,
+        reasoning: streamed.reasoning || undefined,
+        calls: [],
+        cut: true,
+      });
+      throw error;
+    }
+  }
+
+  private request(): ModelRequest {
+    const { briefing, entries } = this.deps.log.history;
+    return requestOf(briefing, this.deps.tools, entries);
   }
 }

@@ -6,10 +6,10 @@ import errorsPrompt from '../../prompts/corrections/errors.md';
 import markupPrompt from '../../prompts/corrections/markup.md';
 import type { Reply } from '../model/provider.js';
 import type { Correction, Events } from '../protocol/events/events.js';
+import type { RunOutcome } from '../protocol/run.js';
 import { fill } from '../text/template.js';
 import { ADVICE } from '../tools/failures.js';
 import { toolCalledInText } from './markup-call.js';
-import type { RunOutcome } from './run.js';
 import type { StallDetector } from './stall-detector.js';
 
 const ERRORS_TO_REFLECT = 3;

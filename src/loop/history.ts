@@ -3,7 +3,7 @@ import focusPrompt from '../../prompts/steer-focus.md';
 import steerPrompt from '../../prompts/steer.md';
 import { sha256 } from '../base/hash.js';
 import type { Message } from '../model/provider.js';
-import { fitted, type Attachment } from '../protocol/events/attachments.js';
+import { fitted, type Attachment, type Image } from '../protocol/events/attachments.js';
 import type { LoggedEvent, PromptLayer, RecordedEvent } from '../protocol/events/events.js';
 import { withPlainMarkers } from '../secrets/secret-markers.js';
 import { fill } from '../text/template.js';
@@ -17,6 +17,8 @@ export interface Entry {
   topic?: string | undefined;
   /** Whether a compaction may cut its text. */
   isOutput?: true | undefined;
+  /** It holds the images of a tool's result. */
+  isToolImage?: true;
 }
 
 export type Briefing = Pick<Extract<RecordedEvent, { type: 'briefing' }>, 'configuration' | 'context'>;
@@ -47,11 +49,15 @@ export class History {
     else if (event.type === 'pruned') this.entries = pruned(this.entries, event.upTo, event.keep);
     else if (event.type === 'summarised') this.entries = summarised(this.entries, event.upTo, event.text);
     else return;
+    if (event.type === 'tool-result' && event.images) this.add(imagesOf(event.name, event.images, event.seq));
     this.digest = sha256(this.digest, event.hash);
   }
 
   reset(): void {
-    [this.entries, this.briefing, this.digest, this.sentUpTo] = [[], undefined, '', 0];
+    this.entries = [];
+    this.briefing = undefined;
+    this.digest = '';
+    this.sentUpTo = 0;
   }
 
   /** What the model was last told on a topic. */
@@ -59,12 +65,19 @@ export class History {
     return this.entries.findLast((entry) => entry.topic === topic)?.message.text;
   }
 
-  /** Background goes before the user's new words, so that those are what the model reads last. */
+  /**
+   * Background goes before the user's new words, so that the model reads those last. A tool's result goes before the
+   * images of earlier results, since servers allow nothing between the results of one reply.
+   */
   private add(entry: Entry): void {
     const isUnsentInput = ({ layer, seq }: Entry): boolean => layer === 'input' && seq > this.sentUpTo;
     const isBackground = entry.topic !== undefined || entry.layer === 'context';
-    const after = this.entries.findLastIndex((other) => !isBackground || !isUnsentInput(other));
+    const after = this.entries.findLastIndex((other) =>
+      entry.message.role === 'tool' ? !other.isToolImage : !isBackground || !isUnsentInput(other),
+    );
     this.entries.splice(after + 1, 0, entry);
+    // A compaction cuts by number, and must not come between the results.
+    for (const later of this.entries.slice(after + 2)) if (later.isToolImage) later.seq = entry.seq;
   }
 }
 
@@ -95,12 +108,11 @@ export function isKept({ layer, topic }: Entry): boolean {
 /** The start and the end of a text, which is where a result says what it is and how it ended. */
 export function shortened(text: string, keep: number): string {
   if (text.length <= keep) return text;
-  const [start, end] = [text.slice(0, Math.ceil(keep / 2)), text.slice(text.length - Math.floor(keep / 2))];
+  const start = text.slice(0, Math.ceil(keep / 2));
+  const end = text.slice(text.length - Math.floor(keep / 2));
   // Whole lines, where there are any.
-  const [head, tail] = [
-    start.slice(0, start.lastIndexOf('\n') + 1) || start,
-    end.slice(end.trimEnd().indexOf('\n') + 1),
-  ];
+  const head = start.slice(0, start.lastIndexOf('\n') + 1) || start;
+  const tail = end.slice(end.trimEnd().indexOf('\n') + 1);
   const lineAt = (offset: number): number => text.slice(0, offset).split('\n').length;
   const gap = `[Lines ${lineAt(head.length)}-${lineAt(text.length - tail.length - 1)} of this text were removed to save room.]`;
   return `${head.trimEnd()}\n${gap}\n${tail}`.toWellFormed();
@@ -144,6 +156,15 @@ function entryFor(event: RecordedEvent): Omit<Entry, 'seq'> | undefined {
     default:
       return undefined;
   }
+}
+
+/** Most servers take images only in a message of the user's. */
+function imagesOf(tool: string, images: Image[], seq: number): Entry {
+  return {
+    message: { role: 'user', text: `[The images from the result of ${tool}.]`, images },
+    seq,
+    isToolImage: true,
+  };
 }
 
 function messageWith(attachments: Attachment[]): Message {

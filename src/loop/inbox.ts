@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Mutex } from 'async-mutex';
 import { messageOf, Refusal } from '../base/errors.js';
-import { recordAttached } from '../protocol/events/attachments.js';
-import type { Events, QueuedMessage } from '../protocol/events/events.js';
+import { recordAttached, type Events, type QueuedMessage } from '../protocol/events/events.js';
 import type { Steer, SteerSource } from './steer-source.js';
 
 /** Whether messages that wait together go to the model in one turn, or each in a turn of its own. */
@@ -49,12 +48,14 @@ export class Inbox implements SteerSource {
   }
 
   drain(): Steer[] | Promise<Steer[]> {
-    const [own, others] = [this.steers.splice(0), this.source.drain()];
+    const own = this.steers.splice(0);
+    const others = this.source.drain();
     return Array.isArray(others) ? [...own, ...others] : others.then((steers) => [...own, ...steers]);
   }
 
   size(): number | Promise<number> {
-    const [own, others] = [this.steers.length, this.source.size()];
+    const own = this.steers.length;
+    const others = this.source.size();
     return typeof others === 'number' ? own + others : others.then((count) => own + count);
   }
 

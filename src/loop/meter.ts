@@ -1,5 +1,5 @@
 import type { Charge, Events, Warning } from '../protocol/events/events.js';
-import { spend, type Run } from './run.js';
+import { spend, type Run } from '../protocol/run.js';
 
 /** Below this, an estimate is too rough to accuse a server. */
 const MIN_TOKENS = 2000;

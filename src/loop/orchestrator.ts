@@ -1,18 +1,25 @@
+import type { ModelRouter } from '../model/router.js';
+import { limitReached, type Run, type RunOutcome } from '../protocol/run.js';
 import type { ToolExecution, ToolPipeline } from '../tools/pipeline.js';
-import { askModel, type ConversationParts } from './conversation.js';
+import type { AgentLog } from './agent-log.js';
+import type { Conversation } from './conversation.js';
 import { correct, isAnswer } from './corrections.js';
 import type { Inbox } from './inbox.js';
 import type { PromptBuilder } from './prompt/prompt-builder.js';
-import { limitReached, type RunOutcome, type Run } from './run.js';
-import type { StallDetector } from './stall-detector.js';
-import type { UserActionNotes } from './user-action-notes.js';
 
-export interface OrchestratorParts extends ConversationParts {
+/** Lets the model work until it is done. Tasks, goals, comparisons and watches know nothing else of the loop. */
+export interface AgentLoop {
+  work(run: Run): Promise<RunOutcome>;
+}
+
+interface Dependencies {
+  log: AgentLog;
   inbox: Inbox;
-  news: UserActionNotes;
   promptBuilder: PromptBuilder;
-  progress: StallDetector;
+  conversation: Conversation;
   pipeline: ToolPipeline;
+  router: ModelRouter;
+  toolNames: string[];
   /** What the policy lets a run cost. */
   maxCostUsd: () => number;
   /** Read at each turn. */
@@ -23,34 +30,39 @@ const DEFAULT_MAX_TURNS = 50;
 const MAX_RESULT_CHARACTERS = 40_000;
 const MIN_RESULT_CHARACTERS = 2000;
 
-/** Lets the model work until it has nothing more to do and no steer waits. Throws if the model cannot be had. */
-export async function orchestrate(parts: OrchestratorParts, run: Run): Promise<RunOutcome> {
-  const { inbox, news, promptBuilder, router, pipeline, progress, events, settings } = parts;
-  const { signal } = run;
-  const tools = parts.request().tools.map(({ name }) => name);
-  for (;;) {
-    if (signal.aborted) return { status: 'aborted' };
-    const limit = limitReached(run, settings.maxIterations ?? DEFAULT_MAX_TURNS, router.budgetUsd, parts.maxCostUsd());
-    if (limit) return limit;
+/** Tiller's own loop: asks the model, runs its calls, and repeats. */
+export class Orchestrator implements AgentLoop {
+  constructor(private readonly deps: Dependencies) {}
 
-    news.deliver(events);
-    await promptBuilder.update({ hasUserSpoken: await inbox.hasSteer() });
-    await inbox.deliverSteers(++run.turns);
-    const reply = await inbox.untilSteered((steered) => askModel(parts, run, AbortSignal.any([signal, steered])));
-    if (!reply) continue;
-    run.answer = reply.text;
-    if (isAnswer(reply, tools) && !(await inbox.hasSteer())) return { status: 'done' };
+  /** Ends when the model has nothing more to do and no steer waits. Throws if no model can be reached. */
+  async work(run: Run): Promise<RunOutcome> {
+    const { log, inbox, promptBuilder, conversation, pipeline, router, toolNames, maxCostUsd, settings } = this.deps;
+    const { signal } = run;
+    for (;;) {
+      if (signal.aborted) return { status: 'aborted' };
+      const limit = limitReached(run, settings.maxIterations ?? DEFAULT_MAX_TURNS, router.budgetUsd, maxCostUsd());
+      if (limit) return limit;
 
-    await pipeline.run(reply.calls, {
-      signal,
-      execution: settings.toolExecution ?? 'parallel',
-      isSteered: () => inbox.isInterrupted(),
-      maxCharacters: shareOf(router.roomFor(), reply.calls.length),
-    });
-    run.toolCalls += reply.calls.length;
+      log.userActions.deliver(log);
+      await promptBuilder.update({ hasUserSpoken: await inbox.hasSteer() });
+      await inbox.deliverSteers(++run.turns);
+      const reply = await inbox.untilSteered((steered) => conversation.ask(run, AbortSignal.any([signal, steered])));
+      if (!reply) continue;
+      run.answer = reply.text;
+      if (isAnswer(reply, toolNames) && !(await inbox.hasSteer())) return { status: 'done' };
 
-    const stall = !run.signal.aborted && !(await inbox.hasSteer()) && correct(reply, tools, progress, events);
-    if (stall) return stall;
+      await pipeline.run(reply.calls, {
+        run,
+        toolsInReply: reply.calls.map(({ name }) => name),
+        execution: settings.toolExecution ?? 'parallel',
+        isSteered: () => inbox.isInterrupted(),
+        maxCharacters: shareOf(router.roomFor(), reply.calls.length),
+      });
+      run.toolCalls += reply.calls.length;
+
+      const stall = !run.signal.aborted && !(await inbox.hasSteer()) && correct(reply, toolNames, log.stalls, log);
+      if (stall) return stall;
+    }
   }
 }
 

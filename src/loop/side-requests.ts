@@ -3,8 +3,8 @@ import { ModelError } from '../model/provider.js';
 import type { ModelRouter } from '../model/router.js';
 import { tokensOfRequest } from '../model/tokens.js';
 import type { Events, ModelRole } from '../protocol/events/events.js';
+import type { Run } from '../protocol/run.js';
 import type { Meter } from './meter.js';
-import type { Run } from './run.js';
 
 export interface SideRequest {
   role: Exclude<ModelRole, 'main'>;

@@ -1,5 +1,5 @@
 import type { Attached } from '../protocol/events/attachments.js';
-import type { Mode, RecordedEvent } from '../protocol/events/events.js';
+import type { Mode, SessionEvent } from '../protocol/events/events.js';
 
 /** A steer is its text, or its text with more. */
 export type Steer = string | ({ message: string; focus?: string; id?: string; mode?: Mode } & Attached);
@@ -15,7 +15,7 @@ export interface SteerSource {
 }
 
 /** Tells a source of the steers that it may let go of. */
-export function settling(source: SteerSource | undefined): (event: RecordedEvent) => void {
+export function settling(source: SteerSource | undefined): (event: SessionEvent) => void {
   return (event) => {
     if (event.type === 'steer' || event.type === 'withdrawn') source?.settle?.(event.id);
     if (event.type === 'returned') for (const { id } of event.messages) source?.settle?.(id);
@@ -36,4 +36,8 @@ export class SteerQueue implements SteerSource {
   size(): number {
     return this.steers.length;
   }
+}
+
+export function steerText(steer: Steer): string {
+  return typeof steer === 'string' ? steer : steer.message;
 }

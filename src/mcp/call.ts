@@ -1,4 +1,5 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
+import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../prompts/tools/mcp-call.md';
 import { Refusal } from '../base/errors.js';
@@ -16,6 +17,7 @@ const schema = z.object({
 export function mcpCallTool(servers: McpServers): Tool<z.infer<typeof schema>> {
   return defineTool({
     name: 'mcp_call',
+    label: () => ({ icon: 'plug', verb: l10n.t('Call') }),
     description,
     schema,
     argumentAdvice: "The tool's own arguments go inside arguments.",
@@ -26,6 +28,7 @@ export function mcpCallTool(servers: McpServers): Tool<z.infer<typeof schema>> {
       tool,
       readsOnly: servers.listed(server, tool)?.annotations?.readOnlyHint,
     }),
+    forSubagents: 'in-main-draft',
 
     async execute({ server, tool, arguments: args = {} }, { signal, maxCharacters }) {
       const connection = await servers.connect(server, signal);

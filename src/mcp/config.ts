@@ -5,8 +5,6 @@ import * as z from 'zod';
 import { ConfigError, parseConfig, readConfig, requireDecoded } from '../guard/config-file.js';
 import { decodeLines } from '../text/decode.js';
 
-export const WORKSPACE_MCP_FILES = ['.vscode/mcp.json', '.mcp.json'];
-
 const stdio = z.object({
   type: z.literal('stdio').optional(),
   command: z.string().min(1),

@@ -1,3 +1,4 @@
+import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../prompts/tools/mcp-find.md';
 import { Refusal } from '../base/errors.js';
@@ -22,10 +23,12 @@ const schema = z.object({
 export function mcpFindTool(servers: McpServers): Tool<z.infer<typeof schema>> {
   return defineTool({
     name: 'mcp_find',
+    label: () => ({ icon: 'plug', verb: l10n.t('Find MCP tools'), counts: 'tools' }),
     description,
     schema,
     subject: ({ server, query }) => [server, query].filter(Boolean).join(': '),
     action: ({ server }) => ({ kind: 'mcp', server }),
+    forSubagents: 'in-main-draft',
 
     async execute({ server, query = '', page = 1 }, context) {
       const { found, faults } = server

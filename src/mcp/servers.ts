@@ -4,10 +4,12 @@ import { Refusal, unlessMissing } from '../base/errors.js';
 import { ConfigError } from '../guard/config-file.js';
 import type { Grant, Grants } from '../guard/grants.js';
 import type { Secrets } from '../guard/secrets.js';
-import { grantFor, trustRequest, type Start, type TrustRequest } from '../guard/trust.js';
+import { grantFor, trustRequest, type Start } from '../guard/trust.js';
+import type { TrustRequest } from '../protocol/questions.js';
 import { secretsInText } from '../secrets/secret-values.js';
+import { WORKSPACE_MCP_FILES } from '../store/home.js';
 import type { Approvals } from '../tools/approvals.js';
-import { serversIn, variablesIn, WORKSPACE_MCP_FILES, type Launch, type McpInput, type ServerEntry } from './config.js';
+import { serversIn, variablesIn, type Launch, type McpInput, type ServerEntry } from './config.js';
 import { Connection, type McpTool } from './connection.js';
 import { resolved, withKnownValues, withWorkspace } from './variables.js';
 
@@ -21,7 +23,7 @@ export interface McpSettings {
   mcpInput?: (input: McpInput & { server: string; key: string }) => string | undefined | Promise<string | undefined>;
 }
 
-export interface ServerParts {
+interface Dependencies {
   root: string;
   host: McpSettings;
   approvals: Approvals;
@@ -47,12 +49,13 @@ export class McpServers {
   private readonly running = new Map<string, Running>();
   private watch: NodeJS.Timeout | undefined;
 
-  constructor(private readonly parts: ServerParts) {}
+  constructor(private readonly deps: Dependencies) {}
 
   /** Of two with one name, the first counts. */
   read(): { entries: ServerEntry[]; faults: string[] } {
-    const { root, host } = this.parts;
-    const [entries, faults]: [ServerEntry[], string[]] = [[], []];
+    const { root, host } = this.deps;
+    const entries: ServerEntry[] = [];
+    const faults: string[] = [];
     const files = [...(host.mcpFiles ?? []), ...WORKSPACE_MCP_FILES.map((name) => path.join(root, name))];
     for (const entry of files.flatMap(serversIn)) {
       if (entry instanceof ConfigError) faults.push(entry.message);
@@ -90,7 +93,7 @@ export class McpServers {
 
   /** A server is started afresh if it has died, if its entry or its code has changed, or if its trust is forgotten. */
   async connect(server: string, signal: AbortSignal): Promise<Connection> {
-    const { root, host, approvals, secrets } = this.parts;
+    const { root, host, approvals, secrets } = this.deps;
     const entry = this.entryOf(server);
     const request = this.trustRequestFor(entry);
     const needsTrust = !host.mcpFiles?.includes(entry.file);
@@ -121,18 +124,18 @@ export class McpServers {
 
   private async closeDistrusted(): Promise<void> {
     const distrusted = [...this.running.values()].filter(
-      ({ connection, grant }) => grant && !connection.isClosed && !this.parts.grants.has(grant),
+      ({ connection, grant }) => grant && !connection.isClosed && !this.deps.grants.has(grant),
     );
     await Promise.all(distrusted.map(({ connection }) => connection.close()));
   }
 
   private learnSecrets(settings: Record<string, unknown>): void {
     const lines = Object.entries(settings).map(([name, value]) => `${name}=${String(value)}`);
-    this.parts.secrets.add(lines.flatMap((line) => secretsInText(line)));
+    this.deps.secrets.add(lines.flatMap((line) => secretsInText(line)));
   }
 
   private trustRequestFor({ name, file, launch, inputs }: ServerEntry): TrustRequest {
-    const { root } = this.parts;
+    const { root } = this.deps;
     const words = 'url' in launch ? [] : [launch.command, ...(launch.args ?? [])];
     const from = path.resolve(root, withWorkspace(('cwd' in launch && launch.cwd) || '', root));
     const named = words.map((word) => path.resolve(from, withWorkspace(word, root)));
@@ -142,7 +145,7 @@ export class McpServers {
   }
 
   private async valueOf(input: McpInput, { server = '', digest }: TrustRequest, signal: AbortSignal): Promise<string> {
-    const { host, approvals, secrets } = this.parts;
+    const { host, approvals, secrets } = this.deps;
     const asked = { ...input, server, key: `${digest} ${input.id}` };
     const value = host.mcpInput ? await approvals.put(() => host.mcpInput?.(asked), signal) : input.default;
     if (value === undefined) throw new Refusal(`The MCP server ${server} needs ${input.id}, and the user gave none.`);

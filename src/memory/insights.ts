@@ -6,8 +6,8 @@ import { unlessMissing } from '../base/errors.js';
 import type { Experiment } from '../protocol/events/learning.js';
 import { cachedFold } from '../store/cached-fold.js';
 import type { Home } from '../store/home.js';
+import { Ratings } from '../store/ratings.js';
 import { factsIn, factsSchema, type Facts } from './facts.js';
-import { Ratings } from './ratings.js';
 
 export interface ModelInsight {
   model: string;

@@ -7,9 +7,9 @@ import type { Consult } from '../model/provider.js';
 import type { LoggedEvent } from '../protocol/events/events.js';
 import type { ProposedLesson } from '../protocol/events/learning.js';
 import type { Timeline } from '../protocol/timeline.js';
+import type { Rating } from '../store/ratings.js';
 import { isNone, valueIn } from '../verify/opinion.js';
 import { oneLine } from './lessons-file.js';
-import type { Rating } from './ratings.js';
 
 interface Signal {
   text: string;

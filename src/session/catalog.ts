@@ -63,7 +63,8 @@ export class SessionCatalog {
 
   /** Copies a session with its conversation and its draft, and gives the run id under which to resume the copy. */
   async fork(runId: string): Promise<string> {
-    const [folder, copy] = [this.folderOf(runId), randomUUID()];
+    const folder = this.folderOf(runId);
+    const copy = randomUUID();
     if (undecidedIn(await readEvents(folder), 'trial') > 0)
       throw new Refusal(l10n.t('Some changes are applied temporarily. Keep or revert them first.'));
     // Under this name it is no session yet, so a copy that breaks off is never listed.

@@ -1,132 +1,111 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { adviser } from '../agents/adviser.js';
-import { Roles } from '../agents/roles.js';
-import { SubagentPool } from '../agents/subagent-pool.js';
-import type { Staff } from '../agents/subagent.js';
-import { delegateTool } from '../agents/tools/delegate.js';
+import { subagentsFeature } from '../agents/feature.js';
 import { Refusal } from '../base/errors.js';
-import { StoredForms } from '../draft/changes/stored-forms.js';
-import { DiskWorkspace } from '../draft/files/workspace.js';
-import { createChangeManager } from '../draft/review/create-change-manager.js';
-import { UndoStack } from '../draft/review/undo-stack.js';
-import { UnsavedWrites } from '../draft/review/unsaved-writes.js';
-import { mayChange } from '../goal/gate.js';
-import { askTool } from '../goal/tools/ask.js';
-import { checklistTool } from '../goal/tools/checklist.js';
-import { goalTool } from '../goal/tools/goal.js';
-import { planTool } from '../goal/tools/plan.js';
-import { Secrets } from '../guard/secrets.js';
-import { overviewOf } from '../loop/prompt/context.js';
-import { ProjectFiles } from '../loop/prompt/project-files.js';
+import { goalsFeature } from '../goal/feature.js';
+import { TaskGate } from '../goal/gate.js';
+import { mayChange } from '../goal/plan-rules.js';
+import { AgentLog } from '../loop/agent-log.js';
 import { settling } from '../loop/steer-source.js';
-import { mcpCallTool } from '../mcp/call.js';
-import { mcpFindTool } from '../mcp/find.js';
-import { Ratings } from '../memory/ratings.js';
+import { mcpFeature } from '../mcp/feature.js';
+import { memoryFeature } from '../memory/feature.js';
+import type { ToolLabel } from '../protocol/tool-label.js';
+import { AgentContext } from '../runtime/agent-context.js';
+import { createDraft } from '../runtime/draft.js';
+import { hooksFeature, policyFeature, secretsFeature } from '../runtime/safety-features.js';
+import { createServices, type Services } from '../runtime/services.js';
 import { EventLog } from '../store/event-log.js';
 import { OpenFolder } from '../store/folder-identity.js';
-import { Home, usersRoles } from '../store/home.js';
-import { createDefaultRegistry } from '../tools/default-registry.js';
+import { Home } from '../store/home.js';
+import { Approvals } from '../tools/approvals.js';
 import type { ToolRegistry } from '../tools/tool.js';
-import { CheckHistory } from '../verify/check/check-history.js';
-import { wireDraft } from './create-draft.js';
-import { wireGuard } from './create-guard.js';
-import { wireRecord } from './create-record.js';
-import { toolsForAgents, wireWorker, type EmployerParts } from './create-worker.js';
-import { wireWork } from './create-work.js';
-import { lessonsFor } from './learning.js';
+import { createAgent, toolsOf } from './create-agent.js';
+import { createSubagents } from './create-subagent.js';
+import { Questions } from './questions.js';
 import { reopen } from './reopen.js';
-import { runHooksOf } from './run-hooks.js';
-import { Runner } from './runner.js';
-import { Session, type SessionParts } from './session.js';
+import { Session } from './session.js';
 import { traced } from './traces.js';
 import type { AgentSession, SessionConfig } from './types.js';
 
 export function createAgentSession(config: SessionConfig): AgentSession {
   const home = new Home(config.cwd, config.home);
   const runId = randomUUID();
-  const parts = wire(config, home, runId, new EventLog(home.session(runId), config.user));
-  parts.events.record({ type: 'session', runId, cwd: parts.cwd });
-  return new Session(parts);
+  const { session, context } = assemble(config, home, runId, new EventLog(home.session(runId), config.user));
+  context.log.record({ type: 'session', runId, cwd: context.cwd });
+  return session;
 }
 
 /** Opens a stored session with its conversation and pending changes. `onEvent` first gets the events so far. */
 export async function resumeAgentSession(runId: string, config: SessionConfig): Promise<AgentSession> {
   const home = new Home(config.cwd, config.home);
   if (!fs.existsSync(home.session(runId))) throw new Refusal(`${config.cwd} has no stored session ${runId}.`);
-  const log = new EventLog(home.session(runId), config.user);
-  const past = await log.reopen();
-  const parts = wire(config, home, runId, log);
-  await reopen(past, log.lostTexts, parts);
-  return new Session(parts);
+  const store = new EventLog(home.session(runId), config.user);
+  const past = await store.reopen();
+  const { session, context } = assemble(config, home, runId, store);
+  await reopen(past, store.lostTexts, context);
+  return session;
 }
 
-/** The only place where the parts meet. */
-function wire(config: SessionConfig, home: Home, runId: string, log: EventLog): SessionParts {
-  const [{ router }, cwd] = [config, home.workspace];
-  const [secrets, undoStack, checks] = [new Secrets(home.top), new UndoStack(), new CheckHistory()];
-  const forms = new StoredForms(log.content);
-  const unsavedWrites = new UnsavedWrites();
-  const neverRewound = [undoStack, unsavedWrites, checks].map((fold) => fold.apply.bind(fold));
-  const folder = new OpenFolder(cwd);
-  const recording = wireRecord(
-    whileInPlace(traced(log, runId), folder),
-    { secrets, forms },
-    [...neverRewound, (event) => team.hear(event), settling(config.steerSource)],
-    config,
-  );
-  const { events, timeline, workflow, topic } = recording;
-  const guarding = wireGuard(config, { home, secrets, timeline, events });
+function assemble(
+  config: SessionConfig,
+  home: Home,
+  runId: string,
+  store: EventLog,
+): { session: Session; context: AgentContext } {
+  const folder = new OpenFolder(home.workspace);
+  const services = createServices(config, home, runId, store.content);
+  const log = new AgentLog(whileInPlace(traced(store, runId), folder), services.secrets, config);
+  const questions = new Questions(log);
+  const context = createMainContext(services, config, log, questions);
 
-  const workspace = config.workspace ?? new DiskWorkspace(cwd, config.encoding);
-  const marks = new Ratings(home.session(runId));
-  const drafting = wireDraft(config, { ...guarding, home, workspace, forms, events }, () =>
-    mayChange({ workflow, policy: guarding.policy, settings: config }),
-  );
-  const changes = createChangeManager({ ...drafting, root: cwd, forms, undoStack, unsavedWrites, workspace, events });
-  const project = (): Promise<ProjectFiles> => ProjectFiles.open(cwd, workspace);
-  const base = { ...recording, ...guarding, ...drafting, runId, cwd, home, workspace, forms, settings: config };
+  const gate = new TaskGate(context);
+  const mcp = mcpFeature(context, config);
+  const subagents = createSubagents(context, gate, [mcp]);
+  const features = [
+    secretsFeature(context),
+    goalsFeature(context, gate),
+    subagentsFeature(subagents),
+    mcp,
+    memoryFeature(context),
+  ];
 
-  const team: SubagentPool = new SubagentPool(events, config.signal);
-  const roles = new Roles({ usersFolder: usersRoles(home.top), router, tools: () => toolsForAgents(registry), events });
-  const staff: Staff = {
-    team,
-    roles,
-    router,
-    hire: (agent, terms) => wireWorker(agent, terms, employer, config, working.taskGate),
-  };
-  const registry: ToolRegistry = (config.tools ?? createDefaultRegistry()).with([
-    ...[planTool(base), checklistTool(base), askTool(base), goalTool(base)],
-    delegateTool(staff, () => runner.current),
-    ...[mcpFindTool(guarding.servers), mcpCallTool(guarding.servers)],
-  ]);
-  const employer: EmployerParts = {
-    ...{ ...base, secrets, checks, registry, lifetime: team.signal },
-    ratingOf: (content) => marks.ratings().findLast((rating) => rating.content === content)?.stars,
-    lessons: (files) => lessonsFor(files, topic.text, config),
-    roles: (files) => roles.load(files).then(() => roles.own.map(({ name, description }) => `${name}: ${description}`)),
-  };
-  const working = wireWork(config, employer, (own) => own);
-
-  const runHooks = runHooksOf({
-    ...base,
-    router,
-    tools: registry.names(),
-    hooks: working.commandHooks,
-    verifier: working.verifier,
+  const toolNames = offeredToModel(toolsOf(config, features)).names();
+  const agent = createAgent(context, {
+    features: [...features, policyFeature(context, toolNames), hooksFeature(context)],
+    gate,
+    selectTools: offeredToModel,
+    reviewerFor: (run) => adviser('verify', run, subagents),
+    requireSound() {
+      folder.requireInPlace();
+      store.flush();
+    },
   });
-  const runner: Runner = new Runner(events, working.inbox, runHooks, config.signal, () => {
-    folder.requireInPlace();
-    log.flush();
-  });
-  return {
-    ...{ ...base, ...staff, ...working, changes, marks, runner, project, folder, log, logPath: log.path },
-    reviewerFor: (run) => adviser('verify', run, { ...staff, ...working, project }),
-    overview: async () => overviewOf(await project()),
-  };
+  const toolLabels = (): Record<string, ToolLabel> => toolsOf(config, features).labels();
+  return { session: new Session({ agent, subagents, questions, store, folder, toolLabels }), context };
 }
 
-/** The same log, which refuses a further request or call once the folder has gone. That ends a run under way. */
+function createMainContext(
+  services: Services,
+  config: SessionConfig,
+  log: AgentLog,
+  questions: Questions,
+): AgentContext {
+  const { guard, grants, policies } = services;
+  const host = config.questions ? questions.prompts : config;
+  const approvals = new Approvals({ guard, grants, brought: () => policies.needsTrust, host, events: log });
+  const draft = createDraft(services, config, log, { keepsChanges: () => mayChange({ log, config, services }) });
+  log.timeline.add(services.typedUrls);
+  log.subscribe(settling(config.steerSource));
+  const keepWaiting = config.questions === 'all' ? questions.keepWaiting : config.keepWaiting;
+  return new AgentContext(services, config, log, draft, approvals, keepWaiting);
+}
+
+function offeredToModel(tools: ToolRegistry): ToolRegistry {
+  return tools.only((_, { forSubagents }) => forSubagents !== 'on-request');
+}
+
+/** The same log, which refuses a further request or call once the folder has gone. That refusal ends a run under way. */
 function whileInPlace(log: Pick<EventLog, 'append'>, folder: OpenFolder): Pick<EventLog, 'append'> {
   return {
     append(event) {

@@ -1,18 +1,16 @@
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
-import type { StoredForms } from '../draft/changes/stored-forms.js';
 import type { ChangeManager } from '../draft/review/change-manager.js';
 import { describeFinding } from '../goal/evidence.js';
 import type { Charge, LoggedEvent } from '../protocol/events/events.js';
 import type { Finding } from '../protocol/events/verdicts.js';
 import { NOTHING_SPENT, plus } from '../protocol/spending.js';
-import type { Timeline } from '../protocol/timeline.js';
+import type { AgentContext } from '../runtime/agent-context.js';
 import { verifyEventLog } from '../store/chain.js';
 import { code, fenced } from '../text/markdown.js';
 import type { Flags } from '../verify/flags.js';
 import { isWarning, type Verdict } from '../verify/verdict.js';
-import type { Verifier } from '../verify/verifier.js';
 import { acceptedIn, taskIn } from './accepted.js';
 
 export interface Receipt {
@@ -21,34 +19,26 @@ export interface Receipt {
   patch: Buffer;
 }
 
-export interface ReceiptParts {
-  runId: string;
-  cwd: string;
-  logPath: string;
-  timeline: Timeline;
-  changes: ChangeManager;
-  forms: StoredForms;
-  verifier: Verifier;
-  flags: Flags;
-}
-
-export async function receiptOf(parts: ReceiptParts): Promise<Receipt> {
-  const { runId, logPath, timeline, changes, verifier } = parts;
+export async function receiptOf(context: AgentContext, changes: ChangeManager, logPath: string): Promise<Receipt> {
+  const { cwd, verifier, flags } = context;
+  const { runId, forms } = context.services;
+  const { timeline } = context.log;
   const { ok, brokenAt, caveat } = await verifyEventLog(logPath);
   if (!ok)
     throw new Refusal(l10n.t('The audit log is broken at line {0}, so it vouches for nothing.', String(brokenAt)));
   if ((await changes.trial.list()).length > 0)
     throw new Refusal(l10n.t('Some changes are still applied temporarily. Keep or revert them first.'));
 
-  const [all, verdict] = [timeline.since(1), await verifier.latest([])];
-  const { patch, files } = await acceptedIn(all, parts);
+  const all = timeline.since(1);
+  const verdict = await verifier.latest([]);
+  const { patch, files } = await acceptedIn(all, { cwd, forms });
   const charges = all.filter((event) => event.type === 'charge');
   const head = all.at(-1);
   const facts = {
     'Accepted diff': files.length > 0 ? `SHA-256 ${code(sha256(patch))}` : 'nothing has been accepted',
     Files: files.map(code).join(', ') || 'none',
     Check: describeCheck(verdict),
-    ...describeFindings(findingsOn(all, verdict, parts.flags)),
+    ...describeFindings(findingsOn(all, verdict, flags)),
     Models: [...new Set(charges.map(({ model }) => code(model)))].join(', ') || 'none',
     Cost: describeCost(charges),
     Session: code(runId),

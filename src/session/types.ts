@@ -1,167 +1,98 @@
-import type { ExploreOptions } from '../agents/explore.js';
-import type { Workspace } from '../draft/files/workspace.js';
+import type { CompareResult, ImproveResult } from '../agents/runs.js';
+import type { Agents } from '../agents/session-agents.js';
 import type { ChangeManager } from '../draft/review/change-manager.js';
-import type { GoalOptions, GoalSettings } from '../goal/goal-options.js';
-import type { Ask } from '../goal/tools/ask.js';
-import type { AutoApprovePlans } from '../goal/tools/plan.js';
-import type { Guard } from '../guard/guard.js';
-import type { SecurityConfig } from '../guard/policy-file.js';
-import type { Trust } from '../guard/trust.js';
-import type { Steering } from '../loop/inbox.js';
+import type { GoalResult } from '../goal/runs.js';
 import type { PromptPart } from '../loop/prompt/layers.js';
-import type { PromptSources } from '../loop/prompt/prompt-builder.js';
 import type { SteerSource } from '../loop/steer-source.js';
 import type { McpSettings } from '../mcp/servers.js';
+import type { Memory } from '../memory/session-memory.js';
 import type { Message } from '../model/provider.js';
-import type { ModelRouter } from '../model/router.js';
-import type { Attached, Attachment } from '../protocol/events/attachments.js';
 import type {
-  Cause,
-  GoalStatus,
-  LoggedEvent,
-  Mode,
-  Plan,
-  QueuedMessage,
-  RunStatus,
-  SessionEvent,
-} from '../protocol/events/events.js';
+  CheckOptions,
+  Command,
+  CompareOptions,
+  ExploreOptions,
+  FollowUpOptions,
+  GoalOptions,
+  MessageOptions,
+  TaskOptions,
+  VerifyOptions,
+} from '../protocol/commands.js';
+import type { Attached, Attachment } from '../protocol/events/attachments.js';
+import type { LoggedEvent, SessionEvent } from '../protocol/events/events.js';
+import type { Plan } from '../protocol/events/plan.js';
 import type { Finding } from '../protocol/events/verdicts.js';
-import type { Spending } from '../protocol/spending.js';
-import type { Approve, ApproveHandoff } from '../tools/approvals.js';
-import type { ToolExecution, ToolHook } from '../tools/pipeline.js';
-import type { ToolRegistry } from '../tools/tool.js';
-import type { SomeAnswerThresholds } from '../verify/answer-verdict.js';
-import type { KeepWaiting } from '../verify/check/check.js';
+import type { SessionState } from '../protocol/state/state.js';
+import type { ToolLabel } from '../protocol/tool-label.js';
+import type { AgentConfig } from '../runtime/config.js';
+import type { RunResult } from '../runtime/runner.js';
 import type { Thresholds, Verdict } from '../verify/verdict.js';
-import type { Agents, CompareOptions, CompareResult, ImproveResult, Memory } from './agent-types.js';
 import type { Receipt } from './receipt.js';
 import type { UnattendedOptions } from './unattended.js';
 
-/**
- * A host may change `maxIterations`, `toolExecution`, `steering`, `goal`, `autoApprovePlans`, `replicaBudgetBytes`,
- * `security`, `answerThresholds` and `lessonTokens` at any time.
- */
-export interface SessionConfig extends PromptSources, McpSettings {
-  cwd: string;
-  router: ModelRouter;
-  /** For logs, change sets and replicas. Default: `TILLER_HOME`, else `~/.tiller`. Never inside the workspace. */
-  home?: string;
-  /** For files without a byte order mark. Default: 'utf8'. */
-  encoding?: string;
-  /** Model turns before a run pauses. Default: 50. */
-  maxIterations?: number;
-  /** Default: 'parallel'. */
-  toolExecution?: ToolExecution;
-  steering?: Steering;
-  /** Counts as the user's layer of the policy. */
-  security?: SecurityConfig;
-  /** One more administrator's layer, besides the system's. */
-  policyFile?: string;
-  /** For the hooks, allow rules and MCP servers that the workspace brings. Absent, the answer is no. */
-  trust?: Trust;
-  /** The name in the log. Default: that of the account. */
-  user?: string;
-  /** Absent, the answer is no. */
-  approve?: Approve;
-  /** For a command in the real workspace. Absent, the answer is no. */
-  approveHandoff?: ApproveHandoff;
-  /** Default: 'never'. */
-  autoApprovePlans?: AutoApprovePlans;
-  /** Absent, the model is told to decide. */
-  ask?: Ask;
-  /** Default: 3 attempts, 120 s for a check, and slow from 5 s. */
-  goal?: GoalSettings;
-  /** Absent, a check is ended at its time limit. */
-  keepWaiting?: KeepWaiting;
-  thresholds?: Partial<Thresholds>;
-  /** For `improveAnswer`, which has no floor of length or structure. */
-  answerThresholds?: SomeAnswerThresholds | undefined;
-  /** The most that the project's lessons may take of a prompt. Default: 400. */
-  lessonTokens?: number | undefined;
-  /** Past this, the largest ignored folders are left out of replicas. Default: 2 GB. */
-  replicaBudgetBytes?: number;
-  onEvent?: (event: SessionEvent) => void;
-  /** Ends the current run and any later one. */
-  signal?: AbortSignal;
-  steerSource?: SteerSource;
-  /** Default: `createDefaultRegistry()`. */
-  tools?: ToolRegistry;
-  hooks?: ToolHook[];
-  /** Default: built from `security`. */
-  guard?: Guard;
-  /** The host's unsaved text, encodings and writes. Default: the disk. */
-  workspace?: Workspace;
-  /** A second home for the log. It gets the events in order, and a run returns only once it has them all. */
-  persist?: (event: LoggedEvent) => void | Promise<void>;
-  /** Told of each change to the draft. `content` is undefined for a file that is gone from it. */
-  stageChange?: (path: string, content: Uint8Array | undefined) => void;
+export interface SessionConfig extends AgentConfig, McpSettings {}
+
+/** What each command returns. A command that returns no promise has taken effect when `dispatch` returns. */
+export interface CommandResults {
+  send: Promise<Sent>;
+  steer: undefined;
+  'follow-up': undefined;
+  /** False if the message no longer waits. */
+  'edit-queued': Promise<boolean>;
+  requeue: undefined;
+  /** False if that question is not open. */
+  answer: boolean;
+  /** Resolves when the run is over. */
+  stop: Promise<void>;
+  rewind: Promise<number>;
+  dismiss: undefined;
+  task: Promise<RunResult>;
+  goal: Promise<GoalResult>;
+  continue: Promise<RunResult>;
+  resume: Promise<RunResult | GoalResult>;
+  'abandon-goal': undefined;
+  verify: Promise<Verdict>;
+  'needed-hunks': Promise<string[]>;
+  compare: Promise<CompareResult>;
+  explore: Promise<RunResult>;
+  plan: Promise<RunResult>;
+  'improve-answer': Promise<ImproveResult>;
+  'run-in-workspace': Promise<RunResult>;
+  'stop-process': Promise<void>;
 }
 
-export interface MessageOptions extends Attached {
-  mode?: Mode | undefined;
+export interface Sent {
+  as: 'task' | 'steer' | 'follow-up' | 'answer' | 'continue';
+  /** False if the run ended before the log had the message. */
+  isLogged: boolean;
+  /** Present if the message started a run. */
+  finished?: Promise<RunResult>;
 }
 
-export interface FollowUpOptions extends Attached {
-  /** With 'auto' it is inferred, as for a task that is given none. */
-  mode?: Mode | 'auto' | undefined;
-}
-
-export interface TaskOptions extends MessageOptions {
-  check?: string | undefined;
-}
-
-export interface RunResult {
-  status: RunStatus;
-  reason?: string;
-  cause?: Cause;
-  answer: string;
-  iterations: number;
-  toolCalls: number;
-  /** Side requests included. */
-  spending: Spending;
-  /** Steers and follow-ups that the run ended without. */
-  unsent: QueuedMessage[];
-}
-
-export interface GoalResult {
-  status: GoalStatus;
-  achieved: boolean;
-  /** Repair rounds; 0 if the check passed already. */
-  attempts: number;
-  message: string;
-  /** Present if a check has decided the goal. */
-  verdict?: Verdict;
-  /** If the model ended it as blocked, its reason. */
-  impasse?: string;
-  cause?: Cause;
-  spending: Spending;
-  unsent: QueuedMessage[];
-}
-
-export interface CheckOptions {
-  command: string;
-  timeoutMs?: number;
-  /** It gets no network, and does not ask for it. */
-  isOffline?: boolean;
-}
-
-export interface VerifyOptions extends CheckOptions {
-  /** Default: all. */
-  hunks?: string[];
-  /** What fails without the hunks too then gives 'unproven', as for a plan, and not 'rejected'. */
-  allowsOldFailures?: boolean;
+/** Commands go in, and state comes out. */
+export interface Dispatcher {
+  readonly state: SessionState;
+  dispatch<C extends Command>(command: C): CommandResults[C['type']];
+  /** Resolves to whether an event of one of these types is logged after `since`, before the current run is over. */
+  whenLogged(types: LoggedEvent['type'][], options?: Attached & { since?: number }): Promise<boolean>;
 }
 
 /** One conversation with its draft. It does one run or goal at a time. Model and tool failures are results. */
-export interface AgentSession {
+export interface AgentSession extends Dispatcher {
   readonly runId: string;
   readonly steer: SteerSource;
   readonly changes: ChangeManager;
   readonly agents: Agents;
   readonly memory: Memory;
+  /** The listener hears of every later event, once `state` has it. Returns what ends the subscription. */
+  subscribe(listener: (event: SessionEvent) => void): () => void;
+  /** The logged events so far, rewound ones too. */
+  events(): readonly LoggedEvent[];
+  /** How the calls of this session's tools are shown, by the tools' names. */
+  toolLabels(): Record<string, ToolLabel>;
   /** Goes on from earlier runs. `mode` defaults to `inferMode(task)`, and code is then checked in either. A `check` verifies the work in either mode. */
   run(task: string, options?: TaskOptions): Promise<RunResult>;
-  /** Takes up a task or goal that paused, failed or was stopped. For a goal, `maxAttempts` is how many more. */
+  /** Continues a task or goal that paused, failed or was stopped. For a goal, `maxAttempts` is how many more. */
   goOn(options?: Pick<GoalOptions, 'maxAttempts' | 'timeoutMs'>): Promise<RunResult>;
   /** The plan that has no answer yet. If the session was closed or killed over it, `goOn` asks again without the model. */
   waitingPlan(): Plan | undefined;
@@ -170,11 +101,11 @@ export interface AgentSession {
   /** Gives a task to several attempts in quick mode, each in its own draft, and stages the best. */
   compare(task: string, options?: CompareOptions): Promise<CompareResult>;
   /** Looks for what is worth doing, and changes nothing. A 'proposals' event has the goals. */
-  explore(wish?: string, options?: ExploreOptions): Promise<RunResult>;
+  explore(request?: string, options?: ExploreOptions): Promise<RunResult>;
   /** A task in normal mode, whose plan other agents draft from what they find. */
   plan(task: string, options?: Attached): Promise<RunResult>;
   /** Has the last answer written anew, and says whether the new one is better. */
-  improveAnswer(wish?: string): Promise<ImproveResult>;
+  improveAnswer(request?: string): Promise<ImproveResult>;
   /** Logs that the user has no more to say to a blocked goal. It can still be resumed. */
   leaveGoal(): void;
   /** Runs a check on the workspace plus some hunks, as a run. Rejects if it is stopped, or if a hunk is not pending. */
@@ -208,7 +139,7 @@ export interface AgentSession {
    * can be brought back in the same way.
    */
   rewind(to: number): Promise<number>;
-  /** A file or folder of the draft, to send along with a message. Rejects for one that is closed or no text. */
+  /** A file or folder of the draft, to send along with a message. Rejects for a secret path, and for a file that is not text. */
   attachmentOf(path: string): Promise<Attachment>;
   /** Has the model describe what has been accepted in these files, as a run. If it fails, the latest task stands in. */
   commitMessage(paths: string[]): Promise<string>;

@@ -1,10 +1,12 @@
 import * as l10n from '@vscode/l10n';
 import type { ChangeSet } from '../draft/changes/change-set.js';
+import { TILLERIGNORE } from '../draft/files/secret-paths.js';
 import type { TaskWork } from '../draft/work/task-work.js';
 import { describeFinding } from '../goal/evidence.js';
+import { WORKSPACE_POLICY } from '../guard/policy-file.js';
 import { isDoubt } from '../protocol/events/verdicts.js';
+import type { AgentContext } from '../runtime/agent-context.js';
 import { doubtsOnEarlierWork } from '../verify/earlier-work.js';
-import type { Flags } from '../verify/flags.js';
 import { isDocumentPath } from '../verify/honesty/paths.js';
 import type { Verifier } from '../verify/verifier.js';
 
@@ -16,17 +18,18 @@ export interface UnattendedOptions {
 /** Why the pending hunks may not be written with nobody looking. Empty if they may. */
 export async function reasonsToHold(
   { allowsNotes }: UnattendedOptions,
-  {
-    changeSet,
-    flags,
-    taskWork,
-    verifier,
-  }: { changeSet: ChangeSet; flags: Flags; taskWork: TaskWork; verifier: Verifier },
+  { draft: { changeSet }, flags, taskWork, verifier }: AgentContext,
 ): Promise<string[]> {
   const reasons = await doubtsOnWork(changeSet, taskWork, verifier);
   // Looking at the work stages what background processes have written, which can raise a flag.
   const flagged = flags.open.filter(({ isNote }) => !(isNote && allowsNotes));
-  return [...reasons, ...flagged.map(describeFinding)];
+  const policies = changeSet.all().filter(({ path }) => isPolicyFile(path));
+  const loosened = policies.map(({ path }) => l10n.t('{0} decides what the model may do.', path));
+  return [...reasons, ...flagged.map(describeFinding), ...loosened];
+}
+
+function isPolicyFile(file: string): boolean {
+  return [WORKSPACE_POLICY, TILLERIGNORE].some((name) => `/${file}`.toLowerCase().endsWith(`/${name}`));
 }
 
 async function doubtsOnWork(changeSet: ChangeSet, taskWork: TaskWork, verifier: Verifier): Promise<string[]> {

@@ -96,8 +96,7 @@ export class EventLog {
     this.size = bytes.lastIndexOf('\n') + 1;
     if (this.size < bytes.length) await fs.promises.truncate(this.path, this.size);
     this.head = events.at(-1) ?? this.head;
-    // A log whose lines do not say who wrote them is from before there were heads.
-    const hasGap = expected ? expected.hash !== events[expected.seq - 1]?.hash : events.at(-1)?.by !== undefined;
+    const hasGap = expected ? expected.hash !== events[expected.seq - 1]?.hash : events.length > 0;
     if (hasGap) events.push(this.append({ type: 'log-gap', expected }));
     return events;
   }

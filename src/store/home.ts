@@ -10,6 +10,7 @@ const RUN_ID = /^[\w-]+$/;
 
 /** In the workspace, and the one file there that Tiller writes for itself. */
 export const LESSONS_FILE = '.tiller/lessons.md';
+export const WORKSPACE_MCP_FILES = ['.vscode/mcp.json', '.mcp.json'];
 
 /** Where Tiller keeps what belongs to one workspace. */
 export class Home {

@@ -8,11 +8,11 @@ import { matches } from '../guard/rules.js';
 import type { Events } from '../protocol/events/events.js';
 import type { HookMoment, Risk } from '../protocol/events/permissions.js';
 import type { ToolHook } from './pipeline.js';
-import type { ToolOutput } from './tool.js';
+import type { ToolResult } from './tool.js';
 import type { ValidCall } from './validate.js';
 
-export interface CommandHookParts {
-  /** Who is speaking, as each hook is told. */
+interface Dependencies {
+  /** Each hook is told which session calls it. */
   session: { runId: string; cwd: string };
   policy: () => Policy;
   commands: DraftCommands;
@@ -32,7 +32,7 @@ interface Answer {
 
 /** The user's own commands around each call and at the end of a run. Each reads JSON, and may print some. */
 export class CommandHooks implements ToolHook {
-  constructor(private readonly parts: CommandHookParts) {}
+  constructor(private readonly deps: Dependencies) {}
 
   async before({ tool, input }: ValidCall, risk: Risk, signal: AbortSignal): Promise<string> {
     const context: (string | undefined)[] = [];
@@ -46,7 +46,7 @@ export class CommandHooks implements ToolHook {
     return context.filter(Boolean).join('\n\n');
   }
 
-  async after({ tool, input }: ValidCall, { content, display }: ToolOutput, signal: AbortSignal): Promise<string> {
+  async after({ tool, input }: ValidCall, { content, display }: ToolResult, signal: AbortSignal): Promise<string> {
     const context: (string | undefined)[] = [];
     const told = {
       tool: tool.name,
@@ -66,7 +66,7 @@ export class CommandHooks implements ToolHook {
   async end(told: { status: string; answer: string; changedFiles: string[] }, stopped: AbortSignal): Promise<void> {
     const signal = stopped.aborted ? AbortSignal.timeout(AFTER_STOP_MS) : stopped;
     for await (const { outcome, message: text } of this.answers('end', told, signal))
-      if (outcome !== 'failed' && text) this.parts.events.record({ type: 'note', text });
+      if (outcome !== 'failed' && text) this.deps.events.record({ type: 'note', text });
   }
 
   private async *answers(
@@ -74,7 +74,7 @@ export class CommandHooks implements ToolHook {
     told: Record<string, unknown> & { tool?: string },
     signal: AbortSignal,
   ): AsyncGenerator<Answer> {
-    const { session, policy, commands, events } = this.parts;
+    const { session, policy, commands, events } = this.deps;
     const applies = ({ tools = ['*'] }: Hook): boolean =>
       tools.some((pattern) => matches(pattern, told.tool?.toLowerCase() ?? ''));
     for (const { command, timeoutSeconds } of policy().hooks[moment].filter(applies)) {

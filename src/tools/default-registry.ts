@@ -11,8 +11,7 @@ import { releaseTool } from './release.js';
 import { ToolRegistry } from './tool.js';
 
 export function createDefaultRegistry(): ToolRegistry {
-  const registry = new ToolRegistry();
-  for (const tool of [
+  return new ToolRegistry().with([
     readTool,
     searchTool,
     listTool,
@@ -23,7 +22,5 @@ export function createDefaultRegistry(): ToolRegistry {
     handoffTool,
     releaseTool,
     fetchTool,
-  ])
-    registry.register(tool);
-  return registry;
+  ]);
 }

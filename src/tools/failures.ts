@@ -6,9 +6,9 @@ import refusedAdvice from '../../prompts/advice/refused.md';
 import systemAdvice from '../../prompts/advice/system.md';
 import { messageOf, Refusal } from '../base/errors.js';
 import type { ToolErrorKind, ToolStatus } from '../protocol/events/events.js';
-import type { ToolOutput } from './tool.js';
+import type { ToolResult } from './tool.js';
 
-export type Outcome = ToolOutput & { status: ToolStatus; fault?: ToolErrorKind };
+export type CallOutcome = ToolResult & { status: ToolStatus; fault?: ToolErrorKind };
 
 /** What to try next, for each class of failure. */
 export const ADVICE: Record<ToolErrorKind, string> = {
@@ -21,7 +21,7 @@ export const ADVICE: Record<ToolErrorKind, string> = {
 };
 
 /** A refusal says itself what to do instead. The system's errors were not written for a model, and get advice added. */
-export function failureOf(error: unknown, signal: AbortSignal): Outcome {
+export function failureOf(error: unknown, signal: AbortSignal): CallOutcome {
   const fault = error instanceof Refusal ? error.fault : 'refused';
   if (fault === 'gated') return { status: 'gated', content: `Not run. ${messageOf(error)}` };
   if (fault === 'denied') return { status: 'denied', fault, content: `Not run. ${messageOf(error)}` };

@@ -1,4 +1,5 @@
 import { MIMEType } from 'node:util';
+import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../prompts/tools/fetch.md';
 import { messageOf, Refusal } from '../base/errors.js';
@@ -13,6 +14,8 @@ const TEXTUAL = /^text\/|[/+](x-)?(json|xml|yaml|toml|sql|sh|\w*script)$/;
 
 export const fetchTool = defineTool({
   name: 'fetch',
+  aliases: ['webfetch', 'web'],
+  label: () => ({ icon: 'globe', verb: l10n.t('Fetch') }),
   description,
   schema: z.object({
     url: z.string().refine(isWebAddress, 'Expected an http or https URL'),
@@ -21,6 +24,7 @@ export const fetchTool = defineTool({
   harmlessArguments: ['prompt', 'format', 'max_length'],
   subject: ({ url }) => url,
   action: ({ url }) => ({ kind: 'fetch', url }),
+  isReadOnly: true,
 
   async execute({ url, offset = 0 }, context) {
     const page = await load(new URL(url), context);
@@ -54,7 +58,8 @@ async function load(first: URL, { signal, require }: ToolContext): Promise<{ url
 
 /** The page's text, or where it redirects to. */
 async function get(url: URL, stopped: AbortSignal): Promise<string | URL> {
-  const [late, done] = [AbortSignal.timeout(MAX_SECONDS * 1000), new AbortController()];
+  const late = AbortSignal.timeout(MAX_SECONDS * 1000);
+  const done = new AbortController();
   try {
     const signal = AbortSignal.any([stopped, late, done.signal]);
     const response = await fetch(url, { redirect: 'manual', headers: HEADERS, signal });

@@ -1,46 +1,45 @@
 import heldPrompt from '../../prompts/held.md';
 import redactedPrompt from '../../prompts/redacted.md';
 import { messageOf, Refusal } from '../base/errors.js';
-import type { Action } from '../guard/action.js';
+import type { Action } from '../protocol/action.js';
 import type { Events, ToolCall } from '../protocol/events/events.js';
 import type { Risk } from '../protocol/events/permissions.js';
 import { hasMarker, REDACTED } from '../secrets/secret-markers.js';
 import { fill } from '../text/template.js';
 import type { Approvals, Clearance, PermissionRequest } from './approvals.js';
-import { failureOf, type Outcome } from './failures.js';
+import { failureOf, type CallOutcome } from './failures.js';
 import type { HeldCalls } from './held-calls.js';
-import type { ToolContext, ToolOutput, ToolRegistry } from './tool.js';
+import type { Tool, ToolContext, ToolOutput, ToolRegistry, ToolResult } from './tool.js';
 import { validate, type ValidCall } from './validate.js';
 
 /** Code that runs around every call. Text that it returns is added to the result; `before` blocks the call by throwing. */
 export interface ToolHook {
   before?(call: ValidCall, risk: Risk, signal: AbortSignal): string | undefined | Promise<string | undefined>;
-  after?(call: ValidCall, output: ToolOutput, signal: AbortSignal): string | undefined | Promise<string | undefined>;
+  after?(call: ValidCall, output: ToolResult, signal: AbortSignal): string | undefined | Promise<string | undefined>;
 }
 
-/** What the task's phase has to say about each call. */
+/** Decides whether a call may run now, before the user is asked about it. */
 export interface Gate {
   /** Throws if the call must wait. What it returns is put to the user along with the call. */
-  admit(request: PermissionRequest, signal: AbortSignal): Promise<Pick<PermissionRequest, 'verdict'>>;
+  admit(request: PermissionRequest, tool: Tool, signal: AbortSignal): Promise<Pick<PermissionRequest, 'verdict'>>;
   afterCall(signal: AbortSignal): Promise<void>;
 }
 
 /** In `parallel`, neighbouring reads run side by side. Calls that change something keep their order in both. */
 export type ToolExecution = 'parallel' | 'sequential';
 
-export interface PipelineParts extends Pick<ToolContext, 'files' | 'commands'> {
+interface Dependencies extends Pick<ToolContext, 'files' | 'commands'> {
   registry: ToolRegistry;
   approvals: Approvals;
   held: HeldCalls;
   hooks: ToolHook[];
-  /** Absent for an agent with a draft of its own, which needs no plan and hands nothing off. */
-  gate: Gate | undefined;
+  gates: Gate[];
   /** `settle` resolves once every secret that a result could show is known. */
   secrets: { settle(): Promise<void>; redact(text: string): string; unseal(text: string): string };
   events: Events;
 }
 
-export interface CallOptions extends Pick<ToolContext, 'signal' | 'maxCharacters'> {
+export interface CallOptions extends Pick<ToolContext, 'run' | 'toolsInReply' | 'maxCharacters'> {
   execution: ToolExecution;
   /** Whether a steer waits that the model had not seen when it made the call. */
   isSteered: () => Promise<boolean>;
@@ -51,39 +50,46 @@ const MAX_SIDE_BY_SIDE = 8;
 
 /** The one way from a model's call to a tool. Every call gets exactly one result, logged in the order of the calls. */
 export class ToolPipeline {
-  constructor(private readonly parts: PipelineParts) {}
+  constructor(private readonly deps: Dependencies) {}
 
   async run(calls: ToolCall[], options: CallOptions): Promise<void> {
     for (const group of this.groupsOf(calls, options.execution)) {
       const running = group.map((call) => ({ call, outcome: this.pass(call, options) }));
       for (const { call, outcome } of running) this.record(call, await outcome);
-      await this.parts.gate?.afterCall(options.signal).catch((error: unknown) => {
+      const { signal } = options.run;
+      await Promise.all(this.deps.gates.map((gate) => gate.afterCall(signal))).catch((error: unknown) => {
         // The calls that are left still need their results.
-        if (!options.signal.aborted) process.emitWarning(`A task's check could not be settled: ${messageOf(error)}`);
+        if (!signal.aborted) process.emitWarning(`A task's check could not be settled: ${messageOf(error)}`);
       });
     }
   }
 
-  private async pass(toolCall: ToolCall, options: CallOptions): Promise<Outcome> {
-    const { registry, approvals, gate, held, hooks, secrets, events } = this.parts;
-    const { signal } = options;
+  private async pass(toolCall: ToolCall, options: CallOptions): Promise<CallOutcome> {
+    const { registry, approvals, gates, held, hooks, secrets, events } = this.deps;
+    const { signal } = options.run;
     const context: (string | undefined)[] = [];
-    let outcome: Outcome;
+    let outcome: CallOutcome;
     try {
       // 1. Validate the input.
       const call = validate(toolCall, registry);
       const { id: callId, tool, input, ignored } = call;
       if (ignored.length > 0) context.push(`[${tool.name} has no ${ignored.join(' or ')}, so that was ignored.]`);
       const request = { callId, tool: tool.name, subject: tool.subject(input), action: tool.action(input) };
-      events.record({ type: 'tool-start', callId, name: tool.name, subject: request.subject });
+      events.record({
+        type: 'tool-start',
+        callId,
+        name: tool.name,
+        subject: request.subject,
+        paths: tool.paths?.(input),
+      });
       // 2. Check permission.
       const decision = await approvals.permit(request.action, signal);
       requireUnredacted(call, request.action);
-      tool.precondition?.(input, this.parts);
+      tool.precondition?.(input, this.deps);
       const isOutdated = async (): Promise<boolean> =>
         (request.action.kind !== 'read' || tool.asksUser === true) && options.isSteered();
       // The gate may take as long as a check, so a steer is looked for on both sides of it.
-      const admitted = (await isOutdated()) ? undefined : ((await gate?.admit(request, signal)) ?? {});
+      const admitted = (await isOutdated()) ? undefined : await admit(gates, request, tool, signal);
       if (!admitted || (await isOutdated()))
         return { status: 'held', content: fill(heldPrompt, { number: held.nextNumber }) };
       // 3. Assess the risk, and put it to the user where permission is theirs to give.
@@ -92,7 +98,7 @@ export class ToolPipeline {
       for (const hook of hooks) context.push(await hook.before?.(call, clearance.risk, signal));
       // 5. Execute.
       await secrets.settle();
-      const output = await tool.execute(input, this.contextFor(call, clearance, options));
+      const output = resultOf(await tool.execute(input, this.contextFor(call, clearance, options)));
       // 6. After-hooks.
       for (const hook of hooks) context.push(await hook.after?.(call, output, signal));
       outcome = { status: 'ok', ...output };
@@ -108,18 +114,26 @@ export class ToolPipeline {
   }
 
   private contextFor({ id: callId, tool }: ValidCall, clearance: Clearance, options: CallOptions): ToolContext {
-    const { files, commands, approvals } = this.parts;
-    const { signal, maxCharacters } = options;
+    const { files, commands, approvals } = this.deps;
+    const { run, toolsInReply, maxCharacters } = options;
+    const { signal } = run;
     return {
-      ...{ callId, files, commands, signal, maxCharacters, clearance },
+      callId,
+      files,
+      commands,
+      run,
+      signal,
+      toolsInReply,
+      maxCharacters,
+      clearance,
       require: (action, subject) => approvals.require({ callId, tool: tool.name, subject, action }, signal),
       release: (number) => this.release(number, options),
     };
   }
 
-  /** Passes a held call through again. What comes of it is for the result of the call that released it. */
+  /** Passes a held call through again. Its result becomes part of the result of the call that released it. */
   private async release(number: number, options: CallOptions): Promise<string> {
-    const { held, secrets } = this.parts;
+    const { held, secrets } = this.deps;
     const call = held.get(number);
     if (!call) return `No such call is held. Those that are: ${held.numbers().join(', ') || 'none'}.`;
     if (await options.isSteered()) return 'Still held, because the user has sent another message.';
@@ -129,8 +143,8 @@ export class ToolPipeline {
     return outcome.content;
   }
 
-  private record({ id: callId, name }: ToolCall, outcome: Outcome, isReleased?: true): void {
-    this.parts.events.record({ type: 'tool-result', callId, name, ...outcome, isReleased });
+  private record({ id: callId, name }: ToolCall, outcome: CallOutcome, isReleased?: true): void {
+    this.deps.events.record({ type: 'tool-result', callId, name, ...outcome, isReleased });
   }
 
   private groupsOf(calls: ToolCall[], execution: ToolExecution): ToolCall[][] {
@@ -149,13 +163,33 @@ export class ToolPipeline {
 
   private onlyReads(call: ToolCall): boolean {
     try {
-      const { tool, input } = validate(call, this.parts.registry);
+      const { tool, input } = validate(call, this.deps.registry);
       return !tool.runsAlone && !tool.asksUser && tool.action(input).kind === 'read';
     } catch {
       // It is refused when its turn comes.
       return false;
     }
   }
+}
+
+async function admit(
+  gates: Gate[],
+  request: PermissionRequest,
+  tool: Tool,
+  signal: AbortSignal,
+): ReturnType<Gate['admit']> {
+  const admitted = {};
+  for (const gate of gates) Object.assign(admitted, await gate.admit(request, tool, signal));
+  return admitted;
+}
+
+function resultOf({ content, ...rest }: ToolOutput): ToolResult {
+  if (typeof content === 'string') return { ...rest, content };
+  const text = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+  const images = content
+    .filter((block) => block.type === 'image')
+    .map(({ mediaType, base64 }) => ({ mediaType, base64 }));
+  return { ...rest, content: text, ...(images.length > 0 && { images }) };
 }
 
 function requireUnredacted({ input }: ValidCall, action: Action): void {

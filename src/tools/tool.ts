@@ -2,16 +2,22 @@ import * as z from 'zod';
 import { Refusal } from '../base/errors.js';
 import type { DraftCommands } from '../draft/commands/draft-commands.js';
 import type { DraftFiles } from '../draft/files/draft-files.js';
-import type { Action } from '../guard/action.js';
 import type { ToolSpec } from '../model/provider.js';
+import type { Action } from '../protocol/action.js';
+import type { Image } from '../protocol/events/attachments.js';
 import type { ToolDisplay } from '../protocol/events/events.js';
+import type { Run } from '../protocol/run.js';
+import type { ToolLabel } from '../protocol/tool-label.js';
 import type { Clearance } from './approvals.js';
 
 export interface ToolContext {
   callId: string;
   files: DraftFiles;
   commands: DraftCommands;
+  run: Run;
   signal: AbortSignal;
+  /** The names of the tools that the same reply calls. */
+  toolsInReply: string[];
   /** How long a result should be at most, for the model's window. */
   maxCharacters: number;
   clearance: Clearance;
@@ -21,16 +27,27 @@ export interface ToolContext {
   release: (number: number) => Promise<string>;
 }
 
-/** One result for the model and one for the user. */
+export type ContentBlock = { type: 'text'; text: string } | ({ type: 'image' } & Image);
+
 export interface ToolOutput {
-  content: string;
+  /** For the model. A string stands for one block of text. */
+  content: string | ContentBlock[];
+  /** For the user. */
   display?: ToolDisplay;
   /** The call waited for something to happen, so making it again is not going in circles. */
   isWait?: true | undefined;
 }
 
+/** A tool's output as hooks get it and the log holds it: with its text blocks joined, and its images apart. */
+export type ToolResult = ToolOutput & { content: string; images?: Image[] | undefined };
+
+/** A tool says everything about itself here, so no other file needs a list of tools. */
 export interface Tool<Input = unknown> {
   name: string;
+  /** What other agents call this tool, in lower case. A role's file may use these names. */
+  aliases?: string[];
+  /** Default: the name, with a generic icon. */
+  label?(): ToolLabel;
   description: string;
   schema: z.ZodType<Input>;
   /** Arguments of other agents' tools that may be ignored here, since they would only shape the result's text. */
@@ -39,12 +56,23 @@ export interface Tool<Input = unknown> {
   argumentAdvice?: string;
   /** What the call is about, for the user: a path, a pattern, a command. */
   subject(input: Input): string;
+  /** The files that the call names. The rules of their folders are then added to the prompt. */
+  paths?(input: Input): string[];
   action(input: Input): Action;
   /** Throws a `Refusal` for a call that cannot work, so that the user is not asked about it. */
   precondition?(input: Input, context: Pick<ToolContext, 'commands'>): void;
-  /** For a tool that asks no permission, and yet must not run beside others. */
+  /** No call of it changes anything, so a sub-agent with only such tools needs no plan. */
+  isReadOnly?: boolean;
+  /** It may be called before a plan is approved, since what it changes then is thrown away. */
+  runsBeforePlan?: boolean;
+  /**
+   * By default a sub-agent gets the tool if its role allows that. 'in-main-draft' leaves out sub-agents whose draft may
+   * be thrown away. An 'on-request' tool goes to no agent, except in a sub-agent's `extraTools`.
+   */
+  forSubagents?: 'never' | 'always' | 'in-main-draft' | 'on-request';
+  /** It needs no permission, and yet must not run beside other calls. */
   runsAlone?: boolean;
-  /** For one that asks no permission, and yet is held by a steer, since it would put something outdated to the user. */
+  /** It needs no permission, and yet a steer holds it, since it would ask the user something outdated. */
   asksUser?: boolean;
   /** Throws a `Refusal` that tells the model what to do instead. */
   execute(input: Input, context: ToolContext): Promise<ToolOutput>;
@@ -64,16 +92,25 @@ export class ToolRegistry {
     return this;
   }
 
-  /** A copy with these tools too. One of its own keeps its name. */
+  /** A copy with these tools too. Of two tools with one name, the earlier counts. */
   with(more: Tool[]): ToolRegistry {
     const copy = new ToolRegistry();
-    for (const tool of [...this.tools.values(), ...more]) if (!copy.get(tool.name)) copy.register(tool);
+    for (const tool of [...this.all(), ...more]) if (!copy.get(tool.name)) copy.register(tool);
     return copy;
   }
 
   /** A copy with only the tools that pass a test. */
-  only(isKept: (name: string) => boolean): ToolRegistry {
-    return new ToolRegistry().with([...this.tools.values()].filter(({ name }) => isKept(name)));
+  only(isKept: (name: string, tool: Tool) => boolean): ToolRegistry {
+    return new ToolRegistry().with(this.all().filter((tool) => isKept(tool.name, tool)));
+  }
+
+  all(): Tool[] {
+    return [...this.tools.values()];
+  }
+
+  /** By the tools' names. */
+  labels(): Record<string, ToolLabel> {
+    return Object.fromEntries(this.all().flatMap((tool) => (tool.label ? [[tool.name, tool.label()]] : [])));
   }
 
   get(name: string): Tool | undefined {
@@ -85,7 +122,7 @@ export class ToolRegistry {
   }
 
   specs(): ToolSpec[] {
-    return [...this.tools.values()].map((tool) => ({
+    return this.all().map((tool) => ({
       name: tool.name,
       description: tool.description.trim(),
       parameters: { ...parametersOf(tool) },

@@ -34,15 +34,13 @@ export class Attention extends Disposables {
     this.timer = undefined;
     const { chats, item } = this;
     const open = [...chats.open.values()];
-    const [asking, running] = [
-      open.filter(({ questions }) => questions.open),
-      open.filter(({ isRunning }) => isRunning),
-    ];
+    const asking = open.filter((chat) => chat.state.question);
+    const running = open.filter((chat) => chat.isRunning);
     const hunks = open.reduce((sum, one) => sum + one.hunkCount, 0);
     const inFront = chats.current?.hunkCount ?? 0;
     const [icon, state] = lookOf(asking.length, running.length);
     const offers = open.flatMap((chat) =>
-      [...chat.crew.watches.values()].flatMap(({ offer }) => (offer ? { chat, offer } : [])),
+      chat.state.subagents.watches.flatMap(({ offer }) => (offer ? { chat, offer } : [])),
     );
     const words = [
       'Tiller',
@@ -66,7 +64,7 @@ export class Attention extends Disposables {
     this.view.badge = { value, tooltip: (asking.length > 0 ? state : value > 0 && hunksToReview(value)) || '' };
 
     for (const one of asking) {
-      const question = one.questions.open ?? {};
+      const question = one.state.question ?? {};
       if (!this.calledFor.has(question)) this.call(one, vscode.l10n.t('Tiller is waiting for your answer.'));
       this.calledFor.add(question);
     }
@@ -78,10 +76,10 @@ export class Attention extends Disposables {
 
   /** A plain answer can wait. */
   private afterWork(chat: Chat): void {
-    const { hunkCount: hunks, isRunning, questions } = chat;
-    const last = chat.transcript.items.at(-1);
+    const { hunkCount: hunks, isRunning, state } = chat;
+    const last = state.transcript.items.at(-1);
     const isReviewing = placeOf(vscode.window.activeTextEditor?.document.uri)?.runId === chat.session.runId;
-    if (isRunning || questions.open || isReviewing || !this.chats.open.has(chat.session.runId)) return;
+    if (isRunning || state.question || isReviewing || !this.chats.open.has(chat.session.runId)) return;
     if (last?.kind === 'outcome' && last.outcome !== 'achieved' && last.outcome !== 'met-already')
       this.call(chat, vscode.l10n.t('Tiller cannot go on without you.'));
     else if (hunks > 0) this.call(chat, vscode.l10n.t('Tiller is done: {0}.', hunksToReview(hunks)));

@@ -50,9 +50,9 @@ export function commandsOf(parts: Parts): Record<string, Command> {
     };
   return {
     runGoal: (words: unknown) => runGoal(parts, typeof words === 'string' ? words : ''),
-    resumeGoal: async () => ensureNotBlocked() && (await chats.find())?.pursue(),
-    goOn: async () => ensureNotBlocked() && (await chats.find())?.goOn(),
-    leaveGoal: async () => (await chats.find())?.leaveGoal(),
+    resumeGoal: async () => ensureNotBlocked() && (await chats.find())?.start({ type: 'goal' }),
+    goOn: async () => ensureNotBlocked() && (await chats.find())?.start({ type: 'continue' }),
+    leaveGoal: async () => (await chats.find())?.abandonGoal(),
     runGoalAsTask: () => runGoalAsTask(chats),
     verifyChanges: () => verify(chats, { picks: true }),
     checkAgain: () => verify(chats, { picks: false }),
@@ -143,7 +143,8 @@ async function runGoal({ chats, view }: Parts, words: string): Promise<void> {
 
 async function runGoalAsTask(chats: Chats): Promise<void> {
   const chat = ensureNotBlocked() && (await chats.find());
-  if (chat && chat.goal.standing) await chat.runTask(chat.goal.standing.text, { check: chat.goal.standing.command });
+  const goal = chat && chat.state.goal.goal;
+  if (goal) await chat.runTask(goal.text, { check: goal.command });
 }
 
 /** Puts a message into the input box, for the user to send. `file` is one that it is about. */
@@ -176,7 +177,7 @@ async function steer(parts: Parts): Promise<void> {
   if (!message) return;
   // The run may have ended while the user typed.
   if (chats.current !== chat || !chats.current.isRunning) return propose(parts, message);
-  if (!(await parts.input.outbox.send(chat, message, () => chat.say(message, 'steer')))) await parts.view.reveal();
+  if (!(await parts.input.outbox.send(chat, message, () => chat.send(message)))) await parts.view.reveal();
 }
 
 /** The editor begins to read extensions' tours only when one is first asked for, and meanwhile shows its own. */

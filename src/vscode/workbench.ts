@@ -1,5 +1,5 @@
-import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import * as l10n from '@vscode/l10n';
 import { agentCommandsOf } from './agents/agent-commands.js';
 import { AgentHandler } from './agents/agent-handler.js';
 import { WorkDiffs } from './agents/work-diffs.js';
@@ -43,19 +43,23 @@ export class Workbench extends Disposables {
     // The layers below know no editor, and get its language this way.
     l10n.config({ contents: vscode.l10n.bundle ?? {} });
     context.subscriptions.push(log, this);
-    const [keys, memory] = [new Keys(context.secrets), new ChatMemory(context)];
+    const keys = new Keys(context.secrets);
+    const memory = new ChatMemory(context);
     const input = this.own(new InputBox(memory, vscode.Uri.joinPath(context.globalStorageUri, 'attachments').fsPath));
     const chats = this.own(new Chats(context, { router: this.own(new Providers(keys)).router, input, memory }));
     const review = this.own(new Review(chats, input, files));
     const models = new ModelPicker(keys, context.globalState);
-    const [index, slash] = [new FileIndex(), new SlashCommands(chats, context.globalStorageUri)];
+    const index = new FileIndex();
+    const slash = new SlashCommands(chats, context.globalStorageUri);
     const mentions = new Mentions(chats, index, input.chips);
-    const [sender, lookup] = [new Sender(chats, input, slash), new Lookup({ chats, index, mentions, slash })];
+    const sender = new Sender(chats, input, slash);
+    const lookup = new Lookup({ chats, index, mentions, slash });
     const attachments = this.own(new AttachmentView());
     const agents = new AgentHandler(this.own(new WorkDiffs()), input);
     const handler = new PageHandler({ chats, input, review, sender, lookup, mentions, attachments, models, agents });
     const view = this.own(new ChatView(chats, input, handler, lookup));
-    const [tree, prompt] = [this.own(new ChangesTree(chats, review)), this.own(new PromptView())];
+    const tree = this.own(new ChangesTree(chats, review));
+    const prompt = this.own(new PromptView());
     const insights = this.own(new InsightsPanel(chats, vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview')));
     this.own(new FocusTracker(chats, review.documents));
     this.own(new FileBadges(chats));
@@ -65,7 +69,9 @@ export class Workbench extends Disposables {
       ...commandsOf({ chats, input, view, review, tree, keys, models, prompt, fixes }),
       ...agentCommandsOf({ chats, view, insights }),
     };
-    [this.chats, this.view, this.documents] = [chats, view, review.documents];
+    this.chats = chats;
+    this.view = view;
+    this.documents = review.documents;
   }
 
   async run(id: string, args: unknown[]): Promise<void> {

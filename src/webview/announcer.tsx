@@ -1,7 +1,8 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Item, Status } from '../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { Status } from '../protocol/page/status.js';
+import type { Item } from '../protocol/transcript/items.js';
 import { hunksToReview } from './tabs.js';
 
 /** Tells a screen reader when a run starts, and what it has come to. A stream read word by word would drown that. */

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Item, SessionKey, Status } from '../protocol/page.js';
+import type { SessionKey, Status } from '../protocol/page/status.js';
+import type { Item } from '../protocol/transcript/items.js';
 import { Announcer } from './announcer.js';
 import { GoalBar, InstallBar, Phases, ProcessBar, UndoLine } from './cards/bars.js';
 import { ChangedFiles } from './cards/changed-files.js';
@@ -14,6 +15,7 @@ import { post, useHostMessages } from './host.js';
 import { WatchBar } from './subagents/watch.js';
 import { Tabs } from './tabs.js';
 import { BlockerNotice } from './transcript/notices.js';
+import { ToolLabels } from './transcript/steps.js';
 import { Transcript } from './transcript/transcript.js';
 import { Welcome } from './welcome.js';
 
@@ -39,7 +41,11 @@ export function App(): JSX.Element {
     <>
       {state && <Tabs tabs={state.status.tabs} current={state.session} />}
       <div class="stage">
-        {state && hasBegun && <Transcript key={state.session} items={state.items} status={state.status} />}
+        {state && hasBegun && (
+          <ToolLabels.Provider value={state.status.toolLabels}>
+            <Transcript key={state.session} items={state.items} status={state.status} />
+          </ToolLabels.Provider>
+        )}
         {state && !hasBegun && <Welcome status={state.status} />}
       </div>
       <div class="dock">

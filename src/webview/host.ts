@@ -1,5 +1,8 @@
 import { useLayoutEffect } from 'preact/hooks';
-import type { Action, Answer, HostMessage, Lookups, PageMessage, PageRequest, SessionKey } from '../protocol/page.js';
+import type { HostMessage, Lookups } from '../protocol/page/messages.js';
+import type { PageMessage, PageRequest } from '../protocol/page/requests.js';
+import type { PageAction, SessionKey } from '../protocol/page/status.js';
+import type { Answer } from '../protocol/questions.js';
 
 const editor = acquireVsCodeApi();
 /** The session on the screen. Every request names it. */
@@ -14,11 +17,11 @@ export function shownSession(): SessionKey {
   return session;
 }
 
-export function act(action: Action): void {
+export function act(action: PageAction): void {
   post({ type: 'act', action });
 }
 
-export function answer(id: number, given: Answer, acceptFirst?: string[]): void {
+export function answer(id: string, given: Answer, acceptFirst?: string[]): void {
   post({ type: 'answer', id, answer: given, acceptFirst });
 }
 

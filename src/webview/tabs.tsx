@@ -1,6 +1,6 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { SessionKey, Tab } from '../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { SessionKey, Tab } from '../protocol/page/status.js';
 import { Icon, IconButton } from './controls.js';
 import { post } from './host.js';
 

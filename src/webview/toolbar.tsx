@@ -1,6 +1,6 @@
-import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, JSX } from 'preact';
-import type { Status } from '../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { Status } from '../protocol/page/status.js';
 import { ModePicker } from './composer/mode-picker.js';
 import { Icon, IconButton } from './controls.js';
 import { act } from './host.js';

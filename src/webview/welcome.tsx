@@ -1,7 +1,8 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Starters, Status } from '../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { Starters } from '../protocol/page/messages.js';
+import type { Status } from '../protocol/page/status.js';
 import { Icon } from './controls.js';
 import { act, lookUp, post } from './host.js';
 

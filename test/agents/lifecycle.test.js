@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { Agent } from '../../src/agents/agent.js';
+import { SubagentHandle } from '../../src/agents/subagent-handle.js';
 import { SubagentPool } from '../../src/agents/subagent-pool.js';
 import { byTask, CHECK, mend, openWithModels, statesOf } from '../support/agents.js';
 import { openLearning, pursue } from '../support/memory.js';
@@ -24,7 +24,7 @@ describe("an agent's lifecycle", () => {
     'shut-down': ['initialising', 'completed', 'shut-down'],
   };
   const agentThatIs = (state, events = listening().events) => {
-    const agent = new Agent(IDENTITY, events, []);
+    const agent = new SubagentHandle(IDENTITY, events, []);
     for (const step of WAYS[state]) agent.enter(step);
     return agent;
   };

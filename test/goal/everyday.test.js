@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { asksForPlan } from '../../src/goal/mode/asks-for-plan.js';
+import { asksForPlan } from '../../src/protocol/mode/asks-for-plan.js';
 import { call, edit, eventually, say, shell, together, write } from '../support/script.js';
 import { everydaySession } from '../support/session.js';
 import { ADD, breakAdd, brokenSums, fixAdd, raiseVat, skipTest, vatSums, workingSums } from '../support/sums.js';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { DiskWorkspace } from '../../src/index.js';
 import { ProjectFiles } from '../../src/loop/prompt/project-files.js';
 import { keepLesson, removeLesson } from '../../src/memory/lessons-file.js';
-import { keptLessons } from '../../src/session/learning.js';
+import { keptLessons } from '../../src/memory/feature.js';
 import { LESSONS } from '../support/memory.js';
 import { latin1, Project } from '../support/project.js';
 

@@ -4,8 +4,7 @@ import fs from 'node:fs';
 import { verifyEventLog } from '../../src/index.js';
 import { FORMAT_VERSION } from '../../src/protocol/events/events.js';
 import { Home } from '../../src/store/home.js';
-import { Transcript } from '../../src/protocol/transcript/transcript.js';
-import { Timeline } from '../../src/protocol/timeline.js';
+import { stateAfter } from '../../src/protocol/state/state.js';
 import { Project, rows } from '../support/project.js';
 import { edit } from '../support/script.js';
 import { openSession } from '../support/session.js';
@@ -23,10 +22,7 @@ function openFixture(version) {
 }
 
 function chatOf(events) {
-  const transcript = new Transcript();
-  const timeline = new Timeline([transcript]);
-  for (const event of events) timeline.append(event);
-  return transcript.items;
+  return stateAfter(events).transcript.items;
 }
 
 describe('a stored session', () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { SessionCatalog } from '../../src/index.js';
-import { Transcript } from '../../src/protocol/transcript/transcript.js';
+import { stateAfter } from '../../src/protocol/state/state.js';
 import { broken, CHECK, mend, stepOf, textOf } from '../support/agents.js';
 import { call, eventually, say } from '../support/script.js';
 import { openSession } from '../support/session.js';
@@ -69,8 +69,7 @@ describe('a plan that waits', () => {
         assert.deepEqual([await draftOf('state.txt'), (await session.lastVerdict()).outcome], ['mended\n', 'passed']);
         assert.equal(session.waitingPlan(), undefined);
 
-        const transcript = new Transcript();
-        for (const event of events) transcript.apply(event);
+        const { transcript } = stateAfter(events);
         assert.deepEqual(
           transcript.items.filter(({ outcome, state }) => outcome === 'stopped' || state === 'skipped'),
           [],

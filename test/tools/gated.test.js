@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { Progress } from '../../src/headless/terminal/progress.js';
-import { Transcript } from '../../src/protocol/transcript/transcript.js';
+import { stateAfter } from '../../src/protocol/state/state.js';
 import { call, read, together, write } from '../support/script.js';
 import { openSession } from '../support/session.js';
 
@@ -13,8 +13,7 @@ async function beforeItsPlan(options) {
 }
 
 function rowsOf({ events }) {
-  const transcript = new Transcript();
-  for (const event of events) transcript.apply(event);
+  const { transcript } = stateAfter(events);
   return transcript.items.filter(({ kind }) => kind === 'tool').map(({ state }) => state);
 }
 

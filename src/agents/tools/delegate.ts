@@ -1,20 +1,20 @@
+import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../../prompts/tools/delegate.md';
 import { Refusal } from '../../base/errors.js';
 import { shortened } from '../../loop/history.js';
-import type { Run } from '../../loop/run.js';
 import { defineTool, type Tool } from '../../tools/tool.js';
-import { onlyReads, type AgentRole } from '../roles.js';
-import { quickTask, runSubagent, optionsForRole, type Staff } from '../subagent.js';
+import type { AgentRole } from '../roles.js';
+import { optionsForRole, quickTask, runSubagent, type Subagents } from '../subagent.js';
 
 const MAX_TASKS = 4;
 
 const schema = z.object({ tasks: z.array(z.object({ role: z.string(), task: z.string().trim().min(1) })).min(1) });
 
 /** Each call of an agent passes the same guard, gate and hooks as the main agent's would. */
-export function delegateTool(staff: Staff, currentRun: () => Run): Tool<z.infer<typeof schema>> {
+export function delegateTool(subagents: Subagents): Tool<z.infer<typeof schema>> {
   const roleNamed = (name: string): AgentRole => {
-    const all = staff.roles.forDelegation;
+    const all = subagents.roles.forDelegation;
     const role = all.find((candidate) => candidate.name === name.trim().toLowerCase());
     if (role) return role;
     throw new Refusal(`There is no role "${name}". The roles are: ${all.map((one) => one.name).join(', ')}.`, {
@@ -24,19 +24,23 @@ export function delegateTool(staff: Staff, currentRun: () => Run): Tool<z.infer<
 
   return defineTool({
     name: 'delegate',
+    label: () => ({ icon: 'organization', verb: l10n.t('Delegate') }),
     description,
     schema,
     subject: ({ tasks }) => tasks.map(({ role }) => role).join(', '),
-    action: ({ tasks }) => ({ kind: tasks.every(({ role }) => onlyReads(roleNamed(role))) ? 'read' : 'write' }),
+    action: ({ tasks }) => ({
+      kind: tasks.every(({ role }) => subagents.roles.onlyReads(roleNamed(role))) ? 'read' : 'write',
+    }),
     runsAlone: true,
+    forSubagents: 'never',
 
-    async execute({ tasks }, { maxCharacters }) {
+    async execute({ tasks }, { run, maxCharacters }) {
       if (tasks.length > MAX_TASKS) throw new Refusal(`Give at most ${MAX_TASKS} tasks at a time.`, { fault: 'call' });
       // No agent starts unless all can, since nobody would wait for it.
       const known = tasks.map(({ role, task }) => ({ role: roleNamed(role), task }));
       const reports = known.map(async ({ role, task }) => {
-        const assignment = { ...optionsForRole(role, staff.router), task, within: currentRun() };
-        const { outcome, detail } = await runSubagent(assignment, quickTask(task), staff);
+        const assignment = { ...optionsForRole(role, subagents), task, within: run };
+        const { outcome, detail } = await runSubagent(assignment, quickTask(task), subagents);
         return `<report role="${role.name}" outcome="${outcome}">\n${shortened(detail, maxCharacters / tasks.length)}\n</report>`;
       });
       return { content: (await Promise.all(reports)).join('\n') };

@@ -1,30 +1,26 @@
+import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../../prompts/tools/ask.md';
-import type { Events } from '../../protocol/events/events.js';
-import type { Approvals } from '../../tools/approvals.js';
+import type { AgentContext } from '../../runtime/agent-context.js';
 import { defineTool, type Tool } from '../../tools/tool.js';
 
-/** The answer need not be one of the options. An empty one leaves the choice to the model. */
-export type Ask = (question: { text: string; options?: string[] }) => string | Promise<string>;
+export const ASK_TOOL = 'ask';
 
-export interface AskParts {
-  approvals: Approvals;
-  events: Events;
-  settings: { ask?: Ask };
-}
-
-export function askTool({ approvals, events, settings }: AskParts): Tool<{ question: string; options?: string[] }> {
+export function askTool({ approvals, log }: AgentContext): Tool<{ question: string; options?: string[] }> {
   return defineTool({
-    name: 'ask',
+    name: ASK_TOOL,
+    label: () => ({ icon: 'question', verb: l10n.t('Ask') }),
     description,
     schema: z.object({ question: z.string().trim().min(1), options: z.array(z.string()).optional() }),
     subject: ({ question }) => question,
     action: () => ({ kind: 'read' }),
     asksUser: true,
+    forSubagents: 'never',
 
     async execute({ question, options }, { signal }) {
-      const answer = (await approvals.put(() => settings.ask?.({ text: question, options }), signal))?.trim() ?? '';
-      events.record({ type: 'answer', question, answer });
+      const given = await approvals.put((user, over) => user.ask?.({ text: question, options }, over), signal);
+      const answer = given?.trim() ?? '';
+      log.record({ type: 'answer', question, answer });
       return {
         content: answer
           ? `The user answers: ${answer}`

@@ -25,7 +25,8 @@ export async function batch(file: string, options: BatchOptions, signal: AbortSi
   await runJobs([...due], results, options, signal);
 
   const ended = jobs.flatMap((job) => results.of(job) ?? []).filter((result) => !earlier.has(result));
-  const [succeeded, notRun] = [ended.filter(hasSucceeded).length, jobs.length - ended.length];
+  const succeeded = ended.filter(hasSucceeded).length;
+  const notRun = jobs.length - ended.length;
   const status = succeeded === jobs.length ? 'done' : signal.aborted ? 'aborted' : 'failed';
   if (options.json) printJson({ type: 'result', status, jobs: jobs.length, succeeded, notRun, out });
   else

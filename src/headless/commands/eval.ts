@@ -40,7 +40,8 @@ export async function evaluate(file: string, options: EvalOptions, signal: Abort
 }
 
 function jobsIn(file: string, options: EvalOptions): Job<InstanceInput>[] {
-  const [instances, environmentOf] = [readInstances(file), readEnvironments(options.environments)];
+  const instances = readInstances(file);
+  const environmentOf = readEnvironments(options.environments);
   const predictions = options.predictions === undefined ? undefined : readPredictions(options.predictions, instances);
   const chosen = instances.filter(({ instance_id: id }) => predictions?.has(id) ?? true).slice(0, options.limit);
   if (chosen.length === 0) throw new WrongUse(`No prediction is for an instance of ${file}.`);

@@ -1,10 +1,12 @@
 // tiller run, goal and resume.
 import { messageOf } from '../../base/errors.js';
 import { quoted } from '../../exec/shell.js';
+import type { GoalResult } from '../../goal/runs.js';
 import type { Mode, SessionEvent } from '../../protocol/events/events.js';
 import { isGap, type Finding } from '../../protocol/events/verdicts.js';
 import { knownCost, type Spending } from '../../protocol/spending.js';
-import type { AgentSession, GoalResult, RunResult } from '../../session/types.js';
+import type { RunResult } from '../../runtime/runner.js';
+import type { AgentSession } from '../../session/types.js';
 import { hasAny, isWarning, withEarlierFlags, type Verdict } from '../../verify/verdict.js';
 import { withSession } from '../held-session.js';
 import { hostConfig, noModel, type HostOptions } from '../host.js';
@@ -14,10 +16,9 @@ import { runTask } from '../run-task.js';
 import { writeDiff } from '../terminal/diff.js';
 import { Keyboard } from '../terminal/keyboard.js';
 import { Progress } from '../terminal/progress.js';
-import { questionsAt } from '../terminal/questions.js';
+import { askAt } from '../terminal/questions.js';
 import { counted, printJson, remark } from '../terminal/text.js';
 import { findingLines, verdictLines } from '../terminal/verdict.js';
-import { Thread } from '../thread.js';
 import { WrongUse } from '../wrong-use.js';
 import { sessionAt, type Place } from './latest.js';
 
@@ -32,19 +33,21 @@ export interface RunOptions extends HostOptions, Place {
   steers?: string;
 }
 
-type Work = (session: AgentSession, thread: Thread) => Promise<RunResult | GoalResult>;
+type Work = (session: AgentSession) => Promise<RunResult | GoalResult>;
 type Report = Outcome & {
   applied: boolean;
   conflicts: string[];
   /** Why `--apply` wrote nothing. */ heldBack: string[];
 };
 
+const AT_KEYBOARD = { autoApprovePlans: 'one-step', questions: 'approvals' } as const;
+
 export function run(task: string, options: RunOptions, signal: AbortSignal): Promise<boolean> {
   return drive((session) => runTask(session, task, { mode: options.mode, check: options.check }), options, signal);
 }
 
 export function goal(text: string, options: RunOptions, signal: AbortSignal): Promise<boolean> {
-  return drive((session) => session.goal(text, { command: options.check }), options, signal);
+  return drive((session) => session.dispatch({ type: 'goal', text, command: options.check }), options, signal);
 }
 
 /** Gives the latest work a verdict, by its last check or by another. It asks no model. */
@@ -55,7 +58,7 @@ export async function check(command: string | undefined, options: RunOptions, si
     const line = command ?? last?.command;
     if (line === undefined) throw new WrongUse('No check has run in this session. Name a command.');
     const allowsOldFailures = command === undefined ? last?.allowsOldFailures : true;
-    const verdict = await session.verify({ command: line, allowsOldFailures });
+    const verdict = await session.dispatch({ type: 'verify', command: line, allowsOldFailures });
     if (options.json) printJson({ type: 'result', runId, verdict });
     else showVerdict(verdict, placeOf(runId, options.cwd));
     return verdict.level !== 'rejected' && !verdict.findings.some(isGap);
@@ -64,11 +67,7 @@ export async function check(command: string | undefined, options: RunOptions, si
 
 export async function resume(words: string | undefined, options: RunOptions, signal: AbortSignal): Promise<boolean> {
   const { runId } = await sessionAt(options);
-  const work: Work = (session, thread) => {
-    const goOn = thread.takeUp(session, words, options.attempts);
-    thread.waiting.queueAgain(session);
-    return goOn();
-  };
+  const work: Work = (session) => session.dispatch({ type: 'resume', text: words, maxAttempts: options.attempts });
   return drive(work, { ...options, run: runId }, signal);
 }
 
@@ -78,28 +77,24 @@ async function drive(work: Work, options: RunOptions, signal: AbortSignal): Prom
   const steerSource = await steerSourceOf(options);
   const keyboard = Keyboard.isAtHand ? new Keyboard() : undefined;
   const above = (write: () => void): void => (keyboard ? keyboard.above(write) : write());
-  const [thread, progress] = [new Thread(), new Progress(above, keyboard !== undefined)];
-  let isLive = options.run === undefined;
-  const onEvent = (event: SessionEvent): void => {
-    thread.apply(event);
-    if (isLive && json) above(() => printJson(event));
-    else if (isLive) progress.apply(event);
-  };
-  const config = { ...host, ...(keyboard && questionsAt(keyboard)), cwd, signal, steerSource, onEvent };
+  const progress = new Progress(above, keyboard !== undefined);
+  const show = (event: SessionEvent): void => (json ? above(() => printJson(event)) : progress.apply(event));
+  const config = { ...host, ...(keyboard && AT_KEYBOARD), cwd, signal, steerSource };
 
   try {
     return await withSession(config, options.run, async (session) => {
-      isLive = true;
-      if (keyboard) keyboard.onLine = (line) => steer(session, line, above);
-      if (keyboard) above(() => remark('Type a line to steer. Ctrl+C stops.', 'dim'));
-      const result = await work(session, thread).finally(() => keyboard?.close());
+      if (options.run === undefined) session.events().forEach(show);
+      session.subscribe((event) => event.type === 'question' || event.type === 'question-closed' || show(event));
+      if (keyboard) connect(keyboard, session);
+      const result = await work(session).finally(() => keyboard?.close());
       const outcome = await outcomeOf(session, result);
       if (keyboard && !json) await writeDiff(session, remark);
       const isToApply = apply && hasSucceeded(outcome);
       const isPending = isToApply && outcome.files.length > 0;
       const heldBack = isPending ? await session.reasonsToHold({ allowsNotes: options.withTestChanges }) : [];
       const accepted = isToApply && heldBack.length === 0 ? await session.changes.accept() : undefined;
-      const unsent = [...new Set([...outcome.unsent, ...thread.waiting.all.map(({ message }) => message)])];
+      const { unreported, waiting } = session.state.queue;
+      const unsent = [...new Set([...outcome.unsent, ...[...unreported, ...waiting].map(({ message }) => message)])];
       const conflicts = accepted?.conflicts ?? [];
       const report = { ...outcome, unsent, applied: accepted?.conflicts.length === 0, conflicts, heldBack };
       if (json) printJson({ type: 'result', ...report });
@@ -112,13 +107,21 @@ async function drive(work: Work, options: RunOptions, signal: AbortSignal): Prom
   }
 }
 
-/** A line that the log cannot take is shown again with the cause, and the run goes on. */
-function steer(session: AgentSession, line: string, above: (write: () => void) => void): void {
-  try {
-    session.injectSteer(line);
-  } catch (error) {
-    above(() => remark(`The model will not get: ${line}\n${messageOf(error)}`, 'red'));
-  }
+/** Typed lines answer the session's questions, and else steer it. */
+function connect(keyboard: Keyboard, session: AgentSession): void {
+  session.subscribe((event) => {
+    if (event.type === 'question')
+      void askAt(keyboard, event).then((answer) => session.dispatch({ type: 'answer', id: event.id, answer }));
+  });
+  keyboard.onLine = (text) => {
+    try {
+      session.dispatch({ type: 'steer', text });
+    } catch (error) {
+      // The log cannot take the line, and the run goes on without it.
+      keyboard.above(() => remark(`The model will not get: ${text}\n${messageOf(error)}`, 'red'));
+    }
+  };
+  keyboard.above(() => remark('Type a line to steer. Ctrl+C stops.', 'dim'));
 }
 
 async function steerSourceOf({ redis, steers }: RunOptions): Promise<RedisSteerSource | undefined> {

@@ -1,4 +1,4 @@
-import type { ApprovalRequest } from '../../tools/approvals.js';
+import type { ApprovalRequest } from '../../protocol/questions.js';
 
 /** Whether a command or check asks for nothing that could lead to the true fix: no network, service, secret or engine. */
 export function asksOnlyToRun({ action, reason }: ApprovalRequest): boolean {

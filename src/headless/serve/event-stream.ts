@@ -14,7 +14,10 @@ const HEARTBEAT_MS = 15_000;
 export async function streamEvents(served: ServedSession, after: number, stream: SSEStreamingApi): Promise<void> {
   const left = new AbortController();
   stream.onAbort(() => left.abort());
-  const missed = [...served.events.slice(after), ...[served.question ?? served.result ?? []].flat()];
+  const missed = [
+    ...served.session.events().slice(after),
+    ...[served.session.state.question ?? served.result ?? []].flat(),
+  ];
   const coming = on(served.feed, 'event', { signal: left.signal, close: ['end'] }) as AsyncIterable<[ServedEvent]>;
   let backlog = 0;
   const count = (): void => {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as z from 'zod';
 import { messageOf } from '../../base/errors.js';
-import type { LoggedEvent } from '../../protocol/events/events.js';
+import type { AgentSession } from '../../session/types.js';
 import { appendJsonLine, readJsonLines } from '../../store/json-lines.js';
 import type { Outcome } from '../outcome.js';
 
@@ -14,9 +14,9 @@ const storedSchema = z.object({
 });
 
 /** Beside the log, so that a client still gets it when the session has been closed and opened again. */
-export function storeResult(logPath: string, events: LoggedEvent[], result: Result): void {
+export function storeResult(session: AgentSession, result: Result): void {
   try {
-    appendJsonLine(resultsBeside(logPath), { after: events.length, result });
+    appendJsonLine(resultsOf(session), { after: session.state.lastSeq, result });
   } catch (error) {
     // The run ended as it did, and its clients still hear so.
     process.emitWarning(`A result will not outlast its session: ${messageOf(error)}`);
@@ -24,12 +24,15 @@ export function storeResult(logPath: string, events: LoggedEvent[], result: Resu
 }
 
 /** None if more work has begun since, on this server or elsewhere. */
-export function storedResult(logPath: string, events: LoggedEvent[]): Result | undefined {
-  const last = readJsonLines(resultsBeside(logPath), storedSchema).at(-1);
-  const isOutdated = events.slice(last?.after).some(({ type }) => ['task', 'goal-start', 'request'].includes(type));
+export function storedResult(session: AgentSession): Result | undefined {
+  const last = readJsonLines(resultsOf(session), storedSchema).at(-1);
+  const isOutdated = session
+    .events()
+    .slice(last?.after)
+    .some(({ type }) => ['task', 'goal-start', 'request'].includes(type));
   return isOutdated ? undefined : (last?.result as Result | undefined);
 }
 
-function resultsBeside(logPath: string): string {
-  return path.join(path.dirname(logPath), 'results.jsonl');
+function resultsOf(session: AgentSession): string {
+  return path.join(path.dirname(session.getEventLog().path), 'results.jsonl');
 }

@@ -1,12 +1,14 @@
-import type { HttpBindings } from '@hono/node-server';
 import { Hono, type Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import type { HttpBindings } from '@hono/node-server';
 import { streamSSE } from 'hono/streaming';
 import * as z from 'zod';
 import { evolutionSchema, verifyEvolution } from '../../agents/answers.js';
 import { messageOf, Refusal } from '../../base/errors.js';
 import { StaleHunkError } from '../../draft/review/change-manager.js';
+import { isRunning } from '../../protocol/state/state.js';
 import { SessionCatalog } from '../../session/catalog.js';
+import type { AgentSession } from '../../session/types.js';
 import type { SomeAnswerThresholds } from '../../verify/answer-verdict.js';
 import { hunkIdsIn, undoLatest } from '../decisions.js';
 import { requireNoWarning } from '../flagged.js';
@@ -27,7 +29,7 @@ export function routes(sessions: Sessions, options: MiddlewareOptions): Hono<{ B
   const { cwd, router } = sessions.config;
   app.use(...middleware(options));
 
-  /** A POST to a session. One whose `act` gives nothing is answered with the session's state. */
+  /** A POST to a session. A POST whose `act` gives nothing is answered with the session's state. */
   const post = <Shape extends z.ZodRawShape>(
     route: string,
     shape: Shape,
@@ -60,41 +62,54 @@ export function routes(sessions: Sessions, options: MiddlewareOptions): Hono<{ B
   app.get('/sessions/:id/events', async (c) => {
     const served = await sessions.get(c.req.param('id'));
     const after = c.req.header('last-event-id') || '0';
-    if (!/^\d+$/.test(after) || Number(after) > served.events.length)
-      throw new HTTPException(400, { message: `Last-Event-ID must be a number from 0 to ${served.events.length}.` });
+    if (!/^\d+$/.test(after) || Number(after) > served.session.state.lastSeq)
+      throw new HTTPException(400, {
+        message: `Last-Event-ID must be a number from 0 to ${served.session.state.lastSeq}.`,
+      });
     return streamSSE(c, (stream) => streamEvents(served, Number(after), stream));
   });
 
   post(
     'tasks',
     { task: text, mode, check: text.optional() },
-    (served, { task, ...more }) => served.start(() => runTask(served.session, task, more)),
+    (served, { task, ...more }) => served.start(() => runTask(requeued(served), task, more)),
     202,
   );
   post(
     'goals',
     { text, command: text.optional(), maxAttempts },
-    (served, { text: words, ...more }) => served.start(() => served.session.goal(words, more)),
+    (served, { text: words, ...more }) =>
+      served.start(() => requeued(served).dispatch({ type: 'goal', text: words, ...more })),
     202,
   );
   post(
     'resume',
     { message: text.optional(), maxAttempts },
-    (served, body) => served.start(served.thread.takeUp(served.session, body.message, body.maxAttempts)),
+    (served, { message, ...more }) =>
+      served.start(() => served.session.dispatch({ type: 'resume', text: message, ...more })),
     202,
   );
   post(
     'steer',
     { message: text, focus: text.optional() },
-    (served, { message, focus }) => running(served).injectSteer(message, focus),
+    (served, { message, focus }) => running(served).dispatch({ type: 'steer', text: message, focus }),
     202,
   );
-  post('follow-up', { message: text }, (served, { message }) => running(served).followUp(message), 202);
+  post(
+    'follow-up',
+    { message: text },
+    (served, { message }) => running(served).dispatch({ type: 'follow-up', text: message }),
+    202,
+  );
   post('abort', {}, (served) => served.abort());
   post(
     'approve',
     { id: text, answer: z.enum(['once', 'session', 'always', 'no']).optional(), text: text.optional() },
-    (served, { id, ...answer }) => served.answer(id, answer),
+    ({ session }, { id, answer = 'no', text: words }) => {
+      const isInWords = words !== undefined && (answer === 'no' || session.state.question?.kind === 'ask');
+      if (!session.dispatch({ type: 'answer', id, answer: isInWords ? { text: words } : answer }))
+        throw new HTTPException(409, { message: 'That question is not open.' });
+    },
   );
 
   app.get('/sessions/:id/changes', async (c) => {
@@ -122,7 +137,9 @@ export function routes(sessions: Sessions, options: MiddlewareOptions): Hono<{ B
     session.changes.reject(body.hunks, { comment: body.comment }),
   );
   post('undo', {}, ({ session }) => undoLatest(session));
-  post('verify', { command: text, hunks }, (served, body) => served.alone(() => served.session.verify(body)));
+  post('verify', { command: text, hunks }, (served, body) =>
+    served.alone(() => served.session.dispatch({ type: 'verify', ...body })),
+  );
 
   app.post('/answers/verify', async (c) => {
     const thresholds = z.custom<SomeAnswerThresholds>((value) => z.looseObject({}).safeParse(value).success).optional();
@@ -148,13 +165,19 @@ export function routes(sessions: Sessions, options: MiddlewareOptions): Hono<{ B
   return app;
 }
 
-function stateOf({ session, isRunning, question, result, thread, events }: ServedSession): object {
-  const waiting = thread.waiting.all.map(({ kind, message }) => ({ kind, message }));
-  return { runId: session.runId, isRunning, question, result, waiting, lastEventId: events.length };
+function stateOf({ session: { runId, state }, isBusy, result }: ServedSession): object {
+  const { question, queue, lastSeq } = state;
+  const waiting = [...queue.unreported, ...queue.waiting].map(({ kind, message }) => ({ kind, message }));
+  return { runId, isRunning: isBusy, question, result, waiting, lastEventId: lastSeq };
 }
 
-function running({ isRunning, session }: ServedSession): ServedSession['session'] {
-  if (!isRunning) throw new HTTPException(409, { message: 'This session is not running. Start a task, or resume it.' });
+function running({ session }: ServedSession): AgentSession {
+  if (isRunning(session.state)) return session;
+  throw new HTTPException(409, { message: 'This session is not running. Start a task, or resume it.' });
+}
+
+function requeued({ session }: ServedSession): AgentSession {
+  session.dispatch({ type: 'requeue' });
   return session;
 }
 

@@ -38,7 +38,7 @@ export class Sessions {
       throw new HTTPException(404, { message: 'There is no such session.' });
     if (this.open.size >= MAX_OPEN) {
       const [unused] =
-        [...this.open].find(([, { isRunning, feed }]) => !isRunning && feed.listenerCount('event') === 0) ?? [];
+        [...this.open].find(([, { isBusy, feed }]) => !isBusy && feed.listenerCount('event') === 0) ?? [];
       if (unused === undefined) throw new HTTPException(503, { message: `${MAX_OPEN} sessions are in use.` });
       await this.end(unused);
     }

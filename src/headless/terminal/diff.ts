@@ -26,7 +26,8 @@ function writeFile(
   findings: Finding[],
   write: Write,
 ): void {
-  const [before, after] = [linesOf(base), linesOf(draft)];
+  const before = linesOf(base);
+  const after = linesOf(draft);
   write(`${path.replaceAll('\n', '\\n')} (${kind}, +${addedLines} -${removedLines})`, 'bold');
   for (const [at, hunk] of hunks.entries()) {
     write(`@@ ${hunk.id}${hunk.scope === 'lines' ? ` at line ${hunk.base.start + 1}` : ''}`, 'cyan');

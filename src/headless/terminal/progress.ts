@@ -21,7 +21,8 @@ export class Progress {
     if (event.type === 'reply' && !this.hasStreamed) this.stream(event.text);
     if (event.type === 'reply' || event.type === 'retry') {
       if (this.unfinished.trim()) this.stream('\n');
-      [this.unfinished, this.hasStreamed] = ['', false];
+      this.unfinished = '';
+      this.hasStreamed = false;
     }
     if (event.type === 'agent') this.roles.set(event.id, event.role);
     if (!('seq' in event)) return;
@@ -33,7 +34,8 @@ export class Progress {
   private stream(text: string): void {
     const all = this.unfinished + text;
     const end = all.lastIndexOf('\n');
-    [this.unfinished, this.hasStreamed] = [all.slice(end + 1), true];
+    this.unfinished = all.slice(end + 1);
+    this.hasStreamed = true;
     if (end >= 0) this.above(() => print(all.slice(0, end).replace(/\r$/, '')));
   }
 

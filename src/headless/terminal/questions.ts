@@ -1,20 +1,19 @@
 import { WHOLE_NETWORK } from '../../exec/network/destinations.js';
 import { isPlainAgreement } from '../../goal/agreement.js';
 import type { Assessment } from '../../protocol/events/permissions.js';
-import type { SessionConfig } from '../../session/types.js';
-import type { Approval, ApprovalRequest } from '../../tools/approvals.js';
+import { isHandoff, type Answer, type ApprovalRequest, type Question } from '../../protocol/questions.js';
 import type { Keyboard } from './keyboard.js';
 import { remark } from './text.js';
 import { verdictLines } from './verdict.js';
 
-const ANSWERS = new Map<string, Approval>([
-  ['y', true],
-  ['yes', true],
+const ANSWERS = new Map<string, Answer>([
+  ['y', 'once'],
+  ['yes', 'once'],
   ['s', 'session'],
   ['a', 'always'],
-  ['n', false],
-  ['no', false],
-  ['', false],
+  ['n', 'no'],
+  ['no', 'no'],
+  ['', 'no'],
 ]);
 
 const REASONS: Record<Assessment['reason'], string> = {
@@ -37,43 +36,36 @@ const REASONS: Record<Assessment['reason'], string> = {
   mcp: 'it acts outside the draft',
 };
 
-/** A session's ways of asking the person at the terminal. Any words but the few that are offered are a no with a comment. */
-export function questionsAt(
-  keyboard: Keyboard,
-): Pick<SessionConfig, 'approve' | 'approveHandoff' | 'trust' | 'ask' | 'autoApprovePlans'> {
+/** Asks the person at the terminal. To an approval, any words but the few that are offered are a no with a comment. */
+export async function askAt(keyboard: Keyboard, question: Question): Promise<Answer> {
   const put = (lines: string[], prompt: string): Promise<string> => {
     keyboard.above(() => remark(lines.join('\n'), 'yellow'));
     return keyboard.ask(prompt);
   };
-  const approve = async (request: ApprovalRequest): Promise<Approval> => {
-    const canLast = request.kind === 'tool' && request.action?.kind !== 'handoff';
-    const line = await put(
-      linesOf(request),
-      `${canLast ? '[y]es, this [s]ession, [a]lways' : '[y]es'}, [n]o, or say what to do instead: `,
-    );
-    if (request.plan && isPlainAgreement(line)) return true;
-    const answer = ANSWERS.get(line.toLowerCase()) ?? { feedback: line };
-    return typeof answer === 'string' && !canLast ? false : answer;
-  };
-  return {
-    autoApprovePlans: 'one-step',
-    approve,
-    approveHandoff: approve,
-    async trust({ file, server, content }) {
-      const lines = [
-        content,
-        `This is ${server === undefined ? '' : `the MCP server ${server} `}from ${file}. It runs as you, outside the sandbox.`,
-      ];
-      return ANSWERS.get((await put(lines, 'Trust it? [y]es, [n]o: ')).toLowerCase()) === true;
-    },
-    async ask({ text, options = [] }) {
-      const line = await put(
-        [text, ...options.map((option, at) => `  ${at + 1}. ${option}`)],
-        'Your answer, or Enter to let Tiller decide: ',
-      );
-      return options[Number(line) - 1] ?? line;
-    },
-  };
+  switch (question.kind) {
+    case 'trust': {
+      const { file, server, content } = question;
+      const what = server === undefined ? '' : `the MCP server ${server} `;
+      const lines = [content, `This is ${what}from ${file}. It runs as you, outside the sandbox.`];
+      return ANSWERS.get((await put(lines, 'Trust it? [y]es, [n]o: ')).toLowerCase()) === 'once' ? 'once' : 'no';
+    }
+    case 'ask': {
+      const { text, options = [] } = question;
+      const lines = [text, ...options.map((option, at) => `  ${at + 1}. ${option}`)];
+      const line = await put(lines, 'Your answer, or Enter to let Tiller decide: ');
+      return { text: options[Number(line) - 1] ?? line };
+    }
+    case 'wait':
+      return 'no';
+    default: {
+      const canLast = question.kind === 'tool' && !isHandoff(question);
+      const choices = canLast ? '[y]es, this [s]ession, [a]lways' : '[y]es';
+      const line = await put(linesOf(question), `${choices}, [n]o, or say what to do instead: `);
+      if (question.plan && isPlainAgreement(line)) return 'once';
+      const answer = ANSWERS.get(line.toLowerCase()) ?? { text: line };
+      return !canLast && (answer === 'session' || answer === 'always') ? 'no' : answer;
+    }
+  }
 }
 
 function linesOf(request: ApprovalRequest): string[] {

@@ -3,8 +3,8 @@ import { ModelError, type ModelRequest } from '../../model/provider.js';
 import type { ModelRouter } from '../../model/router.js';
 import { tokensOfMessage, tokensOfRequest } from '../../model/tokens.js';
 import type { Events } from '../../protocol/events/events.js';
+import type { Run } from '../../protocol/run.js';
 import { isKept, pruned, summarised, type Entry, type History } from '../history.js';
-import type { Run } from '../run.js';
 import type { Summariser } from './summariser.js';
 
 export interface CompactorParts {

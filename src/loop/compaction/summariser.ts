@@ -4,9 +4,9 @@ import { replayableArguments } from '../../model/calls.js';
 import type { ModelRouter } from '../../model/router.js';
 import { tokensIn } from '../../model/tokens.js';
 import type { Events } from '../../protocol/events/events.js';
+import type { Run } from '../../protocol/run.js';
 import { fill } from '../../text/template.js';
 import { shortened, type Entry } from '../history.js';
-import type { Run } from '../run.js';
 import type { SideRequests } from '../side-requests.js';
 
 const MAX_FAILURES_IN_A_RUN = 2;

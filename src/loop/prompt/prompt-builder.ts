@@ -1,20 +1,19 @@
 import path from 'node:path';
 import standingPrompt from '../../../prompts/compaction/standing.md';
-import lessonsPrompt from '../../../prompts/layers/lessons.md';
-import serversPrompt from '../../../prompts/layers/mcp-servers.md';
 import nestedPrompt from '../../../prompts/layers/nested-rules.md';
 import noEditorPrompt from '../../../prompts/layers/no-editor.md';
 import foldersPrompt from '../../../prompts/layers/other-folders.md';
-import rolesPrompt from '../../../prompts/layers/roles.md';
 import changedPrompt from '../../../prompts/layers/rules-changed.md';
 import type { ChangeSet } from '../../draft/changes/change-set.js';
 import { ancestorsOf, pathWithin } from '../../draft/files/paths.js';
 import { WindowFolders, type WindowFolder } from '../../draft/files/window-folders.js';
 import type { Workspace } from '../../draft/files/workspace.js';
-import type { Events, RecordedEvent } from '../../protocol/events/events.js';
+import type { PromptLayer, RecordedEvent } from '../../protocol/events/events.js';
 import { abridged } from '../../text/abridge.js';
 import { fill } from '../../text/template.js';
-import { STANDING, type Briefing, type History } from '../history.js';
+import type { ToolRegistry } from '../../tools/tool.js';
+import type { AgentLog } from '../agent-log.js';
+import { STANDING, type Briefing } from '../history.js';
 import { configurationOf, rulesIn } from './configuration.js';
 import { describeEditor, overviewOf, type EditorContext } from './context.js';
 import { ProjectFiles } from './project-files.js';
@@ -32,25 +31,35 @@ export interface PromptSources {
   instructions?: string | undefined;
 }
 
-export interface PromptBuilderParts {
+/** Something that the model should know for the rest of the conversation. It is sent again whenever its text changes. */
+export interface ContextNote {
+  topic: string;
+  layer: PromptLayer;
+  text: string;
+  label?: string;
+  /** The text says only that there is nothing. It is sent only to replace an earlier note on the topic. */
+  isEmpty?: boolean;
+}
+
+/** What a feature adds to the prompt. */
+export interface PromptContributor {
+  /** Asked whenever the user has spoken. */
+  context?: (project: ProjectFiles) => ContextNote[] | Promise<ContextNote[]>;
+  /** What the model must still know after a compaction, such as the goal. */
+  reminders?: () => string[];
+}
+
+interface Dependencies {
   root: string;
   workspace: Workspace;
-  history: History;
+  log: AgentLog;
   changes: ChangeSet;
+  tools: ToolRegistry;
   sources: PromptSources;
-  events: Events;
-  /** What higher parts need said again after a compaction, such as the goal. */
-  reminders: () => string[];
-  /** The names of the MCP servers that the model can use. */
-  servers: () => string[];
-  /** The lessons of the project that bear on the work. */
-  lessons: (project: ProjectFiles) => Promise<string[]>;
-  /** A line for each role of the user's that can be delegated to. */
-  roles: (project: ProjectFiles) => Promise<string[]>;
+  contributors: PromptContributor[];
   redact: (text: string) => string;
 }
 
-const FILE_TOOLS = new Set(['read', 'edit', 'write']);
 const USER_EVENTS = new Set(['run-start', 'follow-up']);
 const MAX_FILES_NAMED = 300;
 
@@ -64,13 +73,15 @@ export class PromptBuilder {
   private isDue = true;
   private hasNewFolder = false;
 
-  constructor(private readonly parts: PromptBuilderParts) {}
+  constructor(private readonly deps: Dependencies) {}
 
   apply(event: RecordedEvent): void {
-    const { root } = this.parts;
+    const { root, tools } = this.deps;
     if (USER_EVENTS.has(event.type)) this.isDue = true;
-    if (event.type !== 'tool-start' || !FILE_TOOLS.has(event.name)) return;
-    for (const folder of ancestorsOf(pathWithin(root, path.resolve(root, event.subject)) ?? '')) {
+    if (event.type !== 'tool-start' || !tools.get(event.name)?.paths) return;
+    // Format 1 has no paths, and the subject of its file tools is one.
+    const files = (event.paths ?? [event.subject]).map((file) => pathWithin(root, path.resolve(root, file)) ?? '');
+    for (const folder of files.flatMap((file) => ancestorsOf(file))) {
       this.hasNewFolder ||= !this.folders.has(folder);
       this.folders.add(folder);
     }
@@ -81,37 +92,34 @@ export class PromptBuilder {
   }
 
   async update({ hasUserSpoken }: { hasUserSpoken: boolean }): Promise<void> {
-    const { history, events } = this.parts;
+    const { log } = this.deps;
     const isDue = this.isDue || hasUserSpoken;
     if (!isDue && !this.hasNewFolder) return;
     this.isDue = this.hasNewFolder = false;
     const { briefing, notes } = await this.pending(isDue);
-    if (!history.briefing) events.record({ type: 'briefing', ...briefing });
-    for (const note of notes) events.record(note);
+    if (!log.history.briefing) log.record({ type: 'briefing', ...briefing });
+    for (const note of notes) log.record(note);
   }
 
   /** What the next request has besides the conversation so far. Nothing is logged. */
   async pending(asksHost = true): Promise<{ briefing: Briefing; notes: Note[] }> {
-    const { root, workspace, history, sources, redact } = this.parts;
+    const { root, workspace, log, sources, redact } = this.deps;
+    const { history } = log;
     const project = await ProjectFiles.open(root, workspace);
     const configuration = redact([await configurationOf(project), sources.instructions].filter(Boolean).join('\n\n'));
     const briefing = history.briefing ?? { configuration, context: overviewOf(project) };
-    const notes: Omit<Note, 'type'>[] = [];
-
-    if (configuration !== briefing.configuration || history.latestOn('rules'))
-      notes.push({
-        topic: 'rules',
-        layer: 'configuration',
-        text: fill(changedPrompt, { text: configuration || 'None.' }),
-      });
+    const changed = fill(changedPrompt, { text: configuration || 'None.' });
+    const isEmpty = configuration === briefing.configuration;
+    const notes: ContextNote[] = [{ topic: 'rules', layer: 'configuration', text: changed, isEmpty }];
     for (const folder of [...this.folders].filter((candidate) => project.shows(candidate, true))) {
       const rules = await rulesIn(project, folder, `the files in ${folder}/`);
       const text = rules && fill(nestedPrompt, { rules });
       if (text) notes.push({ topic: `rules in ${folder}`, layer: 'configuration', text, label: `${folder}/AGENTS.md` });
     }
-    if (asksHost) notes.push(...(await this.hostsNotes(project)));
+    if (asksHost) notes.push(...(await this.contextNotes(project)));
 
     const news = notes
+      .flatMap(({ isEmpty, ...note }) => (isEmpty && !history.latestOn(note.topic) ? [] : note))
       .map((note) => ({ ...note, text: redact(note.text) }))
       .filter(({ topic, text }) => history.latestOn(topic) !== text);
     return { briefing, notes: news.map((note) => ({ type: 'note', ...note })) };
@@ -119,40 +127,34 @@ export class PromptBuilder {
 
   /** After a compaction: what is changed, and what the work is for. */
   restate(): void {
-    const { changes, reminders, events } = this.parts;
+    const { changes, contributors, log } = this.deps;
     const paths = changes
       .all()
       .map((change) => change.path)
       .sort();
     const files = abridged(paths, MAX_FILES_NAMED).join(', ') || 'no file';
-    const text = [fill(standingPrompt, { files }), ...reminders()].join('\n\n');
-    events.record({ type: 'note', topic: STANDING, layer: 'context', text });
+    const text = [fill(standingPrompt, { files }), ...contributors.flatMap((one) => one.reminders?.() ?? [])].join(
+      '\n\n',
+    );
+    log.record({ type: 'note', topic: STANDING, layer: 'context', text });
   }
 
-  private async hostsNotes(project: ProjectFiles): Promise<Omit<Note, 'type'>[]> {
-    const { root, history, sources, servers, roles, lessons } = this.parts;
-    const notes: Omit<Note, 'type'>[] = [];
+  private async contextNotes(project: ProjectFiles): Promise<ContextNote[]> {
+    const { root, sources, contributors } = this.deps;
     const editor = describeEditor((await sources.editorContext?.()) ?? {}, project);
-    if (editor) notes.push({ topic: 'editor', layer: 'context', ...editor });
-    else if (history.latestOn('editor')) notes.push({ topic: 'editor', layer: 'context', text: noEditorPrompt.trim() });
-
     const folders = new WindowFolders(root, sources.windowFolders);
-    const others = folders.others.map((folder) => `- ${folder.name}, at ${folders.pathTo(folder)}`).join('\n');
-    if (others || history.latestOn('folders')) {
-      const text = fill(foldersPrompt, { own: folders.own.name, list: others || 'None.' });
-      notes.push({ topic: 'folders', layer: 'context', text });
-    }
-
-    const names = servers().join(', ');
-    if (names) notes.push({ topic: 'mcp', layer: 'configuration', text: fill(serversPrompt, { names }) });
-
-    for (const [topic, layer, prompt, items] of [
-      ['roles', 'configuration', rolesPrompt, await roles(project)],
-      ['lessons', 'lessons', lessonsPrompt, [...(await lessons(project)), ...((await sources.lessons?.()) ?? [])]],
-    ] as const) {
-      const list = items.map((item) => `- ${item}`).join('\n');
-      if (list || history.latestOn(topic)) notes.push({ topic, layer, text: fill(prompt, { list: list || 'None.' }) });
-    }
+    const others = folders.others.map((folder) => `${folder.name}, at ${folders.pathTo(folder)}`);
+    const notes: ContextNote[] = [
+      { topic: 'editor', layer: 'context', ...(editor ?? { text: noEditorPrompt.trim(), isEmpty: true }) },
+      { topic: 'folders', layer: 'context', ...listed(foldersPrompt, others, { own: folders.own.name }) },
+    ];
+    for (const contributor of contributors) notes.push(...((await contributor.context?.(project)) ?? []));
     return notes;
   }
+}
+
+/** The text of a note whose prompt has a `{{list}}`. */
+export function listed(prompt: string, items: string[], values = {}): Pick<ContextNote, 'text' | 'isEmpty'> {
+  const list = items.map((item) => `- ${item}`).join('\n');
+  return { text: fill(prompt, { ...values, list: list || 'None.' }), isEmpty: items.length === 0 };
 }

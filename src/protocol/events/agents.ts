@@ -1,6 +1,5 @@
 // What is logged of the agents that work beside the main one.
 import type { StoredChange } from './changes.js';
-import type { RecordedEvent } from './events.js';
 import type { Evidence, Level } from './verdicts.js';
 
 export type AgentState = 'spawned' | 'initialising' | 'running' | 'idle' | 'waking' | 'completed' | 'shut-down';
@@ -78,8 +77,6 @@ export type AgentEvent =
       ordinal?: Ordinal | undefined;
     }
   | ({ type: 'agent-state'; id: string; state: AgentState; isUsersStop?: true } & Partial<AgentEnd>)
-  /** An event of an agent's own session. No fold of the main agent's looks inside. */
-  | { type: 'agent-step'; id: string; event: RecordedEvent }
   | ({ type: 'comparison' } & Comparison)
   /** An attempt's changes are staged, in the place of those of the one taken before. */
   | { type: 'taken'; comparison: string; id: string; model: string; isUsersChoice?: true | undefined }

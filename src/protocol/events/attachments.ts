@@ -1,5 +1,3 @@
-import type { Events } from './events.js';
-
 export interface Image {
   mediaType: string;
   base64: string;
@@ -23,11 +21,6 @@ export function fitted(text: string): string {
   if (text.length <= MAX_ATTACHED_CHARACTERS) return text;
   const start = text.slice(0, MAX_ATTACHED_CHARACTERS - ROOM_FOR_NOTE).replace(/\n[^\n]*$/, '');
   return `${start.toWellFormed()}\n[It is cut off here, after line ${start.split('\n').length}.]`;
-}
-
-/** Follows the event of the message that they go with. */
-export function recordAttached({ attachments = [] }: Attached, events: Events): void {
-  if (attachments.length > 0) events.record({ type: 'attached', attachments });
 }
 
 export function isCut(attachment: Attachment): boolean {

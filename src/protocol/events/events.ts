@@ -1,8 +1,10 @@
+import type { OpenQuestion } from '../questions.js';
 import type { AgentEvent } from './agents.js';
-import type { Attached, Attachment } from './attachments.js';
+import type { Attached, Attachment, Image } from './attachments.js';
 import type { ChangeLayer, StoredChange, StoredDecision } from './changes.js';
 import type { LearningEvent } from './learning.js';
 import type { GuardEvent, Refusals } from './permissions.js';
+import type { Plan } from './plan.js';
 import type { RemovedWork } from './removed-work.js';
 import type { CheckScope, Evidence, NeededHunks } from './verdicts.js';
 
@@ -103,12 +105,6 @@ export type ToolStatus = 'ok' | 'error' | 'denied' | 'skipped' | 'held' | 'gated
 export type ToolErrorKind = 'call' | 'path' | 'match' | 'denied' | 'refused' | 'system';
 export type Mode = 'quick' | 'normal';
 export type Phase = 'discuss' | 'plan' | 'execute' | 'verify' | 'done';
-
-export interface Plan {
-  steps: string[];
-  /** The command that verifies the work. */
-  check?: string | undefined;
-}
 
 export interface Goal {
   text: string;
@@ -212,9 +208,11 @@ export type RecordedEvent =
     }
   | ({ type: 'charge' } & Charge)
   | { type: 'warning'; warning: Warning }
-  | { type: 'tool-start'; callId: string; name: string; subject: string }
+  | { type: 'tool-start'; callId: string; name: string; subject: string; paths?: string[] | undefined }
   | GuardEvent
   | AgentEvent
+  /** An event of a sub-agent's own log. The main agent's conversation does not hold it. */
+  | { type: 'agent-step'; id: string; event: RecordedEvent }
   | LearningEvent
   | {
       type: 'tool-result';
@@ -222,6 +220,7 @@ export type RecordedEvent =
       name: string;
       status: ToolStatus;
       content: string;
+      images?: Image[] | undefined;
       display?: ToolDisplay;
       fault?: ToolErrorKind;
       /** The call waited for something, so the same result again is no sign of a circle. */
@@ -243,6 +242,8 @@ export type RecordedEvent =
   | { type: 'rewind'; to: number }
   /** A manifest has been written to the workspace, and this command would install what it names. */
   | { type: 'install-due'; command: string }
+  /** The user has waved away an offered install, named by its command, or a watch that has ended. */
+  | { type: 'dismissed'; what: 'install' | 'watch'; id: string }
   /** A command that the user runs in the real workspace, without the model's asking. */
   | { type: 'user-command-start'; command: string }
   | { type: 'user-command-end'; command: string; end: CommandEnd; output: string }
@@ -324,7 +325,10 @@ export type LiveEvent =
   /** The output so far of the command or check that is running. */
   | { type: 'output'; output: string }
   | { type: 'copying'; done: number; total: number }
-  | { type: 'agent-progress'; id: string; event: LiveEvent };
+  | { type: 'agent-progress'; id: string; event: LiveEvent }
+  /** Only for a host that lists the question's kind in `SessionConfig.questions`. */
+  | ({ type: 'question' } & OpenQuestion)
+  | { type: 'question-closed' };
 
 /** `by` is 'model', 'tiller', or 'user:' and a name. */
 export type LoggedEvent = RecordedEvent & { v: number; seq: number; at: string; by?: string; hash: string };
@@ -335,6 +339,16 @@ export function beginsTask(event: RecordedEvent): boolean {
   if (event.type === 'goal-start') return !event.origin && !event.resumed && !event.continuesTask;
   if (event.type === 'offer-closed') return event.answer === 'taken';
   return event.type === 'task' || (event.type === 'follow-up' && event.mode !== undefined);
+}
+
+/** Whether the conversation can be rewound to just before this event: a message of the user's, or a rewind. */
+export function isRewindPoint(event: RecordedEvent): boolean {
+  return event.type === 'goal-start' ? !event.origin : ['task', 'steer', 'follow-up', 'rewind'].includes(event.type);
+}
+
+/** Follows the event of the message that the attachments go with. */
+export function recordAttached({ attachments = [] }: Attached, events: Events): void {
+  if (attachments.length > 0) events.record({ type: 'attached', attachments });
 }
 
 /** How the parts of a session tell what they do. */

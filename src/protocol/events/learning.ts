@@ -63,3 +63,8 @@ export type LearningEvent =
   | { type: 'improve'; wish?: string | undefined }
   /** On the reply with this number in the log. */
   | { type: 'answer-verdict'; reply: number; evidence: AnswerEvidence };
+
+/** An experiment without the fields of its event. */
+export function experimentIn({ variant, outcome, measure, uncounted, ...arms }: Experiment): Experiment {
+  return { variant, outcome, measure, uncounted, with: arms.with, without: arms.without };
+}

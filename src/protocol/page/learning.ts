@@ -1,42 +1,6 @@
-// What the pages show of ratings, lessons and insights.
-import type { AttemptResult } from './agents.js';
-import type { VerdictCard } from './status.js';
-
-/** The latest answer or piece of work, which the user can rate. */
-export interface Rateable {
-  seq: number;
-  stars?: number | undefined;
-  /** It is words alone, and so can be written anew. */
-  isAnswer: boolean;
-  /** Present if it was written anew. */
-  verdict?: (Pick<VerdictCard, 'confidence' | 'dimensions'> & { valid: boolean; isLonger: boolean }) | undefined;
-}
-
-export interface LessonProposal {
-  id: string;
-  text: string;
-  problem: string;
-}
-
-/** With its 95% confidence interval. */
-export type Estimate = Record<'value' | 'low' | 'high', number>;
-
-export interface Arm {
-  runs: number;
-  passed: number;
-  passRate: Estimate;
-  attempts?: Estimate | undefined;
-  costUsd?: Estimate | undefined;
-}
-
-export interface Experiment {
-  variant: { kind: 'lesson' | 'instructions'; text: string };
-  outcome: 'helpful' | 'harmful' | 'inconclusive' | 'too-few';
-  measure?: 'pass-rate' | 'attempts' | undefined;
-  without: Arm;
-  with: Arm;
-  uncounted: number;
-}
+// What the Insights page shows.
+import type { AttemptResult } from '../events/attempts.js';
+import type { Experiment } from '../events/learning.js';
 
 export interface ModelInsight {
   model: string;

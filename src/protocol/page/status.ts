@@ -1,28 +1,20 @@
 // All that the page shows besides the transcript.
-import type { Assessment, Attached, Checklist, Plan, QueuedItem } from '../transcript/items.js';
-import type { Watch } from './agents.js';
-import type { LessonProposal, Rateable } from './learning.js';
-import type { PlanEdit } from './plan-edit.js';
+import type { ChangeLayer } from '../events/changes.js';
+import type { Mode, Phase } from '../events/events.js';
+import type { ProposedLesson } from '../events/learning.js';
+import type { Assessment } from '../events/permissions.js';
+import type { Plan, PlanEdit } from '../events/plan.js';
+import type { Evidence, Level } from '../events/verdicts.js';
+import type { ApprovalRequest, TrustRequest } from '../questions.js';
+import type { Spending } from '../spending.js';
+import type { PendingWork } from '../state/pending-work.js';
+import type { RunState } from '../state/run.js';
+import type { Watch } from '../state/subagents.js';
+import type { ToolLabel } from '../tool-label.js';
+import type { AttachmentChip, Checklist, QueuedItem } from '../transcript/items.js';
 
 /** A session's run id, or null for a chat in which nothing has been said yet. */
 export type SessionKey = string | null;
-
-export type Spending = Record<
-  'requests' | 'input' | 'cached' | 'output' | 'costUsd' | 'unpriced' | 'estimated',
-  number
->;
-
-export type Activity =
-  | { kind: 'idle' }
-  /** The last item shows what is going on. */
-  | { kind: 'working' }
-  | { kind: 'waiting' }
-  | { kind: 'summarising' }
-  | { kind: 'consulting' }
-  | { kind: 'awaiting-baseline' }
-  /** The check is run on selections of hunks. */
-  | { kind: 'narrowing'; run: number; maxRuns: number }
-  | { kind: 'copying'; done: number; total: number };
 
 export interface GoalLine {
   command: string;
@@ -41,7 +33,7 @@ export interface FindingLine {
 }
 
 export interface VerdictCard {
-  level: 'verified' | 'unproven' | 'rejected';
+  level: Level;
   stale: boolean;
   summary: string;
   confidence: number;
@@ -52,7 +44,7 @@ export interface VerdictCard {
     detail: string;
     isRequired: boolean;
   }[];
-  outcome: 'passed' | 'old-failures' | 'failed' | 'not-run' | 'unchecked';
+  outcome: Evidence['outcome'];
   /** What would let the check see all that it should. */
   remedy?: 'run-rest' | 'build-first' | 'other-check' | undefined;
   /** Whether it makes sense to search for the hunks that mended the check. */
@@ -72,36 +64,23 @@ export interface ApprovalQuestion extends Assessment {
   verdict?: VerdictCard | undefined;
 }
 
-export interface TrustQuestion {
-  kind: 'trust';
-  file: string;
-  server?: string;
-  content: string;
-  scripts: string[];
-}
+export type TrustQuestion = { kind: 'trust' } & Omit<TrustRequest, 'digest'>;
 
-export type Question =
+type Card =
   | ApprovalQuestion
   | TrustQuestion
   | ({ kind: 'plan'; edit?: PlanEdit | undefined } & Plan)
   | { kind: 'ask'; text: string; options: string[] }
   | { kind: 'wait'; command: string; seconds: number };
 
-/** It is shown in the place of the call that it is about. */
-export type OpenQuestion = Question & {
-  id: number;
-  callId?: string;
-  /** Absent for the main one. */
-  agent?: { id: string; role: string; model?: string | undefined };
-};
+/** The open question, as its card shows it in the place of the call that it is about. */
+export type QuestionCardData = Card & { id: string } & Partial<Pick<ApprovalRequest, 'callId' | 'agent'>>;
 
-export type ModePick = 'auto' | 'quick' | 'normal';
-export type Phase = 'discuss' | 'plan' | 'execute' | 'verify';
-
-export type Layer = 'draft' | 'trial';
+export type ModePick = Mode | 'auto';
+export type ShownPhase = Exclude<Phase, 'done'>;
 
 export interface FileLine {
-  layer: Layer;
+  layer: ChangeLayer;
   path: string;
   kind: 'added' | 'modified' | 'deleted' | 'renamed';
   from?: string;
@@ -148,13 +127,13 @@ export const ACTIONS = [
   'improve-answer',
   'insights',
 ] as const;
-export type Action = (typeof ACTIONS)[number];
+export type PageAction = (typeof ACTIONS)[number];
 
 /** Why no run can start, and the next step. */
 export interface Blocker {
   title: string;
   detail: string;
-  remedy: { label: string; action: Action };
+  remedy: { label: string; action: PageAction };
 }
 
 /** One of the chats that are open. */
@@ -162,7 +141,7 @@ export interface Tab {
   session: SessionKey;
   title: string;
   state: 'asking' | 'running' | 'idle' | 'elsewhere';
-  /** Pending or on trial. */
+  /** Pending or applied temporarily. */
   hunks: number;
 }
 
@@ -177,21 +156,32 @@ export interface FolderOffer {
   path: string;
 }
 
+/** The latest answer or piece of work, which the user can rate. */
+export interface Rateable {
+  seq: number;
+  stars?: number | undefined;
+  /** It is words alone, and so can be written anew. */
+  isAnswer: boolean;
+  /** Present if it was written anew. */
+  verdict?: (Pick<VerdictCard, 'confidence' | 'dimensions'> & { valid: boolean; isLonger: boolean }) | undefined;
+}
+
 export interface Status {
+  /** By the tools' names. */
+  toolLabels: Record<string, ToolLabel>;
   tabs: Tab[];
   /** What will go along with the next message. */
-  chips: (Attached & { id: string })[];
+  chips: (AttachmentChip & { id: string })[];
   /** Estimates for the latest request. */
   context?: { tokens: number; window?: number };
   /** Of a task that is not over. */
   checklist?: Checklist;
-  activity: Activity;
+  activity: RunState;
   queued: QueuedItem[];
   spending?: Spending;
   files: FileLine[];
-  processes: { id: number; command: string }[];
-  /** Commands that would install what an accepted manifest names. */
-  installs: string[];
+  processes: PendingWork['processes'];
+  installs: PendingWork['installs'];
   /** The decision just made, in words. */
   undoable?: string;
   /** Whether a commit of what has been accepted is the next step. */
@@ -200,16 +190,16 @@ export interface Status {
   verdict?: VerdictCard;
   /** What the check did on the draft, while the runs that its verdict needs go on. */
   firstResult?: { passed: boolean; summary: string } | undefined;
-  question?: OpenQuestion;
+  question?: QuestionCardData;
   /** Of a task in normal mode that is not over. */
-  phase?: Phase;
+  phase?: ShownPhase;
   /** `next` is for the text in the input box, if there is any. It is 'goal' if the text would go to one. */
   mode: { picked: ModePick; next?: 'quick' | 'normal' | 'goal' };
   /** What a blocked goal gets when it goes on. Present only while one is. */
   moreAttempts?: number;
-  watches: Watch[];
+  watches: readonly Watch[];
   /** Those that wait for the user's review. */
-  lessons: LessonProposal[];
+  lessons: readonly ProposedLesson[];
   rateable?: Rateable;
   triesEveryRun: boolean;
   model?: string;

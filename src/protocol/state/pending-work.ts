@@ -1,43 +1,61 @@
-import type { StoredDecision } from '../events/changes.js';
 import type { SessionEvent } from '../events/events.js';
 import type { ProposedLesson } from '../events/learning.js';
 
-/** What a session has left running or left to do. No rewind changes these, and a reload ends them. */
-export class PendingWork {
-  /** Commands by process id. */
-  readonly processes = new Map<number, string>();
-  readonly installs = new Set<string>();
+/** What a session has left running, or left for the user to do. No rewind takes it back. */
+export interface PendingWork {
+  /** Background processes. A reload ends them. */
+  readonly processes: readonly { id: number; command: string }[];
+  /** Commands that would install what an accepted manifest names. A reload drops them. */
+  readonly installs: readonly string[];
   /** Whether the last thing that happened is a decision, which the chat then offers to undo. */
-  hasJustDecided = false;
+  readonly hasJustDecided: boolean;
+  /** The decisions that wrote to the user's files and were not undone. */
+  readonly writes: readonly { path: string; batch: string }[];
+  /** Lessons that wait for the user's review. */
+  readonly lessons: readonly ProposedLesson[];
+}
 
-  /** The files that decisions have written. */
-  readonly written = new Set<string>();
-  /** For each file, the batches of the decisions that wrote it and were not undone. */
-  private readonly writes = new Map<string, Set<string>>();
+export const NO_PENDING_WORK: PendingWork = {
+  processes: [],
+  installs: [],
+  hasJustDecided: false,
+  writes: [],
+  lessons: [],
+};
 
-  /** Those that wait for the user's review, by their ids. They outlast a reload. */
-  readonly lessons = new Map<string, ProposedLesson>();
-
-  apply(event: SessionEvent): void {
-    if (event.type === 'session') for (const list of [this.processes, this.installs]) list.clear();
-    if (event.type === 'process-start') this.processes.set(event.id, event.command);
-    if (event.type === 'process-end') this.processes.delete(event.id);
-    if (event.type === 'install-due') this.installs.add(event.command);
-    if (event.type === 'user-command-start') this.installs.delete(event.command);
-    if (event.type === 'decision') this.hasJustDecided = event.decision !== 'undo';
-    if (event.type === 'decision' && event.write) this.noteWrite(event);
-    if (event.type === 'lessons-proposed') for (const lesson of event.lessons) this.lessons.set(lesson.id, lesson);
-    if (event.type === 'lesson') this.lessons.delete(event.id);
+export function reducePendingWork(work: PendingWork, event: SessionEvent): PendingWork {
+  const { processes, installs, writes, lessons } = work;
+  switch (event.type) {
+    case 'session':
+      return { ...work, processes: [], installs: [] };
+    case 'process-start':
+      return { ...work, processes: [...processes, { id: event.id, command: event.command }] };
+    case 'process-end':
+      return { ...work, processes: processes.filter(({ id }) => id !== event.id) };
+    case 'install-due':
+      return { ...work, installs: [...new Set([...installs, event.command])] };
+    case 'user-command-start':
+      return { ...work, installs: installs.filter((command) => command !== event.command) };
+    case 'dismissed':
+      return event.what === 'install' ? { ...work, installs: installs.filter((line) => line !== event.id) } : work;
+    case 'decision': {
+      const { path, batch, write } = event;
+      const hasJustDecided = event.decision !== 'undo';
+      if (!write) return { ...work, hasJustDecided };
+      const others = writes.filter((other) => other.path !== path || other.batch !== batch);
+      return { ...work, hasJustDecided, writes: hasJustDecided ? [...others, { path, batch }] : others };
+    }
+    case 'lessons-proposed':
+      return { ...work, lessons: [...lessons, ...event.lessons] };
+    case 'lesson':
+      return { ...work, lessons: lessons.filter(({ id }) => id !== event.id) };
     // A check that follows a decision leaves its Undo in sight.
-    if (['task', 'goal-start', 'request', 'rewind'].includes(event.type)) this.hasJustDecided = false;
-  }
-
-  private noteWrite({ path, batch, decision }: StoredDecision): void {
-    const batches = this.writes.get(path) ?? new Set();
-    if (decision === 'undo') batches.delete(batch);
-    else batches.add(batch);
-    this.writes.set(path, batches);
-    if (batches.size > 0) this.written.add(path);
-    else this.written.delete(path);
+    case 'task':
+    case 'goal-start':
+    case 'request':
+    case 'rewind':
+      return { ...work, hasJustDecided: false };
+    default:
+      return work;
   }
 }

@@ -1,14 +1,15 @@
 // What the work of other agents adds to a transcript.
-import { experimentIn } from '../../memory/facts.js';
 import type { Attempt } from '../events/agents.js';
 import { canWin, resultOfAttempt } from '../events/attempts.js';
 import type { SessionEvent } from '../events/events.js';
-import type { AgentLine, AttemptRow, ComparisonItem, Item } from '../page.js';
+import { experimentIn } from '../events/learning.js';
+import type { AgentLine, AttemptRow, ComparisonItem } from './agents.js';
+import type { Item } from './items.js';
 
 export type AgentsEvent = Extract<SessionEvent, { type: 'agent-state' | 'agent-step' | 'agent-progress' }>;
 
 /** The item that an event makes, and the earlier one whose place it takes. A monitor is shown above the input box. */
-export function agentItemFor(event: SessionEvent, items: Item[]): [item: Item, replacing?: Item] | undefined {
+export function agentItemFor(event: SessionEvent, items: readonly Item[]): [item: Item, replacing?: Item] | undefined {
   const revised = (id: string, revise: (old: ComparisonItem) => Partial<ComparisonItem>): [Item, Item] | undefined => {
     const old = items.findLast((item) => item.kind === 'comparison' && item.id === id);
     return old?.kind === 'comparison' ? [{ ...old, ...revise(old) }, old] : undefined;
@@ -56,11 +57,12 @@ export function firstLine({
   side,
   ordinal,
 }: Extract<SessionEvent, { type: 'agent' }>): AgentLine {
-  return { id, role, task, model, side, ordinal, state: 'working', latest: '', detail: '', revision: 0 };
+  return { id, role, task, model, side, ordinal, state: 'working', latest: '', detail: '', lastSeq: 0, liveSteps: 0 };
 }
 
 export function lineAfter(earlier: AgentLine, event: AgentsEvent): AgentLine {
-  const line = { ...earlier, revision: earlier.revision + 1 };
+  if (event.type === 'agent-progress') return { ...earlier, liveSteps: earlier.liveSteps + 1 };
+  const line = { ...earlier, lastSeq: event.seq, liveSteps: 0 };
   if (event.type === 'agent-state') {
     const { state, outcome = 'done', detail = '' } = event;
     if (state === 'shut-down') return line;

@@ -1,11 +1,14 @@
 // The entries of a transcript.
-import type { AgentLine, ComparisonItem, ProposalsItem } from '../page/agents.js';
-import type { Experiment } from '../page/learning.js';
+import type { Attachment } from '../events/attachments.js';
+import type { Cause, CommandEnd, Correction, LeftOut, ToolStatus, Warning } from '../events/events.js';
+import type { Experiment } from '../events/learning.js';
+import type { Assessment } from '../events/permissions.js';
+import type { Plan } from '../events/plan.js';
+import type { CheckScope } from '../events/verdicts.js';
+import type { AgentLine, ComparisonItem, ProposalsItem } from './agents.js';
 
-export type Ended = { kind: 'exited'; code: number } | { kind: 'timed-out'; seconds: number } | { kind: 'stopped' };
-
-export interface Attached {
-  kind: 'file' | 'folder' | 'lines' | 'problems' | 'diff' | 'image';
+export interface AttachmentChip {
+  kind: Attachment['kind'];
   label: string;
   /** It was too long, so the model got its start. */
   isCut?: true;
@@ -16,7 +19,7 @@ export interface MessageItem {
   as: 'task' | 'goal' | 'steer' | 'follow-up' | 'compare' | 'explore' | 'plan';
   text: string;
   focus?: string;
-  attached?: Attached[];
+  attached?: AttachmentChip[];
   /** Its number in the log, to rewind to. */
   seq: number;
 }
@@ -35,10 +38,7 @@ export interface RemarkItem {
     | 'pruned'
     | 'summarised'
     | 'dropped'
-    | 'errors'
-    | 'circle'
-    | 'markup'
-    | 'cut-off'
+    | Correction
     | 'hook'
     | 'hook-failed'
     | 'trusted'
@@ -53,15 +53,7 @@ export interface RemarkItem {
 
 export interface WarningItem {
   kind: 'warning';
-  warning:
-    | { kind: 'prompt-cut'; model: string; sent: number; read: number }
-    | { kind: 'no-price'; model: string }
-    | { kind: 'no-images'; model: string }
-    | { kind: 'mcp-file'; message: string }
-    | { kind: 'role-file'; message: string }
-    | { kind: 'idle-policy'; message: string }
-    | { kind: 'damaged-content'; message: string }
-    | { kind: 'log-gap' };
+  warning: Warning | { kind: 'log-gap' };
 }
 
 export interface RewindItem {
@@ -75,7 +67,7 @@ export interface RewindItem {
 /** Ignored paths that are too large to be copied for commands. */
 export interface LeftOutItem {
   kind: 'left-out';
-  paths: { path: string; bytes: number; kind: 'build' | 'data' }[];
+  paths: LeftOut[];
 }
 
 export interface ReplyItem {
@@ -85,45 +77,17 @@ export interface ReplyItem {
   reasoning?: string;
 }
 
-/** How much a call could do that Reject would not undo, and why. */
-export interface Assessment {
-  risk: 'low' | 'medium' | 'high';
-  reason:
-    | 'reads'
-    | 'draft'
-    | 'sandboxed'
-    | 'unclear'
-    | 'network'
-    | 'service'
-    | 'secrets'
-    | 'unsandboxed'
-    | 'privileged'
-    | 'destructive'
-    | 'publishes'
-    | 'runs-download'
-    | 'containers'
-    | 'workspace'
-    | 'web'
-    | 'local-address'
-    | 'mcp';
-  /** Why a command has no sandbox. */
-  lack?: { kind: 'off' | 'missing' | 'blocked' | 'system'; detail?: string };
-  /** The hosts and ports that a yes opens. `*` is the whole network. */
-  destinations?: string[] | undefined;
-  hasSecrets?: boolean | undefined;
-  hasLogins?: boolean | undefined;
-  isPublished?: boolean | undefined;
-}
-
 export interface ToolItem {
   kind: 'tool';
   callId?: string;
   name: string;
   subject: string;
-  state: 'running' | 'ok' | 'error' | 'denied' | 'skipped' | 'held' | 'gated';
+  /** The files that the call names. */
+  paths?: string[] | undefined;
+  state: 'running' | ToolStatus;
   /** What the row shows when it is open: a result, a patch, or a command's output so far. */
   body: string;
-  summary?: { kind: 'count'; count: number } | { kind: 'diff'; added: number; removed: number } | Ended;
+  summary?: { kind: 'count'; count: number } | { kind: 'diff'; added: number; removed: number } | CommandEnd;
   /** The body ends with a note that the user must see. */
   hasWarning?: true;
   assessment?: Assessment;
@@ -134,16 +98,11 @@ export interface CheckItem {
   kind: 'check';
   command: string;
   /** What it runs on, if that is not the draft. */
-  scope?: 'baseline' | 'originals' | 'new-tests' | 'failing' | 'again' | 'stand-ins';
+  scope?: Exclude<CheckScope, 'subset'>;
   output: string;
   /** Absent while it runs. */
-  end?: Ended;
+  end?: CommandEnd;
   failing?: number;
-}
-
-export interface Plan {
-  steps: string[];
-  check?: string;
 }
 
 /** A plan that the user has answered. */
@@ -167,30 +126,7 @@ export interface AnswerItem {
 /** Why a run ended, where its last reply does not say. */
 export interface OutcomeItem {
   kind: 'outcome';
-  outcome:
-    | 'achieved'
-    | 'met-already'
-    | 'qualified'
-    | 'blocked'
-    | 'impasse'
-    | 'not-run'
-    | 'no-check'
-    | 'set-up'
-    | 'stopped'
-    | 'silent'
-    | 'key'
-    | 'unreachable'
-    | 'not-found'
-    | 'server'
-    | 'request'
-    | 'overflow'
-    | 'stalled'
-    | 'turns'
-    | 'budget'
-    | 'cap'
-    | 'policy'
-    | 'refused'
-    | 'internal';
+  outcome: 'achieved' | 'met-already' | 'impasse' | 'stopped' | 'silent' | Cause;
   detail: string;
 }
 

@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../events/events.js';
-import type { RemarkItem, WarningItem } from '../page.js';
+import type { RemarkItem, WarningItem } from './items.js';
 
 /** What Tiller does of its own accord in a run, as the chat shows it. */
 export function remarkOn(event: SessionEvent): RemarkItem | WarningItem | undefined {

@@ -1,3 +1,4 @@
+import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../../prompts/tools/handoff.md';
 import { describeEnd } from '../../exec/run-process.js';
@@ -9,10 +10,12 @@ const MAX_PATHS_NAMED = 20;
 
 export const handoffTool = defineTool({
   name: 'handoff',
+  label: () => ({ icon: 'debug-console', verb: l10n.t('In your workspace'), followsOutput: true }),
   description,
   schema: z.object({ command: z.string().min(1) }),
   subject: ({ command }) => command,
   action: ({ command }) => ({ kind: 'handoff', command }),
+  forSubagents: 'never',
 
   async execute({ command }, { commands, files, signal }) {
     const unseen = await files.notOnDisk();

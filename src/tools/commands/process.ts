@@ -1,3 +1,4 @@
+import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../../prompts/tools/process.md';
 import { isByproduct } from '../../draft/files/byproducts.js';
@@ -13,6 +14,7 @@ const MAX_PATHS_NAMED = 20;
 
 export const processTool = defineTool({
   name: 'process',
+  label: () => ({ icon: 'server-process', verb: l10n.t('Process'), followsOutput: true }),
   description,
   schema: z.object({ id: z.number().min(1), stop: z.boolean().optional(), wait: z.number().min(0).optional() }),
   subject: ({ id, stop }) => (stop ? `${id} (stop)` : String(id)),

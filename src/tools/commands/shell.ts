@@ -1,3 +1,4 @@
+import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../../prompts/tools/shell.md';
 import { Refusal } from '../../base/errors.js';
@@ -6,7 +7,7 @@ import { parseDestination } from '../../exec/network/destinations.js';
 import { describeEnd, hasSucceeded } from '../../exec/run-process.js';
 import type { Access } from '../../exec/sandbox/sandbox.js';
 import { quoted, systemShell } from '../../exec/shell.js';
-import type { Action } from '../../guard/action.js';
+import type { Action } from '../../protocol/action.js';
 import type { LeftOut } from '../../protocol/events/events.js';
 import type { Clearance } from '../approvals.js';
 import { defineTool, type ToolContext } from '../tool.js';
@@ -41,11 +42,14 @@ type Input = z.infer<typeof schema>;
 
 export const shellTool = defineTool({
   name: 'shell',
+  aliases: ['bash', 'execute'],
+  label: () => ({ icon: 'terminal', verb: l10n.t('Run'), followsOutput: true }),
   description,
   schema,
   subject: lineOf,
   action: actionOf,
   precondition: ({ secrets }, { commands }) => commands.requireFitFor({ hasSecrets: secrets }),
+  runsBeforePlan: true,
 
   async execute(input, context) {
     const { commands, signal, clearance } = context;

@@ -1,3 +1,4 @@
+import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../../prompts/tools/edit.md';
 import { Refusal } from '../../base/errors.js';
@@ -9,6 +10,8 @@ import { saveText } from './save-text.js';
 
 export const editTool = defineTool({
   name: 'edit',
+  aliases: ['multiedit'],
+  label: () => ({ icon: 'edit', verb: l10n.t('Edit'), opensFile: true }),
   description,
   schema: z.object({
     path: filePath,
@@ -19,6 +22,7 @@ export const editTool = defineTool({
   argumentAdvice: 'To pick one place, put more of the text around it into old_string. Make one call for each change.',
   subject: ({ path }) => path,
   action: () => ({ kind: 'write' }),
+  paths: ({ path }) => [path],
 
   async execute({ path, old_string: from, new_string: to, replace_all: everywhere = false }, { files, signal }) {
     const file = await files.open(path);

@@ -1,3 +1,4 @@
+import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../../prompts/tools/list.md';
 import { childOf } from '../../draft/files/paths.js';
@@ -8,11 +9,14 @@ const MAX_PATHS = 300;
 
 export const listTool = defineTool({
   name: 'list',
+  aliases: ['glob', 'ls'],
+  label: () => ({ icon: 'list-tree', verb: l10n.t('List') }),
   description,
   schema: z.object({ path: z.string().optional(), glob: z.string().optional() }),
   harmlessArguments: ['recursive', 'limit', 'max_results'],
   subject: ({ path, glob }) => [path, glob].filter(Boolean).join(' ') || '.',
   action: () => ({ kind: 'read' }),
+  isReadOnly: true,
 
   async execute({ path = '', glob }, { files, signal }) {
     const list = await files.list(path, signal);

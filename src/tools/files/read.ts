@@ -1,3 +1,4 @@
+import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../../prompts/tools/read.md';
 import { Refusal } from '../../base/errors.js';
@@ -9,11 +10,14 @@ const MAX_LINE_LENGTH = 2000;
 
 export const readTool = defineTool({
   name: 'read',
+  label: () => ({ icon: 'file', verb: l10n.t('Read'), counts: 'lines', opensFile: true }),
   description,
   schema: z.object({ path: filePath, offset: z.number().min(0).optional(), limit: z.number().min(1).optional() }),
   argumentAdvice: 'For part of a file, offset is the first line and limit is the number of lines.',
   subject: ({ path }) => path,
   action: () => ({ kind: 'read' }),
+  paths: ({ path }) => [path],
+  isReadOnly: true,
 
   async execute({ path, offset = 1, limit = MAX_LINES }, { files, signal, maxCharacters }) {
     const first = Math.max(1, Math.floor(offset));
@@ -40,7 +44,10 @@ async function pageOf(
   maxCharacters: number,
 ): Promise<{ lines: string[]; total: number }> {
   const lines: string[] = [];
-  let [total, characters, length, kept] = [0, 0, 0, ''];
+  let total = 0;
+  let characters = 0;
+  let length = 0;
+  let kept = '';
   const isWanted = (): boolean => total + 1 >= first && lines.length < limit && characters <= maxCharacters;
   const endLine = (lineEnd: string): void => {
     if (isWanted()) {
@@ -52,7 +59,9 @@ async function pageOf(
       );
       characters += kept.length;
     }
-    [total, length, kept] = [total + 1, 0, ''];
+    total = total + 1;
+    length = 0;
+    kept = '';
   };
 
   for await (const piece of pieces) {

@@ -38,7 +38,8 @@ function replaceLines(text: string, from: string, to: string, everywhere: boolea
   const lines = text.split('\n');
   const takesLineEnd = from.endsWith('\n');
   const quoted = from.replace(/\n$/, '').split('\n');
-  const [bare, wanted] = [lines.map((line) => line.trim()), quoted.map((line) => line.trim())];
+  const bare = lines.map((line) => line.trim());
+  const wanted = quoted.map((line) => line.trim());
   // A quote of several lines may stop in the middle of its last.
   const openEnd = takesLineEnd || quoted.length === 1 ? -1 : quoted.length - 1;
   const fits = (real: string | undefined, line: string, at: number): boolean =>

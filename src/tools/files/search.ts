@@ -1,3 +1,4 @@
+import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../../prompts/tools/search.md';
 import { defineTool } from '../tool.js';
@@ -7,12 +8,15 @@ const MAX_MATCHES = 100;
 
 export const searchTool = defineTool({
   name: 'search',
+  aliases: ['grep'],
+  label: () => ({ icon: 'search', verb: l10n.t('Search'), counts: 'matches' }),
   description,
   schema: z.object({ pattern: z.string().min(1), path: z.string().optional(), glob: z.string().optional() }),
   harmlessArguments: ['context', '-A', '-B', '-C', '-n', 'output_mode', 'head_limit', 'limit', 'max_results'],
   argumentAdvice: 'To ignore case, start the pattern with (?i). To choose files, set glob, as in "*.ts" or "!*.md".',
   subject: ({ pattern }) => pattern,
   action: () => ({ kind: 'read' }),
+  isReadOnly: true,
 
   async execute({ pattern, path = '', glob }, { files, signal }) {
     const list = await files.list(path, signal);

@@ -39,7 +39,7 @@ export function agentCommandsOf({
     compare: start('compare'),
     watch: start('watch'),
     newRole: async () => newRole(await folder(), chats.home),
-    improveAnswer: () => inChat(async (chat) => isFree(chat) && chat.start(() => chat.session.improveAnswer())),
+    improveAnswer: () => inChat(async (chat) => isFree(chat) && chat.start({ type: 'improve-answer' })),
     openLessons: () => folder().then((found) => found && openLessons(found)),
     testLesson: () => inChat(pickAndTestLesson),
     testInstructions: () => inChat(askAndTestInstructions),

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import type { AgentRequest, ComparisonItem } from '../../protocol/page.js';
+import type { AgentRequest } from '../../protocol/page/requests.js';
+import type { ComparisonItem } from '../../protocol/transcript/agents.js';
 import type { Chat } from '../chat/chat.js';
 import { isFree } from '../goal/goals.js';
 import type { InputBox } from '../input/input-box.js';
@@ -24,9 +25,11 @@ export class AgentHandler {
         return;
       case 'stop-agent':
         return chat.stopAgent(request.id);
-      case 'watch-again':
-        await startAgents(chat, { name: 'watch', words: chat.crew.watches.get(request.id)?.agent.task ?? '' });
+      case 'watch-again': {
+        const watch = chat.state.subagents.watches.find(({ agent }) => agent.id === request.id);
+        await startAgents(chat, { name: 'watch', words: watch?.agent.task ?? '' });
         return;
+      }
       case 'show-work':
         return this.diffs.show(chat, request.id, nameOfWork(chat, request.id));
       case 'take-work':
@@ -52,7 +55,7 @@ function canStart(chat: Chat): boolean {
   return ensureNotBlocked() && isFree(chat);
 }
 
-function comparisonsOf({ transcript }: Chat): ComparisonItem[] {
+function comparisonsOf({ state: { transcript } }: Chat): ComparisonItem[] {
   return transcript.items.filter((item) => item.kind === 'comparison');
 }
 
@@ -72,9 +75,9 @@ async function answerSuggestion(chat: Chat, id: string, answer: 'applied' | 'dis
 }
 
 async function startProposal(chat: Chat, seq: number, index: number): Promise<void> {
-  const goal = chat.transcript.items.filter((item) => item.kind === 'proposals').find((item) => item.seq === seq)
+  const goal = chat.state.transcript.items.filter((item) => item.kind === 'proposals').find((item) => item.seq === seq)
     ?.goals[index];
   if (!goal || !canStart(chat)) return;
   const { text, command, isOffline } = goal;
-  await (command === undefined ? chat.runTask(text) : chat.pursue(text, { command, isOffline }));
+  await (command === undefined ? chat.runTask(text) : chat.start({ type: 'goal', text, command, isOffline }));
 }

@@ -1,9 +1,9 @@
 // The user's ways to set other agents to work.
 import * as vscode from 'vscode';
+import { MAX_ATTEMPTS } from '../../agents/runs.js';
 import { Refusal } from '../../base/errors.js';
 import { readGoal } from '../../goal/resolve-goal.js';
 import type { Attachment } from '../../protocol/events/attachments.js';
-import { MAX_ATTEMPTS } from '../../session/agent-runs.js';
 import type { Chat } from '../chat/chat.js';
 import { editorContext } from '../chat/editor-context.js';
 import { isFree, pickCommand } from '../goal/goals.js';
@@ -29,11 +29,11 @@ export async function startAgents(
   { name, words }: AgentCommand,
   attachments: Attachment[] = [],
 ): Promise<boolean> {
-  const { session, workspace } = chat;
+  const { workspace } = chat;
   if (name === 'watch') return watch(chat, words);
   if (!isFree(chat)) return false;
   if (name === 'explore') {
-    void chat.start(() => session.explore(words, { attachments, problems: editorContext(workspace)?.problems }));
+    void chat.start({ type: 'explore', text: words, attachments, problems: editorContext(workspace)?.problems });
     return true;
   }
   const title = name === 'plan' ? vscode.l10n.t('Plan a Task') : vscode.l10n.t('Compare Attempts');
@@ -41,7 +41,7 @@ export async function startAgents(
   const task = words || (await vscode.window.showInputBox({ title, placeHolder, ignoreFocusOut: true }))?.trim();
   if (!task || !isFree(chat)) return false;
   if (name === 'compare') return compare(chat, task, attachments, title);
-  void chat.start(() => session.plan(task, { attachments }));
+  void chat.start({ type: 'plan', text: task, attachments });
   return true;
 }
 
@@ -53,12 +53,16 @@ async function compare(chat: Chat, task: string, attachments: Attachment[], titl
     : await pickCommand(folder, title, reading?.command, { isOptional: true });
   const models = command === undefined ? undefined : await pickModels(chat, title);
   if (!models?.length || !isFree(chat)) return false;
-  const options = {
-    ...{ models, attachments, command: command || undefined, allowsOldFailures: true },
+  void chat.start({
+    type: 'compare',
+    text: task,
+    models,
+    attachments,
+    command: command || undefined,
+    allowsOldFailures: true,
     attempts: models.length === 1 ? Number(userSetting('compare.attempts')) : undefined,
     attemptTimeoutMs: Math.round(Number(userSetting('compare.timeoutMinutes')) * 60_000),
-  };
-  void chat.start(() => chat.session.compare(task, options));
+  });
   return true;
 }
 

@@ -27,7 +27,8 @@ export class WorkDiffs extends Disposables implements vscode.TextDocumentContent
   }
 
   async show(chat: Chat, id: string, whose: string): Promise<void> {
-    const [texts, authority] = [new Map<string, string>(), randomUUID()];
+    const texts = new Map<string, string>();
+    const authority = randomUUID();
     const files: [label: vscode.Uri, base: vscode.Uri, draft: vscode.Uri][] = [];
     for (const change of chat.session.agents.changesOf(id).slice(0, MAX_FILES)) {
       const side = (query: string, text: string): vscode.Uri => {

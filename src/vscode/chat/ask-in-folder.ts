@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import * as vscode from 'vscode';
 import { unlessMissing } from '../../base/errors.js';
-import type { FolderOffer } from '../../protocol/page.js';
+import type { FolderOffer } from '../../protocol/page/status.js';
 import { asTyped } from '../input/as-typed.js';
 import { carriedOver, windowFoldersOf } from '../input/folder-paths.js';
 import type { Sender } from '../input/sender.js';
@@ -13,11 +13,11 @@ import { foldersConcerned, latestRequest } from './folder-offers.js';
 
 /** The folders that the chat's latest request is about, and whose open chats have not had it. */
 export function folderOffersOf(chats: Chats, chat: Chat): FolderOffer[] {
-  const { messages, items } = latestRequest(chat.transcript.items);
+  const { messages, items } = latestRequest(chat.state.transcript.items);
   if (!messages[0]) return [];
   const request = firstParagraphOf(messages[0].text);
-  const hasHadIt = ({ transcript }: Chat): boolean =>
-    transcript.items.some((item) => item.kind === 'message' && firstParagraphOf(item.text) === request);
+  const hasHadIt = ({ state }: Chat): boolean =>
+    state.transcript.items.some((item) => item.kind === 'message' && firstParagraphOf(item.text) === request);
   return foldersConcerned(items, windowFoldersOf(chat.workspace)).filter(
     ({ path }) => ![...chats.open.values()].some((other) => other.workspace.root === path && hasHadIt(other)),
   );
@@ -32,7 +32,7 @@ export async function askInFolder(chats: Chats, sender: Sender, from: Chat, real
   if (!chat) return;
   // The two chats would else have the same title.
   chats.rename(chat.place, `${folder.name}: ${from.title}`);
-  const { messages } = latestRequest(from.transcript.items);
+  const { messages } = latestRequest(from.state.transcript.items);
   const attachments = messages.flatMap(({ seq }) => from.attachedTo(seq));
   await sender.sendAgain(
     chat,

@@ -1,7 +1,6 @@
 // What the user can do with a chat as a whole.
 import * as vscode from 'vscode';
-import { Timeline } from '../../protocol/timeline.js';
-import { Transcript } from '../../protocol/transcript/transcript.js';
+import { stateAfter } from '../../protocol/state/state.js';
 import { isFree } from '../goal/goals.js';
 import { plainText } from '../plain-text.js';
 import { chatMarkdown } from './chat-markdown.js';
@@ -53,9 +52,7 @@ export async function forkChat(chats: Chats, { runId, folder }: ChatPlace): Prom
 }
 
 export async function exportChat(chats: Chats, { runId, folder, title }: Named): Promise<void> {
-  const transcript = new Transcript();
-  const timeline = new Timeline([transcript]);
-  for (const event of await chats.catalogOf(folder).events(runId)) timeline.append(event);
+  const { transcript } = stateAfter(await chats.catalogOf(folder).events(runId));
   const content = chatMarkdown(title, transcript.items);
   await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
 }

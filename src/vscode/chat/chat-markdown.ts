@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { Item } from '../../protocol/page.js';
+import type { Item } from '../../protocol/transcript/items.js';
 import { code, fenced } from '../../text/markdown.js';
 import { asTyped } from '../input/as-typed.js';
 
 /** A chat as a document: all that was said, each call in a line, and the diffs and output of edits and commands. */
-export function chatMarkdown(title: string, items: Item[]): string {
+export function chatMarkdown(title: string, items: readonly Item[]): string {
   const blocks = items.flatMap((item, at) => {
     const isAnswering = item.kind !== 'message' && items[at - 1]?.kind === 'message';
     return [isAnswering && '## Tiller', ...blocksOf(item)];

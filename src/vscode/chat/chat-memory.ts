@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { SessionKey } from '../../protocol/page.js';
+import type { SessionKey } from '../../protocol/page/status.js';
 import type { Chip } from '../input/chips.js';
 
 const SLOTS = ['input', 'chips', 'mode', 'plan'] as const;

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { Refusal } from '../../base/errors.js';
-import type { Elsewhere } from '../../protocol/page.js';
+import type { Elsewhere } from '../../protocol/page/status.js';
 import { Home } from '../../store/home.js';
 import { VIEW_ID } from '../page/page.js';
 import { ChatLock } from './chat-lock.js';

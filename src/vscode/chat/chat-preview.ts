@@ -1,21 +1,19 @@
 import fs from 'node:fs';
 import * as vscode from 'vscode';
 import { messageOf, Refusal } from '../../base/errors.js';
-import type { Elsewhere } from '../../protocol/page.js';
-import { Timeline } from '../../protocol/timeline.js';
-import { Transcript } from '../../protocol/transcript/transcript.js';
-import { titleFrom, type SessionCatalog } from '../../session/catalog.js';
+import type { Elsewhere } from '../../protocol/page/status.js';
+import { INITIAL_STATE, reduce } from '../../protocol/state/state.js';
+import type { SessionCatalog } from '../../session/catalog.js';
 import { Disposables } from '../disposables.js';
 import { log } from '../log.js';
 import type { ChatPlace } from './chats.js';
+import { titleOf } from './chat.js';
 
 const REFRESH_MS = 1000;
 
 /** A chat that another window holds. This window follows its log, and writes nothing to it. */
 export class ChatPreview extends Disposables {
-  readonly transcript = new Transcript();
-  private readonly timeline = new Timeline([this.transcript]);
-  private count = 0;
+  state = INITIAL_STATE;
   private name: string | undefined;
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
@@ -32,8 +30,7 @@ export class ChatPreview extends Disposables {
   }
 
   get title(): string {
-    const first = this.transcript.items.find((item) => item.kind === 'message');
-    return this.name ?? (titleFrom(first?.text) || vscode.l10n.t('New chat'));
+    return this.name ?? titleOf(this.state);
   }
 
   /** If the log cannot be read, what was last read stays. Opening the chat then tells the user why. */
@@ -41,8 +38,7 @@ export class ChatPreview extends Disposables {
     const { catalog } = this.source;
     try {
       const events = await catalog.events(this.place.runId);
-      for (const event of events.slice(this.count)) this.timeline.append(event);
-      this.count = Math.max(this.count, events.length);
+      this.state = events.slice(this.state.lastSeq).reduce(reduce, this.state);
       this.name = catalog.nameOf(this.place.runId);
       this.changed.fire();
     } catch (error) {

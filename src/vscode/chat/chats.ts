@@ -149,7 +149,8 @@ export class Chats extends Disposables {
   /** Goes to a stored chat, or with none to a new one. The chat that is left stays open if it has anything going. One that another window holds is only shown. */
   leaveFor(next?: ChatPlace, { keepsOpen = false } = {}): Promise<Chat | undefined> {
     return this.lock.runExclusive(async () => {
-      const [left, known] = [this.current, next && this.open.get(next.runId)];
+      const left = this.current;
+      const known = next && this.open.get(next.runId);
       await this.bringToFront(known ?? (next && (await this.openStored(next))));
       const isUsed = left && this.parts.input.holdsAny(left.session.runId);
       if (left?.isSettled && !isUsed && !known && !keepsOpen && !this.preview) await this.end(left);
@@ -159,7 +160,8 @@ export class Chats extends Disposables {
 
   /** Leaves the chat in front for a new one if it works in another folder than this file's. */
   async suit(file: vscode.Uri | undefined): Promise<void> {
-    const [front, folder] = [await this.find(), file && vscode.workspace.getWorkspaceFolder(file)?.uri];
+    const front = await this.find();
+    const folder = file && vscode.workspace.getWorkspaceFolder(file)?.uri;
     if (this.preview ?? (front && folder && folder.toString() !== front.workspace.folder.toString()))
       await this.leaveFor();
   }
@@ -186,7 +188,8 @@ export class Chats extends Disposables {
   }
 
   rename({ runId, folder }: ChatPlace, name: string): void {
-    const [catalog, chat] = [this.catalogOf(folder), this.open.get(runId)];
+    const catalog = this.catalogOf(folder);
+    const chat = this.open.get(runId);
     catalog.rename(runId, name);
     if (chat) chat.name = catalog.nameOf(runId);
     for (const emitter of [this.changed, this.filesChanged]) emitter.fire();
@@ -274,7 +277,8 @@ export class Chats extends Disposables {
   private list(chat: Chat): Chat {
     this.dropPreview(chat.session.runId);
     this.open.set(chat.session.runId, chat);
-    this.restorePlan(chat);
+    // A plan that waited when the chat was closed or reloaded is asked again.
+    if (chat.state.task.proposedPlan && !findBlocker()) void chat.start({ type: 'continue' });
     return chat;
   }
 
@@ -294,8 +298,9 @@ export class Chats extends Disposables {
 
   private async start(folder: vscode.Uri, runId?: string): Promise<Chat> {
     const { home, modes, mcp } = this;
+    const { memory, router } = this.parts;
     const onEvent = this.giveBackUnsent.bind(this);
-    const chat = await Chat.open({ folder, runId, home, modes, mcp, router: this.parts.router, onEvent });
+    const chat = await Chat.open({ folder, runId, home, modes, mcp, memory, router, onEvent });
     chat.name = runId && this.catalogOf(folder).nameOf(runId);
     chat.onDidChange(() => this.changed.fire());
     chat.files.onDidChange(() => chat === this.current && this.filesChanged.fire());
@@ -304,18 +309,7 @@ export class Chats extends Disposables {
     return chat;
   }
 
-  /** A plan that waited when the chat was closed or reloaded waits again, with the user's edits. */
-  private restorePlan(chat: Chat): void {
-    const { memory } = this.parts;
-    const { runId } = chat.session;
-    chat.questions.keepPlanEditsIn({
-      get: () => memory.get('plan', undefined, runId),
-      set: (kept) => memory.set('plan', kept, runId),
-    });
-    if (chat.session.waitingPlan() && !findBlocker()) void chat.goOn();
-  }
-
-  /** Only the chat in front may put its changes on trial, or the user's files would mix the work of several. */
+  /** Only the chat in front may apply its changes temporarily, or the user's files would mix the work of several. */
   private async afterWork(chat: Chat): Promise<void> {
     await (this.trySwitch.isOn && chat === this.current ? tryUnlessHeld(chat) : chat.files.refresh());
     this.worked.fire(chat);

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { statBelow } from '../../draft/files/disk.js';
 import type { WindowFolder, WindowFolders } from '../../draft/files/window-folders.js';
-import type { Item, MessageItem } from '../../protocol/page.js';
+import type { Item, MessageItem } from '../../protocol/transcript/items.js';
 import { literally } from '../../text/patterns.js';
 
 /** The user's latest task with its steers, and all the items from there on. */
-export function latestRequest(items: Item[]): { messages: MessageItem[]; items: Item[] } {
+export function latestRequest(items: readonly Item[]): { messages: MessageItem[]; items: Item[] } {
   const start = items.findLastIndex((item) => item.kind === 'message' && item.as !== 'steer');
   const rest = start < 0 ? [] : items.slice(start);
   return { messages: rest.filter((item) => item.kind === 'message'), items: rest };

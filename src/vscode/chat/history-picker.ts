@@ -32,7 +32,8 @@ export async function showHistory(chats: Chats, query = ''): Promise<boolean> {
   fill();
   if (stored.length === 0) picker.placeholder = vscode.l10n.t('There are no chats in this folder yet');
 
-  const [[row, command], typed] = [await choice, picker.value];
+  const [row, command] = await choice;
+  const typed = picker.value;
   picker.dispose();
   if (!row) return false;
   await (command ? command(chats, row.chat) : chats.leaveFor(row.chat));

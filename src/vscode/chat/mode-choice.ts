@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
-import { inferMode } from '../../goal/mode/infer-mode.js';
 import type { Mode } from '../../protocol/events/events.js';
-import type { ModePick } from '../../protocol/page.js';
+import type { ModePick } from '../../protocol/page/status.js';
 import { Disposables } from '../disposables.js';
 import type { ChatMemory } from './chat-memory.js';
 
@@ -34,10 +33,5 @@ export class ModeChoice extends Disposables {
   pick(pick: ModePick): void {
     this.memory.set('mode', pick);
     this.changed.fire();
-  }
-
-  /** While a plan is in dispute, a question about it must not open the gate. */
-  modeOf(text: string, isPlanOpen: boolean, pick = this.picked): Mode {
-    return pick !== 'auto' ? pick : isPlanOpen ? 'normal' : inferMode(text);
   }
 }

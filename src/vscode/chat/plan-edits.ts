@@ -1,30 +1,39 @@
-import * as l10n from '@vscode/l10n';
-import { isPlainAgreement } from '../../goal/agreement.js';
-import { editedPlan, type Answer, type Plan, type PlanEdit } from '../../protocol/page.js';
+import { keyOfPlan, type PlanEdit } from '../../protocol/events/plan.js';
+import type { AgentSession } from '../../session/types.js';
+import type { ChatMemory } from './chat-memory.js';
 
-/** Keeps one chat's edit across a reload, with the key of the plan that it is an edit of. */
-export interface PlanEditStore {
-  get(): { key: string; edit: PlanEdit } | undefined;
-  set(kept: { key: string; edit: PlanEdit } | undefined): void;
+/** The user's unsent edit of the plan that waits for an answer. It outlasts a reload. */
+export class PlanEdits {
+  constructor(
+    private readonly session: AgentSession,
+    private readonly memory: Pick<ChatMemory, 'get' | 'set'>,
+  ) {
+    session.subscribe((event) => event.type === 'plan' && this.keep(undefined));
+  }
+
+  get current(): PlanEdit | undefined {
+    const kept = this.memory.get<KeptEdit | undefined>('plan', undefined, this.session.runId);
+    return kept && kept.key === this.keyOfOpenPlan ? kept.edit : undefined;
+  }
+
+  /** Follows the editor of the question with this id. With no `edit`, the user has closed that editor. */
+  set(id: string, edit: PlanEdit | undefined): void {
+    const key = this.keyOfOpenPlan;
+    if (key !== undefined && this.session.state.question?.id === id) this.keep(edit && { key, edit });
+  }
+
+  private get keyOfOpenPlan(): string | undefined {
+    const { question } = this.session.state;
+    return question?.kind === 'plan' && question.plan ? keyOfPlan(question.plan) : undefined;
+  }
+
+  private keep(kept: KeptEdit | undefined): void {
+    this.memory.set('plan', kept, this.session.runId);
+  }
 }
 
-export function keyOfPlan({ steps, check = '' }: Plan): string {
-  return JSON.stringify([steps, check]);
-}
-
-/** What typed words say to a plan. A yes is no answer while the plan's editor holds no step to approve. */
-export function answerToPlan(text: string, plan: Plan & { edit?: PlanEdit | undefined }): Answer | undefined {
-  const edited = plan.edit && editedPlan(plan.edit);
-  const isAgreement = isPlainAgreement(text);
-  if (edited?.steps.length === 0) return isAgreement ? undefined : { text };
-  if (!edited || keyOfPlan(edited) === keyOfPlan(plan)) return isAgreement ? 'once' : { text };
-  return isAgreement ? edited : { text: `${text}\n\n${describeEdited(edited)}` };
-}
-
-function describeEdited({ steps, check }: Plan): string {
-  return [
-    l10n.t('My edit of the plan:'),
-    ...steps.map((step, index) => `${index + 1}. ${step}`),
-    check ? l10n.t('Check: {0}', check) : l10n.t('No check'),
-  ].join('\n');
+interface KeptEdit {
+  /** Of the plan that was edited. */
+  key: string;
+  edit: PlanEdit;
 }

@@ -1,6 +1,4 @@
 import * as vscode from 'vscode';
-import { TILLERIGNORE } from '../../draft/files/secret-paths.js';
-import { WORKSPACE_POLICY } from '../../guard/policy-file.js';
 import { Disposables } from '../disposables.js';
 import { plainText } from '../plain-text.js';
 import { decide } from '../review/deciding.js';
@@ -27,12 +25,9 @@ export class TrySwitch extends Disposables {
   }
 }
 
-/** Work that is flagged or not checked waits for the user's own look, and so does a change to what the model may do. */
+/** Work that the session holds back waits for the user's own look. */
 export async function tryUnlessHeld(chat: Chat): Promise<void> {
   await chat.files.refresh();
-  const guards = (file = ''): boolean =>
-    [WORKSPACE_POLICY, TILLERIGNORE].some((name) => `/${file}`.toLowerCase().endsWith(`/${name}`));
-  if (chat.files.list.some(({ path, from }) => guards(path) || guards(from))) return;
   if (chat.pendingHunks.length === 0) return;
   const [reason] = await chat.session.reasonsToHold();
   if (reason === undefined) await decide(chat, 'draft', 'try', undefined);

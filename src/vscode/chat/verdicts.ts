@@ -1,7 +1,7 @@
 import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
-import type { SessionEvent } from '../../protocol/events/events.js';
 import type { Finding, NeededHunks } from '../../protocol/events/verdicts.js';
+import { isHandoff } from '../../protocol/questions.js';
 import type { AgentSession } from '../../session/types.js';
 import { isWarning, withEarlierFlags, type Verdict } from '../../verify/verdict.js';
 import { Disposables } from '../disposables.js';
@@ -14,13 +14,11 @@ const SETTLE_MS = 200;
 /** A session's latest verdict, kept up to date with the draft, the user's own files and the thresholds. */
 export class Verdicts extends Disposables {
   latest: (Verdict & { stale: boolean }) | undefined;
-  /** Whether the chat has gone on to another task since. */
-  isPast = false;
-  /** What the check did on the draft, until its verdict is given. */
-  firstResult: { passed: boolean; summary: string } | undefined;
+  /** Resolves when `latest` has been read since the last run ended, or since the open handoff was asked. */
+  upToDate = Promise.resolve();
+  private awaitedRefreshes = 0;
   /** Read from the session when first needed after an event. */
   private knownFlags: Finding[] | undefined;
-  private lastNeed: NeededHunks | undefined;
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
   private readonly lock = new Mutex();
@@ -40,6 +38,10 @@ export class Verdicts extends Disposables {
       }
     };
     takeThresholds();
+    session.subscribe((event) => {
+      if (['verdict', 'change', 'rewind'].includes(event.type)) this.knownFlags = undefined;
+      if (event.type === 'run-end' || (event.type === 'question' && isHandoff(event))) this.upToDate = this.catchUp();
+    });
     this.own(
       vscode.workspace.onDidChangeConfiguration(
         (change) => change.affectsConfiguration('tiller.verdict') && takeThresholds(),
@@ -53,31 +55,19 @@ export class Verdicts extends Disposables {
     this.own({ dispose: () => clearTimeout(this.timer) });
   }
 
-  /** It holds only for the content that it was found on. */
+  /** Whether `upToDate` is still pending. */
+  get isBehind(): boolean {
+    return this.awaitedRefreshes > 0;
+  }
+
+  /** Which hunks are needed. That holds only for the content that it was found on. */
   get need(): NeededHunks | undefined {
-    return this.latest?.stale === false ? this.lastNeed : undefined;
+    return this.latest?.stale === false ? this.session.state.result.neededHunks : undefined;
   }
 
   /** All that its card lists. */
   get findings(): Finding[] {
     return withEarlierFlags(this.latest?.findings ?? [], this.flags);
-  }
-
-  apply(event: SessionEvent): void {
-    if (event.type === 'first-result') this.firstResult = { passed: event.passed, summary: event.summary };
-    if (['verdict', 'request', 'run-end'].includes(event.type)) this.firstResult = undefined;
-    if (event.type === 'verdict' || event.type === 'change') this.knownFlags = undefined;
-    if (event.type === 'verdict') {
-      this.lastNeed = undefined;
-      this.isPast = false;
-    }
-    if (event.type === 'need') this.lastNeed = event;
-    if (event.type === 'task') this.isPast = true;
-  }
-
-  reset(): void {
-    this.knownFlags = this.lastNeed = this.firstResult = undefined;
-    this.isPast = false;
   }
 
   /** A warning stays on its hunk when the verdict goes stale, or another takes its place. */
@@ -106,9 +96,16 @@ export class Verdicts extends Disposables {
     return this.lock.runExclusive(async () => {
       clearTimeout(this.timer);
       this.timer = undefined;
-      const [before, latest] = [this.latest, await this.session.lastVerdict()];
-      this.latest = latest;
-      if (before ?? latest) this.changed.fire();
+      const before = this.latest;
+      this.latest = await this.session.lastVerdict();
+      if (before ?? this.latest) this.changed.fire();
     });
+  }
+
+  private async catchUp(): Promise<void> {
+    this.awaitedRefreshes++;
+    await this.refresh().catch(report);
+    this.awaitedRefreshes--;
+    this.changed.fire();
   }
 }

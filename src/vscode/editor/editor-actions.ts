@@ -97,19 +97,20 @@ export async function editSelection(parts: ActionParts, target: Target): Promise
     throw new Refusal(vscode.l10n.t('Tiller edits only the files of your workspace.'));
   const title = vscode.l10n.t('Edit {0}', plainText(lines.attachment.label));
   const placeHolder = vscode.l10n.t('What should change?');
-  const wish =
+  const request =
     ensureNotBlocked() && (await vscode.window.showInputBox({ title, placeHolder, ignoreFocusOut: true }))?.trim();
-  if (!wish) return;
+  if (!request) return;
   const begun = await begin(parts, target).catch(report);
-  if (!begun) return parts.input.giveBack(wish);
+  if (!begun) return parts.input.giveBack(request);
   const { chat, attachments, names } = begun;
 
   const path = chat.workspace.pathOf(uri);
   const hunksOf = (): string => JSON.stringify(chat.files.list.find((entry) => entry.path === path)?.hunks);
-  const [before, startedIn] = [hunksOf(), whereabouts()];
-  const task = vscode.l10n.t('Edit {0}: {1}', names, wish);
+  const before = hunksOf();
+  const startedIn = whereabouts();
+  const task = vscode.l10n.t('Edit {0}: {1}', names, request);
   const run = chat.runTask(task, { mode: 'quick', attachments });
-  const isLogged = parts.input.outbox.send(chat, task, () => chat.logs(['task'], { attachments }));
+  const isLogged = parts.input.outbox.send(chat, task, () => chat.session.whenLogged(['task'], { attachments }));
   await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => run);
   if (!(await isLogged)) return addToChat(parts, target);
   // Someone who has gone on to other work is not pulled away from it.

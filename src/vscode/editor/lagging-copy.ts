@@ -88,7 +88,8 @@ export class LaggingCopy extends Disposables {
   }
 
   private async settle(): Promise<void> {
-    const [loaded, written] = [this.contents[0], this.contents.at(-1)];
+    const loaded = this.contents[0];
+    const written = this.contents.at(-1);
     if (this.state !== 'behind') return;
     if (!loaded || !written || loaded === written) return this.end('loaded');
     // Whatever has written the file since, the editor's own warning is right about it.

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { GoalOptions } from '../../goal/goal-options.js';
 import { projectChecks, runnersAlone } from '../../goal/project-checks.js';
 import { readGoal } from '../../goal/resolve-goal.js';
+import type { GoalOptions } from '../../protocol/commands.js';
 import type { Chat } from '../chat/chat.js';
 import { goalLine } from '../page/goal-line.js';
 import { plainText } from '../plain-text.js';
@@ -38,12 +38,10 @@ export async function pursueWithProgress(chat: Chat, { text, options }: ChosenGo
     { location: vscode.ProgressLocation.Notification, title, cancellable: true },
     async (progress, token) => {
       const subscriptions = vscode.Disposable.from(
-        token.onCancellationRequested(() => chat.session.abort()),
-        chat.onDidChange(() =>
-          progress.report({ message: chat.goal.standing && goalLine(chat.goal.standing)?.progress }),
-        ),
+        token.onCancellationRequested(() => chat.session.dispatch({ type: 'stop' })),
+        chat.onDidChange(() => progress.report({ message: goalLine(chat.state.goal)?.progress })),
       );
-      await chat.pursue(text, options);
+      await chat.start({ type: 'goal', text, ...options });
       subscriptions.dispose();
     },
   );

@@ -12,13 +12,14 @@ export async function verify(chats: Chats, { picks }: { picks: boolean }): Promi
   const chat = await freeChat(chats);
   const { command: last, allowsOldFailures = true } = (!picks && chat?.verdicts.latest) || {};
   // A goal that only lacked a connection goes on, since its check alone would fail and repair nothing.
-  const { phase, command: goalsCheck } = chat?.goal.standing ?? {};
+  const { step, goal } = chat?.state.goal ?? {};
   const wasCutOff = hasAny(chat?.verdicts.latest?.findings ?? [], ['network', 'running-app']);
-  if (chat && wasCutOff && phase === 'interrupted' && last === goalsCheck) return chat.pursue();
+  if (chat && wasCutOff && step === 'interrupted' && last === goal?.command) return chat.start({ type: 'goal' });
   const unusable = chat?.verdicts.latest?.outcome === 'not-run' ? chat.verdicts.latest.command : undefined;
   const title = vscode.l10n.t('Verify Changes');
   const command = chat && (last ?? (await pickCommand(chat.workspace.folder, title, undefined, { unusable })));
-  if (chat && command && isFree(chat)) await chat.check(() => chat.session.verify({ command, allowsOldFailures }));
+  if (chat && command && isFree(chat))
+    await chat.check(() => chat.session.dispatch({ type: 'verify', command, allowsOldFailures }));
 }
 
 /** Runs what the last verdict offers: the stages that did not run, or the check with its build step. */
@@ -26,7 +27,7 @@ export async function completeCheck(chats: Chats): Promise<void> {
   const chat = await freeChat(chats);
   const { findings = [], allowsOldFailures } = chat?.verdicts.latest ?? {};
   const command = findings.find((finding) => finding.command !== undefined)?.command;
-  if (chat && command) await chat.check(() => chat.session.verify({ command, allowsOldFailures }));
+  if (chat && command) await chat.check(() => chat.session.dispatch({ type: 'verify', command, allowsOldFailures }));
 }
 
 export async function findNeededHunks(chats: Chats): Promise<void> {
@@ -36,7 +37,8 @@ export async function findNeededHunks(chats: Chats): Promise<void> {
   if (chat.verdicts.latest?.stale !== false || !chat.verdicts.latest.command) await verify(chats, { picks: false });
   const { command, outcome, stale, hasFailedBefore } = chat.verdicts.latest ?? {};
   if (command === undefined || stale) return;
-  if (outcome === 'passed' && hasFailedBefore) return chat.check(() => chat.session.neededHunks({ command }));
+  if (outcome === 'passed' && hasFailedBefore)
+    return chat.check(() => chat.session.dispatch({ type: 'needed-hunks', command }));
   void vscode.window.showInformationMessage(
     outcome === 'passed'
       ? vscode.l10n.t('The check passes without these changes too, so it cannot tell which are needed.')
@@ -59,13 +61,14 @@ export async function repair(chats: Chats): Promise<void> {
   const chat = await freeChat(chats);
   const { command, outcome, allowsOldFailures } = chat?.verdicts.latest ?? {};
   if (!chat || !command) return;
-  if (chat.goal.isBlocked && command === chat.goal.standing?.command) return chat.goOn();
+  if (chat.state.goal.isBlocked && command === chat.state.goal.goal?.command) return chat.start({ type: 'continue' });
   // Where old failures are all that is left, they are what the user means.
   const options = { command, allowsOldFailures: allowsOldFailures && outcome === 'failed' };
-  await chat.pursue(undefined, { ...options, continuesTask: true });
+  await chat.start({ type: 'goal', ...options, continuesTask: true });
 }
 
 async function freeChat(chats: Chats): Promise<Chat | undefined> {
   const chat = ensureNotBlocked() && ((await chats.find()) ?? (await chats.withChanges()));
+  if (chat) await chat.verdicts.upToDate;
   return chat && isFree(chat) ? chat : undefined;
 }

@@ -1,4 +1,4 @@
-import type { MessageItem } from '../../protocol/page.js';
+import type { MessageItem } from '../../protocol/transcript/items.js';
 
 /** What the user would type to send this message again. */
 export function asTyped({ as, text }: Pick<MessageItem, 'as' | 'text'>): string {

@@ -7,7 +7,7 @@ import { statBelow } from '../../draft/files/disk.js';
 import { isPlainPath } from '../../draft/files/paths.js';
 import { SecretPaths } from '../../draft/files/secret-paths.js';
 import type { Attachment } from '../../protocol/events/attachments.js';
-import type { SessionKey } from '../../protocol/page.js';
+import type { SessionKey } from '../../protocol/page/status.js';
 import type { ChatMemory } from '../chat/chat-memory.js';
 import type { Chat } from '../chat/chat.js';
 import { report } from '../report.js';
@@ -82,7 +82,8 @@ export class Chips {
   /** For something that is read already. */
   keep(attachment: Attachment, { uri, chat }: { uri?: vscode.Uri | undefined; chat?: string } = {}): void {
     if (chat === undefined && this.list.length >= MAX_CHIPS) throw tooMany();
-    const [id, { kind, label }] = [randomUUID(), attachment];
+    const id = randomUUID();
+    const { kind, label } = attachment;
     fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     fs.writeFileSync(this.fileOf(id), JSON.stringify(attachment), { mode: 0o600 });
     this.add({ kind, label, uri: uri?.toString(), isStored: true }, chat, id);

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import type { HostMessage, SessionKey } from '../../protocol/page.js';
+import type { HostMessage } from '../../protocol/page/messages.js';
+import type { SessionKey } from '../../protocol/page/status.js';
 import type { ChatMemory } from '../chat/chat-memory.js';
 import { Disposables } from '../disposables.js';
 import { Chips } from './chips.js';

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fuzzysort from 'fuzzysort';
 import * as vscode from 'vscode';
 import { SecretPaths } from '../../draft/files/secret-paths.js';
-import type { Completion } from '../../protocol/page.js';
+import type { Completion } from '../../protocol/page/messages.js';
 import type { Chats } from '../chat/chats.js';
 import { ofLines } from './attachments.js';
 import type { Chips } from './chips.js';
@@ -79,7 +79,8 @@ export class Mentions {
       insert: `@${name}`,
       take,
     });
-    const [problems, diff] = [vscode.l10n.t('Problems'), vscode.l10n.t('Git diff')];
+    const problems = vscode.l10n.t('Problems');
+    const diff = vscode.l10n.t('Git diff');
     return [
       ...(editor
         ? [
@@ -107,7 +108,8 @@ export class Mentions {
       : [...openFilesIn(folder), ...all.slice(0, MAX_PATHS)].map((target) => ({ target, score: 0 }));
     const closed = new SecretPaths(folder.fsPath);
     return [...new Map(found.map(({ target, score }) => [target, score]))].flatMap(([target, score]) => {
-      const [isFolder, file] = [target.endsWith('/'), target.replace(/\/$/, '')];
+      const isFolder = target.endsWith('/');
+      const file = target.replace(/\/$/, '');
       const uri = vscode.Uri.joinPath(folder, file);
       const offer = {
         label: path.posix.basename(file),

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { holdsText } from '../../session/logged-messages.js';
 import type { ChatMemory, Outgoing } from '../chat/chat-memory.js';
 import type { Chat } from '../chat/chat.js';
 import { report } from '../report.js';
@@ -53,7 +54,7 @@ export class Outbox {
   recover(chats: Chat[]): void {
     for (const message of this.memory.outbox.toReversed()) {
       const own = chats.find(({ session }) => session.runId === message.chat);
-      const isLogged = chats.some((chat) => chat.hasLogged(message.text, message.at));
+      const isLogged = chats.some(({ session }) => holdsText(session.events(), message.text, message.at));
       this.settle(own ? message : { ...message, chat: this.memory.showing }, isLogged);
     }
   }

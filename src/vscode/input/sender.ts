@@ -1,7 +1,8 @@
 import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
 import type { Attachment } from '../../protocol/events/attachments.js';
-import type { ModePick, PageMessage, SessionKey } from '../../protocol/page.js';
+import type { PageMessage } from '../../protocol/page/requests.js';
+import type { ModePick, SessionKey } from '../../protocol/page/status.js';
 import { agentCommandIn, startAgents } from '../agents/starting.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
@@ -44,7 +45,7 @@ export class Sender {
 
   /** Rewinds to before a message. With a `text`, that is sent in its place, and else it returns to the input box. */
   async takeBack(chat: Chat, seq: number, text?: string): Promise<void> {
-    const item = chat.transcript.items.find((candidate) => 'seq' in candidate && candidate.seq === seq);
+    const item = chat.state.transcript.items.find((candidate) => 'seq' in candidate && candidate.seq === seq);
     const attachments = chat.attachedTo(seq);
     if (item?.kind !== 'message') return chat.rewind(seq);
     const words = asTyped({ as: item.as, text: text ?? item.text });
@@ -83,29 +84,30 @@ export class Sender {
 
   private pickMode(pick: ModePick): void {
     this.chats.modes.pick(pick);
-    this.chats.current?.leaveGoal();
+    this.chats.current?.abandonGoal();
   }
 
   /** A prompt file's text is never read as a command: a cloned project could else name the user's own check. */
   private async deliver(chat: Chat, sent: Sent, attachments: Attachment[]): Promise<Delivery> {
+    const { whileRunning, focus } = sent;
     const { pick, text } = splitModeCommand(sent.text.trim());
     if (pick) this.pickMode(pick);
     const forAgents = agentCommandIn(text);
     if (forAgents) {
-      const since = chat.lastSeq;
+      const since = chat.state.lastSeq;
       if (!(await startAgents(chat, forAgents, attachments))) return undefined;
       const isWatch = forAgents.name === 'watch';
-      return { isLogged: isWatch ? Promise.resolve(true) : chat.logs(['task'], { since, attachments }) };
+      return { isLogged: isWatch ? Promise.resolve(true) : chat.session.whenLogged(['task'], { since, attachments }) };
     }
     if (!GOAL_COMMAND.test(text)) {
-      const more = { focus: sent.focus, mode: pick === 'auto' ? undefined : pick, attachments };
-      return { isLogged: chat.say(await this.slash.expand(text), sent.whileRunning, more) };
+      const options = { whileRunning, focus, mode: pick === 'auto' ? undefined : pick, attachments };
+      return { isLogged: chat.send(await this.slash.expand(text), options) };
     }
     const goal = await askForGoal(chat, text.replace(GOAL_COMMAND, ''), attachments.length > 0);
     if (!goal) return undefined;
-    void chat.pursue(goal.text, { ...goal.options, attachments });
+    void chat.start({ type: 'goal', text: goal.text, ...goal.options, attachments });
     // A goal for which no check is agreed on never starts.
-    return { isLogged: chat.logs(['goal-start'], { attachments }) };
+    return { isLogged: chat.session.whenLogged(['goal-start'], { attachments }) };
   }
 
   private keepAsChips({ session: { runId } }: Chat, attachments: Attachment[]): void {

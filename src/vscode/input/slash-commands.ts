@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { ProjectFiles } from '../../loop/prompt/project-files.js';
 import { expanded, promptFilesOf, type PromptFile } from '../../loop/prompt/prompt-files.js';
-import type { Completion } from '../../protocol/page.js';
+import type { Completion } from '../../protocol/page/messages.js';
 import type { Chats } from '../chat/chats.js';
 import { EditorWorkspace } from '../editor/editor-workspace.js';
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Chat } from '../chat/chat.js';
 import type { Chats } from '../chat/chats.js';
+import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import { userSetting } from '../model/model-settings.js';
 import { report } from '../report.js';
@@ -83,7 +83,8 @@ export async function confirmUnseen({ session, files }: Chat, ids: string[]): Pr
   if (unseen.length === 0) return true;
   const question =
     unseen.length === 1 ? vscode.l10n.t('1 hunk not yet seen') : vscode.l10n.t('{0} hunks not yet seen', unseen.length);
-  const [look, accept] = [vscode.l10n.t('Show Me'), vscode.l10n.t('Accept Anyway')];
+  const look = vscode.l10n.t('Show Me');
+  const accept = vscode.l10n.t('Accept Anyway');
   const choice = await vscode.window.showWarningMessage(question, { modal: true }, look, accept);
   if (choice === look) await vscode.commands.executeCommand('tiller.showHunk', unseen[0]?.ids[0]);
   return choice === accept;

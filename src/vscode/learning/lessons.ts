@@ -3,8 +3,8 @@ import * as vscode from 'vscode';
 import preamble from '../../../prompts/lessons-file.md';
 import type { Workspace } from '../../draft/files/workspace.js';
 import { oneLine } from '../../memory/lessons-file.js';
+import type { ExperimentCost } from '../../memory/session-memory.js';
 import type { Variant } from '../../protocol/events/learning.js';
-import type { ExperimentCost } from '../../session/agent-types.js';
 import { LESSONS_FILE } from '../../store/home.js';
 import type { Chat } from '../chat/chat.js';
 import { openOrCreate } from '../editor/open-or-create.js';
@@ -20,7 +20,7 @@ export function openLessons(folder: vscode.Uri): Promise<void> {
 }
 
 export async function pickAndTestLesson(chat: Chat): Promise<void> {
-  const proposed = [...chat.leftovers.lessons.values()].map(({ text }) => text);
+  const proposed = chat.state.pendingWork.lessons.map(({ text }) => text);
   const texts = [...proposed, ...(await chat.session.memory.lessons())];
   if (texts.length === 0) return void vscode.window.showInformationMessage(vscode.l10n.t('There are no lessons yet.'));
   const picked = await vscode.window.showQuickPick(
@@ -65,8 +65,8 @@ export async function testVariant(chat: Chat, variant: Variant): Promise<void> {
 }
 
 /** Whether it is kept or only proposed. */
-export async function dropLesson({ session: { memory }, leftovers, workspace }: Chat, text: string): Promise<void> {
-  for (const lesson of leftovers.lessons.values()) if (lesson.text === text) memory.dismiss(lesson.id);
+export async function dropLesson({ session: { memory }, state, workspace }: Chat, text: string): Promise<void> {
+  for (const lesson of state.pendingWork.lessons) if (lesson.text === text) memory.dismiss(lesson.id);
   if ((await memory.lessons()).includes(text)) return withUndo(workspace, () => memory.remove(text));
   void vscode.window.showInformationMessage(vscode.l10n.t('That lesson is not in use any more.'));
 }

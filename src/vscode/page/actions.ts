@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { Action } from '../../protocol/page.js';
+import type { PageAction } from '../../protocol/page/status.js';
 
-const COMMANDS: Record<Action, string> = {
+const COMMANDS: Record<PageAction, string> = {
   stop: 'tiller.stop',
   'go-on': 'tiller.goOn',
   'run-goal': 'tiller.runGoal',
@@ -37,6 +37,6 @@ const COMMANDS: Record<Action, string> = {
 };
 
 /** The chat page can run these commands and no others. */
-export async function perform(action: Action): Promise<void> {
+export async function perform(action: PageAction): Promise<void> {
   await vscode.commands.executeCommand(COMMANDS[action]);
 }

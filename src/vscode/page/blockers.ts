@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Blocker } from '../../protocol/page.js';
+import type { Blocker } from '../../protocol/page/status.js';
 import { configuredModel } from '../model/model-settings.js';
 import { perform } from './actions.js';
 

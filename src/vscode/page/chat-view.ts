@@ -1,6 +1,9 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../base/errors.js';
-import type { HostMessage, Item, SessionKey } from '../../protocol/page.js';
+import type { HostMessage } from '../../protocol/page/messages.js';
+import { pageMessage } from '../../protocol/page/requests.js';
+import type { SessionKey } from '../../protocol/page/status.js';
+import type { Item } from '../../protocol/transcript/items.js';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
 import type { InputBox } from '../input/input-box.js';
@@ -8,7 +11,6 @@ import { log } from '../log.js';
 import { report } from '../report.js';
 import type { Lookup } from './lookup.js';
 import type { PageHandler } from './page-handler.js';
-import { pageMessage } from './page-messages.js';
 import { VIEW_ID } from './page.js';
 import { statusOf } from './status.js';
 
@@ -20,7 +22,7 @@ const LOAD_LIMIT_MS = 15_000;
 export class ChatView extends Disposables {
   private view: vscode.WebviewView | undefined;
   /** What the page has been sent. Undefined until it says that it is ready. */
-  private sent: { session: SessionKey; items: Item[] } | undefined;
+  private sent: { session: SessionKey; items: readonly Item[] } | undefined;
   private timer: NodeJS.Timeout | undefined;
   private wantsFocus = false;
 
@@ -99,7 +101,7 @@ export class ChatView extends Disposables {
     if (this.view.description !== chat?.title) this.view.description = chat?.title;
 
     const session = chat?.place.runId ?? null;
-    const items = [...(chat?.transcript.items ?? [])];
+    const items = chat?.state.transcript.items ?? [];
     let from = 0;
     while (from < items.length && items[from] === this.sent.items[from]) from++;
     this.sent = { session, items };

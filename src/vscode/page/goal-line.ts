@@ -1,13 +1,14 @@
 import * as vscode from 'vscode';
-import type { GoalLine } from '../../protocol/page.js';
-import type { GoalStanding } from '../../protocol/state/goal-progress.js';
+import type { GoalLine } from '../../protocol/page/status.js';
+import type { GoalState } from '../../protocol/state/goal.js';
 
-/** A goal's standing in words, for the chat and the progress notification. */
-export function goalLine({ command, phase, attempt, maxAttempts, failure }: GoalStanding): GoalLine | undefined {
-  if (command === '') return undefined;
+/** Where a goal stands, in words, for the chat and the progress notification. */
+export function goalLine({ goal, step, attempts, failure }: GoalState): GoalLine | undefined {
+  if (!goal?.command) return undefined;
+  const { command, maxAttempts } = goal;
   const inAttempt = (what: string): string =>
-    attempt > 0 ? vscode.l10n.t('attempt {0} of {1}: {2}', attempt, maxAttempts, what) : what;
-  switch (phase) {
+    attempts > 0 ? vscode.l10n.t('attempt {0} of {1}: {2}', attempts, maxAttempts, what) : what;
+  switch (step) {
     case 'checking':
       return { command, state: 'running', progress: inAttempt(vscode.l10n.t('checking')) };
     case 'repairing':
@@ -18,14 +19,12 @@ export function goalLine({ command, phase, attempt, maxAttempts, failure }: Goal
       };
     case 'decided':
       return undefined;
-    case 'passed':
-      return { command, state: 'open', progress: vscode.l10n.t('passed earlier') };
     case 'interrupted':
       return { command, state: 'open', progress: vscode.l10n.t('not finished') };
   }
 }
 
-function describe({ end, failing }: NonNullable<GoalStanding['failure']>): string {
+function describe({ end, failing }: NonNullable<GoalState['failure']>): string {
   if (end.kind === 'timed-out') return vscode.l10n.t('timed out after {0} s', end.seconds);
   if (end.kind === 'stopped') return vscode.l10n.t('stopped');
   if (failing === undefined) return vscode.l10n.t('exit code {0}', end.code);

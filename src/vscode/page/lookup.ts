@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { statBelow } from '../../draft/files/disk.js';
 import { pathWithin } from '../../draft/files/paths.js';
 import { projectChecks } from '../../goal/project-checks.js';
-import type { Lookups, Starters } from '../../protocol/page.js';
+import type { Lookups, Starters } from '../../protocol/page/messages.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { ageOf } from '../chat/history-picker.js';
@@ -43,7 +43,7 @@ export class Lookup {
       case 'starters':
         return this.starters();
       case 'steps':
-        return chats.current?.crew.stepsOf(query) ?? [];
+        return chats.current?.state.subagents.transcripts.get(query)?.items ?? [];
     }
   }
 

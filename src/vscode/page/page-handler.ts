@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import type { PageMessage } from '../../protocol/page.js';
+import type { PageMessage } from '../../protocol/page/requests.js';
+import { ANSWER_EVENTS } from '../../session/logged-messages.js';
 import type { AgentHandler } from '../agents/agent-handler.js';
 import { askInFolder } from '../chat/ask-in-folder.js';
 import { closeChat, forkChat } from '../chat/chat-commands.js';
@@ -15,7 +16,7 @@ import type { Review } from '../review/review.js';
 import { perform } from './actions.js';
 import type { Lookup } from './lookup.js';
 
-export interface PageParts {
+interface Dependencies {
   chats: Chats;
   input: InputBox;
   review: Review;
@@ -29,10 +30,10 @@ export interface PageParts {
 
 /** Does what the user asks for in the chat. */
 export class PageHandler {
-  constructor(private readonly parts: PageParts) {}
+  constructor(private readonly deps: Dependencies) {}
 
   async handle(message: PageMessage): Promise<void> {
-    const { chats, input, sender, mentions, attachments, models } = this.parts;
+    const { chats, input, sender, mentions, attachments, models } = this.deps;
     switch (message.type) {
       case 'typed':
         return input.remember(message.text);
@@ -73,17 +74,17 @@ export class PageHandler {
   }
 
   private async handleIn(chat: Chat, message: PageMessage): Promise<void> {
-    const { chats, input, review, sender, lookup, attachments } = this.parts;
+    const { chats, input, review, sender, lookup, attachments } = this.deps;
     switch (message.type) {
       case 'answer': {
         const words = wordsIn(message);
         if (words) await input.outbox.send(chat, words, () => answerInWords(chat, message.id, words));
         else if (!message.acceptFirst || (await decide(chat, 'draft', 'accept', message.acceptFirst)))
-          chat.questions.answer(message.id, message.answer);
+          chat.session.dispatch({ type: 'answer', id: message.id, answer: message.answer });
         return;
       }
       case 'edit-plan':
-        return chat.questions.editPlan(message.id, message.edit);
+        return chat.planEdits.set(message.id, message.edit);
       case 'open':
         return review.open(chat, message);
       case 'show-file': {
@@ -109,7 +110,7 @@ export class PageHandler {
       case 'ask-in-folder':
         return askInFolder(chats, sender, chat, message.path);
       case 'stop-process':
-        return chat.session.stopProcess(message.id);
+        return chat.session.dispatch({ type: 'stop-process', id: message.id });
       case 'install':
         return chat.settleInstall(message.command, message.runs);
       case 'steer-agent':
@@ -123,14 +124,14 @@ export class PageHandler {
       case 'rate':
       case 'answer-lesson':
       case 'remove-lesson':
-        return this.parts.agents.handle(chat, message);
+        return this.deps.agents.handle(chat, message);
       default:
         return;
     }
   }
 
   private async showChat(runId: string | undefined): Promise<void> {
-    const { chats } = this.parts;
+    const { chats } = this.deps;
     if (runId === undefined || chats.open.has(runId)) return chats.show(runId);
     const preview = chats.previews.get(runId);
     await chats.leaveFor(preview?.place ?? (await chats.stored()).find((stored) => stored.runId === runId), {
@@ -140,8 +141,8 @@ export class PageHandler {
 
   /** An edit that comes too late goes to the input box, to be sent as a message of its own. */
   private async changeQueued(chat: Chat, id: string, text: string | undefined): Promise<void> {
-    if (text === undefined) await chat.session.withdraw(id);
-    else await this.parts.input.outbox.send(chat, text, () => chat.session.editQueued(id, text));
+    const edit = (): Promise<boolean> => chat.session.dispatch({ type: 'edit-queued', id, text });
+    await (text === undefined ? edit() : this.deps.input.outbox.send(chat, text, edit));
   }
 }
 
@@ -155,8 +156,6 @@ function wordsIn(message: PageMessage): string | undefined {
 }
 
 /** Resolves to whether the log has the answer. */
-async function answerInWords(chat: Chat, id: number, text: string): Promise<boolean> {
-  if (chat.questions.open?.id !== id) return false;
-  chat.questions.answer(id, { text });
-  return chat.logsAnswer();
+async function answerInWords({ session }: Chat, id: string, text: string): Promise<boolean> {
+  return session.dispatch({ type: 'answer', id, answer: { text } }) && session.whenLogged(ANSWER_EVENTS);
 }

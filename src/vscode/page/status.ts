@@ -1,6 +1,14 @@
 import * as vscode from 'vscode';
 import { limitsOf } from '../../goal/goal-options.js';
-import type { Activity, FileLine, Phase, Status, Tab } from '../../protocol/page.js';
+import type { QueuedMessage } from '../../protocol/events/events.js';
+import { inferMode } from '../../protocol/mode/infer-mode.js';
+import type { FileLine, Status, Tab } from '../../protocol/page/status.js';
+import type { RunState } from '../../protocol/state/run.js';
+import { INITIAL_STATE } from '../../protocol/state/state.js';
+import { modeOfNextTask, needsPlan, type TaskState } from '../../protocol/state/task.js';
+import type { QueuedItem } from '../../protocol/transcript/items.js';
+import { chipOf } from '../../protocol/transcript/transcript.js';
+import { createDefaultRegistry } from '../../tools/default-registry.js';
 import { agentCommandIn } from '../agents/starting.js';
 import { folderOffersOf } from '../chat/ask-in-folder.js';
 import type { ChatPreview } from '../chat/chat-preview.js';
@@ -19,34 +27,39 @@ import { questionWithVerdict, verdictCard } from './verdict-card.js';
 /** All that the page shows besides the transcript. */
 export function statusOf(chats: Chats, input: InputBox): Status {
   const chat = chats.current;
+  const state = chat?.state ?? INITIAL_STATE;
+  const { transcript, task, goal, result, queue, spending, pendingWork, subagents } = state;
+  const isIdle = activityOf(chat).kind === 'idle';
   const hasManyFolders = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
   return {
+    // A preview has no session, and so knows only the default tools.
+    toolLabels: chat?.toolLabels ?? createDefaultRegistry().labels(),
     tabs: [
       ...[...chats.open.values()].map(tabOf),
       ...[...chats.previews.values()].map(previewTab),
       ...((chat ?? chats.preview) ? [] : [emptyTab()]),
     ],
     chips: input.chips.list.map(({ id, kind, label }) => ({ id, kind, label })),
-    context: chat?.transcript.context,
-    checklist: chat && checklistOf(chat),
-    canCommit: chat !== undefined && !chat.isRunning && chat.leftovers.written.size > 0 && chat.files.list.length === 0,
+    context: transcript.context,
+    checklist: isIdle ? undefined : checklistOf(task),
+    canCommit: isIdle && pendingWork.writes.length > 0 && chat?.files.list.length === 0,
     activity: activityOf(chat),
-    queued: [...(chat?.transcript.queued.values() ?? [])],
-    spending: chat?.spending.requests ? chat.spending : undefined,
+    queued: queue.waiting.map(queuedItem),
+    spending: spending.requests > 0 ? spending : undefined,
     files: chat?.files.list.map((entry) => fileLine(entry, chat)) ?? [],
-    processes: [...(chat?.leftovers.processes ?? [])].map(([id, command]) => ({ id, command })),
-    installs: [...(chat?.leftovers.installs ?? [])],
-    undoable: chat?.leftovers.hasJustDecided ? describeDecision(chat) : undefined,
-    goal: chat?.goal.standing && goalLine(chat.goal.standing),
+    processes: pendingWork.processes,
+    installs: pendingWork.installs,
+    undoable: chat && pendingWork.hasJustDecided ? describeDecision(chat) : undefined,
+    goal: goalLine(goal),
     verdict: chat && verdictCard(chat),
-    firstResult: chat?.questions.open ? undefined : chat?.verdicts.firstResult,
+    firstResult: state.question ? undefined : result.firstResult,
     question: chat && questionWithVerdict(chat),
-    phase: chat && phaseOf(chat),
+    phase: phaseOf(task, isIdle),
     mode: modeOf(chats, input.text),
-    moreAttempts: chat?.goal.isBlocked ? limitsOf(runSettings(chat.workspace.folder).goal).maxAttempts : undefined,
-    watches: [...(chat?.crew.watches.values() ?? [])],
-    lessons: [...(chat?.leftovers.lessons.values() ?? [])],
-    rateable: chat?.isRunning ? undefined : chat?.ratings.rateable,
+    moreAttempts: chat && goal.isBlocked ? limitsOf(runSettings(chat.workspace.folder).goal).maxAttempts : undefined,
+    watches: subagents.watches,
+    lessons: pendingWork.lessons,
+    rateable: isIdle ? chat?.ratings.rateable : undefined,
     triesEveryRun: chats.trySwitch.isOn,
     model: configuredModel()?.name,
     folder: chat && hasManyFolders ? vscode.workspace.getWorkspaceFolder(chat.workspace.folder)?.name : undefined,
@@ -57,7 +70,7 @@ export function statusOf(chats: Chats, input: InputBox): Status {
 }
 
 function tabOf(chat: Chat): Tab {
-  const state = chat.questions.open ? 'asking' : chat.isRunning ? 'running' : 'idle';
+  const state = chat.state.question ? 'asking' : chat.isRunning ? 'running' : 'idle';
   return { session: chat.session.runId, title: chat.title, state, hunks: chat.hunkCount };
 }
 
@@ -69,16 +82,18 @@ function emptyTab(): Tab {
   return { session: null, title: vscode.l10n.t('New chat'), state: 'idle', hunks: 0 };
 }
 
-function checklistOf({ workflow: { checklist, phase }, isRunning }: Chat): Status['checklist'] {
-  return isRunning && phase !== 'verify' && phase !== 'done' && checklist && checklist.steps.length > 1
-    ? checklist
-    : undefined;
+function checklistOf({ checklist, phase }: TaskState): Status['checklist'] {
+  return phase !== 'verify' && phase !== 'done' && checklist && checklist.steps.length > 1 ? checklist : undefined;
 }
 
 /** A run is over for the page once its verdict is up to date. */
-function activityOf(chat: Chat | undefined): Activity {
-  if (!chat?.isRunning) return { kind: 'idle' };
-  return chat.transcript.activity.kind === 'idle' ? { kind: 'working' } : chat.transcript.activity;
+function activityOf(chat: Chat | undefined): RunState {
+  const { run } = chat?.state ?? INITIAL_STATE;
+  return run.kind === 'idle' && chat?.verdicts.isBehind ? { kind: 'working' } : run;
+}
+
+function queuedItem({ id, kind, message, focus, attachments }: QueuedMessage): QueuedItem {
+  return { id, as: kind, text: message, focus, attached: attachments?.map(chipOf) };
 }
 
 function fileLine({ hunks, ...entry }: ReviewFile, { verdicts }: Chat): FileLine {
@@ -92,11 +107,11 @@ function fileLine({ hunks, ...entry }: ReviewFile, { verdicts }: Chat): FileLine
   };
 }
 
-/** A task that ends in its first phase was a question. One without a plan of the model's is too small for phases. */
-function phaseOf({ workflow: { phase, plan, needsPlan }, isRunning }: Chat): Phase | undefined {
-  return phase === 'done' || !(plan?.steps.length ?? needsPlan) || (phase === 'discuss' && !isRunning)
-    ? undefined
-    : phase;
+/** A task that ends in its first phase was a question. A task without a plan of the model's is too small for phases. */
+function phaseOf(task: TaskState, isIdle: boolean): Status['phase'] {
+  const { phase, plan } = task;
+  const hasPhases = plan ? plan.steps.length > 0 : needsPlan(task);
+  return phase === 'done' || !hasPhases || (phase === 'discuss' && isIdle) ? undefined : phase;
 }
 
 function modeOf({ modes, current: chat }: Chats, typed: string): Status['mode'] {
@@ -104,8 +119,9 @@ function modeOf({ modes, current: chat }: Chats, typed: string): Status['mode'] 
   const picked = pick ?? modes.picked;
   const agent = agentCommandIn(text)?.name;
   if (agent) return { picked, next: agent === 'plan' ? 'normal' : undefined };
-  if (GOAL_COMMAND.test(text) || (chat?.goal.isBlocked && !pick)) return { picked, next: 'goal' };
-  return { picked, next: text.trim() === '' ? undefined : modes.modeOf(text, chat?.workflow.phase === 'plan', picked) };
+  if (GOAL_COMMAND.test(text) || (chat?.state.goal.isBlocked && !pick)) return { picked, next: 'goal' };
+  const chosen = modeOfNextTask((chat?.state ?? INITIAL_STATE).task, picked === 'auto' ? undefined : picked);
+  return { picked, next: text.trim() === '' ? undefined : (chosen ?? inferMode(text)) };
 }
 
 function describeDecision({ session }: Chat): string | undefined {

@@ -1,26 +1,31 @@
 import { isDoubt, type Finding } from '../../protocol/events/verdicts.js';
-import type { FindingLine, OpenQuestion, VerdictCard } from '../../protocol/page.js';
+import type { FindingLine, QuestionCardData, VerdictCard } from '../../protocol/page/status.js';
 import { hasAny, isWarning, type Verdict } from '../../verify/verdict.js';
 import type { Chat } from '../chat/chat.js';
+import { questionCard } from './question-card.js';
 
 const ROLE_ORDER: FindingLine['role'][] = ['warning', 'doubt', 'failure', 'note', 'remark', 'old-failure'];
 
 /** The latest verdict, where it has something to say beside the input box. */
 export function verdictCard(chat: Chat): VerdictCard | undefined {
-  const { latest, isPast } = chat.verdicts;
-  if (!latest || chat.isRunning || (isPast && chat.pendingHunks.length === 0)) return undefined;
+  const { latest, isBehind } = chat.verdicts;
+  const { goal, result } = chat.state;
+  if (!latest || isBehind || chat.isRunning || (result.isVerdictPast && chat.pendingHunks.length === 0))
+    return undefined;
   // A goal that could not start has said so, and has judged nothing.
-  if (chat.goal.standing?.phase === 'interrupted' && hasAny(latest.findings, ['set-up'])) return undefined;
+  if (goal.step === 'interrupted' && hasAny(latest.findings, ['set-up'])) return undefined;
   return cardOf(latest, chat);
 }
 
-/** A handoff may commit the work, so its card carries the verdict. */
-export function questionWithVerdict(chat: Chat): OpenQuestion | undefined {
-  const { open } = chat.questions;
-  const { latest, isPast } = chat.verdicts;
-  if (open?.kind !== 'handoff' || !latest) return open;
-  const isOnOtherWork = isPast && latest.stale && chat.pendingHunks.length === 0;
-  return isOnOtherWork ? open : { ...open, verdict: cardOf(latest, chat) };
+/** A handoff may commit the work, so its card carries the verdict, and waits until that is up to date. */
+export function questionWithVerdict(chat: Chat): QuestionCardData | undefined {
+  const { question, result } = chat.state;
+  const { latest, isBehind } = chat.verdicts;
+  const card = question && questionCard(question, chat.planEdits.current);
+  if (card?.kind !== 'handoff') return card;
+  if (isBehind) return undefined;
+  if (!latest || (result.isVerdictPast && latest.stale && chat.pendingHunks.length === 0)) return card;
+  return { ...card, verdict: cardOf(latest, chat) };
 }
 
 function cardOf(verdict: Verdict & { stale: boolean }, chat: Chat): VerdictCard {

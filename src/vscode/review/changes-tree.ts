@@ -171,7 +171,7 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
     void vscode.commands.executeCommand(
       'setContext',
       'tiller.hasChanges',
-      hunks > 0 || Boolean(chat?.leftovers.written.size),
+      hunks > 0 || Boolean(chat?.state.pendingWork.writes.length),
     );
     this.changed.fire(undefined);
   }

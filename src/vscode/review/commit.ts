@@ -37,10 +37,10 @@ export async function commitAccepted(chats: Chats): Promise<void> {
   });
 }
 
-async function uncommitted({ workspace: { root }, leftovers }: Chat): Promise<string[]> {
+async function uncommitted({ workspace: { root }, state }: Chat): Promise<string[]> {
   const prefix = await git(root, 'rev-parse', '--show-prefix');
   if (prefix === undefined) throw new Refusal(vscode.l10n.t('This folder is in no git repository.'));
   const status = await git(root, 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--', '.');
   const changed = new Set(status?.split('\0').map((line) => line.slice('XY '.length + prefix.length)));
-  return [...leftovers.written].filter((path) => changed.has(path));
+  return [...new Set(state.pendingWork.writes.map(({ path }) => path))].filter((path) => changed.has(path));
 }

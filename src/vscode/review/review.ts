@@ -224,7 +224,7 @@ export class Review extends Disposables {
       this.input.giveBack(message, chat.session.runId);
       throw error;
     });
-    void this.input.outbox.send(chat, message, () => chat.say(message, 'steer'));
+    void this.input.outbox.send(chat, message, () => chat.send(message));
   }
 
   /** When that finishes the file in front of the user, the next one opens. */

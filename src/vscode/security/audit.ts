@@ -27,7 +27,8 @@ export async function exportReceipt(chats: Chats): Promise<void> {
   await vscode.window.showTextDocument(
     await vscode.workspace.openTextDocument({ language: 'markdown', content: markdown }),
   );
-  const [copy, save] = [vscode.l10n.t('Copy'), vscode.l10n.t('Save the Diff…')];
+  const copy = vscode.l10n.t('Copy');
+  const save = vscode.l10n.t('Save the Diff…');
   const choices = patch.length > 0 ? [copy, save] : [copy];
   void vscode.window
     .showInformationMessage(vscode.l10n.t('The receipt is ready to paste into a pull request.'), ...choices)

@@ -1,14 +1,14 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ApprovalQuestion, FileLine, TrustQuestion } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { ApprovalQuestion, FileLine, TrustQuestion } from '../../protocol/page/status.js';
 import { Button, Card, ReplyBox } from '../controls.js';
 import { answer } from '../host.js';
 import { NoSandbox, Reach, Risk } from './risk.js';
 import { toneOf, Verdict } from './verdict.js';
 
 interface ApprovalProps {
-  id: number;
+  id: string;
   question: ApprovalQuestion;
   files: FileLine[];
 }
@@ -88,7 +88,7 @@ function HandoffButtons({
   pending,
   isAdvised,
 }: {
-  id: number;
+  id: string;
   pending: string[];
   isAdvised: boolean;
 }): JSX.Element {
@@ -126,7 +126,7 @@ function lookOf({ kind, reason, scope = '', destinations }: ApprovalQuestion): {
 }
 
 /** What the workspace brings, in full. Trust is for exactly this. */
-export function TrustCard({ id, question }: { id: number; question: TrustQuestion }): JSX.Element {
+export function TrustCard({ id, question }: { id: string; question: TrustQuestion }): JSX.Element {
   const { file, server, content, scripts } = question;
   const heading =
     server === undefined

@@ -1,12 +1,12 @@
 // The one-line states above the input box.
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { GoalLine, Phase, Status } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { GoalLine, ShownPhase, Status } from '../../protocol/page/status.js';
 import { Button, Icon, IconButton } from '../controls.js';
 import { act, post } from '../host.js';
 
-export function Phases({ phase }: { phase: Phase }): JSX.Element {
-  const names: Record<Phase, string> = {
+export function Phases({ phase }: { phase: ShownPhase }): JSX.Element {
+  const names: Record<ShownPhase, string> = {
     discuss: l10n.t('Discuss'),
     plan: l10n.t('Plan'),
     execute: l10n.t('Execute'),

@@ -1,7 +1,8 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { FileLine, Layer } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { ChangeLayer } from '../../protocol/events/changes.js';
+import type { FileLine } from '../../protocol/page/status.js';
 import { Button, Icon, IconButton, LineCounts } from '../controls.js';
 import { act, post } from '../host.js';
 
@@ -9,7 +10,7 @@ import { act, post } from '../host.js';
 const MAX_ROWS = 300;
 
 /** The files of one layer: those pending in the draft, or those on trial in the workspace. */
-export function ChangedFiles({ layer, all }: { layer: Layer; all: FileLine[] }): JSX.Element | null {
+export function ChangedFiles({ layer, all }: { layer: ChangeLayer; all: FileLine[] }): JSX.Element | null {
   const [isOpen, setOpen] = useState(true);
   const files = all.filter((file) => file.layer === layer);
   const [first] = files;
@@ -93,7 +94,7 @@ function FileRow({ file }: { file: FileLine }): JSX.Element {
   );
 }
 
-function headingFor(layer: Layer, count: number): string {
+function headingFor(layer: ChangeLayer, count: number): string {
   if (layer === 'trial') return count === 1 ? l10n.t('Trying 1 file') : l10n.t('Trying {0} files', count);
   return count === 1 ? l10n.t('1 file changed') : l10n.t('{0} files changed', count);
 }
@@ -102,6 +103,6 @@ function open({ layer, path }: FileLine): void {
   post({ type: 'open', layer, path });
 }
 
-function decide(layer: Layer, choice: 'accept' | 'reject' | 'try', files: FileLine[]): void {
+function decide(layer: ChangeLayer, choice: 'accept' | 'reject' | 'try', files: FileLine[]): void {
   post({ type: 'decide', layer, choice, hunks: files.flatMap(({ hunks }) => hunks) });
 }

@@ -1,7 +1,7 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Checklist } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { Checklist } from '../../protocol/transcript/items.js';
 import { Icon } from '../controls.js';
 
 /** While the task runs it is live, above the input box. Afterwards it stands in the transcript. */

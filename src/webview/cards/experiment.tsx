@@ -1,6 +1,6 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { Arm, Estimate, Experiment } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { Arm, Estimate, Experiment } from '../../protocol/events/learning.js';
 import { Icon } from '../controls.js';
 import { dollars, percent } from '../figures.js';
 

@@ -1,14 +1,14 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Experiment, LessonProposal } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { Experiment, ProposedLesson } from '../../protocol/events/learning.js';
 import { Button, focus, Icon } from '../controls.js';
 import { act, post } from '../host.js';
 import { withVisibleControls } from './approval.js';
 import { ExperimentResult } from './experiment.js';
 
 interface LessonProps {
-  lesson: LessonProposal;
+  lesson: ProposedLesson;
   /** Itself included. */
   waiting: number;
   isRunning: boolean;

@@ -1,7 +1,8 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { editedPlan, type Plan, type PlanEdit, type PlanItem } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import { editedPlan, type Plan, type PlanEdit } from '../../protocol/events/plan.js';
+import type { PlanItem } from '../../protocol/transcript/items.js';
 import { Button, Card, focus, Icon, ReplyBox } from '../controls.js';
 import { answer, post } from '../host.js';
 import { withVisibleControls } from './approval.js';
@@ -9,7 +10,7 @@ import { withVisibleControls } from './approval.js';
 type View = { kind: 'reading' } | { kind: 'editing'; edit: PlanEdit; takesFocus: boolean } | { kind: 'replying' };
 
 /** A plan that waits to be approved, as it is or edited, or to be sent back. The host keeps the edits. */
-export function PlanQuestion({ id, plan }: { id: number; plan: Plan & { edit?: PlanEdit | undefined } }): JSX.Element {
+export function PlanQuestion({ id, plan }: { id: string; plan: Plan & { edit?: PlanEdit | undefined } }): JSX.Element {
   const [view, setView] = useState<View>(
     plan.edit ? { kind: 'editing', edit: plan.edit, takesFocus: false } : { kind: 'reading' },
   );

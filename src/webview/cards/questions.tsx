@@ -1,13 +1,14 @@
 // What a run waits for the user to say.
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { AnswerItem, FileLine, OpenQuestion } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { FileLine, QuestionCardData } from '../../protocol/page/status.js';
+import type { AnswerItem } from '../../protocol/transcript/items.js';
 import { Button, Card } from '../controls.js';
 import { answer } from '../host.js';
 import { Approval, TrustCard } from './approval.js';
 import { PlanQuestion } from './plan.js';
 
-export function QuestionCard({ question, files }: { question: OpenQuestion; files: FileLine[] }): JSX.Element {
+export function QuestionCard({ question, files }: { question: QuestionCardData; files: FileLine[] }): JSX.Element {
   const { id } = question;
   switch (question.kind) {
     case 'plan':

@@ -1,7 +1,7 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Rateable } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { Rateable } from '../../protocol/page/status.js';
 import { Icon } from '../controls.js';
 import { act, post } from '../host.js';
 import { Dimensions } from './verdict.js';

@@ -1,6 +1,6 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { Assessment } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { Assessment } from '../../protocol/events/permissions.js';
 import { act } from '../host.js';
 
 /** A call's risk with its reason. `scope` is the port of a service. */

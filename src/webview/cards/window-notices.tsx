@@ -1,7 +1,7 @@
 // What the chat says about other windows, and about the other folders of its own.
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { Elsewhere, FolderOffer } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { Elsewhere, FolderOffer } from '../../protocol/page/status.js';
 import { Button } from '../controls.js';
 import { post } from '../host.js';
 import { NoticeFrame } from '../transcript/notices.js';

@@ -1,6 +1,6 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { Attached } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { AttachmentChip } from '../../protocol/transcript/items.js';
 import { Icon, IconButton } from '../controls.js';
 
 interface ChipsProps<T> {
@@ -19,7 +19,7 @@ const ICONS = {
 };
 
 /** What goes along with a message. */
-export function Chips<T extends Attached>({ list, onShow, onRemove }: ChipsProps<T>): JSX.Element | null {
+export function Chips<T extends AttachmentChip>({ list, onShow, onRemove }: ChipsProps<T>): JSX.Element | null {
   if (!list?.length) return null;
   return (
     <ul class="chips" aria-label={l10n.t('Attachments')}>

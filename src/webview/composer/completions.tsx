@@ -1,6 +1,6 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { Completion } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { Completion } from '../../protocol/page/messages.js';
 import { Icon } from '../controls.js';
 import type { Completing } from './use-completion.js';
 

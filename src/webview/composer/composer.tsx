@@ -1,7 +1,8 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX, TargetedKeyboardEvent } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Completion, Status } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { Completion } from '../../protocol/page/messages.js';
+import type { Status } from '../../protocol/page/status.js';
 import { IconButton } from '../controls.js';
 import { act, post, useHostMessages } from '../host.js';
 import { isComposing } from '../keys.js';

@@ -1,6 +1,7 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { Spending, Status } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { Status } from '../../protocol/page/status.js';
+import type { Spending } from '../../protocol/spending.js';
 import { dollars } from '../figures.js';
 import { act } from '../host.js';
 

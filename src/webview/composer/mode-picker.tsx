@@ -1,6 +1,6 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { ModePick, Status } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { ModePick, Status } from '../../protocol/page/status.js';
 import { post } from '../host.js';
 
 /** Shows how the message in the input box would be taken, and lets the user overrule that. */

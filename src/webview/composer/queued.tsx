@@ -1,7 +1,7 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { QueuedItem } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { QueuedItem } from '../../protocol/transcript/items.js';
 import { IconButton } from '../controls.js';
 import { post } from '../host.js';
 import { onEnterOrEscape } from '../keys.js';

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { Completion } from '../../protocol/page.js';
+import type { Completion } from '../../protocol/page/messages.js';
 import { lookUp } from '../host.js';
 
 export interface Completing {

@@ -1,4 +1,4 @@
-import type { InsightsRequest } from '../../protocol/page.js';
+import type { InsightsRequest } from '../../protocol/page/learning.js';
 
 const editor = acquireVsCodeApi();
 

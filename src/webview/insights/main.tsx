@@ -1,10 +1,10 @@
+import { render } from 'preact';
 import '@vscode/codicons/dist/codicon.css';
 import * as l10n from '@vscode/l10n';
-import { render } from 'preact';
-import type { InsightsReport } from '../../protocol/page.js';
 import '../styles/base.css';
 import '../styles/experiment.css';
 import '../styles/insights.css';
+import type { InsightsReport } from '../../protocol/page/learning.js';
 import { post } from './host.js';
 import { Insights } from './insights.js';
 

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { AttemptResult } from '../../protocol/page.js';
+import type { AttemptResult } from '../../protocol/events/attempts.js';
 
 export function lookOfRole(role: string): { icon: string; name: string } {
   const looks = new Map([

@@ -1,7 +1,8 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { AgentLine, Item } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { AgentLine } from '../../protocol/transcript/agents.js';
+import type { Item } from '../../protocol/transcript/items.js';
 import { Icon, IconButton, ReplyBox } from '../controls.js';
 import { lookUp, post } from '../host.js';
 import { Tag } from '../transcript/messages.js';
@@ -25,9 +26,11 @@ const MAX_STEPS = 200;
 /** One line that opens on an agent's own steps. While it lives it can be steered and stopped. */
 export function Agent({ agent, summary, isClosable = false, isDeaf = false }: AgentProps): JSX.Element {
   const { id, role, task, model, side, ordinal, state, latest } = agent;
-  const [[isOpen, setOpen], [isSteering, setSteering]] = [useState(false), useState(false)];
+  const [isOpen, setOpen] = useState(false);
+  const [isSteering, setSteering] = useState(false);
   const { icon, name } = lookOfRole(role);
-  const [isWorking, isAlive] = [state === 'working', state === 'working' || state === 'idle'];
+  const isWorking = state === 'working';
+  const isAlive = state === 'working' || state === 'idle';
   const who = [name, model].filter(Boolean).join(' ');
   const progress = ordinal && l10n.t('{0} of {1}', ordinal.place, ordinal.count);
   const steer = (text: string): void => {
@@ -76,9 +79,9 @@ export function Agent({ agent, summary, isClosable = false, isDeaf = false }: Ag
   );
 }
 
-function Steps({ agent: { id, task, detail, revision } }: { agent: AgentLine }): JSX.Element {
-  const [steps, setSteps] = useState<Item[]>([]);
-  useEffect(() => void lookUp('steps', id).then((found) => setSteps(found ?? [])), [id, revision]);
+function Steps({ agent: { id, task, detail, lastSeq, liveSteps } }: { agent: AgentLine }): JSX.Element {
+  const [steps, setSteps] = useState<readonly Item[]>([]);
+  useEffect(() => void lookUp('steps', id).then((found) => setSteps(found ?? [])), [id, lastSeq, liveSteps]);
   const isSaid = steps.some((step) => step.kind === 'reply' && step.text === detail);
   const start = Math.max(0, steps.length - MAX_STEPS);
   return (

@@ -1,6 +1,6 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { AttemptRow, ComparisonItem } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { AttemptRow, ComparisonItem } from '../../protocol/transcript/agents.js';
 import { withVisibleControls } from '../cards/approval.js';
 import { Button, Icon, LineCounts } from '../controls.js';
 import { dollars, duration } from '../figures.js';

@@ -1,6 +1,6 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { ProposalsItem } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { ProposalsItem } from '../../protocol/transcript/agents.js';
 import { withVisibleControls } from '../cards/approval.js';
 import { Icon } from '../controls.js';
 import { post } from '../host.js';

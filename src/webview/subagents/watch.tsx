@@ -1,6 +1,6 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { Watch } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { Watch } from '../../protocol/state/subagents.js';
 import { Button } from '../controls.js';
 import { post } from '../host.js';
 import { Agent } from './agent.js';

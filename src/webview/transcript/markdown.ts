@@ -1,6 +1,6 @@
-import * as l10n from '@vscode/l10n';
 import DOMPurify from 'dompurify';
 import MarkdownIt, { type Token } from 'markdown-it';
+import * as l10n from '@vscode/l10n';
 import { highlight } from './highlight.js';
 import { piecesOf, referenceIn, type Reference } from './references.js';
 
@@ -66,7 +66,8 @@ const inert = document.implementation.createHTMLDocument();
 export function blocksOf(text: string, earlier: Block[] = []): Block[] {
   const complete = earlier.slice(0, -2);
   const skipped = earlier[complete.length]?.line ?? 0;
-  const [lines, env] = [text.split(/\r\n?|\n/).slice(skipped), {}];
+  const lines = text.split(/\r\n?|\n/).slice(skipped);
+  const env = {};
   const groups: Token[][] = [];
   for (const token of markdown.parse(lines.join('\n'), env)) {
     if (token.level === 0 && token.nesting >= 0) groups.push([]);

@@ -1,7 +1,7 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { MessageItem, RewindItem } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { MessageItem, RewindItem } from '../../protocol/transcript/items.js';
 import { Chips } from '../composer/chips.js';
 import { Button, focus, Icon, IconButton } from '../controls.js';
 import { post, shownSession } from '../host.js';

@@ -1,6 +1,7 @@
-import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, JSX } from 'preact';
-import type { Action, LeftOutItem, Blocker, OutcomeItem, WarningItem } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { Blocker, PageAction } from '../../protocol/page/status.js';
+import type { LeftOutItem, OutcomeItem, WarningItem } from '../../protocol/transcript/items.js';
 import { Button, Icon } from '../controls.js';
 import { act } from '../host.js';
 
@@ -8,7 +9,7 @@ interface NoticeProps {
   level: 'pass' | 'info' | 'warning' | 'error';
   title: string;
   detail?: string;
-  remedies: { label: string; action: Action }[];
+  remedies: { label: string; action: PageAction }[];
 }
 
 export function BlockerNotice({ blocker: { title, detail, remedy } }: { blocker: Blocker }): JSX.Element {

@@ -1,6 +1,6 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { RemarkItem } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { RemarkItem } from '../../protocol/transcript/items.js';
 import { Step } from './steps.js';
 
 export function Remark({ item }: { item: RemarkItem }): JSX.Element {
@@ -44,10 +44,8 @@ function Prose({ text }: { text: string }): JSX.Element {
 }
 
 function lookOf({ about }: RemarkItem): { icon: string; verb: string; subject?: string; body?: string } {
-  const [compacted, nudged] = [
-    { icon: 'fold', verb: l10n.t('Compacted') },
-    { icon: 'megaphone', verb: l10n.t('Nudged') },
-  ];
+  const compacted = { icon: 'fold', verb: l10n.t('Compacted') };
+  const nudged = { icon: 'megaphone', verb: l10n.t('Nudged') };
   switch (about) {
     case 'retry':
       return { icon: 'refresh', verb: l10n.t('Retry') };

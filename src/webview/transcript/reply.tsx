@@ -1,8 +1,8 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { memo } from 'preact/compat';
 import { useRef } from 'preact/hooks';
-import type { ReplyItem } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { ReplyItem } from '../../protocol/transcript/items.js';
 import { post } from '../host.js';
 import { blocksOf, type Block } from './markdown.js';
 import { Reasoning } from './remarks.js';

@@ -1,7 +1,9 @@
+import { createContext, type ComponentChildren, type JSX } from 'preact';
+import { useContext, useRef, useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
-import type { ComponentChildren, JSX } from 'preact';
-import { useRef, useState } from 'preact/hooks';
-import type { CheckItem, Ended, ToolItem } from '../../protocol/page.js';
+import type { CommandEnd } from '../../protocol/events/events.js';
+import type { ToolLabel } from '../../protocol/tool-label.js';
+import type { CheckItem, ToolItem } from '../../protocol/transcript/items.js';
 import { Risk } from '../cards/risk.js';
 import { Icon, IconButton, LineCounts } from '../controls.js';
 import { post } from '../host.js';
@@ -9,30 +11,33 @@ import { piecesOf } from './references.js';
 import { useFileLinks } from './use-file-links.js';
 import { useFollowing } from './use-following.js';
 
-const FILE_TOOLS = ['read', 'edit', 'write'];
+/** By the tools' names. */
+export const ToolLabels = createContext<Record<string, ToolLabel>>({});
+
 const SMALL_DIFF_LINES = 14;
 
 export function ToolRow({ item }: { item: ToolItem }): JSX.Element {
-  const { name, subject, state, body, summary, assessment, hasWarning } = item;
+  const { name, subject, paths = [subject], state, body, summary, assessment, hasWarning } = item;
   const hasFailed =
     state === 'error' || (summary?.kind === 'exited' ? summary.code !== 0 : summary?.kind === 'timed-out');
-  const { icon, verb } = lookOf(name);
+  const labels = new Map(Object.entries(useContext(ToolLabels)));
+  const { icon, verb, counts, opensFile, followsOutput = false } = labels.get(name) ?? { icon: 'tools', verb: name };
   return (
     <Step
       state={state === 'running' ? 'running' : hasFailed ? 'failed' : state === 'ok' ? 'plain' : 'unused'}
       icon={icon}
       verb={verb}
       subject={subject}
-      summary={summaryOf(item)}
+      summary={summaryOf(item, counts)}
       startsOpen={hasWarning ?? (summary?.kind === 'diff' && body.split('\n').length <= SMALL_DIFF_LINES)}
-      file={state === 'ok' && FILE_TOOLS.includes(name) ? subject : undefined}
+      file={state === 'ok' && opensFile ? paths[0] : undefined}
       preface={assessment && state !== 'running' && <Risk assessment={assessment} />}
     >
       {body &&
         (summary?.kind === 'diff' ? (
           <Patch patch={body} />
         ) : (
-          <Output text={body} fromEnd={['shell', 'process', 'handoff'].includes(name)} isWhole={state !== 'running'} />
+          <Output text={body} fromEnd={followsOutput} isWhole={state !== 'running'} />
         ))}
     </Step>
   );
@@ -109,7 +114,8 @@ export function Step({
 
 /** Once it is whole, a file with a line in it is a link. */
 function Output({ text, fromEnd, isWhole = true }: { text: string; fromEnd: boolean; isWhole?: boolean }): JSX.Element {
-  const [scroller, body] = [useRef<HTMLPreElement>(null), useRef<HTMLDivElement>(null)];
+  const scroller = useRef<HTMLPreElement>(null);
+  const body = useRef<HTMLDivElement>(null);
   useFollowing(scroller);
   useFileLinks(body, isWhole ? text : undefined);
   const shown = text.replace(/^\n+/, '').trimEnd();
@@ -154,30 +160,7 @@ function verbFor(scope: CheckItem['scope']): string {
   return scope ? verbs[scope] : l10n.t('Check');
 }
 
-function lookOf(tool: string): { icon: string; verb: string } {
-  const looks = new Map([
-    ['read', { icon: 'file', verb: l10n.t('Read') }],
-    ['search', { icon: 'search', verb: l10n.t('Search') }],
-    ['list', { icon: 'list-tree', verb: l10n.t('List') }],
-    ['edit', { icon: 'edit', verb: l10n.t('Edit') }],
-    ['write', { icon: 'new-file', verb: l10n.t('Write') }],
-    ['process', { icon: 'server-process', verb: l10n.t('Process') }],
-    ['handoff', { icon: 'debug-console', verb: l10n.t('In your workspace') }],
-    ['release', { icon: 'debug-continue', verb: l10n.t('Release') }],
-    ['plan', { icon: 'checklist', verb: l10n.t('Plan') }],
-    ['ask', { icon: 'question', verb: l10n.t('Ask') }],
-    ['goal', { icon: 'target', verb: l10n.t('Goal') }],
-    ['fetch', { icon: 'globe', verb: l10n.t('Fetch') }],
-    ['mcp_find', { icon: 'plug', verb: l10n.t('Find MCP tools') }],
-    ['mcp_call', { icon: 'plug', verb: l10n.t('Call') }],
-    ['delegate', { icon: 'organization', verb: l10n.t('Delegate') }],
-    ['propose', { icon: 'target', verb: l10n.t('Propose') }],
-    ['shell', { icon: 'terminal', verb: l10n.t('Run') }],
-  ]);
-  return looks.get(tool) ?? { icon: 'tools', verb: tool };
-}
-
-function summaryOf({ name, state, summary }: ToolItem): ComponentChildren {
+function summaryOf({ state, summary }: ToolItem, counts: ToolLabel['counts']): ComponentChildren {
   if (state === 'error') return l10n.t('failed');
   if (state === 'denied') return l10n.t('denied');
   if (state === 'held') return l10n.t('held');
@@ -187,13 +170,13 @@ function summaryOf({ name, state, summary }: ToolItem): ComponentChildren {
   if (summary?.kind !== 'count') return summary && describeEnd(summary);
 
   const { count } = summary;
-  if (name === 'read') return count === 1 ? l10n.t('1 line') : l10n.t('{0} lines', count);
-  if (name === 'mcp_find') return count === 1 ? l10n.t('1 tool') : l10n.t('{0} tools', count);
-  if (name === 'search') return count === 1 ? l10n.t('1 match') : l10n.t('{0} matches', count);
+  if (counts === 'lines') return count === 1 ? l10n.t('1 line') : l10n.t('{0} lines', count);
+  if (counts === 'tools') return count === 1 ? l10n.t('1 tool') : l10n.t('{0} tools', count);
+  if (counts === 'matches') return count === 1 ? l10n.t('1 match') : l10n.t('{0} matches', count);
   return count === 1 ? l10n.t('1 file') : l10n.t('{0} files', count);
 }
 
-function describeEnd(end: Ended): string {
+function describeEnd(end: CommandEnd): string {
   if (end.kind === 'exited') return l10n.t('exit {0}', end.code);
   return end.kind === 'timed-out' ? l10n.t('timed out') : l10n.t('stopped');
 }

@@ -1,8 +1,10 @@
-import * as l10n from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { memo } from 'preact/compat';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Activity, Item, Status } from '../../protocol/page.js';
+import * as l10n from '@vscode/l10n';
+import type { Status } from '../../protocol/page/status.js';
+import type { RunState } from '../../protocol/state/run.js';
+import type { Item } from '../../protocol/transcript/items.js';
 import { StepList } from '../cards/checklist.js';
 import { ExperimentCard } from '../cards/lessons.js';
 import { SettledPlan } from '../cards/plan.js';
@@ -132,7 +134,7 @@ const Entry = memo(
   },
 );
 
-function ActivityLine({ activity }: { activity: Activity }): JSX.Element | null {
+function ActivityLine({ activity }: { activity: RunState }): JSX.Element | null {
   const text = describe(activity);
   return text ? (
     <div class="activity">
@@ -141,7 +143,7 @@ function ActivityLine({ activity }: { activity: Activity }): JSX.Element | null 
   ) : null;
 }
 
-function describe(activity: Activity): string | undefined {
+function describe(activity: RunState): string | undefined {
   switch (activity.kind) {
     case 'waiting':
       return l10n.t('Waiting for the model…');

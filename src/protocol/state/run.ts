@@ -1,0 +1,40 @@
+import type { SessionEvent } from '../events/events.js';
+
+/** Whether the session is running, and what the run is doing. */
+export type RunState =
+  /** While it is 'working', the last item of the transcript shows what is going on. It is 'waiting' for the model. */
+  | { kind: 'idle' | 'working' | 'waiting' | 'summarising' | 'consulting' | 'awaiting-baseline' }
+  /** The check is run on selections of hunks. */
+  | { kind: 'narrowing'; run: number; maxRuns: number }
+  | { kind: 'copying'; done: number; total: number };
+
+const WORKING: RunState = { kind: 'working' };
+
+export function reduceRun(run: RunState, event: SessionEvent): RunState {
+  if (run.kind === 'idle') return event.type === 'run-start' ? WORKING : run;
+  switch (event.type) {
+    case 'run-end':
+      return { kind: 'idle' };
+    case 'request':
+    case 'retry':
+      return { kind: 'waiting' };
+    case 'summarising':
+    case 'consulting':
+    case 'awaiting-baseline':
+      return { kind: event.type };
+    case 'narrowing':
+      return { kind: 'narrowing', run: event.run, maxRuns: event.maxRuns };
+    case 'check-start':
+      return event.isBackground || event.scope === 'subset' ? run : WORKING;
+    case 'copying':
+      return event.done < event.total ? { kind: 'copying', done: event.done, total: event.total } : WORKING;
+    case 'text':
+    case 'reasoning':
+    case 'reply':
+    case 'comparison':
+    case 'first-result':
+      return WORKING;
+    default:
+      return run;
+  }
+}

@@ -1,0 +1,77 @@
+import type { Workspace } from '../draft/files/workspace.js';
+import type { Guard } from '../guard/guard.js';
+import type { SecurityConfig } from '../guard/policy-file.js';
+import type { EventSinks } from '../loop/agent-log.js';
+import type { Steering } from '../loop/inbox.js';
+import type { PromptSources } from '../loop/prompt/prompt-builder.js';
+import type { SteerSource } from '../loop/steer-source.js';
+import type { ModelRouter } from '../model/router.js';
+import type { GoalOptions } from '../protocol/commands.js';
+import type { UserPrompts } from '../tools/approvals.js';
+import type { ToolExecution, ToolHook } from '../tools/pipeline.js';
+import type { ToolRegistry } from '../tools/tool.js';
+import type { SomeAnswerThresholds } from '../verify/answer-verdict.js';
+import type { KeepWaiting } from '../verify/check/check.js';
+import type { Thresholds } from '../verify/verdict.js';
+
+export type AutoApprovePlans = 'always' | 'one-step' | 'never';
+
+/** For every check of a session, also those of plans. */
+export interface GoalSettings extends Pick<GoalOptions, 'maxAttempts' | 'timeoutMs'> {
+  /** A check that takes this long reruns its failing tests first, and is not run a second time to confirm a proof. */
+  slowMs?: number;
+}
+
+/**
+ * A host may change `maxIterations`, `toolExecution`, `steering`, `goal`, `autoApprovePlans`, `replicaBudgetBytes`,
+ * `security`, `answerThresholds` and `lessonTokens` at any time.
+ */
+export interface AgentConfig extends PromptSources, UserPrompts, EventSinks {
+  cwd: string;
+  router: ModelRouter;
+  /** For logs, change sets and replicas. Default: `TILLER_HOME`, else `~/.tiller`. Never inside the workspace. */
+  home?: string;
+  /** For files without a byte order mark. Default: 'utf8'. */
+  encoding?: string;
+  /** Model turns before a run pauses. Default: 50. */
+  maxIterations?: number;
+  /** Default: 'parallel'. */
+  toolExecution?: ToolExecution;
+  steering?: Steering;
+  /** Counts as the user's layer of the policy. */
+  security?: SecurityConfig;
+  /** One more administrator's layer, besides the system's. */
+  policyFile?: string;
+  /** The name in the log. Default: that of the account. */
+  user?: string;
+  /**
+   * For a host that shows `state.question` and answers with a command, in the place of the callbacks that ask the user.
+   * 'approvals' is for all of them but `keepWaiting`.
+   */
+  questions?: 'approvals' | 'all' | undefined;
+  /** Default: 'never'. */
+  autoApprovePlans?: AutoApprovePlans;
+  /** Default: 3 attempts, 120 s for a check, and slow from 5 s. */
+  goal?: GoalSettings;
+  /** Absent, a check is ended at its time limit. */
+  keepWaiting?: KeepWaiting;
+  thresholds?: Partial<Thresholds>;
+  /** For `improveAnswer`, which has no floor of length or structure. */
+  answerThresholds?: SomeAnswerThresholds | undefined;
+  /** The most that the project's lessons may take of a prompt. Default: 400. */
+  lessonTokens?: number | undefined;
+  /** Past this, the largest ignored folders are left out of replicas. Default: 2 GB. */
+  replicaBudgetBytes?: number;
+  /** Ends the current run and any later one. */
+  signal?: AbortSignal;
+  steerSource?: SteerSource;
+  /** Default: `createDefaultRegistry()`. */
+  tools?: ToolRegistry;
+  hooks?: ToolHook[];
+  /** Default: built from `security`. */
+  guard?: Guard;
+  /** The host's unsaved text, encodings and writes. Default: the disk. */
+  workspace?: Workspace;
+  /** Told of each change to the draft. `content` is undefined for a file that is gone from it. */
+  stageChange?: (path: string, content: Uint8Array | undefined) => void;
+}

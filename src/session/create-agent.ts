@@ -1,0 +1,102 @@
+import type { Agent } from '../goal/agent.js';
+import type { TaskGate } from '../goal/gate.js';
+import { Conversation } from '../loop/conversation.js';
+import { Inbox } from '../loop/inbox.js';
+import { Orchestrator, type AgentLoop } from '../loop/orchestrator.js';
+import { PromptBuilder, type PromptContributor } from '../loop/prompt/prompt-builder.js';
+import { SteerQueue } from '../loop/steer-source.js';
+import type { AgentContext } from '../runtime/agent-context.js';
+import type { AgentConfig } from '../runtime/config.js';
+import type { Feature } from '../runtime/feature.js';
+import { Runner } from '../runtime/runner.js';
+import { createDefaultRegistry } from '../tools/default-registry.js';
+import { ToolPipeline } from '../tools/pipeline.js';
+import type { ToolRegistry } from '../tools/tool.js';
+
+export interface AgentOptions {
+  features: Feature[];
+  gate: TaskGate;
+  /** Picks the agent's tools from the host's and the features'. */
+  selectTools: (all: ToolRegistry) => ToolRegistry;
+  reviewerFor: Agent['reviewerFor'];
+  /** Throws if no run may start, or end as done. */
+  requireSound?: () => void;
+}
+
+/** Builds the pipeline, the prompt, the loop and the runner from a context and its features. */
+export function createAgent(context: AgentContext, options: AgentOptions): Agent {
+  const { cwd, config, services, log, draft, approvals, meter } = context;
+  const { features, gate, selectTools, reviewerFor, requireSound = () => undefined } = options;
+  const { router } = config;
+  const tools = selectTools(toolsOf(config, features));
+  for (const feature of features) log.subscribe((event) => feature.onEvent?.(event));
+
+  const inbox = new Inbox(config.steerSource ?? new SteerQueue(), log, config, (message) => {
+    for (const feature of features) feature.onMessage?.(message);
+  });
+  const pipeline = new ToolPipeline({
+    registry: tools,
+    files: draft.files,
+    commands: draft.commands,
+    approvals,
+    held: log.heldCalls,
+    gates: features.flatMap((feature) => feature.gate ?? []),
+    hooks: [...(config.hooks ?? []), ...features.flatMap((feature) => feature.toolHook ?? [])],
+    secrets: services.scan,
+    events: log,
+  });
+  const promptBuilder = new PromptBuilder({
+    root: cwd,
+    workspace: services.workspace,
+    log,
+    changes: draft.changeSet,
+    tools,
+    sources: config,
+    contributors: features.map((feature) => contributionOf(feature, tools)),
+    redact: (text) => services.scan.redact(text),
+  });
+  log.timeline.add(promptBuilder);
+  const conversation = new Conversation({ log, router, meter, promptBuilder, tools: tools.specs() });
+  const orchestrator = new Orchestrator({
+    log,
+    inbox,
+    promptBuilder,
+    conversation,
+    pipeline,
+    router,
+    toolNames: tools.names(),
+    maxCostUsd: () => services.policy().maxCostUsd,
+    settings: config,
+  });
+  const loop: AgentLoop = {
+    async work(run) {
+      for (const feature of features) await feature.onWorkStart?.();
+      return orchestrator.work(run);
+    },
+  };
+  const runner = new Runner({ log, inbox, features, signal: config.signal, requireSound });
+
+  const dispose = async (): Promise<void> => {
+    await runner.dispose();
+    await disposeInOrder(features);
+  };
+  return { context, tools, inbox, loop, runner, gate, reviewerFor, preview: () => conversation.preview(), dispose };
+}
+
+/** The host's tools, or else the default ones, and then those of the features. */
+export function toolsOf(config: AgentConfig, features: Feature[]): ToolRegistry {
+  return (config.tools ?? createDefaultRegistry()).with(features.flatMap(({ tools = [] }) => tools));
+}
+
+function contributionOf({ tools: own, context, reminders }: Feature, tools: ToolRegistry): PromptContributor {
+  return { reminders, context: !own || own.some(({ name }) => tools.get(name)) ? context : undefined };
+}
+
+/** A feature that fails keeps no later one from being disposed. */
+async function disposeInOrder([first, ...rest]: Feature[]): Promise<void> {
+  try {
+    await first?.dispose?.();
+  } finally {
+    if (rest.length > 0) await disposeInOrder(rest);
+  }
+}
