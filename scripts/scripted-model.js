@@ -19,7 +19,7 @@ const APIS = { '/v1/chat/completions': CHAT, '/v1/responses': RESPONSES };
  * Requests for a summary, a review, a check or a test call go to `replyAside` and take no turn. `pages` are answered to a GET.
  */
 export async function startScriptedModel(replyTo, { model = 'scripted', key, replyAside = asideReply, pages } = {}) {
-  const [requests, asides, faults] = [[], [], []];
+  const [requests, sideRequests, faults] = [[], [], []];
   const server = http.createServer(async (incoming, response) => {
     if (key && incoming.headers.authorization !== `Bearer ${key}`)
       return fail(response, { status: 401, message: 'Wrong key.' });
@@ -33,7 +33,7 @@ export async function startScriptedModel(replyTo, { model = 'scripted', key, rep
     const request = { ...body, messages: api.messagesOf(body), path: incoming.url, headers: incoming.headers };
     const isAside =
       isProbe(request) || /^You (write notes|write commit|review|choose)/.test(request.messages[0].content);
-    const turn = (isAside ? asides : requests).push(request) - 1;
+    const turn = (isAside ? sideRequests : requests).push(request) - 1;
     const fault = faultIn(request.messages);
     if (fault) faults.push(fault);
     const reply = fault ? { status: 400, message: fault } : await (isAside ? replyAside : replyTo)(request, turn);
@@ -44,7 +44,7 @@ export async function startScriptedModel(replyTo, { model = 'scripted', key, rep
   return {
     url: `http://127.0.0.1:${server.address().port}/v1`,
     requests,
-    asides,
+    sideRequests,
     faults,
     close() {
       server.closeAllConnections();

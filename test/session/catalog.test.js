@@ -47,7 +47,7 @@ describe('the catalog of sessions', () => {
     assert.deepEqual([await draftOf('a'), await fork.draftOf('a'), fork.model.heard().length], ['one\n', 'two\n', 2]);
     assert.deepEqual(await verifyEventLog(fork.session.getEventLog().path), { ok: true });
     await changes.tryOut();
-    await assert.rejects(catalog.fork(session.runId), /on trial/);
+    await assert.rejects(catalog.fork(session.runId), /applied temporarily/);
   });
 });
 

@@ -52,7 +52,7 @@ describe('a receipt', () => {
   it('is refused for changes on trial, and for a broken log', async () => {
     const { session, changes } = await afterGoal();
     await changes.tryOut();
-    await assert.rejects(session.receipt(), /on trial/);
+    await assert.rejects(session.receipt(), /applied temporarily/);
     const { path } = session.getEventLog();
     fs.writeFileSync(path, fs.readFileSync(path, 'utf8').replace('Spell', 'Smell'));
     await assert.rejects(session.receipt(), /broken at line 3/);
