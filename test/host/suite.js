@@ -1,7 +1,9 @@
+import { mochaHooks } from '../support/root-hooks.js';
+
 /** The editor calls this inside its extension host. */
 export async function run() {
   const { default: Mocha } = await import('mocha');
-  const mocha = new Mocha({ timeout: 40_000, color: false, failZero: true });
+  const mocha = new Mocha({ timeout: 40_000, color: false, failZero: true, rootHooks: mochaHooks });
   mocha.suite.emit('pre-require', globalThis, undefined, mocha);
   await import('./editor-workspace.test.js');
   await import('./review.test.js');

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import path from 'node:path';
 import { build } from 'esbuild';
 import { execa } from 'execa';
 import fc from 'fast-check';
@@ -7,7 +8,7 @@ import { verifyEventLog } from '../../src/index.js';
 import { Project, rows } from '../support/project.js';
 import { openSession } from '../support/session.js';
 
-const PROGRAM = 'out/dying-session.js';
+const PROGRAM = 'out/crash/dying-session.js';
 const BEFORE = { plain: rows(200), linked: rows(300), moved: 'moved\n', gone: 'gone\n' };
 
 /** Each call, and what the draft holds once it has finished. */
@@ -24,6 +25,22 @@ const STEPS = [
   [['shell', { command: 'mv moved there; rm gone' }], { moved: undefined, there: 'moved\n', gone: undefined }],
 ];
 const AFTER = Object.assign({}, ...STEPS.map(([, files]) => files));
+
+/** The program starts 51 times. As a bundle with its packages, it starts in a fraction of the time. */
+function buildProgram() {
+  return build({
+    entryPoints: { 'dying-session': 'test/support/dying-session.js', 'file-thread': 'src/draft/thread/file-thread.ts' },
+    outdir: path.dirname(PROGRAM),
+    bundle: true,
+    splitting: true,
+    platform: 'node',
+    format: 'esm',
+    loader: { '.md': 'text' },
+    external: ['@vscode/ripgrep'],
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
+  });
+}
 
 async function runUntil(dieAt) {
   const project = new Project(BEFORE);
@@ -60,9 +77,7 @@ async function checkResume({ project, runId, finished }) {
 describe('a killed process', () => {
   it('resumes from 50 points of a run and an accept with nothing lost and no file half written', async function () {
     this.timeout(240_000);
-    const options = { bundle: true, platform: 'node', format: 'esm', packages: 'external', loader: { '.md': 'text' } };
-    await build({ ...options, entryPoints: ['test/support/dying-session.js'], outfile: PROGRAM });
-    await build({ ...options, entryPoints: ['src/draft/thread/file-thread.ts'], outfile: 'out/file-thread.js' });
+    await buildProgram();
     const { acceptsAt, writes } = await runUntil(undefined);
     const sample = (from, to, count) => {
       const points = Array.from({ length: to - from }, (_, index) => from + index + 1);

@@ -1,10 +1,10 @@
 const pending = [];
 
-/** Runs `step` when the current test is over, later steps first. */
+/** Runs `step` when the current test is over, later steps first. It is given that test. */
 export function afterTest(step) {
   pending.push(step);
 }
 
-afterEach(async () => {
-  for (const step of pending.splice(0).reverse()) await step();
-});
+export async function cleanUp(test) {
+  for (const step of pending.splice(0).reverse()) await step(test);
+}
