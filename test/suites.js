@@ -32,7 +32,7 @@ export const SUITES = {
       'memory/{experiment,insights}',
       'draft/{work/task-work,review/nothing-lost,changes/interleaving,thread/file-thread}',
       'agents/{compare,winner}',
-      'vscode/watch',
+      'protocol/watches',
       'guard/check-output',
       'exec/{sandbox,network}/*',
       'tools/process',
