@@ -34,25 +34,24 @@ export async function startCodeServer({
   password,
   asksForTrust,
   locale,
+  builtIns,
 }) {
   const settingsFile = path.join(profile, 'data', 'User', 'settings.json');
-  if (!fs.existsSync(settingsFile)) {
-    fs.mkdirSync(path.dirname(settingsFile), { recursive: true });
-    fs.writeFileSync(settingsFile, JSON.stringify({ ...SETTINGS, ...settings }, null, 2));
-  }
+  if (!fs.existsSync(settingsFile)) writeSettings(settingsFile, settings);
   const [program, ...args] = await commandFor(profile, extensions);
   args.push('--bind-addr', '127.0.0.1:0', '--auth', password ? 'password' : 'none');
   args.push('--disable-getting-started-override', '--disable-proxy', '--ignore-last-opened');
   if (!asksForTrust) args.push('--disable-workspace-trust');
   if (locale) args.push('--locale', withEmptyLanguagePack(path.join(profile, 'data'), locale));
+  if (builtIns) args.push('--builtin-extensions-dir', builtIns);
   const server = execa(program, args, {
     env: { EXTENSIONS_GALLERY: '{}', PASSWORD: password, ...env },
     all: true,
     reject: false,
   });
 
+  let output = '';
   const url = await new Promise((resolve, reject) => {
-    let output = '';
     server.all.on('data', (data) => {
       const address = /listening on (http:\/\/[\d.:]+)\//.exec((output += data))?.[1];
       if (address) resolve(address);
@@ -63,11 +62,21 @@ export async function startCodeServer({
     url,
     settingsFile,
     ended: server,
+    /** The ids of the processes that still run a window's extensions. */
+    extensionHosts: () =>
+      [...output.matchAll(/<(\d+)> Launched Extension Host Process/g)]
+        .map(([, pid]) => Number(pid))
+        .filter((pid) => !output.includes(`<${pid}> Extension Host Process exited`)),
     async stop() {
       server.kill();
       await server;
     },
   };
+}
+
+export function writeSettings(file, settings) {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, JSON.stringify({ ...SETTINGS, ...settings }, null, 2));
 }
 
 async function commandFor(profile, extensions) {

@@ -7,12 +7,21 @@ import { chromium } from 'playwright-core';
 import { installTiller, startCodeServer } from './code-server.js';
 import { requireChromium } from './programs.js';
 
-const PATIENCE_MS = 30_000;
+export const PATIENCE_MS = 30_000;
+export const VIEWPORT = { width: 1360, height: 820 };
+
+/** These keep the user's own models out of an editor. */
+export const NO_MODEL_ENV = { TILLER_MODEL: '', OPENAI_BASE_URL: '', OPENAI_API_KEY: '' };
+export const NO_MODEL_SETTINGS = { 'tiller.model.localServers': [] };
 
 let installed;
 
 /** The VSIX is installed once for all the editors of a process. */
-async function extensionsFolder() {
+export function extensionsFolder() {
+  return (installed ??= install());
+}
+
+async function install() {
   const profile = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-install-'));
   process.once('exit', () => fs.rmSync(profile, { recursive: true, force: true }));
   await installTiller(profile);
@@ -37,10 +46,14 @@ export async function removeProfile(profile, tries = 20) {
   }
 }
 
-/** A browser that can reach nothing but this machine. */
+/** For a browser that can reach nothing but this machine. */
+export async function browserOptions() {
+  const args = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--disable-gpu'];
+  return { executablePath: await requireChromium(), args };
+}
+
 export async function launchBrowser() {
-  const args = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
-  return chromium.launch({ executablePath: await requireChromium(), args });
+  return chromium.launch(await browserOptions());
 }
 
 /** An editor with a new profile and none of the user's models. */
@@ -51,19 +64,21 @@ export async function startEditor({
   otherExtension,
   locale,
   scale = 1,
-  viewport = { width: 1360, height: 820 },
+  builtIns,
+  viewport = VIEWPORT,
 } = {}) {
   const profile = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-editor-'));
-  const ownEnv = { HOME: profile, TILLER_MODEL: '', OPENAI_BASE_URL: '', OPENAI_API_KEY: '', ...env };
-  const shared = await (installed ??= extensionsFolder());
+  const ownEnv = { HOME: profile, ...NO_MODEL_ENV, ...env };
+  const shared = await extensionsFolder();
   const extensions = otherExtension ? withExtension(shared, otherExtension, path.join(profile, 'extensions')) : shared;
   const server = await startCodeServer({
     profile,
     extensions,
-    settings: { 'tiller.model.localServers': [], ...settings },
+    settings: { ...NO_MODEL_SETTINGS, ...settings },
     env: ownEnv,
     asksForTrust,
     locale,
+    builtIns,
   });
   const browser = await launchBrowser();
   const page = await browser.newPage({ viewport, locale, deviceScaleFactor: scale });

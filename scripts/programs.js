@@ -30,6 +30,12 @@ export async function requireCodeServer() {
   return [findProgram('code-server') ?? missing('code-server 4.110 or later, or micromamba to fetch it with')];
 }
 
+/** Where code-server keeps its built-in extensions. It is not known for one from the PATH. */
+export async function builtInExtensionsFolder() {
+  const [, entry] = await requireCodeServer();
+  return entry && path.join(entry, '../../../lib/vscode/extensions');
+}
+
 /** The folder of a conda environment that holds these packages. */
 export async function requireFromConda(name, packages) {
   return (await fromConda(name, packages)) ?? missing(`micromamba, to fetch ${packages.join(', ')} with`);
@@ -51,8 +57,14 @@ async function fromConda(name, packages) {
 
 export function requireChromium() {
   const onMac = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
-  const names = [process.env.TILLER_CHROMIUM, 'chromium', 'chromium-browser', 'google-chrome', onMac].filter(Boolean);
-  return requireSystemPackage(names, 'chromium', 'Chromium or Chrome (or set TILLER_CHROMIUM to its path)');
+  // The headless shell has no windows of its own to draw, so it is the quickest.
+  const usual = ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome', onMac];
+  const names = [process.env.TILLER_CHROMIUM, ...usual].filter(Boolean);
+  return requireSystemPackage(
+    names,
+    'chromium-headless-shell',
+    'Chromium or Chrome (or set TILLER_CHROMIUM to its path)',
+  );
 }
 
 export function requireBubblewrap() {

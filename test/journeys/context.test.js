@@ -40,6 +40,7 @@ describe('context', () => {
         'old.txt': 'was\n',
       },
       settings: { 'tiller.context.editor': false },
+      moreBuiltIns: ['typescript-language-features'],
     });
     project.write('old.txt', 'is\n');
     project.write('.env', 'A=needle\n');

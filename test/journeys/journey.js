@@ -1,32 +1,25 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { startEditor } from '../../scripts/editor-driver.js';
 import { afterTest } from '../support/clean-up.js';
 import { Project } from '../support/project.js';
 import { scriptedModel } from '../support/script.js';
+import { openEditor } from './shared-editor.js';
 
 const FAILURES = 'out/failures';
-/** Pictures of the way, for a person to look at. */
+/** Pictures of the way, for a person to look at. They are taken only with TILLER_SCENES=1. */
 const SCENES = 'out/scenes';
 
-// `npm run -s` hands this down, and it would silence the npm that the editor runs.
-delete process.env.npm_config_loglevel;
-
-let test;
-beforeEach(function () {
-  test = this.currentTest;
-});
-
-/** A new editor with the VSIX installed, which closes after the test. A failure leaves a screenshot. */
+/** A new window with the VSIX installed, which closes after the test. A failure leaves a screenshot. */
 export async function newEditor(options) {
-  const editor = await startEditor(options);
-  afterTest(async () => {
-    const { state, title } = test;
-    if (state === 'failed') {
+  const editor = await openEditor(options);
+  afterTest(async ({ state, title }) => {
+    try {
+      if (state !== 'failed') return;
       fs.mkdirSync(FAILURES, { recursive: true });
       await editor.page.screenshot({ path: path.join(FAILURES, `${title.replace(/\W+/g, '-').slice(0, 60)}.png`) });
+    } finally {
+      await editor.close({ hasFailed: state === 'failed' });
     }
-    await editor.close();
   });
   return editor;
 }
@@ -60,7 +53,9 @@ export async function journey({
 }
 
 export function shooter({ page }) {
-  return (name) => page.screenshot({ path: path.join(SCENES, `${name}.png`) });
+  return async (name) => {
+    if (process.env.TILLER_SCENES) await page.screenshot({ path: path.join(SCENES, `${name}.png`) });
+  };
 }
 
 /** A promise that the test resolves when it is ready to go on. */
