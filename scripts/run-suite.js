@@ -23,7 +23,7 @@ function filesOf(name) {
 const [name, ...given] = process.argv.slice(2);
 const { jobs, timeout, reporter, usesInternet } = SUITES[name];
 const named = given.filter((argument) => argument.endsWith(ENDING));
-const options = ['--timeout', timeout, '--slow', timeout / 9, '--reporter', named.length ? 'spec' : reporter];
+const options = ['--timeout', timeout, '--slow', timeout / 10, '--reporter', named.length ? 'spec' : reporter];
 if (named.length !== 1) options.push('--parallel', '--jobs', process.env.TILLER_JOBS ?? jobs);
 
 const { exitCode } = await execa('mocha', [...options.map(String), ...given, ...(named.length ? [] : filesOf(name))], {

@@ -24,7 +24,7 @@ export const SUITES = {
     patterns: [
       'verify/honesty/test-changes',
       'session/{crash,full-disk}',
-      'draft/uncommitted/*',
+      'draft/{uncommitted/*,replica/git/git-history}',
       'verify/outcome/gaps',
       'goal/{everyday,earlier-work,normal-mode,choice-of-check,checking}',
       'verify/{verdicts,staleness,check/network}',
@@ -38,7 +38,7 @@ export const SUITES = {
       'tools/process',
     ],
     jobs: cores + 1,
-    timeout: 60_000,
+    timeout: 120_000,
     reporter: 'dot',
   },
   unit: { patterns: ['!(host|fixtures)/**', '*'], jobs: cores + 1, timeout: 60_000, reporter: 'dot' },

@@ -62,7 +62,7 @@ async function runInCodeServer() {
   const server = await startCodeServer({ profile, env: { HOME: profile } });
   const browser = await launchBrowser();
   try {
-    const page = await browser.newPage();
+    const page = await browser.newPage({ reducedMotion: 'reduce' });
     let finish;
     const exited = new Promise((resolve) => (finish = resolve));
     await page.exposeFunction('codeAutomationExit', finish);

@@ -77,7 +77,7 @@ async function startShared() {
   // Only a persistent context keeps compiled code. With no name, its folder is a temporary one.
   const [server, context] = await Promise.all([
     startCodeServer({ profile, extensions, builtIns, env: { ...env, ...NO_MODEL_ENV, HOME: profile } }),
-    chromium.launchPersistentContext('', { executablePath, args: [...args, NO_OPTIMIZING] }),
+    chromium.launchPersistentContext('', { executablePath, args: [...args, NO_OPTIMIZING], reducedMotion: 'reduce' }),
   ]);
   context.setDefaultTimeout(PATIENCE_MS);
   return { profile, server, context, page: context.pages()[0] };
