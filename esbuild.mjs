@@ -4,7 +4,6 @@ import path from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import { build } from 'esbuild';
 import { execa } from 'execa';
-import { escapeBeyondAscii, loadOnUse } from './scripts/cold-start.js';
 import { writePolicySchemas } from './scripts/policy-schemas.js';
 import { thirdPartyNotices } from './scripts/third-party-notices.js';
 
@@ -23,29 +22,6 @@ const INSTALLED = [
   ...['commander', 'bullmq', 'ioredis', 'hono', '@hono/node-server', 'rate-limiter-flexible'],
 ];
 
-/** Most of iconv-lite's size is tables for Asian encodings, which it reads when one is first used. */
-const leaveTablesOut = {
-  name: 'leave-tables-out',
-  setup: (builder) =>
-    builder.onResolve({ filter: /^\.\/tables\/.*\.json$/ }, ({ path: table, importer }) =>
-      importer.includes('iconv-lite')
-        ? { path: path.posix.join('iconv-lite/encodings', table), external: true }
-        : undefined,
-    ),
-};
-
-/** Large packages that a first request seldom waits for, and that code without `await` calls. */
-const ON_USE = { prices: '@pydantic/genai-prices', shell: 'unbash', xml: 'fast-xml-parser', yaml: 'yaml' };
-const onUse = {
-  ...forNode,
-  entryPoints: ON_USE,
-  outdir: 'dist/on-use',
-  outExtension: { '.js': '.cjs' },
-  format: 'cjs',
-  minifyWhitespace: true,
-  minifySyntax: true,
-};
-
 const library = {
   ...forNode,
   entryPoints: { index: 'src/index.ts', cli: 'src/headless/cli.ts' },
@@ -53,7 +29,6 @@ const library = {
   splitting: true,
   format: 'esm',
   external: INSTALLED,
-  plugins: [leaveTablesOut, loadOnUse(ON_USE, 'on-use')],
   // Names stay, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,
@@ -138,12 +113,11 @@ const webview = {
 
 fs.rmSync('dist', { recursive: true, force: true });
 const [shipped] = await Promise.all([
-  Promise.all([extension, workbench, lazy, webview, fileThread, onUse, library].map((options) => build(options))),
+  Promise.all([extension, workbench, lazy, webview, fileThread, library].map((options) => build(options))),
   writePolicySchemas('dist/schemas'),
   execa({ preferLocal: true, stdio: 'inherit' })`tsc -p tsconfig.types.json`,
 ]);
 
-escapeBeyondAscii(shipped.at(-1).metafile);
 fs.cpSync(rgPath, path.join('dist/bin', path.basename(rgPath)));
 const bundled = shipped.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 fs.writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices([...bundled, rgPath]));

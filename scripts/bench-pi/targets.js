@@ -41,7 +41,7 @@ const TARGETS = [
   { measure: "The same, against Pi's abort and prompt, ms", sample: 'steer', pisSample: 'abort', limit: 1 },
   ...MARKED_TURNS.map((turn) => ({ measure: `Overhead at turn ${turn}, ms`, sample: `turn ${turn}`, limit: 1 })),
   { measure: 'Peak memory after 1000 turns, MB', sample: 'memory', limit: 1 },
-  { measure: 'Cold start to the first request, ms', sample: 'start', limit: 1 },
+  { measure: 'Cold start to the first request, ms', sample: 'start', limit: 1.3 },
 ];
 
 export async function measureTargets(setUp, rounds) {

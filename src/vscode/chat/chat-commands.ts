@@ -5,8 +5,8 @@ import { isFree } from '../goal/goals.js';
 import { plainText } from '../plain-text.js';
 import { chatMarkdown } from './chat-markdown.js';
 import { heldElsewhere } from './chat-preview.js';
-import type { ChatPlace, Chats, StoredChat } from './chats.js';
-import type { Chat } from './chat.js';
+import type { Chats, StoredChat } from './chats.js';
+import type { Chat, ChatPlace } from './chat.js';
 
 type Named = ChatPlace & Pick<StoredChat, 'title' | 'undecided'>;
 export type ChatCommand = (chats: Chats, chat: Named) => Promise<unknown>;

@@ -1,6 +1,14 @@
 import * as vscode from 'vscode';
+import type { Attachment } from '../../protocol/events/attachments.js';
 import type { SessionKey } from '../../protocol/page/status.js';
-import type { Chip } from '../input/chips.js';
+
+/** An attachment that waits in the input box. Unless it is stored, it is read only when the message is sent. */
+export interface Chip extends Pick<Attachment, 'kind' | 'label'> {
+  id: string;
+  /** The file or folder that it stands for. */
+  uri?: string | undefined;
+  isStored?: true;
+}
 
 const SLOTS = ['input', 'chips', 'mode', 'plan'] as const;
 type Slot = (typeof SLOTS)[number];

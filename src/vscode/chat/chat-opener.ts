@@ -7,8 +7,7 @@ import type { Elsewhere } from '../../protocol/page/status.js';
 import { Home } from '../../store/home.js';
 import { VIEW_ID } from '../page/page.js';
 import { ChatLock } from './chat-lock.js';
-import type { ChatPlace } from './chats.js';
-import type { Chat } from './chat.js';
+import type { Chat, ChatPlace } from './chat.js';
 
 export interface ChatOpenerParts {
   home: string;

@@ -6,8 +6,7 @@ import { INITIAL_STATE, reduce } from '../../protocol/state/state.js';
 import type { SessionCatalog } from '../../session/catalog.js';
 import { Disposables } from '../disposables.js';
 import { log } from '../log.js';
-import type { ChatPlace } from './chats.js';
-import { titleOf } from './chat.js';
+import { titleOf, type ChatPlace } from './chat.js';
 
 const REFRESH_MS = 1000;
 

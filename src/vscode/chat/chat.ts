@@ -28,7 +28,12 @@ import { PlanEdits } from './plan-edits.js';
 import { runSettings } from './run-settings.js';
 import { Verdicts } from './verdicts.js';
 
-export interface ChatOptions {
+export interface ChatPlace {
+  runId: string;
+  folder: vscode.Uri;
+}
+
+interface ChatOptions {
   folder: vscode.Uri;
   home: string;
   router: ModelRouter;
@@ -131,7 +136,7 @@ export class Chat extends Disposables {
     return !this.isRunning && !isWatching && this.files.list.length + pendingWork.processes.length === 0;
   }
 
-  get place(): { runId: string; folder: vscode.Uri } {
+  get place(): ChatPlace {
     return { runId: this.session.runId, folder: this.workspace.folder };
   }
 

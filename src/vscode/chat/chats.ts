@@ -18,12 +18,11 @@ import { Bookmarks } from './bookmarks.js';
 import type { ChatMemory } from './chat-memory.js';
 import { ChatOpener } from './chat-opener.js';
 import { ChatPreview, heldElsewhere } from './chat-preview.js';
-import { Chat } from './chat.js';
+import { Chat, type ChatPlace } from './chat.js';
 import { ModeChoice } from './mode-choice.js';
 import { TrySwitch, tryUnlessHeld } from './try-switch.js';
 
 export type StoredChat = StoredSession & { folder: vscode.Uri };
-export type ChatPlace = Pick<StoredChat, 'runId' | 'folder'>;
 
 /** The window's open chats. One is in front, and only its changes are under review. */
 export class Chats extends Disposables {

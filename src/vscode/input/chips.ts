@@ -8,19 +8,11 @@ import { isPlainPath } from '../../draft/files/paths.js';
 import { SecretPaths } from '../../draft/files/secret-paths.js';
 import type { Attachment } from '../../protocol/events/attachments.js';
 import type { SessionKey } from '../../protocol/page/status.js';
-import type { ChatMemory } from '../chat/chat-memory.js';
+import type { ChatMemory, Chip } from '../chat/chat-memory.js';
 import type { Chat } from '../chat/chat.js';
 import { report } from '../report.js';
 import { gitDiffOf, isImageName, ofBytes, ofFile, problemsOf, requireOpen } from './attachments.js';
 import { namedForModel, placesTyped } from './folder-paths.js';
-
-/** Something that will go along with the next message. Unless it is stored, it is read only then. */
-export interface Chip extends Pick<Attachment, 'kind' | 'label'> {
-  id: string;
-  /** The file or folder that it is, or is from. */
-  uri?: string | undefined;
-  isStored?: true;
-}
 
 const MAX_CHIPS = 20;
 const TYPED_PATH = /(?<![\w@./-])@(\S{1,200})/g;

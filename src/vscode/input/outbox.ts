@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { SessionKey } from '../../protocol/page/status.js';
 import { holdsText } from '../../session/logged-messages.js';
-import type { ChatMemory, Outgoing } from '../chat/chat-memory.js';
+import type { ChatMemory, Chip, Outgoing } from '../chat/chat-memory.js';
 import type { Chat } from '../chat/chat.js';
 import { report } from '../report.js';
-import type { Chip } from './chips.js';
-import type { InputBox } from './input-box.js';
+import type { Chips } from './chips.js';
 
 /** A task is logged only after the search for secrets, and a goal after its check is agreed on. The box does not wait so long. */
 const LOG_WAIT_MS = 250;
@@ -13,11 +13,18 @@ const LOG_WAIT_MS = 250;
 /** Moves a message to its chat, and takes these chips out of the input box to go with it. */
 export type Address = (chat: Chat, chips: Chip[]) => void;
 
+/** What the outbox needs of the input box. */
+interface Box {
+  readonly chips: Chips;
+  release(sendId: number | undefined): void;
+  giveBack(text: string, chat: SessionKey, sendId?: number): void;
+}
+
 /** Keeps each message of the user's until a log has it. One that does not get there returns to the input box. */
 export class Outbox {
   constructor(
     private readonly memory: ChatMemory,
-    private readonly input: InputBox,
+    private readonly input: Box,
   ) {}
 
   /** For words that were typed anywhere but in the input box. `deliver` tells whether the log has them. */

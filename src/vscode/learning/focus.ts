@@ -2,10 +2,10 @@ import * as vscode from 'vscode';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
-import { userSetting } from '../model/model-settings.js';
 import { report } from '../report.js';
 import { distance, isOnScreen } from '../review/hunk-lines.js';
 import type { ReviewDocuments } from '../review/review-documents.js';
+import { tracksFocus } from './unseen-hunks.js';
 
 interface Look {
   chat: Chat;
@@ -15,10 +15,6 @@ interface Look {
 
 /** A hunk that is scrolled past in less time has not been seen. */
 const DWELL_MS = 300;
-
-export function tracksFocus(): boolean {
-  return userSetting('insights.focus') === true;
-}
 
 /** If the user has opted in, notes which hunks come into view or are clicked, and for how long they stay. */
 export class FocusTracker extends Disposables {
@@ -73,19 +69,4 @@ export class FocusTracker extends Disposables {
   private note(hunk: string, { chat, path }: Omit<Look, 'since'>, ms: number, isClicked = false): void {
     if (this.chats.open.has(chat.session.runId)) chat.session.memory.noteFocus({ hunk, path, ms, isClicked });
   }
-}
-
-/** Whether to go on with accepting these hunks. */
-export async function confirmUnseen({ session, files }: Chat, ids: string[]): Promise<boolean> {
-  if (!tracksFocus() || ids.length < 2) return true;
-  const unseenIds = new Set(session.memory.unseen(ids));
-  const unseen = files.list.flatMap(({ hunks }) => hunks).filter((hunk) => hunk.ids.every((id) => unseenIds.has(id)));
-  if (unseen.length === 0) return true;
-  const question =
-    unseen.length === 1 ? vscode.l10n.t('1 hunk not yet seen') : vscode.l10n.t('{0} hunks not yet seen', unseen.length);
-  const look = vscode.l10n.t('Show Me');
-  const accept = vscode.l10n.t('Accept Anyway');
-  const choice = await vscode.window.showWarningMessage(question, { modal: true }, look, accept);
-  if (choice === look) await vscode.commands.executeCommand('tiller.showHunk', unseen[0]?.ids[0]);
-  return choice === accept;
 }

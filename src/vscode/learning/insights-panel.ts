@@ -8,8 +8,8 @@ import { Disposables } from '../disposables.js';
 import { EditorWorkspace } from '../editor/editor-workspace.js';
 import { pageOf } from '../page/page.js';
 import { report } from '../report.js';
-import { tracksFocus } from './focus.js';
 import { openLessons, testVariant, withUndo } from './lessons.js';
+import { tracksFocus } from './unseen-hunks.js';
 
 const SETTLE_MS = 1000;
 

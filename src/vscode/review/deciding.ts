@@ -3,7 +3,7 @@ import type { ChangeManager } from '../../draft/review/change-manager.js';
 import type { ChangeLayer } from '../../protocol/events/changes.js';
 import type { Finding } from '../../protocol/events/verdicts.js';
 import type { Chat } from '../chat/chat.js';
-import { confirmUnseen } from '../learning/focus.js';
+import { confirmUnseen } from '../learning/unseen-hunks.js';
 import { report } from '../report.js';
 import { idsOf, isSameEntry } from './entries.js';
 import { saveEditedNotebooks } from './notebook-editing.js';
