@@ -24,14 +24,19 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }
 
-/** The result of a file system call, or undefined if its path leads nowhere. */
-export function unlessMissing<T>(call: () => T): T | undefined {
+/** The result of a call, or undefined if it fails with one of these system error codes. */
+export function unlessCode<T>(codes: string[], call: () => T): T | undefined {
   try {
     return call();
   } catch (error) {
-    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    if (hasCode(error, ...codes)) return undefined;
     throw error;
   }
+}
+
+/** The result of a file system call, or undefined if its path does not exist. */
+export function unlessMissing<T>(call: () => T): T | undefined {
+  return unlessCode(['ENOENT', 'ENOTDIR'], call);
 }
 
 /** For a call whose failure tells nothing, whatever the reason, such as a look at a process that may have ended. */

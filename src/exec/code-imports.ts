@@ -34,29 +34,22 @@ export function moduleAt(reader: CodeReader, place: string): string[] {
 }
 
 /** The files of a Python module such as "app.server", and of the packages above it. */
-export function pythonModule(
-  reader: CodeReader,
-  name: string,
-  folders: string[],
-  ownFiles = ['__init__.py'],
-): string[] {
+export function pythonModule(reader: CodeReader, name: string, folders: string[], own = ['__init__.py']): string[] {
   const parts = name.split('.').filter(Boolean);
   const places = folders.flatMap((folder) => parts.map((_, at) => path.join(folder, ...parts.slice(0, at + 1))));
-  return places
-    .flatMap((place) => [`${place}.py`, ...ownFiles.map((own) => path.join(place, own))])
-    .filter(reader.isFile);
+  const candidates = places.flatMap((place) => [`${place}.py`, ...own.map((file) => path.join(place, file))]);
+  return candidates.filter(reader.isFile);
 }
 
 function imported(reader: CodeReader, specifier: string, folder: string): string[] {
   if (specifier.startsWith('node:')) return [];
   const nearby = moduleAt(reader, path.join(folder, specifier));
   if (specifier.startsWith('.')) return nearby;
-  return [
-    ...nearby,
-    ...reader
-      .foldersUpFrom(folder)
-      .flatMap((above) => [...linked(reader, specifier, above), ...aliased(reader, specifier, above)]),
+  const seenFrom = (above: string): string[] => [
+    ...linked(reader, specifier, above),
+    ...aliased(reader, specifier, above),
   ];
+  return [...nearby, ...reader.foldersUpFrom(folder).flatMap(seenFrom)];
 }
 
 /** A package of the same repository, which its package manager has linked. */
@@ -79,15 +72,8 @@ function aliased(reader: CodeReader, specifier: string, folder: string): string[
     const [start = '', end = ''] = pattern.split('*');
     if (!specifier.startsWith(start) || !specifier.endsWith(end)) return [];
     const middle = specifier.slice(start.length, specifier.length - end.length);
-    return textsIn(targets).flatMap((target) =>
-      moduleAt(
-        reader,
-        path.join(
-          base,
-          target.replace('*', () => middle),
-        ),
-      ),
-    );
+    const files = textsIn(targets).map((target) => target.replace('*', () => middle));
+    return files.flatMap((file) => moduleAt(reader, path.join(base, file)));
   });
 }
 

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
+import { getOrCreate } from '../base/maps.js';
 import { decodeLines } from '../text/decode.js';
 
 /** A file system's clock is coarse, so a file that changed this recently may change again and keep its stamp. */
@@ -29,11 +30,8 @@ export class CodeReader {
   /** Undefined for a path that is missing, or outside the workspace. */
   stat(file: string): fs.Stats | undefined {
     if (!this.isInside(file)) return undefined;
-    if (!this.seen.has(file)) {
-      const mayExist = file === this.root || this.isFolder(path.dirname(file));
-      this.seen.set(file, mayExist ? statOf(file) : undefined);
-    }
-    return this.seen.get(file);
+    const mayExist = (): boolean => file === this.root || this.isFolder(path.dirname(file));
+    return getOrCreate(this.seen, file, () => (mayExist() ? statOf(file) : undefined));
   }
 
   readonly isFile = (file: string): boolean => this.stat(file)?.isFile() ?? false;
@@ -51,9 +49,7 @@ export class CodeReader {
   }
 
   json(file: string): Record<string, unknown> {
-    const fields = this.parsed.get(file) ?? fieldsOf(parse(this.text(file)));
-    this.parsed.set(file, fields);
-    return fields;
+    return getOrCreate(this.parsed, file, () => fieldsOf(parse(this.text(file))));
   }
 
   /** The folder, and those above it in the workspace. */

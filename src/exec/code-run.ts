@@ -47,12 +47,10 @@ export class CodeRun {
   follow(words: string[], starts: string[]): void {
     const moved = words.filter((_, at) => FOLDER_FLAG.test(words[at - 1] ?? ''));
     const folders = [...starts];
-    for (const place of moved.flatMap((word) => word.split(path.delimiter)))
-      folders.push(
-        ...folders
-          .map((folder) => path.resolve(folder, place))
-          .filter((one) => !folders.includes(one) && this.reader.isFolder(one)),
-      );
+    for (const place of moved.flatMap((word) => word.split(path.delimiter))) {
+      const reached = folders.map((folder) => path.resolve(folder, place));
+      folders.push(...reached.filter((folder) => !folders.includes(folder) && this.reader.isFolder(folder)));
+    }
 
     for (const [at, word] of words.entries()) {
       const program = programIn(word);
@@ -72,13 +70,13 @@ export class CodeRun {
     const isRun = INTERPRETER.test(programIn(before.findLast((other) => !/^-|^run$/.test(other)) ?? ''));
     const roots = folders.flatMap((folder) => [folder, path.join(folder, 'src')]);
     const module = before.at(-1) === '-m' ? word : /^([\w.]+):\w+$/.exec(word)?.[1];
+    const entryPointsOf = (place: string): string[] => [
+      ...moduleAt(this.reader, place),
+      path.join(place, '__main__.py'),
+    ];
     return [
       ...places.flatMap((place) => [place, `${place}.js`]).filter((file) => this.isScript(file)),
-      ...(isRun
-        ? places
-            .flatMap((place) => [...moduleAt(this.reader, place), path.join(place, '__main__.py')])
-            .filter(this.reader.isFile)
-        : []),
+      ...(isRun ? places.flatMap(entryPointsOf).filter(this.reader.isFile) : []),
       ...(module === undefined ? [] : pythonModule(this.reader, module, roots, ['__init__.py', '__main__.py'])),
       ...(/^[\w-]+$/.test(word) ? folders.flatMap((folder) => this.ownPrograms(word, folder)) : []),
     ];
@@ -113,39 +111,33 @@ export class CodeRun {
       };
       const wanted = names.flatMap((name) => [`pre${name}`, name, `post${name}`]);
       for (const [name, script] of Object.entries(scripts).filter(([key]) => wanted.includes(key))) {
-        for (const line of textsIn(script)) {
-          this.definitions.add(`${name}: ${line}`);
-          this.followText(line, [folder]);
-        }
+        for (const line of textsIn(script)) this.followDefinition(`${name}: ${line}`, line, folder);
       }
-      const settings = this.reader
-        .text(path.join(folder, '.npmrc'))
-        .match(/^\s*(script-shell|node-options|.*registry)\s*=.*/gm);
-      for (const line of settings ?? []) {
-        this.definitions.add(line);
-        this.followText(line, [folder]);
-      }
+      const npmrc = this.reader.text(path.join(folder, '.npmrc'));
+      for (const line of npmrc.match(/^\s*(script-shell|node-options|.*registry)\s*=.*/gm) ?? [])
+        this.followDefinition(line, line, folder);
     }
   }
 
-  /** Any change to a file of recipes counts. Of the scripts that it names, only those of the wanted recipes do. */
+  private followDefinition(definition: string, line: string, folder: string): void {
+    this.definitions.add(definition);
+    this.followText(line, [folder]);
+  }
+
+  /** Any change to a file of recipes counts. A script that it names counts only if a requested recipe runs it. */
   private followRecipes(program: string, args: string[], folder: string): void {
     const given = args.filter((_, at) => /^(-f|--(make|just|task)?file)$/.test(args[at - 1] ?? ''));
     const names = RECIPE_FILES.get(program);
-    const files = names
-      ? [...names, ...given].map((name) => path.resolve(folder, name)).filter(this.reader.isFile)
-      : [];
+    if (!names) return;
+    const files = [...names, ...given].map((name) => path.resolve(folder, name)).filter(this.reader.isFile);
     const blocks: string[] = [];
     for (const file of files) {
       this.add(file);
       const text = this.reader.text(file);
       blocks.push(...text.split(/\n(?=[^\s#])/));
       const included = [...text.matchAll(/^[-s]?(?:include|import) +(.*)/gm)].flatMap(([, line = '']) => wordsIn(line));
-      files.push(
-        ...included
-          .map((name) => path.resolve(folder, name))
-          .filter((one) => this.reader.isFile(one) && !files.includes(one)),
-      );
+      const paths = included.map((name) => path.resolve(folder, name));
+      files.push(...paths.filter((other) => this.reader.isFile(other) && !files.includes(other)));
     }
 
     const targetsOf = (block: string): string[] => /^([^=:\n#]+):(?![:=]*=)/.exec(block)?.[1]?.split(/\s+/) ?? [];

@@ -36,7 +36,8 @@ export function formatSettings(settings: Setting[]): string {
   let lastHeader = '';
   return settings
     .map(([key, value]) => {
-      const [first, last] = [key.indexOf('.'), key.lastIndexOf('.')];
+      const first = key.indexOf('.');
+      const last = key.lastIndexOf('.');
       const header = `[${key.slice(0, first)}${first < last ? ` ${quoted(key.slice(first + 1, last))}` : ''}]\n`;
       const opening = header === lastHeader ? '' : header;
       lastHeader = header;

@@ -1,12 +1,22 @@
 import { execFile, spawn, spawnSync, type ExecFileOptionsWithBufferEncoding } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { hasCode, Refusal } from '../base/errors.js';
+import type { FileType } from '../protocol/events/changes.js';
 import { runProgram } from './run-program.js';
 
 const MAX_OUTPUT_BYTES = 100_000_000;
+/** With these variables git takes no optional lock and fetches nothing, not even for a partial clone. */
+export const OFFLINE_ENV = { GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' };
+/** By the mode that git lists. */
+export const FILE_TYPES: Record<string, FileType> = { '100644': 'file', '100755': 'executable', '120000': 'link' };
+
+export function blobId(algorithm: string, bytes: Buffer): string {
+  return createHash(algorithm).update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
+}
 
 /** The host's environment without the variables that would point git at one particular repository. */
 export function repositoryNeutralEnv(): NodeJS.ProcessEnv {
@@ -46,10 +56,9 @@ export interface GitCall {
 
 /** Git's output as it comes. It runs no hook and fetches nothing, not even for a partial clone. A failure throws. */
 export async function* gitStream({ cwd, env, input = [], signal }: GitCall, ...args: string[]): AsyncGenerator<Buffer> {
-  const offline = { GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' };
   const child = spawn('git', ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=', ...args], {
     cwd,
-    env: { ...repositoryNeutralEnv(), ...offline, GIT_NO_REPLACE_OBJECTS: '1', ...env },
+    env: { ...repositoryNeutralEnv(), ...OFFLINE_ENV, GIT_NO_REPLACE_OBJECTS: '1', ...env },
     signal,
     windowsHide: true,
   });
@@ -81,28 +90,17 @@ export async function diffFolders(cwd: string, from: string, to: string): Promis
     GIT_CONFIG_NOSYSTEM: '1',
     GIT_CEILING_DIRECTORIES: path.dirname(cwd),
   };
-  const flags = [
-    '--no-index',
-    '--binary',
-    '--no-prefix',
-    '--no-renames',
-    '--no-ext-diff',
-    '--no-textconv',
-    '--no-color',
-  ];
-  const { exitCode, stdout, shortMessage } = await runProgram(
-    'git',
-    ['-c', 'core.attributesFile=', 'diff', ...flags, '--', from, to],
-    {
-      cwd,
-      env: { ...repositoryNeutralEnv(), ...unconfigured },
-      extendEnv: false,
-      encoding: 'buffer',
-      stripFinalNewline: false,
-      maxBuffer: 2 ** 30,
-      reject: false,
-    },
-  );
+  const plain = ['--no-prefix', '--no-renames', '--no-ext-diff', '--no-textconv', '--no-color'];
+  const args = ['-c', 'core.attributesFile=', 'diff', '--no-index', '--binary', ...plain, '--', from, to];
+  const { exitCode, stdout, shortMessage } = await runProgram('git', args, {
+    cwd,
+    env: { ...repositoryNeutralEnv(), ...unconfigured },
+    extendEnv: false,
+    encoding: 'buffer',
+    stripFinalNewline: false,
+    maxBuffer: 2 ** 30,
+    reject: false,
+  });
   // 1 means that they differ.
   if (exitCode !== 0 && exitCode !== 1)
     throw new Refusal(`A patch is made by git, which did not run. ${shortMessage ?? ''}`);

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { hasCode } from '../base/errors.js';
+import { unlessCode } from '../base/errors.js';
 import { runProgram } from './run-program.js';
 
 /** Every process that a command starts inherits this variable, even one that leaves its group and its parent. */
@@ -46,9 +46,5 @@ async function findMarked(assignment: string): Promise<number[]> {
 }
 
 function send(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch (error) {
-    if (!hasCode(error, 'ESRCH', 'EPERM')) throw error;
-  }
+  unlessCode(['ESRCH', 'EPERM'], () => process.kill(pid, signal));
 }

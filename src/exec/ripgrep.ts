@@ -75,7 +75,8 @@ function* batches(files: string[]): Generator<string[]> {
     length += file.length + 5;
     if (length < BATCH_CHARACTERS) continue;
     yield batch;
-    [batch, length] = [[], 0];
+    batch = [];
+    length = 0;
   }
   if (batch.length > 0) yield batch;
 }

@@ -118,9 +118,8 @@ export async function runProcess(
 async function timeLimit({ timeoutMs, keepWaiting }: ProcessOptions, over: AbortSignal): Promise<CommandEnd> {
   const startedAt = performance.now();
   for (let limit = timeoutMs; ; limit *= 2) {
-    await sleep(Math.min(Math.max(0, startedAt + limit - performance.now()), LONGEST_TIMER_MS), undefined, {
-      signal: over,
-    });
+    const remaining = Math.max(0, startedAt + limit - performance.now());
+    await sleep(Math.min(remaining, LONGEST_TIMER_MS), undefined, { signal: over });
     if (!(await keepWaiting?.(limit, over))) return { kind: 'timed-out', seconds: limit / 1000 };
   }
 }

@@ -56,10 +56,8 @@ export function withStrictPipes(line: string): string {
       { at: stage.end, text: ' || { stage=$?; [ $stage = 141 ] || exit $stage; }; }' },
     ])
     .sort((a, b) => b.at - a.at);
-  const rewritten = insertions.reduce(
-    (text, insert) => text.slice(0, insert.at) + insert.text + text.slice(insert.at),
-    line,
-  );
+  let rewritten = line;
+  for (const { at, text } of insertions) rewritten = rewritten.slice(0, at) + text + rewritten.slice(at);
   return `set -o pipefail; ${rewritten}`;
 }
 

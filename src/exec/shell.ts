@@ -11,7 +11,7 @@ const bash: Shell = { name: 'bash', argv: (command) => ['bash', '-c', command] }
 const sh: Shell = { name: 'sh', argv: (command) => ['/bin/sh', '-c', command] };
 
 /** Left to itself, PowerShell writes in the console's code page, draws progress bars, and turns every exit code into 0 or 1. */
-export function powerShell(program: string, name: string): Shell {
+function powerShell(program: string, name: string): Shell {
   const opening =
     "$ProgressPreference = 'SilentlyContinue'; $OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new()";
   const closing = 'if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }';
@@ -22,7 +22,12 @@ export function powerShell(program: string, name: string): Shell {
 /** A word that the system's shell takes as it is. */
 export function quoted(word: string): string {
   if (/^[\w./:=-]+$/.test(word)) return word;
-  return process.platform === 'win32' ? `'${word.replace(/['‘-‛]/g, '$&$&')}'` : `'${word.replaceAll("'", "'\\''")}'`;
+  return process.platform === 'win32' ? `'${word.replace(/['‘-‛]/g, '$&$&')}'` : singleQuoted(word);
+}
+
+/** Quotes text for a POSIX shell, and for git, which reads the same quotes on every system. */
+export function singleQuoted(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 /** Never a login shell: commands get the environment that the host was started with. */

@@ -62,7 +62,8 @@ function passedOn(command: Candidate, depth: number): Candidate[] {
   const [name = '', ...args] = command.words;
   const program = name.replace(/^.*[\\/]|\.(exe|cmd|bat)$/gi, '');
   const itself = { ...command, words: [program, ...args] };
-  const [wraps, evaluates] = [WRAPPER.test(program), EVALUATOR.test(program)];
+  const wraps = WRAPPER.test(program);
+  const evaluates = EVALUATOR.test(program);
   if (!wraps && !evaluates) return [itself];
   if (depth === MAX_DEPTH) return [{ ...itself, computed: 'program' }];
 

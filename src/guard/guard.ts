@@ -110,14 +110,9 @@ export class PolicyGuard implements Guard {
       case 'mcp': {
         const name = `${action.server ?? ''}/${action.tool ?? ''}`;
         const subject = `mcp:${name}` as const;
-        if (action.tool === undefined)
-          return { assessment: assessed('reads'), subjects: [subject], abilities, needs: [] };
-        return {
-          assessment: assessed('mcp'),
-          subjects: [subject],
-          abilities,
-          needs: unlessAllowed(subject, { kind: 'mcp', name }),
-        };
+        const onlyLists = action.tool === undefined;
+        const needs = onlyLists ? [] : unlessAllowed(subject, { kind: 'mcp', name });
+        return { assessment: assessed(onlyLists ? 'reads' : 'mcp'), subjects: [subject], abilities, needs };
       }
       default:
         return this.examineCommand(action, policy, unlessAllowed);
@@ -131,7 +126,8 @@ export class PolicyGuard implements Guard {
   ): Promise<Case> {
     const { command } = action;
     const { grants, scriptsOf, destinationsOf } = this.parts;
-    const [line, sandbox] = [readCommandLine(command, systemShell().name), await sandboxFor(policy)];
+    const line = readCommandLine(command, systemShell().name);
+    const sandbox = await sandboxFor(policy);
     const engine = usesContainerEngine([...line.likely, ...scriptsOf(command).map((words) => words.join(' '))]);
     const isUnseen = action.kind === 'command' || action.isUnseen === true;
     const isUnclear = isUnseen && (line.clarity === 'unparsed' || mayHideDenied(policy.deny, line));

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type * as z from 'zod';
+import { pathLikeWordsIn } from '../exec/code-run.js';
 import type { SandboxSettings } from '../exec/sandbox/sandbox.js';
 import { SANDBOX_MODES, type HookMoment } from '../protocol/events/permissions.js';
 import { parseConfig, readConfig } from './config-file.js';
@@ -14,7 +15,7 @@ import {
 } from './policy-file.js';
 import { ROLE_NAMES, ROLES, type RoleName } from './roles.js';
 import { matches } from './rules.js';
-import { grantFor, pathLikeWordsIn, trustRequest, type TrustRequest } from './trust.js';
+import { grantFor, trustRequest, type TrustRequest } from './trust.js';
 
 /** What all the layers come to. */
 export interface Policy extends SandboxSettings {
@@ -66,7 +67,8 @@ export class Policies {
   }
 
   private layerOf(file: string, schema: z.ZodType<PolicyLayer>, value: unknown): PolicyLayer {
-    const [json, last] = [JSON.stringify(value), this.parsed.get(file)];
+    const json = JSON.stringify(value);
+    const last = this.parsed.get(file);
     if (last?.json === json && last.schema === schema) return last.layer;
     const layer = parseConfig(file, schema, value);
     this.parsed.set(file, { json, schema, layer });
@@ -89,16 +91,12 @@ export class Policies {
 /** What a policy says to no effect, so that its author is not left to rely on it. */
 export function idlePartsOf({ hooks, hidden }: Policy, root: string, tools: string[]): string[] {
   const patterns = [...hooks.before, ...hooks.after].flatMap((hook) => hook.tools ?? []);
+  const unmatched = patterns.filter((pattern) => !tools.some((tool) => matches(pattern, tool.toLowerCase())));
+  const inWorkspace = hidden.filter((place) => `${place}${path.sep}`.startsWith(`${root}${path.sep}`));
+  const advice = 'Close it to the file tools in .tillerignore.';
   return [
-    ...patterns
-      .filter((pattern) => !tools.some((tool) => matches(pattern, tool.toLowerCase())))
-      .map((pattern) => `hooks: No tool is named ${pattern}. The tools are ${tools.join(', ')}.`),
-    ...hidden
-      .filter((place) => `${place}${path.sep}`.startsWith(`${root}${path.sep}`))
-      .map(
-        (place) =>
-          `hidden: ${place} is in the workspace, which commands see. Close it to the file tools in .tillerignore.`,
-      ),
+    ...unmatched.map((pattern) => `hooks: No tool is named ${pattern}. The tools are ${tools.join(', ')}.`),
+    ...inWorkspace.map((place) => `hidden: ${place} is in the workspace, which commands see. ${advice}`),
   ];
 }
 
@@ -109,11 +107,12 @@ function merged(administrators: PolicyLayer[], users: PolicyLayer[], workspace: 
     layers.map((layer) => layer[field]).filter((value) => value !== undefined);
 
   const role = tightest(ROLE_NAMES, said('role')) ?? 'admin';
-  const mayLeave = ROLES[role].abilities.includes('no sandbox') && said('sandboxMode', users).length > 0;
-  const modes = [...said('sandboxMode'), ...(mayLeave ? [] : (['workspace-write'] as const))];
+  const mayDisableSandbox = ROLES[role].abilities.includes('no sandbox');
+  const hasChosenMode = mayDisableSandbox && said('sandboxMode', users).length > 0;
+  const modes = [...said('sandboxMode'), ...(hasChosenMode ? [] : (['workspace-write'] as const))];
   const others = [...administrators, workspace];
   const mayTurnOff =
-    ROLES[role].abilities.includes('no sandbox') &&
+    mayDisableSandbox &&
     said('sandboxMode', others).every((mode) => mode === 'danger-full-access') &&
     !said('isolation').includes('auto');
   // An administrator's list of what may run unasked would else mean nothing.

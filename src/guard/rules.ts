@@ -1,5 +1,6 @@
 // Allow and deny rules. An allow rule must hold for all that a line is written to do, and a deny rule for any of it.
 import { destinationOf, endpointsOf } from '../exec/network/destinations.js';
+import type { NetworkRules } from '../exec/network/network-access.js';
 import { matchesWildcard } from '../text/patterns.js';
 import type { CommandLine } from './command-line.js';
 
@@ -34,10 +35,7 @@ export function mayHideDenied(rules: string[], line: CommandLine): boolean {
 }
 
 /** The destinations that `network:` rules allow and deny. Each list of allow rules must cover an allowed one. */
-export function networkRules({ allow, deny }: { allow: string[][]; deny: string[] }): {
-  allowed: string[];
-  denied: string[];
-} {
+export function networkRules({ allow, deny }: { allow: string[][]; deny: string[] }): NetworkRules {
   const destinationsIn = (rules: string[]): string[] =>
     rules
       .flatMap((rule) => endpointsOf(/^network:(.+)/.exec(rule)?.[1] ?? ''))

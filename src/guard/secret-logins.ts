@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { unlessMissing } from '../base/errors.js';
+import { orNothing, unlessMissing } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 import { secretsInProfile, secretsInSettings } from '../secrets/secret-values.js';
 import { withStandIns, type StandInOptions } from '../secrets/stand-ins.js';
@@ -67,11 +67,9 @@ export function copyLoginFiles(folder: string, options: StandInOptions): LoginFi
 }
 
 function isSmallReadableFile(file: string): boolean {
-  try {
+  const stats = orNothing(() => {
     fs.accessSync(file, fs.constants.R_OK);
-    const stats = fs.statSync(file);
-    return stats.isFile() && stats.size <= MAX_BYTES;
-  } catch {
-    return false;
-  }
+    return fs.statSync(file);
+  });
+  return stats !== undefined && stats.isFile() && stats.size <= MAX_BYTES;
 }

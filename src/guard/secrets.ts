@@ -90,7 +90,8 @@ export class Secrets {
 
   /** The names of the variables that have stand-ins. */
   secretVariables(): string[] {
-    const [real, madeUp] = [this.environment(), this.environmentWithStandIns()];
+    const real = this.environment();
+    const madeUp = this.environmentWithStandIns();
     return Object.keys(real).filter((name) => real[name] !== madeUp[name]);
   }
 

@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../base/hash.js';
+import { keepNewest } from '../base/maps.js';
 import { CodeReader } from '../exec/code-reader.js';
 import { CodeRun, wordsIn } from '../exec/code-run.js';
 import type { Grant } from './grants.js';
-
-export { pathLikeWordsIn } from '../exec/code-run.js';
 
 /** Something that a workspace brings, and that would run on the user's machine outside the sandbox. */
 export interface TrustRequest {
@@ -74,6 +73,6 @@ function codeOf(root: string, starts: Start[]): Code {
   const texts = [...run.files].map((file) => sha256(fs.readFileSync(file)));
   const code = { reader, scripts, texts, definitions: [...run.definitions] };
   codes.set(key, code);
-  for (const oldest of [...codes.keys()].slice(0, -MAX_CODES)) codes.delete(oldest);
+  keepNewest(codes, MAX_CODES);
   return code;
 }

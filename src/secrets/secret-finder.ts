@@ -1,4 +1,5 @@
-/** Where a secret stands in a text. */
+import { getOrCreate } from '../base/maps.js';
+
 export interface Span {
   start: number;
   end: number;
@@ -9,7 +10,7 @@ interface Spelling {
   /** The length from which a piece of it counts. */
   minPiece: number;
   /** Whether a piece counts only if it looks random, since the words in a secret are also used elsewhere. */
-  needsRandomPiece?: true;
+  needsRandomPiece: boolean;
 }
 
 /** No secret is shorter. */
@@ -36,9 +37,7 @@ export class SecretFinder {
       const step = spelling.minPiece - ANCHOR + 1;
       for (let offset = 0; offset + ANCHOR <= spelling.text.length; offset += step) {
         const anchor = spelling.text.slice(offset, offset + ANCHOR);
-        const places = this.anchors.get(anchor) ?? [];
-        places.push({ spelling, offset });
-        this.anchors.set(anchor, places);
+        getOrCreate(this.anchors, anchor, () => []).push({ spelling, offset });
         this.sieve[slotOf(anchor, 0)] = 1;
       }
     }
@@ -61,37 +60,29 @@ export class SecretFinder {
 function spellingsOf(secret: string): Spelling[] {
   const bytes = Buffer.from(secret);
   const hex = bytes.toString('hex');
-  const plain = new Set([secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())]);
+  const plain = [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())];
   // "Stockroom" may be a secret where "stockroom" is not.
   const recased = looksRandom(secret) ? [secret.toLowerCase(), secret.toUpperCase()] : [];
   const base64 = [0, 1, 2].flatMap((shift) => base64At(bytes, shift));
+  // A secret with a run such as "0000000000" would match that run wherever it stands.
+  const reversed = /(.)\1{9}/.test(secret) ? [] : [Array.from(secret).reverse().join('')];
+  const spellings = (texts: string[], minPiece: number, needsRandomPiece = false): Spelling[] =>
+    [...new Set(texts)].map((text) => ({ text, minPiece, needsRandomPiece }));
   return [
-    ...[...new Set([...plain, ...recased])].map((text): Spelling => ({
-      text,
-      minPiece: MIN_PIECE,
-      needsRandomPiece: true,
-    })),
-    ...(hasLongRun(secret) ? [] : [{ text: reversed(secret), minPiece: MIN_PIECE }]),
-    ...[...new Set(base64)].map((text) => ({ text, minPiece: MIN_ENCODED_PIECE })),
-    ...[...new Set([hex, hex.toUpperCase()])].map((text) => ({ text, minPiece: 2 * MIN_PIECE })),
-    { text: hex.replace(/..(?!$)/g, '$& '), minPiece: 3 * MIN_PIECE - 1 },
+    ...spellings([...plain, ...recased], MIN_PIECE, true),
+    ...spellings(reversed, MIN_PIECE),
+    ...spellings(base64, MIN_ENCODED_PIECE),
+    ...spellings([hex, hex.toUpperCase()], 2 * MIN_PIECE),
+    ...spellings([hex.replace(/..(?!$)/g, '$& ')], 3 * MIN_PIECE - 1),
   ];
 }
 
 /** The characters that the bytes alone decide, when `shift` bytes of a group of three come before them. */
 function base64At(bytes: Buffer, shift: number): string[] {
   const shifted = Buffer.concat([Buffer.alloc(shift), bytes]);
-  const [start, end] = [Math.ceil((shift * 4) / 3), Math.floor((shifted.length * 4) / 3)];
+  const start = Math.ceil((shift * 4) / 3);
+  const end = Math.floor((shifted.length * 4) / 3);
   return [shifted.toString('base64').slice(start, end), shifted.toString('base64url').slice(start, end)];
-}
-
-function reversed(text: string): string {
-  return Array.from(text).reverse().join('');
-}
-
-/** A secret with a run such as "0000000000" would match that run wherever it stands. */
-function hasLongRun(secret: string): boolean {
-  return /(.)\1{9}/.test(secret);
 }
 
 function extended(text: string, at: number, spelling: string, offset: number): Span {

@@ -41,12 +41,9 @@ export function keyIn(store: string): string {
   const file = path.join(store, KEY_FILE);
   fs.mkdirSync(store, { recursive: true, mode: 0o700 });
   // Of two processes that come here at once, both append, and both then read the first key.
-  if (!unlessMissing(() => fs.statSync(file).size)) fs.appendFileSync(file, `${newKey()}\n`, { mode: 0o600 });
+  if (!unlessMissing(() => fs.statSync(file).size))
+    fs.appendFileSync(file, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600 });
   return fs.readFileSync(file, 'utf8').replace(/\s[^]*/, '');
-}
-
-function newKey(): string {
-  return randomBytes(32).toString('hex');
 }
 
 function tagOf(plain: Buffer, key: string): Buffer {

@@ -1,6 +1,8 @@
 // Made-up values that take the place of secrets, and have their shape.
 import { isUtf8 } from 'node:buffer';
-import { createHash, createPrivateKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
+import { createHash, createPrivateKey, generateKeyPairSync } from 'node:crypto';
+import { orNothing } from '../base/errors.js';
+import { getOrCreate } from '../base/maps.js';
 import { decodeLines, encodingFor, looksBinary } from '../text/decode.js';
 import { literally } from '../text/patterns.js';
 import { isLongEnough, secretsOfAnyLengthIn } from './secret-values.js';
@@ -80,19 +82,13 @@ function otherKey(pem: string, key: string): string {
   const id = noise(pem, key, 16).toString('hex');
   const lineEnd = /\\n|\r\n?|\n/.exec(pem)?.[0] ?? '\n';
   const scrambled = (): string => pem.replace(/(?<=KEY-----)[^]*(?=-----END)/, (body) => standInFor(body, key));
-  const made =
-    madeKeys.get(id) ?? keyLike(pem.replaceAll(lineEnd, '\n'))?.trim().replaceAll('\n', lineEnd) ?? scrambled();
-  madeKeys.set(id, made);
-  return made;
+  const made = (): string | undefined => keyLike(pem.replaceAll(lineEnd, '\n'))?.trim().replaceAll('\n', lineEnd);
+  return getOrCreate(madeKeys, id, () => made() ?? scrambled());
 }
 
 function keyLike(pem: string): string | undefined {
-  let real: KeyObject;
-  try {
-    real = createPrivateKey({ key: pem, passphrase: '' });
-  } catch {
-    return undefined;
-  }
+  const real = orNothing(() => createPrivateKey({ key: pem, passphrase: '' }));
+  if (!real) return undefined;
   const namedCurve = real.asymmetricKeyDetails?.namedCurve;
   const { privateKey } = namedCurve
     ? generateKeyPairSync('ec', { namedCurve })

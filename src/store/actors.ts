@@ -1,4 +1,5 @@
 import os from 'node:os';
+import { orNothing } from '../base/errors.js';
 import type { RecordedEvent } from '../protocol/events/events.js';
 
 const BY_THE_USER = new Set<RecordedEvent['type']>([
@@ -24,9 +25,5 @@ export function actorOf(event: RecordedEvent, user: string): string {
 
 /** In a container, a user may have a number and no name. */
 export function accountName(): string {
-  try {
-    return os.userInfo().username;
-  } catch {
-    return String(process.getuid?.());
-  }
+  return orNothing(() => os.userInfo().username) ?? String(process.getuid?.());
 }

@@ -5,6 +5,7 @@ import * as l10n from '@vscode/l10n';
 import { Refusal, unlessMissing } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 import { claimStore, GRANTS_FILE } from './moved-folders.js';
+import { namesIn } from './names-in.js';
 
 const RUN_ID = /^[\w-]+$/;
 
@@ -53,7 +54,7 @@ export class Home {
 
   /** The ids of its stored sessions. */
   get runIds(): string[] {
-    return (unlessMissing(() => fs.readdirSync(this.sessions)) ?? []).filter((name) => RUN_ID.test(name));
+    return namesIn(this.sessions).filter((name) => RUN_ID.test(name));
   }
 
   get sessions(): string {
@@ -79,7 +80,7 @@ export function usersRoles(home = defaultHome()): string {
 /** The folders of replicas of all the workspaces in a home. */
 export function replicaPools(home = defaultHome()): string[] {
   const workspaces = path.join(home, 'workspaces');
-  return (unlessMissing(() => fs.readdirSync(workspaces)) ?? []).map((name) => path.join(workspaces, name, 'replicas'));
+  return namesIn(workspaces).map((name) => path.join(workspaces, name, 'replicas'));
 }
 
 export function defaultHome(): string {

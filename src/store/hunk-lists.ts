@@ -1,5 +1,6 @@
 // Each change names all the hunks of its file. So that the log grows with the edits and not with their square, a long
 // list of hunks is stored as its difference from the previous long list of the same file.
+import { getOrCreate, keepNewest } from '../base/maps.js';
 import type { StoredChange, StoredHunk } from '../protocol/events/changes.js';
 import type { RecordedEvent } from '../protocol/events/events.js';
 
@@ -48,8 +49,7 @@ export class HunkLists {
     for (const [key, change] of changesIn(event)) {
       const stored = change.hunks as StoredHunk[] | { $splices: Splice[] };
       if (Array.isArray(stored)) continue;
-      const history = this.histories.get(key) ?? new ListHistory();
-      this.histories.set(key, history);
+      const history = getOrCreate(this.histories, key, () => new ListHistory());
       const version = history.add(stored.$splices);
       Object.defineProperty(change, 'hunks', { get: () => hunksOf(history.rowsAt(version)) });
     }
@@ -79,7 +79,7 @@ class ListHistory {
     for (const { splices } of steps.reverse()) for (const splice of splices) rows.splice(...splice);
 
     this.recent.set(version, rows);
-    for (const oldest of [...this.recent.keys()].slice(0, -KEPT_VERSIONS)) this.recent.delete(oldest);
+    keepNewest(this.recent, KEPT_VERSIONS);
     return rows;
   }
 }

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import * as l10n from '@vscode/l10n';
-import { hasCode, messageOf, Refusal } from '../base/errors.js';
+import { messageOf, orNothing, Refusal, unlessCode } from '../base/errors.js';
 
 const { O_CREAT, O_NONBLOCK, O_RDWR } = fs.constants;
 /** Node passes these flags on without naming them: O_EXLOCK on macOS and the BSDs, and libuv's own on Windows. */
@@ -17,7 +17,8 @@ export function tryLock(file: string): (() => void) | undefined {
     const fd = process.platform === 'linux' ? openWithFlock(file) : openExclusively(file);
     if (fd === undefined) return undefined;
     if (isStillAt(file, fd)) {
-      sign(fd);
+      // The lock holds without the id, and a full disk must not keep a clean-up from taking a lock.
+      orNothing(() => fs.writeSync(fd, `${process.pid}\n`, 0));
       return releaser(file, fd);
     }
     // The last holder removed the file between the opening and the locking.
@@ -27,20 +28,11 @@ export function tryLock(file: string): (() => void) | undefined {
 
 /** The id that the holder has in its own view, for a message to the user. Windows lets nobody else read it. */
 export function holderOf(file: string): number | undefined {
-  try {
-    return Number.parseInt(fs.readFileSync(file, 'utf8')) || undefined;
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => Number.parseInt(fs.readFileSync(file, 'utf8'))) || undefined;
 }
 
 function openExclusively(file: string): number | undefined {
-  try {
-    return fs.openSync(file, O_RDWR | O_CREAT | EXCLUSIVE, 0o600);
-  } catch (error) {
-    if (hasCode(error, 'EAGAIN') || hasCode(error, 'EBUSY')) return undefined;
-    throw error;
-  }
+  return unlessCode(['EAGAIN', 'EBUSY'], () => fs.openSync(file, O_RDWR | O_CREAT | EXCLUSIVE, 0o600));
 }
 
 /** Node has no call for it on Linux. The lock belongs to the open file, so it outlasts the program that takes it. */
@@ -56,14 +48,6 @@ function openWithFlock(file: string): number | undefined {
   if (status === 1 && stderr === '') return undefined;
   const cause = error ? messageOf(error) : stderr.trim();
   throw new Refusal(l10n.t('Cannot lock {0} with flock, a program of util-linux or BusyBox. {1}', file, cause));
-}
-
-function sign(fd: number): void {
-  try {
-    fs.writeSync(fd, `${process.pid}\n`, 0);
-  } catch {
-    // The lock holds without the id, and a full disk must not keep a clean-up from taking one.
-  }
 }
 
 function isStillAt(file: string, fd: number): boolean {

@@ -148,11 +148,8 @@ function setAside({ root, owner }: Store, heir: FolderIdentity): void {
 function takeBack({ root, owner }: Store, identity: FolderIdentity, to: string): void {
   const own = owner.predecessors.filter((one) => isSame(one.identity, identity));
   if (own.length === 0) return;
-  moveSessions(
-    own.flatMap(({ runIds }) => runIds),
-    root,
-    to,
-  );
+  const runIds = own.flatMap((predecessor) => predecessor.runIds);
+  moveSessions(runIds, root, to);
   storeOwner(root, { ...owner, predecessors: owner.predecessors.filter((one) => !own.includes(one)) });
 }
 

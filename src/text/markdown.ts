@@ -9,6 +9,7 @@ export function fenced(text: string, language = 'text'): string {
 }
 
 export function code(text: string): string {
-  const [fence, space] = [fenceFor(text, 1), text.includes('`') ? ' ' : ''];
+  const fence = fenceFor(text, 1);
+  const space = text.includes('`') ? ' ' : '';
   return `${fence}${space}${text.replace(/\s+/g, ' ')}${space}${fence}`;
 }

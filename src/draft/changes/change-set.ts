@@ -6,7 +6,7 @@ import { mergeInto } from './rebase.js';
 import { Snapshot } from './snapshot.js';
 import { isSameVersion, type FileVersion } from './version.js';
 
-export const MAX_CHANGED_FILES = 10_000;
+const MAX_CHANGED_FILES = 10_000;
 
 /** The draft as its writers see it: tools, commands, and the user typing into a diff. */
 export class ChangeSet {
@@ -62,11 +62,8 @@ export class ChangeSet {
       if (!this.hasRoomFor([path]))
         throw new Refusal(`The draft holds ${MAX_CHANGED_FILES} changed files, which is its limit.`);
       const current = await this.ledger.refresh('draft', path);
-      this.ledger.save(
-        'draft',
-        mergeInto(current, seen, written, { yields: this.ledger.editedByHand.has(path) }),
-        current,
-      );
+      const yields = this.ledger.editedByHand.has(path);
+      this.ledger.save('draft', mergeInto(current, seen, written, { yields }), current);
     });
   }
 }

@@ -33,6 +33,14 @@ const NO_LINES: LineRange = { start: 0, end: 0 };
 
 const newId = (): string => randomBytes(6).toString('hex');
 
+export function noChange(path: string, version: FileVersion | undefined): FileChange {
+  return { path, base: version, draft: version, hunks: [] };
+}
+
+export function idsOf(hunks: Hunk[]): Set<string> {
+  return new Set(hunks.map(({ id }) => id));
+}
+
 export function canDiff(a: FileVersion, b: FileVersion): boolean {
   const newline = newlineOf(a.bytes);
   const fits = (version: FileVersion): boolean => version.type !== 'link' && version.bytes.length <= MAX_TEXT_BYTES;
@@ -62,12 +70,7 @@ export function takeApart({ path, base, draft, hunks }: FileChange): LineChange 
   const lines = rawLines(draft.bytes);
   const edits = hunks
     .filter((hunk) => hunk.scope === 'lines')
-    .map(({ id, conflict, ...hunk }) => ({
-      id,
-      conflict,
-      ...hunk.base,
-      lines: lines.slice(hunk.draft.start, hunk.draft.end),
-    }));
+    .map(({ id, conflict, base, draft }) => ({ id, conflict, ...base, lines: lines.slice(draft.start, draft.end) }));
   const mode = hunks.find((hunk) => hunk.scope === 'mode');
   return { path, base, edits, mode: mode && { id: mode.id, type: draft.type } };
 }
@@ -85,13 +88,8 @@ export function assemble(
   let shift = 0;
   for (const edit of edits) {
     const { id, conflict, start, end, lines } = edit;
-    hunks.push({
-      id,
-      conflict,
-      scope: 'lines',
-      base: { start, end },
-      draft: shifted({ start, end: start + lines.length }, shift),
-    });
+    const inDraft = shifted({ start, end: start + lines.length }, shift);
+    hunks.push({ id, conflict, scope: 'lines', base: { start, end }, draft: inDraft });
     shift += growthOf(edit);
   }
   return { path, base, draft, hunks };
@@ -149,7 +147,7 @@ export function inheritConflicts(change: FileChange, other: FileChange, shared: 
 export function inheritFromSameDraft(change: FileChange, other: FileChange): FileChange {
   const otherIds = new Map(signatures(other, 'draft').map((signature, index) => [signature, other.hunks[index]?.id]));
   const ids = signatures(change, 'draft').map((signature) => otherIds.get(signature));
-  const taken = new Set(change.hunks.map(({ id }) => id));
+  const taken = idsOf(change.hunks);
   const hunks = change.hunks.map((hunk, index) => {
     const id = ids[index];
     return id === undefined || taken.has(id) ? hunk : { ...hunk, id };

@@ -7,19 +7,18 @@ import type { Events, RecordedEvent } from '../../protocol/events/events.js';
 import type { Timeline } from '../../protocol/timeline.js';
 import { unlessDamaged } from '../../store/content-store.js';
 import { OpenFolder } from '../../store/folder-identity.js';
-import { emptyFolderAbove, makeRoomFor } from '../files/disk.js';
+import { emptyFolderAbove, makeRoomFor, readVersion } from '../files/disk.js';
 import { ancestorsOf, childOf } from '../files/paths.js';
 import { pace } from '../files/walk.js';
 import type { Workspace } from '../files/workspace.js';
 import { isTorn, removeUnfinishedWrite } from '../review/safe-write.js';
-import { savedVersionUnder } from '../review/unsaved-writes.js';
-import type { FileChange } from './file-change.js';
+import { noChange, type FileChange } from './file-change.js';
 import { rebase } from './rebase.js';
 import { EarlierDraft } from './rewind.js';
 import { salvage } from './salvage.js';
 import type { DecisionRecord, StoredForms } from './stored-forms.js';
 import { emptyLayer, storedLayer, track, type LayerState } from './stored-layer.js';
-import { isSameVersion, type FileVersion } from './version.js';
+import { fingerprint, isSameVersion, type FileVersion } from './version.js';
 
 export interface LedgerParts {
   root: string;
@@ -92,19 +91,15 @@ export class Ledger {
       events.record({ type: 'writing', ...forms.storeEntry(entry) });
       await workspace.write(path, write.to, write.from).catch((cause: unknown) => {
         events.record({ type: 'not-written', path });
-        throw new Refusal(
-          l10n.t('Cannot write {0}, so it is as it was and nothing is lost. {1}', path, messageOf(cause)),
-          {
-            cause,
-          },
-        );
+        const message = l10n.t('Cannot write {0}, so it is as it was and nothing is lost. {1}', path, messageOf(cause));
+        throw new Refusal(message, { cause });
       });
       // A deletion takes emptied folders with it, and one of them may have been there before the file.
       const isTakingBack = !write.to && (decision === 'undo' || decision === 'take-back');
       const folder = isTakingBack && ancestorsOf(path).findLast((ancestor) => this.filledFolders.has(ancestor));
       if (folder) await makeRoomFor(root, childOf(folder, posix.basename(path)));
     }
-    this.finish({ ...entry, unsavedOver: await savedVersionUnder(entry, root, workspace) });
+    this.finish({ ...entry, unsavedOver: await this.savedVersionUnder(entry) });
   }
 
   /** Makes a layer what these events left it. Returns a sentence for each file whose stored content is damaged. */
@@ -123,7 +118,7 @@ export class Ledger {
       if (loss === undefined) state.changes.set(path, change);
       else {
         // In the log the damaged change turns dormant, so it returns if its content does.
-        this.save(layer, change, { path, base: live, draft: live, hunks: [] }, true);
+        this.save(layer, change, noChange(path, live), true);
         losses.push(loss);
       }
     }
@@ -150,7 +145,7 @@ export class Ledger {
       const restored = unlessDamaged(() => draft.changeOf(path));
       const is = restored ?? was;
       const base = was ? was.base : is?.base;
-      const unchanged = { path, base, draft: base, hunks: [] };
+      const unchanged = noChange(path, base);
       if (!restored)
         losses.push(l10n.t('The stored earlier draft of {0} is damaged or missing, so it was not rewound.', path));
       changes.delete(path);
@@ -194,7 +189,14 @@ export class Ledger {
     return this.parts.workspace.read(path);
   }
 
-  /** Leaves out those whose content is damaged. */
+  /** For a write that has just gone into an editor's copy of a file: the fingerprint of the saved file without it. */
+  private async savedVersionUnder({ path, write }: DecisionRecord): Promise<string | undefined> {
+    if (!write || !(await this.parts.workspace.holdsUnsavedWrite?.(path))) return undefined;
+    const saved = await readVersion(this.parts.root, path).catch(() => undefined);
+    return fingerprint(isSameVersion(saved, write.to) ? write.from : saved);
+  }
+
+  /** Leaves out the changes whose content is damaged. */
   private loadSound(stored: Map<string, StoredChange>): Map<string, FileChange> {
     const changes = [...stored.values()].flatMap(
       (change) => unlessDamaged(() => this.parts.forms.loadChange(change)) ?? [],
@@ -203,7 +205,7 @@ export class Ledger {
   }
 
   private follow(layer: ChangeLayer, path: string, live: FileVersion | undefined): FileChange {
-    const known = this.layers[layer].changes.get(path) ?? { path, base: live, draft: live, hunks: [] };
+    const known = this.layers[layer].changes.get(path) ?? noChange(path, live);
     const dormant = this.layers[layer].dormant.get(path);
     if (dormant && isSameVersion(dormant.base, live)) {
       this.save(layer, dormant, known);

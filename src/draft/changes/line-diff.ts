@@ -16,7 +16,8 @@ const SMALL_EDIT_SIZES = [...Array(WINDOW).keys()].flatMap((total) =>
 export function editsBetween(from: string[], to: string[]): Edit[] {
   const { edits, fromAt, toAt } =
     from.length > LARGE_FILE_LINES ? smallEditsFromTop(from, to) : { edits: [], fromAt: 0, toAt: 0 };
-  const [before, after] = [from.slice(fromAt), to.slice(toAt)];
+  const before = from.slice(fromAt);
+  const after = to.slice(toAt);
   const rest = shortestEdits(before, after, MAX_CHANGED_LINES) ?? anchoredEdits(before, after);
   return joinTouching([...edits, ...rest.map((edit) => shifted(edit, fromAt))]);
 }
@@ -24,19 +25,24 @@ export function editsBetween(from: string[], to: string[]): Edit[] {
 /** Most edits of a large file are small and far apart. One pass finds those, and stops at the first that is not. */
 function smallEditsFromTop(from: string[], to: string[]): { edits: Edit[]; fromAt: number; toAt: number } {
   const edits: Edit[] = [];
-  let [fromAt, toAt] = [0, 0];
+  let fromAt = 0;
+  let toAt = 0;
   const meetAgain = ([removed, added]: [number, number]): boolean => {
     let same = 0;
     while (same < SAME_LINES_TO_MEET && from[fromAt + removed + same] === (to[toAt + added + same] ?? null)) same++;
     return same === SAME_LINES_TO_MEET;
   };
   for (;;) {
-    while (fromAt < from.length && from[fromAt] === to[toAt]) [fromAt, toAt] = [fromAt + 1, toAt + 1];
+    while (fromAt < from.length && from[fromAt] === to[toAt]) {
+      fromAt++;
+      toAt++;
+    }
     const [removed, added] = SMALL_EDIT_SIZES.find(meetAgain) ?? [];
     if (removed === undefined || added === undefined) return { edits, fromAt, toAt };
     const found = windowedEdits(from.slice(fromAt, fromAt + removed), to.slice(toAt, toAt + added));
     edits.push(...found.map((edit) => shifted(edit, fromAt)));
-    [fromAt, toAt] = [fromAt + removed, toAt + added];
+    fromAt += removed;
+    toAt += added;
   }
 }
 
@@ -47,7 +53,8 @@ function shortestEdits(from: string[], to: string[], maxEditLength: number): Edi
   let tail = 0;
   while (tail < shorter - head && from.at(-1 - tail) === to.at(-1 - tail)) tail++;
 
-  const [before, after] = [from.slice(head, from.length - tail), to.slice(head, to.length - tail)];
+  const before = from.slice(head, from.length - tail);
+  const after = to.slice(head, to.length - tail);
   if (before.length + after.length === 0) return [];
   if (before.length === 0 || after.length === 0) return [{ start: head, end: head + before.length, lines: after }];
   let at = head;
@@ -60,10 +67,14 @@ function shortestEdits(from: string[], to: string[], maxEditLength: number): Edi
 
 /** For a long diff: lines that occur once on each side hold the texts together, and each gap is diffed alone. */
 function anchoredEdits(from: string[], to: string[]): Edit[] {
-  let [fromAt, toAt] = [0, 0];
+  let fromAt = 0;
+  let toAt = 0;
   return [...anchors(from, to), [from.length, to.length] as const].flatMap(([fromEnd, toEnd]) => {
-    const [offset, before, after] = [fromAt, from.slice(fromAt, fromEnd), to.slice(toAt, toEnd)];
-    [fromAt, toAt] = [fromEnd + 1, toEnd + 1];
+    const offset = fromAt;
+    const before = from.slice(fromAt, fromEnd);
+    const after = to.slice(toAt, toEnd);
+    fromAt = fromEnd + 1;
+    toAt = toEnd + 1;
     const edits = shortestEdits(before, after, MAX_CHANGED_LINES_BETWEEN_ANCHORS) ?? windowedEdits(before, after);
     return edits.map((edit) => shifted(edit, offset));
   });
@@ -72,9 +83,11 @@ function anchoredEdits(from: string[], to: string[]): Edit[] {
 /** For a long diff of repetitive text: diffs a window of each side, trusts its first half, and moves on. */
 function windowedEdits(from: string[], to: string[]): Edit[] {
   const edits: Edit[] = [];
-  let [fromAt, toAt] = [0, 0];
+  let fromAt = 0;
+  let toAt = 0;
   while (fromAt < from.length && toAt < to.length) {
-    const [before, after] = [from.slice(fromAt, fromAt + WINDOW), to.slice(toAt, toAt + WINDOW)];
+    const before = from.slice(fromAt, fromAt + WINDOW);
+    const after = to.slice(toAt, toAt + WINDOW);
     const known = new Set(before);
     const found = after.some((line) => known.has(line)) ? shortestEdits(before, after, 2 * WINDOW) : undefined;
     const all = found ?? [{ start: 0, end: before.length, lines: after }];
@@ -101,7 +114,8 @@ function anchors(from: string[], to: string[]): (readonly [number, number])[] {
   for (const [line, fromAt] of uniquePlaces(from)) {
     const toAt = places.get(line) ?? -1;
     if (fromAt < 0 || toAt < 0) continue;
-    let [low, high] = [0, piles.length];
+    let low = 0;
+    let high = piles.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if ((piles[middle]?.toAt ?? 0) < toAt) low = middle + 1;

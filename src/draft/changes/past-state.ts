@@ -1,10 +1,9 @@
 // The workspace as it once was. Git has most of it, so only what differs from a commit is kept.
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
-import { git, gitBytes } from '../../exec/git.js';
-import type { FileType } from '../../protocol/events/changes.js';
+import { FILE_TYPES, git, gitBytes } from '../../exec/git.js';
 import { readVersion, statBelow } from '../files/disk.js';
-import { IgnoreRules } from '../files/ignore-rules.js';
+import { ignoreRulesAt } from '../files/ignore-rules.js';
 import { repositoryAt } from '../files/repository.js';
 import { SecretPaths } from '../files/secret-paths.js';
 import { inFileThread } from '../thread/connect.js';
@@ -19,7 +18,6 @@ export interface PastState {
 
 const MAX_FILES = 2000;
 const MAX_BYTES = 16 * 2 ** 20;
-const TYPES: Record<string, FileType> = { '100644': 'file', '100755': 'executable', '120000': 'link' };
 
 /** The workspace with an overlay on it. Undefined if too much of that is in no commit. */
 export async function captureState(root: string, overlay: Overlay): Promise<PastState | undefined> {
@@ -43,7 +41,7 @@ export async function overlayFor(root: string, { commit, files }: PastState): Pr
 
   const overlay = new Map(files);
   for (const file of paths.filter((candidate) => !files.has(candidate))) {
-    const type = TYPES[modes.get(file) ?? ''];
+    const type = FILE_TYPES[modes.get(file) ?? ''];
     const bytes = type && (await gitBytes(root, 'cat-file', '--filters', `${commit ?? ''}:./${file}`));
     overlay.set(file, bytes && { type, bytes });
   }
@@ -73,7 +71,8 @@ async function pathsBeside(root: string, commit: string | undefined): Promise<st
 
 /** A folder among them is a repository of its own. */
 async function withoutUnkept(root: string, paths: string[]): Promise<string[]> {
-  const [rules, closed] = [new IgnoreRules(root, await repositoryAt(root)), new SecretPaths(root)];
+  const rules = await ignoreRulesAt(root);
+  const closed = new SecretPaths(root);
   return [...new Set(paths)].filter(
     (file) => !file.endsWith('/') && !statBelow(root, file)?.isDirectory() && !rules.ignores(file) && !closed.has(file),
   );

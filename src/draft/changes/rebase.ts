@@ -4,7 +4,10 @@ import {
   assemble,
   canDiff,
   changeBetween,
+  idsOf,
   inheritConflicts,
+  inheritFromSameDraft,
+  noChange,
   redraft,
   rejectHunks,
   takeApart,
@@ -31,7 +34,7 @@ interface Cluster extends LineRange {
 export function rebase(change: FileChange, live: FileVersion | undefined): FileChange {
   const { path, base, draft, hunks } = change;
   if (isSameVersion(base, live)) return change;
-  if (!hunks[0]) return { path, base: live, draft: live, hunks };
+  if (!hunks[0]) return noChange(path, live);
 
   const parts = takeApart(change);
   if (parts && live && canDiff(parts.base, live))
@@ -54,10 +57,8 @@ function rebaseEdits({ base, edits }: LineChange, live: FileVersion): HunkEdit[]
     if (theirs.length === 0) rebased.push(ours.map((edit) => shifted(edit, shift)));
     else if (ours[0]) {
       const before = baseLines.slice(start, end);
-      const lines = applyEdits(
-        before,
-        ours.map((edit) => shifted(edit, -start)),
-      );
+      const ourEdits = ours.map((edit) => shifted(edit, -start));
+      const lines = applyEdits(before, ourEdits);
       const range = { start: start + shift, end: end + shift + growth };
       const now = liveLines.slice(range.start, range.end).join('');
       const original = ours.find((edit) => edit.conflict)?.conflict ?? sha256(before.join(''));
@@ -119,5 +120,18 @@ export function mergeInto(
 }
 
 export function conflictsOf({ hunks }: FileChange): Set<string> {
-  return new Set(hunks.filter(({ conflict }) => conflict).map(({ id }) => id));
+  return idsOf(hunks.filter(({ conflict }) => conflict));
+}
+
+/**
+ * For a change that takes the place of `current` when a decision is undone. Hunks that were made after the decision
+ * keep their ids, and their conflicts with anything but what is undone.
+ */
+export function withLaterMarks(reversed: FileChange, current: FileChange): FileChange {
+  const ids = idsOf(current.hunks);
+  const ended = idsOf(rebase(current, reversed.base).hunks.filter(({ conflict }) => !conflict));
+  const hunks = current.hunks.map((hunk) => (ended.has(hunk.id) ? { ...hunk, conflict: undefined } : hunk));
+  const later = redraft({ ...current, hunks }, reversed.draft);
+  const marked = later.hunks.filter(({ id, conflict }) => ids.has(id) || conflict);
+  return inheritFromSameDraft(reversed, { ...later, hunks: marked });
 }

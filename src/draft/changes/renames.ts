@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../base/maps.js';
 import { forEachPaced } from '../files/walk.js';
 import type { ChangedFile } from '../review/change-manager.js';
 import { canDiff, type FileChange } from './file-change.js';
@@ -32,18 +33,14 @@ export async function findRenames(changes: FileChange[]): Promise<Map<string, Re
     added.delete(to);
     const edits = isSame ? [] : editsBetween(rawLines(from.version.bytes), rawLines(to.version.bytes));
     const addedLines = edits.reduce((sum, { lines }) => sum + lines.length, 0);
-    renames.set(to.path, {
-      from: from.path,
-      addedLines,
-      removedLines: edits.reduce((sum, { start, end }) => sum + end - start, 0),
-    });
+    const removedLines = edits.reduce((sum, { start, end }) => sum + end - start, 0);
+    renames.set(to.path, { from: from.path, addedLines, removedLines });
   };
 
   const byContent = new Map<string, Candidate[]>();
-  await forEachPaced(added.size > 0 ? deleted : [], (from) => {
-    const key = fingerprint(from.version);
-    if (!byContent.get(key)?.push(from)) byContent.set(key, [from]);
-  });
+  await forEachPaced(added.size > 0 ? deleted : [], (from) =>
+    getOrCreate(byContent, fingerprint(from.version), () => []).push(from),
+  );
   await forEachPaced(added, (to) => {
     const from = byContent.get(fingerprint(to.version))?.shift();
     if (from) pair(from, to, true);

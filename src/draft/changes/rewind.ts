@@ -1,26 +1,27 @@
 // A rewind takes the draft back, and leaves the user's files as their decisions have made them since. So the earlier
 // draft is carried over those decisions, which are no edits of the user's and must not pass for such.
+import { getOrCreate } from '../../base/maps.js';
 import { isSameStored, type StoredChange } from '../../protocol/events/changes.js';
 import type { LoggedEvent } from '../../protocol/events/events.js';
 import type { Timeline } from '../../protocol/timeline.js';
-import { withLaterMarks } from '../review/undo.js';
 import {
   changeBetween,
   hunksMeet,
+  idsOf,
   inheritConflicts,
   inheritFromSameDraft,
+  noChange,
   redraft,
   rejectHunks,
   type FileChange,
   type Hunk,
 } from './file-change.js';
-import { rebase } from './rebase.js';
-import type { DecisionRecord, StoredForms } from './stored-forms.js';
+import { rebase, withLaterMarks } from './rebase.js';
+import type { DecisionStep, StoredForms } from './stored-forms.js';
 import { storedLayer } from './stored-layer.js';
 import { isSameVersion } from './version.js';
 
 type DecisionEvent = Extract<LoggedEvent, { type: 'decision' }>;
-type Step = DecisionRecord['steps'][number];
 
 /** A change, and what each decision that it has been carried over makes of it. */
 interface Course {
@@ -39,12 +40,8 @@ export class EarlierDraft {
     private readonly timeline: Timeline,
     private readonly forms: StoredForms,
   ) {
-    for (const event of timeline.since(1)) {
-      if (event.type !== 'decision') continue;
-      const known = this.decisions.get(event.path) ?? [];
-      this.decisions.set(event.path, known);
-      known.push(event);
-    }
+    for (const event of timeline.since(1))
+      if (event.type === 'decision') getOrCreate(this.decisions, event.path, () => []).push(event);
   }
 
   /** Those that may have hunks. */
@@ -65,15 +62,16 @@ export class EarlierDraft {
   /** The file's change after the event `upTo`, carried over these later decisions. */
   private carried(path: string, upTo: number, decisions: DecisionEvent[]): FileChange {
     const stored = this.draftAfter(upTo).get(path);
-    let course = this.courses.get(`${upTo} ${path}`) ?? {
-      change: stored ? this.forms.loadChange(stored) : noChange(path),
-      next: new Map<DecisionEvent, Course>(),
-    };
-    this.courses.set(`${upTo} ${path}`, course);
+    let course = getOrCreate(this.courses, `${upTo} ${path}`, () => ({
+      change: stored ? this.forms.loadChange(stored) : noChange(path, undefined),
+      next: new Map(),
+    }));
     for (const decision of decisions) {
-      const { change, next }: Course = course;
-      course = next.get(decision) ?? { change: this.carriedOver(decision, change, upTo), next: new Map() };
-      next.set(decision, course);
+      const { change, next } = course;
+      course = getOrCreate(next, decision, () => ({
+        change: this.carriedOver(decision, change, upTo),
+        next: new Map(),
+      }));
     }
     return course.change;
   }
@@ -132,9 +130,7 @@ export class EarlierDraft {
   }
 
   private draftAfter(seq: number): Map<string, StoredChange> {
-    const draft = this.drafts.get(seq) ?? storedLayer('draft', this.timeline.inForce(seq)).changes;
-    this.drafts.set(seq, draft);
-    return draft;
+    return getOrCreate(this.drafts, seq, () => storedLayer('draft', this.timeline.inForce(seq)).changes);
   }
 }
 
@@ -142,10 +138,6 @@ function isSameChange(a: FileChange, b: FileChange): boolean {
   const marksOf = ({ hunks }: FileChange): string =>
     hunks.map(({ id, conflict }) => `${id} ${Boolean(conflict)}`).join();
   return isSameVersion(a.base, b.base) && isSameVersion(a.draft, b.draft) && marksOf(a) === marksOf(b);
-}
-
-function noChange(path: string): FileChange {
-  return { path, base: undefined, draft: undefined, hunks: [] };
 }
 
 /** Leaves out each series of tries and take-backs that ends with the file as it began. */
@@ -164,28 +156,22 @@ function withoutTrialsTakenBack(decisions: DecisionEvent[]): DecisionEvent[] {
   return standing;
 }
 
-function decidedIn({ before, after }: Step): Hunk[] {
-  const left = new Set(after.hunks.map(({ id }) => id));
+function decidedIn({ before, after }: DecisionStep): Hunk[] {
+  const left = idsOf(after.hunks);
   return before.hunks.filter(({ id }) => !left.has(id));
 }
 
-function idsOf(hunks: Hunk[]): Set<string> {
-  return new Set(hunks.map(({ id }) => id));
-}
-
-function withoutRejected(change: FileChange, step: Step): FileChange {
+function withoutRejected(change: FileChange, step: DecisionStep): FileChange {
   const rejected = decidedIn(step);
-  return rejectHunks(
-    change,
-    idsOf(change.hunks.filter((hunk) => rejected.some((one) => hunksMeet(hunk, one, 'base')))),
-  );
+  const overlapping = change.hunks.filter((hunk) => rejected.some((other) => hunksMeet(hunk, other, 'base')));
+  return rejectHunks(change, idsOf(overlapping));
 }
 
 /**
  * A three-way merge of a change with hunks that were accepted from another state of the draft. `shared` is the state
  * that both came from, so only lines that each has since changed in its own way are a conflict.
  */
-function afterAccept(change: FileChange, shared: FileChange, step: Step): FileChange {
+function afterAccept(change: FileChange, shared: FileChange, step: DecisionStep): FileChange {
   const { path } = change;
   const written = step.after.base;
   const merged = rebase(changeBetween(path, shared.draft, change.draft), withAccepted(shared, step));
@@ -201,7 +187,7 @@ function afterAccept(change: FileChange, shared: FileChange, step: Step): FileCh
 }
 
 /** An earlier draft, with the accepted hunks in place of the lines that they grew from. */
-function withAccepted(earlier: FileChange, step: Step): FileChange['draft'] {
+function withAccepted(earlier: FileChange, step: DecisionStep): FileChange['draft'] {
   const back = changeBetween(earlier.path, step.before.draft, earlier.draft);
   const unaccepted = rejectHunks(step.before, idsOf(decidedIn(step))).draft;
   const elsewhere = idsOf(rebase(back, unaccepted).hunks.filter(({ conflict }) => !conflict));

@@ -2,7 +2,7 @@
 import * as l10n from '@vscode/l10n';
 import type { ChangeLayer, StoredChange } from '../../protocol/events/changes.js';
 import { unlessDamaged } from '../../store/content-store.js';
-import { changeBetween, type FileChange } from './file-change.js';
+import { changeBetween, noChange, type FileChange } from './file-change.js';
 import type { StoredForms } from './stored-forms.js';
 import type { FileVersion } from './version.js';
 
@@ -33,5 +33,5 @@ export function salvage(
     layer === 'draft'
       ? l10n.t('The stored draft of {0} is damaged or missing, so its hunks are lost. Your file is untouched.', path)
       : l10n.t('The stored earlier version of {0} is damaged or missing, so the changes tried in it stay.', path);
-  return { change: { path, base: live, draft: live, hunks: [] }, loss };
+  return { change: noChange(path, live), loss };
 }

@@ -1,29 +1,20 @@
 import { sha256 } from '../../base/hash.js';
-import type {
-  Decision,
-  ChangeLayer,
-  StoredChange,
-  StoredDecision,
-  StoredVersion,
-} from '../../protocol/events/changes.js';
+import type { ChangeLayer, StoredChange, StoredDecision, StoredVersion } from '../../protocol/events/changes.js';
 import type { ContentStore } from '../../store/content-store.js';
 import type { FileChange } from './file-change.js';
 import type { FileVersion } from './version.js';
 
-/** What one decision does to one path. The entries of a decision share a `batch`. */
-export interface DecisionRecord {
-  batch: string;
-  decision: Decision;
-  undone?: Decision | undefined;
-  path: string;
-  steps: { layer: ChangeLayer; before: FileChange; after: FileChange }[];
+/** What one decision does to one path, with the bytes loaded. The records of one decision share a `batch`. */
+export interface DecisionRecord extends Omit<StoredDecision, 'steps' | 'write'> {
+  steps: DecisionStep[];
   /** Set if the workspace changes. */
   write?: { from: FileVersion | undefined; to: FileVersion | undefined } | undefined;
-  patch?: string | undefined;
-  comment?: string | undefined;
-  filledFolder?: string | undefined;
-  unsavedOver?: string | undefined;
-  isDiscarded?: true | undefined;
+}
+
+export interface DecisionStep {
+  layer: ChangeLayer;
+  before: FileChange;
+  after: FileChange;
 }
 
 /** Turns changes into the form in which they are logged, with their bytes in the content store, and back. */

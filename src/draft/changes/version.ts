@@ -1,4 +1,5 @@
 import { sha256 } from '../../base/hash.js';
+import { getOrCreate } from '../../base/maps.js';
 import type { FileType } from '../../protocol/events/changes.js';
 
 /** What is at a path. The bytes of a link are its target. Where a version is undefined, nothing is there. */
@@ -21,8 +22,5 @@ export function isSameVersion(a: FileVersion | undefined, b: FileVersion | undef
 const fingerprints = new WeakMap<FileVersion, string>();
 
 export function fingerprint(version: FileVersion | undefined): string {
-  if (!version) return 'absent';
-  const known = fingerprints.get(version) ?? sha256(version.type, version.bytes);
-  fingerprints.set(version, known);
-  return known;
+  return version ? getOrCreate(fingerprints, version, () => sha256(version.type, version.bytes)) : 'absent';
 }

@@ -65,10 +65,8 @@ export class BackgroundProcesses {
 
   /** For work on their replica from outside the sandbox. A dev server that went on could remove a folder that the work is writing to. */
   whilePaused<T>(work: () => Promise<T>): Promise<T> {
-    return whilePaused(
-      this.all.flatMap(({ pid, end }) => (end ? [] : (pid ?? []))),
-      work,
-    );
+    const pids = this.all.flatMap(({ pid, end }) => (end ? [] : (pid ?? [])));
+    return whilePaused(pids, work);
   }
 
   async stop(id: number): Promise<void> {

@@ -53,7 +53,12 @@ export async function runCheck(
   { installs, check, hasSecrets }: { installs: Step[]; check: Step; hasSecrets: boolean },
   options: ProcessOptions,
 ): Promise<ConfinedCheckResult> {
-  const { signal, onOutput } = options;
+  const installOptions = {
+    signal: options.signal,
+    onOutput: options.onOutput,
+    timeoutMs: INSTALL_TIMEOUT_MS,
+    isCi: false,
+  };
   let preface = '';
   // An install has the network, so its scripts get stand-ins.
   if (installs.length > 0) {
@@ -61,12 +66,7 @@ export async function runCheck(
     await replica.swapSecrets(false);
   }
   for (const install of installs) {
-    const result = await runConfined(replica, install, {
-      signal,
-      onOutput,
-      timeoutMs: INSTALL_TIMEOUT_MS,
-      isCi: false,
-    });
+    const result = await runConfined(replica, install, installOptions);
     preface += `[The draft changes dependencies, so "${install.command}" ran first: ${describeEnd(result.end)}]\n`;
     if (!hasSucceeded(result.end)) return { ...result, output: preface + result.output, ownPorts: [], ms: 0 };
   }

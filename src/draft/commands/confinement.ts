@@ -1,5 +1,5 @@
 import { localPort } from '../../exec/network/destinations.js';
-import { NetworkAccess, type NetworkTerms } from '../../exec/network/network-access.js';
+import { NetworkAccess, type NetworkRules } from '../../exec/network/network-access.js';
 import { credentialPaths, isInside, realPaths } from '../../exec/sandbox/hidden.js';
 import {
   bindsReplica,
@@ -11,6 +11,7 @@ import {
 import type { StandInOptions } from '../../secrets/stand-ins.js';
 import type { Purpose } from '../replica/pool.js';
 import type { Terms } from '../replica/replica-shell.js';
+import type { SyncTerms } from '../replica/replica-tree.js';
 
 export interface ConfinementParts {
   /** Asked before each command. */
@@ -24,7 +25,7 @@ export interface ConfinementParts {
   /** The ports of the services that the user has allowed. */
   ports: () => number[];
   /** The destinations that rules allow and deny. */
-  rules: () => Pick<NetworkTerms, 'allowed' | 'denied'>;
+  rules: () => NetworkRules;
   /** Tiller's own store. */
   home: string;
 }
@@ -32,7 +33,7 @@ export interface ConfinementParts {
 /** What the replica must be like for a command. */
 interface ReplicaTerms {
   isBound: boolean;
-  secrets: { realSecrets: boolean; registryLogins: boolean; screensHistory: boolean; standIns: StandInOptions };
+  secrets: Omit<SyncTerms, 'hidden'>;
 }
 
 const OF_PACKAGE_MANAGER =

@@ -105,8 +105,7 @@ export class DraftCommands {
       const { replica, terms } = await this.prepare('work', access, options.signal);
       const refs = async (): Promise<string> => (/\bgit\b/.test(command) ? replica.refs(terms) : '');
       const refsBefore = await refs();
-      this.needsHarvest = true;
-      this.removals.commandStarts(command, (line, given) => replica.run(line, terms, given));
+      this.noteStart(command, replica, terms);
       const result = await runConfined(replica, { command, terms }, this.shown(options));
       const leftOut = this.budget.leftOut.slice(this.toldOfLeftOut);
       this.toldOfLeftOut += leftOut.length;
@@ -123,8 +122,7 @@ export class DraftCommands {
   start(command: string, signal: AbortSignal, access: Access = {}): Promise<number> {
     return this.lock.runExclusive(async () => {
       const { replica, terms } = await this.prepare('work', access, signal);
-      this.needsHarvest = true;
-      this.removals.commandStarts(command, (line, given) => replica.run(line, terms, given));
+      this.noteStart(command, replica, terms);
       return this.background.start(command, (options) => replica.run(command, terms, options));
     });
   }
@@ -221,6 +219,11 @@ export class DraftCommands {
         this.replicas.clear();
       }
     });
+  }
+
+  private noteStart(command: string, replica: Replica, terms: Terms): void {
+    this.needsHarvest = true;
+    this.removals.commandStarts(command, (line, options) => replica.run(line, terms, options));
   }
 
   /** A check runs beside the model's commands only where the two can share no port and no service. */

@@ -5,7 +5,7 @@ import { configuredServices } from '../../exec/network/configured-services.js';
 import { localPort } from '../../exec/network/destinations.js';
 import { listenerOn, type Listener } from '../../exec/network/listener.js';
 import { filesWithAny } from '../../exec/ripgrep.js';
-import { pathWithin } from '../files/paths.js';
+import { isWithin } from '../files/paths.js';
 import { textAt } from '../files/project-text.js';
 
 /** 'app': its process runs in the workspace. 'likely': only the project's files, or the port's number, say so. */
@@ -63,8 +63,8 @@ export async function isNamedByTests(port: number, root: string): Promise<boolea
 /** A monorepo's servers are started from its top, above the folder that is open. */
 function runsProject({ pid, cwd, argv }: Listener, root: string): boolean {
   if (pid === process.pid || pid === process.ppid) return false;
-  const isTop = pathWithin(cwd, root) !== undefined && fs.existsSync(path.join(cwd, '.git'));
-  return isTop || [cwd, ...argv].some((file) => path.isAbsolute(file) && pathWithin(root, file) !== undefined);
+  const isTop = isWithin(cwd, root) && fs.existsSync(path.join(cwd, '.git'));
+  return isTop || [cwd, ...argv].some((file) => path.isAbsolute(file) && isWithin(root, file));
 }
 
 function startsServer(text: string, port: number): boolean {

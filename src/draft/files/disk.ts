@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { setImmediate as yieldToHost } from 'node:timers/promises';
 import { hasCode, Refusal, unlessMissing } from '../../base/errors.js';
@@ -64,6 +65,12 @@ export async function writeVersion(root: string, file: string, version: FileVers
   await fs.promises.rm(absolute, { force: true, maxRetries: LOCKED_FILE_RETRIES });
   if (version.type === 'link') await fs.promises.symlink(version.bytes, absolute);
   else await fs.promises.writeFile(absolute, version.bytes, { mode: version.type === 'executable' ? 0o777 : 0o666 });
+}
+
+/** Calls `use` with a new temporary folder, and removes that folder afterwards. */
+export async function inTemporaryFolder<T>(prefix: string, use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await fs.promises.mkdtemp(path.join(os.tmpdir(), prefix));
+  return use(folder).finally(() => fs.promises.rm(folder, { recursive: true, force: true }));
 }
 
 /** Makes the folders that a file needs. Refuses if something that has content is in its way. */

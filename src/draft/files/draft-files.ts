@@ -14,9 +14,8 @@ import type { Relocation } from '../replica/unbound/relocate.js';
 import { inFileThread } from '../thread/connect.js';
 import { asDeclared } from './attributes.js';
 import { statBelow } from './disk.js';
-import { IgnoreRules } from './ignore-rules.js';
+import { ignoreRulesAt } from './ignore-rules.js';
 import { ancestorsOf, isBelow, pathWithin } from './paths.js';
-import { repositoryAt } from './repository.js';
 import { resolvePath } from './resolve-path.js';
 import { searchReplica, searchVersions } from './search-files.js';
 import { SecretPaths } from './secret-paths.js';
@@ -100,10 +99,8 @@ export class DraftFiles {
     const size = isOnDiskAlone && stats?.isFile() ? stats.size : version?.bytes.length;
     if (size === undefined) {
       await this.requireRoomFor(root, file);
-      throw new Refusal(
-        `There is no file ${file}. ${(await this.namesakesOf(file, signal)) ?? 'If you expected one, list shows what there is.'}`,
-        { fault: 'path' },
-      );
+      const hint = (await this.namesakesOf(file, signal)) ?? 'If you expected one, list shows what there is.';
+      throw new Refusal(`There is no file ${file}. ${hint}`, { fault: 'path' });
     }
     const source = version ? slices(version.bytes) : this.bytesOnDisk(root, file, signal);
     const text = decoded(source, await workspace.encodingOf(file), `${file} is a binary file of ${size} bytes.`);
@@ -113,17 +110,14 @@ export class DraftFiles {
   /** The file at a path, or the files below it. Ignored files are left out unless the path is itself ignored. */
   async list(given: string, signal: AbortSignal): Promise<FileList & { from: string }> {
     const from = await this.resolve(given);
-    const [rules, { overlay }] = await Promise.all([this.rules(), this.parts.changes.snapshot()]);
+    const [rules, { overlay }] = await Promise.all([ignoreRulesAt(this.parts.root), this.parts.changes.snapshot()]);
     const isIgnored = rules.ignores(from, true);
     const root = (isIgnored && this.replica?.cwd) || this.parts.root;
     const isReplica = root !== this.parts.root;
     const stats = statBelow(root, from);
+    const listing = { root, isReplica, closedIn: this.parts.root, from, withIgnored: isIgnored };
     const found = stats?.isDirectory()
-      ? await inFileThread(
-          'listFiles',
-          { root, isReplica, closedIn: this.parts.root, from, withIgnored: isIgnored },
-          signal,
-        )
+      ? await inFileThread('listFiles', listing, signal)
       : { files: stats?.isFile() ? [from] : [], links: stats && !stats.isFile() ? [from] : [] };
     const closed = new SecretPaths(this.parts.root);
     const onDisk = (paths: string[]): string[] => paths.filter((file) => !overlay.has(file));
@@ -141,12 +135,10 @@ export class DraftFiles {
       const versions = [...laid].filter(([file, version]) => version?.type !== 'link' && filter(file));
       const place = { cwd: root, relocation: this.relocationAt(root) };
       const options = { limit, signal };
-      const matches = [
-        ...(await (isReplica
-          ? searchReplica(pattern, files, place, options)
-          : ripgrep(pattern, files, { ...options, cwd: root }))),
-        ...(await searchVersions(pattern, versions, options)),
-      ];
+      const inFiles = isReplica
+        ? searchReplica(pattern, files, place, options)
+        : ripgrep(pattern, files, { limit, signal, cwd: root });
+      const matches = [...(await inFiles), ...(await searchVersions(pattern, versions, options))];
       return matches.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path)).slice(0, limit);
     };
     return { from, paths: [...onDisk(found.files), ...onDisk(found.links), ...laid.keys()].sort(), search };
@@ -155,7 +147,8 @@ export class DraftFiles {
   /** For a path that leads nowhere: a sentence that names the files which may have been meant, if there are any. */
   async namesakesOf(file: string, signal: AbortSignal): Promise<string | undefined> {
     const stemOf = (candidate: string): string => path.posix.parse(candidate).name.toLowerCase();
-    const [stem, { paths }] = [stemOf(file), await this.list('', signal)];
+    const stem = stemOf(file);
+    const { paths } = await this.list('', signal);
     const found = paths.filter((candidate) => stemOf(candidate) === stem);
     const nearby = found.length > 0 && found.length <= MAX_NAMESAKES && `Did you mean ${found.join(' or ')}?`;
     return [nearby, this.parts.folders.hintAbout(file)].filter(Boolean).join(' ') || undefined;
@@ -172,10 +165,6 @@ export class DraftFiles {
     return replica?.holdsWorkspace() ? replica : undefined;
   }
 
-  private async rules(): Promise<IgnoreRules> {
-    return new IgnoreRules(this.parts.root, await repositoryAt(this.parts.root));
-  }
-
   /** Refuses a closed path, one that leads to a closed path, and one that means another folder of the window. */
   private async resolve(given: string): Promise<string> {
     const { root, alias, folders, changes } = this.parts;
@@ -188,7 +177,8 @@ export class DraftFiles {
     };
     const file = await resolvePath(given, { root, alias, folders, linkAt });
     if (!changes.peek(file)) folders.requirePlaced(file);
-    const [closed, isFolder] = [new SecretPaths(root), statBelow(root, file)?.isDirectory()];
+    const closed = new SecretPaths(root);
+    const isFolder = statBelow(root, file)?.isDirectory();
     if ([file, pathWithin(root, path.resolve(root, given)) ?? file].some((name) => closed.has(name, isFolder))) {
       const advice = 'Checks still find it. If it needs a change, tell the user which.';
       throw new Refusal(`${given} may hold secrets, so it is closed to you. ${advice}`, { fault: 'denied' });
@@ -202,7 +192,7 @@ export class DraftFiles {
     const { replica } = this;
     if (!replica || changes.peek(file) || !(await replica.differsAt(file))) return root;
     const isFolder = statBelow(replica.cwd, file)?.isDirectory();
-    return (await this.rules()).ignores(file, isFolder) ? replica.cwd : root;
+    return (await ignoreRulesAt(this.parts.root)).ignores(file, isFolder) ? replica.cwd : root;
   }
 
   /** Only a replica that is not bound has paths of its own in its files. */

@@ -2,30 +2,17 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { orNothing } from '../../base/errors.js';
+import { getOrCreate } from '../../base/maps.js';
 import { ancestorsOf, childOf, isGitData, parentOf } from './paths.js';
-import { nestedRepositoryAt, type Repository } from './repository.js';
+import { nestedRepositoryAt, repositoryAt, type Repository } from './repository.js';
 import { unlessUnreadable } from './walk.js';
 
+const PYTHON_OUTPUT = ['__pycache__/', '.venv/', '.pytest_cache/', '.mypy_cache/', '.ruff_cache/'];
 /** Nobody reviews these, whether or not the project says so. */
-const ALWAYS = [
-  'node_modules/',
-  '__pycache__/',
-  '.venv/',
-  '.pytest_cache/',
-  '.mypy_cache/',
-  '.ruff_cache/',
-  '.DS_Store',
-];
-const WITHOUT_GITIGNORE = [
-  'venv/',
-  '.tox/',
-  '*.egg-info/',
-  'target/',
-  '.gradle/',
-  'coverage/',
-  '.nyc_output/',
-  '.coverage',
-];
+const ALWAYS = ['node_modules/', ...PYTHON_OUTPUT, '.DS_Store'];
+const COVERAGE_OUTPUT = ['coverage/', '.nyc_output/', '.coverage'];
+const WITHOUT_GITIGNORE = ['venv/', '.tox/', '*.egg-info/', 'target/', '.gradle/', ...COVERAGE_OUTPUT];
 
 interface Nested {
   /** Leads from the outer repository's top to this one's, and ends in '/'. */
@@ -49,13 +36,11 @@ export class IgnoreRules {
   ) {
     const { top, exclude = '.git/info/exclude', personalExclude } = repository;
     const hasGitignore = [top, workspace].some((folder) => fs.existsSync(path.join(folder, '.gitignore')));
+    const config = process.env.XDG_CONFIG_HOME ?? path.join(os.homedir(), '.config');
     this.fallback = rulesOf([
       ...ALWAYS,
       ...(hasGitignore ? [] : WITHOUT_GITIGNORE),
-      readRules(
-        personalExclude ??
-          path.join(process.env.XDG_CONFIG_HOME ?? path.join(os.homedir(), '.config'), 'git', 'ignore'),
-      ),
+      readRules(personalExclude ?? path.join(config, 'git', 'ignore')),
       readRules(path.resolve(workspace, exclude)),
     ]);
   }
@@ -81,24 +66,21 @@ export class IgnoreRules {
     if (file === '' || this.repository.prefix.startsWith(`${file}/`)) return false;
     const owner = this.ownerOf(parentOf(file));
     if (owner) return owner.rules.ignores(file.slice(owner.prefix.length), isFolder);
-    const known = isFolder ? this.folderVerdicts.get(file) : undefined;
-    const verdict =
-      known ?? (this.isExcluded(parentOf(file), true) || this.isNamed(isFolder ? `${file}/` : file, file));
-    if (isFolder) this.folderVerdicts.set(file, verdict);
-    return verdict;
+    const decide = (): boolean =>
+      this.isExcluded(parentOf(file), true) || this.isNamed(isFolder ? `${file}/` : file, file);
+    return isFolder ? getOrCreate(this.folderVerdicts, file, decide) : decide();
   }
 
   /** The outermost nested repository that holds a folder. */
   private ownerOf(folder: string): Nested | undefined {
     const { top, prefix, personalExclude } = this.repository;
     if (folder === '' || prefix.startsWith(`${folder}/`)) return undefined;
-    if (!this.owners.has(folder)) {
+    return getOrCreate(this.owners, folder, () => {
       const above = this.ownerOf(parentOf(folder));
       const isLookedAt = !above && !this.isExcluded(folder, true);
       const found = isLookedAt ? nestedRepositoryAt(path.join(top, folder), personalExclude) : undefined;
-      this.owners.set(folder, found ? { prefix: `${folder}/`, rules: new IgnoreRules(found.top, found) } : above);
-    }
-    return this.owners.get(folder);
+      return found ? { prefix: `${folder}/`, rules: new IgnoreRules(found.top, found) } : above;
+    });
   }
 
   /** The nearest .gitignore with a matching rule decides. */
@@ -111,16 +93,18 @@ export class IgnoreRules {
   }
 
   private rulesIn(folder: string): Ignore | undefined {
-    if (!this.byFolder.has(folder)) {
+    return getOrCreate(this.byFolder, folder, () => {
       const file = path.join(this.repository.top, folder, '.gitignore');
       // Git does not follow a .gitignore that is a link.
-      const text = unlessUnreadable(() => fs.lstatSync(file, { throwIfNoEntry: false }))?.isFile()
-        ? readRules(file)
-        : '';
-      this.byFolder.set(folder, text ? rulesOf([text]) : undefined);
-    }
-    return this.byFolder.get(folder);
+      const isFile = unlessUnreadable(() => fs.lstatSync(file, { throwIfNoEntry: false }))?.isFile();
+      const text = isFile ? readRules(file) : '';
+      return text ? rulesOf([text]) : undefined;
+    });
   }
+}
+
+export async function ignoreRulesAt(workspace: string): Promise<IgnoreRules> {
+  return new IgnoreRules(workspace, await repositoryAt(workspace));
 }
 
 function rulesOf(texts: string[]): Ignore {
@@ -132,11 +116,8 @@ function rulesOf(texts: string[]): Ignore {
  * a file in UTF-16, or with lone CRs, hides nothing from review that git would show.
  */
 function readRules(file: string): string {
-  try {
-    const lines = `${new TextDecoder().decode(fs.readFileSync(file))}\n`.split(/\r?\n/);
-    // The library would drop any white space at the end of a rule, and git drops only spaces.
-    return lines.map((line) => line.replace(/\0.*/s, '').replace(/[^\S ](?= *$)/, '[$&]')).join('\n');
-  } catch {
-    return '';
-  }
+  const bytes = orNothing(() => fs.readFileSync(file));
+  const lines = bytes ? `${new TextDecoder().decode(bytes)}\n`.split(/\r?\n/) : [];
+  // The library would drop any white space at the end of a rule, and git drops only spaces.
+  return lines.map((line) => line.replace(/\0.*/s, '').replace(/[^\S ](?= *$)/, '[$&]')).join('\n');
 }

@@ -1,7 +1,6 @@
 import { walkCopy } from '../replica/tree-files.js';
-import { IgnoreRules } from './ignore-rules.js';
+import { ignoreRulesAt } from './ignore-rules.js';
 import { isGitData } from './paths.js';
-import { repositoryAt } from './repository.js';
 import { SecretPaths } from './secret-paths.js';
 import { walk } from './walk.js';
 
@@ -19,9 +18,10 @@ export async function listFiles(
   { root, isReplica, closedIn, from, withIgnored }: Listing,
   signal: AbortSignal,
 ): Promise<{ files: string[]; links: string[] }> {
-  const rules = withIgnored ? undefined : new IgnoreRules(root, await repositoryAt(root));
+  const rules = withIgnored ? undefined : await ignoreRulesAt(root);
   const closed = closedIn === undefined ? undefined : new SecretPaths(closedIn);
-  const [files, links]: [string[], string[]] = [[], []];
+  const files: string[] = [];
+  const links: string[] = [];
   await (isReplica ? walkCopy : walk)(root, {
     from,
     signal,

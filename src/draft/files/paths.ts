@@ -9,6 +9,16 @@ export function pathWithin(root: string, absolute: string): string | undefined {
   return names[0] === '..' || path.isAbsolute(relative) ? undefined : names.join('/');
 }
 
+/** Whether an absolute path is this folder, or lies below it. */
+export function isWithin(folder: string, absolute: string): boolean {
+  return pathWithin(folder, absolute) !== undefined;
+}
+
+/** Whether either of two absolute paths holds the other. */
+export function overlap(a: string, b: string): boolean {
+  return isWithin(a, b) || isWithin(b, a);
+}
+
 export function parentOf(file: string): string {
   return file.slice(0, Math.max(0, file.lastIndexOf('/')));
 }

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
-import { hasCode } from '../../base/errors.js';
+import { unlessCode } from '../../base/errors.js';
 import { childOf } from './paths.js';
-import { unlessUnreadable } from './walk.js';
+import { entriesIn } from './walk.js';
 
 const MAX_DEPTH = 5;
 const NOT_OWN = /^(?:\..*|node_modules|site-packages|venv|vendor|target|build|dist|__pycache__)$/;
@@ -18,12 +18,8 @@ const manifestSchema = z
 
 /** The text of one of the project's own files. It is empty if there is no such file. */
 export function textAt(root: string, file: string): string {
-  try {
-    return new TextDecoder().decode(fs.readFileSync(path.resolve(root, file)));
-  } catch (error) {
-    if (hasCode(error, 'ENOENT', 'ENOTDIR', 'EISDIR', 'EACCES', 'ENAMETOOLONG')) return '';
-    throw error;
-  }
+  const unreadable = ['ENOENT', 'ENOTDIR', 'EISDIR', 'EACCES', 'ENAMETOOLONG'];
+  return new TextDecoder().decode(unlessCode(unreadable, () => fs.readFileSync(path.resolve(root, file))));
 }
 
 /** A package.json that is missing or broken has no scripts. */
@@ -54,8 +50,7 @@ export function makeRulesIn(folder: string): { target: string; needs: string[]; 
 export function* ownFilesIn(root: string): Generator<string> {
   const folders = [''];
   for (const folder of folders) {
-    for (const entry of unlessUnreadable(() => fs.readdirSync(path.join(root, folder), { withFileTypes: true })) ??
-      []) {
+    for (const entry of entriesIn(path.join(root, folder))) {
       const file = childOf(folder, entry.name);
       if (!entry.isDirectory()) yield file;
       else if (!NOT_OWN.test(entry.name) && file.split('/').length <= MAX_DEPTH) folders.push(file);

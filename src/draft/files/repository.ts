@@ -3,8 +3,9 @@ import os from 'node:os';
 import path from 'node:path';
 import { Mutex } from 'async-mutex';
 import { unlessMissing } from '../../base/errors.js';
+import { getOrCreate, keepNewest } from '../../base/maps.js';
 import { git, gitSync } from '../../exec/git.js';
-import { parentOf, pathWithin } from './paths.js';
+import { isWithin, parentOf } from './paths.js';
 import { forEachPaced } from './walk.js';
 
 /** What git knows of a workspace. Without a repository, `top` is the workspace and nothing is tracked. */
@@ -19,6 +20,12 @@ export interface Repository {
   tracked: ReadonlySet<string>;
 }
 
+/** A folder that is copied or scanned. `prefix` leads from it to the workspace. */
+export interface Extent {
+  root: string;
+  prefix: string;
+}
+
 const CACHED_WORKSPACES = 8;
 const CACHED_NESTED = 500;
 const caches = new Map<string, RepositoryCache>();
@@ -26,9 +33,8 @@ const nested = new Map<string, { repository: Repository | undefined; index: stri
 
 /** Asks git about a workspace, and again only when its index has changed. */
 export function repositoryAt(workspace: string): Promise<Repository> {
-  const cache = caches.get(workspace) ?? new RepositoryCache(workspace);
-  caches.set(workspace, cache);
-  for (const oldest of [...caches.keys()].slice(0, -CACHED_WORKSPACES)) caches.delete(oldest);
+  const cache = getOrCreate(caches, workspace, () => new RepositoryCache(workspace));
+  keepNewest(caches, CACHED_WORKSPACES);
   return cache.get();
 }
 
@@ -46,17 +52,13 @@ export function nestedRepositoryAt(top: string, personalExclude: string | undefi
   for (const file of (up === '' && gitSync(top, 'ls-files', '-z')?.split('\0')) || []) track(tracked, file);
   const repository = up === '' ? { top, prefix: '', exclude, personalExclude, tracked } : undefined;
   nested.set(top, { repository, index, stamp });
-  for (const oldest of [...nested.keys()].slice(0, -CACHED_NESTED)) nested.delete(oldest);
+  keepNewest(nested, CACHED_NESTED);
   return repository;
 }
 
 /** What commands get a copy of: the whole repository, unless that holds the home folder or Tiller's own `store`. */
-export function extentOf(
-  workspace: string,
-  { top, prefix }: Repository,
-  store: string,
-): { root: string; prefix: string } {
-  const isTooWide = [store, os.homedir()].some((other) => pathWithin(top, other) !== undefined);
+export function extentOf(workspace: string, { top, prefix }: Repository, store: string): Extent {
+  const isTooWide = [store, os.homedir()].some((other) => isWithin(top, other));
   return isTooWide ? { root: workspace, prefix: '' } : { root: top, prefix };
 }
 

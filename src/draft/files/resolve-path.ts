@@ -41,9 +41,11 @@ export async function resolvePath(given: string, context: PathContext): Promise<
     if (name === undefined) return resolved;
     const target = await context.linkAt(childOf(resolved, name));
     if (target === undefined) {
-      [resolved, remaining] = [childOf(resolved, spelledAsOnDisk(path.join(context.root, resolved), name)), rest];
+      resolved = childOf(resolved, spelledAsOnDisk(path.join(context.root, resolved), name));
+      remaining = rest;
     } else {
-      [resolved, remaining] = ['', namesOf(path.resolve(context.root, resolved, target, ...rest))];
+      remaining = namesOf(path.resolve(context.root, resolved, target, ...rest));
+      resolved = '';
       links++;
     }
   }

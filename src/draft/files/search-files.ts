@@ -1,11 +1,10 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { ripgrep, type Match } from '../../exec/ripgrep.js';
 import type { FileVersion } from '../changes/version.js';
 import { CAN_PIN, openCopy } from '../replica/tree-files.js';
 import type { Relocation } from '../replica/unbound/relocate.js';
-import { writeVersion } from './disk.js';
+import { inTemporaryFolder, writeVersion } from './disk.js';
 
 interface SearchOptions {
   limit: number;
@@ -34,13 +33,10 @@ export async function searchVersions(
   options: SearchOptions,
 ): Promise<Match[]> {
   if (versions.length === 0) return [];
-  const cwd = await fs.promises.mkdtemp(path.join(os.tmpdir(), 'tiller-search-'));
-  try {
+  return inTemporaryFolder('tiller-search-', async (cwd) => {
     for (const [file, version] of versions) await writeVersion(cwd, file, version);
-    return await ripgrep(pattern, versions.map(([file]) => file).sort(), { ...options, cwd });
-  } finally {
-    await fs.promises.rm(cwd, { recursive: true, force: true });
-  }
+    return ripgrep(pattern, versions.map(([file]) => file).sort(), { ...options, cwd });
+  });
 }
 
 /** Ripgrep would follow a link that a process had swapped in, so it gets descriptors in place of paths. */

@@ -3,10 +3,11 @@ import os from 'node:os';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { Refusal } from '../../base/errors.js';
+import { getOrCreate } from '../../base/maps.js';
 import { decodeLines, looksBinary } from '../../text/decode.js';
 import { isDependency } from './folder-kinds.js';
-import { IgnoreRules } from './ignore-rules.js';
-import { ancestorsOf, childOf, isGitData, parentOf, pathWithin } from './paths.js';
+import { ignoreRulesAt } from './ignore-rules.js';
+import { ancestorsOf, childOf, isGitData, isWithin, parentOf, pathWithin } from './paths.js';
 import { extentOf, repositoryAt } from './repository.js';
 import { walkNames } from './walk.js';
 
@@ -97,11 +98,10 @@ export class SecretPaths {
 
   /** A file that is there and cannot be read is an error, since taking it for an empty one would open what it closes. */
   private rulesIn(folder: string): Rules | undefined {
-    if (!this.byFolder.has(folder)) {
+    return getOrCreate(this.byFolder, folder, () => {
       const file = path.join(this.top, folder, TILLERIGNORE);
-      this.byFolder.set(folder, fs.existsSync(file) ? readRules(file) : undefined);
-    }
-    return this.byFolder.get(folder);
+      return fs.existsSync(file) ? readRules(file) : undefined;
+    });
   }
 }
 
@@ -114,7 +114,7 @@ export function outerRuleFiles(root: string): string[] {
 
 /** A repository that holds the whole home folder is no project. */
 function repositoryTop(folder: string): string | undefined {
-  if (path.dirname(folder) === folder || pathWithin(folder, os.homedir()) !== undefined) return undefined;
+  if (path.dirname(folder) === folder || isWithin(folder, os.homedir())) return undefined;
   return fs.existsSync(path.join(folder, '.git')) ? folder : repositoryTop(path.dirname(folder));
 }
 
@@ -157,23 +157,22 @@ export async function findSecretFiles(
   signal: AbortSignal,
 ): Promise<string[]> {
   const { root } = extentOf(workspace, await repositoryAt(workspace), store);
-  const [closed, rules] = [new SecretPaths(root), new IgnoreRules(root, await repositoryAt(root))];
+  const closed = new SecretPaths(root);
+  const rules = await ignoreRulesAt(root);
   const found: string[] = [];
   const ruled = new Set<string>();
   const look = (folder: string, entries: fs.Dirent[]): string[] => {
     const isRuled = ruled.has(parentOf(folder)) || entries.some(({ name }) => name.toLowerCase() === TILLERIGNORE);
     if (isRuled) ruled.add(folder);
+    const isBulk = (file: string): boolean =>
+      BULK.test(file) && (rules.ignores(file, true) || (isRuled && closed.has(file, true)));
     const below: string[] = [];
     for (const entry of entries) {
       const file = childOf(folder, entry.name);
       if (!entry.isDirectory()) {
         if (mayHoldLogins(entry.name) || (isRuled ? closed.has(file) : isAlwaysSecret(entry.name)))
           found.push(path.join(root, file));
-      } else if (
-        !isGitData(file) &&
-        !(BULK.test(file) && (rules.ignores(file, true) || (isRuled && closed.has(file, true))))
-      )
-        below.push(file);
+      } else if (!isGitData(file) && !isBulk(file)) below.push(file);
     }
     return below;
   };

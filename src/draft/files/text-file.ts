@@ -1,5 +1,6 @@
 import iconv from 'iconv-lite';
 import { Refusal } from '../../base/errors.js';
+import { getOrCreate } from '../../base/maps.js';
 import { encodingFor } from '../../text/decode.js';
 import { editsBetween } from '../changes/line-diff.js';
 import { applyEdits, joinRawLines, newlineOf, rawLines, splitLines, type Edit } from '../changes/lines.js';
@@ -39,9 +40,7 @@ export class TextFile {
     const edits = textEdits.map((edit) => {
       // An edit of a long diff can take in lines that have not changed.
       const unchanged = new Map<string | undefined, number[]>();
-      for (let at = edit.end - 1; at >= edit.start; at--) {
-        if (!unchanged.get(lines[at])?.push(at)) unchanged.set(lines[at], [at]);
-      }
+      for (let at = edit.end - 1; at >= edit.start; at--) getOrCreate(unchanged, lines[at], () => []).push(at);
       const bytesOf = (line: string, index: number): string =>
         raw[unchanged.get(line)?.pop() ?? -1] ?? this.encode(line.replace('\n', lineEndFor(decoded, edit, index)));
       return { ...edit, lines: edit.lines.map(bytesOf) };

@@ -2,10 +2,10 @@ import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as yieldToHost } from 'node:timers/promises';
-import { hasCode, Refusal } from '../../base/errors.js';
+import { Refusal, unlessCode } from '../../base/errors.js';
 import { childOf } from './paths.js';
 
-export const MAX_ENTRIES = 1_000_000;
+const MAX_ENTRIES = 1_000_000;
 const SLICE_MS = 10;
 const STEPS_BETWEEN_LOOKS = 64;
 
@@ -45,7 +45,7 @@ export const UNPINNED: Pin = (absolute, use) => use(absolute);
 export interface WalkOptions {
   /** The folder to start in. Paths are relative to the root all the same. */
   from?: string;
-  skip: (file: string, isFolder: boolean, stats: fs.Stats) => boolean;
+  skip?: (file: string, isFolder: boolean, stats: fs.Stats) => boolean;
   /** Gets each file, link and folder, a folder before its content. */
   visit: (file: string, stats: fs.Stats) => void;
   /** Gets each entry whose name is not UTF-8, which only the bytes of that name lead to. It is not entered. */
@@ -57,13 +57,14 @@ export interface WalkOptions {
 /** Goes through all that is below a root. Links are not entered. */
 export async function walk(
   root: string,
-  { from = '', skip, visit, visitMisnamed, pin = UNPINNED, signal }: WalkOptions,
+  { from = '', skip = () => false, visit, visitMisnamed, pin = UNPINNED, signal }: WalkOptions,
 ): Promise<void> {
   const yieldToEventLoop = pace(signal);
   const folders = [from];
   let count = 0;
   for (const folder of folders) {
-    const [absolute, relative] = [path.join(root, folder, path.sep), childOf(folder, '')];
+    const absolute = path.join(root, folder, path.sep);
+    const relative = childOf(folder, '');
     const names = unlessUnreadable(() => pin(path.join(root, folder), (at) => fs.readdirSync(at))) ?? [];
     if (visitMisnamed && names.some((name) => name.includes('\uFFFD')))
       for (const name of unlessUnreadable(() => pin(path.join(root, folder), misnamedIn)) ?? []) {
@@ -94,11 +95,16 @@ export async function walkNames(
   const folders = [''];
   let count = 0;
   for (const folder of folders) {
-    const entries = unlessUnreadable(() => fs.readdirSync(path.join(root, folder), { withFileTypes: true })) ?? [];
+    const entries = entriesIn(path.join(root, folder));
     for (const below of look(folder, entries)) folders.push(below);
     requireWalkable(root, (count += entries.length));
     await yieldToEventLoop();
   }
+}
+
+/** Empty for a folder that is missing or cannot be read. */
+export function entriesIn(folder: string): fs.Dirent[] {
+  return unlessUnreadable(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 function misnamedIn(folder: string): Buffer[] {
@@ -112,10 +118,5 @@ function requireWalkable(root: string, entries: number): void {
 
 /** The user's tree changes under a walk, and parts of it may belong to someone else. */
 export function unlessUnreadable<T>(call: () => T): T | undefined {
-  try {
-    return call();
-  } catch (error) {
-    if (hasCode(error, 'ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'EBUSY')) return undefined;
-    throw error;
-  }
+  return unlessCode(['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'EBUSY'], call);
 }

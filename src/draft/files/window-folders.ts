@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Refusal, unlessMissing } from '../../base/errors.js';
 import { statBelow } from './disk.js';
-import { childOf, parentOf, pathWithin } from './paths.js';
+import { childOf, isWithin, parentOf, pathWithin } from './paths.js';
 
 /** A folder that the user has open, with the name that their editor shows for it and its absolute path. */
 export interface WindowFolder {
@@ -35,7 +35,7 @@ export class WindowFolders {
 
   /** Those that the session cannot change. A folder that lies inside its own is not among them. */
   get others(): WindowFolder[] {
-    return this.all().filter((folder) => pathWithin(this.root, folder.path) === undefined);
+    return this.all().filter((folder) => !isWithin(this.root, folder.path));
   }
 
   /** The way from the workspace to a folder, such as `../backend`. */
@@ -45,7 +45,7 @@ export class WindowFolders {
 
   /** The innermost of the other folders that holds this absolute path. */
   otherHolding(absolute: string): WindowFolder | undefined {
-    const holders = this.others.filter((other) => pathWithin(other.path, withoutLinks(absolute)) !== undefined);
+    const holders = this.others.filter((other) => isWithin(other.path, withoutLinks(absolute)));
     return holders.sort((a, b) => b.path.length - a.path.length)[0];
   }
 

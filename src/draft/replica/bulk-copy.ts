@@ -1,7 +1,7 @@
 import os from 'node:os';
-import { jobIn, startThread } from '../thread/connect.js';
+import { runJob, startThread } from '../thread/worker.js';
 import type { Manifest } from './manifest.js';
-import { placeIgnored, type IgnoredBatch } from './place.js';
+import { placeIgnored, type IgnoredBatch, type Placement } from './place.js';
 
 const BATCH_FILES = 250;
 /** A thread takes about as long to start as this many files take to copy. */
@@ -10,7 +10,9 @@ const MAX_HELPERS = 3;
 /** A helper has its next batch at hand while this thread is busy. */
 const BATCHES_AHEAD = 2;
 
-export interface BulkJob extends IgnoredBatch {
+export interface BulkJob {
+  placement: Placement;
+  files: IgnoredBatch['files'];
   manifest: Manifest;
   signal: AbortSignal;
   onPlaced: (count: number) => Promise<void> | undefined;
@@ -21,7 +23,8 @@ export interface BulkJob extends IgnoredBatch {
  * joins in. Nothing is still being written when this settles.
  */
 export async function bulkCopy(job: BulkJob, ownWork: () => Promise<void>): Promise<void> {
-  const { root, tree, paths, standIns, files, manifest, signal } = job;
+  const { placement, files, manifest, signal } = job;
+  const { root, tree, paths, standIns } = placement;
   let next = 0;
   const lane = async (copy: typeof placeIgnored): Promise<void> => {
     while (next < files.length) {
@@ -36,7 +39,9 @@ export async function bulkCopy(job: BulkJob, ownWork: () => Promise<void>): Prom
   const count = Math.min(os.availableParallelism() - 1, MAX_HELPERS, Math.floor(files.length / FILES_WORTH_A_THREAD));
   const helpers = Array.from({ length: count }, startThread);
   const lanes = helpers.flatMap((helper) =>
-    Array.from({ length: BATCHES_AHEAD }, () => lane((batch) => jobIn(helper, 'placeIgnored', batch))),
+    Array.from({ length: BATCHES_AHEAD }, () =>
+      lane((batch) => runJob(helper, 'placeIgnored', batch) as Promise<Manifest>),
+    ),
   );
   const ends = await Promise.allSettled([...lanes, ownWork().then(() => lane(placeIgnored))]);
   for (const helper of helpers) void helper.terminate();

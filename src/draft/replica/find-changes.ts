@@ -1,11 +1,11 @@
-import fs from 'node:fs';
+import type fs from 'node:fs';
 import path from 'node:path';
 import { isBelow, isGitData, parentOf } from '../files/paths.js';
 import { forEachPaced, unlessUnreadable } from '../files/walk.js';
 import { FOLDER, OUTDATED, stampOf, type Manifest, type Placed } from './manifest.js';
 import type { Pack } from './pack.js';
 import { regainAccess, removeMisnamed } from './reset.js';
-import { pinned, walkCopy } from './tree-files.js';
+import { readPinned, walkCopy } from './tree-files.js';
 import type { UnreviewedSources, Zone } from './unreviewed.js';
 
 export interface Search {
@@ -52,14 +52,8 @@ export async function findChanges(search: Search): Promise<Changes> {
 }
 
 /** Only a file that differs is put to the ignore rules, which are the slow part. */
-async function compareWithManifest({
-  tree,
-  manifest,
-  since,
-  isIgnored,
-  unreviewed,
-  withheld,
-}: Search): Promise<Changes> {
+async function compareWithManifest(search: Search): Promise<Changes> {
+  const { tree, manifest, since, isIgnored, unreviewed, withheld } = search;
   const present = new Set<Placed>();
   const folders = new Set<string>();
   const changes: Changes = { written: [], removed: [], misnamed: [], ignored: [], unreviewed: [] };
@@ -114,10 +108,11 @@ async function movedIntoIgnored(
   const gone = removed.flatMap((file) => manifest.get(file)?.packed ?? []).filter(({ size }) => size > 0);
   const sizes = new Set(gone.map(({ size }) => size));
   const isGone = (file: string, size: number): boolean => {
-    const bytes = unlessUnreadable(() => pinned(path.join(tree, file), (at) => fs.readFileSync(at)));
+    const bytes = unlessUnreadable(() => readPinned(path.join(tree, file)));
     return bytes !== undefined && gone.some((packed) => packed.size === size && pack.read(packed).bytes.equals(bytes));
   };
-  const [moved, misnamed]: [Found[], string[]] = [[], []];
+  const moved: Found[] = [];
+  const misnamed: string[] = [];
   // Moving a folder leaves the times of its files alone.
   const newFolders = new Set<string>();
   const isNew = (file: string, { ctimeMs }: fs.Stats): boolean =>

@@ -89,14 +89,8 @@ export const NO_HARVEST: Harvest = { ...droppedIn(), staged: [], discarded: [], 
 export async function harvest(job: HarvestJob): Promise<Harvest> {
   const { written, removed, misnamed, ignored, unreviewed } = await findChanges(job);
   const isWritten = new Set(written.map(([file]) => file));
-  const result: Harvest = {
-    ...droppedIn(),
-    staged: [],
-    discarded: [],
-    misnamed,
-    outside: job.beside.map(({ file }) => path.relative(job.root, file)),
-    ignored: [],
-  };
+  const outside = job.beside.map(({ file }) => path.relative(job.root, file));
+  const result: Harvest = { ...droppedIn(), misnamed, outside, staged: [], discarded: [], ignored: [] };
   const drop = (file: string, stats: fs.Stats | undefined, reason: string[]): void => {
     reason.push(file);
     // The next sync undoes it, so that no later command passes thanks to a change that the user will never get.
@@ -207,7 +201,8 @@ async function isAsUsers(
 ): Promise<boolean> {
   const placed = manifest.get(file);
   if (!placed || stats.size > MAX_FILE_BYTES) return false;
-  const [users, written] = [await readVersion(root, file).catch(() => undefined), await readCopy(tree, file)];
+  const users = await readVersion(root, file).catch(() => undefined);
+  const written = await readCopy(tree, file);
   if (!written || !isSameVersion(users, relocation?.forUser(written) ?? written)) return false;
   placed.copy = stampOf(stats);
   return true;
@@ -215,7 +210,8 @@ async function isAsUsers(
 
 /** True for these removals, and for a path that one makes room for, as when a folder takes a file's place. */
 function restingOn(removed: string[]): (file: string) => boolean {
-  const [files, folders] = [new Set(removed), new Set(removed.flatMap(ancestorsOf))];
+  const files = new Set(removed);
+  const folders = new Set(removed.flatMap(ancestorsOf));
   return (file) => folders.has(file) || [...ancestorsOf(file), file].some((step) => files.has(step));
 }
 
@@ -240,7 +236,8 @@ async function take(
   const written = stats && (await readCopy(tree, file));
   const forUser = (version: FileVersion | undefined): FileVersion | undefined =>
     version && (relocation?.forUser(version) ?? version);
-  const [before, after] = [forUser(seen), forUser(written)];
+  const before = forUser(seen);
+  const after = forUser(written);
   const differs = !isSameVersion(before, after);
   if (differs) await stage(file, before, after);
   // A checkout brings back the user's paths, which the next sync must rewrite.
@@ -251,11 +248,8 @@ async function take(
   else {
     // It counts as synced, so the next sync leaves it and its time alone.
     for (const folder of ancestorsOf(file)) manifest.set(folder, A_FOLDER);
-    manifest.set(file, {
-      source: namesRealPath ? OUTDATED : fingerprint(after),
-      copy: stampOf(stats),
-      packed: pack.add(written),
-    });
+    const source = namesRealPath ? OUTDATED : fingerprint(after);
+    manifest.set(file, { source, copy: stampOf(stats), packed: pack.add(written) });
   }
   return differs;
 }

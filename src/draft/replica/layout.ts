@@ -1,8 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { extentOf, type Repository } from '../files/repository.js';
+import type { Purpose } from './pool.js';
 import type { PathPair } from './unbound/path-map.js';
 import { PLAIN_LINK, plainPathTo } from './unbound/plain-paths.js';
+
+export interface ReplicaOptions {
+  workspace: string;
+  /** The path by which the user opened the workspace, if that leads through a link. */
+  alias?: string | undefined;
+  pool: string;
+  purpose: Purpose;
+  /** Whether commands see the replica at the workspace's own path. */
+  isBound: boolean;
+}
 
 /** Where the workspace is a subfolder, the copy is of the whole repository, since its builds reach upward. */
 export interface Layout {
@@ -33,12 +44,7 @@ export function withLinked({ tree, paths }: Layout, linked: PathPair[]): PathPai
 
 /** The places of a replica that is kept in `leased`. */
 export function layoutOf(
-  {
-    workspace,
-    alias,
-    pool,
-    isBound,
-  }: { workspace: string; alias?: string | undefined; pool: string; isBound: boolean },
+  { workspace, alias, pool, isBound }: ReplicaOptions,
   repository: Repository,
   leased: string,
 ): Layout {

@@ -44,7 +44,8 @@ const words = new Int32Array(facts.buffer);
 export function stampOf(stats: fs.Stats): Stamp {
   if (stats.isDirectory()) return FOLDER;
   facts.set([stats.size, stats.mtimeMs, stats.ctimeMs, stats.mode]);
-  let [high, low] = [1, 2];
+  let high = 1;
+  let low = 2;
   for (const word of words) {
     high = Math.imul(high ^ (high >>> 15) ^ word, 0x9e3779b1);
     low = Math.imul(low ^ (low >>> 13) ^ word, 0x85ebca6b);

@@ -11,13 +11,13 @@ import type { OnProgress } from './progress.js';
 import { inPinnedFolder, removeCopy, removeUnlessFilled } from './tree-files.js';
 import type { OnDisk, Wanted } from './wanted.js';
 
-export interface MirrorJob extends Placement {
+export interface MirrorJob {
+  placement: Placement;
   manifest: Manifest;
-  isIgnored: (file: string, isFolder: boolean) => boolean;
-  /** The closed files, which stay out of the pack. */
-  withheld: ReadonlySet<string>;
   wanted: Map<string, Wanted>;
-  onProgress: OnProgress;
+  /** True for the files that stay out of the pack. */
+  isIgnored: (file: string, want: Wanted) => boolean;
+  onProgress?: OnProgress;
   signal: AbortSignal;
 }
 
@@ -26,9 +26,10 @@ const SPARE_BYTES = 64 * 2 ** 20;
 
 /** Makes a replica's tree hold what is wanted, and returns the paths that it copied. It trusts the manifest. */
 export async function mirror(job: MirrorJob): Promise<string[]> {
-  const { tree, manifest, wanted } = job;
+  const { placement, manifest, wanted } = job;
   const outdated: [string, Wanted][] = [];
-  let [known, bytes] = [0, 0];
+  let known = 0;
+  let bytes = 0;
   await forEachPaced(wanted, (entry) => {
     const [file, want] = entry;
     const placed = manifest.get(file);
@@ -38,21 +39,21 @@ export async function mirror(job: MirrorJob): Promise<string[]> {
     if (want.from === 'disk') bytes += want.size;
   });
   if (known < manifest.size) await removeUnwanted(job);
-  if (bytes > SPARE_BYTES) requireSpace(tree, bytes);
+  if (bytes > SPARE_BYTES) requireSpace(placement.tree, bytes);
   await copy(job, outdated);
   return outdated.map(([file]) => file);
 }
 
 async function copy(job: MirrorJob, outdated: [string, Wanted][]): Promise<void> {
-  const { tree, manifest, signal } = job;
+  const { placement, manifest, signal } = job;
   const folders: Folders = new Map([['', 'old']]);
   const bulk: [string, OnDisk][] = [];
   const others: [string, Exclude<Wanted, { from: 'folder' }>, { isIgnored: boolean; mayExist: boolean }][] = [];
   const sort = ([file, want]: [string, Wanted]): void => {
-    const mayExist = makeFolder(tree, want.from === 'folder' ? file : parentOf(file), folders) === 'old';
+    const mayExist = makeFolder(placement.tree, want.from === 'folder' ? file : parentOf(file), folders) === 'old';
     if (!mayExist) manifest.delete(file);
     if (want.from === 'folder') return void manifest.set(file, A_FOLDER);
-    const isIgnored = job.withheld.has(file) || (want.from === 'disk' && job.isIgnored(file, false));
+    const isIgnored = job.isIgnored(file, want);
     if (want.from === 'disk' && isIgnored && !mayExist) bulk.push([file, want]);
     else others.push([file, want, { isIgnored, mayExist }]);
   };
@@ -61,10 +62,10 @@ async function copy(job: MirrorJob, outdated: [string, Wanted][]): Promise<void>
   const yieldToEventLoop = pace(signal);
   let done = 0;
   const onPlaced = (count: number): Promise<void> | undefined =>
-    job.onProgress((done += count), bulk.length + others.length) ?? yieldToEventLoop();
-  await bulkCopy({ ...job, files: bulk, onPlaced }, async () => {
+    job.onProgress?.((done += count), bulk.length + others.length) ?? yieldToEventLoop();
+  await bulkCopy({ placement, files: bulk, manifest, signal, onPlaced }, async () => {
     for (const [file, want, facts] of others) {
-      await replace(job, file, () => place(job, file, want, facts));
+      await replace(placement.tree, manifest, file, () => place(placement, file, want, facts));
       await onPlaced(1);
     }
   });
@@ -73,7 +74,8 @@ async function copy(job: MirrorJob, outdated: [string, Wanted][]): Promise<void>
 
 /** A harvest takes any file that the manifest lacks for a command's work, so a sync that ends early must leave none. */
 async function replace(
-  { tree, manifest }: MirrorJob,
+  tree: string,
+  manifest: Manifest,
   file: string,
   put: () => Promise<Placed | undefined>,
 ): Promise<void> {
@@ -87,7 +89,7 @@ async function replace(
   }
 }
 
-async function removeUnwanted({ tree, manifest, wanted, signal }: MirrorJob): Promise<void> {
+async function removeUnwanted({ placement: { tree }, manifest, wanted, signal }: MirrorJob): Promise<void> {
   const unwanted: string[] = [];
   await forEachPaced(manifest.keys(), (file) => {
     if (!wanted.has(file)) unwanted.push(file);
@@ -96,12 +98,9 @@ async function removeUnwanted({ tree, manifest, wanted, signal }: MirrorJob): Pr
     if (statBelow(tree, file)) removeUnlessFilled(path.join(tree, file));
     manifest.delete(file);
   };
-  // What is in a folder has a longer path than the folder.
-  await forEachPaced(
-    unwanted.sort((a, b) => b.length - a.length),
-    remove,
-    signal,
-  );
+  // A folder's content has longer paths than the folder, so it is removed first.
+  unwanted.sort((a, b) => b.length - a.length);
+  await forEachPaced(unwanted, remove, signal);
 }
 
 function requireSpace(tree: string, bytes: number): void {
@@ -121,10 +120,8 @@ function makeFolder(tree: string, folder: string, folders: Folders): 'old' | 'ne
   const known = folders.get(folder);
   if (known) return known;
   const absolute = path.join(tree, folder);
-  const stats =
-    makeFolder(tree, parentOf(folder), folders) === 'old'
-      ? fs.lstatSync(absolute, { throwIfNoEntry: false })
-      : undefined;
+  const mayExist = makeFolder(tree, parentOf(folder), folders) === 'old';
+  const stats = mayExist ? fs.lstatSync(absolute, { throwIfNoEntry: false }) : undefined;
   const age = stats?.isDirectory() ? 'old' : 'new';
   if (stats && age === 'new') removeCopy(absolute);
   if (age === 'new') inPinnedFolder(absolute, fs.mkdirSync);
@@ -133,9 +130,10 @@ function makeFolder(tree: string, folder: string, folders: Folders): 'old' | 'ne
 }
 
 /** Build output that was just copied may be newer than the draft's sources, though it was not built from them. */
-function freshenOverlay({ tree, manifest, wanted }: MirrorJob): Promise<void> {
+function freshenOverlay({ placement: { tree }, manifest, wanted }: MirrorJob): Promise<void> {
   return forEachPaced(wanted, ([file, { from }]) => {
-    const [placed, stats] = from === 'overlay' ? [manifest.get(file), statBelow(tree, file)] : [];
+    const placed = from === 'overlay' ? manifest.get(file) : undefined;
+    const stats = placed && statBelow(tree, file);
     if (!placed || !stats) return;
     const time = laterThan(stats) / 1000;
     inPinnedFolder(path.join(tree, file), (at) => fs.lutimesSync(at, time, time));

@@ -48,7 +48,8 @@ export async function place(
   { isIgnored, mayExist }: { isIgnored: boolean; mayExist: boolean },
 ): Promise<Placed | undefined> {
   const { root, tree, paths, pack, overlaid } = placement;
-  const [source, target] = [`${root}${path.sep}${file}`, `${tree}${path.sep}${file}`];
+  const source = `${root}${path.sep}${file}`;
+  const target = `${tree}${path.sep}${file}`;
   const earlier = mayExist ? fs.lstatSync(target, { throwIfNoEntry: false }) : undefined;
   if (earlier) removeCopy(target);
   const relocation = relocationFor(paths);
@@ -86,10 +87,8 @@ export async function place(
   const bytes = relocation?.file(file, version.bytes, isIgnored) ?? version.bytes;
   const mode =
     want.from === 'disk' ? want.mode & 0o777 : (version.permissions ?? (version.type === 'executable' ? 0o755 : 0o644));
-  const placed = settled(
-    writeNew(target, bytes, mode, time),
-    bytes.length > MAX_FILE_BYTES ? undefined : { ...version, bytes },
-  );
+  const packable = bytes.length > MAX_FILE_BYTES ? undefined : { ...version, bytes };
+  const placed = settled(writeNew(target, bytes, mode, time), packable);
   if (relocation?.cannotMend(file, mode, bytes)) placed.namesRealPath = true;
   return placed;
 }

@@ -4,10 +4,10 @@ import { runProcess, type ProcessOptions, type ProcessResult } from '../../exec/
 import type { SandboxBackend, SandboxedCommand } from '../../exec/sandbox/backend.js';
 import { enclosureFor, type Sandbox } from '../../exec/sandbox/sandbox.js';
 import { systemShell } from '../../exec/shell.js';
-import { pathWithin } from '../files/paths.js';
+import { overlap } from '../files/paths.js';
 import { withGitAccess } from './git/git-access.js';
-import { withLinked, type Layout } from './layout.js';
-import type { ReplicaOptions, Synced } from './replica-tree.js';
+import { withLinked, type Layout, type ReplicaOptions } from './layout.js';
+import type { Synced } from './replica-tree.js';
 import { removeTree } from './reset.js';
 import { commandInCopy } from './unbound/command-paths.js';
 import { PathMap } from './unbound/path-map.js';
@@ -40,10 +40,10 @@ export class ReplicaShell {
 
   async run(command: string, terms: Terms, borrowed: Borrowed, options: ProcessOptions): Promise<ProcessResult> {
     const enclosure = await this.enclosureFor(terms);
-    const run = this.options.isBound ? this.runBound.bind(this) : this.runInPlace.bind(this);
     const env = withGitAccess(terms.env, borrowed.git, enclosure !== undefined, terms.hasGitLogins);
     const hidden = [...terms.hidden, ...borrowed.git.hidden, ...borrowed.hidden];
-    return run({ command, terms: { ...terms, env, hidden }, borrowed, enclosure }, options);
+    const launch = { command, terms: { ...terms, env, hidden }, borrowed, enclosure };
+    return this.options.isBound ? this.runBound(launch, options) : this.runInPlace(launch, options);
   }
 
   async close(): Promise<void> {
@@ -58,12 +58,13 @@ export class ReplicaShell {
 
   private runBound({ command, terms, borrowed, enclosure }: Launch, options: ProcessOptions): Promise<ProcessResult> {
     const { root, tree } = this.layout;
+    const { hidden, loginCopies, network } = terms;
     const cwd = this.options.workspace;
     const env = envAt(terms.env, cwd, root);
     const copy = [{ source: tree, target: root, writable: !terms.isReadOnly }, ...borrowed.data];
     if (enclosure) {
       const mounts = [...this.outside(terms), ...borrowed.git.mounts, ...copy];
-      return enclosure.run({ ...terms, command, cwd, env, mounts }, options);
+      return enclosure.run({ command, cwd, env, mounts, hidden, loginCopies, network }, options);
     }
     const argv = withMounts(systemShell().argv(command), cwd, [...borrowed.git.mounts, ...copy]);
     // Under the bind, all that a command starts dies with its PID namespace.
@@ -72,6 +73,7 @@ export class ReplicaShell {
 
   private async runInPlace(launch: Launch, given: ProcessOptions): Promise<ProcessResult> {
     const { terms, borrowed, enclosure } = launch;
+    const { hidden, loginCopies, network } = terms;
     const { root, tree, prefix, paths } = this.layout;
     const cwd = path.resolve(tree, prefix);
     const relocation = relocationFor(paths);
@@ -86,16 +88,17 @@ export class ReplicaShell {
       ...borrowed.git.mounts,
       ...copies.map((source) => ({ source, target: source, writable: !terms.isReadOnly })),
     ];
-    const { end, output, whole } = await (enclosure?.run({ ...terms, command, cwd, env, mounts }, options) ??
-      runProcess(systemShell().argv(command), { cwd, env }, options));
+    const { end, output, whole } = await (enclosure?.run(
+      { command, cwd, env, mounts, hidden, loginCopies, network },
+      options,
+    ) ?? runProcess(systemShell().argv(command), { cwd, env }, options));
     return { end, output: asWorkspace(output), whole: whole && asWorkspace(whole) };
   }
 
   /** No setting opens the user's own files to a command. */
   private outside({ writable }: Terms): Mount[] {
-    const { root } = this.layout;
-    const overlaps = (folder: string): boolean => (pathWithin(root, folder) ?? pathWithin(folder, root)) !== undefined;
-    return writable.filter((folder) => !overlaps(folder)).map((source) => ({ source, target: source, writable: true }));
+    const folders = writable.filter((folder) => !overlap(this.layout.root, folder));
+    return folders.map((source) => ({ source, target: source, writable: true }));
   }
 
   private async enclosureFor({ sandbox, writable, scratch }: Terms): Promise<SandboxBackend | undefined> {

@@ -3,21 +3,21 @@ import path from 'node:path';
 import type { LeftOut } from '../../protocol/events/events.js';
 import type { FileVersion } from '../changes/version.js';
 import { statBelow } from '../files/disk.js';
-import { IgnoreRules } from '../files/ignore-rules.js';
+import { IgnoreRules, ignoreRulesAt } from '../files/ignore-rules.js';
 import { ancestorsOf, childOf } from '../files/paths.js';
 import { repositoryAt } from '../files/repository.js';
 import { Survey, type ContentId } from '../work/content-id.js';
 import { builtPaths } from './built-paths.js';
 import type { GitAccess } from './git/git-access.js';
 import { ReplicaGit } from './git/replica-git.js';
-import { harvest, NO_HARVEST, withPaths, type Harvest } from './harvest.js';
-import { layoutOf, withLinked, type Layout } from './layout.js';
+import { harvest, NO_HARVEST, withPaths, type Harvest, type HarvestJob } from './harvest.js';
+import { layoutOf, withLinked, type Layout, type ReplicaOptions } from './layout.js';
 import { OutwardLinks } from './links.js';
 import { saveManifest, stampOf, takeManifest, type Manifest } from './manifest.js';
 import { mirror } from './mirror.js';
 import { Pack } from './pack.js';
 import type { Placement } from './place.js';
-import { lease, type Lease, type Purpose } from './pool.js';
+import { lease, type Lease } from './pool.js';
 import { onlyAfter, throttled, type OnProgress } from './progress.js';
 import { removeTree, reset } from './reset.js';
 import { KeptBuilds } from './secrets/kept-builds.js';
@@ -33,16 +33,6 @@ import { relocationFor } from './unbound/relocate.js';
 import { UnreviewedSources } from './unreviewed.js';
 import { wantedTree, type OverlayStamps } from './wanted.js';
 import { writtenReports } from './written-reports.js';
-
-export interface ReplicaOptions {
-  workspace: string;
-  /** The path by which the user opened the workspace, if that leads through a link. */
-  alias?: string | undefined;
-  pool: string;
-  purpose: Purpose;
-  /** Whether commands see the replica at the workspace's own path. */
-  isBound: boolean;
-}
 
 /** What a tree asks of its session. These paths start at the workspace. */
 export interface TreeHost {
@@ -97,6 +87,7 @@ export class ReplicaTree {
   private isOurs = false;
   private lookedAt = 0;
   private stopper = new AbortController();
+  private readonly overlaid: TreeHost['overlaid'] = (file) => this.host.overlaid(file.slice(this.places.prefix.length));
 
   static async lease(options: ReplicaOptions, host: TreeHost): Promise<ReplicaTree> {
     const repository = await repositoryAt(options.workspace);
@@ -116,12 +107,12 @@ export class ReplicaTree {
   ) {
     for (const folder of [places.tree, places.real]) fs.mkdirSync(folder, { recursive: true });
     this.pack = options.purpose === 'work' ? new Pack(this.at('pack'), manifest) : undefined;
-    this.git = new ReplicaGit({ ...places, ...options, store: this.at('git') });
+    this.git = new ReplicaGit(places, this.at('git'), options);
     this.secrets = new ReplicaSecrets(places, manifest);
     this.builds = new KeptBuilds(places.tree, path.join(places.scratch, 'builds'));
     this.links = new OutwardLinks(places.root);
     this.linked = options.isBound ? undefined : new LinkedFolders(places.root, places.tree, places.paths);
-    this.declared = new DeclaredPackages(places.root, (file) => host.overlaid(file.slice(places.prefix.length)));
+    this.declared = new DeclaredPackages(places.root, this.overlaid);
     this.programs = new ProgramWatch(places.tree, manifest);
   }
 
@@ -137,7 +128,7 @@ export class ReplicaTree {
     const { purpose } = this.options;
     const overlay = new Map([...changes].map(([file, stamp]) => [prefix + file, stamp]));
     this.underReview = new Set([...overlay.keys()].flatMap((file) => [file, ...ancestorsOf(file)]));
-    const rules = await this.rules();
+    const rules = await ignoreRulesAt(this.options.workspace);
     const mayBeLeftOut = (file: string, isFolder: boolean): boolean => rules.ignoresFromTop(root, file, isFolder);
     const leftOut = stillLeftOut(root, budget, mayBeLeftOut);
 
@@ -179,18 +170,22 @@ export class ReplicaTree {
       await linked.sync(linkedTo, terms.hidden, terms, signal);
       this.links.redirect(wanted, outwardLinks, (real) => linked.copyOf(real));
     }
+    const isIgnored = this.ignoring(rules);
     const copy = (): Promise<string[]> =>
       mirror({
-        ...{ ...this.placement(terms), manifest, pack, withheld, signal },
+        placement: this.placement(terms),
+        manifest,
         wanted: wanted.entries,
-        isIgnored: this.ignoring(rules),
+        isIgnored: (file, { from }) => withheld.has(file) || (from === 'disk' && isIgnored(file, false)),
         onProgress: this.progress(),
+        signal,
       });
     // Git's own processes do most of its copy, so that goes on beside the tree's. Both have ended before an error is thrown.
     const copying = pack?.filling(copy) ?? copy();
     const syncingGit = this.syncGit(terms, signal, copying);
     await Promise.allSettled([copying, syncingGit]);
-    const [copied, git] = [new Set(await copying), await syncingGit];
+    const copied = new Set(await copying);
+    const git = await syncingGit;
     const id = await survey?.conclude((file) => copied.has(file), signal);
     if (linked && purpose === 'check') await this.programs.begin();
     const uncopied = await secrets.uncopied(leftOutData, signal);
@@ -223,24 +218,29 @@ export class ReplicaTree {
     const inWorkspace = (file: string): string => this.inWorkspace(path.join(root, file));
     const since = this.lookedAt;
     this.markTime();
-    const { withheld, marks } = this.secrets;
     const beside = (await this.linked?.changes(since)) ?? [];
-    const rules = await this.rules();
+    const rules = await ignoreRulesAt(this.options.workspace);
     const repository = await repositoryAt(this.options.workspace);
-    const result = await pack.filling(() =>
-      harvest({
-        ...{ root, tree, from, manifest, pack, since, withheld, marks, beside, keepsChanges },
-        isIgnored: this.ignoring(rules),
-        unreviewed: new UnreviewedSources(this.places, rules, repository, this.last.repositories),
-        isClosed: (file) => this.secrets.isClosed(file),
-        relocation: relocationFor(withLinked(this.places, this.linked?.pairs ?? [])),
-        hasRoomFor: (files) => host.hasRoomFor(files.map(inWorkspace)),
-        misplacedAmong: async (files) =>
-          (await host.misplacedAmong(files.map(inWorkspace))).map((file) => prefix + file),
-        stage: (file, seen, written) => host.stage(inWorkspace(file), seen, written),
-      }),
-    );
-    return withPaths(result, inWorkspace);
+    const request: HarvestJob = {
+      root,
+      tree,
+      from,
+      manifest,
+      pack,
+      since,
+      beside,
+      keepsChanges,
+      withheld: this.secrets.withheld,
+      marks: this.secrets.marks,
+      isClosed: (file) => this.secrets.isClosed(file),
+      isIgnored: this.ignoring(rules),
+      unreviewed: new UnreviewedSources(this.places, rules, repository, this.last.repositories),
+      relocation: relocationFor(withLinked(this.places, this.linked?.pairs ?? [])),
+      hasRoomFor: (files) => host.hasRoomFor(files.map(inWorkspace)),
+      misplacedAmong: async (files) => (await host.misplacedAmong(files.map(inWorkspace))).map((file) => prefix + file),
+      stage: (file, seen, written) => host.stage(inWorkspace(file), seen, written),
+    };
+    return withPaths(await pack.filling(() => harvest(request)), inWorkspace);
   }
 
   /** Whether a command of this session made, changed or removed what is at this path of the workspace. */
@@ -253,7 +253,7 @@ export class ReplicaTree {
   /** The ignored files and folders of the workspace that commands of this session have written. */
   async built(): Promise<string[]> {
     const { tree, prefix } = this.places;
-    const rules = await this.rules();
+    const rules = await ignoreRulesAt(this.options.workspace);
     return builtPaths(
       path.join(tree, prefix),
       (file, isFolder) => !this.underReview.has(prefix + file) && rules.ignores(file, isFolder),
@@ -319,8 +319,8 @@ export class ReplicaTree {
   }
 
   private placement({ standIns }: SyncTerms): Placement {
-    const { root, tree, prefix, paths } = this.places;
-    return { root, tree, paths, standIns, overlaid: (file) => this.host.overlaid(file.slice(prefix.length)) };
+    const { root, tree, paths } = this.places;
+    return { root, tree, paths, standIns, pack: this.pack, overlaid: this.overlaid };
   }
 
   private async gitFacts(rules: IgnoreRules): Promise<GitFacts> {
@@ -336,10 +336,6 @@ export class ReplicaTree {
   /** The way from the workspace to a path, which may lie outside it. */
   private inWorkspace(absolute: string): string {
     return path.relative(this.options.workspace, absolute).replaceAll(path.sep, '/');
-  }
-
-  private async rules(): Promise<IgnoreRules> {
-    return new IgnoreRules(this.options.workspace, await repositoryAt(this.options.workspace));
   }
 
   /** A file that is under review stays so, whatever the rules say. Nothing outside the workspace can be. */

@@ -6,13 +6,14 @@ import type { ChangeSet } from '../changes/change-set.js';
 import { stampsOf, type Overlay } from '../changes/snapshot.js';
 import { statBelow } from '../files/disk.js';
 import type { WindowFolders } from '../files/window-folders.js';
-import { connect, stoppable, type Connection } from '../thread/connect.js';
+import { fileThread } from '../thread/connect.js';
+import { connectTo, stoppable, type Connection } from '../thread/worker.js';
 import type { ContentId } from '../work/content-id.js';
 import { NO_GIT_ACCESS } from './git/git-access.js';
 import type { Harvest } from './harvest.js';
-import { withLinked, type Layout } from './layout.js';
+import { withLinked, type Layout, type ReplicaOptions } from './layout.js';
 import { ReplicaShell, type Borrowed, type Terms } from './replica-shell.js';
-import type { ReplicaOptions, ReplicaTree, SyncTerms } from './replica-tree.js';
+import type { ReplicaTree, SyncTerms, TreeHost } from './replica-tree.js';
 import { gainsMark } from './secrets/stand-in.js';
 import type { SizeBudget } from './size-budget.js';
 import { relocationFor, type Relocation } from './unbound/relocate.js';
@@ -40,7 +41,7 @@ export class Replica {
 
   static async lease(options: ReplicaOptions, { changes, events, folders, budget }: ReplicaParts): Promise<Replica> {
     /* eslint-disable @typescript-eslint/require-await -- every call from another thread is asynchronous */
-    const files = connect('replica', options, {
+    const host: TreeHost = {
       overlaid: async (file) => replica.overlay.get(file),
       hasRoomFor: async (paths) => changes.hasRoomFor(paths),
       misplacedAmong: async (paths) => folders.misplacedAmong(paths),
@@ -50,8 +51,9 @@ export class Replica {
         budget.leftOut.push(...paths);
         events.record({ type: 'left-out', paths });
       },
-    });
+    };
     /* eslint-enable */
+    const files = connectTo<ReplicaTree>(fileThread(), 'replica', options, host);
     const replica: Replica = new Replica(options, budget, files, await files.service.layout());
     return replica;
   }
@@ -64,13 +66,9 @@ export class Replica {
   ) {
     this.cwd = path.resolve(layout.tree, layout.prefix);
     const standIns = { key: randomUUID(), publicValues: [] };
-    this.terms = this.defaults = {
-      realSecrets: options.purpose === 'check',
-      registryLogins: false,
-      screensHistory: false,
-      standIns,
-      hidden: [],
-    };
+    const realSecrets = options.purpose === 'check';
+    this.defaults = { realSecrets, registryLogins: false, screensHistory: false, standIns, hidden: [] };
+    this.terms = this.defaults;
     this.shell = new ReplicaShell(options, layout);
   }
 
@@ -103,15 +101,7 @@ export class Replica {
     const { service } = this.files;
     const stamps = await stampsOf(overlay);
     this.overlay = overlay;
-    const { defaults } = this;
-    const {
-      realSecrets = defaults.realSecrets,
-      registryLogins = false,
-      screensHistory = false,
-      standIns = defaults.standIns,
-      hidden = [],
-    } = given;
-    const terms = (this.terms = { realSecrets, registryLogins, screensHistory, standIns, hidden });
+    const terms = (this.terms = { ...this.defaults, ...given });
     const { id, marks, ...borrowed } = await stoppable(service, signal, () => service.sync(stamps, this.budget, terms));
     this.borrowed = borrowed;
     this.marks = marks;

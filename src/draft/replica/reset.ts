@@ -57,7 +57,6 @@ export function regainAccess(tree: string, file: string, stats: fs.Stats, pin = 
 export async function removeTree(folder: string): Promise<number> {
   let bytes = 0;
   await walk(folder, {
-    skip: () => false,
     visit: (file, stats) => {
       if (stats.isDirectory()) regainAccess(folder, file, stats, UNPINNED);
       else bytes += stats.size;

@@ -29,6 +29,10 @@ export function inPinnedFolder<T>(absolute: string, use: (pinnedPath: string) =>
   return pinned(path.dirname(absolute), (folder) => use(path.join(folder, path.basename(absolute))));
 }
 
+export function readPinned(absolute: string): Buffer {
+  return pinned(absolute, (at) => fs.readFileSync(at));
+}
+
 export function readCopy(tree: string, file: string): Promise<FileVersion | undefined> {
   return readVersion(tree, file, inPinnedFolder);
 }

@@ -4,7 +4,7 @@ import { isByproduct } from '../files/byproducts.js';
 import { isBuildFolder, isDependency } from '../files/folder-kinds.js';
 import { IgnoreRules } from '../files/ignore-rules.js';
 import { ancestorsOf, isBelow, isGitData } from '../files/paths.js';
-import type { Repository } from '../files/repository.js';
+import type { Extent, Repository } from '../files/repository.js';
 
 /** Where a source file lies that no command can put under review. */
 export type Zone = 'outside' | 'nested';
@@ -28,7 +28,7 @@ export class UnreviewedSources {
   private readonly aboveNested: Set<string>;
 
   constructor(
-    private readonly extent: { root: string; prefix: string },
+    private readonly extent: Extent,
     private readonly rules: IgnoreRules,
     repository: Repository,
     repositories: string[],
@@ -39,10 +39,8 @@ export class UnreviewedSources {
       .sort((a, b) => b.length - a.length)
       .map((folder) => {
         const top = path.join(root, folder);
-        return [
-          folder,
-          new IgnoreRules(top, { ...repository, top, prefix: '', exclude: undefined, tracked: new Set() }),
-        ];
+        const nested = { ...repository, top, prefix: '', exclude: undefined, tracked: new Set<string>() };
+        return [folder, new IgnoreRules(top, nested)];
       });
     this.aboveNested = new Set(this.nested.flatMap(([folder]) => [...ancestorsOf(folder), folder]));
   }
@@ -56,9 +54,8 @@ export class UnreviewedSources {
       const inner = file.slice(folder.length + 1);
       return INSTALLED.test(inner) || rules?.ignores(inner, isFolder) ? undefined : zone;
     }
-    return zone === 'outside' && !isGitData(file) && !this.rules.ignoresFromTop(root, file, isFolder)
-      ? zone
-      : undefined;
+    if (zone === 'nested' || isGitData(file)) return undefined;
+    return this.rules.ignoresFromTop(root, file, isFolder) ? undefined : zone;
   }
 
   /** Whether an ignored folder may hold files that the user wrote. */

@@ -43,7 +43,7 @@ export interface WantedOptions {
   overlay: OverlayStamps;
   leftOut: ReadonlySet<string>;
   /** Gets each entry on disk that the walk comes to, wanted or not. The walk enters every folder that a survey does. */
-  onMeet: ((file: string, stats: fs.Stats) => void) | undefined;
+  onMeet?: ((file: string, stats: fs.Stats) => void) | undefined;
   signal: AbortSignal;
 }
 

@@ -1,32 +1,24 @@
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
 import type { ChangeLayer, StoredDecision } from '../../protocol/events/changes.js';
-import type { Events } from '../../protocol/events/events.js';
 import { unlessDamaged } from '../../store/content-store.js';
 import { canDiff, type FileChange } from '../changes/file-change.js';
-import type { Ledger } from '../changes/ledger.js';
 import { gitPatch } from '../changes/patch.js';
 import { mergeInto } from '../changes/rebase.js';
 import { findRenames } from '../changes/renames.js';
-import type { DecisionRecord, StoredForms } from '../changes/stored-forms.js';
+import type { DecisionRecord } from '../changes/stored-forms.js';
 import { isPlainPath } from '../files/paths.js';
 import { TextFile } from '../files/text-file.js';
-import type { Workspace } from '../files/workspace.js';
 import { summarise, type ChangeManager, type Undecided, type WriteOptions } from './change-manager.js';
 import { dropHunks, writeHunks, type Choice } from './decisions.js';
 import { installsFor } from './installs.js';
 import type { UndoStack } from './undo-stack.js';
 import { isRewrittenSince, reversalOf } from './undo.js';
-import type { UnsavedWrites } from './unsaved-writes.js';
+import type { SettleDependencies, UnsavedWrites } from './unsaved-writes.js';
 
-export interface ReviewParts {
-  root: string;
-  ledger: Ledger;
-  forms: StoredForms;
+export interface ReviewParts extends SettleDependencies {
   undoStack: UndoStack;
   unsavedWrites: UnsavedWrites;
-  workspace: Workspace;
-  events: Events;
 }
 
 /** Puts the user's calls to the ledger, one at a time. */
@@ -94,12 +86,8 @@ export function createChangeManager(parts: ReviewParts): ChangeManager {
     const { type, bytes } = current.draft;
     const encoding = await workspace.encodingOf(path);
     const seen = new TextFile(bytes, encoding).withText(from);
-    const edited = mergeInto(
-      current,
-      { type, bytes: seen },
-      { type, bytes: new TextFile(seen, encoding).withText(to) },
-    );
-    ledger.save('draft', edited, current);
+    const written = new TextFile(seen, encoding).withText(to);
+    ledger.save('draft', mergeInto(current, { type, bytes: seen }, { type, bytes: written }), current);
     ledger.editedByHand.add(path);
     events.record({ type: 'edited', path });
   }
@@ -126,10 +114,6 @@ export function createChangeManager(parts: ReviewParts): ChangeManager {
 
 /** A trial is kept as the way back, and shown as the way there. */
 function mirrored({ path, base, draft, hunks }: FileChange): FileChange {
-  return {
-    path,
-    base: draft,
-    draft: base,
-    hunks: hunks.map((hunk) => ({ ...hunk, base: hunk.draft, draft: hunk.base })),
-  };
+  const swapped = hunks.map((hunk) => ({ ...hunk, base: hunk.draft, draft: hunk.base }));
+  return { path, base: draft, draft: base, hunks: swapped };
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
 import type { Decision, ChangeLayer } from '../../protocol/events/changes.js';
 import { excerptOf } from '../changes/excerpt.js';
@@ -6,15 +7,15 @@ import {
   acceptHunks,
   canDiff,
   changeBetween,
+  idsOf,
   inheritConflicts,
   rejectHunks,
   type FileChange,
 } from '../changes/file-change.js';
-import { keptEdits } from '../changes/kept-edits.js';
 import type { Ledger } from '../changes/ledger.js';
-import { conflictsOf, rebase } from '../changes/rebase.js';
+import { conflictsOf, mergeInto, rebase } from '../changes/rebase.js';
 import { findRenames } from '../changes/renames.js';
-import type { DecisionRecord } from '../changes/stored-forms.js';
+import type { DecisionStep } from '../changes/stored-forms.js';
 import type { FileVersion } from '../changes/version.js';
 import { ancestorsOf } from '../files/paths.js';
 import { TextFile } from '../files/text-file.js';
@@ -58,7 +59,7 @@ export async function writeHunks(
       if (ids.length === 0 || (failure && !before.draft)) continue;
 
       const after = acceptHunks(before, new Set(ids));
-      const steps: DecisionRecord['steps'] = [{ layer, before, after }];
+      const steps: DecisionStep[] = [{ layer, before, after }];
       if (decision === 'try') steps.push(trialStep(await ledger.refresh('trial', path), after.base));
       else if (decision === 'take-back') steps.push(...(await keptEdits(ledger, before, ids)));
       else if (decision === 'accept' && ledger.peek('trial').has(path))
@@ -93,11 +94,9 @@ async function choose(ledger: Ledger, { layer, ids }: Choice): Promise<{ changes
   ledger.folder.requireInPlace();
   const named = new Set(ids);
   const holders = [...ledger.peek(layer).values()].filter(({ hunks }) => !ids || hunks.some(({ id }) => named.has(id)));
-  const changes = await ledger.refreshAll(
-    layer,
-    holders.map(({ path }) => path),
-  );
-  const pending = new Set(changes.flatMap(({ hunks }) => hunks.map(({ id }) => id)));
+  const paths = holders.map(({ path }) => path);
+  const changes = await ledger.refreshAll(layer, paths);
+  const pending = idsOf(changes.flatMap(({ hunks }) => hunks));
   const stale = ids?.find((id) => !pending.has(id));
   if (stale !== undefined) throw new StaleHunkError(stale);
   return { changes, chosen: ids ? named : pending };
@@ -106,7 +105,8 @@ async function choose(ledger: Ledger, { layer, ids }: Choice): Promise<{ changes
 /** Deletions go last, so that an interrupted move leaves both files rather than neither, unless they make room. */
 function writingOrder(changes: FileChange[]): string[] {
   const written = changes.filter(({ draft }) => draft).map(({ path }) => path.toLowerCase());
-  const [files, folders] = [new Set(written), new Set(written.flatMap(ancestorsOf))];
+  const files = new Set(written);
+  const folders = new Set(written.flatMap(ancestorsOf));
   const makesRoom = (path: string): boolean =>
     folders.has(path) || [path, ...ancestorsOf(path)].some((other) => files.has(other));
   const rank = ({ path, draft }: FileChange): number => (draft ? 1 : makesRoom(path.toLowerCase()) ? 0 : 2);
@@ -114,22 +114,35 @@ function writingOrder(changes: FileChange[]): string[] {
 }
 
 /** Taking a trial back leads to the file as it was before the first try, however many have followed. */
-function trialStep(before: FileChange, written: FileVersion | undefined): DecisionRecord['steps'][number] {
-  return {
-    layer: 'trial',
-    before,
-    after: inheritConflicts(changeBetween(before.path, written, before.draft), before, 'draft'),
-  };
+function trialStep(before: FileChange, written: FileVersion | undefined): DecisionStep {
+  const after = inheritConflicts(changeBetween(before.path, written, before.draft), before, 'draft');
+  return { layer: 'trial', before, after };
 }
 
 /** Accepting new lines in place of tried ones ends the trial of those. */
-function supersede(before: FileChange, written: FileVersion | undefined): DecisionRecord['steps'][number] {
-  const [moved, earlier] = [rebase(before, written), conflictsOf(before)];
-  return {
-    layer: 'trial',
-    before,
-    after: rejectHunks(moved, new Set([...conflictsOf(moved)].filter((id) => !earlier.has(id)))),
-  };
+function supersede(before: FileChange, written: FileVersion | undefined): DecisionStep {
+  const moved = rebase(before, written);
+  const earlier = conflictsOf(before);
+  const replaced = new Set([...conflictsOf(moved)].filter((id) => !earlier.has(id)));
+  return { layer: 'trial', before, after: rejectHunks(moved, replaced) };
+}
+
+/**
+ * When tried hunks that the user has edited are reverted, the edited lines exist nowhere else. This step makes them
+ * pending in the draft. There is no step if the user edited none of the hunks.
+ */
+async function keptEdits(ledger: Ledger, trial: FileChange, ids: string[]): Promise<DecisionStep[]> {
+  const edited = conflictsOf(trial);
+  if (!ids.some((id) => edited.has(id))) return [];
+  const restored = acceptHunks(trial, new Set(ids)).base;
+  const withEdits = acceptHunks(trial, new Set(ids.filter((id) => !edited.has(id)))).base;
+  const before = await ledger.refresh('draft', trial.path);
+  const drafted = rebase(before, restored);
+  if (conflictsOf(rebase(changeBetween(trial.path, restored, withEdits), drafted.draft)).size > 0)
+    throw new Refusal(
+      l10n.t('The draft has a newer change to the lines that you edited in {0}. Decide that first.', trial.path),
+    );
+  return [{ layer: 'draft', before, after: mergeInto(drafted, restored, withEdits) }];
 }
 
 /** Both paths of each rename that has a conflict at either. */

@@ -2,25 +2,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml } from 'smol-toml';
 import * as z from 'zod';
+import { orNothing } from '../../base/errors.js';
 import type { FileVersion } from '../changes/version.js';
 
 const INSTALL_SCRIPT = /"(?:pre|post)?(?:install|prepare|prepublish)"\s*:\s*"(?:\\.|[^"\\])*"/g;
 
 const table = z.record(z.string(), z.unknown());
 const pyproject = z.looseObject({ project: table.default({}), tool: z.record(z.string(), table).default({}) });
-const dependencies = z.object(
-  Object.fromEntries(
-    [
-      'dependencies',
-      'devDependencies',
-      'optionalDependencies',
-      'peerDependencies',
-      'overrides',
-      'resolutions',
-      'workspaces',
-    ].map((field) => [field, z.unknown().optional()]),
-  ),
-);
+const PACKAGE_LISTS = ['dependencies', 'devDependencies', 'optionalDependencies', 'peerDependencies'];
+const INSTALL_FIELDS = [...PACKAGE_LISTS, 'overrides', 'resolutions', 'workspaces'];
+const dependencies = z.object(Object.fromEntries(INSTALL_FIELDS.map((field) => [field, z.unknown().optional()])));
 
 /** Of each file's text, the part that an install acts on. What is not known to be harmless stays in it. */
 const INSTALLED_PARTS: Record<string, (text: string) => unknown> = {
@@ -67,17 +58,13 @@ function lockedByNpm(text: string): unknown {
 
 /** A file that does not parse is compared by its text. */
 function installedByPyproject(text: string): unknown {
-  try {
-    const { project, tool, ...rest } = pyproject.parse(parseToml(text));
-    const tools = Object.entries(tool).filter(([name]) => INSTALLS_OR_BUILDS.test(name));
-    return [
-      rest,
-      withoutMetadata(project),
-      tools.map(([name, settings]) => [name, name === 'poetry' ? withoutMetadata(settings) : settings]),
-    ];
-  } catch {
-    return text;
-  }
+  const parsed = orNothing(() => pyproject.parse(parseToml(text)));
+  if (!parsed) return text;
+  const { project, tool, ...rest } = parsed;
+  const tools = Object.entries(tool)
+    .filter(([name]) => INSTALLS_OR_BUILDS.test(name))
+    .map(([name, settings]) => [name, name === 'poetry' ? withoutMetadata(settings) : settings]);
+  return [rest, withoutMetadata(project), tools];
 }
 
 function withoutMetadata(fields: Record<string, unknown>): Record<string, unknown> {
@@ -93,11 +80,7 @@ function withoutComments(text: string): string[] {
 
 /** Empty unless the text is a JSON object. */
 function objectIn(text: string): Record<string, unknown> {
-  try {
-    return table.parse(JSON.parse(text));
-  } catch {
-    return {};
-  }
+  return orNothing(() => table.parse(JSON.parse(text))) ?? {};
 }
 
 function textOf(version: FileVersion | undefined): string {

@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
-import { changeBetween, inheritFromSameDraft, redraft, type FileChange } from '../changes/file-change.js';
+import { changeBetween } from '../changes/file-change.js';
 import type { Ledger } from '../changes/ledger.js';
-import { conflictsOf, mergeInto, rebase } from '../changes/rebase.js';
+import { conflictsOf, mergeInto, rebase, withLaterMarks } from '../changes/rebase.js';
 import type { DecisionRecord } from '../changes/stored-forms.js';
 import type { FileVersion } from '../changes/version.js';
 
@@ -25,14 +25,8 @@ export async function reversalOf(
     const merged = mergeInto(moved, hadNothingHappened, current.draft);
     reversed.push({ layer, before: current, after: withLaterMarks(merged, current) });
   }
-  return {
-    batch,
-    decision: 'undo',
-    undone: decision,
-    path,
-    steps: reversed,
-    write: write && { from: live, to: restored },
-  };
+  const reverseWrite = write && { from: live, to: restored };
+  return { batch, decision: 'undo', undone: decision, path, steps: reversed, write: reverseWrite };
 }
 
 /** Whether an entry rejected lines in whose place the draft has new ones, so that it cannot hold both. */
@@ -46,27 +40,13 @@ export async function isRewrittenSince(
   return conflictsOf(rebase(since, rebase(step.before, base).draft)).size > 0;
 }
 
-/**
- * For a change that takes the place of `current` when a decision is undone. Hunks that were made after the decision
- * keep their ids, and their conflicts with anything but what is undone.
- */
-export function withLaterMarks(reversed: FileChange, current: FileChange): FileChange {
-  const ids = new Set(current.hunks.map(({ id }) => id));
-  const ended = new Set(rebase(current, reversed.base).hunks.flatMap(({ id, conflict }) => (conflict ? [] : id)));
-  const hunks = current.hunks.map((hunk) => (ended.has(hunk.id) ? { ...hunk, conflict: undefined } : hunk));
-  const later = redraft({ ...current, hunks }, reversed.draft);
-  const marked = later.hunks.filter(({ id, conflict }) => ids.has(id) || conflict);
-  return inheritFromSameDraft(reversed, { ...later, hunks: marked });
-}
-
 function unwrite(
   path: string,
   { from, to }: NonNullable<DecisionRecord['write']>,
   live: FileVersion | undefined,
 ): FileVersion | undefined {
   const { draft, hunks } = rebase(changeBetween(path, to, from), live);
-  if (hunks.some(({ conflict }) => conflict)) {
+  if (hunks.some(({ conflict }) => conflict))
     throw new Refusal(l10n.t('Nothing was undone, because the same lines of {0} have been changed since.', path));
-  }
   return draft;
 }

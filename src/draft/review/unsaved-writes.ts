@@ -10,6 +10,14 @@ import { readVersion } from '../files/disk.js';
 import type { Workspace } from '../files/workspace.js';
 import { reversalOf } from './undo.js';
 
+export interface SettleDependencies {
+  root: string;
+  workspace: Workspace;
+  ledger: Ledger;
+  forms: StoredForms;
+  events: Events;
+}
+
 /**
  * The decisions whose writes went into an editor's unsaved text, as a fold over the event log. If that text is
  * discarded, they are undone, so that their hunks wait for a decision again.
@@ -29,14 +37,7 @@ export class UnsavedWrites {
   }
 
   /** Finds out what became of the unsaved text. The caller holds the ledger's lock. */
-  async settle(parts: {
-    root: string;
-    workspace: Workspace;
-    ledger: Ledger;
-    forms: StoredForms;
-    events: Events;
-  }): Promise<void> {
-    const { root, workspace, ledger, forms, events } = parts;
+  async settle({ root, workspace, ledger, forms, events }: SettleDependencies): Promise<void> {
     for (const [path, stored] of [...this.byPath]) {
       // A host without editors cannot tell, and leaves the question to the editor that has the text.
       if ((await workspace.holdsUnsavedWrite?.(path)) !== false) continue;
@@ -50,17 +51,6 @@ export class UnsavedWrites {
       if (this.byPath.has(path)) events.record({ type: 'saved', path });
     }
   }
-}
-
-/** For a write that has just gone into an editor's copy of a file: the fingerprint of the saved file without it. */
-export async function savedVersionUnder(
-  { path, write }: DecisionRecord,
-  root: string,
-  workspace: Workspace,
-): Promise<string | undefined> {
-  if (!write || !(await workspace.holdsUnsavedWrite?.(path))) return undefined;
-  const saved = await readVersion(root, path).catch(() => undefined);
-  return fingerprint(isSameVersion(saved, write.to) ? write.from : saved);
 }
 
 /** The entry that undoes another whose write has left the workspace already. */

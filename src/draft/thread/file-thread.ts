@@ -2,30 +2,29 @@
 import { parentPort, type MessagePort } from 'node:worker_threads';
 import { listFiles } from '../files/list-files.js';
 import { findSecretFiles } from '../files/secret-paths.js';
+import type { ReplicaOptions } from '../replica/layout.js';
 import { placeIgnored } from '../replica/place.js';
 import { removeIdleReplicas } from '../replica/pool.js';
-import { ReplicaTree } from '../replica/replica-tree.js';
+import { ReplicaTree, type TreeHost } from '../replica/replica-tree.js';
 import { identify } from '../work/content-id.js';
 import { link } from './link.js';
+import type { JobRunner } from './worker.js';
 
 const JOBS = { findSecretFiles, identify, listFiles, placeIgnored, removeIdleReplicas };
-
-const SERVICES = {
-  replica: ReplicaTree.lease.bind(ReplicaTree),
-  /** Runs one job, which `stop` ends early. */
-  job: () => {
-    const stopper = new AbortController();
-    return {
-      run: (name: keyof Jobs, input: never): Promise<unknown> => JOBS[name](input, stopper.signal),
-      stop: () => stopper.abort(),
-    };
-  },
-};
-
 export type Jobs = typeof JOBS;
-export type Services = typeof SERVICES;
 
-parentPort?.on('message', ({ name, options, port }: { name: keyof Services; options: never; port: MessagePort }) => {
+function createJobRunner(): JobRunner {
+  const stopper = new AbortController();
+  return {
+    run: (name: keyof Jobs, input: never) => JOBS[name](input, stopper.signal),
+    stop: () => stopper.abort(),
+  };
+}
+
+parentPort?.on('message', ({ name, options, port }: { name: string; options: ReplicaOptions; port: MessagePort }) => {
   let service: object | undefined;
-  const host: object = link(port, () => (service ??= SERVICES[name](options, host as never)));
+  const host: TreeHost = link<TreeHost>(
+    port,
+    () => (service ??= name === 'job' ? createJobRunner() : ReplicaTree.lease(options, host)),
+  );
 });

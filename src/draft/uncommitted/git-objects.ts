@@ -1,14 +1,10 @@
-import { createHash } from 'node:crypto';
 import { sha256 } from '../../base/hash.js';
-import { repositoryNeutralEnv } from '../../exec/git.js';
+import { blobId, FILE_TYPES, OFFLINE_ENV, repositoryNeutralEnv } from '../../exec/git.js';
 import { runProgram } from '../../exec/run-program.js';
 import type { FileType } from '../../protocol/events/changes.js';
 import { MAX_FILE_BYTES } from '../changes/version.js';
 import { GitQueries } from './git-queries.js';
 
-/** Looking at the user's repository must fetch nothing, in a partial clone or with LFS. */
-const OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '', GIT_LFS_SKIP_SMUDGE: '1', GIT_OPTIONAL_LOCKS: '0' };
-const TYPES: Record<string, FileType> = { '100644': 'file', '100755': 'executable', '120000': 'link' };
 const LFS_POINTER = /^version https:\/\/git-lfs\.\S+\noid sha256:(\w{64})\n/;
 const MAX_POINTER_BYTES = 1024;
 /** A filter may wait for a password. */
@@ -22,7 +18,7 @@ export class GitObjects {
   private readonly lookups: GitQueries;
   private contents: GitQueries | undefined;
   private attributes: GitQueries | undefined;
-  private readonly env = { ...repositoryNeutralEnv(), ...OFFLINE, GIT_FLUSH: '1' };
+  private readonly env = { ...repositoryNeutralEnv(), ...OFFLINE_ENV, GIT_LFS_SKIP_SMUDGE: '1', GIT_FLUSH: '1' };
   private algorithm = 'sha1';
   private knownPrefix: string | undefined;
 
@@ -73,7 +69,7 @@ export class GitObjects {
 
   async typeInHead(file: string): Promise<FileType | undefined> {
     const entry = await this.git('--literal-pathspecs', 'ls-tree', 'HEAD', '--', file);
-    return TYPES[entry?.toString().split(' ')[0] ?? ''];
+    return FILE_TYPES[entry?.toString().split(' ')[0] ?? ''];
   }
 
   async isFolderInHead(folder: string): Promise<boolean> {
@@ -112,7 +108,7 @@ export class GitObjects {
     const forms = [bytes];
     if (bytes.includes('\r\n') && !bytes.includes(0))
       forms.push(Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1'));
-    return forms.map((form) => createHash(this.algorithm).update(`blob ${form.length}\0`).update(form).digest('hex'));
+    return forms.map((form) => blobId(this.algorithm, form));
   }
 
   private async git(...args: string[]): Promise<Buffer | undefined> {

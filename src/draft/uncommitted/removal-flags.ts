@@ -1,10 +1,11 @@
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
+import { getOrCreate } from '../../base/maps.js';
 import { isSameStored, type StoredChange, type StoredHunk } from '../../protocol/events/changes.js';
 import { beginsTask, type RecordedEvent } from '../../protocol/events/events.js';
 import type { RemovedWork } from '../../protocol/events/removed-work.js';
 import type { Finding } from '../../protocol/events/verdicts.js';
-import type { FileChange } from '../changes/file-change.js';
+import { idsOf, type FileChange } from '../changes/file-change.js';
 import type { StoredForms } from '../changes/stored-forms.js';
 import { effectsOf, hunksRemoving } from './removed-lines.js';
 
@@ -57,7 +58,7 @@ export class RemovalFlags {
     if (event.type === 'session') this.announced.clear();
     if (event.type !== 'work-removed') return;
     const { path, removed, restored, includesMode, movedTo } = event;
-    append(this.announced, movedTo ?? path, { path, removed, restored, includesMode });
+    getOrCreate(this.announced, movedTo ?? path, () => []).push({ path, removed, restored, includesMode });
   }
 
   /** Follows a file's draft to its next change. `pending` does not have that change yet. */
@@ -77,8 +78,8 @@ export class RemovalFlags {
       const change = isMoved ? pending.get(work.path) : next;
       if (!change) continue;
       const removal = { work, earlierEffects, hunks: this.removing({ work, earlierEffects }, change) };
-      append(this.removals, work.path, removal);
-      if (isMoved && earlier) append(this.lostMoves, path, { removal, draft: earlier.draft });
+      getOrCreate(this.removals, work.path, () => []).push(removal);
+      if (isMoved && earlier) getOrCreate(this.lostMoves, path, () => []).push({ removal, draft: earlier.draft });
     }
   }
 
@@ -90,11 +91,11 @@ export class RemovalFlags {
 
   /** A hunk gets a new id when it is edited. The user's own edit of its lines changes the text that it is known by. */
   private carryOver(removal: Removal, earlier: StoredChange, next: StoredChange & { followsWorkspace?: true }): void {
-    const hunks = next.hunks;
-    const after = new Set(hunks.map(({ id }) => id));
+    const { hunks } = next;
+    const after = idsOf(hunks);
     const gone = earlier.hunks.filter(({ id }) => removal.hunks.has(id) && !after.has(id));
     if (gone.length === 0) return;
-    const before = new Set(earlier.hunks.map(({ id }) => id));
+    const before = idsOf(earlier.hunks);
     const removing = this.removing(removal, next);
     const isEditedByUser = (hunk: StoredHunk): boolean =>
       (next.followsWorkspace ?? hunk.conflict !== undefined) && gone.some((other) => meet(hunk, other));
@@ -104,7 +105,7 @@ export class RemovalFlags {
 
   private removing({ work, earlierEffects }: Omit<Removal, 'hunks'>, stored: StoredChange): Set<string> {
     const change = this.load(stored);
-    if (!change) return new Set(stored.hunks.map(({ id }) => id));
+    if (!change) return idsOf(stored.hunks);
     const effects = effectsOf(change);
     const ids = hunksRemoving(work, change).map(({ id }) => id);
     return new Set(ids.filter((id) => !earlierEffects.has(effects.get(id) ?? '')));
@@ -123,8 +124,4 @@ export class RemovalFlags {
 
 export function meet(a: StoredHunk, b: StoredHunk): boolean {
   return a.scope === 'file' || b.scope === 'file' || (a.base.start <= b.base.end && b.base.start <= a.base.end);
-}
-
-function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
-  lists.set(key, [...(lists.get(key) ?? []), item]);
 }

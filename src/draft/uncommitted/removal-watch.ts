@@ -89,20 +89,16 @@ export class RemovalWatch {
     const rewrites = [...this.untold.values()];
     this.untold.clear();
     if (rewrites.length === 0) return undefined;
-    const files = abridged(
-      rewrites.map((rewrite) => rewrite.path),
-      MAX_FILES_NAMED,
-    );
+    const paths = rewrites.map((rewrite) => rewrite.path);
     const id = await this.saveWayBack(rewrites).catch(() => undefined);
     const otherwise = id ? `run \`git cat-file blob ${id} | git apply\`` : 'ask the user to reject those hunks';
-    return fill(removedPrompt, { files: files.join(', '), otherwise });
+    return fill(removedPrompt, { files: abridged(paths, MAX_FILES_NAMED).join(', '), otherwise });
   }
 
   private async lostInPlace(rewrite: Rewrite): Promise<RemovedWork[]> {
     const work = await this.find(rewrite);
-    return work && hunksRemoving(work, changeBetween(work.path, rewrite.user, rewrite.written)).length > 0
-      ? [work]
-      : [];
+    if (!work) return [];
+    return hunksRemoving(work, changeBetween(work.path, rewrite.user, rewrite.written)).length > 0 ? [work] : [];
   }
 
   /** A move loses nothing until the file is taken away from its new place. The deletion at the old one then does. */
@@ -129,10 +125,8 @@ export class RemovalWatch {
 
   /** After `git checkout` or `git clean` the replica has no copy of the work. This puts a patch into its git. */
   private async saveWayBack(rewrites: Rewrite[]): Promise<string | undefined> {
-    const input = await gitPatch(
-      this.root,
-      rewrites.map(({ path: file, seen, written }) => ({ path: file, base: written, draft: seen })),
-    );
+    const reversed = rewrites.map(({ path: file, seen, written }) => ({ path: file, base: written, draft: seen }));
+    const input = await gitPatch(this.root, reversed);
     const options = { input, timeoutMs: SAVE_TIMEOUT_MS, signal: new AbortController().signal };
     const result = await this.runInReplica?.('git hash-object -w --stdin', options);
     return result && hasSucceeded(result.end) ? /^[\da-f]{12}/m.exec(result.whole ?? '')?.[0] : undefined;

@@ -38,16 +38,12 @@ export function editsOfLines(committed: string[], other: string[]): TextEdit[] {
 export function fateOf(edit: TextEdit, others: TextEdit[]): Fate {
   const touching = others.filter(({ start, end }) => start <= edit.end && edit.start <= end);
   const side = edit.added.size > 0 ? 'added' : 'dropped';
-  const shareIn = (edits: TextEdit[], tokens: 'added' | 'dropped'): number =>
-    shareOf(
-      edit[tokens],
-      edits.map((other) => other[tokens]),
-    );
+  const shareIn = (edits: TextEdit[], tokens: 'added' | 'dropped'): number => {
+    const offers = edits.map((other) => other[tokens]);
+    return shareOf(edit[tokens], offers);
+  };
 
-  if (touching.length === 0) {
-    const isElsewhere = shareIn(others, side) >= KEPT_ELSEWHERE;
-    return isElsewhere ? 'kept' : 'reverted';
-  }
+  if (touching.length === 0) return shareIn(others, side) >= KEPT_ELSEWHERE ? 'kept' : 'reverted';
   const onlyReorders = edit[side].size === 0;
   if (onlyReorders || shareIn(touching, side) >= KEPT_IN_PLACE) return 'kept';
   const isOldTextBack = edit.dropped.size > 0 && shareIn(touching, 'dropped') === 0;

@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../../base/hash.js';
+import { keepNewest } from '../../base/maps.js';
 import { LESSONS_FILE } from '../../store/home.js';
 import { fingerprint } from '../changes/version.js';
 import { isByproduct } from '../files/byproducts.js';
 import { readVersion } from '../files/disk.js';
 import { IgnoreRules } from '../files/ignore-rules.js';
 import { isGitData, parentOf } from '../files/paths.js';
-import { extentOf, repositoryAt } from '../files/repository.js';
+import { extentOf, repositoryAt, type Extent } from '../files/repository.js';
 import { pace, unlessUnreadable, walk } from '../files/walk.js';
 import { stampOf, type Stamp } from '../replica/manifest.js';
 import { CLOCK_TICK_MS, isOverlaid, type OverlayStamps } from '../replica/wanted.js';
@@ -50,9 +51,8 @@ export class Survey {
   private readonly justSaved: string[] = [];
   private readonly ignored: string[] = [];
 
-  /** Paths start at `root`, from which `prefix` leads to the workspace. */
   constructor(
-    private readonly extent: { root: string; prefix: string },
+    private readonly extent: Extent,
     private readonly overlay: OverlayStamps,
     private readonly rules: IgnoreRules,
   ) {}
@@ -93,7 +93,9 @@ export class Survey {
       if (wasOpened) await yieldToEventLoop();
     }
     for (const file of this.justSaved) now.delete(file);
-    remember(root, now);
+    remembered.delete(root);
+    remembered.set(root, now);
+    keepNewest(remembered, MAX_WORKSPACES);
     return { content: sha256(lines.sort().join('\0')), surroundings: sha256(this.ignored.sort().join('\0')) };
   }
 
@@ -111,10 +113,4 @@ async function lineFor(root: string, file: string, stamp: Stamp): Promise<string
 function hasStamp(root: string, file: string, stamp: Stamp): boolean {
   const stats = unlessUnreadable(() => fs.lstatSync(path.join(root, file)));
   return stats !== undefined && stampOf(stats) === stamp;
-}
-
-function remember(root: string, readings: Readings): void {
-  remembered.delete(root);
-  remembered.set(root, readings);
-  for (const oldest of [...remembered.keys()].slice(0, -MAX_WORKSPACES)) remembered.delete(oldest);
 }

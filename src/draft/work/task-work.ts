@@ -197,7 +197,10 @@ export class TaskWork {
     const pendingPaths = this.pendingPathsOf(last);
     this.hasWritten = false;
     if (state === 'due' && (pendingPaths.length > 0 || last.isAccepted)) return;
-    if (state === 'due') [this.state, last.isDropped] = ['checked', true];
+    if (state === 'due') {
+      this.state = 'checked';
+      last.isDropped = true;
+    }
     if (last.writes.size > 0) this.earlier = last;
 
     const carried = state === 'unchecked' ? pendingPaths : [];
@@ -252,10 +255,8 @@ export class TaskWork {
     const writes = this.current.writes.get(path) ?? [];
     const last = writes.at(-1);
     const continues = last !== undefined && isSameStored(last.to, from);
-    this.current.writes.set(path, [
-      ...(continues ? writes.slice(0, -1) : writes),
-      { from: continues ? last.from : from, to: draft },
-    ]);
+    const write = { from: continues ? last.from : from, to: draft };
+    this.current.writes.set(path, [...(continues ? writes.slice(0, -1) : writes), write]);
     this.authors.set(path, new Set([...(known ? this.authorsOf(path) : []), this.current]));
     this.hasWritten = true;
     this.state = 'due';

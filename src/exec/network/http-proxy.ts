@@ -1,5 +1,6 @@
 import type dns from 'node:dns';
 import type { Server } from 'proxy-chain';
+import { LOOPBACK_HOSTS } from '../../base/loopback.js';
 import { canonicalHost, LOOPBACK } from './destinations.js';
 import type { Gateway } from './gateway.js';
 import type { UsersProxy } from './users-proxy.js';
@@ -33,7 +34,8 @@ export async function createHttpProxy(
 
 /** The variables that send programs to a proxy, whichever proxy their own settings name. */
 export function proxyEnv(url: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const general = { HTTP_PROXY: url, HTTPS_PROXY: url, ALL_PROXY: url, NO_PROXY: 'localhost,127.0.0.1,::1' };
+  const direct = LOOPBACK_HOSTS.join().replace(/[[\]]/g, '');
+  const general = { HTTP_PROXY: url, HTTPS_PROXY: url, ALL_PROXY: url, NO_PROXY: direct };
   const ofTools = ['npm_config_proxy', 'npm_config_https_proxy', 'PIP_PROXY', 'CARGO_HTTP_PROXY'];
   return {
     ...general,

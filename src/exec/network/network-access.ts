@@ -1,10 +1,13 @@
 import { destinationOf, endpointsOf, hostMatches, includesEndpoint, type Endpoint } from './destinations.js';
 
-export interface NetworkTerms {
+export interface NetworkRules {
   /** Destinations, whose hosts may hold `*`. */
   allowed: string[];
   /** These stay closed whatever is allowed. A host without a port is closed on all its ports. */
   denied: string[];
+}
+
+export interface NetworkTerms extends NetworkRules {
   /** Whether the servers that the command starts can be opened from the user's machine. */
   isPublished?: boolean | undefined;
   /** Ports of the loopback that take a connection only to record it as refused. */

@@ -30,11 +30,8 @@ export function socketsOf(pid: string): TcpSocket[] {
 
 export async function hostSocketTable(): Promise<TcpSocket[]> {
   if (process.platform === 'linux') return socketsOf('self');
-  return socketsInNetstat((await runProgram('netstat', ['-an'], { reject: false })).stdout);
-}
-
-function socketsInNetstat(output: string): TcpSocket[] {
-  return [...output.matchAll(IN_NETSTAT)].map(([, port, peer]) => {
+  const { stdout } = await runProgram('netstat', ['-an'], { reject: false });
+  return [...stdout.matchAll(IN_NETSTAT)].map(([, port, peer]) => {
     const peerPort = Number(peer) || 0;
     return { port: Number(port), peerPort, isListening: peerPort === 0 };
   });

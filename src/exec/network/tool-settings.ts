@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { orNothing } from '../../base/errors.js';
 import { decodeLines } from '../../text/decode.js';
 import { parseDestination } from './destinations.js';
 
@@ -113,16 +114,8 @@ function variables(): [string, string][] {
 }
 
 function settingsIn(given: string, root: string): [string, string][] {
-  const file = path.resolve(
-    root,
-    given.replace(/^~/, () => os.homedir()),
-  );
-  let text: string;
-  try {
-    text = decodeLines(fs.readFileSync(file));
-  } catch {
-    // The tool cannot read it either.
-    return [];
-  }
+  const file = given.replace(/^~/, () => os.homedir());
+  // A file that cannot be read has no effect on the tool either.
+  const text = orNothing(() => decodeLines(fs.readFileSync(path.resolve(root, file)))) ?? '';
   return [...text.replace(FOR_ONE_SITE, '').matchAll(SETTING)].map(([, name = '', value = '']) => [name, value]);
 }

@@ -1,6 +1,8 @@
+import type { SandboxUnavailable } from '../../protocol/events/permissions.js';
 import type { Mount } from '../bind.js';
 import type { NetworkAccess } from '../network/network-access.js';
 import type { ProcessOptions, ProcessResult } from '../run-process.js';
+import { runProgram } from '../run-program.js';
 
 /** A command line, and the part of the world that it may have. */
 export interface SandboxedCommand {
@@ -47,4 +49,13 @@ const NO_CALLS_HOME = {
 
 export function networkEnv({ terms }: NetworkAccess): NodeJS.ProcessEnv {
   return { ...NO_CALLS_HOME, ...(terms.allowed.length === 0 && NO_RETRIES) };
+}
+
+/** Runs an empty command in a sandbox, and returns the reason if that fails. */
+export async function probe(
+  [program, ...args]: [string, ...string[]],
+  cwd?: string,
+): Promise<SandboxUnavailable | undefined> {
+  const { failed, stderr, shortMessage } = await runProgram(program, args, { cwd, reject: false });
+  return failed ? { kind: 'blocked', detail: stderr || shortMessage } : undefined;
 }

@@ -7,9 +7,8 @@ import type { SandboxUnavailable } from '../../protocol/events/permissions.js';
 import { bindsOf, type Mount } from '../bind.js';
 import { NAME_SERVER, PrivateNetwork } from '../network/private-network.js';
 import { runProcess, type ProcessOptions, type ProcessResult } from '../run-process.js';
-import { runProgram } from '../run-program.js';
 import { systemShell } from '../shell.js';
-import { networkEnv, type SandboxBackend, type SandboxedCommand } from './backend.js';
+import { networkEnv, probe, type SandboxBackend, type SandboxedCommand } from './backend.js';
 import { cacheFolders, privateCaches } from './caches.js';
 import { hostSockets, isInside, realPaths } from './hidden.js';
 import { Namespaces } from './namespaces.js';
@@ -60,13 +59,10 @@ export class Bubblewrap implements SandboxBackend {
       TMPDIR: '/tmp',
     };
     // From the replica, a relative PATH would find a bwrap of the model's making. Its PID namespace ends all daemons.
-    return network.during(job.network, env, (proxy) =>
-      runProcess(
-        namespaces.enter(argv),
-        { cwd: '/', env: { ...env, ...proxy } },
-        { ...options, mayLeaveDaemons: true },
-      ),
-    );
+    return network.during(job.network, env, (proxy) => {
+      const place = { cwd: '/', env: { ...env, ...proxy } };
+      return runProcess(namespaces.enter(argv), place, { ...options, mayLeaveDaemons: true });
+    });
   }
 
   close(): Promise<void> {
@@ -116,9 +112,7 @@ export async function probeBubblewrap(): Promise<SandboxUnavailable | undefined>
   let namespaces: Namespaces | undefined;
   try {
     namespaces = await Namespaces.create([], os.tmpdir());
-    const [program, ...args] = namespaces.enter(['bwrap', ...isolation(), 'true']);
-    const { failed, stderr, shortMessage } = await runProgram(program, args, { cwd: '/', reject: false });
-    return failed ? { kind: 'blocked', detail: stderr || shortMessage } : undefined;
+    return await probe(namespaces.enter(['bwrap', ...isolation(), 'true']), '/');
   } catch (error) {
     return hasCode(error, 'ENOENT') ? { kind: 'missing' } : { kind: 'blocked', detail: messageOf(error) };
   } finally {

@@ -7,9 +7,8 @@ import { Gateway } from '../network/gateway.js';
 import { createHttpProxy, PROXY_USER, proxyEnv } from '../network/http-proxy.js';
 import { usersProxy } from '../network/users-proxy.js';
 import { runProcess, type ProcessOptions, type ProcessResult } from '../run-process.js';
-import { runProgram } from '../run-program.js';
 import { systemShell } from '../shell.js';
-import { networkEnv, type SandboxBackend, type SandboxedCommand } from './backend.js';
+import { networkEnv, probe, type SandboxBackend, type SandboxedCommand } from './backend.js';
 import { privateCaches } from './caches.js';
 import { realPaths } from './hidden.js';
 
@@ -66,12 +65,10 @@ export class Seatbelt implements SandboxBackend {
   }
 }
 
+type ProfileOptions = Pick<SandboxedCommand, 'mounts' | 'hidden'> & { ports: number[] };
+
 /** Paths go in as parameters, and never into the profile's text. */
-export function seatbeltFlags({
-  mounts,
-  hidden,
-  ports,
-}: Pick<SandboxedCommand, 'mounts' | 'hidden'> & { ports: number[] }): string[] {
+export function seatbeltFlags({ mounts, hidden, ports }: ProfileOptions): string[] {
   const places = [
     ...mounts.map(({ target, writable }) => ({
       target,
@@ -90,10 +87,7 @@ export function seatbeltFlags({
 }
 
 /** It fails inside another sandbox, and for a profile that this version of macOS does not take. */
-export async function probeSeatbelt(): Promise<SandboxUnavailable | undefined> {
+export function probeSeatbelt(): Promise<SandboxUnavailable | undefined> {
   const flags = seatbeltFlags({ mounts: [], hidden: ['/var/empty'], ports: [1] });
-  const { failed, stderr, shortMessage } = await runProgram(PROGRAM, [...flags, '--', '/usr/bin/true'], {
-    reject: false,
-  });
-  return failed ? { kind: 'blocked', detail: stderr || shortMessage } : undefined;
+  return probe([PROGRAM, ...flags, '--', '/usr/bin/true']);
 }

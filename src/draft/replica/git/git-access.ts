@@ -1,5 +1,6 @@
 import type { Mount } from '../../../exec/bind.js';
 import type { Setting } from '../../../exec/git-config.js';
+import { singleQuoted } from '../../../exec/shell.js';
 
 /** What a command needs so that git works in a replica, and gives nothing away. */
 export interface GitAccess {
@@ -8,7 +9,7 @@ export interface GitAccess {
   /** The user's own git data, which a sandbox keeps from it. */
   hidden: string[];
   /** Takes the place of the system's and the user's config, where those hold secrets and cannot be mounted over. */
-  globalConfig: string | undefined;
+  globalConfig?: string | undefined;
   /** For every repository. */
   settings: Setting[];
   /** Only for a command outside the sandbox, since the sandbox has a way out of its own. */
@@ -17,14 +18,7 @@ export interface GitAccess {
   logins: Setting[];
 }
 
-export const NO_GIT_ACCESS: GitAccess = {
-  mounts: [],
-  hidden: [],
-  globalConfig: undefined,
-  settings: [],
-  proxies: [],
-  logins: [],
-};
+export const NO_GIT_ACCESS: GitAccess = { mounts: [], hidden: [], settings: [], proxies: [], logins: [] };
 
 /** `GitAccess` has these settings in a harmless form. */
 const REPLACED = /^GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+|PARAMETERS)$/;
@@ -42,10 +36,9 @@ export function withGitAccess(
   const result = Object.fromEntries(Object.entries(env).filter(([name]) => isKept(name)));
   const settings = [...access.settings, ...(isSandboxed ? [] : access.proxies), ...(logsIn ? access.logins : [])];
   // Windows has no empty variables, so GIT_CONFIG_VALUE_0 could not turn a credential helper off.
-  const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
   // Git before 2.31 knows only the second spelling.
   const spelled = ([key, value = 'true']: Setting): string =>
-    key.includes('=') ? `${quoted(key)}=${quoted(value)}` : quoted(`${key}=${value}`);
+    key.includes('=') ? `${singleQuoted(key)}=${singleQuoted(value)}` : singleQuoted(`${key}=${value}`);
   if (settings.length > 0) result.GIT_CONFIG_PARAMETERS = settings.map(spelled).join(' ');
   if (access.globalConfig) Object.assign(result, { GIT_CONFIG_GLOBAL: access.globalConfig, GIT_CONFIG_NOSYSTEM: '1' });
   return result;

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../../base/errors.js';
+import { sha256 } from '../../../base/hash.js';
 import { formatSettings, withoutCredentials, type Setting } from '../../../exec/git-config.js';
 import { gitOutput } from '../../../exec/git.js';
 import { stampAt } from '../../files/repository.js';
@@ -110,20 +110,19 @@ export class GitCopy {
     const filters = encryptingFilters(source);
     const rules = [job.rules, source.commonDir, source.objectFormat, stampAt(path.join(source.commonDir, 'shallow'))];
     const tables = path.join(this.history.whole, 'filters');
-    const history =
-      isClosed || filters.length > 0
-        ? await this.history.update({
-            ...job,
-            source,
-            files,
-            rules: JSON.stringify([...rules, filters]),
-            isClosed: isClosed ?? (() => false),
-            isWatched: () => filters.length > 0,
-            async onWatched(found, stop) {
-              if (filters.length > 0) await recordFilters(filters, tables, { source, history: found, signal: stop });
-            },
-          })
-        : undefined;
+    const request: HistoryJob = {
+      source,
+      files,
+      rules: JSON.stringify([...rules, filters]),
+      isClosed: isClosed ?? (() => false),
+      watchesOpenFiles: filters.length > 0,
+      async onWatched(found, stop) {
+        if (filters.length > 0) await recordFilters(filters, tables, { source, history: found, signal: stop });
+      },
+      onProgress: job.onProgress,
+      signal,
+    };
+    const history = isClosed || filters.length > 0 ? await this.history.update(request) : undefined;
 
     const hasClosedFiles = history && (history.closed.length > 0 || history.extent === 'recent');
     const adapt = (file: string, text: string): string | undefined => {
@@ -190,7 +189,7 @@ export class GitCopy {
       // The copying reports an index that cannot be read.
       const listed = await gitOutput({ cwd: workTree, signal }, 'ls-files', '-z', '-v', '--stage').catch(() => '');
       signal.throwIfAborted();
-      this.staged = { stamp, digest: createHash('sha256').update(listed).digest('hex') };
+      this.staged = { stamp, digest: sha256(listed) };
     }
     return this.staged.digest;
   }

@@ -5,7 +5,7 @@ import { withoutCredentials } from '../../../exec/git-config.js';
 import { childOf, isGitData, pathWithin } from '../../files/paths.js';
 import { stampAt } from '../../files/repository.js';
 import { isAlwaysSecret } from '../../files/secret-paths.js';
-import { forEachPaced, unlessUnreadable } from '../../files/walk.js';
+import { entriesIn, forEachPaced, unlessUnreadable } from '../../files/walk.js';
 import type { Source } from './source.js';
 
 /** Stores that are borrowed, repositories that get a copy of their own, and settings, which are written anew. */
@@ -20,9 +20,11 @@ const NUMEROUS = /^(logs\/refs|rr-cache)(\/|$)/;
 /** A status refreshes the index, and a fetch that finds nothing writes FETCH_HEAD. */
 const RESTLESS = /^(index|sharedindex\..*|FETCH_HEAD)$/;
 
+type GitFile = { original: string; kind: 'folder' | 'file' | 'link' };
+
 export interface GitFiles {
   /** Each path in the copy with its original, a folder before its content. */
-  entries: Map<string, { original: string; kind: 'folder' | 'file' | 'link' }>;
+  entries: Map<string, GitFile>;
   /** Changes whenever one of them does, unless git rewrites that one even when nothing is new. */
   stamp: string;
 }
@@ -33,7 +35,7 @@ export function listGitFiles({ workTree, gitDir, commonDir }: Source): GitFiles 
   const stamps: string[] = [];
   const followed = new Set<string>();
   const list = (top: string, folder: string, takes: (file: string) => boolean): void => {
-    for (const entry of unlessUnreadable(() => fs.readdirSync(path.join(top, folder), { withFileTypes: true })) ?? []) {
+    for (const entry of entriesIn(path.join(top, folder))) {
       const file = childOf(folder, entry.name);
       if (ELSEWHERE.test(file) || UNSAFE.test(file) || isClosedData(file) || !takes(file)) continue;
       const original = path.join(top, file);
@@ -78,23 +80,20 @@ export interface GitFilesJob {
 
 /** Reflogs and the like record addresses as they were typed, so their credentials are taken out. */
 export function copyGitFiles({ entries }: GitFiles, { to, workTree, adapt, signal }: GitFilesJob): Promise<void> {
-  return forEachPaced(
-    entries,
-    ([file, { original, kind }]) => {
-      const target = path.join(to, file);
-      if (kind === 'folder') return void fs.mkdirSync(target, { recursive: true });
-      if (kind === 'link')
-        return fs.symlinkSync(path.relative(path.dirname(path.join(workTree, '.git', file)), original), target);
-      const found = unlessUnreadable(() => ({ stats: fs.statSync(original), bytes: fs.readFileSync(original) }));
-      if (!found) return;
-      const { stats, bytes } = found;
-      const text = bytes.includes(0) ? undefined : bytes.toString('latin1');
-      const content = text === undefined ? bytes : adapt(file, withoutCredentials(text));
-      if (content === undefined) return;
-      fs.writeFileSync(target, content, { encoding: 'latin1', mode: stats.mode | 0o600 });
-      // Git compares the time of the index with those of its files, to know which it can trust.
-      if (file === 'index') fs.utimesSync(target, stats.atime, stats.mtime);
-    },
-    signal,
-  );
+  const copy = ([file, { original, kind }]: [string, GitFile]): void => {
+    const target = path.join(to, file);
+    if (kind === 'folder') return void fs.mkdirSync(target, { recursive: true });
+    if (kind === 'link')
+      return fs.symlinkSync(path.relative(path.dirname(path.join(workTree, '.git', file)), original), target);
+    const found = unlessUnreadable(() => ({ stats: fs.statSync(original), bytes: fs.readFileSync(original) }));
+    if (!found) return;
+    const { stats, bytes } = found;
+    const text = bytes.includes(0) ? undefined : bytes.toString('latin1');
+    const content = text === undefined ? bytes : adapt(file, withoutCredentials(text));
+    if (content === undefined) return;
+    fs.writeFileSync(target, content, { encoding: 'latin1', mode: stats.mode | 0o600 });
+    // Git compares the time of the index with those of its files, to know which it can trust.
+    if (file === 'index') fs.utimesSync(target, stats.atime, stats.mtime);
+  };
+  return forEachPaced(entries, copy, signal);
 }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { formatSettings, type Setting } from '../../../exec/git-config.js';
 import { gitList } from '../../../exec/git.js';
+import { singleQuoted } from '../../../exec/shell.js';
 import { removeTree } from '../reset.js';
 import { copyHistory, extendHistory, type History, type HistoryJob } from './history.js';
 import { ObjectStore } from './object-store.js';
@@ -112,7 +113,7 @@ export class HistoryCopy {
   /** Git asks this remote for an object that it lacks, and the remote answers when the copy is whole. */
   private waitSettings(): Setting[] {
     const notice = 'echo "Waiting for older history to be copied into the draft." >&2';
-    const wait = `while [ -e '${this.seenAt(this.waitConfig).replaceAll("'", "'\\''")}' ]; do sleep 1; done`;
+    const wait = `while [ -e ${singleQuoted(this.seenAt(this.waitConfig))} ]; do sleep 1; done`;
     return [
       [`${REMOTE}.url`, this.seenAt(this.whole)],
       [`${REMOTE}.uploadpack`, `${notice}; ${wait}; git upload-pack`],

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { orNothing } from '../../../base/errors.js';
 import { gitList, gitStream, type GitCall } from '../../../exec/git.js';
 import { unlessUnreadable } from '../../files/walk.js';
 import type { OnProgress } from '../progress.js';
@@ -19,11 +20,11 @@ export interface IndexEntry {
 export interface HistoryJob {
   source: Source;
   files: GitFiles;
-  /** Changes whenever `isClosed` or `isWatched` may answer differently. */
+  /** Changes whenever `isClosed` may answer differently, or `watchesOpenFiles` changes. */
   rules: string;
   isClosed: (file: string) => boolean;
-  /** Other paths whose blobs the caller wants to hear of. */
-  isWatched: (file: string) => boolean;
+  /** Whether the caller wants to know the blobs at all other paths. */
+  watchesOpenFiles: boolean;
   /** Hears of them before their commits count as looked at. */
   onWatched: (history: History, signal: AbortSignal) => Promise<void>;
   onProgress: OnProgress;
@@ -106,7 +107,7 @@ async function look(job: HistoryJob, store: ObjectStore, earlier: Progress, exte
   // What an open file holds too is no secret, and checking that file out must work.
   const open = new Set(files.filter(({ file }) => !job.isClosed(file)).map(({ id }) => id));
   const closed = new Set([...found].filter((id) => !open.has(id)));
-  for (const { id, file } of index) if (job.isWatched(file)) watched.set(id, file);
+  for (const { id, file } of index) if (job.watchesOpenFiles) watched.set(id, file);
   for (const id of closed) watched.delete(id);
   return {
     history: { store, extent, closed: [...closed], index, watched },
@@ -154,13 +155,9 @@ async function fill(job: HistoryJob, findings: Findings, linked: PackIndex[]): P
   return history;
 }
 
+/** Undefined if the file is missing or was cut short. All that it holds can be found again. */
 function readProgress(file: string): Progress | undefined {
-  try {
-    return JSON.parse(fs.readFileSync(file, 'utf8')) as Progress;
-  } catch {
-    // It is missing or was cut short, and all that it holds can be found again.
-    return undefined;
-  }
+  return orNothing(() => JSON.parse(fs.readFileSync(file, 'utf8')) as Progress);
 }
 
 function inSource({ source, signal }: HistoryJob, input: Iterable<string> = []): GitCall {
@@ -214,7 +211,7 @@ async function scan(
       const file = space < 0 ? '' : line.slice(space + 1);
       if (file === '') continue;
       if (job.isClosed(file)) result.atClosedPaths.push(line.slice(0, space));
-      else if (job.isWatched(file)) result.watched.set(line.slice(0, space), file);
+      else if (job.watchesOpenFiles) result.watched.set(line.slice(0, space), file);
     }
   }
   return result;

@@ -1,11 +1,11 @@
 // A filter that encrypts, such as git-crypt, needs a key that no command gets. In a replica a script takes its place,
 // and looks up what the real filter made of each version.
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import type { Setting } from '../../../exec/git-config.js';
-import { gitList, gitOutput } from '../../../exec/git.js';
+import { blobId, gitList, gitOutput } from '../../../exec/git.js';
+import { singleQuoted } from '../../../exec/shell.js';
 import type { History } from './history.js';
 import type { Source } from './source.js';
 
@@ -29,16 +29,15 @@ fi
 export function encryptingFilters({ settings }: Source): string[] {
   const names = settings.flatMap(({ setting: [key, value] }) => {
     const name = /^filter\.(.*)\.(smudge|process)$/.exec(key)?.[1];
-    return name !== undefined && value && ENCRYPTS.test(`${name} ${path.basename(value.split(' ')[0] ?? '')}`)
-      ? name
-      : [];
+    if (name === undefined || !value) return [];
+    return ENCRYPTS.test(`${name} ${path.basename(value.split(' ')[0] ?? '')}`) ? name : [];
   });
   return [...new Set(names)];
 }
 
 /** `folder` is where commands see what `recordFilters` wrote. */
 export function keylessSettings(names: string[], folder: string): Setting[] {
-  const script = `'${path.join(folder, 'filter.sh').replaceAll("'", "'\\''").replaceAll('%', '%%')}'`;
+  const script = singleQuoted(path.join(folder, 'filter.sh')).replaceAll('%', '%%');
   return names.flatMap((name): Setting[] => [
     [`filter.${name}.clean`, `sh ${script} clean %f`],
     [`filter.${name}.smudge`, `sh ${script} smudge %f`],
@@ -76,11 +75,10 @@ export async function recordFilters(
 
   // The same content may have been encrypted in several ways. It is unchanged only in the way that the index has.
   const inIndex = new Set(index.map(({ id }) => id));
-  const hash = (bytes: Buffer): string =>
-    createHash(source.objectFormat).update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
+  const idOf = (file: string): string => blobId(source.objectFormat, fs.readFileSync(file));
   for (const { id } of blobs.filter((blob) => fs.existsSync(at('smudge', blob.id)))) {
-    const entry = at('clean', hash(fs.readFileSync(at('smudge', id))));
-    const isRight = fs.existsSync(entry) && (!inIndex.has(id) || hash(fs.readFileSync(entry)) === id);
+    const entry = at('clean', idOf(at('smudge', id)));
+    const isRight = fs.existsSync(entry) && (!inIndex.has(id) || idOf(entry) === id);
     if (!isRight) writeWhole(entry, await gitOutput(call, 'cat-file', 'blob', id));
   }
 }

@@ -31,7 +31,7 @@ export async function lendLfs(folder: string, { lfsObjects, seenAt, history, sig
   }
 
   const files: string[] = [];
-  await walk(lfsObjects, { skip: () => false, visit: (file, stats) => stats.isFile() && files.push(file), signal });
+  await walk(lfsObjects, { visit: (file, stats) => stats.isFile() && files.push(file), signal });
   fs.mkdirSync(lent, { recursive: true });
   const isSameDisk = fs.statSync(lent).dev === fs.statSync(lfsObjects).dev;
   const lend = (file: string): void => {
@@ -50,10 +50,8 @@ async function closedLargeFiles(history: History): Promise<((name: string) => bo
   const { store, extent, index } = history;
   const closed = await pointedTo(store, history.closed);
   if (extent === 'whole') return closed.size > 0 ? (name) => closed.has(name) : undefined;
-  const current = await pointedTo(
-    store,
-    index.map(({ id }) => id),
-  );
+  const indexed = index.map(({ id }) => id);
+  const current = await pointedTo(store, indexed);
   return (name) => closed.has(name) || !current.has(name);
 }
 

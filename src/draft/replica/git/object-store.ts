@@ -5,7 +5,7 @@ import { deflateSync } from 'node:zlib';
 import { formatSettings, type Setting } from '../../../exec/git-config.js';
 import { gitList, gitOutput, type GitCall } from '../../../exec/git.js';
 import { forEachPaced, unlessUnreadable } from '../../files/walk.js';
-import { pinned } from '../tree-files.js';
+import { readPinned } from '../tree-files.js';
 import { indexOf, PackIndex, packsIn } from './pack-index.js';
 import type { Source } from './source.js';
 
@@ -18,7 +18,7 @@ const MAX_LINKED_PACKS = 8;
 export function isClosedNote(absolute: string, stats: fs.Stats): boolean {
   // Git may have changed its line end.
   const mayBe = stats.isFile() && [NOTE.length, NOTE.length + 1].includes(stats.size);
-  const text = mayBe ? unlessUnreadable(() => pinned(absolute, (at) => fs.readFileSync(at, 'latin1'))) : undefined;
+  const text = mayBe ? unlessUnreadable(() => readPinned(absolute).toString('latin1')) : undefined;
   return text?.replace('\r', '') === NOTE;
 }
 

@@ -1,28 +1,18 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { sha256 } from '../../../base/hash.js';
+import { getOrCreate } from '../../../base/maps.js';
 import type { Mount } from '../../../exec/bind.js';
-import { childOf, pathWithin } from '../../files/paths.js';
+import { childOf, isWithin, pathWithin } from '../../files/paths.js';
 import { SecretPaths } from '../../files/secret-paths.js';
 import { unlessUnreadable } from '../../files/walk.js';
-import type { Purpose } from '../pool.js';
+import type { Layout, ReplicaOptions } from '../layout.js';
 import { removeTree } from '../reset.js';
 import { PathMap } from '../unbound/path-map.js';
 import type { GitAccess } from './git-access.js';
 import { GitCopy, type GitCopyJob } from './git-copy.js';
 import { GlobalConfig } from './global-config.js';
 import { loginSettings, noPushTo, PROXY, remoteAddresses } from './safe-settings.js';
-
-export interface ReplicaGitOptions {
-  /** The folder that is copied, its copy, and where commands can read the former while the copy hides it. */
-  root: string;
-  tree: string;
-  real: string;
-  /** A folder that lasts as long as the replica. */
-  store: string;
-  isBound: boolean;
-  purpose: Purpose;
-}
 
 /** These paths start at `root`. */
 export interface ReplicaGitJob extends Pick<GitCopyJob, 'treeIsReady' | 'onProgress' | 'signal'> {
@@ -41,13 +31,20 @@ export class ReplicaGit {
   private readonly copies = new Map<string, GitCopy>();
   private readonly globalConfig: GlobalConfig;
 
-  constructor(private readonly options: ReplicaGitOptions) {
-    this.globalConfig = new GlobalConfig(path.join(options.store, GLOBAL));
+  constructor(
+    private readonly layout: Layout,
+    /** A folder that lasts as long as the replica. */
+    private readonly store: string,
+    private readonly options: ReplicaOptions,
+  ) {
+    this.globalConfig = new GlobalConfig(path.join(store, GLOBAL));
   }
 
   async sync(job: ReplicaGitJob): Promise<GitAccess> {
     const { repositories, ruleFiles, onProgress, signal } = job;
-    const { root, store, isBound, purpose } = this.options;
+    const { store } = this;
+    const { root } = this.layout;
+    const { isBound, purpose } = this.options;
     const globals = await this.globalConfig.sync();
     const closed = purpose === 'work' || job.withholds ? new SecretPaths(root) : undefined;
     const read = (file: string): string | undefined =>
@@ -63,10 +60,12 @@ export class ReplicaGit {
     const kept = new Set([GLOBAL, ...present.map(digestOf)]);
     for (const name of fs.readdirSync(store)) if (!kept.has(name)) await removeTree(path.join(store, name));
     for (const folder of present) {
+      // A history names the same path once for each version.
+      const answers = new Map<string, boolean>();
       await this.copyOf(folder).sync({
         rules,
         globalStamp: this.globalConfig.stamp,
-        isClosed: closed && remembering((file) => closed.withholds(childOf(folder, file))),
+        isClosed: closed && ((file) => getOrCreate(answers, file, () => closed.withholds(childOf(folder, file)))),
         treeIsReady: job.treeIsReady,
         onProgress,
         signal,
@@ -76,7 +75,7 @@ export class ReplicaGit {
     const copies = present.map((folder) => this.copyOf(folder));
     const sources = copies.flatMap(({ source }) => source ?? []);
     const lent = [...new Set([store, ...copies.flatMap(({ borrowed }) => borrowed)])].filter((at) => fs.existsSync(at));
-    const isOutside = (file: string): boolean => pathWithin(root, file) === undefined;
+    const isOutside = (file: string): boolean => !isWithin(root, file);
     const masks = isBound ? globals.copies.filter(({ target }) => isOutside(target)) : [];
     // The outermost repository also has the global settings that are included for it alone.
     const listed = sources[0]?.settings ?? globals.listed;
@@ -110,39 +109,28 @@ export class ReplicaGit {
   }
 
   private copyOf(folder: string): GitCopy {
-    const { root, tree, store, isBound, purpose } = this.options;
-    const copy =
-      this.copies.get(folder) ??
+    const { root, tree } = this.layout;
+    const { isBound, purpose } = this.options;
+    const create = (): GitCopy =>
       new GitCopy({
         repository: path.join(root, folder),
         copy: path.join(tree, folder),
-        folder: path.join(store, digestOf(folder)),
+        folder: path.join(this.store, digestOf(folder)),
         seenAt: (original) => this.seenAt(original),
         moved: isBound ? undefined : PathMap.toCopy([{ real: root, copy: tree }]),
         keepsChanges: purpose === 'work',
       });
-    this.copies.set(folder, copy);
-    return copy;
+    return getOrCreate(this.copies, folder, create);
   }
 
   /** The bind hides the user's folders, so those that git borrows are bound again, read-only, at a second path. */
   private seenAt(folder: string): string {
-    const { root, real, isBound } = this.options;
-    const inside = isBound ? pathWithin(root, folder) : undefined;
+    const { root, real } = this.layout;
+    const inside = this.options.isBound ? pathWithin(root, folder) : undefined;
     return inside === undefined ? folder : path.join(real, inside);
   }
 }
 
 function digestOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 16);
-}
-
-/** A history names the same path once for each version. */
-function remembering(test: (file: string) => boolean): (file: string) => boolean {
-  const answers = new Map<string, boolean>();
-  return (file) => {
-    const answer = answers.get(file) ?? test(file);
-    answers.set(file, answer);
-    return answer;
-  };
+  return sha256(text).slice(0, 16);
 }

@@ -1,16 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { statBelow } from '../../files/disk.js';
-import { pinned, walkCopy } from '../tree-files.js';
+import { pinned, readPinned, walkCopy } from '../tree-files.js';
 
 const LOG = 'logs/refs/stash';
 const OBJECT = /^objects\/([\da-f]{2}\/[\da-f]+|pack\/pack-[\da-f]+\.(pack|idx|promisor))$/;
 
 /** The stashes in a .git, oldest first, as lines of its log. Commands may have put links there, so none is followed. */
 export function stashesIn(gitDir: string): string[] {
-  const text = statBelow(gitDir, LOG)?.isFile()
-    ? pinned(path.join(gitDir, LOG), (at) => fs.readFileSync(at, 'utf8'))
-    : '';
+  const text = statBelow(gitDir, LOG)?.isFile() ? readPinned(path.join(gitDir, LOG)).toString() : '';
   return text.split('\n').filter((line) => /^[\da-f]+ [\da-f]+ /.test(line));
 }
 

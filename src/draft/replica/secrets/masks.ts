@@ -5,10 +5,10 @@ import type { Mount } from '../../../exec/bind.js';
 import { withStandIns, type StandInOptions } from '../../../secrets/stand-ins.js';
 import { statBelow } from '../../files/disk.js';
 import { isDependency } from '../../files/folder-kinds.js';
-import { childOf, isGitData, pathWithin } from '../../files/paths.js';
+import { childOf, isGitData, overlap } from '../../files/paths.js';
 import { stampAt } from '../../files/repository.js';
 import { SecretPaths, TILLERIGNORE } from '../../files/secret-paths.js';
-import { pace, unlessUnreadable } from '../../files/walk.js';
+import { entriesIn, pace, unlessUnreadable } from '../../files/walk.js';
 import { readSecretFile } from './stand-in.js';
 import type { Withholding } from './withholding.js';
 
@@ -60,8 +60,7 @@ export class Masks {
   async forLinked(destinations: string[], standIns: StandInOptions, signal: AbortSignal): Promise<Mount[]> {
     const files = new Set<string>();
     for (const folder of new Set(destinations)) {
-      const overlaps = (pathWithin(folder, this.root) ?? pathWithin(this.root, folder)) !== undefined;
-      if (overlaps || isDependency(folder)) continue;
+      if (overlap(folder, this.root) || isDependency(folder)) continue;
       const { secrets } = await this.closedBelow(path.relative(this.root, folder), MAX_LINKED_FOLDERS, signal);
       for (const file of secrets) files.add(file);
     }
@@ -81,10 +80,8 @@ export class Masks {
       const rules = outerRules + this.stampAt(childOf(folder, TILLERIGNORE));
       const stamp = `${this.stampAt(folder)} ${rules}`;
       const known = this.listings.get(folder);
-      const listing =
-        known?.stamp === stamp
-          ? known
-          : this.list(folder, stamp, rules === '' || top.startsWith('../') ? undefined : closed);
+      const applicable = rules === '' || top.startsWith('../') ? undefined : closed;
+      const listing = known?.stamp === stamp ? known : this.list(folder, stamp, applicable);
       this.listings.set(folder, listing);
       listings.push(listing);
       for (const below of listing.folders)
@@ -97,9 +94,8 @@ export class Masks {
 
   private list(folder: string, stamp: string, closed: SecretPaths | undefined): Listing {
     const listing: Listing = { stamp, folders: [], listed: [], secrets: [] };
-    const entries = unlessUnreadable(() => fs.readdirSync(path.join(this.root, folder), { withFileTypes: true }));
     // A mount cannot cover a link, only what it leads to.
-    for (const entry of entries?.filter((candidate) => !candidate.isSymbolicLink()) ?? []) {
+    for (const entry of entriesIn(path.join(this.root, folder)).filter((other) => !other.isSymbolicLink())) {
       const file = childOf(folder, entry.name);
       if (closed?.lists(file, entry.isDirectory())) listing.listed.push(file);
       else if (entry.isDirectory()) listing.folders.push(file);

@@ -38,8 +38,8 @@ export function secretFileFrom(
   options: StandInOptions,
 ): { bytes: Buffer; marks: string[] } {
   const standIn = withStandIns(real, options, mayHoldLogins(file) ? secretsInSettings : undefined);
-  const [bytes, other] = isReal ? [real, standIn] : [standIn, real];
-  const otherText = decode(other);
+  const bytes = isReal ? real : standIn;
+  const otherText = decode(isReal ? standIn : real);
   const marks = decode(bytes)
     .split(/[\r\n]+/)
     .filter((line) => !otherText.includes(line))

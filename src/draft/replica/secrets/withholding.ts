@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../../../base/hash.js';
+import { getOrCreate } from '../../../base/maps.js';
 import type { StandInOptions } from '../../../secrets/stand-ins.js';
 import { isDependency } from '../../files/folder-kinds.js';
 import { ancestorsOf, parentOf, pathWithin } from '../../files/paths.js';
@@ -101,21 +102,16 @@ export class Withholding {
    */
   isListed(file: string, isFolder: boolean): boolean {
     if (this.rulesStamp === '' || file === '') return false;
-    const spelled = isFolder ? `${file}/` : file;
-    let verdict = this.verdicts.get(spelled);
-    if (verdict === undefined) {
+    return getOrCreate(this.verdicts, isFolder ? `${file}/` : file, () => {
       const isInstalled = isDependency(file) && this.git.isIgnored(isFolder ? file : parentOf(file), true);
-      verdict = this.closed.lists(file, isFolder, isInstalled ? 'ofPackages' : 'all');
-      this.verdicts.set(spelled, verdict);
-    }
-    return verdict;
+      return this.closed.lists(file, isFolder, isInstalled ? 'ofPackages' : 'all');
+    });
   }
 
   /** The fewest paths that cover these withheld files. */
   outermost(files: Iterable<string>): string[] {
-    return [
-      ...new Set([...files].map((file) => ancestorsOf(file).find((folder) => this.isListed(folder, true)) ?? file)),
-    ];
+    const covering = (file: string): string => ancestorsOf(file).find((folder) => this.isListed(folder, true)) ?? file;
+    return [...new Set([...files].map(covering))];
   }
 
   isSecret(file: string): boolean {

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import querystring from 'node:querystring';
-import { pathWithin } from '../../files/paths.js';
+import { isWithin } from '../../files/paths.js';
 import { unlessUnreadable } from '../../files/walk.js';
 import { NAME_CHARACTER, PATH_START, type PathPair } from './path-map.js';
 import { isPlain, PLAIN_LINK, plainPathTo } from './plain-paths.js';
@@ -63,8 +63,7 @@ function follow(
   pairs: [PathPair, ...PathPair[]],
 ): { names: string[]; quotes: string; end: number } | undefined {
   const steps: Step[] = [];
-  const pairFor = (file: string): PathPair | undefined =>
-    pairs.find(({ real }) => pathWithin(real, file) !== undefined);
+  const pairFor = (file: string): PathPair | undefined => pairs.find(({ real }) => isWithin(real, file));
   let real = top;
   let pair: PathPair | undefined;
   while (!pair) {

@@ -4,7 +4,7 @@ import { realPaths } from '../../../exec/sandbox/hidden.js';
 import type { FileVersion } from '../../changes/version.js';
 import { readVersion } from '../../files/disk.js';
 import { isDependency } from '../../files/folder-kinds.js';
-import { pathWithin } from '../../files/paths.js';
+import { isWithin } from '../../files/paths.js';
 import { forEachPaced } from '../../files/walk.js';
 import type { Stamp } from '../manifest.js';
 import type { Wanted } from '../wanted.js';
@@ -45,9 +45,8 @@ export class DeclaredPackages {
     for (const [file, want] of manifests)
       if (this.known.get(file)?.stamp !== want.stamp)
         this.known.set(file, { stamp: want.stamp, outside: await this.namedIn(file, want) });
-    return realPaths([...new Set(manifests.flatMap(([file]) => this.known.get(file)?.outside ?? []))]).filter(
-      isPackage,
-    );
+    const named = new Set(manifests.flatMap(([file]) => this.known.get(file)?.outside ?? []));
+    return realPaths([...named]).filter(isPackage);
   }
 
   private async namedIn(file: string, { from }: Wanted): Promise<string[]> {
@@ -55,7 +54,7 @@ export class DeclaredPackages {
     const version = await (from === 'overlay' ? this.overlaid(file) : readVersion(root, file).catch(() => undefined));
     return (version?.bytes.toString().match(UPWARD_PATH) ?? [])
       .map((named) => path.resolve(root, path.dirname(file), named))
-      .filter((named) => pathWithin(root, named) === undefined);
+      .filter((named) => !isWithin(root, named));
   }
 }
 

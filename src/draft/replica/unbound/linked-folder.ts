@@ -59,7 +59,7 @@ export class LinkedFolder {
     const { manifest, only } = this;
     const { real: root, copy: tree } = this.pair;
     const leftOut = new Set(only === undefined ? [] : fs.readdirSync(root).filter((name) => name !== only));
-    const wanted = await wantedTree(root, { overlay: new Map(), leftOut, onMeet: undefined, signal });
+    const wanted = await wantedTree(root, { overlay: new Map(), leftOut, signal });
     if (wanted.bytes > MAX_BYTES) return false;
     const outwardLinks = this.links.among(wanted);
     const git = { isTracked: () => true, isIgnored: isDependency };
@@ -69,8 +69,8 @@ export class LinkedFolder {
     if (fs.lstatSync(tree, { throwIfNoEntry: false })?.isDirectory() === false) fs.rmSync(tree);
     fs.mkdirSync(tree, { recursive: true });
     await reset({ tree, manifest, spares: () => false, signal });
-    const job = { root, tree, manifest, standIns: terms.standIns, signal, paths, wanted: wanted.entries };
-    await mirror({ ...job, isIgnored: () => true, withheld: new Set(), onProgress: () => undefined });
+    const placement = { root, tree, paths, standIns: terms.standIns };
+    await mirror({ placement, manifest, wanted: wanted.entries, isIgnored: () => true, signal });
     return true;
   }
 
@@ -84,7 +84,6 @@ export class LinkedFolder {
     };
     const present = new Set<string>();
     await walk(this.pair.copy, {
-      skip: () => false,
       visit: (file, stats) => {
         present.add(file);
         if (!stats.isDirectory() && stats.ctimeMs >= since && stampOf(stats) !== manifest.get(file)?.copy)

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { Refusal } from '../../../base/errors.js';
 import { sha256 } from '../../../base/hash.js';
 import { realPaths } from '../../../exec/sandbox/hidden.js';
-import { pathWithin } from '../../files/paths.js';
+import { isWithin, overlap, pathWithin } from '../../files/paths.js';
 import { removeTree } from '../reset.js';
 import type { SecretTerms } from '../secrets/withholding.js';
 import { isPackage } from './declared-packages.js';
@@ -45,7 +45,7 @@ export class LinkedFolders {
     const file = this.copies.get(real);
     if (file) return path.join(file.pair.copy, path.relative(file.pair.real, real));
     const folders = [...this.copies].flatMap(([key, { pair }]) => (key === pair.real ? [pair] : []));
-    const pair = [{ real: this.root, copy: this.tree }, ...folders].find((candidate) => holds(candidate.real, real));
+    const pair = [{ real: this.root, copy: this.tree }, ...folders].find((candidate) => isWithin(candidate.real, real));
     return pair ? path.join(pair.copy, path.relative(pair.real, real)) : real;
   }
 
@@ -98,8 +98,8 @@ export class LinkedFolders {
     const sources = new Map<string, Source>();
     for (const source of candidates.sort((a, b) => keyOf(a).length - keyOf(b).length)) {
       const key = keyOf(source);
-      const overlaps = (other: string): boolean => holds(key, other) || holds(other, key);
-      if (!this.tooLarge.has(key) && ![...barred, ...sources.keys()].some(overlaps)) sources.set(key, source);
+      const isTaken = [...barred, ...sources.keys()].some((other) => overlap(key, other));
+      if (!isTaken && !this.tooLarge.has(key)) sources.set(key, source);
     }
     return sources;
   }
@@ -107,7 +107,8 @@ export class LinkedFolders {
   /** An installed package, a toolchain or data that is far from the workspace is used where it is. */
   private sourceFor(destination: string): Source | undefined {
     const beside = path.dirname(this.root);
-    const isNear = holds(beside, destination) && path.dirname(beside) !== beside && !isInDotFolder(beside, destination);
+    const isNear =
+      isWithin(beside, destination) && path.dirname(beside) !== beside && !isInDotFolder(beside, destination);
     const stats = fs.statSync(destination, { throwIfNoEntry: false });
     if (/[/\\]node_modules[/\\]/.test(destination)) return undefined;
     // A program finds its libraries by where it is.
@@ -123,7 +124,7 @@ export class LinkedFolders {
   }
 
   private isShared(folder: string): boolean {
-    return holds(folder, this.root) || holds(folder, os.homedir()) || path.dirname(folder) === folder;
+    return isWithin(folder, this.root) || isWithin(folder, os.homedir()) || path.dirname(folder) === folder;
   }
 
   /** A folder beside the workspace gets the same place beside its copy, so that relative paths lead to it. */
@@ -156,7 +157,7 @@ export class LinkedFolders {
       for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
         const file = path.join(folder, entry.name);
         if (kept.includes(file)) continue;
-        const leadsToCopy = entry.isDirectory() && copies.some((copy) => holds(file, copy));
+        const leadsToCopy = entry.isDirectory() && copies.some((copy) => isWithin(file, copy));
         (leadsToCopy ? folders : others).push(file);
       }
     }
@@ -172,10 +173,6 @@ function unlessTooLarge(error: unknown): false {
 
 function keyOf({ folder, only = '' }: Source): string {
   return path.join(folder, only);
-}
-
-function holds(folder: string, file: string): boolean {
-  return pathWithin(folder, file) !== undefined;
 }
 
 /** Such as ~/.cache beside ~/project. */

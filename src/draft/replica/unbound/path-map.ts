@@ -45,12 +45,9 @@ export class PathMap {
 
   /** Only whole paths count. A copy's path stays as it is, though it may hold the user's. */
   static toCopy(pairs: PathPair[]): PathMap {
-    const copies = pairs.map(({ copy }): Replacement => [copy, copy]);
-    return new PathMap(
-      pairs.map(({ real, copy }) => [real, copy]),
-      copies,
-      wholePath,
-    );
+    const replacements = pairs.map(({ real, copy }): Replacement => [real, copy]);
+    const kept = pairs.map(({ copy }): Replacement => [copy, copy]);
+    return new PathMap(replacements, kept, wholePath);
   }
 
   /** No other text looks like a copy's path, so it counts wherever it stands. What lies beside the copy is mapped too. */

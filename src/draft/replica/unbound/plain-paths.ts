@@ -15,11 +15,8 @@ export function isPlain(file: string): boolean {
 /** A plain path to a folder. Tiller's store can be at one that is not, such as "Application Support". */
 export function plainPathTo(folder: string): string {
   if (isPlain(folder)) return folder;
-  return path.join(
-    fs.realpathSync.native(os.tmpdir()),
-    `tiller-links-${process.getuid?.() ?? 0}`,
-    sha256(folder).slice(0, 16),
-  );
+  const links = path.join(fs.realpathSync.native(os.tmpdir()), `tiller-links-${process.getuid?.() ?? 0}`);
+  return path.join(links, sha256(folder).slice(0, 16));
 }
 
 /** Makes the links by which plain paths lead to a tree. A command or the system may have removed them. */

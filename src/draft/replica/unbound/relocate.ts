@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { getOrCreate } from '../../../base/maps.js';
 import type { FileVersion } from '../../changes/version.js';
 import { isDependency } from '../../files/folder-kinds.js';
 import { PathMap, type PathPair } from './path-map.js';
@@ -16,8 +17,7 @@ const relocations = new WeakMap<PathPair[], Relocation>();
 
 /** Undefined without pairs, as for a replica that is bound. */
 export function relocationFor(pairs: PathPair[]): Relocation | undefined {
-  if (pairs.length > 0 && !relocations.has(pairs)) relocations.set(pairs, new Relocation(pairs));
-  return relocations.get(pairs);
+  return pairs.length > 0 ? getOrCreate(relocations, pairs, () => new Relocation(pairs)) : undefined;
 }
 
 /** Makes the files and variables of a replica that is not bound name its own paths, and takes that back for review. */
@@ -72,9 +72,8 @@ export class Relocation {
     // A Python environment outside the workspace, as conda and Poetry make, may have the user's own files installed.
     const has = (file: string): boolean => fs.existsSync(path.join(cwd, file));
     if (['pyproject.toml', 'setup.py'].some(has) && !fs.readdirSync(cwd).some((name) => has(`${name}/pyvenv.cfg`))) {
-      moved.PYTHONPATH = [has('src') ? path.join(cwd, 'src') : cwd, moved.PYTHONPATH]
-        .filter(Boolean)
-        .join(path.delimiter);
+      const sources = has('src') ? path.join(cwd, 'src') : cwd;
+      moved.PYTHONPATH = [sources, moved.PYTHONPATH].filter(Boolean).join(path.delimiter);
     }
     return moved;
   }
