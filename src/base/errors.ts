@@ -1,15 +1,15 @@
 import type { ToolErrorKind } from '../protocol/events/events.js';
 
 /** 'gated' is no failure: the call came while nothing may be changed, as before a plan is approved. */
-type Fault = ToolErrorKind | 'gated';
+type FailureKind = ToolErrorKind | 'gated';
 
 /** A request that Tiller declines. Its message names the cause and is fit to show to the user or the model. */
 export class Refusal extends Error {
   override name = 'Refusal';
-  /** Its class, where it ends a tool call. */
-  readonly fault: Fault;
+  /** The kind of failure to log if this ends a tool call. */
+  readonly fault: FailureKind;
 
-  constructor(message?: string, { fault = 'refused', ...options }: ErrorOptions & { fault?: Fault } = {}) {
+  constructor(message?: string, { fault = 'refused', ...options }: ErrorOptions & { fault?: FailureKind } = {}) {
     super(message, options);
     this.fault = fault;
   }
@@ -39,7 +39,7 @@ export function unlessMissing<T>(call: () => T): T | undefined {
   return unlessCode(['ENOENT', 'ENOTDIR'], call);
 }
 
-/** For a call whose failure tells nothing, whatever the reason, such as a look at a process that may have ended. */
+/** The result of a call, or undefined if it throws. Only for calls whose errors mean nothing to the caller. */
 export function orNothing<T>(call: () => T): T | undefined {
   try {
     return call();

@@ -12,7 +12,7 @@ const PYTHON_IMPORT =
 /** A script's path in a string, as for a worker or a child process. */
 const NAMED_SCRIPT = /(?<=["'` ])[\w./@-]+\.\w+(?=["'` ])/g;
 
-/** `folders` are those that the program may be started in. */
+/** `folders` are the folders that the program may be started in. */
 export function importsOf(reader: CodeReader, file: string, folders: string[]): string[] {
   const text = reader.text(file);
   const folder = path.dirname(file);
@@ -62,7 +62,7 @@ function linked(reader: CodeReader, specifier: string, folder: string): string[]
     : [...moduleAt(reader, real), ...moduleAt(reader, real + rest)];
 }
 
-/** By the `paths` of a tsconfig.json, or the `imports` of a package.json. */
+/** Resolves a specifier by the `paths` of a tsconfig.json, or the `imports` of a package.json. */
 function aliased(reader: CodeReader, specifier: string, folder: string): string[] {
   const { baseUrl, paths } = fieldsOf(reader.json(path.join(folder, 'tsconfig.json')).compilerOptions);
   const isInternal = specifier.startsWith('#');

@@ -68,7 +68,7 @@ export function textsIn(value: unknown): string[] {
   return typeof value === 'string' ? [value] : Object.values(fieldsOf(value)).flatMap(textsIn);
 }
 
-/** Any word of a command is tried as a path, so one that cannot be a path is no error. */
+/** Any word of a command is tried as a path, so an invalid path is no error. */
 function statOf(file: string): fs.Stats | undefined {
   return fs.existsSync(file) ? fs.statSync(file) : undefined;
 }

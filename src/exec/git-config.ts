@@ -7,7 +7,7 @@ export type Setting = [key: string, value: string | undefined];
 export interface ListedSetting {
   setting: Setting;
   scope: string;
-  /** As git gives it, which may be relative to the folder that it ran in. */
+  /** The path as git prints it, which may be relative to the folder that git ran in. */
   file: string | undefined;
 }
 
@@ -30,7 +30,6 @@ export async function readSettings(cwd: string, ...flags: string[]): Promise<Lis
   );
 }
 
-/** The text of a config file. */
 export function formatSettings(settings: Setting[]): string {
   const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
   let lastHeader = '';
@@ -51,7 +50,6 @@ export function withoutCredentials(text: string): string {
   return text.replace(USER_INFO, '').replace(IN_QUERY, '').replace(IN_HEADER, '');
 }
 
-/** The credentials that a setting spells out. */
 export function secretsInSetting([key, value = '']: Setting): string[] {
   const text = `${key} ${value}`;
   const inUrls = (text.match(USER_INFO) ?? []).flatMap((found) => {

@@ -29,14 +29,14 @@ export async function git(cwd: string, ...args: string[]): Promise<string | unde
   return (await gitBytes(cwd, ...args))?.toString().replace(/\r?\n$/, '');
 }
 
-/** Every first request waits for git, so this does without `runProgram`. */
+/** The first model request waits for git, so this avoids `runProgram`, which is slow to load. */
 export function gitBytes(cwd: string, ...args: string[]): Promise<Buffer | undefined> {
   return new Promise<Buffer | undefined>((resolve) => {
     execFile('git', args, optionsAt(cwd), (error, stdout) => resolve(error ? undefined : stdout)).stdin?.end();
   }).catch(() => undefined);
 }
 
-/** The same as `git`, for a caller that cannot wait. It holds up its thread, so keep the answer. */
+/** The same as `git`, but synchronous. It blocks the thread, so callers should cache the answer. */
 export function gitSync(cwd: string, ...args: string[]): string | undefined {
   const { status, stdout } = spawnSync('git', ['-c', 'core.fsmonitor=', ...args], optionsAt(cwd));
   return status === 0 ? stdout.toString().replace(/\r?\n$/, '') : undefined;

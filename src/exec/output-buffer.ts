@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 const HEAD = 4000;
 const FAILURES = 6000;
 const TAIL = 14_000;
-/** A flood is not searched to its end. */
+/** Very long output is searched for failures only up to this length. */
 const MAX_SEARCHED = 8_000_000;
 const MAX_LINE = 200;
 const LINES_AFTER_FAILURE = 4;

@@ -8,7 +8,7 @@ const AT_REST = /[TtZX]/;
 const MAX_PASSES = 200;
 
 /**
- * Runs `work` while everything in the Linux sandboxes of these processes stands still. A sandbox has its own process ids,
+ * Runs `work` while everything in the Linux sandboxes of these processes is paused. A sandbox has its own process ids,
  * so nothing in it can leave its tree. Processes outside a sandbox go on, since one of them ends the rest if the host dies.
  */
 export async function whilePaused<T>(pids: number[], work: () => Promise<T>): Promise<T> {

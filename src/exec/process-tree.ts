@@ -7,7 +7,7 @@ export const MARK = 'TILLER_COMMAND';
 
 /**
  * Wraps `argv` so that its whole group is killed if the host dies, which closes the pipe on descriptor 3.
- * Merged, both streams of output go into one pipe, which keeps their order. Windows has no groups, and there Node ends its own children.
+ * Merging both output streams into one pipe keeps their order. On Windows, Node ends its own children.
  */
 export function withWatchdog(
   argv: [string, ...string[]],

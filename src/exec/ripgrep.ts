@@ -9,6 +9,11 @@ export interface Match {
   text: string;
 }
 
+export interface SearchOptions {
+  limit: number;
+  signal: AbortSignal;
+}
+
 /** Windows allows a command line 32,767 characters. */
 const BATCH_CHARACTERS = 24_000;
 const FLAGS = ['--null', '--with-filename', '--line-number', '--crlf'];
@@ -16,7 +21,7 @@ const FLAGS = ['--null', '--with-filename', '--line-number', '--crlf'];
 const SKIPPED_FILE = new RegExp(
   `^rg: \\./.*\\(os error (${process.platform === 'win32' ? '2|3|5|32' : '1|2|13|20|21'})\\)$`,
 );
-/** What `--stats` prints last. A process that Windows kills exits with 1, as one without matches does. */
+/** What `--stats` prints after a complete search. Exit code 1 can mean no match, or that Windows killed the process. */
 const SUMMARY = /\n\d+ matches\r?\n[\w\s.]+$/;
 const LONG_LINES = ['--max-columns=300', '--max-columns-preview'];
 
@@ -24,7 +29,7 @@ const LONG_LINES = ['--max-columns=300', '--max-columns-preview'];
 export async function ripgrep(
   pattern: string,
   files: string[],
-  { cwd, limit, signal }: { cwd: string; limit: number; signal: AbortSignal },
+  { cwd, limit, signal }: SearchOptions & { cwd: string },
 ): Promise<Match[]> {
   const matches: Match[] = [];
   for (const batch of batches(files)) {
@@ -37,7 +42,7 @@ export async function ripgrep(
   return matches;
 }
 
-/** The files below `cwd`, except ignored ones, that hold one of the texts. No list of processes shows the texts. */
+/** The files below `cwd`, except ignored ones, that hold one of the texts. Stdin keeps the texts out of `ps`. */
 export async function filesWithAny(texts: string[], cwd: string, flags: string[] = []): Promise<string[]> {
   const scope = ['--hidden', '--glob=!.git', '--max-filesize=2M', '--path-separator=/'];
   const args = [...scope, ...flags, '--null', '--files-with-matches', '--fixed-strings', '--file=-', './'];
@@ -56,8 +61,8 @@ async function run(
   });
   options.cancelSignal?.throwIfAborted();
   const { exitCode, signal, stdout, stderr } = result;
-  const faults = stderr.split(/\r?\n/).filter((line) => line !== '' && !SKIPPED_FILE.test(line));
-  if (faults.length > 0) throw new Refusal(faults.join('\n').replace(/^rg: /, ''));
+  const errors = stderr.split(/\r?\n/).filter((line) => line !== '' && !SKIPPED_FILE.test(line));
+  if (errors.length > 0) throw new Refusal(errors.join('\n').replace(/^rg: /, ''));
   const summary = stdout.search(SUMMARY);
   if (summary >= 0 && (exitCode === 0 || exitCode === 1 || (exitCode === 2 && stderr !== '')))
     return stdout.slice(0, summary);

@@ -19,9 +19,9 @@ export interface ProcessOptions {
   mayLeaveDaemons?: boolean;
   env?: NodeJS.ProcessEnv;
   keepsWhole?: boolean;
-  /** Its standard input. With that, its standard output alone is kept `whole`, and `output` is its standard error. */
+  /** Standard input. If it is given, `whole` is the standard output alone, and `output` is the standard error. */
   input?: string | Buffer;
-  /** Asked at the time limit, while the process goes on, with a signal for when it ends. Yes doubles the limit. */
+  /** Called at the time limit while the process goes on. `over` aborts when the process ends. True doubles the limit. */
   keepWaiting?: (limitMs: number, over: AbortSignal) => Promise<boolean>;
 }
 
@@ -29,7 +29,7 @@ export interface ProcessResult {
   end: CommandEnd;
   /** Standard output and standard error together, bounded. */
   output: string;
-  /** All of it, if that was asked for and is not a flood. */
+  /** The complete output, if it was asked for and is not too long. */
   whole?: string | undefined;
 }
 
@@ -70,7 +70,7 @@ export async function runProcess(
     windowsHide: true,
   });
   if (child.pid !== undefined) options.onSpawn?.(child.pid);
-  // It need not read its input.
+  // A program need not read its input.
   child.stdin?.on('error', () => undefined).end(input);
   const output = new OutputBuffer();
   let whole = options.keepsWhole || isFilter ? '' : undefined;

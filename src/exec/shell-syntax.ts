@@ -1,16 +1,16 @@
 import { forEachChild, parse, type Command, type Redirect, type SyntaxNode } from 'unbash';
 
 export interface ParsedCommand {
-  /** Without their quotes. */
+  /** The words, without their quotes. */
   words: string[];
-  /** The first of these two words that comes from an expansion. */
+  /** Which of the first two words is the first to come from an expansion, if any. */
   computed?: 'program' | 'first argument' | undefined;
 }
 
 export interface ParsedCommandLine {
   /** Each simple command, also inside chains and substitutions. */
   commands: ParsedCommand[];
-  /** Whether running those commands is all that the line does: no assignment, control flow or write to a file. */
+  /** Whether the line only runs its commands: no assignment, control flow or write to a file. */
   isPlain: boolean;
   hasErrors: boolean;
 }

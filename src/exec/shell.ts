@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 export interface Shell {
-  /** As the model is told. */
+  /** The name that the model is told. */
   name: string;
   argv(command: string): [string, ...string[]];
 }
@@ -19,7 +19,7 @@ function powerShell(program: string, name: string): Shell {
   return { name, argv: (command) => [program, ...flags, `${opening}\n${command}\n${closing}`] };
 }
 
-/** A word that the system's shell takes as it is. */
+/** Quotes a word for the system's shell, if it needs quotes. */
 export function quoted(word: string): string {
   if (/^[\w./:=-]+$/.test(word)) return word;
   return process.platform === 'win32' ? `'${word.replace(/['‘-‛]/g, '$&$&')}'` : singleQuoted(word);

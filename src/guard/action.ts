@@ -6,13 +6,13 @@ export type Action =
   | {
       kind: 'command';
       command: string;
-      /** It asks for the hosts that its line names, and for the registries of the package managers that it runs. */
+      /** Asks for the hosts that the command names, and for the registries of the package managers that it runs. */
       network?: boolean | undefined;
       /** Other destinations that it asks for, as "host" or "host:port". */
       hosts?: string[] | undefined;
-      /** That of a service on the host's loopback. */
+      /** The port of a service on the host's loopback. */
       port?: number | undefined;
-      /** It asks for the real secrets in the place of their stand-ins. */
+      /** Asks for the real secrets in place of their stand-ins. */
       secrets?: boolean | undefined;
       isBackground?: boolean | undefined;
     }
@@ -20,7 +20,7 @@ export type Action =
   | { kind: 'check'; command: string; hosts?: string[] | undefined; isUnseen?: boolean | undefined }
   | { kind: 'handoff'; command: string }
   | { kind: 'fetch'; url: string }
-  /** Without a tool, the call only lists tools. That one reads only is the server's own claim. */
+  /** Without `tool`, the call only lists tools. `readsOnly` is the server's own claim. */
   | { kind: 'mcp'; server?: string | undefined; tool?: string; readsOnly?: boolean | undefined };
 
 export function changesNothing(action: Action): boolean {

@@ -5,15 +5,15 @@ export interface CommandLine {
   text: string;
   /** Each simple command, also inside chains and substitutions, without its quotes. */
   written: string[];
-  /** Those by their programs' bare names, and all that they may pass on, as `sudo`, `xargs` and `sh -c` do. */
+  /** The written commands with bare program names, and all that they may run in turn, as `sudo`, `xargs` and `sh -c` do. */
   possible: string[];
-  /** The same, without the words that are far more likely to be arguments, as in `xargs grep docker`. */
+  /** `possible` without the words that are far more likely to be arguments, as in `xargs grep docker`. */
   likely: string[];
-  /** The programs whose first argument is worked out only while it runs. */
+  /** The programs whose first argument is computed while the line runs. */
   openEnded: string[];
-  /** Whether running the written commands is all that it does. */
+  /** Whether the line does nothing but run the written commands. */
   isPlain: boolean;
-  /** 'opaque' if what it runs is worked out only while it runs. */
+  /** 'opaque' if a program's name is computed while the line runs. */
   clarity: 'clear' | 'opaque' | 'unparsed';
 }
 
@@ -23,7 +23,7 @@ interface Candidate extends ParsedCommand {
 
 const WRAPPER =
   /^(sudo|doas|su|env|cross-env|command|builtin|exec|time|timeout|nice|ionice|nohup|setsid|stdbuf|flock|xargs|find|parallel|npx|bunx|busybox)$/;
-/** These take a command line as one word. */
+/** Programs that take a command line as one word. */
 const EVALUATOR = /^((ba|da|z|k)?sh|eval|trap|alias|su|watch|pwsh|powershell|cmd)$/;
 /** Options that come between a program and the subcommand that a rule names, as in `git -C app push`. */
 const TAKES_VALUE = /^(-[Ccw]|--(prefix|cwd|dir|filter|workspace|context|git-dir|work-tree))$/;
@@ -35,7 +35,7 @@ const LINE_FOLLOWS = /^(-\w*c|-Command|\/[ck])$/i;
 const MAX_DEPTH = 3;
 const MAX_PASSED_ON = 24;
 const MAX_CHARACTERS = 100_000;
-/** Other shells agree with bash about no more than this. */
+/** Other shells read a line as bash does only if it has just these characters. */
 const WORDS_ONLY = /^[\w ./:=+-]+$/;
 
 export function readCommandLine(text: string, shell: string): CommandLine {
@@ -73,7 +73,7 @@ function passedOn(command: Candidate, depth: number): Candidate[] {
   return [
     readsInput || isTooLong ? { ...itself, computed: 'program' } : itself,
     ...inner
-      // What a wrapper among the unlikely words would pass on is among them too.
+      // An unlikely wrapper is skipped, since the words that it would run are candidates already.
       .filter(({ words, isLikely }) => isLikely || !(wraps && WRAPPER.test(words[0] ?? '')))
       .flatMap((next) => passedOn({ ...next, isLikely: next.isLikely && command.isLikely }, depth + 1)),
   ];

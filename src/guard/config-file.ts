@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { parse, printParseErrorCode, visit, type ParseError } from 'jsonc-parser';
 import type * as z from 'zod';
-// As `z.core`, it would keep all of zod in the bundles.
+// Importing this through `z.core` would keep all of zod in the bundles.
 import { toDotPath } from 'zod/v4/core';
 import { decodeLines } from '../text/decode.js';
 import { messageOf, Refusal, unlessMissing } from '../base/errors.js';
@@ -9,17 +9,17 @@ import { messageOf, Refusal, unlessMissing } from '../base/errors.js';
 const MAX_BYTES = 2 ** 20;
 const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
 
-/** A fault in a file or setting that says what Tiller may do. */
+/** An error in a file or setting that says what Tiller may do. */
 export class ConfigError extends Refusal {
   constructor(
     readonly file: string,
-    fault: string,
+    problem: string,
   ) {
-    super(`${file}: ${fault}`);
+    super(`${file}: ${problem}`);
   }
 }
 
-/** A file of JSON with comments. One that is missing or empty is an empty object. */
+/** Reads JSON with comments. A missing or empty file is an empty object. */
 export function readConfig(file: string): unknown {
   const text = textOf(file);
   if (text === '') return {};
@@ -28,8 +28,8 @@ export function readConfig(file: string): unknown {
   const value: unknown = parse(text, errors, SYNTAX);
   const [first] = errors;
   if (first) {
-    const fault = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
-    throw new ConfigError(file, `${at(first.offset)}: ${fault.toLowerCase()}.`);
+    const problem = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
+    throw new ConfigError(file, `${at(first.offset)}: ${problem.toLowerCase()}.`);
   }
 
   // The second of two "deny" lists would silently take the place of the first.
@@ -55,10 +55,10 @@ export function requireDecoded<T>(file: string, value: T): T {
 export function parseConfig<T>(file: string, schema: z.ZodType<T>, value: unknown, within: string[] = []): T {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.map(({ path, message }) =>
+  const problems = parsed.error.issues.map(({ path, message }) =>
     [toDotPath([...within, ...path]), message].filter(Boolean).join(': '),
   );
-  throw new ConfigError(file, faults.join('; '));
+  throw new ConfigError(file, problems.join('; '));
 }
 
 function textOf(file: string): string {

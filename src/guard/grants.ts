@@ -9,14 +9,14 @@ const grantSchema = z.object({
     ...(['engine', 'secrets'] as const),
     // A destination for `fetch`, for a command that asks for it, and for checks.
     ...(['host', 'network', 'check-network'] as const),
-    // Something that the workspace brings.
+    // Hooks, allow rules or an MCP server that the workspace brings.
     'trust',
   ]),
   name: z.string(),
 });
 const lineSchema = z.union([grantSchema, z.string().transform((name): Grant => ({ kind: 'command', name }))]);
 
-/** One thing that the user has allowed, to the letter. */
+/** One thing that the user has allowed. It matches only its exact name. */
 export type Grant = z.infer<typeof grantSchema>;
 
 /** What the user has allowed in one workspace: for this session, or always. The file has a JSON value a line. */
@@ -25,7 +25,7 @@ export class Grants {
 
   constructor(private readonly file: string) {}
 
-  /** A line that is no grant allows nothing. */
+  /** Lines that are not valid grants are ignored. */
   stored(): Grant[] {
     return readJsonLines(this.file, lineSchema);
   }

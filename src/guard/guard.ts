@@ -13,20 +13,20 @@ import { covers, firstDenial, mayHideDenied, networkRules, type Subject } from '
 export type Permission = PermissionDecision | { kind: 'denied'; reason: string };
 
 export interface PermissionDecision {
-  /** 'waived' would have been asked, if approvals were not turned off. */
+  /** 'waived': the user would have been asked, but approvals are turned off. */
   kind: 'allowed' | 'ask' | 'waived';
-  /** For a container engine, which cannot work from inside. */
+  /** Set for a container engine, which cannot work inside the sandbox. */
   leavesSandbox?: boolean | undefined;
 }
 
 export interface Guard {
   permit(action: Action): Permission | Promise<Permission>;
   assess(action: Action): Assessment | Promise<Assessment>;
-  /** The user has allowed this action, for so long. */
+  /** Records that the user has allowed this action. */
   remember(action: Action, scope: 'once' | 'session' | 'always'): void | Promise<void>;
 }
 
-export interface GuardParts extends Pick<PolicySources, 'scriptsOf'> {
+export interface GuardDependencies extends Pick<PolicySources, 'scriptsOf'> {
   policy: () => Policy;
   grants: Grants;
   /** Whether the user's own messages hold this URL. */
@@ -34,16 +34,15 @@ export interface GuardParts extends Pick<PolicySources, 'scriptsOf'> {
   destinationsOf: DestinationsOf;
 }
 
-/** What an action comes to under the policy of the moment. */
-interface Case {
+/** What an action needs under the current policy. */
+interface Evaluation {
   assessment: Assessment;
   /** What deny rules are matched on. */
   subjects?: Subject[];
-  /** What the role must be able to do. */
   abilities: Ability[];
   /** What the user must have allowed, where no rule does. */
   needs: Grant[];
-  /** For a command or a check, how far the sandbox holds it. */
+  /** For a command or a check: whether it stays inside the sandbox. */
   reach?: 'inside' | 'beyond' | 'engine';
 }
 
@@ -56,21 +55,21 @@ const PHRASES: Partial<Record<Ability, string>> = {
 
 /** Decides by the role, then the sandbox mode, then deny rules, and then what the user has allowed. */
 export class PolicyGuard implements Guard {
-  constructor(private readonly parts: GuardParts) {}
+  constructor(private readonly deps: GuardDependencies) {}
 
   async permit(action: Action): Promise<Permission> {
-    const policy = this.parts.policy();
-    const { subjects = [], abilities, needs, reach } = await this.examine(action, policy);
+    const policy = this.deps.policy();
+    const { subjects = [], abilities, needs, reach } = await this.evaluate(action, policy);
     const denied = (reason: string): Permission => ({ kind: 'denied', reason });
 
-    const lacking = abilities.find((ability) => !ROLES[policy.role].abilities.includes(ability));
-    if (lacking) return denied(`The role ${policy.role} may not ${PHRASES[lacking] ?? 'run commands'}.`);
+    const missing = abilities.find((ability) => !ROLES[policy.role].abilities.includes(ability));
+    if (missing) return denied(`The role ${policy.role} may not ${PHRASES[missing] ?? 'run commands'}.`);
     const onlyLooks = action.kind === 'read' || action.kind === 'fetch' || reach === 'inside';
     if (policy.sandboxMode === 'read-only' && !onlyLooks) return denied('This session is read-only.');
     const rule = subjects.map((subject) => firstDenial(policy.deny, subject)).find(Boolean);
     if (rule) return denied(`The rule "${rule}" denies it.`);
     if (action.kind === 'handoff') return { kind: 'ask' };
-    const isGranted = needs.every((grant) => this.parts.grants.has(grant));
+    const isGranted = needs.every((grant) => this.deps.grants.has(grant));
     return {
       kind: isGranted ? 'allowed' : policy.requireApproval ? 'ask' : 'waived',
       leavesSandbox: reach === 'engine',
@@ -78,18 +77,18 @@ export class PolicyGuard implements Guard {
   }
 
   async assess(action: Action): Promise<Assessment> {
-    return (await this.examine(action, this.parts.policy())).assessment;
+    return (await this.evaluate(action, this.deps.policy())).assessment;
   }
 
   /** A host, a service and a check are asked about once, and not at each use. */
   async remember(action: Action, scope: 'once' | 'session' | 'always'): Promise<void> {
-    for (const grant of (await this.examine(action, this.parts.policy())).needs) {
+    for (const grant of (await this.evaluate(action, this.deps.policy())).needs) {
       const lasts = action.kind === 'check' || grant.kind === 'host' || grant.kind === 'port';
-      if (scope !== 'once' || lasts) this.parts.grants.add(grant, scope === 'always' ? scope : 'session');
+      if (scope !== 'once' || lasts) this.deps.grants.add(grant, scope === 'always' ? scope : 'session');
     }
   }
 
-  private async examine(action: Action, policy: Policy): Promise<Case> {
+  private async evaluate(action: Action, policy: Policy): Promise<Evaluation> {
     const abilities = [action.kind];
     const unlessAllowed = (subject: Subject, grant: Grant): Grant[] =>
       policy.allow.every((rules) => covers(rules, subject)) ? [] : [grant];
@@ -104,7 +103,7 @@ export class PolicyGuard implements Guard {
       case 'fetch': {
         const url = new URL(action.url);
         const subject = `fetch:${url.hostname.replace(/\.$/, '')}` as const;
-        const needs = this.parts.isTyped(url) ? [] : unlessAllowed(subject, { kind: 'host', name: url.host });
+        const needs = this.deps.isTyped(url) ? [] : unlessAllowed(subject, { kind: 'host', name: url.host });
         return { assessment: assessFetch(url), subjects: [subject], abilities, needs };
       }
       case 'mcp': {
@@ -115,23 +114,23 @@ export class PolicyGuard implements Guard {
         return { assessment: assessed(onlyLists ? 'reads' : 'mcp'), subjects: [subject], abilities, needs };
       }
       default:
-        return this.examineCommand(action, policy, unlessAllowed);
+        return this.evaluateCommand(action, policy, unlessAllowed);
     }
   }
 
-  private async examineCommand(
+  private async evaluateCommand(
     action: Action & { kind: 'command' | 'check' },
     policy: Policy,
     unlessAllowed: (subject: Subject, grant: Grant) => Grant[],
-  ): Promise<Case> {
+  ): Promise<Evaluation> {
     const { command } = action;
-    const { grants, scriptsOf, destinationsOf } = this.parts;
+    const { grants, scriptsOf, destinationsOf } = this.deps;
     const line = readCommandLine(command, systemShell().name);
     const sandbox = await sandboxFor(policy);
     const engine = usesContainerEngine([...line.likely, ...scriptsOf(command).map((words) => words.join(' '))]);
     const isUnseen = action.kind === 'command' || action.isUnseen === true;
     const isUnclear = isUnseen && (line.clarity === 'unparsed' || mayHideDenied(policy.deny, line));
-    const reach = reachOf(action, { sandbox, ruled: networkRules(policy).allowed, grants, destinationsOf });
+    const reach = reachOf(action, { sandbox, allowedByRules: networkRules(policy).allowed, grants, destinationsOf });
     const { usesNetwork: network, hasNewPort: newPort } = reach;
     const secrets = reach.shown.hasSecrets === true;
 

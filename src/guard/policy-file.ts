@@ -30,7 +30,7 @@ export const workspaceLayer = z
     sandboxMode: z.enum(SANDBOX_MODES),
     /** False answers yes to every approval, but lifts no denial. */
     requireApproval: z.boolean(),
-    /** For each run. */
+    /** The limit for each run. */
     maxCostUsd: z.number().positive(),
     /** Patterns in which `*` stands for any text, such as 'npm run *', 'fetch:*.python.org' or 'mcp:github/get_*'. */
     allow: patterns,
@@ -41,7 +41,7 @@ export const workspaceLayer = z
   })
   .partial();
 
-/** The user's and the administrator's may also say what belongs to this machine. */
+/** The files of the user and the administrator may also hold settings for this machine. */
 export const machineLayer = workspaceLayer.extend({
   /** 'off' behaves as on a system that has no sandbox. */
   isolation: z.enum(['auto', 'off']).optional(),

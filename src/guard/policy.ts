@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type * as z from 'zod';
-import { pathLikeWordsIn } from '../exec/code-run.js';
+import { pathLikeWordsIn } from '../exec/reachable-code.js';
 import type { SandboxSettings } from '../exec/sandbox/sandbox.js';
 import { SANDBOX_MODES, type HookMoment } from '../protocol/events/permissions.js';
 import { parseConfig, readConfig } from './config-file.js';
@@ -17,7 +17,7 @@ import { ROLE_NAMES, ROLES, type RoleName } from './roles.js';
 import { matches } from './rules.js';
 import { grantFor, trustRequest, type TrustRequest } from './trust.js';
 
-/** What all the layers come to. */
+/** The result of merging all policy layers. */
 export interface Policy extends SandboxSettings {
   role: RoleName;
   requireApproval: boolean;
@@ -39,9 +39,9 @@ export interface PolicySources {
   scriptsOf: (line: string) => string[][];
 }
 
-/** Reads the layers afresh each time, from the user's own disk and never the draft. A fault in one is thrown. */
+/** Reads the layers afresh each time, from the user's own disk and never the draft. Throws if a layer is invalid. */
 export class Policies {
-  /** By file. A turn asks several times, and mostly finds what it found before. */
+  /** Parsed layers by file. A turn asks for the policy several times, and the files rarely change. */
   private readonly parsed = new Map<string, { json: string; schema: z.ZodType; layer: PolicyLayer }>();
   private last: { layers: PolicyLayer[]; policy: Policy } | undefined;
 
@@ -88,7 +88,7 @@ export class Policies {
   }
 }
 
-/** What a policy says to no effect, so that its author is not left to rely on it. */
+/** Describes the settings of a policy that have no effect, so that its author does not rely on them. */
 export function idlePartsOf({ hooks, hidden }: Policy, root: string, tools: string[]): string[] {
   const patterns = [...hooks.before, ...hooks.after].flatMap((hook) => hook.tools ?? []);
   const unmatched = patterns.filter((pattern) => !tools.some((tool) => matches(pattern, tool.toLowerCase())));
@@ -103,41 +103,41 @@ export function idlePartsOf({ hooks, hidden }: Policy, root: string, tools: stri
 /** Only the user can loosen a default, and only as far as the layers above and below let them. */
 function merged(administrators: PolicyLayer[], users: PolicyLayer[], workspace: PolicyLayer): Policy {
   const all = [...administrators, ...users, workspace];
-  const said = <Field extends keyof PolicyLayer>(field: Field, layers = all): NonNullable<PolicyLayer[Field]>[] =>
+  const valuesOf = <Field extends keyof PolicyLayer>(field: Field, layers = all): NonNullable<PolicyLayer[Field]>[] =>
     layers.map((layer) => layer[field]).filter((value) => value !== undefined);
 
-  const role = tightest(ROLE_NAMES, said('role')) ?? 'admin';
+  const role = strictest(ROLE_NAMES, valuesOf('role')) ?? 'admin';
   const mayDisableSandbox = ROLES[role].abilities.includes('no sandbox');
-  const hasChosenMode = mayDisableSandbox && said('sandboxMode', users).length > 0;
-  const modes = [...said('sandboxMode'), ...(hasChosenMode ? [] : (['workspace-write'] as const))];
+  const hasChosenMode = mayDisableSandbox && valuesOf('sandboxMode', users).length > 0;
+  const modes = [...valuesOf('sandboxMode'), ...(hasChosenMode ? [] : (['workspace-write'] as const))];
   const others = [...administrators, workspace];
   const mayTurnOff =
     mayDisableSandbox &&
-    said('sandboxMode', others).every((mode) => mode === 'danger-full-access') &&
-    !said('isolation').includes('auto');
-  // An administrator's list of what may run unasked would else mean nothing.
+    valuesOf('sandboxMode', others).every((mode) => mode === 'danger-full-access') &&
+    !valuesOf('isolation').includes('auto');
+  // An administrator's allow list would mean nothing if the user could turn approvals off.
   const mustAsk = administrators.some(({ allow, requireApproval }) => allow && requireApproval !== false);
-  const ceilings = said('writable', administrators);
-  const hooksFor = (moment: HookMoment): Hook[] => said('hooks').flatMap((hooks) => hooks[moment] ?? []);
+  const ceilings = valuesOf('writable', administrators);
+  const hooksFor = (moment: HookMoment): Hook[] => valuesOf('hooks').flatMap((hooks) => hooks[moment] ?? []);
   return {
     role,
-    sandboxMode: tightest(SANDBOX_MODES, modes) ?? 'workspace-write',
-    isolation: said('isolation', users).includes('off') && mayTurnOff ? 'off' : 'auto',
+    sandboxMode: strictest(SANDBOX_MODES, modes) ?? 'workspace-write',
+    isolation: valuesOf('isolation', users).includes('off') && mayTurnOff ? 'off' : 'auto',
     requireApproval:
-      mustAsk || !said('requireApproval', users).includes(false) || said('requireApproval').includes(true),
-    maxCostUsd: Math.min(ROLES[role].maxCostUsd, ...said('maxCostUsd')),
-    allow: [said('allow').flat(), ...said('allow', administrators)],
-    deny: said('deny').flat(),
-    hidden: said('hidden').flat(),
-    writable: said('writable')
+      mustAsk || !valuesOf('requireApproval', users).includes(false) || valuesOf('requireApproval').includes(true),
+    maxCostUsd: Math.min(ROLES[role].maxCostUsd, ...valuesOf('maxCostUsd')),
+    allow: [valuesOf('allow').flat(), ...valuesOf('allow', administrators)],
+    deny: valuesOf('deny').flat(),
+    hidden: valuesOf('hidden').flat(),
+    writable: valuesOf('writable')
       .flat()
       .filter((folder) => ceilings.every((list) => list.includes(folder))),
-    containerImage: said('containerImage')[0],
-    containerEngine: said('containerEngine')[0],
+    containerImage: valuesOf('containerImage')[0],
+    containerEngine: valuesOf('containerEngine')[0],
     hooks: { before: hooksFor('before'), after: hooksFor('after'), end: hooksFor('end') },
   };
 }
 
-function tightest<T>(order: readonly T[], values: T[]): T | undefined {
+function strictest<T>(order: readonly T[], values: T[]): T | undefined {
   return order.find((value) => values.includes(value));
 }

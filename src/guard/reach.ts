@@ -9,11 +9,11 @@ import type { Grant, Grants } from './grants.js';
 export type DestinationsOf = (line: string) => { named: string[]; registries: string[] };
 
 export interface Reach {
-  /** What the card says that a yes gives. */
+  /** What the approval card shows. */
   shown: Pick<Assessment, 'destinations' | 'hasSecrets' | 'hasLogins' | 'isPublished'>;
-  /** All that it asks for, to be put to deny rules. */
+  /** Every requested destination, to be matched against deny rules. */
   asked: string[];
-  /** What must be allowed by name. The yes for a command covers what its own line implies. */
+  /** The grants that are needed. Approving a command also covers the destinations that its own line implies. */
   needs: Grant[];
   usesNetwork: boolean;
   hasNewPort: boolean;
@@ -21,8 +21,7 @@ export interface Reach {
 
 export interface ReachContext {
   sandbox: Sandbox;
-  /** The destinations that rules allow. */
-  ruled: string[];
+  allowedByRules: string[];
   grants: Grants;
   destinationsOf: DestinationsOf;
 }
@@ -31,12 +30,13 @@ export function reachOf(action: Action & { kind: 'command' | 'check' }, context:
   return action.kind === 'check' ? reachOfCheck(action.hosts ?? [], context) : reachOfCommand(action, context);
 }
 
-function reachOfCheck(hosts: string[], { sandbox, ruled }: ReachContext): Reach {
+function reachOfCheck(hosts: string[], { sandbox, allowedByRules }: ReachContext): Reach {
   const destinations = opened(hosts, sandbox);
+  const notAllowed = destinations.filter((name) => !isAmong(allowedByRules, name));
   return {
     shown: destinations.length > 0 ? { destinations } : {},
     asked: hosts,
-    needs: destinations.filter((name) => !isAmong(ruled, name)).map((name) => ({ kind: 'check-network', name })),
+    needs: notAllowed.map((name) => ({ kind: 'check-network', name })),
     usesNetwork: destinations.length > 0,
     hasNewPort: false,
   };
@@ -44,7 +44,7 @@ function reachOfCheck(hosts: string[], { sandbox, ruled }: ReachContext): Reach 
 
 function reachOfCommand(
   action: Action & { kind: 'command' },
-  { sandbox, ruled, grants, destinationsOf }: ReachContext,
+  { sandbox, allowedByRules, grants, destinationsOf }: ReachContext,
 ): Reach {
   const { command, network = false, hosts = [], port, secrets = false, isBackground = false } = action;
   const { named = [], registries = [] } = network ? destinationsOf(command) : {};
@@ -55,10 +55,10 @@ function reachOfCommand(
   const isPublished = network && isBackground && isSandboxed;
   const usesNetwork = destinations.length > 0 || isPublished;
 
-  const standing = [...ruled, ...grants.namesOf('port').map((name) => localPort(Number(name)))];
-  const added = hosts.filter((name) => !implied.includes(name) && !isAmong(standing, name));
+  const alreadyAllowed = [...allowedByRules, ...grants.namesOf('port').map((name) => localPort(Number(name)))];
+  const added = hosts.filter((name) => !implied.includes(name) && !isAmong(alreadyAllowed, name));
   const service = isSandboxed && port !== undefined ? [localPort(port)] : [];
-  const hasNewPort = service.some((name) => !isAmong(standing, name));
+  const hasNewPort = service.some((name) => !isAmong(alreadyAllowed, name));
   const onCard = [...destinations, ...(usesNetwork && hasNewPort ? service : [])];
   return {
     shown: {
@@ -78,7 +78,7 @@ function reachOfCommand(
   };
 }
 
-/** What a yes to these destinations opens. Without a sandbox all is open already, and a container's traffic is not filtered. */
+/** What approving these destinations opens. Without a sandbox all is open already. A container has no filter. */
 function opened(destinations: string[], { kind }: Sandbox): string[] {
   if (kind === 'none' || destinations.length === 0) return [];
   return kind === 'container' ? [WHOLE_NETWORK] : destinations;

@@ -45,25 +45,25 @@ export function usesContainerEngine(commands: string[]): boolean {
 export function assessCommand(
   line: CommandLine,
   sandbox: Sandbox,
-  wants: { engine: boolean; network: boolean; newPort: boolean; secrets: boolean; isUnclear: boolean },
+  asks: { engine: boolean; network: boolean; newPort: boolean; secrets: boolean; isUnclear: boolean },
 ): Assessment {
   const runs = (pattern: RegExp): boolean => line.likely.some((command) => pattern.test(command));
-  const isBare = sandbox.kind === 'none';
-  const reachesOut = isBare || wants.network;
+  const isUnsandboxed = sandbox.kind === 'none';
+  const reachesOut = isUnsandboxed || asks.network;
   const reasons: [Reason, boolean][] = [
-    ['containers', wants.engine],
-    ['privileged', isBare && runs(PRIVILEGED)],
-    ['destructive', isBare && runs(DESTRUCTIVE)],
+    ['containers', asks.engine],
+    ['privileged', isUnsandboxed && runs(PRIVILEGED)],
+    ['destructive', isUnsandboxed && runs(DESTRUCTIVE)],
     ['publishes', reachesOut && runs(PUBLISHES)],
     ['runs-download', reachesOut && runs(DOWNLOAD) && runs(RUNS_INPUT)],
-    ['secrets', wants.secrets],
-    ['unsandboxed', isBare],
-    ['network', wants.network],
-    ['service', wants.newPort],
-    ['unclear', wants.isUnclear],
+    ['secrets', asks.secrets],
+    ['unsandboxed', isUnsandboxed],
+    ['network', asks.network],
+    ['service', asks.newPort],
+    ['unclear', asks.isUnclear],
   ];
   const reason = reasons.find(([, holds]) => holds)?.[0] ?? 'sandboxed';
-  return { ...assessed(reason), ...(isBare && { lack: sandbox.lack }) };
+  return { ...assessed(reason), ...(isUnsandboxed && { lack: sandbox.reason }) };
 }
 
 /** A number, or a name that only this machine or its network knows, is seldom where documentation lives. */

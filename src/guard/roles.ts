@@ -4,7 +4,7 @@ import type { Action } from './action.js';
 export const ROLE_NAMES = ['viewer', 'developer', 'operator', 'admin'] as const;
 export type RoleName = (typeof ROLE_NAMES)[number];
 
-/** A role's tools are those whose calls do only these things. That covers tools that a host adds, too. */
+/** A role may use a tool whose calls need only the role's abilities. This also covers tools that a host adds. */
 export type Ability = Action['kind'] | 'container engines' | 'no sandbox';
 
 const VIEWING: Ability[] = ['read', 'fetch'];

@@ -1,4 +1,4 @@
-// Allow and deny rules. An allow rule must hold for all that a line is written to do, and a deny rule for any of it.
+// Allow and deny rules. An allow rule must cover every command in a line. A deny rule needs to match only one.
 import { destinationOf, endpointsOf } from '../exec/network/destinations.js';
 import type { NetworkRules } from '../exec/network/network-access.js';
 import { matchesWildcard } from '../text/patterns.js';
@@ -25,7 +25,7 @@ export function firstDenial(rules: string[], subject: Subject): string | undefin
   );
 }
 
-/** Whether what a line works out while it runs could turn out to be denied. */
+/** Whether a word that is computed while the line runs could match a deny rule. */
 export function mayHideDenied(rules: string[], line: CommandLine): boolean {
   const names = (rule: string, program: string): boolean =>
     matches(rule.toLowerCase().replace(/ .*/, ''), program.toLowerCase());
@@ -34,7 +34,7 @@ export function mayHideDenied(rules: string[], line: CommandLine): boolean {
   );
 }
 
-/** The destinations that `network:` rules allow and deny. Each list of allow rules must cover an allowed one. */
+/** The destinations that `network:` rules allow and deny. A destination is allowed only if every allow list covers it. */
 export function networkRules({ allow, deny }: { allow: string[][]; deny: string[] }): NetworkRules {
   const destinationsIn = (rules: string[]): string[] =>
     rules

@@ -56,7 +56,7 @@ export function copyLoginFiles(folder: string, options: StandInOptions): LoginFi
     const bytes = fs.readFileSync(file);
     const copy = withStandIns(bytes, options, find);
     if (copy === bytes) continue;
-    // A running command may have an earlier copy mounted, so none is written over.
+    // A running command may have an earlier copy mounted, so no copy is overwritten.
     const source = path.join(folder, sha256(copy).slice(0, 32));
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     if (unlessMissing(() => fs.statSync(source).size) !== copy.length) fs.writeFileSync(source, copy, { mode: 0o600 });

@@ -15,7 +15,7 @@ export { REDACTED };
 const PROVIDER_KEY =
   /^(TILLER|OPENAI|AZURE_OPENAI|OPENROUTER|ANTHROPIC|GEMINI|GOOGLE|DEEPSEEK|HUNYUAN|MISTRAL|GROQ|XAI|TOGETHER|MOONSHOT|DASHSCOPE)_(API_KEY|AUTH_TOKEN)$/i;
 /** An event's fields that name things rather than quote them. A secret that equals a folder's name must not move a file. */
-const NAMING = new Set([
+const IDENTIFIERS = new Set([
   ...['type', 'kind', 'status', 'decision', 'undone', 'cause', 'layer', 'scope', 'outcome', 'topic', 'name', 'model'],
   ...['path', 'cwd', 'filledFolder', 'id', 'callId', 'runId', 'batch', 'hunks', 'digest', 'key', 'base64'],
   ...['state', 'role', 'level', 'comparison', 'winner', 'commit'],
@@ -24,7 +24,7 @@ const NAMING = new Set([
 const EXACT = new Set(['command', 'check', 'declinedCheck', 'joined', 'leavesOut', 'covers', 'arguments', 'opaque']);
 const MAX_SECRETS = 10_000;
 
-/** The values that must reach neither a model nor the log. One stays so for the session, unless it is found to be public. */
+/** The values that must reach neither a model nor the log. Each stays secret for the session, unless it proves public. */
 export class Secrets {
   private readonly known = new Set<string>();
   private readonly publicValues = new Set<string>();
@@ -37,7 +37,7 @@ export class Secrets {
     this.add(Object.entries(process.env).flatMap(([name, value = '']) => secretsInVariable(name, value)));
   }
 
-  /** All that may yet turn out to be public. A provider's key never does. */
+  /** The secrets that may still prove public. A provider's key never does. */
   get values(): string[] {
     return [...this.known].filter((value) => !this.providerKeys.has(value));
   }
@@ -61,7 +61,7 @@ export class Secrets {
     this.add(values);
   }
 
-  /** For values that the project's tracked files hold. The model reads those, and redaction would only garble them. */
+  /** For values that tracked files hold. The model reads those files, and redaction would only garble them. */
   makePublic(values: string[]): void {
     if (values.length === 0) return;
     for (const value of values.filter((one) => !this.providerKeys.has(one))) {
@@ -88,7 +88,6 @@ export class Secrets {
     return Object.fromEntries(variables);
   }
 
-  /** The names of the variables that have stand-ins. */
   secretVariables(): string[] {
     const real = this.environment();
     const madeUp = this.environmentWithStandIns();
@@ -118,7 +117,7 @@ export class Secrets {
     return this.replace(command, (secret) => sealed(secret, this.key));
   }
 
-  /** A logged command as it was given. Throws if a secret in it cannot be put back, since it would run as another. */
+  /** The original of a logged command. Throws if a secret cannot be put back, since a different command would run. */
   reveal(command: string): string {
     const given = this.unseal(command);
     if (!hasMarker(given)) return given;
@@ -130,7 +129,7 @@ export class Secrets {
     return unsealed(text, () => this.key);
   }
 
-  /** A server's own data as it sent it. Undefined if that cannot be had, since a server refuses what was altered. */
+  /** A server's data as the server sent it. Undefined if that cannot be restored, since a server refuses altered data. */
   revealOpaque(opaque: ProviderData): ProviderData | undefined {
     const given = mapText(opaque, (text) => this.unseal(text), true);
     const json = JSON.stringify(given);
@@ -159,7 +158,7 @@ function mapText<T>(value: T, change: (text: string, isExact: boolean) => string
   if (Array.isArray(value)) return value.map((item: unknown) => mapText(item, change, isExact)) as T;
   const fields = Object.entries(value as Record<string, unknown>).map(([name, field]) => [
     name,
-    NAMING.has(name) ? field : mapText(field, change, isExact || EXACT.has(name)),
+    IDENTIFIERS.has(name) ? field : mapText(field, change, isExact || EXACT.has(name)),
   ]);
   return Object.fromEntries(fields) as T;
 }

@@ -3,45 +3,44 @@ import path from 'node:path';
 import { sha256 } from '../base/hash.js';
 import { keepNewest } from '../base/maps.js';
 import { CodeReader } from '../exec/code-reader.js';
-import { CodeRun, wordsIn } from '../exec/code-run.js';
+import { ReachableCode, wordsIn } from '../exec/reachable-code.js';
 import type { Grant } from './grants.js';
 
 /** Something that a workspace brings, and that would run on the user's machine outside the sandbox. */
 export interface TrustRequest {
-  /** From the workspace. */
+  /** Relative to the workspace. */
   file: string;
   /** For an MCP server, its name. Else the request is about the hooks and allow rules of a policy. */
   server?: string | undefined;
   /** What is trusted, as JSON text. */
   content: string;
-  /** The workspace's scripts that its commands run, and the files that those load. A change to one of them asks again, too. */
+  /** The workspace's scripts that the commands run, and the files that they load. A change to any needs new trust. */
   scripts: string[];
   digest: string;
 }
 
-/** Must put the content to a person. */
+/** A host must show the content to a person, and return their answer. */
 export type Trust = (request: TrustRequest) => boolean | Promise<boolean>;
 
-/** A command as it starts. `settings` are those of its variables that make a program load more code. */
+/** A command as it starts. `settings` are the values of the variables that make a program load more code. */
 export interface Start {
   words: string[];
   folder: string;
   settings?: string[];
 }
 
-interface Code {
+interface HashedCode {
   reader: CodeReader;
   scripts: string[];
-  /** The hash of each script. */
-  texts: string[];
+  hashes: string[];
   definitions: string[];
 }
 
-const MAX_CODES = 32;
+const MAX_CACHED = 32;
 /** The policy asks several times in a turn, and following imports takes long. */
-const codes = new Map<string, Code>();
+const cache = new Map<string, HashedCode>();
 
-/** `commands` has the words of each command that it would run. By default each starts in the workspace. */
+/** `commands` has the words of each command that would run. By default each starts in the workspace. */
 export function trustRequest(
   root: string,
   { file, server }: Pick<TrustRequest, 'file' | 'server'>,
@@ -50,9 +49,9 @@ export function trustRequest(
   starts: Start[] = commands.map((words) => ({ words, folder: root })),
 ): TrustRequest {
   const content = JSON.stringify(value, undefined, 2);
-  const { scripts, texts, definitions } = codeOf(root, starts);
+  const { scripts, hashes, definitions } = codeOf(root, starts);
   const settings = starts.flatMap((start) => start.settings ?? []);
-  const digest = sha256(content, JSON.stringify(commands), ...texts, [...definitions, ...settings].join('\0'));
+  const digest = sha256(content, JSON.stringify(commands), ...hashes, [...definitions, ...settings].join('\0'));
   return { file, server, content, scripts, digest };
 }
 
@@ -60,19 +59,19 @@ export function grantFor({ file, server, digest }: TrustRequest): Grant {
   return { kind: 'trust', name: [file, server, digest].filter(Boolean).join(' ') };
 }
 
-function codeOf(root: string, starts: Start[]): Code {
+function codeOf(root: string, starts: Start[]): HashedCode {
   const key = JSON.stringify([root, starts]);
-  const known = codes.get(key);
+  const known = cache.get(key);
   if (known?.reader.isUnchanged()) return known;
 
   const reader = new CodeReader(root);
-  const run = new CodeRun(reader);
+  const run = new ReachableCode(reader);
   for (const { words, folder, settings = [] } of starts)
     run.follow([...settings.flatMap(wordsIn), ...words, ...words.flatMap(wordsIn)], [folder]);
   const scripts = [...run.files].map((file) => path.relative(root, file).replaceAll(path.sep, '/'));
-  const texts = [...run.files].map((file) => sha256(fs.readFileSync(file)));
-  const code = { reader, scripts, texts, definitions: [...run.definitions] };
-  codes.set(key, code);
-  keepNewest(codes, MAX_CODES);
+  const hashes = [...run.files].map((file) => sha256(fs.readFileSync(file)));
+  const code = { reader, scripts, hashes, definitions: [...run.definitions] };
+  cache.set(key, code);
+  keepNewest(cache, MAX_CACHED);
   return code;
 }

@@ -9,7 +9,7 @@ export class TypedUrls {
 
   apply(event: RecordedEvent): void {
     for (let [url] of wordsIn(event).matchAll(URL_IN_PROSE)) {
-      // A full stop or a bracket after it may be the sentence's.
+      // A full stop or a bracket after a URL may belong to the sentence.
       for (; URL.canParse(url); url = url.slice(0, -1)) {
         this.urls.add(withoutFragment(url));
         if (!CLOSING_PUNCTUATION.test(url)) break;

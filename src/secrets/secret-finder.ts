@@ -7,13 +7,13 @@ export interface Span {
 
 interface Spelling {
   text: string;
-  /** The length from which a piece of it counts. */
+  /** The shortest piece of the text that counts as a match. */
   minPiece: number;
   /** Whether a piece counts only if it looks random, since the words in a secret are also used elsewhere. */
   needsRandomPiece: boolean;
 }
 
-/** No secret is shorter. */
+/** The length of an anchor. No secret is shorter. */
 const ANCHOR = 8;
 const MIN_PIECE = 10;
 const MIN_ENCODED_PIECE = 16;
@@ -24,7 +24,7 @@ const MIN_ENCODED_PIECE = 16;
  */
 export class SecretFinder {
   private readonly anchors = new Map<string, { spelling: Spelling; offset: number }[]>();
-  /** Rules out most places in a text without making a string of them. */
+  /** A hash filter of the anchors. It rules out most positions in a text without allocating a string. */
   private readonly sieve = new Uint8Array(2 ** 18);
 
   constructor(secrets: string[]) {
@@ -43,7 +43,7 @@ export class SecretFinder {
     }
   }
 
-  /** In order, and without overlaps. */
+  /** The spans are in order and do not overlap. */
   spansIn(text: string): Span[] {
     const spans: Span[] = [];
     for (let at = 0; this.anchors.size > 0 && at + ANCHOR <= text.length; at++) {
@@ -90,7 +90,7 @@ function extended(text: string, at: number, spelling: string, offset: number): S
   let after = ANCHOR;
   while (before < offset && text[at - before - 1] === spelling[offset - before - 1]) before++;
   while (offset + after < spelling.length && text[at + after] === spelling[offset + after]) after++;
-  // No character is cut in half.
+  // Keep surrogate pairs whole.
   if (/[\udc00-\udfff]/.test(text.charAt(at - before))) before--;
   if (/[\ud800-\udbff]/.test(text.charAt(at + after - 1))) after--;
   return { start: at - before, end: at + after };

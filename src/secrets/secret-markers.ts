@@ -1,4 +1,4 @@
-// What stands in the place of a secret. A plain marker loses the secret. A sealed one holds it encrypted, for text that
+// Markers replace secrets. A plain marker loses the secret. A sealed marker holds it encrypted, for text that
 // must later be run or sent back exactly as it was. The key is in Tiller's store, and never in a log.
 import { createCipheriv, createHmac, randomBytes } from 'node:crypto';
 import fs from 'node:fs';
@@ -26,7 +26,7 @@ export function sealed(secret: string, key: string): string {
   return `[tiller:redacted:${Buffer.concat([tag, crypt(plain, tag, key)]).toString('base64url')}]`;
 }
 
-/** A marker that another key has sealed stays as it is. */
+/** Puts the secrets back. A marker that was sealed with another key stays as it is. */
 export function unsealed(text: string, key: () => string): string {
   return text.replace(SEALED, (marker, code: string) => {
     const bytes = Buffer.from(code, 'base64url');
@@ -40,7 +40,7 @@ export function unsealed(text: string, key: () => string): string {
 export function keyIn(store: string): string {
   const file = path.join(store, KEY_FILE);
   fs.mkdirSync(store, { recursive: true, mode: 0o700 });
-  // Of two processes that come here at once, both append, and both then read the first key.
+  // If two processes come here at once, both append a key, and both then read the first key.
   if (!unlessMissing(() => fs.statSync(file).size))
     fs.appendFileSync(file, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600 });
   return fs.readFileSync(file, 'utf8').replace(/\s[^]*/, '');

@@ -5,7 +5,7 @@ const MAX_LINE = 8192;
 
 const SECRET_WORD =
   /^(\w*(passwords?|passwd|secrets?|token|apikeys?)|(db|pg|smtp|mail|admin|root|user|key|store)?(pass|pwd?)|passphrase|mnemonic|credentials?|salt|pepper|pat|dsn)$/;
-/** A name that ends so says something about a secret, and does not hold one. */
+/** A name with one of these endings describes a secret, and does not hold it. */
 const DESCRIBING =
   /^(header|ur[il]|endpoint|name|id|type|mode|file|path|dir|prefix|field|length|size|limit|count|expiry|expiration|in|ttl|lifetime|timeout|ms|seconds|minutes|days|issuer|audience|scopes?|algorithm|hasher|provider|store|helper|enabled|host|region|version|model|bucket|user|username|database)$/;
 /** PASSWORD_DATABASE is the password of the database. */
@@ -21,11 +21,11 @@ const FILE_PATH = /^(~|\.\.?|\/[\w.-]+)\/[\w./ -]*$/;
 
 const PAIR = /([\w.-]{1,100})["']?\s*[:=]\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|`([^`]*)`|(.*))/g;
 const LONG_PAIR = /^(?:export )?(\w+)=(["'`])([^"'`\r\n]*[\r\n][^]{0,8192}?)\2/gm;
-/** Unlike `PAIR`, it finds each of several on a line, as in `//host/:_authToken=…` and `set -x TOKEN …`. */
+/** Unlike `PAIR`, this finds several settings on one line, as in `//host/:_authToken=…` and `set -x TOKEN …`. */
 const SETTING =
   /(?<![\w.-])(?=([\w.-]{1,100})(?:["']?\s*[:=]\s*|(?<=^(?:set -\w+|setenv) \w+) |(?<=")\s+)(?:(["'])(.*?)\2|([^\s"',;]+)))/g;
 const XML_SETTING = /<(?:password|passphrase)>([^<]+)<|key="\w*Password"\s+value="([^"]+)"/gi;
-/** Each finds a password by where it stands: in a URL, a connection string, .pgpass, .netrc, a header or Bundler's settings. */
+/** Passwords known by their position: in a URL, a connection string, .pgpass, .netrc, a header or Bundler's settings. */
 const PASSWORD_PLACES = [
   /:\/\/[^\s:/@]*:([^\s/]+)@/g,
   /[;?&]\s*(?:password|pwd|\w*(?:secret|token|key))=([^;&"']+)/gi,
@@ -39,7 +39,7 @@ const PASSWORD_PLACES = [
   /\bhttps?:\/\/([\w.~%+=-]{20,}|(?=[\w-]*\d)[\w-]{12,})(?::(?:x-oauth-basic)?)?@/g,
 ];
 
-/** In a closed file of any format: values under a secret's name, passwords in their places, and whatever looks random. */
+/** In a secret file of any format: values under a secret's name, passwords in their places, and whatever looks random. */
 export function secretsInText(text: string): string[] {
   return secretsOfAnyLengthIn(text).filter(isLongEnough);
 }
@@ -69,7 +69,7 @@ export function secretsOfAnyLengthIn(text: string): string[] {
   return [...found, ...long].filter(isWorthHiding);
 }
 
-/** In a program, `token = options.token` is no secret. Only a quoted value can be, and no mere word. */
+/** In a program, `token = options.token` is no secret. Only a quoted value that is more than a word can be a secret. */
 export function secretsInCode(text: string): string[] {
   const quoted = linesOf(text).flatMap((line) => pairsIn(line).filter(({ isQuoted }) => isQuoted));
   return quoted
@@ -80,7 +80,7 @@ export function secretsInCode(text: string): string[] {
     .filter((value) => isLongEnough(value) && isWorthHiding(value));
 }
 
-/** Of any length. An environment holds much that looks random, and has nothing to do with the project. */
+/** Finds secrets of any length. Looking random is not enough, since many unrelated variables do. */
 export function secretsInVariable(name: string, value: string): string[] {
   return [...(name !== 'PWD' && isSecret({ name, value }) ? [value] : []), ...passwordsIn(value)].filter(isWorthHiding);
 }
@@ -98,7 +98,7 @@ export function secretsInSettings(text: string): string[] {
   return found.filter((value) => isLongEnough(value) && isWorthHiding(value));
 }
 
-/** In a shell's profile, only what sets a variable of the environment can be one. The rest is code. */
+/** In a shell's profile, only a line that sets an environment variable can hold a secret. The rest is code. */
 export function secretsInProfile(text: string): string[] {
   const settings = linesOf(text).filter((line) => /^#?\s*(export |set -\w+ |setenv |[A-Z\d_]+=)/.test(line));
   return secretsInSettings(settings.map((line) => line.replace(/^#\s*/, '')).join('\n'));
@@ -137,7 +137,7 @@ function isSecret({ name, value }: { name: string; value: string }): boolean {
   return words.some((word) => SECRET_WORD.test(word)) && (isOwners || !DESCRIBING.test(last));
 }
 
-/** A variable of a closed file may have any name. Few settings mix letters and digits with a sign or with both cases. */
+/** A variable of a secret file may have any name. Few settings mix letters and digits with a sign or with both cases. */
 function looksLikePassword({ name, value }: { name: string; value: string }): boolean {
   const isMixed =
     /\d/.test(value) && (/[a-z].*[!#%&*?^~]|[!#%&*?^~].*[a-z]/i.test(value) || /[A-Z].*[a-z]{3}/.test(value));

@@ -10,11 +10,11 @@ import { isLongEnough, secretsOfAnyLengthIn } from './secret-values.js';
 export interface StandInOptions {
   /** Unknown to the model, so that it cannot test a guess at a secret against its stand-in. */
   key: string;
-  /** Values that tracked files hold too. They are no secrets, and stay. */
+  /** Values that tracked files hold too. They are not secret, so they are not replaced. */
   publicValues: string[];
 }
 
-/** Programs check these, and they say only what kind of secret follows. */
+/** Programs check these prefixes, which only say what kind of secret follows. */
 const PREFIX =
   /^([sprw]k[_-]((live|test|proj|ant)[_-])?|whsec_|gh[pousr]_|github_pat_|glpat-|npm_|xox\w-|AKIA|base64:|Bearer |\w+:\/\/)/;
 /** An escape or a mark that gives a value its structure, or else one character. */
@@ -25,7 +25,7 @@ const ALPHABETS = ['abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', '
 /** A key pair cannot be made from a seed, so each is kept for the life of the thread. */
 const madeKeys = new Map<string, string>();
 
-/** A file of secrets with stand-ins. It is the same buffer if the file holds none. A binary file becomes noise. */
+/** A secret file with stand-ins for its secrets. Returns the same buffer if there are none. A binary file becomes noise. */
 export function withStandIns(bytes: Buffer, options: StandInOptions, find = secretsInFile): Buffer {
   const lines = decodeLines(bytes);
   const { encoding } = encodingFor(bytes, 'utf8');
@@ -60,7 +60,7 @@ export function replaceSecrets(text: string, secrets: string[], { key, publicVal
   return text.replace(new RegExp(patterns.join('|'), 'g'), (value) => standInFor(value, key));
 }
 
-/** As long as the value, and of the same kinds of character. Equal values get equal stand-ins. */
+/** A stand-in has the value's length and kinds of character. Equal values get equal stand-ins. */
 function standInFor(value: string, key: string): string {
   const prefix = PREFIX.exec(value)?.[0] ?? '';
   const rest = value.slice(prefix.length);
@@ -77,7 +77,7 @@ function secretsInFile(text: string): string[] {
   return /^[^\s=:#"']{4,}$/.test(text.trim()) ? [text.trim()] : secretsOfAnyLengthIn(text);
 }
 
-/** A private key of the same kind, which programs can load. One that Node cannot read is only scrambled. */
+/** A new private key of the same kind, which programs can load. A key that Node cannot read is only scrambled. */
 function otherKey(pem: string, key: string): string {
   const id = noise(pem, key, 16).toString('hex');
   const lineEnd = /\\n|\r\n?|\n/.exec(pem)?.[0] ?? '\n';

@@ -8,9 +8,9 @@ const BY_THE_USER = new Set<RecordedEvent['type']>([
   ...(['suggestion', 'lesson', 'improve', 'experiment-start'] as const),
 ]);
 
-/** Whose doing an event is: 'model', 'tiller', or 'user:' and a name. */
+/** Who caused an event: 'model', 'tiller', or 'user:' and a name. */
 export function actorOf(event: RecordedEvent, user: string): string {
-  // An agent's session and its task are Tiller's doing. The user only answers and steers it.
+  // Tiller starts a subagent's session and gives it its task. The user only answers and steers it.
   if (event.type === 'agent-step')
     return ['task', 'goal-start', 'attached'].includes(event.event.type) ? 'tiller' : actorOf(event.event, user);
   if (event.type === 'taken') return event.isUsersChoice ? `user:${user}` : 'tiller';

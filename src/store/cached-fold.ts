@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { LoggedEvent } from '../protocol/events/events.js';
 import { logIn, readEvents } from './event-log.js';
 
-/** What a stored session's events come to. It is kept in a file beside the log, and made again when that has grown. */
+/** Folds a stored session's events. The result is cached in `file`, beside the log, until the log grows. */
 export async function cachedFold<T>(
   file: string,
   schema: z.ZodType<T>,

@@ -14,9 +14,9 @@ export interface LogVerification {
   ok: boolean;
   /** The 1-based line that was changed, that follows a removed one, or that is the first to be missing. */
   brokenAt?: number;
-  /** Where the chain itself holds: its end is gone, it does not lead to the stored head, or text that it names is damaged. */
+  /** For an intact chain: its end is gone, it does not lead to the stored head, or text that it names is damaged. */
   cause?: 'cut' | 'rewritten' | 'content';
-  /** For one that is ok: a crash tore its last line, it has no head to show a cut, or it went on after a cut. */
+  /** For a log that is ok: a crash tore its last line, it has no head to show a cut, or it went on after a cut. */
   caveat?: 'torn' | 'no-head' | 'earlier-gap';
 }
 
@@ -29,7 +29,7 @@ export function seal(body: string, previous: string): { line: string; hash: stri
   return { line: `${body.slice(0, -1)},"hash":"${hash}"}\n`, hash };
 }
 
-/** The lines that are whole, the hashes of those up to the first that is broken, and what follows the last line end. */
+/** Returns the complete lines, their hashes up to the first broken line, and the text after the last line end. */
 export function readChain(text: string): { lines: string[]; hashes: string[]; rest: string } {
   const lines = text.split('\n');
   const rest = lines.pop() ?? '';
@@ -42,7 +42,7 @@ export function readChain(text: string): { lines: string[]; hashes: string[]; re
   return { lines, hashes, rest };
 }
 
-/** It is written after its line, so a crash leaves it behind the log and never ahead. Its length is fixed. */
+/** The head is written after its line, so a crash leaves it behind the log and never ahead. Its length is fixed. */
 export function storeHead(log: string, { seq, hash }: Head): void {
   const descriptor = fs.openSync(headFileOf(log), fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
   try {
@@ -59,7 +59,7 @@ export function storedHead(log: string): Head | undefined {
 }
 
 export async function verifyEventLog(file: string): Promise<LogVerification> {
-  // In this order, a session that is running cannot make its log look cut.
+  // The head is read first, so that a running session cannot make its log look cut.
   const head = storedHead(file);
   const { lines, hashes, rest } = readChain(await fs.promises.readFile(file, 'utf8'));
   if (hashes.length < lines.length) return { ok: false, brokenAt: hashes.length + 1 };

@@ -20,12 +20,12 @@ export class DamagedContentError extends Refusal {
   }
 }
 
-/** A file of the store as it was when its content was written, or last found to be sound. */
-interface SoundFile {
+/** A file of the store as it was when it was written, or last verified. */
+interface VerifiedFile {
   file: string;
   stamp: string | undefined;
   /** For a delta, the file that it builds on. */
-  from?: SoundFile | undefined;
+  from?: VerifiedFile | undefined;
 }
 
 const deltaSchema = z.object({
@@ -43,7 +43,7 @@ const MAX_RECENT_BYTES = 64 * 2 ** 20;
  * What cannot be written, as to a full disk, waits in memory for `flush`.
  */
 export class ContentStore {
-  private readonly sound = new Map<string, SoundFile>();
+  private readonly verified = new Map<string, VerifiedFile>();
   private readonly unwritten = new Map<string, Buffer>();
 
   constructor(private readonly folder: string) {}
@@ -71,9 +71,9 @@ export class ContentStore {
     return this.unwritten.get(name) ?? this.read(name);
   }
 
-  /** Reads each of these, and returns the first that is damaged or missing. */
+  /** Reads the named contents, and returns the first name whose content is damaged or missing. */
   firstDamaged(names: Iterable<string>): string | undefined {
-    // A version mostly builds on one that was read just before it.
+    // A version mostly builds on a version that was read just before it.
     const recent = new Map<string, Buffer>();
     let recentBytes = 0;
     for (const name of names) {
@@ -101,16 +101,16 @@ export class ContentStore {
   }
 
   /** The files that this content is known to be read from. */
-  private chainOf(name: string): SoundFile[] {
-    const chain: SoundFile[] = [];
-    for (let link = this.sound.get(name); link; link = link.from) chain.push(link);
+  private chainOf(name: string): VerifiedFile[] {
+    const chain: VerifiedFile[] = [];
+    for (let link = this.verified.get(name); link; link = link.from) chain.push(link);
     return chain;
   }
 
   private read(name: string, recent?: ReadonlyMap<string, Buffer>): Buffer {
-    const follow = (next: string, deltas: number): { bytes: Buffer; source: SoundFile | undefined } => {
+    const follow = (next: string, deltas: number): { bytes: Buffer; source: VerifiedFile | undefined } => {
       const known = recent?.get(next);
-      if (known) return { bytes: known, source: this.sound.get(next) };
+      if (known) return { bytes: known, source: this.verified.get(next) };
       const isWhole = fs.existsSync(this.wholeFileOf(next));
       const file = isWhole ? this.wholeFileOf(next) : this.deltaFileOf(next);
       const stamp = stampOf(file);
@@ -124,16 +124,16 @@ export class ContentStore {
     try {
       const { bytes, source } = follow(name, 0);
       if (!source || sha256(bytes) !== name) throw new Error('The bytes have another hash.');
-      this.sound.set(name, source);
+      this.verified.set(name, source);
       return bytes;
     } catch (cause) {
-      this.sound.delete(name);
+      this.verified.delete(name);
       throw new DamagedContentError(this.wholeFileOf(name), cause);
     }
   }
 
   private write({ name, bytes }: Content, earlier: Content | undefined): void {
-    // Other deltas may build on a damaged copy. A whole one in its place makes none of their chains longer.
+    // Other deltas may build on a damaged copy. Replacing it with a whole copy makes none of their chains longer.
     const delta = earlier && !this.hasFileOf(name) ? this.deltaOf(bytes, earlier) : undefined;
     const file = delta ? this.deltaFileOf(name) : this.wholeFileOf(name);
     const unfinished = `${file}.part`;
@@ -145,10 +145,10 @@ export class ContentStore {
       fs.rmSync(unfinished, { force: true });
       throw error;
     }
-    this.sound.set(name, {
+    this.verified.set(name, {
       file,
       stamp: stampOf(file),
-      from: delta && earlier ? this.sound.get(earlier.name) : undefined,
+      from: delta && earlier ? this.verified.get(earlier.name) : undefined,
     });
   }
 

@@ -1,4 +1,4 @@
-// Bytes as their difference from other bytes.
+// Encodes bytes as their difference from earlier bytes.
 import { diffArrays } from 'diff';
 
 /** A range of the earlier bytes, or new bytes in base64. */

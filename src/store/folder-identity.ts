@@ -1,4 +1,4 @@
-// A folder is more than its path: it can be moved, and another can take its place.
+// Recognizes a folder by more than its path, since it can be moved, and another folder can take its place.
 import fs from 'node:fs';
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
@@ -15,7 +15,7 @@ export const identitySchema = z.object({
   names: z.array(z.string()),
   /** The names, sizes and times of its oldest files, which a move to another disk keeps. */
   oldFiles: z.array(z.string()),
-  /** A hash of the name of the repository that it was cloned from, and one of that whole address. */
+  /** Hashes of the name of the repository that the folder was cloned from, and of that repository's whole URL. */
   origin: z.string().optional(),
   originUrl: z.string().optional(),
 });
@@ -43,7 +43,7 @@ export class OpenFolder {
     this.identity = orNothing(() => identityOf(folder));
   }
 
-  /** Either sign will do: a remount changes a folder's numbers, and a container's first write its time of creation. */
+  /** Either test is enough: a remount changes the inode numbers, and a container's first write the creation time. */
   requireInPlace(): void {
     const then = this.identity;
     const now = inodeOf(this.folder);
@@ -58,7 +58,6 @@ export class OpenFolder {
   }
 }
 
-/** Undefined where no folder can be seen. */
 export function inodeOf(folder: string): Inode | undefined {
   const stats = orNothing(() => fs.statSync(folder, { bigint: true }));
   if (!stats?.isDirectory()) return undefined;
@@ -77,7 +76,7 @@ export function identityOf(folder: string): FolderIdentity {
   const oldest = files.sort((a, b) => a.seconds - b.seconds).slice(0, MAX_OLD_FILES);
   const settings = orNothing(() => fs.readFileSync(path.join(folder, '.git/config'), 'utf8')) ?? '';
   const url = /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(.*?)\s*$/m.exec(settings)?.[1];
-  // For its chats only the repository's name counts, since the same one can be cloned by another protocol, host name or account.
+  // For chats only the name counts, since one repository can be cloned by another protocol, host name or account.
   const origin = /([^/\\:\s]+?)(?:\.git)?\/?$/.exec(url ?? '')?.[1];
   return {
     ...inode,
@@ -104,7 +103,7 @@ export function looksLikeSameProject(then: FolderIdentity, now: FolderIdentity):
   return then.names.length === 0 || sharesMost(then.names, now.names);
 }
 
-/** Whether `now` is sure enough to be the project of `then` to keep what the user has allowed there. */
+/** Whether `now` is so surely the project of `then` that the user's grants may stay. */
 export function isSameProject(then: FolderIdentity, now: FolderIdentity): boolean {
   if (then.originUrl !== undefined || now.originUrl !== undefined) return then.originUrl === now.originUrl;
   return sharesMost(then.oldFiles, now.oldFiles);

@@ -9,7 +9,7 @@ import { namesIn } from './names-in.js';
 
 const RUN_ID = /^[\w-]+$/;
 
-/** In the workspace, and the one file there that Tiller writes for itself. */
+/** The only file that Tiller writes for itself in the workspace. */
 export const LESSONS_FILE = '.tiller/lessons.md';
 
 /** Where Tiller keeps what belongs to one workspace. */
@@ -52,7 +52,6 @@ export class Home {
     return path.join(this.root, 'insights-since');
   }
 
-  /** The ids of its stored sessions. */
   get runIds(): string[] {
     return namesIn(this.sessions).filter((name) => RUN_ID.test(name));
   }
@@ -67,12 +66,10 @@ export class Home {
   }
 }
 
-/** The user's own layer of the policy. */
 export function usersPolicy(home = defaultHome()): string {
   return path.join(home, 'policy.json');
 }
 
-/** The folder of the user's own roles. */
 export function usersRoles(home = defaultHome()): string {
   return path.join(home, 'agents');
 }

@@ -22,7 +22,7 @@ interface ListVersion {
 }
 
 const MAX_PLAIN_HUNKS = 8;
-/** Rows become the arguments of a call, of which there can be only so many. */
+/** Rows become the arguments of a call, and the number of arguments is limited. */
 const MAX_ROWS_IN_SPLICE = 1000;
 const KEPT_VERSIONS = 3;
 
@@ -125,7 +125,7 @@ function hunksOf(rows: Row[]): StoredHunk[] {
   });
 }
 
-/** Each splice counts its place in the list as the ones before it leave that. */
+/** The position of each splice refers to the list after the earlier splices have been applied. */
 function splicesBetween(from: Row[], to: Row[]): Splice[] {
   const places = new Map(from.map(([id], index) => [id, index]));
   const splices: Splice[] = [];

@@ -3,7 +3,7 @@ import type * as z from 'zod';
 import { orNothing, unlessMissing } from '../base/errors.js';
 import { decodeLines } from '../text/decode.js';
 
-/** The values in a file of JSON Lines. One that is torn, or does not fit the schema, is left out. */
+/** The values in a file of JSON Lines. A line that is torn, or does not fit the schema, is left out. */
 export function readJsonLines<T>(file: string, schema: z.ZodType<T>): T[] {
   const lines = unlessMissing(() => decodeLines(fs.readFileSync(file)).split('\n')) ?? [];
   return lines.flatMap((line) => orNothing(() => [schema.parse(JSON.parse(line))]) ?? []);

@@ -26,7 +26,7 @@ export function tryLock(file: string): (() => void) | undefined {
   }
 }
 
-/** The id that the holder has in its own view, for a message to the user. Windows lets nobody else read it. */
+/** The process id that the holder wrote, for a message to the user. On Windows no other process can read it. */
 export function holderOf(file: string): number | undefined {
   return orNothing(() => Number.parseInt(fs.readFileSync(file, 'utf8'))) || undefined;
 }
@@ -35,7 +35,7 @@ function openExclusively(file: string): number | undefined {
   return unlessCode(['EAGAIN', 'EBUSY'], () => fs.openSync(file, O_RDWR | O_CREAT | EXCLUSIVE, 0o600));
 }
 
-/** Node has no call for it on Linux. The lock belongs to the open file, so it outlasts the program that takes it. */
+/** Node has no call for flock on Linux. The lock belongs to the open file, so it outlasts the program that takes it. */
 function openWithFlock(file: string): number | undefined {
   const fd = fs.openSync(file, O_RDWR | O_CREAT, 0o600);
   const { status, stderr, error } = spawnSync('flock', ['-n', '3'], {
@@ -60,7 +60,7 @@ function releaser(file: string, fd: number): () => void {
     if (!isHeld) return;
     isHeld = false;
     try {
-      // Windows removes no file that is open in this way. One that stays behind locks nothing.
+      // Windows cannot remove a file that is open in this way. A file that stays behind locks nothing.
       if (process.platform !== 'win32' && isStillAt(file, fd)) fs.rmSync(file, { force: true });
     } finally {
       fs.closeSync(fd);

@@ -26,7 +26,7 @@ export function parseLine(line: string, content: ContentStore, lost: Set<string>
   });
 }
 
-/** A placeholder will do for prose, and not for data that a program or a server reads. */
+/** A placeholder can replace lost prose, but not data that a program or a server reads. */
 function withoutLostData(key: string, value: object): unknown {
   const fields = value as Record<string, unknown>;
   if (fields.base64 === LOST_TEXT) return { kind: 'file', label: fields.label, text: LOST_TEXT };

@@ -20,7 +20,7 @@ import { namesIn } from './names-in.js';
 const ownerSchema = z.object({
   path: z.string(),
   identity: identitySchema,
-  /** The folders that this one has replaced, with the sessions that it took over. They go back if such a one turns up. */
+  /** The folders that this folder replaced, with their sessions. A folder that turns up again gets its sessions back. */
   predecessors: z.array(z.object({ identity: identitySchema, runIds: z.array(z.string()) })),
 });
 /** The folder that a store belongs to. */
@@ -37,18 +37,17 @@ const MAX_PREDECESSORS = 8;
 const MAX_FOLDERS_SEARCHED = 2000;
 const SEARCH_DEPTH = 3;
 
-/** Makes `root` hold what belongs to the folder that is now at `workspace`, and nothing of another's. */
+/** Makes the store at `root` hold the data of the folder that is now at `workspace`, and of no other folder. */
 export function claimStore(root: string, workspace: string): void {
   const identity = identityOf(workspace);
   const owner = ownerOf(root);
   const isKnown = owner && isSameFolder(owner.identity, identity);
   const predecessors = isKnown ? owner.predecessors : followMove(root, owner, workspace, identity);
-  const restored = takeUpRestored(root, workspace, identity);
+  const restored = adoptRestored(root, workspace, identity);
   const current: Owner = { path: workspace, identity, predecessors: [...predecessors, ...restored] };
   if (!isDeepStrictEqual(JSON.parse(JSON.stringify(current)), owner)) storeOwner(root, current);
 }
 
-/** Returns the folder's predecessors. */
 function followMove(
   root: string,
   owner: Owner | undefined,
@@ -57,14 +56,13 @@ function followMove(
 ): Owner['predecessors'] {
   const others = storesBeside(root);
   const source = others.find((store) => hasMovedFrom(store.owner, identity));
-  const lender = others.find(
-    (store) => store !== source && store.owner.predecessors.some((one) => isSame(one.identity, identity)),
-  );
+  const isThisFolder = (earlier: { identity: FolderIdentity }): boolean => isSame(earlier.identity, identity);
+  const borrower = others.find((store) => store !== source && store.owner.predecessors.some(isThisFolder));
   let predecessors: Owner['predecessors'] = [];
 
   if (owner) {
     const isSuccessor =
-      !source && !lender && looksLikeSameProject(owner.identity, identity) && !isNear(workspace, owner.identity);
+      !source && !borrower && looksLikeSameProject(owner.identity, identity) && !isNear(workspace, owner.identity);
     if (isSuccessor) predecessors = withOwner({ root, owner });
     else setAside({ root, owner }, identity);
     if (!isSameProject(owner.identity, identity)) fs.rmSync(path.join(root, GRANTS_FILE), { force: true });
@@ -72,16 +70,16 @@ function followMove(
   if (source) {
     const isCertain = isSameFolder(source.owner.identity, identity) && identity.createdAt !== '0';
     predecessors = isCertain ? source.owner.predecessors : withOwner(source);
-    // What the user has allowed goes only to the very same folder, and stays for no other.
+    // The user's grants move only with a folder that is certainly the same.
     if (!isCertain) fs.rmSync(path.join(source.root, GRANTS_FILE), { force: true });
     moveData(source.root, root);
   }
-  if (lender) takeBack(lender, identity, root);
+  if (borrower) returnSessions(borrower, identity, root);
   return predecessors.slice(-MAX_PREDECESSORS);
 }
 
 /** A folder may be empty when it is first seen, and get the files of its predecessor later. It then gets the chats too. */
-function takeUpRestored(root: string, workspace: string, identity: FolderIdentity): Owner['predecessors'] {
+function adoptRestored(root: string, workspace: string, identity: FolderIdentity): Owner['predecessors'] {
   const setAsideHere = storesBeside(root, (name) => name.startsWith(`${path.basename(root)}-`));
   return setAsideHere.flatMap((store) => {
     const { identity: earlier } = store.owner;
@@ -105,7 +103,7 @@ function hasMovedFrom({ path: earlier, identity }: Owner, now: FolderIdentity): 
   return looksMovedAcrossDisks(identity, now) && !isSameFolder(identity, inodeOf(earlier)) && isGone(earlier, identity);
 }
 
-/** A link may have been left in its place. If the folder above it is missing too, its disk may only be unplugged. */
+/** A link may have replaced the folder. If its parent is missing too, its disk may only be unplugged. */
 function isGone(folder: string, identity: FolderIdentity): boolean {
   const isOnSameDisk = inodeOf(path.dirname(folder))?.device === identity.device;
   return isOnSameDisk && realPathOf(folder) !== folder && !isNear(folder, identity);
@@ -131,29 +129,29 @@ function isNear(place: string, identity: FolderIdentity): boolean {
 
 /** The predecessors of a folder that takes over this store. */
 function withOwner({ root, owner: { identity, predecessors } }: Store): Owner['predecessors'] {
-  const inherited = new Set(predecessors.flatMap((one) => one.runIds));
+  const inherited = new Set(predecessors.flatMap((predecessor) => predecessor.runIds));
   const own = namesIn(path.join(root, 'sessions')).filter((runId) => !inherited.has(runId));
   return own.length > 0 ? [...predecessors, { identity, runIds: own }] : predecessors;
 }
 
-/** Keeps a store's data for its owner, under a name that no path leads to. What the owner had from `heir` stays. */
-function setAside({ root, owner }: Store, heir: FolderIdentity): void {
+/** Keeps a store's data for its owner, under a name that no path leads to. Sessions that came from `successor` stay. */
+function setAside({ root, owner }: Store, successor: FolderIdentity): void {
   const aside = `${root}-${randomUUID()}`;
   fs.mkdirSync(aside, { mode: 0o700 });
   fs.copyFileSync(path.join(root, OWNER_FILE), path.join(aside, OWNER_FILE));
   moveData(root, aside);
-  takeBack({ root: aside, owner }, heir, root);
+  returnSessions({ root: aside, owner }, successor, root);
 }
 
-function takeBack({ root, owner }: Store, identity: FolderIdentity, to: string): void {
-  const own = owner.predecessors.filter((one) => isSame(one.identity, identity));
+function returnSessions({ root, owner }: Store, identity: FolderIdentity, to: string): void {
+  const own = owner.predecessors.filter((predecessor) => isSame(predecessor.identity, identity));
   if (own.length === 0) return;
   const runIds = own.flatMap((predecessor) => predecessor.runIds);
   moveSessions(runIds, root, to);
-  storeOwner(root, { ...owner, predecessors: owner.predecessors.filter((one) => !own.includes(one)) });
+  storeOwner(root, { ...owner, predecessors: owner.predecessors.filter((predecessor) => !own.includes(predecessor)) });
 }
 
-/** Replicas name their workspace's path, so they stay. The owner goes last, so that a move that breaks off is taken up again. */
+/** Replicas stay, since they name the old path. The owner's file goes last, so that an interrupted move resumes. */
 function moveData(from: string, to: string): void {
   moveSessions(namesIn(path.join(from, 'sessions')), from, to);
   for (const name of namesIn(from).filter((entry) => !['sessions', 'replicas', OWNER_FILE].includes(entry)))
@@ -170,16 +168,16 @@ function moveSessions(runIds: string[], from: string, to: string): void {
 }
 
 function storesBeside(root: string, isWanted: (name: string) => boolean = () => true): Store[] {
-  const roots = namesIn(path.dirname(root))
+  return namesIn(path.dirname(root))
     .filter(isWanted)
-    .map((name) => path.join(path.dirname(root), name));
-  return roots.flatMap((other) => {
-    const owner = other === root ? undefined : ownerOf(other);
-    return owner ? { root: other, owner } : [];
-  });
+    .flatMap((name) => {
+      const other = path.join(path.dirname(root), name);
+      const owner = other === root ? undefined : ownerOf(other);
+      return owner ? { root: other, owner } : [];
+    });
 }
 
-/** A store without one belongs to whatever folder is at its path. */
+/** A store without an owner's file belongs to whatever folder is at its path. */
 function ownerOf(root: string): Owner | undefined {
   return orNothing(() => ownerSchema.parse(JSON.parse(fs.readFileSync(path.join(root, OWNER_FILE), 'utf8'))));
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { unlessMissing } from '../base/errors.js';
 
-/** A folder that is missing holds none. */
+/** The names in a folder. Empty if the folder is missing. */
 export function namesIn(folder: string): string[] {
   return unlessMissing(() => fs.readdirSync(folder)) ?? [];
 }

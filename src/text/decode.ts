@@ -4,7 +4,7 @@ const MARKS = [
   { name: 'utf16be', encoding: 'utf16be', bytes: Buffer.from([0xfe, 0xff]) },
 ];
 
-/** `configured` is for bytes without a byte order mark. An empty file gets the mark that its encoding implies. */
+/** A file's encoding by its byte order mark, else `configured`. An empty file gets the mark that this implies. */
 export function encodingFor(bytes: Buffer, configured: string): { encoding: string; mark: Buffer } {
   const implied = MARKS.find(({ name }) => name === configured);
   const known =

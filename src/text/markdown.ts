@@ -1,4 +1,4 @@
-// Text that stays text in Markdown: its fence is longer than any run of backticks in it.
+// Quotes text for Markdown. The fence is longer than any run of backticks in the text, so the text cannot end it.
 
 function fenceFor(text: string, least: number): string {
   return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));

@@ -24,7 +24,7 @@ export class ChangeSet {
     return [...this.ledger.peek('draft').values()];
   }
 
-  /** For a command that is about to be given the draft as it is now, hand edits included. */
+  /** Call this before a command gets the current draft, since its writes then need not yield to earlier hand edits. */
   beginAfresh(): void {
     this.ledger.editedByHand.clear();
   }
@@ -33,12 +33,11 @@ export class ChangeSet {
     return this.ledger.peek('draft').size + paths.filter((path) => !this.peek(path)).length <= MAX_CHANGED_FILES;
   }
 
-  /** What the draft holds at a path. */
   read(path: string): Promise<FileVersion | undefined> {
     return this.ledger.lock.runExclusive(async () => (await this.ledger.refresh('draft', path)).draft);
   }
 
-  /** The changes, over the user's unsaved text. */
+  /** The draft now: its changes, on top of the user's unsaved text. */
   snapshot(): Promise<Snapshot> {
     return this.ledger.lock.runExclusive(async () => {
       const unsaved = new Map<string, FileVersion | undefined>();

@@ -18,7 +18,7 @@ export interface FileChange {
   hunks: Hunk[];
 }
 
-/** A hunk of lines, placed in the base only. */
+/** A hunk of lines, with its position in the base only. */
 export type HunkEdit = Edit & Pick<Hunk, 'id' | 'conflict'>;
 
 /** A change between two texts, taken apart so that hunks can be moved or dropped. */
@@ -122,7 +122,7 @@ export function rejectHunks(change: FileChange, ids: ReadonlySet<string>): FileC
   return assemble({ ...parts, mode, edits: parts.edits.filter(({ id }) => !ids.has(id)) });
 }
 
-/** Gives the change a new draft. A hunk that comes out the same keeps its id, and a conflict stays one. */
+/** Gives the change a new draft. An unchanged hunk keeps its id, and a conflict stays a conflict. */
 export function redraft(change: FileChange, draft: FileVersion | undefined): FileChange {
   if (isSameVersion(change.draft, draft)) return change;
   const next = changeBetween(change.path, change.base, draft);

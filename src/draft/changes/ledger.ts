@@ -15,12 +15,12 @@ import { isTorn, removeUnfinishedWrite } from '../review/safe-write.js';
 import { noChange, type FileChange } from './file-change.js';
 import { rebase } from './rebase.js';
 import { EarlierDraft } from './rewind.js';
-import { salvage } from './salvage.js';
+import { recoverDamaged } from './recover-damaged.js';
 import type { DecisionRecord, StoredForms } from './stored-forms.js';
 import { emptyLayer, storedLayer, track, type LayerState } from './stored-layer.js';
 import { fingerprint, isSameVersion, type FileVersion } from './version.js';
 
-export interface LedgerParts {
+export interface LedgerDependencies {
   root: string;
   workspace: Workspace;
   forms: StoredForms;
@@ -30,7 +30,7 @@ export interface LedgerParts {
 
 /**
  * A session's changes, kept in step with its log and with the live workspace. The `draft` layer holds what is pending.
- * The `trial` layer holds what is being tried out, as the changes that would take it back.
+ * The `trial` layer holds what is applied temporarily, as the changes that would revert it.
  * Callers hold `lock` across each whole operation.
  */
 export class Ledger {
@@ -43,8 +43,8 @@ export class Ledger {
 
   readonly folder: OpenFolder;
 
-  constructor(private readonly parts: LedgerParts) {
-    this.folder = new OpenFolder(parts.root);
+  constructor(private readonly deps: LedgerDependencies) {
+    this.folder = new OpenFolder(deps.root);
   }
 
   /** A layer's changes as last seen, without a look at the workspace. */
@@ -72,49 +72,49 @@ export class Ledger {
     return changes;
   }
 
-  /** `followsWorkspace` says that nobody made this change: it is an earlier one, carried over. */
+  /** `followsWorkspace` marks a change that was only rebased on the workspace, and that nobody wrote. */
   save(layer: ChangeLayer, change: FileChange, earlier: FileChange, followsWorkspace?: true): void {
     if (change === earlier) return;
-    const { events, forms, onStage } = this.parts;
+    const { events, forms, onStage } = this.deps;
     events.record({ type: 'change', layer, followsWorkspace, ...forms.storeChange(change) });
     track(this.layers[layer], change, change.hunks.length > 0, followsWorkspace);
     if (layer === 'draft' && !isSameVersion(change.draft, earlier.draft)) onStage(change.path, change.draft?.bytes);
   }
 
-  /** Carries out one entry of a decision. A write is logged before it starts, so that `recover` can finish it. */
+  /** Carries out a decision for one path. A write is logged before it starts, so that `recover` can finish it. */
   async commit(given: DecisionRecord): Promise<void> {
-    const { root, events, forms, workspace } = this.parts;
+    const { root, events, forms, workspace } = this.deps;
     const { path, write, decision } = given;
-    const entry = { ...given, filledFolder: write?.to && !write.from ? emptyFolderAbove(root, path) : undefined };
+    const decided = { ...given, filledFolder: write?.to && !write.from ? emptyFolderAbove(root, path) : undefined };
     if (write) {
       this.folder.requireInPlace();
-      events.record({ type: 'writing', ...forms.storeEntry(entry) });
+      events.record({ type: 'writing', ...forms.storeDecision(decided) });
       await workspace.write(path, write.to, write.from).catch((cause: unknown) => {
         events.record({ type: 'not-written', path });
         const message = l10n.t('Cannot write {0}, so it is as it was and nothing is lost. {1}', path, messageOf(cause));
         throw new Refusal(message, { cause });
       });
-      // A deletion takes emptied folders with it, and one of them may have been there before the file.
+      // A deletion removes emptied folders, so a folder that the user had before the file is made again.
       const isTakingBack = !write.to && (decision === 'undo' || decision === 'take-back');
       const folder = isTakingBack && ancestorsOf(path).findLast((ancestor) => this.filledFolders.has(ancestor));
       if (folder) await makeRoomFor(root, childOf(folder, posix.basename(path)));
     }
-    this.finish({ ...entry, unsavedOver: await this.savedVersionUnder(entry) });
+    this.finish({ ...decided, unsavedOver: await this.savedVersionUnder(decided) });
   }
 
   /** Makes a layer what these events left it. Returns a sentence for each file whose stored content is damaged. */
   async restore(layer: ChangeLayer, events: RecordedEvent[]): Promise<string[]> {
-    const { forms } = this.parts;
+    const { forms } = this.deps;
     for (const event of events)
       if (event.type === 'decision' && event.filledFolder) this.filledFolders.add(event.filledFolder);
     const { changes, dormant } = storedLayer(layer, events);
-    const state = { changes: this.loadSound(changes), dormant: this.loadSound(dormant) };
+    const state = { changes: this.loadUndamaged(changes), dormant: this.loadUndamaged(dormant) };
     this.layers[layer] = state;
 
     const losses: string[] = [];
     for (const [path, stored] of [...changes].filter(([path]) => !state.changes.has(path))) {
       const live = await this.read(path).catch(() => undefined);
-      const { change, loss } = salvage(layer, stored, live, forms);
+      const { change, loss } = recoverDamaged(layer, stored, live, forms);
       if (loss === undefined) state.changes.set(path, change);
       else {
         // In the log the damaged change turns dormant, so it returns if its content does.
@@ -131,11 +131,11 @@ export class Ledger {
    */
   rewind({ seq, to }: { seq: number; to: number }, timeline: Timeline): string[] {
     const logged = timeline.since(1);
-    const draft = new EarlierDraft(to - 1, timeline, this.parts.forms);
+    const draft = new EarlierDraft(to - 1, timeline, this.deps.forms);
     const done = new Set(logged.slice(seq).flatMap((event) => (event.type === 'change' ? event.path : [])));
     const wasPending = storedLayer('draft', logged.slice(0, seq)).changes;
     const { changes } = this.layers.draft;
-    const dormant = this.loadSound(storedLayer('draft', timeline.inForce()).dormant);
+    const dormant = this.loadUndamaged(storedLayer('draft', timeline.inForce()).dormant);
     this.layers.draft.dormant = dormant;
 
     const losses: string[] = [];
@@ -158,12 +158,12 @@ export class Ledger {
   /** Stores again whatever the content store has lost of the changes that are held here. */
   heal(): void {
     for (const { changes, dormant } of Object.values(this.layers))
-      for (const change of [...changes.values(), ...dormant.values()]) this.parts.forms.storeChange(change);
+      for (const change of [...changes.values(), ...dormant.values()]) this.deps.forms.storeChange(change);
   }
 
-  /** Settles a write that a crash interrupted. The user had decided on it, so it is finished unless the file has moved on. */
+  /** Finishes a write that a crash interrupted, since the user had decided on it, unless the file has changed since. */
   async recover(past: RecordedEvent[]): Promise<void> {
-    const { root, events, forms, workspace } = this.parts;
+    const { root, events, forms, workspace } = this.deps;
     const last = past.findLast(({ type }) => type === 'writing' || type === 'decision' || type === 'not-written');
     if (last?.type !== 'writing') return;
     const { path } = last;
@@ -171,12 +171,12 @@ export class Ledger {
       await removeUnfinishedWrite(root, path);
       const live = await this.read(path);
       forms.heal(live, [last.write?.from, last.write?.to]);
-      const entry = forms.loadEntry(last);
-      const { from, to } = entry.write ?? {};
-      if (isSameVersion(live, to)) return this.finish(entry);
+      const decided = forms.loadEntry(last);
+      const { from, to } = decided.write ?? {};
+      if (isSameVersion(live, to)) return this.finish(decided);
       if (isSameVersion(live, from) || isTorn(live, from, to)) {
         await workspace.write(path, to, live);
-        return this.finish(entry);
+        return this.finish(decided);
       }
     } catch (error) {
       process.emitWarning(`Cannot finish writing ${path}, so its hunks stay pending. ${messageOf(error)}`);
@@ -186,20 +186,19 @@ export class Ledger {
 
   private async read(path: string): Promise<FileVersion | undefined> {
     this.folder.requireInPlace();
-    return this.parts.workspace.read(path);
+    return this.deps.workspace.read(path);
   }
 
   /** For a write that has just gone into an editor's copy of a file: the fingerprint of the saved file without it. */
   private async savedVersionUnder({ path, write }: DecisionRecord): Promise<string | undefined> {
-    if (!write || !(await this.parts.workspace.holdsUnsavedWrite?.(path))) return undefined;
-    const saved = await readVersion(this.parts.root, path).catch(() => undefined);
+    if (!write || !(await this.deps.workspace.holdsUnsavedWrite?.(path))) return undefined;
+    const saved = await readVersion(this.deps.root, path).catch(() => undefined);
     return fingerprint(isSameVersion(saved, write.to) ? write.from : saved);
   }
 
-  /** Leaves out the changes whose content is damaged. */
-  private loadSound(stored: Map<string, StoredChange>): Map<string, FileChange> {
+  private loadUndamaged(stored: Map<string, StoredChange>): Map<string, FileChange> {
     const changes = [...stored.values()].flatMap(
-      (change) => unlessDamaged(() => this.parts.forms.loadChange(change)) ?? [],
+      (change) => unlessDamaged(() => this.deps.forms.loadChange(change)) ?? [],
     );
     return new Map(changes.map((change) => [change.path, change]));
   }
@@ -216,10 +215,10 @@ export class Ledger {
     return change;
   }
 
-  /** Logs an entry whose write, if it has one, is in the workspace already. */
-  finish(entry: DecisionRecord): void {
-    this.parts.events.record({ type: 'decision', ...this.parts.forms.storeEntry(entry) });
-    if (entry.filledFolder) this.filledFolders.add(entry.filledFolder);
-    for (const { layer, before, after } of entry.steps) this.save(layer, after, before);
+  /** Logs a decision whose write, if it has one, is in the workspace already. */
+  finish(decided: DecisionRecord): void {
+    this.deps.events.record({ type: 'decision', ...this.deps.forms.storeDecision(decided) });
+    if (decided.filledFolder) this.filledFolders.add(decided.filledFolder);
+    for (const { layer, before, after } of decided.steps) this.save(layer, after, before);
   }
 }

@@ -22,7 +22,7 @@ export function editsBetween(from: string[], to: string[]): Edit[] {
   return joinTouching([...edits, ...rest.map((edit) => shifted(edit, fromAt))]);
 }
 
-/** Most edits of a large file are small and far apart. One pass finds those, and stops at the first that is not. */
+/** Most edits of a large file are small and far apart. One pass finds them, and stops at the first larger edit. */
 function smallEditsFromTop(from: string[], to: string[]): { edits: Edit[]; fromAt: number; toAt: number } {
   const edits: Edit[] = [];
   let fromAt = 0;

@@ -81,7 +81,7 @@ function clusters(ours: HunkEdit[], theirs: Edit[], newline: string): Cluster[] 
   let previous: Edit | undefined;
   for (const edit of [...ours, ...theirs].sort((a, b) => a.start - b.start || a.end - b.end)) {
     let cluster = found.at(-1);
-    // Edits that only touch are independent, except two insertions at one place, whose order nobody chose, and an
+    // Edits that only touch are independent, except two insertions at one place, whose order is unknown, and an
     // insertion after a last line without a line end, which would be glued to it.
     const areBothInsertions = previous?.start === edit.end;
     const isOpenEnded = (other: Edit): boolean => other.lines.at(-1)?.endsWith(newline) === false;
@@ -127,7 +127,7 @@ export function conflictsOf({ hunks }: FileChange): Set<string> {
  * For a change that takes the place of `current` when a decision is undone. Hunks that were made after the decision
  * keep their ids, and their conflicts with anything but what is undone.
  */
-export function withLaterMarks(reversed: FileChange, current: FileChange): FileChange {
+export function keepLaterIdsAndConflicts(reversed: FileChange, current: FileChange): FileChange {
   const ids = idsOf(current.hunks);
   const ended = idsOf(rebase(current, reversed.base).hunks.filter(({ conflict }) => !conflict));
   const hunks = current.hunks.map((hunk) => (ended.has(hunk.id) ? { ...hunk, conflict: undefined } : hunk));

@@ -49,7 +49,7 @@ export async function findRenames(changes: FileChange[]): Promise<Map<string, Re
   return renames;
 }
 
-/** The most alike first. */
+/** The most similar pairs come first. */
 function similarPairs(deleted: Candidate[], added: Candidate[]): { from: Candidate; to: Candidate }[] {
   const bytesOf = (files: Candidate[]): number => files.reduce((sum, { version }) => sum + version.bytes.length, 0);
   const cost = bytesOf(deleted) + bytesOf(added) * deleted.length;

@@ -1,5 +1,5 @@
-// A rewind takes the draft back, and leaves the user's files as their decisions have made them since. So the earlier
-// draft is carried over those decisions, which are no edits of the user's and must not pass for such.
+// A rewind restores an earlier draft, but does not undo what later decisions wrote to the user's files. So the earlier
+// draft is carried over those decisions. Their writes must not be mistaken for the user's own edits.
 import { getOrCreate } from '../../base/maps.js';
 import { isSameStored, type StoredChange } from '../../protocol/events/changes.js';
 import type { LoggedEvent } from '../../protocol/events/events.js';
@@ -16,24 +16,24 @@ import {
   type FileChange,
   type Hunk,
 } from './file-change.js';
-import { rebase, withLaterMarks } from './rebase.js';
+import { rebase, keepLaterIdsAndConflicts } from './rebase.js';
 import type { DecisionStep, StoredForms } from './stored-forms.js';
 import { storedLayer } from './stored-layer.js';
 import { isSameVersion } from './version.js';
 
 type DecisionEvent = Extract<LoggedEvent, { type: 'decision' }>;
 
-/** A change, and what each decision that it has been carried over makes of it. */
-interface Course {
+/** A change, and the cached result of carrying it over each later decision. */
+interface CarriedChange {
   change: FileChange;
-  next: Map<DecisionEvent, Course>;
+  next: Map<DecisionEvent, CarriedChange>;
 }
 
 /** The draft as it was after the event numbered `upTo`, over the files as the latest decisions have left them. */
 export class EarlierDraft {
   private readonly decisions = new Map<string, DecisionEvent[]>();
   private readonly drafts = new Map<number, Map<string, StoredChange>>();
-  private readonly courses = new Map<string, Course>();
+  private readonly carriedChanges = new Map<string, CarriedChange>();
 
   constructor(
     private readonly upTo: number,
@@ -44,7 +44,7 @@ export class EarlierDraft {
       if (event.type === 'decision') getOrCreate(this.decisions, event.path, () => []).push(event);
   }
 
-  /** Those that may have hunks. */
+  /** The paths that may have hunks. */
   get paths(): string[] {
     const written = [...this.decisions.keys()].filter((path) => this.isWrittenSince(path));
     return [...new Set([...this.draftAfter(this.upTo).keys(), ...written])];
@@ -56,37 +56,37 @@ export class EarlierDraft {
 
   changeOf(path: string): FileChange {
     const writes = this.standingDecisions(path, this.upTo).filter(({ write }) => write);
-    return this.carried(path, this.upTo, writes);
+    return this.carryOver(path, this.upTo, writes);
   }
 
   /** The file's change after the event `upTo`, carried over these later decisions. */
-  private carried(path: string, upTo: number, decisions: DecisionEvent[]): FileChange {
+  private carryOver(path: string, upTo: number, decisions: DecisionEvent[]): FileChange {
     const stored = this.draftAfter(upTo).get(path);
-    let course = getOrCreate(this.courses, `${upTo} ${path}`, () => ({
+    let carried = getOrCreate(this.carriedChanges, `${upTo} ${path}`, () => ({
       change: stored ? this.forms.loadChange(stored) : noChange(path, undefined),
       next: new Map(),
     }));
     for (const decision of decisions) {
-      const { change, next } = course;
-      course = getOrCreate(next, decision, () => ({
-        change: this.carriedOver(decision, change, upTo),
+      const { change, next } = carried;
+      carried = getOrCreate(next, decision, () => ({
+        change: this.applyDecision(decision, change, upTo),
         next: new Map(),
       }));
     }
-    return course.change;
+    return carried.change;
   }
 
   /** What the draft after `upTo` and the draft that an accept came from have in common, as of that accept. */
   private sharedWith({ path, seq }: DecisionEvent, upTo: number): FileChange {
     const fork = this.timeline.lastSharedBy(upTo, seq);
-    // Each draft that saw an accept in the file has kept its lines when it was undone.
+    // A draft that saw both an accept and its undo has the accepted lines as pending again.
     const isSeenByBoth = (decided: DecisionEvent, undo: DecisionEvent): boolean =>
       decided.write !== undefined && [upTo, seq].every((end) => this.timeline.hadInForce(end, decided.seq, undo.seq));
     const writes = this.standingDecisions(path, fork, isSeenByBoth).filter(({ write }) => write);
     const decisions = new Set([...writes, ...[upTo, seq].flatMap((end) => this.rejectsInForce(path, end))]);
     const due = [...decisions].filter((other) => other.seq > fork && other.seq < seq);
     due.sort((a, b) => a.seq - b.seq);
-    return this.carried(path, fork, due);
+    return this.carryOver(path, fork, due);
   }
 
   private rejectsInForce(path: string, upTo: number): DecisionEvent[] {
@@ -97,7 +97,7 @@ export class EarlierDraft {
     return inForce.filter(({ batch }) => !undoneBatches.has(batch));
   }
 
-  private carriedOver(event: DecisionEvent, change: FileChange, upTo: number): FileChange {
+  private applyDecision(event: DecisionEvent, change: FileChange, upTo: number): FileChange {
     const isUnwritten = event.undone === 'accept' || event.undone === 'try';
     if (change.hunks.length === 0 && !isUnwritten) return change;
     const { decision, steps, write } = this.forms.loadEntry(event);
@@ -105,7 +105,8 @@ export class EarlierDraft {
     const current = rebase(change, write ? write.from : step?.before.base);
     if (step && decision === 'reject') return withoutRejected(current, step);
     // What was in the file then, and has been taken out of it since, belongs in the draft.
-    if (step && isUnwritten) return withLaterMarks(redraft(rebase(step.after, write?.to), current.draft), current);
+    if (step && isUnwritten)
+      return keepLaterIdsAndConflicts(redraft(rebase(step.after, write?.to), current.draft), current);
     if (!step || (decision !== 'accept' && decision !== 'try')) return rebase(current, write?.to);
 
     // Mostly the accept was made on this very draft, and merging would take long to find its result.
@@ -113,7 +114,7 @@ export class EarlierDraft {
     return afterAccept(current, rebase(this.sharedWith(event, upTo), current.base), step);
   }
 
-  /** Those after an event. One that has been undone is left out along with its undo, unless `counts` says otherwise. */
+  /** The decisions after an event. An undone decision is left out along with its undo, unless `counts` says otherwise. */
   private standingDecisions(
     path: string,
     after: number,
@@ -126,7 +127,7 @@ export class EarlierDraft {
       if (undone && !counts?.(undone, event)) standing.splice(standing.indexOf(undone), 1);
       else standing.push(event);
     }
-    return withoutTrialsTakenBack(standing);
+    return withoutRevertedTrials(standing);
   }
 
   private draftAfter(seq: number): Map<string, StoredChange> {
@@ -135,13 +136,13 @@ export class EarlierDraft {
 }
 
 function isSameChange(a: FileChange, b: FileChange): boolean {
-  const marksOf = ({ hunks }: FileChange): string =>
+  const summaryOf = ({ hunks }: FileChange): string =>
     hunks.map(({ id, conflict }) => `${id} ${Boolean(conflict)}`).join();
-  return isSameVersion(a.base, b.base) && isSameVersion(a.draft, b.draft) && marksOf(a) === marksOf(b);
+  return isSameVersion(a.base, b.base) && isSameVersion(a.draft, b.draft) && summaryOf(a) === summaryOf(b);
 }
 
-/** Leaves out each series of tries and take-backs that ends with the file as it began. */
-function withoutTrialsTakenBack(decisions: DecisionEvent[]): DecisionEvent[] {
+/** Leaves out each series of tries and reverts that ends with the file as it began. */
+function withoutRevertedTrials(decisions: DecisionEvent[]): DecisionEvent[] {
   let standing: DecisionEvent[] = [];
   for (const event of decisions) {
     standing.push(event);
@@ -178,12 +179,12 @@ function afterAccept(change: FileChange, shared: FileChange, step: DecisionStep)
   const recut = inheritFromSameDraft(changeBetween(path, written, merged.draft), redraft(change, merged.draft));
   const result = inheritConflicts(recut, merged, 'draft');
 
-  // Where a plain rebase comes to the same, it keeps the hunks as they are cut.
+  // A plain rebase is preferred if it gives the same result, since it keeps the hunks' boundaries.
   const plain = rebase(change, written);
   const conflicts = result.hunks.filter(({ conflict }) => conflict);
-  const isBorneOut = (hunk: Hunk): boolean =>
+  const agrees = (hunk: Hunk): boolean =>
     Boolean(hunk.conflict) === conflicts.some((other) => hunksMeet(hunk, other, 'draft'));
-  return isSameVersion(plain.draft, result.draft) && plain.hunks.every(isBorneOut) ? plain : result;
+  return isSameVersion(plain.draft, result.draft) && plain.hunks.every(agrees) ? plain : result;
 }
 
 /** An earlier draft, with the accepted hunks in place of the lines that they grew from. */

@@ -35,7 +35,7 @@ export class Snapshot {
     return versions;
   }
 
-  /** Its changes, and what else it holds that the user's files lack. Either may call for an install. */
+  /** The snapshot's changes, and its other differences from the user's files. Both kinds may call for an install. */
   get differences(): ChangedVersions[] {
     const { overlay } = this;
     const pending = this.workspace.pending
@@ -44,14 +44,13 @@ export class Snapshot {
     return [...this.changes, ...pending];
   }
 
-  /** The same files, with `changes` as the hunks to select from. One whose path is not in the overlay has been accepted. */
+  /** The same files, with `changes` as the hunks to select from. A change that is not in the overlay was accepted. */
   withChanges(changes: FileChange[]): Snapshot {
     const { overlay } = this;
     const saved = new Map(changes.flatMap(({ path, draft }) => (overlay.has(path) ? [] : [[path, draft] as const])));
     return new Snapshot(changes, overlay, { saved, pending: this.changes });
   }
 
-  /** The same with these hunks alone. */
   only(ids: Iterable<string>): Snapshot {
     const kept = new Set(ids);
     const left = new Set(this.hunks.filter((id) => !kept.has(id)));

@@ -20,7 +20,7 @@ export interface DecisionStep {
 /** Turns changes into the form in which they are logged, with their bytes in the content store, and back. */
 export class StoredForms {
   private readonly names = new WeakMap<Buffer, string>();
-  /** The last bytes of each side of each path, against which the next are stored. */
+  /** The latest base and draft of each path. The next version is stored as a delta against them. */
   private readonly latest = new Map<string, WeakRef<Buffer>>();
 
   constructor(private readonly content: ContentStore) {}
@@ -36,7 +36,7 @@ export class StoredForms {
     return change;
   }
 
-  storeEntry({ steps, write, ...rest }: DecisionRecord): StoredDecision {
+  storeDecision({ steps, write, ...rest }: DecisionRecord): StoredDecision {
     const series = `base ${rest.path}`;
     return {
       ...rest,
@@ -49,21 +49,14 @@ export class StoredForms {
     };
   }
 
-  loadEntry({ batch, decision, undone, path, patch, filledFolder, steps, write }: StoredDecision): DecisionRecord {
-    return {
-      batch,
-      decision,
-      undone,
-      path,
-      patch,
-      filledFolder,
-      steps: steps.map(({ layer, before, after }) => ({
-        layer,
-        before: this.loadChange(before),
-        after: this.loadChange(after),
-      })),
-      write: write && { from: this.load(write.from), to: this.load(write.to) },
-    };
+  loadEntry({ batch, decision, undone, path, patch, filledFolder, ...stored }: StoredDecision): DecisionRecord {
+    const steps = stored.steps.map(({ layer, before, after }) => ({
+      layer,
+      before: this.loadChange(before),
+      after: this.loadChange(after),
+    }));
+    const write = stored.write && { from: this.load(stored.write.from), to: this.load(stored.write.to) };
+    return { batch, decision, undone, path, patch, filledFolder, steps, write };
   }
 
   /** Throws a `DamagedContentError` if the store has lost its bytes. */
@@ -74,7 +67,7 @@ export class StoredForms {
     return { type: stored.type, bytes, permissions: stored.permissions };
   }
 
-  /** If a version has the bytes of one of these stored ones, the store holds them whole again afterwards. */
+  /** Repairs the store's copy of any of the `stored` versions that has the same bytes as `known`. */
   heal(known: FileVersion | undefined, stored: (StoredVersion | undefined)[]): void {
     const name = known && sha256(known.bytes);
     if (known && stored.some((version) => version?.content === name)) this.content.put(known.bytes, { name });

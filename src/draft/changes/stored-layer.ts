@@ -1,7 +1,6 @@
 import { hasHunks, type ChangeLayer, type StoredChange } from '../../protocol/events/changes.js';
 import type { RecordedEvent } from '../../protocol/events/events.js';
 
-/** The changes of one layer, by path. */
 export interface LayerState<T> {
   changes: Map<string, T>;
   /**
@@ -26,7 +25,7 @@ export function storedLayer(layer: ChangeLayer, events: RecordedEvent[]): LayerS
   return state;
 }
 
-/** Puts a change in place of its path's last, which turns dormant if the workspace has taken hunks from it. */
+/** Replaces a path's change. The earlier change turns dormant if the workspace has absorbed some of its hunks. */
 export function track<T extends Pick<StoredChange, 'path' | 'hunks'>>(
   { changes, dormant }: LayerState<T>,
   change: T,

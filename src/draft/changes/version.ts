@@ -6,7 +6,7 @@ import type { FileType } from '../../protocol/events/changes.js';
 export interface FileVersion {
   type: FileType;
   bytes: Buffer;
-  /** For when the file is made again, by a move or an undo. A difference in these alone is no change. */
+  /** Used when a move or an undo creates the file again. A difference in permissions alone is no change. */
   permissions?: number | undefined;
 }
 

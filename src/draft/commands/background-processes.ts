@@ -7,7 +7,7 @@ import type { CommandEnd, Events } from '../../protocol/events/events.js';
 export interface ProcessReport {
   id: number;
   output: string;
-  /** Absent while it runs. */
+  /** Undefined while the process runs. */
   end?: CommandEnd | undefined;
 }
 
@@ -38,32 +38,32 @@ export class BackgroundProcesses {
     const over = launch({
       timeoutMs: Infinity,
       signal: stop.signal,
-      onOutput: (output) => (entry.output = output),
-      onSpawn: (pid) => (entry.pid = pid),
+      onOutput: (output) => (started.output = output),
+      onSpawn: (pid) => (started.pid = pid),
     })
       .catch((error: unknown): ProcessResult => ({ end: { kind: 'exited', code: 1 }, output: messageOf(error) }))
       .then((result) => {
-        Object.assign(entry, result);
+        Object.assign(started, result);
         this.events.record({ type: 'process-end', id, end: result.end });
       })
       .catch((error: unknown) => process.emitWarning(`The end of a process was not logged: ${messageOf(error)}`));
-    const entry: Running = { id, output: '', stop, over };
-    return this.all.push(entry);
+    const started: Running = { id, output: '', stop, over };
+    return this.all.push(started);
   }
 
-  /** Its output so far, after it has ended or `waitMs` have passed. */
+  /** A process's output so far, after it has ended or `waitMs` have passed. */
   async read(id: number, waitMs: number, signal: AbortSignal): Promise<ProcessReport> {
-    const entry = this.find(id);
+    const started = this.find(id);
     const done = new AbortController();
     await Promise.race([
-      entry.over,
+      started.over,
       sleep(waitMs, undefined, { signal: AbortSignal.any([signal, done.signal]) }).catch(() => undefined),
     ]);
     done.abort();
-    return { id, output: entry.output, end: entry.end };
+    return { id, output: started.output, end: started.end };
   }
 
-  /** For work on their replica from outside the sandbox. A dev server that went on could remove a folder that the work is writing to. */
+  /** For work on the replica. A dev server that kept running could remove a folder that Tiller is writing to. */
   whilePaused<T>(work: () => Promise<T>): Promise<T> {
     const pids = this.all.flatMap(({ pid, end }) => (end ? [] : (pid ?? [])));
     return whilePaused(pids, work);
@@ -80,8 +80,8 @@ export class BackgroundProcesses {
   }
 
   private find(id: number): Running {
-    const entry = this.all[id - 1];
-    if (!entry) throw new Refusal(`There is no background process ${id}. Processes end when the session is closed.`);
-    return entry;
+    const started = this.all[id - 1];
+    if (!started) throw new Refusal(`There is no background process ${id}. Processes end when the session is closed.`);
+    return started;
   }
 }

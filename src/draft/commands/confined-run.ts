@@ -3,7 +3,7 @@ import { withContactedPorts, type HostPorts } from '../../exec/network/host-traf
 import { refusalsOf } from '../../exec/network/refusals.js';
 import { describeEnd, hasSucceeded, type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
 import type { Refusals } from '../../protocol/events/permissions.js';
-import type { Terms } from '../replica/replica-shell.js';
+import type { CommandSetup } from '../replica/replica-shell.js';
 import type { Replica } from '../replica/replica.js';
 
 /** A sandbox denial other than the network: a write outside the draft, or a hidden Unix socket. */
@@ -16,15 +16,15 @@ export interface ConfinedResult extends ProcessResult {
 }
 
 export interface ConfinedCheckResult extends ConfinedResult {
-  /** In a sandbox, the ports on which it ran servers of its own. */
+  /** In a sandbox, the ports on which the check ran servers of its own. */
   ownPorts: number[];
-  /** Without a sandbox, what it may have reached of this machine's servers. */
+  /** Without a sandbox, the servers of this machine that the check may have reached. */
   hostPorts?: HostPorts | undefined;
 }
 
 export interface Step {
   command: string;
-  terms: Terms;
+  setup: CommandSetup;
 }
 
 const INSTALL_TIMEOUT_MS = 600_000;
@@ -35,19 +35,19 @@ const DENIALS: [Denial, RegExp][] = [
 
 export async function runConfined(
   replica: Replica,
-  { command, terms }: Step,
+  { command, setup }: Step,
   options: ProcessOptions,
 ): Promise<ConfinedResult> {
   const startedAt = performance.now();
-  const result = await replica.run(command, terms, options);
+  const result = await replica.run(command, setup, options);
   const ms = Math.round(performance.now() - startedAt);
-  if (!terms.sandbox) return { ...result, ms };
-  const refusals = await refusalsOf(terms.network, result.whole ?? result.output, replica.options.workspace);
+  if (!setup.sandbox) return { ...result, ms };
+  const refusals = await refusalsOf(setup.network, result.whole ?? result.output, replica.options.workspace);
   const denial = hasSucceeded(result.end) ? undefined : DENIALS.find(([, sign]) => sign.test(result.output))?.[0];
   return { ...result, ms, refusals, denial };
 }
 
-/** Runs the installs and then the check. The first install that fails stands for the check. */
+/** Runs the installs and then the check. If an install fails, its result is returned in place of the check's. */
 export async function runCheck(
   replica: Replica,
   { installs, check, hasSecrets }: { installs: Step[]; check: Step; hasSecrets: boolean },
@@ -62,7 +62,7 @@ export async function runCheck(
   let preface = '';
   // An install has the network, so its scripts get stand-ins.
   if (installs.length > 0) {
-    await replica.clearSecretsFrom(check.terms.scratch);
+    await replica.clearSecretsFrom(check.setup.scratch);
     await replica.swapSecrets(false);
   }
   for (const install of installs) {
@@ -73,6 +73,6 @@ export async function runCheck(
   if (installs.length > 0) await replica.swapSecrets(hasSecrets);
 
   const run = (): Promise<ConfinedResult> => runConfined(replica, check, options);
-  const { result, hostPorts } = check.terms.sandbox ? { result: await run() } : await withContactedPorts(run);
-  return { ...result, output: preface + result.output, ownPorts: check.terms.network.ownPorts, hostPorts };
+  const { result, hostPorts } = check.setup.sandbox ? { result: await run() } : await withContactedPorts(run);
+  return { ...result, output: preface + result.output, ownPorts: check.setup.network.ownPorts, hostPorts };
 }

@@ -10,30 +10,29 @@ import {
 } from '../../exec/sandbox/sandbox.js';
 import type { StandInOptions } from '../../secrets/stand-ins.js';
 import type { Purpose } from '../replica/pool.js';
-import type { Terms } from '../replica/replica-shell.js';
-import type { SyncTerms } from '../replica/replica-tree.js';
+import type { CommandSetup } from '../replica/replica-shell.js';
+import type { SyncOptions } from '../replica/replica-tree.js';
 
-export interface ConfinementParts {
+export interface ConfinementDependencies {
   /** Asked before each command. */
   settings: () => SandboxSettings;
   secrets: {
     environment(): NodeJS.ProcessEnv;
     environmentWithStandIns(): NodeJS.ProcessEnv;
     standInOptions(): StandInOptions;
-    loginFileCopies(): Terms['loginCopies'];
+    loginFileCopies(): CommandSetup['loginCopies'];
   };
   /** The ports of the services that the user has allowed. */
   ports: () => number[];
-  /** The destinations that rules allow and deny. */
   rules: () => NetworkRules;
   /** Tiller's own store. */
   home: string;
 }
 
 /** What the replica must be like for a command. */
-interface ReplicaTerms {
+interface ReplicaSetup {
   isBound: boolean;
-  secrets: Omit<SyncTerms, 'hidden'>;
+  secrets: Omit<SyncOptions, 'hidden'>;
 }
 
 const OF_PACKAGE_MANAGER =
@@ -41,32 +40,32 @@ const OF_PACKAGE_MANAGER =
 
 /** Works out what a command gets, from the settings of the moment and what has been allowed for it. */
 export class Confinement {
-  constructor(private readonly parts: ConfinementParts) {}
+  constructor(private readonly deps: ConfinementDependencies) {}
 
   get env(): NodeJS.ProcessEnv {
-    return this.parts.secrets.environment();
+    return this.deps.secrets.environment();
   }
 
   /** Undefined if a command with this access runs without a sandbox. */
   async sandboxFor(access: Access): Promise<Sandbox | undefined> {
-    const settings = this.parts.settings();
+    const settings = this.deps.settings();
     return effectiveSandbox(await sandboxFor(settings), settings, access);
   }
 
-  async termsFor(purpose: Purpose, access: Access): Promise<Terms & ReplicaTerms> {
+  async setupFor(purpose: Purpose, access: Access): Promise<CommandSetup & ReplicaSetup> {
     const { destinations = [], isPublished, watchedPorts, madeUpVariables = [], screensHistory = false } = access;
     const { hasSecrets = purpose === 'check' } = access;
-    const settings = this.parts.settings();
+    const settings = this.deps.settings();
     const sandbox = await sandboxFor(settings);
     const isReadOnly = settings.sandboxMode === 'read-only';
     const isHidden = (folder: string): boolean => realPaths(settings.hidden).some((above) => isInside(above, folder));
-    // Without a sandbox, any command may be an install, and each has had its card.
+    // Without a sandbox, any command may be an install, and the user has approved each.
     const hasLogins = access.hasLogins === true || sandbox.kind === 'none';
-    // Without a host to log in to, even a check has no use for them.
+    // Without a host to log in to, even a check has no use for logins.
     const usesLogins = hasLogins || (hasSecrets && (purpose === 'work' || destinations.length > 0));
-    const { allowed, denied } = this.parts.rules();
-    // A check is handed all that it may reach, since some of what commands may reach is the user's running app.
-    const standing = purpose === 'check' || isReadOnly ? [] : [...allowed, ...this.parts.ports().map(localPort)];
+    const { allowed, denied } = this.deps.rules();
+    // A check gets only its own destinations, since those allowed for commands may include the user's running app.
+    const alreadyAllowed = purpose === 'check' || isReadOnly ? [] : [...allowed, ...this.deps.ports().map(localPort)];
     return {
       sandbox: effectiveSandbox(sandbox, settings, access),
       isBound: await bindsReplica(sandbox, settings),
@@ -79,21 +78,21 @@ export class Confinement {
         realSecrets: hasSecrets,
         registryLogins: hasLogins,
         screensHistory,
-        standIns: this.parts.secrets.standInOptions(),
+        standIns: this.deps.secrets.standInOptions(),
       },
       scratch: purpose === 'check' && hasSecrets ? 'secrets' : 'stand-ins',
-      hidden: [...credentialPaths(), this.parts.home, ...settings.hidden],
+      hidden: [...credentialPaths(), this.deps.home, ...settings.hidden],
       writable: isReadOnly ? [] : realPaths(settings.writable).filter((folder) => !isHidden(folder)),
-      loginCopies: usesLogins ? [] : this.parts.secrets.loginFileCopies(),
+      loginCopies: usesLogins ? [] : this.deps.secrets.loginFileCopies(),
       hasGitLogins: hasSecrets && usesLogins,
-      network: new NetworkAccess({ allowed: [...destinations, ...standing], denied, isPublished, watchedPorts }),
+      network: new NetworkAccess({ allowed: [...destinations, ...alreadyAllowed], denied, isPublished, watchedPorts }),
     };
   }
 
-  /** The other variables have stand-ins for their secrets. */
+  /** The environment, with real values where `isReal` says so, and stand-ins for the other secrets. */
   private envWith(isReal: (name: string) => boolean): NodeJS.ProcessEnv {
     const real = Object.entries(this.env).filter(([name]) => isReal(name));
-    return { ...this.parts.secrets.environmentWithStandIns(), ...Object.fromEntries(real) };
+    return { ...this.deps.secrets.environmentWithStandIns(), ...Object.fromEntries(real) };
   }
 }
 

@@ -12,7 +12,7 @@ import { stampsOf, type Snapshot } from '../changes/snapshot.js';
 import type { WindowFolders } from '../files/window-folders.js';
 import { droppedIn, NO_HARVEST, type Harvest } from '../replica/harvest.js';
 import type { Purpose } from '../replica/pool.js';
-import type { Terms } from '../replica/replica-shell.js';
+import type { CommandSetup } from '../replica/replica-shell.js';
 import { Replica } from '../replica/replica.js';
 import type { SizeBudget } from '../replica/size-budget.js';
 import { installsFor, runsInstall } from '../review/installs.js';
@@ -24,7 +24,7 @@ import { runCheck, runConfined, type ConfinedCheckResult, type ConfinedResult, t
 import type { Confinement } from './confinement.js';
 import { appPortsAmong } from './running-app.js';
 
-export interface DraftCommandsParts {
+export interface DraftCommandsDependencies {
   workspace: string;
   /** The workspace's path as the user opened it, which may lead through a link. */
   alias: string;
@@ -39,33 +39,29 @@ export interface DraftCommandsParts {
   events: Events;
 }
 
-export interface CommandOptions {
-  timeoutMs: number;
-  signal: AbortSignal;
-}
+type CommandOptions = Pick<ProcessOptions, 'timeoutMs' | 'signal'>;
 
 export interface CheckOptions extends Omit<ProcessOptions, 'onOutput'> {
   access: Access;
-  /** Its output is not shown as it comes, since the model's commands may be running beside it. */
+  /** A background check's output is not shown as it comes, since the model's commands may be running beside it. */
   isBackground?: boolean | undefined;
-  /** What an install may reach, or nothing if it is to be left out. `wasAllowed`: the user has let one like it run. */
+  /** What an install may reach, or undefined to skip it. `wasAllowed`: the user has let the same install run before. */
   accessForInstall: (command: string, wasAllowed: boolean) => Promise<Access | undefined>;
 }
 
 export interface CommandResult extends ConfinedResult, Harvest {
-  /** Whether it made a commit or moved a ref, which it did in the replica alone. */
+  /** Whether the command made a commit or moved a ref. That happens only in the replica. */
   hasMovedRefs: boolean;
-  /** The ports that it connected to, on which the user's own app serves their files. */
+  /** The ports that the command connected to, on which the user's own app serves their files. */
   appPorts: number[];
-  /** What this command is the first to have run without. */
+  /** The paths that are newly left out of the replica because of their size. */
   leftOut: LeftOut[];
 }
 
 export interface CheckResult extends ConfinedCheckResult {
-  /** What it ran on. */
   id: ContentId;
   installs: string[];
-  /** The installs that its changes call for, and that did not run. */
+  /** The installs that the changes call for, and that did not run. */
   missedInstalls: string[];
 }
 
@@ -75,8 +71,8 @@ export class DraftCommands {
   private readonly replicas = new Map<Purpose, Replica>();
   private readonly budget: SizeBudget = { bytes: undefined, leftOut: [] };
   private readonly removals: RemovalWatch;
-  private toldOfLeftOut = 0;
-  /** Sync, command and harvest are one step. */
+  private reportedLeftOut = 0;
+  /** Makes a sync, its command and the harvest one step. */
   private readonly lock = new Mutex();
   private readonly checkLock = new Mutex();
   /** The digests of the installs that have run with the network. */
@@ -84,11 +80,11 @@ export class DraftCommands {
   /** Whether a process may have written to the work replica since its last harvest. */
   private needsHarvest = false;
   /** What harvests have dropped since the model last heard of one. */
-  private untold = droppedIn();
+  private unreported = droppedIn();
 
-  constructor(private readonly parts: DraftCommandsParts) {
-    this.background = new BackgroundProcesses(parts.events);
-    this.removals = new RemovalWatch(parts.workspace, parts.changes, parts.events);
+  constructor(private readonly deps: DraftCommandsDependencies) {
+    this.background = new BackgroundProcesses(deps.events);
+    this.removals = new RemovalWatch(deps.workspace, deps.changes, deps.events);
   }
 
   /** The replica that holds what the model's commands did to ignored paths, if any has run. */
@@ -100,20 +96,19 @@ export class DraftCommands {
   /** Runs a command of the model's and stages what it changed, however it ended. */
   run(command: string, options: CommandOptions, access: Access = {}): Promise<CommandResult> {
     if (this.lock.isLocked() && this.checkLock.isLocked())
-      this.parts.events.show({ type: 'output', output: l10n.t('Waiting for the check of your files to end…') });
+      this.deps.events.show({ type: 'output', output: l10n.t('Waiting for the check of your files to end…') });
     return this.lock.runExclusive(async () => {
-      const { replica, terms } = await this.prepare('work', access, options.signal);
-      const refs = async (): Promise<string> => (/\bgit\b/.test(command) ? replica.refs(terms) : '');
+      const { replica, setup } = await this.prepare('work', access, options.signal);
+      const refs = async (): Promise<string> => (/\bgit\b/.test(command) ? replica.refs(setup) : '');
       const refsBefore = await refs();
-      this.noteStart(command, replica, terms);
-      const result = await runConfined(replica, { command, terms }, this.shown(options));
-      const leftOut = this.budget.leftOut.slice(this.toldOfLeftOut);
-      this.toldOfLeftOut += leftOut.length;
-      const harvest = await this.harvestToTell();
-      if ((access.destinations?.length || !terms.sandbox) && runsInstall(command))
-        for (const { digest } of installsFor(this.parts.workspace, this.parts.changes.all()))
-          this.installed.add(digest);
-      const appPorts = terms.sandbox ? await appPortsAmong(terms.network.usedPorts, this.parts.workspace) : [];
+      this.noteStart(command, replica, setup);
+      const result = await runConfined(replica, { command, setup }, this.shown(options));
+      const leftOut = this.budget.leftOut.slice(this.reportedLeftOut);
+      this.reportedLeftOut += leftOut.length;
+      const harvest = await this.harvestAndReport();
+      if ((access.destinations?.length || !setup.sandbox) && runsInstall(command))
+        for (const { digest } of installsFor(this.deps.workspace, this.deps.changes.all())) this.installed.add(digest);
+      const appPorts = setup.sandbox ? await appPortsAmong(setup.network.usedPorts, this.deps.workspace) : [];
       return { ...result, ...harvest, appPorts, hasMovedRefs: refsBefore !== (await refs()), leftOut };
     });
   }
@@ -121,9 +116,9 @@ export class DraftCommands {
   /** Starts a process that goes on in the work replica, where later commands keep its files up to date. */
   start(command: string, signal: AbortSignal, access: Access = {}): Promise<number> {
     return this.lock.runExclusive(async () => {
-      const { replica, terms } = await this.prepare('work', access, signal);
-      this.noteStart(command, replica, terms);
-      return this.background.start(command, (options) => replica.run(command, terms, options));
+      const { replica, setup } = await this.prepare('work', access, signal);
+      this.noteStart(command, replica, setup);
+      return this.background.start(command, (options) => replica.run(command, setup, options));
     });
   }
 
@@ -135,17 +130,17 @@ export class DraftCommands {
 
   /** Stages what background processes have written. */
   collect(): Promise<Harvest> {
-    return this.lock.runExclusive(() => this.harvestToTell());
+    return this.lock.runExclusive(() => this.harvestAndReport());
   }
 
   /** The draft as it is now, with all that background processes have written. */
   async snapshot(): Promise<Snapshot> {
     if (this.needsHarvest) await this.lock.runExclusive(() => this.harvest());
-    return this.parts.changes.snapshot();
+    return this.deps.changes.snapshot();
   }
 
   async identify({ overlay }: Snapshot, signal?: AbortSignal): Promise<ContentId> {
-    const { workspace, pool } = this.parts;
+    const { workspace, pool } = this.deps;
     return inFileThread('identify', { workspace, pool, overlay: await stampsOf(overlay) }, signal);
   }
 
@@ -168,28 +163,28 @@ export class DraftCommands {
     ) => Promise<T>,
   ): Promise<T> {
     return this.inTurnForCheck(access, async () => {
-      const { replica, terms, id } = await this.prepare('check', access, options.signal, snapshot);
+      const { replica, setup, id } = await this.prepare('check', access, options.signal, snapshot);
       assert(id);
       const installs: Step[] = [];
       const missedInstalls: string[] = [];
-      for (const { command: install, staysInside, digest } of installsFor(this.parts.workspace, snapshot.differences)) {
+      for (const { command: install, staysInside, digest } of installsFor(this.deps.workspace, snapshot.differences)) {
         const given = staysInside && (await accessForInstall(install, this.installed.has(digest)));
         if (!given) {
           missedInstalls.push(install);
           continue;
         }
         this.installed.add(digest);
-        const own = await this.parts.confinement.termsFor('check', given);
-        installs.push({ command: install, terms: { ...own, scratch: terms.scratch } });
+        const own = await this.deps.confinement.setupFor('check', given);
+        installs.push({ command: install, setup: { ...own, scratch: setup.scratch } });
       }
-      const steps = { installs, check: { command, terms }, hasSecrets: access.hasSecrets ?? true };
+      const steps = { installs, check: { command, setup }, hasSecrets: access.hasSecrets ?? true };
       const result = await runCheck(replica, steps, isBackground ? options : this.shown(options));
       return inspect({ ...result, id, installs: installs.map((install) => install.command), missedInstalls }, replica);
     });
   }
 
   async hasSandbox(): Promise<boolean> {
-    return (await this.parts.confinement.sandboxFor({})) !== undefined;
+    return (await this.deps.confinement.sandboxFor({})) !== undefined;
   }
 
   /** Lets `read` look at a folder that holds the draft. */
@@ -199,8 +194,8 @@ export class DraftCommands {
 
   /** Runs a command on the user's real files. Only their click, or a hook of theirs, may lead here. */
   runInWorkspace(command: string, options: CommandOptions & { input?: string }): Promise<ProcessResult> {
-    const cwd = this.parts.workspace;
-    const place = { cwd, env: { ...this.parts.confinement.env, PWD: cwd } };
+    const cwd = this.deps.workspace;
+    const place = { cwd, env: { ...this.deps.confinement.env, PWD: cwd } };
     return runProcess(systemShell().argv(command), place, {
       ...(options.input === undefined ? this.shown(options) : options),
       isCi: false,
@@ -221,15 +216,15 @@ export class DraftCommands {
     });
   }
 
-  private noteStart(command: string, replica: Replica, terms: Terms): void {
+  private noteStart(command: string, replica: Replica, setup: CommandSetup): void {
     this.needsHarvest = true;
-    this.removals.commandStarts(command, (line, options) => replica.run(line, terms, options));
+    this.removals.commandStarts(command, (line, options) => replica.run(line, setup, options));
   }
 
   /** A check runs beside the model's commands only where the two can share no port and no service. */
   private inTurnForCheck<T>(access: Access, work: () => Promise<T>): Promise<T> {
     return this.checkLock.runExclusive(async () => {
-      const sandbox = await this.parts.confinement.sandboxFor(access);
+      const sandbox = await this.deps.confinement.sandboxFor(access);
       const usesService = localPortsOf(access.destinations ?? []).length > 0;
       return sandbox?.kind === 'bubblewrap' && !usesService ? work() : this.lock.runExclusive(work);
     });
@@ -240,23 +235,23 @@ export class DraftCommands {
     access: Access,
     signal: AbortSignal,
     snapshot?: Snapshot,
-  ): Promise<{ replica: Replica; terms: Terms; id: ContentId | undefined }> {
-    const { changes, confinement } = this.parts;
+  ): Promise<{ replica: Replica; setup: CommandSetup; id: ContentId | undefined }> {
+    const { changes, confinement } = this.deps;
     if (purpose === 'work') this.requireFitFor(access);
-    const { isBound, secrets, ...terms } = await confinement.termsFor(purpose, access);
+    const { isBound, secrets, ...setup } = await confinement.setupFor(purpose, access);
     if (purpose === 'work') await this.harvest();
     const replica = await this.replicaFor(purpose, isBound);
-    this.budget.bytes = this.parts.budgetBytes();
+    this.budget.bytes = this.deps.budgetBytes();
     if (purpose === 'work') changes.beginAfresh();
     const { overlay } = snapshot ?? (await changes.snapshot());
     const sync = (): Promise<ContentId | undefined> =>
-      replica.sync(overlay, signal, { ...secrets, hidden: terms.hidden });
-    return { replica, terms, id: await (purpose === 'work' ? this.background.whilePaused(sync) : sync()) };
+      replica.sync(overlay, signal, { ...secrets, hidden: setup.hidden });
+    return { replica, setup, id: await (purpose === 'work' ? this.background.whilePaused(sync) : sync()) };
   }
 
   /** A change of sandbox can call for the other kind of replica. */
   private async replicaFor(purpose: Purpose, isBound: boolean): Promise<Replica> {
-    const { workspace, alias, pool, events } = this.parts;
+    const { workspace, alias, pool, events } = this.deps;
     const earlier = this.replicas.get(purpose);
     if (earlier?.options.isBound === isBound && !earlier.isLost) return earlier;
     if (earlier && !earlier.isLost && purpose === 'work') await this.background.stopAll().then(() => this.harvest());
@@ -264,7 +259,7 @@ export class DraftCommands {
     await earlier?.release();
     const replica = await Replica.lease(
       { workspace, alias, pool, purpose, isBound },
-      { changes: this.removals, events, folders: this.parts.folders, budget: this.budget },
+      { changes: this.removals, events, folders: this.deps.folders, budget: this.budget },
     );
     this.replicas.set(purpose, replica);
     return replica;
@@ -275,21 +270,21 @@ export class DraftCommands {
     if (!this.needsHarvest || !replica) return NO_HARVEST;
     const willWriteMore = this.background.running > 0;
     const harvest = await this.background
-      .whilePaused(() => replica.harvest(this.parts.keepsChanges()))
+      .whilePaused(() => replica.harvest(this.deps.keepsChanges()))
       .finally(() => this.removals.harvestEnded(willWriteMore));
     this.needsHarvest = willWriteMore;
-    this.untold = droppedIn(this.untold, harvest);
+    this.unreported = droppedIn(this.unreported, harvest);
     return harvest;
   }
 
-  private async harvestToTell(): Promise<Harvest> {
+  private async harvestAndReport(): Promise<Harvest> {
     const harvest = await this.harvest();
-    const { untold } = this;
-    this.untold = droppedIn();
-    return { ...harvest, ...untold, warning: await this.removals.takeWarning() };
+    const { unreported } = this;
+    this.unreported = droppedIn();
+    return { ...harvest, ...unreported, warning: await this.removals.takeWarning() };
   }
 
   private shown(options: ProcessOptions): ProcessOptions {
-    return { ...options, onOutput: (output) => this.parts.events.show({ type: 'output', output }) };
+    return { ...options, onOutput: (output) => this.deps.events.show({ type: 'output', output }) };
   }
 }

@@ -15,10 +15,10 @@ const DEV_SERVER_PORTS = [
   80, 443, 1234, 1313, 3000, 3001, 3333, 4000, 4173, 4200, 4321, 5000, 5001, 5173, 5174, 6006, 8000, 8080,
 ];
 const DATABASE_PORTS = [1433, 1521, 3306, 5432, 5672, 6379, 9042, 9092, 9200, 11211, 27017];
-/** These are often started from a project's folder, and serve none of its code. */
+/** These programs are often started from a project's folder, and serve none of its code. */
 const SERVICE =
   /^(redis|valkey|postgres|mysqld|mariadbd|mongod|memcached|etcd|nats|minio|mailpit|mailhog|meilisearch|ssh|kubectl|cloud-sql-proxy|code-server|adb)/i;
-/** These serve or forward whatever they are told to, so their own folder says nothing. */
+/** These programs serve or forward whatever they are told to, so their own folder says nothing. */
 const FRONT =
   /^(docker|com\.docker|rootlesskit|rootlessport|slirp4netns|pasta|gvproxy|conmon|nginx|caddy|httpd|apache)/;
 const COMPOSE_FILE = /(^|\/)(docker-)?compose[\w.-]*\.ya?ml$/;

@@ -12,7 +12,7 @@ import { UNPINNED } from './walk.js';
 
 /** On Windows a virus scanner or an indexer holds a file for a moment. */
 export const LOCKED_FILE_RETRIES = 5;
-/** Such a file is read in less time than it takes to hand the work to a thread. */
+/** A file this small is read in less time than it takes to hand the work to a thread. */
 const SMALL_FILE_BYTES = 64 * 1024;
 /** The file may have become a link or a pipe since it was looked at. Node takes a number here, though its types do not. */
 const AS_PLAIN_FILE = { flag: (fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK) as unknown as string };
@@ -45,7 +45,7 @@ export async function readVersion(root: string, file: string, pin = UNPINNED): P
   }
 }
 
-/** Either way the host gets a turn, which loops over many files rely on. */
+/** Both branches yield to the event loop, which loops over many files rely on. */
 function bytesOf(absolute: string, { size }: fs.Stats): Promise<Buffer> {
   return size <= SMALL_FILE_BYTES
     ? yieldToHost(fs.readFileSync(absolute, AS_PLAIN_FILE))
@@ -76,8 +76,8 @@ export async function inTemporaryFolder<T>(prefix: string, use: (folder: string)
 /** Makes the folders that a file needs. Refuses if something that has content is in its way. */
 export async function makeRoomFor(root: string, file: string): Promise<void> {
   const absolute = path.join(root, file);
-  const blocker = nonFolderOnPath(root, file);
-  if (blocker !== undefined) throw new Refusal(`${blocker} is in the way: it is not a folder.`);
+  const inTheWay = nonFolderOnPath(root, file);
+  if (inTheWay !== undefined) throw new Refusal(`${inTheWay} is in the way: it is not a folder.`);
   const stats = lstat(root, file);
   if (stats && !isSpelledAsOnDisk(root, file))
     throw new Refusal(`A file whose name differs from ${file} only in case is in the way.`);

@@ -25,7 +25,7 @@ import { UNPINNED } from './walk.js';
 import type { WindowFolders } from './window-folders.js';
 import type { Workspace } from './workspace.js';
 
-export interface DraftFilesParts {
+export interface DraftFilesDependencies {
   root: string;
   alias: string;
   folders: WindowFolders;
@@ -43,7 +43,7 @@ export interface OpenFile {
   save(text: string): Promise<Excerpt>;
 }
 
-/** Some files of the draft, sorted. */
+/** A sorted list of files of the draft. */
 export interface FileList {
   paths: string[];
   /** The first `limit` matches in those files that `filter` takes. */
@@ -54,15 +54,15 @@ const MAX_NAMESAKES = 5;
 
 /** The draft as the model's file tools see it: the live workspace with the change set laid over it. */
 export class DraftFiles {
-  constructor(private readonly parts: DraftFilesParts) {}
+  constructor(private readonly deps: DraftFilesDependencies) {}
 
   /** Opens a text file, or a place for a new one. */
   async open(given: string): Promise<OpenFile> {
-    const { changes, workspace } = this.parts;
+    const { changes, workspace } = this.deps;
     const file = await this.resolve(given);
     const seen = await changes.read(file);
     const root = await this.rootFor(file);
-    const version = root === this.parts.root ? seen : await this.fromReplica(root, file);
+    const version = root === this.deps.root ? seen : await this.fromReplica(root, file);
     if (!version) await this.requireRoomFor(root, file);
     else if (!newlineOf(version.bytes)) throw new Refusal(`${file} is a binary file of ${version.bytes.length} bytes.`);
     else if (version.bytes.length > MAX_TEXT_BYTES) {
@@ -73,11 +73,11 @@ export class DraftFiles {
 
     const text = new TextFile(version?.bytes ?? Buffer.alloc(0), await workspace.encodingOf(file));
     const save = async (newText: string): Promise<Excerpt> => {
-      const edits = text.editsTo(version ? newText : await asDeclared(this.parts.root, file, newText));
+      const edits = text.editsTo(version ? newText : await asDeclared(this.deps.root, file, newText));
       const bytes = text.withEdits(edits);
       if (bytes.length > MAX_FILE_BYTES)
         throw new Refusal(`${file} would be larger than the draft's limit for a file.`);
-      if (this.parts.commands.workReplica?.addsSecretValue(seen?.bytes, bytes)) {
+      if (this.deps.commands.workReplica?.addsSecretValue(seen?.bytes, bytes)) {
         throw new Refusal(
           `${file} would get a value from a file of secrets. Those that commands see are made up. Leave it out, and tell the user what to fill in.`,
         );
@@ -90,11 +90,11 @@ export class DraftFiles {
 
   /** The text of a file in pieces, with its own line ends. A file of any size can be read this way. */
   async stream(given: string, signal: AbortSignal): Promise<AsyncIterable<string>> {
-    const { changes, workspace } = this.parts;
+    const { changes, workspace } = this.deps;
     const file = await this.resolve(given);
     const root = await this.rootFor(file);
     const stats = statBelow(root, file);
-    const isOnDiskAlone = root !== this.parts.root || ((stats?.size ?? 0) > MAX_TEXT_BYTES && !changes.peek(file));
+    const isOnDiskAlone = root !== this.deps.root || ((stats?.size ?? 0) > MAX_TEXT_BYTES && !changes.peek(file));
     const version = isOnDiskAlone ? undefined : await changes.read(file);
     const size = isOnDiskAlone && stats?.isFile() ? stats.size : version?.bytes.length;
     if (size === undefined) {
@@ -110,27 +110,26 @@ export class DraftFiles {
   /** The file at a path, or the files below it. Ignored files are left out unless the path is itself ignored. */
   async list(given: string, signal: AbortSignal): Promise<FileList & { from: string }> {
     const from = await this.resolve(given);
-    const [rules, { overlay }] = await Promise.all([ignoreRulesAt(this.parts.root), this.parts.changes.snapshot()]);
+    const [rules, { overlay }] = await Promise.all([ignoreRulesAt(this.deps.root), this.deps.changes.snapshot()]);
     const isIgnored = rules.ignores(from, true);
-    const root = (isIgnored && this.replica?.cwd) || this.parts.root;
-    const isReplica = root !== this.parts.root;
+    const root = (isIgnored && this.replica?.cwd) || this.deps.root;
+    const isReplica = root !== this.deps.root;
     const stats = statBelow(root, from);
-    const listing = { root, isReplica, closedIn: this.parts.root, from, withIgnored: isIgnored };
+    const listing = { root, isReplica, closedIn: this.deps.root, from, withIgnored: isIgnored };
     const found = stats?.isDirectory()
       ? await inFileThread('listFiles', listing, signal)
       : { files: stats?.isFile() ? [from] : [], links: stats && !stats.isFile() ? [from] : [] };
-    const closed = new SecretPaths(this.parts.root);
+    const secretPaths = new SecretPaths(this.deps.root);
     const onDisk = (paths: string[]): string[] => paths.filter((file) => !overlay.has(file));
-    const laid: Overlay = new Map(
-      [...overlay].filter(([file, version]) => version && (file === from || isBelow(from, file)) && !closed.has(file)),
-    );
+    const isListed = (file: string): boolean => (file === from || isBelow(from, file)) && !secretPaths.has(file);
+    const laid: Overlay = new Map([...overlay].filter(([file, version]) => version && isListed(file)));
     if (!stats && laid.size === 0) {
-      const hint = this.parts.folders.hintAbout(from) ?? 'Leave out path to look in the whole project.';
+      const hint = this.deps.folders.hintAbout(from) ?? 'Leave out path to look in the whole project.';
       throw new Refusal(`There is no file or folder ${from}. ${hint}`, { fault: 'path' });
     }
 
     const search: FileList['search'] = async (pattern, { filter, limit }) => {
-      // Links are not searched: one could lead outside the workspace, and any other repeats a file.
+      // Links are not searched: a link either leads outside the workspace or repeats a file.
       const files = onDisk(found.files).filter(filter).sort();
       const versions = [...laid].filter(([file, version]) => version?.type !== 'link' && filter(file));
       const place = { cwd: root, relocation: this.relocationAt(root) };
@@ -151,23 +150,22 @@ export class DraftFiles {
     const { paths } = await this.list('', signal);
     const found = paths.filter((candidate) => stemOf(candidate) === stem);
     const nearby = found.length > 0 && found.length <= MAX_NAMESAKES && `Did you mean ${found.join(' or ')}?`;
-    return [nearby, this.parts.folders.hintAbout(file)].filter(Boolean).join(' ') || undefined;
+    return [nearby, this.deps.folders.hintAbout(file)].filter(Boolean).join(' ') || undefined;
   }
 
-  /** The files in which the draft differs from the disk. */
   async notOnDisk(): Promise<string[]> {
-    return [...(await this.parts.changes.snapshot()).overlay.keys()].sort();
+    return [...(await this.deps.changes.snapshot()).overlay.keys()].sort();
   }
 
-  /** A command can put a link in the place of a workspace that is a subfolder. */
+  /** Undefined also if a command has replaced the workspace's folder in the replica with a link. */
   private get replica(): Replica | undefined {
-    const replica = this.parts.commands.workReplica;
+    const replica = this.deps.commands.workReplica;
     return replica?.holdsWorkspace() ? replica : undefined;
   }
 
-  /** Refuses a closed path, one that leads to a closed path, and one that means another folder of the window. */
+  /** Refuses a secret path, a link to a secret path, and a path that means another folder of the window. */
   private async resolve(given: string): Promise<string> {
-    const { root, alias, folders, changes } = this.parts;
+    const { root, alias, folders, changes } = this.deps;
     const linkAt = async (file: string): Promise<string | undefined> => {
       const change = changes.peek(file);
       if (change) return change.draft?.type === 'link' ? change.draft.bytes.toString() : undefined;
@@ -177,9 +175,9 @@ export class DraftFiles {
     };
     const file = await resolvePath(given, { root, alias, folders, linkAt });
     if (!changes.peek(file)) folders.requirePlaced(file);
-    const closed = new SecretPaths(root);
+    const secretPaths = new SecretPaths(root);
     const isFolder = statBelow(root, file)?.isDirectory();
-    if ([file, pathWithin(root, path.resolve(root, given)) ?? file].some((name) => closed.has(name, isFolder))) {
+    if ([file, pathWithin(root, path.resolve(root, given)) ?? file].some((name) => secretPaths.has(name, isFolder))) {
       const advice = 'Checks still find it. If it needs a change, tell the user which.';
       throw new Refusal(`${given} may hold secrets, so it is closed to you. ${advice}`, { fault: 'denied' });
     }
@@ -188,20 +186,20 @@ export class DraftFiles {
 
   /** What a command installed or built in an ignored path exists only in the replica. */
   private async rootFor(file: string): Promise<string> {
-    const { root, changes } = this.parts;
+    const { root, changes } = this.deps;
     const { replica } = this;
     if (!replica || changes.peek(file) || !(await replica.differsAt(file))) return root;
     const isFolder = statBelow(replica.cwd, file)?.isDirectory();
-    return (await ignoreRulesAt(this.parts.root)).ignores(file, isFolder) ? replica.cwd : root;
+    return (await ignoreRulesAt(this.deps.root)).ignores(file, isFolder) ? replica.cwd : root;
   }
 
-  /** Only a replica that is not bound has paths of its own in its files. */
+  /** Only the files of an unbound replica contain the replica's own paths. */
   private relocationAt(root: string): Relocation | undefined {
-    return root === this.parts.root ? undefined : this.parts.commands.workReplica?.relocation;
+    return root === this.deps.root ? undefined : this.deps.commands.workReplica?.relocation;
   }
 
   private bytesOnDisk(root: string, file: string, signal: AbortSignal): fs.ReadStream {
-    if (root === this.parts.root) return fs.createReadStream(path.join(root, file), { signal });
+    if (root === this.deps.root) return fs.createReadStream(path.join(root, file), { signal });
     const fd = openCopy(path.join(root, file));
     if (fd === undefined) throw new Refusal(`${file} cannot be read.`, { fault: 'path' });
     return fs.createReadStream('', { fd, signal });
@@ -213,7 +211,7 @@ export class DraftFiles {
   }
 
   private async requireRoomFor(root: string, file: string): Promise<void> {
-    const { changes } = this.parts;
+    const { changes } = this.deps;
     const holdsChanges = changes.all().some((other) => other.draft && isBelow(file, other.path));
     if (holdsChanges || statBelow(root, file)?.isDirectory())
       throw new Refusal(`${file || '.'} is a folder. Set path to a file in it; list shows them.`, { fault: 'path' });

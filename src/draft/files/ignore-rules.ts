@@ -52,7 +52,7 @@ export class IgnoreRules {
     return isGitData(file) || this.isExcluded(prefix + file, isFolder);
   }
 
-  /** The same for a path that starts at `root`, which is the workspace or the top of its repository. */
+  /** Like `ignores`, for a path that starts at `root`, which is the workspace or the top of its repository. */
   ignoresFromTop(root: string, file: string, isFolder: boolean): boolean {
     const { top, prefix } = this.repository;
     if (root !== top) return this.ignores(file, isFolder);

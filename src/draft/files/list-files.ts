@@ -7,19 +7,18 @@ import { walk } from './walk.js';
 export interface Listing {
   root: string;
   isReplica?: boolean;
-  /** The workspace whose closed files are left out. */
+  /** The workspace whose secret files are left out. */
   closedIn?: string;
   from: string;
   withIgnored: boolean;
 }
 
-/** The files and links below a folder. */
 export async function listFiles(
   { root, isReplica, closedIn, from, withIgnored }: Listing,
   signal: AbortSignal,
 ): Promise<{ files: string[]; links: string[] }> {
   const rules = withIgnored ? undefined : await ignoreRulesAt(root);
-  const closed = closedIn === undefined ? undefined : new SecretPaths(closedIn);
+  const secretPaths = closedIn === undefined ? undefined : new SecretPaths(closedIn);
   const files: string[] = [];
   const links: string[] = [];
   await (isReplica ? walkCopy : walk)(root, {
@@ -27,7 +26,7 @@ export async function listFiles(
     signal,
     skip: (file, isFolder) => rules?.ignores(file, isFolder) ?? isGitData(file),
     visit: (file, stats) => {
-      if (!stats.isDirectory() && !closed?.has(file)) (stats.isFile() ? files : links).push(file);
+      if (!stats.isDirectory() && !secretPaths?.has(file)) (stats.isFile() ? files : links).push(file);
     },
   });
   return { files, links };

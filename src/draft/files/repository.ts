@@ -102,11 +102,11 @@ function track(tracked: Set<string>, file: string): void {
 
 async function trackedFiles(workspace: string): Promise<string[]> {
   const list = (...flags: string[]): Promise<string | undefined> => git(workspace, 'ls-files', '-z', ...flags);
-  // Git gives up on the first if .gitmodules cannot be parsed, as in the middle of a merge.
+  // `--recurse-submodules` fails if .gitmodules cannot be parsed, as in the middle of a merge.
   return ((await list('--recurse-submodules')) ?? (await list()))?.split('\0') ?? [];
 }
 
-/** Git replaces its files rather than rewriting them, so this changes whenever one does. */
+/** A stamp that changes whenever one of git's files does, since git replaces its files rather than rewriting them. */
 export function stampAt(file: string): string | undefined {
   const stats = unlessMissing(() => fs.statSync(file));
   return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs}`;

@@ -1,15 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ripgrep, type Match } from '../../exec/ripgrep.js';
+import { ripgrep, type Match, type SearchOptions } from '../../exec/ripgrep.js';
 import type { FileVersion } from '../changes/version.js';
 import { CAN_PIN, openCopy } from '../replica/tree-files.js';
 import type { Relocation } from '../replica/unbound/relocate.js';
 import { inTemporaryFolder, writeVersion } from './disk.js';
-
-interface SearchOptions {
-  limit: number;
-  signal: AbortSignal;
-}
 
 /** Well below the usual limit on open files. */
 const OPEN_AT_ONCE = 500;

@@ -46,7 +46,7 @@ id_ed25519
 .pypirc
 .git-credentials`;
 const ALWAYS = rulesOf(NAMES.split('\n'));
-/** Without the exceptions. It rules out most names far more quickly. */
+/** `NAMES` without the exceptions, as one pattern. It rules out most names far more quickly. */
 const MAYBE = new RegExp(
   `^(${NAMES.trim().replaceAll('.', '\\.').replaceAll('*', '.*').replaceAll('\n', '|')})$`,
   'is',
@@ -56,14 +56,13 @@ const SAMPLE_FOLDER = /(^|\/)(_*(tests?|fixtures?)_*|specs?|test-?data|examples?
 const IN_PACKAGE = /(^|\/)(node_modules|site-packages|Pods|vendor\/[^/]+)\/[^/]+\//;
 const ENV_FILE = /(^|[./])env(rc)?(\.[^/]*)?$/i;
 
-/** The rules of one .tillerignore. */
 interface Rules {
   all: Ignore;
-  /** Those that name something inside a folder of installed packages. */
+  /** The rules that name something inside a folder of installed packages. */
   ofPackages: Ignore;
 }
 
-/** The paths that the file tools do not open. The user's own .tillerignore files add to them, and none takes one away. */
+/** The paths that the file tools do not open. The user's .tillerignore files can add paths, but cannot remove any. */
 export class SecretPaths {
   private readonly byFolder = new Map<string, Rules | undefined>();
   private readonly top: string;
@@ -96,7 +95,7 @@ export class SecretPaths {
     return file !== '' && ['', ...ancestorsOf(this.prefix + file)].some(isNamedIn);
   }
 
-  /** A file that is there and cannot be read is an error, since taking it for an empty one would open what it closes. */
+  /** An unreadable .tillerignore is an error, since treating it as empty would expose the paths that it lists. */
   private rulesIn(folder: string): Rules | undefined {
     return getOrCreate(this.byFolder, folder, () => {
       const file = path.join(this.top, folder, TILLERIGNORE);
@@ -137,7 +136,7 @@ export function needsStandIn(file: string, isTracked: (file: string) => boolean)
   return !(SAMPLE_FOLDER.test(file) && isTracked(file));
 }
 
-/** Such a file is open to the model, and may hold a token among its settings. */
+/** Whether a file that the model may read can hold a token among its settings. */
 export function mayHoldLogins(file: string): boolean {
   return /(^|\/)(\.npmrc|\.yarnrc\.yml|\.?mcp\.json)$/.test(file);
 }
@@ -147,17 +146,17 @@ export function isAlwaysSecret(file: string): boolean {
   return MAYBE.test(name) && ALWAYS.ignores(name);
 }
 
-/** Users ignore or close these because they are large, and not because they are secret. */
+/** Users ignore these folders because they are large, and not because they are secret. */
 const BULK =
   /(^|\/)(node_modules|vendor|\.?venv|Pods|dist|build|out|target|coverage|\.(next|nuxt|tox|gradle|cache|yarn)|site-packages|__pycache__)$/;
 
-/** The absolute paths of the closed files, and of the settings that may hold logins, outside installs and builds. */
+/** The absolute paths of the secret files, and of the settings that may hold logins, outside installs and builds. */
 export async function findSecretFiles(
   { workspace, store }: { workspace: string; store: string },
   signal: AbortSignal,
 ): Promise<string[]> {
   const { root } = extentOf(workspace, await repositoryAt(workspace), store);
-  const closed = new SecretPaths(root);
+  const secretPaths = new SecretPaths(root);
   const rules = await ignoreRulesAt(root);
   const found: string[] = [];
   const ruled = new Set<string>();
@@ -165,12 +164,12 @@ export async function findSecretFiles(
     const isRuled = ruled.has(parentOf(folder)) || entries.some(({ name }) => name.toLowerCase() === TILLERIGNORE);
     if (isRuled) ruled.add(folder);
     const isBulk = (file: string): boolean =>
-      BULK.test(file) && (rules.ignores(file, true) || (isRuled && closed.has(file, true)));
+      BULK.test(file) && (rules.ignores(file, true) || (isRuled && secretPaths.has(file, true)));
     const below: string[] = [];
     for (const entry of entries) {
       const file = childOf(folder, entry.name);
       if (!entry.isDirectory()) {
-        if (mayHoldLogins(entry.name) || (isRuled ? closed.has(file) : isAlwaysSecret(entry.name)))
+        if (mayHoldLogins(entry.name) || (isRuled ? secretPaths.has(file) : isAlwaysSecret(entry.name)))
           found.push(path.join(root, file));
       } else if (!isGitData(file) && !isBulk(file)) below.push(file);
     }
@@ -180,7 +179,7 @@ export async function findSecretFiles(
   return found;
 }
 
-/** Users write `./private`, `private\notes.md` or an indented line, which git would take for other names. Those close too. */
+/** Users write `./private`, `private\notes.md` or an indented line, which git would take for other names. Each such line counts in both readings. */
 function linesOf(text: string): string[] {
   return text.split('\n').flatMap((line) => {
     const meant = line

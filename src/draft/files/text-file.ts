@@ -28,7 +28,7 @@ export class TextFile {
     return this.withEdits(this.editsTo(text));
   }
 
-  /** A file with no line end yet takes those of the text. */
+  /** A file that has no line end yet takes the line ends of the text. */
   editsTo(text: string): Edit[] {
     return editsBetween(this.lines, splitLines(this.decoded.includes('\n') ? withLineFeeds(text) : text));
   }

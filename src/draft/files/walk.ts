@@ -10,7 +10,7 @@ const SLICE_MS = 10;
 const STEPS_BETWEEN_LOOKS = 64;
 
 /**
- * Synchronous file calls are several times faster than asynchronous ones, so long jobs use them in slices.
+ * Synchronous file calls are several times faster than asynchronous ones, so long loops use them in slices.
  * Await the returned function between steps: it yields to the event loop, and throws once `signal` has aborted.
  */
 export function pace(signal?: AbortSignal): () => Promise<void> | undefined {
@@ -48,7 +48,7 @@ export interface WalkOptions {
   skip?: (file: string, isFolder: boolean, stats: fs.Stats) => boolean;
   /** Gets each file, link and folder, a folder before its content. */
   visit: (file: string, stats: fs.Stats) => void;
-  /** Gets each entry whose name is not UTF-8, which only the bytes of that name lead to. It is not entered. */
+  /** Gets each entry whose name is not UTF-8, with the bytes of that name. Such a folder is not entered. */
   visitMisnamed?: (file: string, stats: fs.Stats, name: Buffer) => void;
   pin?: Pin;
   signal?: AbortSignal;

@@ -28,17 +28,16 @@ export class WindowFolders {
   ) {}
 
   get own(): WindowFolder {
-    return (
-      this.all().find((folder) => folder.path === this.root) ?? { name: path.basename(this.root), path: this.root }
-    );
+    const listed = this.all().find((folder) => folder.path === this.root);
+    return listed ?? { name: path.basename(this.root), path: this.root };
   }
 
-  /** Those that the session cannot change. A folder that lies inside its own is not among them. */
+  /** The folders that the session cannot change. A folder inside the session's own folder is not among them. */
   get others(): WindowFolder[] {
     return this.all().filter((folder) => !isWithin(this.root, folder.path));
   }
 
-  /** The way from the workspace to a folder, such as `../backend`. */
+  /** The relative path from the workspace to a folder, such as `../backend`. */
   pathTo(folder: WindowFolder): string {
     return path.relative(this.root, folder.path).split(path.sep).join('/');
   }
@@ -66,7 +65,7 @@ export class WindowFolders {
     });
   }
 
-  /** Those of these paths that `requirePlaced` refuses. */
+  /** The paths that `requirePlaced` refuses. */
   misplacedAmong(files: string[]): string[] {
     const folders = this.all();
     return files.filter((file) => this.placesMeantBy(file, folders).length > 0);
@@ -112,18 +111,17 @@ export class WindowFolders {
     return folder.path !== this.root || (file !== '' && statBelow(this.root, file.split('/')[0] ?? '') !== undefined);
   }
 
-  /** With real paths. Empty in a window of one folder, whose editor puts no name before a path. */
+  /** The window's folders, with real paths. Empty in a window of one folder, whose editor puts no name before a path. */
   private all(): WindowFolder[] {
     const folders = this.list();
     return folders.length < 2 ? [] : folders.map((folder) => ({ ...folder, path: withoutLinks(folder.path) }));
   }
 }
 
-/** Also for a path whose end does not exist yet. */
+/** The real path, also of a path whose end does not exist yet. */
 function withoutLinks(absolute: string): string {
   const parent = path.dirname(absolute);
   if (parent === absolute) return absolute;
-  return (
-    unlessMissing(() => fs.realpathSync.native(absolute)) ?? path.join(withoutLinks(parent), path.basename(absolute))
-  );
+  const real = unlessMissing(() => fs.realpathSync.native(absolute));
+  return real ?? path.join(withoutLinks(parent), path.basename(absolute));
 }

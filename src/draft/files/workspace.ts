@@ -47,7 +47,7 @@ export class DiskWorkspace implements Workspace {
   }
 }
 
-/** The saved files with other versions laid over them, as the ground for a draft from which nothing is accepted. */
+/** A read-only workspace of the saved files plus an overlay, for a draft from which nothing is accepted. */
 export function overlaid(root: string, workspace: Workspace, overlay: Overlay): Workspace {
   return {
     read: async (path) => (overlay.has(path) ? overlay.get(path) : readVersion(root, path)),

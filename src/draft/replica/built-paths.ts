@@ -2,7 +2,7 @@ import { isByproduct } from '../files/byproducts.js';
 import { ancestorsOf, childOf } from '../files/paths.js';
 import { walkNames } from '../files/walk.js';
 
-/** No build makes these from the project's sources. */
+/** No build makes these folders from the project's sources. */
 const NOT_OUTPUT = /^(?:\.git|node_modules|vendor|\.?venv|\.tox|\.gradle|.*\.egg-info)$/;
 const MAX_PATHS = 50;
 

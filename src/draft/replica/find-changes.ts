@@ -2,13 +2,13 @@ import type fs from 'node:fs';
 import path from 'node:path';
 import { isBelow, isGitData, parentOf } from '../files/paths.js';
 import { forEachPaced, unlessUnreadable } from '../files/walk.js';
-import { FOLDER, OUTDATED, stampOf, type Manifest, type Placed } from './manifest.js';
+import { FOLDER, OUTDATED, stampOf, type Manifest, type ManifestEntry } from './manifest.js';
 import type { Pack } from './pack.js';
 import { regainAccess, removeMisnamed } from './reset.js';
 import { readPinned, walkCopy } from './tree-files.js';
-import type { UnreviewedSources, Zone } from './unreviewed.js';
+import type { UnreviewedSources, UnreviewedArea } from './unreviewed.js';
 
-export interface Search {
+export interface ChangeSearch {
   tree: string;
   /** The workspace's place in the tree. */
   from: string;
@@ -16,10 +16,10 @@ export interface Search {
   pack: Pack;
   /** When the replica was last synced or harvested. */
   since: number;
-  /** True for all that is outside the workspace too. */
+  /** Also true for every path outside the workspace. */
   isIgnored: (file: string, isFolder: boolean) => boolean;
   unreviewed: UnreviewedSources;
-  /** The user's closed files. The replica lacks them, or holds stand-ins. */
+  /** The user's secret files. The replica lacks them, or holds stand-ins. */
   withheld: ReadonlySet<string>;
 }
 
@@ -34,11 +34,11 @@ export interface Changes {
   misnamed: string[];
   ignored: Found[];
   /** Changes to sources that cannot be staged. */
-  unreviewed: [...Change, zone: Zone][];
+  unreviewed: [...Change, area: UnreviewedArea][];
 }
 
-/** What commands have done to a replica, other than to the closed files that it was given. */
-export async function findChanges(search: Search): Promise<Changes> {
+/** What commands have done to a replica, other than to the secret files that it was given. */
+export async function findChanges(search: ChangeSearch): Promise<Changes> {
   const changes = await compareWithManifest(search);
   if (changes.removed.length === 0) return changes;
   const { moved, misnamed } = await movedIntoIgnored(search, changes.removed);
@@ -52,15 +52,15 @@ export async function findChanges(search: Search): Promise<Changes> {
 }
 
 /** Only a file that differs is put to the ignore rules, which are the slow part. */
-async function compareWithManifest(search: Search): Promise<Changes> {
+async function compareWithManifest(search: ChangeSearch): Promise<Changes> {
   const { tree, manifest, since, isIgnored, unreviewed, withheld } = search;
-  const present = new Set<Placed>();
+  const present = new Set<ManifestEntry>();
   const folders = new Set<string>();
   const changes: Changes = { written: [], removed: [], misnamed: [], ignored: [], unreviewed: [] };
   // In an ignored folder that a command made, there are no sources of the user's.
   const isEntered = (folder: string): boolean =>
     !isIgnored(folder, true) ||
-    (manifest.has(folder) ? unreviewed.mayHoldSources(folder) : unreviewed.zoneOf(folder, true) !== undefined);
+    (manifest.has(folder) ? unreviewed.mayHoldSources(folder) : unreviewed.areaOf(folder, true) !== undefined);
   await walkCopy(tree, {
     skip: (file, isFolder) => isFolder && !isEntered(file),
     visitMisnamed: (file, stats, name) => {
@@ -71,27 +71,27 @@ async function compareWithManifest(search: Search): Promise<Changes> {
     visit: (file, found) => {
       const stats = regainAccess(tree, file, found);
       if (stats.isDirectory()) return void folders.add(file);
-      const placed = manifest.get(file);
-      if (placed && placed.copy !== FOLDER) present.add(placed);
-      if (stampOf(stats) === placed?.copy || (placed && withheld.has(file))) return;
+      const synced = manifest.get(file);
+      if (synced && synced.copy !== FOLDER) present.add(synced);
+      if (stampOf(stats) === synced?.copy || (synced && withheld.has(file))) return;
       if (!isIgnored(file, false)) return void changes.written.push([file, stats]);
-      const zone = unreviewed.zoneOf(file, false);
-      if (zone) changes.unreviewed.push([file, stats, zone]);
-      else if (stats.ctimeMs >= since && (placed || !isIgnored(parentOf(file), true)))
+      const area = unreviewed.areaOf(file, false);
+      if (area) changes.unreviewed.push([file, stats, area]);
+      else if (stats.ctimeMs >= since && (synced || !isIgnored(parentOf(file), true)))
         changes.ignored.push([file, stats]);
     },
   });
 
-  await forEachPaced(manifest, ([file, placed]) => {
-    const isFolder = placed.copy === FOLDER;
-    if ((isFolder ? folders.has(file) : present.has(placed)) || withheld.has(file)) return;
+  await forEachPaced(manifest, ([file, synced]) => {
+    const isFolder = synced.copy === FOLDER;
+    if ((isFolder ? folders.has(file) : present.has(synced)) || withheld.has(file)) return;
     const isReviewed = !isIgnored(file, isFolder);
-    const zone = isReviewed ? undefined : unreviewed.zoneOf(file, isFolder);
-    if (!isReviewed && !zone) return;
+    const area = isReviewed ? undefined : unreviewed.areaOf(file, isFolder);
+    if (!isReviewed && !area) return;
     if (isFolder) manifest.delete(file);
     // A removal that was dropped stays dropped until a sync brings the file back.
-    else if (placed.copy === OUTDATED) return;
-    else if (zone) changes.unreviewed.push([file, undefined, zone]);
+    else if (synced.copy === OUTDATED) return;
+    else if (area) changes.unreviewed.push([file, undefined, area]);
     else changes.removed.push(file);
   });
   return changes;
@@ -102,7 +102,7 @@ async function compareWithManifest(search: Search): Promise<Changes> {
  * A new name there that is not UTF-8 cannot stay, and may hide such a file.
  */
 async function movedIntoIgnored(
-  { tree, manifest, pack, since, isIgnored }: Search,
+  { tree, manifest, pack, since, isIgnored }: ChangeSearch,
   removed: string[],
 ): Promise<{ moved: Found[]; misnamed: string[] }> {
   const gone = removed.flatMap((file) => manifest.get(file)?.packed ?? []).filter(({ size }) => size > 0);

@@ -7,25 +7,24 @@ import { readVersion, statBelow } from '../files/disk.js';
 import { ancestorsOf } from '../files/paths.js';
 import { isAlwaysSecret } from '../files/secret-paths.js';
 import { pace, unlessUnreadable } from '../files/walk.js';
-import { findChanges, type Change, type Search } from './find-changes.js';
-import { isClosedNote } from './git/object-store.js';
-import { A_FOLDER, OUTDATED, stampOf } from './manifest.js';
-import { gainsMark, readSecretFile } from './secrets/stand-in.js';
+import { findChanges, type Change, type ChangeSearch } from './find-changes.js';
+import { isSecretPlaceholder } from './git/object-store.js';
+import { FOLDER_ENTRY, OUTDATED, stampOf } from './manifest.js';
+import { gainsSecretFragment, readSecretFile } from './secrets/stand-in.js';
 import { pinned, readCopy } from './tree-files.js';
 import type { OutsideChange } from './unbound/linked-folder.js';
 import type { Relocation } from './unbound/relocate.js';
 
 /** The changes that the next sync undoes, and that both the model and the user are told of. */
 export interface Dropped {
-  /** Some of them are past the draft's limits on size or on number. */
+  /** Changes of which some exceed the draft's limits on size or on number. */
   tooLarge: string[];
   /** Files and folders whose names are not UTF-8. */
   misnamed: string[];
   /** New files whose paths start with the name of a folder of the window. */
   misplaced: string[];
-  /** Closed paths, and files that gained the values of a file of secrets. */
+  /** Secret paths, and files that gained a value from a secret file. */
   closed: string[];
-  /** Sources outside the workspace. */
   outside: string[];
   /** Sources of a repository in an ignored folder. */
   nested: string[];
@@ -44,16 +43,15 @@ export interface Harvest extends Dropped {
   warning?: string | undefined;
 }
 
-export interface HarvestJob extends Search {
+export interface HarvestContext extends ChangeSearch {
   root: string;
-  /** Whether a new file at this path would be a closed one that must not be staged. */
-  isClosed: (file: string) => boolean;
-  /** Absent where the replica is bound. */
+  /** Whether a new file at this path would be secret, and so must not be staged. */
+  isSecretPath: (file: string) => boolean;
   relocation: Relocation | undefined;
-  /** What commands did beside such a replica. */
+  /** What commands changed beside the tree of an unbound replica. */
   beside: OutsideChange[];
-  /** The pieces of text by which a copy of the values in a file of secrets is known. */
-  marks: string[];
+  /** Pieces of the values in secret files, by which a copy of such a value is recognized. */
+  secretFragments: string[];
   keepsChanges: boolean;
   /** Whether the draft has room for changes to all of these. */
   hasRoomFor: (files: string[]) => Promise<boolean>;
@@ -86,62 +84,63 @@ export function withPaths(harvest: Harvest, change: (file: string) => string): H
 export const NO_HARVEST: Harvest = { ...droppedIn(), staged: [], discarded: [], ignored: [] };
 
 /** Stages what has changed in a replica since its sync, outside ignored paths, and notes it in the manifest. */
-export async function harvest(job: HarvestJob): Promise<Harvest> {
-  const { written, removed, misnamed, ignored, unreviewed } = await findChanges(job);
+export async function harvest(context: HarvestContext): Promise<Harvest> {
+  const { manifest } = context;
+  const { written, removed, misnamed, ignored, unreviewed } = await findChanges(context);
   const isWritten = new Set(written.map(([file]) => file));
-  const outside = job.beside.map(({ file }) => path.relative(job.root, file));
+  const outside = context.beside.map(({ file }) => path.relative(context.root, file));
   const result: Harvest = { ...droppedIn(), misnamed, outside, staged: [], discarded: [], ignored: [] };
   const drop = (file: string, stats: fs.Stats | undefined, reason: string[]): void => {
     reason.push(file);
     // The next sync undoes it, so that no later command passes thanks to a change that the user will never get.
-    for (const folder of stats ? ancestorsOf(file) : []) job.manifest.set(folder, A_FOLDER);
-    job.manifest.set(file, { ...job.manifest.get(file), source: OUTDATED, copy: stats ? stampOf(stats) : OUTDATED });
+    for (const folder of stats ? ancestorsOf(file) : []) manifest.set(folder, FOLDER_ENTRY);
+    manifest.set(file, { ...manifest.get(file), source: OUTDATED, copy: stats ? stampOf(stats) : OUTDATED });
   };
   /** Half of a move would be a deletion. Once a file that may be the other half is dropped, removals go the same way. */
   let dropsRemovals = misnamed.length > 0 ? misnamed : undefined;
-  const removedSizes = new Set(removed.flatMap((file) => job.manifest.get(file)?.packed?.size ?? []));
-  if (job.beside.some(({ isNew, size = -1 }) => isNew || removedSizes.has(size))) dropsRemovals ??= result.outside;
+  const removedSizes = new Set(removed.flatMap((file) => manifest.get(file)?.packed?.size ?? []));
+  if (context.beside.some(({ isNew, size = -1 }) => isNew || removedSizes.has(size))) dropsRemovals ??= result.outside;
 
   const yieldToEventLoop = pace();
   for (const [file, stats] of ignored.filter(([other]) => !isWritten.has(other))) {
-    if (!(await isAsUsers(job, file, stats))) result.ignored.push(file);
+    if (!(await matchesUsersFile(context, file, stats))) result.ignored.push(file);
     await yieldToEventLoop();
   }
-  for (const [file, stats] of changedClosedFiles(job)) drop(file, stats, result.closed);
-  for (const [file, stats, zone] of unreviewed.filter(([other]) => !isWritten.has(other))) {
-    if (stats && (await isAsUsers(job, file, stats))) continue;
-    if (stats && removed.length > 0 && (await mayHoldRemoved(job, file, removed))) dropsRemovals ??= result[zone];
-    drop(file, stats, result[zone]);
+  for (const [file, stats] of changedSecretFiles(context)) drop(file, stats, result.closed);
+  for (const [file, stats, area] of unreviewed.filter(([other]) => !isWritten.has(other))) {
+    if (stats && (await matchesUsersFile(context, file, stats))) continue;
+    if (stats && removed.length > 0 && (await mayHoldRemoved(context, file, removed))) dropsRemovals ??= result[area];
+    drop(file, stats, result[area]);
     await yieldToEventLoop();
   }
 
-  const isNew = (file: string): boolean => !job.manifest.get(file)?.packed;
-  const misplaced = new Set(await job.misplacedAmong([...isWritten].filter(isNew)));
+  const isNew = (file: string): boolean => !manifest.get(file)?.packed;
+  const misplaced = new Set(await context.misplacedAmong([...isWritten].filter(isNew)));
   const changes: Change[] = [];
   for (const [file, stats] of written) {
     await yieldToEventLoop();
-    if (await isMerelyTouched(job, file, stats)) continue;
-    const unfit = await unfitFor(job, file, stats);
-    const isClosed = unfit === 'closed';
-    const reason = unfit ? result[unfit] : misplaced.has(file) ? result.misplaced : undefined;
+    if (await isMerelyTouched(context, file, stats)) continue;
+    const dropReason = await reasonToDrop(context, file, stats);
+    const isSecret = dropReason === 'closed';
+    const reason = dropReason ? result[dropReason] : misplaced.has(file) ? result.misplaced : undefined;
     if (!reason) changes.push([file, stats]);
     else {
-      if (removed.length > 0 && (!isClosed || (await mayHoldRemoved(job, file, removed)))) dropsRemovals ??= reason;
+      if (removed.length > 0 && (!isSecret || (await mayHoldRemoved(context, file, removed)))) dropsRemovals ??= reason;
       drop(file, stats, reason);
     }
   }
   changes.push(...removed.map((file): Change => [file, undefined]));
 
   // A command's changes fit together or not at all, and removals come last.
-  const fits = await job.hasRoomFor(changes.map(([file]) => file));
-  const restsOnRemoval = restingOn(removed);
-  const isLast = ([file, stats]: Change): boolean => restsOnRemoval(file) && (stats?.size ?? 0) <= MAX_FILE_BYTES;
+  const fits = await context.hasRoomFor(changes.map(([file]) => file));
+  const dependsOnRemoval = dependingOn(removed);
+  const isLast = ([file, stats]: Change): boolean => dependsOnRemoval(file) && (stats?.size ?? 0) <= MAX_FILE_BYTES;
   for (const [file, stats] of [...changes.filter((change) => !isLast(change)), ...changes.filter(isLast)]) {
     try {
-      if (!job.keepsChanges) drop(file, stats, result.discarded);
-      else if (!fits || (result.tooLarge.length > 0 && restsOnRemoval(file))) drop(file, stats, result.tooLarge);
-      else if (dropsRemovals && restsOnRemoval(file)) drop(file, stats, dropsRemovals);
-      else if (await take(job, file, stats)) result.staged.push(file);
+      if (!context.keepsChanges) drop(file, stats, result.discarded);
+      else if (!fits || (result.tooLarge.length > 0 && dependsOnRemoval(file))) drop(file, stats, result.tooLarge);
+      else if (dropsRemovals && dependsOnRemoval(file)) drop(file, stats, dropsRemovals);
+      else if (await stageFile(context, file, stats)) result.staged.push(file);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       drop(file, stats, result.tooLarge);
@@ -151,39 +150,40 @@ export async function harvest(job: HarvestJob): Promise<Harvest> {
   return result;
 }
 
-/** They are looked at one by one, since they can lie in folders that the walk does not enter. */
-function changedClosedFiles({ tree, manifest, withheld }: HarvestJob): Change[] {
+/** Secret files are looked at one by one, since they can lie in folders that the walk does not enter. */
+function changedSecretFiles({ tree, manifest, withheld }: HarvestContext): Change[] {
   return [...withheld].flatMap((file): Change[] => {
-    const placed = manifest.get(file);
-    const stats = placed && statBelow(tree, file);
-    if (!placed || (stats ? stampOf(stats) : OUTDATED) === placed.copy) return [];
+    const synced = manifest.get(file);
+    const stats = synced && statBelow(tree, file);
+    if (!synced || (stats ? stampOf(stats) : OUTDATED) === synced.copy) return [];
     // `sed -i` over a whole project writes each file again, and ssh asks for `chmod 600` on a key.
     const bytes = stats?.isFile() ? unlessUnreadable(() => pinned(path.join(tree, file), readSecretFile)) : undefined;
-    if (!stats || !bytes || sha256(bytes) !== placed.digest) return [[file, stats]];
-    placed.copy = stampOf(stats);
+    if (!stats || !bytes || sha256(bytes) !== synced.digest) return [[file, stats]];
+    synced.copy = stampOf(stats);
     return [];
   });
 }
 
 /** Why a written file must not become a hunk, if it holds something that only the replica has. */
-async function unfitFor(job: HarvestJob, file: string, stats: fs.Stats): Promise<'closed' | 'garbled' | undefined> {
-  const { tree, manifest, pack, marks, relocation } = job;
-  if (job.isClosed(file) || isClosedNote(path.join(tree, file), stats)) return 'closed';
-  const isSearched = (marks.length > 0 || relocation) && stats.size <= MAX_FILE_BYTES;
+async function reasonToDrop(
+  context: HarvestContext,
+  file: string,
+  stats: fs.Stats,
+): Promise<'closed' | 'garbled' | undefined> {
+  const { tree, manifest, pack, secretFragments, relocation } = context;
+  if (context.isSecretPath(file) || isSecretPlaceholder(path.join(tree, file), stats)) return 'closed';
+  const isSearched = (secretFragments.length > 0 || relocation) && stats.size <= MAX_FILE_BYTES;
   const written = isSearched ? await readCopy(tree, file) : undefined;
   if (!written) return undefined;
   const packed = manifest.get(file)?.packed;
   const before = packed && pack.read(packed);
-  if (gainsMark(marks, before?.bytes, written.bytes)) return 'closed';
+  if (gainsSecretFragment(secretFragments, before?.bytes, written.bytes)) return 'closed';
   return relocation?.isGarbled(before, written) ? 'garbled' : undefined;
 }
 
-/** A new file may be one of these, moved and edited. A file that was there must hold one of them whole. */
-async function mayHoldRemoved(
-  { tree, manifest, pack, withheld }: HarvestJob,
-  file: string,
-  removed: string[],
-): Promise<boolean> {
+/** Whether a file may be where a removed file was moved. Any new file may be. An existing file must contain it whole. */
+async function mayHoldRemoved(context: HarvestContext, file: string, removed: string[]): Promise<boolean> {
+  const { tree, manifest, pack, withheld } = context;
   const name = path.posix.basename(file);
   if (!manifest.has(file) && !withheld.has(file) && !isAlwaysSecret(name)) return true;
   const bytes = (await readCopy(tree, file).catch(() => undefined))?.bytes;
@@ -194,45 +194,40 @@ async function mayHoldRemoved(
 }
 
 /** Whether a file that is not in the pack was only written again with the bytes that the user has. */
-async function isAsUsers(
-  { root, tree, manifest, relocation }: HarvestJob,
-  file: string,
-  stats: fs.Stats,
-): Promise<boolean> {
-  const placed = manifest.get(file);
-  if (!placed || stats.size > MAX_FILE_BYTES) return false;
+async function matchesUsersFile(context: HarvestContext, file: string, stats: fs.Stats): Promise<boolean> {
+  const { root, tree, manifest, relocation } = context;
+  const synced = manifest.get(file);
+  if (!synced || stats.size > MAX_FILE_BYTES) return false;
   const users = await readVersion(root, file).catch(() => undefined);
   const written = await readCopy(tree, file);
   if (!written || !isSameVersion(users, relocation?.forUser(written) ?? written)) return false;
-  placed.copy = stampOf(stats);
+  synced.copy = stampOf(stats);
   return true;
 }
 
 /** True for these removals, and for a path that one makes room for, as when a folder takes a file's place. */
-function restingOn(removed: string[]): (file: string) => boolean {
+function dependingOn(removed: string[]): (file: string) => boolean {
   const files = new Set(removed);
   const folders = new Set(removed.flatMap(ancestorsOf));
   return (file) => folders.has(file) || [...ancestorsOf(file), file].some((step) => files.has(step));
 }
 
 /** A formatter or a checkout rewrites thousands of files with the bytes that they had. */
-async function isMerelyTouched({ tree, manifest, pack }: HarvestJob, file: string, stats: fs.Stats): Promise<boolean> {
-  const placed = manifest.get(file);
-  if (placed?.packed?.size !== stats.size || stats.size > MAX_FILE_BYTES) return false;
-  if (!isSameVersion(pack.read(placed.packed), await readCopy(tree, file))) return false;
-  placed.copy = stampOf(stats);
+async function isMerelyTouched(context: HarvestContext, file: string, stats: fs.Stats): Promise<boolean> {
+  const { tree, manifest, pack } = context;
+  const synced = manifest.get(file);
+  if (synced?.packed?.size !== stats.size || stats.size > MAX_FILE_BYTES) return false;
+  if (!isSameVersion(pack.read(synced.packed), await readCopy(tree, file))) return false;
+  synced.copy = stampOf(stats);
   return true;
 }
 
-/** Whether there was anything to stage. */
-async function take(
-  { root, tree, manifest, pack, relocation, stage }: HarvestJob,
-  file: string,
-  stats: fs.Stats | undefined,
-): Promise<boolean> {
-  const placed = manifest.get(file);
+/** Returns whether there was anything to stage. */
+async function stageFile(context: HarvestContext, file: string, stats: fs.Stats | undefined): Promise<boolean> {
+  const { root, tree, manifest, pack, relocation, stage } = context;
+  const synced = manifest.get(file);
   // A file that was ignored when it was synced is not in the pack.
-  const seen = placed?.packed ? pack.read(placed.packed) : placed && (await readVersion(root, file));
+  const seen = synced?.packed ? pack.read(synced.packed) : synced && (await readVersion(root, file));
   const written = stats && (await readCopy(tree, file));
   const forUser = (version: FileVersion | undefined): FileVersion | undefined =>
     version && (relocation?.forUser(version) ?? version);
@@ -244,10 +239,10 @@ async function take(
   const namesRealPath = written && relocation && relocation.file(file, written.bytes, false) !== written.bytes;
 
   if (!stats || !written) manifest.delete(file);
-  else if (placed && !differs && !namesRealPath) placed.copy = stampOf(stats);
+  else if (synced && !differs && !namesRealPath) synced.copy = stampOf(stats);
   else {
-    // It counts as synced, so the next sync leaves it and its time alone.
-    for (const folder of ancestorsOf(file)) manifest.set(folder, A_FOLDER);
+    // The file counts as synced, so the next sync leaves it and its time alone.
+    for (const folder of ancestorsOf(file)) manifest.set(folder, FOLDER_ENTRY);
     const source = namesRealPath ? OUTDATED : fingerprint(after);
     manifest.set(file, { source, copy: stampOf(stats), packed: pack.add(written) });
   }

@@ -19,9 +19,9 @@ export interface ReplicaOptions {
 export interface Layout {
   /** The folder that is copied. */
   root: string;
-  /** Its copy. */
+  /** The copy of `root`. */
   tree: string;
-  /** Leads from either to the workspace. */
+  /** Leads from `root`, or from `tree`, to the workspace. */
   prefix: string;
   /** Where commands can read the user's own `root` while the copy hides it. */
   real: string;

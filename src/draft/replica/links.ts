@@ -3,7 +3,7 @@ import path from 'node:path';
 import { pathWithin } from '../files/paths.js';
 import { unlessUnreadable } from '../files/walk.js';
 import type { Stamp } from './manifest.js';
-import type { WantedTree } from './wanted.js';
+import type { TreePlan } from './wanted.js';
 
 /** Where a link ends, after any further links. Undefined if it leads nowhere. */
 export function linkDestination(root: string, file: string): string | undefined {
@@ -17,8 +17,8 @@ export class OutwardLinks {
 
   constructor(private readonly root: string) {}
 
-  /** Each such link, with where it ends. That can be in the root again, by another way. */
-  among({ entries, links }: WantedTree): Map<string, string> {
+  /** Maps each outward link to where it ends. Further links may lead back into the root. */
+  among({ entries, links }: TreePlan): Map<string, string> {
     const earlier = this.known;
     this.known = new Map();
     const outward = new Map<string, string>();
@@ -35,12 +35,12 @@ export class OutwardLinks {
   }
 
   /** Makes each of these links lead to the copy of where it ends, or else to the place that it leads to for the user. */
-  redirect({ entries }: WantedTree, outward: ReadonlyMap<string, string>, copyOf: (real: string) => string): void {
+  redirect({ entries }: TreePlan, outward: ReadonlyMap<string, string>, copyOf: (real: string) => string): void {
     for (const [file, destination] of outward) {
-      const want = entries.get(file);
+      const entry = entries.get(file);
       const copy = copyOf(destination);
       const leadsTo = copy === destination ? this.known.get(file)?.leadsOutTo : copy;
-      if (want?.from === 'disk') entries.set(file, { ...want, stamp: `${want.stamp} to ${leadsTo}`, leadsTo });
+      if (entry?.from === 'disk') entries.set(file, { ...entry, stamp: `${entry.stamp} to ${leadsTo}`, leadsTo });
     }
   }
 

@@ -6,32 +6,32 @@ import type { FileType } from '../../protocol/events/changes.js';
 export type Stamp = number | string;
 
 /** What sync put at one path of a replica. */
-export interface Placed {
-  /** A stamp of where it came from. */
+export interface ManifestEntry {
+  /** The stamp of the original. */
   source: Stamp;
   /** A stamp of the copy as it was left. */
   copy: Stamp;
   /** Where its bytes are in the replica's pack, if it is a file that a harvest may have to compare with. */
   packed?: { type: FileType; at: number; size: number } | undefined;
-  /** For a file of secrets: the pieces of text by which a copy of its values is known. */
+  /** For a secret file: pieces of its values, by which a copy of such a value is recognized. */
   marks?: string[];
-  /** For a file of secrets: the SHA-256 of the copy. */
+  /** For a secret file: the SHA-256 of the copy. */
   digest?: string;
-  /** Whether it is a program that names the user's own folder, which no rewriting can mend. */
+  /** Whether the file is a compiled program that names the user's own folder, which cannot be rewritten. */
   namesRealPath?: true;
 }
 
-export type Manifest = Map<string, Placed>;
+export type Manifest = Map<string, ManifestEntry>;
 
 export const FOLDER = 'folder';
-export const A_FOLDER: Placed = { source: FOLDER, copy: FOLDER };
+export const FOLDER_ENTRY: ManifestEntry = { source: FOLDER, copy: FOLDER };
 /** Matches no stamp, so the next sync copies the file again. */
 export const OUTDATED = '';
 
 /** A line of this many entries is quick to write and to parse. */
 const ENTRIES_A_LINE = 1000;
 
-/** It goes up when what a sync puts into a replica changes, so that older replicas are copied afresh. */
+/** Increase this when what a sync puts into a replica changes, so that older replicas are copied afresh. */
 const VERSION = 2;
 
 const facts = new Float64Array(4);
@@ -53,7 +53,7 @@ export function stampOf(stats: fs.Stats): Stamp {
   return (high >>> 11) * 2 ** 32 + (low >>> 0);
 }
 
-/** Reads and deletes a saved manifest, so that a crash leaves none that is out of date. One of another `kind` counts as none. */
+/** Reads and deletes a saved manifest, so that a crash leaves none that is out of date. A manifest of another `kind` is ignored. */
 export async function takeManifest(file: string, kind: string): Promise<Manifest> {
   const manifest: Manifest = new Map();
   if (!fs.existsSync(file)) return manifest;
@@ -61,7 +61,7 @@ export async function takeManifest(file: string, kind: string): Promise<Manifest
     let heading: string | undefined;
     for await (const line of readline.createInterface(fs.createReadStream(file))) {
       if (heading === headingOf(kind))
-        for (const [path, placed] of JSON.parse(line) as Manifest) manifest.set(path, placed);
+        for (const [path, synced] of JSON.parse(line) as Manifest) manifest.set(path, synced);
       heading ??= line;
     }
   } catch {

@@ -5,18 +5,18 @@ import { statBelow } from '../files/disk.js';
 import { parentOf } from '../files/paths.js';
 import { forEachPaced, pace } from '../files/walk.js';
 import { bulkCopy } from './bulk-copy.js';
-import { A_FOLDER, stampOf, type Manifest, type Placed } from './manifest.js';
-import { laterThan, place, type Placement } from './place.js';
+import { FOLDER_ENTRY, stampOf, type Manifest, type ManifestEntry } from './manifest.js';
+import { laterThan, copyEntry, type CopyContext } from './copy-entry.js';
 import type { OnProgress } from './progress.js';
 import { inPinnedFolder, removeCopy, removeUnlessFilled } from './tree-files.js';
-import type { OnDisk, Wanted } from './wanted.js';
+import type { DiskFile, PlannedEntry } from './wanted.js';
 
-export interface MirrorJob {
-  placement: Placement;
+export interface MirrorOptions {
+  context: CopyContext;
   manifest: Manifest;
-  wanted: Map<string, Wanted>;
+  planned: Map<string, PlannedEntry>;
   /** True for the files that stay out of the pack. */
-  isIgnored: (file: string, want: Wanted) => boolean;
+  isIgnored: (file: string, entry: PlannedEntry) => boolean;
   onProgress?: OnProgress;
   signal: AbortSignal;
 }
@@ -24,52 +24,52 @@ export interface MirrorJob {
 /** The user's own work needs some room too. */
 const SPARE_BYTES = 64 * 2 ** 20;
 
-/** Makes a replica's tree hold what is wanted, and returns the paths that it copied. It trusts the manifest. */
-export async function mirror(job: MirrorJob): Promise<string[]> {
-  const { placement, manifest, wanted } = job;
-  const outdated: [string, Wanted][] = [];
+/** Makes a replica's tree hold what is planned, and returns the paths that it copied. It trusts the manifest. */
+export async function mirror(options: MirrorOptions): Promise<string[]> {
+  const { context, manifest, planned } = options;
+  const outdated: [string, PlannedEntry][] = [];
   let known = 0;
   let bytes = 0;
-  await forEachPaced(wanted, (entry) => {
-    const [file, want] = entry;
-    const placed = manifest.get(file);
-    if (placed) known++;
-    if (placed?.source === want.stamp) return;
-    outdated.push(entry);
-    if (want.from === 'disk') bytes += want.size;
+  await forEachPaced(planned, (pair) => {
+    const [file, entry] = pair;
+    const synced = manifest.get(file);
+    if (synced) known++;
+    if (synced?.source === entry.stamp) return;
+    outdated.push(pair);
+    if (entry.from === 'disk') bytes += entry.size;
   });
-  if (known < manifest.size) await removeUnwanted(job);
-  if (bytes > SPARE_BYTES) requireSpace(placement.tree, bytes);
-  await copy(job, outdated);
+  if (known < manifest.size) await removeUnplanned(options);
+  if (bytes > SPARE_BYTES) requireSpace(context.tree, bytes);
+  await copy(options, outdated);
   return outdated.map(([file]) => file);
 }
 
-async function copy(job: MirrorJob, outdated: [string, Wanted][]): Promise<void> {
-  const { placement, manifest, signal } = job;
+async function copy(options: MirrorOptions, outdated: [string, PlannedEntry][]): Promise<void> {
+  const { context, manifest, signal } = options;
   const folders: Folders = new Map([['', 'old']]);
-  const bulk: [string, OnDisk][] = [];
-  const others: [string, Exclude<Wanted, { from: 'folder' }>, { isIgnored: boolean; mayExist: boolean }][] = [];
-  const sort = ([file, want]: [string, Wanted]): void => {
-    const mayExist = makeFolder(placement.tree, want.from === 'folder' ? file : parentOf(file), folders) === 'old';
+  const bulk: [string, DiskFile][] = [];
+  const others: [string, Exclude<PlannedEntry, { from: 'folder' }>, { isIgnored: boolean; mayExist: boolean }][] = [];
+  const sort = ([file, entry]: [string, PlannedEntry]): void => {
+    const mayExist = makeFolder(context.tree, entry.from === 'folder' ? file : parentOf(file), folders) === 'old';
     if (!mayExist) manifest.delete(file);
-    if (want.from === 'folder') return void manifest.set(file, A_FOLDER);
-    const isIgnored = job.isIgnored(file, want);
-    if (want.from === 'disk' && isIgnored && !mayExist) bulk.push([file, want]);
-    else others.push([file, want, { isIgnored, mayExist }]);
+    if (entry.from === 'folder') return void manifest.set(file, FOLDER_ENTRY);
+    const isIgnored = options.isIgnored(file, entry);
+    if (entry.from === 'disk' && isIgnored && !mayExist) bulk.push([file, entry]);
+    else others.push([file, entry, { isIgnored, mayExist }]);
   };
   await forEachPaced(outdated, sort, signal);
 
   const yieldToEventLoop = pace(signal);
   let done = 0;
-  const onPlaced = (count: number): Promise<void> | undefined =>
-    job.onProgress?.((done += count), bulk.length + others.length) ?? yieldToEventLoop();
-  await bulkCopy({ placement, files: bulk, manifest, signal, onPlaced }, async () => {
-    for (const [file, want, facts] of others) {
-      await replace(placement.tree, manifest, file, () => place(placement, file, want, facts));
-      await onPlaced(1);
+  const onCopied = (count: number): Promise<void> | undefined =>
+    options.onProgress?.((done += count), bulk.length + others.length) ?? yieldToEventLoop();
+  await bulkCopy({ context, files: bulk, manifest, signal, onCopied }, async () => {
+    for (const [file, entry, facts] of others) {
+      await replace(context.tree, manifest, file, () => copyEntry(context, file, entry, facts));
+      await onCopied(1);
     }
   });
-  if (bulk.length > 0 || others.some(([, , { isIgnored }]) => isIgnored)) await freshenOverlay(job);
+  if (bulk.length > 0 || others.some(([, , { isIgnored }]) => isIgnored)) await freshenOverlay(options);
 }
 
 /** A harvest takes any file that the manifest lacks for a command's work, so a sync that ends early must leave none. */
@@ -77,30 +77,30 @@ async function replace(
   tree: string,
   manifest: Manifest,
   file: string,
-  put: () => Promise<Placed | undefined>,
+  put: () => Promise<ManifestEntry | undefined>,
 ): Promise<void> {
   manifest.delete(file);
   try {
-    const placed = await put();
-    if (placed) manifest.set(file, placed);
+    const synced = await put();
+    if (synced) manifest.set(file, synced);
   } catch (error) {
     removeCopy(path.join(tree, file));
     throw error;
   }
 }
 
-async function removeUnwanted({ placement: { tree }, manifest, wanted, signal }: MirrorJob): Promise<void> {
-  const unwanted: string[] = [];
+async function removeUnplanned({ context: { tree }, manifest, planned, signal }: MirrorOptions): Promise<void> {
+  const unplanned: string[] = [];
   await forEachPaced(manifest.keys(), (file) => {
-    if (!wanted.has(file)) unwanted.push(file);
+    if (!planned.has(file)) unplanned.push(file);
   });
   const remove = (file: string): void => {
     if (statBelow(tree, file)) removeUnlessFilled(path.join(tree, file));
     manifest.delete(file);
   };
   // A folder's content has longer paths than the folder, so it is removed first.
-  unwanted.sort((a, b) => b.length - a.length);
-  await forEachPaced(unwanted, remove, signal);
+  unplanned.sort((a, b) => b.length - a.length);
+  await forEachPaced(unplanned, remove, signal);
 }
 
 function requireSpace(tree: string, bytes: number): void {
@@ -130,13 +130,13 @@ function makeFolder(tree: string, folder: string, folders: Folders): 'old' | 'ne
 }
 
 /** Build output that was just copied may be newer than the draft's sources, though it was not built from them. */
-function freshenOverlay({ placement: { tree }, manifest, wanted }: MirrorJob): Promise<void> {
-  return forEachPaced(wanted, ([file, { from }]) => {
-    const placed = from === 'overlay' ? manifest.get(file) : undefined;
-    const stats = placed && statBelow(tree, file);
-    if (!placed || !stats) return;
+function freshenOverlay({ context: { tree }, manifest, planned }: MirrorOptions): Promise<void> {
+  return forEachPaced(planned, ([file, { from }]) => {
+    const synced = from === 'overlay' ? manifest.get(file) : undefined;
+    const stats = synced && statBelow(tree, file);
+    if (!synced || !stats) return;
     const time = laterThan(stats) / 1000;
     inPinnedFolder(path.join(tree, file), (at) => fs.lutimesSync(at, time, time));
-    placed.copy = stampOf(fs.lstatSync(path.join(tree, file)));
+    synced.copy = stampOf(fs.lstatSync(path.join(tree, file)));
   });
 }

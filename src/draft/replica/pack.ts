@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { finished } from 'node:stream/promises';
 import type { FileVersion } from '../changes/version.js';
-import { OUTDATED, type Manifest, type Placed } from './manifest.js';
+import { OUTDATED, type Manifest, type ManifestEntry } from './manifest.js';
 
 /** How much of a pack may be versions that nothing refers to any more. */
 const MAX_WASTE_BYTES = 128 * 2 ** 20;
@@ -30,7 +30,7 @@ export class Pack {
     this.size = 0;
   }
 
-  /** Only within this can versions be added. They are written on another core, and can be read once it is over. */
+  /** Versions can be added only during `work`. They are written in the background, and can be read once this returns. */
   async filling<T>(work: () => Promise<T>): Promise<T> {
     const start = this.size;
     this.stream = fs.createWriteStream('', { fd: this.descriptor, start, autoClose: false });
@@ -46,14 +46,14 @@ export class Pack {
     return result.value;
   }
 
-  add({ type, bytes }: FileVersion): Placed['packed'] {
+  add({ type, bytes }: FileVersion): ManifestEntry['packed'] {
     const at = this.size;
     this.stream?.write(bytes);
     this.size += bytes.length;
     return { type, at, size: bytes.length };
   }
 
-  read({ type, at, size }: NonNullable<Placed['packed']>): FileVersion {
+  read({ type, at, size }: NonNullable<ManifestEntry['packed']>): FileVersion {
     const bytes = Buffer.alloc(size);
     fs.readSync(this.descriptor, bytes, 0, size, at);
     return { type, bytes };
@@ -72,8 +72,8 @@ export class Pack {
   /** What a full disk did not take is copied again by the next sync. */
   private forgetFrom(start: number): void {
     this.size = start;
-    for (const placed of this.manifest.values()) {
-      if (placed.packed && placed.packed.at >= start) Object.assign(placed, { source: OUTDATED, packed: undefined });
+    for (const synced of this.manifest.values()) {
+      if (synced.packed && synced.packed.at >= start) Object.assign(synced, { source: OUTDATED, packed: undefined });
     }
   }
 }

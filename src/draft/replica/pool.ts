@@ -36,7 +36,7 @@ export function lease(pool: string, purpose: Purpose, isBound: boolean): Lease {
   }
 }
 
-/** Deletes the replicas of these pools that nobody has held for so long, and returns how many bytes that frees. */
+/** Deletes the replicas of these pools that nobody has held for `idleMs`, and returns how many bytes that frees. */
 export async function removeIdleReplicas({ pools, idleMs }: { pools: string[]; idleMs: number }): Promise<number> {
   let bytes = 0;
   for (const folder of pools.flatMap((pool) => namesIn(pool).map((name) => path.join(pool, name)))) {

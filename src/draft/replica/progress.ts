@@ -2,7 +2,7 @@ export type OnProgress = (done: number, total: number) => Promise<void> | undefi
 
 const INTERVAL_MS = 250;
 
-/** A copy that is over in a moment shows nothing. */
+/** Shows progress a few times a second. A copy that is over in a moment shows nothing. */
 export function throttled(show: OnProgress): OnProgress {
   let shownAt = performance.now();
   let wasShown = false;

@@ -6,23 +6,23 @@ import { statBelow } from '../files/disk.js';
 import { IgnoreRules, ignoreRulesAt } from '../files/ignore-rules.js';
 import { ancestorsOf, childOf } from '../files/paths.js';
 import { repositoryAt } from '../files/repository.js';
-import { Survey, type ContentId } from '../work/content-id.js';
+import { ContentScan, type ContentId } from '../work/content-id.js';
 import { builtPaths } from './built-paths.js';
 import type { GitAccess } from './git/git-access.js';
 import { ReplicaGit } from './git/replica-git.js';
-import { harvest, NO_HARVEST, withPaths, type Harvest, type HarvestJob } from './harvest.js';
+import { harvest, NO_HARVEST, withPaths, type Harvest, type HarvestContext } from './harvest.js';
 import { layoutOf, withLinked, type Layout, type ReplicaOptions } from './layout.js';
 import { OutwardLinks } from './links.js';
 import { saveManifest, stampOf, takeManifest, type Manifest } from './manifest.js';
 import { mirror } from './mirror.js';
 import { Pack } from './pack.js';
-import type { Placement } from './place.js';
+import type { CopyContext } from './copy-entry.js';
 import { lease, type Lease } from './pool.js';
 import { onlyAfter, throttled, type OnProgress } from './progress.js';
 import { removeTree, reset } from './reset.js';
 import { KeptBuilds } from './secrets/kept-builds.js';
-import { ReplicaSecrets, type Uncopied } from './secrets/replica-secrets.js';
-import type { GitFacts, SecretTerms } from './secrets/withholding.js';
+import { ReplicaSecrets, type UncopiedPaths } from './secrets/replica-secrets.js';
+import type { GitPathStatus, SecretAccess } from './secrets/secret-filter.js';
 import { fitBudget, stillLeftOut, type SizeBudget } from './size-budget.js';
 import { DeclaredPackages } from './unbound/declared-packages.js';
 import { LinkedFolders } from './unbound/linked-folders.js';
@@ -31,10 +31,10 @@ import { makePlainLinks } from './unbound/plain-paths.js';
 import { ProgramWatch } from './unbound/programs.js';
 import { relocationFor } from './unbound/relocate.js';
 import { UnreviewedSources } from './unreviewed.js';
-import { wantedTree, type OverlayStamps } from './wanted.js';
+import { planTree, type OverlayStamps } from './wanted.js';
 import { writtenReports } from './written-reports.js';
 
-/** What a tree asks of its session. These paths start at the workspace. */
+/** The calls that a tree makes to its session. These paths start at the workspace. */
 export interface TreeHost {
   overlaid(file: string): Promise<FileVersion | undefined>;
   hasRoomFor(files: string[]): Promise<boolean>;
@@ -44,10 +44,10 @@ export interface TreeHost {
   showProgress(done: number, total: number): Promise<void>;
 }
 
-export interface SyncTerms extends SecretTerms {
+export interface SyncOptions extends SecretAccess {
   /** Paths outside the workspace that must not be copied in, wherever a link leads. */
   hidden: string[];
-  /** Whether git lacks the closed files, though the tree has the real ones. */
+  /** Whether secret files are left out of git's history, though the tree has the real files. */
   screensHistory: boolean;
 }
 
@@ -60,14 +60,14 @@ interface LastSync {
   linkedTo: string[];
 }
 
-export interface Synced extends Uncopied {
+export interface SyncResult extends UncopiedPaths {
   git: GitAccess;
   /** The copies of what the workspace depends on outside itself. */
   linked: PathPair[];
-  /** The pieces of text by which a copy of the values in its files of secrets is known. */
-  marks: string[];
-  /** What a check's replica now holds. */
-  id: ContentId | undefined;
+  /** Pieces of the values in secret files, by which a copy of such a value is recognized. */
+  secretFragments: string[];
+  /** For a check's replica, the id of its content. */
+  id?: ContentId | undefined;
 }
 
 /** The files of a replica. It lives in the file thread. Paths inside this class start at the layout's `root`. */
@@ -77,7 +77,7 @@ export class ReplicaTree {
   private readonly secrets: ReplicaSecrets;
   private readonly builds: KeptBuilds;
   private readonly links: OutwardLinks;
-  /** Only a replica that is not bound has these. */
+  /** Undefined for a bound replica. */
   private readonly linked: LinkedFolders | undefined;
   private readonly declared: DeclaredPackages;
   private readonly programs: ProgramWatch;
@@ -91,11 +91,11 @@ export class ReplicaTree {
 
   static async lease(options: ReplicaOptions, host: TreeHost): Promise<ReplicaTree> {
     const repository = await repositoryAt(options.workspace);
-    const held = lease(options.pool, options.purpose, options.isBound);
-    const layout = layoutOf(options, repository, held.folder);
-    const manifest = await takeManifest(path.join(held.folder, 'manifest.jsonl'), kindOf(layout));
+    const leased = lease(options.pool, options.purpose, options.isBound);
+    const layout = layoutOf(options, repository, leased.folder);
+    const manifest = await takeManifest(path.join(leased.folder, 'manifest.jsonl'), kindOf(layout));
     await removeTree(layout.scratch);
-    return new ReplicaTree(options, host, held, manifest, layout);
+    return new ReplicaTree(options, host, leased, manifest, layout);
   }
 
   private constructor(
@@ -121,7 +121,7 @@ export class ReplicaTree {
   }
 
   /** Makes the tree the workspace plus `changes`. A work replica keeps this session's installs and builds. */
-  async sync(changes: OverlayStamps, budget: SizeBudget, terms: SyncTerms): Promise<Synced> {
+  async sync(changes: OverlayStamps, budget: SizeBudget, syncOptions: SyncOptions): Promise<SyncResult> {
     const { signal } = (this.stopper = new AbortController());
     const { manifest, pack, host, secrets, linked } = this;
     const { root, tree, prefix } = this.places;
@@ -132,76 +132,76 @@ export class ReplicaTree {
     const mayBeLeftOut = (file: string, isFolder: boolean): boolean => rules.ignoresFromTop(root, file, isFolder);
     const leftOut = stillLeftOut(root, budget, mayBeLeftOut);
 
-    const survey = purpose === 'check' ? new Survey(this.places, overlay, rules) : undefined;
-    const wanted = await wantedTree(root, {
+    const scan = purpose === 'check' ? new ContentScan(this.places, overlay, rules) : undefined;
+    const plan = await planTree(root, {
       overlay,
       leftOut: new Set(leftOut.map((entry) => entry.path)),
-      onMeet: survey && ((file, stats) => survey.meet(file, stats)),
+      onEntry: scan && ((file, stats) => scan.add(file, stats)),
       signal,
     });
-    const outwardLinks = this.links.among(wanted);
-    await secrets.withhold(wanted, { git: await this.gitFacts(rules), outwardLinks }, terms, signal);
+    const outwardLinks = this.links.among(plan);
+    await secrets.withhold(plan, { git: await this.gitPathStatus(rules), outwardLinks }, syncOptions, signal);
     const { withheld } = secrets;
-    // What the pack holds of a file that has been closed since must go.
+    // If a packed file has become secret, its bytes must leave the pack.
     if ([...withheld].some((file) => manifest.get(file)?.packed)) pack?.empty();
-    const dropped = await fitBudget(wanted, budget, mayBeLeftOut);
+    const dropped = await fitBudget(plan, budget, mayBeLeftOut);
     leftOut.push(...dropped);
     if (dropped.length > 0) await host.leaveOut(dropped);
     if (!fs.lstatSync(tree, { throwIfNoEntry: false })?.isDirectory()) this.startAfresh();
     if (purpose === 'check' || !this.isOurs) {
       const builds = leftOut.filter(({ kind }) => kind === 'build' && purpose === 'check').map((entry) => entry.path);
-      const gits = wanted.repositories.map((folder) => childOf(folder, '.git'));
+      const gits = plan.repositories.map((folder) => childOf(folder, '.git'));
       const spared = new Set([...builds, ...gits]);
       await reset({ tree, manifest, spares: (file) => spared.has(file), signal });
-      if (purpose === 'check') await this.builds.use(terms.realSecrets, builds);
+      if (purpose === 'check') await this.builds.use(syncOptions.realSecrets, builds);
       this.isOurs = true;
       this.markTime();
     }
-    const { ruleFiles } = wanted;
-    const repositories = wanted.repositories.filter((at) => at === '' || wanted.entries.get(at)?.from === 'folder');
+    const { ruleFiles } = plan;
+    const repositories = plan.repositories.filter((at) => at === '' || plan.entries.get(at)?.from === 'folder');
     const leftOutData = leftOut.flatMap(({ kind, path: file }) =>
       kind === 'data' && statBelow(root, file) ? [file] : [],
     );
     const linkedTo = [...outwardLinks].flatMap(([file, end]) => (withheld.has(file) ? [] : [end]));
-    if (linked) linkedTo.push(...(await this.declared.among(wanted.entries)));
+    if (linked) linkedTo.push(...(await this.declared.among(plan.entries)));
     this.last = { repositories, ruleFiles, leftOutData, linkedTo };
     if (linked) {
       makePlainLinks(tree);
-      await linked.sync(linkedTo, terms.hidden, terms, signal);
-      this.links.redirect(wanted, outwardLinks, (real) => linked.copyOf(real));
+      await linked.sync(linkedTo, syncOptions.hidden, syncOptions, signal);
+      this.links.redirect(plan, outwardLinks, (real) => linked.copyOf(real));
     }
     const isIgnored = this.ignoring(rules);
     const copy = (): Promise<string[]> =>
       mirror({
-        placement: this.placement(terms),
+        context: this.copyContext(syncOptions),
         manifest,
-        wanted: wanted.entries,
+        planned: plan.entries,
         isIgnored: (file, { from }) => withheld.has(file) || (from === 'disk' && isIgnored(file, false)),
         onProgress: this.progress(),
         signal,
       });
-    // Git's own processes do most of its copy, so that goes on beside the tree's. Both have ended before an error is thrown.
+    // Git's copy is mostly made by other processes, so it runs beside the tree's copy. Both end before an error is thrown.
     const copying = pack?.filling(copy) ?? copy();
-    const syncingGit = this.syncGit(terms, signal, copying);
+    const syncingGit = this.syncGit(syncOptions, signal, copying);
     await Promise.allSettled([copying, syncingGit]);
     const copied = new Set(await copying);
     const git = await syncingGit;
-    const id = await survey?.conclude((file) => copied.has(file), signal);
+    const id = await scan?.finish((file) => copied.has(file), signal);
     if (linked && purpose === 'check') await this.programs.begin();
     const uncopied = await secrets.uncopied(leftOutData, signal);
-    return { id, git, linked: linked?.pairs ?? [], marks: secrets.marks, ...uncopied };
+    return { id, git, linked: linked?.pairs ?? [], secretFragments: secrets.secretFragments, ...uncopied };
   }
 
-  /** Gives or takes the real secrets, and leaves the rest of the tree as commands have made it. */
-  async swapSecrets(terms: SyncTerms): Promise<Uncopied & Pick<Synced, 'git'>> {
+  /** Swaps between real secrets and stand-ins, and leaves the rest of the tree as commands have made it. */
+  async swapSecrets(syncOptions: SyncOptions): Promise<UncopiedPaths & Pick<SyncResult, 'git'>> {
     const { signal } = (this.stopper = new AbortController());
-    await this.secrets.swap(terms, this.placement(terms), signal);
-    await this.linked?.sync(this.last.linkedTo, terms.hidden, terms, signal);
-    await this.builds.use(terms.realSecrets);
-    return { git: await this.syncGit(terms, signal), ...(await this.secrets.uncopied(this.last.leftOutData, signal)) };
+    await this.secrets.swap(syncOptions, this.copyContext(syncOptions), signal);
+    await this.linked?.sync(this.last.linkedTo, syncOptions.hidden, syncOptions, signal);
+    await this.builds.use(syncOptions.realSecrets);
+    const git = await this.syncGit(syncOptions, signal);
+    return { git, ...(await this.secrets.uncopied(this.last.leftOutData, signal)) };
   }
 
-  /** Ends the sync that is under way. */
   stop(): void {
     this.stopper.abort();
   }
@@ -221,7 +221,7 @@ export class ReplicaTree {
     const beside = (await this.linked?.changes(since)) ?? [];
     const rules = await ignoreRulesAt(this.options.workspace);
     const repository = await repositoryAt(this.options.workspace);
-    const request: HarvestJob = {
+    const request: HarvestContext = {
       root,
       tree,
       from,
@@ -231,8 +231,8 @@ export class ReplicaTree {
       beside,
       keepsChanges,
       withheld: this.secrets.withheld,
-      marks: this.secrets.marks,
-      isClosed: (file) => this.secrets.isClosed(file),
+      secretFragments: this.secrets.secretFragments,
+      isSecretPath: (file) => this.secrets.isSecretPath(file),
       isIgnored: this.ignoring(rules),
       unreviewed: new UnreviewedSources(this.places, rules, repository, this.last.repositories),
       relocation: relocationFor(withLinked(this.places, this.linked?.pairs ?? [])),
@@ -286,7 +286,7 @@ export class ReplicaTree {
   }
 
   private syncGit(
-    { realSecrets, screensHistory }: SyncTerms,
+    { realSecrets, screensHistory }: SyncOptions,
     signal: AbortSignal,
     treeIsReady: Promise<unknown> = Promise.resolve(),
   ): Promise<GitAccess> {
@@ -300,9 +300,9 @@ export class ReplicaTree {
     });
   }
 
-  /** By the file system's own clock, which is coarser than the host's. */
+  /** Records the current time by the file system's own clock, which is coarser than the host's. */
   private markTime(): void {
-    // Truncating a file, unlike this, can make the file system wait for its disk.
+    // Setting a file's times is quick. Truncating it can make the file system wait for its disk.
     if (!fs.existsSync(this.at('clock'))) fs.writeFileSync(this.at('clock'), '');
     fs.utimesSync(this.at('clock'), 0, 0);
     this.lookedAt = fs.statSync(this.at('clock')).ctimeMs;
@@ -318,12 +318,12 @@ export class ReplicaTree {
     return throttled((done, total) => this.host.showProgress(done, total));
   }
 
-  private placement({ standIns }: SyncTerms): Placement {
+  private copyContext({ standIns }: SyncOptions): CopyContext {
     const { root, tree, paths } = this.places;
     return { root, tree, paths, standIns, pack: this.pack, overlaid: this.overlaid };
   }
 
-  private async gitFacts(rules: IgnoreRules): Promise<GitFacts> {
+  private async gitPathStatus(rules: IgnoreRules): Promise<GitPathStatus> {
     const { root, prefix } = this.places;
     const { tracked } = await repositoryAt(this.options.workspace);
     const isIgnored = (file: string, isFolder: boolean): boolean => rules.ignoresFromTop(root, file, isFolder);
@@ -333,12 +333,12 @@ export class ReplicaTree {
     return { isIgnored, isTracked };
   }
 
-  /** The way from the workspace to a path, which may lie outside it. */
+  /** The relative path from the workspace to a path, which may lie outside it. */
   private inWorkspace(absolute: string): string {
     return path.relative(this.options.workspace, absolute).replaceAll(path.sep, '/');
   }
 
-  /** A file that is under review stays so, whatever the rules say. Nothing outside the workspace can be. */
+  /** A file that is under review is not ignored, whatever the rules say. Everything outside the workspace is ignored. */
   private ignoring(rules: IgnoreRules): (file: string, isFolder: boolean) => boolean {
     const { underReview } = this;
     const { prefix } = this.places;
@@ -351,7 +351,7 @@ export class ReplicaTree {
   }
 }
 
-/** Files that were rewritten for other paths are of no use. */
+/** The kind of a saved manifest. Files that were rewritten for other paths cannot be reused. */
 function kindOf({ paths }: Layout): string {
   return JSON.stringify(paths);
 }

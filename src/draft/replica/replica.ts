@@ -12,17 +12,16 @@ import type { ContentId } from '../work/content-id.js';
 import { NO_GIT_ACCESS } from './git/git-access.js';
 import type { Harvest } from './harvest.js';
 import { withLinked, type Layout, type ReplicaOptions } from './layout.js';
-import { ReplicaShell, type Borrowed, type Terms } from './replica-shell.js';
-import type { ReplicaTree, SyncTerms, TreeHost } from './replica-tree.js';
-import { gainsMark } from './secrets/stand-in.js';
+import { ReplicaShell, type CommandSetup } from './replica-shell.js';
+import type { ReplicaTree, SyncOptions, SyncResult, TreeHost } from './replica-tree.js';
+import { gainsSecretFragment } from './secrets/stand-in.js';
 import type { SizeBudget } from './size-budget.js';
 import { relocationFor, type Relocation } from './unbound/relocate.js';
 
-export interface ReplicaParts {
+export interface ReplicaDependencies {
   changes: Pick<ChangeSet, 'hasRoomFor' | 'stage'>;
   events: Events;
   folders: WindowFolders;
-  /** One for all the replicas of a session. */
   budget: SizeBudget;
 }
 
@@ -34,12 +33,12 @@ export class Replica {
   readonly cwd: string;
   private readonly shell: ReplicaShell;
   private overlay: Overlay = new Map();
-  private borrowed: Borrowed = { git: NO_GIT_ACCESS, data: [], hidden: [], linked: [] };
-  private marks: string[] = [];
-  private readonly defaults: SyncTerms;
-  private terms: SyncTerms;
+  private synced: SyncResult = { git: NO_GIT_ACCESS, data: [], hidden: [], linked: [], secretFragments: [] };
+  private readonly defaults: SyncOptions;
+  private syncOptions: SyncOptions;
 
-  static async lease(options: ReplicaOptions, { changes, events, folders, budget }: ReplicaParts): Promise<Replica> {
+  static async lease(options: ReplicaOptions, deps: ReplicaDependencies): Promise<Replica> {
+    const { changes, events, folders, budget } = deps;
     /* eslint-disable @typescript-eslint/require-await -- every call from another thread is asynchronous */
     const host: TreeHost = {
       overlaid: async (file) => replica.overlay.get(file),
@@ -68,7 +67,7 @@ export class Replica {
     const standIns = { key: randomUUID(), publicValues: [] };
     const realSecrets = options.purpose === 'check';
     this.defaults = { realSecrets, registryLogins: false, screensHistory: false, standIns, hidden: [] };
-    this.terms = this.defaults;
+    this.syncOptions = this.defaults;
     this.shell = new ReplicaShell(options, layout);
   }
 
@@ -79,7 +78,7 @@ export class Replica {
 
   /** Turns the replica's paths into the user's, and back. Absent where the replica is bound. */
   get relocation(): Relocation | undefined {
-    return relocationFor(withLinked(this.layout, this.borrowed.linked));
+    return relocationFor(withLinked(this.layout, this.synced.linked));
   }
 
   /** False once a command has removed the workspace's copy, or put a link on the way to it. */
@@ -87,40 +86,38 @@ export class Replica {
     return statBelow(this.layout.tree, this.layout.prefix.slice(0, -1))?.isDirectory() ?? false;
   }
 
-  /** Whether a change adds a value that a file of secrets has here. */
+  /** Whether a change adds a value from one of this replica's secret files. */
   addsSecretValue(before: Buffer | undefined, after: Buffer): boolean {
-    return gainsMark(this.marks, before, after);
+    return gainsSecretFragment(this.synced.secretFragments, before, after);
   }
 
   /**
    * Makes the replica the workspace plus `overlay`. Only the versions that it lacks cross to the thread. A check's
-   * replica answers with what it then holds. Only that has the real secrets unless `given` says otherwise, and what one
-   * sync gives, the next takes away.
+   * replica returns the id of its content. By default only a check's replica has the real secrets, and
+   * `given` lasts only until the next sync.
    */
-  async sync(overlay: Overlay, signal: AbortSignal, given: Partial<SyncTerms> = {}): Promise<ContentId | undefined> {
+  async sync(overlay: Overlay, signal: AbortSignal, given: Partial<SyncOptions> = {}): Promise<ContentId | undefined> {
     const { service } = this.files;
     const stamps = await stampsOf(overlay);
     this.overlay = overlay;
-    const terms = (this.terms = { ...this.defaults, ...given });
-    const { id, marks, ...borrowed } = await stoppable(service, signal, () => service.sync(stamps, this.budget, terms));
-    this.borrowed = borrowed;
-    this.marks = marks;
-    return id;
+    const syncOptions = (this.syncOptions = { ...this.defaults, ...given });
+    this.synced = await stoppable(service, signal, () => service.sync(stamps, this.budget, syncOptions));
+    return this.synced.id;
   }
 
-  /** Gives or takes the real secrets between two commands, and resets nothing. The registry's logins stay, for an install. */
+  /** Swaps real secrets and stand-ins between two commands, without a reset. Registry logins stay, for an install. */
   async swapSecrets(realSecrets: boolean): Promise<void> {
-    const swapped = await this.files.service.swapSecrets({ ...this.terms, realSecrets, registryLogins: true });
-    this.borrowed = { ...this.borrowed, ...swapped };
+    const swapped = await this.files.service.swapSecrets({ ...this.syncOptions, realSecrets, registryLogins: true });
+    this.synced = { ...this.synced, ...swapped };
   }
 
   /** Empties the temporary folder and the package caches that have this name, if a run with real secrets may have used them. */
   async clearSecretsFrom(scratch: string): Promise<void> {
-    if (this.terms.realSecrets && !this.terms.screensHistory) await this.shell.clear(scratch);
+    if (this.syncOptions.realSecrets && !this.syncOptions.screensHistory) await this.shell.clear(scratch);
   }
 
-  run(command: string, terms: Terms, options: ProcessOptions): Promise<ProcessResult> {
-    return this.shell.run(command, terms, this.borrowed, options);
+  run(command: string, setup: CommandSetup, options: ProcessOptions): Promise<ProcessResult> {
+    return this.shell.run(command, setup, this.synced, options);
   }
 
   /** The text of each XML or TRX file that has been written since the last sync. */
@@ -149,9 +146,9 @@ export class Replica {
   }
 
   /** Where the replica's HEAD and refs point. Its git settings are the model's to write, so git runs as a command does. */
-  async refs(terms: Terms): Promise<string> {
+  async refs(setup: CommandSetup): Promise<string> {
     const options = { timeoutMs: REFS_TIMEOUT_MS, signal: new AbortController().signal, keepsWhole: true };
-    const { end, whole = '' } = await this.run('git rev-parse HEAD --exclude=refs/stash --all', terms, options);
+    const { end, whole = '' } = await this.run('git rev-parse HEAD --exclude=refs/stash --all', setup, options);
     return hasSucceeded(end) ? whole : '';
   }
 

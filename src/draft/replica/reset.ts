@@ -5,7 +5,7 @@ import { forEachPaced, unlessUnreadable, UNPINNED, walk } from '../files/walk.js
 import { FOLDER, OUTDATED, stampOf, type Manifest } from './manifest.js';
 import { pinned, removeCopy, removeUnlessFilled, walkCopy } from './tree-files.js';
 
-export interface ResetJob {
+export interface ResetOptions {
   tree: string;
   manifest: Manifest;
   spares: (file: string) => boolean;
@@ -13,20 +13,20 @@ export interface ResetJob {
 }
 
 /** Removes what commands added to a replica, and notes what they changed or removed, so that its manifest is true. */
-export async function reset({ tree, manifest, spares, signal }: ResetJob): Promise<void> {
+export async function reset({ tree, manifest, spares, signal }: ResetOptions): Promise<void> {
   const present: string[] = [];
-  const strangers: string[] = [];
+  const added: string[] = [];
   await walkCopy(tree, {
     signal,
     skip: spares,
     visitMisnamed: (file, _stats, name) => removeMisnamed(tree, file, name),
     visit: (file, stats) => {
-      const placed = manifest.get(file);
+      const synced = manifest.get(file);
       const isFolder = stats.isDirectory();
       if (isFolder) regainAccess(tree, file, stats);
-      if (!placed || isFolder !== (placed.copy === FOLDER)) return void strangers.push(file);
+      if (!synced || isFolder !== (synced.copy === FOLDER)) return void added.push(file);
       present.push(file);
-      if (stampOf(stats) !== placed.copy) placed.source = OUTDATED;
+      if (stampOf(stats) !== synced.copy) synced.source = OUTDATED;
     },
   });
   if (present.length < manifest.size) {
@@ -37,7 +37,7 @@ export async function reset({ tree, manifest, spares, signal }: ResetJob): Promi
   }
 
   // Only paths that the walk found are removed. Any other could lead through a link that a command made.
-  await forEachPaced(strangers.reverse(), (file) => removeUnlessFilled(path.join(tree, file)), signal);
+  await forEachPaced(added.reverse(), (file) => removeUnlessFilled(path.join(tree, file)), signal);
 }
 
 /** No sync copies such a name, so a command made it. */

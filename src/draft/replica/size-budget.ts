@@ -3,7 +3,7 @@ import { statBelow } from '../files/disk.js';
 import { isBuildFolder } from '../files/folder-kinds.js';
 import { parentOf } from '../files/paths.js';
 import { forEachPaced } from '../files/walk.js';
-import type { WantedTree } from './wanted.js';
+import type { TreePlan } from './wanted.js';
 
 const DEFAULT_BYTES = 2 * 2 ** 30;
 /** Leaving out less than this share of the budget gains nothing, and could be a .env. */
@@ -26,18 +26,18 @@ export function stillLeftOut(root: string, { leftOut }: SizeBudget, isIgnored: I
 
 /** Takes the largest ignored paths out of a tree until it fits, and returns them. Sources and dependencies always stay. */
 export async function fitBudget(
-  tree: WantedTree,
+  tree: TreePlan,
   { bytes: limit = DEFAULT_BYTES }: SizeBudget,
   isIgnored: IsIgnored,
 ): Promise<LeftOut[]> {
   if (tree.bytes <= limit) return [];
   const owners = new Map<string, string>();
   const sizes = new Map<string, number>();
-  await forEachPaced(tree.entries, ([file, wanted]) => {
-    const owner = owners.get(parentOf(file)) ?? (isIgnored(file, wanted.from === 'folder') ? file : undefined);
-    if (owner === undefined || wanted.from === 'overlay') return;
+  await forEachPaced(tree.entries, ([file, entry]) => {
+    const owner = owners.get(parentOf(file)) ?? (isIgnored(file, entry.from === 'folder') ? file : undefined);
+    if (owner === undefined || entry.from === 'overlay') return;
     owners.set(file, owner);
-    if (wanted.from === 'disk') sizes.set(owner, (sizes.get(owner) ?? 0) + wanted.size);
+    if (entry.from === 'disk') sizes.set(owner, (sizes.get(owner) ?? 0) + entry.size);
   });
 
   const dropped: LeftOut[] = [];

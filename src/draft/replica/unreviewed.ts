@@ -7,9 +7,9 @@ import { ancestorsOf, isBelow, isGitData } from '../files/paths.js';
 import type { Extent, Repository } from '../files/repository.js';
 
 /** Where a source file lies that no command can put under review. */
-export type Zone = 'outside' | 'nested';
+export type UnreviewedArea = 'outside' | 'nested';
 
-/** A repository with no rule for these has no sources in them either. */
+/** These folders hold no sources, even in a repository that does not ignore them. */
 const INSTALLED = /(^|\/)(node_modules|__pycache__|\.venv)(\/|$)/;
 const TOOL_CLONES = /(^|\/)(\.(terraform|terragrunt-cache|pio|direnv)|Carthage|vendor\/bundle)\//;
 /** Users keep their own clones in these folders too. The file beside or in each shows that a package manager fills it. */
@@ -46,21 +46,21 @@ export class UnreviewedSources {
   }
 
   /** Undefined for an install or a build. */
-  zoneOf(file: string, isFolder: boolean): Zone | undefined {
+  areaOf(file: string, isFolder: boolean): UnreviewedArea | undefined {
     const { root, prefix } = this.extent;
-    const zone = file.startsWith(prefix) ? 'nested' : 'outside';
+    const area = file.startsWith(prefix) ? 'nested' : 'outside';
     const [folder, rules] = this.nested.find(([candidate]) => isBelow(candidate, file)) ?? [];
     if (folder !== undefined) {
       const inner = file.slice(folder.length + 1);
-      return INSTALLED.test(inner) || rules?.ignores(inner, isFolder) ? undefined : zone;
+      return INSTALLED.test(inner) || rules?.ignores(inner, isFolder) ? undefined : area;
     }
-    if (zone === 'nested' || isGitData(file)) return undefined;
-    return this.rules.ignoresFromTop(root, file, isFolder) ? undefined : zone;
+    if (area === 'nested' || isGitData(file)) return undefined;
+    return this.rules.ignoresFromTop(root, file, isFolder) ? undefined : area;
   }
 
   /** Whether an ignored folder may hold files that the user wrote. */
   mayHoldSources(folder: string): boolean {
-    if (this.aboveNested.has(folder) || this.zoneOf(folder, true)) return true;
+    if (this.aboveNested.has(folder) || this.areaOf(folder, true)) return true;
     return !(isGitData(folder) || isDependency(folder) || isBuildFolder(folder) || isByproduct(folder));
   }
 }

@@ -4,7 +4,7 @@ import { TILLERIGNORE } from '../files/secret-paths.js';
 import { forEachPaced, walk } from '../files/walk.js';
 import { FOLDER, stampOf, type Stamp } from './manifest.js';
 
-export interface OnDisk {
+export interface DiskFile {
   from: 'disk';
   stamp: Stamp;
   isLink: boolean;
@@ -15,7 +15,7 @@ export interface OnDisk {
   leadsTo?: string | undefined;
 }
 
-/** A file of secrets, with its values made up unless `isReal`. */
+/** A secret file, with its values made up unless `isReal`. */
 export interface SecretFile {
   from: 'secret';
   stamp: Stamp;
@@ -24,13 +24,13 @@ export interface SecretFile {
 }
 
 /** What belongs at one path of a replica. */
-export type Wanted = { from: 'folder'; stamp: Stamp } | OnDisk | SecretFile | { from: 'overlay'; stamp: Stamp };
+export type PlannedEntry = { from: 'folder'; stamp: Stamp } | DiskFile | SecretFile | { from: 'overlay'; stamp: Stamp };
 
 /** The fingerprint of each version in an overlay. Undefined stands for a deleted file. */
 export type OverlayStamps = ReadonlyMap<string, string | undefined>;
 
-export interface WantedTree {
-  entries: Map<string, Wanted>;
+export interface TreePlan {
+  entries: Map<string, PlannedEntry>;
   /** The folders that hold a .git. */
   repositories: string[];
   /** The .tillerignore files on disk. */
@@ -39,15 +39,15 @@ export interface WantedTree {
   bytes: number;
 }
 
-export interface WantedOptions {
+export interface PlanOptions {
   overlay: OverlayStamps;
   leftOut: ReadonlySet<string>;
-  /** Gets each entry on disk that the walk comes to, wanted or not. The walk enters every folder that a survey does. */
-  onMeet?: ((file: string, stats: fs.Stats) => void) | undefined;
+  /** Gets each entry that the walk finds, planned or not. The walk enters every folder that a `ContentScan` needs. */
+  onEntry?: ((file: string, stats: fs.Stats) => void) | undefined;
   signal: AbortSignal;
 }
 
-const WANTED_FOLDER: Wanted = { from: 'folder', stamp: FOLDER };
+const PLANNED_FOLDER: PlannedEntry = { from: 'folder', stamp: FOLDER };
 
 /** File times are coarse: a file this fresh could change again and keep its stamp. */
 export const CLOCK_TICK_MS = 20;
@@ -58,24 +58,21 @@ export function isOverlaid(overlay: OverlayStamps, file: string, isFolder: boole
 }
 
 /** Everything below `root`, ignored files too, with the overlay laid over it. */
-export async function wantedTree(
-  root: string,
-  { overlay, leftOut, onMeet, signal }: WantedOptions,
-): Promise<WantedTree> {
+export async function planTree(root: string, { overlay, leftOut, onEntry, signal }: PlanOptions): Promise<TreePlan> {
   const startedAt = Date.now();
-  const tree: WantedTree = { entries: new Map(), repositories: [], ruleFiles: [], links: [], bytes: 0 };
+  const tree: TreePlan = { entries: new Map(), repositories: [], ruleFiles: [], links: [], bytes: 0 };
   const { entries } = tree;
   await walk(root, {
     signal,
     skip: (file, isFolder, stats) => {
-      onMeet?.(file, stats);
+      onEntry?.(file, stats);
       const isGit = file === '.git' || file.endsWith('/.git');
       if (isGit) tree.repositories.push(parentOf(file));
       if (file.slice(-TILLERIGNORE.length).toLowerCase() === TILLERIGNORE) tree.ruleFiles.push(file);
       return isGit || isOverlaid(overlay, file, isFolder) || leftOut.has(file);
     },
     visit: (file, stats) => {
-      if (stats.isDirectory()) return void entries.set(file, WANTED_FOLDER);
+      if (stats.isDirectory()) return void entries.set(file, PLANNED_FOLDER);
       const { size, mode, mtimeMs, ctimeMs } = stats;
       const stamp = ctimeMs > startedAt - CLOCK_TICK_MS ? `fresh at ${performance.now()}` : stampOf(stats);
       entries.set(file, { from: 'disk', stamp, isLink: stats.isSymbolicLink(), size, mode, mtimeMs });
@@ -87,7 +84,7 @@ export async function wantedTree(
   const vacated = new Set<string>();
   await forEachPaced(overlay, ([file, stamp]) => {
     for (const folder of ancestorsOf(file)) {
-      if (stamp) entries.set(folder, WANTED_FOLDER);
+      if (stamp) entries.set(folder, PLANNED_FOLDER);
       else vacated.add(folder);
     }
     if (stamp) entries.set(file, { from: 'overlay', stamp });
@@ -97,7 +94,7 @@ export async function wantedTree(
 }
 
 /** A folder goes with its last file, as it will on accept. */
-async function dropEmptied({ entries, repositories }: WantedTree, vacated: Set<string>): Promise<void> {
+async function dropEmptied({ entries, repositories }: TreePlan, vacated: Set<string>): Promise<void> {
   const occupy = (folder: string): void => {
     if (vacated.delete(folder)) occupy(parentOf(folder));
   };

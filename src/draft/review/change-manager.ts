@@ -35,13 +35,13 @@ export interface WriteOptions {
   overwrite?: boolean;
 }
 
-/** Hunks that wait for a decision. A call that names one that no longer does decides nothing, and rejects. */
+/** Hunks that wait for a decision. A call that names a hunk which no longer waits decides nothing, and rejects. */
 export interface Undecided {
   list(): Promise<ChangedFile[]>;
   review(path: string): Promise<FileReview | undefined>;
 }
 
-/** The hunks that are in the user's files on trial. */
+/** The hunks that are applied temporarily to the user's files. */
 export interface Trial extends Undecided {
   keep(ids?: string[]): Promise<void>;
   takeBack(ids?: string[], options?: WriteOptions): Promise<{ conflicts: string[] }>;

@@ -16,14 +16,14 @@ import type { UndoStack } from './undo-stack.js';
 import { isRewrittenSince, reversalOf } from './undo.js';
 import type { SettleDependencies, UnsavedWrites } from './unsaved-writes.js';
 
-export interface ReviewParts extends SettleDependencies {
+export interface ReviewDependencies extends SettleDependencies {
   undoStack: UndoStack;
   unsavedWrites: UnsavedWrites;
 }
 
-/** Puts the user's calls to the ledger, one at a time. */
-export function createChangeManager(parts: ReviewParts): ChangeManager {
-  const { root, ledger, forms, undoStack, unsavedWrites, workspace, events } = parts;
+/** Runs the user's review actions on the ledger, one at a time. */
+export function createChangeManager(deps: ReviewDependencies): ChangeManager {
+  const { root, ledger, forms, undoStack, unsavedWrites, workspace, events } = deps;
   const locked = <T>(work: () => Promise<T>): Promise<T> => ledger.lock.runExclusive(work);
   const drop = (choice: Choice): Promise<void> => locked(() => dropHunks(ledger, choice));
   const write = (choice: Choice, { overwrite = false }: WriteOptions = {}): Promise<{ conflicts: string[] }> =>
@@ -36,11 +36,11 @@ export function createChangeManager(parts: ReviewParts): ChangeManager {
   function undecided(layer: ChangeLayer): Undecided {
     const look = (paths?: string[]): Promise<FileChange[]> =>
       locked(async () =>
-        (await ledger.refreshAll(layer, paths)).map((change) => (layer === 'trial' ? mirrored(change) : change)),
+        (await ledger.refreshAll(layer, paths)).map((change) => (layer === 'trial' ? reversed(change) : change)),
       );
     return {
       list: async () => {
-        await locked(() => unsavedWrites.settle(parts));
+        await locked(() => unsavedWrites.settle(deps));
         const changes = await look();
         const renames = await findRenames(changes);
         return changes.map((change) => ({
@@ -56,23 +56,23 @@ export function createChangeManager(parts: ReviewParts): ChangeManager {
   }
 
   async function undo(): Promise<void> {
-    const entries = undoStack.latest();
-    if (entries.length === 0) throw new Refusal(l10n.t('There is no decision to undo.'));
+    const records = undoStack.latest();
+    if (records.length === 0) throw new Refusal(l10n.t('There is no decision to undo.'));
     const reversible: DecisionRecord[] = [];
     const reasons = new Map<StoredDecision, string>();
-    for (const stored of entries) {
+    for (const stored of records) {
       const { path, write } = stored;
       if (write) forms.heal((await ledger.refresh('draft', path)).base, [write.to]);
-      const entry = unlessDamaged(() => forms.loadEntry(stored));
-      if (!entry)
+      const record = unlessDamaged(() => forms.loadEntry(stored));
+      if (!record)
         reasons.set(stored, l10n.t('The decision on {0} stays, because its stored copy is damaged or missing.', path));
-      else if (await isRewrittenSince(entry, ledger))
+      else if (await isRewrittenSince(record, ledger))
         reasons.set(stored, l10n.t('What you rejected in {0} stays out, because the draft has new lines there.', path));
-      else reversible.push(entry);
+      else reversible.push(record);
     }
     // Every file is tried first, so that a refusal leaves all as they are.
-    for (const entry of reversible) await reversalOf(entry, ledger);
-    for (const entry of reversible) await ledger.commit(await reversalOf(entry, ledger));
+    for (const record of reversible) await reversalOf(record, ledger);
+    for (const record of reversible) await ledger.commit(await reversalOf(record, ledger));
 
     for (const stored of reasons.keys()) undoStack.passOver(stored);
     if (reasons.size > 0)
@@ -104,16 +104,16 @@ export function createChangeManager(parts: ReviewParts): ChangeManager {
     },
     undo: () => locked(undo),
     undoable: () => {
-      const entries = undoStack.latest();
-      return entries[0] && { decision: entries[0].decision, paths: entries.map(({ path }) => path).sort() };
+      const records = undoStack.latest();
+      return records[0] && { decision: records[0].decision, paths: records.map(({ path }) => path).sort() };
     },
     edit: (path, from, to) => locked(() => edit(path, from, to)),
     patch: async () => gitPatch(root, await locked(() => ledger.refreshAll('draft'))),
   };
 }
 
-/** A trial is kept as the way back, and shown as the way there. */
-function mirrored({ path, base, draft, hunks }: FileChange): FileChange {
+/** Try It stores the reverse diff so that it can be reverted. The review shows the forward diff. */
+function reversed({ path, base, draft, hunks }: FileChange): FileChange {
   const swapped = hunks.map((hunk) => ({ ...hunk, base: hunk.draft, draft: hunk.base }));
   return { path, base: draft, draft: base, hunks: swapped };
 }

@@ -29,7 +29,7 @@ const MAX_FILES_QUOTED = 5;
 export interface Choice {
   layer: ChangeLayer;
   decision: Decision;
-  /** Undefined for all. */
+  /** Undefined means all hunks. */
   ids: string[] | undefined;
   comment?: string | undefined;
 }
@@ -113,13 +113,13 @@ function writingOrder(changes: FileChange[]): string[] {
   return changes.toSorted((a, b) => rank(a) - rank(b)).map(({ path }) => path);
 }
 
-/** Taking a trial back leads to the file as it was before the first try, however many have followed. */
+/** Reverting restores the file as it was before the first try, however many tries have followed. */
 function trialStep(before: FileChange, written: FileVersion | undefined): DecisionStep {
   const after = inheritConflicts(changeBetween(before.path, written, before.draft), before, 'draft');
   return { layer: 'trial', before, after };
 }
 
-/** Accepting new lines in place of tried ones ends the trial of those. */
+/** Tried lines that an accept replaces can no longer be reverted. */
 function supersede(before: FileChange, written: FileVersion | undefined): DecisionStep {
   const moved = rebase(before, written);
   const earlier = conflictsOf(before);

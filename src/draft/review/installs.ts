@@ -10,9 +10,9 @@ import { changesDependencies, installedBy } from './manifests.js';
 /** A command that brings a project's dependencies in line with its manifests. */
 export interface Install {
   command: string;
-  /** Whether it writes only inside the workspace, and so can be run in a replica. */
+  /** Whether the command writes only inside the workspace, and so can run in a replica. */
   staysInside: boolean;
-  /** Names what it would install and run. Of a package.json, only the dependencies and the install scripts change it. */
+  /** A hash of what would be installed and run. Of a package.json, only the dependencies and install scripts count. */
   digest: string;
 }
 

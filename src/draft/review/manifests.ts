@@ -42,7 +42,7 @@ export function installedBy(manifest: FileVersion): string {
   return JSON.stringify([dependenciesIn(text), text.match(INSTALL_SCRIPT)]);
 }
 
-/** A manifest that is missing or broken names none. */
+/** A manifest that is missing or broken has no dependencies. */
 function dependenciesIn(text: string): unknown {
   return dependencies.parse(objectIn(text));
 }

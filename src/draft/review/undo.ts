@@ -2,12 +2,12 @@ import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
 import { changeBetween } from '../changes/file-change.js';
 import type { Ledger } from '../changes/ledger.js';
-import { conflictsOf, mergeInto, rebase, withLaterMarks } from '../changes/rebase.js';
+import { conflictsOf, mergeInto, rebase, keepLaterIdsAndConflicts } from '../changes/rebase.js';
 import type { DecisionRecord } from '../changes/stored-forms.js';
 import type { FileVersion } from '../changes/version.js';
 
 /**
- * The entry that reverses another, and keeps what the user and the agent have done to the file since.
+ * The record that reverses a decision, and keeps what the user and the agent have done to the file since.
  * Throws if that would mean overwriting an edit of the user's.
  */
 export async function reversalOf(
@@ -23,13 +23,13 @@ export async function reversalOf(
     const hadNothingHappened = rebase(after, live).draft;
     const moved = rebase(before, restored);
     const merged = mergeInto(moved, hadNothingHappened, current.draft);
-    reversed.push({ layer, before: current, after: withLaterMarks(merged, current) });
+    reversed.push({ layer, before: current, after: keepLaterIdsAndConflicts(merged, current) });
   }
   const reverseWrite = write && { from: live, to: restored };
   return { batch, decision: 'undo', undone: decision, path, steps: reversed, write: reverseWrite };
 }
 
-/** Whether an entry rejected lines in whose place the draft has new ones, so that it cannot hold both. */
+/** Whether a decision rejected lines where the draft now has new lines, so that it cannot hold both. */
 export async function isRewrittenSince(
   { decision, path, steps: [step] }: DecisionRecord,
   ledger: Ledger,

@@ -29,10 +29,10 @@ export class UnsavedWrites {
     if (event.type === 'saved') this.byPath.delete(event.path);
     if (event.type !== 'decision') return;
     const { path, batch, decision, unsavedOver } = event;
-    const entries = (this.byPath.get(path) ?? []).filter((entry) => entry.batch !== batch);
-    const keepsUnsaved = decision === 'keep' && entries.some((entry) => entry.decision === 'try');
-    if (decision !== 'undo' && (unsavedOver !== undefined || keepsUnsaved)) entries.push(event);
-    if (entries.length > 0) this.byPath.set(path, entries);
+    const records = (this.byPath.get(path) ?? []).filter((record) => record.batch !== batch);
+    const keepsUnsaved = decision === 'keep' && records.some((record) => record.decision === 'try');
+    if (decision !== 'undo' && (unsavedOver !== undefined || keepsUnsaved)) records.push(event);
+    if (records.length > 0) this.byPath.set(path, records);
     else this.byPath.delete(path);
   }
 
@@ -43,17 +43,17 @@ export class UnsavedWrites {
       if ((await workspace.holdsUnsavedWrite?.(path)) !== false) continue;
       const saved = await readVersion(root, path).catch(() => null);
       // Nothing can be brought back from content that the store has lost.
-      if (saved === null || !unlessDamaged(() => stored.map((entry) => forms.loadEntry(entry)))) continue;
+      if (saved === null || !unlessDamaged(() => stored.map((record) => forms.loadEntry(record)))) continue;
 
-      const first = stored.findIndex((entry) => isLost(forms.loadEntry(entry), entry.unsavedOver, saved));
-      for (const entry of first < 0 ? [] : stored.slice(first).reverse())
-        ledger.finish(await afterDiscard(forms.loadEntry(entry), ledger));
+      const first = stored.findIndex((record) => isLost(forms.loadEntry(record), record.unsavedOver, saved));
+      for (const record of first < 0 ? [] : stored.slice(first).reverse())
+        ledger.finish(await afterDiscard(forms.loadEntry(record), ledger));
       if (this.byPath.has(path)) events.record({ type: 'saved', path });
     }
   }
 }
 
-/** The entry that undoes another whose write has left the workspace already. */
+/** The record that undoes a decision whose write the user has discarded. */
 async function afterDiscard({ write, ...decided }: DecisionRecord, ledger: Ledger): Promise<DecisionRecord> {
   const reversal = await reversalOf(decided, ledger);
   const taken = decided.decision === 'take-back' ? undefined : decided.steps.find(({ layer }) => layer === 'draft');

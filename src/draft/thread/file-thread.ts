@@ -1,16 +1,16 @@
-// Whatever goes through a whole tree runs here. One file call that a busy disk stalls would else freeze the editor.
+// All work on a whole tree runs in this thread. On the main thread, one slow file call would freeze the editor.
 import { parentPort, type MessagePort } from 'node:worker_threads';
 import { listFiles } from '../files/list-files.js';
 import { findSecretFiles } from '../files/secret-paths.js';
 import type { ReplicaOptions } from '../replica/layout.js';
-import { placeIgnored } from '../replica/place.js';
+import { copyIgnored } from '../replica/copy-entry.js';
 import { removeIdleReplicas } from '../replica/pool.js';
 import { ReplicaTree, type TreeHost } from '../replica/replica-tree.js';
 import { identify } from '../work/content-id.js';
 import { link } from './link.js';
 import type { JobRunner } from './worker.js';
 
-const JOBS = { findSecretFiles, identify, listFiles, placeIgnored, removeIdleReplicas };
+const JOBS = { findSecretFiles, identify, listFiles, copyIgnored, removeIdleReplicas };
 export type Jobs = typeof JOBS;
 
 function createJobRunner(): JobRunner {

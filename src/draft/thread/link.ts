@@ -7,7 +7,7 @@ import { Refusal } from '../../base/errors.js';
 export type Remote<Theirs extends object> = BirpcReturn<Theirs, object>;
 
 interface Message {
-  /** What a call threw. */
+  /** What a call threw. The name is birpc's. */
   e?: unknown;
 }
 

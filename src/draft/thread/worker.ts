@@ -9,7 +9,6 @@ export interface Connection<Service extends object> {
 
 export interface JobRunner {
   run(name: string, input: unknown): Promise<unknown>;
-  /** Ends the job early. */
   stop(): void;
 }
 
@@ -17,7 +16,7 @@ export function startThread(): Worker {
   // A thread inherits its process's flags, and under --input-type it could not start from a file.
   const entry = `import ${JSON.stringify(new URL('./file-thread.js', import.meta.url).href)};`;
   const worker = new Worker(new URL(`data:text/javascript,${encodeURIComponent(entry)}`), { env: SHARE_ENV });
-  // Its ports close when it ends, which fails the open calls.
+  // When the thread ends, its ports close, which fails the open calls.
   worker.on('error', (error) => process.emitWarning(error)).unref();
   return worker;
 }

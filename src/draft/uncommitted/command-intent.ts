@@ -12,17 +12,17 @@ const LITERAL = /^(g?sed|chmod|echo|printf|tee|touch|cd|ls|grep|true)$/;
 const SHORTEST_WORD = 3;
 
 /**
- * What the words of commands add to their result. A file that is the same after `sed` as after `git checkout` was
- * edited on purpose in the one case, and lost its changes as a side effect in the other.
+ * What commands intended, judging by their words. `sed` and `git checkout` may leave the same file, but `sed`
+ * edited it on purpose, while `git checkout` lost the user's changes as a side effect.
  */
 export class CommandIntent {
-  /** One of them asks git for stored files. */
+  /** Whether a command asks git for stored files. */
   readonly restores: boolean;
-  /** One of them tells git to throw edits away. */
+  /** Whether a command tells git to throw edits away. */
   readonly discards: boolean;
-  /** One of them tells git to delete untracked files. */
+  /** Whether a command tells git to delete untracked files. */
   readonly cleans: boolean;
-  /** They do nothing but edit. */
+  /** Whether the commands do nothing but edit. */
   readonly onlyEdits: boolean;
   private readonly commands: { program: string; args: string[] }[];
 

@@ -4,12 +4,12 @@ import { canDiff } from '../changes/file-change.js';
 import { rawLines } from '../changes/lines.js';
 import { isSameVersion, type FileVersion } from '../changes/version.js';
 import { ancestorsOf } from '../files/paths.js';
-import type { Arrivals } from './arrivals.js';
 import type { CommandIntent } from './command-intent.js';
 import type { GitObjects } from './git-objects.js';
+import type { WrittenContent } from './moved-files.js';
 import { linesOfEdits } from './removed-lines.js';
 import { withoutLayout } from './tokens.js';
-import { contentOf, editsOfContent, editsOfLines, fateOf, linesOf, type TextEdit } from './user-edits.js';
+import { contentOf, editsOfContent, editsOfLines, outcomeOf, linesOf, type TextEdit } from './user-edits.js';
 
 /** One file as the user has it, as the command found it, and as the command left it. */
 export interface Rewrite {
@@ -21,22 +21,22 @@ export interface Rewrite {
   written: FileVersion | undefined;
 }
 
-export interface Circumstances {
+export interface RemovalContext {
   git: GitObjects;
   /** Leads from the workspace to the folder of `git`: '' or a path that ends in '/'. */
   prefix: string;
   intent: CommandIntent;
-  /** What the same command has written to other files, and that takes nothing away. */
-  arrivals: Arrivals;
+  /** What the same command has written to other files without removing work there. */
+  writtenContent: WrittenContent;
 }
 
 const CONFLICT_MARKER = /^([<|=>])\1{6}(\s|$)/;
 const CACHE = /(^|\/)(__pycache__|\.\w*cache|\.DS_Store)(\/|$)/;
 
-export async function findRemoval(rewrite: Rewrite, circumstances: Circumstances): Promise<RemovedWork | undefined> {
+export async function findRemoval(rewrite: Rewrite, context: RemovalContext): Promise<RemovedWork | undefined> {
   const { user, written } = rewrite;
   const path = rewrite.movedFrom ?? rewrite.path;
-  const { git, prefix, intent } = circumstances;
+  const { git, prefix, intent } = context;
   if (intent.onlyEdits || isSameVersion(user, written)) return undefined;
   const file = path.slice(prefix.length);
   const head = await git.idOf(file, 'HEAD');
@@ -51,7 +51,7 @@ export async function findRemoval(rewrite: Rewrite, circumstances: Circumstances
     if (user ? id !== undefined && git.isPlainly(id, user.bytes) : id === undefined) continue;
     const committed = id === undefined ? undefined : await git.read(id, file, candidates);
     if (user && committed?.equals(user.bytes)) continue;
-    const edits = await lostEdits(rewrite, committed, circumstances);
+    const edits = await lostEdits(rewrite, committed, context);
     if (edits) lost.push(edits);
   }
   if (lost.length === 0 && !includesMode) return undefined;
@@ -63,17 +63,17 @@ export async function findRemoval(rewrite: Rewrite, circumstances: Circumstances
 async function lostEdits(
   rewrite: Rewrite,
   committed: Buffer | undefined,
-  circumstances: Circumstances,
+  context: RemovalContext,
 ): Promise<TextEdit[] | undefined> {
   const { path, user, seen, written } = rewrite;
-  const { git, intent } = circumstances;
+  const { git, intent } = context;
   const isCommitted = written !== undefined && committed?.equals(written.bytes) === true;
   if (!user) return isCommitted && !seen ? [] : undefined;
 
   const old: FileVersion | undefined = committed && { type: 'file', bytes: committed };
   const oldLines = old && canDiff(old, user) ? linesOf(old) : [];
   const edits = editsOfContent(oldLines, linesOf(user));
-  if (!written) return (await isDeletedOnPurpose(rewrite, edits, circumstances)) ? undefined : edits;
+  if (!written) return (await isDeletedOnPurpose(rewrite, edits, context)) ? undefined : edits;
   if (seen?.bytes.equals(written.bytes)) return undefined;
 
   const isStored = isCommitted || (await git.has(written.bytes));
@@ -82,33 +82,33 @@ async function lostEdits(
 
   const before = editsOfContent(oldLines, linesOf(seen));
   const after = editsOfContent(oldLines, linesOf(written));
-  const fates = edits
-    .map((edit) => ({ edit, fate: fateOf(edit, after) }))
-    .filter(({ edit, fate }) => fate === 'kept' || fateOf(edit, before) !== 'reverted')
+  const outcomes = edits
+    .map((edit) => ({ edit, outcome: outcomeOf(edit, after) }))
+    .filter(({ edit, outcome }) => outcome === 'kept' || outcomeOf(edit, before) !== 'reverted')
     .filter(({ edit }) => intent.restores || !intent.aimsAt(path, edit.added.size > 0 ? edit.added : edit.dropped));
-  const reverted = fates.filter(({ fate }) => fate === 'reverted').map(({ edit }) => edit);
-  const gone = fates.filter(({ fate }) => fate !== 'kept').map(({ edit }) => edit);
+  const reverted = outcomes.filter(({ outcome }) => outcome === 'reverted').map(({ edit }) => edit);
+  const gone = outcomes.filter(({ outcome }) => outcome !== 'kept').map(({ edit }) => edit);
   if (isStored) return gone.length > 0 ? edits : undefined;
   // Git puts whole files back. A linter that drops one of the user's lines leaves their others.
-  if (gone.length > 0 && gone.length === fates.length && (reverted.length > 0 || intent.discards)) return gone;
+  if (gone.length > 0 && gone.length === outcomes.length && (reverted.length > 0 || intent.discards)) return gone;
   return intent.restores && reverted.length > 0 ? reverted : undefined;
 }
 
-/** The model named it to `rm`, or a folder that git does not know, or moved it. */
+/** Whether the model passed the file, or an untracked folder above it, to `rm`, or moved the file. */
 async function isDeletedOnPurpose(
   { path, user, seen }: Rewrite,
   edits: TextEdit[],
-  { git, prefix, intent, arrivals }: Circumstances,
+  { git, prefix, intent, writtenContent }: RemovalContext,
 ): Promise<boolean> {
   if (intent.deletes(path)) return true;
   for (const folder of ancestorsOf(path).filter((ancestor) => intent.deletes(ancestor)))
     if (folder.startsWith(prefix) && !(await git.isFolderInHead(folder.slice(prefix.length)))) return true;
-  if (arrivals.hasFile(seen)) return true;
+  if (writtenContent.hasFile(seen)) return true;
   if (intent.restores) return false;
   if (CACHE.test(path)) return true;
 
   const added = edits.flatMap(({ lines }) => lines);
-  return arrivals.hasMostOf(added.length > 0 ? added : contentOf(linesOf(user)));
+  return writtenContent.hasMostOf(added.length > 0 ? added : contentOf(linesOf(user)));
 }
 
 async function revertsMode({ user, seen, written }: Rewrite, git: GitObjects, file: string): Promise<boolean> {

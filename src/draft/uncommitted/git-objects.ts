@@ -48,7 +48,7 @@ export class GitObjects {
     return false;
   }
 
-  /** Whether these are the bytes of that object. False may be due to a filter. */
+  /** Whether these are the bytes of the object, without running any filter. */
   isPlainly(id: string, bytes: Buffer): boolean {
     return this.idsFor(bytes).includes(id);
   }

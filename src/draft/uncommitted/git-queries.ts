@@ -15,7 +15,6 @@ export class GitQueries {
     this.child.stdin.on('error', () => undefined);
   }
 
-  /** The first line of the answer. */
   ask(question: string): Promise<string | undefined> {
     this.child.stdin.write(`${question}\n`);
     return this.readLine();
@@ -26,7 +25,7 @@ export class GitQueries {
     return (await this.read(this.unread.indexOf('\n')))?.toString();
   }
 
-  /** Takes so many bytes, and the line end that follows them. */
+  /** Reads `length` bytes, and skips the line end that follows them. */
   async read(length: number): Promise<Buffer | undefined> {
     if (!(await this.fill(length + 1))) return undefined;
     const bytes = this.unread.subarray(0, length);

@@ -11,9 +11,9 @@ import { effectsOf, hunksRemoving } from './removed-lines.js';
 
 interface Removal {
   work: RemovedWork;
-  /** Decided hunks stay in here, since an undo makes them pending again. */
+  /** Includes decided hunks, since an undo makes them pending again. */
   hunks: Set<string>;
-  /** What the file's hunks did before the command. One that does the same again is the model's own edit. */
+  /** The effects of the file's hunks before the command. A hunk with one of these effects is the model's own edit. */
   earlierEffects: Set<string>;
   isOfEarlierTask?: true;
 }
@@ -24,12 +24,12 @@ interface LostMove {
   draft: StoredChange['draft'];
 }
 
-/** The warnings on hunks that take away uncommitted work. No check ends one. It ends when the work is back. */
+/** The warnings on hunks that take away uncommitted work. A warning ends when the work is back, and never by a check. */
 export class RemovalFlags {
   private readonly removals = new Map<string, Removal[]>();
   /** By the file that the work was moved to. */
   private readonly lostMoves = new Map<string, LostMove[]>();
-  /** Logged, and waiting for the change that follows. */
+  /** Removals that are logged, but whose change has not been logged yet. */
   private readonly announced = new Map<string, RemovedWork[]>();
 
   constructor(private readonly forms: StoredForms) {}
@@ -47,7 +47,6 @@ export class RemovalFlags {
     });
   }
 
-  /** What these hunks take away. */
   workIn(ids: ReadonlySet<string>): RemovedWork[] {
     const removals = [...this.removals.values()].flat();
     return removals.filter(({ hunks }) => [...hunks].some((id) => ids.has(id))).map(({ work }) => work);
@@ -89,7 +88,7 @@ export class RemovalFlags {
     this.announced.clear();
   }
 
-  /** A hunk gets a new id when it is edited. The user's own edit of its lines changes the text that it is known by. */
+  /** Flags the hunks that replace flagged hunks. Any edit changes a hunk's id, and the user's also changes its lines. */
   private carryOver(removal: Removal, earlier: StoredChange, next: StoredChange & { followsWorkspace?: true }): void {
     const { hunks } = next;
     const after = idsOf(hunks);

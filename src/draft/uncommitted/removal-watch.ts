@@ -11,11 +11,10 @@ import { changeBetween } from '../changes/file-change.js';
 import { gitPatch } from '../changes/patch.js';
 import { fingerprint, isSameVersion, type FileVersion } from '../changes/version.js';
 import { ancestorsOf } from '../files/paths.js';
-import { Arrivals } from './arrivals.js';
 import { CommandIntent } from './command-intent.js';
-import { Deletions } from './deletions.js';
 import { findRemoval, type Rewrite } from './find-removal.js';
 import { GitObjects } from './git-objects.js';
+import { DeletedFiles, WrittenContent } from './moved-files.js';
 import { hunksRemoving } from './removed-lines.js';
 
 /** Runs a command line where the model's commands run. */
@@ -30,14 +29,14 @@ export class RemovalWatch {
   private commands: string[] = [];
   private intent = new CommandIntent([]);
   private runInReplica: RunInReplica | undefined;
-  /** These three last for one harvest. */
+  /** This field and the next two are reset after each harvest. */
   private readonly repositories = new Map<string, GitObjects | undefined>();
-  private arrivals = new Arrivals();
-  private deletions: Deletions | undefined;
-  /** Each file's two versions before it lost work. Going back there, as `git stash pop` does, takes nothing away. */
+  private writtenContent = new WrittenContent();
+  private deletedFiles: DeletedFiles | undefined;
+  /** The fingerprints of each file before it lost work. Returning to them, as `git stash pop` does, removes nothing. */
   private readonly beforeRemoval = new Map<string, string>();
-  /** Those that the model has not heard of. */
-  private readonly untold = new Map<string, Rewrite>();
+  /** The removals that the model has not been told of. */
+  private readonly unreported = new Map<string, Rewrite>();
 
   constructor(
     private readonly root: string,
@@ -67,30 +66,30 @@ export class RemovalWatch {
       : [...(await this.lostInPlace(rewrite)), ...(pending ? await this.lostAfterMove(rewrite) : [])];
     if (isBack) this.beforeRemoval.delete(file);
     else if (lost.length > 0 && !this.beforeRemoval.has(file)) this.beforeRemoval.set(file, stateWith(seen));
-    const untold = this.untold.get(file);
-    if (untold && isSameVersion(untold.seen, written)) this.untold.delete(file);
-    else if (untold) untold.written = written;
+    const unreported = this.unreported.get(file);
+    if (unreported && isSameVersion(unreported.seen, written)) this.unreported.delete(file);
+    else if (unreported) unreported.written = written;
     for (const work of lost) this.events.record({ type: 'work-removed', ...work });
-    if (lost.length > 0) this.untold.set(file, untold ?? rewrite);
-    else if (written) this.arrivals.add(seen, written);
+    if (lost.length > 0) this.unreported.set(file, unreported ?? rewrite);
+    else if (written) this.writtenContent.add(seen, written);
     await this.changes.stage(file, seen, written);
   }
 
   harvestEnded(mayWriteMore: boolean): void {
     for (const git of this.repositories.values()) git?.close();
     this.repositories.clear();
-    this.arrivals = new Arrivals();
-    this.deletions = undefined;
+    this.writtenContent = new WrittenContent();
+    this.deletedFiles = undefined;
     if (!mayWriteMore) this.commands = [];
   }
 
   /** For a command's result: which files have lost work since the last call, and how to bring it back. */
   async takeWarning(): Promise<string | undefined> {
-    const rewrites = [...this.untold.values()];
-    this.untold.clear();
+    const rewrites = [...this.unreported.values()];
+    this.unreported.clear();
     if (rewrites.length === 0) return undefined;
     const paths = rewrites.map((rewrite) => rewrite.path);
-    const id = await this.saveWayBack(rewrites).catch(() => undefined);
+    const id = await this.saveRestorePatch(rewrites).catch(() => undefined);
     const otherwise = id ? `run \`git cat-file blob ${id} | git apply\`` : 'ask the user to reject those hunks';
     return fill(removedPrompt, { files: abridged(paths, MAX_FILES_NAMED).join(', '), otherwise });
   }
@@ -101,12 +100,12 @@ export class RemovalWatch {
     return hunksRemoving(work, changeBetween(work.path, rewrite.user, rewrite.written)).length > 0 ? [work] : [];
   }
 
-  /** A move loses nothing until the file is taken away from its new place. The deletion at the old one then does. */
+  /** A move loses nothing until the file is removed from its new path. Then the deletion at the old path loses the work. */
   private async lostAfterMove(rewrite: Rewrite): Promise<RemovedWork[]> {
     if (!rewrite.seen) return [];
-    this.deletions ??= new Deletions(this.changes);
+    this.deletedFiles ??= new DeletedFiles(this.changes);
     const lost: RemovedWork[] = [];
-    for (const { path: movedFrom, user } of this.deletions.movedInto(rewrite.user, rewrite.seen)) {
+    for (const { path: movedFrom, user } of this.deletedFiles.movedInto(rewrite.user, rewrite.seen)) {
       const work = await this.find({ ...rewrite, movedFrom, user });
       if (work) lost.push({ ...work, movedTo: rewrite.path });
     }
@@ -115,16 +114,16 @@ export class RemovalWatch {
 
   /** Asks the repository that holds the path `at`. */
   private async find(rewrite: Rewrite, at = rewrite.movedFrom ?? rewrite.path): Promise<RemovedWork | undefined> {
-    const { intent, arrivals } = this;
+    const { intent, writtenContent } = this;
     const { git, prefix } = await this.repositoryOf(at);
-    const work = git && (await findRemoval(rewrite, { git, prefix, intent, arrivals }));
+    const work = git && (await findRemoval(rewrite, { git, prefix, intent, writtenContent }));
     // `git clean -ffd` takes a whole nested repository, which is the user's work whatever has been committed in it.
     const mayBeCleaned = !work && prefix !== '' && !rewrite.written && intent.cleans;
     return mayBeCleaned ? this.find(rewrite, prefix.slice(0, -1)) : work;
   }
 
   /** After `git checkout` or `git clean` the replica has no copy of the work. This puts a patch into its git. */
-  private async saveWayBack(rewrites: Rewrite[]): Promise<string | undefined> {
+  private async saveRestorePatch(rewrites: Rewrite[]): Promise<string | undefined> {
     const reversed = rewrites.map(({ path: file, seen, written }) => ({ path: file, base: written, draft: seen }));
     const input = await gitPatch(this.root, reversed);
     const options = { input, timeoutMs: SAVE_TIMEOUT_MS, signal: new AbortController().signal };
@@ -132,7 +131,7 @@ export class RemovalWatch {
     return result && hasSucceeded(result.end) ? /^[\da-f]{12}/m.exec(result.whole ?? '')?.[0] : undefined;
   }
 
-  /** A submodule or a nested repository answers for its own files. */
+  /** The files of a submodule or a nested repository are looked up in that repository. */
   private async repositoryOf(file: string): Promise<{ git: GitObjects | undefined; prefix: string }> {
     const folder = ancestorsOf(file).findLast((ancestor) => fs.existsSync(path.join(this.root, ancestor, '.git')));
     const prefix = folder === undefined ? '' : `${folder}/`;

@@ -1,4 +1,4 @@
-// Removed work is known by its lines, so that it is found again in hunks that have been edited or cut anew.
+// Removed work is identified by its lines, so that it is found again in hunks that have been edited or split differently.
 import { sha256 } from '../../base/hash.js';
 import type { RemovedWork } from '../../protocol/events/removed-work.js';
 import type { FileChange, Hunk } from '../changes/file-change.js';
@@ -51,7 +51,7 @@ function sidesOf({ base, draft, hunks }: FileChange): { hunk: Hunk; base: string
   }));
 }
 
-/** An edit of the layout alone is known by its raw lines, and any other by its lines without layout. */
+/** A whitespace-only edit is identified by its raw lines, and any other edit by its lines without layout. */
 function formsOf(lines: string[]): string[] {
   return lines.flatMap((line) => [line, withoutLayout(line)]);
 }

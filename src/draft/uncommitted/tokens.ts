@@ -1,8 +1,6 @@
-// Text as a formatter leaves it: words and signs, without spaces, quotes, commas and semicolons.
+// Compares text without its layout, which a formatter may change: spaces, quotes, commas and semicolons.
 
 const TOKEN = /[\w\x80-\xff]+|[^\w\s'"`,;]/g;
-/** So much of a deleted file's lines must arrive in other files for it to count as moved. */
-const MOVED = 0.8;
 
 /** How often each item occurs. */
 export type Counts = Map<string, number>;
@@ -12,7 +10,7 @@ export function tokensOf(line: string): string[] {
   return line.replaceAll('\0', '').match(TOKEN) ?? [];
 }
 
-/** The same for two lines that differ in layout alone. Empty for a line that is nothing else. */
+/** Equal for two lines that differ only in layout. Empty for a line that has nothing but layout. */
 export function withoutLayout(line: string): string {
   return tokensOf(line).join(' ');
 }
@@ -39,8 +37,4 @@ export function shareOf(wanted: Counts, offers: Counts[]): number {
     total += count;
   }
   return total === 0 ? 0 : found / total;
-}
-
-export function isMoved(lines: Counts, arrived: Counts): boolean {
-  return shareOf(lines, [arrived]) >= MOVED;
 }

@@ -13,9 +13,9 @@ export interface TextEdit extends Edit {
 }
 
 /** 'kept' may be moved or formatted. 'reverted' has the committed text in its place. 'rewritten' has a third text. */
-export type Fate = 'kept' | 'reverted' | 'rewritten';
+export type EditOutcome = 'kept' | 'reverted' | 'rewritten';
 
-/** So much of an edit's tokens must be left in its own place, or anywhere in the file, for it to count as kept. */
+/** The share of an edit's tokens that must remain in place, or anywhere in the file, for the edit to count as kept. */
 const KEPT_IN_PLACE = 0.5;
 const KEPT_ELSEWHERE = 0.75;
 
@@ -34,8 +34,8 @@ export function editsOfLines(committed: string[], other: string[]): TextEdit[] {
   });
 }
 
-/** `others` are the edits that make the other version of the same committed text. */
-export function fateOf(edit: TextEdit, others: TextEdit[]): Fate {
+/** What became of a user's edit in another version of the file. `others` lead from the committed text to that version. */
+export function outcomeOf(edit: TextEdit, others: TextEdit[]): EditOutcome {
   const touching = others.filter(({ start, end }) => start <= edit.end && edit.start <= end);
   const side = edit.added.size > 0 ? 'added' : 'dropped';
   const shareIn = (edits: TextEdit[], tokens: 'added' | 'dropped'): number => {
@@ -51,7 +51,7 @@ export function fateOf(edit: TextEdit, others: TextEdit[]): Fate {
   return isOldTextBack || areNewLinesGone ? 'reverted' : 'rewritten';
 }
 
-/** None for what is not text. */
+/** Empty for a file that is not text. */
 export function linesOf(version: FileVersion | undefined): string[] {
   return version && canDiff(version, version) ? rawLines(version.bytes) : [];
 }

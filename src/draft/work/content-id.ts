@@ -16,20 +16,20 @@ import { CLOCK_TICK_MS, isOverlaid, type OverlayStamps } from '../replica/wanted
 import { isUnfinishedWrite } from '../review/safe-write.js';
 
 export interface ContentId {
-  /** Of the files that are not ignored. Accepting a hunk, or saving a file as it was, does not change it. */
+  /** A hash of the files that are not ignored. Accepting a hunk, or saving a file as it was, does not change it. */
   content: string;
   /** Changes with an ignored file such as .env, and with the entries of an ignored folder such as node_modules. */
   surroundings: string;
 }
 
 /** A file's part in an id, and the stamp at which it was read. */
-type Readings = Map<string, { stamp: Stamp; line: string }>;
+type FileHashes = Map<string, { stamp: Stamp; line: string }>;
 
 const MAX_WORKSPACES = 4;
 /** By workspace, the most recent last. A file is read again only when its stamp has changed. */
-const remembered = new Map<string, Readings>();
+const remembered = new Map<string, FileHashes>();
 
-/** Names a workspace with an overlay on it, and the rest of its repository, which a check can read too. */
+/** Hashes a workspace with an overlay on it, and the rest of its repository, which a check can read too. */
 export async function identify(
   { workspace, pool, overlay }: { workspace: string; pool: string; overlay: OverlayStamps },
   signal: AbortSignal,
@@ -37,17 +37,17 @@ export async function identify(
   const repository = await repositoryAt(workspace);
   const { root, prefix } = extentOf(workspace, repository, pool);
   const fromRoot = new Map([...overlay].map(([file, stamp]) => [prefix + file, stamp]));
-  const survey = new Survey({ root, prefix }, fromRoot, new IgnoreRules(workspace, repository));
-  await walk(root, { signal, skip: (file, _isFolder, stats) => !survey.meet(file, stats), visit: () => undefined });
-  return survey.conclude(() => false, signal);
+  const scan = new ContentScan({ root, prefix }, fromRoot, new IgnoreRules(workspace, repository));
+  await walk(root, { signal, skip: (file, _isFolder, stats) => !scan.add(file, stats), visit: () => undefined });
+  return scan.finish(() => false, signal);
 }
 
-/** What one walk saw of a workspace. A check goes by the walk of its sync, since a later one could see a later save. */
-export class Survey {
+/** What one walk saw of a workspace. A check uses the walk of its own sync, since a later walk could see a later save. */
+export class ContentScan {
   private readonly startedAt = Date.now();
   private readonly folders = new Set(['']);
   private readonly files = new Map<string, Stamp>();
-  /** These could change again and keep their stamps. */
+  /** Files so fresh that they could change again and keep their stamps. */
   private readonly justSaved: string[] = [];
   private readonly ignored: string[] = [];
 
@@ -57,8 +57,8 @@ export class Survey {
     private readonly rules: IgnoreRules,
   ) {}
 
-  /** Takes each entry, a folder before its content. False for one that is no part of the content. */
-  meet(file: string, stats: fs.Stats): boolean {
+  /** Call this for each entry, a folder before its content. Returns false for an entry that is no part of the content. */
+  add(file: string, stats: fs.Stats): boolean {
     const isFolder = stats.isDirectory();
     if (!this.folders.has(parentOf(file)) || isOverlaid(this.overlay, file, isFolder)) return false;
     if (isGitData(file) || isUnfinishedWrite(file) || this.isTillers(file)) return false;
@@ -73,23 +73,23 @@ export class Survey {
     return !isIgnored;
   }
 
-  /** If a file changed between the walk and its being read or copied, the id is like no other. */
-  async conclude(wasCopied: (file: string) => boolean, signal: AbortSignal): Promise<ContentId> {
+  /** If a file changed between the walk and its being read or copied, the id is random, so that it matches no other. */
+  async finish(wasCopied: (file: string) => boolean, signal: AbortSignal): Promise<ContentId> {
     const { files } = this;
     const { root } = this.extent;
     const yieldToEventLoop = pace(signal);
     const earlier = remembered.get(root);
-    const now: Readings = new Map();
+    const now: FileHashes = new Map();
     const lines = [...this.overlay].flatMap(([file, stamp]) =>
       stamp && !this.isTillers(file) ? `${file} ${stamp}` : [],
     );
     for (const [file, stamp] of files) {
       const known = earlier?.get(file);
-      const reading = known?.stamp === stamp ? known : { stamp, line: await lineFor(root, file, stamp) };
-      const wasOpened = reading !== known || wasCopied(file);
-      const isSteady = !wasOpened || hasStamp(root, file, stamp);
-      if (isSteady) now.set(file, reading);
-      lines.push(isSteady ? reading.line : randomUUID());
+      const hashed = known?.stamp === stamp ? known : { stamp, line: await lineFor(root, file, stamp) };
+      const wasOpened = hashed !== known || wasCopied(file);
+      const isUnchanged = !wasOpened || hasStamp(root, file, stamp);
+      if (isUnchanged) now.set(file, hashed);
+      lines.push(isUnchanged ? hashed.line : randomUUID());
       if (wasOpened) await yieldToEventLoop();
     }
     for (const file of this.justSaved) now.delete(file);
@@ -105,7 +105,7 @@ export class Survey {
   }
 }
 
-/** A file that is too large to read, or is someone else's, goes by its stamp. */
+/** A file that is too large to read, or that belongs to another user, is represented by its stamp. */
 async function lineFor(root: string, file: string, stamp: Stamp): Promise<string> {
   return `${file} ${await readVersion(root, file).then(fingerprint, () => stamp)}`;
 }

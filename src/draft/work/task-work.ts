@@ -15,7 +15,7 @@ import type { Snapshot } from '../changes/snapshot.js';
 import type { StoredForms } from '../changes/stored-forms.js';
 import { isSameVersion, type FileVersion } from '../changes/version.js';
 import { pace } from '../files/walk.js';
-import { isInconclusive, Judgements } from './judged-work.js';
+import { isInconclusive, VerdictHistory } from './verdict-history.js';
 
 /** One or more writes to a file of the draft, with nothing of the user's between them. */
 interface Write {
@@ -24,7 +24,7 @@ interface Write {
 }
 
 export interface Scope {
-  /** A task that wrote nothing gives way to the latest that did. */
+  /** If the current task wrote nothing, use the latest task that wrote something. */
   orEarlier?: boolean | undefined;
   /** In these files of the work, what earlier tasks have left pending counts too. */
   wholeFiles?: ReadonlySet<string>;
@@ -32,9 +32,9 @@ export interface Scope {
 
 /** What the user wants of a task. */
 export interface Instructions {
-  /** All that they have said of it. */
+  /** All that the user has said about the task. */
   words: string;
-  /** Why the model declared itself blocked, and what they have said since. */
+  /** Why the model declared itself blocked, and what the user has said since. */
   impasse?: { reason: string; answer: string };
   /** The latest earlier task with a verdict, if that had failing tests. `areOld`: they failed before that task too. */
   previous?: { words: string; failing: string[]; areOld?: boolean } | undefined;
@@ -43,7 +43,7 @@ export interface Instructions {
 interface Task {
   writes: Map<string, Write[]>;
   instructions: Instructions;
-  /** It was all rejected while it awaited a verdict. */
+  /** All its work was rejected while it awaited a verdict. */
   isDropped?: true;
   /** Some of its work has reached the user's files. */
   isAccepted?: true;
@@ -56,12 +56,12 @@ interface Task {
 export class TaskWork {
   /** Whether the draft has been written to since the task began. */
   hasWritten = false;
-  /** 'due': it awaits a verdict. 'unchecked': its verdict has a gap, or ran nothing. */
+  /** 'due': the work awaits a verdict. 'unchecked': its verdict has a gap, or ran nothing. */
   private state: 'due' | 'unchecked' | 'checked' = 'checked';
   private current: Task = { writes: new Map(), instructions: { words: '' } };
   /** The latest earlier task that wrote anything. */
   private earlier = this.current;
-  private judgements = new Judgements<Task>();
+  private verdicts = new VerdictHistory<Task>();
   /** The tasks whose work is pending in each file, or would be after an undo. */
   private readonly authors = new Map<string, Set<Task>>();
   private readonly pending = new Map<string, StoredChange>();
@@ -72,22 +72,21 @@ export class TaskWork {
     return [...this.current.writes.keys()];
   }
 
-  /** The files in which it goes on with the pending work of an earlier task. */
+  /** The files in which the current task continues the pending work of an earlier task. */
   get sharedPaths(): string[] {
     return this.paths.filter((path) => this.authorsOf(path).some((task) => task !== this.current));
   }
 
   get checksSoFar(): string[] {
-    return this.judgements.checks;
+    return this.verdicts.checks;
   }
 
-  /** Whether some of the work has had no verdict. */
   get isDue(): boolean {
     return this.state === 'due';
   }
 
   get hasVerdict(): boolean {
-    return this.judgements.latestOn(this.current) !== undefined;
+    return this.verdicts.latestOn(this.current) !== undefined;
   }
 
   /**
@@ -99,7 +98,7 @@ export class TaskWork {
     const files = new Map<string, Set<string>>();
     for (const task of new Set([...this.pending.keys()].flatMap((path) => this.authorsOf(path)))) {
       if (task === this.current || task === next?.task) continue;
-      for (const check of this.judgements.checksOwedBy(task, next))
+      for (const check of this.verdicts.checksOwedBy(task, next))
         files.set(check, new Set([...(files.get(check) ?? []), ...this.pendingPathsOf(task)]));
     }
     return files;
@@ -111,9 +110,9 @@ export class TaskWork {
       case 'task':
       case 'steer':
       case 'follow-up':
-        return this.hear(event.message);
+        return this.addInstruction(event.message);
       case 'goal-start':
-        if (beginsTask(event)) this.hear(event.text);
+        if (beginsTask(event)) this.addInstruction(event.text);
         if (event.continuesTask) this.current = this.subject({ orEarlier: true });
         return;
       case 'goal-end':
@@ -143,7 +142,7 @@ export class TaskWork {
     this.hasWritten = false;
     this.state = 'checked';
     this.current = this.earlier = { writes: new Map(), instructions: { words: '' } };
-    this.judgements = new Judgements();
+    this.verdicts = new VerdictHistory();
     this.authors.clear();
     this.pending.clear();
   }
@@ -211,7 +210,7 @@ export class TaskWork {
 
   private failuresLeftBy(task: Task): Instructions['previous'] {
     const { words, previous } = task.instructions;
-    const evidence = this.judgements.latestOn(task);
+    const evidence = this.verdicts.latestOn(task);
     if (!evidence || evidence.outcome === 'unchecked') return previous;
     const { failing = [], outcome } = evidence;
     return failing.length > 0 ? { words, failing, areOld: outcome === 'old-failures' } : undefined;
@@ -224,7 +223,7 @@ export class TaskWork {
     this.authors.get(path)?.add(this.current).delete(task);
   }
 
-  private hear(message: string): void {
+  private addInstruction(message: string): void {
     const { instructions } = this.current;
     instructions.words += `${message}\n`;
     if (instructions.impasse) instructions.impasse.answer += `${message}\n`;
@@ -233,7 +232,7 @@ export class TaskWork {
   private noteDecision({ decision, undone, path, write }: StoredDecision): void {
     for (const task of this.authorsOf(path)) {
       if (write) task.isAccepted = true;
-      if ((undone ?? decision) === 'reject') this.judgements.noteReject(task, { isUndone: undone !== undefined });
+      if ((undone ?? decision) === 'reject') this.verdicts.noteReject(task, { isUndone: undone !== undefined });
       if (undone && task.isDropped && task !== this.current) {
         this.takeOver(path, task);
         this.state = 'due';
@@ -243,7 +242,7 @@ export class TaskWork {
 
   private noteVerdict(evidence: Evidence): void {
     this.state = isInconclusive(evidence) ? 'unchecked' : 'checked';
-    this.judgements.add(this.judgedBy(evidence), evidence);
+    this.verdicts.add(this.judgedBy(evidence), evidence);
   }
 
   private noteWrite({ path, base, draft }: StoredChange): void {

@@ -2,7 +2,6 @@
 import { canonicalHost, type Endpoint } from './destinations.js';
 
 export interface ConnectionErrors {
-  /** Whether there is any. */
   isPresent: boolean;
   /** The addresses that did not answer. */
   addresses: Endpoint[];

@@ -1,4 +1,4 @@
-// A destination is what a yes to the network names: "example.com" for its web ports, or "example.com:5432".
+// A destination is what a network approval names: "example.com" for its web ports, or "example.com:5432".
 import net from 'node:net';
 import { matchesWildcard } from '../../text/patterns.js';
 
@@ -22,7 +22,7 @@ THIS_MACHINE.addSubnet('127.0.0.0', 8);
 THIS_MACHINE.addAddress('0.0.0.0');
 THIS_MACHINE.addSubnet('::', 127, 'ipv6');
 
-/** Every name and address of the loopback comes to "localhost". */
+/** Turns every name and address of the loopback into "localhost". */
 export function canonicalHost(given: string): string {
   const host = given.toLowerCase().replace(/\.$/, '');
   const address = host.replace(/^\[(.*)\]$/, '$1');
@@ -45,7 +45,7 @@ export function localPort(port: number): string {
 /** The destination of a URL, or of "host" or "host:port". Undefined for any other text. */
 export function parseDestination(text: string): string | undefined {
   const [, scheme = 'https:', rest = text] = /^(?:[a-z]+\+)?([a-z]+:)\/\/(.*)/is.exec(text) ?? [];
-  // The parser for web addresses spells every host in one way, and a scheme without a port keeps the one that is given.
+  // Parsing as http normalizes the host. Parsing with an unknown scheme keeps a port such as 80.
   if (!URL.canParse(`http://${rest}`) || !URL.canParse(`any://${rest}`)) return undefined;
   const { hostname } = new URL(`http://${rest}`);
   const port = Number(new URL(`any://${rest}`).port) || DEFAULT_PORTS[scheme.toLowerCase()];
@@ -72,7 +72,6 @@ export function isAddress(host: string): boolean {
   return net.isIP(host) !== 0 || host.startsWith('[');
 }
 
-/** Whether one of the patterns names the endpoint. */
 export function includesEndpoint(patterns: string[], { host, port }: Endpoint): boolean {
   return patterns.flatMap(endpointsOf).some((named) => named.port === port && hostMatches(named.host, host));
 }

@@ -23,7 +23,7 @@ export class Gateway {
     this.running.add(access);
   }
 
-  /** Ends the connections that only this command's yes allowed. */
+  /** Also ends the connections that only this command was allowed. */
   remove(access: NetworkAccess): void {
     this.running.delete(access);
     for (const [socket, endpoint] of this.open) if (!this.allows(endpoint)) socket.destroy();
@@ -67,15 +67,15 @@ export class Gateway {
       allowHalfOpen: true,
       noDelay: true,
     });
-    // Each side has made its own choice of when to send. Waiting once more would add 40 ms to a database's reply.
+    // Both ends already buffer as they need. Buffering once more would add 40 ms to a database's reply.
     inner.setNoDelay();
     pipeline(Object.assign(inner, { allowHalfOpen: true }), outer, inner, () => undefined);
   }
 
   /** Anyone can register a name that leads to the loopback, so a host that only a `*` allows may not lead there. */
   lookupFor({ host, port }: Endpoint): net.LookupFunction {
-    const isNamed = this.accesses.some(({ terms }) =>
-      terms.allowed.some((name) => [host, `${host}:${port}`].includes(name)),
+    const isNamed = this.accesses.some(({ policy }) =>
+      policy.allowed.some((name) => [host, `${host}:${port}`].includes(name)),
     );
     return (name, options, done) =>
       dns.lookup(name, options, (error, found, family) => {

@@ -3,13 +3,13 @@ import { hostSocketTable, listeningPorts, type TcpSocket } from './tcp-table.js'
 export interface HostPorts {
   /** The ports that were served on this machine before a command began. */
   served: number[];
-  /** Those of them that took a new connection while it ran. */
+  /** The served ports that took a new connection while the command ran. */
   contacted: number[];
 }
 
 const POLL_MS = 500;
 
-/** Without a sandbox, the machine's table of connections is all there is to know of what `work` reached. */
+/** Without a sandbox, only the machine's table of connections shows what `work` reached. */
 export async function withContactedPorts<T>(work: () => Promise<T>): Promise<{ result: T; hostPorts?: HostPorts }> {
   const before = await hostSocketTable();
   const served = listeningPorts(before);

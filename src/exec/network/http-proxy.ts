@@ -9,7 +9,7 @@ export const PROXY_USER = 'tiller';
 
 /**
  * An HTTP proxy that lets through what the gateway admits, by way of the user's own proxy if they have one. TLS passes
- * through it unopened. With a `password`, it serves only those who know it.
+ * through it unopened. With a `password`, it serves only clients that send it.
  */
 export async function createHttpProxy(
   gateway: Gateway,

@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import { orNothing } from '../../base/errors.js';
 import { socketsOf } from './tcp-table.js';
 
-/** A process that listens on a port of this machine. */
 export interface Listener {
   pid: number;
   cwd: string;

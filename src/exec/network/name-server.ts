@@ -1,7 +1,7 @@
 import type dgram from 'node:dgram';
 import dnsPacket, { type Answer } from 'dns-packet';
 
-/** Each gives nothing for a name that is not to be found. */
+/** Both methods return undefined for a name that is not found. */
 export interface Names {
   addressOf(name: string): Promise<string | undefined>;
   /** The servers and options that a database's name stands for, as in a `mongodb+srv` address. */
@@ -10,7 +10,7 @@ export interface Names {
 
 const NO_SUCH_NAME = 3;
 
-/** Answers the name lookups of a sandbox. None goes on to a real server as it is, since a name can carry data. */
+/** Answers the name lookups of a sandbox. No query is forwarded as it is, since a name can carry data. */
 export function serveNames(socket: dgram.Socket, names: Names): void {
   const recordsFor = async (name: string, type: string | undefined): Promise<Answer[] | undefined> => {
     if (type === 'SRV' || type === 'TXT') return names.recordsOf(name, type);

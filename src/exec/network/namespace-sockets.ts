@@ -19,7 +19,7 @@ process.on('message', ({ kind, address, port }, outer) => {
 /** Wraps a command line so that it runs in the namespace. */
 export type Enter = (argv: string[]) => [string, ...string[]];
 
-/** A short-lived process in a network namespace, which makes sockets there for this one. One request at a time. */
+/** A short-lived process that makes sockets in a network namespace and hands them to Tiller. One request at a time. */
 export class NamespaceSockets {
   private readonly child: ChildProcess;
 
@@ -39,7 +39,7 @@ export class NamespaceSockets {
     return (await this.request({ kind: 'udp', address, port })) as dgram.Socket | undefined;
   }
 
-  /** Joins a connection of the host to a port of the namespace's loopback, for as long as this is open. */
+  /** Joins a connection of the host to a port of the namespace's loopback, until `close` is called. */
   relay(outer: net.Socket, port: number): void {
     this.child.send({ kind: 'relay', port }, outer, (error) => error && outer.destroy());
   }

@@ -3,49 +3,47 @@ import { destinationOf, endpointsOf, hostMatches, includesEndpoint, type Endpoin
 export interface NetworkRules {
   /** Destinations, whose hosts may hold `*`. */
   allowed: string[];
-  /** These stay closed whatever is allowed. A host without a port is closed on all its ports. */
+  /** These are denied whatever is allowed. A host without a port is denied on all its ports. */
   denied: string[];
 }
 
-export interface NetworkTerms extends NetworkRules {
+export interface NetworkPolicy extends NetworkRules {
   /** Whether the servers that the command starts can be opened from the user's machine. */
   isPublished?: boolean | undefined;
   /** Ports of the loopback that take a connection only to record it as refused. */
   watchedPorts?: number[] | undefined;
 }
 
-/** More than a card can show. A process that makes up names must not fill the log. */
+/** More than an approval card can show. A process that makes up names must not fill the log. */
 const MAX_REFUSED = 12;
 
 /** What one command may reach, and what the sandbox saw it try. */
 export class NetworkAccess {
-  /** The destinations that it was kept from. */
   readonly refused = new Set<string>();
-  /** The ports of the user's loopback to which a connection was let through while it ran. */
+  /** The ports of the user's loopback that the command was allowed to connect to, and did. */
   readonly usedPorts = new Set<number>();
   /** The ports of the sandbox's own loopback that have carried a connection. */
   ownPorts: number[] = [];
-  /** Whether it connected to a port of that loopback on which nothing listened. */
+  /** Whether the command connected to a port of the sandbox's loopback on which nothing listened. */
   hasMissedPort = false;
-  /** Whether every name that it looks up in vain is among the refused. */
+  /** Whether the sandbox sees name lookups, so that every failed lookup is in `refused`. */
   seesLookups = false;
   /** The hosts that have an address on the sandbox's loopback, by that address. */
   hostAt = new Map<string, string>();
 
-  constructor(readonly terms: NetworkTerms) {}
+  constructor(readonly policy: NetworkPolicy) {}
 
   allows(endpoint: Endpoint): boolean {
-    return includesEndpoint(this.terms.allowed, endpoint) && !this.denies(endpoint);
+    return includesEndpoint(this.policy.allowed, endpoint) && !this.denies(endpoint);
   }
 
   denies(endpoint: Endpoint): boolean {
-    const { denied } = this.terms;
+    const { denied } = this.policy;
     return includesEndpoint(denied, endpoint) || denied.some((pattern) => hostMatches(pattern, endpoint.host));
   }
 
-  /** The ports that it may reach on a host. */
   portsOf(host: string): number[] {
-    const ports = this.terms.allowed.flatMap(endpointsOf).map(({ port }) => port);
+    const ports = this.policy.allowed.flatMap(endpointsOf).map(({ port }) => port);
     return [...new Set(ports)].filter((port) => this.allows({ host, port }));
   }
 

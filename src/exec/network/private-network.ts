@@ -31,7 +31,7 @@ export class PrivateNetwork {
   private readonly addresses = new Map([[LOOPBACK, OWN_ADDRESS]]);
   private readonly listeners = new Map<string, { endpoint: Endpoint; server: net.Server }>();
   /** The ports on which the gateway has listened. Their closed connections stay in the kernel's table. */
-  private readonly lent = new Set<number>();
+  private readonly gatewayPorts = new Set<number>();
   /** The port of each server that an SRV record has named. */
   private readonly announcedPorts = new Map<string, number>();
   private names: dgram.Socket | undefined;
@@ -43,7 +43,7 @@ export class PrivateNetwork {
     private readonly pid: string,
   ) {}
 
-  /** Keeps the ways out open while `work` runs a command, which needs the variables that it is given. */
+  /** Keeps the allowed destinations open while `work` runs a command. `work` must give the command the variables. */
   async during<T>(
     access: NetworkAccess,
     env: NodeJS.ProcessEnv,
@@ -54,7 +54,7 @@ export class PrivateNetwork {
     const failedBefore = failedConnections(this.pid);
     try {
       const variables = await this.withSockets((sockets) => this.open(access, env, sockets));
-      if (access.terms.isPublished) unpublish = publishPorts(this.enter, () => this.ownPorts({ isListening: true }));
+      if (access.policy.isPublished) unpublish = publishPorts(this.enter, () => this.ownPorts({ isListening: true }));
       return await work(variables);
     } finally {
       access.hasMissedPort = failedConnections(this.pid) > failedBefore;
@@ -95,10 +95,10 @@ export class PrivateNetwork {
     const served = access.portsOf(LOOPBACK).length > 0 ? listeningPorts(socketsOf('self')) : [];
     const local = [
       ...access.portsOf(LOOPBACK).filter((port) => served.includes(port)),
-      ...(access.terms.watchedPorts ?? []),
+      ...(access.policy.watchedPorts ?? []),
     ];
     for (const port of local) await this.listen({ host: LOOPBACK, port }, sockets);
-    for (const endpoint of access.terms.allowed.flatMap(endpointsOf).filter(({ host }) => net.isIPv4(host))) {
+    for (const endpoint of access.policy.allowed.flatMap(endpointsOf).filter(({ host }) => net.isIPv4(host))) {
       await this.claimAddress(endpoint.host);
       await this.listen(endpoint, sockets);
     }
@@ -117,7 +117,7 @@ export class PrivateNetwork {
     });
   }
 
-  /** These records are the real ones, so they are looked up only for a host that is allowed. */
+  /** These records come from a real server, so they are looked up only for a host that is allowed. */
   private async recordsOf(name: string, type: 'SRV' | 'TXT'): Promise<Answer[] | undefined> {
     const host = canonicalHost(name.replace(/^_[a-z]+\._(?:tcp|udp)\./, ''));
     if (this.gateway.portsOf(host).length === 0) return this.refuse(host);
@@ -167,11 +167,11 @@ export class PrivateNetwork {
   }
 
   private closeUnused(): void {
-    const watched = this.gateway.accesses.flatMap(({ terms }) => terms.watchedPorts ?? []);
+    const watched = this.gateway.accesses.flatMap(({ policy }) => policy.watchedPorts ?? []);
     for (const [key, { endpoint, server }] of this.listeners) {
       if (this.gateway.allows(endpoint) || (endpoint.host === LOOPBACK && watched.includes(endpoint.port))) continue;
       this.listeners.delete(key);
-      this.lent.add(endpoint.port);
+      this.gatewayPorts.add(endpoint.port);
       server.close();
     }
   }
@@ -179,7 +179,7 @@ export class PrivateNetwork {
   /** The ports of the commands' own servers, or of the connections among the commands. */
   private ownPorts({ isListening }: { isListening: boolean }): number[] {
     const ours = [...[...this.listeners.values()].map(({ endpoint }) => endpoint.port), this.proxy?.port];
-    const isOurs = (port: number): boolean => ours.includes(port) || (!isListening && this.lent.has(port));
+    const isOurs = (port: number): boolean => ours.includes(port) || (!isListening && this.gatewayPorts.has(port));
     const sockets = socketsOf(this.pid).filter((socket) => socket.isListening === isListening);
     const own = sockets.filter(({ port, peerPort }) => !isOurs(port) && !isOurs(peerPort));
     return [...new Set(own.flatMap(({ port, peerPort }) => [port, peerPort]))].filter(Boolean);

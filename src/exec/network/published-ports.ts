@@ -3,7 +3,7 @@ import { NamespaceSockets, type Enter } from './namespace-sockets.js';
 
 const POLL_MS = 200;
 
-/** Opens each port that `served` names on the user's loopback too, unless it is taken. Returns the way to end that. */
+/** Opens each port of `served` on the user's loopback too, unless it is taken. The returned function closes them. */
 export function publishPorts(enter: Enter, served: () => number[]): () => Promise<void> {
   const sockets = new NamespaceSockets(enter);
   const servers = new Map<number, net.Server>();

@@ -1,4 +1,4 @@
-// What a command was kept from: what the sandbox saw it try, joined with what its output says.
+// Finds the destinations that a command was refused, from what the sandbox saw and from the command's output.
 import type { Refusals } from '../../protocol/events/permissions.js';
 import { configuredServices } from './configured-services.js';
 import { connectionErrorsIn } from './connection-errors.js';
@@ -7,13 +7,13 @@ import type { NetworkAccess } from './network-access.js';
 import { hostSocketTable, listeningPorts } from './tcp-table.js';
 import { usersProxy, type UsersProxy } from './users-proxy.js';
 
-/** Tests look these up in order to fail. */
+/** Tests look these names up in order to fail. */
 const NEVER_EXISTS = /\.(invalid|example)$/;
-/** Browsers and build tools call these by themselves. Such a host counts only where the output names it. */
+/** Browsers and build tools call these hosts by themselves. Such a host counts only if the output names it. */
 const BACKGROUND =
   /^((update|safebrowsing|content-autofill|optimizationguide-pa|clientservices)\.googleapis|(www|accounts|mtalk|clients\d|android\.clients)\.google|.*\.gvt\d|.*\.services\.mozilla|detectportal\.firefox)\.com$|^telemetry\./;
 
-/** Undefined if there is no sign that it tried to reach anything. */
+/** Undefined if there is no sign that the command tried to reach anything. */
 export async function refusalsOf(access: NetworkAccess, output: string, root: string): Promise<Refusals | undefined> {
   const errors = connectionErrorsIn(output);
   const addressed = errors.addresses.map(({ host, port }) => ({

@@ -5,10 +5,10 @@ import { runProgram } from '../run-program.js';
 
 export interface TcpSocket {
   port: number;
-  /** Zero for one that listens. */
+  /** Zero for a socket that listens. */
   peerPort: number;
   isListening: boolean;
-  /** Linux only. It leads to the process. */
+  /** Linux only. The inode identifies the process that owns the socket. */
   inode?: string;
 }
 

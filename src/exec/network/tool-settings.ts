@@ -7,15 +7,13 @@ import { decodeLines } from '../../text/decode.js';
 import { parseDestination } from './destinations.js';
 
 interface Tool {
-  /** The commands that download through it. */
   commands: RegExp;
   /** Settings files: below the project, or below the home folder if they start with `~`. */
   files: string[];
-  /** The variables that name a settings file. */
   fileVariables?: string[];
   /** Variables and settings whose values are its registries. */
   registry: RegExp;
-  /** Those among them that take the public registry's place. */
+  /** The `registry` settings that replace the public registry. */
   replaces?: RegExp;
   /** The hosts of the public registry. The first is the one that settings name. */
   defaults: string[];
@@ -63,7 +61,7 @@ const TOOLS: Tool[] = [
   { commands: /^(dotnet|nuget) /, files: [], registry: /^$/, defaults: ['api.nuget.org'] },
 ];
 
-/** INI, TOML and YAML all write a setting of this kind so. */
+/** A simple setting, as INI, TOML and YAML all write it. */
 const SETTING = /^[ \t]*["']?(@[\w.-]+:registry|[\w-]+)["']?[ \t]*[=:][ \t]*(.*(?:\n[ \t]+\w+:\/\/.*)*)/gm;
 /** A section of git's settings such as `[http "https://example.com"]`. */
 const FOR_ONE_SITE = /^[ \t]*\[\w+ "[^[]*/gm;
@@ -76,7 +74,7 @@ export function registriesFor(commands: string[], root: string): string[] {
   return [...new Set(tools.flatMap((tool) => registriesOf(tool, root)))];
 }
 
-/** The proxy that a package manager's or git's settings name, and the hosts that go without it. The project has no say. */
+/** The proxy in a package manager's or git's settings, and the hosts that bypass it. Project files are not read. */
 export function configuredProxy(): { address: string; exceptions: string[] } | undefined {
   const files = [...TOOLS.flatMap(filesOf), '~/.gitconfig'].filter(
     (file) => file.startsWith('~') || path.isAbsolute(file),
@@ -98,7 +96,7 @@ function registriesOf(tool: Tool, root: string): string[] {
   const destinationsOf = ([, value]: [string, string]): string[] =>
     (value.match(URLS) ?? []).flatMap((url) => parseDestination(url) ?? []);
   const named = settings.filter(([name]) => tool.registry.test(name));
-  // Variables come first and then the nearest file, as the tools have it.
+  // Variables come first and then the nearest file, as in the tools themselves.
   const main = named.find((setting) => tool.replaces?.test(setting[0]) && destinationsOf(setting).length > 0);
   const others = named.filter(([name]) => !tool.replaces?.test(name));
   const own = [...(main ? [main] : []), ...others].flatMap(destinationsOf);

@@ -4,7 +4,7 @@ import { configuredProxy } from './tool-settings.js';
 
 /** The proxy through which the user's own programs reach the network. */
 export interface UsersProxy {
-  /** Its addresses. A yes to one of them would open all that lies behind it. */
+  /** The proxy's addresses. Allowing one of them would open all that lies behind the proxy. */
   destinations: string[];
   /** Undefined for a URL that is reached directly. */
   forUrl(url: string): string | undefined;

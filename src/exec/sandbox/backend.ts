@@ -4,36 +4,36 @@ import type { NetworkAccess } from '../network/network-access.js';
 import type { ProcessOptions, ProcessResult } from '../run-process.js';
 import { runProgram } from '../run-program.js';
 
-/** A command line, and the part of the world that it may have. */
+/** A command line, and all that it may access. */
 export interface SandboxedCommand {
   command: string;
   cwd: string;
   env: NodeJS.ProcessEnv;
-  /** In order. Only these and a temporary folder keep writes. */
+  /** Mounted in this order. Only writable mounts and a temporary folder keep writes. */
   mounts: Mount[];
-  /** Files and folders that it cannot read, unless they are mounted. */
+  /** Files and folders that the command cannot read, unless they are mounted. */
   hidden: string[];
-  /** Copies with stand-ins that it sees in the place of the user's files with logins. */
+  /** Copies with stand-ins that are shown in place of the user's files with logins. */
   loginCopies: Pick<Mount, 'source' | 'target'>[];
   network: NetworkAccess;
 }
 
 /** Where the commands of one replica run. They share a temporary folder, package caches and a loopback. */
 export interface SandboxBackend {
-  run(job: SandboxedCommand, options: ProcessOptions): Promise<ProcessResult>;
+  run(request: SandboxedCommand, options: ProcessOptions): Promise<ProcessResult>;
   close(): Promise<void>;
 }
 
-/** Package managers would else try a network that is not there for a minute or more. */
+/** Without these, package managers retry a missing network for a minute or more. */
 const NO_RETRIES = {
   npm_config_fetch_retries: '0',
   npm_config_audit: 'false',
-  // With none, pip does not say why it found nothing.
+  // With no retries, pip does not say why it found nothing.
   PIP_RETRIES: '1',
   CARGO_NET_RETRY: '0',
 };
 
-/** A tool that reports home would cost the user a question about a host that the work does not need. */
+/** Telemetry would cost the user a question about a host that the work does not need. */
 const NO_CALLS_HOME = {
   npm_config_update_notifier: 'false',
   PIP_DISABLE_PIP_VERSION_CHECK: '1',
@@ -47,8 +47,8 @@ const NO_CALLS_HOME = {
   ),
 };
 
-export function networkEnv({ terms }: NetworkAccess): NodeJS.ProcessEnv {
-  return { ...NO_CALLS_HOME, ...(terms.allowed.length === 0 && NO_RETRIES) };
+export function networkEnv({ policy }: NetworkAccess): NodeJS.ProcessEnv {
+  return { ...NO_CALLS_HOME, ...(policy.allowed.length === 0 && NO_RETRIES) };
 }
 
 /** Runs an empty command in a sandbox, and returns the reason if that fails. */

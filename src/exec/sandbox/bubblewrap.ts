@@ -17,49 +17,50 @@ const TEMPORARY = ['/tmp', '/var/tmp'];
 /** Daemons keep their sockets in /run. */
 const REPLACED = [...TEMPORARY, '/run'];
 
-/** Linux's sandbox. The machine is there to be read, and only the job's mounts keep writes. */
+/** Linux's sandbox. The whole machine is readable, and only the requested mounts keep writes. */
 export class Bubblewrap implements SandboxBackend {
   private shared: { namespaces: Namespaces; network: PrivateNetwork } | undefined;
   private readonly lock = new Mutex();
 
   constructor(private readonly scratch: string) {}
 
-  async run(job: SandboxedCommand, options: ProcessOptions): Promise<ProcessResult> {
-    const { namespaces, network } = await this.lock.runExclusive(() => this.prepare(job));
-    const { layered } = namespaces;
-    const searched = searchPath(job.env);
+  async run(request: SandboxedCommand, options: ProcessOptions): Promise<ProcessResult> {
+    const { namespaces, network } = await this.lock.runExclusive(() => this.prepare(request));
+    const { overlaidCaches } = namespaces;
+    const searched = searchPath(request.env);
     const outer = [
-      ...layered.map((cache) => ({ source: cache, target: cache, writable: true })),
+      ...overlaidCaches.map((cache) => ({ source: cache, target: cache, writable: true })),
       ...realPaths(TEMPORARY).map((target) => ({ source: path.join(this.scratch, 'tmp'), target, writable: true })),
     ];
-    const shown = [...searched.flatMap(installationOf), ...realPaths(certificatesOf(job.env)).filter(isReplaced)];
+    const shown = [...searched.flatMap(installationOf), ...realPaths(certificatesOf(request.env)).filter(isReplaced)];
     const resolver = realPaths(['/etc/resolv.conf']).map((target) => ({
       source: path.join(this.scratch, 'resolv.conf'),
       target,
     }));
-    const isUnmounted = (file: string): boolean => !job.mounts.some(({ target }) => isInside(target, file));
+    const isUnmounted = (file: string): boolean => !request.mounts.some(({ target }) => isInside(target, file));
     const inner = [
       ...shown.filter(isUnmounted).map((file) => ({ source: file, target: file, writable: false })),
-      ...job.mounts,
+      ...request.mounts,
     ];
     const isOwnFile = ({ target }: { target: string }): boolean =>
-      isUnmounted(target) && !isReplaced(target) && !job.hidden.some((above) => isInside(above, target));
-    const swapped = [...resolver, ...job.loginCopies.filter(isOwnFile)].map((file) => ({ ...file, writable: false }));
+      isUnmounted(target) && !isReplaced(target) && !request.hidden.some((above) => isInside(above, target));
+    const logins = request.loginCopies.filter(isOwnFile);
+    const swapped = [...resolver, ...logins].map((file) => ({ ...file, writable: false }));
     const argv = [
       ...['bwrap', ...isolation(), ...bindsOf(outer), '--tmpfs', '/run'],
-      ...this.withHidden(inner, [...job.hidden, ...hostSockets()]),
+      ...this.withHidden(inner, [...request.hidden, ...hostSockets()]),
       ...bindsOf(swapped),
-      ...['--chdir', job.cwd, '--', ...systemShell().argv(job.command)],
+      ...['--chdir', request.cwd, '--', ...systemShell().argv(request.command)],
     ];
     const env = {
-      ...job.env,
-      ...privateCaches(job.env, [...layered, ...writableOf(job)], '/tmp'),
-      ...networkEnv(job.network),
+      ...request.env,
+      ...privateCaches(request.env, [...overlaidCaches, ...writableOf(request)], '/tmp'),
+      ...networkEnv(request.network),
       PATH: searched.join(':'),
       TMPDIR: '/tmp',
     };
-    // From the replica, a relative PATH would find a bwrap of the model's making. Its PID namespace ends all daemons.
-    return network.during(job.network, env, (proxy) => {
+    // From the replica, a relative PATH could find a bwrap that the model made. The PID namespace ends all daemons.
+    return network.during(request.network, env, (proxy) => {
       const place = { cwd: '/', env: { ...env, ...proxy } };
       return runProcess(namespaces.enter(argv), place, { ...options, mayLeaveDaemons: true });
     });
@@ -68,18 +69,18 @@ export class Bubblewrap implements SandboxBackend {
   close(): Promise<void> {
     return this.lock.runExclusive(async () => {
       await this.shared?.network.close();
-      await this.shared?.namespaces.holder.stop();
+      await this.shared?.namespaces.keepAlive.stop();
     });
   }
 
-  private async prepare(job: SandboxedCommand): Promise<NonNullable<Bubblewrap['shared']>> {
-    if (this.shared?.namespaces.holder.isAlive) return this.shared;
+  private async prepare(request: SandboxedCommand): Promise<NonNullable<Bubblewrap['shared']>> {
+    if (this.shared?.namespaces.keepAlive.isAlive) return this.shared;
     await this.shared?.network.close();
     fs.mkdirSync(path.join(this.scratch, 'tmp'), { recursive: true });
     fs.writeFileSync(path.join(this.scratch, 'empty'), '');
     fs.writeFileSync(path.join(this.scratch, 'resolv.conf'), `nameserver ${NAME_SERVER}\n`);
-    // A layer would swallow what is written to a mount below it.
-    const taken = [this.scratch, ...writableOf(job)];
+    // An overlay would swallow what is written to a mount below it.
+    const taken = [this.scratch, ...writableOf(request)];
     const overlaps = (cache: string): boolean => taken.some((at) => isInside(cache, at) || isInside(at, cache));
     const caches = cacheFolders().filter((cache) => !overlaps(cache));
     const namespaces = await Namespaces.create(caches, path.join(this.scratch, 'layers'));
@@ -107,7 +108,7 @@ export class Bubblewrap implements SandboxBackend {
   }
 }
 
-/** Why this user cannot have the sandbox, if that is so. */
+/** Why this user cannot have the sandbox, or undefined if it works. */
 export async function probeBubblewrap(): Promise<SandboxUnavailable | undefined> {
   let namespaces: Namespaces | undefined;
   try {
@@ -116,7 +117,7 @@ export async function probeBubblewrap(): Promise<SandboxUnavailable | undefined>
   } catch (error) {
     return hasCode(error, 'ENOENT') ? { kind: 'missing' } : { kind: 'blocked', detail: messageOf(error) };
   } finally {
-    await namespaces?.holder.stop();
+    await namespaces?.keepAlive.stop();
   }
 }
 

@@ -1,10 +1,10 @@
-// Toolchains write to caches under the home folder. A sandboxed command gets private ones, so it can poison none.
+// Toolchains write to caches in the home folder. A sandboxed command gets private caches, so it cannot poison these.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { isInside, realPaths } from './hidden.js';
 
-/** Below the home folder. Where the kernel allows it, each gets a private layer on top of the user's content. */
+/** Below the home folder. Where the kernel allows it, each gets a private overlay on the user's content. */
 const FOLDERS = [
   ...['.cache', '.npm', '.yarn', '.bun', '.local/share/pnpm', '.local/state', '.cargo', '.rustup', 'go'],
   ...['.m2', '.gradle', '.ivy2', '.nuget', '.dotnet', '.gem', '.bundle', '.composer', '.pub-cache'],
@@ -20,7 +20,7 @@ const DISPOSABLE = {
   UV_CACHE_DIR: '.cache/uv',
   GOCACHE: '.cache/go-build',
 };
-/** These hold what builds need offline, so a private one stands in only for one that does not exist. */
+/** These stores hold what builds need offline, so a store is replaced by a private folder only if it does not exist. */
 const STORES = {
   CARGO_HOME: '.cargo',
   GOPATH: 'go',

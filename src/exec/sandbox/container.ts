@@ -7,7 +7,7 @@ import { WHOLE_NETWORK } from '../network/destinations.js';
 import { runProcess, UNATTENDED, type ProcessOptions, type ProcessResult } from '../run-process.js';
 import { runProgram } from '../run-program.js';
 import { networkEnv, type SandboxBackend, type SandboxedCommand } from './backend.js';
-import { Holder } from './holder.js';
+import { KeepAliveProcess } from './keep-alive-process.js';
 
 export interface ContainerImage {
   engine: 'podman' | 'docker';
@@ -16,27 +16,27 @@ export interface ContainerImage {
 
 const BASH_OR_SH = 'if command -v bash >/dev/null; then exec bash -c "$0"; else exec sh -c "$0"; fi';
 
-/** Runs each command in a container of its own, which has the image, the job's mounts, and none of the host's variables. */
+/** Runs each command in a container of its own, which has the image, the requested mounts, and none of the host's variables. */
 export class Container implements SandboxBackend {
-  /** Commands join its loopback, and its processes, so that they end with it even if the host is killed. */
-  private holder: Holder | undefined;
-  private holderName = '';
+  /** Commands join this container's loopback and PID namespace, so that they end with it even if the host is killed. */
+  private keepAlive: KeepAliveProcess | undefined;
+  private keepAliveName = '';
   private readonly lock = new Mutex();
 
   constructor(
     private readonly scratch: string,
-    private readonly from: ContainerImage,
+    private readonly container: ContainerImage,
   ) {}
 
   async run({ command, cwd, mounts, network }: SandboxedCommand, options: ProcessOptions): Promise<ProcessResult> {
-    const holder = `container:${await this.lock.runExclusive(() => this.hold())}`;
+    const keepAlive = `container:${await this.lock.runExclusive(() => this.startKeepAlive())}`;
     const name = `tiller-${randomUUID()}`;
     const temporary = { source: path.join(this.scratch, 'tmp'), target: '/tmp', writable: true };
     fs.mkdirSync(path.join(temporary.source, '.home'), { recursive: true });
     const given = { ...UNATTENDED, ...options.env, ...networkEnv(network) };
-    const isOnline = network.terms.allowed.includes(WHOLE_NETWORK);
+    const isOnline = network.policy.allowed.includes(WHOLE_NETWORK);
     const flags = [
-      ...['--pid', holder, ...(isOnline ? [] : ['--network', holder]), '--workdir', cwd],
+      ...['--pid', keepAlive, ...(isOnline ? [] : ['--network', keepAlive]), '--workdir', cwd],
       ...[temporary, ...mounts].flatMap(({ source, target, writable }) => [
         '--mount',
         ['type=bind', field(`source=${source}`), field(`target=${target}`), ...(writable ? [] : ['readonly'])].join(),
@@ -48,28 +48,29 @@ export class Container implements SandboxBackend {
     const place = { cwd: '/', env: { ...process.env, ...given } };
     const result = await runProcess(argv, place, { ...options, mayLeaveDaemons: true });
     // Killing the engine's client leaves the container running.
-    if (result.end.kind !== 'exited') await runProgram(this.from.engine, ['kill', name], { cwd: '/', reject: false });
+    if (result.end.kind !== 'exited')
+      await runProgram(this.container.engine, ['kill', name], { cwd: '/', reject: false });
     return result;
   }
 
   async close(): Promise<void> {
-    await this.lock.runExclusive(() => this.holder?.stop());
+    await this.lock.runExclusive(() => this.keepAlive?.stop());
   }
 
-  private async hold(): Promise<string> {
-    if (this.holder?.isAlive) return this.holderName;
-    const { engine, image } = this.from;
-    this.holderName = `tiller-${randomUUID()}`;
-    const argv = this.argv(this.holderName, ['--interactive', '--network', 'none'], ['echo ready; exec cat']);
-    this.holder = await Holder.start(argv).catch((cause: unknown) => {
+  private async startKeepAlive(): Promise<string> {
+    if (this.keepAlive?.isAlive) return this.keepAliveName;
+    const { engine, image } = this.container;
+    this.keepAliveName = `tiller-${randomUUID()}`;
+    const argv = this.argv(this.keepAliveName, ['--interactive', '--network', 'none'], ['echo ready; exec cat']);
+    this.keepAlive = await KeepAliveProcess.start(argv).catch((cause: unknown) => {
       throw new Refusal(`${engine} cannot start a container of ${image}. ${messageOf(cause)}`, { cause });
     });
-    return this.holderName;
+    return this.keepAliveName;
   }
 
   /** Nothing is pulled unasked. Podman maps the user to root by itself, and Docker must be told who owns the replica. */
   private argv(name: string, flags: string[], script: string[]): [string, ...string[]] {
-    const { engine, image } = this.from;
+    const { engine, image } = this.container;
     const user = engine === 'docker' ? `${process.getuid?.() ?? 0}:${process.getgid?.() ?? 0}` : '0';
     const confined = ['--user', user, '--cap-drop', 'ALL', '--security-opt', 'no-new-privileges'];
     const disposable = ['--rm', '--pull', 'never', '--name', name, '--security-opt', 'label=disable'];

@@ -27,7 +27,7 @@ export function hostSockets(): string[] {
   return [...new Set(table.match(/(?<= )\/.*/g))];
 }
 
-/** Those of the paths that lead somewhere, without links. */
+/** The real paths of the paths that exist. */
 export function realPaths(paths: string[]): string[] {
   const real = paths.flatMap((file) => (fs.existsSync(file) ? fs.realpathSync.native(file) : []));
   return [...new Set(real)];

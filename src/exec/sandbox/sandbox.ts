@@ -1,7 +1,7 @@
 import { Refusal } from '../../base/errors.js';
 import type { SandboxUnavailable, SandboxMode } from '../../protocol/events/permissions.js';
 import { canBind } from '../bind.js';
-import type { NetworkTerms } from '../network/network-access.js';
+import type { NetworkPolicy } from '../network/network-access.js';
 import { isOnPath } from '../shell.js';
 import type { SandboxBackend } from './backend.js';
 import { Bubblewrap, probeBubblewrap } from './bubblewrap.js';
@@ -22,21 +22,20 @@ export interface SandboxSettings {
 export type Sandbox =
   | { kind: 'bubblewrap' | 'seatbelt' }
   | ({ kind: 'container' } & ContainerImage)
-  | { kind: 'none'; lack: SandboxUnavailable };
+  | { kind: 'none'; reason: SandboxUnavailable };
 
 /** What a command has been allowed beyond the replica. */
-export interface Access extends Pick<NetworkTerms, 'isPublished' | 'watchedPorts'> {
-  /** The hosts and ports that it may reach. */
+export interface Access extends Pick<NetworkPolicy, 'isPublished' | 'watchedPorts'> {
   destinations?: string[] | undefined;
-  /** Whether it gets the real secrets. By default a check does, and a command of the model's gets stand-ins. */
+  /** By default a check gets the real secrets, and a command of the model's gets stand-ins. */
   hasSecrets?: boolean | undefined;
-  /** The variables that have stand-ins, though it gets the real secrets. */
+  /** The variables that keep their stand-ins even with `hasSecrets`. */
   madeUpVariables?: string[] | undefined;
-  /** Whether its git lacks the closed files, as that of the model's commands always does. */
+  /** Whether secret files are left out of git's history, as they always are for the model's commands. */
   screensHistory?: boolean | undefined;
-  /** Whether it gets the user's logins for package registries, even so. */
+  /** Whether the command gets the user's logins for package registries, even without `hasSecrets`. */
   hasLogins?: boolean | undefined;
-  /** For a container engine, which cannot work from inside. */
+  /** Set for a container engine, which cannot work inside the sandbox. */
   leavesSandbox?: boolean | undefined;
 }
 
@@ -46,13 +45,14 @@ let worksOnPath: string | undefined;
 export async function sandboxFor(settings: SandboxSettings): Promise<Sandbox> {
   const { sandboxMode, isolation } = settings;
   if (sandboxMode === 'container') return { kind: 'container', ...imageOf(settings) };
-  if (sandboxMode === 'danger-full-access' || isolation === 'off') return { kind: 'none', lack: { kind: 'off' } };
-  if (process.platform !== 'linux' && process.platform !== 'darwin') return { kind: 'none', lack: { kind: 'system' } };
+  if (sandboxMode === 'danger-full-access' || isolation === 'off') return { kind: 'none', reason: { kind: 'off' } };
+  if (process.platform !== 'linux' && process.platform !== 'darwin')
+    return { kind: 'none', reason: { kind: 'system' } };
 
   const isLinux = process.platform === 'linux';
   const { PATH = '' } = process.env;
-  const lack = worksOnPath === PATH ? undefined : await (isLinux ? probeBubblewrap() : probeSeatbelt());
-  if (lack) return { kind: 'none', lack };
+  const reason = worksOnPath === PATH ? undefined : await (isLinux ? probeBubblewrap() : probeSeatbelt());
+  if (reason) return { kind: 'none', reason };
   worksOnPath = PATH;
   return { kind: isLinux ? 'bubblewrap' : 'seatbelt' };
 }
@@ -62,8 +62,8 @@ export async function bindsReplica({ kind }: Sandbox, { isolation }: SandboxSett
   return kind === 'none' ? isolation !== 'off' && canBind() : kind !== 'seatbelt';
 }
 
-/** `scratch` is a private folder that lasts as long as the enclosure. */
-export function enclosureFor(sandbox: Sandbox, scratch: string): SandboxBackend | undefined {
+/** `scratch` is a private folder that lasts as long as the backend. */
+export function createBackend(sandbox: Sandbox, scratch: string): SandboxBackend | undefined {
   switch (sandbox.kind) {
     case 'bubblewrap':
       return new Bubblewrap(scratch);

@@ -27,32 +27,32 @@ const BASE = [
 /** Programs that use the system's TLS check certificates through this service. */
 const TLS = '(allow mach-lookup (global-name "com.apple.trustd.agent"))';
 
-/** The sandbox of macOS. It cannot mount, so each of a job's mounts is a folder at its own path. */
+/** The sandbox of macOS. It cannot mount, so each requested mount is a folder at its own path. */
 export class Seatbelt implements SandboxBackend {
   constructor(private readonly scratch: string) {}
 
-  async run(job: SandboxedCommand, options: ProcessOptions): Promise<ProcessResult> {
+  async run(request: SandboxedCommand, options: ProcessOptions): Promise<ProcessResult> {
     const temporary = path.join(this.scratch, 'tmp');
     fs.mkdirSync(temporary, { recursive: true });
-    const mounts = [...job.mounts, { source: temporary, target: temporary, writable: true }];
+    const mounts = [...request.mounts, { source: temporary, target: temporary, writable: true }];
     const writable = mounts.filter((mount) => mount.writable).map(({ target }) => target);
     const env = {
-      ...job.env,
-      ...privateCaches(job.env, writable, temporary),
-      ...networkEnv(job.network),
+      ...request.env,
+      ...privateCaches(request.env, writable, temporary),
+      ...networkEnv(request.network),
       TMPDIR: temporary,
     };
-    const hidden = realPaths([...job.hidden, ...job.loginCopies.map(({ target }) => target)]);
+    const hidden = realPaths([...request.hidden, ...request.loginCopies.map(({ target }) => target)]);
     const run = (proxyPorts: number[], variables: NodeJS.ProcessEnv): Promise<ProcessResult> => {
-      const flags = seatbeltFlags({ mounts, hidden, ports: [...job.network.portsOf(LOOPBACK), ...proxyPorts] });
-      const place = { cwd: job.cwd, env: { ...env, ...variables } };
-      return runProcess([PROGRAM, ...flags, '--', ...systemShell().argv(job.command)], place, options);
+      const flags = seatbeltFlags({ mounts, hidden, ports: [...request.network.portsOf(LOOPBACK), ...proxyPorts] });
+      const place = { cwd: request.cwd, env: { ...env, ...variables } };
+      return runProcess([PROGRAM, ...flags, '--', ...systemShell().argv(request.command)], place, options);
     };
-    if (job.network.terms.allowed.flatMap(endpointsOf).every(({ host }) => host === LOOPBACK)) return run([], {});
+    if (request.network.policy.allowed.flatMap(endpointsOf).every(({ host }) => host === LOOPBACK)) return run([], {});
 
-    // The proxy is on the machine's own loopback, where other processes could use it but for the password.
+    // The proxy is on the machine's own loopback, so a password keeps other processes from using it.
     const gateway = new Gateway();
-    gateway.add(job.network);
+    gateway.add(request.network);
     const password = randomUUID();
     const proxy = await createHttpProxy(gateway, usersProxy, password);
     await proxy.listen();
@@ -86,7 +86,7 @@ export function seatbeltFlags({ mounts, hidden, ports }: ProfileOptions): string
   return ['-p', profile.join('\n'), ...places.map(({ target }, index) => `-DP${index}=${target}`)];
 }
 
-/** It fails inside another sandbox, and for a profile that this version of macOS does not take. */
+/** Seatbelt fails inside another sandbox, and for a profile that this version of macOS does not accept. */
 export function probeSeatbelt(): Promise<SandboxUnavailable | undefined> {
   const flags = seatbeltFlags({ mounts: [], hidden: ['/var/empty'], ports: [1] });
   return probe([PROGRAM, ...flags, '--', '/usr/bin/true']);

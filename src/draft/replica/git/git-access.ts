@@ -6,11 +6,10 @@ import { singleQuoted } from '../../../exec/shell.js';
 export interface GitAccess {
   /** All are read-only. */
   mounts: Mount[];
-  /** The user's own git data, which a sandbox keeps from it. */
+  /** The user's own git data, which a sandbox hides from the command. */
   hidden: string[];
   /** Takes the place of the system's and the user's config, where those hold secrets and cannot be mounted over. */
   globalConfig?: string | undefined;
-  /** For every repository. */
   settings: Setting[];
   /** Only for a command outside the sandbox, since the sandbox has a way out of its own. */
   proxies: Setting[];
@@ -20,11 +19,11 @@ export interface GitAccess {
 
 export const NO_GIT_ACCESS: GitAccess = { mounts: [], hidden: [], settings: [], proxies: [], logins: [] };
 
-/** `GitAccess` has these settings in a harmless form. */
+/** `GitAccess` has the settings of these variables in a safe form. */
 const REPLACED = /^GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+|PARAMETERS)$/;
 const ASKS_FOR_PASSWORD = /^(GIT_ASKPASS|VSCODE_GIT_\w+)$/;
 
-/** A command outside the sandbox has had its card, so it logs in as one does that was given the real secrets. */
+/** The user has approved a command that runs outside the sandbox, so it gets the logins, as with real secrets. */
 export function withGitAccess(
   env: NodeJS.ProcessEnv,
   access: GitAccess,

@@ -1,4 +1,4 @@
-// The files of a .git folder that a replica gets: all but those named here.
+// The files of a .git folder that a replica gets: all but the files that the patterns below name.
 import fs from 'node:fs';
 import path from 'node:path';
 import { withoutCredentials } from '../../../exec/git-config.js';
@@ -6,11 +6,11 @@ import { childOf, isGitData, pathWithin } from '../../files/paths.js';
 import { stampAt } from '../../files/repository.js';
 import { isAlwaysSecret } from '../../files/secret-paths.js';
 import { entriesIn, forEachPaced, unlessUnreadable } from '../../files/walk.js';
-import type { Source } from './source.js';
+import type { GitSource } from './source.js';
 
 /** Stores that are borrowed, repositories that get a copy of their own, and settings, which are written anew. */
 const ELSEWHERE = /^(objects|lfs|annex|modules|worktrees|config(\W[^/]*)?|commondir|gitdir|locked)$/;
-/** Keys, content without a path that could tell whether it is closed, and what belongs to a running git. */
+/** Keys, content that has no path to tell whether it is secret, and the files of a running git. */
 const UNSAFE = /^(git-crypt|crypt|[^/]*credential[^/]*|lost-found|gc\.(pid|log)|fsmonitor--daemon.*)$|\.lock$/;
 /** What a linked worktree takes from the main one. See gitrepository-layout. */
 const SHARED = /^(branches|common|hooks|info|logs|packed-refs|refs|remotes|reftable|rr-cache|shallow|svn)(\/|$)/;
@@ -18,26 +18,26 @@ const UNSHARED = /^(info\/sparse-checkout|logs\/HEAD|(logs\/)?refs\/(bisect|work
 /** The times of these folders stand for their files, which change only with a ref or by being replaced. */
 const NUMEROUS = /^(logs\/refs|rr-cache)(\/|$)/;
 /** A status refreshes the index, and a fetch that finds nothing writes FETCH_HEAD. */
-const RESTLESS = /^(index|sharedindex\..*|FETCH_HEAD)$/;
+const OFTEN_REWRITTEN = /^(index|sharedindex\..*|FETCH_HEAD)$/;
 
 type GitFile = { original: string; kind: 'folder' | 'file' | 'link' };
 
 export interface GitFiles {
   /** Each path in the copy with its original, a folder before its content. */
   entries: Map<string, GitFile>;
-  /** Changes whenever one of them does, unless git rewrites that one even when nothing is new. */
+  /** Changes whenever an entry does, except the entries that git rewrites even when nothing is new. */
   stamp: string;
 }
 
 /** A hook that is a link into the work tree stays one. Any other link is followed, or writes would go through it. */
-export function listGitFiles({ workTree, gitDir, commonDir }: Source): GitFiles {
+export function listGitFiles({ workTree, gitDir, commonDir }: GitSource): GitFiles {
   const entries: GitFiles['entries'] = new Map();
   const stamps: string[] = [];
   const followed = new Set<string>();
   const list = (top: string, folder: string, takes: (file: string) => boolean): void => {
     for (const entry of entriesIn(path.join(top, folder))) {
       const file = childOf(folder, entry.name);
-      if (ELSEWHERE.test(file) || UNSAFE.test(file) || isClosedData(file) || !takes(file)) continue;
+      if (ELSEWHERE.test(file) || UNSAFE.test(file) || isSecretData(file) || !takes(file)) continue;
       const original = path.join(top, file);
       let stats: fs.Dirent | fs.Stats = entry;
       if (entry.isSymbolicLink()) {
@@ -54,7 +54,7 @@ export function listGitFiles({ workTree, gitDir, commonDir }: Source): GitFiles 
       }
       if (!stats.isDirectory() && !stats.isFile()) continue;
       entries.set(file, { original, kind: stats.isDirectory() ? 'folder' : 'file' });
-      const isStamped = NUMEROUS.test(file) ? stats.isDirectory() : stats.isFile() && !RESTLESS.test(file);
+      const isStamped = NUMEROUS.test(file) ? stats.isDirectory() : stats.isFile() && !OFTEN_REWRITTEN.test(file);
       if (isStamped) stamps.push(`${file} ${stampAt(original)}`);
       if (stats.isDirectory()) list(top, file, takes);
     }
@@ -65,11 +65,11 @@ export function listGitFiles({ workTree, gitDir, commonDir }: Source): GitFiles 
 }
 
 /** A branch, and so its log, may have any name. */
-function isClosedData(file: string): boolean {
+function isSecretData(file: string): boolean {
   return !/^(refs|logs)\//.test(file) && isAlwaysSecret(file);
 }
 
-export interface GitFilesJob {
+export interface CopyOptions {
   /** An empty folder, which will become the .git beside the copy of `workTree`. */
   to: string;
   workTree: string;
@@ -79,7 +79,7 @@ export interface GitFilesJob {
 }
 
 /** Reflogs and the like record addresses as they were typed, so their credentials are taken out. */
-export function copyGitFiles({ entries }: GitFiles, { to, workTree, adapt, signal }: GitFilesJob): Promise<void> {
+export function copyGitFiles({ entries }: GitFiles, { to, workTree, adapt, signal }: CopyOptions): Promise<void> {
   const copy = ([file, { original, kind }]: [string, GitFile]): void => {
     const target = path.join(to, file);
     if (kind === 'folder') return void fs.mkdirSync(target, { recursive: true });

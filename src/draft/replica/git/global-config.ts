@@ -12,19 +12,18 @@ import {
 } from '../../../exec/git-config.js';
 import { realPaths } from '../../../exec/sandbox/hidden.js';
 import { stampAt } from '../../files/repository.js';
-import { GIVES_CREDENTIALS, harmless, INCLUDES, isOwn, ROUTES_PUSH, SIGNS } from './safe-settings.js';
+import { GIVES_CREDENTIALS, safeSettings, INCLUDES, isOwn, ROUTES_PUSH, SIGNS } from './safe-settings.js';
 
 /** What commands get in place of the settings that apply to every repository, such as one that a test makes. */
 export interface SafeGlobals {
-  /** A harmless copy for each config file that is not. */
+  /** A safe copy of each config file that has unsafe settings. */
   copies: Mount[];
-  /** The files that spell out credentials. */
   withSecrets: string[];
   /** The files with a route for a push, which git would rank above any rule in the environment. */
   withRoutes: string[];
-  /** One harmless file in place of all, for where nothing can be mounted. */
+  /** One safe file in place of all, for where nothing can be mounted. */
   merged: string;
-  /** For the environment, which outranks every file. */
+  /** Settings to pass in the environment, which outranks every file. */
   overrides: Setting[];
   /** The settings as the user has them. */
   listed: ListedSetting[];
@@ -55,8 +54,8 @@ export class GlobalConfig {
       copies: [],
       withSecrets: [],
       withRoutes: [],
-      merged: this.write('merged', harmless(settings.filter(([key]) => !INCLUDES.test(key)))),
-      overrides: harmless(given),
+      merged: this.write('merged', safeSettings(settings.filter(([key]) => !INCLUDES.test(key)))),
+      overrides: safeSettings(given),
       listed,
     };
     const keys = new Set(given.map(([key]) => key));
@@ -67,8 +66,9 @@ export class GlobalConfig {
         if (value && INCLUDES.test(key)) files.add(path.resolve(path.dirname(file), withHome(value)));
       }
       const [target] = realPaths([file]);
-      if (!target || isDeepStrictEqual(harmless(own), own)) continue;
-      globals.copies.push({ source: this.write(`${globals.copies.length}`, harmless(own)), target, writable: false });
+      const safe = safeSettings(own);
+      if (!target || isDeepStrictEqual(safe, own)) continue;
+      globals.copies.push({ source: this.write(`${globals.copies.length}`, safe), target, writable: false });
       if (own.flatMap(secretsInSetting).length > 0) globals.withSecrets.push(target);
       if (own.some(([key]) => ROUTES_PUSH.test(key))) globals.withRoutes.push(target);
     }

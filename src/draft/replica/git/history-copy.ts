@@ -4,37 +4,36 @@ import { formatSettings, type Setting } from '../../../exec/git-config.js';
 import { gitList } from '../../../exec/git.js';
 import { singleQuoted } from '../../../exec/shell.js';
 import { removeTree } from '../reset.js';
-import { copyHistory, extendHistory, type History, type HistoryJob } from './history.js';
+import { copyHistory, extendHistory, type History, type HistoryRequest } from './history.js';
 import { ObjectStore } from './object-store.js';
 
-/** A history within both is copied in about half a second. */
+/** A history within both limits is copied in about half a second. */
 const MAX_AWAITED_OBJECTS = 30_000;
 const MAX_AWAITED_KIB = 50_000;
-/** It sorts after `origin` and `upstream`, for scripts that take the first remote. */
+/** This name sorts after `origin` and `upstream`, for scripts that take the first remote. */
 const REMOTE = 'remote.waiting-for-history';
 
 export interface CopiedHistory extends History {
-  /** The folders of objects that a replica borrows. */
   alternates: string[];
-  /** What its config starts with. */
+  /** The settings that the replica's config starts with. */
   settings: Setting[];
 }
 
 interface Background {
-  /** The newest job. The copying repeats until it has finished this one. */
-  job: HistoryJob;
+  /** The newest request. The copying repeats until it has finished this request. */
+  request: HistoryRequest;
   stopper: AbortController;
   ended: Promise<void>;
 }
 
 /**
- * Keeps a copy of a repository's history without its closed files. No command waits for a large one. The replica gets
+ * Keeps a copy of a repository's history without its secret files. No command waits for a large history. The replica gets
  * every commit and the files of the latest, and is a partial clone until the rest has been copied in the background.
  */
 export class HistoryCopy {
   private background: Background | undefined;
   private finished: History | undefined;
-  /** This folder is emptied whenever the copy starts over, as when more is closed. */
+  /** This folder is emptied whenever the copy starts over, as when more paths become secret. */
   readonly whole: string;
   private readonly recent: string;
   /** Exists while the work goes on in the background. */
@@ -50,20 +49,20 @@ export class HistoryCopy {
     this.waitConfig = path.join(folder, 'wait.config');
   }
 
-  async update(job: HistoryJob): Promise<CopiedHistory> {
-    if (this.background?.job.rules !== job.rules) await this.close();
+  async update(request: HistoryRequest): Promise<CopiedHistory> {
+    if (this.background?.request.rules !== request.rules) await this.close();
     this.finished = undefined;
-    if (this.background) this.background.job = job;
+    if (this.background) this.background.request = request;
     else {
       await removeTree(this.recent);
       const whole =
-        (await extendHistory(job, this.whole)) ??
-        ((await isLarge(job)) ? undefined : await copyHistory(job, this.whole, 'whole'));
+        (await extendHistory(request, this.whole)) ??
+        ((await isLarge(request)) ? undefined : await copyHistory(request, this.whole, 'whole'));
       if (whole) return { ...whole, alternates: whole.store.alternates, settings: [] };
-      this.start(job);
+      this.start(request);
     }
-    const recent = await copyHistory(job, this.recent, 'recent');
-    const { alternates } = new ObjectStore(this.whole, job.source, job.signal);
+    const recent = await copyHistory(request, this.recent, 'recent');
+    const { alternates } = new ObjectStore(this.whole, request.source, request.signal);
     return {
       ...recent,
       alternates: [...recent.store.alternates, ...alternates],
@@ -84,10 +83,10 @@ export class HistoryCopy {
     fs.rmSync(this.waitConfig, { force: true });
   }
 
-  private start(job: HistoryJob): void {
+  private start(request: HistoryRequest): void {
     fs.mkdirSync(path.dirname(this.waitConfig), { recursive: true });
     fs.writeFileSync(this.waitConfig, formatSettings(this.waitSettings()));
-    const background: Background = { job, stopper: new AbortController(), ended: Promise.resolve() };
+    const background: Background = { request, stopper: new AbortController(), ended: Promise.resolve() };
     this.background = background;
     background.ended = this.copyRest(background);
   }
@@ -96,10 +95,11 @@ export class HistoryCopy {
     const { signal } = background.stopper;
     try {
       let history: History | undefined;
-      for (let done: HistoryJob | undefined; done !== background.job;) {
-        done = background.job;
-        const job = { ...done, signal, onProgress: () => undefined };
-        history = (history && (await extendHistory(job, this.whole))) ?? (await copyHistory(job, this.whole, 'whole'));
+      for (let done: HistoryRequest | undefined; done !== background.request;) {
+        done = background.request;
+        const request = { ...done, signal, onProgress: () => undefined };
+        history =
+          (history && (await extendHistory(request, this.whole))) ?? (await copyHistory(request, this.whole, 'whole'));
       }
       this.finished = history;
     } catch {
@@ -124,7 +124,7 @@ export class HistoryCopy {
   }
 }
 
-async function isLarge({ source, signal }: HistoryJob): Promise<boolean> {
+async function isLarge({ source, signal }: HistoryRequest): Promise<boolean> {
   const totals = { objects: 0, kib: 0 };
   for (const folder of source.objects) {
     const call = { cwd: source.workTree, env: { GIT_OBJECT_DIRECTORY: folder }, signal };

@@ -8,7 +8,7 @@ import type { OnProgress } from '../progress.js';
 import type { GitFiles } from './git-files.js';
 import { asLines, ObjectStore } from './object-store.js';
 import type { PackIndex } from './pack-index.js';
-import type { Source } from './source.js';
+import type { GitSource } from './source.js';
 
 export interface IndexEntry {
   id: string;
@@ -17,54 +17,54 @@ export interface IndexEntry {
   isCompared: boolean;
 }
 
-export interface HistoryJob {
-  source: Source;
+export interface HistoryRequest {
+  source: GitSource;
   files: GitFiles;
-  /** Changes whenever `isClosed` may answer differently, or `watchesOpenFiles` changes. */
+  /** Changes whenever `isSecretPath` may answer differently, or `watchesOpenFiles` changes. */
   rules: string;
-  isClosed: (file: string) => boolean;
+  isSecretPath: (file: string) => boolean;
   /** Whether the caller wants to know the blobs at all other paths. */
   watchesOpenFiles: boolean;
-  /** Hears of them before their commits count as looked at. */
+  /** Gets the watched blobs before their commits are saved as scanned. */
   onWatched: (history: History, signal: AbortSignal) => Promise<void>;
   onProgress: OnProgress;
   signal: AbortSignal;
 }
 
-/** `recent` is every commit, but the files of the latest only. */
-export type Extent = 'whole' | 'recent';
+/** `recent` has every commit, but only the files of the latest commits. */
+export type HistoryDepth = 'whole' | 'recent';
 
 export interface History {
   store: ObjectStore;
-  extent: Extent;
-  /** The ids of the blobs that the store lacks, those in the index first. */
-  closed: string[];
+  depth: HistoryDepth;
+  /** The ids of the blobs that the store leaves out. Blobs of the index come first. */
+  secretBlobs: string[];
   index: IndexEntry[];
-  /** The path of each blob at a watched path that this call came upon, by its id. */
+  /** The path of each watched blob that this call found, by its id. */
   watched: Map<string, string>;
 }
 
-interface Progress {
+interface SavedProgress {
   rules: string;
   /** The commits that have been looked at, with their ancestors. */
   tips: string[];
-  /** The blobs that were found at closed paths. */
+  /** The blobs that were found at secret paths. */
   found: string[];
 }
 
-interface Findings {
+interface HistoryScan {
   history: History;
-  progress: Progress;
+  progress: SavedProgress;
   /** A file that names each new object and its path, since there can be millions. */
   listing: string;
   count: number;
-  closed: Set<string>;
-  /** The open blobs of the index and of HEAD. */
+  secretBlobs: Set<string>;
+  /** The blobs of the index and of HEAD that are not secret. */
   current: Set<string>;
 }
 
 const PROGRESS = 'progress.json';
-/** These name commits that no ref may lead to. */
+/** Files of an unfinished operation, which name commits that no ref may lead to. */
 const UNFINISHED = /^([A-Z_]+|(rebase-merge|rebase-apply|sequencer)\/[a-z][^/]*)$/;
 /** A new file may well be empty too, or hold only `{}`, and must come back from a stash as it was. */
 const MIN_SECRET_BYTES = 4;
@@ -72,59 +72,65 @@ const MAX_PACKS = 200;
 const RECENT_COMMITS = 30;
 
 /**
- * Copies a repository's history into `folder` without any version of a closed file, since a command could read those from
+ * Copies a repository's history into `folder` without any version of a secret file, since a command could read those from
  * borrowed objects whatever git was told. A blob that no path leads to may once have been such a file, and stays out too.
  */
-export async function copyHistory(job: HistoryJob, folder: string, extent: Extent): Promise<History> {
-  const store = new ObjectStore(folder, job.source, job.signal);
+export async function copyHistory(request: HistoryRequest, folder: string, depth: HistoryDepth): Promise<History> {
+  const store = new ObjectStore(folder, request.source, request.signal);
   store.create();
-  const findings = await look(job, store, { rules: job.rules, tips: [], found: [] }, extent);
-  return fill(job, findings, extent === 'whole' ? await linkOpenPacks(findings) : []);
+  const scanned = await scanHistory(request, store, { rules: request.rules, tips: [], found: [] }, depth);
+  return copyScanned(request, scanned, depth === 'whole' ? await linkOpenPacks(scanned) : []);
 }
 
 /** Adds the new commits to a copy, which lasts from session to session. Undefined if the copy must be made afresh. */
-export async function extendHistory(job: HistoryJob, folder: string): Promise<History | undefined> {
-  const store = new ObjectStore(folder, job.source, job.signal);
+export async function extendHistory(request: HistoryRequest, folder: string): Promise<History | undefined> {
+  const store = new ObjectStore(folder, request.source, request.signal);
   const earlier = readProgress(path.join(folder, PROGRESS));
-  if (earlier?.rules !== job.rules || store.packCount >= MAX_PACKS) return undefined;
-  const findings = await look(job, store, earlier, 'whole');
-  return (await store.held(findings.closed)).length > 0 ? undefined : fill(job, findings, []);
+  if (earlier?.rules !== request.rules || store.packCount >= MAX_PACKS) return undefined;
+  const scanned = await scanHistory(request, store, earlier, 'whole');
+  return (await store.held(scanned.secretBlobs)).length > 0 ? undefined : copyScanned(request, scanned, []);
 }
 
-async function look(job: HistoryJob, store: ObjectStore, earlier: Progress, extent: Extent): Promise<Findings> {
-  const [index, head, tips] = await Promise.all([readIndex(job), readHead(job), readTips(job, store)]);
+async function scanHistory(
+  request: HistoryRequest,
+  store: ObjectStore,
+  earlier: SavedProgress,
+  depth: HistoryDepth,
+): Promise<HistoryScan> {
+  const [index, head, tips] = await Promise.all([readIndex(request), readHead(request), readTips(request, store)]);
   const listing = path.join(store.folder, 'listing');
   const seen = new Set(earlier.tips);
   const wanted = [...tips.filter((tip) => !seen.has(tip)), ...earlier.tips.map((tip) => `^${tip}`)];
-  await pipeline(listObjects(job, wanted, extent), fs.createWriteStream(listing));
-  const { atClosedPaths, watched, count } = await scan(job, listing);
+  await pipeline(listObjects(request, wanted, depth), fs.createWriteStream(listing));
+  const { atSecretPaths, watched, count } = await readListing(request, listing);
 
   const files = [...index, ...head];
-  const candidates = new Set([...files.filter(({ file }) => job.isClosed(file)).map(({ id }) => id), ...atClosedPaths]);
+  const secretNow = files.filter(({ file }) => request.isSecretPath(file)).map(({ id }) => id);
+  const candidates = new Set([...secretNow, ...atSecretPaths]);
   const found = new Set([...candidates, ...earlier.found]);
   for (const { id, type, size } of await store.inSource(candidates))
     if (type !== 'blob' || size < MIN_SECRET_BYTES) found.delete(id);
-  // What an open file holds too is no secret, and checking that file out must work.
-  const open = new Set(files.filter(({ file }) => !job.isClosed(file)).map(({ id }) => id));
-  const closed = new Set([...found].filter((id) => !open.has(id)));
-  for (const { id, file } of index) if (job.watchesOpenFiles) watched.set(id, file);
-  for (const id of closed) watched.delete(id);
+  // A blob that an ordinary file holds too is no secret, and checking that file out must work.
+  const open = new Set(files.filter(({ file }) => !request.isSecretPath(file)).map(({ id }) => id));
+  const secretBlobs = new Set([...found].filter((id) => !open.has(id)));
+  for (const { id, file } of index) if (request.watchesOpenFiles) watched.set(id, file);
+  for (const id of secretBlobs) watched.delete(id);
   return {
-    history: { store, extent, closed: [...closed], index, watched },
-    progress: { rules: job.rules, tips, found: [...found] },
+    history: { store, depth, secretBlobs: [...secretBlobs], index, watched },
+    progress: { rules: request.rules, tips, found: [...found] },
     listing,
     count,
-    closed,
-    current: new Set(files.map(({ id }) => id).filter((id) => !closed.has(id))),
+    secretBlobs,
+    current: new Set(files.map(({ id }) => id).filter((id) => !secretBlobs.has(id))),
   };
 }
 
 /** A pack that holds only what the replica may have is linked, which takes no time and no room. */
-async function linkOpenPacks({ history: { store }, listing, closed }: Findings): Promise<PackIndex[]> {
+async function linkOpenPacks({ history: { store }, listing, secretBlobs }: HistoryScan): Promise<PackIndex[]> {
   const tallies = (await store.largePacksInSource()).map((pack) => ({ pack, open: 0 }));
   if (tallies.length === 0) return [];
   for await (const lines of linesOf(listing)) {
-    for (const id of lines.map(idIn).filter((listed) => !closed.has(listed))) {
+    for (const id of lines.map(idIn).filter((listed) => !secretBlobs.has(listed))) {
       const bytes = Buffer.from(id, 'hex');
       for (const tally of tallies) if (tally.pack.has(bytes)) tally.open++;
     }
@@ -132,86 +138,86 @@ async function linkOpenPacks({ history: { store }, listing, closed }: Findings):
   return tallies.filter(({ pack, open }) => open === pack.count && store.link(pack)).map(({ pack }) => pack);
 }
 
-async function fill(job: HistoryJob, findings: Findings, linked: PackIndex[]): Promise<History> {
-  const { history, progress, listing, count, closed, current } = findings;
+async function copyScanned(request: HistoryRequest, scanned: HistoryScan, linked: PackIndex[]): Promise<History> {
+  const { history, progress, listing, count, secretBlobs, current } = scanned;
   const { store } = history;
   for (const { id } of await store.held(current)) current.delete(id);
   const staged = (await store.inSource(current)).map(({ id }) => id);
-  const isLacking = (id: string): boolean =>
-    !closed.has(id) && !linked.some((pack) => pack.has(Buffer.from(id, 'hex')));
-  async function* lacking(): AsyncGenerator<string> {
+  const isMissing = (id: string): boolean =>
+    !secretBlobs.has(id) && !linked.some((pack) => pack.has(Buffer.from(id, 'hex')));
+  async function* missing(): AsyncGenerator<string> {
     let done = 0;
     for await (const lines of linesOf(listing)) {
-      yield asLines(lines.filter((line) => isLacking(idIn(line))));
-      await job.onProgress((done += lines.length), count);
+      yield asLines(lines.filter((line) => isMissing(idIn(line))));
+      await request.onProgress((done += lines.length), count);
     }
     yield asLines(staged);
   }
-  await store.add(lacking());
-  await store.addNotes(closed);
-  await job.onWatched(history, job.signal);
+  await store.add(missing());
+  await store.addNotes(secretBlobs);
+  await request.onWatched(history, request.signal);
   fs.rmSync(listing);
   fs.writeFileSync(path.join(store.folder, PROGRESS), JSON.stringify(progress));
   return history;
 }
 
 /** Undefined if the file is missing or was cut short. All that it holds can be found again. */
-function readProgress(file: string): Progress | undefined {
-  return orNothing(() => JSON.parse(fs.readFileSync(file, 'utf8')) as Progress);
+function readProgress(file: string): SavedProgress | undefined {
+  return orNothing(() => JSON.parse(fs.readFileSync(file, 'utf8')) as SavedProgress);
 }
 
-function inSource({ source, signal }: HistoryJob, input: Iterable<string> = []): GitCall {
+function inSource({ source, signal }: HistoryRequest, input: Iterable<string> = []): GitCall {
   return { cwd: source.workTree, input: [asLines(input)], signal };
 }
 
-async function readIndex(job: HistoryJob): Promise<IndexEntry[]> {
-  return (await gitList(inSource(job), 'ls-files', '-z', '-t', '--stage')).flatMap((record) => {
+async function readIndex(request: HistoryRequest): Promise<IndexEntry[]> {
+  return (await gitList(inSource(request), 'ls-files', '-z', '-t', '--stage')).flatMap((record) => {
     const [, tag, id, file = ''] = /^(\S) 1[02]\d+ (\S+) \d\t(.*)/s.exec(record) ?? [];
     return id ? { id, file, isCompared: tag === 'H' } : [];
   });
 }
 
 /** A branch without commits has no files. */
-async function readHead(job: HistoryJob): Promise<{ id: string; file: string }[]> {
-  const [commit] = await gitList(inSource(job), 'rev-list', '--ignore-missing', '--no-walk', 'HEAD', '--');
-  return (commit ? await gitList(inSource(job), 'ls-tree', '-z', '-r', commit) : []).flatMap((record) => {
+async function readHead(request: HistoryRequest): Promise<{ id: string; file: string }[]> {
+  const [commit] = await gitList(inSource(request), 'rev-list', '--ignore-missing', '--no-walk', 'HEAD', '--');
+  return (commit ? await gitList(inSource(request), 'ls-tree', '-z', '-r', commit) : []).flatMap((record) => {
     const [, id, file = ''] = /^\d+ blob (\S+)\t(.*)/s.exec(record) ?? [];
     return id ? { id, file } : [];
   });
 }
 
-async function readTips(job: HistoryJob, store: ObjectStore): Promise<string[]> {
-  const named = [...job.files.entries]
+async function readTips(request: HistoryRequest, store: ObjectStore): Promise<string[]> {
+  const named = [...request.files.entries]
     .filter(([file, { kind }]) => kind === 'file' && UNFINISHED.test(file))
     .flatMap(([, { original }]) => unlessUnreadable(() => fs.readFileSync(original, 'latin1')) ?? [])
     .flatMap((text) => text.match(/(?<=^|^[a-z-]+ (?:-[cC] )?)[\da-f]{7,64}\b/gm) ?? []);
   const [referenced, unfinished] = await Promise.all([
-    gitList(inSource(job), 'rev-list', '--ignore-missing', '--no-walk=unsorted', '--all', '--reflog'),
+    gitList(inSource(request), 'rev-list', '--ignore-missing', '--no-walk=unsorted', '--all', '--reflog'),
     store.inSource(new Set(named)),
   ]);
   return [...referenced, ...unfinished.filter(({ type }) => type !== 'blob').map(({ id }) => id)];
 }
 
-async function* listObjects(job: HistoryJob, tips: string[], extent: Extent): AsyncGenerator<Buffer> {
+async function* listObjects(request: HistoryRequest, tips: string[], depth: HistoryDepth): AsyncGenerator<Buffer> {
   const list = (input: string[], ...flags: string[]): AsyncGenerator<Buffer> =>
-    gitStream(inSource(job, input), 'rev-list', '--objects', '--ignore-missing', '--missing=allow-any', ...flags);
-  yield* list(tips, ...(extent === 'recent' ? ['--filter=tree:0'] : []), '--all', '--stdin');
-  if (extent === 'recent') yield* list([], `--max-count=${RECENT_COMMITS}`, 'HEAD', '--');
+    gitStream(inSource(request, input), 'rev-list', '--objects', '--ignore-missing', '--missing=allow-any', ...flags);
+  yield* list(tips, ...(depth === 'recent' ? ['--filter=tree:0'] : []), '--all', '--stdin');
+  if (depth === 'recent') yield* list([], `--max-count=${RECENT_COMMITS}`, 'HEAD', '--');
 }
 
-async function scan(
-  job: HistoryJob,
+async function readListing(
+  request: HistoryRequest,
   listing: string,
-): Promise<{ atClosedPaths: string[]; watched: Map<string, string>; count: number }> {
-  const result = { atClosedPaths: [] as string[], watched: new Map<string, string>(), count: 0 };
+): Promise<{ atSecretPaths: string[]; watched: Map<string, string>; count: number }> {
+  const result = { atSecretPaths: [] as string[], watched: new Map<string, string>(), count: 0 };
   for await (const lines of linesOf(listing)) {
     result.count += lines.length;
     for (const line of lines) {
       const space = line.indexOf(' ');
       const file = space < 0 ? '' : line.slice(space + 1);
       if (file === '') continue;
-      if (job.isClosed(file)) result.atClosedPaths.push(line.slice(0, space));
-      else if (job.watchesOpenFiles) result.watched.set(line.slice(0, space), file);
+      if (request.isSecretPath(file)) result.atSecretPaths.push(line.slice(0, space));
+      else if (request.watchesOpenFiles) result.watched.set(line.slice(0, space), file);
     }
   }
   return result;

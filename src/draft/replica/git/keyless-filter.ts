@@ -7,7 +7,7 @@ import type { Setting } from '../../../exec/git-config.js';
 import { blobId, gitList, gitOutput } from '../../../exec/git.js';
 import { singleQuoted } from '../../../exec/shell.js';
 import type { History } from './history.js';
-import type { Source } from './source.js';
+import type { GitSource } from './source.js';
 
 const ENCRYPTS = /crypt|\b(sops|age|gpg|vault|strongbox)\b/i;
 
@@ -25,8 +25,7 @@ else echo "This version of $2 is encrypted, and the draft has no key." >&2; exit
 fi
 `;
 
-/** The names of a repository's filters that encrypt. */
-export function encryptingFilters({ settings }: Source): string[] {
+export function encryptingFilters({ settings }: GitSource): string[] {
   const names = settings.flatMap(({ setting: [key, value] }) => {
     const name = /^filter\.(.*)\.(smudge|process)$/.exec(key)?.[1];
     if (name === undefined || !value) return [];
@@ -50,15 +49,15 @@ export function keylessSettings(names: string[], folder: string): Setting[] {
 export async function recordFilters(
   names: string[],
   folder: string,
-  { source, history, signal }: { source: Source; history: History; signal: AbortSignal },
+  { source, history, signal }: { source: GitSource; history: History; signal: AbortSignal },
 ): Promise<void> {
-  const { store, watched, index, closed } = history;
+  const { store, watched, index, secretBlobs } = history;
   const call = { cwd: source.workTree, signal };
   const at = (table: 'clean' | 'smudge', id: string): string => path.join(folder, table, id);
   for (const table of ['clean', 'smudge']) fs.mkdirSync(path.join(folder, table), { recursive: true });
   fs.writeFileSync(path.join(folder, 'filter.sh'), SCRIPT);
 
-  for (const id of closed) fs.rmSync(at('smudge', id), { force: true });
+  for (const id of secretBlobs) fs.rmSync(at('smudge', id), { force: true });
 
   const input = [[...new Set(watched.values())].map((file) => `${file}\0`).join('')];
   const fields = await gitList({ ...call, input }, 'check-attr', '-z', '--stdin', 'filter');

@@ -7,15 +7,15 @@ import { gitList, gitOutput, type GitCall } from '../../../exec/git.js';
 import { forEachPaced, unlessUnreadable } from '../../files/walk.js';
 import { readPinned } from '../tree-files.js';
 import { indexOf, PackIndex, packsIn } from './pack-index.js';
-import type { Source } from './source.js';
+import type { GitSource } from './source.js';
 
 const NOTE = 'This file may hold secrets, so its content is closed to you.\n';
 const NOTE_OBJECT = Buffer.from(`blob ${NOTE.length}\0${NOTE}`);
 const MIN_LINKED_BYTES = 2 ** 20;
 const MAX_LINKED_PACKS = 8;
 
-/** Whether a file is what git checks out in place of a closed one. That is never a change to stage. */
-export function isClosedNote(absolute: string, stats: fs.Stats): boolean {
+/** Whether a file is the note that git checks out in place of a secret file. Such a note is never staged. */
+export function isSecretPlaceholder(absolute: string, stats: fs.Stats): boolean {
   // Git may have changed its line end.
   const mayBe = stats.isFile() && [NOTE.length, NOTE.length + 1].includes(stats.size);
   const text = mayBe ? unlessUnreadable(() => readPinned(absolute).toString('latin1')) : undefined;
@@ -34,13 +34,13 @@ export interface GitObject {
  */
 export class ObjectStore {
   private readonly objects: string;
-  /** Holds a note under the id of each closed blob. Git refuses to commit an index whose blobs are missing. */
+  /** Holds a note under the id of each secret blob. Git refuses to commit an index whose blobs are missing. */
   private readonly notes: string;
   readonly noteId: string;
 
   constructor(
     readonly folder: string,
-    private readonly source: Source,
+    private readonly source: GitSource,
     private readonly signal: AbortSignal,
   ) {
     this.objects = path.join(folder, 'objects');
@@ -52,12 +52,12 @@ export class ObjectStore {
     return packsIn(this.objects).length;
   }
 
-  /** What a replica borrows. */
+  /** The folders of objects that a replica's git borrows. */
   get alternates(): string[] {
     return [this.objects, this.notes];
   }
 
-  /** Starts empty. */
+  /** Replaces the store with an empty one. */
   create(): void {
     createBareRepository(this.folder, this.source.objectFormat, [['uploadpack.allowfilter', 'true']]);
     fs.mkdirSync(this.notes);
@@ -86,12 +86,12 @@ export class ObjectStore {
     }
   }
 
-  /** Those of the objects that the user has. */
+  /** Looks objects up in the user's repository. Missing objects are left out. */
   inSource(ids: Iterable<string>): Promise<GitObject[]> {
     return this.lookUp(this.call(true), ids);
   }
 
-  /** Those of the objects that have been copied. */
+  /** Looks objects up in this store. Missing objects are left out. */
   held(ids: Iterable<string>): Promise<GitObject[]> {
     return this.lookUp(this.call(false), ids);
   }

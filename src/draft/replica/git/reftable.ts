@@ -4,7 +4,7 @@ import { unlessMissing } from '../../../base/errors.js';
 import { gitOutput } from '../../../exec/git.js';
 import { listGitFiles, type GitFiles } from './git-files.js';
 import { asLines, createBareRepository } from './object-store.js';
-import type { Source } from './source.js';
+import type { GitSource } from './source.js';
 
 /**
  * Gives a repository that keeps its refs in tables the usual files in their place, which it makes in `scratch`. The
@@ -12,7 +12,7 @@ import type { Source } from './source.js';
  */
 export async function withRefsAsFiles(
   files: GitFiles,
-  source: Source,
+  source: GitSource,
   scratch: string,
   signal: AbortSignal,
 ): Promise<GitFiles> {

@@ -10,17 +10,16 @@ import type { Layout, ReplicaOptions } from '../layout.js';
 import { removeTree } from '../reset.js';
 import { PathMap } from '../unbound/path-map.js';
 import type { GitAccess } from './git-access.js';
-import { GitCopy, type GitCopyJob } from './git-copy.js';
+import { GitCopy, type GitCopyRequest } from './git-copy.js';
 import { GlobalConfig } from './global-config.js';
 import { loginSettings, noPushTo, PROXY, remoteAddresses } from './safe-settings.js';
 
-/** These paths start at `root`. */
-export interface ReplicaGitJob extends Pick<GitCopyJob, 'treeIsReady' | 'onProgress' | 'signal'> {
+/** Paths start at the layout's `root`. */
+export interface GitSyncRequest extends Pick<GitCopyRequest, 'treeIsReady' | 'onProgress' | 'signal'> {
   /** The folders of the tree that hold a .git. */
   repositories: string[];
-  /** The user's .tillerignore files. */
   ruleFiles: string[];
-  /** Whether a check is kept from closed files in git, as the model's commands always are. */
+  /** Whether secret files are left out of a check's history, as they always are for the model's commands. */
   withholds?: boolean;
 }
 
@@ -40,23 +39,24 @@ export class ReplicaGit {
     this.globalConfig = new GlobalConfig(path.join(store, GLOBAL));
   }
 
-  async sync(job: ReplicaGitJob): Promise<GitAccess> {
-    const { repositories, ruleFiles, onProgress, signal } = job;
+  async sync(request: GitSyncRequest): Promise<GitAccess> {
+    const { repositories, ruleFiles, onProgress, signal } = request;
     const { store } = this;
     const { root } = this.layout;
     const { isBound, purpose } = this.options;
     const globals = await this.globalConfig.sync();
-    const closed = purpose === 'work' || job.withholds ? new SecretPaths(root) : undefined;
+    const secretPaths = purpose === 'work' || request.withholds ? new SecretPaths(root) : undefined;
     const read = (file: string): string | undefined =>
       unlessUnreadable(() => fs.readFileSync(path.join(root, file), 'latin1'));
-    const rules = digestOf(JSON.stringify(closed ? ruleFiles.toSorted().map((file) => [file, read(file)]) : 'none'));
-    const present = repositories.filter((folder) => !closed?.has(folder, true));
+    const ruleTexts = secretPaths ? ruleFiles.toSorted().map((file) => [file, read(file)]) : 'none';
+    const rules = digestOf(JSON.stringify(ruleTexts));
+    const present = repositories.filter((folder) => !secretPaths?.has(folder, true));
     for (const [folder, copy] of this.copies) {
       if (present.includes(folder)) continue;
       await copy.close();
       this.copies.delete(folder);
     }
-    // What was kept of a repository that is closed by now must not be read.
+    // The stored data of a repository that has become secret must not stay readable.
     const kept = new Set([GLOBAL, ...present.map(digestOf)]);
     for (const name of fs.readdirSync(store)) if (!kept.has(name)) await removeTree(path.join(store, name));
     for (const folder of present) {
@@ -65,8 +65,9 @@ export class ReplicaGit {
       await this.copyOf(folder).sync({
         rules,
         globalStamp: this.globalConfig.stamp,
-        isClosed: closed && ((file) => getOrCreate(answers, file, () => closed.withholds(childOf(folder, file)))),
-        treeIsReady: job.treeIsReady,
+        isSecretPath:
+          secretPaths && ((file) => getOrCreate(answers, file, () => secretPaths.withholds(childOf(folder, file)))),
+        treeIsReady: request.treeIsReady,
         onProgress,
         signal,
       });
@@ -74,7 +75,7 @@ export class ReplicaGit {
 
     const copies = present.map((folder) => this.copyOf(folder));
     const sources = copies.flatMap(({ source }) => source ?? []);
-    const lent = [...new Set([store, ...copies.flatMap(({ borrowed }) => borrowed)])].filter((at) => fs.existsSync(at));
+    const shared = [...new Set([store, ...copies.flatMap(({ borrowed }) => borrowed)])].filter(fs.existsSync);
     const isOutside = (file: string): boolean => !isWithin(root, file);
     const masks = isBound ? globals.copies.filter(({ target }) => isOutside(target)) : [];
     // The outermost repository also has the global settings that are included for it alone.
@@ -89,7 +90,7 @@ export class ReplicaGit {
       (file) => !masks.some(({ target }) => target === file),
     );
     return {
-      mounts: [...lent.map((source): Mount => ({ source, target: this.seenAt(source), writable: false })), ...masks],
+      mounts: [...shared.map((source): Mount => ({ source, target: this.seenAt(source), writable: false })), ...masks],
       hidden: [
         ...sources.map(({ commonDir }) => commonDir),
         ...included.filter(isOutside),

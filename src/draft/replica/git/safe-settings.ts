@@ -1,7 +1,7 @@
 // Which of the user's git settings a replica gets, and what it gets in place of the others.
 import path from 'node:path';
 import { isSecretSetting, withoutCredentials, type ListedSetting, type Setting } from '../../../exec/git-config.js';
-import type { Source } from './source.js';
+import type { GitSource } from './source.js';
 
 /** Git names this in its error: "transport 'no-push-from-draft' not allowed". */
 const NO_PUSH = 'no-push-from-draft';
@@ -12,16 +12,16 @@ export const GIVES_CREDENTIALS = /^(credential\.(.*\.)?helper|core\.askpass|http
 export const PROXY = /^(http\.(.*\.)?proxy|remote\..*\.proxy)$/;
 export const INCLUDES = /^(include|includeif\..*)\.path$/;
 const REWRITES = /^url\..*\.insteadof$/;
-/** Git ranks these above the rules of `noPushTo`. */
+/** Git ranks these settings above the rules of `noPushTo`. */
 export const ROUTES_PUSH = /^(url\..*\.pushinsteadof|remote\..*\.(pushurl|lfspushurl))$/;
-/** These lead to the user's own folders, or describe a layout that the copy does not have. */
+/** These settings lead to the user's own folders, or describe a layout that the copy does not have. */
 const OF_THE_ORIGINAL = /^(core\.worktree|extensions\.(worktreeconfig|refstorage)|lfs\.storage)$/;
 
 const OVERRIDES: Setting[] = [
   ['core.bare', 'false'],
   ['core.fsmonitor', ''],
   ['core.untrackedcache', 'false'],
-  // A copied file keeps only its size and its time, so git would else read every file again.
+  // A copied file keeps only its size and its time, so git would otherwise read every file again.
   ['core.checkstat', 'minimal'],
   ['core.trustctime', 'false'],
   ['sparse.expectfilesoutsideofpatterns', 'true'],
@@ -37,7 +37,7 @@ const OVERRIDES: Setting[] = [
 ];
 
 /** Settings that hold and fetch no credentials, sign nothing, and name no route for a push. */
-export function harmless(settings: Setting[]): Setting[] {
+export function safeSettings(settings: Setting[]): Setting[] {
   return settings
     .filter((setting) => !isSecretSetting(setting))
     .filter(([key]) => !REWRITES.test(key) || key === withoutCredentials(key))
@@ -46,7 +46,7 @@ export function harmless(settings: Setting[]): Setting[] {
 }
 
 /**
- * What `harmless` takes away and a fetch needs, with rules that keep a push from using it. Plain HTTP is left open for the
+ * What `safeSettings` takes away and a fetch needs, with rules that keep a push from using it. Plain HTTP is left open for the
  * servers of test suites. A repository's own headers and addresses stay out, since these settings apply to every clone.
  */
 export function loginSettings(listed: ListedSetting[]): Setting[] {
@@ -83,11 +83,11 @@ export function replicaSettings(listed: ListedSetting[], replaced: Setting[]): S
     ...replaced,
   ]);
   const isKept = ([key]: Setting): boolean => !overrides.has(key) && !INCLUDES.test(key) && !OF_THE_ORIGINAL.test(key);
-  return [...harmless([...inherited, ...own]).filter(isKept), ...overrides];
+  return [...safeSettings([...inherited, ...own]).filter(isKept), ...overrides];
 }
 
 /** How the addresses of a repository's remotes start, in their usual spellings and without credentials. */
-export function remoteAddresses({ settings, workTree }: Source): string[] {
+export function remoteAddresses({ settings, workTree }: GitSource): string[] {
   return settings
     .flatMap(({ setting: [key, value] }) =>
       /^remote\..*\.(push)?url$/.test(key) && value ? withoutCredentials(value) : [],

@@ -6,12 +6,12 @@ import { git } from '../../../exec/git.js';
 import { realPaths } from '../../../exec/sandbox/hidden.js';
 
 /** One of the user's repositories. In a worktree or a submodule, .git only points to these folders. */
-export interface Source {
+export interface GitSource {
   workTree: string;
   gitDir: string;
   /** What all worktrees share. It is `gitDir` in the main one. */
   commonDir: string;
-  /** Its own folder of objects, then those that it borrows from. */
+  /** The repository's own folder of objects, then the folders that it borrows from. */
   objects: string[];
   lfsObjects: string;
   objectFormat: string;
@@ -20,7 +20,7 @@ export interface Source {
 }
 
 /** Undefined if git does not take this folder for the top of a repository. */
-export async function readSource(workTree: string): Promise<Source | undefined> {
+export async function readGitSource(workTree: string): Promise<GitSource | undefined> {
   const [located, settings] = await Promise.all([
     git(workTree, 'rev-parse', '--show-cdup', '--git-dir', '--git-common-dir', '--show-object-format'),
     readSettings(workTree),

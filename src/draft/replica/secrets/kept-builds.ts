@@ -8,7 +8,7 @@ import { makeRoomFor, statBelow } from '../../files/disk.js';
  * must not read what a run with the real secrets wrote.
  */
 export class KeptBuilds {
-  /** Between sessions the tree holds those of the runs with the real secrets. */
+  /** Whether the tree holds the builds of runs with real secrets, as it does between sessions. */
   private areReal = true;
   private folders: string[] = [];
 

@@ -10,7 +10,7 @@ import { stampAt } from '../../files/repository.js';
 import { SecretPaths, TILLERIGNORE } from '../../files/secret-paths.js';
 import { entriesIn, pace, unlessUnreadable } from '../../files/walk.js';
 import { readSecretFile } from './stand-in.js';
-import type { Withholding } from './withholding.js';
+import type { SecretFilter } from './secret-filter.js';
 
 /** What one folder holds, as of its stamp. */
 interface Listing {
@@ -25,16 +25,15 @@ const MAX_MASKS = 200;
 /** A link can lead to a whole disk. */
 const MAX_LINKED_FOLDERS = 500;
 
-/** Covers the closed paths in the folders that a bound replica does not copy, and that its commands read in place. */
+/** Covers the secret paths in the folders that a bound replica does not copy, and that its commands read in place. */
 export class Masks {
   /** A folder is listed again only when its stamp has changed. */
   private readonly listings = new Map<string, Listing>();
 
-  /** The masks are kept in the folder `store`. */
   constructor(
     private readonly root: string,
     private readonly store: string,
-    private readonly withholding: Withholding,
+    private readonly filter: SecretFilter,
   ) {}
 
   /** Mounts these paths, which were too large to copy. */
@@ -42,15 +41,15 @@ export class Masks {
     const mounts: Mount[] = [];
     for (const file of paths) {
       const isFolder = statBelow(this.root, file)?.isDirectory() ?? false;
-      if (this.withholding.isListed(file, isFolder) || (!isFolder && this.withholding.isSecret(file))) continue;
+      if (this.filter.isListed(file, isFolder) || (!isFolder && this.filter.isSecret(file))) continue;
       const { listed, secrets } = isFolder
-        ? await this.closedBelow(file, Infinity, signal)
+        ? await this.secretsBelow(file, Infinity, signal)
         : { listed: [], secrets: [] };
       if (listed.length + secrets.length > MAX_MASKS) continue;
       mounts.push(
         this.mount(file, path.join(this.root, file)),
-        ...listed.map((closed) => this.mount(closed, this.emptyLike(closed))),
-        ...secrets.flatMap((closed) => this.standInOver(closed, standIns)),
+        ...listed.map((secretPaths) => this.mount(secretPaths, this.emptyLike(secretPaths))),
+        ...secrets.flatMap((secretPaths) => this.standInOver(secretPaths, standIns)),
       );
     }
     return mounts;
@@ -61,26 +60,26 @@ export class Masks {
     const files = new Set<string>();
     for (const folder of new Set(destinations)) {
       if (overlap(folder, this.root) || isDependency(folder)) continue;
-      const { secrets } = await this.closedBelow(path.relative(this.root, folder), MAX_LINKED_FOLDERS, signal);
+      const { secrets } = await this.secretsBelow(path.relative(this.root, folder), MAX_LINKED_FOLDERS, signal);
       for (const file of secrets) files.add(file);
     }
     return [...files].slice(0, MAX_MASKS).flatMap((file) => this.standInOver(file, standIns));
   }
 
-  private async closedBelow(
+  private async secretsBelow(
     top: string,
     maxFolders: number,
     signal: AbortSignal,
   ): Promise<{ listed: string[]; secrets: string[] }> {
     const yieldToEventLoop = pace(signal);
-    const closed = new SecretPaths(this.root);
+    const secretPaths = new SecretPaths(this.root);
     const listings: Listing[] = [];
-    const folders = [{ folder: top, rules: this.withholding.stamp }];
+    const folders = [{ folder: top, rules: this.filter.stamp }];
     for (const { folder, rules: outerRules } of folders) {
       const rules = outerRules + this.stampAt(childOf(folder, TILLERIGNORE));
       const stamp = `${this.stampAt(folder)} ${rules}`;
       const known = this.listings.get(folder);
-      const applicable = rules === '' || top.startsWith('../') ? undefined : closed;
+      const applicable = rules === '' || top.startsWith('../') ? undefined : secretPaths;
       const listing = known?.stamp === stamp ? known : this.list(folder, stamp, applicable);
       this.listings.set(folder, listing);
       listings.push(listing);
@@ -92,14 +91,14 @@ export class Masks {
     return { listed: listings.flatMap(({ listed }) => listed), secrets: listings.flatMap(({ secrets }) => secrets) };
   }
 
-  private list(folder: string, stamp: string, closed: SecretPaths | undefined): Listing {
+  private list(folder: string, stamp: string, secretPaths: SecretPaths | undefined): Listing {
     const listing: Listing = { stamp, folders: [], listed: [], secrets: [] };
     // A mount cannot cover a link, only what it leads to.
     for (const entry of entriesIn(path.join(this.root, folder)).filter((other) => !other.isSymbolicLink())) {
       const file = childOf(folder, entry.name);
-      if (closed?.lists(file, entry.isDirectory())) listing.listed.push(file);
+      if (secretPaths?.lists(file, entry.isDirectory())) listing.listed.push(file);
       else if (entry.isDirectory()) listing.folders.push(file);
-      else if (entry.isFile() && this.withholding.isSecret(file)) listing.secrets.push(file);
+      else if (entry.isFile() && this.filter.isSecret(file)) listing.secrets.push(file);
     }
     return listing;
   }
@@ -114,7 +113,7 @@ export class Masks {
     return path.join(this.store, 'empty');
   }
 
-  /** None for a file that holds no secret, such as a certificate. */
+  /** Returns no mount for a file that holds no secret, such as a certificate. */
   private standInOver(file: string, standIns: StandInOptions): Mount[] {
     const real = readSecretFile(path.join(this.root, file));
     const standIn = real && withStandIns(real, standIns);

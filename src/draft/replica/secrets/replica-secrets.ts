@@ -6,113 +6,111 @@ import { ancestorsOf } from '../../files/paths.js';
 import { isAlwaysSecret } from '../../files/secret-paths.js';
 import type { Layout } from '../layout.js';
 import type { Manifest } from '../manifest.js';
-import { place, type Placement } from '../place.js';
+import { copyEntry, type CopyContext } from '../copy-entry.js';
 import { removeCopy } from '../tree-files.js';
-import type { Wanted, WantedTree } from '../wanted.js';
+import type { PlannedEntry, TreePlan } from '../wanted.js';
 import { Masks } from './masks.js';
-import { Withholding, type GitFacts, type SecretTerms } from './withholding.js';
+import { SecretFilter, type GitPathStatus, type SecretAccess } from './secret-filter.js';
 
-/** What commands read of the user's files in place, and what of that they must not. */
-export interface Uncopied {
-  /** What was too large to copy, and the masks over closed paths. */
+/** The user's files that commands read in place, and the secret paths to keep from them. */
+export interface UncopiedPaths {
+  /** What was too large to copy, and the masks over secret paths. */
   data: Mount[];
-  /** The user's closed files, where a sandbox would else show them. */
+  /** The user's secret files, where a sandbox would otherwise show them. */
   hidden: string[];
 }
 
-/** What one sync found. */
 interface Found {
   ruleFiles: string[];
-  git: GitFacts;
+  git: GitPathStatus;
   outwardLinks: ReadonlyMap<string, string>;
 }
 
-/** Keeps the user's closed files from the commands of one replica. Paths start at the layout's `root`. */
+/** Keeps the user's secret files from the commands of one replica. Paths start at the layout's `root`. */
 export class ReplicaSecrets {
-  private readonly withholding: Withholding;
+  private readonly filter: SecretFilter;
   private readonly masks: Masks;
-  /** The closed files, each with what the user has there. */
-  private originals: ReadonlyMap<string, Wanted> = new Map();
+  /** The secret files, each with what the user has there. */
+  private originals: ReadonlyMap<string, PlannedEntry> = new Map();
   private found: Found | undefined;
-  private terms: SecretTerms | undefined;
+  private access: SecretAccess | undefined;
   private hasHeldRealValues = false;
 
   constructor(
     private readonly layout: Layout,
     private readonly manifest: Manifest,
   ) {
-    this.withholding = new Withholding(layout.root);
-    this.masks = new Masks(layout.root, path.join(layout.scratch, 'masks'), this.withholding);
+    this.filter = new SecretFilter(layout.root);
+    this.masks = new Masks(layout.root, path.join(layout.scratch, 'masks'), this.filter);
   }
 
   get withheld(): ReadonlySet<string> {
     return new Set(this.originals.keys());
   }
 
-  /** The pieces of text by which a copy of the values in a file of secrets is known. */
-  get marks(): string[] {
+  /** Pieces of the values in secret files, by which a copy of such a value is recognized. */
+  get secretFragments(): string[] {
     return [...new Set([...this.originals.keys()].flatMap((file) => this.manifest.get(file)?.marks ?? []))];
   }
 
-  /** Changes what a sync is about to copy. */
+  /** Takes the secret files out of a sync's plan, or replaces them with stand-ins. */
   async withhold(
-    wanted: WantedTree,
+    plan: TreePlan,
     found: Omit<Found, 'ruleFiles'>,
-    terms: SecretTerms,
+    access: SecretAccess,
     signal: AbortSignal,
   ): Promise<void> {
-    this.found = { ...found, ruleFiles: wanted.ruleFiles };
-    this.terms = terms;
-    this.hasHeldRealValues ||= terms.realSecrets || terms.registryLogins;
-    this.originals = await this.withholding.apply(wanted, found, terms, signal);
+    this.found = { ...found, ruleFiles: plan.ruleFiles };
+    this.access = access;
+    this.hasHeldRealValues ||= access.realSecrets || access.registryLogins;
+    this.originals = await this.filter.apply(plan, found, access, signal);
     const workspace = this.layout.prefix.slice(0, -1);
-    if (!terms.realSecrets && this.withholding.isListed(workspace, true))
+    if (!access.realSecrets && this.filter.isListed(workspace, true))
       throw new Refusal(`A .tillerignore of the repository lists ${workspace}, so no command can run in it.`);
   }
 
-  /** Puts the closed files of the last sync in place on other terms, and touches no other file. */
-  async swap(terms: SecretTerms, placement: Placement, signal: AbortSignal): Promise<void> {
+  /** Copies the secret files of the last sync again for another access, and touches no other file. */
+  async swap(access: SecretAccess, context: CopyContext, signal: AbortSignal): Promise<void> {
     const { manifest, found, originals } = this;
     if (!found) return;
     const entries = new Map(originals);
-    await this.withhold({ ...found, entries, repositories: [], links: [], bytes: 0 }, found, terms, signal);
+    await this.withhold({ ...found, entries, repositories: [], links: [], bytes: 0 }, found, access, signal);
     for (const file of originals.keys()) {
-      const want = entries.get(file);
+      const entry = entries.get(file);
       this.remove(file);
-      if (!want || want.from === 'folder') continue;
+      if (!entry || entry.from === 'folder') continue;
       await makeRoomFor(this.layout.tree, file);
-      const placed = await place(placement, file, want, { isIgnored: true, mayExist: false });
-      if (placed) manifest.set(file, placed);
+      const synced = await copyEntry(context, file, entry, { isIgnored: true, mayExist: false });
+      if (synced) manifest.set(file, synced);
     }
   }
 
-  /** Whether a new file at this path must not be staged. Beside the real values, any file of secrets may be their copy. */
-  isClosed(file: string): boolean {
-    if (this.withholding.isListed(file, false) || (this.terms?.realSecrets && isAlwaysSecret(file))) return true;
+  /** Whether a new file must not be staged. While real values are present, any secret file may be their copy. */
+  isSecretPath(file: string): boolean {
+    if (this.filter.isListed(file, false) || (this.access?.realSecrets && isAlwaysSecret(file))) return true;
     return [file, ...ancestorsOf(file)].some((step) => this.originals.has(step));
   }
 
   /** `leftOut` is the data that was too large to copy. */
-  async uncopied(leftOut: string[], signal: AbortSignal): Promise<Uncopied> {
-    const { terms, found, originals } = this;
+  async uncopied(leftOut: string[], signal: AbortSignal): Promise<UncopiedPaths> {
+    const { access, found, originals } = this;
     const atRoot = (file: string): string => path.join(this.layout.root, file);
-    if (!terms || !found || terms.realSecrets)
+    if (!access || !found || access.realSecrets)
       return { data: leftOut.map(atRoot).map((source) => ({ source, target: source, writable: false })), hidden: [] };
     const linkedTo = [...found.outwardLinks].flatMap(([file, end]) => (originals.has(file) ? [end] : []));
     const isBound = this.layout.paths.length === 0;
-    if (!isBound)
-      return { data: [], hidden: [...this.withholding.outermost(originals.keys()).map(atRoot), ...linkedTo] };
+    if (!isBound) return { data: [], hidden: [...this.filter.outermost(originals.keys()).map(atRoot), ...linkedTo] };
     const data = [
-      ...(await this.masks.forLeftOut(leftOut, terms.standIns, signal)),
-      ...(await this.masks.forLinked([...found.outwardLinks.values()], terms.standIns, signal)),
+      ...(await this.masks.forLeftOut(leftOut, access.standIns, signal)),
+      ...(await this.masks.forLinked([...found.outwardLinks.values()], access.standIns, signal)),
     ];
     return { data, hidden: linkedTo };
   }
 
-  /** Removes the closed files if a command has been given the real ones, and says whether that was so. */
+  /** Removes the secret files if a command has been given the real ones, and says whether that was so. */
   removeRealValues({ sparesListed }: { sparesListed: boolean }): boolean {
     const isSpared = (file: string): boolean =>
-      sparesListed && this.withholding.isListed(file, false) && !this.withholding.isSecret(file);
+      sparesListed && this.filter.isListed(file, false) && !this.filter.isSecret(file);
     for (const file of this.hasHeldRealValues ? this.originals.keys() : []) if (!isSpared(file)) this.remove(file);
     return this.hasHeldRealValues;
   }

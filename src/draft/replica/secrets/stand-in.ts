@@ -7,9 +7,9 @@ import { isDependency } from '../../files/folder-kinds.js';
 import { mayHoldLogins } from '../../files/secret-paths.js';
 import { unlessUnreadable } from '../../files/walk.js';
 
-/** No file of secrets is this large. A stand-in for one that is would take long to make, so it is empty. */
+/** No real secret file is this large. A stand-in for a larger file would take long to make, so it is empty. */
 const MAX_SECRET_BYTES = 8 * 2 ** 20;
-const MAX_MARKS = 200;
+const MAX_FRAGMENTS = 200;
 const WORD = /[\w+-]{8,}/g;
 /** Shorter text turns up in other files by chance. */
 const MIN_LINE_LENGTH = 6;
@@ -30,30 +30,30 @@ export function readSecretFile(absolute: string): Buffer | undefined {
   return stats.size > MAX_SECRET_BYTES ? Buffer.alloc(0) : unlessUnreadable(() => fs.readFileSync(absolute));
 }
 
-/** The bytes to put at a secret file's path, and the pieces of text by which a copy of their values is known. */
+/** The bytes to put at a secret file's path, and pieces of their values, by which a copy of such a value is recognized. */
 export function secretFileFrom(
   file: string,
   real: Buffer,
   isReal: boolean,
   options: StandInOptions,
-): { bytes: Buffer; marks: string[] } {
+): { bytes: Buffer; secretFragments: string[] } {
   const standIn = withStandIns(real, options, mayHoldLogins(file) ? secretsInSettings : undefined);
   const bytes = isReal ? real : standIn;
   const otherText = decode(isReal ? standIn : real);
-  const marks = decode(bytes)
+  const secretFragments = decode(bytes)
     .split(/[\r\n]+/)
     .filter((line) => !otherText.includes(line))
-    .slice(0, MAX_MARKS)
+    .slice(0, MAX_FRAGMENTS)
     .flatMap((line) => {
       const words = (line.match(WORD) ?? []).filter((word) => !otherText.includes(word));
       return words.length > 0 || line.length < MIN_LINE_LENGTH ? words : [line];
     });
-  return { bytes, marks };
+  return { bytes, secretFragments };
 }
 
-/** Whether a file has gained one of these marks. */
-export function gainsMark(marks: string[], before: Buffer | undefined, after: Buffer): boolean {
-  if (marks.length === 0) return false;
+export function gainsSecretFragment(secretFragments: string[], before: Buffer | undefined, after: Buffer): boolean {
+  if (secretFragments.length === 0) return false;
   const text = decode(after);
-  return marks.some((mark) => text.includes(mark) && !decode(before ?? Buffer.alloc(0)).includes(mark));
+  const isNew = (fragment: string): boolean => !decode(before ?? Buffer.alloc(0)).includes(fragment);
+  return secretFragments.some((fragment) => text.includes(fragment) && isNew(fragment));
 }

@@ -23,7 +23,7 @@ const CONTINUES_NAME = new RegExp(NAME_CHARACTER, 'u');
 /** An apostrophe inside quotes, a quote, or an escaped character. */
 const SHELL_SYNTAX = new RegExp(String.raw`('\\''|'"'"')|(${QUOTE})|${isWindows ? '`' : '\\\\'}(.)`, 'g');
 
-/** These lead elsewhere for the command than for Tiller. */
+/** These paths lead elsewhere for the command than for Tiller. */
 const PER_PROCESS = /^\/(proc$|dev\/(fd|std\w+)$)/;
 
 /** One name of a path, as a command line has it. */
@@ -108,7 +108,7 @@ function stepAt(command: string, start: number, folder: string, isCopied: (file:
   return undefined;
 }
 
-/** As a shell reads it, as it stands inside quotes, and as a URL has it. */
+/** The possible readings of a name: with shell syntax removed, literally, and URL-decoded. */
 function readingsOf(spelled: string): Pick<Step, 'name' | 'quotes'>[] {
   let quotes = '';
   const name = spelled.replace(SHELL_SYNTAX, (_, apostrophe?: string, quote?: string, escaped?: string) => {

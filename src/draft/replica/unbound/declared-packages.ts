@@ -7,7 +7,7 @@ import { isDependency } from '../../files/folder-kinds.js';
 import { isWithin } from '../../files/paths.js';
 import { forEachPaced } from '../../files/walk.js';
 import type { Stamp } from '../manifest.js';
-import type { Wanted } from '../wanted.js';
+import type { PlannedEntry } from '../wanted.js';
 
 const MANIFESTS = [
   'package.json',
@@ -35,21 +35,21 @@ export class DeclaredPackages {
     private readonly overlaid: (file: string) => Promise<FileVersion | undefined>,
   ) {}
 
-  async among(entries: ReadonlyMap<string, Wanted>): Promise<string[]> {
-    const manifests: [string, Wanted][] = [];
-    await forEachPaced(entries, (entry) => {
-      const [file, { from }] = entry;
+  async among(entries: ReadonlyMap<string, PlannedEntry>): Promise<string[]> {
+    const manifests: [string, PlannedEntry][] = [];
+    await forEachPaced(entries, (pair) => {
+      const [file, { from }] = pair;
       if (from !== 'folder' && MANIFESTS.includes(path.posix.basename(file)) && !isDependency(file))
-        manifests.push(entry);
+        manifests.push(pair);
     });
-    for (const [file, want] of manifests)
-      if (this.known.get(file)?.stamp !== want.stamp)
-        this.known.set(file, { stamp: want.stamp, outside: await this.namedIn(file, want) });
+    for (const [file, entry] of manifests)
+      if (this.known.get(file)?.stamp !== entry.stamp)
+        this.known.set(file, { stamp: entry.stamp, outside: await this.namedIn(file, entry) });
     const named = new Set(manifests.flatMap(([file]) => this.known.get(file)?.outside ?? []));
     return realPaths([...named]).filter(isPackage);
   }
 
-  private async namedIn(file: string, { from }: Wanted): Promise<string[]> {
+  private async namedIn(file: string, { from }: PlannedEntry): Promise<string[]> {
     const { root } = this;
     const version = await (from === 'overlay' ? this.overlaid(file) : readVersion(root, file).catch(() => undefined));
     return (version?.bytes.toString().match(UPWARD_PATH) ?? [])

@@ -7,13 +7,13 @@ import { OutwardLinks } from '../links.js';
 import { FOLDER, saveManifest, stampOf, takeManifest, type Manifest } from '../manifest.js';
 import { mirror } from '../mirror.js';
 import { reset } from '../reset.js';
-import { Withholding, type SecretTerms } from '../secrets/withholding.js';
-import { wantedTree } from '../wanted.js';
+import { SecretFilter, type SecretAccess } from '../secrets/secret-filter.js';
+import { planTree } from '../wanted.js';
 import type { PathPair } from './path-map.js';
 
-export interface LinkedSync {
-  terms: SecretTerms;
-  /** The paths of the workspace, which an environment outside it may name. */
+export interface LinkedSyncOptions {
+  access: SecretAccess;
+  /** The workspace's paths, which files in a linked folder, such as a Python environment, may name. */
   paths: PathPair[];
   /** Where a link in the copy must lead, in place of a path of the user's. */
   copyOf: (real: string) => string;
@@ -36,7 +36,7 @@ const TOOL_CACHE = /(^|\/)(__pycache__|\.\w*cache|\.nyc_output)\//;
 
 /** The copy of a folder outside the workspace that the workspace depends on. What commands do to it is undone. */
 export class LinkedFolder {
-  private readonly withholding: Withholding;
+  private readonly filter: SecretFilter;
   private readonly links: OutwardLinks;
 
   /** With `only`, the copy holds just the file of that name. */
@@ -50,27 +50,27 @@ export class LinkedFolder {
     private readonly manifestFile: string,
     private readonly manifest: Manifest,
   ) {
-    this.withholding = new Withholding(pair.real);
+    this.filter = new SecretFilter(pair.real);
     this.links = new OutwardLinks(pair.real);
   }
 
   /** False if the folder is too large to copy. */
-  async sync({ terms, paths, copyOf, signal }: LinkedSync): Promise<boolean> {
+  async sync({ access, paths, copyOf, signal }: LinkedSyncOptions): Promise<boolean> {
     const { manifest, only } = this;
     const { real: root, copy: tree } = this.pair;
     const leftOut = new Set(only === undefined ? [] : fs.readdirSync(root).filter((name) => name !== only));
-    const wanted = await wantedTree(root, { overlay: new Map(), leftOut, signal });
-    if (wanted.bytes > MAX_BYTES) return false;
-    const outwardLinks = this.links.among(wanted);
+    const plan = await planTree(root, { overlay: new Map(), leftOut, signal });
+    if (plan.bytes > MAX_BYTES) return false;
+    const outwardLinks = this.links.among(plan);
     const git = { isTracked: () => true, isIgnored: isDependency };
-    await this.withholding.apply(wanted, { git, outwardLinks }, terms, signal);
-    this.links.redirect(wanted, outwardLinks, copyOf);
+    await this.filter.apply(plan, { git, outwardLinks }, access, signal);
+    this.links.redirect(plan, outwardLinks, copyOf);
 
     if (fs.lstatSync(tree, { throwIfNoEntry: false })?.isDirectory() === false) fs.rmSync(tree);
     fs.mkdirSync(tree, { recursive: true });
     await reset({ tree, manifest, spares: () => false, signal });
-    const placement = { root, tree, paths, standIns: terms.standIns };
-    await mirror({ placement, manifest, wanted: wanted.entries, isIgnored: () => true, signal });
+    const context = { root, tree, paths, standIns: access.standIns };
+    await mirror({ context, manifest, planned: plan.entries, isIgnored: () => true, signal });
     return true;
   }
 

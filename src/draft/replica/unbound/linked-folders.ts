@@ -6,7 +6,7 @@ import { sha256 } from '../../../base/hash.js';
 import { realPaths } from '../../../exec/sandbox/hidden.js';
 import { isWithin, overlap, pathWithin } from '../../files/paths.js';
 import { removeTree } from '../reset.js';
-import type { SecretTerms } from '../secrets/withholding.js';
+import type { SecretAccess } from '../secrets/secret-filter.js';
 import { isPackage } from './declared-packages.js';
 import { LinkedFolder, type OutsideChange } from './linked-folder.js';
 import type { PathPair } from './path-map.js';
@@ -35,7 +35,6 @@ export class LinkedFolders {
     private readonly paths: PathPair[],
   ) {}
 
-  /** Each folder or single file that is copied. */
   get pairs(): PathPair[] {
     return [...this.copies.keys()].map((real) => ({ real, copy: this.copyOf(real) }));
   }
@@ -50,7 +49,7 @@ export class LinkedFolders {
   }
 
   /** Copies the packages at these paths. Nothing `hidden` is copied. */
-  async sync(destinations: string[], hidden: string[], terms: SecretTerms, signal: AbortSignal): Promise<void> {
+  async sync(destinations: string[], hidden: string[], access: SecretAccess, signal: AbortSignal): Promise<void> {
     const sources = this.sourcesFor(destinations, hidden);
     for (const key of this.copies.keys()) if (!sources.has(key)) this.copies.delete(key);
     for (const [key, { folder, only }] of sources) {
@@ -61,7 +60,7 @@ export class LinkedFolders {
     // A link that a command put on the way to a copy could lead the sync into the user's own folder.
     await this.removeOthers();
     for (const [key, copy] of this.copies) {
-      const copying = copy.sync({ terms, signal, paths: this.paths, copyOf: (real) => this.copyOf(real) });
+      const copying = copy.sync({ access, signal, paths: this.paths, copyOf: (real) => this.copyOf(real) });
       if (await copying.catch(unlessTooLarge)) continue;
       this.tooLarge.add(key);
       this.copies.delete(key);
@@ -90,7 +89,7 @@ export class LinkedFolders {
     await this.removeOthers();
   }
 
-  /** By the path that is copied. */
+  /** The sources, by the path that is copied. */
   private sourcesFor(destinations: string[], hidden: string[]): Map<string, Source> {
     const candidates = [...new Set(destinations)].flatMap((destination) => this.sourceFor(destination) ?? []);
     if (candidates.length === 0) return new Map();
@@ -165,7 +164,7 @@ export class LinkedFolders {
   }
 }
 
-/** A walk refuses too many files, and a copy too little room. */
+/** A walk refuses a folder with too many files, and a copy refuses if the disk has too little room. */
 function unlessTooLarge(error: unknown): false {
   if (error instanceof Refusal) return false;
   throw error;
@@ -175,7 +174,7 @@ function keyOf({ folder, only = '' }: Source): string {
   return path.join(folder, only);
 }
 
-/** Such as ~/.cache beside ~/project. */
+/** True for a file in ~/.cache, for example, if `top` is the home folder. */
 function isInDotFolder(top: string, file: string): boolean {
   return /^\.[^/]*\//.test(pathWithin(top, file) ?? '');
 }

@@ -1,4 +1,4 @@
-// Where a replica cannot be bound over the workspace, text that names the one must be made to name the other.
+// Where a replica cannot be mounted over the workspace, paths in text are translated between the two.
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -16,7 +16,7 @@ type Replacement = [from: string, to: string];
 type Spelling = (file: string) => string;
 
 const slashed = (file: string): string => file.replaceAll(path.sep, '/');
-/** As it is, and as JSON, CMake, Make and shells, Ninja and URLs write it. */
+/** The spellings of a path: plain, and as JSON, CMake, Make and shells, Ninja and URLs write it. */
 const SPELLINGS: Spelling[] = [
   (file) => file,
   (file) => file.replaceAll('\\', '\\\\'),
@@ -40,7 +40,7 @@ const keyOf = (text: string): string => (ignoresCase ? text.toLowerCase() : text
 export class PathMap {
   private readonly replacements = new Map<string, string>();
   private readonly pattern: RegExp;
-  /** Text that lacks all of these names none of the paths. Looking for them is much quicker than the pattern. */
+  /** Text without any of these hints has none of the paths. Looking for them is much quicker than the pattern. */
   private readonly hints: string[];
 
   /** Only whole paths count. A copy's path stays as it is, though it may hold the user's. */
@@ -84,7 +84,7 @@ export class PathMap {
     return text.replace(this.pattern, (found) => this.replacements.get(keyOf(found)) ?? found);
   }
 
-  /** Text that comes in pieces. A path may span two of them, but no two lines. */
+  /** Translates text that comes in pieces. A path may span two pieces, but not two lines. */
   async *inPieces(pieces: AsyncIterable<string>): AsyncGenerator<string> {
     let held = '';
     for await (const piece of pieces) {

@@ -34,17 +34,17 @@ export class ProgramWatch {
 
   async begin(): Promise<void> {
     const watched: string[] = [];
-    await forEachPaced(this.manifest, ([file, placed]) => {
-      const stats = placed.namesRealPath ? statBelow(this.tree, file) : undefined;
+    await forEachPaced(this.manifest, ([file, synced]) => {
+      const stats = synced.namesRealPath ? statBelow(this.tree, file) : undefined;
       if (!stats) return;
       fs.utimesSync(path.join(this.tree, file), 0, stats.mtimeMs / 1000);
-      placed.copy = stampOf(fs.lstatSync(path.join(this.tree, file)));
+      synced.copy = stampOf(fs.lstatSync(path.join(this.tree, file)));
       watched.push(file);
     });
     this.watched = watched;
   }
 
-  /** Those that were read since `begin`, and not built again. Where reads leave no trace, all that were not built again. */
+  /** The programs that were not built again, and were read since `begin`. Without access times, all count as read. */
   used(): string[] {
     const statsOf = (file: string): fs.Stats | undefined => statBelow(this.tree, file);
     const kept = this.watched.filter((file) => {

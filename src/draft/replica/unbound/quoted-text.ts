@@ -3,7 +3,7 @@
 const HERE_DOCUMENT = String.raw`<<-? *(?<quote>['"\\]?)(?<word>\w+)['"]?(?<rest>.*\n)(?<body>[^]*?)^\t*\k<word>$`;
 const QUOTED = new RegExp(String.raw`${HERE_DOCUMENT}|'[^']*'|"(?:[^"\\]|\\[^])*"|\\[^]|(?<!\S)#.*`, 'gm');
 const RUNS_COMMAND = /\$\(|`/;
-/** None of these hands its text to a shell, or expands a path itself. */
+/** None of these programs hands its text to a shell, or expands a path itself. */
 const TEXT_TOOL =
   /^\s*($|\d+\s*$|(cat|tee|echo|printf|sed|grep|rg|head|tail|diff|ls|cd|mkdir|chmod|git (diff|status))(\s|$))/;
 

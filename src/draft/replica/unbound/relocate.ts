@@ -8,7 +8,7 @@ import { mayBeProgram, namesRealPath } from './programs.js';
 
 /** Editable installs of Python, and the scripts that pip, uv and pnpm write. */
 const LAUNCHER = /\/site-packages\/([^/]+\.(pth|egg-link)|_+editable[^/]*\.py)$|\/(\.?bin|Scripts)\/[^/]+$/;
-/** These name the user's own files on purpose, even in the workspace. */
+/** These variables name the user's own files on purpose, even in the workspace. */
 const PERSONAL = /^(HOME|USERPROFILE|TILLER_\w+|GIT_CONFIG_\w+)$/i;
 /** The name of a folder in Tiller's store. */
 const HASH = /\b[\da-f]{16}\b/g;
@@ -20,7 +20,7 @@ export function relocationFor(pairs: PathPair[]): Relocation | undefined {
   return pairs.length > 0 ? getOrCreate(relocations, pairs, () => new Relocation(pairs)) : undefined;
 }
 
-/** Makes the files and variables of a replica that is not bound name its own paths, and takes that back for review. */
+/** Rewrites the user's paths to the replica's in the files and variables of an unbound replica, and back for review. */
 export class Relocation {
   readonly toCopy: PathMap;
   readonly toReal: PathMap;
@@ -33,7 +33,7 @@ export class Relocation {
     this.isAmbiguous = pairs.some(({ real }) => path.dirname(real) === '/');
   }
 
-  /** A file that can come under review is rewritten only if that can be taken back to the byte. */
+  /** A file that can come under review is rewritten only if the rewrite can be reversed to the byte. */
   file(file: string, bytes: Buffer, isIgnored: boolean): Buffer {
     if (this.isAmbiguous && !(isIgnored && (LAUNCHER.test(file) || !isDependency(file)))) return bytes;
     const mapped = this.toCopy.inFile(bytes);
@@ -59,7 +59,7 @@ export class Relocation {
   }
 
   /** Whether a file is a compiled program that names the user's folder. */
-  cannotMend(file: string, mode: number, bytes: Buffer): boolean {
+  cannotRelocate(file: string, mode: number, bytes: Buffer): boolean {
     return mayBeProgram(file, mode) && bytes.includes(0) && namesRealPath(bytes, this.toCopy);
   }
 

@@ -6,8 +6,8 @@ import { changeBetween, noChange, type FileChange } from './file-change.js';
 import type { StoredForms } from './stored-forms.js';
 import type { FileVersion } from './version.js';
 
-/** `loss` tells the user what the damage costs. There is none if their file holds the missing bytes. */
-export function salvage(
+/** `loss` tells the user what the damage costs. It is absent if the user's file holds the missing bytes. */
+export function recoverDamaged(
   layer: ChangeLayer,
   stored: StoredChange,
   live: FileVersion | undefined,

@@ -1,4 +1,4 @@
-// What a command runs of the workspace's own code. It errs towards too much: that costs a question, and too little
+// Finds the workspace's own code that a command may run. Finding too much only costs a question. Finding too little
 // would let changed code run outside the sandbox.
 import fs from 'node:fs';
 import path from 'node:path';
@@ -34,16 +34,16 @@ const SOURCES = new Map([
 ]);
 
 /** Follows commands through shells, package scripts, recipes, modules and imports, within one workspace. */
-export class CodeRun {
+export class ReachableCode {
   /** Absolute paths. */
   readonly files = new Set<string>();
-  /** The package scripts and entry points that it passes through. The rest of their manifests may change freely. */
+  /** The package scripts and entry points that the commands use. The rest of their manifests may change freely. */
   readonly definitions = new Set<string>();
   private readonly followed = new Set<string>();
 
   constructor(private readonly reader: CodeReader) {}
 
-  /** `starts` are the folders that it may start in. */
+  /** `starts` are the folders that the command may start in. */
   follow(words: string[], starts: string[]): void {
     const moved = words.filter((_, at) => FOLDER_FLAG.test(words[at - 1] ?? ''));
     const folders = [...starts];
@@ -109,8 +109,8 @@ export class CodeRun {
         ...fieldsOf(this.reader.json(path.join(folder, 'deno.json')).tasks),
         ...fieldsOf(this.reader.json(path.join(folder, 'package.json')).scripts),
       };
-      const wanted = names.flatMap((name) => [`pre${name}`, name, `post${name}`]);
-      for (const [name, script] of Object.entries(scripts).filter(([key]) => wanted.includes(key))) {
+      const requested = names.flatMap((name) => [`pre${name}`, name, `post${name}`]);
+      for (const [name, script] of Object.entries(scripts).filter(([key]) => requested.includes(key))) {
         for (const line of textsIn(script)) this.followDefinition(`${name}: ${line}`, line, folder);
       }
       const npmrc = this.reader.text(path.join(folder, '.npmrc'));
@@ -143,18 +143,18 @@ export class CodeRun {
     const targetsOf = (block: string): string[] => /^([^=:\n#]+):(?![:=]*=)/.exec(block)?.[1]?.split(/\s+/) ?? [];
     const rules = blocks.map(targetsOf).filter(([first]) => first !== undefined && !first.startsWith('.'));
     const isNamed = rules.flat().some((target) => args.includes(target));
-    const wanted = new Set([...args, 'tasks', ...(isNamed ? [] : (rules[0] ?? []))]);
-    const isAlwaysWanted = (block: string): boolean => targetsOf(block).every((target) => /[%$]|^$/.test(target));
-    const met = new Set<string>();
-    for (const target of wanted) {
-      for (const block of blocks.filter((one) => isAlwaysWanted(one) || targetsOf(one).includes(target))) {
-        if (met.has(block)) continue;
-        met.add(block);
-        for (const word of wordsIn(block)) wanted.add(word);
+    const requested = new Set([...args, 'tasks', ...(isNamed ? [] : (rules[0] ?? []))]);
+    const isAlwaysNeeded = (block: string): boolean => targetsOf(block).every((target) => /[%$]|^$/.test(target));
+    const visited = new Set<string>();
+    for (const target of requested) {
+      for (const block of blocks.filter((one) => isAlwaysNeeded(one) || targetsOf(one).includes(target))) {
+        if (visited.has(block)) continue;
+        visited.add(block);
+        for (const word of wordsIn(block)) requested.add(word);
       }
     }
-    // As one text, since a variable may hold the program and a recipe its arguments.
-    const recipes = [...met]
+    // The recipes are followed as one text, since a variable may hold the program and a recipe its arguments.
+    const recipes = [...visited]
       .join('\n')
       .replace(/^\s+[@+-]+/gm, '\t')
       .replace(/\$[({]MAKE[)}]/g, 'make');
@@ -179,7 +179,7 @@ export class CodeRun {
       this.followText(text, [...new Set([path.dirname(real), ...folders])]);
   }
 
-  /** Whether the file is new here, and the workspace's own. */
+  /** Returns false for a file that was added before, or that is not in the workspace. */
   private add(file: string): boolean {
     if (this.files.has(file) || !this.reader.isFile(file)) return false;
     this.files.add(file);
@@ -200,13 +200,13 @@ export class CodeRun {
   }
 }
 
-/** Whole words, and their pieces too, since one may be a command line, as for `sh -c`. */
+/** The words of a line, and their pieces too, since a word may be a command line, as for `sh -c`. */
 export function pathLikeWordsIn(line: string): string[] {
   const text = line.replace(/\$(PWD|\{PWD\}|\(pwd\))\//g, '');
   return [...commandsIn(text).flat(), ...text.split(/[\s;&|()<>"'=]+/)];
 }
 
-/** The same, where a path that starts with any variable or substitution is taken for a relative one. */
+/** Like `pathLikeWordsIn`, but a path that starts with any variable or substitution counts as relative. */
 export function wordsIn(text: string): string[] {
   const relative = text.replace(/(\$\([^()\n]*\)|\$\{[^{}\n]*\}|\$\w+|`[^`\n]*`)"?\/|%~dp0/g, './');
   return pathLikeWordsIn(relative.replace(/\$\{\w+:?-([^{}]*)\}/g, '$1')).filter(Boolean);

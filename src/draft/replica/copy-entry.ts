@@ -6,30 +6,29 @@ import type { StandInOptions } from '../../secrets/stand-ins.js';
 import { MAX_FILE_BYTES, type FileVersion } from '../changes/version.js';
 import { pathWithin } from '../files/paths.js';
 import { unlessUnreadable } from '../files/walk.js';
-import { stampOf, type Manifest, type Placed } from './manifest.js';
+import { stampOf, type Manifest, type ManifestEntry } from './manifest.js';
 import type { Pack } from './pack.js';
 import { readSecretFile, secretFileFrom } from './secrets/stand-in.js';
 import { inPinnedFolder, readCopy, removeCopy } from './tree-files.js';
 import type { PathPair } from './unbound/path-map.js';
 import { mayBeProgram } from './unbound/programs.js';
 import { relocationFor } from './unbound/relocate.js';
-import type { OnDisk, SecretFile, Wanted } from './wanted.js';
+import type { DiskFile, SecretFile, PlannedEntry } from './wanted.js';
 
-export interface Placement {
-  /** The folder that is copied. */
+export interface CopyContext {
   root: string;
   tree: string;
   /** The paths that files must name in place of the user's. There are none where the replica is bound. */
   paths: PathPair[];
   standIns: StandInOptions;
-  /** Only a replica that is harvested has one. */
+  /** Only a work replica has a pack. */
   pack?: Pack | undefined;
   overlaid?: (file: string) => Promise<FileVersion | undefined>;
 }
 
 /** Ignored files whose folders have just been made. */
-export interface IgnoredBatch extends Pick<Placement, 'root' | 'tree' | 'paths' | 'standIns'> {
-  files: [string, OnDisk][];
+export interface IgnoredBatch extends Pick<CopyContext, 'root' | 'tree' | 'paths' | 'standIns'> {
+  files: [string, DiskFile][];
 }
 
 /** Larger files are copied without holding up other work, and cloned where the file system can. */
@@ -37,46 +36,46 @@ const QUICK_COPY_BYTES = 2 ** 20;
 /** A larger file is not searched for the workspace's path. */
 const MAX_SEARCHED_BYTES = 256 * 2 ** 20;
 const SNIFFED_BYTES = 8192;
-/** Each object of CMake's Makefiles depends on one of these. The objects hold the old paths, so all must be built again. */
+/** Each object of CMake's Makefiles depends on such a file. The objects hold the old paths, so all must be built again. */
 const COMPILER_FLAGS = /\/CMakeFiles\/.*\/flags\.make$/;
 
-/** Puts one file or link into a replica. Undefined if it is gone by now, or is not the user's to read. */
-export async function place(
-  placement: Placement,
+/** Puts one file or link into a replica. Undefined if the source is gone by now, or the user cannot read it. */
+export async function copyEntry(
+  context: CopyContext,
   file: string,
-  want: Exclude<Wanted, { from: 'folder' }>,
+  entry: Exclude<PlannedEntry, { from: 'folder' }>,
   { isIgnored, mayExist }: { isIgnored: boolean; mayExist: boolean },
-): Promise<Placed | undefined> {
-  const { root, tree, paths, pack, overlaid } = placement;
+): Promise<ManifestEntry | undefined> {
+  const { root, tree, paths, pack, overlaid } = context;
   const source = `${root}${path.sep}${file}`;
   const target = `${tree}${path.sep}${file}`;
   const earlier = mayExist ? fs.lstatSync(target, { throwIfNoEntry: false }) : undefined;
   if (earlier) removeCopy(target);
   const relocation = relocationFor(paths);
-  const keepsTime = want.from === 'disk' && (!earlier || isIgnored) && !(relocation && COMPILER_FLAGS.test(file));
-  const time = (keepsTime ? want.mtimeMs : laterThan(earlier)) / 1000;
-  if (want.from === 'secret') {
+  const keepsTime = entry.from === 'disk' && (!earlier || isIgnored) && !(relocation && COMPILER_FLAGS.test(file));
+  const time = (keepsTime ? entry.mtimeMs : laterThan(earlier)) / 1000;
+  if (entry.from === 'secret') {
     // With the original's size and time, git takes a stand-in for unchanged, and lets a checkout replace it.
     const original = earlier ? undefined : unlessUnreadable(() => fs.statSync(source).mtimeMs / 1000);
-    return placeSecretFile(placement, file, want, original ?? time);
+    return copySecretFile(context, file, entry, original ?? time);
   }
-  const settled = (stats: fs.Stats, version: FileVersion | undefined): Placed => ({
-    source: want.stamp,
+  const settled = (stats: fs.Stats, version: FileVersion | undefined): ManifestEntry => ({
+    source: entry.stamp,
     copy: stampOf(stats),
     packed: version && !isIgnored ? pack?.add(version) : undefined,
   });
 
-  const isLarge = want.from === 'disk' && want.size > QUICK_COPY_BYTES;
-  if (isLarge && !(relocation && isWorthSearching(source, file, want))) {
+  const isLarge = entry.from === 'disk' && entry.size > QUICK_COPY_BYTES;
+  if (isLarge && !(relocation && isWorthSearching(source, file, entry))) {
     if (!(await inPinnedFolder(target, (at) => copyLarge(source, at, time)))) return undefined;
-    const isPacked = pack && !isIgnored && want.size <= MAX_FILE_BYTES;
+    const isPacked = pack && !isIgnored && entry.size <= MAX_FILE_BYTES;
     return settled(fs.lstatSync(target), isPacked ? await readCopy(tree, file) : undefined);
   }
 
-  const version = want.from === 'disk' ? unlessUnreadable(() => readWhole(source, want)) : await overlaid?.(file);
+  const version = entry.from === 'disk' ? unlessUnreadable(() => readWhole(source, entry)) : await overlaid?.(file);
   if (!version) return undefined;
   if (version.type === 'link') {
-    const redirected = want.from === 'disk' ? want.leadsTo : undefined;
+    const redirected = entry.from === 'disk' ? entry.leadsTo : undefined;
     const [leadsTo, type] = linkFor(version.bytes.toString(), redirected, { root, tree, source, target });
     return inPinnedFolder(target, (at) => {
       fs.symlinkSync(leadsTo, at, type);
@@ -85,33 +84,33 @@ export async function place(
     });
   }
   const bytes = relocation?.file(file, version.bytes, isIgnored) ?? version.bytes;
-  const mode =
-    want.from === 'disk' ? want.mode & 0o777 : (version.permissions ?? (version.type === 'executable' ? 0o755 : 0o644));
+  const usualMode = version.type === 'executable' ? 0o755 : 0o644;
+  const mode = entry.from === 'disk' ? entry.mode & 0o777 : (version.permissions ?? usualMode);
   const packable = bytes.length > MAX_FILE_BYTES ? undefined : { ...version, bytes };
-  const placed = settled(writeNew(target, bytes, mode, time), packable);
-  if (relocation?.cannotMend(file, mode, bytes)) placed.namesRealPath = true;
-  return placed;
+  const synced = settled(writeNew(target, bytes, mode, time), packable);
+  if (relocation?.cannotRelocate(file, mode, bytes)) synced.namesRealPath = true;
+  return synced;
 }
 
-/** It never goes into the pack. Where the user has a link, the replica has a plain file. */
-async function placeSecretFile(
-  { root, tree, paths, standIns, overlaid }: Placement,
+/** A secret file never goes into the pack. Where the user has a link, the replica has a plain file. */
+async function copySecretFile(
+  { root, tree, paths, standIns, overlaid }: CopyContext,
   file: string,
   { stamp, isOverlaid, isReal }: SecretFile,
   time: number,
-): Promise<Placed | undefined> {
+): Promise<ManifestEntry | undefined> {
   const source = path.join(root, file);
   const real = isOverlaid ? (await overlaid?.(file))?.bytes : readSecretFile(source);
   if (!real) return undefined;
-  const { bytes, marks } = secretFileFrom(file, real, isReal, standIns);
+  const { bytes, secretFragments } = secretFileFrom(file, real, isReal, standIns);
   const mode = (unlessUnreadable(() => fs.statSync(source).mode) ?? 0o600) & 0o777;
   const copy = relocationFor(paths)?.file(file, bytes, true) ?? bytes;
   const stats = writeNew(path.join(tree, file), copy, mode, time);
-  return { source: stamp, copy: stampOf(stats), marks, digest: sha256(copy) };
+  return { source: stamp, copy: stampOf(stats), marks: secretFragments, digest: sha256(copy) };
 }
 
-/** Text and programs are. Archives, images and other data are not. */
-function isWorthSearching(source: string, file: string, { size, mode }: OnDisk): boolean {
+/** Text and programs are searched for the workspace's path. Archives, images and other data are not. */
+function isWorthSearching(source: string, file: string, { size, mode }: DiskFile): boolean {
   if (size > MAX_SEARCHED_BYTES) return false;
   if (mayBeProgram(file, mode)) return true;
   const descriptor = unlessUnreadable(() => fs.openSync(source, 'r'));
@@ -125,11 +124,11 @@ function isWorthSearching(source: string, file: string, { size, mode }: OnDisk):
   }
 }
 
-export async function placeIgnored(batch: IgnoredBatch): Promise<Manifest> {
+export async function copyIgnored(batch: IgnoredBatch): Promise<Manifest> {
   const manifest: Manifest = new Map();
-  for (const [file, want] of batch.files) {
-    const placed = await place(batch, file, want, { isIgnored: true, mayExist: false });
-    if (placed) manifest.set(file, placed);
+  for (const [file, entry] of batch.files) {
+    const synced = await copyEntry(batch, file, entry, { isIgnored: true, mayExist: false });
+    if (synced) manifest.set(file, synced);
   }
   return manifest;
 }
@@ -139,7 +138,7 @@ export function laterThan(earlier: fs.Stats | undefined): number {
   return Math.max(Date.now(), Math.ceil(earlier?.mtimeMs ?? 0) + 1001);
 }
 
-function readWhole(source: string, { isLink, mode }: OnDisk): FileVersion {
+function readWhole(source: string, { isLink, mode }: DiskFile): FileVersion {
   if (isLink) return { type: 'link', bytes: fs.readlinkSync(source, 'buffer') };
   return { type: mode & 0o100 ? 'executable' : 'file', bytes: fs.readFileSync(source) };
 }

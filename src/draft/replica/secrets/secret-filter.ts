@@ -9,34 +9,34 @@ import { stampAt } from '../../files/repository.js';
 import { SecretPaths, needsStandIn, outerRuleFiles } from '../../files/secret-paths.js';
 import { forEachPaced } from '../../files/walk.js';
 import { linkDestination } from '../links.js';
-import type { Wanted, WantedTree } from '../wanted.js';
+import type { PlannedEntry, TreePlan } from '../wanted.js';
 import { holdsLogins, isRegistrySettings } from './stand-in.js';
 
 /** What git says of a path that starts at the root. */
-export interface GitFacts {
+export interface GitPathStatus {
   isTracked: (file: string) => boolean;
   isIgnored: (file: string, isFolder: boolean) => boolean;
 }
 
 /** What commands get of the user's secrets. */
-export interface SecretTerms {
-  /** The real files of secrets, and the paths in .tillerignore. They are never harvested all the same. */
+export interface SecretAccess {
+  /** Whether commands get the real secret files, and the paths in .tillerignore. These are still never harvested. */
   realSecrets: boolean;
-  /** The real logins in .npmrc and the like, which an install needs. */
+  /** Whether commands get the real logins in .npmrc and the like, which an install needs. */
   registryLogins: boolean;
   standIns: StandInOptions;
 }
 
 /** Decides which of the user's files a replica lacks, and which it holds as stand-ins. Paths start at `root`. */
-export class Withholding {
-  private closed: SecretPaths;
+export class SecretFilter {
+  private secretPaths: SecretPaths;
   private rulesStamp = '';
-  private git: GitFacts = { isTracked: () => false, isIgnored: () => false };
+  private git: GitPathStatus = { isTracked: () => false, isIgnored: () => false };
   /** The rules are slow, and seldom change between two syncs. */
   private readonly verdicts = new Map<string, boolean>();
 
   constructor(private readonly root: string) {
-    this.closed = new SecretPaths(root);
+    this.secretPaths = new SecretPaths(root);
   }
 
   /** Changes when the user changes a .tillerignore. */
@@ -46,22 +46,22 @@ export class Withholding {
 
   /**
    * Takes the listed paths out of a tree, and puts stand-ins in place of its secret files. Returns the files of both kinds,
-   * with what was wanted there. `outwardLinks` has the links that lead out of the root, with where they end.
+   * with their original entries. `outwardLinks` has the links that lead out of the root, with where they end.
    */
   async apply(
-    tree: WantedTree,
-    { git, outwardLinks }: { git: GitFacts; outwardLinks: ReadonlyMap<string, string> },
-    { realSecrets, registryLogins, standIns }: SecretTerms,
+    tree: TreePlan,
+    { git, outwardLinks }: { git: GitPathStatus; outwardLinks: ReadonlyMap<string, string> },
+    { realSecrets, registryLogins, standIns }: SecretAccess,
     signal: AbortSignal,
-  ): Promise<Map<string, Wanted>> {
+  ): Promise<Map<string, PlannedEntry>> {
     const { entries } = tree;
     this.renew([...outerRuleFiles(this.root), ...tree.ruleFiles], git);
     const standInStamp = sha256(JSON.stringify(standIns));
-    const withheld = new Map<string, Wanted>();
+    const withheld = new Map<string, PlannedEntry>();
     const replace = (file: string, sourceStamp: string | number, isOverlaid = false): void => {
-      const want = entries.get(file);
-      if (!want) return;
-      if (!withheld.has(file)) withheld.set(file, want);
+      const entry = entries.get(file);
+      if (!entry) return;
+      if (!withheld.has(file)) withheld.set(file, entry);
       const isReal = realSecrets || (registryLogins && isRegistrySettings(file));
       const stamp = `${sourceStamp} ${isReal ? 'real' : standInStamp}`;
       entries.set(file, { from: 'secret', stamp, isOverlaid, isReal });
@@ -71,17 +71,17 @@ export class Withholding {
       if (stats?.isFile()) replace(file, `${stats.ctimeMs} ${stats.size} ${destination}`);
     };
     const namedLinks: string[] = [];
-    const decide = ([file, want]: [string, Wanted]): void => {
-      if (this.isListed(file, want.from === 'folder')) {
-        if (want.from !== 'folder') withheld.set(file, want);
+    const decide = ([file, entry]: [string, PlannedEntry]): void => {
+      if (this.isListed(file, entry.from === 'folder')) {
+        if (entry.from !== 'folder') withheld.set(file, entry);
         if (realSecrets) return;
         entries.delete(file);
-        if (want.from === 'disk') tree.bytes -= want.size;
-      } else if (want.from === 'folder' || !(this.isSecret(file) || holdsLogins(this.root, file))) return;
-      else if (want.from === 'disk' && want.isLink) namedLinks.push(file);
-      else if (want.from === 'disk') replace(file, want.stamp);
+        if (entry.from === 'disk') tree.bytes -= entry.size;
+      } else if (entry.from === 'folder' || !(this.isSecret(file) || holdsLogins(this.root, file))) return;
+      else if (entry.from === 'disk' && entry.isLink) namedLinks.push(file);
+      else if (entry.from === 'disk') replace(file, entry.stamp);
       // A file that the user does not have was made by a command, and holds none of the user's secrets.
-      else if (fs.existsSync(path.join(this.root, file))) replace(file, want.stamp, true);
+      else if (fs.existsSync(path.join(this.root, file))) replace(file, entry.stamp, true);
     };
     await forEachPaced(entries, decide, signal);
 
@@ -104,7 +104,7 @@ export class Withholding {
     if (this.rulesStamp === '' || file === '') return false;
     return getOrCreate(this.verdicts, isFolder ? `${file}/` : file, () => {
       const isInstalled = isDependency(file) && this.git.isIgnored(isFolder ? file : parentOf(file), true);
-      return this.closed.lists(file, isFolder, isInstalled ? 'ofPackages' : 'all');
+      return this.secretPaths.lists(file, isFolder, isInstalled ? 'ofPackages' : 'all');
     });
   }
 
@@ -118,12 +118,12 @@ export class Withholding {
     return needsStandIn(file, this.git.isTracked);
   }
 
-  private renew(ruleFiles: string[], git: GitFacts): void {
+  private renew(ruleFiles: string[], git: GitPathStatus): void {
     this.git = git;
     const stamp = ruleFiles.map((file) => `${file} ${stampAt(path.join(this.root, file))}`).join('\0');
     if (stamp === this.rulesStamp) return;
     this.rulesStamp = stamp;
-    this.closed = new SecretPaths(this.root);
+    this.secretPaths = new SecretPaths(this.root);
     this.verdicts.clear();
   }
 }
