@@ -9,7 +9,7 @@ import { unlessDamaged } from '../../store/content-store.js';
 import { OpenFolder } from '../../store/folder-identity.js';
 import { emptyFolderAbove, makeRoomFor, readVersion } from '../files/disk.js';
 import { ancestorsOf, childOf } from '../files/paths.js';
-import { pace } from '../files/walk.js';
+import { createYielder } from '../files/walk.js';
 import type { Workspace } from '../files/workspace.js';
 import { isTorn, removeUnfinishedWrite } from '../review/safe-write.js';
 import { noChange, type FileChange } from './file-change.js';
@@ -61,7 +61,7 @@ export class Ledger {
   async refreshAll(layer: ChangeLayer, only?: string[]): Promise<FileChange[]> {
     const { changes: known, dormant } = this.layers[layer];
     const changes: FileChange[] = [];
-    const yieldToEventLoop = pace();
+    const yieldToEventLoop = createYielder();
     for (const path of [...new Set(only ?? [...known.keys(), ...dormant.keys()])].sort()) {
       if (!known.has(path) && !dormant.has(path)) continue;
       const live = await this.read(path).catch(() => null);

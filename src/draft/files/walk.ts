@@ -13,7 +13,7 @@ const STEPS_BETWEEN_LOOKS = 64;
  * Synchronous file calls are several times faster than asynchronous ones, so long loops use them in slices.
  * Await the returned function between steps: it yields to the event loop, and throws once `signal` has aborted.
  */
-export function pace(signal?: AbortSignal): () => Promise<void> | undefined {
+export function createYielder(signal?: AbortSignal): () => Promise<void> | undefined {
   let sliceStart = performance.now();
   return () => {
     if (performance.now() - sliceStart < SLICE_MS) return undefined;
@@ -30,7 +30,7 @@ export async function forEachPaced<T>(
   step: (item: T) => void,
   signal?: AbortSignal,
 ): Promise<void> {
-  const yieldToEventLoop = pace(signal);
+  const yieldToEventLoop = createYielder(signal);
   let count = 0;
   for (const item of items) {
     step(item);
@@ -59,7 +59,7 @@ export async function walk(
   root: string,
   { from = '', skip = () => false, visit, visitMisnamed, pin = UNPINNED, signal }: WalkOptions,
 ): Promise<void> {
-  const yieldToEventLoop = pace(signal);
+  const yieldToEventLoop = createYielder(signal);
   const folders = [from];
   let count = 0;
   for (const folder of folders) {
@@ -91,7 +91,7 @@ export async function walkNames(
   look: (folder: string, entries: fs.Dirent[]) => string[],
   signal?: AbortSignal,
 ): Promise<void> {
-  const yieldToEventLoop = pace(signal);
+  const yieldToEventLoop = createYielder(signal);
   const folders = [''];
   let count = 0;
   for (const folder of folders) {

@@ -6,7 +6,7 @@ import { fingerprint, isSameVersion, MAX_FILE_BYTES, type FileVersion } from '..
 import { readVersion, statBelow } from '../files/disk.js';
 import { ancestorsOf } from '../files/paths.js';
 import { isAlwaysSecret } from '../files/secret-paths.js';
-import { pace, unlessUnreadable } from '../files/walk.js';
+import { createYielder, unlessUnreadable } from '../files/walk.js';
 import { findChanges, type Change, type ChangeSearch } from './find-changes.js';
 import { isSecretPlaceholder } from './git/object-store.js';
 import { FOLDER_ENTRY, OUTDATED, stampOf } from './manifest.js';
@@ -101,7 +101,7 @@ export async function harvest(context: HarvestContext): Promise<Harvest> {
   const removedSizes = new Set(removed.flatMap((file) => manifest.get(file)?.packed?.size ?? []));
   if (context.beside.some(({ isNew, size = -1 }) => isNew || removedSizes.has(size))) dropsRemovals ??= result.outside;
 
-  const yieldToEventLoop = pace();
+  const yieldToEventLoop = createYielder();
   for (const [file, stats] of ignored.filter(([other]) => !isWritten.has(other))) {
     if (!(await matchesUsersFile(context, file, stats))) result.ignored.push(file);
     await yieldToEventLoop();

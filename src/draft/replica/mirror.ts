@@ -3,7 +3,7 @@ import path from 'node:path';
 import { Refusal } from '../../base/errors.js';
 import { statBelow } from '../files/disk.js';
 import { parentOf } from '../files/paths.js';
-import { forEachPaced, pace } from '../files/walk.js';
+import { createYielder, forEachPaced } from '../files/walk.js';
 import { bulkCopy } from './bulk-copy.js';
 import { FOLDER_ENTRY, stampOf, type Manifest, type ManifestEntry } from './manifest.js';
 import { laterThan, copyEntry, type CopyContext } from './copy-entry.js';
@@ -59,7 +59,7 @@ async function copy(options: MirrorOptions, outdated: [string, PlannedEntry][]):
   };
   await forEachPaced(outdated, sort, signal);
 
-  const yieldToEventLoop = pace(signal);
+  const yieldToEventLoop = createYielder(signal);
   let done = 0;
   const onCopied = (count: number): Promise<void> | undefined =>
     options.onProgress?.((done += count), bulk.length + others.length) ?? yieldToEventLoop();

@@ -19,7 +19,7 @@ import type { DecisionStep } from '../changes/stored-forms.js';
 import type { FileVersion } from '../changes/version.js';
 import { ancestorsOf } from '../files/paths.js';
 import { TextFile } from '../files/text-file.js';
-import { pace } from '../files/walk.js';
+import { createYielder } from '../files/walk.js';
 import { StaleHunkError } from './change-manager.js';
 import type { ChangedVersions } from './installs.js';
 
@@ -81,7 +81,7 @@ export async function dropHunks(ledger: Ledger, choice: Choice): Promise<void> {
   const { layer, decision, comment } = choice;
   const { changes, chosen } = await choose(ledger, choice);
   const batch = randomUUID();
-  const yieldToEventLoop = pace();
+  const yieldToEventLoop = createYielder();
   for (const [index, before] of changes.entries()) {
     const after = rejectHunks(before, chosen);
     const patch = decision === 'reject' && index < MAX_FILES_QUOTED ? quote(after.draft, before.draft) : undefined;

@@ -10,7 +10,7 @@ import { readVersion } from '../files/disk.js';
 import { IgnoreRules } from '../files/ignore-rules.js';
 import { isGitData, parentOf } from '../files/paths.js';
 import { extentOf, repositoryAt, type Extent } from '../files/repository.js';
-import { pace, unlessUnreadable, walk } from '../files/walk.js';
+import { createYielder, unlessUnreadable, walk } from '../files/walk.js';
 import { stampOf, type Stamp } from '../replica/manifest.js';
 import { CLOCK_TICK_MS, isOverlaid, type OverlayStamps } from '../replica/wanted.js';
 import { isUnfinishedWrite } from '../review/safe-write.js';
@@ -77,7 +77,7 @@ export class ContentScan {
   async finish(wasCopied: (file: string) => boolean, signal: AbortSignal): Promise<ContentId> {
     const { files } = this;
     const { root } = this.extent;
-    const yieldToEventLoop = pace(signal);
+    const yieldToEventLoop = createYielder(signal);
     const earlier = remembered.get(root);
     const now: FileHashes = new Map();
     const lines = [...this.overlay].flatMap(([file, stamp]) =>

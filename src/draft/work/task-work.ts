@@ -14,7 +14,7 @@ import { rebase } from '../changes/rebase.js';
 import type { Snapshot } from '../changes/snapshot.js';
 import type { StoredForms } from '../changes/stored-forms.js';
 import { isSameVersion, type FileVersion } from '../changes/version.js';
-import { pace } from '../files/walk.js';
+import { createYielder } from '../files/walk.js';
 import { isInconclusive, VerdictHistory } from './verdict-history.js';
 
 /** One or more writes to a file of the draft, with nothing of the user's between them. */
@@ -157,7 +157,7 @@ export class TaskWork {
     const pending = new Map(draft.changes.map((change) => [change.path, change]));
     const { writes } = this.subject(scope);
     const changes: FileChange[] = [];
-    const yieldToEventLoop = pace();
+    const yieldToEventLoop = createYielder();
     for (const path of [...writes.keys()].sort()) {
       // A file that cannot be read is in no replica either.
       const now = overlay.has(path) ? overlay.get(path) : await files.read(path).catch(() => null);

@@ -8,7 +8,7 @@ import { isDependency } from '../../files/folder-kinds.js';
 import { childOf, isGitData, overlap } from '../../files/paths.js';
 import { stampAt } from '../../files/repository.js';
 import { SecretPaths, TILLERIGNORE } from '../../files/secret-paths.js';
-import { entriesIn, pace, unlessUnreadable } from '../../files/walk.js';
+import { createYielder, entriesIn, unlessUnreadable } from '../../files/walk.js';
 import { readSecretFile } from './stand-in.js';
 import type { SecretFilter } from './secret-filter.js';
 
@@ -71,7 +71,7 @@ export class Masks {
     maxFolders: number,
     signal: AbortSignal,
   ): Promise<{ listed: string[]; secrets: string[] }> {
-    const yieldToEventLoop = pace(signal);
+    const yieldToEventLoop = createYielder(signal);
     const secretPaths = new SecretPaths(this.root);
     const listings: Listing[] = [];
     const folders = [{ folder: top, rules: this.filter.stamp }];
