@@ -1,15 +1,15 @@
 import type { ToolErrorKind } from '../protocol/events/events.js';
 
 /** 'gated' is no failure: the call came while nothing may be changed, as before a plan is approved. */
-type Fault = ToolErrorKind | 'gated';
+type FailureKind = ToolErrorKind | 'gated';
 
 /** A request that Tiller declines. Its message names the cause and is fit to show to the user or the model. */
 export class Refusal extends Error {
   override name = 'Refusal';
-  /** Its class, where it ends a tool call. */
-  readonly fault: Fault;
+  /** The kind of failure to log if this ends a tool call. */
+  readonly fault: FailureKind;
 
-  constructor(message?: string, { fault = 'refused', ...options }: ErrorOptions & { fault?: Fault } = {}) {
+  constructor(message?: string, { fault = 'refused', ...options }: ErrorOptions & { fault?: FailureKind } = {}) {
     super(message, options);
     this.fault = fault;
   }
@@ -24,17 +24,22 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }
 
-/** The result of a file system call, or undefined if its path leads nowhere. */
-export function unlessMissing<T>(call: () => T): T | undefined {
+/** The result of a call, or undefined if it fails with one of these system error codes. */
+export function unlessCode<T>(codes: string[], call: () => T): T | undefined {
   try {
     return call();
   } catch (error) {
-    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    if (hasCode(error, ...codes)) return undefined;
     throw error;
   }
 }
 
-/** For a call whose failure tells nothing, whatever the reason, such as a look at a process that may have ended. */
+/** The result of a file system call, or undefined if its path does not exist. */
+export function unlessMissing<T>(call: () => T): T | undefined {
+  return unlessCode(['ENOENT', 'ENOTDIR'], call);
+}
+
+/** The result of a call, or undefined if it throws. Only for calls whose errors mean nothing to the caller. */
 export function orNothing<T>(call: () => T): T | undefined {
   try {
     return call();

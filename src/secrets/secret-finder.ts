@@ -1,4 +1,5 @@
-/** Where a secret stands in a text. */
+import { getOrCreate } from '../base/maps.js';
+
 export interface Span {
   start: number;
   end: number;
@@ -6,13 +7,13 @@ export interface Span {
 
 interface Spelling {
   text: string;
-  /** The length from which a piece of it counts. */
+  /** The shortest piece of the text that counts as a match. */
   minPiece: number;
   /** Whether a piece counts only if it looks random, since the words in a secret are also used elsewhere. */
-  needsRandomPiece?: true;
+  needsRandomPiece: boolean;
 }
 
-/** No secret is shorter. */
+/** The length of an anchor. No secret is shorter. */
 const ANCHOR = 8;
 const MIN_PIECE = 10;
 const MIN_ENCODED_PIECE = 16;
@@ -23,7 +24,7 @@ const MIN_ENCODED_PIECE = 16;
  */
 export class SecretFinder {
   private readonly anchors = new Map<string, { spelling: Spelling; offset: number }[]>();
-  /** Rules out most places in a text without making a string of them. */
+  /** A hash filter of the anchors. It rules out most positions in a text without allocating a string. */
   private readonly sieve = new Uint8Array(2 ** 18);
 
   constructor(secrets: string[]) {
@@ -36,15 +37,13 @@ export class SecretFinder {
       const step = spelling.minPiece - ANCHOR + 1;
       for (let offset = 0; offset + ANCHOR <= spelling.text.length; offset += step) {
         const anchor = spelling.text.slice(offset, offset + ANCHOR);
-        const places = this.anchors.get(anchor) ?? [];
-        places.push({ spelling, offset });
-        this.anchors.set(anchor, places);
+        getOrCreate(this.anchors, anchor, () => []).push({ spelling, offset });
         this.sieve[slotOf(anchor, 0)] = 1;
       }
     }
   }
 
-  /** In order, and without overlaps. */
+  /** The spans are in order and do not overlap. */
   spansIn(text: string): Span[] {
     const spans: Span[] = [];
     for (let at = 0; this.anchors.size > 0 && at + ANCHOR <= text.length; at++) {
@@ -61,37 +60,29 @@ export class SecretFinder {
 function spellingsOf(secret: string): Spelling[] {
   const bytes = Buffer.from(secret);
   const hex = bytes.toString('hex');
-  const plain = new Set([secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())]);
+  const plain = [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())];
   // "Stockroom" may be a secret where "stockroom" is not.
   const recased = looksRandom(secret) ? [secret.toLowerCase(), secret.toUpperCase()] : [];
   const base64 = [0, 1, 2].flatMap((shift) => base64At(bytes, shift));
+  // A secret with a run such as "0000000000" would match that run wherever it stands.
+  const reversed = /(.)\1{9}/.test(secret) ? [] : [Array.from(secret).reverse().join('')];
+  const spellings = (texts: string[], minPiece: number, needsRandomPiece = false): Spelling[] =>
+    [...new Set(texts)].map((text) => ({ text, minPiece, needsRandomPiece }));
   return [
-    ...[...new Set([...plain, ...recased])].map((text): Spelling => ({
-      text,
-      minPiece: MIN_PIECE,
-      needsRandomPiece: true,
-    })),
-    ...(hasLongRun(secret) ? [] : [{ text: reversed(secret), minPiece: MIN_PIECE }]),
-    ...[...new Set(base64)].map((text) => ({ text, minPiece: MIN_ENCODED_PIECE })),
-    ...[...new Set([hex, hex.toUpperCase()])].map((text) => ({ text, minPiece: 2 * MIN_PIECE })),
-    { text: hex.replace(/..(?!$)/g, '$& '), minPiece: 3 * MIN_PIECE - 1 },
+    ...spellings([...plain, ...recased], MIN_PIECE, true),
+    ...spellings(reversed, MIN_PIECE),
+    ...spellings(base64, MIN_ENCODED_PIECE),
+    ...spellings([hex, hex.toUpperCase()], 2 * MIN_PIECE),
+    ...spellings([hex.replace(/..(?!$)/g, '$& ')], 3 * MIN_PIECE - 1),
   ];
 }
 
 /** The characters that the bytes alone decide, when `shift` bytes of a group of three come before them. */
 function base64At(bytes: Buffer, shift: number): string[] {
   const shifted = Buffer.concat([Buffer.alloc(shift), bytes]);
-  const [start, end] = [Math.ceil((shift * 4) / 3), Math.floor((shifted.length * 4) / 3)];
+  const start = Math.ceil((shift * 4) / 3);
+  const end = Math.floor((shifted.length * 4) / 3);
   return [shifted.toString('base64').slice(start, end), shifted.toString('base64url').slice(start, end)];
-}
-
-function reversed(text: string): string {
-  return Array.from(text).reverse().join('');
-}
-
-/** A secret with a run such as "0000000000" would match that run wherever it stands. */
-function hasLongRun(secret: string): boolean {
-  return /(.)\1{9}/.test(secret);
 }
 
 function extended(text: string, at: number, spelling: string, offset: number): Span {
@@ -99,7 +90,7 @@ function extended(text: string, at: number, spelling: string, offset: number): S
   let after = ANCHOR;
   while (before < offset && text[at - before - 1] === spelling[offset - before - 1]) before++;
   while (offset + after < spelling.length && text[at + after] === spelling[offset + after]) after++;
-  // No character is cut in half.
+  // Keep surrogate pairs whole.
   if (/[\udc00-\udfff]/.test(text.charAt(at - before))) before--;
   if (/[\ud800-\udbff]/.test(text.charAt(at + after - 1))) after--;
   return { start: at - before, end: at + after };

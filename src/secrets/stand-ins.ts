@@ -1,6 +1,8 @@
 // Made-up values that take the place of secrets, and have their shape.
 import { isUtf8 } from 'node:buffer';
-import { createHash, createPrivateKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
+import { createHash, createPrivateKey, generateKeyPairSync } from 'node:crypto';
+import { orNothing } from '../base/errors.js';
+import { getOrCreate } from '../base/maps.js';
 import { decodeLines, encodingFor, looksBinary } from '../text/decode.js';
 import { literally } from '../text/patterns.js';
 import { isLongEnough, secretsOfAnyLengthIn } from './secret-values.js';
@@ -8,11 +10,11 @@ import { isLongEnough, secretsOfAnyLengthIn } from './secret-values.js';
 export interface StandInOptions {
   /** Unknown to the model, so that it cannot test a guess at a secret against its stand-in. */
   key: string;
-  /** Values that tracked files hold too. They are no secrets, and stay. */
+  /** Values that tracked files hold too. They are not secret, so they are not replaced. */
   publicValues: string[];
 }
 
-/** Programs check these, and they say only what kind of secret follows. */
+/** Programs check these prefixes, which only say what kind of secret follows. */
 const PREFIX =
   /^([sprw]k[_-]((live|test|proj|ant)[_-])?|whsec_|gh[pousr]_|github_pat_|glpat-|npm_|xox\w-|AKIA|base64:|Bearer |\w+:\/\/)/;
 /** An escape or a mark that gives a value its structure, or else one character. */
@@ -23,7 +25,7 @@ const ALPHABETS = ['abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', '
 /** A key pair cannot be made from a seed, so each is kept for the life of the thread. */
 const madeKeys = new Map<string, string>();
 
-/** A file of secrets with stand-ins. It is the same buffer if the file holds none. A binary file becomes noise. */
+/** A secret file with stand-ins for its secrets. Returns the same buffer if there are none. A binary file becomes noise. */
 export function withStandIns(bytes: Buffer, options: StandInOptions, find = secretsInFile): Buffer {
   const lines = decodeLines(bytes);
   const { encoding } = encodingFor(bytes, 'utf8');
@@ -58,7 +60,7 @@ export function replaceSecrets(text: string, secrets: string[], { key, publicVal
   return text.replace(new RegExp(patterns.join('|'), 'g'), (value) => standInFor(value, key));
 }
 
-/** As long as the value, and of the same kinds of character. Equal values get equal stand-ins. */
+/** A stand-in has the value's length and kinds of character. Equal values get equal stand-ins. */
 function standInFor(value: string, key: string): string {
   const prefix = PREFIX.exec(value)?.[0] ?? '';
   const rest = value.slice(prefix.length);
@@ -75,24 +77,18 @@ function secretsInFile(text: string): string[] {
   return /^[^\s=:#"']{4,}$/.test(text.trim()) ? [text.trim()] : secretsOfAnyLengthIn(text);
 }
 
-/** A private key of the same kind, which programs can load. One that Node cannot read is only scrambled. */
+/** A new private key of the same kind, which programs can load. A key that Node cannot read is only scrambled. */
 function otherKey(pem: string, key: string): string {
   const id = noise(pem, key, 16).toString('hex');
   const lineEnd = /\\n|\r\n?|\n/.exec(pem)?.[0] ?? '\n';
   const scrambled = (): string => pem.replace(/(?<=KEY-----)[^]*(?=-----END)/, (body) => standInFor(body, key));
-  const made =
-    madeKeys.get(id) ?? keyLike(pem.replaceAll(lineEnd, '\n'))?.trim().replaceAll('\n', lineEnd) ?? scrambled();
-  madeKeys.set(id, made);
-  return made;
+  const made = (): string | undefined => keyLike(pem.replaceAll(lineEnd, '\n'))?.trim().replaceAll('\n', lineEnd);
+  return getOrCreate(madeKeys, id, () => made() ?? scrambled());
 }
 
 function keyLike(pem: string): string | undefined {
-  let real: KeyObject;
-  try {
-    real = createPrivateKey({ key: pem, passphrase: '' });
-  } catch {
-    return undefined;
-  }
+  const real = orNothing(() => createPrivateKey({ key: pem, passphrase: '' }));
+  if (!real) return undefined;
   const namedCurve = real.asymmetricKeyDetails?.namedCurve;
   const { privateKey } = namedCurve
     ? generateKeyPairSync('ec', { namedCurve })

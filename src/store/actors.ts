@@ -1,4 +1,5 @@
 import os from 'node:os';
+import { orNothing } from '../base/errors.js';
 import type { RecordedEvent } from '../protocol/events/events.js';
 
 const BY_THE_USER = new Set<RecordedEvent['type']>([
@@ -7,9 +8,9 @@ const BY_THE_USER = new Set<RecordedEvent['type']>([
   ...(['suggestion', 'lesson', 'improve', 'experiment-start', 'dismissed'] as const),
 ]);
 
-/** Whose doing an event is: 'model', 'tiller', or 'user:' and a name. */
+/** Who caused an event: 'model', 'tiller', or 'user:' and a name. */
 export function actorOf(event: RecordedEvent, user: string): string {
-  // An agent's session and its task are Tiller's doing. The user only answers and steers it.
+  // Tiller starts a subagent's session and gives it its task. The user only answers and steers it.
   if (event.type === 'agent-step')
     return ['task', 'goal-start', 'attached'].includes(event.event.type) ? 'tiller' : actorOf(event.event, user);
   if (event.type === 'taken') return event.isUsersChoice ? `user:${user}` : 'tiller';
@@ -24,9 +25,5 @@ export function actorOf(event: RecordedEvent, user: string): string {
 
 /** In a container, a user may have a number and no name. */
 export function accountName(): string {
-  try {
-    return os.userInfo().username;
-  } catch {
-    return String(process.getuid?.());
-  }
+  return orNothing(() => os.userInfo().username) ?? String(process.getuid?.());
 }

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import * as l10n from '@vscode/l10n';
-import { hasCode, messageOf, Refusal } from '../base/errors.js';
+import { messageOf, orNothing, Refusal, unlessCode } from '../base/errors.js';
 
 const { O_CREAT, O_NONBLOCK, O_RDWR } = fs.constants;
 /** Node passes these flags on without naming them: O_EXLOCK on macOS and the BSDs, and libuv's own on Windows. */
@@ -17,7 +17,8 @@ export function tryLock(file: string): (() => void) | undefined {
     const fd = process.platform === 'linux' ? openWithFlock(file) : openExclusively(file);
     if (fd === undefined) return undefined;
     if (isStillAt(file, fd)) {
-      sign(fd);
+      // The lock holds without the id, and a full disk must not keep a clean-up from taking a lock.
+      orNothing(() => fs.writeSync(fd, `${process.pid}\n`, 0));
       return releaser(file, fd);
     }
     // The last holder removed the file between the opening and the locking.
@@ -25,25 +26,16 @@ export function tryLock(file: string): (() => void) | undefined {
   }
 }
 
-/** The id that the holder has in its own view, for a message to the user. Windows lets nobody else read it. */
+/** The process id that the holder wrote, for a message to the user. On Windows no other process can read it. */
 export function holderOf(file: string): number | undefined {
-  try {
-    return Number.parseInt(fs.readFileSync(file, 'utf8')) || undefined;
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => Number.parseInt(fs.readFileSync(file, 'utf8'))) || undefined;
 }
 
 function openExclusively(file: string): number | undefined {
-  try {
-    return fs.openSync(file, O_RDWR | O_CREAT | EXCLUSIVE, 0o600);
-  } catch (error) {
-    if (hasCode(error, 'EAGAIN') || hasCode(error, 'EBUSY')) return undefined;
-    throw error;
-  }
+  return unlessCode(['EAGAIN', 'EBUSY'], () => fs.openSync(file, O_RDWR | O_CREAT | EXCLUSIVE, 0o600));
 }
 
-/** Node has no call for it on Linux. The lock belongs to the open file, so it outlasts the program that takes it. */
+/** Node has no call for flock on Linux. The lock belongs to the open file, so it outlasts the program that takes it. */
 function openWithFlock(file: string): number | undefined {
   const fd = fs.openSync(file, O_RDWR | O_CREAT, 0o600);
   const { status, stderr, error } = spawnSync('flock', ['-n', '3'], {
@@ -58,14 +50,6 @@ function openWithFlock(file: string): number | undefined {
   throw new Refusal(l10n.t('Cannot lock {0} with flock, a program of util-linux or BusyBox. {1}', file, cause));
 }
 
-function sign(fd: number): void {
-  try {
-    fs.writeSync(fd, `${process.pid}\n`, 0);
-  } catch {
-    // The lock holds without the id, and a full disk must not keep a clean-up from taking one.
-  }
-}
-
 function isStillAt(file: string, fd: number): boolean {
   return fs.statSync(file, { bigint: true, throwIfNoEntry: false })?.ino === fs.fstatSync(fd, { bigint: true }).ino;
 }
@@ -76,7 +60,7 @@ function releaser(file: string, fd: number): () => void {
     if (!isHeld) return;
     isHeld = false;
     try {
-      // Windows removes no file that is open in this way. One that stays behind locks nothing.
+      // Windows cannot remove a file that is open in this way. A file that stays behind locks nothing.
       if (process.platform !== 'win32' && isStillAt(file, fd)) fs.rmSync(file, { force: true });
     } finally {
       fs.closeSync(fd);

@@ -1,17 +1,16 @@
 // The workspace as it once was. Git has most of it, so only what differs from a commit is kept.
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
-import { git, gitBytes } from '../../exec/git.js';
-import type { FileType } from '../../protocol/events/changes.js';
+import { FILE_TYPES, git, gitBytes } from '../../exec/git.js';
 import { readVersion, statBelow } from '../files/disk.js';
-import { IgnoreRules } from '../files/ignore-rules.js';
+import { ignoreRulesAt } from '../files/ignore-rules.js';
 import { repositoryAt } from '../files/repository.js';
 import { SecretPaths } from '../files/secret-paths.js';
 import { inFileThread } from '../thread/connect.js';
 import type { Overlay } from './snapshot.js';
 import type { FileVersion } from './version.js';
 
-/** Ignored and closed files are no part of it. */
+/** Ignored and secret files are left out. */
 export interface PastState {
   commit?: string | undefined;
   files: Overlay;
@@ -19,13 +18,12 @@ export interface PastState {
 
 const MAX_FILES = 2000;
 const MAX_BYTES = 16 * 2 ** 20;
-const TYPES: Record<string, FileType> = { '100644': 'file', '100755': 'executable', '120000': 'link' };
 
 /** The workspace with an overlay on it. Undefined if too much of that is in no commit. */
 export async function captureState(root: string, overlay: Overlay): Promise<PastState | undefined> {
   const isTracked = (await repositoryAt(root)).tracked.size > 0;
   const commit = isTracked ? await git(root, 'rev-parse', '--verify', 'HEAD') : undefined;
-  const paths = await withoutUnkept(root, [...(await pathsBeside(root, commit)), ...overlay.keys()]);
+  const paths = await withoutIgnoredOrSecret(root, [...(await pathsDifferingFrom(root, commit)), ...overlay.keys()]);
   const sizeOf = (file: string): number => overlay.get(file)?.bytes.length ?? statBelow(root, file)?.size ?? 0;
   if (paths.length > MAX_FILES || paths.reduce((sum, file) => sum + sizeOf(file), 0) > MAX_BYTES) return undefined;
 
@@ -34,16 +32,16 @@ export async function captureState(root: string, overlay: Overlay): Promise<Past
   return { commit, files };
 }
 
-/** What makes today's workspace that state again. */
+/** The overlay that turns today's workspace into the past state. */
 export async function overlayFor(root: string, { commit, files }: PastState): Promise<Overlay> {
   const modes = commit === undefined ? new Map<string, string>() : await modesIn(root, commit);
-  const paths = await withoutUnkept(root, await pathsBeside(root, commit));
+  const paths = await withoutIgnoredOrSecret(root, await pathsDifferingFrom(root, commit));
   if (paths.length > MAX_FILES)
     throw new Refusal(l10n.t('More than {0} files have changed since the goal began.', MAX_FILES));
 
   const overlay = new Map(files);
   for (const file of paths.filter((candidate) => !files.has(candidate))) {
-    const type = TYPES[modes.get(file) ?? ''];
+    const type = FILE_TYPES[modes.get(file) ?? ''];
     const bytes = type && (await gitBytes(root, 'cat-file', '--filters', `${commit ?? ''}:./${file}`));
     overlay.set(file, bytes && { type, bytes });
   }
@@ -57,7 +55,7 @@ async function modesIn(root: string, commit: string): Promise<Map<string, string
 }
 
 /** The paths at which the disk may differ from a commit. Without one, that is every file. */
-async function pathsBeside(root: string, commit: string | undefined): Promise<string[]> {
+async function pathsDifferingFrom(root: string, commit: string | undefined): Promise<string[]> {
   if (commit === undefined) {
     const { files, links } = await inFileThread('listFiles', { root, from: '', withIgnored: false });
     return [...files, ...links];
@@ -71,10 +69,10 @@ async function pathsBeside(root: string, commit: string | undefined): Promise<st
   return [...committed.split('\0'), ...uncommitted].filter(Boolean);
 }
 
-/** A folder among them is a repository of its own. */
-async function withoutUnkept(root: string, paths: string[]): Promise<string[]> {
-  const [rules, closed] = [new IgnoreRules(root, await repositoryAt(root)), new SecretPaths(root)];
-  return [...new Set(paths)].filter(
-    (file) => !file.endsWith('/') && !statBelow(root, file)?.isDirectory() && !rules.ignores(file) && !closed.has(file),
-  );
+/** Also leaves out folders, which git lists only for nested repositories. */
+async function withoutIgnoredOrSecret(root: string, paths: string[]): Promise<string[]> {
+  const rules = await ignoreRulesAt(root);
+  const secretPaths = new SecretPaths(root);
+  const isFolder = (file: string): boolean => file.endsWith('/') || statBelow(root, file)?.isDirectory() === true;
+  return [...new Set(paths)].filter((file) => !isFolder(file) && !rules.ignores(file) && !secretPaths.has(file));
 }

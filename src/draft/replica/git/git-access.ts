@@ -1,15 +1,15 @@
 import type { Mount } from '../../../exec/bind.js';
 import type { Setting } from '../../../exec/git-config.js';
+import { singleQuoted } from '../../../exec/shell.js';
 
 /** What a command needs so that git works in a replica, and gives nothing away. */
 export interface GitAccess {
   /** All are read-only. */
   mounts: Mount[];
-  /** The user's own git data, which a sandbox keeps from it. */
+  /** The user's own git data, which a sandbox hides from the command. */
   hidden: string[];
   /** Takes the place of the system's and the user's config, where those hold secrets and cannot be mounted over. */
-  globalConfig: string | undefined;
-  /** For every repository. */
+  globalConfig?: string | undefined;
   settings: Setting[];
   /** Only for a command outside the sandbox, since the sandbox has a way out of its own. */
   proxies: Setting[];
@@ -17,20 +17,13 @@ export interface GitAccess {
   logins: Setting[];
 }
 
-export const NO_GIT_ACCESS: GitAccess = {
-  mounts: [],
-  hidden: [],
-  globalConfig: undefined,
-  settings: [],
-  proxies: [],
-  logins: [],
-};
+export const NO_GIT_ACCESS: GitAccess = { mounts: [], hidden: [], settings: [], proxies: [], logins: [] };
 
-/** `GitAccess` has these settings in a harmless form. */
+/** `GitAccess` has the settings of these variables in a safe form. */
 const REPLACED = /^GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+|PARAMETERS)$/;
 const ASKS_FOR_PASSWORD = /^(GIT_ASKPASS|VSCODE_GIT_\w+)$/;
 
-/** A command outside the sandbox has had its card, so it logs in as one does that was given the real secrets. */
+/** The user has approved a command that runs outside the sandbox, so it gets the logins, as with real secrets. */
 export function withGitAccess(
   env: NodeJS.ProcessEnv,
   access: GitAccess,
@@ -42,10 +35,9 @@ export function withGitAccess(
   const result = Object.fromEntries(Object.entries(env).filter(([name]) => isKept(name)));
   const settings = [...access.settings, ...(isSandboxed ? [] : access.proxies), ...(logsIn ? access.logins : [])];
   // Windows has no empty variables, so GIT_CONFIG_VALUE_0 could not turn a credential helper off.
-  const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
   // Git before 2.31 knows only the second spelling.
   const spelled = ([key, value = 'true']: Setting): string =>
-    key.includes('=') ? `${quoted(key)}=${quoted(value)}` : quoted(`${key}=${value}`);
+    key.includes('=') ? `${singleQuoted(key)}=${singleQuoted(value)}` : singleQuoted(`${key}=${value}`);
   if (settings.length > 0) result.GIT_CONFIG_PARAMETERS = settings.map(spelled).join(' ');
   if (access.globalConfig) Object.assign(result, { GIT_CONFIG_GLOBAL: access.globalConfig, GIT_CONFIG_NOSYSTEM: '1' });
   return result;

@@ -1,13 +1,13 @@
 // A filter that encrypts, such as git-crypt, needs a key that no command gets. In a replica a script takes its place,
 // and looks up what the real filter made of each version.
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import type { Setting } from '../../../exec/git-config.js';
-import { gitList, gitOutput } from '../../../exec/git.js';
+import { blobId, gitList, gitOutput } from '../../../exec/git.js';
+import { singleQuoted } from '../../../exec/shell.js';
 import type { History } from './history.js';
-import type { Source } from './source.js';
+import type { GitSource } from './source.js';
 
 const ENCRYPTS = /crypt|\b(sops|age|gpg|vault|strongbox)\b/i;
 
@@ -25,20 +25,18 @@ else echo "This version of $2 is encrypted, and the draft has no key." >&2; exit
 fi
 `;
 
-/** The names of a repository's filters that encrypt. */
-export function encryptingFilters({ settings }: Source): string[] {
+export function encryptingFilters({ settings }: GitSource): string[] {
   const names = settings.flatMap(({ setting: [key, value] }) => {
     const name = /^filter\.(.*)\.(smudge|process)$/.exec(key)?.[1];
-    return name !== undefined && value && ENCRYPTS.test(`${name} ${path.basename(value.split(' ')[0] ?? '')}`)
-      ? name
-      : [];
+    if (name === undefined || !value) return [];
+    return ENCRYPTS.test(`${name} ${path.basename(value.split(' ')[0] ?? '')}`) ? name : [];
   });
   return [...new Set(names)];
 }
 
 /** `folder` is where commands see what `recordFilters` wrote. */
 export function keylessSettings(names: string[], folder: string): Setting[] {
-  const script = `'${path.join(folder, 'filter.sh').replaceAll("'", "'\\''").replaceAll('%', '%%')}'`;
+  const script = singleQuoted(path.join(folder, 'filter.sh')).replaceAll('%', '%%');
   return names.flatMap((name): Setting[] => [
     [`filter.${name}.clean`, `sh ${script} clean %f`],
     [`filter.${name}.smudge`, `sh ${script} smudge %f`],
@@ -51,15 +49,15 @@ export function keylessSettings(names: string[], folder: string): Setting[] {
 export async function recordFilters(
   names: string[],
   folder: string,
-  { source, history, signal }: { source: Source; history: History; signal: AbortSignal },
+  { source, history, signal }: { source: GitSource; history: History; signal: AbortSignal },
 ): Promise<void> {
-  const { store, watched, index, closed } = history;
+  const { store, watched, index, secretBlobs } = history;
   const call = { cwd: source.workTree, signal };
   const at = (table: 'clean' | 'smudge', id: string): string => path.join(folder, table, id);
   for (const table of ['clean', 'smudge']) fs.mkdirSync(path.join(folder, table), { recursive: true });
   fs.writeFileSync(path.join(folder, 'filter.sh'), SCRIPT);
 
-  for (const id of closed) fs.rmSync(at('smudge', id), { force: true });
+  for (const id of secretBlobs) fs.rmSync(at('smudge', id), { force: true });
 
   const input = [[...new Set(watched.values())].map((file) => `${file}\0`).join('')];
   const fields = await gitList({ ...call, input }, 'check-attr', '-z', '--stdin', 'filter');
@@ -76,11 +74,10 @@ export async function recordFilters(
 
   // The same content may have been encrypted in several ways. It is unchanged only in the way that the index has.
   const inIndex = new Set(index.map(({ id }) => id));
-  const hash = (bytes: Buffer): string =>
-    createHash(source.objectFormat).update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
+  const idOf = (file: string): string => blobId(source.objectFormat, fs.readFileSync(file));
   for (const { id } of blobs.filter((blob) => fs.existsSync(at('smudge', blob.id)))) {
-    const entry = at('clean', hash(fs.readFileSync(at('smudge', id))));
-    const isRight = fs.existsSync(entry) && (!inIndex.has(id) || hash(fs.readFileSync(entry)) === id);
+    const entry = at('clean', idOf(at('smudge', id)));
+    const isRight = fs.existsSync(entry) && (!inIndex.has(id) || idOf(entry) === id);
     if (!isRight) writeWhole(entry, await gitOutput(call, 'cat-file', 'blob', id));
   }
 }

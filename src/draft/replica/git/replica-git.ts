@@ -1,36 +1,25 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { sha256 } from '../../../base/hash.js';
+import { getOrCreate } from '../../../base/maps.js';
 import type { Mount } from '../../../exec/bind.js';
-import { childOf, pathWithin } from '../../files/paths.js';
+import { childOf, isWithin, pathWithin } from '../../files/paths.js';
 import { SecretPaths } from '../../files/secret-paths.js';
 import { unlessUnreadable } from '../../files/walk.js';
-import type { Purpose } from '../pool.js';
+import type { Layout, ReplicaOptions } from '../layout.js';
 import { removeTree } from '../reset.js';
 import { PathMap } from '../unbound/path-map.js';
 import type { GitAccess } from './git-access.js';
-import { GitCopy, type GitCopyJob } from './git-copy.js';
+import { GitCopy, type GitCopyRequest } from './git-copy.js';
 import { GlobalConfig } from './global-config.js';
 import { loginSettings, noPushTo, PROXY, remoteAddresses } from './safe-settings.js';
 
-export interface ReplicaGitOptions {
-  /** The folder that is copied, its copy, and where commands can read the former while the copy hides it. */
-  root: string;
-  tree: string;
-  real: string;
-  /** A folder that lasts as long as the replica. */
-  store: string;
-  isBound: boolean;
-  purpose: Purpose;
-}
-
-/** These paths start at `root`. */
-export interface ReplicaGitJob extends Pick<GitCopyJob, 'treeIsReady' | 'onProgress' | 'signal'> {
+/** Paths start at the layout's `root`. */
+export interface GitSyncRequest extends Pick<GitCopyRequest, 'treeIsReady' | 'onProgress' | 'signal'> {
   /** The folders of the tree that hold a .git. */
   repositories: string[];
-  /** The user's .tillerignore files. */
   ruleFiles: string[];
-  /** Whether a check is kept from closed files in git, as the model's commands always are. */
+  /** Whether secret files are left out of a check's history, as they always are for the model's commands. */
   withholds?: boolean;
 }
 
@@ -41,33 +30,44 @@ export class ReplicaGit {
   private readonly copies = new Map<string, GitCopy>();
   private readonly globalConfig: GlobalConfig;
 
-  constructor(private readonly options: ReplicaGitOptions) {
-    this.globalConfig = new GlobalConfig(path.join(options.store, GLOBAL));
+  constructor(
+    private readonly layout: Layout,
+    /** A folder that lasts as long as the replica. */
+    private readonly store: string,
+    private readonly options: ReplicaOptions,
+  ) {
+    this.globalConfig = new GlobalConfig(path.join(store, GLOBAL));
   }
 
-  async sync(job: ReplicaGitJob): Promise<GitAccess> {
-    const { repositories, ruleFiles, onProgress, signal } = job;
-    const { root, store, isBound, purpose } = this.options;
+  async sync(request: GitSyncRequest): Promise<GitAccess> {
+    const { repositories, ruleFiles, onProgress, signal } = request;
+    const { store } = this;
+    const { root } = this.layout;
+    const { isBound, purpose } = this.options;
     const globals = await this.globalConfig.sync();
-    const closed = purpose === 'work' || job.withholds ? new SecretPaths(root) : undefined;
+    const secretPaths = purpose === 'work' || request.withholds ? new SecretPaths(root) : undefined;
     const read = (file: string): string | undefined =>
       unlessUnreadable(() => fs.readFileSync(path.join(root, file), 'latin1'));
-    const rules = digestOf(JSON.stringify(closed ? ruleFiles.toSorted().map((file) => [file, read(file)]) : 'none'));
-    const present = repositories.filter((folder) => !closed?.has(folder, true));
+    const ruleTexts = secretPaths ? ruleFiles.toSorted().map((file) => [file, read(file)]) : 'none';
+    const rules = digestOf(JSON.stringify(ruleTexts));
+    const present = repositories.filter((folder) => !secretPaths?.has(folder, true));
     for (const [folder, copy] of this.copies) {
       if (present.includes(folder)) continue;
       await copy.close();
       this.copies.delete(folder);
     }
-    // What was kept of a repository that is closed by now must not be read.
+    // The stored data of a repository that has become secret must not stay readable.
     const kept = new Set([GLOBAL, ...present.map(digestOf)]);
     for (const name of fs.readdirSync(store)) if (!kept.has(name)) await removeTree(path.join(store, name));
     for (const folder of present) {
+      // A history names the same path once for each version.
+      const answers = new Map<string, boolean>();
       await this.copyOf(folder).sync({
         rules,
         globalStamp: this.globalConfig.stamp,
-        isClosed: closed && remembering((file) => closed.withholds(childOf(folder, file))),
-        treeIsReady: job.treeIsReady,
+        isSecretPath:
+          secretPaths && ((file) => getOrCreate(answers, file, () => secretPaths.withholds(childOf(folder, file)))),
+        treeIsReady: request.treeIsReady,
         onProgress,
         signal,
       });
@@ -75,8 +75,8 @@ export class ReplicaGit {
 
     const copies = present.map((folder) => this.copyOf(folder));
     const sources = copies.flatMap(({ source }) => source ?? []);
-    const lent = [...new Set([store, ...copies.flatMap(({ borrowed }) => borrowed)])].filter((at) => fs.existsSync(at));
-    const isOutside = (file: string): boolean => pathWithin(root, file) === undefined;
+    const shared = [...new Set([store, ...copies.flatMap(({ borrowed }) => borrowed)])].filter(fs.existsSync);
+    const isOutside = (file: string): boolean => !isWithin(root, file);
     const masks = isBound ? globals.copies.filter(({ target }) => isOutside(target)) : [];
     // The outermost repository also has the global settings that are included for it alone.
     const listed = sources[0]?.settings ?? globals.listed;
@@ -90,7 +90,7 @@ export class ReplicaGit {
       (file) => !masks.some(({ target }) => target === file),
     );
     return {
-      mounts: [...lent.map((source): Mount => ({ source, target: this.seenAt(source), writable: false })), ...masks],
+      mounts: [...shared.map((source): Mount => ({ source, target: this.seenAt(source), writable: false })), ...masks],
       hidden: [
         ...sources.map(({ commonDir }) => commonDir),
         ...included.filter(isOutside),
@@ -110,39 +110,28 @@ export class ReplicaGit {
   }
 
   private copyOf(folder: string): GitCopy {
-    const { root, tree, store, isBound, purpose } = this.options;
-    const copy =
-      this.copies.get(folder) ??
+    const { root, tree } = this.layout;
+    const { isBound, purpose } = this.options;
+    const create = (): GitCopy =>
       new GitCopy({
         repository: path.join(root, folder),
         copy: path.join(tree, folder),
-        folder: path.join(store, digestOf(folder)),
+        folder: path.join(this.store, digestOf(folder)),
         seenAt: (original) => this.seenAt(original),
         moved: isBound ? undefined : PathMap.toCopy([{ real: root, copy: tree }]),
         keepsChanges: purpose === 'work',
       });
-    this.copies.set(folder, copy);
-    return copy;
+    return getOrCreate(this.copies, folder, create);
   }
 
   /** The bind hides the user's folders, so those that git borrows are bound again, read-only, at a second path. */
   private seenAt(folder: string): string {
-    const { root, real, isBound } = this.options;
-    const inside = isBound ? pathWithin(root, folder) : undefined;
+    const { root, real } = this.layout;
+    const inside = this.options.isBound ? pathWithin(root, folder) : undefined;
     return inside === undefined ? folder : path.join(real, inside);
   }
 }
 
 function digestOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 16);
-}
-
-/** A history names the same path once for each version. */
-function remembering(test: (file: string) => boolean): (file: string) => boolean {
-  const answers = new Map<string, boolean>();
-  return (file) => {
-    const answer = answers.get(file) ?? test(file);
-    answers.set(file, answer);
-    return answer;
-  };
+  return sha256(text).slice(0, 16);
 }

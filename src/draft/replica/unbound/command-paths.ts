@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import querystring from 'node:querystring';
-import { pathWithin } from '../../files/paths.js';
+import { isWithin } from '../../files/paths.js';
 import { unlessUnreadable } from '../../files/walk.js';
 import { NAME_CHARACTER, PATH_START, type PathPair } from './path-map.js';
 import { isPlain, PLAIN_LINK, plainPathTo } from './plain-paths.js';
@@ -23,7 +23,7 @@ const CONTINUES_NAME = new RegExp(NAME_CHARACTER, 'u');
 /** An apostrophe inside quotes, a quote, or an escaped character. */
 const SHELL_SYNTAX = new RegExp(String.raw`('\\''|'"'"')|(${QUOTE})|${isWindows ? '`' : '\\\\'}(.)`, 'g');
 
-/** These lead elsewhere for the command than for Tiller. */
+/** These paths lead elsewhere for the command than for Tiller. */
 const PER_PROCESS = /^\/(proc$|dev\/(fd|std\w+)$)/;
 
 /** One name of a path, as a command line has it. */
@@ -63,8 +63,7 @@ function follow(
   pairs: [PathPair, ...PathPair[]],
 ): { names: string[]; quotes: string; end: number } | undefined {
   const steps: Step[] = [];
-  const pairFor = (file: string): PathPair | undefined =>
-    pairs.find(({ real }) => pathWithin(real, file) !== undefined);
+  const pairFor = (file: string): PathPair | undefined => pairs.find(({ real }) => isWithin(real, file));
   let real = top;
   let pair: PathPair | undefined;
   while (!pair) {
@@ -109,7 +108,7 @@ function stepAt(command: string, start: number, folder: string, isCopied: (file:
   return undefined;
 }
 
-/** As a shell reads it, as it stands inside quotes, and as a URL has it. */
+/** The possible readings of a name: with shell syntax removed, literally, and URL-decoded. */
 function readingsOf(spelled: string): Pick<Step, 'name' | 'quotes'>[] {
   let quotes = '';
   const name = spelled.replace(SHELL_SYNTAX, (_, apostrophe?: string, quote?: string, escaped?: string) => {

@@ -1,4 +1,4 @@
-// What a command runs of the workspace's own code. It errs towards too much: that costs a question, and too little
+// Finds the workspace's own code that a command may run. Finding too much only costs a question. Finding too little
 // would let changed code run outside the sandbox.
 import fs from 'node:fs';
 import path from 'node:path';
@@ -34,25 +34,23 @@ const SOURCES = new Map([
 ]);
 
 /** Follows commands through shells, package scripts, recipes, modules and imports, within one workspace. */
-export class CodeRun {
+export class ReachableCode {
   /** Absolute paths. */
   readonly files = new Set<string>();
-  /** The package scripts and entry points that it passes through. The rest of their manifests may change freely. */
+  /** The package scripts and entry points that the commands use. The rest of their manifests may change freely. */
   readonly definitions = new Set<string>();
   private readonly followed = new Set<string>();
 
   constructor(private readonly reader: CodeReader) {}
 
-  /** `starts` are the folders that it may start in. */
+  /** `starts` are the folders that the command may start in. */
   follow(words: string[], starts: string[]): void {
     const moved = words.filter((_, at) => FOLDER_FLAG.test(words[at - 1] ?? ''));
     const folders = [...starts];
-    for (const place of moved.flatMap((word) => word.split(path.delimiter)))
-      folders.push(
-        ...folders
-          .map((folder) => path.resolve(folder, place))
-          .filter((one) => !folders.includes(one) && this.reader.isFolder(one)),
-      );
+    for (const place of moved.flatMap((word) => word.split(path.delimiter))) {
+      const reached = folders.map((folder) => path.resolve(folder, place));
+      folders.push(...reached.filter((folder) => !folders.includes(folder) && this.reader.isFolder(folder)));
+    }
 
     for (const [at, word] of words.entries()) {
       const program = programIn(word);
@@ -72,13 +70,13 @@ export class CodeRun {
     const isRun = INTERPRETER.test(programIn(before.findLast((other) => !/^-|^run$/.test(other)) ?? ''));
     const roots = folders.flatMap((folder) => [folder, path.join(folder, 'src')]);
     const module = before.at(-1) === '-m' ? word : /^([\w.]+):\w+$/.exec(word)?.[1];
+    const entryPointsOf = (place: string): string[] => [
+      ...moduleAt(this.reader, place),
+      path.join(place, '__main__.py'),
+    ];
     return [
       ...places.flatMap((place) => [place, `${place}.js`]).filter((file) => this.isScript(file)),
-      ...(isRun
-        ? places
-            .flatMap((place) => [...moduleAt(this.reader, place), path.join(place, '__main__.py')])
-            .filter(this.reader.isFile)
-        : []),
+      ...(isRun ? places.flatMap(entryPointsOf).filter(this.reader.isFile) : []),
       ...(module === undefined ? [] : pythonModule(this.reader, module, roots, ['__init__.py', '__main__.py'])),
       ...(/^[\w-]+$/.test(word) ? folders.flatMap((folder) => this.ownPrograms(word, folder)) : []),
     ];
@@ -111,58 +109,52 @@ export class CodeRun {
         ...fieldsOf(this.reader.json(path.join(folder, 'deno.json')).tasks),
         ...fieldsOf(this.reader.json(path.join(folder, 'package.json')).scripts),
       };
-      const wanted = names.flatMap((name) => [`pre${name}`, name, `post${name}`]);
-      for (const [name, script] of Object.entries(scripts).filter(([key]) => wanted.includes(key))) {
-        for (const line of textsIn(script)) {
-          this.definitions.add(`${name}: ${line}`);
-          this.followText(line, [folder]);
-        }
+      const requested = names.flatMap((name) => [`pre${name}`, name, `post${name}`]);
+      for (const [name, script] of Object.entries(scripts).filter(([key]) => requested.includes(key))) {
+        for (const line of textsIn(script)) this.followDefinition(`${name}: ${line}`, line, folder);
       }
-      const settings = this.reader
-        .text(path.join(folder, '.npmrc'))
-        .match(/^\s*(script-shell|node-options|.*registry)\s*=.*/gm);
-      for (const line of settings ?? []) {
-        this.definitions.add(line);
-        this.followText(line, [folder]);
-      }
+      const npmrc = this.reader.text(path.join(folder, '.npmrc'));
+      for (const line of npmrc.match(/^\s*(script-shell|node-options|.*registry)\s*=.*/gm) ?? [])
+        this.followDefinition(line, line, folder);
     }
   }
 
-  /** Any change to a file of recipes counts. Of the scripts that it names, only those of the wanted recipes do. */
+  private followDefinition(definition: string, line: string, folder: string): void {
+    this.definitions.add(definition);
+    this.followText(line, [folder]);
+  }
+
+  /** Any change to a file of recipes counts. A script that it names counts only if a requested recipe runs it. */
   private followRecipes(program: string, args: string[], folder: string): void {
     const given = args.filter((_, at) => /^(-f|--(make|just|task)?file)$/.test(args[at - 1] ?? ''));
     const names = RECIPE_FILES.get(program);
-    const files = names
-      ? [...names, ...given].map((name) => path.resolve(folder, name)).filter(this.reader.isFile)
-      : [];
+    if (!names) return;
+    const files = [...names, ...given].map((name) => path.resolve(folder, name)).filter(this.reader.isFile);
     const blocks: string[] = [];
     for (const file of files) {
       this.add(file);
       const text = this.reader.text(file);
       blocks.push(...text.split(/\n(?=[^\s#])/));
       const included = [...text.matchAll(/^[-s]?(?:include|import) +(.*)/gm)].flatMap(([, line = '']) => wordsIn(line));
-      files.push(
-        ...included
-          .map((name) => path.resolve(folder, name))
-          .filter((one) => this.reader.isFile(one) && !files.includes(one)),
-      );
+      const paths = included.map((name) => path.resolve(folder, name));
+      files.push(...paths.filter((other) => this.reader.isFile(other) && !files.includes(other)));
     }
 
     const targetsOf = (block: string): string[] => /^([^=:\n#]+):(?![:=]*=)/.exec(block)?.[1]?.split(/\s+/) ?? [];
     const rules = blocks.map(targetsOf).filter(([first]) => first !== undefined && !first.startsWith('.'));
     const isNamed = rules.flat().some((target) => args.includes(target));
-    const wanted = new Set([...args, 'tasks', ...(isNamed ? [] : (rules[0] ?? []))]);
-    const isAlwaysWanted = (block: string): boolean => targetsOf(block).every((target) => /[%$]|^$/.test(target));
-    const met = new Set<string>();
-    for (const target of wanted) {
-      for (const block of blocks.filter((one) => isAlwaysWanted(one) || targetsOf(one).includes(target))) {
-        if (met.has(block)) continue;
-        met.add(block);
-        for (const word of wordsIn(block)) wanted.add(word);
+    const requested = new Set([...args, 'tasks', ...(isNamed ? [] : (rules[0] ?? []))]);
+    const isAlwaysNeeded = (block: string): boolean => targetsOf(block).every((target) => /[%$]|^$/.test(target));
+    const visited = new Set<string>();
+    for (const target of requested) {
+      for (const block of blocks.filter((one) => isAlwaysNeeded(one) || targetsOf(one).includes(target))) {
+        if (visited.has(block)) continue;
+        visited.add(block);
+        for (const word of wordsIn(block)) requested.add(word);
       }
     }
-    // As one text, since a variable may hold the program and a recipe its arguments.
-    const recipes = [...met]
+    // The recipes are followed as one text, since a variable may hold the program and a recipe its arguments.
+    const recipes = [...visited]
       .join('\n')
       .replace(/^\s+[@+-]+/gm, '\t')
       .replace(/\$[({]MAKE[)}]/g, 'make');
@@ -187,7 +179,7 @@ export class CodeRun {
       this.followText(text, [...new Set([path.dirname(real), ...folders])]);
   }
 
-  /** Whether the file is new here, and the workspace's own. */
+  /** Returns false for a file that was added before, or that is not in the workspace. */
   private add(file: string): boolean {
     if (this.files.has(file) || !this.reader.isFile(file)) return false;
     this.files.add(file);
@@ -208,13 +200,13 @@ export class CodeRun {
   }
 }
 
-/** Whole words, and their pieces too, since one may be a command line, as for `sh -c`. */
+/** The words of a line, and their pieces too, since a word may be a command line, as for `sh -c`. */
 export function pathLikeWordsIn(line: string): string[] {
   const text = line.replace(/\$(PWD|\{PWD\}|\(pwd\))\//g, '');
   return [...commandsIn(text).flat(), ...text.split(/[\s;&|()<>"'=]+/)];
 }
 
-/** The same, where a path that starts with any variable or substitution is taken for a relative one. */
+/** Like `pathLikeWordsIn`, but a path that starts with any variable or substitution counts as relative. */
 export function wordsIn(text: string): string[] {
   const relative = text.replace(/(\$\([^()\n]*\)|\$\{[^{}\n]*\}|\$\w+|`[^`\n]*`)"?\/|%~dp0/g, './');
   return pathLikeWordsIn(relative.replace(/\$\{\w+:?-([^{}]*)\}/g, '$1')).filter(Boolean);
