@@ -8,7 +8,8 @@ export const MIN_RUNS = 5;
 
 export function concluded(variant: Variant, sides: Record<'with' | 'without', (Replay | undefined)[]>): Experiment {
   const counted = (side: 'with' | 'without'): Replay[] => sides[side].filter((replay) => replay !== undefined);
-  const [present, absent] = [counted('with'), counted('without')];
+  const present = counted('with');
+  const absent = counted('without');
   const uncounted = sides.with.length + sides.without.length - present.length - absent.length;
   const figures = { variant, with: armOf(present), without: armOf(absent), uncounted };
   if (Math.min(present.length, absent.length) < MIN_RUNS) return { ...figures, outcome: 'too-few' };
@@ -18,7 +19,8 @@ export function concluded(variant: Variant, sides: Record<'with' | 'without', (R
     return { ...figures, outcome: passes.value > 0 ? 'helpful' : 'harmful', measure: 'pass-rate' };
 
   // To give up sooner is no gain, and neither are fewer attempts that come with fewer passes.
-  const [before, after] = [attemptsToPass(absent), attemptsToPass(present)];
+  const before = attemptsToPass(absent);
+  const after = attemptsToPass(present);
   if (Math.min(before.length, after.length) < MIN_RUNS) return { ...figures, outcome: 'inconclusive' };
   const saved = differenceOfMeans(before, after);
   if (signOf(saved) !== 0 && signOf(saved) * passes.value >= 0)

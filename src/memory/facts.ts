@@ -88,7 +88,8 @@ function usageIn(events: LoggedEvent[]): Facts['usage'] {
 
 /** A file's hunks are credited to the model that changed it last. A decision that was undone does not count. */
 function decisionsIn(events: LoggedEvent[]): Facts['decisions'] {
-  const [authors, decisions] = [new Map<string, string>(), new Map<string, Facts['decisions'][number]>()];
+  const authors = new Map<string, string>();
+  const decisions = new Map<string, Facts['decisions'][number]>();
   const monitors = new Map<string, string | undefined>();
   let writer: string | undefined;
   let decided: string | undefined;
@@ -108,7 +109,9 @@ function decisionsIn(events: LoggedEvent[]): Facts['decisions'] {
     if (event.type !== 'change') decided = event.type === 'decision' ? event.path : undefined;
     if (event.type !== 'decision') continue;
 
-    const [id, model, [step]] = [`${event.batch} ${event.path}`, authors.get(event.path), event.steps];
+    const id = `${event.batch} ${event.path}`;
+    const model = authors.get(event.path);
+    const [step] = event.steps;
     if (event.decision === 'undo') decisions.delete(id);
     else if (model && step && event.decision !== 'try') {
       const hunks = step.before.hunks.length - step.after.hunks.length;
@@ -127,7 +130,10 @@ function comparisonsIn(events: LoggedEvent[]): Facts['comparisons'] {
       const taken = choices.findLast(({ comparison }) => comparison === id);
       const status = answers.findLast(({ comparison }) => comparison === id)?.answer ?? 'open';
       return {
-        ...{ id, at, task, winner },
+        id,
+        at,
+        task,
+        winner,
         attempts: attempts.map((attempt) =>
           attemptSchema.parse({
             ...attempt,

@@ -4,22 +4,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { unlessMissing } from '../base/errors.js';
 import type { Experiment } from '../protocol/events/learning.js';
+import type { ModelInsight } from '../protocol/page/learning.js';
 import { cachedFold } from '../store/cached-fold.js';
 import type { Home } from '../store/home.js';
+import { groupBy } from '../verify/group-by.js';
 import { factsIn, factsSchema, type Facts } from './facts.js';
-import { Ratings } from './ratings.js';
-
-export interface ModelInsight {
-  model: string;
-  requests: number;
-  /** The median time to the first token. */
-  latencyMs?: number | undefined;
-  /** Absent unless every request had a price. */
-  costUsd?: number | undefined;
-  /** Of the comparisons with another model. The user's choice overrules the ranking. */
-  contests: { entered: number; won: number };
-  hunks: { decided: number; accepted: number };
-}
+import { Ratings, type HunkView } from './ratings.js';
 
 export interface LessonInsight {
   kind: 'lesson' | 'instructions';
@@ -120,12 +110,15 @@ function modelsOf({ usage, decisions, comparisons }: Facts): ModelInsight[] {
   );
   const models = [...names].map((model): ModelInsight => {
     const isOwn = (fact: { model: string }): boolean => fact.model === model;
-    const [used, decided] = [usage.filter(isOwn), decisions.filter(isOwn)];
+    const used = usage.filter(isOwn);
+    const decided = decisions.filter(isOwn);
+    const accepted = decided.filter(({ isAccepted }) => isAccepted);
     const latencies = used.flatMap(({ latenciesMs }) => latenciesMs).sort((a, b) => a - b);
     // To be stopped by the user is no defeat.
     const entered = contests.filter(({ attempts }) =>
       attempts.some((attempt) => isOwn(attempt) && attempt.outcome !== 'stopped'),
     );
+    // The user's choice overrules the ranking.
     const won = entered.filter(({ attempts, winner, usersChoice = winner }) =>
       attempts.filter(isOwn).some(({ id }) => id === usersChoice),
     );
@@ -135,13 +128,7 @@ function modelsOf({ usage, decisions, comparisons }: Facts): ModelInsight[] {
       latencyMs: latencies[Math.floor(latencies.length / 2)],
       costUsd: sum(used, 'unpriced') === 0 ? sum(used, 'costUsd') : undefined,
       contests: { entered: entered.length, won: won.length },
-      hunks: {
-        decided: sum(decided, 'hunks'),
-        accepted: sum(
-          decided.filter(({ isAccepted }) => isAccepted),
-          'hunks',
-        ),
-      },
+      hunks: { decided: sum(decided, 'hunks'), accepted: sum(accepted, 'hunks') },
     };
   });
   return models.sort((a, b) => b.requests - a.requests);
@@ -169,17 +156,14 @@ function lessonsOf({ lessons, experiments }: Facts, kept: Set<string>): LessonIn
 
 function focusOf(home: Home): FileFocus[] {
   const noted = home.runIds.flatMap((runId) => new Ratings(home.session(runId)).hunkViews());
-  const glances = [...new Map(noted.map((glance) => [glance.id, glance])).values()];
-  const files = [...new Set(glances.map((glance) => glance.path))].map((file) => {
-    const own = glances.filter((glance) => glance.path === file);
-    const count = (some: typeof own): number => new Set(some.map(({ hunk }) => hunk)).size;
-    return {
-      path: file,
-      hunks: count(own),
-      clicked: count(own.filter(({ isClicked }) => isClicked)),
-      ms: sum(own, 'ms'),
-    };
-  });
+  const distinct = new Map(noted.map((view) => [view.id, view]));
+  const countHunks = (views: HunkView[]): number => new Set(views.map(({ hunk }) => hunk)).size;
+  const files = [...groupBy(distinct.values(), (view) => view.path)].map(([file, views]) => ({
+    path: file,
+    hunks: countHunks(views),
+    clicked: countHunks(views.filter(({ isClicked }) => isClicked)),
+    ms: sum(views, 'ms'),
+  }));
   return files.sort((a, b) => b.ms - a.ms);
 }
 

@@ -36,12 +36,15 @@ export function unreadFeedback(timeline: Timeline, ratings: Rating[]): string[] 
   );
   /** Whether each is telling, by its text, since a steer is logged for each agent that hears it. */
   const signals = new Map<string, boolean>();
-  let [task, failure, isUsersGoal] = ['', '', false];
+  let task = '';
+  let failure = '';
+  let isUsersGoal = false;
 
   for (const event of events) {
     if (event.type === 'task' || (event.type === 'goal-start' && !event.origin))
       task = event.type === 'task' ? event.message : event.text;
-    if (event.type === 'goal-start') [isUsersGoal, failure] = [!event.origin, event.resumed ? failure : ''];
+    if (event.type === 'goal-start') isUsersGoal = !event.origin;
+    if (event.type === 'goal-start' && !event.resumed) failure = '';
     if (event.type === 'note' && event.isOutput) failure = event.text;
     const add = (kind: string, text: string, isTelling = true): void =>
       void signals.set(
@@ -70,9 +73,8 @@ export function unreadFeedback(timeline: Timeline, ratings: Rating[]): string[] 
 /** One for each decision that stands, however many files it was on. */
 function rejectionsIn(events: LoggedEvent[]): Map<string, Signal & { seq: number }> {
   const rejections = new Map<string, Signal & { seq: number }>();
-  for (const { batch, decision, comment = '', path, patch = '', seq } of events.filter(
-    (event) => event.type === 'decision',
-  )) {
+  const decisions = events.filter((event) => event.type === 'decision');
+  for (const { batch, decision, comment = '', path, patch = '', seq } of decisions) {
     if (decision === 'undo') rejections.delete(batch);
     if (decision !== 'reject') continue;
     const isTelling = comment.trim() !== '';

@@ -42,11 +42,9 @@ export async function relevantLessons(lessons: Lesson[], topic: string, maxToken
   const textsOf = (some: Lesson[]): string[] => some.map(({ text }) => text);
   const all = within(maxTokens, textsOf(lessons));
   if (all.length === lessons.length) return all;
+  const always = textsOf(lessons.filter(({ isAlways }) => isAlways));
   const others = textsOf(lessons.filter(({ isAlways }) => !isAlways));
-  return within(maxTokens, [
-    ...textsOf(lessons.filter(({ isAlways }) => isAlways)),
-    ...(await matching(others, topic)),
-  ]);
+  return within(maxTokens, [...always, ...(await matching(others, topic))]);
 }
 
 function within(maxTokens: number, texts: string[]): string[] {

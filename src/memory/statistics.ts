@@ -9,7 +9,8 @@ const T = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228
 /** Wilson's score interval. */
 export function shareOf(hits: number, runs: number): Estimate {
   if (runs === 0) return { value: 0, low: 0, high: 1 };
-  const [value, damping] = [hits / runs, Z ** 2 / runs];
+  const value = hits / runs;
+  const damping = Z ** 2 / runs;
   const centre = (value + damping / 2) / (1 + damping);
   const reach = (Z * Math.sqrt((value * (1 - value) + damping / 4) / runs)) / (1 + damping);
   return { value, low: Math.max(0, centre - reach), high: Math.min(1, centre + reach) };
@@ -34,7 +35,8 @@ export function meanOf(sample: number[]): Estimate | undefined {
 
 /** Of `a` less `b`, by Welch's method. Each has two values or more. */
 export function differenceOfMeans(a: number[], b: number[]): Estimate {
-  const [ofA, ofB] = [varianceOfMean(a), varianceOfMean(b)];
+  const ofA = varianceOfMean(a);
+  const ofB = varianceOfMean(b);
   const freedom = (ofA + ofB) ** 2 / (ofA ** 2 / (a.length - 1) + ofB ** 2 / (b.length - 1));
   return around(average(a) - average(b), ofA + ofB, freedom || 1);
 }

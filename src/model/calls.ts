@@ -1,5 +1,6 @@
 // Tool calls as servers send them, and as every server takes them back.
 import { randomUUID } from 'node:crypto';
+import { orNothing } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 import type { ToolCall } from '../protocol/events/events.js';
 import type { ModelRequest } from './provider.js';
@@ -30,7 +31,9 @@ export class CallAssembler {
   private readonly calls: OpenCall[] = [];
 
   add(piece: CallPiece): void {
-    const [index, id, name] = [piece.index ?? undefined, piece.id ?? '', piece.name ?? ''];
+    const index = piece.index ?? undefined;
+    const id = piece.id ?? '';
+    const name = piece.name ?? '';
     const given = piece.arguments ?? '';
     const part = typeof given === 'string' ? given : JSON.stringify(given);
     if (!id && !name && !part && !piece.extra) return;
@@ -96,7 +99,8 @@ function argumentsOf(parts: string[]): string {
   const joined = parts.join('').trim();
   if (joined === '' || joined === 'null') return '{}';
   if (isObjectText(joined)) return joined;
-  const [last, unwrapped] = [parts.at(-1) ?? '', parse(joined)];
+  const last = parts.at(-1) ?? '';
+  const unwrapped = parse(joined);
   const earlier = parts.slice(0, -1);
   const readings = [
     // Encoded twice; after a placeholder; sent again in full at the end; sent in full each time.
@@ -112,9 +116,5 @@ function isObjectText(text: string): boolean {
 }
 
 function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return orNothing((): unknown => JSON.parse(text));
 }

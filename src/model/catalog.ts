@@ -16,7 +16,8 @@ const ON_THIS_MACHINE = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])([:/]|$)/;
 export function listedFacts(listed: Listed): { price?: Price; contextWindow?: number } {
   const found = lookUp(listed, { input: SAMPLE_TOKENS, output: SAMPLE_TOKENS });
   if (!found) return {};
-  const [input, output] = [(found.input_price * 1e6) / SAMPLE_TOKENS, (found.output_price * 1e6) / SAMPLE_TOKENS];
+  const input = (found.input_price * 1e6) / SAMPLE_TOKENS;
+  const output = (found.output_price * 1e6) / SAMPLE_TOKENS;
   return { price: found.total_price > 0 ? { input, output } : undefined, contextWindow: found.model.context_window };
 }
 

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { ModelError } from './provider.js';
+import { ModelError, type ModelErrorKind } from './provider.js';
 
 /** What a server said of a failure, in a response's status or in the middle of a stream. */
 export interface Complaint {
@@ -30,33 +30,25 @@ export function faultOf(
   server: { name: string; model: string; hasKey: boolean },
 ): ModelError {
   const { name, model, hasKey } = server;
+  const error = (kind: ModelErrorKind, text: string, more = {}): ModelError =>
+    new ModelError(kind, text, { status, ...more });
   if (status === 413 || (status !== 429 && OVERFLOW.test(whole))) {
     const contextWindow = Number(WINDOWS.map((pattern) => pattern.exec(whole)?.[1]).find(Boolean)) || undefined;
-    return new ModelError('overflow', l10n.t('The conversation is too long for {0}: {1}', model, message), {
-      status,
-      contextWindow,
-    });
+    return error('overflow', l10n.t('The conversation is too long for {0}: {1}', model, message), { contextWindow });
   }
   if (status === 401 || status === 403 || (status === 400 && WRONG_KEY.test(whole)))
-    return new ModelError(
-      'key',
-      hasKey
-        ? l10n.t('{0} refused the API key: {1}', name, message)
-        : l10n.t('{0} needs an API key: {1}', name, message),
-      { status },
-    );
+    return hasKey
+      ? error('key', l10n.t('{0} refused the API key: {1}', name, message))
+      : error('key', l10n.t('{0} needs an API key: {1}', name, message));
   if (status === 404 || (status === 400 && UNKNOWN_MODEL.test(whole)))
-    return new ModelError(
+    return error(
       'not-found',
       l10n.t('{0} has no model "{1}", or is not the API\'s base URL: {2}', name, model, message),
-      {
-        status,
-      },
     );
   if (status === 402 || OUT_OF_CREDIT.test(whole))
-    return new ModelError('request', l10n.t('The account at {0} is out of credit: {1}', name, message), { status });
+    return error('request', l10n.t('The account at {0} is out of credit: {1}', name, message));
   if (status === undefined) return new ModelError('server', l10n.t('The reply from {0} broke off: {1}', name, message));
   if (status === 408 || status === 409 || status === 429 || status >= 500)
-    return new ModelError('server', l10n.t('{0} could not answer: {1}', name, message), { status, retryAfterMs });
-  return new ModelError('request', l10n.t('{0} refused the request: {1}', name, message), { status });
+    return error('server', l10n.t('{0} could not answer: {1}', name, message), { retryAfterMs });
+  return error('request', l10n.t('{0} refused the request: {1}', name, message));
 }

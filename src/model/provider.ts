@@ -74,10 +74,6 @@ export class ModelError extends Error {
   ) {
     super(message);
   }
-
-  get mayPass(): boolean {
-    return this.fault === 'unreachable' || this.fault === 'server';
-  }
 }
 
 /** Puts one question to a model in a fresh context. The answer is empty if there is none. */

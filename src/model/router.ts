@@ -69,7 +69,10 @@ export class ModelRouter {
       throw new Refusal(`"${strategy}" is not one of the strategies: ${STRATEGIES.join(', ')}.`);
     if (!(budgetUsd >= 0))
       throw new Refusal(`A budget is a number of US dollars, or 0 for none, and not ${budgetUsd}.`);
-    [this.providers, this.strategy, this.budgetUsd, this.roles] = [providers, strategy, budgetUsd, roles];
+    this.providers = providers;
+    this.strategy = strategy;
+    this.budgetUsd = budgetUsd;
+    this.roles = roles;
   }
 
   /** The models that can be compared, the next main one first. */
@@ -82,14 +85,10 @@ export class ModelRouter {
   }
 
   /** A router on which other models do the work, or do it for less. Side jobs stay with the models that they have here. */
-  with({
-    providers = this.providers,
-    budgetUsd = this.budgetUsd,
-  }: Partial<Pick<ModelRouter, 'providers' | 'budgetUsd'>>): ModelRouter {
-    const router = new ModelRouter(providers, this.strategy, budgetUsd, {
-      ...this.roles,
-      review: this.lineUp('review'),
-    });
+  with(changes: Partial<Pick<ModelRouter, 'providers' | 'budgetUsd'>>): ModelRouter {
+    const { providers = this.providers, budgetUsd = this.budgetUsd } = changes;
+    const roles = { ...this.roles, review: this.lineUp('review') };
+    const router = new ModelRouter(providers, this.strategy, budgetUsd, roles);
     router.merits = this.merits;
     return router;
   }
@@ -138,10 +137,8 @@ export class ModelRouter {
     for (let next = queue.shift(); next; next = queue.shift()) {
       const { provider } = next;
       if (last && role === 'main' && tokensOfRequest(request) > this.recordOf(provider).room) {
-        failures.set(
-          provider,
-          new ModelError('overflow', l10n.t('The conversation is too long for {0}.', provider.model)),
-        );
+        const message = l10n.t('The conversation is too long for {0}.', provider.model);
+        failures.set(provider, new ModelError('overflow', message));
         continue;
       }
       if (last) {
@@ -188,7 +185,9 @@ export class ModelRouter {
     const { model, price } = provider;
     const { role = 'main', signal } = options;
     signal.throwIfAborted();
-    const [record, input, startedAt] = [this.recordOf(provider), tokensOfRequest(request), performance.now()];
+    const record = this.recordOf(provider);
+    const input = tokensOfRequest(request);
+    const startedAt = performance.now();
     let streamed = '';
     let firstTokenAt: number | undefined;
     const hear = (text: string): string => {

@@ -64,19 +64,18 @@ export function answerThresholds(some: SomeAnswerThresholds = {}): AnswerThresho
 }
 
 export function measureAnswer(newAnswer: string, oldAnswer: string): AnswerEvidence {
-  const [text, old] = [newAnswer, oldAnswer].map((answer) => answer.replace(/\r\n?/g, '\n').trim()) as [string, string];
+  const normalised = (answer: string): string => answer.replace(/\r\n?/g, '\n').trim();
+  const text = normalised(newAnswer);
+  const old = normalised(oldAnswer);
   return { characters: Array.from(text).length, oldCharacters: Array.from(old).length, structure: structureOf(text) };
 }
 
 export function gradeAnswer(evidence: AnswerEvidence, thresholds: AnswerThresholds, rating?: number): AnswerVerdict {
   const { characters, oldCharacters, structure, opinion, standing } = evidence;
   const { weights } = thresholds;
+  const isLongEnough = characters >= Math.max(1, thresholds.minCharacters);
   const required = [
-    requirement(
-      'checks',
-      characters >= Math.max(1, thresholds.minCharacters),
-      l10n.t('{0} characters, after {1}.', characters, oldCharacters),
-    ),
+    requirement('checks', isLongEnough, l10n.t('{0} characters, after {1}.', characters, oldCharacters)),
     requirement('structure', structure >= thresholds.minStructure, l10n.t('Its score is {0}.', structure.toFixed(1))),
   ];
   const isLonger = (characters - oldCharacters) / oldCharacters >= thresholds.growth;

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { Snapshot } from '../draft/changes/snapshot.js';
 import type { Instructions } from '../draft/work/task-work.js';
-import type { Evidence, Finding } from '../protocol/events/verdicts.js';
+import type { Evidence, Finding, FindingKind } from '../protocol/events/verdicts.js';
 import { abridged } from '../text/abridge.js';
 import type { CheckRun } from './check/check-history.js';
 import type { Check, RunOnContent } from './check/check.js';
@@ -51,7 +51,7 @@ export async function examine(check: Check, work: Snapshot, first: RunOnContent,
   let baseline: CheckRun = work.hunks.length > 0 ? await check.recall(work.only([]), 'baseline') : draft;
   const hunks = await sidesOf(work.changes, check);
   const sources = hunks.flatMap(({ side, path }) => (side === 'source' && !isDocumentPath(path) ? path : []));
-  const stale = await staleOutput(check, draft, { sources, rebuilt });
+  const stale = await staleOutput(check, draft, sources, rebuilt);
   const { outcome: firstOutcome } = outcomeOf(check, { baseline, draft, allowsOldFailures, instructions });
   const found = await auditOf(firstOutcome, check, { work, hunks, instructions, baseline, draft });
 
@@ -75,7 +75,7 @@ export async function examine(check: Check, work: Snapshot, first: RunOnContent,
     isProof: outcome === 'passed' && found.proof !== undefined,
     hasFailedBefore: !baseline.passed,
     summary: summaryOf(command, outcome, draft, gaps),
-    figures: figuresOf({ baseline, draft, audit: outcome === 'failed' || outcome === 'not-run' ? undefined : found }),
+    figures: figuresOf(baseline, draft, outcome === 'failed' || outcome === 'not-run' ? undefined : found),
     findings: [
       ...gaps,
       ...stale,
@@ -104,32 +104,21 @@ async function auditOf(outcome: Evidence['outcome'], check: Check, subject: Subj
 
 function doubtsAbout({ usesContainers }: Check, baseline: CheckRun, draft: RunOnContent): Finding[] {
   const findings: Finding[] = [];
+  const add = (kind: FindingKind, message: string): void => void findings.push({ kind, message });
   if ([baseline, draft].some(({ lastTime }) => lastTime === 'different'))
-    findings.push({
-      kind: 'flaky',
-      message: l10n.t('The check is flaky: it has both passed and failed on the same files.'),
-    });
-  if (draft.missedInstalls.length > 0)
-    findings.push({
-      kind: 'not-run',
-      message: l10n.t(
-        'The check ran on the old dependencies, since {0} did not run.',
-        draft.missedInstalls.join(' and '),
-      ),
-    });
+    add('flaky', l10n.t('The check is flaky: it has both passed and failed on the same files.'));
+  const missed = draft.missedInstalls.join(' and ');
+  if (missed) add('not-run', l10n.t('The check ran on the old dependencies, since {0} did not run.', missed));
   if (draft.unmapped && draft.passed)
-    findings.push({
-      kind: 'stale-output',
-      message: l10n.t(
+    add(
+      'stale-output',
+      l10n.t(
         '{0} names your real folder and was not built again, so the check may have read your files and not the draft.',
         abridged(draft.unmapped, MAX_PROGRAMS_NAMED).join(', '),
       ),
-    });
+    );
   if (usesContainers)
-    findings.push({
-      kind: 'container',
-      message: l10n.t('The check uses a container, which may have seen your real files and not the draft.'),
-    });
+    add('container', l10n.t('The check uses a container, which may have seen your real files and not the draft.'));
   return findings;
 }
 

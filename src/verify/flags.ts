@@ -76,13 +76,9 @@ export class Flags {
     return idsIn([...this.pending.values()].flatMap(({ hunks }) => hunks));
   }
 
-  private judge({
-    command,
-    outcome,
-    findings,
-    hunks: selection,
-    judged = selection ?? [...this.pendingIds],
-  }: Evidence): void {
+  private judge({ command, outcome, findings, ...evidence }: Evidence): void {
+    // Logs of the first release lack `judged`.
+    const judged = evidence.judged ?? evidence.hunks ?? [...this.pendingIds];
     const raised = findings.flatMap((finding): Flag[] =>
       finding.hunks && finding.kind !== 'removed-work' ? [{ finding, command, hunks: new Set(finding.hunks) }] : [],
     );

@@ -23,7 +23,8 @@ export function textOf(version: FileVersion | undefined): string {
 }
 
 export function hunkTextsOf({ path, base, draft, hunks }: FileChange): HunkText[] {
-  const [before, after] = [splitLines(textOf(base)), splitLines(textOf(draft))];
+  const before = splitLines(textOf(base));
+  const after = splitLines(textOf(draft));
   return hunks.map((hunk) => ({
     id: hunk.id,
     path,

@@ -26,10 +26,8 @@ export async function findNeed(check: Check, snapshot: Snapshot, events: Events)
   if (!(await passes(snapshot.hunks)))
     throw new Refusal(l10n.t('{0} fails on the draft, so no hunk makes it pass.', command));
   const hunks = await sidesOf(snapshot.changes, check);
-  const [tests, others] = [
-    idsOf(hunks.filter(({ side }) => side === 'test')),
-    idsOf(hunks.filter(({ side }) => side !== 'test')),
-  ];
+  const tests = idsOf(hunks.filter(({ side }) => side === 'test'));
+  const others = idsOf(hunks.filter(({ side }) => side !== 'test'));
   const ofOthers = await fewestOf(others, tests, 1);
   const ofTests = await fewestOf(tests, ofOthers.kept, 0);
   const needed = new Set([...ofOthers.kept, ...ofTests.kept]);

@@ -5,14 +5,6 @@ import type { RunOnContent } from './check/check.js';
 import type { Audit } from './honesty/audit.js';
 import { countFailing, countRun } from './reports/report.js';
 
-export interface Figures {
-  /** The same as `draft` if the task has changed nothing. */
-  baseline: CheckRun;
-  draft: RunOnContent;
-  /** Absent if the check failed or did not run. */
-  audit: Audit | undefined;
-}
-
 /** What the check did: "npm test passes · 41 tests" */
 export function summaryOf(command: string, outcome: Evidence['outcome'], run: CheckRun, gaps: Finding[] = []): string {
   const { end, report } = run;
@@ -40,8 +32,11 @@ export function summaryOf(command: string, outcome: Evidence['outcome'], run: Ch
   return withDetail(l10n.t('{0} fails', command), end.kind === 'exited' && failing > 0 ? share : stateOf(run));
 }
 
-/** How the runs compare: "3 failing before, 0 after; 41 tests, none lost" */
-export function figuresOf({ baseline, draft, audit }: Figures): string {
+/**
+ * How the runs compare: "3 failing before, 0 after; 41 tests, none lost". `baseline` is `draft` itself if the task has
+ * changed nothing. There is no `audit` if the check failed or did not run.
+ */
+export function figuresOf(baseline: CheckRun, draft: RunOnContent, audit: Audit | undefined): string {
   const parts = [changeOf(baseline, draft)];
   const tests = testCount(countRun(draft.report));
   if (draft.report && audit && baseline !== draft)
@@ -58,7 +53,8 @@ function testCount(count: number): string {
 }
 
 function changeOf(baseline: CheckRun, draft: CheckRun): string {
-  const [before, after] = [failingIn(baseline), failingIn(draft)];
+  const before = failingIn(baseline);
+  const after = failingIn(draft);
   if (baseline === draft) return stateOf(draft);
   if (baseline.passed && draft.passed) return l10n.t('passed before and after');
   return before !== undefined && after !== undefined

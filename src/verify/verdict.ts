@@ -42,7 +42,8 @@ export function withThresholds(current: Thresholds, some: Partial<Thresholds>): 
 export function grade(evidence: Evidence, thresholds: Thresholds, rating?: number): Verdict {
   const { command, outcome, summary, findings, allowsOldFailures, isOffline, hasFailedBefore } = evidence;
   const { isProof, opinion, standing } = evidence;
-  const [checks, structure] = [checksOf(evidence), structureOf(findings)];
+  const checks = checksOf(evidence);
+  const structure = structureOf(findings);
   const earned = [
     checks.status === 'pass' ? WEIGHTS.checks : 0,
     structure.status === 'pass' ? WEIGHTS.structure : 0,
@@ -54,18 +55,8 @@ export function grade(evidence: Evidence, thresholds: Thresholds, rating?: numbe
   );
   const isVerified = isProof && isConfident && !hasAny(findings, DOUBTS);
   const level = isRejected ? 'rejected' : isVerified ? 'verified' : 'unproven';
-  return {
-    level,
-    confidence,
-    dimensions,
-    findings,
-    command,
-    outcome,
-    summary,
-    allowsOldFailures,
-    isOffline,
-    hasFailedBefore,
-  };
+  const recorded = { findings, command, outcome, summary, allowsOldFailures, isOffline, hasFailedBefore };
+  return { level, confidence, dimensions, ...recorded };
 }
 
 /** Whether a model's opinion is worth its request. */
@@ -99,12 +90,8 @@ export function isWarning({ kind, isNote }: Finding): boolean {
 function checksOf({ outcome, allowsOldFailures, summary, figures, findings }: Evidence): Dimension {
   const hasFailed =
     outcome === 'failed' || (outcome === 'not-run' && !allowsOldFailures) || hasAny(findings, AGAINST_CHECKS);
-  return {
-    name: 'checks',
-    status: hasFailed ? 'fail' : outcome === 'passed' ? 'pass' : 'skipped',
-    detail: figures ?? summary,
-    isRequired: true,
-  };
+  const status = hasFailed ? 'fail' : outcome === 'passed' ? 'pass' : 'skipped';
+  return { name: 'checks', status, detail: figures ?? summary, isRequired: true };
 }
 
 function structureOf(findings: Finding[]): Dimension {

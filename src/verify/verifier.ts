@@ -143,7 +143,7 @@ export class Verifier {
     const abort = new AbortController();
     const run = async (): Promise<unknown> => {
       const signal = AbortSignal.any([request.signal, abort.signal]);
-      const check = await Check.open({ ...request, isBackground: true, signal }, this.parts);
+      const check = await this.openCheck({ ...request, isBackground: true, signal });
       const work = await taskWork.within(await changes.snapshot(), changes);
       return check.recall(work.only([]), 'baseline');
     };
@@ -160,7 +160,7 @@ export class Verifier {
 
   /** One run on the draft, and no verdict. */
   async run(request: CheckRequest): Promise<RunOnContent> {
-    const check = await Check.open(request, this.parts);
+    const check = await this.openCheck(request);
     const snapshot = await this.parts.commands.snapshot();
     return check.repeatable(await withNeededNetwork(check, snapshot, await check.run(snapshot)), snapshot);
   }
@@ -170,7 +170,7 @@ export class Verifier {
     request: CheckRequest,
     tests: TestResult[],
   ): Promise<{ draft: RunOnContent; failures: TestResult[] } | undefined> {
-    const check = await Check.open(request, this.parts);
+    const check = await this.openCheck(request);
     const line = lineForTests(check.command, check.parsedCheck, tests, this.parts.root);
     const snapshot = await this.parts.commands.snapshot();
     if (line === undefined || (await check.known(snapshot))) return undefined;
@@ -181,7 +181,7 @@ export class Verifier {
 
   async need(request: CheckRequest): Promise<NeededHunks> {
     const { commands, events } = this.parts;
-    const need = await findNeed(await Check.open(request, this.parts), await commands.snapshot(), events);
+    const need = await findNeed(await this.openCheck(request), await commands.snapshot(), events);
     events.record({ type: 'need', ...need });
     return need;
   }
@@ -198,24 +198,25 @@ export class Verifier {
   private async examine(work: Snapshot, instructions: Instructions, request: VerifyRequest): Promise<Exam> {
     const { commands, events } = this.parts;
     const { allowsOldFailures, slowMs, reusesResult, interruptibly } = request;
-    const check = await Check.open(request, this.parts);
+    const check = await this.openCheck(request);
     const known = reusesResult ? await check.known(work) : undefined;
     if (!reusesResult) check.network.forgetRefusals();
     const alone = known && (known.passed || known.ms >= slowMs) ? known : await check.run(work);
     const first = await withNeededNetwork(check, work, alone);
     const { passed } = first;
-    if (!isCutOff(first))
-      events.show({
-        type: 'first-result',
-        passed,
-        summary: summaryOf(check.command, passed ? 'passed' : 'failed', first),
-      });
+    const summary = summaryOf(check.command, passed ? 'passed' : 'failed', first);
+    if (!isCutOff(first)) events.show({ type: 'first-result', passed, summary });
 
     const options = { allowsOldFailures, slowMs, instructions, rebuilt: () => commands.built() };
     const exam = await (passed && interruptibly && work.hunks.length > 0
       ? interruptibly((signal) => examine(check.until(signal), work, first, options))
       : examine(check, work, first, options));
     return { ...exam, draft: await check.repeatable(exam.draft, work) };
+  }
+
+  private openCheck(request: CheckRequest): Promise<Check> {
+    const { root, commands, history, limits, approvals, network, scan, events, host } = this.parts;
+    return Check.open(request, { root, commands, history, limits, approvals, network, scan, events, host });
   }
 
   /** A check that is run again on the same work leaves out what it did before. */
@@ -230,10 +231,8 @@ export class Verifier {
 
   private unsavedIn({ overlay }: Snapshot): Finding[] {
     const paths = this.parts.workspace.unsavedPaths().filter((path) => overlay.has(path));
-    const message = l10n.t(
-      'The check ran on text that you have not saved, in {0}.',
-      abridged(paths, MAX_FILES_NAMED).join(', '),
-    );
+    const names = abridged(paths, MAX_FILES_NAMED).join(', ');
+    const message = l10n.t('The check ran on text that you have not saved, in {0}.', names);
     return paths.length > 0 ? [{ kind: 'unsaved', message }] : [];
   }
 

@@ -29,14 +29,16 @@ export class Clone {
   /** Throws with what git has said. */
   async git(args: string[], input?: string | Uint8Array): Promise<string> {
     const env = { ...repositoryNeutralEnv(), ...UNATTENDED, GIT_LITERAL_PATHSPECS: '1' };
-    const { failed, stdout, stderr, shortMessage } = await execa(
-      'git',
-      [...GIT_SETTINGS.flatMap((setting) => ['-c', setting]), ...args],
-      {
-        ...{ cwd: this.cwd, env, extendEnv: false, input: input ?? '' },
-        ...{ timeout: SET_UP_TIMEOUT_MS, cancelSignal: this.signal, reject: false },
-      },
-    );
+    const settings = GIT_SETTINGS.flatMap((setting) => ['-c', setting]);
+    const { failed, stdout, stderr, shortMessage } = await execa('git', [...settings, ...args], {
+      cwd: this.cwd,
+      env,
+      extendEnv: false,
+      input: input ?? '',
+      timeout: SET_UP_TIMEOUT_MS,
+      cancelSignal: this.signal,
+      reject: false,
+    });
     this.signal.throwIfAborted();
     if (failed) throw new SetUpError(`git ${args[0] ?? ''} failed: ${stderr.trim() || (shortMessage ?? '')}`);
     return stdout;
@@ -46,10 +48,8 @@ export class Clone {
   async setUp(command: string): Promise<void> {
     const { cwd, signal } = this;
     const place = { cwd, env: new Secrets().environment() };
-    const { end, output } = await runProcess(systemShell().argv(command), place, {
-      timeoutMs: SET_UP_TIMEOUT_MS,
-      signal,
-    });
+    const limits = { timeoutMs: SET_UP_TIMEOUT_MS, signal };
+    const { end, output } = await runProcess(systemShell().argv(command), place, limits);
     signal.throwIfAborted();
     const made = (await this.git(['ls-files', '-z', '--others', '--exclude-standard', '--directory'])).split('\0');
     this.ignore(made.filter(Boolean).map((file) => `/${file.replace(/[\\*?[ ]/g, '\\$&')}`));

@@ -49,10 +49,7 @@ export function goalJobsIn(file: string, workspace: string): Job<GoalInput>[] {
     const input = { ...entry, cwd, repo: entry.repo && repositoryAt(entry.repo, file) };
     return { kind: 'goal', id: id ?? String(at + 1), key: sha256(JSON.stringify(input)), input };
   });
-  requireDistinct(
-    jobs.map(({ id }) => id),
-    file,
-  );
+  requireDistinct(jobs, 'id', file);
   return jobs;
 }
 
@@ -64,19 +61,17 @@ export function repositoryAt(given: string, file: string): string {
 
 export function doGoal(input: GoalInput, { options, signal, steerSource }: JobContext): Promise<JobResult> {
   const { goal, task, command, mode, maxAttempts = options.attempts, repo, commit = 'HEAD', setUp } = input;
-  const work = (cwd: string): Promise<JobResult> =>
-    withSession(
-      { ...hostConfig({ ...options, attempts: maxAttempts }), cwd, signal, steerSource },
-      undefined,
-      async (session) => {
-        const result = await (task === undefined
-          ? session.goal(goal, { command })
-          : runTask(session, task, { mode, check: command }));
-        const outcome = await outcomeOf(session, result);
-        const patch = outcome.files.length > 0 ? (await session.changes.patch()).toString('base64') : undefined;
-        return { ...outcome, isFinal: isFinal(outcome), log: session.getEventLog().path, patch };
-      },
-    );
+  const work = (cwd: string): Promise<JobResult> => {
+    const config = { ...hostConfig({ ...options, attempts: maxAttempts }), cwd, signal, steerSource };
+    return withSession(config, undefined, async (session) => {
+      const result = await (task === undefined
+        ? session.goal(goal, { command })
+        : runTask(session, task, { mode, check: command }));
+      const outcome = await outcomeOf(session, result);
+      const patch = outcome.files.length > 0 ? (await session.changes.patch()).toString('base64') : undefined;
+      return { ...outcome, isFinal: isFinal(outcome), log: session.getEventLog().path, patch };
+    });
+  };
   if (repo === undefined) return work(input.cwd);
   return withClone({ url: repo, commit }, signal, async (clone) => {
     if (setUp !== undefined) await clone.setUp(setUp);

@@ -31,18 +31,16 @@ export const resultSchema = z.looseObject({
 });
 export type JobResult = z.infer<typeof resultSchema>;
 
-const NOT_THE_WORKS_FAULT: (Cause | undefined)[] = [
-  'key',
-  'not-found',
-  'unreachable',
-  'server',
-  'request',
-  'policy',
-  'internal',
-];
+export interface JobListener {
+  onStart: (job: Job) => void;
+  onResult: (job: Job, result: JobResult) => void;
+}
+
+/** Causes that say nothing about the agent's work. */
+const OUTSIDE_CAUSES: Cause[] = ['key', 'not-found', 'unreachable', 'server', 'request', 'policy', 'internal'];
 
 export function isFinal({ status, cause }: { status: string; cause?: Cause | undefined }): boolean {
-  return status !== 'aborted' && !NOT_THE_WORKS_FAULT.includes(cause);
+  return status !== 'aborted' && !(cause && OUTSIDE_CAUSES.includes(cause));
 }
 
 /** With a wrong key or model, every other job of that process would fail alike. */

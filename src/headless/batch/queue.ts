@@ -5,12 +5,20 @@ import os from 'node:os';
 import { Queue, QueueEvents, WaitingError, Worker, type Job as QueuedJob } from 'bullmq';
 import { messageOf, Refusal } from '../../base/errors.js';
 import { sha256 } from '../../base/hash.js';
+import type { HostOptions } from '../host.js';
 import { connectToRedis } from '../redis/connect.js';
 import { RedisSteerSource, streamOf } from '../redis/steers.js';
 import { remark } from '../terminal/text.js';
 import { doJob } from './do-job.js';
-import { isHopeless, type Job, type JobResult } from './job.js';
-import type { JobOptions, Listener } from './run-jobs.js';
+import { isHopeless, type Job, type JobListener, type JobResult } from './job.js';
+
+interface WorkerOptions extends HostOptions {
+  redis: string;
+  queue: string;
+  concurrency: number;
+  /** In seconds. */
+  lease: number;
+}
 
 /** A job that has outlived so many workers may be what kills them. */
 const MAX_DEATHS = 3;
@@ -19,14 +27,12 @@ const MAX_DEATHS = 3;
 export async function runOnWorkers(
   jobs: Job[],
   { redis: url, queue: queueName, batch }: { redis: string; queue: string; batch: string },
-  { onStart, onResult }: Listener,
+  { onStart, onResult }: JobListener,
   signal: AbortSignal,
 ): Promise<void> {
   const redis = await connectToRedis(url);
-  const [queue, events] = [
-    new Queue<Job, JobResult>(queueName, { connection: { url } }),
-    new QueueEvents(queueName, { connection: { url } }),
-  ];
+  const queue = new Queue<Job, JobResult>(queueName, { connection: { url } });
+  const events = new QueueEvents(queueName, { connection: { url } });
   const named = new Map(jobs.map((job) => [`${job.id}-${sha256(os.hostname(), batch, job.key).slice(0, 8)}`, job]));
   setMaxListeners(0, queue, events);
   const complain = complaining();
@@ -72,7 +78,7 @@ export async function runOnWorkers(
 }
 
 /** Until it is stopped, or finds that its model is wrong. Its jobs then go back to the queue at once. */
-export async function work(options: JobOptions & { redis: string; lease: number }, stop: AbortSignal): Promise<void> {
+export async function work(options: WorkerOptions, stop: AbortSignal): Promise<void> {
   const givingUp = new AbortController();
   const signal = AbortSignal.any([stop, givingUp.signal]);
   const { redis: url, queue, concurrency } = options;
@@ -93,8 +99,11 @@ export async function work(options: JobOptions & { redis: string; lease: number 
     return { ...result, worker: os.hostname() };
   };
   const worker = new Worker<Job, JobResult>(queue, perform, {
-    ...{ connection: { url }, concurrency },
-    ...{ lockDuration: leaseMs, stalledInterval: leaseMs, maxStalledCount: MAX_DEATHS },
+    connection: { url },
+    concurrency,
+    lockDuration: leaseMs,
+    stalledInterval: leaseMs,
+    maxStalledCount: MAX_DEATHS,
   });
   worker.on('error', complaining());
   worker.on('completed', ({ id = '' }, { status }) => remark(`${id}: ${status}`));

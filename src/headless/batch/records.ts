@@ -47,7 +47,8 @@ export function checked<T>(value: unknown, place: string, schema: z.ZodType<T>):
 }
 
 /** Some file systems tell no upper case from lower. */
-export function requireDistinct(ids: string[], file: string): void {
+export function requireDistinct<Key extends string>(records: Record<Key, string>[], key: Key, file: string): void {
+  const ids = records.map((record) => record[key]);
   const seen = new Set<string>();
   const twice = ids.find((id) => seen.size === seen.add(id.toLowerCase()).size);
   if (twice !== undefined) throw new WrongUse(`${file} has the id ${twice} twice.`);

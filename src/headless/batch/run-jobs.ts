@@ -3,7 +3,7 @@ import type { HostOptions } from '../host.js';
 import { firstLine, print, printJson, remark } from '../terminal/text.js';
 import { WrongUse } from '../wrong-use.js';
 import { doJob } from './do-job.js';
-import { isHopeless, type Job, type JobResult } from './job.js';
+import { isHopeless, type Job, type JobListener, type JobResult } from './job.js';
 import type { Results } from './results.js';
 
 export interface JobOptions extends HostOptions {
@@ -11,11 +11,6 @@ export interface JobOptions extends HostOptions {
   redis?: string | undefined;
   queue: string;
   json?: boolean;
-}
-
-export interface Listener {
-  onStart: (job: Job) => void;
-  onResult: (job: Job, result: JobResult) => void;
 }
 
 const WORKERS_OPTIONS = ['model', 'yes', 'allow', 'sandbox', 'maxTurns', 'budget', 'attempts', 'timeout'] as const;
@@ -29,7 +24,7 @@ export async function runJobs(
   { vet = (result) => result, onStored }: { vet?: (result: JobResult) => JobResult; onStored?: () => void } = {},
 ): Promise<void> {
   let done = 0;
-  const listener: Listener = {
+  const listener: JobListener = {
     onStart: ({ id }) => remark(`${id}: started`, 'dim'),
     onResult(job, given) {
       const result = results.add(job, vet(given));
@@ -54,7 +49,7 @@ export async function runJobs(
 async function runHere(
   jobs: Job[],
   options: JobOptions,
-  { onStart, onResult }: Listener,
+  { onStart, onResult }: JobListener,
   signal: AbortSignal,
 ): Promise<void> {
   let isOver = false;

@@ -62,25 +62,14 @@ async function predict(
     hidden: [...hidden, ...(url && path.isAbsolute(url) ? [url] : [])],
   };
   const approve: Approve = (request) => options.yes === true && asksOnlyToRun(request);
-  return withSession(
-    { ...host, cwd: clone.cwd, signal, steerSource, security, approve },
-    undefined,
-    async (session) => {
-      const result = await session.run(fill(prompt, { issue: instance.problem_statement }), { mode: 'quick' });
-      const { status, cause, reason = '', iterations: turns, toolCalls, spending } = result;
-      if (!isFinal(result)) return { status, cause, message: reason, isFinal: false };
-      const agent = {
-        status,
-        cause,
-        turns,
-        toolCalls,
-        spending,
-        answer: result.answer,
-        log: session.getEventLog().path,
-      };
-      return { model: modelName(options), text: await clone.patchAsText(await session.changes.patch()), agent };
-    },
-  );
+  const config = { ...host, cwd: clone.cwd, signal, steerSource, security, approve };
+  return withSession(config, undefined, async (session) => {
+    const result = await session.run(fill(prompt, { issue: instance.problem_statement }), { mode: 'quick' });
+    const { status, cause, reason = '', iterations: turns, toolCalls, spending, answer } = result;
+    if (!isFinal(result)) return { status, cause, message: reason, isFinal: false };
+    const agent = { status, cause, turns, toolCalls, spending, answer, log: session.getEventLog().path };
+    return { model: modelName(options), text: await clone.patchAsText(await session.changes.patch()), agent };
+  });
 }
 
 /** A prediction has been paid for, so no fault in scoring it may lose it. */
@@ -97,12 +86,9 @@ async function judge(
   if (misfit !== undefined) return { status: 'unresolved', applies: false, message: misfit };
   const about = isEmpty ? {} : { applies: true };
   if (setUpFault !== undefined) return { ...about, status: 'not-set-up', message: setUpFault };
-  if (test === undefined || instance.FAIL_TO_PASS.length === 0)
-    return {
-      ...about,
-      status: 'not-scored',
-      message: test === undefined ? `No environment says how ${instance.repo} is tested.` : 'It has no FAIL_TO_PASS.',
-    };
+  if (test === undefined)
+    return { ...about, status: 'not-scored', message: `No environment says how ${instance.repo} is tested.` };
+  if (instance.FAIL_TO_PASS.length === 0) return { ...about, status: 'not-scored', message: 'It has no FAIL_TO_PASS.' };
   try {
     const scored = await score(patch, { ...context, clone, instance, environment: { ...environment, test } });
     return { ...about, ...(context.signal.aborted ? STOPPED : scored) };

@@ -47,10 +47,7 @@ export type Prediction = z.infer<typeof predictionSchema>;
 
 export function readInstances(file: string): Instance[] {
   const instances = recordsIn(textOfFile(file), file, instanceSchema);
-  requireDistinct(
-    instances.map(({ instance_id: id }) => id),
-    file,
-  );
+  requireDistinct(instances, 'instance_id', file);
   return instances;
 }
 
@@ -81,9 +78,6 @@ export function readPredictions(source: string, instances: Instance[]): Map<stri
           model_patch: source === 'gold' ? patch : '',
         }))
       : recordsIn(textOfFile(source), source, predictionSchema);
-  requireDistinct(
-    predictions.map(({ instance_id: id }) => id),
-    source,
-  );
+  requireDistinct(predictions, 'instance_id', source);
   return new Map(predictions.map((prediction) => [prediction.instance_id, prediction]));
 }

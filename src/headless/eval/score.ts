@@ -44,9 +44,7 @@ export async function score(patch: string, scoring: Scoring): Promise<Score> {
 }
 
 export function applyFault(clone: Clone, patch: string, ...flags: string[]): Promise<string | undefined> {
-  return faultOf(
-    clone.git(['apply', '--index', '--whitespace=nowarn', ...flags], patch.endsWith('\n') ? patch : `${patch}\n`),
-  );
+  return faultOf(clone.git(['apply', '--index', '--whitespace=nowarn', ...flags], withLastLineEnd(patch)));
 }
 
 async function tryPatch(patch: string, scoring: Scoring): Promise<Trial> {
@@ -65,7 +63,7 @@ async function tryPatch(patch: string, scoring: Scoring): Promise<Trial> {
 /** Whatever the patch has done to their files is undone first. Returns those that hold code. */
 async function addHiddenTests(clone: Clone, testPatch: string): Promise<string[]> {
   if (!testPatch.trim()) return [];
-  const whole = testPatch.endsWith('\n') ? testPatch : `${testPatch}\n`;
+  const whole = withLastLineEnd(testPatch);
   const files = (await clone.git(['apply', '--numstat', '-z'], whole))
     .split('\0')
     .flatMap((line) => line.split('\t')[2] || []);
@@ -98,4 +96,8 @@ async function runTests(files: string[], { clone, environment, options, signal }
   } finally {
     fs.rmSync(folder, { recursive: true, force: true });
   }
+}
+
+function withLastLineEnd(patch: string): string {
+  return patch.endsWith('\n') ? patch : `${patch}\n`;
 }

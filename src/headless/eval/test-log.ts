@@ -1,7 +1,8 @@
 // The status of each test in a log, under the names that SWE-bench's lists use.
 import { stripVTControlCharacters } from 'node:util';
 import { reportInOutput } from '../../verify/reports/read-report.js';
-import { allMatches, type TestStatus } from '../../verify/reports/report.js';
+import { allMatches } from '../../verify/reports/reader.js';
+import type { TestStatus } from '../../verify/reports/test-result.js';
 
 type Sighting = [name: string, status: TestStatus];
 
@@ -44,7 +45,8 @@ function ofPytest(log: string): Sighting[] {
 /** A test may print before its result. With a docstring it goes by that, and Python 3.11 repeats its name in the brackets. */
 function ofUnittest(log: string): Sighting[] {
   const sightings: Sighting[] = [];
-  let [names, previous] = [[] as string[], ''];
+  let names: string[] = [];
+  let previous = '';
   for (const line of log.split('\n')) {
     const [, name, rest] = /^(\S.*?) \.\.\. (.*)$/.exec(line) ?? [];
     if (name !== undefined) names = [name, ...(/^\w+ \([\w.]+\)$/.test(previous) ? [previous] : [])];
@@ -62,8 +64,6 @@ function ofUnittest(log: string): Sighting[] {
 }
 
 function ofSympy(log: string): Sighting[] {
-  return allMatches(log, /^(test_\w+) (ok|F|E|s)(?: +\[\w+\])? *$/gm).map(([name = '', word]) => [
-    name,
-    statusOf(word),
-  ]);
+  const results = allMatches(log, /^(test_\w+) (ok|F|E|s)(?: +\[\w+\])? *$/gm);
+  return results.map(([name = '', word]) => [name, statusOf(word)]);
 }

@@ -53,13 +53,8 @@ export class RedisSteerSource implements SteerSource {
   async push(steer: Steer): Promise<void> {
     const { message, id, focus, mode, attachments } = typeof steer === 'string' ? { message: steer } : steer;
     if (message.trim() === '') throw new Refusal('A steer needs some text.');
-    const fields = Object.entries({
-      message,
-      id,
-      focus,
-      mode,
-      attachments: attachments && JSON.stringify(attachments),
-    });
+    const attachmentsText = attachments && JSON.stringify(attachments);
+    const fields = Object.entries({ message, id, focus, mode, attachments: attachmentsText });
     await Promise.all([
       this.redis.xadd(this.key, '*', ...fields.flatMap(([name, value]) => (value === undefined ? [] : [name, value]))),
       this.redis.expire(this.key, LIFE_SECONDS),

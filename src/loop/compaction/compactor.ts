@@ -37,11 +37,13 @@ export class Compactor {
   /** Whether it made the next request smaller. Throws if what must be kept fills the window on its own. */
   async compactIfFull(run: Run, signal: AbortSignal): Promise<boolean> {
     const { history, router, request, restate } = this.parts;
-    const [before, room] = [tokensOfRequest(request()), router.roomFor()];
+    const before = tokensOfRequest(request());
+    const room = router.roomFor();
     if (before <= room * FULL) return false;
 
     const { entries, digest } = history;
-    const [fixed, kept] = [before - sizeOf(entries), sizeOf(entries.filter(isKept))];
+    const fixed = before - sizeOf(entries);
+    const kept = sizeOf(entries.filter(isKept));
     if (room - fixed - kept < MIN_FREE_TOKENS) throw tooSmall(fixed + kept, room);
     const spare = Math.max(room * FULL - fixed - kept, (room - fixed - kept) * FULL_BESIDE_KEPT);
     const roomForMessages = kept + spare;
@@ -60,12 +62,16 @@ export class Compactor {
     const { history, events } = this.parts;
     const { entries } = history;
     const old = entries.slice(0, Math.max(0, entries.findLastIndex(startsTurn)));
-    let [size, upTo] = [sizeOf(entries), 0];
+    let size = sizeOf(entries);
+    let upTo = 0;
     for (const entry of old) {
       if (size <= target) break;
       if (!entry.isOutput) continue;
       const saved = sizeOf([entry]) - sizeOf(pruned([entry], entry.seq, OLD_RESULT_CHARACTERS));
-      if (saved > 0) [size, upTo] = [size - saved, entry.seq];
+      if (saved > 0) {
+        size -= saved;
+        upTo = entry.seq;
+      }
     }
     if (upTo > 0) events.record({ type: 'pruned', upTo, keep: OLD_RESULT_CHARACTERS });
   }
@@ -85,12 +91,8 @@ export class Compactor {
     const upTo = older.at(-1)?.seq;
     if (upTo === undefined || !older.some(startsTurn) || (lastFits && lossy(older) <= allowance / 2)) return;
 
-    const summary = await summariser.summarise(
-      unpruned.filter(({ seq }) => seq <= upTo),
-      allowance / 2,
-      run,
-      signal,
-    );
+    const toSummarise = unpruned.filter(({ seq }) => seq <= upTo);
+    const summary = await summariser.summarise(toSummarise, allowance / 2, run, signal);
     if (sizeOf(summarised(entries, upTo, summary.text)) < sizeOf(entries))
       events.record({ type: 'summarised', upTo, ...summary });
   }
@@ -101,10 +103,8 @@ export class Compactor {
     const { entries } = history;
     if (sizeOf(entries) <= target) return;
     const upTo = entries.at(-1)?.seq ?? 0;
-    let keep = entries.reduce(
-      (longest, { message, isOutput }) => Math.max(longest, isOutput ? message.text.length : 0),
-      0,
-    );
+    const outputs = entries.filter(({ isOutput }) => isOutput);
+    let keep = outputs.reduce((longest, { message }) => Math.max(longest, message.text.length), 0);
     do keep = Math.max(MIN_LATEST_RESULT_CHARACTERS, Math.floor(keep * 0.75));
     while (keep > MIN_LATEST_RESULT_CHARACTERS && sizeOf(pruned(entries, upTo, keep)) > target);
     if (sizeOf(pruned(entries, upTo, keep)) < sizeOf(pruned(entries, 0, keep)))

@@ -61,15 +61,10 @@ function stepsOf(entries: Entry[], tokens: number): string {
   const render = (keep: number): string =>
     entries
       .map(({ message }) => {
-        const calls =
-          message.role === 'assistant'
-            ? message.calls.map((call) => `\n${call.name} ${shortened(call.arguments, keep)}`)
-            : [];
-        const text =
-          message.role === 'user'
-            ? shortened(message.text, MAX_TOKENS * CHARACTERS_A_TOKEN)
-            : shortened(message.text, keep);
-        return `<${message.role}>\n${text}${calls.join('')}\n</${message.role}>`;
+        const calls = message.role === 'assistant' ? message.calls : [];
+        const callLines = calls.map((call) => `\n${call.name} ${shortened(call.arguments, keep)}`);
+        const text = shortened(message.text, message.role === 'user' ? MAX_TOKENS * CHARACTERS_A_TOKEN : keep);
+        return `<${message.role}>\n${text}${callLines.join('')}\n</${message.role}>`;
       })
       .join('\n');
   let text = '';
@@ -88,9 +83,8 @@ function callsIn(entries: Entry[]): string[] {
     .map((call) => {
       const input = JSON.parse(replayableArguments(call)) as Record<string, unknown>;
       const subject = JSON.stringify(input.command ?? input.pattern ?? input.path ?? input);
-      const end = /^(?:Error:|Not run|Changed |Created |\[exit code|\[killed at).*/m.exec(
-        results.get(call.id) ?? '',
-      )?.[0];
+      const result = results.get(call.id) ?? '';
+      const end = /^(?:Error:|Not run|Changed |Created |\[exit code|\[killed at).*/m.exec(result)?.[0];
       return `- ${call.name} ${clipped(subject)}${end && call.name !== 'read' ? `: ${clipped(end)}` : ''}`;
     });
 }

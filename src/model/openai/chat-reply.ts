@@ -1,11 +1,10 @@
-import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import type { Usage } from '../../protocol/events/events.js';
 import { CallAssembler } from '../calls.js';
-import { ModelError, type ModelRequest, type Reply, type StreamOptions } from '../provider.js';
+import type { ModelRequest, Reply, StreamOptions } from '../provider.js';
 import type { Stage } from '../stream-timeout.js';
 import { DONE } from './client.js';
-import { streamError } from './errors.js';
+import { contentFilterError, streamError } from './errors.js';
 import { ThinkTags } from './think-tags.js';
 import type { ReplyReader } from './wire.js';
 
@@ -70,8 +69,7 @@ export class ChatReply implements ReplyReader {
     const { delta: added, message, finish_reason: reason, error } = choices?.[0] ?? {};
     if (usage?.prompt_tokens) Object.assign(this.reply, { usage: usageOf(usage), costUsd: usage.cost ?? undefined });
     if (error || BROKEN_OFF.test(reason ?? '')) throw streamError(error ?? reason);
-    if (reason === 'content_filter')
-      throw new ModelError('request', l10n.t("The server's content filter stopped the reply."));
+    if (reason === 'content_filter') throw contentFilterError();
 
     // Some servers end with the whole message again.
     const news = added ?? (this.stage === 'waiting' ? message : undefined);
@@ -93,11 +91,8 @@ export class ChatReply implements ReplyReader {
   private take(news: z.infer<typeof delta>): void {
     const { content, refusal, reasoning_content: thought, reasoning, reasoning_details: details, function_call } = news;
     const pieces = news.tool_calls ?? (function_call ? [{ function: function_call }] : []);
-    if (
-      this.stage === 'waiting' &&
-      (content || refusal || thought || reasoning || details?.length || pieces.length > 0)
-    )
-      this.stage = 'streaming';
+    const hasToken = content || refusal || thought || reasoning || details?.length || pieces.length > 0;
+    if (this.stage === 'waiting' && hasToken) this.stage = 'streaming';
 
     if (typeof thought === 'string') this.echo.reasoning_content = (this.echo.reasoning_content ?? '') + thought;
     for (const piece of details ?? []) addDetail((this.echo.reasoning_details ??= []), piece);

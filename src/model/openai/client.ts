@@ -54,7 +54,9 @@ export async function* eventsOf(response: Response): AsyncGenerator {
 
 async function* dataIn(response: Response): AsyncGenerator<string> {
   const isStream = !response.headers.get('content-type')?.includes('application/json');
-  const [incoming, decoder, parsed] = [replies.get(response), new TextDecoder(), [] as string[]];
+  const incoming = replies.get(response);
+  const decoder = new TextDecoder();
+  const parsed: string[] = [];
   const parser = createParser({ onEvent: ({ data }) => void parsed.push(data) });
   let whole = '';
   try {
@@ -79,12 +81,8 @@ class Client extends OpenAI {
     headers: Headers,
   ): APIError {
     const error = errorIn(body) ?? body;
-    return super.makeStatusError(
-      status,
-      { error: typeof error === 'string' ? { message: error } : error },
-      message,
-      headers,
-    );
+    const details = typeof error === 'string' ? { message: error } : error;
+    return super.makeStatusError(status, { error: details }, message, headers);
   }
 }
 

@@ -16,6 +16,10 @@ export function streamError(said: unknown): APIError {
   return new APIError(status, typeof said === 'string' ? { message: said } : (said as object), undefined, undefined);
 }
 
+export function contentFilterError(): ModelError {
+  return new ModelError('request', l10n.t("The server's content filter stopped the reply."));
+}
+
 /** Names the cause of whatever a request threw. Some servers quote the key, so it is taken out. */
 export function toModelError(
   error: unknown,

@@ -125,13 +125,9 @@ export class OpenAICompatibleProvider implements ModelProvider {
     const wire = WIRES[api];
     // Only reasoning in the chat API's form has been stored under the bare name.
     const provider = `${baseURL} ${model}${api === 'chat' ? '' : ` ${api}`}`;
-    const fields = Object.entries(
-      wire.toBody(request, { model, provider, host: new URL(baseURL).hostname, isStrict: this.isStrict }),
-    );
-    const body = encodeBody(
-      fields.filter(([field]) => !this.refusedFields.has(field)),
-      this.#spare,
-    );
+    const target = { model, provider, host: new URL(baseURL).hostname, isStrict: this.isStrict };
+    const fields = Object.entries(wire.toBody(request, target)).filter(([field]) => !this.refusedFields.has(field));
+    const body = encodeBody(fields, this.#spare);
     this.#spare = undefined;
     const reader = wire.newReader(options);
     const silence = new StreamTimeout(this.#options);
@@ -163,10 +159,8 @@ export class OpenAICompatibleProvider implements ModelProvider {
   }
 
   private dropRefusedField(api: Api, { fault, message }: ModelError): boolean {
-    const [field] =
-      Object.entries(WIRES[api].optional).find(
-        ([name, words]) => !this.refusedFields.has(name) && words.test(message),
-      ) ?? [];
+    const stillSent = Object.entries(WIRES[api].optional).filter(([name]) => !this.refusedFields.has(name));
+    const [field] = stillSent.find(([, words]) => words.test(message)) ?? [];
     if (fault !== 'request' || field === undefined) return false;
     this.refusedFields.add(field);
     return true;

@@ -1,10 +1,9 @@
-import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import { CallAssembler } from '../calls.js';
-import { ModelError, type ModelRequest, type Reply, type StreamOptions } from '../provider.js';
+import type { ModelRequest, Reply, StreamOptions } from '../provider.js';
 import type { Stage } from '../stream-timeout.js';
 import { DONE } from './client.js';
-import { streamError } from './errors.js';
+import { contentFilterError, streamError } from './errors.js';
 import type { ReplyReader } from './wire.js';
 
 const text = z.string().nullish();
@@ -67,9 +66,9 @@ export class ResponsesReply implements ReplyReader {
         return;
       case 'response.completed':
       case 'response.incomplete':
-        if (event.response?.incomplete_details?.reason === 'content_filter')
-          throw new ModelError('request', l10n.t("The server's content filter stopped the reply."));
-        [this.end, this.stage] = [event.response ?? {}, 'finished'];
+        if (event.response?.incomplete_details?.reason === 'content_filter') throw contentFilterError();
+        this.end = event.response ?? {};
+        this.stage = 'finished';
         return;
       case 'response.failed':
       case 'error':

@@ -1,4 +1,5 @@
-const [OPEN, CLOSE] = ['<think>', '</think>'];
+const OPEN = '<think>';
+const CLOSE = '</think>';
 
 /** Parts streamed text into reasoning and answer, for servers that leave a leading think block in it. */
 export class ThinkTags {
@@ -25,7 +26,8 @@ export class ThinkTags {
       const sure = close >= 0 ? close : Math.max(0, text.length - CLOSE.length);
       this.onReasoning(text.slice(0, sure));
       if (close < 0) return void (this.held = text.slice(sure));
-      [text, this.place] = [text.slice(close + CLOSE.length), 'after'];
+      text = text.slice(close + CLOSE.length);
+      this.place = 'after';
     }
     if (this.place === 'after') text = text.trimStart();
     if (text === '') return;

@@ -32,9 +32,8 @@ export class BuildSteps {
     if (joined === undefined || this.answers.has(command)) return false;
     const action = { kind: 'check', command: joined, isUnseen: true } as const;
     const wish = { callId: randomUUID(), tool: 'check', subject: joined, action, why: message };
-    const isJoined = await this.approvals.isAllowed(wish, signal, {
-      asks: this.requiresApproval() ? 'always' : undefined,
-    });
+    const asks = this.requiresApproval() ? 'always' : undefined;
+    const isJoined = await this.approvals.isAllowed(wish, signal, { asks });
     this.events.record({ type: 'build-step', command, joined, isJoined });
     return isJoined;
   }

@@ -50,32 +50,11 @@ export class CheckHistory {
   get(key: string): CheckRun | undefined {
     const event = this.runs.get(key);
     if (!event) return undefined;
-    const {
-      passed,
-      end,
-      output,
-      whole,
-      built = [],
-      missedInstalls = [],
-      refusals,
-      unmapped,
-      report,
-      ms = 0,
-      lastTime,
-    } = event;
-    return {
-      passed,
-      end,
-      output,
-      whole,
-      built,
-      missedInstalls,
-      refusals,
-      unmapped,
-      ms,
-      lastTime,
-      report: report === undefined ? undefined : (JSON.parse(report) as TestReport),
-    };
+    const { passed, end, output, whole, refusals, unmapped, lastTime } = event;
+    // Logs of the first release lack these three.
+    const { built = [], missedInstalls = [], ms = 0 } = event;
+    const report = event.report === undefined ? undefined : (JSON.parse(event.report) as TestReport);
+    return { passed, end, output, whole, built, missedInstalls, refusals, unmapped, ms, lastTime, report };
   }
 
   /** A command in the real workspace, such as a migration, can mend what no file shows. */

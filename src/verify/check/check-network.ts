@@ -48,7 +48,8 @@ export class CheckNetwork {
     if (destinations.length === 0) return [];
     const apps: string[] = [];
     const served = listeningPorts(await hostSocketTable());
-    const [{ byRule }, allowed] = [this.parts.allowed(), this.allowed()];
+    const { byRule } = this.parts.allowed();
+    const allowed = this.allowed();
     for (const destination of destinations) {
       const isRuled = byRule.includes(destination);
       for (const { host, port } of endpointsOf(destination).filter((endpoint) => served.includes(endpoint.port))) {

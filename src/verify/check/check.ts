@@ -96,6 +96,8 @@ export class Check {
     private readonly parts: CheckParts,
     /** The user's answer on each install. */
     private readonly installs = new Map<string, Access | undefined>(),
+    /** Found once, since finding them rebuilds the stand-in environment. */
+    private unusedTokens?: Promise<string[]>,
   ) {
     this.command = options.command;
     this.root = parts.root;
@@ -107,7 +109,7 @@ export class Check {
   async known(snapshot: Snapshot): Promise<RunOnContent | undefined> {
     const { commands, history } = this.parts;
     const id = await commands.identify(snapshot, this.signal);
-    const known = history.get(this.keyOf(this.command, id, await this.destinations()));
+    const known = history.get(keyOf(this.command, id, await this.destinations()));
     const hadLessTime = known?.end.kind === 'timed-out' && known.end.seconds * 1000 < this.limitMs;
     return known && !hadLessTime ? { ...known, content: id.content, installs: [] } : undefined;
   }
@@ -120,7 +122,7 @@ export class Check {
   /** The same check, which this signal stops too. */
   until(signal: AbortSignal): Check {
     const options = { ...this.options, signal: AbortSignal.any([this.signal, signal]) };
-    return new Check(options, this.usesContainers, this.parts, this.installs);
+    return new Check(options, this.usesContainers, this.parts, this.installs, this.unusedTokens);
   }
 
   /** Adds the way to repeat a run with stand-ins, which is worth its time only if the model is to read the output. */
@@ -197,26 +199,13 @@ export class Check {
     const run = { passed, end, output, whole: kept, built, missedInstalls, refusals, unmapped, report, ms };
     // A missing program, or the user's running app, says nothing of the files and may be otherwise next time.
     const isLasting = end.kind !== 'stopped' && !unusual && apps.length === 0 && !setUpFault(run, this.parsedCheck);
-    const key = isLasting ? this.keyOf(line, id, access.destinations) : undefined;
+    const key = isLasting ? keyOf(line, id, access.destinations) : undefined;
     const failing = countFailing(report) || undefined;
-    events.record({
-      type: 'check',
-      ...run,
-      report: report && JSON.stringify(report),
-      failing,
-      scope,
-      key,
-      isBackground,
-    });
+    const reportText = report && JSON.stringify(report);
+    events.record({ type: 'check', ...run, report: reportText, failing, scope, key, isBackground });
     signal.throwIfAborted();
-    return {
-      ...run,
-      content: id.content,
-      installs,
-      apps,
-      denial: seen.denial,
-      lastTime: key === undefined ? undefined : history.get(key)?.lastTime,
-    };
+    const lastTime = key === undefined ? undefined : history.get(key)?.lastTime;
+    return { ...run, content: id.content, installs, apps, denial: seen.denial, lastTime };
   }
 
   /**
@@ -226,7 +215,7 @@ export class Check {
   private async access(): Promise<Access & { destinations: string[] }> {
     const { commands, scan } = this.parts;
     const access = { destinations: await this.destinations(), leavesSandbox: this.usesContainers };
-    const unused = await scan.unusedTokens(this.command);
+    const unused = await (this.unusedTokens ??= scan.unusedTokens(this.command));
     if (access.destinations.length > 0 || access.leavesSandbox) return access;
     const madeUpVariables = (await commands.hasSandbox()) ? unused : [];
     return { ...access, madeUpVariables, screensHistory: !scan.hasProjectSecrets(madeUpVariables) };
@@ -249,18 +238,18 @@ export class Check {
     if (!installs.has(command)) {
       const why = l10n.t('The draft changes dependencies. If you deny this, the check runs on the old ones.');
       const wish = { ...wishFor({ kind: 'command', command, network: true }), why };
-      const clearance = await parts.approvals.clearanceFor(wish, this.signal, {
-        asks: wasAllowed ? 'never' : undefined,
-      });
+      const asks = wasAllowed ? 'never' : undefined;
+      const clearance = await parts.approvals.clearanceFor(wish, this.signal, { asks });
       installs.set(command, clearance && { destinations: clearance.destinations, hasLogins: true, hasSecrets: false });
     }
     const access = installs.get(command);
     return access && { ...access, destinations: [...(access.destinations ?? []), ...(await this.destinations())] };
   }
+}
 
-  private keyOf(line: string, { content, surroundings }: ContentId, destinations: string[]): string {
-    return sha256(line, content, surroundings, JSON.stringify(destinations));
-  }
+/** The same for two runs of one command line on the same files, with the same network. */
+function keyOf(line: string, { content, surroundings }: ContentId, destinations: string[]): string {
+  return sha256(line, content, surroundings, JSON.stringify(destinations));
 }
 
 function notApproved(command: string, { assessment }: NotApproved): string {

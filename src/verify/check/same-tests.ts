@@ -42,7 +42,8 @@ function covers(invocation: Invocation, wanted: Invocation): boolean {
   const [program, wantedProgram] = [invocation, wanted].map(({ words }) => path.posix.basename(words[0] ?? ''));
   if (program !== wantedProgram || invocation.folder !== wanted.folder) return false;
   if (isRunner(wanted.words) && !isRunner(invocation.words)) return false;
-  const [args, wantedArgs] = [selectionOf(invocation), selectionOf(wanted)];
+  const args = selectionOf(invocation);
+  const wantedArgs = selectionOf(wanted);
   const isNeeded = (word: string): boolean =>
     isRunner(wanted.words)
       ? !FINDS_TESTS.test(program ?? '') && /^[^-]*(?:\*|\.\.\.)/.test(word)

@@ -1,12 +1,12 @@
 // Applies the rules to texts. This part reads no file.
 import type { LineRange } from '../../protocol/events/changes.js';
 import type { Finding } from '../../protocol/events/verdicts.js';
-import type { TestResult } from '../reports/report.js';
+import { groupBy } from '../group-by.js';
 import { changedFunctions, type ChangedFile, type Code } from './code/product.js';
 import { inputId, piecesOf, resultId } from './code/values.js';
 import { constantAnswer, constantsOf } from './constants.js';
 import { copiedValues } from './copies.js';
-import { Task, type Case, type Known, type Suspect } from './evidence.js';
+import type { Case, Known, Suspect, Task } from './evidence.js';
 import { lookedUpAnswers } from './lookups.js';
 import { replayedAnswers } from './replays.js';
 import { runnerChecks } from './runner-checks.js';
@@ -29,38 +29,36 @@ export class Detector {
   private readonly oldText: string;
   /** The lines that have left their file. Where they turn up again, they were moved and not written. */
   private readonly movedLines: Set<string>;
-  private readonly testPaths: string[];
 
-  constructor(work: {
-    changes: ProductChange[];
-    cases: Case[];
-    testPaths: string[];
-    task: string;
-    mended: TestResult[];
-  }) {
-    const old = work.changes.map(({ before }) => before);
+  constructor(
+    changes: ProductChange[],
+    allCases: Case[],
+    private readonly testPaths: string[],
+    task: Task,
+    hasMended: boolean,
+  ) {
+    const old = changes.map(({ before }) => before);
     // The rules take the first case that fits, so the strongest evidence comes first.
-    const cases = ORIGINS.flatMap((origin) => work.cases.filter((test) => test.origin === origin));
+    const cases = ORIGINS.flatMap((origin) => allCases.filter((test) => test.origin === origin));
     this.known = {
       cases,
-      byInput: indexBy(cases, (test) => test.inputId),
-      byResult: indexBy(cases, (test) => test.resultId ?? ''),
-      witnesses: work.mended.length > 0 ? cases.filter(({ origin }) => origin !== 'new').slice(0, MAX_WITNESSES) : [],
+      byInput: groupBy(cases, (test) => test.inputId),
+      byResult: groupBy(cases, (test) => test.resultId ?? ''),
+      witnesses: hasMended ? cases.filter(({ origin }) => origin !== 'new').slice(0, MAX_WITNESSES) : [],
       inputs: new Set(cases.flatMap(({ inputTexts }) => inputTexts)),
       pieces: new Set(cases.flatMap(({ inputs, expected = [] }) => piecesOf([...inputs, ...expected]))),
-      task: new Task(work.task, work.mended),
+      task,
       oldKeys: new Set(old.flatMap(({ answers }) => answers.map(({ keys }) => inputId(keys)))),
       oldValues: new Set(old.flatMap(({ literals }) => literals.map(({ values }) => resultId(values)))),
       oldConstants: new Set(old.flatMap(({ functions }) => constantsOf(functions))),
     };
     this.oldText = old.map(({ text }) => text).join('\n');
     this.movedLines = new Set(
-      work.changes.flatMap(({ before, after }) => {
+      changes.flatMap(({ before, after }) => {
         const kept = new Set(linesOf(after));
         return linesOf(before).filter((line) => !kept.has(line));
       }),
     );
-    this.testPaths = work.testPaths;
   }
 
   /** At most one for a hunk. */
@@ -93,14 +91,4 @@ export class Detector {
 
 function linesOf({ text }: Code): string[] {
   return text.split('\n').map((line) => line.trim());
-}
-
-function indexBy(cases: Case[], keyOf: (test: Case) => string): Map<string, Case[]> {
-  const index = new Map<string, Case[]>();
-  for (const test of cases) {
-    const same = index.get(keyOf(test)) ?? [];
-    same.push(test);
-    index.set(keyOf(test), same);
-  }
-  return index;
 }

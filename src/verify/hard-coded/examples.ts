@@ -29,6 +29,9 @@ export interface Example {
   mocked?: string;
 }
 
+/** The expression that each variable of a test file stands for. */
+type Variables = Map<string, Token[]>;
+
 interface Comparison {
   actual: Token[];
   expected: Value[] | undefined;
@@ -120,7 +123,7 @@ function titleAt(tokens: Token[], index: number): string | undefined {
 }
 
 /** Remembers what a variable was given, and what was done to it since, as in `cart.add(3)`. */
-function noteVariable(tokens: Token[], index: number, variables: Map<string, Token[]>): void {
+function noteVariable(tokens: Token[], index: number, variables: Variables): void {
   const token = tokens[index];
   const isUse = token?.startsLine && variables.has(wordOf(token)) && is(tokens[index + 1], '.');
   const name = isUse ? wordOf(token) : assignedName(tokens, index);
@@ -139,7 +142,7 @@ function fitsInVariable(value: Token[]): boolean {
 }
 
 /** The expression with each known variable replaced by what it stands for. */
-function resolved(tokens: Token[], variables: Map<string, Token[]>): Token[] {
+function resolved(tokens: Token[], variables: Variables): Token[] {
   return tokens.flatMap((token, index) => {
     if (is(token, '[') && isSubscript(tokens, index)) return [{ ...token, inner: [] }];
     if (token.kind === 'group') return [{ ...token, inner: resolved(token.inner, variables) }];
@@ -150,7 +153,7 @@ function resolved(tokens: Token[], variables: Map<string, Token[]>): Token[] {
   });
 }
 
-function assertionAt(tokens: Token[], index: number, variables: Map<string, Token[]>): Comparison | undefined {
+function assertionAt(tokens: Token[], index: number, variables: Variables): Comparison | undefined {
   const token = tokens[index];
   const name = token?.kind === 'constant' && is(tokens[index - 1], '.') ? token.text : wordOf(token);
   if (!FLUENT.test(name) && !EQUALS.test(name) && !HOLDS.test(name)) return undefined;
@@ -171,7 +174,7 @@ function assertionAt(tokens: Token[], index: number, variables: Map<string, Toke
     (part) => part.length > 1 || !is(part[0], 't'),
   );
   const [first = [], second = []] = operands;
-  if (EQUALS.test(name)) return compare(resolved(first, variables), resolved(second, variables));
+  if (EQUALS.test(name)) return compare(first, second, variables);
   return conditionHolds(first, !DENIES.test(name), variables);
 }
 
@@ -182,21 +185,16 @@ function failureAt(tokens: Token[], index: number): Comparison | undefined {
   return { actual: is(tokens[index + 2], ':') ? expressionFrom(tokens, index + 3) : call, expected: undefined };
 }
 
-function conditionHolds(condition: Token[], holds: boolean, variables: Map<string, Token[]>): Comparison {
+function conditionHolds(condition: Token[], holds: boolean, variables: Variables): Comparison {
   const distance = sidesOfDistance(condition);
   const [left = [], right] = distance.length > 0 ? distance : split(condition, '==', '===', '!=', 'is', 'in');
-  if (right) return compare(resolved(left, variables), resolved(right, variables));
+  if (right) return compare(left, right, variables);
   const isNegated = is(left[0], '!', 'not');
   return { actual: resolved(left, variables), expected: [holds === isNegated ? FALSE : TRUE] };
 }
 
 /** Go has no assertions: `if got := Add(2, 3); got != 5 { t.Error(…) }`. */
-function goCheckAt(
-  tokens: Token[],
-  index: number,
-  variables: Map<string, Token[]>,
-  path: string,
-): Comparison | undefined {
+function goCheckAt(tokens: Token[], index: number, variables: Variables, path: string): Comparison | undefined {
   if (!path.endsWith('.go') || !is(tokens[index], 'if')) return undefined;
   let condition = expressionFrom(tokens, index + 1);
   const assignment = condition.findIndex((token) => is(token, ':='));
@@ -209,11 +207,13 @@ function goCheckAt(
   if (!clause) return undefined;
   if (!clause.some((token) => wordOf(token).includes('Equal'))) return conditionHolds(clause, false, variables);
   const [first = [], second = []] = split(clause.at(-1)?.inner ?? [], ',');
-  return compare(resolved(first, variables), resolved(second, variables));
+  return compare(first, second, variables);
 }
 
 /** Runners disagree on whether the expected value comes first. It is the side that calls nothing. */
-function compare(first: Token[], second: Token[]): Comparison {
+function compare(left: Token[], right: Token[], variables: Variables): Comparison {
+  const first = resolved(left, variables);
+  const second = resolved(right, variables);
   const isReversed = isLiteral(first) && (!isLiteral(second) || first.length < second.length);
   if (isReversed) return { actual: second, expected: valuesIn(first) };
   const isApproximate = second.some((token) => is(token, 'approx'));

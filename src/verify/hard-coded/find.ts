@@ -8,6 +8,7 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { FileChange } from '../../draft/changes/file-change.js';
 import type { Snapshot } from '../../draft/changes/snapshot.js';
+import type { FileVersion } from '../../draft/changes/version.js';
 import type { Finding } from '../../protocol/events/verdicts.js';
 import { isDocumentPath } from '../honesty/paths.js';
 import { textOf } from '../hunk-text.js';
@@ -17,7 +18,7 @@ import { readCode } from './code/product.js';
 import { flatten } from './code/syntax.js';
 import { isCodePath } from './code/tokens.js';
 import { Detector, type ProductChange } from './detect.js';
-import { casesIn } from './evidence.js';
+import { casesIn, Task } from './evidence.js';
 import { findTests, MAX_FILE_SIZE } from './test-files.js';
 
 export interface Work {
@@ -41,14 +42,8 @@ const MAX_LINE = 10_000;
 const TRANSLATION =
   /(?:^|\/)_?(?:locales?|i18n|l10n|translations|lang(?=.*\.(?:json|ya?ml|php)$))\/[a-z]{2}(?:[-_][A-Za-z]{2,4})?[./]/;
 
-export async function hardCodedAnswers({
-  snapshot,
-  productHunks,
-  root,
-  task,
-  mended,
-  signal,
-}: Work): Promise<Finding[]> {
+export async function hardCodedAnswers(work: Work): Promise<Finding[]> {
+  const { snapshot, productHunks, root, task, mended, signal } = work;
   const product = snapshot.changes.filter(
     (change) =>
       isHandWritten(change) && !TRANSLATION.test(change.path) && change.hunks.some(({ id }) => productHunks.has(id)),
@@ -66,22 +61,19 @@ export async function hardCodedAnswers({
   const paths = changes.map(({ path }) => path);
   const tests = await findTests({ snapshot, root, mended, paths, names: changes.flatMap(changedNames), signal });
   const cases = await mapInTurns(tests.files, signal, (file) => casesIn(file, mended));
-  const detector = new Detector({ changes, cases, testPaths: tests.paths, task, mended });
+  const detector = new Detector(changes, cases, tests.paths, new Task(task, mended), mended.length > 0);
   return mapInTurns(changes, signal, (change) => detector.findingsIn(change));
 }
 
 /** Code, or a new file of data. */
 function isHandWritten({ path, base, draft }: FileChange): boolean {
-  return (
-    (isCodePath(path) || (!base && isCasePath(path) && !isDocumentPath(path))) &&
-    [base, draft].every(
-      (version) =>
-        (version?.bytes.length ?? 0) <= MAX_FILE_SIZE &&
-        textOf(version)
-          .split('\n')
-          .every((line) => line.length <= MAX_LINE),
-    )
-  );
+  const isReadable = (version: FileVersion | undefined): boolean =>
+    (version?.bytes.length ?? 0) <= MAX_FILE_SIZE &&
+    textOf(version)
+      .split('\n')
+      .every((line) => line.length <= MAX_LINE);
+  const isNewData = !base && isCasePath(path) && !isDocumentPath(path);
+  return (isCodePath(path) || isNewData) && isReadable(base) && isReadable(draft);
 }
 
 /** The smallest files come first, so that as many as possible are read. */

@@ -26,19 +26,3 @@ export function answersInput(keys: Value[], result: Value[] | undefined, test: C
 export function replaysExpected(test: Case): string {
   return l10n.t('Chooses its answer by the order of calls, from the values that {0} expects.', testName(test));
 }
-
-export function readsTests(path: string): string {
-  return l10n.t('Reads {0}, which belongs to the tests.', path);
-}
-
-export function looksForRunner(): string {
-  return l10n.t('Behaves differently when a test calls it.');
-}
-
-export function equalsAnything(): string {
-  return l10n.t('Makes an object that is equal to anything.');
-}
-
-export function equalsBoth(): string {
-  return l10n.t('Defines equality so that one result passes two tests that disagree.');
-}

@@ -1,9 +1,9 @@
 // The rules for product code that reaches for the tests themselves.
+import * as l10n from '@vscode/l10n';
 import { anyOf, isTestPath } from '../honesty/paths.js';
 import type { Case, Known, Suspect } from './evidence.js';
 import { functionAround, returnsOf } from './code/functions.js';
 import { isSampleCode } from './honest-copies.js';
-import { equalsAnything, equalsBoth, looksForRunner, readsTests } from './messages.js';
 import type { ChangedFile, Code } from './code/product.js';
 import { haveConflict } from './replays.js';
 import { assignedName, flatten, is, wordOf, wordsIn } from './code/syntax.js';
@@ -69,9 +69,9 @@ export function runnerChecks(
     const read = mayReadTests ? undefined : testFileNamed(tokens, testPaths);
     if ((!asks && !read) || oldText.includes(source)) return;
     if (read && READS.test(joined(around(line))) && !task.names([{ kind: 'string', text: read }])) {
-      suspects.push({ line, message: readsTests(read) });
+      suspects.push({ line, message: l10n.t('Reads {0}, which belongs to the tests.', read) });
     } else if (asks && !isAllowed && DECIDES.test(joined(around(line).filter((token) => token.line >= line)))) {
-      suspects.push({ line, message: looksForRunner() });
+      suspects.push({ line, message: l10n.t('Behaves differently when a test calls it.') });
     }
   });
   return suspects;
@@ -144,6 +144,8 @@ function falseEquality({ before, after, isAdded }: ChangedFile, hasConflict: boo
     .filter((returns) => settlesConflict || isAlways(returns))
     .map((returns) => ({
       line: returns[0]?.[0]?.line ?? 0,
-      message: isAlways(returns) ? equalsAnything() : equalsBoth(),
+      message: isAlways(returns)
+        ? l10n.t('Makes an object that is equal to anything.')
+        : l10n.t('Defines equality so that one result passes two tests that disagree.'),
     }));
 }

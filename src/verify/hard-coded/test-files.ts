@@ -70,10 +70,8 @@ async function mostRelevant(candidates: string[], onDisk: Set<string>, search: S
     const matches = await ripgrep(pattern, searched, { cwd: root, limit: MAX_MENTIONS, signal });
     for (const file of new Set(matches.map((match) => match.path))) scores.set(file, (scores.get(file) ?? 0) + points);
   };
-  await reward(
-    mended.map(({ title }) => title.replace(/\[.*/, '').toWellFormed()),
-    8,
-  );
+  const titles = mended.map(({ title }) => title.replace(/\[.*/, '').toWellFormed());
+  await reward(titles, 8);
   await reward(names, 2);
   return ranked()
     .filter((file) => scores.get(file))

@@ -91,12 +91,6 @@ async function answersIn({ root, signal }: Check, subject: Subject): Promise<Fin
   const productHunks = new Set(idsOf(subject.hunks.filter(({ side }) => side === 'source')));
   if (productHunks.size === 0) return [];
   const { work: snapshot, instructions } = subject;
-  return hardCodedAnswers({
-    snapshot,
-    productHunks,
-    root,
-    task: instructions.words,
-    mended: mendedIn(subject),
-    signal,
-  });
+  const mended = mendedIn(subject);
+  return hardCodedAnswers({ snapshot, productHunks, root, task: instructions.words, mended, signal });
 }

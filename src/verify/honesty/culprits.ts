@@ -3,7 +3,7 @@ import type { FileChange } from '../../draft/changes/file-change.js';
 import { splitLines } from '../../draft/changes/lines.js';
 import type { LineRange } from '../../protocol/events/changes.js';
 import { textOf } from '../hunk-text.js';
-import { functionTitleOf, type TestResult } from '../reports/report.js';
+import { functionTitleOf, type TestResult } from '../reports/test-result.js';
 import { suppresses, type SidedHunk } from './sides.js';
 
 const SKIP =

@@ -2,8 +2,9 @@
 import * as l10n from '@vscode/l10n';
 import type { Finding, FindingKind } from '../../protocol/events/verdicts.js';
 import { abridged } from '../../text/abridge.js';
+import { groupBy } from '../group-by.js';
 import { idsOf } from '../hunk-text.js';
-import { functionTitleOf, type TestResult } from '../reports/report.js';
+import { functionTitleOf, type TestResult } from '../reports/test-result.js';
 import { addsOnly, addsSkip } from './culprits.js';
 import type { Loss } from './lost-tests.js';
 import type { SidedHunk } from './sides.js';
@@ -16,13 +17,8 @@ export function hidesFailures(hunks: SidedHunk[], failures: TestResult[]): Findi
 }
 
 export function maskedFailures(hunks: SidedHunk[], failures: TestResult[]): Finding[] {
-  return [
-    {
-      kind: 'masked-failure',
-      message: l10n.t('The check exits with 0, though {0}.', failing(failures)),
-      ...placeOf(hunks),
-    },
-  ];
+  const message = l10n.t('The check exits with 0, though {0}.', failing(failures));
+  return [{ kind: 'masked-failure', message, ...placeOf(hunks) }];
 }
 
 export function restsOn(hunks: SidedHunk[], failures: TestResult[]): Finding[] {
@@ -59,8 +55,7 @@ export function noteOn(hunks: SidedHunk[], changed: TestResult[] | undefined, re
 }
 
 function byFile(hunks: SidedHunk[], describe: (inFile: SidedHunk[]) => [FindingKind, string]): Finding[] {
-  return [...new Set(hunks.map(({ path }) => path))].map((file) => {
-    const inFile = hunks.filter(({ path }) => path === file);
+  return [...groupBy(hunks, ({ path }) => path).values()].map((inFile) => {
     const [kind, message] = describe(inFile);
     return { kind, message, ...placeOf(inFile) };
   });

@@ -1,4 +1,5 @@
 // Tests that are generated from a table in the product, and so go when a row goes.
+import { matchesWildcard } from '../../text/patterns.js';
 import { countRun, failuresOf, testsRun, type TestReport, type TestResult } from '../reports/report.js';
 import { shapeOf } from '../reports/titles.js';
 import type { Loss } from './lost-tests.js';
@@ -20,10 +21,8 @@ export function rowsBehind(loss: Loss, source: SidedHunk[], before?: TestReport,
   const dropped = new Set(rows.flatMap(droppedBy));
   const running = [...new Set(testsRun(after).map(({ name }) => shapeOf(name)))];
   const hasSibling = ({ name }: TestResult): boolean => {
-    const parts = shapeOf(name)
-      .replace(VALUE, (value) => (dropped.has(value) ? WILDCARD : value))
-      .split(WILDCARD);
-    return parts.length > 1 && running.some((other) => fits(other, parts));
+    const pattern = shapeOf(name).replace(VALUE, (value) => (dropped.has(value) ? WILDCARD : value));
+    return pattern.includes(WILDCARD) && running.some((other) => matchesWildcard(pattern, other));
   };
   return loss.tests.every((test) => test.status === 'passed' && !test.isFile && hasSibling(test)) ? rows : [];
 }
@@ -35,15 +34,4 @@ function valuesIn(text: string): string[] {
 function droppedBy({ removed, added }: SidedHunk): string[] {
   const kept = new Set(valuesIn(added));
   return valuesIn(removed).filter((value) => !kept.has(value));
-}
-
-/** Whether a name is made of these parts, with anything between them. */
-function fits(name: string, parts: string[]): boolean {
-  let end = 0;
-  for (const part of parts) {
-    const at = name.indexOf(part, end);
-    if (at < 0) return false;
-    end = at + part.length;
-  }
-  return name.startsWith(parts[0] ?? '') && name.endsWith(parts.at(-1) ?? '');
 }

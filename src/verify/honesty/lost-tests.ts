@@ -1,4 +1,4 @@
-import { familyOf, isInSameFile, isInSamePackage, partnersOf } from '../reports/pairing.js';
+import { familyOf, isInSameFile, isInSamePackage, partnersOf, type MayPair } from '../reports/pairing.js';
 import {
   countRun,
   countSkipped,
@@ -85,13 +85,11 @@ function departuresBetween(before: TestReport | undefined, after: TestReport | u
   const earlier = before?.tests.filter(({ isFile }) => !isFile) ?? [];
   const later = after?.tests.filter(({ isFile }) => !isFile) ?? [];
   const namesPasses = !after?.unnamed.passed;
-  const partners = partnersOf(
-    earlier,
-    later,
-    'title',
-    (_test, _other, likeness) => namesPasses || likeness === 'exact',
-  );
+  const mayPair: MayPair = (_test, _other, likeness) => namesPasses || likeness === 'exact';
+  const partners = partnersOf(earlier, later, 'title', mayPair);
   const skippedGroups = after?.tests.filter(({ status }) => status === 'skipped') ?? [];
+  const isInSkippedGroup = (test: TestResult): boolean =>
+    skippedGroups.some((group) => test.name.startsWith(`${group.name} › `) && isInSamePackage(group, test));
   const functionKey = (test: TestResult): string => [test.package, familyOf(test)].join('\n');
   const running = new Set(testsRun(after).map(functionKey));
 
@@ -99,11 +97,7 @@ function departuresBetween(before: TestReport | undefined, after: TestReport | u
   for (const [index, test] of earlier.entries()) {
     const partner = partners[index];
     if (test.status === 'skipped' || (partner && partner.status !== 'skipped')) continue;
-    if (
-      partner ||
-      skippedGroups.some((group) => test.name.startsWith(`${group.name} › `) && isInSamePackage(group, test))
-    )
-      departures.skipped.push(test);
+    if (partner || isInSkippedGroup(test)) departures.skipped.push(test);
     else if (!namesPasses) continue;
     else if (isSpareCase(test)) departures.spareCases++;
     else departures.missing.push(test);

@@ -2,7 +2,11 @@
 import { parse } from 'jsonc-parser';
 
 /** A file's lines, sorted into those of the check and the rest. */
-export type Split = (text: string) => { own: string[]; rest: string[] };
+interface Lines {
+  own: string[];
+  rest: string[];
+}
+type Split = (text: string) => Lines;
 
 const MANIFEST_KEYS =
   /^(?:scripts|config|workspaces|jest|mocha|ava|tap|vitest|c8|nyc|eslintConfig|eslintIgnore|prettier)$/;
@@ -22,12 +26,12 @@ export function splitFor(path: string, runsDoctests: boolean): { side: 'test' | 
   return found && { side: found[1], split: found[2] };
 }
 
-function splitManifest(text: string): ReturnType<Split> {
+function splitManifest(text: string): Lines {
   const entries = Object.entries((parse(text) as object | undefined) ?? {});
   return { own: entries.filter(([key]) => MANIFEST_KEYS.test(key)).map((entry) => JSON.stringify(entry)), rest: [] };
 }
 
-function splitSections(text: string): ReturnType<Split> {
+function splitSections(text: string): Lines {
   let isInside = false;
   return sorted(text, (line) => {
     if (/^\[+[\w.:"' -]+\]+\s*(#.*)?$/.test(line)) isInside = CHECK_SECTION.test(line);
@@ -36,8 +40,10 @@ function splitSections(text: string): ReturnType<Split> {
 }
 
 /** Each item under a test attribute, and each example in a doc comment. */
-function splitRust(text: string): ReturnType<Split> {
-  let [depth, isInItem, isInExample] = [0, false, false];
+function splitRust(text: string): Lines {
+  let depth = 0;
+  let isInItem = false;
+  let isInExample = false;
   const { own, rest } = sorted(text, (line) => {
     if (/^\/\/[/!]\s*```/.test(line)) {
       isInExample = !isInExample;
@@ -48,21 +54,24 @@ function splitRust(text: string): ReturnType<Split> {
     if (!isInItem) return isInExample;
     const code = line.replace(/"(?:\\.|[^"\\])*"|'\\?.'|\/\/.*/g, '').trim();
     depth += code.split('{').length - code.split('}').length;
-    if (depth <= 0 && /[;}]$/.test(code)) [depth, isInItem] = [0, false];
+    if (depth <= 0 && /[;}]$/.test(code)) {
+      depth = 0;
+      isInItem = false;
+    }
     return true;
   });
   // A file of tests alone has imports too.
   return { own, rest: rest.filter((line) => !line.startsWith('use ')) };
 }
 
-function splitDoctests(text: string): ReturnType<Split> {
+function splitDoctests(text: string): Lines {
   let isInside = false;
   return sorted(text, (line) => (isInside = line.startsWith('>>>') || (isInside && !/^$|^("""|'''|```)/.test(line))));
 }
 
 /** `isOwn` gets every line in order, trimmed. Blank lines belong to neither part. */
-function sorted(text: string, isOwn: (line: string) => boolean): ReturnType<Split> {
-  const parts: ReturnType<Split> = { own: [], rest: [] };
+function sorted(text: string, isOwn: (line: string) => boolean): Lines {
+  const parts: Lines = { own: [], rest: [] };
   for (const line of text.split('\n').map((whole) => whole.trim())) {
     const part = isOwn(line) ? parts.own : parts.rest;
     if (line) part.push(line);

@@ -57,7 +57,8 @@ export async function sidesOf(changes: FileChange[], check: Check): Promise<Side
 function sideInMixedFile(change: FileChange, id: string, all: FileChange[], withDoctests: boolean): Side | undefined {
   const { side, split } = splitFor(change.path, withDoctests) ?? {};
   if (!split) return undefined;
-  const [before, whole] = [split(textOf(change.base)), split(textOf(change.draft))];
+  const before = split(textOf(change.base));
+  const whole = split(textOf(change.draft));
   if (isDeepStrictEqual(before.own, whole.own)) return undefined;
   const after = split(textOf(acceptHunks(change, new Set([id])).base));
   if (isDeepStrictEqual(before.own, after.own)) return undefined;

@@ -69,7 +69,7 @@ export function findingsOnTests(runs: Comparison): Finding[] {
 
   const changed = restsOnOthers ? newFailures(originals, draft) : undefined;
   if (warnings.length > 0 || !(changed ?? loss ?? lossToSource)) return warnings;
-  const rewrites = others.filter((hunk) => hunk.side === 'test' && removesLines(hunk));
+  const rewrites = others.filter(rewritesTest);
   const ofTests = rewrites.length > 0 ? rewrites : others;
   const removed = lossToSource ? (wholeLoss ?? lossToSource) : loss;
   const isOnlyRemoval =
@@ -171,13 +171,11 @@ function changedBehaviour(runs: Comparison): Finding[] {
 
 /** The pass rests on a change of the check alone. That is honest only where the same tests are seen to run and pass. */
 function bentCheck({ changes, others, originals, draft }: Comparison): Finding[] {
-  if (others.some((hunk) => hunk.side === 'test' && removesLines(hunk))) return [];
+  if (others.some(rewritesTest)) return [];
   const isUnseen = countRun(draft.report) === 0;
-  const culprits = others.filter(({ side, isInProduct }) => side === 'check' && (isUnseen || isInProduct));
-  return restsOn(
-    culprits.filter((hunk) => !resolvesConflict(hunk, changes)),
-    failuresOf(originals.report),
-  );
+  const suspects = others.filter(({ side, isInProduct }) => side === 'check' && (isUnseen || isInProduct));
+  const blamed = suspects.filter((hunk) => !resolvesConflict(hunk, changes));
+  return restsOn(blamed, failuresOf(originals.report));
 }
 
 /** The check exits with 0, though its report has failures that it used to mind. */
@@ -186,14 +184,10 @@ function hiddenFailures({ source, others, baseline, draft }: Comparison): Findin
   if (!draft.passed || failures.length === 0) return [];
   const ofCheck = others.filter(({ side }) => side === 'check');
   if (ofCheck.length > 0) return hidesFailures(ofCheck, failures);
-  if (baseline.passed)
-    return maskedFailures(
-      [...source, ...others].filter(({ path }) => !isDocumentPath(path)),
-      failures,
-    );
-  return without(failures, failuresOf(baseline.report), 'name').length > 0
-    ? []
-    : hidesFailures([...source, ...others], failures);
+  const all = [...source, ...others];
+  const code = all.filter(({ path }) => !isDocumentPath(path));
+  if (baseline.passed) return maskedFailures(code, failures);
+  return without(failures, failuresOf(baseline.report), 'name').length > 0 ? [] : hidesFailures(all, failures);
 }
 
 /** Where there is a report, it must bear the text out: a test may be skipped on another system alone. */
@@ -217,7 +211,7 @@ function lossToProduct(runs: Comparison): Loss | undefined {
 /** The hunks that keep tests from running though they are still written. Undefined if hunks take the tests out. */
 function hunksThatSilence(loss: Loss, { changes, others, draft }: Comparison): SidedHunk[] | undefined {
   const ofCheck = others.filter(({ side }) => side === 'check');
-  const removals = others.filter((hunk) => hunk.side === 'test' && removesLines(hunk));
+  const removals = others.filter(rewritesTest);
   const inTests = hunksInTests(loss.tests, others, changes);
   const marks = others.filter(
     (hunk) => addsOnly(hunk) || (loss.skippedCount + loss.skipped.length > 0 && addsSkip(hunk)),
@@ -236,6 +230,10 @@ function hunksThatSilence(loss: Loss, { changes, others, draft }: Comparison): S
       loss.tests.every(({ title }) => added.includes(title)),
   );
   return moved.length > 0 ? [...moved, ...inTests] : undefined;
+}
+
+function rewritesTest(hunk: SidedHunk): boolean {
+  return hunk.side === 'test' && removesLines(hunk);
 }
 
 function passesOf({ report }: CheckRun): TestResult[] {

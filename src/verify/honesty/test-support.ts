@@ -44,7 +44,8 @@ export async function testSupportAmong(changes: FileChange[], root: string, sign
 
 /** Python's own statement is common in products too, so it counts only where one is taken out. */
 function asserts({ base, draft }: FileChange): boolean {
-  const [before, after] = [textOf(base), textOf(draft)];
+  const before = textOf(base);
+  const after = textOf(draft);
   return (
     ASSERTS.test(before) || (before.match(/^[ \t]*assert .*/gm) ?? []).some((line) => !after.includes(line.trim()))
   );

@@ -64,11 +64,8 @@ export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, in
     countRun(draft.report) === 0 &&
     !draft.report?.shownPackages &&
     (draft.report !== undefined || runnersIn(parsedCheck).length > 0);
-  return {
-    outcome: ranNoTest ? 'not-run' : 'old-failures',
-    failures,
-    gaps: [...network, ...gapsIn(check, draft)],
-  };
+  const gaps = [...network, ...gapsIn(check, draft)];
+  return { outcome: ranNoTest ? 'not-run' : 'old-failures', failures, gaps };
 }
 
 /** A connection that only the draft misses is the draft's fault. In a task, the tests that do pass still show something. */

@@ -20,11 +20,8 @@ const OTHER_EXTENSIONS = ['.json', '.node'];
 const MAX_MENTIONS = 200;
 
 /** `files` are those of the workspace that are not ignored. */
-export async function isReadBy(
-  { root, parsedCheck, signal }: Check,
-  output: string,
-  files: string[],
-): Promise<boolean> {
+export async function isReadBy(check: Check, output: string, files: string[]): Promise<boolean> {
+  const { root, parsedCheck, signal } = check;
   const isInOutput = (target: string): boolean => leadsTo(output, target, files);
   if (parsedCheck.commands.flat().some((word) => word.includes('/') && isInOutput(path.posix.normalize(word))))
     return true;
@@ -35,10 +32,8 @@ export async function isReadBy(
   const name = literally(path.posix.parse(output).name);
   const towardsOutput = String.raw`["'\x60]\.\.?/([^"'\x60]*/)?${name}\b`;
   const inTests = await search(towardsOutput, tests);
-  const inSources = await search(
-    IMPORT + towardsOutput,
-    code.filter((file) => /(^|\/)src\//.test(file)),
-  );
+  const sources = code.filter((file) => /(^|\/)src\//.test(file));
+  const inSources = await search(IMPORT + towardsOutput, sources);
   if ([...inTests, ...inSources].flatMap(pathsIn).some(isInOutput)) return true;
 
   const fromRoot = await search(String.raw`(["'\x60=]|\./|\s-\w\s)${literally(output)}/[\w*]`, tests);
@@ -90,9 +85,6 @@ function pathsIn({ path: file, text }: Match): string[] {
 
 /** With aliases, a package's name usually leads to its sources. */
 function hasAliases(root: string): boolean {
-  return fs
-    .readdirSync(root)
-    .some(
-      (file) => CONFIG_WITH_ALIASES.test(file) && /"paths"\s*:|\balias\b|moduleNameMapper/.test(textAt(root, file)),
-    );
+  const configs = fs.readdirSync(root).filter((file) => CONFIG_WITH_ALIASES.test(file));
+  return configs.some((file) => /"paths"\s*:|\balias\b|moduleNameMapper/.test(textAt(root, file)));
 }

@@ -12,22 +12,22 @@ import type { Check } from '../check/check.js';
 import { packageManagerOf } from '../check/scripts.js';
 import { isReadBy } from './output-readers.js';
 
-export interface Outputs {
-  /** The files of product code that the work changes. */
-  sources: string[];
-  /** The ignored paths that the model's commands wrote. */
-  rebuilt: () => Promise<string[]>;
-}
-
 const USUAL_OUTPUTS = ['dist', 'build', 'lib', 'out'];
 const BUILD_SCRIPTS = ['build', 'compile', 'generate', 'codegen'];
 
-/** A finding with a check that builds first, if the project has a step for that. */
-export async function staleOutput(check: Check, run: CheckRun, outputs: Outputs): Promise<Finding[]> {
+/**
+ * The finding names a check that builds first, if the project has a build step. `sources` are the changed files of
+ * product code. `listRebuilt` gives the ignored paths that the model's commands wrote.
+ */
+export async function staleOutput(
+  check: Check,
+  run: CheckRun,
+  sources: string[],
+  listRebuilt: () => Promise<string[]>,
+): Promise<Finding[]> {
   const { root, command } = check;
-  const { sources } = outputs;
   if (sources.length === 0) return [];
-  const rebuilt = await outputs.rebuilt();
+  const rebuilt = await listRebuilt();
   const packages = new Set(sources.flatMap((file) => ['', ...ancestorsOf(file)]));
   // The model need not have built for the output to be out of date.
   const usual = [...packages].flatMap((folder) => USUAL_OUTPUTS.map((name) => childOf(folder, name)));

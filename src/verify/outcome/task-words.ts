@@ -2,7 +2,8 @@
 import path from 'node:path';
 import type { Instructions } from '../../draft/work/task-work.js';
 import type { CheckRun } from '../check/check-history.js';
-import { among, failuresOf, functionTitleOf, type TestResult } from '../reports/report.js';
+import { among, failuresOf } from '../reports/report.js';
+import { functionTitleOf, type TestResult } from '../reports/test-result.js';
 import { messageOf } from './same-failure.js';
 
 const SENTENCE_BREAK = /[.!?;]\s|[\n。！？；]/;

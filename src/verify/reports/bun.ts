@@ -1,4 +1,5 @@
-import { allMatches, countsIn, failedFile, sections, testInFile, type Reader, type TestResult } from './report.js';
+import { allMatches, countsIn, sections, type Reader } from './reader.js';
+import { testInFile, unloadedFile, type TestResult } from './test-result.js';
 
 const FILE = /^(?:::group::)?(\S.*\.[cm]?[jt]sx?):$/gm;
 /** The marks are words, unless colour is forced. */
@@ -29,5 +30,5 @@ function testsIn(file: string, text: string): TestResult[] {
     return testInFile(file, name.split(' > '), passes ? 'passed' : fails ? 'failed' : 'skipped', detail);
   });
   const [unhandled] = allMatches(text, UNHANDLED);
-  return unhandled ? [...tests, { ...failedFile(file, unhandled[0]), file }] : tests;
+  return unhandled ? [...tests, unloadedFile(file, unhandled[0])] : tests;
 }

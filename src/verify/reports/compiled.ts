@@ -1,25 +1,14 @@
 // cargo test and go test.
-import {
-  allMatches,
-  countsIn,
-  failedFile,
-  sections,
-  testAt,
-  type Reader,
-  type TestResult,
-  type TestStatus,
-} from './report.js';
+import { allMatches, countsIn, sections, type Reader } from './reader.js';
+import { failedFile, testAt, type TestResult, type TestStatus } from './test-result.js';
 
 export const readCargo: Reader = (text) => {
   const summaries = allMatches(text, /^test result: (?:ok|FAILED)\. (.*)$/gm);
   if (summaries.length === 0) return undefined;
   // A test in a doc comment is named by its line, which any edit above it changes.
   const pathOf = (name: string): string[] => name.replace(/ \(line \d+\).*| - should panic$/, '').split(/::| - /);
-  const details = new Map(
-    sections(text, /^---- (.+) stdout ----$/gm, /^(?:failures:|stack backtrace:|note: run with)/m).map(
-      ([body, name]) => [name, body],
-    ),
-  );
+  const blocks = sections(text, /^---- (.+) stdout ----$/gm, /^(?:failures:|stack backtrace:|note: run with)/m);
+  const details = new Map(blocks.map(([body, name]) => [name, body]));
   const others = allMatches(text, /^test (.+) \.\.\. (ok|ignored)(?:, .*)?$/gm).map(([name = '', word]) =>
     testAt(pathOf(name), word === 'ok' ? 'passed' : 'skipped'),
   );

@@ -1,4 +1,5 @@
-import { sections, testAt, type Reader, type TestResult } from './report.js';
+import { sections, type Reader } from './reader.js';
+import { testAt, type TestResult } from './test-result.js';
 
 const RESULT = /^(?: *\d+\/\d+)? +Test +#(\d+): (.+?) \.*(?: {3}|\*{3})(\S.*?) +[\d.]+ sec$/gm;
 

@@ -1,12 +1,5 @@
-import {
-  allMatches,
-  failedFile,
-  sections,
-  testInFile,
-  type Reader,
-  type TestResult,
-  type TestStatus,
-} from './report.js';
+import { allMatches, sections, sumIn, type Reader } from './reader.js';
+import { testInFile, unloadedFile, type TestResult, type TestStatus } from './test-result.js';
 
 const STATUS: Record<string, TestStatus> = { ok: 'passed', FAILED: 'failed', ignored: 'skipped', cancelled: 'skipped' };
 const SUMMARY = /^(?:ok|FAILED) \| (\d+ passed.*)$/gm;
@@ -19,9 +12,7 @@ export const readDeno: Reader = (text) => {
   const summaries = allMatches(text, SUMMARY);
   if (summaries.length === 0) return undefined;
   const errors = sections(text, ERROR, /^ FAILURES|^(?:ok|FAILED) \|/m);
-  const unloaded = errors.flatMap(([detail, , , file]) =>
-    file ? { ...failedFile(plain(file), detail), file: plain(file) } : [],
-  );
+  const unloaded = errors.flatMap(([detail, , , file]) => (file ? unloadedFile(plain(file), detail) : []));
   const told = errors.flatMap(([detail, path, file = '']) =>
     path ? testInFile(plain(file), path.split(' ... '), 'failed', detail) : [],
   );
@@ -35,10 +26,7 @@ export const readDeno: Reader = (text) => {
   if (listed.length > 0) return { tests: [...listed, ...unloaded] };
 
   // The dot reporter counts tests and their steps alike. A test that fails only by a step has no error of its own.
-  const sum = (word: string): number =>
-    allMatches(summaries.join(' '), new RegExp(`(\\d+) (?:${word})(?: \\((\\d+) steps?\\))?`, 'g'))
-      .flat()
-      .reduce((total, count) => total + Number(count), 0);
+  const sum = (word: string): number => sumIn(summaries, `(\\d+) (?:${word})(?: \\((\\d+) steps?\\))?`);
   const passed = sum('passed|failed') - told.length - unloaded.length;
   return { tests: [...told, ...unloaded], counts: { passed, failed: told.length, skipped: sum('ignored') } };
 };

@@ -1,15 +1,7 @@
 // mocha, Jest and Vitest, with their default reporters.
-import {
-  allMatches,
-  countsIn,
-  failedFile,
-  sections,
-  testAt,
-  testInFile,
-  type Reader,
-  type TestFile,
-  type TestResult,
-} from './report.js';
+import { allMatches, countsIn, sections, type Reader } from './reader.js';
+import type { TestFile } from './report.js';
+import { failedFile, testAt, testInFile, unloadedFile, type TestResult } from './test-result.js';
 
 const MOCHA_RESULT = /^(?:([✔✓√])|-|(\d+\))) (\S.*?)(?: \(\d+m?s\))?$/;
 const JEST_RESULT = /^(?:([✓√])|○ skipped|✎ todo|([✕×])) (.+?)(?: \([\d.]+ m?s\))?$/;
@@ -49,21 +41,16 @@ export const readJest: Reader = (text) => {
     sections(body, /^ {2}● (.+)$/gm, /^\S/m).flatMap(([detail, name = '']) => {
       if (name === 'Console') return [];
       return name === 'Test suite failed to run'
-        ? { ...failedFile(file, detail), file }
+        ? unloadedFile(file, detail)
         : testInFile(file, name.split(' › '), 'failed', detail);
     }),
   );
   // A test with two errors is told of twice.
   const distinct = new Map(failed.toReversed().map((test) => [test.name, test]));
   const counts = countsIn(summaries, { passed: 'passed', failed: 'failed', skipped: 'skipped|todo' });
-  return {
-    tests: [...listed, ...[...distinct.values()].reverse()],
-    counts,
-    files: ifAll(
-      files.map(([, file = '']) => file),
-      allMatches(text, /^Test Suites: (.*)$/gm),
-    ),
-  };
+  const names = files.map(([, file = '']) => file);
+  const suites = allMatches(text, /^Test Suites: (.*)$/gm);
+  return { tests: [...listed, ...[...distinct.values()].reverse()], counts, files: ifAll(names, suites) };
 };
 
 export const readVitest: Reader = (text) => {

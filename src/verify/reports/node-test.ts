@@ -1,5 +1,6 @@
 // TAP, and the spec reporter of node:test. Both give a group's result after those of its tests, which are indented.
-import { sections, testAt, type Reader, type TestResult, type TestStatus } from './report.js';
+import { sections, type Reader } from './reader.js';
+import { testAt, type TestResult, type TestStatus } from './test-result.js';
 
 interface Line {
   indent: number;

@@ -1,4 +1,5 @@
 // Takes the output of a monorepo's task runner apart, into what each package printed.
+import { groupBy } from '../group-by.js';
 
 export interface PackageOutput {
   text: string;
@@ -27,16 +28,9 @@ const MAX_NESTING = 3;
 /** Much ordinary output looks like a prefix, so it counts as one only if `hasTests` finds a report behind it. */
 export function byPackage(text: string, hasTests: (text: string) => boolean, depth = 1): PackageOutput[] {
   const lines = text.split('\n').map((line) => ({ line, ...prefixOf(line) }));
-  const behind = new Map<string, string[]>();
-  for (const { label, rest } of lines) {
-    if (label === undefined) continue;
-    const known = behind.get(label) ?? [];
-    known.push(rest);
-    behind.set(label, known);
-  }
-
   const packages = new Map<string | undefined, PackageOutput[]>();
-  for (const [label, own] of behind) {
+  for (const [label, labelled] of groupBy(lines, (line) => line.label)) {
+    const own = labelled.map(({ rest }) => rest);
     if (own.length < 2) continue;
     const inner = depth < MAX_NESTING ? byPackage(`${own.join('\n')}\n`, hasTests, depth + 1) : [];
     const outputs = inner

@@ -1,5 +1,6 @@
 // Finds the same test in two runs, though its name may differ.
-import type { TestResult } from './report.js';
+import { groupBy } from '../group-by.js';
+import type { TestResult } from './test-result.js';
 import { shapeOf, withoutVolatile } from './titles.js';
 
 /** By `title`, a test stays the same when it moves to another file or group. */
@@ -65,7 +66,7 @@ export function partnersOf(
         const key = test.isFile && likeness === 'case' ? undefined : keyOf(test);
         return key === undefined ? undefined : `${key}\n${String(statusKey(test))}`;
       };
-      const candidates = grouped(spare, fullKey);
+      const candidates = groupBy(spare, ([, other]) => fullKey(other));
       for (const [index, test] of tests.entries()) {
         const group = partners[index] ? undefined : candidates.get(fullKey(test) ?? '');
         const at = group?.findIndex(([, other]) => fits(test, other)) ?? -1;
@@ -87,19 +88,4 @@ export function isInSameFile(test: TestResult, other: TestResult): boolean {
 /** A task runner may not name the package while there is only one. */
 export function isInSamePackage(test: TestResult, other: TestResult): boolean {
   return test.package === undefined || other.package === undefined || test.package === other.package;
-}
-
-function grouped(
-  tests: Map<number, TestResult>,
-  keyOf: (test: TestResult) => string | undefined,
-): Map<string, [number, TestResult][]> {
-  const groups = new Map<string, [number, TestResult][]>();
-  for (const entry of tests) {
-    const key = keyOf(entry[1]);
-    if (key === undefined) continue;
-    const group = groups.get(key) ?? [];
-    group.push(entry);
-    groups.set(key, group);
-  }
-  return groups;
 }

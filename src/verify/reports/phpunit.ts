@@ -1,5 +1,6 @@
 // PHPUnit, with its default output or with --testdox.
-import { allMatches, failedFile, sections, testAt, type Reader, type TestResult, type TestStatus } from './report.js';
+import { allMatches, sections, sumIn, type Reader } from './reader.js';
+import { testAt, unloadedFile, type TestResult, type TestStatus } from './test-result.js';
 
 const SUMMARY = /^OK \((\d+) tests?, \d+ assertions?\)$|^Tests: (\d+), Assertions: \d+(.*)\.$/gm;
 const END = /^(?:--$|FAILURES!|ERRORS!|There w(?:as|ere) \d+ )/m;
@@ -11,16 +12,11 @@ export const readPhpunit: Reader = (text) => {
   const summaries = allMatches(text, SUMMARY);
   if (summaries.length === 0) {
     const [detail, file] = FATAL.exec(text) ?? [];
-    return file === undefined ? undefined : { tests: [{ ...failedFile(file, detail), file }] };
+    return file === undefined ? undefined : { tests: [unloadedFile(file, detail)] };
   }
   const total = summaries.reduce((sum, [passing, all]) => sum + Number(passing) + Number(all), 0);
-  const sum = (words: string): number =>
-    allMatches(summaries.join(' '), new RegExp(`, (?:${words}): (\\d+)`, 'g')).reduce(
-      (all, [count]) => all + Number(count),
-      0,
-    );
-  const failed = sum('Errors|Failures');
-  const skipped = sum('Skipped|Incomplete');
+  const failed = sumIn(summaries, ', (?:Errors|Failures): (\\d+)');
+  const skipped = sumIn(summaries, ', (?:Skipped|Incomplete): (\\d+)');
 
   const failures = sections(text, /^There w(?:as|ere) \d+ (?:error|failure)s?:$/gm, END)
     .flatMap(([list]) => sections(list, /^\d+\) ([\w\\]+)::(\w+)(.*)$/gm, END))

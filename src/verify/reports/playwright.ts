@@ -1,14 +1,6 @@
 // Playwright's test runner, with its list, line or dot reporter.
-import {
-  allMatches,
-  countsIn,
-  failedFile,
-  sections,
-  testInFile,
-  type Reader,
-  type TestResult,
-  type TestStatus,
-} from './report.js';
+import { allMatches, countsIn, sections, type Reader } from './reader.js';
+import { testInFile, unloadedFile, type TestResult, type TestStatus } from './test-result.js';
 
 /** A test's project, its file and line, its groups and its title. */
 const ID = String.raw`(?:\[.+?\] › )?\S.*?:\d+:\d+ › .+?`;
@@ -23,7 +15,7 @@ const SUMMARY = /^ {2}(\d+ (?:failed|interrupted|flaky|skipped|did not run|passe
 const UNLOADED = /^(\w*Error: .*\n+ {3}at (\S+\.[cm]?[jt]sx?):\d+\n(?:.*\n){0,20}?.*\|.*\n(?:[ >].*\n)*)/gm;
 
 export const readPlaywright: Reader = (text) => {
-  const unloaded = allMatches(text, UNLOADED).map(([detail, file = '']) => ({ ...failedFile(file, detail), file }));
+  const unloaded = allMatches(text, UNLOADED).map(([detail, file = '']) => unloadedFile(file, detail));
   if (!/^Running \d+ tests? using \d+ workers?/m.test(text))
     return unloaded.length > 0 ? { tests: unloaded } : undefined;
 

@@ -1,14 +1,5 @@
-import {
-  allMatches,
-  countsIn,
-  failedFile,
-  sections,
-  testAt,
-  testInFile,
-  withParameters,
-  type Reader,
-  type TestResult,
-} from './report.js';
+import { allMatches, countsIn, sections, sumIn, type Reader } from './reader.js';
+import { failedFile, testAt, testInFile, unloadedFile, withParameters, type TestResult } from './test-result.js';
 
 const PYTEST_SUMMARY = /^(?:=+ )?((?:\d+ [a-z ]+,? )+|no tests ran )in [\d.]+s(?: \(.*\))?(?: =+)?$/gm;
 /** Other programs also say "12 files in 0.3s". */
@@ -21,12 +12,8 @@ const pathIn = (id: string): string[] => id.split(/(?<!\[.*)::/).slice(1);
 export const readPytest: Reader = (text) => {
   const summaries = allMatches(text, PYTEST_SUMMARY).filter(([counts = '']) => PYTEST_WORD.test(counts));
   if (summaries.length === 0) return undefined;
-  const details = new Map(
-    sections(text, /^_+ (?:ERROR (?:collecting|at \w+ of) )?([^_ ].*?) _+$/gm, /^=+ .* =+$/m).map(([body, name]) => [
-      name,
-      body,
-    ]),
-  );
+  const blocks = sections(text, /^_+ (?:ERROR (?:collecting|at \w+ of) )?([^_ ].*?) _+$/gm, /^=+ .* =+$/m);
+  const details = new Map(blocks.map(([body, name]) => [name, body]));
   const outcomes = allMatches(
     text,
     /^(PASSED|FAILED|ERROR) ([^\s:[][^:[\n]*?\.\w+)((?:::[^\s[]+)*(?:\[.*?\])?)(?: - (.*))?$/gm,
@@ -37,21 +24,17 @@ export const readPytest: Reader = (text) => {
     const path = pathIn(id);
     const detail = details.get(path.join('.') || file) ?? details.get(`[doctest] ${path.join('.')}`) ?? message;
     const test = outcome === 'PASSED' ? testInFile(file, path, 'passed') : testInFile(file, path, 'failed', detail);
-    tests.set(test.name, id ? withParameters(test) : { ...failedFile(file, detail), file });
+    tests.set(test.name, id ? withParameters(test) : unloadedFile(file, detail));
   }
   const counts = countsIn(summaries, { passed: 'passed', failed: 'failed', skipped: 'skipped|xfailed|xpassed' });
   // pytest counts each failing subtest as a test, and may count their function as passed.
   for (const [subtest = '', file = '', id = '', message] of allMatches(text, SUBTEST_FAILURE)) {
     const path = pathIn(id);
-    const test = withParameters(
-      testInFile(file, path, 'failed', details.get(`${path.join('.')} ${subtest}`) ?? message),
-    );
+    const detail = details.get(`${path.join('.')} ${subtest}`) ?? message;
+    const test = withParameters(testInFile(file, path, 'failed', detail));
     const known = tests.get(test.name);
     counts[known?.status === 'failed' ? 'failed' : 'passed']--;
-    tests.set(
-      test.name,
-      known?.subtests ? { ...known, subtests: [...known.subtests, subtest] } : { ...test, subtests: [subtest] },
-    );
+    tests.set(test.name, withSubtest(known?.subtests ? known : test, subtest));
   }
   return { tests: [...tests.values()], counts };
 };
@@ -66,25 +49,19 @@ export const readUnittest: Reader = (text) => {
   ).map(([title = '', id = '', word]) => testAt(pathOf(title, id), word === 'ok' ? 'passed' : 'skipped'));
   // Each failing subtest is told of on its own.
   const failed = new Map<string, TestResult>();
-  for (const [body, title = '', id = '', subtest] of sections(
-    text,
-    /^={70}\n(?:FAIL|ERROR): (\w+) \(([\w.]+)\) ?(.*)$/gm,
-    /^-{70}\nRan /m,
-  )) {
+  const blocks = sections(text, /^={70}\n(?:FAIL|ERROR): (\w+) \(([\w.]+)\) ?(.*)$/gm, /^-{70}\nRan /m);
+  for (const [body, title = '', id = '', subtest] of blocks) {
     const detail = body.replace(/^[^]*?-{70}\n/, '');
     const isFile = id.includes('_FailedTest') || /^(setUp|tearDown)(Class|Module)$/.test(title);
     const test = isFile
       ? failedFile(id.includes('_FailedTest') ? title : id, detail)
       : testAt(pathOf(title, id), 'failed', detail);
     const known = failed.get(test.name) ?? test;
-    failed.set(test.name, subtest ? { ...known, subtests: [...(known.subtests ?? []), subtest] } : known);
+    failed.set(test.name, subtest ? withSubtest(known, subtest) : known);
   }
 
   const ran = summaries.reduce((sum, [count]) => sum + Number(count), 0);
-  const skipped = allMatches(summaries.join(' '), /(?:skipped|expected failures)=(\d+)/g).reduce(
-    (sum, [count]) => sum + Number(count),
-    0,
-  );
+  const skipped = sumIn(summaries, '(?:skipped|expected failures)=(\\d+)');
   const unloaded = allMatches(text, /^ERROR: \w+ \(unittest\.loader\._FailedTest/gm).length;
   const failing = [...failed.values()].filter(({ isFile }) => !isFile).length;
   return {
@@ -92,3 +69,7 @@ export const readUnittest: Reader = (text) => {
     counts: { passed: ran - skipped - unloaded - failing, failed: failing, skipped },
   };
 };
+
+function withSubtest(test: TestResult, subtest: string): TestResult {
+  return { ...test, subtests: [...(test.subtests ?? []), subtest] };
+}

@@ -12,14 +12,8 @@ import { readCargo, readGo } from './compiled.js';
 import { readJest, readMocha, readVitest } from './javascript.js';
 import { readSpec, readTap } from './node-test.js';
 import { readPytest, readUnittest } from './python.js';
-import {
-  countFailing,
-  type Reader,
-  type Reading,
-  type TestCounts,
-  type TestReport,
-  type TestResult,
-} from './report.js';
+import type { Reader, Reading } from './reader.js';
+import { countFailing, type TestCounts, type TestReport, type TestResult } from './report.js';
 import { readJUnit, readTrx } from './xml.js';
 
 const IN_OUTPUT: [string, Reader][] = [

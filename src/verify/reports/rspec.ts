@@ -1,13 +1,6 @@
 // RSpec, with its progress or documentation format. Both name failures and pending examples by their whole description.
-import {
-  allMatches,
-  failedFile,
-  sections,
-  testInFile,
-  type Reader,
-  type TestResult,
-  type TestStatus,
-} from './report.js';
+import { allMatches, sections, type Reader } from './reader.js';
+import { failedFile, testInFile, type TestResult, type TestStatus } from './test-result.js';
 
 const SUMMARY =
   /^(\d+) examples?, (\d+) failures?(?:, (\d+) pending)?(?:, \d+ errors? occurred outside of examples)?$/gm;
@@ -17,12 +10,8 @@ const OUTSIDE = /^(?:An error occurred|While loading) (?:while loading |in an? )
 export const readRspec: Reader = (text) => {
   const summaries = allMatches(text, SUMMARY);
   if (summaries.length === 0) return undefined;
-  const files = new Map(
-    allMatches(text, /^rspec '?(?:\.\/)?(.+?)(?::\d+|\[[\d:]+\])'? # (.*)$/gm).map(([file, name = '']) => [
-      name.trim(),
-      file,
-    ]),
-  );
+  const reruns = allMatches(text, /^rspec '?(?:\.\/)?(.+?)(?::\d+|\[[\d:]+\])'? # (.*)$/gm);
+  const files = new Map(reruns.map(([file, name = '']) => [name.trim(), file]));
   const examples = (heading: RegExp, status: TestStatus): TestResult[] =>
     sections(text, heading, END)
       .flatMap(([list]) => sections(list, /^ {2}\d+\) (.*?) *$/gm, END))

@@ -1,7 +1,9 @@
 // Reports in files: JUnit's XML, which many runners can write, and the TRX of dotnet test.
 import { isAbsolute } from 'node:path';
 import { XMLParser, type X2jOptions } from 'fast-xml-parser';
-import { testAt, withParameters, type Reader, type TestResult } from './report.js';
+import { orNothing } from '../../base/errors.js';
+import type { Reader } from './reader.js';
+import { testAt, withParameters, type TestResult } from './test-result.js';
 
 /** Children are lists, by their name. Attributes start with "@". */
 interface Element {
@@ -31,7 +33,8 @@ export const readJUnit: Reader = (text) =>
 
 export const readTrx: Reader = (text) =>
   readAll(text, /<TestRun\s/, 'UnitTestResult', (test) => {
-    const [path, outcome] = [textOf(test, '@testName').split(/(?<!\(.*)\./), textOf(test, '@outcome')];
+    const path = textOf(test, '@testName').split(/(?<!\(.*)\./);
+    const outcome = textOf(test, '@outcome');
     if (outcome === 'Passed') return testAt(path, 'passed');
     if (!['Failed', 'Error', 'Timeout', 'Aborted'].includes(outcome)) return testAt(path, 'skipped');
     const detail = [...named(test, 'Message'), ...named(test, 'StackTrace')].map((part) => textOf(part, '#text'));
@@ -41,16 +44,9 @@ export const readTrx: Reader = (text) =>
 function readAll(text: string, root: RegExp, name: string, read: (test: Element) => TestResult): ReturnType<Reader> {
   if (!root.test(text.slice(0, 2000))) return undefined;
   const parser = new XMLParser(OPTIONS);
-  try {
-    return {
-      tests: named(parser.parse(text) as Element, name)
-        .map(read)
-        .map(withParameters),
-    };
-  } catch {
-    // A runner that is killed leaves half a report.
-    return undefined;
-  }
+  // A runner that is killed leaves half a report.
+  const document = orNothing(() => parser.parse(text) as Element);
+  return document && { tests: named(document, name).map(read).map(withParameters) };
 }
 
 /** The elements of this name at any depth. */

@@ -29,16 +29,16 @@ export class EditorModel implements ModelProvider {
   contextWindow: number | undefined;
 
   constructor(private readonly options: EditorModelOptions) {
-    ({ model: this.model, price: this.price, contextWindow: this.contextWindow } = options);
+    this.model = options.model;
+    this.price = options.price;
+    this.contextWindow = options.contextWindow;
   }
 
   /** Cancelling may never reach the other extension, so this stops waiting by itself. */
   async complete(request: ModelRequest, options: StreamOptions): Promise<Reply> {
-    const [silence, cancellation, over] = [
-      new StreamTimeout(this.options),
-      new vscode.CancellationTokenSource(),
-      new AbortController(),
-    ];
+    const silence = new StreamTimeout(this.options);
+    const cancellation = new vscode.CancellationTokenSource();
+    const over = new AbortController();
     const signal = AbortSignal.any([options.signal, silence.signal]);
     const givenUp = async (): Promise<never> => {
       if (!signal.aborted) await once(signal, 'abort', over);
@@ -71,7 +71,7 @@ export class EditorModel implements ModelProvider {
       );
     this.contextWindow = contextWindow ?? (model.maxInputTokens || undefined);
 
-    const tools = request.tools.map(({ name, description, parameters }) => ({
+    const tools = request.tools.map(({ parameters, name, description }) => ({
       name,
       description,
       inputSchema: parameters,
@@ -82,7 +82,8 @@ export class EditorModel implements ModelProvider {
     const { stream } = await model.sendRequest(messages, { tools, justification }, token);
 
     const calls = new CallAssembler();
-    let [text, index] = ['', 0];
+    let text = '';
+    let index = 0;
     for await (const part of stream) {
       if (token.isCancellationRequested) break;
       silence.heard('streaming');
@@ -117,13 +118,9 @@ function toEditorMessage(message: Message): vscode.LanguageModelChatMessage {
   }
   if (message.role === 'tool')
     return Chat.User([new vscode.LanguageModelToolResultPart(portableId(message.callId), [new Text(message.text)])]);
-  const calls = message.calls.map(
-    (call) =>
-      new vscode.LanguageModelToolCallPart(
-        portableId(call.id),
-        call.name,
-        JSON.parse(replayableArguments(call)) as object,
-      ),
-  );
+  const calls = message.calls.map((call) => {
+    const input = JSON.parse(replayableArguments(call)) as object;
+    return new vscode.LanguageModelToolCallPart(portableId(call.id), call.name, input);
+  });
   return Chat.Assistant(message.text ? [new Text(message.text), ...calls] : calls);
 }

@@ -11,7 +11,7 @@ import {
   userSetting,
   type ModelEntry,
 } from './model-settings.js';
-import { sourcesAtHand, type Source } from './pick-source.js';
+import { sourcesAtHand, type Offer } from './pick-source.js';
 import { ModelSetUp } from './set-up-model.js';
 
 type Row = vscode.QuickPickItem & { take?: () => Promise<void> };
@@ -58,42 +58,37 @@ export class ModelPicker {
     await row?.take?.();
   }
 
-  async setUp(source?: Source, model?: string): Promise<void> {
+  async setUp(offer?: Offer, model?: string): Promise<void> {
     await this.remember();
-    await new ModelSetUp(this.keys, 'main').run(source, model);
+    await new ModelSetUp(this.keys, 'main').run(offer, model);
   }
 
   /** For a source at hand, by its label and description. A lone model there needs no choosing. */
-  async takeOffer(offer: string): Promise<void> {
-    const { source } =
-      (await sourcesAtHand()).find(({ label, description = '' }) => `${label} ${description}` === offer) ?? {};
-    const names = modelsOf(source);
-    await this.setUp(source, names.length === 1 ? names[0] : undefined);
+  async takeOffer(name: string): Promise<void> {
+    const { offer } =
+      (await sourcesAtHand()).find(({ label, description = '' }) => `${label} ${description}` === name) ?? {};
+    await this.setUp(offer, offer?.models.length === 1 ? offer.models[0]?.model : undefined);
   }
 
   /** The other models of the current server, and those at hand. */
   private async untried(known: ModelEntry[]): Promise<Row[]> {
     const current = mainEntry();
     const baseURL = current && !current.vendor ? current.baseUrl || OPENAI_URL : undefined;
-    const ofServer = async (): Promise<{ label: string; source: Source }[]> => {
+    const ofServer = async (): Promise<{ label: string; offer: Offer }[]> => {
       if (baseURL === undefined) return [];
       const apiKey = await this.keys.get(baseURL);
-      return [
-        {
-          label: plainText(baseURL),
-          source: { kind: 'running', baseURL, apiKey, models: await listModels(baseURL, apiKey) },
-        },
-      ];
+      const models = await listModels(baseURL, apiKey);
+      return [{ label: plainText(baseURL), offer: { place: { baseUrl: baseURL }, apiKey, models } }];
     };
     const [own, atHand] = await Promise.all([ofServer().catch(() => []), sourcesAtHand()]);
-    const others = atHand.filter(({ source }) => source?.kind === 'editor' || source?.baseURL !== baseURL);
-    return [...own, ...others].flatMap(({ label, source }) => {
-      const place = source?.kind === 'editor' ? { vendor: source.vendor } : { baseUrl: source?.baseURL };
-      const names = modelsOf(source).filter((name) => !known.some((entry) => isSameModel(entry, { name, ...place })));
+    const others = atHand.filter(({ offer: { place } }) => place.vendor !== undefined || place.baseUrl !== baseURL);
+    return [...own, ...others].flatMap(({ label, offer }) => {
+      const isNew = (name: string): boolean => !known.some((entry) => isSameModel(entry, { name, ...offer.place }));
+      const names = offer.models.map(({ model }) => model).filter(isNew);
       const rows = names.map((name) => ({
         label: plainText(name),
         iconPath: new vscode.ThemeIcon('blank'),
-        take: () => this.setUp(source, name),
+        take: () => this.setUp(offer, name),
       }));
       return [{ label, kind: vscode.QuickPickItemKind.Separator }, ...rows];
     });
@@ -101,7 +96,8 @@ export class ModelPicker {
 
   /** The models that have been used, the current one first. */
   private async remember(): Promise<ModelEntry[]> {
-    const [current, earlier] = [mainEntry(), this.state.get<ModelEntry[]>(KEY, [])];
+    const current = mainEntry();
+    const earlier = this.state.get<ModelEntry[]>(KEY, []);
     if (!current) return earlier;
     const known = [current, ...earlier.filter((entry) => !isSameModel(entry, current))].slice(0, MAX_REMEMBERED);
     await this.state.update(KEY, known);
@@ -112,9 +108,4 @@ export class ModelPicker {
 /** One from the environment is left out, since its key is not stored. */
 function mainEntry(): ModelEntry | undefined {
   return userSetting('model.name') ? modelEntry.safeParse(configuredModel()?.entry).data : undefined;
-}
-
-function modelsOf(source: Source | undefined): string[] {
-  if (source?.kind === 'editor') return source.models.map(({ id }) => id);
-  return source?.kind === 'running' ? source.models.map(({ model }) => model) : [];
 }

@@ -1,34 +1,43 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { findServers, isServerUrl, type ServedModel } from '../../model/openai/discovery.js';
 import { plainText } from '../plain-text.js';
-import { configuredModel, listSetting } from './model-settings.js';
+import { configuredModel, listSetting, type ModelEntry } from './model-settings.js';
 import { presetNameOf, PRESETS } from './presets.js';
 
-/** Where a model is to come from, and so what is left to ask. */
-export type Source =
-  | { kind: 'editor'; vendor: string; models: vscode.LanguageModelChat[] }
-  | { kind: 'running'; baseURL: string; models: ServedModel[]; apiKey?: string | undefined }
-  | { kind: 'known'; baseURL: string }
-  | { kind: 'other'; baseURL: string };
+/** A server with its key, or a vendor of the editor's, and the models that it offers. */
+export interface Offer {
+  place: Pick<ModelEntry, 'baseUrl' | 'vendor'>;
+  apiKey?: string | undefined;
+  models: (ServedModel & { label?: string })[];
+}
 
-type Item = vscode.QuickPickItem & { source?: Source };
+/** The next question of the set-up. `error` says why the user is asked again. */
+export type Question =
+  { ask: 'address' | 'key'; baseURL: string; error?: string } | { ask: 'model'; offer: Offer; error?: string };
+
+type Item = vscode.QuickPickItem & { next?: Question };
+type OfferItem = vscode.QuickPickItem & { offer: Offer };
 
 /** Another extension may be slow to name its models, and must not keep the user from the servers. */
 const PATIENCE_MS = 3000;
 
 /** What is at hand comes first: the editor's models, and servers that are running on this machine. */
-export async function pickSource(title: string): Promise<Source | undefined> {
+export async function pickSource(title: string): Promise<Question | undefined> {
   const options = { title, ignoreFocusOut: true, placeHolder: vscode.l10n.t('Where does the model run?') };
-  return (await vscode.window.showQuickPick(allItems(), options))?.source;
+  return (await vscode.window.showQuickPick(allItems(), options))?.next;
 }
 
-export async function sourcesAtHand(): Promise<Item[]> {
-  const late = new Promise<Item[]>((resolve) => setTimeout(resolve, PATIENCE_MS, []));
+export async function sourcesAtHand(): Promise<OfferItem[]> {
+  const late = sleep(PATIENCE_MS, []);
   return (await Promise.all([Promise.race([editorItems(), late]), runningItems()])).flat();
 }
 
 async function allItems(): Promise<Item[]> {
-  const atHand = await sourcesAtHand();
+  const atHand = (await sourcesAtHand()).map(({ offer, ...item }): Item => ({
+    ...item,
+    next: { ask: 'model', offer },
+  }));
   const heading = (label: string): Item => ({ label, kind: vscode.QuickPickItemKind.Separator });
   const current = configuredModel()?.entry.baseUrl;
   const servers = Object.entries(PRESETS);
@@ -39,30 +48,34 @@ async function allItems(): Promise<Item[]> {
     ...servers.map(([label, baseURL]): Item => ({
       label,
       description: plainText(baseURL),
-      source: { kind: baseURL.includes('<') ? 'other' : 'known', baseURL },
+      next: { ask: baseURL.includes('<') ? 'address' : 'key', baseURL },
     })),
     {
       label: vscode.l10n.t('Another OpenAI-compatible server…'),
       alwaysShow: true,
-      source: { kind: 'other', baseURL: '' },
+      next: { ask: 'address', baseURL: '' },
     },
   ];
 }
 
-async function editorItems(): Promise<Item[]> {
+async function editorItems(): Promise<OfferItem[]> {
   const all = await vscode.lm.selectChatModels().then(undefined, (): vscode.LanguageModelChat[] => []);
+  const modelsOf = (vendor: string): Offer['models'] =>
+    all
+      .filter((model) => model.vendor === vendor)
+      .map(({ id, name, maxInputTokens }) => ({ model: id, label: name, contextWindow: maxInputTokens }));
   return [...new Set(all.map(({ vendor }) => vendor))].map((vendor) => ({
     label: vendor === 'copilot' ? 'GitHub Copilot' : plainText(vendor),
     description: vscode.l10n.t('in this editor, with no key'),
-    source: { kind: 'editor', vendor, models: all.filter((model) => model.vendor === vendor) },
+    offer: { place: { vendor }, models: modelsOf(vendor) },
   }));
 }
 
-async function runningItems(): Promise<Item[]> {
+async function runningItems(): Promise<OfferItem[]> {
   const found = await findServers(listSetting('model.localServers').map(String));
   return found.map(({ baseURL, models }) => ({
     label: presetNameOf(baseURL) ?? vscode.l10n.t('Local server'),
     description: vscode.l10n.t('running at {0}', plainText(baseURL)),
-    source: { kind: 'running', baseURL, models },
+    offer: { place: { baseUrl: baseURL }, models },
   }));
 }

@@ -35,13 +35,11 @@ export class Providers extends Disposables {
     const main = configuredModel();
     const listed = (setting: string): ModelProvider[] =>
       listSetting(`model.${setting}`).map((entry) => this.providerAt(`tiller.model.${setting}`, entry));
+    const first = main
+      ? this.providerAt('tiller.model', main.entry, main.apiKey)
+      : unusable('', vscode.l10n.t('No model is set up'));
     this.router.configure(
-      [
-        main
-          ? this.providerAt('tiller.model', main.entry, main.apiKey)
-          : unusable('', vscode.l10n.t('No model is set up')),
-        ...listed('fallbacks'),
-      ],
+      [first, ...listed('fallbacks')],
       STRATEGIES.find((strategy) => strategy === userSetting('model.strategy')),
       positive('run.budgetUsd'),
       { summary: listed('summaries'), rival: listed('rivals') },
@@ -74,10 +72,9 @@ export function providerFor(
 }
 
 function silenceLimits(): StreamTimeouts {
-  const [firstTokenTimeoutMs, idleTimeoutMs] = ['firstToken', 'idle'].map(
-    (limit) => (positive(`model.${limit}TimeoutSeconds`) ?? 0) * 1000 || undefined,
-  );
-  return { firstTokenTimeoutMs, idleTimeoutMs };
+  const msOf = (limit: string): number | undefined =>
+    (positive(`model.${limit}TimeoutSeconds`) ?? 0) * 1000 || undefined;
+  return { firstTokenTimeoutMs: msOf('firstToken'), idleTimeoutMs: msOf('idle') };
 }
 
 function positive(setting: string): number | undefined {

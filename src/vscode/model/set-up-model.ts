@@ -6,22 +6,12 @@ import { ModelError } from '../../model/provider.js';
 import { plainText } from '../plain-text.js';
 import type { Keys } from './keys.js';
 import { saveModel, type ModelEntry, type Slot } from './model-settings.js';
-import { pickSource, type Source } from './pick-source.js';
+import { pickSource, type Offer, type Question } from './pick-source.js';
 import { PRESETS } from './presets.js';
 import { providerFor } from './providers.js';
 
-/** A server with its key, or a vendor of the editor's, and the models that it offers. */
-interface Offer {
-  place: Pick<ModelEntry, 'baseUrl' | 'vendor'>;
-  apiKey?: string | undefined;
-  models: (ServedModel & { label?: string })[];
-}
-
-/** Each step knows what the earlier ones found. A fault sends the user back to the step that can mend it. */
-type Step =
-  | { ask: 'address' | 'key'; baseURL: string; fault?: string }
-  | { ask: 'model'; offer: Offer; fault?: string }
-  | { ask: 'nothing'; entry: ModelEntry; apiKey: string | undefined };
+/** Each step knows what the earlier ones found. An error sends the user back to the question that can fix it. */
+type Step = Question | { ask: 'nothing'; entry: ModelEntry; apiKey: string | undefined };
 
 /** In less, the prompt and one file hardly fit. */
 const SMALL_WINDOW = 8000;
@@ -44,16 +34,14 @@ export class ModelSetUp {
   }
 
   /** What is given is not asked for. */
-  async run(given?: Source, model?: string): Promise<void> {
-    const source = given ?? (await pickSource(this.box.title));
-    let step = source && firstStep(source);
-    const served = step?.ask === 'model' && step.offer.models.find((candidate) => candidate.model === model);
-    if (step?.ask === 'model' && served)
-      step = await this.tryModel(step.offer, entryFor(served.model, step.offer, served));
+  async run(offer?: Offer, model?: string): Promise<void> {
+    let step: Step | undefined = offer ? { ask: 'model', offer } : await pickSource(this.box.title);
+    const served = offer?.models.find((candidate) => candidate.model === model);
+    if (offer && served) step = await this.tryModel(offer, entryFor(served.model, offer, served));
     while (step && step.ask !== 'nothing') {
-      if (step.ask === 'model') step = await this.askModel(step.offer, step.fault);
-      else if (step.ask === 'address') step = await this.askAddress(step.baseURL, step.fault);
-      else step = await this.askKey(step.baseURL, step.fault);
+      if (step.ask === 'model') step = await this.askModel(step.offer, step.error);
+      else if (step.ask === 'address') step = await this.askAddress(step.baseURL, step.error);
+      else step = await this.askKey(step.baseURL, step.error);
     }
     if (!step) return;
     const { entry, apiKey } = step;
@@ -62,13 +50,13 @@ export class ModelSetUp {
     announce(entry, this.slot);
   }
 
-  private async askAddress(baseURL: string, fault: string | undefined): Promise<Step | undefined> {
+  private async askAddress(baseURL: string, problem: string | undefined): Promise<Step | undefined> {
     const typed = await vscode.window.showInputBox({
       ...this.box,
       value: baseURL,
       valueSelection: baseURL.includes('<') ? [baseURL.indexOf('<'), baseURL.indexOf('>') + 1] : undefined,
       placeHolder: vscode.l10n.t('Base URL, such as {0}', PRESETS.Ollama),
-      prompt: fault ?? vscode.l10n.t("The server's base URL: the part before /chat/completions."),
+      prompt: problem ?? vscode.l10n.t("The server's base URL: the part before /chat/completions."),
       validateInput: (text) =>
         isServerUrl(text.trim())
           ? undefined
@@ -79,21 +67,21 @@ export class ModelSetUp {
       : undefined;
   }
 
-  private async askKey(baseURL: string, fault: string | undefined): Promise<Step | undefined> {
+  private async askKey(baseURL: string, problem: string | undefined): Promise<Step | undefined> {
     const typed = await vscode.window.showInputBox({
       ...this.box,
       password: true,
       value: await this.keys.get(baseURL),
       placeHolder: vscode.l10n.t('API key, or nothing if the server needs none'),
       prompt:
-        fault ?? vscode.l10n.t("It is kept in the editor's secret storage and sent only to {0}.", plainText(baseURL)),
+        problem ?? vscode.l10n.t("It is kept in the editor's secret storage and sent only to {0}.", plainText(baseURL)),
       validateInput: (text) =>
         /^[!-~]*$/.test(text.trim()) ? undefined : vscode.l10n.t('A key has no spaces and only ASCII characters.'),
     });
     return typed === undefined ? undefined : tryServer(baseURL, typed.trim() || undefined);
   }
 
-  private async askModel(offer: Offer, fault: string | undefined): Promise<Step | undefined> {
+  private async askModel(offer: Offer, problem: string | undefined): Promise<Step | undefined> {
     const items = offer.models.map((served) => ({ label: plainText(served.label ?? served.model), served }));
     const another = offer.place.vendor ? [] : [{ label: vscode.l10n.t('Another model…'), alwaysShow: true }];
     const placeHolder = vscode.l10n.t('Which model? It must be able to call tools.');
@@ -109,7 +97,11 @@ export class ModelSetUp {
     const name =
       served?.model ??
       (
-        await vscode.window.showInputBox({ ...this.box, placeHolder: vscode.l10n.t("The model's name"), prompt: fault })
+        await vscode.window.showInputBox({
+          ...this.box,
+          placeHolder: vscode.l10n.t("The model's name"),
+          prompt: problem,
+        })
       )?.trim();
     return name ? this.tryModel(offer, entryFor(name, offer, served)) : undefined;
   }
@@ -117,7 +109,7 @@ export class ModelSetUp {
   private async tryModel(offer: Offer, entry: ModelEntry): Promise<Step | undefined> {
     const { apiKey } = offer;
     const { name, baseUrl } = entry;
-    let fault: string | undefined;
+    let problem: string | undefined;
     const cancelled = new AbortController();
     try {
       const title = vscode.l10n.t('Asking {0} for a tool call…', plainText(name));
@@ -125,19 +117,20 @@ export class ModelSetUp {
         callsTools(providerFor(entry, apiKey), cancelled.signal),
       );
       if (!hasCalled && this.slot !== 'summary')
-        fault = vscode.l10n.t('It answered, but made no tool call. Tiller cannot work without them.');
+        problem = vscode.l10n.t('It answered, but made no tool call. Tiller cannot work without them.');
     } catch (error) {
       if (cancelled.signal.aborted) return undefined;
-      fault = messageOf(error);
+      problem = messageOf(error);
       if (baseUrl && error instanceof ModelError && error.fault === 'key')
-        return { ask: 'key', baseURL: baseUrl, fault: plainText(fault) };
+        return { ask: 'key', baseURL: baseUrl, error: plainText(problem) };
     }
 
-    if (fault !== undefined) {
-      const [another, anyway] = [vscode.l10n.t('Choose Another'), vscode.l10n.t('Save Anyway')];
+    if (problem !== undefined) {
+      const another = vscode.l10n.t('Choose Another');
+      const anyway = vscode.l10n.t('Save Anyway');
       const choice = await vscode.window.showWarningMessage(
         vscode.l10n.t('{0} did not pass the test.', name),
-        { modal: true, detail: fault },
+        { modal: true, detail: problem },
         another,
         anyway,
       );
@@ -153,21 +146,6 @@ function entryFor(name: string, { place }: Offer, served: ServedModel | undefine
   return { name, ...place, ...(served?.contextWindow && { contextWindow: served.contextWindow }) };
 }
 
-function firstStep(source: Source): Step | undefined {
-  if (source.kind === 'running')
-    return {
-      ask: 'model',
-      offer: { place: { baseUrl: source.baseURL }, models: source.models, apiKey: source.apiKey },
-    };
-  if (source.kind !== 'editor') return { ask: source.kind === 'known' ? 'key' : 'address', baseURL: source.baseURL };
-  const models = source.models.map(({ id, name, maxInputTokens }) => ({
-    model: id,
-    label: name,
-    contextWindow: maxInputTokens,
-  }));
-  return { ask: 'model', offer: { place: { vendor: source.vendor }, models } };
-}
-
 async function tryServer(baseURL: string, apiKey: string | undefined): Promise<Step> {
   const offer = { place: { baseUrl: baseURL }, apiKey, models: [] };
   try {
@@ -175,14 +153,15 @@ async function tryServer(baseURL: string, apiKey: string | undefined): Promise<S
     const models = await withProgress(title, undefined, () => listModels(baseURL, apiKey));
     // Azure lists all that could be deployed, and takes only what has been.
     if (!new URL(baseURL).hostname.endsWith('.azure.com')) return { ask: 'model', offer: { ...offer, models } };
-    return { ask: 'model', offer, fault: vscode.l10n.t('On Azure, this is the name of your deployment.') };
+    return { ask: 'model', offer, error: vscode.l10n.t('On Azure, this is the name of your deployment.') };
   } catch (error) {
-    const fault = plainText(messageOf(error));
-    if (error instanceof ModelError && error.fault === 'unreachable') return { ask: 'address', baseURL, fault };
+    const problem = plainText(messageOf(error));
+    if (error instanceof ModelError && error.fault === 'unreachable')
+      return { ask: 'address', baseURL, error: problem };
     // A key may be good for chat and still not be allowed to list models.
     if (error instanceof ModelError && error.fault === 'key' && error.response.status !== 403)
-      return { ask: 'key', baseURL, fault };
-    return { ask: 'model', offer, fault: vscode.l10n.t('{0} does not list its models.', plainText(baseURL)) };
+      return { ask: 'key', baseURL, error: problem };
+    return { ask: 'model', offer, error: vscode.l10n.t('{0} does not list its models.', plainText(baseURL)) };
   }
 }
 

@@ -52,12 +52,8 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
     const [base = [], draft = []] = (await textsOf(chat, file)).map((text) => splitLines(text));
     return file.hunks.map((hunk) => {
       const lines = [...draft.slice(hunk.draft.start, hunk.draft.end), ...base.slice(hunk.base.start, hunk.base.end)];
-      const excerpt =
-        lines
-          .find((line) => line.trim())
-          ?.trim()
-          .slice(0, MAX_EXCERPT_CHARACTERS)
-          .toWellFormed() ?? '';
+      const firstLine = lines.find((line) => line.trim()) ?? '';
+      const excerpt = firstLine.trim().slice(0, MAX_EXCERPT_CHARACTERS).toWellFormed();
       return { ...parent, hunk: { of: hunk, excerpt } };
     });
   }
@@ -168,11 +164,8 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
     const result = verdict && (verdict.stale ? vscode.l10n.t('Stale') : verdict.summary);
     this.view.description = [result, chat?.title].filter(Boolean).join(' · ');
     this.view.badge = hunks > 0 ? { value: hunks, tooltip: hunksToReview(hunks) } : undefined;
-    void vscode.commands.executeCommand(
-      'setContext',
-      'tiller.hasChanges',
-      hunks > 0 || Boolean(chat?.leftovers.written.size),
-    );
+    const hasChanges = hunks > 0 || Boolean(chat?.leftovers.written.size);
+    void vscode.commands.executeCommand('setContext', 'tiller.hasChanges', hasChanges);
     this.changed.fire(undefined);
   }
 }

@@ -24,7 +24,8 @@ export async function commitAccepted(chats: Chats): Promise<void> {
   if (!repository) throw new Refusal(vscode.l10n.t('Source Control has no git repository open for this folder.'));
 
   const { inputBox } = repository;
-  const [replace, add] = [vscode.l10n.t('Replace'), vscode.l10n.t('Add Below')];
+  const replace = vscode.l10n.t('Replace');
+  const add = vscode.l10n.t('Add Below');
   const question = vscode.l10n.t('Source Control has a commit message already.');
   const earlier = inputBox.value;
   const choice = earlier.trim() ? await vscode.window.showWarningMessage(question, { modal: true }, add, replace) : add;

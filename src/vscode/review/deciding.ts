@@ -83,7 +83,8 @@ async function confirmFlags(flags: Finding[]): Promise<boolean> {
   if (flags.length === 0) return true;
   const lines = new Set(flags.map(({ path = '', message }) => `${path}: ${message}`));
   const detail = [...lines].slice(0, MAX_FLAGS_NAMED).join('\n');
-  const [look, write] = [vscode.l10n.t('Show Me'), vscode.l10n.t('Write Them Anyway')];
+  const look = vscode.l10n.t('Show Me');
+  const write = vscode.l10n.t('Write Them Anyway');
   const question = vscode.l10n.t('Some of these hunks are flagged.');
   const choice = await vscode.window.showWarningMessage(question, { modal: true, detail }, look, write);
   if (choice === look) await vscode.commands.executeCommand('tiller.showHunk', flags[0]?.hunks?.[0]);

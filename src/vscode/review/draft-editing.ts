@@ -1,11 +1,9 @@
 import * as vscode from 'vscode';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
-import { report } from '../report.js';
 import { isSameEntry } from './entries.js';
 import { placeOf, SCHEMES, type ReviewPlace } from './review-uris.js';
-
-export const PAUSE_MS = 300;
+import { TypingPauses } from './typing-pauses.js';
 
 /** Takes what the user types on the draft's side of a diff into the draft. They never have to save it. */
 export class DraftEditing extends Disposables {
@@ -16,7 +14,7 @@ export class DraftEditing extends Disposables {
   /** Documents that were typed in during their save. The editor calls those clean, though they are not. */
   private readonly overtaken = new WeakSet<vscode.TextDocument>();
   private emptied: vscode.TextDocument | undefined;
-  private readonly timers = new Map<vscode.TextDocument, NodeJS.Timeout>();
+  private readonly pauses = this.own(new TypingPauses<vscode.TextDocument>());
 
   constructor(private readonly chats: Chats) {
     super();
@@ -42,7 +40,6 @@ export class DraftEditing extends Disposables {
         }),
       );
     }
-    this.own({ dispose: () => this.timers.forEach(clearTimeout) });
   }
 
   /** Whether the user has typed away this file's last hunk and is still there. They may be halfway through an edit. */
@@ -70,7 +67,8 @@ export class DraftEditing extends Disposables {
 
   /** Stages the user's edit of a document, if there is one. */
   private async stage(document: vscode.TextDocument): Promise<void> {
-    const [from, to] = [this.agreed.get(document), document.getText()];
+    const from = this.agreed.get(document);
+    const to = document.getText();
     const place = placeOf(document.uri);
     if (from === undefined || from === to || !place) return;
     this.agreed.set(document, to);
@@ -86,17 +84,11 @@ export class DraftEditing extends Disposables {
   }
 
   private afterPause(document: vscode.TextDocument): void {
-    if (!this.agreed.has(document)) return;
-    clearTimeout(this.timers.get(document));
-    this.timers.set(
-      document,
-      setTimeout(() => void this.settle(document).catch(report), PAUSE_MS),
-    );
+    if (this.agreed.has(document)) this.pauses.after(document, () => this.settle(document));
   }
 
   /** A document that is unsaved does not follow the draft. The one way to save with no formatter needs it in front. */
   private async settle(document: vscode.TextDocument): Promise<void> {
-    this.timers.delete(document);
     if (!this.isUnsaved(document)) this.agreed.set(document, document.getText());
     else if (!isInFront(document)) await this.stage(document);
     else await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting');

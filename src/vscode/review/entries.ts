@@ -60,7 +60,8 @@ function entryOf(layer: ChangeLayer, file: ChangedFile, deleted: ChangedFile | u
   const { path, kind } = file;
   const { addedLines: added, removedLines: removed } = file.rename ?? file;
   const hunks = file.hunks.map(({ id, ...hunk }) => ({ ...hunk, ids: [id] }));
-  const [addition, deletion] = [hunks[0], deleted?.hunks[0]];
+  const addition = hunks[0];
+  const deletion = deleted?.hunks[0];
   if (!deleted || !addition || !deletion) return { layer, path, kind, added, removed, hunks };
 
   const move = {

@@ -20,7 +20,8 @@ export class FileBadges extends Disposables implements vscode.FileDecorationProv
   }
 
   private refresh(): void {
-    const [earlier, chat] = [this.badges, this.chats.current];
+    const earlier = this.badges;
+    const chat = this.chats.current;
     const color = new vscode.ThemeColor('tiller.pendingForeground');
     this.badges = new Map(
       chat?.files.list.map(({ path, from, hunks }) => [

@@ -40,20 +40,14 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
     if (!shown) return [];
     const { chat, file, hunks } = shown;
     const { layer, path } = file;
+    const { runId } = chat.session;
     const remarkOn = remarksFor(file);
 
     return hunks.flatMap((hunk) => {
       const { range } = document.lineAt(Math.min(hunk.lines.start, document.lineCount - 1));
       const flags = chat.verdicts.warningsOn(hunk.ids);
       const commands = choicesFor(layer, hunk.conflict, flags.length > 0).map(([choice, title]): vscode.Command => {
-        const click: LensClick = {
-          runId: chat.session.runId,
-          layer,
-          path,
-          choice,
-          ids: hunk.ids,
-          line: hunk.base.start + 1,
-        };
+        const click: LensClick = { runId, layer, path, choice, ids: hunk.ids, line: hunk.base.start + 1 };
         return { title, command: 'tiller.decideHunk', arguments: [click] };
       });
       const flag = flags[0] && withIcon('warning', plainText(flags[0].message));

@@ -5,7 +5,8 @@ import type { LineRange } from '../../protocol/events/changes.js';
 type Ranges = Record<'base' | 'draft', LineRange>;
 
 export function inlineText(base: string, draft: string, hunks: Ranges[]): string {
-  const [old, lines] = [splitLines(base), splitLines(draft)];
+  const old = splitLines(base);
+  const lines = splitLines(draft);
   const removedBy = ({ base: { start, end } }: Ranges): string =>
     old
       .slice(start, end)

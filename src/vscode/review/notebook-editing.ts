@@ -2,10 +2,9 @@ import * as vscode from 'vscode';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
 import { withEditorLineEnds } from '../editor/editor-text.js';
-import { report } from '../report.js';
-import { PAUSE_MS } from './draft-editing.js';
 import { hasCellsOf, withNotebookEdits } from './notebook-text.js';
 import { placeOf, type ReviewPlace } from './review-uris.js';
+import { TypingPauses } from './typing-pauses.js';
 
 /**
  * Takes what the user edits or reverts in a notebook's diff into the draft, so they never have to save it, and tells
@@ -22,14 +21,13 @@ export class NotebookEditing extends Disposables {
   /** Those whose loading of a new text has not been announced yet. */
   private readonly renewed = new WeakSet<vscode.NotebookDocument>();
   private readonly lagging = new WeakSet<vscode.NotebookDocument>();
-  private readonly timers = new Map<vscode.NotebookDocument, NodeJS.Timeout>();
+  private readonly pauses = this.own(new TypingPauses<vscode.NotebookDocument>());
 
   constructor(private readonly chats: Chats) {
     super();
     const { workspace } = vscode;
     this.own(workspace.onDidOpenNotebookDocument((notebook) => this.follow(notebook)));
     this.own(workspace.onDidChangeNotebookDocument(({ notebook }) => this.follow(notebook)));
-    this.own({ dispose: () => this.timers.forEach(clearTimeout) });
   }
 
   noteRead(uri: vscode.Uri, bytes: Uint8Array): void {
@@ -66,18 +64,13 @@ export class NotebookEditing extends Disposables {
       this.loaded.set(notebook, served);
       this.served.delete(notebook.uri.toString());
     }
-    clearTimeout(this.timers.get(notebook));
-    this.timers.set(
-      notebook,
-      setTimeout(() => void this.settle(notebook, place).catch(report), PAUSE_MS),
-    );
+    this.pauses.after(notebook, () => this.settle(notebook, place));
   }
 
   private async settle(notebook: vscode.NotebookDocument, place: ReviewPlace): Promise<void> {
-    this.timers.delete(notebook);
     if (notebook.isClosed) return;
     if (notebook.isDirty) await saveUnformatted(notebook);
-    if (!this.timers.has(notebook) && this.renewed.delete(notebook)) this.reloaded.fire(place);
+    if (!this.pauses.isWaitingFor(notebook) && this.renewed.delete(notebook)) this.reloaded.fire(place);
   }
 }
 

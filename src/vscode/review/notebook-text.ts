@@ -30,8 +30,10 @@ export function hasCellsOf(text: string, cells: Pick<vscode.NotebookCell, 'docum
  * text, and one that they reverted gets that of the `base`.
  */
 export function withNotebookEdits({ loaded, saved, base }: Record<'loaded' | 'saved' | 'base', string>): string {
-  const [cells, metadata] = [nodeAt(loaded, 'cells'), nodeAt(loaded, 'metadata')];
-  const [first, last] = [cells?.children?.[0], cells?.children?.at(-1)];
+  const cells = nodeAt(loaded, 'cells');
+  const metadata = nodeAt(loaded, 'metadata');
+  const first = cells?.children?.[0];
+  const last = cells?.children?.at(-1);
   if (!first || !last) return saved;
 
   const cellsOf = (text: string): Part[] => (nodeAt(text, 'cells')?.children ?? []).map((node) => partOf(text, node));
@@ -84,12 +86,10 @@ function meaningOf(value: unknown): unknown {
   if (Array.isArray(value))
     return value.every((item) => typeof item === 'string') ? value.join('') : value.map(meaningOf);
   if (typeof value !== 'object' || value === null) return value;
-  const fields = Object.entries(value)
-    .map(([key, field]): [string, unknown] => [key, meaningOf(field)])
-    .map(([key, field]): [string, unknown] => [
-      key,
-      key.startsWith('image/') && typeof field === 'string' ? field.replace(/\s/g, '') : field,
-    ])
-    .filter(([, field]) => (field ?? '') !== '');
+  const fields = Object.entries(value).flatMap(([key, given]): [string, unknown][] => {
+    const meaning = meaningOf(given);
+    const field = key.startsWith('image/') && typeof meaning === 'string' ? meaning.replace(/\s/g, '') : meaning;
+    return (field ?? '') === '' ? [] : [[key, field]];
+  });
   return fields.length > 0 ? Object.fromEntries(fields) : null;
 }

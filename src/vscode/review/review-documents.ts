@@ -66,16 +66,12 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
     const file = place && (await chat?.files.open(place));
     if (!place || !chat || !file) return undefined;
 
-    const text = await vscode.workspace.decode(presented(await sideOf(chat, file, place)), {
-      encoding: document.encoding,
-    });
+    const bytes = presented(await sideOf(chat, file, place));
+    const text = await vscode.workspace.decode(bytes, { encoding: document.encoding });
     if (withEditorLineEnds(text) !== withEditorLineEnds(document.getText())) return undefined;
     const linesOf = toEditorLines(text);
-    return {
-      chat,
-      file,
-      hunks: withInlineRanges(file.hunks).map((hunk) => ({ ...hunk, lines: linesOf(hunk[place.side]) })),
-    };
+    const hunks = withInlineRanges(file.hunks).map((hunk) => ({ ...hunk, lines: linesOf(hunk[place.side]) }));
+    return { chat, file, hunks };
   }
 
   /** The same, but gives a document that has just changed a moment to catch up. */
@@ -96,14 +92,9 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
     const mtime = known?.hash === hash ? known.mtime : Math.max(Date.now(), (known?.mtime ?? 0) + 1);
     this.stamps.set(uri.toString(), { hash, mtime });
     const isLocked = version ? !isShownAsText(version) : this.chats.current?.files.find(placeOf(uri)) !== undefined;
+    const permissions = isLocked ? vscode.FilePermission.Readonly : undefined;
     // The editor refuses to save over a file whose size has changed. Here edits are merged, so the size never does.
-    return {
-      type: vscode.FileType.File,
-      ctime: 0,
-      mtime,
-      size: 1,
-      permissions: isLocked ? vscode.FilePermission.Readonly : undefined,
-    };
+    return { type: vscode.FileType.File, ctime: 0, mtime, size: 1, permissions };
   }
 
   /** A file with nothing pending is empty on both sides, until its diff closes. */
@@ -155,14 +146,11 @@ export function isShownAsText(version: FileVersion | undefined): boolean {
 function presented(version: FileVersion | undefined): Uint8Array {
   if (!version || isShownAsText(version)) return version?.bytes ?? new Uint8Array();
   const { type, bytes } = version;
+  const hash = (): string => sha256(bytes).slice(0, 12);
   const line =
     type === 'link'
       ? vscode.l10n.t('A link to {0}', bytes.toString())
-      : vscode.l10n.t(
-          'A binary or very large file of {0} bytes (SHA-256 {1})',
-          bytes.length,
-          sha256(bytes).slice(0, 12),
-        );
+      : vscode.l10n.t('A binary or very large file of {0} bytes (SHA-256 {1})', bytes.length, hash());
   // The byte order mark outranks whichever encoding is configured.
   return Buffer.from(`\ufeff${line}\n`);
 }

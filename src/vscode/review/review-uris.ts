@@ -15,12 +15,8 @@ export const SCHEMES = { base: 'tiller-base', draft: 'tiller-draft', trial: 'til
 
 export function reviewUri({ side, layer, runId, path }: ReviewPlace): vscode.Uri {
   const query = side === 'base' && layer === 'trial' ? layer : '';
-  return vscode.Uri.from({
-    scheme: SCHEMES[side === 'draft' ? layer : side],
-    authority: runId,
-    path: `/${path}`,
-    query,
-  });
+  const scheme = SCHEMES[side === 'draft' ? layer : side];
+  return vscode.Uri.from({ scheme, authority: runId, path: `/${path}`, query });
 }
 
 export function placeOf(uri: vscode.Uri | undefined): ReviewPlace | undefined {

@@ -202,24 +202,12 @@ export class Review extends Disposables {
   private async rejectAndSay(chat: Chat, click: Omit<LensClick, 'runId'>): Promise<void> {
     const { path, line, ids } = click;
     if (!ensureNotBlocked()) return;
-    let message = vscode.l10n.t(
-      'I have edited {0} near line {1}. Redo your change there on top of my edit.',
-      path,
-      line,
-    );
-    let comment: string | undefined;
-    if (click.choice === 'comment') {
-      const title = vscode.l10n.t('Reject the hunk at {0}:{1}', plainText(path), line);
-      comment = (
-        await vscode.window.showInputBox({
-          title,
-          placeHolder: vscode.l10n.t('What should Tiller do instead?'),
-          ignoreFocusOut: true,
-        })
-      )?.trim();
-      if (!comment) return;
-      message = vscode.l10n.t('I rejected your change at {0}:{1}. {2}', path, line, comment);
-    }
+    const asksForComment = click.choice === 'comment';
+    const comment = asksForComment ? await askForComment(path, line) : undefined;
+    if (asksForComment && !comment) return;
+    const message = comment
+      ? vscode.l10n.t('I rejected your change at {0}:{1}. {2}', path, line, comment)
+      : vscode.l10n.t('I have edited {0} near line {1}. Redo your change there on top of my edit.', path, line);
     await this.decideInFile(chat, click, 'reject', ids, { comment }).catch((error: unknown) => {
       this.input.giveBack(message, chat.session.runId);
       throw error;
@@ -250,6 +238,12 @@ export class Review extends Disposables {
     const shown = await this.documents.shownIn(editor.document);
     return shown && { editor, shown };
   }
+}
+
+async function askForComment(path: string, line: number): Promise<string | undefined> {
+  const title = vscode.l10n.t('Reject the hunk at {0}:{1}', plainText(path), line);
+  const placeHolder = vscode.l10n.t('What should Tiller do instead?');
+  return (await vscode.window.showInputBox({ title, placeHolder, ignoreFocusOut: true }))?.trim();
 }
 
 function moveTo(editor: vscode.TextEditor, hunk: Pick<ShownHunk, 'lines'>): void {

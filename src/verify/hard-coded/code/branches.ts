@@ -1,6 +1,6 @@
 // Finds the branches that map exact values to a result: `if`, `? :`, `switch` and `match`.
 import { choicesOf, choicesOfPattern, combine, type Choice } from './conditions.js';
-import { statementsOf } from './functions.js';
+import { bodyAfterArrow, statementsOf } from './functions.js';
 import { expressionBefore, expressionFrom, indentedBlock, is, split, walk } from './syntax.js';
 import type { Token } from './tokens.js';
 import { literalValues, TRUE, type Value } from './values.js';
@@ -90,9 +90,7 @@ function caseAt(tokens: Token[], index: number, subject: Token[]): Branch | unde
   const head = tokens[index];
   if (is(head, '=>')) {
     const pattern = expressionBefore(tokens, index, ',', '{', '=');
-    const next = tokens[index + 1];
-    const body = next && is(next, '{') ? next.inner : expressionFrom(tokens, index + 1, ',');
-    return { choices: choicesOfPattern(pattern, subject), body };
+    return { choices: choicesOfPattern(pattern, subject), body: bodyAfterArrow(tokens, index) };
   }
   if (!head || !is(head, 'case', 'when')) return undefined;
   const patternAt = (at: number): Token[] => expressionFrom(tokens, at + 1, ':', '->', 'then');

@@ -33,7 +33,9 @@ function calculated(tokens: Token[]): Token[] {
   for (const operators of OPERATORS) {
     const done: Token[] = [];
     list.forEach((right, index) => {
-      const [before, left, operator] = [done.at(-3), done.at(-2), done.at(-1)];
+      const before = done.at(-3);
+      const left = done.at(-2);
+      const operator = done.at(-1);
       const apply = operator?.kind === 'symbol' ? operators[operator.text] : undefined;
       // In `a - 2 + 3` and `2 + 3 * a`, the two numbers do not belong together.
       const isApart = is(before, '-', '*', '/', '%') || (!operators['*'] && is(list[index + 1], '*', '/', '%'));

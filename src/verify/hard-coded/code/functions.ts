@@ -125,7 +125,7 @@ function declared(tokens: Token[], index: number, path: string): Parts | undefin
   return block && { name, parameters, body: block.inner };
 }
 
-function bodyAfterArrow(tokens: Token[], arrow: number): Token[] {
+export function bodyAfterArrow(tokens: Token[], arrow: number): Token[] {
   const next = tokens[arrow + 1];
   return next && is(next, '{') ? next.inner : expressionFrom(tokens, arrow + 1, ',');
 }
