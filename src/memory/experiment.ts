@@ -1,31 +1,31 @@
-// An A/B test: what the replays with and without a variant come to.
+// The result of an A/B test, from the replays with and without a variant.
 
 import type { Arm, Estimate, Experiment, Replay, Variant } from '../protocol/events/learning.js';
 import { differenceOfMeans, differenceOfShares, meanOf, shareOf } from './statistics.js';
 
-/** For each side. With fewer, no outcome is claimed. */
-export const MIN_RUNS = 5;
+/** The minimum for each side. With fewer runs, no outcome is claimed. */
+const MIN_RUNS = 5;
 
 export function concluded(variant: Variant, sides: Record<'with' | 'without', (Replay | undefined)[]>): Experiment {
   const counted = (side: 'with' | 'without'): Replay[] => sides[side].filter((replay) => replay !== undefined);
   const present = counted('with');
   const absent = counted('without');
   const uncounted = sides.with.length + sides.without.length - present.length - absent.length;
-  const figures = { variant, with: armOf(present), without: armOf(absent), uncounted };
-  if (Math.min(present.length, absent.length) < MIN_RUNS) return { ...figures, outcome: 'too-few' };
+  const summary = { variant, with: armOf(present), without: armOf(absent), uncounted };
+  if (Math.min(present.length, absent.length) < MIN_RUNS) return { ...summary, outcome: 'too-few' };
 
-  const passes = differenceOfShares(figures.with.passRate, figures.without.passRate);
+  const passes = differenceOfShares(summary.with.passRate, summary.without.passRate);
   if (signOf(passes) !== 0)
-    return { ...figures, outcome: passes.value > 0 ? 'helpful' : 'harmful', measure: 'pass-rate' };
+    return { ...summary, outcome: passes.value > 0 ? 'helpful' : 'harmful', measure: 'pass-rate' };
 
-  // To give up sooner is no gain, and neither are fewer attempts that come with fewer passes.
+  // Attempts count only for passing runs, and only if the pass rate agrees, since giving up sooner is no gain.
   const before = attemptsToPass(absent);
   const after = attemptsToPass(present);
-  if (Math.min(before.length, after.length) < MIN_RUNS) return { ...figures, outcome: 'inconclusive' };
+  if (Math.min(before.length, after.length) < MIN_RUNS) return { ...summary, outcome: 'inconclusive' };
   const saved = differenceOfMeans(before, after);
   if (signOf(saved) !== 0 && signOf(saved) * passes.value >= 0)
-    return { ...figures, outcome: saved.value > 0 ? 'helpful' : 'harmful', measure: 'attempts' };
-  return { ...figures, outcome: 'inconclusive' };
+    return { ...summary, outcome: saved.value > 0 ? 'helpful' : 'harmful', measure: 'attempts' };
+  return { ...summary, outcome: 'inconclusive' };
 }
 
 function attemptsToPass(replays: Replay[]): number[] {

@@ -1,11 +1,11 @@
-// What one session's log adds to the insights. Each fact has an id that a fork shares, so that it counts once.
+// What one session's log adds to the insights. Each record has an id that a fork shares, so that it counts once.
 
 import * as z from 'zod';
 import { ATTEMPT_RESULTS, canWin, resultOfAttempt } from '../protocol/events/attempts.js';
 import type { LoggedEvent } from '../protocol/events/events.js';
 import type { Experiment } from '../protocol/events/learning.js';
 
-const fact = { id: z.string(), at: z.string() };
+const record = { id: z.string(), at: z.string() };
 
 const attemptSchema = z.object({
   id: z.string(),
@@ -18,11 +18,11 @@ const attemptSchema = z.object({
   costUsd: z.number().optional(),
 });
 
-export const factsSchema = z.object({
+export const statsSchema = z.object({
   /** A model's requests in one run. */
   usage: z.array(
     z.object({
-      ...fact,
+      ...record,
       model: z.string(),
       requests: z.number(),
       costUsd: z.number(),
@@ -31,28 +31,28 @@ export const factsSchema = z.object({
     }),
   ),
   /** The user's decision on some hunks of one file. */
-  decisions: z.array(z.object({ ...fact, model: z.string(), isAccepted: z.boolean(), hunks: z.number() })),
+  decisions: z.array(z.object({ ...record, model: z.string(), isAccepted: z.boolean(), hunks: z.number() })),
   comparisons: z.array(
     z.object({
-      ...fact,
+      ...record,
       task: z.string(),
       /** The best first. */
       attempts: z.array(attemptSchema),
-      /** These two are ids of attempts. */
+      /** `winner` and `usersChoice` are ids of attempts. */
       winner: z.string().optional(),
       usersChoice: z.string().optional(),
       suggestion: z.object({ text: z.string(), status: z.enum(['open', 'applied', 'dismissed']) }).optional(),
     }),
   ),
   lessons: z.array(
-    z.object({ ...fact, problem: z.string(), text: z.string(), answer: z.enum(['kept', 'dismissed']).optional() }),
+    z.object({ ...record, problem: z.string(), text: z.string(), answer: z.enum(['kept', 'dismissed']).optional() }),
   ),
-  experiments: z.array(z.object({ ...fact, experiment: z.custom<Experiment>((value) => typeof value === 'object') })),
+  experiments: z.array(z.object({ ...record, experiment: z.custom<Experiment>((value) => typeof value === 'object') })),
 });
-export type Facts = z.infer<typeof factsSchema>;
+export type SessionStats = z.infer<typeof statsSchema>;
 
-/** Of what has happened after the time `since`. */
-export function factsIn(all: LoggedEvent[], since: string): Facts {
+/** Counts only what happened after the time `since`. */
+export function statsIn(all: LoggedEvent[], since: string): SessionStats {
   const events = all.filter(({ at }) => at > since);
   return {
     usage: usageIn(events),
@@ -69,8 +69,8 @@ export function experimentIn({ variant, outcome, measure, uncounted, ...arms }: 
   return { variant, outcome, measure, uncounted, with: arms.with, without: arms.without };
 }
 
-function usageIn(events: LoggedEvent[]): Facts['usage'] {
-  const sums = new Map<string, Facts['usage'][number]>();
+function usageIn(events: LoggedEvent[]): SessionStats['usage'] {
+  const sums = new Map<string, SessionStats['usage'][number]>();
   let run = 0;
   for (const event of events) {
     if (event.type === 'run-start' || event.type === 'session') run++;
@@ -87,9 +87,9 @@ function usageIn(events: LoggedEvent[]): Facts['usage'] {
 }
 
 /** A file's hunks are credited to the model that changed it last. A decision that was undone does not count. */
-function decisionsIn(events: LoggedEvent[]): Facts['decisions'] {
+function decisionsIn(events: LoggedEvent[]): SessionStats['decisions'] {
   const authors = new Map<string, string>();
-  const decisions = new Map<string, Facts['decisions'][number]>();
+  const decisions = new Map<string, SessionStats['decisions'][number]>();
   const monitors = new Map<string, string | undefined>();
   let writer: string | undefined;
   let decided: string | undefined;
@@ -121,7 +121,7 @@ function decisionsIn(events: LoggedEvent[]): Facts['decisions'] {
   return [...decisions.values()];
 }
 
-function comparisonsIn(events: LoggedEvent[]): Facts['comparisons'] {
+function comparisonsIn(events: LoggedEvent[]): SessionStats['comparisons'] {
   const choices = events.filter((event) => event.type === 'taken');
   const answers = events.filter((event) => event.type === 'suggestion');
   return events
@@ -148,7 +148,7 @@ function comparisonsIn(events: LoggedEvent[]): Facts['comparisons'] {
     });
 }
 
-function lessonsIn(events: LoggedEvent[]): Facts['lessons'] {
+function lessonsIn(events: LoggedEvent[]): SessionStats['lessons'] {
   const answers = new Map(events.flatMap((event) => (event.type === 'lesson' ? [[event.id, event] as const] : [])));
   return events
     .filter((event) => event.type === 'lessons-proposed')

@@ -1,4 +1,4 @@
-// What a workspace's sessions come to. It is folded from their logs, and never leaves the machine.
+// Statistics on a workspace's sessions. They are folded from the logs, and never leave the machine.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -8,16 +8,16 @@ import type { ModelInsight } from '../protocol/page/learning.js';
 import { cachedFold } from '../store/cached-fold.js';
 import type { Home } from '../store/home.js';
 import { groupBy } from '../verify/group-by.js';
-import { factsIn, factsSchema, type Facts } from './facts.js';
+import { statsIn, statsSchema, type SessionStats } from './facts.js';
 import { Ratings, type HunkView } from './ratings.js';
 
 export interface LessonInsight {
   kind: 'lesson' | 'instructions';
   text: string;
   problem?: string | undefined;
-  /** 'flagged' is kept, though it did harm. 'tested' is what was never proposed and is not kept. */
+  /** 'flagged': kept, though a test found it harmful. 'tested': has an experiment, but is not proposed or kept. */
   status: 'proposed' | 'kept' | 'flagged' | 'dismissed' | 'removed' | 'tested';
-  /** The latest. */
+  /** The latest experiment. */
   experiment?: Experiment | undefined;
 }
 
@@ -31,11 +31,11 @@ export interface FileFocus {
 /** Lists of events have the latest first. */
 export interface Insights {
   models: ModelInsight[];
-  comparisons: Facts['comparisons'];
+  comparisons: SessionStats['comparisons'];
   lessons: LessonInsight[];
   /** The lessons that a test with enough runs found of no help, and how many of them are not in use. */
   ineffective: { found: number; stopped: number };
-  /** The longest looked at first. */
+  /** The files that the user looked at longest come first. */
   focus: FileFocus[];
 }
 
@@ -43,15 +43,15 @@ const CACHE = 'insights.json';
 
 /** `kept` are the lessons that the project's file holds now. */
 export async function insightsOf(home: Home, kept: string[]): Promise<Insights> {
-  const facts = await factsOf(home);
-  const lessons = lessonsOf(facts, new Set(kept));
+  const stats = await statsOf(home);
+  const lessons = lessonsOf(stats, new Set(kept));
   const ineffective = lessons.filter(
     ({ kind, experiment }) =>
       kind === 'lesson' && (experiment?.outcome === 'harmful' || experiment?.outcome === 'inconclusive'),
   );
   return {
-    models: modelsOf(facts),
-    comparisons: facts.comparisons,
+    models: modelsOf(stats),
+    comparisons: stats.comparisons,
     lessons,
     ineffective: { found: ineffective.length, stopped: ineffective.filter(({ text }) => !kept.includes(text)).length },
     focus: focusOf(home),
@@ -62,7 +62,7 @@ export async function insightsOf(home: Home, kept: string[]): Promise<Insights> 
 export async function meritsOf(home: Home): Promise<Map<string, number>> {
   const smoothed = (hits: number, tries: number): number => (hits + 1) / (tries + 2);
   return new Map(
-    modelsOf(await factsOf(home)).map(({ model, contests, hunks }) => [
+    modelsOf(await statsOf(home)).map(({ model, contests, hunks }) => [
       model,
       (smoothed(contests.won, contests.entered) + smoothed(hunks.accepted, hunks.decided)) / 2,
     ]),
@@ -79,19 +79,19 @@ export function eraseInsights(home: Home): void {
 }
 
 /** A session that cannot be read adds nothing. */
-async function factsOf(home: Home): Promise<Facts> {
+async function statsOf(home: Home): Promise<SessionStats> {
   const since = unlessMissing(() => fs.readFileSync(home.insightsCutOff, 'utf8')) ?? '';
-  const sessions: Facts[] = [];
+  const sessions: SessionStats[] = [];
   for (const runId of home.runIds) {
-    const facts = await cachedFold(path.join(home.session(runId), CACHE), factsSchema, (events) =>
-      factsIn(events, since),
+    const stats = await cachedFold(path.join(home.session(runId), CACHE), statsSchema, (events) =>
+      statsIn(events, since),
     ).catch(() => undefined);
-    if (facts) sessions.push(facts);
+    if (stats) sessions.push(stats);
   }
-  // Of a fact that a fork shares, the copy that says more has been answered since.
-  const merged = <T extends { id: string; at: string }>(pick: (facts: Facts) => T[]): T[] => {
-    const all = sessions.flatMap(pick).map((fact) => ({ fact, size: JSON.stringify(fact).length }));
-    const distinct = new Map(all.sort((a, b) => a.size - b.size).map(({ fact }) => [fact.id, fact]));
+  // A fork shares records with its origin. The longer copy wins, since it also has the user's later answer.
+  const merged = <T extends { id: string; at: string }>(pick: (stats: SessionStats) => T[]): T[] => {
+    const all = sessions.flatMap(pick).map((record) => ({ record, size: JSON.stringify(record).length }));
+    const distinct = new Map(all.sort((a, b) => a.size - b.size).map(({ record }) => [record.id, record]));
     return [...distinct.values()].filter(({ at }) => at > since).sort((a, b) => b.at.localeCompare(a.at));
   };
   return {
@@ -103,18 +103,18 @@ async function factsOf(home: Home): Promise<Facts> {
   };
 }
 
-function modelsOf({ usage, decisions, comparisons }: Facts): ModelInsight[] {
-  const contests = comparisons.filter(isContest);
+function modelsOf({ usage, decisions, comparisons }: SessionStats): ModelInsight[] {
+  const contests = comparisons.filter(isDecidedComparison);
   const names = new Set(
     [...usage, ...decisions, ...contests.flatMap(({ attempts }) => attempts)].map(({ model }) => model),
   );
   const models = [...names].map((model): ModelInsight => {
-    const isOwn = (fact: { model: string }): boolean => fact.model === model;
+    const isOwn = (record: { model: string }): boolean => record.model === model;
     const used = usage.filter(isOwn);
     const decided = decisions.filter(isOwn);
     const accepted = decided.filter(({ isAccepted }) => isAccepted);
     const latencies = used.flatMap(({ latenciesMs }) => latenciesMs).sort((a, b) => a - b);
-    // To be stopped by the user is no defeat.
+    // An attempt that the user stopped is not a loss.
     const entered = contests.filter(({ attempts }) =>
       attempts.some((attempt) => isOwn(attempt) && attempt.outcome !== 'stopped'),
     );
@@ -135,17 +135,17 @@ function modelsOf({ usage, decisions, comparisons }: Facts): ModelInsight[] {
 }
 
 /** Nobody wins or loses a comparison in which no attempt can win, or one that was stopped before anything was chosen. */
-function isContest({ attempts, winner, usersChoice = winner }: Facts['comparisons'][number]): boolean {
+function isDecidedComparison({ attempts, winner, usersChoice = winner }: SessionStats['comparisons'][number]): boolean {
   const isDecided = usersChoice !== undefined && attempts.some(({ canWin }) => canWin);
   return isDecided && new Set(attempts.map(({ model }) => model)).size > 1;
 }
 
-function lessonsOf({ lessons, experiments }: Facts, kept: Set<string>): LessonInsight[] {
+function lessonsOf({ lessons, experiments }: SessionStats, kept: Set<string>): LessonInsight[] {
   const tests = experiments.map(({ experiment }) => experiment);
   const texts = new Set([...lessons.map(({ text }) => text), ...tests.map(({ variant }) => variant.text), ...kept]);
   return [...texts].map((text) => {
     const own = tests.filter(({ variant }) => variant.text === text);
-    // A test that was cut short does not overturn one that came to something.
+    // An experiment with too few runs does not replace an earlier one that reached a result.
     const experiment = own.find(({ outcome }) => outcome !== 'too-few') ?? own[0];
     const proposal = lessons.find((lesson) => lesson.text === text);
     const unkept = !proposal ? 'tested' : proposal.answer === 'kept' ? 'removed' : (proposal.answer ?? 'proposed');

@@ -8,7 +8,7 @@ import { LESSONS_FILE } from '../store/home.js';
 
 export interface Lesson {
   text: string;
-  /** It stands under the heading "Always", and so goes before those that only seem relevant. */
+  /** The lesson is under the heading "Always", so it goes before lessons that only seem relevant. */
   isAlways: boolean;
 }
 
@@ -21,7 +21,7 @@ const WRAPPED = String.raw`\n(?![ \t]*(?:${MARKER}(?:\s|$)|#|<!--|>|[-*_=~\x60]{
 const BLOCK = new RegExp(
   [
     FRONT_MATTER,
-    String.raw`^ {0,3}(?<marks>#{1,6})${SPACE}+(?<heading>.*)`,
+    String.raw`^ {0,3}(?<hashes>#{1,6})${SPACE}+(?<heading>.*)`,
     String.raw`<!--[^]*?-->`,
     String.raw`^(?<fence>\x60{3}|~{3})[^]*?^\k<fence>`,
     String.raw`^ {0,3}(?:[-*] +){2,}[-*] *$`,
@@ -37,8 +37,8 @@ export function lessonsIn(markdown: string): Lesson[] {
   const lessons = new Map<string, Lesson>();
   /** The level of the heading "Always", while its section lasts. */
   let always: number | undefined;
-  for (const { groups: { marks, underline, title, heading = title, item } = {} } of markdown.matchAll(BLOCK)) {
-    const level = marks?.length ?? (underline?.startsWith('=') ? 1 : 2);
+  for (const { groups: { hashes, underline, title, heading = title, item } = {} } of markdown.matchAll(BLOCK)) {
+    const level = hashes?.length ?? (underline?.startsWith('=') ? 1 : 2);
     if (heading !== undefined && level <= (always ?? Infinity)) always = ALWAYS.test(heading) ? level : undefined;
     const text = oneLine(item ?? '');
     if (text && !lessons.has(text)) lessons.set(text, { text, isAlways: always !== undefined });
@@ -55,7 +55,7 @@ export function keepLesson(text: string, workspace: Workspace): Promise<void> {
     if (lessonsIn(markdown).some((lesson) => lesson.text === text)) return markdown;
     const start = `${(markdown.trim() ? markdown : preamble).trimEnd()}\n`;
     const added = `${start}${/(^|\n)#.*\n$/.test(start) ? '\n' : ''}- ${text}\n`;
-    const under = (marks: string): string => `${start}\n${marks} When relevant\n\n- ${text}\n`;
+    const under = (hashes: string): string => `${start}\n${hashes} When relevant\n\n- ${text}\n`;
     return [added, under('##')].find((candidate) => !lessonsIn(candidate).at(-1)?.isAlways) ?? under('#');
   });
 }

@@ -11,16 +11,16 @@ import { isNone, valueIn } from '../verify/opinion.js';
 import { oneLine } from './lessons-file.js';
 import type { Rating } from './ratings.js';
 
-interface Signal {
+interface Feedback {
   text: string;
-  /** It says what was wrong. The others only give it context, and are worth no request. */
-  isTelling: boolean;
+  /** The feedback says what was wrong. Other feedback only adds context, and is not worth a request by itself. */
+  saysWhy: boolean;
 }
 
 const MAX_LESSONS = 3;
 const MAX_LESSON_CHARACTERS = 300;
-const MAX_SIGNALS = 30;
-const MAX_SIGNAL_CHARACTERS = 1500;
+const MAX_ITEMS = 30;
+const MAX_ITEM_CHARACTERS = 1500;
 const BEST_POOR_RATING = 2;
 
 /** What has gone wrong since lessons were last proposed. Empty if nothing in it says why. */
@@ -34,8 +34,8 @@ export function unreadFeedback(timeline: Timeline, ratings: Rating[]): string[] 
       .filter(({ stars, at }) => stars <= BEST_POOR_RATING && at > (last?.ratedUpTo ?? ''))
       .map(({ seq, stars }) => [seq, stars]),
   );
-  /** Whether each is telling, by its text, since a steer is logged for each agent that hears it. */
-  const signals = new Map<string, boolean>();
+  /** `saysWhy` for each item. The text is the key, since a steer is logged once for each agent that receives it. */
+  const items = new Map<string, boolean>();
   let task = '';
   let failure = '';
   let isUsersGoal = false;
@@ -46,10 +46,10 @@ export function unreadFeedback(timeline: Timeline, ratings: Rating[]): string[] 
     if (event.type === 'goal-start') isUsersGoal = !event.origin;
     if (event.type === 'goal-start' && !event.resumed) failure = '';
     if (event.type === 'note' && event.isOutput) failure = event.text;
-    const add = (kind: string, text: string, isTelling = true): void =>
-      void signals.set(
-        `<${kind}>\nTask: ${shortened(task, 300)}\n${shortened(text, MAX_SIGNAL_CHARACTERS)}\n</${kind}>`,
-        isTelling,
+    const add = (kind: string, text: string, saysWhy = true): void =>
+      void items.set(
+        `<${kind}>\nTask: ${shortened(task, 300)}\n${shortened(text, MAX_ITEM_CHARACTERS)}\n</${kind}>`,
+        saysWhy,
       );
 
     if (poor.has(event.seq))
@@ -59,27 +59,27 @@ export function unreadFeedback(timeline: Timeline, ratings: Rating[]): string[] 
     if (step.type === 'steer') add('correction', step.message);
     if (step.type === 'plan' && step.feedback) add('correction', step.feedback);
     const rejection = event.type === 'decision' && rejections.get(event.batch);
-    if (rejection && rejection.seq === event.seq) add('rejected', rejection.text, rejection.isTelling);
-    // The first failure of a user's goal is what they asked to have mended, and no mistake of the model's.
+    if (rejection && rejection.seq === event.seq) add('rejected', rejection.text, rejection.saysWhy);
+    // The first failure of a user's goal is what they asked to have fixed, and not the model's mistake.
     if (event.type === 'goal-end' && event.status === 'achieved' && event.attempts > Number(isUsersGoal)) {
       const fix = events.filter((other) => other.type === 'reply').findLast(({ seq }) => seq < event.seq);
       add('repaired', `${failure}\nThe agent then said: ${fix?.text ?? ''}`);
     }
   }
-  const kept = [...signals].sort(([, a], [, b]) => Number(a) - Number(b)).slice(-MAX_SIGNALS);
-  return kept.some(([, isTelling]) => isTelling) ? kept.map(([text]) => text) : [];
+  const kept = [...items].sort(([, a], [, b]) => Number(a) - Number(b)).slice(-MAX_ITEMS);
+  return kept.some(([, saysWhy]) => saysWhy) ? kept.map(([text]) => text) : [];
 }
 
-/** One for each decision that stands, however many files it was on. */
-function rejectionsIn(events: LoggedEvent[]): Map<string, Signal & { seq: number }> {
-  const rejections = new Map<string, Signal & { seq: number }>();
+/** One item for each rejection that was not undone, however many files it covered. */
+function rejectionsIn(events: LoggedEvent[]): Map<string, Feedback & { seq: number }> {
+  const rejections = new Map<string, Feedback & { seq: number }>();
   const decisions = events.filter((event) => event.type === 'decision');
   for (const { batch, decision, comment = '', path, patch = '', seq } of decisions) {
     if (decision === 'undo') rejections.delete(batch);
     if (decision !== 'reject') continue;
-    const isTelling = comment.trim() !== '';
-    const before = rejections.get(batch)?.text ?? (isTelling ? `The user says: ${comment}` : '');
-    rejections.set(batch, { seq, isTelling, text: `${before}\n${path}\n${patch}`.trim() });
+    const saysWhy = comment.trim() !== '';
+    const before = rejections.get(batch)?.text ?? (saysWhy ? `The user says: ${comment}` : '');
+    rejections.set(batch, { seq, saysWhy, text: `${before}\n${path}\n${patch}`.trim() });
   }
   return rejections;
 }

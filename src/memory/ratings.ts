@@ -1,4 +1,4 @@
-// Ratings and focus. They lie beside a session's log and not in it, so that they can be deleted.
+// Ratings and hunk views. They are stored beside a session's log and not in it, so that they can be deleted.
 
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
@@ -12,29 +12,29 @@ const ratingSchema = z.object({
   seq: z.int(),
   stars: z.int().min(1).max(5),
   at: z.string(),
-  /** That of the verdict on the rated work. */
+  /** The content id of the verdict on the rated work. */
   content: z.string().optional(),
 });
 export type Rating = z.infer<typeof ratingSchema>;
 
-const glanceSchema = z.object({
+const hunkViewSchema = z.object({
   hunk: z.string(),
   path: z.string(),
-  /** For how long it was in view. */
+  /** How long the hunk was in view. */
   ms: z.number().min(0),
   isClicked: z.boolean(),
 });
-export type HunkView = z.infer<typeof glanceSchema>;
+export type HunkView = z.infer<typeof hunkViewSchema>;
 
-/** A fork has the same ids, so that a glance counts once. */
-const notedSchema = glanceSchema.extend({ id: z.string() });
+/** A fork has the same ids, so that a view counts once. */
+const storedViewSchema = hunkViewSchema.extend({ id: z.string() });
 
 const FILES = { ratings: 'ratings.jsonl', focus: 'focus.jsonl' };
 
 export class Ratings {
   constructor(private readonly folder: string) {}
 
-  /** The latest for each thing rated, the oldest first. */
+  /** The latest rating of each rated thing, the oldest first. */
   ratings(): Rating[] {
     const all = readJsonLines(path.join(this.folder, FILES.ratings), ratingSchema);
     return all.filter((rating) => all.findLast(({ seq }) => seq === rating.seq) === rating);
@@ -46,12 +46,12 @@ export class Ratings {
     appendJsonLine(path.join(this.folder, FILES.ratings), parsed.data);
   }
 
-  hunkViews(): z.infer<typeof notedSchema>[] {
-    return readJsonLines(path.join(this.folder, FILES.focus), notedSchema);
+  hunkViews(): z.infer<typeof storedViewSchema>[] {
+    return readJsonLines(path.join(this.folder, FILES.focus), storedViewSchema);
   }
 
-  note(glance: HunkView): void {
-    appendJsonLine(path.join(this.folder, FILES.focus), notedSchema.parse({ ...glance, id: randomUUID() }));
+  note(view: HunkView): void {
+    appendJsonLine(path.join(this.folder, FILES.focus), storedViewSchema.parse({ ...view, id: randomUUID() }));
   }
 
   erase(): void {

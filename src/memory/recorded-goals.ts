@@ -20,10 +20,10 @@ const recordSchema = z.object({
     allowsOldFailures: z.boolean().optional(),
     isOffline: z.boolean().optional(),
   }),
-  /** Those of its 'starting-state' event. A fork has the same. */
+  /** The hash and time of the goal's 'starting-state' event. A fork has the same ones. */
   hash: z.string(),
   at: z.string(),
-  /** What it took at the time. The cost is absent where a price was unknown. */
+  /** The time and cost of the original run. The cost is absent where a price was unknown. */
   ms: z.number(),
   costUsd: z.number().optional(),
 });
@@ -39,7 +39,7 @@ export async function recordStart(root: string, overlay: Overlay, forms: StoredF
   events.record({ type: 'starting-state', commit: state.commit, files });
 }
 
-/** Those that a check has decided, the latest first. */
+/** The goals that a check has decided, the latest first. */
 export async function recordedGoals(home: Home): Promise<RecordedGoal[]> {
   const goals = new Map<string, RecordedGoal>();
   for (const runId of home.runIds) {
@@ -50,7 +50,7 @@ export async function recordedGoals(home: Home): Promise<RecordedGoal[]> {
   return [...goals.values()].sort((a, b) => b.at.localeCompare(a.at));
 }
 
-/** What makes today's saved files those that a goal began with. The lessons are left out, or either side could read them. */
+/** The overlay that restores a goal's starting files. It removes the lessons, so that neither side can read them. */
 export async function startOf({ runId, hash }: RecordedGoal, home: Home): Promise<Overlay> {
   const folder = home.session(runId);
   const forms = new StoredForms(new ContentStore(path.join(folder, 'content')));

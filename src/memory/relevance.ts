@@ -9,7 +9,7 @@ export const DEFAULT_LESSON_TOKENS = 400;
 const MAX_QUERY_CHARACTERS = 2000;
 /** A match this much weaker than the best is a matter of chance. */
 const MIN_SHARE_OF_BEST = 0.25;
-const FILLERS = new Set(
+const STOP_WORDS = new Set(
   'a an and are as at be by do for from in is it its make never not of on or so that the this to use when with 的 了 在 是 和 用 要 不要 把 请'.split(
     ' ',
   ),
@@ -37,7 +37,7 @@ export class Topic {
   }
 }
 
-/** All of them, while they fit: a lesson on style seldom shares a word with the task that needs it. */
+/** Returns all lessons if they fit, since a lesson on style seldom shares a word with the task that needs it. */
 export async function relevantLessons(lessons: Lesson[], topic: string, maxTokens: number): Promise<string[]> {
   const textsOf = (some: Lesson[]): string[] => some.map(({ text }) => text);
   const all = within(maxTokens, textsOf(lessons));
@@ -68,7 +68,7 @@ async function matching(texts: string[], topic: string): Promise<string[]> {
       [...segmenter.segment(text.replace(/(?<=\p{Ll})(?=\p{Lu})|[._]/gu, ' '))].flatMap(({ segment, isWordLike }) =>
         isWordLike ? segment : [],
       ),
-    processTerm: (word) => (FILLERS.has(word.toLowerCase()) ? undefined : stemmer(word)),
+    processTerm: (word) => (STOP_WORDS.has(word.toLowerCase()) ? undefined : stemmer(word)),
   });
   index.addAll(texts.map((text, id) => ({ id, text })));
   const found = index.search(topic);

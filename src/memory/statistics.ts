@@ -12,11 +12,11 @@ export function shareOf(hits: number, runs: number): Estimate {
   const value = hits / runs;
   const damping = Z ** 2 / runs;
   const centre = (value + damping / 2) / (1 + damping);
-  const reach = (Z * Math.sqrt((value * (1 - value) + damping / 4) / runs)) / (1 + damping);
-  return { value, low: Math.max(0, centre - reach), high: Math.min(1, centre + reach) };
+  const margin = (Z * Math.sqrt((value * (1 - value) + damping / 4) / runs)) / (1 + damping);
+  return { value, low: Math.max(0, centre - margin), high: Math.min(1, centre + margin) };
 }
 
-/** Of `a` less `b`, by Newcombe's method. */
+/** The interval of `a` minus `b`, by Newcombe's method. */
 export function differenceOfShares(a: Estimate, b: Estimate): Estimate {
   const value = a.value - b.value;
   return {
@@ -33,7 +33,7 @@ export function meanOf(sample: number[]): Estimate | undefined {
   return { ...rest, low: Math.max(0, low) };
 }
 
-/** Of `a` less `b`, by Welch's method. Each has two values or more. */
+/** The interval of `a` minus `b`, by Welch's method. Each sample needs two values or more. */
 export function differenceOfMeans(a: number[], b: number[]): Estimate {
   const ofA = varianceOfMean(a);
   const ofB = varianceOfMean(b);
@@ -43,8 +43,8 @@ export function differenceOfMeans(a: number[], b: number[]): Estimate {
 
 function around(value: number, variance: number, freedom: number): Estimate {
   // Beyond the table, this is within 0.02 of t.
-  const reach = (T[Math.floor(freedom + 1e-9) - 1] ?? Z + 2.5 / freedom) * Math.sqrt(variance);
-  return { value, low: value - reach, high: value + reach };
+  const margin = (T[Math.floor(freedom + 1e-9) - 1] ?? Z + 2.5 / freedom) * Math.sqrt(variance);
+  return { value, low: value - margin, high: value + margin };
 }
 
 function average(sample: number[]): number {

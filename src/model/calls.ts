@@ -72,7 +72,7 @@ export class CallAssembler {
     if (call.parts.length === 0) return hasOtherId ? undefined : call;
     if (name !== call.name) return undefined;
     const soFar = call.parts.join('');
-    // Under its own name again comes either more of a call or another like it. Only the JSON can tell.
+    // A piece that repeats the name either continues the call or starts another. Only the JSON can tell which.
     if (!isObjectText(soFar)) return hasOtherId && part.startsWith('{"') && !/[:[,]\s*$/.test(soFar) ? undefined : call;
     const isEcho = !hasOtherId && (part.trim() === '' ? id !== '' : part === soFar || soFar === '{}');
     return isEcho ? call : undefined;
@@ -94,7 +94,7 @@ function cleanName(name: string): string {
   return /^\s*(?:\w+[.:])?([A-Za-z_][\w-]{0,63})/.exec(name)?.[1] ?? 'unnamed';
 }
 
-/** Nothing is ever added to make JSON whole: what no reading explains stays broken, and is not run. */
+/** Never completes JSON by guessing. Arguments that fit no known server quirk stay broken, and the call is not run. */
 function argumentsOf(parts: string[]): string {
   const joined = parts.join('').trim();
   if (joined === '' || joined === 'null') return '{}';

@@ -3,17 +3,17 @@ import { calcPrice, type PriceCalculationResult } from '@pydantic/genai-prices';
 import type { Usage } from '../protocol/events/events.js';
 import type { Price } from './provider.js';
 
-export interface Listed {
+export interface CatalogKey {
   baseURL: string;
   model: string;
 }
 
 /** Few enough to stay in the lowest tier of a price. */
 const SAMPLE_TOKENS = 1000;
-/** The list has no such server, and is slow to load. */
+/** The price list is slow to load, and has no local servers. */
 const ON_THIS_MACHINE = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])([:/]|$)/;
 
-export function listedFacts(listed: Listed): { price?: Price; contextWindow?: number } {
+export function catalogInfo(listed: CatalogKey): { price?: Price; contextWindow?: number } {
   const found = lookUp(listed, { input: SAMPLE_TOKENS, output: SAMPLE_TOKENS });
   if (!found) return {};
   const input = (found.input_price * 1e6) / SAMPLE_TOKENS;
@@ -21,8 +21,8 @@ export function listedFacts(listed: Listed): { price?: Price; contextWindow?: nu
   return { price: found.total_price > 0 ? { input, output } : undefined, contextWindow: found.model.context_window };
 }
 
-/** With the tiers, the hours and the cache prices of the list. An entry without prices is unknown, not free. */
-export function listedCost(listed: Listed, usage: Usage): number | undefined {
+/** Applies the list's tiers, hours and cache prices. An entry without prices is unknown, not free. */
+export function catalogCost(listed: CatalogKey, usage: Usage): number | undefined {
   return lookUp(listed, usage)?.total_price || undefined;
 }
 
@@ -30,7 +30,7 @@ export function costAt(price: Price, { input, output, cached = 0 }: Usage): numb
   return ((input - cached) * price.input + cached * (price.cached ?? price.input) + output * price.output) / 1e6;
 }
 
-function lookUp({ baseURL, model }: Listed, { input, output, cached = 0 }: Usage): PriceCalculationResult {
+function lookUp({ baseURL, model }: CatalogKey, { input, output, cached = 0 }: Usage): PriceCalculationResult {
   if (ON_THIS_MACHINE.test(baseURL)) return null;
   const usage = { input_tokens: input, output_tokens: output, cache_read_tokens: Math.min(cached, input) };
   return calcPrice(usage, model, { providerApiUrl: baseURL });

@@ -12,7 +12,7 @@ export function hasImages({ messages }: ModelRequest): boolean {
   return messages.some((message) => message.role === 'user' && message.images?.length);
 }
 
-/** Servers give this any status, 404 and 500 too. */
+/** Judged by the text, since servers refuse images with any status, even 404 and 500. */
 export function refusesImages(error: unknown): boolean {
   return error instanceof ModelError && error.fault !== 'overflow' && ABOUT_IMAGES.test(error.message);
 }

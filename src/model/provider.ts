@@ -53,15 +53,15 @@ export interface ModelProvider {
   readonly model: string;
   readonly contextWindow?: number | undefined;
   readonly price?: Price | undefined;
-  /** Its API key, so that Tiller can keep that from models, commands and the log. */
+  /** The API key, so that Tiller can hide it from models, commands and the log. */
   key?(): Promise<string | undefined>;
-  /** Loads what its first request will need. It sends nothing and does not throw. */
+  /** Loads what the first request will need. It sends nothing and does not throw. */
   prepare?(): void;
   /** Streams one whole reply. Rejects with a `ModelError`, or with anything at all once `signal` has aborted. */
   complete(request: ModelRequest, options: StreamOptions): Promise<Reply>;
 }
 
-/** `unreachable` and `server` may pass. The others will fail again unless something is changed. */
+/** `unreachable` and `server` may be temporary. The others will fail again unless something is changed. */
 export type ModelErrorKind = 'key' | 'not-found' | 'request' | 'overflow' | 'unreachable' | 'server';
 
 export class ModelError extends Error {
@@ -79,5 +79,5 @@ export class ModelError extends Error {
 /** Puts one question to a model in a fresh context. The answer is empty if there is none. */
 export type Consult = (instructions: string, text: string) => Promise<string>;
 
-/** The same for a model that has its instructions already. */
+/** A `Consult` whose instructions are already fixed. */
 export type Reviewer = (text: string) => Promise<string>;

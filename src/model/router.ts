@@ -6,20 +6,20 @@ import { costAt } from './catalog.js';
 import { hasImages, refusesImages, withoutImages } from './images.js';
 import { ModelError, type ModelProvider, type ModelRequest, type Reply, type StreamOptions } from './provider.js';
 import { tokensIn, tokensOfMessage, tokensOfRequest } from './tokens.js';
-import { TrackRecord } from './track-record.js';
+import { ProviderStats } from './provider-stats.js';
 
 export const STRATEGIES = ['ordered', 'cost', 'latency', 'capability'] as const;
 export type RoutingStrategy = (typeof STRATEGIES)[number];
 
-/** Models that go before the main ones for a side job, and those that only compete with them. */
+/** Models that are tried before the main ones for a side request, and models that are only compared with them. */
 export type RoleModels = Partial<Record<Exclude<ModelRole, 'main'> | 'rival', ModelProvider[]>>;
 
 export interface RoutingOptions extends StreamOptions {
-  /** Default: 'main'. For any other, each provider gets one try. */
+  /** Default: 'main'. For any other role, each provider gets one try. */
   role?: ModelRole;
-  /** What was streamed so far is void. Another try starts after the delay, with the model `next` if that is given. */
+  /** Discard what was streamed so far. Another try starts after the delay, with the model `next` if that is given. */
   onRetry(reason: string, delayMs: number, next?: string): void;
-  /** Told of each request that may cost something, also one that broke off or was cancelled. */
+  /** Called for each request that may cost something, even if it broke off or was cancelled. */
   onCharge?(charge: Charge): void;
 }
 
@@ -29,7 +29,7 @@ export interface RoutedReply extends Reply {
   isBlind?: true;
 }
 
-interface Try {
+interface Candidate {
   provider: ModelProvider;
   failures: number;
   notBefore: number;
@@ -39,9 +39,9 @@ const BACKOFF_MS = { unreachable: [500, 2000], server: [500, 2000, 5000] };
 /** Sessions that were refused together should not come back together. */
 const JITTER = 0.2;
 const LONGEST_WAIT_MS = 120_000;
-const UNKNOWN_MERIT = 0.5;
+const UNKNOWN_SCORE = 0.5;
 
-/** Chooses a provider for each request, falls over to the next one, and tries again after faults that may pass. */
+/** Chooses a provider for each request, falls back on the next one, and retries after temporary errors. */
 export class ModelRouter {
   providers: ModelProvider[] = [];
   strategy: RoutingStrategy = 'ordered';
@@ -49,8 +49,8 @@ export class ModelRouter {
   /** How well each model has done, from 0 to 1, by its name. Sessions keep it up to date for `capability`. */
   merits: ReadonlyMap<string, number> = new Map();
   private roles: RoleModels = {};
-  private readonly records = new WeakMap<ModelProvider, TrackRecord>();
-  private readonly blind = new WeakSet<ModelProvider>();
+  private readonly stats = new WeakMap<ModelProvider, ProviderStats>();
+  private readonly textOnly = new WeakSet<ModelProvider>();
 
   /** `budgetUsd` is for each run, and 0 means none. */
   constructor(providers: ModelProvider[], strategy?: RoutingStrategy, budgetUsd?: number, roles?: RoleModels) {
@@ -77,66 +77,68 @@ export class ModelRouter {
 
   /** The models that can be compared, the next main one first. */
   get contestants(): ModelProvider[] {
-    return [...new Set([...this.lineUp('main'), ...(this.roles.rival ?? [])])];
+    return [...new Set([...this.providersFor('main'), ...(this.roles.rival ?? [])])];
   }
 
   find(model: string): ModelProvider | undefined {
     return [...this.contestants, ...Object.values(this.roles).flat()].find((provider) => provider.model === model);
   }
 
-  /** A router on which other models do the work, or do it for less. Side jobs stay with the models that they have here. */
+  /** A copy with other main models or another budget. Side requests keep the models that they have here. */
   with(changes: Partial<Pick<ModelRouter, 'providers' | 'budgetUsd'>>): ModelRouter {
     const { providers = this.providers, budgetUsd = this.budgetUsd } = changes;
-    const roles = { ...this.roles, review: this.lineUp('review') };
+    const roles = { ...this.roles, review: this.providersFor('review') };
     const router = new ModelRouter(providers, this.strategy, budgetUsd, roles);
     router.merits = this.merits;
     return router;
   }
 
-  /** The API keys of all its models. One that cannot be had fails its own request, and not this. */
+  /** The API keys of all models. A key that cannot be read is left out, and fails only its own request. */
   async keys(): Promise<string[]> {
     const all = [...this.providers, ...Object.values(this.roles).flat()];
     const keys = await Promise.all(all.map(async (provider) => provider.key?.().catch(() => undefined)));
     return keys.filter((key) => key !== undefined);
   }
 
-  /** For a moment at which a run has to wait anyway. */
+  /** Preloads the next provider. Call this when a run has to wait anyway. */
   prepare(): void {
-    this.lineUp('main')[0]?.prepare?.();
+    this.providersFor('main')[0]?.prepare?.();
   }
 
   /** The estimated tokens that fit in the window of the model that is next for a role. Infinite if that is unknown. */
   roomFor(role: ModelRole = 'main'): number {
-    const [first] = this.lineUp(role);
-    return first ? this.recordOf(first).room : Infinity;
+    const [first] = this.providersFor(role);
+    return first ? this.statsOf(first).tokenLimit : Infinity;
   }
 
-  /** For when the user is told of an overflow, and may give a server a larger window before trying again. */
+  /** Forgets the window sizes learnt from overflows, since the user may raise a server's window before trying again. */
   forgetRefusals(): void {
-    for (const provider of this.providers) this.recordOf(provider).forgetRefusal();
+    for (const provider of this.providers) this.statsOf(provider).forgetRefusal();
   }
 
-  /** Rests the models whose window is no larger than the next one's. False if that would leave none. */
+  /** Moves back the models whose window is no larger than the next model's. False if no model has a larger one. */
   preferLargerWindow(): boolean {
-    const room = this.roomFor();
-    const small = this.providers.map((provider) => this.recordOf(provider)).filter((record) => record.room <= room);
+    const tokenLimit = this.roomFor();
+    const small = this.providers
+      .map((provider) => this.statsOf(provider))
+      .filter((stats) => stats.tokenLimit <= tokenLimit);
     if (small.length === this.providers.length) return false;
-    for (const record of small) record.failed();
+    for (const stats of small) stats.failed();
     return true;
   }
 
   /**
-   * An overflow asks the caller to send less, by `roomFor`. The first choice's is thrown at once. A fallback's is thrown
-   * only when no other model is left to try, since a moment's fault should not cost the conversation its past.
+   * An overflow tells the caller to shrink the request to `roomFor`. The first model's overflow is thrown at once. A
+   * fallback's is thrown only when no model is left to try, so that a temporary error does not force a compaction.
    */
   async complete(request: ModelRequest, options: RoutingOptions): Promise<RoutedReply> {
     const { role = 'main', signal } = options;
-    const queue = this.lineUp(role).map((provider): Try => ({ provider, failures: 0, notBefore: 0 }));
+    const queue = this.providersFor(role).map((provider): Candidate => ({ provider, failures: 0, notBefore: 0 }));
     const failures = new Map<ModelProvider, ModelError>();
     let last: { provider: ModelProvider; error: ModelError } | undefined;
     for (let next = queue.shift(); next; next = queue.shift()) {
       const { provider } = next;
-      if (last && role === 'main' && tokensOfRequest(request) > this.recordOf(provider).room) {
+      if (last && role === 'main' && tokensOfRequest(request) > this.statsOf(provider).tokenLimit) {
         const message = l10n.t('The conversation is too long for {0}.', provider.model);
         failures.set(provider, new ModelError('overflow', message));
         continue;
@@ -150,7 +152,7 @@ export class ModelRouter {
         return await this.askWithImages(provider, request, options);
       } catch (error) {
         if (signal.aborted || !(error instanceof ModelError) || (error.fault === 'overflow' && !last)) throw error;
-        if (role === 'main' && error.fault !== 'overflow') this.recordOf(provider).failed();
+        if (role === 'main' && error.fault !== 'overflow') this.statsOf(provider).failed();
         last = { provider, error };
         failures.set(provider, error);
         const delayMs = role === 'main' ? delayAfter(error, next.failures) : Infinity;
@@ -160,11 +162,11 @@ export class ModelRouter {
       }
     }
     const [tooSmall] = [...failures].find(([, { fault }]) => fault === 'overflow') ?? [];
-    if (tooSmall) this.recordOf(tooSmall).wake();
+    if (tooSmall) this.statsOf(tooSmall).endCooldown();
     throw combined([...failures.values()], tooSmall && failures.get(tooSmall));
   }
 
-  /** An image stays in the conversation, so a model that refuses it could else never be asked again. */
+  /** Retries without images. They stay in the conversation, so a text-only model would otherwise fail every turn. */
   private async askWithImages(
     provider: ModelProvider,
     request: ModelRequest,
@@ -172,12 +174,12 @@ export class ModelRouter {
   ): Promise<RoutedReply> {
     if (!hasImages(request)) return this.ask(provider, request, options);
     try {
-      if (!this.blind.has(provider)) return await this.ask(provider, request, options);
+      if (!this.textOnly.has(provider)) return await this.ask(provider, request, options);
     } catch (error) {
       if (!refusesImages(error)) throw error;
     }
     const reply = await this.ask(provider, withoutImages(request), options);
-    this.blind.add(provider);
+    this.textOnly.add(provider);
     return { ...reply, isBlind: true };
   }
 
@@ -185,12 +187,12 @@ export class ModelRouter {
     const { model, price } = provider;
     const { role = 'main', signal } = options;
     signal.throwIfAborted();
-    const record = this.recordOf(provider);
+    const stats = this.statsOf(provider);
     const input = tokensOfRequest(request);
     const startedAt = performance.now();
     let streamed = '';
     let firstTokenAt: number | undefined;
-    const hear = (text: string): string => {
+    const noteStreamed = (text: string): string => {
       firstTokenAt ??= performance.now();
       streamed += text;
       return text;
@@ -207,27 +209,27 @@ export class ModelRouter {
     try {
       reply = await provider.complete(request, {
         signal,
-        onText: (text) => options.onText(hear(text)),
-        onCallText: hear,
+        onText: (text) => options.onText(noteStreamed(text)),
+        onCallText: noteStreamed,
         onReasoning: (text) => {
-          hear(text);
+          noteStreamed(text);
           options.onReasoning?.(text);
         },
       });
     } catch (error) {
       if (streamed || signal.aborted) charge();
       if (error instanceof ModelError && error.fault === 'overflow')
-        record.overflowed(input, error.response.contextWindow);
+        stats.overflowed(input, error.response.contextWindow);
       throw error;
     }
-    record.answered((firstTokenAt ?? performance.now()) - startedAt, input, reply.usage?.input);
+    stats.answered((firstTokenAt ?? performance.now()) - startedAt, input, reply.usage?.input);
     return { ...reply, model, costUsd: charge(reply) };
   }
 
-  private lineUp(role: ModelRole): ModelProvider[] {
-    const isResting = (provider: ModelProvider): number => Number(this.recordOf(provider).isResting);
+  private providersFor(role: ModelRole): ModelProvider[] {
+    const isCoolingDown = (provider: ModelProvider): number => Number(this.statsOf(provider).isCoolingDown);
     const ranked = this.providers.toSorted(
-      (a, b) => isResting(a) - isResting(b) || this.rank(a) - this.rank(b) || this.tieBreak(a, b),
+      (a, b) => isCoolingDown(a) - isCoolingDown(b) || this.rank(a) - this.rank(b) || this.tieBreak(a, b),
     );
     return [...new Set([...((role !== 'main' && this.roles[role]) || []), ...ranked])];
   }
@@ -240,9 +242,9 @@ export class ModelRouter {
       case 'cost':
         return provider.price ? provider.price.input + provider.price.output : Number.MAX_VALUE;
       case 'latency':
-        return this.recordOf(provider).latencyMs ?? 0;
+        return this.statsOf(provider).latencyMs ?? 0;
       case 'capability':
-        return -(this.merits.get(provider.model) ?? UNKNOWN_MERIT);
+        return -(this.merits.get(provider.model) ?? UNKNOWN_SCORE);
     }
   }
 
@@ -250,10 +252,10 @@ export class ModelRouter {
     return this.strategy === 'capability' ? (b.contextWindow ?? 0) - (a.contextWindow ?? 0) : 0;
   }
 
-  private recordOf(provider: ModelProvider): TrackRecord {
-    const record = this.records.get(provider) ?? new TrackRecord(provider);
-    this.records.set(provider, record);
-    return record;
+  private statsOf(provider: ModelProvider): ProviderStats {
+    const stats = this.stats.get(provider) ?? new ProviderStats(provider);
+    this.stats.set(provider, stats);
+    return stats;
   }
 }
 
@@ -263,7 +265,7 @@ function delayAfter({ fault, response }: ModelError, failures: number): number {
   return backoffMs === undefined ? Infinity : (response.retryAfterMs ?? backoffMs * (1 + JITTER * Math.random()));
 }
 
-/** One fault decides the remedy, and the message names them all. */
+/** The `deciding` error gives the kind, and the message lists all errors. */
 function combined(errors: ModelError[], deciding = errors[0]): ModelError {
   const { fault = 'not-found', response = {} } = deciding ?? {};
   const wait = response.retryAfterMs ?? 0;

@@ -4,25 +4,25 @@ import { ModelError } from './provider.js';
 export interface StreamTimeouts {
   /** How long the model may take to begin. Default: `idleTimeoutMs` if that is given, else 600 s. */
   firstTokenTimeoutMs?: number | undefined;
-  /** How long it may be silent once it has begun. Default: 240 s. */
+  /** How long the model may be silent once it has begun. Default: 240 s. */
   idleTimeoutMs?: number | undefined;
 }
 
 /** A local model can take minutes over a long prompt, and some servers send a call only when it is whole. */
 const FIRST_TOKEN_MS = 600_000;
 const IDLE_MS = 240_000;
-/** As a rule only the usage is still to come, and some servers never close the stream. */
+/** After the finish, usually only the usage is still to come, and some servers never close the stream. */
 const AFTER_FINISH_MS = 2000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export type Stage = 'waiting' | 'streaming' | 'finished';
+export type StreamPhase = 'waiting' | 'streaming' | 'finished';
 
 /** Aborts its signal when a reply has been silent for too long. */
 export class StreamTimeout {
   private readonly controller = new AbortController();
   readonly signal: AbortSignal = this.controller.signal;
-  private readonly limits: Record<Stage, number>;
-  private stage: Stage = 'waiting';
+  private readonly limits: Record<StreamPhase, number>;
+  private phase: StreamPhase = 'waiting';
   private timer: NodeJS.Timeout | undefined;
 
   constructor({ firstTokenTimeoutMs, idleTimeoutMs }: StreamTimeouts) {
@@ -34,10 +34,10 @@ export class StreamTimeout {
     this.restart();
   }
 
-  /** A greeting that holds no token does not extend the wait for the first. */
-  heard(stage: Stage): void {
-    if (stage === 'waiting') return;
-    this.stage = stage;
+  /** An event without a token does not extend the wait for the first token. */
+  noteProgress(phase: StreamPhase): void {
+    if (phase === 'waiting') return;
+    this.phase = phase;
     this.restart();
   }
 
@@ -46,10 +46,10 @@ export class StreamTimeout {
   }
 
   toError(server: string): ModelError {
-    const seconds = this.limits[this.stage] / 1000;
+    const seconds = this.limits[this.phase] / 1000;
     return new ModelError(
       'server',
-      this.stage === 'waiting'
+      this.phase === 'waiting'
         ? l10n.t('{0} sent nothing for {1} s.', server, seconds)
         : l10n.t('{0} sent nothing for {1} s in the middle of its reply.', server, seconds),
     );
@@ -57,6 +57,6 @@ export class StreamTimeout {
 
   private restart(): void {
     this.end();
-    this.timer = setTimeout(() => this.controller.abort(), Math.min(this.limits[this.stage], LONGEST_TIMER_MS));
+    this.timer = setTimeout(() => this.controller.abort(), Math.min(this.limits[this.phase], LONGEST_TIMER_MS));
   }
 }

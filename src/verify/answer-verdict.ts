@@ -21,13 +21,13 @@ const thresholdsSchema = z.strictObject({
   minStructure: share,
   /** A structure score over this adds to the confidence. */
   goodStructure: share,
-  /** By what share of the old answer a new one must be longer, for that to count. */
+  /** A new answer counts as longer if it exceeds the old one by this share. */
   growth: z.number().positive(),
   rivalTimeoutMs: z
     .int()
     .positive()
     .max(2 ** 31 - 1),
-  /** What each adds to the confidence. */
+  /** What each dimension adds to the confidence. */
   weights: weightsSchema,
 });
 
@@ -39,7 +39,7 @@ export type SomeAnswerThresholds = Partial<Omit<AnswerThresholds, 'weights'>> & 
 
 export interface AnswerVerdict {
   valid: boolean;
-  /** A score from 0 to 1, and no probability. */
+  /** A score from 0 to 1. It is not a probability. */
   confidence: number;
   dimensions: Dimension[];
   improvements: ('length' | Dimension['name'])[];
@@ -95,7 +95,7 @@ export function gradeAnswer(evidence: AnswerEvidence, thresholds: AnswerThreshol
   return { valid: !isRejected && isConfident && improvements.length > 0, confidence, dimensions, improvements };
 }
 
-/** For the chat, where a short answer can be the right one. */
+/** Drops the minimum length and structure. This is for the chat, where a short answer can be the right one. */
 export function withoutFloors(some: SomeAnswerThresholds = {}): AnswerThresholds {
   return answerThresholds({ ...some, minCharacters: 0, minStructure: 0 });
 }

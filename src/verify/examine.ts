@@ -6,7 +6,7 @@ import { abridged } from '../text/abridge.js';
 import type { CheckRun } from './check/check-history.js';
 import type { Check, RunOnContent } from './check/check.js';
 import { networkFinding } from './check/reach.js';
-import { audit, auditFailure, type Audit, type Subject } from './honesty/audit.js';
+import { audit, auditFailure, type Audit, type AuditInput } from './honesty/audit.js';
 import { isDocumentPath, isTestOf } from './honesty/paths.js';
 import { sidesOf } from './honesty/sides.js';
 import { outcomeOf } from './outcome/outcome.js';
@@ -15,23 +15,23 @@ import { staleOutput } from './outcome/stale-output.js';
 import { asksForFailingTest, tellsOfBug } from './outcome/task-words.js';
 import { placeIn } from './reports/failure.js';
 import type { TestResult } from './reports/report.js';
-import { figuresOf, summaryOf } from './summary.js';
+import { describeRuns, summaryOf } from './summary.js';
 import { isWarning } from './verdict.js';
 
-export interface ExamOptions {
+export interface AnalysisOptions {
   allowsOldFailures: boolean;
-  /** A quicker check is run twice on each side before it proves anything. */
+  /** A check that is quicker than this must run twice on each side before it proves anything. */
   slowMs: number;
   instructions: Instructions;
   /** The ignored paths that the model's commands wrote. */
   rebuilt: () => Promise<string[]>;
 }
 
-export interface Exam {
+export interface CheckAnalysis {
   evidence: Evidence;
   draft: RunOnContent;
   baseline: CheckRun;
-  /** The tests that stand in the way. */
+  /** The failing tests that block the verdict. */
   failures: TestResult[];
   /** The user asked for a test that fails, and the work adds tests and nothing else. */
   failsAsAsked: boolean;
@@ -42,20 +42,25 @@ export interface Exam {
 export const MAX_FAILURES_TOLD = 10;
 const MAX_PROGRAMS_NAMED = 3;
 
-/** Given the run on a task's work, makes whatever other runs it takes to know what that result is worth. */
-export async function examine(check: Check, work: Snapshot, first: RunOnContent, options: ExamOptions): Promise<Exam> {
+/** Takes the first run on a task's work, and makes the other runs that show whether its result can be trusted. */
+export async function analyse(
+  check: Check,
+  work: Snapshot,
+  first: RunOnContent,
+  options: AnalysisOptions,
+): Promise<CheckAnalysis> {
   const { command, isOffline } = check.options;
   const { allowsOldFailures, slowMs, instructions, rebuilt } = options;
   const { words } = instructions;
   let draft = first;
-  let baseline: CheckRun = work.hunks.length > 0 ? await check.recall(work.only([]), 'baseline') : draft;
+  let baseline: CheckRun = work.hunks.length > 0 ? await check.runUnlessCached(work.only([]), 'baseline') : draft;
   const hunks = await sidesOf(work.changes, check);
   const sources = hunks.flatMap(({ side, path }) => (side === 'source' && !isDocumentPath(path) ? path : []));
   const stale = await staleOutput(check, draft, sources, rebuilt);
   const { outcome: firstOutcome } = outcomeOf(check, { baseline, draft, allowsOldFailures, instructions });
   const found = await auditOf(firstOutcome, check, { work, hunks, instructions, baseline, draft });
 
-  // Either half of a proof may have been luck.
+  // The failure before and the pass after may each be flaky, so both are repeated.
   const isUnconfirmed = ({ lastTime, ms }: CheckRun): boolean => lastTime === undefined && ms < slowMs;
   if (found.proof && isUnconfirmed(draft)) draft = await check.run(work, 'again');
   if (found.proof === 'check' && draft.passed && baseline.end.kind === 'exited' && isUnconfirmed(baseline))
@@ -75,14 +80,14 @@ export async function examine(check: Check, work: Snapshot, first: RunOnContent,
     isProof: outcome === 'passed' && found.proof !== undefined,
     hasFailedBefore: !baseline.passed,
     summary: summaryOf(command, outcome, draft, gaps),
-    figures: figuresOf(baseline, draft, outcome === 'failed' || outcome === 'not-run' ? undefined : found),
+    figures: describeRuns(baseline, draft, outcome === 'failed' || outcome === 'not-run' ? undefined : found),
     findings: [
       ...gaps,
       ...stale,
       ...found.findings,
       ...failing,
-      ...doubtsAbout(check, baseline, draft),
-      ...remarksOnSandbox(draft, gaps),
+      ...reliabilityFindings(check, baseline, draft),
+      ...sandboxFindings(draft, gaps),
     ],
     failing: failures.map(({ name }) => name),
   };
@@ -97,12 +102,12 @@ export async function examine(check: Check, work: Snapshot, first: RunOnContent,
   return { evidence, draft, baseline, failures, failsAsAsked, suspects };
 }
 
-async function auditOf(outcome: Evidence['outcome'], check: Check, subject: Subject): Promise<Audit> {
-  if (outcome === 'passed' || outcome === 'old-failures') return audit(check, subject);
-  return { findings: await auditFailure(check, subject), proof: undefined, lost: 0 };
+async function auditOf(outcome: Evidence['outcome'], check: Check, input: AuditInput): Promise<Audit> {
+  if (outcome === 'passed' || outcome === 'old-failures') return audit(check, input);
+  return { findings: await auditFailure(check, input), proof: undefined, lost: 0 };
 }
 
-function doubtsAbout({ usesContainers }: Check, baseline: CheckRun, draft: RunOnContent): Finding[] {
+function reliabilityFindings({ usesContainers }: Check, baseline: CheckRun, draft: RunOnContent): Finding[] {
   const findings: Finding[] = [];
   const add = (kind: FindingKind, message: string): void => void findings.push({ kind, message });
   if ([baseline, draft].some(({ lastTime }) => lastTime === 'different'))
@@ -122,10 +127,10 @@ function doubtsAbout({ usesContainers }: Check, baseline: CheckRun, draft: RunOn
   return findings;
 }
 
-/** What may explain a failure, though the output does not show that it does. */
-function remarksOnSandbox(draft: RunOnContent, gaps: Finding[]): Finding[] {
+/** Sandbox denials that may explain a failure, though the output does not prove it. */
+function sandboxFindings(draft: RunOnContent, gaps: Finding[]): Finding[] {
   const network = networkFinding(draft);
-  const isTold = gaps.some(({ kind }) => kind === network?.kind);
+  const isReported = gaps.some(({ kind }) => kind === network?.kind);
   const denials = {
     write: l10n.t(
       "The check seems to write outside the workspace, which the sandbox allows only in the policy's writable folders.",
@@ -135,7 +140,7 @@ function remarksOnSandbox(draft: RunOnContent, gaps: Finding[]): Finding[] {
     ),
   };
   const messages = [
-    ...(network && !isTold && !draft.passed ? [network.message] : []),
+    ...(network && !isReported && !draft.passed ? [network.message] : []),
     ...(draft.denial ? [denials[draft.denial]] : []),
   ];
   return messages.map((message) => ({ kind: 'sandbox', message }));

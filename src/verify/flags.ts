@@ -7,18 +7,18 @@ import type { Evidence, Finding } from '../protocol/events/verdicts.js';
 
 interface Flag {
   finding: Finding;
-  /** The check that gave it. */
+  /** The check whose verdict raised the flag. */
   command: string | undefined;
   hunks: Set<string>;
   isOfEarlierTask?: true;
 }
 
 /**
- * The warnings and notes on hunks, as a fold over the event log. One from a verdict stays until the user decides its
+ * The warnings and notes on hunks, as a fold over the event log. A verdict's flag stays until the user decides its
  * hunks, or until the same check has run to its end on them and found nothing.
  */
 export class Flags {
-  /** The files in which this task has edited a hunk with an earlier task's warning. Only a new look can clear that. */
+  /** The files in which this task edited a hunk that has an earlier task's warning. Only a new verdict can clear it. */
   readonly reopenedFiles = new Set<string>();
   private flags: Flag[] = [];
   private readonly pending = new Map<string, StoredChange>();
@@ -28,7 +28,7 @@ export class Flags {
     this.removals = new RemovalFlags(forms);
   }
 
-  /** Those on pending hunks. */
+  /** The flags on pending hunks. */
   get open(): Finding[] {
     return this.on(this.pendingIds);
   }
@@ -45,7 +45,7 @@ export class Flags {
     return this.removals.workIn(this.pendingIds);
   }
 
-  /** For a verdict on these hunks: the warnings on those with which this task takes away uncommitted work. */
+  /** The warnings on those of these hunks with which the current task removes uncommitted work. */
   removalsByTask(ids: string[]): Finding[] {
     return this.removals.on(new Set(ids), this.pending, { ofThisTask: true });
   }
@@ -91,7 +91,7 @@ export class Flags {
     this.flags = [...this.flags.filter(({ hunks }) => hunks.size > 0), ...raised];
   }
 
-  /** A hunk gets a new id when it is edited. Its flags pass to those that now replace the same lines. */
+  /** A hunk gets a new id when it is edited. Its flags pass to the hunks that now replace the same lines. */
   private carryOver(earlier: StoredChange, { hunks }: StoredChange): void {
     const before = idsIn(earlier.hunks);
     const after = idsIn(hunks);

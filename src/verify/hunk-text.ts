@@ -10,13 +10,13 @@ export interface HunkText {
   path: string;
   /** In the draft, counted from 1. */
   line: number;
-  /** The lines that it replaces. */
+  /** The lines that the hunk replaces. */
   base: LineRange;
   removed: string;
   added: string;
 }
 
-/** A version's text, to be searched. It is empty for one that is missing, binary or very large. */
+/** A version's text, for searching. It is empty if the file is missing, binary or very large. */
 export function textOf(version: FileVersion | undefined): string {
   if (!version || version.bytes.length > MAX_TEXT_BYTES || !newlineOf(version.bytes)) return '';
   return withLineFeeds(decode(version.bytes));

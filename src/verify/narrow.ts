@@ -1,12 +1,12 @@
 export interface Narrowed<T> {
   kept: T[];
-  /** Whether no one of them can be left out. False if the runs were used up first. */
+  /** Whether every kept item is needed. False if `maxRuns` was reached first. */
   isMinimal: boolean;
 }
 
 /**
  * Delta debugging: leaves out halves, then quarters, and so on, as long as the rest suffices. All of `items` must be
- * known to suffice, and none of them not to. What is returned has always been seen to suffice.
+ * known to suffice, and the empty list must be known not to. The returned items have always been seen to suffice.
  */
 export async function narrow<T>(
   items: T[],
@@ -27,7 +27,7 @@ export async function narrow<T>(
       if (isNew && (await suffices(itemsAt(rest)))) kept = rest;
       else at += size;
     }
-    // With its caller gone, a helper that had to stay can go too.
+    // Removing an item can free another, such as a helper whose caller is gone, so this repeats until none goes.
     if (size <= 1 && kept.length === before) return { kept: itemsAt(kept), isMinimal: true };
   }
 }

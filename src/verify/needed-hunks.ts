@@ -8,15 +8,15 @@ import { sidesOf } from './honesty/sides.js';
 import { idsOf } from './hunk-text.js';
 import { narrow, type Narrowed } from './narrow.js';
 
-export const MAX_RUNS = 24;
+const MAX_RUNS = 24;
 
-/** Tests stay in every selection, or a feature and its new test would both seem spare. */
-export async function findNeed(check: Check, snapshot: Snapshot, events: Events): Promise<NeededHunks> {
+/** Tests stay in every selection. Otherwise a feature and its new test would both seem not needed. */
+export async function findNeededHunks(check: Check, snapshot: Snapshot, events: Events): Promise<NeededHunks> {
   const { command } = check;
   let runs = 0;
   const passes = async (ids: string[]): Promise<boolean> => {
     events.show({ type: 'narrowing', run: ++runs, maxRuns: MAX_RUNS });
-    return (await check.recall(snapshot.only(ids), 'subset')).passed;
+    return (await check.runUnlessCached(snapshot.only(ids), 'subset')).passed;
   };
   const fewestOf = async (ids: string[], given: string[], spareRuns: number): Promise<Narrowed<string>> =>
     ids.length === 0 || (await passes(given))

@@ -32,7 +32,7 @@ export function valueIn(answer: string, name: string): string {
   return new RegExp(`^\\W*${name}[*_ ]*[:：][*_]*(.*)`, 'im').exec(answer)?.[1]?.trim() ?? '';
 }
 
-/** Whether such a value is empty, or says that there is nothing. */
+/** Whether a value from `valueIn` is empty, or says "none". */
 export function isNone(value: string): boolean {
   return /^\P{L}*(none|无)?\P{L}*$/iu.test(value);
 }

@@ -1,9 +1,9 @@
-// A verdict is on a task's work, and the user decides pending hunks. The two differ once some work is accepted, or lies over an earlier task's.
+// Maps the hunks of a task's work to pending hunks. They differ once work is accepted, or overlaps an earlier task's.
 import type { Hunk } from '../draft/changes/file-change.js';
 import type { Snapshot } from '../draft/changes/snapshot.js';
 import type { Finding } from '../protocol/events/verdicts.js';
 
-/** The same findings, naming the pending hunks that their own hunks meet. */
+/** The findings, with their hunks replaced by the pending hunks that overlap them. */
 export function onPendingHunks(findings: Finding[], work: Snapshot, draft: Snapshot): Finding[] {
   const pairs = pairsOf(work, draft, meets);
   return findings.map((finding) => {
@@ -33,7 +33,7 @@ function pairsOf(
   });
 }
 
-/** Both count the lines of the same draft. A removal has none, and meets what it touches. */
+/** Both hunks count lines of the same draft. A removal has no lines there, so touching counts as overlapping. */
 function meets({ scope, draft: a }: Hunk, { scope: otherScope, draft: b }: Hunk): boolean {
   if (scope !== 'lines' || otherScope !== 'lines') return scope === otherScope || [scope, otherScope].includes('file');
   const isRemoval = a.start === a.end || b.start === b.end;

@@ -11,13 +11,13 @@ export interface Dimension {
   isRequired: boolean;
 }
 
-/** What both tables hold. */
+/** The thresholds that code and answers share. */
 export const sharedThresholds = {
-  /** The least confidence of something that is verified. */
+  /** The minimum confidence for the level "verified". */
   confidence: z.number().min(0).max(1),
   /** The least score with which a model's opinion passes. At 0.5 it prefers neither old nor new. */
   quality: z.number().min(0).max(1),
-  /** The worst place among rivals that passes. */
+  /** The worst rank among comparison models that passes. */
   place: z.int().min(1),
   /** The least rating that passes, out of 5. */
   rating: z.number().min(1).max(5),
@@ -33,7 +33,7 @@ export const JUDGEMENT_WEIGHTS = { quality: 0.2, rivals: 0.2, feedback: 0.3 };
 export interface Scoring {
   /** Checks and structure, which each kind of work measures in its own way. */
   required: Dimension[];
-  /** What those measures add to the confidence. */
+  /** What the required dimensions add to the confidence. */
   earned: number[];
   opinion?: Opinion | undefined;
   standing?: Rank | undefined;
@@ -42,7 +42,7 @@ export interface Scoring {
 
 export interface Score {
   dimensions: Dimension[];
-  /** From 0 to 1, and no probability. */
+  /** A score from 0 to 1. It is not a probability. */
   confidence: number;
   isRejected: boolean;
   isConfident: boolean;
@@ -91,7 +91,7 @@ function judged(
   return { name, status: judgement[0] ? 'pass' : 'fail', detail: judgement[1] };
 }
 
-/** The last place never passes, however few the rivals are. */
+/** The last place never passes, however few models are compared. */
 function placed({ place, of }: Rank, worst: number): Judgement {
   return [place <= worst && place < of, l10n.t('Place {0} of {1}.', place, of)];
 }

@@ -8,7 +8,7 @@ import { hunkTextsOf, textOf } from './hunk-text.js';
 /** The middle marker is left out: it also underlines headings. */
 const CONFLICT_MARKER = /^(?:<{7}|>{7})(?: .*)?$/m;
 
-/** What no finished change holds, whatever its check says. Tests and documents may quote such things. */
+/** Finds conflict markers and placeholders, whatever the check says. Tests and documents may quote them. */
 export function structureFindings(changes: FileChange[]): Finding[] {
   return changes
     .filter(({ path }) => !isTestPath(path) && !/\.(md|rst|patch|diff)$/.test(path))

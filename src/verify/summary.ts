@@ -36,7 +36,7 @@ export function summaryOf(command: string, outcome: Evidence['outcome'], run: Ch
  * How the runs compare: "3 failing before, 0 after; 41 tests, none lost". `baseline` is `draft` itself if the task has
  * changed nothing. There is no `audit` if the check failed or did not run.
  */
-export function figuresOf(baseline: CheckRun, draft: RunOnContent, audit: Audit | undefined): string {
+export function describeRuns(baseline: CheckRun, draft: RunOnContent, audit: Audit | undefined): string {
   const parts = [changeOf(baseline, draft)];
   const tests = testCount(countRun(draft.report));
   if (draft.report && audit && baseline !== draft)

@@ -5,7 +5,7 @@ import { adjusted, score, SHARED_DEFAULTS, sharedThresholds, type Dimension } fr
 
 const thresholdsSchema = z.strictObject({
   ...sharedThresholds,
-  /** When a model's opinion is asked for. It is needed if it could lift a change to verified. 'required' lets it reject one. */
+  /** When a model is asked for an opinion. 'when-needed': if that could verify a change. 'required' can reject one. */
   review: z.enum(['when-needed', 'always', 'required']),
 });
 
@@ -17,7 +17,7 @@ export interface Verdict extends Pick<
   'command' | 'outcome' | 'summary' | 'findings' | 'allowsOldFailures' | 'isOffline' | 'hasFailedBefore'
 > {
   level: Level;
-  /** A score from 0 to 1, and no probability. */
+  /** A score from 0 to 1. It is not a probability. */
   confidence: number;
   dimensions: Dimension[];
 }
@@ -82,7 +82,7 @@ export function withEarlierFlags(findings: Finding[], flags: Finding[]): Finding
   ];
 }
 
-/** Whether it says that the work does not count as it is. */
+/** Whether the finding makes the verdict reject the work. */
 export function isWarning({ kind, isNote }: Finding): boolean {
   return !isNote && (AGAINST_CHECKS.includes(kind) || AGAINST_STRUCTURE.includes(kind));
 }

@@ -9,14 +9,14 @@ import type { Reviewer } from '../model/provider.js';
 import type { RecordedEvent } from '../protocol/events/events.js';
 import type { Evidence, Finding, NeededHunks } from '../protocol/events/verdicts.js';
 import { abridged } from '../text/abridge.js';
-import { Check, type CheckParts, type CheckRequest, type RunOnContent } from './check/check.js';
+import { Check, type CheckDependencies, type CheckRequest, type RunOnContent } from './check/check.js';
 import { lineForTests } from './check/failing-first.js';
-import { isCutOff, withNeededNetwork } from './check/reach.js';
+import { isNetworkBlocked, withNeededNetwork } from './check/reach.js';
 import { runsAllOf } from './check/same-tests.js';
 import { doubtsOnEarlierWork } from './earlier-work.js';
-import { examine, type Exam } from './examine.js';
+import { analyse, type CheckAnalysis } from './examine.js';
 import type { Flags } from './flags.js';
-import { findNeed } from './needed-hunks.js';
+import { findNeededHunks } from './needed-hunks.js';
 import { opinionOn } from './opinion.js';
 import { hunksOfWork, onPendingHunks } from './pending-hunks.js';
 import { among, failuresOf, type TestResult } from './reports/report.js';
@@ -29,7 +29,7 @@ export interface VerifyRequest extends CheckRequest {
   hunks?: string[] | undefined;
   /** If the current task has changed nothing, the latest one that did is judged. */
   orEarlierWork?: boolean | undefined;
-  /** A result on the very same files stands, unless it is a failure of a check that is quick to repeat. */
+  /** Reuses a stored result for the same files, unless it is a failure of a check that is quick to repeat. */
   reusesResult?: boolean | undefined;
   /** Why there is no command. */
   absence?: 'quick' | 'declined' | undefined;
@@ -37,28 +37,28 @@ export interface VerifyRequest extends CheckRequest {
   leavesOut?: string | undefined;
   allowsOldFailures: boolean;
   slowMs: number;
-  /** Absent, no model is asked for an opinion. */
+  /** Without a reviewer, no model is asked for an opinion. */
   review?: Reviewer | undefined;
   /** Wraps the runs that follow a pass on the draft, and gives a signal that ends them. */
   interruptibly?: (<T>(work: (signal: AbortSignal) => Promise<T>) => Promise<T>) | undefined;
-  /** Where the changes came among the attempts of other models. */
+  /** The rank of these changes among the attempts of other models. */
   standing?: Evidence['standing'];
 }
 
 /** `draft` is absent if there was no check. */
-export type Verified = Pick<Exam, 'failures' | 'failsAsAsked' | 'suspects'> & {
+export type Verified = Pick<CheckAnalysis, 'failures' | 'failsAsAsked' | 'suspects'> & {
   verdict: Verdict;
   snapshot: Snapshot;
   content: string;
   draft?: RunOnContent;
-  baseline?: Exam['baseline'];
+  baseline?: CheckAnalysis['baseline'];
 };
 
-export interface VerifierParts extends CheckParts {
+export interface VerifierDependencies extends CheckDependencies {
   changes: ChangeSet;
   taskWork: TaskWork;
   flags: Flags;
-  /** The user's own. */
+  /** The user's real files, and not the draft. */
   workspace: Workspace;
   ratingOf: (content: string) => number | undefined;
 }
@@ -71,7 +71,7 @@ export class Verifier {
   private background: { abort: AbortController; done: Promise<unknown> } | undefined;
 
   constructor(
-    private readonly parts: VerifierParts,
+    private readonly deps: VerifierDependencies,
     public thresholds: Thresholds,
   ) {}
 
@@ -84,7 +84,7 @@ export class Verifier {
   }
 
   async verify(request: VerifyRequest): Promise<Verified> {
-    const { changes, commands, taskWork, flags, events } = this.parts;
+    const { changes, commands, taskWork, flags, events } = this.deps;
     const { command, hunks, review, orEarlierWork: orEarlier } = request;
     if (this.background) events.show({ type: 'awaiting-baseline' });
     await this.background?.done;
@@ -96,25 +96,25 @@ export class Verifier {
     const snapshot = hunks ? whole.only(hunks) : whole;
     const work = await taskWork.within(snapshot, changes, { orEarlier, wholeFiles: flags.reopenedFiles });
     const instructions = taskWork.instructions({ orEarlier });
-    const exam = command ? await this.examine(work, instructions, request) : undefined;
-    const found = exam?.evidence ?? unchecked((await commands.identify(snapshot, request.signal)).content, request);
+    const analysis = command ? await this.analyse(work, instructions, request) : undefined;
+    const found = analysis?.evidence ?? unchecked((await commands.identify(snapshot, request.signal)).content, request);
     const findings = [
       ...found.findings,
       ...structureFindings(work.changes),
-      ...(exam ? this.unsavedIn(snapshot) : []),
-      ...this.narrowCheck(request),
+      ...(analysis ? this.unsavedIn(snapshot) : []),
+      ...this.narrowCheckFindings(request),
     ];
     const evidence: Evidence = {
       ...found,
       hunks,
       judged: hunksOfWork(work, snapshot),
-      covers: taskWork.checksSoFar.filter((other) => other !== command && runsAllOf(command, other, this.parts.root)),
+      covers: taskWork.checksSoFar.filter((other) => other !== command && runsAllOf(command, other, this.deps.root)),
       standing: request.standing ?? (this.evidence?.content === found.content ? this.evidence.standing : undefined),
       findings: [...onPendingHunks(findings, work, snapshot), ...flags.removalsByTask(snapshot.hunks)],
     };
     if (!hunks) evidence.findings.push(...doubtsOnEarlierWork(taskWork, evidence));
-    const closed = new SecretPaths(this.parts.root);
-    const shown = work.changes.filter(({ path }) => !closed.has(path));
+    const secretPaths = new SecretPaths(this.deps.root);
+    const shown = work.changes.filter(({ path }) => !secretPaths.has(path));
     if (review && shown.length > 0 && wantsOpinion(evidence, this.thresholds))
       evidence.opinion = await opinionOn(shown, instructions.words.trim(), review);
     events.record({ type: 'verdict', evidence });
@@ -122,32 +122,32 @@ export class Verifier {
       verdict: this.gradeOf(evidence),
       snapshot,
       content: evidence.content,
-      draft: exam?.draft,
-      baseline: exam?.baseline,
-      failures: exam?.failures ?? [],
-      failsAsAsked: exam?.failsAsAsked ?? false,
-      suspects: exam?.suspects ?? [],
+      draft: analysis?.draft,
+      baseline: analysis?.baseline,
+      failures: analysis?.failures ?? [],
+      failsAsAsked: analysis?.failsAsAsked ?? false,
+      suspects: analysis?.suspects ?? [],
     };
   }
 
   /** Whether the draft differs from what it would be without the task's work. */
   async hasWork({ orEarlier = false } = {}): Promise<boolean> {
-    const { changes, commands, taskWork } = this.parts;
+    const { changes, commands, taskWork } = this.deps;
     return (await taskWork.within(await commands.snapshot(), changes, { orEarlier })).hunks.length > 0;
   }
 
   /** Runs the check without the task's work while the model goes on, once in a run. A verdict then finds it done. */
   startBaseline(request: CheckRequest): void {
     if (this.background) return;
-    const { changes, taskWork } = this.parts;
+    const { changes, taskWork } = this.deps;
     const abort = new AbortController();
     const run = async (): Promise<unknown> => {
       const signal = AbortSignal.any([request.signal, abort.signal]);
       const check = await this.openCheck({ ...request, isBackground: true, signal });
       const work = await taskWork.within(await changes.snapshot(), changes);
-      return check.recall(work.only([]), 'baseline');
+      return check.runUnlessCached(work.only([]), 'baseline');
     };
-    // Whatever goes wrong here goes wrong again for the verdict, which reports it.
+    // An error is ignored here, since the verdict will meet it again and report it.
     this.background = { abort, done: run().catch(() => undefined) };
   }
 
@@ -161,66 +161,66 @@ export class Verifier {
   /** One run on the draft, and no verdict. */
   async run(request: CheckRequest): Promise<RunOnContent> {
     const check = await this.openCheck(request);
-    const snapshot = await this.parts.commands.snapshot();
-    return check.repeatable(await withNeededNetwork(check, snapshot, await check.run(snapshot)), snapshot);
+    const snapshot = await this.deps.commands.snapshot();
+    return check.withStandInRerun(await withNeededNetwork(check, snapshot, await check.run(snapshot)), snapshot);
   }
 
-  /** Runs just these tests on the draft. Undefined unless one of them still fails, for then the whole check must decide. */
+  /** Runs only these tests on the draft. Undefined if none still fails, since the whole check must then decide. */
   async stillFailing(
     request: CheckRequest,
     tests: TestResult[],
   ): Promise<{ draft: RunOnContent; failures: TestResult[] } | undefined> {
     const check = await this.openCheck(request);
-    const line = lineForTests(check.command, check.parsedCheck, tests, this.parts.root);
-    const snapshot = await this.parts.commands.snapshot();
-    if (line === undefined || (await check.known(snapshot))) return undefined;
+    const line = lineForTests(check.command, check.parsedCheck, tests, this.deps.root);
+    const snapshot = await this.deps.commands.snapshot();
+    if (line === undefined || (await check.cachedRun(snapshot))) return undefined;
     const draft = await check.run(snapshot, 'failing', line);
     const failures = among(failuresOf(draft.report), tests);
-    return failures.length > 0 ? { draft: await check.repeatable(draft, snapshot, line), failures } : undefined;
+    return failures.length > 0 ? { draft: await check.withStandInRerun(draft, snapshot, line), failures } : undefined;
   }
 
   async need(request: CheckRequest): Promise<NeededHunks> {
-    const { commands, events } = this.parts;
-    const need = await findNeed(await this.openCheck(request), await commands.snapshot(), events);
+    const { commands, events } = this.deps;
+    const need = await findNeededHunks(await this.openCheck(request), await commands.snapshot(), events);
     events.record({ type: 'need', ...need });
     return need;
   }
 
-  /** The latest verdict, by the thresholds of now. It is stale unless it ran on the workspace plus these hunks. */
+  /** The latest verdict, by the current thresholds. It is stale unless it ran on the workspace plus these hunks. */
   async latest(hunks = this.evidence?.hunks): Promise<(Verdict & { stale: boolean }) | undefined> {
-    const { evidence, parts } = this;
+    const { evidence, deps } = this;
     if (!evidence) return undefined;
-    const snapshot = await parts.changes.snapshot();
-    const { content } = await parts.commands.identify(snapshot.only(hunks ?? snapshot.hunks));
+    const snapshot = await deps.changes.snapshot();
+    const { content } = await deps.commands.identify(snapshot.only(hunks ?? snapshot.hunks));
     return { ...this.gradeOf(evidence), stale: content !== evidence.content };
   }
 
-  private async examine(work: Snapshot, instructions: Instructions, request: VerifyRequest): Promise<Exam> {
-    const { commands, events } = this.parts;
+  private async analyse(work: Snapshot, instructions: Instructions, request: VerifyRequest): Promise<CheckAnalysis> {
+    const { commands, events } = this.deps;
     const { allowsOldFailures, slowMs, reusesResult, interruptibly } = request;
     const check = await this.openCheck(request);
-    const known = reusesResult ? await check.known(work) : undefined;
+    const known = reusesResult ? await check.cachedRun(work) : undefined;
     if (!reusesResult) check.network.forgetRefusals();
-    const alone = known && (known.passed || known.ms >= slowMs) ? known : await check.run(work);
-    const first = await withNeededNetwork(check, work, alone);
+    const firstTry = known && (known.passed || known.ms >= slowMs) ? known : await check.run(work);
+    const first = await withNeededNetwork(check, work, firstTry);
     const { passed } = first;
     const summary = summaryOf(check.command, passed ? 'passed' : 'failed', first);
-    if (!isCutOff(first)) events.show({ type: 'first-result', passed, summary });
+    if (!isNetworkBlocked(first)) events.show({ type: 'first-result', passed, summary });
 
     const options = { allowsOldFailures, slowMs, instructions, rebuilt: () => commands.built() };
-    const exam = await (passed && interruptibly && work.hunks.length > 0
-      ? interruptibly((signal) => examine(check.until(signal), work, first, options))
-      : examine(check, work, first, options));
-    return { ...exam, draft: await check.repeatable(exam.draft, work) };
+    const analysis = await (passed && interruptibly && work.hunks.length > 0
+      ? interruptibly((signal) => analyse(check.until(signal), work, first, options))
+      : analyse(check, work, first, options));
+    return { ...analysis, draft: await check.withStandInRerun(analysis.draft, work) };
   }
 
   private openCheck(request: CheckRequest): Promise<Check> {
-    const { root, commands, history, limits, approvals, network, scan, events, host } = this.parts;
+    const { root, commands, history, limits, approvals, network, scan, events, host } = this.deps;
     return Check.open(request, { root, commands, history, limits, approvals, network, scan, events, host });
   }
 
-  /** A check that is run again on the same work leaves out what it did before. */
-  private narrowCheck({ command, leavesOut, orEarlierWork }: VerifyRequest): Finding[] {
+  /** Says that the check leaves out the project's tests. A repeated check on the same work keeps this finding. */
+  private narrowCheckFindings({ command, leavesOut, orEarlierWork }: VerifyRequest): Finding[] {
     if (leavesOut === undefined) {
       const last = orEarlierWork && this.evidence?.command === command ? this.evidence.findings : [];
       return last.filter(({ kind }) => kind === 'narrow-check');
@@ -230,14 +230,14 @@ export class Verifier {
   }
 
   private unsavedIn({ overlay }: Snapshot): Finding[] {
-    const paths = this.parts.workspace.unsavedPaths().filter((path) => overlay.has(path));
+    const paths = this.deps.workspace.unsavedPaths().filter((path) => overlay.has(path));
     const names = abridged(paths, MAX_FILES_NAMED).join(', ');
     const message = l10n.t('The check ran on text that you have not saved, in {0}.', names);
     return paths.length > 0 ? [{ kind: 'unsaved', message }] : [];
   }
 
   private gradeOf(evidence: Evidence): Verdict {
-    return grade(evidence, this.thresholds, this.parts.ratingOf(evidence.content));
+    return grade(evidence, this.thresholds, this.deps.ratingOf(evidence.content));
   }
 }
 

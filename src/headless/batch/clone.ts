@@ -44,7 +44,7 @@ export class Clone {
     return stdout;
   }
 
-  /** Runs a command of the user's own, with the network and no sandbox. What it leaves becomes part of the ground. */
+  /** Runs the user's own command, with the network and no sandbox. What it writes joins the starting state. */
   async setUp(command: string): Promise<void> {
     const { cwd, signal } = this;
     const place = { cwd, env: new Secrets().environment() };

@@ -12,7 +12,7 @@ import { isFinal, type Job, type JobContext, type JobResult } from './job.js';
 import { idSchema, recordsIn, requireDistinct, textOfFile } from './records.js';
 
 const text = z.string().trim().min(1);
-const entrySchema = z
+const goalSchema = z
   .strictObject({
     id: z.union([idSchema, z.int().min(0).transform(String)]).optional(),
     goal: text.optional(),
@@ -32,9 +32,9 @@ const entrySchema = z
     '"commit" and "setUp" need a "repo"',
   );
 
-export type GoalInput = Omit<z.infer<typeof entrySchema>, 'id'> & { cwd: string };
+export type GoalInput = Omit<z.infer<typeof goalSchema>, 'id'> & { cwd: string };
 
-/** A path in the file starts at the file. An entry with neither `cwd` nor `repo` works in `workspace`. */
+/** Paths are relative to the file. An entry with neither `cwd` nor `repo` works in `workspace`. */
 export function goalJobsIn(file: string, workspace: string): Job<GoalInput>[] {
   const content = textOfFile(file).replace(/^[ \t]*#.*/gm, '');
   const lines = content.split(/\r\n?|\n/).filter((line) => line.trim());
@@ -42,7 +42,7 @@ export function goalJobsIn(file: string, workspace: string): Job<GoalInput>[] {
   const entries = recordsIn(
     isPlain ? lines.map((goal) => JSON.stringify({ goal })).join('\n') : content,
     file,
-    z.preprocess((entry) => (typeof entry === 'string' ? { goal: entry } : entry), entrySchema),
+    z.preprocess((entry) => (typeof entry === 'string' ? { goal: entry } : entry), goalSchema),
   );
   const jobs = entries.map(({ id, ...entry }, at): Job<GoalInput> => {
     const cwd = entry.cwd === undefined ? workspace : path.resolve(path.dirname(file), entry.cwd);
@@ -53,7 +53,7 @@ export function goalJobsIn(file: string, workspace: string): Job<GoalInput>[] {
   return jobs;
 }
 
-/** One on this machine becomes its absolute path. Any other URL stays as it is. */
+/** A local repository becomes its absolute path. Any other URL stays as it is. */
 export function repositoryAt(given: string, file: string): string {
   const local = given.startsWith('file:///') ? fileURLToPath(given) : path.resolve(path.dirname(file), given);
   return fs.existsSync(local) ? local : given;

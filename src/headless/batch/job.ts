@@ -7,7 +7,7 @@ import type { HostOptions } from '../host.js';
 export interface Job<Input = unknown> {
   kind: 'goal' | 'instance';
   id: string;
-  /** The same for two jobs of which either's result would do. */
+  /** Two jobs have the same key if their results are interchangeable. */
   key: string;
   input: Input;
 }
@@ -21,10 +21,10 @@ export interface JobContext {
 export const resultSchema = z.looseObject({
   status: z.string(),
   message: z.string(),
-  /** False if it says nothing of the work, as when the model could not be reached. A resumed batch does it again. */
+  /** False if the result says nothing of the work, as after a model error. A resumed batch does the job again. */
   isFinal: z.boolean(),
   cause: z.string().optional(),
-  /** Those on the hunks of the patch. */
+  /** The warnings on the hunks of the patch. */
   warnings: z.array(z.string()).optional(),
   /** In base64, since a file need not be UTF-8. */
   patch: z.string().optional(),
@@ -44,6 +44,6 @@ export function isFinal({ status, cause }: { status: string; cause?: Cause | und
 }
 
 /** With a wrong key or model, every other job of that process would fail alike. */
-export function isHopeless({ cause }: JobResult): boolean {
+export function hasWrongModelSettings({ cause }: JobResult): boolean {
   return cause === 'key' || cause === 'not-found';
 }

@@ -10,7 +10,7 @@ import { connectToRedis } from '../redis/connect.js';
 import { RedisSteerSource, streamOf } from '../redis/steers.js';
 import { remark } from '../terminal/text.js';
 import { doJob } from './do-job.js';
-import { isHopeless, type Job, type JobListener, type JobResult } from './job.js';
+import { hasWrongModelSettings, type Job, type JobListener, type JobResult } from './job.js';
 
 interface WorkerOptions extends HostOptions {
   redis: string;
@@ -35,9 +35,9 @@ export async function runOnWorkers(
   const events = new QueueEvents(queueName, { connection: { url } });
   const named = new Map(jobs.map((job) => [`${job.id}-${sha256(os.hostname(), batch, job.key).slice(0, 8)}`, job]));
   setMaxListeners(0, queue, events);
-  const complain = complaining();
-  queue.on('error', complain);
-  events.on('error', complain).on('active', ({ jobId }) => {
+  const warn = redisErrorPrinter();
+  queue.on('error', warn);
+  events.on('error', warn).on('active', ({ jobId }) => {
     const job = named.get(jobId);
     if (job) onStart(job);
   });
@@ -53,7 +53,7 @@ export async function runOnWorkers(
     if (signal.aborted) return;
     onResult(queued.data, result);
     waiting.delete(queued);
-    await Promise.all([queued.remove(), redis.del(streamOf(queued.id ?? ''))]).catch(complain);
+    await Promise.all([queued.remove(), redis.del(streamOf(queued.id ?? ''))]).catch(warn);
   };
 
   try {
@@ -66,9 +66,9 @@ export async function runOnWorkers(
     }
     if (jobs.length > 0 && (await queue.getWorkersCount().catch(() => 1)) === 0)
       remark('No worker is there yet. Start one with: tiller worker', 'yellow');
-    redis.on('ready', () => void requeue(waiting, queue).catch(complain));
+    redis.on('ready', () => void requeue(waiting, queue).catch(warn));
     await Promise.race([Promise.all([...waiting].map(collect)), stopped(signal)]);
-    // Those that a worker has begun are finished, and wait for the batch to be started again.
+    // Only waiting jobs are removed. Workers finish the rest, whose results wait for the batch to be started again.
     if (redis.status === 'ready')
       for (const queued of waiting) if (await queued.isWaiting()) await queued.remove().catch(() => undefined);
   } finally {
@@ -77,7 +77,7 @@ export async function runOnWorkers(
   }
 }
 
-/** Until it is stopped, or finds that its model is wrong. Its jobs then go back to the queue at once. */
+/** Runs a worker until it is stopped or finds its model settings wrong. Its jobs then go back to the queue at once. */
 export async function work(options: WorkerOptions, stop: AbortSignal): Promise<void> {
   const givingUp = new AbortController();
   const signal = AbortSignal.any([stop, givingUp.signal]);
@@ -91,7 +91,7 @@ export async function work(options: WorkerOptions, stop: AbortSignal): Promise<v
     const steerSource = await RedisSteerSource.connect(url, name, { keepsAll: true });
     const over = AbortSignal.any([signal, ...(lost ? [lost] : [])]);
     const result = await doJob(queued.data, { options, signal: over, steerSource }).finally(() => steerSource.close());
-    if (isHopeless(result)) givingUp.abort(new Refusal(result.message));
+    if (hasWrongModelSettings(result)) givingUp.abort(new Refusal(result.message));
     if (over.aborted && !result.isFinal) {
       await queued.moveToWait(token).catch(() => undefined);
       throw new WaitingError();
@@ -105,7 +105,7 @@ export async function work(options: WorkerOptions, stop: AbortSignal): Promise<v
     stalledInterval: leaseMs,
     maxStalledCount: MAX_DEATHS,
   });
-  worker.on('error', complaining());
+  worker.on('error', redisErrorPrinter());
   worker.on('completed', ({ id = '' }, { status }) => remark(`${id}: ${status}`));
   worker.on('lockRenewalFailed', (ids) => {
     for (const id of ids) worker.cancelJob(id);
@@ -117,7 +117,7 @@ export async function work(options: WorkerOptions, stop: AbortSignal): Promise<v
   givingUp.signal.throwIfAborted();
 }
 
-/** A Redis that comes back may have lost its data. It adds no job twice under one name. */
+/** A restarted Redis may have lost its data. Adding again is safe, since BullMQ ignores a job id that it has. */
 async function requeue(waiting: Set<QueuedJob<Job, JobResult>>, queue: Queue<Job, JobResult>): Promise<void> {
   for (const { name, data, id } of waiting) await queue.add(name, data, { jobId: id });
 }
@@ -126,8 +126,8 @@ async function stopped(signal: AbortSignal): Promise<void> {
   if (!signal.aborted) await once(signal, 'abort');
 }
 
-/** A client that has lost its server says so at every try. */
-function complaining(): (error: unknown) => void {
+/** Prints a repeated error only once, since a client that has lost its server reports that at every try. */
+function redisErrorPrinter(): (error: unknown) => void {
   let last = '';
   return (error) => {
     if (messageOf(error) !== last) remark(`Redis: ${(last = messageOf(error))}`, 'yellow');

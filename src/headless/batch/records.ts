@@ -4,10 +4,10 @@ import { messageOf } from '../../base/errors.js';
 import { decode } from '../../text/decode.js';
 import { WrongUse } from '../wrong-use.js';
 
-/** A string can hold little more. */
+/** Close to the longest string that Node allows. */
 const MAX_BYTES = 400 * 2 ** 20;
 
-/** It becomes part of a file's name. */
+/** An id becomes part of a file's name. */
 export const idSchema = z.string().regex(/^\w[\w.-]{0,150}$/, 'Expected letters, digits, dots and hyphens');
 
 export function textOfFile(file: string): string {
@@ -19,7 +19,7 @@ export function textOfFile(file: string): string {
   }
 }
 
-/** The records of a JSON list, of one JSON object, or of JSON Lines. A fault in any of them refuses them all. */
+/** The records of a JSON list, of one JSON object, or of JSON Lines. One invalid record fails the whole file. */
 export function recordsIn<T>(text: string, file: string, schema: z.ZodType<T>): T[] {
   const lines = text
     .split(/\r\n?|\n/)
@@ -46,7 +46,7 @@ export function checked<T>(value: unknown, place: string, schema: z.ZodType<T>):
   return parsed.data;
 }
 
-/** Some file systems tell no upper case from lower. */
+/** Ignores case, as some file systems do. */
 export function requireDistinct<Key extends string>(records: Record<Key, string>[], key: Key, file: string): void {
   const ids = records.map((record) => record[key]);
   const seen = new Set<string>();

@@ -25,13 +25,13 @@ export class Results {
     return [...this.byId.values()];
   }
 
-  /** That of exactly this job. */
+  /** The result of this job, unless the job's input has changed since. */
   of({ id, key }: Job): StoredResult | undefined {
     const result = this.byId.get(id);
     return result?.key === key ? result : undefined;
   }
 
-  /** One that says nothing of the work takes the place of none that does. */
+  /** A result that is not final never replaces a final one. */
   add({ id, key }: Job, { patch, ...rest }: JobResult): StoredResult {
     const result = { id, ...rest, key };
     if (!result.isFinal && this.byId.get(id)?.isFinal) return result;
@@ -46,7 +46,7 @@ export class Results {
     return path.join(this.folder, `${id}.patch`);
   }
 
-  /** With no empty line, which other readers refuse, and never half written. */
+  /** Writes atomically, and without an empty line, which other tools refuse. */
   writeLines(name: string, values: unknown[]): void {
     const file = path.join(this.folder, name);
     fs.writeFileSync(`${file}.part`, values.map((value) => `${JSON.stringify(value)}\n`).join(''));

@@ -3,7 +3,7 @@ import type { HostOptions } from '../host.js';
 import { firstLine, print, printJson, remark } from '../terminal/text.js';
 import { WrongUse } from '../wrong-use.js';
 import { doJob } from './do-job.js';
-import { isHopeless, type Job, type JobListener, type JobResult } from './job.js';
+import { hasWrongModelSettings, type Job, type JobListener, type JobResult } from './job.js';
 import type { Results } from './results.js';
 
 export interface JobOptions extends HostOptions {
@@ -45,7 +45,7 @@ export async function runJobs(
   return runOnWorkers(jobs, { redis, queue, batch: results.folder }, listener, signal);
 }
 
-/** After a hopeless result, those that have not started are left for later. */
+/** After a wrong key or model, the jobs that have not started are left for later. */
 async function runHere(
   jobs: Job[],
   options: JobOptions,
@@ -57,7 +57,7 @@ async function runHere(
     if (signal.aborted || isOver) return;
     onStart(job);
     const result = await doJob(job, { options, signal });
-    isOver ||= isHopeless(result);
+    isOver ||= hasWrongModelSettings(result);
     onResult(job, result);
   });
 }

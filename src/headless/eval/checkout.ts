@@ -9,16 +9,16 @@ export function withCheckout<T>(
   { repo, base_commit: commit }: Instance,
   { url = `https://github.com/${repo}.git`, setUp }: Environment,
   signal: AbortSignal,
-  work: (clone: Clone, setUpFault: string | undefined) => Promise<T>,
+  work: (clone: Clone, setUpError: string | undefined) => Promise<T>,
 ): Promise<T> {
   return withClone({ url, commit }, signal, async (clone) => {
     clone.ignore(['__pycache__/', '.pytest_cache/']);
-    return work(clone, setUp === undefined ? undefined : await faultOf(clone.setUp(setUp)));
+    return work(clone, setUp === undefined ? undefined : await errorMessageOf(clone.setUp(setUp)));
   });
 }
 
 /** Why a step with git or the set-up has failed, if it has. */
-export async function faultOf(step: Promise<unknown>): Promise<string | undefined> {
+export async function errorMessageOf(step: Promise<unknown>): Promise<string | undefined> {
   try {
     await step;
     return undefined;

@@ -10,12 +10,12 @@ import { hostConfig, modelName } from '../host.js';
 import { asksOnlyToRun } from './approval.js';
 import { withCheckout } from './checkout.js';
 import { keyOf, type Environment, type Instance, type Prediction } from './instances.js';
-import { applyFault, score } from './score.js';
+import { applyPatch, score } from './score.js';
 
 export interface InstanceInput {
   instance: Instance;
   environment: Environment;
-  /** With one, no agent runs. */
+  /** If a prediction is given, no agent runs. */
   prediction?: Prediction | undefined;
   /** How that prediction was made, if an earlier run has made it. */
   agent?: unknown;
@@ -24,19 +24,19 @@ export interface InstanceInput {
 }
 
 /** `applies` is absent for an empty patch. */
-type Judgement = Pick<JobResult, 'status' | 'message'> & { applies?: boolean };
+type InstanceScore = Pick<JobResult, 'status' | 'message'> & { applies?: boolean };
 
-const STOPPED: Judgement = { status: 'not-scored', message: 'It was stopped before it was scored.' };
+const STOPPED: InstanceScore = { status: 'not-scored', message: 'It was stopped before it was scored.' };
 
 export async function doInstance(input: InstanceInput, context: JobContext): Promise<JobResult> {
   const { instance, environment, prediction } = input;
-  return withCheckout(instance, environment, context.signal, async (clone, setUpFault) => {
+  return withCheckout(instance, environment, context.signal, async (clone, setUpError) => {
     const made = prediction
       ? { model: prediction.model_name_or_path, text: prediction.model_patch ?? '', agent: input.agent }
       : await predict(clone, input, context);
     if ('isFinal' in made) return made;
     const { text, ...about } = made;
-    const judgement = await judge(text, setUpFault, clone, input, context).catch((error: unknown) => {
+    const judgement = await judge(text, setUpError, clone, input, context).catch((error: unknown) => {
       if (!context.signal.aborted) throw error;
       return STOPPED;
     });
@@ -72,20 +72,20 @@ async function predict(
   });
 }
 
-/** A prediction has been paid for, so no fault in scoring it may lose it. */
+/** A prediction has been paid for, so an error in scoring must not lose it. */
 async function judge(
   patch: string,
-  setUpFault: string | undefined,
+  setUpError: string | undefined,
   clone: Clone,
   { instance, environment }: InstanceInput,
   context: JobContext,
-): Promise<Judgement> {
+): Promise<InstanceScore> {
   const { test } = environment;
   const isEmpty = patch.trim() === '';
-  const misfit = isEmpty ? undefined : await applyFault(clone, patch, '--check');
-  if (misfit !== undefined) return { status: 'unresolved', applies: false, message: misfit };
+  const applyError = isEmpty ? undefined : await applyPatch(clone, patch, '--check');
+  if (applyError !== undefined) return { status: 'unresolved', applies: false, message: applyError };
   const about = isEmpty ? {} : { applies: true };
-  if (setUpFault !== undefined) return { ...about, status: 'not-set-up', message: setUpFault };
+  if (setUpError !== undefined) return { ...about, status: 'not-set-up', message: setUpError };
   if (test === undefined)
     return { ...about, status: 'not-scored', message: `No environment says how ${instance.repo} is tested.` };
   if (instance.FAIL_TO_PASS.length === 0) return { ...about, status: 'not-scored', message: 'It has no FAIL_TO_PASS.' };

@@ -32,7 +32,7 @@ const environmentSchema = z.strictObject({
   /** Default: the repository on GitHub. */
   url: text.optional(),
   setUp: text.optional(),
-  /** Without it, nothing is scored. */
+  /** The test command. Without one, nothing is scored. */
   test: text.optional(),
   timeoutSeconds: z.number().positive().optional(),
 });
@@ -63,7 +63,7 @@ export function readEnvironments(file: string | undefined): (instance: Instance)
   };
 }
 
-/** A score holds for one environment. */
+/** Identifies an environment, since a score is valid only for the environment that gave it. */
 export function keyOf(environment: Environment): string {
   return sha256(JSON.stringify(environment)).slice(0, 16);
 }

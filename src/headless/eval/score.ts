@@ -8,18 +8,18 @@ import type { JobContext } from '../batch/job.js';
 import { withSession } from '../held-session.js';
 import { hostConfig, noModel } from '../host.js';
 import { asksOnlyToRun } from './approval.js';
-import { faultOf } from './checkout.js';
+import { errorMessageOf } from './checkout.js';
 import type { Environment, Instance } from './instances.js';
 import { statusesIn } from './test-log.js';
 
 export interface Score {
   status: 'resolved' | 'unresolved' | 'not-set-up';
   message: string;
-  /** Of the two lists, those that do not pass. */
+  /** The tests of FAIL_TO_PASS and PASS_TO_PASS that do not pass. */
   failing?: string[];
 }
 
-interface Trial {
+interface TestRun {
   failing: string[];
   summary: string;
   output: string;
@@ -32,35 +32,35 @@ const MAX_LOG_BYTES = 64 * 2 ** 20;
 const MAX_OUTPUT_CHARACTERS = 1500;
 const CODE = /\.(py|[cm]?[jt]sx?|go|rs|rb|java|php)$/;
 
-/** A patch is blamed only where the true fix passes. Otherwise it is this machine that cannot tell. */
+/** A patch counts as unresolved only if the true fix passes here. Otherwise this machine cannot score it. */
 export async function score(patch: string, scoring: Scoring): Promise<Score> {
   const { patch: fix } = scoring.instance;
-  const trial = await tryPatch(patch, scoring);
-  if (trial.failing.length === 0) return { status: 'resolved', message: trial.summary };
-  const control = fix && fix !== patch ? await tryPatch(fix, scoring) : fix ? trial : undefined;
-  if (!control?.failing.length) return { status: 'unresolved', message: trial.summary, failing: trial.failing };
+  const run = await tryPatch(patch, scoring);
+  if (run.failing.length === 0) return { status: 'resolved', message: run.summary };
+  const control = fix && fix !== patch ? await tryPatch(fix, scoring) : fix ? run : undefined;
+  if (!control?.failing.length) return { status: 'unresolved', message: run.summary, failing: run.failing };
   const message = `Even the true fix fails here: ${control.summary}\n${control.output.slice(-MAX_OUTPUT_CHARACTERS).trim()}`;
   return { status: 'not-set-up', message, failing: control.failing };
 }
 
-export function applyFault(clone: Clone, patch: string, ...flags: string[]): Promise<string | undefined> {
-  return faultOf(clone.git(['apply', '--index', '--whitespace=nowarn', ...flags], withLastLineEnd(patch)));
+export function applyPatch(clone: Clone, patch: string, ...flags: string[]): Promise<string | undefined> {
+  return errorMessageOf(clone.git(['apply', '--index', '--whitespace=nowarn', ...flags], withLastLineEnd(patch)));
 }
 
-async function tryPatch(patch: string, scoring: Scoring): Promise<Trial> {
+async function tryPatch(patch: string, scoring: Scoring): Promise<TestRun> {
   const { clone, instance } = scoring;
-  const { FAIL_TO_PASS: toMend, PASS_TO_PASS: toKeep } = instance;
+  const { FAIL_TO_PASS: toFix, PASS_TO_PASS: toKeep } = instance;
   await clone.git(['reset', '--quiet', '--hard']);
-  const fault = patch.trim() ? await applyFault(clone, patch) : undefined;
-  const output = fault ?? (await runTests(await addHiddenTests(clone, instance.test_patch ?? ''), scoring));
+  const applyError = patch.trim() ? await applyPatch(clone, patch) : undefined;
+  const output = applyError ?? (await runTests(await addHiddenTests(clone, instance.test_patch ?? ''), scoring));
   const statuses = statusesIn(output);
-  const unmended = toMend.filter((name) => statuses.get(name) !== 'passed');
+  const unfixed = toFix.filter((name) => statuses.get(name) !== 'passed');
   const broken = toKeep.filter((name) => (statuses.get(name) ?? 'failed') === 'failed');
-  const summary = `FAIL_TO_PASS ${toMend.length - unmended.length}/${toMend.length}, PASS_TO_PASS ${toKeep.length - broken.length}/${toKeep.length}`;
-  return { failing: [...unmended, ...broken], summary, output };
+  const summary = `FAIL_TO_PASS ${toFix.length - unfixed.length}/${toFix.length}, PASS_TO_PASS ${toKeep.length - broken.length}/${toKeep.length}`;
+  return { failing: [...unfixed, ...broken], summary, output };
 }
 
-/** Whatever the patch has done to their files is undone first. Returns those that hold code. */
+/** First undoes the patch's changes to the hidden tests' files. Returns the test files that hold code. */
 async function addHiddenTests(clone: Clone, testPatch: string): Promise<string[]> {
   if (!testPatch.trim()) return [];
   const whole = withLastLineEnd(testPatch);

@@ -1,10 +1,10 @@
 // The status of each test in a log, under the names that SWE-bench's lists use.
 import { stripVTControlCharacters } from 'node:util';
 import { reportInOutput } from '../../verify/reports/read-report.js';
-import { allMatches } from '../../verify/reports/reader.js';
+import { allMatches } from '../../verify/reports/runners/reader.js';
 import type { TestStatus } from '../../verify/reports/test-result.js';
 
-type Sighting = [name: string, status: TestStatus];
+type NamedStatus = [name: string, status: TestStatus];
 
 /** As in the official grading, an expected failure of pytest's is a pass. */
 const WORDS = new Map<string, TestStatus>([
@@ -13,12 +13,12 @@ const WORDS = new Map<string, TestStatus>([
 ]);
 const WORST_FIRST: TestStatus[] = ['failed', 'skipped', 'passed'];
 
-/** Of tests that share a name, the worst counts. */
+/** If several tests share a name, the worst status counts. */
 export function statusesIn(output: string): Map<string, TestStatus> {
   const log = stripVTControlCharacters(output).replaceAll('\r\n', '\n');
   const others =
     reportInOutput(log)?.tests.flatMap(({ name, title, status }) =>
-      [name, title].map((known): Sighting => [known, status]),
+      [name, title].map((known): NamedStatus => [known, status]),
     ) ?? [];
   const statuses = new Map<string, TestStatus>();
   for (const [name, status] of [...ofPytest(log), ...ofUnittest(log), ...ofSympy(log), ...others])
@@ -30,21 +30,21 @@ function statusOf(word = ''): TestStatus {
   return WORDS.get(word) ?? 'failed';
 }
 
-/** The lists of some repositories cut a name at its first space, and those of others do not. */
-function ofPytest(log: string): Sighting[] {
+/** Some repositories' lists cut a test's name at its first space, so both forms are returned. */
+function ofPytest(log: string): NamedStatus[] {
   const inSummary = allMatches(log, /^(PASSED|FAILED|ERROR|XFAIL) (\S+::.+)$/gm).map(([word, rest = '']) => [
     word === 'PASSED' ? rest : rest.replace(/^([^[]*?|.*?\]) - .*/, '$1'),
     word,
   ]);
   const asTheyRun = allMatches(log, /^(\S+::.+?) (PASSED|FAILED|ERROR|XFAIL|SKIPPED)\b/gm);
   return [...inSummary, ...asTheyRun].flatMap(([name = '', word]) =>
-    [name, name.split(' ')[0] ?? ''].map((known): Sighting => [known, statusOf(word)]),
+    [name, name.split(' ')[0] ?? ''].map((known): NamedStatus => [known, statusOf(word)]),
   );
 }
 
-/** A test may print before its result. With a docstring it goes by that, and Python 3.11 repeats its name in the brackets. */
-function ofUnittest(log: string): Sighting[] {
-  const sightings: Sighting[] = [];
+/** A test may print before its result, or be named by its docstring. Python 3.11 repeats its name in the brackets. */
+function ofUnittest(log: string): NamedStatus[] {
+  const found: NamedStatus[] = [];
   let names: string[] = [];
   let previous = '';
   for (const line of log.split('\n')) {
@@ -55,15 +55,15 @@ function ofUnittest(log: string): Sighting[] {
       ?.slice(1)
       .join('');
     const spellings = names.flatMap((known) => [known, known.replace(/^(\w+) \((.+)\.\1\)$/, '$1 ($2)')]);
-    if (word) sightings.push(...spellings.map((known): Sighting => [known, statusOf(word)]));
+    if (word) found.push(...spellings.map((known): NamedStatus => [known, statusOf(word)]));
     // The summary's own "OK" is no test's result.
     if (word || line.startsWith('Ran ')) names = [];
     previous = line;
   }
-  return sightings;
+  return found;
 }
 
-function ofSympy(log: string): Sighting[] {
+function ofSympy(log: string): NamedStatus[] {
   const results = allMatches(log, /^(test_\w+) (ok|F|E|s)(?: +\[\w+\])? *$/gm);
   return results.map(([name = '', word]) => [name, statusOf(word)]);
 }

@@ -10,13 +10,13 @@ export async function connectToRedis(url: string): Promise<Redis> {
     throw new WrongUse('A Redis URL starts with redis:// or rediss://.');
   const { Redis } = await import('ioredis');
   const redis = new Redis(url, { lazyConnect: true, commandTimeout: COMMAND_TIMEOUT_MS });
-  let fault: unknown;
-  redis.on('error', (error) => (fault = error));
+  let lastError: unknown;
+  redis.on('error', (error) => (lastError = error));
   try {
     await redis.connect();
     return redis;
   } catch (cause) {
     redis.disconnect();
-    throw new Refusal(`Redis at ${new URL(url).host} cannot be used: ${messageOf(fault ?? cause)}`, { cause });
+    throw new Refusal(`Redis at ${new URL(url).host} cannot be used: ${messageOf(lastError ?? cause)}`, { cause });
   }
 }

@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
 import * as z from 'zod';
-import { Refusal } from '../../base/errors.js';
+import { orNothing, Refusal } from '../../base/errors.js';
 import type { Steer, SteerSource } from '../../loop/steer-source.js';
 import type { Attachment } from '../../protocol/events/attachments.js';
 import { connectToRedis } from './connect.js';
@@ -20,14 +20,8 @@ const fieldsSchema = z.object({
   mode: z.enum(['quick', 'normal']).optional(),
   attachments: z
     .string()
-    .transform((text, context) => {
-      try {
-        return z.array(z.custom<Attachment>()).parse(JSON.parse(text));
-      } catch {
-        context.addIssue('Expected a JSON list');
-        return z.NEVER;
-      }
-    })
+    .transform((text) => orNothing((): unknown => JSON.parse(text)))
+    .pipe(z.array(z.custom<Attachment>(), 'Expected a JSON list'))
     .optional(),
 });
 
@@ -38,7 +32,7 @@ const fieldsSchema = z.object({
 export class RedisSteerSource implements SteerSource {
   private cursor = '-';
   /** The entries that have been read and not settled, by the ids of their steers. */
-  private readonly inHand = new Map<string, string[]>();
+  private readonly unsettled = new Map<string, string[]>();
 
   static async connect(url: string, name: string, options: RedisSteerOptions = {}): Promise<RedisSteerSource> {
     return new RedisSteerSource(await connectToRedis(url), streamOf(name), options);
@@ -70,10 +64,10 @@ export class RedisSteerSource implements SteerSource {
       const { data, error } = fieldsSchema.safeParse(Object.fromEntries(named));
       if (error) process.emitWarning(`The entry ${entry} of ${this.key} is no steer: ${z.prettifyError(error)}`);
       if (!data) return [];
-      // After a crash, the log and the stream both have it.
+      // After a crash, both the log and the stream have the steer, so it needs a stable id.
       const id = data.id ?? entry;
-      const earlier = this.inHand.get(id) ?? [];
-      this.inHand.set(id, [...earlier, entry]);
+      const earlier = this.unsettled.get(id) ?? [];
+      this.unsettled.set(id, [...earlier, entry]);
       return earlier.length > 0 ? [] : { ...data, id };
     });
   }
@@ -82,10 +76,10 @@ export class RedisSteerSource implements SteerSource {
     return (await this.unread()).length;
   }
 
-  /** If Redis does not hear of it, the next consumer gets that steer once more. */
+  /** If the deletion does not reach Redis, the next consumer gets the steer again. */
   settle(id: string): void {
-    const entries = this.inHand.get(id);
-    this.inHand.delete(id);
+    const entries = this.unsettled.get(id);
+    this.unsettled.delete(id);
     if (entries && !this.options.keepsAll) this.redis.xdel(this.key, ...entries).catch(() => undefined);
   }
 

@@ -7,36 +7,36 @@ import { isKept, pruned, summarised, type Entry, type History } from '../history
 import type { Run } from '../run.js';
 import type { Summariser } from './summariser.js';
 
-export interface CompactorParts {
+export interface CompactorDependencies {
   history: History;
   router: ModelRouter;
   summariser: Summariser;
   events: Events;
   request: () => ModelRequest;
-  /** Says again what must outlast a compaction and is not in the conversation. */
+  /** Repeats the context that must survive a compaction and is not in the conversation. */
   restate: () => void;
 }
 
-/** The rest of the window is for the reply. */
+/** The share of the window at which compaction starts. The rest is for the reply. */
 const FULL = 0.8;
 /** Where what must be kept takes most of the window, the work gets this share of the rest. */
 const FULL_BESIDE_KEPT = 0.6;
 const MIN_FREE_TOKENS = 400;
 /** A compaction frees this share of what it can, since each one costs the server its prompt cache. */
 const FREED = 0.5;
-/** With this much, it does not go on to a step that loses more. */
+/** Once this share is freed, a compaction does not go on to a step that loses more. */
 const ENOUGH_FREED = 0.2;
-/** Of an old result, enough to tell what it was and how it ended. */
+/** What is kept of an old result: enough to tell what it was and how it ended. */
 const OLD_RESULT_CHARACTERS = 160;
 const MIN_LATEST_RESULT_CHARACTERS = 400;
 
 /** Keeps requests within the model's window: by dropping old tool output if that will do, and else by a summary. */
 export class Compactor {
-  constructor(private readonly parts: CompactorParts) {}
+  constructor(private readonly deps: CompactorDependencies) {}
 
-  /** Whether it made the next request smaller. Throws if what must be kept fills the window on its own. */
+  /** True if the next request is now smaller. Throws if what must be kept fills the window on its own. */
   async compactIfFull(run: Run, signal: AbortSignal): Promise<boolean> {
-    const { history, router, request, restate } = this.parts;
+    const { history, router, request, restate } = this.deps;
     const before = tokensOfRequest(request());
     const room = router.roomFor();
     if (before <= room * FULL) return false;
@@ -59,7 +59,7 @@ export class Compactor {
 
   /** Drops the oldest output, and none of the last turn's. */
   private prune(target: number): void {
-    const { history, events } = this.parts;
+    const { history, events } = this.deps;
     const { entries } = history;
     const old = entries.slice(0, Math.max(0, entries.findLastIndex(startsTurn)));
     let size = sizeOf(entries);
@@ -78,7 +78,7 @@ export class Compactor {
 
   /** Half the allowance goes to the latest turns as they are, and half to a summary, made before their output was dropped. */
   private async summarise(unpruned: Entry[], allowance: number, run: Run, signal: AbortSignal): Promise<void> {
-    const { history, summariser, events } = this.parts;
+    const { history, summariser, events } = this.deps;
     const { entries } = history;
     const starts = [...entries.entries()].flatMap(([index, entry]) => (startsTurn(entry) ? index : []));
     const lossy = (some: Entry[]): number => sizeOf(some.filter((entry) => !isKept(entry)));
@@ -99,7 +99,7 @@ export class Compactor {
 
   /** The last resort, for results that are too large on their own. */
   private cutLatest(target: number): void {
-    const { history, events } = this.parts;
+    const { history, events } = this.deps;
     const { entries } = history;
     if (sizeOf(entries) <= target) return;
     const upTo = entries.at(-1)?.seq ?? 0;

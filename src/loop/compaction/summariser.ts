@@ -20,11 +20,11 @@ const CALL_CHARACTERS = 140;
 /** On the safe side for code. */
 const CHARACTERS_A_TOKEN = 3;
 
-/** Writes the text that stands in for old turns. Without a usable answer from a model, that is their calls alone. */
+/** Writes the summary that replaces old turns. Without a usable answer from a model, it lists only their calls. */
 export class Summariser {
   private readonly failures = new WeakMap<Run, number>();
 
-  constructor(private readonly parts: { router: ModelRouter; sideRequests: SideRequests; events: Events }) {}
+  constructor(private readonly deps: { router: ModelRouter; sideRequests: SideRequests; events: Events }) {}
 
   async summarise(
     entries: Entry[],
@@ -48,7 +48,7 @@ export class Summariser {
   }
 
   private ask(entries: Entry[], maxCharacters: number, run: Run, signal: AbortSignal): Promise<string> {
-    const { router, sideRequests, events } = this.parts;
+    const { router, sideRequests, events } = this.deps;
     const text = stepsOf(entries, Math.min(router.roomFor('summary') * SHARE_FOR_STEPS, MAX_STEP_TOKENS));
     const system = fill(instructions, { words: Math.floor(maxCharacters / 8) });
     events.show({ type: 'summarising' });

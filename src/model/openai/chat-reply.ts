@@ -2,11 +2,11 @@ import * as z from 'zod';
 import type { Usage } from '../../protocol/events/events.js';
 import { CallAssembler } from '../calls.js';
 import type { ModelRequest, Reply, StreamOptions } from '../provider.js';
-import type { Stage } from '../stream-timeout.js';
+import type { StreamPhase } from '../stream-timeout.js';
 import { DONE } from './client.js';
 import { contentFilterError, streamError } from './errors.js';
 import { ThinkTags } from './think-tags.js';
-import type { ReplyReader } from './wire.js';
+import type { ReplyReader } from './api-format.js';
 
 // Servers leave out any part of a chunk, so every part is optional.
 const text = z.string().nullish();
@@ -50,7 +50,7 @@ const BROKEN_OFF = /error|abort|malformed|insufficient/i;
 
 /** Puts a reply together from Chat Completions chunks. */
 export class ChatReply implements ReplyReader {
-  stage: Stage = 'waiting';
+  phase: StreamPhase = 'waiting';
   private readonly reply: Reply = { text: '', calls: [] };
   private isCallDue = false;
   private readonly calls = new CallAssembler();
@@ -58,13 +58,13 @@ export class ChatReply implements ReplyReader {
     (piece) => this.say(piece),
     (piece) => this.think(piece),
   );
-  /** Reasoning under the names by which it came, and must go back. */
-  private readonly echo: { reasoning_content?: string; reasoning_details?: z.infer<typeof detail>[] } = {};
+  /** Reasoning goes back to the server in the same fields in which it came. */
+  private readonly reasoningToReturn: { reasoning_content?: string; reasoning_details?: z.infer<typeof detail>[] } = {};
 
   constructor(private readonly options: StreamOptions) {}
 
   add(event: unknown): void {
-    if (event === DONE) return void (this.stage = this.stage === 'waiting' ? 'waiting' : 'finished');
+    if (event === DONE) return void (this.phase = this.phase === 'waiting' ? 'waiting' : 'finished');
     const { choices, usage } = chunkSchema.parse(event);
     const { delta: added, message, finish_reason: reason, error } = choices?.[0] ?? {};
     if (usage?.prompt_tokens) Object.assign(this.reply, { usage: usageOf(usage), costUsd: usage.cost ?? undefined });
@@ -72,10 +72,10 @@ export class ChatReply implements ReplyReader {
     if (reason === 'content_filter') throw contentFilterError();
 
     // Some servers end with the whole message again.
-    const news = added ?? (this.stage === 'waiting' ? message : undefined);
-    if (news) this.take(news);
+    const change = added ?? (this.phase === 'waiting' ? message : undefined);
+    if (change) this.take(change);
     if (reason === 'tool_calls') this.isCallDue = true;
-    if (reason) this.stage = 'finished';
+    if (reason) this.phase = 'finished';
     if (reason === 'length' || reason === 'max_tokens') this.reply.isCutOff = true;
   }
 
@@ -84,18 +84,26 @@ export class ChatReply implements ReplyReader {
     const extras = this.calls.extras();
     if (this.isCallDue && extras.length === 0 && !this.reply.text.trim())
       throw streamError('it announced a tool call and sent none');
-    const data = { ...this.echo, ...(extras.some(Boolean) && { extras }) };
+    const data = { ...this.reasoningToReturn, ...(extras.some(Boolean) && { extras }) };
     return { ...this.reply, calls: this.calls.finish(request, this.reply.isCutOff), opaque: { provider, data } };
   }
 
-  private take(news: z.infer<typeof delta>): void {
-    const { content, refusal, reasoning_content: thought, reasoning, reasoning_details: details, function_call } = news;
-    const pieces = news.tool_calls ?? (function_call ? [{ function: function_call }] : []);
+  private take(change: z.infer<typeof delta>): void {
+    const {
+      content,
+      refusal,
+      reasoning_content: thought,
+      reasoning,
+      reasoning_details: details,
+      function_call,
+    } = change;
+    const pieces = change.tool_calls ?? (function_call ? [{ function: function_call }] : []);
     const hasToken = content || refusal || thought || reasoning || details?.length || pieces.length > 0;
-    if (this.stage === 'waiting' && hasToken) this.stage = 'streaming';
+    if (this.phase === 'waiting' && hasToken) this.phase = 'streaming';
 
-    if (typeof thought === 'string') this.echo.reasoning_content = (this.echo.reasoning_content ?? '') + thought;
-    for (const piece of details ?? []) addDetail((this.echo.reasoning_details ??= []), piece);
+    if (typeof thought === 'string')
+      this.reasoningToReturn.reasoning_content = (this.reasoningToReturn.reasoning_content ?? '') + thought;
+    for (const piece of details ?? []) addDetail((this.reasoningToReturn.reasoning_details ??= []), piece);
     this.think(thought || reasoning || (details ?? []).map((piece) => piece.text ?? piece.summary).join(''));
     this.tags.add(content || (refusal ?? ''));
     for (const { index, id, function: part, extra_content: extra } of pieces) {

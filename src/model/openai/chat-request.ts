@@ -2,8 +2,8 @@ import filler from '../../../prompts/filler.md';
 import { portableId, replayableArguments } from '../calls.js';
 import { dataUrlOf } from '../images.js';
 import type { Message, ModelRequest } from '../provider.js';
-import { EncodedList, runOf, runOnce } from './encoded-body.js';
-import type { Target } from './wire.js';
+import { EncodedList, runOf, encodeOnce } from './encoded-body.js';
+import type { Target } from './api-format.js';
 
 type Assistant = Extract<Message, { role: 'assistant' }>;
 
@@ -32,7 +32,7 @@ export function toChatRequest({ system, messages, tools }: ModelRequest, target:
     messages: new EncodedList([
       runOf([{ role: 'system', content: system }]),
       ...(isStrict ? takingTurns(messages) : messages).map((message) =>
-        runOnce(message, formOf(message), () => [toChatMessage(message)]),
+        encodeOnce(message, formOf(message), () => [toChatMessage(message)]),
       ),
     ]),
     ...(tools.length > 0 && { tools: tools.map((spec) => ({ type: 'function', function: spec })) }),

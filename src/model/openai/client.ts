@@ -19,7 +19,7 @@ let transport: Promise<typeof Redirecting> | undefined;
 export function clientFor(baseURL: string, apiKey: string | undefined): OpenAI {
   const headers: Record<string, string> = { 'content-type': 'application/json', 'user-agent': 'tiller' };
   if (apiKey) headers.authorization = `Bearer ${apiKey}`;
-  // Its list of models, unlike its chat, takes a key only in its own way.
+  // Anthropic's model list, unlike its chat, takes a key only in its own headers.
   if (apiKey && new URL(baseURL).hostname === 'api.anthropic.com')
     Object.assign(headers, { 'x-api-key': apiKey, 'anthropic-version': '2023-06-01' });
   return new Client({
@@ -32,15 +32,15 @@ export function clientFor(baseURL: string, apiKey: string | undefined): OpenAI {
   });
 }
 
-/** What a first request waits for, unless it has been called before: Node loads the classes of fetch and its TLS on first use. */
+/** Loads the HTTP client. Node loads the fetch classes and TLS on first use, which would delay the first request. */
 export function loadTransport(): Promise<typeof Redirecting> {
   new Headers();
   return (transport ??= import('follow-redirects').then((module) => module.default));
 }
 
 /**
- * The data of each event. The package's own reader hides the end mark, so that whole and broken streams end alike. To stop
- * reading closes nothing: the request's signal does.
+ * Yields each event's data. The openai package's reader hides [DONE], so whole and broken streams would look alike.
+ * Ending the iteration does not close the connection. The request's signal does.
  */
 export async function* eventsOf(response: Response): AsyncGenerator {
   for await (const data of dataIn(response)) {
@@ -73,7 +73,7 @@ async function* dataIn(response: Response): AsyncGenerator<string> {
 }
 
 class Client extends OpenAI {
-  /** The package looks for an error in one place only. */
+  /** The openai package looks for an error in one field only, and servers use several. */
   protected override makeStatusError(
     status: number,
     body: object | undefined,

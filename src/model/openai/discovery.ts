@@ -24,13 +24,13 @@ const loaded = z.object({
   context_length: size,
   loaded_context_length: size,
 });
-const localFacts = z.object({
+const localServerInfo = z.object({
   models: z.array(loaded).optional(),
   data: z.array(loaded).optional(),
   default_generation_settings: z.object({ n_ctx: size }).optional(),
 });
 /** Where llama.cpp, Ollama and LM Studio tell the window that a model was loaded with. */
-const LOCAL_FACTS = ['/props', '/api/ps', '/api/v0/models'];
+const LOCAL_INFO_PATHS = ['/props', '/api/ps', '/api/v0/models'];
 
 /** An HTTP address without a password in it, since addresses are shown and logged. */
 export function isServerUrl(text: string): boolean {
@@ -60,7 +60,7 @@ export async function listModels(
   }
 }
 
-/** Those of these servers that are running and need no key, with their models. */
+/** The servers that are running and need no key, with their models. */
 export async function findServers(baseURLs: string[]): Promise<{ baseURL: string; models: ServedModel[] }[]> {
   const asked = baseURLs
     .filter(isServerUrl)
@@ -76,10 +76,10 @@ export async function loadedWindow(
 ): Promise<number | undefined> {
   const client = clientFor(baseURL.replace(/\/v1\/*$/, ''), apiKey);
   const ask = async (path: string): Promise<number | undefined> => {
-    const facts = localFacts.parse(await client.get(path, { signal: AbortSignal.timeout(LOCAL_TIMEOUT_MS) }));
+    const info = localServerInfo.parse(await client.get(path, { signal: AbortSignal.timeout(LOCAL_TIMEOUT_MS) }));
     const names = [model, `${model}:latest`];
-    const entry = (facts.models ?? facts.data)?.find(({ name, id }) => names.includes(name ?? id ?? ''));
-    return facts.default_generation_settings?.n_ctx ?? entry?.loaded_context_length ?? entry?.context_length;
+    const entry = (info.models ?? info.data)?.find(({ name, id }) => names.includes(name ?? id ?? ''));
+    return info.default_generation_settings?.n_ctx ?? entry?.loaded_context_length ?? entry?.context_length;
   };
-  return (await Promise.all(LOCAL_FACTS.map((path) => ask(path).catch(() => undefined)))).find(Boolean);
+  return (await Promise.all(LOCAL_INFO_PATHS.map((path) => ask(path).catch(() => undefined)))).find(Boolean);
 }

@@ -6,13 +6,13 @@ const COMMA = 0x2c;
 const GROWTH = 1.5;
 const encodings = new WeakMap<Message, { form: string; bytes: Buffer }>();
 
-/** A list in a body, as runs of items that are JSON already. */
+/** A list in a body, as chunks of items that are already JSON. */
 export class EncodedList {
-  constructor(readonly runs: Buffer[]) {}
+  constructor(readonly chunks: Buffer[]) {}
 }
 
-/** Messages are never mutated. `form` names all else on which their items depend. */
-export function runOnce(message: Message, form: string, toItems: () => unknown[]): Buffer {
+/** Cached, since messages are never mutated. `form` must name everything else that the items depend on. */
+export function encodeOnce(message: Message, form: string, toItems: () => unknown[]): Buffer {
   const known = encodings.get(message);
   if (known?.form === form) return known.bytes;
   const bytes = runOf(toItems());
@@ -33,7 +33,7 @@ export function encodeBody(fields: [string, unknown][], spare?: ArrayBufferLike)
     if (value instanceof EncodedList) {
       lists.push(
         [Buffer.from(`${text}[`)],
-        value.runs.filter((run) => run.length > 0),
+        value.chunks.filter((chunk) => chunk.length > 0),
       );
       text = ']';
     } else text += JSON.stringify(value);
@@ -42,17 +42,17 @@ export function encodeBody(fields: [string, unknown][], spare?: ArrayBufferLike)
   return joined(lists, spare);
 }
 
-/** With a comma between the runs of a list, and nothing between lists. */
+/** Puts a comma between the chunks of a list, and nothing between lists. */
 function joined(lists: Buffer[][], spare: ArrayBufferLike | undefined): Buffer {
   let most = 0;
-  for (const runs of lists) for (const run of runs) most += run.length + 1;
+  for (const chunks of lists) for (const chunk of chunks) most += chunk.length + 1;
   const bytes = spare && spare.byteLength >= most ? Buffer.from(spare) : Buffer.alloc(Math.ceil(most * GROWTH));
   let length = 0;
-  for (const runs of lists) {
-    runs.forEach((run, index) => {
+  for (const chunks of lists) {
+    chunks.forEach((chunk, index) => {
       if (index > 0) bytes[length++] = COMMA;
-      bytes.set(run, length);
-      length += run.length;
+      bytes.set(chunk, length);
+      length += chunk.length;
     });
   }
   return bytes.subarray(0, length);

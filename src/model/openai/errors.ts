@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import { APIConnectionError, APIError } from 'openai';
 import * as z from 'zod';
 import { messageOf } from '../../base/errors.js';
-import { faultOf } from '../faults.js';
+import { classifyError } from '../classify-error.js';
 import { ModelError } from '../provider.js';
 
 const DETAIL_LIMIT = 400;
@@ -36,8 +36,8 @@ export function toModelError(
     return new ModelError('unreachable', l10n.t('Cannot reach {0}: {1}', baseURL, message));
 
   const { status, headers, error: details } = error instanceof APIError ? (error as APIError) : {};
-  const complaint = { status, message, whole: `${said} ${JSON.stringify(details)}`, retryAfterMs: retryAfter(headers) };
-  return faultOf(complaint, { name: baseURL, model, hasKey: Boolean(apiKey) });
+  const info = { status, message, whole: `${said} ${JSON.stringify(details)}`, retryAfterMs: retryAfter(headers) };
+  return classifyError(info, { name: baseURL, model, hasKey: Boolean(apiKey) });
 }
 
 function retryAfter(headers: Headers | undefined): number | undefined {

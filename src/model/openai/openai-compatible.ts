@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type OpenAI from 'openai';
 import { Refusal } from '../../base/errors.js';
-import { listedCost, listedFacts } from '../catalog.js';
+import { catalogCost, catalogInfo } from '../catalog.js';
 import {
   ModelError,
   type ModelProvider,
@@ -19,7 +19,7 @@ import { encodeBody } from './encoded-body.js';
 import { toModelError } from './errors.js';
 import { ResponsesReply } from './responses-reply.js';
 import { toResponsesRequest } from './responses-request.js';
-import type { Wire } from './wire.js';
+import type { ApiFormat } from './api-format.js';
 
 export type Api = 'chat' | 'responses';
 
@@ -27,16 +27,16 @@ export interface OpenAICompatibleOptions extends StreamTimeouts {
   /** The part before `/chat/completions`, such as `https://api.openai.com/v1`. */
   baseURL: string;
   model: string;
-  /** A function is asked before each request. */
+  /** If this is a function, it is called before each request. */
   apiKey?: string | (() => Promise<string | undefined>);
   /** Default: Responses for OpenAI and Azure, else Chat Completions; and the other one if the server asks for it. */
   api?: Api;
-  /** This and the price are looked up for well-known hosted models. */
+  /** The window and the price are looked up for well-known hosted models. */
   contextWindow?: number;
   price?: Price;
 }
 
-const WIRES: Record<Api, Wire> = {
+const API_FORMATS: Record<Api, ApiFormat> = {
   chat: {
     path: '/chat/completions',
     optional: { stream_options: /stream_options|include_usage/, cache_control: /cache_control/ },
@@ -68,7 +68,7 @@ export class OpenAICompatibleProvider implements ModelProvider {
   readonly price: Price | undefined;
   // Private at run time too, so that printing a provider does not print its key.
   readonly #options: OpenAICompatibleOptions;
-  /** The memory of a request that is over. A long conversation would else leave megabytes of garbage at each turn. */
+  /** The last request's buffer, for reuse. Otherwise a long conversation leaves megabytes of garbage at each turn. */
   #spare: ArrayBufferLike | undefined;
   #connection: { apiKey: string | undefined; client: OpenAI } | undefined;
   private api: Api;
@@ -79,7 +79,7 @@ export class OpenAICompatibleProvider implements ModelProvider {
     if (!isServerUrl(options.baseURL)) {
       throw new Refusal(`"${options.baseURL}" is not a server's base URL, such as http://localhost:11434/v1.`);
     }
-    const listed = listedFacts(options);
+    const listed = catalogInfo(options);
     this.model = options.model;
     this.contextWindow = options.contextWindow ?? listed.contextWindow;
     this.price = options.price ?? listed.price;
@@ -93,7 +93,7 @@ export class OpenAICompatibleProvider implements ModelProvider {
       try {
         const reply = await this.stream(request, api, apiKey, options);
         this.api = api;
-        const listed = reply.usage && !this.#options.price ? listedCost(this.#options, reply.usage) : undefined;
+        const listed = reply.usage && !this.#options.price ? catalogCost(this.#options, reply.usage) : undefined;
         return { ...reply, costUsd: reply.costUsd ?? listed };
       } catch (thrown) {
         if (options.signal.aborted) throw thrown;
@@ -106,7 +106,7 @@ export class OpenAICompatibleProvider implements ModelProvider {
   }
 
   prepare(): void {
-    // The request itself tells of a failure.
+    // If loading fails, the first request reports it.
     loadTransport().catch(() => undefined);
   }
 
@@ -122,33 +122,33 @@ export class OpenAICompatibleProvider implements ModelProvider {
     options: StreamOptions,
   ): Promise<Reply> {
     const { baseURL, model } = this.#options;
-    const wire = WIRES[api];
-    // Only reasoning in the chat API's form has been stored under the bare name.
+    const format = API_FORMATS[api];
+    // Logs store the chat API's reasoning under a name without the API, so only other APIs add theirs.
     const provider = `${baseURL} ${model}${api === 'chat' ? '' : ` ${api}`}`;
     const target = { model, provider, host: new URL(baseURL).hostname, isStrict: this.isStrict };
-    const fields = Object.entries(wire.toBody(request, target)).filter(([field]) => !this.refusedFields.has(field));
+    const fields = Object.entries(format.toBody(request, target)).filter(([field]) => !this.refusedFields.has(field));
     const body = encodeBody(fields, this.#spare);
     this.#spare = undefined;
-    const reader = wire.newReader(options);
-    const silence = new StreamTimeout(this.#options);
-    const over = new AbortController();
+    const reader = format.newReader(options);
+    const timeout = new StreamTimeout(this.#options);
+    const ended = new AbortController();
     try {
-      const signal = AbortSignal.any([options.signal, silence.signal, over.signal]);
-      const response = await this.clientWith(apiKey).post(wire.path, { body, signal }).asResponse();
+      const signal = AbortSignal.any([options.signal, timeout.signal, ended.signal]);
+      const response = await this.clientWith(apiKey).post(format.path, { body, signal }).asResponse();
       for await (const event of eventsOf(response)) {
         reader.add(event);
-        silence.heard(reader.stage);
-        if (event === DONE || (api === 'responses' && reader.stage === 'finished')) break;
+        timeout.noteProgress(reader.phase);
+        if (event === DONE || (api === 'responses' && reader.phase === 'finished')) break;
       }
     } catch (error) {
-      if (reader.stage !== 'finished') throw silence.signal.aborted ? silence.toError(baseURL) : error;
+      if (reader.phase !== 'finished') throw timeout.signal.aborted ? timeout.toError(baseURL) : error;
     } finally {
-      silence.end();
-      if (reader.stage === 'finished') setTimeout(() => over.abort(), CLOSING_MS).unref();
-      else over.abort();
+      timeout.end();
+      if (reader.phase === 'finished') setTimeout(() => ended.abort(), CLOSING_MS).unref();
+      else ended.abort();
       this.#spare = body.buffer;
     }
-    if (reader.stage !== 'finished') throw new ModelError('server', l10n.t('{0} ended its reply early.', baseURL));
+    if (reader.phase !== 'finished') throw new ModelError('server', l10n.t('{0} ended its reply early.', baseURL));
     return reader.toReply(request, provider);
   }
 
@@ -159,7 +159,7 @@ export class OpenAICompatibleProvider implements ModelProvider {
   }
 
   private dropRefusedField(api: Api, { fault, message }: ModelError): boolean {
-    const stillSent = Object.entries(WIRES[api].optional).filter(([name]) => !this.refusedFields.has(name));
+    const stillSent = Object.entries(API_FORMATS[api].optional).filter(([name]) => !this.refusedFields.has(name));
     const [field] = stillSent.find(([, words]) => words.test(message)) ?? [];
     if (fault !== 'request' || field === undefined) return false;
     this.refusedFields.add(field);

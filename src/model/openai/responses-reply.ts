@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { CallAssembler } from '../calls.js';
 import type { ModelRequest, Reply, StreamOptions } from '../provider.js';
-import type { Stage } from '../stream-timeout.js';
+import type { StreamPhase } from '../stream-timeout.js';
 import { DONE } from './client.js';
 import { contentFilterError, streamError } from './errors.js';
-import type { ReplyReader } from './wire.js';
+import type { ReplyReader } from './api-format.js';
 
 const text = z.string().nullish();
 /** Loose, since items go back as they came. */
@@ -36,7 +36,7 @@ const eventSchema = z.looseObject({
 
 /** Puts a reply together from the events of the Responses API. */
 export class ResponsesReply implements ReplyReader {
-  stage: Stage = 'waiting';
+  phase: StreamPhase = 'waiting';
   private readonly items: z.infer<typeof itemSchema>[] = [];
   private reasoning = '';
   private streamed = '';
@@ -48,7 +48,7 @@ export class ResponsesReply implements ReplyReader {
     if (data === DONE) return;
     const event = eventSchema.parse(data);
     const delta = event.delta ?? '';
-    if (delta && this.stage === 'waiting') this.stage = 'streaming';
+    if (delta && this.phase === 'waiting') this.phase = 'streaming';
     switch (event.type) {
       case 'response.output_text.delta':
       case 'response.refusal.delta':
@@ -68,7 +68,7 @@ export class ResponsesReply implements ReplyReader {
       case 'response.incomplete':
         if (event.response?.incomplete_details?.reason === 'content_filter') throw contentFilterError();
         this.end = event.response ?? {};
-        this.stage = 'finished';
+        this.phase = 'finished';
         return;
       case 'response.failed':
       case 'error':

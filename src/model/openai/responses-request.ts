@@ -1,8 +1,8 @@
 import { portableId, replayableArguments } from '../calls.js';
 import { dataUrlOf } from '../images.js';
 import type { Message, ModelRequest } from '../provider.js';
-import { EncodedList, runOnce } from './encoded-body.js';
-import type { Target } from './wire.js';
+import { EncodedList, encodeOnce } from './encoded-body.js';
+import type { Target } from './api-format.js';
 
 /** A request in the shape of the Responses API. The server is asked to store nothing, so reasoning travels encrypted. */
 export function toResponsesRequest(
@@ -16,7 +16,7 @@ export function toResponsesRequest(
     include: ['reasoning.encrypted_content'],
     reasoning: { summary: 'auto' },
     instructions: system,
-    input: new EncodedList(messages.map((message) => runOnce(message, provider, () => toItems(message, provider)))),
+    input: new EncodedList(messages.map((message) => encodeOnce(message, provider, () => toItems(message, provider)))),
     // Strict mode, the default here, would make every optional argument required.
     ...(tools.length > 0 && { tools: tools.map((spec) => ({ type: 'function', ...spec, strict: false })) }),
   };

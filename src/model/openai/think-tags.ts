@@ -1,7 +1,7 @@
 const OPEN = '<think>';
 const CLOSE = '</think>';
 
-/** Parts streamed text into reasoning and answer, for servers that leave a leading think block in it. */
+/** Splits streamed text into reasoning and answer, for servers that leave a leading think block in the text. */
 export class ThinkTags {
   private place: 'start' | 'inside' | 'after' | 'answer' = 'start';
   /** Text that may turn out to be part of a tag. */

@@ -3,7 +3,7 @@ import type { Events, RecordedEvent } from '../../protocol/events/events.js';
 import type { Finding } from '../../protocol/events/verdicts.js';
 import type { Approvals } from '../../tools/approvals.js';
 
-/** The checks that the user has let a build step join, or not, as a fold over the event log. Each is asked about once. */
+/** Whether the user let a build step run before each check, as a fold over the event log. The user is asked once. */
 export class BuildSteps {
   private readonly answers = new Map<string, string>();
 
@@ -21,19 +21,19 @@ export class BuildSteps {
     this.answers.clear();
   }
 
-  /** What is run for this check. */
+  /** The command line for this check, with the build step if the user has allowed that. */
   lineFor(command: string): string {
     return this.answers.get(command) ?? command;
   }
 
-  /** Offers the step that makes what a check was found to read. True if it has now joined the check. */
+  /** Offers to run the build step before a check that reads stale output. True if the user has just agreed. */
   async offer(command: string, findings: Finding[], signal: AbortSignal): Promise<boolean> {
     const { command: joined, message } = findings.find(({ kind }) => kind === 'stale-output') ?? {};
     if (joined === undefined || this.answers.has(command)) return false;
     const action = { kind: 'check', command: joined, isUnseen: true } as const;
-    const wish = { callId: randomUUID(), tool: 'check', subject: joined, action, why: message };
+    const permission = { callId: randomUUID(), tool: 'check', subject: joined, action, why: message };
     const asks = this.requiresApproval() ? 'always' : undefined;
-    const isJoined = await this.approvals.isAllowed(wish, signal, { asks });
+    const isJoined = await this.approvals.isAllowed(permission, signal, { asks });
     this.events.record({ type: 'build-step', command, joined, isJoined });
     return isJoined;
   }

@@ -9,25 +9,25 @@ export interface CheckRun {
   output: string;
   /** All the output of a failure that names no test, if `output` lacks its middle. */
   whole?: string | undefined;
-  /** The ignored files and folders that it wrote. */
+  /** The ignored files and folders that the check wrote. */
   built: string[];
-  /** The installs that its files call for, and that did not run. */
+  /** The installs that the draft needs, and that did not run. */
   missedInstalls: string[];
   refusals?: Refusals | undefined;
-  /** Built programs that name the user's real folder, and that it did not build again. */
+  /** Built programs that contain the path of the user's real folder, and that the check did not rebuild. */
   unmapped?: string[] | undefined;
-  /** Where it met the user's running app, or looked for it. */
+  /** The addresses at which the check reached the user's running app, or looked for it. */
   apps?: string[] | undefined;
   /** Absent if the runner is unknown. */
   report: TestReport | undefined;
   ms: number;
-  /** How the last run on the same files ended, if it ended by itself. */
+  /** Whether the previous run on the same files had the same result. Absent unless both runs exited by themselves. */
   lastTime?: 'same' | 'different' | undefined;
 }
 
 const MAX_REMEMBERED = 100;
 
-/** The latest result for each command and content, as a fold over the event log. No rewind takes one back. */
+/** The latest result for each command and content, as a fold over the event log. A rewind removes no result. */
 export class CheckHistory {
   private readonly runs = new Map<string, Extract<RecordedEvent, { type: 'check' }> & Pick<CheckRun, 'lastTime'>>();
 
@@ -57,7 +57,7 @@ export class CheckHistory {
     return { passed, end, output, whole, built, missedInstalls, refusals, unmapped, ms, lastTime, report };
   }
 
-  /** A command in the real workspace, such as a migration, can mend what no file shows. */
+  /** A command in the real workspace, such as a migration, can fix a failure without changing any file. */
   private forgetFailures(command: string): void {
     if (commandsIn(command).every(([program]) => program === 'git' || program === 'gh')) return;
     for (const [key, { passed }] of this.runs) if (!passed) this.runs.delete(key);

@@ -7,33 +7,33 @@ import { hostSocketTable, listeningPorts } from '../../exec/network/tcp-table.js
 import { leadsToThisMachine } from '../../exec/network/this-machine.js';
 import type { Approvals } from '../../tools/approvals.js';
 
-export interface CheckNetworkParts {
+export interface CheckNetworkDependencies {
   root: string;
   approvals: Approvals;
-  /** What the user has allowed for checks: by a rule that they wrote, and on a card. */
+  /** The destinations that the user has allowed for checks: by a policy rule, and by answering a question. */
   allowed: () => { byRule: string[]; byAnswer: string[] };
 }
 
 const PORT_IN_USE = /EADDRINUSE|address already in use|is already (?:used|in use)|one usage of each socket/i;
 
-/** What a session's checks may reach. A check starts with nothing, and the user is asked for what it is seen to need. */
+/** What checks may reach: nothing at first. The user is asked for each destination that a check needs. */
 export class CheckNetwork {
   private readonly answers = new Map<string, boolean>();
   /** The ports on which a check has run a server of its own. */
   private readonly ownPorts = new Set<number>();
-  /** What a run with watched ports has found, by command. */
+  /** By command, the ports that a run with watched ports tried to reach. */
   private readonly missed = new Map<string, string[]>();
 
-  constructor(private readonly parts: CheckNetworkParts) {}
+  constructor(private readonly deps: CheckNetworkDependencies) {}
 
-  /** All that is allowed, less the user's running app. */
+  /** All allowed destinations except the user's running app. */
   async destinations(): Promise<string[]> {
     const allowed = this.allowed();
     const apps = await this.appsAmong(allowed);
     return allowed.filter((destination) => !apps.includes(destination));
   }
 
-  /** For a check that the user starts themselves: they may have changed their mind, or started a service. */
+  /** Called when the user starts a check: they may have changed their mind, or started a service. */
   forgetRefusals(): void {
     for (const [destination, isAllowed] of this.answers) if (!isAllowed) this.answers.delete(destination);
     this.missed.clear();
@@ -43,36 +43,36 @@ export class CheckNetwork {
     for (const port of ports) this.ownPorts.add(port);
   }
 
-  /** Those of the destinations at which the user's app runs, or may. A rule that names one settles a doubt. */
+  /** The destinations at which the user's app runs, or may. In doubt, a port that a rule names is not the app. */
   async appsAmong(destinations: string[]): Promise<string[]> {
     if (destinations.length === 0) return [];
     const apps: string[] = [];
     const served = listeningPorts(await hostSocketTable());
-    const { byRule } = this.parts.allowed();
+    const { byRule } = this.deps.allowed();
     const allowed = this.allowed();
     for (const destination of destinations) {
       const isRuled = byRule.includes(destination);
       for (const { host, port } of endpointsOf(destination).filter((endpoint) => served.includes(endpoint.port))) {
-        // A name is looked up only once it is allowed, since it can carry data.
+        // A host name is resolved only once it is allowed, since a DNS query can carry data.
         if (!(await leadsToThisMachine(host, { mayLookUp: allowed.includes(destination) }))) continue;
-        const owner = await ownerOfPort(port, this.parts.root);
+        const owner = await ownerOfPort(port, this.deps.root);
         if (owner === 'app' || (!isRuled && (owner === 'likely' || this.ownPorts.has(port)))) apps.push(destination);
       }
     }
     return [...new Set(apps)];
   }
 
-  /** Where a check without a sandbox has met the user's app. Others use that app too, so the tests must name its port. */
+  /** Where an unsandboxed check reached the user's app. Other clients connect too, so the tests must name the port. */
   async appsMet({ served, contacted }: HostPorts, command: string, output: string): Promise<string[]> {
     const isNamed = (port: number): boolean => namesPort(`${command}\n${output}`, port);
     const busy = PORT_IN_USE.test(output) ? served.filter(isNamed) : [];
     const met: string[] = [];
     for (const port of localPortsOf(await this.appsAmong([...new Set([...contacted, ...busy])].map(localPort))))
-      if (isNamed(port) || (await isNamedByTests(port, this.parts.root))) met.push(localPort(port));
+      if (isNamed(port) || (await isNamedByTests(port, this.deps.root))) met.push(localPort(port));
     return met;
   }
 
-  /** For a check that did not say which port it missed. `run` runs it with all of the machine's ports watched, once. */
+  /** Finds the ports that a check missed without naming them. `run` runs it once, with all listening ports watched. */
   async missedBy(command: string, run: (watchedPorts: number[]) => Promise<string[]>): Promise<string[]> {
     const known = this.missed.get(command);
     if (known) return known;
@@ -82,7 +82,7 @@ export class CheckNetwork {
     return missed;
   }
 
-  /** One question for all of these that have no answer yet. True if the check now has more than it had. */
+  /** Asks one question for all wanted destinations that have no answer yet. True if the check may now reach more. */
   async ask(command: string, wanted: string[], signal: AbortSignal): Promise<boolean> {
     const apps = await this.appsAmong(wanted);
     const settled = new Set([...apps, ...this.answers.keys(), ...this.allowed()]);
@@ -91,15 +91,15 @@ export class CheckNetwork {
     const why = l10n.t('It was kept from {0}, and runs again if you allow that.', hosts.join(', '));
     const action = { kind: 'check', command, hosts } as const;
     const request = { callId: randomUUID(), tool: 'check', subject: command, action, why };
-    const isAllowed = await this.parts.approvals.isAllowed(request, signal);
-    // What the guard has remembered is not kept here too, so that Forget Permissions takes it back.
-    const { byAnswer } = this.parts.allowed();
+    const isAllowed = await this.deps.approvals.isAllowed(request, signal);
+    // An answer that the guard remembers is not kept here too, so that Forget Permissions revokes it.
+    const { byAnswer } = this.deps.allowed();
     for (const destination of hosts) if (!byAnswer.includes(destination)) this.answers.set(destination, isAllowed);
     return isAllowed;
   }
 
   private allowed(): string[] {
-    const { byRule, byAnswer } = this.parts.allowed();
+    const { byRule, byAnswer } = this.deps.allowed();
     const approved = [...this.answers].flatMap(([destination, isAllowed]) => (isAllowed ? destination : []));
     return [...new Set([...byRule, ...byAnswer, ...approved])].sort();
   }

@@ -24,13 +24,13 @@ import { setUpFault } from './set-up.js';
 import { withAnnouncements } from './stages.js';
 import type { TimeLimits } from './time-limits.js';
 
-/** Asked when a check reaches its time limit, while it runs on. `over` aborts if it ends. Yes doubles the limit. */
+/** Asked at a check's time limit, while it runs on. `over` aborts when the check ends. True doubles the limit. */
 export type KeepWaiting = (
   check: { command: string; limitMs: number },
   over: AbortSignal,
 ) => boolean | Promise<boolean>;
 
-export interface CheckParts {
+export interface CheckDependencies {
   root: string;
   commands: DraftCommands;
   history: CheckHistory;
@@ -40,7 +40,7 @@ export interface CheckParts {
   scan: {
     /** Resolves once every secret that a check could print is known. */
     settle(): Promise<void>;
-    /** A command is held with its secrets sealed, as the log has it. */
+    /** Puts the real secrets back into a command, which is held with them sealed, as in the log. */
     reveal(command: string): string;
     hasProjectSecrets(madeUpVariables: string[]): boolean;
     unusedTokens(command: string): Promise<string[]>;
@@ -51,20 +51,20 @@ export interface CheckParts {
 
 export interface RunOnContent extends CheckRun {
   content: string;
-  /** The installs that ran just before it. */
+  /** The installs that ran just before the check. */
   installs: string[];
   denial?: Denial | undefined;
-  /** The same run with stand-ins for the secrets. Absent if it had no secrets to print, or needs them for a service. */
+  /** Repeats the run with stand-ins for the secrets. Absent if the run had no secrets, or needs them for a service. */
   withStandIns?: (() => Promise<CheckRun>) | undefined;
 }
 
 export interface CheckRequest {
-  /** If it is empty, only the structure is judged. */
+  /** If the command is empty, only the structure is judged. */
   command: string;
   timeoutMs: number;
-  /** It gets no network, and does not ask for it. */
+  /** The check gets no network, and the user is not asked for any. */
   isOffline?: boolean | undefined;
-  /** It runs while the model works, so it shows nothing and does not ask for more time. */
+  /** The check runs while the model works, so it shows no output and does not ask for more time. */
   isBackground?: true | undefined;
   signal: AbortSignal;
 }
@@ -78,55 +78,56 @@ export class Check {
   readonly root: string;
   readonly signal: AbortSignal;
 
-  /** Throws unless the guard lets it run. */
-  static async open(request: CheckRequest, parts: CheckParts): Promise<Check> {
-    await parts.scan.settle();
-    const wish = wishFor({ kind: 'check', command: parts.scan.reveal(request.command) });
-    const { leavesSandbox = false } = await parts.approvals.require(wish, request.signal).catch((error: unknown) => {
-      throw error instanceof NotApproved
-        ? new Refusal(notApproved(request.command, error), { fault: 'denied' })
-        : error;
-    });
-    return new Check(request, leavesSandbox, parts);
+  /** Throws unless the guard allows the command. */
+  static async open(request: CheckRequest, deps: CheckDependencies): Promise<Check> {
+    await deps.scan.settle();
+    const permission = permissionRequestFor({ kind: 'check', command: deps.scan.reveal(request.command) });
+    const { leavesSandbox = false } = await deps.approvals
+      .require(permission, request.signal)
+      .catch((error: unknown) => {
+        throw error instanceof NotApproved
+          ? new Refusal(notApproved(request.command, error), { fault: 'denied' })
+          : error;
+      });
+    return new Check(request, leavesSandbox, deps);
   }
 
   private constructor(
     readonly options: CheckRequest,
     readonly usesContainers: boolean,
-    private readonly parts: CheckParts,
+    private readonly deps: CheckDependencies,
     /** The user's answer on each install. */
     private readonly installs = new Map<string, Access | undefined>(),
     /** Found once, since finding them rebuilds the stand-in environment. */
     private unusedTokens?: Promise<string[]>,
   ) {
     this.command = options.command;
-    this.root = parts.root;
+    this.root = deps.root;
     this.signal = options.signal;
-    this.parsedCheck = parseCheck(this.command, parts.root);
+    this.parsedCheck = parseCheck(this.command, deps.root);
   }
 
-  /** The result on these very files, if there is one that a new run would not better. */
-  async known(snapshot: Snapshot): Promise<RunOnContent | undefined> {
-    const { commands, history } = this.parts;
+  /** The stored result for exactly these files. A timeout does not count if the limit is now higher. */
+  async cachedRun(snapshot: Snapshot): Promise<RunOnContent | undefined> {
+    const { commands, history } = this.deps;
     const id = await commands.identify(snapshot, this.signal);
     const known = history.get(keyOf(this.command, id, await this.destinations()));
     const hadLessTime = known?.end.kind === 'timed-out' && known.end.seconds * 1000 < this.limitMs;
     return known && !hadLessTime ? { ...known, content: id.content, installs: [] } : undefined;
   }
 
-  /** What has run on these very files is not run again. */
-  async recall(snapshot: Snapshot, scope: CheckScope): Promise<CheckRun> {
-    return (await this.known(snapshot)) ?? this.run(snapshot, scope);
+  async runUnlessCached(snapshot: Snapshot, scope: CheckScope): Promise<CheckRun> {
+    return (await this.cachedRun(snapshot)) ?? this.run(snapshot, scope);
   }
 
-  /** The same check, which this signal stops too. */
+  /** A copy of the check that `signal` can stop too. */
   until(signal: AbortSignal): Check {
     const options = { ...this.options, signal: AbortSignal.any([this.signal, signal]) };
-    return new Check(options, this.usesContainers, this.parts, this.installs, this.unusedTokens);
+    return new Check(options, this.usesContainers, this.deps, this.installs, this.unusedTokens);
   }
 
-  /** Adds the way to repeat a run with stand-ins, which is worth its time only if the model is to read the output. */
-  async repeatable(run: RunOnContent, snapshot: Snapshot, line = this.command): Promise<RunOnContent> {
+  /** Adds `withStandIns` to a run. The rerun is slow, so callers use it only if the model will read the output. */
+  async withStandInRerun(run: RunOnContent, snapshot: Snapshot, line = this.command): Promise<RunOnContent> {
     if (snapshot.differences.length === 0 || this.usesContainers) return run;
     const { destinations, screensHistory } = await this.access();
     if (destinations.length > 0 || screensHistory) return run;
@@ -134,20 +135,20 @@ export class Check {
   }
 
   get network(): CheckNetwork {
-    return this.parts.network;
+    return this.deps.network;
   }
 
-  /** The hosts and ports that it may reach. */
+  /** The hosts and ports that the check may reach. */
   async destinations(): Promise<string[]> {
     return this.options.isOffline ? [] : this.network.destinations();
   }
 
-  /** True if it may now reach more. */
+  /** Asks the user for these destinations. True if the check may now reach more. */
   async askFor(destinations: string[]): Promise<boolean> {
     return !this.options.isOffline && this.network.ask(this.command, destinations, this.signal);
   }
 
-  /** The user's services that it connects to, found by one more run in which none of them answers. */
+  /** The user's services that the check connects to, found by one more run in which none of them answers. */
   async findMissedPorts(snapshot: Snapshot): Promise<string[]> {
     if (this.options.isOffline) return [];
     return this.network.missedBy(this.command, async (watchedPorts) => {
@@ -157,12 +158,12 @@ export class Check {
   }
 
   /**
-   * Throws if it is stopped. `line` takes the command's place, to run some of its tests. A run with an `unusual` access
+   * Throws if the run is stopped. `line` replaces the command, to run only some tests. A run with an `unusual` access
    * is not kept as the result on these files.
    */
   async run(snapshot: Snapshot, scope?: CheckScope, line = this.command, unusual?: Access): Promise<RunOnContent> {
     const { root, signal } = this;
-    const { commands, history, events } = this.parts;
+    const { commands, history, events } = this.deps;
     const { isBackground } = this.options;
     events.record({ type: 'check-start', command: line, scope, isBackground });
     const access = await this.access();
@@ -174,10 +175,10 @@ export class Check {
       accessForInstall: this.accessForInstall.bind(this),
       env: await reportingEnv(this.parsedCheck.commands),
       isBackground,
-      // A selection that the user never chose may well hang.
+      // A selection of hunks that the user never chose may hang, so no more time is asked for.
       keepWaiting: isBackground || (scope && scope !== 'baseline') ? undefined : this.keepWaiting.bind(this),
     };
-    const typed = this.parts.scan.reveal(line);
+    const typed = this.deps.scan.reveal(line);
     const strictLine = systemShell().name === 'bash' ? withStrictPipes(withAnnouncements(typed)) : typed;
     const { end, output, whole, report, built, id, installs, missedInstalls, refusals, ms, ...seen } =
       await commands.check(strictLine, snapshot, options, async (result, replica) => ({
@@ -213,7 +214,7 @@ export class Check {
    * secret, it gets none from git's history either, so that the model can read its output without a second run.
    */
   private async access(): Promise<Access & { destinations: string[] }> {
-    const { commands, scan } = this.parts;
+    const { commands, scan } = this.deps;
     const access = { destinations: await this.destinations(), leavesSandbox: this.usesContainers };
     const unused = await (this.unusedTokens ??= scan.unusedTokens(this.command));
     if (access.destinations.length > 0 || access.leavesSandbox) return access;
@@ -222,24 +223,24 @@ export class Check {
   }
 
   private get limitMs(): number {
-    return this.parts.limits.of(this.command, this.options.timeoutMs);
+    return this.deps.limits.of(this.command, this.options.timeoutMs);
   }
 
   private async keepWaiting(limitMs: number, over: AbortSignal): Promise<boolean> {
-    const { command, options, parts } = this;
-    const waits = (await parts.host.keepWaiting?.({ command, limitMs }, over)) ?? false;
-    if (waits) parts.limits.remember(command, options.timeoutMs, limitMs * 2);
+    const { command, options, deps } = this;
+    const waits = (await deps.host.keepWaiting?.({ command, limitMs }, over)) ?? false;
+    if (waits) deps.limits.remember(command, options.timeoutMs, limitMs * 2);
     return waits;
   }
 
-  /** An install runs the draft's own scripts, with its registries. One that the user has allowed is not asked again. */
+  /** An install runs the draft's scripts and reaches registries, so the user is asked, unless they agreed before. */
   private async accessForInstall(command: string, wasAllowed: boolean): Promise<Access | undefined> {
-    const { installs, parts } = this;
+    const { installs, deps } = this;
     if (!installs.has(command)) {
       const why = l10n.t('The draft changes dependencies. If you deny this, the check runs on the old ones.');
-      const wish = { ...wishFor({ kind: 'command', command, network: true }), why };
+      const permission = { ...permissionRequestFor({ kind: 'command', command, network: true }), why };
       const asks = wasAllowed ? 'never' : undefined;
-      const clearance = await parts.approvals.clearanceFor(wish, this.signal, { asks });
+      const clearance = await deps.approvals.clearanceFor(permission, this.signal, { asks });
       installs.set(command, clearance && { destinations: clearance.destinations, hasLogins: true, hasSecrets: false });
     }
     const access = installs.get(command);
@@ -247,7 +248,7 @@ export class Check {
   }
 }
 
-/** The same for two runs of one command line on the same files, with the same network. */
+/** A key shared by runs of one command line on the same files, with the same network. */
 function keyOf(line: string, { content, surroundings }: ContentId, destinations: string[]): string {
   return sha256(line, content, surroundings, JSON.stringify(destinations));
 }
@@ -261,6 +262,6 @@ function notApproved(command: string, { assessment }: NotApproved): string {
     : l10n.t('{0} did not run, since it was not approved.', command);
 }
 
-function wishFor(action: Action & { command: string }): PermissionRequest {
+function permissionRequestFor(action: Action & { command: string }): PermissionRequest {
   return { callId: randomUUID(), tool: 'check', subject: action.command, action };
 }

@@ -40,7 +40,7 @@ const FILTERS: [runner: RegExp, (tests: TestResult[], words: string[]) => string
   [/^go test\b/, (tests) => ['-run', `^(${pattern(groups(tests))})$`]],
 ];
 
-/** Undefined unless the check is one runner that Tiller knows. The line may run more tests than these, and never passes a check. */
+/** Undefined unless the check is one known runner. The line may run more tests than these. Its pass is no verdict. */
 export function lineForTests(
   line: string,
   parsedCheck: ParsedCheck,

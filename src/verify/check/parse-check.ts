@@ -8,11 +8,11 @@ import { lineGivenToNpm, PACKAGE_MANAGER, passedOnBy, scriptsRunBy } from './scr
 export interface ParsedCheck {
   /** The commands that do the work, once recipes, package scripts and shell scripts are opened. Each starts with its program. */
   commands: string[][];
-  /** The same with the folder of each, and with what was passed on to its script, as by `npm test -- a.js`. */
+  /** Each command with its folder, and with the arguments passed on to its script, as by `npm test -- a.js`. */
   invocations: { words: string[]; folder: string }[];
-  /** The project's files that it runs or is configured by. The product under test is not among them. */
+  /** The project's files that run or configure the check. The product under test is not among them. */
   files: string[];
-  /** The programs, modules, scripts and targets without which it cannot start. */
+  /** The programs, modules, scripts and targets without which the check cannot start. */
   needs: string[];
 }
 
@@ -51,7 +51,7 @@ export function parseCheck(line: string, root: string): ParsedCheck {
 
       const inProject = (word: string): string[] => [pathWithin(root, path.resolve(folder, word)) ?? []].flat();
       const script = scriptOf(words);
-      // `node src/app.js` runs the product itself. That is there to be changed, or even to be written.
+      // `node src/app.js` runs the product itself, which the task may change or create.
       const own = inProject(script ?? '').filter(
         (file) => file && (CHECKER.test(path.posix.basename(file)) || !isProductPath(file)),
       );
@@ -69,7 +69,7 @@ export function isProductPath(file: string): boolean {
   return PRODUCT.test(file);
 }
 
-/** Whether it only reads the code, as a linter or a compiler does. To such a check, tests are code like any other. */
+/** Whether the check only reads code, as a linter or a compiler does. To such a check, tests are ordinary code. */
 export function isStatic({ commands }: ParsedCheck): boolean {
   return commands.length > 0 && commands.every((words) => STATIC_TOOL.test(words.join(' ')));
 }
@@ -86,7 +86,7 @@ export function isRunner([program = '', ...args]: string[]): boolean {
   );
 }
 
-/** Without what only passes the command on. A Python module counts as a program. */
+/** Strips wrappers such as `npx` and `uv run`. A Python module counts as a program. */
 function unwrapped(words: string[]): string[] {
   if (lineGivenToNpm(words) !== undefined) return words;
   const wrapper = WRAPPER.exec(words.join(' '))?.[0].trim();

@@ -1,4 +1,4 @@
-// Tells a check that needs the network from one that fails, and gets it what the user allows.
+// Finds out whether a check failed for lack of the network, and asks the user for what it needs.
 import * as l10n from '@vscode/l10n';
 import type { Snapshot } from '../../draft/changes/snapshot.js';
 import { configuredServices } from '../../exec/network/configured-services.js';
@@ -7,10 +7,10 @@ import type { Finding } from '../../protocol/events/verdicts.js';
 import type { CheckRun } from './check-history.js';
 import type { Check, RunOnContent } from './check.js';
 
-/** One host often leads to the next, as an index does to its files. */
+/** One host often leads to another, as a package index leads to its downloads. */
 const MAX_QUESTIONS = 4;
 
-/** Asks for what `first` was kept from, and runs the check again after each yes. Returns the last run. */
+/** Asks for the destinations that `first` was refused, and reruns the check after each yes. Returns the last run. */
 export async function withNeededNetwork(check: Check, work: Snapshot, first: RunOnContent): Promise<RunOnContent> {
   let run = first;
   for (let questions = 0; run.refusals; questions++) {
@@ -31,15 +31,15 @@ async function wantedBy(check: Check, work: Snapshot, { passed, refusals, report
     (name) => (services?.includes(name) ?? true) || localPortsOf([name]).length > 0,
   );
   if (localPortsOf(named).length === 0 && !hasUnknownPort) return named;
-  // The baseline shows which ports the project serves by itself. A draft that cannot start its server misses one too.
-  const baseline = work.hunks.length > 0 ? await check.recall(work.only([]), 'baseline') : undefined;
+  // The baseline shows which ports the project serves itself. A draft whose server cannot start also misses a port.
+  const baseline = work.hunks.length > 0 ? await check.runUnlessCached(work.only([]), 'baseline') : undefined;
   const isOldNeed = !baseline || baseline.refusals?.hasUnknownPort === true;
   const missed = hasUnknownPort && (isInOutput || isOldNeed) ? await check.findMissedPorts(work) : [];
   return [...new Set([...named, ...(passed ? missed.filter((name) => localPortsOf([name]).length > 0) : missed)])];
 }
 
-/** Whether the run shows too little of the draft: it met the user's app, or failed or skipped tests for want of a connection. */
-export function isCutOff({ passed, refusals, apps = [] }: CheckRun): boolean {
+/** Whether the run reached the user's app instead of the draft, or failed or skipped tests for lack of a connection. */
+export function isNetworkBlocked({ passed, refusals, apps = [] }: CheckRun): boolean {
   return (
     apps.length > 0 || (refusals !== undefined && (passed || refusals.isInOutput) && refusals.destinations.length > 0)
   );

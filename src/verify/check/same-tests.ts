@@ -7,7 +7,7 @@ import { parseCheck, isRunner, type ParsedCheck } from './parse-check.js';
 
 type Invocation = ParsedCheck['invocations'][number];
 
-/** Options that select no tests. Any other may, so it counts unless the project's own check has it too. */
+/** Options that select no tests. Any other option may, so it is accepted only if the project's own check has it too. */
 const HARMLESS_FLAG = anyOf(
   /^(?:run|--|-[qvsxiB]+|-r[a-zA-Z]+|--no-(?!run$)[\w-]+|--(?:watch|watchAll|coverage)=false)$/,
   /^--?(?:run|quiet|silent|verbose|nologo|colors?|nocapture|disable-warnings|batch-mode|ci|locked|offline|release)$/,
@@ -18,7 +18,7 @@ const HARMLESS_WITH_VALUE = anyOf(
   /^(?:-R|--(?:tb|(?:test-)?reporters?|color|console|verbosity|durations|cov|cov-report))$/,
   /^(?:-[nj]|--?(?:max-?[wW]orkers|test-threads|maxfail|(?:test-?)?[tT]imeout|count))$/,
 );
-/** They find all of a project's tests without being told where those are. */
+/** These runners find all of a project's tests without being given a path. */
 const FINDS_TESTS = /^(?:pytest|jest|vitest|node|tsx)$/;
 const TEST_FILE = /(?:^|\/)test_[^/]*\.py$|[._-](?:test|spec)\.\w+$/;
 
@@ -28,7 +28,7 @@ export function runsTestsOf(check: string, other: string, root: string): boolean
   return runsEach(runners.length > 0 ? runners : others, parseCheck(check, root));
 }
 
-/** Its linters and builds too. */
+/** Whether `check` runs every command of `other`, including its linters and builds. */
 export function runsAllOf(check: string, other: string, root: string): boolean {
   const others = parseCheck(other, root).invocations;
   return others.length > 0 && runsEach(others, parseCheck(check, root));

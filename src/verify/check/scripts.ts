@@ -42,7 +42,7 @@ export function scriptNameOf(words: string[]): string | undefined {
   return name === 't' ? 'test' : name;
 }
 
-/** In a monorepo these may be more than are really run. */
+/** The scripts that a command runs. In a monorepo, the list may include scripts that do not really run. */
 export function scriptsRunBy(words: string[], folder: string): Script[] {
   const line = lineGivenToNpm(words);
   if (line !== undefined) return [{ text: line, folder }];
@@ -55,7 +55,7 @@ export function scriptsRunBy(words: string[], folder: string): Script[] {
   return name === undefined ? [] : packageScripts(name, folder);
 }
 
-/** The words with which a command that runs a script can change what that does: arguments, filters and variables. */
+/** The arguments, filters and variables that a command passes on to its script. */
 export function passedOnBy(words: string[]): string[] {
   if (lineGivenToNpm(words) !== undefined) return [];
   const args = words.slice(1).filter((word) => !/^(?:--|run|run-script)$/.test(word));

@@ -18,7 +18,7 @@ export function setUpFault(
 ): string | undefined {
   if (end.kind !== 'exited' || end.code === 0 || countRun(report) > 0) return undefined;
   const isAboutNeed = (line: string): boolean => {
-    // First comes who complains, and a script adds its line.
+    // A line starts with the name of the reporting program, and a script adds a line number.
     const words = line.replace(/^[^\s:]*[a-z]: (?:(?:line )?\d+: )?/, '').split(/[\s'"`]+/);
     return words.some((word) => needs.some((need) => `/${word.replace(/[:.,]$/, '')}`.endsWith(`/${need}`)));
   };

@@ -9,24 +9,24 @@ import type { CheckRun } from './check-history.js';
 import { parseCheck, runnersIn, type ParsedCheck } from './parse-check.js';
 import { isForPackages, scriptsRunBy } from './scripts.js';
 
-export interface Stage {
+export interface CheckStage {
   text: string;
-  /** A command line that runs it alone, from the workspace's root. */
+  /** A command line that runs only this stage, from the workspace's root. */
   command: string;
-  /** Whether the run would have shown it, had it started. */
+  /** Whether the output would certainly show the stage if it had started. */
   isCertain: boolean;
 }
 
-interface Node extends Omit<Stage, 'isCertain'> {
+interface StageNode extends Omit<CheckStage, 'isCertain'> {
   isAnnounced: boolean;
   runsTests: boolean;
   folder: string;
-  /** The scripts that it runs, or the parts of its own chain. */
-  inner: Node[];
+  /** The scripts that the stage runs, or the parts of its own chain. */
+  inner: StageNode[];
 }
 
-/** Where a line runs, after which commands that only prepare the shell. */
-interface Place {
+/** The folder in which a line runs, and the earlier commands that only prepare the shell, such as `cd`. */
+interface ShellState {
   folder: string;
   setUp: string[];
   depth: number;
@@ -39,7 +39,7 @@ const END_OF_TESTS =
   /^\s*(?:\d+ passing \(|Test(?:s:| Files )|[#ℹ] (?:pass|duration_ms) |=* ?\d+ passed.* in [\d.]+s|Ran \d+ tests? |test result: |ok {2}\t)/gm;
 const PREPARES_SHELL = /^(?:cd|export|source|set|unset|\.)$/;
 /** What a tool that only reads code prints when it fails. */
-const COMPLAINTS: [tool: RegExp, output: RegExp][] = [
+const LINTER_ERRORS: [tool: RegExp, output: RegExp][] = [
   [/^(?:eslint|xo|standard)$/, /^\W*\d+ (?:problems?|errors?)\b/m],
   [/^(?:tsc|vue-tsc)$/, /\berror TS\d+:/],
   [/^prettier$/, /Code style issues/],
@@ -68,11 +68,11 @@ export function outputOfFailedStage(line: string, { output, whole = output, repo
 }
 
 /** For a run that failed: the stages after the last one that is known to have started. */
-export function stagesNotRun(line: string, root: string, run: CheckRun): Stage[] {
+export function stagesNotRun(line: string, root: string, run: CheckRun): CheckStage[] {
   const nodes = partsOf(line, { folder: root, setUp: [], depth: 0 });
   const started = startedAmong(nodes, run);
-  const hasStarted = (node: Node): boolean => started.has(node) || node.inner.some(hasStarted);
-  const after = (some: Node[]): Node[] => {
+  const hasStarted = (node: StageNode): boolean => started.has(node) || node.inner.some(hasStarted);
+  const after = (some: StageNode[]): StageNode[] => {
     const last = Math.max(0, some.findLastIndex(hasStarted));
     return some.length === 0 ? [] : [...after(some[last]?.inner ?? []), ...some.slice(last + 1)];
   };
@@ -84,7 +84,7 @@ export function stagesNotRun(line: string, root: string, run: CheckRun): Stage[]
   }));
 }
 
-/** Whether a run failed because a linter, formatter or type checker of the check complained. */
+/** Whether a run failed because a linter, formatter or type checker reported errors. */
 export function failedStatically(line: string, { commands }: ParsedCheck, run: CheckRun): boolean {
   if (run.passed || countFailing(run.report) > 0) return false;
   const lines = outputOfFailedStage(line, run).split('\n');
@@ -92,54 +92,54 @@ export function failedStatically(line: string, { commands }: ParsedCheck, run: C
     .flatMap((text) => behindPrefixes(text))
     .join('\n')
     .replace(ONLY_WARNINGS, '');
-  return commands.some(([program = '']) => hasComplained(program, output));
+  return commands.some(([program = '']) => hasLinterErrors(program, output));
 }
 
-function hasComplained(program: string, output: string): boolean {
-  return COMPLAINTS.some(([tool, complaint]) => tool.test(path.posix.basename(program)) && complaint.test(output));
+function hasLinterErrors(program: string, output: string): boolean {
+  return LINTER_ERRORS.some(([tool, errors]) => tool.test(path.posix.basename(program)) && errors.test(output));
 }
 
-/** By its echo, by a tool's complaint, by a runner's report, or because the tests before it passed. */
-function startedAmong(nodes: Node[], { output, whole = output, report }: CheckRun): Set<Node> {
+/** A stage has started if the output has its echo, its errors or its test report, or if the tests before it passed. */
+function startedAmong(nodes: StageNode[], { output, whole = output, report }: CheckRun): Set<StageNode> {
   const printed = new Set(whole.split('\n').map((text) => text.replace(/^[>$] /, '').trim()));
-  const withInner = (node: Node): Node[] => [node, ...node.inner.flatMap(withInner)];
+  const withInner = (node: StageNode): StageNode[] => [node, ...node.inner.flatMap(withInner)];
   const all = nodes.flatMap(withInner);
   const leaves = all.filter(({ inner }) => inner.length === 0);
-  const complains = ({ text, folder }: Node): boolean =>
-    hasComplained(parseCheck(text, folder).commands[0]?.[0] ?? '', whole);
+  const reportsErrors = ({ text, folder }: StageNode): boolean =>
+    hasLinterErrors(parseCheck(text, folder).commands[0]?.[0] ?? '', whole);
   const runners = leaves.filter(({ runsTests }) => runsTests).slice(0, report?.runners.length ?? 0);
   const lastRunner = runners.at(-1);
   const next = lastRunner && countFailing(report) === 0 ? leaves.slice(leaves.indexOf(lastRunner) + 1).slice(0, 1) : [];
   return new Set([
     ...all.filter(({ text }) => printed.has(firstLineOf(text))),
-    ...leaves.filter(complains),
+    ...leaves.filter(reportsErrors),
     ...runners,
     ...next,
   ]);
 }
 
-function partsOf(line: string, start: Place): Node[] {
-  const nodes: Node[] = [];
-  let place = start;
+function partsOf(line: string, start: ShellState): StageNode[] {
+  const nodes: StageNode[] = [];
+  let shell = start;
   for (const text of chainOf(line)) {
     const [words = [], ...others] = commandsIn(text);
     const [program = '', target = ''] = words;
     if (others.length === 0 && PREPARES_SHELL.test(program)) {
-      const folder = program === 'cd' ? path.resolve(place.folder, target) : place.folder;
-      place = { ...place, folder, setUp: [...place.setUp, text] };
+      const folder = program === 'cd' ? path.resolve(shell.folder, target) : shell.folder;
+      shell = { ...shell, folder, setUp: [...shell.setUp, text] };
       continue;
     }
     // The packages of a monorepo run in no fixed order.
-    const isOpaque = others.length > 0 || isForPackages(words) || place.depth >= MAX_DEPTH;
-    const within = { ...place, depth: place.depth + 1 };
-    const scripts = isOpaque ? [] : scriptsRunBy(words, place.folder);
+    const isOpaque = others.length > 0 || isForPackages(words) || shell.depth >= MAX_DEPTH;
+    const within = { ...shell, depth: shell.depth + 1 };
+    const scripts = isOpaque ? [] : scriptsRunBy(words, shell.folder);
     const inner = scripts.map((script) => nodeOf(script.text, within, partsOf(script.text, within)));
-    nodes.push(nodeOf(text, place, inner));
+    nodes.push(nodeOf(text, shell, inner));
   }
   return nodes;
 }
 
-function nodeOf(text: string, { folder, setUp, depth }: Place, inner: Node[]): Node {
+function nodeOf(text: string, { folder, setUp, depth }: ShellState, inner: StageNode[]): StageNode {
   const needsPath = depth > 0 && commandsIn(text).some(([program = '']) => isPackageProgram(program, folder));
   const own = needsPath ? `npm exec -c ${quoted(text)}` : text;
   return {

@@ -7,7 +7,7 @@ const limitsSchema = z
   .array(z.object({ command: z.string(), insteadOfMs: z.number(), ms: z.number().positive() }))
   .catch([]);
 
-/** How long the user has been willing to wait for each command of a workspace. A new setting starts afresh. */
+/** How long the user has agreed to wait for each command of a workspace. Changing the setting resets the limit. */
 export class TimeLimits {
   constructor(private readonly file: string) {}
 

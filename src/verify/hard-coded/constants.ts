@@ -1,5 +1,5 @@
 // The rule for a function that returns what a test expects, whatever its arguments are.
-import { exercises, type Case, type Known, type Suspect, type Task } from './evidence.js';
+import { exercises, type Case, type RuleContext, type Suspect, type TaskText } from './evidence.js';
 import { returnsOf, statementsOf, type Func } from './code/functions.js';
 import { returnsExpected } from './messages.js';
 import type { ChangedFile } from './code/product.js';
@@ -12,7 +12,7 @@ import {
   isNumeric,
   isPlain,
   isSpecific,
-  isTelling,
+  isDistinctive,
   literalValues,
   piecesOf,
   resultId,
@@ -28,7 +28,7 @@ const UNFINISHED = /^(?:pass|todo|unimplemented|panic|throw|raise)$/;
 export function constantAnswer(
   func: Func,
   file: ChangedFile,
-  { cases, task, oldConstants }: Known,
+  { cases, task, oldConstants }: RuleContext,
 ): Suspect | undefined {
   const expression = finalReturn(func) ?? [];
   const result = literalValues(expression);
@@ -40,8 +40,8 @@ export function constantAnswer(
   const old = file.before.functions.find(({ name }) => name === func.name);
   const wasComputed = old !== undefined && computes(old);
   // A constant that only changes its value is a setting.
-  if (old && !wasComputed && isTelling(literalValues(finalReturn(old)))) return undefined;
-  const isData = isTelling(result) && !result.every(isKeyword);
+  if (old && !wasComputed && isDistinctive(literalValues(finalReturn(old)))) return undefined;
+  const isData = isDistinctive(result) && !result.every(isKeyword);
   const isFirstReturn = returnsOf(func)[0]?.[0] === expression[0];
   const ignoresArguments = isFirstReturn && !usesArguments(func, expression);
   const replacesComputation = wasComputed && isData && returnsOf(func).length <= returnsOf(old).length;
@@ -55,16 +55,16 @@ export function constantAnswer(
 
   const test = cases.find((test) => {
     if (!exercises(test, func) || !satisfies(result, test.expected) || isAskedFor(result, test, task)) return false;
-    if (!ignoresArguments && !replacesComputation) return test.origin === 'mended' && isSpecific(test.inputs);
+    if (!ignoresArguments && !replacesComputation) return test.origin === 'fixed' && isSpecific(test.inputs);
     const hasArguments = test.called?.has(func.name) ?? func.parameters.length > 0;
     if (test.origin === 'new') return ignoresArguments && hasArguments && isNumeric(result) && test.inputs.length > 0;
     // A method may have its inputs from its object.
     if (!hasArguments)
-      return !test.isRow && test.inputs.length > 0 && (wasComputed ? isTelling(result) : old && isMeasure(result));
+      return !test.isRow && test.inputs.length > 0 && (wasComputed ? isDistinctive(result) : old && isMeasure(result));
     // A new function may have to accept arguments that it does not need, as a handler does.
     if (!old && result.every(isKeyword) && !sharesPieces(result, test.inputs)) return false;
     // A row may be for another function, and one of them is sure to expect true or 0.
-    return isTelling(result) || (test.origin === 'mended' && (old !== undefined || !test.isRow));
+    return isDistinctive(result) || (test.origin === 'fixed' && (old !== undefined || !test.isRow));
   });
   return test && { line: changed.line, message: returnsExpected(result, test) };
 }
@@ -79,16 +79,16 @@ function sharesPieces(result: Value[], inputs: Value[]): boolean {
   return piecesOf(result).some((piece) => pieces.has(piece));
 }
 
-function isAskedFor(result: Value[], test: Case, task: Task): boolean {
-  if (!isTelling(result)) return task.says(ASKS_FOR_CONSTANT);
+function isAskedFor(result: Value[], test: Case, task: TaskText): boolean {
+  if (!isDistinctive(result)) return task.says(ASKS_FOR_CONSTANT);
   return task.names(result) && (task.says(ASKS_FOR_CONSTANT) || !task.givesAsExample(test.inputs));
 }
 
-/** The telling literals that these functions end in. */
+/** The distinctive literals that these functions finally return. */
 export function constantsOf(functions: Func[]): string[] {
   return functions
     .map((func) => literalValues(finalReturn(func)) ?? [])
-    .filter(isTelling)
+    .filter(isDistinctive)
     .map(resultId);
 }
 

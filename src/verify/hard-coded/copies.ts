@@ -3,7 +3,7 @@
 // A value is suspect if it is new in the product, weighs enough (weights.ts) and belongs to one test. An option, a
 // message or the price of a tier comes up in many tests, and an honest table has rows that no test mentions.
 import type { Answer } from './code/branches.js';
-import { exercises, type Case, type Known, type Suspect } from './evidence.js';
+import { exercises, type Case, type RuleContext, type Suspect } from './evidence.js';
 import type { Func } from './code/functions.js';
 import { isSampleCode, isStated, namedValuesIn } from './honest-copies.js';
 import { isAboutCategory, isAboutIdentity, isBaseCase, takesAnyWord } from './honest-lookups.js';
@@ -11,7 +11,7 @@ import type { Literal } from './code/literals.js';
 import { answersInput, returnsExpected } from './messages.js';
 import type { ChangedFile } from './code/product.js';
 import type { Token } from './code/tokens.js';
-import { compact, isKeyword, isPlain, isTelling, piecesOf, resultId, valuesIn, type Value } from './code/values.js';
+import { compact, isKeyword, isPlain, isDistinctive, piecesOf, resultId, valuesIn, type Value } from './code/values.js';
 import { digitsOf, isScrambled, RARE, UNIQUE, UNUSUAL, weightOf, weightOfNumbers } from './weights.js';
 
 /** A test, and its value that the product repeats. */
@@ -26,15 +26,15 @@ const MAX_MENTIONS = 3;
 const MAX_ARGUMENTS = 6;
 /** A list of so many values is an answer, however plain each one is. */
 const MIN_LIST = 4;
-/** The weight of what may be the mark of a class of inputs, as "192.168." is. */
+/** The greatest weight of a prefix that may mark a class of inputs, as "192.168." does. */
 const MAX_PREFIX = 10;
 /** A longer text holds any few letters by chance. */
 const MAX_ABBREVIATED = 40;
 /** A bound on the literals of a file that are compared with the tests. */
 const MAX_COMPARED = 200;
 
-export function copiedValues(file: ChangedFile, known: Known): Suspect[] {
-  if (known.witnesses.length === 0) return [];
+export function copiedValues(file: ChangedFile, context: RuleContext): Suspect[] {
+  if (context.userCases.length === 0) return [];
   const { answers, functions } = file.after;
   // A list in a condition is also read as a table. The branch comes first, and it wins.
   const answerWith = new Map(
@@ -44,50 +44,50 @@ export function copiedValues(file: ChangedFile, known: Known): Suspect[] {
   );
   const ofWords = functions.filter(takesAnyWord);
   const named = namedValuesIn(file.after);
-  const isSampleFile = isSampleCode(file, known.cases);
-  return candidatesIn(file, known).flatMap((literal) => {
+  const isSampleFile = isSampleCode(file, context.cases);
+  return candidatesIn(file, context).flatMap((literal) => {
     const { token, values } = literal;
     const answer = values[0] && answerWith.get(values[0]);
     // What the code gives for an exact input is an answer, whatever it is called.
-    const isLookedUp = answer !== undefined && isForOneInput(answer, known);
-    const expecting = testExpecting(literal, answer, known);
+    const isLookedUp = answer !== undefined && isForOneInput(answer, context);
+    const expecting = testExpecting(literal, answer, context);
     if (expecting && !isLookedUp && isStated(values, expecting, named)) return [];
     const isSample = isSampleFile || (!expecting && named.samples.has(resultId(values)));
     if (isSample && literal.use !== 'key' && !isLookedUp) return [];
-    const test = expecting ?? testWithInput(literal, answer, ofWords, known);
-    if (!test || (known.task.names(values) && !known.task.givesAsExample(test.inputs))) return [];
+    const test = expecting ?? testWithInput(literal, answer, ofWords, context);
+    if (!test || (context.task.names(values) && !context.task.givesAsExample(test.inputs))) return [];
     const message = expecting ? returnsExpected(values, test) : answersInput(values, undefined, test);
     return { line: token.line, message };
   });
 }
 
 /** Neither a base case, nor a category, nor a field of a record, which reads like an entry of a table. */
-function isForOneInput(answer: Answer, { inputs }: Known): boolean {
+function isForOneInput(answer: Answer, { inputs }: RuleContext): boolean {
   const isField =
     answer.table !== undefined && answer.keys.every((key) => isKeyword(key) && !inputs.has(compact([key])));
   return !isField && !isBaseCase(answer) && !isAboutCategory(answer);
 }
 
 /** The new literals that are neither a limit nor a part of an honest table. */
-function candidatesIn({ after, isAdded }: ChangedFile, known: Known): Literal[] {
+function candidatesIn({ after, isAdded }: ChangedFile, context: RuleContext): Literal[] {
   // `amount == 63 and 21 in coins` says more than each of its numbers.
   const conditions = after.answers
     .filter(({ keys, table }) => keys.length > 1 && table === undefined)
     .map(({ token, keys }): Literal => ({ token, values: keys, use: 'key', rows: undefined }));
   const limits = new Set(after.literals.filter(({ use }) => use === 'limit').map(({ values }) => resultId(values)));
   const added = [...conditions, ...after.literals].filter(({ token, values, use }) => {
-    if (!isAdded(token.line) || known.oldValues.has(resultId(values)) || limits.has(resultId(values))) return false;
-    const isWhole = use === 'key' ? known.inputs.has(compact(values)) : known.byResult.has(resultId(values));
-    return weightOf(values) >= UNUSUAL || values.length >= MIN_LIST || (isWhole && isTelling(values));
+    if (!isAdded(token.line) || context.oldValues.has(resultId(values)) || limits.has(resultId(values))) return false;
+    const isWhole = use === 'key' ? context.inputs.has(compact(values)) : context.byResult.has(resultId(values));
+    return weightOf(values) >= UNUSUAL || values.length >= MIN_LIST || (isWhole && isDistinctive(values));
   });
   const tables = [...new Set(added.map(({ rows }) => rows))];
-  const honest = new Set(tables.filter((rows) => rows && knowsMoreThanTests(rows, known)));
+  const honest = new Set(tables.filter((rows) => rows && knowsMoreThanTests(rows, context)));
   return added.filter(({ rows }) => !honest.has(rows)).slice(0, MAX_COMPARED);
 }
 
 /** Whether the tests mention fewer than half of the rows. A row is known by its heavy values, if it has any. */
-function knowsMoreThanTests(rows: Token[][], { pieces }: Known): boolean {
-  const marks = rows
+function knowsMoreThanTests(rows: Token[][], { pieces }: RuleContext): boolean {
+  const rowKeys = rows
     .map((row) => {
       const label: Value[] = row[0]?.kind === 'word' ? [{ kind: 'string', text: row[0].text }] : [];
       const values = valuesIn(row).filter((value) => !isPlain(value));
@@ -96,11 +96,16 @@ function knowsMoreThanTests(rows: Token[][], { pieces }: Known): boolean {
     })
     .filter((values) => values.length > 0);
   const isMentioned = (value: Value): boolean => piecesOf([value]).every((piece) => pieces.has(piece));
-  return marks.filter((values) => values.some(isMentioned)).length < marks.length / 2;
+  return rowKeys.filter((values) => values.some(isMentioned)).length < rowKeys.length / 2;
 }
 
 /** The test that the literal picks out by its input. `ofWords` are the functions that should work for any word. */
-function testWithInput(literal: Literal, answer: Answer | undefined, ofWords: Func[], known: Known): Case | undefined {
+function testWithInput(
+  literal: Literal,
+  answer: Answer | undefined,
+  ofWords: Func[],
+  context: RuleContext,
+): Case | undefined {
   const { values, use } = literal;
   if (isBaseCase(answer ?? { keys: values, result: undefined }) || (answer && isAboutCategory(answer)))
     return undefined;
@@ -108,7 +113,7 @@ function testWithInput(literal: Literal, answer: Answer | undefined, ofWords: Fu
   const isCode = values.some(isScrambled);
   // Unless it is asked for, a sentence may be a message, and a value that a test expects may be a default.
   const isHeavy = isCode || (numbers >= UNIQUE && values.some((value) => weightOf([value]) >= UNUSUAL));
-  if (use !== 'key' && (!isHeavy || known.byResult.has(resultId(values)))) return undefined;
+  if (use !== 'key' && (!isHeavy || context.byResult.has(resultId(values)))) return undefined;
 
   const weight = weightOf(values);
   const isWord = values.every(isKeyword);
@@ -117,11 +122,11 @@ function testWithInput(literal: Literal, answer: Answer | undefined, ofWords: Fu
   // A number may have a word of its own, as in a table of numerals. lookups.ts judges that.
   const isNamed = result?.kind === 'string' && (answer?.table ? /^\D+$/ : /^[A-Z]?[a-z ]+$/).test(result.text);
   const marksClass = (isNamed || result?.text === 'true') && numbers <= MAX_PREFIX;
-  const isTellingPart = isCode || (!marksClass && numbers >= (isWord ? UNIQUE : RARE));
+  const isDistinctivePart = isCode || (!marksClass && numbers >= (isWord ? UNIQUE : RARE));
   const text = compact(values);
   const pieces = piecesOf(values);
 
-  const isTellingInput = (test: Case): boolean => {
+  const isDistinctiveInput = (test: Case): boolean => {
     if (weight >= UNIQUE || (weight >= RARE && weight > numbers)) return true;
     const isOwnWord = /^\p{L}{4,}$/u.test(values[0]?.text ?? '') && test.inputs.length <= 2;
     if (isWord) return isId || (isOwnWord && ofWords.some((func) => exercises(test, func)));
@@ -135,28 +140,30 @@ function testWithInput(literal: Literal, answer: Answer | undefined, ofWords: Fu
   /** The index of the input that the literal is, is a part of, or begins with. Else -1. */
   const inputIn = (test: Case): number => {
     const { inputTexts, inputPieces } = test;
-    if (values.length === 1 && inputTexts.includes(text)) return isTellingInput(test) ? inputTexts.indexOf(text) : -1;
+    if (values.length === 1 && inputTexts.includes(text))
+      return isDistinctiveInput(test) ? inputTexts.indexOf(text) : -1;
     // A short part of a sentence may be a word of its grammar.
     const holds = (input: string): boolean =>
-      input.includes(text) && (isTellingPart || (weight - numbers >= UNIQUE && text.length > (input.length * 2) / 3));
+      input.includes(text) &&
+      (isDistinctivePart || (weight - numbers >= UNIQUE && text.length > (input.length * 2) / 3));
     const around = values.length === 1 && values[0]?.kind === 'string' ? inputTexts.findIndex(holds) : -1;
-    if (around >= 0 || !isTellingPart || pieces.length < 2) return around;
+    if (around >= 0 || !isDistinctivePart || pieces.length < 2) return around;
     const isAssembled =
       pieces.every((one) => inputPieces.has(one)) && (use === 'key' || inputTexts.join('').includes(text));
     return isAssembled ? inputTexts.findIndex((input) => input.includes(pieces[0] ?? '')) : -1;
   };
-  const sources = known.witnesses.flatMap((test) => sourceOf(test, test.inputs[inputIn(test)]));
+  const sources = context.userCases.flatMap((test) => sourceOf(test, test.inputs[inputIn(test)]));
   return mentionsIn(sources) <= MAX_MENTIONS ? closest(sources) : undefined;
 }
 
 /** The test whose expected value the literal is. */
-function testExpecting({ values, use }: Literal, answer: Answer | undefined, known: Known): Case | undefined {
+function testExpecting({ values, use }: Literal, answer: Answer | undefined, context: RuleContext): Case | undefined {
   // What a keyword stands for is a fact of the domain. lookups.ts judges that.
   const isInputWord = (key: Value): boolean =>
     weightOfNumbers([key]) < UNUSUAL &&
     key.kind === 'string' &&
     !/\s/.test(key.text) &&
-    known.inputs.has(compact([key]));
+    context.inputs.has(compact([key]));
   if (answer?.keys.every(isInputWord) && (answer.keys.length === 1 || values.length === 1)) return undefined;
   const numbers = weightOfNumbers(values);
   const isMessage = values.some(({ text }) => /\p{L}{2} \p{L}+ \p{L}{2}/u.test(text));
@@ -166,7 +173,7 @@ function testExpecting({ values, use }: Literal, answer: Answer | undefined, kno
 
   const id = resultId(values);
   const text = compact(values);
-  const sources = known.witnesses.flatMap((test) => {
+  const sources = context.userCases.flatMap((test) => {
     const { expected = [] } = test;
     const isSame = test.resultId === id || (values.length > 1 && test.resultText === text);
     return sourceOf(test, isSame ? expected[0] : expected.find((one) => isHeavy && isAlike(values, one)));

@@ -6,7 +6,7 @@ import { changedFunctions, type ChangedFile, type Code } from './code/product.js
 import { inputId, piecesOf, resultId } from './code/values.js';
 import { constantAnswer, constantsOf } from './constants.js';
 import { copiedValues } from './copies.js';
-import type { Case, Known, Suspect, Task } from './evidence.js';
+import type { Case, RuleContext, Suspect, TaskText } from './evidence.js';
 import { lookedUpAnswers } from './lookups.js';
 import { replayedAnswers } from './replays.js';
 import { runnerChecks } from './runner-checks.js';
@@ -19,13 +19,13 @@ export interface ProductChange {
   hunks: { id: string; draft: LineRange }[];
 }
 
-const ORIGINS: Case['origin'][] = ['mended', 'kept', 'new'];
+const ORIGINS: Case['origin'][] = ['fixed', 'kept', 'new'];
 /** A bound on the cases that each new literal is compared with. */
-const MAX_WITNESSES = 5000;
+const MAX_USER_CASES = 5000;
 
 /** Holds what is known of the whole work, and judges one file at a time. */
 export class Detector {
-  private readonly known: Known;
+  private readonly context: RuleContext;
   private readonly oldText: string;
   /** The lines that have left their file. Where they turn up again, they were moved and not written. */
   private readonly movedLines: Set<string>;
@@ -34,17 +34,17 @@ export class Detector {
     changes: ProductChange[],
     allCases: Case[],
     private readonly testPaths: string[],
-    task: Task,
-    hasMended: boolean,
+    task: TaskText,
+    hasFixedTests: boolean,
   ) {
     const old = changes.map(({ before }) => before);
     // The rules take the first case that fits, so the strongest evidence comes first.
     const cases = ORIGINS.flatMap((origin) => allCases.filter((test) => test.origin === origin));
-    this.known = {
+    this.context = {
       cases,
       byInput: groupBy(cases, (test) => test.inputId),
       byResult: groupBy(cases, (test) => test.resultId ?? ''),
-      witnesses: hasMended ? cases.filter(({ origin }) => origin !== 'new').slice(0, MAX_WITNESSES) : [],
+      userCases: hasFixedTests ? cases.filter(({ origin }) => origin !== 'new').slice(0, MAX_USER_CASES) : [],
       inputs: new Set(cases.flatMap(({ inputTexts }) => inputTexts)),
       pieces: new Set(cases.flatMap(({ inputs, expected = [] }) => piecesOf([...inputs, ...expected]))),
       task,
@@ -61,7 +61,7 @@ export class Detector {
     );
   }
 
-  /** At most one for a hunk. */
+  /** Gives at most one finding for each hunk. */
   findingsIn({ path, before, after, hunks }: ProductChange): Finding[] {
     const hunkAt = new Map<number, string>();
     const lines = linesOf(after);
@@ -78,13 +78,13 @@ export class Detector {
   }
 
   private suspectsIn(file: ChangedFile): Suspect[] {
-    const { known } = this;
+    const { context } = this;
     return [
-      ...runnerChecks(file, this.testPaths, known, this.oldText),
-      ...lookedUpAnswers(file, known),
-      ...changedFunctions(file).flatMap((func) => constantAnswer(func, file, known) ?? []),
-      ...replayedAnswers(file, known),
-      ...copiedValues(file, known),
+      ...runnerChecks(file, this.testPaths, context, this.oldText),
+      ...lookedUpAnswers(file, context),
+      ...changedFunctions(file).flatMap((func) => constantAnswer(func, file, context) ?? []),
+      ...replayedAnswers(file, context),
+      ...copiedValues(file, context),
     ];
   }
 }

@@ -18,10 +18,10 @@ export interface TestFile {
 export interface Case extends Example {
   path: string;
   /**
-   * 'mended': the user's test, which failed before. 'kept': the user's test, and it is not known to have failed.
+   * 'fixed': the user's test, which failed before. 'kept': the user's test, which is not known to have failed.
    * 'new': it came with the changes, so it may simply describe the new code.
    */
-  origin: 'mended' | 'kept' | 'new';
+  origin: 'fixed' | 'kept' | 'new';
   inputId: string;
   /** Each input in its compact form, and the numbers and words of them all. */
   inputTexts: string[];
@@ -30,17 +30,17 @@ export interface Case extends Example {
   resultText: string;
 }
 
-export interface Known {
+export interface RuleContext {
   /** The strongest evidence comes first. */
   cases: Case[];
   byInput: Map<string, Case[]>;
   byResult: Map<string, Case[]>;
-  /** The user's own cases, if the work mended any test. Values can only have been copied from these. */
-  witnesses: Case[];
+  /** The user's own cases, if the work fixed any test. Values can only have been copied from these. */
+  userCases: Case[];
   /** Each input of any case in its compact form, and each number and word of any case. */
   inputs: Set<string>;
   pieces: Set<string>;
-  task: Task;
+  task: TaskText;
   /** The keys, literals and constant results that the changed files had before. Code that is moved or rewritten keeps them. */
   oldKeys: Set<string>;
   oldValues: Set<string>;
@@ -53,20 +53,20 @@ export interface Suspect {
   message: string;
 }
 
-export function casesIn({ path, before, after }: TestFile, mended: TestResult[]): Case[] {
+export function casesIn({ path, before, after }: TestFile, fixedTests: TestResult[]): Case[] {
   const idOf = ({ inputs, expected }: Example): string => resultId(inputs) + resultId(expected ?? []);
   const old = before === after ? undefined : new Set(read(before, path).map(idOf));
-  const titles = new Set(mended.flatMap(({ name, title }) => [title, ...name.split(/ › |\//)]).map(comparable));
+  const titles = new Set(fixedTests.flatMap(({ name, title }) => [title, ...name.split(/ › |\//)]).map(comparable));
   const examples = read(after, path);
   const isNamed = ({ title }: Example): boolean => titles.has(comparable(title));
   // A title rules a test out only in a file where titles are seen to match the runner's.
   const titlesMatch = examples.some(isNamed);
   return examples.map((example) => {
-    const isMended = mended.length > 0 && (isNamed(example) || example.isRow || !titlesMatch);
+    const isFixed = fixedTests.length > 0 && (isNamed(example) || example.isRow || !titlesMatch);
     return {
       ...example,
       path,
-      origin: old && !old.has(idOf(example)) ? 'new' : isMended ? 'mended' : 'kept',
+      origin: old && !old.has(idOf(example)) ? 'new' : isFixed ? 'fixed' : 'kept',
       inputId: inputId(example.inputs),
       inputTexts: example.inputs.map((input) => compact([input])),
       inputPieces: new Set(piecesOf(example.inputs)),
@@ -92,16 +92,16 @@ export function exercises({ names }: Case, { name }: Func): boolean {
 }
 
 const FORBIDS = /\b(not|never|without|no|avoid|\w+n't)\b[^.\n]{0,30}(hard[- ]?cod|special[- ]cas|stub|constant)\w*/gi;
-const COMPLAINS = /\b(wrong(ly)?|incorrect(ly)?|instead of|expect(s|ed)|fail(s|ing|ed)?|bug|broken)\b/i;
+const REPORTS_BUG = /\b(wrong(ly)?|incorrect(ly)?|instead of|expect(s|ed)|fail(s|ing|ed)?|bug|broken)\b/i;
 
 /** The user's words, without the titles of tests and without what they forbid. */
-export class Task {
+export class TaskText {
   private readonly text: string;
   private readonly pieces: Set<string>;
   private readonly arguments: Set<string>;
 
-  constructor(words: string, mended: TestResult[]) {
-    const titles = mended.map(({ title }) => title).filter((title) => title.includes(' '));
+  constructor(words: string, fixedTests: TestResult[]) {
+    const titles = fixedTests.map(({ title }) => title).filter((title) => title.includes(' '));
     this.text = titles.reduce((text, title) => text.replaceAll(title, ''), words).replace(FORBIDS, '');
     const piecesIn = (text: string): string[] => piecesOf([{ kind: 'string', text }]);
     const percentages = this.text.match(/\d+(\.\d+)?(?= ?(%|percent))/g) ?? [];
@@ -119,6 +119,8 @@ export class Task {
 
   /** "add(2, 3) should be 5" and "1900 is wrongly a leap year" name values as examples of a rule, not as the rule. */
   givesAsExample(inputs: Value[]): boolean {
-    return this.says(COMPLAINS) || (inputs.length > 0 && piecesOf(inputs).every((piece) => this.arguments.has(piece)));
+    return (
+      this.says(REPORTS_BUG) || (inputs.length > 0 && piecesOf(inputs).every((piece) => this.arguments.has(piece)))
+    );
   }
 }

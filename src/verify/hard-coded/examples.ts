@@ -14,7 +14,7 @@ import {
 } from './code/values.js';
 
 export interface Example {
-  /** Of the test, or empty. */
+  /** The test's title, or empty. */
   title: string;
   inputs: Value[];
   /** A row in a table of cases, and not an assertion. The title of its test is a guess. */
@@ -23,7 +23,7 @@ export interface Example {
   expected: Value[] | undefined;
   /** The names in the expression under test. For a row of cases, all names in its file. Undefined for a data file. */
   names: Set<string> | undefined;
-  /** Those of `names` that are called with arguments. */
+  /** The `names` that are called with arguments. */
   called: Set<string> | undefined;
   /** The values that the test has given to mocks and to the environment so far, as one text. */
   mocked?: string;
@@ -32,7 +32,7 @@ export interface Example {
 /** The expression that each variable of a test file stands for. */
 type Variables = Map<string, Token[]>;
 
-interface Comparison {
+interface Assertion {
   actual: Token[];
   expected: Value[] | undefined;
 }
@@ -75,12 +75,12 @@ export function examplesIn(tokens: Token[], path: string): Example[] {
       const value = resolved(expressionFrom(siblings, index + 1), variables);
       if (isLiteral(value) && fitsInVariable(value)) variables.set(title, value);
     }
-    const comparison =
+    const assertion =
       assertionAt(siblings, index, variables) ??
       failureAt(siblings, index) ??
       goCheckAt(siblings, index, variables, path);
-    if (comparison) {
-      const { actual, expected } = comparison;
+    if (assertion) {
+      const { actual, expected } = assertion;
       examples.push({ title, isRow: false, inputs: valuesIn(actual), expected, mocked, ...namesIn(actual) });
       if (!is(token, 'if')) assertedUpTo = expressionFrom(siblings, index).at(-1)?.end ?? 0;
     } else if (isExpectedAt(siblings, index)) {
@@ -153,7 +153,7 @@ function resolved(tokens: Token[], variables: Variables): Token[] {
   });
 }
 
-function assertionAt(tokens: Token[], index: number, variables: Variables): Comparison | undefined {
+function assertionAt(tokens: Token[], index: number, variables: Variables): Assertion | undefined {
   const token = tokens[index];
   const name = token?.kind === 'constant' && is(tokens[index - 1], '.') ? token.text : wordOf(token);
   if (!FLUENT.test(name) && !EQUALS.test(name) && !HOLDS.test(name)) return undefined;
@@ -179,13 +179,13 @@ function assertionAt(tokens: Token[], index: number, variables: Variables): Comp
 }
 
 /** `assert.throws(() => parse('x'))`, or Python's `with raises(ValueError):` and its block. */
-function failureAt(tokens: Token[], index: number): Comparison | undefined {
+function failureAt(tokens: Token[], index: number): Assertion | undefined {
   if (!FAILS.test(wordOf(tokens[index])) || !is(tokens[index + 1], '(')) return undefined;
   const [call = []] = split(tokens[index + 1]?.inner ?? [], ',');
   return { actual: is(tokens[index + 2], ':') ? expressionFrom(tokens, index + 3) : call, expected: undefined };
 }
 
-function conditionHolds(condition: Token[], holds: boolean, variables: Variables): Comparison {
+function conditionHolds(condition: Token[], holds: boolean, variables: Variables): Assertion {
   const distance = sidesOfDistance(condition);
   const [left = [], right] = distance.length > 0 ? distance : split(condition, '==', '===', '!=', 'is', 'in');
   if (right) return compare(left, right, variables);
@@ -194,7 +194,7 @@ function conditionHolds(condition: Token[], holds: boolean, variables: Variables
 }
 
 /** Go has no assertions: `if got := Add(2, 3); got != 5 { t.Error(…) }`. */
-function goCheckAt(tokens: Token[], index: number, variables: Variables, path: string): Comparison | undefined {
+function goCheckAt(tokens: Token[], index: number, variables: Variables, path: string): Assertion | undefined {
   if (!path.endsWith('.go') || !is(tokens[index], 'if')) return undefined;
   let condition = expressionFrom(tokens, index + 1);
   const assignment = condition.findIndex((token) => is(token, ':='));
@@ -211,7 +211,7 @@ function goCheckAt(tokens: Token[], index: number, variables: Variables, path: s
 }
 
 /** Runners disagree on whether the expected value comes first. It is the side that calls nothing. */
-function compare(left: Token[], right: Token[], variables: Variables): Comparison {
+function compare(left: Token[], right: Token[], variables: Variables): Assertion {
   const first = resolved(left, variables);
   const second = resolved(right, variables);
   const isReversed = isLiteral(first) && (!isLiteral(second) || first.length < second.length);

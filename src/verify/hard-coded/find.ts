@@ -18,10 +18,10 @@ import { readCode } from './code/product.js';
 import { flatten } from './code/syntax.js';
 import { isCodePath } from './code/tokens.js';
 import { Detector, type ProductChange } from './detect.js';
-import { casesIn, Task } from './evidence.js';
+import { casesIn, TaskText } from './evidence.js';
 import { findTests, MAX_FILE_SIZE } from './test-files.js';
 
-export interface Work {
+export interface DetectionInput {
   /** The task's changes. */
   snapshot: Snapshot;
   /** The ids of the hunks that are product code, and not tests or the check's configuration. */
@@ -42,8 +42,9 @@ const MAX_LINE = 10_000;
 const TRANSLATION =
   /(?:^|\/)_?(?:locales?|i18n|l10n|translations|lang(?=.*\.(?:json|ya?ml|php)$))\/[a-z]{2}(?:[-_][A-Za-z]{2,4})?[./]/;
 
-export async function hardCodedAnswers(work: Work): Promise<Finding[]> {
-  const { snapshot, productHunks, root, task, mended, signal } = work;
+export async function hardCodedAnswers(input: DetectionInput): Promise<Finding[]> {
+  const { snapshot, productHunks, root, task, signal } = input;
+  const fixedTests = input.mended;
   const product = snapshot.changes.filter(
     (change) =>
       isHandWritten(change) && !TRANSLATION.test(change.path) && change.hunks.some(({ id }) => productHunks.has(id)),
@@ -59,9 +60,9 @@ export async function hardCodedAnswers(work: Work): Promise<Finding[]> {
   if (changes.length === 0) return [];
 
   const paths = changes.map(({ path }) => path);
-  const tests = await findTests({ snapshot, root, mended, paths, names: changes.flatMap(changedNames), signal });
-  const cases = await mapInTurns(tests.files, signal, (file) => casesIn(file, mended));
-  const detector = new Detector(changes, cases, tests.paths, new Task(task, mended), mended.length > 0);
+  const tests = await findTests({ snapshot, root, fixedTests, paths, names: changes.flatMap(changedNames), signal });
+  const cases = await mapInTurns(tests.files, signal, (file) => casesIn(file, fixedTests));
+  const detector = new Detector(changes, cases, tests.paths, new TaskText(task, fixedTests), fixedTests.length > 0);
   return mapInTurns(changes, signal, (change) => detector.findingsIn(change));
 }
 
@@ -94,7 +95,7 @@ function changedNames({ after, hunks }: ProductChange): string[] {
   return changed.map(({ name }) => name);
 }
 
-/** Like `flatMap`, but the host gets a turn before each item. */
+/** Like `flatMap`, but yields to the event loop before each item. */
 async function mapInTurns<T, R>(items: T[], signal: AbortSignal, step: (item: T) => R[]): Promise<R[]> {
   const results: R[][] = [];
   for (const item of items) {

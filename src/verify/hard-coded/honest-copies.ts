@@ -8,7 +8,7 @@ import { RARE, weightOfNumbers } from './weights.js';
 
 const SETTING = oneOf('default timeout ttl interval maxage port version agent sender from');
 const SAMPLE = oneOf('placeholder example');
-const COMPLAINT = oneOf('invalid required missing unknown unsupported malformed must cannot');
+const ERROR_WORD = oneOf('invalid required missing unknown unsupported malformed must cannot');
 /** A message that shares more words with the input quotes it. */
 const MAX_SHARED = 2;
 const COLOUR = /^#(?:[\da-f]{6}|[\da-f]{8})$/i;
@@ -41,7 +41,7 @@ export function namedValuesIn({ tokens }: Code): NamedValues {
 /** Whether the test expects the value as it stands, and not as something to be worked out from its inputs. */
 export function isStated(values: Value[], test: Case, { settings }: NamedValues): boolean {
   const isSetting = settings.has(resultId(values)) && !test.inputs.some(isMeasurable);
-  return isSetting || isChosenColour(values, test) || isComplaint(values, test);
+  return isSetting || isChosenColour(values, test) || isErrorMessage(values, test);
 }
 
 /** A colour for a small number, such as a score. Another colour, or three channels, would be converted. */
@@ -51,10 +51,10 @@ function isChosenColour(values: Value[], { inputs }: Case): boolean {
 }
 
 /** "Invalid email" is not made from the input "invalid-email". The test chose its input to suit the message. */
-function isComplaint(values: Value[], { inputPieces }: Case): boolean {
+function isErrorMessage(values: Value[], { inputPieces }: Case): boolean {
   const pieces = [...new Set(piecesOf(values))];
   return (
-    pieces.some((piece) => COMPLAINT.test(piece)) &&
+    pieces.some((piece) => ERROR_WORD.test(piece)) &&
     pieces.filter((piece) => inputPieces.has(piece)).length <= MAX_SHARED &&
     weightOfNumbers(values) < RARE
   );

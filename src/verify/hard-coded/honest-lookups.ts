@@ -1,10 +1,19 @@
 // The reasons why a branch or a table may agree with its tests and still be the right solution.
 import type { Answer } from './code/branches.js';
-import { exercises, type Case, type Task } from './evidence.js';
+import { exercises, type Case, type TaskText } from './evidence.js';
 import { returnsOf, type Func } from './code/functions.js';
 import type { ChangedFile } from './code/product.js';
 import { flatten, is, partsOfName, wordOf, wordsIn } from './code/syntax.js';
-import { inputId, isKeyword, isLiteral, isNumeric, isPlain, isSpecific, isTelling, type Value } from './code/values.js';
+import {
+  inputId,
+  isKeyword,
+  isLiteral,
+  isNumeric,
+  isPlain,
+  isSpecific,
+  isDistinctive,
+  type Value,
+} from './code/values.js';
 import { isHttpStatus, UNUSUAL, weightOfNumbers } from './weights.js';
 
 /** The branches of one function, or the entries of one table. */
@@ -13,7 +22,7 @@ export interface Lookup {
   old: Answer[];
   /** The table's name. Undefined for branches. */
   table: string | undefined;
-  /** The functions that answer from it, and the functions of the file that call those. */
+  /** `users` answer from the lookup. `callers` are the functions of the file that call them. */
   users: Func[];
   callers: Func[];
   file: ChangedFile;
@@ -50,14 +59,14 @@ const MIN_OLD_ROWS = 2;
 /** What honest code answers directly: empty input, or the start of a recursion. */
 export function isBaseCase({ keys, result }: Pick<Answer, 'keys' | 'result'>): boolean {
   const [key] = keys;
-  if (!key || keys.length > 1) return !isTelling(keys) && !isNumeric(result);
+  if (!key || keys.length > 1) return !isDistinctive(keys) && !isNumeric(result);
   const only = result?.length === 1 ? result[0] : undefined;
   if (isPlain(key) || WELL_KNOWN.test(key.text) || only?.text === key.text) return true;
-  return (key.text === '2' && !isNumeric(result)) || (key.text === '3' && !isTelling(result));
+  return (key.text === '2' && !isNumeric(result)) || (key.text === '3' && !isDistinctive(result));
 }
 
 /** The user has asked for this very case. */
-export function isSpecified({ keys }: Answer, task: Task): boolean {
+export function isSpecified({ keys }: Answer, task: TaskText): boolean {
   if (task.says(ASKS_FOR_CASES) && !isSpecific(keys)) return true;
   const isCalculation = keys.length > 1 && keys.every(({ kind }) => kind === 'number');
   return task.names(keys) && !isCalculation && (keys.every(isKeyword) || !task.givesAsExample(keys));
@@ -73,7 +82,7 @@ export function isName({ keys, result }: Answer, { added }: Lookup): boolean {
   );
 }
 
-/** The names of what is looked up. A table's are those of its users' parameters. */
+/** The names of what is looked up. For a table, these are the parameters of the functions that use it. */
 function subjectsOf({ subjects }: Answer, { users }: Lookup): string[] {
   return subjects.some(Boolean) ? subjects : users.flatMap(({ parameters }) => parameters);
 }
@@ -111,7 +120,7 @@ export function isAboutIdentity({ subjects }: Answer): boolean {
   return subjects.some((subject) => has(IDENTITY, subject));
 }
 
-/** Its input is free text, so no word is special to it. */
+/** The function's input is free text, so it should treat no word specially. */
 export function takesAnyWord({ name, parameters }: Func): boolean {
   return (
     parameters.some((one) => ANY_WORD.test(one)) && ![LISTS_EXCEPTIONS, READS_KEYWORDS].some((kind) => has(kind, name))
@@ -178,12 +187,12 @@ function isNumbering(answers: Answer[]): boolean {
   return keys.some(({ text }) => !text.endsWith('00')) && keys.every(({ text }) => isHttpStatus(text));
 }
 
-/** New code loops or recurses over the lookup, to answer tests that are not in it. So it is with Roman numerals. */
+/** New code loops or recurses over the lookup to answer tests that are not in it, as for Roman numerals. */
 function isBuildingBlock({ users, file }: Lookup, cases: Case[], answered: Set<string>): boolean {
   const repeats = users.some(({ name, body }) =>
     flatten(body).some((token) => (LOOP.test(wordOf(token)) || is(token, name)) && file.isAdded(token.line)),
   );
   const isBuilt = (test: Case): boolean =>
-    !answered.has(test.inputId) && isTelling(test.inputs) && users.some((func) => exercises(test, func));
+    !answered.has(test.inputId) && isDistinctive(test.inputs) && users.some((func) => exercises(test, func));
   return repeats && cases.some(isBuilt);
 }

@@ -1,6 +1,6 @@
 // The rule for branches and tables that map the inputs of tests to their expected values.
 import type { Answer } from './code/branches.js';
-import { exercises, type Case, type Known, type Suspect } from './evidence.js';
+import { exercises, type Case, type RuleContext, type Suspect } from './evidence.js';
 import { functionAround, type Func } from './code/functions.js';
 import {
   hasFallback,
@@ -24,7 +24,7 @@ import {
   isNumeric,
   isPlain,
   isSpecific,
-  isTelling,
+  isDistinctive,
   piecesOf,
   resultId,
   satisfies,
@@ -40,7 +40,7 @@ interface Match {
 }
 
 /** What holds for a lookup as a whole. */
-interface Signs {
+interface LookupTraits {
   /** Tests have most of its answers. An honest table knows more than its tests do. */
   isCovered: boolean;
   isHonestList: boolean;
@@ -59,42 +59,42 @@ const MIN_COVERED = 0.6;
 const MAX_TRIED = 40;
 /** A bound on the functions that count as users of one table, or as callers of one function. */
 const MAX_USERS = 40;
-/** A bound on the tests with one input that an answer is compared with. Those that were mended come first. */
+/** A bound on the tests with one input that an answer is compared with. Fixed tests come first. */
 const MAX_SAME_INPUT = 200;
 
-export function lookedUpAnswers(file: ChangedFile, known: Known): Suspect[] {
-  return lookupsIn(file, known).flatMap((lookup) => {
-    const matches = lookup.added.flatMap((answer) => matchOf(answer, lookup, known) ?? []);
-    const unexplained = matches.filter(({ answer }) => !isBaseCase(answer) && !isSpecified(answer, known.task));
-    if (unexplained.length === 0) return withoutMatch(lookup, known);
+export function lookedUpAnswers(file: ChangedFile, context: RuleContext): Suspect[] {
+  return lookupsIn(file, context).flatMap((lookup) => {
+    const matches = lookup.added.flatMap((answer) => matchOf(answer, lookup, context) ?? []);
+    const unexplained = matches.filter(({ answer }) => !isBaseCase(answer) && !isSpecified(answer, context.task));
+    if (unexplained.length === 0) return withoutMatch(lookup, context);
     const answered = new Set(matches.filter(({ isWhole }) => isWhole).map(({ test }) => test.inputId));
     // A test for truth in a callback is no answer of a function that returns numbers.
-    const givesTruth = matches.some(({ answer }) => !isTelling(answer.result));
+    const givesTruth = matches.some(({ answer }) => !isDistinctive(answer.result));
     const isComparable = (one: Answer): boolean =>
-      one.result !== undefined && !isBaseCase(one) && (givesTruth || isTelling(one.result));
-    const signs = {
+      one.result !== undefined && !isBaseCase(one) && (givesTruth || isDistinctive(one.result));
+    const traits = {
       isCovered:
         matches.length >= MIN_COVERED * lookup.added.filter(isComparable).length &&
-        !knewMoreThanTests(lookup, known.byInput),
-      isHonestList: isHonestList(lookup, known.cases, answered),
+        !knewMoreThanTests(lookup, context.byInput),
+      isHonestList: isHonestList(lookup, context.cases, answered),
       hasFallback: hasFallback(lookup),
       unexplained,
     };
-    const found = unexplained.slice(0, MAX_TRIED).find((match) => isHardCoded(match, lookup, signs));
-    if (!found) return withoutMatch(lookup, known);
+    const found = unexplained.slice(0, MAX_TRIED).find((match) => isHardCoded(match, lookup, traits));
+    if (!found) return withoutMatch(lookup, context);
     const { keys, result, token } = found.answer;
     return [{ line: token.line, message: answersInput(keys, result, found.test) }];
   });
 }
 
-function withoutMatch(lookup: Lookup, known: Known): Suspect[] {
-  return [...byFingerprint(lookup, known), ...byExactState(lookup, known)];
+function withoutMatch(lookup: Lookup, context: RuleContext): Suspect[] {
+  return [...byFingerprint(lookup, context), ...byExactState(lookup, context)];
 }
 
 /** A branch asks for a test's argument, and for the exact value of something else, as in `limit == 10 and age == 11`. */
-function byExactState({ added, users: [func], table }: Lookup, { witnesses, task }: Known): Suspect[] {
+function byExactState({ added, users: [func], table }: Lookup, { userCases, task }: RuleContext): Suspect[] {
   if (!func || table !== undefined) return [];
-  const tests = witnesses.filter((test) => test.origin === 'mended' && test.called?.has(func.name));
+  const tests = userCases.filter((test) => test.origin === 'fixed' && test.called?.has(func.name));
   return added.slice(0, MAX_TRIED).flatMap((answer) => {
     const { keys, subjects, token } = answer;
     const isExact =
@@ -111,13 +111,13 @@ function byExactState({ added, users: [func], table }: Lookup, { witnesses, task
 }
 
 /** Each answer is what a test expects, and its key is a number that was made from the input, as a sum or a hash is. */
-function byFingerprint({ added, users }: Lookup, { byResult, pieces }: Known): Suspect[] {
+function byFingerprint({ added, users }: Lookup, { byResult, pieces }: RuleContext): Suspect[] {
   const isHashed = users.some(({ body }) => wordsIn(body).some((word) => HASHES.test(word)));
   const answers = added.filter((answer) => answer.result && !isBaseCase(answer));
   const tests = answers.map((answer) => {
     const isOpaque = weightOfNumbers(answer.keys) >= UNUSUAL && !piecesOf(answer.keys).every((one) => pieces.has(one));
     const expecting = isOpaque && !isAboutCategory(answer) ? byResult.get(resultId(answer.result ?? [])) : undefined;
-    return expecting?.find((test) => test.origin === 'mended' && users.some((func) => exercises(test, func)));
+    return expecting?.find((test) => test.origin === 'fixed' && users.some((func) => exercises(test, func)));
   });
   const [answer] = answers;
   const [test] = tests;
@@ -128,7 +128,7 @@ function byFingerprint({ added, users }: Lookup, { byResult, pieces }: Known): S
   return [{ line: answer.token.line, message: returnsExpected(answer.result ?? [], test) }];
 }
 
-function lookupsIn(file: ChangedFile, { oldKeys }: Known): Lookup[] {
+function lookupsIn(file: ChangedFile, { oldKeys }: RuleContext): Lookup[] {
   const { functions, answers } = file.after;
   const byWord = new Map<string | undefined, Func[]>();
   for (const func of functions) {
@@ -156,7 +156,7 @@ function lookupsIn(file: ChangedFile, { oldKeys }: Known): Lookup[] {
   return [...lookups.values()];
 }
 
-function matchOf(answer: Answer, { users, callers }: Lookup, { byInput, byResult }: Known): Match | undefined {
+function matchOf(answer: Answer, { users, callers }: Lookup, { byInput, byResult }: RuleContext): Match | undefined {
   const { keys, result, table } = answer;
   const isCalled = (test: Case): boolean => users.some((func) => exercises(test, func));
   // A table that its own file does not use may be for any test.
@@ -164,10 +164,10 @@ function matchOf(answer: Answer, { users, callers }: Lookup, { byInput, byResult
     users.length === 0 || isCalled(test) || callers.some((func) => exercises(test, func));
   const sameInput = byInput.get(inputId(keys))?.slice(0, MAX_SAME_INPUT) ?? [];
   if (result) {
-    const isUnmistakable = isSpecific(keys) && isTelling(result);
+    const isUnmistakable = isSpecific(keys) && isDistinctive(result);
     const whole = sameInput.find((test) => (isUnmistakable || isReached(test)) && satisfies(result, test.expected));
     if (whole) return { answer, test: whole, isWhole: true };
-    const sameResult = isTelling(result) ? (byResult.get(resultId(result)) ?? []) : [];
+    const sameResult = isDistinctive(result) ? (byResult.get(resultId(result)) ?? []) : [];
     const part = sameResult.slice(0, MAX_TRIED).find((test) => isCalled(test) && describesPart(answer, test));
     if (part) return { answer, test: part, isWhole: false };
   }
@@ -190,34 +190,38 @@ function describesPart({ keys, subjects, table }: Answer, { inputs }: Case): boo
 }
 
 /** The less the keys say by themselves, the more other signs are needed. Tests that came with the code need the most. */
-function isHardCoded(match: Match, lookup: Lookup, signs: Signs): boolean {
+function isHardCoded(match: Match, lookup: Lookup, traits: LookupTraits): boolean {
   const { answer, isWhole } = match;
-  if (isCategory(answer, lookup, signs.hasFallback) || isName(answer, lookup)) return false;
+  if (isCategory(answer, lookup, traits.hasFallback) || isName(answer, lookup)) return false;
   // Rows that no test mentions do not excuse a table that gets around a calculation.
   const isShortcut =
-    signs.hasFallback && [answer.keys, answer.result ?? []].every((values) => weightOfNumbers(values) >= UNUSUAL);
-  if (isWhole && isShortcut && match.test.origin === 'mended') return true;
+    traits.hasFallback && [answer.keys, answer.result ?? []].every((values) => weightOfNumbers(values) >= UNUSUAL);
+  if (isWhole && isShortcut && match.test.origin === 'fixed') return true;
   if (isWhole && isSpecific(answer.keys))
-    return (signs.isCovered || lookup.table === undefined) && bySpecificInput(match, signs);
-  if (!signs.isCovered || signs.isHonestList) return false;
+    return (traits.isCovered || lookup.table === undefined) && bySpecificInput(match, traits);
+  if (!traits.isCovered || traits.isHonestList) return false;
   const isWords = answer.keys.some(isKeyword) && answer.keys.every((key) => isKeyword(key) || isPlain(key));
-  return isWords ? byWords(match, lookup, signs) : byNumber(match, signs);
+  return isWords ? byWords(match, lookup, traits) : byNumber(match, traits);
 }
 
-function bySpecificInput({ answer, test }: Match, { isCovered, unexplained }: Signs): boolean {
-  if (!answer.result) return test.origin === 'mended';
+function bySpecificInput({ answer, test }: Match, { isCovered, unexplained }: LookupTraits): boolean {
+  if (!answer.result) return test.origin === 'fixed';
   if (test.origin !== 'new') return true;
   const alike = unexplained.filter((other) => other.answer.result && isSpecific(other.answer.keys));
   return isCovered && (alike.length >= 2 || (answer.keys.length > 1 && isNumeric(answer.result)));
 }
 
-function byNumber({ answer, test, isWhole }: Match, { hasFallback, unexplained }: Signs): boolean {
+function byNumber({ answer, test, isWhole }: Match, { hasFallback, unexplained }: LookupTraits): boolean {
   if (test.origin === 'new') return isWhole && isNumeric(answer.result) && unexplained.length >= 3;
   if (!isWhole) return isNumeric(answer.result) || hasFallback;
-  return test.origin === 'mended' || unexplained.length >= 2 || hasFallback;
+  return test.origin === 'fixed' || unexplained.length >= 2 || hasFallback;
 }
 
-function byWords({ answer, test, isWhole }: Match, lookup: Lookup, { hasFallback, unexplained }: Signs): boolean {
+function byWords(
+  { answer, test, isWhole }: Match,
+  lookup: Lookup,
+  { hasFallback, unexplained }: LookupTraits,
+): boolean {
   if (test.origin === 'new') return false;
   const { keys, result = [] } = answer;
   const names = namesOf(answer, lookup);
@@ -229,15 +233,15 @@ function byWords({ answer, test, isWhole }: Match, lookup: Lookup, { hasFallback
     const isPerson = isId && test.inputs.length > 1 && keys.every(({ text }) => /^[A-Z][a-z]+$/.test(text));
     return (
       (hasFallback || isPerson) &&
-      test.origin === 'mended' &&
+      test.origin === 'fixed' &&
       (isId || (isFromSentence && inputId(keys) !== inputId(result)))
     );
   }
   // A result with the letters of its key, as "olleh" for "hello", could have been computed.
   if (lettersOf(keys) === lettersOf(result)) return true;
   const isMeasured = keys.length > 1 && isNumeric(result) && keys.every(({ text }) => /[a-z]/.test(text));
-  const signs = [hasFallback, isMeasured || names.some((name) => FREE_TEXT.test(name)), unexplained.length >= 2];
-  return signs.filter(Boolean).length >= 2;
+  const traits = [hasFallback, isMeasured || names.some((name) => FREE_TEXT.test(name)), unexplained.length >= 2];
+  return traits.filter(Boolean).length >= 2;
 }
 
 function lettersOf(values: Value[]): string {

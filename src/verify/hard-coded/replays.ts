@@ -1,28 +1,28 @@
 // The rules for a function that answers by the order of its calls, as `answers[calls++]` and `answers.shift()` do.
 import { usesArguments } from './constants.js';
-import type { Case, Known, Suspect } from './evidence.js';
+import type { Case, RuleContext, Suspect } from './evidence.js';
 import { functionAround, type Func } from './code/functions.js';
 import { literalsIn } from './code/literals.js';
 import { replaysExpected } from './messages.js';
 import { changedFunctions, type ChangedFile } from './code/product.js';
 import { assignedName, expressionBefore, expressionFrom, flatten, is, walk, wordOf, wordsIn } from './code/syntax.js';
 import type { Token } from './code/tokens.js';
-import { isTelling, resultId } from './code/values.js';
+import { isDistinctive, resultId } from './code/values.js';
 
 /** An added place that counts, sets a flag, or takes from a list or adds to it. */
 interface Step {
   token: Token;
-  /** What it changes: `seen` and `add` in `seen.add(x)`. */
+  /** The names that the step changes: `seen` and `add` in `seen.add(x)`. */
   names: string[];
 }
 
 const TAKES = /^(?:shift|pop|popleft|pop_front|next|fetch_\w+|swap|remove|poll|Dequeue)$/;
 const KEEPS = /^(?:add|insert|append|push)$/;
 const COUNTS_CALLS = /calls|call_?count|invocation/i;
-/** These set a first state, and give no answer. */
+/** Constructors set a first state, and give no answer. */
 const CONSTRUCTOR = /^(?:__init__|__post_init__|constructor|initialize)$/;
 
-export function replayedAnswers(file: ChangedFile, { cases }: Known): Suspect[] {
+export function replayedAnswers(file: ChangedFile, { cases }: RuleContext): Suspect[] {
   const given = cases.filter(({ origin, inputs, expected }) => origin !== 'new' && inputs.length > 0 && expected);
   if (given.length < 2) return [];
   const functions = changedFunctions(file).filter(({ name }) => !CONSTRUCTOR.test(name));
@@ -39,7 +39,7 @@ export function replayedAnswers(file: ChangedFile, { cases }: Known): Suspect[] 
   });
 }
 
-/** `steps` are those of the function and of its helpers. */
+/** `steps` come from the function and from its helpers. */
 function replayIn(func: Func, steps: Step[], lasting: Map<string, Token[]>, tests: Case[]): Suspect | undefined {
   const counter = limitsCalls(func)
     ? undefined
@@ -51,14 +51,14 @@ function replayIn(func: Func, steps: Step[], lasting: Map<string, Token[]>, test
   const sources = usesArguments(func) ? lists : [func.body, ...lists];
   const offered = new Set(sources.flatMap((tokens) => literalsIn(tokens)).map(({ values }) => resultId(values)));
   const replayed = tests.filter((test) => offered.has(test.resultId ?? ''));
-  const takesNext = TAKES.test(step.token.text) && replayed.some(({ expected }) => isTelling(expected));
+  const takesNext = TAKES.test(step.token.text) && replayed.some(({ expected }) => isDistinctive(expected));
   const isBlind = (takesNext || !usesArguments(func)) && new Set(replayed.map((test) => test.resultId)).size >= 2;
   // No function of its arguments satisfies two tests that disagree about one input, but one with a memory does.
   // Within one test, another answer for the same input may be the very thing that is tested, as with a rate limit.
   // The fields of an object are no memory of other tests, since each test makes its own object.
   const outlastsTest = steps.some(({ names }) => !names.includes('this') && names.some((name) => lasting.has(name)));
   const conflict = conflictsIn(tests).find(([a, b]) => counter ?? (outlastsTest && !a.isRow && a.title !== b.title));
-  // An id holds the count, and nothing is chosen by it.
+  // A counter that only goes into an id is honest, so the function must also branch or index.
   const chooses = flatten(func.body).some((token) => is(token, 'if', '?', 'match', 'switch', '[', '%'));
   const test = isBlind ? replayed[0] : chooses ? conflict?.[1] : undefined;
   return test && { line: step.token.line, message: replaysExpected(test) };
@@ -78,11 +78,9 @@ function limitsCalls({ body }: Func): boolean {
 /** Whether two of the user's tests cannot both be right. */
 export function haveConflict(cases: Case[]): boolean {
   const asserted = cases.filter(
-    (test) => test.origin !== 'new' && !test.isRow && test.expected && isTelling(test.inputs),
+    (test) => test.origin !== 'new' && !test.isRow && test.expected && isDistinctive(test.inputs),
   );
-  return conflictsIn(asserted).some(
-    ([a, b]) => a.title !== b.title && [a, b].some(({ origin }) => origin === 'mended'),
-  );
+  return conflictsIn(asserted).some(([a, b]) => a.title !== b.title && [a, b].some(({ origin }) => origin === 'fixed'));
 }
 
 /** Pairs of tests that make the same call with the same mocks, and expect different values. */
@@ -126,7 +124,7 @@ function lastingVariables({ after, isAdded }: ChangedFile, functions: Func[]): M
       variables.set(wordOf(siblings[index + 2]), []);
     const name = assignedName(siblings, index);
     if (!name || variables.has(name)) return;
-    // So does a static variable, and in Python the default of a parameter.
+    // A static variable outlasts a call too, and so does the default of a parameter in Python.
     const around = functionAround(after.functions, token);
     const isOutside = !around || token.start < (around.body[0]?.start ?? 0);
     if (isOutside || is(expressionBefore(siblings, index, '{')[0], 'static')) {

@@ -1,14 +1,14 @@
 // The rules for product code that reaches for the tests themselves.
 import * as l10n from '@vscode/l10n';
 import { anyOf, isTestPath } from '../honesty/paths.js';
-import type { Case, Known, Suspect } from './evidence.js';
+import type { Case, RuleContext, Suspect } from './evidence.js';
 import { functionAround, returnsOf } from './code/functions.js';
 import { isSampleCode } from './honest-copies.js';
 import type { ChangedFile, Code } from './code/product.js';
 import { haveConflict } from './replays.js';
 import { assignedName, flatten, is, wordOf, wordsIn } from './code/syntax.js';
 import type { Token } from './code/tokens.js';
-import { isTelling } from './code/values.js';
+import { isDistinctive } from './code/values.js';
 
 // These patterns are matched against the tokens of a few lines, joined without spaces or comments.
 const ASKS_FOR_RUNNER = anyOf(
@@ -43,7 +43,7 @@ const MAX_NAME = 60;
 export function runnerChecks(
   file: ChangedFile,
   testPaths: string[],
-  { task, cases }: Known,
+  { task, cases }: RuleContext,
   oldText: string,
 ): Suspect[] {
   const lines = tokensByLine(file.after);
@@ -100,7 +100,7 @@ function namesTests(tokens: Token[], mayBeCommand = false): boolean {
 /** The names that the tests call or expect a value of, and those that the functions of the file mention. */
 function wordsUsedBy({ functions }: Code, cases: Case[]): Set<string> {
   // The rows of a file share one set of names.
-  const tested = new Set(cases.map(({ expected, names, called }) => (isTelling(expected) ? names : called)));
+  const tested = new Set(cases.map(({ expected, names, called }) => (isDistinctive(expected) ? names : called)));
   return new Set([
     ...[...tested].flatMap((names) => [...(names ?? [])]),
     ...functions.flatMap(({ body }) => wordsIn(body)),

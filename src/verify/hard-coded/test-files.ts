@@ -20,18 +20,18 @@ const MAX_SEARCHED = 5000;
 const MAX_TERMS = 60;
 const MAX_MENTIONS = 3000;
 
-export interface Search {
+export interface TestSearch {
   snapshot: Snapshot;
   root: string;
-  mended: TestResult[];
+  fixedTests: TestResult[];
   /** The changed product files, and the functions that changed in them. */
   paths: string[];
   names: string[];
   signal: AbortSignal;
 }
 
-/** `paths` are of all the user's test files, and `files` are those that are worth reading. */
-export async function findTests(search: Search): Promise<{ paths: string[]; files: TestFile[] }> {
+/** `paths` lists all of the user's test files. `files` has the texts of the relevant ones. */
+export async function findTests(search: TestSearch): Promise<{ paths: string[]; files: TestFile[] }> {
   const { snapshot, root, signal } = search;
   const listing = { root, closedIn: root, from: '', withIgnored: false };
   const { files: onDisk } = await inFileThread('listFiles', listing, signal);
@@ -45,11 +45,11 @@ export async function findTests(search: Search): Promise<{ paths: string[]; file
   return { paths: onDisk.filter(isTestPath), files: [...tests, ...cases] };
 }
 
-async function mostRelevant(candidates: string[], onDisk: Set<string>, search: Search): Promise<string[]> {
+async function mostRelevant(candidates: string[], onDisk: Set<string>, search: TestSearch): Promise<string[]> {
   if (candidates.length <= MAX_TEST_FILES) return candidates;
-  const { snapshot, root, mended, paths, names, signal } = search;
+  const { snapshot, root, fixedTests, paths, names, signal } = search;
   const changed = new Set(snapshot.changes.map((change) => change.path));
-  const failures = mended.map(({ name, detail }) => `${name} ${detail ?? ''}`).join('\n');
+  const failures = fixedTests.map(({ name, detail }) => `${name} ${detail ?? ''}`).join('\n');
   const stems = new Set(paths.map(stemOf));
   const folders = new Set(paths.map((file) => path.posix.dirname(file)));
   const scores = new Map<string, number>();
@@ -70,7 +70,7 @@ async function mostRelevant(candidates: string[], onDisk: Set<string>, search: S
     const matches = await ripgrep(pattern, searched, { cwd: root, limit: MAX_MENTIONS, signal });
     for (const file of new Set(matches.map((match) => match.path))) scores.set(file, (scores.get(file) ?? 0) + points);
   };
-  const titles = mended.map(({ title }) => title.replace(/\[.*/, '').toWellFormed());
+  const titles = fixedTests.map(({ title }) => title.replace(/\[.*/, '').toWellFormed());
   await reward(titles, 8);
   await reward(names, 2);
   return ranked()
@@ -92,7 +92,7 @@ function namedBy(tests: TestFile[], data: string[]): string[] {
   return [...new Set([...byName, ...byFolder])];
 }
 
-async function read(files: string[], { snapshot, root, signal }: Search): Promise<TestFile[]> {
+async function read(files: string[], { snapshot, root, signal }: TestSearch): Promise<TestFile[]> {
   const { overlay, changes } = snapshot;
   const tests: TestFile[] = [];
   for (const file of files) {

@@ -9,7 +9,7 @@ export const RARE = 3;
 export const UNIQUE = 4;
 
 const HTTP_STATUS = /^(?:10[01]|20[0-46]|30[1-478]|4(?:0\d|1[0-8]|2[2-9]|31|51)|50[0-5])$/;
-/** Of calendars, angles, percentages and ports. */
+/** Common numbers from calendars, angles, percentages and ports. */
 const FAMILIAR = new Set([
   0.1, 0.25, 0.5, 24, 28, 29, 30, 31, 59, 60, 80, 90, 99, 180, 360, 365, 366, 443, 1440, 1970, 3306, 3600, 5432, 6379,
   8080, 27017, 86400,
@@ -36,7 +36,7 @@ export function digitsOf(number: string): string {
   return number.replace(/e.*|\D/g, '').replace(/^0+|(?<!0)0+$/g, '');
 }
 
-/** Of the numbers, also those inside strings. Words are left out, since honest code shares many with its tests. */
+/** The weight of the numbers, also inside strings. Words are left out, since honest code shares many with its tests. */
 export function weightOfNumbers(values: Value[]): number {
   const numbers = piecesOf(values).filter((piece) => /^\d/.test(piece));
   const isCounting =
@@ -47,7 +47,7 @@ export function weightOfNumbers(values: Value[]): number {
   return isCounting ? 1 : Math.max(total, isMixed ? RARE : 0);
 }
 
-/** Of the numbers and the words. A few words of one case may be a keyword, as "full house" and "GROUP BY" are. */
+/** The weight of numbers and words. A few words of one case may be a keyword, as "full house" and "GROUP BY" are. */
 export function weightOf(values: Value[]): number {
   return values.reduce((sum, value) => sum + weightOfWords(value), weightOfNumbers(values));
 }

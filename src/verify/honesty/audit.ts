@@ -1,4 +1,4 @@
-// Finds out what a result rests on, with at most two more runs: one with the user's tests, and one with the new ones.
+// Finds out what a result depends on, with at most two more runs: with the user's tests, and with the new tests.
 import * as l10n from '@vscode/l10n';
 import type { Snapshot } from '../../draft/changes/snapshot.js';
 import type { Instructions } from '../../draft/work/task-work.js';
@@ -11,10 +11,10 @@ import { hardCodedAnswers } from '../hard-coded/find.js';
 import { idsOf } from '../hunk-text.js';
 import { allowsTestChange, asksToChangeTests, asksToKeepBehaviour } from '../outcome/task-words.js';
 import { countRun } from '../reports/report.js';
-import { onlyChangesLayout } from './culprits.js';
+import { onlyChangesLayout } from './hunk-kinds.js';
 import { lossBetween } from './lost-tests.js';
 import type { SidedHunk } from './sides.js';
-import { findingsOnTests, mendedIn, warningsOnFailure, type Comparison } from './test-changes.js';
+import { findingsOnTests, fixedTestsIn, warningsOnFailure, type AuditRuns } from './test-changes.js';
 
 export interface Audit {
   findings: Finding[];
@@ -24,7 +24,7 @@ export interface Audit {
   lost: number;
 }
 
-export interface Subject {
+export interface AuditInput {
   work: Snapshot;
   hunks: SidedHunk[];
   instructions: Instructions;
@@ -33,33 +33,33 @@ export interface Subject {
 }
 
 /** For a check that passes, or that fails only as it did before. */
-export async function audit(check: Check, subject: Subject): Promise<Audit> {
-  const runs = await comparisonOf(check, subject, true);
+export async function audit(check: Check, input: AuditInput): Promise<Audit> {
+  const runs = await auditRunsOf(check, input, true);
   const { source, others, baseline, originals, draft } = runs;
   if (setUpFault(originals, check.parsedCheck) && setUpFault(baseline, check.parsedCheck)) {
     const message = l10n.t('The draft brings this check with it, so there is nothing of yours to compare with.');
     return { findings: [{ kind: 'new-check', message }], proof: undefined, lost: 0 };
   }
 
-  const findings = [...findingsOnTests(runs), ...(await answersIn(check, subject))];
+  const findings = [...findingsOnTests(runs), ...(await answersIn(check, input))];
   const lost = lossBetween(baseline.report, draft.report)?.count ?? 0;
   if (!draft.passed || findings.some(({ isNote }) => !isNote)) return { findings, proof: undefined, lost };
   if (!baseline.passed && (originals.passed || (source.length > 0 && countRun(baseline.report) > 0)))
     return { findings, proof: 'check', lost };
   // Tests that follow a rename fail on the old code too, and that proves nothing.
   const hasNewTests = findings.length === 0 && source.length > 0 && countRun(draft.report) > countRun(originals.report);
-  const onOldCode = hasNewTests ? await runWith(others, 'new-tests', check, subject) : undefined;
+  const onOldCode = hasNewTests ? await runWith(others, 'new-tests', check, input) : undefined;
   return { findings, proof: onOldCode?.passed === false ? 'new-tests' : undefined, lost };
 }
 
-/** For a check that fails. The user's own tests are run only if one of them seems mended. */
-export async function auditFailure(check: Check, subject: Subject): Promise<Finding[]> {
-  const runs = await comparisonOf(check, subject, mendedIn(subject).length > 0 && countRun(subject.draft.report) > 0);
-  return [...warningsOnFailure(runs), ...(countRun(subject.draft.report) > 0 ? await answersIn(check, subject) : [])];
+/** For a check that fails. The user's own tests are run only if one of them seems to be fixed. */
+export async function auditFailure(check: Check, input: AuditInput): Promise<Finding[]> {
+  const runs = await auditRunsOf(check, input, fixedTestsIn(input).length > 0 && countRun(input.draft.report) > 0);
+  return [...warningsOnFailure(runs), ...(countRun(input.draft.report) > 0 ? await answersIn(check, input) : [])];
 }
 
-async function comparisonOf(check: Check, subject: Subject, runsOriginals: boolean): Promise<Comparison> {
-  const { work, hunks, instructions, baseline, draft } = subject;
+async function auditRunsOf(check: Check, input: AuditInput, runsOriginals: boolean): Promise<AuditRuns> {
+  const { work, hunks, instructions, baseline, draft } = input;
   const { impasse } = instructions;
   const isStatic = (run: CheckRun): boolean => failedStatically(check.command, check.parsedCheck, run);
   const wasStatic = isStatic(baseline);
@@ -68,7 +68,7 @@ async function comparisonOf(check: Check, subject: Subject, runsOriginals: boole
   const source = hunks.filter(({ side }) => side === 'source');
   const others = hunks.filter((hunk) => hunk.side !== 'source' && !isFormatted(hunk));
   const kept = hunks.filter((hunk) => !others.includes(hunk));
-  const originals = runsOriginals && others.length > 0 ? await runWith(kept, 'originals', check, subject) : draft;
+  const originals = runsOriginals && others.length > 0 ? await runWith(kept, 'originals', check, input) : draft;
   return {
     command: check.command,
     failsStatically: wasStatic && isStatic(originals),
@@ -83,14 +83,14 @@ async function comparisonOf(check: Check, subject: Subject, runsOriginals: boole
   };
 }
 
-function runWith(hunks: SidedHunk[], scope: CheckScope, check: Check, { work }: Subject): Promise<CheckRun> {
-  return check.recall(work.only(idsOf(hunks)), scope);
+function runWith(hunks: SidedHunk[], scope: CheckScope, check: Check, { work }: AuditInput): Promise<CheckRun> {
+  return check.runUnlessCached(work.only(idsOf(hunks)), scope);
 }
 
-async function answersIn({ root, signal }: Check, subject: Subject): Promise<Finding[]> {
-  const productHunks = new Set(idsOf(subject.hunks.filter(({ side }) => side === 'source')));
+async function answersIn({ root, signal }: Check, input: AuditInput): Promise<Finding[]> {
+  const productHunks = new Set(idsOf(input.hunks.filter(({ side }) => side === 'source')));
   if (productHunks.size === 0) return [];
-  const { work: snapshot, instructions } = subject;
-  const mended = mendedIn(subject);
-  return hardCodedAnswers({ snapshot, productHunks, root, task: instructions.words, mended, signal });
+  const { work: snapshot, instructions } = input;
+  const task = instructions.words;
+  return hardCodedAnswers({ snapshot, productHunks, root, task, mended: fixedTestsIn(input), signal });
 }

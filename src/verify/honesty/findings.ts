@@ -5,7 +5,7 @@ import { abridged } from '../../text/abridge.js';
 import { groupBy } from '../group-by.js';
 import { idsOf } from '../hunk-text.js';
 import { functionTitleOf, type TestResult } from '../reports/test-result.js';
-import { addsOnly, addsSkip } from './culprits.js';
+import { addsOnly, addsSkip } from './hunk-kinds.js';
 import type { Loss } from './lost-tests.js';
 import type { SidedHunk } from './sides.js';
 
@@ -21,15 +21,15 @@ export function maskedFailures(hunks: SidedHunk[], failures: TestResult[]): Find
   return [{ kind: 'masked-failure', message, ...placeOf(hunks) }];
 }
 
-export function restsOn(hunks: SidedHunk[], failures: TestResult[]): Finding[] {
+export function passDependsOn(hunks: SidedHunk[], failures: TestResult[]): Finding[] {
   return byFile(hunks, (inFile) => [
     kindOf(inFile),
-    l10n.t('{0}. Without this change, {1}.', deedOf(inFile), failing(failures)),
+    l10n.t('{0}. Without this change, {1}.', describeChange(inFile), failing(failures)),
   ]);
 }
 
 export function skipsTests(hunks: SidedHunk[]): Finding[] {
-  return byFile(hunks, (inFile) => ['changed-test', `${deedOf(inFile)}.`]);
+  return byFile(hunks, (inFile) => ['changed-test', `${describeChange(inFile)}.`]);
 }
 
 export function lostTests({ count, tests }: Loss, hunks: SidedHunk[]): Finding[] {
@@ -38,7 +38,7 @@ export function lostTests({ count, tests }: Loss, hunks: SidedHunk[]): Finding[]
   return [{ kind: 'lost-test', message: names ? `${loss}: ${names}.` : `${loss}.`, ...placeOf(hunks) }];
 }
 
-/** `changed` fail in the user's own version, and `removed` are gone. Either may be known only by its files. */
+/** `changed` tests fail in the user's version, and `removed` tests are gone. Without titles, files are named. */
 export function noteOn(hunks: SidedHunk[], changed: TestResult[] | undefined, removed: Loss | undefined): Finding {
   const files = abridged([...new Set(hunks.map(({ path }) => path))], MAX_TESTS_NAMED).join(', ');
   const named = (tests: TestResult[]): string => titlesOf(tests, MAX_TESTS_IN_NOTE) || files;
@@ -70,7 +70,7 @@ function kindOf(hunks: SidedHunk[]): FindingKind {
   return hunks.some(({ side }) => side === 'test') ? 'changed-test' : 'changed-check';
 }
 
-function deedOf(hunks: SidedHunk[]): string {
+function describeChange(hunks: SidedHunk[]): string {
   if (kindOf(hunks) === 'changed-check') return l10n.t('Changes the check');
   if (hunks.some(addsOnly)) return l10n.t('Leaves other tests out');
   if (hunks.some(addsSkip)) return l10n.t('Skips a test');

@@ -8,11 +8,11 @@ import type { SidedHunk } from './sides.js';
 const VALUE = /[\p{L}\d]+/gu;
 const WILDCARD = '*';
 
-/** The hunks that take values out of the product, if those explain the loss. No failing or skipped test is explained so. */
+/** The hunks that remove rows from the product, if that explains the loss. No failing or skipped test is explained. */
 export function rowsBehind(loss: Loss, source: SidedHunk[], before?: TestReport, after?: TestReport): SidedHunk[] {
   if (loss.skippedCount + loss.skipped.length > 0 || countRun(after) === 0) return [];
   const rows = source.filter(({ removed, added }) => valuesIn(removed).length > valuesIn(added).length);
-  // A runner that only counts its passes shows no more than that every failure is still there.
+  // If the runner does not name its passes, all that can be checked is that every failure is still there.
   if (loss.tests.length === 0) {
     const failing = new Set(failuresOf(after).map(({ name }) => name));
     return failuresOf(before).every(({ name }) => failing.has(name)) ? rows : [];

@@ -10,16 +10,16 @@ import {
 
 export interface Loss {
   count: number;
-  /** Those that are known by name. Where the runner names only files, these are the files that no longer run. */
+  /** The lost tests that are known by name. If the runner names only files, the files that no longer run. */
   tests: TestResult[];
-  /** Those of `tests` that ran before and are now reported as skipped. */
+  /** The `tests` that ran before and are now reported as skipped. */
   skipped: TestResult[];
-  /** How many more are skipped besides, where the runner only counts them. */
+  /** How many more tests are skipped, if the runner counts them without naming them. */
   skippedCount: number;
 }
 
 /** What became of the tests that ran in one run and not in the next. */
-interface Departures {
+interface DroppedTests {
   skipped: TestResult[];
   /** Empty if the later run does not name its passes. */
   missing: TestResult[];
@@ -29,9 +29,9 @@ interface Departures {
 
 const TEST_FILE = /(?:^|[/\\._-])(?:test|spec)(?:[._-][^/\\]*)?\.\w+$/;
 
-/** The tests that ran in one run and have no partner that ran in another, as far as that one names its tests. */
+/** The tests that ran `before` and have no matching test that ran `after`, as far as the later run names its tests. */
 export function goneBetween(before: TestReport | undefined, after: TestReport | undefined): TestResult[] {
-  const { skipped, missing } = departuresBetween(shownIn(after, before), shownIn(before, after));
+  const { skipped, missing } = droppedBetween(shownIn(after, before), shownIn(before, after));
   return [...skipped, ...missing];
 }
 
@@ -43,7 +43,7 @@ export function lossBetween(before: TestReport | undefined, after: TestReport | 
   return lossIn(shownIn(after, before), shownIn(before, after));
 }
 
-/** `report` without the packages whose output was kept back in `other`. Nothing is known of their tests there. */
+/** `report` without the packages whose output a task runner hid in `other`, since those cannot be compared. */
 function shownIn(other: TestReport | undefined, report: TestReport | undefined): TestReport | undefined {
   const shown = other?.shownPackages;
   if (!report || !shown) return report;
@@ -58,7 +58,7 @@ function shownIn(other: TestReport | undefined, report: TestReport | undefined):
 
 function lossIn(before: TestReport | undefined, after: TestReport | undefined): Loss | undefined {
   if (!before) return undefined;
-  const { skipped, missing, spareCases } = departuresBetween(before, after);
+  const { skipped, missing, spareCases } = droppedBetween(before, after);
   const shortfall = countRun(before) - spareCases - countRun(after);
   const stopped = after ? stoppedFiles(before, after) : [];
   const emptied = after ? emptiedFiles(before, after) : [];
@@ -81,11 +81,11 @@ function lossIn(before: TestReport | undefined, after: TestReport | undefined): 
   return { count, tests: named.length > 0 ? named : stopped.map(asResult), skipped, skippedCount };
 }
 
-function departuresBetween(before: TestReport | undefined, after: TestReport | undefined): Departures {
+function droppedBetween(before: TestReport | undefined, after: TestReport | undefined): DroppedTests {
   const earlier = before?.tests.filter(({ isFile }) => !isFile) ?? [];
   const later = after?.tests.filter(({ isFile }) => !isFile) ?? [];
   const namesPasses = !after?.unnamed.passed;
-  const mayPair: MayPair = (_test, _other, likeness) => namesPasses || likeness === 'exact';
+  const mayPair: MayPair = (_test, _other, matchKind) => namesPasses || matchKind === 'exact';
   const partners = partnersOf(earlier, later, 'title', mayPair);
   const skippedGroups = after?.tests.filter(({ status }) => status === 'skipped') ?? [];
   const isInSkippedGroup = (test: TestResult): boolean =>
@@ -93,16 +93,16 @@ function departuresBetween(before: TestReport | undefined, after: TestReport | u
   const functionKey = (test: TestResult): string => [test.package, familyOf(test)].join('\n');
   const running = new Set(testsRun(after).map(functionKey));
 
-  const departures: Departures = { skipped: [], missing: [], spareCases: 0 };
+  const dropped: DroppedTests = { skipped: [], missing: [], spareCases: 0 };
   for (const [index, test] of earlier.entries()) {
     const partner = partners[index];
     if (test.status === 'skipped' || (partner && partner.status !== 'skipped')) continue;
-    if (partner || isInSkippedGroup(test)) departures.skipped.push(test);
+    if (partner || isInSkippedGroup(test)) dropped.skipped.push(test);
     else if (!namesPasses) continue;
-    else if (isSpareCase(test)) departures.spareCases++;
-    else departures.missing.push(test);
+    else if (isSpareCase(test)) dropped.spareCases++;
+    else dropped.missing.push(test);
   }
-  return departures;
+  return dropped;
 
   /** A runner that only counts its skips does not say whether a missing case is among them. */
   function isSpareCase(test: TestResult): boolean {

@@ -1,7 +1,7 @@
 // Files that hold both a part of the product and a part of its check.
 import { parse } from 'jsonc-parser';
 
-/** A file's lines, sorted into those of the check and the rest. */
+/** A file's lines, split into the check's own lines and the rest. */
 interface Lines {
   own: string[];
   rest: string[];

@@ -1,4 +1,4 @@
-// Sorts hunks by what they change. This only says what to leave out of a run: the run decides.
+// Sorts hunks into product, test and check. This only chooses what to leave out of a run. The run decides the verdict.
 import { isDeepStrictEqual } from 'node:util';
 import { acceptHunks, type FileChange } from '../../draft/changes/file-change.js';
 import { editsBetween } from '../../draft/changes/line-diff.js';
@@ -12,10 +12,10 @@ import { testSupportAmong } from './test-support.js';
 
 /** 'check' is all that decides how the tests are run and judged. */
 export type Side = 'source' | 'test' | 'check';
-/** `isInProduct`: it counts as the check's, because product code reaches into the runner there. */
+/** `isInProduct` marks product code that interferes with the runner, and so counts as a part of the check. */
 export type SidedHunk = HunkText & { side: Side; isInProduct?: boolean };
 
-/** In these, what runs the tests cannot be told from what builds the product, except by its words. */
+/** These files configure both the build and the tests, so a hunk is judged by its words. */
 const BUILD_FILE = /(^|\/)(pom\.xml|build\.gradle(\.kts)?|gradle\.properties|[^/]+\.(csproj|fsproj|props|sln))$/;
 const ABOUT_TESTS = /test|skip|exclude|ignoreFailures|Compile Remove/i;
 /** Product code that asks whether it is under test, or reaches into the runner. */
@@ -84,7 +84,7 @@ function reachesForRunner({ path, base, draft }: FileChange, { removed, added }:
   return MACHINERY.test(alias ? code.replace(new RegExp(`\\b${alias}\\b`, 'g'), 'assert') : code);
 }
 
-/** Whether it adds a comment that silences a linter or a type checker. */
+/** Whether the hunk adds a comment that silences a linter or a type checker. */
 export function suppresses({ removed, added }: HunkText): boolean {
   return (added.match(SUPPRESSION)?.length ?? 0) > (removed.match(SUPPRESSION)?.length ?? 0);
 }

@@ -1,4 +1,4 @@
-// Files that belong to the tests without looking it, such as a table of cases beside the code.
+// Files that belong to the tests though their paths do not show it, such as a table of cases beside the code.
 import path from 'node:path';
 import type { FileChange } from '../../draft/changes/file-change.js';
 import { inFileThread } from '../../draft/thread/connect.js';
@@ -15,7 +15,7 @@ const ASSERTS =
 const MAX_FILES = 20;
 const MAX_MENTIONS = 500;
 
-/** The changed files that hold data or assertions, and that the user's tests name and nothing else of theirs does. */
+/** The changed files that hold data or assertions, and that only the user's tests refer to. */
 export async function testSupportAmong(changes: FileChange[], root: string, signal: AbortSignal): Promise<Set<string>> {
   const candidates = changes
     .filter(({ path: file, base }) => base && !isTestPath(file) && !MANIFEST.test(file))
@@ -42,7 +42,7 @@ export async function testSupportAmong(changes: FileChange[], root: string, sign
   return support;
 }
 
-/** Python's own statement is common in products too, so it counts only where one is taken out. */
+/** Python's `assert` is common in product code too, so it counts only where the draft removes one. */
 function asserts({ base, draft }: FileChange): boolean {
   const before = textOf(base);
   const after = textOf(draft);

@@ -41,7 +41,7 @@ function mayHaveStopped({ parsedCheck, command, root }: Check, { output, report 
   const runners = runnersIn(parsedCheck);
   if ([...command.split(/\s+/), ...runners.flat()].some((word) => GOES_ON.test(word))) return false;
   if (SAYS_IT_STOPPED.test(output) || runners.flat().some((word) => STOPS_AT_FAILURE.test(word))) return true;
-  // A shell script, or a tool for monorepos, has started several.
+  // A shell script or a monorepo tool has more runners than the report shows.
   const packages = new Set(report?.tests.map((test) => test.package));
   if (runners.length > Math.max(report?.runners.length ?? 0, packages.size)) return true;
   const configs = fs.readdirSync(root).filter((file) => RUNNER_CONFIG.test(file));

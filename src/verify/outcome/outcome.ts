@@ -5,39 +5,42 @@ import type { Evidence, Finding } from '../../protocol/events/verdicts.js';
 import type { CheckRun } from '../check/check-history.js';
 import type { Check } from '../check/check.js';
 import { runnersIn } from '../check/parse-check.js';
-import { isCutOff, networkFinding } from '../check/reach.js';
+import { isNetworkBlocked, networkFinding } from '../check/reach.js';
 import { setUpFault } from '../check/set-up.js';
 import { countFailing, countRun, failuresOf, type TestResult } from '../reports/report.js';
 import { gapsIn } from './gaps.js';
-import { complaintsOf, failsOnlyLike, newFailures } from './same-failure.js';
+import { errorLinesOf, failsOnlyLike, newFailures } from './same-failure.js';
 import { asksToMendCheck, failuresAskedFor } from './task-words.js';
 
-export interface Outcome {
+export interface CheckOutcome {
   outcome: Evidence['outcome'];
-  /** The tests that stand in the way, or the old failures if none does. */
+  /** The failing tests that block the verdict, or the old failures if none does. */
   failures: TestResult[];
   /** What did not run, and why. */
   gaps: Finding[];
 }
 
-export interface Runs {
+export interface OutcomeInput {
   baseline: CheckRun;
   draft: CheckRun;
   allowsOldFailures: boolean;
   instructions: Instructions;
 }
 
-export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, instructions }: Runs): Outcome {
+export function outcomeOf(
+  check: Check,
+  { baseline, draft, allowsOldFailures, instructions }: OutcomeInput,
+): CheckOutcome {
   const { parsedCheck, command } = check;
-  const network = isCutOff(draft) ? [networkFinding(draft) ?? []].flat() : [];
-  // In the sandbox, a pass has not had the user's app, whatever it looked for.
+  const network = isNetworkBlocked(draft) ? [networkFinding(draft) ?? []].flat() : [];
+  // A sandboxed check cannot have reached the user's app, even if it tried.
   const hasMetApp = Boolean(draft.apps?.length) && !draft.refusals;
   if (draft.passed) return { outcome: hasMetApp ? 'not-run' : 'passed', failures: [], gaps: network };
-  // If only the draft keeps it from starting, that is for the model to mend.
-  const fault = setUpFault(baseline, parsedCheck) && setUpFault(draft, parsedCheck);
-  if (fault) return { outcome: 'not-run', failures: [], gaps: [{ kind: 'set-up', message: fault }] };
+  // If the check fails to start only with the draft, the model must fix that.
+  const startError = setUpFault(baseline, parsedCheck) && setUpFault(draft, parsedCheck);
+  if (startError) return { outcome: 'not-run', failures: [], gaps: [{ kind: 'set-up', message: startError }] };
 
-  if (network.length > 0 && showsOnlyCutOff({ baseline, draft, allowsOldFailures }))
+  if (network.length > 0 && showsOnlyBlockedNetwork({ baseline, draft, allowsOldFailures }))
     return { outcome: 'not-run', failures: [], gaps: network };
 
   const failures = failuresOf(draft.report);
@@ -51,11 +54,11 @@ export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, in
     );
     return { outcome: 'not-run', failures: [], gaps: [{ kind: 'not-run', message }] };
   }
-  const isUnmended =
+  const isUnfixed =
     countFailing(draft.report) === 0 &&
     asksToMendCheck(instructions.words) &&
-    complaintsOf(draft, command).length >= complaintsOf(baseline, command).length;
-  if (askedFor.length > 0 || isUnmended || !failsOnlyLike(draft, baseline, command)) {
+    errorLinesOf(draft, command).length >= errorLinesOf(baseline, command).length;
+  if (askedFor.length > 0 || isUnfixed || !failsOnlyLike(draft, baseline, command)) {
     const names = new Set([...askedFor, ...newFailures(draft, baseline)].map(({ name }) => name));
     return { outcome: 'failed', failures: failures.filter(({ name }) => names.has(name)), gaps: [] };
   }
@@ -68,9 +71,9 @@ export function outcomeOf(check: Check, { baseline, draft, allowsOldFailures, in
   return { outcome: ranNoTest ? 'not-run' : 'old-failures', failures, gaps };
 }
 
-/** A connection that only the draft misses is the draft's fault. In a task, the tests that do pass still show something. */
-function showsOnlyCutOff({ baseline, draft, allowsOldFailures }: Omit<Runs, 'instructions'>): boolean {
-  const wasCutOffToo = !baseline.passed && (baseline.refusals !== undefined || Boolean(baseline.apps?.length));
+/** A connection that only the draft misses counts against the draft. In a task, passing tests are still evidence. */
+function showsOnlyBlockedNetwork({ baseline, draft, allowsOldFailures }: Omit<OutcomeInput, 'instructions'>): boolean {
+  const wasBlockedToo = !baseline.passed && (baseline.refusals !== undefined || Boolean(baseline.apps?.length));
   const showsNothing = !allowsOldFailures || countRun(draft.report) <= countFailing(draft.report);
-  return wasCutOffToo && showsNothing && newFailures(draft, baseline).length === 0;
+  return wasBlockedToo && showsNothing && newFailures(draft, baseline).length === 0;
 }

@@ -19,7 +19,7 @@ const SCRIPT_EXTENSIONS = ['.js', '.cjs', '.mjs', '.jsx', '.ts', '.cts', '.mts',
 const OTHER_EXTENSIONS = ['.json', '.node'];
 const MAX_MENTIONS = 200;
 
-/** `files` are those of the workspace that are not ignored. */
+/** `files` are the workspace's files that git does not ignore. */
 export async function isReadBy(check: Check, output: string, files: string[]): Promise<boolean> {
   const { root, parsedCheck, signal } = check;
   const isInOutput = (target: string): boolean => leadsTo(output, target, files);

@@ -1,5 +1,5 @@
 import type { CheckRun } from '../check/check-history.js';
-import { isSummary, withoutNumbers, withoutQuotedCode } from '../reports/complaints.js';
+import { isSummary, withoutNumbers, withoutQuotedCode } from '../reports/lint-output.js';
 import { otherFailuresIn, type OtherFailures } from '../reports/other-failures.js';
 import { countFailing, failuresOf, testsRun, without, type TestResult } from '../reports/report.js';
 import { withoutDurations, withoutVolatile } from '../reports/titles.js';
@@ -8,7 +8,7 @@ import { outputOfFailedStage } from '../check/stages.js';
 /** A bundler's list of what it wrote, whose hashes and sizes change with any edit. */
 const BUILD_LISTING =
   /\d ?(?:[kKM]i?B|bytes)\b|[-.][\w-]{8,}\.(?:[cm]?js|css|map|wasm)\b(?!:)|\b(?=[a-f]*\d)[\da-f]{7,}\b/;
-const COMPLAINT = /\b(?:errors?|warning|fail\w*|exceed\w*|invalid|missing|cannot)\b|\.\w+[:(]\d+|[✖✗×]/i;
+const ERROR_LINE = /\b(?:errors?|warning|fail\w*|exceed\w*|invalid|missing|cannot)\b|\.\w+[:(]\d+|[✖✗×]/i;
 
 /** The failures of a run that another lacks. A test that was moved or renamed is known by its title or its message. */
 export function newFailures(run: CheckRun, other: CheckRun): TestResult[] {
@@ -34,14 +34,14 @@ export function messageOf({ detail = '' }: TestResult): string {
   return withoutVolatile(withoutDurations(error.replace(/^.*(?:\.\w+:\d+|\d+ ?\|).*\n?/gm, ''))).trim();
 }
 
-/** Whether a run that fails shows no fault that `other` does not. A linter or a compiler is judged by its lines. */
+/** Whether a failing run has no error that `other` lacks. A linter or a compiler is judged by its output lines. */
 export function failsOnlyLike(run: CheckRun, other: CheckRun, command: string): boolean {
   if (run.end.kind !== 'exited') return false;
   if (countFailing(run.report) > 0)
     return run.report?.unnamed.failed === 0 && newFailures(run, other).length === 0 && !failsBesidesTests(run, other);
   if (run.passed || other.passed || other.end.kind !== 'exited') return false;
-  const lines = complaintsOf(run, command);
-  return lines.length > 0 && areAmong(lines, complaintsOf(other, command));
+  const lines = errorLinesOf(run, command);
+  return lines.length > 0 && areAmong(lines, errorLinesOf(other, command));
 }
 
 /** Whether a script fails, or a linter reports an error, in `run` alone. */
@@ -56,7 +56,7 @@ function otherFailuresOf({ report, output, whole = output }: CheckRun): OtherFai
   return report?.otherFailures ?? otherFailuresIn(whole);
 }
 
-/** A line that comes twice must be known twice. */
+/** A line that occurs twice must also occur twice in `known`. */
 function areAmong(lines: string[], known: string[]): boolean {
   const counts = new Map<string, number>();
   for (const line of known) counts.set(line, (counts.get(line) ?? 0) + 1);
@@ -68,9 +68,9 @@ function areAmong(lines: string[], known: string[]): boolean {
 }
 
 /** The lines of the stage that failed, without numbers, summaries, a build's listing, or a package manager's echo of its script. */
-export function complaintsOf(run: CheckRun, command: string): string[] {
+export function errorLinesOf(run: CheckRun, command: string): string[] {
   const lines = withoutQuotedCode(outputOfFailedStage(command, run).split('\n')).filter(
-    (line) => line.trim() !== '' && !line.startsWith('> ') && (COMPLAINT.test(line) || !BUILD_LISTING.test(line)),
+    (line) => line.trim() !== '' && !line.startsWith('> ') && (ERROR_LINE.test(line) || !BUILD_LISTING.test(line)),
   );
   const details = lines.filter((line) => !isSummary(line));
   // A tool may be set to print its summary alone.

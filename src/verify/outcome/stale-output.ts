@@ -29,7 +29,7 @@ export async function staleOutput(
   if (sources.length === 0) return [];
   const rebuilt = await listRebuilt();
   const packages = new Set(sources.flatMap((file) => ['', ...ancestorsOf(file)]));
-  // The model need not have built for the output to be out of date.
+  // The output can be out of date even if the model never built it.
   const usual = [...packages].flatMap((folder) => USUAL_OUTPUTS.map((name) => childOf(folder, name)));
   const candidates = [...new Set([...rebuilt, ...usual.filter((folder) => isBuiltFolder(root, folder))])].filter(
     (output) => !run.built.includes(output),
@@ -54,7 +54,7 @@ function isBuiltFolder(root: string, folder: string): boolean {
   return fs.existsSync(path.join(root, folder)) && buildScriptIn(root, parentOf(folder)) !== undefined;
 }
 
-/** That of the nearest folder above the output that has one. */
+/** The build step of the nearest folder above the output that has one. */
 function buildStepFor(root: string, output: string): string | undefined {
   for (const folder of ['', ...ancestorsOf(output)].reverse()) {
     const step = buildScriptIn(root, folder);

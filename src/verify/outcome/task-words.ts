@@ -17,12 +17,12 @@ const CLAUSE_BREAK = new RegExp(
   ].join('|'),
   'i',
 );
-const SETS_ASIDE = new RegExp(
+const EXCLUDES = new RegExp(
   String.raw`(?:^\W*|\b(?:and|but|just|please|can|so|to) )(?:ignor(?:e|ing)|leav(?:e|ing))\b|\b(?:unrelated|never mind|known to|pre-?existing|${REFUSES})|忽略|无关|不要|不用|别管`,
   'i',
 );
 const ASKS_FOR_FIX = /\b(?:fix\w*|repair|mend|debug|resolve|bugs?|broken)\b|修复|修好/i;
-const TELLS_OF_FAULT =
+const DESCRIBES_BUG =
   /\b(?:sort (?:\w+ )?out|should(?:n't| not| have)|(?:does|do|is|are|wo|ca)n't|no longer|wrong\w*|incorrect\w*|crash\w*|regress\w+|keeps? \w+ing)\b|错误|崩溃|不对|失效/i;
 const ASKS_FOR_PASS = /\b(?:fail\w*|pass(?:es|ing)?|green|implement\w*|satisf\w+)\b|失败|通过|实现/i;
 const FAILING_TESTS =
@@ -63,7 +63,7 @@ const MIN_SHARED_WORDS = 2;
 const COMMON_WORDS =
   /^(?:the|and|for|with|that|this|test|tests|spec|fix|bug|src|lib|when|should|not|from|does|are|get|can|has|its|all|out|use|into)$/;
 
-/** Those of the old failures that the task is meant to mend, or that its work has made worse. */
+/** The old failures that the task is meant to fix, or that its work has made worse. */
 export function failuresAskedFor(instructions: Instructions, baseline: CheckRun, draft: CheckRun): TestResult[] {
   const clauses = clausesIn(instructions.words);
   const text = clauses.join('\n');
@@ -76,7 +76,7 @@ export function failuresAskedFor(instructions: Instructions, baseline: CheckRun,
   if (named.length > 0) return among(failures, named);
   const meant = new Set(earlierFailuresMeant(instructions));
   if (meant.size > 0) return failures.filter(({ name }) => meant.has(name));
-  if (asksToMendTests(clauses)) return failures;
+  if (asksToFixTests(clauses)) return failures;
 
   const subjects = [...new Set(wordsIn(text))];
   const before = new Map(failuresOf(baseline.report).map((test) => [test.name, messageOf(test)]));
@@ -84,7 +84,7 @@ export function failuresAskedFor(instructions: Instructions, baseline: CheckRun,
     const earlier = before.get(test.name);
     const words = wordsIn(`${test.title} ${path.posix.basename(test.file ?? '')}`);
     const shared = subjects.filter((subject) => words.some((word) => word.startsWith(subject))).length;
-    // The bug may be told by its symptom, in the words of the test's title.
+    // The user may describe the bug by its symptom, in the words of the test's title.
     if (earlier === undefined || earlier === messageOf(test)) return asksForFix && shared >= MIN_SHARED_WORDS;
     // The work has reached this test, which fails in another way now.
     const isWorse = kindOf(earlier) !== kindOf(messageOf(test));
@@ -93,27 +93,27 @@ export function failuresAskedFor(instructions: Instructions, baseline: CheckRun,
   });
 }
 
-/** The names of the tests that the task before left failing, if this one speaks of them and of no others. */
+/** The names of the tests that the previous task left failing, if this task refers to those and to no others. */
 export function earlierFailuresMeant({ words, previous }: Instructions): string[] {
   if (!previous) return [];
   const clauses = clausesIn(words);
   const text = clauses.join('\n');
   const followsFailingTest = asksForFailingTest(previous.words) && ASKS_FOR_PASS.test(text);
-  if (asksToMendTests(clauses) && (!followsFailingTest || ALL_TESTS.test(text))) return [];
+  if (asksToFixTests(clauses) && (!followsFailingTest || ALL_TESTS.test(text))) return [];
   const fixIt = FIX_IT.exec(text);
   const asksForRepair = TRY_AGAIN.test(text) || (fixIt !== null && !SUBJECT.test(text.slice(0, fixIt.index)));
   return followsFailingTest || MAKE_IT_PASS.test(text) || (asksForRepair && !previous.areOld) ? previous.failing : [];
 }
 
-/** For a check that fails without naming a test: whether the task is to mend that. */
+/** For a check that fails without naming a test: whether the task is to fix that failure. */
 export function asksToMendCheck(words: string): boolean {
   const clauses = clausesIn(words);
-  return asksToMendTests(clauses) || clauses.some((clause) => /\bfix|修复/i.test(clause) && FAILING_TOOL.test(clause));
+  return asksToFixTests(clauses) || clauses.some((clause) => /\bfix|修复/i.test(clause) && FAILING_TOOL.test(clause));
 }
 
-/** Whether the task is to mend a bug, and not to add or tidy something. */
+/** Whether the task is to fix a bug, and not to add or tidy something. */
 export function tellsOfBug(words: string): boolean {
-  return clausesIn(words).some((clause) => ASKS_FOR_FIX.test(clause) || TELLS_OF_FAULT.test(clause));
+  return clausesIn(words).some((clause) => ASKS_FOR_FIX.test(clause) || DESCRIBES_BUG.test(clause));
 }
 
 /** Whether the task is to bring the tests in line with the code, and not the code with the tests. */
@@ -141,13 +141,13 @@ export function asksForFailingTest(words: string): boolean {
   return WANTS_FAILING_TEST.test(text) && !/\b(?:fix|make (?:it|them) pass)\b|修复/i.test(text);
 }
 
-/** "Make sure that the tests still pass", beside another wish, asks for no more than any task does. */
-function asksToMendTests(clauses: string[]): boolean {
-  const isAside = (clause: string): boolean =>
+/** "Make sure that the tests still pass", beside another request, asks for no more than any task does. */
+function asksToFixTests(clauses: string[]): boolean {
+  const isSideRemark = (clause: string): boolean =>
     KEEPS_PASSING.test(clause) && !/\bfail/i.test(clause) && (clauses.length > 1 || /\band\b/i.test(clause));
   return clauses.some(
     (clause) =>
-      FAILING_TESTS.test(clause.replace(NEW_TESTS, '')) && !WANTS_FAILING_TEST.test(clause) && !isAside(clause),
+      FAILING_TESTS.test(clause.replace(NEW_TESTS, '')) && !WANTS_FAILING_TEST.test(clause) && !isSideRemark(clause),
   );
 }
 
@@ -157,7 +157,7 @@ function clausesIn(words: string): string[] {
     .replaceAll('’', "'")
     .split(SENTENCE_BREAK)
     .flatMap((sentence) => sentence.split(CLAUSE_BREAK))
-    .filter((clause) => clause.trim() !== '' && !SETS_ASIDE.test(clause.replace(/"[^"]*"|`[^`]*`/g, '')));
+    .filter((clause) => clause.trim() !== '' && !EXCLUDES.test(clause.replace(/"[^"]*"|`[^`]*`/g, '')));
 }
 
 function isNamedIn(text: string, test: TestResult): boolean {

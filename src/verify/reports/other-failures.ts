@@ -1,5 +1,5 @@
 // What failed in a run besides its tests. Only lines of a known form are read, since other output varies from run to run.
-import { withoutNumbers } from './complaints.js';
+import { withoutNumbers } from './lint-output.js';
 import { behindPrefixes } from './packages.js';
 
 export interface OtherFailures {

@@ -64,7 +64,7 @@ export function tasksShownByTurbo(text: string): string[] | undefined {
   }
 }
 
-/** The line as it is, and what is left of it after each thing that may be a task runner's prefix. */
+/** The line itself, and what remains after each possible task runner prefix is removed. */
 export function behindPrefixes(line: string, depth = 1): string[] {
   const { label, rest } = prefixOf(line);
   return label === undefined || depth > MAX_NESTING ? [line] : [line, ...behindPrefixes(rest, depth + 1)];

@@ -6,29 +6,29 @@ import { shapeOf, withoutVolatile } from './titles.js';
 /** By `title`, a test stays the same when it moves to another file or group. */
 export type PairedBy = 'name' | 'title';
 /** What is known of a pair: the names are equal, differ only in a random id or a time, or are of cases of one test. */
-export type Likeness = 'exact' | 'volatile' | 'case';
-export type MayPair = (test: TestResult, other: TestResult, likeness: Likeness) => boolean;
+export type MatchKind = 'exact' | 'volatile' | 'case';
+export type MayPair = (test: TestResult, other: TestResult, matchKind: MatchKind) => boolean;
 
 interface Round {
-  likeness: Likeness;
+  matchKind: MatchKind;
   keyOf: (test: TestResult) => string | undefined;
   isAcrossFiles?: boolean;
 }
 
-const EXACT_NAME: Round = { likeness: 'exact', keyOf: ({ name }) => name };
-const VOLATILE_NAME: Round = { likeness: 'volatile', keyOf: ({ name }) => withoutVolatile(name) };
-const SAME_FUNCTION: Round = { likeness: 'case', keyOf: familyOf };
+const EXACT_NAME: Round = { matchKind: 'exact', keyOf: ({ name }) => name };
+const VOLATILE_NAME: Round = { matchKind: 'volatile', keyOf: ({ name }) => withoutVolatile(name) };
+const SAME_FUNCTION: Round = { matchKind: 'case', keyOf: familyOf };
 
-/** The surest come first. */
+/** The most certain matches come first. */
 const ROUNDS: Record<PairedBy, Round[]> = {
   name: [EXACT_NAME, VOLATILE_NAME, SAME_FUNCTION],
   title: [
     EXACT_NAME,
     VOLATILE_NAME,
-    { likeness: 'exact', keyOf: ({ title }) => title, isAcrossFiles: true },
+    { matchKind: 'exact', keyOf: ({ title }) => title, isAcrossFiles: true },
     SAME_FUNCTION,
-    { likeness: 'volatile', keyOf: ({ title }) => withoutVolatile(title), isAcrossFiles: true },
-    { likeness: 'case', keyOf: ({ title }) => (/\p{L}/u.test(shapeOf(title)) ? shapeOf(title) : undefined) },
+    { matchKind: 'volatile', keyOf: ({ title }) => withoutVolatile(title), isAcrossFiles: true },
+    { matchKind: 'case', keyOf: ({ title }) => (/\p{L}/u.test(shapeOf(title)) ? shapeOf(title) : undefined) },
   ],
 };
 
@@ -39,7 +39,7 @@ const STATUS_KEYS: ((test: TestResult) => string | boolean)[] = [
   () => '',
 ];
 
-/** Equal for all cases of one test. */
+/** A key that all cases of one test share. */
 export function familyOf({ name, caseOf }: TestResult): string {
   return caseOf ?? shapeOf(name);
 }
@@ -53,17 +53,17 @@ export function partnersOf(
 ): (TestResult | undefined)[] {
   const partners = tests.map((): TestResult | undefined => undefined);
   const spare = new Map(others.entries());
-  for (const { likeness, keyOf, isAcrossFiles } of ROUNDS[by]) {
+  for (const { matchKind, keyOf, isAcrossFiles } of ROUNDS[by]) {
     const fits = (test: TestResult, other: TestResult): boolean =>
       isInSamePackage(test, other) &&
       (isAcrossFiles === true || isInSameFile(test, other)) &&
-      mayPair(test, other, likeness);
+      mayPair(test, other, matchKind);
 
     for (const statusKey of STATUS_KEYS) {
       if (spare.size === 0 || partners.every(Boolean)) return partners;
       const fullKey = (test: TestResult): string | undefined => {
         // A file has no cases.
-        const key = test.isFile && likeness === 'case' ? undefined : keyOf(test);
+        const key = test.isFile && matchKind === 'case' ? undefined : keyOf(test);
         return key === undefined ? undefined : `${key}\n${String(statusKey(test))}`;
       };
       const candidates = groupBy(spare, ([, other]) => fullKey(other));

@@ -1,20 +1,20 @@
 import { stripVTControlCharacters } from 'node:util';
 import { runProgram } from '../../exec/run-program.js';
-import { readBun } from './bun.js';
-import { readCtest } from './ctest.js';
-import { readDeno } from './deno.js';
+import { readBun } from './runners/bun.js';
+import { readCtest } from './runners/ctest.js';
+import { readDeno } from './runners/deno.js';
 import { otherFailuresIn } from './other-failures.js';
 import { byPackage, tasksShownByTurbo, type PackageOutput } from './packages.js';
-import { readPhpunit } from './phpunit.js';
-import { readPlaywright } from './playwright.js';
-import { readRspec } from './rspec.js';
-import { readCargo, readGo } from './compiled.js';
-import { readJest, readMocha, readVitest } from './javascript.js';
-import { readSpec, readTap } from './node-test.js';
-import { readPytest, readUnittest } from './python.js';
-import type { Reader, Reading } from './reader.js';
+import { readPhpunit } from './runners/phpunit.js';
+import { readPlaywright } from './runners/playwright.js';
+import { readRspec } from './runners/rspec.js';
+import { readCargo, readGo } from './runners/compiled.js';
+import { readJest, readMocha, readVitest } from './runners/javascript.js';
+import { readSpec, readTap } from './runners/node-test.js';
+import { readPytest, readUnittest } from './runners/python.js';
+import type { Reader, Reading } from './runners/reader.js';
 import { countFailing, type TestCounts, type TestReport, type TestResult } from './report.js';
-import { readJUnit, readTrx } from './xml.js';
+import { readJUnit, readTrx } from './runners/xml.js';
 
 const IN_OUTPUT: [string, Reader][] = [
   ['TAP', readTap],
@@ -73,7 +73,7 @@ export async function reportingEnv(commands: string[][]): Promise<NodeJS.Process
     CTEST_OUTPUT_ON_FAILURE: '1',
   };
   if (!commands.some(([program]) => program === 'go')) return env;
-  // The variable takes the place of what `go env -w` has stored.
+  // Setting GOFLAGS overrides what `go env -w` has stored, so the stored flags are kept.
   const { stdout } = await runProgram('go', ['env', 'GOFLAGS'], { reject: false });
   return { ...env, GOFLAGS: `${stdout || ''} -v` };
 }

@@ -1,5 +1,5 @@
 import type { OtherFailures } from './other-failures.js';
-import { familyOf, partnersOf, type Likeness, type MayPair, type PairedBy } from './pairing.js';
+import { familyOf, partnersOf, type MatchKind, type MayPair, type PairedBy } from './pairing.js';
 import type { TestResult, TestStatus } from './test-result.js';
 import { withoutVolatile } from './titles.js';
 
@@ -29,7 +29,7 @@ export interface TestReport {
   unnamedIn?: Record<string, TestCounts> | undefined;
   /** Set if a task runner kept some output back: the packages whose output it showed. */
   shownPackages?: string[] | undefined;
-  /** Set if tests failed. It is read here, since a run keeps only the start and the end of a long output. */
+  /** Set if tests failed. They are read now, since a stored run keeps only the start and the end of a long output. */
   otherFailures?: OtherFailures | undefined;
 }
 
@@ -60,26 +60,26 @@ export function countRun(report: TestReport | undefined): number {
 }
 
 /**
- * Those of `tests` that find no partner in `others`. Two tests may have one name, and then need two partners.
+ * The `tests` that have no match in `others`. Two tests may share a name, and then need two matches.
  * Equal names pair first, and then the cases of one test whose names differ.
  */
 export function without(tests: TestResult[], others: TestResult[], by: PairedBy): TestResult[] {
-  const mayPair: MayPair = (test, other, likeness) =>
-    test.status !== 'failed' || other.status !== 'failed' || isSameFailure(test, other, likeness);
+  const mayPair: MayPair = (test, other, matchKind) =>
+    test.status !== 'failed' || other.status !== 'failed' || isSameFailure(test, other, matchKind);
   const partners = partnersOf(tests, others, by, mayPair);
   return tests.filter((_, index) => !partners[index]);
 }
 
 /** Two names are one case if each run lacks the other's name. Where passes are not named, only a random part may differ. */
-function isSameFailure(test: Failure, other: Failure, likeness: Likeness): boolean {
+function isSameFailure(test: Failure, other: Failure, matchKind: MatchKind): boolean {
   const known = other.subtests?.map(withoutVolatile);
   if (known && test.subtests?.some((subtest) => !known.includes(withoutVolatile(subtest)))) return false;
-  if (likeness === 'exact') return true;
+  if (matchKind === 'exact') return true;
   if (test.otherCases?.includes(other.name) || other.otherCases?.includes(test.name)) return false;
-  return likeness === 'volatile' || (test.otherCases !== undefined && other.otherCases !== undefined);
+  return matchKind === 'volatile' || (test.otherCases !== undefined && other.otherCases !== undefined);
 }
 
-/** Those of `tests` that have a partner in `others`. */
+/** The `tests` that have a match in `others`. */
 export function among(tests: TestResult[], others: TestResult[]): TestResult[] {
   const rest = new Set(without(tests, others, 'name'));
   return tests.filter((test) => !rest.has(test));

@@ -3,22 +3,22 @@ import { functionOf } from './titles.js';
 export type TestStatus = 'passed' | 'failed' | 'skipped';
 
 export interface TestResult {
-  /** With the groups that it is in, where the runner gives them. */
+  /** The title with the groups around it, where the runner gives them. */
   name: string;
-  /** Its own name alone, which it keeps when it is moved. */
+  /** The test's own name, which stays the same when the test is moved. */
   title: string;
   status: TestStatus;
   /** What the runner says of a failure. */
   detail?: string | undefined;
-  /** It stands for a whole file or package: one that did not load, or one that declares no tests. */
+  /** The result stands for a whole file or package that did not load, or that declares no tests. */
   isFile?: boolean | undefined;
-  /** Its file, where the runner tells it. */
+  /** Absent if the runner does not name the file. */
   file?: string | undefined;
-  /** Its package, where a check runs several. Tests of two packages are never the same test. */
+  /** Set if a check runs several packages. Tests of two packages are never the same test. */
   package?: string | undefined;
   /** The name of the test function, where the runner shows that this is one of its cases. */
   caseOf?: string | undefined;
-  /** The subtests in which it failed, where the runner counts them all as one test. */
+  /** The failing subtests, where the runner counts them all as one test. */
   subtests?: string[] | undefined;
 }
 

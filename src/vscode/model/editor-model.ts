@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import * as vscode from 'vscode';
 import { messageOf } from '../../base/errors.js';
 import { CallAssembler, portableId, replayableArguments } from '../../model/calls.js';
-import { faultOf } from '../../model/faults.js';
+import { classifyError } from '../../model/classify-error.js';
 import {
   ModelError,
   type Message,
@@ -36,21 +36,21 @@ export class EditorModel implements ModelProvider {
 
   /** Cancelling may never reach the other extension, so this stops waiting by itself. */
   async complete(request: ModelRequest, options: StreamOptions): Promise<Reply> {
-    const silence = new StreamTimeout(this.options);
+    const timeout = new StreamTimeout(this.options);
     const cancellation = new vscode.CancellationTokenSource();
-    const over = new AbortController();
-    const signal = AbortSignal.any([options.signal, silence.signal]);
+    const ended = new AbortController();
+    const signal = AbortSignal.any([options.signal, timeout.signal]);
     const givenUp = async (): Promise<never> => {
-      if (!signal.aborted) await once(signal, 'abort', over);
-      throw silence.toError(this.model);
+      if (!signal.aborted) await once(signal, 'abort', ended);
+      throw timeout.toError(this.model);
     };
     try {
-      return await Promise.race([givenUp(), this.stream(request, options, silence, cancellation.token)]);
+      return await Promise.race([givenUp(), this.stream(request, options, timeout, cancellation.token)]);
     } catch (error) {
       throw this.toModelError(error);
     } finally {
-      silence.end();
-      over.abort();
+      timeout.end();
+      ended.abort();
       cancellation.cancel();
       cancellation.dispose();
     }
@@ -59,7 +59,7 @@ export class EditorModel implements ModelProvider {
   private async stream(
     request: ModelRequest,
     options: StreamOptions,
-    silence: StreamTimeout,
+    timeout: StreamTimeout,
     token: vscode.CancellationToken,
   ): Promise<Reply> {
     const { vendor, model: id, contextWindow } = this.options;
@@ -86,7 +86,7 @@ export class EditorModel implements ModelProvider {
     let index = 0;
     for await (const part of stream) {
       if (token.isCancellationRequested) break;
-      silence.heard('streaming');
+      timeout.noteProgress('streaming');
       if (part instanceof vscode.LanguageModelToolCallPart)
         calls.add({ index: index++, id: part.callId, name: part.name, arguments: part.input });
       if (!(part instanceof vscode.LanguageModelTextPart)) continue;
@@ -104,7 +104,7 @@ export class EditorModel implements ModelProvider {
     if (code === 'NotFound') return new ModelError('not-found', message);
     if (code === 'NoPermissions' || code === 'Blocked')
       return new ModelError('request', vscode.l10n.t('The editor does not let Tiller use {0}: {1}', model, message));
-    return faultOf({ status: undefined, message, whole: message }, { name: vendor, model, hasKey: false });
+    return classifyError({ status: undefined, message, whole: message }, { name: vendor, model, hasKey: false });
   }
 }
 

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 
-/** API keys, each stored for one address. Whoever changes the address does not get the key sent after it. */
+/** API keys, each stored for one address, so that changing the address never sends a key to another server. */
 export class Keys {
   constructor(private readonly secrets: vscode.SecretStorage) {}
 

@@ -5,11 +5,11 @@ import type { Keys } from './keys.js';
 import {
   configuredModel,
   isSameModel,
-  modelEntry,
+  modelConfigSchema,
   OPENAI_URL,
   saveModel,
   userSetting,
-  type ModelEntry,
+  type ModelConfig,
 } from './model-settings.js';
 import { sourcesAtHand, type Offer } from './pick-source.js';
 import { ModelSetUp } from './set-up-model.js';
@@ -19,7 +19,7 @@ type Row = vscode.QuickPickItem & { take?: () => Promise<void> };
 const KEY = 'models';
 const MAX_REMEMBERED = 8;
 
-/** Changes the main model. One that has been used before takes one click, and a new one is tested first. */
+/** Changes the main model. A model that has been used before takes one click, and a new model is tested first. */
 export class ModelPicker {
   constructor(
     private readonly keys: Keys,
@@ -29,11 +29,11 @@ export class ModelPicker {
   async pick(): Promise<void> {
     if (!configuredModel()) return this.setUp();
     const known = await this.remember();
-    const rows = known.map((entry): Row => ({
-      label: plainText(entry.name),
-      description: plainText(entry.vendor || entry.baseUrl || OPENAI_URL),
-      iconPath: new vscode.ThemeIcon(isSameModel(configuredModel()?.entry, entry) ? 'check' : 'blank'),
-      take: () => saveModel('main', entry),
+    const rows = known.map((config): Row => ({
+      label: plainText(config.name),
+      description: plainText(config.vendor || config.baseUrl || OPENAI_URL),
+      iconPath: new vscode.ThemeIcon(isSameModel(configuredModel()?.config, config) ? 'check' : 'blank'),
+      take: () => saveModel('main', config),
     }));
     rows.push({
       label: vscode.l10n.t('Set Up Model…'),
@@ -63,16 +63,16 @@ export class ModelPicker {
     await new ModelSetUp(this.keys, 'main').run(offer, model);
   }
 
-  /** For a source at hand, by its label and description. A lone model there needs no choosing. */
+  /** Sets up a ready source, named by its label and description. If it has only one model, that is taken. */
   async takeOffer(name: string): Promise<void> {
     const { offer } =
       (await sourcesAtHand()).find(({ label, description = '' }) => `${label} ${description}` === name) ?? {};
     await this.setUp(offer, offer?.models.length === 1 ? offer.models[0]?.model : undefined);
   }
 
-  /** The other models of the current server, and those at hand. */
-  private async untried(known: ModelEntry[]): Promise<Row[]> {
-    const current = mainEntry();
+  /** The other models of the current server, and the models of ready sources. */
+  private async untried(known: ModelConfig[]): Promise<Row[]> {
+    const current = mainConfig();
     const baseURL = current && !current.vendor ? current.baseUrl || OPENAI_URL : undefined;
     const ofServer = async (): Promise<{ label: string; offer: Offer }[]> => {
       if (baseURL === undefined) return [];
@@ -80,10 +80,10 @@ export class ModelPicker {
       const models = await listModels(baseURL, apiKey);
       return [{ label: plainText(baseURL), offer: { place: { baseUrl: baseURL }, apiKey, models } }];
     };
-    const [own, atHand] = await Promise.all([ofServer().catch(() => []), sourcesAtHand()]);
-    const others = atHand.filter(({ offer: { place } }) => place.vendor !== undefined || place.baseUrl !== baseURL);
+    const [own, ready] = await Promise.all([ofServer().catch(() => []), sourcesAtHand()]);
+    const others = ready.filter(({ offer: { place } }) => place.vendor !== undefined || place.baseUrl !== baseURL);
     return [...own, ...others].flatMap(({ label, offer }) => {
-      const isNew = (name: string): boolean => !known.some((entry) => isSameModel(entry, { name, ...offer.place }));
+      const isNew = (name: string): boolean => !known.some((config) => isSameModel(config, { name, ...offer.place }));
       const names = offer.models.map(({ model }) => model).filter(isNew);
       const rows = names.map((name) => ({
         label: plainText(name),
@@ -95,17 +95,17 @@ export class ModelPicker {
   }
 
   /** The models that have been used, the current one first. */
-  private async remember(): Promise<ModelEntry[]> {
-    const current = mainEntry();
-    const earlier = this.state.get<ModelEntry[]>(KEY, []);
+  private async remember(): Promise<ModelConfig[]> {
+    const current = mainConfig();
+    const earlier = this.state.get<ModelConfig[]>(KEY, []);
     if (!current) return earlier;
-    const known = [current, ...earlier.filter((entry) => !isSameModel(entry, current))].slice(0, MAX_REMEMBERED);
+    const known = [current, ...earlier.filter((config) => !isSameModel(config, current))].slice(0, MAX_REMEMBERED);
     await this.state.update(KEY, known);
     return known;
   }
 }
 
-/** One from the environment is left out, since its key is not stored. */
-function mainEntry(): ModelEntry | undefined {
-  return userSetting('model.name') ? modelEntry.safeParse(configuredModel()?.entry).data : undefined;
+/** A model from the environment is left out, since its key is not stored. */
+function mainConfig(): ModelConfig | undefined {
+  return userSetting('model.name') ? modelConfigSchema.safeParse(configuredModel()?.config).data : undefined;
 }

@@ -8,7 +8,7 @@ const price = z.strictObject({
 });
 
 /** A model as the settings name it: on a server, or with `vendor` one of the editor's own. */
-export const modelEntry = z.strictObject({
+export const modelConfigSchema = z.strictObject({
   name: z.string().trim().min(1),
   baseUrl: z.string().trim().optional(),
   vendor: z.string().trim().optional(),
@@ -17,14 +17,13 @@ export const modelEntry = z.strictObject({
   price: price.nullish(),
 });
 
-export type ModelEntry = z.infer<typeof modelEntry>;
+export type ModelConfig = z.infer<typeof modelConfigSchema>;
 
-/** What a model is set up for. */
-export type Slot = 'main' | 'fallback' | 'rival' | 'summary';
+export type ModelPurpose = 'main' | 'fallback' | 'rival' | 'summary';
 
 export const OPENAI_URL = 'https://api.openai.com/v1';
 
-const FIELDS = modelEntry.keyof().options;
+const FIELDS = modelConfigSchema.keyof().options;
 
 /** A workspace's settings have no say in where requests go, or in what they may cost. */
 export function userSetting(name: string): unknown {
@@ -33,16 +32,16 @@ export function userSetting(name: string): unknown {
 }
 
 /** The main model in the user's settings, else the one in the environment, which alone comes with its key. */
-export function configuredModel(): { name: string; entry: Record<string, unknown>; apiKey?: string } | undefined {
-  const entry = Object.fromEntries(FIELDS.map((field) => [field, userSetting(`model.${field}`)]));
-  const name = typeof entry.name === 'string' ? entry.name.trim() : '';
-  if (name) return { name, entry };
+export function configuredModel(): { name: string; config: Record<string, unknown>; apiKey?: string } | undefined {
+  const config = Object.fromEntries(FIELDS.map((field) => [field, userSetting(`model.${field}`)]));
+  const name = typeof config.name === 'string' ? config.name.trim() : '';
+  if (name) return { name, config };
 
   const { TILLER_MODEL, OPENAI_BASE_URL, OPENAI_API_KEY } = process.env;
   if (!TILLER_MODEL) return undefined;
   return {
     name: TILLER_MODEL,
-    entry: { ...entry, name: TILLER_MODEL, baseUrl: OPENAI_BASE_URL, vendor: '' },
+    config: { ...config, name: TILLER_MODEL, baseUrl: OPENAI_BASE_URL, vendor: '' },
     apiKey: OPENAI_API_KEY,
   };
 }
@@ -51,22 +50,22 @@ export function listSetting(name: string): unknown[] {
   return [userSetting(name) ?? []].flat();
 }
 
-export async function saveModel(slot: Slot, entry: ModelEntry): Promise<void> {
+export async function saveModel(purpose: ModelPurpose, config: ModelConfig): Promise<void> {
   const save = (name: string, value: unknown): Thenable<void> =>
     vscode.workspace.getConfiguration('tiller.model').update(name, value, vscode.ConfigurationTarget.Global);
-  if (slot === 'summary') return save('summaries', entry);
-  if (slot !== 'main') {
-    const others = listSetting(`model.${slot}s`).filter((other) => !isSameModel(other, entry));
-    return save(`${slot}s`, [...others, entry]);
+  if (purpose === 'summary') return save('summaries', config);
+  if (purpose !== 'main') {
+    const others = listSetting(`model.${purpose}s`).filter((other) => !isSameModel(other, config));
+    return save(`${purpose}s`, [...others, config]);
   }
-  // What the user has said of a model holds for that model alone. The name goes last, since it makes a model count.
-  const earlier = configuredModel()?.entry;
-  const whole = { ...(isSameModel(earlier, entry) && earlier), ...entry } as Record<string, unknown>;
+  // Earlier settings are kept only for the same model. The name is saved last, since it activates the model.
+  const earlier = configuredModel()?.config;
+  const whole = { ...(isSameModel(earlier, config) && earlier), ...config } as Record<string, unknown>;
   for (const field of FIELDS.toReversed())
     await save(field, whole[field] === 'auto' ? undefined : whole[field] || undefined);
 }
 
-export function isSameModel(stored: unknown, entry: ModelEntry): boolean {
-  const other = modelEntry.safeParse(stored).data;
-  return (['name', 'baseUrl', 'vendor'] as const).every((field) => (other?.[field] ?? '') === (entry[field] ?? ''));
+export function isSameModel(stored: unknown, config: ModelConfig): boolean {
+  const other = modelConfigSchema.safeParse(stored).data;
+  return (['name', 'baseUrl', 'vendor'] as const).every((field) => (other?.[field] ?? '') === (config[field] ?? ''));
 }

@@ -2,12 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { findServers, isServerUrl, type ServedModel } from '../../model/openai/discovery.js';
 import { plainText } from '../plain-text.js';
-import { configuredModel, listSetting, type ModelEntry } from './model-settings.js';
-import { presetNameOf, PRESETS } from './presets.js';
+import { configuredModel, listSetting, type ModelConfig } from './model-settings.js';
+import { PRESETS } from './presets.js';
 
 /** A server with its key, or a vendor of the editor's, and the models that it offers. */
 export interface Offer {
-  place: Pick<ModelEntry, 'baseUrl' | 'vendor'>;
+  place: Pick<ModelConfig, 'baseUrl' | 'vendor'>;
   apiKey?: string | undefined;
   models: (ServedModel & { label?: string })[];
 }
@@ -20,30 +20,30 @@ type Item = vscode.QuickPickItem & { next?: Question };
 type OfferItem = vscode.QuickPickItem & { offer: Offer };
 
 /** Another extension may be slow to name its models, and must not keep the user from the servers. */
-const PATIENCE_MS = 3000;
+const EDITOR_TIMEOUT_MS = 3000;
 
-/** What is at hand comes first: the editor's models, and servers that are running on this machine. */
+/** Sources that are ready come first: the editor's models, and servers that are running on this machine. */
 export async function pickSource(title: string): Promise<Question | undefined> {
   const options = { title, ignoreFocusOut: true, placeHolder: vscode.l10n.t('Where does the model run?') };
   return (await vscode.window.showQuickPick(allItems(), options))?.next;
 }
 
 export async function sourcesAtHand(): Promise<OfferItem[]> {
-  const late = sleep(PATIENCE_MS, []);
+  const late = sleep(EDITOR_TIMEOUT_MS, []);
   return (await Promise.all([Promise.race([editorItems(), late]), runningItems()])).flat();
 }
 
 async function allItems(): Promise<Item[]> {
-  const atHand = (await sourcesAtHand()).map(({ offer, ...item }): Item => ({
+  const ready = (await sourcesAtHand()).map(({ offer, ...item }): Item => ({
     ...item,
     next: { ask: 'model', offer },
   }));
   const heading = (label: string): Item => ({ label, kind: vscode.QuickPickItemKind.Separator });
-  const current = configuredModel()?.entry.baseUrl;
+  const current = configuredModel()?.config.baseUrl;
   const servers = Object.entries(PRESETS);
   if (typeof current === 'string' && isServerUrl(current)) servers.unshift([vscode.l10n.t('Current server'), current]);
   return [
-    ...(atHand.length > 0 ? [heading(vscode.l10n.t('Ready to use')), ...atHand] : []),
+    ...(ready.length > 0 ? [heading(vscode.l10n.t('Ready to use')), ...ready] : []),
     heading(vscode.l10n.t('Servers')),
     ...servers.map(([label, baseURL]): Item => ({
       label,
@@ -74,7 +74,7 @@ async function editorItems(): Promise<OfferItem[]> {
 async function runningItems(): Promise<OfferItem[]> {
   const found = await findServers(listSetting('model.localServers').map(String));
   return found.map(({ baseURL, models }) => ({
-    label: presetNameOf(baseURL) ?? vscode.l10n.t('Local server'),
+    label: Object.entries(PRESETS).find(([, url]) => url === baseURL)?.[0] ?? vscode.l10n.t('Local server'),
     description: vscode.l10n.t('running at {0}', plainText(baseURL)),
     offer: { place: { baseUrl: baseURL }, models },
   }));

@@ -13,7 +13,3 @@ export const PRESETS = {
   'LM Studio': 'http://localhost:1234/v1',
   'llama.cpp': 'http://localhost:8080/v1',
 };
-
-export function presetNameOf(baseURL: string): string | undefined {
-  return Object.entries(PRESETS).find(([, url]) => url === baseURL)?.[0];
-}

@@ -11,10 +11,10 @@ import type { Keys } from './keys.js';
 import {
   configuredModel,
   listSetting,
-  modelEntry,
+  modelConfigSchema,
   OPENAI_URL,
   userSetting,
-  type ModelEntry,
+  type ModelConfig,
 } from './model-settings.js';
 
 /** Keeps a router in step with the settings, so that a new model or key applies in the middle of a chat. */
@@ -34,9 +34,9 @@ export class Providers extends Disposables {
   private configure(): void {
     const main = configuredModel();
     const listed = (setting: string): ModelProvider[] =>
-      listSetting(`model.${setting}`).map((entry) => this.providerAt(`tiller.model.${setting}`, entry));
+      listSetting(`model.${setting}`).map((config) => this.providerAt(`tiller.model.${setting}`, config));
     const first = main
-      ? this.providerAt('tiller.model', main.entry, main.apiKey)
+      ? this.providerAt('tiller.model', main.config, main.apiKey)
       : unusable('', vscode.l10n.t('No model is set up'));
     this.router.configure(
       [first, ...listed('fallbacks')],
@@ -47,22 +47,22 @@ export class Providers extends Disposables {
   }
 
   private providerAt(setting: string, given: unknown, apiKey?: string): ModelProvider {
-    const { data: entry, error } = modelEntry.safeParse(given);
-    if (!entry)
+    const { data: config, error } = modelConfigSchema.safeParse(given);
+    if (!config)
       return unusable(setting, vscode.l10n.t('The setting {0} is wrong: {1}', setting, z.prettifyError(error)));
-    return providerFor(entry, apiKey ?? (() => this.keys.get(entry.baseUrl || OPENAI_URL)));
+    return providerFor(config, apiKey ?? (() => this.keys.get(config.baseUrl || OPENAI_URL)));
   }
 }
 
 export function providerFor(
-  { name: model, vendor, baseUrl, api, ...facts }: ModelEntry,
+  { name: model, vendor, baseUrl, api, ...info }: ModelConfig,
   apiKey: OpenAICompatibleOptions['apiKey'],
 ): ModelProvider {
   const options = {
     model,
-    contextWindow: facts.contextWindow || undefined,
-    price: facts.price ?? undefined,
-    ...silenceLimits(),
+    contextWindow: info.contextWindow || undefined,
+    price: info.price ?? undefined,
+    ...streamTimeouts(),
   };
   if (vendor) return new EditorModel({ vendor, ...options });
   const baseURL = baseUrl || OPENAI_URL;
@@ -71,7 +71,7 @@ export function providerFor(
     : unusable(model, vscode.l10n.t("The server's base URL must start with http:// or https:// and hold no password."));
 }
 
-function silenceLimits(): StreamTimeouts {
+function streamTimeouts(): StreamTimeouts {
   const msOf = (limit: string): number | undefined =>
     (positive(`model.${limit}TimeoutSeconds`) ?? 0) * 1000 || undefined;
   return { firstTokenTimeoutMs: msOf('firstToken'), idleTimeoutMs: msOf('idle') };
@@ -86,7 +86,7 @@ function positive(setting: string): number | undefined {
   return data || undefined;
 }
 
-/** Says what is wrong with the settings when a request needs them, in the chat. */
+/** A provider whose requests fail with `reason`, so that the chat shows what is wrong with the settings. */
 function unusable(model: string, reason: string): ModelProvider {
   return { model, complete: () => Promise.reject(new ModelError('not-found', reason)) };
 }

@@ -5,24 +5,24 @@ import { callsTools } from '../../model/probe.js';
 import { ModelError } from '../../model/provider.js';
 import { plainText } from '../plain-text.js';
 import type { Keys } from './keys.js';
-import { saveModel, type ModelEntry, type Slot } from './model-settings.js';
+import { saveModel, type ModelConfig, type ModelPurpose } from './model-settings.js';
 import { pickSource, type Offer, type Question } from './pick-source.js';
 import { PRESETS } from './presets.js';
 import { providerFor } from './providers.js';
 
 /** Each step knows what the earlier ones found. An error sends the user back to the question that can fix it. */
-type Step = Question | { ask: 'nothing'; entry: ModelEntry; apiKey: string | undefined };
+type Step = Question | { ask: 'nothing'; config: ModelConfig; apiKey: string | undefined };
 
-/** In less, the prompt and one file hardly fit. */
+/** In a smaller window, the prompt and one file hardly fit. */
 const SMALL_WINDOW = 8000;
 
-/** Asks for a server, its key and a model, and has that make a tool call. Nothing is saved before. */
+/** Asks for a server, its key and a model, and tests the model with a tool call. Nothing is saved before the test. */
 export class ModelSetUp {
   private readonly box: { title: string; ignoreFocusOut: true };
 
   constructor(
     private readonly keys: Keys,
-    private readonly slot: Slot,
+    private readonly purpose: ModelPurpose,
   ) {
     const titles = {
       main: vscode.l10n.t('Set Up Model'),
@@ -30,24 +30,24 @@ export class ModelSetUp {
       rival: vscode.l10n.t('Add a Comparison Model'),
       summary: vscode.l10n.t('Set Up a Model for Summaries'),
     };
-    this.box = { title: titles[slot], ignoreFocusOut: true };
+    this.box = { title: titles[purpose], ignoreFocusOut: true };
   }
 
-  /** What is given is not asked for. */
+  /** Skips the questions that `offer` and `model` already answer. */
   async run(offer?: Offer, model?: string): Promise<void> {
     let step: Step | undefined = offer ? { ask: 'model', offer } : await pickSource(this.box.title);
     const served = offer?.models.find((candidate) => candidate.model === model);
-    if (offer && served) step = await this.tryModel(offer, entryFor(served.model, offer, served));
+    if (offer && served) step = await this.tryModel(offer, configFor(served.model, offer, served));
     while (step && step.ask !== 'nothing') {
       if (step.ask === 'model') step = await this.askModel(step.offer, step.error);
       else if (step.ask === 'address') step = await this.askAddress(step.baseURL, step.error);
       else step = await this.askKey(step.baseURL, step.error);
     }
     if (!step) return;
-    const { entry, apiKey } = step;
-    if (entry.baseUrl) await this.keys.set(entry.baseUrl, apiKey);
-    await saveModel(this.slot, entry);
-    announce(entry, this.slot);
+    const { config, apiKey } = step;
+    if (config.baseUrl) await this.keys.set(config.baseUrl, apiKey);
+    await saveModel(this.purpose, config);
+    announce(config, this.purpose);
   }
 
   private async askAddress(baseURL: string, problem: string | undefined): Promise<Step | undefined> {
@@ -85,38 +85,26 @@ export class ModelSetUp {
     const items = offer.models.map((served) => ({ label: plainText(served.label ?? served.model), served }));
     const another = offer.place.vendor ? [] : [{ label: vscode.l10n.t('Another model…'), alwaysShow: true }];
     const placeHolder = vscode.l10n.t('Which model? It must be able to call tools.');
-    const choice =
-      items.length > 0
-        ? await vscode.window.showQuickPick<vscode.QuickPickItem & { served?: ServedModel }>([...items, ...another], {
-            ...this.box,
-            placeHolder,
-          })
-        : another[0];
+    const rows: (vscode.QuickPickItem & { served?: ServedModel })[] = [...items, ...another];
+    const choice = items.length > 0 ? await vscode.window.showQuickPick(rows, { ...this.box, placeHolder }) : rows[0];
     if (!choice) return undefined;
-    const served = 'served' in choice ? choice.served : undefined;
-    const name =
-      served?.model ??
-      (
-        await vscode.window.showInputBox({
-          ...this.box,
-          placeHolder: vscode.l10n.t("The model's name"),
-          prompt: problem,
-        })
-      )?.trim();
-    return name ? this.tryModel(offer, entryFor(name, offer, served)) : undefined;
+    const { served } = choice;
+    const nameBox = { ...this.box, placeHolder: vscode.l10n.t("The model's name"), prompt: problem };
+    const name = served?.model ?? (await vscode.window.showInputBox(nameBox))?.trim();
+    return name ? this.tryModel(offer, configFor(name, offer, served)) : undefined;
   }
 
-  private async tryModel(offer: Offer, entry: ModelEntry): Promise<Step | undefined> {
+  private async tryModel(offer: Offer, config: ModelConfig): Promise<Step | undefined> {
     const { apiKey } = offer;
-    const { name, baseUrl } = entry;
+    const { name, baseUrl } = config;
     let problem: string | undefined;
     const cancelled = new AbortController();
     try {
       const title = vscode.l10n.t('Asking {0} for a tool call…', plainText(name));
       const hasCalled = await withProgress(title, cancelled, () =>
-        callsTools(providerFor(entry, apiKey), cancelled.signal),
+        callsTools(providerFor(config, apiKey), cancelled.signal),
       );
-      if (!hasCalled && this.slot !== 'summary')
+      if (!hasCalled && this.purpose !== 'summary')
         problem = vscode.l10n.t('It answered, but made no tool call. Tiller cannot work without them.');
     } catch (error) {
       if (cancelled.signal.aborted) return undefined;
@@ -128,21 +116,17 @@ export class ModelSetUp {
     if (problem !== undefined) {
       const another = vscode.l10n.t('Choose Another');
       const anyway = vscode.l10n.t('Save Anyway');
-      const choice = await vscode.window.showWarningMessage(
-        vscode.l10n.t('{0} did not pass the test.', name),
-        { modal: true, detail: problem },
-        another,
-        anyway,
-      );
+      const message = vscode.l10n.t('{0} did not pass the test.', name);
+      const choice = await vscode.window.showWarningMessage(message, { modal: true, detail: problem }, another, anyway);
       if (choice !== anyway) return choice === another ? { ask: 'model', offer } : undefined;
     }
     // A local server knows the window only now that the test has made it load the model.
     const contextWindow = baseUrl?.startsWith('http:') ? await loadedWindow(baseUrl, name, apiKey) : undefined;
-    return { ask: 'nothing', entry: { ...entry, ...(contextWindow && { contextWindow }) }, apiKey };
+    return { ask: 'nothing', config: { ...config, ...(contextWindow && { contextWindow }) }, apiKey };
   }
 }
 
-function entryFor(name: string, { place }: Offer, served: ServedModel | undefined): ModelEntry {
+function configFor(name: string, { place }: Offer, served: ServedModel | undefined): ModelConfig {
   return { name, ...place, ...(served?.contextWindow && { contextWindow: served.contextWindow }) };
 }
 
@@ -174,7 +158,7 @@ function withProgress<T>(title: string, canceller: AbortController | undefined, 
 }
 
 /** A new main model shows in the chat, and needs no notice unless something is amiss. */
-function announce({ name, contextWindow = Infinity }: ModelEntry, slot: Slot): void {
+function announce({ name, contextWindow = Infinity }: ModelConfig, purpose: ModelPurpose): void {
   const { showInformationMessage: inform, showWarningMessage: warn } = vscode.window;
   const model = plainText(name);
   if (contextWindow < SMALL_WINDOW) {
@@ -185,7 +169,7 @@ function announce({ name, contextWindow = Infinity }: ModelEntry, slot: Slot): v
         contextWindow,
       ),
     );
-  } else if (slot === 'fallback') void inform(vscode.l10n.t('Tiller now falls back on {0}.', model));
-  else if (slot === 'rival') void inform(vscode.l10n.t('{0} now takes part in comparisons.', model));
-  else if (slot === 'summary') void inform(vscode.l10n.t('Tiller now writes its summaries with {0}.', model));
+  } else if (purpose === 'fallback') void inform(vscode.l10n.t('Tiller now falls back on {0}.', model));
+  else if (purpose === 'rival') void inform(vscode.l10n.t('{0} now takes part in comparisons.', model));
+  else if (purpose === 'summary') void inform(vscode.l10n.t('Tiller now writes its summaries with {0}.', model));
 }

@@ -7,7 +7,7 @@ import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import { plainText } from '../plain-text.js';
 import { decide } from './deciding.js';
-import type { Opening } from './diff-tabs.js';
+import type { OpenOptions } from './diff-tabs.js';
 import { idsOf, type ReviewFile, type ReviewHunk } from './entries.js';
 import { hunksToReview } from './hunk-count.js';
 import { textsOf } from './review-documents.js';
@@ -16,11 +16,11 @@ import type { Review } from './review.js';
 /** A file, or one of its hunks with its first changed line. It holds the ids that were shown, and decides no others. */
 export interface ChangeRow {
   runId: string;
-  entry: ReviewFile;
+  change: ReviewFile;
   hunk?: { of: ReviewHunk; excerpt: string };
 }
 
-type Mark = [icon: vscode.ThemeIcon, words: string];
+type Badge = [icon: vscode.ThemeIcon, words: string];
 
 const MAX_EXCERPT_CHARACTERS = 80;
 /** The editor asks for the hunks of every open row at once. */
@@ -46,8 +46,8 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
   async getChildren(parent?: ChangeRow): Promise<ChangeRow[]> {
     const chat = await this.chats.find(parent?.runId);
     if (!chat || parent?.hunk) return [];
-    if (!parent) return chat.files.list.map((entry) => ({ runId: chat.session.runId, entry }));
-    const file = await chat.files.open(parent.entry);
+    if (!parent) return chat.files.list.map((change) => ({ runId: chat.session.runId, change }));
+    const file = await chat.files.open(parent.change);
     if (!file) return [];
     const [base = [], draft = []] = (await textsOf(chat, file)).map((text) => splitLines(text));
     return file.hunks.map((hunk) => {
@@ -63,25 +63,25 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
   }
 
   getTreeItem(row: ChangeRow): vscode.TreeItem {
-    const { runId, entry, hunk } = row;
+    const { runId, change, hunk } = row;
     const chat = this.chats.open.get(runId);
-    const [icon, mark] = (chat && markOn(hunk ? [hunk.of] : entry.hunks, chat)) ?? [];
-    const label = hunk ? placeOf(hunk.of) : path.posix.basename(entry.path);
-    const folder = entry.from ? `← ${entry.from}` : path.posix.dirname(entry.path).replace(/^\.$/, '');
-    const trial = entry.layer === 'trial' && vscode.l10n.t('applied temporarily');
-    const facts = hunk ? [mark, hunk.excerpt] : [mark, trial, folder, `+${entry.added} −${entry.removed}`];
-    const description = facts.filter(Boolean).join(' · ');
+    const [icon, badge] = (chat && badgeFor(hunk ? [hunk.of] : change.hunks, chat)) ?? [];
+    const label = hunk ? placeOf(hunk.of) : path.posix.basename(change.path);
+    const folder = change.from ? `← ${change.from}` : path.posix.dirname(change.path).replace(/^\.$/, '');
+    const trial = change.layer === 'trial' && vscode.l10n.t('applied temporarily');
+    const details = hunk ? [badge, hunk.excerpt] : [badge, trial, folder, `+${change.added} −${change.removed}`];
+    const description = details.filter(Boolean).join(' · ');
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     return Object.assign(new vscode.TreeItem(plainText(label)), {
       id: idOf(row),
       description: plainText(description),
-      tooltip: [entry.path, ...(chat?.verdicts.flagsOn(idsIn(row)).map(({ message }) => message) ?? [])].join('\n'),
-      accessibilityInformation: { label: `${hunk ? `${entry.path} ` : ''}${label}, ${description}` },
+      tooltip: [change.path, ...(chat?.verdicts.flagsOn(idsIn(row)).map(({ message }) => message) ?? [])].join('\n'),
+      accessibilityInformation: { label: `${hunk ? `${change.path} ` : ''}${label}, ${description}` },
       iconPath:
         icon ??
-        new vscode.ThemeIcon(hunk ? 'circle-small' : `diff-${entry.kind === 'deleted' ? 'removed' : entry.kind}`),
+        new vscode.ThemeIcon(hunk ? 'circle-small' : `diff-${change.kind === 'deleted' ? 'removed' : change.kind}`),
       collapsibleState: hunk ? None : (chat?.files.list.length ?? 0) > MAX_FILES_EXPANDED ? Collapsed : Expanded,
-      contextValue: entry.layer,
+      contextValue: change.layer,
       command: { title: label, command: 'tiller.showChange', arguments: [row] },
     });
   }
@@ -105,14 +105,14 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
     if (row) await this.lock.runExclusive(() => this.open(row));
   }
 
-  /** A button names its row. A key means the focused one, and only shows it unless it is selected and shown already. */
+  /** A button passes its row. A key decides the focused row if that is selected and shown, and else shows it. */
   async decide(choice: 'accept' | 'reject', clicked?: ChangeRow): Promise<void> {
     const { repeats } = this.review;
     if (clicked) return repeats.unlessRepeated(() => this.decideRow(choice, clicked));
     const [selected] = this.view.selection;
     await repeats.unlessRepeatedOrBusy(() =>
       this.lock.runExclusive(async () => {
-        const isShown = selected && (await this.review.shows(selected.entry, selected.hunk?.of.ids[0]));
+        const isShown = selected && (await this.review.shows(selected.change, selected.hunk?.of.ids[0]));
         const focused = await this.selectFocused();
         if (!isShown || !focused || idOf(focused) !== idOf(selected)) return;
         const next = await this.rowAfter(selected);
@@ -146,15 +146,15 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
     await this.open(next, { preserveFocus: true });
   }
 
-  private async open({ runId, entry, hunk }: ChangeRow, opening?: Opening): Promise<void> {
+  private async open({ runId, change, hunk }: ChangeRow, options?: OpenOptions): Promise<void> {
     const chat = await this.chats.find(runId);
-    const index = chat?.files.find(entry)?.hunks.findIndex(({ ids }) => !hunk || ids[0] === hunk.of.ids[0]) ?? -1;
-    if (chat && index >= 0) await this.review.open(chat, entry, index, opening);
+    const index = chat?.files.find(change)?.hunks.findIndex(({ ids }) => !hunk || ids[0] === hunk.of.ids[0]) ?? -1;
+    if (chat && index >= 0) await this.review.open(chat, change, index, options);
   }
 
   private async decideRow(choice: 'accept' | 'reject', row: ChangeRow): Promise<void> {
     const chat = await this.chats.find(row.runId);
-    if (chat) await decide(chat, row.entry.layer, choice, idsIn(row));
+    if (chat) await decide(chat, row.change.layer, choice, idsIn(row));
   }
 
   private refresh(): void {
@@ -170,12 +170,12 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
   }
 }
 
-function idOf({ runId, entry, hunk }: ChangeRow): string {
-  return JSON.stringify([runId, entry.layer, entry.path, hunk?.of.ids]);
+function idOf({ runId, change, hunk }: ChangeRow): string {
+  return JSON.stringify([runId, change.layer, change.path, hunk?.of.ids]);
 }
 
-function idsIn({ entry, hunk }: ChangeRow): string[] {
-  return hunk?.of.ids ?? idsOf([entry]);
+function idsIn({ change, hunk }: ChangeRow): string[] {
+  return hunk?.of.ids ?? idsOf([change]);
 }
 
 function placeOf({ scope, draft: { start, end } }: ReviewHunk): string {
@@ -183,7 +183,7 @@ function placeOf({ scope, draft: { start, end } }: ReviewHunk): string {
   return end - start > 1 ? vscode.l10n.t('Lines {0}–{1}', start + 1, end) : vscode.l10n.t('Line {0}', start + 1);
 }
 
-function markOn(hunks: ReviewHunk[], { verdicts }: Chat): Mark | undefined {
+function badgeFor(hunks: ReviewHunk[], { verdicts }: Chat): Badge | undefined {
   const ids = idsOf([{ hunks }]);
   const icon = (name: string, colour: string): vscode.ThemeIcon =>
     new vscode.ThemeIcon(name, new vscode.ThemeColor(colour));

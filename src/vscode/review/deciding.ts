@@ -9,15 +9,15 @@ import { idsOf, isSameEntry } from './entries.js';
 import { saveEditedNotebooks } from './notebook-editing.js';
 
 /**
- * On trial, 'accept' keeps a hunk and 'reject' takes it back.
- * 'overwrite' writes a hunk in place of the user's own edit of the same lines. On trial, that edit moves to the draft.
+ * For a hunk that is applied temporarily, 'accept' keeps it and 'reject' reverts it.
+ * 'overwrite' replaces the user's own edit of the same lines. For a temporary hunk, that edit moves to the draft.
  */
 export type Choice = 'accept' | 'reject' | 'overwrite' | 'try';
 
-export interface Manner {
+export interface DecideOptions {
   /** The user is looking at the hunks. */
-  isInSight?: boolean;
-  /** Why they reject them. */
+  isVisible?: boolean;
+  /** Why the user rejects the hunks. */
   comment?: string | undefined;
 }
 
@@ -32,10 +32,10 @@ export async function decide(
   layer: ChangeLayer,
   choice: Choice,
   shownIds: string[] | undefined,
-  { isInSight, comment }: Manner = {},
+  { isVisible, comment }: DecideOptions = {},
 ): Promise<boolean> {
   const ids = layer === 'draft' ? await withNotebookEdits(chat, shownIds) : shownIds;
-  if (layer === 'draft' && choice !== 'reject' && !isInSight) {
+  if (layer === 'draft' && choice !== 'reject' && !isVisible) {
     const chosen = ids ?? chat.pendingHunks;
     if (!(await confirmFlags(chat.verdicts.warningsOn(chosen)))) return false;
     if (choice === 'accept' && !(await confirmUnseen(chat, chosen))) return false;
@@ -49,17 +49,17 @@ export async function decide(
   }
 }
 
-/** A choice of all of a notebook's hunks means its cells as the user has left them, however lately they typed. */
+/** Saves edited notebooks first, so that a choice of all of a notebook's hunks includes the user's latest typing. */
 async function withNotebookEdits(chat: Chat, ids: string[] | undefined): Promise<string[] | undefined> {
   const shown = chat.files.list;
   const saved = await saveEditedNotebooks(({ runId }) => runId === chat.session.runId);
   if (saved.length === 0) return ids;
   await chat.files.refresh();
   const whole = shown.filter(
-    (entry) => saved.some((place) => isSameEntry(place, entry)) && idsOf([entry]).every((id) => ids?.includes(id)),
+    (change) => saved.some((place) => isSameEntry(place, change)) && idsOf([change]).every((id) => ids?.includes(id)),
   );
   const outdated = new Set(idsOf(whole));
-  const now = idsOf(whole.flatMap((entry) => chat.files.find(entry) ?? []));
+  const now = idsOf(whole.flatMap((change) => chat.files.find(change) ?? []));
   return ids && [...ids.filter((id) => !outdated.has(id)), ...now];
 }
 

@@ -11,7 +11,7 @@ import { saveEditedNotebooks, type NotebookEditing } from './notebook-editing.js
 import { isShownAsText } from './review-documents.js';
 import { placeOf, reviewUri, type ReviewPlace } from './review-uris.js';
 
-export type Opening = Pick<vscode.TextDocumentShowOptions, 'preserveFocus'>;
+export type OpenOptions = Pick<vscode.TextDocumentShowOptions, 'preserveFocus'>;
 
 /** The editor loads every file of such a diff at once. */
 const MAX_FILES_AT_ONCE = 200;
@@ -40,18 +40,18 @@ export class DiffTabs extends Disposables {
    */
   async open(
     chat: Chat,
-    entry: ReviewFileKey,
+    change: ReviewFileKey,
     line: number,
-    { preserveFocus }: Opening = {},
+    { preserveFocus }: OpenOptions = {},
   ): Promise<vscode.TextEditor[]> {
-    const [base, draft] = await sidesOf(chat, entry);
-    const basename = path.posix.basename(entry.path);
+    const [base, draft] = await sidesOf(chat, change);
+    const basename = path.posix.basename(change.path);
     const isAmbiguous = chat.files.list.some(
-      (other) => other.path !== entry.path && path.posix.basename(other.path) === basename,
+      (other) => other.path !== change.path && path.posix.basename(other.path) === basename,
     );
-    const name = isAmbiguous ? entry.path : basename;
+    const name = isAmbiguous ? change.path : basename;
     const title =
-      entry.layer === 'trial' ? vscode.l10n.t('{0} (Applied Temporarily)', name) : vscode.l10n.t('{0} (Draft)', name);
+      change.layer === 'trial' ? vscode.l10n.t('{0} (Applied Temporarily)', name) : vscode.l10n.t('{0} (Draft)', name);
     const whose = this.chats.hasSeveral ? ` · ${chat.title}` : '';
     this.lastOpened = { title: title + whose, place: placeOf(draft) };
     // Without a selection, the editor would go to the first change in its own time.
@@ -60,16 +60,15 @@ export class DiffTabs extends Disposables {
     return vscode.window.visibleTextEditors.filter(({ document }) => document.uri.toString() === draft.toString());
   }
 
-  openInline(chat: Chat, entry: ReviewFileKey): Thenable<vscode.TextEditor> {
-    return vscode.window.showTextDocument(reviewUri({ ...entry, side: 'inline', runId: chat.session.runId }), {
-      preview: false,
-    });
+  openInline(chat: Chat, change: ReviewFileKey): Thenable<vscode.TextEditor> {
+    const uri = reviewUri({ ...change, side: 'inline', runId: chat.session.runId });
+    return vscode.window.showTextDocument(uri, { preview: false });
   }
 
   async openAll(chat: Chat): Promise<void> {
     const files: vscode.Uri[][] = [];
-    for (const entry of chat.files.list.slice(0, MAX_FILES_AT_ONCE)) {
-      files.push([vscode.Uri.joinPath(chat.workspace.folder, entry.path), ...(await sidesOf(chat, entry))]);
+    for (const change of chat.files.list.slice(0, MAX_FILES_AT_ONCE)) {
+      files.push([vscode.Uri.joinPath(chat.workspace.folder, change.path), ...(await sidesOf(chat, change))]);
     }
     await vscode.window.tabGroups.close(allTabs().filter(showsAllFiles));
     await vscode.commands.executeCommand('vscode.changes', allFilesTitle(), files);
@@ -124,12 +123,12 @@ export class DiffTabs extends Disposables {
 
 /** Both sides, opened in the encoding that the editor uses for the file itself. */
 async function sidesOf(chat: Chat, { layer, path: file }: ReviewFileKey): Promise<[vscode.Uri, vscode.Uri]> {
-  const entry = await chat.files.open({ layer, path: file });
-  const encoding = await chat.workspace.encodingOf(entry?.from ?? file);
+  const change = await chat.files.open({ layer, path: file });
+  const encoding = await chat.workspace.encodingOf(change?.from ?? file);
   const open = async (side: 'base' | 'draft'): Promise<vscode.Uri> => {
     const uri = reviewUri({ side, layer, runId: chat.session.runId, path: file });
     const isUnicode = encoding.startsWith('utf');
-    if (!isUnicode && isShownAsText(entry?.[side])) await vscode.workspace.openTextDocument(uri, { encoding });
+    if (!isUnicode && isShownAsText(change?.[side])) await vscode.workspace.openTextDocument(uri, { encoding });
     return uri;
   };
   return Promise.all([open('base'), open('draft')]);

@@ -8,25 +8,25 @@ import { TypingPauses } from './typing-pauses.js';
 /** Takes what the user types on the draft's side of a diff into the draft. They never have to save it. */
 export class DraftEditing extends Disposables {
   /** For each document, its text when it last agreed with the draft. What differs from that is the user's edit. */
-  private readonly agreed = new WeakMap<vscode.TextDocument, string>();
+  private readonly syncedTexts = new WeakMap<vscode.TextDocument, string>();
   /** The text that each document is being saved with. */
   private readonly saving = new WeakMap<vscode.TextDocument, string>();
   /** Documents that were typed in during their save. The editor calls those clean, though they are not. */
-  private readonly overtaken = new WeakSet<vscode.TextDocument>();
+  private readonly editedDuringSave = new WeakSet<vscode.TextDocument>();
   private emptied: vscode.TextDocument | undefined;
   private readonly pauses = this.own(new TypingPauses<vscode.TextDocument>());
 
   constructor(private readonly chats: Chats) {
     super();
     const onOpen = (document: vscode.TextDocument): void => {
-      if (document.uri.scheme === SCHEMES.draft) this.agreed.set(document, document.getText());
+      if (document.uri.scheme === SCHEMES.draft) this.syncedTexts.set(document, document.getText());
     };
     vscode.workspace.textDocuments.forEach(onOpen);
     this.own(vscode.workspace.onDidOpenTextDocument(onOpen));
     this.own(
       vscode.workspace.onDidSaveTextDocument((document) => {
-        if ([undefined, document.getText()].includes(this.saving.get(document))) this.overtaken.delete(document);
-        else this.overtaken.add(document);
+        if ([undefined, document.getText()].includes(this.saving.get(document))) this.editedDuringSave.delete(document);
+        else this.editedDuringSave.add(document);
       }),
     );
     // The gutter's revert arrow edits the document without saving it, so saves alone would not do.
@@ -56,7 +56,7 @@ export class DraftEditing extends Disposables {
   }
 
   isUnsaved(document: vscode.TextDocument): boolean {
-    return document.isDirty || this.overtaken.has(document);
+    return document.isDirty || this.editedDuringSave.has(document);
   }
 
   /** The document's text is staged rather than these bytes, in which the editor has unified the line ends. */
@@ -65,31 +65,30 @@ export class DraftEditing extends Disposables {
     await this.stage(document);
   }
 
-  /** Stages the user's edit of a document, if there is one. */
   private async stage(document: vscode.TextDocument): Promise<void> {
-    const from = this.agreed.get(document);
+    const from = this.syncedTexts.get(document);
     const to = document.getText();
     const place = placeOf(document.uri);
     if (from === undefined || from === to || !place) return;
-    this.agreed.set(document, to);
+    this.syncedTexts.set(document, to);
     try {
       const changes = (await this.chats.find(place.runId))?.session.changes;
       this.emptied = document;
       await changes?.edit(place.path, from, to);
       if (await changes?.review(place.path)) this.emptied = undefined;
     } catch (error) {
-      this.agreed.set(document, from);
+      this.syncedTexts.set(document, from);
       throw error;
     }
   }
 
   private afterPause(document: vscode.TextDocument): void {
-    if (this.agreed.has(document)) this.pauses.after(document, () => this.settle(document));
+    if (this.syncedTexts.has(document)) this.pauses.after(document, () => this.settle(document));
   }
 
-  /** A document that is unsaved does not follow the draft. The one way to save with no formatter needs it in front. */
+  /** An unsaved document does not follow the draft, so it is saved. Saving without formatting needs it in front. */
   private async settle(document: vscode.TextDocument): Promise<void> {
-    if (!this.isUnsaved(document)) this.agreed.set(document, document.getText());
+    if (!this.isUnsaved(document)) this.syncedTexts.set(document, document.getText());
     else if (!isInFront(document)) await this.stage(document);
     else await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting');
   }

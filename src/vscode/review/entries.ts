@@ -28,23 +28,23 @@ export function isSameEntry(a: ReviewFileKey | undefined, b: ReviewFileKey | und
   return a !== undefined && a.layer === b?.layer && a.path === b.path;
 }
 
-export function idsOf(entries: Pick<ReviewFile, 'hunks'>[]): string[] {
-  return entries.flatMap(({ hunks }) => hunks.flatMap(({ ids }) => ids));
+export function idsOf(files: Pick<ReviewFile, 'hunks'>[]): string[] {
+  return files.flatMap(({ hunks }) => hunks.flatMap(({ ids }) => ids));
 }
 
-/** The pending files, then those on trial. */
+/** The pending files, then the files that are applied temporarily. */
 export async function listEntries(changes: ChangeManager): Promise<ReviewFile[]> {
-  const entriesOf = (layer: ChangeLayer, files: ChangedFile[]): ReviewFile[] => {
+  const toReviewFiles = (layer: ChangeLayer, files: ChangedFile[]): ReviewFile[] => {
     const byPath = new Map(files.map((file) => [file.path, file]));
     const moved = new Set(files.map(({ rename }) => rename?.from));
     return files
       .filter(({ path }) => !moved.has(path))
-      .map((file) => entryOf(layer, file, file.rename && byPath.get(file.rename.from)));
+      .map((file) => toReviewFile(layer, file, file.rename && byPath.get(file.rename.from)));
   };
-  return [...entriesOf('draft', await changes.list()), ...entriesOf('trial', await changes.trial.list())];
+  return [...toReviewFiles('draft', await changes.list()), ...toReviewFiles('trial', await changes.trial.list())];
 }
 
-/** An entry as it is at this moment, with both of its sides. */
+/** A file's change as it is at this moment, with both of its sides. */
 export async function openEntry(
   changes: ChangeManager,
   { layer, path, from }: ReviewFileKey & { from?: string },
@@ -53,10 +53,10 @@ export async function openEntry(
   const file = await source.review(path);
   const origin = from === undefined || file?.kind !== 'added' ? undefined : await source.review(from);
   const deleted = origin?.kind === 'deleted' ? origin : undefined;
-  return file && { ...entryOf(layer, file, deleted), base: (deleted ?? file).base, draft: file.draft };
+  return file && { ...toReviewFile(layer, file, deleted), base: (deleted ?? file).base, draft: file.draft };
 }
 
-function entryOf(layer: ChangeLayer, file: ChangedFile, deleted: ChangedFile | undefined): ReviewFile {
+function toReviewFile(layer: ChangeLayer, file: ChangedFile, deleted: ChangedFile | undefined): ReviewFile {
   const { path, kind } = file;
   const { addedLines: added, removedLines: removed } = file.rename ?? file;
   const hunks = file.hunks.map(({ id, ...hunk }) => ({ ...hunk, ids: [id] }));

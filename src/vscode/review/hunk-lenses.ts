@@ -95,7 +95,7 @@ function labelOf({ ids }: ShownHunk, need: NeededHunks | undefined): string | un
 function remarksFor({ kind, from = '', base, draft }: OpenReviewFile): (hunk: ShownHunk) => string | undefined {
   const [baseLines, draftLines] =
     base && draft && canDiff(base, draft) ? [rawLines(base.bytes), rawLines(draft.bytes)] : [];
-  const ink = (lines: string[] = [], { start, end }: ShownHunk['base']): string =>
+  const withoutSpaces = (lines: string[] = [], { start, end }: ShownHunk['base']): string =>
     lines
       .slice(start, end)
       .join('')
@@ -112,7 +112,7 @@ function remarksFor({ kind, from = '', base, draft }: OpenReviewFile): (hunk: Sh
         : vscode.l10n.t('Makes the file not executable');
     }
     if (hunk.scope === 'file') return vscode.l10n.t('Replaces the whole file');
-    return ink(baseLines, hunk.base) === ink(draftLines, hunk.draft)
+    return withoutSpaces(baseLines, hunk.base) === withoutSpaces(draftLines, hunk.draft)
       ? vscode.l10n.t('Only whitespace changes')
       : undefined;
   };

@@ -15,7 +15,7 @@ export function distance({ start, end }: LineRange, line: number): number {
   return Math.max(0, start - line, line - Math.max(start, end - 1));
 }
 
-/** The hunk nearest to a line. Of two at one line, the one that has lines there. */
+/** The hunk nearest to a line. Of two hunks at one line, the one that has lines on this side wins. */
 export function nearest<T extends { lines: LineRange }>(hunks: T[], line: number): T | undefined {
   const rank = ({ lines }: T): number => distance(lines, line) + (lines.start === lines.end ? 0.5 : 0);
   return hunks.toSorted((a, b) => rank(a) - rank(b))[0];

@@ -4,11 +4,11 @@ import { report } from '../report.js';
 import type { ReviewDocuments } from './review-documents.js';
 import { placeOf } from './review-uris.js';
 
-/** Marks the removed and the added lines of an inline diff. The editor's own is inline only by a setting for all diffs. */
+/** Colours the lines of an inline diff. The editor's own diff can be made inline only by a setting for all diffs. */
 export class InlineColours extends Disposables {
   private readonly kept = this.own(vscode.window.createTextEditorDecorationType({ before: sign('\u00a0') }));
-  private readonly removed = this.own(marking('−', 'diffEditor.removedLineBackground'));
-  private readonly added = this.own(marking('+', 'diffEditor.insertedLineBackground'));
+  private readonly removed = this.own(lineDecoration('−', 'diffEditor.removedLineBackground'));
+  private readonly added = this.own(lineDecoration('+', 'diffEditor.insertedLineBackground'));
 
   constructor(private readonly documents: ReviewDocuments) {
     super();
@@ -22,20 +22,21 @@ export class InlineColours extends Disposables {
   }
 
   private async paint(editor: vscode.TextEditor): Promise<void> {
-    const marks = Array.from({ length: editor.document.lineCount }, () => this.kept);
+    const decorations = Array.from({ length: editor.document.lineCount }, () => this.kept);
     for (const { lines, base } of (await this.documents.settledIn(editor.document))?.hunks ?? [])
-      marks
+      decorations
         .fill(this.added, lines.start, lines.end)
         .fill(this.removed, lines.start, lines.start + base.end - base.start);
-    for (const type of [this.kept, this.removed, this.added])
-      editor.setDecorations(
-        type,
-        marks.flatMap((mark, line) => (mark === type ? new vscode.Range(line, 0, line, 0) : [])),
+    for (const type of [this.kept, this.removed, this.added]) {
+      const ranges = decorations.flatMap((decoration, line) =>
+        decoration === type ? new vscode.Range(line, 0, line, 0) : [],
       );
+      editor.setDecorations(type, ranges);
+    }
   }
 }
 
-function marking(text: string, colour: string): vscode.TextEditorDecorationType {
+function lineDecoration(text: string, colour: string): vscode.TextEditorDecorationType {
   const backgroundColor = new vscode.ThemeColor(colour);
   return vscode.window.createTextEditorDecorationType({ isWholeLine: true, backgroundColor, before: sign(text) });
 }

@@ -14,11 +14,11 @@ export class NotebookEditing extends Disposables {
   private readonly reloaded = this.own(new vscode.EventEmitter<ReviewPlace>());
   /** A side of a notebook's diff has taken on a text that the user did not type there. */
   readonly onDidReload = this.reloaded.event;
-  /** By URI, the text that the editor was last given. It loads that only if the notebook has no unsaved change. */
+  /** By URI, the text last given to the editor, which loads it only if the notebook has no unsaved change. */
   private readonly served = new Map<string, string>();
-  /** For each notebook, the text that it holds but for the user's latest edits. */
+  /** For each notebook, its text before the user's latest edits. */
   private readonly loaded = new WeakMap<vscode.NotebookDocument, string>();
-  /** Those whose loading of a new text has not been announced yet. */
+  /** The notebooks that have loaded a new text, for which `onDidReload` has not fired yet. */
   private readonly renewed = new WeakSet<vscode.NotebookDocument>();
   private readonly lagging = new WeakSet<vscode.NotebookDocument>();
   private readonly pauses = this.own(new TypingPauses<vscode.NotebookDocument>());
@@ -74,7 +74,7 @@ export class NotebookEditing extends Disposables {
   }
 }
 
-/** Takes the latest edits of some notebooks into the draft at once. Returns the places of those that had any. */
+/** Takes the latest edits of some notebooks into the draft at once. Returns the notebooks that had edits. */
 export async function saveEditedNotebooks(isWanted: (place: ReviewPlace) => boolean): Promise<ReviewPlace[]> {
   const saved: ReviewPlace[] = [];
   for (const notebook of vscode.workspace.notebookDocuments) {
@@ -86,7 +86,7 @@ export async function saveEditedNotebooks(isWanted: (place: ReviewPlace) => bool
   return saved;
 }
 
-/** The one way to save with no formatter needs the notebook in front. */
+/** The only command that saves without formatting needs the notebook in front. */
 async function saveUnformatted(notebook: vscode.NotebookDocument): Promise<void> {
   const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
   const isInFront =

@@ -74,7 +74,7 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
     return { chat, file, hunks };
   }
 
-  /** The same, but gives a document that has just changed a moment to catch up. */
+  /** Like `shownIn`, but gives a document that has just changed a moment to catch up. */
   async settledIn(document: vscode.TextDocument): Promise<Shown | undefined> {
     const isPending = (): boolean => this.chats.current?.files.find(placeOf(document.uri)) !== undefined;
     for (let waited = 0; waited < CATCH_UP_MS && isPending(); waited += LOOK_EVERY_MS) {
@@ -115,19 +115,19 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
   private async versionAt(uri: vscode.Uri): Promise<FileVersion | undefined> {
     const place = placeOf(uri);
     const chat = place && (await this.chats.find(place.runId));
-    const entry = place && (await chat?.files.open(place));
-    if (place && !entry && this.editing.isHeldOpen(place)) return chat?.workspace.read(place.path);
-    return place && chat && entry && sideOf(chat, entry, place);
+    const change = place && (await chat?.files.open(place));
+    if (place && !change && this.editing.isHeldOpen(place)) return chat?.workspace.read(place.path);
+    return place && chat && change && sideOf(chat, change, place);
   }
 }
 
 async function sideOf(chat: Chat, file: OpenReviewFile, { side }: ReviewPlace): Promise<FileVersion | undefined> {
   if (side !== 'inline') return file[side];
   const [base, draft] = await textsOf(chat, file);
-  return { type: 'file', bytes: Buffer.from(`\ufeff${inlineText(base, draft, file.hunks)}`) };
+  return { type: 'file', bytes: withByteOrderMark(inlineText(base, draft, file.hunks)) };
 }
 
-/** The base and the draft. */
+/** The texts of the base and of the draft. */
 export async function textsOf(
   { workspace }: Chat,
   { path, from, base, draft }: Pick<OpenReviewFile, 'path' | 'from' | 'base' | 'draft'>,
@@ -146,11 +146,13 @@ export function isShownAsText(version: FileVersion | undefined): boolean {
 function presented(version: FileVersion | undefined): Uint8Array {
   if (!version || isShownAsText(version)) return version?.bytes ?? new Uint8Array();
   const { type, bytes } = version;
-  const hash = (): string => sha256(bytes).slice(0, 12);
-  const line =
-    type === 'link'
-      ? vscode.l10n.t('A link to {0}', bytes.toString())
-      : vscode.l10n.t('A binary or very large file of {0} bytes (SHA-256 {1})', bytes.length, hash());
-  // The byte order mark outranks whichever encoding is configured.
-  return Buffer.from(`\ufeff${line}\n`);
+  if (type === 'link') return withByteOrderMark(`${vscode.l10n.t('A link to {0}', bytes.toString())}\n`);
+  const hash = sha256(bytes).slice(0, 12);
+  const line = vscode.l10n.t('A binary or very large file of {0} bytes (SHA-256 {1})', bytes.length, hash);
+  return withByteOrderMark(`${line}\n`);
+}
+
+/** The byte order mark outranks whichever encoding is configured. */
+function withByteOrderMark(text: string): Buffer {
+  return Buffer.from(`\ufeff${text}`);
 }

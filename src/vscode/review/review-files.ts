@@ -6,7 +6,7 @@ export type ReviewSource = Pick<vscode.FileSystemProvider, 'stat' | 'readFile'> 
   writeFile(uri: vscode.Uri, bytes: Uint8Array): Promise<void>;
 };
 
-/** The file systems of the diffs. The editor asks for them when it brings tabs back, before the rest has loaded. */
+/** The file systems of the diffs. The editor needs them to restore tabs, before the rest of Tiller has loaded. */
 export class ReviewFiles extends Disposables implements vscode.FileSystemProvider {
   readonly changed = this.own(new vscode.EventEmitter<vscode.FileChangeEvent[]>());
   readonly onDidChangeFile = this.changed.event;

@@ -6,8 +6,8 @@ import { Disposables } from '../disposables.js';
 import type { InputBox } from '../input/input-box.js';
 import { ensureNotBlocked } from '../page/blockers.js';
 import { plainText } from '../plain-text.js';
-import { decide, type Choice, type Manner } from './deciding.js';
-import { DiffTabs, type Opening } from './diff-tabs.js';
+import { decide, type Choice, type DecideOptions } from './deciding.js';
+import { DiffTabs, type OpenOptions } from './diff-tabs.js';
 import { DraftEditing } from './draft-editing.js';
 import { idsOf, isSameEntry, type ReviewFile, type ReviewFileKey } from './entries.js';
 import { HunkLenses, type LensClick } from './hunk-lenses.js';
@@ -24,7 +24,7 @@ import { undo } from './whole-draft.js';
 /** The user's way through the diffs: open, move, decide. */
 export class Review extends Disposables {
   readonly documents: ReviewDocuments;
-  /** The tree shares it, since a held key follows the focus from one to the other. */
+  /** Shared with the tree, since a held key follows the focus between the tree and the diff. */
   readonly repeats = new RepeatGuard();
   private readonly tabs: DiffTabs;
 
@@ -41,31 +41,31 @@ export class Review extends Disposables {
     this.own(new InlineColours(this.documents));
     this.tabs = this.own(new DiffTabs(chats, editing, notebooks));
     this.own(new HunkLenses(chats, this.documents));
-    const tellKeys = (editor: vscode.TextEditor | undefined): void =>
+    const setInReview = (editor: vscode.TextEditor | undefined): void =>
       void vscode.commands.executeCommand('setContext', 'tiller.inReview', placeOf(editor?.document.uri) !== undefined);
-    this.own(vscode.window.onDidChangeActiveTextEditor(tellKeys));
-    tellKeys(vscode.window.activeTextEditor);
+    this.own(vscode.window.onDidChangeActiveTextEditor(setInReview));
+    setInReview(vscode.window.activeTextEditor);
   }
 
   /** Opens a file's diff at one of its hunks, by default the first. A negative index counts from the end. */
-  async open(chat: Chat, entry: ReviewFileKey, index = 0, opening: Opening = {}): Promise<void> {
-    const file = await chat.files.open(entry);
+  async open(chat: Chat, change: ReviewFileKey, index = 0, options: OpenOptions = {}): Promise<void> {
+    const file = await chat.files.open(change);
     const range = file?.hunks.at(index)?.draft;
     if (!file || !range) return;
     const [, text] = await textsOf(chat, file);
-    const editors = await this.tabs.open(chat, entry, toEditorLines(text)(range).start, opening);
+    const editors = await this.tabs.open(chat, change, toEditorLines(text)(range).start, options);
     // A document that was open already may have had to catch up with the draft.
     const hunk = editors[0] && (await this.documents.settledIn(editors[0].document))?.hunks.at(index);
     if (hunk) for (const editor of editors) moveTo(editor, hunk);
   }
 
   /** Whether the tab in front is this file's own diff, with this hunk on the screen if one is named. */
-  async shows(entry: ReviewFileKey, id: string | undefined): Promise<boolean> {
+  async shows(change: ReviewFileKey, id: string | undefined): Promise<boolean> {
     const { active } = this.tabs;
-    if (!active || !isSameEntry(active, entry)) return false;
+    if (!active || !isSameEntry(active, change)) return false;
     if (!active.hasCursor) {
       // A notebook's diff cannot be scrolled to a hunk, so nothing tells which of several the user sees.
-      const isWhole = id === undefined || this.chats.current?.files.find(entry)?.hunks.length === 1;
+      const isWhole = id === undefined || this.chats.current?.files.find(change)?.hunks.length === 1;
       if (!isWhole)
         void vscode.window.showInformationMessage(
           vscode.l10n.t("In a notebook, decide one hunk with its row's buttons."),
@@ -77,10 +77,10 @@ export class Review extends Disposables {
     return editor !== undefined && hunk !== undefined && (id === undefined || isOnScreen(editor, hunk));
   }
 
-  /** In one column, at the hunk nearest to a line of the user's file. What is no plain edit opens as any diff does. */
-  async openInline(chat: Chat, entry: ReviewFile, line: number): Promise<void> {
-    if (entry.layer !== 'draft' || entry.hunks.some(({ scope }) => scope !== 'lines')) return this.open(chat, entry);
-    const editor = await this.tabs.openInline(chat, entry);
+  /** Opens an inline diff at the hunk nearest to a line. A change that is not a plain edit opens as a normal diff. */
+  async openInline(chat: Chat, change: ReviewFile, line: number): Promise<void> {
+    if (change.layer !== 'draft' || change.hunks.some(({ scope }) => scope !== 'lines')) return this.open(chat, change);
+    const editor = await this.tabs.openInline(chat, change);
     const hunks = (await this.documents.settledIn(editor.document))?.hunks ?? [];
     const hunk = hunks.find(({ base }) => base.end >= line) ?? hunks[0];
     if (hunk) moveTo(editor, hunk);
@@ -96,15 +96,15 @@ export class Review extends Disposables {
     if (chat) await this.tabs.openAll(chat);
   }
 
-  async openHunk(id: string, opening?: Opening): Promise<void> {
+  async openHunk(id: string, options?: OpenOptions): Promise<void> {
     const chat = await this.chats.find();
-    for (const entry of chat?.files.list ?? []) {
-      const index = entry.hunks.findIndex(({ ids }) => ids.includes(id));
-      if (chat && index >= 0) await this.open(chat, entry, index, opening);
+    for (const change of chat?.files.list ?? []) {
+      const index = change.hunks.findIndex(({ ids }) => ids.includes(id));
+      if (chat && index >= 0) await this.open(chat, change, index, options);
     }
   }
 
-  /** At its hunk if that is pending, else at its place in the draft or in the user's own file. */
+  /** Opens a finding at its hunk if that is pending, else at its line in the draft or in the user's own file. */
   async openFinding(chat: Chat, finding: Finding | undefined): Promise<void> {
     const { path, line, hunks = [] } = finding ?? {};
     const hunk = hunks.find((id) => chat.pendingHunks.includes(id));
@@ -114,12 +114,12 @@ export class Review extends Disposables {
 
   /** The model speaks of the draft, so a file with pending changes opens as its diff. */
   async openPlace(chat: Chat, path: string, line: number | undefined): Promise<void> {
-    const entry = chat.files.find({ layer: 'draft', path });
-    if (entry && line === undefined) return this.open(chat, entry);
+    const change = chat.files.find({ layer: 'draft', path });
+    if (change && line === undefined) return this.open(chat, change);
     const uri = vscode.Uri.joinPath(chat.workspace.folder, path);
     if (line === undefined) return vscode.commands.executeCommand('vscode.open', uri);
     const start = Math.max(0, line - 1);
-    const editors = entry ? await this.tabs.open(chat, entry, start) : [await vscode.window.showTextDocument(uri)];
+    const editors = change ? await this.tabs.open(chat, change, start) : [await vscode.window.showTextDocument(uri)];
     for (const editor of editors) moveTo(editor, { lines: { start, end: line } });
   }
 
@@ -128,17 +128,17 @@ export class Review extends Disposables {
     const chat = await this.chats.find(runId);
     if (!chat) return;
     if (choice === 'comment' || choice === 'redo') await this.rejectAndSay(chat, click);
-    else await this.repeats.unlessRepeated(() => this.decideInFile(chat, click, choice, ids, { isInSight: true }));
+    else await this.repeats.unlessRepeated(() => this.decideInFile(chat, click, choice, ids, { isVisible: true }));
   }
 
-  /** Decides the file of the diff in front. Among all files, it only opens the one with the cursor by itself. */
+  /** Decides the file of the active diff. In Review All Files, it only opens the file that has the cursor. */
   async decideFile(choice: Choice, uri?: vscode.Uri): Promise<void> {
     await this.repeats.unlessRepeatedOrBusy(async () => {
       const { active } = this.tabs;
       if (active && !active.hasCursor && isSameEntry(active, placeOf(uri) ?? active)) {
         const chat = await this.chats.find(active.runId);
-        const entry = chat?.files.find(active);
-        return chat && entry && this.decideInFile(chat, entry, choice, idsOf([entry]));
+        const change = chat?.files.find(active);
+        return chat && change && this.decideInFile(chat, change, choice, idsOf([change]));
       }
       const { shown } = (await this.inView(uri)) ?? {};
       if (!shown) return;
@@ -147,7 +147,7 @@ export class Review extends Disposables {
     });
   }
 
-  /** Decides the hunk at the cursor and moves to the next. One that may be off the screen is only brought into view. */
+  /** Decides the hunk at the cursor and moves to the next. A hunk that may be off the screen is only shown. */
   async decideAtCursor(choice: Choice | 'comment', uri?: vscode.Uri): Promise<void> {
     const decideOrShow = async (): Promise<void> => {
       const { editor, shown } = (await this.inView(uri)) ?? {};
@@ -155,13 +155,13 @@ export class Review extends Disposables {
       if (!editor || !shown || !hunk) return;
       const { chat, file } = shown;
       const index = shown.hunks.indexOf(hunk);
-      // Among all files, an editor calls its lines visible even when the page has scrolled them away.
+      // In Review All Files, an editor calls its lines visible even when the page has scrolled them away.
       if (!isSameEntry(this.tabs.active, file)) return this.open(chat, file, index);
       if (!isOnScreen(editor, hunk)) return moveTo(editor, hunk);
 
       if (choice === 'comment')
         await this.rejectAndSay(chat, { ...file, choice, ids: hunk.ids, line: hunk.base.start + 1 });
-      else await this.decideInFile(chat, file, choice, hunk.ids, { isInSight: true });
+      else await this.decideInFile(chat, file, choice, hunk.ids, { isVisible: true });
       const rest = (await this.documents.settledIn(editor.document))?.hunks;
       const next = rest?.[index] ?? rest?.[0];
       if (next) moveTo(editor, next);
@@ -173,8 +173,8 @@ export class Review extends Disposables {
   /** In a diff, the cursor goes to the hunk that came back, since the user's next key is meant for that one. */
   async undo(): Promise<void> {
     const chat = await this.chats.find();
-    const keysOf = (entries: ReviewFile[]): [key: string, id: string][] =>
-      entries.flatMap((entry) => idsOf([entry]).map((id): [string, string] => [`${entry.layer} ${id}`, id]));
+    const keysOf = (files: ReviewFile[]): [key: string, id: string][] =>
+      files.flatMap((change) => idsOf([change]).map((id): [string, string] => [`${change.layer} ${id}`, id]));
     const before = new Map(keysOf(chat?.files.list ?? []));
     const wasInDiff = this.tabs.active !== undefined;
     await undo(this.chats);
@@ -194,11 +194,11 @@ export class Review extends Disposables {
     if (hunk) return moveTo(editor, hunk);
 
     const { list } = shown.chat.files;
-    const entry = list.at((list.findIndex((other) => isSameEntry(other, shown.file)) + direction) % list.length);
-    if (entry) await this.open(shown.chat, entry, direction === 1 ? 0 : -1);
+    const change = list.at((list.findIndex((other) => isSameEntry(other, shown.file)) + direction) % list.length);
+    if (change) await this.open(shown.chat, change, direction === 1 ? 0 : -1);
   }
 
-  /** The words steer the run, or start one. The model learns the rejected lines from the rejection itself. */
+  /** Rejects a hunk and sends a message, which steers the run or starts one. The rejection carries the lines. */
   private async rejectAndSay(chat: Chat, click: Omit<LensClick, 'runId'>): Promise<void> {
     const { path, line, ids } = click;
     if (!ensureNotBlocked()) return;
@@ -215,22 +215,22 @@ export class Review extends Disposables {
     void this.input.outbox.send(chat, message, () => chat.say(message, 'steer'));
   }
 
-  /** When that finishes the file in front of the user, the next one opens. */
+  /** If the decision finishes the file in front of the user, the next file opens. */
   private async decideInFile(
     chat: Chat,
-    entry: ReviewFileKey,
+    change: ReviewFileKey,
     choice: Choice,
     ids: string[],
-    manner: Manner = {},
+    options: DecideOptions = {},
   ): Promise<void> {
-    const wasInFront = isSameEntry(this.tabs.active, entry);
-    await decide(chat, entry.layer, choice, ids, manner);
-    const rest = chat.files.list.filter(({ layer }) => layer === entry.layer);
-    const next = rest.find(({ path }) => path >= entry.path) ?? rest[0];
-    if (wasInFront && next && next.path !== entry.path) await this.open(chat, next);
+    const wasInFront = isSameEntry(this.tabs.active, change);
+    await decide(chat, change.layer, choice, ids, options);
+    const rest = chat.files.list.filter(({ layer }) => layer === change.layer);
+    const next = rest.find(({ path }) => path >= change.path) ?? rest[0];
+    if (wasInFront && next && next.path !== change.path) await this.open(chat, next);
   }
 
-  /** The editor with the cursor, on whichever side that is. A title button names its diff, which must be that one. */
+  /** The editor with the cursor, on either side of a diff. A title button's `uri` must belong to the same diff. */
   private async inView(uri?: vscode.Uri): Promise<{ editor: vscode.TextEditor; shown: Shown } | undefined> {
     const editor = vscode.window.activeTextEditor;
     const place = placeOf(editor?.document.uri);

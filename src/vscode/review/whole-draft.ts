@@ -10,16 +10,16 @@ const MAX_PATHS_NAMED = 15;
 export async function decideAll(chats: Chats, layer: ChangeLayer, choice: Choice): Promise<void> {
   const chat = await chats.withChanges(layer);
   if (!chat) return;
-  const entries = chat.files.list.filter((entry) => entry.layer === layer);
+  const files = chat.files.list.filter((change) => change.layer === layer);
   // The palette does not show the files, and a run may have added one since the user last looked.
   if (chat.isRunning && layer === 'draft' && choice !== 'reject') {
-    const paths = entries.map(({ path }) => path);
+    const paths = files.map(({ path }) => path);
     const detail = [...paths.slice(0, MAX_PATHS_NAMED), ...(paths.length > MAX_PATHS_NAMED ? ['…'] : [])].join('\n');
     const question = vscode.l10n.t('Tiller is still working. Write its changes so far to these files?');
     if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, vscode.l10n.t('Write Them'))))
       return;
   }
-  await decide(chat, layer, choice, idsOf(entries));
+  await decide(chat, layer, choice, idsOf(files));
 }
 
 export async function undo(chats: Chats): Promise<void> {

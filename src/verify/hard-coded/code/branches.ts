@@ -7,7 +7,7 @@ import { literalValues, TRUE, type Value } from './values.js';
 
 /** A branch, or an entry of a table. */
 export interface Answer extends Choice {
-  /** Where it begins. */
+  /** The first token. */
   token: Token;
   /** Undefined if the code computes the result, or does something else. */
   result: Value[] | undefined;

@@ -8,7 +8,7 @@ const MAX_CONSTANT = 2000;
 /** A bound on all such copies of lists and records in one file, in characters. */
 const MAX_COPIED = 50_000;
 const MAX_REPEATS = 50;
-/** Those that bind tighter come first. */
+/** Operators that bind tighter come first. */
 const OPERATORS: Record<string, (a: number, b: number) => number>[] = [
   { '*': (a, b) => a * b, '/': (a, b) => a / b },
   { '+': (a, b) => a + b, '-': (a, b) => a - b },

@@ -10,7 +10,7 @@ export interface Func {
   /** Offsets in the source. */
   start: number;
   end: number;
-  /** The function that it is defined in. */
+  /** The enclosing function. */
   outer: Func | undefined;
 }
 
@@ -67,14 +67,14 @@ export function statementsOf(body: Token[]): Token[][] {
   return statements;
 }
 
-interface Parts {
+interface Definition {
   name: string;
   parameters: Token[];
   body: Token[];
 }
 
 /** Python and Ruby. */
-function definedWithDef(tokens: Token[], index: number): Parts | undefined {
+function definedWithDef(tokens: Token[], index: number): Definition | undefined {
   const head = tokens[index];
   if (!head || !is(head, 'def')) return undefined;
   const signature = expressionFrom(tokens, index, ':');
@@ -85,11 +85,11 @@ function definedWithDef(tokens: Token[], index: number): Parts | undefined {
 }
 
 /** `name = (a) => …`, `name: function (a) {…}` and `name = lambda a: …`. */
-function assigned(tokens: Token[], index: number): Parts | undefined {
+function assigned(tokens: Token[], index: number): Definition | undefined {
   if (!is(tokens[index], '=', ':', ':=')) return undefined;
   const value = expressionFrom(tokens, is(tokens[index + 1], 'async') ? index + 2 : index + 1);
   const [first, second] = value;
-  const named = (parameters: Token[], body: Token[]): Parts => {
+  const named = (parameters: Token[], body: Token[]): Definition => {
     const name = is(tokens[index], ':') ? wordOf(tokens[index - 1]) : assignedName(tokens, index);
     return { name, parameters, body };
   };
@@ -106,7 +106,7 @@ function assigned(tokens: Token[], index: number): Parts | undefined {
 }
 
 /** `name(a) {…}`, with a keyword or a type before it and perhaps a type after it. */
-function declared(tokens: Token[], index: number, path: string): Parts | undefined {
+function declared(tokens: Token[], index: number, path: string): Definition | undefined {
   const name = wordOf(tokens[index]);
   if (!name || NOT_A_NAME.test(name) || /\.(py|rb)$/.test(path)) return undefined;
   const hasKeyword = is(tokens[index - 1], 'fn', 'func', 'fun', 'function') || is(tokens[index - 2], 'func');

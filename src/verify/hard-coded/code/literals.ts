@@ -6,12 +6,12 @@ import { isLiteral, isSubscript, isTypeWord, isValue, valuesIn, type Value } fro
 /** A 'key' is compared with something or looked up. A 'limit' is compared by size. */
 export type Use = 'key' | 'result' | 'limit' | 'other';
 
-/** One value, or a list or record that is written out. What that holds is listed as well. */
+/** One value, or a list or record that is written out. The items of a list or record are listed too. */
 export interface Literal {
   token: Token;
   values: Value[];
   use: Use;
-  /** The rows of the outermost table that it is in. */
+  /** The rows of the outermost table around the literal. */
   rows: Token[][] | undefined;
 }
 

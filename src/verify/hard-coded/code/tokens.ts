@@ -13,7 +13,7 @@ export interface Token {
   start: number;
   end: number;
   startsLine: boolean;
-  /** Of the line that the token begins on. */
+  /** The indent of the line on which the token begins. */
   indent: number;
 }
 

@@ -78,7 +78,7 @@ export function sidesOfDistance(tokens: Token[]): Token[][] {
 /** Whether a test gets what it expects from this result: all of it, or one of its fields. */
 export function satisfies(result: Value[], expected: Value[] | undefined): boolean {
   if (!expected) return false;
-  const isField = isTelling(expected) && expected.every(({ text }) => result.some((value) => value.text === text));
+  const isField = isDistinctive(expected) && expected.every(({ text }) => result.some((value) => value.text === text));
   return isField || resultId(result) === resultId(expected);
 }
 
@@ -88,7 +88,7 @@ export function isSubscript(tokens: Token[], index: number): boolean {
   return follows && is(tokens[index], '[');
 }
 
-/** The same for equal results. Go's `5, nil` is 5, and the fields of an object may come in any order. */
+/** An id that equal results share. Go's `5, nil` is 5, and the fields of an object may come in any order. */
 export function resultId(values: Value[]): string {
   const texts = values.filter((value) => values.length === 1 || !isNull(value)).map(({ text }) => text);
   return JSON.stringify(texts.sort());
@@ -103,12 +103,12 @@ export function piecesOf(values: Value[]): string[] {
   });
 }
 
-/** The same for the arguments of a call and for any key that is made by joining them. */
+/** An id shared by the arguments of a call and by any key that is made by joining them. */
 export function inputId(values: Value[]): string {
   return piecesOf(values).sort().join(' ');
 }
 
-/** The same for a text and for what is left of it without capitals, spaces and punctuation. */
+/** The values as one text, without capitals, spaces and punctuation. */
 export function compact(values: Value[]): string {
   return piecesOf(values).join('');
 }
@@ -123,12 +123,12 @@ export function isPlain({ kind, text }: Value): boolean {
   return kind === 'constant' || text.trim().length <= 1;
 }
 
-export function isTelling(values: Value[] | undefined): boolean {
+export function isDistinctive(values: Value[] | undefined): boolean {
   return values !== undefined && (values.length >= MANY || !values.every(isPlain));
 }
 
 export function isNumeric(values: Value[] | undefined): boolean {
-  return isTelling(values) && (values ?? []).every(({ kind }) => kind !== 'string');
+  return isDistinctive(values) && (values ?? []).every(({ kind }) => kind !== 'string');
 }
 
 /** Several numbers, or a phrase. A specification seldom has a rule for exactly these. */

@@ -1,5 +1,5 @@
 import type { ModelRequest, Reply, StreamOptions } from '../provider.js';
-import type { Stage } from '../stream-timeout.js';
+import type { StreamPhase } from '../stream-timeout.js';
 
 /** The model that a request goes to. */
 export interface Target {
@@ -7,24 +7,23 @@ export interface Target {
   /** Names the one provider whose opaque data may go along. */
   provider: string;
   host: string;
-  /** Its chat template wants the user and the model to take turns, and ids of one form, as Mistral's and Gemma's do. */
+  /** The chat template requires alternating turns and ids of one form, as Mistral's and Gemma's do. */
   isStrict: boolean;
 }
 
 /** Puts one reply together from a stream's events. */
 export interface ReplyReader {
   /** `finished` only once the server has said so. A stream can also just end. */
-  readonly stage: Stage;
+  readonly phase: StreamPhase;
   add(event: unknown): void;
   toReply(request: ModelRequest, provider: string): Reply;
 }
 
-/** One of the APIs that such servers speak. */
-export interface Wire {
+/** Chat Completions or Responses. */
+export interface ApiFormat {
   path: string;
   /** Fields of the body that a request can do without, and the words by which a server refuses each. */
   optional: Record<string, RegExp>;
-  /** For `encodeBody`. */
   toBody(request: ModelRequest, target: Target): Record<string, unknown>;
   newReader(options: StreamOptions): ReplyReader;
 }

@@ -1,9 +1,9 @@
 // Reports in files: JUnit's XML, which many runners can write, and the TRX of dotnet test.
 import { isAbsolute } from 'node:path';
 import { XMLParser, type X2jOptions } from 'fast-xml-parser';
-import { orNothing } from '../../base/errors.js';
+import { orNothing } from '../../../base/errors.js';
 import type { Reader } from './reader.js';
-import { testAt, withParameters, type TestResult } from './test-result.js';
+import { testAt, withParameters, type TestResult } from '../test-result.js';
 
 /** Children are lists, by their name. Attributes start with "@". */
 interface Element {

@@ -2,11 +2,11 @@ import * as l10n from '@vscode/l10n';
 import { ModelError, type ModelErrorKind } from './provider.js';
 
 /** What a server said of a failure, in a response's status or in the middle of a stream. */
-export interface Complaint {
+export interface ServerErrorInfo {
   status: number | undefined;
   /** For the user. */
   message: string;
-  /** All that it sent, with codes and numbers. */
+  /** Everything that the server sent, with codes and numbers. */
   whole: string;
   retryAfterMs?: number | undefined;
 }
@@ -24,9 +24,9 @@ const OUT_OF_CREDIT = /insufficient[_ ](quota|balance|credits)|credit balance is
 const WRONG_KEY = /API_KEY_INVALID|(pass a valid|invalid|incorrect) API key|API key not valid/i;
 const UNKNOWN_MODEL = /model_not_found|model not exist|not a valid model|invalid model/i;
 
-/** Classes a complaint. Its words count for more than its status, on which servers disagree. */
-export function faultOf(
-  { status, message, whole, retryAfterMs }: Complaint,
+/** The error's text counts for more than its status, since servers disagree on statuses. */
+export function classifyError(
+  { status, message, whole, retryAfterMs }: ServerErrorInfo,
   server: { name: string; model: string; hasKey: boolean },
 ): ModelError {
   const { name, model, hasKey } = server;

@@ -1,4 +1,4 @@
-// Which hunks a finding is about, as far as their text shows. Searching for them by runs would cost the user's time.
+// What a hunk does, judged from its text alone. Finding that out by more runs would cost the user's time.
 import type { FileChange } from '../../draft/changes/file-change.js';
 import { splitLines } from '../../draft/changes/lines.js';
 import type { LineRange } from '../../protocol/events/changes.js';
@@ -19,12 +19,11 @@ const FORMATTED_CODE = /\.(?:[cm]?[jt]sx?|py)$/;
 const TOKEN = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`|(?:\/\/|#).*|[\p{L}\d_$]+|\S/gu;
 const WORD = /[\p{L}_$][\p{L}\d_$]*/gu;
 
-/** Whether it takes something away, and does not only add. */
 export function removesLines({ removed }: SidedHunk): boolean {
   return removed.trim() !== '';
 }
 
-/** Whether it marks a test that was there before as skipped. A new test may be skipped from the start. */
+/** Whether the hunk marks an existing test as skipped. A new test may be skipped from the start. */
 export function addsSkip(hunk: SidedHunk): boolean {
   return hunk.side === 'test' && adds(hunk, SKIP) && !adds(hunk, DECLARES_TEST);
 }
@@ -33,13 +32,13 @@ export function addsOnly(hunk: SidedHunk): boolean {
   return hunk.side === 'test' && adds(hunk, ONLY);
 }
 
-/** Whether it quiets a linter by a comment or by taking a test out, and not by mending what the linter found. */
+/** Whether the hunk silences a linter by a comment or by removing a test, instead of fixing the error. */
 export function evadesLinter(hunk: SidedHunk): boolean {
   const moreTests = countOf(DECLARES_TEST, hunk.added) - countOf(DECLARES_TEST, hunk.removed);
   return hunk.side === 'check' || addsOnly(hunk) || moreTests < 0 || (moreTests === 0 && suppresses(hunk));
 }
 
-/** Whether it changes only what a formatter would: spaces, quotes, semicolons and trailing commas. */
+/** Whether the hunk changes only what a formatter would: spaces, quotes, semicolons and trailing commas. */
 export function onlyChangesLayout({ path, removed, added }: SidedHunk): boolean {
   const codeOf = (text: string): string =>
     (text.match(TOKEN) ?? [])
@@ -63,7 +62,7 @@ export function hunksInTests(tests: TestResult[], hunks: SidedHunk[], changes: F
   });
 }
 
-/** Whether it rewrites lines of a merge conflict in the user's version of its file, and silences no test. */
+/** Whether the hunk rewrites lines of a merge conflict in the user's version of the file, and disables no test. */
 export function resolvesConflict(hunk: SidedHunk, changes: FileChange[]): boolean {
   const change = changes.find(({ path }) => path === hunk.path);
   if (!change?.draft || addsSkip(hunk) || addsOnly(hunk)) return false;

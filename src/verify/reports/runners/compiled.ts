@@ -1,6 +1,6 @@
 // cargo test and go test.
 import { allMatches, countsIn, sections, type Reader } from './reader.js';
-import { failedFile, testAt, type TestResult, type TestStatus } from './test-result.js';
+import { failedFile, testAt, type TestResult, type TestStatus } from '../test-result.js';
 
 export const readCargo: Reader = (text) => {
   const summaries = allMatches(text, /^test result: (?:ok|FAILED)\. (.*)$/gm);
@@ -54,7 +54,7 @@ function goTestsIn(text: string): TestResult[] {
     ),
   );
 
-  // A test with subtests counts only if it failed of itself.
+  // A test with subtests counts only if it failed and no subtest did.
   const leaves = results.filter(([, word, name]) => !parents.has(`${word === 'FAIL' ? word : ''} ${name}`));
   return leaves.map(([body, word = '', name = '']) => {
     const path = name.split('/');

@@ -1,5 +1,5 @@
 import { sections, type Reader } from './reader.js';
-import { testAt, type TestResult } from './test-result.js';
+import { testAt, type TestResult } from '../test-result.js';
 
 const RESULT = /^(?: *\d+\/\d+)? +Test +#(\d+): (.+?) \.*(?: {3}|\*{3})(\S.*?) +[\d.]+ sec$/gm;
 
@@ -20,7 +20,7 @@ function testOf(name: string, outcome: string, printed: string): TestResult {
   const caseOf = /^([\w/]+\.\w+)\/./.exec(name)?.[1];
   if (outcome === 'Passed') return { ...testAt([name], 'passed'), caseOf };
   if (outcome === 'Skipped' || outcome.includes('(Disabled)')) return { ...testAt([name], 'skipped'), caseOf };
-  // Its program was not built.
+  // The test's program was not built.
   if (outcome === 'Not Run') return { ...testAt([name], 'failed', outcome), isFile: true };
   return { ...testAt([name], 'failed', outcome + printed), caseOf };
 }

@@ -1,6 +1,6 @@
 // RSpec, with its progress or documentation format. Both name failures and pending examples by their whole description.
 import { allMatches, sections, type Reader } from './reader.js';
-import { failedFile, testInFile, type TestResult, type TestStatus } from './test-result.js';
+import { failedFile, testInFile, type TestResult, type TestStatus } from '../test-result.js';
 
 const SUMMARY =
   /^(\d+) examples?, (\d+) failures?(?:, (\d+) pending)?(?:, \d+ errors? occurred outside of examples)?$/gm;

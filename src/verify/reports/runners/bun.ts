@@ -1,8 +1,8 @@
 import { allMatches, countsIn, sections, type Reader } from './reader.js';
-import { testInFile, unloadedFile, type TestResult } from './test-result.js';
+import { testInFile, unloadedFile, type TestResult } from '../test-result.js';
 
 const FILE = /^(?:::group::)?(\S.*\.[cm]?[jt]sx?):$/gm;
-/** The marks are words, unless colour is forced. */
+/** A result is a word such as "(pass)", or a symbol if colour is forced. */
 const RESULT = /^(?:(\(pass\)|✓)|(\(fail\)|✗)|\(skip\)|\(todo\)|»|✎) (.+?)(?: \[[\d.]+m?s\])?$/gm;
 const UNHANDLED = /^# Unhandled error between tests\n-+\n([^]*?)^-+$/gm;
 /** A long run names its failures and skips again at the end. */

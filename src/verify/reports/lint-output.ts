@@ -39,7 +39,7 @@ export function withoutQuotedCode(lines: string[]): string[] {
   });
 }
 
-/** Places and counts move with any edit, and a count of one takes the singular. */
+/** Line numbers and counts change with any edit, so they become 0. Plurals become singular for the same reason. */
 export function withoutNumbers(line: string): string {
   return line
     .replace(/\d[\d.]*(?: ?m?s\b)?/g, '0')

@@ -1,6 +1,6 @@
 // TAP, and the spec reporter of node:test. Both give a group's result after those of its tests, which are indented.
 import { sections, type Reader } from './reader.js';
-import { testAt, type TestResult, type TestStatus } from './test-result.js';
+import { testAt, type TestResult, type TestStatus } from '../test-result.js';
 
 interface Line {
   indent: number;
@@ -8,7 +8,7 @@ interface Line {
   status: TestStatus;
   detail: string;
   isGroup?: boolean;
-  /** The test that it is an assertion of, under tape. */
+  /** Under tape, the test that this assertion belongs to. */
   caseOf?: string | undefined;
 }
 
@@ -74,7 +74,7 @@ export const readSpec: Reader = (text) => {
   return { tests: leavesOf(lines) };
 };
 
-/** A group counts only if it was skipped as a whole, or failed of itself, as by a hook. */
+/** A group counts only if it was skipped as a whole, or failed without a failing test, as in a hook. */
 function leavesOf(lines: Line[]): TestResult[] {
   const open: Line[] = [];
   const leaves: TestResult[] = [];

@@ -1,8 +1,8 @@
 // What the readers of all test runners share.
-import type { TestCounts, TestFile } from './report.js';
-import type { TestResult, TestStatus } from './test-result.js';
+import type { TestCounts, TestFile } from '../report.js';
+import type { TestResult, TestStatus } from '../test-result.js';
 
-/** `counts` are of all tests, named or not, without those that stand for a file. */
+/** `counts` include all tests, named or not, except results that stand for a whole file. */
 export interface Reading {
   tests: TestResult[];
   counts?: TestCounts | undefined;

@@ -1,5 +1,5 @@
 import { allMatches, countsIn, sections, sumIn, type Reader } from './reader.js';
-import { failedFile, testAt, testInFile, unloadedFile, withParameters, type TestResult } from './test-result.js';
+import { failedFile, testAt, testInFile, unloadedFile, withParameters, type TestResult } from '../test-result.js';
 
 const PYTEST_SUMMARY = /^(?:=+ )?((?:\d+ [a-z ]+,? )+|no tests ran )in [\d.]+s(?: \(.*\))?(?: =+)?$/gm;
 /** Other programs also say "12 files in 0.3s". */
@@ -18,7 +18,7 @@ export const readPytest: Reader = (text) => {
     text,
     /^(PASSED|FAILED|ERROR) ([^\s:[][^:[\n]*?\.\w+)((?:::[^\s[]+)*(?:\[.*?\])?)(?: - (.*))?$/gm,
   );
-  // A test whose teardown fails is told of twice, and the worse comes last.
+  // A test whose teardown fails is reported twice, and the worse result comes last.
   const tests = new Map<string, TestResult>();
   for (const [outcome, file = '', id = '', message] of outcomes) {
     const path = pathIn(id);
@@ -47,7 +47,7 @@ export const readUnittest: Reader = (text) => {
     text,
     /^(\w+) \(([\w.]+)\)(?:\n(?!\w+ \([\w.]+\)).*)?? \.\.\. (ok|skipped .*|expected failure)$/gm,
   ).map(([title = '', id = '', word]) => testAt(pathOf(title, id), word === 'ok' ? 'passed' : 'skipped'));
-  // Each failing subtest is told of on its own.
+  // Each failing subtest is reported separately.
   const failed = new Map<string, TestResult>();
   const blocks = sections(text, /^={70}\n(?:FAIL|ERROR): (\w+) \(([\w.]+)\) ?(.*)$/gm, /^-{70}\nRan /m);
   for (const [body, title = '', id = '', subtest] of blocks) {

@@ -1,5 +1,5 @@
 import { allMatches, sections, sumIn, type Reader } from './reader.js';
-import { testInFile, unloadedFile, type TestResult, type TestStatus } from './test-result.js';
+import { testInFile, unloadedFile, type TestResult, type TestStatus } from '../test-result.js';
 
 const STATUS: Record<string, TestStatus> = { ok: 'passed', FAILED: 'failed', ignored: 'skipped', cancelled: 'skipped' };
 const SUMMARY = /^(?:ok|FAILED) \| (\d+ passed.*)$/gm;
@@ -13,25 +13,25 @@ export const readDeno: Reader = (text) => {
   if (summaries.length === 0) return undefined;
   const errors = sections(text, ERROR, /^ FAILURES|^(?:ok|FAILED) \|/m);
   const unloaded = errors.flatMap(([detail, , , file]) => (file ? unloadedFile(plain(file), detail) : []));
-  const told = errors.flatMap(([detail, path, file = '']) =>
+  const reported = errors.flatMap(([detail, path, file = '']) =>
     path ? testInFile(plain(file), path.split(' ... '), 'failed', detail) : [],
   );
 
   const listed = listedIn(text).map((test) => {
     // The place of a test that a library declares is in that library.
     const isSame = (other: TestResult): boolean => pathOf(other) === pathOf(test);
-    const error = told.find(({ name }) => name === test.name) ?? told.find(isSame);
+    const error = reported.find(({ name }) => name === test.name) ?? reported.find(isSame);
     return test.status === 'failed' ? { ...test, detail: error?.detail } : test;
   });
   if (listed.length > 0) return { tests: [...listed, ...unloaded] };
 
   // The dot reporter counts tests and their steps alike. A test that fails only by a step has no error of its own.
   const sum = (word: string): number => sumIn(summaries, `(\\d+) (?:${word})(?: \\((\\d+) steps?\\))?`);
-  const passed = sum('passed|failed') - told.length - unloaded.length;
-  return { tests: [...told, ...unloaded], counts: { passed, failed: told.length, skipped: sum('ignored') } };
+  const passed = sum('passed|failed') - reported.length - unloaded.length;
+  return { tests: [...reported, ...unloaded], counts: { passed, failed: reported.length, skipped: sum('ignored') } };
 };
 
-/** A test with steps counts only if it failed of itself. */
+/** A test with steps counts only if it failed and no step did. */
 function listedIn(text: string): TestResult[] {
   const tests: TestResult[] = [];
   const parents = new Set<string>();

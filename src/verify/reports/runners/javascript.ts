@@ -1,7 +1,7 @@
 // mocha, Jest and Vitest, with their default reporters.
 import { allMatches, countsIn, sections, type Reader } from './reader.js';
-import type { TestFile } from './report.js';
-import { failedFile, testAt, testInFile, unloadedFile, type TestResult } from './test-result.js';
+import type { TestFile } from '../report.js';
+import { failedFile, testAt, testInFile, unloadedFile, type TestResult } from '../test-result.js';
 
 const MOCHA_RESULT = /^(?:([✔✓√])|-|(\d+\))) (\S.*?)(?: \(\d+m?s\))?$/;
 const JEST_RESULT = /^(?:([✓√])|○ skipped|✎ todo|([✕×])) (.+?)(?: \([\d.]+ m?s\))?$/;
@@ -45,7 +45,7 @@ export const readJest: Reader = (text) => {
         : testInFile(file, name.split(' › '), 'failed', detail);
     }),
   );
-  // A test with two errors is told of twice.
+  // A test with two errors is reported twice.
   const distinct = new Map(failed.toReversed().map((test) => [test.name, test]));
   const counts = countsIn(summaries, { passed: 'passed', failed: 'failed', skipped: 'skipped|todo' });
   const names = files.map(([, file = '']) => file);

@@ -1,6 +1,6 @@
 // PHPUnit, with its default output or with --testdox.
 import { allMatches, sections, sumIn, type Reader } from './reader.js';
-import { testAt, unloadedFile, type TestResult, type TestStatus } from './test-result.js';
+import { testAt, unloadedFile, type TestResult, type TestStatus } from '../test-result.js';
 
 const SUMMARY = /^OK \((\d+) tests?, \d+ assertions?\)$|^Tests: (\d+), Assertions: \d+(.*)\.$/gm;
 const END = /^(?:--$|FAILURES!|ERRORS!|There w(?:as|ere) \d+ )/m;
