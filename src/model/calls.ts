@@ -1,5 +1,6 @@
 // Tool calls as servers send them, and as every server takes them back.
 import { randomUUID } from 'node:crypto';
+import { orNothing } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 import type { ToolCall } from '../protocol/events/events.js';
 import type { ModelRequest } from './provider.js';
@@ -30,7 +31,9 @@ export class CallAssembler {
   private readonly calls: OpenCall[] = [];
 
   add(piece: CallPiece): void {
-    const [index, id, name] = [piece.index ?? undefined, piece.id ?? '', piece.name ?? ''];
+    const index = piece.index ?? undefined;
+    const id = piece.id ?? '';
+    const name = piece.name ?? '';
     const given = piece.arguments ?? '';
     const part = typeof given === 'string' ? given : JSON.stringify(given);
     if (!id && !name && !part && !piece.extra) return;
@@ -69,7 +72,7 @@ export class CallAssembler {
     if (call.parts.length === 0) return hasOtherId ? undefined : call;
     if (name !== call.name) return undefined;
     const soFar = call.parts.join('');
-    // Under its own name again comes either more of a call or another like it. Only the JSON can tell.
+    // A piece that repeats the name either continues the call or starts another. Only the JSON can tell which.
     if (!isObjectText(soFar)) return hasOtherId && part.startsWith('{"') && !/[:[,]\s*$/.test(soFar) ? undefined : call;
     const isEcho = !hasOtherId && (part.trim() === '' ? id !== '' : part === soFar || soFar === '{}');
     return isEcho ? call : undefined;
@@ -91,12 +94,13 @@ function cleanName(name: string): string {
   return /^\s*(?:\w+[.:])?([A-Za-z_][\w-]{0,63})/.exec(name)?.[1] ?? 'unnamed';
 }
 
-/** Nothing is ever added to make JSON whole: what no reading explains stays broken, and is not run. */
+/** Never completes JSON by guessing. Arguments that fit no known server quirk stay broken, and the call is not run. */
 function argumentsOf(parts: string[]): string {
   const joined = parts.join('').trim();
   if (joined === '' || joined === 'null') return '{}';
   if (isObjectText(joined)) return joined;
-  const [last, unwrapped] = [parts.at(-1) ?? '', parse(joined)];
+  const last = parts.at(-1) ?? '';
+  const unwrapped = parse(joined);
   const earlier = parts.slice(0, -1);
   const readings = [
     // Encoded twice; after a placeholder; sent again in full at the end; sent in full each time.
@@ -112,9 +116,5 @@ function isObjectText(text: string): boolean {
 }
 
 function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return orNothing((): unknown => JSON.parse(text));
 }

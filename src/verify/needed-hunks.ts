@@ -8,15 +8,15 @@ import { sidesOf } from './honesty/sides.js';
 import { idsOf } from './hunk-text.js';
 import { narrow, type Narrowed } from './narrow.js';
 
-export const MAX_RUNS = 24;
+const MAX_RUNS = 24;
 
-/** Tests stay in every selection, or a feature and its new test would both seem spare. */
-export async function findNeed(check: Check, snapshot: Snapshot, events: Events): Promise<NeededHunks> {
+/** Tests stay in every selection. Otherwise a feature and its new test would both seem not needed. */
+export async function findNeededHunks(check: Check, snapshot: Snapshot, events: Events): Promise<NeededHunks> {
   const { command } = check;
   let runs = 0;
   const passes = async (ids: string[]): Promise<boolean> => {
     events.show({ type: 'narrowing', run: ++runs, maxRuns: MAX_RUNS });
-    return (await check.recall(snapshot.only(ids), 'subset')).passed;
+    return (await check.runUnlessCached(snapshot.only(ids), 'subset')).passed;
   };
   const fewestOf = async (ids: string[], given: string[], spareRuns: number): Promise<Narrowed<string>> =>
     ids.length === 0 || (await passes(given))
@@ -26,10 +26,8 @@ export async function findNeed(check: Check, snapshot: Snapshot, events: Events)
   if (!(await passes(snapshot.hunks)))
     throw new Refusal(l10n.t('{0} fails on the draft, so no hunk makes it pass.', command));
   const hunks = await sidesOf(snapshot.changes, check);
-  const [tests, others] = [
-    idsOf(hunks.filter(({ side }) => side === 'test')),
-    idsOf(hunks.filter(({ side }) => side !== 'test')),
-  ];
+  const tests = idsOf(hunks.filter(({ side }) => side === 'test'));
+  const others = idsOf(hunks.filter(({ side }) => side !== 'test'));
   const ofOthers = await fewestOf(others, tests, 1);
   const ofTests = await fewestOf(tests, ofOthers.kept, 0);
   const needed = new Set([...ofOthers.kept, ...ofTests.kept]);

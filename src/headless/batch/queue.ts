@@ -5,12 +5,20 @@ import os from 'node:os';
 import { Queue, QueueEvents, WaitingError, Worker, type Job as QueuedJob } from 'bullmq';
 import { messageOf, Refusal } from '../../base/errors.js';
 import { sha256 } from '../../base/hash.js';
+import type { HostOptions } from '../host.js';
 import { connectToRedis } from '../redis/connect.js';
 import { RedisSteerSource, streamOf } from '../redis/steers.js';
 import { remark } from '../terminal/text.js';
 import { doJob } from './do-job.js';
-import { isHopeless, type Job, type JobResult } from './job.js';
-import type { JobOptions, Listener } from './run-jobs.js';
+import { hasWrongModelSettings, type Job, type JobListener, type JobResult } from './job.js';
+
+interface WorkerOptions extends HostOptions {
+  redis: string;
+  queue: string;
+  concurrency: number;
+  /** In seconds. */
+  lease: number;
+}
 
 /** A job that has outlived so many workers may be what kills them. */
 const MAX_DEATHS = 3;
@@ -19,19 +27,17 @@ const MAX_DEATHS = 3;
 export async function runOnWorkers(
   jobs: Job[],
   { redis: url, queue: queueName, batch }: { redis: string; queue: string; batch: string },
-  { onStart, onResult }: Listener,
+  { onStart, onResult }: JobListener,
   signal: AbortSignal,
 ): Promise<void> {
   const redis = await connectToRedis(url);
-  const [queue, events] = [
-    new Queue<Job, JobResult>(queueName, { connection: { url } }),
-    new QueueEvents(queueName, { connection: { url } }),
-  ];
+  const queue = new Queue<Job, JobResult>(queueName, { connection: { url } });
+  const events = new QueueEvents(queueName, { connection: { url } });
   const named = new Map(jobs.map((job) => [`${job.id}-${sha256(os.hostname(), batch, job.key).slice(0, 8)}`, job]));
   setMaxListeners(0, queue, events);
-  const complain = complaining();
-  queue.on('error', complain);
-  events.on('error', complain).on('active', ({ jobId }) => {
+  const warn = redisErrorPrinter();
+  queue.on('error', warn);
+  events.on('error', warn).on('active', ({ jobId }) => {
     const job = named.get(jobId);
     if (job) onStart(job);
   });
@@ -47,7 +53,7 @@ export async function runOnWorkers(
     if (signal.aborted) return;
     onResult(queued.data, result);
     waiting.delete(queued);
-    await Promise.all([queued.remove(), redis.del(streamOf(queued.id ?? ''))]).catch(complain);
+    await Promise.all([queued.remove(), redis.del(streamOf(queued.id ?? ''))]).catch(warn);
   };
 
   try {
@@ -60,9 +66,9 @@ export async function runOnWorkers(
     }
     if (jobs.length > 0 && (await queue.getWorkersCount().catch(() => 1)) === 0)
       remark('No worker is there yet. Start one with: tiller worker', 'yellow');
-    redis.on('ready', () => void requeue(waiting, queue).catch(complain));
+    redis.on('ready', () => void requeue(waiting, queue).catch(warn));
     await Promise.race([Promise.all([...waiting].map(collect)), stopped(signal)]);
-    // Those that a worker has begun are finished, and wait for the batch to be started again.
+    // Only waiting jobs are removed. Workers finish the rest, whose results wait for the batch to be started again.
     if (redis.status === 'ready')
       for (const queued of waiting) if (await queued.isWaiting()) await queued.remove().catch(() => undefined);
   } finally {
@@ -71,8 +77,8 @@ export async function runOnWorkers(
   }
 }
 
-/** Until it is stopped, or finds that its model is wrong. Its jobs then go back to the queue at once. */
-export async function work(options: JobOptions & { redis: string; lease: number }, stop: AbortSignal): Promise<void> {
+/** Runs a worker until it is stopped or finds its model settings wrong. Its jobs then go back to the queue at once. */
+export async function work(options: WorkerOptions, stop: AbortSignal): Promise<void> {
   const givingUp = new AbortController();
   const signal = AbortSignal.any([stop, givingUp.signal]);
   const { redis: url, queue, concurrency } = options;
@@ -85,7 +91,7 @@ export async function work(options: JobOptions & { redis: string; lease: number 
     const steerSource = await RedisSteerSource.connect(url, name, { keepsAll: true });
     const over = AbortSignal.any([signal, ...(lost ? [lost] : [])]);
     const result = await doJob(queued.data, { options, signal: over, steerSource }).finally(() => steerSource.close());
-    if (isHopeless(result)) givingUp.abort(new Refusal(result.message));
+    if (hasWrongModelSettings(result)) givingUp.abort(new Refusal(result.message));
     if (over.aborted && !result.isFinal) {
       await queued.moveToWait(token).catch(() => undefined);
       throw new WaitingError();
@@ -93,10 +99,13 @@ export async function work(options: JobOptions & { redis: string; lease: number 
     return { ...result, worker: os.hostname() };
   };
   const worker = new Worker<Job, JobResult>(queue, perform, {
-    ...{ connection: { url }, concurrency },
-    ...{ lockDuration: leaseMs, stalledInterval: leaseMs, maxStalledCount: MAX_DEATHS },
+    connection: { url },
+    concurrency,
+    lockDuration: leaseMs,
+    stalledInterval: leaseMs,
+    maxStalledCount: MAX_DEATHS,
   });
-  worker.on('error', complaining());
+  worker.on('error', redisErrorPrinter());
   worker.on('completed', ({ id = '' }, { status }) => remark(`${id}: ${status}`));
   worker.on('lockRenewalFailed', (ids) => {
     for (const id of ids) worker.cancelJob(id);
@@ -108,7 +117,7 @@ export async function work(options: JobOptions & { redis: string; lease: number 
   givingUp.signal.throwIfAborted();
 }
 
-/** A Redis that comes back may have lost its data. It adds no job twice under one name. */
+/** A restarted Redis may have lost its data. Adding again is safe, since BullMQ ignores a job id that it has. */
 async function requeue(waiting: Set<QueuedJob<Job, JobResult>>, queue: Queue<Job, JobResult>): Promise<void> {
   for (const { name, data, id } of waiting) await queue.add(name, data, { jobId: id });
 }
@@ -117,8 +126,8 @@ async function stopped(signal: AbortSignal): Promise<void> {
   if (!signal.aborted) await once(signal, 'abort');
 }
 
-/** A client that has lost its server says so at every try. */
-function complaining(): (error: unknown) => void {
+/** Prints a repeated error only once, since a client that has lost its server reports that at every try. */
+function redisErrorPrinter(): (error: unknown) => void {
   let last = '';
   return (error) => {
     if (messageOf(error) !== last) remark(`Redis: ${(last = messageOf(error))}`, 'yellow');

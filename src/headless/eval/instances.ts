@@ -32,7 +32,7 @@ const environmentSchema = z.strictObject({
   /** Default: the repository on GitHub. */
   url: text.optional(),
   setUp: text.optional(),
-  /** Without it, nothing is scored. */
+  /** The test command. Without one, nothing is scored. */
   test: text.optional(),
   timeoutSeconds: z.number().positive().optional(),
 });
@@ -47,10 +47,7 @@ export type Prediction = z.infer<typeof predictionSchema>;
 
 export function readInstances(file: string): Instance[] {
   const instances = recordsIn(textOfFile(file), file, instanceSchema);
-  requireDistinct(
-    instances.map(({ instance_id: id }) => id),
-    file,
-  );
+  requireDistinct(instances, 'instance_id', file);
   return instances;
 }
 
@@ -66,7 +63,7 @@ export function readEnvironments(file: string | undefined): (instance: Instance)
   };
 }
 
-/** A score holds for one environment. */
+/** Identifies an environment, since a score is valid only for the environment that gave it. */
 export function keyOf(environment: Environment): string {
   return sha256(JSON.stringify(environment)).slice(0, 16);
 }
@@ -81,9 +78,6 @@ export function readPredictions(source: string, instances: Instance[]): Map<stri
           model_patch: source === 'gold' ? patch : '',
         }))
       : recordsIn(textOfFile(source), source, predictionSchema);
-  requireDistinct(
-    predictions.map(({ instance_id: id }) => id),
-    source,
-  );
+  requireDistinct(predictions, 'instance_id', source);
   return new Map(predictions.map((prediction) => [prediction.instance_id, prediction]));
 }

@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import { APIConnectionError, APIError } from 'openai';
 import * as z from 'zod';
 import { messageOf } from '../../base/errors.js';
-import { faultOf } from '../faults.js';
+import { classifyError } from '../classify-error.js';
 import { ModelError } from '../provider.js';
 
 const DETAIL_LIMIT = 400;
@@ -14,6 +14,10 @@ export function streamError(said: unknown): APIError {
   const code = Number(body.safeParse(said).data?.code);
   const status = code >= 400 && code < 600 ? code : undefined;
   return new APIError(status, typeof said === 'string' ? { message: said } : (said as object), undefined, undefined);
+}
+
+export function contentFilterError(): ModelError {
+  return new ModelError('request', l10n.t("The server's content filter stopped the reply."));
 }
 
 /** Names the cause of whatever a request threw. Some servers quote the key, so it is taken out. */
@@ -32,8 +36,8 @@ export function toModelError(
     return new ModelError('unreachable', l10n.t('Cannot reach {0}: {1}', baseURL, message));
 
   const { status, headers, error: details } = error instanceof APIError ? (error as APIError) : {};
-  const complaint = { status, message, whole: `${said} ${JSON.stringify(details)}`, retryAfterMs: retryAfter(headers) };
-  return faultOf(complaint, { name: baseURL, model, hasKey: Boolean(apiKey) });
+  const info = { status, message, whole: `${said} ${JSON.stringify(details)}`, retryAfterMs: retryAfter(headers) };
+  return classifyError(info, { name: baseURL, model, hasKey: Boolean(apiKey) });
 }
 
 function retryAfter(headers: Headers | undefined): number | undefined {

@@ -40,20 +40,14 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
     if (!shown) return [];
     const { chat, file, hunks } = shown;
     const { layer, path } = file;
+    const { runId } = chat.session;
     const remarkOn = remarksFor(file);
 
     return hunks.flatMap((hunk) => {
       const { range } = document.lineAt(Math.min(hunk.lines.start, document.lineCount - 1));
       const flags = chat.verdicts.warningsOn(hunk.ids);
       const commands = choicesFor(layer, hunk.conflict, flags.length > 0).map(([choice, title]): vscode.Command => {
-        const click: LensClick = {
-          runId: chat.session.runId,
-          layer,
-          path,
-          choice,
-          ids: hunk.ids,
-          line: hunk.base.start + 1,
-        };
+        const click: LensClick = { runId, layer, path, choice, ids: hunk.ids, line: hunk.base.start + 1 };
         return { title, command: 'tiller.decideHunk', arguments: [click] };
       });
       const flag = flags[0] && withIcon('warning', plainText(flags[0].message));
@@ -101,7 +95,7 @@ function labelOf({ ids }: ShownHunk, need: NeededHunks | undefined): string | un
 function remarksFor({ kind, from = '', base, draft }: OpenReviewFile): (hunk: ShownHunk) => string | undefined {
   const [baseLines, draftLines] =
     base && draft && canDiff(base, draft) ? [rawLines(base.bytes), rawLines(draft.bytes)] : [];
-  const ink = (lines: string[] = [], { start, end }: ShownHunk['base']): string =>
+  const withoutSpaces = (lines: string[] = [], { start, end }: ShownHunk['base']): string =>
     lines
       .slice(start, end)
       .join('')
@@ -118,7 +112,7 @@ function remarksFor({ kind, from = '', base, draft }: OpenReviewFile): (hunk: Sh
         : vscode.l10n.t('Makes the file not executable');
     }
     if (hunk.scope === 'file') return vscode.l10n.t('Replaces the whole file');
-    return ink(baseLines, hunk.base) === ink(draftLines, hunk.draft)
+    return withoutSpaces(baseLines, hunk.base) === withoutSpaces(draftLines, hunk.draft)
       ? vscode.l10n.t('Only whitespace changes')
       : undefined;
   };

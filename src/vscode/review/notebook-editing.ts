@@ -2,10 +2,9 @@ import * as vscode from 'vscode';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
 import { withEditorLineEnds } from '../editor/editor-text.js';
-import { report } from '../report.js';
-import { PAUSE_MS } from './draft-editing.js';
 import { hasCellsOf, withNotebookEdits } from './notebook-text.js';
 import { placeOf, type ReviewPlace } from './review-uris.js';
+import { TypingPauses } from './typing-pauses.js';
 
 /**
  * Takes what the user edits or reverts in a notebook's diff into the draft, so they never have to save it, and tells
@@ -15,21 +14,20 @@ export class NotebookEditing extends Disposables {
   private readonly reloaded = this.own(new vscode.EventEmitter<ReviewPlace>());
   /** A side of a notebook's diff has taken on a text that the user did not type there. */
   readonly onDidReload = this.reloaded.event;
-  /** By URI, the text that the editor was last given. It loads that only if the notebook has no unsaved change. */
+  /** By URI, the text last given to the editor, which loads it only if the notebook has no unsaved change. */
   private readonly served = new Map<string, string>();
-  /** For each notebook, the text that it holds but for the user's latest edits. */
+  /** For each notebook, its text before the user's latest edits. */
   private readonly loaded = new WeakMap<vscode.NotebookDocument, string>();
-  /** Those whose loading of a new text has not been announced yet. */
+  /** The notebooks that have loaded a new text, for which `onDidReload` has not fired yet. */
   private readonly renewed = new WeakSet<vscode.NotebookDocument>();
   private readonly lagging = new WeakSet<vscode.NotebookDocument>();
-  private readonly timers = new Map<vscode.NotebookDocument, NodeJS.Timeout>();
+  private readonly pauses = this.own(new TypingPauses<vscode.NotebookDocument>());
 
   constructor(private readonly chats: Chats) {
     super();
     const { workspace } = vscode;
     this.own(workspace.onDidOpenNotebookDocument((notebook) => this.follow(notebook)));
     this.own(workspace.onDidChangeNotebookDocument(({ notebook }) => this.follow(notebook)));
-    this.own({ dispose: () => this.timers.forEach(clearTimeout) });
   }
 
   noteRead(uri: vscode.Uri, bytes: Uint8Array): void {
@@ -66,22 +64,17 @@ export class NotebookEditing extends Disposables {
       this.loaded.set(notebook, served);
       this.served.delete(notebook.uri.toString());
     }
-    clearTimeout(this.timers.get(notebook));
-    this.timers.set(
-      notebook,
-      setTimeout(() => void this.settle(notebook, place).catch(report), PAUSE_MS),
-    );
+    this.pauses.after(notebook, () => this.settle(notebook, place));
   }
 
   private async settle(notebook: vscode.NotebookDocument, place: ReviewPlace): Promise<void> {
-    this.timers.delete(notebook);
     if (notebook.isClosed) return;
     if (notebook.isDirty) await saveUnformatted(notebook);
-    if (!this.timers.has(notebook) && this.renewed.delete(notebook)) this.reloaded.fire(place);
+    if (!this.pauses.isWaitingFor(notebook) && this.renewed.delete(notebook)) this.reloaded.fire(place);
   }
 }
 
-/** Takes the latest edits of some notebooks into the draft at once. Returns the places of those that had any. */
+/** Takes the latest edits of some notebooks into the draft at once. Returns the notebooks that had edits. */
 export async function saveEditedNotebooks(isWanted: (place: ReviewPlace) => boolean): Promise<ReviewPlace[]> {
   const saved: ReviewPlace[] = [];
   for (const notebook of vscode.workspace.notebookDocuments) {
@@ -93,7 +86,7 @@ export async function saveEditedNotebooks(isWanted: (place: ReviewPlace) => bool
   return saved;
 }
 
-/** The one way to save with no formatter needs the notebook in front. */
+/** The only command that saves without formatting needs the notebook in front. */
 async function saveUnformatted(notebook: vscode.NotebookDocument): Promise<void> {
   const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
   const isInFront =

@@ -66,19 +66,15 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
     const file = place && (await chat?.files.open(place));
     if (!place || !chat || !file) return undefined;
 
-    const text = await vscode.workspace.decode(presented(await sideOf(chat, file, place)), {
-      encoding: document.encoding,
-    });
+    const bytes = presented(await sideOf(chat, file, place));
+    const text = await vscode.workspace.decode(bytes, { encoding: document.encoding });
     if (withEditorLineEnds(text) !== withEditorLineEnds(document.getText())) return undefined;
     const linesOf = toEditorLines(text);
-    return {
-      chat,
-      file,
-      hunks: withInlineRanges(file.hunks).map((hunk) => ({ ...hunk, lines: linesOf(hunk[place.side]) })),
-    };
+    const hunks = withInlineRanges(file.hunks).map((hunk) => ({ ...hunk, lines: linesOf(hunk[place.side]) }));
+    return { chat, file, hunks };
   }
 
-  /** The same, but gives a document that has just changed a moment to catch up. */
+  /** Like `shownIn`, but gives a document that has just changed a moment to catch up. */
   async settledIn(document: vscode.TextDocument): Promise<Shown | undefined> {
     const isPending = (): boolean => this.chats.current?.files.find(placeOf(document.uri)) !== undefined;
     for (let waited = 0; waited < CATCH_UP_MS && isPending(); waited += LOOK_EVERY_MS) {
@@ -96,14 +92,9 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
     const mtime = known?.hash === hash ? known.mtime : Math.max(Date.now(), (known?.mtime ?? 0) + 1);
     this.stamps.set(uri.toString(), { hash, mtime });
     const isLocked = version ? !isShownAsText(version) : this.chats.current?.files.find(placeOf(uri)) !== undefined;
+    const permissions = isLocked ? vscode.FilePermission.Readonly : undefined;
     // The editor refuses to save over a file whose size has changed. Here edits are merged, so the size never does.
-    return {
-      type: vscode.FileType.File,
-      ctime: 0,
-      mtime,
-      size: 1,
-      permissions: isLocked ? vscode.FilePermission.Readonly : undefined,
-    };
+    return { type: vscode.FileType.File, ctime: 0, mtime, size: 1, permissions };
   }
 
   /** A file with nothing pending is empty on both sides, until its diff closes. */
@@ -124,19 +115,19 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
   private async versionAt(uri: vscode.Uri): Promise<FileVersion | undefined> {
     const place = placeOf(uri);
     const chat = place && (await this.chats.find(place.runId));
-    const entry = place && (await chat?.files.open(place));
-    if (place && !entry && this.editing.isHeldOpen(place)) return chat?.workspace.read(place.path);
-    return place && chat && entry && sideOf(chat, entry, place);
+    const change = place && (await chat?.files.open(place));
+    if (place && !change && this.editing.isHeldOpen(place)) return chat?.workspace.read(place.path);
+    return place && chat && change && sideOf(chat, change, place);
   }
 }
 
 async function sideOf(chat: Chat, file: OpenReviewFile, { side }: ReviewPlace): Promise<FileVersion | undefined> {
   if (side !== 'inline') return file[side];
   const [base, draft] = await textsOf(chat, file);
-  return { type: 'file', bytes: Buffer.from(`\ufeff${inlineText(base, draft, file.hunks)}`) };
+  return { type: 'file', bytes: withByteOrderMark(inlineText(base, draft, file.hunks)) };
 }
 
-/** The base and the draft. */
+/** The texts of the base and of the draft. */
 export async function textsOf(
   { workspace }: Chat,
   { path, from, base, draft }: Pick<OpenReviewFile, 'path' | 'from' | 'base' | 'draft'>,
@@ -155,14 +146,13 @@ export function isShownAsText(version: FileVersion | undefined): boolean {
 function presented(version: FileVersion | undefined): Uint8Array {
   if (!version || isShownAsText(version)) return version?.bytes ?? new Uint8Array();
   const { type, bytes } = version;
-  const line =
-    type === 'link'
-      ? vscode.l10n.t('A link to {0}', bytes.toString())
-      : vscode.l10n.t(
-          'A binary or very large file of {0} bytes (SHA-256 {1})',
-          bytes.length,
-          sha256(bytes).slice(0, 12),
-        );
-  // The byte order mark outranks whichever encoding is configured.
-  return Buffer.from(`\ufeff${line}\n`);
+  if (type === 'link') return withByteOrderMark(`${vscode.l10n.t('A link to {0}', bytes.toString())}\n`);
+  const hash = sha256(bytes).slice(0, 12);
+  const line = vscode.l10n.t('A binary or very large file of {0} bytes (SHA-256 {1})', bytes.length, hash);
+  return withByteOrderMark(`${line}\n`);
+}
+
+/** The byte order mark outranks whichever encoding is configured. */
+function withByteOrderMark(text: string): Buffer {
+  return Buffer.from(`\ufeff${text}`);
 }
