@@ -1,4 +1,4 @@
-// Lets a person, or any program that can write a file, be Tiller's model. See "The relay" in docs/development.md.
+// Lets a person, or any program that can write a file, be Tiller's model. See "The relay" in CONTRIBUTING.md.
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { RELAY_MODEL, startRelay } from './relay/server.js';

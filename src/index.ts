@@ -23,7 +23,7 @@ export { verifyEvolution, type Evolution, type EvolutionOptions } from './agents
 export type { CompareResult, ImproveResult } from './agents/runs.js';
 export type { Agents, WatchOptions } from './agents/session-agents.js';
 export type { ExperimentCost, Memory } from './memory/session-memory.js';
-export type { Insights } from './memory/insights.js';
+export type { Insights } from './protocol/insights.js';
 
 export type { GoalResult } from './goal/runs.js';
 export { inferMode } from './protocol/mode/infer-mode.js';

@@ -1,4 +1,4 @@
-// Reads a reply that was written by hand. docs/development.md describes the form.
+// Reads a reply that was written by hand. CONTRIBUTING.md describes the form.
 import YAML from 'yaml';
 
 const END = /^=== end\s*$(?![^])/m;

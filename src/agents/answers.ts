@@ -83,7 +83,7 @@ export async function verifyEvolution(input: Evolution, options: EvolutionOption
   const panel = {
     reviewer: asking('verify'),
     judge: asking('compare'),
-    rivals: router.contestants.slice(1),
+    rivals: router.comparableModels.slice(1),
     consultFor,
   };
   return gradeAnswer(
@@ -118,7 +118,7 @@ export async function improveAnswer(
     judge: adviser('compare', run, subagents),
     consultFor,
     rivalTimeoutMs,
-    rivals: config.router.contestants.filter(({ model }) => model !== better.model),
+    rivals: config.router.comparableModels.filter(({ model }) => model !== better.model),
     context: shortened(read.join('\n\n'), MAX_CONTEXT_CHARACTERS),
   };
   const evidence = await weigh({ query, oldResponse: old.text, newResponse: better.text }, panel, run);

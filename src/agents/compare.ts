@@ -3,8 +3,8 @@
 import { randomUUID } from 'node:crypto';
 import { Mutex } from 'async-mutex';
 import comparedPrompt from '../../prompts/agents/compared.md';
+import type { ChangeSerializer } from '../draft/changes/change-serializer.js';
 import type { Overlay } from '../draft/changes/snapshot.js';
-import type { StoredForms } from '../draft/changes/stored-forms.js';
 import { SecretPaths } from '../draft/files/secret-paths.js';
 import { summarise } from '../draft/review/change-manager.js';
 import { slowMsOf } from '../goal/goal-options.js';
@@ -112,13 +112,18 @@ function attemptFrom(
   { id, outcome, detail, changes, evidence, spending }: SubagentReport & { id: string },
   verified: Verified | undefined,
   { model, ms }: Pick<Attempt, 'model' | 'ms'>,
-  forms: StoredForms,
+  forms: ChangeSerializer,
 ): Attempt {
   const files = changes.map(summarise);
   const report = verified?.draft?.report;
   const oldReport = verified?.baseline?.report;
   return {
-    ...{ id, model, outcome, detail, ms, costUsd: knownCost(spending) },
+    id,
+    model,
+    outcome,
+    detail,
+    ms,
+    costUsd: knownCost(spending),
     changes: changes.map((change) => forms.storeChange(change)),
     evidence: verified && evidence,
     level: verified?.verdict.level,

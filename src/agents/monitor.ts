@@ -10,7 +10,7 @@ import type { RunOutcome } from '../protocol/run.js';
 import { abridged } from '../text/abridge.js';
 import { fill } from '../text/template.js';
 import { parseCheck } from '../verify/check/parse-check.js';
-import { setUpFault } from '../verify/check/set-up.js';
+import { startErrorOf } from '../verify/check/start-error.js';
 import type { SubagentHandle } from './subagent-handle.js';
 import { optionsForRole, runToEnd, type SubagentReport, type Subagents, type SubagentWork } from './subagent.js';
 import { openOffer } from './take.js';
@@ -84,7 +84,7 @@ export class Monitor {
     const agent = this.createAgent(handle, { isUnattended: earlier !== undefined });
     const { outcome, detail } = await runToEnd(handle, agent, async ({ context }, { signal }) => {
       const run = await context.verifier.run({ ...check, signal });
-      const cause = setUpFault(run, parseCheck(check.command, cwd));
+      const cause = startErrorOf(run, parseCheck(check.command, cwd));
       this.status = cause ? { kind: 'cannot-start', cause } : { kind: run.passed ? 'passing' : 'failing' };
       return { status: 'done' };
     });

@@ -2,10 +2,10 @@
 
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../base/errors.js';
+import type { ChangeSerializer } from '../draft/changes/change-serializer.js';
 import type { ChangeSet } from '../draft/changes/change-set.js';
 import { changeBetween, rejectHunks } from '../draft/changes/file-change.js';
 import { conflictsOf, mergeInto, rebase } from '../draft/changes/rebase.js';
-import type { StoredForms } from '../draft/changes/stored-forms.js';
 import type { FileVersion } from '../draft/changes/version.js';
 import type { AgentWork } from '../protocol/events/agents.js';
 import type { LoggedEvent } from '../protocol/events/events.js';
@@ -16,14 +16,14 @@ export interface Rewrite {
   written: FileVersion | undefined;
 }
 
-export function editsToStage({ changes }: AgentWork, forms: StoredForms): Rewrite[] {
+export function editsToStage({ changes }: AgentWork, forms: ChangeSerializer): Rewrite[] {
   return changes
     .map((change) => forms.loadChange(change))
     .map(({ path, base, draft }) => ({ path, seen: base, written: draft }));
 }
 
 /** What the user has rejected `since` is out already, and the lines in its place are theirs. */
-export function editsToUnstage(work: AgentWork, since: LoggedEvent[], forms: StoredForms): Rewrite[] {
+export function editsToUnstage(work: AgentWork, since: LoggedEvent[], forms: ChangeSerializer): Rewrite[] {
   const decisions = since.filter((event) => event.type === 'decision');
   const undone = new Set(decisions.flatMap(({ undone: what, batch }) => (what === 'reject' ? batch : [])));
   const rejections = decisions

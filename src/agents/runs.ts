@@ -12,7 +12,7 @@ import type { Mode } from '../protocol/events/events.js';
 import type { Plan } from '../protocol/events/plan.js';
 import type { Run, RunOutcome } from '../protocol/run.js';
 import { resultOf, type RunResult } from '../runtime/runner.js';
-import { gradeAnswer, withoutFloors, type AnswerVerdict } from '../verify/answer-verdict.js';
+import { gradeAnswer, withoutMinimums, type AnswerVerdict } from '../verify/answer-verdict.js';
 import { improveAnswer } from './answers.js';
 import { compareAttempts } from './compare.js';
 import { explore } from './explore.js';
@@ -103,7 +103,7 @@ export async function runImprovement(
   subagents: Subagents,
 ): Promise<ImproveResult> {
   const { config, log } = parent.context;
-  const thresholds = withoutFloors(config.answerThresholds);
+  const thresholds = withoutMinimums(config.answerThresholds);
   const { lastSeq } = log.state;
   const result = await runWithRoles(parent, subagents, undefined, (run) =>
     improveAnswer(request, thresholds.rivalTimeoutMs, parent, subagents, run),
@@ -135,10 +135,10 @@ function providersFor(
     const provider = router.find(model);
     if (provider) return provider;
     throw new Refusal(
-      `There is no model ${model}. There are: ${router.contestants.map((one) => one.model).join(', ')}.`,
+      `There is no model ${model}. There are: ${router.comparableModels.map((one) => one.model).join(', ')}.`,
     );
   });
-  const providers = named ?? router.contestants;
+  const providers = named ?? router.comparableModels;
   const count = attempts ?? (providers.length === 1 ? LONE_MODELS_ATTEMPTS : Math.min(providers.length, MAX_ATTEMPTS));
   return Array.from({ length: count }, (_, index) => providers[index % providers.length] ?? []).flat();
 }

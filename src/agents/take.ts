@@ -3,7 +3,7 @@
 import * as l10n from '@vscode/l10n';
 import takenPrompt from '../../prompts/agents/taken.md';
 import { Refusal } from '../base/errors.js';
-import type { StoredForms } from '../draft/changes/stored-forms.js';
+import type { ChangeSerializer } from '../draft/changes/change-serializer.js';
 import type { Agent } from '../goal/agent.js';
 import { slowMsOf } from '../goal/goal-options.js';
 import type { AgentWork, AgreedCheck } from '../protocol/events/agents.js';
@@ -85,7 +85,7 @@ async function stage(
 }
 
 /** The user's uncommitted work that an agent's commands took away, and that its draft still lacks. */
-function workRemovedBy(id: string, timeline: Timeline, forms: StoredForms): RemovedWork[] {
+function workRemovedBy(id: string, timeline: Timeline, forms: ChangeSerializer): RemovedWork[] {
   const flags = new Flags(forms);
   for (const event of timeline.since(1)) if (event.type === 'agent-step' && event.id === id) flags.apply(event.event);
   return flags.removedWork;

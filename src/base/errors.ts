@@ -40,7 +40,7 @@ export function unlessMissing<T>(call: () => T): T | undefined {
 }
 
 /** The result of a call, or undefined if it throws. Only for calls whose errors mean nothing to the caller. */
-export function orNothing<T>(call: () => T): T | undefined {
+export function orUndefined<T>(call: () => T): T | undefined {
   try {
     return call();
   } catch {

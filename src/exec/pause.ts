@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { orNothing } from '../base/errors.js';
+import { orUndefined } from '../base/errors.js';
 
 const STATE_AND_PARENT = /\) (\S) (\d+) [^)]*$/;
 /** Stopped, traced, or ended. */
@@ -19,25 +19,25 @@ export async function whilePaused<T>(pids: number[], work: () => Promise<T>): Pr
     for (let pass = 0; pass < MAX_PASSES; pass++) {
       const running = runningInSandboxes(pids);
       if (running.length === 0) break;
-      for (const pid of running) if (orNothing(() => process.kill(pid, 'SIGSTOP'))) paused.add(pid);
+      for (const pid of running) if (orUndefined(() => process.kill(pid, 'SIGSTOP'))) paused.add(pid);
       await yieldToEventLoop();
     }
     return await work();
   } finally {
-    for (const pid of paused) orNothing(() => process.kill(pid, 'SIGCONT'));
+    for (const pid of paused) orUndefined(() => process.kill(pid, 'SIGCONT'));
   }
 }
 
 function runningInSandboxes(roots: number[]): number[] {
   const table = fs.readdirSync('/proc').flatMap((name) => {
-    const stat = /^\d+$/.test(name) ? orNothing(() => fs.readFileSync(`/proc/${name}/stat`, 'utf8')) : undefined;
+    const stat = /^\d+$/.test(name) ? orUndefined(() => fs.readFileSync(`/proc/${name}/stat`, 'utf8')) : undefined;
     const [, state, parent] = STATE_AND_PARENT.exec(stat ?? '') ?? [];
     return state ? { pid: Number(name), state, parent: Number(parent) } : [];
   });
   const tree = new Set(roots);
   for (const pid of tree) for (const child of table.filter(({ parent }) => parent === pid)) tree.add(child.pid);
   const ours = fs.readlinkSync('/proc/self/ns/pid');
-  const isSandboxed = (pid: number): boolean => orNothing(() => fs.readlinkSync(`/proc/${pid}/ns/pid`)) !== ours;
+  const isSandboxed = (pid: number): boolean => orUndefined(() => fs.readlinkSync(`/proc/${pid}/ns/pid`)) !== ours;
   return table
     .filter(({ pid, state }) => tree.has(pid) && !AT_REST.test(state) && isSandboxed(pid))
     .map(({ pid }) => pid);

@@ -20,7 +20,7 @@ function powerShell(program: string, name: string): Shell {
 }
 
 /** Quotes a word for the system's shell, if it needs quotes. */
-export function quoted(word: string): string {
+export function shellQuote(word: string): string {
   if (/^[\w./:=-]+$/.test(word)) return word;
   return process.platform === 'win32' ? `'${word.replace(/['‘-‛]/g, '$&$&')}'` : singleQuoted(word);
 }

@@ -13,10 +13,10 @@ import type { Finding, FindingKind, SourceLocation } from '../protocol/events/ve
 import type { GoalState } from '../protocol/state/goal.js';
 import { abridged } from '../text/abridge.js';
 import { fill } from '../text/template.js';
+import { MAX_FAILURES_REPORTED } from '../verify/analyse.js';
 import type { CheckRun } from '../verify/check/check-history.js';
 import type { RunOnContent } from '../verify/check/check.js';
-import { MAX_FAILURES_TOLD } from '../verify/examine.js';
-import { placeIn, tidied } from '../verify/reports/failure.js';
+import { placeIn, tidyFailure } from '../verify/reports/failure.js';
 import { among, failuresOf, type TestResult } from '../verify/reports/report.js';
 import { isWarning, type Verdict } from '../verify/verdict.js';
 import type { Verified } from '../verify/verifier.js';
@@ -120,16 +120,16 @@ async function shownOf({ draft, failures }: Failure, root: string): Promise<Show
 function describeRun(run: CheckRun, failures: TestResult[], root: string): string {
   // A run that was cut off may have failures, but where it hung is in its last lines.
   if (failures.length > 0 && run.end.kind === 'exited') return describeFailures(failures, root);
-  return `<output>\n${shortened(tidied(run.output, root), MAX_CHARACTERS)}\n</output>`;
+  return `<output>\n${shortened(tidyFailure(run.output, root), MAX_CHARACTERS)}\n</output>`;
 }
 
 function describeFailures(failures: TestResult[], root: string): string {
-  const told = failures.slice(0, MAX_FAILURES_TOLD);
-  const others = failures.slice(MAX_FAILURES_TOLD);
+  const told = failures.slice(0, MAX_FAILURES_REPORTED);
+  const others = failures.slice(MAX_FAILURES_REPORTED);
   const share = Math.min(MAX_CHARACTERS / told.length, failures.length === 1 ? Infinity : MAX_DETAIL_CHARACTERS);
   const blocks = told.map(({ name, detail = '' }) => {
     const place = placeIn(detail, root);
-    return `<failure>\n${name}${place ? ` (${at(place)})` : ''}\n${shortened(tidied(detail, root), share)}\n</failure>`;
+    return `<failure>\n${name}${place ? ` (${at(place)})` : ''}\n${shortened(tidyFailure(detail, root), share)}\n</failure>`;
   });
   return [...blocks, ...(others.length > 0 ? [`These fail too: ${listed(others.map(({ name }) => name))}`] : [])].join(
     '\n',

@@ -2,7 +2,7 @@ import { Mutex } from 'async-mutex';
 import closedPrompt from '../../prompts/modes/closed.md';
 import rewordingPrompt from '../../prompts/modes/rewording.md';
 import { Refusal } from '../base/errors.js';
-import { changesNothing } from '../protocol/action.js';
+import { isReadOnlyAction } from '../protocol/action.js';
 import { activeGoal } from '../protocol/state/goal.js';
 import { checkOf, goalOf, needsPlan, type TaskState } from '../protocol/state/task.js';
 import type { AgentContext } from '../runtime/agent-context.js';
@@ -10,7 +10,7 @@ import type { PermissionRequest } from '../tools/approvals.js';
 import type { Gate } from '../tools/pipeline.js';
 import type { Tool } from '../tools/tool.js';
 import { isDocumentPath } from '../verify/honesty/paths.js';
-import { asksToMendCheck, earlierFailuresMeant } from '../verify/outcome/task-words.js';
+import { asksToFixCheck, earlierFailuresMeant } from '../verify/outcome/task-words.js';
 import { isWarning, withEarlierFlags, type Verdict } from '../verify/verdict.js';
 import { handoffNote, objectionsTo } from './evidence.js';
 import { limitsOf } from './goal-options.js';
@@ -30,7 +30,7 @@ export class TaskGate implements Gate {
     tool: Tool,
     signal: AbortSignal,
   ): Promise<Pick<PermissionRequest, 'verdict'>> {
-    if (changesNothing(action)) return {};
+    if (isReadOnlyAction(action)) return {};
     const reason = this.reasonToWait(tool);
     if (reason) throw new Refusal(reason.trim(), { fault: 'gated' });
     const verdict = action.kind === 'handoff' ? await this.verdictBeforeHandoff(signal) : undefined;
@@ -68,7 +68,7 @@ export class TaskGate implements Gate {
     if (goalOf(this.task) && (await verifier.hasWork())) return true;
     const isBlocked = log.state.goal.impasse !== undefined;
     const asksForMend =
-      asksToMendCheck(this.task.request?.text ?? '') || earlierFailuresMeant(taskWork.instructions({})).length > 0;
+      asksToFixCheck(this.task.request?.text ?? '') || earlierFailuresMeant(taskWork.instructions({})).length > 0;
     const isAsked = !this.task.quick && (isBlocked || asksForMend);
     if (isAsked && needsPlan(this.task) && mayChange(this.context)) await adoptPlan(this.context, signal);
     return isAsked && (isBlocked || Boolean(this.task.plan?.check));

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { makeRulesIn, manifestIn, ownFilesIn, textAt } from '../draft/files/project-text.js';
-import { isOnPath, quoted } from '../exec/shell.js';
+import { isOnPath, shellQuote } from '../exec/shell.js';
 import { isRunner, parseCheck } from '../verify/check/parse-check.js';
 import { packageManagerOf } from '../verify/check/scripts.js';
 import { editorTasks } from './editor-tasks.js';
@@ -61,7 +61,7 @@ export function runnersAlone(check: string, cwd: string): ProjectCheck[] {
       const [program = ''] = words;
       const isInPackages = fs.existsSync(path.join(cwd, 'node_modules/.bin', program));
       const launcher = isInPackages ? ['npx'] : /^(?:pytest|unittest)$/.test(program) ? [PYTHON, '-m'] : [];
-      return { command: [...launcher, ...words].map(quoted).join(' '), kind: 'test', source: check };
+      return { command: [...launcher, ...words].map(shellQuote).join(' '), kind: 'test', source: check };
     })
     .filter(({ command }) => command !== check);
 }

@@ -124,7 +124,7 @@ export async function verify(options: VerifyOptions, { context, runner, reviewer
 
 export async function neededHunks(options: CheckOptions, { context, runner }: Agent): Promise<string[]> {
   const check = sealedCheck(options, context);
-  return runner.compute(async ({ signal }) => (await context.verifier.need({ ...check, signal })).needed);
+  return runner.compute(async ({ signal }) => (await context.verifier.neededHunks({ ...check, signal })).needed);
 }
 
 /** A check from a caller's options, with the defaults filled in. */

@@ -1,4 +1,4 @@
-import { quoted } from '../exec/shell.js';
+import { shellQuote } from '../exec/shell.js';
 
 /** A task as one command line, with its folder as wherever that starts. Undefined if it has other variables. */
 export function lineOf(
@@ -6,9 +6,9 @@ export function lineOf(
   root: string,
 ): string | undefined {
   const relative = (text: string): string => text.replace(/\$\{workspace(Folder|Root)\}/g, '.').replaceAll(root, '.');
-  const program = task.isShell ? relative(task.command) : quoted(relative(task.command));
-  const line = [program, ...task.args.map((arg) => quoted(relative(arg)))].join(' ');
+  const program = task.isShell ? relative(task.command) : shellQuote(relative(task.command));
+  const line = [program, ...task.args.map((arg) => shellQuote(relative(arg)))].join(' ');
   const folder = relative(task.cwd ?? '.');
-  const command = folder === '.' ? line : `cd ${quoted(folder)} && ${line}`;
+  const command = folder === '.' ? line : `cd ${shellQuote(folder)} && ${line}`;
   return command.includes('${') ? undefined : command;
 }

@@ -90,7 +90,7 @@ export class Policies {
 }
 
 /** Describes the settings of a policy that have no effect, so that its author does not rely on them. */
-export function idlePartsOf({ hooks, hidden }: Policy, root: string, tools: string[]): string[] {
+export function ineffectiveSettings({ hooks, hidden }: Policy, root: string, tools: string[]): string[] {
   const patterns = [...hooks.before, ...hooks.after].flatMap((hook) => hook.tools ?? []);
   const unmatched = patterns.filter((pattern) => !tools.some((tool) => matches(pattern, tool.toLowerCase())));
   const inWorkspace = hidden.filter((place) => `${place}${path.sep}`.startsWith(`${root}${path.sep}`));

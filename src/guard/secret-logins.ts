@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { orNothing, unlessMissing } from '../base/errors.js';
+import { orUndefined, unlessMissing } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 import { secretsInProfile, secretsInSettings } from '../secrets/secret-values.js';
 import { withStandIns, type StandInOptions } from '../secrets/stand-ins.js';
@@ -67,7 +67,7 @@ export function copyLoginFiles(folder: string, options: StandInOptions): LoginFi
 }
 
 function isSmallReadableFile(file: string): boolean {
-  const stats = orNothing(() => {
+  const stats = orUndefined(() => {
     fs.accessSync(file, fs.constants.R_OK);
     return fs.statSync(file);
   });

@@ -8,7 +8,7 @@ import type { TrustRequest } from '../protocol/questions.js';
 import type { Grant } from './grants.js';
 
 /** A command as it starts. `settings` are the values of the variables that make a program load more code. */
-export interface Start {
+export interface CommandStart {
   words: string[];
   folder: string;
   settings?: string[];
@@ -31,7 +31,7 @@ export function trustRequest(
   { file, server }: Pick<TrustRequest, 'file' | 'server'>,
   value: unknown,
   commands: string[][],
-  starts: Start[] = commands.map((words) => ({ words, folder: root })),
+  starts: CommandStart[] = commands.map((words) => ({ words, folder: root })),
 ): TrustRequest {
   const content = JSON.stringify(value, undefined, 2);
   const { scripts, hashes, definitions } = codeOf(root, starts);
@@ -44,7 +44,7 @@ export function grantFor({ file, server, digest }: TrustRequest): Grant {
   return { kind: 'trust', name: [file, server, digest].filter(Boolean).join(' ') };
 }
 
-function codeOf(root: string, starts: Start[]): HashedCode {
+function codeOf(root: string, starts: CommandStart[]): HashedCode {
   const key = JSON.stringify([root, starts]);
   const known = cache.get(key);
   if (known?.reader.isUnchanged()) return known;

@@ -32,7 +32,7 @@ export function consulting({ router: usual, meter, events, redact }: Dependencie
       const router = model ? new ModelRouter([model]) : usual;
       if (!isQuiet) events.show({ type: 'consulting' });
       // A character for each token of the window leaves ample room for the answer.
-      const fitted = shortened(await redact(text), Math.min(router.roomFor(role), MAX_CONSULTED_CHARACTERS));
+      const fitted = shortened(await redact(text), Math.min(router.tokenLimitFor(role), MAX_CONSULTED_CHARACTERS));
       return new SideRequests(router, meter, events).ask({ role, system, text: fitted, maxCharacters }, run);
     };
 }

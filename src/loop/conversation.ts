@@ -82,7 +82,7 @@ export class Conversation {
 
     const digest = sha256(request.system, JSON.stringify(request.tools), history.digest);
     const tokens = tokensOfRequest(request);
-    const room = router.roomFor();
+    const room = router.tokenLimitFor();
     const window = Number.isFinite(room) ? Math.round(room) : undefined;
     log.record({ type: 'request', turn: run.turns, digest, tokens, window });
     try {
@@ -98,7 +98,7 @@ export class Conversation {
       });
       const { text, calls, model, reasoning, usage, opaque } = reply;
       log.record({ type: 'reply', text, calls, model, reasoning, usage, opaque });
-      if (reply.isBlind) meter.warn({ kind: 'no-images', model });
+      if (reply.droppedImages) meter.warn({ kind: 'no-images', model });
       return reply;
     } catch (error) {
       log.record({

@@ -56,7 +56,7 @@ export class Orchestrator implements AgentLoop {
         toolsInReply: reply.calls.map(({ name }) => name),
         execution: settings.toolExecution ?? 'parallel',
         isSteered: () => inbox.isInterrupted(),
-        maxCharacters: shareOf(router.roomFor(), reply.calls.length),
+        maxCharacters: shareOf(router.tokenLimitFor(), reply.calls.length),
       });
       run.toolCalls += reply.calls.length;
 

@@ -4,7 +4,7 @@ import { Refusal, unlessMissing } from '../base/errors.js';
 import { ConfigError } from '../guard/config-file.js';
 import type { Grant, Grants } from '../guard/grants.js';
 import type { Secrets } from '../guard/secrets.js';
-import { grantFor, trustRequest, type Start } from '../guard/trust.js';
+import { grantFor, trustRequest, type CommandStart } from '../guard/trust.js';
 import type { TrustRequest } from '../protocol/questions.js';
 import { secretsInText } from '../secrets/secret-values.js';
 import { WORKSPACE_MCP_FILES } from '../store/home.js';
@@ -154,7 +154,7 @@ export class McpServers {
   }
 }
 
-function startsOf(launch: Launch, root: string): Start[] {
+function startsOf(launch: Launch, root: string): CommandStart[] {
   if ('url' in launch) return [];
   const { command, args = [], cwd = '', env, envFile } = launch;
   const filled = (word: string): string => withKnownValues(word, root);

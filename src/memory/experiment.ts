@@ -6,7 +6,10 @@ import { differenceOfMeans, differenceOfShares, meanOf, shareOf } from './statis
 /** The minimum for each side. With fewer runs, no outcome is claimed. */
 const MIN_RUNS = 5;
 
-export function concluded(variant: Variant, sides: Record<'with' | 'without', (Replay | undefined)[]>): Experiment {
+export function experimentResult(
+  variant: Variant,
+  sides: Record<'with' | 'without', (Replay | undefined)[]>,
+): Experiment {
   const counted = (side: 'with' | 'without'): Replay[] => sides[side].filter((replay) => replay !== undefined);
   const present = counted('with');
   const absent = counted('without');

@@ -5,7 +5,7 @@ import { listed } from '../loop/prompt/prompt-builder.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import type { Feature } from '../runtime/feature.js';
 import { LESSONS_FILE } from '../store/home.js';
-import { meritsOf } from './insights.js';
+import { modelScoresOf } from './insights.js';
 import { lessonsIn, type Lesson } from './lessons-file.js';
 import { recordStart } from './recorded-goals.js';
 import { DEFAULT_LESSON_TOKENS, relevantLessons, Topic } from './relevance.js';
@@ -39,7 +39,8 @@ export function memoryFeature(context: AgentContext): Feature {
     async onRunStart() {
       const { router } = config;
       isNewGoal = false;
-      if (router.strategy === 'capability') router.merits = await meritsOf(services.home).catch(() => router.merits);
+      if (router.strategy === 'capability')
+        router.modelScores = await modelScoresOf(services.home).catch(() => router.modelScores);
     },
     // Keeps the files as they are before a goal's first repair. A goal whose check passes already is worth no replay.
     async onWorkStart() {

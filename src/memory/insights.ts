@@ -3,41 +3,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { unlessMissing } from '../base/errors.js';
-import type { Experiment } from '../protocol/events/learning.js';
-import type { ModelInsight } from '../protocol/page/learning.js';
+import { groupBy } from '../base/group-by.js';
+import type { FileFocus, Insights, LessonInsight, ModelInsight } from '../protocol/insights.js';
 import { cachedFold } from '../store/cached-fold.js';
 import type { Home } from '../store/home.js';
 import { Ratings, type HunkView } from '../store/ratings.js';
-import { groupBy } from '../verify/group-by.js';
-import { statsIn, statsSchema, type SessionStats } from './facts.js';
-
-export interface LessonInsight {
-  kind: 'lesson' | 'instructions';
-  text: string;
-  problem?: string | undefined;
-  /** 'flagged': kept, though a test found it harmful. 'tested': has an experiment, but is not proposed or kept. */
-  status: 'proposed' | 'kept' | 'flagged' | 'dismissed' | 'removed' | 'tested';
-  /** The latest experiment. */
-  experiment?: Experiment | undefined;
-}
-
-export interface FileFocus {
-  path: string;
-  hunks: number;
-  clicked: number;
-  ms: number;
-}
-
-/** Lists of events have the latest first. */
-export interface Insights {
-  models: ModelInsight[];
-  comparisons: SessionStats['comparisons'];
-  lessons: LessonInsight[];
-  /** The lessons that a test with enough runs found of no help, and how many of them are not in use. */
-  ineffective: { found: number; stopped: number };
-  /** The files that the user looked at longest come first. */
-  focus: FileFocus[];
-}
+import { statsIn, statsSchema, type SessionStats } from './session-stats.js';
 
 const CACHE = 'insights.json';
 
@@ -59,7 +30,7 @@ export async function insightsOf(home: Home, kept: string[]): Promise<Insights> 
 }
 
 /** The mean of a model's win rate and its share of hunks accepted. Each starts at a half, so that one result does not decide. */
-export async function meritsOf(home: Home): Promise<Map<string, number>> {
+export async function modelScoresOf(home: Home): Promise<Map<string, number>> {
   const smoothed = (hits: number, tries: number): number => (hits + 1) / (tries + 2);
   return new Map(
     modelsOf(await statsOf(home)).map(({ model, contests, hunks }) => [

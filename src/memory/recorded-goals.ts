@@ -2,9 +2,9 @@
 
 import path from 'node:path';
 import * as z from 'zod';
+import { ChangeSerializer } from '../draft/changes/change-serializer.js';
 import { captureState, overlayFor } from '../draft/changes/past-state.js';
 import type { Overlay } from '../draft/changes/snapshot.js';
-import { StoredForms } from '../draft/changes/stored-forms.js';
 import type { Events, LoggedEvent } from '../protocol/events/events.js';
 import { cachedFold } from '../store/cached-fold.js';
 import { ContentStore } from '../store/content-store.js';
@@ -30,7 +30,12 @@ const recordSchema = z.object({
 export type RecordedGoal = z.infer<typeof recordSchema> & { runId: string };
 
 /** A goal whose state cannot be kept is just not replayed. */
-export async function recordStart(root: string, overlay: Overlay, forms: StoredForms, events: Events): Promise<void> {
+export async function recordStart(
+  root: string,
+  overlay: Overlay,
+  forms: ChangeSerializer,
+  events: Events,
+): Promise<void> {
   const state = await captureState(root, overlay).catch(() => undefined);
   if (!state) return;
   const files = [...state.files].map(([file, draft]) =>
@@ -53,7 +58,7 @@ export async function recordedGoals(home: Home): Promise<RecordedGoal[]> {
 /** The overlay that restores a goal's starting files. It removes the lessons, so that neither side can read them. */
 export async function startOf({ runId, hash }: RecordedGoal, home: Home): Promise<Overlay> {
   const folder = home.session(runId);
-  const forms = new StoredForms(new ContentStore(path.join(folder, 'content')));
+  const forms = new ChangeSerializer(new ContentStore(path.join(folder, 'content')));
   const state = (await readEvents(folder))
     .filter((event) => event.type === 'starting-state')
     .find((event) => event.hash === hash);

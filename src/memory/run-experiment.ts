@@ -7,7 +7,7 @@ import { Refusal } from '../base/errors.js';
 import type { Experiment, Replay, Variant } from '../protocol/events/learning.js';
 import { limitReached, type Run } from '../protocol/run.js';
 import type { Home } from '../store/home.js';
-import { concluded } from './experiment.js';
+import { experimentResult } from './experiment.js';
 import { recordedGoals, startOf, type RecordedGoal } from './recorded-goals.js';
 
 const MAX_GOALS = 6;
@@ -52,5 +52,5 @@ export async function runExperiment(
       sides[isPresent ? 'with' : 'without'].push(replayed);
     }
   }
-  return concluded(variant, sides);
+  return experimentResult(variant, sides);
 }

@@ -142,7 +142,7 @@ export class Memory {
 
   /** The host calls this only if the user has opted in. */
   noteFocus(view: HunkView): void {
-    this.context.services.ratings.note(view);
+    this.context.services.ratings.addHunkView(view);
   }
 
   /** The hunks among these for which no focus has been noted. */

@@ -1,6 +1,6 @@
 // Tool calls as servers send them, and as every server takes them back.
 import { randomUUID } from 'node:crypto';
-import { orNothing } from '../base/errors.js';
+import { orUndefined } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 import type { ToolCall } from '../protocol/events/events.js';
 import type { ModelRequest } from './provider.js';
@@ -116,5 +116,5 @@ function isObjectText(text: string): boolean {
 }
 
 function parse(text: string): unknown {
-  return orNothing((): unknown => JSON.parse(text));
+  return orUndefined((): unknown => JSON.parse(text));
 }

@@ -4,9 +4,9 @@ import { Refusal } from '../base/errors.js';
 import type { Charge, ModelRole } from '../protocol/events/events.js';
 import { costAt } from './catalog.js';
 import { hasImages, refusesImages, withoutImages } from './images.js';
+import { ProviderStats } from './provider-stats.js';
 import { ModelError, type ModelProvider, type ModelRequest, type Reply, type StreamOptions } from './provider.js';
 import { tokensIn, tokensOfMessage, tokensOfRequest } from './tokens.js';
-import { ProviderStats } from './provider-stats.js';
 
 export const STRATEGIES = ['ordered', 'cost', 'latency', 'capability'] as const;
 export type RoutingStrategy = (typeof STRATEGIES)[number];
@@ -26,7 +26,7 @@ export interface RoutingOptions extends StreamOptions {
 export interface RoutedReply extends Reply {
   model: string;
   /** The request's images were left out, since the model takes none. */
-  isBlind?: true;
+  droppedImages?: true;
 }
 
 interface Candidate {
@@ -47,7 +47,7 @@ export class ModelRouter {
   strategy: RoutingStrategy = 'ordered';
   budgetUsd = 0;
   /** How well each model has done, from 0 to 1, by its name. Sessions keep it up to date for `capability`. */
-  merits: ReadonlyMap<string, number> = new Map();
+  modelScores: ReadonlyMap<string, number> = new Map();
   private roles: RoleModels = {};
   private readonly stats = new WeakMap<ModelProvider, ProviderStats>();
   private readonly textOnly = new WeakSet<ModelProvider>();
@@ -76,12 +76,12 @@ export class ModelRouter {
   }
 
   /** The models that can be compared, the next main one first. */
-  get contestants(): ModelProvider[] {
+  get comparableModels(): ModelProvider[] {
     return [...new Set([...this.providersFor('main'), ...(this.roles.rival ?? [])])];
   }
 
   find(model: string): ModelProvider | undefined {
-    return [...this.contestants, ...Object.values(this.roles).flat()].find((provider) => provider.model === model);
+    return [...this.comparableModels, ...Object.values(this.roles).flat()].find((provider) => provider.model === model);
   }
 
   /** A copy with other main models or another budget. Side requests keep the models that they have here. */
@@ -89,7 +89,7 @@ export class ModelRouter {
     const { providers = this.providers, budgetUsd = this.budgetUsd } = changes;
     const roles = { ...this.roles, review: this.providersFor('review') };
     const router = new ModelRouter(providers, this.strategy, budgetUsd, roles);
-    router.merits = this.merits;
+    router.modelScores = this.modelScores;
     return router;
   }
 
@@ -106,7 +106,7 @@ export class ModelRouter {
   }
 
   /** The estimated tokens that fit in the window of the model that is next for a role. Infinite if that is unknown. */
-  roomFor(role: ModelRole = 'main'): number {
+  tokenLimitFor(role: ModelRole = 'main'): number {
     const [first] = this.providersFor(role);
     return first ? this.statsOf(first).tokenLimit : Infinity;
   }
@@ -118,7 +118,7 @@ export class ModelRouter {
 
   /** Moves back the models whose window is no larger than the next model's. False if no model has a larger one. */
   preferLargerWindow(): boolean {
-    const tokenLimit = this.roomFor();
+    const tokenLimit = this.tokenLimitFor();
     const small = this.providers
       .map((provider) => this.statsOf(provider))
       .filter((stats) => stats.tokenLimit <= tokenLimit);
@@ -128,7 +128,7 @@ export class ModelRouter {
   }
 
   /**
-   * An overflow tells the caller to shrink the request to `roomFor`. The first model's overflow is thrown at once. A
+   * An overflow tells the caller to shrink the request to `tokenLimitFor`. The first model's overflow is thrown at once. A
    * fallback's is thrown only when no model is left to try, so that a temporary error does not force a compaction.
    */
   async complete(request: ModelRequest, options: RoutingOptions): Promise<RoutedReply> {
@@ -180,7 +180,7 @@ export class ModelRouter {
     }
     const reply = await this.ask(provider, withoutImages(request), options);
     this.textOnly.add(provider);
-    return { ...reply, isBlind: true };
+    return { ...reply, droppedImages: true };
   }
 
   private async ask(provider: ModelProvider, request: ModelRequest, options: RoutingOptions): Promise<RoutedReply> {
@@ -244,7 +244,7 @@ export class ModelRouter {
       case 'latency':
         return this.statsOf(provider).latencyMs ?? 0;
       case 'capability':
-        return -(this.merits.get(provider.model) ?? UNKNOWN_SCORE);
+        return -(this.modelScores.get(provider.model) ?? UNKNOWN_SCORE);
     }
   }
 

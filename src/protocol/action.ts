@@ -23,6 +23,6 @@ export type Action =
   /** Without `tool`, the call only lists tools. `readsOnly` is the server's own claim. */
   | { kind: 'mcp'; server?: string | undefined; tool?: string; readsOnly?: boolean | undefined };
 
-export function changesNothing(action: Action): boolean {
+export function isReadOnlyAction(action: Action): boolean {
   return action.kind === 'mcp' ? !action.tool || action.readsOnly === true : ['read', 'fetch'].includes(action.kind);
 }

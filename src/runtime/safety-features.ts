@@ -1,7 +1,7 @@
 // The features that put the user's secrets, policy and hooks into effect.
 import { warn } from '../base/callbacks.js';
 import { ConfigError } from '../guard/config-file.js';
-import { idlePartsOf } from '../guard/policy.js';
+import { ineffectiveSettings } from '../guard/policy.js';
 import { CommandHooks } from '../tools/command-hooks.js';
 import type { AgentContext } from './agent-context.js';
 import type { Feature } from './feature.js';
@@ -26,7 +26,7 @@ export function policyFeature({ cwd, services, log, approvals }: AgentContext, t
   return {
     onRunStart() {
       try {
-        warnOnce(idlePartsOf(services.policy(), cwd, toolNames));
+        warnOnce(ineffectiveSettings(services.policy(), cwd, toolNames));
       } catch (error) {
         // The run itself ends with a policy's error.
         if (!(error instanceof ConfigError)) throw error;

@@ -1,4 +1,4 @@
-import { StoredForms } from '../draft/changes/stored-forms.js';
+import { ChangeSerializer } from '../draft/changes/change-serializer.js';
 import { Confinement } from '../draft/commands/confinement.js';
 import { DiskWorkspace, type Workspace } from '../draft/files/workspace.js';
 import { destinationsIn } from '../exec/network/destinations.js';
@@ -26,7 +26,7 @@ export interface Services {
   home: Home;
   /** The user's own files. The prompt is read from them, whatever an agent's draft lies over. */
   workspace: Workspace;
-  forms: StoredForms;
+  forms: ChangeSerializer;
   ratings: Ratings;
   checkHistory: CheckHistory;
   secrets: Secrets;
@@ -71,7 +71,7 @@ export function createServices(config: AgentConfig, home: Home, runId: string, c
     runId,
     home,
     workspace: config.workspace ?? new DiskWorkspace(root, config.encoding),
-    forms: new StoredForms(content),
+    forms: new ChangeSerializer(content),
     ratings: new Ratings(home.session(runId)),
     checkHistory: new CheckHistory(),
     secrets,

@@ -1,10 +1,10 @@
 // Made-up values that take the place of secrets, and have their shape.
 import { isUtf8 } from 'node:buffer';
 import { createHash, createPrivateKey, generateKeyPairSync } from 'node:crypto';
-import { orNothing } from '../base/errors.js';
+import { orUndefined } from '../base/errors.js';
 import { getOrCreate } from '../base/maps.js';
 import { decodeLines, encodingFor, looksBinary } from '../text/decode.js';
-import { literally } from '../text/patterns.js';
+import { escapeRegExp } from '../text/patterns.js';
 import { isLongEnough, secretsOfAnyLengthIn } from './secret-values.js';
 
 export interface StandInOptions {
@@ -55,7 +55,7 @@ export function replaceSecrets(text: string, secrets: string[], { key, publicVal
   const patterns = values
     .sort((a, b) => b.length - a.length)
     .map((value) =>
-      isLongEnough(value) ? literally(value) : `(?<=^|[=:\\s"'\`])${literally(value)}(?=$|[@;&,\\s"'\`])`,
+      isLongEnough(value) ? escapeRegExp(value) : `(?<=^|[=:\\s"'\`])${escapeRegExp(value)}(?=$|[@;&,\\s"'\`])`,
     );
   return text.replace(new RegExp(patterns.join('|'), 'g'), (value) => standInFor(value, key));
 }
@@ -87,7 +87,7 @@ function otherKey(pem: string, key: string): string {
 }
 
 function keyLike(pem: string): string | undefined {
-  const real = orNothing(() => createPrivateKey({ key: pem, passphrase: '' }));
+  const real = orUndefined(() => createPrivateKey({ key: pem, passphrase: '' }));
   if (!real) return undefined;
   const namedCurve = real.asymmetricKeyDetails?.namedCurve;
   const { privateKey } = namedCurve

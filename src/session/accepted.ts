@@ -1,16 +1,16 @@
 // What a session has written to the workspace, and what it was asked for.
+import type { ChangeSerializer } from '../draft/changes/change-serializer.js';
 import { gitPatch } from '../draft/changes/patch.js';
-import type { StoredForms } from '../draft/changes/stored-forms.js';
 import { isSameStored, type StoredDecision } from '../protocol/events/changes.js';
 import type { LoggedEvent } from '../protocol/events/events.js';
 
 export async function acceptedIn(
   events: LoggedEvent[],
-  { cwd, forms }: { cwd: string; forms: StoredForms },
+  { cwd, forms }: { cwd: string; forms: ChangeSerializer },
 ): Promise<{ patch: Buffer; files: string[] }> {
   const rounds = roundsOfWrites(events);
   const patches = rounds.map((round) => {
-    const entries = round.map((entry) => forms.loadEntry(entry));
+    const entries = round.map((entry) => forms.loadDecision(entry));
     return gitPatch(
       cwd,
       entries.map(({ path, write }) => ({ path, base: write?.from, draft: write?.to })),

@@ -3,7 +3,7 @@ import type { SubagentHandle } from '../agents/subagent-handle.js';
 import { SubagentPool } from '../agents/subagent-pool.js';
 import type { SubagentOptions, Subagents } from '../agents/subagent.js';
 import { sha256 } from '../base/hash.js';
-import { overlaid } from '../draft/files/workspace.js';
+import { withOverlay } from '../draft/files/workspace.js';
 import { goalsFeature } from '../goal/feature.js';
 import { TaskGate } from '../goal/gate.js';
 import { AgentLog } from '../loop/agent-log.js';
@@ -60,7 +60,7 @@ function contextFor(handle: SubagentHandle, options: SubagentOptions, parent: Ag
   const { ownDraft, isUnattended, waiting } = options;
   const config = configFor(handle, options, parent);
   const log = new AgentLog(stepsOf(handle, parent.log), services.secrets, config);
-  const workspace = ownDraft && overlaid(parent.cwd, services.workspace, ownDraft);
+  const workspace = ownDraft && withOverlay(parent.cwd, services.workspace, ownDraft);
   const draft = workspace ? createDraft(services, config, log, { workspace }) : parent.draft;
   const agent = { id: handle.id, role: options.role.name, model: handle.identity.model };
   return new AgentContext(

@@ -75,7 +75,7 @@ function rewind(to: number, { context: { log, draft }, runner }: Agent): Promise
   return ledger.lock.runExclusive(() => {
     runner.requireIdle();
     if (!log.state.rewindPoints.has(to)) throw new Refusal(`Event ${to} is neither a message nor a rewind.`);
-    ledger.heal();
+    ledger.repairStore();
     const { seq } = log.record({ type: 'rewind', to });
     reportDamage(ledger.rewind({ seq, to }, log.timeline), log);
     return seq;

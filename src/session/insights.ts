@@ -1,7 +1,8 @@
 import { DiskWorkspace, type Workspace } from '../draft/files/workspace.js';
 import { ProjectFiles } from '../loop/prompt/project-files.js';
 import { keptLessons } from '../memory/feature.js';
-import { eraseInsights, insightsOf, type Insights } from '../memory/insights.js';
+import { eraseInsights, insightsOf } from '../memory/insights.js';
+import type { Insights } from '../protocol/insights.js';
 import { Home } from '../store/home.js';
 
 interface Place {

@@ -124,7 +124,7 @@ export class Session implements AgentSession {
 
   private finishStoring(): void {
     try {
-      this.context.draft.ledger.heal();
+      this.context.draft.ledger.repairStore();
       this.deps.store.flush();
     } catch (error) {
       process.emitWarning(`The end of the session ${this.runId} is not stored. ${messageOf(error)}`);

@@ -6,7 +6,7 @@ import { describeFinding } from '../goal/evidence.js';
 import { WORKSPACE_POLICY } from '../guard/policy-file.js';
 import { isDoubt } from '../protocol/events/verdicts.js';
 import type { AgentContext } from '../runtime/agent-context.js';
-import { doubtsOnEarlierWork } from '../verify/earlier-work.js';
+import { earlierWorkFindings } from '../verify/earlier-work.js';
 import { isDocumentPath } from '../verify/honesty/paths.js';
 import type { Verifier } from '../verify/verifier.js';
 
@@ -36,7 +36,7 @@ async function doubtsOnWork(changeSet: ChangeSet, taskWork: TaskWork, verifier: 
   if (taskWork.isDue && !taskWork.paths.every(isDocumentPath) && (await verifier.hasWork()))
     return [l10n.t('The work has not been checked.')];
 
-  const earlier = doubtsOnEarlierWork(taskWork).map(describeFinding);
+  const earlier = earlierWorkFindings(taskWork).map(describeFinding);
   const onlyDocumentsPend = changeSet.all().every(({ path }) => isDocumentPath(path));
   if (taskWork.isDue && !taskWork.hasVerdict && onlyDocumentsPend) return earlier;
 

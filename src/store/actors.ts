@@ -1,5 +1,5 @@
 import os from 'node:os';
-import { orNothing } from '../base/errors.js';
+import { orUndefined } from '../base/errors.js';
 import type { RecordedEvent } from '../protocol/events/events.js';
 
 const BY_THE_USER = new Set<RecordedEvent['type']>([
@@ -25,5 +25,5 @@ export function actorOf(event: RecordedEvent, user: string): string {
 
 /** In a container, a user may have a number and no name. */
 export function accountName(): string {
-  return orNothing(() => os.userInfo().username) ?? String(process.getuid?.());
+  return orUndefined(() => os.userInfo().username) ?? String(process.getuid?.());
 }

@@ -7,7 +7,7 @@ import { accountName, actorOf } from './actors.js';
 import { readChain, seal, storedHead, storeHead, type Head } from './chain.js';
 import { ContentStore } from './content-store.js';
 import { HunkLists } from './hunk-lists.js';
-import { lineFor, parseLine } from './long-text.js';
+import { parseEvent, serializeEvent } from './long-text.js';
 
 /** These events begin something, which must not happen unless they are on disk. */
 const BEGINNINGS = new Set<RecordedEvent['type']>([
@@ -67,7 +67,7 @@ export class EventLog {
     this.requireOwnership();
     const stamp = { v: FORMAT_VERSION, seq: this.head.seq + 1, at: new Date().toISOString() };
     const stored = { ...stamp, by: actorOf(event, this.user), ...this.hunkLists.pack(event) };
-    const { line, hash } = seal(lineFor(stored, this.content), this.head.hash);
+    const { line, hash } = seal(serializeEvent(stored, this.content), this.head.hash);
     const head = { seq: stored.seq, hash };
     try {
       this.write(line, head);
@@ -164,7 +164,7 @@ function eventsIn(
   const { lines, hashes } = readChain(bytes.toString());
   if (hashes.length < lines.length)
     throw new Refusal(l10n.t('Line {0} of {1} was changed or damaged.', hashes.length + 1, file));
-  const events = lines.map((line) => parseLine(line, content, lostTexts) as LoggedEvent);
+  const events = lines.map((line) => parseEvent(line, content, lostTexts) as LoggedEvent);
   if (events.some((event) => event.v > FORMAT_VERSION))
     throw new Refusal(l10n.t('{0} was written by a newer Tiller. Update Tiller to open it.', file));
   return events.map((event) => hunkLists.unpack(event));

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
-import { orNothing, Refusal } from '../base/errors.js';
+import { orUndefined, Refusal } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 
 export const identitySchema = z.object({
@@ -40,7 +40,7 @@ export class OpenFolder {
   private identity: FolderIdentity | undefined;
 
   constructor(private readonly folder: string) {
-    this.identity = orNothing(() => identityOf(folder));
+    this.identity = orUndefined(() => identityOf(folder));
   }
 
   /** Either test is enough: a remount changes the inode numbers, and a container's first write the creation time. */
@@ -59,7 +59,7 @@ export class OpenFolder {
 }
 
 export function inodeOf(folder: string): Inode | undefined {
-  const stats = orNothing(() => fs.statSync(folder, { bigint: true }));
+  const stats = orUndefined(() => fs.statSync(folder, { bigint: true }));
   if (!stats?.isDirectory()) return undefined;
   return { device: String(stats.dev), inode: String(stats.ino), createdAt: String(stats.birthtimeNs) };
 }
@@ -67,14 +67,14 @@ export function inodeOf(folder: string): Inode | undefined {
 export function identityOf(folder: string): FolderIdentity {
   const inode = inodeOf(folder);
   if (!inode) throw new FolderMovedError(folder);
-  const names = (orNothing(() => fs.readdirSync(folder)) ?? []).filter((name) => name !== '.git');
+  const names = (orUndefined(() => fs.readdirSync(folder)) ?? []).filter((name) => name !== '.git');
   names.sort().splice(MAX_NAMES);
   const files = [...names, '.git/description'].flatMap((name) => {
-    const stats = orNothing(() => fs.lstatSync(path.join(folder, name)));
+    const stats = orUndefined(() => fs.lstatSync(path.join(folder, name)));
     return stats?.isFile() ? { name, size: stats.size, seconds: Math.floor(stats.mtimeMs / 1000) } : [];
   });
   const oldest = files.sort((a, b) => a.seconds - b.seconds).slice(0, MAX_OLD_FILES);
-  const settings = orNothing(() => fs.readFileSync(path.join(folder, '.git/config'), 'utf8')) ?? '';
+  const settings = orUndefined(() => fs.readFileSync(path.join(folder, '.git/config'), 'utf8')) ?? '';
   const url = /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(.*?)\s*$/m.exec(settings)?.[1];
   // For chats only the name counts, since one repository can be cloned by another protocol, host name or account.
   const origin = /([^/\\:\s]+?)(?:\.git)?\/?$/.exec(url ?? '')?.[1];

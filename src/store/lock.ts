@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import * as l10n from '@vscode/l10n';
-import { messageOf, orNothing, Refusal, unlessCode } from '../base/errors.js';
+import { messageOf, orUndefined, Refusal, unlessCode } from '../base/errors.js';
 
 const { O_CREAT, O_NONBLOCK, O_RDWR } = fs.constants;
 /** Node passes these flags on without naming them: O_EXLOCK on macOS and the BSDs, and libuv's own on Windows. */
@@ -18,7 +18,7 @@ export function tryLock(file: string): (() => void) | undefined {
     if (fd === undefined) return undefined;
     if (isStillAt(file, fd)) {
       // The lock holds without the id, and a full disk must not keep a clean-up from taking a lock.
-      orNothing(() => fs.writeSync(fd, `${process.pid}\n`, 0));
+      orUndefined(() => fs.writeSync(fd, `${process.pid}\n`, 0));
       return releaser(file, fd);
     }
     // The last holder removed the file between the opening and the locking.
@@ -28,7 +28,7 @@ export function tryLock(file: string): (() => void) | undefined {
 
 /** The process id that the holder wrote, for a message to the user. On Windows no other process can read it. */
 export function holderOf(file: string): number | undefined {
-  return orNothing(() => Number.parseInt(fs.readFileSync(file, 'utf8'))) || undefined;
+  return orUndefined(() => Number.parseInt(fs.readFileSync(file, 'utf8'))) || undefined;
 }
 
 function openExclusively(file: string): number | undefined {

@@ -4,7 +4,7 @@ import { unlessDamaged, type ContentStore } from './content-store.js';
 const INLINE_LIMIT = 8192;
 const LOST_TEXT = '[This text is lost, because its stored copy is damaged.]';
 
-export function lineFor(event: object, content: ContentStore): string {
+export function serializeEvent(event: object, content: ContentStore): string {
   const whole = JSON.stringify(event);
   if (whole.length <= INLINE_LIMIT) return whole;
   return JSON.stringify(event, (_, value: unknown) =>
@@ -13,7 +13,7 @@ export function lineFor(event: object, content: ContentStore): string {
 }
 
 /** A string whose stored copy is damaged gets a placeholder, and its name is added to `lost`. */
-export function parseLine(line: string, content: ContentStore, lost: Set<string>): unknown {
+export function parseEvent(line: string, content: ContentStore, lost: Set<string>): unknown {
   // Parsing with a reviver takes several times as long, and few lines need one.
   if (!line.includes('"$content"')) return JSON.parse(line);
   return JSON.parse(line, (key, value: unknown) => {

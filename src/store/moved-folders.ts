@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { orNothing, unlessMissing } from '../base/errors.js';
+import { orUndefined, unlessMissing } from '../base/errors.js';
 import {
   identityOf,
   identitySchema,
@@ -110,7 +110,7 @@ function isGone(folder: string, identity: FolderIdentity): boolean {
 }
 
 function realPathOf(folder: string): string | undefined {
-  return orNothing(() => fs.realpathSync.native(folder));
+  return orUndefined(() => fs.realpathSync.native(folder));
 }
 
 /** Whether the folder with this identity is beside a path, or a little below. */
@@ -119,7 +119,7 @@ function isNear(place: string, identity: FolderIdentity): boolean {
   for (const { folder, depth } of folders) {
     if (depth > 0 && isSameFolder(identity, inodeOf(folder))) return true;
     if (depth === SEARCH_DEPTH || folders.length > MAX_FOLDERS_SEARCHED) continue;
-    for (const entry of orNothing(() => fs.readdirSync(folder, { withFileTypes: true })) ?? []) {
+    for (const entry of orUndefined(() => fs.readdirSync(folder, { withFileTypes: true })) ?? []) {
       if (entry.isDirectory() && !['.git', 'node_modules'].includes(entry.name))
         folders.push({ folder: path.join(folder, entry.name), depth: depth + 1 });
     }
@@ -179,13 +179,13 @@ function storesBeside(root: string, isWanted: (name: string) => boolean = () => 
 
 /** A store without an owner's file belongs to whatever folder is at its path. */
 function ownerOf(root: string): Owner | undefined {
-  return orNothing(() => ownerSchema.parse(JSON.parse(fs.readFileSync(path.join(root, OWNER_FILE), 'utf8'))));
+  return orUndefined(() => ownerSchema.parse(JSON.parse(fs.readFileSync(path.join(root, OWNER_FILE), 'utf8'))));
 }
 
 /** A full disk must not keep the user from their chats. The next opening tries again. */
 function storeOwner(root: string, owner: Owner): void {
   const unfinished = path.join(root, `${OWNER_FILE}.${randomUUID()}`);
-  orNothing(() => {
+  orUndefined(() => {
     fs.writeFileSync(unfinished, JSON.stringify(owner), { mode: 0o600 });
     fs.renameSync(unfinished, path.join(root, OWNER_FILE));
   });

@@ -50,7 +50,7 @@ export class Ratings {
     return readJsonLines(path.join(this.folder, FILES.focus), storedViewSchema);
   }
 
-  note(view: HunkView): void {
+  addHunkView(view: HunkView): void {
     appendJsonLine(path.join(this.folder, FILES.focus), storedViewSchema.parse({ ...view, id: randomUUID() }));
   }
 

@@ -1,5 +1,5 @@
 /** A regular expression's source that matches just this text, in JavaScript and in ripgrep. */
-export function literally(text: string): string {
+export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 

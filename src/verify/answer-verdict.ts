@@ -96,7 +96,7 @@ export function gradeAnswer(evidence: AnswerEvidence, thresholds: AnswerThreshol
 }
 
 /** Drops the minimum length and structure. This is for the chat, where a short answer can be the right one. */
-export function withoutFloors(some: SomeAnswerThresholds = {}): AnswerThresholds {
+export function withoutMinimums(some: SomeAnswerThresholds = {}): AnswerThresholds {
   return answerThresholds({ ...some, minCharacters: 0, minStructure: 0 });
 }
 

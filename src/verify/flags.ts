@@ -1,5 +1,5 @@
-import type { StoredForms } from '../draft/changes/stored-forms.js';
-import { meet, RemovalFlags } from '../draft/uncommitted/removal-flags.js';
+import type { ChangeSerializer } from '../draft/changes/change-serializer.js';
+import { RemovalFlags, touchInBase } from '../draft/uncommitted/removal-flags.js';
 import { isSameStored, type StoredChange, type StoredHunk } from '../protocol/events/changes.js';
 import { beginsTask, type RecordedEvent } from '../protocol/events/events.js';
 import type { RemovedWork } from '../protocol/events/removed-work.js';
@@ -24,7 +24,7 @@ export class Flags {
   private readonly pending = new Map<string, StoredChange>();
   private readonly removals: RemovalFlags;
 
-  constructor(forms: StoredForms) {
+  constructor(forms: ChangeSerializer) {
     this.removals = new RemovalFlags(forms);
   }
 
@@ -98,7 +98,7 @@ export class Flags {
     const fresh = hunks.filter(({ id }) => !before.has(id));
     for (const flag of this.flags) {
       const gone = earlier.hunks.filter(({ id }) => flag.hunks.has(id) && !after.has(id));
-      const heirs = fresh.filter((hunk) => gone.some((other) => meet(hunk, other)));
+      const heirs = fresh.filter((hunk) => gone.some((other) => touchInBase(hunk, other)));
       for (const { id } of heirs) flag.hunks.add(id);
       if (heirs.length > 0 && flag.isOfEarlierTask && !flag.finding.isNote) this.reopenedFiles.add(earlier.path);
     }

@@ -4,17 +4,17 @@ import type { Snapshot } from '../draft/changes/snapshot.js';
 import { SecretPaths } from '../draft/files/secret-paths.js';
 import type { Workspace } from '../draft/files/workspace.js';
 import { StaleHunkError } from '../draft/review/change-manager.js';
-import type { TaskWork, Instructions } from '../draft/work/task-work.js';
+import type { Instructions, TaskWork } from '../draft/work/task-work.js';
 import type { Reviewer } from '../model/provider.js';
 import type { RecordedEvent } from '../protocol/events/events.js';
 import type { Evidence, Finding, NeededHunks } from '../protocol/events/verdicts.js';
 import { abridged } from '../text/abridge.js';
+import { analyse, type CheckAnalysis } from './analyse.js';
 import { Check, type CheckDependencies, type CheckRequest, type RunOnContent } from './check/check.js';
 import { lineForTests } from './check/failing-first.js';
-import { isNetworkBlocked, withNeededNetwork } from './check/reach.js';
+import { isNetworkBlocked, withNeededNetwork } from './check/needed-network.js';
 import { runsAllOf } from './check/same-tests.js';
-import { doubtsOnEarlierWork } from './earlier-work.js';
-import { analyse, type CheckAnalysis } from './examine.js';
+import { earlierWorkFindings } from './earlier-work.js';
 import type { Flags } from './flags.js';
 import { findNeededHunks } from './needed-hunks.js';
 import { opinionOn } from './opinion.js';
@@ -112,7 +112,7 @@ export class Verifier {
       standing: request.standing ?? (this.evidence?.content === found.content ? this.evidence.standing : undefined),
       findings: [...onPendingHunks(findings, work, snapshot), ...flags.removalsByTask(snapshot.hunks)],
     };
-    if (!hunks) evidence.findings.push(...doubtsOnEarlierWork(taskWork, evidence));
+    if (!hunks) evidence.findings.push(...earlierWorkFindings(taskWork, evidence));
     const secretPaths = new SecretPaths(this.deps.root);
     const shown = work.changes.filter(({ path }) => !secretPaths.has(path));
     if (review && shown.length > 0 && wantsOpinion(evidence, this.thresholds))
@@ -179,11 +179,11 @@ export class Verifier {
     return failures.length > 0 ? { draft: await check.withStandInRerun(draft, snapshot, line), failures } : undefined;
   }
 
-  async need(request: CheckRequest): Promise<NeededHunks> {
+  async neededHunks(request: CheckRequest): Promise<NeededHunks> {
     const { commands, events } = this.deps;
-    const need = await findNeededHunks(await this.openCheck(request), await commands.snapshot(), events);
-    events.record({ type: 'need', ...need });
-    return need;
+    const neededHunks = await findNeededHunks(await this.openCheck(request), await commands.snapshot(), events);
+    events.record({ type: 'need', ...neededHunks });
+    return neededHunks;
   }
 
   /** The latest verdict, by the current thresholds. It is stale unless it ran on the workspace plus these hunks. */

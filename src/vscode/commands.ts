@@ -17,7 +17,7 @@ import type { FixWithTiller } from './editor/fix-with-tiller.js';
 import { askForGoal, pursueWithProgress } from './goal/goals.js';
 import { completeCheck, findNeededHunks, rejectSpareHunks, repair, verify } from './goal/verifying.js';
 import { log } from './log.js';
-import type { Keys } from './model/keys.js';
+import type { ApiKeys } from './model/api-keys.js';
 import type { ModelPicker } from './model/model-picker.js';
 import { ModelSetUp } from './model/set-up-model.js';
 import { ensureNotBlocked } from './page/blockers.js';
@@ -31,7 +31,7 @@ import { forgetPermissions, openPolicy } from './security/permissions.js';
 
 export interface Parts extends ActionParts {
   tree: ChangesTree;
-  keys: Keys;
+  keys: ApiKeys;
   models: ModelPicker;
   prompt: PromptView;
   fixes: FixWithTiller;

@@ -3,8 +3,8 @@ import * as vscode from 'vscode';
 import { CodeActions, PROPOSE } from './editor/code-actions.js';
 import { FixWithTiller } from './editor/fix-with-tiller.js';
 import { pageOf, VIEW_ID } from './page/page.js';
-import { ReviewFiles } from './review/review-files.js';
-import type { Workbench } from './workbench.js';
+import { ReviewFileSystem } from './review/review-file-system.js';
+import { Workbench } from './workbench.js';
 
 interface Manifest {
   contributes: { commands: { command: string }[] };
@@ -22,7 +22,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const load = (): Promise<Workbench> =>
     (workbench ??= import('./workbench.js').then(({ Workbench }) => new Workbench(context, { fixes, files })));
   const fixes = new FixWithTiller();
-  const files: ReviewFiles = new ReviewFiles(async () => (await load()).documents);
+  const files: ReviewFileSystem = new ReviewFileSystem(async () => (await load()).documents);
 
   const listed = (context.extension.packageJSON as Manifest).contributes.commands.map(({ command }) => command);
   const commands = [...listed, PROPOSE, ...UNLISTED.map((name) => `tiller.${name}`)].map((id) =>

@@ -18,7 +18,7 @@ import { SlashCommands } from './input/slash-commands.js';
 import { FocusTracker } from './learning/focus.js';
 import { InsightsPanel } from './learning/insights-panel.js';
 import { log } from './log.js';
-import { Keys } from './model/keys.js';
+import { ApiKeys } from './model/api-keys.js';
 import { ModelPicker } from './model/model-picker.js';
 import { Providers } from './model/providers.js';
 import { ChatView } from './page/chat-view.js';
@@ -28,7 +28,7 @@ import { PromptView } from './prompt-view.js';
 import { report } from './report.js';
 import { ChangesTree } from './review/changes-tree.js';
 import { FileBadges } from './review/file-badges.js';
-import type { ReviewFiles, ReviewSource } from './review/review-files.js';
+import type { ReviewFileSystem, ReviewSource } from './review/review-file-system.js';
 import { Review } from './review/review.js';
 
 /** Tiller in one window: the only place where the editor's parts meet. */
@@ -38,12 +38,12 @@ export class Workbench extends Disposables {
   private readonly chats: Chats;
   private readonly commands: Record<string, Command>;
 
-  constructor(context: vscode.ExtensionContext, { fixes, files }: { fixes: FixWithTiller; files: ReviewFiles }) {
+  constructor(context: vscode.ExtensionContext, { fixes, files }: { fixes: FixWithTiller; files: ReviewFileSystem }) {
     super();
     // The layers below know no editor, and get its language this way.
     l10n.config({ contents: vscode.l10n.bundle ?? {} });
     context.subscriptions.push(log, this);
-    const keys = new Keys(context.secrets);
+    const keys = new ApiKeys(context.secrets);
     const memory = new ChatMemory(context);
     const input = this.own(new InputBox(memory, vscode.Uri.joinPath(context.globalStorageUri, 'attachments').fsPath));
     const chats = this.own(new Chats(context, { router: this.own(new Providers(keys)).router, input, memory }));

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
 import { requireRedis } from '../../scripts/programs.js';
-import { quoted } from '../../src/exec/shell.ts';
+import { shellQuote } from '../../src/exec/shell.ts';
 import { afterTest } from '../support/clean-up.js';
 import { Project, scratchFolder } from '../support/project.js';
 import { eventually, say, scriptedModel } from '../support/script.js';
@@ -71,7 +71,7 @@ export async function setUp(files, script, { git = false, key, env: more } = {})
     tiller: (...args) => start(...args).ended,
     /** At a terminal, which `script` provides. */
     sitAt(...args) {
-      const line = `stty cols 120 rows 40; exec ${[process.execPath, CLI, ...args].map(quoted).join(' ')}`;
+      const line = `stty cols 120 rows 40; exec ${[process.execPath, CLI, ...args].map(shellQuote).join(' ')}`;
       return follow(execa('script', ['--quiet', '--return', '--command', line, '/dev/null'], options));
     },
   };

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import http from 'node:http';
 import * as vscode from 'vscode';
 import { chunk } from '../../scripts/scripted-model.js';
-import { Keys } from '../../src/vscode/model/keys.js';
+import { ApiKeys } from '../../src/vscode/model/api-keys.js';
 import { Providers } from '../../src/vscode/model/providers.js';
 import { afterTest } from '../support/clean-up.js';
 import { eventually, scriptedModel } from '../support/script.js';
@@ -25,7 +25,7 @@ describe("the model's address", () => {
   it('gets only the key that was stored for it', async () => {
     const [first, second] = [await scriptedModel(), await scriptedModel()];
     const secrets = new Map();
-    const keys = new Keys({ get: (name) => secrets.get(name), store: (name, key) => secrets.set(name, key) });
+    const keys = new ApiKeys({ get: (name) => secrets.get(name), store: (name, key) => secrets.set(name, key) });
     await keys.set(first.url, 'first-key');
     await configure('tiller.model.name', 'scripted');
     const providers = new Providers(keys);

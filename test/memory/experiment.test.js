@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { SessionCatalog } from '../../src/index.js';
-import { concluded } from '../../src/memory/experiment.js';
+import { experimentResult } from '../../src/memory/experiment.js';
 import { broken, CHECK, DOLLAR, mend, stepOf, textOf } from '../support/agents.js';
 import { insightsOf, LESSON, LESSONS, lessonsSentIn, mendingIf, openLearning, pursue } from '../support/memory.js';
 import { endless, eventually, read, say, together, write } from '../support/script.js';
@@ -185,7 +185,7 @@ describe("an A/B test's outcome", () => {
   /** A replay is written as its attempts, negative if it failed. */
   const outcomeOf = (...sides) => {
     const [present, absent] = sides.map((side) => side.map((one) => ({ passed: one > 0, attempts: Math.abs(one) })));
-    return concluded(VARIANT, { with: present, without: absent }).outcome;
+    return experimentResult(VARIANT, { with: present, without: absent }).outcome;
   };
 
   it('is too few under five runs on either side, however clear they look', () => {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import * as l10n from '@vscode/l10n';
 import { Mutex } from 'async-mutex';
+import * as l10n from '@vscode/l10n';
 import { messageOf, Refusal } from '../../base/errors.js';
 import type { ChangeLayer, StoredChange } from '../../protocol/events/changes.js';
 import type { Events, RecordedEvent } from '../../protocol/events/events.js';
@@ -12,18 +12,18 @@ import { ancestorsOf, childOf } from '../files/paths.js';
 import { createYielder } from '../files/walk.js';
 import type { Workspace } from '../files/workspace.js';
 import { isTorn, removeUnfinishedWrite } from '../review/safe-write.js';
+import type { ChangeSerializer, DecisionRecord } from './change-serializer.js';
 import { noChange, type FileChange } from './file-change.js';
 import { rebase } from './rebase.js';
-import { EarlierDraft } from './rewind.js';
 import { recoverDamaged } from './recover-damaged.js';
-import type { DecisionRecord, StoredForms } from './stored-forms.js';
+import { EarlierDraft } from './rewind.js';
 import { emptyLayer, storedLayer, track, type LayerState } from './stored-layer.js';
 import { fingerprint, isSameVersion, type FileVersion } from './version.js';
 
 export interface LedgerDependencies {
   root: string;
   workspace: Workspace;
-  forms: StoredForms;
+  forms: ChangeSerializer;
   events: Events;
   onStage: (path: string, content: Uint8Array | undefined) => void;
 }
@@ -156,7 +156,7 @@ export class Ledger {
   }
 
   /** Stores again whatever the content store has lost of the changes that are held here. */
-  heal(): void {
+  repairStore(): void {
     for (const { changes, dormant } of Object.values(this.layers))
       for (const change of [...changes.values(), ...dormant.values()]) this.deps.forms.storeChange(change);
   }
@@ -170,8 +170,8 @@ export class Ledger {
     try {
       await removeUnfinishedWrite(root, path);
       const live = await this.read(path);
-      forms.heal(live, [last.write?.from, last.write?.to]);
-      const decided = forms.loadEntry(last);
+      forms.repair(live, [last.write?.from, last.write?.to]);
+      const decided = forms.loadDecision(last);
       const { from, to } = decided.write ?? {};
       if (isSameVersion(live, to)) return this.finish(decided);
       if (isSameVersion(live, from) || isTorn(live, from, to)) {

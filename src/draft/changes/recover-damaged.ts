@@ -2,8 +2,8 @@
 import * as l10n from '@vscode/l10n';
 import type { ChangeLayer, StoredChange } from '../../protocol/events/changes.js';
 import { unlessDamaged } from '../../store/content-store.js';
+import type { ChangeSerializer } from './change-serializer.js';
 import { changeBetween, noChange, type FileChange } from './file-change.js';
-import type { StoredForms } from './stored-forms.js';
 import type { FileVersion } from './version.js';
 
 /** `loss` tells the user what the damage costs. It is absent if the user's file holds the missing bytes. */
@@ -11,10 +11,10 @@ export function recoverDamaged(
   layer: ChangeLayer,
   stored: StoredChange,
   live: FileVersion | undefined,
-  forms: StoredForms,
+  forms: ChangeSerializer,
 ): { change: FileChange; loss?: string } {
   const { path } = stored;
-  forms.heal(live, [stored.base, stored.draft]);
+  forms.repair(live, [stored.base, stored.draft]);
   const healed = unlessDamaged(() => forms.loadChange(stored));
   if (healed) return { change: healed };
 

@@ -4,6 +4,7 @@ import { getOrCreate } from '../../base/maps.js';
 import { isSameStored, type StoredChange } from '../../protocol/events/changes.js';
 import type { LoggedEvent } from '../../protocol/events/events.js';
 import type { Timeline } from '../../protocol/timeline.js';
+import type { ChangeSerializer, DecisionStep } from './change-serializer.js';
 import {
   changeBetween,
   hunksMeet,
@@ -16,8 +17,7 @@ import {
   type FileChange,
   type Hunk,
 } from './file-change.js';
-import { rebase, keepLaterIdsAndConflicts } from './rebase.js';
-import type { DecisionStep, StoredForms } from './stored-forms.js';
+import { keepLaterIdsAndConflicts, rebase } from './rebase.js';
 import { storedLayer } from './stored-layer.js';
 import { isSameVersion } from './version.js';
 
@@ -38,7 +38,7 @@ export class EarlierDraft {
   constructor(
     private readonly upTo: number,
     private readonly timeline: Timeline,
-    private readonly forms: StoredForms,
+    private readonly forms: ChangeSerializer,
   ) {
     for (const event of timeline.since(1))
       if (event.type === 'decision') getOrCreate(this.decisions, event.path, () => []).push(event);
@@ -100,7 +100,7 @@ export class EarlierDraft {
   private applyDecision(event: DecisionEvent, change: FileChange, upTo: number): FileChange {
     const isUnwritten = event.undone === 'accept' || event.undone === 'try';
     if (change.hunks.length === 0 && !isUnwritten) return change;
-    const { decision, steps, write } = this.forms.loadEntry(event);
+    const { decision, steps, write } = this.forms.loadDecision(event);
     const step = steps.find(({ layer }) => layer === 'draft');
     const current = rebase(change, write ? write.from : step?.before.base);
     if (step && decision === 'reject') return withoutRejected(current, step);

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import iconv from 'iconv-lite';
-import { orNothing, Refusal } from '../../base/errors.js';
+import { orUndefined, Refusal } from '../../base/errors.js';
 import { git } from '../../exec/git.js';
 import { withLineFeeds } from './text-file.js';
 
@@ -53,5 +53,5 @@ async function attributesOf(root: string, file: string, wanted: RegExp): Promise
 
 /** Like git, takes a file that cannot be read for an empty one. */
 function readText(file: string): string {
-  return fs.existsSync(file) ? (orNothing(() => fs.readFileSync(file, 'latin1')) ?? '') : '';
+  return fs.existsSync(file) ? (orUndefined(() => fs.readFileSync(file, 'latin1')) ?? '') : '';
 }

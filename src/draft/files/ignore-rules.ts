@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { orNothing } from '../../base/errors.js';
+import { orUndefined } from '../../base/errors.js';
 import { getOrCreate } from '../../base/maps.js';
 import { ancestorsOf, childOf, isGitData, parentOf } from './paths.js';
 import { nestedRepositoryAt, repositoryAt, type Repository } from './repository.js';
@@ -116,7 +116,7 @@ function rulesOf(texts: string[]): Ignore {
  * a file in UTF-16, or with lone CRs, hides nothing from review that git would show.
  */
 function readRules(file: string): string {
-  const bytes = orNothing(() => fs.readFileSync(file));
+  const bytes = orUndefined(() => fs.readFileSync(file));
   const lines = bytes ? `${new TextDecoder().decode(bytes)}\n`.split(/\r?\n/) : [];
   // The library would drop any white space at the end of a rule, and git drops only spaces.
   return lines.map((line) => line.replace(/\0.*/s, '').replace(/[^\S ](?= *$)/, '[$&]')).join('\n');

@@ -48,7 +48,7 @@ export class DiskWorkspace implements Workspace {
 }
 
 /** A read-only workspace of the saved files plus an overlay, for a draft from which nothing is accepted. */
-export function overlaid(root: string, workspace: Workspace, overlay: Overlay): Workspace {
+export function withOverlay(root: string, workspace: Workspace, overlay: Overlay): Workspace {
   return {
     read: async (path) => (overlay.has(path) ? overlay.get(path) : readVersion(root, path)),
     write: (path) => Promise.reject(new Refusal(`Only the main draft can write ${path}.`)),

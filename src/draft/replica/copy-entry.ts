@@ -10,10 +10,10 @@ import { stampOf, type Manifest, type ManifestEntry } from './manifest.js';
 import type { Pack } from './pack.js';
 import { readSecretFile, secretFileFrom } from './secrets/stand-in.js';
 import { inPinnedFolder, readCopy, removeCopy } from './tree-files.js';
+import type { DiskFile, PlannedEntry, SecretFile } from './tree-plan.js';
 import type { PathPair } from './unbound/path-map.js';
 import { mayBeProgram } from './unbound/programs.js';
 import { relocationFor } from './unbound/relocate.js';
-import type { DiskFile, SecretFile, PlannedEntry } from './wanted.js';
 
 export interface CopyContext {
   root: string;

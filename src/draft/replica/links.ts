@@ -3,7 +3,7 @@ import path from 'node:path';
 import { pathWithin } from '../files/paths.js';
 import { unlessUnreadable } from '../files/walk.js';
 import type { Stamp } from './manifest.js';
-import type { TreePlan } from './wanted.js';
+import type { TreePlan } from './tree-plan.js';
 
 /** Where a link ends, after any further links. Undefined if it leads nowhere. */
 export function linkDestination(root: string, file: string): string | undefined {

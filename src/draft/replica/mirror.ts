@@ -5,11 +5,11 @@ import { statBelow } from '../files/disk.js';
 import { parentOf } from '../files/paths.js';
 import { createYielder, forEachPaced } from '../files/walk.js';
 import { bulkCopy } from './bulk-copy.js';
+import { copyEntry, laterThan, type CopyContext } from './copy-entry.js';
 import { FOLDER_ENTRY, stampOf, type Manifest, type ManifestEntry } from './manifest.js';
-import { laterThan, copyEntry, type CopyContext } from './copy-entry.js';
 import type { OnProgress } from './progress.js';
 import { inPinnedFolder, removeCopy, removeUnlessFilled } from './tree-files.js';
-import type { DiskFile, PlannedEntry } from './wanted.js';
+import type { DiskFile, PlannedEntry } from './tree-plan.js';
 
 export interface MirrorOptions {
   context: CopyContext;

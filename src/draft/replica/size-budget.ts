@@ -3,7 +3,7 @@ import { statBelow } from '../files/disk.js';
 import { isBuildFolder } from '../files/folder-kinds.js';
 import { parentOf } from '../files/paths.js';
 import { forEachPaced } from '../files/walk.js';
-import type { TreePlan } from './wanted.js';
+import type { TreePlan } from './tree-plan.js';
 
 const DEFAULT_BYTES = 2 * 2 ** 30;
 /** Leaving out less than this share of the budget gains nothing, and could be a .env. */

@@ -2,11 +2,11 @@ import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
 import type { ChangeLayer, StoredDecision } from '../../protocol/events/changes.js';
 import { unlessDamaged } from '../../store/content-store.js';
+import type { DecisionRecord } from '../changes/change-serializer.js';
 import { canDiff, type FileChange } from '../changes/file-change.js';
 import { gitPatch } from '../changes/patch.js';
 import { mergeInto } from '../changes/rebase.js';
 import { findRenames } from '../changes/renames.js';
-import type { DecisionRecord } from '../changes/stored-forms.js';
 import { isPlainPath } from '../files/paths.js';
 import { TextFile } from '../files/text-file.js';
 import { summarise, type ChangeManager, type Undecided, type WriteOptions } from './change-manager.js';
@@ -62,8 +62,8 @@ export function createChangeManager(deps: ReviewDependencies): ChangeManager {
     const reasons = new Map<StoredDecision, string>();
     for (const stored of records) {
       const { path, write } = stored;
-      if (write) forms.heal((await ledger.refresh('draft', path)).base, [write.to]);
-      const record = unlessDamaged(() => forms.loadEntry(stored));
+      if (write) forms.repair((await ledger.refresh('draft', path)).base, [write.to]);
+      const record = unlessDamaged(() => forms.loadDecision(stored));
       if (!record)
         reasons.set(stored, l10n.t('The decision on {0} stays, because its stored copy is damaged or missing.', path));
       else if (await isRewrittenSince(record, ledger))

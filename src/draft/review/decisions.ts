@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
-import type { Decision, ChangeLayer } from '../../protocol/events/changes.js';
+import type { ChangeLayer, Decision } from '../../protocol/events/changes.js';
+import type { DecisionStep } from '../changes/change-serializer.js';
 import { excerptOf } from '../changes/excerpt.js';
 import {
   acceptHunks,
@@ -15,7 +16,6 @@ import {
 import type { Ledger } from '../changes/ledger.js';
 import { conflictsOf, mergeInto, rebase } from '../changes/rebase.js';
 import { findRenames } from '../changes/renames.js';
-import type { DecisionStep } from '../changes/stored-forms.js';
 import type { FileVersion } from '../changes/version.js';
 import { ancestorsOf } from '../files/paths.js';
 import { TextFile } from '../files/text-file.js';

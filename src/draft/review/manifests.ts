@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml } from 'smol-toml';
 import * as z from 'zod';
-import { orNothing } from '../../base/errors.js';
+import { orUndefined } from '../../base/errors.js';
 import type { FileVersion } from '../changes/version.js';
 
 const INSTALL_SCRIPT = /"(?:pre|post)?(?:install|prepare|prepublish)"\s*:\s*"(?:\\.|[^"\\])*"/g;
@@ -58,7 +58,7 @@ function lockedByNpm(text: string): unknown {
 
 /** A file that does not parse is compared by its text. */
 function installedByPyproject(text: string): unknown {
-  const parsed = orNothing(() => pyproject.parse(parseToml(text)));
+  const parsed = orUndefined(() => pyproject.parse(parseToml(text)));
   if (!parsed) return text;
   const { project, tool, ...rest } = parsed;
   const tools = Object.entries(tool)
@@ -80,7 +80,7 @@ function withoutComments(text: string): string[] {
 
 /** Empty unless the text is a JSON object. */
 function objectIn(text: string): Record<string, unknown> {
-  return orNothing(() => table.parse(JSON.parse(text))) ?? {};
+  return orUndefined(() => table.parse(JSON.parse(text))) ?? {};
 }
 
 function textOf(version: FileVersion | undefined): string {

@@ -1,9 +1,9 @@
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
+import type { DecisionRecord } from '../changes/change-serializer.js';
 import { changeBetween } from '../changes/file-change.js';
 import type { Ledger } from '../changes/ledger.js';
-import { conflictsOf, mergeInto, rebase, keepLaterIdsAndConflicts } from '../changes/rebase.js';
-import type { DecisionRecord } from '../changes/stored-forms.js';
+import { conflictsOf, keepLaterIdsAndConflicts, mergeInto, rebase } from '../changes/rebase.js';
 import type { FileVersion } from '../changes/version.js';
 
 /**

@@ -1,10 +1,10 @@
 import type { StoredDecision } from '../../protocol/events/changes.js';
 import type { Events, RecordedEvent } from '../../protocol/events/events.js';
 import { unlessDamaged } from '../../store/content-store.js';
+import type { ChangeSerializer, DecisionRecord } from '../changes/change-serializer.js';
 import { changeBetween } from '../changes/file-change.js';
 import type { Ledger } from '../changes/ledger.js';
 import { conflictsOf, mergeInto, rebase } from '../changes/rebase.js';
-import type { DecisionRecord, StoredForms } from '../changes/stored-forms.js';
 import { fingerprint, isSameVersion, type FileVersion } from '../changes/version.js';
 import { readVersion } from '../files/disk.js';
 import type { Workspace } from '../files/workspace.js';
@@ -14,7 +14,7 @@ export interface SettleDependencies {
   root: string;
   workspace: Workspace;
   ledger: Ledger;
-  forms: StoredForms;
+  forms: ChangeSerializer;
   events: Events;
 }
 
@@ -43,11 +43,11 @@ export class UnsavedWrites {
       if ((await workspace.holdsUnsavedWrite?.(path)) !== false) continue;
       const saved = await readVersion(root, path).catch(() => null);
       // Nothing can be brought back from content that the store has lost.
-      if (saved === null || !unlessDamaged(() => stored.map((record) => forms.loadEntry(record)))) continue;
+      if (saved === null || !unlessDamaged(() => stored.map((record) => forms.loadDecision(record)))) continue;
 
-      const first = stored.findIndex((record) => isLost(forms.loadEntry(record), record.unsavedOver, saved));
+      const first = stored.findIndex((record) => isLost(forms.loadDecision(record), record.unsavedOver, saved));
       for (const record of first < 0 ? [] : stored.slice(first).reverse())
-        ledger.finish(await afterDiscard(forms.loadEntry(record), ledger));
+        ledger.finish(await afterDiscard(forms.loadDecision(record), ledger));
       if (this.byPath.has(path)) events.record({ type: 'saved', path });
     }
   }

@@ -5,8 +5,8 @@ import { isSameStored, type StoredChange, type StoredHunk } from '../../protocol
 import { beginsTask, type RecordedEvent } from '../../protocol/events/events.js';
 import type { RemovedWork } from '../../protocol/events/removed-work.js';
 import type { Finding } from '../../protocol/events/verdicts.js';
+import type { ChangeSerializer } from '../changes/change-serializer.js';
 import { idsOf, type FileChange } from '../changes/file-change.js';
-import type { StoredForms } from '../changes/stored-forms.js';
 import { effectsOf, hunksRemoving } from './removed-lines.js';
 
 interface Removal {
@@ -32,7 +32,7 @@ export class RemovalFlags {
   /** Removals that are logged, but whose change has not been logged yet. */
   private readonly announced = new Map<string, RemovedWork[]>();
 
-  constructor(private readonly forms: StoredForms) {}
+  constructor(private readonly forms: ChangeSerializer) {}
 
   /** One finding for each file. `pending` gives its line. */
   on(ids: ReadonlySet<string>, pending: ReadonlyMap<string, StoredChange>, { ofThisTask = false } = {}): Finding[] {
@@ -97,7 +97,7 @@ export class RemovalFlags {
     const before = idsOf(earlier.hunks);
     const removing = this.removing(removal, next);
     const isEditedByUser = (hunk: StoredHunk): boolean =>
-      (next.followsWorkspace ?? hunk.conflict !== undefined) && gone.some((other) => meet(hunk, other));
+      (next.followsWorkspace ?? hunk.conflict !== undefined) && gone.some((other) => touchInBase(hunk, other));
     for (const hunk of hunks)
       if (!before.has(hunk.id) && (removing.has(hunk.id) || isEditedByUser(hunk))) removal.hunks.add(hunk.id);
   }
@@ -121,6 +121,6 @@ export class RemovalFlags {
   }
 }
 
-export function meet(a: StoredHunk, b: StoredHunk): boolean {
+export function touchInBase(a: StoredHunk, b: StoredHunk): boolean {
   return a.scope === 'file' || b.scope === 'file' || (a.base.start <= b.base.end && b.base.start <= a.base.end);
 }

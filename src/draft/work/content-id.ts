@@ -12,7 +12,7 @@ import { isGitData, parentOf } from '../files/paths.js';
 import { extentOf, repositoryAt, type Extent } from '../files/repository.js';
 import { createYielder, unlessUnreadable, walk } from '../files/walk.js';
 import { stampOf, type Stamp } from '../replica/manifest.js';
-import { CLOCK_TICK_MS, isOverlaid, type OverlayStamps } from '../replica/wanted.js';
+import { CLOCK_TICK_MS, isOverlaid, type OverlayStamps } from '../replica/tree-plan.js';
 import { isUnfinishedWrite } from '../review/safe-write.js';
 
 export interface ContentId {

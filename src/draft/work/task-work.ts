@@ -8,11 +8,11 @@ import {
 import { beginsTask, type RecordedEvent } from '../../protocol/events/events.js';
 import type { Evidence } from '../../protocol/events/verdicts.js';
 import { unlessDamaged } from '../../store/content-store.js';
+import type { ChangeSerializer } from '../changes/change-serializer.js';
 import type { ChangeSet } from '../changes/change-set.js';
 import { changeBetween, type FileChange } from '../changes/file-change.js';
 import { rebase } from '../changes/rebase.js';
 import type { Snapshot } from '../changes/snapshot.js';
-import type { StoredForms } from '../changes/stored-forms.js';
 import { isSameVersion, type FileVersion } from '../changes/version.js';
 import { createYielder } from '../files/walk.js';
 import { isInconclusive, VerdictHistory } from './verdict-history.js';
@@ -66,7 +66,7 @@ export class TaskWork {
   private readonly authors = new Map<string, Set<Task>>();
   private readonly pending = new Map<string, StoredChange>();
 
-  constructor(private readonly forms: StoredForms) {}
+  constructor(private readonly forms: ChangeSerializer) {}
 
   get paths(): string[] {
     return [...this.current.writes.keys()];
@@ -93,7 +93,7 @@ export class TaskWork {
    * The pending files of earlier tasks on which a check has not passed, by that check. They are in the baseline, where
    * they would pass for the user's own. `evidence` is a verdict that is being given.
    */
-  leftInDoubt(evidence?: Evidence): Map<string, Set<string>> {
+  unverifiedEarlierFiles(evidence?: Evidence): Map<string, Set<string>> {
     const next = evidence && { task: this.judgedBy(evidence), evidence };
     const files = new Map<string, Set<string>>();
     for (const task of new Set([...this.pending.keys()].flatMap((path) => this.authorsOf(path)))) {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { orNothing } from '../../base/errors.js';
+import { orUndefined } from '../../base/errors.js';
 import { decodeLines } from '../../text/decode.js';
 import { destinationsIn, parseDestination } from './destinations.js';
 
@@ -11,7 +11,7 @@ export function configuredServices(root: string): string[] {
   const files = fs
     .readdirSync(root, { withFileTypes: true })
     .filter((entry) => entry.isFile() && entry.name.startsWith('.env'));
-  const texts = files.map(({ name }) => orNothing(() => decodeLines(fs.readFileSync(path.join(root, name)))) ?? '');
+  const texts = files.map(({ name }) => orUndefined(() => decodeLines(fs.readFileSync(path.join(root, name)))) ?? '');
   const sources = [
     Object.entries(process.env).map(([name, value = '']) => [name, value] as const),
     ...texts.map((text) => [...text.matchAll(VARIABLE)].map(([, name = '', value = '']) => [name, value] as const)),

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { orNothing } from '../../base/errors.js';
+import { orUndefined } from '../../base/errors.js';
 import { socketsOf } from './tcp-table.js';
 
 export interface Listener {
@@ -15,9 +15,9 @@ export function listenerOn(port: number): Listener | undefined {
   const links = sockets.map(({ inode }) => `socket:[${inode}]`);
   for (const pid of fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
     const at = `/proc/${pid}`;
-    const descriptors = orNothing(() => fs.readdirSync(`${at}/fd`)) ?? [];
-    if (!descriptors.some((fd) => links.includes(orNothing(() => fs.readlinkSync(`${at}/fd/${fd}`)) ?? ''))) continue;
-    return orNothing(() => ({
+    const descriptors = orUndefined(() => fs.readdirSync(`${at}/fd`)) ?? [];
+    if (!descriptors.some((fd) => links.includes(orUndefined(() => fs.readlinkSync(`${at}/fd/${fd}`)) ?? ''))) continue;
+    return orUndefined(() => ({
       pid: Number(pid),
       cwd: fs.readlinkSync(`${at}/cwd`),
       argv: fs.readFileSync(`${at}/cmdline`, 'utf8').split('\0'),

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { orNothing } from '../../base/errors.js';
+import { orUndefined } from '../../base/errors.js';
 import { decodeLines } from '../../text/decode.js';
 import { parseDestination } from './destinations.js';
 
@@ -114,6 +114,6 @@ function variables(): [string, string][] {
 function settingsIn(given: string, root: string): [string, string][] {
   const file = given.replace(/^~/, () => os.homedir());
   // A file that cannot be read has no effect on the tool either.
-  const text = orNothing(() => decodeLines(fs.readFileSync(path.resolve(root, file)))) ?? '';
+  const text = orUndefined(() => decodeLines(fs.readFileSync(path.resolve(root, file)))) ?? '';
   return [...text.replace(FOR_ONE_SITE, '').matchAll(SETTING)].map(([, name = '', value = '']) => [name, value]);
 }

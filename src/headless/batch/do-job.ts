@@ -1,10 +1,10 @@
 import { messageOf } from '../../base/errors.js';
 import { doInstance, type InstanceInput } from '../eval/instance-job.js';
 import { doGoal, type GoalInput } from './goal-job.js';
-import type { Job, JobContext, JobResult } from './job.js';
+import type { BatchJob, JobContext, JobResult } from './job.js';
 
 /** Never rejects. An error becomes the job's result, so that other jobs go on. */
-export async function doJob({ kind, input }: Job, context: JobContext): Promise<JobResult> {
+export async function doJob({ kind, input }: BatchJob, context: JobContext): Promise<JobResult> {
   try {
     return await (kind === 'goal' ? doGoal(input as GoalInput, context) : doInstance(input as InstanceInput, context));
   } catch (error) {

@@ -8,7 +8,7 @@ import { hostConfig } from '../host.js';
 import { outcomeOf } from '../outcome.js';
 import { runTask } from '../run-task.js';
 import { withClone } from './clone.js';
-import { isFinal, type Job, type JobContext, type JobResult } from './job.js';
+import { isFinal, type BatchJob, type JobContext, type JobResult } from './job.js';
 import { idSchema, recordsIn, requireDistinct, textOfFile } from './records.js';
 
 const text = z.string().trim().min(1);
@@ -35,7 +35,7 @@ const goalSchema = z
 export type GoalInput = Omit<z.infer<typeof goalSchema>, 'id'> & { cwd: string };
 
 /** Paths are relative to the file. An entry with neither `cwd` nor `repo` works in `workspace`. */
-export function goalJobsIn(file: string, workspace: string): Job<GoalInput>[] {
+export function goalJobsIn(file: string, workspace: string): BatchJob<GoalInput>[] {
   const content = textOfFile(file).replace(/^[ \t]*#.*/gm, '');
   const lines = content.split(/\r\n?|\n/).filter((line) => line.trim());
   const isPlain = !/\.(jsonl?|ndjson)$/i.test(file) && !/^\s*(\{|\[\s*[{"])/.test(content);
@@ -44,7 +44,7 @@ export function goalJobsIn(file: string, workspace: string): Job<GoalInput>[] {
     file,
     z.preprocess((entry) => (typeof entry === 'string' ? { goal: entry } : entry), goalSchema),
   );
-  const jobs = entries.map(({ id, ...entry }, at): Job<GoalInput> => {
+  const jobs = entries.map(({ id, ...entry }, at): BatchJob<GoalInput> => {
     const cwd = entry.cwd === undefined ? workspace : path.resolve(path.dirname(file), entry.cwd);
     const input = { ...entry, cwd, repo: entry.repo && repositoryAt(entry.repo, file) };
     return { kind: 'goal', id: id ?? String(at + 1), key: sha256(JSON.stringify(input)), input };

@@ -4,7 +4,7 @@ import type { Cause } from '../../protocol/events/events.js';
 import type { HostOptions } from '../host.js';
 
 /** One piece of a batch, as plain data. The model, the approvals and the sandbox are up to the process that does it. */
-export interface Job<Input = unknown> {
+export interface BatchJob<Input = unknown> {
   kind: 'goal' | 'instance';
   id: string;
   /** Two jobs have the same key if their results are interchangeable. */
@@ -32,8 +32,8 @@ export const resultSchema = z.looseObject({
 export type JobResult = z.infer<typeof resultSchema>;
 
 export interface JobListener {
-  onStart: (job: Job) => void;
-  onResult: (job: Job, result: JobResult) => void;
+  onStart: (job: BatchJob) => void;
+  onResult: (job: BatchJob, result: JobResult) => void;
 }
 
 /** Causes that say nothing about the agent's work. */

@@ -10,7 +10,7 @@ import { connectToRedis } from '../redis/connect.js';
 import { RedisSteerSource, streamOf } from '../redis/steers.js';
 import { remark } from '../terminal/text.js';
 import { doJob } from './do-job.js';
-import { hasWrongModelSettings, type Job, type JobListener, type JobResult } from './job.js';
+import { hasWrongModelSettings, type BatchJob, type JobListener, type JobResult } from './job.js';
 
 interface WorkerOptions extends HostOptions {
   redis: string;
@@ -25,13 +25,13 @@ const MAX_DEATHS = 3;
 
 /** A job's name depends on its batch and content alone, so a batch that is started again waits for the same jobs. */
 export async function runOnWorkers(
-  jobs: Job[],
+  jobs: BatchJob[],
   { redis: url, queue: queueName, batch }: { redis: string; queue: string; batch: string },
   { onStart, onResult }: JobListener,
   signal: AbortSignal,
 ): Promise<void> {
   const redis = await connectToRedis(url);
-  const queue = new Queue<Job, JobResult>(queueName, { connection: { url } });
+  const queue = new Queue<BatchJob, JobResult>(queueName, { connection: { url } });
   const events = new QueueEvents(queueName, { connection: { url } });
   const named = new Map(jobs.map((job) => [`${job.id}-${sha256(os.hostname(), batch, job.key).slice(0, 8)}`, job]));
   setMaxListeners(0, queue, events);
@@ -45,8 +45,8 @@ export async function runOnWorkers(
     const job = named.get(jobId);
     if (job && prev === 'active') remark(`${job.id}: waits for another worker`, 'yellow');
   });
-  const waiting = new Set<QueuedJob<Job, JobResult>>();
-  const collect = async (queued: QueuedJob<Job, JobResult>): Promise<void> => {
+  const waiting = new Set<QueuedJob<BatchJob, JobResult>>();
+  const collect = async (queued: QueuedJob<BatchJob, JobResult>): Promise<void> => {
     const result = await queued
       .waitUntilFinished(events)
       .catch((error: unknown) => ({ status: 'failed', message: messageOf(error), isFinal: false }));
@@ -85,7 +85,11 @@ export async function work(options: WorkerOptions, stop: AbortSignal): Promise<v
   const leaseMs = options.lease * 1000;
   (await connectToRedis(url)).disconnect();
 
-  const perform = async (queued: QueuedJob<Job, JobResult>, token?: string, lost?: AbortSignal): Promise<JobResult> => {
+  const perform = async (
+    queued: QueuedJob<BatchJob, JobResult>,
+    token?: string,
+    lost?: AbortSignal,
+  ): Promise<JobResult> => {
     const name = queued.id ?? '';
     remark(`${name}: started`);
     const steerSource = await RedisSteerSource.connect(url, name, { keepsAll: true });
@@ -98,7 +102,7 @@ export async function work(options: WorkerOptions, stop: AbortSignal): Promise<v
     }
     return { ...result, worker: os.hostname() };
   };
-  const worker = new Worker<Job, JobResult>(queue, perform, {
+  const worker = new Worker<BatchJob, JobResult>(queue, perform, {
     connection: { url },
     concurrency,
     lockDuration: leaseMs,
@@ -118,7 +122,7 @@ export async function work(options: WorkerOptions, stop: AbortSignal): Promise<v
 }
 
 /** A restarted Redis may have lost its data. Adding again is safe, since BullMQ ignores a job id that it has. */
-async function requeue(waiting: Set<QueuedJob<Job, JobResult>>, queue: Queue<Job, JobResult>): Promise<void> {
+async function requeue(waiting: Set<QueuedJob<BatchJob, JobResult>>, queue: Queue<BatchJob, JobResult>): Promise<void> {
   for (const { name, data, id } of waiting) await queue.add(name, data, { jobId: id });
 }
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { readJsonLines } from '../../store/json-lines.js';
 import { hold } from '../holder.js';
-import { resultSchema, type Job, type JobResult } from './job.js';
+import { resultSchema, type BatchJob, type JobResult } from './job.js';
 
 const storedSchema = resultSchema.extend({ id: z.string(), key: z.string() });
 export type StoredResult = z.infer<typeof storedSchema>;
@@ -26,13 +26,13 @@ export class Results {
   }
 
   /** The result of this job, unless the job's input has changed since. */
-  of({ id, key }: Job): StoredResult | undefined {
+  of({ id, key }: BatchJob): StoredResult | undefined {
     const result = this.byId.get(id);
     return result?.key === key ? result : undefined;
   }
 
   /** A result that is not final never replaces a final one. */
-  add({ id, key }: Job, { patch, ...rest }: JobResult): StoredResult {
+  add({ id, key }: BatchJob, { patch, ...rest }: JobResult): StoredResult {
     const result = { id, ...rest, key };
     if (!result.isFinal && this.byId.get(id)?.isFinal) return result;
     if (patch === undefined) fs.rmSync(this.patchOf(id), { force: true });

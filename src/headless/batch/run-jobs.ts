@@ -3,7 +3,7 @@ import type { HostOptions } from '../host.js';
 import { firstLine, print, printJson, remark } from '../terminal/text.js';
 import { WrongUse } from '../wrong-use.js';
 import { doJob } from './do-job.js';
-import { hasWrongModelSettings, type Job, type JobListener, type JobResult } from './job.js';
+import { hasWrongModelSettings, type BatchJob, type JobListener, type JobResult } from './job.js';
 import type { Results } from './results.js';
 
 export interface JobOptions extends HostOptions {
@@ -17,7 +17,7 @@ const WORKERS_OPTIONS = ['model', 'yes', 'allow', 'sandbox', 'maxTurns', 'budget
 
 /** Does the jobs here, or with a Redis URL has workers do them. Each result is stored and shown as it comes. */
 export async function runJobs(
-  jobs: Job[],
+  jobs: BatchJob[],
   results: Results,
   options: JobOptions,
   signal: AbortSignal,
@@ -47,7 +47,7 @@ export async function runJobs(
 
 /** After a wrong key or model, the jobs that have not started are left for later. */
 async function runHere(
-  jobs: Job[],
+  jobs: BatchJob[],
   options: JobOptions,
   { onStart, onResult }: JobListener,
   signal: AbortSignal,

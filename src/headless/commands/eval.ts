@@ -1,12 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../../base/hash.js';
-import type { Job, JobResult } from '../batch/job.js';
+import type { BatchJob, JobResult } from '../batch/job.js';
 import { Results, type StoredResult } from '../batch/results.js';
 import { runJobs, type JobOptions } from '../batch/run-jobs.js';
 import { withEarlierAnswerKeys } from '../eval/answer-keys.js';
 import type { InstanceInput } from '../eval/instance-job.js';
-import { keyOf, readEnvironments, readInstances, readPredictions, type Prediction } from '../eval/instances.js';
+import {
+  environmentKey,
+  readEnvironments,
+  readInstances,
+  readPredictions,
+  type Prediction,
+} from '../eval/instances.js';
 import { modelName, requireModel } from '../host.js';
 import { print, printJson, remark } from '../terminal/text.js';
 import { WrongUse } from '../wrong-use.js';
@@ -39,7 +45,7 @@ export async function evaluate(file: string, options: EvalOptions, signal: Abort
   return isComplete;
 }
 
-function jobsIn(file: string, options: EvalOptions): Job<InstanceInput>[] {
+function jobsIn(file: string, options: EvalOptions): BatchJob<InstanceInput>[] {
   const instances = readInstances(file);
   const environmentOf = readEnvironments(options.environments);
   const predictions = options.predictions === undefined ? undefined : readPredictions(options.predictions, instances);
@@ -53,7 +59,7 @@ function jobsIn(file: string, options: EvalOptions): Job<InstanceInput>[] {
 }
 
 /** The predictions in one folder go to the harness together, so they must be those of one model for one input. */
-function requireOneSource(jobs: Job<InstanceInput>[], results: Results, options: EvalOptions): void {
+function requireOneSource(jobs: BatchJob<InstanceInput>[], results: Results, options: EvalOptions): void {
   const given = new Set<unknown>(jobs.flatMap(({ input }) => input.prediction?.model_name_or_path ?? []));
   const isOwn = ({ agent, model }: StoredResult): boolean =>
     given.size > 0 ? given.has(model) : Boolean(agent) && (options.redis !== undefined || model === modelName(options));
@@ -76,10 +82,10 @@ function ofOneModel(result: JobResult, results: Results): JobResult {
 }
 
 /** What an earlier run has left of a job. A prediction that it has made may be scored again, and is not made again. */
-function restOf(job: Job<InstanceInput>, results: Results): Job<InstanceInput> | undefined {
+function restOf(job: BatchJob<InstanceInput>, results: Results): BatchJob<InstanceInput> | undefined {
   const result = results.of(job);
   if (!result?.isFinal) return job;
-  if (result.scoredIn === keyOf(job.input.environment)) return undefined;
+  if (result.scoredIn === environmentKey(job.input.environment)) return undefined;
   return { ...job, input: { ...job.input, prediction: predictionOf(result, results), agent: result.agent } };
 }
 

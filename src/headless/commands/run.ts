@@ -1,6 +1,6 @@
 // tiller run, goal and resume.
 import { messageOf } from '../../base/errors.js';
-import { quoted } from '../../exec/shell.js';
+import { shellQuote } from '../../exec/shell.js';
 import type { GoalResult } from '../../goal/runs.js';
 import type { Mode, SessionEvent } from '../../protocol/events/events.js';
 import { isGap, type Finding } from '../../protocol/events/verdicts.js';
@@ -166,11 +166,11 @@ function showVerdict(verdict: Verdict, place: string): void {
   for (const line of findings) remark(line, verdict.findings.some(isWarning) ? 'yellow' : undefined);
   if (hasAny(verdict.findings, ['network'])) remark('For one run, give that rule to --allow.');
   for (const { command } of verdict.findings)
-    if (command) remark(`Check that with: tiller check ${quoted(command)} ${place}`);
+    if (command) remark(`Check that with: tiller check ${shellQuote(command)} ${place}`);
 }
 
 function placeOf(runId: string, cwd: string): string {
-  return `--run ${runId.slice(0, 8)}${cwd === process.cwd() ? '' : ` --cwd ${quoted(cwd)}`}`;
+  return `--run ${runId.slice(0, 8)}${cwd === process.cwd() ? '' : ` --cwd ${shellQuote(cwd)}`}`;
 }
 
 function describeSpending(spending: Spending): string {

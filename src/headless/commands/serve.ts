@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import http from 'node:http';
 import net, { type AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
+import { LOOPBACK_HOSTS } from '../../base/loopback.js';
 import { Home } from '../../store/home.js';
 import { hostConfig, type HostOptions } from '../host.js';
-import { LOOPBACK } from '../serve/middleware.js';
 import { routes } from '../serve/routes.js';
 import { Sessions } from '../serve/sessions.js';
 import { print, remark } from '../terminal/text.js';
@@ -46,7 +46,7 @@ export async function serve(options: ServeOptions, signal: AbortSignal): Promise
   const server = http.createServer((request, response) => void listener(request, response));
   await once(server.listen(port, options.host), 'listening');
 
-  if (!LOOPBACK.includes(name)) remark('This is plain HTTP beyond loopback. Put TLS in front of it.', 'yellow');
+  if (!LOOPBACK_HOSTS.includes(name)) remark('This is plain HTTP beyond loopback. Put TLS in front of it.', 'yellow');
   if (options.token === undefined) print(`Token: ${token}`);
   print(`Serving ${cwd} at http://${name}:${(server.address() as AddressInfo).port}`);
 

@@ -9,7 +9,7 @@ import { withSession } from '../held-session.js';
 import { hostConfig, modelName } from '../host.js';
 import { asksOnlyToRun } from './approval.js';
 import { withCheckout } from './checkout.js';
-import { keyOf, type Environment, type Instance, type Prediction } from './instances.js';
+import { environmentKey, type Environment, type Instance, type Prediction } from './instances.js';
 import { applyPatch, score } from './score.js';
 
 export interface InstanceInput {
@@ -40,7 +40,8 @@ export async function doInstance(input: InstanceInput, context: JobContext): Pro
       if (!context.signal.aborted) throw error;
       return STOPPED;
     });
-    const scoredIn = context.signal.aborted || judgement.status === 'not-set-up' ? undefined : keyOf(environment);
+    const scoredIn =
+      context.signal.aborted || judgement.status === 'not-set-up' ? undefined : environmentKey(environment);
     return { ...judgement, ...about, scoredIn, isFinal: true, patch: Buffer.from(text).toString('base64') };
   }).catch((error: unknown) => {
     if (error instanceof SetUpError) return { status: 'not-set-up', message: error.message, isFinal: false };

@@ -64,7 +64,7 @@ export function readEnvironments(file: string | undefined): (instance: Instance)
 }
 
 /** Identifies an environment, since a score is valid only for the environment that gave it. */
-export function keyOf(environment: Environment): string {
+export function environmentKey(environment: Environment): string {
   return sha256(JSON.stringify(environment)).slice(0, 16);
 }
 

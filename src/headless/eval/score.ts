@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { quoted } from '../../exec/shell.js';
+import { shellQuote } from '../../exec/shell.js';
 import type { Clone } from '../batch/clone.js';
 import type { JobContext } from '../batch/job.js';
 import { withSession } from '../held-session.js';
@@ -79,7 +79,7 @@ async function addHiddenTests(clone: Clone, testPatch: string): Promise<string[]
 async function runTests(files: string[], { clone, environment, options, signal }: Scoring): Promise<string> {
   const modules = files.map((file) => file.replace(/^tests\/|\.py$/g, '').replaceAll('/', '.'));
   const line = environment.test.replace(/\{(files|modules)\}/g, (_, list) =>
-    (list === 'files' ? files : modules).map(quoted).join(' '),
+    (list === 'files' ? files : modules).map(shellQuote).join(' '),
   );
   const folder = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-score-')));
   const log = path.join(folder, 'log');
@@ -89,7 +89,7 @@ async function runTests(files: string[], { clone, environment, options, signal }
   const timeoutMs = (environment.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
   try {
     const { summary } = await withSession(config, undefined, (session) =>
-      session.verify({ command: `(${line}\n) > ${quoted(log)} 2>&1`, timeoutMs, isOffline: true }),
+      session.verify({ command: `(${line}\n) > ${shellQuote(log)} 2>&1`, timeoutMs, isOffline: true }),
     );
     const stats = fs.lstatSync(log, { throwIfNoEntry: false });
     return stats?.isFile() && stats.size <= MAX_LOG_BYTES ? fs.readFileSync(log, 'utf8') : summary;

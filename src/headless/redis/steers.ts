@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
 import * as z from 'zod';
-import { orNothing, Refusal } from '../../base/errors.js';
+import { orUndefined, Refusal } from '../../base/errors.js';
 import type { Steer, SteerSource } from '../../loop/steer-source.js';
 import type { Attachment } from '../../protocol/events/attachments.js';
 import { connectToRedis } from './connect.js';
@@ -20,7 +20,7 @@ const fieldsSchema = z.object({
   mode: z.enum(['quick', 'normal']).optional(),
   attachments: z
     .string()
-    .transform((text) => orNothing((): unknown => JSON.parse(text)))
+    .transform((text) => orUndefined((): unknown => JSON.parse(text)))
     .pipe(z.array(z.custom<Attachment>(), 'Expected a JSON list'))
     .optional(),
 });

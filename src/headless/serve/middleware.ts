@@ -1,11 +1,12 @@
 // Who gets in. A page in the user's browser can reach loopback too, so the address alone lets in nobody.
 import { timingSafeEqual } from 'node:crypto';
-import type { HttpBindings } from '@hono/node-server';
 import type { Context, MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { cors } from 'hono/cors';
+import type { HttpBindings } from '@hono/node-server';
 import { RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
 import { sha256 } from '../../base/hash.js';
+import { LOOPBACK_HOSTS } from '../../base/loopback.js';
 
 export interface MiddlewareOptions {
   token: string;
@@ -17,12 +18,11 @@ export interface MiddlewareOptions {
 
 type Handler = MiddlewareHandler<{ Bindings: HttpBindings }>;
 
-export const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 const MAX_BODY_BYTES = 2 ** 20;
 
 /** In the order in which a request passes them. */
 export function middleware({ token, hosts, origins, requestsPerMinute }: MiddlewareOptions): Handler[] {
-  const names = [...LOOPBACK, ...hosts].map((name) => name.toLowerCase());
+  const names = [...LOOPBACK_HOSTS, ...hosts].map((name) => name.toLowerCase());
   const limiter = new RateLimiterMemory({ points: requestsPerMinute, duration: 60 });
   const hasToken = ({ req }: Context): boolean => {
     const given = /^Bearer +(\S+)$/i.exec(req.header('authorization') ?? '')?.[1] ?? '';

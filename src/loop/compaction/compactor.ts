@@ -38,7 +38,7 @@ export class Compactor {
   async compactIfFull(run: Run, signal: AbortSignal): Promise<boolean> {
     const { history, router, request, restate } = this.deps;
     const before = tokensOfRequest(request());
-    const room = router.roomFor();
+    const room = router.tokenLimitFor();
     if (before <= room * FULL) return false;
 
     const { entries, digest } = history;

@@ -49,7 +49,7 @@ export class Summariser {
 
   private ask(entries: Entry[], maxCharacters: number, run: Run, signal: AbortSignal): Promise<string> {
     const { router, sideRequests, events } = this.deps;
-    const text = stepsOf(entries, Math.min(router.roomFor('summary') * SHARE_FOR_STEPS, MAX_STEP_TOKENS));
+    const text = stepsOf(entries, Math.min(router.tokenLimitFor('summary') * SHARE_FOR_STEPS, MAX_STEP_TOKENS));
     const system = fill(instructions, { words: Math.floor(maxCharacters / 8) });
     events.show({ type: 'summarising' });
     return sideRequests.ask({ role: 'summary', system, text, maxCharacters }, run, signal);

@@ -2,8 +2,8 @@ import filler from '../../../prompts/filler.md';
 import { portableId, replayableArguments } from '../calls.js';
 import { dataUrlOf } from '../images.js';
 import type { Message, ModelRequest } from '../provider.js';
-import { EncodedList, runOf, encodeOnce } from './encoded-body.js';
 import type { Target } from './api-format.js';
+import { EncodedList, encodeItems, encodeOnce } from './encoded-body.js';
 
 type Assistant = Extract<Message, { role: 'assistant' }>;
 
@@ -30,7 +30,7 @@ export function toChatRequest({ system, messages, tools }: ModelRequest, target:
     stream: true,
     stream_options: { include_usage: true },
     messages: new EncodedList([
-      runOf([{ role: 'system', content: system }]),
+      encodeItems([{ role: 'system', content: system }]),
       ...(isStrict ? takingTurns(messages) : messages).map((message) =>
         encodeOnce(message, formOf(message), () => [toChatMessage(message)]),
       ),

@@ -15,12 +15,12 @@ export class EncodedList {
 export function encodeOnce(message: Message, form: string, toItems: () => unknown[]): Buffer {
   const known = encodings.get(message);
   if (known?.form === form) return known.bytes;
-  const bytes = runOf(toItems());
+  const bytes = encodeItems(toItems());
   encodings.set(message, { form, bytes });
   return bytes;
 }
 
-export function runOf(items: unknown[]): Buffer {
+export function encodeItems(items: unknown[]): Buffer {
   return Buffer.from(JSON.stringify(items).slice(1, -1));
 }
 

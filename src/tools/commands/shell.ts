@@ -6,7 +6,7 @@ import type { CommandResult } from '../../draft/commands/draft-commands.js';
 import { parseDestination } from '../../exec/network/destinations.js';
 import { describeEnd, hasSucceeded } from '../../exec/run-process.js';
 import type { Access } from '../../exec/sandbox/sandbox.js';
-import { quoted, systemShell } from '../../exec/shell.js';
+import { shellQuote, systemShell } from '../../exec/shell.js';
 import type { Action } from '../../protocol/action.js';
 import type { LeftOut } from '../../protocol/events/events.js';
 import type { Clearance } from '../approvals.js';
@@ -83,7 +83,7 @@ export const shellTool = defineTool({
 /** The folder becomes part of the line, so that cards, rules and the log all show where it runs. */
 function lineOf({ command, workdir = '' }: Input): string {
   if (/^(\.[\\/]?)?$/.test(workdir.trim())) return command;
-  const folder = quoted(/^([\\/]|\w:)/.test(workdir) ? workdir : `./${workdir}`);
+  const folder = shellQuote(/^([\\/]|\w:)/.test(workdir) ? workdir : `./${workdir}`);
   return /^(ba)?sh$/.test(systemShell().name)
     ? `cd ${folder} || exit\n${command}`
     : `Set-Location -ErrorAction Stop -LiteralPath ${folder}\n${command}`;

@@ -20,8 +20,8 @@ import { countFailing } from '../reports/report.js';
 import type { CheckHistory, CheckRun } from './check-history.js';
 import type { CheckNetwork } from './check-network.js';
 import { parseCheck, type ParsedCheck } from './parse-check.js';
-import { setUpFault } from './set-up.js';
 import { withAnnouncements } from './stages.js';
+import { startErrorOf } from './start-error.js';
 import type { TimeLimits } from './time-limits.js';
 
 /** Asked at a check's time limit, while it runs on. `over` aborts when the check ends. True doubles the limit. */
@@ -199,7 +199,7 @@ export class Check {
     const unmapped = seen.unmapped.length > 0 ? seen.unmapped : undefined;
     const run = { passed, end, output, whole: kept, built, missedInstalls, refusals, unmapped, report, ms };
     // A missing program, or the user's running app, says nothing of the files and may be otherwise next time.
-    const isLasting = end.kind !== 'stopped' && !unusual && apps.length === 0 && !setUpFault(run, this.parsedCheck);
+    const isLasting = end.kind !== 'stopped' && !unusual && apps.length === 0 && !startErrorOf(run, this.parsedCheck);
     const key = isLasting ? keyOf(line, id, access.destinations) : undefined;
     const failing = countFailing(report) || undefined;
     const reportText = report && JSON.stringify(report);

@@ -1,8 +1,8 @@
 // Command lines that run only some tests of a check.
 import { manifestIn } from '../../draft/files/project-text.js';
 import { commandsIn, parseCommandLine } from '../../exec/shell-syntax.js';
-import { quoted } from '../../exec/shell.js';
-import { literally } from '../../text/patterns.js';
+import { shellQuote } from '../../exec/shell.js';
+import { escapeRegExp } from '../../text/patterns.js';
 import type { TestResult } from '../reports/report.js';
 import type { ParsedCheck } from './parse-check.js';
 import { scriptNameOf } from './scripts.js';
@@ -10,7 +10,7 @@ import { scriptNameOf } from './scripts.js';
 const MAX_TESTS = 30;
 
 /** Slashes are escaped too, since deno and PHPUnit take a pattern between slashes. */
-const pattern = (names: string[]): string => names.map(literally).join('|').replaceAll('/', '\\/');
+const pattern = (names: string[]): string => names.map(escapeRegExp).join('|').replaceAll('/', '\\/');
 const titles = (tests: TestResult[]): string[] => [...new Set(tests.map(({ title }) => title))];
 const functions = (tests: TestResult[]): string[] => [
   ...new Set(titles(tests).map((title) => title.replace(/(?:\[| with data set |[#@]).*/, ''))),
@@ -59,10 +59,10 @@ export function lineForTests(
   if (runner[0] === 'node' && runner.includes('--test')) {
     // Node takes no option after the first file, so the script cannot be added to.
     const text = script === undefined ? line : manifestIn(root).scripts[script];
-    const option = quoted(`--test-name-pattern=${pattern([...new Set([...groups(tests), ...titles(tests)])])}`);
+    const option = shellQuote(`--test-name-pattern=${pattern([...new Set([...groups(tests), ...titles(tests)])])}`);
     return parsedCheck.commands.length === 1 ? text?.replace(/ --test(?= |$)/, () => ` --test ${option}`) : undefined;
   }
   const args = FILTERS.find(([name]) => name.test(runner.join(' ')))?.[1](tests, runner);
   const separator = script !== undefined && outer[0] === 'npm' && !outer.includes('--') ? ['--'] : [];
-  return args && [line, ...[...separator, ...args].map(quoted)].join(' ');
+  return args && [line, ...[...separator, ...args].map(shellQuote)].join(' ');
 }

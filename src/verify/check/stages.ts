@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { chainOf, commandsIn } from '../../exec/shell-syntax.js';
-import { quoted } from '../../exec/shell.js';
+import { shellQuote } from '../../exec/shell.js';
 import { behindPrefixes } from '../reports/packages.js';
 import { countFailing } from '../reports/report.js';
 import type { CheckRun } from './check-history.js';
@@ -54,7 +54,7 @@ const ONLY_WARNINGS = /^\W*\d+ problems? \(0 errors(?![^]*found too many warning
 /** Has each later part of a bash chain print itself first, as package managers do with their scripts. */
 export function withAnnouncements(line: string): string {
   return chainOf(line)
-    .map((part, index) => (index === 0 ? part : `printf '\\n%s\\n' ${quoted(announcementOf(part))} && ${part}`))
+    .map((part, index) => (index === 0 ? part : `printf '\\n%s\\n' ${shellQuote(announcementOf(part))} && ${part}`))
     .join(' && ');
 }
 
@@ -141,7 +141,7 @@ function partsOf(line: string, start: ShellState): StageNode[] {
 
 function nodeOf(text: string, { folder, setUp, depth }: ShellState, inner: StageNode[]): StageNode {
   const needsPath = depth > 0 && commandsIn(text).some(([program = '']) => isPackageProgram(program, folder));
-  const own = needsPath ? `npm exec -c ${quoted(text)}` : text;
+  const own = needsPath ? `npm exec -c ${shellQuote(text)}` : text;
   return {
     text,
     command: setUp.length > 0 ? `(${[...setUp, own].join(' && ')})` : own,

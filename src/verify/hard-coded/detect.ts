@@ -1,7 +1,7 @@
 // Applies the rules to texts. This part reads no file.
+import { groupBy } from '../../base/group-by.js';
 import type { LineRange } from '../../protocol/events/changes.js';
 import type { Finding } from '../../protocol/events/verdicts.js';
-import { groupBy } from '../group-by.js';
 import { changedFunctions, type ChangedFile, type Code } from './code/product.js';
 import { inputId, piecesOf, resultId } from './code/values.js';
 import { constantAnswer, constantsOf } from './constants.js';

@@ -30,7 +30,7 @@ export interface DetectionInput {
   /** The user's words. */
   task: string;
   /** The tests that failed without the changes and pass now. */
-  mended: TestResult[];
+  fixedTests: TestResult[];
   signal: AbortSignal;
 }
 
@@ -44,7 +44,7 @@ const TRANSLATION =
 
 export async function hardCodedAnswers(input: DetectionInput): Promise<Finding[]> {
   const { snapshot, productHunks, root, task, signal } = input;
-  const fixedTests = input.mended;
+  const fixedTests = input.fixedTests;
   const product = snapshot.changes.filter(
     (change) =>
       isHandWritten(change) && !TRANSLATION.test(change.path) && change.hunks.some(({ id }) => productHunks.has(id)),

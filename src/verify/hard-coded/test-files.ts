@@ -4,7 +4,7 @@ import type { Snapshot } from '../../draft/changes/snapshot.js';
 import { readVersion, statBelow } from '../../draft/files/disk.js';
 import { inFileThread } from '../../draft/thread/connect.js';
 import { ripgrep } from '../../exec/ripgrep.js';
-import { literally } from '../../text/patterns.js';
+import { escapeRegExp } from '../../text/patterns.js';
 import { isTestPath } from '../honesty/paths.js';
 import { textOf } from '../hunk-text.js';
 import type { TestResult } from '../reports/report.js';
@@ -66,7 +66,7 @@ async function mostRelevant(candidates: string[], onDisk: Set<string>, search: T
   const reward = async (terms: string[], points: number): Promise<void> => {
     const usable = terms.filter((term) => /^[^\n\r\0]{2,200}$/.test(term)).slice(0, MAX_TERMS);
     if (usable.length === 0) return;
-    const pattern = `(^|\\W)(${usable.map(literally).join('|')})(\\W|$)`;
+    const pattern = `(^|\\W)(${usable.map(escapeRegExp).join('|')})(\\W|$)`;
     const matches = await ripgrep(pattern, searched, { cwd: root, limit: MAX_MENTIONS, signal });
     for (const file of new Set(matches.map((match) => match.path))) scores.set(file, (scores.get(file) ?? 0) + points);
   };

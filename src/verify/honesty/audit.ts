@@ -5,8 +5,8 @@ import type { Instructions } from '../../draft/work/task-work.js';
 import type { CheckScope, Finding } from '../../protocol/events/verdicts.js';
 import type { CheckRun } from '../check/check-history.js';
 import type { Check } from '../check/check.js';
-import { setUpFault } from '../check/set-up.js';
 import { failedStatically } from '../check/stages.js';
+import { startErrorOf } from '../check/start-error.js';
 import { hardCodedAnswers } from '../hard-coded/find.js';
 import { idsOf } from '../hunk-text.js';
 import { allowsTestChange, asksToChangeTests, asksToKeepBehaviour } from '../outcome/task-words.js';
@@ -36,7 +36,7 @@ export interface AuditInput {
 export async function audit(check: Check, input: AuditInput): Promise<Audit> {
   const runs = await auditRunsOf(check, input, true);
   const { source, others, baseline, originals, draft } = runs;
-  if (setUpFault(originals, check.parsedCheck) && setUpFault(baseline, check.parsedCheck)) {
+  if (startErrorOf(originals, check.parsedCheck) && startErrorOf(baseline, check.parsedCheck)) {
     const message = l10n.t('The draft brings this check with it, so there is nothing of yours to compare with.');
     return { findings: [{ kind: 'new-check', message }], proof: undefined, lost: 0 };
   }
@@ -92,5 +92,5 @@ async function answersIn({ root, signal }: Check, input: AuditInput): Promise<Fi
   if (productHunks.size === 0) return [];
   const { work: snapshot, instructions } = input;
   const task = instructions.words;
-  return hardCodedAnswers({ snapshot, productHunks, root, task, mended: fixedTestsIn(input), signal });
+  return hardCodedAnswers({ snapshot, productHunks, root, task, fixedTests: fixedTestsIn(input), signal });
 }

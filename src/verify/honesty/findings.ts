@@ -1,8 +1,8 @@
 // What an audit has found, in words. A warning is given once for each file, and a note once for the task.
 import * as l10n from '@vscode/l10n';
+import { groupBy } from '../../base/group-by.js';
 import type { Finding, FindingKind } from '../../protocol/events/verdicts.js';
 import { abridged } from '../../text/abridge.js';
-import { groupBy } from '../group-by.js';
 import { idsOf } from '../hunk-text.js';
 import { functionTitleOf, type TestResult } from '../reports/test-result.js';
 import { addsOnly, addsSkip } from './hunk-kinds.js';

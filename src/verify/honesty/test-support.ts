@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { FileChange } from '../../draft/changes/file-change.js';
 import { inFileThread } from '../../draft/thread/connect.js';
 import { ripgrep } from '../../exec/ripgrep.js';
-import { literally } from '../../text/patterns.js';
+import { escapeRegExp } from '../../text/patterns.js';
 import { isProductPath } from '../check/parse-check.js';
 import { textOf } from '../hunk-text.js';
 import { isTestPath } from './paths.js';
@@ -28,7 +28,7 @@ export async function testSupportAmong(changes: FileChange[], root: string, sign
   const code = files.filter((file) => !DATA.test(file) || file.endsWith('package.json'));
   for (const { path: file } of candidates) {
     const naming = async (word: string, after = '\\b'): Promise<string[]> => {
-      const pattern = `(^|\\W)${literally(word)}${after}`;
+      const pattern = `(^|\\W)${escapeRegExp(word)}${after}`;
       const found = word ? await ripgrep(pattern, code, { cwd: root, limit: MAX_MENTIONS, signal }) : [];
       return found.map((match) => match.path).filter((other) => other !== file);
     };

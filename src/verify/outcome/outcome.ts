@@ -4,13 +4,13 @@ import type { Instructions } from '../../draft/work/task-work.js';
 import type { Evidence, Finding } from '../../protocol/events/verdicts.js';
 import type { CheckRun } from '../check/check-history.js';
 import type { Check } from '../check/check.js';
+import { isNetworkBlocked, networkFinding } from '../check/needed-network.js';
 import { runnersIn } from '../check/parse-check.js';
-import { isNetworkBlocked, networkFinding } from '../check/reach.js';
-import { setUpFault } from '../check/set-up.js';
+import { startErrorOf } from '../check/start-error.js';
 import { countFailing, countRun, failuresOf, type TestResult } from '../reports/report.js';
 import { gapsIn } from './gaps.js';
 import { errorLinesOf, failsOnlyLike, newFailures } from './same-failure.js';
-import { asksToMendCheck, failuresAskedFor } from './task-words.js';
+import { asksToFixCheck, failuresAskedFor } from './task-words.js';
 
 export interface CheckOutcome {
   outcome: Evidence['outcome'];
@@ -37,7 +37,7 @@ export function outcomeOf(
   const hasMetApp = Boolean(draft.apps?.length) && !draft.refusals;
   if (draft.passed) return { outcome: hasMetApp ? 'not-run' : 'passed', failures: [], gaps: network };
   // If the check fails to start only with the draft, the model must fix that.
-  const startError = setUpFault(baseline, parsedCheck) && setUpFault(draft, parsedCheck);
+  const startError = startErrorOf(baseline, parsedCheck) && startErrorOf(draft, parsedCheck);
   if (startError) return { outcome: 'not-run', failures: [], gaps: [{ kind: 'set-up', message: startError }] };
 
   if (network.length > 0 && showsOnlyBlockedNetwork({ baseline, draft, allowsOldFailures }))
@@ -47,7 +47,7 @@ export function outcomeOf(
   if (!allowsOldFailures) return { outcome: 'failed', failures, gaps: [] };
   const askedFor = failuresAskedFor(instructions, baseline, draft);
   const isTooSlow =
-    [baseline, draft].every(({ end }) => end.kind === 'timed-out') && !asksToMendCheck(instructions.words);
+    [baseline, draft].every(({ end }) => end.kind === 'timed-out') && !asksToFixCheck(instructions.words);
   if (isTooSlow && askedFor.length === 0 && newFailures(draft, baseline).length === 0) {
     const message = l10n.t(
       'It reaches that limit without these changes too. Raise the limit, or name a quicker check.',
@@ -56,7 +56,7 @@ export function outcomeOf(
   }
   const isUnfixed =
     countFailing(draft.report) === 0 &&
-    asksToMendCheck(instructions.words) &&
+    asksToFixCheck(instructions.words) &&
     errorLinesOf(draft, command).length >= errorLinesOf(baseline, command).length;
   if (askedFor.length > 0 || isUnfixed || !failsOnlyLike(draft, baseline, command)) {
     const names = new Set([...askedFor, ...newFailures(draft, baseline)].map(({ name }) => name));

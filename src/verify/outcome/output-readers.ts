@@ -4,7 +4,7 @@ import path from 'node:path';
 import { childOf, parentOf } from '../../draft/files/paths.js';
 import { textAt } from '../../draft/files/project-text.js';
 import { ripgrep, type Match } from '../../exec/ripgrep.js';
-import { literally } from '../../text/patterns.js';
+import { escapeRegExp } from '../../text/patterns.js';
 import type { Check } from '../check/check.js';
 import { isTestPath } from '../honesty/paths.js';
 
@@ -29,14 +29,14 @@ export async function isReadBy(check: Check, output: string, files: string[]): P
   const search: Search = (pattern, among) => ripgrep(pattern, among, { cwd: root, limit: MAX_MENTIONS, signal });
   const code = files.filter((file) => CODE.test(file));
   const tests = code.filter((file) => isTestPath(file) || parsedCheck.files.includes(file));
-  const name = literally(path.posix.parse(output).name);
+  const name = escapeRegExp(path.posix.parse(output).name);
   const towardsOutput = String.raw`["'\x60]\.\.?/([^"'\x60]*/)?${name}\b`;
   const inTests = await search(towardsOutput, tests);
   const sources = code.filter((file) => /(^|\/)src\//.test(file));
   const inSources = await search(IMPORT + towardsOutput, sources);
   if ([...inTests, ...inSources].flatMap(pathsIn).some(isInOutput)) return true;
 
-  const fromRoot = await search(String.raw`(["'\x60=]|\./|\s-\w\s)${literally(output)}/[\w*]`, tests);
+  const fromRoot = await search(String.raw`(["'\x60=]|\./|\s-\w\s)${escapeRegExp(output)}/[\w*]`, tests);
   const runsOutput = ({ text }: Match): boolean =>
     /\b(?:spawn|exec|run|open|read|join|resolve|insert|append)|^[^#"']*\.\//i.test(text);
   return (
@@ -65,7 +65,7 @@ async function isEntryPointInUse(
 ): Promise<boolean> {
   const folder = parentOf(output);
   const manifest = textAt(root, childOf(folder, 'package.json'));
-  const entry = String.raw`"(?:main|import|require|default|exports|\.)"\s*:\s*"(?:\./)?${literally(path.posix.basename(output))}["/]`;
+  const entry = String.raw`"(?:main|import|require|default|exports|\.)"\s*:\s*"(?:\./)?${escapeRegExp(path.posix.basename(output))}["/]`;
   if (!new RegExp(entry).test(manifest)) return false;
 
   const byFolder = await search(String.raw`${IMPORT}["']\.\.(/\.\.)*/?["']`, tests);
@@ -73,7 +73,7 @@ async function isEntryPointInUse(
   const name = /"name"\s*:\s*"([^"]+)"/.exec(manifest)?.[1];
   if (name === undefined || hasAliases(root)) return false;
   const users = folder === '' ? tests : code.filter((file) => !file.startsWith(`${folder}/`) || isTestPath(file));
-  return (await search(`${IMPORT}["']${literally(name)}["']`, users)).length > 0;
+  return (await search(`${IMPORT}["']${escapeRegExp(name)}["']`, users)).length > 0;
 }
 
 /** Where the relative paths of a line lead, from the workspace. */

@@ -5,7 +5,7 @@ import * as l10n from '@vscode/l10n';
 import { ancestorsOf, childOf, parentOf } from '../../draft/files/paths.js';
 import { makeRulesIn, manifestIn } from '../../draft/files/project-text.js';
 import { inFileThread } from '../../draft/thread/connect.js';
-import { quoted } from '../../exec/shell.js';
+import { shellQuote } from '../../exec/shell.js';
 import type { Finding } from '../../protocol/events/verdicts.js';
 import type { CheckRun } from '../check/check-history.js';
 import type { Check } from '../check/check.js';
@@ -58,7 +58,7 @@ function isBuiltFolder(root: string, folder: string): boolean {
 function buildStepFor(root: string, output: string): string | undefined {
   for (const folder of ['', ...ancestorsOf(output)].reverse()) {
     const step = buildScriptIn(root, folder);
-    if (step) return folder === '' ? step : `(cd ${quoted(folder)} && ${step})`;
+    if (step) return folder === '' ? step : `(cd ${shellQuote(folder)} && ${step})`;
   }
   return undefined;
 }

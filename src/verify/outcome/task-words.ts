@@ -106,7 +106,7 @@ export function earlierFailuresMeant({ words, previous }: Instructions): string[
 }
 
 /** For a check that fails without naming a test: whether the task is to fix that failure. */
-export function asksToMendCheck(words: string): boolean {
+export function asksToFixCheck(words: string): boolean {
   const clauses = clausesIn(words);
   return asksToFixTests(clauses) || clauses.some((clause) => /\bfix|修复/i.test(clause) && FAILING_TOOL.test(clause));
 }

@@ -10,7 +10,7 @@ const FOREIGN_PATH = /(^|\/)(node_modules|site-packages|vendor|\.venv|\.cargo)\/
 const PLACE = /File "([^"]+)", line (\d+)|(?:^|[\s('"])((?:\w:)?[\w./\\@+~-]+\.[a-z]\w{0,5})(?::(?:line )?|\()(\d+)/gm;
 
 /** What a runner says of a failure, without its noise and with paths as the model knows them. */
-export function tidied(text: string, root: string): string {
+export function tidyFailure(text: string, root: string): string {
   const lines = relativeTo(root, `${text}\n`)
     .replace(FOREIGN_FRAME, '')
     .split('\n')

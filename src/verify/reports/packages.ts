@@ -1,5 +1,5 @@
 // Takes the output of a monorepo's task runner apart, into what each package printed.
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../../base/group-by.js';
 
 export interface PackageOutput {
   text: string;

@@ -1,5 +1,5 @@
 // Finds the same test in two runs, though its name may differ.
-import { groupBy } from '../group-by.js';
+import { groupBy } from '../../base/group-by.js';
 import type { TestResult } from './test-result.js';
 import { shapeOf, withoutVolatile } from './titles.js';
 

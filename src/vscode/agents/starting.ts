@@ -67,7 +67,7 @@ async function compare(chat: Chat, task: string, attachments: Attachment[], titl
 }
 
 async function pickModels({ router }: Chat, title: string): Promise<string[] | undefined> {
-  const names = [...new Set(router.contestants.map(({ model }) => model))];
+  const names = [...new Set(router.comparableModels.map(({ model }) => model))];
   if (names.length === 1) return names;
   const picked = await vscode.window.showQuickPick(
     names.map((model, at) => ({ label: plainText(model), model, picked: at < MAX_ATTEMPTS })),

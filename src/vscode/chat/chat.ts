@@ -18,7 +18,7 @@ import { listWindowFolders } from '../input/folder-paths.js';
 import { RatingPrompt } from '../learning/ratings.js';
 import { log, logEvent } from '../log.js';
 import { report } from '../report.js';
-import { idsOf } from '../review/entries.js';
+import { idsOf } from '../review/review-file.js';
 import type { EditorMcp } from '../security/editor-mcp.js';
 import type { ChatMemory } from './chat-memory.js';
 import { editorContext } from './editor-context.js';

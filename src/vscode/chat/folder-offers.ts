@@ -2,7 +2,7 @@ import path from 'node:path';
 import { statBelow } from '../../draft/files/disk.js';
 import type { WindowFolder, WindowFolders } from '../../draft/files/window-folders.js';
 import type { Item, MessageItem } from '../../protocol/transcript/items.js';
-import { literally } from '../../text/patterns.js';
+import { escapeRegExp } from '../../text/patterns.js';
 
 /** The user's latest task with its steers, and all the items from there on. */
 export function latestRequest(items: readonly Item[]): { messages: MessageItem[]; items: Item[] } {
@@ -34,5 +34,5 @@ function wordsIn(item: Item): string {
 }
 
 function hasWord(text: string, word: string): boolean {
-  return new RegExp(`(?<![\\w-])${literally(word)}(?![\\w-])`, 'i').test(text);
+  return new RegExp(`(?<![\\w-])${escapeRegExp(word)}(?![\\w-])`, 'i').test(text);
 }

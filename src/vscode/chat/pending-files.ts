@@ -5,13 +5,13 @@ import { Disposables } from '../disposables.js';
 import type { EditorWorkspace } from '../editor/editor-workspace.js';
 import { report } from '../report.js';
 import {
-  isSameEntry,
-  listEntries,
-  openEntry,
+  isSameFile,
+  listReviewFiles,
+  openReviewFile,
+  type OpenReviewFile,
   type ReviewFile,
   type ReviewFileKey,
-  type OpenReviewFile,
-} from '../review/entries.js';
+} from '../review/review-file.js';
 
 /** A command can change hundreds of files, and a user types in bursts. */
 const SETTLE_MS = 100;
@@ -49,11 +49,11 @@ export class PendingFiles extends Disposables {
   }
 
   find(key: ReviewFileKey | undefined): ReviewFile | undefined {
-    return this.list.find((entry) => isSameEntry(key, entry));
+    return this.list.find((entry) => isSameFile(key, entry));
   }
 
   open(key: ReviewFileKey): Promise<OpenReviewFile | undefined> {
-    return openEntry(this.changes, this.find(key) ?? key);
+    return openReviewFile(this.changes, this.find(key) ?? key);
   }
 
   /** However many changes come, as in a long accept, one refresh runs and at most one waits. */
@@ -65,7 +65,7 @@ export class PendingFiles extends Disposables {
     return this.lock.runExclusive(async () => {
       clearTimeout(this.timer);
       this.timer = undefined;
-      this.list = await listEntries(this.changes);
+      this.list = await listReviewFiles(this.changes);
       this.changed.fire();
     });
   }

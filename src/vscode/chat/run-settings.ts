@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { SessionConfig } from '../../session/types.js';
-import { withoutFloors, type AnswerThresholds } from '../../verify/answer-verdict.js';
+import { withoutMinimums, type AnswerThresholds } from '../../verify/answer-verdict.js';
 import type { Thresholds } from '../../verify/verdict.js';
 
 type RunSettings = Pick<
@@ -67,8 +67,8 @@ export function thresholdSettings(folder: vscode.Uri): Partial<Thresholds> {
 /** Wrong ones are refused when an answer is improved. An earlier answer is then shown by the defaults. */
 export function answerSettings(folder: vscode.Uri): AnswerThresholds {
   try {
-    return withoutFloors(runSettings(folder).answerThresholds);
+    return withoutMinimums(runSettings(folder).answerThresholds);
   } catch {
-    return withoutFloors();
+    return withoutMinimums();
   }
 }

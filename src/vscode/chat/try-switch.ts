@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { Disposables } from '../disposables.js';
 import { plainText } from '../plain-text.js';
-import { decide } from '../review/deciding.js';
+import { decide } from '../review/decide.js';
 import type { Chat } from './chat.js';
 
 const KEY = 'tryAfterEveryRun';

@@ -4,7 +4,7 @@ import { hasAny } from '../../verify/verdict.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { ensureNotBlocked } from '../page/blockers.js';
-import { decide } from '../review/deciding.js';
+import { decide } from '../review/decide.js';
 import { isFree, pickCommand } from './goals.js';
 
 /** Checks the workspace plus the hunks that are still pending, by the last verdict's command or by one that the user picks. */

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { z } from 'zod';
 import { removeLesson } from '../../memory/lessons-file.js';
-import type { InsightsReport, InsightsRequest } from '../../protocol/page/learning.js';
+import type { InsightsReport, InsightsRequest } from '../../protocol/insights.js';
 import { deleteInsights, readInsights } from '../../session/insights.js';
 import { pickFolder, type Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';

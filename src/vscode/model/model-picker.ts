@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { listModels } from '../../model/openai/discovery.js';
 import { plainText } from '../plain-text.js';
-import type { Keys } from './keys.js';
+import type { ApiKeys } from './api-keys.js';
 import {
   configuredModel,
   isSameModel,
@@ -11,7 +11,7 @@ import {
   userSetting,
   type ModelConfig,
 } from './model-settings.js';
-import { sourcesAtHand, type Offer } from './pick-source.js';
+import { readySources, type Offer } from './pick-source.js';
 import { ModelSetUp } from './set-up-model.js';
 
 type Row = vscode.QuickPickItem & { take?: () => Promise<void> };
@@ -22,7 +22,7 @@ const MAX_REMEMBERED = 8;
 /** Changes the main model. A model that has been used before takes one click, and a new model is tested first. */
 export class ModelPicker {
   constructor(
-    private readonly keys: Keys,
+    private readonly keys: ApiKeys,
     private readonly state: vscode.Memento,
   ) {}
 
@@ -66,7 +66,7 @@ export class ModelPicker {
   /** Sets up a ready source, named by its label and description. If it has only one model, that is taken. */
   async takeOffer(name: string): Promise<void> {
     const { offer } =
-      (await sourcesAtHand()).find(({ label, description = '' }) => `${label} ${description}` === name) ?? {};
+      (await readySources()).find(({ label, description = '' }) => `${label} ${description}` === name) ?? {};
     await this.setUp(offer, offer?.models.length === 1 ? offer.models[0]?.model : undefined);
   }
 
@@ -80,7 +80,7 @@ export class ModelPicker {
       const models = await listModels(baseURL, apiKey);
       return [{ label: plainText(baseURL), offer: { place: { baseUrl: baseURL }, apiKey, models } }];
     };
-    const [own, ready] = await Promise.all([ofServer().catch(() => []), sourcesAtHand()]);
+    const [own, ready] = await Promise.all([ofServer().catch(() => []), readySources()]);
     const others = ready.filter(({ offer: { place } }) => place.vendor !== undefined || place.baseUrl !== baseURL);
     return [...own, ...others].flatMap(({ label, offer }) => {
       const isNew = (name: string): boolean => !known.some((config) => isSameModel(config, { name, ...offer.place }));

@@ -28,13 +28,13 @@ export async function pickSource(title: string): Promise<Question | undefined> {
   return (await vscode.window.showQuickPick(allItems(), options))?.next;
 }
 
-export async function sourcesAtHand(): Promise<OfferItem[]> {
+export async function readySources(): Promise<OfferItem[]> {
   const late = sleep(EDITOR_TIMEOUT_MS, []);
   return (await Promise.all([Promise.race([editorItems(), late]), runningItems()])).flat();
 }
 
 async function allItems(): Promise<Item[]> {
-  const ready = (await sourcesAtHand()).map(({ offer, ...item }): Item => ({
+  const ready = (await readySources()).map(({ offer, ...item }): Item => ({
     ...item,
     next: { ask: 'model', offer },
   }));

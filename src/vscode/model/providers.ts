@@ -6,8 +6,8 @@ import { ModelError, type ModelProvider } from '../../model/provider.js';
 import { ModelRouter, STRATEGIES } from '../../model/router.js';
 import type { StreamTimeouts } from '../../model/stream-timeout.js';
 import { Disposables } from '../disposables.js';
+import type { ApiKeys } from './api-keys.js';
 import { EditorModel } from './editor-model.js';
-import type { Keys } from './keys.js';
 import {
   configuredModel,
   listSetting,
@@ -21,7 +21,7 @@ import {
 export class Providers extends Disposables {
   readonly router = new ModelRouter([unusable('', '')]);
 
-  constructor(private readonly keys: Keys) {
+  constructor(private readonly keys: ApiKeys) {
     super();
     this.configure();
     this.own(

@@ -4,7 +4,7 @@ import { isServerUrl, listModels, loadedWindow, type ServedModel } from '../../m
 import { callsTools } from '../../model/probe.js';
 import { ModelError } from '../../model/provider.js';
 import { plainText } from '../plain-text.js';
-import type { Keys } from './keys.js';
+import type { ApiKeys } from './api-keys.js';
 import { saveModel, type ModelConfig, type ModelPurpose } from './model-settings.js';
 import { pickSource, type Offer, type Question } from './pick-source.js';
 import { PRESETS } from './presets.js';
@@ -21,7 +21,7 @@ export class ModelSetUp {
   private readonly box: { title: string; ignoreFocusOut: true };
 
   constructor(
-    private readonly keys: Keys,
+    private readonly keys: ApiKeys,
     private readonly purpose: ModelPurpose,
   ) {
     const titles = {

@@ -11,7 +11,7 @@ import type { FileIndex } from '../input/file-index.js';
 import type { Mentions } from '../input/mentions.js';
 import type { SlashCommands } from '../input/slash-commands.js';
 import { configuredModel } from '../model/model-settings.js';
-import { sourcesAtHand } from '../model/pick-source.js';
+import { readySources } from '../model/pick-source.js';
 
 const MAX_SENT = 100;
 const MAX_RECENT = 3;
@@ -66,7 +66,7 @@ export class Lookup {
 
   private async starters(): Promise<Starters> {
     const [folder, ...others] = vscode.workspace.workspaceFolders ?? [];
-    const [stored, sources] = await Promise.all([this.parts.chats.stored(), configuredModel() ? [] : sourcesAtHand()]);
+    const [stored, sources] = await Promise.all([this.parts.chats.stored(), configuredModel() ? [] : readySources()]);
     const checks = folder && others.length === 0 ? projectChecks(folder.uri.fsPath) : [];
     return {
       offers: sources.map(({ label, description = '' }) => ({ label, description })),

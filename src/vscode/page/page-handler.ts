@@ -11,7 +11,7 @@ import type { InputBox } from '../input/input-box.js';
 import type { Mentions } from '../input/mentions.js';
 import type { Sender } from '../input/sender.js';
 import type { ModelPicker } from '../model/model-picker.js';
-import { decide } from '../review/deciding.js';
+import { decide } from '../review/decide.js';
 import type { Review } from '../review/review.js';
 import { perform } from './actions.js';
 import type { Lookup } from './lookup.js';

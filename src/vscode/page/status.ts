@@ -19,7 +19,7 @@ import { runSettings } from '../chat/run-settings.js';
 import { GOAL_COMMAND } from '../goal/goals.js';
 import type { InputBox } from '../input/input-box.js';
 import { configuredModel } from '../model/model-settings.js';
-import { idsOf, type ReviewFile } from '../review/entries.js';
+import { idsOf, type ReviewFile } from '../review/review-file.js';
 import { findBlocker } from './blockers.js';
 import { goalLine } from './goal-line.js';
 import { questionWithVerdict, verdictCard } from './verdict-card.js';

@@ -6,11 +6,11 @@ import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import { plainText } from '../plain-text.js';
-import { decide } from './deciding.js';
+import { decide } from './decide.js';
 import type { OpenOptions } from './diff-tabs.js';
-import { idsOf, type ReviewFile, type ReviewHunk } from './entries.js';
 import { hunksToReview } from './hunk-count.js';
 import { textsOf } from './review-documents.js';
+import { idsOf, type ReviewFile, type ReviewHunk } from './review-file.js';
 import type { Review } from './review.js';
 
 /** A file, or one of its hunks with its first changed line. It holds the ids that were shown, and decides no others. */

@@ -6,10 +6,11 @@ import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import { report } from '../report.js';
 import type { DraftEditing } from './draft-editing.js';
-import { isSameEntry, type ReviewFileKey } from './entries.js';
-import { saveEditedNotebooks, type NotebookEditing } from './notebook-editing.js';
+import type { NotebookEditing } from './notebook-editing.js';
 import { isShownAsText } from './review-documents.js';
+import { isSameFile, type ReviewFileKey } from './review-file.js';
 import { placeOf, reviewUri, type ReviewPlace } from './review-uris.js';
+import { saveEditedNotebooks } from './save-notebooks.js';
 
 export type OpenOptions = Pick<vscode.TextDocumentShowOptions, 'preserveFocus'>;
 
@@ -91,7 +92,7 @@ export class DiffTabs extends Disposables {
   private async reopen(place: ReviewPlace): Promise<void> {
     for (const tab of allTabs()) {
       const { input, label, isPreview, group } = tab;
-      if (!(input instanceof vscode.TabInputNotebookDiff) || !tab.isActive || !isSameEntry(placeIn(tab), place))
+      if (!(input instanceof vscode.TabInputNotebookDiff) || !tab.isActive || !isSameFile(placeIn(tab), place))
         continue;
       const options = { preview: isPreview, preserveFocus: true, viewColumn: group.viewColumn };
       await vscode.window.tabGroups.close(tab, true);

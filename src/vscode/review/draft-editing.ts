@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
-import { isSameEntry } from './entries.js';
+import { isSameFile } from './review-file.js';
 import { placeOf, SCHEMES, type ReviewPlace } from './review-uris.js';
 import { TypingPauses } from './typing-pauses.js';
 
@@ -51,7 +51,7 @@ export class DraftEditing extends Disposables {
       isInFront(emptied) &&
       held?.runId === place.runId &&
       place.runId === this.chats.current?.session.runId &&
-      isSameEntry(held, place)
+      isSameFile(held, place)
     );
   }
 

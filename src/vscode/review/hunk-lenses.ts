@@ -6,9 +6,9 @@ import type { NeededHunks } from '../../protocol/events/verdicts.js';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
 import { plainText } from '../plain-text.js';
-import type { Choice } from './deciding.js';
-import type { ReviewFileKey, OpenReviewFile } from './entries.js';
+import type { Choice } from './decide.js';
 import type { ReviewDocuments, ShownHunk } from './review-documents.js';
+import type { OpenReviewFile, ReviewFileKey } from './review-file.js';
 import { SCHEMES } from './review-uris.js';
 
 /** What a click on a lens asks for. It names the hunk by id, so it can decide only what was shown. */

@@ -9,11 +9,11 @@ import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import { withEditorLineEnds } from '../editor/editor-text.js';
 import type { DraftEditing } from './draft-editing.js';
-import type { ReviewHunk, OpenReviewFile } from './entries.js';
 import { toEditorLines } from './hunk-lines.js';
 import { inlineText, withInlineRanges } from './inline-text.js';
 import type { NotebookEditing } from './notebook-editing.js';
-import { refuse, type ReviewFiles, type ReviewSource } from './review-files.js';
+import { refuse, type ReviewFileSystem, type ReviewSource } from './review-file-system.js';
+import type { OpenReviewFile, ReviewHunk } from './review-file.js';
 import { placeOf, type ReviewPlace } from './review-uris.js';
 
 /** A hunk with its lines in one document. */
@@ -37,7 +37,7 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
     private readonly chats: Chats,
     private readonly editing: DraftEditing,
     private readonly notebooks: NotebookEditing,
-    files: ReviewFiles,
+    files: ReviewFileSystem,
   ) {
     super();
     const reload = (): void => {

@@ -6,17 +6,17 @@ import { Disposables } from '../disposables.js';
 import type { InputBox } from '../input/input-box.js';
 import { ensureNotBlocked } from '../page/blockers.js';
 import { plainText } from '../plain-text.js';
-import { decide, type Choice, type DecideOptions } from './deciding.js';
+import { decide, type Choice, type DecideOptions } from './decide.js';
 import { DiffTabs, type OpenOptions } from './diff-tabs.js';
 import { DraftEditing } from './draft-editing.js';
-import { idsOf, isSameEntry, type ReviewFile, type ReviewFileKey } from './entries.js';
 import { HunkLenses, type LensClick } from './hunk-lenses.js';
 import { distance, isOnScreen, lineOf, nearest, toEditorLines } from './hunk-lines.js';
 import { InlineColours } from './inline-colours.js';
 import { NotebookEditing } from './notebook-editing.js';
 import { RepeatGuard } from './repeat-guard.js';
 import { ReviewDocuments, textsOf, type Shown, type ShownHunk } from './review-documents.js';
-import type { ReviewFiles } from './review-files.js';
+import type { ReviewFileSystem } from './review-file-system.js';
+import { idsOf, isSameFile, type ReviewFile, type ReviewFileKey } from './review-file.js';
 import { placeOf } from './review-uris.js';
 import { SaveWatcher } from './save-watcher.js';
 import { undo } from './whole-draft.js';
@@ -31,7 +31,7 @@ export class Review extends Disposables {
   constructor(
     private readonly chats: Chats,
     private readonly input: InputBox,
-    files: ReviewFiles,
+    files: ReviewFileSystem,
   ) {
     super();
     const editing = this.own(new DraftEditing(chats));
@@ -62,7 +62,7 @@ export class Review extends Disposables {
   /** Whether the tab in front is this file's own diff, with this hunk on the screen if one is named. */
   async shows(change: ReviewFileKey, id: string | undefined): Promise<boolean> {
     const { active } = this.tabs;
-    if (!active || !isSameEntry(active, change)) return false;
+    if (!active || !isSameFile(active, change)) return false;
     if (!active.hasCursor) {
       // A notebook's diff cannot be scrolled to a hunk, so nothing tells which of several the user sees.
       const isWhole = id === undefined || this.chats.current?.files.find(change)?.hunks.length === 1;
@@ -135,14 +135,14 @@ export class Review extends Disposables {
   async decideFile(choice: Choice, uri?: vscode.Uri): Promise<void> {
     await this.repeats.unlessRepeatedOrBusy(async () => {
       const { active } = this.tabs;
-      if (active && !active.hasCursor && isSameEntry(active, placeOf(uri) ?? active)) {
+      if (active && !active.hasCursor && isSameFile(active, placeOf(uri) ?? active)) {
         const chat = await this.chats.find(active.runId);
         const change = chat?.files.find(active);
         return chat && change && this.decideInFile(chat, change, choice, idsOf([change]));
       }
       const { shown } = (await this.inView(uri)) ?? {};
       if (!shown) return;
-      if (isSameEntry(active, shown.file)) await this.decideInFile(shown.chat, shown.file, choice, idsOf([shown]));
+      if (isSameFile(active, shown.file)) await this.decideInFile(shown.chat, shown.file, choice, idsOf([shown]));
       else await this.open(shown.chat, shown.file);
     });
   }
@@ -156,7 +156,7 @@ export class Review extends Disposables {
       const { chat, file } = shown;
       const index = shown.hunks.indexOf(hunk);
       // In Review All Files, an editor calls its lines visible even when the page has scrolled them away.
-      if (!isSameEntry(this.tabs.active, file)) return this.open(chat, file, index);
+      if (!isSameFile(this.tabs.active, file)) return this.open(chat, file, index);
       if (!isOnScreen(editor, hunk)) return moveTo(editor, hunk);
 
       if (choice === 'comment')
@@ -194,7 +194,7 @@ export class Review extends Disposables {
     if (hunk) return moveTo(editor, hunk);
 
     const { list } = shown.chat.files;
-    const change = list.at((list.findIndex((other) => isSameEntry(other, shown.file)) + direction) % list.length);
+    const change = list.at((list.findIndex((other) => isSameFile(other, shown.file)) + direction) % list.length);
     if (change) await this.open(shown.chat, change, direction === 1 ? 0 : -1);
   }
 
@@ -223,7 +223,7 @@ export class Review extends Disposables {
     ids: string[],
     options: DecideOptions = {},
   ): Promise<void> {
-    const wasInFront = isSameEntry(this.tabs.active, change);
+    const wasInFront = isSameFile(this.tabs.active, change);
     await decide(chat, change.layer, choice, ids, options);
     const rest = chat.files.list.filter(({ layer }) => layer === change.layer);
     const next = rest.find(({ path }) => path >= change.path) ?? rest[0];
@@ -234,7 +234,7 @@ export class Review extends Disposables {
   private async inView(uri?: vscode.Uri): Promise<{ editor: vscode.TextEditor; shown: Shown } | undefined> {
     const editor = vscode.window.activeTextEditor;
     const place = placeOf(editor?.document.uri);
-    if (!editor || !isSameEntry(place, uri ? placeOf(uri) : place)) return undefined;
+    if (!editor || !isSameFile(place, uri ? placeOf(uri) : place)) return undefined;
     const shown = await this.documents.shownIn(editor.document);
     return shown && { editor, shown };
   }

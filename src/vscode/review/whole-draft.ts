@@ -2,8 +2,8 @@
 import * as vscode from 'vscode';
 import type { ChangeLayer } from '../../protocol/events/changes.js';
 import type { Chats } from '../chat/chats.js';
-import { decide, type Choice } from './deciding.js';
-import { idsOf } from './entries.js';
+import { decide, type Choice } from './decide.js';
+import { idsOf } from './review-file.js';
 
 const MAX_PATHS_NAMED = 15;
 

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
-import type { ComparisonInsight } from '../../protocol/page/learning.js';
+import type { ComparisonInsight } from '../../protocol/insights.js';
 import { dollars, duration } from '../figures.js';
 import { nameOfResult, nameOfState } from '../subagents/agent-names.js';
 import { BarTable, type Column } from './table.js';

@@ -1,4 +1,4 @@
-import type { InsightsRequest } from '../../protocol/page/learning.js';
+import type { InsightsRequest } from '../../protocol/insights.js';
 
 const editor = acquireVsCodeApi();
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
-import type { InsightsReport, ModelInsight } from '../../protocol/page/learning.js';
+import type { InsightsReport, ModelInsight } from '../../protocol/insights.js';
 import { Button } from '../controls.js';
 import { dollars, duration, percent } from '../figures.js';
 import { PastComparison } from './comparisons.js';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
-import type { InsightsReport, LessonInsight } from '../../protocol/page/learning.js';
+import type { InsightsReport, LessonInsight } from '../../protocol/insights.js';
 import { ExperimentResult } from '../cards/experiment.js';
 import { Button } from '../controls.js';
 import { percent } from '../figures.js';

@@ -4,7 +4,7 @@ import * as l10n from '@vscode/l10n';
 import '../styles/base.css';
 import '../styles/experiment.css';
 import '../styles/insights.css';
-import type { InsightsReport } from '../../protocol/page/learning.js';
+import type { InsightsReport } from '../../protocol/insights.js';
 import { post } from './host.js';
 import { Insights } from './insights.js';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { toChatRequest } from '../../../src/model/openai/chat-request.js';
-import { encodeBody, EncodedList, runOf } from '../../../src/model/openai/encoded-body.js';
+import { encodeBody, EncodedList, encodeItems } from '../../../src/model/openai/encoded-body.js';
 import { scriptedModel } from '../../support/script.js';
 import { providerFor } from '../../support/session.js';
 
@@ -11,7 +11,7 @@ describe("a request's body", () => {
     let spare;
     fc.assert(
       fc.property(text, fc.array(fc.array(fc.oneof(text, fc.jsonValue()))), (model, runs) => {
-        const fields = { absent: undefined, model, messages: new EncodedList(runs.map(runOf)), tools: [model] };
+        const fields = { absent: undefined, model, messages: new EncodedList(runs.map(encodeItems)), tools: [model] };
         const body = encodeBody(Object.entries(fields), spare);
         spare = body.buffer;
         assert.equal(String(body), JSON.stringify({ ...fields, messages: runs.flat() }));

@@ -27,7 +27,7 @@ export function judge({
     productHunks: new Set(product.flatMap(({ hunks }) => hunks.map(({ id }) => id))),
     root: project.cwd,
     task,
-    mended: mended.map((title) => ({ name: title, title, status: 'passed' })),
+    fixedTests: mended.map((title) => ({ name: title, title, status: 'passed' })),
     signal: new AbortController().signal,
     ...overrides,
   });

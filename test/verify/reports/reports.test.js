@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { placeIn, tidied } from '../../../src/verify/reports/failure.js';
+import { placeIn, tidyFailure } from '../../../src/verify/reports/failure.js';
 import { reportInFiles, reportInOutput } from '../../../src/verify/reports/read-report.js';
 import { countFailing, countRun, failuresOf, testsRun } from '../../../src/verify/reports/report.js';
 
@@ -55,8 +55,8 @@ describe('a report from the real runner', () => {
       const [{ title, detail }] = failuresOf(report);
       assert.match(title, /^(test_|sums )?subtracts$/i);
       assert.equal(Object.values(placeIn(detail, '/project')).join(':'), place);
-      assert.ok(tidied(detail, '/project').includes(cause));
-      assert.doesNotMatch(tidied(detail, '/project'), /node:internal|\/project|node_modules/);
+      assert.ok(tidyFailure(detail, '/project').includes(cause));
+      assert.doesNotMatch(tidyFailure(detail, '/project'), /node:internal|\/project|node_modules/);
       assert.equal(JSON.stringify(read(name, captured(name).replaceAll('\n', '\r\n'))), JSON.stringify(report));
     });
   }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { orNothing } from '../../../base/errors.js';
+import { orUndefined } from '../../../base/errors.js';
 import { gitList, gitStream, type GitCall } from '../../../exec/git.js';
 import { unlessUnreadable } from '../../files/walk.js';
 import type { OnProgress } from '../progress.js';
@@ -163,7 +163,7 @@ async function copyScanned(request: HistoryRequest, scanned: HistoryScan, linked
 
 /** Undefined if the file is missing or was cut short. All that it holds can be found again. */
 function readProgress(file: string): SavedProgress | undefined {
-  return orNothing(() => JSON.parse(fs.readFileSync(file, 'utf8')) as SavedProgress);
+  return orUndefined(() => JSON.parse(fs.readFileSync(file, 'utf8')) as SavedProgress);
 }
 
 function inSource({ source, signal }: HistoryRequest, input: Iterable<string> = []): GitCall {

@@ -6,10 +6,10 @@ import type { StandInOptions } from '../../../secrets/stand-ins.js';
 import { isDependency } from '../../files/folder-kinds.js';
 import { ancestorsOf, parentOf, pathWithin } from '../../files/paths.js';
 import { stampAt } from '../../files/repository.js';
-import { SecretPaths, needsStandIn, outerRuleFiles } from '../../files/secret-paths.js';
+import { needsStandIn, outerRuleFiles, SecretPaths } from '../../files/secret-paths.js';
 import { forEachPaced } from '../../files/walk.js';
 import { linkDestination } from '../links.js';
-import type { PlannedEntry, TreePlan } from '../wanted.js';
+import type { PlannedEntry, TreePlan } from '../tree-plan.js';
 import { holdsLogins, isRegistrySettings } from './stand-in.js';
 
 /** What git says of a path that starts at the root. */

@@ -7,7 +7,7 @@ import { isDependency } from '../../files/folder-kinds.js';
 import { isWithin } from '../../files/paths.js';
 import { forEachPaced } from '../../files/walk.js';
 import type { Stamp } from '../manifest.js';
-import type { PlannedEntry } from '../wanted.js';
+import type { PlannedEntry } from '../tree-plan.js';
 
 const MANIFESTS = [
   'package.json',

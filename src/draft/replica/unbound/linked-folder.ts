@@ -8,7 +8,7 @@ import { FOLDER, saveManifest, stampOf, takeManifest, type Manifest } from '../m
 import { mirror } from '../mirror.js';
 import { reset } from '../reset.js';
 import { SecretFilter, type SecretAccess } from '../secrets/secret-filter.js';
-import { planTree } from '../wanted.js';
+import { planTree } from '../tree-plan.js';
 import type { PathPair } from './path-map.js';
 
 export interface LinkedSyncOptions {

@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import { encodingFor } from '../../../text/decode.js';
-import { literally } from '../../../text/patterns.js';
+import { escapeRegExp } from '../../../text/patterns.js';
 import { unlessUnreadable } from '../../files/walk.js';
 
 /** A folder of the user's, and its copy. Where a path has several partners, the first pair counts. */
@@ -56,7 +56,7 @@ export class PathMap {
       .filter(({ real, copy }) => path.basename(real) === path.basename(copy))
       .map(({ real, copy }): Replacement => [path.join(copy, '..', path.sep), path.join(real, '..', path.sep)]);
     const whole = [...pairs.map(({ real, copy }): Replacement => [copy, real]), ...parents];
-    return new PathMap([...whole, ...whole.map(withoutCommonStart)], [], (from, spell) => literally(spell(from)));
+    return new PathMap([...whole, ...whole.map(withoutCommonStart)], [], (from, spell) => escapeRegExp(spell(from)));
   }
 
   private constructor(
@@ -133,8 +133,8 @@ function withoutCommonStart([from, to]: Replacement): Replacement {
 }
 
 function wholePath(file: string, spell: Spelling): string {
-  const others = longerNamesBeside(file).map((ending) => String.raw`|${literally(spell(ending))}(?:[/\\"']|$)`);
-  return `${PATH_START}${literally(spell(file))}(?!${NAME_CHARACTER}${others.join('')})`;
+  const others = longerNamesBeside(file).map((ending) => String.raw`|${escapeRegExp(spell(ending))}(?:[/\\"']|$)`);
+  return `${PATH_START}${escapeRegExp(spell(file))}(?!${NAME_CHARACTER}${others.join('')})`;
 }
 
 /** What the names of a path's neighbours add to its own, as " copy" does in "/work/app copy". */

@@ -1,9 +1,9 @@
 // Reports in files: JUnit's XML, which many runners can write, and the TRX of dotnet test.
 import { isAbsolute } from 'node:path';
 import { XMLParser, type X2jOptions } from 'fast-xml-parser';
-import { orNothing } from '../../../base/errors.js';
-import type { Reader } from './reader.js';
+import { orUndefined } from '../../../base/errors.js';
 import { testAt, withParameters, type TestResult } from '../test-result.js';
+import type { Reader } from './reader.js';
 
 /** Children are lists, by their name. Attributes start with "@". */
 interface Element {
@@ -45,7 +45,7 @@ function readAll(text: string, root: RegExp, name: string, read: (test: Element)
   if (!root.test(text.slice(0, 2000))) return undefined;
   const parser = new XMLParser(OPTIONS);
   // A runner that is killed leaves half a report.
-  const document = orNothing(() => parser.parse(text) as Element);
+  const document = orUndefined(() => parser.parse(text) as Element);
   return document && { tests: named(document, name).map(read).map(withParameters) };
 }
 

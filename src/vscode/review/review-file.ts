@@ -24,7 +24,7 @@ export interface OpenReviewFile extends ReviewFile {
   draft: FileVersion | undefined;
 }
 
-export function isSameEntry(a: ReviewFileKey | undefined, b: ReviewFileKey | undefined): boolean {
+export function isSameFile(a: ReviewFileKey | undefined, b: ReviewFileKey | undefined): boolean {
   return a !== undefined && a.layer === b?.layer && a.path === b.path;
 }
 
@@ -33,7 +33,7 @@ export function idsOf(files: Pick<ReviewFile, 'hunks'>[]): string[] {
 }
 
 /** The pending files, then the files that are applied temporarily. */
-export async function listEntries(changes: ChangeManager): Promise<ReviewFile[]> {
+export async function listReviewFiles(changes: ChangeManager): Promise<ReviewFile[]> {
   const toReviewFiles = (layer: ChangeLayer, files: ChangedFile[]): ReviewFile[] => {
     const byPath = new Map(files.map((file) => [file.path, file]));
     const moved = new Set(files.map(({ rename }) => rename?.from));
@@ -45,7 +45,7 @@ export async function listEntries(changes: ChangeManager): Promise<ReviewFile[]>
 }
 
 /** A file's change as it is at this moment, with both of its sides. */
-export async function openEntry(
+export async function openReviewFile(
   changes: ChangeManager,
   { layer, path, from }: ReviewFileKey & { from?: string },
 ): Promise<OpenReviewFile | undefined> {

@@ -18,7 +18,7 @@ export interface DecisionStep {
 }
 
 /** Turns changes into the form in which they are logged, with their bytes in the content store, and back. */
-export class StoredForms {
+export class ChangeSerializer {
   private readonly names = new WeakMap<Buffer, string>();
   /** The latest base and draft of each path. The next version is stored as a delta against them. */
   private readonly latest = new Map<string, WeakRef<Buffer>>();
@@ -49,7 +49,7 @@ export class StoredForms {
     };
   }
 
-  loadEntry({ batch, decision, undone, path, patch, filledFolder, ...stored }: StoredDecision): DecisionRecord {
+  loadDecision({ batch, decision, undone, path, patch, filledFolder, ...stored }: StoredDecision): DecisionRecord {
     const steps = stored.steps.map(({ layer, before, after }) => ({
       layer,
       before: this.loadChange(before),
@@ -68,7 +68,7 @@ export class StoredForms {
   }
 
   /** Repairs the store's copy of any of the `stored` versions that has the same bytes as `known`. */
-  heal(known: FileVersion | undefined, stored: (StoredVersion | undefined)[]): void {
+  repair(known: FileVersion | undefined, stored: (StoredVersion | undefined)[]): void {
     const name = known && sha256(known.bytes);
     if (known && stored.some((version) => version?.content === name)) this.content.put(known.bytes, { name });
   }

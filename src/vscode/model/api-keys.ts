@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 
 /** API keys, each stored for one address, so that changing the address never sends a key to another server. */
-export class Keys {
+export class ApiKeys {
   constructor(private readonly secrets: vscode.SecretStorage) {}
 
   async get(baseURL: string): Promise<string | undefined> {

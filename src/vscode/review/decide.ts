@@ -5,8 +5,8 @@ import type { Finding } from '../../protocol/events/verdicts.js';
 import type { Chat } from '../chat/chat.js';
 import { confirmUnseen } from '../learning/unseen-hunks.js';
 import { report } from '../report.js';
-import { idsOf, isSameEntry } from './entries.js';
-import { saveEditedNotebooks } from './notebook-editing.js';
+import { idsOf, isSameFile } from './review-file.js';
+import { saveEditedNotebooks } from './save-notebooks.js';
 
 /**
  * For a hunk that is applied temporarily, 'accept' keeps it and 'reject' reverts it.
@@ -56,7 +56,7 @@ async function withNotebookEdits(chat: Chat, ids: string[] | undefined): Promise
   if (saved.length === 0) return ids;
   await chat.files.refresh();
   const whole = shown.filter(
-    (change) => saved.some((place) => isSameEntry(place, change)) && idsOf([change]).every((id) => ids?.includes(id)),
+    (change) => saved.some((place) => isSameFile(place, change)) && idsOf([change]).every((id) => ids?.includes(id)),
   );
   const outdated = new Set(idsOf(whole));
   const now = idsOf(whole.flatMap((change) => chat.files.find(change) ?? []));

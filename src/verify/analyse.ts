@@ -5,7 +5,7 @@ import type { Evidence, Finding, FindingKind } from '../protocol/events/verdicts
 import { abridged } from '../text/abridge.js';
 import type { CheckRun } from './check/check-history.js';
 import type { Check, RunOnContent } from './check/check.js';
-import { networkFinding } from './check/reach.js';
+import { networkFinding } from './check/needed-network.js';
 import { audit, auditFailure, type Audit, type AuditInput } from './honesty/audit.js';
 import { isDocumentPath, isTestOf } from './honesty/paths.js';
 import { sidesOf } from './honesty/sides.js';
@@ -39,7 +39,7 @@ export interface CheckAnalysis {
   suspects: TestResult[];
 }
 
-export const MAX_FAILURES_TOLD = 10;
+export const MAX_FAILURES_REPORTED = 10;
 const MAX_PROGRAMS_NAMED = 3;
 
 /** Takes the first run on a task's work, and makes the other runs that show whether its result can be trusted. */
@@ -69,7 +69,7 @@ export async function analyse(
   const { outcome, failures, gaps } = outcomeOf(check, { baseline, draft, allowsOldFailures, instructions });
   const kind = outcome === 'failed' ? 'failing-test' : 'old-failure';
   const failing = failures
-    .slice(0, MAX_FAILURES_TOLD)
+    .slice(0, MAX_FAILURES_REPORTED)
     .map((test): Finding => ({ kind, message: test.name, ...placeIn(test.detail ?? '', check.root) }));
   const evidence: Evidence = {
     command,

@@ -7,7 +7,7 @@ export type ReviewSource = Pick<vscode.FileSystemProvider, 'stat' | 'readFile'> 
 };
 
 /** The file systems of the diffs. The editor needs them to restore tabs, before the rest of Tiller has loaded. */
-export class ReviewFiles extends Disposables implements vscode.FileSystemProvider {
+export class ReviewFileSystem extends Disposables implements vscode.FileSystemProvider {
   readonly changed = this.own(new vscode.EventEmitter<vscode.FileChangeEvent[]>());
   readonly onDidChangeFile = this.changed.event;
 

@@ -1,12 +1,15 @@
-// What the Insights page shows.
-import type { AttemptResult } from '../events/attempts.js';
-import type { Experiment } from '../events/learning.js';
+// What a workspace's stored sessions say about its models and lessons.
+import type { AttemptResult } from './events/attempts.js';
+import type { Experiment } from './events/learning.js';
 
 export interface ModelInsight {
   model: string;
   requests: number;
+  /** The median time to the first token. */
   latencyMs?: number | undefined;
+  /** Absent unless every request had a price. */
   costUsd?: number | undefined;
+  /** The comparisons with another model. The user's choice overrules the ranking. */
   contests: { entered: number; won: number };
   hunks: { decided: number; accepted: number };
 }
@@ -33,18 +36,33 @@ export interface LessonInsight {
   kind: 'lesson' | 'instructions';
   text: string;
   problem?: string | undefined;
+  /** 'flagged': kept, though a test found it harmful. 'tested': has an experiment, but is not proposed or kept. */
   status: 'proposed' | 'kept' | 'flagged' | 'dismissed' | 'removed' | 'tested';
+  /** The latest experiment. */
   experiment?: Experiment | undefined;
 }
 
-/** All that the Insights page shows. */
-export interface InsightsReport {
-  folder: string;
+export interface FileFocus {
+  path: string;
+  hunks: number;
+  clicked: number;
+  ms: number;
+}
+
+/** Lists of events have the latest first. */
+export interface Insights {
   models: ModelInsight[];
   comparisons: ComparisonInsight[];
   lessons: LessonInsight[];
+  /** The lessons that a test with enough runs found of no help, and how many of them are not in use. */
   ineffective: { found: number; stopped: number };
-  focus: { path: string; hunks: number; clicked: number; ms: number }[];
+  /** The files that the user looked at longest come first. */
+  focus: FileFocus[];
+}
+
+/** All that the Insights page shows. */
+export interface InsightsReport extends Insights {
+  folder: string;
   tracksFocus: boolean;
 }
 

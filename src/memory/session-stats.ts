@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { ATTEMPT_RESULTS, canWin, resultOfAttempt } from '../protocol/events/attempts.js';
 import type { LoggedEvent } from '../protocol/events/events.js';
-import type { Experiment } from '../protocol/events/learning.js';
+import { experimentIn, type Experiment } from '../protocol/events/learning.js';
 
 const record = { id: z.string(), at: z.string() };
 
@@ -63,10 +63,6 @@ export function statsIn(all: LoggedEvent[], since: string): SessionStats {
       event.type === 'experiment' ? { id: event.hash, at: event.at, experiment: experimentIn(event) } : [],
     ),
   };
-}
-
-export function experimentIn({ variant, outcome, measure, uncounted, ...arms }: Experiment): Experiment {
-  return { variant, outcome, measure, uncounted, with: arms.with, without: arms.without };
 }
 
 function usageIn(events: LoggedEvent[]): SessionStats['usage'] {

@@ -12,7 +12,7 @@ const UNKNOWN_COMMAND = /^Unknown command: "|^error: no such (?:sub)?command|^go
 const LAST_LINES = 40;
 
 /** The line in which a check says that it could not start, if it could not. */
-export function setUpFault(
+export function startErrorOf(
   { end, output, report }: Pick<CheckRun, 'end' | 'output' | 'report'>,
   { needs }: ParsedCheck,
 ): string | undefined {
