@@ -84,7 +84,8 @@ function callsIn(entries: Entry[]): string[] {
       const input = JSON.parse(replayableArguments(call)) as Record<string, unknown>;
       const subject = JSON.stringify(input.command ?? input.pattern ?? input.path ?? input);
       const result = results.get(call.id) ?? '';
-      const end = /^(?:Error:|Not run|Changed |Created |\[exit code|\[killed at).*/m.exec(result)?.[0];
-      return `- ${call.name} ${clipped(subject)}${end && call.name !== 'read' ? `: ${clipped(end)}` : ''}`;
+      // A result starts with how its call ended, except that a command's exit follows its output.
+      const end = /^(?:Error:|Not run|Changed |Created ).*|(?<=^|\n)\[(?:exit code|killed at).*/.exec(result)?.[0];
+      return `- ${call.name} ${clipped(subject)}${end ? `: ${clipped(end)}` : ''}`;
     });
 }
