@@ -27,15 +27,23 @@ export class AgentLog implements Events {
   readonly userActions = new UserActionNotes();
   readonly stalls = new StallDetector();
   readonly heldCalls = new HeldCalls();
-  readonly timeline = new Timeline([this.history, this.userActions, this.stalls, this.heldCalls]);
+  readonly timeline = new Timeline([this.userActions, this.stalls, this.heldCalls]);
   private readonly listeners = new Set<(event: SessionEvent) => void>();
+  /** Events that the listeners have yet to hear. The first is being told. */
+  private readonly untold: SessionEvent[] = [];
   private persisted = Promise.resolve();
 
   constructor(
     private readonly store: Pick<EventLog, 'append'>,
     private readonly secrets: Secrets,
     private readonly host: EventSinks,
-  ) {}
+  ) {
+    // Only the history gets a provider's own data back unredacted. The timeline's events can go to a host.
+    this.timeline.add({
+      apply: (event) => this.history.apply(this.withProviderDataRevealed(event)),
+      reset: () => this.history.reset(),
+    });
+  }
 
   /** The listener hears of every later event, once `state` has it. Returns what ends the subscription. */
   subscribe(listener: (event: SessionEvent) => void): () => void {
@@ -55,7 +63,7 @@ export class AgentLog implements Events {
   /** Passes on events that are in the log already. */
   replay(events: LoggedEvent[]): void {
     for (const event of events) {
-      this.timeline.append(this.withProviderDataRevealed(event));
+      this.timeline.append(event);
       this.publish(event);
     }
   }
@@ -70,10 +78,18 @@ export class AgentLog implements Events {
     return this.persisted;
   }
 
+  /** A listener may cause another event. That event waits its turn, so that every listener hears them in order. */
   private publish(event: SessionEvent): void {
     this.state = reduce(this.state, event);
-    for (const listener of this.listeners) listener(event);
-    shielded('onEvent', this.host.onEvent)(event);
+    if (this.untold.push(event) > 1) return;
+    try {
+      for (const next of this.untold) {
+        for (const listener of this.listeners) listener(next);
+        shielded('onEvent', this.host.onEvent)(next);
+      }
+    } finally {
+      this.untold.length = 0;
+    }
   }
 
   private withProviderDataRevealed(event: LoggedEvent): LoggedEvent {

@@ -44,12 +44,12 @@ export class History {
   apply(event: LoggedEvent): void {
     const entry = entryFor(event);
     if (event.type === 'request') this.sentUpTo = event.seq;
+    if (event.type === 'tool-result' && event.images) this.add(imagesOf(event.name, event.images, event.seq));
     if (entry) this.add({ ...entry, seq: event.seq });
     else if (event.type === 'briefing') this.briefing = { configuration: event.configuration, context: event.context };
     else if (event.type === 'pruned') this.entries = pruned(this.entries, event.upTo, event.keep);
     else if (event.type === 'summarised') this.entries = summarised(this.entries, event.upTo, event.text);
     else return;
-    if (event.type === 'tool-result' && event.images) this.add(imagesOf(event.name, event.images, event.seq));
     this.digest = sha256(this.digest, event.hash);
   }
 

@@ -26,7 +26,9 @@ export class Inbox implements SteerSource {
   /** Steers on their way from the log to the source. */
   private readonly outgoing: QueuedMessage[] = [];
   private readonly followUps: QueuedMessage[] = [];
-  /** Those that were already waiting when the turn began, and so do not interrupt it. */
+  /** Messages that came while a run was ending, and wait to start the next run. */
+  private readonly late: QueuedMessage[] = [];
+  /** The steers that were already waiting when the turn began, and so do not interrupt it. */
   private passedOver = new Set<string>();
   private readonly announced = new Set<string>();
   private readonly collecting = new Mutex();
@@ -65,10 +67,28 @@ export class Inbox implements SteerSource {
     this.log(queued, this.followUps);
   }
 
+  /** Queues a message until `over`, and then takes it out again. Undefined if it was withdrawn or handed back meanwhile. */
+  async holdUntil(over: Promise<void>, message: Steer): Promise<QueuedMessage | undefined> {
+    const held = withText({ ...toQueued(message), kind: 'follow-up' });
+    this.log(held, this.late);
+    await over;
+    const at = this.late.findIndex(({ id }) => id === held.id);
+    if (at < 0) return undefined;
+    const [queued] = this.late.splice(at, 1);
+    this.events.record({ type: 'withdrawn', id: held.id });
+    return queued;
+  }
+
+  handBackLate(): void {
+    if (this.late.length > 0) this.events.record({ type: 'returned', messages: this.late.splice(0) });
+  }
+
   /** Gives a waiting message new text, or with none withdraws it. False if it no longer waits. */
   async change(id: string, message: string | undefined): Promise<boolean> {
     await this.collect();
-    const queue = [this.steers, this.followUps].find((messages) => messages.some((queued) => queued.id === id));
+    const queue = [this.steers, this.followUps, this.late].find((messages) =>
+      messages.some((queued) => queued.id === id),
+    );
     const queued = queue?.find((candidate) => candidate.id === id);
     if (!queue || !queued) return false;
     const edited = message === undefined ? undefined : withText({ ...queued, message });

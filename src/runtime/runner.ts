@@ -7,6 +7,7 @@ import { ModelError } from '../model/provider.js';
 import type { Cause, Mode, QueuedMessage, RunStatus } from '../protocol/events/events.js';
 import { newRun, type Run, type RunOutcome } from '../protocol/run.js';
 import type { Spending } from '../protocol/spending.js';
+import { isRunning } from '../protocol/state/state.js';
 import type { Feature } from './feature.js';
 
 export interface RunResult {
@@ -84,6 +85,9 @@ export class Runner {
       // A steer that came during that wait must not be left for a run that may never come.
       unsent.push(...(await inbox.handBack()));
       return { outcome, run, unsent };
+    } catch (error) {
+      if (isRunning(log.state)) endBrokenRun(error, log);
+      throw error;
     } finally {
       this.active = undefined;
       release();
@@ -114,9 +118,10 @@ export class Runner {
     if (this.active) throw new Refusal('This session is running. Steer it, queue a follow-up, or abort it first.');
   }
 
-  /** Resolves when the run is over. */
+  /** Resolves when the run is over. A message that waits to start the next run is handed back. */
   stop(): Promise<void> {
     this.active?.abort.abort();
+    this.deps.inbox.handBackLate();
     return this.over;
   }
 
@@ -130,6 +135,15 @@ export class Runner {
 export function resultOf({ outcome, run, unsent }: Finished<RunOutcome>): RunResult {
   const { answer, turns: iterations, toolCalls, spending } = run;
   return { ...outcome, answer, iterations, toolCalls, spending, unsent };
+}
+
+/** The state must become idle even if the log takes no more events. */
+function endBrokenRun(error: unknown, log: AgentLog): void {
+  try {
+    log.record({ type: 'run-end', status: 'failed', cause: 'internal', reason: messageOf(error) });
+  } catch {
+    log.show({ type: 'run-lost' });
+  }
 }
 
 function outcomeOfError(error: unknown, run: Run): Exclude<RunOutcome, { status: 'done' }> {

@@ -41,7 +41,7 @@ export function createSubagents(parent: AgentContext, gate: TaskGate, shared: Fe
         secretsFeature(context, pool.signal),
         goalsFeature(context, ownDraft ? undefined : gate),
         // The main agent starts and ends what is shared.
-        ...shared.map(({ tools, context }) => ({ tools, context })),
+        ...shared.map(({ tools, context, gate, toolHook }) => ({ tools, context, gate, toolHook })),
         lessonsFeature(context, variant),
         { toolHook: hooksFeature(context).toolHook },
         { dispose: async () => ownDraft && context.draft.commands.dispose() },

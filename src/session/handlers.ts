@@ -27,7 +27,7 @@ export function createHandlers(
   const { context, inbox, runner } = agent;
   const { log, draft } = context;
   return {
-    send: (message) => send(message, session, runner),
+    send: (message) => send(message, session, agent),
     steer({ text: message, focus, mode, attachments }) {
       const pushed = inbox.push({ message, focus, mode, attachments });
       Promise.resolve(pushed).catch((error: unknown) => warn('steerSource', error));

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { Mutex } from 'async-mutex';
 import type { AgentLog } from '../loop/agent-log.js';
 import type { Answer, Question } from '../protocol/questions.js';
@@ -40,16 +41,20 @@ export class Questions {
     return true;
   }
 
-  /** The answer is no as soon as `over` aborts. */
+  /** The answer is no as soon as `over` aborts, also while the question waits behind another. */
   private ask(question: Question, over: AbortSignal): Promise<Answer> {
-    return this.turn.runExclusive(() => {
+    const id = randomUUID();
+    const answered = this.turn.runExclusive(() => {
       if (over.aborted) return 'no';
-      const id = randomUUID();
-      over.addEventListener('abort', () => this.answer(id, 'no'), { once: true });
       const answer = new Promise<Answer>((resolve) => (this.resolve = resolve));
       this.log.show({ type: 'question', id, ...question });
       return answer;
     });
+    const givenUp = once(over, 'abort').then((): Answer => {
+      this.answer(id, 'no');
+      return 'no';
+    });
+    return over.aborted ? Promise.resolve('no') : Promise.race([answered, givenUp]);
   }
 }
 

@@ -1,20 +1,27 @@
 // Decides what a message of the user's is, from the state at the moment when it arrives.
+import type { Agent } from '../goal/agent.js';
 import { answerToPlan } from '../goal/plan-answer.js';
 import type { CommandOf } from '../protocol/commands.js';
 import type { PlanEdit } from '../protocol/events/plan.js';
 import type { Answer, OpenQuestion } from '../protocol/questions.js';
 import { isRunning } from '../protocol/state/state.js';
 import { modeOfNextTask } from '../protocol/state/task.js';
-import type { Runner, RunResult } from '../runtime/runner.js';
+import type { RunResult } from '../runtime/runner.js';
 import { ANSWER_EVENTS } from './logged-messages.js';
 import type { Dispatcher, Sent } from './types.js';
 
 const MORE_ATTEMPTS = /^(?:try |再试 ?)?([1-9]\d?) ?(?:more(?: attempts?| times?| tries)?|次)[.。]?$/i;
 
 /** Resolves once the log has the message, and rejects if the log refuses it. */
-export async function send(message: CommandOf<'send'>, session: Dispatcher, runner: Runner): Promise<Sent> {
+export async function send(message: CommandOf<'send'>, session: Dispatcher, agent: Agent): Promise<Sent> {
   // A run that is ending would only hand the message back, so the message belongs to what comes next.
-  while (runner.isEnding) await runner.over;
+  if (agent.runner.isEnding) {
+    const held = await agent.inbox.holdUntil(agent.runner.over, {
+      message: message.text,
+      attachments: message.attachments,
+    });
+    return held ? send({ ...message, text: held.message }, session, agent) : { as: 'follow-up', isLogged: true };
+  }
   if (isRunning(session.state)) return sendToRun(message, session);
 
   const { text, attachments, defaultMode } = message;

@@ -77,7 +77,7 @@ export class Attention extends Disposables {
   /** A plain answer can wait. */
   private afterWork(chat: Chat): void {
     const { hunkCount: hunks, isRunning, state } = chat;
-    const last = state.transcript.items.at(-1);
+    const last = state.transcript.pages.flat().at(-1);
     const isReviewing = placeOf(vscode.window.activeTextEditor?.document.uri)?.runId === chat.session.runId;
     if (isRunning || state.question || isReviewing || !this.chats.open.has(chat.session.runId)) return;
     if (last?.kind === 'outcome' && last.outcome !== 'achieved' && last.outcome !== 'met-already')

@@ -6,7 +6,7 @@ describe('the rows of rewinds', () => {
   it('tell of a turn that an undo sets aside, and lead back to it and its hunks', async () => {
     const script = [write('old', 'old\n'), say('Old.'), write('new', 'new\n')];
     const { session, eventsOf, pending } = await openSession({ script });
-    const shown = () => session.state.transcript.items;
+    const shown = () => session.state.transcript.pages.flat();
     await session.run('Write old.', { mode: 'quick' });
     const rewind = await session.rewind(eventsOf('task')[0].seq);
     await session.run('Write new.', { mode: 'quick' });

@@ -6,9 +6,9 @@ import { afterRun, everydaySession, openSession } from '../support/session.js';
 import { brokenSums, fixAdd, skipTest } from '../support/sums.js';
 
 const outline = (events) =>
-  stateAfter(events).transcript.items.map((item) =>
-    [item.kind, item.text ?? item.name ?? item.outcome, item.state].filter(Boolean).join(' '),
-  );
+  stateAfter(events)
+    .transcript.pages.flat()
+    .map((item) => [item.kind, item.text ?? item.name ?? item.outcome, item.state].filter(Boolean).join(' '));
 
 describe('the transcript', () => {
   it('has one item for each message, reply and call, and is the same from the log alone', async () => {
@@ -23,14 +23,17 @@ describe('the transcript', () => {
       'tool fly error',
       'reply Done. whole',
     ]);
-    assert.deepEqual(stateAfter(events.filter(({ seq }) => seq)).transcript.items, stateAfter(events).transcript.items);
+    assert.deepEqual(
+      stateAfter(events.filter(({ seq }) => seq)).transcript.pages.flat(),
+      stateAfter(events).transcript.pages.flat(),
+    );
   });
 
   it('shows a handoff below the checks that it waited for, and the reason why it was sent back', async () => {
     const script = [skipTest, call('handoff', { command: 'git commit -qam work' })];
     const { session, events } = await everydaySession({ files: brokenSums, git: true, script });
     await session.run('Fix the failing test and commit it');
-    const { items } = stateAfter(events).transcript;
+    const items = stateAfter(events).transcript.pages.flat();
     const at = items.findIndex(({ name }) => name === 'handoff');
     assert.deepEqual([items[at - 2].kind, items[at - 1].about, items[at].state], ['check', 'sent-back', 'gated']);
     assert.match(items[at - 1].subject, /^Skips a test/);

@@ -48,6 +48,19 @@ describe('a tool that describes itself', () => {
     assert.deepEqual((await openSession({ project, runId: session.runId })).session.getSession(), before);
   });
 
+  it('keeps its image when a steer holds the call and the model releases it', async () => {
+    const image = { type: 'image', mediaType: 'image/png', base64: picture().toString('base64') };
+    const tools = withTool({ action: () => ({ kind: 'write' }), execute: () => Promise.resolve({ content: [image] }) });
+    const script = [call('look', { file: 'a' }), call('release', { numbers: [1] })];
+    const { session, model, eventsOf } = await openSession({ tools, script });
+    session.subscribe(
+      ({ type }) => type === 'reply' && eventsOf('queued').length === 0 && session.injectSteer('Go on'),
+    );
+    await session.run('Look', { mode: 'quick' });
+    assert.equal(eventsOf('tool-result')[0].status, 'held');
+    assert.equal(model.requests.at(-1).messages.at(-1).content[1].type, 'image_url');
+  });
+
   for (const [forSubagents, isGiven] of [
     [undefined, true],
     ['never', false],

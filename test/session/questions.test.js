@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { AgentLog } from '../../src/loop/agent-log.js';
+import { Questions } from '../../src/session/questions.js';
 import { PlanEdits } from '../../src/vscode/chat/plan-edits.js';
-import { call, eventually, shell } from '../support/script.js';
+import { call, eventually, shell, write } from '../support/script.js';
 import { openSession } from '../support/session.js';
 
 const PLAN = { steps: ['Fix the sign', 'Add a changelog'], check: 'npm test' };
@@ -48,6 +50,16 @@ describe('words typed while a plan waits', () => {
   });
 });
 
+describe('a plan that is sent back', () => {
+  it('takes the place of the plan that the first change stood for', async () => {
+    const script = [write('a.js', ''), call('plan', PLAN)];
+    const { session, type } = await asking(undefined, { script, autoApprovePlans: 'one-step' });
+    assert.deepEqual(session.state.task.plan.steps, []);
+    await type('No, smaller');
+    assert.equal(session.state.task.plan, undefined);
+  });
+});
+
 describe('words typed while a command waits', () => {
   for (const [kind, step] of [
     ['command', shell('true', { secrets: true })],
@@ -60,6 +72,25 @@ describe('words typed while a command waits', () => {
 });
 
 describe('an open question', () => {
+  it('keeps no question behind it from being given up', async () => {
+    const questions = new Questions(new AgentLog(undefined, { redactAll: (event) => event }, {}));
+    void questions.prompts.ask({ text: 'Which?' }, new AbortController().signal);
+    const over = new AbortController();
+    const waits = questions.keepWaiting({ command: 'sleep 9', limitMs: 1 }, over.signal);
+    over.abort();
+    assert.equal(await waits, false);
+  });
+
+  it('is told to every listener before its end, though an earlier listener answers at once', async () => {
+    const { session, events } = await openSession({ script: [call('ask', { question: 'Which?' })], questions: 'all' });
+    session.subscribe(({ type, id }) => type === 'question' && session.dispatch({ type: 'answer', id, answer: 'no' }));
+    await session.run('Ask', { mode: 'quick' });
+    assert.deepEqual(
+      events.map(({ type }) => type).filter((type) => type.startsWith('question')),
+      ['question', 'question-closed'],
+    );
+  });
+
   it('takes no answer that was meant for another', async () => {
     const { session } = await asking();
     assert.equal(session.dispatch({ type: 'answer', id: 'another', answer: 'once' }), false);

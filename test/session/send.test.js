@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { endless, eventually, say } from '../support/script.js';
 import { openSession } from '../support/session.js';
 
 const send = (session, text, more) => session.dispatch({ type: 'send', text, defaultMode: 'quick', ...more });
 const messagesOf = ({ state }) =>
-  state.transcript.items.flatMap(({ kind, as, text }) => (kind === 'message' ? `${as}: ${text}` : []));
+  state.transcript.pages.flat().flatMap(({ kind, as, text }) => (kind === 'message' ? `${as}: ${text}` : []));
 
 describe('a message that is sent', () => {
   it('is a task while the session is idle, and a steer or a follow-up while it runs', async () => {
@@ -48,6 +50,45 @@ describe('a message that is sent', () => {
       await send(session, 'Two')
     ).finished;
     assert.deepEqual(messagesOf(session), ['task: One', 'task: Two']);
+  });
+
+  describe('while the hooks at the end of a run take their time', () => {
+    async function sentLate() {
+      const opened = await openSession();
+      const { session, project, eventsOf } = opened;
+      const sign = path.join(project.shared, 'go');
+      const hooks = { end: [{ command: `until [ -e '${sign}' ]; do sleep 0.02; done` }] };
+      opened.config.security = { ...opened.config.security, hooks };
+      void session.run('One', { mode: 'quick' });
+      await eventually(() => eventsOf('phase').at(-1)?.phase === 'done');
+      return { ...opened, sent: send(session, 'Two'), endHook: () => fs.writeFileSync(sign, '') };
+    }
+
+    it('shows as queued, and then starts the next task as it was edited', async () => {
+      const { session, sent, endHook } = await sentLate();
+      await session.editQueued(session.state.queue.waiting[0].id, 'Three');
+      endHook();
+      await (
+        await sent
+      ).finished;
+      assert.deepEqual([messagesOf(session), session.state.queue.waiting], [['task: One', 'task: Three'], []]);
+    });
+
+    it('is handed back, and starts nothing, if the user stops', async () => {
+      const { session, sent, eventsOf } = await sentLate();
+      session.abort();
+      assert.equal((await sent).finished, undefined);
+      assert.deepEqual([messagesOf(session), eventsOf('returned')[0].messages[0].message], [['task: One'], 'Two']);
+    });
+  });
+
+  it('is a task after a run that broke off as it ended', async () => {
+    let isAway = true;
+    const drain = () => (isAway ? Promise.reject(new Error('It is away.')) : []);
+    const { session } = await openSession({ steerSource: { push() {}, drain, size: () => 0 } });
+    await assert.rejects(session.run('One', { mode: 'quick' }), /away/);
+    isAway = false;
+    assert.equal((await send(session, 'Two')).as, 'task');
   });
 
   it('goes to a blocked goal, as a steer or as more attempts', async () => {

@@ -22,7 +22,7 @@ function openFixture(version) {
 }
 
 function chatOf(events) {
-  return stateAfter(events).transcript.items;
+  return stateAfter(events).transcript.pages.flat();
 }
 
 describe('a stored session', () => {

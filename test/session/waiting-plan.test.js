@@ -71,7 +71,7 @@ describe('a plan that waits', () => {
 
         const { transcript } = stateAfter(events);
         assert.deepEqual(
-          transcript.items.filter(({ outcome, state }) => outcome === 'stopped' || state === 'skipped'),
+          transcript.pages.flat().filter(({ outcome, state }) => outcome === 'stopped' || state === 'skipped'),
           [],
         );
       });

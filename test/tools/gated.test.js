@@ -14,7 +14,10 @@ async function beforeItsPlan(options) {
 
 function rowsOf({ events }) {
   const { transcript } = stateAfter(events);
-  return transcript.items.filter(({ kind }) => kind === 'tool').map(({ state }) => state);
+  return transcript.pages
+    .flat()
+    .filter(({ kind }) => kind === 'tool')
+    .map(({ state }) => state);
 }
 
 function terminalLinesOf({ events }) {

@@ -328,7 +328,9 @@ export type LiveEvent =
   | { type: 'agent-progress'; id: string; event: LiveEvent }
   /** Only for a host that lists the question's kind in `SessionConfig.questions`. */
   | ({ type: 'question' } & OpenQuestion)
-  | { type: 'question-closed' };
+  | { type: 'question-closed' }
+  /** The run is over, and the log could not take its end. */
+  | { type: 'run-lost' };
 
 /** `by` is 'model', 'tiller', or 'user:' and a name. */
 export type LoggedEvent = RecordedEvent & { v: number; seq: number; at: string; by?: string; hash: string };

@@ -9,8 +9,8 @@ export interface PendingWork {
   readonly installs: readonly string[];
   /** Whether the last thing that happened is a decision, which the chat then offers to undo. */
   readonly hasJustDecided: boolean;
-  /** The decisions that wrote to the user's files and were not undone. */
-  readonly writes: readonly { path: string; batch: string }[];
+  /** How many writes to the user's files have been decided and not undone. */
+  readonly writes: number;
   /** Lessons that wait for the user's review. */
   readonly lessons: readonly ProposedLesson[];
 }
@@ -19,7 +19,7 @@ export const NO_PENDING_WORK: PendingWork = {
   processes: [],
   installs: [],
   hasJustDecided: false,
-  writes: [],
+  writes: 0,
   lessons: [],
 };
 
@@ -39,11 +39,8 @@ export function reducePendingWork(work: PendingWork, event: SessionEvent): Pendi
     case 'dismissed':
       return event.what === 'install' ? { ...work, installs: installs.filter((line) => line !== event.id) } : work;
     case 'decision': {
-      const { path, batch, write } = event;
-      const hasJustDecided = event.decision !== 'undo';
-      if (!write) return { ...work, hasJustDecided };
-      const others = writes.filter((other) => other.path !== path || other.batch !== batch);
-      return { ...work, hasJustDecided, writes: hasJustDecided ? [...others, { path, batch }] : others };
+      const isUndo = event.decision === 'undo';
+      return { ...work, hasJustDecided: !isUndo, writes: event.write ? writes + (isUndo ? -1 : 1) : writes };
     }
     case 'lessons-proposed':
       return { ...work, lessons: [...lessons, ...event.lessons] };

@@ -14,6 +14,7 @@ export function reduceRun(run: RunState, event: SessionEvent): RunState {
   if (run.kind === 'idle') return event.type === 'run-start' ? WORKING : run;
   switch (event.type) {
     case 'run-end':
+    case 'run-lost':
       return { kind: 'idle' };
     case 'request':
     case 'retry':

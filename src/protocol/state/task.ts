@@ -124,7 +124,7 @@ function begin({ phase, checks, isVerifyRun }: TaskState, request: NonNullable<T
 }
 
 function afterPlan(task: TaskState, event: Extract<SessionEvent, { type: 'plan' }>): Partial<TaskState> {
-  if (event.answer === 'sent-back') return { isPlanWanted: true };
+  if (event.answer === 'sent-back') return { plan: undefined, isPlanWanted: true };
   const { steps, check, declinedCheck, isUsersCheck } = event;
   const answers = declinedCheck ? new Map(task.checks.answers).set(declinedCheck, false) : task.checks.answers;
   return {

@@ -5,13 +5,14 @@ import type { SessionEvent } from '../events/events.js';
 import { experimentIn } from '../events/learning.js';
 import type { AgentLine, AttemptRow, ComparisonItem } from './agents.js';
 import type { Item } from './items.js';
+import { findLast, type Pages } from './pages.js';
 
 export type AgentsEvent = Extract<SessionEvent, { type: 'agent-state' | 'agent-step' | 'agent-progress' }>;
 
 /** The item that an event makes, and the earlier one whose place it takes. A monitor is shown above the input box. */
-export function agentItemFor(event: SessionEvent, items: readonly Item[]): [item: Item, replacing?: Item] | undefined {
+export function agentItemFor(event: SessionEvent, pages: Pages): [item: Item, replacing?: Item] | undefined {
   const revised = (id: string, revise: (old: ComparisonItem) => Partial<ComparisonItem>): [Item, Item] | undefined => {
-    const old = items.findLast((item) => item.kind === 'comparison' && item.id === id);
+    const old = findLast(pages, (item) => item.kind === 'comparison' && item.id === id);
     return old?.kind === 'comparison' ? [{ ...old, ...revise(old) }, old] : undefined;
   };
   switch (event.type) {
@@ -20,7 +21,7 @@ export function agentItemFor(event: SessionEvent, items: readonly Item[]): [item
     case 'agent-state':
     case 'agent-step':
     case 'agent-progress': {
-      const old = items.findLast((item) => item.kind === 'agent' && item.id === event.id);
+      const old = findLast(pages, (item) => item.kind === 'agent' && item.id === event.id);
       return old?.kind === 'agent' ? [{ kind: 'agent', ...lineAfter(old, event) }, old] : undefined;
     }
     case 'comparison': {
@@ -33,8 +34,10 @@ export function agentItemFor(event: SessionEvent, items: readonly Item[]): [item
       return revised(event.comparison, () => ({ taken: event.id, isTakenInPart: false }));
     case 'decision': {
       // An attempt of which something has been rejected can be taken again.
-      const old = items.findLast((item) => item.kind === 'comparison');
-      return old?.taken && event.decision === 'reject' ? [{ ...old, isTakenInPart: true }, old] : undefined;
+      const old = findLast(pages, (item) => item.kind === 'comparison');
+      return old?.kind === 'comparison' && old.taken && event.decision === 'reject'
+        ? [{ ...old, isTakenInPart: true }, old]
+        : undefined;
     }
     case 'suggestion':
       return revised(event.comparison, ({ suggestion }) => ({

@@ -3,6 +3,7 @@ import type { RecordedEvent, SessionEvent } from '../events/events.js';
 import { agentItemFor } from './agent-items.js';
 import type { AttachmentChip, Item, RewindItem, ToolItem } from './items.js';
 import { outcomeOfGoal, outcomeOfRun } from './outcomes.js';
+import { append, findLast, replace, type Pages } from './pages.js';
 import { remarkOn } from './remarks.js';
 
 type EventOf<Type> = Extract<RecordedEvent, { type: Type }>;
@@ -23,7 +24,7 @@ const SPEAK_FOR_THEMSELVES = new Set<SessionEvent['type']>([
 
 /** What the chat shows. A changed item is a new object, so a view can tell by identity what it has yet to send. */
 export interface Transcript {
-  readonly items: readonly Item[];
+  readonly pages: Pages;
   /** The items that later events will replace: a reply that streams, and calls and checks that run. */
   readonly open: readonly Item[];
   /** Estimates for the latest request. */
@@ -32,12 +33,12 @@ export interface Transcript {
   readonly goal?: EventOf<'goal-start'>;
 }
 
-export const EMPTY_TRANSCRIPT: Transcript = { items: [], open: [], hasAnswer: false };
+export const EMPTY_TRANSCRIPT: Transcript = { pages: [], open: [], hasAnswer: false };
 
 export function reduceTranscript(earlier: Transcript, event: SessionEvent): Transcript {
   const transcript = SPEAK_FOR_THEMSELVES.has(event.type) ? { ...earlier, hasAnswer: true } : earlier;
-  const { items, open } = transcript;
-  const fromAgent = agentItemFor(event, items);
+  const { pages, open } = transcript;
+  const fromAgent = agentItemFor(event, pages);
   if (fromAgent) return put(transcript, ...fromAgent);
 
   const streaming = open.find((item) => item.kind === 'reply');
@@ -61,7 +62,7 @@ export function reduceTranscript(earlier: Transcript, event: SessionEvent): Tran
       return put({ ...transcript, goal: event }, event.resumed || event.origin ? undefined : message);
     }
     case 'attached': {
-      const last = items.at(-1);
+      const last = findLast(pages);
       if (last?.kind !== 'message') return transcript;
       return put(transcript, { ...last, attached: event.attachments.map(chipOf) }, last);
     }
@@ -101,8 +102,8 @@ export function reduceTranscript(earlier: Transcript, event: SessionEvent): Tran
       return put(transcript, finishedTool(event, openTool), openTool);
     case 'checklist': {
       // Only the latest state of a list is shown, where the work has got to.
-      const older = items.findLast((item) => item.kind === 'checklist');
-      const isSameList = older?.steps.join('\0') === event.steps.join('\0');
+      const older = findLast(pages, (item) => item.kind === 'checklist');
+      const isSameList = older?.kind === 'checklist' && older.steps.join('\0') === event.steps.join('\0');
       const without = isSameList ? put(transcript, undefined, older) : transcript;
       return put(without, { kind: 'checklist', steps: event.steps, done: event.done }, openTool);
     }
@@ -123,8 +124,9 @@ export function reduceTranscript(earlier: Transcript, event: SessionEvent): Tran
         openTool,
       );
     case 'left-out': {
-      const at = (openTool ?? openCheck) ? -1 : Infinity;
-      return { ...transcript, items: items.toSpliced(at, 0, { kind: 'left-out', paths: event.paths }) };
+      const notice = { kind: 'left-out', paths: event.paths } as const;
+      const running = (openTool ?? openCheck) && findLast(pages);
+      return running ? { ...transcript, pages: replace(pages, running, notice, running) } : put(transcript, notice);
     }
     case 'check-start': {
       const { command, scope, isBackground } = event;
@@ -143,7 +145,7 @@ export function reduceTranscript(earlier: Transcript, event: SessionEvent): Tran
     }
     case 'verdict': {
       // Once another command has checked the work, the notice that nothing has checked it is no longer true.
-      const last = items.findLast(({ kind }) => kind !== 'check');
+      const last = findLast(pages, ({ kind }) => kind !== 'check');
       const isOutdated = last?.kind === 'outcome' && last.outcome === 'not-run' && event.evidence.outcome !== 'not-run';
       return isOutdated ? put(transcript, undefined, last) : transcript;
     }
@@ -152,7 +154,7 @@ export function reduceTranscript(earlier: Transcript, event: SessionEvent): Tran
     case 'run-end': {
       const closed = open.reduce((next, item) => put(next, cutShort(item), item), transcript);
       // A comparison that was stopped says so itself, and to continue would be to do its task all over.
-      if (event.status === 'aborted' && items.at(-1)?.kind === 'comparison') return closed;
+      if (event.status === 'aborted' && findLast(pages)?.kind === 'comparison') return closed;
       return put(closed, outcomeOfRun(event, transcript.hasAnswer, transcript.goal?.origin === 'plan'));
     }
     default:
@@ -166,8 +168,8 @@ export function afterRewind(
   current: Transcript,
   rewind: Pick<RewindItem, 'seq' | 'isUndo'>,
 ): Transcript {
-  const kept = new Set(target.items.flatMap((item) => (item.kind === 'message' ? item.seq : [])));
-  const setAside = current.items.filter((item) => item.kind === 'message' && !kept.has(item.seq)).length;
+  const kept = new Set(target.pages.flat().flatMap((item) => (item.kind === 'message' ? item.seq : [])));
+  const setAside = current.pages.flat().filter((item) => item.kind === 'message' && !kept.has(item.seq)).length;
   return put(target, { kind: 'rewind', ...rewind, setAside });
 }
 
@@ -177,13 +179,10 @@ export function chipOf(attachment: Attachment): AttachmentChip {
 
 /** Appends an item, or puts it in the place of another. Without an item, the other is removed. */
 function put(transcript: Transcript, item: Item | undefined, replacing?: Item): Transcript {
-  if (!item && !replacing) return transcript;
-  const { items, open } = transcript;
-  return {
-    ...transcript,
-    items: items.toSpliced(replacing ? items.lastIndexOf(replacing) : Infinity, 1, ...(item ? [item] : [])),
-    open: [...open.filter((other) => other !== replacing), ...(item && isOpen(item) ? [item] : [])],
-  };
+  const items = item ? [item] : [];
+  const pages = replacing ? replace(transcript.pages, replacing, ...items) : items.reduce(append, transcript.pages);
+  const open = [...transcript.open.filter((other) => other !== replacing), ...items.filter(isOpen)];
+  return { ...transcript, pages, open };
 }
 
 /** The row of a call, such as a handoff, stays below the checks that the call waits for. */
@@ -203,10 +202,10 @@ function cutShort(item: Item): Item {
 
 /** A plan that is asked again after a reload takes the place of the rows which say that its run was stopped. */
 function withoutInterruption(transcript: Transcript): Transcript {
-  const last = transcript.items.at(-1);
+  const last = findLast(transcript.pages);
   if (last?.kind !== 'outcome' || last.outcome !== 'stopped') return transcript;
   const rest = put(transcript, undefined, last);
-  const call = rest.items.findLast((item) => item.kind !== 'tool' || item.state !== 'skipped' || item.name === 'plan');
+  const call = findLast(rest.pages, (item) => item.kind !== 'tool' || item.state !== 'skipped' || item.name === 'plan');
   return call?.kind === 'tool' && call.state === 'skipped' ? put(rest, undefined, call) : rest;
 }
 

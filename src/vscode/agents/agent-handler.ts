@@ -56,7 +56,7 @@ function canStart(chat: Chat): boolean {
 }
 
 function comparisonsOf({ state: { transcript } }: Chat): ComparisonItem[] {
-  return transcript.items.filter((item) => item.kind === 'comparison');
+  return transcript.pages.flat().filter((item) => item.kind === 'comparison');
 }
 
 function nameOfWork(chat: Chat, id: string): string {
@@ -75,8 +75,10 @@ async function answerSuggestion(chat: Chat, id: string, answer: 'applied' | 'dis
 }
 
 async function startProposal(chat: Chat, seq: number, index: number): Promise<void> {
-  const goal = chat.state.transcript.items.filter((item) => item.kind === 'proposals').find((item) => item.seq === seq)
-    ?.goals[index];
+  const goal = chat.state.transcript.pages
+    .flat()
+    .filter((item) => item.kind === 'proposals')
+    .find((item) => item.seq === seq)?.goals[index];
   if (!goal || !canStart(chat)) return;
   const { text, command, isOffline } = goal;
   await (command === undefined ? chat.runTask(text) : chat.start({ type: 'goal', text, command, isOffline }));

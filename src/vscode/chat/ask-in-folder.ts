@@ -13,11 +13,11 @@ import { foldersConcerned, latestRequest } from './folder-offers.js';
 
 /** The folders that the chat's latest request is about, and whose open chats have not had it. */
 export function folderOffersOf(chats: Chats, chat: Chat): FolderOffer[] {
-  const { messages, items } = latestRequest(chat.state.transcript.items);
+  const { messages, items } = latestRequest(chat.state.transcript.pages.flat());
   if (!messages[0]) return [];
   const request = firstParagraphOf(messages[0].text);
   const hasHadIt = ({ state }: Chat): boolean =>
-    state.transcript.items.some((item) => item.kind === 'message' && firstParagraphOf(item.text) === request);
+    state.transcript.pages.flat().some((item) => item.kind === 'message' && firstParagraphOf(item.text) === request);
   return foldersConcerned(items, windowFoldersOf(chat.workspace)).filter(
     ({ path }) => ![...chats.open.values()].some((other) => other.workspace.root === path && hasHadIt(other)),
   );
@@ -32,7 +32,7 @@ export async function askInFolder(chats: Chats, sender: Sender, from: Chat, real
   if (!chat) return;
   // The two chats would else have the same title.
   chats.rename(chat.place, `${folder.name}: ${from.title}`);
-  const { messages } = latestRequest(from.state.transcript.items);
+  const { messages } = latestRequest(from.state.transcript.pages.flat());
   const attachments = messages.flatMap(({ seq }) => from.attachedTo(seq));
   await sender.sendAgain(
     chat,

@@ -53,7 +53,7 @@ export async function forkChat(chats: Chats, { runId, folder }: ChatPlace): Prom
 
 export async function exportChat(chats: Chats, { runId, folder, title }: Named): Promise<void> {
   const { transcript } = stateAfter(await chats.catalogOf(folder).events(runId));
-  const content = chatMarkdown(title, transcript.items);
+  const content = chatMarkdown(title, transcript.pages.flat());
   await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
 }
 

@@ -257,6 +257,6 @@ export class Chat extends Disposables {
 }
 
 export function titleOf({ transcript, subagents }: SessionState): string {
-  const first = transcript.items.find((item) => item.kind === 'message');
+  const first = transcript.pages.flat().find((item) => item.kind === 'message');
   return titleFrom(first?.text ?? subagents.watches[0]?.agent.task) || vscode.l10n.t('New chat');
 }

@@ -45,7 +45,7 @@ export class Sender {
 
   /** Rewinds to before a message. With a `text`, that is sent in its place, and else it returns to the input box. */
   async takeBack(chat: Chat, seq: number, text?: string): Promise<void> {
-    const item = chat.state.transcript.items.find((candidate) => 'seq' in candidate && candidate.seq === seq);
+    const item = chat.state.transcript.pages.flat().find((candidate) => 'seq' in candidate && candidate.seq === seq);
     const attachments = chat.attachedTo(seq);
     if (item?.kind !== 'message') return chat.rewind(seq);
     const words = asTyped({ as: item.as, text: text ?? item.text });

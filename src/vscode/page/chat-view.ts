@@ -101,7 +101,7 @@ export class ChatView extends Disposables {
     if (this.view.description !== chat?.title) this.view.description = chat?.title;
 
     const session = chat?.place.runId ?? null;
-    const items = chat?.state.transcript.items ?? [];
+    const items = chat?.state.transcript.pages.flat() ?? [];
     let from = 0;
     while (from < items.length && items[from] === this.sent.items[from]) from++;
     this.sent = { session, items };

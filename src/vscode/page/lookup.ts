@@ -43,7 +43,7 @@ export class Lookup {
       case 'starters':
         return this.starters();
       case 'steps':
-        return chats.current?.state.subagents.transcripts.get(query)?.items ?? [];
+        return chats.current?.state.subagents.transcripts.get(query)?.pages.flat() ?? [];
     }
   }
 

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { Refusal } from '../../base/errors.js';
 import { git } from '../../exec/git.js';
+import type { LoggedEvent } from '../../protocol/events/events.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { isFree } from '../goal/goals.js';
@@ -38,10 +39,20 @@ export async function commitAccepted(chats: Chats): Promise<void> {
   });
 }
 
-async function uncommitted({ workspace: { root }, state }: Chat): Promise<string[]> {
+async function uncommitted({ workspace: { root }, session }: Chat): Promise<string[]> {
   const prefix = await git(root, 'rev-parse', '--show-prefix');
   if (prefix === undefined) throw new Refusal(vscode.l10n.t('This folder is in no git repository.'));
   const status = await git(root, 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--', '.');
   const changed = new Set(status?.split('\0').map((line) => line.slice('XY '.length + prefix.length)));
-  return [...new Set(state.pendingWork.writes.map(({ path }) => path))].filter((path) => changed.has(path));
+  return writtenPaths(session.events()).filter((path) => changed.has(path));
+}
+
+/** The files that decisions have written, unless those decisions were undone. */
+function writtenPaths(events: readonly LoggedEvent[]): string[] {
+  const writes = new Map<string, string>();
+  for (const { decision, batch, path, write } of events.filter((event) => event.type === 'decision')) {
+    if (write && decision === 'undo') writes.delete(`${batch} ${path}`);
+    else if (write) writes.set(`${batch} ${path}`, path);
+  }
+  return [...new Set(writes.values())];
 }
