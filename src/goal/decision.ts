@@ -9,7 +9,7 @@ import { describeFinding, objectionsTo } from './evidence.js';
 
 export interface Decision {
   status: 'achieved' | 'qualified' | 'blocked';
-  /** For the user. If the goal is blocked, it ends with a question. */
+  /** The message for the user. It ends with a question if the goal is blocked. */
   message: string;
   verdict: Verdict;
   /** The model's reason, if that is why the goal is blocked. */
@@ -18,7 +18,7 @@ export interface Decision {
 
 const MAX_NAMED = 3;
 
-/** What a goal has come to, once the model has had its last turn. `flags` are all those on pending hunks. */
+/** Decides a goal after the model's last turn. `flags` are all the findings on pending hunks. */
 export function decisionOn(
   { origin }: Goal,
   { verdict, failsAsAsked }: Verified,
@@ -40,7 +40,7 @@ export function decisionOn(
         : l10n.t('It still fails after {0} attempts. What should be tried next?', attempts);
     return { status: 'blocked', message: [`${summary}.`, ...objections, question].join('\n'), verdict };
   }
-  // A task may change tests along with their code, or bring a first check. A goal was about those that the user has.
+  // A task may change tests with their code, or add a first check. A goal must pass the user's existing tests.
   const changesCheck = findings.some(({ isNote, kind }) => isNote === true || kind === 'new-check');
   if (level === 'rejected' || hasAny(findings, ['flaky', 'stale-output']) || (changesCheck && !isTask))
     return { status: 'qualified', message: [`${summary}.`, ...objections].join('\n'), verdict };

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { textAt } from '../draft/files/project-text.js';
 import { lineOf } from './task-line.js';
 
-export interface EditorTask {
+interface EditorTask {
   label: string;
   command: string;
   /** 'test', 'build' or empty. */

@@ -1,4 +1,4 @@
-// What the model is told of a check that has not let its work through.
+// The notes that tell the model why its work did not pass a check.
 import * as l10n from '@vscode/l10n';
 import failedPrompt from '../../prompts/repair/failed.md';
 import flaggedPrompt from '../../prompts/repair/flagged.md';
@@ -30,14 +30,14 @@ export interface Failure {
 /** A failure as the model may see it. */
 interface Shown {
   text: string;
-  /** Whether it may be told a test's name. */
+  /** Whether the model may be told this test's name. */
   mayName: (name: string) => boolean;
 }
 
 const MAX_CHARACTERS = 8000;
 const MAX_DETAIL_CHARACTERS = 1600;
 const MAX_NAMES = 30;
-/** What the model cannot mend. */
+/** Findings that the model cannot fix. */
 const FOR_THE_USER: FindingKind[] = ['old-failure', 'unsaved', 'narrow-check', 'earlier-work'];
 
 export async function failureNote(goal: Goal, failure: Failure, state: GoalState, root: string): Promise<string> {
@@ -60,7 +60,7 @@ export async function failureNote(goal: Goal, failure: Failure, state: GoalState
   });
 }
 
-/** For a handoff that waits until the work is right. */
+/** The note for a handoff that must wait until the work passes. */
 export async function handoffNote(verified: Verified, root: string): Promise<string> {
   const { verdict, draft, failures } = verified;
   const evidence = [
@@ -107,7 +107,7 @@ async function shownOf({ draft, failures }: Failure, root: string): Promise<Show
   const shared = among(failuresOf(harmless.report), failures);
   const others = failures.filter(({ name }) => !shared.some((test) => test.name === name));
   const named = others.map(({ name }) => name).filter(mayName);
-  // Tests that pass with stand-ins have nothing to show, and the output of others would mislead.
+  // Tests that pass with stand-ins have no output to show, and the output of other tests would mislead.
   const hasOutput = !harmless.passed && (shared.length > 0 || named.length === 0);
   const parts = [
     hasOutput && `${standInsPrompt.trim()}\n${describeRun(harmless, shared, root)}`,
@@ -131,9 +131,8 @@ function describeFailures(failures: TestResult[], root: string): string {
     const place = placeIn(detail, root);
     return `<failure>\n${name}${place ? ` (${at(place)})` : ''}\n${shortened(tidyFailure(detail, root), share)}\n</failure>`;
   });
-  return [...blocks, ...(others.length > 0 ? [`These fail too: ${listed(others.map(({ name }) => name))}`] : [])].join(
-    '\n',
-  );
+  if (others.length > 0) blocks.push(`These fail too: ${listed(others.map(({ name }) => name))}`);
+  return blocks.join('\n');
 }
 
 function progressSince(

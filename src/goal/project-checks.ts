@@ -9,10 +9,10 @@ import { editorTasks } from './editor-tasks.js';
 export type CheckKind = 'test' | 'types' | 'lint' | 'build' | 'other';
 
 /** A command of the project's that could decide a goal. */
-export interface ProjectCheck {
+interface ProjectCheck {
   command: string;
   kind: CheckKind;
-  /** Where it comes from: a script's text, or a file's name. */
+  /** Where the command comes from: a script's text, or a file's name. */
   source: string;
 }
 
@@ -25,7 +25,7 @@ const NAME_KINDS: [RegExp, CheckKind][] = [
   [/^(es)?lint([: -]|$)/i, 'lint'],
   [/^(build|compile)([: -]|$)/i, 'build'],
 ];
-/** What never ends, rewrites files, or acts outside the project: by its name, and by its text. */
+/** These two match scripts that never end, rewrite files or act outside the project: by name, and by text. */
 const NOT_A_CHECK =
   /(^|[: -])(watch|fix|dev|start|serve|preview|clean|deploy|publish|release|install|prepare|version|update)($|[: -])/i;
 const WATCHES_OR_FIXES =
@@ -46,14 +46,14 @@ export function projectChecks(cwd: string): ProjectCheck[] {
     .sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind));
 }
 
-/** The check of a task that names none. pytest is none where it would fail for want of tests. */
+/** The default check of a task. pytest is skipped if it would fail because there are no tests. */
 export function ownCheck(cwd: string): ProjectCheck | undefined {
   return projectChecks(cwd).find(
     ({ kind, command }) => kind !== 'other' && (!/(?:^| )pytest$/.test(command) || hasPytests(cwd)),
   );
 }
 
-/** For a check that cannot start: its test runners, without the tool that was to start them. */
+/** Alternatives to a check that cannot start: its test runners, without the tool that launches them. */
 export function runnersAlone(check: string, cwd: string): ProjectCheck[] {
   return parseCheck(check, cwd)
     .invocations.filter(({ words, folder }) => isRunner(words) && folder === cwd)
@@ -66,7 +66,7 @@ export function runnersAlone(check: string, cwd: string): ProjectCheck[] {
     .filter(({ command }) => command !== check);
 }
 
-/** Whether a project can come to have a check through this file. */
+/** Whether this file can give a project a check. */
 export function mayDefineCheck(file: string): boolean {
   return DEFINES_CHECK.test(file) || PYTHON_TEST.test(file) || PYTHON_FILES.includes(file);
 }
@@ -75,7 +75,7 @@ function packageScripts(cwd: string): ProjectCheck[] {
   const { scripts } = manifestIn(cwd);
   const manager = packageManagerOf(cwd);
   const bodies = new Map(Object.entries(scripts));
-  // A script is as bad as one that it calls.
+  // A script is judged together with the scripts that it calls.
   const textOf = (body: string): string =>
     body.replace(
       /\b(?:npm run|pnpm(?: run)?|yarn(?: run)?|bun run) ([\w:.-]+)/g,
@@ -114,10 +114,8 @@ function toolchains(cwd: string, files: string[]): ProjectCheck[] {
 function pythonTestsIn(cwd: string): string | undefined {
   const entriesOf = (folder: string): string[] =>
     fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder) : [];
-  return named(
-    ['', 'tests', 'test'].flatMap((folder) => entriesOf(path.join(cwd, folder))),
-    PYTHON_TEST,
-  );
+  const files = ['', 'tests', 'test'].flatMap((folder) => entriesOf(path.join(cwd, folder)));
+  return named(files, PYTHON_TEST);
 }
 
 function hasPytests(cwd: string): boolean {
@@ -129,7 +127,7 @@ function hasPytests(cwd: string): boolean {
 function pythonCommands(cwd: string, files: string[]): Commands {
   const venv = `.venv/${isWindows ? 'Scripts' : 'bin'}/python -m `;
   const hasVenv = files.includes('.venv');
-  // An environment that is there already works without the tool that made it.
+  // An existing virtual environment works without the tool that made it.
   const manager = ['uv', 'poetry'].find(
     (name) => files.includes(`${name}.lock`) && (!hasVenv || isOnPath(isWindows ? `${name}.exe` : name)),
   );

@@ -1,6 +1,6 @@
 import { projectChecks, type CheckKind } from './project-checks.js';
 
-/** A goal's command, and whether the words leave no doubt of it. */
+/** The command that a goal's text names, and whether the text is unambiguous. */
 export interface Reading {
   command: string;
   isCertain: boolean;
@@ -20,7 +20,7 @@ const CLAIM = new RegExp(
 const QUOTED_CLAIM = new RegExp(`\`([^\`]+)\`${OUTCOME}`, 'g');
 /** Words that a sentence has and a command line does not. */
 const PROSE = /\s(?:the|is|are|and|but|without|while|when|should|must|not|so)\s|[,;] /;
-/** Where words about a command begin, if they follow it without a break. */
+/** The start of prose that follows a command without punctuation. */
 const COMMENT =
   /\s(?:pass(?:es|ing)?|fail(?:s|ing)?|stops?|ha(?:s|ve)|runs|works|succeeds|goes|no|with|again|now|anymore)(?![\w./:-])|\s?\p{Script=Han}|[.!?]$(?<!\.\.\.|\s\.)/u;
 const MENTION =
@@ -33,7 +33,7 @@ const WISHES: [RegExp, CheckKind][] = [
   [/\b(builds?|compiles?)\b|构建|编译/i, 'build'],
 ];
 
-/** The command that decides a goal: one that its text says must pass, else the project's own for what the text asks. */
+/** The command that the goal's text says must pass, or else the project's check of the kind that it asks for. */
 export function resolveGoal(text: string, cwd: string): Promise<string | undefined> {
   return Promise.resolve().then(() => readGoal(text, cwd)?.command);
 }
@@ -64,7 +64,7 @@ function commandIn(clause: string): string | undefined {
   return quoted ?? (isCommand ? plain.trim() : undefined);
 }
 
-/** With what is in quotes blanked out, at the same length. */
+/** Blanks out quoted text, and keeps the length. */
 function masked(text: string): string {
   return text.replace(/"[^"]*"|'[^']*'/g, (inQuotes) => '_'.repeat(inQuotes.length));
 }

@@ -1,6 +1,6 @@
 import { shellQuote } from '../exec/shell.js';
 
-/** A task as one command line, with its folder as wherever that starts. Undefined if it has other variables. */
+/** An editor task as a command line that runs from the workspace. Undefined if it uses unknown variables. */
 export function lineOf(
   task: { command: string; args: string[]; isShell: boolean; cwd: string | undefined },
   root: string,

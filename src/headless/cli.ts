@@ -13,7 +13,7 @@ import { takeSecret } from './take-secret.js';
 import { printJson, remark } from './terminal/text.js';
 import { WrongUse } from './wrong-use.js';
 
-/** A stop does not wait for ever, as for a Redis that has gone. */
+/** How long a stop may take. It could otherwise hang, for example on a Redis server that is gone. */
 const STOP_LIMIT_MS = 20_000;
 
 const { version } = createRequire(import.meta.url)('../package.json') as { version: string };
@@ -23,10 +23,10 @@ const { signal } = stopping;
 for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'])
   process.on(name, () => (signal.aborted ? process.exit(1) : stopping.abort()));
 signal.addEventListener('abort', () => setTimeout(() => process.exit(1), STOP_LIMIT_MS).unref());
-// Whoever read the output has left, as `head` does.
+// A write fails when the reader has closed the pipe, as `head` does.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => stopping.abort());
 
-/** Each is loaded only for its own commands. */
+/** Each module is loaded only when one of its commands runs. */
 const load = {
   run: () => import('./commands/run.js'),
   review: () => import('./commands/review.js'),

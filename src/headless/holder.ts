@@ -2,7 +2,7 @@ import path from 'node:path';
 import { Refusal } from '../base/errors.js';
 import { holderOf, tryLock } from '../store/lock.js';
 
-/** Keeps a folder to this process, and returns what lets it go. `name` is what the user calls that folder. */
+/** Locks a folder for this process, and returns the unlock function. `name` names the folder in the error. */
 export function hold(folder: string, name: string): () => void {
   const lock = path.join(folder, 'lock');
   const release = tryLock(lock);

@@ -1,4 +1,4 @@
-// What the arguments and the environment of a process give each of its sessions.
+// Builds a session's configuration from the process's arguments and environment.
 import { messageOf } from '../base/errors.js';
 import type { SecurityConfig } from '../guard/policy-file.js';
 import { OpenAICompatibleProvider } from '../model/openai/openai-compatible.js';
@@ -20,12 +20,10 @@ export interface HostOptions {
   timeout?: number | undefined;
 }
 
-export type HostConfig = Omit<SessionConfig, 'cwd'>;
-
 const OPENAI_URL = 'https://api.openai.com/v1';
 
-/** Nobody is asked. A plan lets nothing happen that the guard would not, so it needs no approval. */
-export function hostConfig(options: HostOptions, router = routerFor(options)): HostConfig {
+/** Plans are approved automatically, because a plan permits nothing that the guard would refuse. */
+export function hostConfig(options: HostOptions, router = routerFor(options)): Omit<SessionConfig, 'cwd'> {
   const { yes, allow, sandbox, maxTurns, attempts, timeout } = options;
   return {
     router,
@@ -40,7 +38,7 @@ export function hostConfig(options: HostOptions, router = routerFor(options)): H
   };
 }
 
-/** For a process that would else find out only in its first job. */
+/** Fails at start-up if no model is set, instead of in the first job. */
 export function requireModel(options: HostOptions): void {
   routerFor(options);
 }
@@ -49,7 +47,7 @@ export function modelName({ model }: HostOptions): string | undefined {
   return model || process.env.TILLER_MODEL || undefined;
 }
 
-/** For a session that only reviews or checks. */
+/** The router of a session that only reviews or checks. */
 export function noModel(): ModelRouter {
   const complete = (): Promise<never> => Promise.reject(new ModelError('not-found', 'No model is set up.'));
   return new ModelRouter([{ model: 'none', complete }]);
@@ -63,11 +61,8 @@ function routerFor(options: HostOptions): ModelRouter {
       'Name a model with --model or TILLER_MODEL. Its server is OPENAI_BASE_URL, and its key OPENAI_API_KEY.',
     );
   try {
-    return new ModelRouter(
-      [new OpenAICompatibleProvider({ baseURL: baseURL || OPENAI_URL, apiKey, model })],
-      'ordered',
-      options.budget,
-    );
+    const provider = new OpenAICompatibleProvider({ baseURL: baseURL || OPENAI_URL, apiKey, model });
+    return new ModelRouter([provider], 'ordered', options.budget);
   } catch (cause) {
     throw new WrongUse(`OPENAI_BASE_URL is wrong. ${messageOf(cause)}`, { cause });
   }

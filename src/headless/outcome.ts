@@ -6,7 +6,7 @@ import type { RunResult } from '../runtime/runner.js';
 import type { AgentSession } from '../session/types.js';
 import { isWarning, type Verdict } from '../verify/verdict.js';
 
-/** What a task or a goal has come to, in the one form that the command, the server and a batch report. */
+/** The result of a task or goal, as the command line, the server and a batch all report it. */
 export interface Outcome {
   runId: string;
   status: RunResult['status'] | GoalResult['status'];
@@ -17,7 +17,7 @@ export interface Outcome {
   turns?: number;
   toolCalls?: number;
   verdict?: (Verdict & { stale: boolean }) | undefined;
-  /** Those with pending changes. */
+  /** The files with pending changes. */
   files: string[];
   /** The warnings on those changes. */
   warnings: string[];

@@ -2,7 +2,7 @@ import type { TaskOptions } from '../protocol/commands.js';
 import type { RunResult } from '../runtime/runner.js';
 import type { AgentSession } from '../session/types.js';
 
-/** A session lets a task end with an answer alone. Where an exit status is all that is read, a named check must hold. */
+/** A task can end with only an answer. Scripts read only the exit status, so a named check is enforced here. */
 export async function runTask(session: AgentSession, task: string, options: TaskOptions): Promise<RunResult> {
   const result = await session.dispatch({ type: 'task', text: task, ...options });
   if (options.check === undefined || result.status !== 'done') return result;

@@ -14,10 +14,10 @@ interface Dependencies {
   redact: (text: string) => Promise<string>;
 }
 
-export interface ConsultOptions extends Partial<Pick<SideRequest, 'role' | 'maxCharacters'>> {
-  /** In the place of the role's models. */
+interface ConsultOptions extends Partial<Pick<SideRequest, 'role' | 'maxCharacters'>> {
+  /** Replaces the role's models. */
   model?: ModelProvider | undefined;
-  /** Nobody waits for the answer, so nothing says that it is under way. */
+  /** Shows no progress, because nobody waits for the answer. */
   isQuiet?: boolean;
 }
 

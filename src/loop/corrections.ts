@@ -1,4 +1,4 @@
-// What Tiller says to a model that has lost its way, and when it gives up.
+// The corrections that a stuck model gets, and the limits at which the run pauses.
 import * as l10n from '@vscode/l10n';
 import circlePrompt from '../../prompts/corrections/circle.md';
 import cutOffPrompt from '../../prompts/corrections/cut-off.md';
@@ -24,7 +24,7 @@ export function isAnswer(reply: Reply, tools: string[]): boolean {
   return reply.calls.length === 0 && !flawOf(reply, tools);
 }
 
-/** Looks at the turn that is just over. Says something to the model if that may help, or returns the run's pause. */
+/** After a turn, sends the model a correction if that may help, or returns the outcome that pauses the run. */
 export function correct(
   reply: Reply,
   tools: string[],

@@ -1,13 +1,13 @@
 import type { Charge, Events, Warning } from '../protocol/events/events.js';
 import { spend, type Run } from '../protocol/run.js';
 
-/** Below this, an estimate is too rough to accuse a server. */
+/** Below this size, an estimate is too rough to show that a server cut the prompt. */
 const MIN_TOKENS = 2000;
 /** Tokenizers differ, but not by this much. */
 const MIN_SHARE_READ = 0.6;
 const MIN_SHARE_OF_GROWTH_READ = 0.25;
 
-/** Logs what each request takes, and warns of what the figures show, once for each model. */
+/** Logs each request's tokens and cost. Warns once for each model of an unknown price or a cut prompt. */
 export class Meter {
   private readonly warned = new Set<string>();
   /** The request from which the conversation's growth is measured. */

@@ -21,7 +21,7 @@ export class SideRequests {
     private readonly events: Events,
   ) {}
 
-  /** Empty if the model fails or says nothing. One that runs on is cut off, and what it has said is used. */
+  /** Empty if the model fails or says nothing. An answer that is too long is cut off, and its start is used. */
   async ask({ role, system, text, maxCharacters }: SideRequest, run: Run, signal = run.signal): Promise<string> {
     const request = { system, tools: [], messages: [{ role: 'user', text } as const] };
     const enough = new AbortController();

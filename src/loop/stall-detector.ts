@@ -1,3 +1,4 @@
+import { orUndefined } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 import type { RecordedEvent, ToolCall, ToolErrorKind } from '../protocol/events/events.js';
 
@@ -10,15 +11,15 @@ interface Turn {
   hasFailed: boolean;
 }
 
-/** Times differ between two runs of a command that tell the model the same. */
+/** Timings, which differ between two runs of a command whose output is otherwise the same. */
 const TIMES = /\d[\d.]*\s?(?:[mµn]?s|sec(?:ond)?s?)\b|duration_ms:? [\d.]+|\d\d:\d\d:\d\d[\d.]*/g;
 const FRESH_STARTS = new Set(['run-start', 'steer', 'follow-up', 'attempt', 'edited', 'decision', 'answer']);
 
-/** Whether the model is getting anywhere, as a fold over the event log. Anything new from the user starts it afresh. */
+/** Counts failed and repeated turns, as a fold over the event log. New input from the user resets the counts. */
 export class StallDetector {
-  /** The latest calls, as long as each has failed. */
+  /** The errors of the latest unbroken series of failed calls. */
   faults: ToolErrorKind[] = [];
-  /** How many of those the model has been asked to reflect on. */
+  /** How many of these errors the model has been asked to reflect on. */
   faultsAnswered = 0;
   /** The latest replies that were neither a call nor an answer. */
   repliesWithoutCall = 0;
@@ -28,10 +29,10 @@ export class StallDetector {
   waitingTurns = 0;
   /** The latest turns that brought no new result and no new draft. */
   staleTurns = 0;
-  /** The results that the model has had of the draft as it is. */
+  /** The results that the model has seen since the draft last changed. */
   private readonly results = new Set<string>();
   private readonly excused = new Set<string>();
-  /** Each content that each file has had. Going back to one is no progress. */
+  /** Every version of every file. Going back to an earlier version is no progress. */
   private readonly drafts = new Set<string>();
   private turn = newTurn([]);
 
@@ -55,7 +56,7 @@ export class StallDetector {
     for (const known of [this.results, this.excused, this.drafts]) known.clear();
   }
 
-  /** What a compaction removed may have to be read again. Once, since reading in circles brings compactions too. */
+  /** After a compaction, each result may be read again. Only once, since repeated reads cause compactions too. */
   private excuse(): void {
     for (const result of this.results) if (isFirst(this.excused, result)) this.results.delete(result);
   }
@@ -92,9 +93,6 @@ function isFirst(known: Set<string>, key: string): boolean {
 
 /** The same for arguments that differ only in their order or spacing. */
 function canonical(text: string): string {
-  try {
-    return JSON.stringify(Object.entries(JSON.parse(text) as object).sort(([a], [b]) => a.localeCompare(b)));
-  } catch {
-    return text;
-  }
+  const entries = (): [string, unknown][] => Object.entries(JSON.parse(text) as object);
+  return orUndefined(() => JSON.stringify(entries().sort(([a], [b]) => a.localeCompare(b)))) ?? text;
 }

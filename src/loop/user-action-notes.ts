@@ -11,7 +11,7 @@ import { fill } from '../text/template.js';
 
 const MAX_ITEMS = 30;
 
-/** What has happened to the draft, mostly by the user's hand, that the model has not been told yet, as a fold over the event log. */
+/** Collects changes to the draft, mostly the user's, that the model has not been told of yet. */
 export class UserActionNotes {
   private readonly items = new Set<string>();
 

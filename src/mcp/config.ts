@@ -1,4 +1,4 @@
-// The files in which users already list their MCP servers: VS Code's, with "servers", and the others', with "mcpServers".
+// Reads the users' existing MCP files. VS Code lists servers under "servers", other tools under "mcpServers".
 import fs from 'node:fs';
 import { parseEnv } from 'node:util';
 import * as z from 'zod';
@@ -40,15 +40,15 @@ export interface ServerEntry {
   name: string;
   file: string;
   launch: Launch;
-  /** For starting it, and for each call. */
+  /** The limit for starting the server, and for each call. */
   timeoutMs: number;
-  /** Those that it uses. */
+  /** The inputs that `launch` refers to. */
   inputs: McpInput[];
 }
 
 const DEFAULT_SECONDS = 60;
 
-/** Each server of a file, or what is wrong with it. A fault in the file as a whole comes in place of them all. */
+/** Each server of a file, or its error. If the whole file is invalid, the result is that one error. */
 export function serversIn(file: string): (ServerEntry | ConfigError)[] {
   const parsed = orFault(() => parseConfig(file, fileSchema, readConfig(file)));
   if (parsed instanceof ConfigError) return [parsed];

@@ -7,20 +7,20 @@ import { variablesIn, type Launch, type ServerEntry } from './config.js';
 
 export type { McpTool };
 
-export interface Surroundings {
+interface Surroundings {
   root: string;
   env: NodeJS.ProcessEnv;
-  /** Told of the variables and headers that the server gets. */
+  /** Called with the variables and headers that the server gets. */
   onSettings: (settings: Record<string, string>) => void;
 }
 
 const CLIENT = { name: 'tiller', version: '1' };
 const MAX_STDERR_CHARACTERS = 1000;
 
-/** One MCP server that has been started or reached. One that dies or hangs is closed, and is of no more use. */
+/** A connection to one MCP server. If the server dies or hangs, the connection is closed for good. */
 export class Connection {
   isClosed = false;
-  /** As last listed. */
+  /** The result of the latest `listTools`. */
   tools: McpTool[] = [];
   private readonly stderr = new OutputBuffer();
 
@@ -31,11 +31,8 @@ export class Connection {
     signal: AbortSignal,
   ): Promise<Connection> {
     const library = await import('@modelcontextprotocol/client');
-    const connection = new Connection(
-      entry,
-      new library.Client(CLIENT),
-      (error) => error instanceof library.ProtocolError,
-    );
+    const isReply = (error: unknown): boolean => error instanceof library.ProtocolError;
+    const connection = new Connection(entry, new library.Client(CLIENT), isReply);
     await connection
       .request(signal, async (client, options) =>
         client.connect(await connection.transportFor(launch, around), options),
@@ -50,7 +47,7 @@ export class Connection {
   private constructor(
     private readonly entry: ServerEntry,
     private readonly client: Client,
-    /** Whether an error is the server's own reply, and so shows it to be alive. */
+    /** Whether an error is the server's own reply, which shows that the server is alive. */
     private readonly isReply: (error: unknown) => boolean,
   ) {
     client.onclose = () => (this.isClosed = true);
@@ -70,7 +67,7 @@ export class Connection {
     await this.client.close();
   }
 
-  /** The time limit is for all of it, however many pages or progress reports it takes. */
+  /** The time limit covers the whole request, however many pages or progress reports it has. */
   private async request<T>(
     stopped: AbortSignal,
     send: (client: Client, options: { signal: AbortSignal; timeout: number }) => Promise<T>,
@@ -113,7 +110,7 @@ export class Connection {
   }
 }
 
-/** Null takes a variable away. */
+/** Converts values to strings. A null value removes its variable. */
 function textsOf(values: Record<string, string | number | boolean | null | undefined>): Record<string, string> {
   const given = Object.entries(values).filter(([, value]) => value !== null && value !== undefined);
   return Object.fromEntries(given.map(([name, value]) => [name, String(value)]));

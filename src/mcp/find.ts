@@ -68,7 +68,7 @@ async function toolsOfAll(servers: McpServers, context: ToolContext): Promise<{ 
   return { found, faults };
 }
 
-/** A word in a tool's name counts for more than one in its description. */
+/** A match in a tool's name counts for more than a match in its description. */
 function ranked(found: Found[], query: string): Found[] {
   const words = query.toLowerCase().match(/[\p{L}\p{N}]+/gu);
   if (!words) return found;

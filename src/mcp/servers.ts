@@ -34,13 +34,13 @@ interface Dependencies {
 interface Running {
   entry: ServerEntry;
   connection: Connection;
-  /** Of its code once it had started, since it may build itself first. */
+  /** The digest of the server's code after its start, since a server may build itself first. */
   digest: string;
-  /** What it runs by, unless it is the user's own. */
+  /** The grant that lets the server run. The user's own servers need none. */
   grant: Grant | undefined;
 }
 
-/** How often the grants are read while a server runs. Any window or process can take one back. */
+/** How often the grants are read while a server runs. Any window or process can revoke a grant. */
 const WATCH_MS = 500;
 const LOADS_CODE = /^(\w*PATH|\w+_?OPT(S|IONS)?|PYTHONSTARTUP|(BASH_)?ENV|LD_\w+|DYLD_\w+|npm_config_script_shell)$/i;
 
@@ -51,7 +51,7 @@ export class McpServers {
 
   constructor(private readonly deps: Dependencies) {}
 
-  /** Of two with one name, the first counts. */
+  /** Of two servers with one name, the first wins. */
   read(): { entries: ServerEntry[]; faults: string[] } {
     const { root, host } = this.deps;
     const entries: ServerEntry[] = [];
@@ -68,14 +68,14 @@ export class McpServers {
     return this.read().entries.map(({ name }) => name);
   }
 
-  /** Learns the secrets that the files spell out, since the model can read those files. Gives their faults. */
+  /** Registers the secrets in the MCP files, since the model can read those files. Returns the files' errors. */
   survey(): string[] {
     const { entries, faults } = this.read();
     for (const { launch } of entries) this.learnSecrets(('url' in launch ? launch.headers : launch.env) ?? {});
     return faults;
   }
 
-  /** Throws if there is none of that name. */
+  /** Throws if no server has this name. */
   entryOf(server: string): ServerEntry {
     const { entries, faults } = this.read();
     const entry = entries.find(({ name }) => name === server);
@@ -86,7 +86,7 @@ export class McpServers {
     });
   }
 
-  /** What a server has said of a tool, if it is running and has been asked. */
+  /** A tool's definition, if its server is running and has listed its tools. */
   listed(server: string, tool: string): McpTool | undefined {
     return this.running.get(server)?.connection.tools.find(({ name }) => name === tool);
   }
@@ -106,7 +106,7 @@ export class McpServers {
     if (needsTrust && !(await approvals.isTrusted(request, signal)))
       throw new Refusal(`The user does not trust the MCP server ${server}.`, { fault: 'denied' });
     const launch = await resolved(entry, root, (input) => this.valueOf(input, request, signal));
-    // Its files may have changed while a question was open.
+    // The server's files may have changed while a question was open.
     if (needsTrust && this.trustRequestFor(entry).digest !== request.digest) return this.connect(server, signal);
     const onSettings = this.learnSecrets.bind(this);
     const connection = await Connection.open(entry, launch, { root, env: secrets.environment(), onSettings }, signal);

@@ -26,7 +26,7 @@ export async function resolved(
   return mapText(entry.launch, (text) => text.replace(VARIABLE, (_, name: string) => values.get(name) ?? ''));
 }
 
-/** A word as far as the workspace's own path goes, to see which of its files a command names. */
+/** Fills in only the path variables, to see which files of the workspace a command names. */
 export function withWorkspace(word: string, root: string): string {
   return word.replace(VARIABLE, (whole, name: string) => placesIn(root).get(name) ?? whole);
 }

@@ -18,10 +18,10 @@ import { UnusedTokens } from './unused-tokens.js';
 
 const MAX_FILES = 500;
 const MAX_FILE_BYTES = 256 * 1024;
-/** From the files of .tillerignore, which may be tables of ids, and must leave room for the rest. */
+/** The limit on values from files in .tillerignore, which may be tables of ids that crowd out real secrets. */
 const MAX_LISTED_VALUES = 2000;
 const FIRST_SEARCH_MS = 1000;
-/** In the workspace. The model can read these, and they may hold a login. */
+/** Settings files in the workspace that the model can read, and that may hold a login. */
 const READABLE = ['.npmrc', '.yarnrc.yml', ...WORKSPACE_MCP_FILES];
 const CODE = /\.([cm]?[jt]sx?|py|rb|php|go|rs|java|kt|swift|cs|cc?|cpp|h|vue|svelte)$/;
 const GENERATED = /[.-]lock(\.json|\.yaml)?$|\.(map|svg|snap|sum)$/;
@@ -45,7 +45,7 @@ export class SecretScan {
     private readonly router: ModelRouter,
   ) {
     this.tokens = new UnusedTokens(home.workspace, () => secrets.secretVariables());
-    // It starts while the rest of the session is made.
+    // The file thread starts while the rest of the session is built.
     fileThread();
   }
 
@@ -58,7 +58,7 @@ export class SecretScan {
       inFileThread('findSecretFiles', place, signal).then((files) => void (this.deeper = files)),
       gitSecrets(place.workspace).then((values) => this.secrets.add(values)),
     ]);
-    // Whoever needs the secrets hears of a failure, from `settle`.
+    // `settle` reports a failed search to the code that needs the secrets.
     const searched = this.search.catch(() => undefined);
     // The prompt needs this next, and git can answer while the thread starts.
     if (isFirst) repositoryAt(place.workspace).catch(() => undefined);
@@ -136,7 +136,7 @@ export class SecretScan {
     await this.sortOutPublicValues();
   }
 
-  /** Paths are looked at now, and the files' text in the background. Until then, or if that fails, a value is secret. */
+  /** Finds values that are public. Files are searched in the background, and a value is secret until found. */
   private async sortOutPublicValues(): Promise<void> {
     const { secrets, home, sought } = this;
     if (secrets.values.every((value) => sought.has(value))) return;

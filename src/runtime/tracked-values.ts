@@ -7,7 +7,7 @@ import { gitBytes } from '../exec/git.js';
 import { filesWithAny } from '../exec/ripgrep.js';
 import { decodeLines } from '../text/decode.js';
 
-/** Those of the values that are part of a tracked path, of a name at the top, or of the way to the workspace. */
+/** The values that occur in a tracked path, a top-level name, or the path of the workspace or home folder. */
 export function valuesInPaths(values: string[], root: string, { tracked }: Repository): string[] {
   const paths = [root, os.homedir(), ...fs.readdirSync(root), ...tracked].join('\n');
   return values.filter((value) => paths.includes(value));

@@ -2,14 +2,14 @@
 import { textAt } from '../draft/files/project-text.js';
 import { filesWithAny } from '../exec/ripgrep.js';
 
-/** A password, a licence or a key of another kind may unlock something on this machine, for a tool that reads it by itself. */
+/** Only service logins can be unused. A local tool may read a password or licence key without naming it. */
 const SERVICE_LOGIN = /(TOKEN|API_?KEY|ACCESS_KEY|CLIENT_SECRET|_PAT|_PROXY)$/i;
 /** No check reads what only the docs or the CI's settings name. */
 const NOT_RUN = /^\.(github|circleci|gitlab-ci\.yml|travis\.yml)(\/|$)|\.(md|mdx|rst)$/;
 
 /** The secret variables that log in to a service, and that neither the project's files nor its checks name. */
 export class UnusedTokens {
-  /** One stays here for the session, since a check that had its real value may have left that in /tmp. */
+  /** A name stays used for the whole session, since a check may have left its real value in /tmp. */
   private readonly used = new Set<string>();
   private search: Promise<void> | undefined;
 
@@ -18,7 +18,7 @@ export class UnusedTokens {
     private readonly secretVariables: () => string[],
   ) {}
 
-  /** The user may have changed the files since. */
+  /** Discards the last search, since the user may have changed the files. */
   searchAgain(): void {
     this.search = undefined;
   }

@@ -11,10 +11,8 @@ export async function acceptedIn(
   const rounds = roundsOfWrites(events);
   const patches = rounds.map((round) => {
     const entries = round.map((entry) => forms.loadDecision(entry));
-    return gitPatch(
-      cwd,
-      entries.map(({ path, write }) => ({ path, base: write?.from, draft: write?.to })),
-    );
+    const changes = entries.map(({ path, write }) => ({ path, base: write?.from, draft: write?.to }));
+    return gitPatch(cwd, changes);
   });
   return {
     patch: Buffer.concat(await Promise.all(patches)),

@@ -14,12 +14,12 @@ import { Home } from '../store/home.js';
 
 const outlineSchema = z.object({
   updatedAt: z.string(),
-  /** The user's, oldest first. */
+  /** The user's messages, oldest first. */
   messages: z.array(z.string()),
   replies: z.array(z.string()),
-  /** How many hunks are pending or on trial. */
+  /** How many hunks are pending or applied temporarily. */
   undecided: z.number(),
-  /** Why it cannot be opened, if that is known. */
+  /** Why the session cannot be opened, if that is known. */
   fault: z.string().optional(),
 });
 type Outline = z.infer<typeof outlineSchema>;
@@ -36,7 +36,7 @@ export class SessionCatalog {
     this.home = new Home(cwd, home);
   }
 
-  /** Those in which something has been said, the latest first. */
+  /** The sessions that are not empty, the latest first. */
   async list(): Promise<StoredSession[]> {
     const sessions: StoredSession[] = [];
     for (const runId of this.home.runIds) {
@@ -47,7 +47,7 @@ export class SessionCatalog {
     return sessions.sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
   }
 
-  /** The name that the user has given it. */
+  /** The name that the user has given a session. */
   nameOf(runId: string): string | undefined {
     return unlessMissing(() => fs.readFileSync(path.join(this.home.session(runId), 'name'), 'utf8')) || undefined;
   }
@@ -56,7 +56,7 @@ export class SessionCatalog {
     return readEvents(this.folderOf(runId));
   }
 
-  /** With an empty name, its first message is its title again. */
+  /** An empty name makes the first message the title again. */
   rename(runId: string, name: string): void {
     fs.writeFileSync(path.join(this.folderOf(runId), 'name'), titleFrom(name), { mode: 0o600 });
   }
@@ -67,18 +67,18 @@ export class SessionCatalog {
     const copy = randomUUID();
     if (undecidedIn(await readEvents(folder), 'trial') > 0)
       throw new Refusal(l10n.t('Some changes are applied temporarily. Keep or revert them first.'));
-    // Under this name it is no session yet, so a copy that breaks off is never listed.
+    // A folder with this name is not listed, so an interrupted copy never shows as a session.
     const unfinished = `${this.home.session(copy)}.part`;
-    // A lock is the original's alone, and Windows cannot read it.
+    // The lock belongs to the original, and Windows cannot read it.
     const filter = (file: string): boolean => !path.relative(folder, file).startsWith('lock');
     await fs.promises.cp(folder, unfinished, { recursive: true, filter, mode: fs.constants.COPYFILE_FICLONE });
     await fs.promises.rename(unfinished, this.home.session(copy));
     return copy;
   }
 
-  /** With its log and its pending changes. The workspace is not touched. */
+  /** Deletes a session with its log and its pending changes. The workspace is not touched. */
   async remove(runId: string): Promise<void> {
-    // Under another name, no listing that is under way can write its outline into it.
+    // The folder is renamed first, so that a concurrent listing cannot write an outline into it.
     const doomed = `${this.folderOf(runId)}.gone`;
     await fs.promises.rename(this.home.session(runId), doomed);
     await fs.promises.rm(doomed, { recursive: true, maxRetries: 3 });

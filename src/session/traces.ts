@@ -1,6 +1,6 @@
 // OpenTelemetry spans, as a fold over the events that are logged. They hold names and figures, and none of the text.
 import { context, ROOT_CONTEXT, SpanKind, SpanStatusCode, trace, type Attributes, type Span } from '@opentelemetry/api';
-import type { Charge, RecordedEvent, Usage } from '../protocol/events/events.js';
+import type { RecordedEvent, Usage } from '../protocol/events/events.js';
 import type { EventLog } from '../store/event-log.js';
 
 /** The same log, with a span for each run, request, tool call and check. Without an SDK they do nothing. */
@@ -53,7 +53,9 @@ class Strand {
         if (event.model) this.open.get('request')?.updateName(`chat ${event.model}`);
         return this.end('request', { ...usageOf(event), 'tiller.is_cut': event.cut });
       case 'charge':
-        return this.charge(event);
+        // Side requests can overlap, and the log does not pair their starts and ends. So they get no span.
+        if (event.role !== 'main') this.run?.addEvent(`${event.role} request`, usageOf(event));
+        return;
       case 'tool-start': {
         const attributes = { 'gen_ai.tool.name': event.name, 'gen_ai.tool.call.id': event.callId };
         return void this.open.set(`tool ${event.callId}`, this.start(`execute_tool ${event.name}`, attributes));
@@ -79,21 +81,11 @@ class Strand {
     }
   }
 
-  /** Side requests can overlap, and the log does not pair their starts with their ends. So each is an event of its run. */
-  private charge(charge: Charge): void {
-    if (charge.role !== 'main') this.run?.addEvent(`${charge.role} request`, usageOf(charge));
-  }
-
   private start(name: string, attributes: Attributes, kind = SpanKind.INTERNAL): Span {
     const parent = this.run ?? this.parent();
     const common = { 'gen_ai.operation.name': name.split(' ')[0], 'gen_ai.conversation.id': this.runId };
-    return trace
-      .getTracer('tiller')
-      .startSpan(
-        name,
-        { kind, attributes: { ...common, ...attributes } },
-        parent ? trace.setSpan(ROOT_CONTEXT, parent) : context.active(),
-      );
+    const inside = parent ? trace.setSpan(ROOT_CONTEXT, parent) : context.active();
+    return trace.getTracer('tiller').startSpan(name, { kind, attributes: { ...common, ...attributes } }, inside);
   }
 
   private end(key: string, attributes: Attributes, fault?: string): void {

@@ -12,7 +12,7 @@ export interface Shape {
   oneOf?: unknown;
 }
 
-export interface UnknownArgument {
+interface UnknownArgument {
   /** Such as "append" or "tasks[0].model". */
   path: string;
   name: string;
@@ -33,12 +33,12 @@ const SYNONYMS = new Map(
     timeout: ['timeoutms', 'timeoutseconds'],
   }),
 );
-/** Remarks on a call, and wishes on how soon or how much of its output comes. */
+/** Arguments that only explain a call, or set how soon or how much of its output comes. */
 const HARMLESS = new Set([
   ...['description', 'explanation', 'justification', 'reason', 'reasoning', 'rationale', 'thought', 'purpose'],
   ...['intent', 'yieldtimems', 'maxoutputtokens'],
 ]);
-/** With such a value, the argument asks for what a tool does anyway. False is not always one: think of `overwrite`. */
+/** Values that ask for what a tool does anyway. False is not always neutral: think of `overwrite`. */
 const NEUTRAL = new Map<string, unknown[]>([
   ...['append', 'dryrun', 'tty', 'multiline', 'i', 'ignorecase', 'caseinsensitive', 'dangerouslydisablesandbox'].map(
     (name): [string, unknown[]] => [name, [false]],
@@ -49,7 +49,7 @@ const NEUTRAL = new Map<string, unknown[]>([
   ['method', ['GET', 'get']],
 ]);
 
-/** With the tool's own name for each argument that has another. One that is also given by its own name stays as it is. */
+/** Renames synonyms to the tool's own argument names. A synonym that contradicts its argument stays. */
 export function withOwnNames(input: unknown, { properties = {}, additionalProperties }: Shape): unknown {
   if (!isObject(input) || additionalProperties) return input;
   const renamed = new Map(Object.entries(input));
@@ -86,11 +86,12 @@ export function unknownArguments(given: unknown, shape: unknown, taken?: unknown
   });
 }
 
-/** Whether the call means the same without it. `harmless` are the names of which that is true for this tool alone. */
+/** Whether the call means the same without an argument. `harmless` adds names for this tool alone. */
 export function isHarmless({ name, value }: UnknownArgument, harmless: string[] = []): boolean {
   const plain = plainName(name);
   const isEmpty = value === null || value === '' || (typeof value === 'object' && Object.keys(value).length === 0);
-  return isEmpty || HARMLESS.has(plain) || harmless.map(plainName).includes(plain) || isNeutral(plain, value);
+  const isNeutral = NEUTRAL.get(plain)?.includes(value) ?? false;
+  return isEmpty || HARMLESS.has(plain) || harmless.map(plainName).includes(plain) || isNeutral;
 }
 
 /** The start of a refusal. */
@@ -101,10 +102,6 @@ export function notRunFor(tool: string, unknown: UnknownArgument[]): string {
 /** "file_path", "filePath" and "-file-path" are all "filepath". */
 function plainName(name: string): string {
   return name.toLowerCase().replace(/[_-]/g, '');
-}
-
-function isNeutral(plain: string, value: unknown): boolean {
-  return NEUTRAL.get(plain)?.includes(value) ?? false;
 }
 
 function isObject(value: unknown): value is Record<string, unknown> {

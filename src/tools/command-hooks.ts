@@ -48,12 +48,8 @@ export class CommandHooks implements ToolHook {
 
   async after({ tool, input }: ValidCall, { content, display }: ToolResult, signal: AbortSignal): Promise<string> {
     const context: (string | undefined)[] = [];
-    const told = {
-      tool: tool.name,
-      input,
-      result: content,
-      patch: display?.kind === 'diff' ? display.patch : undefined,
-    };
+    const patch = display?.kind === 'diff' ? display.patch : undefined;
+    const told = { tool: tool.name, input, result: content, patch };
     // A call that has run keeps its result, also when the run is being stopped.
     for await (const { outcome, message } of signal.aborted ? [] : this.answers('after', told, signal)) {
       if (outcome === 'blocked') throw new Refusal(`The call ran, but a hook withholds its result. ${message ?? ''}`);
@@ -62,7 +58,7 @@ export class CommandHooks implements ToolHook {
     return context.filter(Boolean).join('\n\n');
   }
 
-  /** They run for a run that was stopped too, but briefly. Their context goes to the model with the next request. */
+  /** End hooks also run after a stop, but briefly. Their context goes to the model with the next request. */
   async end(told: { status: string; answer: string; changedFiles: string[] }, stopped: AbortSignal): Promise<void> {
     const signal = stopped.aborted ? AbortSignal.timeout(AFTER_STOP_MS) : stopped;
     for await (const { outcome, message: text } of this.answers('end', told, signal))

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Refusal } from '../base/errors.js';
+import { getOrCreate } from '../base/maps.js';
 import type { DraftCommands } from '../draft/commands/draft-commands.js';
 import type { DraftFiles } from '../draft/files/draft-files.js';
 import type { ToolSpec } from '../model/provider.js';
@@ -61,18 +62,18 @@ export interface Tool<Input = unknown> {
   action(input: Input): Action;
   /** Throws a `Refusal` for a call that cannot work, so that the user is not asked about it. */
   precondition?(input: Input, context: Pick<ToolContext, 'commands'>): void;
-  /** No call of it changes anything, so a sub-agent with only such tools needs no plan. */
+  /** The tool never changes anything, so a sub-agent with only such tools needs no plan. */
   isReadOnly?: boolean;
-  /** It may be called before a plan is approved, since what it changes then is thrown away. */
+  /** The tool may run before a plan is approved, since its changes are then thrown away. */
   runsBeforePlan?: boolean;
   /**
    * By default a sub-agent gets the tool if its role allows that. 'in-main-draft' leaves out sub-agents whose draft may
    * be thrown away. An 'on-request' tool goes to no agent, except in a sub-agent's `extraTools`.
    */
   forSubagents?: 'never' | 'always' | 'in-main-draft' | 'on-request';
-  /** It needs no permission, and yet must not run beside other calls. */
+  /** The tool needs no permission, but must not run in parallel with other calls. */
   runsAlone?: boolean;
-  /** It needs no permission, and yet a steer holds it, since it would ask the user something outdated. */
+  /** The tool needs no permission, but a steer holds its call, since the question would be outdated. */
   asksUser?: boolean;
   /** Throws a `Refusal` that tells the model what to do instead. */
   execute(input: Input, context: ToolContext): Promise<ToolOutput>;
@@ -108,7 +109,7 @@ export class ToolRegistry {
     return [...this.tools.values()];
   }
 
-  /** By the tools' names. */
+  /** The labels, by tool name. */
   labels(): Record<string, ToolLabel> {
     return Object.fromEntries(this.all().flatMap((tool) => (tool.label ? [[tool.name, tool.label()]] : [])));
   }
@@ -133,9 +134,7 @@ export class ToolRegistry {
 const parameters = new WeakMap<z.ZodType, z.core.JSONSchema.BaseSchema>();
 
 export function parametersOf({ schema }: Tool): z.core.JSONSchema.BaseSchema {
-  const known = parameters.get(schema) ?? jsonSchemaOf(schema);
-  parameters.set(schema, known);
-  return known;
+  return getOrCreate(parameters, schema, () => jsonSchemaOf(schema));
 }
 
 /** Bounds are left to validation: they cost tokens in every request, and some servers refuse them. */

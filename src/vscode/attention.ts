@@ -11,7 +11,7 @@ const SETTLE_MS = 100;
 /** Long enough for the diff of an edited selection to open by itself. */
 const AFTER_WORK_MS = 1500;
 
-/** Tells how the chats stand to a user who is looking elsewhere. Only what needs them comes as a notification. */
+/** Shows the chats' state in the status bar and the badge. Notifies only when a chat needs the user. */
 export class Attention extends Disposables {
   private readonly item = this.own(vscode.window.createStatusBarItem('tiller', vscode.StatusBarAlignment.Right, 100));
   private readonly calledFor = new WeakSet<object>();
@@ -74,7 +74,7 @@ export class Attention extends Disposables {
     }
   }
 
-  /** A plain answer can wait. */
+  /** Notifies of finished work, unless the work is only an answer. */
   private afterWork(chat: Chat): void {
     const { hunkCount: hunks, isRunning, state } = chat;
     const last = state.transcript.items.at(-1);

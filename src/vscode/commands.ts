@@ -11,7 +11,7 @@ import {
   explain,
   fix,
   targetOf,
-  type ActionParts,
+  type ActionDependencies,
 } from './editor/editor-actions.js';
 import type { FixWithTiller } from './editor/fix-with-tiller.js';
 import { askForGoal, pursueWithProgress } from './goal/goals.js';
@@ -29,7 +29,7 @@ import { decideAll, exportPatch } from './review/whole-draft.js';
 import { exportReceipt, verifyAuditLog } from './security/audit.js';
 import { forgetPermissions, openPolicy } from './security/permissions.js';
 
-export interface Parts extends ActionParts {
+interface Dependencies extends ActionDependencies {
   tree: ChangesTree;
   keys: ApiKeys;
   models: ModelPicker;
@@ -39,17 +39,17 @@ export interface Parts extends ActionParts {
 
 export type Command = (...args: never[]) => unknown;
 
-/** By their ids, without `tiller.`. */
-export function commandsOf(parts: Parts): Record<string, Command> {
-  const { chats, review, view, tree, keys, models } = parts;
+/** The commands, by their ids without `tiller.`. */
+export function commandsOf(deps: Dependencies): Record<string, Command> {
+  const { chats, review, view, tree, keys, models } = deps;
   const onCode =
     (action: typeof explain, needsLines = false): Command =>
     async (uri: unknown, selected: unknown) => {
       await chats.find();
-      await action(parts, targetOf(parts, uri, selected, { needsLines }));
+      await action(deps, targetOf(deps, uri, selected, { needsLines }));
     };
   return {
-    runGoal: (words: unknown) => runGoal(parts, typeof words === 'string' ? words : ''),
+    runGoal: (words: unknown) => runGoal(deps, typeof words === 'string' ? words : ''),
     resumeGoal: async () => ensureNotBlocked() && (await chats.find())?.start({ type: 'goal' }),
     goOn: async () => ensureNotBlocked() && (await chats.find())?.start({ type: 'continue' }),
     leaveGoal: async () => (await chats.find())?.abandonGoal(),
@@ -60,9 +60,9 @@ export function commandsOf(parts: Parts): Record<string, Command> {
     findNeededHunks: () => findNeededHunks(chats),
     rejectSpareHunks: () => rejectSpareHunks(chats),
     repair: () => repair(chats),
-    propose: (message: string, file?: vscode.Uri) => propose(parts, message, file),
-    fixTerminal: () => parts.fixes.fixTerminal(),
-    steer: () => steer(parts),
+    propose: (message: string, file?: vscode.Uri) => propose(deps, message, file),
+    fixTerminal: () => deps.fixes.fixTerminal(),
+    steer: () => steer(deps),
     stop: async () => (await chats.find())?.session.abort(),
     setUpModel: () => models.setUp(),
     pickModel: () => models.pick(),
@@ -70,7 +70,7 @@ export function commandsOf(parts: Parts): Record<string, Command> {
     addRivalModel: () => new ModelSetUp(keys, 'rival').run(),
     setUpSummaryModel: () => new ModelSetUp(keys, 'summary').run(),
     openModelSettings: async () => vscode.commands.executeCommand('workbench.action.openSettings', 'tiller.model'),
-    showPrompt: () => showPrompt(parts),
+    showPrompt: () => showPrompt(deps),
     cleanUpReplicas: () => cleanUp(chats),
 
     showLog: () => log.show(),
@@ -89,7 +89,7 @@ export function commandsOf(parts: Parts): Record<string, Command> {
     forkChat: () => onChatInFront(chats, forkChat),
     exportChat: () => onChatInFront(chats, exportChat),
 
-    attachFile: () => attachFile(parts),
+    attachFile: () => attachFile(deps),
     addToChat: onCode(addToChat),
     explain: onCode(explain),
     fix: onCode(fix),
@@ -135,7 +135,7 @@ export function commandsOf(parts: Parts): Record<string, Command> {
   };
 }
 
-async function runGoal({ chats, view }: Parts, words: string): Promise<void> {
+async function runGoal({ chats, view }: Dependencies, words: string): Promise<void> {
   const chat = ensureNotBlocked() && (await chats.ensure());
   const goal = chat && (await askForGoal(chat, words));
   if (chat && goal) await Promise.all([pursueWithProgress(chat, goal), view.reveal()]);
@@ -147,22 +147,22 @@ async function runGoalAsTask(chats: Chats): Promise<void> {
   if (goal) await chat.runTask(goal.text, { check: goal.command });
 }
 
-/** Puts a message into the input box, for the user to send. `file` is one that it is about. */
-async function propose({ chats, input, view }: Parts, message: string, file?: vscode.Uri): Promise<void> {
+/** Puts a message into the input box, for the user to send. `file` is the file that the message is about. */
+async function propose({ chats, input, view }: Dependencies, message: string, file?: vscode.Uri): Promise<void> {
   await chats.suit(file);
-  // Its chip tells a new chat which folder is meant.
+  // The file's chip tells a new chat which folder is meant.
   if (file && (vscode.workspace.workspaceFolders?.length ?? 0) > 1) await input.chips.addAll([file]);
   input.giveBack(message);
   await view.reveal();
 }
 
-async function showPrompt({ chats, prompt }: Parts): Promise<void> {
+async function showPrompt({ chats, prompt }: Dependencies): Promise<void> {
   const chat = ensureNotBlocked() && (await chats.ensure());
   if (chat) await prompt.show(await chat.session.getPrompt());
 }
 
-async function steer(parts: Parts): Promise<void> {
-  const { chats } = parts;
+async function steer(deps: Dependencies): Promise<void> {
+  const { chats } = deps;
   const chat = await chats.find();
   if (!chat?.isRunning) {
     void vscode.window.showInformationMessage(vscode.l10n.t('Tiller is not running, so there is nothing to steer.'));
@@ -176,11 +176,11 @@ async function steer(parts: Parts): Promise<void> {
   const message = typed?.trim();
   if (!message) return;
   // The run may have ended while the user typed.
-  if (chats.current !== chat || !chats.current.isRunning) return propose(parts, message);
-  if (!(await parts.input.outbox.send(chat, message, () => chat.send(message)))) await parts.view.reveal();
+  if (chats.current !== chat || !chats.current.isRunning) return propose(deps, message);
+  if (!(await deps.input.outbox.send(chat, message, () => chat.send(message)))) await deps.view.reveal();
 }
 
-/** The editor begins to read extensions' tours only when one is first asked for, and meanwhile shows its own. */
+/** Opens twice: the editor loads walkthroughs on the first request, and meanwhile shows its own. */
 async function openWalkthrough(): Promise<void> {
   const open = (): Thenable<void> =>
     vscode.commands.executeCommand('workbench.action.openWalkthrough', 'tiller.tiller#start');

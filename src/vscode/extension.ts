@@ -1,4 +1,4 @@
-// The doors into Tiller. All that lies behind them is in a bundle of its own, which loads when one is first used.
+// The extension's entry points. The rest is in a separate bundle, which loads on first use.
 import * as vscode from 'vscode';
 import { CodeActions, PROPOSE } from './editor/code-actions.js';
 import { FixWithTiller } from './editor/fix-with-tiller.js';
@@ -10,7 +10,7 @@ interface Manifest {
   contributes: { commands: { command: string }[] };
 }
 
-/** Commands that only buttons, lenses and keys of the user's own run. */
+/** Commands that package.json does not list. Only buttons, code lenses and custom key bindings run them. */
 const UNLISTED = [
   ...['resumeGoal', 'goOn', 'leaveGoal', 'runGoalAsTask', 'rejectSpareHunks', 'repair', 'showHunk', 'decideHunk'],
   ...['openModelSettings', 'openSecuritySettings', 'showChange', 'openChange', 'completeCheck'],

@@ -3,7 +3,7 @@ import type { SessionEvent } from '../protocol/events/events.js';
 
 export const log = vscode.window.createOutputChannel('Tiller', { log: true });
 
-/** People paste this into bug reports, so it says what happened, and quotes neither messages nor files. */
+/** Users paste this log into bug reports, so it quotes neither messages nor files. */
 export function logEvent(runId: string, event: SessionEvent): void {
   const chat = `[${runId.slice(0, 8)}]`;
   if (event.type === 'retry') log.warn(chat, `retry in ${event.delayMs} ms: ${event.reason}`);

@@ -1,6 +1,6 @@
 const ZERO_WIDTH_SPACE = '\u200b';
 
-/** Notifications and quick picks turn `[label](command:…)` into a link and `$(name)` into an icon. This stays text. */
+/** Keeps notifications and quick picks from showing `[label](command:…)` as a link and `$(name)` as an icon. */
 export function plainText(text: string): string {
   return text.replace(/[\]$](?=\()/g, `$&${ZERO_WIDTH_SPACE}`);
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { groupBy } from '../base/group-by.js';
 import type { PromptPart } from '../loop/prompt/layers.js';
 import { Disposables } from './disposables.js';
 
@@ -36,6 +37,7 @@ function render(parts: PromptPart[]): string {
     lessons: vscode.l10n.t('5. Lessons'),
     work: vscode.l10n.t('Replies and results'),
   };
+  const byLayer = groupBy<PromptPart, string>(parts, ({ layer }) => layer);
   const row = (name: string, some: PromptPart[]): string =>
     `${String(some.reduce((sum, { tokens }) => sum + tokens, 0)).padStart(8)}  ${name}`;
   return [
@@ -43,12 +45,7 @@ function render(parts: PromptPart[]): string {
       'The next request, before your next message. Tokens are estimates, since each model counts its own way.',
     ),
     '',
-    ...Object.entries(names).map(([layer, name]) =>
-      row(
-        name,
-        parts.filter((part) => part.layer === layer),
-      ),
-    ),
+    ...Object.entries(names).map(([layer, name]) => row(name, byLayer.get(layer) ?? [])),
     row(vscode.l10n.t('In all'), parts),
     ...parts.map(({ layer, place, text, tokens }) => `\n━━━ ${names[layer]} · ${place} · ${tokens} ━━━\n${text}`),
     '',

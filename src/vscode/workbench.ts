@@ -40,7 +40,7 @@ export class Workbench extends Disposables {
 
   constructor(context: vscode.ExtensionContext, { fixes, files }: { fixes: FixWithTiller; files: ReviewFileSystem }) {
     super();
-    // The layers below know no editor, and get its language this way.
+    // The lower layers do not import `vscode`, so they get the translations from here.
     l10n.config({ contents: vscode.l10n.bundle ?? {} });
     context.subscriptions.push(log, this);
     const keys = new ApiKeys(context.secrets);

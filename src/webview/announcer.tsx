@@ -5,16 +5,14 @@ import type { Status } from '../protocol/page/status.js';
 import type { Item } from '../protocol/transcript/items.js';
 import { hunksToReview } from './tabs.js';
 
-/** Tells a screen reader when a run starts, and what it has come to. A stream read word by word would drown that. */
-export function Announcer({
-  items,
-  status,
-  isRunning,
-}: {
+interface AnnouncerProps {
   items: Item[];
   status: Status;
   isRunning: boolean;
-}): JSX.Element {
+}
+
+/** Tells a screen reader when a run starts and how it ends. Reading out the stream would drown that. */
+export function Announcer({ items, status, isRunning }: AnnouncerProps): JSX.Element {
   const [text, setText] = useState('');
   const wasRunning = useRef(isRunning);
   useEffect(() => {
@@ -29,7 +27,7 @@ export function Announcer({
     ];
     setText(isRunning ? l10n.t('Tiller is working.') : parts.filter(Boolean).join(' '));
   }, [isRunning]);
-  // As a label it is read out, and is not there a second time for someone who searches or selects the page.
+  // The text is a label, so that it is read out but does not appear twice in a search or selection.
   return (
     <div class="unseen" aria-live="polite" aria-atomic="true">
       {text && <span key={text} role="img" aria-label={text} />}

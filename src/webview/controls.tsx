@@ -29,6 +29,23 @@ export function Button({ onClick, primary = false, disabled, title, children }: 
   );
 }
 
+interface LinkProps {
+  onClick: () => void;
+  /** For a screen reader, where the text alone is not clear. */
+  label?: string;
+  title?: string;
+  children: ComponentChildren;
+}
+
+/** A button that looks like a link. */
+export function Link({ onClick, label, title, children }: LinkProps): JSX.Element {
+  return (
+    <button type="button" class="link" aria-label={label} title={title} onClick={onClick}>
+      {children}
+    </button>
+  );
+}
+
 interface IconButtonProps {
   icon: string;
   label: string;
@@ -70,7 +87,7 @@ interface ReplyBoxProps {
   onCancel: () => void;
 }
 
-/** For the words that go with a no. */
+/** A text box for a short reply, such as the comment on a denial. */
 export function ReplyBox({ label, button, onSend, onCancel }: ReplyBoxProps): JSX.Element {
   const [text, setText] = useState('');
   const send = (): void => onSend(text.trim());
@@ -79,7 +96,7 @@ export function ReplyBox({ label, button, onSend, onCancel }: ReplyBoxProps): JS
       <label>
         {label}
         <textarea
-          ref={focus}
+          ref={takeFocus}
           value={text}
           onInput={({ currentTarget }) => setText(currentTarget.value)}
           onKeyDown={onEnterOrEscape(send, onCancel)}
@@ -95,7 +112,8 @@ export function ReplyBox({ label, button, onSend, onCancel }: ReplyBoxProps): JS
   );
 }
 
-export function focus(box: HTMLTextAreaElement | null): void {
+/** A `ref` that focuses a field when the field appears. */
+export function takeFocus(box: HTMLElement | null): void {
   box?.focus();
 }
 

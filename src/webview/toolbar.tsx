@@ -5,14 +5,13 @@ import { ModePicker } from './composer/mode-picker.js';
 import { Icon, IconButton } from './controls.js';
 import { act } from './host.js';
 
-/** The row under the input box. `children` go at its end. */
-export function Toolbar({
-  status,
-  children,
-}: {
+interface ToolbarProps {
   status: Status | undefined;
   children: ComponentChildren;
-}): JSX.Element {
+}
+
+/** The row under the input box. `children` go at its end. */
+export function Toolbar({ status, children }: ToolbarProps): JSX.Element {
   return (
     <div class="toolbar">
       <IconButton icon="attach" label={l10n.t('Attach a File or Image')} onClick={() => act('attach-file')} />

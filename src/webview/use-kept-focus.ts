@@ -2,7 +2,7 @@ import type { RefObject } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { useHostMessages } from './host.js';
 
-/** Gives the input box the focus when the page gets it, and when the button that had it goes, as an answered card's does. */
+/** Focuses the input box when the page gets the focus, or when the focused element is removed. */
 export function useKeptFocus(box: RefObject<HTMLElement | null>): void {
   useHostMessages(({ type }) => type === 'focus' && box.current?.focus());
   useEffect(() => {

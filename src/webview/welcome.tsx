@@ -3,10 +3,10 @@ import { useEffect, useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { Starters } from '../protocol/page/messages.js';
 import type { Status } from '../protocol/page/status.js';
-import { Icon } from './controls.js';
+import { Icon, Link } from './controls.js';
 import { act, lookUp, post } from './host.js';
 
-/** An empty chat. It offers the next step that is at hand: a model, a first task, or an earlier chat. */
+/** An empty chat, which offers a next step: a model, a first task, or an earlier chat. */
 export function Welcome({ status: { blocker, model, tabs } }: { status: Status }): JSX.Element {
   const [{ offers, check, recent }, setStarters] = useState<Starters>({ offers: [], recent: [] });
   useEffect(() => {
@@ -55,24 +55,21 @@ export function Welcome({ status: { blocker, model, tabs } }: { status: Status }
       {recent.map(({ session, title, age }) => (
         <Starter icon="comment" label={title} detail={age} onClick={() => post({ type: 'show-chat', chat: session })} />
       ))}
-      <button type="button" class="link" onClick={() => act(recent.length > 0 ? 'history' : 'walkthrough')}>
+      <Link onClick={() => act(recent.length > 0 ? 'history' : 'walkthrough')}>
         {recent.length > 0 ? l10n.t('All Chats…') : l10n.t('Take the Tour')}
-      </button>
+      </Link>
     </div>
   );
 }
 
-function Starter({
-  icon,
-  label,
-  detail,
-  onClick,
-}: {
+interface StarterProps {
   icon: string;
   label: string;
   detail?: string;
   onClick: () => void;
-}): JSX.Element {
+}
+
+function Starter({ icon, label, detail, onClick }: StarterProps): JSX.Element {
   return (
     <button type="button" class="line starter" title={[label, detail].filter(Boolean).join('\n')} onClick={onClick}>
       <Icon name={icon} /> <span class="name">{label}</span> <span class="detail">{detail}</span>

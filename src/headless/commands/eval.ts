@@ -58,7 +58,7 @@ function jobsIn(file: string, options: EvalOptions): BatchJob<InstanceInput>[] {
   });
 }
 
-/** The predictions in one folder go to the harness together, so they must be those of one model for one input. */
+/** The harness gets a folder's predictions together, so they must come from one model and one input. */
 function requireOneSource(jobs: BatchJob<InstanceInput>[], results: Results, options: EvalOptions): void {
   const given = new Set<unknown>(jobs.flatMap(({ input }) => input.prediction?.model_name_or_path ?? []));
   const isOwn = ({ agent, model }: StoredResult): boolean =>
@@ -81,7 +81,7 @@ function ofOneModel(result: JobResult, results: Results): JobResult {
   return { status: 'failed', message, isFinal: false };
 }
 
-/** What an earlier run has left of a job. A prediction that it has made may be scored again, and is not made again. */
+/** The part of a job that an earlier run left undone. An existing prediction is at most scored again. */
 function restOf(job: BatchJob<InstanceInput>, results: Results): BatchJob<InstanceInput> | undefined {
   const result = results.of(job);
   if (!result?.isFinal) return job;
@@ -97,7 +97,7 @@ function predictionOf({ id, model }: StoredResult, results: Results): Prediction
   };
 }
 
-/** In the form that the official harness takes. */
+/** Writes the predictions in the format of the official harness. */
 function writePredictions(results: Results): void {
   const lines = results.all.filter(({ isFinal }) => isFinal).map((result) => predictionOf(result, results));
   results.writeLines('predictions.jsonl', lines);
@@ -129,23 +129,15 @@ function tallyOf(results: (StoredResult | undefined)[]): Tally {
 }
 
 function printTally({ instances, predictions, applies, empty, ...scores }: Tally, folder: string): void {
-  const row = (name: string, count: number): string => `  ${name.padEnd(22)}${count}`;
+  const printRow = (name: string, count: number): void => print(`  ${name.padEnd(22)}${count}`);
   print(`Predictions for ${predictions} of ${instances} instances are in ${path.join(folder, 'predictions.jsonl')}`);
-  print(
-    [
-      row('patch applies', applies),
-      row('patch does not apply', predictions - applies - empty),
-      row('empty patch', empty),
-    ].join('\n'),
-  );
+  printRow('patch applies', applies);
+  printRow('patch does not apply', predictions - applies - empty);
+  printRow('empty patch', empty);
   print('Scored on this machine, and not by the official harness:');
-  print(
-    [
-      row('resolved', scores.resolved),
-      row('unresolved', scores.unresolved),
-      row('could not be set up', scores.notSetUp),
-      row('not scored', scores.notScored),
-      row('not run', scores.notRun),
-    ].join('\n'),
-  );
+  printRow('resolved', scores.resolved);
+  printRow('unresolved', scores.unresolved);
+  printRow('could not be set up', scores.notSetUp);
+  printRow('not scored', scores.notScored);
+  printRow('not run', scores.notRun);
 }

@@ -8,7 +8,7 @@ import { WrongUse } from '../wrong-use.js';
 
 export interface Place {
   cwd: string;
-  /** A session's id, or its start. */
+  /** A session's id, or a prefix of the id. */
   run?: string | undefined;
 }
 

@@ -10,8 +10,7 @@ import type { AgentSession } from '../../session/types.js';
 import { verifyEventLog } from '../../store/chain.js';
 import { logIn } from '../../store/event-log.js';
 import { Home } from '../../store/home.js';
-import { hunkIdsIn, undoLatest } from '../decisions.js';
-import { requireNoWarning } from '../flagged.js';
+import { hunkIdsIn, requireNoWarning, undoLatest } from '../decisions.js';
 import { withSession } from '../held-session.js';
 import { noModel } from '../host.js';
 import { writeDiff } from '../terminal/diff.js';
@@ -94,7 +93,7 @@ async function inSession(place: Place, work: (session: AgentSession) => Promise<
   return withSession({ cwd: place.cwd, router: noModel() }, (await sessionAt(place)).runId, work);
 }
 
-/** By their ids, their files or their folders. With no names, all. */
+/** The ids of the hunks that are named by id, file or folder. No names means all hunks. */
 function hunksNamed(names: string[], files: ChangedFile[], cwd: string): string[] {
   const all = hunkIdsIn(files);
   if (all.length === 0) throw new Refusal('No changes are pending.');

@@ -37,7 +37,8 @@ type Work = (session: AgentSession) => Promise<RunResult | GoalResult>;
 type Report = Outcome & {
   applied: boolean;
   conflicts: string[];
-  /** Why `--apply` wrote nothing. */ heldBack: string[];
+  /** Why `--apply` wrote nothing. */
+  heldBack: string[];
 };
 
 const AT_KEYBOARD = { autoApprovePlans: 'one-step', questions: 'approvals' } as const;
@@ -50,7 +51,7 @@ export function goal(text: string, options: RunOptions, signal: AbortSignal): Pr
   return drive((session) => session.dispatch({ type: 'goal', text, command: options.check }), options, signal);
 }
 
-/** Gives the latest work a verdict, by its last check or by another. It asks no model. */
+/** Verifies the latest work with its last check or with `command`. No model is asked. */
 export async function check(command: string | undefined, options: RunOptions, signal: AbortSignal): Promise<boolean> {
   const { runId } = await sessionAt(options);
   return withSession({ ...hostConfig(options, noModel()), cwd: options.cwd, signal }, runId, async (session) => {
@@ -107,7 +108,7 @@ async function drive(work: Work, options: RunOptions, signal: AbortSignal): Prom
   }
 }
 
-/** Typed lines answer the session's questions, and else steer it. */
+/** A typed line answers the open question, or else steers the session. */
 function connect(keyboard: Keyboard, session: AgentSession): void {
   session.subscribe((event) => {
     if (event.type === 'question')

@@ -23,16 +23,10 @@ export interface ServeOptions extends HostOptions {
 
 const TOKEN = /^[\x21-\x7e]{16,}$/;
 
-/** Until it is stopped. Runs that are under way then can be resumed. */
+/** Serves until `signal` aborts. Runs that this interrupts can be resumed. */
 export async function serve(options: ServeOptions, signal: AbortSignal): Promise<boolean> {
-  const {
-    cwd,
-    port,
-    allowHost = [],
-    allowOrigin: origins = [],
-    rate,
-    token = randomBytes(24).toString('base64url'),
-  } = options;
+  const { cwd, port, allowHost = [], allowOrigin: origins = [], rate } = options;
+  const token = options.token ?? randomBytes(24).toString('base64url');
   if (!TOKEN.test(token)) throw new WrongUse('TILLER_TOKEN needs 16 or more ASCII characters, and no space.');
   const wrong = origins.find((origin) => !URL.canParse(origin) || new URL(origin).origin !== origin);
   if (wrong !== undefined) throw new WrongUse(`"${wrong}" is not an origin, such as http://localhost:3000.`);
@@ -57,7 +51,7 @@ export async function serve(options: ServeOptions, signal: AbortSignal): Promise
   return true;
 }
 
-/** The adapter's own kind of request cannot be copied, as the limit on bodies does for one of unknown length. */
+/** The body limit copies a request of unknown length, and the adapter's request class cannot be copied. */
 function standard({ url, method, headers, body, signal }: Request): Request {
   return new Request(url, { method, headers, body, signal, duplex: 'half' });
 }

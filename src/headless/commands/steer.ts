@@ -1,7 +1,7 @@
 import { RedisSteerSource } from '../redis/steers.js';
 import { WrongUse } from '../wrong-use.js';
 
-/** Returns once Redis has it, whether or not a run is listening yet. */
+/** Returns once Redis has the message, whether or not a run is listening yet. */
 export async function steer(
   name: string,
   message: string,

@@ -2,7 +2,7 @@ import { on } from 'node:events';
 import type { SSEStreamingApi } from 'hono/streaming';
 import type { ServedEvent, ServedSession } from './served-session.js';
 
-/** A client that is this far behind is cut off. It loses nothing that is logged, since it can resume. */
+/** A client that is this many events behind is disconnected. It can resume, so it loses no logged event. */
 const MAX_BACKLOG = 10_000;
 /** Proxies close a stream that is silent for long. */
 const HEARTBEAT_MS = 15_000;

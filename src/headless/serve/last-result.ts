@@ -13,17 +13,17 @@ const storedSchema = z.object({
   result: z.looseObject({ type: z.literal('result'), status: z.string(), message: z.string() }),
 });
 
-/** Beside the log, so that a client still gets it when the session has been closed and opened again. */
+/** Stores a result beside the log, so that a client still gets it after the session is reopened. */
 export function storeResult(session: AgentSession, result: Result): void {
   try {
     appendJsonLine(resultsOf(session), { after: session.state.lastSeq, result });
   } catch (error) {
-    // The run ended as it did, and its clients still hear so.
+    // A failure to store does not change the result, and connected clients still get it.
     process.emitWarning(`A result will not outlast its session: ${messageOf(error)}`);
   }
 }
 
-/** None if more work has begun since, on this server or elsewhere. */
+/** Undefined if more work has begun since the result, on this server or elsewhere. */
 export function storedResult(session: AgentSession): Result | undefined {
   const last = readJsonLines(resultsOf(session), storedSchema).at(-1);
   const isOutdated = session

@@ -1,4 +1,4 @@
-// Who gets in. A page in the user's browser can reach loopback too, so the address alone lets in nobody.
+// Access control. A page in the user's browser can reach loopback too, so a local address is not trusted.
 import { timingSafeEqual } from 'node:crypto';
 import type { Context, MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
@@ -10,7 +10,7 @@ import { LOOPBACK_HOSTS } from '../../base/loopback.js';
 
 export interface MiddlewareOptions {
   token: string;
-  /** Besides those of loopback. */
+  /** The allowed host names, besides the loopback names. */
   hosts: string[];
   origins: string[];
   requestsPerMinute: number;
@@ -20,7 +20,7 @@ type Handler = MiddlewareHandler<{ Bindings: HttpBindings }>;
 
 const MAX_BODY_BYTES = 2 ** 20;
 
-/** In the order in which a request passes them. */
+/** The handlers, in the order in which a request passes them. */
 export function middleware({ token, hosts, origins, requestsPerMinute }: MiddlewareOptions): Handler[] {
   const names = [...LOOPBACK_HOSTS, ...hosts].map((name) => name.toLowerCase());
   const limiter = new RateLimiterMemory({ points: requestsPerMinute, duration: 60 });
@@ -30,14 +30,15 @@ export function middleware({ token, hosts, origins, requestsPerMinute }: Middlew
   };
 
   const place: Handler = async (c, next) => {
-    const [host = '', origin] = [c.req.header('host'), c.req.header('origin')];
+    const host = c.req.header('host') ?? '';
+    const origin = c.req.header('origin');
     if (!names.includes(host.toLowerCase().replace(/:\d+$/, '')))
       return c.json({ error: 'That Host is not allowed. See --allow-host.' }, 403);
     if (origin !== undefined && !origins.includes(origin))
       return c.json({ error: 'That Origin is not allowed. See --allow-origin.' }, 403);
     return next();
   };
-  // Those without the token have a count of their own, so that they cannot shut out its owner on the same address.
+  // Requests without the token are counted apart, so that they cannot use up the limit of the token's owner.
   const rate: Handler = async (c, next) => {
     const key = `${String(hasToken(c))} ${c.env.incoming.socket.remoteAddress ?? ''}`;
     const wait = await limiter.consume(key).then(

@@ -10,8 +10,7 @@ import { isRunning } from '../../protocol/state/state.js';
 import { SessionCatalog } from '../../session/catalog.js';
 import type { AgentSession } from '../../session/types.js';
 import type { SomeAnswerThresholds } from '../../verify/answer-verdict.js';
-import { hunkIdsIn, undoLatest } from '../decisions.js';
-import { requireNoWarning } from '../flagged.js';
+import { hunkIdsIn, requireNoWarning, undoLatest } from '../decisions.js';
 import { runTask } from '../run-task.js';
 import { streamEvents } from './event-stream.js';
 import { middleware, type MiddlewareOptions } from './middleware.js';
@@ -43,16 +42,10 @@ export function routes(sessions: Sessions, options: MiddlewareOptions): Hono<{ B
     });
   };
 
-  app.get('/sessions', async (c) =>
-    c.json(
-      (await new SessionCatalog({ cwd }).list()).map(({ runId, title, updatedAt, undecided }) => ({
-        runId,
-        title,
-        updatedAt,
-        undecided,
-      })),
-    ),
-  );
+  app.get('/sessions', async (c) => {
+    const stored = await new SessionCatalog({ cwd }).list();
+    return c.json(stored.map(({ runId, title, updatedAt, undecided }) => ({ runId, title, updatedAt, undecided })));
+  });
   app.post('/sessions', async (c) => {
     await bodyOf(c, {});
     return c.json(stateOf(await sessions.get()), 201);
@@ -128,7 +121,7 @@ export function routes(sessions: Sessions, options: MiddlewareOptions): Hono<{ B
     });
   });
   post('accept', { hunks, overwrite: flag, flagged: flag }, async ({ session }, body) => {
-    // A run that is under way can add hunks, which this look at the warnings would miss.
+    // The ids are fixed first, because a running agent can add hunks after the warnings were checked.
     const ids = body.hunks ?? hunkIdsIn(await session.changes.list());
     if (!body.flagged) requireNoWarning(session, ids, 'Send "flagged": true to take them.');
     return session.changes.accept(ids, { overwrite: body.overwrite });
@@ -143,18 +136,10 @@ export function routes(sessions: Sessions, options: MiddlewareOptions): Hono<{ B
 
   app.post('/answers/verify', async (c) => {
     const thresholds = z.custom<SomeAnswerThresholds>((value) => z.looseObject({}).safeParse(value).success).optional();
-    const {
-      asksModel = true,
-      thresholds: table,
-      ...evolution
-    } = await bodyOf(c, { ...evolutionSchema.shape, thresholds, asksModel: flag });
-    return c.json(
-      await verifyEvolution(evolution, {
-        router: asksModel ? router : undefined,
-        thresholds: table,
-        signal: c.req.raw.signal,
-      }),
-    );
+    const body = await bodyOf(c, { ...evolutionSchema.shape, thresholds, asksModel: flag });
+    const { asksModel = true, thresholds: table, ...evolution } = body;
+    const grading = { router: asksModel ? router : undefined, thresholds: table, signal: c.req.raw.signal };
+    return c.json(await verifyEvolution(evolution, grading));
   });
 
   app.notFound((c) => c.json({ error: 'There is no such route.' }, 404));
@@ -181,7 +166,7 @@ function requeued({ session }: ServedSession): AgentSession {
   return session;
 }
 
-/** An empty body counts as an empty object. A field that is not known is an error, since a misspelt `hunks` would mean all. */
+/** An empty body is an empty object. Unknown fields are errors, since a misspelt `hunks` would mean all hunks. */
 async function bodyOf<Shape extends z.ZodRawShape>(c: Context, shape: Shape): Promise<z.output<z.ZodObject<Shape>>> {
   const given = await c.req.text();
   try {

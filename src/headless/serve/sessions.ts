@@ -6,15 +6,15 @@ import { ServedSession } from './served-session.js';
 
 const MAX_OPEN = 32;
 
-/** The open sessions of one workspace. A stored one is opened when it is asked for, so a restart loses no client its place. */
+/** The open sessions of one workspace. A stored session is opened on demand, so clients survive a restart. */
 export class Sessions {
-  /** The one that was used last comes last. */
+  /** The most recently used session comes last. */
   private readonly open = new Map<string, ServedSession>();
   private readonly lock = new Mutex();
 
   constructor(readonly config: SessionConfig) {}
 
-  /** With no id, a new one. */
+  /** Without an id, this creates a session. */
   get(runId?: string): Promise<ServedSession> {
     return this.lock.runExclusive(async () => {
       const served = this.open.get(runId ?? '') ?? (await this.load(runId));
@@ -24,7 +24,7 @@ export class Sessions {
     });
   }
 
-  /** Stops it and keeps what is stored. */
+  /** Stops a session, and keeps its stored data. */
   close(runId: string): Promise<void> {
     return this.lock.runExclusive(() => this.end(runId));
   }

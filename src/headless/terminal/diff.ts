@@ -37,13 +37,10 @@ function writeFile(
       if (isNote && ids[0] === hunk.id) write(`Note: ${message}`, 'dim');
     }
     if (isOnlyLineEnds(hunk, before, after)) write('  Only line ends or the encoding change.');
+    const from = hunks[at - 1]?.base.end ?? 0;
+    const to = hunks[at + 1]?.base.start ?? Infinity;
     if (hunk.scope === 'mode') write(`  It becomes ${draft?.type === 'executable' ? '' : 'not '}executable.`);
-    else
-      writeHunk(
-        hunk,
-        { before, after, from: hunks[at - 1]?.base.end ?? 0, to: hunks[at + 1]?.base.start ?? Infinity },
-        write,
-      );
+    else writeHunk(hunk, { before, after, from, to }, write);
   }
 }
 
@@ -53,7 +50,7 @@ function isOnlyLineEnds({ scope, base, draft }: PendingHunk, before: string[], a
   );
 }
 
-/** Its context reaches no further than its neighbours. */
+/** A hunk's context lines end at the neighbouring hunks. */
 function writeHunk(
   { scope, base, draft }: PendingHunk,
   { before, after, from, to }: { before: string[]; after: string[]; from: number; to: number },

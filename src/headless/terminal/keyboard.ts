@@ -2,7 +2,7 @@ import readline from 'node:readline';
 
 const PROMPT = '> ';
 
-/** The line at the bottom of a terminal. Output goes above it, so that it never tears what is being typed. */
+/** The input line at the bottom of a terminal. Output goes above it, so that typed text stays intact. */
 export class Keyboard {
   /** Gets each line that answers no question. */
   onLine: (line: string) => void = () => undefined;
@@ -27,7 +27,7 @@ export class Keyboard {
     this.input.prompt();
   }
 
-  /** Empty once the user has ended the input. */
+  /** Resolves to an empty answer once the user has closed the input. */
   ask(prompt: string): Promise<string> {
     if (this.isClosed) return Promise.resolve('');
     this.setAside += this.input.line;
@@ -42,7 +42,7 @@ export class Keyboard {
     const { rows } = this.input.getCursorPos();
     this.erase(rows);
     write();
-    // The interface goes up by the rows of a long line before it draws it again.
+    // readline moves up by the rows of a wrapped line before it redraws the line.
     process.stderr.write('\n'.repeat(rows));
     this.input.prompt(true);
   }

@@ -36,7 +36,7 @@ const REASONS: Record<Assessment['reason'], string> = {
   mcp: 'it acts outside the draft',
 };
 
-/** Asks the person at the terminal. To an approval, any words but the few that are offered are a no with a comment. */
+/** Asks the user at the terminal. For an approval, any text but the offered choices is a no with a comment. */
 export async function askAt(keyboard: Keyboard, question: Question): Promise<Answer> {
   const put = (lines: string[], prompt: string): Promise<string> => {
     keyboard.above(() => remark(lines.join('\n'), 'yellow'));
@@ -85,7 +85,7 @@ function linesOf(request: ApprovalRequest): string[] {
   ];
 }
 
-/** What a yes would open. */
+/** The access that an approval would give. */
 function accessOf({ action, destinations = [], hasLogins, isPublished, hasSecrets }: ApprovalRequest): string[] {
   const reached = destinations.map((name) => (name === WHOLE_NETWORK ? 'the whole network' : name)).join(', ');
   return [

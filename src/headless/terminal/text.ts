@@ -9,17 +9,17 @@ export function inert(text: string): string {
     .replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (character) => `\\u{${character.charCodeAt(0).toString(16)}}`);
 }
 
-/** Inert, and in colour if the stream takes that. */
-export function styled(style: Style | undefined, text: string, stream: NodeJS.WriteStream): string {
+/** Escapes control characters, and adds colour if the stream supports it. */
+function styled(style: Style | undefined, text: string, stream: NodeJS.WriteStream): string {
   return style && text ? styleText(style, inert(text), { stream }) : inert(text);
 }
 
-/** For the results of a command. */
+/** Prints a command's results, on standard output. */
 export function print(text: string, style?: Style): void {
   process.stdout.write(`${styled(style, text, process.stdout)}\n`);
 }
 
-/** For all that it says besides. */
+/** Prints progress and other messages, on standard error. */
 export function remark(text: string, style?: Style): void {
   process.stderr.write(`${styled(style, text, process.stderr)}\n`);
 }

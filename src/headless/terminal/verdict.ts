@@ -2,7 +2,7 @@ import { describeFinding } from '../../goal/evidence.js';
 import type { Finding } from '../../protocol/events/verdicts.js';
 import { isWarning, type Verdict } from '../../verify/verdict.js';
 
-/** What the editor's card says: what the check did, and then what there is to look at. */
+/** The text of the editor's verdict card: the summary, and then the findings. */
 export function verdictLines({ summary, findings }: Pick<Verdict, 'summary' | 'findings'>): string[] {
   return [summary, ...findingLines(findings)];
 }

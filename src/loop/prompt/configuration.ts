@@ -1,4 +1,4 @@
-// The second layer: the project's rules and skills.
+// The prompt's second layer: the project's rules and skills.
 import rulesPrompt from '../../../prompts/layers/rules.md';
 import skillsPrompt from '../../../prompts/layers/skills.md';
 import { childOf } from '../../draft/files/paths.js';
@@ -14,11 +14,7 @@ const MAX_SKILLS = 50;
 /** The rules from the top of the repository down to the workspace, and a line for each skill. */
 export async function configurationOf(project: ProjectFiles): Promise<string> {
   const depth = project.repository.prefix.split('/').length - 1;
-  const folders = Array.from({ length: depth + 1 }, (_, level) =>
-    Array(depth - level)
-      .fill('..')
-      .join('/'),
-  );
+  const folders = Array.from({ length: depth + 1 }, (_, level) => '../'.repeat(depth - level).slice(0, -1));
   const rules = await Promise.all(folders.map((folder) => rulesIn(project, folder, 'all files')));
   return [...rules, await skillsOf(project)].filter(Boolean).join('\n\n');
 }
@@ -31,7 +27,7 @@ export async function rulesIn(project: ProjectFiles, folder: string, scope: stri
   return fill(rulesPrompt, { scope, path, text: whole.slice(0, MAX_RULES_CHARACTERS).toWellFormed() + rest });
 }
 
-/** Only what each is for. The model reads a skill when it needs it. */
+/** Lists only the skills' descriptions. The model reads a skill when it needs the skill. */
 async function skillsOf(project: ProjectFiles): Promise<string | undefined> {
   const skills = new Map<string, string>();
   for (const folder of SKILL_FOLDERS) {

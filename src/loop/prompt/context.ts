@@ -1,4 +1,4 @@
-// The third layer: the workspace, and what the user is looking at.
+// The prompt's third layer: the workspace, and what the user is looking at.
 import editorPrompt from '../../../prompts/layers/editor.md';
 import workspacePrompt from '../../../prompts/layers/workspace.md';
 import { childOf } from '../../draft/files/paths.js';
@@ -10,7 +10,6 @@ import type { ProjectFiles } from './project-files.js';
 /** Paths are relative to the workspace, and lines are counted from 1. */
 export interface EditorContext {
   openFile?: string;
-  /** In the open file. */
   selection?: { firstLine: number; lastLine: number; text: string };
   problems?: { path: string; line: number; message: string }[];
 }
@@ -36,7 +35,7 @@ export function overviewOf(project: ProjectFiles): string {
   return fill(workspacePrompt, { entries: abridged(entries, MAX_ENTRIES).join('\n') || 'There are none yet.' });
 }
 
-/** The text for the model and a label for the user. Of an ignored or closed file, only the name is sent. */
+/** The text for the model and a label for the user. Of an ignored or secret file, only the name is sent. */
 export function describeEditor(
   { openFile, selection, problems = [] }: EditorContext,
   project: ProjectFiles,

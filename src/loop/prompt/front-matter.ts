@@ -2,14 +2,14 @@ import { isSeq, parseDocument } from 'yaml';
 
 const MAX_DESCRIPTION_CHARACTERS = 400;
 
-export interface Described {
+interface Described {
   description: string;
   body: string;
   /** A field of the front matter, by its name. */
   field: (name: string) => unknown;
 }
 
-/** A skill, a role or a prompt file. Many a description holds a colon and is no valid YAML. Then each field is a line. */
+/** Parses a skill, role or prompt file. Front matter that is not valid YAML is read as one field a line. */
 export function withoutFrontMatter(text: string): Described {
   const [, front = '', body = text] = /^---\s*\n([^]*?)\n---([^]*)/.exec(text) ?? [];
   const document = parseDocument(front);

@@ -7,7 +7,7 @@ import { systemPrompt } from './system-prompt.js';
 export interface PromptPart {
   /** `work` is the model's replies, the tools' results, and Tiller's remarks on them. */
   layer: PromptLayer | 'work';
-  /** Where it goes in the request. */
+  /** Where the part goes in the request. */
   place: 'system' | 'tools' | Message['role'];
   text: string;
   /** An estimate. */
@@ -23,7 +23,7 @@ export function requestOf(briefing: Briefing | undefined, tools: ToolSpec[], ent
   return { system, tools, messages: entries.map(({ message }) => message) };
 }
 
-/** The same request, taken apart for a reader. */
+/** The request of `requestOf`, split into parts for display. */
 export function partsOf(briefing: Briefing, tools: ToolSpec[], entries: Said[]): PromptPart[] {
   const fixed = (layer: PromptLayer, place: PromptPart['place'], text: string): PromptPart => ({
     layer,

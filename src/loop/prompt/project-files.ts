@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { hasCode } from '../../base/errors.js';
+import { unlessCode } from '../../base/errors.js';
 import { readVersion } from '../../draft/files/disk.js';
 import { IgnoreRules } from '../../draft/files/ignore-rules.js';
 import { isGitData, pathWithin } from '../../draft/files/paths.js';
@@ -15,7 +15,7 @@ export interface MarkdownFile {
   text: string;
 }
 
-/** The user's own files, as the prompt's layers see them. The draft has no say, or the model could write its own rules. */
+/** Reads the user's files for the prompt. It never reads the draft, or the model could write its own rules. */
 export class ProjectFiles {
   readonly ignoreRules: IgnoreRules;
   private readonly closed: SecretPaths;
@@ -33,7 +33,7 @@ export class ProjectFiles {
     this.closed = new SecretPaths(root);
   }
 
-  /** Whether the model is told of it unasked. */
+  /** Whether the prompt may mention this path. */
   shows(file: string, isFolder = false): boolean {
     return !this.ignoreRules.ignores(file, isFolder) && !this.closed.has(file, isFolder);
   }
@@ -72,11 +72,7 @@ export class ProjectFiles {
   }
 
   private realPath(file: string): string | undefined {
-    try {
-      return unlessUnreadable(() => fs.realpathSync.native(path.join(this.root, file)));
-    } catch (error) {
-      if (hasCode(error, 'ELOOP', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE')) return undefined;
-      throw error;
-    }
+    const resolve = (): string => fs.realpathSync.native(path.join(this.root, file));
+    return unlessCode(['ELOOP', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'], () => unlessUnreadable(resolve));
   }
 }

@@ -20,12 +20,12 @@ import { ProjectFiles } from './project-files.js';
 
 export type Note = Extract<RecordedEvent, { type: 'note' }> & { topic: string };
 
-/** What a host adds to the prompt. Each is asked when the user has spoken, and is sent again only if it has changed. */
+/** What a host adds to the prompt. Each source is read after a user's message, and resent only if changed. */
 export interface PromptSources {
   editorContext?: () => EditorContext | undefined | Promise<EditorContext | undefined>;
   /** All the folders that the user has open, `cwd` among them. A path that means another of them is refused. */
   windowFolders?: (() => WindowFolder[]) | undefined;
-  /** Besides those of the project's lessons file. */
+  /** Lessons to add to the project's lessons file. */
   lessons?: () => string[] | Promise<string[]>;
   /** Follows the project's rules. */
   instructions?: string | undefined;
@@ -43,7 +43,7 @@ export interface ContextNote {
 
 /** What a feature adds to the prompt. */
 export interface PromptContributor {
-  /** Asked whenever the user has spoken. */
+  /** Called after each message of the user's. */
   context?: (project: ProjectFiles) => ContextNote[] | Promise<ContextNote[]>;
   /** What the model must still know after a compaction, such as the goal. */
   reminders?: () => string[];
@@ -125,7 +125,7 @@ export class PromptBuilder {
     return { briefing, notes: news.map((note) => ({ type: 'note', ...note })) };
   }
 
-  /** After a compaction: what is changed, and what the work is for. */
+  /** After a compaction, tells the model again which files are changed and what the work is for. */
   restate(): void {
     const { changes, contributors, log } = this.deps;
     const paths = changes

@@ -15,7 +15,7 @@ export interface PromptFile {
 const PROJECT_FOLDERS = ['.tiller/prompts', '.github/prompts', '.claude/commands'];
 const PLACE_FOR_WORDS = /\$ARGUMENTS|\$\{input(:[^}]*)?\}/g;
 
-/** The user's own come first, and of two with one name the first counts. */
+/** The user's files come before the project's. Of two files with one name, the first wins. */
 export async function promptFilesOf(usersFolder: string, project: ProjectFiles | undefined): Promise<PromptFile[]> {
   const prompts = new Map<string, PromptFile>();
   const texts = [
@@ -40,14 +40,12 @@ export function usersMarkdown(folder: string): MarkdownFile[] {
     .filter((entry) => !entry.isDirectory() && /\.md$/i.test(entry.name))
     .map(({ name }) => {
       const file = path.join(folder, name);
-      return {
-        file,
-        text: (unlessUnreadable(() => decode(fs.readFileSync(file))) ?? '').replace(/\r\n?/g, '\n').trim(),
-      };
+      const text = unlessUnreadable(() => decode(fs.readFileSync(file))) ?? '';
+      return { file, text: text.replace(/\r\n?/g, '\n').trim() };
     });
 }
 
-/** With the words that followed its name in the places that it has for them, or else at its end. */
+/** Puts the words typed after the prompt's name into its placeholders, or else at its end. */
 export function expanded({ body }: PromptFile, words: string): string {
   if (body.search(PLACE_FOR_WORDS) < 0) return `${body}\n\n${words}`.trim();
   return body.replace(PLACE_FOR_WORDS, () => words).trim();

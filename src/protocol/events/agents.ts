@@ -6,7 +6,7 @@ export type AgentState = 'spawned' | 'initialising' | 'running' | 'idle' | 'waki
 
 export interface AgentEnd {
   outcome: 'done' | 'paused' | 'failed' | 'stopped' | 'timed-out';
-  /** Its answer, or why it has none. */
+  /** The agent's answer, or why it has none. */
   detail: string;
 }
 
@@ -16,7 +16,7 @@ export interface AgentWork {
   evidence?: Evidence | undefined;
 }
 
-/** What another agent's work is held to, in its own draft and again when it is taken. */
+/** The check that a sub-agent's work must pass, in its own draft and again when the work is taken. */
 export interface AgreedCheck {
   command: string;
   timeoutMs: number;
@@ -25,13 +25,13 @@ export interface AgreedCheck {
 }
 
 export interface Attempt extends AgentEnd, AgentWork {
-  /** That of its agent. */
+  /** The id of the attempt's agent. */
   id: string;
   model: string;
-  /** Absent for one that failed or was cut off, and so has no rank. */
+  /** Absent if the attempt failed or was cut off, and so has no rank. */
   level?: Level | undefined;
   tests?: { run: number; failing: number } | undefined;
-  /** How many more tests pass with it than without it. */
+  /** How many more tests pass with the attempt's changes than without them. */
   testsGained?: number | undefined;
   addedLines: number;
   removedLines: number;
@@ -48,15 +48,15 @@ export interface Comparison {
   attempts: Attempt[];
   /** An attempt's id. Absent if none can win, or if the comparison was stopped. */
   winner?: string | undefined;
-  /** Present if a blind review has had a say. Its suggestion is what would make the best attempt better. */
+  /** Present after a blind review. The suggestion says how to improve the best attempt. */
   review?: { remark: string; suggestion?: string | undefined } | undefined;
 }
 
 export interface ProposedGoal {
   text: string;
-  /** Without one, it is an ordinary task. */
+  /** Without a command, the goal runs as an ordinary task. */
   command?: string | undefined;
-  /** The command is of the model's naming, and so has no network. */
+  /** The model chose the command, so the command gets no network. */
   isOffline?: boolean | undefined;
 }
 
@@ -66,26 +66,28 @@ export interface Ordinal {
   count: number;
 }
 
+export interface AgentInfo {
+  id: string;
+  role: string;
+  task: string;
+  model?: string | undefined;
+  /** Only a replay in an A/B test has a side and an ordinal. */
+  side?: 'with' | 'without' | undefined;
+  ordinal?: Ordinal | undefined;
+}
+
 export type AgentEvent =
-  | {
-      type: 'agent';
-      id: string;
-      role: string;
-      task: string;
-      model?: string | undefined;
-      side?: 'with' | 'without' | undefined;
-      ordinal?: Ordinal | undefined;
-    }
+  | ({ type: 'agent' } & AgentInfo)
   | ({ type: 'agent-state'; id: string; state: AgentState; isUsersStop?: true } & Partial<AgentEnd>)
   | ({ type: 'comparison' } & Comparison)
-  /** An attempt's changes are staged, in the place of those of the one taken before. */
+  /** An attempt's changes are staged. They replace the changes of the attempt that was taken before. */
   | { type: 'taken'; comparison: string; id: string; model: string; isUsersChoice?: true | undefined }
   | { type: 'suggestion'; comparison: string; answer: 'applied' | 'dismissed' }
   /** What a planner is given to work from. */
   | { type: 'findings'; text: string }
   | { type: 'proposals'; goals: ProposedGoal[] }
-  /** A watched check has been run for the first time, or has turned. `cannotStart` is the line that says why. */
+  /** A watched check ran for the first time, or its result changed. `cannotStart` says why it did not start. */
   | { type: 'watched'; id: string; isPassing: boolean; cannotStart?: string | undefined }
-  /** A monitor's fix. It takes the place of its last one. */
+  /** A monitor's fix, which replaces that monitor's previous fix. */
   | ({ type: 'offer'; id: string; check: AgreedCheck; answer: string } & AgentWork)
   | { type: 'offer-closed'; id: string; answer: 'taken' | 'dismissed' | 'outdated' };

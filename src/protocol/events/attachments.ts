@@ -3,7 +3,7 @@ export interface Image {
   base64: string;
 }
 
-/** Something that goes along with a message of the user's. It is for the model to look at, and may be compacted. */
+/** A file or other content that is attached to a user's message. A compaction may remove it. */
 export type Attachment = {
   /** Such as 'src/a.js:3-9'. */
   label: string;

@@ -1,7 +1,7 @@
-// What an attempt of a comparison came to.
+// The result of an attempt in a comparison.
 import type { Attempt } from './agents.js';
 
-/** 'improves' and 'as-before' both have only old failures. With the first, more tests pass than did without it. */
+/** 'improves' and 'as-before' both have only old failures. 'improves' also makes more tests pass. */
 export const ATTEMPT_RESULTS = [
   'passes',
   'improves',

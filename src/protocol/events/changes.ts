@@ -4,7 +4,7 @@ export type FileType = 'file' | 'executable' | 'link';
 
 export interface StoredVersion {
   type: FileType;
-  /** Its name in the content store. */
+  /** The content's name in the content store. */
   content: string;
   permissions?: number;
 }
@@ -29,7 +29,7 @@ export interface StoredHunk {
   conflict?: string;
 }
 
-/** The whole change of one path. It has none left if there are no hunks. */
+/** The whole change of one path. No hunks means that the path is unchanged. */
 export interface StoredChange {
   path: string;
   base?: StoredVersion;
@@ -42,7 +42,7 @@ export function hasHunks({ base, draft }: StoredChange): boolean {
   return !isSameStored(base, draft);
 }
 
-/** Hunks are pending in the draft, or on trial in the user's files. */
+/** Hunks are pending in the draft, or applied temporarily to the user's files ('trial'). */
 export type ChangeLayer = 'draft' | 'trial';
 export type Decision = 'accept' | 'reject' | 'try' | 'keep' | 'take-back' | 'undo';
 
@@ -50,19 +50,19 @@ export type Decision = 'accept' | 'reject' | 'try' | 'keep' | 'take-back' | 'und
 export interface StoredDecision {
   batch: string;
   decision: Decision;
-  /** For an undo, what it takes back. */
+  /** For an undo, the decision that is undone. */
   undone?: Decision;
   path: string;
   steps: { layer: ChangeLayer; before: StoredChange; after: StoredChange }[];
   write?: { from?: StoredVersion; to?: StoredVersion };
   /** Set if the write went into an editor's unsaved text: the fingerprint of the saved file without it. */
   unsavedOver?: string | undefined;
-  /** On an undo that follows the user's discarding that text. */
+  /** Set on an undo that happened because the user discarded that unsaved text. */
   isDiscarded?: true | undefined;
-  /** The empty folder of the user's that this put a file into. */
+  /** The user's empty folder into which this decision wrote a file. */
   filledFolder?: string;
-  /** The lines that were turned down, for the model. */
+  /** The rejected lines, for the model. */
   patch?: string;
-  /** Why, in the user's words. */
+  /** The user's reason for the decision. */
   comment?: string | undefined;
 }

@@ -20,7 +20,7 @@ export interface ToolCall {
   isCutOff?: true;
 }
 
-/** Tokens. Those read from a cache are part of `input`, and reasoning is part of `output`. */
+/** Token counts. Cached tokens are part of `input`, and reasoning is part of `output`. */
 export interface Usage {
   input: number;
   output: number;
@@ -30,7 +30,7 @@ export interface Usage {
 /** What a request is for. Each role can have models of its own. */
 export type ModelRole = 'main' | 'summary' | 'review';
 
-/** What one request took. */
+/** The tokens and cost of one request. */
 export interface Charge {
   role: ModelRole;
   model: string;
@@ -39,14 +39,14 @@ export interface Charge {
   costUsd?: number;
   /** The server gave no count, as for a reply that was cancelled. */
   isEstimate?: true;
-  /** Until the first token. */
+  /** The time until the first token. */
   latencyMs?: number | undefined;
 }
 
 /** The five layers of a prompt, in the order in which they are first sent. */
 export type PromptLayer = 'system' | 'configuration' | 'context' | 'input' | 'lessons';
 
-/** Why Tiller spoke up in the middle of a run. */
+/** Why Tiller corrected the model during a run. */
 export type Correction = 'errors' | 'circle' | 'markup' | 'cut-off';
 
 export type Warning =
@@ -56,9 +56,9 @@ export type Warning =
   | { kind: 'no-price'; model: string }
   /** The model takes no images, so it got the conversation without them. */
   | { kind: 'no-images'; model: string }
-  /** A file of MCP servers has a fault, so that servers are left out. */
+  /** A file of MCP servers has an error, so some servers are left out. */
   | { kind: 'mcp-file'; message: string }
-  /** A role's file has a fault. */
+  /** A role's file has an error. */
   | { kind: 'role-file'; message: string }
   /** Some of the session's stored content is damaged or missing. The message says what that costs. */
   | { kind: 'damaged-content'; message: string }
@@ -76,7 +76,7 @@ export interface QueuedMessage extends Attached {
   kind: 'steer' | 'follow-up';
   message: string;
   focus?: string;
-  /** For a steer, what the task goes on in. A follow-up with one is a task of its own. */
+  /** For a steer, the mode in which the task continues. A follow-up with a mode is a new task. */
   mode?: Mode;
   /** The mode was inferred from the words, and not chosen by the user. */
   isModeInferred?: boolean | undefined;
@@ -99,7 +99,7 @@ export type ToolDisplay =
 export type CommandEnd =
   { kind: 'exited'; code: number } | { kind: 'timed-out'; seconds: number } | { kind: 'stopped' };
 
-/** A call is `held` if a steer came between the model's making it and its start, and `gated` if it must wait for a plan or a repair. */
+/** A call is `held` if a steer arrived before it started, and `gated` if it must wait for a plan or a repair. */
 export type ToolStatus = 'ok' | 'error' | 'denied' | 'skipped' | 'held' | 'gated';
 /** The class of a call that failed. */
 export type ToolErrorKind = 'call' | 'path' | 'match' | 'denied' | 'refused' | 'system';
@@ -112,15 +112,15 @@ export interface Goal {
   command: string;
   maxAttempts: number;
   timeoutMs: number;
-  /** Whether it asks only that nothing fails anew. */
+  /** Whether the goal asks only that there are no new failures. */
   allowsOldFailures?: boolean | undefined;
   /** The check gets no network, and does not ask for it. */
   isOffline?: boolean | undefined;
   /** The project's own tests, if the model chose the command unseen and it does not run them. */
   leavesOut?: string | undefined;
-  /** Absent for the user's own. */
+  /** Absent for a goal that the user set. */
   origin?: 'plan' | 'model' | undefined;
-  /** It goes on with the work of the task before it, and judges that work too. */
+  /** The goal continues the previous task, and its verdict covers that task's work too. */
   continuesTask?: boolean | undefined;
 }
 
@@ -136,7 +136,7 @@ export type Cause =
   | 'budget'
   /** The run has cost what the policy allows. */
   | 'cap'
-  /** A file or setting of the policy has a fault. */
+  /** A file or setting of the policy has an error. */
   | 'policy'
   | 'stalled'
   /** No command is known that decides the goal. */
@@ -147,7 +147,7 @@ export type Cause =
   | 'not-run'
   /** The check still fails, and the attempts are used up or the model says that it cannot be made to pass. */
   | 'blocked'
-  /** It passes, but the pass has findings against it. */
+  /** The check passes, but there are findings against the work. */
   | 'qualified'
   | 'refused'
   | 'internal';
@@ -158,16 +158,16 @@ export type GoalStatus = 'achieved' | 'qualified' | 'blocked' | 'paused' | 'abor
 export type RecordedEvent =
   /** The session was created or opened again. */
   | { type: 'session'; runId: string; cwd: string }
-  /** When it was opened, the log did not end with this head, which was stored apart from it. */
+  /** When the session was opened, its log did not end with the head that was stored separately. */
   | { type: 'log-gap'; expected?: { seq: number; hash: string } }
   | { type: 'run-start'; mode?: Mode }
   /** `isInterrupted`: the session was closed or killed, as opposed to the user's stopping the run. */
   | { type: 'run-end'; status: RunStatus; reason?: string; cause?: Cause; isInterrupted?: true }
-  /** `via` names the agents that it goes to before the main one. */
+  /** `via` names the sub-agents that get the task before the main agent. */
   | { type: 'task'; message: string; check?: string; via?: 'compare' | 'explore' | 'plan' }
-  /** What goes with the message or goal just before. */
+  /** The attachments of the preceding message or goal. */
   | { type: 'attached'; attachments: Attachment[] }
-  /** A message waits, or one that was waiting under this id has been edited. */
+  /** A message is queued, or the queued message with this id was edited. */
   | { type: 'queued'; queued: QueuedMessage }
   | { type: 'withdrawn'; id: string }
   | { type: 'steer'; id: string; turn: number; message: string; focus?: string; mode?: Mode }
@@ -180,7 +180,7 @@ export type RecordedEvent =
       type: 'note';
       text: string;
       isNews?: boolean;
-      /** It is mostly a command's output, and may be cut like a tool's. */
+      /** The note is mostly a command's output, and may be cut like a tool's result. */
       isOutput?: true;
       layer?: PromptLayer;
       topic?: string;
@@ -194,7 +194,7 @@ export type RecordedEvent =
   /** `tokens` and `window` are estimates. A window may be unknown. */
   | { type: 'request'; turn: number; digest: string; tokens?: number; window?: number }
   | { type: 'aside'; role: ModelRole; digest: string }
-  /** `next` is the model that is tried after the delay, if it is another. */
+  /** `next` is the model that is tried after the delay, if the model changes. */
   | { type: 'retry'; reason: string; delayMs: number; next?: string }
   | {
       type: 'reply';
@@ -223,9 +223,9 @@ export type RecordedEvent =
       images?: Image[] | undefined;
       display?: ToolDisplay;
       fault?: ToolErrorKind;
-      /** The call waited for something, so the same result again is no sign of a circle. */
+      /** The call waited for something, so a repeated result does not mean that the model is stuck. */
       isWait?: true;
-      /** The second result of a held call. The model gets it inside that of `release`. */
+      /** The second result of a held call. The model gets it inside the result of `release`. */
       isReleased?: true;
     }
   | ({ type: 'change'; layer: ChangeLayer; followsWorkspace?: true } & StoredChange)
@@ -242,7 +242,7 @@ export type RecordedEvent =
   | { type: 'rewind'; to: number }
   /** A manifest has been written to the workspace, and this command would install what it names. */
   | { type: 'install-due'; command: string }
-  /** The user has waved away an offered install, named by its command, or a watch that has ended. */
+  /** The user dismissed an offered install, named by its command, or a watch that has ended. */
   | { type: 'dismissed'; what: 'install' | 'watch'; id: string }
   /** A command that the user runs in the real workspace, without the model's asking. */
   | { type: 'user-command-start'; command: string }
@@ -267,17 +267,17 @@ export type RecordedEvent =
       isImplicit?: true;
       leavesOut?: Goal['leavesOut'];
     } & Plan)
-  /** By the model's own account. */
+  /** The model's own report of its progress. */
   | { type: 'checklist'; steps: string[]; done: number }
   | { type: 'answer'; question: string; answer: string }
   | ({ type: 'goal-start'; resumed: boolean } & Goal)
-  /** With the names of the tests that it is to mend, and the content that they failed on. */
+  /** `failing` names the tests to fix, and `content` identifies the files on which they failed. */
   | { type: 'attempt'; attempt: number; failing?: string[]; content?: string }
   /** The model is told why its work does not count as it is. */
   | { type: 'sent-back'; reason: 'failure' | 'findings'; objections: string[] }
   /** The user was asked whether `joined`, which builds first, should take the place of a check. */
   | { type: 'build-step'; command: string; joined: string; isJoined: boolean }
-  /** One in the background runs while the model works. */
+  /** A background check runs while the model works. */
   | { type: 'check-start'; command: string; scope?: CheckScope; isBackground?: true | undefined }
   | {
       type: 'check';
@@ -292,19 +292,19 @@ export type RecordedEvent =
       report?: string;
       /** All the output of a failure that names no test, if `output` lacks its middle. */
       whole?: string | undefined;
-      /** The ignored files and folders that it wrote. */
+      /** The ignored files and folders that the check wrote. */
       built?: string[];
-      /** The installs that its files call for, and that did not run. */
+      /** The installs that the checked files need, and that did not run. */
       missedInstalls?: string[];
       refusals?: Refusals | undefined;
-      /** Built programs that name the user's real folder, and that it did not build again. */
+      /** Built programs that name the user's real folder, and that the check did not rebuild. */
       unmapped?: string[] | undefined;
       isBackground?: true | undefined;
       ms?: number;
     }
   | { type: 'verdict'; evidence: Evidence }
   | ({ type: 'need' } & NeededHunks)
-  /** The user has no more to say to a goal that is blocked. */
+  /** The user abandoned a blocked goal. */
   | { type: 'goal-left' }
   /** `impasse` is the model's reason why the goal cannot be reached honestly. */
   | { type: 'goal-end'; status: GoalStatus; attempts: number; message: string; impasse?: string | undefined };
@@ -318,7 +318,7 @@ export type LiveEvent =
   | { type: 'consulting' }
   /** A verdict waits for the run without the task's work, which began while the model worked. */
   | { type: 'awaiting-baseline' }
-  /** What the check did on the draft. The verdict follows once the other runs have shown what that is worth. */
+  /** The check's result on the draft. The verdict follows after the runs that it is compared with. */
   | { type: 'first-result'; passed: boolean; summary: string }
   /** The search for needed hunks is in this run, of at most so many. */
   | { type: 'narrowing'; run: number; maxRuns: number }
@@ -346,12 +346,12 @@ export function isRewindPoint(event: RecordedEvent): boolean {
   return event.type === 'goal-start' ? !event.origin : ['task', 'steer', 'follow-up', 'rewind'].includes(event.type);
 }
 
-/** Follows the event of the message that the attachments go with. */
+/** Call this right after the event of the message to which the attachments belong. */
 export function recordAttached({ attachments = [] }: Attached, events: Events): void {
   if (attachments.length > 0) events.record({ type: 'attached', attachments });
 }
 
-/** How the parts of a session tell what they do. */
+/** Where a session's parts send events. `record` logs an event, and `show` only displays it. */
 export interface Events {
   record(event: RecordedEvent): void;
   show(event: LiveEvent): void;

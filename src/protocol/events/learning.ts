@@ -5,7 +5,7 @@ import type { AnswerEvidence } from './verdicts.js';
 export interface ProposedLesson {
   id: string;
   text: string;
-  /** What went wrong without it. */
+  /** What went wrong without the lesson. */
   problem: string;
 }
 
@@ -28,7 +28,7 @@ export interface Arm {
   runs: number;
   passed: number;
   passRate: Estimate;
-  /** For each run. Absent with fewer than two, and the cost also where a price is unknown. */
+  /** Means per run. Absent with fewer than two runs. The cost is also absent if a price is unknown. */
   attempts?: Estimate | undefined;
   costUsd?: Estimate | undefined;
 }
@@ -42,7 +42,7 @@ export interface Variant {
 export interface Experiment {
   variant: Variant;
   outcome: 'helpful' | 'harmful' | 'inconclusive' | 'too-few';
-  /** The measure in which the sides differ, for one that is helpful or harmful. */
+  /** The measure in which the sides differ, if the variant is helpful or harmful. */
   measure?: 'pass-rate' | 'attempts' | undefined;
   without: Arm;
   with: Arm;
@@ -61,7 +61,7 @@ export type LearningEvent =
   | ({ type: 'experiment' } & Experiment)
   /** The user asks for a better answer. */
   | { type: 'improve'; wish?: string | undefined }
-  /** On the reply with this number in the log. */
+  /** `reply` is the sequence number of the judged reply. */
   | { type: 'answer-verdict'; reply: number; evidence: AnswerEvidence };
 
 /** An experiment without the fields of its event. */

@@ -1,4 +1,4 @@
-// The words in which permissions are logged and shown.
+// The types with which permissions are logged and shown.
 
 /** From the tightest to the loosest. */
 export const SANDBOX_MODES = ['read-only', 'container', 'workspace-write', 'danger-full-access'] as const;
@@ -18,7 +18,7 @@ export type Reason =
   | 'reads'
   | 'draft'
   | 'sandboxed'
-  /** What it would run cannot be told from its text. */
+  /** The command's text does not show what it would run. */
   | 'unclear'
   | 'network'
   | 'service'
@@ -37,7 +37,7 @@ export type Reason =
 export interface Assessment {
   risk: Risk;
   reason: Reason;
-  /** For a command that has no sandbox. */
+  /** Why the command has no sandbox, if it has none. */
   lack?: SandboxUnavailable | undefined;
   /** The hosts and ports that a yes opens. `*` is the whole network. */
   destinations?: string[] | undefined;
@@ -51,11 +51,11 @@ export interface Assessment {
 
 /** What the sandbox kept a command from reaching. */
 export interface Refusals {
-  /** What a yes could open to it. */
+  /** The hosts and ports that an approval could open to the command. */
   destinations: string[];
-  /** Whether its output tells of a connection that failed. */
+  /** Whether the command's output mentions a failed connection. */
   isInOutput: boolean;
-  /** It found nothing on a port of the loopback, and its output does not say which. */
+  /** The command found no server on a loopback port, and its output does not name the port. */
   hasUnknownPort: boolean;
 }
 
@@ -64,7 +64,7 @@ export type ApprovalAnswer = 'once' | 'session' | 'always' | 'no';
 export type HookMoment = 'before' | 'after' | 'end';
 
 export type GuardEvent =
-  /** A call that reaches beyond the draft's files was let through without asking. It `isWaived` if only a setting spared the question. */
+  /** A call that reaches beyond the draft ran without a question. `isWaived`: only a setting allowed that. */
   | ({ type: 'permit'; callId: string; isWaived?: true | undefined } & Assessment)
   /** `feedback` is the comment that came with a no. */
   | ({

@@ -1,4 +1,4 @@
-// What is logged of a verification. A verdict is not: it is worked out from this, by the thresholds of the moment.
+// The logged evidence of a verification. A verdict is not logged, but computed from it with current thresholds.
 
 export interface SourceLocation {
   path: string;
@@ -8,7 +8,7 @@ export interface SourceLocation {
 
 export type FindingKind =
   | 'failing-test'
-  /** It fails without the changes too. */
+  /** The test fails without the changes too. */
   | 'old-failure'
   /** The check could not start, with the changes or without. */
   | 'set-up'
@@ -59,12 +59,12 @@ export interface Finding extends Partial<SourceLocation> {
 
 const GAPS: FindingKind[] = ['set-up', 'not-run', 'stale-output', 'flaky', 'network', 'running-app'];
 
-/** Whether it says that the check did not run to its end on the draft, or that its result cannot be trusted. */
+/** Whether a finding says that the check did not finish on the draft, or that its result is unreliable. */
 export function isGap({ kind }: Finding): boolean {
   return GAPS.includes(kind);
 }
 
-/** Whether it says that some of the pending work may be broken, whatever the check did. */
+/** Whether a finding says that pending work may be broken, whatever the check's result. */
 export function isDoubt(finding: Finding): boolean {
   return isGap(finding) || finding.kind === 'narrow-check' || finding.kind === 'earlier-work';
 }
@@ -75,11 +75,11 @@ export interface Opinion {
   remark: string;
 }
 
-/** Where something came among the attempts of other models. */
+/** A rank among the attempts of other models. */
 export interface Rank {
   /** Counted from 1. */
   place: number;
-  /** Itself included. */
+  /** The number of attempts, including the ranked attempt. */
   of: number;
 }
 
@@ -100,7 +100,7 @@ export interface Evidence {
   command?: string | undefined;
   /** Identifies the workspace plus the hunks that were verified. */
   content: string;
-  /** Absent for all that were pending. */
+  /** The verified hunks. Absent if all pending hunks were verified. */
   hunks?: string[];
   /** The pending hunks that consist of the task's work alone. */
   judged?: string[];
@@ -112,7 +112,7 @@ export interface Evidence {
   outcome: 'passed' | 'old-failures' | 'failed' | 'not-run' | 'unchecked';
   /** Whether the check could have ended as 'old-failures'. */
   allowsOldFailures?: boolean | undefined;
-  /** Whether it was to run without the network, whatever the user has allowed. */
+  /** Whether the check had to run without the network, whatever the user has allowed. */
   isOffline?: boolean | undefined;
   /** Something failed before and passes now. */
   isProof: boolean;
@@ -120,7 +120,7 @@ export interface Evidence {
   hasFailedBefore?: boolean | undefined;
   /** What the check did, in plain words. */
   summary: string;
-  /** How that compares with the other runs. */
+  /** How the result compares with the other runs. */
   figures?: string | undefined;
   findings: Finding[];
   /** The names of all the tests that stand in the way, or of the old failures if none does. */
@@ -135,20 +135,20 @@ export interface Evidence {
 export type CheckScope =
   /** None of the task's work. */
   | 'baseline'
-  /** All but those that change tests or the check. */
+  /** All hunks except the changes to tests or to the check. */
   | 'originals'
-  /** Only those. */
+  /** Only the changes to tests or to the check. */
   | 'new-tests'
-  /** Some, in a search for the ones that matter. */
+  /** Some hunks, during the search for the needed hunks. */
   | 'subset'
-  /** All, but only the tests that failed last time. */
+  /** All hunks, but only the tests that failed last time. */
   | 'failing'
-  /** All, with stand-ins for the secrets, for output that the model may read. */
+  /** All hunks, with stand-ins for the secrets, so that the model may read the output. */
   | 'stand-ins'
-  /** All, once more. */
+  /** All hunks, a second time. */
   | 'again';
 
-/** Which hunks a pass depends on. Tests that it does not need are neither needed nor spare. */
+/** Which hunks a pass depends on. Test hunks that the pass does not need are in neither list. */
 export interface NeededHunks {
   command: string;
   needed: string[];

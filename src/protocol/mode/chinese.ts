@@ -19,7 +19,7 @@ const ORDER = new RegExp(
 const DOCUMENT =
   /(?:文档|注释|说明|手册|指南|教程|更新日志|变更日志|报告|总结|readme|changelog|docstring|jsdoc|\.md\b)(?!生成|上传|导出|搜索|功能|按钮|页面|接口|模块|组件|列表|解析)/;
 
-/** Undefined for a clause that asks for nothing, such as one that describes a fault. */
+/** Undefined for a clause that asks for nothing, such as the description of a bug. */
 export function chineseMode(whole: string): Mode | undefined {
   const clause = whole.replace(COURTESY, '');
   if (HANDS_OFF.test(clause)) return 'quick';

@@ -10,7 +10,7 @@ const REQUEST = opening(
     "(?:do you )?think you c(?:an|ould)|(?:how|what) about(?: we|(?= (?:also )?\\w+ing\\b))|why (?:don't|not) (?:you|we)|(?:i|we)(?:'d| would)? (?:want|need|like) (?:you )?to|need to|" +
     "(?:we|you) should|let'?s|help me|try(?: to)?|it would be (?:great|nice|good) (?:to|if you could)|time to|feel free to",
 );
-/** An order to leave things alone says that words are all that is wanted. */
+/** An instruction to change nothing, which means that only an answer is wanted. */
 const HANDS_OFF =
   /^(?:don'?t|do not) (?:change|touch|edit|fix|modify|write) (?:any|it\b|the code|code)|^no (?:code )?(?:changes?|edits?)\b(?! to)|\bread[- ]only$/;
 const QUESTION = opening(
@@ -44,11 +44,11 @@ const IS_SUBJECT =
 
 const DOCUMENT =
   /\b(?:readme|docs?|documentation|docstrings?|(?:js|ts|java|rust|go)docs?|comments|changelog|release notes|guide|tutorial|contributing|wiki|faq|adr|runbook|postmortem|write[- ]?up|report on|analysis|review|(?:pr|pull request) description|commit message)\b(?!\W+(?:generator|script|parser|endpoints?|command|component|button|function|feature|table|field|flag|bug|tests?|build|pipeline|route|support|api|form|model))|\.(?:mdx?|rst|adoc)\b/;
-/** What follows one of these says what a thing is about, or where a change comes from. */
+/** A trailing phrase that gives a topic or a source, and so is not the object of the verb. */
 const ASIDE =
   /\s(?:about|for|with|that|which|so|explaining|describing|covering|as|per|according|described|match\w*|from)\b.*/;
 
-/** Undefined for a clause that asks for nothing, such as one that describes a fault. */
+/** Undefined for a clause that asks for nothing, such as the description of a bug. */
 export function englishMode(whole: string): Mode | undefined {
   const opened = whole.replace(FILLER, '');
   const clause = opened.replace(REQUEST, '').trim().replace(FILLER, '');

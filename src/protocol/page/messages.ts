@@ -8,35 +8,35 @@ export interface Completion {
   icon: string;
   /** What takes the place of the word being typed. */
   insert: string;
-  /** For the host to attach what it stands for. */
+  /** The id by which the host attaches the mentioned item. */
   mention?: number;
 }
 
 /** The ways to begin that an empty chat offers. */
 export interface Starters {
-  /** Models that are at hand, while none is set up. */
+  /** Models that are ready to use, offered while no model is set up. */
   offers: { label: string; description: string }[];
   /** A command that could be a goal. */
   check?: string;
   recent: { session: string; title: string; age: string }[];
 }
 
-/** What the page can look up, each by some texts. */
+/** What the page can look up, with the type of each result. */
 export interface Lookups {
   mentions: Completion[];
   symbols: Completion[];
   commands: Completion[];
-  /** Those of the texts that name a file. */
+  /** The given texts that name a file. */
   files: string[];
   /** What the user has sent, the latest first. */
   sent: string[];
   starters: Starters;
-  /** Those of the agent with this id. */
+  /** The steps of the agent with the given id. */
   steps: readonly Item[];
 }
 
 export type HostMessage =
-  /** `items` take the place of those from the index `from` on. */
+  /** `items` replace the transcript's items from the index `from` on. */
   | { type: 'update'; session: SessionKey; from: number; items: Item[]; status: Status }
   /** A message that the page has sent is stored, and can leave the input box. */
   | { type: 'stored'; sendId: number }

@@ -23,7 +23,7 @@ export interface GoalLine {
 }
 
 export interface FindingLine {
-  /** Its place among the verdict's findings. */
+  /** The finding's index in the verdict. */
   index: number;
   /** A 'doubt' says that the result does not show what it seems to. */
   role: 'warning' | 'note' | 'failure' | 'old-failure' | 'doubt' | 'remark';
@@ -47,7 +47,7 @@ export interface VerdictCard {
   outcome: Evidence['outcome'];
   /** What would let the check see all that it should. */
   remedy?: 'run-rest' | 'build-first' | 'other-check' | undefined;
-  /** Whether it makes sense to search for the hunks that mended the check. */
+  /** Whether a search for the hunks that fixed the check makes sense. */
   isNarrowable: boolean;
   need?: { needed: number; spare: number; isMinimal: boolean };
 }
@@ -136,7 +136,7 @@ export interface Blocker {
   remedy: { label: string; action: PageAction };
 }
 
-/** One of the chats that are open. */
+/** An open chat. */
 export interface Tab {
   session: SessionKey;
   title: string;
@@ -145,7 +145,7 @@ export interface Tab {
   hunks: number;
 }
 
-/** Why a chat can only be read here: another window held it already, has taken it, or has written to its log. */
+/** Why a chat is read-only here: another window held it already, has taken it, or has written to its log. */
 export interface Elsewhere {
   cause: 'held' | 'moved' | 'changed';
 }
@@ -160,9 +160,9 @@ export interface FolderOffer {
 export interface Rateable {
   seq: number;
   stars?: number | undefined;
-  /** It is words alone, and so can be written anew. */
+  /** The work is only text, and so can be rewritten. */
   isAnswer: boolean;
-  /** Present if it was written anew. */
+  /** Present if the answer was rewritten. */
   verdict?: (Pick<VerdictCard, 'confidence' | 'dimensions'> & { valid: boolean; isLonger: boolean }) | undefined;
 }
 
@@ -170,11 +170,11 @@ export interface Status {
   /** By the tools' names. */
   toolLabels: Record<string, ToolLabel>;
   tabs: Tab[];
-  /** What will go along with the next message. */
+  /** The attachments of the next message. */
   chips: (AttachmentChip & { id: string })[];
   /** Estimates for the latest request. */
   context?: { tokens: number; window?: number };
-  /** Of a task that is not over. */
+  /** The checklist of an unfinished task. */
   checklist?: Checklist;
   activity: RunState;
   queued: QueuedItem[];
@@ -191,19 +191,19 @@ export interface Status {
   /** What the check did on the draft, while the runs that its verdict needs go on. */
   firstResult?: { passed: boolean; summary: string } | undefined;
   question?: QuestionCardData;
-  /** Of a task in normal mode that is not over. */
+  /** The phase of an unfinished task in normal mode. */
   phase?: ShownPhase;
-  /** `next` is for the text in the input box, if there is any. It is 'goal' if the text would go to one. */
+  /** `next` is the mode for the text in the input box, or 'goal' if the text would go to a goal. */
   mode: { picked: ModePick; next?: 'quick' | 'normal' | 'goal' };
-  /** What a blocked goal gets when it goes on. Present only while one is. */
+  /** How many more attempts a blocked goal would get. Absent unless a goal is blocked. */
   moreAttempts?: number;
   watches: readonly Watch[];
-  /** Those that wait for the user's review. */
+  /** The proposed lessons that wait for the user's review. */
   lessons: readonly ProposedLesson[];
   rateable?: Rateable;
   triesEveryRun: boolean;
   model?: string;
-  /** Named only in a window that has several. */
+  /** The chat's folder. Absent unless the window has several folders. */
   folder?: string;
   folderOffers: FolderOffer[];
   elsewhere?: Elsewhere;

@@ -1,28 +1,21 @@
 // How sub-agents and their work appear in a transcript.
-import type { AgentEnd, Attempt, Ordinal, ProposedGoal } from '../events/agents.js';
+import type { AgentEnd, AgentInfo, Attempt, ProposedGoal } from '../events/agents.js';
 import type { AttemptResult } from '../events/attempts.js';
 import type { Evidence } from '../events/verdicts.js';
 
-export interface AgentLine {
-  id: string;
-  role: string;
-  task: string;
-  model?: string | undefined;
-  /** That of a replay in an A/B test. */
-  side?: 'with' | 'without' | undefined;
-  ordinal?: Ordinal | undefined;
+export interface AgentLine extends AgentInfo {
   state: 'working' | 'idle' | AgentEnd['outcome'];
-  /** Its latest call or check. */
+  /** The agent's latest call or check. */
   latest: string;
-  /** Its answer, or why it has none. */
+  /** The agent's answer, or why it has none. */
   detail: string;
-  /** The number of its latest logged step, and how many live ones have followed. The page looks the steps up anew when either changes. */
+  /** The latest logged step, and the count of live steps since. The page reloads the steps when either changes. */
   lastSeq: number;
   liveSteps: number;
 }
 
 export interface AttemptRow extends Pick<Attempt, 'id' | 'model' | 'outcome' | 'detail' | 'tests' | 'ms' | 'costUsd'> {
-  /** Absent for one that got no verdict. */
+  /** Absent if the attempt got no verdict. */
   result?: AttemptResult | undefined;
   canWin: boolean;
   check?: Evidence['outcome'] | undefined;
@@ -42,7 +35,7 @@ export interface ComparisonItem {
   taken?: string | undefined;
   /** The user has rejected hunks since. */
   isTakenInPart?: boolean;
-  /** The blind review's. */
+  /** The comment of the blind review. */
   remark?: string | undefined;
   suggestion?: { text: string; status: 'open' | 'applied' | 'dismissed' } | undefined;
 }

@@ -10,7 +10,7 @@ import type { AgentLine, ComparisonItem, ProposalsItem } from './agents.js';
 export interface AttachmentChip {
   kind: Attachment['kind'];
   label: string;
-  /** It was too long, so the model got its start. */
+  /** The attachment was too long, so the model got only its start. */
   isCut?: true;
 }
 
@@ -20,7 +20,7 @@ export interface MessageItem {
   text: string;
   focus?: string;
   attached?: AttachmentChip[];
-  /** Its number in the log, to rewind to. */
+  /** The message's sequence number in the log, to rewind to. */
   seq: number;
 }
 
@@ -28,7 +28,7 @@ export interface QueuedItem extends Pick<MessageItem, 'as' | 'text' | 'focus' | 
   id: string;
 }
 
-/** Something that Tiller did of its own accord. */
+/** Something that Tiller did automatically, such as a retry or a compaction. */
 export interface RemarkItem {
   kind: 'remark';
   about:
@@ -60,7 +60,7 @@ export interface RewindItem {
   kind: 'rewind';
   seq: number;
   isUndo: boolean;
-  /** How many messages it took out of the chat. */
+  /** How many messages the rewind removed from the chat. */
   setAside: number;
 }
 
@@ -97,10 +97,10 @@ export interface ToolItem {
 export interface CheckItem {
   kind: 'check';
   command: string;
-  /** What it runs on, if that is not the draft. */
+  /** What the check runs on, if not on the draft. */
   scope?: Exclude<CheckScope, 'subset'>;
   output: string;
-  /** Absent while it runs. */
+  /** Absent while the check runs. */
   end?: CommandEnd;
   failing?: number;
 }

@@ -1,7 +1,7 @@
 import type { SessionEvent } from '../events/events.js';
 import type { RemarkItem, WarningItem } from './items.js';
 
-/** What Tiller does of its own accord in a run, as the chat shows it. */
+/** The transcript item for something that Tiller did automatically. */
 export function remarkOn(event: SessionEvent): RemarkItem | WarningItem | undefined {
   const remark = (about: RemarkItem['about'], subject: string, body: string): RemarkItem => ({
     kind: 'remark',
@@ -11,12 +11,11 @@ export function remarkOn(event: SessionEvent): RemarkItem | WarningItem | undefi
   });
   switch (event.type) {
     case 'retry':
-      return event.next === undefined
-        ? {
-            ...remark('retry', event.reason.replace(/^.*?https?:\S+ /, ''), event.reason),
-            seconds: Math.ceil(event.delayMs / 1000),
-          }
-        : remark('fallback', event.next, event.reason);
+      if (event.next !== undefined) return remark('fallback', event.next, event.reason);
+      return {
+        ...remark('retry', event.reason.replace(/^.*?https?:\S+ /, ''), event.reason),
+        seconds: Math.ceil(event.delayMs / 1000),
+      };
     case 'pruned':
       return remark('pruned', '', '');
     case 'summarised':

@@ -18,7 +18,7 @@ export const processTool = defineTool({
   description,
   schema: z.object({ id: z.number().min(1), stop: z.boolean().optional(), wait: z.number().min(0).optional() }),
   subject: ({ id, stop }) => (stop ? `${id} (stop)` : String(id)),
-  // Starting it was approved, and looking at it or ending it does nothing new.
+  // The process's start was approved. Reading its output or stopping it needs no new approval.
   action: () => ({ kind: 'read' }),
   runsAlone: true,
 

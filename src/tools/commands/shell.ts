@@ -99,7 +99,7 @@ function accessOf({ hosts, secrets, network, background }: Input, clearance: Cle
   return { destinations, hasLogins, leavesSandbox, hasSecrets: secrets, isPublished: network && background };
 }
 
-/** A command that has asked for the network, and fails for want of a host that its line does not show, asks for that host. */
+/** If a command with network access fails on a blocked host, this asks for that host and runs it again. */
 async function run(
   input: Input,
   clearance: Clearance,

@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 
-/** A glob without a slash matches a file's name at any depth. One with a slash starts at `folder` or at the workspace. */
+/** A glob without a slash matches a name at any depth. A glob with a slash starts at `folder` or the root. */
 export function globFilter(glob: string | undefined, folder: string): (file: string) => boolean {
   if (!glob) return () => true;
   const matches = picomatch(glob, { dot: true, basename: !glob.includes('/') });

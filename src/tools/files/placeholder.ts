@@ -1,6 +1,6 @@
 import { editsBetween } from '../../draft/changes/line-diff.js';
 
-/** Fewer lines than this are quicker to write out than to stand in for. */
+/** A model writes out fewer lines than this, instead of replacing them with a placeholder. */
 const MIN_LINES_LOST = 3;
 const MAX_LENGTH = 160;
 

@@ -21,12 +21,8 @@ export const readTool = defineTool({
 
   async execute({ path, offset = 1, limit = MAX_LINES }, { files, signal, maxCharacters }) {
     const first = Math.max(1, Math.floor(offset));
-    const { lines, total } = await pageOf(
-      await files.stream(path, signal),
-      first,
-      Math.min(limit, MAX_LINES),
-      maxCharacters,
-    );
+    const pieces = await files.stream(path, signal);
+    const { lines, total } = await pageOf(pieces, first, Math.min(limit, MAX_LINES), maxCharacters);
     if (total === 0) return { content: '[The file is empty.]', display: { kind: 'count', count: 0 } };
     if (lines.length === 0) throw new Refusal(`${path} has only ${total} lines.`);
 
@@ -59,7 +55,7 @@ async function pageOf(
       );
       characters += kept.length;
     }
-    total = total + 1;
+    total++;
     length = 0;
     kept = '';
   };

@@ -40,7 +40,7 @@ export function reindent(replacement: string[], quoted: string[], real: string[]
   );
 }
 
-/** How many of the file's characters make one of the model's: 0.25 if it wrote four spaces for each tab. */
+/** The ratio of the file's indentation to the model's: 0.25 if the model wrote four spaces for each tab. */
 function scaleOf(pairs: Pair[], modelUnit: string, fileUnit: string): number {
   // Lines quoted with no indentation say little: models often leave out that of the first line alone.
   const [first, ...rest] = pairs.filter(({ quoted, real }) => quoted !== '' && real !== '');

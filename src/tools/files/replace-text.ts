@@ -13,12 +13,8 @@ const MIN_TELLING_LENGTH = 10;
 export function replaceText(text: string, from: string, to: string, everywhere: boolean): string {
   if (text.includes('\r') && !text.includes('\n')) {
     // Lines that end in a lone CR, as on the classic Mac.
-    const [asLines, quoted, wanted] = [text, from, to].map((part) => part.replaceAll('\r', '\n')) as [
-      string,
-      string,
-      string,
-    ];
-    return replaceText(asLines, quoted, wanted, everywhere).replaceAll('\n', '\r');
+    const withLf = (part: string): string => part.replaceAll('\r', '\n');
+    return replaceText(withLf(text), withLf(from), withLf(to), everywhere).replaceAll('\n', '\r');
   }
   const places = exactPlaces(text, from);
   if (places.length === 0) return replaceLines(text, from, to, everywhere);

@@ -10,16 +10,14 @@ import type { ChatView } from '../page/chat-view.js';
 import { newRole } from './new-role.js';
 import { startAgents, type AgentCommand } from './starting.js';
 
-/** The commands for other agents and for learning, by their ids without `tiller.`. */
-export function agentCommandsOf({
-  chats,
-  view,
-  insights,
-}: {
+interface Dependencies {
   chats: Chats;
   view: ChatView;
   insights: InsightsPanel;
-}): Record<string, Command> {
+}
+
+/** The commands for other agents and for learning, by their ids without `tiller.`. */
+export function agentCommandsOf({ chats, view, insights }: Dependencies): Record<string, Command> {
   const inChat = async (action: (chat: Chat) => Promise<unknown>): Promise<void> => {
     const chat = ensureNotBlocked() && (await chats.ensure());
     if (chat) await action(chat);

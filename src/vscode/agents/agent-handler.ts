@@ -9,7 +9,7 @@ import { ensureNotBlocked } from '../page/blockers.js';
 import { startAgents } from './starting.js';
 import type { WorkDiffs } from './work-diffs.js';
 
-/** Does what the user asks of a chat's other agents, and with its feedback and lessons. */
+/** Handles the page's requests about sub-agents, ratings and lessons. */
 export class AgentHandler {
   constructor(
     private readonly diffs: WorkDiffs,
@@ -20,7 +20,7 @@ export class AgentHandler {
     const { agents, memory } = chat.session;
     switch (request.type) {
       case 'steer-agent':
-        // Words that come too late can still be said to the main agent.
+        // A steer that comes too late returns to the input box, where it can be sent to the main agent.
         await this.input.outbox.send(chat, request.text, () => agents.steer(request.id, request.text));
         return;
       case 'stop-agent':

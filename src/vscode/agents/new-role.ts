@@ -12,19 +12,16 @@ export async function newRole(project: vscode.Uri | undefined, home: string): Pr
       /^[\p{L}\d][\p{L}\d_-]*$/u.test(typed) ? undefined : vscode.l10n.t('Use letters, digits and hyphens.'),
   });
   if (!name) return;
-  const places = [
-    ...(project
-      ? [
-          {
-            label: vscode.l10n.t('For this project'),
-            description: ROLE_FOLDER,
-            folder: vscode.Uri.joinPath(project, ROLE_FOLDER),
-          },
-        ]
-      : []),
-    { label: vscode.l10n.t('For all my projects'), folder: vscode.Uri.joinPath(vscode.Uri.file(home), 'agents') },
-  ];
-  const place = await vscode.window.showQuickPick(places, box);
+  const inProject = project && {
+    label: vscode.l10n.t('For this project'),
+    description: ROLE_FOLDER,
+    folder: vscode.Uri.joinPath(project, ROLE_FOLDER),
+  };
+  const inHome = {
+    label: vscode.l10n.t('For all my projects'),
+    folder: vscode.Uri.joinPath(vscode.Uri.file(home), 'agents'),
+  };
+  const place = await vscode.window.showQuickPick(inProject ? [inProject, inHome] : [inHome], box);
   const lines = [
     '---',
     `description: ${vscode.l10n.t('When Tiller should hand work to this role')}`,

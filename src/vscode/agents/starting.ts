@@ -1,4 +1,4 @@
-// The user's ways to set other agents to work.
+// The slash commands that start sub-agents.
 import * as vscode from 'vscode';
 import { MAX_ATTEMPTS } from '../../agents/runs.js';
 import { Refusal } from '../../base/errors.js';

@@ -11,7 +11,7 @@ const MAX_FILES = 200;
 
 /** Shows an attempt or a monitor's fix as diffs that can only be read. Its hunks are decided once it is in the draft. */
 export class WorkDiffs extends Disposables implements vscode.TextDocumentContentProvider {
-  /** For each showing, the texts by their URIs. */
+  /** The texts by URI, for each recent call of `show`. */
   private readonly shown: Map<string, string>[] = [];
 
   constructor() {
@@ -43,14 +43,9 @@ export class WorkDiffs extends Disposables implements vscode.TextDocumentContent
     this.shown.splice(KEPT);
 
     const [only] = files;
-    if (only && files.length === 1)
-      await vscode.commands.executeCommand(
-        'vscode.diff',
-        only[1],
-        only[2],
-        `${path.posix.basename(only[0].path)} (${whose})`,
-      );
-    else await vscode.commands.executeCommand('vscode.changes', whose, files);
+    if (!only || files.length > 1) return vscode.commands.executeCommand('vscode.changes', whose, files);
+    const [{ path: file }, base, draft] = only;
+    await vscode.commands.executeCommand('vscode.diff', base, draft, `${path.posix.basename(file)} (${whose})`);
   }
 }
 

@@ -11,7 +11,7 @@ import type { Chats } from './chats.js';
 import type { Chat } from './chat.js';
 import { foldersConcerned, latestRequest } from './folder-offers.js';
 
-/** The folders that the chat's latest request is about, and whose open chats have not had it. */
+/** The other folders that the latest request is about, unless one of their open chats already has it. */
 export function folderOffersOf(chats: Chats, chat: Chat): FolderOffer[] {
   const { messages, items } = latestRequest(chat.state.transcript.items);
   if (!messages[0]) return [];

@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 
 /** What a window needs to take up a chat after a reload. */
-export interface Bookmark {
+interface Bookmark {
   runId: string;
   folder: string;
   /** The sequence number of the last event whose messages went back to the input box. */
@@ -20,7 +20,7 @@ export class Bookmarks {
     return this.state.get<Bookmark>('chat');
   }
 
-  /** Whether they are from a Tiller that had one chat in a window. */
+  /** Whether the bookmarks are from an older version, which had one chat in a window. */
   get isOfOneChat(): boolean {
     return this.state.get('chats') === undefined;
   }
@@ -35,10 +35,8 @@ export class Bookmarks {
   }
 
   async remove(runId: string): Promise<void> {
-    await this.state.update(
-      'chats',
-      this.all.filter((bookmark) => bookmark.runId !== runId),
-    );
+    const others = this.all.filter((bookmark) => bookmark.runId !== runId);
+    await this.state.update('chats', others);
   }
 
   async bringToFront(runId: string | undefined): Promise<void> {

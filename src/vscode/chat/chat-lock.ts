@@ -21,7 +21,7 @@ export class ChatLock {
     return new ChatLock(folder, unlock);
   }
 
-  /** The same, except that it waits for a holder that is closing, as the last window is after a reload. */
+  /** Like `tryTake`, but waits for a holder that is closing, as the previous window is after a reload. */
   static async take(folder: string, patienceMs = PATIENCE_MS): Promise<ChatLock | undefined> {
     const deadline = Date.now() + patienceMs;
     for (;;) {
@@ -32,14 +32,14 @@ export class ChatLock {
     }
   }
 
-  /** Asks the holder to let go. Undefined if it does not. */
+  /** Asks the holder to release the lock. Undefined if the holder does not. */
   static async takeOver(folder: string, patienceMs = PATIENCE_MS): Promise<ChatLock | undefined> {
     const deadline = Date.now() + patienceMs;
     try {
       for (;;) {
         const lock = ChatLock.tryTake(folder);
         if (lock || Date.now() > deadline) return lock;
-        // Writing it anew each time wakes a holder that has only just begun to watch.
+        // The marker is rewritten each time, to wake a holder that has only just begun to watch.
         fs.writeFileSync(wantedIn(folder), String(Date.now()));
         await sleep(POLL_MS);
       }

@@ -5,7 +5,7 @@ import type { SessionKey } from '../../protocol/page/status.js';
 /** An attachment that waits in the input box. Unless it is stored, it is read only when the message is sent. */
 export interface Chip extends Pick<Attachment, 'kind' | 'label'> {
   id: string;
-  /** The file or folder that it stands for. */
+  /** The attached file or folder. */
   uri?: string | undefined;
   isStored?: true;
 }
@@ -16,14 +16,13 @@ type Slot = (typeof SLOTS)[number];
 /** A message that has been sent, and is in no log yet. */
 export interface Outgoing {
   id: string;
-  /** When it was sent. */
   at: string;
   chat: SessionKey;
   text: string;
   chips: Chip[];
 }
 
-/** What the user has typed or picked in each chat and not yet sent. It outlives the window. */
+/** The unsent text and choices of each chat. They survive a reload of the window. */
 export class ChatMemory {
   /** The chat in front. */
   showing: SessionKey = null;
@@ -51,7 +50,7 @@ export class ChatMemory {
     return this.store.get('outbox', []);
   }
 
-  /** Resolves once the editor has it. */
+  /** Resolves once the editor has stored the messages. */
   setOutbox(messages: Outgoing[]): Thenable<void> {
     return this.store.update('outbox', messages.length > 0 ? messages : undefined);
   }

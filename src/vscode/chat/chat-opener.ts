@@ -9,9 +9,9 @@ import { VIEW_ID } from '../page/page.js';
 import { ChatLock } from './chat-lock.js';
 import type { Chat, ChatPlace } from './chat.js';
 
-export interface ChatOpenerParts {
+interface Dependencies {
   home: string;
-  /** Makes a chat: a new one, or with a `runId` a stored one. */
+  /** Creates a chat, or with a `runId` opens a stored chat. */
   start(folder: vscode.Uri, runId?: string): Promise<Chat>;
   /** This window must give the chat up. */
   onMustLeave(chat: Chat, cause: Elsewhere['cause']): void;
@@ -24,27 +24,27 @@ const HAND_OVER_MS = 8000;
 export class ChatOpener {
   private readonly locks = new Map<Chat, ChatLock>();
 
-  constructor(private readonly parts: ChatOpenerParts) {}
+  constructor(private readonly deps: Dependencies) {}
 
   /** The folder of a chat's log. */
   folderOf({ folder, runId }: ChatPlace): string {
-    return new Home(folder.fsPath, this.parts.home).session(runId);
+    return new Home(folder.fsPath, this.deps.home).session(runId);
   }
 
   async create(folder: vscode.Uri): Promise<Chat> {
-    const chat = await this.parts.start(folder);
+    const chat = await this.deps.start(folder);
     const lock = ChatLock.tryTake(this.folderOf(chat.place));
     assert(lock, 'No other window knows of a new chat.');
     return this.keep(chat, lock);
   }
 
-  /** Undefined if another window holds it. `prepare` runs once it is this window's, before its log is read. */
+  /** Undefined if another window holds the chat. `prepare` runs under the lock, before the log is read. */
   async resume(place: ChatPlace, prepare?: () => Promise<void>): Promise<Chat | undefined> {
     const lock = await ChatLock.take(this.storedFolderOf(place));
     return lock && this.resumeUnder(lock, place, prepare);
   }
 
-  /** The same, after the window that holds it has been asked to close it. */
+  /** Like `resume`, but first asks the window that holds the chat to close it. */
   async takeOver(place: ChatPlace, prepare: () => Promise<void>): Promise<Chat> {
     const folder = this.storedFolderOf(place);
     const lock = await vscode.window.withProgress({ location: { viewId: VIEW_ID } }, () => ChatLock.takeOver(folder));
@@ -69,7 +69,7 @@ export class ChatOpener {
     return this.releaseAfter(chat, Promise.race([chat.close(), sleep(HAND_OVER_MS, undefined, { ref: false })]));
   }
 
-  /** For the window's end. */
+  /** Called when the window closes. */
   async closeAll(): Promise<void> {
     const closings = [...this.locks].map(async ([chat, lock]) => {
       const closed = this.close(chat);
@@ -92,7 +92,7 @@ export class ChatOpener {
   ): Promise<Chat> {
     try {
       await prepare?.();
-      return this.keep(await this.parts.start(folder, runId), lock);
+      return this.keep(await this.deps.start(folder, runId), lock);
     } catch (error) {
       lock.release();
       throw error;
@@ -101,7 +101,7 @@ export class ChatOpener {
 
   private keep(chat: Chat, lock: ChatLock): Chat {
     const leave = (cause: Elsewhere['cause']) => (): void => {
-      if (this.locks.has(chat)) this.parts.onMustLeave(chat, cause);
+      if (this.locks.has(chat)) this.deps.onMustLeave(chat, cause);
     };
     lock.onWanted(leave('moved'));
     chat.onDidLoseLog(leave('changed'));

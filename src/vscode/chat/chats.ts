@@ -29,7 +29,7 @@ export class Chats extends Disposables {
   /** Undefined for a new chat, which has no session until something is said in it, and while a preview is in front. */
   current: Chat | undefined;
   readonly open = new Map<string, Chat>();
-  /** The chats that this window lists while another holds them, and the one of them that is in front. */
+  /** Read-only views of chats that another window holds. `preview` is the view in front, if any. */
   readonly previews = new Map<string, ChatPreview>();
   preview: ChatPreview | undefined;
   readonly home: string;
@@ -50,7 +50,7 @@ export class Chats extends Disposables {
 
   constructor(
     context: vscode.ExtensionContext,
-    private readonly parts: { router: ModelRouter; input: InputBox; memory: ChatMemory },
+    private readonly deps: { router: ModelRouter; input: InputBox; memory: ChatMemory },
   ) {
     super();
     this.home = context.globalStorageUri.fsPath;
@@ -62,18 +62,18 @@ export class Chats extends Disposables {
       onMustLeave: (chat, cause) => void this.handOver(chat, cause).catch(report),
     });
     this.trySwitch = this.own(new TrySwitch(context.workspaceState));
-    this.modes = this.own(new ModeChoice(parts.memory));
+    this.modes = this.own(new ModeChoice(deps.memory));
     for (const { onDidChange } of [this.trySwitch, this.modes]) onDidChange(() => this.changed.fire());
-    this.own(vscode.window.onDidChangeWindowState(({ focused }) => focused && parts.memory.claim()));
+    this.own(vscode.window.onDidChangeWindowState(({ focused }) => focused && deps.memory.claim()));
     this.lock.runExclusive(() => this.restore()).catch(report);
   }
 
-  /** Whether the user could take one chat's changes for another's. */
+  /** Whether a chat is open besides the chat in front, so that their changes could be confused. */
   get hasSeveral(): boolean {
     return this.open.size > (this.current ? 1 : 0);
   }
 
-  /** The chat in front, or the open one with this run id, once any stored ones are back. */
+  /** The chat in front, or the open chat with this run id. Waits until stored chats are restored. */
   async find(runId?: string): Promise<Chat | undefined> {
     await this.lock.waitForUnlock();
     return runId === undefined ? this.current : this.open.get(runId);
@@ -86,7 +86,7 @@ export class Chats extends Disposables {
     return chat;
   }
 
-  /** The chat, if it has changes, in this layer if one is given. If not, the user is told. */
+  /** The chat in front, if it has changes (in `layer`, if given). Otherwise this tells the user. */
   async withChanges(layer?: ChangeLayer): Promise<Chat | undefined> {
     const chat = await this.find();
     await chat?.files.refresh();
@@ -108,7 +108,7 @@ export class Chats extends Disposables {
     });
   }
 
-  /** Starts a chat in front of `chat`, which stays open. Undefined if that is no longer in front, as after a double click. */
+  /** Starts a new chat, and keeps `chat` open. Undefined if `chat` is no longer in front, as after a double click. */
   startBeside(chat: Chat, folder: vscode.Uri): Promise<Chat | undefined> {
     return this.lock.runExclusive(() => (this.current === chat ? this.startNew(folder) : undefined));
   }
@@ -121,7 +121,7 @@ export class Chats extends Disposables {
     });
   }
 
-  /** Those of all the window's folders, the latest first. */
+  /** The stored chats of all the window's folders, the latest first. */
   async stored(): Promise<StoredChat[]> {
     const lists = (vscode.workspace.workspaceFolders ?? []).map(async ({ uri: folder }) =>
       (await this.catalogOf(folder).list()).map((session) => ({ ...session, folder })),
@@ -140,24 +140,24 @@ export class Chats extends Disposables {
     return front && vscode.Uri.file(this.logOf({ ...front, folder: vscode.Uri.parse(front.folder) }));
   }
 
-  /** Brings an open chat to the front, or with none a new one. Nothing is closed. */
+  /** Brings an open chat to the front, or without a run id a new chat. Nothing is closed. */
   show(runId: string | undefined): Promise<void> {
     return this.lock.runExclusive(() => this.bringToFront(runId === undefined ? undefined : this.open.get(runId)));
   }
 
-  /** Goes to a stored chat, or with none to a new one. The chat that is left stays open if it has anything going. One that another window holds is only shown. */
+  /** Switches to a stored chat, or else a new chat. Closes the previous chat if nothing is going on in it. */
   leaveFor(next?: ChatPlace, { keepsOpen = false } = {}): Promise<Chat | undefined> {
     return this.lock.runExclusive(async () => {
       const left = this.current;
       const known = next && this.open.get(next.runId);
       await this.bringToFront(known ?? (next && (await this.openStored(next))));
-      const isUsed = left && this.parts.input.holdsAny(left.session.runId);
+      const isUsed = left && this.deps.input.holdsAny(left.session.runId);
       if (left?.isSettled && !isUsed && !known && !keepsOpen && !this.preview) await this.end(left);
       return this.current;
     });
   }
 
-  /** Leaves the chat in front for a new one if it works in another folder than this file's. */
+  /** Switches to a new chat if the chat in front is read-only, or works in another folder than the file's. */
   async suit(file: vscode.Uri | undefined): Promise<void> {
     const front = await this.find();
     const folder = file && vscode.workspace.getWorkspaceFolder(file)?.uri;
@@ -165,7 +165,7 @@ export class Chats extends Disposables {
       await this.leaveFor();
   }
 
-  /** Stops it, and leaves it to the history with its pending changes. */
+  /** Stops and closes a chat. It stays in the history, with its pending changes. */
   close(runId: string): Promise<void> {
     return this.lock.runExclusive(async () => {
       const chat = this.open.get(runId);
@@ -181,8 +181,8 @@ export class Chats extends Disposables {
     await this.close(runId);
     this.opener.requireFree({ runId, folder });
     await this.catalogOf(folder).remove(runId);
-    this.parts.input.chips.clear(runId);
-    this.parts.memory.forget(runId);
+    this.deps.input.chips.clear(runId);
+    this.deps.memory.forget(runId);
     this.changed.fire();
   }
 
@@ -194,15 +194,15 @@ export class Chats extends Disposables {
     for (const emitter of [this.changed, this.filesChanged]) emitter.fire();
   }
 
-  /** For the window's end. Their bookmarks stay. */
+  /** Called when the window closes. The bookmarks stay, so that the chats are restored. */
   closeAll(): Promise<void> {
     return this.opener.closeAll();
   }
 
   private async restore(): Promise<void> {
-    const { bookmarks, parts } = this;
+    const { bookmarks, deps } = this;
     const { front } = bookmarks;
-    if (front && bookmarks.isOfOneChat) parts.memory.adopt(front.runId);
+    if (front && bookmarks.isOfOneChat) deps.memory.adopt(front.runId);
     for (const { runId, folder } of bookmarks.all) {
       const found = vscode.workspace.workspaceFolders?.find(({ uri }) => uri.toString() === folder);
       if (!found) continue;
@@ -213,9 +213,9 @@ export class Chats extends Disposables {
     }
     const chat = front && this.open.get(front.runId);
     if (chat) await this.bringToFront(chat);
-    else parts.input.show(null);
-    if (parts.memory.carried) parts.input.giveBack(parts.memory.carried);
-    parts.input.outbox.recover([...this.open.values()]);
+    else deps.input.show(null);
+    if (deps.memory.carried) deps.input.giveBack(deps.memory.carried);
+    deps.input.outbox.recover([...this.open.values()]);
   }
 
   private async reopen(place: ChatPlace): Promise<void> {
@@ -237,7 +237,7 @@ export class Chats extends Disposables {
     return known ?? this.startPreview(place, 'held');
   }
 
-  /** What it gave back before it was closed has been given back. */
+  /** Marks all logged messages as returned, so that reopening the chat does not return them again. */
   private bookmark(place: ChatPlace): Promise<void> {
     const returnedUpTo = storedHead(this.logOf(place))?.seq ?? Number.MAX_SAFE_INTEGER;
     return this.bookmarks.put({ runId: place.runId, folder: place.folder.toString(), returnedUpTo });
@@ -249,7 +249,7 @@ export class Chats extends Disposables {
     const { runId } = chat.session;
     cleanUpReplicas({ home: this.home, idleMs: REPLICA_LIFE_MS }).catch(report);
     await this.bookmarks.put({ runId, folder: folder.toString(), returnedUpTo: 0 });
-    this.parts.memory.adopt(runId);
+    this.deps.memory.adopt(runId);
     await this.bringToFront(chat);
     return chat;
   }
@@ -281,10 +281,10 @@ export class Chats extends Disposables {
     return chat;
   }
 
-  /** Gives a chat up. Its preview stays here, and says why. */
+  /** Gives a chat up to another window. A preview stays in this window, and says why. */
   private async handOver(chat: Chat, cause: ChatPreview['cause']): Promise<void> {
     const { runId } = chat.session;
-    // The other window must not wait for this one's turn, which a picker that was left open can hold for ever.
+    // Closing starts outside the lock, which an open picker can hold for ever while the other window waits.
     const closed = this.opener.handOver(chat).catch((error: unknown) => log.warn(messageOf(error)));
     await this.lock.runExclusive(async () => {
       await closed;
@@ -297,7 +297,7 @@ export class Chats extends Disposables {
 
   private async start(folder: vscode.Uri, runId?: string): Promise<Chat> {
     const { home, modes, mcp } = this;
-    const { memory, router } = this.parts;
+    const { memory, router } = this.deps;
     const onEvent = this.giveBackUnsent.bind(this);
     const chat = await Chat.open({ folder, runId, home, modes, mcp, memory, router, onEvent });
     chat.name = runId && this.catalogOf(folder).nameOf(runId);
@@ -324,7 +324,7 @@ export class Chats extends Disposables {
   private async bringToFront(chat: Chat | ChatPreview | undefined): Promise<void> {
     this.current = chat instanceof Chat ? chat : undefined;
     this.preview = chat instanceof ChatPreview ? chat : undefined;
-    this.parts.input.show(chat?.place.runId ?? null);
+    this.deps.input.show(chat?.place.runId ?? null);
     for (const emitter of [this.changed, this.filesChanged]) emitter.fire();
     await this.bookmarks.bringToFront(chat?.place.runId);
   }
@@ -333,11 +333,11 @@ export class Chats extends Disposables {
     return logIn(this.opener.folderOf(place));
   }
 
-  /** Once for each message, even if the window closed before it could be shown. */
+  /** Returns each unsent message to the input box once, even if the window closed before it was shown. */
   private giveBackUnsent(runId: string, event: SessionEvent): void {
     const bookmark = event.type === 'returned' && this.bookmarks.find(runId);
     if (!bookmark || event.seq <= bookmark.returnedUpTo) return;
-    const { input } = this.parts;
+    const { input } = this.deps;
     input.giveBack(event.messages.map(({ message }) => message).join('\n\n'), runId);
     for (const attachment of event.messages.flatMap(({ attachments = [] }) => attachments))
       input.chips.keep(attachment, { chat: runId });

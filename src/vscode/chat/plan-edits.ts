@@ -33,7 +33,7 @@ export class PlanEdits {
 }
 
 interface KeptEdit {
-  /** Of the plan that was edited. */
+  /** The key of the plan that was edited. */
   key: string;
   edit: PlanEdit;
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { orUndefined } from '../../base/errors.js';
 import type { SessionConfig } from '../../session/types.js';
 import { withoutMinimums, type AnswerThresholds } from '../../verify/answer-verdict.js';
 import type { Thresholds } from '../../verify/verdict.js';
@@ -35,7 +36,7 @@ export function runSettings(folder: vscode.Uri): RunSettings {
   };
 }
 
-/** Only what the user has set. A default would outvote their policy file, and a workspace has no say. */
+/** Reads only the user's own settings. A default would override the policy file, and a workspace is not trusted. */
 function securitySettings(): SessionConfig['security'] {
   const settings = vscode.workspace.getConfiguration('tiller.security');
   const names = [
@@ -64,11 +65,7 @@ export function thresholdSettings(folder: vscode.Uri): Partial<Thresholds> {
   };
 }
 
-/** Wrong ones are refused when an answer is improved. An earlier answer is then shown by the defaults. */
+/** Invalid thresholds are refused when an answer is improved. For display, the defaults replace them. */
 export function answerSettings(folder: vscode.Uri): AnswerThresholds {
-  try {
-    return withoutMinimums(runSettings(folder).answerThresholds);
-  } catch {
-    return withoutMinimums();
-  }
+  return orUndefined(() => withoutMinimums(runSettings(folder).answerThresholds)) ?? withoutMinimums();
 }

@@ -25,7 +25,7 @@ export class TrySwitch extends Disposables {
   }
 }
 
-/** Work that the session holds back waits for the user's own look. */
+/** Applies the pending changes temporarily, unless the session holds them back for the user's review. */
 export async function tryUnlessHeld(chat: Chat): Promise<void> {
   await chat.files.refresh();
   if (chat.pendingHunks.length === 0) return;

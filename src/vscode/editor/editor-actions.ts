@@ -14,7 +14,7 @@ import { report } from '../report.js';
 import type { Review } from '../review/review.js';
 import { isProblem, requestToFix } from './code-actions.js';
 
-export interface ActionParts {
+export interface ActionDependencies {
   chats: Chats;
   input: InputBox;
   view: ChatView;
@@ -29,8 +29,13 @@ interface Target {
 
 const MAX_PROBLEMS = 20;
 
-/** The explorer gives all that is selected in it. An editor's menu gives its file, and a key nothing. */
-export function targetOf({ chats }: ActionParts, uri: unknown, selected: unknown, { needsLines = false } = {}): Target {
+/** A command's target. The explorer passes its selection, an editor's menu its file, and a key nothing. */
+export function targetOf(
+  { chats }: ActionDependencies,
+  uri: unknown,
+  selected: unknown,
+  { needsLines = false } = {},
+): Target {
   if (Array.isArray(selected) && uri instanceof vscode.Uri)
     return { uris: selected.length > 0 ? (selected as vscode.Uri[]) : [uri] };
   const editor = vscode.window.activeTextEditor;
@@ -46,53 +51,50 @@ export function targetOf({ chats }: ActionParts, uri: unknown, selected: unknown
   return { uris: [file], lines: { attachment, range } };
 }
 
-export async function addToChat({ input, view, chats }: ActionParts, { uris, lines }: Target): Promise<void> {
+export async function addToChat({ input, view, chats }: ActionDependencies, { uris, lines }: Target): Promise<void> {
   await chats.find();
   if (lines) input.chips.keep(lines.attachment, { uri: uris[0] });
   else await input.chips.addAll(uris);
   await view.reveal();
 }
 
-export async function attachFile(parts: ActionParts): Promise<void> {
+export async function attachFile(deps: ActionDependencies): Promise<void> {
   const defaultUri = vscode.workspace.workspaceFolders?.[0]?.uri;
   const uris = await vscode.window.showOpenDialog({
     title: vscode.l10n.t('Attach a File or Image'),
     canSelectMany: true,
     defaultUri,
   });
-  if (uris) await addToChat(parts, { uris });
+  if (uris) await addToChat(deps, { uris });
 }
 
-export async function explain(parts: ActionParts, target: Target): Promise<void> {
-  const { chat, attachments, names } = (await begin(parts, target)) ?? {};
-  if (chat)
-    await Promise.all([
-      chat.runTask(vscode.l10n.t('Explain {0}.', names ?? ''), { mode: 'quick', attachments }),
-      parts.view.reveal(),
-    ]);
+export async function explain(deps: ActionDependencies, target: Target): Promise<void> {
+  const begun = await begin(deps, target);
+  if (!begun) return;
+  const { chat, attachments, names } = begun;
+  const task = vscode.l10n.t('Explain {0}.', names);
+  await Promise.all([chat.runTask(task, { mode: 'quick', attachments }), deps.view.reveal()]);
 }
 
 /** The message is only proposed. Where the editor knows of no problem, the user says what is wrong. */
-export async function fix(parts: ActionParts, target: Target): Promise<void> {
+export async function fix(deps: ActionDependencies, target: Target): Promise<void> {
   const { uris, lines } = target;
   const requests = vscode.languages.getDiagnostics().flatMap(([uri, all]) => {
     const isMeant = uris.some((other) => other.scheme === uri.scheme && `${uri.path}/`.startsWith(`${other.path}/`));
     const problems = all.filter((problem) => isProblem(problem) && (!lines || lines.range.intersection(problem.range)));
     return isMeant && problems.length > 0 ? requestToFix(uri, problems.slice(0, MAX_PROBLEMS)) : [];
   });
-  await parts.chats.suit(uris[0]);
-  await addToChat(parts, target);
-  parts.input.giveBack(
+  await deps.chats.suit(uris[0]);
+  await addToChat(deps, target);
+  deps.input.giveBack(
     requests.slice(0, MAX_PROBLEMS).join('\n\n') || vscode.l10n.t('Find and fix what is wrong here.'),
   );
 }
 
-/** The chat stays where it is, unless the model has only words to show. */
-export async function editSelection(parts: ActionParts, target: Target): Promise<void> {
-  const {
-    uris: [uri],
-    lines,
-  } = target;
+/** Edits the selection without opening the chat, unless the model changes nothing there. */
+export async function editSelection(deps: ActionDependencies, target: Target): Promise<void> {
+  const { uris, lines } = target;
+  const [uri] = uris;
   if (!uri || !lines || !vscode.workspace.getWorkspaceFolder(uri))
     throw new Refusal(vscode.l10n.t('Tiller edits only the files of your workspace.'));
   const title = vscode.l10n.t('Edit {0}', plainText(lines.attachment.label));
@@ -100,8 +102,8 @@ export async function editSelection(parts: ActionParts, target: Target): Promise
   const request =
     ensureNotBlocked() && (await vscode.window.showInputBox({ title, placeHolder, ignoreFocusOut: true }))?.trim();
   if (!request) return;
-  const begun = await begin(parts, target).catch(report);
-  if (!begun) return parts.input.giveBack(request);
+  const begun = await begin(deps, target).catch(report);
+  if (!begun) return deps.input.giveBack(request);
   const { chat, attachments, names } = begun;
 
   const path = chat.workspace.pathOf(uri);
@@ -110,21 +112,21 @@ export async function editSelection(parts: ActionParts, target: Target): Promise
   const startedIn = whereabouts();
   const task = vscode.l10n.t('Edit {0}: {1}', names, request);
   const run = chat.runTask(task, { mode: 'quick', attachments });
-  const isLogged = parts.input.outbox.send(chat, task, () => chat.session.whenLogged(['task'], { attachments }));
+  const isLogged = deps.input.outbox.send(chat, task, () => chat.session.whenLogged(['task'], { attachments }));
   await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => run);
-  if (!(await isLogged)) return addToChat(parts, target);
+  if (!(await isLogged)) return addToChat(deps, target);
   // Someone who has gone on to other work is not pulled away from it.
-  if (chat !== parts.chats.current || whereabouts() !== startedIn) return;
+  if (chat !== deps.chats.current || whereabouts() !== startedIn) return;
   await chat.files.refresh();
   const entry = chat.files.list.find((candidate) => candidate.path === path);
   await (entry && hunksOf() !== before
-    ? parts.review.openInline(chat, entry, lines.range.start.line)
-    : parts.view.reveal());
+    ? deps.review.openInline(chat, entry, lines.range.start.line)
+    : deps.view.reveal());
 }
 
-/** In the chat in front, unless that is busy or works in another folder. */
+/** Picks a chat and reads the attachments. A new chat is used if the current chat is busy or in another folder. */
 async function begin(
-  { chats }: ActionParts,
+  { chats }: ActionDependencies,
   { uris, lines }: Target,
 ): Promise<{ chat: Chat; attachments: Attachment[]; names: string } | undefined> {
   if (!ensureNotBlocked()) return undefined;

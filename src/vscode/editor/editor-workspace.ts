@@ -16,7 +16,7 @@ import { LaggingCopy } from './lagging-copy.js';
 export class EditorWorkspace implements Workspace {
   /** The folder's real path. */
   readonly root: string;
-  /** By path, the open files that were written under their editor. */
+  /** By path, the open files whose editors have not yet loaded what was written. */
   private readonly lagging = new Map<string, LaggingCopy>();
   private readonly written = new Set<string>();
   /** The paths for which `holdsUnsavedWrite` last said yes. */

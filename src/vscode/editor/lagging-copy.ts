@@ -92,7 +92,7 @@ export class LaggingCopy extends Disposables {
     const written = this.contents.at(-1);
     if (this.state !== 'behind') return;
     if (!loaded || !written || loaded === written) return this.end('loaded');
-    // Whatever has written the file since, the editor's own warning is right about it.
+    // Something else has written the file since, so the editor's own conflict warning applies.
     if (!isSameVersion(await readVersion(this.root, this.file), written.version)) return this.end('loaded');
     if (!this.open.isDirty) return;
 

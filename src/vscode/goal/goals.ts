@@ -9,7 +9,7 @@ import { plainText } from '../plain-text.js';
 export const GOAL_COMMAND = /^\s*\/goal(?:\s+|$)/;
 const OUTER_MENTIONS = /^(@\S+\s+)+|(\s+@\S+)+$/g;
 
-export interface ChosenGoal {
+interface ChosenGoal {
   text: string;
   options: GoalOptions;
 }
@@ -53,7 +53,7 @@ export function isFree(chat: Chat): boolean {
   return !chat.isRunning;
 }
 
-/** One of the project's scripts, or whatever the user types. It is empty if they may pick none, and do. */
+/** Asks for one of the project's scripts, or a typed command. Empty if the user picks "No check". */
 export async function pickCommand(
   folder: vscode.Uri,
   title: string,

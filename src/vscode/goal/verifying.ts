@@ -46,7 +46,7 @@ export async function findNeededHunks(chats: Chats): Promise<void> {
   );
 }
 
-/** What is left gets a verdict of its own. */
+/** Rejects the hunks that are not needed, and verifies the rest. */
 export async function rejectSpareHunks(chats: Chats): Promise<void> {
   const chat = await freeChat(chats);
   await chat?.verdicts.refresh();

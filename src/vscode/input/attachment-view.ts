@@ -7,7 +7,7 @@ import type { Chips } from './chips.js';
 
 const SCHEME = 'tiller-attachment';
 const KEPT = 10;
-/** An editor can take the focus well after its tab shows, an image's above all, and would swallow what is typed by then. */
+/** An editor, above all an image's, can take the focus late, and would swallow what is being typed. */
 const KEEP_FOCUS = { preserveFocus: true };
 
 /** Shows an attachment just as the model gets it, and leaves the focus in the chat. */
@@ -29,14 +29,11 @@ export class AttachmentView extends Disposables implements vscode.FileSystemProv
     this.shown.delete(number - KEPT);
     const name =
       path.posix.basename(attachment.label).replace(/:[\d-]+$/, '') + (attachment.kind === 'diff' ? '.diff' : '');
-    await vscode.commands.executeCommand(
-      'vscode.open',
-      vscode.Uri.from({ scheme: SCHEME, path: `/${number}/${name}` }),
-      KEEP_FOCUS,
-    );
+    const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${number}/${name}` });
+    await vscode.commands.executeCommand('vscode.open', uri, KEEP_FOCUS);
   }
 
-  /** One that has not been read yet is shown where the editor has it. */
+  /** A chip whose content is not stored is shown in the editor's own view of it. */
   async showChip(chips: Chips, id: string): Promise<void> {
     const chip = chips.list.find((candidate) => candidate.id === id);
     if (!chip || chip.isStored) return this.show(chip && chips.stored(chip));

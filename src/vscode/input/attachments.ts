@@ -1,4 +1,4 @@
-// Turns what the user points at into what goes to the model. Nothing of a closed file does.
+// Turns files, selections, problems and diffs into attachments. Secret paths are never attached.
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
@@ -21,12 +21,13 @@ const IMAGE_TYPES = new Map(Object.entries({ png: 'png', jpg: 'jpeg', jpeg: 'jpe
 /** Some servers take no image over 5 MB as Base64. */
 const MAX_MEGABYTES = 3.5;
 const MAX_LISTED = 200;
+const DIFF_OPTIONS = ['--relative', '--no-renames', '--no-ext-diff', '--no-textconv', '--no-color'];
 
 export function isImageName(name: string): boolean {
   return imageTypeOf(name) !== undefined;
 }
 
-/** Throws for a path that is closed, or leads to one that is. */
+/** Throws for a secret path, or a link to a secret path. */
 export function requireOpen(uri: vscode.Uri, isFolder = false): void {
   const real = (file: string): string => unlessMissing(() => fs.realpathSync.native(file)) ?? file;
   const roots = (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri: { fsPath } }) => [fsPath, real(fsPath)]);
@@ -94,20 +95,11 @@ export function problemsOf(workspace: EditorWorkspace): Attachment {
   return { kind: 'problems', label: vscode.l10n.t('Problems'), text: fitted(abridged(lines, MAX_LISTED).join('\n')) };
 }
 
-/** All that is not committed, staged or not. Of untracked files, the names. */
+/** The uncommitted changes, staged or not. Untracked files are listed by name. */
 export async function gitDiffOf({ root }: EditorWorkspace): Promise<Attachment> {
   const closedPaths = new SecretPaths(root);
   const namesIn = (output = ''): string[] => output.split('\0').filter(Boolean);
-  const diff = [
-    '-c',
-    'core.quotePath=false',
-    'diff',
-    '--relative',
-    '--no-renames',
-    '--no-ext-diff',
-    '--no-textconv',
-    '--no-color',
-  ];
+  const diff = ['-c', 'core.quotePath=false', 'diff', ...DIFF_OPTIONS];
   const base = (await git(root, 'rev-parse', '--verify', 'HEAD')) ?? '--cached';
   const untracked = await git(root, 'ls-files', '-z', '--others', '--exclude-standard');
   if (untracked === undefined)

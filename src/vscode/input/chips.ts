@@ -22,7 +22,7 @@ export class Chips {
 
   constructor(
     private readonly memory: ChatMemory,
-    /** For what is stored: selections, and what was pasted. */
+    /** The folder for stored attachments: selections and pasted files. */
     private readonly folder: string,
     private readonly onChange: () => void,
   ) {}
@@ -71,7 +71,7 @@ export class Chips {
     this.replace([...others, { ...chip, id }], chat);
   }
 
-  /** For something that is read already. */
+  /** Stores an attachment whose content has been read, and adds its chip. */
   keep(attachment: Attachment, { uri, chat }: { uri?: vscode.Uri | undefined; chat?: string } = {}): void {
     if (chat === undefined && this.list.length >= MAX_CHIPS) throw tooMany();
     const id = randomUUID();
@@ -86,15 +86,13 @@ export class Chips {
     this.replace(this.list.filter((chip) => chip.id !== id));
   }
 
-  /** Takes those of them that the box has out of it, to go with a message. They are then put back or discarded. */
+  /** Removes these chips from the input box for a message. The caller later puts them back or discards them. */
   takeOut(chips: Chip[], chat: SessionKey): Chip[] {
     this.dismissed.clear();
     const all = this.of(chat);
     const taken = all.filter(({ id }) => chips.some((chip) => chip.id === id));
-    this.show(
-      all.filter((chip) => !taken.includes(chip)),
-      chat,
-    );
+    const rest = all.filter((chip) => !taken.includes(chip));
+    this.show(rest, chat);
     return taken;
   }
 
@@ -129,7 +127,7 @@ export class Chips {
     return JSON.parse(fs.readFileSync(this.fileOf(id), 'utf8')) as Attachment;
   }
 
-  /** Throws if one cannot be read. */
+  /** Throws if a chip cannot be read. */
   read(chips: Chip[], chat: Chat): Promise<Attachment[]> {
     return Promise.all(
       chips.map(async (chip) => {

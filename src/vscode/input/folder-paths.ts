@@ -35,13 +35,13 @@ export function namedForModel(attachment: Attachment, uri: vscode.Uri, workspace
   return { ...attachment, label: (nameForModel(uri, workspace) || '.') + ending };
 }
 
-/** One chat's attachments, for a chat in another folder. Its problems and its git diff do not concern that one. */
+/** Converts attachments for a chat in another folder. Problems and the git diff are left out. */
 export function carriedOver(attachments: Attachment[], from: EditorWorkspace, to: EditorWorkspace): Attachment[] {
   return attachments.flatMap((attachment) => {
     const { kind, label } = attachment;
     if (kind === 'problems' || kind === 'diff') return [];
     const file = path.resolve(from.root, kind === 'lines' ? label.replace(LINE_NUMBERS, '') : label);
-    // What was pasted has a name, and no place.
+    // A pasted attachment has a name, but no path.
     if (!label.includes('/') && !fs.existsSync(file)) return attachment;
     const renamed = namedForModel(attachment, vscode.Uri.file(file), to);
     if (renamed.kind !== 'folder') return renamed;
@@ -53,7 +53,7 @@ export function carriedOver(attachments: Attachment[], from: EditorWorkspace, to
   });
 }
 
-/** The file that a typed path means: one of the chat's folder, or one that starts with the name of a folder of the window. */
+/** The files that a typed path can mean: in the window's folder that it starts with, or in the chat's folder. */
 export function placesTyped(typed: string, workspace: EditorWorkspace): { folder: vscode.Uri; file: string }[] {
   const folders = vscode.workspace.workspaceFolders ?? [];
   const named = folders.filter(({ name }) => folders.length > 1 && typed.startsWith(`${name}/`));

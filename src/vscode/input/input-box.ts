@@ -32,7 +32,7 @@ export class InputBox extends Disposables {
     return this.memory.get('input', '', chat).trim() !== '' || this.chips.of(chat).length > 0;
   }
 
-  /** A new page starts with an empty box, and gets what was in the last one. */
+  /** A new page starts with an empty box, and gets the text of the previous page. */
   connect(deliver: ((message: HostMessage) => void) | undefined): void {
     this.deliver = deliver;
     if (this.text) deliver?.({ type: 'give-back', text: this.text });

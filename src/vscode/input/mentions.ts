@@ -39,16 +39,10 @@ export class Mentions {
   async symbols(query: string): Promise<Completion[]> {
     if (query.length < 2 || query.includes('/')) return [];
     const late = sleep(SYMBOLS_MS, [], { ref: false });
-    const all = (
-      await Promise.all([inOpenFile(), inWorkspace(query)].map((found) => Promise.race([found, late])))
-    ).flat();
+    const lists = await Promise.all([inOpenFile(), inWorkspace(query)].map((found) => Promise.race([found, late])));
     const isOurs = ({ uri }: Found): boolean => this.folders().some((folder) => uri.path.startsWith(`${folder.path}/`));
-    const distinct = new Map(
-      all
-        .filter(isOurs)
-        .toReversed()
-        .map((found) => [`${found.uri.path} ${found.name}`, found]),
-    );
+    const ours = lists.flat().filter(isOurs);
+    const distinct = new Map(ours.toReversed().map((found) => [`${found.uri.path} ${found.name}`, found]));
     return fuzzysort
       .go(query, [...distinct.values()], { key: 'name', limit: MAX_SYMBOLS })
       .map(({ obj: { name, kind, uri, range } }) =>
@@ -151,18 +145,14 @@ function openFilesIn(folder: vscode.Uri): string[] {
     .map((uri) => uri.path.slice(folder.path.length + 1));
 }
 
-/** These come with their whole extent, which a workspace's symbols may lack. */
+/** A document's symbols have their full range, which workspace symbols may lack. */
 async function inOpenFile(): Promise<Found[]> {
   const uri = vscode.window.activeTextEditor?.document.uri;
   if (!uri) return [];
   const flat = (symbols: vscode.DocumentSymbol[] = []): Found[] =>
     symbols.flatMap(({ name, kind, range, children }) => [{ name, kind, uri, range }, ...flat(children)]);
-  return flat(
-    await vscode.commands.executeCommand<vscode.DocumentSymbol[] | undefined>(
-      'vscode.executeDocumentSymbolProvider',
-      uri,
-    ),
-  );
+  const command = 'vscode.executeDocumentSymbolProvider';
+  return flat(await vscode.commands.executeCommand<vscode.DocumentSymbol[] | undefined>(command, uri));
 }
 
 async function inWorkspace(query: string): Promise<Found[]> {

@@ -7,7 +7,7 @@ import type { Chat } from '../chat/chat.js';
 import { report } from '../report.js';
 import type { Chips } from './chips.js';
 
-/** A task is logged only after the search for secrets, and a goal after its check is agreed on. The box does not wait so long. */
+/** How long the input box waits for the log. Logging can wait for a secret scan, or for a goal's check. */
 const LOG_WAIT_MS = 250;
 
 /** Moves a message to its chat, and takes these chips out of the input box to go with it. */
@@ -20,7 +20,7 @@ interface Box {
   giveBack(text: string, chat: SessionKey, sendId?: number): void;
 }
 
-/** Keeps each message of the user's until a log has it. One that does not get there returns to the input box. */
+/** Keeps each message until it is logged. A message that is not logged returns to the input box. */
 export class Outbox {
   constructor(
     private readonly memory: ChatMemory,
@@ -32,7 +32,7 @@ export class Outbox {
     return this.sendFromBox({ chat: chat.session.runId, text }, deliver);
   }
 
-  /** The page shows the text in its box until it hears of `sendId`: once the log has it, or else the window's storage. */
+  /** The page keeps the text in its box until `sendId` is released, once the text is logged or stored. */
   async sendFromBox(
     { chat, text, sendId }: Pick<Outgoing, 'chat' | 'text'> & { sendId?: number | undefined },
     deliver: (address: Address) => boolean | Promise<boolean>,
@@ -57,7 +57,7 @@ export class Outbox {
     return isLogged;
   }
 
-  /** For a window that has just opened these chats: deals with what was on its way when the last one ended. */
+  /** After a reload, settles the messages that were still being sent when the previous window closed. */
   recover(chats: Chat[]): void {
     for (const message of this.memory.outbox.toReversed()) {
       const own = chats.find(({ session }) => session.runId === message.chat);

@@ -18,9 +18,9 @@ type Sent = Pick<PageMessage & { type: 'send' }, 'text' | 'whileRunning' | 'focu
 /** A message has been passed on, and the next may follow. The promise tells whether the log gets it. */
 type Delivery = { isLogged: Promise<boolean> } | undefined;
 
-/** Takes a message from the input box to where it belongs. Whatever keeps it out of the log, it goes back there. */
+/** Routes a message from the input box. A message that is not logged returns to the box. */
 export class Sender {
-  /** Messages keep their order, and a chip goes with one of them alone. */
+  /** Keeps messages in order, so that each chip goes with only one message. */
   private readonly turn = new Mutex();
 
   constructor(
@@ -43,7 +43,7 @@ export class Sender {
     });
   }
 
-  /** Rewinds to before a message. With a `text`, that is sent in its place, and else it returns to the input box. */
+  /** Rewinds to before a message. Sends `text` instead of the message, or else returns it to the input box. */
   async takeBack(chat: Chat, seq: number, text?: string): Promise<void> {
     const item = chat.state.transcript.items.find((candidate) => 'seq' in candidate && candidate.seq === seq);
     const attachments = chat.attachedTo(seq);

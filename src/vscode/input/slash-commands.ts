@@ -8,9 +8,9 @@ import { EditorWorkspace } from '../editor/editor-workspace.js';
 interface BuiltIn {
   name: string;
   description: string;
-  /** Absent for one that the sending of a message deals with. */
+  /** The editor's command. Absent if `Sender` handles the slash command. */
   command?: string;
-  /** After any other, more words make a message of it. */
+  /** Without this flag, a command that is followed by words is an ordinary message. */
   takesWords?: true;
 }
 
@@ -54,7 +54,7 @@ export class SlashCommands {
     const workspace = this.chats.current?.workspace ?? (first && new EditorWorkspace(first));
     const project =
       workspace && vscode.workspace.isTrusted ? await ProjectFiles.open(workspace.root, workspace) : undefined;
-    // The editor keeps the user's own beside their settings.
+    // The editor keeps the user's prompt files beside their settings.
     const files = await promptFilesOf(vscode.Uri.joinPath(this.storage, '../../prompts').fsPath, project);
     return files.filter(({ name }) => !builtIns().some((builtIn) => builtIn.name === name));
   }

@@ -42,17 +42,13 @@ export class InsightsPanel extends Disposables {
     if (!folder) return;
     if (this.shown?.folder.toString() === folder.toString()) return this.shown.panel.reveal();
     this.shown?.panel.dispose();
-    const panel = vscode.window.createWebviewPanel(
-      'tiller.insights',
-      vscode.l10n.t('Tiller Insights'),
-      vscode.ViewColumn.Active,
-      {
-        enableScripts: true,
-        enableForms: false,
-        enableFindWidget: true,
-        localResourceRoots: [this.assets],
-      },
-    );
+    const title = vscode.l10n.t('Tiller Insights');
+    const panel = vscode.window.createWebviewPanel('tiller.insights', title, vscode.ViewColumn.Active, {
+      enableScripts: true,
+      enableForms: false,
+      enableFindWidget: true,
+      localResourceRoots: [this.assets],
+    });
     this.shown = { panel, folder };
     panel.onDidDispose(() => (this.shown = undefined));
     panel.webview.onDidReceiveMessage((data: unknown) => this.receive(data, folder).catch(report));

@@ -30,7 +30,7 @@ export async function pickAndTestLesson(chat: Chat): Promise<void> {
   if (picked) await testVariant(chat, { kind: 'lesson', text: picked.text });
 }
 
-/** The selected text, or else what the user types. */
+/** Tests the selected text, or else what the user types. */
 export async function askAndTestInstructions(chat: Chat): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   const text =
@@ -43,7 +43,7 @@ export async function askAndTestInstructions(chat: Chat): Promise<void> {
   if (text?.trim()) await testVariant(chat, { kind: 'instructions', text });
 }
 
-/** Nothing is spent before the user has seen what it would take. */
+/** Starts an A/B test, after the user has seen its estimated time and cost. */
 export async function testVariant(chat: Chat, variant: Variant): Promise<void> {
   const { memory } = chat.session;
   if (!ensureNotBlocked() || !isFree(chat)) return;
@@ -64,14 +64,14 @@ export async function testVariant(chat: Chat, variant: Variant): Promise<void> {
   await vscode.commands.executeCommand('tiller.focusChat', chat.session.runId);
 }
 
-/** Whether it is kept or only proposed. */
+/** Removes a lesson, whether it is kept or only proposed. */
 export async function dropLesson({ session: { memory }, state, workspace }: Chat, text: string): Promise<void> {
   for (const lesson of state.pendingWork.lessons) if (lesson.text === text) memory.dismiss(lesson.id);
   if ((await memory.lessons()).includes(text)) return withUndo(workspace, () => memory.remove(text));
   void vscode.window.showInformationMessage(vscode.l10n.t('That lesson is not in use any more.'));
 }
 
-/** For a removal from the lessons file, where the user may have written what exists nowhere else. */
+/** Offers Undo after a removal, since the lessons file may hold the only copy of the user's text. */
 export async function withUndo(
   workspace: Workspace,
   remove: () => Promise<void>,

@@ -21,7 +21,7 @@ const LOAD_LIMIT_MS = 15_000;
 /** The sidebar. The host holds all the state, so a page can be thrown away and made again at any time. */
 export class ChatView extends Disposables {
   private view: vscode.WebviewView | undefined;
-  /** What the page has been sent. Undefined until it says that it is ready. */
+  /** What was last sent to the page. Undefined until the page is ready. */
   private sent: { session: SessionKey; items: readonly Item[] } | undefined;
   private timer: NodeJS.Timeout | undefined;
   private wantsFocus = false;

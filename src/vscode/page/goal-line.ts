@@ -12,11 +12,7 @@ export function goalLine({ goal, step, attempts, failure }: GoalState): GoalLine
     case 'checking':
       return { command, state: 'running', progress: inAttempt(vscode.l10n.t('checking')) };
     case 'repairing':
-      return {
-        command,
-        state: 'running',
-        progress: inAttempt(failure ? describe(failure) : vscode.l10n.t('working')),
-      };
+      return { command, state: 'running', progress: inAttempt(failure ? describe(failure) : vscode.l10n.t('working')) };
     case 'decided':
       return undefined;
     case 'interrupted':

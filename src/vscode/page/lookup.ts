@@ -16,12 +16,12 @@ import { readySources } from '../model/pick-source.js';
 const MAX_SENT = 100;
 const MAX_RECENT = 3;
 
-/** Answers what the page wants to know. None of it changes anything. */
+/** Answers the page's read-only queries. */
 export class Lookup {
-  constructor(private readonly parts: { chats: Chats; index: FileIndex; mentions: Mentions; slash: SlashCommands }) {}
+  constructor(private readonly deps: { chats: Chats; index: FileIndex; mentions: Mentions; slash: SlashCommands }) {}
 
   async find(what: keyof Lookups, texts: string[]): Promise<Lookups[keyof Lookups]> {
-    const { chats, mentions, slash } = this.parts;
+    const { chats, mentions, slash } = this.deps;
     const [query = ''] = texts;
     switch (what) {
       case 'mentions':
@@ -47,7 +47,7 @@ export class Lookup {
     }
   }
 
-  /** The file of the chat's folder that a model or a command means: by its path, or by an end of that which no other has. */
+  /** The file that a model or a command means, by its full path or by a unique suffix. */
   async locate(chat: Chat, text: string): Promise<string | undefined> {
     const { workspace, files } = chat;
     const { root, folder } = workspace;
@@ -56,17 +56,17 @@ export class Lookup {
     if (!file) return undefined;
     const pending = files.list.map((entry) => entry.path);
     if (pending.includes(file) || statBelow(root, file)?.isFile()) return file;
-    // In a command's output, a path with a space in it is read only from there on.
+    // In a command's output, only the part of a path after its last space is recognised.
     const rest = root.slice(root.lastIndexOf(' ') + 1);
     if (rest !== root && text.startsWith(rest + path.sep)) return this.locate(chat, root + text.slice(rest.length));
-    const all = [...(await this.parts.index.of(folder)).files, ...pending];
+    const all = [...(await this.deps.index.of(folder)).files, ...pending];
     const [only, ...others] = new Set(all.filter((candidate) => candidate.endsWith(`/${file}`)));
     return others.length === 0 ? only : undefined;
   }
 
   private async starters(): Promise<Starters> {
     const [folder, ...others] = vscode.workspace.workspaceFolders ?? [];
-    const [stored, sources] = await Promise.all([this.parts.chats.stored(), configuredModel() ? [] : readySources()]);
+    const [stored, sources] = await Promise.all([this.deps.chats.stored(), configuredModel() ? [] : readySources()]);
     const checks = folder && others.length === 0 ? projectChecks(folder.uri.fsPath) : [];
     return {
       offers: sources.map(({ label, description = '' }) => ({ label, description })),

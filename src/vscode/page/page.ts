@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 
 export const VIEW_ID = 'tiller.chat';
 
-/** The HTML of the chat or of the insights. Its policy allows one script, the extension's own styles and font, and no request besides. */
+/** The HTML of the chat or insights page. Its policy allows only one script and the extension's styles and font. */
 export function pageOf(entry: 'main' | 'insights', webview: vscode.Webview, assets: vscode.Uri): string {
   const nonce = randomUUID();
   const asset = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();

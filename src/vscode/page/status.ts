@@ -107,7 +107,7 @@ function fileLine({ hunks, ...entry }: ReviewFile, { verdicts }: Chat): FileLine
   };
 }
 
-/** A task that ends in its first phase was a question. A task without a plan of the model's is too small for phases. */
+/** Phases are hidden for a question, which ends in the first phase, and for a task too small for a plan. */
 function phaseOf(task: TaskState, isIdle: boolean): Status['phase'] {
   const { phase, plan } = task;
   const hasPhases = plan ? plan.steps.length > 0 : needsPlan(task);

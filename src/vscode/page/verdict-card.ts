@@ -6,7 +6,7 @@ import { questionCard } from './question-card.js';
 
 const ROLE_ORDER: FindingLine['role'][] = ['warning', 'doubt', 'failure', 'note', 'remark', 'old-failure'];
 
-/** The latest verdict, where it has something to say beside the input box. */
+/** The latest verdict, if it should be shown above the input box. */
 export function verdictCard(chat: Chat): VerdictCard | undefined {
   const { latest, isBehind } = chat.verdicts;
   const { goal, result } = chat.state;

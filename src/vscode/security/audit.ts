@@ -4,7 +4,7 @@ import { describeVerification } from '../../session/audit.js';
 import { verifyEventLog } from '../../store/chain.js';
 import type { Chats } from '../chat/chats.js';
 
-/** Without a file, it is the log of the window's chat, also of one that could not be opened again. */
+/** Without a file, this verifies the log of the chat in front, even if that chat could not be opened. */
 export async function verifyAuditLog(chats: Chats, given?: vscode.Uri): Promise<void> {
   const log = given ?? (await chats.logFile()) ?? (await pickLog(chats));
   if (!log) return;

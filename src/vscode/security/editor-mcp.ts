@@ -4,7 +4,7 @@ import type { McpSettings } from '../../mcp/servers.js';
 import { plainText } from '../plain-text.js';
 
 /** An input's value in the editor's secret storage. */
-export interface StoredInput {
+interface StoredInput {
   name: string;
   server: string;
   id: string;
@@ -17,7 +17,7 @@ export class EditorMcp {
   settingsFor(folder: vscode.Uri): McpSettings {
     const { secrets, globalStorageUri } = this.context;
     return {
-      // The editor keeps it beside the user's settings, and has no API that says where that is.
+      // The editor keeps mcp.json beside the user's settings, and has no API for that folder.
       mcpFiles: [vscode.Uri.joinPath(globalStorageUri, '../../mcp.json').fsPath],
       async mcpInput({ server, key, ...input }) {
         const name = prefixFor(folder) + JSON.stringify([server, input.id, key]);

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { ApprovalQuestion, FileLine, TrustQuestion } from '../../protocol/page/status.js';
-import { Button, Card, ReplyBox } from '../controls.js';
+import { Button, Card, Link, ReplyBox } from '../controls.js';
 import { answer } from '../host.js';
 import { NoSandbox, Reach, Risk } from './risk.js';
 import { toneOf, Verdict } from './verdict.js';
@@ -46,16 +46,14 @@ export function Approval({ id, question, files }: ApprovalProps): JSX.Element {
           ) : (
             <AllowButtons id={id} question={question} />
           )}
-          <button type="button" class="link" onClick={() => setReplying(true)}>
-            {l10n.t('Deny with a Comment…')}
-          </button>
+          <Link onClick={() => setReplying(true)}>{l10n.t('Deny with a Comment…')}</Link>
         </div>
       )}
     </Card>
   );
 }
 
-/** A host, a service and a check are asked about once, so for them the shortest yes lasts for the chat. */
+/** For a host, a service or a check, the shortest approval lasts for the whole chat. */
 function AllowButtons({
   id,
   question: { kind, reason, scope, destinations },
@@ -82,16 +80,14 @@ function AllowButtons({
   );
 }
 
-/** With a verdict against the work, no button that would commit it stands out. */
-function HandoffButtons({
-  id,
-  pending,
-  isAdvised,
-}: {
+interface HandoffButtonsProps {
   id: string;
   pending: string[];
   isAdvised: boolean;
-}): JSX.Element {
+}
+
+/** With a verdict against the work, no button that would commit it stands out. */
+function HandoffButtons({ id, pending, isAdvised }: HandoffButtonsProps): JSX.Element {
   return (
     <>
       {pending.length > 0 && (
@@ -125,7 +121,7 @@ function lookOf({ kind, reason, scope = '', destinations }: ApprovalQuestion): {
   }
 }
 
-/** What the workspace brings, in full. Trust is for exactly this. */
+/** Shows the workspace's configuration in full, since trust is given to exactly this content. */
 export function TrustCard({ id, question }: { id: string; question: TrustQuestion }): JSX.Element {
   const { file, server, content, scripts } = question;
   const heading =

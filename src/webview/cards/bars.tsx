@@ -2,7 +2,7 @@
 import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { GoalLine, ShownPhase, Status } from '../../protocol/page/status.js';
-import { Button, Icon, IconButton } from '../controls.js';
+import { Button, Icon, IconButton, Link } from '../controls.js';
 import { act, post } from '../host.js';
 
 export function Phases({ phase }: { phase: ShownPhase }): JSX.Element {
@@ -21,13 +21,12 @@ export function Phases({ phase }: { phase: ShownPhase }): JSX.Element {
   );
 }
 
-export function GoalBar({
-  goal: { command, state, progress },
-  isRunning,
-}: {
+interface GoalBarProps {
   goal: GoalLine;
   isRunning: boolean;
-}): JSX.Element {
+}
+
+export function GoalBar({ goal: { command, state, progress }, isRunning }: GoalBarProps): JSX.Element {
   return (
     <div class={`bar goal ${state}`} role="status" aria-label={l10n.t('Goal')}>
       <Icon name={state === 'running' ? 'loading' : 'target'} spin={state === 'running'} />
@@ -86,14 +85,8 @@ export function UndoLine({ decision, canCommit }: { decision: string; canCommit:
   return (
     <div class="undo" role="status">
       <span>{decision}</span>
-      <button type="button" class="link" onClick={() => act('undo')}>
-        {l10n.t('Undo')}
-      </button>
-      {canCommit && (
-        <button type="button" class="link" onClick={() => act('commit')}>
-          {l10n.t('Commit…')}
-        </button>
-      )}
+      <Link onClick={() => act('undo')}>{l10n.t('Undo')}</Link>
+      {canCommit && <Link onClick={() => act('commit')}>{l10n.t('Commit…')}</Link>}
     </div>
   );
 }

@@ -9,7 +9,7 @@ import { act, post } from '../host.js';
 /** More rows than anyone scrolls through would only slow the page. Review reaches every file. */
 const MAX_ROWS = 300;
 
-/** The files of one layer: those pending in the draft, or those on trial in the workspace. */
+/** The files of one layer: pending in the draft, or applied temporarily to the workspace. */
 export function ChangedFiles({ layer, all }: { layer: ChangeLayer; all: FileLine[] }): JSX.Element | null {
   const [isOpen, setOpen] = useState(true);
   const files = all.filter((file) => file.layer === layer);

@@ -4,14 +4,13 @@ import * as l10n from '@vscode/l10n';
 import type { Checklist } from '../../protocol/transcript/items.js';
 import { Icon } from '../controls.js';
 
-/** While the task runs it is live, above the input box. Afterwards it stands in the transcript. */
-export function StepList({
-  list: { steps, done },
-  isLive = false,
-}: {
+interface StepListProps {
   list: Checklist;
   isLive?: boolean;
-}): JSX.Element {
+}
+
+/** A task's checklist. It is above the input box while the task runs, and in the transcript afterwards. */
+export function StepList({ list: { steps, done }, isLive = false }: StepListProps): JSX.Element {
   const [isOpen, setOpen] = useState(true);
   return (
     <section class="checklist">

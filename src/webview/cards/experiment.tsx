@@ -77,13 +77,12 @@ function Passes({ arm: { runs, passed, passRate } }: { arm: Arm }): JSX.Element 
   );
 }
 
-function Figure({
-  estimate,
-  format,
-}: {
+interface FigureProps {
   estimate: Estimate | undefined;
   format: (value: number) => string;
-}): JSX.Element {
+}
+
+function Figure({ estimate, format }: FigureProps): JSX.Element {
   if (!estimate) return <>–</>;
   return (
     <>

@@ -2,14 +2,14 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { Experiment, ProposedLesson } from '../../protocol/events/learning.js';
-import { Button, focus, Icon } from '../controls.js';
+import { Button, Icon, takeFocus } from '../controls.js';
 import { act, post } from '../host.js';
 import { withVisibleControls } from './approval.js';
 import { ExperimentResult } from './experiment.js';
 
 interface LessonProps {
   lesson: ProposedLesson;
-  /** Itself included. */
+  /** How many lessons wait for review, including this lesson. */
   waiting: number;
   isRunning: boolean;
 }
@@ -32,7 +32,7 @@ export function LessonCard({ lesson: { id, text, problem }, waiting, isRunning }
         </p>
       ) : (
         <textarea
-          ref={focus}
+          ref={takeFocus}
           value={edited}
           aria-label={l10n.t('Lesson')}
           onInput={({ currentTarget }) => setEdited(currentTarget.value)}

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import { editedPlan, type Plan, type PlanEdit } from '../../protocol/events/plan.js';
 import type { PlanItem } from '../../protocol/transcript/items.js';
-import { Button, Card, focus, Icon, ReplyBox } from '../controls.js';
+import { Button, Card, Icon, ReplyBox, takeFocus } from '../controls.js';
 import { answer, post } from '../host.js';
 import { withVisibleControls } from './approval.js';
 
@@ -30,7 +30,7 @@ export function PlanQuestion({ id, plan }: { id: string; plan: Plan & { edit?: P
         <label>
           {l10n.t('Steps, one on each line')}
           <textarea
-            ref={view.takesFocus ? focus : undefined}
+            ref={view.takesFocus ? takeFocus : undefined}
             value={edit.steps}
             onInput={({ currentTarget }) => show({ ...view, edit: { ...edit, steps: currentTarget.value } })}
           />

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { FileLine, QuestionCardData } from '../../protocol/page/status.js';
 import type { AnswerItem } from '../../protocol/transcript/items.js';
-import { Button, Card } from '../controls.js';
+import { Button, Card, Link } from '../controls.js';
 import { answer } from '../host.js';
 import { Approval, TrustCard } from './approval.js';
 import { PlanQuestion } from './plan.js';
@@ -21,9 +21,7 @@ export function QuestionCard({ question, files }: { question: QuestionCardData; 
             {question.options.map((text) => (
               <Button onClick={() => answer(id, { text })}>{text}</Button>
             ))}
-            <button type="button" class="link" onClick={() => answer(id, 'no')}>
-              {l10n.t('Let Tiller Decide')}
-            </button>
+            <Link onClick={() => answer(id, 'no')}>{l10n.t('Let Tiller Decide')}</Link>
           </div>
         </Card>
       );

@@ -2,13 +2,13 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { Rateable } from '../../protocol/page/status.js';
-import { Icon } from '../controls.js';
+import { Icon, Link } from '../controls.js';
 import { act, post } from '../host.js';
 import { Dimensions } from './verdict.js';
 
 const STARS = [1, 2, 3, 4, 5];
 
-/** Under the latest answer or piece of work. */
+/** The stars under the latest answer or piece of work. */
 export function Rating({ rateable: { seq, stars = 0, isAnswer, verdict } }: { rateable: Rateable }): JSX.Element {
   return (
     <>
@@ -26,11 +26,7 @@ export function Rating({ rateable: { seq, stars = 0, isAnswer, verdict } }: { ra
             <Icon name={count <= stars ? 'star-full' : 'star-empty'} />
           </button>
         ))}
-        {isAnswer && (
-          <button type="button" class="link" onClick={() => act('improve-answer')}>
-            {l10n.t('Improve This Answer')}
-          </button>
-        )}
+        {isAnswer && <Link onClick={() => act('improve-answer')}>{l10n.t('Improve This Answer')}</Link>}
       </div>
     </>
   );

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { Assessment } from '../../protocol/events/permissions.js';
+import { Link } from '../controls.js';
 import { act } from '../host.js';
 
 /** A call's risk with its reason. `scope` is the port of a service. */
@@ -28,7 +29,7 @@ export function Reach({ assessment, isCheck }: { assessment: Assessment; isCheck
   return sentences.length > 0 ? <p>{sentences.join(' ')}</p> : null;
 }
 
-/** Why a command asks at all, and how to have it ask no more. */
+/** Explains why a command has no sandbox, and how to get a sandbox. */
 export function NoSandbox({ lack: { kind, detail = '' } }: { lack: NonNullable<Assessment['lack']> }): JSX.Element {
   const texts = {
     off: l10n.t('The sandbox is turned off. In it, commands that need no network run unasked.'),
@@ -43,52 +44,33 @@ export function NoSandbox({ lack: { kind, detail = '' } }: { lack: NonNullable<A
   };
   return (
     <p>
-      {texts[kind]}{' '}
-      <button type="button" class="link" onClick={() => act('security-settings')}>
-        {l10n.t('Settings')}
-      </button>
+      {texts[kind]} <Link onClick={() => act('security-settings')}>{l10n.t('Settings')}</Link>
     </p>
   );
 }
 
 function explain(reason: Assessment['reason'], port: string | undefined): string {
-  switch (reason) {
-    case 'reads':
-      return l10n.t('It only reads.');
-    case 'draft':
-      return l10n.t('It changes only the draft.');
-    case 'sandboxed':
-      return l10n.t('In the sandbox, without the network, it can change only the draft.');
-    case 'unclear':
-      return l10n.t('What it runs cannot be told from its text, so no rule can decide.');
-    case 'network':
-      return l10n.t('It could send out whatever it can read.');
-    case 'secrets':
-      return l10n.t('The model reads its output.');
-    case 'service':
-      return l10n.t(
-        'It lets commands reach your service at {0}. Reject does not undo what they write to it.',
-        `localhost${port ? `:${port}` : ''}`,
-      );
-    case 'unsandboxed':
-      return l10n.t('It has no sandbox, so it can do whatever you can, also outside the draft.');
-    case 'privileged':
-      return l10n.t("It asks for another user's rights, and has no sandbox.");
-    case 'destructive':
-      return l10n.t('It deletes, overwrites or ends something outside the draft, and has no sandbox.');
-    case 'publishes':
-      return l10n.t('It publishes, or acts on another machine. Reject does not undo that.');
-    case 'runs-download':
-      return l10n.t('It runs what it downloads.');
-    case 'containers':
-      return l10n.t('It uses a container engine, which no sandbox holds, so it may change your real files.');
-    case 'workspace':
-      return l10n.t('Reject and Undo do not revert what it does.');
-    case 'web':
-      return l10n.t('The host sees the whole address, which the model wrote.');
-    case 'local-address':
-      return l10n.t('The address may be on this machine or your own network.');
-    case 'mcp':
-      return l10n.t('It acts outside the draft, and Reject does not undo what it does.');
-  }
+  const explanations: Record<Assessment['reason'], string> = {
+    reads: l10n.t('It only reads.'),
+    draft: l10n.t('It changes only the draft.'),
+    sandboxed: l10n.t('In the sandbox, without the network, it can change only the draft.'),
+    unclear: l10n.t('What it runs cannot be told from its text, so no rule can decide.'),
+    network: l10n.t('It could send out whatever it can read.'),
+    secrets: l10n.t('The model reads its output.'),
+    service: l10n.t(
+      'It lets commands reach your service at {0}. Reject does not undo what they write to it.',
+      `localhost${port ? `:${port}` : ''}`,
+    ),
+    unsandboxed: l10n.t('It has no sandbox, so it can do whatever you can, also outside the draft.'),
+    privileged: l10n.t("It asks for another user's rights, and has no sandbox."),
+    destructive: l10n.t('It deletes, overwrites or ends something outside the draft, and has no sandbox.'),
+    publishes: l10n.t('It publishes, or acts on another machine. Reject does not undo that.'),
+    'runs-download': l10n.t('It runs what it downloads.'),
+    containers: l10n.t('It uses a container engine, which no sandbox holds, so it may change your real files.'),
+    workspace: l10n.t('Reject and Undo do not revert what it does.'),
+    web: l10n.t('The host sees the whole address, which the model wrote.'),
+    'local-address': l10n.t('The address may be on this machine or your own network.'),
+    mcp: l10n.t('It acts outside the draft, and Reject does not undo what it does.'),
+  };
+  return explanations[reason];
 }

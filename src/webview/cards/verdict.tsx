@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { FindingLine, Status, VerdictCard } from '../../protocol/page/status.js';
-import { Button, Icon } from '../controls.js';
+import { Button, Icon, Link } from '../controls.js';
 import { act, post } from '../host.js';
 
 type Tone = 'passed' | 'failed' | 'warned' | 'neutral' | 'stale';
@@ -14,18 +14,10 @@ const ICONS: Record<Tone, string> = {
   neutral: 'info',
   stale: 'history',
 };
-const FINDING_ICONS: Record<FindingLine['role'], string> = {
-  warning: 'warning',
-  doubt: 'warning',
-  note: 'info',
-  remark: 'info',
-  failure: 'close',
-  'old-failure': 'history',
-};
 const STATUS_ICONS = { pass: 'check', fail: 'close', skipped: 'dash' };
 const FINDINGS_IN_SIGHT = 3;
 
-/** What the check did, and then whatever there is to look at. The score is for those who open it. */
+/** The check's result and the findings. The score shows only when the card is expanded. */
 export function Verdict({ verdict, hasSteps = true }: { verdict: VerdictCard; hasSteps?: boolean }): JSX.Element {
   const [isOpen, setOpen] = useState(false);
   const { stale, summary, findings } = verdict;
@@ -81,24 +73,26 @@ export function toneOf({ stale, outcome, level, findings }: VerdictCard): Tone {
 }
 
 function Finding({ finding: { index, role, message, path, line } }: { finding: FindingLine }): JSX.Element {
-  const names = {
-    warning: l10n.t('Warning'),
-    doubt: l10n.t('Warning'),
-    note: l10n.t('Note'),
-    remark: l10n.t('Note'),
-    failure: l10n.t('Fails'),
-    'old-failure': l10n.t('Failed before too'),
-  };
+  const warning = { icon: 'warning', name: l10n.t('Warning') };
+  const note = { icon: 'info', name: l10n.t('Note') };
+  const { icon, name } = {
+    warning,
+    doubt: warning,
+    note,
+    remark: note,
+    failure: { icon: 'close', name: l10n.t('Fails') },
+    'old-failure': { icon: 'history', name: l10n.t('Failed before too') },
+  }[role];
   return (
     <li class={role}>
-      <span role="img" aria-label={names[role]} title={names[role]}>
-        <Icon name={FINDING_ICONS[role]} />
+      <span role="img" aria-label={name} title={name}>
+        <Icon name={icon} />
       </span>
       <span class="finding-text" title={message}>
         {path && (
-          <button type="button" class="link" title={path} onClick={() => post({ type: 'show-finding', index })}>
+          <Link title={path} onClick={() => post({ type: 'show-finding', index })}>
             {[path.split('/').at(-1), line].filter(Boolean).join(':')}
-          </button>
+          </Link>
         )}{' '}
         {path ? message.replace(`${path} › `, '') : message}
       </span>

@@ -25,7 +25,7 @@ export function withoutSent(box: BoxText, id: number | undefined): BoxText {
   return { ...rest, text: sentIn(rest) + unsentIn(box) };
 }
 
-/** `id` is that of its send, if this page sent it. */
+/** `id` is the message's send id, if this page sent the message. */
 export function afterGivingBack(box: BoxText, text: string, id: number | undefined): BoxText {
   const rest = withoutSent(box, id);
   return { ...rest, text: sentIn(rest) + [text, unsentIn(rest)].filter(Boolean).join('\n\n') };

@@ -18,7 +18,7 @@ const ICONS = {
   image: 'file-media',
 };
 
-/** What goes along with a message. */
+/** A message's attachments. */
 export function Chips<T extends AttachmentChip>({ list, onShow, onRemove }: ChipsProps<T>): JSX.Element | null {
   if (!list?.length) return null;
   return (

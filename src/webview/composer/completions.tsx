@@ -6,14 +6,13 @@ import type { Completing } from './use-completion.js';
 
 export const COMPLETIONS_ID = 'completions';
 
-/** The focus stays in the input box, which names the active option. */
-export function Completions({
-  completing,
-  onTake,
-}: {
+interface CompletionsProps {
   completing: Completing;
   onTake: (option: Completion) => void;
-}): JSX.Element {
+}
+
+/** The focus stays in the input box, which names the active option. */
+export function Completions({ completing, onTake }: CompletionsProps): JSX.Element {
   return (
     <ul id={COMPLETIONS_ID} class="completions" role="listbox" aria-label={l10n.t('Completions')} tabIndex={-1}>
       {completing.options.map((option, at) => (

@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { Completion } from '../../protocol/page/messages.js';
 import type { Status } from '../../protocol/page/status.js';
-import { IconButton } from '../controls.js';
+import { IconButton, takeFocus } from '../controls.js';
 import { act, post, useHostMessages } from '../host.js';
 import { isComposing } from '../keys.js';
 import { Toolbar } from '../toolbar.js';
@@ -19,9 +19,9 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
   const { text } = boxText;
   /** Where the user last typed. Text that comes in any other way is not completed. */
   const [caret, setCaret] = useState(0);
-  /** Undefined while its field is hidden. It goes with each steer until the run ends. */
+  /** The focus that goes with each steer until the run ends. Undefined while its field is hidden. */
   const [focus, setFocus] = useState<string>();
-  /** A key that came before the completions of the word that it was meant for. */
+  /** An Enter or Tab that was pressed before the word's completions arrived. */
   const [early, setEarly] = useState<string>();
   const box = useRef<HTMLTextAreaElement>(null);
   const completing = useCompletion(text, caret);
@@ -74,6 +74,10 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
     event.preventDefault();
   };
 
+  const onChip = (request: 'show-chip' | 'remove-chip', id: string): void => {
+    post({ type: request, id });
+    box.current?.focus();
+  };
   const hint = takesAnswer(status)
     ? l10n.t('Enter answers · Alt+Enter queues a follow-up')
     : l10n.t('Enter steers · Alt+Enter queues a follow-up');
@@ -83,14 +87,8 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
       {focus !== undefined && <FocusField focus={focus} onInput={setFocus} onDone={() => box.current?.focus()} />}
       <Chips
         list={status?.chips}
-        onShow={({ id }) => {
-          post({ type: 'show-chip', id });
-          box.current?.focus();
-        }}
-        onRemove={({ id }) => {
-          post({ type: 'remove-chip', id });
-          box.current?.focus();
-        }}
+        onShow={({ id }) => onChip('show-chip', id)}
+        onRemove={({ id }) => onChip('remove-chip', id)}
       />
       <textarea
         ref={box}
@@ -135,22 +133,18 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
   );
 }
 
-function FocusField({
-  focus,
-  onInput,
-  onDone,
-}: {
+interface FocusFieldProps {
   focus: string;
   onInput: (focus: string) => void;
   onDone: () => void;
-}): JSX.Element {
-  const field = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => field.current?.focus(), []);
+}
+
+function FocusField({ focus, onInput, onDone }: FocusFieldProps): JSX.Element {
   return (
     <label class="focus">
       {l10n.t('Focus')}
       <input
-        ref={field}
+        ref={takeFocus}
         value={focus}
         placeholder={l10n.t('a file or a topic')}
         onInput={(event) => onInput(event.currentTarget.value)}

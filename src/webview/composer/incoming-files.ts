@@ -4,7 +4,7 @@ import { post } from '../host.js';
 /** Models scale down what is larger, and some servers refuse it. */
 const MAX_SIDE_PX = 2000;
 const MAX_IMAGE_BYTES = 3 * 2 ** 20;
-/** Just over the host's limit, so that it can refuse a huge file without being sent all of it. */
+/** Just over the host's limit, so that the host can refuse a huge file without receiving all of it. */
 const MAX_SENT_BYTES = 4 * 2 ** 20;
 const MAX_FILES = 21;
 
@@ -44,7 +44,7 @@ async function send(files: FileList): Promise<void> {
   }
 }
 
-/** Rejects for what is no image. */
+/** Rejects if the file is not an image. */
 async function scaledDown(file: File): Promise<File> {
   const image = await createImageBitmap(file);
   const scale = Math.min(1, MAX_SIDE_PX / Math.max(image.width, image.height));

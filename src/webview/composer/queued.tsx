@@ -28,7 +28,7 @@ export function Queued({ item }: { item: QueuedItem }): JSX.Element {
   );
 }
 
-/** The edit is sent however this ends, short of Escape. If the message was delivered meanwhile, the host gives the text back. */
+/** Any exit but Escape sends the edit. If the message was delivered meanwhile, the host returns the text. */
 function Editor({ item, onDone }: { item: QueuedItem; onDone: () => void }): JSX.Element {
   const box = useRef<HTMLTextAreaElement>(null);
   const typed = useRef(item.text);

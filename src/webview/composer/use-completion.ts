@@ -4,12 +4,12 @@ import { lookUp } from '../host.js';
 
 export interface Completing {
   options: Completion[];
-  /** An index into them, or -1 while Enter would take none. */
+  /** An index into `options`, or -1 while no option is selected. */
   active: number;
   /** The part of the text that an option takes the place of. */
   start: number;
   end: number;
-  /** Whether the options are still those of an earlier word. */
+  /** Whether the options still belong to an earlier word. */
   isBehind: boolean;
   move(step: number): void;
   dismiss(): void;

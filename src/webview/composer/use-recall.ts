@@ -2,13 +2,13 @@ import { useRef } from 'preact/hooks';
 import { lookUp, useHostMessages } from '../host.js';
 
 interface Recall {
-  /** Takes an arrow key in the box, and tells whether it has used it. */
+  /** Handles an arrow key in the box. Returns whether the key was used. */
   step(key: string, box: HTMLTextAreaElement): boolean;
-  /** After a send. What was being typed before an earlier message was recalled comes back. */
+  /** Called after a send. Restores the text that was being typed before the recall. */
   end(): void;
 }
 
-/** Brings back what has been sent, as a shell does. What was being typed stays at the near end. */
+/** Recalls sent messages, like a shell's history. The text being typed is kept as the newest entry. */
 export function useRecall(put: (text: string) => void): Recall {
   const walk = useRef<{ texts: string[]; at: number; loaded: Promise<unknown> } | undefined>(undefined);
   useHostMessages(({ type }) => type === 'input' && (walk.current = undefined));

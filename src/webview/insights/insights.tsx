@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { InsightsReport, ModelInsight } from '../../protocol/insights.js';
-import { Button } from '../controls.js';
+import { Button, Link } from '../controls.js';
 import { dollars, duration, percent } from '../figures.js';
 import { PastComparison } from './comparisons.js';
 import { post } from './host.js';
@@ -53,9 +53,7 @@ export function Insights({ report }: { report: InsightsReport }): JSX.Element {
             {l10n.t(
               'If you opt in, Tiller notes which hunks you look at, so that Accept All can tell you of those you have not seen.',
             )}{' '}
-            <button type="button" class="link" onClick={() => post({ type: 'focus-setting' })}>
-              {l10n.t('Open Settings')}
-            </button>
+            <Link onClick={() => post({ type: 'focus-setting' })}>{l10n.t('Open Settings')}</Link>
           </p>
         )}
       </Section>
@@ -63,15 +61,13 @@ export function Insights({ report }: { report: InsightsReport }): JSX.Element {
   );
 }
 
-function Section({
-  title,
-  absence,
-  children,
-}: {
+interface SectionProps {
   title: string;
   absence: string | false;
   children: ComponentChildren;
-}): JSX.Element {
+}
+
+function Section({ title, absence, children }: SectionProps): JSX.Element {
   return (
     <section aria-label={title}>
       <h2>{title}</h2>
@@ -81,10 +77,22 @@ function Section({
 }
 
 function modelColumns(): Column<ModelInsight>[] {
-  const share = (
-    name: string,
-    counts: (model: ModelInsight) => [hits: number, tries: number],
-  ): Column<ModelInsight> => ({
+  return [
+    { name: l10n.t('Model'), text: ({ model }) => model },
+    { name: l10n.t('Requests'), text: ({ requests }) => requests, value: ({ requests }) => requests },
+    {
+      name: l10n.t('Median latency'),
+      text: ({ latencyMs }) => (latencyMs === undefined ? '–' : duration(latencyMs)),
+      value: ({ latencyMs }) => latencyMs,
+    },
+    { name: l10n.t('Cost'), text: ({ costUsd }) => dollars(costUsd), value: ({ costUsd }) => costUsd },
+    shareColumn(l10n.t('Comparisons won'), ({ contests }) => [contests.won, contests.entered]),
+    shareColumn(l10n.t('Hunks accepted'), ({ hunks }) => [hunks.accepted, hunks.decided]),
+  ];
+}
+
+function shareColumn(name: string, counts: (model: ModelInsight) => [number, number]): Column<ModelInsight> {
+  return {
     name,
     full: 1,
     text: (model) => {
@@ -95,19 +103,7 @@ function modelColumns(): Column<ModelInsight>[] {
       const [hits, tries] = counts(model);
       return tries === 0 ? undefined : hits / tries;
     },
-  });
-  return [
-    { name: l10n.t('Model'), text: ({ model }) => model },
-    { name: l10n.t('Requests'), text: ({ requests }) => requests, value: ({ requests }) => requests },
-    {
-      name: l10n.t('Median latency'),
-      text: ({ latencyMs }) => (latencyMs === undefined ? '–' : duration(latencyMs)),
-      value: ({ latencyMs }) => latencyMs,
-    },
-    { name: l10n.t('Cost'), text: ({ costUsd }) => dollars(costUsd), value: ({ costUsd }) => costUsd },
-    share(l10n.t('Comparisons won'), ({ contests }) => [contests.won, contests.entered]),
-    share(l10n.t('Hunks accepted'), ({ hunks }) => [hunks.accepted, hunks.decided]),
-  ];
+  };
 }
 
 function focusColumns(): Column<InsightsReport['focus'][number]>[] {

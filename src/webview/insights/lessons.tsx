@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { InsightsReport, LessonInsight } from '../../protocol/insights.js';
 import { ExperimentResult } from '../cards/experiment.js';
-import { Button } from '../controls.js';
+import { Button, Link } from '../controls.js';
 import { percent } from '../figures.js';
 import { post } from './host.js';
 
@@ -21,9 +21,7 @@ export function Lessons({ report: { lessons, ineffective } }: { report: Insights
             stopped,
             percent(stopped / found),
           )}{' '}
-        <button type="button" class="link" onClick={() => post({ type: 'open-lessons' })}>
-          {l10n.t('Open the Lessons File')}
-        </button>
+        <Link onClick={() => post({ type: 'open-lessons' })}>{l10n.t('Open the Lessons File')}</Link>
       </p>
       {ORDER.flatMap((status) => lessons.filter((lesson) => lesson.status === status)).map((lesson) => (
         <Lesson key={lesson.text} lesson={lesson} />

@@ -13,17 +13,17 @@ import { lookOfRole, nameOfState } from './agent-names.js';
 
 interface AgentProps {
   agent: AgentLine;
-  /** In the place of its state. */
+  /** Shown instead of the agent's state. */
   summary?: string;
-  /** It can be dismissed when it has ended. */
+  /** The agent can be dismissed when it has ended. */
   isClosable?: boolean;
-  /** It has no work that a steer could change. */
+  /** The agent has no work that a steer could change. */
   isDeaf?: boolean;
 }
 
 const MAX_STEPS = 200;
 
-/** One line that opens on an agent's own steps. While it lives it can be steered and stopped. */
+/** A row that expands to an agent's steps. A live agent can be steered and stopped. */
 export function Agent({ agent, summary, isClosable = false, isDeaf = false }: AgentProps): JSX.Element {
   const { id, role, task, model, side, ordinal, state, latest } = agent;
   const [isOpen, setOpen] = useState(false);
@@ -32,6 +32,8 @@ export function Agent({ agent, summary, isClosable = false, isDeaf = false }: Ag
   const isWorking = state === 'working';
   const isAlive = state === 'working' || state === 'idle';
   const who = [name, model].filter(Boolean).join(' ');
+  const title = role === 'execute' && model ? model : who;
+  const sides = { with: l10n.t('With'), without: l10n.t('Without') };
   const progress = ordinal && l10n.t('{0} of {1}', ordinal.place, ordinal.count);
   const steer = (text: string): void => {
     if (text) post({ type: 'steer-agent', id, text });
@@ -42,13 +44,7 @@ export function Agent({ agent, summary, isClosable = false, isDeaf = false }: Ag
       <div class="head">
         <button type="button" class="line" aria-expanded={isOpen} title={task} onClick={() => setOpen(!isOpen)}>
           <Icon name={isWorking ? 'loading' : icon} spin={isWorking} />
-          <span class="role">
-            {side
-              ? { with: l10n.t('With'), without: l10n.t('Without') }[side]
-              : role === 'execute' && model
-                ? model
-                : who}
-          </span>
+          <span class="role">{side ? sides[side] : title}</span>
           <span class="subject">{isWorking && latest ? latest : task}</span>
           <span class="summary">{summary ?? (isWorking ? progress : nameOfState(state))}</span>
           <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} />

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { AttemptRow, ComparisonItem } from '../../protocol/transcript/agents.js';
 import { withVisibleControls } from '../cards/approval.js';
-import { Button, Icon, LineCounts } from '../controls.js';
+import { Button, Icon, LineCounts, Link } from '../controls.js';
 import { dollars, duration } from '../figures.js';
 import { post } from '../host.js';
 import { nameOfResult, nameOfState } from './agent-names.js';
@@ -88,25 +88,15 @@ function Attempt({ attempt, place, of }: { attempt: AttemptRow; place: number; o
             <span class="level">{standing}</span>
             <span class="choices">
               {files > 0 && (
-                <button
-                  type="button"
-                  class="link"
-                  aria-label={l10n.t('Show Diff of Attempt {0}', place)}
-                  onClick={() => post({ type: 'show-work', id })}
-                >
+                <Link label={l10n.t('Show Diff of Attempt {0}', place)} onClick={() => post({ type: 'show-work', id })}>
                   {l10n.t('Show Diff')}
-                </button>
+                </Link>
               )}
               {id === of.taken && <span>{l10n.t('taken')}</span>}
               {(id !== of.taken || of.isTakenInPart) && files > 0 && (
-                <button
-                  type="button"
-                  class="link"
-                  aria-label={l10n.t('Take Attempt {0}', place)}
-                  onClick={() => post({ type: 'take-work', id })}
-                >
+                <Link label={l10n.t('Take Attempt {0}', place)} onClick={() => post({ type: 'take-work', id })}>
                   {id === of.taken ? l10n.t('Take Again') : l10n.t('Take')}
-                </button>
+                </Link>
               )}
             </span>
           </div>

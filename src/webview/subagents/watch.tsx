@@ -10,11 +10,10 @@ export function WatchBar({ watch, isRunning }: { watch: Watch; isRunning: boolea
   const { agent, isPassing, cannotStart, offer } = watch;
   const { id, state, task } = agent;
   const note = noteOn(watch);
+  const hasResult = isPassing !== undefined && state !== 'stopped';
   return (
     <section
-      class={
-        isPassing === undefined || state === 'stopped' ? 'panel watch' : `panel watch ${isPassing ? 'green' : 'red'}`
-      }
+      class={hasResult ? `panel watch ${isPassing ? 'green' : 'red'}` : 'panel watch'}
       aria-label={l10n.t('Watching {0}', task)}
     >
       <Agent
@@ -25,22 +24,12 @@ export function WatchBar({ watch, isRunning }: { watch: Watch; isRunning: boolea
       />
       <div role="status">
         {offer && (
-          <>
-            <p>
-              <b>{l10n.t('A fix is ready: {0}', offer.files.join(', '))}</b>
-            </p>
-            {offer.answer && (
-              <p class="words" tabIndex={0}>
-                {offer.answer}
-              </p>
-            )}
-          </>
-        )}
-        {note && (
-          <p class="words" tabIndex={0}>
-            {note}
+          <p>
+            <b>{l10n.t('A fix is ready: {0}', offer.files.join(', '))}</b>
           </p>
         )}
+        {offer?.answer && <Note text={offer.answer} />}
+        {note && <Note text={note} />}
       </div>
       {offer && (
         <div class="buttons">
@@ -62,6 +51,14 @@ export function WatchBar({ watch, isRunning }: { watch: Watch; isRunning: boolea
         </div>
       )}
     </section>
+  );
+}
+
+function Note({ text }: { text: string }): JSX.Element {
+  return (
+    <p class="words" tabIndex={0}>
+      {text}
+    </p>
   );
 }
 

@@ -7,7 +7,7 @@ import { piecesOf, referenceIn, type Reference } from './references.js';
 /** A paragraph, a list or a block of code. While a reply streams, only its last one has to be drawn again. */
 export interface Block {
   source: string;
-  /** Where it starts in the text. */
+  /** The line at which the block starts. */
   line: number;
   /** HTML that is safe to insert. The sanitiser stands behind the parser, and the page's policy behind both. */
   render(): string;
@@ -59,10 +59,10 @@ DOMPurify.setConfig({
   ADD_URI_SAFE_ATTR: ['start', 'tabindex', 'type'],
   IN_PLACE: true,
 });
-/** Nothing in it loads or runs. The sanitiser would else make a document for each piece of a stream. */
+/** A document in which nothing loads or runs. The sanitiser would otherwise create one for each piece. */
 const inert = document.implementation.createHTMLDocument();
 
-/** `earlier` are those of the same text when it was shorter. All but their last two are complete, and are not read again. */
+/** `earlier` are the blocks of a prefix of the text. All but the last two are complete, and are reused. */
 export function blocksOf(text: string, earlier: Block[] = []): Block[] {
   const complete = earlier.slice(0, -2);
   const skipped = earlier[complete.length]?.line ?? 0;

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { MessageItem, RewindItem } from '../../protocol/transcript/items.js';
 import { Chips } from '../composer/chips.js';
-import { Button, focus, Icon, IconButton } from '../controls.js';
+import { Button, Icon, IconButton, Link, takeFocus } from '../controls.js';
 import { post, shownSession } from '../host.js';
 import { onEnterOrEscape } from '../keys.js';
 import { lookOfRole } from '../subagents/agent-names.js';
@@ -47,15 +47,13 @@ export function Message({ item }: { item: MessageItem }): JSX.Element {
   );
 }
 
-function Rerun({
-  seq,
-  text,
-  setText,
-}: {
+interface RerunProps {
   seq: number;
   text: string;
   setText: (text: string | undefined) => void;
-}): JSX.Element {
+}
+
+function Rerun({ seq, text, setText }: RerunProps): JSX.Element {
   const onDone = (): void => setText(undefined);
   const run = (): void => {
     if (text.trim() === '') return;
@@ -65,7 +63,7 @@ function Rerun({
   return (
     <>
       <textarea
-        ref={focus}
+        ref={takeFocus}
         value={text}
         aria-label={l10n.t('Earlier message')}
         onInput={({ currentTarget }) => setText(currentTarget.value)}
@@ -82,13 +80,12 @@ function Rerun({
   );
 }
 
-export function Tag({
-  item,
-  isQueued,
-}: {
+interface TagProps {
   item: Pick<MessageItem, 'as' | 'focus'>;
   isQueued: boolean;
-}): JSX.Element | null {
+}
+
+export function Tag({ item, isQueued }: TagProps): JSX.Element | null {
   const tag = tagOf(item.as, isQueued);
   return tag ? (
     <div class="tag">
@@ -103,10 +100,7 @@ export function Rewound({ item }: { item: RewindItem }): JSX.Element {
   return (
     <div class="rewound">
       <span>
-        {words}{' '}
-        <button type="button" class="link" onClick={() => post({ type: 'rewind', seq: item.seq })}>
-          {button}
-        </button>
+        {words} <Link onClick={() => post({ type: 'rewind', seq: item.seq })}>{button}</Link>
       </span>
     </div>
   );

@@ -9,8 +9,10 @@ interface NoticeProps {
   level: 'pass' | 'info' | 'warning' | 'error';
   title: string;
   detail?: string;
-  remedies: { label: string; action: PageAction }[];
+  remedies?: { label: string; action: PageAction }[];
 }
+
+type NoticeFrameProps = Omit<NoticeProps, 'remedies'> & { children: ComponentChildren };
 
 export function BlockerNotice({ blocker: { title, detail, remedy } }: { blocker: Blocker }): JSX.Element {
   return <Notice level="info" title={title} detail={detail} remedies={[remedy]} />;
@@ -23,68 +25,53 @@ export function LeftOutNotice({ item }: { item: LeftOutItem }): JSX.Element {
       ? l10n.t('{0} ({1} MB) starts empty.', path, megabytes)
       : l10n.t('{0} ({1} MB) is read-only or missing.', path, megabytes);
   });
-  return (
-    <Notice level="info" title={l10n.t('Too large to copy for commands')} detail={lines.join('\n')} remedies={[]} />
-  );
+  return <Notice level="info" title={l10n.t('Too large to copy for commands')} detail={lines.join('\n')} />;
 }
 
-export function WarningNotice({ item: { warning } }: { item: WarningItem }): JSX.Element {
-  if (warning.kind === 'mcp-file')
-    return (
-      <Notice level="warning" title={l10n.t('Some MCP servers are left out')} detail={warning.message} remedies={[]} />
-    );
-  if (warning.kind === 'role-file')
-    return <Notice level="warning" title={l10n.t('A role has an error')} detail={warning.message} remedies={[]} />;
-  if (warning.kind === 'damaged-content')
-    return (
-      <Notice level="warning" title={l10n.t('Part of this chat is damaged')} detail={warning.message} remedies={[]} />
-    );
-  if (warning.kind === 'idle-policy')
-    return (
-      <Notice
-        level="warning"
-        title={l10n.t('Part of the policy has no effect')}
-        detail={warning.message}
-        remedies={[]}
-      />
-    );
-  if (warning.kind === 'no-images') {
-    const detail = l10n.t('{0} takes no images, so it got your words without them.', warning.model);
-    const remedy = { label: l10n.t('Pick Model'), action: 'pick-model' } as const;
-    return <Notice level="warning" title={l10n.t('Images are left out')} detail={detail} remedies={[remedy]} />;
+export function WarningNotice({ item }: { item: WarningItem }): JSX.Element {
+  return <Notice level="warning" {...describeWarning(item.warning)} />;
+}
+
+function describeWarning(warning: WarningItem['warning']): Omit<NoticeProps, 'level'> {
+  const openSettings = { label: l10n.t('Open Settings'), action: 'model-settings' } as const;
+  switch (warning.kind) {
+    case 'mcp-file':
+      return { title: l10n.t('Some MCP servers are left out'), detail: warning.message };
+    case 'role-file':
+      return { title: l10n.t('A role has an error'), detail: warning.message };
+    case 'damaged-content':
+      return { title: l10n.t('Part of this chat is damaged'), detail: warning.message };
+    case 'idle-policy':
+      return { title: l10n.t('Part of the policy has no effect'), detail: warning.message };
+    case 'no-images':
+      return {
+        title: l10n.t('Images are left out'),
+        detail: l10n.t('{0} takes no images, so it got your words without them.', warning.model),
+        remedies: [{ label: l10n.t('Pick Model'), action: 'pick-model' }],
+      };
+    case 'log-gap':
+      return {
+        title: l10n.t('The audit log has a gap'),
+        detail: l10n.t('It did not end where it should have when this chat was opened. Its latest events may be lost.'),
+      };
+    case 'no-price':
+      return {
+        title: l10n.t('The budget does not hold for this model'),
+        detail: l10n.t('The price of {0} is unknown. Set it, and its requests will count.', warning.model),
+        remedies: [openSettings],
+      };
+    case 'prompt-cut':
+      return {
+        title: l10n.t('The server seems to drop part of the prompt'),
+        detail: l10n.t(
+          "About {0} tokens were sent, and {1} read {2}. Raise the server's window (in Ollama, OLLAMA_CONTEXT_LENGTH), or set the model's context window so that Tiller compacts in time.",
+          warning.sent,
+          warning.model,
+          warning.read,
+        ),
+        remedies: [openSettings],
+      };
   }
-  if (warning.kind === 'log-gap') {
-    const detail = l10n.t(
-      'It did not end where it should have when this chat was opened. Its latest events may be lost.',
-    );
-    return <Notice level="warning" title={l10n.t('The audit log has a gap')} detail={detail} remedies={[]} />;
-  }
-  const remedies = [{ label: l10n.t('Open Settings'), action: 'model-settings' } as const];
-  if (warning.kind === 'no-price') {
-    const detail = l10n.t('The price of {0} is unknown. Set it, and its requests will count.', warning.model);
-    return (
-      <Notice
-        level="warning"
-        title={l10n.t('The budget does not hold for this model')}
-        detail={detail}
-        remedies={remedies}
-      />
-    );
-  }
-  const detail = l10n.t(
-    "About {0} tokens were sent, and {1} read {2}. Raise the server's window (in Ollama, OLLAMA_CONTEXT_LENGTH), or set the model's context window so that Tiller compacts in time.",
-    warning.sent,
-    warning.model,
-    warning.read,
-  );
-  return (
-    <Notice
-      level="warning"
-      title={l10n.t('The server seems to drop part of the prompt')}
-      detail={detail}
-      remedies={remedies}
-    />
-  );
 }
 
 interface OutcomeProps {
@@ -93,14 +80,14 @@ interface OutcomeProps {
   moreAttempts: number | undefined;
 }
 
-/** Only the end of the conversation can be taken up again, so only there are remedies offered. */
+/** Only the last item of a conversation can be continued, so only that item offers remedies. */
 export function Outcome({ item: { outcome, detail }, isOpenEnd, moreAttempts }: OutcomeProps): JSX.Element {
   const notice = noticeFor(outcome, moreAttempts);
-  // There the verdict is right below, and has the figures.
+  // At the end, some notices hide the event's detail, because the verdict below has the figures.
   return isOpenEnd ? <Notice detail={detail} {...notice} /> : <Notice {...notice} detail={detail} remedies={[]} />;
 }
 
-function Notice({ remedies, ...frame }: NoticeProps): JSX.Element {
+function Notice({ remedies = [], ...frame }: NoticeProps): JSX.Element {
   return (
     <NoticeFrame {...frame}>
       {remedies.length > 0 &&
@@ -113,13 +100,8 @@ function Notice({ remedies, ...frame }: NoticeProps): JSX.Element {
   );
 }
 
-/** `children` are its buttons. */
-export function NoticeFrame({
-  level,
-  title,
-  detail,
-  children,
-}: Omit<NoticeProps, 'remedies'> & { children: ComponentChildren }): JSX.Element {
+/** `children` are the notice's buttons. */
+export function NoticeFrame({ level, title, detail, children }: NoticeFrameProps): JSX.Element {
   return (
     <div class={`notice ${level}`} role={level === 'error' ? 'alert' : 'status'}>
       <Icon name={level} />
@@ -136,9 +118,10 @@ function noticeFor(outcome: OutcomeItem['outcome'], moreAttempts: number | undef
   const retry = { label: l10n.t('Try Again'), action: 'go-on' } as const;
   const goOn = { label: l10n.t('Continue'), action: 'go-on' } as const;
   const setUp = { label: l10n.t('Set Up Model'), action: 'set-up-model' } as const;
+  const abandon = { label: l10n.t('Abandon Goal'), action: 'leave-goal' } as const;
   switch (outcome) {
     case 'achieved':
-      return { level: 'pass', title: l10n.t('Goal achieved'), detail: '', remedies: [] };
+      return { level: 'pass', title: l10n.t('Goal achieved'), detail: '' };
     case 'met-already':
       return {
         level: 'pass',
@@ -158,15 +141,11 @@ function noticeFor(outcome: OutcomeItem['outcome'], moreAttempts: number | undef
       if (moreAttempts === undefined)
         return { level: 'warning', title, detail: '', remedies: [{ label: l10n.t('Keep Trying'), action: 'go-on' }] };
       const label = moreAttempts === 1 ? l10n.t('1 More Attempt') : l10n.t('{0} More Attempts', moreAttempts);
-      const remedies = [
-        { label, action: 'go-on' },
-        { label: l10n.t('Abandon Goal'), action: 'leave-goal' },
-      ] as const;
       return {
         level: 'warning',
         title,
         detail: l10n.t('What should Tiller try next? Say it below.'),
-        remedies: [...remedies],
+        remedies: [{ label, action: 'go-on' }, abandon],
       };
     }
     case 'impasse':
@@ -174,10 +153,10 @@ function noticeFor(outcome: OutcomeItem['outcome'], moreAttempts: number | undef
         level: 'warning',
         title: l10n.t('Blocked'),
         detail: l10n.t('The model says above why this cannot be done honestly. Answer it below.'),
-        remedies: moreAttempts === undefined ? [] : [{ label: l10n.t('Abandon Goal'), action: 'leave-goal' }],
+        remedies: moreAttempts === undefined ? [] : [abandon],
       };
     case 'not-run':
-      return { level: 'warning', title: l10n.t('The work is not checked'), detail: '', remedies: [] };
+      return { level: 'warning', title: l10n.t('The work is not checked'), detail: '' };
     case 'no-check':
       return {
         level: 'info',

@@ -1,4 +1,4 @@
-// Words that may name a file and a line. Which of them do is for the host to say.
+// Finds words that may name a file and a line. The host decides which of them are files.
 export interface Reference {
   path: string;
   line?: number | undefined;

@@ -3,6 +3,8 @@ import * as l10n from '@vscode/l10n';
 import type { RemarkItem } from '../../protocol/transcript/items.js';
 import { Step } from './steps.js';
 
+type Look = { icon: string; verb: string; subject?: string; body?: string };
+
 export function Remark({ item }: { item: RemarkItem }): JSX.Element {
   const { icon, verb, subject = item.subject, body = item.body } = lookOf(item);
   return (
@@ -43,54 +45,38 @@ function Prose({ text }: { text: string }): JSX.Element {
   );
 }
 
-function lookOf({ about }: RemarkItem): { icon: string; verb: string; subject?: string; body?: string } {
+function lookOf({ about }: RemarkItem): Look {
   const compacted = { icon: 'fold', verb: l10n.t('Compacted') };
   const nudged = { icon: 'megaphone', verb: l10n.t('Nudged') };
-  switch (about) {
-    case 'retry':
-      return { icon: 'refresh', verb: l10n.t('Retry') };
-    case 'fallback':
-      return { icon: 'arrow-swap', verb: l10n.t('Switched to') };
-    case 'context':
-      return { icon: 'attach', verb: l10n.t('Attached') };
-    case 'pruned':
-      return {
-        ...compacted,
-        subject: l10n.t('old tool output'),
-        body: l10n.t(
-          "The model's window was nearly full, so it now gets less of the tools' output. Your messages are kept word for word.",
-        ),
-      };
-    case 'summarised':
-      return { ...compacted, subject: l10n.t('earlier steps, into a summary') };
-    case 'dropped':
-      return { ...compacted, subject: l10n.t('earlier steps; the summary failed') };
-    case 'errors':
-      return { ...nudged, subject: l10n.t('several calls failed in a row') };
-    case 'circle':
-      return { ...nudged, subject: l10n.t('it is repeating itself') };
-    case 'markup':
-      return { ...nudged, subject: l10n.t('it wrote a call as text') };
-    case 'hook':
-      return { icon: 'symbol-event', verb: l10n.t('Hook') };
-    case 'hook-failed':
-      return { icon: 'warning', verb: l10n.t('Hook failed') };
-    case 'trusted':
-      return { icon: 'workspace-trusted', verb: l10n.t('Trusted') };
-    case 'distrusted':
-      return { icon: 'workspace-untrusted', verb: l10n.t('Left out') };
-    case 'improve':
-      return {
-        icon: 'sparkle',
-        verb: l10n.t('Improve'),
-        subject: l10n.t('the last answer'),
-        body: l10n.t('The model was asked to write its last answer anew.'),
-      };
-    case 'sent-back':
-      return { icon: 'reply', verb: l10n.t('Sent back') };
-    case 'test':
-      return { icon: 'beaker', verb: l10n.t('A/B test') };
-    case 'cut-off':
-      return { ...nudged, subject: l10n.t('its reply reached the token limit') };
-  }
+  const looks: Record<RemarkItem['about'], Look> = {
+    retry: { icon: 'refresh', verb: l10n.t('Retry') },
+    fallback: { icon: 'arrow-swap', verb: l10n.t('Switched to') },
+    context: { icon: 'attach', verb: l10n.t('Attached') },
+    pruned: {
+      ...compacted,
+      subject: l10n.t('old tool output'),
+      body: l10n.t(
+        "The model's window was nearly full, so it now gets less of the tools' output. Your messages are kept word for word.",
+      ),
+    },
+    summarised: { ...compacted, subject: l10n.t('earlier steps, into a summary') },
+    dropped: { ...compacted, subject: l10n.t('earlier steps; the summary failed') },
+    errors: { ...nudged, subject: l10n.t('several calls failed in a row') },
+    circle: { ...nudged, subject: l10n.t('it is repeating itself') },
+    markup: { ...nudged, subject: l10n.t('it wrote a call as text') },
+    hook: { icon: 'symbol-event', verb: l10n.t('Hook') },
+    'hook-failed': { icon: 'warning', verb: l10n.t('Hook failed') },
+    trusted: { icon: 'workspace-trusted', verb: l10n.t('Trusted') },
+    distrusted: { icon: 'workspace-untrusted', verb: l10n.t('Left out') },
+    improve: {
+      icon: 'sparkle',
+      verb: l10n.t('Improve'),
+      subject: l10n.t('the last answer'),
+      body: l10n.t('The model was asked to write its last answer anew.'),
+    },
+    'sent-back': { icon: 'reply', verb: l10n.t('Sent back') },
+    test: { icon: 'beaker', verb: l10n.t('A/B test') },
+    'cut-off': { ...nudged, subject: l10n.t('its reply reached the token limit') },
+  };
+  return looks[about];
 }

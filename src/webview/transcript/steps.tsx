@@ -11,7 +11,7 @@ import { piecesOf } from './references.js';
 import { useFileLinks } from './use-file-links.js';
 import { useFollowing } from './use-following.js';
 
-/** By the tools' names. */
+/** The labels, by tool name. */
 export const ToolLabels = createContext<Record<string, ToolLabel>>({});
 
 const SMALL_DIFF_LINES = 14;
@@ -69,14 +69,14 @@ interface StepProps {
   subject: string;
   summary: ComponentChildren;
   startsOpen?: boolean;
-  /** One that it offers to open. */
+  /** A file that the row offers to open. */
   file?: string | undefined;
   /** Above the content, while it is open. */
   preface?: ComponentChildren;
   children: ComponentChildren;
 }
 
-/** One line that opens. It is open while it runs, unless the user has chosen otherwise. */
+/** An expandable row. It is expanded while its step runs, unless the user has chosen otherwise. */
 export function Step({
   state,
   icon,
@@ -112,7 +112,7 @@ export function Step({
   );
 }
 
-/** Once it is whole, a file with a line in it is a link. */
+/** Once the output is complete, each `file:line` in it becomes a link. */
 function Output({ text, fromEnd, isWhole = true }: { text: string; fromEnd: boolean; isWhole?: boolean }): JSX.Element {
   const scroller = useRef<HTMLPreElement>(null);
   const body = useRef<HTMLDivElement>(null);

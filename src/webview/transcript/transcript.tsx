@@ -87,52 +87,48 @@ export function Transcript({ items, status }: { items: Item[]; status: Status })
   );
 }
 
-const Entry = memo(
-  ({
-    item,
-    isOpenEnd,
-    moreAttempts,
-  }: {
-    item: Item;
-    isOpenEnd: boolean;
-    moreAttempts: number | undefined;
-  }): JSX.Element => {
-    switch (item.kind) {
-      case 'message':
-        return <Message item={item} />;
-      case 'reply':
-        return <Reply item={item} />;
-      case 'tool':
-        return <ToolRow item={item} />;
-      case 'check':
-        return <CheckRow item={item} />;
-      case 'rewind':
-        return <Rewound item={item} />;
-      case 'left-out':
-        return <LeftOutNotice item={item} />;
-      case 'remark':
-        return <Remark item={item} />;
-      case 'warning':
-        return <WarningNotice item={item} />;
-      case 'outcome':
-        return <Outcome item={item} isOpenEnd={isOpenEnd} moreAttempts={moreAttempts} />;
-      case 'plan':
-        return <SettledPlan item={item} />;
-      case 'checklist':
-        return <StepList list={item} />;
-      case 'answer':
-        return <Answered item={item} />;
-      case 'agent':
-        return <Agent agent={item} />;
-      case 'comparison':
-        return <Comparison item={item} />;
-      case 'proposals':
-        return <Proposals item={item} />;
-      case 'experiment':
-        return <ExperimentCard experiment={item.experiment} />;
-    }
-  },
-);
+interface EntryProps {
+  item: Item;
+  isOpenEnd: boolean;
+  moreAttempts: number | undefined;
+}
+
+const Entry = memo(({ item, isOpenEnd, moreAttempts }: EntryProps): JSX.Element => {
+  switch (item.kind) {
+    case 'message':
+      return <Message item={item} />;
+    case 'reply':
+      return <Reply item={item} />;
+    case 'tool':
+      return <ToolRow item={item} />;
+    case 'check':
+      return <CheckRow item={item} />;
+    case 'rewind':
+      return <Rewound item={item} />;
+    case 'left-out':
+      return <LeftOutNotice item={item} />;
+    case 'remark':
+      return <Remark item={item} />;
+    case 'warning':
+      return <WarningNotice item={item} />;
+    case 'outcome':
+      return <Outcome item={item} isOpenEnd={isOpenEnd} moreAttempts={moreAttempts} />;
+    case 'plan':
+      return <SettledPlan item={item} />;
+    case 'checklist':
+      return <StepList list={item} />;
+    case 'answer':
+      return <Answered item={item} />;
+    case 'agent':
+      return <Agent agent={item} />;
+    case 'comparison':
+      return <Comparison item={item} />;
+    case 'proposals':
+      return <Proposals item={item} />;
+    case 'experiment':
+      return <ExperimentCard experiment={item.experiment} />;
+  }
+});
 
 function ActivityLine({ activity }: { activity: RunState }): JSX.Element | null {
   const text = describe(activity);
