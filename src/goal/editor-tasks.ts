@@ -1,7 +1,7 @@
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { textAt } from '../draft/files/project-text.js';
-import { lineOf } from './task-line.js';
+import { taskCommandLine } from './task-line.js';
 
 interface EditorTask {
   label: string;
@@ -28,7 +28,7 @@ export function editorTasks(cwd: string): EditorTask[] {
   return tasks.flatMap((given) => {
     const { data: task } = taskSchema.safeParse(given);
     if (!task) return [];
-    const command = lineOf({ ...task, isShell: task.type === 'shell', cwd: task.options.cwd }, cwd);
+    const command = taskCommandLine({ ...task, isShell: task.type === 'shell', cwd: task.options.cwd }, cwd);
     return command === undefined ? [] : { label: task.label, command, group: task.group };
   });
 }

@@ -28,7 +28,7 @@ export interface Failure {
 }
 
 /** A failure as the model may see it. */
-interface Shown {
+interface RedactedFailure {
   text: string;
   /** Whether the model may be told this test's name. */
   mayName: (name: string) => boolean;
@@ -38,11 +38,11 @@ const MAX_CHARACTERS = 8000;
 const MAX_DETAIL_CHARACTERS = 1600;
 const MAX_NAMES = 30;
 /** Findings that the model cannot fix. */
-const FOR_THE_USER: FindingKind[] = ['old-failure', 'unsaved', 'narrow-check', 'earlier-work'];
+const USER_ONLY_FINDINGS: FindingKind[] = ['old-failure', 'unsaved', 'narrow-check', 'earlier-work'];
 
 export async function failureNote(goal: Goal, failure: Failure, state: GoalState, root: string): Promise<string> {
   const { draft } = failure;
-  const shown = await shownOf(failure, root);
+  const shown = await redactFailure(failure, root);
   const evidence = [
     shown.text,
     draft.lastTime === 'different' && 'It passed on these same files a moment ago, so the failure is flaky.',
@@ -53,7 +53,7 @@ export async function failureNote(goal: Goal, failure: Failure, state: GoalState
     progressSince(state.lastCheckedAttempt, failure, shown),
   ];
   return fill(failedPrompt, {
-    ...placesOf(goal, state),
+    ...promptValuesOf(goal, state),
     wanted: goal.allowsOldFailures ? 'no longer has the failures below' : 'exits with 0',
     end: describeEnd(draft.end),
     evidence: evidence.filter(Boolean).join('\n\n'),
@@ -64,7 +64,7 @@ export async function failureNote(goal: Goal, failure: Failure, state: GoalState
 export async function handoffNote(verified: Verified, root: string): Promise<string> {
   const { verdict, draft, failures } = verified;
   const evidence = [
-    ...(draft && verdict.outcome === 'failed' ? [(await shownOf({ draft, failures }, root)).text] : []),
+    ...(draft && verdict.outcome === 'failed' ? [(await redactFailure({ draft, failures }, root)).text] : []),
     ...verdict.findings.filter(isWarning).map((finding) => `- ${describeFinding(finding)}`),
   ];
   return fill(handoffPrompt, { summary: verdict.summary, evidence: evidence.join('\n') }).trim();
@@ -72,11 +72,11 @@ export async function handoffNote(verified: Verified, root: string): Promise<str
 
 export function findingsNote(goal: Goal, objections: string[], state: GoalState): string {
   const evidence = abridged(objections, MAX_NAMES).map((line) => `- ${line}`);
-  return fill(flaggedPrompt, { ...placesOf(goal, state), evidence: evidence.join('\n') });
+  return fill(flaggedPrompt, { ...promptValuesOf(goal, state), evidence: evidence.join('\n') });
 }
 
 export async function suspectsNote({ text }: Goal, { draft, suspects }: Verified, root: string): Promise<string> {
-  const evidence = draft ? (await shownOf({ draft, failures: suspects }, root)).text : '';
+  const evidence = draft ? (await redactFailure({ draft, failures: suspects }, root)).text : '';
   return fill(suspectsPrompt, { text, evidence });
 }
 
@@ -86,12 +86,15 @@ export function objectionsTo({ findings, dimensions }: Verdict): string[] {
     ({ name, status, isRequired }) => name === 'quality' && status === 'fail' && isRequired,
   );
   return [
-    ...findings.filter(({ kind }) => !FOR_THE_USER.includes(kind)).map(describeFinding),
+    ...findings.filter(({ kind }) => !USER_ONLY_FINDINGS.includes(kind)).map(describeFinding),
     ...opinions.map(({ detail }) => l10n.t('A reviewing model is against it: {0}', detail)),
   ];
 }
 
-function placesOf({ text, command, maxAttempts }: Goal, { attempts }: GoalState): Record<string, string | number> {
+function promptValuesOf(
+  { text, command, maxAttempts }: Goal,
+  { attempts }: GoalState,
+): Record<string, string | number> {
   return { text, command, maxAttempts, attempt: attempts };
 }
 
@@ -99,18 +102,18 @@ function placesOf({ text, command, maxAttempts }: Goal, { attempts }: GoalState)
  * The model's code can print a secret in a spelling that no redaction knows. So after a run with real secrets, every
  * word that the model gets is from a run with stand-ins. The real run only picks which failures are told.
  */
-async function shownOf({ draft, failures }: Failure, root: string): Promise<Shown> {
-  const harmless = await draft.withStandIns?.();
-  if (!harmless) return { text: describeRun(draft, failures, root), mayName: () => true };
-  const names = new Set(harmless.report?.tests.map(({ name }) => name));
+async function redactFailure({ draft, failures }: Failure, root: string): Promise<RedactedFailure> {
+  const standInRun = await draft.withStandIns?.();
+  if (!standInRun) return { text: describeRun(draft, failures, root), mayName: () => true };
+  const names = new Set(standInRun.report?.tests.map(({ name }) => name));
   const mayName = (name: string): boolean => names.has(name);
-  const shared = among(failuresOf(harmless.report), failures);
+  const shared = among(failuresOf(standInRun.report), failures);
   const others = failures.filter(({ name }) => !shared.some((test) => test.name === name));
   const named = others.map(({ name }) => name).filter(mayName);
   // Tests that pass with stand-ins have no output to show, and the output of other tests would mislead.
-  const hasOutput = !harmless.passed && (shared.length > 0 || named.length === 0);
+  const hasOutput = !standInRun.passed && (shared.length > 0 || named.length === 0);
   const parts = [
-    hasOutput && `${standInsPrompt.trim()}\n${describeRun(harmless, shared, root)}`,
+    hasOutput && `${standInsPrompt.trim()}\n${describeRun(standInRun, shared, root)}`,
     named.length > 0 && `These fail with the real secrets, and not with stand-ins: ${listed(named)}`,
     (!hasOutput || others.length > 0) && withheldPrompt.trim(),
   ];
@@ -129,7 +132,7 @@ function describeFailures(failures: TestResult[], root: string): string {
   const share = Math.min(MAX_CHARACTERS / told.length, failures.length === 1 ? Infinity : MAX_DETAIL_CHARACTERS);
   const blocks = told.map(({ name, detail = '' }) => {
     const place = placeIn(detail, root);
-    return `<failure>\n${name}${place ? ` (${at(place)})` : ''}\n${shortened(tidyFailure(detail, root), share)}\n</failure>`;
+    return `<failure>\n${name}${place ? ` (${formatLocation(place)})` : ''}\n${shortened(tidyFailure(detail, root), share)}\n</failure>`;
   });
   if (others.length > 0) blocks.push(`These fail too: ${listed(others.map(({ name }) => name))}`);
   return blocks.join('\n');
@@ -138,31 +141,31 @@ function describeFailures(failures: TestResult[], root: string): string {
 function progressSince(
   last: GoalState['lastCheckedAttempt'],
   { draft, failures }: Failure,
-  { mayName }: Shown,
+  { mayName }: RedactedFailure,
 ): string | undefined {
   if (!last) return undefined;
   if (last.content === draft.content) return 'Your last attempt changed no file.';
   const before = last.failing ?? [];
   const now = failures.map(({ name }) => name);
   if (before.length === 0 || now.length === 0) return undefined;
-  const mended = before.filter((name) => !now.includes(name));
+  const fixed = before.filter((name) => !now.includes(name));
   const broken = now.filter((name) => !before.includes(name));
   const told = (names: string[]): string => listed(names.filter(mayName)) || String(names.length);
   const lines = [
-    mended.length > 0 && `No longer failing: ${told(mended)}`,
+    fixed.length > 0 && `No longer failing: ${told(fixed)}`,
     broken.length > 0 && `Newly failing: ${told(broken)}`,
   ];
   return `Since your last attempt:\n${lines.filter(Boolean).join('\n') || 'The same tests fail.'}`;
 }
 
 export function describeFinding(finding: Finding): string {
-  return finding.path ? `${at(finding)}: ${finding.message}` : finding.message;
+  return finding.path ? `${formatLocation(finding)}: ${finding.message}` : finding.message;
 }
 
 function listed(names: string[]): string {
   return abridged(names, MAX_NAMES).join('; ');
 }
 
-function at({ path, line }: Partial<SourceLocation>): string {
+function formatLocation({ path, line }: Partial<SourceLocation>): string {
   return [path, line].filter(Boolean).join(':');
 }

@@ -97,14 +97,14 @@ function toolchains(cwd: string, files: string[]): ProjectCheck[] {
   const maven = wrapped(isWindows ? 'mvnw.cmd' : 'mvnw', 'mvn');
   const markers: [source: string | undefined, Commands][] = [
     [
-      named(files, /^Cargo\.toml$/),
+      findFile(files, /^Cargo\.toml$/),
       { test: 'cargo test', types: 'cargo check', lint: 'cargo clippy -- -D warnings', build: 'cargo build' },
     ],
-    [named(files, /^go\.mod$/), { test: 'go test ./...', lint: 'go vet ./...', build: 'go build ./...' }],
+    [findFile(files, /^go\.mod$/), { test: 'go test ./...', lint: 'go vet ./...', build: 'go build ./...' }],
     [PYTHON_FILES.find((file) => files.includes(file)) ?? pythonTestsIn(cwd), pythonCommands(cwd, files)],
-    [named(files, /^(build|settings)\.gradle(\.kts)?$/), { test: `${gradle} test`, build: `${gradle} assemble` }],
-    [named(files, /^pom\.xml$/), { test: `${maven} test`, build: `${maven} compile` }],
-    [named(files, /\.(slnx?|[cf]sproj)$/), { test: 'dotnet test', build: 'dotnet build' }],
+    [findFile(files, /^(build|settings)\.gradle(\.kts)?$/), { test: `${gradle} test`, build: `${gradle} assemble` }],
+    [findFile(files, /^pom\.xml$/), { test: `${maven} test`, build: `${maven} compile` }],
+    [findFile(files, /\.(slnx?|[cf]sproj)$/), { test: 'dotnet test', build: 'dotnet build' }],
   ];
   return markers.flatMap(([source, commands]) =>
     KIND_ORDER.flatMap((kind) => (source && commands[kind] ? { command: commands[kind], kind, source } : [])),
@@ -115,7 +115,7 @@ function pythonTestsIn(cwd: string): string | undefined {
   const entriesOf = (folder: string): string[] =>
     fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder) : [];
   const files = ['', 'tests', 'test'].flatMap((folder) => entriesOf(path.join(cwd, folder)));
-  return named(files, PYTHON_TEST);
+  return findFile(files, PYTHON_TEST);
 }
 
 function hasPytests(cwd: string): boolean {
@@ -165,6 +165,6 @@ function kindOf(name: string): CheckKind {
   return NAME_KINDS.find(([pattern]) => pattern.test(name))?.[1] ?? 'other';
 }
 
-function named(files: string[], pattern: RegExp): string | undefined {
+function findFile(files: string[], pattern: RegExp): string | undefined {
   return files.find((file) => pattern.test(file));
 }

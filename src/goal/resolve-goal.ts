@@ -1,7 +1,7 @@
 import { projectChecks, type CheckKind } from './project-checks.js';
 
 /** The command that a goal's text names, and whether the text is unambiguous. */
-export interface Reading {
+export interface ParsedGoal {
   command: string;
   isCertain: boolean;
 }
@@ -21,12 +21,12 @@ const QUOTED_CLAIM = new RegExp(`\`([^\`]+)\`${OUTCOME}`, 'g');
 /** Words that a sentence has and a command line does not. */
 const PROSE = /\s(?:the|is|are|and|but|without|while|when|should|must|not|so)\s|[,;] /;
 /** The start of prose that follows a command without punctuation. */
-const COMMENT =
+const TRAILING_PROSE =
   /\s(?:pass(?:es|ing)?|fail(?:s|ing)?|stops?|ha(?:s|ve)|runs|works|succeeds|goes|no|with|again|now|anymore)(?![\w./:-])|\s?\p{Script=Han}|[.!?]$(?<!\.\.\.|\s\.)/u;
 const MENTION =
   /\b(?:npm|npx|pnpm|yarn|pytest|cargo|dotnet|mvn|gradle|go test|jest|vitest|mocha|tsc|eslint) (?!(?:tests|errors?|suite|config)(?:\s|$))/;
 
-const WISHES: [RegExp, CheckKind][] = [
+const KIND_KEYWORDS: [RegExp, CheckKind][] = [
   [/\btype(s|check| errors?| checks?)\b|类型/i, 'types'],
   [/\blint(er|s|ing)?\b/i, 'lint'],
   [/\btests?\b|测试/i, 'test'],
@@ -38,7 +38,7 @@ export function resolveGoal(text: string, cwd: string): Promise<string | undefin
   return Promise.resolve().then(() => readGoal(text, cwd)?.command);
 }
 
-export function readGoal(text: string, cwd: string): Reading | undefined {
+export function readGoal(text: string, cwd: string): ParsedGoal | undefined {
   const whole = text.trim();
   const clauses = whole.split(new RegExp(`(?<=${OUTCOME}),? and `)).map(commandIn);
   if (clauses.every((command) => command !== undefined)) return { command: allOf(clauses), isCertain: true };
@@ -48,10 +48,10 @@ export function readGoal(text: string, cwd: string): Reading | undefined {
   // A command in the middle of a sentence is a guess, both in where it starts and in where it ends.
   const sentence = RUNNER.test(whole) ? whole : whole.slice(MENTION.exec(whole)?.index ?? whole.length);
   const [clause = ''] = sentence.split(new RegExp(`\\n|${PROSE.source}`));
-  const guess = commandIn(clause.slice(0, COMMENT.exec(masked(clause))?.index));
+  const guess = commandIn(clause.slice(0, TRAILING_PROSE.exec(masked(clause))?.index));
   if (guess) return { command: guess, isCertain: false };
 
-  const kinds = WISHES.filter(([pattern]) => pattern.test(whole)).map(([, kind]) => kind);
+  const kinds = KIND_KEYWORDS.filter(([pattern]) => pattern.test(whole)).map(([, kind]) => kind);
   const command = projectChecks(cwd).find(({ kind }) => kind === kinds[0])?.command;
   return command === undefined ? undefined : { command, isCertain: kinds.length === 1 && !whole.includes('`') };
 }
@@ -60,7 +60,7 @@ export function readGoal(text: string, cwd: string): Reading | undefined {
 function commandIn(clause: string): string | undefined {
   const [, quoted, plain = clause] = CLAIM.exec(clause) ?? /^`([^`]+)`$/.exec(clause) ?? [];
   const isCommand =
-    RUNNER.test(plain) && !PROSE.test(masked(plain)) && !COMMENT.test(masked(plain)) && !/[`\n]/.test(plain);
+    RUNNER.test(plain) && !PROSE.test(masked(plain)) && !TRAILING_PROSE.test(masked(plain)) && !/[`\n]/.test(plain);
   return quoted ?? (isCommand ? plain.trim() : undefined);
 }
 

@@ -1,7 +1,7 @@
 import { shellQuote } from '../exec/shell.js';
 
 /** An editor task as a command line that runs from the workspace. Undefined if it uses unknown variables. */
-export function lineOf(
+export function taskCommandLine(
   task: { command: string; args: string[]; isShell: boolean; cwd: string | undefined },
   root: string,
 ): string | undefined {

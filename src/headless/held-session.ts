@@ -12,8 +12,8 @@ export interface HeldSession {
 }
 
 /**
- * A new session, or with a `runId` a stored one. Whoever opens a log takes it over, which would end a run that is
- * under way in another terminal. So a process locks the sessions that it holds, and leaves those of others alone.
+ * Creates a session, or with a `runId` opens a stored session. Opening a log takes it over, which would end a run in
+ * another terminal. So a process locks its own sessions, and does not open a locked session.
  */
 export async function holdSession(config: SessionConfig, runId?: string): Promise<HeldSession> {
   const home = new Home(config.cwd, config.home);

@@ -7,7 +7,7 @@ import { takeSecret } from './take-secret.js';
 
 const redisUrl = takeSecret('TILLER_REDIS_URL');
 
-export function whole(least: number, most = 1_000_000): (given: string) => number {
+export function wholeNumber(least: number, most = 1_000_000): (given: string) => number {
   return (given) => {
     if (/^\d+$/.test(given) && Number(given) >= least && Number(given) <= most) return Number(given);
     throw new InvalidArgumentError(`Expected a whole number from ${least} to ${most}.`);
@@ -38,9 +38,9 @@ export const json = new Option('--json', 'print JSON Lines');
 export const redis = new Option('--redis <url>', 'a Redis server').default(redisUrl, 'TILLER_REDIS_URL');
 export const queue = new Option('--queue <name>', 'the queue on that server').default('tiller');
 export const concurrency = new Option('--concurrency <n>', 'jobs at a time in this process')
-  .argParser(whole(1, 64))
+  .argParser(wholeNumber(1, 64))
   .default(1);
-export const place = [
+export const sessionSelector = [
   cwd,
   new Option('--run <id>', 'a session, by the start of its id (default: the latest)').argParser(text),
 ];
@@ -58,9 +58,9 @@ export const agent = [
   yes,
   allow,
   sandbox,
-  new Option('--max-turns <n>', 'model turns before a run pauses (default: 50)').argParser(whole(1)),
+  new Option('--max-turns <n>', 'model turns before a run pauses (default: 50)').argParser(wholeNumber(1)),
   new Option('--budget <usd>', 'the cost at which a run pauses').argParser(positive),
-  new Option('--attempts <n>', 'repairs for a goal (default: 3)').argParser(whole(0)),
+  new Option('--attempts <n>', 'repairs for a goal (default: 3)').argParser(wholeNumber(0)),
   timeout,
 ];
 

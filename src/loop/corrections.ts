@@ -28,10 +28,10 @@ export function isAnswer(reply: Reply, tools: string[]): boolean {
 export function correct(
   reply: Reply,
   tools: string[],
-  progress: StallDetector,
+  stallDetector: StallDetector,
   events: Events,
 ): RunOutcome | undefined {
-  const { faults, failedTurns, waitingTurns, staleTurns, faultsAnswered, repliesWithoutCall } = progress;
+  const { errors, failedTurns, waitingTurns, staleTurns, errorsAnswered, repliesWithoutCall } = stallDetector;
   const say = (correction: Correction, text: string): undefined => {
     events.record({ type: 'note', text: text.trim(), correction });
   };
@@ -47,9 +47,9 @@ export function correct(
     return stalled(l10n.t('For {0} turns the model has only tried changes that are not allowed yet.', waitingTurns));
   if (staleTurns >= STALE_TURNS_TO_PAUSE)
     return stalled(l10n.t('The model is going in circles: it repeats calls and gets the same results.'));
-  if (faults.length - faultsAnswered >= ERRORS_TO_REFLECT) {
-    const advice = [...new Set(faults)].map((fault) => ADVICE[fault]).join('\n');
-    return say('errors', fill(errorsPrompt, { count: faults.length, advice }));
+  if (errors.length - errorsAnswered >= ERRORS_TO_REFLECT) {
+    const advice = [...new Set(errors)].map((errorKind) => ADVICE[errorKind]).join('\n');
+    return say('errors', fill(errorsPrompt, { count: errors.length, advice }));
   }
   return staleTurns === STALE_TURNS_TO_NUDGE ? say('circle', circlePrompt) : undefined;
 }

@@ -11,7 +11,7 @@ const MIN_SHARE_OF_GROWTH_READ = 0.25;
 export class Meter {
   private readonly warned = new Set<string>();
   /** The request from which the conversation's growth is measured. */
-  private mark: { model: string; sent: number; read: number } | undefined;
+  private baseline: { model: string; sent: number; read: number } | undefined;
 
   constructor(
     private readonly hasCostLimit: () => boolean,
@@ -36,10 +36,10 @@ export class Meter {
 
   /** A server that drops old messages reads far less than was sent, or stays level while the conversation grows. */
   private wasCut(model: string, sent: number, read: number): boolean {
-    const mark = this.mark?.model === model && this.mark.sent <= sent ? this.mark : undefined;
-    const growth = mark ? sent - mark.sent : 0;
-    if (!mark || growth >= MIN_TOKENS) this.mark = { model, sent, read };
-    if (mark && growth >= MIN_TOKENS && read - mark.read < growth * MIN_SHARE_OF_GROWTH_READ) return true;
+    const baseline = this.baseline?.model === model && this.baseline.sent <= sent ? this.baseline : undefined;
+    const growth = baseline ? sent - baseline.sent : 0;
+    if (!baseline || growth >= MIN_TOKENS) this.baseline = { model, sent, read };
+    if (baseline && growth >= MIN_TOKENS && read - baseline.read < growth * MIN_SHARE_OF_GROWTH_READ) return true;
     return sent >= MIN_TOKENS && read < sent * MIN_SHARE_READ;
   }
 }

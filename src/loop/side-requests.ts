@@ -24,21 +24,21 @@ export class SideRequests {
   /** Empty if the model fails or says nothing. An answer that is too long is cut off, and its start is used. */
   async ask({ role, system, text, maxCharacters }: SideRequest, run: Run, signal = run.signal): Promise<string> {
     const request = { system, tools: [], messages: [{ role: 'user', text } as const] };
-    const enough = new AbortController();
+    const tooLong = new AbortController();
     let answer = '';
     this.events.record({ type: 'aside', role, digest: sha256(system, text) });
     try {
       ({ text: answer } = await this.router.complete(request, {
         role,
-        signal: AbortSignal.any([signal, enough.signal]),
-        onText: (piece) => (answer += piece).length > maxCharacters && enough.abort(),
+        signal: AbortSignal.any([signal, tooLong.signal]),
+        onText: (piece) => (answer += piece).length > maxCharacters && tooLong.abort(),
         onRetry: () => (answer = ''),
         onCharge: (charge) => this.meter.count(run, charge, tokensOfRequest(request)),
       }));
     } catch (error) {
       signal.throwIfAborted();
-      if (!enough.signal.aborted && !(error instanceof ModelError)) throw error;
-      if (!enough.signal.aborted) return '';
+      if (!tooLong.signal.aborted && !(error instanceof ModelError)) throw error;
+      if (!tooLong.signal.aborted) return '';
     }
     return answer.trim().slice(0, maxCharacters).toWellFormed();
   }

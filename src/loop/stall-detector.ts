@@ -13,14 +13,14 @@ interface Turn {
 
 /** Timings, which differ between two runs of a command whose output is otherwise the same. */
 const TIMES = /\d[\d.]*\s?(?:[mµn]?s|sec(?:ond)?s?)\b|duration_ms:? [\d.]+|\d\d:\d\d:\d\d[\d.]*/g;
-const FRESH_STARTS = new Set(['run-start', 'steer', 'follow-up', 'attempt', 'edited', 'decision', 'answer']);
+const RESET_EVENTS = new Set(['run-start', 'steer', 'follow-up', 'attempt', 'edited', 'decision', 'answer']);
 
 /** Counts failed and repeated turns, as a fold over the event log. New input from the user resets the counts. */
 export class StallDetector {
   /** The errors of the latest unbroken series of failed calls. */
-  faults: ToolErrorKind[] = [];
+  errors: ToolErrorKind[] = [];
   /** How many of these errors the model has been asked to reflect on. */
-  faultsAnswered = 0;
+  errorsAnswered = 0;
   /** The latest replies that were neither a call nor an answer. */
   repliesWithoutCall = 0;
   /** The latest turns in which nothing worked. */
@@ -31,37 +31,37 @@ export class StallDetector {
   staleTurns = 0;
   /** The results that the model has seen since the draft last changed. */
   private readonly results = new Set<string>();
-  private readonly excused = new Set<string>();
+  private readonly rereads = new Set<string>();
   /** Every version of every file. Going back to an earlier version is no progress. */
   private readonly drafts = new Set<string>();
   private turn = newTurn([]);
 
   apply(event: RecordedEvent): void {
-    if (FRESH_STARTS.has(event.type)) this.reset();
-    if (event.type === 'pruned' || event.type === 'summarised') this.excuse();
+    if (RESET_EVENTS.has(event.type)) this.reset();
+    if (event.type === 'pruned' || event.type === 'summarised') this.allowRereads();
     if (event.type === 'reply') this.turn = newTurn(event.calls);
-    if (event.type === 'tool-result') this.take(event);
-    if (event.type === 'note' && event.correction === 'errors') this.faultsAnswered = this.faults.length;
+    if (event.type === 'tool-result') this.applyResult(event);
+    if (event.type === 'note' && event.correction === 'errors') this.errorsAnswered = this.errors.length;
     if (event.type === 'note' && (event.correction === 'markup' || event.correction === 'cut-off'))
       this.repliesWithoutCall++;
     if (event.type === 'change' && isFirst(this.drafts, `${event.path} ${event.draft?.type} ${event.draft?.content}`)) {
-      for (const known of [this.results, this.excused]) known.clear();
+      for (const known of [this.results, this.rereads]) known.clear();
       this.turn.isNew = true;
     }
   }
 
   reset(): void {
-    this.faults = [];
-    this.faultsAnswered = this.repliesWithoutCall = this.failedTurns = this.waitingTurns = this.staleTurns = 0;
-    for (const known of [this.results, this.excused, this.drafts]) known.clear();
+    this.errors = [];
+    this.errorsAnswered = this.repliesWithoutCall = this.failedTurns = this.waitingTurns = this.staleTurns = 0;
+    for (const known of [this.results, this.rereads, this.drafts]) known.clear();
   }
 
   /** After a compaction, each result may be read again. Only once, since repeated reads cause compactions too. */
-  private excuse(): void {
-    for (const result of this.results) if (isFirst(this.excused, result)) this.results.delete(result);
+  private allowRereads(): void {
+    for (const result of this.results) if (isFirst(this.rereads, result)) this.results.delete(result);
   }
 
-  private take({ callId, name, status, content, fault, isWait, isReleased }: Result): void {
+  private applyResult({ callId, name, status, content, fault, isWait, isReleased }: Result): void {
     const { turn } = this;
     const call = turn.calls.find(({ id }) => id === callId);
     if (isFirst(this.results, sha256(name, canonical(call?.arguments ?? ''), content.replace(TIMES, ''))) || isWait)
@@ -69,11 +69,11 @@ export class StallDetector {
     this.repliesWithoutCall = 0;
     // A call that has to wait has neither failed nor worked.
     if (fault) {
-      this.faults = [...this.faults, fault];
+      this.errors = [...this.errors, fault];
       turn.hasFailed = true;
     } else if (status !== 'held' && status !== 'gated') {
-      this.faults = [];
-      this.faultsAnswered = 0;
+      this.errors = [];
+      this.errorsAnswered = 0;
       turn.hasWorked = true;
     }
     if (isReleased || call !== turn.calls.at(-1)) return;

@@ -50,14 +50,14 @@ const DEFAULT_SECONDS = 60;
 
 /** Each server of a file, or its error. If the whole file is invalid, the result is that one error. */
 export function serversIn(file: string): (ServerEntry | ConfigError)[] {
-  const parsed = orFault(() => parseConfig(file, fileSchema, readConfig(file)));
+  const parsed = orConfigError(() => parseConfig(file, fileSchema, readConfig(file)));
   if (parsed instanceof ConfigError) return [parsed];
   const { inputs, ...tables } = parsed;
   return Object.entries(tables).flatMap(([field, servers = {}]) =>
     Object.entries(servers)
       .filter(([, { disabled }]) => !disabled)
       .map(([name, given]) =>
-        orFault(() => {
+        orConfigError(() => {
           const isRemote = given.type === undefined ? 'url' in given : given.type !== 'stdio';
           const launch = parseConfig<Launch>(file, isRemote ? remote : stdio, given, [field, name]);
           const used = inputs.filter(({ id }) => JSON.stringify(launch).includes(`\${input:${id}}`));
@@ -74,7 +74,7 @@ export function variablesIn(envFile: string): NodeJS.Dict<string> {
   return requireDecoded(envFile, parseEnv(text));
 }
 
-function orFault<T>(read: () => T): T | ConfigError {
+function orConfigError<T>(read: () => T): T | ConfigError {
   try {
     return read();
   } catch (error) {

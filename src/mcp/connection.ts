@@ -7,7 +7,7 @@ import { variablesIn, type Launch, type ServerEntry } from './config.js';
 
 export type { McpTool };
 
-interface Surroundings {
+interface LaunchContext {
   root: string;
   env: NodeJS.ProcessEnv;
   /** Called with the variables and headers that the server gets. */
@@ -27,7 +27,7 @@ export class Connection {
   static async open(
     entry: ServerEntry,
     launch: Launch,
-    around: Surroundings,
+    context: LaunchContext,
     signal: AbortSignal,
   ): Promise<Connection> {
     const library = await import('@modelcontextprotocol/client');
@@ -35,7 +35,7 @@ export class Connection {
     const connection = new Connection(entry, new library.Client(CLIENT), isReply);
     await connection
       .request(signal, async (client, options) =>
-        client.connect(await connection.transportFor(launch, around), options),
+        client.connect(await connection.transportFor(launch, context), options),
       )
       .catch(async (error: unknown) => {
         await connection.close();
@@ -73,24 +73,24 @@ export class Connection {
     send: (client: Client, options: { signal: AbortSignal; timeout: number }) => Promise<T>,
   ): Promise<T> {
     const { name, timeoutMs } = this.entry;
-    const late = AbortSignal.timeout(timeoutMs);
-    const signal = AbortSignal.any([stopped, late]);
-    const given = new AbortController();
+    const timedOut = AbortSignal.timeout(timeoutMs);
+    const signal = AbortSignal.any([stopped, timedOut]);
+    const finished = new AbortController();
     try {
-      const ended = once(signal, 'abort', given).then(() => Promise.reject(signal.reason as Error));
+      const ended = once(signal, 'abort', finished).then(() => Promise.reject(signal.reason as Error));
       return await Promise.race([send(this.client, { signal, timeout: 2 * timeoutMs }), ended]);
     } catch (error) {
       if (stopped.aborted) throw error;
       if (!this.isReply(error)) await this.close();
-      const cause = late.aborted ? `It did not answer in ${timeoutMs / 1000} s.` : messageOf(error);
-      const said = this.isClosed ? this.stderr.toString().trim().slice(-MAX_STDERR_CHARACTERS) : '';
-      throw new Refusal(`The MCP server ${name} failed. ${cause}${said && `\nIts last output: ${said}`}`);
+      const cause = timedOut.aborted ? `It did not answer in ${timeoutMs / 1000} s.` : messageOf(error);
+      const lastOutput = this.isClosed ? this.stderr.toString().trim().slice(-MAX_STDERR_CHARACTERS) : '';
+      throw new Refusal(`The MCP server ${name} failed. ${cause}${lastOutput && `\nIts last output: ${lastOutput}`}`);
     } finally {
-      given.abort();
+      finished.abort();
     }
   }
 
-  private async transportFor(launch: Launch, { root, env: inherited, onSettings }: Surroundings): Promise<Transport> {
+  private async transportFor(launch: Launch, { root, env: inherited, onSettings }: LaunchContext): Promise<Transport> {
     if ('url' in launch) {
       const { SSEClientTransport, StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client');
       const { type, url, headers = {} } = launch;
@@ -100,8 +100,8 @@ export class Connection {
     }
     const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
     const { command, args, envFile, cwd = '' } = launch;
-    const filed = envFile === undefined ? {} : variablesIn(path.resolve(root, envFile));
-    const own = textsOf({ ...filed, ...launch.env });
+    const fromEnvFile = envFile === undefined ? {} : variablesIn(path.resolve(root, envFile));
+    const own = textsOf({ ...fromEnvFile, ...launch.env });
     onSettings(own);
     const env = textsOf({ ...inherited, ...launch.env, ...own });
     const transport = new StdioClientTransport({ command, args, env, cwd: path.resolve(root, cwd), stderr: 'pipe' });

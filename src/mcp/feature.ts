@@ -17,7 +17,7 @@ export function mcpFeature({ cwd, services, log, approvals }: AgentContext, host
       const names = servers.names().join(', ');
       return names ? [{ topic: 'mcp', layer: 'configuration', text: fill(serversPrompt, { names }) }] : [];
     },
-    onRunStart: () => warnOnce(servers.survey()),
+    onRunStart: () => warnOnce(servers.registerSecrets()),
     dispose: () => servers.dispose(),
   };
 }

@@ -31,15 +31,15 @@ export function mcpFindTool(servers: McpServers): Tool<z.infer<typeof schema>> {
     forSubagents: 'in-main-draft',
 
     async execute({ server, query = '', page = 1 }, context) {
-      const { found, faults } = server
-        ? { found: await toolsOf(server, servers, context), faults: [] }
+      const { found, errors } = server
+        ? { found: await toolsOf(server, servers, context), errors: [] }
         : await toolsOfAll(servers, context);
       const matching = ranked(found, query);
       const pages = paged(matching.map(describe), context.maxCharacters);
       const lines = [
         ...(pages[page - 1] ?? [`No tools. There are ${found.length} in all, and ${matching.length} match.`]),
         page < pages.length && `[Page ${page} of ${pages.length}. Set page for another, or query for fewer.]`,
-        ...faults.map((fault) => `[${fault}]`),
+        ...errors.map((message) => `[${message}]`),
       ];
       return { content: lines.filter(Boolean).join('\n\n'), display: { kind: 'count', count: matching.length } };
     },
@@ -52,9 +52,9 @@ async function toolsOf(server: string, servers: McpServers, { signal }: ToolCont
 }
 
 /** One server's failure does not hide the tools of the others. */
-async function toolsOfAll(servers: McpServers, context: ToolContext): Promise<{ found: Found[]; faults: string[] }> {
-  const { entries, faults } = servers.read();
-  if (entries.length === 0) throw new Refusal(['The user has no MCP servers.', ...faults].join('\n'));
+async function toolsOfAll(servers: McpServers, context: ToolContext): Promise<{ found: Found[]; errors: string[] }> {
+  const { entries, errors } = servers.read();
+  if (entries.length === 0) throw new Refusal(['The user has no MCP servers.', ...errors].join('\n'));
   const found: Found[] = [];
   for (const { name: server } of entries) {
     try {
@@ -62,10 +62,10 @@ async function toolsOfAll(servers: McpServers, context: ToolContext): Promise<{ 
       found.push(...(await toolsOf(server, servers, context)));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      faults.push(`${server}: ${error.message}`);
+      errors.push(`${server}: ${error.message}`);
     }
   }
-  return { found, faults };
+  return { found, errors };
 }
 
 /** A match in a tool's name counts for more than a match in its description. */
@@ -85,11 +85,12 @@ function describe({ server, tool }: Found): string {
   return [`server: ${server}, tool: ${tool.name}`, about, `arguments: ${parameters}`].filter(Boolean).join('\n');
 }
 
-function paged(entries: string[], room: number): string[][] {
+function paged(entries: string[], maxCharacters: number): string[][] {
   const pages: string[][] = [];
   for (const entry of entries) {
     const last = pages.at(-1);
-    if (last && last.length < MAX_TOOLS_A_PAGE && last.join('').length + entry.length <= room) last.push(entry);
+    if (last && last.length < MAX_TOOLS_A_PAGE && last.join('').length + entry.length <= maxCharacters)
+      last.push(entry);
     else pages.push([entry]);
   }
   return pages;

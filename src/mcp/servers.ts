@@ -11,7 +11,7 @@ import { WORKSPACE_MCP_FILES } from '../store/home.js';
 import type { Approvals } from '../tools/approvals.js';
 import { serversIn, variablesIn, type Launch, type McpInput, type ServerEntry } from './config.js';
 import { Connection, type McpTool } from './connection.js';
-import { resolved, withKnownValues, withWorkspace } from './variables.js';
+import { resolveVariables, withKnownValues, withWorkspace } from './variables.js';
 
 export interface McpSettings {
   /** The user's own files of servers. These need no trust, and come before the workspace's. */
@@ -52,16 +52,16 @@ export class McpServers {
   constructor(private readonly deps: Dependencies) {}
 
   /** Of two servers with one name, the first wins. */
-  read(): { entries: ServerEntry[]; faults: string[] } {
+  read(): { entries: ServerEntry[]; errors: string[] } {
     const { root, host } = this.deps;
     const entries: ServerEntry[] = [];
-    const faults: string[] = [];
+    const errors: string[] = [];
     const files = [...(host.mcpFiles ?? []), ...WORKSPACE_MCP_FILES.map((name) => path.join(root, name))];
     for (const entry of files.flatMap(serversIn)) {
-      if (entry instanceof ConfigError) faults.push(entry.message);
+      if (entry instanceof ConfigError) errors.push(entry.message);
       else if (!entries.some(({ name }) => name === entry.name)) entries.push(entry);
     }
-    return { entries, faults };
+    return { entries, errors };
   }
 
   names(): string[] {
@@ -69,19 +69,19 @@ export class McpServers {
   }
 
   /** Registers the secrets in the MCP files, since the model can read those files. Returns the files' errors. */
-  survey(): string[] {
-    const { entries, faults } = this.read();
+  registerSecrets(): string[] {
+    const { entries, errors } = this.read();
     for (const { launch } of entries) this.learnSecrets(('url' in launch ? launch.headers : launch.env) ?? {});
-    return faults;
+    return errors;
   }
 
   /** Throws if no server has this name. */
   entryOf(server: string): ServerEntry {
-    const { entries, faults } = this.read();
+    const { entries, errors } = this.read();
     const entry = entries.find(({ name }) => name === server);
     if (entry) return entry;
     const known = entries.map(({ name }) => name).join(', ') || 'none';
-    throw new Refusal([`There is no MCP server ${server}. The servers are: ${known}.`, ...faults].join('\n'), {
+    throw new Refusal([`There is no MCP server ${server}. The servers are: ${known}.`, ...errors].join('\n'), {
       fault: 'call',
     });
   }
@@ -105,7 +105,7 @@ export class McpServers {
 
     if (needsTrust && !(await approvals.isTrusted(request, signal)))
       throw new Refusal(`The user does not trust the MCP server ${server}.`, { fault: 'denied' });
-    const launch = await resolved(entry, root, (input) => this.valueOf(input, request, signal));
+    const launch = await resolveVariables(entry, root, (input) => this.valueOf(input, request, signal));
     // The server's files may have changed while a question was open.
     if (needsTrust && this.trustRequestFor(entry).digest !== request.digest) return this.connect(server, signal);
     const onSettings = this.learnSecrets.bind(this);
@@ -158,8 +158,9 @@ function startsOf(launch: Launch, root: string): CommandStart[] {
   if ('url' in launch) return [];
   const { command, args = [], cwd = '', env, envFile } = launch;
   const filled = (word: string): string => withKnownValues(word, root);
-  const filed = envFile === undefined ? {} : unlessMissing(() => variablesIn(path.resolve(root, filled(envFile))));
-  const settings = Object.entries({ ...filed, ...env })
+  const fromEnvFile =
+    envFile === undefined ? {} : unlessMissing(() => variablesIn(path.resolve(root, filled(envFile))));
+  const settings = Object.entries({ ...fromEnvFile, ...env })
     .filter(([name]) => LOADS_CODE.test(name))
     .map(([name, value]) => `${name}=${withWorkspace(String(value), root)}`);
   return [{ words: [command, ...args].map(filled), folder: path.resolve(root, filled(cwd)), settings }];

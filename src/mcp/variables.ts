@@ -6,7 +6,7 @@ import type { Launch, McpInput, ServerEntry } from './config.js';
 const VARIABLE = /\$\{([^{}]+)\}/g;
 
 /** A server's launch with its variables filled in, as VS Code writes them or as a shell does. */
-export async function resolved(
+export async function resolveVariables(
   entry: ServerEntry,
   root: string,
   ask: (input: McpInput) => Promise<string>,
@@ -28,7 +28,7 @@ export async function resolved(
 
 /** Fills in only the path variables, to see which files of the workspace a command names. */
 export function withWorkspace(word: string, root: string): string {
-  return word.replace(VARIABLE, (whole, name: string) => placesIn(root).get(name) ?? whole);
+  return word.replace(VARIABLE, (whole, name: string) => pathVariables(root).get(name) ?? whole);
 }
 
 /** A word with all the variables filled in that need no question. */
@@ -40,11 +40,12 @@ function valueOf(name: string, root: string): string | undefined {
   if (name.startsWith('env:')) return process.env[name.slice('env:'.length)] ?? '';
   const [, variable = '', fallback] = /^(\w+)(?::-(.*))?$/s.exec(name) ?? [];
   return (
-    placesIn(root).get(name) ?? (fallback === undefined ? process.env[variable] : process.env[variable] || fallback)
+    pathVariables(root).get(name) ??
+    (fallback === undefined ? process.env[variable] : process.env[variable] || fallback)
   );
 }
 
-function placesIn(root: string): Map<string, string> {
+function pathVariables(root: string): Map<string, string> {
   const folders = { workspaceFolder: root, workspaceRoot: root, workspaceFolderBasename: path.basename(root) };
   const named = { [`workspaceFolder:${path.basename(root)}`]: root };
   return new Map(

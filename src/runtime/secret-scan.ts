@@ -30,13 +30,13 @@ const GENERATED = /[.-]lock(\.json|\.yaml)?$|\.(map|svg|snap|sum)$/;
 export class SecretScan {
   private readonly stamps = new Map<string, string>();
   private search: Promise<unknown> | undefined;
-  private deeper: string[] = [];
+  private nestedFiles: string[] = [];
   private listedValues = 0;
-  private closedFiles: string[] = [];
+  private secretFiles: string[] = [];
   private settingsFiles: string[] = [];
   /** The values that have been sought in the tracked files, and the search that is under way. */
-  private readonly sought = new Set<string>();
-  private sorting = Promise.resolve();
+  private readonly searchedValues = new Set<string>();
+  private publicValueSearch = Promise.resolve();
   private readonly tokens: UnusedTokens;
 
   constructor(
@@ -55,7 +55,7 @@ export class SecretScan {
     this.tokens.searchAgain();
     const place = { workspace: this.home.workspace, store: this.home.top };
     this.search = Promise.all([
-      inFileThread('findSecretFiles', place, signal).then((files) => void (this.deeper = files)),
+      inFileThread('findSecretFiles', place, signal).then((files) => void (this.nestedFiles = files)),
       gitSecrets(place.workspace).then((values) => this.secrets.add(values)),
     ]);
     // `settle` reports a failed search to the code that needs the secrets.
@@ -65,14 +65,14 @@ export class SecretScan {
     const late = sleep(FIRST_SEARCH_MS, undefined, { ref: false });
     if (isFirst) await Promise.race([searched, late]);
     await this.read().catch(() => undefined);
-    await Promise.race([this.sorting, late]);
+    await Promise.race([this.publicValueSearch, late]);
   }
 
   /** Resolves when all that a tool or a check could show is known. */
   async settle(): Promise<void> {
     await this.search;
     await this.read();
-    await this.sorting;
+    await this.publicValueSearch;
   }
 
   /** Whether a check gets anything that the model's commands do not: a real secret, or a file of .tillerignore. */
@@ -84,7 +84,7 @@ export class SecretScan {
     };
     return (
       this.secrets.secretVariables().some((name) => !madeUpVariables.includes(name)) ||
-      this.closedFiles.some((file) => !isAlwaysSecret(file) || hasStandIns(file)) ||
+      this.secretFiles.some((file) => !isAlwaysSecret(file) || hasStandIns(file)) ||
       this.settingsFiles.some((file) => hasStandIns(file, secretsInSettings))
     );
   }
@@ -114,14 +114,14 @@ export class SecretScan {
     const { secrets, router } = this;
     const root = this.home.workspace;
     secrets.addProviderKeys(await router.keys());
-    const closed = new SecretPaths(root);
+    const secretPaths = new SecretPaths(root);
     const atTop = fs
       .readdirSync(root)
-      .filter((name) => closed.has(name))
+      .filter((name) => secretPaths.has(name))
       .map((name) => path.join(root, name));
-    const files = [...new Set([...atTop, ...this.deeper])].filter((file) => !isSettings(file));
-    this.closedFiles = files;
-    this.settingsFiles = [...READABLE.map((name) => path.join(root, name)), ...this.deeper.filter(isSettings)];
+    const files = [...new Set([...atTop, ...this.nestedFiles])].filter((file) => !isSettings(file));
+    this.secretFiles = files;
+    this.settingsFiles = [...READABLE.map((name) => path.join(root, name)), ...this.nestedFiles.filter(isSettings)];
     for (const file of files.filter(isAlwaysSecret).slice(0, MAX_FILES))
       secrets.add(secretsOfAnyLengthIn(this.textIfChanged(file)));
     for (const file of files.filter((name) => !isAlwaysSecret(name) && !GENERATED.test(name)).slice(0, MAX_FILES)) {
@@ -138,17 +138,17 @@ export class SecretScan {
 
   /** Finds values that are public. Files are searched in the background, and a value is secret until found. */
   private async sortOutPublicValues(): Promise<void> {
-    const { secrets, home, sought } = this;
-    if (secrets.values.every((value) => sought.has(value))) return;
+    const { secrets, home, searchedValues } = this;
+    if (secrets.values.every((value) => searchedValues.has(value))) return;
     const { root } = extentOf(home.workspace, await repositoryAt(home.workspace), home.top);
     const repository = await repositoryAt(root);
-    const values = secrets.values.filter((value) => !sought.has(value));
-    for (const value of values) sought.add(value);
+    const values = secrets.values.filter((value) => !searchedValues.has(value));
+    for (const value of values) searchedValues.add(value);
     secrets.makePublic(valuesInPaths(values, root, repository));
 
-    const closed = new SecretPaths(root);
-    const isSource = (file: string): boolean => closed.has(file) || isSettings(file);
-    this.sorting = this.sorting
+    const secretPaths = new SecretPaths(root);
+    const isSource = (file: string): boolean => secretPaths.has(file) || isSettings(file);
+    this.publicValueSearch = this.publicValueSearch
       .then(async () => secrets.makePublic(await valuesInFiles(values, root, repository, isSource)))
       .catch(() => undefined);
   }

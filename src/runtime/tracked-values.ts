@@ -14,8 +14,8 @@ export function valuesInPaths(values: string[], root: string, { tracked }: Repos
 }
 
 /**
- * Those of the values that a tracked file holds, both on disk and in git's index. One that was only pasted into a file
- * is a secret still. `isSource` names the files that secrets are learned from, which do not count.
+ * The values that a tracked file holds, both on disk and in git's index. A value that was only pasted into a file is
+ * still secret. `isSource` names the files that secrets are learned from, which do not count.
  */
 export async function valuesInFiles(
   values: string[],

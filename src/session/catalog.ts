@@ -79,9 +79,9 @@ export class SessionCatalog {
   /** Deletes a session with its log and its pending changes. The workspace is not touched. */
   async remove(runId: string): Promise<void> {
     // The folder is renamed first, so that a concurrent listing cannot write an outline into it.
-    const doomed = `${this.folderOf(runId)}.gone`;
-    await fs.promises.rename(this.home.session(runId), doomed);
-    await fs.promises.rm(doomed, { recursive: true, maxRetries: 3 });
+    const renamed = `${this.folderOf(runId)}.gone`;
+    await fs.promises.rename(this.home.session(runId), renamed);
+    await fs.promises.rm(renamed, { recursive: true, maxRetries: 3 });
   }
 
   private folderOf(runId: string): string {
@@ -111,16 +111,16 @@ function contentsOf(events: LoggedEvent[]): Partial<Outline> {
   const timeline = new Timeline();
   for (const event of events) timeline.append(event);
   const inForce = timeline.inForce();
-  const lastDeed = events.findLast(({ type }) => type === 'run-end' || type === 'decision');
+  const lastActivity = events.findLast(({ type }) => type === 'run-end' || type === 'decision');
   return {
-    ...(lastDeed && { updatedAt: lastDeed.at }),
-    messages: inForce.flatMap(saidIn),
+    ...(lastActivity && { updatedAt: lastActivity.at }),
+    messages: inForce.flatMap(userMessagesIn),
     replies: inForce.flatMap((event) => (event.type === 'reply' && event.text) || []),
     undecided: undecidedIn(events, 'draft') + undecidedIn(events, 'trial'),
   };
 }
 
-function saidIn(event: LoggedEvent): string[] {
+function userMessagesIn(event: LoggedEvent): string[] {
   if (event.type === 'task' && event.via) return [`/${event.via} ${event.message}`];
   if (event.type === 'task' || event.type === 'steer' || event.type === 'follow-up') return [event.message];
   if (event.type === 'agent' && event.role === 'monitor') return [`/watch ${event.task}`];

@@ -5,21 +5,21 @@ import type { EventLog } from '../store/event-log.js';
 
 /** The same log, with a span for each run, request, tool call and check. Without an SDK they do nothing. */
 export function traced(log: Pick<EventLog, 'append'>, runId: string): Pick<EventLog, 'append'> {
-  const strand = new Strand('tiller', runId, () => undefined);
+  const spans = new AgentSpans('tiller', runId, () => undefined);
   return {
     append(event) {
       const logged = log.append(event);
-      strand.apply(logged);
+      spans.apply(logged);
       return logged;
     },
   };
 }
 
 /** The open spans of one agent. */
-class Strand {
+class AgentSpans {
   private run: Span | undefined;
   private readonly open = new Map<string, Span>();
-  private readonly agents = new Map<string, Strand>();
+  private readonly agents = new Map<string, AgentSpans>();
 
   constructor(
     private readonly role: string,
@@ -69,7 +69,7 @@ class Strand {
       case 'agent':
         return void this.agents.set(
           event.id,
-          new Strand(event.role, this.runId, () => (event.role === 'monitor' ? undefined : this.run)),
+          new AgentSpans(event.role, this.runId, () => (event.role === 'monitor' ? undefined : this.run)),
         );
       case 'agent-step':
         return this.agents.get(event.id)?.apply(event.event);
@@ -88,14 +88,14 @@ class Strand {
     return trace.getTracer('tiller').startSpan(name, { kind, attributes: { ...common, ...attributes } }, inside);
   }
 
-  private end(key: string, attributes: Attributes, fault?: string): void {
-    finish(this.open.get(key), attributes, fault);
+  private end(key: string, attributes: Attributes, errorType?: string): void {
+    finish(this.open.get(key), attributes, errorType);
     this.open.delete(key);
   }
 }
 
-function finish(span: Span | undefined, attributes: Attributes, fault: string | undefined): void {
-  if (fault) span?.setAttribute('error.type', fault).setStatus({ code: SpanStatusCode.ERROR });
+function finish(span: Span | undefined, attributes: Attributes, errorType: string | undefined): void {
+  if (errorType) span?.setAttribute('error.type', errorType).setStatus({ code: SpanStatusCode.ERROR });
   span?.setAttributes(attributes).end();
 }
 

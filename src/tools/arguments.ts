@@ -1,5 +1,5 @@
-// Arguments that a tool does not have. One that means the same as one of its own is obeyed, one that changes nothing is
-// ignored, and any other stops the call: without it, the call would do something that the model did not ask for.
+// Arguments that a tool does not have. A synonym is renamed, and a harmless argument is ignored. Any other argument
+// stops the call, which would otherwise do something that the model did not ask for.
 
 /** As much of a JSON Schema as says which arguments there are. */
 export interface Shape {

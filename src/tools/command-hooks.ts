@@ -49,9 +49,9 @@ export class CommandHooks implements ToolHook {
   async after({ tool, input }: ValidCall, { content, display }: ToolResult, signal: AbortSignal): Promise<string> {
     const context: (string | undefined)[] = [];
     const patch = display?.kind === 'diff' ? display.patch : undefined;
-    const told = { tool: tool.name, input, result: content, patch };
+    const payload = { tool: tool.name, input, result: content, patch };
     // A call that has run keeps its result, also when the run is being stopped.
-    for await (const { outcome, message } of signal.aborted ? [] : this.answers('after', told, signal)) {
+    for await (const { outcome, message } of signal.aborted ? [] : this.answers('after', payload, signal)) {
       if (outcome === 'blocked') throw new Refusal(`The call ran, but a hook withholds its result. ${message ?? ''}`);
       context.push(outcome === 'failed' ? `[A hook of the user's failed afterwards. ${message ?? ''}]` : message);
     }
@@ -59,22 +59,22 @@ export class CommandHooks implements ToolHook {
   }
 
   /** End hooks also run after a stop, but briefly. Their context goes to the model with the next request. */
-  async end(told: { status: string; answer: string; changedFiles: string[] }, stopped: AbortSignal): Promise<void> {
+  async end(payload: { status: string; answer: string; changedFiles: string[] }, stopped: AbortSignal): Promise<void> {
     const signal = stopped.aborted ? AbortSignal.timeout(AFTER_STOP_MS) : stopped;
-    for await (const { outcome, message: text } of this.answers('end', told, signal))
+    for await (const { outcome, message: text } of this.answers('end', payload, signal))
       if (outcome !== 'failed' && text) this.deps.events.record({ type: 'note', text });
   }
 
   private async *answers(
     moment: HookMoment,
-    told: Record<string, unknown> & { tool?: string },
+    payload: Record<string, unknown> & { tool?: string },
     signal: AbortSignal,
   ): AsyncGenerator<Answer> {
     const { session, policy, commands, events } = this.deps;
     const applies = ({ tools = ['*'] }: Hook): boolean =>
-      tools.some((pattern) => matches(pattern, told.tool?.toLowerCase() ?? ''));
+      tools.some((pattern) => matches(pattern, payload.tool?.toLowerCase() ?? ''));
     for (const { command, timeoutSeconds } of policy().hooks[moment].filter(applies)) {
-      const input = JSON.stringify({ hook: moment, ...session, ...told });
+      const input = JSON.stringify({ hook: moment, ...session, ...payload });
       const result = await commands.runInWorkspace(command, { input, timeoutMs: timeoutSeconds * 1000, signal });
       if (result.end.kind === 'stopped' && moment !== 'before') return;
       signal.throwIfAborted();
@@ -94,7 +94,7 @@ function answerIn({ end, output, whole }: ProcessResult): Answer {
     if (block === undefined || block === false) return { outcome: 'passed', message: context };
     return { outcome: 'blocked', message: block === true ? context : block };
   } catch (error) {
-    const fault = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    return { outcome: 'failed', message: `It must print nothing, or JSON with "block" or "context". ${fault}` };
+    const reason = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    return { outcome: 'failed', message: `It must print nothing, or JSON with "block" or "context". ${reason}` };
   }
 }

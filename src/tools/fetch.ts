@@ -58,17 +58,17 @@ async function load(first: URL, { signal, require }: ToolContext): Promise<{ url
 
 /** The page's text, or where it redirects to. */
 async function get(url: URL, stopped: AbortSignal): Promise<string | URL> {
-  const late = AbortSignal.timeout(MAX_SECONDS * 1000);
+  const timedOut = AbortSignal.timeout(MAX_SECONDS * 1000);
   const done = new AbortController();
   try {
-    const signal = AbortSignal.any([stopped, late, done.signal]);
+    const signal = AbortSignal.any([stopped, timedOut, done.signal]);
     const response = await fetch(url, { redirect: 'manual', headers: HEADERS, signal });
     const location = response.headers.get('location');
     if (REDIRECTS.has(response.status) && location !== null) return new URL(location, url);
     if (!response.ok) throw new Refusal(`The server answered ${response.status} ${response.statusText}.`);
     return await textOf(response);
   } catch (error) {
-    const cause = late.aborted ? `It took more than ${MAX_SECONDS} s.` : messageOf((error as Error).cause ?? error);
+    const cause = timedOut.aborted ? `It took more than ${MAX_SECONDS} s.` : messageOf((error as Error).cause ?? error);
     throw new Refusal(`${url.href} cannot be fetched. ${cause}`);
   } finally {
     done.abort();
@@ -91,8 +91,8 @@ async function textOf({ headers, body }: Response): Promise<string> {
 }
 
 /** A part ends with a line, unless that would make it very short. */
-function endOfPart(text: string, offset: number, room: number): number {
-  const limit = offset + Math.floor(room);
+function endOfPart(text: string, offset: number, maxCharacters: number): number {
+  const limit = offset + Math.floor(maxCharacters);
   const lineEnd = text.lastIndexOf('\n', limit - 1) + 1;
-  return limit >= text.length ? text.length : lineEnd > offset + room / 2 ? lineEnd : limit;
+  return limit >= text.length ? text.length : lineEnd > offset + maxCharacters / 2 ? lineEnd : limit;
 }

@@ -14,8 +14,8 @@ import {
   type ActionDependencies,
 } from './editor/editor-actions.js';
 import type { FixWithTiller } from './editor/fix-with-tiller.js';
-import { askForGoal, pursueWithProgress } from './goal/goals.js';
-import { completeCheck, findNeededHunks, rejectSpareHunks, repair, verify } from './goal/verifying.js';
+import { askForGoal, runGoalWithProgress } from './goal/goals.js';
+import { completeCheck, findNeededHunks, rejectSpareHunks, repair, verify } from './goal/verdict-commands.js';
 import { log } from './log.js';
 import type { ApiKeys } from './model/api-keys.js';
 import type { ModelPicker } from './model/model-picker.js';
@@ -80,7 +80,7 @@ export function commandsOf(deps: Dependencies): Record<string, Command> {
       if (typeof runId === 'string' && chats.open.has(runId)) await chats.show(runId);
       await view.reveal();
     },
-    newChat: () => chats.leaveFor().then(() => view.reveal()),
+    newChat: () => chats.switchTo().then(() => view.reveal()),
     showHistory: async (query: unknown) =>
       (await showHistory(chats, typeof query === 'string' ? query : '')) && view.reveal(),
     renameChat: (name: unknown) =>
@@ -138,7 +138,7 @@ export function commandsOf(deps: Dependencies): Record<string, Command> {
 async function runGoal({ chats, view }: Dependencies, words: string): Promise<void> {
   const chat = ensureNotBlocked() && (await chats.ensure());
   const goal = chat && (await askForGoal(chat, words));
-  if (chat && goal) await Promise.all([pursueWithProgress(chat, goal), view.reveal()]);
+  if (chat && goal) await Promise.all([runGoalWithProgress(chat, goal), view.reveal()]);
 }
 
 async function runGoalAsTask(chats: Chats): Promise<void> {
@@ -149,7 +149,7 @@ async function runGoalAsTask(chats: Chats): Promise<void> {
 
 /** Puts a message into the input box, for the user to send. `file` is the file that the message is about. */
 async function propose({ chats, input, view }: Dependencies, message: string, file?: vscode.Uri): Promise<void> {
-  await chats.suit(file);
+  await chats.matchFolderOf(file);
   // The file's chip tells a new chat which folder is meant.
   if (file && (vscode.workspace.workspaceFolders?.length ?? 0) > 1) await input.chips.addAll([file]);
   input.giveBack(message);

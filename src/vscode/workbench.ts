@@ -3,7 +3,7 @@ import * as l10n from '@vscode/l10n';
 import { agentCommandsOf } from './agents/agent-commands.js';
 import { AgentHandler } from './agents/agent-handler.js';
 import { WorkDiffs } from './agents/work-diffs.js';
-import { Attention } from './attention.js';
+import { Notifier } from './notifier.js';
 import { ChatMemory } from './chat/chat-memory.js';
 import { Chats } from './chat/chats.js';
 import { commandsOf, type Command } from './commands.js';
@@ -63,7 +63,7 @@ export class Workbench extends Disposables {
     const insights = this.own(new InsightsPanel(chats, vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview')));
     this.own(new FocusTracker(chats, review.documents));
     this.own(new FileBadges(chats));
-    this.own(new Attention(chats, view));
+    this.own(new Notifier(chats, view));
 
     this.commands = {
       ...commandsOf({ chats, input, view, review, tree, keys, models, prompt, fixes }),

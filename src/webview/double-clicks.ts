@@ -2,8 +2,8 @@ const DOUBLE_CLICK_MS = 500;
 const SAME_PLACE_PX = 6;
 
 /**
- * A click on a button often brings another under the pointer: the next approval, or the next file's Accept.
- * The second click of a double click must not press that one.
+ * A click on a button often brings another button under the pointer: the next approval, or the next file's Accept.
+ * The second click of a double click must not press that button.
  */
 export function ignoreDoubleClicks(): void {
   let last = { at: -Infinity, x: 0, y: 0 };

@@ -28,11 +28,11 @@ export async function evaluate(file: string, options: EvalOptions, signal: Abort
   const hidden = withEarlierAnswerKeys([file, results.folder]);
   const jobs = planned.map((job) => ({ ...job, input: { ...job.input, hidden } }));
 
-  const due = jobs.flatMap((job) => restOf(job, results) ?? []);
+  const due = jobs.flatMap((job) => remainingJob(job, results) ?? []);
   if (due.length < jobs.length) remark(`Resuming: ${jobs.length - due.length} of ${jobs.length} are done already.`);
   writePredictions(results);
   await runJobs(due, results, options, signal, {
-    vet: (result) => ofOneModel(result, results),
+    vet: (result) => rejectOtherModel(result, results),
     onStored: () => writePredictions(results),
   });
 
@@ -74,7 +74,7 @@ function requireOneSource(jobs: BatchJob<InstanceInput>[], results: Results, opt
 }
 
 /** Which model a worker has is known only from its results. */
-function ofOneModel(result: JobResult, results: Results): JobResult {
+function rejectOtherModel(result: JobResult, results: Results): JobResult {
   const first = results.all.find(({ isFinal }) => isFinal);
   if (!result.agent || !first || first.model === result.model) return result;
   const message = `Its worker has the model ${String(result.model)}, and earlier results are of ${String(first.model)}.`;
@@ -82,7 +82,7 @@ function ofOneModel(result: JobResult, results: Results): JobResult {
 }
 
 /** The part of a job that an earlier run left undone. An existing prediction is at most scored again. */
-function restOf(job: BatchJob<InstanceInput>, results: Results): BatchJob<InstanceInput> | undefined {
+function remainingJob(job: BatchJob<InstanceInput>, results: Results): BatchJob<InstanceInput> | undefined {
   const result = results.of(job);
   if (!result?.isFinal) return job;
   if (result.scoredIn === environmentKey(job.input.environment)) return undefined;

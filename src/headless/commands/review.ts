@@ -17,9 +17,14 @@ import { writeDiff } from '../terminal/diff.js';
 import { counted, print, printJson, remark } from '../terminal/text.js';
 import { findingLines } from '../terminal/verdict.js';
 import { WrongUse } from '../wrong-use.js';
-import { lastToDecide, sessionAt, type Place } from './latest.js';
+import { findLastDecidedSession, findSession, type SessionSelector } from './find-session.js';
 
-export type ReviewOptions = Place & { json?: boolean; patch?: boolean; flagged?: boolean; overwrite?: boolean };
+export type ReviewOptions = SessionSelector & {
+  json?: boolean;
+  patch?: boolean;
+  flagged?: boolean;
+  overwrite?: boolean;
+};
 
 export async function sessions({ cwd, json }: ReviewOptions): Promise<boolean> {
   for (const { runId, updatedAt, undecided, title } of await new SessionCatalog({ cwd }).list()) {
@@ -30,7 +35,7 @@ export async function sessions({ cwd, json }: ReviewOptions): Promise<boolean> {
 }
 
 export function changes(options: ReviewOptions): Promise<boolean> {
-  return inSession(options, async (session) => {
+  return withSelectedSession(options, async (session) => {
     const files = await session.changes.list();
     if (options.json)
       printJson({ runId: session.runId, files, verdict: await session.lastVerdict(), flags: session.flags() });
@@ -44,7 +49,7 @@ export function changes(options: ReviewOptions): Promise<boolean> {
 }
 
 export function accept(named: string[], options: ReviewOptions): Promise<boolean> {
-  return inSession(options, async (session) => {
+  return withSelectedSession(options, async (session) => {
     const ids = hunksNamed(named, await session.changes.list(), options.cwd);
     if (!options.flagged) requireNoWarning(session, ids, 'Add --flagged to take them.');
     const { conflicts } = await session.changes.accept(ids, { overwrite: options.overwrite });
@@ -59,7 +64,7 @@ export function accept(named: string[], options: ReviewOptions): Promise<boolean
 }
 
 export function reject(named: string[], options: ReviewOptions): Promise<boolean> {
-  return inSession(options, async (session) => {
+  return withSelectedSession(options, async (session) => {
     const ids = hunksNamed(named, await session.changes.list(), options.cwd);
     await session.changes.reject(ids);
     remark(`Rejected ${counted(ids.length, 'hunk')}.`);
@@ -68,7 +73,7 @@ export function reject(named: string[], options: ReviewOptions): Promise<boolean
 }
 
 export async function undo(options: ReviewOptions): Promise<boolean> {
-  const { runId } = options.run === undefined ? await lastToDecide(options.cwd) : await sessionAt(options);
+  const { runId } = options.run === undefined ? await findLastDecidedSession(options.cwd) : await findSession(options);
   return withSession({ cwd: options.cwd, router: noModel() }, runId, async (session) => {
     const { decision, paths } = await undoLatest(session);
     const files = paths.join(', ');
@@ -81,7 +86,7 @@ export async function undo(options: ReviewOptions): Promise<boolean> {
 }
 
 export async function verifyAudit(given: string | undefined, options: ReviewOptions): Promise<boolean> {
-  const log = given ?? logIn(new Home(options.cwd).session((await sessionAt(options)).runId));
+  const log = given ?? logIn(new Home(options.cwd).session((await findSession(options)).runId));
   if (!fs.statSync(log, { throwIfNoEntry: false })?.isFile()) throw new WrongUse(`There is no file ${log}.`);
   const result = await verifyEventLog(log);
   if (options.json) printJson({ log, ...result });
@@ -89,8 +94,11 @@ export async function verifyAudit(given: string | undefined, options: ReviewOpti
   return result.ok;
 }
 
-async function inSession(place: Place, work: (session: AgentSession) => Promise<boolean>): Promise<boolean> {
-  return withSession({ cwd: place.cwd, router: noModel() }, (await sessionAt(place)).runId, work);
+async function withSelectedSession(
+  place: SessionSelector,
+  work: (session: AgentSession) => Promise<boolean>,
+): Promise<boolean> {
+  return withSession({ cwd: place.cwd, router: noModel() }, (await findSession(place)).runId, work);
 }
 
 /** The ids of the hunks that are named by id, file or folder. No names means all hunks. */

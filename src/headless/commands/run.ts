@@ -16,13 +16,13 @@ import { runTask } from '../run-task.js';
 import { writeDiff } from '../terminal/diff.js';
 import { Keyboard } from '../terminal/keyboard.js';
 import { Progress } from '../terminal/progress.js';
-import { askAt } from '../terminal/questions.js';
+import { askInTerminal } from '../terminal/questions.js';
 import { counted, printJson, remark } from '../terminal/text.js';
 import { findingLines, verdictLines } from '../terminal/verdict.js';
 import { WrongUse } from '../wrong-use.js';
-import { sessionAt, type Place } from './latest.js';
+import { findSession, type SessionSelector } from './find-session.js';
 
-export interface RunOptions extends HostOptions, Place {
+export interface RunOptions extends HostOptions, SessionSelector {
   mode?: Mode;
   check?: string;
   apply?: boolean;
@@ -41,19 +41,23 @@ type Report = Outcome & {
   heldBack: string[];
 };
 
-const AT_KEYBOARD = { autoApprovePlans: 'one-step', questions: 'approvals' } as const;
+const INTERACTIVE_CONFIG = { autoApprovePlans: 'one-step', questions: 'approvals' } as const;
 
 export function run(task: string, options: RunOptions, signal: AbortSignal): Promise<boolean> {
-  return drive((session) => runTask(session, task, { mode: options.mode, check: options.check }), options, signal);
+  return runInTerminal(
+    (session) => runTask(session, task, { mode: options.mode, check: options.check }),
+    options,
+    signal,
+  );
 }
 
 export function goal(text: string, options: RunOptions, signal: AbortSignal): Promise<boolean> {
-  return drive((session) => session.dispatch({ type: 'goal', text, command: options.check }), options, signal);
+  return runInTerminal((session) => session.dispatch({ type: 'goal', text, command: options.check }), options, signal);
 }
 
 /** Verifies the latest work with its last check or with `command`. No model is asked. */
 export async function check(command: string | undefined, options: RunOptions, signal: AbortSignal): Promise<boolean> {
-  const { runId } = await sessionAt(options);
+  const { runId } = await findSession(options);
   return withSession({ ...hostConfig(options, noModel()), cwd: options.cwd, signal }, runId, async (session) => {
     const last = await session.lastVerdict();
     const line = command ?? last?.command;
@@ -61,26 +65,26 @@ export async function check(command: string | undefined, options: RunOptions, si
     const allowsOldFailures = command === undefined ? last?.allowsOldFailures : true;
     const verdict = await session.dispatch({ type: 'verify', command: line, allowsOldFailures });
     if (options.json) printJson({ type: 'result', runId, verdict });
-    else showVerdict(verdict, placeOf(runId, options.cwd));
+    else showVerdict(verdict, sessionArgsOf(runId, options.cwd));
     return verdict.level !== 'rejected' && !verdict.findings.some(isGap);
   });
 }
 
 export async function resume(words: string | undefined, options: RunOptions, signal: AbortSignal): Promise<boolean> {
-  const { runId } = await sessionAt(options);
+  const { runId } = await findSession(options);
   const work: Work = (session) => session.dispatch({ type: 'resume', text: words, maxAttempts: options.attempts });
-  return drive(work, { ...options, run: runId }, signal);
+  return runInTerminal(work, { ...options, run: runId }, signal);
 }
 
-async function drive(work: Work, options: RunOptions, signal: AbortSignal): Promise<boolean> {
+async function runInTerminal(work: Work, options: RunOptions, signal: AbortSignal): Promise<boolean> {
   const { cwd, json, apply } = options;
   const host = hostConfig(options);
   const steerSource = await steerSourceOf(options);
-  const keyboard = Keyboard.isAtHand ? new Keyboard() : undefined;
+  const keyboard = Keyboard.isAvailable ? new Keyboard() : undefined;
   const above = (write: () => void): void => (keyboard ? keyboard.above(write) : write());
   const progress = new Progress(above, keyboard !== undefined);
   const show = (event: SessionEvent): void => (json ? above(() => printJson(event)) : progress.apply(event));
-  const config = { ...host, ...(keyboard && AT_KEYBOARD), cwd, signal, steerSource };
+  const config = { ...host, ...(keyboard && INTERACTIVE_CONFIG), cwd, signal, steerSource };
 
   try {
     return await withSession(config, options.run, async (session) => {
@@ -112,7 +116,7 @@ async function drive(work: Work, options: RunOptions, signal: AbortSignal): Prom
 function connect(keyboard: Keyboard, session: AgentSession): void {
   session.subscribe((event) => {
     if (event.type === 'question')
-      void askAt(keyboard, event).then((answer) => session.dispatch({ type: 'answer', id: event.id, answer }));
+      void askInTerminal(keyboard, event).then((answer) => session.dispatch({ type: 'answer', id: event.id, answer }));
   });
   keyboard.onLine = (text) => {
     try {
@@ -133,22 +137,22 @@ async function steerSourceOf({ redis, steers }: RunOptions): Promise<RedisSteerS
 
 function summarise(report: Report, cwd: string, flags: Finding[]): void {
   const { runId, status, message, verdict, files, unsent, applied, conflicts, heldBack } = report;
-  const place = placeOf(runId, cwd);
+  const sessionArgs = sessionArgsOf(runId, cwd);
   const current = verdict?.stale === false ? verdict : undefined;
-  const isTold = status === 'done' || status === 'aborted' || message === `${current?.summary ?? ''}.`;
+  const isMessageShown = status === 'done' || status === 'aborted' || message === `${current?.summary ?? ''}.`;
   remark(
-    `${status === 'aborted' ? 'stopped' : status}${isTold ? '' : `: ${message}`}`,
+    `${status === 'aborted' ? 'stopped' : status}${isMessageShown ? '' : `: ${message}`}`,
     hasSucceeded(report) ? 'green' : 'red',
   );
-  if (current) showVerdict({ ...current, findings: withEarlierFlags(current.findings, flags) }, place);
+  if (current) showVerdict({ ...current, findings: withEarlierFlags(current.findings, flags) }, sessionArgs);
   else for (const line of findingLines(flags)) remark(line, 'yellow');
   for (const words of unsent) remark(`The model did not get: ${words}`, 'yellow');
   remark(describeSpending(report.spending), 'dim');
   if (heldBack.length > 0) {
     remark(['Nothing was applied.', ...heldBack.map((reason) => `  ${reason}`)].join('\n'), 'yellow');
-    remark(`Take the changes with: tiller accept ${flags.some(isWarning) ? '--flagged ' : ''}${place}`);
+    remark(`Take the changes with: tiller accept ${flags.some(isWarning) ? '--flagged ' : ''}${sessionArgs}`);
   }
-  if (applied && files.length > 0) remark(`Applied to ${files.join(', ')}. Revert it with: tiller undo ${place}`);
+  if (applied && files.length > 0) remark(`Applied to ${files.join(', ')}. Revert it with: tiller undo ${sessionArgs}`);
   if (conflicts.length > 0)
     remark(
       `You have changed the lines of ${counted(conflicts.length, 'hunk')} too, so that is still pending.`,
@@ -156,21 +160,21 @@ function summarise(report: Report, cwd: string, flags: Finding[]): void {
     );
   if (!applied && files.length > 0)
     remark(
-      `The draft has changes to ${counted(files.length, 'file')}. Review them with: tiller changes|accept|reject ${place}`,
+      `The draft has changes to ${counted(files.length, 'file')}. Review them with: tiller changes|accept|reject ${sessionArgs}`,
     );
-  if (!hasSucceeded(report) && report.cause !== 'no-check') remark(`Go on with: tiller resume ${place}`);
+  if (!hasSucceeded(report) && report.cause !== 'no-check') remark(`Go on with: tiller resume ${sessionArgs}`);
 }
 
-function showVerdict(verdict: Verdict, place: string): void {
+function showVerdict(verdict: Verdict, sessionArgs: string): void {
   const [summary = '', ...findings] = verdictLines(verdict);
   remark(summary, verdict.outcome === 'passed' ? 'green' : verdict.outcome === 'failed' ? 'red' : 'yellow');
   for (const line of findings) remark(line, verdict.findings.some(isWarning) ? 'yellow' : undefined);
   if (hasAny(verdict.findings, ['network'])) remark('For one run, give that rule to --allow.');
   for (const { command } of verdict.findings)
-    if (command) remark(`Check that with: tiller check ${shellQuote(command)} ${place}`);
+    if (command) remark(`Check that with: tiller check ${shellQuote(command)} ${sessionArgs}`);
 }
 
-function placeOf(runId: string, cwd: string): string {
+function sessionArgsOf(runId: string, cwd: string): string {
   return `--run ${runId.slice(0, 8)}${cwd === process.cwd() ? '' : ` --cwd ${shellQuote(cwd)}`}`;
 }
 

@@ -34,7 +34,7 @@ export async function serve(options: ServeOptions, signal: AbortSignal): Promise
   const name = net.isIPv6(options.host) ? `[${options.host}]` : options.host;
   const sessions = new Sessions({ ...hostConfig(options), cwd: new Home(cwd).workspace });
   const app = routes(sessions, { token, origins, hosts: [name, ...allowHost], requestsPerMinute: rate });
-  const listener = getRequestListener((request, env) => app.fetch(standard(request), env), {
+  const listener = getRequestListener((request, env) => app.fetch(toStandardRequest(request), env), {
     overrideGlobalObjects: false,
   });
   const server = http.createServer((request, response) => void listener(request, response));
@@ -52,6 +52,6 @@ export async function serve(options: ServeOptions, signal: AbortSignal): Promise
 }
 
 /** The body limit copies a request of unknown length, and the adapter's request class cannot be copied. */
-function standard({ url, method, headers, body, signal }: Request): Request {
+function toStandardRequest({ url, method, headers, body, signal }: Request): Request {
   return new Request(url, { method, headers, body, signal, duplex: 'half' });
 }

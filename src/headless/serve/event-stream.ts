@@ -12,13 +12,15 @@ const HEARTBEAT_MS = 15_000;
  * event has an id, which is its `seq`.
  */
 export async function streamEvents(served: ServedSession, after: number, stream: SSEStreamingApi): Promise<void> {
-  const left = new AbortController();
-  stream.onAbort(() => left.abort());
+  const disconnected = new AbortController();
+  stream.onAbort(() => disconnected.abort());
   const missed = [
     ...served.session.events().slice(after),
     ...[served.session.state.question ?? served.result ?? []].flat(),
   ];
-  const coming = on(served.feed, 'event', { signal: left.signal, close: ['end'] }) as AsyncIterable<[ServedEvent]>;
+  const coming = on(served.feed, 'event', { signal: disconnected.signal, close: ['end'] }) as AsyncIterable<
+    [ServedEvent]
+  >;
   let backlog = 0;
   const count = (): void => {
     if (++backlog > MAX_BACKLOG) stream.abort();
@@ -35,7 +37,7 @@ export async function streamEvents(served: ServedSession, after: number, stream:
       await send(event);
     }
   } catch (error) {
-    if (!left.signal.aborted) throw error;
+    if (!disconnected.signal.aborted) throw error;
   } finally {
     clearInterval(heartbeat);
     served.feed.off('event', count);

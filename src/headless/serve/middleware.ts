@@ -29,7 +29,7 @@ export function middleware({ token, hosts, origins, requestsPerMinute }: Middlew
     return timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(token)));
   };
 
-  const place: Handler = async (c, next) => {
+  const hostAndOrigin: Handler = async (c, next) => {
     const host = c.req.header('host') ?? '';
     const origin = c.req.header('origin');
     if (!names.includes(host.toLowerCase().replace(/:\d+$/, '')))
@@ -59,5 +59,5 @@ export function middleware({ token, hosts, origins, requestsPerMinute }: Middlew
     onError: (c) => c.json({ error: 'A body may have 1 MB at most.' }, 413),
   });
 
-  return [place, cors({ origin: origins }), rate, bearer, size];
+  return [hostAndOrigin, cors({ origin: origins }), rate, bearer, size];
 }

@@ -12,17 +12,17 @@ export class Keyboard {
   private setAside = '';
   private isClosed = false;
 
-  static get isAtHand(): boolean {
+  static get isAvailable(): boolean {
     return process.stdin.isTTY && process.stderr.isTTY;
   }
 
   constructor() {
-    this.input.on('line', (line) => this.take(line.trim()));
+    this.input.on('line', (line) => this.handleLine(line.trim()));
     // While a line is being read, the terminal sends no signal of its own.
     this.input.on('SIGINT', () => process.emit('SIGINT', 'SIGINT'));
     this.input.on('close', () => {
       this.isClosed = true;
-      this.take('');
+      this.handleLine('');
     });
     this.input.prompt();
   }
@@ -53,7 +53,7 @@ export class Keyboard {
     this.input.close();
   }
 
-  private take(line: string): void {
+  private handleLine(line: string): void {
     const { answer } = this;
     this.answer = undefined;
     if (!this.isClosed) {

@@ -37,8 +37,8 @@ const REASONS: Record<Assessment['reason'], string> = {
 };
 
 /** Asks the user at the terminal. For an approval, any text but the offered choices is a no with a comment. */
-export async function askAt(keyboard: Keyboard, question: Question): Promise<Answer> {
-  const put = (lines: string[], prompt: string): Promise<string> => {
+export async function askInTerminal(keyboard: Keyboard, question: Question): Promise<Answer> {
+  const showAndAsk = (lines: string[], prompt: string): Promise<string> => {
     keyboard.above(() => remark(lines.join('\n'), 'yellow'));
     return keyboard.ask(prompt);
   };
@@ -47,23 +47,23 @@ export async function askAt(keyboard: Keyboard, question: Question): Promise<Ans
       const { file, server, content } = question;
       const what = server === undefined ? '' : `the MCP server ${server} `;
       const lines = [content, `This is ${what}from ${file}. It runs as you, outside the sandbox.`];
-      return ANSWERS.get((await put(lines, 'Trust it? [y]es, [n]o: ')).toLowerCase()) === 'once' ? 'once' : 'no';
+      return ANSWERS.get((await showAndAsk(lines, 'Trust it? [y]es, [n]o: ')).toLowerCase()) === 'once' ? 'once' : 'no';
     }
     case 'ask': {
       const { text, options = [] } = question;
       const lines = [text, ...options.map((option, at) => `  ${at + 1}. ${option}`)];
-      const line = await put(lines, 'Your answer, or Enter to let Tiller decide: ');
+      const line = await showAndAsk(lines, 'Your answer, or Enter to let Tiller decide: ');
       return { text: options[Number(line) - 1] ?? line };
     }
     case 'wait':
       return 'no';
     default: {
-      const canLast = question.kind === 'tool' && !isHandoff(question);
-      const choices = canLast ? '[y]es, this [s]ession, [a]lways' : '[y]es';
-      const line = await put(linesOf(question), `${choices}, [n]o, or say what to do instead: `);
+      const canRemember = question.kind === 'tool' && !isHandoff(question);
+      const choices = canRemember ? '[y]es, this [s]ession, [a]lways' : '[y]es';
+      const line = await showAndAsk(linesOf(question), `${choices}, [n]o, or say what to do instead: `);
       if (question.plan && isPlainAgreement(line)) return 'once';
       const answer = ANSWERS.get(line.toLowerCase()) ?? { text: line };
-      return !canLast && (answer === 'session' || answer === 'always') ? 'no' : answer;
+      return !canRemember && (answer === 'session' || answer === 'always') ? 'no' : answer;
     }
   }
 }

@@ -3,7 +3,7 @@ import { styleText } from 'node:util';
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 
 /** Text from a model, a file or a command must not move the cursor, retitle the window or reorder what is shown. */
-export function inert(text: string): string {
+export function escapeControls(text: string): string {
   return text
     .replace(/\r\n/g, '\n')
     .replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (character) => `\\u{${character.charCodeAt(0).toString(16)}}`);
@@ -11,7 +11,7 @@ export function inert(text: string): string {
 
 /** Escapes control characters, and adds colour if the stream supports it. */
 function styled(style: Style | undefined, text: string, stream: NodeJS.WriteStream): string {
-  return style && text ? styleText(style, inert(text), { stream }) : inert(text);
+  return style && text ? styleText(style, escapeControls(text), { stream }) : escapeControls(text);
 }
 
 /** Prints a command's results, on standard output. */

@@ -24,7 +24,7 @@ export function overviewOf(project: ProjectFiles): string {
   const inside = (folder: string): string[] =>
     project.entriesOf(folder).flatMap((entry) => {
       const file = childOf(folder, entry.name);
-      return !project.shows(file, entry.isDirectory()) ? [] : entry.isDirectory() ? `${file}/` : file;
+      return !project.isVisible(file, entry.isDirectory()) ? [] : entry.isDirectory() ? `${file}/` : file;
     });
   let entries = inside('');
   while (entries.length <= MAX_ENTRIES && entries.some((entry) => entry.endsWith('/'))) {
@@ -40,10 +40,10 @@ export function describeEditor(
   { openFile, selection, problems = [] }: EditorContext,
   project: ProjectFiles,
 ): { text: string; label: string } | undefined {
-  const selected = openFile && project.shows(openFile) ? selection : undefined;
+  const selected = openFile && project.isVisible(openFile) ? selection : undefined;
   const place = selected ? `${openFile}:${selected.firstLine}-${selected.lastLine}` : openFile;
   const lines = problems
-    .filter((problem) => project.shows(problem.path))
+    .filter((problem) => project.isVisible(problem.path))
     .slice(0, MAX_PROBLEMS)
     .map(
       ({ path: file, line, message }) =>

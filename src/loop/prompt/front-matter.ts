@@ -2,7 +2,7 @@ import { isSeq, parseDocument } from 'yaml';
 
 const MAX_DESCRIPTION_CHARACTERS = 400;
 
-interface Described {
+interface ParsedMarkdown {
   description: string;
   body: string;
   /** A field of the front matter, by its name. */
@@ -10,7 +10,7 @@ interface Described {
 }
 
 /** Parses a skill, role or prompt file. Front matter that is not valid YAML is read as one field a line. */
-export function withoutFrontMatter(text: string): Described {
+export function withoutFrontMatter(text: string): ParsedMarkdown {
   const [, front = '', body = text] = /^---\s*\n([^]*?)\n---([^]*)/.exec(text) ?? [];
   const document = parseDocument(front);
   const field = (name: string): unknown => {

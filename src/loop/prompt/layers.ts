@@ -14,9 +14,9 @@ export interface PromptPart {
   tokens: number;
 }
 
-type Said = Pick<Entry, 'message' | 'layer'>;
+type HistoryMessage = Pick<Entry, 'message' | 'layer'>;
 
-export function requestOf(briefing: Briefing | undefined, tools: ToolSpec[], entries: Said[]): ModelRequest {
+export function requestOf(briefing: Briefing | undefined, tools: ToolSpec[], entries: HistoryMessage[]): ModelRequest {
   const system = systemParts(briefing)
     .map(([, text]) => text)
     .join('\n\n');
@@ -24,7 +24,7 @@ export function requestOf(briefing: Briefing | undefined, tools: ToolSpec[], ent
 }
 
 /** The request of `requestOf`, split into parts for display. */
-export function partsOf(briefing: Briefing, tools: ToolSpec[], entries: Said[]): PromptPart[] {
+export function partsOf(briefing: Briefing, tools: ToolSpec[], entries: HistoryMessage[]): PromptPart[] {
   const fixed = (layer: PromptLayer, place: PromptPart['place'], text: string): PromptPart => ({
     layer,
     place,

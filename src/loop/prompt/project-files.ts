@@ -18,7 +18,7 @@ export interface MarkdownFile {
 /** Reads the user's files for the prompt. It never reads the draft, or the model could write its own rules. */
 export class ProjectFiles {
   readonly ignoreRules: IgnoreRules;
-  private readonly closed: SecretPaths;
+  private readonly secretPaths: SecretPaths;
 
   static async open(root: string, workspace: Workspace): Promise<ProjectFiles> {
     return new ProjectFiles(root, workspace, await repositoryAt(root));
@@ -30,12 +30,12 @@ export class ProjectFiles {
     readonly repository: Repository,
   ) {
     this.ignoreRules = new IgnoreRules(root, repository);
-    this.closed = new SecretPaths(root);
+    this.secretPaths = new SecretPaths(root);
   }
 
   /** Whether the prompt may mention this path. */
-  shows(file: string, isFolder = false): boolean {
-    return !this.ignoreRules.ignores(file, isFolder) && !this.closed.has(file, isFolder);
+  isVisible(file: string, isFolder = false): boolean {
+    return !this.ignoreRules.ignores(file, isFolder) && !this.secretPaths.has(file, isFolder);
   }
 
   /** A link is followed only to Markdown in the repository, so that a cloned project cannot have a secret sent. */
@@ -44,7 +44,7 @@ export class ProjectFiles {
     const real = this.realPath(file);
     const [inRepository, inWorkspace] = real ? [pathWithin(repository.top, real), pathWithin(root, real)] : [];
     if (inRepository === undefined || isGitData(inRepository) || !/\.md$/i.test(inRepository)) return undefined;
-    if (inWorkspace !== undefined && this.closed.has(inWorkspace)) return undefined;
+    if (inWorkspace !== undefined && this.secretPaths.has(inWorkspace)) return undefined;
     const version = await (
       inWorkspace === undefined ? readVersion(repository.top, inRepository) : workspace.read(inWorkspace)
     ).catch(() => undefined);

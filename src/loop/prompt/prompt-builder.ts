@@ -111,18 +111,18 @@ export class PromptBuilder {
     const changed = fill(changedPrompt, { text: configuration || 'None.' });
     const isEmpty = configuration === briefing.configuration;
     const notes: ContextNote[] = [{ topic: 'rules', layer: 'configuration', text: changed, isEmpty }];
-    for (const folder of [...this.folders].filter((candidate) => project.shows(candidate, true))) {
+    for (const folder of [...this.folders].filter((candidate) => project.isVisible(candidate, true))) {
       const rules = await rulesIn(project, folder, `the files in ${folder}/`);
       const text = rules && fill(nestedPrompt, { rules });
       if (text) notes.push({ topic: `rules in ${folder}`, layer: 'configuration', text, label: `${folder}/AGENTS.md` });
     }
     if (asksHost) notes.push(...(await this.contextNotes(project)));
 
-    const news = notes
+    const changedNotes = notes
       .flatMap(({ isEmpty, ...note }) => (isEmpty && !history.latestOn(note.topic) ? [] : note))
       .map((note) => ({ ...note, text: redact(note.text) }))
       .filter(({ topic, text }) => history.latestOn(topic) !== text);
-    return { briefing, notes: news.map((note) => ({ type: 'note', ...note })) };
+    return { briefing, notes: changedNotes.map((note) => ({ type: 'note', ...note })) };
   }
 
   /** After a compaction, tells the model again which files are changed and what the work is for. */

@@ -13,7 +13,7 @@ export interface PromptFile {
 }
 
 const PROJECT_FOLDERS = ['.tiller/prompts', '.github/prompts', '.claude/commands'];
-const PLACE_FOR_WORDS = /\$ARGUMENTS|\$\{input(:[^}]*)?\}/g;
+const PLACEHOLDER = /\$ARGUMENTS|\$\{input(:[^}]*)?\}/g;
 
 /** The user's files come before the project's. Of two files with one name, the first wins. */
 export async function promptFilesOf(usersFolder: string, project: ProjectFiles | undefined): Promise<PromptFile[]> {
@@ -46,7 +46,7 @@ export function usersMarkdown(folder: string): MarkdownFile[] {
 }
 
 /** Puts the words typed after the prompt's name into its placeholders, or else at its end. */
-export function expanded({ body }: PromptFile, words: string): string {
-  if (body.search(PLACE_FOR_WORDS) < 0) return `${body}\n\n${words}`.trim();
-  return body.replace(PLACE_FOR_WORDS, () => words).trim();
+export function expandPrompt({ body }: PromptFile, words: string): string {
+  if (body.search(PLACEHOLDER) < 0) return `${body}\n\n${words}`.trim();
+  return body.replace(PLACEHOLDER, () => words).trim();
 }

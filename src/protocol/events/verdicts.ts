@@ -105,8 +105,8 @@ export interface Evidence {
   /** The pending hunks that consist of the task's work alone. */
   judged?: string[];
   /**
-   * 'old-failures': it shows no fault that it does not show without the changes.
-   * 'not-run': it could not start, or an old failure stopped it before any test.
+   * 'old-failures': the check has only failures that it also has without the changes.
+   * 'not-run': the check could not start, or an old failure stopped it before any test.
    * 'unchecked': there was no check.
    */
   outcome: 'passed' | 'old-failures' | 'failed' | 'not-run' | 'unchecked';

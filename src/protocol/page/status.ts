@@ -146,7 +146,7 @@ export interface Tab {
 }
 
 /** Why a chat is read-only here: another window held it already, has taken it, or has written to its log. */
-export interface Elsewhere {
+export interface ReadOnlyReason {
   cause: 'held' | 'moved' | 'changed';
 }
 
@@ -206,6 +206,6 @@ export interface Status {
   /** The chat's folder. Absent unless the window has several folders. */
   folder?: string;
   folderOffers: FolderOffer[];
-  elsewhere?: Elsewhere;
+  elsewhere?: ReadOnlyReason;
   blocker?: Blocker;
 }

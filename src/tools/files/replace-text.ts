@@ -4,7 +4,7 @@ import { reindent } from './reindent.js';
 
 const MAX_PLACES_NAMED = 10;
 /** Shorter text is in a file by chance. */
-const MIN_TELLING_LENGTH = 10;
+const MIN_DISTINCT_LENGTH = 10;
 
 /**
  * Replaces `from`, which must occur once unless `everywhere` is set. If it does not occur exactly, it may match whole
@@ -16,14 +16,14 @@ export function replaceText(text: string, from: string, to: string, everywhere: 
     const withLf = (part: string): string => part.replaceAll('\r', '\n');
     return replaceText(withLf(text), withLf(from), withLf(to), everywhere).replaceAll('\n', '\r');
   }
-  const places = exactPlaces(text, from);
+  const places = exactMatches(text, from);
   if (places.length === 0) return replaceLines(text, from, to, everywhere);
   if (places.length > 1 && !everywhere) throw ambiguous(places.map((place) => text.slice(0, place).split('\n').length));
   return text.replaceAll(from, () => to);
 }
 
 /** Overlapping occurrences count, since they too leave the place in doubt. */
-function exactPlaces(text: string, part: string): number[] {
+function exactMatches(text: string, part: string): number[] {
   const places: number[] = [];
   for (let at = text.indexOf(part); at >= 0 && places.length < MAX_PLACES_NAMED; at = text.indexOf(part, at + 1))
     places.push(at);
@@ -44,7 +44,7 @@ function replaceLines(text: string, from: string, to: string, everywhere: boolea
     ? [...bare.keys()].filter((start) => wanted.every((line, at) => fits(bare[start + at], line, at)))
     : [];
   if (starts.length === 0) {
-    const mayBeMade = to.trim().length >= MIN_TELLING_LENGTH && !from.includes(to.trim()) && text.includes(to);
+    const mayBeMade = to.trim().length >= MIN_DISTINCT_LENGTH && !from.includes(to.trim()) && text.includes(to);
     const made = mayBeMade ? ' new_string is, so this edit may have been made already.' : '';
     throw new Refusal(
       `old_string is not in the file.${made} ${nearestLines(lines, wanted) ?? 'Read the file and copy the text exactly.'}`,

@@ -21,10 +21,10 @@ export async function saveText(file: OpenFile, text: string): Promise<ToolOutput
       `"${placeholder}" would take the place of real lines of ${file.path}. Write them out, or use edit for the parts that change.`,
     );
   }
-  const fault = file.path.endsWith('.ipynb') && notebookFault(newText);
+  const error = file.path.endsWith('.ipynb') && notebookError(newText);
   // A notebook that is broken already, say by a merge, may take several edits to mend.
-  if (fault && !(file.exists && notebookFault(file.text))) {
-    throw new Refusal(`${file.path} would no longer be a valid notebook. Its source lines are JSON strings. ${fault}`);
+  if (error && !(file.exists && notebookError(file.text))) {
+    throw new Refusal(`${file.path} would no longer be a valid notebook. Its source lines are JSON strings. ${error}`);
   }
 
   const { starts, ...diff } = await file.save(text);
@@ -36,7 +36,7 @@ export async function saveText(file: OpenFile, text: string): Promise<ToolOutput
   return { content, display: { kind: 'diff', ...diff } };
 }
 
-function notebookFault(text: string): string | undefined {
+function notebookError(text: string): string | undefined {
   try {
     const { error } = notebook.safeParse(JSON.parse(text));
     return error && z.prettifyError(error);

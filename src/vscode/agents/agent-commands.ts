@@ -8,7 +8,7 @@ import { askAndTestInstructions, openLessons, pickAndTestLesson } from '../learn
 import { ensureNotBlocked } from '../page/blockers.js';
 import type { ChatView } from '../page/chat-view.js';
 import { newRole } from './new-role.js';
-import { startAgents, type AgentCommand } from './starting.js';
+import { startAgents, type AgentCommand } from './start-agents.js';
 
 interface Dependencies {
   chats: Chats;

@@ -6,7 +6,7 @@ import { isFree } from '../goal/goals.js';
 import type { InputBox } from '../input/input-box.js';
 import { dropLesson, testVariant } from '../learning/lessons.js';
 import { ensureNotBlocked } from '../page/blockers.js';
-import { startAgents } from './starting.js';
+import { startAgents } from './start-agents.js';
 import type { WorkDiffs } from './work-diffs.js';
 
 /** Handles the page's requests about sub-agents, ratings and lessons. */
@@ -61,8 +61,8 @@ function comparisonsOf({ state: { transcript } }: Chat): ComparisonItem[] {
 
 function nameOfWork(chat: Chat, id: string): string {
   for (const { attempts } of comparisonsOf(chat)) {
-    const place = attempts.findIndex((attempt) => attempt.id === id);
-    if (place >= 0) return vscode.l10n.t('Attempt {0}: {1}', place + 1, attempts[place]?.model ?? '');
+    const index = attempts.findIndex((attempt) => attempt.id === id);
+    if (index >= 0) return vscode.l10n.t('Attempt {0}: {1}', index + 1, attempts[index]?.model ?? '');
   }
   return vscode.l10n.t('Offered Fix');
 }

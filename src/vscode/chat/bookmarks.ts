@@ -21,7 +21,7 @@ export class Bookmarks {
   }
 
   /** Whether the bookmarks are from an older version, which had one chat in a window. */
-  get isOfOneChat(): boolean {
+  get isLegacyFormat(): boolean {
     return this.state.get('chats') === undefined;
   }
 

@@ -4,21 +4,21 @@ import { stateAfter } from '../../protocol/state/state.js';
 import { isFree } from '../goal/goals.js';
 import { plainText } from '../plain-text.js';
 import { chatMarkdown } from './chat-markdown.js';
-import { heldElsewhere } from './chat-preview.js';
+import { readOnlyError } from './chat-preview.js';
 import type { Chats, StoredChat } from './chats.js';
 import type { Chat, ChatPlace } from './chat.js';
 
-type Named = ChatPlace & Pick<StoredChat, 'title' | 'undecided'>;
-export type ChatCommand = (chats: Chats, chat: Named) => Promise<unknown>;
+type ChatInfo = ChatPlace & Pick<StoredChat, 'title' | 'undecided'>;
+export type ChatCommand = (chats: Chats, chat: ChatInfo) => Promise<unknown>;
 
 export async function onChatInFront(chats: Chats, command: ChatCommand): Promise<void> {
   const chat = await chats.find();
   if (chat) await command(chats, { ...chat.place, title: chat.title, undecided: chat.files.list.length });
-  else if (chats.preview) throw heldElsewhere();
+  else if (chats.preview) throw readOnlyError();
   else void vscode.window.showInformationMessage(vscode.l10n.t('Nothing has been said in this chat yet.'));
 }
 
-export async function renameChat(chats: Chats, chat: Named, given?: string): Promise<void> {
+export async function renameChat(chats: Chats, chat: ChatInfo, given?: string): Promise<void> {
   const name =
     given ??
     (await vscode.window.showInputBox({
@@ -29,7 +29,7 @@ export async function renameChat(chats: Chats, chat: Named, given?: string): Pro
   if (name !== undefined) chats.rename(chat, name);
 }
 
-export async function deleteChat(chats: Chats, chat: Named): Promise<void> {
+export async function deleteChat(chats: Chats, chat: ChatInfo): Promise<void> {
   const detail =
     chat.undecided > 0
       ? vscode.l10n.t(
@@ -46,12 +46,12 @@ export async function forkChat(chats: Chats, { runId, folder }: ChatPlace): Prom
   const original = await chats.find(runId);
   if (original && !isFree(original)) return undefined;
   const place = { runId: await chats.catalogOf(folder).fork(runId), folder };
-  const fork = await chats.leaveFor(place, { keepsOpen: true });
+  const fork = await chats.switchTo(place, { keepsOpen: true });
   if (fork) chats.rename(place, vscode.l10n.t('Fork of {0}', fork.title));
   return fork;
 }
 
-export async function exportChat(chats: Chats, { runId, folder, title }: Named): Promise<void> {
+export async function exportChat(chats: Chats, { runId, folder, title }: ChatInfo): Promise<void> {
   const { transcript } = stateAfter(await chats.catalogOf(folder).events(runId));
   const content = chatMarkdown(title, transcript.items);
   await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLock } from '../../store/lock.js';
 
 const POLL_MS = 200;
-const PATIENCE_MS = 15_000;
+const TIMEOUT_MS = 15_000;
 
 /**
  * One window's hold on a chat, so that no other window or command writes to its log. Two marker files beside the lock
@@ -22,8 +22,8 @@ export class ChatLock {
   }
 
   /** Like `tryTake`, but waits for a holder that is closing, as the previous window is after a reload. */
-  static async take(folder: string, patienceMs = PATIENCE_MS): Promise<ChatLock | undefined> {
-    const deadline = Date.now() + patienceMs;
+  static async take(folder: string, timeoutMs = TIMEOUT_MS): Promise<ChatLock | undefined> {
+    const deadline = Date.now() + timeoutMs;
     for (;;) {
       const isClosing = fs.existsSync(closingIn(folder));
       const lock = ChatLock.tryTake(folder);
@@ -33,8 +33,8 @@ export class ChatLock {
   }
 
   /** Asks the holder to release the lock. Undefined if the holder does not. */
-  static async takeOver(folder: string, patienceMs = PATIENCE_MS): Promise<ChatLock | undefined> {
-    const deadline = Date.now() + patienceMs;
+  static async takeOver(folder: string, timeoutMs = TIMEOUT_MS): Promise<ChatLock | undefined> {
+    const deadline = Date.now() + timeoutMs;
     try {
       for (;;) {
         const lock = ChatLock.tryTake(folder);
@@ -56,13 +56,13 @@ export class ChatLock {
   /** Calls `listener` once, when another window asks for the chat. */
   onWanted(listener: () => void): void {
     const marker = wantedIn(this.folder);
-    const look = (): void => {
+    const poll = (): void => {
       if (!fs.existsSync(marker)) return;
       this.stopWatching?.();
       listener();
     };
-    fs.watchFile(marker, { interval: POLL_MS, persistent: false }, look);
-    this.stopWatching = () => fs.unwatchFile(marker, look);
+    fs.watchFile(marker, { interval: POLL_MS, persistent: false }, poll);
+    this.stopWatching = () => fs.unwatchFile(marker, poll);
   }
 
   /** Tells a window that opens meanwhile to wait for the release. */

@@ -27,15 +27,15 @@ export class ChatMemory {
   /** The chat in front. */
   showing: SessionKey = null;
   /** What was typed in the window that opened this folder. */
-  readonly carried: string | undefined;
+  readonly carriedText: string | undefined;
   private readonly store: vscode.Memento;
 
   constructor({ globalState, workspaceState }: vscode.ExtensionContext) {
     // Opening a folder starts a new window, so what was typed without one is kept where that window finds it.
     const hasFolder = Boolean(vscode.workspace.workspaceFolders?.length);
     this.store = hasFolder ? workspaceState : globalState;
-    this.carried = hasFolder ? globalState.get<string>('input') : undefined;
-    if (this.carried) void globalState.update('input', undefined);
+    this.carriedText = hasFolder ? globalState.get<string>('input') : undefined;
+    if (this.carriedText) void globalState.update('input', undefined);
   }
 
   /**

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { Refusal } from '../../base/errors.js';
-import type { Elsewhere } from '../../protocol/page/status.js';
+import type { ReadOnlyReason } from '../../protocol/page/status.js';
 import { Home } from '../../store/home.js';
 import { VIEW_ID } from '../page/page.js';
 import { ChatLock } from './chat-lock.js';
@@ -14,7 +14,7 @@ interface Dependencies {
   /** Creates a chat, or with a `runId` opens a stored chat. */
   start(folder: vscode.Uri, runId?: string): Promise<Chat>;
   /** This window must give the chat up. */
-  onMustLeave(chat: Chat, cause: Elsewhere['cause']): void;
+  onLost(chat: Chat, cause: ReadOnlyReason['cause']): void;
 }
 
 /** A window whose page is gone may never finish closing a chat. The log refuses it once another window has written. */
@@ -100,8 +100,8 @@ export class ChatOpener {
   }
 
   private keep(chat: Chat, lock: ChatLock): Chat {
-    const leave = (cause: Elsewhere['cause']) => (): void => {
-      if (this.locks.has(chat)) this.deps.onMustLeave(chat, cause);
+    const leave = (cause: ReadOnlyReason['cause']) => (): void => {
+      if (this.locks.has(chat)) this.deps.onLost(chat, cause);
     };
     lock.onWanted(leave('moved'));
     chat.onDidLoseLog(leave('changed'));

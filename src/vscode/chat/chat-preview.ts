@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import * as vscode from 'vscode';
 import { messageOf, Refusal } from '../../base/errors.js';
-import type { Elsewhere } from '../../protocol/page/status.js';
+import type { ReadOnlyReason } from '../../protocol/page/status.js';
 import { INITIAL_STATE, reduce } from '../../protocol/state/state.js';
 import type { SessionCatalog } from '../../session/catalog.js';
 import { Disposables } from '../disposables.js';
@@ -19,7 +19,7 @@ export class ChatPreview extends Disposables {
 
   constructor(
     readonly place: ChatPlace,
-    readonly cause: Elsewhere['cause'],
+    readonly cause: ReadOnlyReason['cause'],
     private readonly source: { catalog: SessionCatalog; logFile: string; isInFront: () => boolean },
   ) {
     super();
@@ -46,6 +46,6 @@ export class ChatPreview extends Disposables {
   }
 }
 
-export function heldElsewhere(): Refusal {
+export function readOnlyError(): Refusal {
   return new Refusal(vscode.l10n.t('This window can only read that chat.'));
 }

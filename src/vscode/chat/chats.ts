@@ -17,7 +17,7 @@ import { EditorMcp } from '../security/editor-mcp.js';
 import { Bookmarks } from './bookmarks.js';
 import type { ChatMemory } from './chat-memory.js';
 import { ChatOpener } from './chat-opener.js';
-import { ChatPreview, heldElsewhere } from './chat-preview.js';
+import { ChatPreview, readOnlyError } from './chat-preview.js';
 import { Chat, type ChatPlace } from './chat.js';
 import { ModeChoice } from './mode-choice.js';
 import { TrySwitch, tryUnlessHeld } from './try-switch.js';
@@ -59,7 +59,7 @@ export class Chats extends Disposables {
     this.opener = new ChatOpener({
       home: this.home,
       start: (folder, runId) => this.start(folder, runId),
-      onMustLeave: (chat, cause) => void this.handOver(chat, cause).catch(report),
+      onLost: (chat, cause) => void this.handOver(chat, cause).catch(report),
     });
     this.trySwitch = this.own(new TrySwitch(context.workspaceState));
     this.modes = this.own(new ModeChoice(deps.memory));
@@ -82,7 +82,7 @@ export class Chats extends Disposables {
   /** The open chat with this run id. Throws for one that another window holds. */
   async findToWrite(runId: string): Promise<Chat | undefined> {
     const chat = await this.find(runId);
-    if (this.previews.has(runId)) throw heldElsewhere();
+    if (this.previews.has(runId)) throw readOnlyError();
     return chat;
   }
 
@@ -117,7 +117,7 @@ export class Chats extends Disposables {
   async takeOver(runId: string): Promise<void> {
     await this.lock.runExclusive(async () => {
       const place = this.previews.get(runId)?.place;
-      if (place) await this.bringToFront(this.list(await this.opener.takeOver(place, () => this.bookmark(place))));
+      if (place) await this.bringToFront(this.register(await this.opener.takeOver(place, () => this.bookmark(place))));
     });
   }
 
@@ -145,24 +145,24 @@ export class Chats extends Disposables {
     return this.lock.runExclusive(() => this.bringToFront(runId === undefined ? undefined : this.open.get(runId)));
   }
 
-  /** Switches to a stored chat, or else a new chat. Closes the previous chat if nothing is going on in it. */
-  leaveFor(next?: ChatPlace, { keepsOpen = false } = {}): Promise<Chat | undefined> {
+  /** Switches to a stored chat, or else a new chat. An idle and unused previous chat is closed. */
+  switchTo(next?: ChatPlace, { keepsOpen = false } = {}): Promise<Chat | undefined> {
     return this.lock.runExclusive(async () => {
-      const left = this.current;
+      const previous = this.current;
       const known = next && this.open.get(next.runId);
       await this.bringToFront(known ?? (next && (await this.openStored(next))));
-      const isUsed = left && this.deps.input.holdsAny(left.session.runId);
-      if (left?.isSettled && !isUsed && !known && !keepsOpen && !this.preview) await this.end(left);
+      const isUsed = previous && this.deps.input.hasContent(previous.session.runId);
+      if (previous?.isSettled && !isUsed && !known && !keepsOpen && !this.preview) await this.end(previous);
       return this.current;
     });
   }
 
   /** Switches to a new chat if the chat in front is read-only, or works in another folder than the file's. */
-  async suit(file: vscode.Uri | undefined): Promise<void> {
+  async matchFolderOf(file: vscode.Uri | undefined): Promise<void> {
     const front = await this.find();
     const folder = file && vscode.workspace.getWorkspaceFolder(file)?.uri;
     if (this.preview ?? (front && folder && folder.toString() !== front.workspace.folder.toString()))
-      await this.leaveFor();
+      await this.switchTo();
   }
 
   /** Stops and closes a chat. It stays in the history, with its pending changes. */
@@ -202,7 +202,7 @@ export class Chats extends Disposables {
   private async restore(): Promise<void> {
     const { bookmarks, deps } = this;
     const { front } = bookmarks;
-    if (front && bookmarks.isOfOneChat) deps.memory.adopt(front.runId);
+    if (front && bookmarks.isLegacyFormat) deps.memory.adopt(front.runId);
     for (const { runId, folder } of bookmarks.all) {
       const found = vscode.workspace.workspaceFolders?.find(({ uri }) => uri.toString() === folder);
       if (!found) continue;
@@ -214,13 +214,13 @@ export class Chats extends Disposables {
     const chat = front && this.open.get(front.runId);
     if (chat) await this.bringToFront(chat);
     else deps.input.show(null);
-    if (deps.memory.carried) deps.input.giveBack(deps.memory.carried);
+    if (deps.memory.carriedText) deps.input.giveBack(deps.memory.carriedText);
     deps.input.outbox.recover([...this.open.values()]);
   }
 
   private async reopen(place: ChatPlace): Promise<void> {
     const chat = await this.opener.resume(place);
-    if (chat) this.list(chat);
+    if (chat) this.register(chat);
     else await this.startPreview(place, 'held');
   }
 
@@ -232,7 +232,7 @@ export class Chats extends Disposables {
         await this.bookmarks.remove(place.runId);
         throw error;
       });
-    if (chat) return this.list(chat);
+    if (chat) return this.register(chat);
     await known?.refresh();
     return known ?? this.startPreview(place, 'held');
   }
@@ -245,7 +245,7 @@ export class Chats extends Disposables {
 
   private async startNew(folder: vscode.Uri): Promise<Chat> {
     if (this.current ?? this.preview) await this.bringToFront(undefined);
-    const chat = this.list(await this.opener.create(folder));
+    const chat = this.register(await this.opener.create(folder));
     const { runId } = chat.session;
     cleanUpReplicas({ home: this.home, idleMs: REPLICA_LIFE_MS }).catch(report);
     await this.bookmarks.put({ runId, folder: folder.toString(), returnedUpTo: 0 });
@@ -273,7 +273,7 @@ export class Chats extends Disposables {
     return this.previews.delete(runId);
   }
 
-  private list(chat: Chat): Chat {
+  private register(chat: Chat): Chat {
     this.dropPreview(chat.session.runId);
     this.open.set(chat.session.runId, chat);
     // A plan that waited when the chat was closed or reloaded is asked again.

@@ -36,7 +36,7 @@ export async function showHistory(chats: Chats, query = ''): Promise<boolean> {
   const typed = picker.value;
   picker.dispose();
   if (!row) return false;
-  await (command ? command(chats, row.chat) : chats.leaveFor(row.chat));
+  await (command ? command(chats, row.chat) : chats.switchTo(row.chat));
   return command === renameChat || command === deleteChat ? showHistory(chats, typed) : command !== exportChat;
 }
 

@@ -4,7 +4,7 @@ import { Refusal } from '../../base/errors.js';
 import type { Attachment } from '../../protocol/events/attachments.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
-import { ofFile, ofLines } from '../input/attachments.js';
+import { fileAttachment, linesAttachment } from '../input/attachments.js';
 import { namedForModel } from '../input/folder-paths.js';
 import type { InputBox } from '../input/input-box.js';
 import { ensureNotBlocked } from '../page/blockers.js';
@@ -47,7 +47,7 @@ export function targetOf(
     ? document.lineAt(selection.active).rangeIncludingLineBreak
     : new vscode.Range(0, 0, document.lineCount, 0);
   const range = selection.isEmpty ? document.validateRange(whole) : selection;
-  const { attachment, uri: file } = ofLines(document, range, chats.current);
+  const { attachment, uri: file } = linesAttachment(document, range, chats.current);
   return { uris: [file], lines: { attachment, range } };
 }
 
@@ -69,9 +69,9 @@ export async function attachFile(deps: ActionDependencies): Promise<void> {
 }
 
 export async function explain(deps: ActionDependencies, target: Target): Promise<void> {
-  const begun = await begin(deps, target);
-  if (!begun) return;
-  const { chat, attachments, names } = begun;
+  const prepared = await prepareTask(deps, target);
+  if (!prepared) return;
+  const { chat, attachments, names } = prepared;
   const task = vscode.l10n.t('Explain {0}.', names);
   await Promise.all([chat.runTask(task, { mode: 'quick', attachments }), deps.view.reveal()]);
 }
@@ -84,7 +84,7 @@ export async function fix(deps: ActionDependencies, target: Target): Promise<voi
     const problems = all.filter((problem) => isProblem(problem) && (!lines || lines.range.intersection(problem.range)));
     return isMeant && problems.length > 0 ? requestToFix(uri, problems.slice(0, MAX_PROBLEMS)) : [];
   });
-  await deps.chats.suit(uris[0]);
+  await deps.chats.matchFolderOf(uris[0]);
   await addToChat(deps, target);
   deps.input.giveBack(
     requests.slice(0, MAX_PROBLEMS).join('\n\n') || vscode.l10n.t('Find and fix what is wrong here.'),
@@ -102,21 +102,21 @@ export async function editSelection(deps: ActionDependencies, target: Target): P
   const request =
     ensureNotBlocked() && (await vscode.window.showInputBox({ title, placeHolder, ignoreFocusOut: true }))?.trim();
   if (!request) return;
-  const begun = await begin(deps, target).catch(report);
-  if (!begun) return deps.input.giveBack(request);
-  const { chat, attachments, names } = begun;
+  const prepared = await prepareTask(deps, target).catch(report);
+  if (!prepared) return deps.input.giveBack(request);
+  const { chat, attachments, names } = prepared;
 
   const path = chat.workspace.pathOf(uri);
   const hunksOf = (): string => JSON.stringify(chat.files.list.find((entry) => entry.path === path)?.hunks);
   const before = hunksOf();
-  const startedIn = whereabouts();
+  const startedIn = cursorState();
   const task = vscode.l10n.t('Edit {0}: {1}', names, request);
   const run = chat.runTask(task, { mode: 'quick', attachments });
   const isLogged = deps.input.outbox.send(chat, task, () => chat.session.whenLogged(['task'], { attachments }));
   await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => run);
   if (!(await isLogged)) return addToChat(deps, target);
   // Someone who has gone on to other work is not pulled away from it.
-  if (chat !== deps.chats.current || whereabouts() !== startedIn) return;
+  if (chat !== deps.chats.current || cursorState() !== startedIn) return;
   await chat.files.refresh();
   const entry = chat.files.list.find((candidate) => candidate.path === path);
   await (entry && hunksOf() !== before
@@ -125,24 +125,24 @@ export async function editSelection(deps: ActionDependencies, target: Target): P
 }
 
 /** Picks a chat and reads the attachments. A new chat is used if the current chat is busy or in another folder. */
-async function begin(
+async function prepareTask(
   { chats }: ActionDependencies,
   { uris, lines }: Target,
 ): Promise<{ chat: Chat; attachments: Attachment[]; names: string } | undefined> {
   if (!ensureNotBlocked()) return undefined;
-  await chats.suit(uris[0]);
-  if (chats.current?.isRunning) await chats.leaveFor();
+  await chats.matchFolderOf(uris[0]);
+  if (chats.current?.isRunning) await chats.switchTo();
   const chat = await chats.ensure(uris[0] && vscode.workspace.getWorkspaceFolder(uris[0])?.uri);
   if (!chat) return undefined;
   const attachments =
     lines && uris[0]
       ? [namedForModel(lines.attachment, uris[0], chat.workspace)]
-      : await Promise.all(uris.map((uri) => ofFile(uri, chat)));
+      : await Promise.all(uris.map((uri) => fileAttachment(uri, chat)));
   return { chat, attachments, names: attachments.map(({ label }) => label).join(', ') };
 }
 
 /** Changes when the user types, moves the cursor or goes to another file. */
-function whereabouts(): string {
+function cursorState(): string {
   const { document, selection } = vscode.window.activeTextEditor ?? {};
   return JSON.stringify([document?.uri.toString(), document?.version, selection?.active]);
 }

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import * as vscode from 'vscode';
-import { lineOf } from '../../goal/task-line.js';
+import { taskCommandLine } from '../../goal/task-line.js';
 import { Disposables } from '../disposables.js';
 import { plainText } from '../plain-text.js';
 import { PROPOSE } from './code-actions.js';
@@ -74,7 +74,7 @@ function commandOf({ execution, scope }: vscode.Task): string | undefined {
   const textOf = (word: string | vscode.ShellQuotedString): string => (typeof word === 'string' ? word : word.value);
   const isShell = !('process' in execution);
   const command = textOf(isShell ? (execution.commandLine ?? execution.command ?? '') : execution.process);
-  const line = lineOf(
+  const line = taskCommandLine(
     { command, args: (execution.args ?? []).map(textOf), isShell, cwd: execution.options?.cwd },
     folder.uri.fsPath,
   );

@@ -39,12 +39,12 @@ export class LaggingCopy extends Disposables {
   ) {
     super();
     const { workspace } = vscode;
-    this.own(workspace.onDidChangeTextDocument(({ document }) => document === open && this.look()));
+    this.own(workspace.onDidChangeTextDocument(({ document }) => document === open && this.checkEditor()));
     this.own(
       workspace.onDidChangeNotebookDocument(({ notebook }) => {
         if (notebook !== open) return;
-        this.look();
-        setTimeout(() => this.look(), DIRTY_MARK_MS);
+        this.checkEditor();
+        setTimeout(() => this.checkEditor(), DIRTY_MARK_MS);
       }),
     );
     for (const event of [workspace.onDidCloseTextDocument, workspace.onDidCloseNotebookDocument])
@@ -68,7 +68,7 @@ export class LaggingCopy extends Disposables {
         });
       });
     } finally {
-      this.look();
+      this.checkEditor();
     }
   }
 
@@ -77,7 +77,7 @@ export class LaggingCopy extends Disposables {
     return { version, text: withEditorLineEnds(await textOf(version, { encoding })) };
   }
 
-  private look(): void {
+  private checkEditor(): void {
     const { open } = this;
     const shown = 'getText' in open ? withEditorLineEnds(open.getText()) : open.getCells();
     const index = this.contents.findLastIndex(({ text }) =>

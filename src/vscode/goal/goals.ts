@@ -32,7 +32,7 @@ export async function askForGoal(chat: Chat, words: string, hasMentions = false)
 }
 
 /** Pursues a goal under a notification that follows it and can cancel it. */
-export async function pursueWithProgress(chat: Chat, { text, options }: ChosenGoal): Promise<void> {
+export async function runGoalWithProgress(chat: Chat, { text, options }: ChosenGoal): Promise<void> {
   const title = vscode.l10n.t('Goal: {0}', plainText(text));
   await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title, cancellable: true },

@@ -28,37 +28,37 @@ export function isImageName(name: string): boolean {
 }
 
 /** Throws for a secret path, or a link to a secret path. */
-export function requireOpen(uri: vscode.Uri, isFolder = false): void {
+export function requireNotSecret(uri: vscode.Uri, isFolder = false): void {
   const real = (file: string): string => unlessMissing(() => fs.realpathSync.native(file)) ?? file;
   const roots = (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri: { fsPath } }) => [fsPath, real(fsPath)]);
-  const isClosed = (file: string): boolean =>
+  const isSecret = (file: string): boolean =>
     (!isFolder && isAlwaysSecret(file)) ||
     roots.some((root) => new SecretPaths(root).has(pathWithin(root, file) ?? '', isFolder));
-  if ([uri.fsPath, real(uri.fsPath)].some(isClosed)) throw closed(path.basename(uri.fsPath));
+  if ([uri.fsPath, real(uri.fsPath)].some(isSecret)) throw secretRefusal(path.basename(uri.fsPath));
 }
 
 /** A text file of the chat's folder is taken from the draft. */
-export async function ofFile(uri: vscode.Uri, { workspace, session }: Chat): Promise<Attachment> {
+export async function fileAttachment(uri: vscode.Uri, { workspace, session }: Chat): Promise<Attachment> {
   const inside = workspace.pathOf(uri);
   if (inside !== undefined && !isImageName(inside))
     return session.attachmentOf(inside).catch((error: unknown) => {
       // The draft's refusals are worded for a model.
       if (!(error instanceof Refusal)) throw error;
-      if (error.fault === 'denied') throw closed(inside);
+      if (error.fault === 'denied') throw secretRefusal(inside);
       throw error.fault === 'path'
         ? new Refusal(vscode.l10n.t('{0} is not there any more. Remove its chip.', inside))
         : error;
     });
   const label = nameForModel(uri, workspace);
-  requireOpen(uri);
+  requireNotSecret(uri);
   const { size, type } = await vscode.workspace.fs.stat(uri);
-  if (type & vscode.FileType.Directory) return ofOtherFolder(uri, label);
+  if (type & vscode.FileType.Directory) return otherFolderAttachment(uri, label);
   requireSmall(label, size);
-  return ofBytes(label, Buffer.from(await vscode.workspace.fs.readFile(uri)));
+  return bytesAttachment(label, Buffer.from(await vscode.workspace.fs.readFile(uri)));
 }
 
-export async function ofBytes(label: string, bytes: Buffer): Promise<Attachment> {
-  if (isAlwaysSecret(label)) throw closed(label);
+export async function bytesAttachment(label: string, bytes: Buffer): Promise<Attachment> {
+  if (isAlwaysSecret(label)) throw secretRefusal(label);
   requireSmall(label, bytes.length);
   const type = imageTypeOf(label);
   if (type) return { kind: 'image', label, mediaType: `image/${type}`, base64: bytes.toString('base64') };
@@ -68,14 +68,14 @@ export async function ofBytes(label: string, bytes: Buffer): Promise<Attachment>
 }
 
 /** `uri` is the user's own file, also for lines of its draft. */
-export function ofLines(
+export function linesAttachment(
   document: vscode.TextDocument,
   range: vscode.Range,
   chat: Chat | undefined,
 ): { attachment: Attachment; uri: vscode.Uri } {
   const place = placeOf(document.uri);
   const uri = place && chat ? vscode.Uri.joinPath(chat.workspace.folder, place.path) : document.uri;
-  requireOpen(uri);
+  requireNotSecret(uri);
   const { firstLine, lastLine, text } = selectionIn(document, range);
   const name = vscode.workspace.asRelativePath(uri.scheme === 'git' ? uri.fsPath : uri);
   const label = `${name}:${firstLine}${lastLine > firstLine ? `-${lastLine}` : ''}`;
@@ -83,12 +83,12 @@ export function ofLines(
 }
 
 export function problemsOf(workspace: EditorWorkspace): Attachment {
-  const closedPaths = new SecretPaths(workspace.root);
+  const secretPaths = new SecretPaths(workspace.root);
   const lines = vscode.languages
     .getDiagnostics()
     .flatMap(([uri, all]) => {
       const file = all.some(isProblem) && workspace.pathOf(uri);
-      return file && !closedPaths.has(file) ? all.filter(isProblem).map((problem) => ({ file, problem })) : [];
+      return file && !secretPaths.has(file) ? all.filter(isProblem).map((problem) => ({ file, problem })) : [];
     })
     .sort((a, b) => a.problem.severity - b.problem.severity)
     .map(({ file, problem }) => problemLine(file, problem));
@@ -97,25 +97,25 @@ export function problemsOf(workspace: EditorWorkspace): Attachment {
 
 /** The uncommitted changes, staged or not. Untracked files are listed by name. */
 export async function gitDiffOf({ root }: EditorWorkspace): Promise<Attachment> {
-  const closedPaths = new SecretPaths(root);
+  const secretPaths = new SecretPaths(root);
   const namesIn = (output = ''): string[] => output.split('\0').filter(Boolean);
   const diff = ['-c', 'core.quotePath=false', 'diff', ...DIFF_OPTIONS];
   const base = (await git(root, 'rev-parse', '--verify', 'HEAD')) ?? '--cached';
   const untracked = await git(root, 'ls-files', '-z', '--others', '--exclude-standard');
   if (untracked === undefined)
     throw new Refusal(vscode.l10n.t('There is no git diff, since this folder is in no git repository.'));
-  const leftOut = namesIn(await git(root, ...diff, '--name-only', '-z', base)).filter((file) => closedPaths.has(file));
+  const leftOut = namesIn(await git(root, ...diff, '--name-only', '-z', base)).filter((file) => secretPaths.has(file));
   const patch = await git(root, ...diff, base, '--', '.', ...leftOut.map((file) => `:(exclude,literal)${file}`));
-  const names = namesIn(untracked).filter((file) => !closedPaths.has(file));
+  const names = namesIn(untracked).filter((file) => !secretPaths.has(file));
   const lines = [...abridged(names, MAX_LISTED).map((file) => `?? ${file}`), patch ?? ''];
   return { kind: 'diff', label: vscode.l10n.t('Git diff'), text: fitted(lines.join('\n')) };
 }
 
 /** The list of the files below a path in another folder of the window. */
-async function ofOtherFolder(uri: vscode.Uri, label: string): Promise<Attachment> {
+async function otherFolderAttachment(uri: vscode.Uri, label: string): Promise<Attachment> {
   const folder = vscode.workspace.getWorkspaceFolder(uri)?.uri;
   if (!folder) throw new Refusal(vscode.l10n.t('{0} is outside the folder that this chat works in.', label));
-  requireOpen(uri, true);
+  requireNotSecret(uri, true);
   const root = fs.realpathSync.native(folder.fsPath);
   const from = pathWithin(folder.fsPath, uri.fsPath) ?? '';
   const { files } = await inFileThread('listFiles', { root, closedIn: root, from, withIgnored: false });
@@ -132,6 +132,6 @@ function requireSmall(label: string, bytes: number): void {
     throw new Refusal(vscode.l10n.t('{0} is over {1} MB, the limit for an attachment.', label, MAX_MEGABYTES));
 }
 
-function closed(name: string): Refusal {
+function secretRefusal(name: string): Refusal {
   return new Refusal(vscode.l10n.t('{0} may hold secrets, so it is not sent to a model.', name));
 }

@@ -11,8 +11,15 @@ import type { SessionKey } from '../../protocol/page/status.js';
 import type { ChatMemory, Chip } from '../chat/chat-memory.js';
 import type { Chat } from '../chat/chat.js';
 import { report } from '../report.js';
-import { gitDiffOf, isImageName, ofBytes, ofFile, problemsOf, requireOpen } from './attachments.js';
-import { namedForModel, placesTyped } from './folder-paths.js';
+import {
+  gitDiffOf,
+  isImageName,
+  bytesAttachment,
+  fileAttachment,
+  problemsOf,
+  requireNotSecret,
+} from './attachments.js';
+import { namedForModel, resolveTypedPath } from './folder-paths.js';
 
 const MAX_CHIPS = 20;
 const TYPED_PATH = /(?<![\w@./-])@(\S{1,200})/g;
@@ -50,13 +57,13 @@ export class Chips {
   }
 
   async addPasted(name: string, bytes: Buffer): Promise<void> {
-    this.keep(await ofBytes(name, bytes));
+    this.keep(await bytesAttachment(name, bytes));
   }
 
   /** `isFolder` is for a path that may be in the draft alone. */
   async addPath(uri: vscode.Uri, isFolder?: boolean): Promise<void> {
     isFolder ??= ((await vscode.workspace.fs.stat(uri)).type & vscode.FileType.Directory) !== 0;
-    requireOpen(uri, isFolder);
+    requireNotSecret(uri, isFolder);
     const label = vscode.workspace.asRelativePath(uri) + (isFolder ? '/' : '');
     const kind = isFolder ? 'folder' : isImageName(uri.path) ? 'image' : 'file';
     this.add({ kind, label, uri: uri.toString() });
@@ -106,11 +113,11 @@ export class Chips {
   }
 
   /** A chat's chips, and one for each file whose whole path the text has after an `@`, unless its chip was removed. */
-  goingWith(text: string, { session, workspace }: Chat): Chip[] {
+  forMessage(text: string, { session, workspace }: Chat): Chip[] {
     const chips = [...this.of(session.runId)];
     for (const [, word = ''] of text.matchAll(TYPED_PATH)) {
       const label = word.replace(/[.,;:!?)]+$/, '');
-      const place = isPlainPath(label) && placesTyped(label, workspace).find(isOpenFile);
+      const place = isPlainPath(label) && resolveTypedPath(label, workspace).find(isAttachableFile);
       if (!place) continue;
       const uri = vscode.Uri.joinPath(place.folder, place.file).toString();
       if (!this.dismissed.has(uri) && !chips.some((chip) => chip.uri === uri) && chips.length < MAX_CHIPS)
@@ -133,7 +140,7 @@ export class Chips {
       chips.map(async (chip) => {
         const uri = chip.uri === undefined ? undefined : vscode.Uri.parse(chip.uri);
         if (chip.isStored) return uri ? namedForModel(this.stored(chip), uri, chat.workspace) : this.stored(chip);
-        if (uri) return ofFile(uri, chat);
+        if (uri) return fileAttachment(uri, chat);
         return chip.kind === 'diff' ? gitDiffOf(chat.workspace) : problemsOf(chat.workspace);
       }),
     );
@@ -154,7 +161,7 @@ export class Chips {
   }
 }
 
-function isOpenFile({ folder: { fsPath: root }, file }: { folder: vscode.Uri; file: string }): boolean {
+function isAttachableFile({ folder: { fsPath: root }, file }: { folder: vscode.Uri; file: string }): boolean {
   return statBelow(root, file)?.isFile() === true && !new SecretPaths(root).has(file);
 }
 

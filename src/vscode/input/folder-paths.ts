@@ -54,7 +54,7 @@ export function carriedOver(attachments: Attachment[], from: EditorWorkspace, to
 }
 
 /** The files that a typed path can mean: in the window's folder that it starts with, or in the chat's folder. */
-export function placesTyped(typed: string, workspace: EditorWorkspace): { folder: vscode.Uri; file: string }[] {
+export function resolveTypedPath(typed: string, workspace: EditorWorkspace): { folder: vscode.Uri; file: string }[] {
   const folders = vscode.workspace.workspaceFolders ?? [];
   const named = folders.filter(({ name }) => folders.length > 1 && typed.startsWith(`${name}/`));
   return [

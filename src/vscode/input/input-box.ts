@@ -28,7 +28,7 @@ export class InputBox extends Disposables {
     return this.memory.get('input', '');
   }
 
-  holdsAny(chat: SessionKey): boolean {
+  hasContent(chat: SessionKey): boolean {
     return this.memory.get('input', '', chat).trim() !== '' || this.chips.of(chat).length > 0;
   }
 

@@ -5,12 +5,12 @@ import * as vscode from 'vscode';
 import { SecretPaths } from '../../draft/files/secret-paths.js';
 import type { Completion } from '../../protocol/page/messages.js';
 import type { Chats } from '../chat/chats.js';
-import { ofLines } from './attachments.js';
+import { linesAttachment } from './attachments.js';
 import type { Chips } from './chips.js';
 import type { FileIndex } from './file-index.js';
 
 type Offer = Omit<Completion, 'mention'> & { take: () => Promise<void> | void };
-type Found = { name: string; kind: vscode.SymbolKind; uri: vscode.Uri; range: vscode.Range };
+type FoundSymbol = { name: string; kind: vscode.SymbolKind; uri: vscode.Uri; range: vscode.Range };
 
 const MAX_PATHS = 20;
 const MAX_SYMBOLS = 8;
@@ -40,7 +40,8 @@ export class Mentions {
     if (query.length < 2 || query.includes('/')) return [];
     const late = sleep(SYMBOLS_MS, [], { ref: false });
     const lists = await Promise.all([inOpenFile(), inWorkspace(query)].map((found) => Promise.race([found, late])));
-    const isOurs = ({ uri }: Found): boolean => this.folders().some((folder) => uri.path.startsWith(`${folder.path}/`));
+    const isOurs = ({ uri }: FoundSymbol): boolean =>
+      this.folders().some((folder) => uri.path.startsWith(`${folder.path}/`));
     const ours = lists.flat().filter(isOurs);
     const distinct = new Map(ours.toReversed().map((found) => [`${found.uri.path} ${found.name}`, found]));
     return fuzzysort
@@ -100,7 +101,7 @@ export class Mentions {
     const found = query
       ? fuzzysort.go(query, all, { limit: MAX_PATHS, threshold: 0.3 })
       : [...openFilesIn(folder), ...all.slice(0, MAX_PATHS)].map((target) => ({ target, score: 0 }));
-    const closed = new SecretPaths(folder.fsPath);
+    const secretPaths = new SecretPaths(folder.fsPath);
     return [...new Map(found.map(({ target, score }) => [target, score]))].flatMap(([target, score]) => {
       const isFolder = target.endsWith('/');
       const file = target.replace(/\/$/, '');
@@ -113,12 +114,12 @@ export class Mentions {
         insert: `@${vscode.workspace.asRelativePath(uri)}${isFolder ? '/' : ''}`,
         take: () => this.chips.addPath(uri, isFolder),
       };
-      return closed.has(file, isFolder) ? [] : { offer, score };
+      return secretPaths.has(file, isFolder) ? [] : { offer, score };
     });
   }
 
   private keepLines(document: vscode.TextDocument, range: vscode.Range): void {
-    const { attachment, uri } = ofLines(document, range, this.chats.current);
+    const { attachment, uri } = linesAttachment(document, range, this.chats.current);
     this.chips.keep(attachment, { uri });
   }
 
@@ -146,16 +147,16 @@ function openFilesIn(folder: vscode.Uri): string[] {
 }
 
 /** A document's symbols have their full range, which workspace symbols may lack. */
-async function inOpenFile(): Promise<Found[]> {
+async function inOpenFile(): Promise<FoundSymbol[]> {
   const uri = vscode.window.activeTextEditor?.document.uri;
   if (!uri) return [];
-  const flat = (symbols: vscode.DocumentSymbol[] = []): Found[] =>
+  const flat = (symbols: vscode.DocumentSymbol[] = []): FoundSymbol[] =>
     symbols.flatMap(({ name, kind, range, children }) => [{ name, kind, uri, range }, ...flat(children)]);
   const command = 'vscode.executeDocumentSymbolProvider';
   return flat(await vscode.commands.executeCommand<vscode.DocumentSymbol[] | undefined>(command, uri));
 }
 
-async function inWorkspace(query: string): Promise<Found[]> {
+async function inWorkspace(query: string): Promise<FoundSymbol[]> {
   const symbols = await vscode.commands.executeCommand<vscode.SymbolInformation[]>(
     'vscode.executeWorkspaceSymbolProvider',
     query,

@@ -11,7 +11,7 @@ import type { Chips } from './chips.js';
 const LOG_WAIT_MS = 250;
 
 /** Moves a message to its chat, and takes these chips out of the input box to go with it. */
-export type Address = (chat: Chat, chips: Chip[]) => void;
+export type AssignChat = (chat: Chat, chips: Chip[]) => void;
 
 /** What the outbox needs of the input box. */
 interface Box {
@@ -35,7 +35,7 @@ export class Outbox {
   /** The page keeps the text in its box until `sendId` is released, once the text is logged or stored. */
   async sendFromBox(
     { chat, text, sendId }: Pick<Outgoing, 'chat' | 'text'> & { sendId?: number | undefined },
-    deliver: (address: Address) => boolean | Promise<boolean>,
+    deliver: (assignChat: AssignChat) => boolean | Promise<boolean>,
   ): Promise<boolean> {
     let message: Outgoing = { id: randomUUID(), at: new Date().toISOString(), chat, text, chips: [] };
     const isKept = Promise.all([this.put(message), sleep(LOG_WAIT_MS)]);

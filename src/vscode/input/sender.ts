@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { Attachment } from '../../protocol/events/attachments.js';
 import type { PageMessage } from '../../protocol/page/requests.js';
 import type { ModePick, SessionKey } from '../../protocol/page/status.js';
-import { agentCommandIn, startAgents } from '../agents/starting.js';
+import { agentCommandIn, startAgents } from '../agents/start-agents.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { splitModeCommand } from '../chat/mode-choice.js';
@@ -11,7 +11,7 @@ import { askForGoal, GOAL_COMMAND } from '../goal/goals.js';
 import { ensureNotBlocked } from '../page/blockers.js';
 import { asTyped } from './as-typed.js';
 import type { InputBox } from './input-box.js';
-import type { Address } from './outbox.js';
+import type { AssignChat } from './outbox.js';
 import type { SlashCommands } from './slash-commands.js';
 
 type Sent = Pick<PageMessage & { type: 'send' }, 'text' | 'whileRunning' | 'focus'>;
@@ -21,7 +21,7 @@ type Delivery = { isLogged: Promise<boolean> } | undefined;
 /** Routes a message from the input box. A message that is not logged returns to the box. */
 export class Sender {
   /** Keeps messages in order, so that each chip goes with only one message. */
-  private readonly turn = new Mutex();
+  private readonly lock = new Mutex();
 
   constructor(
     private readonly chats: Chats,
@@ -37,14 +37,14 @@ export class Sender {
     if (command) return vscode.commands.executeCommand(command, words || undefined);
     if (pick && text === '') return this.pickMode(pick);
 
-    await this.input.outbox.sendFromBox({ chat: session, text: sent.text, sendId }, async (address) => {
-      const delivery = await this.turn.runExclusive(() => this.deliverWithChips(session, sent, address));
+    await this.input.outbox.sendFromBox({ chat: session, text: sent.text, sendId }, async (assignChat) => {
+      const delivery = await this.lock.runExclusive(() => this.deliverWithChips(session, sent, assignChat));
       return delivery?.isLogged ?? false;
     });
   }
 
   /** Rewinds to before a message. Sends `text` instead of the message, or else returns it to the input box. */
-  async takeBack(chat: Chat, seq: number, text?: string): Promise<void> {
+  async rewind(chat: Chat, seq: number, text?: string): Promise<void> {
     const item = chat.state.transcript.items.find((candidate) => 'seq' in candidate && candidate.seq === seq);
     const attachments = chat.attachedTo(seq);
     if (item?.kind !== 'message') return chat.rewind(seq);
@@ -65,11 +65,11 @@ export class Sender {
     if (!isLogged) this.keepAsChips(chat, attachments);
   }
 
-  private async deliverWithChips(session: SessionKey, sent: Sent, address: Address): Promise<Delivery> {
+  private async deliverWithChips(session: SessionKey, sent: Sent, assignChat: AssignChat): Promise<Delivery> {
     const chat = ensureNotBlocked() ? await this.chatFor(session) : undefined;
     if (!chat) return undefined;
-    const chips = this.input.chips.goingWith(sent.text, chat);
-    address(chat, chips);
+    const chips = this.input.chips.forMessage(sent.text, chat);
+    assignChat(chat, chips);
     return this.deliver(chat, sent, await this.input.chips.read(chips, chat));
   }
 

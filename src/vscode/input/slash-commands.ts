@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { ProjectFiles } from '../../loop/prompt/project-files.js';
-import { expanded, promptFilesOf, type PromptFile } from '../../loop/prompt/prompt-files.js';
+import { expandPrompt, promptFilesOf, type PromptFile } from '../../loop/prompt/prompt-files.js';
 import type { Completion } from '../../protocol/page/messages.js';
 import type { Chats } from '../chat/chats.js';
 import { EditorWorkspace } from '../editor/editor-workspace.js';
@@ -28,10 +28,10 @@ export class SlashCommands {
       ...builtIns().map((command) => ({ ...command, icon: 'symbol-event' })),
       ...(await this.promptFiles()).map((file) => ({ ...file, icon: 'note' })),
     ];
-    const place = ({ name }: { name: string }): number => name.toLowerCase().indexOf(query.toLowerCase());
+    const matchIndex = ({ name }: { name: string }): number => name.toLowerCase().indexOf(query.toLowerCase());
     return all
-      .filter((one) => place(one) >= 0)
-      .sort((a, b) => Math.sign(place(a)) - Math.sign(place(b)))
+      .filter((one) => matchIndex(one) >= 0)
+      .sort((a, b) => Math.sign(matchIndex(a)) - Math.sign(matchIndex(b)))
       .map(({ name, description, icon }) => ({ label: `/${name}`, detail: description, icon, insert: `/${name}` }));
   }
 
@@ -46,7 +46,7 @@ export class SlashCommands {
   async expand(text: string): Promise<string> {
     const [, name, words = ''] = NAMED.exec(text) ?? [];
     const file = name === undefined ? undefined : (await this.promptFiles()).find((prompt) => prompt.name === name);
-    return file ? expanded(file, words) : text;
+    return file ? expandPrompt(file, words) : text;
   }
 
   private async promptFiles(): Promise<PromptFile[]> {

@@ -7,7 +7,7 @@ import { distance, isOnScreen } from '../review/hunk-lines.js';
 import type { ReviewDocuments } from '../review/review-documents.js';
 import { tracksFocus } from './unseen-hunks.js';
 
-interface Look {
+interface VisibleHunk {
   chat: Chat;
   path: string;
   since: number;
@@ -19,7 +19,7 @@ const DWELL_MS = 300;
 /** If the user has opted in, notes which hunks come into view or are clicked, and for how long they stay. */
 export class FocusTracker extends Disposables {
   /** By the ids of the hunks that are in view. */
-  private looks = new Map<string, Look>();
+  private visible = new Map<string, VisibleHunk>();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -34,29 +34,29 @@ export class FocusTracker extends Disposables {
       window.onDidChangeWindowState,
       chats.onDidChangeFiles,
     ])
-      this.own(event(() => this.lookSoon()));
+      this.own(event(() => this.updateSoon()));
     this.own(window.onDidChangeTextEditorSelection((change) => this.noteClick(change).catch(report)));
     this.own({ dispose: () => clearTimeout(this.timer) });
   }
 
-  private lookSoon(): void {
+  private updateSoon(): void {
     clearTimeout(this.timer);
     if (tracksFocus()) this.timer = setTimeout(() => void this.look().catch(report), DWELL_MS);
-    else this.looks.clear();
+    else this.visible.clear();
   }
 
   /** A hunk is noted as soon as it is seen, so that Accept All knows, and again with its time when it leaves. */
   private async look(): Promise<void> {
-    const inView = new Map<string, Look>();
+    const inView = new Map<string, VisibleHunk>();
     for (const editor of vscode.window.state.focused ? vscode.window.visibleTextEditors : []) {
       const { chat, file, hunks = [] } = (await this.documents.settledIn(editor.document)) ?? {};
       const ids = hunks.filter((hunk) => isOnScreen(editor, hunk)).flatMap((hunk) => hunk.ids);
       if (chat && file)
-        for (const id of ids) inView.set(id, this.looks.get(id) ?? { chat, path: file.path, since: Date.now() });
+        for (const id of ids) inView.set(id, this.visible.get(id) ?? { chat, path: file.path, since: Date.now() });
     }
-    for (const [id, look] of this.looks) if (!inView.has(id)) this.note(id, look, Date.now() - look.since);
-    for (const [id, look] of inView) if (!this.looks.has(id)) this.note(id, look, 0);
-    this.looks = inView;
+    for (const [id, look] of this.visible) if (!inView.has(id)) this.note(id, look, Date.now() - look.since);
+    for (const [id, look] of inView) if (!this.visible.has(id)) this.note(id, look, 0);
+    this.visible = inView;
   }
 
   private async noteClick({ textEditor, kind }: vscode.TextEditorSelectionChangeEvent): Promise<void> {
@@ -66,7 +66,7 @@ export class FocusTracker extends Disposables {
     if (shown) for (const id of hunk?.ids ?? []) this.note(id, { chat: shown.chat, path: shown.file.path }, 0, true);
   }
 
-  private note(hunk: string, { chat, path }: Omit<Look, 'since'>, ms: number, isClicked = false): void {
+  private note(hunk: string, { chat, path }: Omit<VisibleHunk, 'since'>, ms: number, isClicked = false): void {
     if (this.chats.open.has(chat.session.runId)) chat.session.memory.noteFocus({ hunk, path, ms, isClicked });
   }
 }

@@ -96,7 +96,7 @@ export class InsightsPanel extends Disposables {
         return this.update();
       }
       case 'test': {
-        await this.chats.suit(folder);
+        await this.chats.matchFolderOf(folder);
         const chat = await this.chats.ensure(folder);
         return chat && testVariant(chat, message.variant);
       }

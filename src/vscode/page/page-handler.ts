@@ -102,10 +102,10 @@ export class PageHandler {
       case 'change-queued':
         return this.changeQueued(chat, message.id, message.text);
       case 'rewind':
-        return sender.takeBack(chat, message.seq, message.text);
+        return sender.rewind(chat, message.seq, message.text);
       case 'fork': {
         const fork = await forkChat(chats, chat.place);
-        return fork && sender.takeBack(fork, message.seq);
+        return fork && sender.rewind(fork, message.seq);
       }
       case 'ask-in-folder':
         return askInFolder(chats, sender, chat, message.path);
@@ -134,7 +134,7 @@ export class PageHandler {
     const { chats } = this.deps;
     if (runId === undefined || chats.open.has(runId)) return chats.show(runId);
     const preview = chats.previews.get(runId);
-    await chats.leaveFor(preview?.place ?? (await chats.stored()).find((stored) => stored.runId === runId), {
+    await chats.switchTo(preview?.place ?? (await chats.stored()).find((stored) => stored.runId === runId), {
       keepsOpen: preview !== undefined,
     });
   }

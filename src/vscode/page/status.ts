@@ -9,7 +9,7 @@ import { modeOfNextTask, needsPlan, type TaskState } from '../../protocol/state/
 import type { QueuedItem } from '../../protocol/transcript/items.js';
 import { chipOf } from '../../protocol/transcript/transcript.js';
 import { createDefaultRegistry } from '../../tools/default-registry.js';
-import { agentCommandIn } from '../agents/starting.js';
+import { agentCommandIn } from '../agents/start-agents.js';
 import { folderOffersOf } from '../chat/ask-in-folder.js';
 import type { ChatPreview } from '../chat/chat-preview.js';
 import type { Chats } from '../chat/chats.js';

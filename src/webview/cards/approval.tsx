@@ -4,7 +4,7 @@ import * as l10n from '@vscode/l10n';
 import type { ApprovalQuestion, FileLine, TrustQuestion } from '../../protocol/page/status.js';
 import { Button, Card, Link, ReplyBox } from '../controls.js';
 import { answer } from '../host.js';
-import { NoSandbox, Reach, Risk } from './risk.js';
+import { NoSandbox, AccessSummary, Risk } from './risk.js';
 import { toneOf, Verdict } from './verdict.js';
 
 interface ApprovalProps {
@@ -24,7 +24,7 @@ export function Approval({ id, question, files }: ApprovalProps): JSX.Element {
       <pre>{withVisibleControls(subject)}</pre>
       {why && <p>{why}</p>}
       {verdict && <Verdict verdict={verdict} hasSteps={false} />}
-      <Reach assessment={question} isCheck={kind === 'check'} />
+      <AccessSummary assessment={question} isCheck={kind === 'check'} />
       <Risk assessment={question} scope={scope} />
       {lack && <NoSandbox lack={lack} />}
       {pending.length > 0 && <p>{l10n.t('It sees the pending changes only if you accept them first.')}</p>}

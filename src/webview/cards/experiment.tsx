@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { Arm, Estimate, Experiment } from '../../protocol/events/learning.js';
 import { Icon } from '../controls.js';
-import { dollars, percent } from '../figures.js';
+import { dollars, percent } from '../format.js';
 
 const ICONS = { helpful: 'pass-filled', harmful: 'error', inconclusive: 'question', 'too-few': 'question' };
 

@@ -15,7 +15,13 @@ export function Risk({ assessment, scope }: { assessment: Assessment; scope?: st
 }
 
 /** What a yes gives a command or a check beyond the draft. */
-export function Reach({ assessment, isCheck }: { assessment: Assessment; isCheck: boolean }): JSX.Element | null {
+export function AccessSummary({
+  assessment,
+  isCheck,
+}: {
+  assessment: Assessment;
+  isCheck: boolean;
+}): JSX.Element | null {
   const { destinations = [], hasSecrets, hasLogins, isPublished } = assessment;
   const sentences = [
     isCheck && destinations.length > 0 && l10n.t("It runs the draft's code with your real secrets."),

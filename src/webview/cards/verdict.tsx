@@ -15,14 +15,14 @@ const ICONS: Record<Tone, string> = {
   stale: 'history',
 };
 const STATUS_ICONS = { pass: 'check', fail: 'close', skipped: 'dash' };
-const FINDINGS_IN_SIGHT = 3;
+const COLLAPSED_FINDINGS = 3;
 
 /** The check's result and the findings. The score shows only when the card is expanded. */
 export function Verdict({ verdict, hasSteps = true }: { verdict: VerdictCard; hasSteps?: boolean }): JSX.Element {
   const [isOpen, setOpen] = useState(false);
   const { stale, summary, findings } = verdict;
   const tone = toneOf(verdict);
-  const shown = isOpen ? findings : findings.slice(0, stale ? 0 : FINDINGS_IN_SIGHT);
+  const shown = isOpen ? findings : findings.slice(0, stale ? 0 : COLLAPSED_FINDINGS);
   return (
     <section class={`verdict ${tone}`} aria-label={l10n.t('Verdict')}>
       <button type="button" class="line" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>

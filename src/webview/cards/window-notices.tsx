@@ -1,12 +1,12 @@
 // What the chat says about other windows, and about the other folders of its own.
 import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
-import type { Elsewhere, FolderOffer } from '../../protocol/page/status.js';
+import type { ReadOnlyReason, FolderOffer } from '../../protocol/page/status.js';
 import { Button } from '../controls.js';
 import { post } from '../host.js';
 import { NoticeFrame } from '../transcript/notices.js';
 
-export function ElsewhereNotice({ elsewhere: { cause } }: { elsewhere: Elsewhere }): JSX.Element {
+export function ElsewhereNotice({ elsewhere: { cause } }: { elsewhere: ReadOnlyReason }): JSX.Element {
   const { title, detail, button } = wordsFor(cause);
   return (
     <NoticeFrame level={cause === 'held' ? 'info' : 'warning'} title={title} detail={detail}>
@@ -30,7 +30,7 @@ export function FolderOffers({ own, offers }: { own: string; offers: FolderOffer
   );
 }
 
-function wordsFor(cause: Elsewhere['cause']): { title: string; detail: string; button: string } {
+function wordsFor(cause: ReadOnlyReason['cause']): { title: string; detail: string; button: string } {
   if (cause === 'changed')
     return {
       title: l10n.t("This chat's log was changed from outside"),

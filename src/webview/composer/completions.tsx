@@ -2,12 +2,12 @@ import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { Completion } from '../../protocol/page/messages.js';
 import { Icon } from '../controls.js';
-import type { Completing } from './use-completion.js';
+import type { CompletionState } from './use-completion.js';
 
 export const COMPLETIONS_ID = 'completions';
 
 interface CompletionsProps {
-  completing: Completing;
+  completing: CompletionState;
   onTake: (option: Completion) => void;
 }
 

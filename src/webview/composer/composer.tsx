@@ -22,7 +22,7 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
   /** The focus that goes with each steer until the run ends. Undefined while its field is hidden. */
   const [focus, setFocus] = useState<string>();
   /** An Enter or Tab that was pressed before the word's completions arrived. */
-  const [early, setEarly] = useState<string>();
+  const [pendingKey, setPendingKey] = useState<string>();
   const box = useRef<HTMLTextAreaElement>(null);
   const completing = useCompletion(text, caret);
   const isListed = Boolean(completing?.options.length);
@@ -36,7 +36,7 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
   const type = (typed: string, at = 0): void => {
     boxText.type(typed);
     setCaret(at);
-    setEarly(undefined);
+    setPendingKey(undefined);
   };
   const recall = useRecall(type);
   const send = (whileRunning: 'steer' | 'follow-up'): void => {
@@ -57,9 +57,9 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
     else if (key === 'Enter') send('steer');
   };
   useLayoutEffect(() => {
-    if (early === undefined || completing?.isBehind) return;
-    setEarly(undefined);
-    finish(early);
+    if (pendingKey === undefined || completing?.isStale) return;
+    setPendingKey(undefined);
+    finish(pendingKey);
   });
 
   const onKeyDown = (event: TargetedKeyboardEvent<HTMLTextAreaElement>): void => {
@@ -67,7 +67,7 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
     if (isComposing(event) || shiftKey) return;
     const isArrow = key === 'ArrowUp' || key === 'ArrowDown';
     if (key === 'Enter' && altKey) send('follow-up');
-    else if (key === 'Enter' || (key === 'Tab' && completing)) (completing?.isBehind ? setEarly : finish)(key);
+    else if (key === 'Enter' || (key === 'Tab' && completing)) (completing?.isStale ? setPendingKey : finish)(key);
     else if (key === 'Escape' && completing) completing.dismiss();
     else if (isArrow && isListed) completing?.move(key === 'ArrowUp' ? -1 : 1);
     else if (!isArrow || altKey || !recall.step(key, currentTarget)) return;

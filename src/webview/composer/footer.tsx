@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { Status } from '../../protocol/page/status.js';
 import type { Spending } from '../../protocol/spending.js';
-import { dollars } from '../figures.js';
+import { dollars } from '../format.js';
 import { act } from '../host.js';
 
 const short = new Intl.NumberFormat(undefined, { notation: 'compact', maximumFractionDigits: 1 });

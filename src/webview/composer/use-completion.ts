@@ -2,7 +2,7 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Completion } from '../../protocol/page/messages.js';
 import { lookUp } from '../host.js';
 
-export interface Completing {
+export interface CompletionState {
   options: Completion[];
   /** An index into `options`, or -1 while no option is selected. */
   active: number;
@@ -10,7 +10,7 @@ export interface Completing {
   start: number;
   end: number;
   /** Whether the options still belong to an earlier word. */
-  isBehind: boolean;
+  isStale: boolean;
   move(step: number): void;
   dismiss(): void;
 }
@@ -19,7 +19,7 @@ export interface Completing {
 const BEING_TYPED = /^\/[^\s/]*$|(?<![\w@./-])@\S*$/;
 
 /** What could complete the `@` or `/` word before the caret. Symbols come later than the rest, and so go last. */
-export function useCompletion(text: string, caret: number): Completing | undefined {
+export function useCompletion(text: string, caret: number): CompletionState | undefined {
   const match = BEING_TYPED.exec(text.slice(0, caret));
   const word = match?.[0];
   const [found, setFound] = useState({ word: '', options: [] as Completion[], active: 0 });
@@ -28,11 +28,11 @@ export function useCompletion(text: string, caret: number): Completing | undefin
   useEffect(() => {
     setDismissed(undefined);
     if (word === undefined) return setFound({ word: '', options: [], active: 0 });
-    const left = new AbortController();
+    const cancelled = new AbortController();
     const isMention = word.startsWith('@');
     void (async () => {
       const options = (await lookUp(isMention ? 'mentions' : 'commands', word.slice(1))) ?? [];
-      if (left.signal.aborted) return;
+      if (cancelled.signal.aborted) return;
       setFound({ word, options, active: preselected(options, word) });
       const symbols = (isMention && (await lookUp('symbols', word.slice(1)))) || [];
       const all = [...options, ...symbols];
@@ -42,14 +42,14 @@ export function useCompletion(text: string, caret: number): Completing | undefin
           : now,
       );
     })();
-    return () => left.abort();
+    return () => cancelled.abort();
   }, [word]);
 
   const { options, active } = found;
-  const isBehind = found.word !== word;
-  if (!match || dismissed === word || (options.length === 0 && !isBehind)) return undefined;
+  const isStale = found.word !== word;
+  if (!match || dismissed === word || (options.length === 0 && !isStale)) return undefined;
   return {
-    ...{ options, active, isBehind, start: match.index, end: caret },
+    ...{ options, active, isStale, start: match.index, end: caret },
     move: (step) =>
       setFound({ ...found, active: (Math.max(active + step, -1) + options.length) % options.length || 0 }),
     dismiss: () => setDismissed(word),

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { ComparisonInsight } from '../../protocol/insights.js';
-import { dollars, duration } from '../figures.js';
+import { dollars, duration } from '../format.js';
 import { nameOfResult, nameOfState } from '../subagents/agent-names.js';
 import { BarTable, type Column } from './table.js';
 

@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { InsightsReport, ModelInsight } from '../../protocol/insights.js';
 import { Button, Link } from '../controls.js';
-import { dollars, duration, percent } from '../figures.js';
+import { dollars, duration, percent } from '../format.js';
 import { PastComparison } from './comparisons.js';
 import { post } from './host.js';
 import { Lessons } from './lessons.js';
@@ -22,12 +22,12 @@ export function Insights({ report }: { report: InsightsReport }): JSX.Element {
         </div>
         <Button onClick={() => post({ type: 'delete' })}>{l10n.t('Delete Insights…')}</Button>
       </header>
-      <Section title={l10n.t('Models')} absence={models.length === 0 && l10n.t('No model has been asked yet.')}>
+      <Section title={l10n.t('Models')} emptyText={models.length === 0 && l10n.t('No model has been asked yet.')}>
         <BarTable columns={modelColumns()} rows={models} />
       </Section>
       <Section
         title={l10n.t('Lessons')}
-        absence={
+        emptyText={
           lessons.length === 0 &&
           l10n.t('None yet. Tiller proposes one when you steer it, rate it poorly, or reject a hunk with a comment.')
         }
@@ -36,7 +36,7 @@ export function Insights({ report }: { report: InsightsReport }): JSX.Element {
       </Section>
       <Section
         title={l10n.t('Comparisons')}
-        absence={comparisons.length === 0 && l10n.t('None yet. Start one with /compare in the chat.')}
+        emptyText={comparisons.length === 0 && l10n.t('None yet. Start one with /compare in the chat.')}
       >
         {comparisons.slice(0, MAX_COMPARISONS).map((comparison) => (
           <PastComparison key={comparison.id} comparison={comparison} />
@@ -45,7 +45,7 @@ export function Insights({ report }: { report: InsightsReport }): JSX.Element {
       </Section>
       <Section
         title={l10n.t('Focus in review')}
-        absence={tracksFocus && focus.length === 0 && l10n.t('You have not looked at a hunk yet.')}
+        emptyText={tracksFocus && focus.length === 0 && l10n.t('You have not looked at a hunk yet.')}
       >
         {focus.length > 0 && <BarTable columns={focusColumns()} rows={focus.slice(0, MAX_FILES)} />}
         {!tracksFocus && (
@@ -63,15 +63,15 @@ export function Insights({ report }: { report: InsightsReport }): JSX.Element {
 
 interface SectionProps {
   title: string;
-  absence: string | false;
+  emptyText: string | false;
   children: ComponentChildren;
 }
 
-function Section({ title, absence, children }: SectionProps): JSX.Element {
+function Section({ title, emptyText, children }: SectionProps): JSX.Element {
   return (
     <section aria-label={title}>
       <h2>{title}</h2>
-      {absence ? <p>{absence}</p> : children}
+      {emptyText ? <p>{emptyText}</p> : children}
     </section>
   );
 }

@@ -3,7 +3,7 @@ import * as l10n from '@vscode/l10n';
 import type { InsightsReport, LessonInsight } from '../../protocol/insights.js';
 import { ExperimentResult } from '../cards/experiment.js';
 import { Button, Link } from '../controls.js';
-import { percent } from '../figures.js';
+import { percent } from '../format.js';
 import { post } from './host.js';
 
 /** What calls for a decision comes first. */

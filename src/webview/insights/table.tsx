@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { percent } from '../figures.js';
+import { percent } from '../format.js';
 
 export interface Column<Row> {
   name: string;

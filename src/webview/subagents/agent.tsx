@@ -18,13 +18,13 @@ interface AgentProps {
   /** The agent can be dismissed when it has ended. */
   isClosable?: boolean;
   /** The agent has no work that a steer could change. */
-  isDeaf?: boolean;
+  cannotSteer?: boolean;
 }
 
 const MAX_STEPS = 200;
 
 /** A row that expands to an agent's steps. A live agent can be steered and stopped. */
-export function Agent({ agent, summary, isClosable = false, isDeaf = false }: AgentProps): JSX.Element {
+export function Agent({ agent, summary, isClosable = false, cannotSteer = false }: AgentProps): JSX.Element {
   const { id, role, task, model, side, ordinal, state, latest } = agent;
   const [isOpen, setOpen] = useState(false);
   const [isSteering, setSteering] = useState(false);
@@ -49,7 +49,7 @@ export function Agent({ agent, summary, isClosable = false, isDeaf = false }: Ag
           <span class="summary">{summary ?? (isWorking ? progress : nameOfState(state))}</span>
           <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} />
         </button>
-        {isAlive && !isDeaf && (
+        {isAlive && !cannotSteer && (
           <IconButton icon="compass" label={l10n.t('Steer {0}', who)} onClick={() => setSteering(true)} />
         )}
         {(isAlive || isClosable) && (
@@ -78,7 +78,7 @@ export function Agent({ agent, summary, isClosable = false, isDeaf = false }: Ag
 function Steps({ agent: { id, task, detail, lastSeq, liveSteps } }: { agent: AgentLine }): JSX.Element {
   const [steps, setSteps] = useState<readonly Item[]>([]);
   useEffect(() => void lookUp('steps', id).then((found) => setSteps(found ?? [])), [id, lastSeq, liveSteps]);
-  const isSaid = steps.some((step) => step.kind === 'reply' && step.text === detail);
+  const isInSteps = steps.some((step) => step.kind === 'reply' && step.text === detail);
   const start = Math.max(0, steps.length - MAX_STEPS);
   return (
     <div class="strand">
@@ -86,7 +86,7 @@ function Steps({ agent: { id, task, detail, lastSeq, liveSteps } }: { agent: Age
       {steps.slice(start).map((step, index) => (
         <OwnStep key={start + index} item={step} />
       ))}
-      {detail && !isSaid && <div class="words">{detail}</div>}
+      {detail && !isInSteps && <div class="words">{detail}</div>}
     </div>
   );
 }

@@ -3,7 +3,7 @@ import * as l10n from '@vscode/l10n';
 import type { AttemptRow, ComparisonItem } from '../../protocol/transcript/agents.js';
 import { withVisibleControls } from '../cards/approval.js';
 import { Button, Icon, LineCounts, Link } from '../controls.js';
-import { dollars, duration } from '../figures.js';
+import { dollars, duration } from '../format.js';
 import { post } from '../host.js';
 import { nameOfResult, nameOfState } from './agent-names.js';
 
@@ -75,7 +75,7 @@ function Attempt({ attempt, place, of }: { attempt: AttemptRow; place: number; o
     'not-run': l10n.t('not run'),
     unchecked: '–',
   };
-  const standing = [result && nameOfResult(result), outcome !== 'done' && nameOfState(outcome)]
+  const statusText = [result && nameOfResult(result), outcome !== 'done' && nameOfState(outcome)]
     .filter(Boolean)
     .join(', ');
   return (
@@ -85,7 +85,7 @@ function Attempt({ attempt, place, of }: { attempt: AttemptRow; place: number; o
           <div>
             <span class="model">{`${place}. ${model}`}</span>
             {id === of.winner && <span class="mark">{l10n.t('winner')}</span>}
-            <span class="level">{standing}</span>
+            <span class="level">{statusText}</span>
             <span class="choices">
               {files > 0 && (
                 <Link label={l10n.t('Show Diff of Attempt {0}', place)} onClick={() => post({ type: 'show-work', id })}>

@@ -20,7 +20,7 @@ export function WatchBar({ watch, isRunning }: { watch: Watch; isRunning: boolea
         agent={{ ...agent, latest: '' }}
         summary={summaryOf(watch)}
         isClosable
-        isDeaf={isPassing === true || cannotStart !== undefined}
+        cannotSteer={isPassing === true || cannotStart !== undefined}
       />
       <div role="status">
         {offer && (

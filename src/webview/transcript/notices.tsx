@@ -76,15 +76,15 @@ function describeWarning(warning: WarningItem['warning']): Omit<NoticeProps, 'le
 
 interface OutcomeProps {
   item: OutcomeItem;
-  isOpenEnd: boolean;
+  canContinue: boolean;
   moreAttempts: number | undefined;
 }
 
 /** Only the last item of a conversation can be continued, so only that item offers remedies. */
-export function Outcome({ item: { outcome, detail }, isOpenEnd, moreAttempts }: OutcomeProps): JSX.Element {
+export function Outcome({ item: { outcome, detail }, canContinue, moreAttempts }: OutcomeProps): JSX.Element {
   const notice = noticeFor(outcome, moreAttempts);
   // At the end, some notices hide the event's detail, because the verdict below has the figures.
-  return isOpenEnd ? <Notice detail={detail} {...notice} /> : <Notice {...notice} detail={detail} remedies={[]} />;
+  return canContinue ? <Notice detail={detail} {...notice} /> : <Notice {...notice} detail={detail} remedies={[]} />;
 }
 
 function Notice({ remedies = [], ...frame }: NoticeProps): JSX.Element {

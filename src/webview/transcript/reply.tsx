@@ -24,7 +24,7 @@ export function Reply({ item: { text, reasoning, state } }: { item: ReplyItem })
         <div class="reply">
           <div class="markdown" ref={body} onClick={copyCode}>
             {drawn.current.blocks.map((block) => (
-              <Drawn block={block} isFinal={!isStreaming} />
+              <MarkdownBlock block={block} isFinal={!isStreaming} />
             ))}
           </div>
           {state === 'cut' && <div class="tag">{l10n.t('Cut short')}</div>}
@@ -35,7 +35,7 @@ export function Reply({ item: { text, reasoning, state } }: { item: ReplyItem })
 }
 
 /** A link in brackets may be defined further down, so a block that has one is drawn again at the end. */
-const Drawn = memo(
+const MarkdownBlock = memo(
   (props: { block: Block; isFinal: boolean }): JSX.Element => (
     <div dangerouslySetInnerHTML={{ __html: props.block.render() }} />
   ),

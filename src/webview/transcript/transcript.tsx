@@ -53,13 +53,13 @@ export function Transcript({ items, status }: { items: Item[]; status: Status })
           </button>
         )}
         {items.slice(start).map((item, index) => {
-          const isOpenEnd = item === last && activity.kind === 'idle' && !elsewhere;
+          const canContinue = item === last && activity.kind === 'idle' && !elsewhere;
           return isAskedAbout(item) || isInDock(item) ? null : (
             <Entry
               key={start + index}
               item={item}
-              isOpenEnd={isOpenEnd}
-              moreAttempts={isOpenEnd ? moreAttempts : undefined}
+              canContinue={canContinue}
+              moreAttempts={canContinue ? moreAttempts : undefined}
             />
           );
         })}
@@ -89,11 +89,11 @@ export function Transcript({ items, status }: { items: Item[]; status: Status })
 
 interface EntryProps {
   item: Item;
-  isOpenEnd: boolean;
+  canContinue: boolean;
   moreAttempts: number | undefined;
 }
 
-const Entry = memo(({ item, isOpenEnd, moreAttempts }: EntryProps): JSX.Element => {
+const Entry = memo(({ item, canContinue, moreAttempts }: EntryProps): JSX.Element => {
   switch (item.kind) {
     case 'message':
       return <Message item={item} />;
@@ -112,7 +112,7 @@ const Entry = memo(({ item, isOpenEnd, moreAttempts }: EntryProps): JSX.Element 
     case 'warning':
       return <WarningNotice item={item} />;
     case 'outcome':
-      return <Outcome item={item} isOpenEnd={isOpenEnd} moreAttempts={moreAttempts} />;
+      return <Outcome item={item} canContinue={canContinue} moreAttempts={moreAttempts} />;
     case 'plan':
       return <SettledPlan item={item} />;
     case 'checklist':

@@ -9,7 +9,7 @@ import { isFree, pickCommand } from './goals.js';
 
 /** Checks the workspace plus the hunks that are still pending, by the last verdict's command or by one that the user picks. */
 export async function verify(chats: Chats, { picks }: { picks: boolean }): Promise<void> {
-  const chat = await freeChat(chats);
+  const chat = await idleChat(chats);
   const { command: last, allowsOldFailures = true } = (!picks && chat?.verdicts.latest) || {};
   // A goal that only lacked a connection goes on, since its check alone would fail and repair nothing.
   const { step, goal } = chat?.state.goal ?? {};
@@ -24,14 +24,14 @@ export async function verify(chats: Chats, { picks }: { picks: boolean }): Promi
 
 /** Runs what the last verdict offers: the stages that did not run, or the check with its build step. */
 export async function completeCheck(chats: Chats): Promise<void> {
-  const chat = await freeChat(chats);
+  const chat = await idleChat(chats);
   const { findings = [], allowsOldFailures } = chat?.verdicts.latest ?? {};
   const command = findings.find((finding) => finding.command !== undefined)?.command;
   if (chat && command) await chat.check(() => chat.session.dispatch({ type: 'verify', command, allowsOldFailures }));
 }
 
 export async function findNeededHunks(chats: Chats): Promise<void> {
-  const chat = await freeChat(chats);
+  const chat = await idleChat(chats);
   if (!chat || !(await chats.withChanges('draft'))) return;
   await chat.verdicts.refresh();
   if (chat.verdicts.latest?.stale !== false || !chat.verdicts.latest.command) await verify(chats, { picks: false });
@@ -48,7 +48,7 @@ export async function findNeededHunks(chats: Chats): Promise<void> {
 
 /** Rejects the hunks that are not needed, and verifies the rest. */
 export async function rejectSpareHunks(chats: Chats): Promise<void> {
-  const chat = await freeChat(chats);
+  const chat = await idleChat(chats);
   await chat?.verdicts.refresh();
   const spare = chat?.spareHunks ?? [];
   if (!chat || spare.length === 0) return;
@@ -58,7 +58,7 @@ export async function rejectSpareHunks(chats: Chats): Promise<void> {
 
 /** Has the model mend what the last verdict found. */
 export async function repair(chats: Chats): Promise<void> {
-  const chat = await freeChat(chats);
+  const chat = await idleChat(chats);
   const { command, outcome, allowsOldFailures } = chat?.verdicts.latest ?? {};
   if (!chat || !command) return;
   if (chat.state.goal.isBlocked && command === chat.state.goal.goal?.command) return chat.start({ type: 'continue' });
@@ -67,7 +67,7 @@ export async function repair(chats: Chats): Promise<void> {
   await chat.start({ type: 'goal', ...options, continuesTask: true });
 }
 
-async function freeChat(chats: Chats): Promise<Chat | undefined> {
+async function idleChat(chats: Chats): Promise<Chat | undefined> {
   const chat = ensureNotBlocked() && ((await chats.find()) ?? (await chats.withChanges()));
   if (chat) await chat.verdicts.upToDate;
   return chat && isFree(chat) ? chat : undefined;

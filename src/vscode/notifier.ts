@@ -12,9 +12,9 @@ const SETTLE_MS = 100;
 const AFTER_WORK_MS = 1500;
 
 /** Shows the chats' state in the status bar and the badge. Notifies only when a chat needs the user. */
-export class Attention extends Disposables {
+export class Notifier extends Disposables {
   private readonly item = this.own(vscode.window.createStatusBarItem('tiller', vscode.StatusBarAlignment.Right, 100));
-  private readonly calledFor = new WeakSet<object>();
+  private readonly notified = new WeakSet<object>();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -24,7 +24,7 @@ export class Attention extends Disposables {
     super();
     this.item.name = 'Tiller';
     this.own(chats.onDidChange(() => (this.timer ??= setTimeout(() => this.update(), SETTLE_MS))));
-    this.own(chats.onDidWork((chat) => this.isInSight(chat) || setTimeout(() => this.afterWork(chat), AFTER_WORK_MS)));
+    this.own(chats.onDidWork((chat) => this.isVisible(chat) || setTimeout(() => this.afterWork(chat), AFTER_WORK_MS)));
     this.own({ dispose: () => clearTimeout(this.timer) });
     this.update();
     this.item.show();
@@ -65,12 +65,12 @@ export class Attention extends Disposables {
 
     for (const one of asking) {
       const question = one.state.question ?? {};
-      if (!this.calledFor.has(question)) this.call(one, vscode.l10n.t('Tiller is waiting for your answer.'));
-      this.calledFor.add(question);
+      if (!this.notified.has(question)) this.notify(one, vscode.l10n.t('Tiller is waiting for your answer.'));
+      this.notified.add(question);
     }
-    for (const { chat, offer } of offers.filter((one) => !this.calledFor.has(one.offer))) {
-      this.call(chat, vscode.l10n.t('Your save broke a watched check. Tiller has a fix on offer.'));
-      this.calledFor.add(offer);
+    for (const { chat, offer } of offers.filter((one) => !this.notified.has(one.offer))) {
+      this.notify(chat, vscode.l10n.t('Your save broke a watched check. Tiller has a fix on offer.'));
+      this.notified.add(offer);
     }
   }
 
@@ -81,16 +81,16 @@ export class Attention extends Disposables {
     const isReviewing = placeOf(vscode.window.activeTextEditor?.document.uri)?.runId === chat.session.runId;
     if (isRunning || state.question || isReviewing || !this.chats.open.has(chat.session.runId)) return;
     if (last?.kind === 'outcome' && last.outcome !== 'achieved' && last.outcome !== 'met-already')
-      this.call(chat, vscode.l10n.t('Tiller cannot go on without you.'));
-    else if (hunks > 0) this.call(chat, vscode.l10n.t('Tiller is done: {0}.', hunksToReview(hunks)));
+      this.notify(chat, vscode.l10n.t('Tiller cannot go on without you.'));
+    else if (hunks > 0) this.notify(chat, vscode.l10n.t('Tiller is done: {0}.', hunksToReview(hunks)));
   }
 
-  private isInSight(chat: Chat): boolean {
+  private isVisible(chat: Chat): boolean {
     return this.view.isVisible && chat === this.chats.current;
   }
 
-  private call(chat: Chat, message: string): void {
-    if (this.isInSight(chat)) return;
+  private notify(chat: Chat, message: string): void {
+    if (this.isVisible(chat)) return;
     const text = this.chats.hasSeveral ? `${plainText(chat.title)}: ${message}` : message;
     void vscode.window
       .showInformationMessage(text, vscode.l10n.t('Show Chat'))

@@ -6,14 +6,14 @@ import { readEvents } from '../../store/event-log.js';
 import { Home } from '../../store/home.js';
 import { WrongUse } from '../wrong-use.js';
 
-export interface Place {
+export interface SessionSelector {
   cwd: string;
   /** A session's id, or a prefix of the id. */
   run?: string | undefined;
 }
 
 /** The session that is named, or else the folder's latest. */
-export async function sessionAt({ cwd, run }: Place): Promise<StoredSession> {
+export async function findSession({ cwd, run }: SessionSelector): Promise<StoredSession> {
   const all = await new SessionCatalog({ cwd }).list();
   const [first, second] = all.filter(({ runId }) => runId.startsWith(run ?? ''));
   if (run !== undefined && (!first || second))
@@ -25,7 +25,7 @@ export async function sessionAt({ cwd, run }: Place): Promise<StoredSession> {
 }
 
 /** The session with the folder's latest decision that can be undone. Each `tiller run` is a session of its own. */
-export async function lastToDecide(cwd: string): Promise<{ runId: string }> {
+export async function findLastDecidedSession(cwd: string): Promise<{ runId: string }> {
   const home = new Home(cwd);
   let last: { runId: string; at: string } | undefined;
   for (const { runId, updatedAt, fault } of await new SessionCatalog({ cwd }).list()) {
