@@ -1,7 +1,7 @@
 import { shellQuote } from '../exec/shell.js';
 
-/** A task as one command line, with its folder as wherever that starts. Undefined if it has other variables. */
-export function lineOf(
+/** An editor task as a command line that runs from the workspace. Undefined if it uses unknown variables. */
+export function taskCommandLine(
   task: { command: string; args: string[]; isShell: boolean; cwd: string | undefined },
   root: string,
 ): string | undefined {

@@ -7,38 +7,35 @@ import { variablesIn, type Launch, type ServerEntry } from './config.js';
 
 export type { McpTool };
 
-export interface Surroundings {
+interface LaunchContext {
   root: string;
   env: NodeJS.ProcessEnv;
-  /** Told of the variables and headers that the server gets. */
+  /** Called with the variables and headers that the server gets. */
   onSettings: (settings: Record<string, string>) => void;
 }
 
 const CLIENT = { name: 'tiller', version: '1' };
 const MAX_STDERR_CHARACTERS = 1000;
 
-/** One MCP server that has been started or reached. One that dies or hangs is closed, and is of no more use. */
+/** A connection to one MCP server. If the server dies or hangs, the connection is closed for good. */
 export class Connection {
   isClosed = false;
-  /** As last listed. */
+  /** The result of the latest `listTools`. */
   tools: McpTool[] = [];
   private readonly stderr = new OutputBuffer();
 
   static async open(
     entry: ServerEntry,
     launch: Launch,
-    around: Surroundings,
+    context: LaunchContext,
     signal: AbortSignal,
   ): Promise<Connection> {
     const library = await import('@modelcontextprotocol/client');
-    const connection = new Connection(
-      entry,
-      new library.Client(CLIENT),
-      (error) => error instanceof library.ProtocolError,
-    );
+    const isReply = (error: unknown): boolean => error instanceof library.ProtocolError;
+    const connection = new Connection(entry, new library.Client(CLIENT), isReply);
     await connection
       .request(signal, async (client, options) =>
-        client.connect(await connection.transportFor(launch, around), options),
+        client.connect(await connection.transportFor(launch, context), options),
       )
       .catch(async (error: unknown) => {
         await connection.close();
@@ -50,7 +47,7 @@ export class Connection {
   private constructor(
     private readonly entry: ServerEntry,
     private readonly client: Client,
-    /** Whether an error is the server's own reply, and so shows it to be alive. */
+    /** Whether an error is the server's own reply, which shows that the server is alive. */
     private readonly isReply: (error: unknown) => boolean,
   ) {
     client.onclose = () => (this.isClosed = true);
@@ -70,30 +67,30 @@ export class Connection {
     await this.client.close();
   }
 
-  /** The time limit is for all of it, however many pages or progress reports it takes. */
+  /** The time limit covers the whole request, however many pages or progress reports it has. */
   private async request<T>(
     stopped: AbortSignal,
     send: (client: Client, options: { signal: AbortSignal; timeout: number }) => Promise<T>,
   ): Promise<T> {
     const { name, timeoutMs } = this.entry;
-    const late = AbortSignal.timeout(timeoutMs);
-    const signal = AbortSignal.any([stopped, late]);
-    const given = new AbortController();
+    const timedOut = AbortSignal.timeout(timeoutMs);
+    const signal = AbortSignal.any([stopped, timedOut]);
+    const finished = new AbortController();
     try {
-      const ended = once(signal, 'abort', given).then(() => Promise.reject(signal.reason as Error));
+      const ended = once(signal, 'abort', finished).then(() => Promise.reject(signal.reason as Error));
       return await Promise.race([send(this.client, { signal, timeout: 2 * timeoutMs }), ended]);
     } catch (error) {
       if (stopped.aborted) throw error;
       if (!this.isReply(error)) await this.close();
-      const cause = late.aborted ? `It did not answer in ${timeoutMs / 1000} s.` : messageOf(error);
-      const said = this.isClosed ? this.stderr.toString().trim().slice(-MAX_STDERR_CHARACTERS) : '';
-      throw new Refusal(`The MCP server ${name} failed. ${cause}${said && `\nIts last output: ${said}`}`);
+      const cause = timedOut.aborted ? `It did not answer in ${timeoutMs / 1000} s.` : messageOf(error);
+      const lastOutput = this.isClosed ? this.stderr.toString().trim().slice(-MAX_STDERR_CHARACTERS) : '';
+      throw new Refusal(`The MCP server ${name} failed. ${cause}${lastOutput && `\nIts last output: ${lastOutput}`}`);
     } finally {
-      given.abort();
+      finished.abort();
     }
   }
 
-  private async transportFor(launch: Launch, { root, env: inherited, onSettings }: Surroundings): Promise<Transport> {
+  private async transportFor(launch: Launch, { root, env: inherited, onSettings }: LaunchContext): Promise<Transport> {
     if ('url' in launch) {
       const { SSEClientTransport, StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client');
       const { type, url, headers = {} } = launch;
@@ -103,8 +100,8 @@ export class Connection {
     }
     const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
     const { command, args, envFile, cwd = '' } = launch;
-    const filed = envFile === undefined ? {} : variablesIn(path.resolve(root, envFile));
-    const own = textsOf({ ...filed, ...launch.env });
+    const fromEnvFile = envFile === undefined ? {} : variablesIn(path.resolve(root, envFile));
+    const own = textsOf({ ...fromEnvFile, ...launch.env });
     onSettings(own);
     const env = textsOf({ ...inherited, ...launch.env, ...own });
     const transport = new StdioClientTransport({ command, args, env, cwd: path.resolve(root, cwd), stderr: 'pipe' });
@@ -113,7 +110,7 @@ export class Connection {
   }
 }
 
-/** Null takes a variable away. */
+/** Converts values to strings. A null value removes its variable. */
 function textsOf(values: Record<string, string | number | boolean | null | undefined>): Record<string, string> {
   const given = Object.entries(values).filter(([, value]) => value !== null && value !== undefined);
   return Object.fromEntries(given.map(([name, value]) => [name, String(value)]));

@@ -11,7 +11,7 @@ import { WORKSPACE_MCP_FILES } from '../store/home.js';
 import type { Approvals } from '../tools/approvals.js';
 import { serversIn, variablesIn, type Launch, type McpInput, type ServerEntry } from './config.js';
 import { Connection, type McpTool } from './connection.js';
-import { resolved, withKnownValues, withWorkspace } from './variables.js';
+import { resolveVariables, withKnownValues, withWorkspace } from './variables.js';
 
 export interface McpSettings {
   /** The user's own files of servers. These need no trust, and come before the workspace's. */
@@ -34,13 +34,13 @@ interface Dependencies {
 interface Running {
   entry: ServerEntry;
   connection: Connection;
-  /** Of its code once it had started, since it may build itself first. */
+  /** The digest of the server's code after its start, since a server may build itself first. */
   digest: string;
-  /** What it runs by, unless it is the user's own. */
+  /** The grant that lets the server run. The user's own servers need none. */
   grant: Grant | undefined;
 }
 
-/** How often the grants are read while a server runs. Any window or process can take one back. */
+/** How often the grants are read while a server runs. Any window or process can revoke a grant. */
 const WATCH_MS = 500;
 const LOADS_CODE = /^(\w*PATH|\w+_?OPT(S|IONS)?|PYTHONSTARTUP|(BASH_)?ENV|LD_\w+|DYLD_\w+|npm_config_script_shell)$/i;
 
@@ -51,42 +51,42 @@ export class McpServers {
 
   constructor(private readonly deps: Dependencies) {}
 
-  /** Of two with one name, the first counts. */
-  read(): { entries: ServerEntry[]; faults: string[] } {
+  /** Of two servers with one name, the first wins. */
+  read(): { entries: ServerEntry[]; errors: string[] } {
     const { root, host } = this.deps;
     const entries: ServerEntry[] = [];
-    const faults: string[] = [];
+    const errors: string[] = [];
     const files = [...(host.mcpFiles ?? []), ...WORKSPACE_MCP_FILES.map((name) => path.join(root, name))];
     for (const entry of files.flatMap(serversIn)) {
-      if (entry instanceof ConfigError) faults.push(entry.message);
+      if (entry instanceof ConfigError) errors.push(entry.message);
       else if (!entries.some(({ name }) => name === entry.name)) entries.push(entry);
     }
-    return { entries, faults };
+    return { entries, errors };
   }
 
   names(): string[] {
     return this.read().entries.map(({ name }) => name);
   }
 
-  /** Learns the secrets that the files spell out, since the model can read those files. Gives their faults. */
-  survey(): string[] {
-    const { entries, faults } = this.read();
+  /** Registers the secrets in the MCP files, since the model can read those files. Returns the files' errors. */
+  registerSecrets(): string[] {
+    const { entries, errors } = this.read();
     for (const { launch } of entries) this.learnSecrets(('url' in launch ? launch.headers : launch.env) ?? {});
-    return faults;
+    return errors;
   }
 
-  /** Throws if there is none of that name. */
+  /** Throws if no server has this name. */
   entryOf(server: string): ServerEntry {
-    const { entries, faults } = this.read();
+    const { entries, errors } = this.read();
     const entry = entries.find(({ name }) => name === server);
     if (entry) return entry;
     const known = entries.map(({ name }) => name).join(', ') || 'none';
-    throw new Refusal([`There is no MCP server ${server}. The servers are: ${known}.`, ...faults].join('\n'), {
+    throw new Refusal([`There is no MCP server ${server}. The servers are: ${known}.`, ...errors].join('\n'), {
       fault: 'call',
     });
   }
 
-  /** What a server has said of a tool, if it is running and has been asked. */
+  /** A tool's definition, if its server is running and has listed its tools. */
   listed(server: string, tool: string): McpTool | undefined {
     return this.running.get(server)?.connection.tools.find(({ name }) => name === tool);
   }
@@ -105,8 +105,8 @@ export class McpServers {
 
     if (needsTrust && !(await approvals.isTrusted(request, signal)))
       throw new Refusal(`The user does not trust the MCP server ${server}.`, { fault: 'denied' });
-    const launch = await resolved(entry, root, (input) => this.valueOf(input, request, signal));
-    // Its files may have changed while a question was open.
+    const launch = await resolveVariables(entry, root, (input) => this.valueOf(input, request, signal));
+    // The server's files may have changed while a question was open.
     if (needsTrust && this.trustRequestFor(entry).digest !== request.digest) return this.connect(server, signal);
     const onSettings = this.learnSecrets.bind(this);
     const connection = await Connection.open(entry, launch, { root, env: secrets.environment(), onSettings }, signal);
@@ -158,8 +158,9 @@ function startsOf(launch: Launch, root: string): CommandStart[] {
   if ('url' in launch) return [];
   const { command, args = [], cwd = '', env, envFile } = launch;
   const filled = (word: string): string => withKnownValues(word, root);
-  const filed = envFile === undefined ? {} : unlessMissing(() => variablesIn(path.resolve(root, filled(envFile))));
-  const settings = Object.entries({ ...filed, ...env })
+  const fromEnvFile =
+    envFile === undefined ? {} : unlessMissing(() => variablesIn(path.resolve(root, filled(envFile))));
+  const settings = Object.entries({ ...fromEnvFile, ...env })
     .filter(([name]) => LOADS_CODE.test(name))
     .map(([name, value]) => `${name}=${withWorkspace(String(value), root)}`);
   return [{ words: [command, ...args].map(filled), folder: path.resolve(root, filled(cwd)), settings }];

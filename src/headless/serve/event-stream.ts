@@ -2,7 +2,7 @@ import { on } from 'node:events';
 import type { SSEStreamingApi } from 'hono/streaming';
 import type { ServedEvent, ServedSession } from './served-session.js';
 
-/** A client that is this far behind is cut off. It loses nothing that is logged, since it can resume. */
+/** A client that is this many events behind is disconnected. It can resume, so it loses no logged event. */
 const MAX_BACKLOG = 10_000;
 /** Proxies close a stream that is silent for long. */
 const HEARTBEAT_MS = 15_000;
@@ -12,13 +12,15 @@ const HEARTBEAT_MS = 15_000;
  * event has an id, which is its `seq`.
  */
 export async function streamEvents(served: ServedSession, after: number, stream: SSEStreamingApi): Promise<void> {
-  const left = new AbortController();
-  stream.onAbort(() => left.abort());
+  const disconnected = new AbortController();
+  stream.onAbort(() => disconnected.abort());
   const missed = [
     ...served.session.events().slice(after),
     ...[served.session.state.question ?? served.result ?? []].flat(),
   ];
-  const coming = on(served.feed, 'event', { signal: left.signal, close: ['end'] }) as AsyncIterable<[ServedEvent]>;
+  const coming = on(served.feed, 'event', { signal: disconnected.signal, close: ['end'] }) as AsyncIterable<
+    [ServedEvent]
+  >;
   let backlog = 0;
   const count = (): void => {
     if (++backlog > MAX_BACKLOG) stream.abort();
@@ -35,7 +37,7 @@ export async function streamEvents(served: ServedSession, after: number, stream:
       await send(event);
     }
   } catch (error) {
-    if (!left.signal.aborted) throw error;
+    if (!disconnected.signal.aborted) throw error;
   } finally {
     clearInterval(heartbeat);
     served.feed.off('event', count);

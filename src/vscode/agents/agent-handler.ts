@@ -6,10 +6,10 @@ import { isFree } from '../goal/goals.js';
 import type { InputBox } from '../input/input-box.js';
 import { dropLesson, testVariant } from '../learning/lessons.js';
 import { ensureNotBlocked } from '../page/blockers.js';
-import { startAgents } from './starting.js';
+import { startAgents } from './start-agents.js';
 import type { WorkDiffs } from './work-diffs.js';
 
-/** Does what the user asks of a chat's other agents, and with its feedback and lessons. */
+/** Handles the page's requests about sub-agents, ratings and lessons. */
 export class AgentHandler {
   constructor(
     private readonly diffs: WorkDiffs,
@@ -20,7 +20,7 @@ export class AgentHandler {
     const { agents, memory } = chat.session;
     switch (request.type) {
       case 'steer-agent':
-        // Words that come too late can still be said to the main agent.
+        // A steer that comes too late returns to the input box, where it can be sent to the main agent.
         await this.input.outbox.send(chat, request.text, () => agents.steer(request.id, request.text));
         return;
       case 'stop-agent':
@@ -61,8 +61,8 @@ function comparisonsOf({ state: { transcript } }: Chat): ComparisonItem[] {
 
 function nameOfWork(chat: Chat, id: string): string {
   for (const { attempts } of comparisonsOf(chat)) {
-    const place = attempts.findIndex((attempt) => attempt.id === id);
-    if (place >= 0) return vscode.l10n.t('Attempt {0}: {1}', place + 1, attempts[place]?.model ?? '');
+    const index = attempts.findIndex((attempt) => attempt.id === id);
+    if (index >= 0) return vscode.l10n.t('Attempt {0}: {1}', index + 1, attempts[index]?.model ?? '');
   }
   return vscode.l10n.t('Offered Fix');
 }

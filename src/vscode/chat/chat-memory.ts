@@ -5,7 +5,7 @@ import type { SessionKey } from '../../protocol/page/status.js';
 /** An attachment that waits in the input box. Unless it is stored, it is read only when the message is sent. */
 export interface Chip extends Pick<Attachment, 'kind' | 'label'> {
   id: string;
-  /** The file or folder that it stands for. */
+  /** The attached file or folder. */
   uri?: string | undefined;
   isStored?: true;
 }
@@ -16,27 +16,26 @@ type Slot = (typeof SLOTS)[number];
 /** A message that has been sent, and is in no log yet. */
 export interface Outgoing {
   id: string;
-  /** When it was sent. */
   at: string;
   chat: SessionKey;
   text: string;
   chips: Chip[];
 }
 
-/** What the user has typed or picked in each chat and not yet sent. It outlives the window. */
+/** The unsent text and choices of each chat. They survive a reload of the window. */
 export class ChatMemory {
   /** The chat in front. */
   showing: SessionKey = null;
   /** What was typed in the window that opened this folder. */
-  readonly carried: string | undefined;
+  readonly carriedText: string | undefined;
   private readonly store: vscode.Memento;
 
   constructor({ globalState, workspaceState }: vscode.ExtensionContext) {
     // Opening a folder starts a new window, so what was typed without one is kept where that window finds it.
     const hasFolder = Boolean(vscode.workspace.workspaceFolders?.length);
     this.store = hasFolder ? workspaceState : globalState;
-    this.carried = hasFolder ? globalState.get<string>('input') : undefined;
-    if (this.carried) void globalState.update('input', undefined);
+    this.carriedText = hasFolder ? globalState.get<string>('input') : undefined;
+    if (this.carriedText) void globalState.update('input', undefined);
   }
 
   /**
@@ -51,7 +50,7 @@ export class ChatMemory {
     return this.store.get('outbox', []);
   }
 
-  /** Resolves once the editor has it. */
+  /** Resolves once the editor has stored the messages. */
   setOutbox(messages: Outgoing[]): Thenable<void> {
     return this.store.update('outbox', messages.length > 0 ? messages : undefined);
   }

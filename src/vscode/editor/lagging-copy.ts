@@ -39,12 +39,12 @@ export class LaggingCopy extends Disposables {
   ) {
     super();
     const { workspace } = vscode;
-    this.own(workspace.onDidChangeTextDocument(({ document }) => document === open && this.look()));
+    this.own(workspace.onDidChangeTextDocument(({ document }) => document === open && this.checkEditor()));
     this.own(
       workspace.onDidChangeNotebookDocument(({ notebook }) => {
         if (notebook !== open) return;
-        this.look();
-        setTimeout(() => this.look(), DIRTY_MARK_MS);
+        this.checkEditor();
+        setTimeout(() => this.checkEditor(), DIRTY_MARK_MS);
       }),
     );
     for (const event of [workspace.onDidCloseTextDocument, workspace.onDidCloseNotebookDocument])
@@ -68,7 +68,7 @@ export class LaggingCopy extends Disposables {
         });
       });
     } finally {
-      this.look();
+      this.checkEditor();
     }
   }
 
@@ -77,7 +77,7 @@ export class LaggingCopy extends Disposables {
     return { version, text: withEditorLineEnds(await textOf(version, { encoding })) };
   }
 
-  private look(): void {
+  private checkEditor(): void {
     const { open } = this;
     const shown = 'getText' in open ? withEditorLineEnds(open.getText()) : open.getCells();
     const index = this.contents.findLastIndex(({ text }) =>
@@ -92,7 +92,7 @@ export class LaggingCopy extends Disposables {
     const written = this.contents.at(-1);
     if (this.state !== 'behind') return;
     if (!loaded || !written || loaded === written) return this.end('loaded');
-    // Whatever has written the file since, the editor's own warning is right about it.
+    // Something else has written the file since, so the editor's own conflict warning applies.
     if (!isSameVersion(await readVersion(this.root, this.file), written.version)) return this.end('loaded');
     if (!this.open.isDirty) return;
 

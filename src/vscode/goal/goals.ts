@@ -9,7 +9,7 @@ import { plainText } from '../plain-text.js';
 export const GOAL_COMMAND = /^\s*\/goal(?:\s+|$)/;
 const OUTER_MENTIONS = /^(@\S+\s+)+|(\s+@\S+)+$/g;
 
-export interface ChosenGoal {
+interface ChosenGoal {
   text: string;
   options: GoalOptions;
 }
@@ -32,7 +32,7 @@ export async function askForGoal(chat: Chat, words: string, hasMentions = false)
 }
 
 /** Pursues a goal under a notification that follows it and can cancel it. */
-export async function pursueWithProgress(chat: Chat, { text, options }: ChosenGoal): Promise<void> {
+export async function runGoalWithProgress(chat: Chat, { text, options }: ChosenGoal): Promise<void> {
   const title = vscode.l10n.t('Goal: {0}', plainText(text));
   await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title, cancellable: true },
@@ -53,7 +53,7 @@ export function isFree(chat: Chat): boolean {
   return !chat.isRunning;
 }
 
-/** One of the project's scripts, or whatever the user types. It is empty if they may pick none, and do. */
+/** Asks for one of the project's scripts, or a typed command. Empty if the user picks "No check". */
 export async function pickCommand(
   folder: vscode.Uri,
   title: string,

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { ProjectFiles } from '../../loop/prompt/project-files.js';
-import { expanded, promptFilesOf, type PromptFile } from '../../loop/prompt/prompt-files.js';
+import { expandPrompt, promptFilesOf, type PromptFile } from '../../loop/prompt/prompt-files.js';
 import type { Completion } from '../../protocol/page/messages.js';
 import type { Chats } from '../chat/chats.js';
 import { EditorWorkspace } from '../editor/editor-workspace.js';
@@ -8,9 +8,9 @@ import { EditorWorkspace } from '../editor/editor-workspace.js';
 interface BuiltIn {
   name: string;
   description: string;
-  /** Absent for one that the sending of a message deals with. */
+  /** The editor's command. Absent if `Sender` handles the slash command. */
   command?: string;
-  /** After any other, more words make a message of it. */
+  /** Without this flag, a command that is followed by words is an ordinary message. */
   takesWords?: true;
 }
 
@@ -28,10 +28,10 @@ export class SlashCommands {
       ...builtIns().map((command) => ({ ...command, icon: 'symbol-event' })),
       ...(await this.promptFiles()).map((file) => ({ ...file, icon: 'note' })),
     ];
-    const place = ({ name }: { name: string }): number => name.toLowerCase().indexOf(query.toLowerCase());
+    const matchIndex = ({ name }: { name: string }): number => name.toLowerCase().indexOf(query.toLowerCase());
     return all
-      .filter((one) => place(one) >= 0)
-      .sort((a, b) => Math.sign(place(a)) - Math.sign(place(b)))
+      .filter((one) => matchIndex(one) >= 0)
+      .sort((a, b) => Math.sign(matchIndex(a)) - Math.sign(matchIndex(b)))
       .map(({ name, description, icon }) => ({ label: `/${name}`, detail: description, icon, insert: `/${name}` }));
   }
 
@@ -46,7 +46,7 @@ export class SlashCommands {
   async expand(text: string): Promise<string> {
     const [, name, words = ''] = NAMED.exec(text) ?? [];
     const file = name === undefined ? undefined : (await this.promptFiles()).find((prompt) => prompt.name === name);
-    return file ? expanded(file, words) : text;
+    return file ? expandPrompt(file, words) : text;
   }
 
   private async promptFiles(): Promise<PromptFile[]> {
@@ -54,7 +54,7 @@ export class SlashCommands {
     const workspace = this.chats.current?.workspace ?? (first && new EditorWorkspace(first));
     const project =
       workspace && vscode.workspace.isTrusted ? await ProjectFiles.open(workspace.root, workspace) : undefined;
-    // The editor keeps the user's own beside their settings.
+    // The editor keeps the user's prompt files beside their settings.
     const files = await promptFilesOf(vscode.Uri.joinPath(this.storage, '../../prompts').fsPath, project);
     return files.filter(({ name }) => !builtIns().some((builtIn) => builtIn.name === name));
   }

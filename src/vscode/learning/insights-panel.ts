@@ -42,17 +42,13 @@ export class InsightsPanel extends Disposables {
     if (!folder) return;
     if (this.shown?.folder.toString() === folder.toString()) return this.shown.panel.reveal();
     this.shown?.panel.dispose();
-    const panel = vscode.window.createWebviewPanel(
-      'tiller.insights',
-      vscode.l10n.t('Tiller Insights'),
-      vscode.ViewColumn.Active,
-      {
-        enableScripts: true,
-        enableForms: false,
-        enableFindWidget: true,
-        localResourceRoots: [this.assets],
-      },
-    );
+    const title = vscode.l10n.t('Tiller Insights');
+    const panel = vscode.window.createWebviewPanel('tiller.insights', title, vscode.ViewColumn.Active, {
+      enableScripts: true,
+      enableForms: false,
+      enableFindWidget: true,
+      localResourceRoots: [this.assets],
+    });
     this.shown = { panel, folder };
     panel.onDidDispose(() => (this.shown = undefined));
     panel.webview.onDidReceiveMessage((data: unknown) => this.receive(data, folder).catch(report));
@@ -100,7 +96,7 @@ export class InsightsPanel extends Disposables {
         return this.update();
       }
       case 'test': {
-        await this.chats.suit(folder);
+        await this.chats.matchFolderOf(folder);
         const chat = await this.chats.ensure(folder);
         return chat && testVariant(chat, message.variant);
       }

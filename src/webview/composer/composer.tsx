@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { Completion } from '../../protocol/page/messages.js';
 import type { Status } from '../../protocol/page/status.js';
-import { IconButton } from '../controls.js';
+import { IconButton, takeFocus } from '../controls.js';
 import { act, post, useHostMessages } from '../host.js';
 import { isComposing } from '../keys.js';
 import { Toolbar } from '../toolbar.js';
@@ -19,10 +19,10 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
   const { text } = boxText;
   /** Where the user last typed. Text that comes in any other way is not completed. */
   const [caret, setCaret] = useState(0);
-  /** Undefined while its field is hidden. It goes with each steer until the run ends. */
+  /** The focus that goes with each steer until the run ends. Undefined while its field is hidden. */
   const [focus, setFocus] = useState<string>();
-  /** A key that came before the completions of the word that it was meant for. */
-  const [early, setEarly] = useState<string>();
+  /** An Enter or Tab that was pressed before the word's completions arrived. */
+  const [pendingKey, setPendingKey] = useState<string>();
   const box = useRef<HTMLTextAreaElement>(null);
   const completing = useCompletion(text, caret);
   const isListed = Boolean(completing?.options.length);
@@ -36,7 +36,7 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
   const type = (typed: string, at = 0): void => {
     boxText.type(typed);
     setCaret(at);
-    setEarly(undefined);
+    setPendingKey(undefined);
   };
   const recall = useRecall(type);
   const send = (whileRunning: 'steer' | 'follow-up'): void => {
@@ -57,9 +57,9 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
     else if (key === 'Enter') send('steer');
   };
   useLayoutEffect(() => {
-    if (early === undefined || completing?.isBehind) return;
-    setEarly(undefined);
-    finish(early);
+    if (pendingKey === undefined || completing?.isStale) return;
+    setPendingKey(undefined);
+    finish(pendingKey);
   });
 
   const onKeyDown = (event: TargetedKeyboardEvent<HTMLTextAreaElement>): void => {
@@ -67,13 +67,17 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
     if (isComposing(event) || shiftKey) return;
     const isArrow = key === 'ArrowUp' || key === 'ArrowDown';
     if (key === 'Enter' && altKey) send('follow-up');
-    else if (key === 'Enter' || (key === 'Tab' && completing)) (completing?.isBehind ? setEarly : finish)(key);
+    else if (key === 'Enter' || (key === 'Tab' && completing)) (completing?.isStale ? setPendingKey : finish)(key);
     else if (key === 'Escape' && completing) completing.dismiss();
     else if (isArrow && isListed) completing?.move(key === 'ArrowUp' ? -1 : 1);
     else if (!isArrow || altKey || !recall.step(key, currentTarget)) return;
     event.preventDefault();
   };
 
+  const onChip = (request: 'show-chip' | 'remove-chip', id: string): void => {
+    post({ type: request, id });
+    box.current?.focus();
+  };
   const hint = takesAnswer(status)
     ? l10n.t('Enter answers · Alt+Enter queues a follow-up')
     : l10n.t('Enter steers · Alt+Enter queues a follow-up');
@@ -83,14 +87,8 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
       {focus !== undefined && <FocusField focus={focus} onInput={setFocus} onDone={() => box.current?.focus()} />}
       <Chips
         list={status?.chips}
-        onShow={({ id }) => {
-          post({ type: 'show-chip', id });
-          box.current?.focus();
-        }}
-        onRemove={({ id }) => {
-          post({ type: 'remove-chip', id });
-          box.current?.focus();
-        }}
+        onShow={({ id }) => onChip('show-chip', id)}
+        onRemove={({ id }) => onChip('remove-chip', id)}
       />
       <textarea
         ref={box}
@@ -135,22 +133,18 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
   );
 }
 
-function FocusField({
-  focus,
-  onInput,
-  onDone,
-}: {
+interface FocusFieldProps {
   focus: string;
   onInput: (focus: string) => void;
   onDone: () => void;
-}): JSX.Element {
-  const field = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => field.current?.focus(), []);
+}
+
+function FocusField({ focus, onInput, onDone }: FocusFieldProps): JSX.Element {
   return (
     <label class="focus">
       {l10n.t('Focus')}
       <input
-        ref={field}
+        ref={takeFocus}
         value={focus}
         placeholder={l10n.t('a file or a topic')}
         onInput={(event) => onInput(event.currentTarget.value)}

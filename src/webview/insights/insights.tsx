@@ -1,8 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { InsightsReport, ModelInsight } from '../../protocol/insights.js';
-import { Button } from '../controls.js';
-import { dollars, duration, percent } from '../figures.js';
+import { Button, Link } from '../controls.js';
+import { dollars, duration, percent } from '../format.js';
 import { PastComparison } from './comparisons.js';
 import { post } from './host.js';
 import { Lessons } from './lessons.js';
@@ -22,12 +22,12 @@ export function Insights({ report }: { report: InsightsReport }): JSX.Element {
         </div>
         <Button onClick={() => post({ type: 'delete' })}>{l10n.t('Delete Insights…')}</Button>
       </header>
-      <Section title={l10n.t('Models')} absence={models.length === 0 && l10n.t('No model has been asked yet.')}>
+      <Section title={l10n.t('Models')} emptyText={models.length === 0 && l10n.t('No model has been asked yet.')}>
         <BarTable columns={modelColumns()} rows={models} />
       </Section>
       <Section
         title={l10n.t('Lessons')}
-        absence={
+        emptyText={
           lessons.length === 0 &&
           l10n.t('None yet. Tiller proposes one when you steer it, rate it poorly, or reject a hunk with a comment.')
         }
@@ -36,7 +36,7 @@ export function Insights({ report }: { report: InsightsReport }): JSX.Element {
       </Section>
       <Section
         title={l10n.t('Comparisons')}
-        absence={comparisons.length === 0 && l10n.t('None yet. Start one with /compare in the chat.')}
+        emptyText={comparisons.length === 0 && l10n.t('None yet. Start one with /compare in the chat.')}
       >
         {comparisons.slice(0, MAX_COMPARISONS).map((comparison) => (
           <PastComparison key={comparison.id} comparison={comparison} />
@@ -45,7 +45,7 @@ export function Insights({ report }: { report: InsightsReport }): JSX.Element {
       </Section>
       <Section
         title={l10n.t('Focus in review')}
-        absence={tracksFocus && focus.length === 0 && l10n.t('You have not looked at a hunk yet.')}
+        emptyText={tracksFocus && focus.length === 0 && l10n.t('You have not looked at a hunk yet.')}
       >
         {focus.length > 0 && <BarTable columns={focusColumns()} rows={focus.slice(0, MAX_FILES)} />}
         {!tracksFocus && (
@@ -53,9 +53,7 @@ export function Insights({ report }: { report: InsightsReport }): JSX.Element {
             {l10n.t(
               'If you opt in, Tiller notes which hunks you look at, so that Accept All can tell you of those you have not seen.',
             )}{' '}
-            <button type="button" class="link" onClick={() => post({ type: 'focus-setting' })}>
-              {l10n.t('Open Settings')}
-            </button>
+            <Link onClick={() => post({ type: 'focus-setting' })}>{l10n.t('Open Settings')}</Link>
           </p>
         )}
       </Section>
@@ -63,28 +61,38 @@ export function Insights({ report }: { report: InsightsReport }): JSX.Element {
   );
 }
 
-function Section({
-  title,
-  absence,
-  children,
-}: {
+interface SectionProps {
   title: string;
-  absence: string | false;
+  emptyText: string | false;
   children: ComponentChildren;
-}): JSX.Element {
+}
+
+function Section({ title, emptyText, children }: SectionProps): JSX.Element {
   return (
     <section aria-label={title}>
       <h2>{title}</h2>
-      {absence ? <p>{absence}</p> : children}
+      {emptyText ? <p>{emptyText}</p> : children}
     </section>
   );
 }
 
 function modelColumns(): Column<ModelInsight>[] {
-  const share = (
-    name: string,
-    counts: (model: ModelInsight) => [hits: number, tries: number],
-  ): Column<ModelInsight> => ({
+  return [
+    { name: l10n.t('Model'), text: ({ model }) => model },
+    { name: l10n.t('Requests'), text: ({ requests }) => requests, value: ({ requests }) => requests },
+    {
+      name: l10n.t('Median latency'),
+      text: ({ latencyMs }) => (latencyMs === undefined ? '–' : duration(latencyMs)),
+      value: ({ latencyMs }) => latencyMs,
+    },
+    { name: l10n.t('Cost'), text: ({ costUsd }) => dollars(costUsd), value: ({ costUsd }) => costUsd },
+    shareColumn(l10n.t('Comparisons won'), ({ contests }) => [contests.won, contests.entered]),
+    shareColumn(l10n.t('Hunks accepted'), ({ hunks }) => [hunks.accepted, hunks.decided]),
+  ];
+}
+
+function shareColumn(name: string, counts: (model: ModelInsight) => [number, number]): Column<ModelInsight> {
+  return {
     name,
     full: 1,
     text: (model) => {
@@ -95,19 +103,7 @@ function modelColumns(): Column<ModelInsight>[] {
       const [hits, tries] = counts(model);
       return tries === 0 ? undefined : hits / tries;
     },
-  });
-  return [
-    { name: l10n.t('Model'), text: ({ model }) => model },
-    { name: l10n.t('Requests'), text: ({ requests }) => requests, value: ({ requests }) => requests },
-    {
-      name: l10n.t('Median latency'),
-      text: ({ latencyMs }) => (latencyMs === undefined ? '–' : duration(latencyMs)),
-      value: ({ latencyMs }) => latencyMs,
-    },
-    { name: l10n.t('Cost'), text: ({ costUsd }) => dollars(costUsd), value: ({ costUsd }) => costUsd },
-    share(l10n.t('Comparisons won'), ({ contests }) => [contests.won, contests.entered]),
-    share(l10n.t('Hunks accepted'), ({ hunks }) => [hunks.accepted, hunks.decided]),
-  ];
+  };
 }
 
 function focusColumns(): Column<InsightsReport['focus'][number]>[] {

@@ -13,18 +13,18 @@ import { lookOfRole, nameOfState } from './agent-names.js';
 
 interface AgentProps {
   agent: AgentLine;
-  /** In the place of its state. */
+  /** Shown instead of the agent's state. */
   summary?: string;
-  /** It can be dismissed when it has ended. */
+  /** The agent can be dismissed when it has ended. */
   isClosable?: boolean;
-  /** It has no work that a steer could change. */
-  isDeaf?: boolean;
+  /** The agent has no work that a steer could change. */
+  cannotSteer?: boolean;
 }
 
 const MAX_STEPS = 200;
 
-/** One line that opens on an agent's own steps. While it lives it can be steered and stopped. */
-export function Agent({ agent, summary, isClosable = false, isDeaf = false }: AgentProps): JSX.Element {
+/** A row that expands to an agent's steps. A live agent can be steered and stopped. */
+export function Agent({ agent, summary, isClosable = false, cannotSteer = false }: AgentProps): JSX.Element {
   const { id, role, task, model, side, ordinal, state, latest } = agent;
   const [isOpen, setOpen] = useState(false);
   const [isSteering, setSteering] = useState(false);
@@ -32,6 +32,8 @@ export function Agent({ agent, summary, isClosable = false, isDeaf = false }: Ag
   const isWorking = state === 'working';
   const isAlive = state === 'working' || state === 'idle';
   const who = [name, model].filter(Boolean).join(' ');
+  const title = role === 'execute' && model ? model : who;
+  const sides = { with: l10n.t('With'), without: l10n.t('Without') };
   const progress = ordinal && l10n.t('{0} of {1}', ordinal.place, ordinal.count);
   const steer = (text: string): void => {
     if (text) post({ type: 'steer-agent', id, text });
@@ -42,18 +44,12 @@ export function Agent({ agent, summary, isClosable = false, isDeaf = false }: Ag
       <div class="head">
         <button type="button" class="line" aria-expanded={isOpen} title={task} onClick={() => setOpen(!isOpen)}>
           <Icon name={isWorking ? 'loading' : icon} spin={isWorking} />
-          <span class="role">
-            {side
-              ? { with: l10n.t('With'), without: l10n.t('Without') }[side]
-              : role === 'execute' && model
-                ? model
-                : who}
-          </span>
+          <span class="role">{side ? sides[side] : title}</span>
           <span class="subject">{isWorking && latest ? latest : task}</span>
           <span class="summary">{summary ?? (isWorking ? progress : nameOfState(state))}</span>
           <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} />
         </button>
-        {isAlive && !isDeaf && (
+        {isAlive && !cannotSteer && (
           <IconButton icon="compass" label={l10n.t('Steer {0}', who)} onClick={() => setSteering(true)} />
         )}
         {(isAlive || isClosable) && (
@@ -82,7 +78,7 @@ export function Agent({ agent, summary, isClosable = false, isDeaf = false }: Ag
 function Steps({ agent: { id, task, detail, lastSeq, liveSteps } }: { agent: AgentLine }): JSX.Element {
   const [steps, setSteps] = useState<readonly Item[]>([]);
   useEffect(() => void lookUp('steps', id).then((found) => setSteps(found ?? [])), [id, lastSeq, liveSteps]);
-  const isSaid = steps.some((step) => step.kind === 'reply' && step.text === detail);
+  const isInSteps = steps.some((step) => step.kind === 'reply' && step.text === detail);
   const start = Math.max(0, steps.length - MAX_STEPS);
   return (
     <div class="strand">
@@ -90,7 +86,7 @@ function Steps({ agent: { id, task, detail, lastSeq, liveSteps } }: { agent: Age
       {steps.slice(start).map((step, index) => (
         <OwnStep key={start + index} item={step} />
       ))}
-      {detail && !isSaid && <div class="words">{detail}</div>}
+      {detail && !isInSteps && <div class="words">{detail}</div>}
     </div>
   );
 }

@@ -2,8 +2,8 @@ import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { AttemptRow, ComparisonItem } from '../../protocol/transcript/agents.js';
 import { withVisibleControls } from '../cards/approval.js';
-import { Button, Icon, LineCounts } from '../controls.js';
-import { dollars, duration } from '../figures.js';
+import { Button, Icon, LineCounts, Link } from '../controls.js';
+import { dollars, duration } from '../format.js';
 import { post } from '../host.js';
 import { nameOfResult, nameOfState } from './agent-names.js';
 
@@ -75,7 +75,7 @@ function Attempt({ attempt, place, of }: { attempt: AttemptRow; place: number; o
     'not-run': l10n.t('not run'),
     unchecked: '–',
   };
-  const standing = [result && nameOfResult(result), outcome !== 'done' && nameOfState(outcome)]
+  const statusText = [result && nameOfResult(result), outcome !== 'done' && nameOfState(outcome)]
     .filter(Boolean)
     .join(', ');
   return (
@@ -85,28 +85,18 @@ function Attempt({ attempt, place, of }: { attempt: AttemptRow; place: number; o
           <div>
             <span class="model">{`${place}. ${model}`}</span>
             {id === of.winner && <span class="mark">{l10n.t('winner')}</span>}
-            <span class="level">{standing}</span>
+            <span class="level">{statusText}</span>
             <span class="choices">
               {files > 0 && (
-                <button
-                  type="button"
-                  class="link"
-                  aria-label={l10n.t('Show Diff of Attempt {0}', place)}
-                  onClick={() => post({ type: 'show-work', id })}
-                >
+                <Link label={l10n.t('Show Diff of Attempt {0}', place)} onClick={() => post({ type: 'show-work', id })}>
                   {l10n.t('Show Diff')}
-                </button>
+                </Link>
               )}
               {id === of.taken && <span>{l10n.t('taken')}</span>}
               {(id !== of.taken || of.isTakenInPart) && files > 0 && (
-                <button
-                  type="button"
-                  class="link"
-                  aria-label={l10n.t('Take Attempt {0}', place)}
-                  onClick={() => post({ type: 'take-work', id })}
-                >
+                <Link label={l10n.t('Take Attempt {0}', place)} onClick={() => post({ type: 'take-work', id })}>
                   {id === of.taken ? l10n.t('Take Again') : l10n.t('Take')}
-                </button>
+                </Link>
               )}
             </span>
           </div>
