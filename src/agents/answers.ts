@@ -6,7 +6,7 @@ import improvePrompt from '../../prompts/agents/improve.md';
 import rivalPrompt from '../../prompts/agents/rival.md';
 import { Refusal } from '../base/errors.js';
 import type { Agent } from '../goal/agent.js';
-import { consulting, type ConsultFor } from '../loop/consult.js';
+import { createConsult, type ConsultFor } from '../loop/consult.js';
 import { shortened } from '../loop/history.js';
 import { Meter } from '../loop/meter.js';
 import type { ModelProvider, Reviewer } from '../model/provider.js';
@@ -70,7 +70,7 @@ export async function verifyEvolution(input: Evolution, options: EvolutionOption
   if (!router || alone.dimensions.some(({ isRequired, status }) => isRequired && status === 'fail')) return alone;
 
   const run = newRun(signal);
-  const consultFor = consulting({
+  const consultFor = createConsult({
     router,
     meter: new Meter(() => false, UNLOGGED),
     events: UNLOGGED,

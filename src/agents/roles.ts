@@ -8,7 +8,7 @@ import explore from '../../prompts/roles/explore.md';
 import monitor from '../../prompts/roles/monitor.md';
 import plan from '../../prompts/roles/plan.md';
 import verify from '../../prompts/roles/verify.md';
-import { withoutFrontMatter } from '../loop/prompt/front-matter.js';
+import { parseFrontMatter } from '../loop/prompt/front-matter.js';
 import type { MarkdownFile, ProjectFiles } from '../loop/prompt/project-files.js';
 import { usersMarkdown } from '../loop/prompt/prompt-files.js';
 import type { ModelRouter } from '../model/router.js';
@@ -111,7 +111,7 @@ export class Roles {
 }
 
 function roleIn({ file, text }: MarkdownFile, known: Tool[] = []): AgentRole {
-  const { description, body, field } = withoutFrontMatter(text);
+  const { description, body, field } = parseFrontMatter(text);
   const tools = field('tools');
   const model = field('model');
   // A list that cannot be read gives no tool, and never all of them.

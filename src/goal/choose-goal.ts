@@ -9,7 +9,7 @@ import type { Run } from '../protocol/run.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import { limitsOf, parsedOptions } from './goal-options.js';
 import { projectChecks } from './project-checks.js';
-import { readGoal } from './resolve-goal.js';
+import { parseGoal } from './resolve-goal.js';
 
 /** The goal that these words ask for. Undefined if no command is found, or the user does not want the model's. */
 export async function newGoal(
@@ -20,7 +20,7 @@ export async function newGoal(
 ): Promise<Goal | undefined> {
   const options = parsedOptions(given);
   const command =
-    options.command ?? readGoal(text ?? '', context.cwd)?.command ?? (await proposedCheck(text ?? '', context, run));
+    options.command ?? parseGoal(text ?? '', context.cwd)?.command ?? (await proposedCheck(text ?? '', context, run));
   return command === undefined
     ? undefined
     : {

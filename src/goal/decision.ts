@@ -7,7 +7,7 @@ import { hasAny, isWarning, type Verdict } from '../verify/verdict.js';
 import type { Verified } from '../verify/verifier.js';
 import { describeFinding, objectionsTo } from './evidence.js';
 
-export interface Decision {
+export interface GoalDecision {
   status: 'achieved' | 'qualified' | 'blocked';
   /** The message for the user. It ends with a question if the goal is blocked. */
   message: string;
@@ -19,12 +19,12 @@ export interface Decision {
 const MAX_NAMED = 3;
 
 /** Decides a goal after the model's last turn. `flags` are all the findings on pending hunks. */
-export function decisionOn(
+export function decideGoal(
   { origin }: Goal,
   { verdict, failsAsAsked }: Verified,
   { attempts, impasse }: GoalState,
   flags: Finding[],
-): Decision {
+): GoalDecision {
   const { outcome, level, summary, findings } = verdict;
   const objections = abridged(objectionsTo(verdict), MAX_NAMED);
   const isTask = origin === 'plan';

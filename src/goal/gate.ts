@@ -16,7 +16,7 @@ import { handoffNote, objectionsTo } from './evidence.js';
 import { limitsOf } from './goal-options.js';
 import { judge, type Judging } from './judge.js';
 import { adoptPlan, mayChange, readProject } from './plan-rules.js';
-import { mayDefineCheck, ownCheck } from './project-checks.js';
+import { mayDefineCheck, defaultCheck } from './project-checks.js';
 
 /** What stands between the model's calls and the work: a plan before a change, and a verdict before a handoff. */
 export class TaskGate implements Gate {
@@ -57,7 +57,7 @@ export class TaskGate implements Gate {
       if (!this.task.lacksCheck || !taskWork.isDue) return;
       // Work cannot escape a check that earlier work brought by taking it away again.
       const earlier = taskWork.sharedPaths.some(mayDefineCheck) ? verifier.evidence?.command : undefined;
-      const check = (await readProject(this.context, signal, ownCheck))?.command ?? earlier;
+      const check = (await readProject(this.context, signal, defaultCheck))?.command ?? earlier;
       if (check) await adoptPlan(this.context, signal, check);
     });
   }

@@ -8,7 +8,7 @@ import type { AgentContext } from '../runtime/agent-context.js';
 import { fill } from '../text/template.js';
 import type { ToolContext } from '../tools/tool.js';
 import { runsTestsOf } from '../verify/check/same-tests.js';
-import { mayDefineCheck, ownCheck } from './project-checks.js';
+import { mayDefineCheck, defaultCheck } from './project-checks.js';
 
 type Settings = Pick<AgentContext, 'log' | 'config' | 'services'>;
 
@@ -42,7 +42,7 @@ export async function adoptPlan(context: AgentContext, signal: AbortSignal, brou
 
 export function checkFor({ cwd, log }: AgentContext, named?: string): string | undefined {
   const { request, checks } = log.state.task;
-  return request?.check ?? (named || checks.substitute || ownCheck(cwd)?.command);
+  return request?.check ?? (named || checks.substitute || defaultCheck(cwd)?.command);
 }
 
 /** The project's own test command, if the model's check does not run those tests. */
@@ -55,7 +55,7 @@ export async function testsLeftOutBy(
   if (check === request?.check || checks.users.includes(check)) return undefined;
   if (checks.substitute) return runsTestsOf(check, checks.substitute, context.cwd) ? undefined : checks.substitute;
   return readProject(context, signal, (folder) => {
-    const own = ownCheck(folder);
+    const own = defaultCheck(folder);
     return own?.kind === 'test' && !runsTestsOf(check, own.command, folder) ? own.command : undefined;
   });
 }
@@ -66,7 +66,7 @@ export async function readProject<T>(
   signal: AbortSignal,
   read: (folder: string) => T,
 ): Promise<T> {
-  const isInDraft = draft.changeSet.all().some(({ path }) => mayDefineCheck(path)) && !ownCheck(cwd);
+  const isInDraft = draft.changeSet.all().some(({ path }) => mayDefineCheck(path)) && !defaultCheck(cwd);
   return isInDraft ? draft.commands.readDraft(signal, read) : read(cwd);
 }
 

@@ -47,14 +47,14 @@ export function projectChecks(cwd: string): ProjectCheck[] {
 }
 
 /** The default check of a task. pytest is skipped if it would fail because there are no tests. */
-export function ownCheck(cwd: string): ProjectCheck | undefined {
+export function defaultCheck(cwd: string): ProjectCheck | undefined {
   return projectChecks(cwd).find(
     ({ kind, command }) => kind !== 'other' && (!/(?:^| )pytest$/.test(command) || hasPytests(cwd)),
   );
 }
 
 /** Alternatives to a check that cannot start: its test runners, without the tool that launches them. */
-export function runnersAlone(check: string, cwd: string): ProjectCheck[] {
+export function bareRunnerChecks(check: string, cwd: string): ProjectCheck[] {
   return parseCheck(check, cwd)
     .invocations.filter(({ words, folder }) => isRunner(words) && folder === cwd)
     .map(({ words }): ProjectCheck => {

@@ -6,13 +6,13 @@ import type { Flags } from '../verify/flags.js';
 import { isWarning, type Verdict } from '../verify/verdict.js';
 import type { Verified } from '../verify/verifier.js';
 import type { Agent } from './agent.js';
-import { decisionOn, type Decision } from './decision.js';
+import { decideGoal, type GoalDecision } from './decision.js';
 import { describeFinding, failureNote, findingsNote, objectionsTo, suspectsNote, type Failure } from './evidence.js';
 import { slowMsOf } from './goal-options.js';
 import { judge, type Judging } from './judge.js';
 
 /** A goal's run is done when the last check has decided it, one way or the other. */
-export type GoalOutcome = Exclude<RunOutcome, { status: 'done' }> | { status: 'done'; decision: Decision };
+export type GoalOutcome = Exclude<RunOutcome, { status: 'done' }> | { status: 'done'; decision: GoalDecision };
 
 /** Check, repair, check again, until the check decides. A goal takes follow-ups too; a task leaves them to its caller. */
 export async function runRepairLoop(
@@ -54,7 +54,7 @@ export async function runRepairLoop(
     } else if (await (isTask ? inbox.hasSteer() : inbox.offerMore({ asPartOfWork: true })))
       outcome = await loop.work(run);
     else {
-      const decision = decisionOn(goal, verified, state, flags.open);
+      const decision = decideGoal(goal, verified, state, flags.open);
       const { status, message, impasse } = decision;
       log.record({ type: 'goal-end', status, message, impasse, attempts: state.attempts });
       return { status: 'done', decision };

@@ -35,10 +35,10 @@ const KIND_KEYWORDS: [RegExp, CheckKind][] = [
 
 /** The command that the goal's text says must pass, or else the project's check of the kind that it asks for. */
 export function resolveGoal(text: string, cwd: string): Promise<string | undefined> {
-  return Promise.resolve().then(() => readGoal(text, cwd)?.command);
+  return Promise.resolve().then(() => parseGoal(text, cwd)?.command);
 }
 
-export function readGoal(text: string, cwd: string): ParsedGoal | undefined {
+export function parseGoal(text: string, cwd: string): ParsedGoal | undefined {
   const whole = text.trim();
   const clauses = whole.split(new RegExp(`(?<=${OUTCOME}),? and `)).map(commandIn);
   if (clauses.every((command) => command !== undefined)) return { command: allOf(clauses), isCertain: true };

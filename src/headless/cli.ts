@@ -10,8 +10,8 @@ import type { RunOptions } from './commands/run.js';
 import type { ServeOptions } from './commands/serve.js';
 import * as shared from './options.js';
 import { takeSecret } from './take-secret.js';
-import { printJson, remark } from './terminal/text.js';
-import { WrongUse } from './wrong-use.js';
+import { printJson, printStatus } from './terminal/text.js';
+import { UsageError } from './usage-error.js';
 
 /** How long a stop may take. It could otherwise hang, for example on a Redis server that is gone. */
 const STOP_LIMIT_MS = 20_000;
@@ -162,11 +162,11 @@ command('eval', 'run and score SWE-bench instances', [...forJobs, shared.json])
 try {
   await program.parseAsync();
 } catch (error) {
-  const isUsageError = error instanceof WrongUse || error instanceof CommanderError;
+  const isUsageError = error instanceof UsageError || error instanceof CommanderError;
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : isUsageError ? 2 : 1;
   const isExpected = error instanceof Refusal || (error instanceof Error && 'syscall' in error);
   if (!(error instanceof CommanderError))
-    remark(`error: ${(!isExpected && error instanceof Error && error.stack) || messageOf(error)}`, 'red');
+    printStatus(`error: ${(!isExpected && error instanceof Error && error.stack) || messageOf(error)}`, 'red');
   if (process.exitCode === 1 && process.argv.includes('--json'))
     printJson({ type: 'result', status: 'failed', message: messageOf(error) });
 }

@@ -3,8 +3,8 @@ import { cleanUpReplicas, REPLICA_LIFE_MS } from '../session/clean-up.js';
 import { createAgentSession, resumeAgentSession } from '../session/create-session.js';
 import type { AgentSession, SessionConfig } from '../session/types.js';
 import { Home } from '../store/home.js';
-import { hold } from './holder.js';
-import { remark } from './terminal/text.js';
+import { lockFolder } from './lock-folder.js';
+import { printStatus } from './terminal/text.js';
 
 export interface HeldSession {
   session: AgentSession;
@@ -17,12 +17,12 @@ export interface HeldSession {
  */
 export async function holdSession(config: SessionConfig, runId?: string): Promise<HeldSession> {
   const home = new Home(config.cwd, config.home);
-  const lock = (id: string): (() => void) => hold(home.session(id), `The session ${id}`);
+  const lock = (id: string): (() => void) => lockFolder(home.session(id), `The session ${id}`);
   if (runId === undefined) {
     const session = createAgentSession(config);
     const release = lock(session.runId);
     const cleaned = cleanUpReplicas({ home: home.top, idleMs: REPLICA_LIFE_MS }).catch((error: unknown) =>
-      remark(`Old replicas were not deleted. ${messageOf(error)}`, 'yellow'),
+      printStatus(`Old replicas were not deleted. ${messageOf(error)}`, 'yellow'),
     );
     const close = async (): Promise<void> => {
       await session.dispose().finally(release);

@@ -5,7 +5,7 @@ import { OpenAICompatibleProvider } from '../model/openai/openai-compatible.js';
 import { ModelError } from '../model/provider.js';
 import { ModelRouter } from '../model/router.js';
 import type { SessionConfig } from '../session/types.js';
-import { WrongUse } from './wrong-use.js';
+import { UsageError } from './usage-error.js';
 
 export interface HostOptions {
   model?: string | undefined;
@@ -57,13 +57,13 @@ function routerFor(options: HostOptions): ModelRouter {
   const model = modelName(options);
   const { OPENAI_BASE_URL: baseURL, OPENAI_API_KEY: apiKey } = process.env;
   if (!model)
-    throw new WrongUse(
+    throw new UsageError(
       'Name a model with --model or TILLER_MODEL. Its server is OPENAI_BASE_URL, and its key OPENAI_API_KEY.',
     );
   try {
     const provider = new OpenAICompatibleProvider({ baseURL: baseURL || OPENAI_URL, apiKey, model });
     return new ModelRouter([provider], 'ordered', options.budget);
   } catch (cause) {
-    throw new WrongUse(`OPENAI_BASE_URL is wrong. ${messageOf(cause)}`, { cause });
+    throw new UsageError(`OPENAI_BASE_URL is wrong. ${messageOf(cause)}`, { cause });
   }
 }

@@ -26,7 +26,7 @@ export type ConsultFor = (run: Run, options?: ConsultOptions) => Consult;
 const MAX_CONSULTED_CHARACTERS = 60_000;
 const MAX_ADVICE_CHARACTERS = 1500;
 
-export function consulting({ router: usual, meter, events, redact }: Dependencies): ConsultFor {
+export function createConsult({ router: usual, meter, events, redact }: Dependencies): ConsultFor {
   return (run, { role = 'review', maxCharacters = MAX_ADVICE_CHARACTERS, model, isQuiet } = {}) =>
     async (system, text) => {
       const router = model ? new ModelRouter([model]) : usual;

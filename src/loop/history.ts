@@ -3,7 +3,7 @@ import focusPrompt from '../../prompts/steer-focus.md';
 import steerPrompt from '../../prompts/steer.md';
 import { sha256 } from '../base/hash.js';
 import type { Message } from '../model/provider.js';
-import { fitted, type Attachment, type Image } from '../protocol/events/attachments.js';
+import { truncateAttachment, type Attachment, type Image } from '../protocol/events/attachments.js';
 import type { LoggedEvent, PromptLayer, RecordedEvent } from '../protocol/events/events.js';
 import { withPlainMarkers } from '../secrets/secret-markers.js';
 import { fill } from '../text/template.js';
@@ -172,7 +172,7 @@ function messageWith(attachments: Attachment[]): Message {
     const opening = `<${attachment.kind} name=${JSON.stringify(attachment.label)}`;
     return attachment.kind === 'image'
       ? `${opening}/>`
-      : `${opening}>\n${fitted(attachment.text)}\n</${attachment.kind}>`;
+      : `${opening}>\n${truncateAttachment(attachment.text)}\n</${attachment.kind}>`;
   });
   const images = attachments.flatMap((one) =>
     one.kind === 'image' ? { mediaType: one.mediaType, base64: one.base64 } : [],

@@ -1,7 +1,7 @@
 import { TaskWork } from '../draft/work/task-work.js';
 import { networkRules } from '../guard/rules.js';
 import type { AgentLog } from '../loop/agent-log.js';
-import { consulting, type ConsultFor } from '../loop/consult.js';
+import { createConsult, type ConsultFor } from '../loop/consult.js';
 import { Meter } from '../loop/meter.js';
 import { ProjectFiles } from '../loop/prompt/project-files.js';
 import type { Approvals } from '../tools/approvals.js';
@@ -72,7 +72,7 @@ export class AgentContext {
 
     this.meter = new Meter(() => router.budgetUsd > 0 || policy().maxCostUsd < Infinity, log);
     const redact = (text: string): Promise<string> => scan.settle().then(() => scan.redact(text));
-    this.consultFor = consulting({ router, meter: this.meter, events: log, redact });
+    this.consultFor = createConsult({ router, meter: this.meter, events: log, redact });
   }
 
   /** The user's files as they are now, for what the prompt reads from them. */

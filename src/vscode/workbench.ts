@@ -3,8 +3,7 @@ import * as l10n from '@vscode/l10n';
 import { agentCommandsOf } from './agents/agent-commands.js';
 import { AgentHandler } from './agents/agent-handler.js';
 import { WorkDiffs } from './agents/work-diffs.js';
-import { Notifier } from './notifier.js';
-import { ChatMemory } from './chat/chat-memory.js';
+import { ChatStorage } from './chat/chat-storage.js';
 import { Chats } from './chat/chats.js';
 import { commandsOf, type Command } from './commands.js';
 import { Disposables } from './disposables.js';
@@ -21,11 +20,12 @@ import { log } from './log.js';
 import { ApiKeys } from './model/api-keys.js';
 import { ModelPicker } from './model/model-picker.js';
 import { Providers } from './model/providers.js';
+import { Notifier } from './notifier.js';
 import { ChatView } from './page/chat-view.js';
 import { Lookup } from './page/lookup.js';
 import { PageHandler } from './page/page-handler.js';
 import { PromptView } from './prompt-view.js';
-import { report } from './report.js';
+import { reportError } from './report-error.js';
 import { ChangesTree } from './review/changes-tree.js';
 import { FileBadges } from './review/file-badges.js';
 import type { ReviewFileSystem, ReviewSource } from './review/review-file-system.js';
@@ -44,7 +44,7 @@ export class Workbench extends Disposables {
     l10n.config({ contents: vscode.l10n.bundle ?? {} });
     context.subscriptions.push(log, this);
     const keys = new ApiKeys(context.secrets);
-    const memory = new ChatMemory(context);
+    const memory = new ChatStorage(context);
     const input = this.own(new InputBox(memory, vscode.Uri.joinPath(context.globalStorageUri, 'attachments').fsPath));
     const chats = this.own(new Chats(context, { router: this.own(new Providers(keys)).router, input, memory }));
     const review = this.own(new Review(chats, input, files));
@@ -78,7 +78,7 @@ export class Workbench extends Disposables {
     try {
       await this.commands[id.replace('tiller.', '')]?.(...(args as never[]));
     } catch (error) {
-      report(error);
+      reportError(error);
     }
   }
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { ownCheck, runnersAlone } from '../../src/goal/project-checks.js';
+import { defaultCheck, bareRunnerChecks } from '../../src/goal/project-checks.js';
 import { runsTestsOf } from '../../src/verify/check/same-tests.js';
 import { Project } from '../support/project.js';
 import { call, edit, say, together, write } from '../support/script.js';
@@ -106,7 +106,7 @@ describe('a check that cannot reach its tests', () => {
 
   it('has its runner offered without the missing tool', () => {
     const { cwd } = new Project({ ...withScript('pnpm lint && vitest run'), 'node_modules/.bin/vitest': '' });
-    const offered = ['pnpm test', 'uv run pytest -q', 'cargo test'].flatMap((check) => runnersAlone(check, cwd));
+    const offered = ['pnpm test', 'uv run pytest -q', 'cargo test'].flatMap((check) => bareRunnerChecks(check, cwd));
     assert.deepEqual(
       offered.map(({ command }) => command),
       ['npx vitest run', 'python3 -m pytest -q'],
@@ -189,7 +189,7 @@ describe('a project that has no check', () => {
 
   it('gets pytest from tests in any folder', () => {
     const { cwd } = new Project({ 'pyproject.toml': '', 'src/tool/tests/unit/test_tool.py': '' });
-    assert.equal(ownCheck(cwd).command, 'pytest');
+    assert.equal(defaultCheck(cwd).command, 'pytest');
   });
 
   it('is checked by the one that the work brings, in later tasks too', async () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { projectChecks } from '../../src/goal/project-checks.js';
-import { readGoal } from '../../src/goal/resolve-goal.js';
+import { parseGoal } from '../../src/goal/resolve-goal.js';
 import { Project } from '../support/project.js';
 
 const scripts = {
@@ -43,7 +43,7 @@ describe("a goal's command", () => {
   ]) {
     it(`for "${text}" is ${command}${isCertain === false ? ', as a guess' : ''}`, () => {
       assert.deepEqual(
-        readGoal(text, new Project({ 'package.json': manifest }).cwd),
+        parseGoal(text, new Project({ 'package.json': manifest }).cwd),
         command && { command, isCertain },
       );
     });

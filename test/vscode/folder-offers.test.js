@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { WindowFolders } from '../../src/draft/files/window-folders.js';
-import { foldersConcerned, latestRequest } from '../../src/vscode/chat/folder-offers.js';
+import { mentionedFolders, latestRequest } from '../../src/vscode/chat/folder-offers.js';
 import { Project } from '../support/project.js';
 
 const message = (text, more) => ({ kind: 'message', as: 'task', text, ...more });
@@ -9,7 +9,7 @@ function offered(items, files = {}) {
   const project = new Project({ 'web/a': '', 'backend/a': '', 'c++/a': '', ...files });
   const listed = ['web', 'backend', 'c++'].map((name) => ({ name, path: project.at(name) }));
   const folders = new WindowFolders(project.at('web'), () => listed);
-  return foldersConcerned(latestRequest(items).items, folders).map(({ name }) => name);
+  return mentionedFolders(latestRequest(items).items, folders).map(({ name }) => name);
 }
 
 describe('a chat for another folder', () => {

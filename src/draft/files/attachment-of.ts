@@ -1,4 +1,4 @@
-import { fitted, MAX_ATTACHED_CHARACTERS, type Attachment } from '../../protocol/events/attachments.js';
+import { truncateAttachment, MAX_ATTACHED_CHARACTERS, type Attachment } from '../../protocol/events/attachments.js';
 import { abridged } from '../../text/abridge.js';
 import type { DraftFiles } from './draft-files.js';
 
@@ -14,5 +14,5 @@ export async function attachmentOf(given: string, files: DraftFiles): Promise<At
   let text = '';
   for await (const piece of await files.stream(path, signal))
     if ((text += piece).length > MAX_ATTACHED_CHARACTERS) break;
-  return { kind: 'file', label: path, text: fitted(text.replaceAll('\r\n', '\n')) };
+  return { kind: 'file', label: path, text: truncateAttachment(text.replaceAll('\r\n', '\n')) };
 }

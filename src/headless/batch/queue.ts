@@ -8,7 +8,7 @@ import { sha256 } from '../../base/hash.js';
 import type { HostOptions } from '../host.js';
 import { connectToRedis } from '../redis/connect.js';
 import { RedisSteerSource, streamOf } from '../redis/steers.js';
-import { remark } from '../terminal/text.js';
+import { printStatus } from '../terminal/text.js';
 import { doJob } from './do-job.js';
 import { hasWrongModelSettings, type BatchJob, type JobListener, type JobResult } from './job.js';
 
@@ -43,7 +43,7 @@ export async function runOnWorkers(
   });
   events.on('waiting', ({ jobId, prev }) => {
     const job = named.get(jobId);
-    if (job && prev === 'active') remark(`${job.id}: waits for another worker`, 'yellow');
+    if (job && prev === 'active') printStatus(`${job.id}: waits for another worker`, 'yellow');
   });
   const waiting = new Set<QueuedJob<BatchJob, JobResult>>();
   const collect = async (queued: QueuedJob<BatchJob, JobResult>): Promise<void> => {
@@ -62,10 +62,10 @@ export async function runOnWorkers(
       // A steer that came too late for an earlier job of this name is not for this one.
       if (!(await queue.getJob(name))) await redis.del(streamOf(name));
       waiting.add(await queue.add(job.kind, job, { jobId: name }));
-      remark(`${job.id}: queued as ${name}`, 'dim');
+      printStatus(`${job.id}: queued as ${name}`, 'dim');
     }
     if (jobs.length > 0 && (await queue.getWorkersCount().catch(() => 1)) === 0)
-      remark('No worker is there yet. Start one with: tiller worker', 'yellow');
+      printStatus('No worker is there yet. Start one with: tiller worker', 'yellow');
     redis.on('ready', () => void requeue(waiting, queue).catch(warn));
     await Promise.race([Promise.all([...waiting].map(collect)), stopped(signal)]);
     // Only waiting jobs are removed. Workers finish the rest, whose results wait for the batch to be started again.
@@ -91,7 +91,7 @@ export async function work(options: WorkerOptions, stop: AbortSignal): Promise<v
     lost?: AbortSignal,
   ): Promise<JobResult> => {
     const name = queued.id ?? '';
-    remark(`${name}: started`);
+    printStatus(`${name}: started`);
     const steerSource = await RedisSteerSource.connect(url, name, { keepsAll: true });
     const over = AbortSignal.any([signal, ...(lost ? [lost] : [])]);
     const result = await doJob(queued.data, { options, signal: over, steerSource }).finally(() => steerSource.close());
@@ -110,12 +110,12 @@ export async function work(options: WorkerOptions, stop: AbortSignal): Promise<v
     maxStalledCount: MAX_DEATHS,
   });
   worker.on('error', redisErrorPrinter());
-  worker.on('completed', ({ id = '' }, { status }) => remark(`${id}: ${status}`));
+  worker.on('completed', ({ id = '' }, { status }) => printStatus(`${id}: ${status}`));
   worker.on('lockRenewalFailed', (ids) => {
     for (const id of ids) worker.cancelJob(id);
   });
   await worker.waitUntilReady();
-  remark(`Waiting for jobs on the queue ${queue}.`);
+  printStatus(`Waiting for jobs on the queue ${queue}.`);
   await stopped(signal);
   await worker.close();
   givingUp.signal.throwIfAborted();
@@ -134,6 +134,6 @@ async function stopped(signal: AbortSignal): Promise<void> {
 function redisErrorPrinter(): (error: unknown) => void {
   let last = '';
   return (error) => {
-    if (messageOf(error) !== last) remark(`Redis: ${(last = messageOf(error))}`, 'yellow');
+    if (messageOf(error) !== last) printStatus(`Redis: ${(last = messageOf(error))}`, 'yellow');
   };
 }

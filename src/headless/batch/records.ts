@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import * as z from 'zod';
 import { messageOf } from '../../base/errors.js';
 import { decode } from '../../text/decode.js';
-import { WrongUse } from '../wrong-use.js';
+import { UsageError } from '../usage-error.js';
 
 /** Close to the longest string that Node allows. */
 const MAX_BYTES = 400 * 2 ** 20;
@@ -15,7 +15,7 @@ export function textOfFile(file: string): string {
     if (fs.statSync(file).size > MAX_BYTES) throw new Error('It has more than 400 MB.');
     return decode(fs.readFileSync(file));
   } catch (cause) {
-    throw new WrongUse(`${file} cannot be read. ${messageOf(cause)}`, { cause });
+    throw new UsageError(`${file} cannot be read. ${messageOf(cause)}`, { cause });
   }
 }
 
@@ -24,11 +24,11 @@ export function recordsIn<T>(text: string, file: string, schema: z.ZodType<T>): 
   const lines = text
     .split(/\r\n?|\n/)
     .flatMap((line, at) => (line.trim() ? { line, place: `${file}, line ${at + 1}` } : []));
-  if (lines.length === 0) throw new WrongUse(`${file} is empty.`);
+  if (lines.length === 0) throw new UsageError(`${file} is empty.`);
   const isByLine = /^\s*\{.*\}\s*$/s.test(lines[0]?.line ?? '');
   if (isByLine) return lines.map(({ line, place }) => checked(jsonIn(line, place), place, schema));
   const records = [jsonIn(text, file)].flat();
-  if (records.length === 0) throw new WrongUse(`${file} is an empty list.`);
+  if (records.length === 0) throw new UsageError(`${file} is an empty list.`);
   return records.map((value, at) => checked(value, `${file}, item ${at + 1}`, schema));
 }
 
@@ -36,13 +36,13 @@ export function jsonIn(text: string, place: string): unknown {
   try {
     return JSON.parse(text);
   } catch (cause) {
-    throw new WrongUse(`${place} is not JSON. ${messageOf(cause)}`, { cause });
+    throw new UsageError(`${place} is not JSON. ${messageOf(cause)}`, { cause });
   }
 }
 
 export function checked<T>(value: unknown, place: string, schema: z.ZodType<T>): T {
   const parsed = schema.safeParse(value);
-  if (!parsed.success) throw new WrongUse(`${place}:\n${z.prettifyError(parsed.error)}`);
+  if (!parsed.success) throw new UsageError(`${place}:\n${z.prettifyError(parsed.error)}`);
   return parsed.data;
 }
 
@@ -51,5 +51,5 @@ export function requireDistinct<Key extends string>(records: Record<Key, string>
   const ids = records.map((record) => record[key]);
   const seen = new Set<string>();
   const twice = ids.find((id) => seen.size === seen.add(id.toLowerCase()).size);
-  if (twice !== undefined) throw new WrongUse(`${file} has the id ${twice} twice.`);
+  if (twice !== undefined) throw new UsageError(`${file} has the id ${twice} twice.`);
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { readJsonLines } from '../../store/json-lines.js';
-import { hold } from '../holder.js';
+import { lockFolder } from '../lock-folder.js';
 import { resultSchema, type BatchJob, type JobResult } from './job.js';
 
 const storedSchema = resultSchema.extend({ id: z.string(), key: z.string() });
@@ -15,7 +15,7 @@ export class Results {
   /** This process has the folder to itself until it ends. */
   constructor(readonly folder: string) {
     fs.mkdirSync(folder, { recursive: true });
-    process.once('exit', hold(folder, folder));
+    process.once('exit', lockFolder(folder, folder));
     this.byId = new Map(
       readJsonLines(path.join(folder, 'results.jsonl'), storedSchema).map((result) => [result.id, result]),
     );

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import type { HostOptions } from '../host.js';
-import { firstLine, print, printJson, remark } from '../terminal/text.js';
-import { WrongUse } from '../wrong-use.js';
+import { firstLine, print, printJson, printStatus } from '../terminal/text.js';
+import { UsageError } from '../usage-error.js';
 import { doJob } from './do-job.js';
 import { hasWrongModelSettings, type BatchJob, type JobListener, type JobResult } from './job.js';
 import type { Results } from './results.js';
@@ -25,7 +25,7 @@ export async function runJobs(
 ): Promise<void> {
   let done = 0;
   const listener: JobListener = {
-    onStart: ({ id }) => remark(`${id}: started`, 'dim'),
+    onStart: ({ id }) => printStatus(`${id}: started`, 'dim'),
     onResult(job, given) {
       const result = results.add(job, vet(given));
       onStored?.();
@@ -34,13 +34,13 @@ export async function runJobs(
         print(
           `[${++done}/${jobs.length}] ${job.id}: ${result.status}${result.message && `. ${firstLine(result.message, 160)}`}`,
         );
-      for (const warning of result.warnings ?? []) remark(`${job.id}: Warning: ${warning}`, 'yellow');
+      for (const warning of result.warnings ?? []) printStatus(`${job.id}: Warning: ${warning}`, 'yellow');
     },
   };
   const { redis, queue } = options;
   if (redis === undefined) return runHere(jobs, options, listener, signal);
   const given = WORKERS_OPTIONS.find((name) => options[name] !== undefined);
-  if (given) throw new WrongUse(`With Redis, give --${given.replace('T', '-t')} to "tiller worker".`);
+  if (given) throw new UsageError(`With Redis, give --${given.replace('T', '-t')} to "tiller worker".`);
   const { runOnWorkers } = await import('./queue.js');
   return runOnWorkers(jobs, { redis, queue, batch: results.folder }, listener, signal);
 }

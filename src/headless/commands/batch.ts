@@ -8,7 +8,7 @@ import { runJobs, type JobOptions } from '../batch/run-jobs.js';
 import { requireModel } from '../host.js';
 import { hasSucceeded } from '../outcome.js';
 import { print, printJson } from '../terminal/text.js';
-import { WrongUse } from '../wrong-use.js';
+import { UsageError } from '../usage-error.js';
 
 export type BatchOptions = JobOptions & { cwd: string; out?: string; resume?: boolean };
 export type WorkerOptions = JobOptions & { lease: number };
@@ -38,7 +38,7 @@ export async function batch(file: string, options: BatchOptions, signal: AbortSi
 
 export async function worker(options: WorkerOptions, signal: AbortSignal): Promise<boolean> {
   const { redis } = options;
-  if (redis === undefined) throw new WrongUse('tiller worker needs --redis or TILLER_REDIS_URL.');
+  if (redis === undefined) throw new UsageError('tiller worker needs --redis or TILLER_REDIS_URL.');
   requireModel(options);
   await (await import('../batch/queue.js')).work({ ...options, redis }, signal);
   return true;

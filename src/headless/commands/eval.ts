@@ -14,8 +14,8 @@ import {
   type Prediction,
 } from '../eval/instances.js';
 import { modelName, requireModel } from '../host.js';
-import { print, printJson, remark } from '../terminal/text.js';
-import { WrongUse } from '../wrong-use.js';
+import { print, printJson, printStatus } from '../terminal/text.js';
+import { UsageError } from '../usage-error.js';
 
 export type EvalOptions = JobOptions & { out: string; environments?: string; predictions?: string; limit?: number };
 
@@ -29,7 +29,8 @@ export async function evaluate(file: string, options: EvalOptions, signal: Abort
   const jobs = planned.map((job) => ({ ...job, input: { ...job.input, hidden } }));
 
   const due = jobs.flatMap((job) => remainingJob(job, results) ?? []);
-  if (due.length < jobs.length) remark(`Resuming: ${jobs.length - due.length} of ${jobs.length} are done already.`);
+  if (due.length < jobs.length)
+    printStatus(`Resuming: ${jobs.length - due.length} of ${jobs.length} are done already.`);
   writePredictions(results);
   await runJobs(due, results, options, signal, {
     vet: (result) => rejectOtherModel(result, results),
@@ -50,7 +51,7 @@ function jobsIn(file: string, options: EvalOptions): BatchJob<InstanceInput>[] {
   const environmentOf = readEnvironments(options.environments);
   const predictions = options.predictions === undefined ? undefined : readPredictions(options.predictions, instances);
   const chosen = instances.filter(({ instance_id: id }) => predictions?.has(id) ?? true).slice(0, options.limit);
-  if (chosen.length === 0) throw new WrongUse(`No prediction is for an instance of ${file}.`);
+  if (chosen.length === 0) throw new UsageError(`No prediction is for an instance of ${file}.`);
   return chosen.map((instance) => {
     const prediction = predictions?.get(instance.instance_id);
     const input = { instance, prediction, environment: environmentOf(instance), hidden: [] };
@@ -68,7 +69,7 @@ function requireOneSource(jobs: BatchJob<InstanceInput>[], results: Results, opt
       result.isFinal && (!isOwn(result) || jobs.some(({ id, key }) => id === result.id && key !== result.key)),
   );
   if (foreign)
-    throw new WrongUse(
+    throw new UsageError(
       `${options.out} has a result for ${foreign.id} from another model or input. Name another --out.`,
     );
 }

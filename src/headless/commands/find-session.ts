@@ -4,7 +4,7 @@ import type { LoggedEvent } from '../../protocol/events/events.js';
 import { SessionCatalog, type StoredSession } from '../../session/catalog.js';
 import { readEvents } from '../../store/event-log.js';
 import { Home } from '../../store/home.js';
-import { WrongUse } from '../wrong-use.js';
+import { UsageError } from '../usage-error.js';
 
 export interface SessionSelector {
   cwd: string;
@@ -17,7 +17,7 @@ export async function findSession({ cwd, run }: SessionSelector): Promise<Stored
   const all = await new SessionCatalog({ cwd }).list();
   const [first, second] = all.filter(({ runId }) => runId.startsWith(run ?? ''));
   if (run !== undefined && (!first || second))
-    throw new WrongUse(
+    throw new UsageError(
       `${cwd} has ${first ? 'more than one' : 'no'} session that starts with "${run}". See: tiller sessions`,
     );
   if (!first) throw new Refusal(`${cwd} has no stored session.`);

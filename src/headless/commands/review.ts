@@ -14,9 +14,9 @@ import { hunkIdsIn, requireNoWarning, undoLatest } from '../decisions.js';
 import { withSession } from '../held-session.js';
 import { noModel } from '../host.js';
 import { writeDiff } from '../terminal/diff.js';
-import { counted, print, printJson, remark } from '../terminal/text.js';
+import { counted, print, printJson, printStatus } from '../terminal/text.js';
 import { findingLines } from '../terminal/verdict.js';
-import { WrongUse } from '../wrong-use.js';
+import { UsageError } from '../usage-error.js';
 import { findLastDecidedSession, findSession, type SessionSelector } from './find-session.js';
 
 export type ReviewOptions = SessionSelector & {
@@ -39,10 +39,10 @@ export function changes(options: ReviewOptions): Promise<boolean> {
     const files = await session.changes.list();
     if (options.json)
       printJson({ runId: session.runId, files, verdict: await session.lastVerdict(), flags: session.flags() });
-    else if (files.length === 0) remark('No changes are pending.');
+    else if (files.length === 0) printStatus('No changes are pending.');
     else if (options.patch) {
       process.stdout.write(await session.changes.patch());
-      for (const line of findingLines(session.flags())) remark(line, 'yellow');
+      for (const line of findingLines(session.flags())) printStatus(line, 'yellow');
     } else await writeDiff(session, print);
     return true;
   });
@@ -53,9 +53,9 @@ export function accept(named: string[], options: ReviewOptions): Promise<boolean
     const ids = hunksNamed(named, await session.changes.list(), options.cwd);
     if (!options.flagged) requireNoWarning(session, ids, 'Add --flagged to take them.');
     const { conflicts } = await session.changes.accept(ids, { overwrite: options.overwrite });
-    remark(`Accepted ${counted(ids.length - conflicts.length, 'hunk')}.`);
+    printStatus(`Accepted ${counted(ids.length - conflicts.length, 'hunk')}.`);
     if (conflicts.length > 0)
-      remark(
+      printStatus(
         `Still pending, since you have changed the same lines: ${conflicts.join(', ')}. See --overwrite.`,
         'yellow',
       );
@@ -67,7 +67,7 @@ export function reject(named: string[], options: ReviewOptions): Promise<boolean
   return withSelectedSession(options, async (session) => {
     const ids = hunksNamed(named, await session.changes.list(), options.cwd);
     await session.changes.reject(ids);
-    remark(`Rejected ${counted(ids.length, 'hunk')}.`);
+    printStatus(`Rejected ${counted(ids.length, 'hunk')}.`);
     return true;
   });
 }
@@ -79,15 +79,15 @@ export async function undo(options: ReviewOptions): Promise<boolean> {
     const files = paths.join(', ');
     if (options.json) printJson({ type: 'result', runId, decision, paths });
     else if (decision === 'accept' || decision === 'try')
-      remark(`Took the changes out of ${files}. They are pending again in the session ${runId.slice(0, 8)}.`);
-    else remark(`Undid the ${decision} in ${files}, in the session ${runId.slice(0, 8)}.`);
+      printStatus(`Took the changes out of ${files}. They are pending again in the session ${runId.slice(0, 8)}.`);
+    else printStatus(`Undid the ${decision} in ${files}, in the session ${runId.slice(0, 8)}.`);
     return true;
   });
 }
 
 export async function verifyAudit(given: string | undefined, options: ReviewOptions): Promise<boolean> {
   const log = given ?? logIn(new Home(options.cwd).session((await findSession(options)).runId));
-  if (!fs.statSync(log, { throwIfNoEntry: false })?.isFile()) throw new WrongUse(`There is no file ${log}.`);
+  if (!fs.statSync(log, { throwIfNoEntry: false })?.isFile()) throw new UsageError(`There is no file ${log}.`);
   const result = await verifyEventLog(log);
   if (options.json) printJson({ log, ...result });
   else print(`${log}: ${describeVerification(result)}`, result.ok ? undefined : 'red');
@@ -112,7 +112,7 @@ function hunksNamed(names: string[], files: ChangedFile[], cwd: string): string[
     );
     const ids = all.includes(name) ? [name] : hunkIdsIn(inPlace);
     if (ids.length === 0)
-      throw new WrongUse(`"${name}" is neither a pending hunk nor a changed file. See: tiller changes`);
+      throw new UsageError(`"${name}" is neither a pending hunk nor a changed file. See: tiller changes`);
     return ids;
   });
   return names.length === 0 ? all : [...new Set(chosen)];

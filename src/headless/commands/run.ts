@@ -17,9 +17,9 @@ import { writeDiff } from '../terminal/diff.js';
 import { Keyboard } from '../terminal/keyboard.js';
 import { Progress } from '../terminal/progress.js';
 import { askInTerminal } from '../terminal/questions.js';
-import { counted, printJson, remark } from '../terminal/text.js';
+import { counted, printJson, printStatus } from '../terminal/text.js';
 import { findingLines, verdictLines } from '../terminal/verdict.js';
-import { WrongUse } from '../wrong-use.js';
+import { UsageError } from '../usage-error.js';
 import { findSession, type SessionSelector } from './find-session.js';
 
 export interface RunOptions extends HostOptions, SessionSelector {
@@ -61,7 +61,7 @@ export async function check(command: string | undefined, options: RunOptions, si
   return withSession({ ...hostConfig(options, noModel()), cwd: options.cwd, signal }, runId, async (session) => {
     const last = await session.lastVerdict();
     const line = command ?? last?.command;
-    if (line === undefined) throw new WrongUse('No check has run in this session. Name a command.');
+    if (line === undefined) throw new UsageError('No check has run in this session. Name a command.');
     const allowsOldFailures = command === undefined ? last?.allowsOldFailures : true;
     const verdict = await session.dispatch({ type: 'verify', command: line, allowsOldFailures });
     if (options.json) printJson({ type: 'result', runId, verdict });
@@ -93,7 +93,7 @@ async function runInTerminal(work: Work, options: RunOptions, signal: AbortSigna
       if (keyboard) connect(keyboard, session);
       const result = await work(session).finally(() => keyboard?.close());
       const outcome = await outcomeOf(session, result);
-      if (keyboard && !json) await writeDiff(session, remark);
+      if (keyboard && !json) await writeDiff(session, printStatus);
       const isToApply = apply && hasSucceeded(outcome);
       const isPending = isToApply && outcome.files.length > 0;
       const heldBack = isPending ? await session.reasonsToHold({ allowsNotes: options.withTestChanges }) : [];
@@ -123,15 +123,15 @@ function connect(keyboard: Keyboard, session: AgentSession): void {
       session.dispatch({ type: 'steer', text });
     } catch (error) {
       // The log cannot take the line, and the run goes on without it.
-      keyboard.above(() => remark(`The model will not get: ${text}\n${messageOf(error)}`, 'red'));
+      keyboard.above(() => printStatus(`The model will not get: ${text}\n${messageOf(error)}`, 'red'));
     }
   };
-  keyboard.above(() => remark('Type a line to steer. Ctrl+C stops.', 'dim'));
+  keyboard.above(() => printStatus('Type a line to steer. Ctrl+C stops.', 'dim'));
 }
 
 async function steerSourceOf({ redis, steers }: RunOptions): Promise<RedisSteerSource | undefined> {
   if (steers === undefined) return undefined;
-  if (redis === undefined) throw new WrongUse('--steers needs --redis or TILLER_REDIS_URL.');
+  if (redis === undefined) throw new UsageError('--steers needs --redis or TILLER_REDIS_URL.');
   return RedisSteerSource.connect(redis, steers);
 }
 
@@ -140,38 +140,39 @@ function summarise(report: Report, cwd: string, flags: Finding[]): void {
   const sessionArgs = sessionArgsOf(runId, cwd);
   const current = verdict?.stale === false ? verdict : undefined;
   const isMessageShown = status === 'done' || status === 'aborted' || message === `${current?.summary ?? ''}.`;
-  remark(
+  printStatus(
     `${status === 'aborted' ? 'stopped' : status}${isMessageShown ? '' : `: ${message}`}`,
     hasSucceeded(report) ? 'green' : 'red',
   );
   if (current) showVerdict({ ...current, findings: withEarlierFlags(current.findings, flags) }, sessionArgs);
-  else for (const line of findingLines(flags)) remark(line, 'yellow');
-  for (const words of unsent) remark(`The model did not get: ${words}`, 'yellow');
-  remark(describeSpending(report.spending), 'dim');
+  else for (const line of findingLines(flags)) printStatus(line, 'yellow');
+  for (const words of unsent) printStatus(`The model did not get: ${words}`, 'yellow');
+  printStatus(describeSpending(report.spending), 'dim');
   if (heldBack.length > 0) {
-    remark(['Nothing was applied.', ...heldBack.map((reason) => `  ${reason}`)].join('\n'), 'yellow');
-    remark(`Take the changes with: tiller accept ${flags.some(isWarning) ? '--flagged ' : ''}${sessionArgs}`);
+    printStatus(['Nothing was applied.', ...heldBack.map((reason) => `  ${reason}`)].join('\n'), 'yellow');
+    printStatus(`Take the changes with: tiller accept ${flags.some(isWarning) ? '--flagged ' : ''}${sessionArgs}`);
   }
-  if (applied && files.length > 0) remark(`Applied to ${files.join(', ')}. Revert it with: tiller undo ${sessionArgs}`);
+  if (applied && files.length > 0)
+    printStatus(`Applied to ${files.join(', ')}. Revert it with: tiller undo ${sessionArgs}`);
   if (conflicts.length > 0)
-    remark(
+    printStatus(
       `You have changed the lines of ${counted(conflicts.length, 'hunk')} too, so that is still pending.`,
       'yellow',
     );
   if (!applied && files.length > 0)
-    remark(
+    printStatus(
       `The draft has changes to ${counted(files.length, 'file')}. Review them with: tiller changes|accept|reject ${sessionArgs}`,
     );
-  if (!hasSucceeded(report) && report.cause !== 'no-check') remark(`Go on with: tiller resume ${sessionArgs}`);
+  if (!hasSucceeded(report) && report.cause !== 'no-check') printStatus(`Go on with: tiller resume ${sessionArgs}`);
 }
 
 function showVerdict(verdict: Verdict, sessionArgs: string): void {
   const [summary = '', ...findings] = verdictLines(verdict);
-  remark(summary, verdict.outcome === 'passed' ? 'green' : verdict.outcome === 'failed' ? 'red' : 'yellow');
-  for (const line of findings) remark(line, verdict.findings.some(isWarning) ? 'yellow' : undefined);
-  if (hasAny(verdict.findings, ['network'])) remark('For one run, give that rule to --allow.');
+  printStatus(summary, verdict.outcome === 'passed' ? 'green' : verdict.outcome === 'failed' ? 'red' : 'yellow');
+  for (const line of findings) printStatus(line, verdict.findings.some(isWarning) ? 'yellow' : undefined);
+  if (hasAny(verdict.findings, ['network'])) printStatus('For one run, give that rule to --allow.');
   for (const { command } of verdict.findings)
-    if (command) remark(`Check that with: tiller check ${shellQuote(command)} ${sessionArgs}`);
+    if (command) printStatus(`Check that with: tiller check ${shellQuote(command)} ${sessionArgs}`);
 }
 
 function sessionArgsOf(runId: string, cwd: string): string {

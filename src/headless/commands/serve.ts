@@ -8,8 +8,8 @@ import { Home } from '../../store/home.js';
 import { hostConfig, type HostOptions } from '../host.js';
 import { routes } from '../serve/routes.js';
 import { Sessions } from '../serve/sessions.js';
-import { print, remark } from '../terminal/text.js';
-import { WrongUse } from '../wrong-use.js';
+import { print, printStatus } from '../terminal/text.js';
+import { UsageError } from '../usage-error.js';
 
 export interface ServeOptions extends HostOptions {
   cwd: string;
@@ -27,9 +27,9 @@ const TOKEN = /^[\x21-\x7e]{16,}$/;
 export async function serve(options: ServeOptions, signal: AbortSignal): Promise<boolean> {
   const { cwd, port, allowHost = [], allowOrigin: origins = [], rate } = options;
   const token = options.token ?? randomBytes(24).toString('base64url');
-  if (!TOKEN.test(token)) throw new WrongUse('TILLER_TOKEN needs 16 or more ASCII characters, and no space.');
+  if (!TOKEN.test(token)) throw new UsageError('TILLER_TOKEN needs 16 or more ASCII characters, and no space.');
   const wrong = origins.find((origin) => !URL.canParse(origin) || new URL(origin).origin !== origin);
-  if (wrong !== undefined) throw new WrongUse(`"${wrong}" is not an origin, such as http://localhost:3000.`);
+  if (wrong !== undefined) throw new UsageError(`"${wrong}" is not an origin, such as http://localhost:3000.`);
 
   const name = net.isIPv6(options.host) ? `[${options.host}]` : options.host;
   const sessions = new Sessions({ ...hostConfig(options), cwd: new Home(cwd).workspace });
@@ -40,7 +40,8 @@ export async function serve(options: ServeOptions, signal: AbortSignal): Promise
   const server = http.createServer((request, response) => void listener(request, response));
   await once(server.listen(port, options.host), 'listening');
 
-  if (!LOOPBACK_HOSTS.includes(name)) remark('This is plain HTTP beyond loopback. Put TLS in front of it.', 'yellow');
+  if (!LOOPBACK_HOSTS.includes(name))
+    printStatus('This is plain HTTP beyond loopback. Put TLS in front of it.', 'yellow');
   if (options.token === undefined) print(`Token: ${token}`);
   print(`Serving ${cwd} at http://${name}:${(server.address() as AddressInfo).port}`);
 

@@ -1,13 +1,13 @@
 import type { Redis } from 'ioredis';
 import { messageOf, Refusal } from '../../base/errors.js';
-import { WrongUse } from '../wrong-use.js';
+import { UsageError } from '../usage-error.js';
 
 const COMMAND_TIMEOUT_MS = 5000;
 
 /** Fails at once if the server cannot be reached. Once connected, it reconnects by itself. */
 export async function connectToRedis(url: string): Promise<Redis> {
   if (!URL.canParse(url) || !/^rediss?:$/.test(new URL(url).protocol))
-    throw new WrongUse('A Redis URL starts with redis:// or rediss://.');
+    throw new UsageError('A Redis URL starts with redis:// or rediss://.');
   const { Redis } = await import('ioredis');
   const redis = new Redis(url, { lazyConnect: true, commandTimeout: COMMAND_TIMEOUT_MS });
   let lastError: unknown;

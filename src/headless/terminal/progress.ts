@@ -1,6 +1,6 @@
 import { describeEnd } from '../../exec/run-process.js';
 import type { RecordedEvent, SessionEvent, Warning } from '../../protocol/events/events.js';
-import { firstLine, print, remark, type Style } from './text.js';
+import { firstLine, print, printStatus, type Style } from './text.js';
 
 type Line = [text: string, style: Style];
 
@@ -28,7 +28,7 @@ export class Progress {
     if (!('seq' in event)) return;
     const line = this.lineFor(event.type === 'agent-step' ? event.event : event);
     const whose = event.type === 'agent-step' ? `  [${this.roles.get(event.id) ?? ''}] ` : '';
-    if (line) this.above(() => remark(whose + line[0], line[1]));
+    if (line) this.above(() => printStatus(whose + line[0], line[1]));
   }
 
   private stream(text: string): void {

@@ -3,7 +3,7 @@ import { isPlainAgreement } from '../../goal/agreement.js';
 import type { Assessment } from '../../protocol/events/permissions.js';
 import { isHandoff, type Answer, type ApprovalRequest, type Question } from '../../protocol/questions.js';
 import type { Keyboard } from './keyboard.js';
-import { remark } from './text.js';
+import { printStatus } from './text.js';
 import { verdictLines } from './verdict.js';
 
 const ANSWERS = new Map<string, Answer>([
@@ -39,7 +39,7 @@ const REASONS: Record<Assessment['reason'], string> = {
 /** Asks the user at the terminal. For an approval, any text but the offered choices is a no with a comment. */
 export async function askInTerminal(keyboard: Keyboard, question: Question): Promise<Answer> {
   const showAndAsk = (lines: string[], prompt: string): Promise<string> => {
-    keyboard.above(() => remark(lines.join('\n'), 'yellow'));
+    keyboard.above(() => printStatus(lines.join('\n'), 'yellow'));
     return keyboard.ask(prompt);
   };
   switch (question.kind) {

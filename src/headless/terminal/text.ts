@@ -20,7 +20,7 @@ export function print(text: string, style?: Style): void {
 }
 
 /** Prints progress and other messages, on standard error. */
-export function remark(text: string, style?: Style): void {
+export function printStatus(text: string, style?: Style): void {
   process.stderr.write(`${styled(style, text, process.stderr)}\n`);
 }
 

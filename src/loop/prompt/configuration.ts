@@ -3,7 +3,7 @@ import rulesPrompt from '../../../prompts/layers/rules.md';
 import skillsPrompt from '../../../prompts/layers/skills.md';
 import { childOf } from '../../draft/files/paths.js';
 import { fill } from '../../text/template.js';
-import { withoutFrontMatter } from './front-matter.js';
+import { parseFrontMatter } from './front-matter.js';
 import type { ProjectFiles } from './project-files.js';
 
 const RULES_FILE = 'AGENTS.md';
@@ -34,7 +34,7 @@ async function skillsOf(project: ProjectFiles): Promise<string | undefined> {
     for (const { name } of project.entriesOf(folder)) {
       const path = `${folder}/${name}/SKILL.md`;
       const text = skills.has(name) || skills.size === MAX_SKILLS ? undefined : await project.text(path);
-      if (text) skills.set(name, `- ${path}: ${withoutFrontMatter(text).description}`);
+      if (text) skills.set(name, `- ${path}: ${parseFrontMatter(text).description}`);
     }
   }
   return skills.size > 0 ? fill(skillsPrompt, { list: [...skills.values()].join('\n') }) : undefined;

@@ -10,7 +10,7 @@ interface ParsedMarkdown {
 }
 
 /** Parses a skill, role or prompt file. Front matter that is not valid YAML is read as one field a line. */
-export function withoutFrontMatter(text: string): ParsedMarkdown {
+export function parseFrontMatter(text: string): ParsedMarkdown {
   const [, front = '', body = text] = /^---\s*\n([^]*?)\n---([^]*)/.exec(text) ?? [];
   const document = parseDocument(front);
   const field = (name: string): unknown => {

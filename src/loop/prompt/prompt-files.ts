@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { unlessUnreadable } from '../../draft/files/walk.js';
 import { decode } from '../../text/decode.js';
-import { withoutFrontMatter } from './front-matter.js';
+import { parseFrontMatter } from './front-matter.js';
 import type { MarkdownFile, ProjectFiles } from './project-files.js';
 
 export interface PromptFile {
@@ -28,7 +28,7 @@ export async function promptFilesOf(usersFolder: string, project: ProjectFiles |
       .basename(file)
       .replace(/(\.prompt)?\.md$/i, '')
       .replace(/\s+/g, '-');
-    const { description, body } = withoutFrontMatter(text);
+    const { description, body } = parseFrontMatter(text);
     if (body && !prompts.has(name)) prompts.set(name, { name, description, body });
   }
   return [...prompts.values()];

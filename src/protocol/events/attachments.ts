@@ -17,12 +17,14 @@ export const MAX_ATTACHED_CHARACTERS = 40_000;
 const ROOM_FOR_NOTE = 50;
 
 /** The start of a text that is too long to attach, in whole lines, and a note that says so. */
-export function fitted(text: string): string {
+export function truncateAttachment(text: string): string {
   if (text.length <= MAX_ATTACHED_CHARACTERS) return text;
   const start = text.slice(0, MAX_ATTACHED_CHARACTERS - ROOM_FOR_NOTE).replace(/\n[^\n]*$/, '');
   return `${start.toWellFormed()}\n[It is cut off here, after line ${start.split('\n').length}.]`;
 }
 
 export function isCut(attachment: Attachment): boolean {
-  return attachment.kind !== 'image' && /\[It is cut off here, after line \d+\.\]$/.test(fitted(attachment.text));
+  return (
+    attachment.kind !== 'image' && /\[It is cut off here, after line \d+\.\]$/.test(truncateAttachment(attachment.text))
+  );
 }

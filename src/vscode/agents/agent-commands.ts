@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import { pickFolder, type Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import type { Command } from '../commands.js';
-import { isFree } from '../goal/goals.js';
+import { ensureIdle } from '../goal/goals.js';
 import type { InsightsPanel } from '../learning/insights-panel.js';
 import { askAndTestInstructions, openLessons, pickAndTestLesson } from '../learning/lessons.js';
 import { ensureNotBlocked } from '../page/blockers.js';
@@ -37,7 +37,7 @@ export function agentCommandsOf({ chats, view, insights }: Dependencies): Record
     compare: start('compare'),
     watch: start('watch'),
     newRole: async () => newRole(await folder(), chats.home),
-    improveAnswer: () => inChat(async (chat) => isFree(chat) && chat.start({ type: 'improve-answer' })),
+    improveAnswer: () => inChat(async (chat) => ensureIdle(chat) && chat.start({ type: 'improve-answer' })),
     openLessons: () => folder().then((found) => found && openLessons(found)),
     testLesson: () => inChat(pickAndTestLesson),
     testInstructions: () => inChat(askAndTestInstructions),

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { AgentRequest } from '../../protocol/page/requests.js';
 import type { ComparisonItem } from '../../protocol/transcript/agents.js';
 import type { Chat } from '../chat/chat.js';
-import { isFree } from '../goal/goals.js';
+import { ensureIdle } from '../goal/goals.js';
 import type { InputBox } from '../input/input-box.js';
 import { dropLesson, testVariant } from '../learning/lessons.js';
 import { ensureNotBlocked } from '../page/blockers.js';
@@ -52,7 +52,7 @@ export class AgentHandler {
 }
 
 function canStart(chat: Chat): boolean {
-  return ensureNotBlocked() && isFree(chat);
+  return ensureNotBlocked() && ensureIdle(chat);
 }
 
 function comparisonsOf({ state: { transcript } }: Chat): ComparisonItem[] {

@@ -2,11 +2,11 @@
 import * as vscode from 'vscode';
 import { MAX_ATTEMPTS } from '../../agents/runs.js';
 import { Refusal } from '../../base/errors.js';
-import { readGoal } from '../../goal/resolve-goal.js';
+import { parseGoal } from '../../goal/resolve-goal.js';
 import type { Attachment } from '../../protocol/events/attachments.js';
 import type { Chat } from '../chat/chat.js';
 import { editorContext } from '../chat/editor-context.js';
-import { isFree, pickCommand } from '../goal/goals.js';
+import { ensureIdle, pickCommand } from '../goal/goals.js';
 import { userSetting } from '../model/model-settings.js';
 import { plainText } from '../plain-text.js';
 
@@ -31,7 +31,7 @@ export async function startAgents(
 ): Promise<boolean> {
   const { workspace } = chat;
   if (name === 'watch') return watch(chat, words);
-  if (!isFree(chat)) return false;
+  if (!ensureIdle(chat)) return false;
   if (name === 'explore') {
     void chat.start({ type: 'explore', text: words, attachments, problems: editorContext(workspace)?.problems });
     return true;
@@ -39,7 +39,7 @@ export async function startAgents(
   const title = name === 'plan' ? vscode.l10n.t('Plan a Task') : vscode.l10n.t('Compare Attempts');
   const placeHolder = vscode.l10n.t('What is the task?');
   const task = words || (await vscode.window.showInputBox({ title, placeHolder, ignoreFocusOut: true }))?.trim();
-  if (!task || !isFree(chat)) return false;
+  if (!task || !ensureIdle(chat)) return false;
   if (name === 'compare') return compare(chat, task, attachments, title);
   void chat.start({ type: 'plan', text: task, attachments });
   return true;
@@ -47,12 +47,12 @@ export async function startAgents(
 
 async function compare(chat: Chat, task: string, attachments: Attachment[], title: string): Promise<boolean> {
   const { folder } = chat.workspace;
-  const reading = readGoal(task, folder.fsPath);
+  const reading = parseGoal(task, folder.fsPath);
   const command = reading?.isCertain
     ? reading.command
     : await pickCommand(folder, title, reading?.command, { isOptional: true });
   const models = command === undefined ? undefined : await pickModels(chat, title);
-  if (!models?.length || !isFree(chat)) return false;
+  if (!models?.length || !ensureIdle(chat)) return false;
   void chat.start({
     type: 'compare',
     text: task,

@@ -9,7 +9,7 @@ import type { Sender } from '../input/sender.js';
 import { ensureNotBlocked } from '../page/blockers.js';
 import type { Chats } from './chats.js';
 import type { Chat } from './chat.js';
-import { foldersConcerned, latestRequest } from './folder-offers.js';
+import { mentionedFolders, latestRequest } from './folder-offers.js';
 
 /** The other folders that the latest request is about, unless one of their open chats already has it. */
 export function folderOffersOf(chats: Chats, chat: Chat): FolderOffer[] {
@@ -18,7 +18,7 @@ export function folderOffersOf(chats: Chats, chat: Chat): FolderOffer[] {
   const request = firstParagraphOf(messages[0].text);
   const hasHadIt = ({ state }: Chat): boolean =>
     state.transcript.pages.flat().some((item) => item.kind === 'message' && firstParagraphOf(item.text) === request);
-  return foldersConcerned(items, windowFoldersOf(chat.workspace)).filter(
+  return mentionedFolders(items, windowFoldersOf(chat.workspace)).filter(
     ({ path }) => ![...chats.open.values()].some((other) => other.workspace.root === path && hasHadIt(other)),
   );
 }

@@ -1,7 +1,7 @@
 // What the user can do with a chat as a whole.
 import * as vscode from 'vscode';
 import { stateAfter } from '../../protocol/state/state.js';
-import { isFree } from '../goal/goals.js';
+import { ensureIdle } from '../goal/goals.js';
 import { plainText } from '../plain-text.js';
 import { chatMarkdown } from './chat-markdown.js';
 import { readOnlyError } from './chat-preview.js';
@@ -44,7 +44,7 @@ export async function deleteChat(chats: Chats, chat: ChatInfo): Promise<void> {
 /** Opens a copy beside the original. */
 export async function forkChat(chats: Chats, { runId, folder }: ChatPlace): Promise<Chat | undefined> {
   const original = await chats.find(runId);
-  if (original && !isFree(original)) return undefined;
+  if (original && !ensureIdle(original)) return undefined;
   const place = { runId: await chats.catalogOf(folder).fork(runId), folder };
   const fork = await chats.switchTo(place, { keepsOpen: true });
   if (fork) chats.rename(place, vscode.l10n.t('Fork of {0}', fork.title));

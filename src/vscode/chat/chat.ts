@@ -17,10 +17,10 @@ import { EditorWorkspace } from '../editor/editor-workspace.js';
 import { listWindowFolders } from '../input/folder-paths.js';
 import { RatingPrompt } from '../learning/ratings.js';
 import { log, logEvent } from '../log.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 import { idsOf } from '../review/review-file.js';
 import type { EditorMcp } from '../security/editor-mcp.js';
-import type { ChatMemory } from './chat-memory.js';
+import type { ChatStorage } from './chat-storage.js';
 import { editorContext } from './editor-context.js';
 import type { ModeChoice } from './mode-choice.js';
 import { PendingFiles } from './pending-files.js';
@@ -39,7 +39,7 @@ interface ChatOptions {
   router: ModelRouter;
   modes: ModeChoice;
   mcp: EditorMcp;
-  memory: ChatMemory;
+  memory: ChatStorage;
   /** The stored session to take up. */
   runId?: string;
   /** Gets the stored events too. */
@@ -92,7 +92,7 @@ export class Chat extends Disposables {
     readonly workspace: EditorWorkspace,
     readonly router: ModelRouter,
     private readonly modes: ModeChoice,
-    memory: ChatMemory,
+    memory: ChatStorage,
   ) {
     super();
     this.files = this.own(new PendingFiles(session.changes, workspace));
@@ -246,7 +246,7 @@ export class Chat extends Disposables {
 
   private fail(error: unknown): undefined {
     if (error instanceof LogTakenError) this.lostLog.fire();
-    else report(error);
+    else reportError(error);
   }
 
   /** Nobody waits for this, so a failure is only logged. The feedback is then read the next time. */

@@ -12,12 +12,12 @@ import { Disposables } from '../disposables.js';
 import type { InputBox } from '../input/input-box.js';
 import { log } from '../log.js';
 import { findBlocker } from '../page/blockers.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 import { EditorMcp } from '../security/editor-mcp.js';
 import { Bookmarks } from './bookmarks.js';
-import type { ChatMemory } from './chat-memory.js';
 import { ChatOpener } from './chat-opener.js';
 import { ChatPreview, readOnlyError } from './chat-preview.js';
+import type { ChatStorage } from './chat-storage.js';
 import { Chat, type ChatPlace } from './chat.js';
 import { ModeChoice } from './mode-choice.js';
 import { TrySwitch, tryUnlessHeld } from './try-switch.js';
@@ -50,7 +50,7 @@ export class Chats extends Disposables {
 
   constructor(
     context: vscode.ExtensionContext,
-    private readonly deps: { router: ModelRouter; input: InputBox; memory: ChatMemory },
+    private readonly deps: { router: ModelRouter; input: InputBox; memory: ChatStorage },
   ) {
     super();
     this.home = context.globalStorageUri.fsPath;
@@ -59,13 +59,13 @@ export class Chats extends Disposables {
     this.opener = new ChatOpener({
       home: this.home,
       start: (folder, runId) => this.start(folder, runId),
-      onLost: (chat, cause) => void this.handOver(chat, cause).catch(report),
+      onLost: (chat, cause) => void this.handOver(chat, cause).catch(reportError),
     });
     this.trySwitch = this.own(new TrySwitch(context.workspaceState));
     this.modes = this.own(new ModeChoice(deps.memory));
     for (const { onDidChange } of [this.trySwitch, this.modes]) onDidChange(() => this.changed.fire());
     this.own(vscode.window.onDidChangeWindowState(({ focused }) => focused && deps.memory.claim()));
-    this.lock.runExclusive(() => this.restore()).catch(report);
+    this.lock.runExclusive(() => this.restore()).catch(reportError);
   }
 
   /** Whether a chat is open besides the chat in front, so that their changes could be confused. */
@@ -207,7 +207,7 @@ export class Chats extends Disposables {
       const found = vscode.workspace.workspaceFolders?.find(({ uri }) => uri.toString() === folder);
       if (!found) continue;
       await this.reopen({ runId, folder: found.uri }).catch(async (cause: unknown) => {
-        report(new Refusal(vscode.l10n.t('Tiller cannot open your last chat. {0}', messageOf(cause)), { cause }));
+        reportError(new Refusal(vscode.l10n.t('Tiller cannot open your last chat. {0}', messageOf(cause)), { cause }));
         await bookmarks.remove(runId);
       });
     }
@@ -247,7 +247,7 @@ export class Chats extends Disposables {
     if (this.current ?? this.preview) await this.bringToFront(undefined);
     const chat = this.register(await this.opener.create(folder));
     const { runId } = chat.session;
-    cleanUpReplicas({ home: this.home, idleMs: REPLICA_LIFE_MS }).catch(report);
+    cleanUpReplicas({ home: this.home, idleMs: REPLICA_LIFE_MS }).catch(reportError);
     await this.bookmarks.put({ runId, folder: folder.toString(), returnedUpTo: 0 });
     this.deps.memory.adopt(runId);
     await this.bringToFront(chat);
@@ -304,7 +304,7 @@ export class Chats extends Disposables {
     chat.onDidChange(() => this.changed.fire());
     chat.files.onDidChange(() => chat === this.current && this.filesChanged.fire());
     chat.verdicts.onDidChange(() => chat === this.current && this.verdictChanged.fire());
-    chat.onDidWork(() => this.afterWork(chat).catch(report));
+    chat.onDidWork(() => this.afterWork(chat).catch(reportError));
     return chat;
   }
 
@@ -315,7 +315,7 @@ export class Chats extends Disposables {
   }
 
   private async end(chat: Chat): Promise<void> {
-    await this.opener.close(chat).catch(report);
+    await this.opener.close(chat).catch(reportError);
     this.open.delete(chat.session.runId);
     await this.bookmarks.remove(chat.session.runId);
     this.changed.fire();

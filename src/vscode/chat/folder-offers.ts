@@ -12,7 +12,7 @@ export function latestRequest(items: readonly Item[]): { messages: MessageItem[]
 }
 
 /** The other folders of the window that these items are about: by an attachment, or by name. */
-export function foldersConcerned(items: Item[], folders: WindowFolders): WindowFolder[] {
+export function mentionedFolders(items: Item[], folders: WindowFolders): WindowFolder[] {
   const { own, others } = folders;
   const labels = items
     .flatMap((item) => (item.kind === 'message' ? (item.attached ?? []) : []))

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Mode } from '../../protocol/events/events.js';
 import type { ModePick } from '../../protocol/page/status.js';
 import { Disposables } from '../disposables.js';
-import type { ChatMemory } from './chat-memory.js';
+import type { ChatStorage } from './chat-storage.js';
 
 const MODE_COMMAND = /^\s*\/(quick|normal|auto)(?:\s+|$)/;
 
@@ -16,7 +16,7 @@ export class ModeChoice extends Disposables {
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
 
-  constructor(private readonly memory: ChatMemory) {
+  constructor(private readonly memory: ChatStorage) {
     super();
   }
 

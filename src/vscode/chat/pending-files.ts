@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { ChangeManager } from '../../draft/review/change-manager.js';
 import { Disposables } from '../disposables.js';
 import type { EditorWorkspace } from '../editor/editor-workspace.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 import {
   isSameFile,
   listReviewFiles,
@@ -58,7 +58,7 @@ export class PendingFiles extends Disposables {
 
   /** However many changes come, as in a long accept, one refresh runs and at most one waits. */
   refreshSoon(): void {
-    this.timer ??= setTimeout(() => void this.refresh().catch(report), SETTLE_MS);
+    this.timer ??= setTimeout(() => void this.refresh().catch(reportError), SETTLE_MS);
   }
 
   refresh(): Promise<void> {

@@ -1,12 +1,12 @@
 import { keyOfPlan, type PlanEdit } from '../../protocol/events/plan.js';
 import type { AgentSession } from '../../session/types.js';
-import type { ChatMemory } from './chat-memory.js';
+import type { ChatStorage } from './chat-storage.js';
 
 /** The user's unsent edit of the plan that waits for an answer. It outlasts a reload. */
 export class PlanEdits {
   constructor(
     private readonly session: AgentSession,
-    private readonly memory: Pick<ChatMemory, 'get' | 'set'>,
+    private readonly memory: Pick<ChatStorage, 'get' | 'set'>,
   ) {
     session.subscribe((event) => event.type === 'plan' && this.keep(undefined));
   }

@@ -5,7 +5,7 @@ import { isHandoff } from '../../protocol/questions.js';
 import type { AgentSession } from '../../session/types.js';
 import { isWarning, withEarlierFlags, type Verdict } from '../../verify/verdict.js';
 import { Disposables } from '../disposables.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 import { thresholdSettings } from './run-settings.js';
 
 /** Telling whether a verdict is stale takes a look at every file, and a user types in bursts. */
@@ -34,7 +34,7 @@ export class Verdicts extends Disposables {
         session.updateThresholds(thresholdSettings(folder));
         this.refreshSoon();
       } catch (error) {
-        report(error);
+        reportError(error);
       }
     };
     takeThresholds();
@@ -89,7 +89,7 @@ export class Verdicts extends Disposables {
   }
 
   refreshSoon(): void {
-    this.timer ??= setTimeout(() => void this.refresh().catch(report), SETTLE_MS);
+    this.timer ??= setTimeout(() => void this.refresh().catch(reportError), SETTLE_MS);
   }
 
   refresh(): Promise<void> {
@@ -104,7 +104,7 @@ export class Verdicts extends Disposables {
 
   private async catchUp(): Promise<void> {
     this.awaitedRefreshes++;
-    await this.refresh().catch(report);
+    await this.refresh().catch(reportError);
     this.awaitedRefreshes--;
     this.changed.fire();
   }

@@ -10,7 +10,7 @@ import type { InputBox } from '../input/input-box.js';
 import { ensureNotBlocked } from '../page/blockers.js';
 import type { ChatView } from '../page/chat-view.js';
 import { plainText } from '../plain-text.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 import type { Review } from '../review/review.js';
 import { isProblem, requestToFix } from './code-actions.js';
 
@@ -102,7 +102,7 @@ export async function editSelection(deps: ActionDependencies, target: Target): P
   const request =
     ensureNotBlocked() && (await vscode.window.showInputBox({ title, placeHolder, ignoreFocusOut: true }))?.trim();
   if (!request) return;
-  const prepared = await prepareTask(deps, target).catch(report);
+  const prepared = await prepareTask(deps, target).catch(reportError);
   if (!prepared) return deps.input.giveBack(request);
   const { chat, attachments, names } = prepared;
 

@@ -7,7 +7,7 @@ import { readVersion } from '../../draft/files/disk.js';
 import { writeSafely } from '../../draft/review/safe-write.js';
 import { Disposables } from '../disposables.js';
 import { plainText } from '../plain-text.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 import { hasCellsOf } from '../review/notebook-text.js';
 import { textEdits, textOf, withEditorLineEnds } from './editor-text.js';
 
@@ -84,7 +84,7 @@ export class LaggingCopy extends Disposables {
       typeof shown === 'string' ? text === shown : hasCellsOf(text, shown),
     );
     if (index > 0) this.contents = this.contents.slice(index);
-    this.lock.runExclusive(() => this.settle()).catch(report);
+    this.lock.runExclusive(() => this.settle()).catch(reportError);
   }
 
   private async settle(): Promise<void> {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { projectChecks, runnersAlone } from '../../goal/project-checks.js';
-import { readGoal } from '../../goal/resolve-goal.js';
+import { projectChecks, bareRunnerChecks } from '../../goal/project-checks.js';
+import { parseGoal } from '../../goal/resolve-goal.js';
 import type { GoalOptions } from '../../protocol/commands.js';
 import type { Chat } from '../chat/chat.js';
 import { goalLine } from '../page/goal-line.js';
@@ -20,13 +20,13 @@ interface ChosenGoal {
  */
 export async function askForGoal(chat: Chat, words: string, hasMentions = false): Promise<ChosenGoal | undefined> {
   const { folder } = chat.workspace;
-  if (!isFree(chat)) return undefined;
-  const reading = readGoal(hasMentions ? words.replace(OUTER_MENTIONS, '') : words, folder.fsPath);
+  if (!ensureIdle(chat)) return undefined;
+  const reading = parseGoal(hasMentions ? words.replace(OUTER_MENTIONS, '') : words, folder.fsPath);
   if (!reading && words !== '') return { text: words, options: {} };
   const command = reading?.isCertain
     ? reading.command
     : await pickCommand(folder, vscode.l10n.t('Run Goal'), reading?.command);
-  return command && isFree(chat)
+  return command && ensureIdle(chat)
     ? { text: words || vscode.l10n.t('{0} passes', command), options: { command } }
     : undefined;
 }
@@ -47,7 +47,7 @@ export async function runGoalWithProgress(chat: Chat, { text, options }: ChosenG
   );
 }
 
-export function isFree(chat: Chat): boolean {
+export function ensureIdle(chat: Chat): boolean {
   if (chat.isRunning)
     void vscode.window.showInformationMessage(vscode.l10n.t('Tiller is running. Stop it, or let it finish, first.'));
   return !chat.isRunning;
@@ -60,7 +60,7 @@ export async function pickCommand(
   guess?: string,
   { isOptional = false, unusable }: { isOptional?: boolean; unusable?: string | undefined } = {},
 ): Promise<string | undefined> {
-  const checks = [...(unusable ? runnersAlone(unusable, folder.fsPath) : []), ...projectChecks(folder.fsPath)];
+  const checks = [...(unusable ? bareRunnerChecks(unusable, folder.fsPath) : []), ...projectChecks(folder.fsPath)];
   const guessed = guess === undefined ? [] : [{ command: guess, source: vscode.l10n.t('from your words') }];
   const scripts = [...guessed, ...checks.filter(({ command }) => command !== guess)].map(({ command, source }) => ({
     label: plainText(command),

@@ -5,7 +5,7 @@ import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { ensureNotBlocked } from '../page/blockers.js';
 import { decide } from '../review/decide.js';
-import { isFree, pickCommand } from './goals.js';
+import { ensureIdle, pickCommand } from './goals.js';
 
 /** Checks the workspace plus the hunks that are still pending, by the last verdict's command or by one that the user picks. */
 export async function verify(chats: Chats, { picks }: { picks: boolean }): Promise<void> {
@@ -18,7 +18,7 @@ export async function verify(chats: Chats, { picks }: { picks: boolean }): Promi
   const unusable = chat?.verdicts.latest?.outcome === 'not-run' ? chat.verdicts.latest.command : undefined;
   const title = vscode.l10n.t('Verify Changes');
   const command = chat && (last ?? (await pickCommand(chat.workspace.folder, title, undefined, { unusable })));
-  if (chat && command && isFree(chat))
+  if (chat && command && ensureIdle(chat))
     await chat.check(() => chat.session.dispatch({ type: 'verify', command, allowsOldFailures }));
 }
 
@@ -70,5 +70,5 @@ export async function repair(chats: Chats): Promise<void> {
 async function idleChat(chats: Chats): Promise<Chat | undefined> {
   const chat = ensureNotBlocked() && ((await chats.find()) ?? (await chats.withChanges()));
   if (chat) await chat.verdicts.upToDate;
-  return chat && isFree(chat) ? chat : undefined;
+  return chat && ensureIdle(chat) ? chat : undefined;
 }

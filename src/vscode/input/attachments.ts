@@ -8,7 +8,7 @@ import { pathWithin } from '../../draft/files/paths.js';
 import { SecretPaths, isAlwaysSecret } from '../../draft/files/secret-paths.js';
 import { inFileThread } from '../../draft/thread/connect.js';
 import { git } from '../../exec/git.js';
-import { fitted, type Attachment } from '../../protocol/events/attachments.js';
+import { truncateAttachment, type Attachment } from '../../protocol/events/attachments.js';
 import { abridged } from '../../text/abridge.js';
 import type { Chat } from '../chat/chat.js';
 import { selectionIn } from '../chat/editor-context.js';
@@ -64,7 +64,11 @@ export async function bytesAttachment(label: string, bytes: Buffer): Promise<Att
   if (type) return { kind: 'image', label, mediaType: `image/${type}`, base64: bytes.toString('base64') };
   if (!newlineOf(bytes))
     throw new Refusal(vscode.l10n.t('{0} is neither text nor a PNG, JPEG, GIF or WebP image.', label));
-  return { kind: 'file', label, text: fitted((await vscode.workspace.decode(bytes)).replaceAll('\r\n', '\n')) };
+  return {
+    kind: 'file',
+    label,
+    text: truncateAttachment((await vscode.workspace.decode(bytes)).replaceAll('\r\n', '\n')),
+  };
 }
 
 /** `uri` is the user's own file, also for lines of its draft. */
@@ -79,7 +83,7 @@ export function linesAttachment(
   const { firstLine, lastLine, text } = selectionIn(document, range);
   const name = vscode.workspace.asRelativePath(uri.scheme === 'git' ? uri.fsPath : uri);
   const label = `${name}:${firstLine}${lastLine > firstLine ? `-${lastLine}` : ''}`;
-  return { attachment: { kind: 'lines', label, text: fitted(text) }, uri };
+  return { attachment: { kind: 'lines', label, text: truncateAttachment(text) }, uri };
 }
 
 export function problemsOf(workspace: EditorWorkspace): Attachment {
@@ -92,7 +96,11 @@ export function problemsOf(workspace: EditorWorkspace): Attachment {
     })
     .sort((a, b) => a.problem.severity - b.problem.severity)
     .map(({ file, problem }) => problemLine(file, problem));
-  return { kind: 'problems', label: vscode.l10n.t('Problems'), text: fitted(abridged(lines, MAX_LISTED).join('\n')) };
+  return {
+    kind: 'problems',
+    label: vscode.l10n.t('Problems'),
+    text: truncateAttachment(abridged(lines, MAX_LISTED).join('\n')),
+  };
 }
 
 /** The uncommitted changes, staged or not. Untracked files are listed by name. */
@@ -108,7 +116,7 @@ export async function gitDiffOf({ root }: EditorWorkspace): Promise<Attachment> 
   const patch = await git(root, ...diff, base, '--', '.', ...leftOut.map((file) => `:(exclude,literal)${file}`));
   const names = namesIn(untracked).filter((file) => !secretPaths.has(file));
   const lines = [...abridged(names, MAX_LISTED).map((file) => `?? ${file}`), patch ?? ''];
-  return { kind: 'diff', label: vscode.l10n.t('Git diff'), text: fitted(lines.join('\n')) };
+  return { kind: 'diff', label: vscode.l10n.t('Git diff'), text: truncateAttachment(lines.join('\n')) };
 }
 
 /** The list of the files below a path in another folder of the window. */

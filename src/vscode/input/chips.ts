@@ -8,9 +8,9 @@ import { isPlainPath } from '../../draft/files/paths.js';
 import { SecretPaths } from '../../draft/files/secret-paths.js';
 import type { Attachment } from '../../protocol/events/attachments.js';
 import type { SessionKey } from '../../protocol/page/status.js';
-import type { ChatMemory, Chip } from '../chat/chat-memory.js';
+import type { ChatStorage, Chip } from '../chat/chat-storage.js';
 import type { Chat } from '../chat/chat.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 import {
   gitDiffOf,
   isImageName,
@@ -28,7 +28,7 @@ export class Chips {
   private readonly dismissed = new Set<string | undefined>();
 
   constructor(
-    private readonly memory: ChatMemory,
+    private readonly memory: ChatStorage,
     /** The folder for stored attachments: selections and pasted files. */
     private readonly folder: string,
     private readonly onChange: () => void,
@@ -45,7 +45,7 @@ export class Chips {
   /** A file that cannot be added does not keep the others out. */
   async addAll(uris: vscode.Uri[]): Promise<void> {
     if (this.list.length + uris.length > MAX_CHIPS) throw tooMany();
-    for (const uri of uris) await this.addPath(uri).catch(report);
+    for (const uri of uris) await this.addPath(uri).catch(reportError);
   }
 
   /** The page knows the workspace's files by the addresses that they have in a remote window. */

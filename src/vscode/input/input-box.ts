@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { HostMessage } from '../../protocol/page/messages.js';
 import type { SessionKey } from '../../protocol/page/status.js';
-import type { ChatMemory } from '../chat/chat-memory.js';
+import type { ChatStorage } from '../chat/chat-storage.js';
 import { Disposables } from '../disposables.js';
 import { Chips } from './chips.js';
 import { Outbox } from './outbox.js';
@@ -16,7 +16,7 @@ export class InputBox extends Disposables {
   private deliver: ((message: HostMessage) => void) | undefined;
 
   constructor(
-    private readonly memory: ChatMemory,
+    private readonly memory: ChatStorage,
     chipFolder: string,
   ) {
     super();

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SessionKey } from '../../protocol/page/status.js';
 import { holdsText } from '../../session/logged-messages.js';
-import type { ChatMemory, Chip, Outgoing } from '../chat/chat-memory.js';
+import type { ChatStorage, Chip, Outgoing } from '../chat/chat-storage.js';
 import type { Chat } from '../chat/chat.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 import type { Chips } from './chips.js';
 
 /** How long the input box waits for the log. Logging can wait for a secret scan, or for a goal's check. */
@@ -23,7 +23,7 @@ interface Box {
 /** Keeps each message until it is logged. A message that is not logged returns to the input box. */
 export class Outbox {
   constructor(
-    private readonly memory: ChatMemory,
+    private readonly memory: ChatStorage,
     private readonly input: Box,
   ) {}
 
@@ -49,7 +49,7 @@ export class Outbox {
         void this.put(message);
       });
     } catch (error) {
-      report(error);
+      reportError(error);
     }
     if (isLogged) this.input.release(sendId);
     // The empty chat may have become a session meanwhile.

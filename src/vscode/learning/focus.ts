@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 import { distance, isOnScreen } from '../review/hunk-lines.js';
 import type { ReviewDocuments } from '../review/review-documents.js';
 import { tracksFocus } from './unseen-hunks.js';
@@ -35,13 +35,13 @@ export class FocusTracker extends Disposables {
       chats.onDidChangeFiles,
     ])
       this.own(event(() => this.updateSoon()));
-    this.own(window.onDidChangeTextEditorSelection((change) => this.noteClick(change).catch(report)));
+    this.own(window.onDidChangeTextEditorSelection((change) => this.noteClick(change).catch(reportError)));
     this.own({ dispose: () => clearTimeout(this.timer) });
   }
 
   private updateSoon(): void {
     clearTimeout(this.timer);
-    if (tracksFocus()) this.timer = setTimeout(() => void this.look().catch(report), DWELL_MS);
+    if (tracksFocus()) this.timer = setTimeout(() => void this.look().catch(reportError), DWELL_MS);
     else this.visible.clear();
   }
 

@@ -7,7 +7,7 @@ import { pickFolder, type Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
 import { EditorWorkspace } from '../editor/editor-workspace.js';
 import { pageOf } from '../page/page.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 import { openLessons, testVariant, withUndo } from './lessons.js';
 import { tracksFocus } from './unseen-hunks.js';
 
@@ -51,7 +51,7 @@ export class InsightsPanel extends Disposables {
     });
     this.shown = { panel, folder };
     panel.onDidDispose(() => (this.shown = undefined));
-    panel.webview.onDidReceiveMessage((data: unknown) => this.receive(data, folder).catch(report));
+    panel.webview.onDidReceiveMessage((data: unknown) => this.receive(data, folder).catch(reportError));
     panel.webview.html = pageOf('insights', panel.webview, this.assets);
   }
 
@@ -106,7 +106,7 @@ export class InsightsPanel extends Disposables {
   /** A page that is out of sight is made anew when it comes back. Folding a log that grows is left until its run is over. */
   private updateSoon(): void {
     if (!this.shown?.panel.visible || [...this.chats.open.values()].some(({ isRunning }) => isRunning)) return;
-    this.timer ??= setTimeout(() => void this.update().catch(report), SETTLE_MS);
+    this.timer ??= setTimeout(() => void this.update().catch(reportError), SETTLE_MS);
   }
 
   private async update(): Promise<void> {

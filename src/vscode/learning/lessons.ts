@@ -8,10 +8,10 @@ import type { Variant } from '../../protocol/events/learning.js';
 import { LESSONS_FILE } from '../../store/home.js';
 import type { Chat } from '../chat/chat.js';
 import { openOrCreate } from '../editor/open-or-create.js';
-import { isFree } from '../goal/goals.js';
+import { ensureIdle } from '../goal/goals.js';
 import { ensureNotBlocked } from '../page/blockers.js';
 import { plainText } from '../plain-text.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 
 const RUNS_A_SIDE = [6, 12, 24];
 
@@ -46,7 +46,7 @@ export async function askAndTestInstructions(chat: Chat): Promise<void> {
 /** Starts an A/B test, after the user has seen its estimated time and cost. */
 export async function testVariant(chat: Chat, variant: Variant): Promise<void> {
   const { memory } = chat.session;
-  if (!ensureNotBlocked() || !isFree(chat)) return;
+  if (!ensureNotBlocked() || !ensureIdle(chat)) return;
   const sizes = await Promise.all(
     RUNS_A_SIDE.map(async (runs) => ({
       runs,
@@ -59,7 +59,7 @@ export async function testVariant(chat: Chat, variant: Variant): Promise<void> {
     placeHolder: vscode.l10n.t('More runs can tell a smaller difference. Your files stay as they are.'),
     ignoreFocusOut: true,
   });
-  if (!picked || !isFree(chat)) return;
+  if (!picked || !ensureIdle(chat)) return;
   void chat.check(() => memory.test(variant, picked.runs));
   await vscode.commands.executeCommand('tiller.focusChat', chat.session.runId);
 }
@@ -84,7 +84,7 @@ export async function withUndo(
     .showInformationMessage(vscode.l10n.t('That lesson is not in use any more.'), vscode.l10n.t('Undo'))
     .then((choice) => (choice ? workspace.write(LESSONS_FILE, before, after) : undefined))
     .then(onSettled)
-    .then(undefined, report);
+    .then(undefined, reportError);
 }
 
 function describeCost({ goals, ms, costUsd }: ExperimentCost): string {

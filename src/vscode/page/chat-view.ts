@@ -8,7 +8,7 @@ import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
 import type { InputBox } from '../input/input-box.js';
 import { log } from '../log.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 import type { Lookup } from './lookup.js';
 import type { PageHandler } from './page-handler.js';
 import { VIEW_ID } from './page.js';
@@ -60,7 +60,7 @@ export class ChatView extends Disposables {
     const retry = setInterval(() => view.visible && showPage(), LOAD_LIMIT_MS);
     view.webview.onDidReceiveMessage((data: unknown) => {
       clearInterval(retry);
-      return this.receive(data).catch(report);
+      return this.receive(data).catch(reportError);
     });
     view.onDidDispose(() => {
       clearInterval(retry);

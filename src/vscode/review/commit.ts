@@ -4,7 +4,7 @@ import { git } from '../../exec/git.js';
 import type { LoggedEvent } from '../../protocol/events/events.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
-import { isFree } from '../goal/goals.js';
+import { ensureIdle } from '../goal/goals.js';
 
 /** As much of the built-in git extension's API as is used here. */
 interface GitExtension {
@@ -30,7 +30,7 @@ export async function commitAccepted(chats: Chats): Promise<void> {
   const question = vscode.l10n.t('Source Control has a commit message already.');
   const earlier = inputBox.value;
   const choice = earlier.trim() ? await vscode.window.showWarningMessage(question, { modal: true }, add, replace) : add;
-  if (!choice || !isFree(chat)) return;
+  if (!choice || !ensureIdle(chat)) return;
   await chat.check(async () => {
     const message = await chat.session.commitMessage(paths);
     const kept = choice === replace && inputBox.value === earlier ? '' : inputBox.value.trim();

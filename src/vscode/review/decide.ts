@@ -4,7 +4,7 @@ import type { ChangeLayer } from '../../protocol/events/changes.js';
 import type { Finding } from '../../protocol/events/verdicts.js';
 import type { Chat } from '../chat/chat.js';
 import { confirmUnseen } from '../learning/unseen-hunks.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 import { idsOf, isSameFile } from './review-file.js';
 import { saveEditedNotebooks } from './save-notebooks.js';
 
@@ -42,7 +42,7 @@ export async function decide(
   }
   try {
     const { conflicts = [] } = (await apply(chat.session.changes, layer, choice, ids, comment)) ?? {};
-    if (conflicts[0]) tellOfConflict(conflicts[0]).catch(report);
+    if (conflicts[0]) tellOfConflict(conflicts[0]).catch(reportError);
     return conflicts.length === 0;
   } finally {
     await chat.files.refresh();

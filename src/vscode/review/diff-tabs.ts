@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 import type { DraftEditing } from './draft-editing.js';
 import type { NotebookEditing } from './notebook-editing.js';
 import { isShownAsText } from './review-documents.js';
@@ -29,10 +29,12 @@ export class DiffTabs extends Disposables {
     notebooks: NotebookEditing,
   ) {
     super();
-    this.own(chats.onDidChangeFiles(() => this.closeDecided().catch(report)));
-    this.own(notebooks.onDidReload((place) => this.reopening.runExclusive(() => this.reopen(place)).catch(report)));
+    this.own(chats.onDidChangeFiles(() => this.closeDecided().catch(reportError)));
+    this.own(
+      notebooks.onDidReload((place) => this.reopening.runExclusive(() => this.reopen(place)).catch(reportError)),
+    );
     // The editor brings tabs back after a reload, whether or not their changes are still pending.
-    this.closeDecided().catch(report);
+    this.closeDecided().catch(reportError);
   }
 
   /**

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { Disposables } from '../disposables.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 import type { ReviewDocuments } from './review-documents.js';
 import { placeOf } from './review-uris.js';
 
@@ -14,7 +14,7 @@ export class InlineColours extends Disposables {
     super();
     const paintAll = (): void => {
       for (const editor of vscode.window.visibleTextEditors)
-        if (placeOf(editor.document.uri)?.side === 'inline') this.paint(editor).catch(report);
+        if (placeOf(editor.document.uri)?.side === 'inline') this.paint(editor).catch(reportError);
     };
     this.own(vscode.window.onDidChangeVisibleTextEditors(paintAll));
     this.own(vscode.workspace.onDidChangeTextDocument(({ document }) => placeOf(document.uri) && paintAll()));

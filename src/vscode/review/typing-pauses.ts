@@ -1,4 +1,4 @@
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 
 const PAUSE_MS = 300;
 
@@ -10,7 +10,7 @@ export class TypingPauses<Document> {
     clearTimeout(this.timers.get(document));
     const timer = setTimeout(() => {
       this.timers.delete(document);
-      work().catch(report);
+      work().catch(reportError);
     }, PAUSE_MS);
     this.timers.set(document, timer);
   }

@@ -3,7 +3,7 @@ import { Refusal } from '../base/errors.js';
 import { holderOf, tryLock } from '../store/lock.js';
 
 /** Locks a folder for this process, and returns the unlock function. `name` names the folder in the error. */
-export function hold(folder: string, name: string): () => void {
+export function lockFolder(folder: string, name: string): () => void {
   const lock = path.join(folder, 'lock');
   const release = tryLock(lock);
   if (release) return release;

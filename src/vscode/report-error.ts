@@ -5,7 +5,7 @@ import { log } from './log.js';
 import { plainText } from './plain-text.js';
 
 /** Shows the user what went wrong. */
-export function report(error: unknown): void {
+export function reportError(error: unknown): void {
   log.error(error instanceof Error && !(error instanceof Refusal) ? error : messageOf(error));
   if (error instanceof StaleHunkError) {
     void vscode.window.showWarningMessage(

@@ -1,6 +1,6 @@
 import { Refusal } from '../base/errors.js';
 
 /** An error in the arguments, the environment or an input file. The command then exits with 2. */
-export class WrongUse extends Refusal {
-  override name = 'WrongUse';
+export class UsageError extends Refusal {
+  override name = 'UsageError';
 }

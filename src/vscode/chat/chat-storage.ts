@@ -23,7 +23,7 @@ export interface Outgoing {
 }
 
 /** The unsent text and choices of each chat. They survive a reload of the window. */
-export class ChatMemory {
+export class ChatStorage {
   /** The chat in front. */
   showing: SessionKey = null;
   /** What was typed in the window that opened this folder. */
