@@ -9,8 +9,8 @@ export interface PendingWork {
   readonly installs: readonly string[];
   /** Whether the last thing that happened is a decision, which the chat then offers to undo. */
   readonly hasJustDecided: boolean;
-  /** How many writes to the user's files have been decided and not undone. */
-  readonly writes: number;
+  /** How often the user has accepted or kept changes to a file, without undoing that. */
+  readonly accepts: number;
   /** Lessons that wait for the user's review. */
   readonly lessons: readonly ProposedLesson[];
 }
@@ -19,12 +19,12 @@ export const NO_PENDING_WORK: PendingWork = {
   processes: [],
   installs: [],
   hasJustDecided: false,
-  writes: 0,
+  accepts: 0,
   lessons: [],
 };
 
 export function reducePendingWork(work: PendingWork, event: SessionEvent): PendingWork {
-  const { processes, installs, writes, lessons } = work;
+  const { processes, installs, accepts, lessons } = work;
   switch (event.type) {
     case 'session':
       return { ...work, processes: [], installs: [] };
@@ -40,7 +40,8 @@ export function reducePendingWork(work: PendingWork, event: SessionEvent): Pendi
       return event.what === 'install' ? { ...work, installs: installs.filter((line) => line !== event.id) } : work;
     case 'decision': {
       const isUndo = event.decision === 'undo';
-      return { ...work, hasJustDecided: !isUndo, writes: event.write ? writes + (isUndo ? -1 : 1) : writes };
+      const isAccept = ['accept', 'keep'].includes(event.undone ?? event.decision);
+      return { ...work, hasJustDecided: !isUndo, accepts: isAccept ? accepts + (isUndo ? -1 : 1) : accepts };
     }
     case 'lessons-proposed':
       return { ...work, lessons: [...lessons, ...event.lessons] };

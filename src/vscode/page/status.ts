@@ -42,7 +42,7 @@ export function statusOf(chats: Chats, input: InputBox): Status {
     chips: input.chips.list.map(({ id, kind, label }) => ({ id, kind, label })),
     context: transcript.context,
     checklist: isIdle ? undefined : checklistOf(task),
-    canCommit: isIdle && pendingWork.writes > 0 && chat?.files.list.length === 0,
+    canCommit: isIdle && pendingWork.accepts > 0 && chat?.files.list.length === 0,
     activity: activityOf(chat),
     queued: queue.waiting.map(queuedItem),
     spending: spending.requests > 0 ? spending : undefined,

@@ -164,7 +164,7 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
     const result = verdict && (verdict.stale ? vscode.l10n.t('Stale') : verdict.summary);
     this.view.description = [result, chat?.title].filter(Boolean).join(' · ');
     this.view.badge = hunks > 0 ? { value: hunks, tooltip: hunksToReview(hunks) } : undefined;
-    const hasChanges = hunks > 0 || Boolean(chat?.state.pendingWork.writes);
+    const hasChanges = hunks > 0 || Boolean(chat?.state.pendingWork.accepts);
     void vscode.commands.executeCommand('setContext', 'tiller.hasChanges', hasChanges);
     this.changed.fire(undefined);
   }
