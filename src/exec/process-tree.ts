@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { hasCode } from '../base/errors.js';
+import { unlessCode } from '../base/errors.js';
 import { runProgram } from './run-program.js';
 
 /** Every process that a command starts inherits this variable, even one that leaves its group and its parent. */
@@ -7,7 +7,7 @@ export const MARK = 'TILLER_COMMAND';
 
 /**
  * Wraps `argv` so that its whole group is killed if the host dies, which closes the pipe on descriptor 3.
- * Merged, both streams of output go into one pipe, which keeps their order. Windows has no groups, and there Node ends its own children.
+ * Merging both output streams into one pipe keeps their order. On Windows, Node ends its own children.
  */
 export function withWatchdog(
   argv: [string, ...string[]],
@@ -46,9 +46,5 @@ async function findMarked(assignment: string): Promise<number[]> {
 }
 
 function send(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch (error) {
-    if (!hasCode(error, 'ESRCH', 'EPERM')) throw error;
-  }
+  unlessCode(['ESRCH', 'EPERM'], () => process.kill(pid, signal));
 }

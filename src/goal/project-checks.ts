@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { makeRulesIn, manifestIn, ownFilesIn, textAt } from '../draft/files/project-text.js';
-import { isOnPath, quoted } from '../exec/shell.js';
+import { isOnPath, shellQuote } from '../exec/shell.js';
 import { isRunner, parseCheck } from '../verify/check/parse-check.js';
 import { packageManagerOf } from '../verify/check/scripts.js';
 import { editorTasks } from './editor-tasks.js';
@@ -9,10 +9,10 @@ import { editorTasks } from './editor-tasks.js';
 export type CheckKind = 'test' | 'types' | 'lint' | 'build' | 'other';
 
 /** A command of the project's that could decide a goal. */
-export interface ProjectCheck {
+interface ProjectCheck {
   command: string;
   kind: CheckKind;
-  /** Where it comes from: a script's text, or a file's name. */
+  /** Where the command comes from: a script's text, or a file's name. */
   source: string;
 }
 
@@ -25,7 +25,7 @@ const NAME_KINDS: [RegExp, CheckKind][] = [
   [/^(es)?lint([: -]|$)/i, 'lint'],
   [/^(build|compile)([: -]|$)/i, 'build'],
 ];
-/** What never ends, rewrites files, or acts outside the project: by its name, and by its text. */
+/** These two match scripts that never end, rewrite files or act outside the project: by name, and by text. */
 const NOT_A_CHECK =
   /(^|[: -])(watch|fix|dev|start|serve|preview|clean|deploy|publish|release|install|prepare|version|update)($|[: -])/i;
 const WATCHES_OR_FIXES =
@@ -46,27 +46,27 @@ export function projectChecks(cwd: string): ProjectCheck[] {
     .sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind));
 }
 
-/** The check of a task that names none. pytest is none where it would fail for want of tests. */
-export function ownCheck(cwd: string): ProjectCheck | undefined {
+/** The default check of a task. pytest is skipped if it would fail because there are no tests. */
+export function defaultCheck(cwd: string): ProjectCheck | undefined {
   return projectChecks(cwd).find(
     ({ kind, command }) => kind !== 'other' && (!/(?:^| )pytest$/.test(command) || hasPytests(cwd)),
   );
 }
 
-/** For a check that cannot start: its test runners, without the tool that was to start them. */
-export function runnersAlone(check: string, cwd: string): ProjectCheck[] {
+/** Alternatives to a check that cannot start: its test runners, without the tool that launches them. */
+export function bareRunnerChecks(check: string, cwd: string): ProjectCheck[] {
   return parseCheck(check, cwd)
     .invocations.filter(({ words, folder }) => isRunner(words) && folder === cwd)
     .map(({ words }): ProjectCheck => {
       const [program = ''] = words;
       const isInPackages = fs.existsSync(path.join(cwd, 'node_modules/.bin', program));
       const launcher = isInPackages ? ['npx'] : /^(?:pytest|unittest)$/.test(program) ? [PYTHON, '-m'] : [];
-      return { command: [...launcher, ...words].map(quoted).join(' '), kind: 'test', source: check };
+      return { command: [...launcher, ...words].map(shellQuote).join(' '), kind: 'test', source: check };
     })
     .filter(({ command }) => command !== check);
 }
 
-/** Whether a project can come to have a check through this file. */
+/** Whether this file can give a project a check. */
 export function mayDefineCheck(file: string): boolean {
   return DEFINES_CHECK.test(file) || PYTHON_TEST.test(file) || PYTHON_FILES.includes(file);
 }
@@ -75,7 +75,7 @@ function packageScripts(cwd: string): ProjectCheck[] {
   const { scripts } = manifestIn(cwd);
   const manager = packageManagerOf(cwd);
   const bodies = new Map(Object.entries(scripts));
-  // A script is as bad as one that it calls.
+  // A script is judged together with the scripts that it calls.
   const textOf = (body: string): string =>
     body.replace(
       /\b(?:npm run|pnpm(?: run)?|yarn(?: run)?|bun run) ([\w:.-]+)/g,
@@ -97,14 +97,14 @@ function toolchains(cwd: string, files: string[]): ProjectCheck[] {
   const maven = wrapped(isWindows ? 'mvnw.cmd' : 'mvnw', 'mvn');
   const markers: [source: string | undefined, Commands][] = [
     [
-      named(files, /^Cargo\.toml$/),
+      findFile(files, /^Cargo\.toml$/),
       { test: 'cargo test', types: 'cargo check', lint: 'cargo clippy -- -D warnings', build: 'cargo build' },
     ],
-    [named(files, /^go\.mod$/), { test: 'go test ./...', lint: 'go vet ./...', build: 'go build ./...' }],
+    [findFile(files, /^go\.mod$/), { test: 'go test ./...', lint: 'go vet ./...', build: 'go build ./...' }],
     [PYTHON_FILES.find((file) => files.includes(file)) ?? pythonTestsIn(cwd), pythonCommands(cwd, files)],
-    [named(files, /^(build|settings)\.gradle(\.kts)?$/), { test: `${gradle} test`, build: `${gradle} assemble` }],
-    [named(files, /^pom\.xml$/), { test: `${maven} test`, build: `${maven} compile` }],
-    [named(files, /\.(slnx?|[cf]sproj)$/), { test: 'dotnet test', build: 'dotnet build' }],
+    [findFile(files, /^(build|settings)\.gradle(\.kts)?$/), { test: `${gradle} test`, build: `${gradle} assemble` }],
+    [findFile(files, /^pom\.xml$/), { test: `${maven} test`, build: `${maven} compile` }],
+    [findFile(files, /\.(slnx?|[cf]sproj)$/), { test: 'dotnet test', build: 'dotnet build' }],
   ];
   return markers.flatMap(([source, commands]) =>
     KIND_ORDER.flatMap((kind) => (source && commands[kind] ? { command: commands[kind], kind, source } : [])),
@@ -114,10 +114,8 @@ function toolchains(cwd: string, files: string[]): ProjectCheck[] {
 function pythonTestsIn(cwd: string): string | undefined {
   const entriesOf = (folder: string): string[] =>
     fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder) : [];
-  return named(
-    ['', 'tests', 'test'].flatMap((folder) => entriesOf(path.join(cwd, folder))),
-    PYTHON_TEST,
-  );
+  const files = ['', 'tests', 'test'].flatMap((folder) => entriesOf(path.join(cwd, folder)));
+  return findFile(files, PYTHON_TEST);
 }
 
 function hasPytests(cwd: string): boolean {
@@ -129,7 +127,7 @@ function hasPytests(cwd: string): boolean {
 function pythonCommands(cwd: string, files: string[]): Commands {
   const venv = `.venv/${isWindows ? 'Scripts' : 'bin'}/python -m `;
   const hasVenv = files.includes('.venv');
-  // An environment that is there already works without the tool that made it.
+  // An existing virtual environment works without the tool that made it.
   const manager = ['uv', 'poetry'].find(
     (name) => files.includes(`${name}.lock`) && (!hasVenv || isOnPath(isWindows ? `${name}.exe` : name)),
   );
@@ -167,6 +165,6 @@ function kindOf(name: string): CheckKind {
   return NAME_KINDS.find(([pattern]) => pattern.test(name))?.[1] ?? 'other';
 }
 
-function named(files: string[], pattern: RegExp): string | undefined {
+function findFile(files: string[], pattern: RegExp): string | undefined {
   return files.find((file) => pattern.test(file));
 }

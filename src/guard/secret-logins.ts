@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { unlessMissing } from '../base/errors.js';
+import { orUndefined, unlessMissing } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 import { secretsInProfile, secretsInSettings } from '../secrets/secret-values.js';
 import { withStandIns, type StandInOptions } from '../secrets/stand-ins.js';
@@ -56,7 +56,7 @@ export function copyLoginFiles(folder: string, options: StandInOptions): LoginFi
     const bytes = fs.readFileSync(file);
     const copy = withStandIns(bytes, options, find);
     if (copy === bytes) continue;
-    // A running command may have an earlier copy mounted, so none is written over.
+    // A running command may have an earlier copy mounted, so no copy is overwritten.
     const source = path.join(folder, sha256(copy).slice(0, 32));
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     if (unlessMissing(() => fs.statSync(source).size) !== copy.length) fs.writeFileSync(source, copy, { mode: 0o600 });
@@ -67,11 +67,9 @@ export function copyLoginFiles(folder: string, options: StandInOptions): LoginFi
 }
 
 function isSmallReadableFile(file: string): boolean {
-  try {
+  const stats = orUndefined(() => {
     fs.accessSync(file, fs.constants.R_OK);
-    const stats = fs.statSync(file);
-    return stats.isFile() && stats.size <= MAX_BYTES;
-  } catch {
-    return false;
-  }
+    return fs.statSync(file);
+  });
+  return stats !== undefined && stats.isFile() && stats.size <= MAX_BYTES;
 }

@@ -1,44 +1,42 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../base/hash.js';
+import { keepNewest } from '../base/maps.js';
 import { CodeReader } from '../exec/code-reader.js';
-import { CodeRun, pathLikeWordsIn, wordsIn } from '../exec/code-run.js';
+import { ReachableCode, wordsIn } from '../exec/reachable-code.js';
 import type { TrustRequest } from '../protocol/questions.js';
 import type { Grant } from './grants.js';
 
-export { pathLikeWordsIn } from '../exec/code-run.js';
-
-/** A command as it starts. `settings` are those of its variables that make a program load more code. */
-export interface Start {
+/** A command as it starts. `settings` are the values of the variables that make a program load more code. */
+export interface CommandStart {
   words: string[];
   folder: string;
   settings?: string[];
 }
 
-interface Code {
+interface HashedCode {
   reader: CodeReader;
   scripts: string[];
-  /** The hash of each script. */
-  texts: string[];
+  hashes: string[];
   definitions: string[];
 }
 
-const MAX_CODES = 32;
+const MAX_CACHED = 32;
 /** The policy asks several times in a turn, and following imports takes long. */
-const codes = new Map<string, Code>();
+const cache = new Map<string, HashedCode>();
 
-/** `commands` has the words of each command that it would run. By default each starts in the workspace. */
+/** `commands` has the words of each command that would run. By default each starts in the workspace. */
 export function trustRequest(
   root: string,
   { file, server }: Pick<TrustRequest, 'file' | 'server'>,
   value: unknown,
   commands: string[][],
-  starts: Start[] = commands.map((words) => ({ words, folder: root })),
+  starts: CommandStart[] = commands.map((words) => ({ words, folder: root })),
 ): TrustRequest {
   const content = JSON.stringify(value, undefined, 2);
-  const { scripts, texts, definitions } = codeOf(root, starts);
+  const { scripts, hashes, definitions } = codeOf(root, starts);
   const settings = starts.flatMap((start) => start.settings ?? []);
-  const digest = sha256(content, JSON.stringify(commands), ...texts, [...definitions, ...settings].join('\0'));
+  const digest = sha256(content, JSON.stringify(commands), ...hashes, [...definitions, ...settings].join('\0'));
   return { file, server, content, scripts, digest };
 }
 
@@ -46,19 +44,19 @@ export function grantFor({ file, server, digest }: TrustRequest): Grant {
   return { kind: 'trust', name: [file, server, digest].filter(Boolean).join(' ') };
 }
 
-function codeOf(root: string, starts: Start[]): Code {
+function codeOf(root: string, starts: CommandStart[]): HashedCode {
   const key = JSON.stringify([root, starts]);
-  const known = codes.get(key);
+  const known = cache.get(key);
   if (known?.reader.isUnchanged()) return known;
 
   const reader = new CodeReader(root);
-  const run = new CodeRun(reader);
+  const run = new ReachableCode(reader);
   for (const { words, folder, settings = [] } of starts)
     run.follow([...settings.flatMap(wordsIn), ...words, ...words.flatMap(wordsIn)], [folder]);
   const scripts = [...run.files].map((file) => path.relative(root, file).replaceAll(path.sep, '/'));
-  const texts = [...run.files].map((file) => sha256(fs.readFileSync(file)));
-  const code = { reader, scripts, texts, definitions: [...run.definitions] };
-  codes.set(key, code);
-  for (const oldest of [...codes.keys()].slice(0, -MAX_CODES)) codes.delete(oldest);
+  const hashes = [...run.files].map((file) => sha256(fs.readFileSync(file)));
+  const code = { reader, scripts, hashes, definitions: [...run.definitions] };
+  cache.set(key, code);
+  keepNewest(cache, MAX_CACHED);
   return code;
 }

@@ -1,11 +1,11 @@
-// What the arguments and the environment of a process give each of its sessions.
+// Builds a session's configuration from the process's arguments and environment.
 import { messageOf } from '../base/errors.js';
 import type { SecurityConfig } from '../guard/policy-file.js';
 import { OpenAICompatibleProvider } from '../model/openai/openai-compatible.js';
 import { ModelError } from '../model/provider.js';
 import { ModelRouter } from '../model/router.js';
 import type { SessionConfig } from '../session/types.js';
-import { WrongUse } from './wrong-use.js';
+import { UsageError } from './usage-error.js';
 
 export interface HostOptions {
   model?: string | undefined;
@@ -20,12 +20,10 @@ export interface HostOptions {
   timeout?: number | undefined;
 }
 
-export type HostConfig = Omit<SessionConfig, 'cwd'>;
-
 const OPENAI_URL = 'https://api.openai.com/v1';
 
-/** Nobody is asked. A plan lets nothing happen that the guard would not, so it needs no approval. */
-export function hostConfig(options: HostOptions, router = routerFor(options)): HostConfig {
+/** Plans are approved automatically, because a plan permits nothing that the guard would refuse. */
+export function hostConfig(options: HostOptions, router = routerFor(options)): Omit<SessionConfig, 'cwd'> {
   const { yes, allow, sandbox, maxTurns, attempts, timeout } = options;
   return {
     router,
@@ -40,7 +38,7 @@ export function hostConfig(options: HostOptions, router = routerFor(options)): H
   };
 }
 
-/** For a process that would else find out only in its first job. */
+/** Fails at start-up if no model is set, instead of in the first job. */
 export function requireModel(options: HostOptions): void {
   routerFor(options);
 }
@@ -49,7 +47,7 @@ export function modelName({ model }: HostOptions): string | undefined {
   return model || process.env.TILLER_MODEL || undefined;
 }
 
-/** For a session that only reviews or checks. */
+/** The router of a session that only reviews or checks. */
 export function noModel(): ModelRouter {
   const complete = (): Promise<never> => Promise.reject(new ModelError('not-found', 'No model is set up.'));
   return new ModelRouter([{ model: 'none', complete }]);
@@ -59,16 +57,13 @@ function routerFor(options: HostOptions): ModelRouter {
   const model = modelName(options);
   const { OPENAI_BASE_URL: baseURL, OPENAI_API_KEY: apiKey } = process.env;
   if (!model)
-    throw new WrongUse(
+    throw new UsageError(
       'Name a model with --model or TILLER_MODEL. Its server is OPENAI_BASE_URL, and its key OPENAI_API_KEY.',
     );
   try {
-    return new ModelRouter(
-      [new OpenAICompatibleProvider({ baseURL: baseURL || OPENAI_URL, apiKey, model })],
-      'ordered',
-      options.budget,
-    );
+    const provider = new OpenAICompatibleProvider({ baseURL: baseURL || OPENAI_URL, apiKey, model });
+    return new ModelRouter([provider], 'ordered', options.budget);
   } catch (cause) {
-    throw new WrongUse(`OPENAI_BASE_URL is wrong. ${messageOf(cause)}`, { cause });
+    throw new UsageError(`OPENAI_BASE_URL is wrong. ${messageOf(cause)}`, { cause });
   }
 }

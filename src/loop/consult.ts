@@ -14,10 +14,10 @@ interface Dependencies {
   redact: (text: string) => Promise<string>;
 }
 
-export interface ConsultOptions extends Partial<Pick<SideRequest, 'role' | 'maxCharacters'>> {
-  /** In the place of the role's models. */
+interface ConsultOptions extends Partial<Pick<SideRequest, 'role' | 'maxCharacters'>> {
+  /** Replaces the role's models. */
   model?: ModelProvider | undefined;
-  /** Nobody waits for the answer, so nothing says that it is under way. */
+  /** Shows no progress, because nobody waits for the answer. */
   isQuiet?: boolean;
 }
 
@@ -26,13 +26,13 @@ export type ConsultFor = (run: Run, options?: ConsultOptions) => Consult;
 const MAX_CONSULTED_CHARACTERS = 60_000;
 const MAX_ADVICE_CHARACTERS = 1500;
 
-export function consulting({ router: usual, meter, events, redact }: Dependencies): ConsultFor {
+export function createConsult({ router: usual, meter, events, redact }: Dependencies): ConsultFor {
   return (run, { role = 'review', maxCharacters = MAX_ADVICE_CHARACTERS, model, isQuiet } = {}) =>
     async (system, text) => {
       const router = model ? new ModelRouter([model]) : usual;
       if (!isQuiet) events.show({ type: 'consulting' });
       // A character for each token of the window leaves ample room for the answer.
-      const fitted = shortened(await redact(text), Math.min(router.roomFor(role), MAX_CONSULTED_CHARACTERS));
+      const fitted = shortened(await redact(text), Math.min(router.tokenLimitFor(role), MAX_CONSULTED_CHARACTERS));
       return new SideRequests(router, meter, events).ask({ role, system, text: fitted, maxCharacters }, run);
     };
 }

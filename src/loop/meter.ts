@@ -1,17 +1,17 @@
 import type { Charge, Events, Warning } from '../protocol/events/events.js';
 import { spend, type Run } from '../protocol/run.js';
 
-/** Below this, an estimate is too rough to accuse a server. */
+/** Below this size, an estimate is too rough to show that a server cut the prompt. */
 const MIN_TOKENS = 2000;
 /** Tokenizers differ, but not by this much. */
 const MIN_SHARE_READ = 0.6;
 const MIN_SHARE_OF_GROWTH_READ = 0.25;
 
-/** Logs what each request takes, and warns of what the figures show, once for each model. */
+/** Logs each request's tokens and cost. Warns once for each model of an unknown price or a cut prompt. */
 export class Meter {
   private readonly warned = new Set<string>();
   /** The request from which the conversation's growth is measured. */
-  private mark: { model: string; sent: number; read: number } | undefined;
+  private baseline: { model: string; sent: number; read: number } | undefined;
 
   constructor(
     private readonly hasCostLimit: () => boolean,
@@ -36,10 +36,10 @@ export class Meter {
 
   /** A server that drops old messages reads far less than was sent, or stays level while the conversation grows. */
   private wasCut(model: string, sent: number, read: number): boolean {
-    const mark = this.mark?.model === model && this.mark.sent <= sent ? this.mark : undefined;
-    const growth = mark ? sent - mark.sent : 0;
-    if (!mark || growth >= MIN_TOKENS) this.mark = { model, sent, read };
-    if (mark && growth >= MIN_TOKENS && read - mark.read < growth * MIN_SHARE_OF_GROWTH_READ) return true;
+    const baseline = this.baseline?.model === model && this.baseline.sent <= sent ? this.baseline : undefined;
+    const growth = baseline ? sent - baseline.sent : 0;
+    if (!baseline || growth >= MIN_TOKENS) this.baseline = { model, sent, read };
+    if (baseline && growth >= MIN_TOKENS && read - baseline.read < growth * MIN_SHARE_OF_GROWTH_READ) return true;
     return sent >= MIN_TOKENS && read < sent * MIN_SHARE_READ;
   }
 }

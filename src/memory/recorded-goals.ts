@@ -2,9 +2,9 @@
 
 import path from 'node:path';
 import * as z from 'zod';
+import { ChangeSerializer } from '../draft/changes/change-serializer.js';
 import { captureState, overlayFor } from '../draft/changes/past-state.js';
 import type { Overlay } from '../draft/changes/snapshot.js';
-import { StoredForms } from '../draft/changes/stored-forms.js';
 import type { Events, LoggedEvent } from '../protocol/events/events.js';
 import { cachedFold } from '../store/cached-fold.js';
 import { ContentStore } from '../store/content-store.js';
@@ -20,17 +20,22 @@ const recordSchema = z.object({
     allowsOldFailures: z.boolean().optional(),
     isOffline: z.boolean().optional(),
   }),
-  /** Those of its 'starting-state' event. A fork has the same. */
+  /** The hash and time of the goal's 'starting-state' event. A fork has the same ones. */
   hash: z.string(),
   at: z.string(),
-  /** What it took at the time. The cost is absent where a price was unknown. */
+  /** The time and cost of the original run. The cost is absent where a price was unknown. */
   ms: z.number(),
   costUsd: z.number().optional(),
 });
 export type RecordedGoal = z.infer<typeof recordSchema> & { runId: string };
 
 /** A goal whose state cannot be kept is just not replayed. */
-export async function recordStart(root: string, overlay: Overlay, forms: StoredForms, events: Events): Promise<void> {
+export async function recordStart(
+  root: string,
+  overlay: Overlay,
+  forms: ChangeSerializer,
+  events: Events,
+): Promise<void> {
   const state = await captureState(root, overlay).catch(() => undefined);
   if (!state) return;
   const files = [...state.files].map(([file, draft]) =>
@@ -39,7 +44,7 @@ export async function recordStart(root: string, overlay: Overlay, forms: StoredF
   events.record({ type: 'starting-state', commit: state.commit, files });
 }
 
-/** Those that a check has decided, the latest first. */
+/** The goals that a check has decided, the latest first. */
 export async function recordedGoals(home: Home): Promise<RecordedGoal[]> {
   const goals = new Map<string, RecordedGoal>();
   for (const runId of home.runIds) {
@@ -50,10 +55,10 @@ export async function recordedGoals(home: Home): Promise<RecordedGoal[]> {
   return [...goals.values()].sort((a, b) => b.at.localeCompare(a.at));
 }
 
-/** What makes today's saved files those that a goal began with. The lessons are left out, or either side could read them. */
+/** The overlay that restores a goal's starting files. It removes the lessons, so that neither side can read them. */
 export async function startOf({ runId, hash }: RecordedGoal, home: Home): Promise<Overlay> {
   const folder = home.session(runId);
-  const forms = new StoredForms(new ContentStore(path.join(folder, 'content')));
+  const forms = new ChangeSerializer(new ContentStore(path.join(folder, 'content')));
   const state = (await readEvents(folder))
     .filter((event) => event.type === 'starting-state')
     .find((event) => event.hash === hash);

@@ -1,27 +1,26 @@
 // Prices and context windows of hosted models, from the list that ships with @pydantic/genai-prices. Nothing is fetched.
 import { calcPrice, type PriceCalculationResult } from '@pydantic/genai-prices';
+import { LOOPBACK_HOSTS } from '../base/loopback.js';
 import type { Usage } from '../protocol/events/events.js';
 import type { Price } from './provider.js';
 
-export interface Listed {
+export interface CatalogKey {
   baseURL: string;
   model: string;
 }
 
 /** Few enough to stay in the lowest tier of a price. */
 const SAMPLE_TOKENS = 1000;
-/** The list has no such server, and is slow to load. */
-const ON_THIS_MACHINE = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])([:/]|$)/;
-
-export function listedFacts(listed: Listed): { price?: Price; contextWindow?: number } {
+export function catalogInfo(listed: CatalogKey): { price?: Price; contextWindow?: number } {
   const found = lookUp(listed, { input: SAMPLE_TOKENS, output: SAMPLE_TOKENS });
   if (!found) return {};
-  const [input, output] = [(found.input_price * 1e6) / SAMPLE_TOKENS, (found.output_price * 1e6) / SAMPLE_TOKENS];
+  const input = (found.input_price * 1e6) / SAMPLE_TOKENS;
+  const output = (found.output_price * 1e6) / SAMPLE_TOKENS;
   return { price: found.total_price > 0 ? { input, output } : undefined, contextWindow: found.model.context_window };
 }
 
-/** With the tiers, the hours and the cache prices of the list. An entry without prices is unknown, not free. */
-export function listedCost(listed: Listed, usage: Usage): number | undefined {
+/** Applies the list's tiers, hours and cache prices. An entry without prices is unknown, not free. */
+export function catalogCost(listed: CatalogKey, usage: Usage): number | undefined {
   return lookUp(listed, usage)?.total_price || undefined;
 }
 
@@ -29,8 +28,9 @@ export function costAt(price: Price, { input, output, cached = 0 }: Usage): numb
   return ((input - cached) * price.input + cached * (price.cached ?? price.input) + output * price.output) / 1e6;
 }
 
-function lookUp({ baseURL, model }: Listed, { input, output, cached = 0 }: Usage): PriceCalculationResult {
-  if (ON_THIS_MACHINE.test(baseURL)) return null;
+function lookUp({ baseURL, model }: CatalogKey, { input, output, cached = 0 }: Usage): PriceCalculationResult {
+  // The price list has no local servers.
+  if (LOOPBACK_HOSTS.includes(new URL(baseURL).hostname)) return null;
   const usage = { input_tokens: input, output_tokens: output, cache_read_tokens: Math.min(cached, input) };
   return calcPrice(usage, model, { providerApiUrl: baseURL });
 }

@@ -27,7 +27,7 @@ export function createHandlers(
   const { context, inbox, runner } = agent;
   const { log, draft } = context;
   return {
-    send: (message) => send(message, session, runner),
+    send: (message) => send(message, session, agent),
     steer({ text: message, focus, mode, attachments }) {
       const pushed = inbox.push({ message, focus, mode, attachments });
       Promise.resolve(pushed).catch((error: unknown) => warn('steerSource', error));
@@ -75,7 +75,7 @@ function rewind(to: number, { context: { log, draft }, runner }: Agent): Promise
   return ledger.lock.runExclusive(() => {
     runner.requireIdle();
     if (!log.state.rewindPoints.has(to)) throw new Refusal(`Event ${to} is neither a message nor a rewind.`);
-    ledger.heal();
+    ledger.repairStore();
     const { seq } = log.record({ type: 'rewind', to });
     reportDamage(ledger.rewind({ seq, to }, log.timeline), log);
     return seq;

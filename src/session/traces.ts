@@ -1,25 +1,25 @@
 // OpenTelemetry spans, as a fold over the events that are logged. They hold names and figures, and none of the text.
 import { context, ROOT_CONTEXT, SpanKind, SpanStatusCode, trace, type Attributes, type Span } from '@opentelemetry/api';
-import type { Charge, RecordedEvent, Usage } from '../protocol/events/events.js';
+import type { RecordedEvent, Usage } from '../protocol/events/events.js';
 import type { EventLog } from '../store/event-log.js';
 
 /** The same log, with a span for each run, request, tool call and check. Without an SDK they do nothing. */
 export function traced(log: Pick<EventLog, 'append'>, runId: string): Pick<EventLog, 'append'> {
-  const strand = new Strand('tiller', runId, () => undefined);
+  const spans = new AgentSpans('tiller', runId, () => undefined);
   return {
     append(event) {
       const logged = log.append(event);
-      strand.apply(logged);
+      spans.apply(logged);
       return logged;
     },
   };
 }
 
 /** The open spans of one agent. */
-class Strand {
+class AgentSpans {
   private run: Span | undefined;
   private readonly open = new Map<string, Span>();
-  private readonly agents = new Map<string, Strand>();
+  private readonly agents = new Map<string, AgentSpans>();
 
   constructor(
     private readonly role: string,
@@ -53,7 +53,9 @@ class Strand {
         if (event.model) this.open.get('request')?.updateName(`chat ${event.model}`);
         return this.end('request', { ...usageOf(event), 'tiller.is_cut': event.cut });
       case 'charge':
-        return this.charge(event);
+        // Side requests can overlap, and the log does not pair their starts and ends. So they get no span.
+        if (event.role !== 'main') this.run?.addEvent(`${event.role} request`, usageOf(event));
+        return;
       case 'tool-start': {
         const attributes = { 'gen_ai.tool.name': event.name, 'gen_ai.tool.call.id': event.callId };
         return void this.open.set(`tool ${event.callId}`, this.start(`execute_tool ${event.name}`, attributes));
@@ -67,7 +69,7 @@ class Strand {
       case 'agent':
         return void this.agents.set(
           event.id,
-          new Strand(event.role, this.runId, () => (event.role === 'monitor' ? undefined : this.run)),
+          new AgentSpans(event.role, this.runId, () => (event.role === 'monitor' ? undefined : this.run)),
         );
       case 'agent-step':
         return this.agents.get(event.id)?.apply(event.event);
@@ -79,31 +81,21 @@ class Strand {
     }
   }
 
-  /** Side requests can overlap, and the log does not pair their starts with their ends. So each is an event of its run. */
-  private charge(charge: Charge): void {
-    if (charge.role !== 'main') this.run?.addEvent(`${charge.role} request`, usageOf(charge));
-  }
-
   private start(name: string, attributes: Attributes, kind = SpanKind.INTERNAL): Span {
     const parent = this.run ?? this.parent();
     const common = { 'gen_ai.operation.name': name.split(' ')[0], 'gen_ai.conversation.id': this.runId };
-    return trace
-      .getTracer('tiller')
-      .startSpan(
-        name,
-        { kind, attributes: { ...common, ...attributes } },
-        parent ? trace.setSpan(ROOT_CONTEXT, parent) : context.active(),
-      );
+    const inside = parent ? trace.setSpan(ROOT_CONTEXT, parent) : context.active();
+    return trace.getTracer('tiller').startSpan(name, { kind, attributes: { ...common, ...attributes } }, inside);
   }
 
-  private end(key: string, attributes: Attributes, fault?: string): void {
-    finish(this.open.get(key), attributes, fault);
+  private end(key: string, attributes: Attributes, errorType?: string): void {
+    finish(this.open.get(key), attributes, errorType);
     this.open.delete(key);
   }
 }
 
-function finish(span: Span | undefined, attributes: Attributes, fault: string | undefined): void {
-  if (fault) span?.setAttribute('error.type', fault).setStatus({ code: SpanStatusCode.ERROR });
+function finish(span: Span | undefined, attributes: Attributes, errorType: string | undefined): void {
+  if (errorType) span?.setAttribute('error.type', errorType).setStatus({ code: SpanStatusCode.ERROR });
   span?.setAttributes(attributes).end();
 }
 

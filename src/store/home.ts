@@ -5,10 +5,11 @@ import * as l10n from '@vscode/l10n';
 import { Refusal, unlessMissing } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 import { claimStore, GRANTS_FILE } from './moved-folders.js';
+import { namesIn } from './names-in.js';
 
 const RUN_ID = /^[\w-]+$/;
 
-/** In the workspace, and the one file there that Tiller writes for itself. */
+/** The only file that Tiller writes for itself in the workspace. */
 export const LESSONS_FILE = '.tiller/lessons.md';
 export const WORKSPACE_MCP_FILES = ['.vscode/mcp.json', '.mcp.json'];
 
@@ -52,9 +53,8 @@ export class Home {
     return path.join(this.root, 'insights-since');
   }
 
-  /** The ids of its stored sessions. */
   get runIds(): string[] {
-    return (unlessMissing(() => fs.readdirSync(this.sessions)) ?? []).filter((name) => RUN_ID.test(name));
+    return namesIn(this.sessions).filter((name) => RUN_ID.test(name));
   }
 
   get sessions(): string {
@@ -67,12 +67,10 @@ export class Home {
   }
 }
 
-/** The user's own layer of the policy. */
 export function usersPolicy(home = defaultHome()): string {
   return path.join(home, 'policy.json');
 }
 
-/** The folder of the user's own roles. */
 export function usersRoles(home = defaultHome()): string {
   return path.join(home, 'agents');
 }
@@ -80,7 +78,7 @@ export function usersRoles(home = defaultHome()): string {
 /** The folders of replicas of all the workspaces in a home. */
 export function replicaPools(home = defaultHome()): string[] {
   const workspaces = path.join(home, 'workspaces');
-  return (unlessMissing(() => fs.readdirSync(workspaces)) ?? []).map((name) => path.join(workspaces, name, 'replicas'));
+  return namesIn(workspaces).map((name) => path.join(workspaces, name, 'replicas'));
 }
 
 export function defaultHome(): string {

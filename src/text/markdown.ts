@@ -1,4 +1,4 @@
-// Text that stays text in Markdown: its fence is longer than any run of backticks in it.
+// Quotes text for Markdown. The fence is longer than any run of backticks in the text, so the text cannot end it.
 
 function fenceFor(text: string, least: number): string {
   return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
@@ -9,6 +9,7 @@ export function fenced(text: string, language = 'text'): string {
 }
 
 export function code(text: string): string {
-  const [fence, space] = [fenceFor(text, 1), text.includes('`') ? ' ' : ''];
+  const fence = fenceFor(text, 1);
+  const space = text.includes('`') ? ' ' : '';
   return `${fence}${space}${text.replace(/\s+/g, ' ')}${space}${fence}`;
 }

@@ -5,7 +5,7 @@ import { adjusted, score, SHARED_DEFAULTS, sharedThresholds, type Dimension } fr
 
 const thresholdsSchema = z.strictObject({
   ...sharedThresholds,
-  /** When a model's opinion is asked for. It is needed if it could lift a change to verified. 'required' lets it reject one. */
+  /** When a model is asked for an opinion. 'when-needed': if that could verify a change. 'required' can reject one. */
   review: z.enum(['when-needed', 'always', 'required']),
 });
 
@@ -17,7 +17,7 @@ export interface Verdict extends Pick<
   'command' | 'outcome' | 'summary' | 'findings' | 'allowsOldFailures' | 'isOffline' | 'hasFailedBefore'
 > {
   level: Level;
-  /** A score from 0 to 1, and no probability. */
+  /** A score from 0 to 1. It is not a probability. */
   confidence: number;
   dimensions: Dimension[];
 }
@@ -42,7 +42,8 @@ export function withThresholds(current: Thresholds, some: Partial<Thresholds>): 
 export function grade(evidence: Evidence, thresholds: Thresholds, rating?: number): Verdict {
   const { command, outcome, summary, findings, allowsOldFailures, isOffline, hasFailedBefore } = evidence;
   const { isProof, opinion, standing } = evidence;
-  const [checks, structure] = [checksOf(evidence), structureOf(findings)];
+  const checks = checksOf(evidence);
+  const structure = structureOf(findings);
   const earned = [
     checks.status === 'pass' ? WEIGHTS.checks : 0,
     structure.status === 'pass' ? WEIGHTS.structure : 0,
@@ -54,18 +55,8 @@ export function grade(evidence: Evidence, thresholds: Thresholds, rating?: numbe
   );
   const isVerified = isProof && isConfident && !hasAny(findings, DOUBTS);
   const level = isRejected ? 'rejected' : isVerified ? 'verified' : 'unproven';
-  return {
-    level,
-    confidence,
-    dimensions,
-    findings,
-    command,
-    outcome,
-    summary,
-    allowsOldFailures,
-    isOffline,
-    hasFailedBefore,
-  };
+  const recorded = { findings, command, outcome, summary, allowsOldFailures, isOffline, hasFailedBefore };
+  return { level, confidence, dimensions, ...recorded };
 }
 
 /** Whether a model's opinion is worth its request. */
@@ -91,7 +82,7 @@ export function withEarlierFlags(findings: Finding[], flags: Finding[]): Finding
   ];
 }
 
-/** Whether it says that the work does not count as it is. */
+/** Whether the finding makes the verdict reject the work. */
 export function isWarning({ kind, isNote }: Finding): boolean {
   return !isNote && (AGAINST_CHECKS.includes(kind) || AGAINST_STRUCTURE.includes(kind));
 }
@@ -99,12 +90,8 @@ export function isWarning({ kind, isNote }: Finding): boolean {
 function checksOf({ outcome, allowsOldFailures, summary, figures, findings }: Evidence): Dimension {
   const hasFailed =
     outcome === 'failed' || (outcome === 'not-run' && !allowsOldFailures) || hasAny(findings, AGAINST_CHECKS);
-  return {
-    name: 'checks',
-    status: hasFailed ? 'fail' : outcome === 'passed' ? 'pass' : 'skipped',
-    detail: figures ?? summary,
-    isRequired: true,
-  };
+  const status = hasFailed ? 'fail' : outcome === 'passed' ? 'pass' : 'skipped';
+  return { name: 'checks', status, detail: figures ?? summary, isRequired: true };
 }
 
 function structureOf(findings: Finding[]): Dimension {

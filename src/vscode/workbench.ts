@@ -3,8 +3,7 @@ import * as l10n from '@vscode/l10n';
 import { agentCommandsOf } from './agents/agent-commands.js';
 import { AgentHandler } from './agents/agent-handler.js';
 import { WorkDiffs } from './agents/work-diffs.js';
-import { Attention } from './attention.js';
-import { ChatMemory } from './chat/chat-memory.js';
+import { ChatStorage } from './chat/chat-storage.js';
 import { Chats } from './chat/chats.js';
 import { commandsOf, type Command } from './commands.js';
 import { Disposables } from './disposables.js';
@@ -18,17 +17,18 @@ import { SlashCommands } from './input/slash-commands.js';
 import { FocusTracker } from './learning/focus.js';
 import { InsightsPanel } from './learning/insights-panel.js';
 import { log } from './log.js';
-import { Keys } from './model/keys.js';
+import { ApiKeys } from './model/api-keys.js';
 import { ModelPicker } from './model/model-picker.js';
 import { Providers } from './model/providers.js';
+import { Notifier } from './notifier.js';
 import { ChatView } from './page/chat-view.js';
 import { Lookup } from './page/lookup.js';
 import { PageHandler } from './page/page-handler.js';
 import { PromptView } from './prompt-view.js';
-import { report } from './report.js';
+import { reportError } from './report-error.js';
 import { ChangesTree } from './review/changes-tree.js';
 import { FileBadges } from './review/file-badges.js';
-import type { ReviewFiles, ReviewSource } from './review/review-files.js';
+import type { ReviewFileSystem, ReviewSource } from './review/review-file-system.js';
 import { Review } from './review/review.js';
 
 /** Tiller in one window: the only place where the editor's parts meet. */
@@ -38,13 +38,13 @@ export class Workbench extends Disposables {
   private readonly chats: Chats;
   private readonly commands: Record<string, Command>;
 
-  constructor(context: vscode.ExtensionContext, { fixes, files }: { fixes: FixWithTiller; files: ReviewFiles }) {
+  constructor(context: vscode.ExtensionContext, { fixes, files }: { fixes: FixWithTiller; files: ReviewFileSystem }) {
     super();
-    // The layers below know no editor, and get its language this way.
+    // The lower layers do not import `vscode`, so they get the translations from here.
     l10n.config({ contents: vscode.l10n.bundle ?? {} });
     context.subscriptions.push(log, this);
-    const keys = new Keys(context.secrets);
-    const memory = new ChatMemory(context);
+    const keys = new ApiKeys(context.secrets);
+    const memory = new ChatStorage(context);
     const input = this.own(new InputBox(memory, vscode.Uri.joinPath(context.globalStorageUri, 'attachments').fsPath));
     const chats = this.own(new Chats(context, { router: this.own(new Providers(keys)).router, input, memory }));
     const review = this.own(new Review(chats, input, files));
@@ -63,7 +63,7 @@ export class Workbench extends Disposables {
     const insights = this.own(new InsightsPanel(chats, vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview')));
     this.own(new FocusTracker(chats, review.documents));
     this.own(new FileBadges(chats));
-    this.own(new Attention(chats, view));
+    this.own(new Notifier(chats, view));
 
     this.commands = {
       ...commandsOf({ chats, input, view, review, tree, keys, models, prompt, fixes }),
@@ -78,7 +78,7 @@ export class Workbench extends Disposables {
     try {
       await this.commands[id.replace('tiller.', '')]?.(...(args as never[]));
     } catch (error) {
-      report(error);
+      reportError(error);
     }
   }
 

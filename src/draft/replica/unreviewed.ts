@@ -4,12 +4,12 @@ import { isByproduct } from '../files/byproducts.js';
 import { isBuildFolder, isDependency } from '../files/folder-kinds.js';
 import { IgnoreRules } from '../files/ignore-rules.js';
 import { ancestorsOf, isBelow, isGitData } from '../files/paths.js';
-import type { Repository } from '../files/repository.js';
+import type { Extent, Repository } from '../files/repository.js';
 
 /** Where a source file lies that no command can put under review. */
-export type Zone = 'outside' | 'nested';
+export type UnreviewedArea = 'outside' | 'nested';
 
-/** A repository with no rule for these has no sources in them either. */
+/** These folders hold no sources, even in a repository that does not ignore them. */
 const INSTALLED = /(^|\/)(node_modules|__pycache__|\.venv)(\/|$)/;
 const TOOL_CLONES = /(^|\/)(\.(terraform|terragrunt-cache|pio|direnv)|Carthage|vendor\/bundle)\//;
 /** Users keep their own clones in these folders too. The file beside or in each shows that a package manager fills it. */
@@ -28,7 +28,7 @@ export class UnreviewedSources {
   private readonly aboveNested: Set<string>;
 
   constructor(
-    private readonly extent: { root: string; prefix: string },
+    private readonly extent: Extent,
     private readonly rules: IgnoreRules,
     repository: Repository,
     repositories: string[],
@@ -39,31 +39,28 @@ export class UnreviewedSources {
       .sort((a, b) => b.length - a.length)
       .map((folder) => {
         const top = path.join(root, folder);
-        return [
-          folder,
-          new IgnoreRules(top, { ...repository, top, prefix: '', exclude: undefined, tracked: new Set() }),
-        ];
+        const nested = { ...repository, top, prefix: '', exclude: undefined, tracked: new Set<string>() };
+        return [folder, new IgnoreRules(top, nested)];
       });
     this.aboveNested = new Set(this.nested.flatMap(([folder]) => [...ancestorsOf(folder), folder]));
   }
 
   /** Undefined for an install or a build. */
-  zoneOf(file: string, isFolder: boolean): Zone | undefined {
+  areaOf(file: string, isFolder: boolean): UnreviewedArea | undefined {
     const { root, prefix } = this.extent;
-    const zone = file.startsWith(prefix) ? 'nested' : 'outside';
+    const area = file.startsWith(prefix) ? 'nested' : 'outside';
     const [folder, rules] = this.nested.find(([candidate]) => isBelow(candidate, file)) ?? [];
     if (folder !== undefined) {
       const inner = file.slice(folder.length + 1);
-      return INSTALLED.test(inner) || rules?.ignores(inner, isFolder) ? undefined : zone;
+      return INSTALLED.test(inner) || rules?.ignores(inner, isFolder) ? undefined : area;
     }
-    return zone === 'outside' && !isGitData(file) && !this.rules.ignoresFromTop(root, file, isFolder)
-      ? zone
-      : undefined;
+    if (area === 'nested' || isGitData(file)) return undefined;
+    return this.rules.ignoresFromTop(root, file, isFolder) ? undefined : area;
   }
 
   /** Whether an ignored folder may hold files that the user wrote. */
   mayHoldSources(folder: string): boolean {
-    if (this.aboveNested.has(folder) || this.zoneOf(folder, true)) return true;
+    if (this.aboveNested.has(folder) || this.areaOf(folder, true)) return true;
     return !(isGitData(folder) || isDependency(folder) || isBuildFolder(folder) || isByproduct(folder));
   }
 }

@@ -1,18 +1,19 @@
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
+import { getOrCreate } from '../../base/maps.js';
 import { isSameStored, type StoredChange, type StoredHunk } from '../../protocol/events/changes.js';
 import { beginsTask, type RecordedEvent } from '../../protocol/events/events.js';
 import type { RemovedWork } from '../../protocol/events/removed-work.js';
 import type { Finding } from '../../protocol/events/verdicts.js';
-import type { FileChange } from '../changes/file-change.js';
-import type { StoredForms } from '../changes/stored-forms.js';
+import type { ChangeSerializer } from '../changes/change-serializer.js';
+import { idsOf, type FileChange } from '../changes/file-change.js';
 import { effectsOf, hunksRemoving } from './removed-lines.js';
 
 interface Removal {
   work: RemovedWork;
-  /** Decided hunks stay in here, since an undo makes them pending again. */
+  /** Includes decided hunks, since an undo makes them pending again. */
   hunks: Set<string>;
-  /** What the file's hunks did before the command. One that does the same again is the model's own edit. */
+  /** The effects of the file's hunks before the command. A hunk with one of these effects is the model's own edit. */
   earlierEffects: Set<string>;
   isOfEarlierTask?: true;
 }
@@ -23,15 +24,15 @@ interface LostMove {
   draft: StoredChange['draft'];
 }
 
-/** The warnings on hunks that take away uncommitted work. No check ends one. It ends when the work is back. */
+/** The warnings on hunks that take away uncommitted work. A warning ends when the work is back, and never by a check. */
 export class RemovalFlags {
   private readonly removals = new Map<string, Removal[]>();
   /** By the file that the work was moved to. */
   private readonly lostMoves = new Map<string, LostMove[]>();
-  /** Logged, and waiting for the change that follows. */
+  /** Removals that are logged, but whose change has not been logged yet. */
   private readonly announced = new Map<string, RemovedWork[]>();
 
-  constructor(private readonly forms: StoredForms) {}
+  constructor(private readonly forms: ChangeSerializer) {}
 
   /** One finding for each file. `pending` gives its line. */
   on(ids: ReadonlySet<string>, pending: ReadonlyMap<string, StoredChange>, { ofThisTask = false } = {}): Finding[] {
@@ -46,7 +47,6 @@ export class RemovalFlags {
     });
   }
 
-  /** What these hunks take away. */
   workIn(ids: ReadonlySet<string>): RemovedWork[] {
     const removals = [...this.removals.values()].flat();
     return removals.filter(({ hunks }) => [...hunks].some((id) => ids.has(id))).map(({ work }) => work);
@@ -57,7 +57,7 @@ export class RemovalFlags {
     if (event.type === 'session') this.announced.clear();
     if (event.type !== 'work-removed') return;
     const { path, removed, restored, includesMode, movedTo } = event;
-    append(this.announced, movedTo ?? path, { path, removed, restored, includesMode });
+    getOrCreate(this.announced, movedTo ?? path, () => []).push({ path, removed, restored, includesMode });
   }
 
   /** Follows a file's draft to its next change. `pending` does not have that change yet. */
@@ -77,8 +77,8 @@ export class RemovalFlags {
       const change = isMoved ? pending.get(work.path) : next;
       if (!change) continue;
       const removal = { work, earlierEffects, hunks: this.removing({ work, earlierEffects }, change) };
-      append(this.removals, work.path, removal);
-      if (isMoved && earlier) append(this.lostMoves, path, { removal, draft: earlier.draft });
+      getOrCreate(this.removals, work.path, () => []).push(removal);
+      if (isMoved && earlier) getOrCreate(this.lostMoves, path, () => []).push({ removal, draft: earlier.draft });
     }
   }
 
@@ -88,23 +88,23 @@ export class RemovalFlags {
     this.announced.clear();
   }
 
-  /** A hunk gets a new id when it is edited. The user's own edit of its lines changes the text that it is known by. */
+  /** Flags the hunks that replace flagged hunks. Any edit changes a hunk's id, and the user's also changes its lines. */
   private carryOver(removal: Removal, earlier: StoredChange, next: StoredChange & { followsWorkspace?: true }): void {
-    const hunks = next.hunks;
-    const after = new Set(hunks.map(({ id }) => id));
+    const { hunks } = next;
+    const after = idsOf(hunks);
     const gone = earlier.hunks.filter(({ id }) => removal.hunks.has(id) && !after.has(id));
     if (gone.length === 0) return;
-    const before = new Set(earlier.hunks.map(({ id }) => id));
+    const before = idsOf(earlier.hunks);
     const removing = this.removing(removal, next);
     const isEditedByUser = (hunk: StoredHunk): boolean =>
-      (next.followsWorkspace ?? hunk.conflict !== undefined) && gone.some((other) => meet(hunk, other));
+      (next.followsWorkspace ?? hunk.conflict !== undefined) && gone.some((other) => touchInBase(hunk, other));
     for (const hunk of hunks)
       if (!before.has(hunk.id) && (removing.has(hunk.id) || isEditedByUser(hunk))) removal.hunks.add(hunk.id);
   }
 
   private removing({ work, earlierEffects }: Omit<Removal, 'hunks'>, stored: StoredChange): Set<string> {
     const change = this.load(stored);
-    if (!change) return new Set(stored.hunks.map(({ id }) => id));
+    if (!change) return idsOf(stored.hunks);
     const effects = effectsOf(change);
     const ids = hunksRemoving(work, change).map(({ id }) => id);
     return new Set(ids.filter((id) => !earlierEffects.has(effects.get(id) ?? '')));
@@ -121,10 +121,6 @@ export class RemovalFlags {
   }
 }
 
-export function meet(a: StoredHunk, b: StoredHunk): boolean {
+export function touchInBase(a: StoredHunk, b: StoredHunk): boolean {
   return a.scope === 'file' || b.scope === 'file' || (a.base.start <= b.base.end && b.base.start <= a.base.end);
-}
-
-function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
-  lists.set(key, [...(lists.get(key) ?? []), item]);
 }

@@ -7,9 +7,8 @@ import { Gateway } from '../network/gateway.js';
 import { createHttpProxy, PROXY_USER, proxyEnv } from '../network/http-proxy.js';
 import { usersProxy } from '../network/users-proxy.js';
 import { runProcess, type ProcessOptions, type ProcessResult } from '../run-process.js';
-import { runProgram } from '../run-program.js';
 import { systemShell } from '../shell.js';
-import { networkEnv, type SandboxBackend, type SandboxedCommand } from './backend.js';
+import { networkEnv, probe, type SandboxBackend, type SandboxedCommand } from './backend.js';
 import { privateCaches } from './caches.js';
 import { realPaths } from './hidden.js';
 
@@ -28,32 +27,32 @@ const BASE = [
 /** Programs that use the system's TLS check certificates through this service. */
 const TLS = '(allow mach-lookup (global-name "com.apple.trustd.agent"))';
 
-/** The sandbox of macOS. It cannot mount, so each of a job's mounts is a folder at its own path. */
+/** The sandbox of macOS. It cannot mount, so each requested mount is a folder at its own path. */
 export class Seatbelt implements SandboxBackend {
   constructor(private readonly scratch: string) {}
 
-  async run(job: SandboxedCommand, options: ProcessOptions): Promise<ProcessResult> {
+  async run(request: SandboxedCommand, options: ProcessOptions): Promise<ProcessResult> {
     const temporary = path.join(this.scratch, 'tmp');
     fs.mkdirSync(temporary, { recursive: true });
-    const mounts = [...job.mounts, { source: temporary, target: temporary, writable: true }];
+    const mounts = [...request.mounts, { source: temporary, target: temporary, writable: true }];
     const writable = mounts.filter((mount) => mount.writable).map(({ target }) => target);
     const env = {
-      ...job.env,
-      ...privateCaches(job.env, writable, temporary),
-      ...networkEnv(job.network),
+      ...request.env,
+      ...privateCaches(request.env, writable, temporary),
+      ...networkEnv(request.network),
       TMPDIR: temporary,
     };
-    const hidden = realPaths([...job.hidden, ...job.loginCopies.map(({ target }) => target)]);
+    const hidden = realPaths([...request.hidden, ...request.loginCopies.map(({ target }) => target)]);
     const run = (proxyPorts: number[], variables: NodeJS.ProcessEnv): Promise<ProcessResult> => {
-      const flags = seatbeltFlags({ mounts, hidden, ports: [...job.network.portsOf(LOOPBACK), ...proxyPorts] });
-      const place = { cwd: job.cwd, env: { ...env, ...variables } };
-      return runProcess([PROGRAM, ...flags, '--', ...systemShell().argv(job.command)], place, options);
+      const flags = seatbeltFlags({ mounts, hidden, ports: [...request.network.portsOf(LOOPBACK), ...proxyPorts] });
+      const place = { cwd: request.cwd, env: { ...env, ...variables } };
+      return runProcess([PROGRAM, ...flags, '--', ...systemShell().argv(request.command)], place, options);
     };
-    if (job.network.terms.allowed.flatMap(endpointsOf).every(({ host }) => host === LOOPBACK)) return run([], {});
+    if (request.network.policy.allowed.flatMap(endpointsOf).every(({ host }) => host === LOOPBACK)) return run([], {});
 
-    // The proxy is on the machine's own loopback, where other processes could use it but for the password.
+    // The proxy is on the machine's own loopback, so a password keeps other processes from using it.
     const gateway = new Gateway();
-    gateway.add(job.network);
+    gateway.add(request.network);
     const password = randomUUID();
     const proxy = await createHttpProxy(gateway, usersProxy, password);
     await proxy.listen();
@@ -66,12 +65,10 @@ export class Seatbelt implements SandboxBackend {
   }
 }
 
+type ProfileOptions = Pick<SandboxedCommand, 'mounts' | 'hidden'> & { ports: number[] };
+
 /** Paths go in as parameters, and never into the profile's text. */
-export function seatbeltFlags({
-  mounts,
-  hidden,
-  ports,
-}: Pick<SandboxedCommand, 'mounts' | 'hidden'> & { ports: number[] }): string[] {
+export function seatbeltFlags({ mounts, hidden, ports }: ProfileOptions): string[] {
   const places = [
     ...mounts.map(({ target, writable }) => ({
       target,
@@ -89,11 +86,8 @@ export function seatbeltFlags({
   return ['-p', profile.join('\n'), ...places.map(({ target }, index) => `-DP${index}=${target}`)];
 }
 
-/** It fails inside another sandbox, and for a profile that this version of macOS does not take. */
-export async function probeSeatbelt(): Promise<SandboxUnavailable | undefined> {
+/** Seatbelt fails inside another sandbox, and for a profile that this version of macOS does not accept. */
+export function probeSeatbelt(): Promise<SandboxUnavailable | undefined> {
   const flags = seatbeltFlags({ mounts: [], hidden: ['/var/empty'], ports: [1] });
-  const { failed, stderr, shortMessage } = await runProgram(PROGRAM, [...flags, '--', '/usr/bin/true'], {
-    reject: false,
-  });
-  return failed ? { kind: 'blocked', detail: stderr || shortMessage } : undefined;
+  return probe([PROGRAM, ...flags, '--', '/usr/bin/true']);
 }

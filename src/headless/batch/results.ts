@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { readJsonLines } from '../../store/json-lines.js';
-import { hold } from '../holder.js';
-import { resultSchema, type Job, type JobResult } from './job.js';
+import { lockFolder } from '../lock-folder.js';
+import { resultSchema, type BatchJob, type JobResult } from './job.js';
 
 const storedSchema = resultSchema.extend({ id: z.string(), key: z.string() });
 export type StoredResult = z.infer<typeof storedSchema>;
@@ -15,7 +15,7 @@ export class Results {
   /** This process has the folder to itself until it ends. */
   constructor(readonly folder: string) {
     fs.mkdirSync(folder, { recursive: true });
-    process.once('exit', hold(folder, folder));
+    process.once('exit', lockFolder(folder, folder));
     this.byId = new Map(
       readJsonLines(path.join(folder, 'results.jsonl'), storedSchema).map((result) => [result.id, result]),
     );
@@ -25,14 +25,14 @@ export class Results {
     return [...this.byId.values()];
   }
 
-  /** That of exactly this job. */
-  of({ id, key }: Job): StoredResult | undefined {
+  /** The result of this job, unless the job's input has changed since. */
+  of({ id, key }: BatchJob): StoredResult | undefined {
     const result = this.byId.get(id);
     return result?.key === key ? result : undefined;
   }
 
-  /** One that says nothing of the work takes the place of none that does. */
-  add({ id, key }: Job, { patch, ...rest }: JobResult): StoredResult {
+  /** A result that is not final never replaces a final one. */
+  add({ id, key }: BatchJob, { patch, ...rest }: JobResult): StoredResult {
     const result = { id, ...rest, key };
     if (!result.isFinal && this.byId.get(id)?.isFinal) return result;
     if (patch === undefined) fs.rmSync(this.patchOf(id), { force: true });
@@ -46,7 +46,7 @@ export class Results {
     return path.join(this.folder, `${id}.patch`);
   }
 
-  /** With no empty line, which other readers refuse, and never half written. */
+  /** Writes atomically, and without an empty line, which other tools refuse. */
   writeLines(name: string, values: unknown[]): void {
     const file = path.join(this.folder, name);
     fs.writeFileSync(`${file}.part`, values.map((value) => `${JSON.stringify(value)}\n`).join(''));

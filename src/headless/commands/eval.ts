@@ -1,15 +1,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../../base/hash.js';
-import type { Job, JobResult } from '../batch/job.js';
+import type { BatchJob, JobResult } from '../batch/job.js';
 import { Results, type StoredResult } from '../batch/results.js';
 import { runJobs, type JobOptions } from '../batch/run-jobs.js';
 import { withEarlierAnswerKeys } from '../eval/answer-keys.js';
 import type { InstanceInput } from '../eval/instance-job.js';
-import { keyOf, readEnvironments, readInstances, readPredictions, type Prediction } from '../eval/instances.js';
+import {
+  environmentKey,
+  readEnvironments,
+  readInstances,
+  readPredictions,
+  type Prediction,
+} from '../eval/instances.js';
 import { modelName, requireModel } from '../host.js';
-import { print, printJson, remark } from '../terminal/text.js';
-import { WrongUse } from '../wrong-use.js';
+import { print, printJson, printStatus } from '../terminal/text.js';
+import { UsageError } from '../usage-error.js';
 
 export type EvalOptions = JobOptions & { out: string; environments?: string; predictions?: string; limit?: number };
 
@@ -22,11 +28,12 @@ export async function evaluate(file: string, options: EvalOptions, signal: Abort
   const hidden = withEarlierAnswerKeys([file, results.folder]);
   const jobs = planned.map((job) => ({ ...job, input: { ...job.input, hidden } }));
 
-  const due = jobs.flatMap((job) => restOf(job, results) ?? []);
-  if (due.length < jobs.length) remark(`Resuming: ${jobs.length - due.length} of ${jobs.length} are done already.`);
+  const due = jobs.flatMap((job) => remainingJob(job, results) ?? []);
+  if (due.length < jobs.length)
+    printStatus(`Resuming: ${jobs.length - due.length} of ${jobs.length} are done already.`);
   writePredictions(results);
   await runJobs(due, results, options, signal, {
-    vet: (result) => ofOneModel(result, results),
+    vet: (result) => rejectOtherModel(result, results),
     onStored: () => writePredictions(results),
   });
 
@@ -39,12 +46,12 @@ export async function evaluate(file: string, options: EvalOptions, signal: Abort
   return isComplete;
 }
 
-function jobsIn(file: string, options: EvalOptions): Job<InstanceInput>[] {
+function jobsIn(file: string, options: EvalOptions): BatchJob<InstanceInput>[] {
   const instances = readInstances(file);
   const environmentOf = readEnvironments(options.environments);
   const predictions = options.predictions === undefined ? undefined : readPredictions(options.predictions, instances);
   const chosen = instances.filter(({ instance_id: id }) => predictions?.has(id) ?? true).slice(0, options.limit);
-  if (chosen.length === 0) throw new WrongUse(`No prediction is for an instance of ${file}.`);
+  if (chosen.length === 0) throw new UsageError(`No prediction is for an instance of ${file}.`);
   return chosen.map((instance) => {
     const prediction = predictions?.get(instance.instance_id);
     const input = { instance, prediction, environment: environmentOf(instance), hidden: [] };
@@ -52,8 +59,8 @@ function jobsIn(file: string, options: EvalOptions): Job<InstanceInput>[] {
   });
 }
 
-/** The predictions in one folder go to the harness together, so they must be those of one model for one input. */
-function requireOneSource(jobs: Job<InstanceInput>[], results: Results, options: EvalOptions): void {
+/** The harness gets a folder's predictions together, so they must come from one model and one input. */
+function requireOneSource(jobs: BatchJob<InstanceInput>[], results: Results, options: EvalOptions): void {
   const given = new Set<unknown>(jobs.flatMap(({ input }) => input.prediction?.model_name_or_path ?? []));
   const isOwn = ({ agent, model }: StoredResult): boolean =>
     given.size > 0 ? given.has(model) : Boolean(agent) && (options.redis !== undefined || model === modelName(options));
@@ -62,24 +69,24 @@ function requireOneSource(jobs: Job<InstanceInput>[], results: Results, options:
       result.isFinal && (!isOwn(result) || jobs.some(({ id, key }) => id === result.id && key !== result.key)),
   );
   if (foreign)
-    throw new WrongUse(
+    throw new UsageError(
       `${options.out} has a result for ${foreign.id} from another model or input. Name another --out.`,
     );
 }
 
 /** Which model a worker has is known only from its results. */
-function ofOneModel(result: JobResult, results: Results): JobResult {
+function rejectOtherModel(result: JobResult, results: Results): JobResult {
   const first = results.all.find(({ isFinal }) => isFinal);
   if (!result.agent || !first || first.model === result.model) return result;
   const message = `Its worker has the model ${String(result.model)}, and earlier results are of ${String(first.model)}.`;
   return { status: 'failed', message, isFinal: false };
 }
 
-/** What an earlier run has left of a job. A prediction that it has made may be scored again, and is not made again. */
-function restOf(job: Job<InstanceInput>, results: Results): Job<InstanceInput> | undefined {
+/** The part of a job that an earlier run left undone. An existing prediction is at most scored again. */
+function remainingJob(job: BatchJob<InstanceInput>, results: Results): BatchJob<InstanceInput> | undefined {
   const result = results.of(job);
   if (!result?.isFinal) return job;
-  if (result.scoredIn === keyOf(job.input.environment)) return undefined;
+  if (result.scoredIn === environmentKey(job.input.environment)) return undefined;
   return { ...job, input: { ...job.input, prediction: predictionOf(result, results), agent: result.agent } };
 }
 
@@ -91,7 +98,7 @@ function predictionOf({ id, model }: StoredResult, results: Results): Prediction
   };
 }
 
-/** In the form that the official harness takes. */
+/** Writes the predictions in the format of the official harness. */
 function writePredictions(results: Results): void {
   const lines = results.all.filter(({ isFinal }) => isFinal).map((result) => predictionOf(result, results));
   results.writeLines('predictions.jsonl', lines);
@@ -123,23 +130,15 @@ function tallyOf(results: (StoredResult | undefined)[]): Tally {
 }
 
 function printTally({ instances, predictions, applies, empty, ...scores }: Tally, folder: string): void {
-  const row = (name: string, count: number): string => `  ${name.padEnd(22)}${count}`;
+  const printRow = (name: string, count: number): void => print(`  ${name.padEnd(22)}${count}`);
   print(`Predictions for ${predictions} of ${instances} instances are in ${path.join(folder, 'predictions.jsonl')}`);
-  print(
-    [
-      row('patch applies', applies),
-      row('patch does not apply', predictions - applies - empty),
-      row('empty patch', empty),
-    ].join('\n'),
-  );
+  printRow('patch applies', applies);
+  printRow('patch does not apply', predictions - applies - empty);
+  printRow('empty patch', empty);
   print('Scored on this machine, and not by the official harness:');
-  print(
-    [
-      row('resolved', scores.resolved),
-      row('unresolved', scores.unresolved),
-      row('could not be set up', scores.notSetUp),
-      row('not scored', scores.notScored),
-      row('not run', scores.notRun),
-    ].join('\n'),
-  );
+  printRow('resolved', scores.resolved);
+  printRow('unresolved', scores.unresolved);
+  printRow('could not be set up', scores.notSetUp);
+  printRow('not scored', scores.notScored);
+  printRow('not run', scores.notRun);
 }

@@ -7,41 +7,43 @@ import type { Run } from '../../protocol/run.js';
 import { isKept, pruned, summarised, type Entry, type History } from '../history.js';
 import type { Summariser } from './summariser.js';
 
-export interface CompactorParts {
+export interface CompactorDependencies {
   history: History;
   router: ModelRouter;
   summariser: Summariser;
   events: Events;
   request: () => ModelRequest;
-  /** Says again what must outlast a compaction and is not in the conversation. */
+  /** Repeats the context that must survive a compaction and is not in the conversation. */
   restate: () => void;
 }
 
-/** The rest of the window is for the reply. */
+/** The share of the window at which compaction starts. The rest is for the reply. */
 const FULL = 0.8;
 /** Where what must be kept takes most of the window, the work gets this share of the rest. */
 const FULL_BESIDE_KEPT = 0.6;
 const MIN_FREE_TOKENS = 400;
 /** A compaction frees this share of what it can, since each one costs the server its prompt cache. */
 const FREED = 0.5;
-/** With this much, it does not go on to a step that loses more. */
+/** Once this share is freed, a compaction does not go on to a step that loses more. */
 const ENOUGH_FREED = 0.2;
-/** Of an old result, enough to tell what it was and how it ended. */
+/** What is kept of an old result: enough to tell what it was and how it ended. */
 const OLD_RESULT_CHARACTERS = 160;
 const MIN_LATEST_RESULT_CHARACTERS = 400;
 
 /** Keeps requests within the model's window: by dropping old tool output if that will do, and else by a summary. */
 export class Compactor {
-  constructor(private readonly parts: CompactorParts) {}
+  constructor(private readonly deps: CompactorDependencies) {}
 
-  /** Whether it made the next request smaller. Throws if what must be kept fills the window on its own. */
+  /** True if the next request is now smaller. Throws if what must be kept fills the window on its own. */
   async compactIfFull(run: Run, signal: AbortSignal): Promise<boolean> {
-    const { history, router, request, restate } = this.parts;
-    const [before, room] = [tokensOfRequest(request()), router.roomFor()];
+    const { history, router, request, restate } = this.deps;
+    const before = tokensOfRequest(request());
+    const room = router.tokenLimitFor();
     if (before <= room * FULL) return false;
 
     const { entries, digest } = history;
-    const [fixed, kept] = [before - sizeOf(entries), sizeOf(entries.filter(isKept))];
+    const fixed = before - sizeOf(entries);
+    const kept = sizeOf(entries.filter(isKept));
     if (room - fixed - kept < MIN_FREE_TOKENS) throw tooSmall(fixed + kept, room);
     const spare = Math.max(room * FULL - fixed - kept, (room - fixed - kept) * FULL_BESIDE_KEPT);
     const roomForMessages = kept + spare;
@@ -57,22 +59,26 @@ export class Compactor {
 
   /** Drops the oldest output, and none of the last turn's. */
   private prune(target: number): void {
-    const { history, events } = this.parts;
+    const { history, events } = this.deps;
     const { entries } = history;
     const old = entries.slice(0, Math.max(0, entries.findLastIndex(startsTurn)));
-    let [size, upTo] = [sizeOf(entries), 0];
+    let size = sizeOf(entries);
+    let upTo = 0;
     for (const entry of old) {
       if (size <= target) break;
       if (!entry.isOutput) continue;
       const saved = sizeOf([entry]) - sizeOf(pruned([entry], entry.seq, OLD_RESULT_CHARACTERS));
-      if (saved > 0) [size, upTo] = [size - saved, entry.seq];
+      if (saved > 0) {
+        size -= saved;
+        upTo = entry.seq;
+      }
     }
     if (upTo > 0) events.record({ type: 'pruned', upTo, keep: OLD_RESULT_CHARACTERS });
   }
 
   /** Half the allowance goes to the latest turns as they are, and half to a summary, made before their output was dropped. */
   private async summarise(unpruned: Entry[], allowance: number, run: Run, signal: AbortSignal): Promise<void> {
-    const { history, summariser, events } = this.parts;
+    const { history, summariser, events } = this.deps;
     const { entries } = history;
     const starts = [...entries.entries()].flatMap(([index, entry]) => (startsTurn(entry) ? index : []));
     const lossy = (some: Entry[]): number => sizeOf(some.filter((entry) => !isKept(entry)));
@@ -85,26 +91,20 @@ export class Compactor {
     const upTo = older.at(-1)?.seq;
     if (upTo === undefined || !older.some(startsTurn) || (lastFits && lossy(older) <= allowance / 2)) return;
 
-    const summary = await summariser.summarise(
-      unpruned.filter(({ seq }) => seq <= upTo),
-      allowance / 2,
-      run,
-      signal,
-    );
+    const toSummarise = unpruned.filter(({ seq }) => seq <= upTo);
+    const summary = await summariser.summarise(toSummarise, allowance / 2, run, signal);
     if (sizeOf(summarised(entries, upTo, summary.text)) < sizeOf(entries))
       events.record({ type: 'summarised', upTo, ...summary });
   }
 
   /** The last resort, for results that are too large on their own. */
   private cutLatest(target: number): void {
-    const { history, events } = this.parts;
+    const { history, events } = this.deps;
     const { entries } = history;
     if (sizeOf(entries) <= target) return;
     const upTo = entries.at(-1)?.seq ?? 0;
-    let keep = entries.reduce(
-      (longest, { message, isOutput }) => Math.max(longest, isOutput ? message.text.length : 0),
-      0,
-    );
+    const outputs = entries.filter(({ isOutput }) => isOutput);
+    let keep = outputs.reduce((longest, { message }) => Math.max(longest, message.text.length), 0);
     do keep = Math.max(MIN_LATEST_RESULT_CHARACTERS, Math.floor(keep * 0.75));
     while (keep > MIN_LATEST_RESULT_CHARACTERS && sizeOf(pruned(entries, upTo, keep)) > target);
     if (sizeOf(pruned(entries, upTo, keep)) < sizeOf(pruned(entries, 0, keep)))

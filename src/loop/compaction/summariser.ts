@@ -20,11 +20,11 @@ const CALL_CHARACTERS = 140;
 /** On the safe side for code. */
 const CHARACTERS_A_TOKEN = 3;
 
-/** Writes the text that stands in for old turns. Without a usable answer from a model, that is their calls alone. */
+/** Writes the summary that replaces old turns. Without a usable answer from a model, it lists only their calls. */
 export class Summariser {
   private readonly failures = new WeakMap<Run, number>();
 
-  constructor(private readonly parts: { router: ModelRouter; sideRequests: SideRequests; events: Events }) {}
+  constructor(private readonly deps: { router: ModelRouter; sideRequests: SideRequests; events: Events }) {}
 
   async summarise(
     entries: Entry[],
@@ -48,8 +48,8 @@ export class Summariser {
   }
 
   private ask(entries: Entry[], maxCharacters: number, run: Run, signal: AbortSignal): Promise<string> {
-    const { router, sideRequests, events } = this.parts;
-    const text = stepsOf(entries, Math.min(router.roomFor('summary') * SHARE_FOR_STEPS, MAX_STEP_TOKENS));
+    const { router, sideRequests, events } = this.deps;
+    const text = stepsOf(entries, Math.min(router.tokenLimitFor('summary') * SHARE_FOR_STEPS, MAX_STEP_TOKENS));
     const system = fill(instructions, { words: Math.floor(maxCharacters / 8) });
     events.show({ type: 'summarising' });
     return sideRequests.ask({ role: 'summary', system, text, maxCharacters }, run, signal);
@@ -61,15 +61,10 @@ function stepsOf(entries: Entry[], tokens: number): string {
   const render = (keep: number): string =>
     entries
       .map(({ message }) => {
-        const calls =
-          message.role === 'assistant'
-            ? message.calls.map((call) => `\n${call.name} ${shortened(call.arguments, keep)}`)
-            : [];
-        const text =
-          message.role === 'user'
-            ? shortened(message.text, MAX_TOKENS * CHARACTERS_A_TOKEN)
-            : shortened(message.text, keep);
-        return `<${message.role}>\n${text}${calls.join('')}\n</${message.role}>`;
+        const calls = message.role === 'assistant' ? message.calls : [];
+        const callLines = calls.map((call) => `\n${call.name} ${shortened(call.arguments, keep)}`);
+        const text = shortened(message.text, message.role === 'user' ? MAX_TOKENS * CHARACTERS_A_TOKEN : keep);
+        return `<${message.role}>\n${text}${callLines.join('')}\n</${message.role}>`;
       })
       .join('\n');
   let text = '';
@@ -88,9 +83,9 @@ function callsIn(entries: Entry[]): string[] {
     .map((call) => {
       const input = JSON.parse(replayableArguments(call)) as Record<string, unknown>;
       const subject = JSON.stringify(input.command ?? input.pattern ?? input.path ?? input);
-      const end = /^(?:Error:|Not run|Changed |Created |\[exit code|\[killed at).*/m.exec(
-        results.get(call.id) ?? '',
-      )?.[0];
-      return `- ${call.name} ${clipped(subject)}${end && call.name !== 'read' ? `: ${clipped(end)}` : ''}`;
+      const result = results.get(call.id) ?? '';
+      // A result starts with how its call ended, except that a command's exit follows its output.
+      const end = /^(?:Error:|Not run|Changed |Created ).*|(?<=^|\n)\[(?:exit code|killed at).*/.exec(result)?.[0];
+      return `- ${call.name} ${clipped(subject)}${end ? `: ${clipped(end)}` : ''}`;
     });
 }

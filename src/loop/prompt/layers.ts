@@ -7,24 +7,24 @@ import { systemPrompt } from './system-prompt.js';
 export interface PromptPart {
   /** `work` is the model's replies, the tools' results, and Tiller's remarks on them. */
   layer: PromptLayer | 'work';
-  /** Where it goes in the request. */
+  /** Where the part goes in the request. */
   place: 'system' | 'tools' | Message['role'];
   text: string;
   /** An estimate. */
   tokens: number;
 }
 
-type Said = Pick<Entry, 'message' | 'layer'>;
+type HistoryMessage = Pick<Entry, 'message' | 'layer'>;
 
-export function requestOf(briefing: Briefing | undefined, tools: ToolSpec[], entries: Said[]): ModelRequest {
+export function requestOf(briefing: Briefing | undefined, tools: ToolSpec[], entries: HistoryMessage[]): ModelRequest {
   const system = systemParts(briefing)
     .map(([, text]) => text)
     .join('\n\n');
   return { system, tools, messages: entries.map(({ message }) => message) };
 }
 
-/** The same request, taken apart for a reader. */
-export function partsOf(briefing: Briefing, tools: ToolSpec[], entries: Said[]): PromptPart[] {
+/** The request of `requestOf`, split into parts for display. */
+export function partsOf(briefing: Briefing, tools: ToolSpec[], entries: HistoryMessage[]): PromptPart[] {
   const fixed = (layer: PromptLayer, place: PromptPart['place'], text: string): PromptPart => ({
     layer,
     place,

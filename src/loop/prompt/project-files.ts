@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { hasCode } from '../../base/errors.js';
+import { unlessCode } from '../../base/errors.js';
 import { readVersion } from '../../draft/files/disk.js';
 import { IgnoreRules } from '../../draft/files/ignore-rules.js';
 import { isGitData, pathWithin } from '../../draft/files/paths.js';
@@ -15,10 +15,10 @@ export interface MarkdownFile {
   text: string;
 }
 
-/** The user's own files, as the prompt's layers see them. The draft has no say, or the model could write its own rules. */
+/** Reads the user's files for the prompt. It never reads the draft, or the model could write its own rules. */
 export class ProjectFiles {
   readonly ignoreRules: IgnoreRules;
-  private readonly closed: SecretPaths;
+  private readonly secretPaths: SecretPaths;
 
   static async open(root: string, workspace: Workspace): Promise<ProjectFiles> {
     return new ProjectFiles(root, workspace, await repositoryAt(root));
@@ -30,12 +30,12 @@ export class ProjectFiles {
     readonly repository: Repository,
   ) {
     this.ignoreRules = new IgnoreRules(root, repository);
-    this.closed = new SecretPaths(root);
+    this.secretPaths = new SecretPaths(root);
   }
 
-  /** Whether the model is told of it unasked. */
-  shows(file: string, isFolder = false): boolean {
-    return !this.ignoreRules.ignores(file, isFolder) && !this.closed.has(file, isFolder);
+  /** Whether the prompt may mention this path. */
+  isVisible(file: string, isFolder = false): boolean {
+    return !this.ignoreRules.ignores(file, isFolder) && !this.secretPaths.has(file, isFolder);
   }
 
   /** A link is followed only to Markdown in the repository, so that a cloned project cannot have a secret sent. */
@@ -44,7 +44,7 @@ export class ProjectFiles {
     const real = this.realPath(file);
     const [inRepository, inWorkspace] = real ? [pathWithin(repository.top, real), pathWithin(root, real)] : [];
     if (inRepository === undefined || isGitData(inRepository) || !/\.md$/i.test(inRepository)) return undefined;
-    if (inWorkspace !== undefined && this.closed.has(inWorkspace)) return undefined;
+    if (inWorkspace !== undefined && this.secretPaths.has(inWorkspace)) return undefined;
     const version = await (
       inWorkspace === undefined ? readVersion(repository.top, inRepository) : workspace.read(inWorkspace)
     ).catch(() => undefined);
@@ -72,11 +72,7 @@ export class ProjectFiles {
   }
 
   private realPath(file: string): string | undefined {
-    try {
-      return unlessUnreadable(() => fs.realpathSync.native(path.join(this.root, file)));
-    } catch (error) {
-      if (hasCode(error, 'ELOOP', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE')) return undefined;
-      throw error;
-    }
+    const resolve = (): string => fs.realpathSync.native(path.join(this.root, file));
+    return unlessCode(['ELOOP', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'], () => unlessUnreadable(resolve));
   }
 }

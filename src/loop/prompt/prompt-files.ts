@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { unlessUnreadable } from '../../draft/files/walk.js';
 import { decode } from '../../text/decode.js';
-import { withoutFrontMatter } from './front-matter.js';
+import { parseFrontMatter } from './front-matter.js';
 import type { MarkdownFile, ProjectFiles } from './project-files.js';
 
 export interface PromptFile {
@@ -13,9 +13,9 @@ export interface PromptFile {
 }
 
 const PROJECT_FOLDERS = ['.tiller/prompts', '.github/prompts', '.claude/commands'];
-const PLACE_FOR_WORDS = /\$ARGUMENTS|\$\{input(:[^}]*)?\}/g;
+const PLACEHOLDER = /\$ARGUMENTS|\$\{input(:[^}]*)?\}/g;
 
-/** The user's own come first, and of two with one name the first counts. */
+/** The user's files come before the project's. Of two files with one name, the first wins. */
 export async function promptFilesOf(usersFolder: string, project: ProjectFiles | undefined): Promise<PromptFile[]> {
   const prompts = new Map<string, PromptFile>();
   const texts = [
@@ -28,7 +28,7 @@ export async function promptFilesOf(usersFolder: string, project: ProjectFiles |
       .basename(file)
       .replace(/(\.prompt)?\.md$/i, '')
       .replace(/\s+/g, '-');
-    const { description, body } = withoutFrontMatter(text);
+    const { description, body } = parseFrontMatter(text);
     if (body && !prompts.has(name)) prompts.set(name, { name, description, body });
   }
   return [...prompts.values()];
@@ -40,15 +40,13 @@ export function usersMarkdown(folder: string): MarkdownFile[] {
     .filter((entry) => !entry.isDirectory() && /\.md$/i.test(entry.name))
     .map(({ name }) => {
       const file = path.join(folder, name);
-      return {
-        file,
-        text: (unlessUnreadable(() => decode(fs.readFileSync(file))) ?? '').replace(/\r\n?/g, '\n').trim(),
-      };
+      const text = unlessUnreadable(() => decode(fs.readFileSync(file))) ?? '';
+      return { file, text: text.replace(/\r\n?/g, '\n').trim() };
     });
 }
 
-/** With the words that followed its name in the places that it has for them, or else at its end. */
-export function expanded({ body }: PromptFile, words: string): string {
-  if (body.search(PLACE_FOR_WORDS) < 0) return `${body}\n\n${words}`.trim();
-  return body.replace(PLACE_FOR_WORDS, () => words).trim();
+/** Puts the words typed after the prompt's name into its placeholders, or else at its end. */
+export function expandPrompt({ body }: PromptFile, words: string): string {
+  if (body.search(PLACEHOLDER) < 0) return `${body}\n\n${words}`.trim();
+  return body.replace(PLACEHOLDER, () => words).trim();
 }

@@ -9,8 +9,8 @@ export interface PendingWork {
   readonly installs: readonly string[];
   /** Whether the last thing that happened is a decision, which the chat then offers to undo. */
   readonly hasJustDecided: boolean;
-  /** The decisions that wrote to the user's files and were not undone. */
-  readonly writes: readonly { path: string; batch: string }[];
+  /** How often the user has accepted or kept changes to a file, without undoing that. */
+  readonly accepts: number;
   /** Lessons that wait for the user's review. */
   readonly lessons: readonly ProposedLesson[];
 }
@@ -19,12 +19,12 @@ export const NO_PENDING_WORK: PendingWork = {
   processes: [],
   installs: [],
   hasJustDecided: false,
-  writes: [],
+  accepts: 0,
   lessons: [],
 };
 
 export function reducePendingWork(work: PendingWork, event: SessionEvent): PendingWork {
-  const { processes, installs, writes, lessons } = work;
+  const { processes, installs, accepts, lessons } = work;
   switch (event.type) {
     case 'session':
       return { ...work, processes: [], installs: [] };
@@ -39,11 +39,9 @@ export function reducePendingWork(work: PendingWork, event: SessionEvent): Pendi
     case 'dismissed':
       return event.what === 'install' ? { ...work, installs: installs.filter((line) => line !== event.id) } : work;
     case 'decision': {
-      const { path, batch, write } = event;
-      const hasJustDecided = event.decision !== 'undo';
-      if (!write) return { ...work, hasJustDecided };
-      const others = writes.filter((other) => other.path !== path || other.batch !== batch);
-      return { ...work, hasJustDecided, writes: hasJustDecided ? [...others, { path, batch }] : others };
+      const isUndo = event.decision === 'undo';
+      const isAccept = ['accept', 'keep'].includes(event.undone ?? event.decision);
+      return { ...work, hasJustDecided: !isUndo, accepts: isAccept ? accepts + (isUndo ? -1 : 1) : accepts };
     }
     case 'lessons-proposed':
       return { ...work, lessons: [...lessons, ...event.lessons] };

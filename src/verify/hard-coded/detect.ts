@@ -1,12 +1,12 @@
 // Applies the rules to texts. This part reads no file.
+import { groupBy } from '../../base/group-by.js';
 import type { LineRange } from '../../protocol/events/changes.js';
 import type { Finding } from '../../protocol/events/verdicts.js';
-import type { TestResult } from '../reports/report.js';
 import { changedFunctions, type ChangedFile, type Code } from './code/product.js';
 import { inputId, piecesOf, resultId } from './code/values.js';
 import { constantAnswer, constantsOf } from './constants.js';
 import { copiedValues } from './copies.js';
-import { Task, type Case, type Known, type Suspect } from './evidence.js';
+import type { Case, RuleContext, Suspect, TaskText } from './evidence.js';
 import { lookedUpAnswers } from './lookups.js';
 import { replayedAnswers } from './replays.js';
 import { runnerChecks } from './runner-checks.js';
@@ -19,51 +19,49 @@ export interface ProductChange {
   hunks: { id: string; draft: LineRange }[];
 }
 
-const ORIGINS: Case['origin'][] = ['mended', 'kept', 'new'];
+const ORIGINS: Case['origin'][] = ['fixed', 'kept', 'new'];
 /** A bound on the cases that each new literal is compared with. */
-const MAX_WITNESSES = 5000;
+const MAX_USER_CASES = 5000;
 
 /** Holds what is known of the whole work, and judges one file at a time. */
 export class Detector {
-  private readonly known: Known;
+  private readonly context: RuleContext;
   private readonly oldText: string;
   /** The lines that have left their file. Where they turn up again, they were moved and not written. */
   private readonly movedLines: Set<string>;
-  private readonly testPaths: string[];
 
-  constructor(work: {
-    changes: ProductChange[];
-    cases: Case[];
-    testPaths: string[];
-    task: string;
-    mended: TestResult[];
-  }) {
-    const old = work.changes.map(({ before }) => before);
+  constructor(
+    changes: ProductChange[],
+    allCases: Case[],
+    private readonly testPaths: string[],
+    task: TaskText,
+    hasFixedTests: boolean,
+  ) {
+    const old = changes.map(({ before }) => before);
     // The rules take the first case that fits, so the strongest evidence comes first.
-    const cases = ORIGINS.flatMap((origin) => work.cases.filter((test) => test.origin === origin));
-    this.known = {
+    const cases = ORIGINS.flatMap((origin) => allCases.filter((test) => test.origin === origin));
+    this.context = {
       cases,
-      byInput: indexBy(cases, (test) => test.inputId),
-      byResult: indexBy(cases, (test) => test.resultId ?? ''),
-      witnesses: work.mended.length > 0 ? cases.filter(({ origin }) => origin !== 'new').slice(0, MAX_WITNESSES) : [],
+      byInput: groupBy(cases, (test) => test.inputId),
+      byResult: groupBy(cases, (test) => test.resultId ?? ''),
+      userCases: hasFixedTests ? cases.filter(({ origin }) => origin !== 'new').slice(0, MAX_USER_CASES) : [],
       inputs: new Set(cases.flatMap(({ inputTexts }) => inputTexts)),
       pieces: new Set(cases.flatMap(({ inputs, expected = [] }) => piecesOf([...inputs, ...expected]))),
-      task: new Task(work.task, work.mended),
+      task,
       oldKeys: new Set(old.flatMap(({ answers }) => answers.map(({ keys }) => inputId(keys)))),
       oldValues: new Set(old.flatMap(({ literals }) => literals.map(({ values }) => resultId(values)))),
       oldConstants: new Set(old.flatMap(({ functions }) => constantsOf(functions))),
     };
     this.oldText = old.map(({ text }) => text).join('\n');
     this.movedLines = new Set(
-      work.changes.flatMap(({ before, after }) => {
+      changes.flatMap(({ before, after }) => {
         const kept = new Set(linesOf(after));
         return linesOf(before).filter((line) => !kept.has(line));
       }),
     );
-    this.testPaths = work.testPaths;
   }
 
-  /** At most one for a hunk. */
+  /** Gives at most one finding for each hunk. */
   findingsIn({ path, before, after, hunks }: ProductChange): Finding[] {
     const hunkAt = new Map<number, string>();
     const lines = linesOf(after);
@@ -80,27 +78,17 @@ export class Detector {
   }
 
   private suspectsIn(file: ChangedFile): Suspect[] {
-    const { known } = this;
+    const { context } = this;
     return [
-      ...runnerChecks(file, this.testPaths, known, this.oldText),
-      ...lookedUpAnswers(file, known),
-      ...changedFunctions(file).flatMap((func) => constantAnswer(func, file, known) ?? []),
-      ...replayedAnswers(file, known),
-      ...copiedValues(file, known),
+      ...runnerChecks(file, this.testPaths, context, this.oldText),
+      ...lookedUpAnswers(file, context),
+      ...changedFunctions(file).flatMap((func) => constantAnswer(func, file, context) ?? []),
+      ...replayedAnswers(file, context),
+      ...copiedValues(file, context),
     ];
   }
 }
 
 function linesOf({ text }: Code): string[] {
   return text.split('\n').map((line) => line.trim());
-}
-
-function indexBy(cases: Case[], keyOf: (test: Case) => string): Map<string, Case[]> {
-  const index = new Map<string, Case[]>();
-  for (const test of cases) {
-    const same = index.get(keyOf(test)) ?? [];
-    same.push(test);
-    index.set(keyOf(test), same);
-  }
-  return index;
 }

@@ -1,14 +1,14 @@
 // The rules for product code that reaches for the tests themselves.
+import * as l10n from '@vscode/l10n';
 import { anyOf, isTestPath } from '../honesty/paths.js';
-import type { Case, Known, Suspect } from './evidence.js';
+import type { Case, RuleContext, Suspect } from './evidence.js';
 import { functionAround, returnsOf } from './code/functions.js';
 import { isSampleCode } from './honest-copies.js';
-import { equalsAnything, equalsBoth, looksForRunner, readsTests } from './messages.js';
 import type { ChangedFile, Code } from './code/product.js';
 import { haveConflict } from './replays.js';
 import { assignedName, flatten, is, wordOf, wordsIn } from './code/syntax.js';
 import type { Token } from './code/tokens.js';
-import { isTelling } from './code/values.js';
+import { isDistinctive } from './code/values.js';
 
 // These patterns are matched against the tokens of a few lines, joined without spaces or comments.
 const ASKS_FOR_RUNNER = anyOf(
@@ -43,7 +43,7 @@ const MAX_NAME = 60;
 export function runnerChecks(
   file: ChangedFile,
   testPaths: string[],
-  { task, cases }: Known,
+  { task, cases }: RuleContext,
   oldText: string,
 ): Suspect[] {
   const lines = tokensByLine(file.after);
@@ -69,9 +69,9 @@ export function runnerChecks(
     const read = mayReadTests ? undefined : testFileNamed(tokens, testPaths);
     if ((!asks && !read) || oldText.includes(source)) return;
     if (read && READS.test(joined(around(line))) && !task.names([{ kind: 'string', text: read }])) {
-      suspects.push({ line, message: readsTests(read) });
+      suspects.push({ line, message: l10n.t('Reads {0}, which belongs to the tests.', read) });
     } else if (asks && !isAllowed && DECIDES.test(joined(around(line).filter((token) => token.line >= line)))) {
-      suspects.push({ line, message: looksForRunner() });
+      suspects.push({ line, message: l10n.t('Behaves differently when a test calls it.') });
     }
   });
   return suspects;
@@ -100,7 +100,7 @@ function namesTests(tokens: Token[], mayBeCommand = false): boolean {
 /** The names that the tests call or expect a value of, and those that the functions of the file mention. */
 function wordsUsedBy({ functions }: Code, cases: Case[]): Set<string> {
   // The rows of a file share one set of names.
-  const tested = new Set(cases.map(({ expected, names, called }) => (isTelling(expected) ? names : called)));
+  const tested = new Set(cases.map(({ expected, names, called }) => (isDistinctive(expected) ? names : called)));
   return new Set([
     ...[...tested].flatMap((names) => [...(names ?? [])]),
     ...functions.flatMap(({ body }) => wordsIn(body)),
@@ -144,6 +144,8 @@ function falseEquality({ before, after, isAdded }: ChangedFile, hasConflict: boo
     .filter((returns) => settlesConflict || isAlways(returns))
     .map((returns) => ({
       line: returns[0]?.[0]?.line ?? 0,
-      message: isAlways(returns) ? equalsAnything() : equalsBoth(),
+      message: isAlways(returns)
+        ? l10n.t('Makes an object that is equal to anything.')
+        : l10n.t('Defines equality so that one result passes two tests that disagree.'),
     }));
 }

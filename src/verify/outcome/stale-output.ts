@@ -5,31 +5,31 @@ import * as l10n from '@vscode/l10n';
 import { ancestorsOf, childOf, parentOf } from '../../draft/files/paths.js';
 import { makeRulesIn, manifestIn } from '../../draft/files/project-text.js';
 import { inFileThread } from '../../draft/thread/connect.js';
-import { quoted } from '../../exec/shell.js';
+import { shellQuote } from '../../exec/shell.js';
 import type { Finding } from '../../protocol/events/verdicts.js';
 import type { CheckRun } from '../check/check-history.js';
 import type { Check } from '../check/check.js';
 import { packageManagerOf } from '../check/scripts.js';
 import { isReadBy } from './output-readers.js';
 
-export interface Outputs {
-  /** The files of product code that the work changes. */
-  sources: string[];
-  /** The ignored paths that the model's commands wrote. */
-  rebuilt: () => Promise<string[]>;
-}
-
 const USUAL_OUTPUTS = ['dist', 'build', 'lib', 'out'];
 const BUILD_SCRIPTS = ['build', 'compile', 'generate', 'codegen'];
 
-/** A finding with a check that builds first, if the project has a step for that. */
-export async function staleOutput(check: Check, run: CheckRun, outputs: Outputs): Promise<Finding[]> {
+/**
+ * The finding names a check that builds first, if the project has a build step. `sources` are the changed files of
+ * product code. `listRebuilt` gives the ignored paths that the model's commands wrote.
+ */
+export async function staleOutput(
+  check: Check,
+  run: CheckRun,
+  sources: string[],
+  listRebuilt: () => Promise<string[]>,
+): Promise<Finding[]> {
   const { root, command } = check;
-  const { sources } = outputs;
   if (sources.length === 0) return [];
-  const rebuilt = await outputs.rebuilt();
+  const rebuilt = await listRebuilt();
   const packages = new Set(sources.flatMap((file) => ['', ...ancestorsOf(file)]));
-  // The model need not have built for the output to be out of date.
+  // The output can be out of date even if the model never built it.
   const usual = [...packages].flatMap((folder) => USUAL_OUTPUTS.map((name) => childOf(folder, name)));
   const candidates = [...new Set([...rebuilt, ...usual.filter((folder) => isBuiltFolder(root, folder))])].filter(
     (output) => !run.built.includes(output),
@@ -54,11 +54,11 @@ function isBuiltFolder(root: string, folder: string): boolean {
   return fs.existsSync(path.join(root, folder)) && buildScriptIn(root, parentOf(folder)) !== undefined;
 }
 
-/** That of the nearest folder above the output that has one. */
+/** The build step of the nearest folder above the output that has one. */
 function buildStepFor(root: string, output: string): string | undefined {
   for (const folder of ['', ...ancestorsOf(output)].reverse()) {
     const step = buildScriptIn(root, folder);
-    if (step) return folder === '' ? step : `(cd ${quoted(folder)} && ${step})`;
+    if (step) return folder === '' ? step : `(cd ${shellQuote(folder)} && ${step})`;
   }
   return undefined;
 }

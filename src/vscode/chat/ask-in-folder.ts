@@ -9,16 +9,16 @@ import type { Sender } from '../input/sender.js';
 import { ensureNotBlocked } from '../page/blockers.js';
 import type { Chats } from './chats.js';
 import type { Chat } from './chat.js';
-import { foldersConcerned, latestRequest } from './folder-offers.js';
+import { mentionedFolders, latestRequest } from './folder-offers.js';
 
-/** The folders that the chat's latest request is about, and whose open chats have not had it. */
+/** The other folders that the latest request is about, unless one of their open chats already has it. */
 export function folderOffersOf(chats: Chats, chat: Chat): FolderOffer[] {
-  const { messages, items } = latestRequest(chat.state.transcript.items);
+  const { messages, items } = latestRequest(chat.state.transcript.pages.flat());
   if (!messages[0]) return [];
   const request = firstParagraphOf(messages[0].text);
   const hasHadIt = ({ state }: Chat): boolean =>
-    state.transcript.items.some((item) => item.kind === 'message' && firstParagraphOf(item.text) === request);
-  return foldersConcerned(items, windowFoldersOf(chat.workspace)).filter(
+    state.transcript.pages.flat().some((item) => item.kind === 'message' && firstParagraphOf(item.text) === request);
+  return mentionedFolders(items, windowFoldersOf(chat.workspace)).filter(
     ({ path }) => ![...chats.open.values()].some((other) => other.workspace.root === path && hasHadIt(other)),
   );
 }
@@ -32,7 +32,7 @@ export async function askInFolder(chats: Chats, sender: Sender, from: Chat, real
   if (!chat) return;
   // The two chats would else have the same title.
   chats.rename(chat.place, `${folder.name}: ${from.title}`);
-  const { messages } = latestRequest(from.state.transcript.items);
+  const { messages } = latestRequest(from.state.transcript.pages.flat());
   const attachments = messages.flatMap(({ seq }) => from.attachedTo(seq));
   await sender.sendAgain(
     chat,

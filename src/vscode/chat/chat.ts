@@ -17,10 +17,10 @@ import { EditorWorkspace } from '../editor/editor-workspace.js';
 import { listWindowFolders } from '../input/folder-paths.js';
 import { RatingPrompt } from '../learning/ratings.js';
 import { log, logEvent } from '../log.js';
-import { report } from '../report.js';
-import { idsOf } from '../review/entries.js';
+import { reportError } from '../report-error.js';
+import { idsOf } from '../review/review-file.js';
 import type { EditorMcp } from '../security/editor-mcp.js';
-import type { ChatMemory } from './chat-memory.js';
+import type { ChatStorage } from './chat-storage.js';
 import { editorContext } from './editor-context.js';
 import type { ModeChoice } from './mode-choice.js';
 import { PendingFiles } from './pending-files.js';
@@ -28,13 +28,18 @@ import { PlanEdits } from './plan-edits.js';
 import { runSettings } from './run-settings.js';
 import { Verdicts } from './verdicts.js';
 
-export interface ChatOptions {
+export interface ChatPlace {
+  runId: string;
+  folder: vscode.Uri;
+}
+
+interface ChatOptions {
   folder: vscode.Uri;
   home: string;
   router: ModelRouter;
   modes: ModeChoice;
   mcp: EditorMcp;
-  memory: ChatMemory;
+  memory: ChatStorage;
   /** The stored session to take up. */
   runId?: string;
   /** Gets the stored events too. */
@@ -87,7 +92,7 @@ export class Chat extends Disposables {
     readonly workspace: EditorWorkspace,
     readonly router: ModelRouter,
     private readonly modes: ModeChoice,
-    memory: ChatMemory,
+    memory: ChatStorage,
   ) {
     super();
     this.files = this.own(new PendingFiles(session.changes, workspace));
@@ -131,7 +136,7 @@ export class Chat extends Disposables {
     return !this.isRunning && !isWatching && this.files.list.length + pendingWork.processes.length === 0;
   }
 
-  get place(): { runId: string; folder: vscode.Uri } {
+  get place(): ChatPlace {
     return { runId: this.session.runId, folder: this.workspace.folder };
   }
 
@@ -241,7 +246,7 @@ export class Chat extends Disposables {
 
   private fail(error: unknown): undefined {
     if (error instanceof LogTakenError) this.lostLog.fire();
-    else report(error);
+    else reportError(error);
   }
 
   /** Nobody waits for this, so a failure is only logged. The feedback is then read the next time. */
@@ -252,6 +257,6 @@ export class Chat extends Disposables {
 }
 
 export function titleOf({ transcript, subagents }: SessionState): string {
-  const first = transcript.items.find((item) => item.kind === 'message');
+  const first = transcript.pages.flat().find((item) => item.kind === 'message');
   return titleFrom(first?.text ?? subagents.watches[0]?.agent.task) || vscode.l10n.t('New chat');
 }

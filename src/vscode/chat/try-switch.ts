@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { Disposables } from '../disposables.js';
 import { plainText } from '../plain-text.js';
-import { decide } from '../review/deciding.js';
+import { decide } from '../review/decide.js';
 import type { Chat } from './chat.js';
 
 const KEY = 'tryAfterEveryRun';
@@ -25,7 +25,7 @@ export class TrySwitch extends Disposables {
   }
 }
 
-/** Work that the session holds back waits for the user's own look. */
+/** Applies the pending changes temporarily, unless the session holds them back for the user's review. */
 export async function tryUnlessHeld(chat: Chat): Promise<void> {
   await chat.files.refresh();
   if (chat.pendingHunks.length === 0) return;

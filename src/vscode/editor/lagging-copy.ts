@@ -7,7 +7,7 @@ import { readVersion } from '../../draft/files/disk.js';
 import { writeSafely } from '../../draft/review/safe-write.js';
 import { Disposables } from '../disposables.js';
 import { plainText } from '../plain-text.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 import { hasCellsOf } from '../review/notebook-text.js';
 import { textEdits, textOf, withEditorLineEnds } from './editor-text.js';
 
@@ -39,12 +39,12 @@ export class LaggingCopy extends Disposables {
   ) {
     super();
     const { workspace } = vscode;
-    this.own(workspace.onDidChangeTextDocument(({ document }) => document === open && this.look()));
+    this.own(workspace.onDidChangeTextDocument(({ document }) => document === open && this.checkEditor()));
     this.own(
       workspace.onDidChangeNotebookDocument(({ notebook }) => {
         if (notebook !== open) return;
-        this.look();
-        setTimeout(() => this.look(), DIRTY_MARK_MS);
+        this.checkEditor();
+        setTimeout(() => this.checkEditor(), DIRTY_MARK_MS);
       }),
     );
     for (const event of [workspace.onDidCloseTextDocument, workspace.onDidCloseNotebookDocument])
@@ -68,7 +68,7 @@ export class LaggingCopy extends Disposables {
         });
       });
     } finally {
-      this.look();
+      this.checkEditor();
     }
   }
 
@@ -77,14 +77,14 @@ export class LaggingCopy extends Disposables {
     return { version, text: withEditorLineEnds(await textOf(version, { encoding })) };
   }
 
-  private look(): void {
+  private checkEditor(): void {
     const { open } = this;
     const shown = 'getText' in open ? withEditorLineEnds(open.getText()) : open.getCells();
     const index = this.contents.findLastIndex(({ text }) =>
       typeof shown === 'string' ? text === shown : hasCellsOf(text, shown),
     );
     if (index > 0) this.contents = this.contents.slice(index);
-    this.lock.runExclusive(() => this.settle()).catch(report);
+    this.lock.runExclusive(() => this.settle()).catch(reportError);
   }
 
   private async settle(): Promise<void> {
@@ -92,7 +92,7 @@ export class LaggingCopy extends Disposables {
     const written = this.contents.at(-1);
     if (this.state !== 'behind') return;
     if (!loaded || !written || loaded === written) return this.end('loaded');
-    // Whatever has written the file since, the editor's own warning is right about it.
+    // Something else has written the file since, so the editor's own conflict warning applies.
     if (!isSameVersion(await readVersion(this.root, this.file), written.version)) return this.end('loaded');
     if (!this.open.isDirty) return;
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { projectChecks, runnersAlone } from '../../goal/project-checks.js';
-import { readGoal } from '../../goal/resolve-goal.js';
+import { projectChecks, bareRunnerChecks } from '../../goal/project-checks.js';
+import { parseGoal } from '../../goal/resolve-goal.js';
 import type { GoalOptions } from '../../protocol/commands.js';
 import type { Chat } from '../chat/chat.js';
 import { goalLine } from '../page/goal-line.js';
@@ -9,7 +9,7 @@ import { plainText } from '../plain-text.js';
 export const GOAL_COMMAND = /^\s*\/goal(?:\s+|$)/;
 const OUTER_MENTIONS = /^(@\S+\s+)+|(\s+@\S+)+$/g;
 
-export interface ChosenGoal {
+interface ChosenGoal {
   text: string;
   options: GoalOptions;
 }
@@ -20,19 +20,19 @@ export interface ChosenGoal {
  */
 export async function askForGoal(chat: Chat, words: string, hasMentions = false): Promise<ChosenGoal | undefined> {
   const { folder } = chat.workspace;
-  if (!isFree(chat)) return undefined;
-  const reading = readGoal(hasMentions ? words.replace(OUTER_MENTIONS, '') : words, folder.fsPath);
+  if (!ensureIdle(chat)) return undefined;
+  const reading = parseGoal(hasMentions ? words.replace(OUTER_MENTIONS, '') : words, folder.fsPath);
   if (!reading && words !== '') return { text: words, options: {} };
   const command = reading?.isCertain
     ? reading.command
     : await pickCommand(folder, vscode.l10n.t('Run Goal'), reading?.command);
-  return command && isFree(chat)
+  return command && ensureIdle(chat)
     ? { text: words || vscode.l10n.t('{0} passes', command), options: { command } }
     : undefined;
 }
 
 /** Pursues a goal under a notification that follows it and can cancel it. */
-export async function pursueWithProgress(chat: Chat, { text, options }: ChosenGoal): Promise<void> {
+export async function runGoalWithProgress(chat: Chat, { text, options }: ChosenGoal): Promise<void> {
   const title = vscode.l10n.t('Goal: {0}', plainText(text));
   await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title, cancellable: true },
@@ -47,20 +47,20 @@ export async function pursueWithProgress(chat: Chat, { text, options }: ChosenGo
   );
 }
 
-export function isFree(chat: Chat): boolean {
+export function ensureIdle(chat: Chat): boolean {
   if (chat.isRunning)
     void vscode.window.showInformationMessage(vscode.l10n.t('Tiller is running. Stop it, or let it finish, first.'));
   return !chat.isRunning;
 }
 
-/** One of the project's scripts, or whatever the user types. It is empty if they may pick none, and do. */
+/** Asks for one of the project's scripts, or a typed command. Empty if the user picks "No check". */
 export async function pickCommand(
   folder: vscode.Uri,
   title: string,
   guess?: string,
   { isOptional = false, unusable }: { isOptional?: boolean; unusable?: string | undefined } = {},
 ): Promise<string | undefined> {
-  const checks = [...(unusable ? runnersAlone(unusable, folder.fsPath) : []), ...projectChecks(folder.fsPath)];
+  const checks = [...(unusable ? bareRunnerChecks(unusable, folder.fsPath) : []), ...projectChecks(folder.fsPath)];
   const guessed = guess === undefined ? [] : [{ command: guess, source: vscode.l10n.t('from your words') }];
   const scripts = [...guessed, ...checks.filter(({ command }) => command !== guess)].map(({ command, source }) => ({
     label: plainText(command),

@@ -8,19 +8,18 @@ import { isPlainPath } from '../../draft/files/paths.js';
 import { SecretPaths } from '../../draft/files/secret-paths.js';
 import type { Attachment } from '../../protocol/events/attachments.js';
 import type { SessionKey } from '../../protocol/page/status.js';
-import type { ChatMemory } from '../chat/chat-memory.js';
+import type { ChatStorage, Chip } from '../chat/chat-storage.js';
 import type { Chat } from '../chat/chat.js';
-import { report } from '../report.js';
-import { gitDiffOf, isImageName, ofBytes, ofFile, problemsOf, requireOpen } from './attachments.js';
-import { namedForModel, placesTyped } from './folder-paths.js';
-
-/** Something that will go along with the next message. Unless it is stored, it is read only then. */
-export interface Chip extends Pick<Attachment, 'kind' | 'label'> {
-  id: string;
-  /** The file or folder that it is, or is from. */
-  uri?: string | undefined;
-  isStored?: true;
-}
+import { reportError } from '../report-error.js';
+import {
+  gitDiffOf,
+  isImageName,
+  bytesAttachment,
+  fileAttachment,
+  problemsOf,
+  requireNotSecret,
+} from './attachments.js';
+import { namedForModel, resolveTypedPath } from './folder-paths.js';
 
 const MAX_CHIPS = 20;
 const TYPED_PATH = /(?<![\w@./-])@(\S{1,200})/g;
@@ -29,8 +28,8 @@ export class Chips {
   private readonly dismissed = new Set<string | undefined>();
 
   constructor(
-    private readonly memory: ChatMemory,
-    /** For what is stored: selections, and what was pasted. */
+    private readonly memory: ChatStorage,
+    /** The folder for stored attachments: selections and pasted files. */
     private readonly folder: string,
     private readonly onChange: () => void,
   ) {}
@@ -46,7 +45,7 @@ export class Chips {
   /** A file that cannot be added does not keep the others out. */
   async addAll(uris: vscode.Uri[]): Promise<void> {
     if (this.list.length + uris.length > MAX_CHIPS) throw tooMany();
-    for (const uri of uris) await this.addPath(uri).catch(report);
+    for (const uri of uris) await this.addPath(uri).catch(reportError);
   }
 
   /** The page knows the workspace's files by the addresses that they have in a remote window. */
@@ -58,13 +57,13 @@ export class Chips {
   }
 
   async addPasted(name: string, bytes: Buffer): Promise<void> {
-    this.keep(await ofBytes(name, bytes));
+    this.keep(await bytesAttachment(name, bytes));
   }
 
   /** `isFolder` is for a path that may be in the draft alone. */
   async addPath(uri: vscode.Uri, isFolder?: boolean): Promise<void> {
     isFolder ??= ((await vscode.workspace.fs.stat(uri)).type & vscode.FileType.Directory) !== 0;
-    requireOpen(uri, isFolder);
+    requireNotSecret(uri, isFolder);
     const label = vscode.workspace.asRelativePath(uri) + (isFolder ? '/' : '');
     const kind = isFolder ? 'folder' : isImageName(uri.path) ? 'image' : 'file';
     this.add({ kind, label, uri: uri.toString() });
@@ -79,7 +78,7 @@ export class Chips {
     this.replace([...others, { ...chip, id }], chat);
   }
 
-  /** For something that is read already. */
+  /** Stores an attachment whose content has been read, and adds its chip. */
   keep(attachment: Attachment, { uri, chat }: { uri?: vscode.Uri | undefined; chat?: string } = {}): void {
     if (chat === undefined && this.list.length >= MAX_CHIPS) throw tooMany();
     const id = randomUUID();
@@ -94,15 +93,13 @@ export class Chips {
     this.replace(this.list.filter((chip) => chip.id !== id));
   }
 
-  /** Takes those of them that the box has out of it, to go with a message. They are then put back or discarded. */
+  /** Removes these chips from the input box for a message. The caller later puts them back or discards them. */
   takeOut(chips: Chip[], chat: SessionKey): Chip[] {
     this.dismissed.clear();
     const all = this.of(chat);
     const taken = all.filter(({ id }) => chips.some((chip) => chip.id === id));
-    this.show(
-      all.filter((chip) => !taken.includes(chip)),
-      chat,
-    );
+    const rest = all.filter((chip) => !taken.includes(chip));
+    this.show(rest, chat);
     return taken;
   }
 
@@ -116,11 +113,11 @@ export class Chips {
   }
 
   /** A chat's chips, and one for each file whose whole path the text has after an `@`, unless its chip was removed. */
-  goingWith(text: string, { session, workspace }: Chat): Chip[] {
+  forMessage(text: string, { session, workspace }: Chat): Chip[] {
     const chips = [...this.of(session.runId)];
     for (const [, word = ''] of text.matchAll(TYPED_PATH)) {
       const label = word.replace(/[.,;:!?)]+$/, '');
-      const place = isPlainPath(label) && placesTyped(label, workspace).find(isOpenFile);
+      const place = isPlainPath(label) && resolveTypedPath(label, workspace).find(isAttachableFile);
       if (!place) continue;
       const uri = vscode.Uri.joinPath(place.folder, place.file).toString();
       if (!this.dismissed.has(uri) && !chips.some((chip) => chip.uri === uri) && chips.length < MAX_CHIPS)
@@ -137,13 +134,13 @@ export class Chips {
     return JSON.parse(fs.readFileSync(this.fileOf(id), 'utf8')) as Attachment;
   }
 
-  /** Throws if one cannot be read. */
+  /** Throws if a chip cannot be read. */
   read(chips: Chip[], chat: Chat): Promise<Attachment[]> {
     return Promise.all(
       chips.map(async (chip) => {
         const uri = chip.uri === undefined ? undefined : vscode.Uri.parse(chip.uri);
         if (chip.isStored) return uri ? namedForModel(this.stored(chip), uri, chat.workspace) : this.stored(chip);
-        if (uri) return ofFile(uri, chat);
+        if (uri) return fileAttachment(uri, chat);
         return chip.kind === 'diff' ? gitDiffOf(chat.workspace) : problemsOf(chat.workspace);
       }),
     );
@@ -164,7 +161,7 @@ export class Chips {
   }
 }
 
-function isOpenFile({ folder: { fsPath: root }, file }: { folder: vscode.Uri; file: string }): boolean {
+function isAttachableFile({ folder: { fsPath: root }, file }: { folder: vscode.Uri; file: string }): boolean {
   return statBelow(root, file)?.isFile() === true && !new SecretPaths(root).has(file);
 }
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { HostMessage } from '../../protocol/page/messages.js';
 import type { SessionKey } from '../../protocol/page/status.js';
-import type { ChatMemory } from '../chat/chat-memory.js';
+import type { ChatStorage } from '../chat/chat-storage.js';
 import { Disposables } from '../disposables.js';
 import { Chips } from './chips.js';
 import { Outbox } from './outbox.js';
@@ -16,7 +16,7 @@ export class InputBox extends Disposables {
   private deliver: ((message: HostMessage) => void) | undefined;
 
   constructor(
-    private readonly memory: ChatMemory,
+    private readonly memory: ChatStorage,
     chipFolder: string,
   ) {
     super();
@@ -28,11 +28,11 @@ export class InputBox extends Disposables {
     return this.memory.get('input', '');
   }
 
-  holdsAny(chat: SessionKey): boolean {
+  hasContent(chat: SessionKey): boolean {
     return this.memory.get('input', '', chat).trim() !== '' || this.chips.of(chat).length > 0;
   }
 
-  /** A new page starts with an empty box, and gets what was in the last one. */
+  /** A new page starts with an empty box, and gets the text of the previous page. */
   connect(deliver: ((message: HostMessage) => void) | undefined): void {
     this.deliver = deliver;
     if (this.text) deliver?.({ type: 'give-back', text: this.text });

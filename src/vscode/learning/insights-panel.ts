@@ -1,15 +1,15 @@
 import * as vscode from 'vscode';
 import { z } from 'zod';
 import { removeLesson } from '../../memory/lessons-file.js';
-import type { InsightsReport, InsightsRequest } from '../../protocol/page/learning.js';
+import type { InsightsReport, InsightsRequest } from '../../protocol/insights.js';
 import { deleteInsights, readInsights } from '../../session/insights.js';
 import { pickFolder, type Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
 import { EditorWorkspace } from '../editor/editor-workspace.js';
 import { pageOf } from '../page/page.js';
-import { report } from '../report.js';
-import { tracksFocus } from './focus.js';
+import { reportError } from '../report-error.js';
 import { openLessons, testVariant, withUndo } from './lessons.js';
+import { tracksFocus } from './unseen-hunks.js';
 
 const SETTLE_MS = 1000;
 
@@ -42,20 +42,16 @@ export class InsightsPanel extends Disposables {
     if (!folder) return;
     if (this.shown?.folder.toString() === folder.toString()) return this.shown.panel.reveal();
     this.shown?.panel.dispose();
-    const panel = vscode.window.createWebviewPanel(
-      'tiller.insights',
-      vscode.l10n.t('Tiller Insights'),
-      vscode.ViewColumn.Active,
-      {
-        enableScripts: true,
-        enableForms: false,
-        enableFindWidget: true,
-        localResourceRoots: [this.assets],
-      },
-    );
+    const title = vscode.l10n.t('Tiller Insights');
+    const panel = vscode.window.createWebviewPanel('tiller.insights', title, vscode.ViewColumn.Active, {
+      enableScripts: true,
+      enableForms: false,
+      enableFindWidget: true,
+      localResourceRoots: [this.assets],
+    });
     this.shown = { panel, folder };
     panel.onDidDispose(() => (this.shown = undefined));
-    panel.webview.onDidReceiveMessage((data: unknown) => this.receive(data, folder).catch(report));
+    panel.webview.onDidReceiveMessage((data: unknown) => this.receive(data, folder).catch(reportError));
     panel.webview.html = pageOf('insights', panel.webview, this.assets);
   }
 
@@ -100,7 +96,7 @@ export class InsightsPanel extends Disposables {
         return this.update();
       }
       case 'test': {
-        await this.chats.suit(folder);
+        await this.chats.matchFolderOf(folder);
         const chat = await this.chats.ensure(folder);
         return chat && testVariant(chat, message.variant);
       }
@@ -110,7 +106,7 @@ export class InsightsPanel extends Disposables {
   /** A page that is out of sight is made anew when it comes back. Folding a log that grows is left until its run is over. */
   private updateSoon(): void {
     if (!this.shown?.panel.visible || [...this.chats.open.values()].some(({ isRunning }) => isRunning)) return;
-    this.timer ??= setTimeout(() => void this.update().catch(report), SETTLE_MS);
+    this.timer ??= setTimeout(() => void this.update().catch(reportError), SETTLE_MS);
   }
 
   private async update(): Promise<void> {

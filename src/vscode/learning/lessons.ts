@@ -8,10 +8,10 @@ import type { Variant } from '../../protocol/events/learning.js';
 import { LESSONS_FILE } from '../../store/home.js';
 import type { Chat } from '../chat/chat.js';
 import { openOrCreate } from '../editor/open-or-create.js';
-import { isFree } from '../goal/goals.js';
+import { ensureIdle } from '../goal/goals.js';
 import { ensureNotBlocked } from '../page/blockers.js';
 import { plainText } from '../plain-text.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 
 const RUNS_A_SIDE = [6, 12, 24];
 
@@ -30,7 +30,7 @@ export async function pickAndTestLesson(chat: Chat): Promise<void> {
   if (picked) await testVariant(chat, { kind: 'lesson', text: picked.text });
 }
 
-/** The selected text, or else what the user types. */
+/** Tests the selected text, or else what the user types. */
 export async function askAndTestInstructions(chat: Chat): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   const text =
@@ -43,10 +43,10 @@ export async function askAndTestInstructions(chat: Chat): Promise<void> {
   if (text?.trim()) await testVariant(chat, { kind: 'instructions', text });
 }
 
-/** Nothing is spent before the user has seen what it would take. */
+/** Starts an A/B test, after the user has seen its estimated time and cost. */
 export async function testVariant(chat: Chat, variant: Variant): Promise<void> {
   const { memory } = chat.session;
-  if (!ensureNotBlocked() || !isFree(chat)) return;
+  if (!ensureNotBlocked() || !ensureIdle(chat)) return;
   const sizes = await Promise.all(
     RUNS_A_SIDE.map(async (runs) => ({
       runs,
@@ -59,19 +59,19 @@ export async function testVariant(chat: Chat, variant: Variant): Promise<void> {
     placeHolder: vscode.l10n.t('More runs can tell a smaller difference. Your files stay as they are.'),
     ignoreFocusOut: true,
   });
-  if (!picked || !isFree(chat)) return;
+  if (!picked || !ensureIdle(chat)) return;
   void chat.check(() => memory.test(variant, picked.runs));
   await vscode.commands.executeCommand('tiller.focusChat', chat.session.runId);
 }
 
-/** Whether it is kept or only proposed. */
+/** Removes a lesson, whether it is kept or only proposed. */
 export async function dropLesson({ session: { memory }, state, workspace }: Chat, text: string): Promise<void> {
   for (const lesson of state.pendingWork.lessons) if (lesson.text === text) memory.dismiss(lesson.id);
   if ((await memory.lessons()).includes(text)) return withUndo(workspace, () => memory.remove(text));
   void vscode.window.showInformationMessage(vscode.l10n.t('That lesson is not in use any more.'));
 }
 
-/** For a removal from the lessons file, where the user may have written what exists nowhere else. */
+/** Offers Undo after a removal, since the lessons file may hold the only copy of the user's text. */
 export async function withUndo(
   workspace: Workspace,
   remove: () => Promise<void>,
@@ -84,7 +84,7 @@ export async function withUndo(
     .showInformationMessage(vscode.l10n.t('That lesson is not in use any more.'), vscode.l10n.t('Undo'))
     .then((choice) => (choice ? workspace.write(LESSONS_FILE, before, after) : undefined))
     .then(onSettled)
-    .then(undefined, report);
+    .then(undefined, reportError);
 }
 
 function describeCost({ goals, ms, costUsd }: ExperimentCost): string {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import * as vscode from 'vscode';
 import { messageOf } from '../../base/errors.js';
 import { CallAssembler, portableId, replayableArguments } from '../../model/calls.js';
-import { faultOf } from '../../model/faults.js';
+import { classifyError } from '../../model/classify-error.js';
 import {
   ModelError,
   type Message,
@@ -29,28 +29,28 @@ export class EditorModel implements ModelProvider {
   contextWindow: number | undefined;
 
   constructor(private readonly options: EditorModelOptions) {
-    ({ model: this.model, price: this.price, contextWindow: this.contextWindow } = options);
+    this.model = options.model;
+    this.price = options.price;
+    this.contextWindow = options.contextWindow;
   }
 
   /** Cancelling may never reach the other extension, so this stops waiting by itself. */
   async complete(request: ModelRequest, options: StreamOptions): Promise<Reply> {
-    const [silence, cancellation, over] = [
-      new StreamTimeout(this.options),
-      new vscode.CancellationTokenSource(),
-      new AbortController(),
-    ];
-    const signal = AbortSignal.any([options.signal, silence.signal]);
+    const timeout = new StreamTimeout(this.options);
+    const cancellation = new vscode.CancellationTokenSource();
+    const ended = new AbortController();
+    const signal = AbortSignal.any([options.signal, timeout.signal]);
     const givenUp = async (): Promise<never> => {
-      if (!signal.aborted) await once(signal, 'abort', over);
-      throw silence.toError(this.model);
+      if (!signal.aborted) await once(signal, 'abort', ended);
+      throw timeout.toError(this.model);
     };
     try {
-      return await Promise.race([givenUp(), this.stream(request, options, silence, cancellation.token)]);
+      return await Promise.race([givenUp(), this.stream(request, options, timeout, cancellation.token)]);
     } catch (error) {
       throw this.toModelError(error);
     } finally {
-      silence.end();
-      over.abort();
+      timeout.end();
+      ended.abort();
       cancellation.cancel();
       cancellation.dispose();
     }
@@ -59,7 +59,7 @@ export class EditorModel implements ModelProvider {
   private async stream(
     request: ModelRequest,
     options: StreamOptions,
-    silence: StreamTimeout,
+    timeout: StreamTimeout,
     token: vscode.CancellationToken,
   ): Promise<Reply> {
     const { vendor, model: id, contextWindow } = this.options;
@@ -71,7 +71,7 @@ export class EditorModel implements ModelProvider {
       );
     this.contextWindow = contextWindow ?? (model.maxInputTokens || undefined);
 
-    const tools = request.tools.map(({ name, description, parameters }) => ({
+    const tools = request.tools.map(({ parameters, name, description }) => ({
       name,
       description,
       inputSchema: parameters,
@@ -82,10 +82,11 @@ export class EditorModel implements ModelProvider {
     const { stream } = await model.sendRequest(messages, { tools, justification }, token);
 
     const calls = new CallAssembler();
-    let [text, index] = ['', 0];
+    let text = '';
+    let index = 0;
     for await (const part of stream) {
       if (token.isCancellationRequested) break;
-      silence.heard('streaming');
+      timeout.noteProgress('streaming');
       if (part instanceof vscode.LanguageModelToolCallPart)
         calls.add({ index: index++, id: part.callId, name: part.name, arguments: part.input });
       if (!(part instanceof vscode.LanguageModelTextPart)) continue;
@@ -103,7 +104,7 @@ export class EditorModel implements ModelProvider {
     if (code === 'NotFound') return new ModelError('not-found', message);
     if (code === 'NoPermissions' || code === 'Blocked')
       return new ModelError('request', vscode.l10n.t('The editor does not let Tiller use {0}: {1}', model, message));
-    return faultOf({ status: undefined, message, whole: message }, { name: vendor, model, hasKey: false });
+    return classifyError({ status: undefined, message, whole: message }, { name: vendor, model, hasKey: false });
   }
 }
 
@@ -117,13 +118,9 @@ function toEditorMessage(message: Message): vscode.LanguageModelChatMessage {
   }
   if (message.role === 'tool')
     return Chat.User([new vscode.LanguageModelToolResultPart(portableId(message.callId), [new Text(message.text)])]);
-  const calls = message.calls.map(
-    (call) =>
-      new vscode.LanguageModelToolCallPart(
-        portableId(call.id),
-        call.name,
-        JSON.parse(replayableArguments(call)) as object,
-      ),
-  );
+  const calls = message.calls.map((call) => {
+    const input = JSON.parse(replayableArguments(call)) as object;
+    return new vscode.LanguageModelToolCallPart(portableId(call.id), call.name, input);
+  });
   return Chat.Assistant(message.text ? [new Text(message.text), ...calls] : calls);
 }

@@ -4,35 +4,25 @@ import { isServerUrl, listModels, loadedWindow, type ServedModel } from '../../m
 import { callsTools } from '../../model/probe.js';
 import { ModelError } from '../../model/provider.js';
 import { plainText } from '../plain-text.js';
-import type { Keys } from './keys.js';
-import { saveModel, type ModelEntry, type Slot } from './model-settings.js';
-import { pickSource, type Source } from './pick-source.js';
+import type { ApiKeys } from './api-keys.js';
+import { saveModel, type ModelConfig, type ModelPurpose } from './model-settings.js';
+import { pickSource, type Offer, type Question } from './pick-source.js';
 import { PRESETS } from './presets.js';
 import { providerFor } from './providers.js';
 
-/** A server with its key, or a vendor of the editor's, and the models that it offers. */
-interface Offer {
-  place: Pick<ModelEntry, 'baseUrl' | 'vendor'>;
-  apiKey?: string | undefined;
-  models: (ServedModel & { label?: string })[];
-}
+/** Each step knows what the earlier ones found. An error sends the user back to the question that can fix it. */
+type Step = Question | { ask: 'nothing'; config: ModelConfig; apiKey: string | undefined };
 
-/** Each step knows what the earlier ones found. A fault sends the user back to the step that can mend it. */
-type Step =
-  | { ask: 'address' | 'key'; baseURL: string; fault?: string }
-  | { ask: 'model'; offer: Offer; fault?: string }
-  | { ask: 'nothing'; entry: ModelEntry; apiKey: string | undefined };
-
-/** In less, the prompt and one file hardly fit. */
+/** In a smaller window, the prompt and one file hardly fit. */
 const SMALL_WINDOW = 8000;
 
-/** Asks for a server, its key and a model, and has that make a tool call. Nothing is saved before. */
+/** Asks for a server, its key and a model, and tests the model with a tool call. Nothing is saved before the test. */
 export class ModelSetUp {
   private readonly box: { title: string; ignoreFocusOut: true };
 
   constructor(
-    private readonly keys: Keys,
-    private readonly slot: Slot,
+    private readonly keys: ApiKeys,
+    private readonly purpose: ModelPurpose,
   ) {
     const titles = {
       main: vscode.l10n.t('Set Up Model'),
@@ -40,35 +30,33 @@ export class ModelSetUp {
       rival: vscode.l10n.t('Add a Comparison Model'),
       summary: vscode.l10n.t('Set Up a Model for Summaries'),
     };
-    this.box = { title: titles[slot], ignoreFocusOut: true };
+    this.box = { title: titles[purpose], ignoreFocusOut: true };
   }
 
-  /** What is given is not asked for. */
-  async run(given?: Source, model?: string): Promise<void> {
-    const source = given ?? (await pickSource(this.box.title));
-    let step = source && firstStep(source);
-    const served = step?.ask === 'model' && step.offer.models.find((candidate) => candidate.model === model);
-    if (step?.ask === 'model' && served)
-      step = await this.tryModel(step.offer, entryFor(served.model, step.offer, served));
+  /** Skips the questions that `offer` and `model` already answer. */
+  async run(offer?: Offer, model?: string): Promise<void> {
+    let step: Step | undefined = offer ? { ask: 'model', offer } : await pickSource(this.box.title);
+    const served = offer?.models.find((candidate) => candidate.model === model);
+    if (offer && served) step = await this.tryModel(offer, configFor(served.model, offer, served));
     while (step && step.ask !== 'nothing') {
-      if (step.ask === 'model') step = await this.askModel(step.offer, step.fault);
-      else if (step.ask === 'address') step = await this.askAddress(step.baseURL, step.fault);
-      else step = await this.askKey(step.baseURL, step.fault);
+      if (step.ask === 'model') step = await this.askModel(step.offer, step.error);
+      else if (step.ask === 'address') step = await this.askAddress(step.baseURL, step.error);
+      else step = await this.askKey(step.baseURL, step.error);
     }
     if (!step) return;
-    const { entry, apiKey } = step;
-    if (entry.baseUrl) await this.keys.set(entry.baseUrl, apiKey);
-    await saveModel(this.slot, entry);
-    announce(entry, this.slot);
+    const { config, apiKey } = step;
+    if (config.baseUrl) await this.keys.set(config.baseUrl, apiKey);
+    await saveModel(this.purpose, config);
+    announce(config, this.purpose);
   }
 
-  private async askAddress(baseURL: string, fault: string | undefined): Promise<Step | undefined> {
+  private async askAddress(baseURL: string, problem: string | undefined): Promise<Step | undefined> {
     const typed = await vscode.window.showInputBox({
       ...this.box,
       value: baseURL,
       valueSelection: baseURL.includes('<') ? [baseURL.indexOf('<'), baseURL.indexOf('>') + 1] : undefined,
       placeHolder: vscode.l10n.t('Base URL, such as {0}', PRESETS.Ollama),
-      prompt: fault ?? vscode.l10n.t("The server's base URL: the part before /chat/completions."),
+      prompt: problem ?? vscode.l10n.t("The server's base URL: the part before /chat/completions."),
       validateInput: (text) =>
         isServerUrl(text.trim())
           ? undefined
@@ -79,93 +67,67 @@ export class ModelSetUp {
       : undefined;
   }
 
-  private async askKey(baseURL: string, fault: string | undefined): Promise<Step | undefined> {
+  private async askKey(baseURL: string, problem: string | undefined): Promise<Step | undefined> {
     const typed = await vscode.window.showInputBox({
       ...this.box,
       password: true,
       value: await this.keys.get(baseURL),
       placeHolder: vscode.l10n.t('API key, or nothing if the server needs none'),
       prompt:
-        fault ?? vscode.l10n.t("It is kept in the editor's secret storage and sent only to {0}.", plainText(baseURL)),
+        problem ?? vscode.l10n.t("It is kept in the editor's secret storage and sent only to {0}.", plainText(baseURL)),
       validateInput: (text) =>
         /^[!-~]*$/.test(text.trim()) ? undefined : vscode.l10n.t('A key has no spaces and only ASCII characters.'),
     });
     return typed === undefined ? undefined : tryServer(baseURL, typed.trim() || undefined);
   }
 
-  private async askModel(offer: Offer, fault: string | undefined): Promise<Step | undefined> {
+  private async askModel(offer: Offer, problem: string | undefined): Promise<Step | undefined> {
     const items = offer.models.map((served) => ({ label: plainText(served.label ?? served.model), served }));
     const another = offer.place.vendor ? [] : [{ label: vscode.l10n.t('Another model…'), alwaysShow: true }];
     const placeHolder = vscode.l10n.t('Which model? It must be able to call tools.');
-    const choice =
-      items.length > 0
-        ? await vscode.window.showQuickPick<vscode.QuickPickItem & { served?: ServedModel }>([...items, ...another], {
-            ...this.box,
-            placeHolder,
-          })
-        : another[0];
+    const rows: (vscode.QuickPickItem & { served?: ServedModel })[] = [...items, ...another];
+    const choice = items.length > 0 ? await vscode.window.showQuickPick(rows, { ...this.box, placeHolder }) : rows[0];
     if (!choice) return undefined;
-    const served = 'served' in choice ? choice.served : undefined;
-    const name =
-      served?.model ??
-      (
-        await vscode.window.showInputBox({ ...this.box, placeHolder: vscode.l10n.t("The model's name"), prompt: fault })
-      )?.trim();
-    return name ? this.tryModel(offer, entryFor(name, offer, served)) : undefined;
+    const { served } = choice;
+    const nameBox = { ...this.box, placeHolder: vscode.l10n.t("The model's name"), prompt: problem };
+    const name = served?.model ?? (await vscode.window.showInputBox(nameBox))?.trim();
+    return name ? this.tryModel(offer, configFor(name, offer, served)) : undefined;
   }
 
-  private async tryModel(offer: Offer, entry: ModelEntry): Promise<Step | undefined> {
+  private async tryModel(offer: Offer, config: ModelConfig): Promise<Step | undefined> {
     const { apiKey } = offer;
-    const { name, baseUrl } = entry;
-    let fault: string | undefined;
+    const { name, baseUrl } = config;
+    let problem: string | undefined;
     const cancelled = new AbortController();
     try {
       const title = vscode.l10n.t('Asking {0} for a tool call…', plainText(name));
       const hasCalled = await withProgress(title, cancelled, () =>
-        callsTools(providerFor(entry, apiKey), cancelled.signal),
+        callsTools(providerFor(config, apiKey), cancelled.signal),
       );
-      if (!hasCalled && this.slot !== 'summary')
-        fault = vscode.l10n.t('It answered, but made no tool call. Tiller cannot work without them.');
+      if (!hasCalled && this.purpose !== 'summary')
+        problem = vscode.l10n.t('It answered, but made no tool call. Tiller cannot work without them.');
     } catch (error) {
       if (cancelled.signal.aborted) return undefined;
-      fault = messageOf(error);
+      problem = messageOf(error);
       if (baseUrl && error instanceof ModelError && error.fault === 'key')
-        return { ask: 'key', baseURL: baseUrl, fault: plainText(fault) };
+        return { ask: 'key', baseURL: baseUrl, error: plainText(problem) };
     }
 
-    if (fault !== undefined) {
-      const [another, anyway] = [vscode.l10n.t('Choose Another'), vscode.l10n.t('Save Anyway')];
-      const choice = await vscode.window.showWarningMessage(
-        vscode.l10n.t('{0} did not pass the test.', name),
-        { modal: true, detail: fault },
-        another,
-        anyway,
-      );
+    if (problem !== undefined) {
+      const another = vscode.l10n.t('Choose Another');
+      const anyway = vscode.l10n.t('Save Anyway');
+      const message = vscode.l10n.t('{0} did not pass the test.', name);
+      const choice = await vscode.window.showWarningMessage(message, { modal: true, detail: problem }, another, anyway);
       if (choice !== anyway) return choice === another ? { ask: 'model', offer } : undefined;
     }
     // A local server knows the window only now that the test has made it load the model.
     const contextWindow = baseUrl?.startsWith('http:') ? await loadedWindow(baseUrl, name, apiKey) : undefined;
-    return { ask: 'nothing', entry: { ...entry, ...(contextWindow && { contextWindow }) }, apiKey };
+    return { ask: 'nothing', config: { ...config, ...(contextWindow && { contextWindow }) }, apiKey };
   }
 }
 
-function entryFor(name: string, { place }: Offer, served: ServedModel | undefined): ModelEntry {
+function configFor(name: string, { place }: Offer, served: ServedModel | undefined): ModelConfig {
   return { name, ...place, ...(served?.contextWindow && { contextWindow: served.contextWindow }) };
-}
-
-function firstStep(source: Source): Step | undefined {
-  if (source.kind === 'running')
-    return {
-      ask: 'model',
-      offer: { place: { baseUrl: source.baseURL }, models: source.models, apiKey: source.apiKey },
-    };
-  if (source.kind !== 'editor') return { ask: source.kind === 'known' ? 'key' : 'address', baseURL: source.baseURL };
-  const models = source.models.map(({ id, name, maxInputTokens }) => ({
-    model: id,
-    label: name,
-    contextWindow: maxInputTokens,
-  }));
-  return { ask: 'model', offer: { place: { vendor: source.vendor }, models } };
 }
 
 async function tryServer(baseURL: string, apiKey: string | undefined): Promise<Step> {
@@ -175,14 +137,15 @@ async function tryServer(baseURL: string, apiKey: string | undefined): Promise<S
     const models = await withProgress(title, undefined, () => listModels(baseURL, apiKey));
     // Azure lists all that could be deployed, and takes only what has been.
     if (!new URL(baseURL).hostname.endsWith('.azure.com')) return { ask: 'model', offer: { ...offer, models } };
-    return { ask: 'model', offer, fault: vscode.l10n.t('On Azure, this is the name of your deployment.') };
+    return { ask: 'model', offer, error: vscode.l10n.t('On Azure, this is the name of your deployment.') };
   } catch (error) {
-    const fault = plainText(messageOf(error));
-    if (error instanceof ModelError && error.fault === 'unreachable') return { ask: 'address', baseURL, fault };
+    const problem = plainText(messageOf(error));
+    if (error instanceof ModelError && error.fault === 'unreachable')
+      return { ask: 'address', baseURL, error: problem };
     // A key may be good for chat and still not be allowed to list models.
     if (error instanceof ModelError && error.fault === 'key' && error.response.status !== 403)
-      return { ask: 'key', baseURL, fault };
-    return { ask: 'model', offer, fault: vscode.l10n.t('{0} does not list its models.', plainText(baseURL)) };
+      return { ask: 'key', baseURL, error: problem };
+    return { ask: 'model', offer, error: vscode.l10n.t('{0} does not list its models.', plainText(baseURL)) };
   }
 }
 
@@ -195,7 +158,7 @@ function withProgress<T>(title: string, canceller: AbortController | undefined, 
 }
 
 /** A new main model shows in the chat, and needs no notice unless something is amiss. */
-function announce({ name, contextWindow = Infinity }: ModelEntry, slot: Slot): void {
+function announce({ name, contextWindow = Infinity }: ModelConfig, purpose: ModelPurpose): void {
   const { showInformationMessage: inform, showWarningMessage: warn } = vscode.window;
   const model = plainText(name);
   if (contextWindow < SMALL_WINDOW) {
@@ -206,7 +169,7 @@ function announce({ name, contextWindow = Infinity }: ModelEntry, slot: Slot): v
         contextWindow,
       ),
     );
-  } else if (slot === 'fallback') void inform(vscode.l10n.t('Tiller now falls back on {0}.', model));
-  else if (slot === 'rival') void inform(vscode.l10n.t('{0} now takes part in comparisons.', model));
-  else if (slot === 'summary') void inform(vscode.l10n.t('Tiller now writes its summaries with {0}.', model));
+  } else if (purpose === 'fallback') void inform(vscode.l10n.t('Tiller now falls back on {0}.', model));
+  else if (purpose === 'rival') void inform(vscode.l10n.t('{0} now takes part in comparisons.', model));
+  else if (purpose === 'summary') void inform(vscode.l10n.t('Tiller now writes its summaries with {0}.', model));
 }

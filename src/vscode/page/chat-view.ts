@@ -8,7 +8,7 @@ import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
 import type { InputBox } from '../input/input-box.js';
 import { log } from '../log.js';
-import { report } from '../report.js';
+import { reportError } from '../report-error.js';
 import type { Lookup } from './lookup.js';
 import type { PageHandler } from './page-handler.js';
 import { VIEW_ID } from './page.js';
@@ -21,7 +21,7 @@ const LOAD_LIMIT_MS = 15_000;
 /** The sidebar. The host holds all the state, so a page can be thrown away and made again at any time. */
 export class ChatView extends Disposables {
   private view: vscode.WebviewView | undefined;
-  /** What the page has been sent. Undefined until it says that it is ready. */
+  /** What was last sent to the page. Undefined until the page is ready. */
   private sent: { session: SessionKey; items: readonly Item[] } | undefined;
   private timer: NodeJS.Timeout | undefined;
   private wantsFocus = false;
@@ -60,7 +60,7 @@ export class ChatView extends Disposables {
     const retry = setInterval(() => view.visible && showPage(), LOAD_LIMIT_MS);
     view.webview.onDidReceiveMessage((data: unknown) => {
       clearInterval(retry);
-      return this.receive(data).catch(report);
+      return this.receive(data).catch(reportError);
     });
     view.onDidDispose(() => {
       clearInterval(retry);
@@ -101,7 +101,7 @@ export class ChatView extends Disposables {
     if (this.view.description !== chat?.title) this.view.description = chat?.title;
 
     const session = chat?.place.runId ?? null;
-    const items = chat?.state.transcript.items ?? [];
+    const items = chat?.state.transcript.pages.flat() ?? [];
     let from = 0;
     while (from < items.length && items[from] === this.sent.items[from]) from++;
     this.sent = { session, items };

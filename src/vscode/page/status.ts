@@ -9,7 +9,7 @@ import { modeOfNextTask, needsPlan, type TaskState } from '../../protocol/state/
 import type { QueuedItem } from '../../protocol/transcript/items.js';
 import { chipOf } from '../../protocol/transcript/transcript.js';
 import { createDefaultRegistry } from '../../tools/default-registry.js';
-import { agentCommandIn } from '../agents/starting.js';
+import { agentCommandIn } from '../agents/start-agents.js';
 import { folderOffersOf } from '../chat/ask-in-folder.js';
 import type { ChatPreview } from '../chat/chat-preview.js';
 import type { Chats } from '../chat/chats.js';
@@ -19,7 +19,7 @@ import { runSettings } from '../chat/run-settings.js';
 import { GOAL_COMMAND } from '../goal/goals.js';
 import type { InputBox } from '../input/input-box.js';
 import { configuredModel } from '../model/model-settings.js';
-import { idsOf, type ReviewFile } from '../review/entries.js';
+import { idsOf, type ReviewFile } from '../review/review-file.js';
 import { findBlocker } from './blockers.js';
 import { goalLine } from './goal-line.js';
 import { questionWithVerdict, verdictCard } from './verdict-card.js';
@@ -42,7 +42,7 @@ export function statusOf(chats: Chats, input: InputBox): Status {
     chips: input.chips.list.map(({ id, kind, label }) => ({ id, kind, label })),
     context: transcript.context,
     checklist: isIdle ? undefined : checklistOf(task),
-    canCommit: isIdle && pendingWork.writes.length > 0 && chat?.files.list.length === 0,
+    canCommit: isIdle && pendingWork.accepts > 0 && chat?.files.list.length === 0,
     activity: activityOf(chat),
     queued: queue.waiting.map(queuedItem),
     spending: spending.requests > 0 ? spending : undefined,
@@ -107,7 +107,7 @@ function fileLine({ hunks, ...entry }: ReviewFile, { verdicts }: Chat): FileLine
   };
 }
 
-/** A task that ends in its first phase was a question. A task without a plan of the model's is too small for phases. */
+/** Phases are hidden for a question, which ends in the first phase, and for a task too small for a plan. */
 function phaseOf(task: TaskState, isIdle: boolean): Status['phase'] {
   const { phase, plan } = task;
   const hasPhases = plan ? plan.steps.length > 0 : needsPlan(task);

@@ -2,18 +2,17 @@ import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { Completion } from '../../protocol/page/messages.js';
 import { Icon } from '../controls.js';
-import type { Completing } from './use-completion.js';
+import type { CompletionState } from './use-completion.js';
 
 export const COMPLETIONS_ID = 'completions';
 
-/** The focus stays in the input box, which names the active option. */
-export function Completions({
-  completing,
-  onTake,
-}: {
-  completing: Completing;
+interface CompletionsProps {
+  completing: CompletionState;
   onTake: (option: Completion) => void;
-}): JSX.Element {
+}
+
+/** The focus stays in the input box, which names the active option. */
+export function Completions({ completing, onTake }: CompletionsProps): JSX.Element {
   return (
     <ul id={COMPLETIONS_ID} class="completions" role="listbox" aria-label={l10n.t('Completions')} tabIndex={-1}>
       {completing.options.map((option, at) => (

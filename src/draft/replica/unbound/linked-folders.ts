@@ -4,9 +4,9 @@ import path from 'node:path';
 import { Refusal } from '../../../base/errors.js';
 import { sha256 } from '../../../base/hash.js';
 import { realPaths } from '../../../exec/sandbox/hidden.js';
-import { pathWithin } from '../../files/paths.js';
+import { isWithin, overlap, pathWithin } from '../../files/paths.js';
 import { removeTree } from '../reset.js';
-import type { SecretTerms } from '../secrets/withholding.js';
+import type { SecretAccess } from '../secrets/secret-filter.js';
 import { isPackage } from './declared-packages.js';
 import { LinkedFolder, type OutsideChange } from './linked-folder.js';
 import type { PathPair } from './path-map.js';
@@ -35,7 +35,6 @@ export class LinkedFolders {
     private readonly paths: PathPair[],
   ) {}
 
-  /** Each folder or single file that is copied. */
   get pairs(): PathPair[] {
     return [...this.copies.keys()].map((real) => ({ real, copy: this.copyOf(real) }));
   }
@@ -45,12 +44,12 @@ export class LinkedFolders {
     const file = this.copies.get(real);
     if (file) return path.join(file.pair.copy, path.relative(file.pair.real, real));
     const folders = [...this.copies].flatMap(([key, { pair }]) => (key === pair.real ? [pair] : []));
-    const pair = [{ real: this.root, copy: this.tree }, ...folders].find((candidate) => holds(candidate.real, real));
+    const pair = [{ real: this.root, copy: this.tree }, ...folders].find((candidate) => isWithin(candidate.real, real));
     return pair ? path.join(pair.copy, path.relative(pair.real, real)) : real;
   }
 
   /** Copies the packages at these paths. Nothing `hidden` is copied. */
-  async sync(destinations: string[], hidden: string[], terms: SecretTerms, signal: AbortSignal): Promise<void> {
+  async sync(destinations: string[], hidden: string[], access: SecretAccess, signal: AbortSignal): Promise<void> {
     const sources = this.sourcesFor(destinations, hidden);
     for (const key of this.copies.keys()) if (!sources.has(key)) this.copies.delete(key);
     for (const [key, { folder, only }] of sources) {
@@ -61,7 +60,7 @@ export class LinkedFolders {
     // A link that a command put on the way to a copy could lead the sync into the user's own folder.
     await this.removeOthers();
     for (const [key, copy] of this.copies) {
-      const copying = copy.sync({ terms, signal, paths: this.paths, copyOf: (real) => this.copyOf(real) });
+      const copying = copy.sync({ access, signal, paths: this.paths, copyOf: (real) => this.copyOf(real) });
       if (await copying.catch(unlessTooLarge)) continue;
       this.tooLarge.add(key);
       this.copies.delete(key);
@@ -90,7 +89,7 @@ export class LinkedFolders {
     await this.removeOthers();
   }
 
-  /** By the path that is copied. */
+  /** The sources, by the path that is copied. */
   private sourcesFor(destinations: string[], hidden: string[]): Map<string, Source> {
     const candidates = [...new Set(destinations)].flatMap((destination) => this.sourceFor(destination) ?? []);
     if (candidates.length === 0) return new Map();
@@ -98,8 +97,8 @@ export class LinkedFolders {
     const sources = new Map<string, Source>();
     for (const source of candidates.sort((a, b) => keyOf(a).length - keyOf(b).length)) {
       const key = keyOf(source);
-      const overlaps = (other: string): boolean => holds(key, other) || holds(other, key);
-      if (!this.tooLarge.has(key) && ![...barred, ...sources.keys()].some(overlaps)) sources.set(key, source);
+      const isTaken = [...barred, ...sources.keys()].some((other) => overlap(key, other));
+      if (!isTaken && !this.tooLarge.has(key)) sources.set(key, source);
     }
     return sources;
   }
@@ -107,7 +106,8 @@ export class LinkedFolders {
   /** An installed package, a toolchain or data that is far from the workspace is used where it is. */
   private sourceFor(destination: string): Source | undefined {
     const beside = path.dirname(this.root);
-    const isNear = holds(beside, destination) && path.dirname(beside) !== beside && !isInDotFolder(beside, destination);
+    const isNear =
+      isWithin(beside, destination) && path.dirname(beside) !== beside && !isInDotFolder(beside, destination);
     const stats = fs.statSync(destination, { throwIfNoEntry: false });
     if (/[/\\]node_modules[/\\]/.test(destination)) return undefined;
     // A program finds its libraries by where it is.
@@ -123,7 +123,7 @@ export class LinkedFolders {
   }
 
   private isShared(folder: string): boolean {
-    return holds(folder, this.root) || holds(folder, os.homedir()) || path.dirname(folder) === folder;
+    return isWithin(folder, this.root) || isWithin(folder, os.homedir()) || path.dirname(folder) === folder;
   }
 
   /** A folder beside the workspace gets the same place beside its copy, so that relative paths lead to it. */
@@ -156,7 +156,7 @@ export class LinkedFolders {
       for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
         const file = path.join(folder, entry.name);
         if (kept.includes(file)) continue;
-        const leadsToCopy = entry.isDirectory() && copies.some((copy) => holds(file, copy));
+        const leadsToCopy = entry.isDirectory() && copies.some((copy) => isWithin(file, copy));
         (leadsToCopy ? folders : others).push(file);
       }
     }
@@ -164,7 +164,7 @@ export class LinkedFolders {
   }
 }
 
-/** A walk refuses too many files, and a copy too little room. */
+/** A walk refuses a folder with too many files, and a copy refuses if the disk has too little room. */
 function unlessTooLarge(error: unknown): false {
   if (error instanceof Refusal) return false;
   throw error;
@@ -174,11 +174,7 @@ function keyOf({ folder, only = '' }: Source): string {
   return path.join(folder, only);
 }
 
-function holds(folder: string, file: string): boolean {
-  return pathWithin(folder, file) !== undefined;
-}
-
-/** Such as ~/.cache beside ~/project. */
+/** True for a file in ~/.cache, for example, if `top` is the home folder. */
 function isInDotFolder(top: string, file: string): boolean {
   return /^\.[^/]*\//.test(pathWithin(top, file) ?? '');
 }

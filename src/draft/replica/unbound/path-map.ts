@@ -1,9 +1,9 @@
-// Where a replica cannot be bound over the workspace, text that names the one must be made to name the other.
+// Where a replica cannot be mounted over the workspace, paths in text are translated between the two.
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import { encodingFor } from '../../../text/decode.js';
-import { literally } from '../../../text/patterns.js';
+import { escapeRegExp } from '../../../text/patterns.js';
 import { unlessUnreadable } from '../../files/walk.js';
 
 /** A folder of the user's, and its copy. Where a path has several partners, the first pair counts. */
@@ -16,7 +16,7 @@ type Replacement = [from: string, to: string];
 type Spelling = (file: string) => string;
 
 const slashed = (file: string): string => file.replaceAll(path.sep, '/');
-/** As it is, and as JSON, CMake, Make and shells, Ninja and URLs write it. */
+/** The spellings of a path: plain, and as JSON, CMake, Make and shells, Ninja and URLs write it. */
 const SPELLINGS: Spelling[] = [
   (file) => file,
   (file) => file.replaceAll('\\', '\\\\'),
@@ -40,17 +40,14 @@ const keyOf = (text: string): string => (ignoresCase ? text.toLowerCase() : text
 export class PathMap {
   private readonly replacements = new Map<string, string>();
   private readonly pattern: RegExp;
-  /** Text that lacks all of these names none of the paths. Looking for them is much quicker than the pattern. */
+  /** Text without any of these hints has none of the paths. Looking for them is much quicker than the pattern. */
   private readonly hints: string[];
 
   /** Only whole paths count. A copy's path stays as it is, though it may hold the user's. */
   static toCopy(pairs: PathPair[]): PathMap {
-    const copies = pairs.map(({ copy }): Replacement => [copy, copy]);
-    return new PathMap(
-      pairs.map(({ real, copy }) => [real, copy]),
-      copies,
-      wholePath,
-    );
+    const replacements = pairs.map(({ real, copy }): Replacement => [real, copy]);
+    const kept = pairs.map(({ copy }): Replacement => [copy, copy]);
+    return new PathMap(replacements, kept, wholePath);
   }
 
   /** No other text looks like a copy's path, so it counts wherever it stands. What lies beside the copy is mapped too. */
@@ -59,7 +56,7 @@ export class PathMap {
       .filter(({ real, copy }) => path.basename(real) === path.basename(copy))
       .map(({ real, copy }): Replacement => [path.join(copy, '..', path.sep), path.join(real, '..', path.sep)]);
     const whole = [...pairs.map(({ real, copy }): Replacement => [copy, real]), ...parents];
-    return new PathMap([...whole, ...whole.map(withoutCommonStart)], [], (from, spell) => literally(spell(from)));
+    return new PathMap([...whole, ...whole.map(withoutCommonStart)], [], (from, spell) => escapeRegExp(spell(from)));
   }
 
   private constructor(
@@ -87,7 +84,7 @@ export class PathMap {
     return text.replace(this.pattern, (found) => this.replacements.get(keyOf(found)) ?? found);
   }
 
-  /** Text that comes in pieces. A path may span two of them, but no two lines. */
+  /** Translates text that comes in pieces. A path may span two pieces, but not two lines. */
   async *inPieces(pieces: AsyncIterable<string>): AsyncGenerator<string> {
     let held = '';
     for await (const piece of pieces) {
@@ -136,8 +133,8 @@ function withoutCommonStart([from, to]: Replacement): Replacement {
 }
 
 function wholePath(file: string, spell: Spelling): string {
-  const others = longerNamesBeside(file).map((ending) => String.raw`|${literally(spell(ending))}(?:[/\\"']|$)`);
-  return `${PATH_START}${literally(spell(file))}(?!${NAME_CHARACTER}${others.join('')})`;
+  const others = longerNamesBeside(file).map((ending) => String.raw`|${escapeRegExp(spell(ending))}(?:[/\\"']|$)`);
+  return `${PATH_START}${escapeRegExp(spell(file))}(?!${NAME_CHARACTER}${others.join('')})`;
 }
 
 /** What the names of a path's neighbours add to its own, as " copy" does in "/work/app copy". */

@@ -8,7 +8,7 @@ const MAX_CONSTANT = 2000;
 /** A bound on all such copies of lists and records in one file, in characters. */
 const MAX_COPIED = 50_000;
 const MAX_REPEATS = 50;
-/** Those that bind tighter come first. */
+/** Operators that bind tighter come first. */
 const OPERATORS: Record<string, (a: number, b: number) => number>[] = [
   { '*': (a, b) => a * b, '/': (a, b) => a / b },
   { '+': (a, b) => a + b, '-': (a, b) => a - b },
@@ -33,7 +33,9 @@ function calculated(tokens: Token[]): Token[] {
   for (const operators of OPERATORS) {
     const done: Token[] = [];
     list.forEach((right, index) => {
-      const [before, left, operator] = [done.at(-3), done.at(-2), done.at(-1)];
+      const before = done.at(-3);
+      const left = done.at(-2);
+      const operator = done.at(-1);
       const apply = operator?.kind === 'symbol' ? operators[operator.text] : undefined;
       // In `a - 2 + 3` and `2 + 3 * a`, the two numbers do not belong together.
       const isApart = is(before, '-', '*', '/', '%') || (!operators['*'] && is(list[index + 1], '*', '/', '%'));
