@@ -20,6 +20,7 @@ const alias = { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' };
 const INSTALLED = [
   ...['@vscode/ripgrep', '@modelcontextprotocol/client', 'node-html-markdown', 'minisearch', 'stemmer'],
   ...['commander', 'bullmq', 'ioredis', 'hono', '@hono/node-server', 'rate-limiter-flexible'],
+  ...['@pydantic/genai-prices', 'fast-xml-parser', 'yaml', 'iconv-lite'],
 ];
 
 const library = {

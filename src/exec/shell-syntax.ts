@@ -1,4 +1,5 @@
-import { forEachChild, parse, type Command, type Redirect, type SyntaxNode } from 'unbash';
+import type { Command, Redirect, SyntaxNode } from 'unbash';
+import { loadUnbash } from '../base/large-packages.js';
 
 export interface ParsedCommand {
   /** The words, without their quotes. */
@@ -24,7 +25,7 @@ const PLAIN_SYNTAX = new Set<string>([
 ]);
 
 export function parseCommandLine(line: string): ParsedCommandLine {
-  const nodes = descendants(parse(line));
+  const nodes = descendants(loadUnbash().parse(line));
   const commands = nodes.flatMap((node) =>
     node.type === 'Command' ? [{ words: wordsOf(node), computed: computedIn(node) }] : [],
   );
@@ -41,7 +42,7 @@ export function parseCommandLine(line: string): ParsedCommandLine {
 
 /** The unquoted words of each simple command. */
 export function commandsIn(line: string): string[][] {
-  return descendants(parse(line)).flatMap((node) => (node.type === 'Command' ? [wordsOf(node)] : []));
+  return descendants(loadUnbash().parse(line)).flatMap((node) => (node.type === 'Command' ? [wordsOf(node)] : []));
 }
 
 /**
@@ -49,7 +50,7 @@ export function commandsIn(line: string): string[][] {
  * died of SIGPIPE: `false | tail -1` fails and `yes | head -1` does not.
  */
 export function withStrictPipes(line: string): string {
-  const insertions = descendants(parse(line))
+  const insertions = descendants(loadUnbash().parse(line))
     .flatMap((node) => (node.type === 'Pipeline' ? node.commands.slice(0, -1) : []))
     .flatMap((stage) => [
       { at: stage.pos, text: '{ ' },
@@ -63,7 +64,7 @@ export function withStrictPipes(line: string): string {
 
 /** The parts of a line that `&&` joins, each of which runs only if those before it succeed. Any other line is one part. */
 export function chainOf(line: string): string[] {
-  const [statement, ...others] = parse(line).commands;
+  const [statement, ...others] = loadUnbash().parse(line).commands;
   const chain = statement?.command;
   if (chain?.type !== 'AndOr' || others.length > 0 || statement?.background || line.includes('<<'))
     return [line.trim()];
@@ -72,7 +73,7 @@ export function chainOf(line: string): string[] {
 
 function descendants(node: SyntaxNode): SyntaxNode[] {
   const found = [node];
-  forEachChild(node, (child) => void found.push(...descendants(child)));
+  loadUnbash().forEachChild(node, (child) => void found.push(...descendants(child)));
   return found;
 }
 

@@ -1,5 +1,6 @@
 // Prices and context windows of hosted models, from the list that ships with @pydantic/genai-prices. Nothing is fetched.
-import { calcPrice, type PriceCalculationResult } from '@pydantic/genai-prices';
+import type { PriceCalculationResult } from '@pydantic/genai-prices';
+import { loadPrices } from '../base/large-packages.js';
 import { LOOPBACK_HOSTS } from '../base/loopback.js';
 import type { Usage } from '../protocol/events/events.js';
 import type { Price } from './provider.js';
@@ -11,6 +12,7 @@ export interface CatalogKey {
 
 /** Few enough to stay in the lowest tier of a price. */
 const SAMPLE_TOKENS = 1000;
+
 export function catalogInfo(listed: CatalogKey): { price?: Price; contextWindow?: number } {
   const found = lookUp(listed, { input: SAMPLE_TOKENS, output: SAMPLE_TOKENS });
   if (!found) return {};
@@ -32,5 +34,5 @@ function lookUp({ baseURL, model }: CatalogKey, { input, output, cached = 0 }: U
   // The price list has no local servers.
   if (LOOPBACK_HOSTS.includes(new URL(baseURL).hostname)) return null;
   const usage = { input_tokens: input, output_tokens: output, cache_read_tokens: Math.min(cached, input) };
-  return calcPrice(usage, model, { providerApiUrl: baseURL });
+  return loadPrices().calcPrice(usage, model, { providerApiUrl: baseURL });
 }

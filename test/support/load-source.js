@@ -1,9 +1,10 @@
-// Lets Node import the TypeScript source, and prompts as text, as the build does.
-import { register } from 'node:module';
+// Lets Node import the TypeScript source, with prompts as text and with `require`, as the build does.
+import { createRequire, register } from 'node:module';
 import { register as registerTypeScript } from 'tsx/esm/api';
 
 registerTypeScript();
 register('./markdown-loader.js', import.meta.url);
+globalThis.require = createRequire(import.meta.url);
 
 // `npm run -s` hands this down, and it would silence the npm that a test runs.
 delete process.env.npm_config_loglevel;

@@ -1,7 +1,8 @@
 // Reports in files: JUnit's XML, which many runners can write, and the TRX of dotnet test.
 import { isAbsolute } from 'node:path';
-import { XMLParser, type X2jOptions } from 'fast-xml-parser';
+import type { X2jOptions } from 'fast-xml-parser';
 import { orUndefined } from '../../../base/errors.js';
+import { loadXml } from '../../../base/large-packages.js';
 import { testAt, withParameters, type TestResult } from '../test-result.js';
 import type { Reader } from './reader.js';
 
@@ -43,6 +44,7 @@ export const readTrx: Reader = (text) =>
 
 function readAll(text: string, root: RegExp, name: string, read: (test: Element) => TestResult): ReturnType<Reader> {
   if (!root.test(text.slice(0, 2000))) return undefined;
+  const { XMLParser } = loadXml();
   const parser = new XMLParser(OPTIONS);
   // A runner that is killed leaves half a report.
   const document = orUndefined(() => parser.parse(text) as Element);
