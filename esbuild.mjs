@@ -76,6 +76,8 @@ const workbench = {
   banner: { js: "const bundleUrl = require('node:url').pathToFileURL(__filename);" },
   minify: true,
   keepNames: true,
+  // THIRD-PARTY-NOTICES.txt has the licences.
+  legalComments: 'none',
 };
 const extension = {
   ...workbench,
@@ -118,6 +120,12 @@ const [shipped] = await Promise.all([
   writePolicySchemas('dist/schemas'),
   execa({ preferLocal: true, stdio: 'inherit' })`tsc -p tsconfig.types.json`,
 ]);
+
+// One character beyond ASCII doubles the memory that Node needs for a whole file. esbuild leaves such characters in
+// regular expressions and tagged templates, so a `String.raw` that has one must be the source of a pattern.
+const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+for (const file of Object.keys(shipped.at(-1).metafile.outputs))
+  fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escape));
 
 fs.cpSync(rgPath, path.join('dist/bin', path.basename(rgPath)));
 const bundled = shipped.flatMap(({ metafile }) => Object.keys(metafile.inputs));

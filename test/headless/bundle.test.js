@@ -1,5 +1,7 @@
 // The build bundles most packages, which must not change what the library does.
 import assert from 'node:assert/strict';
+import { isAscii } from 'node:buffer';
+import fs from 'node:fs';
 import { execa } from 'execa';
 import { setUp } from './tiller.js';
 
@@ -21,6 +23,16 @@ async function evaluate(expression, files) {
 }
 
 describe('the built library', () => {
+  it('answers a question on a local model without loading the price list, YAML or XML', async () => {
+    const modules = "Object.keys((await import('node:module')).createRequire(import.meta.url).cache)";
+    const loaded = await evaluate(`(await session.run('Hello', { mode: 'quick' }), ${modules})`);
+    assert.ok(loaded.some((file) => file.includes('iconv-lite')));
+    assert.deepEqual(
+      loaded.filter((file) => /genai-prices|yaml|fast-xml/.test(file)),
+      [],
+    );
+  });
+
   it('answers a question on a local model', async () => {
     assert.equal(await evaluate("(await session.run('Hello', { mode: 'quick' })).status"), 'done');
   });
@@ -43,7 +55,9 @@ describe('the built library', () => {
     assert.match(summary, /2 tests/);
   });
 
-  it('has patterns that match Chinese', async () => {
+  it('is ASCII, and its patterns still match Chinese', async () => {
+    const bundles = fs.readdirSync('dist').filter((name) => /^(chunk-.*|index|cli)\.js$/.test(name));
+    assert.deepEqual(new Set(bundles.map((name) => isAscii(fs.readFileSync(`dist/${name}`)))), new Set([true]));
     assert.deepEqual(await evaluate("['解释一下这个函数', '解释并修复这个函数'].map(tiller.inferMode)"), [
       'quick',
       'normal',
