@@ -5,13 +5,11 @@ import type { Reviewer } from '../model/provider.js';
 import type { Run } from '../protocol/run.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import type { Runner } from '../runtime/runner.js';
-import type { ToolRegistry } from '../tools/tool.js';
 import type { TaskGate } from './gate.js';
 
 /** An agent that is ready to work. The main agent and every sub-agent with tools are built as one. */
 export interface Agent {
   context: AgentContext;
-  tools: ToolRegistry;
   inbox: Inbox;
   loop: AgentLoop;
   runner: Runner;

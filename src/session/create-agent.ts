@@ -80,7 +80,7 @@ export function createAgent(context: AgentContext, options: AgentOptions): Agent
     await runner.dispose();
     await disposeInOrder(features);
   };
-  return { context, tools, inbox, loop, runner, gate, reviewerFor, preview: () => conversation.preview(), dispose };
+  return { context, inbox, loop, runner, gate, reviewerFor, preview: () => conversation.preview(), dispose };
 }
 
 /** The host's tools, or else the default ones, and then those of the features. */

@@ -10,7 +10,6 @@ import { AgentLog } from '../loop/agent-log.js';
 import { settling } from '../loop/steer-source.js';
 import { mcpFeature } from '../mcp/feature.js';
 import { memoryFeature } from '../memory/feature.js';
-import type { ToolLabel } from '../protocol/tool-label.js';
 import { AgentContext } from '../runtime/agent-context.js';
 import { createDraft } from '../runtime/draft.js';
 import { hooksFeature, policyFeature, secretsFeature } from '../runtime/safety-features.js';
@@ -70,9 +69,9 @@ function assemble(
     memoryFeature(context),
   ];
 
-  const toolNames = offeredToModel(toolsOf(config, features)).names();
+  const tools = toolsOf(config, features);
   const agent = createAgent(context, {
-    features: [...features, policyFeature(context, toolNames), hooksFeature(context)],
+    features: [...features, policyFeature(context, offeredToModel(tools).names()), hooksFeature(context)],
     gate,
     selectTools: offeredToModel,
     reviewerFor: (run) => adviser('verify', run, subagents),
@@ -81,8 +80,7 @@ function assemble(
       store.flush();
     },
   });
-  const toolLabels = (): Record<string, ToolLabel> => toolsOf(config, features).labels();
-  return { session: new Session({ agent, subagents, questions, store, folder, toolLabels }), context };
+  return { session: new Session({ agent, subagents, questions, store, folder, tools }), context };
 }
 
 function createMainContext(

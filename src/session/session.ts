@@ -16,6 +16,7 @@ import type { SessionState } from '../protocol/state/state.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import type { EventLog } from '../store/event-log.js';
 import type { OpenFolder } from '../store/folder-identity.js';
+import type { ToolRegistry } from '../tools/tool.js';
 import { withThresholds, type Thresholds } from '../verify/verdict.js';
 import { commitMessage } from './commit-message.js';
 import { createHandlers, type Handlers } from './handlers.js';
@@ -31,7 +32,8 @@ interface Dependencies {
   questions: Questions;
   store: EventLog;
   folder: OpenFolder;
-  toolLabels: AgentSession['toolLabels'];
+  /** The tools of the main agent and of its sub-agents. */
+  tools: ToolRegistry;
 }
 
 /** The face of a session. `AgentSession` documents it. The methods that change the state only dispatch a command. */
@@ -90,7 +92,7 @@ export class Session implements AgentSession {
   rewind: AgentSession['rewind'] = (to) => this.dispatch({ type: 'rewind', to });
 
   events: AgentSession['events'] = () => this.context.log.timeline.since(1);
-  toolLabels: AgentSession['toolLabels'] = () => this.deps.toolLabels();
+  toolLabels: AgentSession['toolLabels'] = () => this.deps.tools.labels();
   waitingPlan: AgentSession['waitingPlan'] = () => this.state.task.proposedPlan;
   lastVerdict: AgentSession['lastVerdict'] = () => this.context.verifier.latest();
   flags: AgentSession['flags'] = () => this.context.flags.open;

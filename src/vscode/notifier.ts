@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { findLast } from '../protocol/transcript/pages.js';
 import type { Chats } from './chat/chats.js';
 import type { Chat } from './chat/chat.js';
 import { Disposables } from './disposables.js';
@@ -77,7 +78,7 @@ export class Notifier extends Disposables {
   /** Notifies of finished work, unless the work is only an answer. */
   private afterWork(chat: Chat): void {
     const { hunkCount: hunks, isRunning, state } = chat;
-    const last = state.transcript.pages.flat().at(-1);
+    const last = findLast(state.transcript.pages);
     const isReviewing = placeOf(vscode.window.activeTextEditor?.document.uri)?.runId === chat.session.runId;
     if (isRunning || state.question || isReviewing || !this.chats.open.has(chat.session.runId)) return;
     if (last?.kind === 'outcome' && last.outcome !== 'achieved' && last.outcome !== 'met-already')

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { append, findLast, replace } from '../../src/protocol/transcript/pages.js';
+import { append, findFirst, findLast, replace } from '../../src/protocol/transcript/pages.js';
 
 describe("a transcript's pages", () => {
   it('behave as one list, and leave earlier states as they were', () => {
@@ -18,6 +18,8 @@ describe("a transcript's pages", () => {
       }
       assert.deepEqual([pages.flat(), first.flat()], [list, start]);
       assert.equal(findLast(pages), list.at(-1));
+      const isWanted = ({ n }) => n > 200 && n % 2 === 1;
+      assert.equal(findFirst(pages, isWanted), list.find(isWanted));
       assert.equal(
         findLast(pages, ({ n }) => n === 3),
         list.findLast(({ n }) => n === 3),

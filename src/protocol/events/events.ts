@@ -335,6 +335,7 @@ export type LiveEvent =
 /** `by` is 'model', 'tiller', or 'user:' and a name. */
 export type LoggedEvent = RecordedEvent & { v: number; seq: number; at: string; by?: string; hash: string };
 export type SessionEvent = LoggedEvent | LiveEvent;
+export type EventOf<Type> = Extract<RecordedEvent, { type: Type }>;
 
 /** Whether the user's next piece of work begins here: a task, a goal of their own, or a fix that they take. */
 export function beginsTask(event: RecordedEvent): boolean {

@@ -1,8 +1,6 @@
 // The rows that say how a goal or a run ended.
-import type { RecordedEvent } from '../events/events.js';
+import type { EventOf } from '../events/events.js';
 import type { Item } from './items.js';
-
-type EventOf<Type> = Extract<RecordedEvent, { type: Type }>;
 
 /** A goal that was cut short has no row here, since its run's end has one. The verdict reports on a task's own check. */
 export function outcomeOfGoal(

@@ -17,6 +17,10 @@ export function replace(pages: Pages, old: Item, ...items: Item[]): Pages {
   return page.length > 0 ? pages.with(at, page) : pages.filter((_, index) => index !== at);
 }
 
+export function findFirst(pages: Pages, isWanted: (item: Item) => boolean): Item | undefined {
+  return pages.find((page) => page.some(isWanted))?.find(isWanted);
+}
+
 export function findLast(pages: Pages, isWanted: (item: Item) => boolean = () => true): Item | undefined {
   return pages.findLast((page) => page.some(isWanted))?.findLast(isWanted);
 }

@@ -1,12 +1,10 @@
 import { isCut, type Attachment } from '../events/attachments.js';
-import type { RecordedEvent, SessionEvent } from '../events/events.js';
+import type { EventOf, SessionEvent } from '../events/events.js';
 import { agentItemFor } from './agent-items.js';
 import type { AttachmentChip, Item, RewindItem, ToolItem } from './items.js';
 import { outcomeOfGoal, outcomeOfRun } from './outcomes.js';
 import { append, findLast, replace, type Pages } from './pages.js';
 import { remarkOn } from './remarks.js';
-
-type EventOf<Type> = Extract<RecordedEvent, { type: Type }>;
 
 const MAX_BODY_CHARACTERS = 8000;
 /** A run with one of these events needs no reply. */

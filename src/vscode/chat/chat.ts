@@ -8,6 +8,7 @@ import { isHandoff } from '../../protocol/questions.js';
 import { isRunning, type SessionState } from '../../protocol/state/state.js';
 import { modeOfNextTask } from '../../protocol/state/task.js';
 import type { ToolLabel } from '../../protocol/tool-label.js';
+import { findFirst } from '../../protocol/transcript/pages.js';
 import { titleFrom } from '../../session/catalog.js';
 import { createAgentSession, resumeAgentSession } from '../../session/create-session.js';
 import type { AgentSession, SessionConfig } from '../../session/types.js';
@@ -257,6 +258,8 @@ export class Chat extends Disposables {
 }
 
 export function titleOf({ transcript, subagents }: SessionState): string {
-  const first = transcript.pages.flat().find((item) => item.kind === 'message');
-  return titleFrom(first?.text ?? subagents.watches[0]?.agent.task) || vscode.l10n.t('New chat');
+  const first = findFirst(transcript.pages, ({ kind }) => kind === 'message');
+  return (
+    titleFrom(first?.kind === 'message' ? first.text : subagents.watches[0]?.agent.task) || vscode.l10n.t('New chat')
+  );
 }
