@@ -46,9 +46,10 @@ export class Bubblewrap implements SandboxBackend {
       isUnmounted(target) && !isReplaced(target) && !request.hidden.some((above) => isInside(above, target));
     const logins = request.loginCopies.filter(isOwnFile);
     const swapped = [...resolver, ...logins].map((file) => ({ ...file, writable: false }));
+    const hidden = realPaths([...request.hidden, ...hostSockets()]);
     const argv = [
       ...['bwrap', ...isolation(), ...bindsOf(outer), '--tmpfs', '/run'],
-      ...this.withHidden(inner, [...request.hidden, ...hostSockets()]),
+      ...this.withHidden(inner, hidden),
       ...bindsOf(swapped),
       ...['--chdir', request.cwd, '--', ...systemShell().argv(request.command)],
     ];
@@ -60,10 +61,14 @@ export class Bubblewrap implements SandboxBackend {
       TMPDIR: '/tmp',
     };
     // From the replica, a relative PATH could find a bwrap that the model made. The PID namespace ends all daemons.
-    return network.during(request.network, env, (proxy) => {
+    const result = await network.during(request.network, env, (proxy) => {
       const place = { cwd: '/', env: { ...env, ...proxy } };
       return runProcess(namespaces.enter(argv), place, { ...options, mayLeaveDaemons: true });
     });
+    // A path can go between its listing and its mount, as a socket does when its server ends. The command has not started then.
+    const unmounted = /^bwrap: Can't [^/]*(\/.*): [^:\n]*\n?$/.exec(result.output)?.[1];
+    const hasGone = unmounted !== undefined && hidden.includes(unmounted) && !fs.existsSync(unmounted);
+    return hasGone ? this.run(request, options) : result;
   }
 
   close(): Promise<void> {
@@ -94,7 +99,7 @@ export class Bubblewrap implements SandboxBackend {
     const isSeen = (file: string): boolean =>
       !copies.some(({ target }) => isInside(target, file)) &&
       (!isReplaced(file) || mounts.some(({ target }) => isInside(target, file)));
-    const hidden = realPaths(paths).filter(isSeen);
+    const hidden = paths.filter(isSeen);
     const masks = hidden
       .filter((file) => !hidden.some((other) => other !== file && isInside(other, file)))
       .map((target) => {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { findProgram } from '../../../scripts/programs.js';
 import { seatbeltFlags } from '../../../src/exec/sandbox/seatbelt.js';
 import { Home } from '../../../src/store/home.js';
 import { answering, ask, folderOutside, freePort, setEnv, startServer } from '../../support/machine.js';
@@ -53,6 +54,18 @@ const security = { requireApproval: true };
     assert.match(model.results()[1], /^cache-text/);
     assert.match(model.results()[2], /poisoned|Read-only|cache-text/);
     assert.equal(fs.readFileSync(`${home}/.npm/cached`, 'utf8'), 'cache-text');
+  });
+
+  it('runs a command once although a socket that it was to hide has just gone', async () => {
+    const socket = path.join(folderOutside(), 's');
+    await startServer(undefined, socket);
+    const nsenter = `#!/bin/sh\ncase "$*" in *'${socket}'*) rm '${socket}';; esac\nexec '${findProgram('nsenter')}' "$@"\n`;
+    setEnv({ PATH: `${folderOutside({ nsenter })}:${process.env.PATH}` });
+    const { model } = await afterRun({ script: [shell('echo ran >> log; cat log')] });
+    assert.deepEqual(
+      [model.results(), fs.existsSync(socket)],
+      [['ran\n[exit code 0]\n[Changed in the draft: log]'], false],
+    );
   });
 
   it("hides the host's sockets, also from a command that has the network", async () => {
