@@ -41,10 +41,10 @@ export function listeningPorts(table: TcpSocket[]): number[] {
   return [...new Set(table.filter(({ isListening }) => isListening).map(({ port }) => port))];
 }
 
-/** How many connections have failed in the network of a Linux process. */
-export function failedConnections(pid: string): number {
+/** How many connections have failed, or have been accepted, in the network of a Linux process. */
+export function connectionCount(pid: string, kind: 'failed' | 'accepted'): number {
   const [names = [], counts = []] = (netFile(pid, 'snmp').match(/^Tcp:.*/gm) ?? []).map((line) => line.split(' '));
-  return Number(counts[names.indexOf('AttemptFails')] ?? 0);
+  return Number(counts[names.indexOf(kind === 'failed' ? 'AttemptFails' : 'PassiveOpens')] ?? 0);
 }
 
 function netFile(pid: string, name: string): string {
