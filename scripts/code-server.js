@@ -62,6 +62,14 @@ export async function startCodeServer({
     url,
     settingsFile,
     ended: server,
+    /** The query parameter that gives a window these files or folders, such as `extensionDevelopmentPath`. */
+    payload(files) {
+      const entries = Object.entries(files).map(([name, file]) => [
+        name,
+        `vscode-remote://${new URL(url).host}${file}`,
+      ]);
+      return `payload=${encodeURIComponent(JSON.stringify(entries))}`;
+    },
     /** The ids of the processes that still run a window's extensions. */
     extensionHosts: () =>
       [...output.matchAll(/<(\d+)> Launched Extension Host Process/g)]

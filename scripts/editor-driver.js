@@ -28,13 +28,6 @@ async function install() {
   return path.join(profile, 'extensions');
 }
 
-/** Without its list of extensions, the editor takes all that are in the folder. */
-function withExtension(shared, other, folder) {
-  fs.cpSync(shared, folder, { recursive: true, filter: (file) => path.basename(file) !== 'extensions.json' });
-  fs.cpSync(other, path.join(folder, 'other'), { recursive: true });
-  return folder;
-}
-
 /** The extension host outlives its server by a moment, in which it still writes. */
 export async function removeProfile(profile, tries = 20) {
   try {
@@ -57,26 +50,14 @@ export async function launchBrowser() {
 }
 
 /** An editor with a new profile and none of the user's models. */
-export async function startEditor({
-  settings,
-  env,
-  asksForTrust,
-  otherExtension,
-  locale,
-  scale = 1,
-  builtIns,
-  viewport = VIEWPORT,
-} = {}) {
+export async function startEditor({ settings, env, locale, scale = 1, builtIns, viewport = VIEWPORT } = {}) {
   const profile = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-editor-'));
   const ownEnv = { HOME: profile, ...NO_MODEL_ENV, ...env };
-  const shared = await extensionsFolder();
-  const extensions = otherExtension ? withExtension(shared, otherExtension, path.join(profile, 'extensions')) : shared;
   const server = await startCodeServer({
     profile,
-    extensions,
+    extensions: await extensionsFolder(),
     settings: { ...NO_MODEL_SETTINGS, ...settings },
     env: ownEnv,
-    asksForTrust,
     locale,
     builtIns,
   });
@@ -104,10 +85,15 @@ export class Editor {
     this.quickInput = page.locator('.quick-input-widget');
   }
 
-  /** Opens a folder, or an empty window, and Tiller's chat in it. */
-  async open(folder) {
-    await this.page.goto(`${this.server.url}/?${folder ? `folder=${encodeURIComponent(folder)}` : 'ew=true'}`);
+  /** Opens a folder, a workspace file or an empty window, and Tiller's chat in it. `extension` is a folder to run. */
+  async open(target, { extension } = {}) {
+    const kind = target?.endsWith('.code-workspace') ? 'workspace' : 'folder';
+    const query = target ? [`${kind}=${encodeURIComponent(target)}`] : ['ew=true'];
+    if (extension) query.push(this.server.payload({ extensionDevelopmentPath: extension }));
+    await this.page.goto(`${this.server.url}/?${query.join('&')}`);
     await this.showChat();
+    // On its first load of a workspace file, the web editor sometimes finds no folder in it. Later loads use its cached copy.
+    if (kind === 'workspace') await this.reload();
   }
 
   async reload() {
@@ -115,12 +101,14 @@ export class Editor {
     await this.showChat();
   }
 
-  async showChat() {
+  /** A window may bring the chat back by itself just before the click, which then hides it. */
+  async showChat(tries = 3) {
     const tab = this.page.locator('.activitybar [role="tab"]', { has: this.page.locator('[aria-label^="Tiller"]') });
     await tab.waitFor();
     if ((await tab.getAttribute('aria-selected')) !== 'true') await tab.click();
     // The tab's tooltip would cover part of the chat.
     await this.page.mouse.move(0, 0);
+    if (tries > 1 && (await this.page.locator('.monaco-workbench.nosidebar').count())) return this.showChat(tries - 1);
     await this.chat.locator('.welcome, .transcript').waitFor();
   }
 

@@ -71,11 +71,8 @@ async function runInCodeServer() {
       if (!WORKBENCH_CHATTER.test(line)) console.log(line);
     });
 
-    const remote = (file) => `vscode-remote://${new URL(server.url).host}${file}`;
-    const payload = JSON.stringify(
-      Object.entries({ extensionDevelopmentPath: remote(extension), extensionTestsPath: remote(suite) }),
-    );
-    await page.goto(`${server.url}/?folder=${encodeURIComponent(folder)}&payload=${encodeURIComponent(payload)}`);
+    const payload = server.payload({ extensionDevelopmentPath: extension, extensionTestsPath: suite });
+    await page.goto(`${server.url}/?folder=${encodeURIComponent(folder)}&${payload}`);
     const code = await Promise.race([exited, sleep(TIME_LIMIT_MS, undefined, { ref: false })]);
     if (code === undefined) throw new Error(`The host suite did not finish in ${TIME_LIMIT_MS / 1000} s.`);
     return code;

@@ -14,6 +14,7 @@ describe('the chat, for everyone,', () => {
   it('has no serious violation in any theme at 250 px, and works by keyboard alone', async () => {
     const opened = await journey({
       files: { 'a.js': 'old\n' },
+      isLast: true,
       viewport: { width: 1200, height: 1300 },
       settings: { 'tiller.model.contextWindow': 20_000 },
       script: [

@@ -10,7 +10,6 @@ describe('what keeps Tiller from working', () => {
   it('no folder, then no model: each is named with its next step, and the message survives', async () => {
     const [project, model] = [new Project(), await scriptedModel([say('Hello there.')], { key: 'the-right-key' })];
     const editor = await newEditor();
-    await editor.open();
     await editor.chat.getByText('No folder is open').waitFor();
     await editor.say('Say hello.');
     await editor.notification('No folder is open').waitFor();
@@ -60,8 +59,9 @@ describe('what keeps Tiller from working', () => {
   it('an untrusted workspace: nothing starts until it is trusted', async () => {
     const { editor, chat, model } = await journey({
       files: { a: '' },
-      asksForTrust: true,
-      settings: { 'security.workspace.trust.startupPrompt': 'never' },
+      isNew: true,
+      isLast: true,
+      settings: { 'security.workspace.trust.enabled': true, 'security.workspace.trust.startupPrompt': 'never' },
     });
     await chat.getByText('This workspace is not trusted').waitFor();
     await editor.say('/goal `true` passes');

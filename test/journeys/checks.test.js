@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { call, edit, eventually, say, together, write } from '../support/script.js';
 import { journey, unsandboxed } from './journey.js';
 
@@ -45,7 +46,7 @@ describe("a goal's check", () => {
     await shoot('waiting');
     await editor.button('Keep Waiting').click();
     await chat.getByText('The check has run for 2 s').waitFor();
-    project.write('../shared/go', '');
+    fs.writeFileSync(`${project.shared}/go`, '');
     await editor.pause();
     await editor.button('Run as a Task').click();
     await chat.locator('.verdict.passed', { hasText: /done passes/ }).waitFor();
@@ -75,6 +76,7 @@ describe('Fix with Tiller', () => {
       problemMatcher: [],
     };
     const { editor, shoot } = await journey({
+      isNew: true,
       files: {
         'data.json': '{ "a" 1 }\n',
         'lint.sh': 'sleep 0.5; echo "line 3 is too long"; exit 2\n',

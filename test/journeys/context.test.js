@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import path from 'node:path';
 import { PNG } from 'pngjs';
+import { builtInExtensionsFolder } from '../../scripts/programs.js';
 import { picture } from '../support/picture.js';
 import { edit, eventually, say } from '../support/script.js';
 import { journey } from './journey.js';
@@ -40,7 +42,7 @@ describe('context', () => {
         'old.txt': 'was\n',
       },
       settings: { 'tiller.context.editor': false },
-      moreBuiltIns: ['typescript-language-features'],
+      extension: path.join(await builtInExtensionsFolder(), 'typescript-language-features'),
     });
     project.write('old.txt', 'is\n');
     project.write('.env', 'A=needle\n');

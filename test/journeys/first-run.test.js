@@ -7,9 +7,8 @@ describe('the first run', () => {
   it('leads from the tour to a model at hand, a goal, and an accepted hunk', async () => {
     const model = await scriptedModel([edit('a', 'old', 'new'), say('Fixed.')]);
     const project = new Project({ a: 'old\n', 'package.json': '{ "scripts": { "test": "grep -q new a" } }' });
-    const editor = await newEditor({ settings: { 'tiller.model.localServers': [model.url] } });
+    const editor = await newEditor({ project, isNew: true, settings: { 'tiller.model.localServers': [model.url] } });
     const shoot = shooter(editor);
-    await editor.open(project.cwd);
     await editor.button('Take the Tour').click();
     await editor.page.getByText('Connect a model').first().waitFor();
     await editor.chat.getByRole('button', { name: /^Use Local server/ }).waitFor();

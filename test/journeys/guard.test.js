@@ -21,7 +21,8 @@ describe('the guard, in the editor', () => {
     );
     const online = shell(ask(server), { network: true });
     const { editor, chat, model, shoot } = await journey({
-      // A workspace's settings have no say.
+      // A workspace's settings have no say. A window is sure to have read them only if it opens with them.
+      isNew: true,
       files: {
         '.env': 'TOKEN=made-up-4f9a81c2',
         '.vscode/settings.json': '{ "tiller.security.requireApproval": false }',
@@ -116,6 +117,7 @@ describe('the guard, in the editor', () => {
 
   it('leaves a change to the policy out of Auto Try, exports a receipt, and verifies the log', async () => {
     const { editor, chat, project, shoot } = await journey({
+      isLast: true,
       files: { state: 'no\n' },
       script: [together(edit('state', 'no', 'yes'), write('.tillerignore', '')), say('Agreed.')],
     });

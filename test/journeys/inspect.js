@@ -1,23 +1,25 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import axe from 'axe-core';
+import { changeSettings } from './shared-window.js';
 
 const THEMES = {
   'Light Modern': 'vscode-light',
   'Dark Modern': 'vscode-dark',
-  'Dark High Contrast': 'vscode-high-contrast',
-  'Light High Contrast': 'vscode-high-contrast-light',
+  'Default High Contrast': 'vscode-high-contrast',
+  'Default High Contrast Light': 'vscode-high-contrast-light',
 };
 
 /** In each theme: no serious violation, and nothing that reaches past the side of the page. */
 export async function inspect({ editor, chat, shoot }, scene, prepare) {
+  await chat.locator('body').evaluate((_, source) => void (0, eval)(source), axe.source);
+  const settings = JSON.parse(fs.readFileSync(editor.server.settingsFile, 'utf8'));
   for (const [theme, kind] of Object.entries(THEMES)) {
-    await editor.run('Preferences: Color Theme');
-    await editor.answer(/^Select Color Theme/, theme);
+    await changeSettings(editor, { ...settings, 'workbench.colorTheme': theme });
     const body = chat.locator(`body[data-vscode-theme-kind="${kind}"]`);
     await body.waitFor();
     await prepare?.();
     await shoot(`${scene}-${kind}`);
-    await body.evaluate((_, source) => void (0, eval)(source), axe.source);
     const faults = await body.evaluate(async (element) => {
       // The editor paints the page's ground from outside it, where axe cannot see.
       element.style.background = 'var(--vscode-sideBar-background, var(--vscode-editor-background))';

@@ -9,9 +9,9 @@ const FAILURES = 'out/failures';
 /** Pictures of the way, for a person to look at. They are taken only with TILLER_SCENES=1. */
 const SCENES = 'out/scenes';
 
-/** A new window with the VSIX installed, which closes after the test. A failure leaves a screenshot. */
-export async function newEditor(options) {
-  const editor = await openEditor(options);
+/** A window with the VSIX installed and the chat open. A failure leaves a screenshot. See `openEditor` for the options. */
+export async function newEditor(options = {}) {
+  const { editor, opened } = await openEditor(options);
   afterTest(async ({ state, title }) => {
     try {
       if (state !== 'failed') return;
@@ -21,6 +21,7 @@ export async function newEditor(options) {
       await editor.close({ hasFailed: state === 'failed' });
     }
   });
+  await opened;
   return editor;
 }
 
@@ -39,6 +40,7 @@ export async function journey({
 }) {
   const model = await scriptedModel(script, server);
   const editor = await newEditor({
+    project,
     settings: {
       'tiller.model.baseUrl': model.url,
       'tiller.model.name': 'scripted',
@@ -48,7 +50,6 @@ export async function journey({
     },
     ...options,
   });
-  await editor.open(project.cwd);
   return { editor, model, project, chat: editor.chat, shoot: shooter(editor) };
 }
 

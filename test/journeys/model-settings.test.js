@@ -6,7 +6,7 @@ import { gate, journey } from './journey.js';
 describe('the settings for models', () => {
   it("Set Up Model takes one of the editor's models, and has Azure's address filled in", async () => {
     const { editor, chat, model } = await journey({
-      otherExtension: path.join(import.meta.dirname, 'models-extension'),
+      extension: path.join(import.meta.dirname, 'models-extension'),
       script: [say('From the server.')],
     });
     await editor.page.getByText('A model is on offer').waitFor();

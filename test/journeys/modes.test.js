@@ -142,6 +142,7 @@ describe('a verdict', () => {
 
   it('follows its thresholds at once', async () => {
     const { editor, chat, project } = await journey({
+      isLast: true,
       files: { ...brokenSums, '.gitignore': '.vscode\n' },
       settings,
       script: [fixAdd],

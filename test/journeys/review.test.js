@@ -24,6 +24,7 @@ function notebook(...sources) {
 describe('a decision', () => {
   it('by key is on the hunk that is shown, in the tree and after Review All Files', async () => {
     const { editor, chat, project, shoot } = await journey({
+      isLast: true,
       files: { 'a.txt': rows(30), 'b.txt': rows(200) },
       script: [together(editRows('a.txt', 2, 21, 27), editRows('b.txt', 10, 100, 190)), say('Edited.')],
     });

@@ -50,13 +50,10 @@ describe('chats', () => {
 
   it('in a window of two folders go to the folder of the code, and lose no message to a reload', async () => {
     const folders = JSON.stringify({ folders: [{ path: 'one' }, { path: 'two' }] });
-    const { editor, chat, project, model } = await journey({
+    const { editor, chat, model } = await journey({
+      workspaceFile: 'both.code-workspace',
       files: { 'both.code-workspace': folders, 'one/a.txt': '', 'two/bad.json': '{ nope }' },
     });
-    await editor.page.goto(`${editor.server.url}/?workspace=${encodeURIComponent(project.at('both.code-workspace'))}`);
-    await editor.showChat();
-    // On its first load of a workspace file, the web editor sometimes finds no folder in it. Later loads use its cached copy.
-    await editor.reload();
     await editor.say('Hello.');
     await editor.quickInput.getByPlaceholder('Which folder').waitFor();
     await editor.pause();

@@ -1,5 +1,5 @@
-// The journeys of one process share a server and a browser, whose caches of compiled code make a window open quickly.
-// Each journey gets a new window and extension host, an empty home folder, and empty storage on both sides.
+// The journeys of one process share a server and a browser, and where they can a window (see shared-window.js). Each
+// journey gets its own files and settings, an empty home folder, and no chat.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -17,23 +17,36 @@ import {
 } from '../../scripts/editor-driver.js';
 import { builtInExtensionsFolder } from '../../scripts/programs.js';
 import { eventually } from '../support/script.js';
+import { changeSettings, KEY_BINDINGS, layoutOf, moveInto, tidy } from './shared-window.js';
 
 /** The built-in extensions that journeys need. Each of the others would add to the start of every window. */
 const BUILT_INS = [
   ...['git', 'git-base', 'ipynb', 'json-language-features', 'media-preview', 'theme-defaults'],
   ...['javascript', 'json', 'log', 'markdown-basics', 'python'],
 ];
-const NO_ANIMATION = { 'workbench.reduceMotion': 'on', 'editor.cursorBlinking': 'solid' };
+const SETTINGS = {
+  ...NO_MODEL_SETTINGS,
+  'workbench.reduceMotion': 'on',
+  'editor.cursorBlinking': 'solid',
+  // The git extension would hold on to the repository of an earlier journey.
+  'git.enabled': false,
+  // Otherwise the editor lists all processes and sockets every few seconds.
+  'remote.autoForwardPortsSource': 'output',
+  'security.workspace.trust.enabled': false,
+};
 /** A window does not live long enough to gain from V8's optimizing compilers. */
 const NO_OPTIMIZING = '--js-flags=--max-opt=1';
 
-/** What the running server needs of its profile. */
-const KEPT = ['config.yaml', 'data', 'data/logs', 'data/code-server-ipc.sock'];
+/** What the running server needs of its profile, and what an open window needs besides. */
+const KEPT_FOR_SERVER = ['config.yaml', 'data/logs', 'data/code-server-ipc.sock', 'data/User/keybindings.json'];
+const KEPT_FOR_WINDOW = [...KEPT_FOR_SERVER, 'data/User/settings.json', 'data/User/workspaceStorage'];
 
-const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-journeys-'));
+const scratch = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-journeys-')));
+const folder = path.join(scratch, 'a project');
 const env = { NODE_COMPILE_CACHE: path.join(scratch, 'compiled') };
 let shared;
 
+fs.mkdirSync(folder);
 // A worker of a parallel run has no hook after its last file. When it exits, its server and its browser are killed.
 if (!process.env.MOCHA_WORKER_ID) after(stopShared);
 process.once('exit', () => {
@@ -42,31 +55,48 @@ process.once('exit', () => {
 });
 
 /**
- * Any option but `settings` and `viewport` costs a server and a browser of its own. Those are the options of
- * `startEditor`, and `moreBuiltIns`.
+ * An editor with the chat open on `project`, on its `workspaceFile`, or in an empty window. It returns before the window
+ * is ready, so that a caller can close one that never gets there.
+ *
+ * - `isNew`: no earlier journey has used the window.
+ * - `isLast`: no later journey gets it, because this one changes what `tidy` cannot put back.
+ * - `extension`: the folder of another extension to run.
+ * - `locale`: the editor's language, which costs a server and a browser of its own.
  */
-export async function openEditor({ settings: given, viewport = VIEWPORT, ...own } = {}) {
-  const settings = { ...NO_MODEL_SETTINGS, ...NO_ANIMATION, ...given };
-  if (Object.keys(own).length > 0)
-    return startEditor({ settings, viewport, env, builtIns: await linkBuiltIns(own.moreBuiltIns), ...own });
+export async function openEditor({ project, workspaceFile, extension, locale, isNew, isLast, viewport, ...options }) {
+  const settings = { ...SETTINGS, ...options.settings };
+  if (locale) {
+    const editor = await startEditor({ settings, locale, env, builtIns: await linkBuiltIns() });
+    return { editor, opened: editor.open(project.cwd) };
+  }
 
+  const isOrdinary = project && !workspaceFile && !extension;
+  if (shared?.layout && (isNew || !isOrdinary)) await closeWindow().catch(stopShared);
   shared ??= await startShared();
   const { server, page, profile } = shared;
-  writeSettings(server.settingsFile, settings);
-  await page.setViewportSize(viewport);
-  // If a journey or the reset fails, the state of the server and the browser is unknown, so both start anew.
-  return new Editor(page, server, profile, ({ hasFailed }) =>
-    hasFailed ? stopShared() : reset(shared).catch(stopShared),
-  );
+  const editor = new Editor(page, server, profile, async ({ hasFailed }) => {
+    // If a journey or the reset fails, the state of the server and the browser is unknown, so both start anew.
+    if (hasFailed) return stopShared();
+    await (isOrdinary && !isLast ? keepWindow(editor).catch(closeWindow) : closeWindow()).catch(stopShared);
+  });
+
+  const open = async () => {
+    if (project) moveInto(folder, project);
+    await page.setViewportSize(viewport ?? VIEWPORT);
+    if (shared.layout) return changeSettings(editor, settings);
+    writeSettings(server.settingsFile, settings);
+    await editor.open(project?.at(workspaceFile ?? ''), { extension });
+    shared.layout = await layoutOf(editor);
+  };
+  return { editor, opened: open() };
 }
 
-async function linkBuiltIns(more = []) {
+async function linkBuiltIns() {
   const all = await builtInExtensionsFolder();
   if (!all) return undefined;
-  const folder = fs.mkdtempSync(path.join(scratch, 'built-in-'));
-  for (const name of ['node_modules', ...BUILT_INS, ...more])
-    fs.symlinkSync(path.join(all, name), path.join(folder, name));
-  return folder;
+  const links = fs.mkdtempSync(path.join(scratch, 'built-in-'));
+  for (const name of ['node_modules', ...BUILT_INS]) fs.symlinkSync(path.join(all, name), path.join(links, name));
+  return links;
 }
 
 async function startShared() {
@@ -76,9 +106,16 @@ async function startShared() {
   const { executablePath, args } = await browserOptions();
   // Only a persistent context keeps compiled code. With no name, its folder is a temporary one.
   const [server, context] = await Promise.all([
-    startCodeServer({ profile, extensions, builtIns, env: { ...env, ...NO_MODEL_ENV, HOME: profile } }),
+    startCodeServer({
+      profile,
+      extensions,
+      builtIns,
+      asksForTrust: true,
+      env: { ...env, ...NO_MODEL_ENV, HOME: profile },
+    }),
     chromium.launchPersistentContext('', { executablePath, args: [...args, NO_OPTIMIZING], reducedMotion: 'reduce' }),
   ]);
+  fs.writeFileSync(path.join(server.settingsFile, '../keybindings.json'), JSON.stringify(KEY_BINDINGS));
   context.setDefaultTimeout(PATIENCE_MS);
   return { profile, server, context, page: context.pages()[0] };
 }
@@ -90,7 +127,16 @@ async function stopShared() {
   await stopping?.server.stop();
 }
 
-async function reset({ profile, server, context, page }) {
+async function keepWindow(editor) {
+  await tidy(editor, shared.layout);
+  await shared.context.clearPermissions();
+  // A chat that has left the page may still be writing its last files.
+  await eventually(() => emptyProfile(KEPT_FOR_WINDOW));
+}
+
+async function closeWindow() {
+  const { server, context, page } = shared;
+  shared.layout = undefined;
   for (const window of context.pages()) {
     // A window that is left, unlike one that is closed, always tells its extension host to end.
     await window.goto(`${server.url}/healthz`);
@@ -104,10 +150,13 @@ async function reset({ profile, server, context, page }) {
   await devTools.send('Storage.clearDataForOrigin', { origin: server.url, storageTypes });
   await devTools.detach();
   await context.clearPermissions();
+  emptyProfile(KEPT_FOR_SERVER);
+}
 
-  const entries = ['.', 'data'].flatMap((folder) =>
-    fs.readdirSync(path.join(profile, folder)).map((name) => path.posix.join(folder, name)),
-  );
-  for (const entry of entries.filter((one) => !KEPT.includes(one)))
-    fs.rmSync(path.join(profile, entry), { recursive: true, maxRetries: 5 });
+function emptyProfile(kept, below = '.') {
+  for (const name of fs.readdirSync(path.join(shared.profile, below))) {
+    const entry = path.posix.join(below, name);
+    if (kept.some((one) => one.startsWith(`${entry}/`))) emptyProfile(kept, entry);
+    else if (!kept.includes(entry)) fs.rmSync(path.join(shared.profile, entry), { recursive: true, maxRetries: 5 });
+  }
 }

@@ -87,7 +87,9 @@ describe('the transcript', () => {
 describe('the Changes tree', () => {
   it('decides hunks, marks what the check needs, badges the explorer, and fills the commit message', async () => {
     const { editor, chat, project, model, shoot } = await journey({
+      isLast: true,
       git: true,
+      settings: { 'git.enabled': true },
       files: { 'src/a.txt': numbered(30) },
       server: { replyAside: () => say('Mend the second line') },
       script: [together(edit('src/a.txt', 'line 2\n', 'mended\n'), edit('src/a.txt', 'line 25', 'spare'))],

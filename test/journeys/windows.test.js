@@ -19,6 +19,7 @@ describe('a window of two folders', () => {
   it('writes no path of one into the other, and carries the request to a chat for that one', async () => {
     const folders = JSON.stringify({ folders: [{ path: 'frontend' }, { path: 'backend' }] });
     const { editor, chat, project, model, shoot } = await journey({
+      workspaceFile: 'both.code-workspace',
       files: { 'both.code-workspace': folders, 'frontend/src/app.js': 'old\n', 'backend/src/server.js': 'old\n' },
       script: [
         together(
@@ -31,10 +32,6 @@ describe('a window of two folders', () => {
         say('The other half is done.'),
       ],
     });
-    await editor.page.goto(`${editor.server.url}/?workspace=${encodeURIComponent(project.at('both.code-workspace'))}`);
-    await editor.showChat();
-    // On its first load of a workspace file, the web editor sometimes finds no folder in it.
-    await editor.reload();
     for (const name of ['app.js', 'server.js']) {
       await editor.input.pressSequentially(`@${name}`);
       await chat.getByRole('option', { name }).click();
@@ -66,6 +63,7 @@ describe('a second window', () => {
   it('takes a chat over only when told to, and no message is lost on the way', async () => {
     const slow = gate();
     const { editor, chat, model, shoot } = await journey({
+      isLast: true,
       files: { a: 'old\n' },
       script: [
         { ...edit('a', 'old', 'new'), text: 'Starting.', until: slow },

@@ -1,0 +1,81 @@
+// Opening a window costs more than most journeys do. So a window stays open for the next journey, which puts its own
+// files into the same folder. Both sides of the hand-over are here.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { writeSettings } from '../../scripts/code-server.js';
+import { eventually } from '../support/script.js';
+
+const TIDY_MS = 10_000;
+const TIDY_COMMANDS = [
+  'workbench.action.closeQuickOpen',
+  'workbench.action.terminal.killAll',
+  'workbench.action.resetViewLocations',
+  'workbench.action.closePanel',
+  'workbench.action.closeAuxiliaryBar',
+  'workbench.action.closeAllGroups',
+  'tiller.newChat',
+  'notifications.clearAll',
+];
+
+export const KEY_BINDINGS = [
+  { key: 'ctrl+alt+f9', command: 'runCommands', args: { commands: TIDY_COMMANDS } },
+  // code-server does not notice that another program has changed the user's settings. It reads them when it saves one.
+  { key: 'ctrl+alt+f10', command: 'workbench.action.toggleMultiCursorModifier' },
+];
+
+let settingsChanges = 0;
+
+/** Replaces the user's settings in an open window. */
+export async function changeSettings({ page, server }, settings) {
+  const title = `Settings ${++settingsChanges}`;
+  writeSettings(server.settingsFile, { ...settings, 'window.title': title });
+  await page.keyboard.press('Control+Alt+F10');
+  await eventually(async () => assert.equal(await page.title(), title));
+}
+
+/** Moves a project into the folder that the window has open. */
+export function moveInto(folder, project) {
+  for (const name of fs.readdirSync(folder)) fs.rmSync(path.join(folder, name), { recursive: true, maxRetries: 5 });
+  for (const name of fs.readdirSync(project.cwd)) fs.renameSync(project.at(name), path.join(folder, name));
+  project.cwd = folder;
+}
+
+export async function layoutOf({ page }) {
+  const [sidebar, editors] = await Promise.all(
+    ['.part.sidebar', '.part.editor'].map((part) => page.locator(part).boundingBox()),
+  );
+  return { sidebar, editors };
+}
+
+/** Closes all that a journey has opened. Throws if anything is left, or if the window's parts do not get back to `layout`. */
+export async function tidy(editor, layout) {
+  const { page, chat, input } = editor;
+  await page.keyboard.press('Control+Alt+F9');
+  await chat.locator('.welcome').waitFor({ timeout: TIDY_MS });
+  await eventually(async () => {
+    await clickAll(page.locator('.monaco-dialog-box .monaco-button', { hasText: 'Close Chat' }));
+    await clickAll(chat.locator('nav.tabs [aria-current="false"] + button, [role="switch"][aria-checked="true"]'));
+    return (await chat.locator('nav.tabs, [role="switch"][aria-checked="true"]').count()) === 0;
+  }, TIDY_MS);
+  await input.fill('');
+  if ((await layoutOf(editor)).sidebar.width !== layout.sidebar.width) await editor.widenSidebar(layout.sidebar.width);
+  await page.mouse.move(0, 0);
+  await page.keyboard.press('Control+Alt+F9');
+  const left = [
+    page.locator('.tabs-container .tab, .notification-toast, .monaco-dialog-box'),
+    chat.locator('.transcript, nav.tabs, .states > *, .chips li'),
+  ];
+  await eventually(async () => {
+    assert.deepEqual(await Promise.all(left.map((things) => things.count())), [0, 0]);
+    assert.deepEqual([await layoutOf(editor), await input.inputValue()], [layout, '']);
+  }, TIDY_MS / 10);
+}
+
+/** Unlike a click of the mouse, this does not wait for a button that has just gone. It gives each click time to work. */
+function clickAll(buttons) {
+  return buttons.evaluateAll((all) => {
+    for (const button of all.filter(({ clickedAt = 0 }) => Date.now() - clickedAt > 2000))
+      Object.assign(button, { clickedAt: Date.now() }).click();
+  });
+}
