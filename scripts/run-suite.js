@@ -1,12 +1,16 @@
-// Runs a suite of test/suites.js, its files side by side. Further arguments go to mocha. If they name test files, only
-// those run.
+// Runs a suite of test/suites.js, its files side by side. Suites that are joined by + run as one, with the options of
+// the first. Further arguments go to mocha. If they name test files, only those run.
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import picomatch from 'picomatch';
 import { SUITES } from '../test/suites.js';
+import { bundleTests } from './bundle-tests.js';
 
 const ENDING = '.test.js';
+/** With this variable, Node reads every certificate at each start, which takes longer than the start itself. */
+const WITHOUT_CERTIFICATES = { NODE_EXTRA_CA_CERTS: undefined };
 
 function filesOf(name) {
   const stems = fs
@@ -20,17 +24,32 @@ function filesOf(name) {
   return [...new Set(ordered)].map((stem) => `test/${stem}${ENDING}`);
 }
 
-const [name, ...given] = process.argv.slice(2);
-const { jobs, timeout, reporter, usesInternet } = SUITES[name];
+/** Named files run from the source, so that a stack trace shows its lines. */
+async function programOf(names, named) {
+  if (named.length > 0) return [];
+  const files = names.flatMap(filesOf);
+  if (!names.every((name) => SUITES[name].isBundled)) return files;
+  const [hooks, ...bundled] = await bundleTests(names.join('-'), ['test/support/root-hooks.js', ...files]);
+  return ['--no-config', '--forbid-only', '--require', hooks, ...bundled];
+}
+
+function emptyFolder() {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-home-'));
+  process.once('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+const [suites, ...given] = process.argv.slice(2);
+const names = suites.split('+');
+const { jobs, timeout, reporter, usesInternet, hasEmptyHome } = SUITES[names[0]];
 const named = given.filter((argument) => argument.endsWith(ENDING));
 const options = ['--timeout', timeout, '--slow', timeout / 10, '--reporter', named.length ? 'spec' : reporter];
 if (named.length !== 1) options.push('--parallel', '--jobs', process.env.TILLER_JOBS ?? jobs);
 
-const { exitCode } = await execa('mocha', [...options.map(String), ...given, ...(named.length ? [] : filesOf(name))], {
+const { exitCode } = await execa('mocha', [...options.map(String), ...given, ...(await programOf(names, named))], {
   preferLocal: true,
   stdio: 'inherit',
   reject: false,
-  // With this variable, Node reads every certificate at each start, which takes longer than the start itself.
-  env: usesInternet ? {} : { NODE_EXTRA_CA_CERTS: undefined },
+  env: { ...(!usesInternet && WITHOUT_CERTIFICATES), ...(hasEmptyHome && { HOME: emptyFolder() }) },
 });
 process.exitCode = exitCode ?? 1;

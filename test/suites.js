@@ -1,5 +1,8 @@
 // The mocha suites. A file belongs to the first suite that has a pattern for it, and files start in the order of the
 // patterns. Slow ones come first, so that no core waits for them at the end.
+//
+// With `hasEmptyHome`, the developer's git settings stay out, and the sandbox has no caches to mount. For `isBundled`, see
+// scripts/bundle-tests.js.
 import os from 'node:os';
 
 const cores = os.availableParallelism();
@@ -7,7 +10,11 @@ const cores = os.availableParallelism();
 export const SUITES = {
   toolchains: { patterns: ['toolchains/*'], jobs: 1, timeout: 300_000, reporter: 'spec', usesInternet: true },
   journeys: {
-    patterns: ['journeys/{context,agents,modes,access,learning,sessions}', 'journeys/*'],
+    patterns: [
+      'journeys/{context,agents,access,learning,sessions}',
+      'journeys/{guard,review,transcript,waiting-plan,windows}',
+      'journeys/*',
+    ],
     jobs: Math.min(cores, 4),
     timeout: 180_000,
     reporter: 'spec',
@@ -16,6 +23,7 @@ export const SUITES = {
     patterns: ['headless/install', 'headless/{batch,eval,command}', 'headless/*'],
     jobs: cores + 1,
     timeout: 90_000,
+    isBundled: true,
     reporter: 'dot',
     usesInternet: true,
   },
@@ -39,7 +47,16 @@ export const SUITES = {
     ],
     jobs: cores + 1,
     timeout: 120_000,
+    hasEmptyHome: true,
+    isBundled: true,
     reporter: 'dot',
   },
-  unit: { patterns: ['!(host|fixtures)/**', '*'], jobs: cores + 1, timeout: 60_000, reporter: 'dot' },
+  unit: {
+    patterns: ['{loop/delivery,verify/hard-coded/find}', '{model,scripts}/**', '!(host|fixtures)/**', '*'],
+    hasEmptyHome: true,
+    jobs: cores + 1,
+    timeout: 60_000,
+    isBundled: true,
+    reporter: 'dot',
+  },
 };

@@ -69,8 +69,8 @@ describe('the package', function () {
       assert.equal(jsonLines(stdout).at(-1).status, 'achieved');
       assert.match(byCommand.project.read(ADD), /a \+ b/);
 
-      const tsc = [path.resolve('node_modules/typescript/bin/tsc'), 'main.ts', '--strict', '--module', 'nodenext'];
-      await execa(process.execPath, [...tsc, '--types', 'node'], { cwd: user.cwd });
+      const tsc = execa({ cwd: user.cwd, preferLocal: true, localDir: process.cwd() });
+      await tsc`tsc main.ts --strict --module nodenext --types node`;
       const byLibrary = await setUp(brokenSums, [fixAdd]);
       const ran = await execa(process.execPath, [user.at('main.js')], {
         cwd: byLibrary.project.cwd,

@@ -5,6 +5,3 @@ import { register as registerTypeScript } from 'tsx/esm/api';
 registerTypeScript();
 register('./markdown-loader.js', import.meta.url);
 globalThis.require = createRequire(import.meta.url);
-
-// `npm run -s` hands this down, and it would silence the npm that a test runs.
-delete process.env.npm_config_loglevel;

@@ -1,6 +1,9 @@
 // Mocha runs these around every test of every file, also in a parallel run.
 import { cleanUp } from './clean-up.js';
 
+// `npm run -s` hands this down, and it would silence the npm that a test runs.
+delete process.env.npm_config_loglevel;
+
 export const mochaHooks = {
   afterEach() {
     return cleanUp(this.currentTest);

@@ -14,13 +14,16 @@ const OK = '[exit code 0]';
 const HUSHED = 'grep -aoh "hush-[a-z]*" | tr a-z A-Z; true';
 const EVERY_OBJECT = 'git --no-replace-objects cat-file --batch-all-objects --batch';
 
-/** 16,000 commits that each change `count`. The first has a tag and the given files, which the second deletes. */
+/**
+ * 10,500 commits that each change `count`, which makes just too many objects to be copied at once. The first has a tag
+ * and the given files, which the second deletes.
+ */
 function longHistory(first) {
   const project = new Project();
   project.git('init', '-b', 'main');
   const data = (text) => `data ${text.length}\n${text}\n`;
   const put = ([file, text]) => `M 644 inline ${file}\n${data(text)}`;
-  const commits = Array.from({ length: 16_000 }, (_, at) => {
+  const commits = Array.from({ length: 10_500 }, (_, at) => {
     const changes = [
       at === 1 ? 'deleteall\n' : '',
       ...Object.entries({ ...(at === 0 && first), count: `${at}\n` }).map(put),
@@ -29,7 +32,7 @@ function longHistory(first) {
   });
   execFileSync('git', ['fast-import', '--quiet'], { cwd: project.cwd, input: commits.join('') });
   project.git('reset', '--hard');
-  project.git('tag', '-m', 'First', 'v1', 'main~15999');
+  project.git('tag', '-m', 'First', 'v1', 'main~10499');
   return project;
 }
 
@@ -77,7 +80,7 @@ for (const isolation of ['auto', 'off']) {
         shell('git remote; git show HEAD~9000:count'),
       ];
       const { model, before, pending } = await afterRun({ security, project, script });
-      assert.deepEqual(model.results(), [`v1\n16000\n15990\n${OK}`, OK, `open\n${OK}`, OK, `6999\n${OK}`]);
+      assert.deepEqual(model.results(), [`v1\n10500\n10490\n${OK}`, OK, `open\n${OK}`, OK, `1499\n${OK}`]);
       assert.deepEqual([project.snapshot(), await pending()], [before, []]);
     });
 

@@ -1,0 +1,31 @@
+// A process that loads TypeScript as it runs is larger, and on Linux each program that it starts costs time in
+// proportion to that size. The tests start thousands of programs, so a whole suite runs from a bundle.
+import fs from 'node:fs';
+import path from 'node:path';
+import { build } from 'esbuild';
+
+/** Bundles programs with the source that they import, which they share. Returns the path of each one's bundle. */
+export async function bundleTests(name, files) {
+  const outdir = path.join('out', `${name}-bundle`);
+  const flatName = (file) => file.replace(/^test\/|\.js$/g, '').replaceAll('/', '.');
+  fs.rmSync(outdir, { recursive: true, force: true });
+  await build({
+    entryPoints: {
+      ...Object.fromEntries(files.map((file) => [flatName(file), file])),
+      // The source starts this thread from its own folder.
+      'file-thread': 'src/draft/thread/file-thread.ts',
+    },
+    outdir,
+    bundle: true,
+    splitting: true,
+    platform: 'node',
+    format: 'esm',
+    loader: { '.md': 'text' },
+    packages: 'external',
+    banner: {
+      js: "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);",
+    },
+    logLevel: 'warning',
+  });
+  return files.map((file) => path.join(outdir, `${flatName(file)}.js`));
+}
