@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { unlessMissing } from '../../base/errors.js';
 
 /** Below the home folder. `.npmrc` is not among them: installs need its registry, and its tokens are redacted. */
 const CREDENTIALS = [
@@ -29,7 +30,9 @@ export function hostSockets(): string[] {
 
 /** The real paths of the paths that exist. */
 export function realPaths(paths: string[]): string[] {
-  const real = paths.flatMap((file) => (fs.existsSync(file) ? fs.realpathSync.native(file) : []));
+  const real = paths.flatMap(
+    (file) => (fs.existsSync(file) && unlessMissing(() => fs.realpathSync.native(file))) || [],
+  );
   return [...new Set(real)];
 }
 
