@@ -79,8 +79,15 @@ export class Inbox implements SteerSource {
     return queued;
   }
 
-  handBackLate(): void {
-    if (this.late.length > 0) this.events.record({ type: 'returned', messages: this.late.splice(0) });
+  /** Never throws, so that a run can always be stopped. */
+  handBackLate(): QueuedMessage[] {
+    const messages = this.late.splice(0);
+    try {
+      if (messages.length > 0) this.events.record({ type: 'returned', messages });
+    } catch {
+      // The log has them as queued, so they are handed back when the session is next opened.
+    }
+    return messages;
   }
 
   /** Gives a waiting message new text, or with none withdraws it. False if it no longer waits. */
@@ -145,6 +152,11 @@ export class Inbox implements SteerSource {
   /** Empties the inbox at the end of a run. */
   async handBack(): Promise<QueuedMessage[]> {
     await this.collect();
+    return this.handBackCollected();
+  }
+
+  /** Leaves the source alone, for a run that may have broken because the source did. */
+  handBackCollected(): QueuedMessage[] {
     const messages = [...this.steers.splice(0), ...this.followUps.splice(0)];
     if (messages.length > 0) this.events.record({ type: 'returned', messages });
     return messages;

@@ -44,7 +44,7 @@ export class Runner {
   /** Resolves when the latest run is over, however it ends. */
   over = Promise.resolve();
   /** Lasts a little longer than the run does in the state, since `persist` is awaited after the run's end is logged. */
-  private active: { run: Run; abort: AbortController; hasOutcome: boolean } | undefined;
+  private active: { run: Run; abort: AbortController; hasOutcome: boolean; unsent: QueuedMessage[] } | undefined;
   private disposal: { hasInterrupted: boolean } | undefined;
 
   constructor(private readonly deps: Dependencies) {}
@@ -64,7 +64,8 @@ export class Runner {
     requireSound();
     const abort = new AbortController();
     const run = newRun(signal ? AbortSignal.any([abort.signal, signal]) : abort.signal, within);
-    const active = { run, abort, hasOutcome: false };
+    const unsent: QueuedMessage[] = [];
+    const active = { run, abort, hasOutcome: false, unsent };
     let release = (): void => undefined;
     this.over = new Promise((resolve) => (release = resolve));
     this.active = active;
@@ -77,7 +78,7 @@ export class Runner {
       active.hasOutcome = true;
       for (const feature of features) await feature.onRunEnd?.(outcome, run);
 
-      const unsent = await inbox.handBack();
+      unsent.push(...(await inbox.handBack()));
       const { cause, reason } = 'cause' in outcome ? outcome : {};
       const isInterrupted = this.disposal?.hasInterrupted || undefined;
       log.record({ type: 'run-end', status: outcome.status, cause, reason, isInterrupted });
@@ -86,7 +87,7 @@ export class Runner {
       unsent.push(...(await inbox.handBack()));
       return { outcome, run, unsent };
     } catch (error) {
-      if (isRunning(log.state)) endBrokenRun(error, log);
+      if (isRunning(log.state)) endBrokenRun(error, this.deps);
       throw error;
     } finally {
       this.active = undefined;
@@ -121,7 +122,8 @@ export class Runner {
   /** Resolves when the run is over. A message that waits to start the next run is handed back. */
   stop(): Promise<void> {
     this.active?.abort.abort();
-    this.deps.inbox.handBackLate();
+    const late = this.deps.inbox.handBackLate();
+    this.active?.unsent.push(...late);
     return this.over;
   }
 
@@ -138,8 +140,9 @@ export function resultOf({ outcome, run, unsent }: Finished<RunOutcome>): RunRes
 }
 
 /** The state must become idle even if the log takes no more events. */
-function endBrokenRun(error: unknown, log: AgentLog): void {
+function endBrokenRun(error: unknown, { log, inbox }: Dependencies): void {
   try {
+    inbox.handBackCollected();
     log.record({ type: 'run-end', status: 'failed', cause: 'internal', reason: messageOf(error) });
   } catch {
     log.show({ type: 'run-lost' });

@@ -29,9 +29,12 @@ export function whenLogged(
   });
 }
 
-/** Whether these events got a message with this text at or after this time. */
+/** Whether these events got a message with this text at or after this time, and did not withdraw it. */
 export function holdsText(events: readonly LoggedEvent[], text: string, since: string): boolean {
-  const said = events.flatMap((event) => (event.at >= since && wordsIn(event)) || []);
+  const recent = events.filter(({ at }) => at >= since);
+  const withdrawn = new Set(recent.flatMap((event) => (event.type === 'withdrawn' ? event.id : [])));
+  const kept = recent.filter((event) => event.type !== 'queued' || !withdrawn.has(event.queued.id));
+  const said = kept.flatMap((event) => wordsIn(event) ?? []).filter(Boolean);
   return said.some((words) => text.trim().endsWith(words));
 }
 

@@ -99,9 +99,15 @@ export class Session implements AgentSession {
   reasonsToHold: AgentSession['reasonsToHold'] = (options = {}) => reasonsToHold(options, this.context);
   attachmentOf: AgentSession['attachmentOf'] = (path) => attachmentOf(path, this.context.draft.files);
   commitMessage: AgentSession['commitMessage'] = (paths) => commitMessage(paths, this.deps.agent);
-  getSession: AgentSession['getSession'] = () => ({ messages: structuredClone(this.context.log.history.messages) });
   getEventLog: AgentSession['getEventLog'] = () => ({ path: this.deps.store.path });
   receipt: AgentSession['receipt'] = () => receiptOf(this.context, this.changes, this.deps.store.path);
+
+  /** A provider's own data is left out, because it holds secrets as the provider sent them. */
+  getSession: AgentSession['getSession'] = () => {
+    const messages = structuredClone(this.context.log.history.messages);
+    for (const message of messages) if ('opaque' in message) delete message.opaque;
+    return { messages };
+  };
 
   getThresholds(): Thresholds {
     return { ...this.context.verifier.thresholds };

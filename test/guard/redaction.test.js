@@ -107,7 +107,7 @@ describe('redaction', () => {
     const reopened = await openSession({ project, router: config.router, runId: opened.session.runId });
     await reopened.session.run('More.', { mode: 'quick' });
     assert.deepEqual([model.requests.length, sentBack()], [3, details]);
-    assert.ok(!JSON.stringify(reopened.session.events()).includes(SECRET));
+    assert.ok(!JSON.stringify([reopened.session.events(), reopened.session.getSession()]).includes(SECRET));
     assertUnlogged(reopened);
   });
 });

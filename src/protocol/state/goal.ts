@@ -127,6 +127,7 @@ function stepAfter({ isUncheckedTask }: GoalState, event: SessionEvent): Partial
     case 'goal-end':
       return isUncheckedTask || ['achieved', 'qualified', 'blocked'].includes(event.status) ? { step: 'decided' } : {};
     case 'run-end':
+    case 'run-lost':
     case 'session':
     case 'rewind':
       return { step: 'interrupted' };

@@ -40,6 +40,7 @@ export function reduceResult(result: ResultState, event: SessionEvent): ResultSt
       return { ...result, firstResult: { passed: event.passed, summary: event.summary } };
     case 'request':
     case 'run-end':
+    case 'run-lost':
       return { ...result, firstResult: undefined };
     case 'verdict': {
       // A verdict is rated through the reply that ended the work, if its run has one.

@@ -149,8 +149,10 @@ export function reduceTranscript(earlier: Transcript, event: SessionEvent): Tran
     }
     case 'goal-end':
       return put(transcript, outcomeOfGoal(event, transcript.goal));
+    case 'run-lost':
     case 'run-end': {
       const closed = open.reduce((next, item) => put(next, cutShort(item), item), transcript);
+      if (event.type === 'run-lost') return closed;
       // A comparison that was stopped says so itself, and to continue would be to do its task all over.
       if (event.status === 'aborted' && findLast(pages)?.kind === 'comparison') return closed;
       return put(closed, outcomeOfRun(event, transcript.hasAnswer, transcript.goal?.origin === 'plan'));
