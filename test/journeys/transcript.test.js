@@ -9,6 +9,8 @@ describe('the transcript', () => {
     const halfway = gate();
     const steps = ['Change b', 'Run it', 'Report'];
     const { editor, chat, shoot } = await journey({
+      // Links are looked up in a list of files that a window keeps for a few seconds.
+      isNew: true,
       files: { 'src/a.txt': numbered(50), 'b.txt': 'old\n' },
       script: [
         together(call('checklist', { steps, done: 0 }), edit('b.txt', 'old', 'new'), call('checklist', { done: 1 })),
