@@ -155,11 +155,12 @@ export class Editor {
     await this.page.keyboard.press('Enter');
   }
 
-  async say(text, key = 'Enter') {
+  /** Keys go to whatever has the focus, which the editor moves for a moment when it shows the chat. */
+  async say(text, key = 'Enter', tries = 3) {
     await this.input.fill(text);
-    // Keys go to whatever has the focus. Without this, a journey would fail only later, waiting for a reply.
-    if ((await this.input.inputValue()) !== text) throw new Error(`"${text}" did not reach the input box.`);
-    await this.input.press(key);
+    if ((await this.input.inputValue()) === text) return this.input.press(key);
+    if (tries === 1) throw new Error(`"${text}" did not reach the input box.`);
+    await this.say(text, key, tries - 1);
   }
 
   button(name) {

@@ -27,6 +27,8 @@ describe('the first run', () => {
   it('calls only when the chat is hidden and needs the user, and shows its state in the status bar and a badge', async () => {
     const [first, second] = [gate(), gate()];
     const { editor, chat } = await journey({
+      // The log lasts as long as the window.
+      isNew: true,
       files: { a: 'old\n' },
       script: [
         shell('true', { hosts: ['api.test'] }),
