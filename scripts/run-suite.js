@@ -44,7 +44,9 @@ const names = suites.split('+');
 const { jobs, timeout, reporter, usesInternet, hasEmptyHome } = SUITES[names[0]];
 const named = given.filter((argument) => argument.endsWith(ENDING));
 const options = ['--timeout', timeout, '--slow', timeout / 10, '--reporter', named.length ? 'spec' : reporter];
-if (named.length !== 1) options.push('--parallel', '--jobs', process.env.TILLER_JOBS ?? jobs);
+const workers = Number(process.env.TILLER_JOBS ?? jobs);
+// With --parallel and one job, mocha loads the files with `require`, which cannot load TypeScript.
+if (named.length !== 1 && workers > 1) options.push('--parallel', '--jobs', workers);
 
 const { exitCode } = await execa('mocha', [...options.map(String), ...given, ...(await programOf(names, named))], {
   preferLocal: true,
