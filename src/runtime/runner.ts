@@ -44,7 +44,7 @@ export class Runner {
   /** Resolves when the latest run is over, however it ends. */
   over = Promise.resolve();
   /** Lasts a little longer than the run does in the state, since `persist` is awaited after the run's end is logged. */
-  private active: { run: Run; abort: AbortController; hasOutcome: boolean; unsent: QueuedMessage[] } | undefined;
+  private active: { run: Run; abort: AbortController; hasOutcome: boolean; late: QueuedMessage[] } | undefined;
   private disposal: { hasInterrupted: boolean } | undefined;
 
   constructor(private readonly deps: Dependencies) {}
@@ -64,8 +64,8 @@ export class Runner {
     requireSound();
     const abort = new AbortController();
     const run = newRun(signal ? AbortSignal.any([abort.signal, signal]) : abort.signal, within);
-    const unsent: QueuedMessage[] = [];
-    const active = { run, abort, hasOutcome: false, unsent };
+    const late: QueuedMessage[] = [];
+    const active = { run, abort, hasOutcome: false, late };
     let release = (): void => undefined;
     this.over = new Promise((resolve) => (release = resolve));
     this.active = active;
@@ -78,13 +78,13 @@ export class Runner {
       active.hasOutcome = true;
       for (const feature of features) await feature.onRunEnd?.(outcome, run);
 
-      unsent.push(...(await inbox.handBack()));
+      const unsent = await inbox.handBack();
       const { cause, reason } = 'cause' in outcome ? outcome : {};
       const isInterrupted = this.disposal?.hasInterrupted || undefined;
       log.record({ type: 'run-end', status: outcome.status, cause, reason, isInterrupted });
       await log.flush();
       // A steer that came during that wait must not be left for a run that may never come.
-      unsent.push(...(await inbox.handBack()));
+      unsent.push(...(await inbox.handBack()), ...late);
       return { outcome, run, unsent };
     } catch (error) {
       if (isRunning(log.state)) endBrokenRun(error, this.deps);
@@ -123,7 +123,7 @@ export class Runner {
   stop(): Promise<void> {
     this.active?.abort.abort();
     const late = this.deps.inbox.handBackLate();
-    this.active?.unsent.push(...late);
+    this.active?.late.push(...late);
     return this.over;
   }
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { holdsText } from '../../src/session/logged-messages.js';
-import { eventually, shell } from '../support/script.js';
+import { endless, eventually, shell } from '../support/script.js';
 import { openSession } from '../support/session.js';
 
 const textsOf = (messages) => messages.map(({ message }) => message);
@@ -38,6 +38,16 @@ describe('a message that is sent as a run ends', () => {
     session.abort();
     letEnd();
     assert.deepEqual(textsOf((await run).unsent), ['Two']);
+  });
+
+  it('is unsent after the messages that came before it', async () => {
+    const { session } = await openSession({ script: [endless('Working')] });
+    const run = session.run('One', { mode: 'quick' });
+    session.followUp('Two');
+    session.abort();
+    void session.dispatch({ type: 'send', text: 'Three', defaultMode: 'quick' });
+    session.abort();
+    assert.deepEqual(textsOf((await run).unsent), ['Two', 'Three']);
   });
 
   it('keeps no run from being stopped when the log was taken', async () => {

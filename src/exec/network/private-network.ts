@@ -13,7 +13,7 @@ import { serveNames } from './name-server.js';
 import { NamespaceSockets, type Enter } from './namespace-sockets.js';
 import type { NetworkAccess } from './network-access.js';
 import { publishPorts } from './published-ports.js';
-import { connectionCount, listeningPorts, socketsOf } from './tcp-table.js';
+import { connectionCounts, listeningPorts, socketsOf } from './tcp-table.js';
 import { usersProxy } from './users-proxy.js';
 
 /** Programs ask this address also where there is no resolv.conf. */
@@ -51,15 +51,16 @@ export class PrivateNetwork {
   ): Promise<T> {
     this.gateway.add(access);
     let unpublish: (() => Promise<void>) | undefined;
-    const failedBefore = connectionCount(this.pid, 'failed');
+    const failedBefore = connectionCounts(this.pid).failed;
     try {
       const variables = await this.withSockets((sockets) => this.open(access, env, sockets));
       if (access.policy.isPublished) unpublish = publishPorts(this.enter, () => this.ownPorts({ isListening: true }));
       return await work(variables);
     } finally {
-      access.hasMissedPort = connectionCount(this.pid, 'failed') > failedBefore;
+      const { failed, accepted } = connectionCounts(this.pid);
+      access.hasMissedPort = failed > failedBefore;
       // Listing the sockets takes milliseconds, however few there are.
-      access.ownPorts = connectionCount(this.pid, 'accepted') > 0 ? this.ownPorts({ isListening: false }) : [];
+      access.ownPorts = accepted > 0 ? this.ownPorts({ isListening: false }) : [];
       access.seesLookups = this.names !== undefined;
       access.hostAt = new Map([...this.addresses].map(([host, address]) => [address, host]));
       this.gateway.remove(access);

@@ -41,10 +41,11 @@ export function listeningPorts(table: TcpSocket[]): number[] {
   return [...new Set(table.filter(({ isListening }) => isListening).map(({ port }) => port))];
 }
 
-/** How many connections have failed, or have been accepted, in the network of a Linux process. */
-export function connectionCount(pid: string, kind: 'failed' | 'accepted'): number {
+/** How many connections have failed, and how many have been accepted, in the network of a Linux process. */
+export function connectionCounts(pid: string): { failed: number; accepted: number } {
   const [names = [], counts = []] = (netFile(pid, 'snmp').match(/^Tcp:.*/gm) ?? []).map((line) => line.split(' '));
-  return Number(counts[names.indexOf(kind === 'failed' ? 'AttemptFails' : 'PassiveOpens')] ?? 0);
+  const countOf = (name: string): number => Number(counts[names.indexOf(name)] ?? 0);
+  return { failed: countOf('AttemptFails'), accepted: countOf('PassiveOpens') };
 }
 
 function netFile(pid: string, name: string): string {

@@ -46,10 +46,10 @@ export class Bubblewrap implements SandboxBackend {
       isUnmounted(target) && !isReplaced(target) && !request.hidden.some((above) => isInside(above, target));
     const logins = request.loginCopies.filter(isOwnFile);
     const swapped = [...resolver, ...logins].map((file) => ({ ...file, writable: false }));
-    const hidden = realPaths([...request.hidden, ...hostSockets()]);
+    const masked = pathsToMask(realPaths([...request.hidden, ...hostSockets()]), inner);
     const argv = [
       ...['bwrap', ...isolation(), ...bindsOf(outer), '--tmpfs', '/run'],
-      ...this.withHidden(inner, hidden),
+      ...this.withMasks(inner, masked),
       ...bindsOf(swapped),
       ...['--chdir', request.cwd, '--', ...systemShell().argv(request.command)],
     ];
@@ -67,7 +67,8 @@ export class Bubblewrap implements SandboxBackend {
     });
     // A path can go between its listing and its mount, as a socket does when its server ends. The command has not started then.
     const unmounted = /^bwrap: Can't [^/]*(\/.*): [^:\n]*\n?$/.exec(result.output)?.[1];
-    const hasGone = unmounted !== undefined && hidden.includes(unmounted) && !fs.existsSync(unmounted);
+    const hasFailed = result.end.kind === 'exited' && result.end.code === 1;
+    const hasGone = hasFailed && masked.some((file) => file === unmounted && !fs.existsSync(file));
     return hasGone ? this.run(request, options) : result;
   }
 
@@ -94,19 +95,12 @@ export class Bubblewrap implements SandboxBackend {
   }
 
   /** Outer paths go first, so that a mount shows through a hidden folder, and a hidden path stays so inside a mount. */
-  private withHidden(mounts: Mount[], paths: string[]): string[] {
-    const copies = mounts.filter(({ source, target }) => source !== target);
-    const isSeen = (file: string): boolean =>
-      !copies.some(({ target }) => isInside(target, file)) &&
-      (!isReplaced(file) || mounts.some(({ target }) => isInside(target, file)));
-    const hidden = paths.filter(isSeen);
-    const masks = hidden
-      .filter((file) => !hidden.some((other) => other !== file && isInside(other, file)))
-      .map((target) => {
-        const isFolder = fs.statSync(target, { throwIfNoEntry: false })?.isDirectory();
-        const flags = isFolder ? ['--tmpfs', target] : ['--ro-bind', path.join(this.scratch, 'empty'), target];
-        return { target, flags };
-      });
+  private withMasks(mounts: Mount[], masked: string[]): string[] {
+    const masks = masked.map((target) => {
+      const isFolder = fs.statSync(target, { throwIfNoEntry: false })?.isDirectory();
+      const flags = isFolder ? ['--tmpfs', target] : ['--ro-bind', path.join(this.scratch, 'empty'), target];
+      return { target, flags };
+    });
     return [...mounts.map((mount) => ({ target: mount.target, flags: bindsOf([mount]) })), ...masks]
       .sort((a, b) => a.target.length - b.target.length)
       .flatMap(({ flags }) => flags);
@@ -131,6 +125,16 @@ function isolation(): string[] {
   const user = ['--uid', String(process.getuid?.()), '--gid', String(process.getgid?.()), '--cap-drop', 'ALL'];
   const unshared = ['--unshare-user', '--unshare-pid', '--unshare-ipc', '--die-with-parent'];
   return [...unshared, ...user, '--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'];
+}
+
+/** The hidden paths that a command could otherwise see, without those that lie inside another. */
+function pathsToMask(hidden: string[], mounts: Mount[]): string[] {
+  const copies = mounts.filter(({ source, target }) => source !== target);
+  const isSeen = (file: string): boolean =>
+    !copies.some(({ target }) => isInside(target, file)) &&
+    (!isReplaced(file) || mounts.some(({ target }) => isInside(target, file)));
+  const seen = hidden.filter(isSeen);
+  return seen.filter((file) => !seen.some((other) => other !== file && isInside(other, file)));
 }
 
 function isReplaced(file: string): boolean {
