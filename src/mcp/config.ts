@@ -53,7 +53,7 @@ export function serversIn(file: string): (ServerEntry | ConfigError)[] {
   const parsed = orConfigError(() => parseConfig(file, fileSchema, readConfig(file)));
   if (parsed instanceof ConfigError) return [parsed];
   const { inputs, ...tables } = parsed;
-  return Object.entries(tables).flatMap(([field, servers = {}]) =>
+  return Object.entries(tables).flatMap(([field, servers]) =>
     Object.entries(servers)
       .filter(([, { disabled }]) => !disabled)
       .map(([name, given]) =>

@@ -92,6 +92,7 @@ export class Connection {
 
   private async transportFor(launch: Launch, { root, env: inherited, onSettings }: LaunchContext): Promise<Transport> {
     if ('url' in launch) {
+      // oxlint-disable-next-line typescript/no-deprecated -- some servers still speak only SSE
       const { SSEClientTransport, StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client');
       const { type, url, headers = {} } = launch;
       onSettings(headers);

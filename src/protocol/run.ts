@@ -15,7 +15,9 @@ export interface Run {
 }
 
 export type RunOutcome =
-  { status: 'done' } | { status: 'aborted' } | { status: 'paused' | 'failed'; cause: Cause; reason: string };
+  | { status: 'done' }
+  | { status: 'aborted' }
+  | { status: 'paused' | 'failed'; cause: Cause; reason: string };
 
 export function newRun(signal: AbortSignal, within?: Run): Run {
   return { signal, within, turns: 0, toolCalls: 0, spending: NOTHING_SPENT, answer: '' };

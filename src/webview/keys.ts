@@ -2,7 +2,7 @@
 const INPUT_METHOD = 229;
 
 export function isComposing(event: KeyboardEvent): boolean {
-  // eslint-disable-next-line @typescript-eslint/no-deprecated
+  // oxlint-disable-next-line typescript/no-deprecated
   return event.isComposing || event.keyCode === INPUT_METHOD;
 }
 

@@ -39,7 +39,7 @@ export class Replica {
 
   static async lease(options: ReplicaOptions, deps: ReplicaDependencies): Promise<Replica> {
     const { changes, events, folders, budget } = deps;
-    /* eslint-disable @typescript-eslint/require-await -- every call from another thread is asynchronous */
+    /* oxlint-disable typescript/require-await -- every call from another thread is asynchronous */
     const host: TreeHost = {
       overlaid: async (file) => replica.overlay.get(file),
       hasRoomFor: async (paths) => changes.hasRoomFor(paths),
@@ -51,7 +51,7 @@ export class Replica {
         events.record({ type: 'left-out', paths });
       },
     };
-    /* eslint-enable */
+    /* oxlint-enable typescript/require-await */
     const files = connectTo<ReplicaTree>(fileThread(), 'replica', options, host);
     const replica: Replica = new Replica(options, budget, files, await files.service.layout());
     return replica;

@@ -97,7 +97,9 @@ export type ToolDisplay =
   | { kind: 'exit'; end: CommandEnd; output: string; hasWarning?: true | undefined };
 
 export type CommandEnd =
-  { kind: 'exited'; code: number } | { kind: 'timed-out'; seconds: number } | { kind: 'stopped' };
+  | { kind: 'exited'; code: number }
+  | { kind: 'timed-out'; seconds: number }
+  | { kind: 'stopped' };
 
 /** A call is `held` if a steer arrived before it started, and `gated` if it must wait for a plan or a repair. */
 export type ToolStatus = 'ok' | 'error' | 'denied' | 'skipped' | 'held' | 'gated';

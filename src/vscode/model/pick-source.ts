@@ -14,7 +14,8 @@ export interface Offer {
 
 /** The next question of the set-up. `error` says why the user is asked again. */
 export type Question =
-  { ask: 'address' | 'key'; baseURL: string; error?: string } | { ask: 'model'; offer: Offer; error?: string };
+  | { ask: 'address' | 'key'; baseURL: string; error?: string }
+  | { ask: 'model'; offer: Offer; error?: string };
 
 type Item = vscode.QuickPickItem & { next?: Question };
 type OfferItem = vscode.QuickPickItem & { offer: Offer };

@@ -16,7 +16,7 @@ const OPTIONS: X2jOptions = {
   attributeNamePrefix: '@',
   parseTagValue: false,
   alwaysCreateTextNode: true,
-  // eslint-disable-next-line @typescript-eslint/no-deprecated -- it decodes &#10;, and its successor is another package
+  // oxlint-disable-next-line typescript/no-deprecated -- it decodes &#10;, and its successor is another package
   htmlEntities: true,
   isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
 };
