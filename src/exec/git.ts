@@ -1,10 +1,11 @@
 import { execFile, spawn, spawnSync, type ExecFileOptionsWithBufferEncoding } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { hasCode, Refusal } from '../base/errors.js';
+import { hasCode, orUndefined, Refusal } from '../base/errors.js';
 import type { FileType } from '../protocol/events/changes.js';
 import { runProgram } from './run-program.js';
 
@@ -22,6 +23,13 @@ export function blobId(algorithm: string, bytes: Buffer): string {
 export function repositoryNeutralEnv(): NodeJS.ProcessEnv {
   const pinned = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY)$/;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !pinned.test(name)));
+}
+
+/** False if neither this folder nor one above it has a .git. That is far quicker to find out than to ask git. */
+export function mayBeInRepository(folder: string): boolean {
+  const hasGit = (at: string): boolean =>
+    fs.existsSync(path.join(at, '.git')) || (path.dirname(at) !== at && hasGit(path.dirname(at)));
+  return hasGit(orUndefined(() => fs.realpathSync.native(folder)) ?? folder);
 }
 
 /** Git's output, or undefined if it fails or is not installed. Tiller works without git. */

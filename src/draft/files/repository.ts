@@ -4,7 +4,7 @@ import path from 'node:path';
 import { Mutex } from 'async-mutex';
 import { unlessMissing } from '../../base/errors.js';
 import { getOrCreate, keepNewest } from '../../base/maps.js';
-import { git, gitSync } from '../../exec/git.js';
+import { git, gitSync, mayBeInRepository } from '../../exec/git.js';
 import { isWithin, parentOf } from './paths.js';
 import { forEachPaced } from './walk.js';
 
@@ -76,8 +76,9 @@ class RepositoryCache {
     const { workspace, known } = this;
     if (known && known.stamp === stampAt(known.index)) return known.repository;
 
+    const wanted = ['--show-cdup', '--git-path', 'index', '--git-path', 'info/exclude', '--show-prefix'];
     const [paths, personalExclude] = await Promise.all([
-      git(workspace, 'rev-parse', '--show-cdup', '--git-path', 'index', '--git-path', 'info/exclude', '--show-prefix'),
+      mayBeInRepository(workspace) ? git(workspace, 'rev-parse', ...wanted) : undefined,
       git(workspace, 'config', '--path', 'core.excludesFile'),
     ]);
     const [up = '', relativeIndex = '.git/index', exclude, prefix = ''] = paths?.split('\n') ?? [];

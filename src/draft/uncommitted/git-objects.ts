@@ -1,5 +1,5 @@
 import { sha256 } from '../../base/hash.js';
-import { blobId, FILE_TYPES, OFFLINE_ENV, repositoryNeutralEnv } from '../../exec/git.js';
+import { blobId, FILE_TYPES, mayBeInRepository, OFFLINE_ENV, repositoryNeutralEnv } from '../../exec/git.js';
 import { runProgram } from '../../exec/run-program.js';
 import type { FileType } from '../../protocol/events/changes.js';
 import { MAX_FILE_BYTES } from '../changes/version.js';
@@ -24,6 +24,7 @@ export class GitObjects {
 
   /** Undefined if `folder` is in no repository, or git is not installed. Paths start at that folder. */
   static async open(folder: string): Promise<GitObjects | undefined> {
+    if (!mayBeInRepository(folder)) return undefined;
     const objects = new GitObjects(folder);
     const head = await objects.lookups.ask('HEAD');
     if (head === undefined) return undefined;
