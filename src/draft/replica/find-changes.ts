@@ -5,6 +5,7 @@ import { forEachPaced, unlessUnreadable } from '../files/walk.js';
 import { FOLDER, OUTDATED, stampOf, type Manifest, type ManifestEntry } from './manifest.js';
 import type { Pack } from './pack.js';
 import { regainAccess, removeMisnamed } from './reset.js';
+import type { TreeClock } from './tree-clock.js';
 import { readPinned, walkCopy } from './tree-files.js';
 import type { UnreviewedSources, UnreviewedArea } from './unreviewed.js';
 
@@ -16,6 +17,7 @@ export interface ChangeSearch {
   pack: Pack;
   /** When the replica was last synced or harvested. */
   since: number;
+  clock: TreeClock;
   /** Also true for every path outside the workspace. */
   isIgnored: (file: string, isFolder: boolean) => boolean;
   unreviewed: UnreviewedSources;
@@ -53,7 +55,7 @@ export async function findChanges(search: ChangeSearch): Promise<Changes> {
 
 /** Only a file that differs is put to the ignore rules, which are the slow part. */
 async function compareWithManifest(search: ChangeSearch): Promise<Changes> {
-  const { tree, manifest, since, isIgnored, unreviewed, withheld } = search;
+  const { tree, manifest, since, clock, isIgnored, unreviewed, withheld } = search;
   const present = new Set<ManifestEntry>();
   const folders = new Set<string>();
   const changes: Changes = { written: [], removed: [], misnamed: [], ignored: [], unreviewed: [] };
@@ -77,7 +79,7 @@ async function compareWithManifest(search: ChangeSearch): Promise<Changes> {
       if (!isIgnored(file, false)) return void changes.written.push([file, stats]);
       const area = unreviewed.areaOf(file, false);
       if (area) changes.unreviewed.push([file, stats, area]);
-      else if (stats.ctimeMs >= since && (synced || !isIgnored(parentOf(file), true)))
+      else if ((synced || !isIgnored(parentOf(file), true)) && clock.notices(file, stats, since))
         changes.ignored.push([file, stats]);
     },
   });

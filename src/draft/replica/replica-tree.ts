@@ -24,6 +24,7 @@ import { KeptBuilds } from './secrets/kept-builds.js';
 import { ReplicaSecrets, type UncopiedPaths } from './secrets/replica-secrets.js';
 import type { GitPathStatus, SecretAccess } from './secrets/secret-filter.js';
 import { fitBudget, stillLeftOut, type SizeBudget } from './size-budget.js';
+import { TreeClock } from './tree-clock.js';
 import { planTree, type OverlayStamps } from './tree-plan.js';
 import { DeclaredPackages } from './unbound/declared-packages.js';
 import { LinkedFolders } from './unbound/linked-folders.js';
@@ -81,11 +82,11 @@ export class ReplicaTree {
   private readonly linked: LinkedFolders | undefined;
   private readonly declared: DeclaredPackages;
   private readonly programs: ProgramWatch;
+  private readonly clock: TreeClock;
   private last: LastSync = { repositories: [], ruleFiles: [], leftOutData: [], linkedTo: [] };
   private underReview = new Set<string>();
   /** Until the first sync, whatever is here was left by another session. */
   private isOurs = false;
-  private lookedAt = 0;
   private stopper = new AbortController();
   private readonly overlaid: TreeHost['overlaid'] = (file) => this.host.overlaid(file.slice(this.places.prefix.length));
 
@@ -114,6 +115,7 @@ export class ReplicaTree {
     this.linked = options.isBound ? undefined : new LinkedFolders(places.root, places.tree, places.paths);
     this.declared = new DeclaredPackages(places.root, this.overlaid);
     this.programs = new ProgramWatch(places.tree, manifest);
+    this.clock = new TreeClock(this.at('clock'));
   }
 
   layout(): Layout {
@@ -155,7 +157,7 @@ export class ReplicaTree {
       await reset({ tree, manifest, spares: (file) => spared.has(file), signal });
       if (purpose === 'check') await this.builds.use(syncOptions.realSecrets, builds);
       this.isOurs = true;
-      this.markTime();
+      this.clock.mark();
     }
     const { ruleFiles } = plan;
     const repositories = plan.repositories.filter((at) => at === '' || plan.entries.get(at)?.from === 'folder');
@@ -216,8 +218,7 @@ export class ReplicaTree {
       return NO_HARVEST;
     }
     const inWorkspace = (file: string): string => this.inWorkspace(path.join(root, file));
-    const since = this.lookedAt;
-    this.markTime();
+    const since = this.clock.mark();
     const beside = (await this.linked?.changes(since)) ?? [];
     const rules = await ignoreRulesAt(this.options.workspace);
     const repository = await repositoryAt(this.options.workspace);
@@ -228,6 +229,7 @@ export class ReplicaTree {
       manifest,
       pack,
       since,
+      clock: this.clock,
       beside,
       keepsChanges,
       withheld: this.secrets.withheld,
@@ -262,7 +264,7 @@ export class ReplicaTree {
   }
 
   writtenReports(): Promise<string[]> {
-    return writtenReports(this.places.tree, this.manifest, this.lookedAt);
+    return writtenReports(this.places.tree, this.manifest, this.clock.markedAt);
   }
 
   /** The programs in the workspace that name its real path, and that have been run since the last sync of a draft. */
@@ -298,14 +300,6 @@ export class ReplicaTree {
       onProgress: onlyAfter(treeIsReady, this.progress()),
       signal,
     });
-  }
-
-  /** Records the current time by the file system's own clock, which is coarser than the host's. */
-  private markTime(): void {
-    // Setting a file's times is quick. Truncating it can make the file system wait for its disk.
-    if (!fs.existsSync(this.at('clock'))) fs.writeFileSync(this.at('clock'), '');
-    fs.utimesSync(this.at('clock'), 0, 0);
-    this.lookedAt = fs.statSync(this.at('clock')).ctimeMs;
   }
 
   private startAfresh(): void {
