@@ -49,7 +49,7 @@ export class Workbench extends Disposables {
     const chats = this.own(new Chats(context, { router: this.own(new Providers(keys)).router, input, memory }));
     const review = this.own(new Review(chats, input, files));
     const models = new ModelPicker(keys, context.globalState);
-    const index = new FileIndex();
+    const index = this.own(new FileIndex());
     const slash = new SlashCommands(chats, context.globalStorageUri);
     const mentions = new Mentions(chats, index, input.chips);
     const sender = new Sender(chats, input, slash);

@@ -1,6 +1,7 @@
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import { parentOf } from '../../draft/files/paths.js';
 import { inFileThread } from '../../draft/thread/connect.js';
+import { Disposables } from '../disposables.js';
 
 export interface Listing {
   files: string[];
@@ -11,8 +12,17 @@ export interface Listing {
 const FRESH_MS = 5000;
 
 /** The paths in the window's folders that git does not ignore. */
-export class FileIndex {
+export class FileIndex extends Disposables {
   private readonly listings = new Map<string, { until: number; listing: Promise<Listing> }>();
+
+  constructor() {
+    super();
+    // A file that has just been made can be mentioned at once. A listing that is under way is not begun again.
+    const watcher = this.own(vscode.workspace.createFileSystemWatcher('**', false, true, true));
+    watcher.onDidCreate(() => {
+      for (const [root, { until }] of this.listings) if (until !== Infinity) this.listings.delete(root);
+    });
+  }
 
   of({ fsPath: root }: vscode.Uri): Promise<Listing> {
     const known = this.listings.get(root);
