@@ -93,7 +93,7 @@ export class Editor {
     await this.page.goto(`${this.server.url}/?${query.join('&')}`);
     await this.showChat();
     // On its first load of a workspace file, the web editor sometimes finds no folder in it. Later loads use its cached copy.
-    if (kind === 'workspace') await this.reload();
+    if (kind === 'workspace' && (await this.chat.getByText('No folder is open').count())) await this.reload();
   }
 
   async reload() {
@@ -127,12 +127,16 @@ export class Editor {
     return this.choose(`>${title}`, title);
   }
 
-  /** The palette closes when anything takes the focus, as a page or a picker that has just been left may still do. */
+  /**
+   * The palette closes when anything takes the focus, as a page or a picker that has just been left may still do. And
+   * it lists a new file only the second time that it is asked.
+   */
   async choose(typed, label, tries = 4) {
     const timeout = PATIENCE_MS / 4;
     try {
       await this.page.keyboard.press('F1');
       await this.quickInput.locator('input[type="text"]').fill(typed, { timeout });
+      await this.row(label).waitFor({ timeout: PATIENCE_MS / 2 ** tries });
       await this.row(label).click({ timeout });
     } catch (error) {
       if (tries === 1) throw error;
@@ -155,7 +159,7 @@ export class Editor {
     await this.page.keyboard.press('Enter');
   }
 
-  /** Keys go to whatever has the focus, which the editor moves for a moment when it shows the chat. */
+  /** Text that is typed just after the chat has changed does not always reach the box, so this checks that it did. */
   async say(text, key = 'Enter', tries = 3) {
     await this.input.fill(text);
     if ((await this.input.inputValue()) === text) return this.input.press(key);

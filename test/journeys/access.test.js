@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import { call, edit, eventually, say, shell, together } from '../support/script.js';
 import { inspect } from './inspect.js';
 import { journey } from './journey.js';
@@ -14,7 +13,6 @@ describe('the chat, for everyone,', () => {
   it('has no serious violation in any theme at 250 px, and works by keyboard alone', async () => {
     const opened = await journey({
       files: { 'a.js': 'old\n' },
-      isLast: true,
       viewport: { width: 1200, height: 1300 },
       settings: { 'tiller.model.contextWindow': 20_000 },
       script: [
@@ -73,23 +71,4 @@ describe('the chat, for everyone,', () => {
     await tabTo('Accept All');
     await eventually(() => assert.equal(project.read('a.js'), 'new\n'));
   }).timeout(240_000);
-
-  it('speaks Simplified Chinese in an editor that does', async () => {
-    const { editor, chat, shoot } = await journey({
-      files: { a: 'old\n' },
-      locale: 'zh-cn',
-      script: [edit('a', 'old', 'new')],
-    });
-    const inChinese = (key, file = 'l10n/bundle.l10n') =>
-      JSON.parse(fs.readFileSync(`${file}.zh-cn.json`, 'utf8'))[key];
-    await chat.getByLabel(inChinese('Message to Tiller')).fill('改一下。');
-    await editor.button(inChinese('Send')).click();
-    await editor.status.filter({ hasText: inChinese('1 hunk to review') }).waitFor();
-    await editor.run(`Tiller: ${inChinese('command.reviewChanges', 'package.nls')}`);
-    await editor.lenses(inChinese('Accept')).waitFor();
-    await chat.getByLabel(inChinese('Message to Tiller')).fill('/goal `grep -q new a`');
-    await editor.button(inChinese('Send')).click();
-    await chat.locator('.verdict', { hasText: inChinese('{0} passes').replace('{0}', 'grep -q new a') }).waitFor();
-    await shoot('chinese');
-  });
 });

@@ -62,12 +62,16 @@ describe('the chat', () => {
 
   it('keeps its state when hidden and through a reload, until a new chat', async () => {
     const { editor, chat, project } = await journey({
-      files: { a: 'old\n' },
+      files: { a: 'old\n', 'notes.txt': '' },
+      settings: { 'tiller.mode': 'auto' },
       script: [edit('a', 'old', 'new'), endless('Still going')],
     });
-    await editor.say('Change a.');
+    await editor.say('/quick Change a.');
     await chat.getByText('Still going').waitFor();
     await editor.say('Queued.', 'Alt+Enter');
+    await editor.input.pressSequentially('@notes');
+    await chat.getByRole('option', { name: 'notes.txt' }).click();
+    await editor.button('Remove notes.txt').waitFor();
     await editor.input.fill('Not sent.');
     await editor.run('View: Show Explorer');
     await editor.showChat();
@@ -78,6 +82,8 @@ describe('the chat', () => {
     await editor.run('Developer: Reload Window');
     await chat.getByText('Stopped').waitFor();
     await eventually(async () => assert.equal(await editor.input.inputValue(), 'Queued.\n\nNot sent.'));
+    await editor.button('Remove notes.txt').waitFor();
+    assert.equal(await chat.getByLabel('Mode', { exact: true }).inputValue(), 'quick');
     await editor.lenses('Accept').waitFor();
 
     await editor.run('Tiller: New Chat');

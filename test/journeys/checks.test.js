@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { call, edit, eventually, say, together, write } from '../support/script.js';
 import { journey, unsandboxed } from './journey.js';
+import { changeWorkspaceSettings } from './shared-window.js';
 
 describe("a goal's check", () => {
   it('is proposed by the model, and when attempts run out a typed message goes on', async () => {
@@ -75,23 +76,22 @@ describe('Fix with Tiller', () => {
       args: ['${workspaceFolder}/lint.sh'],
       problemMatcher: [],
     };
-    const { editor, shoot } = await journey({
-      isNew: true,
+    const { editor, project, shoot } = await journey({
       files: {
         'data.json': '{ "a" 1 }\n',
         'lint.sh': 'sleep 0.5; echo "line 3 is too long"; exit 2\n',
         '.vscode/tasks.json': JSON.stringify({ version: '2.0.0', tasks: [task] }),
       },
     });
+    // The window reads the tasks along with the settings.
+    await changeWorkspaceSettings(editor, project, {});
     const { page } = editor;
     const proposes = async (pattern) => {
       await eventually(async () => assert.match(await editor.input.inputValue(), pattern));
       await editor.input.fill('');
     };
 
-    await editor.run('Go to File...');
-    await editor.quickInput.locator('input[type="text"]').fill('data.json');
-    await editor.pick('data.json');
+    await editor.openFile('data.json');
     await page.locator('.squiggly-error').waitFor();
     await editor.run('Go to Next Problem (Error, Warning, Info)');
     await page.keyboard.press('Control+.');

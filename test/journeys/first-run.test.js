@@ -27,8 +27,6 @@ describe('the first run', () => {
   it('calls only when the chat is hidden and needs the user, and shows its state in the status bar and a badge', async () => {
     const [first, second] = [gate(), gate()];
     const { editor, chat } = await journey({
-      // The log lasts as long as the window.
-      isNew: true,
       files: { a: 'old\n' },
       script: [
         shell('true', { hosts: ['api.test'] }),
@@ -37,6 +35,9 @@ describe('the first run', () => {
       ],
     });
     const badge = editor.page.locator('.activitybar [aria-label^="Tiller"] .badge-content:visible');
+    // The log lasts as long as the window.
+    for (const command of ['Tiller: Show Log', 'View: Clear Output', 'View: Toggle Panel Visibility'])
+      await editor.run(command);
     await editor.say('Go.');
     await editor.status.filter({ hasText: 'waiting for you' }).waitFor();
     await editor.button('Allow').click();

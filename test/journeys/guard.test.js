@@ -4,6 +4,7 @@ import path from 'node:path';
 import { ask, startServer } from '../support/machine.js';
 import { call, edit, eventually, read, say, shell, together, write } from '../support/script.js';
 import { journey } from './journey.js';
+import { changeWorkspaceSettings } from './shared-window.js';
 
 const POLICY = '.tiller/policy.json';
 const EVERYTHING = path.resolve('node_modules/@modelcontextprotocol/server-everything/dist/index.js');
@@ -20,13 +21,8 @@ describe('the guard, in the editor', () => {
       response.setHeader('content-type', 'text/html').end('<h1>Served</h1>'),
     );
     const online = shell(ask(server), { network: true });
-    const { editor, chat, model, shoot } = await journey({
-      // A workspace's settings have no say. A window is sure to have read them only if it opens with them.
-      isNew: true,
-      files: {
-        '.env': 'TOKEN=made-up-4f9a81c2',
-        '.vscode/settings.json': '{ "tiller.security.requireApproval": false }',
-      },
+    const { editor, chat, model, project, shoot } = await journey({
+      files: { '.env': 'TOKEN=made-up-4f9a81c2' },
       script: [
         together(shell('cat .env'), read('.env')),
         ...[online, online, online],
@@ -34,6 +30,8 @@ describe('the guard, in the editor', () => {
         call('fetch', { url: server.url }),
       ],
     });
+    // A workspace's settings have no say.
+    await changeWorkspaceSettings(editor, project, { 'tiller.security.requireApproval': false });
     await editor.say('Look around.');
     await chat
       .locator('.approval', { hasText: /with the network\?.*A yes opens only localhost.*Medium risk/ })
@@ -117,7 +115,6 @@ describe('the guard, in the editor', () => {
 
   it('leaves a change to the policy out of Auto Try, exports a receipt, and verifies the log', async () => {
     const { editor, chat, project, shoot } = await journey({
-      isLast: true,
       files: { state: 'no\n' },
       script: [together(edit('state', 'no', 'yes'), write('.tillerignore', '')), say('Agreed.')],
     });
@@ -132,6 +129,7 @@ describe('the guard, in the editor', () => {
     await editor.run('Tiller: Export Receipt');
     await editor.page.locator('.view-lines', { hasText: /passes`,\son\sexactly/ }).waitFor();
     await shoot('receipt');
+    await editor.run('View: Revert and Close Editor');
     await editor.run('Tiller: Verify Audit Log');
     await editor.notification('The audit log is intact.').waitFor();
     const log = editor.logFile();

@@ -1,9 +1,11 @@
+import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterTest } from '../support/clean-up.js';
 import { Project } from '../support/project.js';
-import { scriptedModel } from '../support/script.js';
+import { eventually, scriptedModel } from '../support/script.js';
 import { openEditor } from './shared-editor.js';
+import { closeOtherChats } from './shared-window.js';
 
 const FAILURES = 'out/failures';
 /** Pictures of the way, for a person to look at. They are taken only with TILLER_SCENES=1. */
@@ -51,6 +53,19 @@ export async function journey({
     ...options,
   });
   return { editor, model, project, chat: editor.chat, shoot: shooter(editor) };
+}
+
+/** Waits until the input box has this text. */
+export function holds(editor, text) {
+  return eventually(async () => assert.equal(await editor.input.inputValue(), text));
+}
+
+/** Closes the only chat and opens it again from its log, as a reload does at many times the cost. */
+export async function reopen(editor, title) {
+  await editor.run('Tiller: New Chat');
+  await closeOtherChats(editor);
+  await editor.chat.locator('.starter', { hasText: title }).click();
+  await editor.chat.locator('.transcript').waitFor();
 }
 
 export function shooter({ page }) {

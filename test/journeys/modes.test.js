@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { ADD, brokenSums, fixAdd } from '../support/sums.js';
 import { call, edit, eventually, say, together, write } from '../support/script.js';
-import { gate, journey, unsandboxed } from './journey.js';
+import { gate, journey, reopen, unsandboxed } from './journey.js';
+import { changeWorkspaceSettings } from './shared-window.js';
 
 const settings = { 'tiller.mode': 'auto', 'diffEditor.renderSideBySide': false };
 const modeOf = (chat) => chat.getByLabel('Mode', { exact: true }).locator('option:checked').textContent();
@@ -58,7 +59,7 @@ describe('normal mode', () => {
     await chat.getByText('1 failing before, 0 after; 2 tests, none lost').waitFor();
     await shoot('verified');
 
-    await editor.reload();
+    await reopen(editor, 'fix add');
     await chat.locator('.verdict.passed').waitFor();
     await chat.getByText('Correct the sign, and nothing else').waitFor();
   });
@@ -84,8 +85,8 @@ describe('normal mode', () => {
     await editor.say('/quick add c');
     await chat.locator('.verdict', { hasText: 'Nothing was checked · quick mode' }).waitFor();
     await chat.getByText('3 files changed').waitFor();
-    await editor.reload();
-    assert.equal(await modeOf(chat), 'Quick');
+    await reopen(editor, 'add a');
+    await eventually(async () => assert.equal(await modeOf(chat), 'Quick'));
     await chat.getByLabel('Mode', { exact: true }).selectOption('normal');
     await eventually(async () => assert.equal(await modeOf(chat), 'Normal'));
     await editor.run('Tiller: New Chat');
@@ -142,7 +143,6 @@ describe('a verdict', () => {
 
   it('follows its thresholds at once', async () => {
     const { editor, chat, project } = await journey({
-      isLast: true,
       files: { ...brokenSums, '.gitignore': '.vscode\n' },
       settings,
       script: [fixAdd],
@@ -150,8 +150,7 @@ describe('a verdict', () => {
     await editor.say('/goal npm test passes');
     await chat.locator('.verdict.passed > .line').click();
     await chat.locator('.grade', { hasText: 'Verified' }).waitFor();
-    project.write('.vscode/settings.json', '{ "tiller.verdict.confidence": 0.9 }');
-    await editor.run('Preferences: Open Workspace Settings (JSON)');
+    await changeWorkspaceSettings(editor, project, { 'tiller.verdict.confidence': 0.9 });
     await chat.locator('.grade', { hasText: 'Unproven' }).waitFor();
   });
 });

@@ -24,7 +24,6 @@ function notebook(...sources) {
 describe('a decision', () => {
   it('by key is on the hunk that is shown, in the tree and after Review All Files', async () => {
     const { editor, chat, project, shoot } = await journey({
-      isLast: true,
       files: { 'a.txt': rows(30), 'b.txt': rows(200) },
       script: [together(editRows('a.txt', 2, 21, 27), editRows('b.txt', 10, 100, 190)), say('Edited.')],
     });
@@ -40,7 +39,8 @@ describe('a decision', () => {
     await editor.say('Edit them.');
     await chat.getByText('Edited.').waitFor();
     await editor.run('Tiller: Focus on Changes View');
-    await page.locator('.sidebar .pane-header .twisty-container').first().click();
+    const toggleChat = () => page.locator('.sidebar .pane-header .twisty-container').first().click();
+    await toggleChat();
 
     await editor.changeRow(/^a\.txt, /).click();
     await editor.lenses('Accept').first().waitFor();
@@ -81,6 +81,7 @@ describe('a decision', () => {
     await decide('Alt+u');
     await line(100).waitFor();
     await holds([21, 27], []);
+    await toggleChat();
   });
 
   it('on a notebook writes the cells that its diff shows', async () => {

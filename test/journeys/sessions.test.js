@@ -48,31 +48,6 @@ describe('chats', () => {
     await chat.getByText('Wrote second.').waitFor();
   });
 
-  it('in a window of two folders go to the folder of the code, and lose no message to a reload', async () => {
-    const folders = JSON.stringify({ folders: [{ path: 'one' }, { path: 'two' }] });
-    const { editor, chat, model } = await journey({
-      workspaceFile: 'both.code-workspace',
-      files: { 'both.code-workspace': folders, 'one/a.txt': '', 'two/bad.json': '{ nope }' },
-    });
-    await editor.say('Hello.');
-    await editor.quickInput.getByPlaceholder('Which folder').waitFor();
-    await editor.pause();
-    await editor.reload();
-    await eventually(async () => assert.equal(await editor.input.inputValue(), 'Hello.'));
-    await editor.input.press('Enter');
-    await editor.pick('one');
-    await chat.getByText('Done.').waitFor();
-
-    await editor.input.fill('Half written');
-    await editor.openFile('bad.json');
-    await editor.page.locator('.squiggly-error').first().waitFor();
-    await editor.run('Tiller: Fix');
-    await editor.button('Close Hello.').waitFor();
-    await eventually(async () => assert.match(await editor.input.inputValue(), /^Fix/));
-    await editor.input.press('Enter');
-    await eventually(() => assert.match(model.heard().join(), /<file name="bad.json">/));
-  });
-
   it('are edited and run again, forked, renamed, exported, searched and deleted', async () => {
     const { editor, chat, model, shoot } = await journey({
       files: { a: 'old\n' },

@@ -128,6 +128,7 @@ async function stopShared() {
 }
 
 async function keepWindow(editor) {
+  await shared.page.setViewportSize(VIEWPORT);
   await tidy(editor, shared.layout);
   await shared.context.clearPermissions();
   // A chat that has left the page may still be writing its last files.

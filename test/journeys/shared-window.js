@@ -24,14 +24,27 @@ export const KEY_BINDINGS = [
   { key: 'ctrl+alt+f10', command: 'workbench.action.toggleMultiCursorModifier' },
 ];
 
+/** A change of this setting asks for a restart, so a window keeps the value that it opened with. */
+const TRUST = 'security.workspace.trust.enabled';
+
 let settingsChanges = 0;
 
 /** Replaces the user's settings in an open window. */
 export async function changeSettings({ page, server }, settings) {
   const title = `Settings ${++settingsChanges}`;
-  writeSettings(server.settingsFile, { ...settings, 'window.title': title });
+  const { [TRUST]: trust } = JSON.parse(fs.readFileSync(server.settingsFile, 'utf8'));
+  writeSettings(server.settingsFile, { ...settings, [TRUST]: trust, 'window.title': title });
   await page.keyboard.press('Control+Alt+F10');
   await eventually(async () => assert.equal(await page.title(), title));
+}
+
+/** Gives the project settings of its own. The window can miss a file in a new folder, so it is written until it is read. */
+export async function changeWorkspaceSettings({ page }, project, settings) {
+  const title = `Settings ${++settingsChanges}`;
+  await eventually(() => {
+    project.write('.vscode/settings.json', JSON.stringify({ ...settings, 'window.title': title }));
+    return eventually(async () => assert.equal(await page.title(), title), 1000);
+  });
 }
 
 /** Moves a project into the folder that the window has open. */
@@ -45,31 +58,38 @@ export async function layoutOf({ page }) {
   const [sidebar, editors] = await Promise.all(
     ['.part.sidebar', '.part.editor'].map((part) => page.locator(part).boundingBox()),
   );
-  return { sidebar, editors };
+  // Not the top, where a banner may come and go.
+  return { sidebar: sidebar.width, right: editors.x + editors.width, bottom: editors.y + editors.height };
 }
 
 /** Closes all that a journey has opened. Throws if anything is left, or if the window's parts do not get back to `layout`. */
 export async function tidy(editor, layout) {
   const { page, chat, input } = editor;
   await page.keyboard.press('Control+Alt+F9');
-  await chat.locator('.welcome').waitFor({ timeout: TIDY_MS });
-  await eventually(async () => {
-    await clickAll(page.locator('.monaco-dialog-box .monaco-button', { hasText: 'Close Chat' }));
-    await clickAll(chat.locator('nav.tabs [aria-current="false"] + button, [role="switch"][aria-checked="true"]'));
-    return (await chat.locator('nav.tabs, [role="switch"][aria-checked="true"]').count()) === 0;
-  }, TIDY_MS);
+  await closeOtherChats(editor);
+  await clickAll(chat.locator('[role="switch"][aria-checked="true"]'));
   await input.fill('');
-  if ((await layoutOf(editor)).sidebar.width !== layout.sidebar.width) await editor.widenSidebar(layout.sidebar.width);
+  if ((await layoutOf(editor)).sidebar !== layout.sidebar) await editor.widenSidebar(layout.sidebar);
   await page.mouse.move(0, 0);
   await page.keyboard.press('Control+Alt+F9');
   const left = [
     page.locator('.tabs-container .tab, .notification-toast, .monaco-dialog-box'),
-    chat.locator('.transcript, nav.tabs, .states > *, .chips li'),
+    chat.locator('.transcript, nav.tabs, .states > *, .chips li, [role="switch"][aria-checked="true"]'),
   ];
   await eventually(async () => {
     assert.deepEqual(await Promise.all(left.map((things) => things.count())), [0, 0]);
     assert.deepEqual([await layoutOf(editor), await input.inputValue()], [layout, '']);
   }, TIDY_MS / 10);
+}
+
+/** Waits for a new chat, and closes every chat beside it. */
+export async function closeOtherChats({ page, chat }) {
+  await chat.locator('.welcome').waitFor({ timeout: TIDY_MS });
+  await eventually(async () => {
+    await clickAll(page.locator('.monaco-dialog-box .monaco-button', { hasText: 'Close Chat' }));
+    await clickAll(chat.locator('nav.tabs [aria-current="false"] + button'));
+    return (await chat.locator('nav.tabs').count()) === 0;
+  }, TIDY_MS);
 }
 
 /** Unlike a click of the mouse, this does not wait for a button that has just gone. It gives each click time to work. */

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { call, edit, eventually, say, shell, together } from '../support/script.js';
-import { gate, journey } from './journey.js';
+import { gate, journey, reopen } from './journey.js';
 
 const numbered = (count) => Array.from({ length: count }, (_, at) => `line ${at + 1}\n`).join('');
 
@@ -9,8 +9,6 @@ describe('the transcript', () => {
     const halfway = gate();
     const steps = ['Change b', 'Run it', 'Report'];
     const { editor, chat, shoot } = await journey({
-      // Links are looked up in a list of files that a window keeps for a few seconds.
-      isNew: true,
       files: { 'src/a.txt': numbered(50), 'b.txt': 'old\n' },
       script: [
         together(call('checklist', { steps, done: 0 }), edit('b.txt', 'old', 'new'), call('checklist', { done: 1 })),
@@ -76,54 +74,12 @@ describe('the transcript', () => {
     await editor.button('Go to the End').click();
     await eventually(async () => assert.ok((await fromEnd()) < 8));
 
-    await editor.reload();
+    await reopen(editor, 'The very first words.');
     await chat.getByText('Late 39.').waitFor();
     assert.equal(await chat.getByText('The very first words.').count(), 0);
     await eventually(async () => {
       await scroller.evaluate((element) => element.scrollTo(0, 0));
       assert.equal(await chat.getByText('The very first words.').count(), 1);
     });
-  });
-});
-
-describe('the Changes tree', () => {
-  it('decides hunks, marks what the check needs, badges the explorer, and fills the commit message', async () => {
-    const { editor, chat, project, model, shoot } = await journey({
-      isLast: true,
-      git: true,
-      settings: { 'git.enabled': true },
-      files: { 'src/a.txt': numbered(30) },
-      server: { replyAside: () => say('Mend the second line') },
-      script: [together(edit('src/a.txt', 'line 2\n', 'mended\n'), edit('src/a.txt', 'line 25', 'spare'))],
-    });
-    const { page } = editor;
-    await editor.say('/goal `grep -q mended src/a.txt`');
-    await chat.getByText('Goal achieved').waitFor();
-    await editor.run('Tiller: Which Hunks Are Needed?');
-    await editor.run('View: Show Explorer');
-    await page.locator('.explorer-item[aria-label*="Contains emphasized items"]').waitFor();
-    await page.getByRole('treeitem', { name: 'src' }).click();
-    await page.locator('.explorer-item[aria-label*="Tiller: 2 hunks to review"]').waitFor();
-    await shoot('explorer-badges');
-
-    await editor.run('Tiller: Focus on Changes View');
-    await editor.changeRow('Line 2, needed · mended').click();
-    await editor.lenses('Accept').first().waitFor();
-    const spare = editor.changeRow('Line 25, not needed · spare');
-    await spare.hover();
-    await shoot('changes-tree');
-    await spare.getByRole('button', { name: /^Reject/ }).click();
-    await spare.waitFor({ state: 'detached' });
-    await editor.pause();
-    await editor.changeRow('Line 2,').click();
-    await editor.pause();
-    await editor.run('Tiller: Focus on Changes View');
-    await page.keyboard.press('Alt+y');
-    await eventually(() => assert.equal(project.read('src/a.txt'), numbered(30).replace('line 2\n', 'mended\n')));
-
-    await editor.button('Commit…').click();
-    await page.locator('.scm-editor .view-line', { hasText: /Mend\sthe\ssecond\sline/ }).waitFor();
-    const asked = model.sideRequests.at(-1).messages[1].content;
-    assert.ok(asked.includes('+mended') && !asked.includes('spare'), asked);
   });
 });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { stepOf, textOf } from '../support/agent-scripts.js';
 import { call, eventually, say, together } from '../support/script.js';
 import { brokenSums, fixAdd } from '../support/sums.js';
-import { journey } from './journey.js';
+import { journey, reopen } from './journey.js';
 
 const settings = { 'tiller.mode': 'normal', 'tiller.plan.autoApprove': 'never' };
 const plan = call('plan', { steps: ['Correct the sign', 'Add a changelog'], check: 'npm test' });
@@ -64,7 +64,7 @@ describe('a plan that waits', () => {
 
     await editor.button('Stop').click();
     await editor.button('Continue').waitFor();
-    await editor.reload();
+    await reopen(editor, 'Fix add');
     await editor.button('Continue').waitFor();
     assert.equal(await card.count(), 0);
   });

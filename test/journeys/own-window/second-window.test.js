@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { Editor } from '../../scripts/editor-driver.js';
-import { edit, endless, eventually, say, shell, together, write } from '../support/script.js';
-import { gate, journey, shooter } from './journey.js';
+import { Editor } from '../../../scripts/editor-driver.js';
+import { edit, endless, say } from '../../support/script.js';
+import { gate, holds, journey, shooter } from '../journey.js';
 
 /** A second window on the same address, which shares the first one's stored state. */
 async function anotherWindow({ page, server, profile }) {
@@ -12,52 +12,6 @@ async function anotherWindow({ page, server, profile }) {
   await editor.showChat();
   return editor;
 }
-
-const holds = (editor, text) => eventually(async () => assert.equal(await editor.input.inputValue(), text));
-
-describe('a window of two folders', () => {
-  it('writes no path of one into the other, and carries the request to a chat for that one', async () => {
-    const folders = JSON.stringify({ folders: [{ path: 'frontend' }, { path: 'backend' }] });
-    const { editor, chat, project, model, shoot } = await journey({
-      workspaceFile: 'both.code-workspace',
-      files: { 'both.code-workspace': folders, 'frontend/src/app.js': 'old\n', 'backend/src/server.js': 'old\n' },
-      script: [
-        together(
-          edit('src/app.js', 'old', 'new'),
-          write('backend/src/server.js', 'new\n'),
-          shell('mkdir -p backend/src && echo new > backend/src/server.js'),
-        ),
-        say('One half is done.'),
-        edit('src/server.js', 'old', 'new'),
-        say('The other half is done.'),
-      ],
-    });
-    for (const name of ['app.js', 'server.js']) {
-      await editor.input.pressSequentially(`@${name}`);
-      await chat.getByRole('option', { name }).click();
-      await chat.locator('.composer .chips li', { hasText: name }).waitFor();
-    }
-    await editor.input.pressSequentially('Renew both.');
-    await editor.input.press('Enter');
-    await chat.getByText('One half is done.').waitFor();
-    await chat.getByText('1 file changed').waitFor();
-    await chat.getByText('This chat changes only frontend').waitFor();
-    assert.match(model.heard().join(), /name="src\/app.js"[^]*name="..\/backend\/src\/server.js"/);
-    await shoot('two-folders');
-    await editor.button('Accept All').click();
-    await eventually(() => assert.equal(project.read('frontend/src/app.js'), 'new\n'));
-
-    await editor.button('Ask in backend').click();
-    await chat.getByText('The other half is done.').waitFor();
-    assert.match(model.heard().join(), /name="..\/frontend\/src\/app.js"[^]*name="src\/server.js"[^]*Renew both/);
-    assert.equal(await editor.button('Ask in frontend').count(), 0);
-    await shoot('two-folders-carried');
-    await editor.pause();
-    await editor.button('Accept All').click();
-    await eventually(() => assert.equal(project.read('backend/src/server.js'), 'new\n'));
-    assert.equal(project.has('frontend/backend'), false);
-  });
-});
 
 describe('a second window', () => {
   it('takes a chat over only when told to, and no message is lost on the way', async () => {
