@@ -5,7 +5,7 @@ import path from 'node:path';
 import { build } from 'esbuild';
 
 /** Bundles programs with the source that they import, which they share. Returns the path of each one's bundle. */
-export async function bundleTests(name, files) {
+export async function bundleTests(name, files, options = { packages: 'external' }) {
   const outdir = path.join('out', `${name}-bundle`);
   const flatName = (file) => file.replace(/^test\/|\.js$/g, '').replaceAll('/', '.');
   fs.rmSync(outdir, { recursive: true, force: true });
@@ -21,11 +21,17 @@ export async function bundleTests(name, files) {
     platform: 'node',
     format: 'esm',
     loader: { '.md': 'text' },
-    packages: 'external',
+    ...options,
     banner: {
       js: "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);",
     },
     logLevel: 'warning',
   });
   return files.map((file) => path.join(outdir, `${flatName(file)}.js`));
+}
+
+/** Bundles a program that a test starts, with its packages too, so that it starts in a fraction of the time. */
+export async function bundleProgram(file) {
+  const options = { external: ['@vscode/ripgrep'], alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } };
+  return (await bundleTests(path.basename(file, '.js'), [file], options))[0];
 }

@@ -33,15 +33,15 @@ async function programOf(names, named) {
   return ['--no-config', '--forbid-only', '--require', hooks, ...bundled];
 }
 
-function emptyFolder() {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-home-'));
-  process.once('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
-  return folder;
+function isolatedEnv() {
+  const HOME = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-home-'));
+  process.once('exit', () => fs.rmSync(HOME, { recursive: true, force: true }));
+  return { HOME, PATH: path.resolve('test/support/bin') + path.delimiter + process.env.PATH };
 }
 
 const [suites, ...given] = process.argv.slice(2);
 const names = suites.split('+');
-const { jobs, timeout, reporter, usesInternet, hasEmptyHome } = SUITES[names[0]];
+const { jobs, timeout, reporter, usesInternet, isIsolated } = SUITES[names[0]];
 const named = given.filter((argument) => argument.endsWith(ENDING));
 const options = ['--timeout', timeout, '--slow', timeout / 10, '--reporter', named.length ? 'spec' : reporter];
 const workers = Number(process.env.TILLER_JOBS ?? jobs);
@@ -52,6 +52,6 @@ const { exitCode } = await execa('mocha', [...options.map(String), ...given, ...
   preferLocal: true,
   stdio: 'inherit',
   reject: false,
-  env: { ...(!usesInternet && WITHOUT_CERTIFICATES), ...(hasEmptyHome && { HOME: emptyFolder() }) },
+  env: { ...(!usesInternet && WITHOUT_CERTIFICATES), ...(isIsolated && isolatedEnv()) },
 });
 process.exitCode = exitCode ?? 1;

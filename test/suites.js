@@ -1,8 +1,8 @@
 // The mocha suites. A file belongs to the first suite that has a pattern for it, and files start in the order of the
 // patterns. Slow ones come first, so that no core waits for them at the end.
 //
-// With `hasEmptyHome`, the developer's git settings stay out, and the sandbox has no caches to mount. For `isBundled`, see
-// scripts/bundle-tests.js.
+// A suite that `isIsolated` has an empty home folder, so the developer's git settings stay out and the sandbox has no
+// caches to mount. It also has support/bin/npm on its PATH. For `isBundled`, see scripts/bundle-tests.js.
 import os from 'node:os';
 
 const cores = os.availableParallelism();
@@ -11,9 +11,14 @@ export const SUITES = {
   toolchains: { patterns: ['toolchains/*'], jobs: 1, timeout: 300_000, reporter: 'spec', usesInternet: true },
   journeys: {
     patterns: [
-      'journeys/{context,agents,access,learning,sessions}',
-      'journeys/{guard,review,transcript,waiting-plan,windows}',
+      // These begin with a journey that needs a new window, which every worker begins with.
+      'journeys/{first-run,blockers}',
+      'journeys/{agents,access,learning,sessions}',
       'journeys/*',
+      // These leave no window for a later journey. The first two can still use that of an earlier one.
+      'journeys/own-window/{second-window,changes-tree}',
+      'journeys/own-window/{two-folders,mentions,no-folder}',
+      'journeys/own-window/*',
     ],
     jobs: Math.min(cores, 4),
     timeout: 180_000,
@@ -47,13 +52,13 @@ export const SUITES = {
     ],
     jobs: cores + 1,
     timeout: 120_000,
-    hasEmptyHome: true,
+    isIsolated: true,
     isBundled: true,
     reporter: 'dot',
   },
   unit: {
     patterns: ['{loop/delivery,verify/hard-coded/find}', '{model,scripts}/**', '!(host|fixtures)/**', '*'],
-    hasEmptyHome: true,
+    isIsolated: true,
     jobs: cores + 1,
     timeout: 60_000,
     isBundled: true,

@@ -1,14 +1,12 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import path from 'node:path';
-import { build } from 'esbuild';
 import { execa } from 'execa';
 import fc from 'fast-check';
+import { bundleProgram } from '../../scripts/bundle-tests.js';
 import { verifyEventLog } from '../../src/index.js';
 import { Project, rows } from '../support/project.js';
 import { openSession } from '../support/session.js';
 
-const PROGRAM = 'out/crash/dying-session.js';
 const BEFORE = { plain: rows(200), linked: rows(300), moved: 'moved\n', gone: 'gone\n' };
 
 /** Each call, and what the draft holds once it has finished. */
@@ -26,27 +24,11 @@ const STEPS = [
 ];
 const AFTER = Object.assign({}, ...STEPS.map(([, files]) => files));
 
-/** The program starts 51 times. As a bundle with its packages, it starts in a fraction of the time. */
-function buildProgram() {
-  return build({
-    entryPoints: { 'dying-session': 'test/support/dying-session.js', 'file-thread': 'src/draft/thread/file-thread.ts' },
-    outdir: path.dirname(PROGRAM),
-    bundle: true,
-    splitting: true,
-    platform: 'node',
-    format: 'esm',
-    loader: { '.md': 'text' },
-    external: ['@vscode/ripgrep'],
-    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-    banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
-  });
-}
-
-async function runUntil(dieAt) {
+async function runUntil(program, dieAt) {
   const project = new Project(BEFORE);
   fs.linkSync(project.at('linked'), `${project.parent}/twin`);
   const job = { cwd: project.cwd, home: project.home, calls: STEPS.map(([call]) => call), dieAt };
-  const { stdout, stderr, signal } = await execa('node', [PROGRAM, JSON.stringify(job)], {
+  const { stdout, stderr, signal } = await execa('node', [program, JSON.stringify(job)], {
     lines: true,
     reject: false,
   });
@@ -77,8 +59,8 @@ async function checkResume({ project, runId, finished }) {
 describe('a killed process', () => {
   it('resumes from 50 points of a run and an accept with nothing lost and no file half written', async function () {
     this.timeout(240_000);
-    await buildProgram();
-    const { acceptsAt, writes } = await runUntil(undefined);
+    const program = await bundleProgram('test/support/dying-session.js');
+    const { acceptsAt, writes } = await runUntil(program);
     const sample = (from, to, count) => {
       const points = Array.from({ length: to - from }, (_, index) => from + index + 1);
       return fc.sample(fc.subarray(points, { minLength: count, maxLength: count }), { seed: 1859, numRuns: 1 })[0];
@@ -89,7 +71,7 @@ describe('a killed process', () => {
       : [...sample(0, acceptsAt, 18), ...sample(acceptsAt, writes, 32)];
     const worker = async () => {
       for (let point; (point = points.shift());) {
-        await checkResume(await runUntil(point)).catch((cause) =>
+        await checkResume(await runUntil(program, point)).catch((cause) =>
           Promise.reject(new Error(`At write ${point}`, { cause })),
         );
       }

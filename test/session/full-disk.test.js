@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
+import { bundleProgram } from '../../scripts/bundle-tests.js';
 import { verifyEventLog } from '../../src/index.js';
 import { readEvents } from '../../src/store/event-log.js';
 import { scratchFolder } from '../support/project.js';
@@ -11,7 +12,7 @@ import { afterRun, openSession } from '../support/session.js';
 async function onSmallDisk(points) {
   const job = { disk: scratchFolder(), scratch: scratchFolder(), points };
   const mounts = ['--dev-bind', '/', '/', '--size', String(4 * 2 ** 20), '--tmpfs', job.disk];
-  const program = ['--import', './test/support/load-source.js', 'test/session/on-small-disk.js', JSON.stringify(job)];
+  const program = [await bundleProgram('test/session/on-small-disk.js'), JSON.stringify(job)];
   const { stdout } = await execa('bwrap', [...mounts, process.execPath, ...program], { lines: true });
   return stdout.map((line) => JSON.parse(line));
 }
