@@ -40,13 +40,13 @@ export async function removeProfile(profile, tries = 20) {
 }
 
 /** For a browser that can reach nothing but this machine. */
-export async function browserOptions() {
-  const args = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--disable-gpu'];
+export async function browserOptions(flags = []) {
+  const args = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--disable-gpu', ...flags];
   return { executablePath: await requireChromium(), args };
 }
 
-export async function launchBrowser() {
-  return chromium.launch(await browserOptions());
+export async function launchBrowser(flags) {
+  return chromium.launch(await browserOptions(flags));
 }
 
 /** An editor with a new profile and none of the user's models. */

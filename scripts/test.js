@@ -1,29 +1,35 @@
-// Runs all that CI runs, and stops at the first step that fails.
-import os from 'node:os';
+// Runs all that CI runs, and stops after the first stage that fails.
 import { execa } from 'execa';
 
-const STEPS = [
-  'npm run -s package',
-  'npm run -s typecheck',
-  'npm run -s test:host',
-  'node scripts/run-suite.js integration+unit',
-  'npm run -s test:headless',
-  'npm run -s test:journeys',
+/** A stage's `beside` steps run one after another while its `main` step runs, and fill the time in which that waits. */
+const STAGES = [
+  {
+    main: 'node scripts/run-suite.js integration+unit',
+    beside: ['npm run -s typecheck', 'npm run -s package', 'npm run -s test:host'],
+  },
+  { main: 'npm run -s test:headless', beside: ['npm run -s lint'] },
+  { main: 'npm run -s test:journeys', beside: [] },
 ];
 
-// The lint runs beside the steps, with the time in which they leave a processor idle.
-const lint = execa({ all: true, reject: false })`npm run -s lint`;
-os.setPriority(lint.pid, os.constants.priority.PRIORITY_LOW);
-
-for (const step of STEPS) {
+/** Resolves to whether the step passed. Only a main step prints as it goes, so that the outputs do not mix. */
+async function run(step, { isMain }) {
   const began = Date.now();
   const [program, ...args] = step.split(' ');
-  const { failed } = await execa(program, args, { stdio: 'inherit', reject: false });
+  const { failed, all } = await execa(program, args, {
+    reject: false,
+    ...(isMain ? { stdio: 'inherit' } : { all: true }),
+  });
+  if (all) console.log(`\n${all}`);
   console.log(`${step} ${failed ? 'failed after' : 'took'} ${Math.round((Date.now() - began) / 1000)} s.`);
-  if (failed) process.exitCode = 1;
-  if (failed || lint.exitCode) break;
+  return !failed;
 }
 
-const { all, failed } = await lint;
-console.log(`${all}\nnpm run -s lint ${failed ? 'failed' : 'passed'}.`);
-if (failed) process.exitCode = 1;
+async function runInTurn(steps) {
+  for (const step of steps) if (!(await run(step, { isMain: false }))) return false;
+  return true;
+}
+
+for (const { main, beside } of STAGES) {
+  const passed = await Promise.all([run(main, { isMain: true }), runInTurn(beside)]);
+  if (passed.includes(false)) process.exit(1);
+}

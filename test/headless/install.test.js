@@ -25,11 +25,18 @@ const env = Object.fromEntries(
 );
 const npm = (cwd, ...args) => execa('npm', [...args, '--no-audit', '--no-fund'], { cwd, env, extendEnv: false });
 
+/** To build from a git URL, npm installs every package for development. These are large, and no part of the build. */
+const NOT_FOR_BUILD = /eslint|^ox|^prettier|^mocha|^playwright|^axe|^@vscode\/(vsce|test|l10n-dev)|^gpt-|\/server-/;
+
 /** The working tree as a repository of its own, so that the test sees changes that are not committed. */
 async function repository() {
   const { stdout } = await execa`git ls-files -z --cached --others --exclude-standard`;
   const copy = new Project();
   for (const file of stdout.split('\0').filter(fs.existsSync)) fs.cpSync(file, copy.at(file));
+  const manifest = JSON.parse(copy.read('package.json'));
+  for (const name of Object.keys(manifest.devDependencies))
+    if (NOT_FOR_BUILD.test(name)) delete manifest.devDependencies[name];
+  copy.write('package.json', JSON.stringify(manifest));
   copy.git('init');
   copy.commit('Copy');
   return copy;

@@ -9,6 +9,7 @@ import { build } from 'esbuild';
 import { startCodeServer } from '../../scripts/code-server.js';
 import { launchBrowser, removeProfile } from '../../scripts/editor-driver.js';
 import { hasDisplay } from '../../scripts/programs.js';
+import { LEAN_SETTINGS, linkBuiltIns, NO_OPTIMIZING } from '../support/lean-editor.js';
 
 const TIME_LIMIT_MS = 300_000;
 const WORKBENCH_CHATTER = /^(\[|Resolv|Creating a socket|Ignoring fetching|Updating additional)/;
@@ -59,8 +60,9 @@ function runOnDesktop(vscodeExecutablePath) {
 async function runInCodeServer() {
   // A browser takes only one extension under development.
   fs.cpSync(modelsExtension, path.join(profile, 'extensions', 'models'), { recursive: true });
-  const server = await startCodeServer({ profile, env: { HOME: profile } });
-  const browser = await launchBrowser();
+  const builtIns = await linkBuiltIns(profile);
+  const server = await startCodeServer({ profile, builtIns, settings: LEAN_SETTINGS, env: { HOME: profile } });
+  const browser = await launchBrowser([NO_OPTIMIZING]);
   try {
     const page = await browser.newPage({ reducedMotion: 'reduce' });
     let finish;

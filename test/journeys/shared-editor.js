@@ -15,27 +15,11 @@ import {
   startEditor,
   VIEWPORT,
 } from '../../scripts/editor-driver.js';
-import { builtInExtensionsFolder } from '../../scripts/programs.js';
+import { LEAN_SETTINGS, linkBuiltIns, NO_OPTIMIZING } from '../support/lean-editor.js';
 import { eventually } from '../support/script.js';
 import { changeSettings, KEY_BINDINGS, layoutOf, moveInto, tidy } from './shared-window.js';
 
-/** The built-in extensions that journeys need. Each of the others would add to the start of every window. */
-const BUILT_INS = [
-  ...['git', 'git-base', 'ipynb', 'json-language-features', 'media-preview', 'theme-defaults'],
-  ...['javascript', 'json', 'log', 'markdown-basics', 'python'],
-];
-const SETTINGS = {
-  ...NO_MODEL_SETTINGS,
-  'workbench.reduceMotion': 'on',
-  'editor.cursorBlinking': 'solid',
-  // The git extension would hold on to the repository of an earlier journey.
-  'git.enabled': false,
-  // Otherwise the editor lists all processes and sockets every few seconds.
-  'remote.autoForwardPortsSource': 'output',
-  'security.workspace.trust.enabled': false,
-};
-/** A window does not live long enough to gain from V8's optimizing compilers. */
-const NO_OPTIMIZING = '--js-flags=--max-opt=1';
+const SETTINGS = { ...NO_MODEL_SETTINGS, ...LEAN_SETTINGS, 'security.workspace.trust.enabled': false };
 
 /** What the running server needs of its profile, and what an open window needs besides. */
 const KEPT_FOR_SERVER = ['config.yaml', 'data/logs', 'data/code-server-ipc.sock', 'data/User/keybindings.json'];
@@ -66,7 +50,7 @@ process.once('exit', () => {
 export async function openEditor({ project, workspaceFile, extension, locale, isNew, isLast, viewport, ...options }) {
   const settings = { ...SETTINGS, ...options.settings };
   if (locale) {
-    const editor = await startEditor({ settings, locale, env, builtIns: await linkBuiltIns() });
+    const editor = await startEditor({ settings, locale, env, builtIns: await linkBuiltIns(scratch) });
     return { editor, opened: editor.open(project.cwd) };
   }
 
@@ -91,19 +75,11 @@ export async function openEditor({ project, workspaceFile, extension, locale, is
   return { editor, opened: open() };
 }
 
-async function linkBuiltIns() {
-  const all = await builtInExtensionsFolder();
-  if (!all) return undefined;
-  const links = fs.mkdtempSync(path.join(scratch, 'built-in-'));
-  for (const name of ['node_modules', ...BUILT_INS]) fs.symlinkSync(path.join(all, name), path.join(links, name));
-  return links;
-}
-
 async function startShared() {
   const profile = fs.mkdtempSync(path.join(scratch, 'profile-'));
   const extensions = await extensionsFolder();
-  const builtIns = await linkBuiltIns();
-  const { executablePath, args } = await browserOptions();
+  const builtIns = await linkBuiltIns(scratch);
+  const browser = await browserOptions([NO_OPTIMIZING]);
   // Only a persistent context keeps compiled code. With no name, its folder is a temporary one.
   const [server, context] = await Promise.all([
     startCodeServer({
@@ -113,7 +89,7 @@ async function startShared() {
       asksForTrust: true,
       env: { ...env, ...NO_MODEL_ENV, HOME: profile },
     }),
-    chromium.launchPersistentContext('', { executablePath, args: [...args, NO_OPTIMIZING], reducedMotion: 'reduce' }),
+    chromium.launchPersistentContext('', { ...browser, reducedMotion: 'reduce' }),
   ]);
   fs.writeFileSync(path.join(server.settingsFile, '../keybindings.json'), JSON.stringify(KEY_BINDINGS));
   context.setDefaultTimeout(PATIENCE_MS);

@@ -4,6 +4,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { afterTest } from './clean-up.js';
 
+const GIT_SETTINGS = ['user.name=Test', 'user.email=test@example.com', 'core.autocrlf=false', 'maintenance.auto=false'];
+
 /** A folder that is removed after the test. */
 export function scratchFolder() {
   const folder = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-test-')));
@@ -46,8 +48,8 @@ export class Project {
   }
 
   git(...args) {
-    const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', '-c', 'core.autocrlf=false'];
-    return execFileSync('git', [...identity, ...args], { cwd: this.cwd, encoding: 'utf8', stdio: 'pipe' });
+    const flags = GIT_SETTINGS.flatMap((setting) => ['-c', setting]);
+    return execFileSync('git', [...flags, ...args], { cwd: this.cwd, encoding: 'utf8', stdio: 'pipe' });
   }
 
   commit(message) {
