@@ -11,6 +11,8 @@ import { bundleTests } from './bundle-tests.js';
 const ENDING = '.test.js';
 /** With this variable, Node reads every certificate at each start, which takes longer than the start itself. */
 const WITHOUT_CERTIFICATES = { NODE_EXTRA_CA_CERTS: undefined };
+/** With fewer and larger pages, glibc has less to copy for each program that a test starts. */
+const MALLOC = ['hugetlb=1', 'arena_max=1', 'trim_threshold=64000000', 'mmap_threshold=32000000'];
 
 function filesOf(name) {
   const stems = fs
@@ -36,7 +38,11 @@ async function programOf(names, named) {
 function isolatedEnv() {
   const HOME = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-home-'));
   process.once('exit', () => fs.rmSync(HOME, { recursive: true, force: true }));
-  return { HOME, PATH: path.resolve('test/support/bin') + path.delimiter + process.env.PATH };
+  return {
+    HOME,
+    PATH: path.resolve('test/support/bin') + path.delimiter + process.env.PATH,
+    GLIBC_TUNABLES: MALLOC.map((setting) => `glibc.malloc.${setting}`).join(':'),
+  };
 }
 
 const [suites, ...given] = process.argv.slice(2);

@@ -3,12 +3,9 @@ import { execa } from 'execa';
 
 /** A stage's `beside` steps run one after another while its `main` step runs, and fill the time in which that waits. */
 const STAGES = [
-  {
-    main: 'node scripts/run-suite.js integration+unit',
-    beside: ['npm run -s typecheck', 'npm run -s package', 'npm run -s test:host'],
-  },
+  { main: 'node scripts/run-suite.js integration+unit', beside: ['npm run -s typecheck', 'npm run -s package'] },
   { main: 'npm run -s test:headless', beside: ['npm run -s lint'] },
-  { main: 'npm run -s test:journeys', beside: [] },
+  { main: 'npm run -s test:journeys', beside: ['npm run -s test:host'] },
 ];
 
 /** Resolves to whether the step passed. Only a main step prints as it goes, so that the outputs do not mix. */

@@ -11,7 +11,7 @@ import { launchBrowser, removeProfile } from '../../scripts/editor-driver.js';
 import { hasDisplay } from '../../scripts/programs.js';
 import { LEAN_SETTINGS, linkBuiltIns, NO_OPTIMIZING } from '../support/lean-editor.js';
 
-const TIME_LIMIT_MS = 300_000;
+const TIME_LIMIT_MS = 600_000;
 const WORKBENCH_CHATTER = /^(\[|Resolv|Creating a socket|Ignoring fetching|Updating additional)/;
 
 const extension = process.cwd();

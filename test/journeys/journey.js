@@ -60,7 +60,7 @@ export function holds(editor, text) {
   return eventually(async () => assert.equal(await editor.input.inputValue(), text));
 }
 
-/** Closes the only chat and opens it again from its log, as a reload does at many times the cost. */
+/** Closes all chats and opens one again from its log, as a reload does at many times the cost. */
 export async function reopen(editor, title) {
   await editor.run('Tiller: New Chat');
   await closeOtherChats(editor);

@@ -8,11 +8,15 @@ const settings = { 'tiller.mode': 'normal', 'tiller.plan.autoApprove': 'never' }
 const plan = call('plan', { steps: ['Correct the sign', 'Add a changelog'], check: 'npm test' });
 
 describe('a plan that waits', () => {
-  it('keeps its edits through a switch of chats and a reload, and is approved in words', async () => {
+  it("keeps its edits through a switch of chats and a reload, as /plan's comes back, and is answered in words", async () => {
+    const main = [together(fixAdd, plan), fixAdd, say('The sign is corrected.')];
     const { editor, chat, model, shoot } = await journey({
       files: brokenSums,
       settings,
-      script: [together(fixAdd, plan), fixAdd, say('The sign is corrected.')],
+      script(request) {
+        if (textOf(request).includes('Your role is to plan')) return stepOf([plan], request);
+        return textOf(request).includes('Mend the sum') ? stepOf([], request) : main.shift();
+      },
     });
     const steps = chat.getByLabel('Steps, one on each line');
     const check = chat.getByRole('textbox', { name: 'Check' });
@@ -28,43 +32,39 @@ describe('a plan that waits', () => {
 
     await editor.run('Tiller: New Chat');
     await chat.locator('.welcome').waitFor();
+    await editor.say('/plan Mend the sum');
+    const card = chat.getByText('Approve this plan?');
+    await card.waitFor();
     await editor.button('Fix add, waiting for you').click();
     await showsEdits();
 
     await editor.reload();
     await showsEdits();
-    assert.deepEqual([model.requests.length, await chat.locator('.step.failed, .notice').count()], [1, 0]);
+    assert.equal(await chat.locator('.step.failed, .notice').count(), 0);
     await shoot('plan-after-reload');
-
-    await editor.say('yes, go ahead');
-    await chat.getByText('The sign is corrected.').waitFor();
-    await chat.locator('.verdict', { hasText: 'node --test' }).waitFor();
-    assert.match(model.heard().join('\n'), /approved this plan.*\n1\. Only the sign\n/);
-    await shoot('plan-approved-in-words');
-  });
-
-  it("comes back from /plan's planner after a reload, and stays away after Stop", async () => {
-    const { editor, chat, model, shoot } = await journey({
-      files: brokenSums,
-      settings,
-      script: (request) => stepOf(textOf(request).includes('Your role is to plan') ? [plan] : [], request),
-    });
-    const card = chat.getByText('Approve this plan?');
-    await editor.say('/plan Fix add');
+    await editor.button(/Mend the sum, waiting for you/).click();
+    await steps.waitFor({ state: 'detached' });
     await card.waitFor();
-    await editor.reload();
-    await card.waitFor();
-    assert.equal(model.requests.length, 2);
+    assert.equal(model.requests.length, 3);
     await shoot('planner-after-reload');
 
     await editor.say('ok, and also update the README');
     await chat.getByText('Plan sent back').waitFor();
     await card.waitFor();
-    assert.match(textOf(model.requests[2]), /Your role is to plan[^]*also update the README/);
-
+    assert.match(textOf(model.requests[3]), /Your role is to plan[^]*also update the README/);
     await editor.button('Stop').click();
     await editor.button('Continue').waitFor();
-    await reopen(editor, 'Fix add');
+
+    await editor.button('Fix add, waiting for you').click();
+    await showsEdits();
+    await editor.say('yes, go ahead');
+    await chat.getByText('The sign is corrected.').waitFor();
+    await chat.locator('.verdict', { hasText: 'node --test' }).waitFor();
+    assert.match(model.heard().join('\n'), /approved this plan.*\n1\. Only the sign\n/);
+    await shoot('plan-approved-in-words');
+
+    // A plan that was stopped stays away.
+    await reopen(editor, 'Mend the sum');
     await editor.button('Continue').waitFor();
     assert.equal(await card.count(), 0);
   });

@@ -1,13 +1,19 @@
 import assert from 'node:assert/strict';
 import { edit, eventually, say, shell, together, write } from '../../support/script.js';
 import { journey } from '../journey.js';
+import { closeOtherChats } from '../shared-window.js';
 
 describe('a window of two folders', () => {
-  it('writes no path of one into the other, and carries the request to a chat for that one', async () => {
+  it('keeps each chat to one, carries a request or a problem to the other, and loses no message to a reload', async () => {
     const folders = JSON.stringify({ folders: [{ path: 'frontend' }, { path: 'backend' }] });
     const { editor, chat, project, model, shoot } = await journey({
       workspaceFile: 'both.code-workspace',
-      files: { 'both.code-workspace': folders, 'frontend/src/app.js': 'old\n', 'backend/src/server.js': 'old\n' },
+      files: {
+        'both.code-workspace': folders,
+        'frontend/src/app.js': 'old\n',
+        'backend/src/server.js': 'old\n',
+        'backend/bad.json': '{ nope }',
+      },
       script: [
         together(
           edit('src/app.js', 'old', 'new'),
@@ -43,21 +49,16 @@ describe('a window of two folders', () => {
     await editor.button('Accept All').click();
     await eventually(() => assert.equal(project.read('backend/src/server.js'), 'new\n'));
     assert.equal(project.has('frontend/backend'), false);
-  });
 
-  it('sends a chat to the folder of the code, and loses no message to a reload', async () => {
-    const folders = JSON.stringify({ folders: [{ path: 'one' }, { path: 'two' }] });
-    const { editor, chat, model } = await journey({
-      workspaceFile: 'both.code-workspace',
-      files: { 'both.code-workspace': folders, 'one/a.txt': '', 'two/bad.json': '{ nope }' },
-    });
+    await editor.run('Tiller: New Chat');
+    await closeOtherChats(editor);
     await editor.say('Hello.');
     await editor.quickInput.getByPlaceholder('Which folder').waitFor();
     await editor.pause();
     await editor.reload();
     await eventually(async () => assert.equal(await editor.input.inputValue(), 'Hello.'));
     await editor.input.press('Enter');
-    await editor.pick('one');
+    await editor.pick('frontend');
     await chat.getByText('Done.').waitFor();
 
     await editor.input.fill('Half written');

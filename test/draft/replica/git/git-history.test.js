@@ -30,9 +30,7 @@ function longHistory(first) {
     ];
     return `commit refs/heads/main\ncommitter T <t@example.com> ${1e9 + at} +0000\n${data('Count')}${changes.join('')}`;
   });
-  // Otherwise glibc returns git's memory after each object, which makes the import six times as slow.
-  const env = { ...process.env, MALLOC_TRIM_THRESHOLD_: '8000000', MALLOC_TOP_PAD_: '4000000' };
-  execFileSync('git', ['fast-import', '--quiet'], { cwd: project.cwd, env, input: commits.join('') });
+  execFileSync('git', ['fast-import', '--quiet'], { cwd: project.cwd, input: commits.join('') });
   project.git('reset', '--hard');
   project.git('tag', '-m', 'First', 'v1', 'main~10499');
   return project;
