@@ -28,5 +28,7 @@ async function runInTurn(steps) {
 
 for (const { main, beside } of STAGES) {
   const passed = await Promise.all([run(main, { isMain: true }), runInTurn(beside)]);
-  if (passed.includes(false)) process.exit(1);
+  if (!passed.includes(false)) continue;
+  process.exitCode = 1;
+  break;
 }

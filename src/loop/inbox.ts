@@ -156,9 +156,9 @@ export class Inbox implements SteerSource {
   }
 
   /** Leaves the source alone, for a run that may have broken because the source did. */
-  handBackCollected(): QueuedMessage[] {
+  handBackCollected({ isUnreported }: { isUnreported?: true } = {}): QueuedMessage[] {
     const messages = [...this.steers.splice(0), ...this.followUps.splice(0)];
-    if (messages.length > 0) this.events.record({ type: 'returned', messages });
+    if (messages.length > 0) this.events.record({ type: 'returned', messages, isUnreported });
     return messages;
   }
 

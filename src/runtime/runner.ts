@@ -142,7 +142,7 @@ export function resultOf({ outcome, run, unsent }: Finished<RunOutcome>): RunRes
 /** The state must become idle even if the log takes no more events. */
 function endBrokenRun(error: unknown, { log, inbox }: Dependencies): void {
   try {
-    inbox.handBackCollected();
+    inbox.handBackCollected({ isUnreported: true });
     log.record({ type: 'run-end', status: 'failed', cause: 'internal', reason: messageOf(error) });
   } catch {
     log.show({ type: 'run-lost' });

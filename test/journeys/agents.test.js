@@ -118,6 +118,7 @@ describe('other agents', () => {
     await editor.showChat();
     await editor.tab('add.js').waitFor();
     await editor.tab('Attempt 1: a').waitFor({ state: 'detached' });
+    await chat.locator('.verdict.passed').waitFor();
   });
 
   it('watch a command at no cost, and offer a fix for a save that breaks it, without taking the focus', async () => {

@@ -36,8 +36,12 @@ describe('the first run', () => {
     });
     const badge = editor.page.locator('.activitybar [aria-label^="Tiller"] .badge-content:visible');
     // The log lasts as long as the window.
-    for (const command of ['Tiller: Show Log', 'View: Clear Output', 'View: Toggle Panel Visibility'])
-      await editor.run(command);
+    const logged = editor.page.locator('.part.panel .view-line', { hasText: 'edit: ok' });
+    for (const command of ['Tiller: Show Log', 'View: Clear Output']) await editor.run(command);
+    await eventually(async () =>
+      assert.equal((await editor.page.locator('.part.panel .view-lines').innerText()).trim(), ''),
+    );
+    await editor.run('View: Toggle Panel Visibility');
     await editor.say('Go.');
     await editor.status.filter({ hasText: 'waiting for you' }).waitFor();
     await editor.button('Allow').click();
@@ -57,6 +61,6 @@ describe('the first run', () => {
     await badge.filter({ hasText: '1' }).waitFor();
 
     await editor.run('Tiller: Show Log');
-    await editor.page.locator('.part.panel .view-line', { hasText: 'edit: ok' }).waitFor();
+    await logged.waitFor();
   });
 });

@@ -61,7 +61,7 @@ export async function openEditor({ project, workspaceFile, extension, locale, is
   const editor = new Editor(page, server, profile, async ({ hasFailed }) => {
     // If a journey or the reset fails, the state of the server and the browser is unknown, so both start anew.
     if (hasFailed) return stopShared();
-    await (isOrdinary && !isLast ? keepWindow(editor).catch(closeWindow) : closeWindow()).catch(stopShared);
+    await (isOrdinary && !isLast ? keepWindow(editor).catch(giveUpWindow) : closeWindow()).catch(stopShared);
   });
 
   const open = async () => {
@@ -109,6 +109,11 @@ async function keepWindow(editor) {
   await shared.context.clearPermissions();
   // A chat that has left the page may still be writing its last files.
   await eventually(() => emptyProfile(KEPT_FOR_WINDOW));
+}
+
+function giveUpWindow(error) {
+  console.warn(`The window could not be tidied, so the next journey opens another. ${error.stack}`);
+  return closeWindow();
 }
 
 async function closeWindow() {

@@ -70,6 +70,7 @@ describe('a run that breaks', () => {
     const run = session.run('One', { mode: 'quick' });
     session.followUp('Stale');
     await assert.rejects(run, /Away/);
+    assert.deepEqual(textsOf(session.state.queue.unreported), ['Stale']);
     isAway = false;
     await session.run('Other', { mode: 'quick' });
     assert.deepEqual(
@@ -87,5 +88,15 @@ describe('a run that breaks', () => {
     session.abort();
     await assert.rejects(run, { name: 'LogTakenError' });
     assert.deepEqual(session.state.transcript.open, []);
+  });
+
+  it('leaves its goal interrupted when its end cannot be logged', async () => {
+    const { session, model } = await openSession({ script: [endless('Working')] });
+    const run = session.goal('`false` passes');
+    await eventually(() => model.requests.length > 0);
+    spoilLog(session);
+    session.abort();
+    await assert.rejects(run, { name: 'LogTakenError' });
+    assert.equal(session.state.goal.step, 'interrupted');
   });
 });

@@ -174,7 +174,7 @@ export type RecordedEvent =
   | { type: 'withdrawn'; id: string }
   | { type: 'steer'; id: string; turn: number; message: string; focus?: string; mode?: Mode }
   | { type: 'follow-up'; id: string; message: string; mode?: Mode }
-  | { type: 'returned'; messages: QueuedMessage[] }
+  | { type: 'returned'; messages: QueuedMessage[]; isUnreported?: true | undefined }
   /** What follows the system rules in every request, until the next such event. */
   | { type: 'briefing'; configuration: string; context: string }
   /** Tiller's own words to the model. A note with a `topic` outdates the earlier ones on it, and outlasts a summary. */

@@ -4,8 +4,8 @@ import type { QueuedMessage, SessionEvent } from '../events/events.js';
 export interface Queue {
   readonly waiting: readonly QueuedMessage[];
   /**
-   * Messages that were handed back after a crash or after a check alone, so that no result of a task or goal reported
-   * them. The editor puts them into its input box. A host without one queues them again.
+   * Messages that were handed back after a crash, a run that threw or a check alone, so that no result of a task or goal
+   * reported them. The editor puts them into its input box. A host without one queues them again.
    */
   readonly unreported: readonly QueuedMessage[];
   /** Whether the current run has a result that reports the messages which it hands back. */
@@ -42,7 +42,7 @@ export function reduceQueue(queue: Queue, event: SessionEvent): Queue {
     case 'returned':
       return {
         waiting: waiting.filter(({ id }) => !event.messages.some((message) => message.id === id)),
-        unreported: hasResult ? unreported : [...unreported, ...event.messages],
+        unreported: hasResult && !event.isUnreported ? unreported : [...unreported, ...event.messages],
         hasResult,
       };
     default:
