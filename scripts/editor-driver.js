@@ -159,7 +159,7 @@ export class Editor {
     await this.page.keyboard.press('Enter');
   }
 
-  /** Text that is typed just after the chat has changed does not always reach the box, so this checks that it did. */
+  /** A command that shows the chat moves the focus there in steps, and text that is typed between them goes nowhere. */
   async say(text, key = 'Enter', tries = 3) {
     await this.input.fill(text);
     if ((await this.input.inputValue()) === text) return this.input.press(key);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { eventually, say } from '../support/script.js';
-import { journey } from './journey.js';
+import { holds, journey } from './journey.js';
 
 describe('the input box', () => {
   it('completes commands and prompt files, recalls what was sent, and does not send while composing', async () => {
@@ -77,6 +77,19 @@ describe('the input box', () => {
       ['<problems name="Problems', '<file name="b.txt', '<file name="tools/mcp.txt'],
     );
     await chat.getByRole('button', { name: 'mcp.txt only its start' }).waitFor();
+  });
+
+  it('takes all that is typed just after /new into the new chat', async () => {
+    const { editor, chat } = await journey({});
+    await editor.say('Hello.');
+    await chat.getByText('Done.').waitFor();
+    await editor.input.pressSequentially('/new');
+    await chat.getByRole('option', { name: /new/ }).first().waitFor();
+    await editor.pause();
+    const text = 'the quick brown fox jumps over the lazy dog';
+    await editor.page.keyboard.type(`\n${text}`, { delay: 10 });
+    await chat.locator('.welcome').waitFor();
+    await holds(editor, text);
   });
 
   it("picks another of the server's models, and goes back to the first without a test", async () => {

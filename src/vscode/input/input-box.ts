@@ -14,6 +14,7 @@ export class InputBox extends Disposables {
   readonly onDidChange = this.changed.event;
   /** Set while there is a page to take text. */
   private deliver: ((message: HostMessage) => void) | undefined;
+  private isCarryingText = false;
 
   constructor(
     private readonly memory: ChatStorage,
@@ -40,8 +41,19 @@ export class InputBox extends Disposables {
 
   show(chat: SessionKey): void {
     if (chat === this.memory.showing) return;
+    const carried = this.isCarryingText ? this.text : undefined;
+    if (carried !== undefined) this.memory.set('input', '');
     this.memory.showing = chat;
-    this.deliver?.({ type: 'input', text: this.text });
+    const own = this.text;
+    if (carried === undefined) return this.deliver?.({ type: 'input', text: own });
+    this.memory.set('input', carried);
+    if (own) this.giveBack(own);
+  }
+
+  /** What the user types while `change` brings another chat to the front stays in the box, and belongs to that chat. */
+  async carryingText(change: () => Promise<unknown>): Promise<void> {
+    this.isCarryingText = true;
+    await change().finally(() => (this.isCarryingText = false));
   }
 
   remember(text: string): void {

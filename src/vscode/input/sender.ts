@@ -34,6 +34,8 @@ export class Sender {
     const { command, words } = this.slash.commandIn(sent.text.trim()) ?? {};
     const { pick, text } = splitModeCommand(sent.text.trim());
     if (command ?? (pick && text === '')) this.input.release(sendId);
+    // The command would also focus the chat again, and keys that are pressed in that moment go nowhere.
+    if (command === 'tiller.newChat') return this.input.carryingText(() => this.chats.switchTo());
     if (command) return vscode.commands.executeCommand(command, words || undefined);
     if (pick && text === '') return this.pickMode(pick);
 

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { mayBeInRepository } from '../../exec/git.js';
 import { limitsOf } from '../../goal/goal-options.js';
 import type { QueuedMessage } from '../../protocol/events/events.js';
 import { inferMode } from '../../protocol/mode/infer-mode.js';
@@ -42,7 +43,8 @@ export function statusOf(chats: Chats, input: InputBox): Status {
     chips: input.chips.list.map(({ id, kind, label }) => ({ id, kind, label })),
     context: transcript.context,
     checklist: isIdle ? undefined : checklistOf(task),
-    canCommit: isIdle && pendingWork.accepts > 0 && chat?.files.list.length === 0,
+    canCommit:
+      isIdle && pendingWork.accepts > 0 && chat?.files.list.length === 0 && mayBeInRepository(chat.workspace.root),
     activity: activityOf(chat),
     queued: queue.waiting.map(queuedItem),
     spending: spending.requests > 0 ? spending : undefined,
