@@ -61,7 +61,11 @@ const leaveLazyOut = {
 const leaveWorkbenchOut = {
   name: 'leave-workbench-out',
   setup: (builder) =>
-    builder.onResolve({ filter: /^\.\/workbench\.js$/ }, () => ({ path: './workbench.cjs', external: true })),
+    builder.onResolve({ filter: /^\.\/workbench\.js$/ }, ({ kind }) =>
+      kind === 'dynamic-import'
+        ? { path: './workbench.cjs', external: true }
+        : { errors: [{ text: 'This would load the workbench at activation. Use `import type` or `import()`.' }] },
+    ),
 };
 
 const workbench = {

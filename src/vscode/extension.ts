@@ -4,7 +4,7 @@ import { CodeActions, PROPOSE } from './editor/code-actions.js';
 import { FixWithTiller } from './editor/fix-with-tiller.js';
 import { pageOf, VIEW_ID } from './page/page.js';
 import { ReviewFileSystem } from './review/review-file-system.js';
-import { Workbench } from './workbench.js';
+import type { Workbench } from './workbench.js';
 
 interface Manifest {
   contributes: { commands: { command: string }[] };
