@@ -3,7 +3,7 @@ import { byTask, preferring, stepOf, textOf } from '../support/agent-scripts.js'
 import { call, edit, endless, eventually, read, say, shell, write } from '../support/script.js';
 import { ADD, brokenSums, fixAdd } from '../support/sums.js';
 import { inspect } from './inspect.js';
-import { journey, reopen, unsandboxed } from './journey.js';
+import { journey, unsandboxed } from './journey.js';
 
 const workingSums = { ...brokenSums, [ADD]: brokenSums[ADD].replace('a - b', 'a + b') };
 
@@ -144,7 +144,7 @@ describe('other agents', () => {
     await editor.tab('add.js (Offered Fix)').waitFor();
     await inspect(trip, 'watch');
 
-    await reopen(editor, '/watch npm test');
+    await editor.reload();
     await watch.getByText('stopped').waitFor();
     await trip.shoot('watch-stopped');
     await editor.button('Take').click();

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { edit, endless, eventually, read, say, shell, together, write } from '../support/script.js';
-import { journey, unsandboxed } from './journey.js';
+import { holds, journey, unsandboxed } from './journey.js';
 
 describe('the chat', () => {
   it('asks before a command, shows its output as it runs, and remembers "always"', async () => {
@@ -57,7 +57,7 @@ describe('the chat', () => {
 
     await editor.input.fill('half typed');
     await editor.run('Tiller: Stop');
-    await eventually(async () => assert.equal(await editor.input.inputValue(), 'Afterwards, tidy up.\n\nhalf typed'));
+    await holds(editor, 'Afterwards, tidy up.\n\nhalf typed');
   });
 
   it('keeps its state when hidden and through a reload, until a new chat', async () => {
@@ -81,7 +81,7 @@ describe('the chat', () => {
 
     await editor.run('Developer: Reload Window');
     await chat.getByText('Stopped').waitFor();
-    await eventually(async () => assert.equal(await editor.input.inputValue(), 'Queued.\n\nNot sent.'));
+    await holds(editor, 'Queued.\n\nNot sent.');
     await editor.button('Remove notes.txt').waitFor();
     assert.equal(await chat.getByLabel('Mode', { exact: true }).inputValue(), 'quick');
     await editor.lenses('Accept').waitFor();

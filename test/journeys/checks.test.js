@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { call, edit, eventually, say, together, write } from '../support/script.js';
-import { journey, unsandboxed } from './journey.js';
+import { holds, journey, unsandboxed } from './journey.js';
 import { changeWorkspaceSettings } from './shared-window.js';
 
 describe("a goal's check", () => {
@@ -15,7 +15,7 @@ describe("a goal's check", () => {
     await editor.say('/goal it should agree');
     await editor.button('Deny').click();
     await chat.getByText('The goal needs a check').waitFor();
-    await eventually(async () => assert.equal(await editor.input.inputValue(), '/goal it should agree'));
+    await holds(editor, '/goal it should agree');
     await editor.input.press('Enter');
     await chat.locator('.approval', { hasText: 'grep yes state' }).waitFor();
     await editor.pause();

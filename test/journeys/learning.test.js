@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { broken, CHECK, mend, stepOf, textOf } from '../support/agent-scripts.js';
 import { edit, eventually, say, together, write } from '../support/script.js';
 import { inspect } from './inspect.js';
-import { journey, reopen } from './journey.js';
+import { journey } from './journey.js';
 
 const LESSON = 'Never touch state.txt.';
 const dialog = ({ page }) => page.locator('.monaco-dialog-box');
@@ -36,7 +36,7 @@ describe('learning', () => {
       Object.keys(project.snapshot()).filter((file) => file.includes('lessons')),
       [],
     );
-    await reopen(editor, CHECK);
+    await editor.reload();
     await card.waitFor();
     await inspect(trip, 'lesson');
     await card.getByRole('button', { name: 'Edit' }).click();

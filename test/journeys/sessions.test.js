@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { edit, eventually, say, shell } from '../support/script.js';
-import { gate, journey } from './journey.js';
+import { gate, holds, journey } from './journey.js';
 
 const lastWords = ({ messages }) => messages.findLast(({ role }) => role === 'user').content;
 
@@ -85,7 +85,7 @@ describe('chats', () => {
     await chat.getByRole('button', { name: 'Zoo, 1 hunk to review' }).click();
     await chat.locator('.changes').waitFor();
     await editor.button('Fork from Before This Message').first().click();
-    await eventually(async () => assert.equal(await editor.input.inputValue(), 'Tell me.'));
+    await holds(editor, 'Tell me.');
     await editor.run('Tiller: Delete Chat…');
     await page.getByRole('button', { name: 'Delete', exact: true }).click();
     await editor.button('Close Zoo').click();

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { call, edit, eventually, say, shell, together } from '../support/script.js';
-import { gate, journey, reopen } from './journey.js';
+import { gate, journey } from './journey.js';
 
 const numbered = (count) => Array.from({ length: count }, (_, at) => `line ${at + 1}\n`).join('');
 
@@ -74,7 +74,7 @@ describe('the transcript', () => {
     await editor.button('Go to the End').click();
     await eventually(async () => assert.ok((await fromEnd()) < 8));
 
-    await reopen(editor, 'The very first words.');
+    await editor.reload();
     await chat.getByText('Late 39.').waitFor();
     assert.equal(await chat.getByText('The very first words.').count(), 0);
     await eventually(async () => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { builtInExtensionsFolder } from '../../../scripts/programs.js';
 import { eventually } from '../../support/script.js';
-import { journey } from '../journey.js';
+import { holds, journey } from '../journey.js';
 
 const SUMS = 'export function addUp(a, b) {\n  return a - b;\n}\n\nexport const unrelated = 1;\n';
 
@@ -56,7 +56,7 @@ describe('context', () => {
     assert.equal(await chat.getByRole('option', { name: /env/ }).count(), 0);
     await editor.input.pressSequentially('说明');
     await editor.input.press('Enter');
-    await eventually(async () => assert.equal(await editor.input.inputValue(), 'Compare @docs/说明 one.md '));
+    await holds(editor, 'Compare @docs/说明 one.md ');
     await editor.button('Remove docs/说明 one.md').waitFor();
     await editor.input.press('Enter');
     await chat.getByText('Done.').waitFor();

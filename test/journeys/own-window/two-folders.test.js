@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { edit, eventually, say, shell, together, write } from '../../support/script.js';
-import { journey } from '../journey.js';
+import { holds, journey } from '../journey.js';
 import { closeOtherChats } from '../shared-window.js';
 
 describe('a window of two folders', () => {
@@ -56,7 +56,7 @@ describe('a window of two folders', () => {
     await editor.quickInput.getByPlaceholder('Which folder').waitFor();
     await editor.pause();
     await editor.reload();
-    await eventually(async () => assert.equal(await editor.input.inputValue(), 'Hello.'));
+    await holds(editor, 'Hello.');
     await editor.input.press('Enter');
     await editor.pick('frontend');
     await chat.getByText('Done.').waitFor();
