@@ -20,7 +20,7 @@ const alias = { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' };
 const INSTALLED = [
   ...['@vscode/ripgrep', '@modelcontextprotocol/client', 'node-html-markdown', 'minisearch', 'stemmer'],
   ...['commander', 'bullmq', 'ioredis', 'hono', '@hono/node-server', 'rate-limiter-flexible'],
-  ...['@pydantic/genai-prices', 'fast-xml-parser', 'yaml', 'iconv-lite'],
+  ...['@pydantic/genai-prices', 'fast-xml-parser', 'yaml', 'iconv-lite', '@anthropic-ai/sdk'],
 ];
 
 const library = {
@@ -45,6 +45,7 @@ const LAZY = {
   'mcp-client': '@modelcontextprotocol/client',
   'mcp-stdio': '@modelcontextprotocol/client/stdio',
   'html-to-markdown': 'node-html-markdown',
+  anthropic: '@anthropic-ai/sdk',
 };
 const leaveLazyOut = {
   name: 'leave-lazy-out',

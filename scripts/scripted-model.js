@@ -1,13 +1,18 @@
-// A server on loopback that speaks OpenAI's APIs and follows a script. It is for the demo and the tests, and is no model.
+// A server on loopback that speaks the models' APIs and follows a script. It is for the demo and the tests, and is no model.
 import { once } from 'node:events';
 import http from 'node:http';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CHAT, RESPONSES } from './scripted-apis.js';
+import { ANTHROPIC, CHAT, OLLAMA, RESPONSES } from './scripted-apis.js';
 
 export { chunk } from './scripted-apis.js';
 
-const APIS = { '/v1/chat/completions': CHAT, '/v1/responses': RESPONSES };
+const APIS = {
+  '/v1/chat/completions': CHAT,
+  '/v1/responses': RESPONSES,
+  '/v1/messages': ANTHROPIC,
+  '/api/chat': OLLAMA,
+};
 
 /**
  * `replyTo(request, turn)` gives one of:
@@ -16,14 +21,15 @@ const APIS = { '/v1/chat/completions': CHAT, '/v1/responses': RESPONSES };
  * - `{ status, message | body, headers? }`, an error.
  * - `{ chunks, wordMs?, hold? }`, sent as they are, a string as raw bytes. With `hold` the stream is never closed.
  *
- * Requests for a summary, a review, a check or a test call go to `replyAside` and take no turn. `pages` are answered to a GET.
+ * Requests for a summary, a review, a check or a test call go to `replyAside` and take no turn. `pages` are fixed answers, by path.
+ * A request's `messages` are in the chat API's form, and `ownMessages` are those that came through another API.
  */
 export async function startScriptedModel(replyTo, { model = 'scripted', key, replyAside = asideReply, pages } = {}) {
   const [requests, sideRequests, faults] = [[], [], []];
   const server = http.createServer(async (incoming, response) => {
-    if (key && incoming.headers.authorization !== `Bearer ${key}`)
+    if (key && incoming.headers.authorization !== `Bearer ${key}` && incoming.headers['x-api-key'] !== key)
       return fail(response, { status: 401, message: 'Wrong key.' });
-    const page = { '/v1/models': { data: [{ id: model }] }, ...pages }[incoming.url];
+    const page = { '/v1/models': { data: [{ id: model }] }, ...pages }[incoming.url.split('?')[0]];
     if (page) return fail(response, { status: 200, body: page });
     const api = APIS[incoming.url];
     if (!api) return fail(response, { status: 404, message: 'No such route.' });
@@ -31,6 +37,7 @@ export async function startScriptedModel(replyTo, { model = 'scripted', key, rep
     const body = await json(incoming).catch(() => undefined);
     if (!body) return response.destroy();
     const request = { ...body, messages: api.messagesOf(body), path: incoming.url, headers: incoming.headers };
+    if (api.keepsOwnMessages) request.ownMessages = body.messages;
     const isAside =
       isProbe(request) || /^You (write notes|write commit|review|choose)/.test(request.messages[0].content);
     const turn = (isAside ? sideRequests : requests).push(request) - 1;
@@ -38,7 +45,9 @@ export async function startScriptedModel(replyTo, { model = 'scripted', key, rep
     if (fault) faults.push(fault);
     const reply = fault ? { status: 400, message: fault } : await (isAside ? replyAside : replyTo)(request, turn);
     const usage = { input: Math.ceil(JSON.stringify(body).length / 4), output: 20 };
-    return reply.status ? fail(response, reply) : stream(response, api, { usage, ...reply }, turn);
+    return reply.status
+      ? fail(response, { body: api.errorBody?.(reply.message), ...reply })
+      : stream(response, api, { usage, ...reply }, turn);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
@@ -63,8 +72,11 @@ function asideReply(request) {
 
 async function stream(response, api, reply, turn) {
   const { reasoning, text = '', calls = [], wordMs, until, chunks, hold } = reply;
-  const send = (data) => response.write(typeof data === 'string' ? data : `data: ${JSON.stringify(data)}\n\n`);
-  response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
+  const { frame = (data) => `data: ${JSON.stringify(data)}\n\n`, contentType = 'text/event-stream' } = api;
+  const send = (events = []) => {
+    for (const event of [events].flat()) response.write(typeof event === 'string' ? event : frame(event));
+  };
+  response.writeHead(200, { 'content-type': contentType }).flushHeaders();
   if (chunks) {
     for (const data of chunks) {
       send(data);
@@ -72,7 +84,9 @@ async function stream(response, api, reply, turn) {
     }
     return hold || response.end();
   }
-  if (reasoning) send(api.reasoning(reasoning));
+  send(api.beginning?.(reply));
+  if (reasoning) send(api.reasoning(reasoning, reply));
+  send(api.textStart);
   for (const piece of wordMs ? text.split(/(?<= )/) : [text]) {
     if (response.destroyed) return undefined;
     send(api.text(piece));
@@ -84,7 +98,7 @@ async function stream(response, api, reply, turn) {
     name,
     arguments: JSON.stringify(input),
   }));
-  api.ending({ ...reply, text, calls: made }).forEach(send);
+  send(api.ending({ ...reply, text, calls: made }));
   return response.end();
 }
 

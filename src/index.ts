@@ -63,6 +63,8 @@ export { DiskWorkspace, type Workspace } from './draft/files/workspace.js';
 export type { Action } from './protocol/action.js';
 export type { Guard, Permission } from './guard/guard.js';
 export type { SecurityConfig } from './guard/policy-file.js';
+export { AnthropicProvider, type AnthropicOptions } from './model/anthropic/anthropic-provider.js';
+export type { Effort } from './protocol/effort.js';
 export { OpenAICompatibleProvider, type OpenAICompatibleOptions } from './model/openai/openai-compatible.js';
 export { ModelError, type Message, type ModelProvider, type ModelRequest, type Reply } from './model/provider.js';
 export { ModelRouter, type RoleModels, type RoutingStrategy } from './model/router.js';

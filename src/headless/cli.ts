@@ -40,7 +40,7 @@ const program = new Command('tiller')
   .description('A coding agent that works in a draft of your workspace.')
   .version(version)
   .exitOverride()
-  .addHelpText('after', '\nIt reads TILLER_MODEL, OPENAI_BASE_URL, OPENAI_API_KEY and TILLER_HOME.');
+  .addHelpText('after', '\nIt reads TILLER_MODEL, OPENAI_BASE_URL, OPENAI_API_KEY, ANTHROPIC_API_KEY and TILLER_HOME.');
 
 function command(name: string, description: string, options: Option[], parent = program): Command {
   return options.reduce((made, option) => made.addOption(option), parent.command(name).description(description));

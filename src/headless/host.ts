@@ -1,14 +1,17 @@
 // Builds a session's configuration from the process's arguments and environment.
 import { messageOf } from '../base/errors.js';
 import type { SecurityConfig } from '../guard/policy-file.js';
-import { OpenAICompatibleProvider } from '../model/openai/openai-compatible.js';
+import { serverFromEnvironment } from '../model/environment.js';
+import { ServerModel } from '../model/http/server-model.js';
 import { ModelError } from '../model/provider.js';
 import { ModelRouter } from '../model/router.js';
+import type { Effort } from '../protocol/effort.js';
 import type { SessionConfig } from '../session/types.js';
 import { UsageError } from './usage-error.js';
 
 export interface HostOptions {
   model?: string | undefined;
+  effort?: Effort | undefined;
   yes?: boolean | undefined;
   /** Allow rules, beside those of the policy files. */
   allow?: string[] | undefined;
@@ -19,8 +22,6 @@ export interface HostOptions {
   /** In seconds, for each run of a check. */
   timeout?: number | undefined;
 }
-
-const OPENAI_URL = 'https://api.openai.com/v1';
 
 /** Plans are approved automatically, because a plan permits nothing that the guard would refuse. */
 export function hostConfig(options: HostOptions, router = routerFor(options)): Omit<SessionConfig, 'cwd'> {
@@ -55,15 +56,15 @@ export function noModel(): ModelRouter {
 
 function routerFor(options: HostOptions): ModelRouter {
   const model = modelName(options);
-  const { OPENAI_BASE_URL: baseURL, OPENAI_API_KEY: apiKey } = process.env;
   if (!model)
     throw new UsageError(
-      'Name a model with --model or TILLER_MODEL. Its server is OPENAI_BASE_URL, and its key OPENAI_API_KEY.',
+      'Name a model with --model or TILLER_MODEL. Its server is OPENAI_BASE_URL, and its key OPENAI_API_KEY or, for Claude, ANTHROPIC_API_KEY.',
     );
+  const { variable, ...server } = serverFromEnvironment(model);
   try {
-    const provider = new OpenAICompatibleProvider({ baseURL: baseURL || OPENAI_URL, apiKey, model });
+    const provider = new ServerModel({ ...server, model, effort: options.effort });
     return new ModelRouter([provider], 'ordered', options.budget);
   } catch (cause) {
-    throw new UsageError(`OPENAI_BASE_URL is wrong. ${messageOf(cause)}`, { cause });
+    throw new UsageError(`${variable} is wrong. ${messageOf(cause)}`, { cause });
   }
 }

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
+import { EFFORTS } from '../protocol/effort.js';
 import { SANDBOX_MODES } from '../protocol/events/permissions.js';
 import { takeSecret } from './take-secret.js';
 
@@ -55,6 +56,7 @@ export const timeout = new Option('--timeout <seconds>', 'for each run of a chec
 
 export const agent = [
   new Option('--model <name>', 'the model (default: TILLER_MODEL)'),
+  new Option('--effort <level>', 'how much the model reasons').choices(EFFORTS).env('TILLER_EFFORT'),
   yes,
   allow,
   sandbox,

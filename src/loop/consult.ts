@@ -33,6 +33,6 @@ export function createConsult({ router: usual, meter, events, redact }: Dependen
       if (!isQuiet) events.show({ type: 'consulting' });
       // A character for each token of the window leaves ample room for the answer.
       const fitted = shortened(await redact(text), Math.min(router.tokenLimitFor(role), MAX_CONSULTED_CHARACTERS));
-      return new SideRequests(router, meter, events).ask({ role, system, text: fitted, maxCharacters }, run);
+      return new SideRequests(router, meter, events).ask({ role, system, text: fitted, maxCharacters, isQuiet }, run);
     };
 }

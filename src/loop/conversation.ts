@@ -26,6 +26,8 @@ const MAX_OVERFLOWS = 5;
 /** Turns an agent's history into requests to the model. */
 export class Conversation {
   private readonly compactor: Compactor;
+  /** The estimated tokens of the largest request that was answered. */
+  private largestAnswered = 0;
 
   constructor(private readonly deps: Dependencies) {
     const { log: events, router, meter, promptBuilder } = deps;
@@ -48,6 +50,30 @@ export class Conversation {
    * text is kept, its calls are dropped, and none is returned.
    */
   async ask(run: Run, signal: AbortSignal): Promise<Reply | undefined> {
+    try {
+      return await this.askWithinWindow(run, signal);
+    } catch (error) {
+      if (!(await this.compactAfterRefusal(error, run, signal))) throw error;
+      return this.askWithinWindow(run, signal);
+    }
+  }
+
+  /** No list has every server's words for an overflow, so the refusal of a request that has grown is worth one compaction. */
+  private async compactAfterRefusal(error: unknown, run: Run, signal: AbortSignal): Promise<boolean> {
+    const tokens = tokensOfRequest(this.request());
+    const isUnexplained = error instanceof ModelError && error.fault === 'request' && error.response.status === 400;
+    if (!isUnexplained || tokens <= this.largestAnswered) return false;
+    try {
+      return await this.compactor.compactIfFull(run, signal, tokens);
+    } catch (failure) {
+      // After a steer or a stop, the next request ends at once.
+      if (signal.aborted) return true;
+      if (failure instanceof ModelError) return false;
+      throw failure;
+    }
+  }
+
+  private async askWithinWindow(run: Run, signal: AbortSignal): Promise<Reply | undefined> {
     let overflow: ModelError | undefined;
     for (let overflows = 0; ; overflows++) {
       let isStuck = true;
@@ -96,6 +122,7 @@ export class Conversation {
           log.record({ type: 'retry', reason, delayMs, next });
         },
       });
+      this.largestAnswered = Math.max(this.largestAnswered, tokens);
       const { text, calls, model, reasoning, usage, opaque } = reply;
       log.record({ type: 'reply', text, calls, model, reasoning, usage, opaque });
       if (reply.droppedImages) meter.warn({ kind: 'no-images', model });

@@ -11,6 +11,8 @@ export interface SideRequest {
   system: string;
   text: string;
   maxCharacters: number;
+  /** Nobody waits for the answer, so the chat does not show a wait for the server. */
+  isQuiet?: boolean | undefined;
 }
 
 /** Requests outside the conversation. They carry no tools, count towards the run's cost, and never fail it. */
@@ -22,7 +24,11 @@ export class SideRequests {
   ) {}
 
   /** Empty if the model fails or says nothing. An answer that is too long is cut off, and its start is used. */
-  async ask({ role, system, text, maxCharacters }: SideRequest, run: Run, signal = run.signal): Promise<string> {
+  async ask(
+    { role, system, text, maxCharacters, isQuiet }: SideRequest,
+    run: Run,
+    signal = run.signal,
+  ): Promise<string> {
     const request = { system, tools: [], messages: [{ role: 'user', text } as const] };
     const tooLong = new AbortController();
     let answer = '';
@@ -32,7 +38,10 @@ export class SideRequests {
         role,
         signal: AbortSignal.any([signal, tooLong.signal]),
         onText: (piece) => (answer += piece).length > maxCharacters && tooLong.abort(),
-        onRetry: () => (answer = ''),
+        onRetry: (reason, delayMs) => {
+          answer = '';
+          if (delayMs > 0 && !isQuiet) this.events.record({ type: 'retry', reason, delayMs });
+        },
         onCharge: (charge) => this.meter.count(run, charge, tokensOfRequest(request)),
       }));
     } catch (error) {

@@ -12,6 +12,8 @@ export interface CatalogKey {
 
 /** Few enough to stay in the lowest tier of a price. */
 const SAMPLE_TOKENS = 1000;
+/** What Anthropic adds to the price of input that it caches for five minutes. */
+const CACHE_WRITE_SURCHARGE = 0.25;
 
 export function catalogInfo(listed: CatalogKey): { price?: Price; contextWindow?: number } {
   const found = lookUp(listed, { input: SAMPLE_TOKENS, output: SAMPLE_TOKENS });
@@ -26,13 +28,22 @@ export function catalogCost(listed: CatalogKey, usage: Usage): number | undefine
   return lookUp(listed, usage)?.total_price || undefined;
 }
 
-export function costAt(price: Price, { input, output, cached = 0 }: Usage): number {
-  return ((input - cached) * price.input + cached * (price.cached ?? price.input) + output * price.output) / 1e6;
+export function costAt(price: Price, { input, output, cached = 0, cacheWritten = 0 }: Usage): number {
+  const uncached = input - cached + cacheWritten * CACHE_WRITE_SURCHARGE;
+  return (uncached * price.input + cached * (price.cached ?? price.input) + output * price.output) / 1e6;
 }
 
-function lookUp({ baseURL, model }: CatalogKey, { input, output, cached = 0 }: Usage): PriceCalculationResult {
+function lookUp(
+  { baseURL, model }: CatalogKey,
+  { input, output, cached = 0, cacheWritten }: Usage,
+): PriceCalculationResult {
   // The price list has no local servers.
   if (LOOPBACK_HOSTS.includes(new URL(baseURL).hostname)) return null;
-  const usage = { input_tokens: input, output_tokens: output, cache_read_tokens: Math.min(cached, input) };
+  const usage = {
+    input_tokens: input,
+    output_tokens: output,
+    cache_read_tokens: Math.min(cached, input),
+    ...(cacheWritten && { cache_write_tokens: cacheWritten }),
+  };
   return loadPrices().calcPrice(usage, model, { providerApiUrl: baseURL });
 }

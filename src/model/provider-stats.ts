@@ -1,3 +1,4 @@
+import type { Image } from '../protocol/events/attachments.js';
 import type { ModelProvider } from './provider.js';
 
 /** A provider that has failed goes last for this long, so that not every turn waits for it again. */
@@ -13,6 +14,8 @@ const MARGIN_BELOW_REFUSAL = 0.9;
 export class ProviderStats {
   /** The time to the first token. */
   latencyMs: number | undefined;
+  /** Kept by the image, since a server that refuses a large or damaged one may take the next. */
+  readonly refusedImages = new WeakSet<Image>();
   private failedAt = -Infinity;
   /** The server's token count divided by our estimate. */
   private ratio = 1;

@@ -18,6 +18,8 @@ export interface ModelRequest {
   system: string;
   messages: readonly Message[];
   tools: readonly ToolSpec[];
+  /** The user's latest message, as opposed to Tiller's notes, which have the same role. */
+  userWords?: string | undefined;
 }
 
 export interface Reply {
@@ -62,7 +64,15 @@ export interface ModelProvider {
 }
 
 /** `unreachable` and `server` may be temporary. The others will fail again unless something is changed. */
-export type ModelErrorKind = 'key' | 'not-found' | 'request' | 'overflow' | 'unreachable' | 'server';
+export type ModelErrorKind = 'key' | 'not-found' | 'request' | 'quota' | 'overflow' | 'unreachable' | 'server';
+
+interface ErrorResponse {
+  status?: number;
+  retryAfterMs?: number;
+  contextWindow?: number;
+  /** The server's own words, which no translation changes. */
+  said?: string;
+}
 
 export class ModelError extends Error {
   override name = 'ModelError';
@@ -70,7 +80,7 @@ export class ModelError extends Error {
   constructor(
     readonly fault: ModelErrorKind,
     message: string,
-    readonly response: { status?: number; retryAfterMs?: number; contextWindow?: number } = {},
+    readonly response: ErrorResponse = {},
   ) {
     super(message);
   }

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../base/errors.js';
+import type { Image } from '../protocol/events/attachments.js';
 import type { Charge, ModelRole } from '../protocol/events/events.js';
 import { costAt } from './catalog.js';
-import { hasImages, refusesImages, withoutImages } from './images.js';
+import { imagesIn, refusesImages, withoutImages } from './images.js';
 import { ProviderStats } from './provider-stats.js';
 import { ModelError, type ModelProvider, type ModelRequest, type Reply, type StreamOptions } from './provider.js';
+import { LONGEST_WAIT_MS, Retries } from './retries.js';
 import { tokensIn, tokensOfMessage, tokensOfRequest } from './tokens.js';
 
 export const STRATEGIES = ['ordered', 'cost', 'latency', 'capability'] as const;
@@ -15,7 +17,7 @@ export type RoutingStrategy = (typeof STRATEGIES)[number];
 export type RoleModels = Partial<Record<Exclude<ModelRole, 'main'> | 'rival', ModelProvider[]>>;
 
 export interface RoutingOptions extends StreamOptions {
-  /** Default: 'main'. For any other role, each provider gets one try. */
+  /** Default: 'main'. For any other role, a provider is asked again only after a wait that it names. */
   role?: ModelRole;
   /** Discard what was streamed so far. Another try starts after the delay, with the model `next` if that is given. */
   onRetry(reason: string, delayMs: number, next?: string): void;
@@ -31,14 +33,10 @@ export interface RoutedReply extends Reply {
 
 interface Candidate {
   provider: ModelProvider;
-  failures: number;
+  retries: Retries;
   notBefore: number;
 }
 
-const BACKOFF_MS = { unreachable: [500, 2000], server: [500, 2000, 5000] };
-/** Sessions that were refused together should not come back together. */
-const JITTER = 0.2;
-const LONGEST_WAIT_MS = 120_000;
 const UNKNOWN_SCORE = 0.5;
 
 /** Chooses a provider for each request, falls back on the next one, and retries after temporary errors. */
@@ -50,7 +48,6 @@ export class ModelRouter {
   modelScores: ReadonlyMap<string, number> = new Map();
   private roles: RoleModels = {};
   private readonly stats = new WeakMap<ModelProvider, ProviderStats>();
-  private readonly textOnly = new WeakSet<ModelProvider>();
 
   /** `budgetUsd` is for each run, and 0 means none. */
   constructor(providers: ModelProvider[], strategy?: RoutingStrategy, budgetUsd?: number, roles?: RoleModels) {
@@ -100,6 +97,11 @@ export class ModelRouter {
     return keys.filter((key) => key !== undefined);
   }
 
+  /** The name of the model that the next turn goes to. */
+  get nextModel(): string {
+    return this.providersFor('main')[0]?.model ?? '';
+  }
+
   /** Preloads the next provider. Call this when a run has to wait anyway. */
   prepare(): void {
     this.providersFor('main')[0]?.prepare?.();
@@ -133,7 +135,11 @@ export class ModelRouter {
    */
   async complete(request: ModelRequest, options: RoutingOptions): Promise<RoutedReply> {
     const { role = 'main', signal } = options;
-    const queue = this.providersFor(role).map((provider): Candidate => ({ provider, failures: 0, notBefore: 0 }));
+    const queue = this.providersFor(role).map((provider): Candidate => ({
+      provider,
+      retries: new Retries(role === 'main'),
+      notBefore: 0,
+    }));
     const failures = new Map<ModelProvider, ModelError>();
     let last: { provider: ModelProvider; error: ModelError } | undefined;
     for (let next = queue.shift(); next; next = queue.shift()) {
@@ -155,9 +161,8 @@ export class ModelRouter {
         if (role === 'main' && error.fault !== 'overflow') this.statsOf(provider).failed();
         last = { provider, error };
         failures.set(provider, error);
-        const delayMs = role === 'main' ? delayAfter(error, next.failures) : Infinity;
-        if (delayMs <= LONGEST_WAIT_MS)
-          queue.push({ provider, failures: next.failures + 1, notBefore: performance.now() + delayMs });
+        const delayMs = next.retries.delayAfter(error);
+        if (delayMs !== undefined) queue.push({ ...next, notBefore: performance.now() + delayMs });
         queue.sort((a, b) => a.notBefore - b.notBefore);
       }
     }
@@ -172,15 +177,21 @@ export class ModelRouter {
     request: ModelRequest,
     options: RoutingOptions,
   ): Promise<RoutedReply> {
-    if (!hasImages(request)) return this.ask(provider, request, options);
+    const { refusedImages } = this.statsOf(provider);
+    const askWithout = async (images: WeakSet<Image>): Promise<RoutedReply> => {
+      const sent = withoutImages(request, images);
+      const reply = await this.ask(provider, sent, options);
+      return sent === request ? reply : { ...reply, droppedImages: true };
+    };
+    const images = imagesIn(request);
     try {
-      if (!this.textOnly.has(provider)) return await this.ask(provider, request, options);
+      return await askWithout(refusedImages);
     } catch (error) {
-      if (!refusesImages(error)) throw error;
+      if (images.every((image) => refusedImages.has(image)) || !refusesImages(error)) throw error;
     }
-    const reply = await this.ask(provider, withoutImages(request), options);
-    this.textOnly.add(provider);
-    return { ...reply, droppedImages: true };
+    const reply = await askWithout(new WeakSet(images));
+    for (const image of images) refusedImages.add(image);
+    return reply;
   }
 
   private async ask(provider: ModelProvider, request: ModelRequest, options: RoutingOptions): Promise<RoutedReply> {
@@ -257,12 +268,6 @@ export class ModelRouter {
     this.stats.set(provider, stats);
     return stats;
   }
-}
-
-/** Infinite if another try is of no use. */
-function delayAfter({ fault, response }: ModelError, failures: number): number {
-  const backoffMs = fault === 'unreachable' || fault === 'server' ? BACKOFF_MS[fault][failures] : undefined;
-  return backoffMs === undefined ? Infinity : (response.retryAfterMs ?? backoffMs * (1 + JITTER * Math.random()));
 }
 
 /** The `deciding` error gives the kind, and the message lists all errors. */

@@ -19,6 +19,7 @@ import { completeCheck, findNeededHunks, rejectSpareHunks, repair, verify } from
 import { log } from './log.js';
 import type { ApiKeys } from './model/api-keys.js';
 import type { ModelPicker } from './model/model-picker.js';
+import { pickEffort } from './model/pick-effort.js';
 import { ModelSetUp } from './model/set-up-model.js';
 import { ensureNotBlocked } from './page/blockers.js';
 import type { PromptView } from './prompt-view.js';
@@ -66,6 +67,7 @@ export function commandsOf(deps: Dependencies): Record<string, Command> {
     stop: async () => (await chats.find())?.session.abort(),
     setUpModel: () => models.setUp(),
     pickModel: () => models.pick(),
+    pickEffort,
     addFallbackModel: () => new ModelSetUp(keys, 'fallback').run(),
     addRivalModel: () => new ModelSetUp(keys, 'rival').run(),
     setUpSummaryModel: () => new ModelSetUp(keys, 'summary').run(),

@@ -14,16 +14,21 @@ const INFO = {
   version: '1',
   maxInputTokens: 50_000,
   maxOutputTokens: 1000,
-  capabilities: { toolCalling: true },
+  capabilities: { toolCalling: true, imageInput: true },
 };
 
 function inChatForm({ role, content }) {
   const [result] = content.filter((part) => part instanceof vscode.LanguageModelToolResultPart);
   if (result) return { role: 'tool', tool_call_id: result.callId, content: result.content[0].value };
   const calls = content.filter((part) => part instanceof vscode.LanguageModelToolCallPart);
+  const text = content.map((part) => part.value).join('');
+  const images = content
+    .filter((part) => part instanceof vscode.LanguageModelDataPart)
+    .map(({ mimeType, data }) => `data:${mimeType};base64,${Buffer.from(data).toString('base64')}`)
+    .map((url) => ({ type: 'image_url', image_url: { url } }));
   return {
     role: role === vscode.LanguageModelChatMessageRole.User ? 'user' : 'assistant',
-    content: content.map((part) => part.value).join(''),
+    content: images.length > 0 ? [{ type: 'text', text }, ...images] : text,
     tool_calls: calls.map(({ callId: id, name, input }) => ({
       id,
       function: { name, arguments: JSON.stringify(input) },
@@ -32,10 +37,11 @@ function inChatForm({ role, content }) {
 }
 
 /** Offers a scripted model through the editor, as Copilot offers its own. */
-async function offer(script, options) {
+async function offer(script, options = {}) {
+  const { model: id = 'one' } = options;
   const requests = [];
   const registration = vscode.lm.registerLanguageModelChatProvider('scripted', {
-    provideLanguageModelChatInformation: () => [INFO],
+    provideLanguageModelChatInformation: () => [{ ...INFO, id }],
     provideTokenCount: () => 1,
     async provideLanguageModelChatResponse(_, messages, { tools }, progress) {
       const turn =
@@ -43,13 +49,18 @@ async function offer(script, options) {
           messages: messages.map(inChatForm),
           tools: tools.map(({ name, inputSchema }) => ({ name, parameters: inputSchema })),
         }) - 1;
-      const { text = '', calls = [], wordMs = 0, until, message, error } = script[turn] ?? say('Done.');
+      // As Copilot's router does.
+      if (id === 'auto' && !messages.at(-1).content.some((part) => part instanceof vscode.LanguageModelTextPart))
+        throw new Error('Auto mode needs a prompt or a command to route a request.');
+      const { text = '', calls = [], wordMs = 0, until, message, error, usage } = script[turn] ?? say('Done.');
       if (message || error) throw error ?? new Error(message);
       for (const word of text.split(/(?<= )/).filter(Boolean)) {
         progress.report(new vscode.LanguageModelTextPart(word));
         await sleep(wordMs && 200);
       }
       await until;
+      const counted = usage && { prompt_tokens: usage.input, completion_tokens: usage.output };
+      if (counted) progress.report(new vscode.LanguageModelDataPart(Buffer.from(JSON.stringify(counted)), 'usage'));
       for (const [index, [name, input]] of calls.entries())
         progress.report(new vscode.LanguageModelToolCallPart(`call_${turn}_${index}`, name, input));
     },
@@ -66,6 +77,23 @@ describe("a model of the editor's", () => {
     const { provider } = await offer([{ error: vscode.LanguageModelError.NoPermissions('Declined') }]);
     await assert.rejects(ask(provider), { fault: 'request', message: /does not let Tiller use one: Declined/ });
     assert.equal(provider.contextWindow, 50_000);
+  });
+
+  it("gives Copilot's router the user's words to route a tool's result by", async () => {
+    const { provider, requests } = await offer([], { model: 'auto' });
+    const messages = [
+      { role: 'user', text: 'Fix the rounding.' },
+      { role: 'assistant', text: '', calls: [{ id: 'call_1', name: 'read', arguments: '{}' }] },
+      { role: 'tool', callId: 'call_1', text: 'The file.' },
+    ];
+    const request = { system: 'Be brief.', tools: [], messages, userWords: messages[0].text };
+    await provider.complete(request, { signal: new AbortController().signal, onText() {} });
+    assert.match(requests[0].messages.at(-1).content, /No new message.*Fix the rounding/);
+  });
+
+  it('names a spent quota, which is not worth another try', async () => {
+    const error = Object.assign(new Error('You have reached your monthly limit.'), { name: 'ChatQuotaExceeded' });
+    await assert.rejects(ask((await offer([{ error }])).provider), { fault: 'quota', message: /monthly limit/ });
   });
 
   it('is named if it is not there', async () => {

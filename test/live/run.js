@@ -6,6 +6,7 @@ import { createAgentSession, ModelRouter, OpenAICompatibleProvider } from '../..
 import { TASKS } from './tasks.js';
 
 const { OPENAI_BASE_URL: baseURL, OPENAI_API_KEY: apiKey, TILLER_MODEL: model, TILLER_RUNS: runs = 5 } = process.env;
+const effort = process.env.TILLER_EFFORT || undefined;
 const MAX_TURNS = 12;
 const TIME_LIMIT_MS = 300_000;
 const TRANSCRIPTS = 'out/live';
@@ -17,7 +18,7 @@ if (!baseURL || !model || names.some((name) => !TASKS[name])) {
   );
   process.exit(2);
 }
-const router = new ModelRouter([new OpenAICompatibleProvider({ baseURL, apiKey, model })]);
+const router = new ModelRouter([new OpenAICompatibleProvider({ baseURL, apiKey, model, effort })]);
 
 async function attempt({ prepare, drive, passes }, transcript) {
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-live-'));

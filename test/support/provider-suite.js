@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { ModelRouter } from '../../src/model/router.js';
 import { endless, say } from './script.js';
 
 const TOOL = {
@@ -6,6 +7,7 @@ const TOOL = {
   description: 'Reads.',
   parameters: { type: 'object', properties: { path: { type: 'string' } } },
 };
+export const IMAGE = { mediaType: 'image/png', base64: 'iVBORw0KGgo=' };
 const HELLO = { role: 'user', text: 'Hello' };
 
 export function ask(
@@ -13,6 +15,11 @@ export function ask(
   { messages = [HELLO], signal = new AbortController().signal, onText = () => {}, onReasoning } = {},
 ) {
   return provider.complete({ system: 'Be brief.', tools: [TOOL], messages }, { signal, onText, onReasoning });
+}
+
+function route(router, messages, onRetry = () => {}) {
+  const options = { signal: new AbortController().signal, onText() {}, onRetry };
+  return router.complete({ system: 'Be brief.', tools: [TOOL], messages }, options);
 }
 
 /**
@@ -30,7 +37,7 @@ export function behavesAsAProvider(open) {
   it('sends the rules first, and the tools with their schemas', async () => {
     const { provider, requests } = await open([say('Hi')]);
     await ask(provider);
-    const { name, parameters } = requests[0].tools[0].function ?? requests[0].tools[0];
+    const { name, input_schema: schema, parameters = schema } = requests[0].tools[0].function ?? requests[0].tools[0];
     assert.deepEqual(
       requests[0].messages.map(({ content }) => content),
       ['Be brief.', 'Hello'],
@@ -89,6 +96,46 @@ export function behavesAsAProvider(open) {
     assert.match(sent.id, /^\w{9}$/);
     assert.deepEqual([sent.function.arguments, result.tool_call_id], ['{}', sent.id]);
     assert.doesNotMatch(JSON.stringify(requests), /private/);
+  });
+
+  it("shows the model the images of a tool's result", async () => {
+    const { provider, requests } = await open([say('A cat')]);
+    await ask(provider, {
+      messages: [
+        HELLO,
+        { role: 'assistant', text: '', calls: [{ id: 'call_1', name: 'read', arguments: '{}' }] },
+        { role: 'tool', callId: 'call_1', text: 'An image.' },
+        { role: 'user', text: 'The image.', images: [IMAGE] },
+      ],
+    });
+    assert.deepEqual(requests[0].messages.at(-1).content, [
+      { type: 'text', text: 'The image.' },
+      { type: 'image_url', image_url: { url: `data:image/png;base64,${IMAGE.base64}` } },
+    ]);
+  });
+
+  it('tells a model that refuses an image that it is left out, and still offers the next image', async () => {
+    const { provider, requests } = await open([{ status: 400, message: 'Could not process image' }]);
+    const router = new ModelRouter([provider]);
+    const [first, second] = [1, 2].map(() => ({ role: 'user', text: 'Look.', images: [{ ...IMAGE }] }));
+    assert.equal((await route(router, [first])).droppedImages, true);
+    await route(router, [first, { role: 'assistant', text: 'I cannot see it.', calls: [] }, second]);
+    const [, refused, , next] = requests[2].messages;
+    assert.match(refused.content, /images are left out/);
+    assert.equal(next.content[1].type, 'image_url');
+  });
+
+  it('reports the tokens that the server counted', async () => {
+    const usage = { input: 900, output: 10 };
+    assert.deepEqual((await ask((await open([{ text: 'Hi', usage }])).provider)).usage, usage);
+  });
+
+  it('waits out a rate limit for as long as its text says', async () => {
+    const limit = { status: 429, message: 'Rate limit reached. Please try again in 20ms.' };
+    const { provider } = await open([...Array(6).fill(limit), say('Hi')]);
+    const delays = [];
+    const { text } = await route(new ModelRouter([provider]), [HELLO], (_, delayMs) => delays.push(delayMs));
+    assert.deepEqual([text, delays.length, delays.every((ms) => ms <= 20)], ['Hi', 6, true]);
   });
 
   it('stops at once when it is aborted, though the model goes on', async () => {

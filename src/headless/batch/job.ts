@@ -37,7 +37,7 @@ export interface JobListener {
 }
 
 /** Causes that say nothing about the agent's work. */
-const OUTSIDE_CAUSES: Cause[] = ['key', 'not-found', 'unreachable', 'server', 'request', 'policy', 'internal'];
+const OUTSIDE_CAUSES: Cause[] = ['key', 'not-found', 'unreachable', 'server', 'request', 'quota', 'policy', 'internal'];
 
 export function isFinal({ status, cause }: { status: string; cause?: Cause | undefined }): boolean {
   return status !== 'aborted' && !(cause && OUTSIDE_CAUSES.includes(cause));

@@ -35,10 +35,9 @@ export class Compactor {
   constructor(private readonly deps: CompactorDependencies) {}
 
   /** True if the next request is now smaller. Throws if what must be kept fills the window on its own. */
-  async compactIfFull(run: Run, signal: AbortSignal): Promise<boolean> {
-    const { history, router, request, restate } = this.deps;
+  async compactIfFull(run: Run, signal: AbortSignal, room = this.deps.router.tokenLimitFor()): Promise<boolean> {
+    const { history, request, restate } = this.deps;
     const before = tokensOfRequest(request());
-    const room = router.tokenLimitFor();
     if (before <= room * FULL) return false;
 
     const { entries, digest } = history;

@@ -20,7 +20,8 @@ export function requestOf(briefing: Briefing | undefined, tools: ToolSpec[], ent
   const system = systemParts(briefing)
     .map(([, text]) => text)
     .join('\n\n');
-  return { system, tools, messages: entries.map(({ message }) => message) };
+  const userWords = entries.findLast(({ layer }) => layer === 'input')?.message.text;
+  return { system, tools, messages: entries.map(({ message }) => message), userWords };
 }
 
 /** The request of `requestOf`, split into parts for display. */

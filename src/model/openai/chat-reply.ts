@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import type { Usage } from '../../protocol/events/events.js';
 import { CallAssembler } from '../calls.js';
+import type { ReplyReader, Target } from '../http/api-format.js';
+import { BetterApi, contentFilterError, streamError } from '../http/errors.js';
 import type { ModelRequest, Reply, StreamOptions } from '../provider.js';
+import { FINGERPRINTS } from '../servers.js';
 import type { StreamPhase } from '../stream-timeout.js';
 import { DONE } from './client.js';
-import { contentFilterError, streamError } from './errors.js';
-import { ThinkTags } from './think-tags.js';
-import type { ReplyReader } from './api-format.js';
+import { ThinkTags } from '../think-tags.js';
 
 // Servers leave out any part of a chunk, so every part is optional.
 const text = z.string().nullish();
@@ -44,13 +45,18 @@ const choice = z.object({
   finish_reason: text,
   error: z.unknown().optional(),
 });
-const chunkSchema = z.object({ choices: z.array(choice).nullish(), usage: usageSchema.nullish() });
+const chunkSchema = z.object({
+  choices: z.array(choice).nullish(),
+  usage: usageSchema.nullish(),
+  system_fingerprint: text.catch(undefined),
+});
 
 const BROKEN_OFF = /error|abort|malformed|insufficient/i;
 
 /** Puts a reply together from Chat Completions chunks. */
 export class ChatReply implements ReplyReader {
   phase: StreamPhase = 'waiting';
+  isComplete = false;
   private readonly reply: Reply = { text: '', calls: [] };
   private isCallDue = false;
   private readonly calls = new CallAssembler();
@@ -59,13 +65,26 @@ export class ChatReply implements ReplyReader {
     (piece) => this.think(piece),
   );
   /** Reasoning goes back to the server in the same fields in which it came. */
-  private readonly reasoningToReturn: { reasoning_content?: string; reasoning_details?: z.infer<typeof detail>[] } = {};
+  private readonly reasoningToReturn: {
+    reasoning?: string;
+    reasoning_content?: string;
+    reasoning_details?: z.infer<typeof detail>[];
+  } = {};
 
-  constructor(private readonly options: StreamOptions) {}
+  constructor(
+    private readonly options: StreamOptions,
+    private readonly target: Target,
+  ) {}
 
   add(event: unknown): void {
-    if (event === DONE) return void (this.phase = this.phase === 'waiting' ? 'waiting' : 'finished');
-    const { choices, usage } = chunkSchema.parse(event);
+    if (event === DONE) {
+      this.isComplete = true;
+      if (this.phase === 'streaming') this.phase = 'finished';
+      return;
+    }
+    const { choices, usage, system_fingerprint: fingerprint } = chunkSchema.parse(event);
+    const betterApi = this.phase === 'waiting' && FINGERPRINTS.get(fingerprint ?? '');
+    if (betterApi && this.target.uses('native-api')) throw new BetterApi(betterApi);
     const { delta: added, message, finish_reason: reason, error } = choices?.[0] ?? {};
     if (usage?.prompt_tokens) Object.assign(this.reply, { usage: usageOf(usage), costUsd: usage.cost ?? undefined });
     if (error || BROKEN_OFF.test(reason ?? '')) throw streamError(error ?? reason);
@@ -79,12 +98,16 @@ export class ChatReply implements ReplyReader {
     if (reason === 'length' || reason === 'max_tokens') this.reply.isCutOff = true;
   }
 
-  toReply(request: ModelRequest, provider: string): Reply {
+  toReply(request: ModelRequest): Reply {
+    const { provider } = this.target;
     this.tags.end();
     const extras = this.calls.extras();
     if (this.isCallDue && extras.length === 0 && !this.reply.text.trim())
       throw streamError('it announced a tool call and sent none');
-    const data = { ...this.reasoningToReturn, ...(extras.some(Boolean) && { extras }) };
+    const { reasoning, ...fields } = this.reasoningToReturn;
+    // OpenRouter and vLLM repeat in `reasoning` what they send in another field.
+    const returned = fields.reasoning_details || fields.reasoning_content ? fields : { ...fields, reasoning };
+    const data = { ...returned, ...(extras.some(Boolean) && { extras }) };
     return { ...this.reply, calls: this.calls.finish(request, this.reply.isCutOff), opaque: { provider, data } };
   }
 
@@ -103,6 +126,7 @@ export class ChatReply implements ReplyReader {
 
     if (typeof thought === 'string')
       this.reasoningToReturn.reasoning_content = (this.reasoningToReturn.reasoning_content ?? '') + thought;
+    if (reasoning) this.reasoningToReturn.reasoning = (this.reasoningToReturn.reasoning ?? '') + reasoning;
     for (const piece of details ?? []) addDetail((this.reasoningToReturn.reasoning_details ??= []), piece);
     this.think(thought || reasoning || (details ?? []).map((piece) => piece.text ?? piece.summary).join(''));
     this.tags.add(content || (refusal ?? ''));

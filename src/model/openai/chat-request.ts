@@ -1,34 +1,39 @@
 import filler from '../../../prompts/filler.md';
 import { portableId, replayableArguments } from '../calls.js';
+import type { Target } from '../http/api-format.js';
 import { dataUrlOf } from '../images.js';
 import type { Message, ModelRequest } from '../provider.js';
-import type { Target } from './api-format.js';
+import { effortFields } from './effort.js';
 import { EncodedList, encodeItems, encodeOnce } from './encoded-body.js';
 
 type Assistant = Extract<Message, { role: 'assistant' }>;
 
-/** Gemini wants its signature on each call, and takes this for a call that another model made. */
-const UNSIGNED = { google: { thought_signature: 'skip_thought_signature_validator' } };
-
 /** A request in the shape of the Chat Completions API. */
 export function toChatRequest({ system, messages, tools }: ModelRequest, target: Target): Record<string, unknown> {
-  const { model, host, provider, isStrict } = target;
+  const { model, server, provider, maxTokens, uses } = target;
+  const isStrict = !uses('free-turns');
+  const returnsReasoning =
+    messages.some((message) => message.role === 'assistant' && message.opaque?.data.reasoning) &&
+    uses('returned-reasoning');
+  const form = `${provider} ${returnsReasoning}`;
   const foreignIds = new Set(
     messages.filter((message) => message.role === 'assistant' && message.opaque?.provider !== provider).flatMap(idsIn),
   );
   const idOf = (id: string): string => (foreignIds.has(id) ? portableId(id, isStrict) : id);
   const toChatMessage = (message: Message): object => {
-    if (message.role === 'assistant') return toAssistant(message, target, idOf);
+    if (message.role === 'assistant') return toAssistant(message, target, idOf, returnsReasoning);
     return message.role === 'tool'
       ? { role: 'tool', tool_call_id: idOf(message.callId), content: message.text }
       : { role: 'user', content: contentOf(message) };
   };
   const formOf = (message: Message): string =>
-    foreignIds.size === 0 ? provider : JSON.stringify([provider, idsIn(message).map(idOf)]);
+    foreignIds.size === 0 ? form : JSON.stringify([form, idsIn(message).map(idOf)]);
   return {
     model,
     stream: true,
-    stream_options: { include_usage: true },
+    ...(uses('usage') && { stream_options: { include_usage: true } }),
+    max_tokens: maxTokens,
+    ...effortFields(target),
     messages: new EncodedList([
       encodeItems([{ role: 'system', content: system }]),
       ...(isStrict ? takingTurns(messages) : messages).map((message) =>
@@ -36,8 +41,7 @@ export function toChatRequest({ system, messages, tools }: ModelRequest, target:
       ),
     ]),
     ...(tools.length > 0 && { tools: tools.map((spec) => ({ type: 'function', function: spec })) }),
-    // Claude caches a prompt only when asked to.
-    ...(host === 'openrouter.ai' && model.includes('anthropic/') && { cache_control: { type: 'ephemeral' } }),
+    ...(server.cachesOnRequest?.test(model) && uses('caching') && { cache_control: { type: 'ephemeral' } }),
   };
 }
 
@@ -66,21 +70,22 @@ function takingTurns(messages: readonly Message[]): Message[] {
 
 function toAssistant(
   { text, calls, opaque }: Assistant,
-  { provider, host }: Target,
+  { provider, server }: Target,
   idOf: (id: string) => string,
+  returnsReasoning: boolean,
 ): object {
   const isOwn = opaque?.provider === provider;
-  const { extras, ...reasoning } = isOwn ? opaque.data : {};
-  const isGemini = host === 'generativelanguage.googleapis.com';
+  const { extras, reasoning, ...reasoningFields } = isOwn ? opaque.data : {};
   const toolCalls = calls.map((call, index) => ({
     id: idOf(call.id),
     type: 'function',
     function: { name: call.name, arguments: replayableArguments(call) },
-    extra_content: (Array.isArray(extras) && (extras[index] as unknown)) || (isGemini && !isOwn ? UNSIGNED : undefined),
+    extra_content: (Array.isArray(extras) && (extras[index] as unknown)) || (isOwn ? undefined : server.unsignedCall),
   }));
   return {
-    ...(host === 'api.deepseek.com' && { reasoning_content: '' }),
-    ...reasoning,
+    ...server.replyFields,
+    ...reasoningFields,
+    ...(returnsReasoning && { reasoning }),
     role: 'assistant',
     content: text || null,
     ...(calls.length > 0 && { tool_calls: toolCalls }),

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { CallAssembler } from '../calls.js';
+import type { ReplyReader, Target } from '../http/api-format.js';
+import { contentFilterError, streamError } from '../http/errors.js';
 import type { ModelRequest, Reply, StreamOptions } from '../provider.js';
 import type { StreamPhase } from '../stream-timeout.js';
 import { DONE } from './client.js';
-import { contentFilterError, streamError } from './errors.js';
-import type { ReplyReader } from './api-format.js';
 
 const text = z.string().nullish();
 /** Loose, since items go back as they came. */
@@ -42,7 +42,14 @@ export class ResponsesReply implements ReplyReader {
   private streamed = '';
   private end: z.infer<typeof responseSchema> = {};
 
-  constructor(private readonly options: StreamOptions) {}
+  constructor(
+    private readonly options: StreamOptions,
+    private readonly target: Target,
+  ) {}
+
+  get isComplete(): boolean {
+    return this.phase === 'finished';
+  }
 
   add(data: unknown): void {
     if (data === DONE) return;
@@ -76,7 +83,8 @@ export class ResponsesReply implements ReplyReader {
     }
   }
 
-  toReply(request: ModelRequest, provider: string): Reply {
+  toReply(request: ModelRequest): Reply {
+    const { provider } = this.target;
     const { output, usage, incomplete_details: incomplete } = this.end;
     const items = output?.length ? output : this.items;
     const isCutOff = Boolean(incomplete?.reason);

@@ -1,20 +1,21 @@
 import { portableId, replayableArguments } from '../calls.js';
+import type { Target } from '../http/api-format.js';
 import { dataUrlOf } from '../images.js';
 import type { Message, ModelRequest } from '../provider.js';
+import { effortLevel } from './effort.js';
 import { EncodedList, encodeOnce } from './encoded-body.js';
-import type { Target } from './api-format.js';
 
 /** A request in the shape of the Responses API. The server is asked to store nothing, so reasoning travels encrypted. */
-export function toResponsesRequest(
-  { system, messages, tools }: ModelRequest,
-  { model, provider }: Target,
-): Record<string, unknown> {
+export function toResponsesRequest({ system, messages, tools }: ModelRequest, target: Target): Record<string, unknown> {
+  const { model, provider, maxTokens, uses } = target;
+  const reasoning = { effort: effortLevel(target), summary: uses('thinking-summary') ? 'auto' : undefined };
   return {
     model,
     stream: true,
     store: false,
-    include: ['reasoning.encrypted_content'],
-    reasoning: { summary: 'auto' },
+    ...(uses('encrypted-reasoning') && { include: ['reasoning.encrypted_content'] }),
+    ...((reasoning.effort ?? reasoning.summary) && { reasoning }),
+    max_output_tokens: maxTokens,
     instructions: system,
     input: new EncodedList(messages.map((message) => encodeOnce(message, provider, () => toItems(message, provider)))),
     // Strict mode, the default here, would make every optional argument required.

@@ -24,7 +24,9 @@ export interface ToolCall {
 export interface Usage {
   input: number;
   output: number;
+  /** The parts of the input that were read from the server's cache, and written to it. */
   cached?: number;
+  cacheWritten?: number;
 }
 
 /** What a request is for. Each role can have models of its own. */
@@ -133,6 +135,7 @@ export type Cause =
   | 'not-found'
   | 'server'
   | 'request'
+  | 'quota'
   | 'overflow'
   | 'turns'
   | 'budget'

@@ -1,4 +1,5 @@
 // All that the page shows besides the transcript.
+import type { Effort } from '../effort.js';
 import type { ChangeLayer } from '../events/changes.js';
 import type { Mode, Phase } from '../events/events.js';
 import type { ProposedLesson } from '../events/learning.js';
@@ -113,6 +114,7 @@ export const ACTIONS = [
   'set-up-model',
   'model-settings',
   'pick-model',
+  'pick-effort',
   'attach-file',
   'history',
   'walkthrough',
@@ -203,6 +205,7 @@ export interface Status {
   rateable?: Rateable;
   triesEveryRun: boolean;
   model?: string;
+  effort?: Effort | undefined;
   /** The chat's folder. Absent unless the window has several folders. */
   folder?: string;
   folderOffers: FolderOffer[];

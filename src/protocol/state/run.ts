@@ -4,6 +4,8 @@ import type { SessionEvent } from '../events/events.js';
 export type RunState =
   /** While it is 'working', the last item of the transcript shows what is going on. It is 'waiting' for the model. */
   | { kind: 'idle' | 'working' | 'waiting' | 'summarising' | 'consulting' | 'awaiting-baseline' }
+  /** The model is asked again at `until`, in milliseconds since 1970. */
+  | { kind: 'retrying'; until: number }
   /** The check is run on selections of hunks. */
   | { kind: 'narrowing'; run: number; maxRuns: number }
   | { kind: 'copying'; done: number; total: number };
@@ -17,8 +19,9 @@ export function reduceRun(run: RunState, event: SessionEvent): RunState {
     case 'run-lost':
       return { kind: 'idle' };
     case 'request':
-    case 'retry':
       return { kind: 'waiting' };
+    case 'retry':
+      return { kind: 'retrying', until: Date.parse(event.at) + event.delayMs };
     case 'summarising':
     case 'consulting':
     case 'awaiting-baseline':

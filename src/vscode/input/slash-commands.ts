@@ -79,6 +79,7 @@ function builtIns(): BuiltIn[] {
       takesWords: true,
     },
     { name: 'model', description: vscode.l10n.t('Pick the model'), command: 'tiller.pickModel' },
+    { name: 'effort', description: vscode.l10n.t('Pick how much the model reasons'), command: 'tiller.pickEffort' },
     {
       name: 'verify',
       description: vscode.l10n.t('Run a check on the pending changes'),

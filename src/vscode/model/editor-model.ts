@@ -1,8 +1,11 @@
 import { once } from 'node:events';
 import * as vscode from 'vscode';
-import { messageOf } from '../../base/errors.js';
+import * as z from 'zod';
+import routingPrompt from '../../../prompts/routing.md';
+import { messageOf, orUndefined } from '../../base/errors.js';
 import { CallAssembler, portableId, replayableArguments } from '../../model/calls.js';
 import { classifyError } from '../../model/classify-error.js';
+import { hasImages, noImagesError } from '../../model/images.js';
 import {
   ModelError,
   type Message,
@@ -12,7 +15,11 @@ import {
   type Reply,
   type StreamOptions,
 } from '../../model/provider.js';
+import { familyTraits } from '../../model/servers.js';
 import { StreamTimeout, type StreamTimeouts } from '../../model/stream-timeout.js';
+import type { Effort } from '../../protocol/effort.js';
+import type { Usage } from '../../protocol/events/events.js';
+import { fill } from '../../text/template.js';
 
 export interface EditorModelOptions extends StreamTimeouts {
   vendor: string;
@@ -20,9 +27,25 @@ export interface EditorModelOptions extends StreamTimeouts {
   model: string;
   contextWindow?: number | undefined;
   price?: Price | undefined;
+  effort?: Effort | undefined;
 }
 
-/** A model that another extension, such as Copilot, offers through `vscode.lm`. It needs no key and reports no usage. */
+/** Parts of the editor's API that are not yet stable. Copilot uses them, and an editor without them ignores them. */
+interface ProposedApi {
+  LanguageModelThinkingPart?: new () => { value: string | string[] };
+}
+type ProposedModel = vscode.LanguageModelChat & { capabilities?: { supportsImageToText?: boolean } };
+
+/** Enough of the user's words for a router to judge the task by. */
+const ROUTING_CHARACTERS = 400;
+
+const usageSchema = z.object({
+  prompt_tokens: z.number().positive(),
+  completion_tokens: z.number(),
+  prompt_tokens_details: z.object({ cached_tokens: z.number().nullish() }).nullish(),
+});
+
+/** A model that another extension, such as Copilot, offers through `vscode.lm`. It needs no key. */
 export class EditorModel implements ModelProvider {
   readonly model: string;
   readonly price: Price | undefined;
@@ -62,14 +85,15 @@ export class EditorModel implements ModelProvider {
     timeout: StreamTimeout,
     token: vscode.CancellationToken,
   ): Promise<Reply> {
-    const { vendor, model: id, contextWindow } = this.options;
-    const [model] = await vscode.lm.selectChatModels({ vendor, id });
+    const { vendor, model: id, contextWindow, effort } = this.options;
+    const [model]: ProposedModel[] = await vscode.lm.selectChatModels({ vendor, id });
     if (!model)
       throw new ModelError(
         'not-found',
         vscode.l10n.t('The editor has no model "{0}" from {1}. You may need to sign in.', id, vendor),
       );
     this.contextWindow = contextWindow ?? (model.maxInputTokens || undefined);
+    if (model.capabilities?.supportsImageToText === false && hasImages(request)) throw noImagesError(id);
 
     const tools = request.tools.map(({ parameters, name, description }) => ({
       name,
@@ -78,22 +102,34 @@ export class EditorModel implements ModelProvider {
     }));
     // This API has no system role.
     const messages = [vscode.LanguageModelChatMessage.User(request.system), ...request.messages.map(toEditorMessage)];
+    const { routesByLastText } = familyTraits(id);
+    if (routesByLastText && request.messages.at(-1)?.role === 'tool') messages.push(routingMessage(request));
+    // Copilot's models cannot turn reasoning off, and its router chooses the effort along with the model.
+    const chosen = effort &&
+      !routesByLastText && { configuration: { reasoningEffort: effort === 'off' ? 'low' : effort } };
     const justification = vscode.l10n.t('Tiller uses the model for the tasks that you give it.');
-    const { stream } = await model.sendRequest(messages, { tools, justification }, token);
+    const { stream } = await model.sendRequest(messages, { tools, justification, ...chosen }, token);
 
     const calls = new CallAssembler();
-    let text = '';
+    const reply: Omit<Reply, 'calls'> = { text: '' };
+    const { LanguageModelThinkingPart: Thinking } = vscode as ProposedApi;
     let index = 0;
     for await (const part of stream) {
       if (token.isCancellationRequested) break;
       timeout.noteProgress('streaming');
       if (part instanceof vscode.LanguageModelToolCallPart)
         calls.add({ index: index++, id: part.callId, name: part.name, arguments: part.input });
-      if (!(part instanceof vscode.LanguageModelTextPart)) continue;
-      text += part.value;
-      options.onText(part.value);
+      else if (part instanceof vscode.LanguageModelTextPart) {
+        reply.text += part.value;
+        options.onText(part.value);
+      } else if (part instanceof vscode.LanguageModelDataPart && part.mimeType === 'usage') reply.usage = usageIn(part);
+      else if (Thinking && part instanceof Thinking) {
+        const thought = [part.value].flat().join('');
+        reply.reasoning = (reply.reasoning ?? '') + thought;
+        if (thought) options.onReasoning?.(thought);
+      }
     }
-    return { text, calls: calls.finish(request) };
+    return { ...reply, calls: calls.finish(request) };
   }
 
   private toModelError(error: unknown): ModelError {
@@ -101,11 +137,30 @@ export class EditorModel implements ModelProvider {
     const { vendor, model } = this.options;
     const message = messageOf(error);
     const code = error instanceof vscode.LanguageModelError ? error.code : undefined;
+    if (isNamed(error, 'ChatQuotaExceeded')) return new ModelError('quota', message);
+    const status = isNamed(error, 'ChatRateLimited') ? 429 : undefined;
     if (code === 'NotFound') return new ModelError('not-found', message);
-    if (code === 'NoPermissions' || code === 'Blocked')
+    if (code === 'NoPermissions' || (code === 'Blocked' && !status))
       return new ModelError('request', vscode.l10n.t('The editor does not let Tiller use {0}: {1}', model, message));
-    return classifyError({ status: undefined, message, whole: message }, { name: vendor, model, hasKey: false });
+    return classifyError({ status, message, whole: message }, { name: vendor, model, hasKey: false });
   }
+}
+
+/** The editor may wrap the error of the extension that offers the model. */
+function isNamed(error: unknown, name: string): boolean {
+  return error instanceof Error && (error.name === name || isNamed(error.cause, name));
+}
+
+function usageIn({ data }: vscode.LanguageModelDataPart): Usage | undefined {
+  const usage = orUndefined(() => usageSchema.parse(JSON.parse(new TextDecoder().decode(data))));
+  const cached = usage?.prompt_tokens_details?.cached_tokens;
+  return usage && { input: usage.prompt_tokens, output: usage.completion_tokens, ...(cached && { cached }) };
+}
+
+/** A tool's result has no text to route by, so the request ends with the words that the work is for. */
+function routingMessage({ userWords = '' }: ModelRequest): vscode.LanguageModelChatMessage {
+  const words = userWords.slice(0, ROUTING_CHARACTERS).toWellFormed();
+  return vscode.LanguageModelChatMessage.User(fill(routingPrompt, { words }));
 }
 
 function toEditorMessage(message: Message): vscode.LanguageModelChatMessage {

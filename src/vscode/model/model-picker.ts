@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import { listModels } from '../../model/openai/discovery.js';
+import { listModels } from '../../model/http/discovery.js';
+import { OPENAI_URL } from '../../model/servers.js';
 import { plainText } from '../plain-text.js';
 import type { ApiKeys } from './api-keys.js';
 import {
   configuredModel,
   isSameModel,
   modelConfigSchema,
-  OPENAI_URL,
   saveModel,
   userSetting,
   type ModelConfig,

@@ -1,5 +1,8 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import { serverFromEnvironment } from '../../model/environment.js';
+import { APIS } from '../../model/servers.js';
+import { EFFORTS, type Effort } from '../../protocol/effort.js';
 
 const price = z.strictObject({
   input: z.number().min(0),
@@ -12,7 +15,8 @@ export const modelConfigSchema = z.strictObject({
   name: z.string().trim().min(1),
   baseUrl: z.string().trim().optional(),
   vendor: z.string().trim().optional(),
-  api: z.enum(['auto', 'chat', 'responses']).optional(),
+  api: z.enum(['auto', ...APIS]).optional(),
+  effort: z.enum(['auto', ...EFFORTS]).optional(),
   contextWindow: z.number().min(0).optional(),
   price: price.nullish(),
 });
@@ -20,8 +24,6 @@ export const modelConfigSchema = z.strictObject({
 export type ModelConfig = z.infer<typeof modelConfigSchema>;
 
 export type ModelPurpose = 'main' | 'fallback' | 'rival' | 'summary';
-
-export const OPENAI_URL = 'https://api.openai.com/v1';
 
 const FIELDS = modelConfigSchema.keyof().options;
 
@@ -37,13 +39,19 @@ export function configuredModel(): { name: string; config: Record<string, unknow
   const name = typeof config.name === 'string' ? config.name.trim() : '';
   if (name) return { name, config };
 
-  const { TILLER_MODEL, OPENAI_BASE_URL, OPENAI_API_KEY } = process.env;
+  const { TILLER_MODEL } = process.env;
   if (!TILLER_MODEL) return undefined;
+  const { baseURL, apiKey, api = config.api } = serverFromEnvironment(TILLER_MODEL);
   return {
     name: TILLER_MODEL,
-    config: { ...config, name: TILLER_MODEL, baseUrl: OPENAI_BASE_URL, vendor: '' },
-    apiKey: OPENAI_API_KEY,
+    config: { ...config, name: TILLER_MODEL, baseUrl: baseURL, api, vendor: '' },
+    apiKey,
   };
+}
+
+/** The main model's effort. Undefined leaves it to the model. */
+export function configuredEffort(): Effort | undefined {
+  return EFFORTS.find((effort) => effort === userSetting('model.effort'));
 }
 
 export function listSetting(name: string): unknown[] {

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { findServers, isServerUrl, type ServedModel } from '../../model/openai/discovery.js';
+import type { ServedModel } from '../../model/http/api-format.js';
+import { findServers, isServerUrl } from '../../model/http/discovery.js';
+import { SERVERS } from '../../model/servers.js';
 import { plainText } from '../plain-text.js';
 import { configuredModel, listSetting, type ModelConfig } from './model-settings.js';
-import { PRESETS } from './presets.js';
 
 /** A server with its key, or a vendor of the editor's, and the models that it offers. */
 export interface Offer {
@@ -41,7 +42,7 @@ async function allItems(): Promise<Item[]> {
   }));
   const heading = (label: string): Item => ({ label, kind: vscode.QuickPickItemKind.Separator });
   const current = configuredModel()?.config.baseUrl;
-  const servers = Object.entries(PRESETS);
+  const servers = SERVERS.map(({ name, baseURL }): [string, string] => [name, baseURL]);
   if (typeof current === 'string' && isServerUrl(current)) servers.unshift([vscode.l10n.t('Current server'), current]);
   return [
     ...(ready.length > 0 ? [heading(vscode.l10n.t('Ready to use')), ...ready] : []),
@@ -75,7 +76,7 @@ async function editorItems(): Promise<OfferItem[]> {
 async function runningItems(): Promise<OfferItem[]> {
   const found = await findServers(listSetting('model.localServers').map(String));
   return found.map(({ baseURL, models }) => ({
-    label: Object.entries(PRESETS).find(([, url]) => url === baseURL)?.[0] ?? vscode.l10n.t('Local server'),
+    label: SERVERS.find((server) => server.baseURL === baseURL)?.name ?? vscode.l10n.t('Local server'),
     description: vscode.l10n.t('running at {0}', plainText(baseURL)),
     offer: { place: { baseUrl: baseURL }, models },
   }));

@@ -1,21 +1,15 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
-import { isServerUrl } from '../../model/openai/discovery.js';
-import { OpenAICompatibleProvider, type OpenAICompatibleOptions } from '../../model/openai/openai-compatible.js';
+import { isServerUrl } from '../../model/http/discovery.js';
+import { ServerModel, type ServerModelOptions } from '../../model/http/server-model.js';
 import { ModelError, type ModelProvider } from '../../model/provider.js';
 import { ModelRouter, STRATEGIES } from '../../model/router.js';
+import { OPENAI_URL } from '../../model/servers.js';
 import type { StreamTimeouts } from '../../model/stream-timeout.js';
 import { Disposables } from '../disposables.js';
 import type { ApiKeys } from './api-keys.js';
 import { EditorModel } from './editor-model.js';
-import {
-  configuredModel,
-  listSetting,
-  modelConfigSchema,
-  OPENAI_URL,
-  userSetting,
-  type ModelConfig,
-} from './model-settings.js';
+import { configuredModel, listSetting, modelConfigSchema, userSetting, type ModelConfig } from './model-settings.js';
 
 /** Keeps a router in step with the settings, so that a new model or key applies in the middle of a chat. */
 export class Providers extends Disposables {
@@ -55,11 +49,12 @@ export class Providers extends Disposables {
 }
 
 export function providerFor(
-  { name: model, vendor, baseUrl, api, ...info }: ModelConfig,
-  apiKey: OpenAICompatibleOptions['apiKey'],
+  { name: model, vendor, baseUrl, api, effort, ...info }: ModelConfig,
+  apiKey: ServerModelOptions['apiKey'],
 ): ModelProvider {
   const options = {
     model,
+    effort: effort === 'auto' ? undefined : effort,
     contextWindow: info.contextWindow || undefined,
     price: info.price ?? undefined,
     ...streamTimeouts(),
@@ -67,7 +62,7 @@ export function providerFor(
   if (vendor) return new EditorModel({ vendor, ...options });
   const baseURL = baseUrl || OPENAI_URL;
   return isServerUrl(baseURL)
-    ? new OpenAICompatibleProvider({ baseURL, apiKey, api: api === 'auto' ? undefined : api, ...options })
+    ? new ServerModel({ baseURL, apiKey, api: api === 'auto' ? undefined : api, ...options })
     : unusable(model, vscode.l10n.t("The server's base URL must start with http:// or https:// and hold no password."));
 }
 

@@ -1,13 +1,14 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../base/errors.js';
-import { isServerUrl, listModels, loadedWindow, type ServedModel } from '../../model/openai/discovery.js';
+import type { ServedModel } from '../../model/http/api-format.js';
+import { isServerUrl, listModels, loadedWindow } from '../../model/http/discovery.js';
 import { callsTools } from '../../model/probe.js';
 import { ModelError } from '../../model/provider.js';
+import { OLLAMA_URL, serverTraits } from '../../model/servers.js';
 import { plainText } from '../plain-text.js';
 import type { ApiKeys } from './api-keys.js';
 import { saveModel, type ModelConfig, type ModelPurpose } from './model-settings.js';
 import { pickSource, type Offer, type Question } from './pick-source.js';
-import { PRESETS } from './presets.js';
 import { providerFor } from './providers.js';
 
 /** Each step knows what the earlier ones found. An error sends the user back to the question that can fix it. */
@@ -55,7 +56,7 @@ export class ModelSetUp {
       ...this.box,
       value: baseURL,
       valueSelection: baseURL.includes('<') ? [baseURL.indexOf('<'), baseURL.indexOf('>') + 1] : undefined,
-      placeHolder: vscode.l10n.t('Base URL, such as {0}', PRESETS.Ollama),
+      placeHolder: vscode.l10n.t('Base URL, such as {0}', OLLAMA_URL),
       prompt: problem ?? vscode.l10n.t("The server's base URL: the part before /chat/completions."),
       validateInput: (text) =>
         isServerUrl(text.trim())
@@ -135,8 +136,7 @@ async function tryServer(baseURL: string, apiKey: string | undefined): Promise<S
   try {
     const title = vscode.l10n.t('Asking {0} for its models…', plainText(baseURL));
     const models = await withProgress(title, undefined, () => listModels(baseURL, apiKey));
-    // Azure lists all that could be deployed, and takes only what has been.
-    if (!new URL(baseURL).hostname.endsWith('.azure.com')) return { ask: 'model', offer: { ...offer, models } };
+    if (!serverTraits(baseURL).hasDeployments) return { ask: 'model', offer: { ...offer, models } };
     return { ask: 'model', offer, error: vscode.l10n.t('On Azure, this is the name of your deployment.') };
   } catch (error) {
     const problem = plainText(messageOf(error));

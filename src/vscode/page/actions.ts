@@ -21,6 +21,7 @@ const COMMANDS: Record<PageAction, string> = {
   'set-up-model': 'tiller.setUpModel',
   'model-settings': 'tiller.openModelSettings',
   'pick-model': 'tiller.pickModel',
+  'pick-effort': 'tiller.pickEffort',
   'attach-file': 'tiller.attachFile',
   history: 'tiller.showHistory',
   walkthrough: 'tiller.openWalkthrough',

@@ -19,7 +19,7 @@ import { splitModeCommand } from '../chat/mode-choice.js';
 import { runSettings } from '../chat/run-settings.js';
 import { GOAL_COMMAND } from '../goal/goals.js';
 import type { InputBox } from '../input/input-box.js';
-import { configuredModel } from '../model/model-settings.js';
+import { configuredEffort, configuredModel } from '../model/model-settings.js';
 import { idsOf, type ReviewFile } from '../review/review-file.js';
 import { findBlocker } from './blockers.js';
 import { goalLine } from './goal-line.js';
@@ -64,6 +64,7 @@ export function statusOf(chats: Chats, input: InputBox): Status {
     rateable: isIdle ? chat?.ratings.rateable : undefined,
     triesEveryRun: chats.trySwitch.isOn,
     model: configuredModel()?.name,
+    effort: configuredEffort(),
     folder: chat && hasManyFolders ? vscode.workspace.getWorkspaceFolder(chat.workspace.folder)?.name : undefined,
     folderOffers: chat && hasManyFolders ? folderOffersOf(chats, chat) : [],
     elsewhere: chats.preview && { cause: chats.preview.cause },

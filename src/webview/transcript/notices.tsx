@@ -46,7 +46,7 @@ function describeWarning(warning: WarningItem['warning']): Omit<NoticeProps, 'le
     case 'no-images':
       return {
         title: l10n.t('Images are left out'),
-        detail: l10n.t('{0} takes no images, so it got your words without them.', warning.model),
+        detail: l10n.t('{0} did not take the images, so it got the conversation without them.', warning.model),
         remedies: [{ label: l10n.t('Pick Model'), action: 'pick-model' }],
       };
     case 'log-gap':
@@ -64,7 +64,7 @@ function describeWarning(warning: WarningItem['warning']): Omit<NoticeProps, 'le
       return {
         title: l10n.t('The server seems to drop part of the prompt'),
         detail: l10n.t(
-          "About {0} tokens were sent, and {1} read {2}. Raise the server's window (in Ollama, OLLAMA_CONTEXT_LENGTH), or set the model's context window so that Tiller compacts in time.",
+          "About {0} tokens were sent, and {1} read {2}. Raise the server's window, or set the model's context window so that Tiller compacts in time.",
           warning.sent,
           warning.model,
           warning.read,
@@ -202,6 +202,12 @@ function noticeFor(outcome: OutcomeItem['outcome'], moreAttempts: number | undef
         level: 'error',
         title: l10n.t("The model's server failed"),
         remedies: [retry, { label: l10n.t('Pick Model'), action: 'pick-model' }],
+      };
+    case 'quota':
+      return {
+        level: 'error',
+        title: l10n.t('The quota or credit for this model is used up'),
+        remedies: [{ label: l10n.t('Pick Model'), action: 'pick-model' }, retry],
       };
     case 'request':
       return { level: 'error', title: l10n.t("The model's server refused the request"), remedies: [retry, setUp] };

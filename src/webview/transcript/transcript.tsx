@@ -3,7 +3,6 @@ import { memo } from 'preact/compat';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { Status } from '../../protocol/page/status.js';
-import type { RunState } from '../../protocol/state/run.js';
 import type { Item } from '../../protocol/transcript/items.js';
 import { StepList } from '../cards/checklist.js';
 import { ExperimentCard } from '../cards/lessons.js';
@@ -17,6 +16,7 @@ import { lookOfRole } from '../subagents/agent-names.js';
 import { Agent } from '../subagents/agent.js';
 import { Comparison } from '../subagents/comparison.js';
 import { Proposals } from '../subagents/proposals.js';
+import { ActivityLine } from './activity-line.js';
 import { Message, Rewound } from './messages.js';
 import { LeftOutNotice, Outcome, WarningNotice } from './notices.js';
 import { Remark } from './remarks.js';
@@ -129,31 +129,3 @@ const Entry = memo(({ item, canContinue, moreAttempts }: EntryProps): JSX.Elemen
       return <ExperimentCard experiment={item.experiment} />;
   }
 });
-
-function ActivityLine({ activity }: { activity: RunState }): JSX.Element | null {
-  const text = describe(activity);
-  return text ? (
-    <div class="activity">
-      <Icon name="loading" spin /> <span>{text}</span>
-    </div>
-  ) : null;
-}
-
-function describe(activity: RunState): string | undefined {
-  switch (activity.kind) {
-    case 'waiting':
-      return l10n.t('Waiting for the model…');
-    case 'summarising':
-      return l10n.t('Summarising earlier steps…');
-    case 'consulting':
-      return l10n.t('Consulting the model…');
-    case 'narrowing':
-      return l10n.t('Finding the needed hunks: run {0} of at most {1}', activity.run, activity.maxRuns);
-    case 'awaiting-baseline':
-      return l10n.t('Checking your files without the changes…');
-    case 'copying':
-      return l10n.t('Copying the workspace: {0} of {1} files', activity.done, activity.total);
-    default:
-      return undefined;
-  }
-}

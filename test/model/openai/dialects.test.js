@@ -2,9 +2,8 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { chunk } from '../../../scripts/scripted-model.js';
 import { CallAssembler } from '../../../src/model/calls.js';
-import { toChatRequest } from '../../../src/model/openai/chat-request.js';
-import { encodeBody } from '../../../src/model/openai/encoded-body.js';
-import { ThinkTags } from '../../../src/model/openai/think-tags.js';
+import { ThinkTags } from '../../../src/model/think-tags.js';
+import { chatBodyFor } from '../../support/chat-body.js';
 import { ask } from '../../support/provider-suite.js';
 import { scriptedModel } from '../../support/script.js';
 import { providerFor } from '../../support/session.js';
@@ -236,8 +235,7 @@ describe('reasoning', () => {
       tools: [],
       messages: [{ role: 'assistant', text: '', calls: [{ id: 'a', name: 'read', arguments: '{}' }] }],
     };
-    const sentTo = (host) =>
-      String(encodeBody(Object.entries(toChatRequest(request, { host, model: 'm', provider: host }))));
+    const sentTo = (host) => JSON.stringify(chatBodyFor(`https://${host}`, { request }));
     assert.match(sentTo('generativelanguage.googleapis.com'), /thought_signature/);
     assert.match(sentTo('api.deepseek.com'), /"reasoning_content":""/);
     assert.doesNotMatch(sentTo('elsewhere.example'), /thought_signature|reasoning_content/);

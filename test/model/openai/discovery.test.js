@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { findServers, listModels, loadedWindow } from '../../../src/model/openai/discovery.js';
+import { findServers, listModels, loadedWindow } from '../../../src/model/http/discovery.js';
 import { callsTools } from '../../../src/model/probe.js';
 import { say, scriptedModel } from '../../support/script.js';
 import { providerFor } from '../../support/session.js';

@@ -29,7 +29,7 @@ describe("a request's body", () => {
     const sent = (provider, isStrict, all = messages) => {
       const body = toChatRequest(
         { system: '', tools: [], messages: all },
-        { model: 'm', host: '', provider, isStrict },
+        { model: 'm', server: {}, provider, uses: (feature) => feature !== 'free-turns' || !isStrict },
       );
       return String(encodeBody(Object.entries(body)));
     };

@@ -1,52 +1,13 @@
 import assert from 'node:assert/strict';
 import { inspect } from 'node:util';
 import { chunk } from '../../../scripts/scripted-model.js';
-import { ModelRouter, OpenAICompatibleProvider } from '../../../src/index.js';
+import { OpenAICompatibleProvider } from '../../../src/index.js';
 import { afterTest } from '../../support/clean-up.js';
-import { ask as askProvider, behavesAsAProvider } from '../../support/provider-suite.js';
-import { read, say, scriptedModel, together } from '../../support/script.js';
-import { afterRun, openSession, providerFor } from '../../support/session.js';
+import { ask as askProvider } from '../../support/provider-suite.js';
+import { say, scriptedModel } from '../../support/script.js';
+import { providerFor } from '../../support/session.js';
 
 const ask = (model, options, more) => askProvider(providerFor(model, options), more);
-
-for (const api of ['chat', 'responses']) {
-  describe(`the ${api} API`, () => {
-    behavesAsAProvider(async (script, options) => {
-      const model = await scriptedModel(script);
-      return { provider: providerFor(model, { api, ...options }), requests: model.requests };
-    });
-
-    it('reports usage, with what was cached', async () => {
-      const usage = { input: 900, output: 10, cached: 800 };
-      assert.deepEqual((await ask(await scriptedModel([{ text: 'Hi', usage }]), { api })).usage, usage);
-    });
-
-    it('marks the call in which the token limit was reached, even if its JSON is whole', async () => {
-      const { calls } = await ask(await scriptedModel([{ ...together(read('a'), read('b')), isCutOff: true }]), {
-        api,
-      });
-      assert.deepEqual(
-        calls.map(({ isCutOff }) => isCutOff),
-        [undefined, true],
-      );
-    });
-
-    it('shows reasoning and sends it back, also after a reload, and to no other model', async () => {
-      const script = [{ reasoning: 'I need a.', ...read('a') }];
-      const { session, model, project, eventsOf } = await afterRun({ script, provider: { api } });
-      assert.deepEqual([eventsOf('reasoning')[0].text, eventsOf('reply')[0].reasoning], ['I need a.', 'I need a.']);
-      await session.dispose();
-      for (const name of ['scripted', 'another']) {
-        const router = new ModelRouter([providerFor(model, { api, model: name })]);
-        await (await openSession({ project, router, runId: session.runId })).session.run('More.', { mode: 'quick' });
-      }
-      assert.deepEqual(
-        model.requests.map((request) => JSON.stringify(request).includes('I need a.')),
-        [false, true, true, false],
-      );
-    });
-  });
-}
 
 describe('the OpenAI-compatible provider', () => {
   it('changes to the Responses API when the server asks for it, and stays there', async () => {
@@ -187,7 +148,7 @@ describe('the OpenAI-compatible provider', () => {
     [
       'an empty account',
       { status: 429, body: { error: { message: 'Pay', code: 'insufficient_quota' } } },
-      'request',
+      'quota',
       /out of credit/,
     ],
     [

@@ -1,23 +1,16 @@
 // What a server says of itself, for setting a model up. A run asks none of this.
 import * as z from 'zod';
-import { clientFor } from './client.js';
+import { getJson } from '../openai/client.js';
+import { serverTraits, type Api } from '../servers.js';
+import type { ServedModel } from './api-format.js';
 import { toModelError } from './errors.js';
-
-export interface ServedModel {
-  model: string;
-  contextWindow: number | undefined;
-}
+import { API_FORMATS } from './formats.js';
+import { rootOf } from './transport.js';
 
 const LIST_TIMEOUT_MS = 10_000;
 const LOCAL_TIMEOUT_MS = 1500;
 
 const size = z.number().positive().optional().catch(undefined);
-/** OpenRouter, Groq and vLLM each have a name for the window. */
-const modelList = z.object({
-  data: z
-    .array(z.object({ id: z.string(), context_length: size, context_window: size, max_model_len: size }))
-    .nullable(),
-});
 const loaded = z.object({
   name: z.string().optional(),
   id: z.string().optional(),
@@ -42,29 +35,26 @@ export function isServerUrl(text: string): boolean {
 export async function listModels(
   baseURL: string,
   apiKey: string | undefined,
-  timeoutMs = LIST_TIMEOUT_MS,
+  { api, timeoutMs = LIST_TIMEOUT_MS }: { api?: Api; timeoutMs?: number } = {},
 ): Promise<ServedModel[]> {
+  const connection = { baseURL, apiKey };
+  const { api: usualApi, listPrefix = '' } = serverTraits(baseURL);
   try {
-    const { data } = modelList.parse(
-      await clientFor(baseURL, apiKey).get('/models', { signal: AbortSignal.timeout(timeoutMs) }),
-    );
-    return (data ?? [])
-      .map((entry) => ({
-        // Gemini lists its models under a prefix that its price list lacks.
-        model: entry.id.replace(/^models\/(?=gemini)/, ''),
-        contextWindow: entry.context_length ?? entry.context_window ?? entry.max_model_len,
-      }))
+    const models = await API_FORMATS[api ?? usualApi].listModels(connection, AbortSignal.timeout(timeoutMs));
+    return models
+      .map(({ model, contextWindow }) => ({ model: model.replace(listPrefix, ''), contextWindow }))
       .sort((a, b) => a.model.localeCompare(b.model));
   } catch (error) {
-    throw toModelError(error, { baseURL, model: '' }, apiKey);
+    throw toModelError(error, connection, '');
   }
 }
 
 /** The servers that are running and need no key, with their models. */
 export async function findServers(baseURLs: string[]): Promise<{ baseURL: string; models: ServedModel[] }[]> {
-  const asked = baseURLs
-    .filter(isServerUrl)
-    .map(async (baseURL) => ({ baseURL, models: await listModels(baseURL, undefined, LOCAL_TIMEOUT_MS) }));
+  const asked = baseURLs.filter(isServerUrl).map(async (baseURL) => ({
+    baseURL,
+    models: await listModels(baseURL, undefined, { timeoutMs: LOCAL_TIMEOUT_MS }),
+  }));
   return (await Promise.allSettled(asked)).flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
 }
 
@@ -74,9 +64,9 @@ export async function loadedWindow(
   model: string,
   apiKey: string | undefined,
 ): Promise<number | undefined> {
-  const client = clientFor(baseURL.replace(/\/v1\/*$/, ''), apiKey);
+  const connection = { baseURL: rootOf(baseURL), apiKey };
   const ask = async (path: string): Promise<number | undefined> => {
-    const info = localServerInfo.parse(await client.get(path, { signal: AbortSignal.timeout(LOCAL_TIMEOUT_MS) }));
+    const info = localServerInfo.parse(await getJson(connection, path, AbortSignal.timeout(LOCAL_TIMEOUT_MS)));
     const names = [model, `${model}:latest`];
     const entry = (info.models ?? info.data)?.find(({ name, id }) => names.includes(name ?? id ?? ''));
     return info.default_generation_settings?.n_ctx ?? entry?.loaded_context_length ?? entry?.context_length;
