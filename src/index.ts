@@ -63,6 +63,7 @@ export { DiskWorkspace, type Workspace } from './draft/files/workspace.js';
 export type { Action } from './protocol/action.js';
 export type { Guard, Permission } from './guard/guard.js';
 export type { SecurityConfig } from './guard/policy-file.js';
+export type { McpSignIn } from './mcp/account.js';
 export { AnthropicProvider, type AnthropicOptions } from './model/anthropic/anthropic-provider.js';
 export type { Effort } from './protocol/effort.js';
 export { OpenAICompatibleProvider, type OpenAICompatibleOptions } from './model/openai/openai-compatible.js';

@@ -102,7 +102,8 @@ async function failingChecks(
 }
 
 async function markers({ files }: Draft, { signal }: Run): Promise<string | undefined> {
-  const matches = await (await files.list('', signal)).search(MARKERS, { filter: () => true, limit: MAX_MARKERS });
+  const list = await files.list('', signal);
+  const matches = await list.search({ pattern: MARKERS }, { filter: () => true, limit: MAX_MARKERS });
   const lines = matches.map(({ path, line, text }) => `${path}:${line}: ${text.trim()}`);
   return lines.length > 0 ? `<todos>\n${lines.join('\n')}\n</todos>` : undefined;
 }

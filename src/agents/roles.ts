@@ -15,6 +15,7 @@ import type { ModelRouter } from '../model/router.js';
 import type { Events } from '../protocol/events/events.js';
 import { warner } from '../runtime/warnings.js';
 import type { Tool } from '../tools/tool.js';
+import { toolsOfRole } from './role-tools.js';
 
 export interface AgentRole {
   name: string;
@@ -38,8 +39,9 @@ const BUILT_IN = { execute, explore, plan, verify, compare, monitor };
 export type BuiltInRole = keyof typeof BUILT_IN;
 
 export const ROLE_FOLDER = '.tiller/agents';
+const EDITOR_FOLDER = '.github/agents';
 /** These are written for other products, so a tool or model that Tiller lacks is no error in them. */
-const OTHERS_FOLDERS = ['.github/agents', '.claude/agents'];
+const OTHERS_FOLDERS = [EDITOR_FOLDER, '.claude/agents'];
 const NOT_FOR_DELEGATION = ['verify', 'compare', 'monitor'];
 const MAX_OWN_ROLES = 30;
 
@@ -112,15 +114,7 @@ export class Roles {
 
 function roleIn({ file, text }: MarkdownFile, known: Tool[] = []): AgentRole {
   const { description, body, field } = parseFrontMatter(text);
-  const tools = field('tools');
   const model = field('model');
-  // A list that cannot be read gives no tool, and never all of them.
-  const listed =
-    tools === undefined
-      ? undefined
-      : (JSON.stringify(tools)
-          .toLowerCase()
-          .match(/[\w/-]+/g) ?? []);
   return {
     name: path
       .basename(file)
@@ -129,9 +123,7 @@ function roleIn({ file, text }: MarkdownFile, known: Tool[] = []): AgentRole {
       .toLowerCase(),
     description,
     instructions: body,
-    tools: listed && [
-      ...new Set(listed.map((name) => known.find(({ aliases }) => aliases?.includes(name))?.name ?? name)),
-    ],
+    tools: toolsOfRole(field, known, file.startsWith(EDITOR_FOLDER)),
     model: typeof model === 'string' ? model.trim() : undefined,
   };
 }

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import type { Options } from 'execa';
 import { Refusal } from '../base/errors.js';
@@ -7,6 +8,19 @@ export interface Match {
   path: string;
   line: number;
   text: string;
+  /** The line is only near a match. */
+  isContext?: boolean;
+}
+
+export interface Query {
+  pattern: string;
+  ignoresCase?: boolean | undefined;
+  isMultiline?: boolean | undefined;
+  /** Lines of context. */
+  before?: number;
+  after?: number;
+  /** Only the first match in each file is wanted. */
+  isOnePerFile?: boolean;
 }
 
 export interface SearchOptions {
@@ -25,21 +39,39 @@ const SKIPPED_FILE = new RegExp(
 const SUMMARY = /\n\d+ matches\r?\n[\w\s.]+$/;
 const LONG_LINES = ['--max-columns=300', '--max-columns-preview'];
 
-/** The first `limit` matches of a regular expression in `files`, which are relative to `cwd`, in their order. */
+/** The first `limit` lines that a query finds in `files`, which are relative to `cwd`, in their order. */
 export async function ripgrep(
-  pattern: string,
+  { pattern, ignoresCase, isMultiline, before = 0, after = 0, isOnePerFile }: Query,
   files: string[],
   { cwd, limit, signal }: SearchOptions & { cwd: string },
 ): Promise<Match[]> {
   const matches: Match[] = [];
+  const wanted = [
+    ...(ignoresCase ? ['--ignore-case'] : []),
+    ...(isMultiline ? ['--multiline', '--multiline-dotall'] : []),
+    ...[`--before-context=${before}`, `--after-context=${after}`, `--max-count=${isOnePerFile ? 1 : limit}`],
+  ];
   for (const batch of batches(files)) {
-    const args = [...FLAGS, ...LONG_LINES, `--max-count=${limit}`, '--threads=1', '--regexp', pattern, '--', ...batch];
+    const args = [...FLAGS, ...LONG_LINES, ...wanted, '--threads=1', '--regexp', pattern, '--', ...batch];
     const output = await run(args, { cwd, cancelSignal: signal, stdin: 'ignore' });
-    for (const [, path = '', line, text = ''] of output.matchAll(/^\.\/([^\0\n]*)\0(\d+):(.*)/gm)) {
-      if (matches.push({ path, line: Number(line), text }) === limit) return matches;
+    for (const [, file = '', line, mark, text = ''] of output.matchAll(/^\.\/([^\0\n]*)\0(\d+)([:-])(.*)/gm)) {
+      if (matches.push({ path: file, line: Number(line), text, isContext: mark === '-' }) === limit) return matches;
     }
   }
   return matches;
+}
+
+/** The globs of one of ripgrep's types of file, such as "py". Undefined if it has no such type. */
+export async function globsOfType(type: string): Promise<string[] | undefined> {
+  const { stdout } = await runProgram(rgPath, ['--no-config', '--type-list'], {});
+  const line = stdout.split(/\r?\n/).find((candidate) => candidate.startsWith(`${type}: `));
+  return line?.slice(type.length + 2).split(', ');
+}
+
+/** An environment in which `rg` is found. The user's own comes first. */
+export function withRipgrep(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const name = Object.keys(env).find((key) => key.toUpperCase() === 'PATH') ?? 'PATH';
+  return { ...env, [name]: [env[name], path.dirname(rgPath)].filter(Boolean).join(path.delimiter) };
 }
 
 /** The files below `cwd`, except ignored ones, that hold one of the texts. Stdin keeps the texts out of `ps`. */

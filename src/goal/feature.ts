@@ -5,6 +5,7 @@ import type { Feature } from '../runtime/feature.js';
 import { fill } from '../text/template.js';
 import type { TaskGate } from './gate.js';
 import { describePlan } from './plan-rules.js';
+import { describeToolchain } from './toolchain-facts.js';
 import { unfinished } from './runs.js';
 import { followMode } from './task.js';
 import { askTool } from './tools/ask.js';
@@ -18,6 +19,7 @@ export function goalsFeature(context: AgentContext, gate: TaskGate | undefined):
   return {
     tools: [planTool(context), checklistTool(log), askTool(context), goalTool(context)],
     gate,
+    facts: () => describeToolchain(context),
     onMessage: (message) => followMode(message, context),
     reminders() {
       const { plan, phase } = log.state.task;

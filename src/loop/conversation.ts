@@ -5,6 +5,7 @@ import { ModelError, type ModelRequest, type Reply, type ToolSpec } from '../mod
 import type { ModelRouter } from '../model/router.js';
 import { tokensOfRequest } from '../model/tokens.js';
 import type { Run } from '../protocol/run.js';
+import type { ToolRegistry } from '../tools/tool.js';
 import type { AgentLog } from './agent-log.js';
 import { Compactor } from './compaction/compactor.js';
 import { Summariser } from './compaction/summariser.js';
@@ -18,7 +19,7 @@ interface Dependencies {
   router: ModelRouter;
   meter: Meter;
   promptBuilder: PromptBuilder;
-  tools: ToolSpec[];
+  tools: ToolRegistry;
 }
 
 const MAX_OVERFLOWS = 5;
@@ -41,7 +42,7 @@ export class Conversation {
   async preview(): Promise<PromptPart[]> {
     const { briefing, notes } = await this.deps.promptBuilder.pending();
     const added = notes.map(({ text, layer }) => ({ layer, message: { role: 'user', text } as const }));
-    return partsOf(briefing, this.deps.tools, [...this.deps.log.history.entries, ...added]);
+    return partsOf(briefing, this.toolSpecs, [...this.deps.log.history.entries, ...added]);
   }
 
   /**
@@ -141,6 +142,10 @@ export class Conversation {
 
   private request(): ModelRequest {
     const { briefing, entries } = this.deps.log.history;
-    return requestOf(briefing, this.deps.tools, entries);
+    return requestOf(briefing, this.toolSpecs, entries);
+  }
+
+  private get toolSpecs(): ToolSpec[] {
+    return this.deps.tools.specs(this.deps.router.nextModel);
   }
 }

@@ -4,9 +4,14 @@ import * as z from 'zod';
 import description from '../../prompts/tools/mcp-call.md';
 import { Refusal } from '../base/errors.js';
 import { isHarmless, notRunFor, unknownArguments } from '../tools/arguments.js';
-import { defineTool, type Tool } from '../tools/tool.js';
+import { defineTool, type ContentBlock, type Tool } from '../tools/tool.js';
 import type { Connection, McpTool } from './connection.js';
 import type { McpServers } from './servers.js';
+
+const IMAGE_TYPES = /^image\/(png|jpeg|gif|webp)$/;
+/** Anthropic's limit, which is the lowest. */
+const MAX_IMAGE_CHARACTERS = 5 * 2 ** 20;
+const MAX_IMAGES = 8;
 
 const schema = z.object({
   server: z.string().min(1),
@@ -31,16 +36,19 @@ export function mcpCallTool(servers: McpServers): Tool<z.infer<typeof schema>> {
     forSubagents: 'in-main-draft',
 
     async execute({ server, tool, arguments: args = {} }, { signal, maxCharacters }) {
-      const connection = await servers.connect(server, signal);
-      await requireKnownArguments(connection, `${server}/${tool}`, { tool, args }, signal);
-      const result = await connection.call(tool, args, signal).catch((error: unknown) => {
-        if (!signal.aborted) throw error;
+      const result = await servers.use(server, signal, async (connection) => {
+        await requireKnownArguments(connection, `${server}/${tool}`, { tool, args }, signal);
+        return connection.call(tool, args, signal).catch((error: unknown) => {
+          if (!signal.aborted) throw error;
+        });
       });
       if (!result) return { content: '[The user stopped the call. The server may have carried it out all the same.]' };
       const text = textOf(result);
       if (result.isError) throw new Refusal(`${server}/${tool} failed. ${text}`);
       const isLong = text.length > maxCharacters;
-      return { content: isLong ? `${text.slice(0, maxCharacters)}\n[The rest is left out. Ask for less.]` : text };
+      const kept = isLong ? `${text.slice(0, maxCharacters)}\n[The rest is left out. Ask for less.]` : text;
+      const images = result.content.flatMap((part) => imageIn(part) ?? []).slice(0, MAX_IMAGES);
+      return { content: [{ type: 'text', text: kept }, ...images] };
     },
   });
 }
@@ -63,11 +71,25 @@ async function requireKnownArguments(
 }
 
 function textOf({ content, structuredContent }: CallToolResult): string {
+  const shown = content.filter(imageIn).slice(0, MAX_IMAGES);
   const parts = content.map((part) => {
     if (part.type === 'text') return part.text;
     if (part.type === 'resource_link') return `[A link to ${part.uri}]`;
+    if (shown.includes(part)) return `[Image ${shown.indexOf(part) + 1}]`;
     if (part.type !== 'resource') return `[${part.mimeType}, which is not shown]`;
     return 'text' in part.resource ? part.resource.text : `[${part.resource.uri}, which is not text]`;
   });
   return parts.join('\n') || (structuredContent === undefined ? 'Done.' : JSON.stringify(structuredContent));
+}
+
+/** Only what every provider takes, since one refused image would fail the whole request. */
+function imageIn(part: CallToolResult['content'][number]): ContentBlock | undefined {
+  const { mimeType: mediaType = '', data: base64 = '' } =
+    part.type === 'image'
+      ? part
+      : part.type === 'resource' && 'blob' in part.resource
+        ? { mimeType: part.resource.mimeType, data: part.resource.blob }
+        : {};
+  const isTaken = IMAGE_TYPES.test(mediaType) && base64.length > 0 && base64.length <= MAX_IMAGE_CHARACTERS;
+  return isTaken ? { type: 'image', mediaType, base64 } : undefined;
 }

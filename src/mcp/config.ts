@@ -20,6 +20,8 @@ const remote = z.object({
   type: z.enum(['http', 'streamable-http', 'sse']).optional(),
   url: z.string().min(1),
   headers: z.record(z.string(), z.string()).optional(),
+  /** For a server that does not let clients register themselves. */
+  oauth: z.object({ clientId: z.string().optional(), callbackPort: z.int().optional() }).optional().catch(undefined),
 });
 const common = z.looseObject({ disabled: z.boolean().optional(), timeoutSeconds: z.number().positive().optional() });
 const input = z.object({
@@ -32,7 +34,8 @@ const input = z.object({
 const table = z.record(z.string(), common).optional();
 const fileSchema = z.object({ servers: table, mcpServers: table, inputs: z.array(input).default([]) });
 
-export type Launch = z.output<typeof stdio> | z.output<typeof remote>;
+export type RemoteLaunch = z.output<typeof remote>;
+export type Launch = z.output<typeof stdio> | RemoteLaunch;
 /** A value that the file leaves to the user, such as a token. */
 export type McpInput = z.output<typeof input>;
 

@@ -1,8 +1,16 @@
 import { once } from 'node:events';
 import path from 'node:path';
-import type { CallToolResult, Client, Tool as McpTool, Transport } from '@modelcontextprotocol/client';
+import { pathToFileURL } from 'node:url';
+import type {
+  CallToolResult,
+  Client,
+  OAuthClientProvider,
+  Tool as McpTool,
+  Transport,
+} from '@modelcontextprotocol/client';
 import { messageOf, Refusal } from '../base/errors.js';
 import { OutputBuffer } from '../exec/output-buffer.js';
+import type { Challenge } from './account.js';
 import { variablesIn, type Launch, type ServerEntry } from './config.js';
 
 export type { McpTool };
@@ -12,6 +20,17 @@ interface LaunchContext {
   env: NodeJS.ProcessEnv;
   /** Called with the variables and headers that the server gets. */
   onSettings: (settings: Record<string, string>) => void;
+  authProvider?: OAuthClientProvider | undefined;
+}
+
+/** A remote server wants the user to sign in. */
+export class SignInNeeded extends Refusal {
+  constructor(
+    message: string,
+    readonly challenge: Challenge,
+  ) {
+    super(message);
+  }
 }
 
 const CLIENT = { name: 'tiller', version: '1' };
@@ -23,25 +42,35 @@ export class Connection {
   /** The result of the latest `listTools`. */
   tools: McpTool[] = [];
   private readonly stderr = new OutputBuffer();
+  /** Set while the server's latest answer asks for a sign-in. */
+  private challenge: Challenge | undefined;
+  /** The server is there, and has refused a request. */
+  private hasRefused = false;
 
+  /** Most servers speak an earlier version of the protocol, and finding that out first would start each of them twice. */
   static async open(
     entry: ServerEntry,
     launch: Launch,
     context: LaunchContext,
     signal: AbortSignal,
+    mode: 'legacy' | 'auto' = 'legacy',
   ): Promise<Connection> {
     const library = await import('@modelcontextprotocol/client');
     const isReply = (error: unknown): boolean => error instanceof library.ProtocolError;
-    const connection = new Connection(entry, new library.Client(CLIENT), isReply);
-    await connection
-      .request(signal, async (client, options) =>
+    const client = new library.Client(CLIENT, { capabilities: { roots: {} }, versionNegotiation: { mode } });
+    const roots = [{ uri: pathToFileURL(context.root).href, name: path.basename(context.root) }];
+    client.setRequestHandler('roots/list', () => ({ roots }));
+    const connection = new Connection(entry, client, isReply);
+    try {
+      await connection.request(signal, async (_, options) =>
         client.connect(await connection.transportFor(launch, context), options),
-      )
-      .catch(async (error: unknown) => {
-        await connection.close();
-        throw error;
-      });
-    return connection;
+      );
+      return connection;
+    } catch (error) {
+      await connection.close();
+      if (mode === 'auto' || !connection.hasRefused || error instanceof SignInNeeded) throw error;
+      return Connection.open(entry, launch, context, signal, 'auto');
+    }
   }
 
   private constructor(
@@ -81,7 +110,11 @@ export class Connection {
       return await Promise.race([send(this.client, { signal, timeout: 2 * timeoutMs }), ended]);
     } catch (error) {
       if (stopped.aborted) throw error;
+      this.hasRefused ||= this.isReply(error);
+      const { challenge } = this;
       if (!this.isReply(error)) await this.close();
+      if (challenge)
+        throw new SignInNeeded(`The MCP server ${name} needs a sign-in, or a valid token in its headers.`, challenge);
       const cause = timedOut.aborted ? `It did not answer in ${timeoutMs / 1000} s.` : messageOf(error);
       const lastOutput = this.isClosed ? this.stderr.toString().trim().slice(-MAX_STDERR_CHARACTERS) : '';
       throw new Refusal(`The MCP server ${name} failed. ${cause}${lastOutput && `\nIts last output: ${lastOutput}`}`);
@@ -90,14 +123,26 @@ export class Connection {
     }
   }
 
-  private async transportFor(launch: Launch, { root, env: inherited, onSettings }: LaunchContext): Promise<Transport> {
+  private async transportFor(launch: Launch, context: LaunchContext): Promise<Transport> {
+    const { root, env: inherited, onSettings, authProvider } = context;
     if ('url' in launch) {
       // oxlint-disable-next-line typescript/no-deprecated -- some servers still speak only SSE
-      const { SSEClientTransport, StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client');
+      const { SSEClientTransport, StreamableHTTPClientTransport, extractWWWAuthenticateParams } =
+        await import('@modelcontextprotocol/client');
       const { type, url, headers = {} } = launch;
       onSettings(headers);
       const Remote = type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport;
-      return new Remote(new URL(url), { requestInit: { headers } });
+      const watched = async (address: string | URL, init?: RequestInit): Promise<Response> => {
+        const response = await fetch(address, init);
+        // The SDK also fetches the authorization server's pages, and a stream that a server need not offer.
+        if (String(address) !== new URL(url).href || (type !== 'sse' && init?.method !== 'POST')) return response;
+        const { resourceMetadataUrl, scope, error } = extractWWWAuthenticateParams(response);
+        const wantsSignIn = response.status === 401 || error === 'insufficient_scope';
+        this.challenge = wantsSignIn ? { resourceMetadataUrl, scope } : undefined;
+        this.hasRefused ||= response.status === 400;
+        return response;
+      };
+      return new Remote(new URL(url), { requestInit: { headers }, authProvider, fetch: watched });
     }
     const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
     const { command, args, envFile, cwd = '' } = launch;

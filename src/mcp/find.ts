@@ -47,7 +47,7 @@ export function mcpFindTool(servers: McpServers): Tool<z.infer<typeof schema>> {
 }
 
 async function toolsOf(server: string, servers: McpServers, { signal }: ToolContext): Promise<Found[]> {
-  const tools = await (await servers.connect(server, signal)).listTools(signal);
+  const tools = await servers.use(server, signal, (connection) => connection.listTools(signal));
   return tools.map((tool) => ({ server, tool }));
 }
 

@@ -9,8 +9,9 @@ import type { TrustRequest } from '../protocol/questions.js';
 import { secretsInText } from '../secrets/secret-values.js';
 import { WORKSPACE_MCP_FILES } from '../store/home.js';
 import type { Approvals } from '../tools/approvals.js';
+import { Account, type McpSignIn } from './account.js';
 import { serversIn, variablesIn, type Launch, type McpInput, type ServerEntry } from './config.js';
-import { Connection, type McpTool } from './connection.js';
+import { Connection, SignInNeeded, type McpTool } from './connection.js';
 import { resolveVariables, withKnownValues, withWorkspace } from './variables.js';
 
 export interface McpSettings {
@@ -21,6 +22,8 @@ export interface McpSettings {
    * nowhere else. Absent, the input's default is used.
    */
   mcpInput?: (input: McpInput & { server: string; key: string }) => string | undefined | Promise<string | undefined>;
+  /** Absent, a remote server that needs OAuth works only with a token in its headers. */
+  mcpSignIn?: McpSignIn;
 }
 
 interface Dependencies {
@@ -47,6 +50,8 @@ const LOADS_CODE = /^(\w*PATH|\w+_?OPT(S|IONS)?|PYTHONSTARTUP|(BASH_)?ENV|LD_\w+
 /** A session's MCP servers, as the user's own disk lists them now. Each starts on first need. */
 export class McpServers {
   private readonly running = new Map<string, Running>();
+  /** The remote servers that the user can sign in to, by name, as they were last started. */
+  private readonly accounts = new Map<string, { account: Account; url: string }>();
   private watch: NodeJS.Timeout | undefined;
 
   constructor(private readonly deps: Dependencies) {}
@@ -91,8 +96,23 @@ export class McpServers {
     return this.running.get(server)?.connection.tools.find(({ name }) => name === tool);
   }
 
+  /** Makes requests to a server. If it refuses them for want of a sign-in, they are made again after one. */
+  async use<T>(server: string, signal: AbortSignal, send: (connection: Connection) => Promise<T>): Promise<T> {
+    const { host, approvals } = this.deps;
+    try {
+      return await send(await this.connect(server, signal));
+    } catch (error) {
+      const remote = this.accounts.get(server);
+      if (!(error instanceof SignInNeeded) || !remote) throw error;
+      if (!(await approvals.put(() => host.mcpSignIn?.confirm({ name: server, url: remote.url }), signal)))
+        throw new Refusal(`The user did not sign in to the MCP server ${server}.`, { fault: 'denied' });
+      await remote.account.signIn(server, error.challenge, signal);
+      return send(await this.connect(server, signal));
+    }
+  }
+
   /** A server is started afresh if it has died, if its entry or its code has changed, or if its trust is forgotten. */
-  async connect(server: string, signal: AbortSignal): Promise<Connection> {
+  private async connect(server: string, signal: AbortSignal): Promise<Connection> {
     const { root, host, approvals, secrets } = this.deps;
     const entry = this.entryOf(server);
     const request = this.trustRequestFor(entry);
@@ -109,7 +129,9 @@ export class McpServers {
     // The server's files may have changed while a question was open.
     if (needsTrust && this.trustRequestFor(entry).digest !== request.digest) return this.connect(server, signal);
     const onSettings = this.learnSecrets.bind(this);
-    const connection = await Connection.open(entry, launch, { root, env: secrets.environment(), onSettings }, signal);
+    const authProvider = await this.accountFor(server, launch)?.storedProvider();
+    const context = { root, env: secrets.environment(), onSettings, authProvider };
+    const connection = await Connection.open(entry, launch, context, signal);
     const { digest } = this.trustRequestFor(entry);
     this.running.set(server, { entry, connection, digest, grant: needsTrust ? grantFor(request) : undefined });
     if (needsTrust)
@@ -120,6 +142,17 @@ export class McpServers {
   async dispose(): Promise<void> {
     clearInterval(this.watch);
     await Promise.all([...this.running.values()].map(({ connection }) => connection.close()));
+  }
+
+  /** A server whose headers hold a token needs no account. */
+  private accountFor(server: string, launch: Launch): Account | undefined {
+    const { host, secrets } = this.deps;
+    this.accounts.delete(server);
+    if (!('url' in launch) || !host.mcpSignIn) return undefined;
+    if (Object.keys(launch.headers ?? {}).some((name) => name.toLowerCase() === 'authorization')) return undefined;
+    const account = new Account(launch, host.mcpSignIn, (tokens) => secrets.add(tokens));
+    this.accounts.set(server, { account, url: launch.url });
+    return account;
   }
 
   private async closeDistrusted(): Promise<void> {

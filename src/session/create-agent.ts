@@ -1,3 +1,5 @@
+import noSandboxPrompt from '../../prompts/layers/no-sandbox.md';
+import sandboxPrompt from '../../prompts/layers/sandbox.md';
 import type { Agent } from '../goal/agent.js';
 import type { TaskGate } from '../goal/gate.js';
 import { Conversation } from '../loop/conversation.js';
@@ -52,11 +54,11 @@ export function createAgent(context: AgentContext, options: AgentOptions): Agent
     changes: draft.changeSet,
     tools,
     sources: config,
-    contributors: features.map((feature) => contributionOf(feature, tools)),
+    contributors: [...features.map((feature) => contributionOf(feature, tools)), sandboxFacts(context, tools)],
     redact: (text) => services.scan.redact(text),
   });
   log.timeline.add(promptBuilder);
-  const conversation = new Conversation({ log, router, meter, promptBuilder, tools: tools.specs() });
+  const conversation = new Conversation({ log, router, meter, promptBuilder, tools });
   const orchestrator = new Orchestrator({
     log,
     inbox,
@@ -88,8 +90,14 @@ export function toolsOf(config: AgentConfig, features: Feature[]): ToolRegistry 
   return (config.tools ?? createDefaultRegistry()).with(features.flatMap(({ tools = [] }) => tools));
 }
 
-function contributionOf({ tools: own, context, reminders }: Feature, tools: ToolRegistry): PromptContributor {
-  return { reminders, context: !own || own.some(({ name }) => tools.get(name)) ? context : undefined };
+function sandboxFacts({ draft }: AgentContext, tools: ToolRegistry): PromptContributor {
+  const describe = async (): Promise<string> =>
+    ((await draft.commands.hasSandbox()) ? sandboxPrompt : noSandboxPrompt).trim();
+  return { facts: async () => (tools.get('shell') ? [await describe()] : []) };
+}
+
+function contributionOf({ tools: own, context, reminders, facts }: Feature, tools: ToolRegistry): PromptContributor {
+  return { reminders, facts, context: !own || own.some(({ name }) => tools.get(name)) ? context : undefined };
 }
 
 /** A feature that fails keeps no later one from being disposed. */

@@ -22,11 +22,24 @@ interface UnknownArgument {
 /** The names that models know from other agents' tools. All names here are in the form that `plainName` gives. */
 const SYNONYMS = new Map(
   Object.entries({
-    path: ['filepath', 'targetfile', 'absolutepath', 'dirpath', 'directory'],
+    path: ['filepath', 'targetfile', 'absolutepath', 'dirpath', 'directory', 'targetdirectory', 'file', 'filename'],
     content: ['contents', 'filetext'],
+    offset: ['startline'],
+    edits: ['replacements'],
+    replaceall: ['allowmultiple'],
+    input: ['patch', 'patchtext'],
+    pattern: ['query', 'regex'],
+    ignorecase: ['i', 'caseinsensitive'],
+    context: ['c', 'contextlines'],
+    before: ['b'],
+    after: ['a'],
+    filesonly: ['l', 'namesonly'],
+    literal: ['fixedstrings'],
+    exclude: ['excludepattern'],
+    limit: ['headlimit', 'maxresults', 'totalmaxmatches'],
     oldstring: ['oldstr', 'oldtext'],
     newstring: ['newstr', 'newtext'],
-    glob: ['include'],
+    glob: ['include', 'includepattern', 'globpattern', 'pattern'],
     command: ['cmd'],
     workdir: ['cwd', 'directory', 'dirpath', 'workingdirectory', 'workingdir'],
     background: ['runinbackground', 'isbackground'],
@@ -36,7 +49,7 @@ const SYNONYMS = new Map(
 /** Arguments that only explain a call, or set how soon or how much of its output comes. */
 const HARMLESS = new Set([
   ...['description', 'explanation', 'justification', 'reason', 'reasoning', 'rationale', 'thought', 'purpose'],
-  ...['intent', 'yieldtimems', 'maxoutputtokens'],
+  ...['intent', 'instruction', 'yieldtimems', 'maxoutputtokens'],
 ]);
 /** Values that ask for what a tool does anyway. False is not always neutral: think of `overwrite`. */
 const NEUTRAL = new Map<string, unknown[]>([
@@ -61,6 +74,14 @@ export function withOwnNames(input: unknown, { properties = {}, additionalProper
     if (own === undefined || (renamed.has(own) && renamed.get(own) !== value)) continue;
     renamed.delete(name);
     renamed.set(own, plain === 'timeoutms' && plainName(own) !== plain ? Number(value) / 1000 : value);
+  }
+  for (const [name, value] of renamed) {
+    const { items }: Shape = isObject(properties[name]) ? properties[name] : {};
+    if (Array.isArray(value) && isObject(items))
+      renamed.set(
+        name,
+        value.map((item) => withOwnNames(item, items)),
+      );
   }
   return Object.fromEntries(renamed);
 }
@@ -104,6 +125,6 @@ function plainName(name: string): string {
   return name.toLowerCase().replace(/[_-]/g, '');
 }
 
-function isObject(value: unknown): value is Record<string, unknown> {
+export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

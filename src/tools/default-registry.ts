@@ -7,6 +7,7 @@ import { listTool } from './files/list.js';
 import { readTool } from './files/read.js';
 import { searchTool } from './files/search.js';
 import { writeTool } from './files/write.js';
+import { applyPatchTool } from './patch/apply-patch.js';
 import { releaseTool } from './release.js';
 import { ToolRegistry } from './tool.js';
 
@@ -17,6 +18,7 @@ export function createDefaultRegistry(): ToolRegistry {
     listTool,
     editTool,
     writeTool,
+    applyPatchTool,
     shellTool,
     processTool,
     handoffTool,

@@ -1,6 +1,7 @@
 import heldPrompt from '../../prompts/held.md';
 import redactedPrompt from '../../prompts/redacted.md';
 import { messageOf, Refusal } from '../base/errors.js';
+import { hasSucceeded } from '../exec/run-process.js';
 import type { Action } from '../protocol/action.js';
 import type { Events, ToolCall } from '../protocol/events/events.js';
 import type { Risk } from '../protocol/events/permissions.js';
@@ -9,7 +10,7 @@ import { fill } from '../text/template.js';
 import type { Approvals, Clearance, PermissionRequest } from './approvals.js';
 import { failureOf, type CallOutcome } from './failures.js';
 import type { HeldCalls } from './held-calls.js';
-import type { Tool, ToolContext, ToolOutput, ToolRegistry, ToolResult } from './tool.js';
+import type { NamedInput, Tool, ToolContext, ToolOutput, ToolRegistry, ToolResult } from './tool.js';
 import { validate, type ValidCall } from './validate.js';
 
 /** Code that runs around every call. Text that it returns is added to the result; `before` blocks the call by throwing. */
@@ -45,6 +46,9 @@ export interface CallOptions extends Pick<ToolContext, 'run' | 'toolsInReply' | 
   isSteered: () => Promise<boolean>;
 }
 
+/** `name` is the tool's own, which the model may not have used. */
+type NamedOutcome = CallOutcome & { name: string };
+
 const MAX_RESULT_CHARACTERS = 50_000;
 const MAX_SIDE_BY_SIDE = 8;
 
@@ -64,15 +68,19 @@ export class ToolPipeline {
     }
   }
 
-  private async pass(toolCall: ToolCall, options: CallOptions): Promise<CallOutcome> {
+  private async pass(toolCall: ToolCall, options: CallOptions): Promise<NamedOutcome> {
     const { registry, approvals, gates, held, hooks, secrets, events } = this.deps;
     const { signal } = options.run;
     const context: (string | undefined)[] = [];
+    let { name } = toolCall;
+    let next: NamedInput | undefined;
     let outcome: CallOutcome;
     try {
       // 1. Validate the input.
       const call = validate(toolCall, registry);
       const { id: callId, tool, input, ignored } = call;
+      ({ name } = tool);
+      ({ next } = call);
       if (ignored.length > 0) context.push(`[${tool.name} has no ${ignored.join(' or ')}, so that was ignored.]`);
       const request = { callId, tool: tool.name, subject: tool.subject(input), action: tool.action(input) };
       events.record({
@@ -91,26 +99,49 @@ export class ToolPipeline {
       // The gate may take as long as a check, so a steer is looked for on both sides of it.
       const admitted = (await isOutdated()) ? undefined : await admit(gates, request, tool, signal);
       if (!admitted || (await isOutdated()))
-        return { status: 'held', content: fill(heldPrompt, { number: held.nextNumber }) };
+        return { name, status: 'held', content: fill(heldPrompt, { number: held.nextNumber }) };
       // 3. Assess the risk, and put it to the user where permission is theirs to give.
       const clearance = await approvals.clear({ ...request, ...admitted }, decision, signal);
       // 4. Before-hooks.
-      for (const hook of hooks) context.push(await hook.before?.(call, clearance.risk, signal));
+      const parts = this.simpleCallsOf(call);
+      for (const hook of hooks)
+        for (const part of parts) context.push(await hook.before?.(part, clearance.risk, signal));
       // 5. Execute.
       await secrets.settle();
       const output = resultOf(await tool.execute(input, this.contextFor(call, clearance, options)));
       // 6. After-hooks.
-      for (const hook of hooks) context.push(await hook.after?.(call, output, signal));
+      for (const hook of hooks) for (const part of parts) context.push(await hook.after?.(part, output, signal));
       outcome = { status: 'ok', ...output };
     } catch (error) {
       // 7. Handle failure.
       outcome = failureOf(error, signal);
     }
     // 8. Add context for the model.
-    return {
-      ...outcome,
-      content: [bounded(secrets.redact(outcome.content)), ...context].filter(Boolean).join('\n\n').toWellFormed(),
-    };
+    if (next) context.push(await this.passNext(toolCall.id, next, outcome, options));
+    const texts = [bounded(secrets.redact(outcome.content)), ...new Set(context)];
+    return { ...outcome, name, content: texts.filter(Boolean).join('\n\n').toWellFormed() };
+  }
+
+  /** The rest of a split call passes through as a call of its own. Its result becomes part of the first part's result. */
+  private async passNext(
+    id: string,
+    { name, input }: NamedInput,
+    before: CallOutcome,
+    options: CallOptions,
+  ): Promise<string> {
+    const hasFailed = before.status !== 'ok' || (before.display?.kind === 'exit' && !hasSucceeded(before.display.end));
+    if (hasFailed || (await options.isSteered())) return '[The rest of the command line was not run.]';
+    const call = { id: `${id}+`, name, arguments: JSON.stringify(input) };
+    const outcome = await this.pass(call, { ...options, isSteered: () => Promise.resolve(false) });
+    this.record(call, outcome, true);
+    return outcome.content;
+  }
+
+  private simpleCallsOf(call: ValidCall): ValidCall[] {
+    const parts = call.tool.asSimpleCalls?.(call.input);
+    return (
+      parts?.map(({ name, input }) => ({ ...call, tool: this.deps.registry.get(name) ?? call.tool, input })) ?? [call]
+    );
   }
 
   private contextFor({ id: callId, tool }: ValidCall, clearance: Clearance, options: CallOptions): ToolContext {
@@ -143,8 +174,8 @@ export class ToolPipeline {
     return outcome.content;
   }
 
-  private record({ id: callId, name }: ToolCall, outcome: CallOutcome, isReleased?: true): void {
-    this.deps.events.record({ type: 'tool-result', callId, name, ...outcome, isReleased });
+  private record({ id: callId }: ToolCall, outcome: NamedOutcome, isReleased?: true): void {
+    this.deps.events.record({ type: 'tool-result', callId, ...outcome, isReleased });
   }
 
   private groupsOf(calls: ToolCall[], execution: ToolExecution): ToolCall[][] {

@@ -4,6 +4,7 @@ import { getOrCreate } from '../base/maps.js';
 import type { DraftCommands } from '../draft/commands/draft-commands.js';
 import type { DraftFiles } from '../draft/files/draft-files.js';
 import type { ToolSpec } from '../model/provider.js';
+import { familyTraits } from '../model/servers.js';
 import type { Action } from '../protocol/action.js';
 import type { Image } from '../protocol/events/attachments.js';
 import type { ToolDisplay } from '../protocol/events/events.js';
@@ -42,15 +43,32 @@ export interface ToolOutput {
 /** A tool's output as hooks get it and the log holds it: with its text blocks joined, and its images apart. */
 export type ToolResult = ToolOutput & { content: string; images?: Image[] | undefined };
 
+export interface NamedInput {
+  name: string;
+  input: unknown;
+}
+
 /** A tool says everything about itself here, so no other file needs a list of tools. */
 export interface Tool<Input = unknown> {
   name: string;
-  /** What other agents call this tool, in lower case. A role's file may use these names. */
+  /** What other agents call this tool, in lower case. Calls and the files of roles may use these names. */
   aliases?: string[];
+  /** The tools whose work this one does in another form. An agent has it if, and only if, it has all of those. */
+  variantOf?: string[];
+  /** Whether a model is told of the tool. Any model may call it. Default: every model is told. */
+  isOfferedTo?(model: string): boolean;
   /** Default: the name, with a generic icon. */
   label?(): ToolLabel;
   description: string;
   schema: z.ZodType<Input>;
+  /** Arguments of the schema that are taken for the sake of other agents' habits, and left out of the prompt. */
+  unlistedArguments?: string[];
+  /** Translates arguments in the forms of other agents' tools, where more than a name differs. */
+  translate?(given: Record<string, unknown>): Record<string, unknown>;
+  /** For a call that is really one call of another tool, or two calls in a row. */
+  split?(input: Input): [first: NamedInput, next?: NamedInput] | undefined;
+  /** The calls of simpler tools that would do the same. Hooks get these, so that no form of an edit gets past them. */
+  asSimpleCalls?(input: Input): NamedInput[];
   /** Arguments of other agents' tools that may be ignored here, since they would only shape the result's text. */
   harmlessArguments?: string[];
   /** What to do instead, for a call that is refused for an argument that the tool does not have. */
@@ -86,10 +104,12 @@ export function defineTool<Input>(tool: Tool<Input>): Tool<Input> {
 
 export class ToolRegistry {
   private readonly tools = new Map<string, Tool>();
+  private readonly specsByModel = new Map<string, ToolSpec[]>();
 
   register(tool: Tool): this {
     if (this.tools.has(tool.name)) throw new Refusal(`There is already a tool named ${tool.name}.`);
     this.tools.set(tool.name, tool);
+    this.specsByModel.clear();
     return this;
   }
 
@@ -102,7 +122,9 @@ export class ToolRegistry {
 
   /** A copy with only the tools that pass a test. */
   only(isKept: (name: string, tool: Tool) => boolean): ToolRegistry {
-    return new ToolRegistry().with(this.all().filter((tool) => isKept(tool.name, tool)));
+    const kept = this.all().filter((tool) => !tool.variantOf && isKept(tool.name, tool));
+    const has = (name: string): boolean => kept.some((tool) => tool.name === name);
+    return new ToolRegistry().with(this.all().filter(({ name, variantOf = [name] }) => variantOf.every(has)));
   }
 
   all(): Tool[] {
@@ -118,17 +140,44 @@ export class ToolRegistry {
     return this.tools.get(name);
   }
 
+  /** A tool by any name that a model may call it. */
+  find(name: string): Tool | undefined {
+    const lower = name.toLowerCase();
+    return this.get(name) ?? this.get(lower) ?? this.all().find(({ aliases }) => aliases?.includes(lower));
+  }
+
   names(): string[] {
     return [...this.tools.keys()];
   }
 
-  specs(): ToolSpec[] {
-    return this.all().map((tool) => ({
-      name: tool.name,
-      description: tool.description.trim(),
-      parameters: { ...parametersOf(tool) },
-    }));
+  /** The tools as a model is told of them. */
+  specs(model = ''): ToolSpec[] {
+    return getOrCreate(this.specsByModel, model, () =>
+      this.all().flatMap((tool) => (tool.isOfferedTo?.(model) === false ? [] : specOf(tool, model))),
+    );
   }
+}
+
+function specOf(tool: Tool, model: string): ToolSpec {
+  const { needsListedProperties } = familyTraits(model);
+  const properties = Object.entries(listedPropertiesOf(tool)).map(([name, shape]) => {
+    const isFreeForm = typeof shape === 'object' && shape.type === 'object' && !shape.properties;
+    // Validation parses the text.
+    return [name, isFreeForm && needsListedProperties ? { type: 'string', description: 'A JSON object' } : shape];
+  });
+  return {
+    name: tool.name,
+    description: tool.description.trim(),
+    parameters: {
+      ...parametersOf(tool),
+      ...(properties.length > 0 && { properties: Object.fromEntries(properties) as object }),
+    },
+  };
+}
+
+export function listedPropertiesOf(tool: Tool): NonNullable<z.core.JSONSchema.BaseSchema['properties']> {
+  const all = Object.entries(parametersOf(tool).properties ?? {});
+  return Object.fromEntries(all.filter(([name]) => !tool.unlistedArguments?.includes(name)));
 }
 
 const parameters = new WeakMap<z.ZodType, z.core.JSONSchema.BaseSchema>();

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { messageOf, Refusal } from '../base/errors.js';
 import type { ToolCall } from '../protocol/events/events.js';
-import { isHarmless, notRunFor, unknownArguments, withOwnNames } from './arguments.js';
-import { parametersOf, type Tool, type ToolRegistry } from './tool.js';
+import { isHarmless, isObject, notRunFor, unknownArguments, withOwnNames } from './arguments.js';
+import { listedPropertiesOf, parametersOf, type NamedInput, type Tool, type ToolRegistry } from './tool.js';
 
 /** A call whose tool exists and whose input fits that tool's schema. */
 export interface ValidCall {
@@ -11,20 +11,41 @@ export interface ValidCall {
   input: unknown;
   /** Arguments that the tool does not have, and without which the call means the same. */
   ignored: string[];
+  /** The rest of a call that was split. It is made once this part has succeeded. */
+  next?: NamedInput | undefined;
 }
 
 const ADVICE = 'Say what you mean with those, or use another tool.';
+const FILLERS = ['0', '""', '[]', 'null'];
 const SMALLER = 'Make a smaller call. For a long file, write its first part and add the rest with edit.';
 
 export function validate(call: ToolCall, registry: ToolRegistry): ValidCall {
   if (call.isCutOff) throw wrongCall(`The reply reached its token limit in this call, so it was not run. ${SMALLER}`);
-  const tool = registry.get(call.name) ?? registry.get(call.name.toLowerCase());
+  const tool = registry.find(call.name);
   if (!tool) throw wrongCall(`There is no tool named "${call.name}". The tools are: ${registry.names().join(', ')}.`);
+  const whole = validateInput(call.id, tool, parseArguments(call));
+  const [first, next] = tool.split?.(whole.input) ?? [];
+  if (!first) return whole;
+  const firstTool = registry.get(first.name);
+  if (!firstTool) throw wrongCall(`You cannot use ${first.name}, so the call was not run.`);
+  const { input } = validateInput(call.id, firstTool, first.input);
+  return { ...whole, tool: firstTool, input, next };
+}
+
+function validateInput(id: string, tool: Tool, raw: unknown): ValidCall {
   const shape = parametersOf(tool);
-  const named = withOwnNames(parseArguments(call), shape);
-  const first = tool.schema.safeParse(named);
-  const given = first.success ? named : unquoted(named, first.error);
-  const parsed = first.success ? first : tool.schema.safeParse(given);
+  let given = withOwnNames(isObject(raw) && tool.translate ? tool.translate(raw) : raw, shape);
+  let parsed = tool.schema.safeParse(given);
+  for (const repair of [unquoted, withoutFillers]) {
+    if (parsed.success) break;
+    const repaired = withOwnNames(repair(given, parsed.error), shape);
+    const again = tool.schema.safeParse(repaired);
+    // A filler in a required argument is better reported as it was.
+    if (again.success || repair === unquoted) {
+      given = repaired;
+      parsed = again;
+    }
+  }
   if (!parsed.success)
     throw wrongCall(
       `Wrong arguments for ${tool.name}, which takes ${signatureOf(tool)}:\n${z.prettifyError(parsed.error)}`,
@@ -34,7 +55,7 @@ export function validate(call: ToolCall, registry: ToolRegistry): ValidCall {
   const meant = unknown.filter((argument) => !isHarmless(argument, tool.harmlessArguments));
   if (meant.length > 0)
     throw wrongCall(`${notRunFor(tool.name, meant)} It takes ${signatureOf(tool)}. ${tool.argumentAdvice ?? ADVICE}`);
-  return { id: call.id, tool, input: parsed.data, ignored: unknown.map(({ path }) => path) };
+  return { id, tool, input: parsed.data, ignored: unknown.map(({ path }) => path) };
 }
 
 function wrongCall(message: string): Refusal {
@@ -63,6 +84,21 @@ function unquoted(input: unknown, { issues }: z.ZodError): unknown {
   );
 }
 
+/** Some models fill each optional argument with 0, "", [] or null. Where the schema takes such a value, it has a meaning. */
+function withoutFillers(input: unknown, { issues }: z.ZodError): unknown {
+  const refused = new Set(issues.map(({ path }) => path.join('.')));
+  const isKept = (value: unknown, path: PropertyKey[]): boolean =>
+    !refused.has(path.join('.')) || !FILLERS.includes(JSON.stringify(value));
+  const cleaned = (value: unknown, path: PropertyKey[]): unknown => {
+    if (Array.isArray(value))
+      return value.flatMap((item, index) => (isKept(item, [...path, index]) ? [cleaned(item, [...path, index])] : []));
+    if (!isObject(value)) return value;
+    const kept = Object.entries(value).filter(([name, field]) => isKept(field, [...path, name]));
+    return Object.fromEntries(kept.map(([name, field]) => [name, cleaned(field, [...path, name])]));
+  };
+  return cleaned(input, []);
+}
+
 function literalIn(value: unknown): unknown {
   try {
     return typeof value === 'string'
@@ -74,8 +110,8 @@ function literalIn(value: unknown): unknown {
 }
 
 function signatureOf(tool: Tool): string {
-  const { properties = {}, required = [] } = parametersOf(tool);
-  return Object.keys(properties)
+  const { required = [] } = parametersOf(tool);
+  return Object.keys(listedPropertiesOf(tool))
     .map((name) => (required.includes(name) ? name : `${name} (optional)`))
     .join(', ');
 }

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { REDACTED } from '../../src/guard/secrets.js';
 import { afterTest } from '../support/clean-up.js';
 import { answering, freePort, setEnv, startServer } from '../support/machine.js';
@@ -50,6 +51,24 @@ describe("MCP's reference servers", () => {
     const { A, B, C, OPENAI_API_KEY } = JSON.parse(env);
     assert.deepEqual([A, B, C, OPENAI_API_KEY], ['host a project default', REDACTED, 'filed', undefined]);
     assert.match(wrong, /^Error: /);
+  });
+
+  it('get the workspace as their root, and show the model their images', async () => {
+    const files = listing({ all: { command: 'node', args: [reference('everything')] } });
+    const { model, project } = await afterRun({
+      files,
+      trust,
+      script: [use('all', 'get-tiny-image'), use('all', 'get-roots-list')],
+    });
+    assert.match(model.results()[0], /\[Image 1\]/);
+    assert.match(model.requests[1].messages.at(-1).content[1].image_url.url, /^data:image\/png;base64,iVBOR/);
+    assert.ok(model.results()[1].includes(pathToFileURL(project.cwd).href), model.results()[1]);
+  });
+
+  it('are called if they speak only the protocol of 2026', async () => {
+    const files = listing({ modern: { command: 'node', args: [path.resolve('test/support/mcp-server-2026.js')] } });
+    const { model } = await afterRun({ files, trust, script: [use('modern', 'hello')] });
+    assert.equal(model.results()[0], 'Hello from 2026');
   });
 
   it('are called over streamable HTTP', async () => {

@@ -37,7 +37,8 @@ for (const api of APIS) {
     it('shows reasoning and sends it back, also after a reload, and to no other model', async () => {
       const script = [{ reasoning: 'I need a.', ...read('a') }];
       const { session, model, project, eventsOf } = await afterRun({
-        script, server: OLLAMA_PAGES,
+        script,
+        server: OLLAMA_PAGES,
         provider: { api },
       });
       assert.deepEqual([eventsOf('reasoning')[0].text, eventsOf('reply')[0].reasoning], ['I need a.', 'I need a.']);

@@ -1,5 +1,6 @@
 import { localPort } from '../../exec/network/destinations.js';
 import { NetworkAccess, type NetworkRules } from '../../exec/network/network-access.js';
+import { withRipgrep } from '../../exec/ripgrep.js';
 import { credentialPaths, isInside, realPaths } from '../../exec/sandbox/hidden.js';
 import {
   bindsReplica,
@@ -92,7 +93,7 @@ export class Confinement {
   /** The environment, with real values where `isReal` says so, and stand-ins for the other secrets. */
   private envWith(isReal: (name: string) => boolean): NodeJS.ProcessEnv {
     const real = Object.entries(this.env).filter(([name]) => isReal(name));
-    return { ...this.deps.secrets.environmentWithStandIns(), ...Object.fromEntries(real) };
+    return withRipgrep({ ...this.deps.secrets.environmentWithStandIns(), ...Object.fromEntries(real) });
   }
 }
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Refusal } from '../../base/errors.js';
-import { ripgrep, type Match } from '../../exec/ripgrep.js';
+import { ripgrep, type Match, type Query } from '../../exec/ripgrep.js';
 import type { ChangeSet } from '../changes/change-set.js';
 import { excerptOf, type Excerpt } from '../changes/excerpt.js';
 import { newlineOf } from '../changes/lines.js';
@@ -15,13 +15,13 @@ import { inFileThread } from '../thread/connect.js';
 import { asDeclared } from './attributes.js';
 import { statBelow } from './disk.js';
 import { ignoreRulesAt } from './ignore-rules.js';
-import { ancestorsOf, isBelow, pathWithin } from './paths.js';
+import { ancestorsOf, childOf, isBelow, pathWithin } from './paths.js';
 import { resolvePath } from './resolve-path.js';
 import { searchReplica, searchVersions } from './search-files.js';
 import { SecretPaths } from './secret-paths.js';
 import { TextFile } from './text-file.js';
 import { decoded, slices } from './text-stream.js';
-import { UNPINNED } from './walk.js';
+import { unlessUnreadable, UNPINNED } from './walk.js';
 import type { WindowFolders } from './window-folders.js';
 import type { Workspace } from './workspace.js';
 
@@ -39,15 +39,21 @@ export interface OpenFile {
   path: string;
   exists: boolean;
   text: string;
-  /** Stages this text in place of the old. */
-  save(text: string): Promise<Excerpt>;
+  /** Throws if this text cannot take the place of the old. With `movedTo`, a free path, the file goes there. */
+  prepare(text: string, movedTo?: string): Promise<PreparedWrite>;
+}
+
+/** A change that has passed every test, so that several files can be changed all or none. */
+export interface PreparedWrite {
+  excerpt: Excerpt;
+  stage: () => Promise<void>;
 }
 
 /** A sorted list of files of the draft. */
 export interface FileList {
   paths: string[];
   /** The first `limit` matches in those files that `filter` takes. */
-  search(pattern: string, options: { filter: (file: string) => boolean; limit: number }): Promise<Match[]>;
+  search(query: Query, options: { filter: (file: string) => boolean; limit: number }): Promise<Match[]>;
 }
 
 const MAX_NAMESAKES = 5;
@@ -72,7 +78,7 @@ export class DraftFiles {
     }
 
     const text = new TextFile(version?.bytes ?? Buffer.alloc(0), await workspace.encodingOf(file));
-    const save = async (newText: string): Promise<Excerpt> => {
+    const prepare = async (newText: string, movedTo?: string): Promise<PreparedWrite> => {
       const edits = text.editsTo(version ? newText : await asDeclared(this.deps.root, file, newText));
       const bytes = text.withEdits(edits);
       if (bytes.length > MAX_FILE_BYTES)
@@ -82,15 +88,48 @@ export class DraftFiles {
           `${file} would get a value from a file of secrets. Those that commands see are made up. Leave it out, and tell the user what to fill in.`,
         );
       }
-      await changes.stage(file, seen, { type: 'file', ...version, bytes });
-      return excerptOf(text.lines, edits);
+      const written: FileVersion = { type: 'file', ...version, bytes };
+      const stage = async (): Promise<void> => {
+        if (movedTo !== undefined) await changes.stage(movedTo, undefined, written);
+        await changes.stage(file, seen, movedTo === undefined ? written : undefined);
+      };
+      return { excerpt: excerptOf(text.lines, edits), stage };
     };
-    return { path: file, exists: version !== undefined, text: text.text, save };
+    return { path: file, exists: version !== undefined, text: text.text, prepare };
+  }
+
+  /** Prepares to delete a file of any kind. */
+  async prepareRemoval(given: string): Promise<PreparedWrite & { path: string }> {
+    const { changes, workspace } = this.deps;
+    const file = await this.resolveUnlessLink(given);
+    const seen = await changes.read(file);
+    if (!seen) throw new Refusal(`There is no file ${file}.`, { fault: 'path' });
+    const lines = newlineOf(seen.bytes) ? new TextFile(seen.bytes, await workspace.encodingOf(file)).lines : [];
+    const excerpt = excerptOf(lines, [{ start: 0, end: lines.length, lines: [] }]);
+    return { path: file, excerpt, stage: () => changes.stage(file, seen, undefined) };
+  }
+
+  /** For deleting and moving, which would otherwise act on the file that a link leads to. */
+  async resolveUnlessLink(given: string): Promise<string> {
+    const file = await this.resolve(given);
+    const named = childOf(await this.resolve(path.dirname(given)), path.basename(given));
+    if (named.toLowerCase() !== file.toLowerCase())
+      throw new Refusal(`${given} is a link. Use a command to delete or move it.`);
+    return file;
+  }
+
+  /** A glob that starts with the workspace's absolute path, as one that starts with "./". Any other stays as it is. */
+  relativeGlob(glob: string): string {
+    const starts = [this.deps.root, this.deps.alias].map((root) => `${root.replaceAll(path.sep, '/')}/`);
+    const start = starts.find((root) => glob.replaceAll(path.sep, '/').startsWith(root));
+    return start === undefined ? glob : `./${glob.slice(start.length).replaceAll(path.sep, '/')}`;
   }
 
   /** The text of a file in pieces, with its own line ends. A file of any size can be read this way. */
   async stream(given: string, signal: AbortSignal): Promise<AsyncIterable<string>> {
     const { changes, workspace } = this.deps;
+    const temporary = this.openTemporary(given, signal);
+    if (temporary) return decoded(temporary, 'utf8', `${given} is a binary file.`);
     const file = await this.resolve(given);
     const root = await this.rootFor(file);
     const stats = statBelow(root, file);
@@ -128,16 +167,16 @@ export class DraftFiles {
       throw new Refusal(`There is no file or folder ${from}. ${hint}`, { fault: 'path' });
     }
 
-    const search: FileList['search'] = async (pattern, { filter, limit }) => {
+    const search: FileList['search'] = async (query, { filter, limit }) => {
       // Links are not searched: a link either leads outside the workspace or repeats a file.
       const files = onDisk(found.files).filter(filter).sort();
       const versions = [...laid].filter(([file, version]) => version?.type !== 'link' && filter(file));
       const place = { cwd: root, relocation: this.relocationAt(root) };
       const options = { limit, signal };
       const inFiles = isReplica
-        ? searchReplica(pattern, files, place, options)
-        : ripgrep(pattern, files, { limit, signal, cwd: root });
-      const matches = [...(await inFiles), ...(await searchVersions(pattern, versions, options))];
+        ? searchReplica(query, files, place, options)
+        : ripgrep(query, files, { limit, signal, cwd: root });
+      const matches = [...(await inFiles), ...(await searchVersions(query, versions, options))];
       return matches.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path)).slice(0, limit);
     };
     return { from, paths: [...onDisk(found.files), ...onDisk(found.links), ...laid.keys()].sort(), search };
@@ -196,6 +235,17 @@ export class DraftFiles {
   /** Only the files of an unbound replica contain the replica's own paths. */
   private relocationAt(root: string): Relocation | undefined {
     return root === this.deps.root ? undefined : this.deps.commands.workReplica?.relocation;
+  }
+
+  /** A file that the model's commands wrote to the sandbox's own temporary folder. */
+  private openTemporary(given: string, signal: AbortSignal): fs.ReadStream | undefined {
+    const { root, alias, commands } = this.deps;
+    if (!path.isAbsolute(given) || [root, alias].some((top) => pathWithin(top, given) !== undefined)) return undefined;
+    const file = commands.workReplica?.temporaryFileAt(given);
+    // A link there may lead to any of the user's files.
+    const isPlain = file !== undefined && unlessUnreadable(() => fs.realpathSync.native(file)) === file;
+    const fd = isPlain ? openCopy(file) : undefined;
+    return fd === undefined ? undefined : fs.createReadStream('', { fd, signal });
   }
 
   private bytesOnDisk(root: string, file: string, signal: AbortSignal): fs.ReadStream {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ripgrep, type Match, type SearchOptions } from '../../exec/ripgrep.js';
+import { ripgrep, type Match, type Query, type SearchOptions } from '../../exec/ripgrep.js';
 import type { FileVersion } from '../changes/version.js';
 import { CAN_PIN, openCopy } from '../replica/tree-files.js';
 import type { Relocation } from '../replica/unbound/relocate.js';
@@ -11,32 +11,33 @@ const OPEN_AT_ONCE = 500;
 
 /** With a `relocation`, the pattern and the matches have the user's paths where the files have the replica's. */
 export async function searchReplica(
-  pattern: string,
+  query: Query,
   files: string[],
   { cwd, relocation }: { cwd: string; relocation: Relocation | undefined },
   options: SearchOptions,
 ): Promise<Match[]> {
+  const { pattern } = query;
   const either = [...new Set([pattern, relocation?.toCopy.inText(pattern) ?? pattern])].join('|');
-  const matches = await (CAN_PIN ? searchOpened : ripgrep)(either, files, { ...options, cwd });
+  const matches = await (CAN_PIN ? searchOpened : ripgrep)({ ...query, pattern: either }, files, { ...options, cwd });
   return matches.map((match) => ({ ...match, text: relocation?.toReal.inText(match.text) ?? match.text }));
 }
 
 /** Ripgrep reads only from disk, and using it for all files keeps one dialect of regular expressions. */
 export async function searchVersions(
-  pattern: string,
+  query: Query,
   versions: [string, FileVersion | undefined][],
   options: SearchOptions,
 ): Promise<Match[]> {
   if (versions.length === 0) return [];
   return inTemporaryFolder('tiller-search-', async (cwd) => {
     for (const [file, version] of versions) await writeVersion(cwd, file, version);
-    return ripgrep(pattern, versions.map(([file]) => file).sort(), { ...options, cwd });
+    return ripgrep(query, versions.map(([file]) => file).sort(), { ...options, cwd });
   });
 }
 
 /** Ripgrep would follow a link that a process had swapped in, so it gets descriptors in place of paths. */
 async function searchOpened(
-  pattern: string,
+  query: Query,
   files: string[],
   { cwd, limit, signal }: SearchOptions & { cwd: string },
 ): Promise<Match[]> {
@@ -49,7 +50,7 @@ async function searchOpened(
         if (descriptor !== undefined) opened.set(String(descriptor), file);
       }
       const options = { cwd: `/proc/${process.pid}/fd`, limit: limit - matches.length, signal };
-      for (const match of await ripgrep(pattern, [...opened.keys()], options))
+      for (const match of await ripgrep(query, [...opened.keys()], options))
         matches.push({ ...match, path: opened.get(match.path) ?? match.path });
     } finally {
       for (const descriptor of opened.keys()) fs.closeSync(Number(descriptor));

@@ -4,7 +4,7 @@ import { runProcess, type ProcessOptions, type ProcessResult } from '../../exec/
 import type { SandboxBackend, SandboxedCommand } from '../../exec/sandbox/backend.js';
 import { createBackend, type Sandbox } from '../../exec/sandbox/sandbox.js';
 import { systemShell } from '../../exec/shell.js';
-import { overlap } from '../files/paths.js';
+import { overlap, pathWithin } from '../files/paths.js';
 import { withGitAccess } from './git/git-access.js';
 import { withLinked, type Layout, type ReplicaOptions } from './layout.js';
 import type { SyncResult } from './replica-tree.js';
@@ -31,7 +31,7 @@ export type ExternalPaths = Omit<SyncResult, 'id' | 'secretFragments'>;
 
 /** Runs commands in a replica. It is mounted at the workspace's path, or else paths are translated both ways. */
 export class ReplicaShell {
-  private open: { key: string; backend: SandboxBackend | undefined } | undefined;
+  private open: { key: string; folder: string; backend: SandboxBackend | undefined } | undefined;
 
   constructor(
     private readonly options: ReplicaOptions,
@@ -49,6 +49,14 @@ export class ReplicaShell {
     const hidden = [...setup.hidden, ...external.git.hidden, ...external.hidden];
     const launch = { command, setup: { ...setup, env, hidden }, external, backend };
     return this.options.isBound ? this.runBound(launch, options) : this.runInPlace(launch, options);
+  }
+
+  temporaryFileAt(seenPath: string): string | undefined {
+    if (!this.open) return undefined;
+    const temporary = path.join(this.open.folder, 'tmp');
+    // On macOS the folder is not mounted at /tmp, and commands know it by its own path.
+    const inside = pathWithin(temporary, seenPath) ?? pathWithin('/tmp', seenPath) ?? pathWithin('/var/tmp', seenPath);
+    return inside === undefined ? undefined : path.join(temporary, inside);
   }
 
   async close(): Promise<void> {
@@ -111,7 +119,8 @@ export class ReplicaShell {
     const key = JSON.stringify([sandbox, writable, scratch]);
     if (this.open?.key !== key) {
       await this.close();
-      this.open = { key, backend: createBackend(sandbox, path.join(this.layout.scratch, scratch)) };
+      const folder = path.join(this.layout.scratch, scratch);
+      this.open = { key, folder, backend: createBackend(sandbox, folder) };
     }
     return this.open.backend;
   }

@@ -116,6 +116,11 @@ export class Replica {
     if (this.syncOptions.realSecrets && !this.syncOptions.screensHistory) await this.shell.clear(scratch);
   }
 
+  /** Where a file is kept that sandboxed commands see at this path, if the path is in their temporary folder. */
+  temporaryFileAt(seenPath: string): string | undefined {
+    return this.shell.temporaryFileAt(seenPath);
+  }
+
   run(command: string, setup: CommandSetup, options: ProcessOptions): Promise<ProcessResult> {
     return this.shell.run(command, setup, this.synced, options);
   }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { unlessCode } from '../../base/errors.js';
+import { newlineOf } from '../../draft/changes/lines.js';
 import { readVersion } from '../../draft/files/disk.js';
 import { IgnoreRules } from '../../draft/files/ignore-rules.js';
 import { isGitData, pathWithin } from '../../draft/files/paths.js';
@@ -14,6 +15,8 @@ export interface MarkdownFile {
   file: string;
   text: string;
 }
+
+const MARKDOWN = /\.mdc?$|(^|\/)\.(cursor|cline)rules$/i;
 
 /** Reads the user's files for the prompt. It never reads the draft, or the model could write its own rules. */
 export class ProjectFiles {
@@ -39,16 +42,28 @@ export class ProjectFiles {
   }
 
   /** A link is followed only to Markdown in the repository, so that a cloned project cannot have a secret sent. */
-  async text(file: string): Promise<string | undefined> {
+  text(file: string): Promise<string | undefined> {
+    return this.read(file, () => false);
+  }
+
+  /** Besides Markdown, rules may import any file of the workspace that is neither ignored nor secret. */
+  importedText(file: string): Promise<string | undefined> {
+    return this.read(file, (inWorkspace) => this.isVisible(inWorkspace));
+  }
+
+  private async read(file: string, isAllowed: (inWorkspace: string) => boolean): Promise<string | undefined> {
     const { root, workspace, repository } = this;
     const real = this.realPath(file);
     const [inRepository, inWorkspace] = real ? [pathWithin(repository.top, real), pathWithin(root, real)] : [];
-    if (inRepository === undefined || isGitData(inRepository) || !/\.md$/i.test(inRepository)) return undefined;
-    if (inWorkspace !== undefined && this.secretPaths.has(inWorkspace)) return undefined;
+    if (inRepository === undefined || isGitData(inRepository)) return undefined;
+    if (!MARKDOWN.test(inRepository) && (inWorkspace === undefined || !isAllowed(inWorkspace))) return undefined;
+    const isSecret =
+      inWorkspace === undefined ? new SecretPaths(repository.top).has(inRepository) : this.secretPaths.has(inWorkspace);
+    if (isSecret) return undefined;
     const version = await (
       inWorkspace === undefined ? readVersion(repository.top, inRepository) : workspace.read(inWorkspace)
     ).catch(() => undefined);
-    if (!version) return undefined;
+    if (!version || !newlineOf(version.bytes)) return undefined;
     const { text } = new TextFile(version.bytes, await workspace.encodingOf(inWorkspace ?? file));
     // The first line keeps its indent, or the rest of an indented list would seem nested in its first item.
     return text

@@ -14,8 +14,9 @@ import { fill } from '../../text/template.js';
 import type { ToolRegistry } from '../../tools/tool.js';
 import type { AgentLog } from '../agent-log.js';
 import { STANDING, type Briefing } from '../history.js';
-import { configurationOf, rulesIn } from './configuration.js';
+import { configurationOf } from './configuration.js';
 import { describeEditor, overviewOf, type EditorContext } from './context.js';
+import { describeBranch, describeUncommitted } from './git-state.js';
 import { ProjectFiles } from './project-files.js';
 
 export type Note = Extract<RecordedEvent, { type: 'note' }> & { topic: string };
@@ -43,6 +44,8 @@ export interface ContextNote {
 
 /** What a feature adds to the prompt. */
 export interface PromptContributor {
+  /** Lines for the system prompt that save the model a turn of finding out. Called once, before the first request. */
+  facts?: () => string[] | Promise<string[]>;
   /** Called after each message of the user's. */
   context?: (project: ProjectFiles) => ContextNote[] | Promise<ContextNote[]>;
   /** What the model must still know after a compaction, such as the goal. */
@@ -68,10 +71,10 @@ const MAX_FILES_NAMED = 300;
  * the server's cache: whatever is new later is added as a message.
  */
 export class PromptBuilder {
-  /** Folders that the model has been in. Their rules apply from then on. */
-  private readonly folders = new Set<string>();
+  /** Files that the model has read or changed. Their rules apply from then on. */
+  private readonly files = new Set<string>();
   private isDue = true;
-  private hasNewFolder = false;
+  private hasNewFile = false;
 
   constructor(private readonly deps: Dependencies) {}
 
@@ -81,21 +84,21 @@ export class PromptBuilder {
     if (event.type !== 'tool-start' || !tools.get(event.name)?.paths) return;
     // Format 1 has no paths, and the subject of its file tools is one.
     const files = (event.paths ?? [event.subject]).map((file) => pathWithin(root, path.resolve(root, file)) ?? '');
-    for (const folder of files.flatMap((file) => ancestorsOf(file))) {
-      this.hasNewFolder ||= !this.folders.has(folder);
-      this.folders.add(folder);
+    for (const file of files.filter(Boolean)) {
+      this.hasNewFile ||= !this.files.has(file);
+      this.files.add(file);
     }
   }
 
   reset(): void {
-    this.folders.clear();
+    this.files.clear();
   }
 
   async update({ hasUserSpoken }: { hasUserSpoken: boolean }): Promise<void> {
     const { log } = this.deps;
     const isDue = this.isDue || hasUserSpoken;
-    if (!isDue && !this.hasNewFolder) return;
-    this.isDue = this.hasNewFolder = false;
+    if (!isDue && !this.hasNewFile) return;
+    this.isDue = this.hasNewFile = false;
     const { briefing, notes } = await this.pending(isDue);
     if (!log.history.briefing) log.record({ type: 'briefing', ...briefing });
     for (const note of notes) log.record(note);
@@ -106,16 +109,35 @@ export class PromptBuilder {
     const { root, workspace, log, sources, redact } = this.deps;
     const { history } = log;
     const project = await ProjectFiles.open(root, workspace);
-    const configuration = redact([await configurationOf(project), sources.instructions].filter(Boolean).join('\n\n'));
-    const briefing = history.briefing ?? { configuration, context: overviewOf(project) };
+    const files = [...this.files];
+    const folders = [...new Set(files.flatMap((file) => ancestorsOf(file)))];
+    const [{ general, particular }, branch, facts] = await Promise.all([
+      configurationOf(project, { files, folders }),
+      asksHost || !history.briefing ? describeBranch(project) : undefined,
+      history.briefing ? [] : this.factsOf(project),
+    ]);
+    const configuration = redact([general, sources.instructions].filter(Boolean).join('\n\n'));
+    const briefing = history.briefing ?? {
+      configuration,
+      context: redact(`${[branch, ...facts].filter(Boolean).join('\n')}\n\n${overviewOf(project)}`.trim()),
+    };
     const changed = fill(changedPrompt, { text: configuration || 'None.' });
     const isEmpty = configuration === briefing.configuration;
     const notes: ContextNote[] = [{ topic: 'rules', layer: 'configuration', text: changed, isEmpty }];
-    for (const folder of [...this.folders].filter((candidate) => project.isVisible(candidate, true))) {
-      const rules = await rulesIn(project, folder, `the files in ${folder}/`);
-      const text = rules && fill(nestedPrompt, { rules });
-      if (text) notes.push({ topic: `rules in ${folder}`, layer: 'configuration', text, label: `${folder}/AGENTS.md` });
-    }
+    for (const { path: file, text: rules } of particular)
+      notes.push({
+        topic: `rules in ${file}`,
+        layer: 'configuration',
+        text: fill(nestedPrompt, { rules }),
+        label: file,
+      });
+    if (branch)
+      notes.push({
+        topic: 'branch',
+        layer: 'context',
+        text: branch,
+        isEmpty: briefing.context.startsWith(`${branch}\n`),
+      });
     if (asksHost) notes.push(...(await this.contextNotes(project)));
 
     const changedNotes = notes
@@ -137,6 +159,11 @@ export class PromptBuilder {
       '\n\n',
     );
     log.record({ type: 'note', topic: STANDING, layer: 'context', text });
+  }
+
+  private async factsOf(project: ProjectFiles): Promise<(string | undefined)[]> {
+    const others = this.deps.contributors.map(async (contributor) => contributor.facts?.());
+    return (await Promise.all([describeUncommitted(project), ...others])).flat();
   }
 
   private async contextNotes(project: ProjectFiles): Promise<ContextNote[]> {

@@ -13,7 +13,6 @@ export interface PromptFile {
 }
 
 const PROJECT_FOLDERS = ['.tiller/prompts', '.github/prompts', '.claude/commands'];
-const PLACEHOLDER = /\$ARGUMENTS|\$\{input(:[^}]*)?\}/g;
 
 /** The user's files come before the project's. Of two files with one name, the first wins. */
 export async function promptFilesOf(usersFolder: string, project: ProjectFiles | undefined): Promise<PromptFile[]> {
@@ -43,10 +42,4 @@ export function usersMarkdown(folder: string): MarkdownFile[] {
       const text = unlessUnreadable(() => decode(fs.readFileSync(file))) ?? '';
       return { file, text: text.replace(/\r\n?/g, '\n').trim() };
     });
-}
-
-/** Puts the words typed after the prompt's name into its placeholders, or else at its end. */
-export function expandPrompt({ body }: PromptFile, words: string): string {
-  if (body.search(PLACEHOLDER) < 0) return `${body}\n\n${words}`.trim();
-  return body.replace(PLACEHOLDER, () => words).trim();
 }

@@ -10,11 +10,14 @@ import { shellQuote, systemShell } from '../../exec/shell.js';
 import type { Action } from '../../protocol/action.js';
 import type { LeftOut } from '../../protocol/events/events.js';
 import type { Clearance } from '../approvals.js';
-import { defineTool, type ToolContext } from '../tool.js';
+import { findPatchCommand } from '../patch/patch-command.js';
+import { defineTool, type NamedInput, type ToolContext } from '../tool.js';
 import { hintFor, sandboxHints } from './command-hints.js';
 import { displayOf, harvestNotes, reportOn } from './process.js';
 
 const DEFAULT_SECONDS = 120;
+/** A longer time limit is taken for milliseconds, in which other agents give theirs. */
+const MAX_SECONDS = 3600;
 /** Long enough for a server to say where it listens, or why it cannot. */
 const START_UP_SECONDS = 2;
 const MAX_HOSTS = 12;
@@ -42,10 +45,13 @@ type Input = z.infer<typeof schema>;
 
 export const shellTool = defineTool({
   name: 'shell',
-  aliases: ['bash', 'execute'],
+  aliases: ['bash', 'execute', 'exec_command', 'shell_command', 'run_shell_command', 'run_in_terminal'],
   label: () => ({ icon: 'terminal', verb: l10n.t('Run'), followsOutput: true }),
   description,
   schema,
+  translate,
+  harmlessArguments: ['login', 'prefix_rule'],
+  split: splitAtPatch,
   subject: lineOf,
   action: actionOf,
   precondition: ({ secrets }, { commands }) => commands.requireFitFor({ hasSecrets: secrets }),
@@ -79,6 +85,34 @@ export const shellTool = defineTool({
     };
   },
 });
+
+function translate(given: Record<string, unknown>): Record<string, unknown> {
+  const { command, timeout, shell, ...rest } = given;
+  const isOwnShell = typeof shell === 'string' && shell.split('/').at(-1) === systemShell().name;
+  return {
+    ...rest,
+    ...(command !== undefined && { command: Array.isArray(command) ? lineFrom(command.map(String)) : command }),
+    ...(timeout !== undefined && { timeout: Number(timeout) > MAX_SECONDS ? Number(timeout) / 1000 : timeout }),
+    ...(shell !== undefined && !isOwnShell && { shell }),
+  };
+}
+
+/** Codex gives a command as a list of words, usually `bash -lc LINE`. */
+function lineFrom(words: string[]): string {
+  const [program = '', flag = '', line = ''] = words;
+  const isWrapped = words.length === 3 && /(^|\/)(ba)?sh$/.test(program) && /^-l?c$/.test(flag);
+  return isWrapped ? line : words.length === 1 ? program : words.map(shellQuote).join(' ');
+}
+
+function splitAtPatch(input: Input): [NamedInput, NamedInput?] | undefined {
+  const found = findPatchCommand(input.command, input.workdir);
+  if (!found) return undefined;
+  const { before, fromPatch, patch, after, workdir } = found;
+  const rest = (command: string): NamedInput => ({ name: 'shell', input: { ...input, command, workdir } });
+  if (before) return [{ name: 'shell', input: { ...input, command: before, background: false } }, rest(fromPatch)];
+  const patching = { name: 'apply_patch', input: { input: patch, workdir } };
+  return after ? [patching, rest(after)] : [patching];
+}
 
 /** The folder becomes part of the line, so that cards, rules and the log all show where it runs. */
 function lineOf({ command, workdir = '' }: Input): string {

@@ -9,18 +9,18 @@ const MAX_PATHS = 300;
 
 export const listTool = defineTool({
   name: 'list',
-  aliases: ['glob', 'ls'],
+  aliases: ['glob', 'ls', 'list_dir', 'list_directory', 'file_search'],
   label: () => ({ icon: 'list-tree', verb: l10n.t('List') }),
   description,
   schema: z.object({ path: z.string().optional(), glob: z.string().optional() }),
-  harmlessArguments: ['recursive', 'limit', 'max_results'],
+  harmlessArguments: ['recursive', 'limit', 'max_results', 'depth', 'ignore', 'respect_git_ignore'],
   subject: ({ path, glob }) => [path, glob].filter(Boolean).join(' ') || '.',
   action: () => ({ kind: 'read' }),
   isReadOnly: true,
 
   async execute({ path = '', glob }, { files, signal }) {
     const list = await files.list(path, signal);
-    const paths = list.paths.filter(globFilter(glob, list.from));
+    const paths = list.paths.filter(globFilter(glob, list.from, files));
     const lines = paths.length > MAX_PATHS ? overview(paths, list.from) : paths;
     return { content: lines.join('\n') || 'No files.', display: { kind: 'count', count: paths.length } };
   },

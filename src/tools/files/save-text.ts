@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { messageOf, Refusal } from '../../base/errors.js';
-import type { OpenFile } from '../../draft/files/draft-files.js';
+import type { Excerpt } from '../../draft/changes/excerpt.js';
+import type { OpenFile, PreparedWrite } from '../../draft/files/draft-files.js';
 import { withLineFeeds } from '../../draft/files/text-file.js';
 import type { ToolOutput } from '../tool.js';
 import { findPlaceholder } from './placeholder.js';
@@ -14,6 +15,25 @@ const notebook = z.object({
 
 /** Stages a file's new text, unless that would plainly damage it, and describes the change. */
 export async function saveText(file: OpenFile, text: string): Promise<ToolOutput> {
+  const { excerpt, stage } = await prepareText(file, text);
+  await stage();
+  const { added, removed, patch } = excerpt;
+  const isSame = file.exists && excerpt.starts.length === 0;
+  const content = isSame
+    ? `${file.path} already holds this text, so do not write it again. If the task is done, answer the user.`
+    : describeChange(file, excerpt);
+  return { content, display: { kind: 'diff', added, removed, patch } };
+}
+
+export function describeChange({ path, exists }: OpenFile, { starts, added, removed }: Excerpt): string {
+  if (!exists) return `Created ${path} with ${added} line${added === 1 ? '' : 's'}.`;
+  if (starts.length === 0) return `${path} is as it was.`;
+  const places = starts.slice(0, MAX_PLACES_NAMED).join(', ') + (starts.length > MAX_PLACES_NAMED ? ' and more' : '');
+  return `Changed ${path} at line ${places}: +${added} -${removed} lines.`;
+}
+
+/** Makes every test of a file's new text, and stages nothing yet. `destination` moves the file there. */
+export async function prepareText(file: OpenFile, text: string, destination?: OpenFile): Promise<PreparedWrite> {
   const newText = withLineFeeds(text);
   const placeholder = findPlaceholder(file.text, newText);
   if (placeholder) {
@@ -26,14 +46,7 @@ export async function saveText(file: OpenFile, text: string): Promise<ToolOutput
   if (error && !(file.exists && notebookError(file.text))) {
     throw new Refusal(`${file.path} would no longer be a valid notebook. Its source lines are JSON strings. ${error}`);
   }
-
-  const { starts, ...diff } = await file.save(text);
-  const places = starts.slice(0, MAX_PLACES_NAMED).join(', ') + (starts.length > MAX_PLACES_NAMED ? ' and more' : '');
-  let content = `Changed ${file.path} at line ${places}: +${diff.added} -${diff.removed} lines.`;
-  if (!file.exists) content = `Created ${file.path} with ${diff.added} line${diff.added === 1 ? '' : 's'}.`;
-  else if (starts.length === 0)
-    content = `${file.path} already holds this text, so do not write it again. If the task is done, answer the user.`;
-  return { content, display: { kind: 'diff', ...diff } };
+  return file.prepare(text, destination?.path);
 }
 
 function notebookError(text: string): string | undefined {

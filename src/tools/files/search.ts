@@ -1,30 +1,113 @@
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../../prompts/tools/search.md';
+import { Refusal } from '../../base/errors.js';
+import { globsOfType, type Match, type Query } from '../../exec/ripgrep.js';
+import { escapeRegExp } from '../../text/patterns.js';
 import { defineTool } from '../tool.js';
 import { globFilter } from './glob.js';
 
 const MAX_MATCHES = 100;
+const MAX_FILES = 300;
+const MAX_LINES = 400;
+const MAX_COUNTED = 20_000;
+/** Far fewer than `MAX_LINES`, so that a result always reaches its match. */
+const MAX_CONTEXT = 100;
+
+const lineCount = z.number().min(0).optional();
+const schema = z.object({
+  pattern: z.string().min(1),
+  path: z.string().optional(),
+  glob: z.string().optional(),
+  ignore_case: z.boolean().optional(),
+  context: lineCount,
+  files_only: z.boolean().optional(),
+  before: lineCount,
+  after: lineCount,
+  limit: z.int().min(1).optional(),
+  exclude: z.string().optional(),
+  type: z.string().optional(),
+  literal: z.boolean().optional(),
+  multiline: z.boolean().optional(),
+  output_mode: z.enum(['content', 'files_with_matches', 'count']).optional(),
+});
+type Input = z.infer<typeof schema>;
+type Mode = NonNullable<Input['output_mode']>;
 
 export const searchTool = defineTool({
   name: 'search',
-  aliases: ['grep'],
+  aliases: ['grep', 'grep_search', 'search_file_content'],
   label: () => ({ icon: 'search', verb: l10n.t('Search'), counts: 'matches' }),
   description,
-  schema: z.object({ pattern: z.string().min(1), path: z.string().optional(), glob: z.string().optional() }),
-  harmlessArguments: ['context', '-A', '-B', '-C', '-n', 'output_mode', 'head_limit', 'limit', 'max_results'],
-  argumentAdvice: 'To ignore case, start the pattern with (?i). To choose files, set glob, as in "*.ts" or "!*.md".',
+  schema,
+  unlistedArguments: ['before', 'after', 'limit', 'exclude', 'type', 'literal', 'multiline', 'output_mode'],
+  translate: ({ case_sensitive: isCaseSensitive, isRegexp, '-n': _, ...rest }) => ({
+    ...(isCaseSensitive === false && { ignore_case: true }),
+    ...(isRegexp === false && { literal: true }),
+    ...rest,
+  }),
+  harmlessArguments: ['max_matches_per_file'],
+  argumentAdvice: 'To choose files, set glob, as in "*.ts" or "!*.md".',
   subject: ({ pattern }) => pattern,
   action: () => ({ kind: 'read' }),
   isReadOnly: true,
 
-  async execute({ pattern, path = '', glob }, { files, signal }) {
-    const list = await files.list(path, signal);
-    const matches = await list.search(pattern, { filter: globFilter(glob, list.from), limit: MAX_MATCHES + 1 });
-    const lines = matches.slice(0, MAX_MATCHES).map((match) => `${match.path}:${match.line}:${match.text}`);
-    const display = { kind: 'count', count: lines.length } as const;
-    if (matches.length > MAX_MATCHES)
-      lines.push(`[These are the first ${MAX_MATCHES} matches. Narrow the search for the rest.]`);
-    return { content: lines.join('\n') || 'No matches.', display };
+  async execute(input, { files, signal }) {
+    const mode = input.files_only ? 'files_with_matches' : (input.output_mode ?? 'content');
+    const query = queryOf(input, mode);
+    const hasContext = Boolean(query.before || query.after);
+    const most = { content: hasContext ? MAX_LINES : MAX_MATCHES, files_with_matches: MAX_FILES, count: MAX_COUNTED }[
+      mode
+    ];
+    const limit = mode === 'count' || hasContext ? most : Math.min(input.limit ?? most, most);
+
+    const list = await files.list(input.path ?? '', signal);
+    const filters = (await globsOf(input)).map((glob) => globFilter(glob, list.from, files));
+    const found = await list.search(query, {
+      filter: (file) => filters.every((takes) => takes(file)),
+      limit: limit + 1,
+    });
+    const matches = found.slice(0, limit);
+    const lines = linesFor(matches, mode, hasContext);
+    if (found.length > limit)
+      lines.push(`[These are the first ${limit} ${hasContext ? 'lines' : 'matches'}. Narrow the search for the rest.]`);
+    const count = matches.filter(({ isContext }) => !isContext).length;
+    return { content: lines.join('\n') || 'No matches.', display: { kind: 'count', count } };
   },
 });
+
+function queryOf(
+  { pattern, literal, ignore_case: ignoresCase, multiline, context = 0, ...input }: Input,
+  mode: Mode,
+): Query {
+  const near = (lines = 0): number => (mode === 'content' ? Math.min(Math.floor(lines || context), MAX_CONTEXT) : 0);
+  return {
+    pattern: literal ? escapeRegExp(pattern) : pattern,
+    ignoresCase,
+    isMultiline: multiline,
+    before: near(input.before),
+    after: near(input.after),
+    isOnePerFile: mode === 'files_with_matches',
+  };
+}
+
+/** A file must fit each of them. */
+async function globsOf({ glob, exclude, type }: Input): Promise<(string | undefined)[]> {
+  const ofType = type ? await globsOfType(type) : [];
+  if (!ofType)
+    throw new Refusal(`There is no type of file "${type ?? ''}". Set glob, as in "*.ts".`, { fault: 'call' });
+  return [glob, exclude && `!${exclude}`, ofType.length > 1 ? `{${ofType.join(',')}}` : ofType[0]];
+}
+
+/** In the forms that ripgrep prints. */
+function linesFor(matches: Match[], mode: Mode, hasContext: boolean): string[] {
+  const counts = new Map<string, number>();
+  for (const { path } of matches) counts.set(path, (counts.get(path) ?? 0) + 1);
+  if (mode === 'files_with_matches') return [...counts.keys()];
+  if (mode === 'count') return [...counts].map(([path, count]) => `${path}:${count}`);
+  return matches.flatMap(({ path, line, text, isContext }, index) => {
+    const last = matches[index - 1];
+    const startsGroup = hasContext && last !== undefined && (last.path !== path || last.line !== line - 1);
+    return [...(startsGroup ? ['--'] : []), [path, line, text].join(isContext ? '-' : ':')];
+  });
+}

@@ -67,7 +67,7 @@ async function mostRelevant(candidates: string[], onDisk: Set<string>, search: T
     const usable = terms.filter((term) => /^[^\n\r\0]{2,200}$/.test(term)).slice(0, MAX_TERMS);
     if (usable.length === 0) return;
     const pattern = `(^|\\W)(${usable.map(escapeRegExp).join('|')})(\\W|$)`;
-    const matches = await ripgrep(pattern, searched, { cwd: root, limit: MAX_MENTIONS, signal });
+    const matches = await ripgrep({ pattern }, searched, { cwd: root, limit: MAX_MENTIONS, signal });
     for (const file of new Set(matches.map((match) => match.path))) scores.set(file, (scores.get(file) ?? 0) + points);
   };
   const titles = fixedTests.map(({ title }) => title.replace(/\[.*/, '').toWellFormed());

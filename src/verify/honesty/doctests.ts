@@ -21,5 +21,5 @@ export async function runsDoctests({ parsedCheck, root, signal }: Check): Promis
     : String.raw`doctest\.test(mod|file)\(|Doc(Test|File)Suite`;
   const { files } = await inFileThread('listFiles', { root, from: '', withIgnored: false }, signal);
   const tests = files.filter((file) => file.endsWith('.py') && (isTestPath(file) || parsedCheck.files.includes(file)));
-  return (await ripgrep(call, tests, { cwd: root, limit: 1, signal })).length > 0;
+  return (await ripgrep({ pattern: call }, tests, { cwd: root, limit: 1, signal })).length > 0;
 }

@@ -29,7 +29,7 @@ export async function testSupportAmong(changes: FileChange[], root: string, sign
   for (const { path: file } of candidates) {
     const naming = async (word: string, after = '\\b'): Promise<string[]> => {
       const pattern = `(^|\\W)${escapeRegExp(word)}${after}`;
-      const found = word ? await ripgrep(pattern, code, { cwd: root, limit: MAX_MENTIONS, signal }) : [];
+      const found = word ? await ripgrep({ pattern }, code, { cwd: root, limit: MAX_MENTIONS, signal }) : [];
       return found.map((match) => match.path).filter((other) => other !== file);
     };
     const { base, name, dir } = path.posix.parse(file);

@@ -26,7 +26,7 @@ export async function isReadBy(check: Check, output: string, files: string[]): P
   if (parsedCheck.commands.flat().some((word) => word.includes('/') && isInOutput(path.posix.normalize(word))))
     return true;
 
-  const search: Search = (pattern, among) => ripgrep(pattern, among, { cwd: root, limit: MAX_MENTIONS, signal });
+  const search: Search = (pattern, among) => ripgrep({ pattern }, among, { cwd: root, limit: MAX_MENTIONS, signal });
   const code = files.filter((file) => CODE.test(file));
   const tests = code.filter((file) => isTestPath(file) || parsedCheck.files.includes(file));
   const name = escapeRegExp(path.posix.parse(output).name);

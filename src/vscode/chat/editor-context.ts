@@ -2,9 +2,14 @@ import * as vscode from 'vscode';
 import type { EditorContext } from '../../loop/prompt/context.js';
 import type { EditorWorkspace } from '../editor/editor-workspace.js';
 
-/** The file in front, its selection, and the errors in the workspace, that file's first. */
+/** The editor's state, unless the user has chosen not to send it with each message. */
 export function editorContext(workspace: EditorWorkspace): EditorContext | undefined {
-  if (!vscode.workspace.getConfiguration('tiller.context', workspace.folder).get<boolean>('editor')) return undefined;
+  const isSent = vscode.workspace.getConfiguration('tiller.context', workspace.folder).get<boolean>('editor');
+  return isSent ? editorState(workspace) : undefined;
+}
+
+/** The file in front, its selection, and the errors in the workspace, that file's first. */
+export function editorState(workspace: EditorWorkspace): EditorContext {
   const { activeTextEditor, visibleTextEditors } = vscode.window;
   const editor = [activeTextEditor, ...visibleTextEditors].find(
     (candidate) => candidate && workspace.pathOf(candidate.document.uri),

@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
 import { ProjectFiles } from '../../loop/prompt/project-files.js';
-import { expandPrompt, promptFilesOf, type PromptFile } from '../../loop/prompt/prompt-files.js';
+import { promptFilesOf, type PromptFile } from '../../loop/prompt/prompt-files.js';
+import { editorVariables, expandPrompt } from '../../loop/prompt/prompt-variables.js';
 import type { Completion } from '../../protocol/page/messages.js';
 import type { Chats } from '../chat/chats.js';
+import { editorState } from '../chat/editor-context.js';
 import { EditorWorkspace } from '../editor/editor-workspace.js';
 
 interface BuiltIn {
@@ -46,14 +48,24 @@ export class SlashCommands {
   async expand(text: string): Promise<string> {
     const [, name, words = ''] = NAMED.exec(text) ?? [];
     const file = name === undefined ? undefined : (await this.promptFiles()).find((prompt) => prompt.name === name);
-    return file ? expandPrompt(file, words) : text;
+    if (!file) return text;
+    const { workspace } = this;
+    const project = await this.project();
+    return expandPrompt(file.body, words, workspace && project && editorVariables(editorState(workspace), project));
+  }
+
+  private get workspace(): EditorWorkspace | undefined {
+    const first = vscode.workspace.workspaceFolders?.[0]?.uri;
+    return this.chats.current?.workspace ?? (first && new EditorWorkspace(first));
+  }
+
+  private async project(): Promise<ProjectFiles | undefined> {
+    const { workspace } = this;
+    return workspace && vscode.workspace.isTrusted ? ProjectFiles.open(workspace.root, workspace) : undefined;
   }
 
   private async promptFiles(): Promise<PromptFile[]> {
-    const first = vscode.workspace.workspaceFolders?.[0]?.uri;
-    const workspace = this.chats.current?.workspace ?? (first && new EditorWorkspace(first));
-    const project =
-      workspace && vscode.workspace.isTrusted ? await ProjectFiles.open(workspace.root, workspace) : undefined;
+    const project = await this.project();
     // The editor keeps the user's prompt files beside their settings.
     const files = await promptFilesOf(vscode.Uri.joinPath(this.storage, '../../prompts').fsPath, project);
     return files.filter(({ name }) => !builtIns().some((builtIn) => builtIn.name === name));

@@ -10,7 +10,9 @@ interface StoredInput {
   id: string;
 }
 
-/** The user's own MCP servers, and the values that servers have asked them for. */
+const SIGN_IN_PREFIX = 'MCP sign-in for ';
+
+/** The user's own MCP servers, their sign-ins, and the values that servers have asked them for. */
 export class EditorMcp {
   constructor(private readonly context: vscode.ExtensionContext) {}
 
@@ -25,6 +27,14 @@ export class EditorMcp {
         if (value !== undefined) await secrets.store(name, value);
         return value;
       },
+      mcpSignIn: {
+        confirm: confirmSignIn,
+        // As a `Uri`, the address would be decoded and encoded again, which changes its parameters.
+        open: async (url) => void (await vscode.commands.executeCommand('vscode.open', url)),
+        forward: async (url) => (await vscode.env.asExternalUri(vscode.Uri.parse(url))).toString(true),
+        load: async (url) => secrets.get(SIGN_IN_PREFIX + url),
+        save: async (url, signIn) => secrets.store(SIGN_IN_PREFIX + url, signIn),
+      },
     };
   }
 
@@ -36,13 +46,29 @@ export class EditorMcp {
     });
   }
 
-  async forget({ name }: StoredInput): Promise<void> {
+  /** A sign-in holds for the server's address, in every folder. */
+  async signIns(): Promise<{ name: string; url: string }[]> {
+    const names = (await this.context.secrets.keys()).filter((name) => name.startsWith(SIGN_IN_PREFIX));
+    return names.map((name) => ({ name, url: name.slice(SIGN_IN_PREFIX.length) }));
+  }
+
+  async forget({ name }: { name: string }): Promise<void> {
     await this.context.secrets.delete(name);
   }
 }
 
 function prefixFor(folder: vscode.Uri): string {
   return `MCP input for ${folder.toString()} `;
+}
+
+async function confirmSignIn({ name, url }: { name: string; url: string }): Promise<boolean> {
+  const signIn = vscode.l10n.t('Sign In');
+  const message = vscode.l10n.t('Sign in to the MCP server {0}?', plainText(name));
+  const detail = vscode.l10n.t(
+    '{0} asks who you are. Tiller opens its sign-in page in your browser.',
+    new URL(url).host,
+  );
+  return (await vscode.window.showInformationMessage(message, { modal: true, detail }, signIn)) === signIn;
 }
 
 async function askFor(server: string, input: McpInput): Promise<string | undefined> {

@@ -41,6 +41,11 @@ export async function forgetPermissions({ home, mcp }: Chats): Promise<void> {
       description: vscode.l10n.t('stored input'),
       forget: () => mcp.forget(input),
     })),
+    ...(await mcp.signIns()).map((signIn) => ({
+      label: signIn.url,
+      description: vscode.l10n.t('sign-in to an MCP server'),
+      forget: () => mcp.forget(signIn),
+    })),
   ].map((item) => ({ ...item, label: plainText(item.label) }));
   if (items.length === 0) {
     void vscode.window.showInformationMessage(vscode.l10n.t('Nothing is always allowed in this folder.'));
