@@ -28,6 +28,7 @@ interface Dependencies {
 
 const DEFAULT_MAX_TURNS = 50;
 const MAX_RESULT_CHARACTERS = 40_000;
+const RESULT_CHARACTERS_STEP = 1000;
 const MIN_RESULT_CHARACTERS = 2000;
 
 /** Tiller's own loop: asks the model, runs its calls, and repeats. */
@@ -66,7 +67,11 @@ export class Orchestrator implements AgentLoop {
   }
 }
 
-/** The results of one reply share a character for each token of the window, which is about a quarter of it. */
+/**
+ * The results of one reply share a character for each token of the window, which is about a quarter of it. The share
+ * is rounded, since `room` is an estimate that drifts, and a repeated read must give the same page to count as a repeat.
+ */
 function shareOf(room: number, calls: number): number {
-  return Math.max(MIN_RESULT_CHARACTERS, Math.min(room / calls, MAX_RESULT_CHARACTERS));
+  const share = Math.floor(room / calls / RESULT_CHARACTERS_STEP) * RESULT_CHARACTERS_STEP;
+  return Math.max(MIN_RESULT_CHARACTERS, Math.min(share, MAX_RESULT_CHARACTERS));
 }

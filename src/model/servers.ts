@@ -86,8 +86,19 @@ export const SERVERS: Server[] = [
   { name: 'llama.cpp', baseURL: 'http://localhost:8080/v1' },
 ];
 
-/** The `system_fingerprint` by which a server on an unknown address shows that it has a better API of its own. */
-export const FINGERPRINTS = new Map<string, Api>([['fp_ollama', 'ollama']]);
+export interface FingerprintTraits {
+  /** The server has a better API of its own. */
+  nativeApi?: Api;
+  /** The server reads calls only as far as the model's chat template describes them, and leaves the others as text. */
+  leavesCallsInText?: boolean;
+}
+
+/** A self-hosted server can be on any address. It shows what it is by the `system_fingerprint` of its replies. */
+const FINGERPRINTS: [RegExp, FingerprintTraits][] = [
+  [/^fp_ollama$/, { nativeApi: 'ollama' }],
+  // llama.cpp gives its build number and commit.
+  [/^b\d+-\w+$/, { leavesCallsInText: true }],
+];
 
 export interface FamilyTraits {
   /** The model reasons only if it is sent an effort. */
@@ -113,6 +124,10 @@ const FAMILIES: [RegExp, FamilyTraits][] = [
 export function serverTraits(baseURL: string): ServerTraits {
   const { host } = new URL(baseURL);
   return { ...ANY_SERVER, ...SERVERS.find((server) => server.host?.test(host)) };
+}
+
+export function fingerprintTraits(fingerprint: string): FingerprintTraits {
+  return FINGERPRINTS.find(([pattern]) => pattern.test(fingerprint))?.[1] ?? {};
 }
 
 export function familyTraits(model: string): FamilyTraits {

@@ -6,7 +6,7 @@ import { eventually } from '../support/script.js';
 
 describe('a search with ripgrep', () => {
   const search = (pattern, files, cwd) =>
-    ripgrep(pattern, files, { cwd, limit: 9, signal: new AbortController().signal });
+    ripgrep({ pattern }, files, { cwd, limit: 9, signal: new AbortController().signal });
 
   it('that is killed says so, and does not pass for one without matches', async () => {
     const project = new Project({});

@@ -47,7 +47,7 @@ describe('a file that guards something', () => {
       const standIns = (bytes) => decodeLines(withStandIns(bytes, { key: 'a key', publicValues: [] }));
       assert.equal(standIns(save(dotEnv)), standIns(Buffer.from(dotEnv)));
       const { model } = await afterRun({ project, script: [read('notes')] });
-      assert.equal(model.results()[0], `${REDACTED} ${REDACTED} ${REDACTED} false`);
+      assert.equal(model.results()[0], `1\t${REDACTED} ${REDACTED} ${REDACTED} false`);
     });
   }
 

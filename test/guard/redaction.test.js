@@ -76,7 +76,7 @@ describe('redaction', () => {
   it('hides a value that was only pasted into a tracked file, or whose own file is tracked', async () => {
     const project = new Project({ '.env': withSecret['.env'], 'a.js': '' }, { git: true });
     project.write('a.js', SECRET);
-    assert.equal((await afterRun({ project, script: [read('a.js')] })).model.results()[0], REDACTED);
+    assert.equal((await afterRun({ project, script: [read('a.js')] })).model.results()[0], `1\t${REDACTED}`);
   });
 
   it("knows the token in a remote's URL, and those in the user's settings", async () => {
@@ -85,14 +85,14 @@ describe('redaction', () => {
     const project = new Project({ a: '' }, { git: true });
     execFileSync('git', ['remote', 'add', 'origin', `https://${SECRET}@git.example.test/a.git`], { cwd: project.cwd });
     project.write('notes', `${SECRET} made-up-yarn-token`);
-    assert.equal((await afterRun({ project, script: [read('notes')] })).model.results()[0], `${REDACTED} ${REDACTED}`);
+    assert.equal((await afterRun({ project, script: [read('notes')] })).model.results()[0], `1\t${REDACTED} ${REDACTED}`);
   });
 
   it('knows the secret files in ignored folders', async () => {
     const files = { '.gitignore': 'deploy/\n', 'deploy/.env': withSecret['.env'] };
     const project = new Project(files, { git: true });
     project.write('notes', SECRET);
-    assert.equal((await afterRun({ project, script: [read('notes')] })).model.results()[0], REDACTED);
+    assert.equal((await afterRun({ project, script: [read('notes')] })).model.results()[0], `1\t${REDACTED}`);
   });
 
   it('gives a server its signed reasoning back unchanged, also after the chat is reopened', async () => {

@@ -7,6 +7,7 @@ import { afterRun, openSession, providerFor } from '../support/session.js';
 const WINDOW = 8000;
 const provider = { contextWindow: WINDOW };
 const prose = (n, lines = 100) => `Part ${n} goes on with a few more words\n`.repeat(lines);
+const numbered = (text) => text.split(/^/m).map((line, index) => `${index + 1}\t${line}`).join('');
 const files = {
   'AGENTS.md': 'THE RULE',
   'sub/AGENTS.md': 'THE NESTED RULE',
@@ -41,11 +42,11 @@ describe('compaction', () => {
     assertAllFit(opened);
     assert.deepEqual(
       [opened.result.answer, opened.model.sideRequests.length, opened.model.results().at(-1)],
-      ['End.', 0, prose(19)],
+      ['End.', 0, numbered(prose(19))],
     );
     assert.match(
       opened.model.results()[0],
-      /^Part 0.*\n.*\n\[Lines 3-98 of this text were removed to save room.\]\n.*\n.*\n$/,
+      /^1\tPart 0.*\n.*\n\[Lines 3-99 of this text were removed to save room.\]\n100\t.*\n$/,
     );
     assert.ok(opened.eventsOf('pruned').length < 10);
   });
@@ -155,7 +156,7 @@ describe('compaction', () => {
       provider,
       script: [read('a')],
     });
-    assert.deepEqual([result.status, model.results(), model.sideRequests], ['done', [prose(1, 10)], []]);
+    assert.deepEqual([result.status, model.results(), model.sideRequests], ['done', [numbered(prose(1, 10))], []]);
   });
 
   it('fails before any request if the window is too small for the tools', async () => {

@@ -56,7 +56,7 @@ describe('calls that fail', () => {
   it('are classed, and three in a row bring a reflection with advice for each class', async () => {
     const opened = await afterRun({
       files: { a: 'x' },
-      script: [read('b'), read('a'), read('c'), edit('a', 'y', 'z'), call('read', { file: 'a' })],
+      script: [read('b'), read('a'), read('c'), edit('a', 'y', 'z'), call('read', { document: 'a' })],
     });
     assert.deepEqual(
       opened.eventsOf('tool-result').map(({ fault }) => fault),
@@ -98,8 +98,8 @@ describe('calls that fail', () => {
   });
 
   it('do not include one with an argument too many, which is pointed out', async () => {
-    const { model } = await afterRun({ files: { a: 'x' }, script: [call('search', { pattern: 'x', context: 3 })] });
-    assert.equal(model.results()[0], 'a:1:x\n\n[search has no context, so that was ignored.]');
+    const { model } = await afterRun({ files: { a: 'x' }, script: [call('search', { pattern: 'x', reason: 'Why not' })] });
+    assert.equal(model.results()[0], 'a:1:x\n\n[search has no reason, so that was ignored.]');
   });
 
   it('do not include a name in capitals, or numbers and flags that came as text', async () => {
@@ -110,7 +110,7 @@ describe('calls that fail', () => {
         read('a', { offset: '2' }),
       ],
     });
-    assert.equal(model.results()[1], 'true\n2\n');
+    assert.equal(model.results()[1], '2\ttrue\n3\t2\n');
   });
 });
 

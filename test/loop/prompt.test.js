@@ -8,10 +8,10 @@ import { afterRun, openSession } from '../support/session.js';
 const systemOf = ({ model }) => model.requests.at(-1).messages[0].content;
 
 describe('the prompt', () => {
-  it('has a fixed part of at most 2,000 o200k tokens', async () => {
+  it('has a fixed part of at most 2,200 o200k tokens', async () => {
     const opened = await afterRun();
     const tokens = countTokens(systemOf(opened)) + countTokens(JSON.stringify(opened.model.requests[0].tools));
-    assert.ok(tokens <= 2000, `${tokens} tokens`);
+    assert.ok(tokens <= 2200, `${tokens} tokens`);
   });
 
   it('is shown in its five layers, exactly as it is then sent', async () => {

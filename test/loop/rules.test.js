@@ -70,7 +70,7 @@ describe('the first request', () => {
       { git: true },
     );
     project.git('checkout', '-qb', 'first');
-    project.write({ 'a.js': '1', 'new.js': '', '.env': 'A=1' });
+    for (const file of ['a.js', 'new.js', '.env']) project.write(file, 'A=1');
     const { session, model } = await openSession({ project });
     await session.run('Look.', { mode: 'quick' });
     project.git('checkout', '-qb', 'second');

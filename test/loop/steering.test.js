@@ -36,7 +36,7 @@ describe('a steer', () => {
     });
     await session.run('Begin.', { mode: 'quick' });
     assert.deepEqual(await pending(), ['added done']);
-    assert.equal(model.results()[1], 'text');
+    assert.equal(model.results()[1], '1\ttext');
     assert.match(model.results()[2], /^Not run/);
   });
 

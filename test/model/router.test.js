@@ -86,7 +86,7 @@ describe('the router', () => {
     ];
     const router = new ModelRouter([providerFor(first), providerFor(second, { model: 'spare', api: 'responses' })]);
     const { result, eventsOf } = await afterRun({ router });
-    assert.deepEqual([result.status, first.requests.length, second.results().at(-1)], ['done', 2, '1']);
+    assert.deepEqual([result.status, first.requests.length, second.results().at(-1)], ['done', 2, '1\t1']);
     assert.deepEqual(
       eventsOf('retry').map(({ next, delayMs }) => [next, delayMs]),
       [['spare', 0]],

@@ -44,7 +44,7 @@ describe('a session', () => {
       workspace,
       script: [together(read('a'), call('search', { pattern: 'saved' }), shell('cat a'))],
     });
-    assert.deepEqual(model.results(), ['unsaved\n', 'a:1:unsaved', 'unsaved\n[exit code 0]']);
+    assert.deepEqual(model.results(), ['1\tunsaved\n', 'a:1:unsaved', 'unsaved\n[exit code 0]']);
     assert.deepEqual(await pending(), []);
   });
 

@@ -18,10 +18,10 @@ async function orderIn(toolExecution) {
 
 describe('the calls of one reply', () => {
   it('run with reads side by side and changes in order, and are answered in order', async () => {
-    assert.deepEqual(await orderIn(undefined), ['+0 +1 -1 -0 +2 -2 +3 -3', ['A', 'B', 'new']]);
+    assert.deepEqual(await orderIn(undefined), ['+0 +1 -1 -0 +2 -2 +3 -3', ['1\tA', '1\tB', '1\tnew']]);
   });
 
   it('run one after another in sequential mode', async () => {
-    assert.deepEqual(await orderIn('sequential'), ['+0 -0 +1 -1 +2 -2 +3 -3', ['A', 'B', 'new']]);
+    assert.deepEqual(await orderIn('sequential'), ['+0 -0 +1 -1 +2 -2 +3 -3', ['1\tA', '1\tB', '1\tnew']]);
   });
 });

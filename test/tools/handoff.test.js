@@ -74,7 +74,7 @@ describe('a handoff', () => {
     await session.run('Commit this, rebase on main and resolve the conflicts.', { mode: 'quick' });
     const [, rebase, marked, status] = model.results();
     assert.match(rebase, /CONFLICT/);
-    assert.match(marked, /^<<<<<<< /);
+    assert.match(marked, /^1\t<<<<<<< /);
     assert.match(status, /^UU f/);
     assert.deepEqual(seen, ['f plain', 'f plain']);
     assert.deepEqual(

@@ -9,18 +9,18 @@ describe('read', () => {
   it('pages a long file and says how to go on', async () => {
     const [first, part] = await resultsOf({ f: rows(2500) }, read('f'), read('f', { offset: 2499 }));
     assert.match(first, /row 2000\n\n\[Lines 1-2000 of 2500. Read on with offset 2001.\]$/);
-    assert.equal(part, 'row 2499\nrow 2500\n');
+    assert.equal(part, '2499\trow 2499\n2500\trow 2500\n');
   });
 
   it('streams a file that is too large for the draft', async () => {
     const log = `${`${'x'.repeat(1022)}\r\n`.repeat(70_000)}the end`;
-    assert.deepEqual(await resultsOf({ log }, read('log', { offset: 70_001 })), ['the end']);
+    assert.deepEqual(await resultsOf({ log }, read('log', { offset: 70_001 })), ['70001\tthe end']);
   });
 
   it('decodes by the byte order mark, for search too', async () => {
     const files = { f: Buffer.from('\ufeffgrüß\r\ndich\r\n', 'utf16le') };
     assert.deepEqual(await resultsOf(files, read('f'), call('search', { pattern: 'üß$' })), [
-      'grüß\ndich\n',
+      '1\tgrüß\n2\tdich\n',
       'f:1:grüß',
     ]);
   });
@@ -32,7 +32,7 @@ describe('read', () => {
       together(...['zip', 'wide', 'empty', 'folder', 'no'].map((f) => read(f))),
     );
     assert.match(zip, /binary file of 5 bytes/);
-    assert.match(wide, /^x{2000}\[2998000 more characters/);
+    assert.match(wide, /^1\tx{2000}\[2998000 more characters/);
     assert.match(empty, /is empty/);
     assert.match(folder, /is a folder/);
     assert.match(missing, /no file no/);

@@ -17,7 +17,7 @@ describe('the tool pipeline', () => {
       ],
     });
     const [unknown, incomplete, garbled] = model.results();
-    assert.match(unknown, /no tool named "fly".*read, search, list, edit, write, shell/);
+    assert.match(unknown, /no tool named "fly".*read, search, list, edit, write, apply_patch, shell/);
     assert.match(incomplete, /old_string/);
     assert.match(garbled, /not JSON/);
     assert.equal(result.status, 'done');
@@ -25,7 +25,7 @@ describe('the tool pipeline', () => {
 
   it('takes null for an argument that is left out', async () => {
     const { model } = await afterRun({ files: { a: 'text' }, script: [read('a', { offset: null })] });
-    assert.deepEqual(model.results(), ['text']);
+    assert.deepEqual(model.results(), ['1\ttext']);
   });
 
   it('asks for commands alone, and runs none that is not approved', async () => {

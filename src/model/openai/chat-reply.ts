@@ -4,10 +4,11 @@ import { CallAssembler } from '../calls.js';
 import type { ReplyReader, Target } from '../http/api-format.js';
 import { BetterApi, contentFilterError, streamError } from '../http/errors.js';
 import type { ModelRequest, Reply, StreamOptions } from '../provider.js';
-import { FINGERPRINTS } from '../servers.js';
+import { fingerprintTraits } from '../servers.js';
 import type { StreamPhase } from '../stream-timeout.js';
-import { DONE } from './client.js';
 import { ThinkTags } from '../think-tags.js';
+import { DONE } from './client.js';
+import { WrittenCalls } from './written-calls.js';
 
 // Servers leave out any part of a chunk, so every part is optional.
 const text = z.string().nullish();
@@ -61,9 +62,10 @@ export class ChatReply implements ReplyReader {
   private isCallDue = false;
   private readonly calls = new CallAssembler();
   private readonly tags = new ThinkTags(
-    (piece) => this.say(piece),
+    (piece) => (this.writtenCalls ? this.writtenCalls.add(piece) : this.say(piece)),
     (piece) => this.think(piece),
   );
+  private writtenCalls: WrittenCalls | undefined;
   /** Reasoning goes back to the server in the same fields in which it came. */
   private readonly reasoningToReturn: {
     reasoning?: string;
@@ -83,8 +85,7 @@ export class ChatReply implements ReplyReader {
       return;
     }
     const { choices, usage, system_fingerprint: fingerprint } = chunkSchema.parse(event);
-    const betterApi = this.phase === 'waiting' && FINGERPRINTS.get(fingerprint ?? '');
-    if (betterApi && this.target.uses('native-api')) throw new BetterApi(betterApi);
+    if (this.phase === 'waiting' && fingerprint) this.recognise(fingerprint);
     const { delta: added, message, finish_reason: reason, error } = choices?.[0] ?? {};
     if (usage?.prompt_tokens) Object.assign(this.reply, { usage: usageOf(usage), costUsd: usage.cost ?? undefined });
     if (error || BROKEN_OFF.test(reason ?? '')) throw streamError(error ?? reason);
@@ -101,14 +102,33 @@ export class ChatReply implements ReplyReader {
   toReply(request: ModelRequest): Reply {
     const { provider } = this.target;
     this.tags.end();
+    const areCallsWritten = this.takeWrittenCalls();
     const extras = this.calls.extras();
     if (this.isCallDue && extras.length === 0 && !this.reply.text.trim())
       throw streamError('it announced a tool call and sent none');
     const { reasoning, ...fields } = this.reasoningToReturn;
     // OpenRouter and vLLM repeat in `reasoning` what they send in another field.
     const returned = fields.reasoning_details || fields.reasoning_content ? fields : { ...fields, reasoning };
-    const data = { ...returned, ...(extras.some(Boolean) && { extras }) };
+    const data = { ...returned, ...(extras.some(Boolean) && { extras }), ...(areCallsWritten && { areCallsWritten }) };
     return { ...this.reply, calls: this.calls.finish(request, this.reply.isCutOff), opaque: { provider, data } };
+  }
+
+  private recognise(fingerprint: string): void {
+    const { nativeApi, leavesCallsInText } = fingerprintTraits(fingerprint);
+    if (nativeApi && this.target.uses('native-api')) throw new BetterApi(nativeApi);
+    if (leavesCallsInText)
+      this.writtenCalls ??= new WrittenCalls(
+        (piece) => this.say(piece),
+        (piece) => this.options.onCallText?.(piece),
+      );
+  }
+
+  /** A server that has read calls out of the reply knows the model's form for them, so the rest is text. */
+  private takeWrittenCalls(): boolean {
+    if (this.calls.extras().length > 0) this.writtenCalls?.release();
+    const written = this.writtenCalls?.end() ?? [];
+    for (const call of written) this.calls.add(call);
+    return written.length > 0;
   }
 
   private take(change: z.infer<typeof delta>): void {

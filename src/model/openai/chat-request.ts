@@ -5,6 +5,7 @@ import { dataUrlOf } from '../images.js';
 import type { Message, ModelRequest } from '../provider.js';
 import { effortFields } from './effort.js';
 import { EncodedList, encodeItems, encodeOnce } from './encoded-body.js';
+import { withWrittenCalls } from './written-calls.js';
 
 type Assistant = Extract<Message, { role: 'assistant' }>;
 
@@ -75,7 +76,7 @@ function toAssistant(
   returnsReasoning: boolean,
 ): object {
   const isOwn = opaque?.provider === provider;
-  const { extras, reasoning, ...reasoningFields } = isOwn ? opaque.data : {};
+  const { extras, reasoning, areCallsWritten, ...reasoningFields } = isOwn ? opaque.data : {};
   const toolCalls = calls.map((call, index) => ({
     id: idOf(call.id),
     type: 'function',
@@ -87,7 +88,7 @@ function toAssistant(
     ...reasoningFields,
     ...(returnsReasoning && { reasoning }),
     role: 'assistant',
-    content: text || null,
+    content: areCallsWritten ? withWrittenCalls(text, calls) : text || null,
     ...(calls.length > 0 && { tool_calls: toolCalls }),
   };
 }

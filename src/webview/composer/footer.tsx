@@ -39,11 +39,13 @@ function ContextMeter({ tokens, window }: NonNullable<Status['context']>): JSX.E
         );
   return (
     <span class="context" role="img" aria-label={text} title={text}>
-      <svg viewBox="0 0 100 24">
-        <rect width="100" height="24" />
-        <rect width={percent ?? 0} height="24" />
-      </svg>
-      {percent === undefined ? '?' : `${percent}%`}
+      {percent !== undefined && (
+        <svg viewBox="0 0 100 24">
+          <rect width="100" height="24" />
+          <rect width={percent} height="24" />
+        </svg>
+      )}
+      {percent === undefined ? l10n.t('{0} in context', short.format(tokens)) : `${percent}%`}
     </span>
   );
 }

@@ -94,7 +94,7 @@ describe("a replica's size", () => {
       /^\.\/\.env\n\.\/\.gitignore\n\.\/node_modules\/dep\n\[exit code 0\]\n.*too large to copy.*\n.*too large/,
     );
     assert.equal(model.results()[1], 'new\n[exit code 0]');
-    assert.match(model.results()[2], /^xxx/);
+    assert.match(model.results()[2], /^1\txxx/);
     assert.deepEqual(
       eventsOf('left-out')[0]
         .paths.map(({ path, kind }) => `${kind} ${path}`)
