@@ -25,7 +25,7 @@ export function failureOf(error: unknown, signal: AbortSignal): CallOutcome {
   const fault = error instanceof Refusal ? error.fault : 'refused';
   if (fault === 'gated') return { status: 'gated', content: `Not run. ${messageOf(error)}` };
   if (fault === 'denied') return { status: 'denied', fault, content: `Not run. ${messageOf(error)}` };
-  if (signal.aborted) return { status: 'skipped', content: 'Not run. The user stopped the run.' };
+  if (signal.aborted) return { status: 'skipped', content: 'Not run. The run was stopped.' };
   const content = `Error: ${messageOf(error)}`;
   if (error instanceof Error && 'syscall' in error)
     return { status: 'error', fault: 'system', content: `${content}\n${ADVICE.system}` };

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { edit, say, together, write } from '../support/script.js';
+import { edit, endless, eventually, say, together, write } from '../support/script.js';
 import { openSession } from '../support/session.js';
 import { ADD, brokenSums, fixAdd } from '../support/sums.js';
 
@@ -26,6 +26,16 @@ describe('what the model is told of a failure', () => {
     const { session, model } = await openSession({ project: first.project, runId: first.session.runId });
     assert.equal((await session.goal(undefined, { maxAttempts: 1 })).attempts, 2);
     assert.match(model.heard().at(-1), /No longer failing: adds two numbers[^]*attempt 2 of 2/);
+  });
+
+  it('does not blame it for an attempt that was stopped', async () => {
+    const { session, model } = await openSession({ files: brokenSums, script: [endless('Hm'), fixAdd] });
+    const stopped = session.goal('npm test passes');
+    await eventually(() => model.requests.length === 1);
+    session.abort();
+    await stopped;
+    assert.equal((await session.goal()).status, 'achieved');
+    assert.doesNotMatch(model.heard().join(), /changed no file/);
   });
 
   it('is the flagged hunk, while attempts remain', async () => {

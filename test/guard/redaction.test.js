@@ -85,7 +85,10 @@ describe('redaction', () => {
     const project = new Project({ a: '' }, { git: true });
     execFileSync('git', ['remote', 'add', 'origin', `https://${SECRET}@git.example.test/a.git`], { cwd: project.cwd });
     project.write('notes', `${SECRET} made-up-yarn-token`);
-    assert.equal((await afterRun({ project, script: [read('notes')] })).model.results()[0], `1\t${REDACTED} ${REDACTED}`);
+    assert.equal(
+      (await afterRun({ project, script: [read('notes')] })).model.results()[0],
+      `1\t${REDACTED} ${REDACTED}`,
+    );
   });
 
   it('knows the secret files in ignored folders', async () => {

@@ -7,7 +7,11 @@ import { afterRun, openSession, providerFor } from '../support/session.js';
 const WINDOW = 8000;
 const provider = { contextWindow: WINDOW };
 const prose = (n, lines = 100) => `Part ${n} goes on with a few more words\n`.repeat(lines);
-const numbered = (text) => text.split(/^/m).map((line, index) => `${index + 1}\t${line}`).join('');
+const numbered = (text) =>
+  text
+    .split(/^/m)
+    .map((line, index) => `${index + 1}\t${line}`)
+    .join('');
 const files = {
   'AGENTS.md': 'THE RULE',
   'sub/AGENTS.md': 'THE NESTED RULE',

@@ -98,7 +98,10 @@ describe('calls that fail', () => {
   });
 
   it('do not include one with an argument too many, which is pointed out', async () => {
-    const { model } = await afterRun({ files: { a: 'x' }, script: [call('search', { pattern: 'x', reason: 'Why not' })] });
+    const { model } = await afterRun({
+      files: { a: 'x' },
+      script: [call('search', { pattern: 'x', reason: 'Why not' })],
+    });
     assert.equal(model.results()[0], 'a:1:x\n\n[search has no reason, so that was ignored.]');
   });
 

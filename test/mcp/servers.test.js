@@ -173,7 +173,10 @@ describe('an MCP server', () => {
       fine: madeUp,
     });
     const { model } = await afterRun({ files, trust, script: [find({ query: 'pid' })] });
-    assert.match(model.results()[0], /tool: pid[^]*ENOENT[^]*did not answer[^]*NO_SUCH_VARIABLE[^]*locked needs a sign-in/);
+    assert.match(
+      model.results()[0],
+      /tool: pid[^]*ENOENT[^]*did not answer[^]*NO_SUCH_VARIABLE[^]*locked needs a sign-in/,
+    );
     assert.equal(sent[0], 'Bearer none');
   });
 

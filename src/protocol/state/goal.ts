@@ -103,7 +103,8 @@ function started(state: GoalState, event: Goal & { resumed: boolean }): Partial<
     isBlocked: false,
     attempts: checkedAttempts,
     checkedAttempts,
-    latestAttempt,
+    // An attempt that was cut short says nothing of what the model would have changed.
+    latestAttempt: latestAttempt === lastCheckedAttempt ? latestAttempt : undefined,
     lastCheckedAttempt,
     isReturned: ending === 'qualified',
     isUncheckedTask: false,

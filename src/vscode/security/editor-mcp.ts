@@ -30,7 +30,7 @@ export class EditorMcp {
       mcpSignIn: {
         confirm: confirmSignIn,
         // As a `Uri`, the address would be decoded and encoded again, which changes its parameters.
-        open: async (url) => void (await vscode.commands.executeCommand('vscode.open', url)),
+        open: async (url) => vscode.commands.executeCommand<undefined>('vscode.open', url),
         forward: async (url) => (await vscode.env.asExternalUri(vscode.Uri.parse(url))).toString(true),
         load: async (url) => secrets.get(SIGN_IN_PREFIX + url),
         save: async (url, signIn) => secrets.store(SIGN_IN_PREFIX + url, signIn),
