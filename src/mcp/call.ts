@@ -84,12 +84,9 @@ function textOf({ content, structuredContent }: CallToolResult): string {
 
 /** Only what every provider takes, since one refused image would fail the whole request. */
 function imageIn(part: CallToolResult['content'][number]): ContentBlock | undefined {
-  const { mimeType: mediaType = '', data: base64 = '' } =
-    part.type === 'image'
-      ? part
-      : part.type === 'resource' && 'blob' in part.resource
-        ? { mimeType: part.resource.mimeType, data: part.resource.blob }
-        : {};
+  const blob = part.type === 'resource' && 'blob' in part.resource ? part.resource : undefined;
+  const [mediaType = '', base64 = ''] =
+    part.type === 'image' ? [part.mimeType, part.data] : [blob?.mimeType, blob?.blob];
   const isTaken = IMAGE_TYPES.test(mediaType) && base64.length > 0 && base64.length <= MAX_IMAGE_CHARACTERS;
   return isTaken ? { type: 'image', mediaType, base64 } : undefined;
 }

@@ -42,6 +42,14 @@ describe("other agents' rule files", () => {
     });
   }
 
+  it('with the same text in two folders hold for both, and each imports its own file', async () => {
+    const rule = 'RULETWICE, and see @style.md';
+    const files = { 'a/AGENTS.md': rule, 'b/AGENTS.md': rule, 'a/style.md': 'RULEA', 'b/style.md': 'RULEB' };
+    const { model } = await afterRun({ files: { ...files, 'a/x': '', 'b/x': '' }, script: [read('a/x'), read('b/x')] });
+    assert.deepEqual(rulesIn(model.requests.at(-1)), ['RULETWICE', 'RULEA', 'RULEB']);
+    assert.match(model.heard().at(-1), /The rules from a\/AGENTS\.md also hold for the files in b\//);
+  });
+
   it('import files, also in a circle, but no secret, ignored or outside file, and nothing that is quoted as code', async () => {
     const project = new Project({
       'CLAUDE.md':

@@ -18,7 +18,6 @@ const FILES = Object.fromEntries(
 
 describe("Anthropic's API", () => {
   it('serves at least 90% of the input from the cache, in 30 turns with steers and a reply of many calls', async () => {
-    let session;
     const many = together(...Array.from({ length: 12 }, (_, n) => read(`f${30 + n}.txt`)));
     const model = await scriptedModel(
       withAnthropicRules((_, turn) => {
@@ -32,7 +31,7 @@ describe("Anthropic's API", () => {
       }),
     );
     const opened = await openSession({ files: FILES, router: new ModelRouter([claude(model)]) });
-    ({ session } = opened);
+    const { session } = opened;
     const { status } = await session.run('Read the files.', { mode: 'quick' });
 
     const usages = opened.eventsOf('reply').flatMap(({ usage }) => usage ?? []);

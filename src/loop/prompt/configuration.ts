@@ -8,7 +8,7 @@ import { globMatcher } from '../../tools/files/glob.js';
 import { parseFrontMatter } from './front-matter.js';
 import type { ProjectFiles } from './project-files.js';
 import { ruleFilesIn, type RuleFile } from './rule-files.js';
-import { RuleWriter } from './rule-writer.js';
+import { ALL_FILES, RuleWriter } from './rule-writer.js';
 
 export interface Configuration {
   /** The rules for all files, from the top of the repository down to the workspace, and a line for each skill. */
@@ -35,7 +35,7 @@ export async function configurationOf(
   const general: string[] = [];
   const optional: string[] = [];
   for (const { path: file, text, applies, folder } of rules.filter((rule) => tops.includes(rule.folder))) {
-    if (applies === 'always') general.push(await writer.write({ file, text }, 'all files', folder));
+    if (applies === 'always') general.push(await writer.write({ file, text }, ALL_FILES, folder));
     else if ('description' in applies) optional.push(`- ${file}: ${applies.description}`);
   }
   if (optional.length > 0) general.push(fill(optionalPrompt, { list: optional.slice(0, MAX_SKILLS).join('\n') }));

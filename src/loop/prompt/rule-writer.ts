@@ -3,6 +3,7 @@ import rulesPrompt from '../../../prompts/layers/rules.md';
 import { fill } from '../../text/template.js';
 import type { MarkdownFile, ProjectFiles } from './project-files.js';
 
+export const ALL_FILES = 'all files';
 const MAX_FILE_CHARACTERS = 32_000;
 const MAX_TOTAL_CHARACTERS = 96_000;
 const MAX_IMPORT_DEPTH = 5;
@@ -11,25 +12,36 @@ const IMPORT = /(?<=^|[\s(])@([^\s)]*[^\s).,;:!?])/g;
 
 /** Puts rule files, and the files that they import, into the prompt's words. No text is written twice. */
 export class RuleWriter {
-  private readonly written = new Set<string>();
+  /** For each text that is written, its file and the scopes that it was given for. */
+  private readonly written = new Map<string, { file: string; scopes: Set<string> }>();
+  private readonly visited = new Set<string>();
   private room = MAX_TOTAL_CHARACTERS;
 
   constructor(private readonly project: ProjectFiles) {}
 
-  /** Empty if all of it has been written before. `folder` is the one that the rule belongs to. */
+  /** Empty if all of it has been said before. `folder` is the one that the rule belongs to. */
   async write({ file, text }: MarkdownFile, scope: string, folder: string, depth = 0): Promise<string> {
-    const key = text.replace(/\s+/g, ' ').trim();
+    if (this.visited.has(`${scope}\n${file}`)) return '';
+    this.visited.add(`${scope}\n${file}`);
     const imports =
       depth < MAX_IMPORT_DEPTH && /(\.mdc?|rules)$/i.test(file) ? await this.importsOf({ file, text }, folder) : [];
     // A file such as a CLAUDE.md that says just "@AGENTS.md" adds nothing of its own.
     const isOnlyImports = imports.length > 0 && text.replace(IMPORT, '').trim() === '';
-    const identity = isOnlyImports ? `${file} ${key}` : key;
-    if (this.written.has(identity)) return '';
-    this.written.add(identity);
-
-    const blocks = isOnlyImports ? [] : [this.blockFor({ file, text }, scope)];
+    const blocks = isOnlyImports ? [] : [this.once({ file, text }, scope)];
     for (const imported of imports) blocks.push(await this.write(imported, scope, folder, depth + 1));
     return blocks.filter(Boolean).join('\n\n');
+  }
+
+  private once({ file, text }: MarkdownFile, scope: string): string {
+    const key = text.replace(/\s+/g, ' ').trim();
+    const first = this.written.get(key);
+    if (!first) {
+      this.written.set(key, { file, scopes: new Set([scope]) });
+      return this.blockFor({ file, text }, scope);
+    }
+    if (first.scopes.has(scope) || first.scopes.has(ALL_FILES)) return '';
+    first.scopes.add(scope);
+    return `The rules from ${first.file} also hold for ${scope}.`;
   }
 
   private blockFor({ file, text }: MarkdownFile, scope: string): string {

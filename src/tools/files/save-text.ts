@@ -33,7 +33,7 @@ export function describeChange({ path, exists }: OpenFile, { starts, added, remo
 }
 
 /** Makes every test of a file's new text, and stages nothing yet. `destination` moves the file there. */
-export async function prepareText(file: OpenFile, text: string, destination?: OpenFile): Promise<PreparedWrite> {
+export async function prepareText(file: OpenFile, text: string, destination?: string): Promise<PreparedWrite> {
   const newText = withLineFeeds(text);
   const placeholder = findPlaceholder(file.text, newText);
   if (placeholder) {
@@ -46,7 +46,7 @@ export async function prepareText(file: OpenFile, text: string, destination?: Op
   if (error && !(file.exists && notebookError(file.text))) {
     throw new Refusal(`${file.path} would no longer be a valid notebook. Its source lines are JSON strings. ${error}`);
   }
-  return file.prepare(text, destination?.path);
+  return file.prepare(text, destination);
 }
 
 function notebookError(text: string): string | undefined {

@@ -41,12 +41,12 @@ export const searchTool = defineTool({
   description,
   schema,
   unlistedArguments: ['before', 'after', 'limit', 'exclude', 'type', 'literal', 'multiline', 'output_mode'],
-  translate: ({ case_sensitive: isCaseSensitive, isRegexp, '-n': _, ...rest }) => ({
+  translate: ({ case_sensitive: isCaseSensitive, isRegexp, ...rest }) => ({
     ...(isCaseSensitive === false && { ignore_case: true }),
     ...(isRegexp === false && { literal: true }),
     ...rest,
   }),
-  harmlessArguments: ['max_matches_per_file'],
+  harmlessArguments: ['max_matches_per_file', '-n'],
   argumentAdvice: 'To choose files, set glob, as in "*.ts" or "!*.md".',
   subject: ({ pattern }) => pattern,
   action: () => ({ kind: 'read' }),

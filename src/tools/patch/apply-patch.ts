@@ -106,7 +106,7 @@ async function prepare(
   if (patch.kind === 'update' && before === undefined) throw new Refusal('There is no such file.', { fault: 'path' });
   const text = patch.kind === 'add' ? patch.text : applyChunks(before ?? '', patch.chunks);
   const destination = patch.kind === 'update' ? await destinationOf(patch, file, files) : undefined;
-  const write = await prepareText(file, text, destination);
+  const write = await prepareText(file, text, destination?.path);
   const change = describeChange(file, write.excerpt);
   if (!destination) return { ...write, text, paths: [file.path], report: change };
   const moved = `Moved ${file.path} to ${destination.path}.`;

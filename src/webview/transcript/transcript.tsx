@@ -11,7 +11,7 @@ import { Answered, QuestionCard } from '../cards/questions.js';
 import { Rating } from '../cards/rating.js';
 import { FolderOffers } from '../cards/window-notices.js';
 import { Queued } from '../composer/queued.js';
-import { Icon, IconButton } from '../controls.js';
+import { IconButton } from '../controls.js';
 import { lookOfRole } from '../subagents/agent-names.js';
 import { Agent } from '../subagents/agent.js';
 import { Comparison } from '../subagents/comparison.js';
