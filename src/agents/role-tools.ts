@@ -3,7 +3,8 @@ import { itemsOf, type parseFrontMatter } from '../loop/prompt/front-matter.js';
 import type { Tool } from '../tools/tool.js';
 
 const LOOKING = ['read', 'search', 'list'];
-const EDITING = ['edit', 'write'];
+/** An edit quotes the file's text, so whoever edits must be able to read. */
+const EDITING = ['read', 'edit', 'write'];
 const RUNNING = ['shell', 'process'];
 const MCP = ['mcp_find', 'mcp_call'];
 

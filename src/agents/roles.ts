@@ -93,7 +93,8 @@ export class Roles {
   }
 
   onlyReads({ tools }: AgentRole): boolean {
-    return tools?.every((name) => this.deps.tools.some((tool) => tool.name === name && tool.isReadOnly)) ?? false;
+    // A name that is no tool of Tiller's, such as VS Code's `problems`, gives the role nothing.
+    return tools?.every((name) => this.deps.tools.every((tool) => tool.name !== name || tool.isReadOnly)) ?? false;
   }
 
   private errorsIn({ name, instructions, tools = [], model }: AgentRole, isTaken: boolean): string[] {

@@ -91,9 +91,13 @@ export function toolsOf(config: AgentConfig, features: Feature[]): ToolRegistry 
 }
 
 function sandboxFacts({ draft }: AgentContext, tools: ToolRegistry): PromptContributor {
-  const describe = async (): Promise<string> =>
-    ((await draft.commands.hasSandbox()) ? sandboxPrompt : noSandboxPrompt).trim();
-  return { facts: async () => (tools.get('shell') ? [await describe()] : []) };
+  const describe = (): Promise<string[]> =>
+    draft.commands.hasSandbox().then(
+      (hasSandbox) => [(hasSandbox ? sandboxPrompt : noSandboxPrompt).trim()],
+      // The first command reports a sandbox that is set up wrongly. Work that needs none goes on.
+      () => [],
+    );
+  return { facts: () => (tools.get('shell') ? describe() : []) };
 }
 
 function contributionOf({ tools: own, context, reminders, facts }: Feature, tools: ToolRegistry): PromptContributor {

@@ -14,7 +14,7 @@ const TEXTUAL = /^text\/|[/+](x-)?(json|xml|yaml|toml|sql|sh|\w*script)$/;
 
 export const fetchTool = defineTool({
   name: 'fetch',
-  aliases: ['webfetch', 'web'],
+  aliases: ['webfetch', 'web_fetch', 'web'],
   label: () => ({ icon: 'globe', verb: l10n.t('Fetch') }),
   description,
   schema: z.object({

@@ -117,7 +117,7 @@ describe("a role's tools", () => {
       'read search list edit write shell process',
     ],
     ["tools: ['codebase', 'web/fetch', 'github/*']", true, 'read search list fetch mcp_find mcp_call'],
-    ["tools: ['edit']", true, 'edit write'],
+    ["tools: ['edit']", true, 'read edit write'],
     ["tools: ['*']", true, undefined],
     ['tools: Read, Edit, Bash(git diff:*, git log:*)', false, 'read edit shell'],
     ['disallowedTools: Write, Edit, Bash', false, 'read search list process handoff release fetch'],

@@ -31,7 +31,7 @@ for (const isolation of ['auto', 'off']) {
         script: [shell('mkdir out; echo built > out/x; echo "" > .gitignore'), read('out/x'), shell('cat out/x')],
       });
       assert.deepEqual(await first.pending(), ['modified .gitignore']);
-      for (const result of first.model.results().slice(1)) assert.match(result, /^built/);
+      for (const result of first.model.results().slice(1)) assert.match(result, /^(1\t)?built/);
       await first.session.dispose();
       const second = await afterRun({ security, project: first.project, script: [shell('ls -A')] });
       assert.equal(second.model.results()[0], '.gitignore\n[exit code 0]');
