@@ -3,8 +3,7 @@ import { itemsOf, type parseFrontMatter } from '../loop/prompt/front-matter.js';
 import type { Tool } from '../tools/tool.js';
 
 const LOOKING = ['read', 'search', 'list'];
-/** An edit quotes the file's text, so whoever edits must be able to read. */
-const EDITING = ['read', 'edit', 'write'];
+const EDITING = ['edit', 'write'];
 const RUNNING = ['shell', 'process'];
 const MCP = ['mcp_find', 'mcp_call'];
 
@@ -16,7 +15,6 @@ const EDITOR_TOOLS: [names: string, tools: string[]][] = [
   ['filesearch listdirectory', ['list']],
   ['editfiles editnotebook apply_patch', EDITING],
   ['createfile', ['write']],
-  ['notebookedit', ['edit']],
   ['runcommands runinterminal runtasks runtask runtests createandruntask terminal terminalcommand', RUNNING],
   ['getterminaloutput bashoutput killshell', ['process']],
 ];
@@ -55,5 +53,7 @@ export function toolsOfRole(
   const allowed = listed.includes('*')
     ? known.flatMap(({ name, variantOf }) => variantOf ?? name)
     : listed.flatMap(resolve);
+  // An edit quotes the file's text, so whoever edits must be able to read.
+  if (isForEditor && allowed.includes('edit')) allowed.unshift('read');
   return [...new Set(allowed)].filter((name) => !excluded.includes(name));
 }

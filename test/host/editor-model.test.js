@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { ModelRouter } from '../../src/model/router.js';
 import { EditorModel } from '../../src/vscode/model/editor-model.js';
 import { afterTest } from '../support/clean-up.js';
-import { ask, behavesAsAProvider } from '../support/provider-suite.js';
+import { ask, behavesAsAProvider, route } from '../support/provider-suite.js';
 import { eventually, say, write } from '../support/script.js';
 import { configure, execute, onDisk } from './window.js';
 
@@ -89,6 +90,13 @@ describe("a model of the editor's", () => {
     const request = { system: 'Be brief.', tools: [], messages, userWords: messages[0].text };
     await provider.complete(request, { signal: new AbortController().signal, onText() {} });
     assert.match(requests[0].messages.at(-1).content, /No new message.*Fix the rounding/);
+  });
+
+  it('goes on without an image that the editor cannot decode', async () => {
+    const { provider } = await offer([say('Hi')]);
+    const message = { role: 'user', text: 'Look.', images: [{ mediaType: 'image/png', base64: 'iVBORw0KGgo=' }] };
+    const { text, droppedImages } = await route(new ModelRouter([provider]), [message]);
+    assert.deepEqual([text, droppedImages], ['Hi', true]);
   });
 
   it('names a spent quota, which is not worth another try', async () => {

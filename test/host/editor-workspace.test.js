@@ -12,7 +12,7 @@ describe("the editor's files", () => {
     const saved = onDisk('unsaved.txt');
     const document = await typeInto('unsaved.txt', 0, 'typed\n');
     const model = await play(read('unsaved.txt'), edit('unsaved.txt', 'row 4', 'four'));
-    assert.equal(model.results()[0], `typed\n${rows(5)}`);
+    assert.equal(model.results()[0].replace(/^\d+\t/gm, ''), `typed\n${rows(5)}`);
 
     await execute('tiller.acceptAll');
     assert.equal(document.getText(), 'typed\r\nrow 1\r\nrow 2\r\nrow 3\r\nfour\r\nrow 5\r\n');

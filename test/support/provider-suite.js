@@ -7,7 +7,11 @@ const TOOL = {
   description: 'Reads.',
   parameters: { type: 'object', properties: { path: { type: 'string' } } },
 };
-export const IMAGE = { mediaType: 'image/png', base64: 'iVBORw0KGgo=' };
+/** One black pixel. */
+export const IMAGE = {
+  mediaType: 'image/png',
+  base64: 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==',
+};
 const HELLO = { role: 'user', text: 'Hello' };
 
 export function ask(
@@ -17,7 +21,7 @@ export function ask(
   return provider.complete({ system: 'Be brief.', tools: [TOOL], messages }, { signal, onText, onReasoning });
 }
 
-function route(router, messages, onRetry = () => {}) {
+export function route(router, messages, onRetry = () => {}) {
   const options = { signal: new AbortController().signal, onText() {}, onRetry };
   return router.complete({ system: 'Be brief.', tools: [TOOL], messages }, options);
 }

@@ -70,7 +70,8 @@ export class EditorModel implements ModelProvider {
     try {
       return await Promise.race([givenUp(), this.stream(request, options, timeout, cancellation.token)]);
     } catch (error) {
-      throw this.toModelError(error);
+      // The editor decodes each image before it sends a request. Where it cannot, it fails with something other than an Error.
+      throw !(error instanceof Error) && hasImages(request) ? noImagesError(this.model) : this.toModelError(error);
     } finally {
       timeout.end();
       ended.abort();
