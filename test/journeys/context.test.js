@@ -65,7 +65,7 @@ describe('context', () => {
     assert.deepEqual(widths, [2000, 4]);
 
     await editor.say('Again.');
-    await chat.getByText('scripted takes no images').waitFor();
+    await chat.getByText('scripted did not take the images').waitFor();
   });
 
   it('is pasted from the real clipboard, and dragged from the explorer by the mouse', async () => {

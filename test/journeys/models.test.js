@@ -114,7 +114,7 @@ describe('models', () => {
     await row(chat, /Compacted\s*old tool output/)
       .first()
       .waitFor();
-    await chat.locator('.notice', { hasText: /drop part of the prompt.*OLLAMA_CONTEXT_LENGTH/ }).waitFor();
+    await chat.locator('.notice', { hasText: /drop part of the prompt.*Raise the server.s window/ }).waitFor();
     await editor.button('Open Settings').click();
     await editor.page.getByText('Base Url').first().waitFor();
   });
