@@ -17,12 +17,9 @@ export function parseReply(written, tools) {
   return { text, calls: sections.map(({ name, body }) => ({ name, input: parseInput(body, toolNamed(name, tools)) })) };
 }
 
+/** A tool that is not offered is still called, since a model can do that too. */
 function toolNamed(name, tools) {
-  const offered = tools.map((tool) => tool.function);
-  const tool = offered.find((candidate) => candidate.name === name);
-  if (tool) return tool;
-  const names = offered.map((candidate) => candidate.name).join(', ');
-  throw new Error(`There is no tool "${name}". This request offers ${names || 'no tools'}.`);
+  return tools.map((tool) => tool.function).find((candidate) => candidate.name === name) ?? { name };
 }
 
 function parseInput(body, tool) {
@@ -47,6 +44,9 @@ function parseYaml(text, toolName) {
   if (document.errors.length > 0) refuse(document.errors[0].message.trim());
   if (document.contents !== null && !YAML.isMap(document.contents)) refuse('Write each as "name: value".');
   YAML.visit(document, {
+    Alias(_, { source }) {
+      refuse(`YAML would take "*${source}" for an alias. Put the value in quotes.`);
+    },
     Scalar(_, { comment }) {
       if (comment) refuse(`YAML would drop "#${comment}" as a comment. Put the value in quotes.`);
     },

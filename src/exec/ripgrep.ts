@@ -94,7 +94,8 @@ async function run(
   options.cancelSignal?.throwIfAborted();
   const { exitCode, signal, stdout, stderr } = result;
   const errors = stderr.split(/\r?\n/).filter((line) => line !== '' && !SKIPPED_FILE.test(line));
-  if (errors.length > 0) throw new Refusal(errors.join('\n').replace(/^rg: /, ''));
+  const advice = stderr.includes('regex parse error') ? '\nFor a plain ( [ { or *, put a backslash before it.' : '';
+  if (errors.length > 0) throw new Refusal(errors.join('\n').replace(/^rg: /, '') + advice);
   const summary = stdout.search(SUMMARY);
   if (summary >= 0 && (exitCode === 0 || exitCode === 1 || (exitCode === 2 && stderr !== '')))
     return stdout.slice(0, summary);

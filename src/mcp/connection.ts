@@ -133,7 +133,11 @@ export class Connection {
       onSettings(headers);
       const Remote = type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport;
       const watched = async (address: string | URL, init?: RequestInit): Promise<Response> => {
-        const response = await fetch(address, init);
+        // The SDK would send the server's headers to its authorization server too.
+        const sent = new Headers(init?.headers);
+        if (new URL(address).origin === new URL(url).origin)
+          for (const [name, value] of Object.entries(headers)) sent.set(name, value);
+        const response = await fetch(address, { ...init, headers: sent });
         // The SDK also fetches the authorization server's pages, and a stream that a server need not offer.
         if (String(address) !== new URL(url).href || (type !== 'sse' && init?.method !== 'POST')) return response;
         const { resourceMetadataUrl, scope, error } = extractWWWAuthenticateParams(response);
@@ -142,7 +146,7 @@ export class Connection {
         this.hasRefused ||= response.status === 400;
         return response;
       };
-      return new Remote(new URL(url), { requestInit: { headers }, authProvider, fetch: watched });
+      return new Remote(new URL(url), { authProvider, fetch: watched });
     }
     const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
     const { command, args, envFile, cwd = '' } = launch;

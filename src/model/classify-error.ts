@@ -15,7 +15,7 @@ const OVERFLOW = anyOf([
   /context[_ ](length|window)[_ ]exceeded|exceed_context_size|request_too_large/,
   /maximum (context|prompt) length|(prompt|input) (is )?too (long|large)|too many (input|prompt) tokens/,
   /input token count.*exceeds|(greater|longer) than the (model's )?context length|reduce the length of the messages/,
-  /exceed(s|ed)? (the )?([\w']+ ){0,4}(context (window|size|length)|token limit|input length)/,
+  /exceed(s|ed)? (the )?([\w']+ ){0,4}(context (window|size|length|limit)|token limit|input length)/,
 ]);
 /** Sent with status 429, though no wait helps: the one request is larger than a minute's allowance. */
 const OVER_ALLOWANCE = /request too large/i;
@@ -23,15 +23,16 @@ const WINDOWS = [
   /n_ctx\W+(\d+)/,
   /(?:maximum (?:context|prompt) length is|context length of only) (\d+)/i,
   /> (\d+) maximum/,
+  /context limit: \d+ \+ \d+ > (\d+)/,
   /tokens allowed \((\d+)\)/,
   /maximum allowed input length of (\d+)/,
 ];
 const OUT_OF_CREDIT = /insufficient[_ ](quota|balance|credits)|credit balance is too low/i;
-/** Gemini names the spent quota, and suggests a wait of seconds even when the quota is a day's. */
-const DAILY_QUOTA = /quotaId\W+[\w-]*PerDay/;
+/** Gemini and OpenRouter name the spent quota. Gemini suggests a wait of seconds even when the quota is a day's. */
+const DAILY_QUOTA = /quotaId\W+[\w-]*PerDay|free-models-per-day/;
 const RATE_LIMIT = /rate[_ -]?limit|too many requests|RESOURCE_EXHAUSTED/i;
 /** Such as "try again in 7m12.5s", "retry after 6 seconds" or Gemini's `"retryDelay": "14s"`. */
-const WAIT = /(?:retryDelay\W+|(?:try again|retry) (?:in|after) )((?:[\d.]+ ?(?:ms|h|m|s)[a-z]* ?)+)/i;
+const WAIT = /(?:retryDelay\W+|(?:try again|retry) (?:in|after) |please wait )((?:[\d.]+ ?(?:ms|h|m|s)[a-z]* ?)+)/i;
 const UNITS_MS: [RegExp, number][] = [
   [/^(ms|milli)/i, 1],
   [/^s/i, 1000],

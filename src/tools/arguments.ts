@@ -41,6 +41,9 @@ const SYNONYMS = new Map(
     newstring: ['newstr', 'newtext'],
     glob: ['include', 'includepattern', 'globpattern', 'pattern'],
     command: ['cmd'],
+    id: ['bashid', 'shellid', 'taskid', 'sessionid'],
+    task: ['prompt'],
+    role: ['subagenttype'],
     workdir: ['cwd', 'directory', 'dirpath', 'workingdirectory', 'workingdir'],
     background: ['runinbackground', 'isbackground'],
     timeout: ['timeoutms', 'timeoutseconds'],
@@ -53,10 +56,14 @@ const HARMLESS = new Set([
 ]);
 /** Values that ask for what a tool does anyway. False is not always neutral: think of `overwrite`. */
 const NEUTRAL = new Map<string, unknown[]>([
-  ...['append', 'dryrun', 'tty', 'multiline', 'i', 'ignorecase', 'caseinsensitive', 'dangerouslydisablesandbox'].map(
-    (name): [string, unknown[]] => [name, [false]],
-  ),
-  ...['overwrite', 'createdirs', 'casesensitive'].map((name): [string, unknown[]] => [name, [true]]),
+  ...[
+    ...['append', 'dryrun', 'tty', 'multiline', 'i', 'o', 'ignorecase', 'caseinsensitive', 'noignore'],
+    ...['dangerouslydisablesandbox', 'withescalatedpermissions', 'includeignoredfiles'],
+  ].map((name): [string, unknown[]] => [name, [false]]),
+  ...['overwrite', 'createdirs', 'casesensitive', 'n', 'respectgitignore'].map((name): [string, unknown[]] => [
+    name,
+    [true],
+  ]),
   ['encoding', ['utf8', 'utf-8', 'UTF-8']],
   ['sandboxpermissions', ['use_default']],
   ['method', ['GET', 'get']],
@@ -107,7 +114,7 @@ export function unknownArguments(given: unknown, shape: unknown, taken?: unknown
   });
 }
 
-/** Whether the call means the same without an argument. `harmless` adds names for this tool alone. */
+/** Whether the call may be made without an argument. `harmless` adds names for this tool alone. */
 export function isHarmless({ name, value }: UnknownArgument, harmless: string[] = []): boolean {
   const plain = plainName(name);
   const isEmpty = value === null || value === '' || (typeof value === 'object' && Object.keys(value).length === 0);

@@ -9,7 +9,7 @@ export interface ValidCall {
   id: string;
   tool: Tool;
   input: unknown;
-  /** Arguments that the tool does not have, and without which the call means the same. */
+  /** Arguments that the tool does not have, and that would have shaped its result. The model is told of them. */
   ignored: string[];
   /** The rest of a call that was split. It is made once this part has succeeded. */
   next?: NamedInput | undefined;
@@ -41,7 +41,8 @@ function validateInput(id: string, tool: Tool, raw: unknown): ValidCall {
     const repaired = withOwnNames(repair(given, parsed.error), shape);
     const again = tool.schema.safeParse(repaired);
     // A filler in a required argument is better reported as it was.
-    if (again.success || repair === unquoted) {
+    const lacksRequired = again.error?.issues.some(({ path: [name = ''] }) => has(given, name) && !has(repaired, name));
+    if (!lacksRequired) {
       given = repaired;
       parsed = again;
     }
@@ -55,7 +56,12 @@ function validateInput(id: string, tool: Tool, raw: unknown): ValidCall {
   const meant = unknown.filter((argument) => !isHarmless(argument, tool.harmlessArguments));
   if (meant.length > 0)
     throw wrongCall(`${notRunFor(tool.name, meant)} It takes ${signatureOf(tool)}. ${tool.argumentAdvice ?? ADVICE}`);
-  return { id, tool, input: parsed.data, ignored: unknown.map(({ path }) => path) };
+  const ignored = unknown.filter((argument) => !isHarmless(argument)).map(({ path }) => path);
+  return { id, tool, input: parsed.data, ignored };
+}
+
+function has(input: unknown, name: PropertyKey): boolean {
+  return isObject(input) && Object.hasOwn(input, name);
 }
 
 function wrongCall(message: string): Refusal {

@@ -100,9 +100,9 @@ describe('calls that fail', () => {
   it('do not include one with an argument too many, which is pointed out', async () => {
     const { model } = await afterRun({
       files: { a: 'x' },
-      script: [call('search', { pattern: 'x', reason: 'Why not' })],
+      script: [call('search', { pattern: 'x', reason: 'Why not', '-o': true })],
     });
-    assert.equal(model.results()[0], 'a:1:x\n\n[search has no reason, so that was ignored.]');
+    assert.equal(model.results()[0], 'a:1:x\n\n[search has no -o, so that was ignored.]');
   });
 
   it('do not include a name in capitals, or numbers and flags that came as text', async () => {

@@ -50,6 +50,16 @@ describe("other agents' rule files", () => {
     assert.match(model.heard().at(-1), /The rules from a\/AGENTS\.md also hold for the files in b\//);
   });
 
+  it('are not sent if .tillerignore lists them, even through a link', async () => {
+    const project = new Project({
+      'AGENTS.md': 'RULEA',
+      'docs/b.md': 'RULEB',
+      '.tillerignore': 'AGENTS.md\nCLAUDE.md\n',
+    });
+    fs.symlinkSync('docs/b.md', path.join(project.cwd, 'CLAUDE.md'));
+    assert.deepEqual(rulesIn((await afterRun({ project })).model.requests[0]), []);
+  });
+
   it('import files, also in a circle, but no secret, ignored or outside file, and nothing that is quoted as code', async () => {
     const project = new Project({
       'CLAUDE.md':

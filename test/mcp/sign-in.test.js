@@ -16,7 +16,11 @@ async function setUp(options) {
     save: (url, signIn) => void stored.set(url, signIn),
   };
   async function whoami(mcpSignIn = host) {
-    const files = { '.mcp.json': JSON.stringify({ mcpServers: { web: { url: server.url } } }) };
+    const files = {
+      '.mcp.json': JSON.stringify({
+        mcpServers: { web: { url: server.url, headers: { 'X-Api-Key': 'for the server' } } },
+      }),
+    };
     const script = [call('mcp_call', { server: 'web', tool: 'whoami' })];
     return (await afterRun({ files, script, trust: () => true, mcpSignIn: mcpSignIn || undefined })).model.results()[0];
   }
@@ -33,6 +37,10 @@ describe('a remote MCP server with OAuth', () => {
     results.push(await whoami());
     assert.deepEqual(results, Array(4).fill(`You hold ${REDACTED}`));
     assert.deepEqual(state.grants, ['authorization_code', 'refresh_token', 'authorization_code']);
+    assert.deepEqual(
+      [...state.keys].filter((path) => path !== '/resource'),
+      ['/mcp'],
+    );
   });
 
   it('is signed in to when only a call needs it', async () => {

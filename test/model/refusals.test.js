@@ -29,7 +29,22 @@ describe('a rate limit', () => {
   it('is not waited for where no wait helps', () => {
     const daily = '{"quotaId":"GenerateRequestsPerDayPerProjectPerModel-FreeTier"},{"retryDelay":"34s"}';
     const tooLarge = 'Request too large for gpt-4o on tokens per min (TPM): Limit 30000, Requested 41000.';
-    assert.deepEqual([classify(429, daily).fault, classify(429, tooLarge).fault], ['quota', 'overflow']);
+    const faults = [daily, 'Rate limit exceeded: free-models-per-day.', tooLarge].map(
+      (said) => classify(429, said).fault,
+    );
+    assert.deepEqual(faults, ['quota', 'quota', 'overflow']);
+  });
+
+  it('is read from a request to wait', () => {
+    assert.equal(classify(429, 'Please wait 42 seconds before retrying.').response.retryAfterMs, 42_000);
+  });
+
+  it("is told apart from Anthropic's limit on the input and the reply together", () => {
+    const { fault, response } = classify(
+      400,
+      'input length and `max_tokens` exceed context limit: 197000 + 8192 > 200000',
+    );
+    assert.deepEqual([fault, response.contextWindow], ['overflow', 200_000]);
   });
 });
 

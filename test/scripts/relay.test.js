@@ -72,7 +72,7 @@ command: echo "key: value" # and a comment`,
     await reaches(1, 'waiting');
     for (const [text, fault] of [
       ['The first half', /last line is "=== end"/],
-      ['=== lsit\n=== end\n', /no tool "lsit".*list/],
+      ['=== Grep\nglob: *.py\n=== end\n', /arguments of Grep.*Put the value in quotes/],
     ]) {
       write(1, text);
       await eventually(() => assert.match(read(1, 'error.txt'), fault));

@@ -1,27 +1,28 @@
-// A remote MCP server that is its own authorization server. It registers clients, checks PKCE and rotates refresh tokens.
+// A remote MCP server with its authorization server on another port. That one registers clients, checks PKCE and rotates refresh tokens.
 import { createHash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
 import { text } from 'node:stream/consumers';
 
-/** `open` lists the methods that need no token. */
+/** `open` lists the methods that need no token. `state.keys` has the paths that were sent an `x-api-key`. */
 export async function startOAuthMcpServer({ open = [] } = {}) {
-  const state = { access: undefined, refresh: undefined, grants: [] };
+  const state = { access: undefined, refresh: undefined, grants: [], keys: new Set() };
   const codes = new Map();
-  const server = http.createServer(async (request, response) => {
+  async function answer(request, response) {
     const { pathname, searchParams } = new URL(request.url, origin);
     const body = await text(request);
+    if (request.headers['x-api-key']) state.keys.add(pathname);
     const json = (status, value, headers) =>
       response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(value));
     switch (pathname) {
       case '/resource':
-        return json(200, { resource: `${origin}/mcp`, authorization_servers: [origin] });
+        return json(200, { resource: `${origin}/mcp`, authorization_servers: [issuer] });
       case '/.well-known/oauth-authorization-server':
         return json(200, {
-          issuer: origin,
-          authorization_endpoint: `${origin}/authorize`,
-          token_endpoint: `${origin}/token`,
-          registration_endpoint: `${origin}/register`,
+          issuer,
+          authorization_endpoint: `${issuer}/authorize`,
+          token_endpoint: `${issuer}/token`,
+          registration_endpoint: `${issuer}/register`,
           response_types_supported: ['code'],
           code_challenge_methods_supported: ['S256'],
         });
@@ -49,7 +50,7 @@ export async function startOAuthMcpServer({ open = [] } = {}) {
       default:
         return json(404, {});
     }
-  });
+  }
 
   function tokensFor(form) {
     const proof = createHash('sha256')
@@ -75,7 +76,11 @@ export async function startOAuthMcpServer({ open = [] } = {}) {
     return { content: [{ type: 'text', text: `You hold ${state.access}` }] };
   }
 
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const origin = `http://127.0.0.1:${server.address().port}`;
-  return { url: `${origin}/mcp`, state, close: () => server.close().closeAllConnections() };
+  const servers = [1, 2].map(() => http.createServer(answer).listen(0, '127.0.0.1'));
+  await Promise.all(servers.map((server) => once(server, 'listening')));
+  const [origin, issuer] = servers.map((server) => `http://127.0.0.1:${server.address().port}`);
+  function close() {
+    for (const server of servers) server.close().closeAllConnections();
+  }
+  return { url: `${origin}/mcp`, state, close };
 }

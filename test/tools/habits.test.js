@@ -20,6 +20,14 @@ describe("another agent's call", () => {
     ['shell', { command: 'ls', timeout: 1800 }, 'shell', { command: 'ls', timeout: 1800 }],
     ['shell', { command: ['bash', '-lc', 'ls | wc'] }, 'shell', { command: 'ls | wc' }],
     ['shell', { command: ['ls', 'a b'] }, 'shell', { command: "ls 'a b'" }],
+    ['shell', { cmd: ['bash', '-lc', 'ls'], with_escalated_permissions: false }, 'shell', { command: 'ls' }],
+    ['process', { task_id: '1', block: true, timeout: 5000 }, 'process', { id: 1, wait: 5 }],
+    [
+      'edit',
+      { path: 'a', old_string: 'x', new_string: '', edits: [{ old_string: '', new_string: '' }] },
+      'edit',
+      { path: 'a', old_string: 'x', new_string: '', edits: [] },
+    ],
     ['exec_command', { cmd: 'ls', yield_time_ms: 1000, login: false }, 'shell', { command: 'ls' }],
     [
       'shell',
@@ -119,11 +127,40 @@ describe('read', () => {
   });
 });
 
+describe('a scratch file in /tmp', () => {
+  it('can be written, edited, run, searched and read from its end, and is no part of the draft', async () => {
+    const file = `/tmp/scratch-${process.pid}/it's.sh`;
+    const { model, pending } = await afterRun({
+      script: [
+        write(file, "echo '$A' é\necho old\n"),
+        edit(file, 'old', 'new'),
+        shell(`sh "${file}"`),
+        call('search', { path: file, pattern: 'new' }),
+        read(file, { offset: -1 }),
+      ],
+    });
+    const [written, , ran, ...looked] = model.results();
+    assert.match(written, /the user does not get it/);
+    assert.match(ran, /^\$A é\nnew\n/);
+    assert.deepEqual(looked, [`${file}:2:echo new`, '2\techo new\n']);
+    assert.deepEqual([await pending(), fs.existsSync(file)], [[], false]);
+  });
+
+  it('is refused without a sandbox, where it would be a real file', async () => {
+    const file = `/tmp/scratch-${process.pid}.txt`;
+    const { model } = await afterRun({ security: { sandboxMode: 'danger-full-access' }, script: [write(file, 'x')] });
+    assert.match(model.results()[0], /outside the workspace/);
+    assert.equal(fs.existsSync(file), false);
+  });
+});
+
 describe('search', () => {
   const files = {
     'a.py': 'one\nTwo\nthree\nfour\nfive\ntwo\n',
     'app/(shop)/[sku]/page.tsx': 'two\n',
     'app/other/page.tsx': 'two\n',
+    '.gitignore': 'venv\n',
+    'venv/lib/b.py': 'two\n',
   };
   const SHOP = 'app/(shop)/[sku]/page.tsx';
 
@@ -139,6 +176,12 @@ describe('search', () => {
       [{ pattern: 'five.two', multiline: true }, 'a.py:5:five\na.py:6:two'],
       [{ glob: 'app/(shop)/[sku]/*.[jt]sx' }, `${SHOP}:1:two`],
       [{ glob: `${project.cwd}/*.py` }, 'a.py:6:two'],
+      [{ glob: '*.py,*.md' }, 'a.py:6:two'],
+      [{ glob: '*.tsx *.{md,txt} !app/other/**' }, `${SHOP}:1:two`],
+      [{ exclude: '*.tsx, *.md' }, 'a.py:6:two'],
+      [{ glob: 'venv/**/*.py' }, 'venv/lib/b.py:1:two'],
+      [{ head_limit: 2, offset: 2 }, 'app/other/page.tsx:1:two'],
+      [{ pattern: 'FIVE' }, 'No matches. With ignore_case there are some.'],
       [{ glob: '!app/(shop)/**', path: 'app' }, 'app/other/page.tsx:1:two'],
     ];
     const { model } = await afterRun({
@@ -175,6 +218,11 @@ describe('edit', () => {
     assert.equal(await draftOf('a.txt'), 'one\r\n2\r\n2\r\n');
   });
 
+  it('names the cause if the text is escaped twice', async () => {
+    const { model } = await afterRun({ files, script: [edit('a.txt', 'one\\ntwo', 'x')] });
+    assert.match(model.results()[0], /backslashes that the file has not/);
+  });
+
   it('creates a file from an empty old_string, and never overwrites one', async () => {
     const { draftOf, pending } = await afterRun({
       files,
@@ -185,14 +233,14 @@ describe('edit', () => {
 
   it("keeps read's line numbers out of the file, and the numbers of a table in it", async () => {
     const { model, draftOf } = await afterRun({
-      files: { ...files, 't.tsv': '1\ta\n2\tb\n' },
+      files: { ...files, 't.tsv': '1\t1\n2\t4\n' },
       script: [
         write('a.txt', '1\tone\n2\tx\n'),
         edit('a.txt', '1\tone\n2\ttwo', '1\tone\n2\t2'),
-        write('t.tsv', '1\ta\n2\tc\n'),
+        write('t.tsv', '1\t1\n2\t8\n'),
       ],
     });
     assert.match(model.results()[0], /line numbers/);
-    assert.deepEqual([await draftOf('a.txt'), await draftOf('t.tsv')], ['one\r\n2\r\ntwo\r\n', '1\ta\n2\tc\n']);
+    assert.deepEqual([await draftOf('a.txt'), await draftOf('t.tsv')], ['one\r\n2\r\ntwo\r\n', '1\t1\n2\t8\n']);
   });
 });

@@ -33,6 +33,10 @@ describe("a patch's chunks", () => {
     ['keep the spaces at the end of context', 'a  \nb\n', [' a', '-b', '+c'], 'a  \nc\n'],
     ["take the file's tabs", 'if\n\ta\n\tb\n', [' if', '     a', '-    b', '+    c'], 'if\n\ta\n\tc\n'],
     ['leave a last line without its line end', 'a\nb', ['-a', '+c'], 'c\nb'],
+    ['keep new lines that already fit', 'f\n  a\n', [' f', '-a', '+  b', '+    c'], 'f\n  b\n    c\n'],
+    ['indent new lines that lack it as the old did', 'f\n  a\n', ['-a', '+b', '+  c'], 'f\n  b\n    c\n'],
+    ['match typographic marks', 'it’s — so\na\n', [" it's - so", '-a', '+b'], 'it’s — so\nb\n'],
+    ['may change equal lines in turn', 'f\nx\nx\n', ['@@ f', '-x', '+1', '@@ f', '-x', '+2'], 'f\n1\n2\n'],
     ['may be set apart by an empty line', 'a\nb\nc\n', ['-a', '+1', '', '@@', '-c', '+3'], '1\nb\n3\n'],
   ]) {
     it(what, () => assert.equal(patched(text, ...lines), expected));
@@ -51,6 +55,11 @@ describe("a patch's chunks", () => {
       assert.equal(patched(before, ...hunks.flatMap(({ lines }) => ['@@', ...lines])), after);
     });
     fc.assert(property, { seed: 16, numRuns: 300 });
+  });
+
+  it('are refused if they are out of order, and never land in the next function', () => {
+    for (const second of [['-x', '+y'], ['+y']])
+      assert.throws(() => patched('f\nx\nb\ng\nx\n', '@@ f', '-b', '+B', '@@ f', ...second), /order of the file/);
   });
 
   it('are refused if the patch was cut off', () => {
@@ -86,6 +95,23 @@ describe('apply_patch', () => {
       [],
     );
   });
+
+  const MOVE = ['*** Update File: a', '*** Move to: b'];
+  for (const [what, lines, expected] of [
+    ['leave a new file in its place', [...MOVE, '*** Add File: a', '+shim'], { a: 'shim\r\n', b: 'A\r\n', c: 'C\n' }],
+    ['delete it as well', [...MOVE, '*** Delete File: a'], { b: 'A\r\n', c: 'C\n' }],
+    ['change it at its new path', [...MOVE, '*** Update File: b', '-A', '+B'], { b: 'B\r\n', c: 'C\n' }],
+    ['move it on', [...MOVE, '*** Update File: b', '*** Move to: d'], { c: 'C\n', d: 'A\r\n' }],
+    ['put another in its place', [...MOVE, '*** Update File: c', '*** Move to: a'], { a: 'C\n', b: 'A\r\n' }],
+    ['not change it at its old path', [...MOVE, '*** Update File: a', '-A', '+B'], { a: 'A\r\n', c: 'C\n' }],
+  ]) {
+    it(`can move a file and ${what}`, async () => {
+      const project = new Project({ a: 'A\r\n', c: 'C\n' });
+      await (await afterRun({ project, script: [patch(...lines)] })).changes.accept();
+      const left = [...'abcd'].filter((file) => fs.existsSync(path.join(project.cwd, file)));
+      assert.deepEqual(Object.fromEntries(left.map((file) => [file, project.read(file)])), expected);
+    });
+  }
 
   it('changes no file if any part cannot be done', async () => {
     const project = new Project({ 'a.txt': 'old\n', 'b.txt': 'b\n', '.env': 'KEY=1\n' });
@@ -126,6 +152,7 @@ describe('apply_patch in a command line', () => {
     [`apply_patch "${RENEW}"`, ['', '', '']],
     [`cat <<'EOF' | apply_patch\n${RENEW}\nEOF`, ['', '', '']],
     [`cd web && apply_patch <<'EOF' && npm test\n${RENEW}\nEOF\nls`, ['', 'web', 'npm test\n\nls']],
+    [`set -euo pipefail\napply_patch <<'EOF'\n${RENEW}\nEOF\nls`, ['', '', 'set -euo pipefail\nls']],
     [`mkdir -p x; cd x\napply_patch <<EOF\n${RENEW}\nEOF`, ['mkdir -p x; cd x', 'x', '']],
   ]) {
     it(`is found in: ${line.split('***')[0].trim()}`, () => {

@@ -27,6 +27,8 @@ export function delegateTool(subagents: Subagents): Tool<z.infer<typeof schema>>
     label: () => ({ icon: 'organization', verb: l10n.t('Delegate') }),
     description,
     schema,
+    // Other agents start one sub-agent with each call.
+    translate: (given) => ('tasks' in given ? given : { tasks: [given] }),
     subject: ({ tasks }) => tasks.map(({ role }) => role).join(', '),
     action: ({ tasks }) => ({
       kind: tasks.every(({ role }) => subagents.roles.onlyReads(roleNamed(role))) ? 'read' : 'write',

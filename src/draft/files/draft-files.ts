@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Refusal } from '../../base/errors.js';
-import { ripgrep, type Match, type Query } from '../../exec/ripgrep.js';
+import { ripgrep } from '../../exec/ripgrep.js';
 import type { ChangeSet } from '../changes/change-set.js';
-import { excerptOf, type Excerpt } from '../changes/excerpt.js';
+import { excerptOf } from '../changes/excerpt.js';
 import { newlineOf } from '../changes/lines.js';
 import type { Overlay } from '../changes/snapshot.js';
 import { MAX_FILE_BYTES, MAX_TEXT_BYTES, type FileVersion } from '../changes/version.js';
@@ -15,13 +15,15 @@ import { inFileThread } from '../thread/connect.js';
 import { asDeclared } from './attributes.js';
 import { statBelow } from './disk.js';
 import { ignoreRulesAt } from './ignore-rules.js';
+import type { FileList, OpenFile, PreparedWrite } from './open-file.js';
 import { ancestorsOf, childOf, isBelow, pathWithin } from './paths.js';
 import { resolvePath } from './resolve-path.js';
+import { MOVE_BY_COMMAND, ScratchFiles } from './scratch-files.js';
 import { searchReplica, searchVersions } from './search-files.js';
 import { SecretPaths } from './secret-paths.js';
 import { TextFile } from './text-file.js';
 import { decoded, slices } from './text-stream.js';
-import { unlessUnreadable, UNPINNED } from './walk.js';
+import { UNPINNED } from './walk.js';
 import type { WindowFolders } from './window-folders.js';
 import type { Workspace } from './workspace.js';
 
@@ -34,37 +36,20 @@ export interface DraftFilesDependencies {
   commands: DraftCommands;
 }
 
-/** A file of the draft as it was when opened. */
-export interface OpenFile {
-  path: string;
-  exists: boolean;
-  text: string;
-  /** Throws if this text cannot take the place of the old. With `movedTo`, a free path, the file goes there. */
-  prepare(text: string, movedTo?: string): Promise<PreparedWrite>;
-}
-
-/** A change that has passed every test, so that several files can be changed all or none. */
-export interface PreparedWrite {
-  excerpt: Excerpt;
-  stage: () => Promise<void>;
-}
-
-/** A sorted list of files of the draft. */
-export interface FileList {
-  paths: string[];
-  /** The first `limit` matches in those files that `filter` takes. */
-  search(query: Query, options: { filter: (file: string) => boolean; limit: number }): Promise<Match[]>;
-}
-
 const MAX_NAMESAKES = 5;
 
 /** The draft as the model's file tools see it: the live workspace with the change set laid over it. */
 export class DraftFiles {
-  constructor(private readonly deps: DraftFilesDependencies) {}
+  private readonly scratch: ScratchFiles;
+
+  constructor(private readonly deps: DraftFilesDependencies) {
+    this.scratch = new ScratchFiles(deps);
+  }
 
   /** Opens a text file, or a place for a new one. */
   async open(given: string): Promise<OpenFile> {
     const { changes, workspace } = this.deps;
+    if (await this.scratch.canHold(given)) return this.scratch.open(given);
     const file = await this.resolve(given);
     const seen = await changes.read(file);
     const root = await this.rootFor(file);
@@ -78,7 +63,8 @@ export class DraftFiles {
     }
 
     const text = new TextFile(version?.bytes ?? Buffer.alloc(0), await workspace.encodingOf(file));
-    const prepare = async (newText: string, movedTo?: string): Promise<PreparedWrite> => {
+    const prepare = async (newText: string, destination = file): Promise<PreparedWrite> => {
+      if (path.isAbsolute(destination)) throw new Refusal(MOVE_BY_COMMAND);
       const edits = text.editsTo(version ? newText : await asDeclared(this.deps.root, file, newText));
       const bytes = text.withEdits(edits);
       if (bytes.length > MAX_FILE_BYTES)
@@ -89,11 +75,8 @@ export class DraftFiles {
         );
       }
       const written: FileVersion = { type: 'file', ...version, bytes };
-      const stage = async (): Promise<void> => {
-        if (movedTo !== undefined) await changes.stage(movedTo, undefined, written);
-        await changes.stage(file, seen, movedTo === undefined ? written : undefined);
-      };
-      return { excerpt: excerptOf(text.lines, edits), stage };
+      const replaced = destination === file ? seen : await changes.read(destination);
+      return { excerpt: excerptOf(text.lines, edits), stage: () => changes.stage(destination, replaced, written) };
     };
     return { path: file, exists: version !== undefined, text: text.text, prepare };
   }
@@ -110,7 +93,7 @@ export class DraftFiles {
   }
 
   /** For deleting and moving, which would otherwise act on the file that a link leads to. */
-  async resolveUnlessLink(given: string): Promise<string> {
+  private async resolveUnlessLink(given: string): Promise<string> {
     const file = await this.resolve(given);
     const named = childOf(await this.resolve(path.dirname(given)), path.basename(given));
     if (named.toLowerCase() !== file.toLowerCase())
@@ -128,7 +111,7 @@ export class DraftFiles {
   /** The text of a file in pieces, with its own line ends. A file of any size can be read this way. */
   async stream(given: string, signal: AbortSignal): Promise<AsyncIterable<string>> {
     const { changes, workspace } = this.deps;
-    const temporary = this.openTemporary(given, signal);
+    const temporary = this.scratch.stream(given, signal);
     if (temporary) return decoded(temporary, 'utf8', `${given} is a binary file.`);
     const file = await this.resolve(given);
     const root = await this.rootFor(file);
@@ -148,6 +131,8 @@ export class DraftFiles {
 
   /** The file at a path, or the files below it. Ignored files are left out unless the path is itself ignored. */
   async list(given: string, signal: AbortSignal): Promise<FileList & { from: string }> {
+    const scratch = await this.scratch.list(given, signal);
+    if (scratch) return scratch;
     const from = await this.resolve(given);
     const [rules, { overlay }] = await Promise.all([ignoreRulesAt(this.deps.root), this.deps.changes.snapshot()]);
     const isIgnored = rules.ignores(from, true);
@@ -235,17 +220,6 @@ export class DraftFiles {
   /** Only the files of an unbound replica contain the replica's own paths. */
   private relocationAt(root: string): Relocation | undefined {
     return root === this.deps.root ? undefined : this.deps.commands.workReplica?.relocation;
-  }
-
-  /** A file that the model's commands wrote to the sandbox's own temporary folder. */
-  private openTemporary(given: string, signal: AbortSignal): fs.ReadStream | undefined {
-    const { root, alias, commands } = this.deps;
-    if (!path.isAbsolute(given) || [root, alias].some((top) => pathWithin(top, given) !== undefined)) return undefined;
-    const file = commands.workReplica?.temporaryFileAt(given);
-    // A link there may lead to any of the user's files.
-    const isPlain = file !== undefined && unlessUnreadable(() => fs.realpathSync.native(file)) === file;
-    const fd = isPlain ? openCopy(file) : undefined;
-    return fd === undefined ? undefined : fs.createReadStream('', { fd, signal });
   }
 
   private bytesOnDisk(root: string, file: string, signal: AbortSignal): fs.ReadStream {

@@ -25,7 +25,7 @@ export async function resolvePath(given: string, context: PathContext): Promise<
     const inside = pathWithin(context.root, absolute) ?? pathWithin(context.alias, absolute);
     if (inside === undefined) {
       context.folders?.requireNotInOther(given, absolute);
-      const scratch = given.startsWith('/tmp/') ? ' For a scratch file in /tmp, use a command.' : '';
+      const scratch = given.startsWith('/tmp/') ? ' If it is a scratch file, use a command instead.' : '';
       throw new Refusal(
         `${given} is outside the workspace. Call again with a relative path, such as ${path.basename(given)}.${scratch}`,
         { fault: 'path' },

@@ -8,6 +8,8 @@ type Line = [text: string, style: Style];
 export class Progress {
   private unfinished = '';
   private hasStreamed = false;
+  /** The calls that have a line already. One with wrong arguments never starts. */
+  private readonly started = new Set<string>();
   private readonly roles = new Map<string, string>();
 
   constructor(
@@ -42,12 +44,15 @@ export class Progress {
   private lineFor(event: RecordedEvent): Line | undefined {
     switch (event.type) {
       case 'tool-start':
+        this.started.add(event.callId);
         return [`· ${event.name} ${firstLine(event.subject)}`, 'dim'];
       case 'tool-result':
         if (event.status === 'held') return ['  held, because of your steer', 'yellow'];
         if (event.status === 'gated') return ['  not run yet', 'dim'];
-        if (event.status === 'error' || event.status === 'denied')
-          return [`  ${event.status}: ${firstLine(event.content)}`, 'red'];
+        if (event.status === 'error' || event.status === 'denied') {
+          const start = this.started.has(event.callId) ? '  ' : `· ${event.name}, `;
+          return [`${start}${event.status}: ${firstLine(event.content).replace(/^Error: /, '')}`, 'red'];
+        }
         return event.display?.kind === 'exit' ? [`  ${describeEnd(event.display.end)}`, 'dim'] : undefined;
       case 'approval':
         return event.answer === 'no' && !this.canAsk

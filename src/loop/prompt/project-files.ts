@@ -59,7 +59,7 @@ export class ProjectFiles {
     if (!MARKDOWN.test(inRepository) && (inWorkspace === undefined || !isAllowed(inWorkspace))) return undefined;
     const isSecret =
       inWorkspace === undefined ? new SecretPaths(repository.top).has(inRepository) : this.secretPaths.has(inWorkspace);
-    if (isSecret) return undefined;
+    if (isSecret || (!file.startsWith('../') && this.secretPaths.has(file))) return undefined;
     const version = await (
       inWorkspace === undefined ? readVersion(repository.top, inRepository) : workspace.read(inWorkspace)
     ).catch(() => undefined);

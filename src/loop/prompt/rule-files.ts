@@ -20,7 +20,7 @@ interface RuleFolder {
 }
 
 const FILES = [
-  ...['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'],
+  ...['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md', 'GEMINI.md'],
   ...['.github/copilot-instructions.md', '.cursorrules', '.clinerules'],
 ];
 const FOLDERS: RuleFolder[] = [

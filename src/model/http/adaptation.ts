@@ -51,7 +51,8 @@ export function adapt(current: Adaptation, refused: RefusedRequest): Adaptation 
   if (api === 'ollama' && chosenWindow / 2 >= MIN_WINDOW && LACKS_MEMORY.test(message))
     return { ...current, contextWindow: Math.floor(chosenWindow / 2) };
 
-  const lacksPath = response.status === 404 || response.status === 405;
+  // A proxy in front of Ollama may pass on only the OpenAI-compatible paths.
+  const lacksPath = [401, 403, 404, 405].includes(response.status ?? 0);
   const lacksApi =
     (api === 'ollama' && lacksPath) ||
     (api === 'responses' && isRefusal && (fault === 'not-found' || LACKS_RESPONSES.test(message)));

@@ -73,8 +73,10 @@ async function call(
   const incoming = await sendRequest(rootOf(baseURL) + path, request).catch((cause: unknown) => {
     throw new ConnectionError('', { cause });
   });
-  if (incoming.statusCode === 200) return incoming;
+  // A web application in front of Ollama answers a path that it does not know with its own page.
+  const isPage = incoming.statusCode === 200 && incoming.headers['content-type']?.startsWith('text/html');
+  if (incoming.statusCode === 200 && !isPage) return incoming;
   const said = await text(incoming);
   const error = errorIn(orUndefined((): unknown => JSON.parse(said))) ?? said;
-  throw new ServerError(error, incoming.statusCode, new Headers(headOf(incoming).headers));
+  throw new ServerError(error, isPage ? 404 : incoming.statusCode, new Headers(headOf(incoming).headers));
 }

@@ -17,6 +17,11 @@ export const processTool = defineTool({
   label: () => ({ icon: 'server-process', verb: l10n.t('Process'), followsOutput: true }),
   description,
   schema: z.object({ id: z.number().min(1), stop: z.boolean().optional(), wait: z.number().min(0).optional() }),
+  // Claude Code gives the wait in milliseconds, and only if `block` is not false.
+  translate: ({ timeout, block, ...rest }) => ({
+    ...(timeout !== undefined && block !== false && { wait: secondsIn(Number(timeout)) }),
+    ...rest,
+  }),
   subject: ({ id, stop }) => (stop ? `${id} (stop)` : String(id)),
   // The process's start was approved. Reading its output or stopping it needs no new approval.
   action: () => ({ kind: 'read' }),
@@ -27,6 +32,10 @@ export const processTool = defineTool({
     return reportOn(id, Math.min(wait, MAX_WAIT_SECONDS), context);
   },
 });
+
+function secondsIn(timeout: number): number {
+  return timeout >= 1000 ? timeout / 1000 : timeout;
+}
 
 export async function reportOn(
   id: number,

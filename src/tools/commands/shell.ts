@@ -52,7 +52,7 @@ export const shellTool = defineTool({
   translate,
   harmlessArguments: ['login', 'prefix_rule'],
   split: splitAtPatch,
-  subject: lineOf,
+  subject: (input) => (isAtRoot(input) ? input.command : `cd ${shellQuote(input.workdir ?? '')} && ${input.command}`),
   action: actionOf,
   precondition: ({ secrets }, { commands }) => commands.requireFitFor({ hasSecrets: secrets }),
   runsBeforePlan: true,
@@ -87,11 +87,13 @@ export const shellTool = defineTool({
 });
 
 function translate(given: Record<string, unknown>): Record<string, unknown> {
-  const { command, timeout, shell, ...rest } = given;
+  const { command, cmd, timeout, shell, ...rest } = given;
+  const asLine = (value: unknown): unknown => (Array.isArray(value) ? lineFrom(value.map(String)) : value);
   const isOwnShell = typeof shell === 'string' && shell.split('/').at(-1) === systemShell().name;
   return {
     ...rest,
-    ...(command !== undefined && { command: Array.isArray(command) ? lineFrom(command.map(String)) : command }),
+    ...(command !== undefined && { command: asLine(command) }),
+    ...(cmd !== undefined && { cmd: asLine(cmd) }),
     ...(timeout !== undefined && { timeout: Number(timeout) > MAX_SECONDS ? Number(timeout) / 1000 : timeout }),
     ...(shell !== undefined && !isOwnShell && { shell }),
   };
@@ -114,9 +116,14 @@ function splitAtPatch(input: Input): [NamedInput, NamedInput?] | undefined {
   return after ? [patching, rest(after)] : [patching];
 }
 
-/** The folder becomes part of the line, so that cards, rules and the log all show where it runs. */
-function lineOf({ command, workdir = '' }: Input): string {
-  if (/^(\.[\\/]?)?$/.test(workdir.trim())) return command;
+function isAtRoot({ workdir = '' }: Input): boolean {
+  return /^(\.[\\/]?)?$/.test(workdir.trim());
+}
+
+/** The folder becomes part of the line, so that rules and the log see where it runs. */
+function lineOf(input: Input): string {
+  const { command, workdir = '' } = input;
+  if (isAtRoot(input)) return command;
   const folder = shellQuote(/^([\\/]|\w:)/.test(workdir) ? workdir : `./${workdir}`);
   return /^(ba)?sh$/.test(systemShell().name)
     ? `cd ${folder} || exit\n${command}`

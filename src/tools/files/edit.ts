@@ -3,6 +3,7 @@ import * as z from 'zod';
 import description from '../../../prompts/tools/edit.md';
 import { Refusal } from '../../base/errors.js';
 import { withLineFeeds } from '../../draft/files/text-file.js';
+import { isObject } from '../arguments.js';
 import { defineTool } from '../tool.js';
 import { filePath } from './file-path.js';
 import { hasLineNumbers, withoutLineNumbers } from './line-numbers.js';
@@ -33,6 +34,10 @@ export const editTool = defineTool({
   description,
   schema,
   unlistedArguments: ['expected_replacements'],
+  translate: ({ edits, ...rest }) => ({
+    ...rest,
+    ...(edits !== undefined && { edits: Array.isArray(edits) ? edits.filter(isFilledIn) : edits }),
+  }),
   argumentAdvice: 'To pick one place, put more of the text around it into old_string.',
   subject: ({ path }) => path,
   action: () => ({ kind: 'write' }),
@@ -61,6 +66,11 @@ export const editTool = defineTool({
   },
 });
 
+/** Models that fill every argument give a list of one empty edit. */
+function isFilledIn(edit: unknown): boolean {
+  return !isObject(edit) || Object.values(edit).some(Boolean);
+}
+
 function editsIn({
   old_string = '',
   new_string = '',
@@ -84,7 +94,9 @@ function applyEdit(text: string, edit: Edit, expectedCount = 1): string {
 
   const count = text.split(from).length - 1;
   if (expectedCount > 1 && count !== expectedCount)
-    throw new Refusal(`old_string occurs ${count} times, and not ${expectedCount}.`, { fault: 'match' });
+    throw new Refusal(`old_string occurs ${count === 1 ? 'once' : `${count} times`}, and not ${expectedCount} times.`, {
+      fault: 'match',
+    });
   const isCopiedWithNumbers = count === 0 && hasLineNumbers(from) && withoutLineNumbers(from).trim() !== '';
   // In a table whose rows are numbered, the numbers are part of the text.
   return isCopiedWithNumbers && withoutLineNumbers(text) === text

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import description from '../../../prompts/tools/list.md';
 import { childOf } from '../../draft/files/paths.js';
 import { defineTool } from '../tool.js';
-import { globFilter } from './glob.js';
+import { globFilter, listFor } from './glob.js';
 
 const MAX_PATHS = 300;
 
@@ -13,13 +13,22 @@ export const listTool = defineTool({
   label: () => ({ icon: 'list-tree', verb: l10n.t('List') }),
   description,
   schema: z.object({ path: z.string().optional(), glob: z.string().optional() }),
-  harmlessArguments: ['recursive', 'limit', 'max_results', 'depth', 'ignore', 'respect_git_ignore'],
+  harmlessArguments: [
+    'recursive',
+    'limit',
+    'max_results',
+    'depth',
+    'ignore',
+    'respect_git_ignore',
+    'file_filtering_options',
+    'case_sensitive',
+  ],
   subject: ({ path, glob }) => [path, glob].filter(Boolean).join(' ') || '.',
   action: () => ({ kind: 'read' }),
   isReadOnly: true,
 
   async execute({ path = '', glob }, { files, signal }) {
-    const list = await files.list(path, signal);
+    const list = await listFor({ path, glob }, files, signal);
     const paths = list.paths.filter(globFilter(glob, list.from, files));
     const lines = paths.length > MAX_PATHS ? overview(paths, list.from) : paths;
     return { content: lines.join('\n') || 'No files.', display: { kind: 'count', count: paths.length } };
@@ -36,8 +45,8 @@ function overview(paths: string[], folder: string): string[] {
   }
   const lines = [...counts]
     .slice(0, MAX_PATHS)
-    .map(([entry, count]) => (entry.endsWith('/') ? `${entry} (${count} files)` : entry));
-  const shown = `${lines.length} of the ${counts.size} entries at the top`;
+    .map(([entry, count]) => (entry.endsWith('/') ? `${entry} (${count} file${count === 1 ? '' : 's'})` : entry));
+  const shown = `${lines.length < counts.size ? `${lines.length} of the ${counts.size}` : 'the'} entries at the top`;
   return [
     ...lines,
     `[${paths.length} files are too many to list, so these are ${shown}. Give a narrower path or glob.]`,

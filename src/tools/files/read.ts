@@ -24,7 +24,7 @@ export const readTool = defineTool({
   description,
   schema: z.object({
     path: filePath,
-    offset: z.number().min(0).optional(),
+    offset: z.number().optional(),
     limit: z.number().min(1).optional(),
     column: z.int().min(1).optional(),
     end_line: z.number().min(1).optional(),
@@ -38,10 +38,12 @@ export const readTool = defineTool({
 
   async execute({ path, offset = 1, limit = MAX_LINES, column = 1, end_line: end = Infinity }, context) {
     const { files, signal, maxCharacters } = context;
-    const first = Math.max(1, Math.floor(offset));
+    const page = async (firstLine: number, most: number): ReturnType<typeof pageOf> =>
+      pageOf(await files.stream(path, signal), { firstLine, column, limit: most, maxCharacters });
+    // A negative offset counts from the end.
+    const first = Math.max(1, Math.floor(offset < 0 ? (await page(1, 0)).total + 1 + offset : offset));
     const count = Math.min(limit, MAX_LINES, Math.max(1, end - first + 1));
-    const pieces = await files.stream(path, signal);
-    const { lines, total } = await pageOf(pieces, { firstLine: first, column, limit: count, maxCharacters });
+    const { lines, total } = await page(first, count);
     if (total === 0) return { content: '[The file is empty.]', display: { kind: 'count', count: 0 } };
     if (lines.length === 0) throw new Refusal(`${path} has only ${total} lines.`);
 

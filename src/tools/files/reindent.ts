@@ -10,7 +10,7 @@ interface Pair {
 
 const USUAL_TAB_WIDTH = 4;
 
-const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? '';
+export const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? '';
 
 /**
  * Gives `replacement` the file's indentation, when the model quoted the `real` lines with another. A line that the
@@ -34,6 +34,16 @@ export function reindent(replacement: string[], quoted: string[], real: string[]
     return guide.real.slice(0, length).padEnd(length, fileUnit) + line.slice(indent.length);
   };
   const edits = editsBetween(quoted, replacement);
+  const misquoted = pairs.filter((pair) => pair.quoted !== pair.real);
+  // A model may be careless only about the lines that it removes, and write the new ones as the file needs them.
+  const fitsAlready =
+    misquoted.every(({ at }) => edits.some(({ start, end }) => start <= at && at < end)) &&
+    edits.every(({ start, end, lines: [first] }) => {
+      const replaced = pairs.find(({ at }) => start <= at && at < end);
+      return !replaced || first === undefined || indentOf(first) === replaced.real;
+    }) &&
+    misquoted.some((pair) => edits.some(({ start, lines }) => start === pair.at && lines.length > 0));
+  if (fitsAlready) return applyEdits(real, edits);
   return applyEdits(
     real,
     edits.map((edit) => ({ ...edit, lines: edit.lines.map((line, index) => shift(line, edit.start + index)) })),

@@ -5,6 +5,9 @@ import { reindent } from './reindent.js';
 const MAX_PLACES_NAMED = 10;
 /** Shorter text is in a file by chance. */
 const MIN_DISTINCT_LENGTH = 10;
+const ESCAPED: Partial<Record<string, string>> = { n: '\n', t: '\t' };
+const OVER_ESCAPED =
+  'old_string has backslashes that the file has not, as in \\n for a line break. Call again with both strings escaped only once, for JSON.';
 
 /**
  * Replaces `from`, which must occur once unless `everywhere` is set. If it does not occur exactly, it may match whole
@@ -46,6 +49,8 @@ function replaceLines(text: string, from: string, to: string, everywhere: boolea
   if (starts.length === 0) {
     const mayBeMade = to.trim().length >= MIN_DISTINCT_LENGTH && !from.includes(to.trim()) && text.includes(to);
     const made = mayBeMade ? ' new_string is, so this edit may have been made already.' : '';
+    const isOverEscaped = text.includes(from.replace(/\\([nt"'`])/g, (_, mark: string) => ESCAPED[mark] ?? mark));
+    if (isOverEscaped) throw new Refusal(OVER_ESCAPED, { fault: 'match' });
     throw new Refusal(
       `old_string is not in the file.${made} ${nearestLines(lines, wanted) ?? 'Read the file and copy the text exactly.'}`,
       { fault: 'match' },

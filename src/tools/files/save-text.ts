@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { messageOf, Refusal } from '../../base/errors.js';
 import type { Excerpt } from '../../draft/changes/excerpt.js';
-import type { OpenFile, PreparedWrite } from '../../draft/files/draft-files.js';
+import type { OpenFile, PreparedWrite } from '../../draft/files/open-file.js';
 import { withLineFeeds } from '../../draft/files/text-file.js';
 import type { ToolOutput } from '../tool.js';
 import { findPlaceholder } from './placeholder.js';
@@ -25,14 +25,15 @@ export async function saveText(file: OpenFile, text: string): Promise<ToolOutput
   return { content, display: { kind: 'diff', added, removed, patch } };
 }
 
-export function describeChange({ path, exists }: OpenFile, { starts, added, removed }: Excerpt): string {
+export function describeChange({ path, exists, isScratch }: OpenFile, { starts, added, removed }: Excerpt): string {
+  if (isScratch) return `Wrote ${path}. It is a scratch file for your commands, and the user does not get it.`;
   if (!exists) return `Created ${path} with ${added} line${added === 1 ? '' : 's'}.`;
   if (starts.length === 0) return `${path} is as it was.`;
   const places = starts.slice(0, MAX_PLACES_NAMED).join(', ') + (starts.length > MAX_PLACES_NAMED ? ' and more' : '');
-  return `Changed ${path} at line ${places}: +${added} -${removed} lines.`;
+  return `Changed ${path} at line${starts.length > 1 ? 's' : ''} ${places}: +${added} -${removed} lines.`;
 }
 
-/** Makes every test of a file's new text, and stages nothing yet. `destination` moves the file there. */
+/** Makes every test of a file's new text, and stages nothing yet. `destination` is another path to write it to. */
 export async function prepareText(file: OpenFile, text: string, destination?: string): Promise<PreparedWrite> {
   const newText = withLineFeeds(text);
   const placeholder = findPlaceholder(file.text, newText);

@@ -5,7 +5,7 @@ import { Refusal } from '../../base/errors.js';
 import { globsOfType, type Match, type Query } from '../../exec/ripgrep.js';
 import { escapeRegExp } from '../../text/patterns.js';
 import { defineTool } from '../tool.js';
-import { globFilter } from './glob.js';
+import { globFilter, listFor } from './glob.js';
 
 const MAX_MATCHES = 100;
 const MAX_FILES = 300;
@@ -25,6 +25,7 @@ const schema = z.object({
   before: lineCount,
   after: lineCount,
   limit: z.int().min(1).optional(),
+  offset: z.int().min(0).optional(),
   exclude: z.string().optional(),
   type: z.string().optional(),
   literal: z.boolean().optional(),
@@ -40,13 +41,13 @@ export const searchTool = defineTool({
   label: () => ({ icon: 'search', verb: l10n.t('Search'), counts: 'matches' }),
   description,
   schema,
-  unlistedArguments: ['before', 'after', 'limit', 'exclude', 'type', 'literal', 'multiline', 'output_mode'],
+  unlistedArguments: ['before', 'after', 'limit', 'offset', 'exclude', 'type', 'literal', 'multiline', 'output_mode'],
   translate: ({ case_sensitive: isCaseSensitive, isRegexp, ...rest }) => ({
     ...(isCaseSensitive === false && { ignore_case: true }),
     ...(isRegexp === false && { literal: true }),
     ...rest,
   }),
-  harmlessArguments: ['max_matches_per_file', '-n'],
+  harmlessArguments: ['max_matches_per_file', '-n', '-o'],
   argumentAdvice: 'To choose files, set glob, as in "*.ts" or "!*.md".',
   subject: ({ pattern }) => pattern,
   action: () => ({ kind: 'read' }),
@@ -61,18 +62,27 @@ export const searchTool = defineTool({
     ];
     const limit = mode === 'count' || hasContext ? most : Math.min(input.limit ?? most, most);
 
-    const list = await files.list(input.path ?? '', signal);
-    const filters = (await globsOf(input)).map((glob) => globFilter(glob, list.from, files));
-    const found = await list.search(query, {
-      filter: (file) => filters.every((takes) => takes(file)),
-      limit: limit + 1,
-    });
-    const matches = found.slice(0, limit);
+    const skipped = mode === 'count' ? 0 : Math.min(input.offset ?? 0, MAX_COUNTED);
+
+    const list = await listFor(input, files, signal);
+    const wanted = [input.glob, await globOfType(input.type)].map((glob) => globFilter(glob, list.from, files));
+    const isExcluded = input.exclude ? globFilter(input.exclude, list.from, files) : () => false;
+    const filter = (file: string): boolean => wanted.every((takes) => takes(file)) && !isExcluded(file);
+    const found = await list.search(query, { filter, limit: skipped + limit + 1 });
+    const matches = found.slice(skipped, skipped + limit);
     const lines = linesFor(matches, mode, hasContext);
-    if (found.length > limit)
-      lines.push(`[These are the first ${limit} ${hasContext ? 'lines' : 'matches'}. Narrow the search for the rest.]`);
+    if (found.length > skipped + limit)
+      lines.push(
+        `[These are ${skipped ? 'the next' : 'the first'} ${limit} ${hasContext ? 'lines' : 'matches'}. Narrow the search for the rest.]`,
+      );
+    // Some agents' tools ignore case by default.
+    const hasOtherCase =
+      found.length === 0 &&
+      !query.ignoresCase &&
+      (await list.search({ ...query, ignoresCase: true }, { filter, limit: 1 })).length > 0;
+    const none = hasOtherCase ? 'No matches. With ignore_case there are some.' : 'No matches.';
     const count = matches.filter(({ isContext }) => !isContext).length;
-    return { content: lines.join('\n') || 'No matches.', display: { kind: 'count', count } };
+    return { content: lines.join('\n') || none, display: { kind: 'count', count } };
   },
 });
 
@@ -91,12 +101,10 @@ function queryOf(
   };
 }
 
-/** A file must fit each of them. */
-async function globsOf({ glob, exclude, type }: Input): Promise<(string | undefined)[]> {
-  const ofType = type ? await globsOfType(type) : [];
-  if (!ofType)
-    throw new Refusal(`There is no type of file "${type ?? ''}". Set glob, as in "*.ts".`, { fault: 'call' });
-  return [glob, exclude && `!${exclude}`, ofType.length > 1 ? `{${ofType.join(',')}}` : ofType[0]];
+async function globOfType(type = ''): Promise<string | undefined> {
+  const globs = type ? await globsOfType(type) : [];
+  if (!globs) throw new Refusal(`There is no type of file "${type}". Set glob, as in "*.ts".`, { fault: 'call' });
+  return globs.length > 1 ? `{${globs.join(',')}}` : globs[0];
 }
 
 /** In the forms that ripgrep prints. */

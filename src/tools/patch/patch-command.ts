@@ -19,12 +19,30 @@ export interface PatchCommand {
 const PROGRAM = /^apply_?patch$/;
 /** What these do would be lost between the parts of a line. */
 const CHANGES_SHELL = /^(export|source|\.|set|unset|alias|pushd|popd|trap|umask|exec|exit|read|declare)$/;
+/** Such as `set -euo pipefail` at the start of a line. */
+const SHELL_OPTIONS = /^\s*set( -[eux]*o pipefail| -[eux]+)+ *(;|&&|\n)\s*/;
 const ALONE =
   'apply_patch cannot run at that place in a command line. Give it a call of its own, with the patch in a heredoc.';
 
 /** Splits a bash line at its first `apply_patch`. Undefined if it has none. */
 export function findPatchCommand(line: string, workdir = ''): PatchCommand | undefined {
   if (!/apply_?patch/.test(line) || !commandsIn(line).some(([program = '']) => PROGRAM.test(program))) return undefined;
+  const [options] = SHELL_OPTIONS.exec(line) ?? [];
+  return options ? withOptions(options, split(line.slice(options.length), workdir)) : split(line, workdir);
+}
+
+/** Each part of the line runs in a shell of its own. */
+function withOptions(options: string, found: PatchCommand): PatchCommand {
+  const { before, fromPatch, after } = found;
+  return {
+    ...found,
+    before: before && options + before,
+    fromPatch: options + fromPatch,
+    after: after && options + after,
+  };
+}
+
+function split(line: string, workdir: string): PatchCommand {
   const steps = loadUnbash()
     .parse(line)
     .commands.flatMap(({ command }) =>
