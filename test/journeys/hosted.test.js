@@ -42,7 +42,8 @@ describe('a hosted model', () => {
 
 describe('a remote MCP server', () => {
   it('is signed in to in the browser, until the user forgets the sign-in', async () => {
-    const server = await startOAuthMcpServer();
+    // The editor would take a page on 127.0.0.1 for a port to forward.
+    const server = await startOAuthMcpServer({ pageHost: 'accounts.localhost' });
     afterTest(server.close);
     const { editor, chat, model, shoot } = await journey({
       files: { '.mcp.json': JSON.stringify({ mcpServers: { web: { url: server.url } } }) },
@@ -54,11 +55,18 @@ describe('a remote MCP server', () => {
     const signIn = editor.page.getByRole('button', { name: 'Sign In', exact: true });
     await signIn.waitFor();
     await shoot('sign-in');
-    const opened = editor.page.context().waitForEvent('page');
+    const browser = editor.page.context();
+    const opened = Promise.all([
+      browser.waitForEvent('request', (one) => one.url().includes('/authorize')),
+      browser.waitForEvent('page'),
+    ]);
     await signIn.click();
-    const tab = await opened;
-    await tab.getByText('go back to Tiller').waitFor();
+    const [request, tab] = await opened;
     await tab.close();
+    // The test's browser resolves no names and its editor forwards no ports, so the test follows the redirects itself.
+    const { headers } = await fetch(request.url().replace('accounts.localhost', '127.0.0.1'), { redirect: 'manual' });
+    const [, port, query] = /\/proxy\/(\d+)\/(.*)/.exec(headers.get('location'));
+    assert.match(await (await fetch(`http://127.0.0.1:${port}/${query}`)).text(), /go back to Tiller/);
     await chat.getByText('Signed in.').waitFor();
     assert.match(model.results()[0], /^You hold/);
 

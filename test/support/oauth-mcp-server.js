@@ -5,7 +5,7 @@ import http from 'node:http';
 import { text } from 'node:stream/consumers';
 
 /** `open` lists the methods that need no token. `state.keys` has the paths that were sent an `x-api-key`. */
-export async function startOAuthMcpServer({ open = [] } = {}) {
+export async function startOAuthMcpServer({ open = [], pageHost = '127.0.0.1' } = {}) {
   const state = { access: undefined, refresh: undefined, grants: [], keys: new Set() };
   const codes = new Map();
   async function answer(request, response) {
@@ -20,7 +20,7 @@ export async function startOAuthMcpServer({ open = [] } = {}) {
       case '/.well-known/oauth-authorization-server':
         return json(200, {
           issuer,
-          authorization_endpoint: `${issuer}/authorize`,
+          authorization_endpoint: `${issuer.replace('127.0.0.1', pageHost)}/authorize`,
           token_endpoint: `${issuer}/token`,
           registration_endpoint: `${issuer}/register`,
           response_types_supported: ['code'],
