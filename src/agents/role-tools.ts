@@ -16,7 +16,7 @@ const EDITOR_TOOLS: [names: string, tools: string[]][] = [
   ['editfiles editnotebook apply_patch', EDITING],
   ['createfile', ['write']],
   ['runcommands runinterminal runtasks runtask runtests createandruntask terminal terminalcommand', RUNNING],
-  ['getterminaloutput bashoutput killshell', ['process']],
+  ['getterminaloutput', ['process']],
 ];
 /** In a file for VS Code, these stand for sets of tools. Elsewhere they name one tool. */
 const EDITOR_SETS = new Map(Object.entries({ search: LOOKING, edit: EDITING, execute: RUNNING, shell: RUNNING }));

@@ -63,8 +63,8 @@ export interface Tool<Input = unknown> {
   schema: z.ZodType<Input>;
   /** Arguments of the schema that are taken for the sake of other agents' habits, and left out of the prompt. */
   unlistedArguments?: string[];
-  /** Translates arguments in the forms of other agents' tools, where more than a name differs. */
-  translate?(given: Record<string, unknown>): Record<string, unknown>;
+  /** Translates arguments in the forms of other agents' tools, where more than a name differs. `calledAs` is in lower case. */
+  translate?(given: Record<string, unknown>, calledAs: string): Record<string, unknown>;
   /** For a call that is really one call of another tool, or two calls in a row. */
   split?(input: Input): [first: NamedInput, next?: NamedInput] | undefined;
   /** The calls of simpler tools that would do the same. Hooks get these, so that no form of an edit gets past them. */

@@ -22,19 +22,22 @@ const SMALLER = 'Make a smaller call. For a long file, write its first part and 
 export function validate(call: ToolCall, registry: ToolRegistry): ValidCall {
   if (call.isCutOff) throw wrongCall(`The reply reached its token limit in this call, so it was not run. ${SMALLER}`);
   const tool = registry.find(call.name);
-  if (!tool) throw wrongCall(`There is no tool named "${call.name}". The tools are: ${registry.names().join(', ')}.`);
-  const whole = validateInput(call.id, tool, parseArguments(call));
+  if (!tool) {
+    const names = registry.all().flatMap(({ name, variantOf }) => (variantOf ? [] : name));
+    throw wrongCall(`There is no tool named "${call.name}". The tools are: ${names.join(', ')}.`);
+  }
+  const whole = validateInput(call, tool, parseArguments(call));
   const [first, next] = tool.split?.(whole.input) ?? [];
   if (!first) return whole;
   const firstTool = registry.get(first.name);
   if (!firstTool) throw wrongCall(`You cannot use ${first.name}, so the call was not run.`);
-  const { input } = validateInput(call.id, firstTool, first.input);
+  const { input } = validateInput(call, firstTool, first.input);
   return { ...whole, tool: firstTool, input, next };
 }
 
-function validateInput(id: string, tool: Tool, raw: unknown): ValidCall {
+function validateInput({ id, name: calledAs }: ToolCall, tool: Tool, raw: unknown): ValidCall {
   const shape = parametersOf(tool);
-  let given = withOwnNames(isObject(raw) && tool.translate ? tool.translate(raw) : raw, shape);
+  let given = withOwnNames(isObject(raw) && tool.translate ? tool.translate(raw, calledAs.toLowerCase()) : raw, shape);
   let parsed = tool.schema.safeParse(given);
   for (const repair of [unquoted, withoutFillers]) {
     if (parsed.success) break;

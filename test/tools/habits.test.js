@@ -28,6 +28,8 @@ describe("another agent's call", () => {
       'edit',
       { path: 'a', old_string: 'x', new_string: '', edits: [] },
     ],
+    ['KillShell', { shell_id: '1' }, 'process', { id: 1, stop: true }],
+    ['BashOutput', { bash_id: '1' }, 'process', { id: 1 }],
     ['exec_command', { cmd: 'ls', yield_time_ms: 1000, login: false }, 'shell', { command: 'ls' }],
     [
       'shell',
@@ -57,6 +59,26 @@ describe("another agent's call", () => {
   it('is not made whole by leaving out a required argument that is empty', () => {
     assert.throws(() => taken('shell', { command: '' }), /Wrong arguments for shell/);
     assert.throws(() => taken('edit', { path: 'a', old_string: 'x' }), /old_string and new_string, or edits/);
+  });
+
+  it('can keep a checklist, and read several files', async () => {
+    const todos = ['pending', 'completed', 'cancelled'].map((status) => ({ content: status, status, activeForm: 'x' }));
+    const { model, eventsOf } = await afterRun({
+      files: { a: 'A\n', b: 'B\n' },
+      script: [
+        call('TodoWrite', { todos }),
+        call('update_plan', { explanation: '', plan: [{ step: 'one', status: 'in_progress' }] }),
+        call('read_many_files', { paths: ['a', 'b'] }),
+      ],
+    });
+    assert.deepEqual(
+      eventsOf('checklist').map(({ steps, done }) => [steps, done]),
+      [
+        [['completed', 'pending'], 1],
+        [['one'], 0],
+      ],
+    );
+    assert.equal(model.results()[2], '[a]\n1\tA\n\n[b]\n1\tB\n');
   });
 
   it("is logged under the name of Tiller's tool", async () => {

@@ -17,7 +17,7 @@ describe('the tool pipeline', () => {
       ],
     });
     const [unknown, incomplete, garbled] = model.results();
-    assert.match(unknown, /no tool named "fly".*read, search, list, edit, write, apply_patch, shell/);
+    assert.match(unknown, /no tool named "fly".*read, search, list, edit, write, shell/);
     assert.match(incomplete, /old_string/);
     assert.match(garbled, /not JSON/);
     assert.equal(result.status, 'done');

@@ -8,11 +8,23 @@ const MAX_STEPS = 30;
 
 const schema = z.object({ steps: z.array(z.string().trim().min(1)).optional(), done: z.number().min(0) });
 
+/** Other agents give each step with its status, in `todos` or `plan`. */
+const todos = z.array(
+  z.object({
+    content: z.string().optional(),
+    step: z.string().optional(),
+    description: z.string().optional(),
+    status: z.string(),
+  }),
+);
+
 export function checklistTool(log: AgentLog): Tool<z.infer<typeof schema>> {
   return defineTool({
     name: 'checklist',
+    aliases: ['todowrite', 'write_todos', 'update_plan'],
     description,
     schema,
+    translate,
     subject: () => '',
     action: () => ({ kind: 'read' }),
     runsAlone: true,
@@ -26,4 +38,16 @@ export function checklistTool(log: AgentLog): Tool<z.infer<typeof schema>> {
       return Promise.resolve({ content: done < steps.length ? `Next: ${steps[done] ?? ''}` : 'All are done.' });
     },
   });
+}
+
+/** A checklist has its finished steps first. */
+function translate(given: Record<string, unknown>): Record<string, unknown> {
+  const { data: all } = todos.safeParse(given.todos ?? given.plan);
+  if (!all) return given;
+  const finished = all.filter(({ status }) => status === 'completed');
+  const open = all.filter(({ status }) => status !== 'completed' && status !== 'cancelled');
+  return {
+    steps: [...finished, ...open].map(({ content, step, description: text }) => content ?? step ?? text),
+    done: finished.length,
+  };
 }

@@ -1,6 +1,16 @@
 import { describeEnd } from '../../exec/run-process.js';
 import type { RecordedEvent, SessionEvent, Warning } from '../../protocol/events/events.js';
+import type { CheckScope } from '../../protocol/events/verdicts.js';
 import { firstLine, print, printStatus, type Style } from './text.js';
+
+const SCOPES: Partial<Record<CheckScope, string>> = {
+  baseline: 'without the changes',
+  originals: 'with your tests',
+  'new-tests': 'the new tests on the old code',
+  failing: 'the failing tests',
+  'stand-ins': 'with made-up secrets',
+  again: 'once more',
+};
 
 type Line = [text: string, style: Style];
 
@@ -53,7 +63,9 @@ export class Progress {
           const start = this.started.has(event.callId) ? '  ' : `· ${event.name}, `;
           return [`${start}${event.status}: ${firstLine(event.content).replace(/^Error: /, '')}`, 'red'];
         }
-        return event.display?.kind === 'exit' ? [`  ${describeEnd(event.display.end)}`, 'dim'] : undefined;
+        if (event.display?.kind !== 'exit') return undefined;
+        // The model can stop a process too.
+        return [`  ${event.display.end.kind === 'stopped' ? 'stopped' : describeEnd(event.display.end)}`, 'dim'];
       case 'approval':
         return event.answer === 'no' && !this.canAsk
           ? ['  Nobody is there to approve that. See --yes.', 'yellow']
@@ -70,12 +82,15 @@ export class Progress {
         return [['Sent back to the model:', ...event.objections].join('\n  '), 'yellow'];
       case 'check-start':
         if (event.isBackground) return undefined;
-        return [`· check ${firstLine(event.command)}${event.scope ? ` (${event.scope})` : ''}`, 'dim'];
+        return [
+          `· check ${firstLine(event.command)}${event.scope ? ` (${SCOPES[event.scope] ?? event.scope})` : ''}`,
+          'dim',
+        ];
       case 'check':
         if (event.isBackground) return undefined;
-        return event.passed
-          ? ['  passed', 'green']
-          : [`  ${event.failing ? `${event.failing} failing` : describeEnd(event.end)}`, 'red'];
+        if (event.passed) return ['  passed', 'green'];
+        if (event.scope === 'new-tests') return ['  failed there, so they test the change', 'green'];
+        return [`  ${event.failing ? `${event.failing} failing` : describeEnd(event.end)}`, 'red'];
       case 'retry':
         return [`${firstLine(event.reason)} Trying again in ${Math.ceil(event.delayMs / 1000)} s.`, 'yellow'];
       case 'summarised':

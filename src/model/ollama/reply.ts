@@ -3,6 +3,7 @@ import { CallAssembler } from '../calls.js';
 import type { ReplyReader, Target } from '../http/api-format.js';
 import type { ModelRequest, Reply, StreamOptions } from '../provider.js';
 import type { StreamPhase } from '../stream-timeout.js';
+import { StreamedWords } from '../streamed-words.js';
 import { ThinkTags } from '../think-tags.js';
 
 const text = z.string().nullish();
@@ -19,19 +20,22 @@ const lineSchema = z.object({
 export class OllamaReply implements ReplyReader {
   phase: StreamPhase = 'waiting';
   readonly isComplete = false;
-  private readonly reply: Reply = { text: '', calls: [] };
+  private readonly reply: Partial<Reply> = {};
+  private readonly words: StreamedWords;
   private readonly calls = new CallAssembler();
   private callCount = 0;
   private thinking = '';
   private readonly tags = new ThinkTags(
-    (piece) => this.say(piece),
-    (piece) => this.think(piece),
+    (piece) => this.words.say(piece),
+    (piece) => this.words.think(piece),
   );
 
   constructor(
-    private readonly options: StreamOptions,
+    options: StreamOptions,
     private readonly target: Target,
-  ) {}
+  ) {
+    this.words = new StreamedWords(options);
+  }
 
   add(event: unknown): void {
     const {
@@ -43,7 +47,7 @@ export class OllamaReply implements ReplyReader {
     } = lineSchema.parse(event);
     this.phase = done ? 'finished' : 'streaming';
     this.thinking += message?.thinking ?? '';
-    this.think(message?.thinking ?? '');
+    this.words.think(message?.thinking ?? '');
     this.tags.add(message?.content ?? '');
     // Each call comes whole.
     for (const { id, function: made } of message?.tool_calls ?? [])
@@ -56,17 +60,6 @@ export class OllamaReply implements ReplyReader {
     const { thinking } = this;
     this.tags.end();
     const opaque = thinking ? { provider: this.target.provider, data: { thinking } } : undefined;
-    return { ...this.reply, calls: this.calls.finish(request), opaque };
-  }
-
-  private say(piece: string): void {
-    this.reply.text += piece;
-    if (piece) this.options.onText(piece);
-  }
-
-  private think(piece: string): void {
-    if (!piece) return;
-    this.reply.reasoning = (this.reply.reasoning ?? '') + piece;
-    this.options.onReasoning?.(piece);
+    return { ...this.reply, ...this.words.soFar, calls: this.calls.finish(request), opaque };
   }
 }

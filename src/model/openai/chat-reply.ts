@@ -6,6 +6,7 @@ import { BetterApi, contentFilterError, streamError } from '../http/errors.js';
 import type { ModelRequest, Reply, StreamOptions } from '../provider.js';
 import { fingerprintTraits } from '../servers.js';
 import type { StreamPhase } from '../stream-timeout.js';
+import { StreamedWords } from '../streamed-words.js';
 import { ThinkTags } from '../think-tags.js';
 import { DONE } from './client.js';
 import { WrittenCalls } from './written-calls.js';
@@ -58,12 +59,13 @@ const BROKEN_OFF = /error|abort|malformed|insufficient/i;
 export class ChatReply implements ReplyReader {
   phase: StreamPhase = 'waiting';
   isComplete = false;
-  private readonly reply: Reply = { text: '', calls: [] };
+  private readonly reply: Partial<Reply> = {};
+  private readonly words: StreamedWords;
   private isCallDue = false;
   private readonly calls = new CallAssembler();
   private readonly tags = new ThinkTags(
-    (piece) => (this.writtenCalls ? this.writtenCalls.add(piece) : this.say(piece)),
-    (piece) => this.think(piece),
+    (piece) => (this.writtenCalls ? this.writtenCalls.add(piece) : this.words.say(piece)),
+    (piece) => this.words.think(piece),
   );
   private writtenCalls: WrittenCalls | undefined;
   /** Reasoning goes back to the server in the same fields in which it came. */
@@ -76,7 +78,9 @@ export class ChatReply implements ReplyReader {
   constructor(
     private readonly options: StreamOptions,
     private readonly target: Target,
-  ) {}
+  ) {
+    this.words = new StreamedWords(options);
+  }
 
   add(event: unknown): void {
     if (event === DONE) {
@@ -104,13 +108,18 @@ export class ChatReply implements ReplyReader {
     this.tags.end();
     const areCallsWritten = this.takeWrittenCalls();
     const extras = this.calls.extras();
-    if (this.isCallDue && extras.length === 0 && !this.reply.text.trim())
+    if (this.isCallDue && extras.length === 0 && !this.words.soFar.text.trim())
       throw streamError('it announced a tool call and sent none');
     const { reasoning, ...fields } = this.reasoningToReturn;
     // OpenRouter and vLLM repeat in `reasoning` what they send in another field.
     const returned = fields.reasoning_details || fields.reasoning_content ? fields : { ...fields, reasoning };
     const data = { ...returned, ...(extras.some(Boolean) && { extras }), ...(areCallsWritten && { areCallsWritten }) };
-    return { ...this.reply, calls: this.calls.finish(request, this.reply.isCutOff), opaque: { provider, data } };
+    return {
+      ...this.reply,
+      ...this.words.soFar,
+      calls: this.calls.finish(request, this.reply.isCutOff),
+      opaque: { provider, data },
+    };
   }
 
   private recognise(fingerprint: string): void {
@@ -118,7 +127,7 @@ export class ChatReply implements ReplyReader {
     if (nativeApi && this.target.uses('native-api')) throw new BetterApi(nativeApi);
     if (leavesCallsInText)
       this.writtenCalls ??= new WrittenCalls(
-        (piece) => this.say(piece),
+        (piece) => this.words.say(piece),
         (piece) => this.options.onCallText?.(piece),
       );
   }
@@ -148,23 +157,12 @@ export class ChatReply implements ReplyReader {
       this.reasoningToReturn.reasoning_content = (this.reasoningToReturn.reasoning_content ?? '') + thought;
     if (reasoning) this.reasoningToReturn.reasoning = (this.reasoningToReturn.reasoning ?? '') + reasoning;
     for (const piece of details ?? []) addDetail((this.reasoningToReturn.reasoning_details ??= []), piece);
-    this.think(thought || reasoning || (details ?? []).map((piece) => piece.text ?? piece.summary).join(''));
+    this.words.think(thought || reasoning || (details ?? []).map((piece) => piece.text ?? piece.summary).join(''));
     this.tags.add(content || (refusal ?? ''));
     for (const { index, id, function: part, extra_content: extra } of pieces) {
       this.calls.add({ index, id, extra, ...part });
       this.options.onCallText?.(typeof part?.arguments === 'string' ? part.arguments : '');
     }
-  }
-
-  private say(piece: string): void {
-    this.reply.text += piece;
-    if (piece) this.options.onText(piece);
-  }
-
-  private think(piece: string): void {
-    if (!piece) return;
-    this.reply.reasoning = (this.reply.reasoning ?? '') + piece;
-    this.options.onReasoning?.(piece);
   }
 }
 

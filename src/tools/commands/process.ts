@@ -11,14 +11,18 @@ import { defineTool, type ToolContext, type ToolOutput } from '../tool.js';
 
 const MAX_WAIT_SECONDS = 60;
 const MAX_PATHS_NAMED = 20;
+/** Other agents' tools that only stop a process. */
+const STOPPING = ['killshell', 'killbash', 'taskstop'];
 
 export const processTool = defineTool({
   name: 'process',
+  aliases: ['bashoutput', 'taskoutput', ...STOPPING],
   label: () => ({ icon: 'server-process', verb: l10n.t('Process'), followsOutput: true }),
   description,
   schema: z.object({ id: z.number().min(1), stop: z.boolean().optional(), wait: z.number().min(0).optional() }),
   // Claude Code gives the wait in milliseconds, and only if `block` is not false.
-  translate: ({ timeout, block, ...rest }) => ({
+  translate: ({ timeout, block, ...rest }, calledAs) => ({
+    ...(STOPPING.includes(calledAs) && { stop: true }),
     ...(timeout !== undefined && block !== false && { wait: secondsIn(Number(timeout)) }),
     ...rest,
   }),

@@ -2,10 +2,11 @@ import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../../prompts/tools/read.md';
 import { Refusal } from '../../base/errors.js';
-import { defineTool } from '../tool.js';
+import { defineTool, type ToolContext } from '../tool.js';
 import { filePath } from './file-path.js';
 import { numbered } from './line-numbers.js';
 
+const MAX_FILES = 20;
 const MAX_LINES = 2000;
 const MAX_LINE_LENGTH = 2000;
 
@@ -17,41 +18,68 @@ interface Page {
   maxCharacters: number;
 }
 
+const schema = z.object({
+  path: filePath,
+  offset: z.number().optional(),
+  limit: z.number().min(1).optional(),
+  column: z.int().min(1).optional(),
+  end_line: z.number().min(1).optional(),
+  more_paths: z.array(z.string().min(1)).max(MAX_FILES).optional(),
+});
+type Input = z.infer<typeof schema>;
+
 export const readTool = defineTool({
   name: 'read',
-  aliases: ['read_file', 'view'],
+  aliases: ['read_file', 'read_many_files', 'view'],
   label: () => ({ icon: 'file', verb: l10n.t('Read'), counts: 'lines', opensFile: true }),
   description,
-  schema: z.object({
-    path: filePath,
-    offset: z.number().optional(),
-    limit: z.number().min(1).optional(),
-    column: z.int().min(1).optional(),
-    end_line: z.number().min(1).optional(),
-  }),
-  unlistedArguments: ['end_line'],
+  schema,
+  unlistedArguments: ['end_line', 'more_paths'],
+  translate(given) {
+    const { paths, include, ...rest } = given;
+    const several: unknown = paths ?? include;
+    if (!Array.isArray(several) || 'path' in rest) return given;
+    const [path, ...more] = several as unknown[];
+    return { ...rest, path, more_paths: more };
+  },
   argumentAdvice: 'For part of a file, offset is the first line and limit is the number of lines.',
-  subject: ({ path }) => path,
+  subject: (input) => pathsIn(input).join(', '),
   action: () => ({ kind: 'read' }),
-  paths: ({ path }) => [path],
+  paths: pathsIn,
+  asSimpleCalls: ({ more_paths: more = [], ...one }) =>
+    [one.path, ...more].map((path) => ({ name: 'read', input: { ...one, path } })),
   isReadOnly: true,
 
-  async execute({ path, offset = 1, limit = MAX_LINES, column = 1, end_line: end = Infinity }, context) {
-    const { files, signal, maxCharacters } = context;
-    const page = async (firstLine: number, most: number): ReturnType<typeof pageOf> =>
-      pageOf(await files.stream(path, signal), { firstLine, column, limit: most, maxCharacters });
-    // A negative offset counts from the end.
-    const first = Math.max(1, Math.floor(offset < 0 ? (await page(1, 0)).total + 1 + offset : offset));
-    const count = Math.min(limit, MAX_LINES, Math.max(1, end - first + 1));
-    const { lines, total } = await page(first, count);
-    if (total === 0) return { content: '[The file is empty.]', display: { kind: 'count', count: 0 } };
-    if (lines.length === 0) throw new Refusal(`${path} has only ${total} lines.`);
-
-    const last = first + lines.length - 1;
-    const rest = last < total ? `\n[Lines ${first}-${last} of ${total}. Read on with offset ${last + 1}.]` : '';
-    return { content: lines.join('') + rest, display: { kind: 'count', count: lines.length } };
+  async execute(input, context) {
+    const paths = pathsIn(input);
+    const share = { ...context, maxCharacters: Math.floor(context.maxCharacters / paths.length) };
+    const pages = await Promise.all(paths.map((path) => readFile({ ...input, path }, share)));
+    const texts = pages.map(({ text }, index) => (paths.length > 1 ? `[${paths[index] ?? ''}]\n${text}` : text));
+    const count = pages.reduce((sum, page) => sum + page.count, 0);
+    return { content: texts.join('\n'), display: { kind: 'count', count } };
   },
 });
+
+function pathsIn({ path, more_paths: more = [] }: Input): string[] {
+  return [path, ...more];
+}
+
+async function readFile(
+  { path, offset = 1, limit = MAX_LINES, column = 1, end_line: end = Infinity }: Input,
+  { files, signal, maxCharacters }: ToolContext,
+): Promise<{ text: string; count: number }> {
+  const page = async (firstLine: number, most: number): ReturnType<typeof pageOf> =>
+    pageOf(await files.stream(path, signal), { firstLine, column, limit: most, maxCharacters });
+  // A negative offset counts from the end.
+  const first = Math.max(1, Math.floor(offset < 0 ? (await page(1, 0)).total + 1 + offset : offset));
+  const { lines, total } = await page(first, Math.min(limit, MAX_LINES, Math.max(1, end - first + 1)));
+  if (total === 0) return { text: '[The file is empty.]', count: 0 };
+  if (lines.length === 0) throw new Refusal(`${path} has only ${total} lines.`);
+
+  const last = first + lines.length - 1;
+  const rest = last < total ? `\n[Lines ${first}-${last} of ${total}. Read on with offset ${last + 1}.]` : '';
+  return { text: lines.join('') + rest, count: lines.length };
+}
 
 /** Some numbered lines of a text, and how many it has. Only those lines are held, however large the text or its lines are. */
 async function pageOf(
