@@ -79,7 +79,7 @@ for (const isolation of ['auto', 'off']) {
     it('do not stand in the way of a template of their keys, a new key or a move of the files beside them', async () => {
       const { pending } = await afterRun({
         security,
-        files: { 'old/.env': DOT_ENV, 'old/a': 'a\n' },
+        files: { 'old/.env': DOT_ENV, 'old/a': 'A text that no made-up value holds by chance.\n' },
         script: [
           shell('cut -d= -f1 old/.env > .env.example; echo fresh > new.key; mv old new'),
           shell('grep fresh new.key > seen'),
