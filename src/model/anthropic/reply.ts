@@ -5,6 +5,7 @@ import type { ReplyReader, Target } from '../http/api-format.js';
 import { contentFilterError } from '../http/errors.js';
 import type { ModelRequest, Reply, StreamOptions } from '../provider.js';
 import type { StreamPhase } from '../stream-timeout.js';
+import { StreamedWords } from '../streamed-words.js';
 import type { AnthropicData } from './request.js';
 
 type Counts = Partial<Omit<Anthropic.MessageDeltaUsage, 'server_tool_use'>>;
@@ -17,21 +18,22 @@ export class AnthropicReply implements ReplyReader {
   private readonly blocks = new Map<number, Anthropic.ContentBlock>();
   private readonly inputs = new Map<number, string>();
   private readonly counts: Counts = {};
-  private text = '';
-  private reasoning = '';
+  private readonly words: StreamedWords;
   private isCutOff = false;
 
   constructor(
     private readonly options: StreamOptions,
     private readonly target: Target,
-  ) {}
+  ) {
+    this.words = new StreamedWords(options);
+  }
 
   add(event: Anthropic.RawMessageStreamEvent): void {
     switch (event.type) {
       case 'message_start':
         return this.count(event.message.usage);
       case 'content_block_start':
-        if (event.content_block.type === 'thinking' && this.reasoning) this.think('\n\n');
+        if (event.content_block.type === 'thinking' && this.words.soFar.reasoning) this.words.think('\n\n');
         return void this.blocks.set(event.index, { ...event.content_block });
       case 'content_block_delta':
         this.phase = 'streaming';
@@ -48,7 +50,8 @@ export class AnthropicReply implements ReplyReader {
   }
 
   toReply(request: ModelRequest): Reply {
-    const { text, isCutOff, target } = this;
+    const { text } = this.words.soFar;
+    const { isCutOff, target } = this;
     const calls = new CallAssembler();
     const kept: NonNullable<AnthropicData['blocks']> = [];
     for (const [index, block] of this.blocks) {
@@ -66,7 +69,7 @@ export class AnthropicReply implements ReplyReader {
     return {
       text,
       calls: calls.finish(request, isCutOff && endsInCall),
-      reasoning: this.reasoning || undefined,
+      reasoning: this.words.soFar.reasoning,
       isCutOff,
       usage: usageOf(this.counts),
       opaque: Object.keys(data).length > 0 ? { provider: target.provider, data } : undefined,
@@ -77,21 +80,15 @@ export class AnthropicReply implements ReplyReader {
     const block = this.blocks.get(index);
     if (delta.type === 'text_delta' && block?.type === 'text') {
       block.text += delta.text;
-      this.text += delta.text;
-      if (delta.text) this.options.onText(delta.text);
+      this.words.say(delta.text);
     } else if (delta.type === 'thinking_delta' && block?.type === 'thinking') {
       block.thinking += delta.thinking;
-      this.think(delta.thinking);
+      this.words.think(delta.thinking);
     } else if (delta.type === 'signature_delta' && block?.type === 'thinking') block.signature = delta.signature;
     else if (delta.type === 'input_json_delta') {
       this.inputs.set(index, (this.inputs.get(index) ?? '') + delta.partial_json);
       this.options.onCallText?.(delta.partial_json);
     }
-  }
-
-  private think(piece: string): void {
-    this.reasoning += piece;
-    if (piece) this.options.onReasoning?.(piece);
   }
 
   /** Each count is a running total, and an event has null for those that it does not report. */

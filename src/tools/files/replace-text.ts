@@ -47,10 +47,10 @@ function replaceLines(text: string, from: string, to: string, everywhere: boolea
     ? [...bare.keys()].filter((start) => wanted.every((line, at) => fits(bare[start + at], line, at)))
     : [];
   if (starts.length === 0) {
-    const mayBeMade = to.trim().length >= MIN_DISTINCT_LENGTH && !from.includes(to.trim()) && text.includes(to);
-    const made = mayBeMade ? ' new_string is, so this edit may have been made already.' : '';
     const isOverEscaped = text.includes(from.replace(/\\([nt"'`])/g, (_, mark: string) => ESCAPED[mark] ?? mark));
     if (isOverEscaped) throw new Refusal(OVER_ESCAPED, { fault: 'match' });
+    const mayBeMade = to.trim().length >= MIN_DISTINCT_LENGTH && !from.includes(to.trim()) && text.includes(to);
+    const made = mayBeMade ? ' new_string is, so this edit may have been made already.' : '';
     throw new Refusal(
       `old_string is not in the file.${made} ${nearestLines(lines, wanted) ?? 'Read the file and copy the text exactly.'}`,
       { fault: 'match' },
