@@ -2,10 +2,12 @@ import damagedPrompt from '../../prompts/news/damaged.md';
 import discardedPrompt from '../../prompts/news/discarded.md';
 import editedPrompt from '../../prompts/news/edited.md';
 import keptEditPrompt from '../../prompts/news/kept-edit.md';
+import notMovedPrompt from '../../prompts/news/not-moved.md';
 import ranPrompt from '../../prompts/news/ran.md';
 import rejectedPrompt from '../../prompts/news/rejected.md';
 import undonePrompt from '../../prompts/news/undone.md';
 import { describeEnd } from '../exec/run-process.js';
+import { hasHunks, isSameStored } from '../protocol/events/changes.js';
 import type { Events, RecordedEvent } from '../protocol/events/events.js';
 import { fill } from '../text/template.js';
 
@@ -45,6 +47,9 @@ function itemFor(event: RecordedEvent): string | undefined {
 
   const { decision, path, patch = '', undone, steps, isDiscarded } = event;
   if (decision === 'take-back' && steps.some(({ layer }) => layer === 'draft')) return fill(keptEditPrompt, { path });
+  const [{ before, after } = {}] = steps;
+  if (decision === 'reject' && isSameStored(before?.draft, after?.draft)) return undefined;
+  if (decision === 'reject' && !before?.draft && after && hasHunks(after)) return fill(notMovedPrompt, { path });
   if (decision === 'reject' || decision === 'take-back')
     return fill(rejectedPrompt, { path, patch: patch || 'the whole file' }).trimEnd();
   if (isDiscarded && (undone === 'accept' || undone === 'try')) return fill(discardedPrompt, { path });

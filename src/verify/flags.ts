@@ -1,5 +1,5 @@
 import type { ChangeSerializer } from '../draft/changes/change-serializer.js';
-import { RemovalFlags, touchInBase } from '../draft/uncommitted/removal-flags.js';
+import { flagPieces, RemovalFlags, touchInBase } from '../draft/uncommitted/removal-flags.js';
 import { isSameStored, type StoredChange, type StoredHunk } from '../protocol/events/changes.js';
 import { beginsTask, type RecordedEvent } from '../protocol/events/events.js';
 import type { RemovedWork } from '../protocol/events/removed-work.js';
@@ -60,6 +60,7 @@ export class Flags {
     if (event.type !== 'change' || event.layer !== 'draft') return;
     const earlier = this.pending.get(event.path);
     if (earlier && this.flags.length > 0) this.carryOver(earlier, event);
+    for (const { hunks } of this.flags) flagPieces(hunks, earlier, event);
     this.removals.follow(event, this.pending);
     if (isSameStored(event.base, event.draft)) this.pending.delete(event.path);
     else this.pending.set(event.path, event);

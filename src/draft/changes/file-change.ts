@@ -31,7 +31,7 @@ export interface LineChange {
 
 const NO_LINES: LineRange = { start: 0, end: 0 };
 
-const newId = (): string => randomBytes(6).toString('hex');
+export const newId = (): string => randomBytes(6).toString('hex');
 
 export function noChange(path: string, version: FileVersion | undefined): FileChange {
   return { path, base: version, draft: version, hunks: [] };

@@ -14,6 +14,8 @@ import type { Workspace } from '../files/workspace.js';
 import { isTorn, removeUnfinishedWrite } from '../review/safe-write.js';
 import type { ChangeSerializer, DecisionRecord } from './change-serializer.js';
 import { noChange, type FileChange } from './file-change.js';
+import { MoveIndex } from './move-index.js';
+import { rebaseMove } from './moves.js';
 import { rebase } from './rebase.js';
 import { recoverDamaged } from './recover-damaged.js';
 import { EarlierDraft } from './rewind.js';
@@ -38,6 +40,12 @@ export class Ledger {
   /** Paths whose draft the user has typed in. Those lines exist nowhere else, so a stale writer yields to them. */
   readonly editedByHand = new Set<string>();
   private readonly layers: Record<ChangeLayer, LayerState<FileChange>> = { draft: emptyLayer(), trial: emptyLayer() };
+  readonly moves: Record<ChangeLayer, MoveIndex> = {
+    draft: new MoveIndex(() => this.peek('draft')),
+    trial: new MoveIndex(() => this.peek('trial')),
+  };
+  /** The changes of files that are gone from the workspace, as they last were. The user may have moved those files. */
+  readonly vanished: Record<ChangeLayer, Map<string, FileChange>> = { draft: new Map(), trial: new Map() };
   /** The user's own empty folders that a decision has put a file into. */
   private readonly filledFolders = new Set<string>();
 
@@ -54,22 +62,23 @@ export class Ledger {
 
   /** A change, carried over to what the workspace holds now. A path without a change gives one without hunks. */
   async refresh(layer: ChangeLayer, path: string): Promise<FileChange> {
+    await this.followOrigin(layer, path);
     return this.follow(layer, path, await this.read(path));
   }
 
   /** A file that cannot be read just now keeps its change as it was, and does not hold up the others. */
   async refreshAll(layer: ChangeLayer, only?: string[]): Promise<FileChange[]> {
     const { changes: known, dormant } = this.layers[layer];
-    const changes: FileChange[] = [];
+    const paths = [...new Set(only ?? [...known.keys(), ...dormant.keys()])].sort();
     const yieldToEventLoop = createYielder();
-    for (const path of [...new Set(only ?? [...known.keys(), ...dormant.keys()])].sort()) {
+    for (const path of paths) {
       if (!known.has(path) && !dormant.has(path)) continue;
+      if (only) await this.followOrigin(layer, path);
       const live = await this.read(path).catch(() => null);
-      const change = live === null ? known.get(path) : this.follow(layer, path, live);
-      if (change?.hunks.length) changes.push(change);
+      if (live !== null) await this.follow(layer, path, live);
       await yieldToEventLoop();
     }
-    return changes;
+    return paths.flatMap((path) => known.get(path) ?? []);
   }
 
   /** `followsWorkspace` marks a change that was only rebased on the workspace, and that nobody wrote. */
@@ -78,6 +87,10 @@ export class Ledger {
     const { events, forms, onStage } = this.deps;
     events.record({ type: 'change', layer, followsWorkspace, ...forms.storeChange(change) });
     track(this.layers[layer], change, change.hunks.length > 0, followsWorkspace);
+    const isWholeFile = ({ base, draft }: FileChange): boolean => !base || !draft;
+    if (isWholeFile(change) || isWholeFile(earlier)) this.moves[layer].outdate();
+    if (followsWorkspace && earlier.base && !change.base) this.vanished[layer].set(change.path, earlier);
+    else this.vanished[layer].delete(change.path);
     if (layer === 'draft' && !isSameVersion(change.draft, earlier.draft)) onStage(change.path, change.draft?.bytes);
   }
 
@@ -110,6 +123,7 @@ export class Ledger {
     const { changes, dormant } = storedLayer(layer, events);
     const state = { changes: this.loadUndamaged(changes), dormant: this.loadUndamaged(dormant) };
     this.layers[layer] = state;
+    this.moves[layer].outdate();
 
     const losses: string[] = [];
     for (const [path, stored] of [...changes].filter(([path]) => !state.changes.has(path))) {
@@ -203,13 +217,39 @@ export class Ledger {
     return new Map(changes.map((change) => [change.path, change]));
   }
 
-  private follow(layer: ChangeLayer, path: string, live: FileVersion | undefined): FileChange {
+  /** The user's edits of a moved file are at its old path. */
+  private async followOrigin(layer: ChangeLayer, path: string): Promise<void> {
+    const origin = this.moves[layer].lastOriginOf(path);
+    if (origin === undefined || !this.peek(layer).has(origin)) return;
+    const live = await this.read(origin).catch(() => null);
+    if (live !== null) await this.follow(layer, origin, live);
+  }
+
+  /** Undefined unless the user has edited a file that this change deletes and another adds elsewhere. */
+  private async followMove(
+    layer: ChangeLayer,
+    deleted: FileChange,
+    live: FileVersion,
+  ): Promise<FileChange | undefined> {
+    if (!deleted.base || deleted.draft || isSameVersion(deleted.base, live)) return undefined;
+    const added = await this.moves[layer].destinationOf(deleted.path);
+    if (!added) return undefined;
+    const merged = rebaseMove({ deleted, added }, live);
+    // The new path goes first: after a crash between the two, the same merge finds nothing left to do.
+    this.save(layer, merged.added, added, true);
+    this.save(layer, merged.deleted, deleted, true);
+    return merged.deleted;
+  }
+
+  private async follow(layer: ChangeLayer, path: string, live: FileVersion | undefined): Promise<FileChange> {
     const known = this.layers[layer].changes.get(path) ?? noChange(path, live);
     const dormant = this.layers[layer].dormant.get(path);
     if (dormant && isSameVersion(dormant.base, live)) {
       this.save(layer, dormant, known);
       return dormant;
     }
+    const moved = live && (await this.followMove(layer, known, live));
+    if (moved) return moved;
     const change = rebase(known, live);
     this.save(layer, change, known, true);
     return change;

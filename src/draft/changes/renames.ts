@@ -1,12 +1,18 @@
+import { posix } from 'node:path';
+import { groupBy } from '../../base/group-by.js';
 import { getOrCreate } from '../../base/maps.js';
 import { forEachPaced } from '../files/walk.js';
-import type { ChangedFile } from '../review/change-manager.js';
 import { canDiff, type FileChange } from './file-change.js';
 import { editsBetween } from './line-diff.js';
 import { rawLines } from './lines.js';
 import { fingerprint, type FileVersion } from './version.js';
 
-type Rename = NonNullable<ChangedFile['rename']>;
+/** The counts are of the difference between the two files. */
+export interface Rename {
+  from: string;
+  addedLines: number;
+  removedLines: number;
+}
 
 interface Candidate {
   path: string;
@@ -19,7 +25,7 @@ const MIN_LIKENESS = 0.5;
 const MAX_BYTES_COMPARED = 4 * 2 ** 20;
 
 /** Pairs added files, by path, with the deleted files that they most resemble. */
-export async function findRenames(changes: FileChange[]): Promise<Map<string, Rename>> {
+export async function findRenames(changes: Omit<FileChange, 'hunks'>[]): Promise<Map<string, Rename>> {
   const candidate = (path: string, version: FileVersion | undefined): Candidate[] =>
     version?.bytes.length ? [{ path, version }] : [];
   const deleted = new Set(changes.flatMap(({ path, base, draft }) => (draft ? [] : candidate(path, base))));
@@ -45,6 +51,12 @@ export async function findRenames(changes: FileChange[]): Promise<Map<string, Re
     const from = byContent.get(fingerprint(to.version))?.shift();
     if (from) pair(from, to, true);
   });
+  // Most moved files keep their name, and comparing only those is cheap even when a large folder has moved.
+  const nameOf = ({ path }: Candidate): string => posix.basename(path);
+  const namesakes = groupBy(deleted, nameOf);
+  await forEachPaced(groupBy(added, nameOf), ([name, files]) => {
+    for (const { from, to } of similarPairs(namesakes.get(name) ?? [], files)) pair(from, to, false);
+  });
   for (const { from, to } of similarPairs([...deleted], [...added])) pair(from, to, false);
   return renames;
 }
@@ -53,7 +65,7 @@ export async function findRenames(changes: FileChange[]): Promise<Map<string, Re
 function similarPairs(deleted: Candidate[], added: Candidate[]): { from: Candidate; to: Candidate }[] {
   const bytesOf = (files: Candidate[]): number => files.reduce((sum, { version }) => sum + version.bytes.length, 0);
   const cost = bytesOf(deleted) + bytesOf(added) * deleted.length;
-  if (cost > MAX_BYTES_COMPARED || added.length === 0) return [];
+  if (cost > MAX_BYTES_COMPARED || added.length === 0 || deleted.length === 0) return [];
 
   const withLines = (files: Candidate[]): { file: Candidate; lines: Set<string> }[] =>
     files

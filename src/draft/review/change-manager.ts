@@ -1,7 +1,10 @@
 import { Refusal } from '../../base/errors.js';
 import type { Decision, LineRange, StoredHunk } from '../../protocol/events/changes.js';
 import type { FileChange } from '../changes/file-change.js';
+import type { Rename } from '../changes/renames.js';
+import type { LineSelection } from '../changes/select-lines.js';
 import type { FileVersion } from '../changes/version.js';
+import type { HunkView } from './hunk-view.js';
 
 export interface PendingHunk {
   /** Stays valid while other hunks are decided, and not once the hunk's content changes. */
@@ -20,8 +23,8 @@ export interface ChangedFile {
   hunks: PendingHunk[];
   addedLines: number;
   removedLines: number;
-  /** On an added file that is mostly a deleted one. The counts are of the difference between the two. */
-  rename?: { from: string; addedLines: number; removedLines: number };
+  /** On an added file that is mostly a deleted one. */
+  rename?: Rename;
 }
 
 /** A changed file with what it was and what it is to be. The hunks' ranges count the lines of these two. */
@@ -30,7 +33,19 @@ export interface FileReview extends ChangedFile {
   draft: FileVersion | undefined;
 }
 
-export interface WriteOptions {
+/** A changed file as a person reviews it. The ids of its hunks can be decided like any others. */
+export interface ReviewedFile extends Omit<HunkView<unknown>, 'decide'> {
+  path: string;
+  /** The old path of a moved file. */
+  from?: string | undefined;
+}
+
+export interface LineOptions {
+  /** Decides only these lines of the hunks, which must be in one file. */
+  lines?: LineSelection | undefined;
+}
+
+export interface WriteOptions extends LineOptions {
   /** Writes hunks in conflict too, in place of the user's own edits. Otherwise they stay, and their ids are returned. */
   overwrite?: boolean;
 }
@@ -39,11 +54,13 @@ export interface WriteOptions {
 export interface Undecided {
   list(): Promise<ChangedFile[]>;
   review(path: string): Promise<FileReview | undefined>;
+  /** Like `review`, for these or all files. A moved file is one file with hunks, and a notebook has one for each cell. */
+  reviewFiles(paths?: string[]): Promise<ReviewedFile[]>;
 }
 
 /** The hunks that are applied temporarily to the user's files. */
 export interface Trial extends Undecided {
-  keep(ids?: string[]): Promise<void>;
+  keep(ids?: string[], options?: LineOptions): Promise<void>;
   takeBack(ids?: string[], options?: WriteOptions): Promise<{ conflicts: string[] }>;
 }
 
@@ -52,7 +69,7 @@ export interface ChangeManager extends Undecided {
   /** Writes hunks to the workspace. */
   accept(ids?: string[], options?: WriteOptions): Promise<{ conflicts: string[] }>;
   /** Takes hunks out of the draft. It writes nothing to the workspace. A comment may lead to a proposed lesson. */
-  reject(ids?: string[], options?: { comment?: string | undefined }): Promise<void>;
+  reject(ids?: string[], options?: LineOptions & { comment?: string | undefined }): Promise<void>;
   /** Writes hunks to the workspace, and moves them to `trial`. */
   tryOut(ids?: string[]): Promise<{ conflicts: string[] }>;
   readonly trial: Trial;
@@ -62,6 +79,8 @@ export interface ChangeManager extends Undecided {
   undoable(): { decision: Decision; paths: string[] } | undefined;
   /** Merges the user's own edit of a file's draft, from one text to another. The model is told of it. */
   edit(path: string, from: string, to: string): Promise<void>;
+  /** Where a changed file is gone and one of these new files or folders holds it, moves its hunks there. */
+  followMoves(created: string[]): Promise<void>;
   /** The pending changes, in the form that `git apply` takes. */
   patch(): Promise<Buffer>;
 }
@@ -80,8 +99,12 @@ export function summarise({ path, base, draft, hunks }: FileChange): ChangedFile
   return {
     path,
     kind: !base ? 'added' : !draft ? 'deleted' : 'modified',
-    hunks: hunks.map(({ conflict, ...hunk }) => (conflict ? { ...hunk, conflict: true } : hunk)),
+    hunks: hunks.map(pendingHunk),
     addedLines: count('draft'),
     removedLines: count('base'),
   };
+}
+
+export function pendingHunk({ id, scope, base, draft, conflict }: StoredHunk): PendingHunk {
+  return { id, scope, base, draft, ...(conflict && { conflict: true }) };
 }

@@ -1,19 +1,19 @@
-import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
-import type { ChangeLayer, StoredDecision } from '../../protocol/events/changes.js';
-import { unlessDamaged } from '../../store/content-store.js';
-import type { DecisionRecord } from '../changes/change-serializer.js';
+import type { ChangeLayer } from '../../protocol/events/changes.js';
 import { canDiff, type FileChange } from '../changes/file-change.js';
 import { gitPatch } from '../changes/patch.js';
 import { mergeInto } from '../changes/rebase.js';
 import { findRenames } from '../changes/renames.js';
+import { followUserMoves } from '../changes/user-moves.js';
 import { isPlainPath } from '../files/paths.js';
 import { TextFile } from '../files/text-file.js';
-import { summarise, type ChangeManager, type Undecided, type WriteOptions } from './change-manager.js';
-import { dropHunks, writeHunks, type Choice } from './decisions.js';
+import { summarise, type ChangeManager, type ReviewedFile, type Undecided } from './change-manager.js';
+import type { Choice } from './choose-hunks.js';
+import { dropHunks, writeHunks } from './decisions.js';
+import { viewsOf, type FileView } from './file-view.js';
 import { installsFor } from './installs.js';
 import type { UndoStack } from './undo-stack.js';
-import { isRewrittenSince, reversalOf } from './undo.js';
+import { undoLatest } from './undo.js';
 import type { SettleDependencies, UnsavedWrites } from './unsaved-writes.js';
 
 export interface ReviewDependencies extends SettleDependencies {
@@ -25,10 +25,10 @@ export interface ReviewDependencies extends SettleDependencies {
 export function createChangeManager(deps: ReviewDependencies): ChangeManager {
   const { root, ledger, forms, undoStack, unsavedWrites, workspace, events } = deps;
   const locked = <T>(work: () => Promise<T>): Promise<T> => ledger.lock.runExclusive(work);
-  const drop = (choice: Choice): Promise<void> => locked(() => dropHunks(ledger, choice));
-  const write = (choice: Choice, { overwrite = false }: WriteOptions = {}): Promise<{ conflicts: string[] }> =>
+  const drop = (choice: Choice): Promise<void> => locked(() => dropHunks(ledger, asStored(choice)));
+  const write = (choice: Choice): Promise<{ conflicts: string[] }> =>
     locked(async () => {
-      const { conflicts, written } = await writeHunks(ledger, choice, overwrite);
+      const { conflicts, written } = await writeHunks(ledger, asStored(choice));
       for (const { command } of installsFor(root, written)) events.record({ type: 'install-due', command });
       return { conflicts };
     });
@@ -52,31 +52,13 @@ export function createChangeManager(deps: ReviewDependencies): ChangeManager {
         const [change] = await look([path]);
         return change && { ...summarise(change), base: change.base, draft: change.draft };
       },
+      reviewFiles: (paths) =>
+        locked(async () => {
+          if (!paths) await unsavedWrites.settle(deps);
+          const views = await viewsOf(ledger, layer, await ledger.refreshAll(layer, paths));
+          return views.map((view) => reviewedFile(view, layer)).sort((a, b) => (a.path < b.path ? -1 : 1));
+        }),
     };
-  }
-
-  async function undo(): Promise<void> {
-    const records = undoStack.latest();
-    if (records.length === 0) throw new Refusal(l10n.t('There is no decision to undo.'));
-    const reversible: DecisionRecord[] = [];
-    const reasons = new Map<StoredDecision, string>();
-    for (const stored of records) {
-      const { path, write } = stored;
-      if (write) forms.repair((await ledger.refresh('draft', path)).base, [write.to]);
-      const record = unlessDamaged(() => forms.loadDecision(stored));
-      if (!record)
-        reasons.set(stored, l10n.t('The decision on {0} stays, because its stored copy is damaged or missing.', path));
-      else if (await isRewrittenSince(record, ledger))
-        reasons.set(stored, l10n.t('What you rejected in {0} stays out, because the draft has new lines there.', path));
-      else reversible.push(record);
-    }
-    // Every file is tried first, so that a refusal leaves all as they are.
-    for (const record of reversible) await reversalOf(record, ledger);
-    for (const record of reversible) await ledger.commit(await reversalOf(record, ledger));
-
-    for (const stored of reasons.keys()) undoStack.passOver(stored);
-    if (reasons.size > 0)
-      throw new Refusal([...reasons.values(), l10n.t('The next Undo is for the decision before this one.')].join(' '));
   }
 
   async function edit(path: string, from: string, to: string): Promise<void> {
@@ -94,26 +76,42 @@ export function createChangeManager(deps: ReviewDependencies): ChangeManager {
 
   return {
     ...undecided('draft'),
-    accept: (ids, options) => write({ layer: 'draft', decision: 'accept', ids }, options),
-    reject: (ids, { comment } = {}) => drop({ layer: 'draft', decision: 'reject', ids, comment }),
+    accept: (ids, options) => write({ ...options, layer: 'draft', decision: 'accept', ids }),
+    reject: (ids, options) => drop({ ...options, layer: 'draft', decision: 'reject', ids }),
     tryOut: (ids) => write({ layer: 'draft', decision: 'try', ids }),
     trial: {
       ...undecided('trial'),
-      keep: (ids) => drop({ layer: 'trial', decision: 'keep', ids }),
-      takeBack: (ids, options) => write({ layer: 'trial', decision: 'take-back', ids }, options),
+      keep: (ids, options) => drop({ ...options, layer: 'trial', decision: 'keep', ids }),
+      takeBack: (ids, options) => write({ ...options, layer: 'trial', decision: 'take-back', ids }),
     },
-    undo: () => locked(undo),
+    undo: () => locked(() => undoLatest(undoStack, ledger, forms)),
     undoable: () => {
       const records = undoStack.latest();
       return records[0] && { decision: records[0].decision, paths: records.map(({ path }) => path).sort() };
     },
     edit: (path, from, to) => locked(() => edit(path, from, to)),
+    followMoves: (created) =>
+      locked(async () => {
+        for (const layer of ['draft', 'trial'] as const) await followUserMoves(ledger, layer, created);
+      }),
     patch: async () => gitPatch(root, await locked(() => ledger.refreshAll('draft'))),
   };
 }
 
 /** Try It stores the reverse diff so that it can be reverted. The review shows the forward diff. */
-function reversed({ path, base, draft, hunks }: FileChange): FileChange {
-  const swapped = hunks.map((hunk) => ({ ...hunk, base: hunk.draft, draft: hunk.base }));
-  return { path, base: draft, draft: base, hunks: swapped };
+function reversed<Change extends FileChange | ReviewedFile>(change: Change): Change {
+  const hunks = change.hunks.map((hunk) => ({ ...hunk, base: hunk.draft, draft: hunk.base }));
+  return { ...change, base: change.draft, draft: change.base, hunks };
+}
+
+function asStored(choice: Choice): Choice {
+  const { layer, lines } = choice;
+  if (layer === 'draft' || !lines) return choice;
+  return { ...choice, lines: { ...lines, side: lines.side === 'base' ? 'draft' : 'base' } };
+}
+
+function reviewedFile({ path, from, base, draft, isCells, hunks }: FileView, layer: ChangeLayer): ReviewedFile {
+  const file = { path, from, base, draft, isCells, hunks };
+  if (layer === 'draft') return file;
+  return reversed(from === undefined ? file : { ...file, path: from, from: path });
 }

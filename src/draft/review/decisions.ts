@@ -1,14 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
-import type { ChangeLayer, Decision } from '../../protocol/events/changes.js';
 import type { DecisionStep } from '../changes/change-serializer.js';
 import { excerptOf } from '../changes/excerpt.js';
 import {
   acceptHunks,
   canDiff,
   changeBetween,
-  idsOf,
   inheritConflicts,
   rejectHunks,
   type FileChange,
@@ -20,30 +18,20 @@ import type { FileVersion } from '../changes/version.js';
 import { ancestorsOf } from '../files/paths.js';
 import { TextFile } from '../files/text-file.js';
 import { createYielder } from '../files/walk.js';
-import { StaleHunkError } from './change-manager.js';
+import { chooseHunks, type Choice } from './choose-hunks.js';
 import type { ChangedVersions } from './installs.js';
 
 /** The model is shown the lines that were turned down in this many files of one decision, and the names of the rest. */
 const MAX_FILES_QUOTED = 5;
 
-export interface Choice {
-  layer: ChangeLayer;
-  decision: Decision;
-  /** Undefined means all hunks. */
-  ids: string[] | undefined;
-  comment?: string | undefined;
-}
-
 /** Writes hunks of a layer to the workspace, file by file. Returns those that a conflict holds back, and what was written. */
 export async function writeHunks(
   ledger: Ledger,
   choice: Choice,
-  overwrite: boolean,
 ): Promise<{ conflicts: string[]; written: ChangedVersions[] }> {
-  const { layer, decision } = choice;
-  const { changes, chosen } = await choose(ledger, choice);
+  const { layer, decision, overwrite } = choice;
+  const { changes, ids: chosen, outcomes, conflicts } = await chooseHunks(ledger, choice, 'accept');
   const batch = randomUUID();
-  const conflicts: string[] = [];
   const written: ChangedVersions[] = [];
   const heldBack = overwrite ? new Set() : await conflictedRenames(changes);
   let failure: Refusal | undefined;
@@ -55,10 +43,13 @@ export async function writeHunks(
       for (const { id, conflict } of before.hunks) {
         if (chosen.has(id)) (heldBack.has(path) || (conflict && !overwrite) ? conflicts : ids).push(id);
       }
+      const outcome = outcomes.get(path);
       // After a failure nothing is deleted, since the file that failed may be where it was moved to.
-      if (ids.length === 0 || (failure && !before.draft)) continue;
+      if ((ids.length === 0 && !outcome) || (failure && !before.draft)) continue;
+      if (outcome && outcome.before !== before)
+        throw new Refusal(l10n.t('{0} changed just now, so its hunks are still pending.', path));
 
-      const after = acceptHunks(before, new Set(ids));
+      const after = outcome?.after ?? acceptHunks(before, new Set(ids));
       const steps: DecisionStep[] = [{ layer, before, after }];
       if (decision === 'try') steps.push(trialStep(await ledger.refresh('trial', path), after.base));
       else if (decision === 'take-back') steps.push(...(await keptEdits(ledger, before, ids)));
@@ -79,27 +70,15 @@ export async function writeHunks(
 /** Takes hunks out of a layer, and leaves the workspace alone. */
 export async function dropHunks(ledger: Ledger, choice: Choice): Promise<void> {
   const { layer, decision, comment } = choice;
-  const { changes, chosen } = await choose(ledger, choice);
+  const { changes, ids, outcomes } = await chooseHunks(ledger, choice, 'reject');
   const batch = randomUUID();
   const yieldToEventLoop = createYielder();
   for (const [index, before] of changes.entries()) {
-    const after = rejectHunks(before, chosen);
+    const after = outcomes.get(before.path)?.after ?? rejectHunks(before, ids);
     const patch = decision === 'reject' && index < MAX_FILES_QUOTED ? quote(after.draft, before.draft) : undefined;
     await ledger.commit({ batch, decision, path: before.path, patch, comment, steps: [{ layer, before, after }] });
     await yieldToEventLoop();
   }
-}
-
-async function choose(ledger: Ledger, { layer, ids }: Choice): Promise<{ changes: FileChange[]; chosen: Set<string> }> {
-  ledger.folder.requireInPlace();
-  const named = new Set(ids);
-  const holders = [...ledger.peek(layer).values()].filter(({ hunks }) => !ids || hunks.some(({ id }) => named.has(id)));
-  const paths = holders.map(({ path }) => path);
-  const changes = await ledger.refreshAll(layer, paths);
-  const pending = idsOf(changes.flatMap(({ hunks }) => hunks));
-  const stale = ids?.find((id) => !pending.has(id));
-  if (stale !== undefined) throw new StaleHunkError(stale);
-  return { changes, chosen: ids ? named : pending };
 }
 
 /** Deletions go last, so that an interrupted move leaves both files rather than neither, unless they make room. */

@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/group-by.js';
 import type { StoredDecision } from '../../protocol/events/changes.js';
 import type { LoggedEvent } from '../../protocol/events/events.js';
 import { Timeline } from '../../protocol/timeline.js';
@@ -11,6 +12,7 @@ type DecisionEvent = Extract<LoggedEvent, { type: 'decision' }>;
 export class UndoStack {
   private readonly timeline = new Timeline();
   private records: DecisionEvent[] = [];
+  private readonly blockedBatches = new Set<string>();
 
   apply(event: LoggedEvent): void {
     this.timeline.append(event);
@@ -24,15 +26,29 @@ export class UndoStack {
     }
   }
 
-  /** The records of the latest decision, in the order in which to undo them. */
+  /** The records of the latest decision that is not blocked, in the order in which to undo them. */
   latest(): StoredDecision[] {
-    const batch = this.records.at(-1)?.batch;
-    return this.records.slice(this.records.findLastIndex((record) => record.batch !== batch) + 1).reverse();
+    const batch = this.records[this.lastUnblocked()]?.batch;
+    return this.records.filter((record) => record.batch === batch).reverse();
+  }
+
+  /** The blocked decisions after that one, the latest first. */
+  blocked(): StoredDecision[][] {
+    return [...groupBy(this.records.slice(this.lastUnblocked() + 1).reverse(), ({ batch }) => batch).values()];
+  }
+
+  /** Notes that an edit of the user's is in the way of undoing a decision. */
+  block(records: StoredDecision[]): void {
+    for (const { batch } of records) this.blockedBatches.add(batch);
   }
 
   /** Skips a record that cannot be undone now, so that earlier ones can be. A rewind or a reopening brings it back. */
   passOver(record: StoredDecision): void {
     this.records = this.records.filter((other) => other !== record);
+  }
+
+  private lastUnblocked(): number {
+    return this.records.findLastIndex(({ batch }) => !this.blockedBatches.has(batch));
   }
 
   private note(event: DecisionEvent): void {

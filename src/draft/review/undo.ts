@@ -1,10 +1,66 @@
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
-import type { DecisionRecord } from '../changes/change-serializer.js';
+import type { StoredDecision } from '../../protocol/events/changes.js';
+import { unlessDamaged } from '../../store/content-store.js';
+import type { ChangeSerializer, DecisionRecord } from '../changes/change-serializer.js';
 import { changeBetween } from '../changes/file-change.js';
 import type { Ledger } from '../changes/ledger.js';
 import { conflictsOf, keepLaterIdsAndConflicts, mergeInto, rebase } from '../changes/rebase.js';
 import type { FileVersion } from '../changes/version.js';
+import type { UndoStack } from './undo-stack.js';
+
+/** The user has changed lines that a decision wrote. They can make the decision reversible again. */
+class EditedSinceError extends Refusal {}
+
+/** Undoes the latest decision. One that cannot be undone is refused once, and then makes way for earlier ones. */
+export async function undoLatest(stack: UndoStack, ledger: Ledger, forms: ChangeSerializer): Promise<void> {
+  const next = l10n.t('The next Undo is for the decision before this one.');
+  let lastRefusal: Refusal | undefined;
+  for (const records of stack.blocked()) {
+    try {
+      return await undoRecords(records, stack, ledger, forms);
+    } catch (error) {
+      if (!(error instanceof EditedSinceError)) throw error;
+      lastRefusal ??= error;
+    }
+  }
+  const records = stack.latest();
+  if (records.length === 0) throw lastRefusal ?? new Refusal(l10n.t('There is no decision to undo.'));
+  try {
+    await undoRecords(records, stack, ledger, forms);
+  } catch (error) {
+    if (!(error instanceof EditedSinceError)) throw error;
+    stack.block(records);
+    throw stack.latest().length > 0 ? new Refusal(`${error.message} ${next}`) : error;
+  }
+}
+
+async function undoRecords(
+  records: StoredDecision[],
+  stack: UndoStack,
+  ledger: Ledger,
+  forms: ChangeSerializer,
+): Promise<void> {
+  const reversible: DecisionRecord[] = [];
+  const reasons = new Map<StoredDecision, string>();
+  for (const stored of records) {
+    const { path, write } = stored;
+    if (write) forms.repair((await ledger.refresh('draft', path)).base, [write.to]);
+    const record = unlessDamaged(() => forms.loadDecision(stored));
+    if (!record)
+      reasons.set(stored, l10n.t('The decision on {0} stays, because its stored copy is damaged or missing.', path));
+    else if (await isRewrittenSince(record, ledger))
+      reasons.set(stored, l10n.t('What you rejected in {0} stays out, because the draft has new lines there.', path));
+    else reversible.push(record);
+  }
+  // Every file is tried first, so that a refusal leaves all as they are.
+  for (const record of reversible) await reversalOf(record, ledger);
+  for (const record of reversible) await ledger.commit(await reversalOf(record, ledger));
+
+  for (const stored of reasons.keys()) stack.passOver(stored);
+  if (reasons.size > 0)
+    throw new Refusal([...reasons.values(), l10n.t('The next Undo is for the decision before this one.')].join(' '));
+}
 
 /**
  * The record that reverses a decision, and keeps what the user and the agent have done to the file since.
@@ -30,10 +86,7 @@ export async function reversalOf(
 }
 
 /** Whether a decision rejected lines where the draft now has new lines, so that it cannot hold both. */
-export async function isRewrittenSince(
-  { decision, path, steps: [step] }: DecisionRecord,
-  ledger: Ledger,
-): Promise<boolean> {
+async function isRewrittenSince({ decision, path, steps: [step] }: DecisionRecord, ledger: Ledger): Promise<boolean> {
   if (decision !== 'reject' || !step) return false;
   const { base, draft } = await ledger.refresh('draft', path);
   const since = changeBetween(path, rebase(step.after, base).draft, draft);
@@ -47,6 +100,8 @@ function unwrite(
 ): FileVersion | undefined {
   const { draft, hunks } = rebase(changeBetween(path, to, from), live);
   if (hunks.some(({ conflict }) => conflict))
-    throw new Refusal(l10n.t('Nothing was undone, because the same lines of {0} have been changed since.', path));
+    throw new EditedSinceError(
+      l10n.t('Nothing was undone, because the same lines of {0} have been changed since.', path),
+    );
   return draft;
 }

@@ -46,8 +46,11 @@ export class UnsavedWrites {
       if (saved === null || !unlessDamaged(() => stored.map((record) => forms.loadDecision(record)))) continue;
 
       const first = stored.findIndex((record) => isLost(forms.loadDecision(record), record.unsavedOver, saved));
-      for (const record of first < 0 ? [] : stored.slice(first).reverse())
-        ledger.finish(await afterDiscard(forms.loadDecision(record), ledger));
+      for (const record of first < 0 ? [] : stored.slice(first).reverse()) {
+        const decided = forms.loadDecision(record);
+        ledger.finish(await afterDiscard(decided, ledger));
+        await restoreInMove(decided, ledger);
+      }
       if (this.byPath.has(path)) events.record({ type: 'saved', path });
     }
   }
@@ -67,6 +70,13 @@ async function afterDiscard({ write, ...decided }: DecisionRecord, ledger: Ledge
     return { ...step, after: { ...step.after, hunks } };
   });
   return { ...reversal, steps, write: write && { from: write.to, to: write.from }, isDiscarded: true };
+}
+
+/** A moved file follows its old path, so discarding a hunk that was accepted there has taken it out of the draft. */
+async function restoreInMove({ path, write, steps: [step] }: DecisionRecord, ledger: Ledger): Promise<void> {
+  if (!write?.to || step?.layer !== 'draft' || step.after.draft) return;
+  const added = await ledger.moves.draft.destinationOf(path);
+  if (added) ledger.save('draft', mergeInto(added, write.from, write.to), added, true);
 }
 
 /** A write is lost if the file was never saved after it, or if the file has changed and holds no trace of it. */

@@ -27,6 +27,23 @@ export interface StoredHunk {
   draft: LineRange;
   /** Set while the user's own edit overlaps: a hash of what the hunk was written against. */
   conflict?: string;
+  /** On the deletion of a moved file: what in the move is in conflict. Absent if that is not known. */
+  moveConflicts?: { lines: (LineRange & { conflict: string })[]; isNameInConflict: boolean };
+}
+
+/** A hunk that was cut from other hunks has an id of its own, followed by theirs. */
+export function derivedId(own: string, sources: string[]): string {
+  return [...new Set([own, ...sources.flatMap(partsOfId)])].join('+');
+}
+
+export function partsOfId(id: string): string[] {
+  return id.split('+');
+}
+
+/** Makes a test for whether an id is one of these, or that of a hunk which one of them was cut from. */
+export function sourceTest(ids: string[]): (id: string) => boolean {
+  const parts = new Set(ids.flatMap(partsOfId));
+  return (id) => parts.has(partsOfId(id)[0] ?? id);
 }
 
 /** The whole change of one path. No hunks means that the path is unchanged. */

@@ -63,6 +63,34 @@ describe('undo', () => {
     await assert.rejects(changes.undo(), /same lines of a/);
     assert.deepEqual([project.read('a'), project.read('b')], ['mine\n', 'b\n']);
   });
+
+  it('goes on to older decisions after one that it refused, and returns to that one when it can', async () => {
+    const files = { a: 'a\n', b: 'b\n', c: 'c\n' };
+    const { project, changes, hunksOf } = await afterRun({
+      files,
+      script: [together(...Object.keys(files).map((name) => write(name, 'new\n')))],
+    });
+    for (const name of Object.keys(files)) await changes.accept(await hunksOf(name));
+    const texts = () => Object.keys(files).map((name) => project.read(name).trim());
+    project.write('c', 'mine\n');
+    await assert.rejects(changes.undo(), /same lines of c.*next Undo is for the decision before/);
+    assert.deepEqual(changes.undoable(), { decision: 'accept', paths: ['b'] });
+    await changes.undo();
+    assert.deepEqual(texts(), ['new', 'b', 'mine']);
+    project.write('c', 'new\n');
+    await changes.undo();
+    assert.deepEqual(texts(), ['new', 'b', 'c']);
+  });
+
+  it('brings back the whole hunk of which some lines were decided', async () => {
+    const { project, changes, hunksOf } = await afterRun({ files: { f: 'a\n' }, script: [write('f', 'a\nb\nc\nd\n')] });
+    const ids = await hunksOf('f');
+    await changes.accept(ids, { lines: { side: 'draft', start: 2, end: 3 } });
+    assert.deepEqual([project.read('f'), (await hunksOf('f')).length], ['a\nc\n', 2]);
+    await assert.rejects(changes.accept(ids), /no longer pending/);
+    await changes.undo();
+    assert.deepEqual([project.read('f'), await hunksOf('f')], ['a\n', ids]);
+  });
 });
 
 describe('an accept that cannot be written', () => {

@@ -1,0 +1,149 @@
+// A notebook's change with one hunk for each cell. Deciding a cell replaces its JSON whole, so the file stays valid.
+import { sha256 } from '../../base/hash.js';
+import { derivedId, type LineRange } from '../../protocol/events/changes.js';
+import { alignLines, type Row } from '../changes/align-lines.js';
+import { changeBetween, inheritFromSameDraft, redraft, type FileChange, type Hunk } from '../changes/file-change.js';
+import { editsBetween } from '../changes/line-diff.js';
+import { applyEdits, growthOf, rawLines, shifted } from '../changes/lines.js';
+import { fingerprint, isSameVersion, type FileVersion } from '../changes/version.js';
+import type { HunkView, ReviewHunk } from '../review/hunk-view.js';
+import { cellText, fieldsText } from './cell-text.js';
+import { isNotebookPath, parseNotebook, withCells, type Notebook } from './notebook.js';
+
+interface Side {
+  version: FileVersion;
+  notebook: Notebook;
+  /** One text for each cell, and then one for the rest. */
+  texts: string[];
+  /** The line at which each text starts, and then the number of lines. */
+  starts: number[];
+}
+
+type Sides = Record<'base' | 'draft', Side>;
+
+/** Undefined unless both sides are notebooks. */
+export function cellView(change: FileChange): HunkView<FileChange> | undefined {
+  const [base, draft] = isNotebookPath(change.path) ? [change.base, change.draft].map(sideOf) : [];
+  if (!base || !draft) return undefined;
+  const sides = { base, draft };
+  const rows = changedCells(sides);
+  const overlapping = rows.map(overlapFinder(change.hunks, sides));
+  const lines = (row: Row): Row => ({ base: linesOf(base, row.base), draft: linesOf(draft, row.draft) });
+
+  const hunks = rows.map((row, index): ReviewHunk => {
+    const texts = (['base', 'draft'] as const).map((side) => sides[side].texts.slice(row[side].start, row[side].end));
+    const isRepeated = texts.flat().some((text) => [base, draft].some((side) => occursTwice(side.texts, text)));
+    const content = JSON.stringify([texts, isRepeated && row]);
+    return {
+      ...identity(content, overlapping[index] ?? [], change),
+      scope: 'cell',
+      cell: row.draft.start + 1,
+      ...lines(row),
+    };
+  });
+  const takesDraftsCell = (): boolean => true;
+  if (!isSameVersion(compose(sides, rows, 'base', takesDraftsCell), draft.version)) {
+    const inCells = new Set(overlapping.flat());
+    const rest = change.hunks.filter((hunk) => !inCells.has(hunk));
+    const last = ({ texts }: Side): LineRange => ({ start: texts.length - 1, end: texts.length });
+    const content = fingerprint(base.version) + fingerprint(draft.version);
+    hunks.push({
+      ...identity(content, rest, change),
+      scope: 'notebook',
+      ...lines({ base: last(base), draft: last(draft) }),
+    });
+  }
+
+  function decide(how: 'accept' | 'reject', ids: ReadonlySet<string>): FileChange {
+    const takesDraft = (index: number): boolean => ids.has(hunks[index]?.id ?? '') === (how === 'accept');
+    const isAll = hunks.every(({ id }) => ids.has(id));
+    const frame = hunks.length > rows.length && takesDraft(rows.length) ? 'draft' : 'base';
+    const version = isAll ? change[how === 'accept' ? 'draft' : 'base'] : compose(sides, rows, frame, takesDraft);
+    if (how === 'reject') return redraft(change, version);
+    return inheritFromSameDraft(changeBetween(change.path, version, change.draft), change);
+  }
+  return { base: shown(base), draft: shown(draft), isCells: true, hunks, decide };
+}
+
+/** A notebook's cells as text. Undefined if it is no notebook. */
+export function cellsAsText(version: FileVersion): FileVersion | undefined {
+  const side = sideOf(version);
+  return side && shown(side);
+}
+
+function sideOf(version: FileVersion | undefined): Side | undefined {
+  const notebook = version && parseNotebook(version);
+  if (!notebook) return undefined;
+  const texts = [...notebook.cells.map(cellText), fieldsText(notebook)];
+  const starts = [0];
+  for (const text of texts) starts.push((starts.at(-1) ?? 0) + text.split('\n').length - 1);
+  return { version, notebook, texts, starts };
+}
+
+/** The byte order mark outranks whichever encoding the editor is set to. */
+function shown({ texts }: Side): FileVersion {
+  return { type: 'file', bytes: Buffer.from(`\ufeff${texts.join('').replaceAll('\0', '␀')}`) };
+}
+
+function linesOf({ starts }: Side, { start, end }: LineRange): LineRange {
+  return { start: starts[start] ?? 0, end: starts[end] ?? 0 };
+}
+
+function occursTwice(texts: string[], text: string): boolean {
+  return texts.indexOf(text) !== texts.lastIndexOf(text);
+}
+
+/** One row for each cell that is changed, added or removed. Its ranges count cells. */
+function changedCells({ base, draft }: Sides): Row[] {
+  const [from, to] = [base.texts.slice(0, -1), draft.texts.slice(0, -1)];
+  let growth = 0;
+  return editsBetween(from, to).flatMap((edit) => {
+    const inDraft = edit.start + growth;
+    growth += growthOf(edit);
+    return alignLines(from.slice(edit.start, edit.end), edit.lines).map((row) => ({
+      base: shifted(row.base, edit.start),
+      draft: shifted(row.draft, inDraft),
+    }));
+  });
+}
+
+/** Finds the stored hunks that lie in the JSON of a row's cells. */
+function overlapFinder(hunks: Hunk[], sides: Sides): (row: Row) => Hunk[] {
+  const cellLines = { base: jsonLinesOf(sides.base), draft: jsonLinesOf(sides.draft) };
+  const overlaps = (hunk: Hunk, row: Row, side: keyof Row): boolean =>
+    cellLines[side]
+      .slice(row[side].start, row[side].end)
+      .some(({ start, end }) => hunk[side].start < end && start < hunk[side].end);
+  return (row) => hunks.filter((hunk) => overlaps(hunk, row, 'base') || overlaps(hunk, row, 'draft'));
+}
+
+/** For each cell, the lines of the file that hold it. */
+function jsonLinesOf({ version, notebook }: Side): LineRange[] {
+  const lines = rawLines(version.bytes);
+  let line = 0;
+  let lineEnd = lines[0]?.length ?? 0;
+  const lineAt = (offset: number): number => {
+    while (offset >= lineEnd && line + 1 < lines.length) lineEnd += lines[++line]?.length ?? 0;
+    return line;
+  };
+  return notebook.cells.map(({ offset, raw }) => ({ start: lineAt(offset), end: lineAt(offset + raw.length - 1) + 1 }));
+}
+
+/** A hunk takes its conflict and its warnings from the stored hunks that it overlaps, or else from all. */
+function identity(content: string, overlapping: Hunk[], change: FileChange): Pick<ReviewHunk, 'id' | 'conflict'> {
+  const sources = (overlapping.length > 0 ? overlapping : change.hunks).map(({ id }) => id);
+  const id = derivedId(sha256(change.path, content).slice(0, 12), sources);
+  return overlapping.some(({ conflict }) => conflict) ? { id, conflict: true } : { id };
+}
+
+/** The `frame`'s notebook, with each changed cell from the side that `takesDraft` picks for its row. */
+function compose(sides: Sides, rows: Row[], frame: keyof Sides, takesDraft: (index: number) => boolean): FileVersion {
+  const rawsOf = (side: keyof Sides): string[] => sides[side].notebook.cells.map(({ raw }) => raw);
+  const edits = rows.map((row, index) => {
+    const side = takesDraft(index) ? 'draft' : 'base';
+    return { ...row[frame], lines: rawsOf(side).slice(row[side].start, row[side].end) };
+  });
+  const { notebook, version } = sides[frame];
+  const spacing = notebook.spacing ?? sides.base.notebook.spacing ?? sides.draft.notebook.spacing;
+  return { type: version.type, bytes: withCells({ ...notebook, spacing }, applyEdits(rawsOf(frame), edits)) };
+}

@@ -1,0 +1,67 @@
+// A Jupyter notebook's JSON, cut into cells. Its texts are raw, one character for each byte, so that none is altered.
+import { findNodeAtLocation, parseTree } from 'jsonc-parser';
+import * as z from 'zod';
+import { MAX_TEXT_BYTES, type FileVersion } from '../changes/version.js';
+
+const text = z.union([z.string(), z.array(z.string())]).transform((parts) => [parts].flat().join(''));
+const cellSchema = z.looseObject({ cell_type: z.string(), source: text });
+const notebookSchema = z.looseObject({ cells: z.array(cellSchema) });
+
+export interface Cell {
+  value: z.infer<typeof cellSchema>;
+  raw: string;
+  offset: number;
+}
+
+export interface Notebook {
+  cells: Cell[];
+  /** All but the cells. */
+  fields: Record<string, unknown>;
+  /** The text before and after the list of cells. */
+  head: string;
+  tail: string;
+  /** The white space in that list. Absent if it is empty. */
+  spacing?: { before: string; between: string; after: string };
+}
+
+export function isNotebookPath(path: string): boolean {
+  return /\.ipynb$/i.test(path);
+}
+
+/** Undefined for what is no notebook, or too large to take apart. */
+export function parseNotebook({ type, bytes }: FileVersion): Notebook | undefined {
+  const parsed = type === 'link' || bytes.length > MAX_TEXT_BYTES ? undefined : notebookSchema.safeParse(jsonIn(bytes));
+  if (!parsed?.success) return undefined;
+  const whole = bytes.toString('latin1');
+  const tree = parseTree(whole.replace(/^\xef\xbb\xbf/, '   '));
+  const list = tree && findNodeAtLocation(tree, ['cells']);
+  const { cells: values, ...fields } = parsed.data;
+  if (list?.children?.length !== values.length) return undefined;
+
+  const cells = list.children.flatMap(({ offset, length }, index): Cell[] => {
+    const value = values[index];
+    return value ? [{ value, offset, raw: whole.slice(offset, offset + length) }] : [];
+  });
+  const end = list.offset + list.length;
+  const notebook = { cells, fields, head: whole.slice(0, list.offset), tail: whole.slice(end) };
+  const [first, second] = cells;
+  const last = cells.at(-1);
+  if (!first || !last) return notebook;
+  const before = whole.slice(list.offset + 1, first.offset);
+  const between = second ? whole.slice(first.offset + first.raw.length, second.offset) : `,${before}`;
+  return { ...notebook, spacing: { before, between, after: whole.slice(last.offset + last.raw.length, end - 1) } };
+}
+
+/** The notebook with other cells, given as their raw texts. */
+export function withCells({ head, tail, spacing }: Notebook, cells: string[]): Buffer {
+  const { before = '', between = ',', after = '' } = cells.length > 0 && spacing ? spacing : {};
+  return Buffer.from(`${head}[${before}${cells.join(between)}${after}]${tail}`, 'latin1');
+}
+
+function jsonIn(bytes: Buffer): unknown {
+  try {
+    return JSON.parse(new TextDecoder().decode(bytes));
+  } catch {
+    return undefined;
+  }
+}

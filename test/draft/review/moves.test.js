@@ -1,0 +1,152 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import fc from 'fast-check';
+import { rows } from '../../support/project.js';
+import { edit, say, shell, together } from '../../support/script.js';
+import { afterRun, openSession } from '../../support/session.js';
+
+const withWords = (words) =>
+  Object.entries(words).reduce((text, [row, word]) => text.replace(`row ${row}\n`, `${word}\n`), rows(20));
+const edited = withWords({ 2: 'two', 15: 'fifteen' });
+
+async function afterScript(script) {
+  const opened = await afterRun({ files: { 'src/old': rows(20) }, script: [...script, say('Done.')] });
+  const files = () => opened.changes.reviewFiles();
+  const outline = async () =>
+    (await files()).map(({ path, from, hunks }) =>
+      [from && `${from} →`, path, ...hunks.map(({ scope, conflict }) => (conflict ? `${scope}!` : scope))]
+        .filter(Boolean)
+        .join(' '),
+    );
+  const ids = async () => (await files()).flatMap(({ hunks }) => hunks.map(({ id }) => id));
+  const onDisk = () =>
+    Object.fromEntries(
+      fs.readdirSync(opened.project.at('src')).map((name) => [name, opened.project.read(`src/${name}`)]),
+    );
+  return { ...opened, outline, ids, onDisk };
+}
+const edits = (file) => together(edit(file, 'row 2\n', 'two\n'), edit(file, 'row 15\n', 'fifteen\n'));
+const moved = () => afterScript([shell('mv src/old src/new'), edits('src/new')]);
+
+describe('a moved file', () => {
+  it('has a hunk for the move and ordinary hunks, which can be decided in any order and undone', async () => {
+    const { changes, outline, ids, onDisk } = await moved();
+    assert.deepEqual(await outline(), ['src/old → src/new move lines lines']);
+    const all = await ids();
+    const choices = fc.tuple(fc.shuffledSubarray([0, 1, 2], { minLength: 3 }), fc.subarray([0, 1, 2]));
+    const property = fc.asyncProperty(choices, async ([order, accepted]) => {
+      for (const index of order) await changes[accepted.includes(index) ? 'accept' : 'reject']([all[index]]);
+      const text = withWords({
+        ...(accepted.includes(1) && { 2: 'two' }),
+        ...(accepted.includes(2) && { 15: 'fifteen' }),
+      });
+      assert.deepEqual([onDisk(), await outline()], [{ [accepted.includes(0) ? 'new' : 'old']: text }, []]);
+      while (changes.undoable()) await changes.undo();
+      assert.deepEqual([onDisk(), await outline()], [{ old: rows(20) }, ['src/old → src/new move lines lines']]);
+      all.splice(0, 3, ...(await ids()));
+    });
+    await fc.assert(property, { seed: 1859, numRuns: 30 });
+  });
+
+  it("takes in the user's edit of its old path, for the model too", async () => {
+    const { project, changes, draftOf, outline, onDisk } = await moved();
+    project.write('src/old', withWords({ 9: 'mine' }));
+    assert.deepEqual(await outline(), ['src/old → src/new move lines lines']);
+    project.write('src/old', withWords({ 9: 'mine', 10: 'too' }));
+    const merged = withWords({ 2: 'two', 9: 'mine', 10: 'too', 15: 'fifteen' });
+    assert.equal(await draftOf('src/new'), merged);
+    assert.deepEqual([await changes.accept(), onDisk()], [{ conflicts: [] }, { new: merged }]);
+  });
+
+  it('is in conflict only in the lines that both changed, also after a resume', async () => {
+    const { project, session, outline, onDisk } = await moved();
+    const mine = withWords({ 2: 'mine', 9: 'too' });
+    project.write('src/old', mine);
+    assert.deepEqual(await outline(), ['src/old → src/new move lines! lines']);
+    await session.dispose();
+
+    const { changes } = await openSession({ project, runId: session.runId });
+    assert.deepEqual([(await changes.accept()).conflicts.length, onDisk()], [2, { old: mine }]);
+    const ids = (await changes.reviewFiles())[0].hunks.map(({ id }) => id);
+    assert.deepEqual(await changes.accept(ids), { conflicts: [ids[1]] });
+    assert.deepEqual(onDisk(), { new: withWords({ 2: 'mine', 9: 'too', 15: 'fifteen' }) });
+    assert.deepEqual(
+      (await changes.reviewFiles())[0].hunks.map(({ conflict }) => conflict),
+      [true],
+    );
+  });
+
+  it('has its conflict again when Keep Mine is undone, and none when the user takes their edit back', async () => {
+    const { project, changes, ids, outline } = await moved();
+    project.write('src/old', withWords({ 2: 'mine' }));
+    await changes.reject([(await ids())[1]]);
+    assert.deepEqual(await outline(), ['src/old → src/new move lines']);
+    await changes.undo();
+    assert.deepEqual(await outline(), ['src/old → src/new move lines! lines']);
+    project.write('src/old', rows(20));
+    assert.deepEqual(await outline(), ['src/old → src/new move lines lines']);
+  });
+
+  it('is tried and reverted hunk by hunk', async () => {
+    const { changes, ids, onDisk } = await moved();
+    await changes.tryOut(await ids());
+    const [{ path, from, hunks, draft }] = await changes.trial.reviewFiles();
+    assert.deepEqual([from, path, String(draft.bytes), onDisk()], ['src/old', 'src/new', edited, { new: edited }]);
+    await changes.trial.takeBack([hunks[1].id]);
+    assert.deepEqual(onDisk(), { new: withWords({ 15: 'fifteen' }) });
+    await changes.trial.takeBack([hunks[0].id]);
+    assert.deepEqual(onDisk(), { old: withWords({ 15: 'fifteen' }) });
+  });
+
+  it('tells the model when only the move is rejected', async () => {
+    const { session, changes, ids, model } = await moved();
+    await changes.reject([(await ids())[0]]);
+    await session.run('Go on.', { mode: 'quick' });
+    assert.match(model.heard().at(-1), /rejected your move of src\/old\. The file stays/);
+  });
+});
+
+describe('a file that the user moves', () => {
+  const move = async ({ project, changes, outline }, from, to, alsoWrites) => {
+    fs.renameSync(project.at(from), project.at(to));
+    if (alsoWrites) project.write(to, alsoWrites);
+    // The editor may notice the deletion first.
+    await outline();
+    await changes.followMoves([to]);
+  };
+
+  it('takes its hunks along, through an edit too', async () => {
+    const opened = await afterScript([edits('src/old')]);
+    await move(opened, 'src/old', 'src/mine', withWords({ 9: 'mine' }));
+    assert.deepEqual(await opened.outline(), ['src/mine lines lines']);
+    await opened.changes.accept();
+    assert.deepEqual(opened.onDisk(), { mine: withWords({ 2: 'two', 9: 'mine', 15: 'fifteen' }) });
+  });
+
+  it('takes them along when its folder moves', async () => {
+    const opened = await afterScript([edits('src/old')]);
+    await move(opened, 'src', 'lib');
+    assert.deepEqual(await opened.outline(), ['lib/old lines lines']);
+  });
+
+  it('leaves them in conflict if the new file is another one', async () => {
+    const opened = await afterScript([edits('src/old')]);
+    await move(opened, 'src/old', 'src/mine', 'unrelated\n');
+    assert.deepEqual(await opened.outline(), ['src/old file!']);
+  });
+
+  it('has only ordinary hunks left if the draft made the same move', async () => {
+    const opened = await moved();
+    await move(opened, 'src/old', 'src/new');
+    assert.deepEqual(await opened.outline(), ['src/new lines lines']);
+  });
+
+  it('is in conflict by its name alone if the draft moved it elsewhere', async () => {
+    const opened = await moved();
+    await move(opened, 'src/old', 'src/mine');
+    assert.deepEqual(await opened.outline(), ['src/mine → src/new move! lines lines']);
+    await opened.changes.reject([(await opened.ids())[0]]);
+    await opened.changes.accept();
+    assert.deepEqual(opened.onDisk(), { mine: edited });
+  });
+});
