@@ -4,6 +4,7 @@ import { cleanUpReplicas } from '../session/clean-up.js';
 import { deleteChat, exportChat, forkChat, onChatInFront, renameChat } from './chat/chat-commands.js';
 import type { Chats } from './chat/chats.js';
 import { showHistory } from './chat/history-picker.js';
+import { tellOfSkip } from './chat/try-switch.js';
 import {
   addToChat,
   attachFile,
@@ -23,15 +24,10 @@ import { pickEffort } from './model/pick-effort.js';
 import { ModelSetUp } from './model/set-up-model.js';
 import { ensureNotBlocked } from './page/blockers.js';
 import type { PromptView } from './prompt-view.js';
-import type { ChangeRow, ChangesTree } from './review/changes-tree.js';
-import { commitAccepted } from './review/commit.js';
-import type { LensClick } from './review/hunk-lenses.js';
-import { decideAll, exportPatch } from './review/whole-draft.js';
 import { exportReceipt, verifyAuditLog } from './security/audit.js';
 import { forgetPermissions, openPolicy } from './security/permissions.js';
 
 interface Dependencies extends ActionDependencies {
-  tree: ChangesTree;
   keys: ApiKeys;
   models: ModelPicker;
   prompt: PromptView;
@@ -42,7 +38,7 @@ export type Command = (...args: never[]) => unknown;
 
 /** The commands, by their ids without `tiller.`. */
 export function commandsOf(deps: Dependencies): Record<string, Command> {
-  const { chats, review, view, tree, keys, models } = deps;
+  const { chats, view, keys, models } = deps;
   const onCode =
     (action: typeof explain, needsLines = false): Command =>
     async (uri: unknown, selected: unknown) => {
@@ -64,7 +60,7 @@ export function commandsOf(deps: Dependencies): Record<string, Command> {
     propose: (message: string, file?: vscode.Uri) => propose(deps, message, file),
     fixTerminal: () => deps.fixes.fixTerminal(),
     steer: () => steer(deps),
-    stop: async () => (await chats.find())?.session.abort(),
+    stop: () => stop(chats),
     setUpModel: () => models.setUp(),
     pickModel: () => models.pick(),
     pickEffort,
@@ -103,37 +99,6 @@ export function commandsOf(deps: Dependencies): Record<string, Command> {
       vscode.commands.executeCommand('workbench.action.openSettings', 'tiller.security'),
     verifyAuditLog: (log?: vscode.Uri) => verifyAuditLog(chats, log),
     exportReceipt: () => exportReceipt(chats),
-
-    reviewChanges: () => review.openFirst(),
-    reviewAllFiles: () => review.openAll(),
-    acceptAll: () => decideAll(chats, 'draft', 'accept'),
-    rejectAll: () => decideAll(chats, 'draft', 'reject'),
-    tryIt: () => decideAll(chats, 'draft', 'try'),
-    keepAll: () => decideAll(chats, 'trial', 'accept'),
-    takeBackAll: () => decideAll(chats, 'trial', 'reject'),
-    toggleTryAfterEveryRun: () => chats.trySwitch.toggle(),
-    undo: () => review.undo(),
-    exportPatch: (target?: vscode.Uri) => exportPatch(chats, target),
-
-    commitAccepted: () => commitAccepted(chats),
-    showChange: (row?: ChangeRow) => tree.show(row),
-    openChange: () => tree.enter(),
-    acceptChange: (row?: ChangeRow) => tree.decide('accept', row),
-    rejectChange: (row?: ChangeRow) => tree.decide('reject', row),
-    keepChange: (row?: ChangeRow) => tree.decide('accept', row),
-    takeBackChange: (row?: ChangeRow) => tree.decide('reject', row),
-
-    showHunk: (id: string) => review.openHunk(id),
-    keepHunk: (uri?: vscode.Uri) => review.decideAtCursor('accept', uri),
-    takeBackHunk: (uri?: vscode.Uri) => review.decideAtCursor('reject', uri),
-    rejectWithComment: (uri?: vscode.Uri) => review.decideAtCursor('comment', uri),
-    acceptFile: (uri?: vscode.Uri) => review.decideFile('accept', uri),
-    rejectFile: (uri?: vscode.Uri) => review.decideFile('reject', uri),
-    acceptHunk: (uri?: vscode.Uri) => review.decideAtCursor('accept', uri),
-    rejectHunk: (uri?: vscode.Uri) => review.decideAtCursor('reject', uri),
-    decideHunk: (click: LensClick) => review.decideClicked(click),
-    nextHunk: (uri?: vscode.Uri) => review.step(1, uri),
-    previousHunk: (uri?: vscode.Uri) => review.step(-1, uri),
   };
 }
 
@@ -141,6 +106,14 @@ async function runGoal({ chats, view }: Dependencies, words: string): Promise<vo
   const chat = ensureNotBlocked() && (await chats.ensure());
   const goal = chat && (await askForGoal(chat, words));
   if (chat && goal) await Promise.all([runGoalWithProgress(chat, goal), view.reveal()]);
+}
+
+async function stop(chats: Chats): Promise<void> {
+  const chat = await chats.find();
+  const wasRunning = chat?.isRunning;
+  await chat?.session.abort();
+  if (wasRunning && chats.trySwitch.isOn && chat.pendingHunks.length > 0)
+    tellOfSkip(vscode.l10n.t('The run was stopped.'));
 }
 
 async function runGoalAsTask(chats: Chats): Promise<void> {

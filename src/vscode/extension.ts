@@ -13,7 +13,7 @@ interface Manifest {
 /** Commands that package.json does not list. Only buttons, code lenses and custom key bindings run them. */
 const UNLISTED = [
   ...['resumeGoal', 'goOn', 'leaveGoal', 'runGoalAsTask', 'rejectSpareHunks', 'repair', 'showHunk', 'decideHunk'],
-  ...['openModelSettings', 'openSecuritySettings', 'showChange', 'openChange', 'completeCheck'],
+  ...['openModelSettings', 'openSecuritySettings', 'showChange', 'openChange', 'completeCheck', 'showAlike'],
 ];
 
 let workbench: Promise<Workbench> | undefined;

@@ -26,10 +26,15 @@ import { Lookup } from './page/lookup.js';
 import { PageHandler } from './page/page-handler.js';
 import { PromptView } from './prompt-view.js';
 import { reportError } from './report-error.js';
-import { ChangesTree } from './review/changes-tree.js';
-import { FileBadges } from './review/file-badges.js';
+import { ReviewComments } from './review/comments/review-comments.js';
+import { FileBadges } from './review/marks/file-badges.js';
+import { HunkMarks } from './review/marks/hunk-marks.js';
+import { ReviewActions } from './review/review-actions.js';
+import { reviewCommandsOf } from './review/review-commands.js';
 import type { ReviewFileSystem, ReviewSource } from './review/review-file-system.js';
+import { ReviewStatus } from './review/review-status.js';
 import { Review } from './review/review.js';
+import { ChangesTree } from './review/tree/changes-tree.js';
 
 /** Tiller in one window: the only place where the editor's parts meet. */
 export class Workbench extends Disposables {
@@ -47,7 +52,9 @@ export class Workbench extends Disposables {
     const memory = new ChatStorage(context);
     const input = this.own(new InputBox(memory, vscode.Uri.joinPath(context.globalStorageUri, 'attachments').fsPath));
     const chats = this.own(new Chats(context, { router: this.own(new Providers(keys)).router, input, memory }));
-    const review = this.own(new Review(chats, input, files));
+    const review = this.own(new Review(chats, files));
+    const actions = new ReviewActions(chats, input, review);
+    const comments = this.own(new ReviewComments(chats, input, review, context.workspaceState));
     const models = new ModelPicker(keys, context.globalState);
     const index = this.own(new FileIndex());
     const slash = new SlashCommands(chats, context.globalStorageUri);
@@ -58,15 +65,18 @@ export class Workbench extends Disposables {
     const agents = new AgentHandler(this.own(new WorkDiffs()), input);
     const handler = new PageHandler({ chats, input, review, sender, lookup, mentions, attachments, models, agents });
     const view = this.own(new ChatView(chats, input, handler, lookup));
-    const tree = this.own(new ChangesTree(chats, review));
+    const tree = this.own(new ChangesTree(chats, review, actions.repeats));
     const prompt = this.own(new PromptView());
     const insights = this.own(new InsightsPanel(chats, vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview')));
     this.own(new FocusTracker(chats, review.documents));
     this.own(new FileBadges(chats));
+    this.own(new HunkMarks(chats, vscode.Uri.joinPath(context.extensionUri, 'media')));
+    this.own(new ReviewStatus(chats, review));
     this.own(new Notifier(chats, view));
 
     this.commands = {
-      ...commandsOf({ chats, input, view, review, tree, keys, models, prompt, fixes }),
+      ...commandsOf({ chats, input, view, review, keys, models, prompt, fixes }),
+      ...reviewCommandsOf({ chats, review, actions, tree, comments }),
       ...agentCommandsOf({ chats, view, insights }),
     };
     this.chats = chats;

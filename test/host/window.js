@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { REPEAT_MS } from '../../src/vscode/review/repeat-guard.js';
+import { DOUBLE_CLICK_MS } from '../../src/vscode/review/repeat-guard.js';
 import { afterTest } from '../support/clean-up.js';
 import { scriptedModel } from '../support/script.js';
 
 export const folder = vscode.workspace.workspaceFolders[0].uri;
 export const execute = (command, ...args) => vscode.commands.executeCommand(command, ...args);
 /** Decisions in quick succession count as a double click. */
-export const deliberately = (command, ...args) => sleep(REPEAT_MS + 50).then(() => execute(command, ...args));
+export const deliberately = (command, ...args) => sleep(DOUBLE_CLICK_MS + 50).then(() => execute(command, ...args));
 export const uriOf = (file) => vscode.Uri.joinPath(folder, file);
 export const onDisk = (file, encoding = 'utf8') => fs.readFileSync(uriOf(file).fsPath, encoding);
 export const tabs = () => vscode.window.tabGroups.all.flatMap((group) => group.tabs).map(({ label }) => label);

@@ -27,6 +27,8 @@ export async function newEditor(options = {}) {
   return editor;
 }
 
+export const LAPTOP = { width: 1366, height: 768 };
+
 /** Settings with which every command asks. */
 export const unsandboxed = { 'tiller.security.sandboxMode': 'danger-full-access' };
 

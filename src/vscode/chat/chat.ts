@@ -152,8 +152,7 @@ export class Chat extends Disposables {
 
   /** The hunks that the check was found to pass without, and that are still pending. */
   get spareHunks(): string[] {
-    const spare = new Set(this.verdicts.need?.spare);
-    return this.pendingHunks.filter((id) => spare.has(id));
+    return this.pendingHunks.filter((id) => this.verdicts.needOf([id]) === 'spare');
   }
 
   /** What was attached to a message, by the message's number in the log. */

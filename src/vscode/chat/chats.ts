@@ -308,9 +308,8 @@ export class Chats extends Disposables {
     return chat;
   }
 
-  /** Only the chat in front may apply its changes temporarily, or the user's files would mix the work of several. */
   private async afterWork(chat: Chat): Promise<void> {
-    await (this.trySwitch.isOn && chat === this.current ? tryUnlessHeld(chat) : chat.files.refresh());
+    await (this.trySwitch.isOn ? tryUnlessHeld(chat, { isInFront: chat === this.current }) : chat.files.refresh());
     this.worked.fire(chat);
   }
 

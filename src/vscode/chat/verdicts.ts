@@ -1,5 +1,6 @@
 import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
+import { sourceTest } from '../../protocol/events/changes.js';
 import type { Finding, NeededHunks } from '../../protocol/events/verdicts.js';
 import { isHandoff } from '../../protocol/questions.js';
 import type { AgentSession } from '../../session/types.js';
@@ -80,8 +81,19 @@ export class Verdicts extends Disposables {
   }
 
   flagsOn(ids: string[]): Finding[] {
-    const wanted = new Set(ids);
-    return this.flags.filter(({ hunks }) => hunks?.some((id) => wanted.has(id)));
+    const isWanted = sourceTest(ids);
+    return this.flags.filter(({ hunks }) => hunks?.some(isWanted));
+  }
+
+  get warnedHunks(): string[] {
+    return this.flags.filter(isWarning).flatMap(({ hunks = [] }) => hunks);
+  }
+
+  /** Whether the check was found to need some of these hunks, or none of them. */
+  needOf(ids: string[]): 'needed' | 'spare' | undefined {
+    const { needed = [], spare = [] } = this.need ?? {};
+    if (needed.some(sourceTest(ids))) return 'needed';
+    return ids.every((id) => spare.some(sourceTest([id]))) ? 'spare' : undefined;
   }
 
   private get flags(): Finding[] {

@@ -8,6 +8,7 @@ import { declaredEncoding } from '../../draft/files/attributes.js';
 import { readVersion, statBelow, typeOf } from '../../draft/files/disk.js';
 import { pathWithin } from '../../draft/files/paths.js';
 import type { Workspace } from '../../draft/files/workspace.js';
+import { withUnsavedCells, type OpenCell } from '../../draft/notebooks/unsaved-cells.js';
 import { writeSafely } from '../../draft/review/safe-write.js';
 import { textEdits, textOf, withEditorLineEnds } from './editor-text.js';
 import { LaggingCopy } from './lagging-copy.js';
@@ -29,7 +30,11 @@ export class EditorWorkspace implements Workspace {
   async read(file: string): Promise<FileVersion | undefined> {
     await this.lagging.get(file)?.whenIdle();
     const document = this.unsaved(file);
-    if (!document) return readVersion(this.root, file);
+    if (!document) {
+      const saved = await readVersion(this.root, file);
+      const notebook = this.unsavedNotebook(file);
+      return saved && notebook ? withUnsavedCells(saved, notebook.getCells().map(openCell)) : saved;
+    }
     const stats = statBelow(this.root, file);
     const bytes = await vscode.workspace.encode(document.getText(), { encoding: document.encoding });
     return { type: (stats && typeOf(stats)) ?? 'file', bytes: Buffer.from(bytes) };
@@ -38,9 +43,8 @@ export class EditorWorkspace implements Workspace {
   /** A saved file gets bytes, since an edit in the editor would unify its line ends and run format-on-save. */
   async write(file: string, version: FileVersion | undefined, replaced: FileVersion | undefined): Promise<void> {
     await this.lagging.get(file)?.whenIdle();
-    if (vscode.workspace.notebookDocuments.some(({ uri, isDirty }) => isDirty && this.pathOf(uri) === file)) {
+    if (this.unsavedNotebook(file))
       throw new Refusal(vscode.l10n.t('The notebook has unsaved changes. Save it first.'));
-    }
     this.written.add(file);
     const document = this.unsaved(file);
     if (!document) return this.writeSaved(file, version, replaced);
@@ -61,7 +65,13 @@ export class EditorWorkspace implements Workspace {
   }
 
   unsavedPaths(): string[] {
-    return vscode.workspace.textDocuments.flatMap((document) => (document.isDirty && this.pathOf(document.uri)) || []);
+    return [...new Set(unsavedDocuments().flatMap(({ uri }) => this.pathOf(uri) ?? []))];
+  }
+
+  /** Saves these files as the user would. Returns whether all were saved. */
+  async save(files: string[]): Promise<boolean> {
+    const documents = unsavedDocuments().filter(({ uri }) => files.includes(this.pathOf(uri) ?? ''));
+    return (await Promise.all(documents.map(async (document) => document.save()))).every(Boolean);
   }
 
   /** A write that the editor has yet to load counts too, since a keystroke can still move it into unsaved text. */
@@ -128,4 +138,17 @@ export class EditorWorkspace implements Workspace {
   private unsaved(file: string): vscode.TextDocument | undefined {
     return vscode.workspace.textDocuments.find((document) => document.isDirty && this.pathOf(document.uri) === file);
   }
+
+  private unsavedNotebook(file: string): vscode.NotebookDocument | undefined {
+    return vscode.workspace.notebookDocuments.find(({ uri, isDirty }) => isDirty && this.pathOf(uri) === file);
+  }
+}
+
+function unsavedDocuments(): (vscode.TextDocument | vscode.NotebookDocument)[] {
+  return [...vscode.workspace.textDocuments, ...vscode.workspace.notebookDocuments].filter(({ isDirty }) => isDirty);
+}
+
+function openCell({ kind, document, metadata }: vscode.NotebookCell): OpenCell {
+  const type = kind === vscode.NotebookCellKind.Markup ? 'markdown' : 'code';
+  return { type, source: document.getText(), id: typeof metadata.id === 'string' ? metadata.id : undefined };
 }

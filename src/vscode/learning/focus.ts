@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { partsOfId } from '../../protocol/events/changes.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
@@ -50,7 +51,7 @@ export class FocusTracker extends Disposables {
     const inView = new Map<string, VisibleHunk>();
     for (const editor of vscode.window.state.focused ? vscode.window.visibleTextEditors : []) {
       const { chat, file, hunks = [] } = (await this.documents.settledIn(editor.document)) ?? {};
-      const ids = hunks.filter((hunk) => isOnScreen(editor, hunk)).flatMap((hunk) => hunk.ids);
+      const ids = hunks.filter((hunk) => isOnScreen(editor, hunk)).flatMap((hunk) => partsOfId(hunk.id));
       if (chat && file)
         for (const id of ids) inView.set(id, this.visible.get(id) ?? { chat, path: file.path, since: Date.now() });
     }
@@ -63,7 +64,9 @@ export class FocusTracker extends Disposables {
     if (kind !== vscode.TextEditorSelectionChangeKind.Mouse || !tracksFocus() || !textEditor.selection.isEmpty) return;
     const shown = await this.documents.shownIn(textEditor.document);
     const hunk = shown?.hunks.find(({ lines }) => distance(lines, textEditor.selection.active.line) === 0);
-    if (shown) for (const id of hunk?.ids ?? []) this.note(id, { chat: shown.chat, path: shown.file.path }, 0, true);
+    if (shown)
+      for (const id of hunk ? partsOfId(hunk.id) : [])
+        this.note(id, { chat: shown.chat, path: shown.file.path }, 0, true);
   }
 
   private note(hunk: string, { chat, path }: Omit<VisibleHunk, 'since'>, ms: number, isClicked = false): void {

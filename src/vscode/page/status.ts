@@ -20,6 +20,7 @@ import { runSettings } from '../chat/run-settings.js';
 import { GOAL_COMMAND } from '../goal/goals.js';
 import type { InputBox } from '../input/input-box.js';
 import { configuredEffort, configuredModel } from '../model/model-settings.js';
+import { describeDecision } from '../review/hunk-words.js';
 import { idsOf, type ReviewFile } from '../review/review-file.js';
 import { findBlocker } from './blockers.js';
 import { goalLine } from './goal-line.js';
@@ -51,7 +52,7 @@ export function statusOf(chats: Chats, input: InputBox): Status {
     files: chat?.files.list.map((entry) => fileLine(entry, chat)) ?? [],
     processes: pendingWork.processes,
     installs: pendingWork.installs,
-    undoable: chat && pendingWork.hasJustDecided ? describeDecision(chat) : undefined,
+    undoable: chat && describeDecision(chat),
     goal: goalLine(goal),
     verdict: chat && verdictCard(chat),
     firstResult: state.question ? undefined : result.firstResult,
@@ -99,10 +100,15 @@ function queuedItem({ id, kind, message, focus, attachments }: QueuedMessage): Q
   return { id, as: kind, text: message, focus, attached: attachments?.map(chipOf) };
 }
 
-function fileLine({ hunks, ...entry }: ReviewFile, { verdicts }: Chat): FileLine {
+function fileLine({ layer, path, kind, from, added, removed, hunks }: ReviewFile, { verdicts }: Chat): FileLine {
   const ids = idsOf([{ hunks }]);
   return {
-    ...entry,
+    layer,
+    path,
+    kind,
+    from,
+    added,
+    removed,
     conflicts: hunks.filter((hunk) => hunk.conflict).length,
     isFlagged: verdicts.warningsOn(ids).length > 0,
     hasNote: verdicts.notesOn(ids).length > 0,
@@ -125,21 +131,4 @@ function modeOf({ modes, current: chat }: Chats, typed: string): Status['mode'] 
   if (GOAL_COMMAND.test(text) || (chat?.state.goal.isBlocked && !pick)) return { picked, next: 'goal' };
   const chosen = modeOfNextTask((chat?.state ?? INITIAL_STATE).task, picked === 'auto' ? undefined : picked);
   return { picked, next: text.trim() === '' ? undefined : (chosen ?? inferMode(text)) };
-}
-
-function describeDecision({ session }: Chat): string | undefined {
-  const { decision, paths = [] } = session.changes.undoable() ?? {};
-  const where = paths.length === 1 ? (paths[0]?.split('/').at(-1) ?? '') : vscode.l10n.t('{0} files', paths.length);
-  switch (decision) {
-    case 'accept':
-      return vscode.l10n.t('Accepted in {0}', where);
-    case 'reject':
-      return vscode.l10n.t('Rejected in {0}', where);
-    case 'keep':
-      return vscode.l10n.t('Kept in {0}', where);
-    case 'take-back':
-      return vscode.l10n.t('Reverted in {0}', where);
-    default:
-      return undefined;
-  }
 }

@@ -5,6 +5,7 @@ import type { LoggedEvent } from '../../protocol/events/events.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { ensureIdle } from '../goal/goals.js';
+import { offerToSave, unsavedAmong } from './offer-to-save.js';
 
 /** As much of the built-in git extension's API as is used here. */
 interface GitExtension {
@@ -15,6 +16,9 @@ interface GitExtension {
 /** Writes a message for what has been accepted into Source Control. Staging and committing stay with the user. */
 export async function commitAccepted(chats: Chats): Promise<void> {
   const chat = await chats.find();
+  const written = chat ? writtenPaths(chat.session.events()).map((path) => ({ path })) : [];
+  const reason = vscode.l10n.t('What you accepted is in your unsaved text, which git does not see.');
+  if (chat && !(await offerToSave(chat, unsavedAmong(chat, written), reason))) return;
   const paths = chat ? await uncommitted(chat) : [];
   if (!chat || paths.length === 0)
     return void vscode.window.showInformationMessage(

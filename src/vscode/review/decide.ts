@@ -1,10 +1,13 @@
 import * as vscode from 'vscode';
+import type { LineSelection } from '../../draft/changes/select-lines.js';
+import { isNotebookPath } from '../../draft/notebooks/notebook.js';
 import type { ChangeManager } from '../../draft/review/change-manager.js';
 import type { ChangeLayer } from '../../protocol/events/changes.js';
 import type { Finding } from '../../protocol/events/verdicts.js';
 import type { Chat } from '../chat/chat.js';
 import { confirmUnseen } from '../learning/unseen-hunks.js';
 import { reportError } from '../report-error.js';
+import { offerToSave, unsavedAmong } from './offer-to-save.js';
 import { idsOf, isSameFile } from './review-file.js';
 import { saveEditedNotebooks } from './save-notebooks.js';
 
@@ -16,7 +19,9 @@ export type Choice = 'accept' | 'reject' | 'overwrite' | 'try';
 
 export interface DecideOptions {
   /** The user is looking at the hunks. */
-  isVisible?: boolean;
+  isVisible?: boolean | undefined;
+  /** Only these lines of the hunks. */
+  lines?: LineSelection | undefined;
   /** Why the user rejects the hunks. */
   comment?: string | undefined;
 }
@@ -32,7 +37,7 @@ export async function decide(
   layer: ChangeLayer,
   choice: Choice,
   shownIds: string[] | undefined,
-  { isVisible, comment }: DecideOptions = {},
+  { isVisible, ...options }: DecideOptions = {},
 ): Promise<boolean> {
   const ids = layer === 'draft' ? await withNotebookEdits(chat, shownIds) : shownIds;
   if (layer === 'draft' && choice !== 'reject' && !isVisible) {
@@ -40,13 +45,37 @@ export async function decide(
     if (!(await confirmFlags(chat.verdicts.warningsOn(chosen)))) return false;
     if (choice === 'accept' && !(await confirmUnseen(chat, chosen))) return false;
   }
+  if (!(await saveWhatIsInTheWay(chat, layer, choice, ids))) return false;
   try {
-    const { conflicts = [] } = (await apply(chat.session.changes, layer, choice, ids, comment)) ?? {};
+    const { conflicts = [] } = (await apply(chat.session.changes, layer, choice, ids, options)) ?? {};
     if (conflicts[0]) tellOfConflict(conflicts[0]).catch(reportError);
     return conflicts.length === 0;
   } finally {
     await chat.files.refresh();
   }
+}
+
+/** Trying needs the hunks on the disk, and no hunk can be written into a notebook's unsaved cells. */
+function saveWhatIsInTheWay(
+  chat: Chat,
+  layer: ChangeLayer,
+  choice: Choice,
+  ids: string[] | undefined,
+): Promise<boolean> {
+  const chosen = new Set(ids);
+  const files = chat.files.list.filter(
+    (file) => file.layer === layer && (!ids || file.hunks.some(({ id }) => chosen.has(id))),
+  );
+  const unsaved = unsavedAmong(chat, files);
+  if (choice === 'try')
+    return offerToSave(
+      chat,
+      unsaved,
+      vscode.l10n.t('The changes would go into your unsaved text, and not to the disk.'),
+    );
+  const writes = choice !== (layer === 'draft' ? 'reject' : 'accept');
+  const reason = vscode.l10n.t('Tiller can change a notebook only when it is saved.');
+  return offerToSave(chat, writes ? unsaved.filter(isNotebookPath) : [], reason);
 }
 
 /** Saves edited notebooks first, so that a choice of all of a notebook's hunks includes the user's latest typing. */
@@ -68,14 +97,14 @@ async function apply(
   layer: ChangeLayer,
   choice: Choice,
   ids: string[] | undefined,
-  comment: string | undefined,
+  { comment, lines }: DecideOptions,
 ): Promise<{ conflicts: string[] } | undefined> {
   const overwrite = choice === 'overwrite';
   if (layer === 'trial') {
-    if (choice !== 'accept') return changes.trial.takeBack(ids, { overwrite });
-    await changes.trial.keep(ids);
-  } else if (choice === 'reject') await changes.reject(ids, { comment });
-  else return choice === 'try' ? changes.tryOut(ids) : changes.accept(ids, { overwrite });
+    if (choice !== 'accept') return changes.trial.takeBack(ids, { overwrite, lines });
+    await changes.trial.keep(ids, { lines });
+  } else if (choice === 'reject') await changes.reject(ids, { comment, lines });
+  else return choice === 'try' ? changes.tryOut(ids) : changes.accept(ids, { overwrite, lines });
   return undefined;
 }
 

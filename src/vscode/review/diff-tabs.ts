@@ -5,22 +5,24 @@ import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import { reportError } from '../report-error.js';
+import { showsAllFiles } from './all-files-tab.js';
 import type { DraftEditing } from './draft-editing.js';
 import type { NotebookEditing } from './notebook-editing.js';
-import { isShownAsText } from './review-documents.js';
-import { isSameFile, type ReviewFileKey } from './review-file.js';
+import { isSameFile, type ReviewFile, type ReviewFileKey } from './review-file.js';
 import { placeOf, reviewUri, type ReviewPlace } from './review-uris.js';
 import { saveEditedNotebooks } from './save-notebooks.js';
+import { formOf, sideUris } from './sides.js';
 
-export type OpenOptions = Pick<vscode.TextDocumentShowOptions, 'preserveFocus'>;
-
-/** The editor loads every file of such a diff at once. */
-const MAX_FILES_AT_ONCE = 200;
+export interface OpenOptions extends Pick<vscode.TextDocumentShowOptions, 'preserveFocus'> {
+  /** Opens the editor's own diff of a notebook, which shows its outputs and can be edited. */
+  asNotebook?: boolean;
+}
 
 /** Opens diff editors on the changes of the chat in front, and closes each when nothing of that chat's is left in it. */
 export class DiffTabs extends Disposables {
   private shown: Chat | undefined;
   private lastOpened: { title: string; place: ReviewPlace | undefined } | undefined;
+  private movesUnderWay = 0;
   private readonly reopening = new Mutex();
 
   constructor(
@@ -43,11 +45,11 @@ export class DiffTabs extends Disposables {
    */
   async open(
     chat: Chat,
-    change: ReviewFileKey,
+    change: ReviewFile,
     line: number,
-    { preserveFocus }: OpenOptions = {},
+    { preserveFocus, asNotebook }: OpenOptions = {},
   ): Promise<vscode.TextEditor[]> {
-    const [base, draft] = await sidesOf(chat, change);
+    const [base, draft] = await sideUris(chat, change, asNotebook ? undefined : formOf(change));
     const basename = path.posix.basename(change.path);
     const isAmbiguous = chat.files.list.some(
       (other) => other.path !== change.path && path.posix.basename(other.path) === basename,
@@ -63,22 +65,20 @@ export class DiffTabs extends Disposables {
     return vscode.window.visibleTextEditors.filter(({ document }) => document.uri.toString() === draft.toString());
   }
 
-  openInline(chat: Chat, change: ReviewFileKey): Thenable<vscode.TextEditor> {
-    const uri = reviewUri({ ...change, side: 'inline', runId: chat.session.runId });
+  openInline(chat: Chat, { layer, path: file }: ReviewFileKey): Thenable<vscode.TextEditor> {
+    const uri = reviewUri({ layer, path: file, side: 'inline', runId: chat.session.runId });
     return vscode.window.showTextDocument(uri, { preview: false });
   }
 
-  async openAll(chat: Chat): Promise<void> {
-    const files: vscode.Uri[][] = [];
-    for (const change of chat.files.list.slice(0, MAX_FILES_AT_ONCE)) {
-      files.push([vscode.Uri.joinPath(chat.workspace.folder, change.path), ...(await sidesOf(chat, change))]);
+  /** Keeps decided diffs open during some work, so that the next diff takes a tab's place and its keyboard focus. */
+  async whileMovingOn(work: () => Promise<void>): Promise<void> {
+    this.movesUnderWay++;
+    try {
+      await work();
+    } finally {
+      this.movesUnderWay--;
+      await this.closeDecided();
     }
-    await vscode.window.tabGroups.close(allTabs().filter(showsAllFiles));
-    await vscode.commands.executeCommand('vscode.changes', allFilesTitle(), files);
-    if (chat.files.list.length <= MAX_FILES_AT_ONCE) return;
-    void vscode.window.showInformationMessage(
-      vscode.l10n.t('These are the first {0} of {1} files.', MAX_FILES_AT_ONCE, chat.files.list.length),
-    );
   }
 
   /** The file of the active tab, if that is a diff of one file alone. */
@@ -105,6 +105,7 @@ export class DiffTabs extends Disposables {
 
   private async closeDecided(): Promise<void> {
     const chat = await this.chats.find();
+    if (this.movesUnderWay > 0) return;
     const hasSwitched = this.shown !== undefined && this.shown !== chat;
     this.shown = chat;
     const isDecided = (place: ReviewPlace): boolean =>
@@ -124,19 +125,6 @@ export class DiffTabs extends Disposables {
   }
 }
 
-/** Both sides, opened in the encoding that the editor uses for the file itself. */
-async function sidesOf(chat: Chat, { layer, path: file }: ReviewFileKey): Promise<[vscode.Uri, vscode.Uri]> {
-  const change = await chat.files.open({ layer, path: file });
-  const encoding = await chat.workspace.encodingOf(change?.from ?? file);
-  const open = async (side: 'base' | 'draft'): Promise<vscode.Uri> => {
-    const uri = reviewUri({ side, layer, runId: chat.session.runId, path: file });
-    const isUnicode = encoding.startsWith('utf');
-    if (!isUnicode && isShownAsText(change?.[side])) await vscode.workspace.openTextDocument(uri, { encoding });
-    return uri;
-  };
-  return Promise.all([open('base'), open('draft')]);
-}
-
 function placeIn(tab: vscode.Tab | undefined): ReviewPlace | undefined {
   if (tab?.input instanceof vscode.TabInputTextDiff || tab?.input instanceof vscode.TabInputNotebookDiff)
     return placeOf(tab.input.modified);
@@ -146,13 +134,4 @@ function placeIn(tab: vscode.Tab | undefined): ReviewPlace | undefined {
 
 function allTabs(): vscode.Tab[] {
   return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-}
-
-function allFilesTitle(): string {
-  return vscode.l10n.t("Tiller's Draft");
-}
-
-/** The stable API has no type for a tab of several diffs, so it is known by its title. */
-function showsAllFiles(tab: vscode.Tab): boolean {
-  return !(tab.input instanceof vscode.TabInputText) && tab.label.startsWith(allFilesTitle());
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
+import { textEdits } from '../editor/editor-text.js';
 import { isSameFile } from './review-file.js';
 import { placeOf, SCHEMES, type ReviewPlace } from './review-uris.js';
 import { TypingPauses } from './typing-pauses.js';
@@ -13,6 +14,8 @@ export class DraftEditing extends Disposables {
   private readonly saving = new WeakMap<vscode.TextDocument, string>();
   /** Documents that were typed in during their save. The editor calls those clean, though they are not. */
   private readonly editedDuringSave = new WeakSet<vscode.TextDocument>();
+  /** For each document, its text after the user's latest keystroke, until that is in the draft. */
+  private readonly typedTexts = new WeakMap<vscode.TextDocument, string>();
   private emptied: vscode.TextDocument | undefined;
   private readonly pauses = this.own(new TypingPauses<vscode.TextDocument>());
 
@@ -31,6 +34,12 @@ export class DraftEditing extends Disposables {
     );
     // The gutter's revert arrow edits the document without saving it, so saves alone would not do.
     this.own(vscode.workspace.onDidChangeTextDocument(({ document }) => this.afterPause(document)));
+    this.own(
+      vscode.window.onDidChangeTextEditorSelection(({ textEditor: { document }, kind }) => {
+        if (kind !== undefined && this.syncedTexts.has(document)) this.typedTexts.set(document, document.getText());
+      }),
+    );
+    this.own(vscode.workspace.onWillSaveTextDocument((event) => this.undoFormatting(event)));
     const { onDidChangeActiveTextEditor, tabGroups } = vscode.window;
     for (const event of [onDidChangeActiveTextEditor, tabGroups.onDidChangeTabs, tabGroups.onDidChangeTabGroups]) {
       this.own(
@@ -55,6 +64,14 @@ export class DraftEditing extends Disposables {
     );
   }
 
+  /** Takes into the draft at once what was just typed in a file's diff. */
+  async takeTyping(place: ReviewPlace): Promise<void> {
+    for (const document of vscode.workspace.textDocuments) {
+      if (!this.syncedTexts.has(document) || !isSameFile(placeOf(document.uri), place)) continue;
+      if (this.isUnsaved(document)) await this.settle(document);
+    }
+  }
+
   isUnsaved(document: vscode.TextDocument): boolean {
     return document.isDirty || this.editedDuringSave.has(document);
   }
@@ -71,6 +88,7 @@ export class DraftEditing extends Disposables {
     const place = placeOf(document.uri);
     if (from === undefined || from === to || !place) return;
     this.syncedTexts.set(document, to);
+    this.typedTexts.delete(document);
     try {
       const changes = (await this.chats.find(place.runId))?.session.changes;
       this.emptied = document;
@@ -82,14 +100,24 @@ export class DraftEditing extends Disposables {
     }
   }
 
+  /** The editor runs its formatters before this. Their edits would turn the whole file into a hunk. */
+  private undoFormatting(event: vscode.TextDocumentWillSaveEvent): void {
+    const { document, reason } = event;
+    const wanted = this.typedTexts.get(document) ?? this.syncedTexts.get(document);
+    if (wanted === undefined || reason !== vscode.TextDocumentSaveReason.Manual) return;
+    event.waitUntil(Promise.resolve(textEdits(document.getText(), wanted)));
+  }
+
   private afterPause(document: vscode.TextDocument): void {
     if (this.syncedTexts.has(document)) this.pauses.after(document, () => this.settle(document));
   }
 
   /** An unsaved document does not follow the draft, so it is saved. Saving without formatting needs it in front. */
   private async settle(document: vscode.TextDocument): Promise<void> {
-    if (!this.isUnsaved(document)) this.syncedTexts.set(document, document.getText());
-    else if (!isInFront(document)) await this.stage(document);
+    if (!this.isUnsaved(document)) {
+      this.syncedTexts.set(document, document.getText());
+      this.typedTexts.delete(document);
+    } else if (!isInFront(document)) await this.stage(document);
     else await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting');
   }
 }

@@ -1,22 +1,23 @@
 import * as vscode from 'vscode';
-import { canDiff } from '../../draft/changes/file-change.js';
-import { rawLines } from '../../draft/changes/lines.js';
-import type { ChangeLayer } from '../../protocol/events/changes.js';
-import type { NeededHunks } from '../../protocol/events/verdicts.js';
+import type { LineSelection } from '../../draft/changes/select-lines.js';
 import type { Chats } from '../chat/chats.js';
 import { Disposables } from '../disposables.js';
-import { plainText } from '../plain-text.js';
-import type { Choice } from './decide.js';
-import type { ReviewDocuments, ShownHunk } from './review-documents.js';
-import type { OpenReviewFile, ReviewFileKey } from './review-file.js';
-import { SCHEMES } from './review-uris.js';
+import { alikeGroupOf } from './alike.js';
+import type { AllFilesTab } from './all-files-tab.js';
+import { choicesFor, findingOn, positionText, remarksFor, withIcon, type HunkChoice } from './hunk-words.js';
+import type { ReviewDocuments, Shown, ShownHunk } from './review-documents.js';
+import { idsOf, isSameFile, type ReviewFileKey } from './review-file.js';
+import { placeOf, SCHEMES } from './review-uris.js';
+import { selectedLines, type SelectedLines } from './selected-lines.js';
 
-/** What a click on a lens asks for. It names the hunk by id, so it can decide only what was shown. */
+/** What a click on a lens asks for. It names the hunks by id, so it can decide only what was shown. */
 export interface LensClick extends ReviewFileKey {
   runId: string;
-  /** 'comment' and 'redo' reject the hunk, and say something to the model. */
-  choice: Choice | 'comment' | 'redo';
+  choice: HunkChoice;
   ids: string[];
+  lines?: LineSelection;
+  /** The lens is that of the one hunk which it decides. */
+  isVisible?: boolean;
   line: number;
 }
 
@@ -28,9 +29,19 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
   constructor(
     chats: Chats,
     private readonly documents: ReviewDocuments,
+    private readonly allFiles: AllFilesTab,
   ) {
     super();
     for (const event of [chats.onDidChangeFiles, chats.onDidChangeVerdict]) this.own(event(() => this.changed.fire()));
+    let shownFor = '';
+    const onViewChange = (): void => {
+      const { document, selection } = vscode.window.activeTextEditor ?? {};
+      const view = JSON.stringify([allFiles.isActive, placeOf(document?.uri) && !selection?.isEmpty && selection]);
+      if (view !== shownFor) this.changed.fire();
+      shownFor = view;
+    };
+    this.own(vscode.window.onDidChangeTextEditorSelection(onViewChange));
+    this.own(vscode.window.tabGroups.onDidChangeTabs(onViewChange));
     const selector = [SCHEMES.draft, SCHEMES.trial, SCHEMES.inline].map((scheme) => ({ scheme }));
     this.own(vscode.languages.registerCodeLensProvider(selector, this));
   }
@@ -39,86 +50,101 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
     const shown = await this.documents.shownIn(document);
     if (!shown) return [];
     const { chat, file, hunks } = shown;
-    const { layer, path } = file;
-    const { runId } = chat.session;
+    const selected = await this.selectedIn(shown);
     const remarkOn = remarksFor(file);
-
-    return hunks.flatMap((hunk) => {
-      const { range } = document.lineAt(Math.min(hunk.lines.start, document.lineCount - 1));
-      const flags = chat.verdicts.warningsOn(hunk.ids);
-      const commands = choicesFor(layer, hunk.conflict, flags.length > 0).map(([choice, title]): vscode.Command => {
-        const click: LensClick = { runId, layer, path, choice, ids: hunk.ids, line: hunk.base.start + 1 };
-        return { title, command: 'tiller.decideHunk', arguments: [click] };
-      });
-      const flag = flags[0] && withIcon('warning', plainText(flags[0].message));
-      const note = chat.verdicts.notesOn(hunk.ids)[0] && withIcon('info', vscode.l10n.t('Changed along with the code'));
-      for (const title of [flag ?? note ?? labelOf(hunk, chat.verdicts.need), remarkOn(hunk)])
-        if (title) commands.push({ title, command: '' });
+    const lensesAt = (line: number, commands: vscode.Command[]): vscode.CodeLens[] => {
+      const { range } = document.lineAt(Math.max(0, Math.min(line, document.lineCount - 1)));
       return commands.map((command) => new vscode.CodeLens(range, command));
-    });
+    };
+    // Among all files, the unchanged lines above a file's first hunk are folded away.
+    const context = vscode.workspace.getConfiguration('diffEditor').get('hideUnchangedRegions.contextLineCount', 3);
+    const firstChanged = hunks.find(({ scope }) => scope !== 'move' && scope !== 'mode')?.lines.start ?? 0;
+    const top = this.allFiles.isActive ? firstChanged - context : 0;
+
+    return [
+      ...lensesAt(top, this.allFiles.isActive ? fileCommands(shown) : []),
+      ...hunks.flatMap((hunk, index) => {
+        const position = chat.files.progress.of(file, hunk.id);
+        const labels = [findingOn(chat, hunk), remarkOn(hunk)];
+        if (position && position.hunks * position.files > 1) labels.push(positionText(position));
+        const isSelected = selected?.hunks[0]?.id === hunk.id;
+        return lensesAt(Math.max(top, lensLine(shown, index)), [
+          ...(selected && isSelected ? selectionCommands(shown, selected) : hunkCommands(shown, hunk)),
+          { title: vscode.l10n.t('Comment'), command: 'tiller.commentOnHunk', arguments: [document.uri, hunk.id] },
+          ...labels.flatMap((title) => (title ? { title, command: '' } : [])),
+        ]);
+      }),
+    ];
+  }
+
+  /** The selection may be on either side of the diff. */
+  private async selectedIn({ file }: Shown): Promise<SelectedLines | undefined> {
+    const editor = vscode.window.activeTextEditor;
+    if (!editor || editor.selection.isEmpty || !isSameFile(placeOf(editor.document.uri), file)) return undefined;
+    const shown = await this.documents.shownIn(editor.document);
+    const selected = shown && selectedLines(shown, editor.selection);
+    return selected?.isPartial && !selected.hunks.some(({ conflict }) => conflict) ? selected : undefined;
   }
 }
 
-function choicesFor(
-  layer: ChangeLayer,
-  isConflict: boolean | undefined,
-  isFlagged: boolean,
-): [LensClick['choice'], string][] {
-  if (layer === 'trial') {
-    return [
-      ['accept', withIcon('check', vscode.l10n.t('Keep'))],
-      isConflict
-        ? ['overwrite', vscode.l10n.t('Revert, and Move My Edit to the Draft')]
-        : ['reject', withIcon('discard', vscode.l10n.t('Revert'))],
-    ];
-  }
-  if (isConflict) {
-    return [
-      ['reject', vscode.l10n.t('Keep Mine')],
-      ['overwrite', vscode.l10n.t("Take Tiller's")],
-      ['redo', vscode.l10n.t('Ask Tiller to Redo')],
-    ];
-  }
+/**
+ * The editor's inline view draws a hunk's old lines above any lens on its first new line. Nothing tells an extension
+ * when a narrow diff turns inline, so the lens goes on the line before unless the settings rule that view out.
+ */
+function lensLine({ place, hunks }: Shown, index: number): number {
+  const { scope, lines, base } = hunks[index] ?? {};
+  if (!lines || !base) return 0;
+  const settings = vscode.workspace.getConfiguration('diffEditor');
+  const mayBeInline = !settings.get('renderSideBySide') || settings.get('useInlineViewWhenSpaceIsLimited') === true;
+  const hasOldLinesAbove = place.side !== 'inline' && scope === 'lines' && base.end > base.start;
+  const isLineFree = lines.start > (hunks[index - 1]?.lines.end ?? 0);
+  return mayBeInline && hasOldLinesAbove && isLineFree ? lines.start - 1 : lines.start;
+}
+
+function command(
+  { chat, file }: Shown,
+  title: string,
+  click: Partial<LensClick> & Pick<LensClick, 'choice' | 'ids'>,
+): vscode.Command {
+  const { layer, path } = file;
+  const whole: LensClick = { runId: chat.session.runId, layer, path, line: 1, ...click };
+  return { title, command: 'tiller.decideHunk', arguments: [whole] };
+}
+
+function hunkCommands(shown: Shown, hunk: ShownHunk): vscode.Command[] {
+  const { chat, file } = shown;
+  const own = choicesFor(chat, file.layer, hunk).map(([choice, title]) =>
+    command(shown, title, { choice, ids: [hunk.id], line: hunk.base.start + 1, isVisible: true }),
+  );
+  const ids = alikeGroupOf(chat, hunk.id)?.members.map((member) => member.hunk.id);
+  if (!ids) return own;
   return [
-    ['accept', withIcon('check', isFlagged ? vscode.l10n.t('Accept Anyway') : vscode.l10n.t('Accept'))],
-    ['reject', withIcon('close', vscode.l10n.t('Reject'))],
-    ['comment', vscode.l10n.t('Reject with a Comment…')],
+    ...own,
+    command(shown, withIcon('check-all', vscode.l10n.t('Accept {0} Alike', ids.length)), { choice: 'accept', ids }),
+    command(shown, vscode.l10n.t('Reject {0}', ids.length), { choice: 'reject', ids }),
+    { title: vscode.l10n.t('List'), command: 'tiller.showAlike', arguments: [hunk.id] },
   ];
 }
 
-function labelOf({ ids }: ShownHunk, need: NeededHunks | undefined): string | undefined {
-  if (ids.some((id) => need?.needed.includes(id))) return withIcon('target', vscode.l10n.t('Needed for the pass'));
-  return ids.every((id) => need?.spare.includes(id)) ? vscode.l10n.t('Not needed for the pass') : undefined;
+function selectionCommands(shown: Shown, { hunks, lines }: SelectedLines): vscode.Command[] {
+  const [accept, reject] =
+    shown.file.layer === 'trial'
+      ? [vscode.l10n.t('Keep Selected Lines'), vscode.l10n.t('Revert Selected Lines')]
+      : [vscode.l10n.t('Accept Selected Lines'), vscode.l10n.t('Reject Selected Lines')];
+  return pair(shown, accept, reject, { ids: idsOf([{ hunks }]), lines });
 }
 
-/** Words for what the diff editor's colours do not show. */
-function remarksFor({ kind, from = '', base, draft }: OpenReviewFile): (hunk: ShownHunk) => string | undefined {
-  const [baseLines, draftLines] =
-    base && draft && canDiff(base, draft) ? [rawLines(base.bytes), rawLines(draft.bytes)] : [];
-  const withoutSpaces = (lines: string[] = [], { start, end }: ShownHunk['base']): string =>
-    lines
-      .slice(start, end)
-      .join('')
-      .replace(/[ \t\r\n\0]/g, '');
-  return (hunk) => {
-    if (hunk.conflict) return withIcon('warning', vscode.l10n.t('You changed this too'));
-    if (kind === 'added')
-      return draft?.type === 'executable' ? vscode.l10n.t('New executable file') : vscode.l10n.t('New file');
-    if (kind === 'deleted') return vscode.l10n.t('Deletes the file');
-    if (kind === 'renamed') return vscode.l10n.t('Renamed from {0}', plainText(from));
-    if (hunk.scope === 'mode' || (base && draft?.bytes.equals(base.bytes))) {
-      return draft?.type === 'executable'
-        ? vscode.l10n.t('Makes the file executable')
-        : vscode.l10n.t('Makes the file not executable');
-    }
-    if (hunk.scope === 'file') return vscode.l10n.t('Replaces the whole file');
-    return withoutSpaces(baseLines, hunk.base) === withoutSpaces(draftLines, hunk.draft)
-      ? vscode.l10n.t('Only whitespace changes')
-      : undefined;
-  };
+function fileCommands(shown: Shown): vscode.Command[] {
+  const [accept, reject] =
+    shown.file.layer === 'trial'
+      ? [vscode.l10n.t('Keep File'), vscode.l10n.t('Revert File')]
+      : [vscode.l10n.t('Accept File'), vscode.l10n.t('Reject File')];
+  return pair(shown, accept, reject, { ids: idsOf([shown]) });
 }
 
-/** A lens drops an ordinary space after an icon. */
-function withIcon(icon: string, text: string): string {
-  return `$(${icon})\u00a0${text}`;
+function pair(shown: Shown, accept: string, reject: string, click: Pick<LensClick, 'ids' | 'lines'>): vscode.Command[] {
+  return [
+    command(shown, withIcon('check', accept), { ...click, choice: 'accept' }),
+    command(shown, withIcon('close', reject), { ...click, choice: 'reject' }),
+  ];
 }

@@ -1,36 +1,35 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { sha256 } from '../../base/hash.js';
-import { canDiff } from '../../draft/changes/file-change.js';
 import { fingerprint, type FileVersion } from '../../draft/changes/version.js';
+import { isNotebookPath } from '../../draft/notebooks/notebook.js';
+import type { ReviewHunk } from '../../draft/review/hunk-view.js';
 import type { LineRange } from '../../protocol/events/changes.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import { withEditorLineEnds } from '../editor/editor-text.js';
 import type { DraftEditing } from './draft-editing.js';
+import { eventually } from './eventually.js';
 import { toEditorLines } from './hunk-lines.js';
-import { inlineText, withInlineRanges } from './inline-text.js';
+import { withInlineRanges } from './inline-text.js';
 import type { NotebookEditing } from './notebook-editing.js';
 import { refuse, type ReviewFileSystem, type ReviewSource } from './review-file-system.js';
-import type { OpenReviewFile, ReviewHunk } from './review-file.js';
+import type { ReviewFile } from './review-file.js';
 import { placeOf, type ReviewPlace } from './review-uris.js';
+import { doneText, formOf, isShownAsText, presented, sideOf, textVersion } from './sides.js';
 
 /** A hunk with its lines in one document. */
 export type ShownHunk = ReviewHunk & { lines: LineRange };
 
 export interface Shown {
   chat: Chat;
-  file: OpenReviewFile;
+  file: ReviewFile;
+  place: ReviewPlace;
   hunks: ShownHunk[];
 }
 
-const CATCH_UP_MS = 2000;
-const LOOK_EVERY_MS = 25;
-
 /** The two sides of each diff, served to the editor as files. */
 export class ReviewDocuments extends Disposables implements ReviewSource {
-  /** The editor reads a file again only if its time has moved on. */
+  /** By URI. The editor reads a file again only if its time has moved on. */
   private readonly stamps = new Map<string, { hash: string; mtime: number }>();
 
   constructor(
@@ -42,8 +41,8 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
     super();
     const reload = (): void => {
       const { textDocuments, notebookDocuments } = vscode.workspace;
-      const open = [...textDocuments, ...notebookDocuments].filter(({ uri }) => placeOf(uri));
-      files.changed.fire(open.map(({ uri }) => ({ type: vscode.FileChangeType.Changed, uri })));
+      const outdated = [...textDocuments, ...notebookDocuments].filter(({ uri }) => this.mayBeOutdated(uri));
+      files.changed.fire(outdated.map(({ uri }) => ({ type: vscode.FileChangeType.Changed, uri })));
     };
     this.own(chats.onDidChangeFiles(reload));
     // While a document was unsaved it missed what the agent did. Its stamp is dropped, so that it is read again.
@@ -64,42 +63,36 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
     const place = placeOf(document.uri);
     const chat = place && (await this.chats.find(place.runId));
     const file = place && (await chat?.files.open(place));
-    if (!place || !chat || !file) return undefined;
+    if (!place || !chat || !file || place.form !== formOf(file, { isAmongAll: place.form === 'summary' }))
+      return undefined;
 
     const bytes = presented(await sideOf(chat, file, place));
     const text = await vscode.workspace.decode(bytes, { encoding: document.encoding });
     if (withEditorLineEnds(text) !== withEditorLineEnds(document.getText())) return undefined;
     const linesOf = toEditorLines(text);
     const hunks = withInlineRanges(file.hunks).map((hunk) => ({ ...hunk, lines: linesOf(hunk[place.side]) }));
-    return { chat, file, hunks };
+    return { chat, file, place, hunks };
   }
 
   /** Like `shownIn`, but gives a document that has just changed a moment to catch up. */
   async settledIn(document: vscode.TextDocument): Promise<Shown | undefined> {
     const isPending = (): boolean => this.chats.current?.files.find(placeOf(document.uri)) !== undefined;
-    for (let waited = 0; waited < CATCH_UP_MS && isPending(); waited += LOOK_EVERY_MS) {
-      const shown = await this.shownIn(document);
-      if (shown) return shown;
-      await sleep(LOOK_EVERY_MS);
-    }
-    return undefined;
+    return eventually(() => this.shownIn(document), isPending);
   }
 
   async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
-    const version = await this.versionAt(uri);
+    const { version, isWritable } = await this.contentAt(uri);
     const hash = fingerprint(version);
     const known = this.stamps.get(uri.toString());
     const mtime = known?.hash === hash ? known.mtime : Math.max(Date.now(), (known?.mtime ?? 0) + 1);
     this.stamps.set(uri.toString(), { hash, mtime });
-    const isLocked = version ? !isShownAsText(version) : this.chats.current?.files.find(placeOf(uri)) !== undefined;
-    const permissions = isLocked ? vscode.FilePermission.Readonly : undefined;
+    const permissions = isWritable ? undefined : vscode.FilePermission.Readonly;
     // The editor refuses to save over a file whose size has changed. Here edits are merged, so the size never does.
     return { type: vscode.FileType.File, ctime: 0, mtime, size: 1, permissions };
   }
 
-  /** A file with nothing pending is empty on both sides, until its diff closes. */
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    const bytes = presented(await this.versionAt(uri));
+    const bytes = presented((await this.contentAt(uri)).version);
     this.notebooks.noteRead(uri, bytes);
     return bytes;
   }
@@ -112,47 +105,28 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
     else await this.editing.save(document ?? refuse(uri), bytes);
   }
 
-  private async versionAt(uri: vscode.Uri): Promise<FileVersion | undefined> {
+  /** Review All Files keeps hundreds of documents open, and a decision changes few of them. */
+  private mayBeOutdated(uri: vscode.Uri): boolean {
+    const place = placeOf(uri);
+    if (!place) return false;
+    const file = this.chats.open.get(place.runId)?.files.find(place);
+    if (file && (place.side === 'inline' || place.form !== formOf(file))) return true;
+    const version = file && place.side !== 'inline' ? file[place.side] : textVersion(doneText());
+    return this.stamps.get(uri.toString())?.hash !== fingerprint(version);
+  }
+
+  private async contentAt(uri: vscode.Uri): Promise<{ version: FileVersion | undefined; isWritable: boolean }> {
     const place = placeOf(uri);
     const chat = place && (await this.chats.find(place.runId));
-    const change = place && (await chat?.files.open(place));
-    if (place && !change && this.editing.isHeldOpen(place)) return chat?.workspace.read(place.path);
-    return place && chat && change && sideOf(chat, change, place);
+    const file = place && (await chat?.files.open(place));
+    if (!place || !chat || !file) {
+      if (place && this.editing.isHeldOpen(place))
+        return { version: await chat?.workspace.read(place.path), isWritable: true };
+      // A notebook's diff would report any other text as an error, and closes in a moment.
+      if (isNotebookPath(uri.path)) return { version: undefined, isWritable: true };
+      return { version: textVersion(doneText()), isWritable: false };
+    }
+    const version = await sideOf(chat, file, place);
+    return { version, isWritable: !place.form && version !== undefined && isShownAsText(version) };
   }
-}
-
-async function sideOf(chat: Chat, file: OpenReviewFile, { side }: ReviewPlace): Promise<FileVersion | undefined> {
-  if (side !== 'inline') return file[side];
-  const [base, draft] = await textsOf(chat, file);
-  return { type: 'file', bytes: withByteOrderMark(inlineText(base, draft, file.hunks)) };
-}
-
-/** The texts of the base and of the draft. */
-export async function textsOf(
-  { workspace }: Chat,
-  { path, from, base, draft }: Pick<OpenReviewFile, 'path' | 'from' | 'base' | 'draft'>,
-): Promise<[string, string]> {
-  const encoding = await workspace.encodingOf(from ?? path);
-  const textOf = (version: FileVersion | undefined): Thenable<string> =>
-    vscode.workspace.decode(presented(version), { encoding });
-  return Promise.all([textOf(base), textOf(draft)]);
-}
-
-export function isShownAsText(version: FileVersion | undefined): boolean {
-  return !version || canDiff(version, version);
-}
-
-/** A side always has text, if only a line about the file, so that there is a place for Accept and Reject. */
-function presented(version: FileVersion | undefined): Uint8Array {
-  if (!version || isShownAsText(version)) return version?.bytes ?? new Uint8Array();
-  const { type, bytes } = version;
-  if (type === 'link') return withByteOrderMark(`${vscode.l10n.t('A link to {0}', bytes.toString())}\n`);
-  const hash = sha256(bytes).slice(0, 12);
-  const line = vscode.l10n.t('A binary or very large file of {0} bytes (SHA-256 {1})', bytes.length, hash);
-  return withByteOrderMark(`${line}\n`);
-}
-
-/** The byte order mark outranks whichever encoding is configured. */
-function withByteOrderMark(text: string): Buffer {
-  return Buffer.from(`\ufeff${text}`);
 }

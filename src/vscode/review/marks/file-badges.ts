@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { Chats } from '../chat/chats.js';
-import { Disposables } from '../disposables.js';
-import { hunksToReview } from './hunk-count.js';
+import type { Chats } from '../../chat/chats.js';
+import { Disposables } from '../../disposables.js';
+import { hunksToReview } from '../hunk-count.js';
 
 /** Marks the files in the explorer that the chat in front has changes for. A new file marks the folders above it. */
 export class FileBadges extends Disposables implements vscode.FileDecorationProvider {

@@ -1,0 +1,113 @@
+import * as vscode from 'vscode';
+import type { Chat } from '../chat/chat.js';
+import { Disposables } from '../disposables.js';
+import { eventually } from './eventually.js';
+import { isSameFile, type ReviewFile } from './review-file.js';
+import { placeOf, type ReviewPlace } from './review-uris.js';
+import { doneText, formOf, sideUris } from './sides.js';
+
+/** For this long after a move of the cursor, the page still shifts by itself. */
+const SETTLE_MS = 1000;
+/** Stepping further than this takes longer than opening the page again. */
+const MAX_STEPS = 40;
+
+/** Review All Files: one page of all diffs. The stable API can neither scroll it nor tell what of it is in sight. */
+export class AllFilesTab extends Disposables {
+  /** The right sides, in the page's order. */
+  private places: ReviewPlace[] = [];
+  private movedAt = 0;
+  private hasScrolled = false;
+
+  constructor() {
+    super();
+    const { window } = vscode;
+    const onScroll = (): void => void (this.hasScrolled ||= performance.now() - this.movedAt > SETTLE_MS);
+    this.own(window.onDidChangeVisibleTextEditors(onScroll));
+    this.own(
+      window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => placeOf(textEditor.document.uri) && onScroll()),
+    );
+    this.own(window.onDidChangeTextEditorSelection(({ kind }) => kind !== undefined && this.noteMove()));
+  }
+
+  get isActive(): boolean {
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    return tab !== undefined && showsAllFiles(tab);
+  }
+
+  /** An editor calls its lines visible even when the page has scrolled it away. */
+  get isCursorInSight(): boolean {
+    return !this.hasScrolled;
+  }
+
+  /** Call this when the cursor has been put in sight. */
+  noteMove(): void {
+    this.movedAt = performance.now();
+    this.hasScrolled = false;
+  }
+
+  /** The page starts with `first`, whose editor is returned. The files before that one come last. */
+  async open(chat: Chat, first: ReviewFile): Promise<vscode.TextEditor | undefined> {
+    const { list } = chat.files;
+    const start = Math.max(
+      0,
+      list.findIndex((file) => isSameFile(file, first)),
+    );
+    const rows: vscode.Uri[][] = [];
+    for (const file of [...list.slice(start), ...list.slice(0, start)]) {
+      const sides = await sideUris(chat, file, formOf(file, { isAmongAll: true }));
+      rows.push([vscode.Uri.joinPath(chat.workspace.folder, file.path), ...sides]);
+    }
+    this.places = rows.flatMap((row) => placeOf(row[2]) ?? []);
+    const earlier = vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter(showsAllFiles);
+    await vscode.window.tabGroups.close(earlier);
+    await vscode.commands.executeCommand('vscode.changes', title(), rows);
+    return eventually(() => (this.indexOfCursor() === 0 ? vscode.window.activeTextEditor : undefined));
+  }
+
+  /** Brings a file into sight, and returns its editor with the cursor. */
+  async goTo(chat: Chat, file: ReviewFile): Promise<vscode.TextEditor | undefined> {
+    const form = formOf(file, { isAmongAll: true });
+    const isFile = (place: ReviewPlace | undefined): boolean => isSameFile(place, file) && place?.form === form;
+    const editorIfThere = (): vscode.TextEditor | undefined =>
+      isFile(placeOf(vscode.window.activeTextEditor?.document.uri)) ? vscode.window.activeTextEditor : undefined;
+    if (editorIfThere() && this.isCursorInSight) return editorIfThere();
+
+    const target = this.places.findIndex(isFile);
+    if (target >= 0 && !editorIfThere()) await this.stepTo(chat, target);
+    else if (target >= 0) await this.revealAgain(chat, target);
+    return (target >= 0 ? editorIfThere() : undefined) ?? this.open(chat, file);
+  }
+
+  private indexOfCursor(): number {
+    const place = placeOf(vscode.window.activeTextEditor?.document.uri);
+    return this.places.findIndex((other) => isSameFile(other, place));
+  }
+
+  /** Only a move into a file scrolls the page to it. */
+  private async revealAgain(chat: Chat, target: number): Promise<void> {
+    for (let steps = 0; steps < MAX_STEPS && this.indexOfCursor() === target; steps++)
+      await vscode.commands.executeCommand('multiDiffEditor.goToPreviousChange');
+    await this.stepTo(chat, target);
+  }
+
+  private async stepTo(chat: Chat, target: number): Promise<void> {
+    // A file that is done shrinks to one line, which would shift the page after the step.
+    const left = vscode.window.activeTextEditor?.document;
+    if (left && !chat.files.find(placeOf(left.uri))) await eventually(() => left.getText() === doneText());
+    const count = this.places.length;
+    const ahead = (target - this.indexOfCursor() + count) % count;
+    const command = ahead <= count / 2 ? 'multiDiffEditor.goToNextChange' : 'multiDiffEditor.goToPreviousChange';
+    if (Math.min(ahead, count - ahead) > MAX_STEPS) return;
+    for (let steps = 0; steps < MAX_STEPS && this.indexOfCursor() !== target; steps++)
+      await vscode.commands.executeCommand(command);
+  }
+}
+
+function title(): string {
+  return vscode.l10n.t("Tiller's Draft");
+}
+
+/** The stable API has no type for a tab of several diffs, so it is known by its title. */
+export function showsAllFiles(tab: vscode.Tab): boolean {
+  return !(tab.input instanceof vscode.TabInputText) && tab.label.startsWith(title());
+}

@@ -1,0 +1,15 @@
+import { splitLines } from '../../draft/changes/lines.js';
+import type { ReviewHunk } from '../../draft/review/hunk-view.js';
+import type { Chat } from '../chat/chat.js';
+import type { ReviewFile } from './review-file.js';
+import { textsOf } from './sides.js';
+
+/** Makes a function that gives a hunk of this file as the lines of a diff, each with its sign. */
+export async function hunkDiffs(chat: Chat, file: ReviewFile): Promise<(hunk: ReviewHunk) => string[]> {
+  const [base = [], draft = []] = (await textsOf(chat, file)).map((text) => splitLines(text));
+  const signed = (sign: string, lines: string[]): string[] => lines.map((line) => sign + line.replace(/\r?\n$/, ''));
+  return (hunk) => [
+    ...signed('-', base.slice(hunk.base.start, hunk.base.end)),
+    ...signed('+', draft.slice(hunk.draft.start, hunk.draft.end)),
+  ];
+}

@@ -1,0 +1,123 @@
+import assert from 'node:assert/strict';
+import { rows } from '../support/project.js';
+import { edit, eventually, say, shell, together, write } from '../support/script.js';
+import { journey, LAPTOP } from './journey.js';
+
+const CHANGED_ROWS = [5, 15, 25, 35, 45];
+const pathOf = (file) => `packages/application/src/features/part${String(file).padStart(2, '0')}/index.txt`;
+/** No two hunks are alike. */
+const withChanged = (file, changed) =>
+  changed.reduce((text, row) => text.replace(`row ${row}\n`, `file${file}line${row}\n`), rows(50));
+const positionIs = ({ page }, text) =>
+  page.locator('[id="tiller.tiller.tiller.position"]', { hasText: text }).waitFor();
+
+describe('a large review', () => {
+  it('goes through 60 files and 300 hunks by keyboard, and writes exactly what was accepted', async () => {
+    const files = [...Array(60).keys()];
+    const { editor, chat, project, shoot } = await journey({
+      viewport: LAPTOP,
+      files: Object.fromEntries(files.map((file) => [pathOf(file), rows(50)])),
+      script: [together(...files.map((file) => write(pathOf(file), withChanged(file, CHANGED_ROWS)))), say('Edited.')],
+    });
+    const { keyboard } = editor.page;
+    await editor.say('Edit them all.');
+    await chat.getByText('Edited.').waitFor();
+    await keyboard.press('F1');
+    await keyboard.type('Tiller: Review All Files');
+    await editor.row('Tiller: Review All Files').waitFor();
+    await keyboard.press('Enter');
+
+    const accepted = files.map(() => []);
+    const decide = async (key, file, hunk) => {
+      await positionIs(editor, `Hunk ${hunk + 1} of 5, file ${file + 1} of 60`);
+      // Faster than this, presses count as a held key.
+      await editor.page.waitForTimeout(130);
+      await keyboard.press(key);
+    };
+    for (const file of files) {
+      if (file === 2) await positionIs(editor, 'file 3').then(() => shoot('all-files'));
+      const oneByOne = process.env.TILLER_RUNS || file % 15 === 0 ? 5 : Number(file % 5 === 0);
+      for (const [hunk, row] of CHANGED_ROWS.slice(0, oneByOne).entries()) {
+        const isAccepted = (file + hunk) % 3 > 0;
+        await decide(isAccepted ? 'Alt+y' : 'Alt+n', file, hunk);
+        if (isAccepted) accepted[file].push(row);
+      }
+      if (oneByOne === 5) continue;
+      await decide(file % 4 > 0 ? 'Shift+Alt+y' : 'Shift+Alt+n', file, oneByOne);
+      if (file % 4 > 0) accepted[file].push(...CHANGED_ROWS.slice(oneByOne));
+    }
+    await editor.tab("Tiller's Draft").waitFor({ state: 'detached' });
+    assert.deepEqual(
+      files.map((file) => project.read(pathOf(file))),
+      files.map((file) => withChanged(file, accepted[file])),
+    );
+
+    // Undo works with no diff open, and shows what came back.
+    await keyboard.press('Alt+u');
+    await editor.tab('index.txt (Draft)').waitFor();
+    assert.equal(project.read(pathOf(59)), rows(50));
+  });
+
+  it('takes eight quick presses for eight decisions, and a held key for one', async () => {
+    const files = [0, 1, 2];
+    const { editor, chat, project, shoot } = await journey({
+      viewport: LAPTOP,
+      files: Object.fromEntries(files.map((file) => [pathOf(file), rows(50)])),
+      script: [together(...files.map((file) => write(pathOf(file), withChanged(file, CHANGED_ROWS)))), say('Edited.')],
+    });
+    const { page } = editor;
+    await editor.say('Edit them all.');
+    await chat.getByText('Edited.').waitFor();
+    await editor.run('Tiller: Review Changes');
+    await editor.lenses('Accept').first().waitFor();
+    await shoot('one-diff');
+    for (let press = 0; press < 8; press++) await Promise.all([page.keyboard.press('Alt+y'), page.waitForTimeout(390)]);
+    await positionIs(editor, 'Hunk 4 of 5, file 2 of 3');
+
+    await editor.pause();
+    await page.keyboard.down('Alt');
+    await page.keyboard.down('y');
+    await page.waitForTimeout(400);
+    for (let repeat = 0; repeat < 20; repeat++) await page.keyboard.down('y');
+    for (const key of ['y', 'Alt']) await page.keyboard.up(key);
+    await editor.pause();
+    await positionIs(editor, 'Hunk 5 of 5, file 2 of 3');
+
+    // A key just after typing decides the hunk with what was typed.
+    await page.keyboard.type('my ');
+    await page.keyboard.press('Alt+y');
+    await positionIs(editor, 'Hunk 1 of 5, file 3 of 3');
+    assert.deepEqual(
+      files.map((file) => project.read(pathOf(file))),
+      [withChanged(0, CHANGED_ROWS), withChanged(1, CHANGED_ROWS).replace('file1line45', 'my $&'), rows(50)],
+    );
+  });
+
+  it('decides a rename across 16 files at once, apart from the hunk that differs', async () => {
+    const names = [...Array(16).keys()].map((file) => `src/use${file}.js`);
+    const source = (file) =>
+      `import { getUser } from './users.js';\n\nexport async function show${file}(id) {\n  const user = await getUser(id + ${file});\n  return user.name;\n}\n`;
+    const { editor, chat, project, shoot } = await journey({
+      viewport: LAPTOP,
+      files: Object.fromEntries(names.map((name, file) => [name, source(file)])),
+      script: [shell('sed -i s/getUser/fetchUser/ src/*'), edit(names[7], 'id + 7', 'id - 7'), say('Renamed.')],
+    });
+    await editor.say('Rename getUser.');
+    await chat.getByText('Renamed.').waitFor();
+    await editor.run('Tiller: Review Changes');
+    await editor.lenses('List').first().click();
+    await editor.changeRow(/^31× getUser → fetchUser, 16 files/).waitFor();
+    await editor.changeRow(/^use0\.js:4, const user = await fetchUser/).waitFor();
+    await shoot('alike');
+    await editor.lenses('Accept 31 Alike').first().click();
+
+    await editor.tab('use7.js (Draft)').waitFor();
+    const renamed = (file) => source(file).replaceAll('getUser', 'fetchUser');
+    await eventually(() =>
+      assert.deepEqual(
+        names.map((name) => project.read(name)),
+        names.map((_, file) => (file === 7 ? source(7).replace('getUser', 'fetchUser') : renamed(file))),
+      ),
+    );
+  });
+});
