@@ -29,6 +29,8 @@ describe('a review', () => {
     await editor.say('Edit them.');
     await chat.getByText('Edited.').waitFor();
     await editor.run('Tiller: Review Changes');
+    await editor.lenses('Accept').waitFor();
+    await editor.pause();
     await draftLine(editor, 'debug').dblclick({ position: { x: 8, y: 8 } });
     await editor.lenses('Reject Selected Lines').waitFor();
     await shoot('selected-lines');
@@ -134,8 +136,8 @@ describe('a review', () => {
     await page.locator('.notebookOverlay .view-line', { hasText: /c.=.1/ }).click();
     await page.keyboard.press('End');
     await page.keyboard.type('00');
-    await page.locator('.notebookOverlay .view-line', { hasText: /a.=.1/ }).waitFor();
-    for (const key of ['Escape', 'Escape', 'b', 'Enter']) await page.keyboard.press(key);
+    await editor.run('Notebook: Insert Code Cell Below');
+    await page.locator('.notebookOverlay .monaco-editor.focused', { hasNotText: /c.=/ }).waitFor();
     await page.keyboard.type('42');
     await editor.say('Read it.');
     await chat.getByText('Read.', { exact: true }).waitFor();

@@ -62,13 +62,14 @@ export function cellView(change: FileChange): HunkView<FileChange> | undefined {
     if (how === 'reject') return redraft(change, version);
     return inheritFromSameDraft(changeBetween(change.path, version, change.draft), change);
   }
-  return { base: shown(base), draft: shown(draft), isCells: true, hunks, decide };
+  const hasRest = hunks.length > rows.length;
+  return { base: shown(base, hasRest), draft: shown(draft, hasRest), isCells: true, hunks, decide };
 }
 
 /** A notebook's cells as text. Undefined if it is no notebook. */
 export function cellsAsText(version: FileVersion): FileVersion | undefined {
   const side = sideOf(version);
-  return side && shown(side);
+  return side && shown(side, true);
 }
 
 function sideOf(version: FileVersion | undefined): Side | undefined {
@@ -81,8 +82,9 @@ function sideOf(version: FileVersion | undefined): Side | undefined {
 }
 
 /** The byte order mark outranks whichever encoding the editor is set to. */
-function shown({ texts }: Side): FileVersion {
-  return { type: 'file', bytes: Buffer.from(`\ufeff${texts.join('').replaceAll('\0', '␀')}`) };
+function shown({ texts }: Side, hasRest: boolean): FileVersion {
+  const text = (hasRest ? texts : texts.slice(0, -1)).join('');
+  return { type: 'file', bytes: Buffer.from(`\ufeff${text.replaceAll('\0', '␀')}`) };
 }
 
 function linesOf({ starts }: Side, { start, end }: LineRange): LineRange {

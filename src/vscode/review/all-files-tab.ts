@@ -15,17 +15,16 @@ const MAX_STEPS = 40;
 export class AllFilesTab extends Disposables {
   /** The right sides, in the page's order. */
   private places: ReviewPlace[] = [];
+  /** Each file in sight, with its first line in sight. */
+  private tops = new Set<string>();
   private movedAt = 0;
   private hasScrolled = false;
 
   constructor() {
     super();
     const { window } = vscode;
-    const onScroll = (): void => void (this.hasScrolled ||= performance.now() - this.movedAt > SETTLE_MS);
-    this.own(window.onDidChangeVisibleTextEditors(onScroll));
-    this.own(
-      window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => placeOf(textEditor.document.uri) && onScroll()),
-    );
+    for (const event of [window.onDidChangeVisibleTextEditors, window.onDidChangeTextEditorVisibleRanges])
+      this.own(event(() => this.lookForScrolling()));
     this.own(window.onDidChangeTextEditorSelection(({ kind }) => kind !== undefined && this.noteMove()));
   }
 
@@ -76,6 +75,19 @@ export class AllFilesTab extends Disposables {
     if (target >= 0 && !editorIfThere()) await this.stepTo(chat, target);
     else if (target >= 0) await this.revealAgain(chat, target);
     return (target >= 0 ? editorIfThere() : undefined) ?? this.open(chat, file);
+  }
+
+  /** The page has scrolled if another file has come into sight, or shows other lines at its top. */
+  private lookForScrolling(): void {
+    const { visibleTextEditors, activeTextEditor } = vscode.window;
+    const cursor = placeOf(activeTextEditor?.document.uri);
+    const tops = visibleTextEditors.flatMap(({ document, visibleRanges }) => {
+      const place = placeOf(document.uri);
+      return place?.side === 'draft' ? { place, top: `${place.path} ${visibleRanges[0]?.start.line}` } : [];
+    });
+    const isNew = tops.some(({ place, top }) => !isSameFile(place, cursor) && !this.tops.has(top));
+    this.tops = new Set(tops.map(({ top }) => top));
+    this.hasScrolled ||= isNew && performance.now() - this.movedAt > SETTLE_MS;
   }
 
   private indexOfCursor(): number {

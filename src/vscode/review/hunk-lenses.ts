@@ -61,17 +61,25 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
     const firstChanged = hunks.find(({ scope }) => scope !== 'move' && scope !== 'mode')?.lines.start ?? 0;
     const top = this.allFiles.isActive ? firstChanged - context : 0;
 
+    const label = (title: string | undefined): vscode.Command[] => (title ? [{ title, command: '' }] : []);
+    // A file's only hunk needs one pair of choices: its own if they are special, and else the file's.
+    const [only] = hunks.length === 1 ? hunks : [];
+    const isSpecial = only && (only.conflict ?? chat.verdicts.warningsOn([only.id]).length > 0);
+    const hasFileLens = this.allFiles.isActive && !isSpecial;
+
     return [
-      ...lensesAt(top, this.allFiles.isActive ? fileCommands(shown) : []),
+      ...lensesAt(top, hasFileLens ? fileCommands(shown) : []),
       ...hunks.flatMap((hunk, index) => {
         const position = chat.files.progress.of(file, hunk.id);
-        const labels = [findingOn(chat, hunk), remarkOn(hunk)];
-        if (position && position.hunks * position.files > 1) labels.push(positionText(position));
-        const isSelected = selected?.hunks[0]?.id === hunk.id;
+        const isSelected = selected && selected.hunks[0]?.id === hunk.id;
+        const choices = hasFileLens && only ? [] : hunkCommands(shown, hunk);
+        // A narrow diff cuts the line short, so what matters most comes first.
         return lensesAt(Math.max(top, lensLine(shown, index)), [
-          ...(selected && isSelected ? selectionCommands(shown, selected) : hunkCommands(shown, hunk)),
+          ...(isSelected ? selectionCommands(shown, selected) : [...choices, ...alikeCommands(shown, hunk)]),
+          ...label(findingOn(chat, hunk)),
+          ...label(remarkOn(hunk)),
           { title: vscode.l10n.t('Comment'), command: 'tiller.commentOnHunk', arguments: [document.uri, hunk.id] },
-          ...labels.flatMap((title) => (title ? { title, command: '' } : [])),
+          ...label(position && position.hunks * position.files > 1 ? positionText(position) : undefined),
         ]);
       }),
     ];
@@ -113,13 +121,15 @@ function command(
 
 function hunkCommands(shown: Shown, hunk: ShownHunk): vscode.Command[] {
   const { chat, file } = shown;
-  const own = choicesFor(chat, file.layer, hunk).map(([choice, title]) =>
+  return choicesFor(chat, file.layer, hunk).map(([choice, title]) =>
     command(shown, title, { choice, ids: [hunk.id], line: hunk.base.start + 1, isVisible: true }),
   );
-  const ids = alikeGroupOf(chat, hunk.id)?.members.map((member) => member.hunk.id);
-  if (!ids) return own;
+}
+
+function alikeCommands(shown: Shown, hunk: ShownHunk): vscode.Command[] {
+  const ids = alikeGroupOf(shown.chat, hunk.id)?.members.map((member) => member.hunk.id);
+  if (!ids) return [];
   return [
-    ...own,
     command(shown, withIcon('check-all', vscode.l10n.t('Accept {0} Alike', ids.length)), { choice: 'accept', ids }),
     command(shown, vscode.l10n.t('Reject {0}', ids.length), { choice: 'reject', ids }),
     { title: vscode.l10n.t('List'), command: 'tiller.showAlike', arguments: [hunk.id] },

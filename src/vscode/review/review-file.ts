@@ -1,3 +1,4 @@
+import { changeBetween } from '../../draft/changes/file-change.js';
 import type { ChangeManager, ReviewedFile } from '../../draft/review/change-manager.js';
 import type { ChangeLayer } from '../../protocol/events/changes.js';
 
@@ -39,8 +40,10 @@ export async function openReviewFile(
 
 function inLayer(layer: ChangeLayer, file: ReviewedFile): ReviewFile {
   const { from, base, draft, hunks } = file;
+  // A cell is one hunk, though few of its lines may have changed.
+  const edits = file.isCells && base && draft ? changeBetween(file.path, base, draft).hunks : hunks;
   const count = (side: 'base' | 'draft'): number =>
-    hunks.reduce((sum, hunk) => sum + hunk[side].end - hunk[side].start, 0);
+    edits.reduce((sum, edit) => sum + edit[side].end - edit[side].start, 0);
   const kind = from !== undefined ? 'renamed' : !base ? 'added' : !draft ? 'deleted' : 'modified';
   return { ...file, layer, kind, added: count('draft'), removed: count('base') };
 }

@@ -184,7 +184,13 @@ export class Review extends Disposables {
   /** A document that was open already may have to catch up with the draft first. */
   private async moveToHunk(editors: vscode.TextEditor[], index: number): Promise<void> {
     const hunk = editors[0] && (await this.documents.settledIn(editors[0].document))?.hunks.at(index);
-    if (hunk) for (const editor of editors) moveTo(editor, hunk);
+    if (!hunk) return;
+    for (const editor of editors) {
+      // Among all files, the file's own lens stands just above its first hunk.
+      if (index === 0 && this.allFiles.isActive)
+        editor.revealRange(new vscode.Range(0, 0, 0, 0), vscode.TextEditorRevealType.AtTop);
+      moveTo(editor, hunk);
+    }
   }
 }
 
