@@ -3,7 +3,6 @@ import type * as z from 'zod';
 import { pathLikeWordsIn } from '../exec/reachable-code.js';
 import type { SandboxSettings } from '../exec/sandbox/sandbox.js';
 import { SANDBOX_MODES, type HookMoment } from '../protocol/events/permissions.js';
-import type { TrustRequest } from '../protocol/questions.js';
 import { parseConfig, readConfig } from './config-file.js';
 import type { Grants } from './grants.js';
 import {
@@ -16,7 +15,7 @@ import {
 } from './policy-file.js';
 import { ROLE_NAMES, ROLES, type RoleName } from './roles.js';
 import { matches } from './rules.js';
-import { grantFor, trustRequest } from './trust.js';
+import { grantFor, trustRequest, type Trustable } from './trust.js';
 
 /** The result of merging all policy layers. */
 export interface Policy extends SandboxSettings {
@@ -63,7 +62,7 @@ export class Policies {
   }
 
   /** The part of the workspace's file that counts only once the user trusts it, if it has one. */
-  get needsTrust(): TrustRequest | undefined {
+  get needsTrust(): Trustable | undefined {
     return this.ofWorkspace().request;
   }
 
@@ -76,7 +75,7 @@ export class Policies {
     return layer;
   }
 
-  private ofWorkspace(): { layer: PolicyLayer; request: TrustRequest | undefined } {
+  private ofWorkspace(): { layer: PolicyLayer; request: Trustable | undefined } {
     const { root, scriptsOf } = this.sources;
     const file = path.join(root, WORKSPACE_POLICY);
     const layer = this.layerOf(file, workspaceLayer, readConfig(file));

@@ -14,6 +14,21 @@ export interface CommandStart {
   settings?: string[];
 }
 
+/** A piece of what is trusted, that can change by itself. */
+export interface TrustPart {
+  name: string;
+  /** One value, or the entries of a list. */
+  values: string[];
+  isList?: true;
+  /** The value means nothing to a person, or comes from a file of secrets. */
+  isHidden?: true;
+}
+
+/** A request, with the pieces that its digest covers. */
+export interface Trustable extends TrustRequest {
+  parts: () => TrustPart[];
+}
+
 interface HashedCode {
   reader: CodeReader;
   scripts: string[];
@@ -32,16 +47,40 @@ export function trustRequest(
   value: unknown,
   commands: string[][],
   starts: CommandStart[] = commands.map((words) => ({ words, folder: root })),
-): TrustRequest {
+): Trustable {
   const content = JSON.stringify(value, undefined, 2);
   const { scripts, hashes, definitions } = codeOf(root, starts);
   const settings = starts.flatMap((start) => start.settings ?? []);
   const digest = sha256(content, JSON.stringify(commands), ...hashes, [...definitions, ...settings].join('\0'));
-  return { file, server, content, scripts, digest };
+  const parts = (): TrustPart[] => {
+    const fields = fieldsIn(value, []);
+    const variables = settings.map((setting): TrustPart => ({ ...partOf(`env.${setting}`), isHidden: true }));
+    return [
+      ...fields,
+      ...variables.filter(({ name }) => !fields.some((field) => field.name === name)),
+      ...definitions.map(partOf),
+      ...scripts.map((name, at): TrustPart => ({ name, values: [hashes[at] ?? ''], isHidden: true })),
+    ];
+  };
+  return { file, server, content, scripts, digest, parts };
 }
 
-export function grantFor({ file, server, digest }: TrustRequest): Grant {
+export function grantFor({ file, server, digest }: Pick<TrustRequest, 'file' | 'server' | 'digest'>): Grant {
   return { kind: 'trust', name: [file, server, digest].filter(Boolean).join(' ') };
+}
+
+function fieldsIn(value: unknown, place: string[]): TrustPart[] {
+  const name = place.join('.');
+  if (value === undefined) return [];
+  if (Array.isArray(value)) return [{ name, values: value.map((entry) => JSON.stringify(entry)), isList: true }];
+  if (typeof value !== 'object' || value === null) return [{ name, values: [JSON.stringify(value)] }];
+  return Object.entries(value).flatMap(([key, field]) => fieldsIn(field, [...place, key]));
+}
+
+/** For a line such as `start: node server.js` or `NODE_OPTIONS=…`. */
+function partOf(line: string): TrustPart {
+  const [, name = '', value = line] = /^(.*?)(?:: |\s*=\s*)(.*)$/s.exec(line) ?? [];
+  return { name: name.trim(), values: [value] };
 }
 
 function codeOf(root: string, starts: CommandStart[]): HashedCode {

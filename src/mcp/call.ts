@@ -3,6 +3,7 @@ import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../prompts/tools/mcp-call.md';
 import { Refusal } from '../base/errors.js';
+import type { Approvals } from '../tools/approvals.js';
 import { isHarmless, notRunFor, unknownArguments } from '../tools/arguments.js';
 import { defineTool, type ContentBlock, type Tool } from '../tools/tool.js';
 import type { Connection, McpTool } from './connection.js';
@@ -19,7 +20,7 @@ const schema = z.object({
   arguments: z.record(z.string(), z.unknown()).optional(),
 });
 
-export function mcpCallTool(servers: McpServers): Tool<z.infer<typeof schema>> {
+export function mcpCallTool(servers: McpServers, approvals: Approvals): Tool<z.infer<typeof schema>> {
   return defineTool({
     name: 'mcp_call',
     label: () => ({ icon: 'plug', verb: l10n.t('Call') }),
@@ -36,7 +37,7 @@ export function mcpCallTool(servers: McpServers): Tool<z.infer<typeof schema>> {
     forSubagents: 'in-main-draft',
 
     async execute({ server, tool, arguments: args = {} }, { signal, maxCharacters }) {
-      const result = await servers.use(server, signal, async (connection) => {
+      const result = await servers.use(server, { approvals, signal }, async (connection) => {
         await requireKnownArguments(connection, `${server}/${tool}`, { tool, args }, signal);
         return connection.call(tool, args, signal).catch((error: unknown) => {
           if (!signal.aborted) throw error;

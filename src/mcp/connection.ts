@@ -33,6 +33,16 @@ export class SignInNeeded extends Refusal {
   }
 }
 
+/** A request to a server failed. */
+export class ServerFailure extends Refusal {
+  constructor(
+    server: string,
+    readonly reason: string,
+  ) {
+    super(`The MCP server ${server} failed. ${reason}`);
+  }
+}
+
 const CLIENT = { name: 'tiller', version: '1' };
 const MAX_STDERR_CHARACTERS = 1000;
 
@@ -117,7 +127,7 @@ export class Connection {
         throw new SignInNeeded(`The MCP server ${name} needs a sign-in, or a valid token in its headers.`, challenge);
       const cause = timedOut.aborted ? `It did not answer in ${timeoutMs / 1000} s.` : messageOf(error);
       const lastOutput = this.isClosed ? this.stderr.toString().trim().slice(-MAX_STDERR_CHARACTERS) : '';
-      throw new Refusal(`The MCP server ${name} failed. ${cause}${lastOutput && `\nIts last output: ${lastOutput}`}`);
+      throw new ServerFailure(name, `${cause}${lastOutput && `\nIts last output: ${lastOutput}`}`);
     } finally {
       finished.abort();
     }

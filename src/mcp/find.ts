@@ -2,9 +2,10 @@ import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../prompts/tools/mcp-find.md';
 import { Refusal } from '../base/errors.js';
+import type { Approvals } from '../tools/approvals.js';
 import { defineTool, type Tool, type ToolContext } from '../tools/tool.js';
 import type { McpTool } from './connection.js';
-import type { McpServers } from './servers.js';
+import { NotTrusted, type Caller, type McpServers } from './servers.js';
 
 interface Found {
   server: string;
@@ -20,7 +21,7 @@ const schema = z.object({
   page: z.number().min(1).optional(),
 });
 
-export function mcpFindTool(servers: McpServers): Tool<z.infer<typeof schema>> {
+export function mcpFindTool(servers: McpServers, approvals: Approvals): Tool<z.infer<typeof schema>> {
   return defineTool({
     name: 'mcp_find',
     label: () => ({ icon: 'plug', verb: l10n.t('Find MCP tools'), counts: 'tools' }),
@@ -31,9 +32,10 @@ export function mcpFindTool(servers: McpServers): Tool<z.infer<typeof schema>> {
     forSubagents: 'in-main-draft',
 
     async execute({ server, query = '', page = 1 }, context) {
+      const caller = { approvals, signal: context.signal };
       const { found, errors } = server
-        ? { found: await toolsOf(server, servers, context), errors: [] }
-        : await toolsOfAll(servers, context);
+        ? { found: await toolsOf(server, servers, caller), errors: [] }
+        : await toolsOfAll(servers, caller, context);
       const matching = ranked(found, query);
       const pages = paged(matching.map(describe), context.maxCharacters);
       const lines = [
@@ -46,26 +48,39 @@ export function mcpFindTool(servers: McpServers): Tool<z.infer<typeof schema>> {
   });
 }
 
-async function toolsOf(server: string, servers: McpServers, { signal }: ToolContext): Promise<Found[]> {
-  const tools = await servers.use(server, signal, (connection) => connection.listTools(signal));
+async function toolsOf(server: string, servers: McpServers, caller: Caller): Promise<Found[]> {
+  const tools = await servers.use(server, caller, (connection) => connection.listTools(caller.signal));
   return tools.map((tool) => ({ server, tool }));
 }
 
-/** One server's failure does not hide the tools of the others. */
-async function toolsOfAll(servers: McpServers, context: ToolContext): Promise<{ found: Found[]; errors: string[] }> {
+/** One server's failure does not hide the tools of the others. If no server answers, the call fails. */
+async function toolsOfAll(
+  servers: McpServers,
+  caller: Caller,
+  context: ToolContext,
+): Promise<{ found: Found[]; errors: string[] }> {
   const { entries, errors } = servers.read();
   if (entries.length === 0) throw new Refusal(['The user has no MCP servers.', ...errors].join('\n'));
+  const names = entries.map(({ name }) => name);
+  // A search of all servers asks about a declined server again only if there is no other.
+  const declined = names.filter((name) => servers.isDeclined(name, caller.approvals));
+  const leftOut = declined.length < names.length ? declined : [];
   const found: Found[] = [];
-  for (const { name: server } of entries) {
+  const refusals: Refusal[] = [];
+  for (const server of names) {
     try {
       await context.require({ kind: 'mcp', server }, server);
-      found.push(...(await toolsOf(server, servers, context)));
+      if (leftOut.includes(server)) throw new NotTrusted(server);
+      found.push(...(await toolsOf(server, servers, caller)));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
+      refusals.push(error);
       errors.push(`${server}: ${error.message}`);
     }
   }
-  return { found, errors };
+  if (refusals.length < names.length) return { found, errors };
+  const isDenied = refusals.every(({ fault }) => fault === 'denied');
+  throw new Refusal(errors.join('\n'), { fault: isDenied ? 'denied' : 'refused' });
 }
 
 /** A match in a tool's name counts for more than a match in its description. */

@@ -4,14 +4,15 @@ import { Refusal, unlessMissing } from '../base/errors.js';
 import { ConfigError } from '../guard/config-file.js';
 import type { Grant, Grants } from '../guard/grants.js';
 import type { Secrets } from '../guard/secrets.js';
-import { grantFor, trustRequest, type CommandStart } from '../guard/trust.js';
+import { grantFor, trustRequest, type CommandStart, type Trustable } from '../guard/trust.js';
+import type { Events } from '../protocol/events/events.js';
 import type { TrustRequest } from '../protocol/questions.js';
 import { secretsInText } from '../secrets/secret-values.js';
 import { WORKSPACE_MCP_FILES } from '../store/home.js';
 import type { Approvals } from '../tools/approvals.js';
 import { Account, type McpSignIn } from './account.js';
 import { serversIn, variablesIn, type Launch, type McpInput, type ServerEntry } from './config.js';
-import { Connection, SignInNeeded, type McpTool } from './connection.js';
+import { Connection, ServerFailure, SignInNeeded, type McpTool } from './connection.js';
 import { resolveVariables, withKnownValues, withWorkspace } from './variables.js';
 
 export interface McpSettings {
@@ -29,9 +30,22 @@ export interface McpSettings {
 interface Dependencies {
   root: string;
   host: McpSettings;
-  approvals: Approvals;
+  events: Events;
   secrets: Secrets;
   grants: Pick<Grants, 'has'>;
+}
+
+/** The agent that needs a server. Any question is put in its name. */
+export interface Caller {
+  approvals: Approvals;
+  signal: AbortSignal;
+}
+
+export class NotTrusted extends Refusal {
+  constructor(server: string) {
+    const advice = 'Go on without it. If they later tell you to use it, name it in a call, which asks them again.';
+    super(`The user does not trust the MCP server ${server}. ${advice}`, { fault: 'denied' });
+  }
 }
 
 interface Running {
@@ -52,6 +66,10 @@ export class McpServers {
   private readonly running = new Map<string, Running>();
   /** The remote servers that the user can sign in to, by name, as they were last started. */
   private readonly accounts = new Map<string, { account: Account; url: string }>();
+  /** The servers that the user has been asked about since their latest message. */
+  private readonly asked = new Set<string>();
+  /** The failures to start that the user has been told of since their latest message, by server. */
+  private readonly failures = new Map<string, string>();
   private watch: NodeJS.Timeout | undefined;
 
   constructor(private readonly deps: Dependencies) {}
@@ -96,47 +114,106 @@ export class McpServers {
     return this.running.get(server)?.connection.tools.find(({ name }) => name === tool);
   }
 
+  /** What a server of the workspace's needs the user's trust in. Undefined for the user's own, and for an unknown name. */
+  trustableOf(server: string): Trustable | undefined {
+    const entry = this.read().entries.find(({ name }) => name === server);
+    return entry && this.needsTrust(entry) ? this.trustRequestFor(entry) : undefined;
+  }
+
+  /** After a message of the user's, a server that they declined may ask again, and a failure is told again. */
+  beginAfresh(): void {
+    this.asked.clear();
+    this.failures.clear();
+  }
+
+  /** Whether the user has declined the server as it is now. */
+  isDeclined(server: string, approvals: Approvals): boolean {
+    const request = this.trustableOf(server);
+    return request !== undefined && approvals.trustAnswerTo(request) === false;
+  }
+
+  /** Throws unless the server may run. A server that is not running as it is now may ask for trust first. */
+  async requireTrust(server: string, caller: Caller): Promise<void> {
+    const entry = this.entryOf(server);
+    if (!this.needsTrust(entry)) return;
+    const request = this.trustRequestFor(entry);
+    if (await this.currentConnection(entry, request)) return;
+    const isAskedAgain = !this.asked.has(server);
+    this.asked.add(server);
+    if (!(await caller.approvals.isTrusted(request, caller.signal, { isAskedAgain }))) throw new NotTrusted(server);
+  }
+
   /** Makes requests to a server. If it refuses them for want of a sign-in, they are made again after one. */
-  async use<T>(server: string, signal: AbortSignal, send: (connection: Connection) => Promise<T>): Promise<T> {
-    const { host, approvals } = this.deps;
+  async use<T>(server: string, caller: Caller, send: (connection: Connection) => Promise<T>): Promise<T> {
+    const { host } = this.deps;
+    const { approvals, signal } = caller;
     try {
-      return await send(await this.connect(server, signal));
+      return await send(await this.connect(server, caller));
     } catch (error) {
       const remote = this.accounts.get(server);
       if (!(error instanceof SignInNeeded) || !remote) throw error;
       if (!(await approvals.put(() => host.mcpSignIn?.confirm({ name: server, url: remote.url }), signal)))
         throw new Refusal(`The user did not sign in to the MCP server ${server}.`, { fault: 'denied' });
       await remote.account.signIn(server, error.challenge, signal);
-      return send(await this.connect(server, signal));
+      return send(await this.connect(server, caller));
     }
   }
 
-  /** A server is started afresh if it has died, if its entry or its code has changed, or if its trust is forgotten. */
-  private async connect(server: string, signal: AbortSignal): Promise<Connection> {
-    const { root, host, approvals, secrets } = this.deps;
+  private async connect(server: string, caller: Caller): Promise<Connection> {
+    const { root, secrets } = this.deps;
     const entry = this.entryOf(server);
     const request = this.trustRequestFor(entry);
-    const needsTrust = !host.mcpFiles?.includes(entry.file);
-    await this.closeDistrusted();
-    const earlier = this.running.get(server);
-    const isCurrent = isDeepStrictEqual(earlier?.entry, entry) && (!needsTrust || earlier?.digest === request.digest);
-    if (earlier && !earlier.connection.isClosed && isCurrent) return earlier.connection;
-    await earlier?.connection.close();
+    const needsTrust = this.needsTrust(entry);
+    const current = await this.currentConnection(entry, request);
+    if (current) return current;
 
-    if (needsTrust && !(await approvals.isTrusted(request, signal)))
-      throw new Refusal(`The user does not trust the MCP server ${server}.`, { fault: 'denied' });
-    const launch = await resolveVariables(entry, root, (input) => this.valueOf(input, request, signal));
+    await this.requireTrust(server, caller);
+    const failed = (error: unknown): never => this.failToStart(server, error);
+    const launch = await resolveVariables(entry, root, (input) => this.valueOf(input, request, caller)).catch(failed);
     // The server's files may have changed while a question was open.
-    if (needsTrust && this.trustRequestFor(entry).digest !== request.digest) return this.connect(server, signal);
+    if (needsTrust && (this.trustableOf(server)?.digest !== request.digest || !this.deps.grants.has(grantFor(request))))
+      return this.connect(server, caller);
     const onSettings = this.learnSecrets.bind(this);
     const authProvider = await this.accountFor(server, launch)?.storedProvider();
     const context = { root, env: secrets.environment(), onSettings, authProvider };
-    const connection = await Connection.open(entry, launch, context, signal);
+    const connection = await Connection.open(entry, launch, context, caller.signal).catch(failed);
+    this.failures.delete(server);
+    // Another agent may have started the same server meanwhile.
+    if (this.running.get(server)?.connection.isClosed === false) {
+      await connection.close();
+      return this.connect(server, caller);
+    }
     const { digest } = this.trustRequestFor(entry);
     this.running.set(server, { entry, connection, digest, grant: needsTrust ? grantFor(request) : undefined });
     if (needsTrust)
       this.watch ??= setInterval(() => void this.closeDistrusted().catch(() => undefined), WATCH_MS).unref();
     return connection;
+  }
+
+  /** A server is ended if its entry or its code has changed, or if its trust is forgotten. */
+  private async currentConnection(entry: ServerEntry, { digest }: TrustRequest): Promise<Connection | undefined> {
+    await this.closeDistrusted();
+    const earlier = this.running.get(entry.name);
+    const isCurrent =
+      isDeepStrictEqual(earlier?.entry, entry) && (!this.needsTrust(entry) || earlier?.digest === digest);
+    if (earlier && !earlier.connection.isClosed && isCurrent) return earlier.connection;
+    await earlier?.connection.close();
+    return undefined;
+  }
+
+  /** Tells the user of a failure. A stop, an input that they did not give and a sign-in that is yet to come are none. */
+  private failToStart(server: string, error: unknown): never {
+    const isLockedOut = error instanceof SignInNeeded && !this.accounts.has(server);
+    if (!(error instanceof ServerFailure || error instanceof ConfigError || isLockedOut)) throw error;
+    const message = error instanceof ServerFailure ? error.reason : error.message;
+    if (this.failures.get(server) !== message)
+      this.deps.events.record({ type: 'warning', warning: { kind: 'mcp-start', server, message } });
+    this.failures.set(server, message);
+    throw new Refusal(`The MCP server ${server} failed to start. ${message}`);
+  }
+
+  private needsTrust({ file }: ServerEntry): boolean {
+    return !this.deps.host.mcpFiles?.includes(file);
   }
 
   async dispose(): Promise<void> {
@@ -167,7 +244,7 @@ export class McpServers {
     this.deps.secrets.add(lines.flatMap((line) => secretsInText(line)));
   }
 
-  private trustRequestFor({ name, file, launch, inputs }: ServerEntry): TrustRequest {
+  private trustRequestFor({ name, file, launch, inputs }: ServerEntry): Trustable {
     const { root } = this.deps;
     const words = 'url' in launch ? [] : [launch.command, ...(launch.args ?? [])];
     const from = path.resolve(root, withWorkspace(('cwd' in launch && launch.cwd) || '', root));
@@ -177,8 +254,12 @@ export class McpServers {
     return trustRequest(root, { file: shown, server: name }, content, [named], startsOf(launch, root));
   }
 
-  private async valueOf(input: McpInput, { server = '', digest }: TrustRequest, signal: AbortSignal): Promise<string> {
-    const { host, approvals, secrets } = this.deps;
+  private async valueOf(
+    input: McpInput,
+    { server = '', digest }: TrustRequest,
+    { approvals, signal }: Caller,
+  ): Promise<string> {
+    const { host, secrets } = this.deps;
     const asked = { ...input, server, key: `${digest} ${input.id}` };
     const value = host.mcpInput ? await approvals.put(() => host.mcpInput?.(asked), signal) : input.default;
     if (value === undefined) throw new Refusal(`The MCP server ${server} needs ${input.id}, and the user gave none.`);

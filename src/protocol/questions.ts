@@ -19,7 +19,25 @@ export interface ApprovalRequest extends Assessment {
   /** For a handoff, the verdict on the work that the command may commit. */
   verdict?: Pick<Evidence, 'outcome' | 'summary' | 'findings'> | undefined;
   /** Present if a sub-agent asks. */
-  agent?: { id: string; role: string; model?: string | undefined };
+  agent?: Asker;
+}
+
+export interface Asker {
+  id: string;
+  role: string;
+  task: string;
+  model?: string | undefined;
+}
+
+/** One difference from the content that the user last answered for. */
+export interface TrustChange {
+  how: 'added' | 'changed' | 'removed';
+  /** A field such as `env.PORT`, a file's path, or the name of a package script. */
+  name: string;
+  /** The new values. Earlier values are not kept. */
+  values?: string[] | undefined;
+  /** How many entries a list has lost. */
+  count?: number | undefined;
 }
 
 /** Something that a workspace brings, and that would run on the user's machine outside the sandbox. */
@@ -33,6 +51,10 @@ export interface TrustRequest {
   /** The workspace's scripts that the commands run, and the files that those load. A change to any of them asks again. */
   scripts: string[];
   digest: string;
+  /** Present if the user has answered for this before. `changes` is absent if it differs in a way that is not known. */
+  earlier?: { wasTrusted: boolean; changes?: TrustChange[] | undefined } | undefined;
+  /** Present if a sub-agent asks. */
+  agent?: Asker;
 }
 
 export type Question =

@@ -1,14 +1,14 @@
 import { once } from 'node:events';
 import { Mutex } from 'async-mutex';
 import { Refusal } from '../base/errors.js';
-import type { Grants } from '../guard/grants.js';
 import type { Guard, PermissionDecision } from '../guard/guard.js';
-import { grantFor } from '../guard/trust.js';
+import type { TrustAnswers } from '../guard/trust-answers.js';
+import type { Trustable } from '../guard/trust.js';
 import type { Action } from '../protocol/action.js';
 import type { Events } from '../protocol/events/events.js';
 import type { ApprovalAnswer, Assessment } from '../protocol/events/permissions.js';
 import type { Plan } from '../protocol/events/plan.js';
-import type { ApprovalRequest, TrustRequest } from '../protocol/questions.js';
+import type { ApprovalRequest, Asker, TrustRequest } from '../protocol/questions.js';
 
 /** True is for once. Feedback is a no with a comment. An edited plan approves that, and to anything else means no. */
 export type Approval = boolean | 'session' | 'always' | Plan | { feedback: string };
@@ -65,9 +65,9 @@ interface AskOptions {
 
 interface Dependencies {
   guard: Guard;
-  grants: Grants;
+  trust: TrustAnswers;
   /** What the workspace's policy brings that needs the user's trust. */
-  brought: () => TrustRequest | undefined;
+  brought: () => Trustable | undefined;
   host: UserPrompts;
   events: Events;
   waiting?: WhileWaiting | undefined;
@@ -78,21 +78,20 @@ export class Approvals {
   constructor(
     private readonly deps: Dependencies,
     private readonly turn = new Mutex(),
-    private readonly trustAnswers = new Map<string, Promise<boolean>>(),
   ) {}
 
   /** For a sub-agent, whose questions name it and wait in the same line. An unattended one may do only what needs no approval. */
   forAgent(
     events: Events,
-    agent: NonNullable<ApprovalRequest['agent']>,
+    agent: Asker,
     { isUnattended, waiting }: { isUnattended?: boolean; waiting?: WhileWaiting },
   ): Approvals {
-    const { guard, grants, brought, host: user } = this.deps;
-    if (isUnattended) return new Approvals({ guard, grants, events, host: {}, brought: () => undefined });
+    const { guard, trust, brought, host: user } = this.deps;
+    if (isUnattended) return new Approvals({ guard, trust, events, host: {}, brought: () => undefined });
     const approve: Approve = (request, over) =>
       user.approve?.({ ...request, callId: `${agent.id}/${request.callId}`, agent }, over) ?? false;
-    const host = { approve, trust: user.trust };
-    return new Approvals({ guard, grants, brought, events, host, waiting }, this.turn, this.trustAnswers);
+    const host: UserPrompts = { approve, trust: (request, over) => user.trust?.({ ...request, agent }, over) ?? false };
+    return new Approvals({ guard, trust, brought, events, host, waiting }, this.turn);
   }
 
   /** Throws if it is denied. No rule covers a handoff. */
@@ -145,29 +144,39 @@ export class Approvals {
     if (request) await this.isTrusted(request, signal);
   }
 
-  /** A yes holds until the content changes, and a no for this session. No setting answers for the user. */
-  async isTrusted(request: TrustRequest, signal: AbortSignal): Promise<boolean> {
-    const grant = grantFor(request);
-    if (this.deps.grants.has(grant)) return true;
-    const answer = this.trustAnswers.get(grant.name) ?? this.askForTrust(request, signal);
-    this.trustAnswers.set(grant.name, answer);
-    let isDeclined = false;
-    try {
-      isDeclined = !(await answer);
-      return !isDeclined;
-    } finally {
-      if (!isDeclined) this.trustAnswers.delete(grant.name);
-    }
+  /** Undefined if the user has not answered for the content as it is now. */
+  trustAnswerTo(request: Trustable): boolean | undefined {
+    return this.deps.trust.answerTo(request);
   }
 
-  /** Waits for the user's answer to anything. Throws if the run is stopped first. */
+  /** Asks unless an answer stands. With `isAskedAgain`, only a yes stands. No setting answers for the user. */
+  async isTrusted(request: Trustable, signal: AbortSignal, { isAskedAgain = false } = {}): Promise<boolean> {
+    const { trust } = this.deps;
+    const known = (): boolean | undefined => {
+      const answer = trust.answerTo(request);
+      return isAskedAgain && !answer ? undefined : answer;
+    };
+    const ask = async (user: UserPrompts, over: AbortSignal): Promise<boolean> => {
+      const isTrusted = (await user.trust?.(trust.questionFor(request), over)) === true;
+      if (!signal.aborted) trust.record(request, isTrusted);
+      return isTrusted;
+    };
+    // Another agent may get the answer while this one waits for its turn.
+    return known() ?? this.put((user, over) => known() ?? ask(user, over), signal);
+  }
+
+  /** Waits for the user's answer to anything. Throws if the run is stopped first, also while other questions come first. */
   async put<T>(ask: (user: UserPrompts, over: AbortSignal) => T | Promise<T>, signal: AbortSignal): Promise<T> {
-    const asked = this.turn.runExclusive(() => {
+    signal.throwIfAborted();
+    const settled = new AbortController();
+    const stopped = once(signal, 'abort', settled);
+    const inTurn = this.turn.runExclusive(() => {
       signal.throwIfAborted();
       const answered = new AbortController();
       const answer = Promise.resolve().then(() => ask(this.deps.host, answered.signal));
-      return Promise.race([once(signal, 'abort', answered), answer]).finally(() => answered.abort());
+      return Promise.race([stopped, answer]).finally(() => answered.abort());
     });
+    const asked = Promise.race([stopped, inTurn]).finally(() => settled.abort());
     const answer = await (this.deps.waiting?.(asked) ?? asked);
     signal.throwIfAborted();
     return answer as T;
@@ -188,15 +197,6 @@ export class Approvals {
     // The policy may have tightened while the question was open.
     await this.permit(action, signal);
     await guard.remember(action, answer);
-  }
-
-  private async askForTrust(request: TrustRequest, signal: AbortSignal): Promise<boolean> {
-    const { grants, events } = this.deps;
-    const { file, server, digest } = request;
-    const isTrusted = (await this.put((user, over) => user.trust?.(request, over), signal)) === true;
-    events.record({ type: 'trust', file, server, digest, isTrusted });
-    if (isTrusted) grants.add(grantFor(request), 'always');
-    return isTrusted;
   }
 }
 

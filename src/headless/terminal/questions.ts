@@ -1,7 +1,14 @@
 import { WHOLE_NETWORK } from '../../exec/network/destinations.js';
 import { isPlainAgreement } from '../../goal/agreement.js';
 import type { Assessment } from '../../protocol/events/permissions.js';
-import { isHandoff, type Answer, type ApprovalRequest, type Question } from '../../protocol/questions.js';
+import {
+  isHandoff,
+  type Answer,
+  type ApprovalRequest,
+  type Asker,
+  type Question,
+  type TrustRequest,
+} from '../../protocol/questions.js';
 import type { Keyboard } from './keyboard.js';
 import { printStatus } from './text.js';
 import { verdictLines } from './verdict.js';
@@ -44,9 +51,14 @@ export async function askInTerminal(keyboard: Keyboard, question: Question): Pro
   };
   switch (question.kind) {
     case 'trust': {
-      const { file, server, content } = question;
+      const { file, server, content, earlier, agent } = question;
       const what = server === undefined ? '' : `the MCP server ${server} `;
-      const lines = [content, `This is ${what}from ${file}. It runs as you, outside the sandbox.`];
+      const lines = [
+        ...askerLines(agent),
+        content,
+        `This is ${what}from ${file}. It runs as you, outside the sandbox.`,
+        ...changeLines(earlier),
+      ];
       return ANSWERS.get((await showAndAsk(lines, 'Trust it? [y]es, [n]o: ')).toLowerCase()) === 'once' ? 'once' : 'no';
     }
     case 'ask': {
@@ -79,10 +91,26 @@ function linesOf(request: ApprovalRequest): string[] {
   return [
     ...(verdict ? verdictLines(verdict) : []),
     ...(why ? [why] : []),
-    `Allow this${agent ? ` for the ${agent.role} agent` : ''}? The risk is ${risk}: ${REASONS[reason]}.`,
+    ...askerLines(agent),
+    `Allow this? The risk is ${risk}: ${REASONS[reason]}.`,
     `  ${tool}: ${subject}`,
     ...accessOf(request).map((line) => `  ${line}`),
   ];
+}
+
+function askerLines(agent: Asker | undefined): string[] {
+  return agent ? [`The ${agent.role} agent asks. Its task: ${agent.task.replace(/\s+/g, ' ')}`] : [];
+}
+
+function changeLines(earlier: TrustRequest['earlier']): string[] {
+  if (!earlier) return [];
+  const since = `since you ${earlier.wasTrusted ? 'trusted' : 'declined'} it`;
+  if (!earlier.changes) return [`It has changed ${since}.`];
+  if (earlier.changes.length === 0) return [`Nothing has changed ${since}.`];
+  const lines = earlier.changes.map(({ how, name, values = [], count }) =>
+    [`  ${how}:`, count && `${count} of`, name, ...values].filter(Boolean).join(' '),
+  );
+  return [`What has changed ${since}:`, ...lines];
 }
 
 /** The access that an approval would give. */

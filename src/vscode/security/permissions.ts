@@ -5,6 +5,7 @@ import * as vscode from 'vscode';
 import { Grants, type Grant } from '../../guard/grants.js';
 import { administratorsPolicy, WORKSPACE_POLICY } from '../../guard/policy-file.js';
 import { Home, usersPolicy } from '../../store/home.js';
+import type { Chat } from '../chat/chat.js';
 import { pickFolder, type Chats } from '../chat/chats.js';
 import { openOrCreate } from '../editor/open-or-create.js';
 import { plainText } from '../plain-text.js';
@@ -54,6 +55,11 @@ export async function forgetPermissions({ home, mcp }: Chats): Promise<void> {
   const placeHolder = vscode.l10n.t('What should Tiller ask about again?');
   for (const item of (await vscode.window.showQuickPick(items, { canPickMany: true, placeHolder })) ?? [])
     await item.forget();
+}
+
+export async function reviewTrust({ session }: Chat, name: string): Promise<void> {
+  if ((await session.dispatch({ type: 'review-trust', name })) === 'trusted-already')
+    void vscode.window.showInformationMessage(vscode.l10n.t('{0} is trusted already.', plainText(name)));
 }
 
 function describe({ kind, name }: Grant): { label: string; description: string } {

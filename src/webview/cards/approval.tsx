@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
-import type { ApprovalQuestion, FileLine, TrustQuestion } from '../../protocol/page/status.js';
+import type { ApprovalQuestion, FileLine } from '../../protocol/page/status.js';
 import { Button, Card, Link, ReplyBox } from '../controls.js';
 import { answer } from '../host.js';
 import { NoSandbox, AccessSummary, Risk } from './risk.js';
@@ -119,30 +119,6 @@ function lookOf({ kind, reason, scope = '', destinations }: ApprovalQuestion): {
       if (reason === 'secrets') return { icon: 'key', heading: l10n.t('Run this command with your secrets?') };
       return { icon: 'terminal', heading: l10n.t('Run this command?') };
   }
-}
-
-/** Shows the workspace's configuration in full, since trust is given to exactly this content. */
-export function TrustCard({ id, question }: { id: string; question: TrustQuestion }): JSX.Element {
-  const { file, server, content, scripts } = question;
-  const heading =
-    server === undefined
-      ? l10n.t("Trust this workspace's hooks and allow rules?")
-      : l10n.t('Trust the MCP server {0}?', withVisibleControls(server));
-  return (
-    <Card icon="workspace-untrusted" heading={heading} isRisky>
-      <pre>{withVisibleControls(content)}</pre>
-      <p>
-        {l10n.t('This is from {0}. It runs as you, outside the draft and the sandbox.', file)}{' '}
-        {scripts.length > 0
-          ? l10n.t('You are asked again if it changes, or if {0} does.', withVisibleControls(scripts.join(', ')))
-          : l10n.t('You are asked again if it changes.')}
-      </p>
-      <div class="buttons">
-        <Button onClick={() => answer(id, 'once')}>{l10n.t('Trust')}</Button>
-        <Button onClick={() => answer(id, 'no')}>{l10n.t('Go On Without It')}</Button>
-      </div>
-    </Card>
-  );
 }
 
 /** Characters that are invisible, or that reorder text, could make a command look like another. */

@@ -5,8 +5,9 @@ import type { FileLine, QuestionCardData } from '../../protocol/page/status.js';
 import type { AnswerItem } from '../../protocol/transcript/items.js';
 import { Button, Card, Link } from '../controls.js';
 import { answer } from '../host.js';
-import { Approval, TrustCard } from './approval.js';
+import { Approval } from './approval.js';
 import { PlanQuestion } from './plan.js';
+import { TrustCard } from './trust.js';
 
 export function QuestionCard({ question, files }: { question: QuestionCardData; files: FileLine[] }): JSX.Element {
   const { id } = question;
