@@ -17,7 +17,7 @@ import type { Draft } from '../runtime/draft.js';
 import { abridged } from '../text/abridge.js';
 import { fill } from '../text/template.js';
 import { failuresOf } from '../verify/reports/report.js';
-import { answerWith, carryOn } from './parent-agent.js';
+import { answerWith, carryOnAfter } from './parent-agent.js';
 import { optionsForRole, quickTask, runSubagent, type Subagents } from './subagent.js';
 import { proposeTool } from './tools/propose.js';
 
@@ -69,7 +69,7 @@ export async function explore(
   const unclaimed = [...failing.keys()].filter((command) => !proposed.some((goal) => goal.command === command));
   const goals = [...unclaimed.map((command) => ({ text: l10n.t('{0} passes', command), command })), ...proposed];
   if (goals.length > 0 || report.outcome === 'done') context.log.record({ type: 'proposals', goals });
-  return report.setback ?? carryOn(parent, run);
+  return carryOnAfter(report, parent, run);
 }
 
 /** The user has named none of these checks, so each is approved like a command of the model's, and has no network. */

@@ -5,9 +5,9 @@ import type { Subagents } from './subagent.js';
 import { delegateTool } from './tools/delegate.js';
 import { proposeTool } from './tools/propose.js';
 
-/** Lets the model delegate, and passes the user's steers on to the sub-agents that do its work. */
+/** Lets the model delegate. */
 export function subagentsFeature(subagents: Subagents): Feature {
-  const { pool, roles } = subagents;
+  const { roles } = subagents;
   return {
     tools: [delegateTool(subagents), proposeTool],
     async context(project) {
@@ -15,9 +15,5 @@ export function subagentsFeature(subagents: Subagents): Feature {
       const lines = roles.own.map(({ name, description }) => `${name}: ${description}`);
       return [{ topic: 'roles', layer: 'configuration', ...listed(rolesPrompt, lines) }];
     },
-    onEvent(event) {
-      if (event.type === 'queued' && event.queued.kind === 'steer') pool.share(event.queued);
-    },
-    dispose: () => pool.dispose(),
   };
 }

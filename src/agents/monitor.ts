@@ -17,14 +17,15 @@ import { openOffer } from './take.js';
 
 export interface MonitorOptions {
   check: AgreedCheck;
-  /** For each fix. */
-  budgetUsd: number;
+  /** For each fix. Absent unless the user has chosen one. */
+  budgetUsd: number | undefined;
   /** Saves that come within this time of each other are checked once. */
   quietMs: number;
 }
 
 type CheckStatus = { kind: 'passing' | 'failing' } | { kind: 'cannot-start'; cause: string };
 
+const DEFAULT_BUDGET_USD = 0.5;
 const MAX_TURNS = 15;
 const MAX_REPAIRS = 2;
 const MAX_FILES_NAMED = 10;
@@ -119,8 +120,8 @@ export class Monitor {
     for (const message of this.steers.splice(0)) await fixer.inbox.push(message);
     handle.enter('running');
     const report = await runToEnd(handle, fixer, work);
-    handle.signal.throwIfAborted();
     this.offer(handle, report);
+    handle.signal.throwIfAborted();
     handle.enter('idle', report);
   }
 
@@ -135,12 +136,16 @@ export class Monitor {
   private createAgent(handle: SubagentHandle, { isUnattended = true } = {}): Agent {
     const { roles, parent, create } = this.subagents;
     const options = optionsForRole(roles.get('monitor'), this.subagents);
-    const budgetUsd = Math.min(this.options.budgetUsd, parent.config.router.budgetUsd || Infinity);
+    const budgetUsd = Math.min(
+      this.options.budgetUsd ?? DEFAULT_BUDGET_USD,
+      parent.config.router.budgetUsd || Infinity,
+    );
     return create(handle, {
       ...options,
       router: options.router.with({ budgetUsd }),
       ownDraft: new Map(),
       isUnattended,
+      hasDefaultBudget: this.options.budgetUsd === undefined,
       maxTurns: MAX_TURNS,
     });
   }

@@ -4,6 +4,7 @@ import { finishTask } from '../goal/task.js';
 import type { AgentEnd } from '../protocol/events/agents.js';
 import type { Events } from '../protocol/events/events.js';
 import type { Run, RunOutcome } from '../protocol/run.js';
+import type { SubagentReport } from './subagent.js';
 
 /** What the user has said meanwhile goes to the main agent. */
 export async function carryOn(parent: Agent, run: Run): Promise<RunOutcome> {
@@ -12,6 +13,12 @@ export async function carryOn(parent: Agent, run: Run): Promise<RunOutcome> {
   if (await parent.inbox.offerMore()) return finishTask(parent, run);
   if (log.state.task.phase === 'execute') log.record({ type: 'phase', phase: 'done' });
   return { status: 'done' };
+}
+
+/** How the main agent's run goes on after the one sub-agent that it waited for. To stop that agent is to stop the run. */
+export async function carryOnAfter(report: SubagentReport, parent: Agent, run: Run): Promise<RunOutcome> {
+  if (report.outcome === 'stopped') return { status: 'aborted' };
+  return report.setback ?? carryOn(parent, run);
 }
 
 /** A sub-agent's answer takes the place of the main agent's in the conversation. */

@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import answeredPrompt from '../../prompts/agents/plan-answered.md';
 import plannedPrompt from '../../prompts/agents/planned.md';
 import planPrompt from '../../prompts/agents/plan.md';
+import unplannedPrompt from '../../prompts/agents/unplanned.md';
 import type { Agent } from '../goal/agent.js';
 import { describePlan } from '../goal/plan-rules.js';
 import { beginTask, finishTask } from '../goal/task.js';
@@ -14,7 +15,7 @@ import type { Plan } from '../protocol/events/plan.js';
 import { newRun, type Run, type RunOutcome } from '../protocol/run.js';
 import { fill } from '../text/template.js';
 import type { Tool } from '../tools/tool.js';
-import { answerWith, carryOn } from './parent-agent.js';
+import { answerWith, carryOnAfter } from './parent-agent.js';
 import {
   optionsForRole,
   quickTask,
@@ -79,8 +80,9 @@ async function planFrom(
   const report = await draftPlan(task, quickTask(message, { attachments }), subagents, run);
   const { log } = parent.context;
   if (log.state.task.plan) return carryOut(log.state.task.plan, findings, parent, run);
+  if (report.outcome === 'stopped') log.record({ type: 'note', text: fill(unplannedPrompt, { findings }) });
   answerWith(report, log, run);
-  return report.setback ?? carryOn(parent, run);
+  return carryOnAfter(report, parent, run);
 }
 
 function carryOut(approved: Plan, findings: string, parent: Agent, run: Run): Promise<RunOutcome> {

@@ -41,11 +41,12 @@ export class Agents {
   }
 
   /** Starts a monitor, which lives until it is stopped or the session ends, and returns its id. This is not a run. */
-  watch(command: string, { budgetUsd = 0.5, quietMs = 300, timeoutMs }: WatchOptions = {}): string {
+  watch(command: string, { budgetUsd, quietMs = 300, timeoutMs }: WatchOptions = {}): string {
     const { monitors, subagents } = this;
     const { pool, roles, parent } = subagents;
     const check = agreedCheck({ command, timeoutMs }, parent);
-    if (!(budgetUsd > 0)) throw new Refusal(`A fix needs a budget of more than $0, and not ${budgetUsd}.`);
+    if (budgetUsd !== undefined && !(budgetUsd > 0))
+      throw new Refusal(`A fix needs a budget of more than $0, and not ${budgetUsd}.`);
     const known = monitors.get(check.command);
     if (known) return known.id;
 

@@ -1,15 +1,11 @@
 import { messageOf, Refusal } from '../base/errors.js';
 import type { AgentLog } from '../loop/agent-log.js';
-import type { Steer } from '../loop/steer-source.js';
 import type { AgentEnd } from '../protocol/events/agents.js';
-import type { QueuedMessage } from '../protocol/events/events.js';
 import { SubagentHandle, type Identity } from './subagent-handle.js';
 
 export interface Spawn extends Identity {
   /** The signal of the run that waits for the agent. */
   signal?: AbortSignal | undefined;
-  /** The agent does the main agent's work, so it gets the main agent's steers too. */
-  sharesSteers?: boolean;
 }
 
 /** The sub-agents of a session. None outlives the session. */
@@ -17,7 +13,7 @@ export class SubagentPool {
   /** Aborts when the session ends. */
   readonly signal: AbortSignal;
   private readonly ending = new AbortController();
-  private readonly living = new Map<string, { agent: SubagentHandle; sharesSteers: boolean; over: Promise<unknown> }>();
+  private readonly living = new Map<string, { agent: SubagentHandle; over: Promise<unknown> }>();
 
   constructor(
     private readonly log: AgentLog,
@@ -28,15 +24,13 @@ export class SubagentPool {
 
   /** Takes an agent through its lifecycle. What `work` throws becomes its end. */
   spawn(
-    { signal, sharesSteers = false, ...identity }: Spawn,
+    { signal, ...identity }: Spawn,
     work: (agent: SubagentHandle) => Promise<AgentEnd>,
   ): { id: string; ended: Promise<AgentEnd> } {
     if (this.ending.signal.aborted) throw new Refusal('This session was disposed.');
     const agent = new SubagentHandle(identity, this.log, signal ? [this.signal, signal] : [this.signal]);
-    for (const queued of sharesSteers ? this.log.state.queue.waiting : [])
-      if (queued.kind === 'steer') agent.steer(sharedPartOf(queued));
     const ended = this.supervise(agent, work).finally(() => this.living.delete(agent.id));
-    this.living.set(agent.id, { agent, sharesSteers, over: ended.catch(() => undefined) });
+    this.living.set(agent.id, { agent, over: ended.catch(() => undefined) });
     return { id: agent.id, ended };
   }
 
@@ -44,13 +38,6 @@ export class SubagentPool {
   steer(id: string, message: string): boolean {
     if (message.trim() === '') throw new Refusal('A steer needs some text.');
     return this.living.get(id)?.agent.steer(message) ?? false;
-  }
-
-  /** Passes on a steer of the main agent's. A steer that is edited while it waits is passed on again. */
-  share(queued: QueuedMessage): void {
-    // Each agent logs what it hears, which must not happen in the middle of another event.
-    const listeners = [...this.living.values()].filter(({ sharesSteers }) => sharesSteers);
-    for (const { agent } of listeners) queueMicrotask(() => agent.steer(sharedPartOf(queued)));
   }
 
   async stop(id: string): Promise<void> {
@@ -76,9 +63,4 @@ export class SubagentPool {
     agent.enter('shut-down');
     return end;
   }
-}
-
-/** A mode is not shared, since a sub-agent always works in quick mode. */
-function sharedPartOf({ message, focus, attachments }: QueuedMessage): Steer {
-  return { message, focus, attachments };
 }

@@ -13,7 +13,9 @@ import { NOTHING_SPENT, type Spending } from '../protocol/spending.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import type { WhileWaiting } from '../tools/approvals.js';
 import type { Tool } from '../tools/tool.js';
+import { noteUserActions } from './account.js';
 import type { AgentRole, Roles } from './roles.js';
+import { shareSteers } from './shared-steers.js';
 import type { SubagentHandle } from './subagent-handle.js';
 import type { SubagentPool } from './subagent-pool.js';
 
@@ -29,6 +31,8 @@ export interface SubagentOptions {
   waiting?: WhileWaiting | undefined;
   maxTurns?: number;
   extraTools?: Tool[];
+  /** The user has not chosen its budget, so they need no warning if that budget does not hold. */
+  hasDefaultBudget?: boolean;
   /** For a side of an A/B test. */
   variant?: Variant & { isPresent: boolean };
 }
@@ -57,7 +61,10 @@ interface Assignment extends SubagentOptions {
   task: string;
   /** The run that waits for the sub-agent and pays for it. */
   within: Run;
+  /** Default: true, for an agent that does the main agent's work and so gets the main agent's steers too. */
   sharesSteers?: boolean;
+  /** The main model has started it, and learns from its report what the user did to it. */
+  isDelegated?: boolean;
   ordinal?: Ordinal;
 }
 
@@ -82,21 +89,27 @@ export async function runSubagent(
   work: SubagentWork,
   { pool, parent, create }: Subagents,
 ): Promise<SubagentReport & { id: string }> {
-  const { role, router, task, within, variant, ordinal, sharesSteers = true } = assignment;
+  const { role, router, task, within, variant, ordinal, sharesSteers = true, isDelegated, ownDraft } = assignment;
   const side = variant && (variant.isPresent ? 'with' : 'without');
   const model = router === parent.config.router ? undefined : router.providers[0]?.model;
   let report: SubagentReport | undefined;
   const { id, ended } = pool.spawn(
-    { role: role.name, task, model, side, ordinal, signal: within.signal, sharesSteers },
+    { role: role.name, task, model, side, ordinal, signal: within.signal },
     async (handle) => {
       const agent = create(handle, assignment);
       handle.enter('running');
       handle.listen((steer) => void agent.inbox.push(steer));
-      const listening: SubagentWork = (...args) => work(...args).finally(() => handle.listen(undefined));
-      return (report = await runToEnd(handle, agent, listening, within));
+      const stopSharing = sharesSteers ? shareSteers(parent.log, agent.inbox) : undefined;
+      const stopListening = (): void => {
+        handle.listen(undefined);
+        stopSharing?.();
+      };
+      const listening: SubagentWork = (...args) => work(...args).finally(stopListening);
+      return (report = await runToEnd(handle, agent, listening, within).finally(stopListening));
     },
   );
   const { outcome, detail } = await ended;
+  if (sharesSteers && !isDelegated) noteUserActions(id, parent.log, { hasOwnDraft: ownDraft !== undefined });
   return { changes: [], spending: NOTHING_SPENT, ...report, id, outcome, detail };
 }
 

@@ -16,6 +16,7 @@ import type { AgentContext } from '../runtime/agent-context.js';
 import { abridged } from '../text/abridge.js';
 import { fill } from '../text/template.js';
 import { Flags } from '../verify/flags.js';
+import { noteUserActions } from './account.js';
 import { standingOf } from './ranking.js';
 import { editsToStage, editsToUnstage, requireNoOverlap } from './restage.js';
 
@@ -50,6 +51,7 @@ export async function takeOffer(id: string, parent: Agent, run: Run): Promise<vo
   await requireNoOverlap(editsToStage(offer, services.forms), draft.changeSet);
   log.record({ type: 'offer-closed', id, answer: 'taken' });
   await stage(offer, offer.answer, parent.context);
+  noteUserActions(id, log, { hasOwnDraft: true });
   await verifyAgain(offer.check, parent, run);
 }
 

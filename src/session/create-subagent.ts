@@ -8,7 +8,7 @@ import { goalsFeature } from '../goal/feature.js';
 import { TaskGate } from '../goal/gate.js';
 import { AgentLog } from '../loop/agent-log.js';
 import { lessonsFeature } from '../memory/feature.js';
-import { FORMAT_VERSION, type Events } from '../protocol/events/events.js';
+import { FORMAT_VERSION, type Warning } from '../protocol/events/events.js';
 import { AgentContext } from '../runtime/agent-context.js';
 import type { AgentConfig } from '../runtime/config.js';
 import { createDraft } from '../runtime/draft.js';
@@ -19,8 +19,13 @@ import { usersRoles } from '../store/home.js';
 import type { Tool } from '../tools/tool.js';
 import { createAgent, toolsOf } from './create-agent.js';
 
-/** `gate` is the main agent's. `shared` are its features that sub-agents use as they are, such as the MCP servers. */
-export function createSubagents(parent: AgentContext, gate: TaskGate, shared: Feature[]): Subagents {
+/** A feature of the main agent's, such as the MCP servers, that sub-agents use too. The main agent starts and ends it. */
+interface SharedFeature extends Feature {
+  forAgent(context: AgentContext): Feature;
+}
+
+/** `gate` is the main agent's. */
+export function createSubagents(parent: AgentContext, gate: TaskGate, shared: SharedFeature[]): Subagents {
   const { config, log, services } = parent;
   const pool = new SubagentPool(log, config.signal);
   const tools = toolsOf(config, shared)
@@ -40,8 +45,7 @@ export function createSubagents(parent: AgentContext, gate: TaskGate, shared: Fe
       features: [
         secretsFeature(context, pool.signal),
         goalsFeature(context, ownDraft ? undefined : gate),
-        // The main agent starts and ends what is shared.
-        ...shared.map(({ tools, context, gate, toolHook }) => ({ tools, context, gate, toolHook })),
+        ...shared.map((feature) => feature.forAgent(context)),
         lessonsFeature(context, variant),
         { toolHook: hooksFeature(context).toolHook },
         { dispose: async () => ownDraft && context.draft.commands.dispose() },
@@ -59,10 +63,11 @@ function contextFor(handle: SubagentHandle, options: SubagentOptions, parent: Ag
   const { services } = parent;
   const { ownDraft, isUnattended, waiting } = options;
   const config = configFor(handle, options, parent);
-  const log = new AgentLog(stepsOf(handle, parent.log), services.secrets, config);
+  const log = new AgentLog(stepsOf(handle, options, parent), services.secrets, config);
   const workspace = ownDraft && withOverlay(parent.cwd, services.workspace, ownDraft);
   const draft = workspace ? createDraft(services, config, log, { workspace }) : parent.draft;
-  const agent = { id: handle.id, role: options.role.name, model: handle.identity.model };
+  const { task, model } = handle.identity;
+  const agent = { id: handle.id, role: options.role.name, task, model };
   return new AgentContext(
     services,
     config,
@@ -93,11 +98,24 @@ function configFor({ id, signal }: SubagentHandle, options: SubagentOptions, par
 }
 
 /** A sub-agent's events are wrapped into the session's log. Its charges and warnings concern the whole session. */
-function stepsOf({ id }: SubagentHandle, events: Events): Pick<EventLog, 'append'> {
+function stepsOf(
+  { id }: SubagentHandle,
+  { hasDefaultBudget }: SubagentOptions,
+  { log, meter, config, services }: AgentContext,
+): Pick<EventLog, 'append'> {
+  const passOn = (warning: Warning): void => {
+    const hasChosenLimit = (): boolean =>
+      !hasDefaultBudget || config.router.budgetUsd > 0 || services.policy().maxCostUsd < Infinity;
+    if (warning.kind === 'no-price' && !hasChosenLimit()) return;
+    // The main agent's meter warns of a model once, however many agents use it.
+    if ('model' in warning) meter.warn(warning);
+    else log.record({ type: 'warning', warning });
+  };
   let seq = 0;
   return {
     append(event) {
-      events.record(event.type === 'charge' || event.type === 'warning' ? event : { type: 'agent-step', id, event });
+      if (event.type === 'warning') passOn(event.warning);
+      else log.record(event.type === 'charge' ? event : { type: 'agent-step', id, event });
       return { ...event, v: FORMAT_VERSION, seq: ++seq, at: new Date().toISOString(), hash: sha256(id, String(seq)) };
     },
   };

@@ -111,8 +111,8 @@ describe('delegating', () => {
       { security: { requireApproval: true, isolation: 'off' }, approve: (request) => (asked.push(request), false) },
     );
     assert.deepEqual(
-      asked.map(({ subject, agent }) => [subject, agent.id, agent.role]),
-      [['touch made', eventsOf('agent')[0].id, 'execute']],
+      asked.map(({ subject, agent }) => [subject, agent.id, agent.role, agent.task]),
+      [['touch made', eventsOf('agent')[0].id, 'execute', 'Part']],
     );
     assert.deepEqual(await pending(), []);
   });
@@ -140,7 +140,7 @@ describe('an agent at work', () => {
     await session.agents.stop(ids[1]);
     assert.equal((await running).status, 'done');
     assert.match(model.results()[0], /"done">\nTurned\.[^]*"stopped"/);
-    assert.doesNotMatch(textOf(model.requests.at(-1)), /Turn left/);
+    assert.doesNotMatch(model.heard().at(-1), /Turn left/);
     assert.deepEqual(
       ids.map((id) => session.agents.steer(id, 'More')),
       [false, false],

@@ -101,6 +101,33 @@ describe('a monitor', () => {
     assert.match(eventsOf('agent-state').at(-1).detail, /budget of \$1\.5/);
   });
 
+  for (const [whose, options, count] of [
+    ['the default', {}, 0],
+    ['chosen for the watch', { terms: { budgetUsd: 1 } }, 1],
+    ['chosen for every run', { budgetUsd: 1 }, 1],
+  ]) {
+    it(`warns ${count} times in two fixes of an unknown price, if the budget is ${whose}`, async () => {
+      const { session, id, rests, eventsOf } = await offering(options);
+      session.agents.steer(id, 'Once more');
+      await rests(3);
+      assert.equal(eventsOf('warning').filter(({ warning }) => warning.kind === 'no-price').length, count);
+    });
+  }
+
+  it('keeps its fix on offer when it is stopped, and is gone once that is taken', async () => {
+    const { session, id, rests, draftOf } = await watching({ state: 'broken' });
+    session.agents.steer(id, 'Have a go');
+    await rests(2);
+    await session.agents.stop(id);
+    const [{ agent, offer }] = session.state.subagents.watches;
+    assert.deepEqual([agent.state, offer.files], ['stopped', ['state.txt']]);
+    await session.agents.take(id);
+    assert.deepEqual([await draftOf('state.txt'), session.state.subagents.watches], ['mended\n', []]);
+    const { text } = session.getSession().messages.at(-1);
+    assert.match(text, /<steer>Have a go</);
+    assert.doesNotMatch(text, /stopped/);
+  });
+
   it('asks only before its first check without a sandbox, and offers no fix that fails the check', async () => {
     const asked = [];
     const { eventsOf } = await offering({

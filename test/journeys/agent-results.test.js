@@ -25,7 +25,7 @@ describe('a comparison in which nothing passes', () => {
 });
 
 describe('a watch', () => {
-  it('says that its command cannot start, and that a fix was dismissed or taken', async () => {
+  it('says that its command cannot start, and that a fix was dismissed or taken, and keeps a fix when it is stopped', async () => {
     const { editor, chat, project, shoot } = await journey({
       files: { ...brokenSums, [ADD]: brokenSums[ADD].replace('a - b', 'a + b') },
       script: (request) => stepOf([fixAdd, say('The sign was wrong.')], request),
@@ -51,5 +51,16 @@ describe('a watch', () => {
     await watch.getByText('You took the fix into the draft.').waitFor();
     await chat.getByText('1 file changed').waitFor();
     await shoot('watch-results');
+
+    await watch.getByRole('button', { name: 'Steer Monitor' }).click();
+    await watch.getByLabel('What should it do differently?').fill('And again.');
+    await watch.getByLabel('What should it do differently?').press('Enter');
+    await watch.getByText('A fix is ready').waitFor();
+    await watch.getByRole('button', { name: 'Stop Monitor' }).click();
+    await watch.getByRole('button', { name: 'Watch Again' }).waitFor();
+    await watch.getByText('A fix is ready').waitFor();
+    assert.equal(await chat.getByText('The budget does not hold').count(), 0);
+    await watch.locator('.head').getByRole('button', { name: 'Dismiss' }).click();
+    await watch.waitFor({ state: 'detached' });
   });
 });

@@ -208,12 +208,12 @@ describe('other agents', () => {
 
     await editor.say('Survey the house');
     await chat.getByText('Asked by Execute').waitFor();
-    await editor.button('Steer auditor').click();
+    await editor.button('Steer auditor: Look at the locks').click();
     await chat.getByLabel('What should it do differently?').fill('Only the front door');
     await shoot('delegate');
     await chat.getByLabel('What should it do differently?').press('Enter');
     await chat.locator('.agent.done').waitFor();
-    await editor.button('Stop Execute').click();
+    await editor.button('Stop Execute: List the folder').click();
     await chat.getByText('Both have reported.').waitFor();
     assert.match(model.results().at(-1), /front door is locked[^]*outcome="stopped"/);
     assert.equal(await chat.locator('.approval').count(), 0);

@@ -26,9 +26,11 @@ function watchesAfter(events) {
 describe('a watch with a fix on offer', () => {
   const reopened = { type: 'session' };
 
-  it('goes when the user stops it', async () => {
+  it('stays when the user stops it, until they dismiss the fix', async () => {
     const { session, events, id } = await withFixOnOffer();
     await session.agents.stop(id);
+    assert.deepEqual(watchesAfter(events), [['stopped', ['state.txt']]]);
+    session.agents.dismiss(id);
     assert.deepEqual(watchesAfter(events), []);
   });
 

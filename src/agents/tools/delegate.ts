@@ -4,6 +4,7 @@ import description from '../../../prompts/tools/delegate.md';
 import { Refusal } from '../../base/errors.js';
 import { shortened } from '../../loop/history.js';
 import { defineTool, type Tool } from '../../tools/tool.js';
+import { accountOf } from '../account.js';
 import type { AgentRole } from '../roles.js';
 import { optionsForRole, quickTask, runSubagent, type Subagents } from '../subagent.js';
 
@@ -40,12 +41,16 @@ export function delegateTool(subagents: Subagents): Tool<z.infer<typeof schema>>
       if (tasks.length > MAX_TASKS) throw new Refusal(`Give at most ${MAX_TASKS} tasks at a time.`, { fault: 'call' });
       // No agent starts unless all can, since nobody would wait for it.
       const known = tasks.map(({ role, task }) => ({ role: roleNamed(role), task }));
-      const reports = known.map(async ({ role, task }) => {
-        const assignment = { ...optionsForRole(role, subagents), task, within: run };
-        const { outcome, detail } = await runSubagent(assignment, quickTask(task), subagents);
-        return `<report role="${role.name}" outcome="${outcome}">\n${shortened(detail, maxCharacters / tasks.length)}\n</report>`;
+      const ends = known.map(async ({ role, task }) => {
+        const assignment = { ...optionsForRole(role, subagents), task, within: run, isDelegated: true };
+        return { role, ...(await runSubagent(assignment, quickTask(task), subagents)) };
       });
-      return { content: (await Promise.all(reports)).join('\n') };
+      const reports = (await Promise.all(ends)).map(({ id, role, outcome, detail }) => {
+        const account = accountOf(id, subagents.parent.log.timeline.since(1));
+        const body = [shortened(detail, maxCharacters / tasks.length), account].filter(Boolean).join('\n\n');
+        return `<report role="${role.name}" outcome="${outcome}">\n${body}\n</report>`;
+      });
+      return { content: reports.join('\n') };
     },
   });
 }

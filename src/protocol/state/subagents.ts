@@ -13,6 +13,8 @@ export interface Watch {
   /** What became of the latest try at a fix, until the check's result changes. */
   lastFix?: 'taken' | 'dismissed' | 'not-found' | undefined;
   offer?: { answer: string; files: string[] } | undefined;
+  /** The user has stopped the watch, which stays only for its offer. */
+  isUsersStop?: true | undefined;
   /** The watch had ended when the session was last opened. */
   isFromEarlier?: true;
 }
@@ -44,8 +46,9 @@ function reduceWatches(watches: readonly Watch[], event: SessionEvent): readonly
 
   const watch = 'id' in event && watches.find(({ agent }) => agent.id === event.id);
   if (!watch) return watches;
-  const isGone = event.type === 'dismissed' || (event.type === 'agent-state' && event.isUsersStop);
-  return watches.toSpliced(watches.indexOf(watch), 1, ...(isGone ? [] : [{ ...watch, ...changeTo(watch, event) }]));
+  const next = { ...watch, ...changeTo(watch, event) };
+  const isGone = event.type === 'dismissed' || (next.isUsersStop && !next.offer);
+  return watches.toSpliced(watches.indexOf(watch), 1, ...(isGone ? [] : [next]));
 }
 
 /** A watch is shown as stopped until the session is opened once more, or for as long as its fix is on offer. */
@@ -54,12 +57,16 @@ function afterReload(watch: Watch): Watch[] {
   return [{ ...watch, agent: { ...watch.agent, state: 'stopped' }, isFromEarlier: true }];
 }
 
-function changeTo({ agent, offer }: Watch, event: SessionEvent): Partial<Watch> {
+function changeTo({ agent, offer, isUsersStop }: Watch, event: SessionEvent): Partial<Watch> {
   switch (event.type) {
     case 'agent-state': {
       // A monitor comes to rest with an outcome only after it has tried a fix.
       const hasFoundNone = event.state === 'idle' && event.outcome !== undefined && !offer;
-      return { agent: lineAfter(agent, event), lastFix: hasFoundNone ? 'not-found' : undefined };
+      return {
+        agent: lineAfter(agent, event),
+        lastFix: hasFoundNone ? 'not-found' : undefined,
+        isUsersStop: isUsersStop ?? event.isUsersStop,
+      };
     }
     case 'agent-step':
     case 'agent-progress':

@@ -17,7 +17,17 @@ export function agentItemFor(event: SessionEvent, pages: Pages): [item: Item, re
   };
   switch (event.type) {
     case 'agent':
-      return event.role === 'monitor' ? undefined : [{ kind: 'agent', ...firstLine(event) }];
+      if (event.role === 'monitor') return undefined;
+      return [{ kind: 'agent', ...firstLine(event), hasOwnTask: isOwnTask(event.task, pages) }];
+    case 'question': {
+      const id = 'agent' in event ? event.agent?.id : undefined;
+      const old = id === undefined ? undefined : findLast(pages, (item) => item.kind === 'agent' && item.id === id);
+      return old?.kind === 'agent' ? [{ ...old, isAsking: true }, old] : undefined;
+    }
+    case 'question-closed': {
+      const old = findLast(pages, (item) => item.kind === 'agent' && item.isAsking === true);
+      return old?.kind === 'agent' ? [{ ...old, isAsking: false }, old] : undefined;
+    }
     case 'agent-state':
     case 'agent-step':
     case 'agent-progress': {
@@ -50,6 +60,12 @@ export function agentItemFor(event: SessionEvent, pages: Pages): [item: Item, re
     default:
       return undefined;
   }
+}
+
+function isOwnTask(task: string, pages: Pages): boolean {
+  const message = findLast(pages, (item) => item.kind === 'message' && item.as !== 'steer');
+  const isForAgents = message?.kind === 'message' && ['compare', 'explore', 'plan'].includes(message.as);
+  return task !== '' && !(isForAgents && message.text === task);
 }
 
 export function firstLine({

@@ -5,6 +5,10 @@ import type { Evidence } from '../events/verdicts.js';
 
 export interface AgentLine extends AgentInfo {
   state: 'working' | 'idle' | AgentEnd['outcome'];
+  /** The task is not the user's message above the row, so nothing else in the chat shows it. */
+  hasOwnTask?: boolean;
+  /** The open question is this agent's. */
+  isAsking?: boolean;
   /** The agent's latest call or check. */
   latest: string;
   /** The agent's answer, or why it has none. */

@@ -6,10 +6,11 @@ import { ensureIdle } from '../goal/goals.js';
 import type { InputBox } from '../input/input-box.js';
 import { dropLesson, testVariant } from '../learning/lessons.js';
 import { ensureNotBlocked } from '../page/blockers.js';
+import { reviewTrust } from '../security/permissions.js';
 import { startAgents } from './start-agents.js';
 import type { WorkDiffs } from './work-diffs.js';
 
-/** Handles the page's requests about sub-agents, ratings and lessons. */
+/** Handles the page's requests about sub-agents, trust, ratings and lessons. */
 export class AgentHandler {
   constructor(
     private readonly diffs: WorkDiffs,
@@ -24,7 +25,7 @@ export class AgentHandler {
         await this.input.outbox.send(chat, request.text, () => agents.steer(request.id, request.text));
         return;
       case 'stop-agent':
-        return chat.stopAgent(request.id);
+        return stopOrDismiss(chat, request.id);
       case 'watch-again': {
         const watch = chat.state.subagents.watches.find(({ agent }) => agent.id === request.id);
         await startAgents(chat, { name: 'watch', words: watch?.agent.task ?? '' });
@@ -40,6 +41,8 @@ export class AgentHandler {
         return answerSuggestion(chat, request.id, request.answer);
       case 'start-proposal':
         return startProposal(chat, request.seq, request.index);
+      case 'review-trust':
+        return reviewTrust(chat, request.name);
       case 'rate':
         return chat.rate(request.seq, request.stars);
       case 'answer-lesson':
@@ -49,6 +52,15 @@ export class AgentHandler {
         return dropLesson(chat, request.text);
     }
   }
+}
+
+/** A watch that has ended is dismissed, with its offer. A watch that is stopped keeps its offer. */
+async function stopOrDismiss({ session }: Chat, id: string): Promise<void> {
+  const state = session.state.subagents.watches.find(({ agent }) => agent.id === id)?.agent.state;
+  if (state === undefined || state === 'working' || state === 'idle') return session.agents.stop(id);
+  session.agents.dismiss(id);
+  if (session.state.subagents.watches.some(({ agent }) => agent.id === id))
+    session.dispatch({ type: 'dismiss', what: 'watch', id });
 }
 
 function canStart(chat: Chat): boolean {

@@ -80,6 +80,7 @@ async function pickModels({ router }: Chat, title: string): Promise<string[] | u
 
 async function watch({ session, workspace: { folder } }: Chat, words: string): Promise<boolean> {
   const command = words.replace(/^`([^`]+)`$/, '$1') || (await pickCommand(folder, vscode.l10n.t('Watch a Command')));
-  if (command) session.agents.watch(command, { budgetUsd: Number(userSetting('watch.budgetUsd')) });
+  const chosen = vscode.workspace.getConfiguration('tiller').inspect('watch.budgetUsd')?.globalValue;
+  if (command) session.agents.watch(command, { budgetUsd: chosen === undefined ? undefined : Number(chosen) });
   return Boolean(command);
 }

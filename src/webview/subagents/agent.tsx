@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
+import type { Asker } from '../../protocol/questions.js';
 import type { AgentLine } from '../../protocol/transcript/agents.js';
 import type { Item } from '../../protocol/transcript/items.js';
 import { Icon, IconButton, ReplyBox } from '../controls.js';
@@ -22,10 +23,11 @@ interface AgentProps {
 }
 
 const MAX_STEPS = 200;
+const MAX_LABEL_CHARACTERS = 120;
 
 /** A row that expands to an agent's steps. A live agent can be steered and stopped. */
 export function Agent({ agent, summary, isClosable = false, cannotSteer = false }: AgentProps): JSX.Element {
-  const { id, role, task, model, side, ordinal, state, latest } = agent;
+  const { id, role, task, model, side, ordinal, state, latest, hasOwnTask, isAsking } = agent;
   const [isOpen, setOpen] = useState(false);
   const [isSteering, setSteering] = useState(false);
   const { icon, name } = lookOfRole(role);
@@ -33,6 +35,7 @@ export function Agent({ agent, summary, isClosable = false, cannotSteer = false 
   const isAlive = state === 'working' || state === 'idle';
   const who = [name, model].filter(Boolean).join(' ');
   const title = role === 'execute' && model ? model : who;
+  const label = hasOwnTask ? l10n.t('{0}: {1}', who, startOf(task)) : who;
   const sides = { with: l10n.t('With'), without: l10n.t('Without') };
   const progress = ordinal && l10n.t('{0} of {1}', ordinal.place, ordinal.count);
   const steer = (text: string): void => {
@@ -40,26 +43,33 @@ export function Agent({ agent, summary, isClosable = false, cannotSteer = false 
     setSteering(false);
   };
   return (
-    <div class={`agent ${state}`} role="group" aria-label={who}>
+    <div class={`agent ${state}`} role="group" aria-label={label}>
       <div class="head">
         <button type="button" class="line" aria-expanded={isOpen} title={task} onClick={() => setOpen(!isOpen)}>
-          <Icon name={isWorking ? 'loading' : icon} spin={isWorking} />
+          <Icon name={isAsking ? 'question' : isWorking ? 'loading' : icon} spin={isWorking && !isAsking} />
           <span class="role">{side ? sides[side] : title}</span>
-          <span class="subject">{isWorking && latest ? latest : task}</span>
-          <span class="summary">{summary ?? (isWorking ? progress : nameOfState(state))}</span>
+          <span class="subject">{(isWorking && latest) || (hasOwnTask ? '' : task)}</span>
+          <span class="summary">
+            {summary ?? (isAsking ? l10n.t('asks you') : isWorking ? progress : nameOfState(state))}
+          </span>
           <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} />
         </button>
         {isAlive && !cannotSteer && (
-          <IconButton icon="compass" label={l10n.t('Steer {0}', who)} onClick={() => setSteering(true)} />
+          <IconButton icon="compass" label={l10n.t('Steer {0}', label)} onClick={() => setSteering(true)} />
         )}
         {(isAlive || isClosable) && (
           <IconButton
             icon={isAlive ? 'debug-stop' : 'close'}
-            label={isAlive ? l10n.t('Stop {0}', who) : l10n.t('Dismiss')}
+            label={isAlive ? l10n.t('Stop {0}', label) : l10n.t('Dismiss')}
             onClick={() => post({ type: 'stop-agent', id })}
           />
         )}
       </div>
+      {hasOwnTask && !isOpen && (
+        <div class="task" title={task}>
+          {task}
+        </div>
+      )}
       {isSteering && (
         <div class="form">
           <ReplyBox
@@ -73,6 +83,23 @@ export function Agent({ agent, summary, isClosable = false, cannotSteer = false 
       {isOpen && <Steps agent={agent} />}
     </div>
   );
+}
+
+/** Names the sub-agent whose question the card below asks. */
+export function AskedBy({ agent: { role, model, task } }: { agent: Asker }): JSX.Element {
+  return (
+    <div class="asker">
+      <div class="tag">{l10n.t('Asked by {0}', [lookOfRole(role).name, model].filter(Boolean).join(' '))}</div>
+      <div class="task" title={task}>
+        {task}
+      </div>
+    </div>
+  );
+}
+
+function startOf(task: string): string {
+  const line = task.replace(/\s+/g, ' ');
+  return line.length > MAX_LABEL_CHARACTERS ? `${line.slice(0, MAX_LABEL_CHARACTERS).toWellFormed()}…` : line;
 }
 
 function Steps({ agent: { id, task, detail, lastSeq, liveSteps } }: { agent: AgentLine }): JSX.Element {
