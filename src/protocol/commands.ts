@@ -93,6 +93,8 @@ export type Command =
   | ({ type: 'explore'; text: string } & ExploreOptions)
   | ({ type: 'plan'; text: string } & Attached)
   | { type: 'improve-answer'; text?: string | undefined }
+  /** Asks again about what the user declined to trust: an MCP server by its name, or the workspace's policy by its file. */
+  | { type: 'review-trust'; name: string }
   | { type: 'run-in-workspace'; command: string }
   | { type: 'stop-process'; id: number };
 

@@ -6,6 +6,7 @@ import { Refusal } from '../base/errors.js';
 import { goalsFeature } from '../goal/feature.js';
 import { TaskGate } from '../goal/gate.js';
 import { mayChange } from '../goal/plan-rules.js';
+import { TrustAnswers } from '../guard/trust-answers.js';
 import { AgentLog } from '../loop/agent-log.js';
 import { settling } from '../loop/steer-source.js';
 import { mcpFeature } from '../mcp/feature.js';
@@ -80,7 +81,7 @@ function assemble(
       store.flush();
     },
   });
-  return { session: new Session({ agent, subagents, questions, store, folder, tools }), context };
+  return { session: new Session({ agent, subagents, mcp, questions, store, folder, tools }), context };
 }
 
 function createMainContext(
@@ -89,9 +90,10 @@ function createMainContext(
   log: AgentLog,
   questions: Questions,
 ): AgentContext {
-  const { guard, grants, policies } = services;
+  const { guard, grants, policies, home, secrets } = services;
   const host = config.questions ? questions.prompts : config;
-  const approvals = new Approvals({ guard, grants, brought: () => policies.needsTrust, host, events: log });
+  const trust = new TrustAnswers({ file: home.trusted, grants, secrets, events: log });
+  const approvals = new Approvals({ guard, trust, brought: () => policies.needsTrust, host, events: log });
   const draft = createDraft(services, config, log, { keepsChanges: () => mayChange({ log, config, services }) });
   log.timeline.add(services.typedUrls);
   log.subscribe(settling(config.steerSource));

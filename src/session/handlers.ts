@@ -4,6 +4,7 @@ import { warn } from '../base/callbacks.js';
 import { Refusal } from '../base/errors.js';
 import type { Agent } from '../goal/agent.js';
 import { continueWork, neededHunks, runGoal, runTask, verify } from '../goal/runs.js';
+import type { McpFeature } from '../mcp/feature.js';
 import type { Command, CommandOf } from '../protocol/commands.js';
 import { inferMode } from '../protocol/mode/infer-mode.js';
 import type { Run, RunOutcome } from '../protocol/run.js';
@@ -12,6 +13,7 @@ import { HANDOFF_TIMEOUT_MS } from '../tools/commands/handoff.js';
 import type { Questions } from './questions.js';
 import { reportDamage } from './reopen.js';
 import { resume } from './resume.js';
+import { reviewTrust } from './review-trust.js';
 import { send } from './send.js';
 import type { CommandResults, Dispatcher } from './types.js';
 
@@ -23,6 +25,7 @@ export function createHandlers(
   agent: Agent,
   subagents: Subagents,
   questions: Questions,
+  mcp: McpFeature,
 ): Handlers {
   const { context, inbox, runner } = agent;
   const { log, draft } = context;
@@ -45,6 +48,7 @@ export function createHandlers(
       }
     },
     answer: ({ id, answer }) => questions.answer(id, answer),
+    'review-trust': ({ name }) => reviewTrust(name, context, mcp, subagents.pool.signal),
     stop: () => runner.stop(),
     rewind: ({ to }) => rewind(to, agent),
     dismiss: ({ what, id }) => void log.record({ type: 'dismissed', what, id }),

@@ -10,6 +10,7 @@ import { UnsavedWrites } from '../draft/review/unsaved-writes.js';
 import type { Agent } from '../goal/agent.js';
 import type { PromptPart } from '../loop/prompt/layers.js';
 import type { SteerSource } from '../loop/steer-source.js';
+import type { McpFeature } from '../mcp/feature.js';
 import { Memory } from '../memory/session-memory.js';
 import type { Command } from '../protocol/commands.js';
 import type { SessionState } from '../protocol/state/state.js';
@@ -29,6 +30,7 @@ import { reasonsToHold } from './unattended.js';
 interface Dependencies {
   agent: Agent;
   subagents: Subagents;
+  mcp: McpFeature;
   questions: Questions;
   store: EventLog;
   folder: OpenFolder;
@@ -55,7 +57,7 @@ export class Session implements AgentSession {
     this.changes = createReview(agent.context);
     this.agents = new Agents(agent, subagents);
     this.memory = new Memory(agent, subagents, folder);
-    this.handlers = createHandlers(this, agent, subagents, questions);
+    this.handlers = createHandlers(this, agent, subagents, questions, deps.mcp);
   }
 
   get state(): SessionState {

@@ -57,6 +57,7 @@ export interface CommandResults {
   explore: Promise<RunResult>;
   plan: Promise<RunResult>;
   'improve-answer': Promise<ImproveResult>;
+  'review-trust': Promise<'trusted' | 'declined' | 'trusted-already'>;
   'run-in-workspace': Promise<RunResult>;
   'stop-process': Promise<void>;
 }

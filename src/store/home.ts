@@ -44,6 +44,10 @@ export class Home {
     return path.join(this.root, GRANTS_FILE);
   }
 
+  get trusted(): string {
+    return path.join(this.root, 'trusted.jsonl');
+  }
+
   get timeLimits(): string {
     return path.join(this.root, 'time-limits.json');
   }

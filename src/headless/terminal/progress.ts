@@ -113,6 +113,8 @@ function describeWarning(warning: Warning): string {
       return `About ${warning.sent} tokens were sent, and ${warning.model} read ${warning.read}. Raise the server's window.`;
     case 'no-price':
       return `The price of ${warning.model} is unknown, so the budget does not hold for it.`;
+    case 'mcp-start':
+      return `The MCP server ${warning.server} failed to start. ${warning.message}`;
     case 'no-images':
       return `${warning.model} takes no images.`;
     default:

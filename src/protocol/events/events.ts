@@ -60,6 +60,8 @@ export type Warning =
   | { kind: 'no-images'; model: string }
   /** A file of MCP servers has an error, so some servers are left out. */
   | { kind: 'mcp-file'; message: string }
+  /** An MCP server failed to start. The message says why. */
+  | { kind: 'mcp-start'; server: string; message: string }
   /** A role's file has an error. */
   | { kind: 'role-file'; message: string }
   /** Some of the session's stored content is damaged or missing. The message says what that costs. */

@@ -14,6 +14,7 @@ const agentRequest = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('answer-suggestion'), id: z.string(), answer: z.enum(['applied', 'dismissed']) }),
   z.object({ type: z.literal('start-proposal'), seq: z.int(), index: z.int() }),
+  z.object({ type: z.literal('review-trust'), name: z.string() }),
   z.object({ type: z.literal('rate'), seq: z.int(), stars: z.int() }),
   z.object({
     type: z.literal('answer-lesson'),

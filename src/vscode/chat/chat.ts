@@ -210,13 +210,6 @@ export class Chat extends Disposables {
     this.changed.fire();
   }
 
-  async stopAgent(id: string): Promise<void> {
-    await this.session.agents.stop(id);
-    this.session.agents.dismiss(id);
-    if (this.state.subagents.watches.some(({ agent }) => agent.id === id))
-      this.session.dispatch({ type: 'dismiss', what: 'watch', id });
-  }
-
   /** Runs an install that is on offer in the real workspace, or drops the offer. */
   settleInstall(command: string, runs: boolean): void {
     if (!this.state.pendingWork.installs.includes(command)) return;

@@ -121,6 +121,7 @@ export class PageHandler {
       case 'dismiss-work':
       case 'answer-suggestion':
       case 'start-proposal':
+      case 'review-trust':
       case 'rate':
       case 'answer-lesson':
       case 'remove-lesson':

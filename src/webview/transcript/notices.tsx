@@ -37,6 +37,8 @@ function describeWarning(warning: WarningItem['warning']): Omit<NoticeProps, 'le
   switch (warning.kind) {
     case 'mcp-file':
       return { title: l10n.t('Some MCP servers are left out'), detail: warning.message };
+    case 'mcp-start':
+      return { title: l10n.t('The MCP server {0} failed to start', warning.server), detail: warning.message };
     case 'role-file':
       return { title: l10n.t('A role has an error'), detail: warning.message };
     case 'damaged-content':

@@ -9,11 +9,11 @@ import { ExperimentCard } from '../cards/lessons.js';
 import { SettledPlan } from '../cards/plan.js';
 import { Answered, QuestionCard } from '../cards/questions.js';
 import { Rating } from '../cards/rating.js';
+import { Distrusted } from '../cards/trust.js';
 import { FolderOffers } from '../cards/window-notices.js';
 import { Queued } from '../composer/queued.js';
 import { IconButton } from '../controls.js';
-import { lookOfRole } from '../subagents/agent-names.js';
-import { Agent } from '../subagents/agent.js';
+import { Agent, AskedBy } from '../subagents/agent.js';
 import { Comparison } from '../subagents/comparison.js';
 import { Proposals } from '../subagents/proposals.js';
 import { ActivityLine } from './activity-line.js';
@@ -65,14 +65,7 @@ export function Transcript({ items, status }: { items: Item[]; status: Status })
         })}
         {folder && folderOffers.length > 0 && <FolderOffers own={folder} offers={folderOffers} />}
         {rateable && <Rating key={`rating ${rateable.seq}`} rateable={rateable} />}
-        {question?.agent && (
-          <div class="tag asker">
-            {l10n.t(
-              'Asked by {0}',
-              [lookOfRole(question.agent.role).name, question.agent.model].filter(Boolean).join(' '),
-            )}
-          </div>
-        )}
+        {question?.agent && <AskedBy agent={question.agent} />}
         {question ? (
           <QuestionCard key={`question ${question.id}`} question={question} files={status.files} />
         ) : (
@@ -108,7 +101,7 @@ const Entry = memo(({ item, canContinue, moreAttempts }: EntryProps): JSX.Elemen
     case 'left-out':
       return <LeftOutNotice item={item} />;
     case 'remark':
-      return <Remark item={item} />;
+      return item.about === 'distrusted' ? <Distrusted item={item} /> : <Remark item={item} />;
     case 'warning':
       return <WarningNotice item={item} />;
     case 'outcome':
