@@ -72,6 +72,8 @@ interface ErrorResponse {
   contextWindow?: number;
   /** The server's own words, which no translation changes. */
   said?: string;
+  /** Tiller gave up after the model had sent nothing for this long. */
+  timeout?: { kind: 'no-start' | 'silence'; ms: number };
 }
 
 export class ModelError extends Error {

@@ -1,3 +1,4 @@
+import type { RequestFailure } from '../protocol/events/request-failure.js';
 import type { ModelError } from './provider.js';
 
 const BACKOFF_MS = {
@@ -27,4 +28,11 @@ export class Retries {
     const backoffMs = this.retriesFailures ? BACKOFF_MS[isLimited ? 'limited' : fault][this.failures++] : undefined;
     return backoffMs && (retryAfterMs ?? backoffMs * (1 + JITTER * Math.random()));
   }
+}
+
+export function failureOf({ fault, response: { status, timeout } }: ModelError): RequestFailure {
+  if (fault !== 'server') return { kind: fault };
+  if (timeout) return timeout;
+  if (status === undefined) return { kind: 'broke-off' };
+  return status === 429 ? { kind: 'rate-limit' } : { kind: 'status', status };
 }

@@ -3,11 +3,12 @@ import * as l10n from '@vscode/l10n';
 import { Refusal } from '../base/errors.js';
 import type { Image } from '../protocol/events/attachments.js';
 import type { Charge, ModelRole } from '../protocol/events/events.js';
+import type { RequestFailure } from '../protocol/events/request-failure.js';
 import { costAt } from './catalog.js';
 import { imagesIn, refusesImages, withoutImages } from './images.js';
 import { ProviderStats } from './provider-stats.js';
 import { ModelError, type ModelProvider, type ModelRequest, type Reply, type StreamOptions } from './provider.js';
-import { LONGEST_WAIT_MS, Retries } from './retries.js';
+import { failureOf, LONGEST_WAIT_MS, Retries } from './retries.js';
 import { tokensIn, tokensOfMessage, tokensOfRequest } from './tokens.js';
 
 export const STRATEGIES = ['ordered', 'cost', 'latency', 'capability'] as const;
@@ -20,7 +21,7 @@ export interface RoutingOptions extends StreamOptions {
   /** Default: 'main'. For any other role, a provider is asked again only after a wait that it names. */
   role?: ModelRole;
   /** Discard what was streamed so far. Another try starts after the delay, with the model `next` if that is given. */
-  onRetry(reason: string, delayMs: number, next?: string): void;
+  onRetry(reason: string, delayMs: number, next: string | undefined, failure: RequestFailure): void;
   /** Called for each request that may cost something, even if it broke off or was cancelled. */
   onCharge?(charge: Charge): void;
 }
@@ -151,7 +152,8 @@ export class ModelRouter {
       }
       if (last) {
         const delayMs = Math.max(0, Math.ceil(next.notBefore - performance.now()));
-        options.onRetry(last.error.message, delayMs, provider === last.provider ? undefined : provider.model);
+        const other = provider === last.provider ? undefined : provider.model;
+        options.onRetry(last.error.message, delayMs, other, failureOf(last.error));
         await sleep(delayMs, undefined, { signal });
       }
       try {
@@ -221,7 +223,10 @@ export class ModelRouter {
       reply = await provider.complete(request, {
         signal,
         onText: (text) => options.onText(noteStreamed(text)),
-        onCallText: noteStreamed,
+        onCallText: (text) => {
+          noteStreamed(text);
+          options.onCallText?.(text);
+        },
         onReasoning: (text) => {
           noteStreamed(text);
           options.onReasoning?.(text);

@@ -46,12 +46,14 @@ export class StreamTimeout {
   }
 
   toError(server: string): ModelError {
-    const seconds = this.limits[this.phase] / 1000;
+    const ms = this.limits[this.phase];
+    const seconds = ms / 1000;
     return new ModelError(
       'server',
       this.phase === 'waiting'
         ? l10n.t('{0} sent nothing for {1} s.', server, seconds)
         : l10n.t('{0} sent nothing for {1} s in the middle of its reply.', server, seconds),
+      { timeout: { kind: this.phase === 'waiting' ? 'no-start' : 'silence', ms } },
     );
   }
 

@@ -29,7 +29,7 @@ describe('a hosted model', () => {
     await editor.say('Rename it.');
     await chat
       .getByRole('timer')
-      .getByText(/Asking again in [34]:/)
+      .getByText(/Asking again in [34] min/)
       .waitFor();
     await shoot('countdown');
     assert.equal(model.requests[0].reasoning_effort, 'high');

@@ -38,7 +38,7 @@ describe('models', () => {
     await editor.notification('falls back on scripted').waitFor();
     await editor.say('Hello.');
     await chat.getByText('From the spare.').waitFor();
-    await row(chat, /Switched to\s*scripted/).click();
+    await row(chat, 'error 500. Tiller asks scripted instead.').click();
     await chat.getByText('Out of memory').waitFor();
     await chat.getByText('cost unknown').waitFor();
   });
@@ -52,7 +52,7 @@ describe('models', () => {
       settings: { 'tiller.model.price': { input: 10, output: 10 }, 'tiller.run.budgetUsd': 1.5 },
     });
     await editor.say('Go.');
-    await row(chat, /Retry.*Slow down.*after 1 s/).waitFor();
+    await row(chat, 'rate limit was reached. Tiller asks again after 1 s.').waitFor();
     await chat.getByText('reached its budget of $1.5').waitFor();
     await chat.getByText('200K tokens · $2.00').waitFor();
     assert.equal(await chat.getByText('Hidden line.').count(), 0);
@@ -60,7 +60,7 @@ describe('models', () => {
     await chat.getByText('Hidden line.').waitFor();
 
     await editor.button('Continue').click();
-    await row(chat, /Nudged\s*it is repeating itself/).waitFor();
+    await row(chat, 'told the model that it is repeating itself').waitFor();
     await chat.getByText('going in circles').waitFor();
     await chat.locator('.spending').click();
     await editor.page
@@ -111,9 +111,7 @@ describe('models', () => {
     const script = Object.keys(files).map((name) => ({ ...read(name), usage: { input: 2000, output: 1 } }));
     const { editor, chat } = await journey({ files, script, settings: { 'tiller.model.contextWindow': 8000 } });
     await editor.say('Read them all.');
-    await row(chat, /Compacted\s*old tool output/)
-      .first()
-      .waitFor();
+    await row(chat, 'shortened old tool output').first().waitFor();
     await chat.locator('.notice', { hasText: /drop part of the prompt.*Raise the server.s window/ }).waitFor();
     await editor.button('Open Settings').click();
     await editor.page.getByText('Base Url').first().waitFor();

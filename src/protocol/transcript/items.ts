@@ -4,6 +4,7 @@ import type { Cause, CommandEnd, Correction, LeftOut, ToolStatus, Warning } from
 import type { Experiment } from '../events/learning.js';
 import type { Assessment } from '../events/permissions.js';
 import type { Plan } from '../events/plan.js';
+import type { RequestFailure } from '../events/request-failure.js';
 import type { CheckScope } from '../events/verdicts.js';
 import type { AgentLine, ComparisonItem, ProposalsItem } from './agents.js';
 
@@ -28,12 +29,10 @@ export interface QueuedItem extends Pick<MessageItem, 'as' | 'text' | 'focus' | 
   id: string;
 }
 
-/** Something that Tiller did automatically, such as a retry or a compaction. */
+/** Something that Tiller did automatically, such as a compaction. */
 export interface RemarkItem {
   kind: 'remark';
   about:
-    | 'retry'
-    | 'fallback'
     | 'context'
     | 'pruned'
     | 'summarised'
@@ -48,7 +47,21 @@ export interface RemarkItem {
     | 'test';
   subject: string;
   body: string;
-  seconds?: number;
+}
+
+/** A request that failed, after which Tiller asks again. */
+export interface RetryItem {
+  kind: 'remark';
+  about: 'retry';
+  /** Absent if the log does not say. */
+  failure?: RequestFailure | undefined;
+  /** How many requests in a row have failed in this way. */
+  times: number;
+  delayMs: number;
+  /** The model that is asked next, if that is another one. */
+  next?: string | undefined;
+  /** The errors, with the server's own words. */
+  body: string;
 }
 
 export interface WarningItem {
@@ -128,6 +141,8 @@ export interface OutcomeItem {
   kind: 'outcome';
   outcome: 'achieved' | 'met-already' | 'impasse' | 'stopped' | 'silent' | Cause;
   detail: string;
+  /** The user did not stop the run: its session was closed or killed. */
+  isInterrupted?: true;
 }
 
 export type Item =
@@ -139,6 +154,7 @@ export type Item =
   | RewindItem
   | LeftOutItem
   | RemarkItem
+  | RetryItem
   | WarningItem
   | PlanItem
   | ({ kind: 'checklist' } & Checklist)

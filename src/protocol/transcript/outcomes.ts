@@ -15,12 +15,13 @@ export function outcomeOfGoal(
 }
 
 export function outcomeOfRun(
-  { status, cause = 'internal', reason = '' }: EventOf<'run-end'>,
+  { status, cause = 'internal', reason = '', isInterrupted }: EventOf<'run-end'>,
   hasAnswer: boolean,
   isTask: boolean,
 ): Item | undefined {
   if (status === 'done') return hasAnswer ? undefined : { kind: 'outcome', outcome: 'silent', detail: '' };
   if (cause === 'blocked' || cause === 'qualified') return undefined;
   if (cause === 'set-up' && isTask) return { kind: 'outcome', outcome: 'not-run', detail: reason };
-  return { kind: 'outcome', outcome: status === 'aborted' ? 'stopped' : cause, detail: reason };
+  if (status !== 'aborted') return { kind: 'outcome', outcome: cause, detail: reason };
+  return { kind: 'outcome', outcome: 'stopped', detail: reason, ...(isInterrupted && { isInterrupted }) };
 }

@@ -1,5 +1,5 @@
-import type { SessionEvent } from '../events/events.js';
-import type { RemarkItem, WarningItem } from './items.js';
+import type { EventOf, SessionEvent } from '../events/events.js';
+import type { Item, RemarkItem, RetryItem, WarningItem } from './items.js';
 
 /** The transcript item for something that Tiller did automatically. */
 export function remarkOn(event: SessionEvent): RemarkItem | WarningItem | undefined {
@@ -10,12 +10,6 @@ export function remarkOn(event: SessionEvent): RemarkItem | WarningItem | undefi
     body,
   });
   switch (event.type) {
-    case 'retry':
-      if (event.next !== undefined) return remark('fallback', event.next, event.reason);
-      return {
-        ...remark('retry', event.reason.replace(/^.*?https?:\S+ /, ''), event.reason),
-        seconds: Math.ceil(event.delayMs / 1000),
-      };
     case 'pruned':
       return remark('pruned', '', '');
     case 'summarised':
@@ -43,4 +37,16 @@ export function remarkOn(event: SessionEvent): RemarkItem | WarningItem | undefi
     default:
       return undefined;
   }
+}
+
+/** The row of a retry. It takes the place of the `last` item if that tells of the same failure. */
+export function retryRow(
+  { reason, delayMs, next, failure }: EventOf<'retry'>,
+  last: Item | undefined,
+): [item: RetryItem, replacing?: Item] {
+  const row = { kind: 'remark', about: 'retry', failure, times: 1, delayMs, next, body: reason } as const;
+  if (last?.kind !== 'remark' || last.about !== 'retry') return [row];
+  if (last.next !== next || JSON.stringify(last.failure) !== JSON.stringify(failure)) return [row];
+  const body = last.body.includes(reason) ? last.body : `${last.body}\n${reason}`;
+  return [{ ...row, times: last.times + 1, body }, last];
 }

@@ -4,7 +4,7 @@ import { agentItemFor } from './agent-items.js';
 import type { AttachmentChip, Item, RewindItem, ToolItem } from './items.js';
 import { outcomeOfGoal, outcomeOfRun } from './outcomes.js';
 import { append, findLast, replace, type Pages } from './pages.js';
-import { remarkOn } from './remarks.js';
+import { remarkOn, retryRow } from './remarks.js';
 
 const MAX_BODY_CHARACTERS = 8000;
 /** A run with one of these events needs no reply. */
@@ -45,7 +45,7 @@ export function reduceTranscript(earlier: Transcript, event: SessionEvent): Tran
     .filter((item) => item.kind === 'tool')
     .findLast(({ callId }) => !('callId' in event) || callId === event.callId);
   const remark = remarkOn(event);
-  if (remark) return put(event.type === 'retry' ? put(transcript, undefined, streaming) : transcript, remark);
+  if (remark) return put(transcript, remark);
 
   switch (event.type) {
     case 'task':
@@ -67,6 +67,10 @@ export function reduceTranscript(earlier: Transcript, event: SessionEvent): Tran
     case 'request': {
       const { tokens, window } = event;
       return { ...transcript, context: tokens === undefined ? undefined : { tokens, window } };
+    }
+    case 'retry': {
+      const rest = put(transcript, undefined, streaming);
+      return put(rest, ...retryRow(event, findLast(rest.pages)));
     }
     case 'text':
     case 'reasoning': {

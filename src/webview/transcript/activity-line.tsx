@@ -1,60 +1,42 @@
 import type { JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { RunState } from '../../protocol/state/run.js';
+import { describeActivity } from '../../protocol/transcript/activity-words.js';
 import { Icon } from '../controls.js';
 import { act } from '../host.js';
 
-/** What the run is doing, where no item of the transcript shows it. */
-export function ActivityLine({ activity }: { activity: RunState }): JSX.Element | null {
-  const seconds = useSecondsUntil(activity.kind === 'retrying' ? activity.until : 0);
-  if (seconds > 0) return <Countdown seconds={seconds} />;
-  const text = describe(activity);
-  return text ? (
-    <div class="activity">
-      <Icon name="loading" spin /> <span>{text}</span>
-    </div>
-  ) : null;
-}
+const TICK_MS = 250;
 
-function Countdown({ seconds }: { seconds: number }): JSX.Element {
-  const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
-  return (
+/** What the run waits for and how long, where no item of the transcript shows it. */
+export function ActivityLine({ activity, sentAt }: { activity: RunState; sentAt: number }): JSX.Element | null {
+  const now = useHostTime(sentAt, activity.kind !== 'idle' && activity.kind !== 'working');
+  const words = describeActivity(activity, now);
+  if (!words) return null;
+  return words.isCountdown ? (
     <div class="activity">
-      <Icon name="watch" /> <span role="timer">{l10n.t('Asking again in {0}', clock)}</span>
+      <Icon name="watch" /> <span role="timer">{words.text}</span>
       <button type="button" class="link" onClick={() => act('stop')}>
         {l10n.t('Stop')}
       </button>
     </div>
+  ) : (
+    <div class="activity">
+      <Icon name="loading" spin />
+      <span>
+        {words.text} {words.elapsed && <span role="timer">{words.elapsed}</span>}
+      </span>
+    </div>
   );
 }
 
-function useSecondsUntil(time: number): number {
-  const [, setTick] = useState(0);
-  const left = time - Date.now();
+/** The host may be a remote machine, whose clock differs from the page's. */
+function useHostTime(sentAt: number, isTicking: boolean): number {
+  const offset = useMemo(() => sentAt - Date.now(), [sentAt]);
+  const [, redraw] = useState({});
   useEffect(() => {
-    const timer = left > 0 ? setTimeout(() => setTick((tick) => tick + 1), left % 1000 || 1000) : undefined;
-    return () => clearTimeout(timer);
-  });
-  return Math.ceil(left / 1000);
-}
-
-function describe(activity: RunState): string | undefined {
-  switch (activity.kind) {
-    case 'waiting':
-    case 'retrying':
-      return l10n.t('Waiting for the model…');
-    case 'summarising':
-      return l10n.t('Summarising earlier steps…');
-    case 'consulting':
-      return l10n.t('Consulting the model…');
-    case 'narrowing':
-      return l10n.t('Finding the needed hunks: run {0} of at most {1}', activity.run, activity.maxRuns);
-    case 'awaiting-baseline':
-      return l10n.t('Checking your files without the changes…');
-    case 'copying':
-      return l10n.t('Copying the workspace: {0} of {1} files', activity.done, activity.total);
-    default:
-      return undefined;
-  }
+    const timer = isTicking ? setInterval(() => redraw({}), TICK_MS) : undefined;
+    return () => clearInterval(timer);
+  }, [isTicking]);
+  return Date.now() + offset;
 }

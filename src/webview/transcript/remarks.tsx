@@ -1,22 +1,48 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
-import type { RemarkItem } from '../../protocol/transcript/items.js';
+import type { RemarkItem, RetryItem } from '../../protocol/transcript/items.js';
+import { wordsOfRemark } from '../../protocol/transcript/remark-words.js';
+import { Icon } from '../controls.js';
 import { Step } from './steps.js';
 
-type Look = { icon: string; verb: string; subject?: string; body?: string };
-
-export function Remark({ item }: { item: RemarkItem }): JSX.Element {
-  const { icon, verb, subject = item.subject, body = item.body } = lookOf(item);
+export function Remark({ item }: { item: RemarkItem | RetryItem }): JSX.Element {
+  const words = wordsOfRemark(item);
+  const body =
+    item.about === 'pruned'
+      ? l10n.t(
+          "The model's window was nearly full, so it now gets less of the tools' output. Your messages are kept word for word.",
+        )
+      : item.body;
+  if ('sentence' in words) return <Sentence icon={words.icon} text={words.sentence} detail={body} />;
   return (
-    <Step
-      state="unused"
-      icon={icon}
-      verb={verb}
-      subject={subject}
-      summary={item.seconds && l10n.t('after {0} s', item.seconds)}
-    >
+    <Step state="unused" icon={words.icon} verb={words.verb} subject={'subject' in item ? item.subject : ''} summary="">
       <Prose text={body} />
     </Step>
+  );
+}
+
+/** A row that wraps, so that a narrow sidebar cuts off none of it. */
+function Sentence({ icon, text, detail }: { icon: string; text: string; detail: string }): JSX.Element {
+  const [isOpen, setOpen] = useState(false);
+  const words = (
+    <>
+      <Icon name={icon} />
+      <span class="text">{text}</span>
+    </>
+  );
+  return (
+    <div class="step sentence">
+      {detail ? (
+        <button type="button" class="line" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+          {words}
+          <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} />
+        </button>
+      ) : (
+        <div class="line">{words}</div>
+      )}
+      {isOpen && <Prose text={detail} />}
+    </div>
   );
 }
 
@@ -43,40 +69,4 @@ function Prose({ text }: { text: string }): JSX.Element {
       {text.trim()}
     </div>
   );
-}
-
-function lookOf({ about }: RemarkItem): Look {
-  const compacted = { icon: 'fold', verb: l10n.t('Compacted') };
-  const nudged = { icon: 'megaphone', verb: l10n.t('Nudged') };
-  const looks: Record<RemarkItem['about'], Look> = {
-    retry: { icon: 'refresh', verb: l10n.t('Retry') },
-    fallback: { icon: 'arrow-swap', verb: l10n.t('Switched to') },
-    context: { icon: 'attach', verb: l10n.t('Attached') },
-    pruned: {
-      ...compacted,
-      subject: l10n.t('old tool output'),
-      body: l10n.t(
-        "The model's window was nearly full, so it now gets less of the tools' output. Your messages are kept word for word.",
-      ),
-    },
-    summarised: { ...compacted, subject: l10n.t('earlier steps, into a summary') },
-    dropped: { ...compacted, subject: l10n.t('earlier steps; the summary failed') },
-    errors: { ...nudged, subject: l10n.t('several calls failed in a row') },
-    circle: { ...nudged, subject: l10n.t('it is repeating itself') },
-    markup: { ...nudged, subject: l10n.t('it wrote a call as text') },
-    hook: { icon: 'symbol-event', verb: l10n.t('Hook') },
-    'hook-failed': { icon: 'warning', verb: l10n.t('Hook failed') },
-    trusted: { icon: 'workspace-trusted', verb: l10n.t('Trusted') },
-    distrusted: { icon: 'workspace-untrusted', verb: l10n.t('Left out') },
-    improve: {
-      icon: 'sparkle',
-      verb: l10n.t('Improve'),
-      subject: l10n.t('the last answer'),
-      body: l10n.t('The model was asked to write its last answer anew.'),
-    },
-    'sent-back': { icon: 'reply', verb: l10n.t('Sent back') },
-    test: { icon: 'beaker', verb: l10n.t('A/B test') },
-    'cut-off': { ...nudged, subject: l10n.t('its reply reached the token limit') },
-  };
-  return looks[about];
 }
