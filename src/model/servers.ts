@@ -126,6 +126,13 @@ export function serverTraits(baseURL: string): ServerTraits {
   return { ...ANY_SERVER, ...SERVERS.find((server) => server.host?.test(host)) };
 }
 
+/** The path of the API on a known host. */
+export function usualPathOn(baseURL: string): string | undefined {
+  const { host } = new URL(baseURL);
+  const known = SERVERS.find((server) => server.host?.test(host) ?? server.baseURL.includes(`//${host}/`));
+  return known?.baseURL.replace(/^\w+:\/\/[^/]+/, '');
+}
+
 export function fingerprintTraits(fingerprint: string): FingerprintTraits {
   return FINGERPRINTS.find(([pattern]) => pattern.test(fingerprint))?.[1] ?? {};
 }

@@ -3,6 +3,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { Readable } from 'node:stream';
+import * as l10n from '@vscode/l10n';
 import type Redirecting from 'follow-redirects';
 import { hasCode } from '../../base/errors.js';
 
@@ -12,6 +13,8 @@ export interface HttpRequest extends Pick<RequestInit, 'method' | 'body' | 'sign
 
 /** For the SDKs, whose own time limits and retries are turned off. */
 export const SDK_OPTIONS = { apiKey: 'sent by fetch', timeout: 2 ** 31 - 1, maxRetries: 0, logLevel: 'off' } as const;
+
+const KEY_HEADERS = ['authorization', 'x-api-key'];
 
 const usedSockets = new WeakSet<object>();
 let transport: Promise<typeof Redirecting> | undefined;
@@ -35,14 +38,21 @@ export async function sendRequest(url: string, init: HttpRequest): Promise<Incom
   const { method, headers, signal } = init;
   const body = init.body as Buffer | string | undefined;
   const { http, https } = await loadTransport();
+  let otherOrigin: string | undefined;
   const incoming = await new Promise<IncomingMessage | undefined>((resolve, reject) => {
     const options = {
       method,
       headers: { ...headers },
       signal: signal ?? undefined,
       maxBodyLength: Infinity,
-      // Like `authorization`, it is not sent on after a redirect to another host.
-      sensitiveHeaders: ['x-api-key'],
+      // By itself, the library would send the key on to a subdomain, or from HTTP to HTTPS.
+      beforeRedirect(next: object) {
+        const { href, headers: sent } = next as { href: string; headers: Record<string, string> };
+        const { origin } = new URL(href);
+        if (origin === new URL(url).origin) return;
+        otherOrigin = origin;
+        for (const name of KEY_HEADERS) Reflect.deleteProperty(sent, name);
+      },
     };
     const request = (url.startsWith('https:') ? https : http).request(url, options, resolve);
     let isReused = false;
@@ -57,6 +67,10 @@ export async function sendRequest(url: string, init: HttpRequest): Promise<Incom
     if (body) request.setHeader('content-length', Buffer.byteLength(body));
     request.end(body);
   });
+  if (otherOrigin && incoming?.statusCode === 401 && KEY_HEADERS.some((name) => name in headers)) {
+    incoming.resume();
+    throw new Error(l10n.t('it redirects to {0}. The key goes only to the address that you set up.', otherOrigin));
+  }
   // A server may close an idle connection just as a request sets out on it.
   return incoming ?? sendRequest(url, init);
 }

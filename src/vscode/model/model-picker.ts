@@ -3,14 +3,8 @@ import { listModels } from '../../model/http/discovery.js';
 import { OPENAI_URL } from '../../model/servers.js';
 import { plainText } from '../plain-text.js';
 import type { ApiKeys } from './api-keys.js';
-import {
-  configuredModel,
-  isSameModel,
-  modelConfigSchema,
-  saveModel,
-  userSetting,
-  type ModelConfig,
-} from './model-settings.js';
+import { isSameModel, modelConfigSchema, type ModelConfig } from './model-config.js';
+import { configuredModel, saveModel, userSetting } from './model-settings.js';
 import { readySources, type Offer } from './pick-source.js';
 import { ModelSetUp } from './set-up-model.js';
 
@@ -59,8 +53,7 @@ export class ModelPicker {
   }
 
   async setUp(offer?: Offer, model?: string): Promise<void> {
-    await this.remember();
-    await new ModelSetUp(this.keys, 'main').run(offer, model);
+    await new ModelSetUp(this.keys, 'main', await this.remember()).run(offer, model);
   }
 
   /** Sets up a ready source, named by its label and description. If it has only one model, that is taken. */

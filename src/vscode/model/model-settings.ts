@@ -1,27 +1,7 @@
 import * as vscode from 'vscode';
-import * as z from 'zod';
 import { serverFromEnvironment } from '../../model/environment.js';
-import { APIS } from '../../model/servers.js';
 import { EFFORTS, type Effort } from '../../protocol/effort.js';
-
-const price = z.strictObject({
-  input: z.number().min(0),
-  output: z.number().min(0),
-  cached: z.number().min(0).optional(),
-});
-
-/** A model as the settings name it: on a server, or with `vendor` one of the editor's own. */
-export const modelConfigSchema = z.strictObject({
-  name: z.string().trim().min(1),
-  baseUrl: z.string().trim().optional(),
-  vendor: z.string().trim().optional(),
-  api: z.enum(['auto', ...APIS]).optional(),
-  effort: z.enum(['auto', ...EFFORTS]).optional(),
-  contextWindow: z.number().min(0).optional(),
-  price: price.nullish(),
-});
-
-export type ModelConfig = z.infer<typeof modelConfigSchema>;
+import { isSameModel, modelConfigSchema, withEarlierSettings, type ModelConfig } from './model-config.js';
 
 export type ModelPurpose = 'main' | 'fallback' | 'rival' | 'summary';
 
@@ -58,22 +38,20 @@ export function listSetting(name: string): unknown[] {
   return [userSetting(name) ?? []].flat();
 }
 
-export async function saveModel(purpose: ModelPurpose, config: ModelConfig): Promise<void> {
+/** `used` are earlier main models. A model keeps the settings that it had there, or that it has now. */
+export async function saveModel(purpose: ModelPurpose, config: ModelConfig, used: ModelConfig[] = []): Promise<void> {
   const save = (name: string, value: unknown): Thenable<void> =>
     vscode.workspace.getConfiguration('tiller.model').update(name, value, vscode.ConfigurationTarget.Global);
-  if (purpose === 'summary') return save('summaries', config);
+  if (purpose === 'summary') return save('summaries', withEarlierSettings(config, listSetting('model.summaries')));
   if (purpose !== 'main') {
-    const others = listSetting(`model.${purpose}s`).filter((other) => !isSameModel(other, config));
-    return save(`${purpose}s`, [...others, config]);
+    const listed = listSetting(`model.${purpose}s`);
+    const at = listed.findIndex((other) => isSameModel(other, config));
+    return save(`${purpose}s`, listed.toSpliced(at < 0 ? listed.length : at, 1, withEarlierSettings(config, listed)));
   }
-  // Earlier settings are kept only for the same model. The name is saved last, since it activates the model.
-  const earlier = configuredModel()?.config;
-  const whole = { ...(isSameModel(earlier, config) && earlier), ...config } as Record<string, unknown>;
+  // An effort that was chosen before any model is meant for the first one.
+  const current = configuredModel()?.config ?? { name: config.name, effort: configuredEffort() };
+  const whole = withEarlierSettings(config, [current, ...used]);
+  // The name is saved last, since it activates the model.
   for (const field of FIELDS.toReversed())
     await save(field, whole[field] === 'auto' ? undefined : whole[field] || undefined);
-}
-
-export function isSameModel(stored: unknown, config: ModelConfig): boolean {
-  const other = modelConfigSchema.safeParse(stored).data;
-  return (['name', 'baseUrl', 'vendor'] as const).every((field) => (other?.[field] ?? '') === (config[field] ?? ''));
 }

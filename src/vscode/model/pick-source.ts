@@ -4,7 +4,9 @@ import type { ServedModel } from '../../model/http/api-format.js';
 import { findServers, isServerUrl } from '../../model/http/discovery.js';
 import { SERVERS } from '../../model/servers.js';
 import { plainText } from '../plain-text.js';
-import { configuredModel, listSetting, type ModelConfig } from './model-settings.js';
+import type { ModelConfig } from './model-config.js';
+import { configuredModel, listSetting } from './model-settings.js';
+import { askRow, BACK } from './step-input.js';
 
 /** A server with its key, or a vendor of the editor's, and the models that it offers. */
 export interface Offer {
@@ -13,10 +15,11 @@ export interface Offer {
   models: (ServedModel & { label?: string })[];
 }
 
-/** The next question of the set-up. `error` says why the user is asked again. */
+/** A question of the set-up. `error` says why the user is asked again, and `note` what Tiller has found out. */
 export type Question =
-  | { ask: 'address' | 'key'; baseURL: string; error?: string }
-  | { ask: 'model'; offer: Offer; error?: string };
+  | { ask: 'source' }
+  | { ask: 'address' | 'key'; baseURL: string; error?: string | undefined }
+  | { ask: 'model' | 'name'; offer: Offer; note?: string | undefined };
 
 type Item = vscode.QuickPickItem & { next?: Question };
 type OfferItem = vscode.QuickPickItem & { offer: Offer };
@@ -25,9 +28,10 @@ type OfferItem = vscode.QuickPickItem & { offer: Offer };
 const EDITOR_TIMEOUT_MS = 3000;
 
 /** Sources that are ready come first: the editor's models, and servers that are running on this machine. */
-export async function pickSource(title: string): Promise<Question | undefined> {
-  const options = { title, ignoreFocusOut: true, placeHolder: vscode.l10n.t('Where does the model run?') };
-  return (await vscode.window.showQuickPick(allItems(), options))?.next;
+export async function pickSource(title: string, active: string | undefined): Promise<Item | undefined> {
+  const placeholder = vscode.l10n.t('Where does the model run?');
+  const row = await askRow({ title, placeholder, rows: allItems(), active, isFirst: true });
+  return row === BACK ? undefined : row;
 }
 
 export async function readySources(): Promise<OfferItem[]> {

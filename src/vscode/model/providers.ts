@@ -9,7 +9,8 @@ import type { StreamTimeouts } from '../../model/stream-timeout.js';
 import { Disposables } from '../disposables.js';
 import type { ApiKeys } from './api-keys.js';
 import { EditorModel } from './editor-model.js';
-import { configuredModel, listSetting, modelConfigSchema, userSetting, type ModelConfig } from './model-settings.js';
+import { modelConfigSchema, type ModelConfig } from './model-config.js';
+import { configuredModel, listSetting, userSetting } from './model-settings.js';
 
 /** Keeps a router in step with the settings, so that a new model or key applies in the middle of a chat. */
 export class Providers extends Disposables {
