@@ -11,12 +11,15 @@ import { Timeline } from '../protocol/timeline.js';
 import { cachedFold } from '../store/cached-fold.js';
 import { logIn, readEvents } from '../store/event-log.js';
 import { Home } from '../store/home.js';
+import { chatRecordOf, wordsSaidIn } from './chat-record.js';
 
 const outlineSchema = z.object({
   updatedAt: z.string(),
   /** The user's messages, oldest first. */
   messages: z.array(z.string()),
   replies: z.array(z.string()),
+  /** All the words of the user and the models, for a search: also plans, answers, comments and those of sub-agents. */
+  said: z.array(z.string()),
   /** How many hunks are pending or applied temporarily. */
   undecided: z.number(),
   /** Why the session cannot be opened, if that is known. */
@@ -99,7 +102,7 @@ export function titleFrom(message = ''): string {
 async function outlineOf(folder: string): Promise<Outline | undefined> {
   const stats = fs.statSync(logIn(folder), { throwIfNoEntry: false });
   if (!stats) return undefined;
-  const empty = { updatedAt: stats.mtime.toISOString(), messages: [], replies: [], undecided: 0 };
+  const empty = { updatedAt: stats.mtime.toISOString(), messages: [], replies: [], said: [], undecided: 0 };
   const outline = (events: LoggedEvent[]): Outline => ({ ...empty, ...contentsOf(events) });
   return cachedFold(path.join(folder, 'outline.json'), outlineSchema, outline).catch((error: unknown) => ({
     ...empty,
@@ -116,6 +119,7 @@ function contentsOf(events: LoggedEvent[]): Partial<Outline> {
     ...(lastActivity && { updatedAt: lastActivity.at }),
     messages: inForce.flatMap(userMessagesIn),
     replies: inForce.flatMap((event) => (event.type === 'reply' && event.text) || []),
+    said: wordsSaidIn(chatRecordOf(events)),
     undecided: undecidedIn(events, 'draft') + undecidedIn(events, 'trial'),
   };
 }

@@ -47,6 +47,8 @@ function wordsIn(event: LoggedEvent): string | undefined {
       return event.queued.message;
     case 'goal-start':
       return event.origin || event.resumed ? undefined : event.text;
+    case 'plan-agreed':
+      return event.text;
     case 'answer':
       return event.answer;
     case 'plan':

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { SessionCatalog, verifyEventLog } from '../../src/index.js';
-import { edit, say, shell, write } from '../support/script.js';
+import { call, edit, say, shell, write } from '../support/script.js';
 import { afterRun, openSession } from '../support/session.js';
 
 describe('the catalog of sessions', () => {
@@ -25,6 +25,23 @@ describe('the catalog of sessions', () => {
     await catalog.remove(later.session.runId);
     assert.deepEqual(await listed(), [['Do the task.', ['Written.'], 0]]);
     await assert.rejects(catalog.remove('..'), /not a run id/);
+  });
+
+  it('has the reply to a plan among what was said, also after an outline was cached without it', async () => {
+    const script = [call('plan', { steps: ['Paint it', 'Dry it'] }), say('Very well.')];
+    const { project, session } = await openSession({
+      script,
+      security: { requireApproval: true },
+      approve: () => ({ feedback: 'Use ochre' }),
+    });
+    await session.run('Fix it', { mode: 'normal' });
+    const catalog = new SessionCatalog(project);
+    await catalog.list();
+    const file = session.getEventLog().path.replace('events.jsonl', 'outline.json');
+    const { bytes, value } = JSON.parse(fs.readFileSync(file, 'utf8'));
+    fs.writeFileSync(file, JSON.stringify({ bytes, value: { ...value, said: undefined } }));
+    const [{ said, messages }] = await catalog.list();
+    assert.deepEqual([said, messages], [['Fix it', 'Paint it', 'Dry it', 'Use ochre', 'Very well.'], ['Fix it']]);
   });
 
   it('lists one whose log is damaged with its fault, beside the others', async () => {

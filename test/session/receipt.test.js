@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import MarkdownIt from 'markdown-it';
 import { sha256 } from '../../src/base/hash.js';
 import { rows } from '../support/project.js';
 import { edit, shell, together, write } from '../support/script.js';
@@ -38,6 +39,16 @@ describe('a receipt', () => {
     assert.match(markdown, /`grep -q one a passes`, \*\*not\*\* on the workspace/);
     await session.verify({ command: 'grep -q one a' });
     assert.match((await session.receipt()).markdown, /passes`, on exactly the workspace/);
+  });
+
+  it('keeps backticks in a file name and in a check as text', async () => {
+    const { session, changes } = await openSession({ script: [write('`a`<b>', 'a\n')] });
+    await session.goal('```\n# Task', { command: 'test `ls | wc -l` = 1' });
+    await changes.accept();
+    const html = new MarkdownIt({ html: true }).render((await session.receipt()).markdown);
+    assert.match(html, /<code class="language-text">```\n# Task\n<\/code>/);
+    assert.match(html, /Files:<\/strong> <code>`a`&lt;b&gt;<\/code><\/li>/);
+    assert.match(html, /Check:<\/strong> <code>test `ls \| wc -l` = 1 passes[^<]*<\/code>/);
   });
 
   it("leaves out the user's own edits", async () => {

@@ -49,7 +49,7 @@ export function ageOf({ updatedAt }: StoredChat): string {
 /** Undefined unless the chat holds each word of the query. */
 function rowFor(chat: StoredChat, query: string, chats: Chats): Row | undefined {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const texts = [chat.title, ...chat.messages, ...chat.replies];
+  const texts = [chat.title, ...chat.messages, ...chat.said];
   const holders = words.map((word) => texts.find((text) => text.toLowerCase().includes(word)));
   if (holders.includes(undefined)) return undefined;
 
