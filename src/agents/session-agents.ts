@@ -32,7 +32,9 @@ export class Agents {
 
   /** False if that agent takes no more steers. */
   steer(id: string, message: string): boolean {
-    return this.subagents.pool.steer(id, message);
+    const isTaken = this.subagents.pool.steer(id, message);
+    if (isTaken) this.subagents.parent.log.record({ type: 'agent-steered', id, message });
+    return isTaken;
   }
 
   /** Resolves when the agent has shut down. */

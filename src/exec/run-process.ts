@@ -136,6 +136,6 @@ export function describeEnd(end: CommandEnd): string {
     case 'timed-out':
       return `killed at its time limit of ${end.seconds} s`;
     case 'stopped':
-      return 'stopped by the user';
+      return 'stopped';
   }
 }

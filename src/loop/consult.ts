@@ -30,7 +30,7 @@ export function createConsult({ router: usual, meter, events, redact }: Dependen
   return (run, { role = 'review', maxCharacters = MAX_ADVICE_CHARACTERS, model, isQuiet } = {}) =>
     async (system, text) => {
       const router = model ? new ModelRouter([model]) : usual;
-      if (!isQuiet) events.show({ type: 'consulting' });
+      if (!isQuiet) events.show({ type: 'consulting', since: Date.now() });
       // A character for each token of the window leaves ample room for the answer.
       const fitted = shortened(await redact(text), Math.min(router.tokenLimitFor(role), MAX_CONSULTED_CHARACTERS));
       return new SideRequests(router, meter, events).ask({ role, system, text: fitted, maxCharacters, isQuiet }, run);

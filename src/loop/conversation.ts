@@ -12,6 +12,7 @@ import { Summariser } from './compaction/summariser.js';
 import type { Meter } from './meter.js';
 import { partsOf, requestOf, type PromptPart } from './prompt/layers.js';
 import type { PromptBuilder } from './prompt/prompt-builder.js';
+import { replyPulse } from './reply-pulse.js';
 import { SideRequests } from './side-requests.js';
 
 interface Dependencies {
@@ -102,7 +103,9 @@ export class Conversation {
     if (history.entries.at(-1)?.message.role === 'assistant') log.record({ type: 'note', text: goOnPrompt.trim() });
     const request = this.request();
     let streamed = { text: '', reasoning: '' };
+    let pulse = replyPulse(log);
     const hear = (type: 'text' | 'reasoning') => (text: string) => {
+      pulse('words');
       streamed[type] += text;
       log.show({ type, text });
     };
@@ -117,10 +120,12 @@ export class Conversation {
         signal,
         onText: hear('text'),
         onReasoning: hear('reasoning'),
+        onCallText: () => pulse('call'),
         onCharge: (charge) => meter.count(run, charge, hasImages(request) ? undefined : tokens),
-        onRetry(reason, delayMs, next) {
+        onRetry(reason, delayMs, next, failure) {
           streamed = { text: '', reasoning: '' };
-          log.record({ type: 'retry', reason, delayMs, next });
+          pulse = replyPulse(log);
+          log.record({ type: 'retry', reason, delayMs, next, failure });
         },
       });
       this.largestAnswered = Math.max(this.largestAnswered, tokens);

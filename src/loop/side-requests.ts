@@ -38,9 +38,9 @@ export class SideRequests {
         role,
         signal: AbortSignal.any([signal, tooLong.signal]),
         onText: (piece) => (answer += piece).length > maxCharacters && tooLong.abort(),
-        onRetry: (reason, delayMs) => {
+        onRetry: (reason, delayMs, next, failure) => {
           answer = '';
-          if (delayMs > 0 && !isQuiet) this.events.record({ type: 'retry', reason, delayMs });
+          if (delayMs > 0 && !isQuiet) this.events.record({ type: 'retry', reason, delayMs, next, failure });
         },
         onCharge: (charge) => this.meter.count(run, charge, tokensOfRequest(request)),
       }));

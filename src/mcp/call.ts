@@ -43,7 +43,7 @@ export function mcpCallTool(servers: McpServers, approvals: Approvals): Tool<z.i
           if (!signal.aborted) throw error;
         });
       });
-      if (!result) return { content: '[The user stopped the call. The server may have carried it out all the same.]' };
+      if (!result) return { content: '[The call was stopped. The server may have carried it out all the same.]' };
       const text = textOf(result);
       if (result.isError) throw new Refusal(`${server}/${tool} failed. ${text}`);
       const isLong = text.length > maxCharacters;

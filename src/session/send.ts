@@ -22,7 +22,7 @@ export async function send(message: CommandOf<'send'>, session: Dispatcher, agen
     });
     return held ? send({ ...message, text: held.message }, session, agent) : { as: 'follow-up', isLogged: true };
   }
-  if (isRunning(session.state)) return sendToRun(message, session);
+  if (isRunning(session.state)) return sendToRun(message, session, agent);
 
   const { text, attachments, defaultMode } = message;
   const { task, goal, lastSeq: since } = session.state;
@@ -39,7 +39,7 @@ export async function send(message: CommandOf<'send'>, session: Dispatcher, agen
   return started(count === undefined ? 'steer' : 'continue', finished, isLogged);
 }
 
-async function sendToRun(message: CommandOf<'send'>, session: Dispatcher): Promise<Sent> {
+async function sendToRun(message: CommandOf<'send'>, session: Dispatcher, agent: Agent): Promise<Sent> {
   const { text, focus, mode, defaultMode = 'auto', attachments = [], planEdit } = message;
   if (message.whileRunning === 'follow-up') {
     session.dispatch({ type: 'follow-up', text, mode: mode ?? defaultMode, attachments });
@@ -51,6 +51,8 @@ async function sendToRun(message: CommandOf<'send'>, session: Dispatcher): Promi
   // An answer is words alone, so a message with anything more goes as a steer too.
   const isSteer = !answer || mode !== undefined || attachments.length > 0;
   if (isSteer) session.dispatch({ type: 'steer', text, focus, mode, attachments });
+  const isAgreement = answer !== undefined && !(typeof answer === 'object' && 'text' in answer);
+  if (isAgreement && !isSteer) agent.context.log.record({ type: 'plan-agreed', text });
   if (answer) session.dispatch({ type: 'answer', id: question.id, answer });
   if (isSteer) return { as: 'steer', isLogged: true };
   return { as: 'answer', isLogged: await session.whenLogged(ANSWER_EVENTS, { since }) };

@@ -5,7 +5,7 @@ import type { RecordedEvent } from '../protocol/events/events.js';
 const BY_THE_USER = new Set<RecordedEvent['type']>([
   ...(['session', 'task', 'queued', 'withdrawn', 'steer', 'follow-up', 'answer', 'goal-left', 'rewind'] as const),
   ...(['approval', 'trust', 'writing', 'decision', 'edited', 'user-command-start', 'attached'] as const),
-  ...(['suggestion', 'lesson', 'improve', 'experiment-start', 'dismissed'] as const),
+  ...(['suggestion', 'lesson', 'improve', 'experiment-start', 'dismissed', 'agent-steered', 'plan-agreed'] as const),
 ]);
 
 /** Who caused an event: 'model', 'tiller', or 'user:' and a name. */

@@ -71,6 +71,6 @@ function stateOf(run: CheckRun): string {
   const { passed, end, report } = run;
   if (passed) return l10n.t('passed');
   if (end.kind === 'timed-out') return l10n.t('killed at its time limit of {0} s', end.seconds);
-  if (end.kind === 'stopped') return l10n.t('stopped by the user');
+  if (end.kind === 'stopped') return l10n.t('stopped');
   return failingIn(run) ? l10n.t('{0} failing', countFailing(report)) : l10n.t('exit code {0}', end.code);
 }

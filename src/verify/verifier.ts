@@ -86,7 +86,7 @@ export class Verifier {
   async verify(request: VerifyRequest): Promise<Verified> {
     const { changes, commands, taskWork, flags, events } = this.deps;
     const { command, hunks, review, orEarlierWork: orEarlier } = request;
-    if (this.background) events.show({ type: 'awaiting-baseline' });
+    if (this.background) events.show({ type: 'awaiting-baseline', since: Date.now() });
     await this.background?.done;
     const whole = await commands.snapshot();
     const pending = new Set(whole.hunks);

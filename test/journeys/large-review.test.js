@@ -105,7 +105,7 @@ describe('a large review', () => {
     await editor.say('Rename getUser.');
     await chat.getByText('Renamed.').waitFor();
     await editor.run('Tiller: Review Changes');
-    await editor.lenses('List').first().click();
+    await editor.lenses('Show Them').first().click();
     await editor.changeRow(/^31× getUser → fetchUser, 16 files/).waitFor();
     await editor.changeRow(/^use0\.js:4, const user = await fetchUser/).waitFor();
     await shoot('alike');

@@ -64,8 +64,7 @@ export class Progress {
           return [`${start}${event.status}: ${firstLine(event.content).replace(/^Error: /, '')}`, 'red'];
         }
         if (event.display?.kind !== 'exit') return undefined;
-        // The model can stop a process too.
-        return [`  ${event.display.end.kind === 'stopped' ? 'stopped' : describeEnd(event.display.end)}`, 'dim'];
+        return [`  ${describeEnd(event.display.end)}`, 'dim'];
       case 'approval':
         return event.answer === 'no' && !this.canAsk
           ? ['  Nobody is there to approve that. See --yes.', 'yellow']

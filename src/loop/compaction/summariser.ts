@@ -51,7 +51,7 @@ export class Summariser {
     const { router, sideRequests, events } = this.deps;
     const text = stepsOf(entries, Math.min(router.tokenLimitFor('summary') * SHARE_FOR_STEPS, MAX_STEP_TOKENS));
     const system = fill(instructions, { words: Math.floor(maxCharacters / 8) });
-    events.show({ type: 'summarising' });
+    events.show({ type: 'summarising', since: Date.now() });
     return sideRequests.ask({ role: 'summary', system, text, maxCharacters }, run, signal);
   }
 }

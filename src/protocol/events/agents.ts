@@ -79,6 +79,8 @@ export interface AgentInfo {
 export type AgentEvent =
   | ({ type: 'agent' } & AgentInfo)
   | ({ type: 'agent-state'; id: string; state: AgentState; isUsersStop?: true } & Partial<AgentEnd>)
+  /** The user's words to one agent. A reviewer, or a monitor at rest, has no log of its own that would hold them. */
+  | { type: 'agent-steered'; id: string; message: string }
   | ({ type: 'comparison' } & Comparison)
   /** An attempt's changes are staged. They replace the changes of the attempt that was taken before. */
   | { type: 'taken'; comparison: string; id: string; model: string; isUsersChoice?: true | undefined }

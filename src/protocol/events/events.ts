@@ -6,6 +6,7 @@ import type { LearningEvent } from './learning.js';
 import type { GuardEvent, Refusals } from './permissions.js';
 import type { Plan } from './plan.js';
 import type { RemovedWork } from './removed-work.js';
+import type { RequestFailure } from './request-failure.js';
 import type { CheckScope, Evidence, NeededHunks } from './verdicts.js';
 
 /** The version of the stored format. Raise it, with a migration, when an event changes its meaning or shape. */
@@ -202,7 +203,7 @@ export type RecordedEvent =
   | { type: 'request'; turn: number; digest: string; tokens?: number; window?: number }
   | { type: 'aside'; role: ModelRole; digest: string }
   /** `next` is the model that is tried after the delay, if the model changes. */
-  | { type: 'retry'; reason: string; delayMs: number; next?: string }
+  | { type: 'retry'; reason: string; delayMs: number; next?: string; failure?: RequestFailure }
   | {
       type: 'reply';
       text: string;
@@ -261,6 +262,8 @@ export type RecordedEvent =
   | { type: 'phase'; phase: Phase; quick?: 'inferred' | 'chosen' | undefined }
   /** A plan is put to the user. */
   | ({ type: 'plan-proposed' } & Plan)
+  /** The user approved a plan by typing these words. The event 'plan' follows. */
+  | { type: 'plan-agreed'; text: string }
   /** The plan as the user left it. `feedback` is what they sent it back with. */
   | ({
       type: 'plan';
@@ -320,11 +323,13 @@ export type RecordedEvent =
 export type LiveEvent =
   | { type: 'text'; text: string }
   | { type: 'reasoning'; text: string }
-  | { type: 'summarising' }
+  /** A piece of the reply came at `heardAt`. This time, like each `since`, is in milliseconds since 1970. */
+  | { type: 'replying'; part: 'words' | 'call'; heardAt: number }
+  | { type: 'summarising'; since: number }
   /** A side request for an opinion or a check is under way. */
-  | { type: 'consulting' }
+  | { type: 'consulting'; since: number }
   /** A verdict waits for the run without the task's work, which began while the model worked. */
-  | { type: 'awaiting-baseline' }
+  | { type: 'awaiting-baseline'; since: number }
   /** The check's result on the draft. The verdict follows after the runs that it is compared with. */
   | { type: 'first-result'; passed: boolean; summary: string }
   /** The search for needed hunks is in this run, of at most so many. */

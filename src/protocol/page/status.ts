@@ -179,6 +179,8 @@ export interface Status {
   /** The checklist of an unfinished task. */
   checklist?: Checklist;
   activity: RunState;
+  /** The time by the host's clock, which the times in `activity` follow. */
+  sentAt: number;
   queued: QueuedItem[];
   spending?: Spending;
   files: FileLine[];

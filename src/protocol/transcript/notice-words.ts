@@ -54,6 +54,8 @@ export function wordsOfWarning({ warning }: WarningItem): NoticeWords {
   switch (warning.kind) {
     case 'mcp-file':
       return { title: l10n.t('Some MCP servers are left out'), detail: warning.message };
+    case 'mcp-start':
+      return { title: l10n.t('The MCP server {0} failed to start', warning.server), detail: warning.message };
     case 'role-file':
       return { title: l10n.t('A role has an error'), detail: warning.message };
     case 'damaged-content':

@@ -47,7 +47,7 @@ export async function reportOn(
   { commands, signal }: ToolContext,
 ): Promise<ToolOutput> {
   const { output, end } = await commands.background.read(id, waitSeconds * 1000, signal);
-  const state = end ? `has ended: ${end.kind === 'stopped' ? 'stopped' : describeEnd(end)}` : 'is running';
+  const state = end ? `has ended: ${describeEnd(end)}` : 'is running';
   const harvest = await commands.collect();
   const lines = [output.trimEnd(), `[Process ${id} ${state}]`, ...harvestNotes(harvest)];
   const content = lines.filter(Boolean).join('\n');

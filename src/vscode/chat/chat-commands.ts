@@ -1,9 +1,8 @@
 // What the user can do with a chat as a whole.
 import * as vscode from 'vscode';
-import { stateAfter } from '../../protocol/state/state.js';
+import { chatRecordOf } from '../../session/chat-record.js';
 import { ensureIdle } from '../goal/goals.js';
 import { plainText } from '../plain-text.js';
-import { chatMarkdown } from './chat-markdown.js';
 import { readOnlyError } from './chat-preview.js';
 import type { Chats, StoredChat } from './chats.js';
 import type { Chat, ChatPlace } from './chat.js';
@@ -52,8 +51,9 @@ export async function forkChat(chats: Chats, { runId, folder }: ChatPlace): Prom
 }
 
 export async function exportChat(chats: Chats, { runId, folder, title }: ChatInfo): Promise<void> {
-  const { transcript } = stateAfter(await chats.catalogOf(folder).events(runId));
-  const content = chatMarkdown(title, transcript.pages.flat());
+  // Its Markdown parser would add to the time that the chat takes to open.
+  const { chatMarkdown } = await import('./export/chat-markdown.js');
+  const content = chatMarkdown(title, chatRecordOf(await chats.catalogOf(folder).events(runId)));
   await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
 }
 

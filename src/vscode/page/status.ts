@@ -9,7 +9,7 @@ import { INITIAL_STATE } from '../../protocol/state/state.js';
 import { modeOfNextTask, needsPlan, type TaskState } from '../../protocol/state/task.js';
 import type { QueuedItem } from '../../protocol/transcript/items.js';
 import { chipOf } from '../../protocol/transcript/transcript.js';
-import { createDefaultRegistry } from '../../tools/default-registry.js';
+import { builtInToolLabels } from '../../session/tool-labels.js';
 import { agentCommandIn } from '../agents/start-agents.js';
 import { folderOffersOf } from '../chat/ask-in-folder.js';
 import type { ChatPreview } from '../chat/chat-preview.js';
@@ -34,8 +34,7 @@ export function statusOf(chats: Chats, input: InputBox): Status {
   const isIdle = activityOf(chat).kind === 'idle';
   const hasManyFolders = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
   return {
-    // A preview has no session, and so knows only the default tools.
-    toolLabels: chat?.toolLabels ?? createDefaultRegistry().labels(),
+    toolLabels: chat?.toolLabels ?? builtInToolLabels(),
     tabs: [
       ...[...chats.open.values()].map(tabOf),
       ...[...chats.previews.values()].map(previewTab),
@@ -47,6 +46,7 @@ export function statusOf(chats: Chats, input: InputBox): Status {
     canCommit:
       isIdle && pendingWork.accepts > 0 && chat?.files.list.length === 0 && mayBeInRepository(chat.workspace.root),
     activity: activityOf(chat),
+    sentAt: Date.now(),
     queued: queue.waiting.map(queuedItem),
     spending: spending.requests > 0 ? spending : undefined,
     files: chat?.files.list.map((entry) => fileLine(entry, chat)) ?? [],

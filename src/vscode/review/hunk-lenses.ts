@@ -132,7 +132,7 @@ function alikeCommands(shown: Shown, hunk: ShownHunk): vscode.Command[] {
   return [
     command(shown, withIcon('check-all', vscode.l10n.t('Accept {0} Alike', ids.length)), { choice: 'accept', ids }),
     command(shown, vscode.l10n.t('Reject {0}', ids.length), { choice: 'reject', ids }),
-    { title: vscode.l10n.t('List'), command: 'tiller.showAlike', arguments: [hunk.id] },
+    { title: vscode.l10n.t('Show Them'), command: 'tiller.showAlike', arguments: [hunk.id] },
   ];
 }
 

@@ -69,7 +69,7 @@ export function Transcript({ items, status }: { items: Item[]; status: Status })
         {question ? (
           <QuestionCard key={`question ${question.id}`} question={question} files={status.files} />
         ) : (
-          <ActivityLine activity={activity} />
+          <ActivityLine activity={activity} sentAt={status.sentAt} />
         )}
         {queued.map((item) => (
           <Queued key={item.id} item={item} />
