@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { CodeActions, PROPOSE } from './editor/code-actions.js';
 import { FixWithTiller } from './editor/fix-with-tiller.js';
-import { pageOf, VIEW_ID } from './page/page.js';
+import { loadChatPage, TAB_TYPE, VIEW_ID } from './page/page.js';
 import { ReviewFileSystem } from './review/review-file-system.js';
 import type { Workbench } from './workbench.js';
 
@@ -30,13 +30,13 @@ export function activate(context: vscode.ExtensionContext): void {
   );
   const chat: vscode.WebviewViewProvider = {
     resolveWebviewView(view) {
-      const assets = vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview');
-      const showPage = (): void => void (view.webview.html = pageOf('main', view.webview, assets));
-      view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
-      showPage();
+      loadChatPage(view.webview, context.extensionUri);
       // The page loads meanwhile, which takes longer.
-      void load().then((loaded) => loaded.view.attach(view, showPage));
+      void load().then((loaded) => loaded.view.attachSidebar(view));
     },
+  };
+  const tab: vscode.WebviewPanelSerializer = {
+    deserializeWebviewPanel: async (panel) => (await load()).view.tab.adopt(panel),
   };
   context.subscriptions.push(
     fixes,
@@ -44,6 +44,7 @@ export function activate(context: vscode.ExtensionContext): void {
     new CodeActions(),
     ...commands,
     vscode.window.registerWebviewViewProvider(VIEW_ID, chat, { webviewOptions: { retainContextWhenHidden: true } }),
+    vscode.window.registerWebviewPanelSerializer(TAB_TYPE, tab),
   );
 }
 

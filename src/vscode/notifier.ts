@@ -7,6 +7,7 @@ import type { ChatView } from './page/chat-view.js';
 import { plainText } from './plain-text.js';
 import { hunksToReview } from './review/hunk-count.js';
 import { placeOf } from './review/review-uris.js';
+import { Toasts } from './toasts.js';
 
 const SETTLE_MS = 100;
 /** Long enough for the diff of an edited selection to open by itself. */
@@ -16,6 +17,7 @@ const AFTER_WORK_MS = 1500;
 export class Notifier extends Disposables {
   private readonly item = this.own(vscode.window.createStatusBarItem('tiller', vscode.StatusBarAlignment.Right, 100));
   private readonly notified = new WeakSet<object>();
+  private readonly toasts = this.own(new Toasts());
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -24,7 +26,8 @@ export class Notifier extends Disposables {
   ) {
     super();
     this.item.name = 'Tiller';
-    this.own(chats.onDidChange(() => (this.timer ??= setTimeout(() => this.update(), SETTLE_MS))));
+    for (const event of [chats.onDidChange, view.onDidChangeVisibility])
+      this.own(event(() => (this.timer ??= setTimeout(() => this.update(), SETTLE_MS))));
     this.own(chats.onDidWork((chat) => this.isVisible(chat) || setTimeout(() => this.afterWork(chat), AFTER_WORK_MS)));
     this.own({ dispose: () => clearTimeout(this.timer) });
     this.update();
@@ -64,13 +67,16 @@ export class Notifier extends Disposables {
     const value = asking.length + hunks - inFront;
     this.view.badge = { value, tooltip: (asking.length > 0 ? state : value > 0 && hunksToReview(value)) || '' };
 
+    this.toasts.closeOutdated();
     for (const one of asking) {
       const question = one.state.question ?? {};
-      if (!this.notified.has(question)) this.notify(one, vscode.l10n.t('Tiller is waiting for your answer.'));
+      if (!this.notified.has(question))
+        this.notify(one, vscode.l10n.t('Tiller is waiting for your answer.'), () => one.state.question === question);
       this.notified.add(question);
     }
     for (const { chat, offer } of offers.filter((one) => !this.notified.has(one.offer))) {
-      this.notify(chat, vscode.l10n.t('Your save broke a watched check. Tiller has a fix on offer.'));
+      const isOnOffer = (): boolean => chat.state.subagents.watches.some((watch) => watch.offer === offer);
+      this.notify(chat, vscode.l10n.t('Your save broke a watched check. Tiller has a fix on offer.'), isOnOffer);
       this.notified.add(offer);
     }
   }
@@ -82,20 +88,27 @@ export class Notifier extends Disposables {
     const isReviewing = placeOf(vscode.window.activeTextEditor?.document.uri)?.runId === chat.session.runId;
     if (isRunning || state.question || isReviewing || !this.chats.open.has(chat.session.runId)) return;
     if (last?.kind === 'outcome' && last.outcome !== 'achieved' && last.outcome !== 'met-already')
-      this.notify(chat, vscode.l10n.t('Tiller cannot go on without you.'));
-    else if (hunks > 0) this.notify(chat, vscode.l10n.t('Tiller is done: {0}.', hunksToReview(hunks)));
+      this.notify(chat, vscode.l10n.t('Tiller cannot go on without you.'), () => !chat.isRunning);
+    else if (hunks > 0)
+      this.notify(
+        chat,
+        vscode.l10n.t('Tiller is done: {0}.', hunksToReview(hunks)),
+        () => !chat.isRunning && chat.hunkCount === hunks,
+      );
   }
 
   private isVisible(chat: Chat): boolean {
     return this.view.isVisible && chat === this.chats.current;
   }
 
-  private notify(chat: Chat, message: string): void {
+  /** The notification goes away when it stops being true, or when the user sees the chat. */
+  private notify(chat: Chat, message: string, isTrue: () => boolean): void {
     if (this.isVisible(chat)) return;
+    const { runId } = chat.session;
     const text = this.chats.hasSeveral ? `${plainText(chat.title)}: ${message}` : message;
-    void vscode.window
-      .showInformationMessage(text, vscode.l10n.t('Show Chat'))
-      .then((choice) => choice && vscode.commands.executeCommand('tiller.focusChat', chat.session.runId));
+    const link = `[${vscode.l10n.t('Show Chat')}](command:tiller.focusChat?${encodeURIComponent(JSON.stringify([runId]))})`;
+    // The editor cuts a long notification short, so the link comes first.
+    this.toasts.show(`${link} · ${text}`, () => isTrue() && this.chats.open.has(runId) && !this.isVisible(chat));
   }
 }
 

@@ -9,18 +9,30 @@ import { Disposables } from '../disposables.js';
 import type { InputBox } from '../input/input-box.js';
 import { log } from '../log.js';
 import { reportError } from '../report-error.js';
+import { ChatTab } from './chat-tab.js';
 import type { Lookup } from './lookup.js';
 import type { PageHandler } from './page-handler.js';
-import { VIEW_ID } from './page.js';
+import { loadChatPage, VIEW_ID } from './page.js';
 import { statusOf } from './status.js';
 
 /** Updates are batched, so that a fast stream costs the page no more than a slow one. */
 const FRAME_MS = 60;
 const LOAD_LIMIT_MS = 15_000;
 
-/** The sidebar. The host holds all the state, so a page can be thrown away and made again at any time. */
+type Page = vscode.WebviewView | vscode.WebviewPanel;
+
+/**
+ * The chat's page, which is in the sidebar or in an editor tab and never in both. The host holds all the state, so a page
+ * can be thrown away and made again at any time.
+ */
 export class ChatView extends Disposables {
-  private view: vscode.WebviewView | undefined;
+  readonly tab = this.own(new ChatTab((panel) => this.attachTab(panel)));
+  private readonly visibilityChanged = this.own(new vscode.EventEmitter<void>());
+  readonly onDidChangeVisibility = this.visibilityChanged.event;
+  private sidebar: vscode.WebviewView | undefined;
+  private panel: vscode.WebviewPanel | undefined;
+  /** What is typed into the page's cards. Unlike the input box, a new page cannot show it where it was. */
+  private unsent: { session: SessionKey; text: string } | undefined;
   /** What was last sent to the page. Undefined until the page is ready. */
   private sent: { session: SessionKey; items: readonly Item[] } | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -31,6 +43,7 @@ export class ChatView extends Disposables {
     private readonly input: InputBox,
     private readonly handler: PageHandler,
     private readonly lookup: Lookup,
+    private readonly extension: vscode.Uri,
   ) {
     super();
     const { onDidChangeConfiguration, onDidChangeWorkspaceFolders, onDidGrantWorkspaceTrust } = vscode.workspace;
@@ -47,37 +60,78 @@ export class ChatView extends Disposables {
   }
 
   get isVisible(): boolean {
-    return this.view?.visible ?? false;
+    return this.page?.visible ?? false;
   }
 
   set badge(badge: vscode.ViewBadge) {
-    if (this.view) this.view.badge = badge;
+    if (this.sidebar) this.sidebar.badge = badge;
   }
 
-  attach(view: vscode.WebviewView, showPage: () => void): void {
-    this.view = view;
-    // A page can fail to load while the editor is still starting, and would then stay blank.
-    const retry = setInterval(() => view.visible && showPage(), LOAD_LIMIT_MS);
-    view.webview.onDidReceiveMessage((data: unknown) => {
-      clearInterval(retry);
-      return this.receive(data).catch(reportError);
-    });
-    view.onDidDispose(() => {
-      clearInterval(retry);
-      this.view = this.sent = undefined;
-      this.input.connect(undefined);
+  private get page(): Page | undefined {
+    return this.panel ?? this.sidebar;
+  }
+
+  /** Takes the sidebar's view, whose page is loading already. */
+  attachSidebar(view: vscode.WebviewView): void {
+    this.sidebar = view;
+    view.onDidChangeVisibility(() => this.visibilityChanged.fire());
+    this.listenTo(view, () => {
+      if (this.sidebar === view) this.sidebar = undefined;
     });
   }
 
-  /** Shows the chat, with the cursor in its input box. */
+  /** Shows the chat where it is, with the cursor in its input box. */
   async reveal(): Promise<void> {
-    await vscode.commands.executeCommand(`${VIEW_ID}.focus`);
+    await (this.tab.isOpen ? this.tab.show() : vscode.commands.executeCommand(`${VIEW_ID}.focus`));
     this.wantsFocus = !this.sent;
     this.post({ type: 'focus' });
   }
 
-  private async receive(data: unknown): Promise<void> {
+  async moveTo(place: 'tab' | 'sidebar'): Promise<void> {
+    await (place === 'tab' ? this.tab.show() : this.tab.close());
+    await this.reveal();
+  }
+
+  private attachTab(panel: vscode.WebviewPanel): void {
+    this.leavePage();
+    this.panel = panel;
+    panel.onDidChangeViewState(() => this.visibilityChanged.fire());
+    this.listenTo(panel, () => {
+      if (this.panel !== panel) return;
+      this.panel = undefined;
+      // The editor usually drops the sidebar's view while there is a tab. A view that it has kept is out of date.
+      if (this.sidebar) loadChatPage(this.sidebar.webview, this.extension);
+    });
+    loadChatPage(panel.webview, this.extension);
+  }
+
+  private listenTo(page: Page, onClosed: () => void): void {
+    // A page can fail to load while the editor is still starting, and would then stay blank.
+    const retry = setInterval(() => page.visible && loadChatPage(page.webview, this.extension), LOAD_LIMIT_MS);
+    page.webview.onDidReceiveMessage((data: unknown) => {
+      clearInterval(retry);
+      return this.receive(data, page).catch(reportError);
+    });
+    page.onDidDispose(() => {
+      clearInterval(retry);
+      if (page === this.page) this.leavePage();
+      onClosed();
+    });
+    this.visibilityChanged.fire();
+  }
+
+  private leavePage(): void {
+    this.sent = undefined;
+    this.input.connect(undefined);
+    if (this.unsent?.text) this.input.giveBack(this.unsent.text, this.unsent.session);
+    this.unsent = undefined;
+  }
+
+  private async receive(data: unknown, page: Page): Promise<void> {
     const message = pageMessage.parse(data);
+    // The last words of a page that was just left still count, but it gets no answers.
+    if (page !== this.page && ['look-up', 'ready', 'typed-elsewhere'].includes(message.type)) return;
+    if (message.type === 'typed-elsewhere') return void (this.unsent = message);
     if (message.type === 'look-up') {
       const value = await this.lookup.find(message.what, message.texts).catch((error: unknown) => {
         log.error(messageOf(error));
@@ -87,18 +141,22 @@ export class ChatView extends Disposables {
     }
     if (message.type !== 'ready') return this.handler.handle(message);
     await this.chats.find();
+    if (page !== this.page) return;
+    // The editor loads a page anew when its tab moves to another window.
+    this.leavePage();
     this.sent = { session: null, items: [] };
     this.update();
     this.input.connect((update) => this.post(update));
     if (this.wantsFocus) this.post({ type: 'focus' });
+    this.wantsFocus = false;
   }
 
   private update(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
     const chat = this.chats.current ?? this.chats.preview;
-    if (!this.sent || !this.view) return;
-    if (this.view.description !== chat?.title) this.view.description = chat?.title;
+    if (!this.sent) return;
+    this.showTitle(chat?.title);
 
     const session = chat?.place.runId ?? null;
     const items = chat?.state.transcript.pages.flat() ?? [];
@@ -114,7 +172,14 @@ export class ChatView extends Disposables {
     });
   }
 
+  private showTitle(title: string | undefined): void {
+    const { panel, sidebar } = this;
+    const onTab = title ? `Tiller: ${title}` : 'Tiller';
+    if (panel && panel.title !== onTab) panel.title = onTab;
+    if (sidebar && sidebar.description !== title) sidebar.description = title;
+  }
+
   private post(message: HostMessage): void {
-    void this.view?.webview.postMessage(message);
+    void this.page?.webview.postMessage(message);
   }
 }

@@ -2,6 +2,14 @@ import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 
 export const VIEW_ID = 'tiller.chat';
+export const TAB_TYPE = 'tiller.chatTab';
+
+/** Loads a new chat page, in the sidebar or in the tab. */
+export function loadChatPage(webview: vscode.Webview, extension: vscode.Uri): void {
+  const assets = vscode.Uri.joinPath(extension, 'dist', 'webview');
+  webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
+  webview.html = pageOf('main', webview, assets);
+}
 
 /** The HTML of the chat or insights page. Its policy allows only one script and the extension's styles and font. */
 export function pageOf(entry: 'main' | 'insights', webview: vscode.Webview, assets: vscode.Uri): string {

@@ -30,6 +30,7 @@ export function PlanQuestion({ id, plan }: { id: string; plan: Plan & { edit?: P
         <label>
           {l10n.t('Steps, one on each line')}
           <textarea
+            data-kept
             ref={view.takesFocus ? takeFocus : undefined}
             value={edit.steps}
             onInput={({ currentTarget }) => show({ ...view, edit: { ...edit, steps: currentTarget.value } })}
