@@ -80,6 +80,8 @@ export class Editor {
     this.insights = page
       .frameLocator('iframe.webview.ready[src*="extensionId=tiller.tiller"]:not([src*="purpose=webviewView"])')
       .frameLocator('#active-frame');
+    // The chat's tab is told from the insights only by its content.
+    this.chatTab = this.insights;
     this.input = this.chat.getByLabel('Message to Tiller');
     this.status = page.locator('[id="tiller.tiller.tiller"]');
     this.quickInput = page.locator('.quick-input-widget');
@@ -169,6 +171,12 @@ export class Editor {
 
   button(name) {
     return this.chat.getByRole('button', { name, exact: true });
+  }
+
+  /** Opens a line of the chat's dock, such as `changes` or `verdict`, to its details. */
+  async expand(line) {
+    const toggle = this.chat.locator(`.dock .${line} > header > .line`).last();
+    if ((await toggle.getAttribute('aria-expanded')) === 'false') await toggle.click();
   }
 
   lenses(title) {

@@ -87,6 +87,7 @@ const SCENES = {
     settings: { 'tiller.goal.maxAttempts': 1 },
     async play({ editor, chat }) {
       await editor.say('/goal npm test passes');
+      await editor.expand('verdict');
       await chat.locator('.verdict .link').first().click();
       await editor.lenses('Accept Anyway').waitFor();
     },

@@ -7,19 +7,36 @@ export function Icon({ name, spin = false }: { name: string; spin?: boolean }): 
   return <span class={`codicon codicon-${name}${spin ? ' spin' : ''}`} aria-hidden="true" />;
 }
 
+export function Chevron({ isOpen }: { isOpen: boolean }): JSX.Element {
+  return <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} />;
+}
+
 interface ButtonProps {
   onClick: () => void;
   primary?: boolean;
+  /** Without a frame, for a line of the dock. */
+  quiet?: boolean;
+  /** The full name, where the text is a short form of it. */
+  label?: string;
   disabled?: boolean;
   title?: string;
   children: ComponentChildren;
 }
 
-export function Button({ onClick, primary = false, disabled, title, children }: ButtonProps): JSX.Element {
+export function Button({
+  onClick,
+  primary,
+  quiet,
+  label,
+  disabled,
+  title = label,
+  children,
+}: ButtonProps): JSX.Element {
   return (
     <button
       type="button"
-      class={primary ? 'button primary' : 'button'}
+      class={primary ? 'button primary' : quiet ? 'button quiet' : 'button'}
+      aria-label={label}
       title={title}
       disabled={disabled}
       onClick={onClick}
@@ -49,13 +66,14 @@ export function Link({ onClick, label, title, children }: LinkProps): JSX.Elemen
 interface IconButtonProps {
   icon: string;
   label: string;
+  title?: string;
   onClick: () => void;
   disabled?: boolean;
 }
 
-export function IconButton({ icon, label, onClick, disabled }: IconButtonProps): JSX.Element {
+export function IconButton({ icon, label, title = label, onClick, disabled }: IconButtonProps): JSX.Element {
   return (
-    <button type="button" class="icon-button" title={label} aria-label={label} disabled={disabled} onClick={onClick}>
+    <button type="button" class="icon-button" title={title} aria-label={label} disabled={disabled} onClick={onClick}>
       <Icon name={icon} />
     </button>
   );

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { SessionKey, Tab } from '../protocol/page/status.js';
 import { Icon, IconButton } from './controls.js';
@@ -6,11 +7,15 @@ import { post } from './host.js';
 
 const ICONS = { asking: 'bell-dot', running: 'loading', elsewhere: 'multiple-windows' };
 
-/** The open chats, where there is more than one. */
+/** The open chats, where there is more than one. They share one row, which scrolls. */
 export function Tabs({ tabs, current }: { tabs: Tab[]; current: SessionKey }): JSX.Element | null {
+  const row = useRef<HTMLElement>(null);
+  useEffect(() => {
+    row.current?.querySelector('[aria-current="true"]')?.parentElement?.scrollIntoView({ block: 'nearest' });
+  }, [current, tabs.length]);
   if (tabs.length < 2) return null;
   return (
-    <nav class="tabs" aria-label={l10n.t('Open chats')}>
+    <nav class="tabs" ref={row} aria-label={l10n.t('Open chats')}>
       {tabs.map((tab) => {
         const { session: chat, title, state, hunks } = tab;
         return (

@@ -130,12 +130,13 @@ describe('the chat', () => {
   });
 
   it('reviews a deleted and a binary file, each as one hunk', async () => {
-    const { editor, project } = await journey({
+    const { editor, chat, project } = await journey({
       files: { 'a.txt': 'gone\n', 'b.bin': Buffer.from([0, 1]) },
       script: [shell("rm a.txt; printf '\\0\\2\\3' > b.bin")],
     });
     await editor.say('Change them.');
-    await editor.button('Review').click();
+    await editor.expand('changes');
+    await chat.locator('.file .line', { hasText: 'a.txt' }).click();
     await editor.page.getByText('Deletes the file').waitFor();
     await editor.clickLens('Accept', 0, 1);
     await editor.page.getByText('Replaces the whole file').waitFor();

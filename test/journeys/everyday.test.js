@@ -40,10 +40,11 @@ describe('everyday work', () => {
     });
     await editor.say('Change the VAT rate from 19 to 20 and update the test');
     const card = chat.locator('.verdict.passed', { hasText: 'npm test passes · 3 tests' });
+    await card.getByText('1 note').click();
     await card
       .locator('.note', { hasText: 'Tests changed along with the code, and would fail as they were: "rate".' })
       .waitFor();
-    assert.deepEqual([model.requests.length, await card.locator('.button').count()], [2, 0]);
+    assert.deepEqual([model.requests.length, await card.locator('header .button').count()], [2, 0]);
     await card.locator('.link').click();
     await editor.lensLabel('Changed along with the code').waitFor();
     await shoot('note');
@@ -65,11 +66,14 @@ describe('everyday work', () => {
       script: [breakAdd, say('Refactored.'), edit(ADD, 'a * b', 'b + a')],
     });
     await editor.say('Refactor add');
-    await chat
-      .locator('.verdict.warned', { hasText: /npm test stopped before its tests.*did not run: node --test/ })
-      .waitFor();
+    await chat.locator('.verdict.warned', { hasText: 'npm test stopped before its tests' }).waitFor();
+    await shoot('not-run-line');
+    await editor.expand('verdict');
+    await chat.locator('.verdict.warned', { hasText: 'did not run: node --test' }).waitFor();
     await shoot('not-run');
     await editor.button('Run the Rest').click();
+    await chat.locator('.verdict.failed').waitFor();
+    await editor.expand('verdict');
     await chat.locator('.verdict.failed', { hasText: 'adds two numbers' }).waitFor();
     await editor.pause();
     await editor.button('Repair').click();

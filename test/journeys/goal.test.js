@@ -43,6 +43,7 @@ describe('a goal, from the palette to the disk', () => {
     assert.match(model.requests[1].messages.at(-1).content, /Fix the code, not the tests\./);
     secondAttempt.open();
     await chat.locator('.verdict.passed').waitFor();
+    await editor.expand('changes');
     assert.equal((await chat.locator('.changes li').innerText()).replace(/\s+/g, ' ').trim(), 'invoice.js src +2 −2');
     assert.deepEqual(project.snapshot(), before);
 

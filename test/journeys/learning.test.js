@@ -31,13 +31,16 @@ describe('learning', () => {
     await editor.answer('What should Tiller do instead?', 'Leave that file alone');
 
     const card = chat.getByRole('region', { name: 'Proposed lesson' });
+    await card.waitFor();
+    await shoot('lesson-line');
+    await editor.expand('lesson');
     await card.getByText('It edited <i>state.txt</i>.').waitFor();
     assert.deepEqual(
       Object.keys(project.snapshot()).filter((file) => file.includes('lessons')),
       [],
     );
     await editor.reload();
-    await card.waitFor();
+    await editor.expand('lesson');
     await inspect(trip, 'lesson');
     await card.getByRole('button', { name: 'Edit' }).click();
     await card.getByRole('textbox').fill(LESSON);
@@ -109,7 +112,7 @@ describe('learning', () => {
     });
     await editor.say('Write four files');
     await chat.getByText('Done.').waitFor();
-    await editor.button('Review').click();
+    await editor.run('Tiller: Review Changes');
     await editor.lenses('Accept').waitFor();
     await editor.pause();
     await editor.page.locator('.editor.modified .view-lines').getByText('two').click();

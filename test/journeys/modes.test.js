@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { ADD, brokenSums, fixAdd } from '../support/sums.js';
 import { call, edit, eventually, say, together, write } from '../support/script.js';
+import { inspect } from './inspect.js';
 import { gate, journey, reopen, unsandboxed } from './journey.js';
 import { changeWorkspaceSettings } from './shared-window.js';
 
@@ -55,7 +56,7 @@ describe('normal mode', () => {
       [true, true, true],
     );
     assert.equal(project.read(ADD), brokenSums[ADD]);
-    await chat.locator('.verdict > .line').click();
+    await editor.expand('verdict');
     await chat.getByText('1 failing before, 0 after; 2 tests, none lost').waitFor();
     await shoot('verified');
 
@@ -105,7 +106,13 @@ describe('a verdict', () => {
     await editor.say('/goal npm test passes');
     await chat.getByText('It passes, with findings').waitFor();
     assert.match(model.heard().at(-1), /test\/add\.test\.js:\d+: Skips a test/);
+    await chat.locator('.verdict.warned > header', { hasText: /\d warning/ }).waitFor();
+    await chat.locator('.changes > header', { hasText: '1 flagged' }).waitFor();
+    await shoot('flagged-lines');
+    await editor.expand('changes');
     await chat.locator('.file', { hasText: 'flagged' }).waitFor();
+    await editor.expand('verdict');
+    await inspect({ editor, chat, shoot }, 'flagged-details');
     await chat.locator('.verdict.warned .link').first().click();
     await editor.lensLabel('Skips a test').waitFor();
     await editor.lenses('Accept Anyway').waitFor();
@@ -122,8 +129,10 @@ describe('a verdict', () => {
     const script = [together(edit(ADD, '// Sums.', '// Addition.'), fixAdd, write('NOTES.md', 'Notes\n'))];
     const { editor, chat, shoot } = await journey({ files: brokenSums, settings, script });
     await editor.say('/goal npm test passes');
+    await editor.expand('verdict');
     await editor.button('Which Hunks Are Needed?').click();
     await chat.getByText('1 hunk is needed for the pass.').waitFor();
+    await editor.expand('changes');
     await chat.locator('.file .line', { hasText: 'add.js' }).click();
     await editor.lensLabel(/Needed for the pass/).waitFor();
     await editor.lensLabel('Not needed for the pass').waitFor();
@@ -137,6 +146,8 @@ describe('a verdict', () => {
     await chat.locator('.verdict.stale').waitFor();
     await shoot('stale');
     await editor.button('Check Again').click();
+    await chat.locator('.verdict.failed').waitFor();
+    await editor.expand('verdict');
     await chat.locator('.verdict.failed', { hasText: 'adds two numbers' }).waitFor();
     await shoot('failed');
   });
@@ -148,7 +159,7 @@ describe('a verdict', () => {
       script: [fixAdd],
     });
     await editor.say('/goal npm test passes');
-    await chat.locator('.verdict.passed > .line').click();
+    await chat.locator('.verdict.passed .line').click();
     await chat.locator('.grade', { hasText: 'Verified' }).waitFor();
     await changeWorkspaceSettings(editor, project, { 'tiller.verdict.confidence': 0.9 });
     await chat.locator('.grade', { hasText: 'Unproven' }).waitFor();

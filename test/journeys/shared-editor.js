@@ -66,11 +66,14 @@ export async function openEditor({ project, workspaceFile, extension, locale, is
 
   const open = async () => {
     if (project) moveInto(folder, project);
+    if (shared.layout) await changeSettings(editor, settings);
+    else {
+      await page.setViewportSize(VIEWPORT);
+      writeSettings(server.settingsFile, settings);
+      await editor.open(project?.at(workspaceFile ?? ''), { extension });
+      shared.layout = await layoutOf(editor);
+    }
     await page.setViewportSize(viewport ?? VIEWPORT);
-    if (shared.layout) return changeSettings(editor, settings);
-    writeSettings(server.settingsFile, settings);
-    await editor.open(project?.at(workspaceFile ?? ''), { extension });
-    shared.layout = await layoutOf(editor);
   };
   return { editor, opened: open() };
 }

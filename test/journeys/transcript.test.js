@@ -21,7 +21,7 @@ describe('the transcript', () => {
     const { page } = editor;
     await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
     await editor.say('Go.');
-    await chat.locator('.dock .checklist [aria-current]', { hasText: 'Run it' }).waitFor();
+    await chat.locator('.dock .checklist .name', { hasText: 'Run it' }).waitFor();
     await chat.locator('.patch .inserted', { hasText: '+new' }).waitFor();
     await shoot('checklist');
     halfway.open();

@@ -3,8 +3,8 @@ import type { GoalLine } from '../../protocol/page/status.js';
 import type { GoalState } from '../../protocol/state/goal.js';
 
 /** Where a goal stands, in words, for the chat and the progress notification. */
-export function goalLine({ goal, step, attempts, failure }: GoalState): GoalLine | undefined {
-  if (!goal?.command) return undefined;
+export function goalLine({ goal, status, step, attempts, failure }: GoalState): GoalLine | undefined {
+  if (!goal?.command || status === 'closed') return undefined;
   const { command, maxAttempts } = goal;
   const inAttempt = (what: string): string =>
     attempts > 0 ? vscode.l10n.t('attempt {0} of {1}: {2}', attempts, maxAttempts, what) : what;

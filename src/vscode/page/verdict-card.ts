@@ -29,7 +29,7 @@ export function questionWithVerdict(chat: Chat): QuestionCardData | undefined {
 }
 
 function cardOf(verdict: Verdict & { stale: boolean }, chat: Chat): VerdictCard {
-  const { level, stale, summary, confidence, dimensions, outcome, hasFailedBefore = false } = verdict;
+  const { level, stale, command, summary, confidence, dimensions, outcome, hasFailedBefore = false } = verdict;
   const { need } = chat.verdicts;
   const pending = new Set(chat.pendingHunks);
   // Accepting its hunks confirms a note.
@@ -44,6 +44,7 @@ function cardOf(verdict: Verdict & { stale: boolean }, chat: Chat): VerdictCard 
   return {
     level,
     stale,
+    command,
     summary,
     confidence,
     dimensions,

@@ -2,9 +2,10 @@
 import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { GoalLine, ShownPhase, Status } from '../../protocol/page/status.js';
-import { Button, Icon, IconButton, Link } from '../controls.js';
+import { Button, Icon, IconButton } from '../controls.js';
 import { act, post } from '../host.js';
 
+/** A mark for each phase, and the name of the current one. */
 export function Phases({ phase }: { phase: ShownPhase }): JSX.Element {
   const names: Record<ShownPhase, string> = {
     discuss: l10n.t('Discuss'),
@@ -15,7 +16,9 @@ export function Phases({ phase }: { phase: ShownPhase }): JSX.Element {
   return (
     <ol class="phases" aria-label={l10n.t('Phase')}>
       {Object.entries(names).map(([key, name]) => (
-        <li aria-current={key === phase ? 'step' : undefined}>{name}</li>
+        <li aria-current={key === phase ? 'step' : undefined} title={name}>
+          <span class={key === phase ? undefined : 'unseen'}>{name}</span>
+        </li>
       ))}
     </ol>
   );
@@ -31,7 +34,10 @@ export function GoalBar({ goal: { command, state, progress }, isRunning }: GoalB
     <div class={`bar goal ${state}`} role="status" aria-label={l10n.t('Goal')}>
       <Icon name={state === 'running' ? 'loading' : 'target'} spin={state === 'running'} />
       <div class="text">
-        <code title={command}>{command}</code> <span class="remark">{progress}</span>
+        <code title={command}>{command}</code>{' '}
+        <span class="remark" title={progress}>
+          {progress}
+        </span>
       </div>
       {!isRunning && (
         <IconButton icon="debug-restart" label={l10n.t('Run the Goal Again')} onClick={() => act('resume-goal')} />
@@ -77,16 +83,6 @@ export function InstallBar({ command, isRunning }: { command: string; isRunning:
         label={l10n.t('Dismiss')}
         onClick={() => post({ type: 'install', command, runs: false })}
       />
-    </div>
-  );
-}
-
-export function UndoLine({ decision, canCommit }: { decision: string; canCommit: boolean }): JSX.Element {
-  return (
-    <div class="undo" role="status">
-      <span>{decision}</span>
-      <Link onClick={() => act('undo')}>{l10n.t('Undo')}</Link>
-      {canCommit && <Link onClick={() => act('commit')}>{l10n.t('Commit…')}</Link>}
     </div>
   );
 }

@@ -2,95 +2,122 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { ChangeLayer } from '../../protocol/events/changes.js';
-import type { FileLine } from '../../protocol/page/status.js';
-import { Button, Icon, IconButton, LineCounts } from '../controls.js';
+import type { FileLine, Status } from '../../protocol/page/status.js';
+import { Button, Chevron, Icon, IconButton, LineCounts } from '../controls.js';
 import { act, post } from '../host.js';
+import { FileList } from './file-list.js';
 
-/** More rows than anyone scrolls through would only slow the page. Review reaches every file. */
-const MAX_ROWS = 300;
+/** The changes' line for each layer that has files. Undo is on the last, or on a line of its own if there is none. */
+export function Changes({ status: { files, undoable, canCommit } }: { status: Status }): JSX.Element {
+  const tried = files.filter(({ layer }) => layer === 'trial');
+  const pending = files.filter(({ layer }) => layer === 'draft');
+  return (
+    <>
+      {tried.length > 0 && (
+        <ChangedFiles layer="trial" files={tried} undoable={pending.length > 0 ? undefined : undoable} />
+      )}
+      {pending.length > 0 && <ChangedFiles layer="draft" files={pending} undoable={undoable} />}
+      {files.length === 0 && undoable && <LastDecision decision={undoable} canCommit={canCommit} />}
+    </>
+  );
+}
+
+interface ChangedFilesProps {
+  layer: ChangeLayer;
+  files: FileLine[];
+  undoable: string | undefined;
+}
 
 /** The files of one layer: pending in the draft, or applied temporarily to the workspace. */
-export function ChangedFiles({ layer, all }: { layer: ChangeLayer; all: FileLine[] }): JSX.Element | null {
-  const [isOpen, setOpen] = useState(true);
-  const files = all.filter((file) => file.layer === layer);
-  const [first] = files;
-  if (!first) return null;
-
+function ChangedFiles({ layer, files, undoable }: ChangedFilesProps): JSX.Element {
+  const [isOpen, setOpen] = useState(false);
   const isTrial = layer === 'trial';
+  const heading = headingFor(layer, files.length);
+  const trouble = troubleIn(files);
   const sum = (count: 'added' | 'removed'): number => files.reduce((total, file) => total + file[count], 0);
+  const decide = (choice: 'accept' | 'reject' | 'try', chosen = files): void =>
+    post({ type: 'decide', layer, choice, hunks: chosen.flatMap(({ hunks }) => hunks) });
+  const open = ({ path }: FileLine): void => post({ type: 'open', layer, path });
+  const review = (): void => (files.length === 1 && files[0] ? open(files[0]) : act('review-all'));
   return (
     <section
       class={`changes ${layer}`}
       aria-label={isTrial ? l10n.t('Files applied temporarily') : l10n.t('Changed files')}
     >
       <header>
-        <button type="button" class="line" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
-          <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} />
-          <span class="name">{headingFor(layer, files.length)}</span>
-          <LineCounts added={sum('added')} removed={sum('removed')} />
+        <button
+          type="button"
+          class="line"
+          aria-expanded={isOpen}
+          title={[heading, trouble].filter(Boolean).join(' · ')}
+          onClick={() => setOpen(!isOpen)}
+        >
+          <Chevron isOpen={isOpen} />
+          <span class="what-fits">
+            {trouble && (
+              <span class="trouble">
+                <Icon name="warning" /> {trouble}
+              </span>
+            )}
+            <span class="name">{heading}</span>
+            <LineCounts added={sum('added')} removed={sum('removed')} />
+          </span>
         </button>
-        {!isTrial && (
-          <IconButton icon="export" label={l10n.t('Export Changes as a Patch')} onClick={() => act('export-patch')} />
+        {undoable && (
+          <IconButton
+            icon="discard"
+            label={l10n.t('Undo')}
+            title={l10n.t('Undo: {0}', undoable)}
+            onClick={() => act('undo')}
+          />
         )}
-        <IconButton icon="diff-multiple" label={l10n.t('Review All Files')} onClick={() => act('review-all')} />
-      </header>
-      {isOpen && (
-        <ul>
-          {files.slice(0, MAX_ROWS).map((file) => (
-            <FileRow key={file.path} file={file} />
-          ))}
-          {files.length > MAX_ROWS && <li class="folder">{l10n.t('and {0} more', files.length - MAX_ROWS)}</li>}
-        </ul>
-      )}
-      <div class="buttons">
-        <Button primary onClick={() => open(first)}>
+        <Button quiet onClick={review}>
           {l10n.t('Review')}
         </Button>
-        <Button onClick={() => decide(layer, 'accept', files)}>
-          {isTrial ? l10n.t('Keep All') : l10n.t('Accept All')}
+        <IconButton
+          icon="close"
+          label={isTrial ? l10n.t('Revert All') : l10n.t('Reject All')}
+          onClick={() => decide('reject')}
+        />
+        <Button primary label={isTrial ? l10n.t('Keep All') : l10n.t('Accept All')} onClick={() => decide('accept')}>
+          {isTrial ? l10n.t('Keep') : l10n.t('Accept')}
         </Button>
-        <Button onClick={() => decide(layer, 'reject', files)}>
-          {isTrial ? l10n.t('Revert All') : l10n.t('Reject All')}
-        </Button>
-        {!isTrial && (
+      </header>
+      <span class="unseen" role="status">
+        {undoable}
+      </span>
+      {isOpen && <FileList files={files} onOpen={open} onDecide={decide} />}
+      {isOpen && !isTrial && (
+        <div class="buttons">
           <Button
             title={l10n.t('Put these changes in your files, and keep them listed to keep or revert')}
-            onClick={() => decide(layer, 'try', files)}
+            onClick={() => decide('try')}
           >
             {l10n.t('Try It')}
           </Button>
-        )}
-      </div>
+          <Button onClick={() => act('export-patch')}>{l10n.t('Export Changes as a Patch')}</Button>
+        </div>
+      )}
     </section>
   );
 }
 
-function FileRow({ file }: { file: FileLine }): JSX.Element {
-  const { layer, path, from, kind, added, removed, conflicts, isFlagged, hasNote } = file;
-  const slash = path.lastIndexOf('/');
-  const isTrial = layer === 'trial';
+function LastDecision({ decision, canCommit }: { decision: string; canCommit: boolean }): JSX.Element {
   return (
-    <li class={`file ${kind}`}>
-      <button type="button" class="line" title={from ? `${from} → ${path}` : path} onClick={() => open(file)}>
-        <Icon name={kind === 'deleted' ? 'diff-removed' : `diff-${kind}`} />
-        <span class="name">{path.slice(slash + 1)}</span>
-        <span class="folder">{from ? `← ${from}` : path.slice(0, Math.max(0, slash))}</span>
-        {conflicts > 0 && <span class="conflict">{l10n.t('conflict')}</span>}
-        {isFlagged && <span class="conflict">{l10n.t('flagged')}</span>}
-        {hasNote && !isFlagged && <span class="noted">{l10n.t('note')}</span>}
-        <LineCounts added={added} removed={removed} />
-      </button>
-      <IconButton
-        icon="check"
-        label={isTrial ? l10n.t('Keep {0}', path) : l10n.t('Accept {0}', path)}
-        onClick={() => decide(layer, 'accept', [file])}
-      />
-      <IconButton
-        icon={isTrial ? 'discard' : 'close'}
-        label={isTrial ? l10n.t('Revert {0}', path) : l10n.t('Reject {0}', path)}
-        onClick={() => decide(layer, 'reject', [file])}
-      />
-    </li>
+    <div class="bar undo">
+      <span class="name" role="status" title={decision}>
+        {decision}
+      </span>
+      <Button quiet onClick={() => act('undo')}>
+        <Icon name="discard" />
+        {l10n.t('Undo')}
+      </Button>
+      {canCommit && (
+        <Button quiet onClick={() => act('commit')}>
+          {l10n.t('Commit…')}
+        </Button>
+      )}
+    </div>
   );
 }
 
@@ -99,10 +126,10 @@ function headingFor(layer: ChangeLayer, count: number): string {
   return count === 1 ? l10n.t('1 file changed') : l10n.t('{0} files changed', count);
 }
 
-function open({ layer, path }: FileLine): void {
-  post({ type: 'open', layer, path });
-}
-
-function decide(layer: ChangeLayer, choice: 'accept' | 'reject' | 'try', files: FileLine[]): void {
-  post({ type: 'decide', layer, choice, hunks: files.flatMap(({ hunks }) => hunks) });
+/** What the user should know before Accept, even with the list closed. */
+function troubleIn(files: FileLine[]): string | undefined {
+  const conflicts = files.reduce((total, file) => total + file.conflicts, 0);
+  if (conflicts > 0) return conflicts === 1 ? l10n.t('1 conflict') : l10n.t('{0} conflicts', conflicts);
+  const flagged = files.filter(({ isFlagged }) => isFlagged).length;
+  return flagged > 0 ? l10n.t('{0} flagged', flagged) : undefined;
 }

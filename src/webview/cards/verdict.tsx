@@ -2,8 +2,9 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { FindingLine, Status, VerdictCard } from '../../protocol/page/status.js';
-import { Button, Icon, Link } from '../controls.js';
+import { Button, Chevron, Icon, IconButton, Link } from '../controls.js';
 import { act, post } from '../host.js';
+import { nextStepOf, stepsOf } from './verdict-steps.js';
 
 type Tone = 'passed' | 'failed' | 'warned' | 'neutral' | 'stale';
 
@@ -15,54 +16,106 @@ const ICONS: Record<Tone, string> = {
   stale: 'history',
 };
 const STATUS_ICONS = { pass: 'check', fail: 'close', skipped: 'dash' };
-const COLLAPSED_FINDINGS = 3;
+const BRIEF_FINDINGS = 3;
+/** A command up to this long is never shortened. */
+const SHORT_COMMAND = 12;
 
-/** The check's result and the findings. The score shows only when the card is expanded. */
+/**
+ * One line with the check's result, the count of its findings and the next step. The rest shows when it is opened.
+ * Without steps it stands on a card that asks for a decision, where the first findings show unasked.
+ */
 export function Verdict({ verdict, hasSteps = true }: { verdict: VerdictCard; hasSteps?: boolean }): JSX.Element {
-  const [isOpen, setOpen] = useState(false);
-  const { stale, summary, findings } = verdict;
+  const [choice, setChoice] = useState<boolean>();
+  const { stale, summary, command, findings, need } = verdict;
+  // The user has asked which hunks are needed, and the answer is in the details.
+  const isOpen = choice ?? (hasSteps && need !== undefined);
   const tone = toneOf(verdict);
-  const shown = isOpen ? findings : findings.slice(0, stale ? 0 : COLLAPSED_FINDINGS);
+  const shown = isOpen ? findings : findings.slice(0, stale || hasSteps ? 0 : BRIEF_FINDINGS);
+  const staleness = stale && l10n.t('Stale: the files have changed since');
+  const title = [staleness, summary, ...findings.slice(0, BRIEF_FINDINGS).map(({ message }) => message)];
   return (
     <section class={`verdict ${tone}`} aria-label={l10n.t('Verdict')}>
-      <button type="button" class="line" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
-        <Icon name={ICONS[tone]} />
-        <span class="text" role="status">
-          <span class="evidence">{summary}</span>
-          {stale && <span class="level">{l10n.t('Stale: the files have changed since')}</span>}
-        </span>
-        <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} />
-      </button>
-      <ul class={isOpen ? 'findings' : 'findings brief'}>
-        {shown.map((finding) => (
-          <Finding finding={finding} />
-        ))}
-        {!stale && findings.length > shown.length && <li>{l10n.t('and {0} more', findings.length - shown.length)}</li>}
-      </ul>
-      {isOpen && <p class="grade">{describeLevel(verdict)}</p>}
-      {isOpen && <Dimensions verdict={verdict} />}
-      {hasSteps && <NextSteps verdict={verdict} isOpen={isOpen} />}
+      <header>
+        <button
+          type="button"
+          class="line"
+          aria-expanded={isOpen}
+          title={title.filter(Boolean).join('\n')}
+          onClick={() => setChoice(!isOpen)}
+        >
+          <Icon name={ICONS[tone]} />
+          <span class="result" role="status">
+            {stale && <span class="tally">{l10n.t('Stale')}</span>}
+            <Summary summary={summary} command={command} />
+            {!stale && <Tally verdict={verdict} />}
+          </span>
+          <Chevron isOpen={isOpen} />
+        </button>
+        {hasSteps && <NextStep verdict={verdict} />}
+      </header>
+      {(isOpen || shown.length > 0) && (
+        <div class="details" role="group" aria-label={l10n.t('Details')} tabIndex={0}>
+          {staleness && <p>{staleness}</p>}
+          <ul class={isOpen ? 'findings' : 'findings brief'}>
+            {shown.map((finding) => (
+              <Finding finding={finding} />
+            ))}
+            {findings.length > shown.length && <li>{l10n.t('and {0} more', findings.length - shown.length)}</li>}
+          </ul>
+          {isOpen && hasSteps && <OtherSteps verdict={verdict} />}
+          {isOpen && <p class="grade">{describeLevel(verdict)}</p>}
+          {isOpen && <Dimensions verdict={verdict} />}
+        </div>
+      )}
     </section>
   );
 }
 
-/** Stands in for the verdict while the runs that it still needs go on. */
-export function FirstResult({
-  result: { passed, summary },
-}: {
+interface FirstResultProps {
   result: NonNullable<Status['firstResult']>;
-}): JSX.Element {
+  command: string | undefined;
+}
+
+/** Stands in for the verdict while the runs that it still needs go on. */
+export function FirstResult({ result: { passed, summary }, command }: FirstResultProps): JSX.Element {
+  const remark = l10n.t('Comparing with your own version. You can review meanwhile.');
   return (
     <section class={passed ? 'verdict first passing' : 'verdict first'} aria-label={l10n.t('Verdict')}>
-      <div class="line">
+      <div class="line" title={`${summary}\n${remark}`}>
         <Icon name={passed ? ICONS.passed : ICONS.neutral} />
-        <span class="text" role="status">
-          <span class="evidence">{summary}</span>
-          <span class="remark">{l10n.t('Comparing with your own version. You can review meanwhile.')}</span>
+        <span class="result" role="status">
+          <Summary summary={summary} command={command} />
+          <span class="unseen">{remark}</span>
         </span>
+        <Icon name="loading" spin />
       </div>
     </section>
   );
+}
+
+/** A long command gives way first, so that what it did stays on the line. */
+function Summary({ summary, command = '' }: { summary: string; command: string | undefined }): JSX.Element {
+  if (command.length <= SHORT_COMMAND || !summary.startsWith(command)) return <span class="evidence">{summary}</span>;
+  return (
+    <>
+      <span class="evidence command">{command}</span>
+      <span class="evidence">{summary.slice(command.length)}</span>
+    </>
+  );
+}
+
+/** The gravest kind of finding, counted. The summary already tells of failures, and of a check that did not run. */
+function Tally({ verdict }: { verdict: VerdictCard }): JSX.Element | null {
+  const count = (...roles: FindingLine['role'][]): number =>
+    verdict.findings.filter(({ role }) => roles.includes(role)).length;
+  const warnings = verdict.outcome === 'not-run' ? count('warning') : count('warning', 'doubt');
+  const notes = count('note');
+  if (warnings > 0)
+    return <span class="tally grave">{warnings === 1 ? l10n.t('1 warning') : l10n.t('{0} warnings', warnings)}</span>;
+  if (verdict.outcome === 'passed' && verdict.level === 'rejected')
+    return <span class="tally grave">{l10n.t('does not count')}</span>;
+  if (notes === 0 || verdict.outcome === 'failed') return null;
+  return <span class="tally">{notes === 1 ? l10n.t('1 note') : l10n.t('{0} notes', notes)}</span>;
 }
 
 export function toneOf({ stale, outcome, level, findings }: VerdictCard): Tone {
@@ -130,14 +183,23 @@ export function Dimensions({
   );
 }
 
-function NextSteps({ verdict, isOpen }: { verdict: VerdictCard; isOpen: boolean }): JSX.Element {
-  const { stale, outcome, need, remedy, isNarrowable } = verdict;
-  const remedies = {
-    'run-rest': [l10n.t('Run the Rest'), 'complete-check'],
-    'build-first': [l10n.t('Build and Check'), 'complete-check'],
-    'other-check': [l10n.t('Check with Another Command…'), 'verify-other'],
-  } as const;
-  const [label, action] = remedy && !stale ? remedies[remedy] : [];
+/** The one step that the verdict calls for, if any. */
+function NextStep({ verdict }: { verdict: VerdictCard }): JSX.Element | null {
+  const step = nextStepOf(verdict);
+  if (!step) return null;
+  const onClick = (): void => act(step.action);
+  return step.icon ? (
+    <IconButton icon={step.icon} label={step.label} onClick={onClick} />
+  ) : (
+    <Button quiet onClick={onClick}>
+      {step.label}
+    </Button>
+  );
+}
+
+function OtherSteps({ verdict }: { verdict: VerdictCard }): JSX.Element {
+  const { need } = verdict;
+  const onLine = nextStepOf(verdict)?.action;
   return (
     <>
       {need && (
@@ -149,33 +211,11 @@ function NextSteps({ verdict, isOpen }: { verdict: VerdictCard; isOpen: boolean 
         </p>
       )}
       <div class="buttons">
-        {action && (
-          <Button primary onClick={() => act(action)}>
-            {label}
-          </Button>
-        )}
-        {!stale && (outcome === 'failed' || outcome === 'old-failures') && (
-          <Button onClick={() => act('repair')}>{l10n.t('Repair')}</Button>
-        )}
-        {need && need.spare > 0 && (
-          <Button onClick={() => act('reject-spare')}>
-            {need.spare === 1
-              ? l10n.t('Reject the Hunk Not Needed')
-              : l10n.t('Reject {0} Hunks Not Needed', need.spare)}
-          </Button>
-        )}
-        {isNarrowable && !need && (
-          <Button onClick={() => act('find-needed')}>{l10n.t('Which Hunks Are Needed?')}</Button>
-        )}
-        {(isOpen || toneOf(verdict) !== 'passed') && (
-          <Button
-            primary={stale}
-            title={l10n.t('Run the check on your files plus the hunks that are pending')}
-            onClick={() => act('verify')}
-          >
-            {outcome === 'unchecked' ? l10n.t('Verify…') : l10n.t('Check Again')}
-          </Button>
-        )}
+        {stepsOf(verdict)
+          .filter(({ action }) => action !== onLine)
+          .map(({ label, action }) => (
+            <Button onClick={() => act(action)}>{label}</Button>
+          ))}
       </div>
     </>
   );

@@ -7,7 +7,7 @@ import { act } from '../host.js';
 
 const short = new Intl.NumberFormat(undefined, { notation: 'compact', maximumFractionDigits: 1 });
 
-/** The line under the input box. */
+/** The one line under the input box. What is unknown takes no room there, and is told in a tooltip. */
 export function Footer({ status: { triesEveryRun, context, spending } }: { status: Status }): JSX.Element {
   return (
     <div class="footer">
@@ -21,43 +21,42 @@ export function Footer({ status: { triesEveryRun, context, spending } }: { statu
       >
         {l10n.t('Auto Try')}
       </button>
-      {context && <ContextMeter {...context} />}
-      {spending && <SpendingLine spending={spending} />}
+      {context?.window !== undefined && <ContextMeter tokens={context.tokens} window={context.window} />}
+      {spending && <SpendingLine spending={spending} context={context} />}
     </div>
   );
 }
 
-function ContextMeter({ tokens, window }: NonNullable<Status['context']>): JSX.Element {
-  const percent = window === undefined ? undefined : Math.min(100, Math.round((100 * tokens) / window));
-  const text =
-    window === undefined
-      ? l10n.t("The last request held about {0} tokens. The model's window is unknown.", short.format(tokens))
-      : l10n.t(
-          'The last request filled about {0} of {1} tokens. From 80%, Tiller compacts.',
-          short.format(tokens),
-          short.format(window),
-        );
+function ContextMeter({ tokens, window }: { tokens: number; window: number }): JSX.Element {
+  const percent = Math.min(100, Math.round((100 * tokens) / window));
+  const text = l10n.t(
+    'The last request filled about {0} of {1} tokens. From 80%, Tiller compacts.',
+    short.format(tokens),
+    short.format(window),
+  );
   return (
     <span class="context" role="img" aria-label={text} title={text}>
-      {percent !== undefined && (
-        <svg viewBox="0 0 100 24">
-          <rect width="100" height="24" />
-          <rect width={percent} height="24" />
-        </svg>
-      )}
-      {percent === undefined ? l10n.t('{0} in context', short.format(tokens)) : `${percent}%`}
+      <svg viewBox="0 0 100 24">
+        <rect width="100" height="24" />
+        <rect width={percent} height="24" />
+      </svg>
+      {percent}%
     </span>
   );
 }
 
 /** What the chat has taken so far. */
-function SpendingLine({ spending }: { spending: Spending }): JSX.Element {
-  const { requests, input, cached, output, estimated } = spending;
+function SpendingLine({ spending, context }: { spending: Spending; context: Status['context'] }): JSX.Element {
+  const { requests, input, cached, output, estimated, unpriced, costUsd } = spending;
   const details = [
     l10n.t('Requests: {0}', requests),
     l10n.t('Tokens in: {0}, of which cached: {1}', input.toLocaleString(), cached.toLocaleString()),
     l10n.t('Tokens out: {0}', output.toLocaleString()),
     estimated > 0 && l10n.t('Requests with estimated tokens: {0}', estimated),
+    unpriced > 0 && l10n.t('Requests with an unknown cost: {0}', unpriced),
+    context &&
+      context.window === undefined &&
+      l10n.t("The last request held about {0} tokens. The model's window is unknown.", short.format(context.tokens)),
     l10n.t('Click to see the prompt.'),
   ];
   return (
@@ -67,12 +66,10 @@ function SpendingLine({ spending }: { spending: Spending }): JSX.Element {
       title={details.filter(Boolean).join('\n')}
       onClick={() => act('show-prompt')}
     >
-      {l10n.t('{0} tokens', (estimated > 0 ? '~' : '') + short.format(input + output))} · {costOf(spending)}
+      <span class="name">
+        {l10n.t('{0} tokens', (estimated > 0 ? '~' : '') + short.format(input + output))}
+        {unpriced < requests && ` · ${unpriced > 0 ? '≥' : ''}${dollars(costUsd)}`}
+      </span>
     </button>
   );
-}
-
-function costOf({ costUsd, unpriced, requests }: Spending): string {
-  if (unpriced === requests) return l10n.t('cost unknown');
-  return unpriced > 0 ? l10n.t('{0} and an unknown cost', dollars(costUsd)) : dollars(costUsd);
 }
