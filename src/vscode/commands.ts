@@ -78,6 +78,8 @@ export function commandsOf(deps: Dependencies): Record<string, Command> {
       if (typeof runId === 'string' && chats.open.has(runId)) await chats.show(runId);
       await view.reveal();
     },
+    openChatInEditor: () => view.moveTo('tab'),
+    moveChatToSidebar: () => view.moveTo('sidebar'),
     newChat: () => chats.switchTo().then(() => view.reveal()),
     showHistory: async (query: unknown) =>
       (await showHistory(chats, typeof query === 'string' ? query : '')) && view.reveal(),

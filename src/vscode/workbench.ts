@@ -64,7 +64,7 @@ export class Workbench extends Disposables {
     const attachments = this.own(new AttachmentView());
     const agents = new AgentHandler(this.own(new WorkDiffs()), input);
     const handler = new PageHandler({ chats, input, review, sender, lookup, mentions, attachments, models, agents });
-    const view = this.own(new ChatView(chats, input, handler, lookup));
+    const view = this.own(new ChatView(chats, input, handler, lookup, context.extensionUri));
     const tree = this.own(new ChangesTree(chats, review, actions.repeats));
     const prompt = this.own(new PromptView());
     const insights = this.own(new InsightsPanel(chats, vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview')));

@@ -69,6 +69,7 @@ describe('the draft, in the editor', () => {
     await editor.button('Undo Rewind').click();
     await chat.getByText('Second.').waitFor();
 
+    await editor.expand('changes');
     await chat.locator('.file.renamed .line', { hasText: /new\.txt.*old\.txt.*\+1 −0/ }).click();
     await editor.page.getByText('Renamed from old.txt').waitFor();
     await editor.clickLens('Accept', 0, 1);

@@ -51,7 +51,7 @@ describe('the first run', () => {
     await editor.run('View: Show Explorer');
     first.open();
     await badge.filter({ hasText: '1' }).waitFor();
-    await editor.notification('waiting for your answer').getByRole('button', { name: 'Show Chat' }).click();
+    await editor.notification('waiting for your answer').getByRole('link', { name: 'Show Chat' }).click();
     await editor.button('Allow').click();
     await chat.locator('.approval').waitFor({ state: 'detached' });
     await editor.run('View: Show Explorer');
@@ -59,6 +59,9 @@ describe('the first run', () => {
     second.open();
     await editor.notification('Tiller is done: 1 hunk to review').waitFor();
     await badge.filter({ hasText: '1' }).waitFor();
+    await editor.run('Tiller: Accept All');
+    // Sooner than the notification would go by itself.
+    await editor.notification('Tiller is done').waitFor({ state: 'detached', timeout: 8000 });
 
     await editor.run('Tiller: Show Log');
     await logged.waitFor();

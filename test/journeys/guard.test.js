@@ -68,6 +68,7 @@ describe('the guard, in the editor', () => {
     await shoot('check-network');
     await editor.button('Deny').click();
     await chat.locator('.verdict', { hasText: 'npm test needs the network' }).waitFor();
+    await editor.expand('verdict');
     await editor.button('Check Again').click();
     await editor.button('Always Allow').click();
     await chat.getByText('Goal achieved').waitFor();

@@ -40,7 +40,7 @@ describe('models', () => {
     await chat.getByText('From the spare.').waitFor();
     await row(chat, 'error 500. Tiller asks scripted instead.').click();
     await chat.getByText('Out of memory').waitFor();
-    await chat.getByText('cost unknown').waitFor();
+    await chat.getByTitle('Requests with an unknown cost').waitFor();
   });
 
   it('shows reasoning folded, a retry, the cost, a pause at the budget and a pause for a circle', async () => {

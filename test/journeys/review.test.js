@@ -132,6 +132,7 @@ describe('a decision', () => {
     await editor.openFile('f.txt');
     await page.keyboard.type('typed ');
     await editor.tab('f.txt').and(page.locator('.dirty')).waitFor();
+    await editor.expand('changes');
     await editor.button('Try It').click();
     await editor.pause();
     await editor.button('Keep All').click();

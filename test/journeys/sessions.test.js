@@ -44,7 +44,7 @@ describe('chats', () => {
     await editor.button('Accept All').click();
     await eventually(() => assert.equal(project.read('a'), 'first\n'));
     await editor.button('Close Write first').click();
-    await chat.locator('.file .conflict').waitFor();
+    await chat.locator('.changes .trouble', { hasText: '1 conflict' }).waitFor();
     await chat.getByText('Wrote second.').waitFor();
   });
 

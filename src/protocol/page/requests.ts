@@ -27,6 +27,8 @@ const agentRequest = z.discriminatedUnion('type', [
 
 const request = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
+  // All that is typed into cards and earlier messages, and not yet sent.
+  z.object({ type: z.literal('typed-elsewhere'), text: z.string() }),
   z.object({ type: z.literal('typed'), text: z.string() }),
   z.object({
     type: z.literal('send'),

@@ -36,6 +36,7 @@ export interface FindingLine {
 export interface VerdictCard {
   level: Level;
   stale: boolean;
+  command?: string | undefined;
   summary: string;
   confidence: number;
   findings: FindingLine[];

@@ -6,7 +6,7 @@ export interface ResultState {
   /** What the check did on the draft, until its verdict is given. */
   readonly firstResult?: { passed: boolean; summary: string } | undefined;
   readonly neededHunks?: NeededHunks | undefined;
-  /** Whether another task has begun since the latest verdict. */
+  /** Whether another task has begun, a run was stopped or the goal was abandoned since the latest verdict. */
   readonly isVerdictPast: boolean;
   /** The reply or verdict that the user can rate. It `isAnswer` if it is words alone. */
   readonly rateable?: { seq: number; isAnswer: boolean; evidence?: AnswerEvidence } | undefined;
@@ -25,6 +25,8 @@ export function reduceResult(result: ResultState, event: SessionEvent): ResultSt
       return { ...result, hasRunChangedFiles: true };
     case 'task':
       return { ...result, rateable: undefined, isVerdictPast: true };
+    case 'goal-left':
+      return { ...result, isVerdictPast: true };
     case 'goal-start':
       return event.origin ? result : { ...result, rateable: undefined };
     case 'experiment-start':
@@ -38,8 +40,9 @@ export function reduceResult(result: ResultState, event: SessionEvent): ResultSt
         : result;
     case 'first-result':
       return { ...result, firstResult: { passed: event.passed, summary: event.summary } };
-    case 'request':
     case 'run-end':
+      return { ...result, firstResult: undefined, isVerdictPast: result.isVerdictPast || event.status === 'aborted' };
+    case 'request':
     case 'run-lost':
       return { ...result, firstResult: undefined };
     case 'verdict': {

@@ -49,6 +49,7 @@ export function CheckRow({ item: { command, scope, output, end, failing } }: { i
   const isComparison = scope === 'baseline' || scope === 'originals' || scope === 'new-tests';
   let summary = end && (hasPassed ? l10n.t('passed') : describeEnd(end));
   if (failing !== undefined && end?.kind === 'exited') summary = l10n.t('{0} failing', failing);
+  if (scope === 'new-tests' && end?.kind === 'exited' && !hasPassed) summary = l10n.t('fail, as expected');
   return (
     <Step
       state={!end ? 'running' : isComparison || end.kind === 'stopped' ? 'unused' : hasPassed ? 'passed' : 'failed'}
@@ -152,7 +153,7 @@ function verbFor(scope: CheckItem['scope']): string {
   const verbs = {
     baseline: l10n.t('Without the changes'),
     originals: l10n.t('With your tests'),
-    'new-tests': l10n.t('On the old code'),
+    'new-tests': l10n.t('New tests, old code'),
     failing: l10n.t('Failing tests'),
     'stand-ins': l10n.t('With made-up secrets'),
     again: l10n.t('Once more'),
