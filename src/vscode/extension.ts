@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { CodeActions, PROPOSE } from './editor/code-actions.js';
 import { FixWithTiller } from './editor/fix-with-tiller.js';
 import { loadChatPage, TAB_TYPE, VIEW_ID } from './page/page.js';
-import { ReviewFileSystem } from './review/review-file-system.js';
+import { ReviewFileSystem } from './review/documents/review-file-system.js';
 import type { Workbench } from './workbench.js';
 
 interface Manifest {

@@ -6,7 +6,7 @@ import { Disposables } from './disposables.js';
 import type { ChatView } from './page/chat-view.js';
 import { plainText } from './plain-text.js';
 import { hunksToReview } from './review/hunk-count.js';
-import { placeOf } from './review/review-uris.js';
+import { placeOf } from './review/documents/review-uris.js';
 import { Toasts } from './toasts.js';
 
 const SETTLE_MS = 100;

@@ -31,7 +31,7 @@ import { FileBadges } from './review/marks/file-badges.js';
 import { HunkMarks } from './review/marks/hunk-marks.js';
 import { ReviewActions } from './review/review-actions.js';
 import { reviewCommandsOf } from './review/review-commands.js';
-import type { ReviewFileSystem, ReviewSource } from './review/review-file-system.js';
+import type { ReviewFileSystem, ReviewSource } from './review/documents/review-file-system.js';
 import { ReviewStatus } from './review/review-status.js';
 import { Review } from './review/review.js';
 import { ChangesTree } from './review/tree/changes-tree.js';

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { edit, endless, eventually, say, shell, together, write } from '../support/script.js';
 import { ADD, breakAdd, TEST, workingSums } from '../support/sums.js';
 import { inspect } from './inspect.js';
-import { holds, journey } from './journey.js';
+import { holds, journey, LAPTOP } from './journey.js';
 
 /** A laptop's window, and no setting but the model. */
-const asItComes = { viewport: { width: 1366, height: 768 }, settings: { 'tiller.mode': undefined } };
+const asItComes = { viewport: LAPTOP, settings: { 'tiller.mode': undefined } };
 
 const heightOf = async (locator) => (await locator.boundingBox()).height;
 

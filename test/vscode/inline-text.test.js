@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { changeBetween } from '../../src/draft/changes/file-change.js';
-import { inlineText, withInlineRanges } from '../../src/vscode/review/inline-text.js';
+import { inlineText, withInlineRanges } from '../../src/vscode/review/documents/inline-text.js';
 
 it('an inline diff is the draft without its removed lines, and the base without its added ones', () => {
   const text = fc

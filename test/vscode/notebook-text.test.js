@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { hasCellsOf, withNotebookEdits } from '../../src/vscode/review/notebook-text.js';
+import { hasCellsOf, withNotebookEdits } from '../../src/vscode/review/documents/notebook-text.js';
 
 /** In a spelling that the editor does not use. */
 const terse = (...sources) =>

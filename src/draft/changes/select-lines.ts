@@ -5,6 +5,7 @@ import {
   acceptHunks,
   assemble,
   canDiff,
+  idsOf,
   newId,
   rejectHunks,
   takeApart,
@@ -58,8 +59,26 @@ export function decideLines(
   });
   const isChange = ({ start, end, lines }: HunkEdit): boolean =>
     lines.join('') !== baseLines.slice(start, end).join('');
-  const after = decide(assemble({ ...parts, edits: edits.filter(isChange) }), chosen);
+  const after = withPiecesJoined(decide(assemble({ ...parts, edits: edits.filter(isChange) }), chosen), change);
   return change.base ? after : asNewFile(change, after);
+}
+
+/** The pieces above and below a decided one become one hunk again if no line is left between them. */
+function withPiecesJoined(after: FileChange, before: FileChange): FileChange {
+  const parts = takeApart(after);
+  if (!parts) return after;
+  const uncut = idsOf(before.hunks);
+  const edits: HunkEdit[] = [];
+  for (const edit of parts.edits) {
+    const last = edits.at(-1);
+    if (last?.end !== edit.start || uncut.has(last.id) || uncut.has(edit.id)) edits.push(edit);
+    else {
+      const id = derivedId(newId(), [last.id, edit.id]);
+      const conflict = last.conflict ?? edit.conflict;
+      edits.splice(-1, 1, { id, conflict, start: last.start, end: edit.end, lines: [...last.lines, ...edit.lines] });
+    }
+  }
+  return assemble({ ...parts, edits });
 }
 
 /** A new file as lines that are added to an empty one. */

@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
-import { textsOf } from '../review/sides.js';
+import { textsOf } from '../review/documents/sides.js';
 
 const SCHEME = 'tiller-work';
 const KEPT = 10;

@@ -8,7 +8,7 @@ import { writeSafely } from '../../draft/review/safe-write.js';
 import { Disposables } from '../disposables.js';
 import { plainText } from '../plain-text.js';
 import { reportError } from '../report-error.js';
-import { hasCellsOf } from '../review/notebook-text.js';
+import { hasCellsOf } from '../review/documents/notebook-text.js';
 import { textEdits, textOf, withEditorLineEnds } from './editor-text.js';
 
 interface Content {

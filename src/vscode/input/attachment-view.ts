@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Attachment } from '../../protocol/events/attachments.js';
 import { Disposables } from '../disposables.js';
-import { refuse } from '../review/review-file-system.js';
+import { refuse } from '../review/documents/review-file-system.js';
 import type { Chips } from './chips.js';
 
 const SCHEME = 'tiller-attachment';

@@ -14,7 +14,7 @@ import type { Chat } from '../chat/chat.js';
 import { selectionIn } from '../chat/editor-context.js';
 import { isProblem, problemLine } from '../editor/code-actions.js';
 import type { EditorWorkspace } from '../editor/editor-workspace.js';
-import { placeOf } from '../review/review-uris.js';
+import { placeOf } from '../review/documents/review-uris.js';
 import { nameForModel } from './folder-paths.js';
 
 const IMAGE_TYPES = new Map(Object.entries({ png: 'png', jpg: 'jpeg', jpeg: 'jpeg', gif: 'gif', webp: 'webp' }));

@@ -5,7 +5,7 @@ import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import { reportError } from '../report-error.js';
 import { distance, isOnScreen } from '../review/hunk-lines.js';
-import type { ReviewDocuments } from '../review/review-documents.js';
+import type { ReviewDocuments } from '../review/documents/review-documents.js';
 import { tracksFocus } from './unseen-hunks.js';
 
 interface VisibleHunk {

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
-import { eventually } from './eventually.js';
+import { eventually } from './documents/eventually.js';
 import { isSameFile, type ReviewFile } from './review-file.js';
-import { placeOf, type ReviewPlace } from './review-uris.js';
-import { doneText, formOf, sideUris } from './sides.js';
+import { placeOf, type ReviewPlace } from './documents/review-uris.js';
+import { doneText, formOf, sideUris } from './documents/sides.js';
 
 /** For this long after a move of the cursor, the page still shifts by itself. */
 const SETTLE_MS = 1000;

@@ -9,7 +9,7 @@ import { confirmUnseen } from '../learning/unseen-hunks.js';
 import { reportError } from '../report-error.js';
 import { offerToSave, unsavedAmong } from './offer-to-save.js';
 import { idsOf, isSameFile } from './review-file.js';
-import { saveEditedNotebooks } from './save-notebooks.js';
+import { saveEditedNotebooks } from './documents/save-notebooks.js';
 
 /**
  * For a hunk that is applied temporarily, 'accept' keeps it and 'reject' reverts it.

@@ -6,12 +6,12 @@ import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import { reportError } from '../report-error.js';
 import { showsAllFiles } from './all-files-tab.js';
-import type { DraftEditing } from './draft-editing.js';
-import type { NotebookEditing } from './notebook-editing.js';
+import type { DraftEditing } from './documents/draft-editing.js';
+import type { NotebookEditing } from './documents/notebook-editing.js';
 import { isSameFile, type ReviewFile, type ReviewFileKey } from './review-file.js';
-import { placeOf, reviewUri, type ReviewPlace } from './review-uris.js';
-import { saveEditedNotebooks } from './save-notebooks.js';
-import { formOf, sideUris } from './sides.js';
+import { placeOf, reviewUri, type ReviewPlace } from './documents/review-uris.js';
+import { saveEditedNotebooks } from './documents/save-notebooks.js';
+import { formOf, sideUris } from './documents/sides.js';
 
 export interface OpenOptions extends Pick<vscode.TextDocumentShowOptions, 'preserveFocus'> {
   /** Opens the editor's own diff of a notebook, which shows its outputs and can be edited. */

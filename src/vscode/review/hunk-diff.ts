@@ -2,7 +2,7 @@ import { splitLines } from '../../draft/changes/lines.js';
 import type { ReviewHunk } from '../../draft/review/hunk-view.js';
 import type { Chat } from '../chat/chat.js';
 import type { ReviewFile } from './review-file.js';
-import { textsOf } from './sides.js';
+import { textsOf } from './documents/sides.js';
 
 /** Makes a function that gives a hunk of this file as the lines of a diff, each with its sign. */
 export async function hunkDiffs(chat: Chat, file: ReviewFile): Promise<(hunk: ReviewHunk) => string[]> {

@@ -5,9 +5,9 @@ import { Disposables } from '../disposables.js';
 import { alikeGroupOf } from './alike.js';
 import type { AllFilesTab } from './all-files-tab.js';
 import { choicesFor, findingOn, positionText, remarksFor, withIcon, type HunkChoice } from './hunk-words.js';
-import type { ReviewDocuments, Shown, ShownHunk } from './review-documents.js';
+import type { ReviewDocuments, Shown, ShownHunk } from './documents/review-documents.js';
 import { idsOf, isSameFile, type ReviewFileKey } from './review-file.js';
-import { placeOf, SCHEMES } from './review-uris.js';
+import { placeOf, SCHEMES } from './documents/review-uris.js';
 import { selectedLines, type SelectedLines } from './selected-lines.js';
 
 /** What a click on a lens asks for. It names the hunks by id, so it can decide only what was shown. */
@@ -56,11 +56,7 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
       const { range } = document.lineAt(Math.max(0, Math.min(line, document.lineCount - 1)));
       return commands.map((command) => new vscode.CodeLens(range, command));
     };
-    // Among all files, the unchanged lines above a file's first hunk are folded away.
-    const context = vscode.workspace.getConfiguration('diffEditor').get('hideUnchangedRegions.contextLineCount', 3);
-    const firstChanged = hunks.find(({ scope }) => scope !== 'move' && scope !== 'mode')?.lines.start ?? 0;
-    const top = this.allFiles.isActive ? firstChanged - context : 0;
-
+    const top = this.allFiles.isActive ? firstUnfoldedLine(hunks) : 0;
     const label = (title: string | undefined): vscode.Command[] => (title ? [{ title, command: '' }] : []);
     // A file's only hunk needs one pair of choices: its own if they are special, and else the file's.
     const [only] = hunks.length === 1 ? hunks : [];
@@ -93,6 +89,14 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
     const selected = shown && selectedLines(shown, editor.selection);
     return selected?.isPartial && !selected.hunks.some(({ conflict }) => conflict) ? selected : undefined;
   }
+}
+
+/** Among all files, the unchanged lines above a file's first hunk are folded away if there are enough of them. */
+function firstUnfoldedLine(hunks: ShownHunk[]): number {
+  const settings = vscode.workspace.getConfiguration('diffEditor.hideUnchangedRegions');
+  const firstChanged = hunks.find(({ scope }) => scope !== 'move' && scope !== 'mode')?.lines.start ?? 0;
+  const folded = firstChanged - settings.get('contextLineCount', 3);
+  return folded >= settings.get('minimumLineCount', 3) ? folded : 0;
 }
 
 /**

@@ -10,7 +10,7 @@ import type { LensClick } from './hunk-lenses.js';
 import { nearest } from './hunk-lines.js';
 import { RepeatGuard } from './repeat-guard.js';
 import { idsOf, isSameFile, type ReviewFile, type ReviewFileKey } from './review-file.js';
-import { placeOf } from './review-uris.js';
+import { placeOf } from './documents/review-uris.js';
 import type { Review } from './review.js';
 import { selectedLines } from './selected-lines.js';
 

@@ -5,13 +5,18 @@ import { plainText } from '../plain-text.js';
 import { reportError } from '../report-error.js';
 import { nearest } from './hunk-lines.js';
 import { describeDecision, positionText } from './hunk-words.js';
-import { placeOf } from './review-uris.js';
+import { placeOf } from './documents/review-uris.js';
 import type { Review } from './review.js';
 
 /** The status bar's position in a review and its Undo, and the context keys that the review's keys and menus use. */
 export class ReviewStatus extends Disposables {
-  private readonly position = this.item('position', vscode.l10n.t('Tiller: Position in the Review'), 'tiller.nextHunk');
-  private readonly undo = this.item('undo', vscode.l10n.t('Tiller: Undo'), 'tiller.undo');
+  private readonly position = this.item(
+    'position',
+    vscode.l10n.t('Tiller: Position in the Review'),
+    'tiller.nextHunk',
+    -1,
+  );
+  private readonly undo = this.item('undo', vscode.l10n.t('Tiller: Undo'), 'tiller.undo', -2);
   private readonly keys = new Map<string, boolean>();
   private looks = 0;
 
@@ -37,8 +42,8 @@ export class ReviewStatus extends Disposables {
     update();
   }
 
-  private item(id: string, name: string, command: string): vscode.StatusBarItem {
-    const item = this.own(vscode.window.createStatusBarItem(`tiller.${id}`, vscode.StatusBarAlignment.Left));
+  private item(id: string, name: string, command: string, priority: number): vscode.StatusBarItem {
+    const item = this.own(vscode.window.createStatusBarItem(`tiller.${id}`, vscode.StatusBarAlignment.Left, priority));
     return Object.assign(item, { name, command });
   }
 

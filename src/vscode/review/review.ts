@@ -6,17 +6,17 @@ import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import { AllFilesTab } from './all-files-tab.js';
 import { DiffTabs, type OpenOptions } from './diff-tabs.js';
-import { DraftEditing } from './draft-editing.js';
+import { DraftEditing } from './documents/draft-editing.js';
 import { HunkLenses } from './hunk-lenses.js';
 import { distance, isOnScreen, lineOf, toEditorLines } from './hunk-lines.js';
-import { InlineColours } from './inline-colours.js';
-import { NotebookEditing } from './notebook-editing.js';
-import { ReviewDocuments, type Shown, type ShownHunk } from './review-documents.js';
-import type { ReviewFileSystem } from './review-file-system.js';
+import { InlineColours } from './documents/inline-colours.js';
+import { NotebookEditing } from './documents/notebook-editing.js';
+import { ReviewDocuments, type Shown, type ShownHunk } from './documents/review-documents.js';
+import type { ReviewFileSystem } from './documents/review-file-system.js';
 import { isSameFile, type ReviewFile, type ReviewFileKey } from './review-file.js';
-import { placeOf } from './review-uris.js';
+import { placeOf } from './documents/review-uris.js';
 import { SaveWatcher } from './save-watcher.js';
-import { textsOf } from './sides.js';
+import { textsOf } from './documents/sides.js';
 
 export interface InView extends Shown {
   editor: vscode.TextEditor;

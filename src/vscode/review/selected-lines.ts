@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import type { LineSelection } from '../../draft/changes/select-lines.js';
 import type { LineRange } from '../../protocol/events/changes.js';
-import type { Shown, ShownHunk } from './review-documents.js';
+import type { Shown, ShownHunk } from './documents/review-documents.js';
 
 export interface SelectedLines {
   hunks: ShownHunk[];

@@ -3,7 +3,7 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { FileLine } from '../../protocol/page/status.js';
 import { Icon, IconButton, LineCounts } from '../controls.js';
-import { shortFolders } from './short-folders.js';
+import { shortFolders } from '../../protocol/short-folders.js';
 
 /** More rows than anyone scrolls through would only slow the page. Review reaches every file. */
 const MAX_ROWS = 300;

@@ -28,6 +28,7 @@ export function ToolRow({ item }: { item: ToolItem }): JSX.Element {
       icon={icon}
       verb={verb}
       subject={subject}
+      isPath={opensFile && subject === paths[0]}
       summary={summaryOf(item, counts)}
       startsOpen={hasWarning ?? (summary?.kind === 'diff' && body.split('\n').length <= SMALL_DIFF_LINES)}
       file={state === 'ok' && opensFile ? paths[0] : undefined}
@@ -68,6 +69,8 @@ interface StepProps {
   icon: string;
   verb: string;
   subject: string;
+  /** A path that does not fit loses its start, since its end says the most. */
+  isPath?: boolean | undefined;
   summary: ComponentChildren;
   startsOpen?: boolean;
   /** A file that the row offers to open. */
@@ -83,6 +86,7 @@ export function Step({
   icon,
   verb,
   subject,
+  isPath,
   summary,
   startsOpen,
   file,
@@ -96,7 +100,9 @@ export function Step({
       <button type="button" class="line" aria-expanded={isOpen} title={subject} onClick={() => setChoice(!isOpen)}>
         <Icon name={state === 'running' ? 'loading' : icon} spin={state === 'running'} />
         <span class="verb">{verb}</span>
-        <span class="subject">{subject}</span>
+        <span class={isPath ? 'subject path' : 'subject'}>
+          <bdi>{subject}</bdi>
+        </span>
         <span class="summary">{summary}</span>
         <Icon name={isOpen ? 'chevron-down' : 'chevron-right'} />
       </button>

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { LineRange } from '../../../protocol/events/changes.js';
 import { hunkDiffs } from '../hunk-diff.js';
-import type { ReviewDocuments } from '../review-documents.js';
-import { placeOf } from '../review-uris.js';
+import type { ReviewDocuments } from '../documents/review-documents.js';
+import { placeOf } from '../documents/review-uris.js';
 import type { ReviewComment } from './comments-message.js';
 
 /** Some lines of one side of a diff, as the model is shown them. A whole hunk comes with its other side. */

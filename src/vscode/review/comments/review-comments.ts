@@ -5,7 +5,7 @@ import { Disposables } from '../../disposables.js';
 import type { InputBox } from '../../input/input-box.js';
 import { ensureNotBlocked } from '../../page/blockers.js';
 import { lineOf, nearest } from '../hunk-lines.js';
-import { placeOf } from '../review-uris.js';
+import { placeOf } from '../documents/review-uris.js';
 import type { Review } from '../review.js';
 import { linesIn } from '../selected-lines.js';
 import { commentsMessage, type ReviewComment } from './comments-message.js';
@@ -20,7 +20,7 @@ export interface ShownComment extends vscode.Comment {
 export class ReviewComments extends Disposables {
   private readonly controller = this.own(vscode.comments.createCommentController('tiller', 'Tiller'));
   private readonly button = this.own(
-    vscode.window.createStatusBarItem('tiller.comments', vscode.StatusBarAlignment.Left),
+    vscode.window.createStatusBarItem('tiller.comments', vscode.StatusBarAlignment.Left, -3),
   );
   /** By comment id. */
   private readonly threads = new Map<string, vscode.CommentThread>();

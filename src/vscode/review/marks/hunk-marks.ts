@@ -8,7 +8,7 @@ import { hunkDiffs } from '../hunk-diff.js';
 import { toEditorLines } from '../hunk-lines.js';
 import { findingOn, remarksFor } from '../hunk-words.js';
 import type { ReviewFile } from '../review-file.js';
-import { textsOf } from '../sides.js';
+import { textsOf } from '../documents/sides.js';
 import { hunkHover } from './hunk-hover.js';
 
 interface Mark {

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { ReviewHunk } from '../../../draft/review/hunk-view.js';
-import { shortenPath } from '../../../protocol/short-path.js';
+import { shortFolders } from '../../../protocol/short-folders.js';
 import type { Chat } from '../../chat/chat.js';
 import { plainText } from '../../plain-text.js';
 import { alikeGroupOf, alikeGroupsOf, type Group } from '../alike.js';
@@ -13,6 +13,8 @@ import { idsOf, type ReviewFile } from '../review-file.js';
 export interface ChangeRow {
   runId: string;
   change: ReviewFile;
+  /** On a file's row: its folder, or the path that it was moved from, shortened. */
+  place?: string | undefined;
   /** On the row of a group, and on the rows of its hunks. */
   group?: Group;
   /** With its first changed line. */
@@ -34,7 +36,10 @@ export function topRows(chat: Chat): ChangeRow[] {
     group.members[0] ? { runId, group, change: group.members[0].file } : [],
   );
   const files = chat.files.list.filter(({ hunks }) => hunks.some(({ id }) => !alikeGroupOf(chat, id)));
-  return [...groups, ...files.map((change) => ({ runId, change }))];
+  const placeOfFile = ({ from, path: file }: ReviewFile): string =>
+    from ?? path.posix.dirname(file).replace(/^\.$/, '');
+  const places = shortFolders(files.map(placeOfFile), MAX_FOLDER_CHARACTERS);
+  return [...groups, ...files.map((change) => ({ runId, change, place: places.get(placeOfFile(change)) }))];
 }
 
 export async function rowsBelow(chat: Chat, parent: ChangeRow): Promise<ChangeRow[]> {
@@ -94,7 +99,7 @@ function hunksIn({ change, hunk, group }: ChangeRow): ReviewHunk[] {
 }
 
 /** The label, and the parts of the description. */
-function wordsFor({ change, hunk, group }: ChangeRow): [string, ...(string | false)[]] {
+function wordsFor({ change, hunk, group, place = '' }: ChangeRow): [string, ...(string | false)[]] {
   const name = path.posix.basename(change.path);
   if (hunk) return [group ? `${name}:${hunk.of.draft.start + 1}` : placeOf(hunk.of), hunk.excerpt];
   if (group) {
@@ -102,11 +107,10 @@ function wordsFor({ change, hunk, group }: ChangeRow): [string, ...(string | fal
     const { length } = group.members;
     return [`${length}× ${group.label}`, files === 1 ? name : vscode.l10n.t('{0} files', files)];
   }
-  const folder = path.posix.dirname(change.path).replace(/^\.$/, '');
   return [
     name,
     change.layer === 'trial' && vscode.l10n.t('applied temporarily'),
-    change.from ? `← ${shortenPath(change.from, MAX_FOLDER_CHARACTERS)}` : shortenPath(folder, MAX_FOLDER_CHARACTERS),
+    change.from ? `← ${place}` : place,
     `+${change.added} −${change.removed}`,
   ];
 }

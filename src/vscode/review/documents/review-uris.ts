@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { ReviewFileKey } from './review-file.js';
+import type { ReviewFileKey } from '../review-file.js';
 
 /** 'inline' is both sides in one text. */
 export type Side = 'base' | 'draft' | 'inline';

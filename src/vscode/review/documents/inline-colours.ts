@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { Disposables } from '../disposables.js';
-import { reportError } from '../report-error.js';
+import { Disposables } from '../../disposables.js';
+import { reportError } from '../../report-error.js';
 import type { ReviewDocuments } from './review-documents.js';
 import { placeOf } from './review-uris.js';
 

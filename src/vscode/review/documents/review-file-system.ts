@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { Disposables } from '../disposables.js';
+import { Disposables } from '../../disposables.js';
 import { SCHEMES } from './review-uris.js';
 
 export type ReviewSource = Pick<vscode.FileSystemProvider, 'stat' | 'readFile'> & {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { Chats } from '../chat/chats.js';
-import { Disposables } from '../disposables.js';
-import { withEditorLineEnds } from '../editor/editor-text.js';
+import type { Chats } from '../../chat/chats.js';
+import { Disposables } from '../../disposables.js';
+import { withEditorLineEnds } from '../../editor/editor-text.js';
 import { hasCellsOf, withNotebookEdits } from './notebook-text.js';
 import { placeOf, type ReviewPlace } from './review-uris.js';
 import { saveUnformatted } from './save-notebooks.js';

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { Chats } from '../chat/chats.js';
-import { Disposables } from '../disposables.js';
-import { textEdits } from '../editor/editor-text.js';
-import { isSameFile } from './review-file.js';
+import type { Chats } from '../../chat/chats.js';
+import { Disposables } from '../../disposables.js';
+import { textEdits } from '../../editor/editor-text.js';
+import { isSameFile } from '../review-file.js';
 import { placeOf, SCHEMES, type ReviewPlace } from './review-uris.js';
 import { TypingPauses } from './typing-pauses.js';
 

@@ -1,12 +1,12 @@
 // What each side of a diff shows.
 import { isUtf8 } from 'node:buffer';
 import * as vscode from 'vscode';
-import { sha256 } from '../../base/hash.js';
-import { canDiff } from '../../draft/changes/file-change.js';
-import type { FileVersion } from '../../draft/changes/version.js';
-import type { Chat } from '../chat/chat.js';
+import { sha256 } from '../../../base/hash.js';
+import { canDiff } from '../../../draft/changes/file-change.js';
+import type { FileVersion } from '../../../draft/changes/version.js';
+import type { Chat } from '../../chat/chat.js';
 import { inlineText } from './inline-text.js';
-import type { ReviewFile } from './review-file.js';
+import type { ReviewFile } from '../review-file.js';
 import { reviewUri, type Form, type ReviewPlace } from './review-uris.js';
 
 type Sides = Pick<ReviewFile, 'path' | 'from' | 'base' | 'draft'>;

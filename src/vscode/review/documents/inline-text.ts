@@ -1,6 +1,6 @@
 // A file's draft with the lines that each hunk removes put back above those that it adds.
-import { splitLines } from '../../draft/changes/lines.js';
-import type { LineRange } from '../../protocol/events/changes.js';
+import { splitLines } from '../../../draft/changes/lines.js';
+import type { LineRange } from '../../../protocol/events/changes.js';
 
 type Ranges = Record<'base' | 'draft', LineRange>;
 

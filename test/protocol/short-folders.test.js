@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { shortFolders } from '../../src/webview/cards/short-folders.js';
+import { shortFolders } from '../../src/protocol/short-folders.js';
 
 const labels = (folders, room) => [...shortFolders(folders, room).values()];
 

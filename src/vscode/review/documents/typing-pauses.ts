@@ -1,4 +1,4 @@
-import { reportError } from '../report-error.js';
+import { reportError } from '../../report-error.js';
 
 const PAUSE_MS = 300;
 
