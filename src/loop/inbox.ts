@@ -1,7 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
 import { messageOf, Refusal } from '../base/errors.js';
+import type { MessageOptions } from '../protocol/commands.js';
 import { recordAttached, type Events, type QueuedMessage } from '../protocol/events/events.js';
+import { inferMode } from '../protocol/mode/infer-mode.js';
 import type { Steer, SteerSource } from './steer-source.js';
 
 /** Whether messages that wait together go to the model in one turn, or each in a turn of its own. */
@@ -16,7 +19,7 @@ export interface Steering {
   interrupts?: boolean;
 }
 
-/** How often a source that others may fill is looked at while a reply streams. */
+/** How often a source that others may fill is looked at while a reply streams, or a held message is waited for. */
 const POLL_MS = 50;
 
 /** What the user says during a run. Each message is delivered once and in order, withdrawn, or handed back. */
@@ -30,6 +33,8 @@ export class Inbox implements SteerSource {
   private readonly late: QueuedMessage[] = [];
   /** The steers that were already waiting when the turn began, and so do not interrupt it. */
   private passedOver = new Set<string>();
+  /** The ids of the messages that the user is editing. */
+  private readonly held = new Set<string>();
   private readonly announced = new Set<string>();
   private readonly collecting = new Mutex();
   private onSteer: (() => void) | undefined;
@@ -68,14 +73,15 @@ export class Inbox implements SteerSource {
   }
 
   /** Queues a message until `over`, and then takes it out again. Undefined if it was withdrawn or handed back meanwhile. */
-  async holdUntil(over: Promise<void>, message: Steer): Promise<QueuedMessage | undefined> {
-    const held = withText({ ...toQueued(message), kind: 'follow-up' });
-    this.log(held, this.late);
+  async queueUntil(over: Promise<void>, message: Steer): Promise<QueuedMessage | undefined> {
+    const late = withText({ ...toQueued(message), kind: 'follow-up' });
+    this.log(late, this.late);
     await over;
-    const at = this.late.findIndex(({ id }) => id === held.id);
+    while (this.held.has(late.id) && this.late.some(({ id }) => id === late.id)) await sleep(POLL_MS);
+    const at = this.late.findIndex(({ id }) => id === late.id);
     if (at < 0) return undefined;
     const [queued] = this.late.splice(at, 1);
-    this.events.record({ type: 'withdrawn', id: held.id });
+    this.events.record({ type: 'withdrawn', id: late.id });
     return queued;
   }
 
@@ -90,57 +96,71 @@ export class Inbox implements SteerSource {
     return messages;
   }
 
+  /** Keeps a waiting message from the model while the user edits it, or lets it go. */
+  hold(id: string, isHeld: boolean): void {
+    if (isHeld) this.held.add(id);
+    else this.held.delete(id);
+    this.onSteer?.();
+  }
+
   /** Gives a waiting message new text, or with none withdraws it. False if it no longer waits. */
-  async change(id: string, message: string | undefined): Promise<boolean> {
+  async change(id: string, message: string | undefined, options: MessageOptions = {}): Promise<boolean> {
     await this.collect();
     const queue = [this.steers, this.followUps, this.late].find((messages) =>
       messages.some((queued) => queued.id === id),
     );
     const queued = queue?.find((candidate) => candidate.id === id);
     if (!queue || !queued) return false;
-    const edited = message === undefined ? undefined : withText({ ...queued, message });
+    const edited = message === undefined ? undefined : withText(afterEdit(queued, message, options));
     this.events.record(edited ? { type: 'queued', queued: edited } : { type: 'withdrawn', id });
     queue.splice(queue.indexOf(queued), 1, ...(edited ? [edited] : []));
+    this.hold(id, false);
     return true;
   }
 
   async hasSteer(): Promise<boolean> {
     await this.collect();
-    return this.steers.length > 0;
+    return this.dueSteers.length > 0;
   }
 
   /** Whether a steer has come in this turn that should stop what the model has begun. */
   async isInterrupted(): Promise<boolean> {
     await this.collect();
-    return this.settings.steering?.interrupts !== false && this.steers.some(({ id }) => !this.passedOver.has(id));
+    return this.settings.steering?.interrupts !== false && this.dueSteers.some(({ id }) => !this.passedOver.has(id));
   }
 
   async deliverSteers(turn: number): Promise<void> {
     await this.collect();
-    for (const queued of take(this.steers, this.settings.steering?.steerMode ?? 'all')) {
+    for (const queued of take(this.steers, this.dueSteers, this.settings.steering?.steerMode ?? 'all')) {
       const { id, message, focus, mode } = queued;
       this.events.record({ type: 'steer', id, turn, message, focus, mode });
       recordAttached(queued, this.events);
       this.onDelivered(queued);
     }
-    this.passedOver = new Set(this.steers.map(({ id }) => id));
+    this.passedOver = new Set(this.dueSteers.map(({ id }) => id));
   }
 
   /** Takes the first steer that waits out of the inbox, for a caller that makes a task of it. */
   async takeSteer(): Promise<QueuedMessage | undefined> {
     await this.collect();
-    const queued = this.steers.shift();
+    const [queued] = take(this.steers, this.dueSteers, 'one-at-a-time');
     if (queued) this.events.record({ type: 'withdrawn', id: queued.id });
     return queued;
   }
 
   /**
    * For a run that would finish: whether a message keeps it going. If that is a follow-up, it is now delivered.
-   * With `asPartOfWork` it is no task of its own, whatever its mode.
+   * With `asPartOfWork` it is no task of its own, whatever its mode. It waits for a held message until `signal` aborts.
    */
-  async offerMore({ asPartOfWork = false } = {}): Promise<boolean> {
+  async offerMore(signal: AbortSignal, { asPartOfWork = false } = {}): Promise<boolean> {
     if (await this.hasSteer()) return true;
-    const due = take(this.followUps, this.settings.steering?.followUpMode ?? 'one-at-a-time');
+    // Follow-ups keep their order, and come after every steer.
+    while (this.steers.length > 0 || (this.followUps.length > 0 && this.dueFollowUps.length === 0)) {
+      await sleep(POLL_MS);
+      if (signal.aborted) return false;
+      if (await this.hasSteer()) return true;
+    }
+    const due = take(this.followUps, this.dueFollowUps, this.settings.steering?.followUpMode ?? 'one-at-a-time');
     for (const queued of due.map((message) => (asPartOfWork ? { ...message, mode: undefined } : message))) {
       this.events.record({ type: 'follow-up', id: queued.id, message: queued.message, mode: queued.mode });
       recordAttached(queued, this.events);
@@ -158,6 +178,7 @@ export class Inbox implements SteerSource {
   /** Leaves the source alone, for a run that may have broken because the source did. */
   handBackCollected({ isUnreported }: { isUnreported?: true } = {}): QueuedMessage[] {
     const messages = [...this.steers.splice(0), ...this.followUps.splice(0)];
+    for (const { id } of messages) this.held.delete(id);
     if (messages.length > 0) this.events.record({ type: 'returned', messages, isUnreported });
     return messages;
   }
@@ -180,6 +201,15 @@ export class Inbox implements SteerSource {
       clearInterval(poll);
       this.onSteer = undefined;
     }
+  }
+
+  private get dueSteers(): QueuedMessage[] {
+    return this.steers.filter(({ id }) => !this.held.has(id));
+  }
+
+  private get dueFollowUps(): QueuedMessage[] {
+    const held = this.followUps.findIndex(({ id }) => this.held.has(id));
+    return this.followUps.slice(0, held < 0 ? undefined : held);
   }
 
   /** A listener may answer the event with another message, so this one takes its place in the queue first. */
@@ -221,8 +251,18 @@ function withText(queued: QueuedMessage): QueuedMessage {
   return queued;
 }
 
-function take(queue: QueuedMessage[], mode: QueueMode): QueuedMessage[] {
-  return queue.splice(0, mode === 'all' ? Infinity : 1);
+/** A mode that was inferred from the old words is inferred from the new. */
+function afterEdit(queued: QueuedMessage, message: string, { mode, attachments }: MessageOptions): QueuedMessage {
+  const edited = { ...queued, message, ...(attachments && { attachments }) };
+  if (mode) return { ...edited, mode, isModeInferred: undefined };
+  return queued.isModeInferred ? { ...edited, mode: inferMode(message) } : edited;
+}
+
+/** Takes the first of the messages that are due out of their queue, or all of them. */
+function take(queue: QueuedMessage[], due: QueuedMessage[], mode: QueueMode): QueuedMessage[] {
+  const taken = mode === 'all' ? due : due.slice(0, 1);
+  for (const queued of taken) queue.splice(queue.indexOf(queued), 1);
+  return taken;
 }
 
 function toQueued(steer: Steer): QueuedMessage {

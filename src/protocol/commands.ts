@@ -72,13 +72,17 @@ export type Command =
   | ({ type: 'send'; text: string } & SendOptions)
   | ({ type: 'steer'; text: string; focus?: string | undefined } & MessageOptions)
   | ({ type: 'follow-up'; text: string } & FollowUpOptions)
-  /** Without a text, the message is withdrawn. */
-  | { type: 'edit-queued'; id: string; text?: string | undefined }
+  /** Without a text, the message is withdrawn. It keeps its mode and its attachments unless others are given. */
+  | ({ type: 'edit-queued'; id: string; text?: string | undefined } & MessageOptions)
+  /** A held message is not delivered, and its run waits for it. An 'edit-queued' ends the hold too. */
+  | { type: 'hold-queued'; id: string; isHeld: boolean }
   /** Queues the messages of `SessionState.unreported` again, for the run that is about to start. */
   | { type: 'requeue' }
   | { type: 'answer'; id: string; answer: Answer }
   | { type: 'stop' }
   | { type: 'rewind'; to: number }
+  /** Replaces the model's steps so far with a summary. `focus` says what the summary should keep. */
+  | { type: 'compact'; focus?: string | undefined }
   /** Takes an offered install, by its command, or an ended watch, by its id, out of the state. */
   | { type: 'dismiss'; what: 'install' | 'watch'; id: string }
   | ({ type: 'task'; text: string } & TaskOptions)

@@ -10,6 +10,7 @@ import { inferMode } from '../protocol/mode/infer-mode.js';
 import type { Run, RunOutcome } from '../protocol/run.js';
 import { resultOf, type RunResult } from '../runtime/runner.js';
 import { HANDOFF_TIMEOUT_MS } from '../tools/commands/handoff.js';
+import { runCompaction } from './compact.js';
 import type { Questions } from './questions.js';
 import { reportDamage } from './reopen.js';
 import { resume } from './resume.js';
@@ -39,18 +40,23 @@ export function createHandlers(
       const isModeInferred = mode === 'auto';
       inbox.followUp(text, { mode: isModeInferred ? inferMode(text) : mode, isModeInferred, attachments });
     },
-    'edit-queued': ({ id, text }) => inbox.change(id, text),
+    'edit-queued': ({ id, text, mode, attachments }) => inbox.change(id, text, { mode, attachments }),
+    'hold-queued'({ id, isHeld }) {
+      inbox.hold(id, isHeld);
+    },
     requeue() {
       // A steer keeps its id, by which a durable source knows it.
       for (const queued of log.state.queue.unreported) {
+        const { message, mode, isModeInferred, attachments } = queued;
         if (queued.kind === 'steer') void inbox.push(queued);
-        else inbox.followUp(queued.message, { mode: queued.mode, attachments: queued.attachments });
+        else inbox.followUp(message, { mode, isModeInferred, attachments });
       }
     },
     answer: ({ id, answer }) => questions.answer(id, answer),
     'review-trust': ({ name }) => reviewTrust(name, context, mcp, subagents.pool.signal),
     stop: () => runner.stop(),
     rewind: ({ to }) => rewind(to, agent),
+    compact: ({ focus }) => runCompaction(focus, agent),
     dismiss: ({ what, id }) => void log.record({ type: 'dismissed', what, id }),
 
     task: (command) => runTask(command.text, command, agent),

@@ -14,13 +14,13 @@ const MORE_ATTEMPTS = /^(?:try |再试 ?)?([1-9]\d?) ?(?:more(?: attempts?| time
 
 /** Resolves once the log has the message, and rejects if the log refuses it. */
 export async function send(message: CommandOf<'send'>, session: Dispatcher, agent: Agent): Promise<Sent> {
-  // A run that is ending would only hand the message back, so the message belongs to what comes next.
-  if (agent.runner.isEnding) {
-    const held = await agent.inbox.holdUntil(agent.runner.over, {
-      message: message.text,
-      attachments: message.attachments,
-    });
-    return held ? send({ ...message, text: held.message }, session, agent) : { as: 'follow-up', isLogged: true };
+  // These runs would only hand the message back, so the message belongs to what comes next.
+  if (agent.runner.isEnding || session.state.transcript.isCompacting) {
+    const { text, mode, attachments } = message;
+    const late = await agent.inbox.queueUntil(agent.runner.over, { message: text, mode, attachments });
+    if (!late) return { as: 'follow-up', isLogged: true };
+    const edited = { text: late.message, mode: late.mode, attachments: late.attachments };
+    return send({ ...message, ...edited }, session, agent);
   }
   if (isRunning(session.state)) return sendToRun(message, session, agent);
 
@@ -33,7 +33,7 @@ export async function send(message: CommandOf<'send'>, session: Dispatcher, agen
   }
 
   const count = MORE_ATTEMPTS.exec(text)?.[1];
-  if (count === undefined) session.dispatch({ type: 'steer', text, mode: chosen, attachments });
+  if (count === undefined || attachments?.length) session.dispatch({ type: 'steer', text, mode: chosen, attachments });
   const finished = session.dispatch({ type: 'continue', maxAttempts: count === undefined ? undefined : Number(count) });
   const isLogged = session.whenLogged(['queued', 'run-start'], { since });
   return started(count === undefined ? 'steer' : 'continue', finished, isLogged);

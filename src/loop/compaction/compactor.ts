@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import { Refusal } from '../../base/errors.js';
 import { ModelError, type ModelRequest } from '../../model/provider.js';
 import type { ModelRouter } from '../../model/router.js';
 import { tokensOfMessage, tokensOfRequest } from '../../model/tokens.js';
@@ -54,6 +55,19 @@ export class Compactor {
     this.cutLatest(enough);
     if (history.digest !== digest) restate();
     return tokensOfRequest(request()) < before;
+  }
+
+  /** Summarises every turn, however full the window is. Without a summary it changes nothing, and throws. */
+  async compactAll(run: Run, focus: string | undefined): Promise<void> {
+    const { history, router, summariser, events, request, restate } = this.deps;
+    const { entries } = history;
+    const allowance = (router.tokenLimitFor() * (1 - FREED)) / 2;
+    const { text, hasFailed } = await summariser.summarise(entries, allowance, run, run.signal, { focus });
+    if (hasFailed) throw new Refusal(l10n.t('The model gave no summary, so nothing was compacted.'));
+    const upTo = entries.reduce((last, { seq }) => Math.max(last, seq), 0);
+    const tokens = tokensOfRequest(request()) - sizeOf(entries) + sizeOf(summarised(entries, upTo, text));
+    events.record({ type: 'summarised', upTo, text, tokens });
+    restate();
   }
 
   /** Drops the oldest output, and none of the last turn's. */

@@ -1,3 +1,4 @@
+import askedPrompt from '../../../prompts/compaction/asked.md';
 import instructions from '../../../prompts/compaction/summarise.md';
 import summaryPrompt from '../../../prompts/compaction/summary.md';
 import { replayableArguments } from '../../model/calls.js';
@@ -26,16 +27,19 @@ export class Summariser {
 
   constructor(private readonly deps: { router: ModelRouter; sideRequests: SideRequests; events: Events }) {}
 
+  /** `asked` is present if the user has asked for the summary. */
   async summarise(
     entries: Entry[],
     allowance: number,
     run: Run,
     signal: AbortSignal,
+    asked?: { focus: string | undefined },
   ): Promise<{ text: string; hasFailed?: true }> {
     const characters = Math.floor(Math.min(Math.max(allowance, MIN_TOKENS), MAX_TOKENS)) * CHARACTERS_A_TOKEN;
     const failures = this.failures.get(run) ?? 0;
+    const more = asked ? `\n\n${fill(askedPrompt, { focus: asked.focus ?? 'nothing in particular.' })}` : '';
     const fresh =
-      failures < MAX_FAILURES_IN_A_RUN ? await this.ask(entries, Math.floor(characters * 0.7), run, signal) : '';
+      failures < MAX_FAILURES_IN_A_RUN ? await this.ask(entries, Math.floor(characters * 0.7), more, run, signal) : '';
     if (!fresh) this.failures.set(run, failures + 1);
 
     const earlier = entries
@@ -47,10 +51,10 @@ export class Summariser {
     return fresh ? { text } : { text, hasFailed: true };
   }
 
-  private ask(entries: Entry[], maxCharacters: number, run: Run, signal: AbortSignal): Promise<string> {
+  private ask(entries: Entry[], maxCharacters: number, more: string, run: Run, signal: AbortSignal): Promise<string> {
     const { router, sideRequests, events } = this.deps;
     const text = stepsOf(entries, Math.min(router.tokenLimitFor('summary') * SHARE_FOR_STEPS, MAX_STEP_TOKENS));
-    const system = fill(instructions, { words: Math.floor(maxCharacters / 8) });
+    const system = fill(instructions, { words: Math.floor(maxCharacters / 8) }) + more;
     events.show({ type: 'summarising', since: Date.now() });
     return sideRequests.ask({ role: 'summary', system, text, maxCharacters }, run, signal);
   }
