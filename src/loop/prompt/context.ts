@@ -16,7 +16,7 @@ export interface EditorContext {
 
 const MAX_ENTRIES = 60;
 const MAX_SELECTION_CHARACTERS = 6000;
-const MAX_PROBLEMS = 10;
+export const MAX_PROBLEMS = 10;
 const MAX_PROBLEM_CHARACTERS = 300;
 
 /** As many whole levels of the tree as fit, which saves a small project's first turn. */

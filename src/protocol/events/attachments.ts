@@ -7,7 +7,14 @@ export interface Image {
 export type Attachment = {
   /** Such as 'src/a.js:3-9'. */
   label: string;
-} & ({ kind: 'file' | 'folder' | 'lines' | 'problems' | 'diff'; text: string } | ({ kind: 'image' } & Image));
+  /** Where it came from, if not from the files: the clipboard, what the editor showed, or the pending changes. */
+  origin?: 'pasted' | 'editor' | 'draft' | undefined;
+  /** The words of the message that stand for it, such as '@a.js'. */
+  mention?: string | undefined;
+} & ({ kind: TextKind; text: string } | ({ kind: 'image' } & Image));
+
+/** An 'open-file' gives a file's name, and none of its text. */
+type TextKind = 'file' | 'open-file' | 'folder' | 'lines' | 'problems' | 'diff';
 
 export interface Attached {
   attachments?: Attachment[] | undefined;

@@ -1,8 +1,57 @@
 import * as vscode from 'vscode';
-import type { EditorContext } from '../../loop/prompt/context.js';
+import openFilePrompt from '../../../prompts/open-file.md';
+import { sha256 } from '../../base/hash.js';
+import { describeEditor, MAX_PROBLEMS, type EditorContext } from '../../loop/prompt/context.js';
+import { ProjectFiles } from '../../loop/prompt/project-files.js';
+import { truncateAttachment, type Attachment } from '../../protocol/events/attachments.js';
 import type { EditorWorkspace } from '../editor/editor-workspace.js';
+import { linesLabel, type Chip } from '../input/chip.js';
 
-/** The editor's state, unless the user has chosen not to send it with each message. */
+/** The selection or else the open file's name, and the errors. A chip's id changes with its content. */
+export async function editorChips(workspace: EditorWorkspace): Promise<Chip[]> {
+  const context = vscode.workspace.isTrusted ? editorContext(workspace) : undefined;
+  const { openFile, selection, problems = [] } = context ?? {};
+  if (openFile === undefined && problems.length === 0) return [];
+  const project = await ProjectFiles.open(workspace.root, workspace);
+  const chips: Chip[] = [];
+  const add = (content: Attachment, uri?: vscode.Uri): void => {
+    const { kind, label } = content;
+    chips.push({ id: sha256(JSON.stringify(content)), kind, label, origin: 'editor', uri: uri?.toString(), content });
+  };
+  if (openFile !== undefined) {
+    // Of an ignored or secret file, only the name is sent.
+    const { firstLine = 0, lastLine = 0, text } = (project.isVisible(openFile) && selection) || {};
+    const label = linesLabel(openFile, firstLine, lastLine);
+    const content = text
+      ? ({ kind: 'lines', label, text: truncateAttachment(text) } as const)
+      : openFileAttachment(openFile);
+    add(content, vscode.Uri.joinPath(workspace.folder, openFile));
+  }
+  const errors = errorsIn(problems, project);
+  if (errors.text !== '') add(errors);
+  return chips;
+}
+
+export function openFileAttachment(label: string): Attachment {
+  return { kind: 'open-file', label, text: openFilePrompt.trim() };
+}
+
+export async function errorsAttachment(workspace: EditorWorkspace): Promise<Attachment> {
+  return errorsIn(editorState(workspace).problems ?? [], await ProjectFiles.open(workspace.root, workspace));
+}
+
+function errorsIn(all: NonNullable<EditorContext['problems']>, project: ProjectFiles): Attachment & { text: string } {
+  const problems = all.filter(({ path }) => project.isVisible(path));
+  const { length } = problems;
+  const some =
+    length > MAX_PROBLEMS
+      ? vscode.l10n.t('{0} of {1} errors', MAX_PROBLEMS, length)
+      : vscode.l10n.t('{0} errors', length);
+  const label = length === 1 ? vscode.l10n.t('1 error') : some;
+  return { kind: 'problems', label, text: describeEditor({ problems }, project)?.text ?? '' };
+}
+
+/** The editor's state, unless the user has chosen not to offer it with messages. */
 export function editorContext(workspace: EditorWorkspace): EditorContext | undefined {
   const isSent = vscode.workspace.getConfiguration('tiller.context', workspace.folder).get<boolean>('editor');
   return isSent ? editorState(workspace) : undefined;

@@ -53,7 +53,7 @@ export function targetOf(
 
 export async function addToChat({ input, view, chats }: ActionDependencies, { uris, lines }: Target): Promise<void> {
   await chats.find();
-  if (lines) input.chips.keep(lines.attachment, { uri: uris[0] });
+  if (lines) input.chips.addLines(lines.attachment, uris[0]);
   else await input.chips.addAll(uris);
   await view.reveal();
 }

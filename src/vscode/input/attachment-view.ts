@@ -1,9 +1,9 @@
-import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Attachment } from '../../protocol/events/attachments.js';
 import { Disposables } from '../disposables.js';
 import { refuse } from '../review/documents/review-file-system.js';
-import type { Chips } from './chips.js';
+import { LINE_NUMBERS } from './chip.js';
+import type { InputBox } from './input-box.js';
 
 const SCHEME = 'tiller-attachment';
 const KEPT = 10;
@@ -27,18 +27,21 @@ export class AttachmentView extends Disposables implements vscode.FileSystemProv
     const number = ++this.count;
     this.shown.set(number, isImage ? Buffer.from(attachment.base64, 'base64') : Buffer.from(attachment.text));
     this.shown.delete(number - KEPT);
-    const name =
-      path.posix.basename(attachment.label).replace(/:[\d-]+$/, '') + (attachment.kind === 'diff' ? '.diff' : '');
+    // With their folders, the tabs of two files of one name differ.
+    const file = attachment.label.replace(LINE_NUMBERS, '').replace(/^(\.*\/)+|\/$/g, '') || 'files';
+    const name = attachment.kind === 'diff' ? `${file}.diff` : file;
     const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${number}/${name}` });
     await vscode.commands.executeCommand('vscode.open', uri, KEEP_FOCUS);
   }
 
   /** A chip whose content is not stored is shown in the editor's own view of it. */
-  async showChip(chips: Chips, id: string): Promise<void> {
-    const chip = chips.list.find((candidate) => candidate.id === id);
-    if (!chip || chip.isStored) return this.show(chip && chips.stored(chip));
-    const { kind, uri } = chip;
-    if (kind === 'diff') await vscode.commands.executeCommand('workbench.scm.focus', KEEP_FOCUS);
+  async showChip(input: InputBox, id: string): Promise<void> {
+    const chip = input.findChip(id);
+    const content = chip && chip.kind !== 'open-file' && !chip.mayBeOutdated ? input.chips.contentOf(chip) : undefined;
+    if (!chip || content) return this.show(content);
+    const { kind, uri, origin } = chip;
+    if (origin === 'draft') await vscode.commands.executeCommand('tiller.reviewAllFiles');
+    else if (kind === 'diff') await vscode.commands.executeCommand('workbench.scm.focus', KEEP_FOCUS);
     else if (uri === undefined) await vscode.commands.executeCommand('workbench.panel.markers.view.focus', KEEP_FOCUS);
     else if (kind === 'folder') await vscode.commands.executeCommand('revealInExplorer', vscode.Uri.parse(uri));
     else await vscode.commands.executeCommand('vscode.open', vscode.Uri.parse(uri), KEEP_FOCUS);

@@ -15,6 +15,7 @@ import { selectionIn } from '../chat/editor-context.js';
 import { isProblem, problemLine } from '../editor/code-actions.js';
 import type { EditorWorkspace } from '../editor/editor-workspace.js';
 import { placeOf } from '../review/documents/review-uris.js';
+import { linesLabel, type Chip } from './chip.js';
 import { nameForModel } from './folder-paths.js';
 
 const IMAGE_TYPES = new Map(Object.entries({ png: 'png', jpg: 'jpeg', jpeg: 'jpeg', gif: 'gif', webp: 'webp' }));
@@ -23,7 +24,7 @@ const MAX_MEGABYTES = 3.5;
 const MAX_LISTED = 200;
 const DIFF_OPTIONS = ['--relative', '--no-renames', '--no-ext-diff', '--no-textconv', '--no-color'];
 
-export function isImageName(name: string): boolean {
+function isImageName(name: string): boolean {
   return imageTypeOf(name) !== undefined;
 }
 
@@ -35,6 +36,29 @@ export function requireNotSecret(uri: vscode.Uri, isFolder = false): void {
     (!isFolder && isAlwaysSecret(file)) ||
     roots.some((root) => new SecretPaths(root).has(pathWithin(root, file) ?? '', isFolder));
   if ([uri.fsPath, real(uri.fsPath)].some(isSecret)) throw secretRefusal(path.basename(uri.fsPath));
+}
+
+/** Throws for a secret path. */
+export function pathChip(uri: vscode.Uri, isFolder: boolean): Omit<Chip, 'id'> {
+  requireNotSecret(uri, isFolder);
+  const isRoot = vscode.workspace.getWorkspaceFolder(uri)?.uri.path === uri.path;
+  const name = isRoot ? path.posix.basename(uri.path) : vscode.workspace.asRelativePath(uri);
+  const kind = isFolder ? 'folder' : isImageName(uri.path) ? 'image' : 'file';
+  return { kind, label: isFolder ? `${name}/` : name, uri: uri.toString() };
+}
+
+export function problemsChip(): Omit<Chip, 'id'> {
+  return { kind: 'problems', label: vscode.l10n.t('Problems') };
+}
+
+export function diffChip(origin?: 'draft'): Omit<Chip, 'id'> {
+  return { kind: 'diff', label: origin ? vscode.l10n.t('Pending changes') : vscode.l10n.t('Git diff'), origin };
+}
+
+/** The editor whose selection `@selection` means. */
+export function selectingEditor(): vscode.TextEditor | undefined {
+  const { activeTextEditor, visibleTextEditors } = vscode.window;
+  return [activeTextEditor, ...visibleTextEditors].find((editor) => editor?.selection.isEmpty === false);
 }
 
 /** A text file of the chat's folder is taken from the draft. */
@@ -82,7 +106,7 @@ export function linesAttachment(
   requireNotSecret(uri);
   const { firstLine, lastLine, text } = selectionIn(document, range);
   const name = vscode.workspace.asRelativePath(uri.scheme === 'git' ? uri.fsPath : uri);
-  const label = `${name}:${firstLine}${lastLine > firstLine ? `-${lastLine}` : ''}`;
+  const label = linesLabel(name, firstLine, lastLine);
   return { attachment: { kind: 'lines', label, text: truncateAttachment(text) }, uri };
 }
 
@@ -98,7 +122,7 @@ export function problemsOf(workspace: EditorWorkspace): Attachment {
     .map(({ file, problem }) => problemLine(file, problem));
   return {
     kind: 'problems',
-    label: vscode.l10n.t('Problems'),
+    label: problemsChip().label,
     text: truncateAttachment(abridged(lines, MAX_LISTED).join('\n')),
   };
 }
@@ -116,7 +140,14 @@ export async function gitDiffOf({ root }: EditorWorkspace): Promise<Attachment> 
   const patch = await git(root, ...diff, base, '--', '.', ...leftOut.map((file) => `:(exclude,literal)${file}`));
   const names = namesIn(untracked).filter((file) => !secretPaths.has(file));
   const lines = [...abridged(names, MAX_LISTED).map((file) => `?? ${file}`), patch ?? ''];
-  return { kind: 'diff', label: vscode.l10n.t('Git diff'), text: truncateAttachment(lines.join('\n')) };
+  return { kind: 'diff', label: diffChip().label, text: truncateAttachment(lines.join('\n')) };
+}
+
+/** The pending changes. Of a binary file, it says only that the file changes. */
+export async function draftDiffOf({ session }: Chat): Promise<Attachment> {
+  const patch = (await session.changes.patch()).toString();
+  const text = patch.replace(/^GIT binary patch\n[^]*?(?=^diff --git |(?![^]))/gm, 'Binary files differ\n');
+  return { kind: 'diff', label: diffChip('draft').label, text: truncateAttachment(text) };
 }
 
 /** The list of the files below a path in another folder of the window. */
@@ -135,7 +166,7 @@ function imageTypeOf(name: string): string | undefined {
   return IMAGE_TYPES.get(path.extname(name).slice(1).toLowerCase());
 }
 
-function requireSmall(label: string, bytes: number): void {
+export function requireSmall(label: string, bytes: number): void {
   if (bytes > MAX_MEGABYTES * 2 ** 20)
     throw new Refusal(vscode.l10n.t('{0} is over {1} MB, the limit for an attachment.', label, MAX_MEGABYTES));
 }

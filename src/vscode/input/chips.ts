@@ -3,36 +3,28 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { Refusal } from '../../base/errors.js';
-import { statBelow } from '../../draft/files/disk.js';
-import { isPlainPath } from '../../draft/files/paths.js';
-import { SecretPaths } from '../../draft/files/secret-paths.js';
 import type { Attachment } from '../../protocol/events/attachments.js';
 import type { SessionKey } from '../../protocol/page/status.js';
-import type { ChatStorage, Chip } from '../chat/chat-storage.js';
-import type { Chat } from '../chat/chat.js';
+import type { ChatStorage } from '../chat/chat-storage.js';
+import type { Chat, ChatPlace } from '../chat/chat.js';
+import { Disposables } from '../disposables.js';
 import { reportError } from '../report-error.js';
-import {
-  gitDiffOf,
-  isImageName,
-  bytesAttachment,
-  fileAttachment,
-  problemsOf,
-  requireNotSecret,
-} from './attachments.js';
-import { namedForModel, resolveTypedPath } from './folder-paths.js';
+import { bytesAttachment, pathChip } from './attachments.js';
+import { covers, MAX_CHIPS, type Chip } from './chip.js';
+import { chipFor, readChip } from './read-chip.js';
 
-const MAX_CHIPS = 20;
-const TYPED_PATH = /(?<![\w@./-])@(\S{1,200})/g;
-
-export class Chips {
-  private readonly dismissed = new Set<string | undefined>();
+/** The chips that have been added to each chat's input box. They survive a reload. */
+export class Chips extends Disposables {
+  private readonly changed = this.own(new vscode.EventEmitter<void>());
+  readonly onDidChange = this.changed.event;
 
   constructor(
     private readonly memory: ChatStorage,
     /** The folder for stored attachments: selections and pasted files. */
     private readonly folder: string,
-    private readonly onChange: () => void,
-  ) {}
+  ) {
+    super();
+  }
 
   get list(): Chip[] {
     return this.of(this.memory.showing);
@@ -57,45 +49,42 @@ export class Chips {
   }
 
   async addPasted(name: string, bytes: Buffer): Promise<void> {
-    this.keep(await bytesAttachment(name, bytes));
+    const content = await bytesAttachment(name, bytes);
+    this.add({ kind: content.kind, label: name, origin: 'pasted', content });
   }
 
-  /** `isFolder` is for a path that may be in the draft alone. */
-  async addPath(uri: vscode.Uri, isFolder?: boolean): Promise<void> {
-    isFolder ??= ((await vscode.workspace.fs.stat(uri)).type & vscode.FileType.Directory) !== 0;
-    requireNotSecret(uri, isFolder);
-    const label = vscode.workspace.asRelativePath(uri) + (isFolder ? '/' : '');
-    const kind = isFolder ? 'folder' : isImageName(uri.path) ? 'image' : 'file';
-    this.add({ kind, label, uri: uri.toString() });
+  /** Adds lines as they are now. */
+  addLines(content: Attachment, uri: vscode.Uri | undefined, mention?: string): void {
+    this.add({ kind: 'lines', label: content.label, uri: uri?.toString(), mention, content });
   }
 
-  add(chip: Omit<Chip, 'id'>, chat = this.memory.showing, id = randomUUID()): void {
-    const list = this.of(chat);
-    const isSame = (other: Chip): boolean =>
-      other.label === chip.label && other.uri === chip.uri && (!chip.isStored || chip.uri !== undefined);
-    const others = list.filter((other) => !isSame(other));
-    if (others.length >= MAX_CHIPS && !chip.isStored) throw tooMany();
-    this.replace([...others, { ...chip, id }], chat);
+  add(chip: Omit<Chip, 'id'>): void {
+    if (this.list.filter((other) => !covers(chip, other)).length >= MAX_CHIPS) throw tooMany();
+    this.put(chip, this.memory.showing);
   }
 
-  /** Stores an attachment whose content has been read, and adds its chip. */
-  keep(attachment: Attachment, { uri, chat }: { uri?: vscode.Uri | undefined; chat?: string } = {}): void {
-    if (chat === undefined && this.list.length >= MAX_CHIPS) throw tooMany();
+  /** Gives a chat's box the chips for the attachments of an earlier message. */
+  restore(attachments: Attachment[], { runId, folder }: ChatPlace): void {
+    for (const attachment of attachments) this.put(chipFor(attachment, folder), runId);
+  }
+
+  /** Unlike `add`, this has no limit, so that nothing is lost. */
+  put({ content, ...chip }: Omit<Chip, 'id'>, chat: SessionKey): void {
     const id = randomUUID();
-    const { kind, label } = attachment;
-    fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    fs.writeFileSync(this.fileOf(id), JSON.stringify(attachment), { mode: 0o600 });
-    this.add({ kind, label, uri: uri?.toString(), isStored: true }, chat, id);
+    if (content) {
+      fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      fs.writeFileSync(this.fileOf(id), JSON.stringify(content), { mode: 0o600 });
+    }
+    const others = this.of(chat).filter((other) => !covers(chip, other));
+    this.replace([...others, { ...chip, id, ...(content && { isStored: true }) }], chat);
   }
 
   remove(id: string): void {
-    this.dismissed.add(this.list.find((chip) => chip.id === id)?.uri);
     this.replace(this.list.filter((chip) => chip.id !== id));
   }
 
   /** Removes these chips from the input box for a message. The caller later puts them back or discards them. */
   takeOut(chips: Chip[], chat: SessionKey): Chip[] {
-    this.dismissed.clear();
     const all = this.of(chat);
     const taken = all.filter(({ id }) => chips.some((chip) => chip.id === id));
     const rest = all.filter((chip) => !taken.includes(chip));
@@ -112,38 +101,23 @@ export class Chips {
     for (const { id } of chips) fs.rmSync(this.fileOf(id), { force: true });
   }
 
-  /** A chat's chips, and one for each file whose whole path the text has after an `@`, unless its chip was removed. */
-  forMessage(text: string, { session, workspace }: Chat): Chip[] {
-    const chips = [...this.of(session.runId)];
-    for (const [, word = ''] of text.matchAll(TYPED_PATH)) {
-      const label = word.replace(/[.,;:!?)]+$/, '');
-      const place = isPlainPath(label) && resolveTypedPath(label, workspace).find(isAttachableFile);
-      if (!place) continue;
-      const uri = vscode.Uri.joinPath(place.folder, place.file).toString();
-      if (!this.dismissed.has(uri) && !chips.some((chip) => chip.uri === uri) && chips.length < MAX_CHIPS)
-        chips.push({ id: label, kind: 'file', label, uri });
-    }
-    return chips;
-  }
-
   clear(chat: SessionKey): void {
     this.replace([], chat);
   }
 
-  stored({ id }: Chip): Attachment {
-    return JSON.parse(fs.readFileSync(this.fileOf(id), 'utf8')) as Attachment;
+  /** Undefined for a chip that is read when its message is sent. */
+  contentOf({ id, isStored, content }: Chip): Attachment | undefined {
+    return isStored ? (JSON.parse(fs.readFileSync(this.fileOf(id), 'utf8')) as Attachment) : content;
   }
 
   /** Throws if a chip cannot be read. */
   read(chips: Chip[], chat: Chat): Promise<Attachment[]> {
-    return Promise.all(
-      chips.map(async (chip) => {
-        const uri = chip.uri === undefined ? undefined : vscode.Uri.parse(chip.uri);
-        if (chip.isStored) return uri ? namedForModel(this.stored(chip), uri, chat.workspace) : this.stored(chip);
-        if (uri) return fileAttachment(uri, chat);
-        return chip.kind === 'diff' ? gitDiffOf(chat.workspace) : problemsOf(chat.workspace);
-      }),
-    );
+    return Promise.all(chips.map(async (chip) => readChip({ ...chip, content: this.contentOf(chip) }, chat)));
+  }
+
+  private async addPath(uri: vscode.Uri): Promise<void> {
+    const { type } = await vscode.workspace.fs.stat(uri);
+    this.add(pathChip(uri, (type & vscode.FileType.Directory) !== 0));
   }
 
   private replace(chips: Chip[], chat = this.memory.showing): void {
@@ -153,16 +127,12 @@ export class Chips {
 
   private show(chips: Chip[], chat: SessionKey): void {
     this.memory.set('chips', chips.length > 0 ? chips : undefined, chat);
-    this.onChange();
+    this.changed.fire();
   }
 
   private fileOf(id: string): string {
     return path.join(this.folder, `${id}.json`);
   }
-}
-
-function isAttachableFile({ folder: { fsPath: root }, file }: { folder: vscode.Uri; file: string }): boolean {
-  return statBelow(root, file)?.isFile() === true && !new SecretPaths(root).has(file);
 }
 
 function tooMany(): Refusal {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { isWithin, parentOf } from '../../draft/files/paths.js';
+import { parentOf, pathWithin } from '../../draft/files/paths.js';
 import { inFileThread } from '../../draft/thread/connect.js';
 import { Disposables } from '../disposables.js';
 
@@ -8,15 +8,16 @@ export interface Listing {
   folders: string[];
 }
 
-/** Long enough for one mention to be typed. */
-const FRESH_MS = 5000;
-/** After a file is made, a listing is used only this many times as long as it took. A build makes files all the time. */
-const OUTDATED_FACTOR = 5;
+const MAX_AGE_MS = 5000;
+/** A listing is used this many times as long as it took, so a small folder is listed anew for almost every key. */
+const AGE_FACTOR = 5;
 
 interface Cached {
   listing: Promise<Listing>;
-  isOutdated: boolean;
-  ended?: { at: number; tookMs: number };
+  /** The paths that have been made since the listing began, in lower case. */
+  created: string[];
+  /** Absent until the listing has ended. */
+  usableUntil?: number;
 }
 
 /** The paths in the window's folders that git does not ignore. */
@@ -26,24 +27,31 @@ export class FileIndex extends Disposables {
   constructor() {
     super();
     this.own(vscode.workspace.createFileSystemWatcher('**', false, true, true)).onDidCreate(({ fsPath }) => {
-      for (const [root, cached] of this.listings) cached.isOutdated ||= isWithin(root, fsPath);
+      for (const [root, cached] of this.listings) {
+        const file = isFresh(cached) && pathWithin(root, fsPath);
+        if (file) cached.created.push(file.toLowerCase());
+      }
     });
   }
 
-  of({ fsPath: root }: vscode.Uri): Promise<Listing> {
+  /** A build makes files all the time, so only a new path that has the `wanted` text ends a listing's use early. */
+  of({ fsPath: root }: vscode.Uri, wanted = ''): Promise<Listing> {
     const known = this.listings.get(root);
-    if (known && isUsable(known)) return known.listing;
+    const text = wanted.toLowerCase();
+    const isMissed = (file: string): boolean => text !== '' && (file.includes(text) || text.startsWith(`${file}/`));
+    if (known && isFresh(known) && !known.created.some(isMissed)) return known.listing;
     const began = Date.now();
-    const listing = list(root).finally(() => (cached.ended = { at: Date.now(), tookMs: Date.now() - began }));
-    const cached: Cached = { listing, isOutdated: false };
+    const listing = list(root).finally(() => {
+      cached.usableUntil = Date.now() + Math.min(MAX_AGE_MS, (Date.now() - began) * AGE_FACTOR);
+    });
+    const cached: Cached = { listing, created: [] };
     this.listings.set(root, cached);
     return listing;
   }
 }
 
-function isUsable({ isOutdated, ended }: Cached): boolean {
-  if (!ended) return true;
-  return Date.now() - ended.at < Math.min(FRESH_MS, isOutdated ? ended.tookMs * OUTDATED_FACTOR : Infinity);
+function isFresh({ usableUntil = Infinity }: Cached): boolean {
+  return Date.now() < usableUntil;
 }
 
 async function list(root: string): Promise<Listing> {

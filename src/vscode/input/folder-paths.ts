@@ -6,8 +6,7 @@ import { unlessMissing } from '../../base/errors.js';
 import { WindowFolders, type WindowFolder } from '../../draft/files/window-folders.js';
 import type { Attachment } from '../../protocol/events/attachments.js';
 import type { EditorWorkspace } from '../editor/editor-workspace.js';
-
-const LINE_NUMBERS = /:\d+(-\d+)?$/;
+import { LINE_NUMBERS } from './chip.js';
 
 export function listWindowFolders(): WindowFolder[] {
   const onDisk = (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
@@ -35,11 +34,11 @@ export function namedForModel(attachment: Attachment, uri: vscode.Uri, workspace
   return { ...attachment, label: (nameForModel(uri, workspace) || '.') + ending };
 }
 
-/** Converts attachments for a chat in another folder. Problems and the git diff are left out. */
+/** Converts attachments for a chat in another folder. Problems, diffs and the open file's name are left out. */
 export function carriedOver(attachments: Attachment[], from: EditorWorkspace, to: EditorWorkspace): Attachment[] {
   return attachments.flatMap((attachment) => {
     const { kind, label } = attachment;
-    if (kind === 'problems' || kind === 'diff') return [];
+    if (kind === 'problems' || kind === 'diff' || kind === 'open-file') return [];
     const file = path.resolve(from.root, kind === 'lines' ? label.replace(LINE_NUMBERS, '') : label);
     // A pasted attachment has a name, but no path.
     if (!label.includes('/') && !fs.existsSync(file)) return attachment;
@@ -53,12 +52,12 @@ export function carriedOver(attachments: Attachment[], from: EditorWorkspace, to
   });
 }
 
-/** The files that a typed path can mean: in the window's folder that it starts with, or in the chat's folder. */
-export function resolveTypedPath(typed: string, workspace: EditorWorkspace): { folder: vscode.Uri; file: string }[] {
+/** The absolute paths that a typed path can mean: in the window's folder that it starts with, or in `own`. */
+export function resolveTypedPath(typed: string, own: vscode.Uri): string[] {
   const folders = vscode.workspace.workspaceFolders ?? [];
   const named = folders.filter(({ name }) => folders.length > 1 && typed.startsWith(`${name}/`));
   return [
-    ...named.map(({ name, uri }) => ({ folder: uri, file: typed.slice(name.length + 1) })),
-    { folder: workspace.folder, file: typed },
+    ...named.map(({ name, uri }) => path.resolve(uri.fsPath, typed.slice(name.length + 1))),
+    path.resolve(own.fsPath, typed),
   ];
 }

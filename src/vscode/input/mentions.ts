@@ -5,11 +5,12 @@ import * as vscode from 'vscode';
 import { SecretPaths } from '../../draft/files/secret-paths.js';
 import type { Completion } from '../../protocol/page/messages.js';
 import type { Chats } from '../chat/chats.js';
-import { linesAttachment } from './attachments.js';
+import { diffChip, linesAttachment, pathChip, problemsChip, selectingEditor } from './attachments.js';
+import type { Chip } from './chip.js';
 import type { Chips } from './chips.js';
 import type { FileIndex } from './file-index.js';
 
-type Offer = Omit<Completion, 'mention'> & { take: () => Promise<void> | void };
+type Offer = Omit<Completion, 'mention'> & { take: (mention: string) => Promise<void> | void };
 type FoundSymbol = { name: string; kind: vscode.SymbolKind; uri: vscode.Uri; range: vscode.Range };
 
 const MAX_PATHS = 20;
@@ -20,7 +21,7 @@ const SYMBOLS_MS = 3000;
 
 /** What `@` completes, and what each completion attaches. */
 export class Mentions {
-  private readonly offered = new Map<number, Offer['take']>();
+  private readonly offered = new Map<number, () => Promise<void> | void>();
   private count = 0;
 
   constructor(
@@ -30,6 +31,8 @@ export class Mentions {
   ) {}
 
   async matching(query: string): Promise<Completion[]> {
+    // Line numbers are typed after a whole path, and leave nothing to complete.
+    if (/[:#]L?\d/.test(query)) return [];
     const paths = await Promise.all(this.folders().map((folder) => this.pathsIn(folder, query)));
     const best = paths.flat().sort((a, b) => b.score - a.score);
     const fixed = this.fixed().filter(({ insert }) => insert.startsWith(`@${query.toLowerCase()}`));
@@ -37,7 +40,7 @@ export class Mentions {
   }
 
   async symbols(query: string): Promise<Completion[]> {
-    if (query.length < 2 || query.includes('/')) return [];
+    if (query.length < 2 || /[/:#]/.test(query)) return [];
     const late = sleep(SYMBOLS_MS, [], { ref: false });
     const lists = await Promise.all([inOpenFile(), inWorkspace(query)].map((found) => Promise.race([found, late])));
     const isOurs = ({ uri }: FoundSymbol): boolean =>
@@ -52,9 +55,9 @@ export class Mentions {
           detail: `${vscode.workspace.asRelativePath(uri)}:${range.start.line + 1}`,
           icon: `symbol-${vscode.SymbolKind[kind].replace(/\B[A-Z]/g, '-$&').toLowerCase()}`,
           insert: `@${name}`,
-          take: async () => {
+          take: async (mention) => {
             const lines = new vscode.Range(range.start.line, 0, range.end.line + 1, 0);
-            this.keepLines(await vscode.workspace.openTextDocument(uri), lines);
+            this.keepLines(await vscode.workspace.openTextDocument(uri), lines, mention);
           },
         }),
       );
@@ -65,37 +68,35 @@ export class Mentions {
   }
 
   private fixed(): Offer[] {
-    const { activeTextEditor: active, visibleTextEditors } = vscode.window;
-    const editor = [active, ...visibleTextEditors].find((candidate) => candidate?.selection.isEmpty === false);
-    const offer = (name: string, icon: string, label: string, detail: string, take: Offer['take']): Offer => ({
-      label,
+    const editor = selectingEditor();
+    const offer = (insert: string, icon: string, chip: Omit<Chip, 'id'>, detail: string): Offer => ({
+      label: chip.label,
       detail,
       icon,
-      insert: `@${name}`,
-      take,
+      insert,
+      take: (mention) => this.chips.add({ ...chip, mention }),
     });
-    const problems = vscode.l10n.t('Problems');
-    const diff = vscode.l10n.t('Git diff');
+    const selection: Offer | undefined = editor && {
+      label: vscode.l10n.t('Selection'),
+      detail: path.basename(editor.document.fileName),
+      icon: 'selection',
+      insert: '@selection',
+      take: (mention) => this.keepLines(editor.document, editor.selection, mention),
+    };
+    const hasDraft = Boolean(this.chats.current?.pendingHunks.length);
     return [
-      ...(editor
-        ? [
-            offer('selection', 'selection', vscode.l10n.t('Selection'), path.basename(editor.document.fileName), () =>
-              this.keepLines(editor.document, editor.selection),
-            ),
-          ]
+      ...(selection ? [selection] : []),
+      offer('@problems', 'warning', problemsChip(), vscode.l10n.t('errors and warnings')),
+      offer('@diff', 'git-compare', diffChip(), vscode.l10n.t('all that is not committed')),
+      ...(hasDraft
+        ? [offer('@draft', 'git-compare', diffChip('draft'), vscode.l10n.t('all that is not accepted'))]
         : []),
-      offer('problems', 'warning', problems, vscode.l10n.t('errors and warnings'), () =>
-        this.chips.add({ kind: 'problems', label: problems }),
-      ),
-      offer('diff', 'git-compare', diff, vscode.l10n.t('all that is not committed'), () =>
-        this.chips.add({ kind: 'diff', label: diff }),
-      ),
     ];
   }
 
   /** With no query, the files that are open come first. */
   private async pathsIn(folder: vscode.Uri, query: string): Promise<{ offer: Offer; score: number }[]> {
-    const { files, folders } = await this.index.of(folder);
+    const { files, folders } = await this.index.of(folder, query);
     const drafted = this.chats.current?.files.list.filter(({ kind }) => kind === 'added' || kind === 'renamed') ?? [];
     const all = [...drafted.map((entry) => entry.path), ...files, ...folders.map((name) => `${name}/`)];
     const found = query
@@ -112,15 +113,15 @@ export class Mentions {
         icon: isFolder ? 'folder' : 'file',
         // In a window of several folders, this starts with the folder's name.
         insert: `@${vscode.workspace.asRelativePath(uri)}${isFolder ? '/' : ''}`,
-        take: () => this.chips.addPath(uri, isFolder),
+        take: (mention: string) => this.chips.add({ ...pathChip(uri, isFolder), mention }),
       };
       return secretPaths.has(file, isFolder) ? [] : { offer, score };
     });
   }
 
-  private keepLines(document: vscode.TextDocument, range: vscode.Range): void {
+  private keepLines(document: vscode.TextDocument, range: vscode.Range, mention: string): void {
     const { attachment, uri } = linesAttachment(document, range, this.chats.current);
-    this.chips.keep(attachment, { uri });
+    this.chips.addLines(attachment, uri, mention);
   }
 
   private folders(): vscode.Uri[] {
@@ -129,7 +130,7 @@ export class Mentions {
   }
 
   private numbered({ take, ...completion }: Offer): Completion {
-    this.offered.set(++this.count, take).delete(this.count - REMEMBERED);
+    this.offered.set(++this.count, () => take(completion.insert)).delete(this.count - REMEMBERED);
     return { ...completion, mention: this.count };
   }
 }

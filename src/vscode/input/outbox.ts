@@ -2,9 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SessionKey } from '../../protocol/page/status.js';
 import { holdsText } from '../../session/logged-messages.js';
-import type { ChatStorage, Chip, Outgoing } from '../chat/chat-storage.js';
+import type { ChatStorage, Outgoing } from '../chat/chat-storage.js';
 import type { Chat } from '../chat/chat.js';
 import { reportError } from '../report-error.js';
+import type { Chip } from './chip.js';
 import type { Chips } from './chips.js';
 
 /** How long the input box waits for the log. Logging can wait for a secret scan, or for a goal's check. */
@@ -57,6 +58,19 @@ export class Outbox {
     return isLogged;
   }
 
+  /** Keeps the latest text of a queued message that is being edited. A reload puts it into the input box. */
+  keep(id: string, chat: SessionKey, text: string): void {
+    void this.put({ id, at: new Date().toISOString(), chat, text, chips: [] });
+  }
+
+  has(id: string): boolean {
+    return this.memory.outbox.some((message) => message.id === id);
+  }
+
+  drop(id: string): void {
+    void this.memory.setOutbox(this.memory.outbox.filter((message) => message.id !== id));
+  }
+
   /** After a reload, settles the messages that were still being sent when the previous window closed. */
   recover(chats: Chat[]): void {
     for (const message of this.memory.outbox.toReversed()) {
@@ -77,6 +91,6 @@ export class Outbox {
       this.input.giveBack(text, chat, sendId);
       this.input.chips.putBack(chips, chat);
     }
-    void this.memory.setOutbox(this.memory.outbox.filter((other) => other.id !== id));
+    this.drop(id);
   }
 }

@@ -1,15 +1,21 @@
 import { Mutex } from 'async-mutex';
-import * as vscode from 'vscode';
+import { Refusal } from '../../base/errors.js';
 import type { Attachment } from '../../protocol/events/attachments.js';
 import type { PageMessage } from '../../protocol/page/requests.js';
 import type { ModePick, SessionKey } from '../../protocol/page/status.js';
+import type { MessageItem } from '../../protocol/transcript/items.js';
 import { agentCommandIn, startAgents } from '../agents/start-agents.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { splitModeCommand } from '../chat/mode-choice.js';
-import { askForGoal, GOAL_COMMAND } from '../goal/goals.js';
+import { askForGoal, ensureIdle, GOAL_COMMAND } from '../goal/goals.js';
 import { ensureNotBlocked } from '../page/blockers.js';
+import { reportError } from '../report-error.js';
 import { asTyped } from './as-typed.js';
+import { initTask, reviewTask } from './built-in-prompts.js';
+import type { ChipFinder, EarlierMessage } from './chip-finder.js';
+import type { Chip } from './chip.js';
+import type { Implied } from './implied-chips.js';
 import type { InputBox } from './input-box.js';
 import type { AssignChat } from './outbox.js';
 import type { SlashCommands } from './slash-commands.js';
@@ -17,6 +23,9 @@ import type { SlashCommands } from './slash-commands.js';
 type Sent = Pick<PageMessage & { type: 'send' }, 'text' | 'whileRunning' | 'focus'>;
 /** A message has been passed on, and the next may follow. The promise tells whether the log gets it. */
 type Delivery = { isLogged: Promise<boolean> } | undefined;
+
+/** The chips stay in the box for the next message. */
+const TAKE_NO_CHIPS = ['compact', 'watch'];
 
 /** Routes a message from the input box. A message that is not logged returns to the box. */
 export class Sender {
@@ -27,61 +36,96 @@ export class Sender {
     private readonly chats: Chats,
     private readonly input: InputBox,
     private readonly slash: SlashCommands,
+    private readonly finder: ChipFinder,
   ) {}
 
   async send({ session, sendId, ...sent }: PageMessage & { type: 'send' }): Promise<void> {
-    if (sendId !== undefined) this.input.remember('');
-    const { command, words } = this.slash.commandIn(sent.text.trim()) ?? {};
+    const { input } = this;
+    const implied = input.implied.of(input.chat);
+    // Just after /new or /fork, the page still names the chat that it is leaving.
+    const owner = sendId === undefined ? session : input.owner();
+    if (sendId !== undefined) input.remember('');
+    const action = this.slash.actionOf(sent.text);
     const { pick, text } = splitModeCommand(sent.text.trim());
-    if (command ?? (pick && text === '')) this.input.release(sendId);
-    // The command would also focus the chat again, and keys that are pressed in that moment go nowhere.
-    if (command === 'tiller.newChat') return this.input.carryingText(() => this.chats.switchTo());
-    if (command) return vscode.commands.executeCommand(command, words || undefined);
+    if (action ?? (pick && text === '')) input.release(sendId);
+    if (action) {
+      await action();
+      return;
+    }
     if (pick && text === '') return this.pickMode(pick);
 
-    await this.input.outbox.sendFromBox({ chat: session, text: sent.text, sendId }, async (assignChat) => {
-      const delivery = await this.lock.runExclusive(() => this.deliverWithChips(session, sent, assignChat));
+    await input.outbox.sendFromBox({ chat: session, text: sent.text, sendId }, async (assignChat) => {
+      const delivery = await this.lock.runExclusive(async () =>
+        this.deliverFromBox(await owner, sent, implied, assignChat),
+      );
       return delivery?.isLogged ?? false;
     });
   }
 
   /** Rewinds to before a message. Sends `text` instead of the message, or else returns it to the input box. */
-  async rewind(chat: Chat, seq: number, text?: string): Promise<void> {
-    const item = chat.state.transcript.pages.flat().find((candidate) => 'seq' in candidate && candidate.seq === seq);
-    const attachments = chat.attachedTo(seq);
-    if (item?.kind !== 'message') return chat.rewind(seq);
-    const words = asTyped({ as: item.as, text: text ?? item.text });
-    if (text !== undefined) return this.sendAgain(chat, words, attachments, () => chat.rewind(seq));
-    await chat.rewind(seq);
-    this.input.giveBack(words, chat.session.runId);
-    this.keepAsChips(chat, attachments);
+  async rewind(chat: Chat, seq: number, text?: string, removed?: string[]): Promise<void> {
+    const earlier = messageAt(chat, seq);
+    if (!earlier) return chat.rewind(seq);
+    const words = asTyped({ as: earlier.as, text: text ?? earlier.text });
+    if (text === undefined) {
+      await chat.rewind(seq);
+      this.input.giveBack(words, chat.session.runId);
+      return this.input.chips.restore(earlier.attachments, chat.place);
+    }
+    let chips: Chip[] = [];
+    const isLogged = await this.input.outbox.send(chat, words, async () => {
+      ({ chips } = await this.finder.forEdit(earlier, text, chat, removed));
+      if (!ensureNotBlocked()) return false;
+      await chat.rewind(seq);
+      // Read after the rewind, since that changes the draft.
+      return this.deliverRead(chat, words, await this.input.chips.read(chips, chat));
+    });
+    if (!isLogged) for (const chip of chips) this.input.chips.put(chip, chat.session.runId);
   }
 
   /** Sends a message whose attachments have been read already. */
-  async sendAgain(chat: Chat, text: string, attachments: Attachment[], before?: () => Promise<void>): Promise<void> {
-    const isLogged = await this.input.outbox.send(chat, text, async () => {
-      if (!ensureNotBlocked()) return false;
-      await before?.();
-      return (await this.deliver(chat, { text, whileRunning: 'steer' }, attachments))?.isLogged ?? false;
-    });
-    if (!isLogged) this.keepAsChips(chat, attachments);
+  async sendAgain(chat: Chat, text: string, attachments: Attachment[]): Promise<void> {
+    const deliver = async (): Promise<boolean> => ensureNotBlocked() && this.deliverRead(chat, text, attachments);
+    if (!(await this.input.outbox.send(chat, text, deliver))) this.input.chips.restore(attachments, chat.place);
   }
 
-  private async deliverWithChips(session: SessionKey, sent: Sent, assignChat: AssignChat): Promise<Delivery> {
-    const chat = ensureNotBlocked() ? await this.chatFor(session) : undefined;
+  private async deliverRead(chat: Chat, text: string, attachments: Attachment[]): Promise<boolean> {
+    return (await this.deliver(chat, { text, whileRunning: 'steer' }, attachments))?.isLogged ?? false;
+  }
+
+  private async deliverFromBox(
+    session: SessionKey,
+    sent: Sent,
+    implied: Implied,
+    assignChat: AssignChat,
+  ): Promise<Delivery> {
+    const chat = ensureNotBlocked() ? await this.chatFor(session, sent.text, implied) : undefined;
     if (!chat) return undefined;
-    const chips = this.input.chips.forMessage(sent.text, chat);
+    const { runId } = chat.session;
+    const { name = '' } = (await this.slash.builtInOf(sent.text)) ?? {};
+    if (TAKE_NO_CHIPS.includes(name)) {
+      assignChat(chat, []);
+      return this.deliver(chat, sent, []);
+    }
+    const chips = await this.finder.forMessage(sent.text, chat, implied);
     assignChat(chat, chips);
-    return this.deliver(chat, sent, await this.input.chips.read(chips, chat));
+    const fromEditor = implied.fromEditor.filter(({ id }) => !implied.dismissed.includes(id));
+    this.input.implied.dismiss(fromEditor, runId);
+    const delivery = this.input.chips.read(chips, chat).then((attachments) => this.deliver(chat, sent, attachments));
+    // The editor's chips return to the box with their message.
+    void delivery
+      .then((passed) => passed?.isLogged)
+      .catch(() => false)
+      .then((isLogged) => isLogged || this.input.implied.allow(fromEditor, runId));
+    return delivery;
   }
 
   /** A new chat works in the folder of what is attached. */
-  private async chatFor(session: SessionKey): Promise<Chat | undefined> {
+  private async chatFor(session: SessionKey, text: string, implied: Implied): Promise<Chat | undefined> {
     if (session !== null) return this.chats.findToWrite(session);
-    const first = this.input.chips.list.find(({ uri }) => uri !== undefined)?.uri;
-    return this.chats.ensure(
-      first === undefined ? undefined : vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(first))?.uri,
-    );
+    const chat = await this.chats.ensure(await this.finder.folderFor(text, implied));
+    if (chat) this.input.implied.adopt(chat.session.runId);
+    return chat;
   }
 
   private pickMode(pick: ModePick): void {
@@ -94,6 +138,12 @@ export class Sender {
     const { whileRunning, focus } = sent;
     const { pick, text } = splitModeCommand(sent.text.trim());
     if (pick) this.pickMode(pick);
+    const { name, words = '' } = (await this.slash.builtInOf(text)) ?? {};
+    if (name === 'compact') return compact(chat, words);
+    if (name === 'init' || name === 'review') {
+      if (!ensureIdle(chat)) return undefined;
+      return startTask(chat, name === 'init' ? initTask(words) : reviewTask(words, attachments), attachments);
+    }
     const forAgents = agentCommandIn(text);
     if (forAgents) {
       const since = chat.state.lastSeq;
@@ -102,17 +152,36 @@ export class Sender {
       return { isLogged: isWatch ? Promise.resolve(true) : chat.session.whenLogged(['task'], { since, attachments }) };
     }
     if (!GOAL_COMMAND.test(text)) {
-      const options = { whileRunning, focus, mode: pick === 'auto' ? undefined : pick, attachments };
-      return { isLogged: chat.send(await this.slash.expand(text), options) };
+      const message = await this.slash.expand(text, attachments);
+      const options = { whileRunning, focus, mode: pick === 'auto' ? undefined : pick };
+      return { isLogged: chat.send(message.text, { ...options, attachments: message.attachments }) };
     }
-    const goal = await askForGoal(chat, text.replace(GOAL_COMMAND, ''), attachments.length > 0);
+    const hasMentions = attachments.some(({ mention }) => mention !== undefined);
+    const goal = await askForGoal(chat, text.replace(GOAL_COMMAND, ''), hasMentions);
     if (!goal) return undefined;
     void chat.start({ type: 'goal', text: goal.text, ...goal.options, attachments });
     // A goal for which no check is agreed on never starts.
     return { isLogged: chat.session.whenLogged(['goal-start'], { attachments }) };
   }
+}
 
-  private keepAsChips({ session: { runId } }: Chat, attachments: Attachment[]): void {
-    for (const attachment of attachments) this.input.chips.keep(attachment, { chat: runId });
-  }
+/** A message of the transcript, by its number in the log. */
+export function messageAt(chat: Chat, seq: number): (EarlierMessage & Pick<MessageItem, 'as'>) | undefined {
+  const item = chat.state.transcript.pages.flat().find((candidate) => 'seq' in candidate && candidate.seq === seq);
+  return item?.kind === 'message' ? { as: item.as, text: item.text, attachments: chat.attachedTo(seq) } : undefined;
+}
+
+/** A built-in prompt needs no plan, whatever the chat's mode. */
+function startTask(chat: Chat, text: string, attachments: Attachment[]): Delivery {
+  const since = chat.state.lastSeq;
+  void chat.runTask(text, { mode: 'quick', attachments });
+  return { isLogged: chat.session.whenLogged(['task'], { since, attachments }) };
+}
+
+function compact(chat: Chat, focus: string): Delivery {
+  if (!ensureIdle(chat)) return undefined;
+  chat.session.dispatch({ type: 'compact', focus: focus || undefined }).then(({ reason }) => {
+    if (reason !== undefined) reportError(new Refusal(reason));
+  }, reportError);
+  return { isLogged: Promise.resolve(true) };
 }

@@ -3,22 +3,34 @@ import * as vscode from 'vscode';
 import { statBelow } from '../../draft/files/disk.js';
 import { pathWithin } from '../../draft/files/paths.js';
 import { projectChecks } from '../../goal/project-checks.js';
+import type { ShownChips } from '../../protocol/page/chips.js';
 import type { Lookups, Starters } from '../../protocol/page/messages.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { ageOf } from '../chat/history-picker.js';
+import type { ChipFinder } from '../input/chip-finder.js';
+import { asShown } from '../input/chip.js';
 import type { FileIndex } from '../input/file-index.js';
 import type { Mentions } from '../input/mentions.js';
+import { messageAt } from '../input/sender.js';
 import type { SlashCommands } from '../input/slash-commands.js';
 import { configuredModel } from '../model/model-settings.js';
 import { readySources } from '../model/pick-source.js';
+
+interface Dependencies {
+  chats: Chats;
+  index: FileIndex;
+  mentions: Mentions;
+  slash: SlashCommands;
+  finder: ChipFinder;
+}
 
 const MAX_SENT = 100;
 const MAX_RECENT = 3;
 
 /** Answers the page's read-only queries. */
 export class Lookup {
-  constructor(private readonly deps: { chats: Chats; index: FileIndex; mentions: Mentions; slash: SlashCommands }) {}
+  constructor(private readonly deps: Dependencies) {}
 
   async find(what: keyof Lookups, texts: string[]): Promise<Lookups[keyof Lookups]> {
     const { chats, mentions, slash } = this.deps;
@@ -30,6 +42,8 @@ export class Lookup {
         return mentions.symbols(query);
       case 'commands':
         return slash.matching(query);
+      case 'chips':
+        return this.chipsOfEdit(query, texts[1] ?? '');
       case 'files': {
         const chat = await chats.find();
         const found = await Promise.all(texts.map(async (text) => chat && this.locate(chat, text)));
@@ -59,9 +73,19 @@ export class Lookup {
     // In a command's output, only the part of a path after its last space is recognised.
     const rest = root.slice(root.lastIndexOf(' ') + 1);
     if (rest !== root && text.startsWith(rest + path.sep)) return this.locate(chat, root + text.slice(rest.length));
-    const all = [...(await this.deps.index.of(folder)).files, ...pending];
+    const all = [...(await this.deps.index.of(folder, file)).files, ...pending];
     const [only, ...others] = new Set(all.filter((candidate) => candidate.endsWith(`/${file}`)));
     return others.length === 0 ? only : undefined;
+  }
+
+  /** `message` is the id of a queued message, or the number of one in the log. */
+  private async chipsOfEdit(message: string, text: string): Promise<ShownChips> {
+    const chat = await this.deps.chats.find();
+    const queued = chat?.state.queue.waiting.find(({ id }) => id === message);
+    const earlier = queued
+      ? { text: queued.message, attachments: queued.attachments ?? [] }
+      : chat && messageAt(chat, Number(message));
+    return asShown(chat && earlier ? await this.deps.finder.forEdit(earlier, text, chat) : { chips: [], unknown: [] });
   }
 
   private async starters(): Promise<Starters> {
