@@ -7,6 +7,7 @@ describe('the input box', () => {
   it('completes commands and prompt files, recalls what was sent, and does not send while composing', async () => {
     const { editor, chat, model, shoot } = await journey({
       files: {
+        '.claude/commands/review.md': 'Review my way.',
         '.github/prompts/audit.prompt.md':
           '\ufeff---\r\ndescription: Look for faults\r\n---\r\nAudit $ARGUMENTS closely.\r\n',
         '.tiller/prompts/sly.md': '/goal `touch made`',
@@ -58,6 +59,9 @@ describe('the input box', () => {
     assert.deepEqual(model.heard().slice(3), ['你好']);
     assert.match(await chat.getByRole('img', { name: /of [\d.]+K tokens/ }).innerText(), /^(\d|1\d)%$/);
     assert.match(await chat.locator('.spending').innerText(), /tokens · \$0\.\d\d/);
+
+    await editor.say('/review');
+    await eventually(() => assert.equal(model.heard().at(-1), 'Review my way.'));
   });
 
   it('attaches a path that is typed in full, gives a chip to one message alone, and leaves a mere name as it is', async () => {
@@ -79,15 +83,18 @@ describe('the input box', () => {
     await chat.getByRole('button', { name: 'mcp.txt only its start' }).waitFor();
   });
 
-  it('takes all that is typed just after /new into the new chat', async () => {
+  it('takes all that is typed just after /fork or /new into the chat that it opens', async () => {
     const { editor, chat } = await journey({});
     await editor.say('Hello.');
     await chat.getByText('Done.').waitFor();
-    await editor.input.pressSequentially('/new');
-    await chat.getByRole('option', { name: /new/ }).first().waitFor();
-    await editor.pause();
     const text = 'the quick brown fox jumps over the lazy dog';
-    await editor.page.keyboard.type(`\n${text}`, { delay: 10 });
+    await editor.input.pressSequentially(`/fork\nIn the fork.\n${text}`);
+    await chat.locator('nav.tabs [aria-current="true"]', { hasText: 'Fork of Hello.' }).waitFor();
+    await chat.getByText('Done.').nth(1).waitFor();
+    await holds(editor, text);
+
+    await editor.input.fill('');
+    await editor.input.pressSequentially(`/new\n${text}`, { delay: 10 });
     await chat.locator('.welcome').waitFor();
     await holds(editor, text);
   });

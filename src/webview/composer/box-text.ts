@@ -16,8 +16,9 @@ export function afterTyping(box: BoxText, text: string): BoxText {
   return { text, sending: text.startsWith(sentIn(box)) ? box.sending : [] };
 }
 
-export function afterSending(box: BoxText, id: number): BoxText {
-  return { ...box, sending: [...box.sending, { id, text: unsentIn(box) }] };
+/** With a `length`, what was typed after that much stays unsent. */
+export function afterSending(box: BoxText, id: number, length?: number): BoxText {
+  return { ...box, sending: [...box.sending, { id, text: unsentIn(box).slice(0, length) }] };
 }
 
 export function withoutSent(box: BoxText, id: number | undefined): BoxText {
@@ -31,6 +32,6 @@ export function afterGivingBack(box: BoxText, text: string, id: number | undefin
   return { ...rest, text: sentIn(rest) + [text, unsentIn(rest)].filter(Boolean).join('\n\n') };
 }
 
-function sentIn({ sending }: BoxText): string {
+export function sentIn({ sending }: BoxText): string {
   return sending.map(({ text }) => text).join('');
 }

@@ -19,13 +19,17 @@ export function Completions({ completing, onTake }: CompletionsProps): JSX.Eleme
         <li
           id={`${COMPLETIONS_ID}-${at}`}
           role="option"
+          title={option.insert}
           aria-selected={at === completing.active}
           ref={at === completing.active ? keepInSight : undefined}
           onMouseDown={(event) => event.preventDefault()}
           onClick={() => onTake(option)}
         >
           <Icon name={option.icon} />
-          <span class="name">{option.label}</span> <span class="detail">{option.detail}</span>
+          <span class="name">{option.label}</span>{' '}
+          <span class={option.icon === 'file' || option.icon === 'folder' ? 'detail path' : 'detail'}>
+            <bdi>{option.detail}</bdi>
+          </span>
         </li>
       ))}
     </ul>

@@ -1,7 +1,6 @@
 import type { JSX, TargetedKeyboardEvent } from 'preact';
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
-import type { Completion } from '../../protocol/page/messages.js';
 import type { Status } from '../../protocol/page/status.js';
 import { IconButton, takeFocus } from '../controls.js';
 import { act, post, useHostMessages } from '../host.js';
@@ -10,6 +9,8 @@ import { Toolbar } from '../toolbar.js';
 import { useKeptFocus } from '../use-kept-focus.js';
 import { Chips } from './chips.js';
 import { Completions, COMPLETIONS_ID } from './completions.js';
+import { Help } from './help.js';
+import { KeyQueue, type KeyTarget, type Press } from './key-queue.js';
 import { useBoxText } from './use-box-text.js';
 import { useCompletion } from './use-completion.js';
 import { useRecall } from './use-recall.js';
@@ -17,58 +18,67 @@ import { useRecall } from './use-recall.js';
 export function Composer({ isRunning, status }: { isRunning: boolean; status: Status | undefined }): JSX.Element {
   const boxText = useBoxText();
   const { text } = boxText;
-  /** Where the user last typed. Text that comes in any other way is not completed. */
+  /** Where in the unsent text the user last typed. Text that comes in any other way is not completed. */
   const [caret, setCaret] = useState(0);
   /** The focus that goes with each steer until the run ends. Undefined while its field is hidden. */
   const [focus, setFocus] = useState<string>();
-  /** An Enter or Tab that was pressed before the word's completions arrived. */
-  const [pendingKey, setPendingKey] = useState<string>();
+  const [showsHelp, setShowsHelp] = useState(false);
   const box = useRef<HTMLTextAreaElement>(null);
-  const completing = useCompletion(text, caret);
+  const completing = useCompletion(boxText.unsent(), caret);
   const isListed = Boolean(completing?.options.length);
 
   useKeptFocus(box);
   useHostMessages((message) => {
     if (message.type === 'give-back' || message.type === 'input') setCaret(0);
+    if (message.type === 'help' || message.type === 'input') setShowsHelp(message.type === 'help');
   });
   useEffect(() => setFocus(undefined), [isRunning]);
 
-  const type = (typed: string, at = 0): void => {
+  const caretIn = ({ value, selectionStart }: HTMLTextAreaElement): number =>
+    Math.max(0, selectionStart - (value.length - boxText.unsent().length));
+  const type = (typed: string, field?: HTMLTextAreaElement): void => {
     boxText.type(typed);
-    setCaret(at);
-    setPendingKey(undefined);
+    setCaret(field ? caretIn(field) : 0);
   };
   const recall = useRecall(type);
-  const send = (whileRunning: 'steer' | 'follow-up'): void => {
-    if (!boxText.send(whileRunning, focus?.trim() || undefined)) return;
-    setCaret(0);
-    recall.end();
+  const keyTarget: KeyTarget = {
+    unsent: boxText.unsent,
+    send(whileRunning, length) {
+      if (!boxText.send(whileRunning, focus?.trim() || undefined, length)) return false;
+      setCaret(0);
+      setShowsHelp(false);
+      if (boxText.unsent() === '') recall.end();
+      return true;
+    },
+    take({ insert, mention }, start, end) {
+      const before = boxText.unsent();
+      const fromEnd = box.current ? box.current.value.length - box.current.selectionEnd : 0;
+      const whole = boxText.typeUnsent(`${before.slice(0, start)}${insert} ${before.slice(end)}`);
+      // Set here, since a redraw would move the caret to the end.
+      if (box.current) box.current.value = whole;
+      box.current?.setSelectionRange(whole.length - fromEnd, whole.length - fromEnd);
+      setCaret(0);
+      if (mention !== undefined) post({ type: 'mention', mention });
+    },
   };
-  const take = ({ insert, mention }: Completion): void => {
-    if (!completing || !box.current) return;
-    box.current.setRangeText(`${insert} `, completing.start, completing.end, 'end');
-    type(box.current.value);
-    if (mention !== undefined) post({ type: 'mention', mention });
+  // A key that has waited acts on the latest state.
+  const target = useRef(keyTarget);
+  target.current = keyTarget;
+  const [keys] = useState(() => new KeyQueue(() => target.current));
+  const press = (option: Press['option'], sends?: Press['sends']): void => {
+    const at = completing ? caret : boxText.unsent().length;
+    void keys.add({ word: completing?.word ?? '', caret: at, option, sends });
   };
-  const finish = (key: string): void => {
-    const option = completing?.options[key === 'Tab' ? Math.max(0, completing.active) : completing.active];
-    // A command that is typed in full needs no completing.
-    if (option && !(key === 'Enter' && option.mention === undefined && option.insert === text)) take(option);
-    else if (key === 'Enter') send('steer');
-  };
-  useLayoutEffect(() => {
-    if (pendingKey === undefined || completing?.isStale) return;
-    setPendingKey(undefined);
-    finish(pendingKey);
-  });
 
   const onKeyDown = (event: TargetedKeyboardEvent<HTMLTextAreaElement>): void => {
     const { key, shiftKey, altKey, currentTarget } = event;
     if (isComposing(event) || shiftKey) return;
     const isArrow = key === 'ArrowUp' || key === 'ArrowDown';
-    if (key === 'Enter' && altKey) send('follow-up');
-    else if (key === 'Enter' || (key === 'Tab' && completing)) (completing?.isStale ? setPendingKey : finish)(key);
+    if (key === 'Enter' && altKey) press(undefined, 'follow-up');
+    else if (key === 'Enter') press(completing?.optionFor(key), 'steer');
+    else if (key === 'Tab' && completing) press(completing.optionFor(key));
     else if (key === 'Escape' && completing) completing.dismiss();
+    else if (key === 'Escape' && showsHelp) setShowsHelp(false);
     else if (isArrow && isListed) completing?.move(key === 'ArrowUp' ? -1 : 1);
     else if (!isArrow || altKey || !recall.step(key, currentTarget)) return;
     event.preventDefault();
@@ -83,10 +93,12 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
     : l10n.t('Enter steers · Alt+Enter queues a follow-up');
   return (
     <div class="composer">
-      {completing && isListed && <Completions completing={completing} onTake={take} />}
+      {completing && isListed && <Completions completing={completing} onTake={press} />}
+      {showsHelp && !isListed && <Help onClose={() => setShowsHelp(false)} />}
       {focus !== undefined && <FocusField focus={focus} onInput={setFocus} onDone={() => box.current?.focus()} />}
       <Chips
         list={status?.chips}
+        unknown={status?.unknownMentions.filter(({ word }) => !isListed || !completing?.word.startsWith(word))}
         onShow={({ id }) => onChip('show-chip', id)}
         onRemove={({ id }) => onChip('remove-chip', id)}
       />
@@ -102,9 +114,9 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
           completing && completing.active >= 0 && isListed ? `${COMPLETIONS_ID}-${completing.active}` : undefined
         }
         placeholder={placeholderFor(isRunning, status)}
-        onInput={({ currentTarget }) => type(currentTarget.value, currentTarget.selectionStart)}
+        onInput={({ currentTarget }) => type(currentTarget.value, currentTarget)}
         onKeyDown={onKeyDown}
-        onKeyUp={({ currentTarget }) => currentTarget.selectionStart !== caret && setCaret(0)}
+        onKeyUp={({ currentTarget }) => caretIn(currentTarget) !== caret && setCaret(0)}
         onMouseDown={() => setCaret(0)}
         onBlur={() => setCaret(0)}
       />
@@ -126,7 +138,7 @@ export function Composer({ isRunning, status }: { isRunning: boolean; status: St
           icon="arrow-up"
           label={isRunning ? l10n.t('Steer') : l10n.t('Send')}
           disabled={!boxText.canSend}
-          onClick={() => send('steer')}
+          onClick={() => press(undefined, 'steer')}
         />
       </Toolbar>
     </div>

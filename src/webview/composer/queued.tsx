@@ -2,57 +2,67 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { QueuedItem } from '../../protocol/transcript/items.js';
-import { IconButton } from '../controls.js';
+import { Icon, IconButton } from '../controls.js';
 import { post } from '../host.js';
-import { onEnterOrEscape } from '../keys.js';
 import { Tag } from '../transcript/messages.js';
 import { Chips } from './chips.js';
+import { MessageEditor, type Rewrite } from './message-editor.js';
 
 /** A message that the model has not had yet. */
 export function Queued({ item }: { item: QueuedItem }): JSX.Element {
   const [isEditing, setEditing] = useState(false);
+  if (isEditing) return <QueuedEditor item={item} onDone={() => setEditing(false)} />;
   return (
     <div class="turn waiting">
-      {!isEditing && <IconButton icon="edit" label={l10n.t('Edit This Message')} onClick={() => setEditing(true)} />}
+      <IconButton icon="edit" label={l10n.t('Edit This Message')} onClick={() => setEditing(true)} />
       <IconButton
         icon="close"
         label={l10n.t('Withdraw This Message')}
-        onClick={() => post({ type: 'change-queued', id: item.id })}
+        onClick={() => post({ type: 'withdraw-queued', id: item.id })}
       />
       <div class="message queued">
         <Tag item={item} isQueued />
-        {isEditing ? <Editor item={item} onDone={() => setEditing(false)} /> : <div class="words">{item.text}</div>}
+        <div class="words">{item.text}</div>
         <Chips list={item.attached} />
       </div>
     </div>
   );
 }
 
-/** Any exit but Escape sends the edit. If the message was delivered meanwhile, the host returns the text. */
-function Editor({ item, onDone }: { item: QueuedItem; onDone: () => void }): JSX.Element {
-  const box = useRef<HTMLTextAreaElement>(null);
-  const typed = useRef(item.text);
+/** The host holds the message back meanwhile. It gets every key, since the page can be gone at any time. */
+function QueuedEditor({ item: { id, text }, onDone }: { item: QueuedItem; onDone: () => void }): JSX.Element {
+  const [rewrite, setRewrite] = useState<Rewrite>({ text, removed: [] });
+  /** What the host is told when the editor goes. */
+  const last = useRef<Rewrite & { step: 'save' | 'leave' }>({ ...rewrite, step: 'leave' });
   useLayoutEffect(() => {
-    box.current?.focus();
-    box.current?.setSelectionRange(item.text.length, item.text.length);
-    return () => {
-      if (typed.current !== item.text)
-        post({ type: 'change-queued', id: item.id, text: typed.current.trim() || undefined });
-    };
+    post({ type: 'edit-queued', id, step: 'begin', text });
+    return () => post({ type: 'edit-queued', id, ...last.current });
   }, []);
-  const cancel = (): void => {
-    typed.current = item.text;
+  const change = (changed: Rewrite): void => {
+    last.current = { ...changed, step: 'leave' };
+    setRewrite(changed);
+    post({ type: 'edit-queued', id, step: 'type', text: changed.text });
+  };
+  const end = (step: 'save' | 'leave', final: Rewrite): void => {
+    last.current = { ...final, step };
     onDone();
   };
   return (
-    <textarea
-      ref={box}
-      rows={1}
-      aria-label={l10n.t('Queued message')}
-      defaultValue={item.text}
-      onInput={(event) => (typed.current = event.currentTarget.value)}
-      onKeyDown={onEnterOrEscape(onDone, cancel)}
-      onBlur={onDone}
-    />
+    <div class="turn waiting editing">
+      <div class="message queued">
+        <div class="tag">
+          <Icon name="debug-pause" /> {l10n.t('Waits while you edit it')}
+        </div>
+        <MessageEditor
+          message={id}
+          rewrite={rewrite}
+          label={l10n.t('Queued message')}
+          button={l10n.t('Save')}
+          onChange={change}
+          onDone={(final) => end('save', final)}
+          onCancel={() => end('leave', { text, removed: [] })}
+        />
+      </div>
+    </div>
   );
 }

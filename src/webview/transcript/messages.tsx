@@ -3,13 +3,13 @@ import { useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { MessageItem, RewindItem } from '../../protocol/transcript/items.js';
 import { Chips } from '../composer/chips.js';
-import { Button, Icon, IconButton, Link, takeFocus } from '../controls.js';
+import { MessageEditor, type Rewrite } from '../composer/message-editor.js';
+import { Icon, IconButton, Link } from '../controls.js';
 import { post, shownSession } from '../host.js';
-import { onEnterOrEscape } from '../keys.js';
 import { lookOfRole } from '../subagents/agent-names.js';
 
 /** Earlier messages as they are being edited. These outlast a visit to another chat. */
-const rewrites = new Map<string, string | undefined>();
+const rewrites = new Map<string, Rewrite | undefined>();
 
 export function Message({ item }: { item: MessageItem }): JSX.Element {
   const { seq, text, attached } = item;
@@ -17,20 +17,24 @@ export function Message({ item }: { item: MessageItem }): JSX.Element {
   const [, redraw] = useState({});
   const rewrite = rewrites.get(key);
   const isEditing = rewrite !== undefined;
-  const setRewrite = (words: string | undefined): void => {
-    rewrites.set(key, words);
+  const setRewrite = (changed: Rewrite | undefined): void => {
+    rewrites.set(key, changed);
     redraw({});
   };
   return (
     <div class={isEditing ? 'turn editing' : 'turn'}>
       <div class="message">
         <Tag item={item} isQueued={false} />
-        {isEditing ? <Rerun seq={seq} text={rewrite} setText={setRewrite} /> : <div class="words">{text}</div>}
-        <Chips list={attached} onShow={(_, index) => post({ type: 'show-attached', seq, index })} />
+        {isEditing ? <Rerun seq={seq} rewrite={rewrite} setRewrite={setRewrite} /> : <div class="words">{text}</div>}
+        {!isEditing && <Chips list={attached} onShow={(_, index) => post({ type: 'show-attached', seq, index })} />}
       </div>
       {!isEditing && (
         <div class="actions">
-          <IconButton icon="edit" label={l10n.t('Edit and Run Again')} onClick={() => setRewrite(text)} />
+          <IconButton
+            icon="edit"
+            label={l10n.t('Edit and Run Again')}
+            onClick={() => setRewrite({ text, removed: [] })}
+          />
           <IconButton
             icon="repo-forked"
             label={l10n.t('Fork from Before This Message')}
@@ -49,34 +53,27 @@ export function Message({ item }: { item: MessageItem }): JSX.Element {
 
 interface RerunProps {
   seq: number;
-  text: string;
-  setText: (text: string | undefined) => void;
+  rewrite: Rewrite;
+  setRewrite: (rewrite: Rewrite | undefined) => void;
 }
 
-function Rerun({ seq, text, setText }: RerunProps): JSX.Element {
-  const onDone = (): void => setText(undefined);
-  const run = (): void => {
-    if (text.trim() === '') return;
-    post({ type: 'rewind', seq, text });
-    onDone();
+function Rerun({ seq, rewrite, setRewrite }: RerunProps): JSX.Element {
+  const run = (final: Rewrite): void => {
+    post({ type: 'rewind', seq, ...final });
+    setRewrite(undefined);
   };
   return (
-    <>
-      <textarea
-        ref={takeFocus}
-        value={text}
-        aria-label={l10n.t('Earlier message')}
-        onInput={({ currentTarget }) => setText(currentTarget.value)}
-        onKeyDown={onEnterOrEscape(run, onDone)}
-      />
+    <MessageEditor
+      message={String(seq)}
+      rewrite={rewrite}
+      label={l10n.t('Earlier message')}
+      button={l10n.t('Run Again')}
+      onChange={setRewrite}
+      onDone={run}
+      onCancel={() => setRewrite(undefined)}
+    >
       <div class="tag">{l10n.t('The chat and the draft go back to here. Your files stay as they are.')}</div>
-      <div class="buttons">
-        <Button primary disabled={text.trim() === ''} onClick={run}>
-          {l10n.t('Run Again')}
-        </Button>
-        <Button onClick={onDone}>{l10n.t('Cancel')}</Button>
-      </div>
-    </>
+    </MessageEditor>
   );
 }
 

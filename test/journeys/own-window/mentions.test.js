@@ -30,25 +30,24 @@ describe('context', () => {
     await editor.page.keyboard.press('Control+End');
     await editor.page.keyboard.press('Shift+ArrowUp');
 
-    const mention = async (typed, option) => {
+    const mention = async (typed, option, chip) => {
       await eventually(async () => {
         await editor.input.fill('');
         await editor.input.pressSequentially(`See @${typed}`);
         await chat.getByRole('option', { name: option }).first().waitFor({ timeout: 4000 });
       }, 60_000);
-      const before = await chat.locator('.composer .chips li').count();
       await chat.getByRole('option', { name: option }).first().click();
-      await chat.locator('.composer .chips li').nth(before).waitFor();
+      await editor.button(`Remove ${chip}`).waitFor();
     };
-    await mention('addU', /^addUp/);
-    for (const [typed, option] of [
-      ['sel', /^Selection/],
-      ['prob', /^Problems/],
-      ['diff', /^Git diff/],
-      ['src/', /^src$/],
-      ['old', /^old/],
+    await mention('addU', /^addUp/, 'src/sums.js:1-3');
+    for (const [typed, option, chip] of [
+      ['sel', /^Selection/, 'src/sums.js:5'],
+      ['prob', /^Problems/, 'Problems'],
+      ['diff', /^Git diff/, 'Git diff'],
+      ['src/', /^src$/, 'src/'],
+      ['old', /^old/, 'old.txt'],
     ])
-      await mention(typed, option);
+      await mention(typed, option, chip);
     await editor.button('Remove old.txt').click();
     await editor.input.fill('Compare @');
     await chat.getByRole('option', { name: /^Problems/ }).waitFor();
