@@ -10,7 +10,7 @@ import type { SubagentReport } from './subagent.js';
 export async function carryOn(parent: Agent, run: Run): Promise<RunOutcome> {
   const { log } = parent.context;
   if (run.signal.aborted) return { status: 'aborted' };
-  if (await parent.inbox.offerMore()) return finishTask(parent, run);
+  if (await parent.inbox.offerMore(run.signal)) return finishTask(parent, run);
   if (log.state.task.phase === 'execute') log.record({ type: 'phase', phase: 'done' });
   return { status: 'done' };
 }

@@ -18,6 +18,8 @@ export interface Agent {
   reviewerFor: (run: Run) => Reviewer;
   /** What the next request would hold, were it sent now. */
   preview: () => Promise<PromptPart[]>;
+  /** Replaces the model's steps so far with a summary. Rejects if no summary can be had. */
+  compact: (run: Run, focus: string | undefined) => Promise<void>;
   /** Ends its run, and then what its features hold. */
   dispose: () => Promise<void>;
 }

@@ -51,7 +51,7 @@ export async function runRepairLoop(
       log.record({ type: 'sent-back', reason: 'failure', objections: [objection, ...names] });
       log.record({ type: 'note', text: await suspectsNote(goal, verified, context.cwd), isOutput: true });
       outcome = await loop.work(run);
-    } else if (await (isTask ? inbox.hasSteer() : inbox.offerMore({ asPartOfWork: true })))
+    } else if (await (isTask ? inbox.hasSteer() : inbox.offerMore(run.signal, { asPartOfWork: true })))
       outcome = await loop.work(run);
     else {
       const decision = decideGoal(goal, verified, state, flags.open);

@@ -61,7 +61,7 @@ export async function finishTask(agent: Agent, run: Run): Promise<RunOutcome> {
     if (run.signal.aborted) return { status: 'aborted' };
     const verified = await verifyTask(agent, run);
     if (verified.status !== 'done') return verified;
-  } while (await agent.inbox.offerMore());
+  } while (await agent.inbox.offerMore(run.signal));
 
   const { phase } = log.state.task;
   if (phase === 'execute' || phase === 'verify') log.record({ type: 'phase', phase: 'done' });

@@ -27,7 +27,7 @@ const MAX_OVERFLOWS = 5;
 
 /** Turns an agent's history into requests to the model. */
 export class Conversation {
-  private readonly compactor: Compactor;
+  readonly compactor: Compactor;
   /** The estimated tokens of the largest request that was answered. */
   private largestAnswered = 0;
 

@@ -82,7 +82,8 @@ export function createAgent(context: AgentContext, options: AgentOptions): Agent
     await runner.dispose();
     await disposeInOrder(features);
   };
-  return { context, inbox, loop, runner, gate, reviewerFor, preview: () => conversation.preview(), dispose };
+  const compact: Agent['compact'] = (run, focus) => conversation.compactor.compactAll(run, focus);
+  return { context, inbox, loop, runner, gate, reviewerFor, preview: () => conversation.preview(), compact, dispose };
 }
 
 /** The host's tools, or else the default ones, and then those of the features. */

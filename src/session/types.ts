@@ -39,12 +39,14 @@ export interface CommandResults {
   'follow-up': undefined;
   /** False if the message no longer waits. */
   'edit-queued': Promise<boolean>;
+  'hold-queued': undefined;
   requeue: undefined;
   /** False if that question is not open. */
   answer: boolean;
   /** Resolves when the run is over. */
   stop: Promise<void>;
   rewind: Promise<number>;
+  compact: Promise<RunResult>;
   dismiss: undefined;
   task: Promise<RunResult>;
   goal: Promise<GoalResult>;

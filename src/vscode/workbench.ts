@@ -9,11 +9,14 @@ import { commandsOf, type Command } from './commands.js';
 import { Disposables } from './disposables.js';
 import type { FixWithTiller } from './editor/fix-with-tiller.js';
 import { AttachmentView } from './input/attachment-view.js';
+import { ChipFinder } from './input/chip-finder.js';
 import { FileIndex } from './input/file-index.js';
 import { InputBox } from './input/input-box.js';
 import { Mentions } from './input/mentions.js';
+import { QueuedEdits } from './input/queued-edits.js';
 import { Sender } from './input/sender.js';
 import { SlashCommands } from './input/slash-commands.js';
+import { TypedMentions } from './input/typed-mentions.js';
 import { FocusTracker } from './learning/focus.js';
 import { InsightsPanel } from './learning/insights-panel.js';
 import { log } from './log.js';
@@ -57,13 +60,26 @@ export class Workbench extends Disposables {
     const comments = this.own(new ReviewComments(chats, input, review, context.workspaceState));
     const models = new ModelPicker(keys, context.globalState);
     const index = this.own(new FileIndex());
-    const slash = new SlashCommands(chats, context.globalStorageUri);
+    const slash = new SlashCommands(chats, input, context.globalStorageUri);
     const mentions = new Mentions(chats, index, input.chips);
-    const sender = new Sender(chats, input, slash);
-    const lookup = new Lookup({ chats, index, mentions, slash });
+    const finder = this.own(new ChipFinder(chats, input, new TypedMentions(index), slash));
+    const sender = new Sender(chats, input, slash, finder);
+    const edits = this.own(new QueuedEdits(input, finder, slash));
+    const lookup = new Lookup({ chats, index, mentions, slash, finder });
     const attachments = this.own(new AttachmentView());
     const agents = new AgentHandler(this.own(new WorkDiffs()), input);
-    const handler = new PageHandler({ chats, input, review, sender, lookup, mentions, attachments, models, agents });
+    const handler = new PageHandler({
+      chats,
+      input,
+      review,
+      sender,
+      edits,
+      lookup,
+      mentions,
+      attachments,
+      models,
+      agents,
+    });
     const view = this.own(new ChatView(chats, input, handler, lookup, context.extensionUri));
     const tree = this.own(new ChangesTree(chats, review, actions.repeats));
     const prompt = this.own(new PromptView());

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { afterTest } from '../support/clean-up.js';
 import { rows } from '../support/project.js';
-import { edit, eventually, together, write } from '../support/script.js';
+import { edit, eventually, shell, together, write } from '../support/script.js';
 import { configure, deliberately, execute, onDisk, play, putFiles, tabs, typeInto, uriOf } from './window.js';
 
 const cursor = () => {
@@ -13,7 +14,7 @@ const cursor = () => {
 async function lenses() {
   const found = await execute('vscode.executeCodeLensProvider', vscode.window.activeTextEditor.document.uri);
   return found
-    .filter(({ command }) => !command.title.includes('Comment'))
+    .filter(({ command }) => !/^(Comment|Hunk \d)|Alike|Show Them|Reject \d/.test(command.title))
     .map(({ range, command }) => ({
       ...command,
       text: `${range.start.line + 1} ${command.title.replace(/^\$\(\S+\)\s/, '')}`,
@@ -26,6 +27,7 @@ const editRows = (file, ...numbers) => together(...numbers.map((n) => edit(file,
 
 describe('review', () => {
   it('puts Accept and Reject on every hunk, and closes the diff after the last', async () => {
+    await configure('diffEditor.useInlineViewWhenSpaceIsLimited', false);
     putFiles({ 'lens.txt': rows(9) });
     await play(editRows('lens.txt', 2), edit('lens.txt', 'row 5', '  row 5'), edit('lens.txt', 'row 9\n', ''));
     await execute('tiller.reviewChanges');
@@ -97,10 +99,10 @@ describe('review', () => {
     assert.match(document.getText(), /my row 3/);
     await execute('tiller.reviewChanges');
     assert.deepEqual(await lensTexts(), [
-      '3 Keep Mine',
-      "3 Take Tiller's",
-      '3 Ask Tiller to Redo',
-      '3 You changed this too',
+      '2 Keep Mine',
+      "2 Take Tiller's",
+      '2 Ask Tiller to Redo',
+      '2 You changed this too',
     ]);
     await click((await lenses())[1]);
     assert.equal(document.getText(), rows(5).replace('row 3', 'new 3'));
@@ -157,6 +159,36 @@ describe('review', () => {
     assert.equal(onDisk('typed.txt'), 'kept  \r\nmy very new\nend\r\n');
   });
 
+  it('formats nothing when the draft is saved by hand', async () => {
+    await configure('editor.formatOnSave', true);
+    const formatter = vscode.languages.registerDocumentFormattingEditProvider(
+      { pattern: '**/formatted.txt' },
+      { provideDocumentFormattingEdits: () => [vscode.TextEdit.insert(new vscode.Position(0, 0), 'formatted ')] },
+    );
+    afterTest(() => formatter.dispose());
+    putFiles({ 'formatted.txt': rows(5) });
+    await play(editRows('formatted.txt', 4));
+    await execute('tiller.reviewChanges');
+    await execute('workbench.action.files.save');
+    await execute('type', { text: 'my ' });
+    await execute('workbench.action.files.save');
+    await deliberately('tiller.acceptFile');
+    assert.equal(onDisk('formatted.txt'), rows(5).replace('row 4', 'my new 4'));
+  });
+
+  it('brings back a hunk of a renamed file that went into unsaved text which is then discarded', async () => {
+    putFiles({ 'before.txt': rows(20) });
+    await play(shell('mv before.txt after.txt'), editRows('after.txt', 15));
+    await typeInto('before.txt', 0, 'my ');
+    await execute('tiller.reviewChanges');
+    await execute('tiller.nextHunk');
+    await deliberately('tiller.acceptHunk');
+    assert.match((await vscode.window.showTextDocument(uriOf('before.txt'))).document.getText(), /^my [^]*new 15/);
+    await execute('workbench.action.revertAndCloseActiveEditor');
+    await execute('tiller.acceptAll');
+    assert.equal(onDisk('after.txt'), rows(20).replace('row 15', 'new 15'));
+  });
+
   it('loses nothing that is typed while the draft is being saved', async () => {
     await play(write('quick.txt', '.\n'));
     await execute('tiller.reviewChanges');
@@ -189,7 +221,7 @@ describe('review', () => {
     await play(editRows('undo.txt', 2));
     for (const command of ['acceptAll', 'undo', 'rejectAll', 'undo', 'reviewChanges'])
       await execute(`tiller.${command}`);
-    assert.deepEqual([onDisk('undo.txt'), await lensTexts()], [rows(3), ['2 Accept', '2 Reject']]);
+    assert.deepEqual([onDisk('undo.txt'), await lensTexts()], [rows(3), ['1 Accept', '1 Reject']]);
   });
 
   it('keeps tried hunks listed, each with Keep and Revert', async () => {
@@ -200,7 +232,7 @@ describe('review', () => {
     await execute('tiller.reviewChanges');
     assert.deepEqual(
       [tabs(), await lensTexts()],
-      [['try.txt (Applied Temporarily)'], ['2 Keep', '2 Revert', '7 Keep', '7 Revert']],
+      [['try.txt (Applied Temporarily)'], ['1 Keep', '1 Revert', '6 Keep', '6 Revert']],
     );
     await deliberately('tiller.takeBackHunk');
     await deliberately('tiller.keepHunk');

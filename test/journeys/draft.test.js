@@ -25,7 +25,9 @@ describe('the draft, in the editor', () => {
     await editor.page.locator('.editor.modified .view-line', { hasText: /my.new.2/ }).waitFor();
     await editor.pause();
     await editor.page.locator('.editor.modified .revertButton').nth(1).click();
-    await editor.clickLens('Reject with a Comment…', 1, 2);
+    await editor.lenses('Accept').nth(2).waitFor({ state: 'detached' });
+    await editor.page.locator('.editor.modified .view-line', { hasText: /new.10/ }).click();
+    await editor.run('Tiller: Reject Hunk with a Comment…');
     await editor.answer('What should Tiller do instead?', 'Leave the end alone.');
     await chat.getByText('Understood.').waitFor();
     assert.match(
@@ -40,7 +42,7 @@ describe('the draft, in the editor', () => {
     await eventually(() => assert.equal(project.read('f.txt'), rows(12)));
   });
 
-  it('shows a rename as one change, is rewound and brought back, and takes a double click for one', async () => {
+  it('shows a rename as one file, is rewound and brought back, and takes a double click for one', async () => {
     const { editor, chat, project } = await journey({
       files: { 'old.txt': rows(9), 'run.sh': 'true\n' },
       settings: unsandboxed,
@@ -72,6 +74,7 @@ describe('the draft, in the editor', () => {
     await editor.expand('changes');
     await chat.locator('.file.renamed .line', { hasText: /new\.txt.*old\.txt.*\+1 −0/ }).click();
     await editor.page.getByText('Renamed from old.txt').waitFor();
+    await editor.clickLens('Accept', 0, 2);
     await editor.clickLens('Accept', 0, 1);
     await editor.page.getByText('Makes the file executable').waitFor();
     await editor.clickLens('Accept', 0, 1);

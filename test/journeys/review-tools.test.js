@@ -43,6 +43,7 @@ describe('a review', () => {
     await editor.tab('b.txt (Draft)').waitFor();
     await page.keyboard.press('Alt+m');
     await comment('Use a digit.');
+    await editor.lenses('Accept').waitFor();
     await shoot('comments');
     assert.equal(model.requests.length, 2);
 
@@ -53,7 +54,7 @@ describe('a review', () => {
     await shoot('comments-sent');
     assert.match(
       model.heard().slice(1).join('\n'),
-      /`a\.txt:4`\n```diff\n\+first\n\+last\n```\nSay why\.\n\n`b\.txt:5`\n```diff\n-row 5\n\+five\n```\nUse a digit\./,
+      /a\.txt:4\n> \+first\n> \+last\nSay why\.\n\nb\.txt:5\n> -row 5\n> \+five\nUse a digit\./,
     );
     await editor.button('Accept All').click();
     await eventually(() => assert.equal(project.read('a.txt'), rows(9).replace('row 3\n', '$&first\nlast\n')));

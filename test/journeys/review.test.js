@@ -1,35 +1,25 @@
 import assert from 'node:assert/strict';
+import { notebook } from '../support/notebook.js';
 import { rows } from '../support/project.js';
 import { edit, eventually, say, together } from '../support/script.js';
 import { journey } from './journey.js';
 
-const editRows = (file, ...numbers) => together(...numbers.map((n) => edit(file, `row ${n}\n`, `new ${n}\n`)));
+/** Each row gets a word of its own, so that no hunks are alike. */
+const editRows = (file, ...numbers) => together(...numbers.map((n) => edit(file, `row ${n}\n`, `new${n}\n`)));
 const withNew = (count, ...numbers) =>
-  numbers.reduce((text, n) => text.replace(`row ${n}\n`, `new ${n}\n`), rows(count));
-
-/** As Jupyter writes it. */
-function notebook(...sources) {
-  const cells = sources.map((source, index) => ({
-    cell_type: 'code',
-    execution_count: null,
-    id: `cell-${index}`,
-    metadata: {},
-    outputs: [],
-    source: [source],
-  }));
-  const metadata = { language_info: { name: 'python' } };
-  return `${JSON.stringify({ cells, metadata, nbformat: 4, nbformat_minor: 5 }, null, 1)}\n`;
-}
+  numbers.reduce((text, n) => text.replace(`row ${n}\n`, `new${n}\n`), rows(count));
 
 describe('a decision', () => {
   it('by key is on the hunk that is shown, in the tree and after Review All Files', async () => {
     const { editor, chat, project, shoot } = await journey({
       files: { 'a.txt': rows(30), 'b.txt': rows(200) },
-      script: [together(editRows('a.txt', 2, 21, 27), editRows('b.txt', 10, 100, 190)), say('Edited.')],
+      script: [
+        together(editRows('a.txt', 2, 21, 27), editRows('b.txt', 10, 25, 40, 55, 70, 85, 100, 190)),
+        say('Edited.'),
+      ],
     });
     const { page } = editor;
-    const line = (text) =>
-      page.locator('.editor.modified .view-line:visible', { hasText: new RegExp(`^new.${text}$`) });
+    const line = (text) => page.locator('.editor.modified .view-line:visible', { hasText: new RegExp(`^new${text}$`) });
     const isSelected = (label) => editor.changeRow(label).and(page.locator('.focused.selected')).waitFor();
     const decide = (key = 'Alt+y') => editor.pause().then(() => page.keyboard.press(key));
     const holds = (a, b) =>
@@ -64,11 +54,16 @@ describe('a decision', () => {
     await isSelected('a.txt Line 2,');
     await editor.pause();
 
-    // Among all files, a key first shows its hunk in the file's own diff.
+    // Among all files, a key only shows a hunk that the page has scrolled away.
     await editor.run('Tiller: Review All Files');
-    await page.locator('.multiDiffEditor').locator(line(10)).click();
+    await editor.lenses('Accept File').first().waitFor();
+    await page.waitForTimeout(1500);
+    await page.locator('.multiDiffEditor').hover();
+    for (let turn = 0; turn < 30; turn++) await page.mouse.wheel(0, 120);
     await decide();
-    await editor.tab('b.txt (Draft)').and(page.locator('.active')).waitFor();
+    await editor.pause();
+    await shoot('scrolled-back');
+    await holds([21, 27], []);
     await editor.run('View: Close All Editors');
     await editor.changeRow('b.txt Line 100,').click();
     await line(100).waitFor();
@@ -86,7 +81,7 @@ describe('a decision', () => {
 
   it('on a notebook writes the cells that its diff shows', async () => {
     const { editor, chat, project, shoot } = await journey({
-      files: { 'n.ipynb': notebook('a = 1', 'b = 1', 'c = 1') },
+      files: { 'n.ipynb': notebook(['a = 1', 'b = 1', 'c = 1']) },
       script: [
         together(edit('n.ipynb', 'a = 1', 'a = 2'), edit('n.ipynb', 'b = 1', 'b = 2')),
         say('First.'),
@@ -100,6 +95,7 @@ describe('a decision', () => {
     await editor.say('Change a and b.');
     await chat.getByText('First.').waitFor();
     await editor.button('Review').click();
+    await editor.titleButton('Open as Notebook').click();
     await cell(/b.=.2/).waitFor();
     await editor.say('And c.');
     await cell(/c.=.2/).waitFor();
@@ -116,7 +112,7 @@ describe('a decision', () => {
     await shoot('notebook-diff');
     await editor.pause();
     await editor.button('Accept All').click();
-    await eventually(() => assert.equal(project.read('n.ipynb'), notebook('a = 1', 'b = 20 + 1', 'c = 2')));
+    await eventually(() => assert.equal(project.read('n.ipynb'), notebook(['a = 1', 'b = 20 + 1', 'c = 2'])));
     await editor.tab('(Draft)').waitFor({ state: 'detached' });
   });
 
@@ -132,24 +128,21 @@ describe('a decision', () => {
     await editor.openFile('f.txt');
     await page.keyboard.type('typed ');
     await editor.tab('f.txt').and(page.locator('.dirty')).waitFor();
-    await editor.expand('changes');
-    await editor.button('Try It').click();
-    await editor.pause();
-    await editor.button('Keep All').click();
-    await chat.getByText('Kept in f.txt').waitFor();
+    await editor.button('Accept All').click();
+    await chat.getByText('Accepted in f.txt').waitFor();
 
     // The editor backs up unsaved text a second after it has changed.
     await page.waitForTimeout(2000);
     await editor.run('Developer: Reload Window');
     await page.waitForEvent('load');
-    await page.locator('.view-line', { hasText: /new.5/ }).waitFor();
-    await chat.getByText('Kept in f.txt').waitFor();
+    await page.locator('.view-line', { hasText: /new5/ }).waitFor();
+    await chat.getByText('Accepted in f.txt').waitFor();
 
     await editor.run('View: Close Editor');
     await page.getByRole('button', { name: "Don't Save" }).click();
     await chat.getByText('1 file changed').waitFor();
     await shoot('unsaved-text-discarded');
-    assert.deepEqual([await chat.getByText('Kept in').count(), project.read('f.txt')], [0, rows(9)]);
+    assert.deepEqual([await chat.getByText('Accepted in').count(), project.read('f.txt')], [0, rows(9)]);
     await editor.say('Go on.');
     await chat.getByText('Understood.').waitFor();
     assert.match(model.heard().join('\n'), /f\.txt had gone into unsaved text/);

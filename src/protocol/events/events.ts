@@ -195,10 +195,19 @@ export type RecordedEvent =
       label?: string;
       correction?: Correction;
     }
+  /** The user has asked for a compaction, which is all that this run does. */
+  | { type: 'compact'; focus?: string | undefined }
   /** Tool output up to the event `upTo` is cut to `keep` characters. */
   | { type: 'pruned'; upTo: number; keep: number }
   /** This text stands in for the conversation up to the event `upTo`, except the user's words and notes with a topic. */
-  | { type: 'summarised'; upTo: number; text: string; hasFailed?: true }
+  | {
+      type: 'summarised';
+      upTo: number;
+      text: string;
+      hasFailed?: true;
+      /** If the user asked for it, an estimate of what is left. */
+      tokens?: number;
+    }
   /** `tokens` and `window` are estimates. A window may be unknown. */
   | { type: 'request'; turn: number; digest: string; tokens?: number; window?: number }
   | { type: 'aside'; role: ModelRole; digest: string }

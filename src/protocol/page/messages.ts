@@ -1,5 +1,6 @@
 // What the host sends to the chat page.
 import type { Item } from '../transcript/items.js';
+import type { ShownChips } from './chips.js';
 import type { SessionKey, Status } from './status.js';
 
 export interface Completion {
@@ -26,6 +27,8 @@ export interface Lookups {
   mentions: Completion[];
   symbols: Completion[];
   commands: Completion[];
+  /** For a message that is being edited, given by its id in the queue or its number in the log, and its new text. */
+  chips: ShownChips;
   /** The given texts that name a file. */
   files: string[];
   /** What the user has sent, the latest first. */
@@ -44,5 +47,6 @@ export type HostMessage =
   | { type: 'give-back'; text: string; sendId?: number | undefined }
   /** The text of another chat's input box. */
   | { type: 'input'; text: string }
+  | { type: 'help' }
   | { type: 'found'; id: number; value: Lookups[keyof Lookups] | undefined }
   | { type: 'focus' };

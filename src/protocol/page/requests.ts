@@ -4,6 +4,8 @@ import { ACTIONS } from './status.js';
 
 const layer = z.enum(['draft', 'trial']);
 const hunks = z.array(z.string());
+/** The ids of the chips that the user has removed from a message while editing it. */
+const removedChips = z.array(z.string()).optional();
 
 /** `id` is that of an agent, a comparison or a proposed lesson. */
 const agentRequest = z.discriminatedUnion('type', [
@@ -38,8 +40,15 @@ const request = z.discriminatedUnion('type', [
     whileRunning: z.enum(['steer', 'follow-up']),
     focus: z.string().optional(),
   }),
-  // Without a text, the message is withdrawn.
-  z.object({ type: z.literal('change-queued'), id: z.string(), text: z.string().optional() }),
+  z.object({ type: z.literal('withdraw-queued'), id: z.string() }),
+  z.object({
+    type: z.literal('edit-queued'),
+    id: z.string(),
+    /** An edit that is cancelled leaves with the message's old text. */
+    step: z.enum(['begin', 'type', 'save', 'leave']),
+    text: z.string(),
+    removed: removedChips,
+  }),
   z.object({
     type: z.literal('answer'),
     id: z.string(),
@@ -61,7 +70,7 @@ const request = z.discriminatedUnion('type', [
   z.object({ type: z.literal('open'), layer, path: z.string() }),
   z.object({ type: z.literal('decide'), layer, choice: z.enum(['accept', 'reject', 'try']), hunks }),
   // A text is sent in the place of the message that is rewound.
-  z.object({ type: z.literal('rewind'), seq: z.int(), text: z.string().optional() }),
+  z.object({ type: z.literal('rewind'), seq: z.int(), text: z.string().optional(), removed: removedChips }),
   z.object({ type: z.literal('fork'), seq: z.int() }),
   z.object({ type: z.literal('take-over') }),
   z.object({ type: z.literal('ask-in-folder'), path: z.string() }),
@@ -69,7 +78,7 @@ const request = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('look-up'),
     id: z.int(),
-    what: z.enum(['mentions', 'symbols', 'commands', 'files', 'sent', 'starters', 'steps']),
+    what: z.enum(['mentions', 'symbols', 'commands', 'chips', 'files', 'sent', 'starters', 'steps']),
     texts: z.array(z.string()),
   }),
   z.object({ type: z.literal('mention'), mention: z.int() }),

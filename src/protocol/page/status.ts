@@ -12,7 +12,8 @@ import type { PendingWork } from '../state/pending-work.js';
 import type { RunState } from '../state/run.js';
 import type { Watch } from '../state/subagents.js';
 import type { ToolLabel } from '../tool-label.js';
-import type { AttachmentChip, Checklist, QueuedItem } from '../transcript/items.js';
+import type { Checklist, QueuedItem } from '../transcript/items.js';
+import type { ShownChips } from './chips.js';
 
 /** A session's run id, or null for a chat in which nothing has been said yet. */
 export type SessionKey = string | null;
@@ -169,12 +170,10 @@ export interface Rateable {
   verdict?: (Pick<VerdictCard, 'confidence' | 'dimensions'> & { valid: boolean; isLonger: boolean }) | undefined;
 }
 
-export interface Status {
+export interface Status extends ShownChips {
   /** By the tools' names. */
   toolLabels: Record<string, ToolLabel>;
   tabs: Tab[];
-  /** The attachments of the next message. */
-  chips: (AttachmentChip & { id: string })[];
   /** Estimates for the latest request. */
   context?: { tokens: number; window?: number };
   /** The checklist of an unfinished task. */

@@ -28,6 +28,8 @@ export interface Transcript {
   /** Estimates for the latest request. */
   readonly context?: { tokens: number; window?: number } | undefined;
   readonly hasAnswer: boolean;
+  /** The run is a compaction that the user asked for. */
+  readonly isCompacting?: boolean;
   readonly goal?: EventOf<'goal-start'>;
 }
 
@@ -45,6 +47,8 @@ export function reduceTranscript(earlier: Transcript, event: SessionEvent): Tran
     .filter((item) => item.kind === 'tool')
     .findLast(({ callId }) => !('callId' in event) || callId === event.callId);
   const remark = remarkOn(event);
+  if (event.type === 'summarised' && event.tokens !== undefined)
+    return put({ ...transcript, context: { ...transcript.context, tokens: event.tokens } }, remark);
   if (remark) return put(transcript, remark);
 
   switch (event.type) {
@@ -83,6 +87,8 @@ export function reduceTranscript(earlier: Transcript, event: SessionEvent): Tran
       const reply = { kind: 'reply', state: cut ? 'cut' : 'whole', text, reasoning } as const;
       return put({ ...transcript, hasAnswer }, hasAnswer || reasoning?.trim() ? reply : undefined, streaming);
     }
+    case 'compact':
+      return { ...transcript, isCompacting: true };
     case 'aside':
       return event.role === 'review' ? { ...transcript, hasAnswer: true } : transcript;
     case 'tool-start': {
@@ -155,6 +161,8 @@ export function reduceTranscript(earlier: Transcript, event: SessionEvent): Tran
       return put(transcript, outcomeOfGoal(event, transcript.goal));
     case 'run-lost':
     case 'run-end': {
+      // However a compaction ends, there is no work to continue or retry.
+      if (transcript.isCompacting) return { ...transcript, isCompacting: false };
       const closed = open.reduce((next, item) => put(next, cutShort(item), item), transcript);
       if (event.type === 'run-lost') return closed;
       // A comparison that was stopped says so itself, and to continue would be to do its task all over.

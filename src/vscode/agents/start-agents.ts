@@ -27,20 +27,22 @@ export function agentCommandIn(text: string): AgentCommand | undefined {
 export async function startAgents(
   chat: Chat,
   { name, words }: AgentCommand,
-  attachments: Attachment[] = [],
+  attachments?: Attachment[],
 ): Promise<boolean> {
   const { workspace } = chat;
   if (name === 'watch') return watch(chat, words);
   if (!ensureIdle(chat)) return false;
   if (name === 'explore') {
-    void chat.start({ type: 'explore', text: words, attachments, problems: editorContext(workspace)?.problems });
+    // The input box has the editor's errors as a chip. The command palette has no chips.
+    const problems = attachments ? undefined : editorContext(workspace)?.problems;
+    void chat.start({ type: 'explore', text: words, attachments, problems });
     return true;
   }
   const title = name === 'plan' ? vscode.l10n.t('Plan a Task') : vscode.l10n.t('Compare Attempts');
   const placeHolder = vscode.l10n.t('What is the task?');
   const task = words || (await vscode.window.showInputBox({ title, placeHolder, ignoreFocusOut: true }))?.trim();
   if (!task || !ensureIdle(chat)) return false;
-  if (name === 'compare') return compare(chat, task, attachments, title);
+  if (name === 'compare') return compare(chat, task, attachments ?? [], title);
   void chat.start({ type: 'plan', text: task, attachments });
   return true;
 }

@@ -1,14 +1,6 @@
 import * as vscode from 'vscode';
-import type { Attachment } from '../../protocol/events/attachments.js';
 import type { SessionKey } from '../../protocol/page/status.js';
-
-/** An attachment that waits in the input box. Unless it is stored, it is read only when the message is sent. */
-export interface Chip extends Pick<Attachment, 'kind' | 'label'> {
-  id: string;
-  /** The attached file or folder. */
-  uri?: string | undefined;
-  isStored?: true;
-}
+import type { Chip } from '../input/chip.js';
 
 const SLOTS = ['input', 'chips', 'mode', 'plan'] as const;
 type Slot = (typeof SLOTS)[number];

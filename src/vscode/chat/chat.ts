@@ -22,7 +22,6 @@ import { reportError } from '../report-error.js';
 import { idsOf } from '../review/review-file.js';
 import type { EditorMcp } from '../security/editor-mcp.js';
 import type { ChatStorage } from './chat-storage.js';
-import { editorContext } from './editor-context.js';
 import type { ModeChoice } from './mode-choice.js';
 import { PendingFiles } from './pending-files.js';
 import { PlanEdits } from './plan-edits.js';
@@ -75,7 +74,6 @@ export class Chat extends Disposables {
       questions: 'all',
       ...mcp.settingsFor(folder),
       windowFolders: listWindowFolders,
-      editorContext: () => editorContext(workspace),
       ...runSettings(folder),
     };
     const session = runId ? await resumeAgentSession(runId, config) : createAgentSession(config);

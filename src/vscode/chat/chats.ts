@@ -336,10 +336,7 @@ export class Chats extends Disposables {
   private giveBackUnsent(runId: string, event: SessionEvent): void {
     const bookmark = event.type === 'returned' && this.bookmarks.find(runId);
     if (!bookmark || event.seq <= bookmark.returnedUpTo) return;
-    const { input } = this.deps;
-    input.giveBack(event.messages.map(({ message }) => message).join('\n\n'), runId);
-    for (const attachment of event.messages.flatMap(({ attachments = [] }) => attachments))
-      input.chips.keep(attachment, { chat: runId });
+    this.deps.input.takeBack(event.messages, { runId, folder: vscode.Uri.parse(bookmark.folder) });
     void this.bookmarks.put({ ...bookmark, returnedUpTo: event.seq });
   }
 }

@@ -9,6 +9,7 @@ import type { Chat } from '../chat/chat.js';
 import type { AttachmentView } from '../input/attachment-view.js';
 import type { InputBox } from '../input/input-box.js';
 import type { Mentions } from '../input/mentions.js';
+import type { QueuedEdits } from '../input/queued-edits.js';
 import type { Sender } from '../input/sender.js';
 import type { ModelPicker } from '../model/model-picker.js';
 import { decide } from '../review/decide.js';
@@ -21,6 +22,7 @@ interface Dependencies {
   input: InputBox;
   review: Review;
   sender: Sender;
+  edits: QueuedEdits;
   lookup: Lookup;
   mentions: Mentions;
   attachments: AttachmentView;
@@ -39,6 +41,8 @@ export class PageHandler {
         return input.remember(message.text);
       case 'send':
         return sender.send(message);
+      case 'edit-queued':
+        return this.deps.edits.take(message, chats.open.get(message.session ?? ''));
       case 'pick-mode':
         return chats.modes.pick(message.pick);
       case 'act':
@@ -50,9 +54,9 @@ export class PageHandler {
       case 'paste':
         return input.chips.addPasted(message.name, Buffer.from(message.base64, 'base64'));
       case 'remove-chip':
-        return input.chips.remove(message.id);
+        return input.removeChip(message.id);
       case 'show-chip':
-        return attachments.showChip(input.chips, message.id);
+        return attachments.showChip(input, message.id);
       case 'copy':
         return vscode.env.clipboard.writeText(message.text);
       case 'take-offer':
@@ -99,10 +103,10 @@ export class PageHandler {
       case 'decide':
         await decide(chat, message.layer, message.choice, message.hunks);
         return;
-      case 'change-queued':
-        return this.changeQueued(chat, message.id, message.text);
+      case 'withdraw-queued':
+        return this.deps.edits.withdraw(message.id, chat);
       case 'rewind':
-        return sender.rewind(chat, message.seq, message.text);
+        return sender.rewind(chat, message.seq, message.text, message.removed);
       case 'fork': {
         const fork = await forkChat(chats, chat.place);
         return fork && sender.rewind(fork, message.seq);
@@ -139,21 +143,13 @@ export class PageHandler {
       keepsOpen: preview !== undefined,
     });
   }
-
-  /** An edit that comes too late goes to the input box, to be sent as a message of its own. */
-  private async changeQueued(chat: Chat, id: string, text: string | undefined): Promise<void> {
-    const edit = (): Promise<boolean> => chat.session.dispatch({ type: 'edit-queued', id, text });
-    await (text === undefined ? edit() : this.deps.input.outbox.send(chat, text, edit));
-  }
 }
 
 /** What the user typed into a card or an earlier message, which the page no longer shows. */
 function wordsIn(message: PageMessage): string | undefined {
   if (message.type === 'answer')
     return typeof message.answer === 'object' && 'text' in message.answer ? message.answer.text : undefined;
-  return message.type === 'rewind' || message.type === 'change-queued' || message.type === 'steer-agent'
-    ? message.text
-    : undefined;
+  return message.type === 'rewind' || message.type === 'steer-agent' ? message.text : undefined;
 }
 
 /** Resolves to whether the log has the answer. */

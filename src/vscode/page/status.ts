@@ -40,7 +40,7 @@ export function statusOf(chats: Chats, input: InputBox): Status {
       ...[...chats.previews.values()].map(previewTab),
       ...((chat ?? chats.preview) ? [] : [emptyTab()]),
     ],
-    chips: input.chips.list.map(({ id, kind, label }) => ({ id, kind, label })),
+    ...input.shownChips,
     context: transcript.context,
     checklist: isIdle ? undefined : checklistOf(task),
     canCommit:

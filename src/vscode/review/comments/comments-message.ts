@@ -1,6 +1,5 @@
 import * as l10n from '@vscode/l10n';
 import type { LineRange } from '../../../protocol/events/changes.js';
-import { code, fenced } from '../../../text/markdown.js';
 
 /** A comment that waits to be sent. It keeps the lines that it was written on, since those can change or be decided. */
 export interface ReviewComment {
@@ -23,8 +22,7 @@ export function commentsMessage(comments: ReviewComment[]): string {
   const sorted = comments.toSorted((a, b) => a.path.localeCompare(b.path) || a.lines.start - b.lines.start);
   const entries = sorted.map(({ path, line, quote, text }) => {
     const shown = quote.length > MAX_LINES_QUOTED ? [...quote.slice(0, MAX_LINES_QUOTED), '…'] : quote;
-    const place = code(line === undefined ? path : `${path}:${line}`);
-    return [place, ...(shown.length > 0 ? [fenced(shown.join('\n'), 'diff')] : []), text].join('\n');
+    return [line === undefined ? path : `${path}:${line}`, ...shown.map((quoted) => `> ${quoted}`), text].join('\n');
   });
   return [l10n.t('My comments on your changes:'), ...entries].join('\n\n');
 }
