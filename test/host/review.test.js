@@ -170,6 +170,8 @@ describe('review', () => {
     await play(editRows('formatted.txt', 4));
     await execute('tiller.reviewChanges');
     await execute('workbench.action.files.save');
+    await eventually(() => vscode.window.activeTextEditor.document.getText().startsWith('row 1'));
+    await execute('tiller.nextHunk');
     await execute('type', { text: 'my ' });
     await execute('workbench.action.files.save');
     await deliberately('tiller.acceptFile');

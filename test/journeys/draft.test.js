@@ -27,7 +27,7 @@ describe('the draft, in the editor', () => {
     await editor.page.locator('.editor.modified .revertButton').nth(1).click();
     await editor.lenses('Accept').nth(2).waitFor({ state: 'detached' });
     await editor.page.locator('.editor.modified .view-line', { hasText: /new.10/ }).click();
-    await editor.run('Tiller: Reject Hunk with a Comment…');
+    await editor.run('Tiller: Reject with a Comment…');
     await editor.answer('What should Tiller do instead?', 'Leave the end alone.');
     await chat.getByText('Understood.').waitFor();
     assert.match(

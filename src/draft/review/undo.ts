@@ -3,7 +3,7 @@ import { Refusal } from '../../base/errors.js';
 import type { StoredDecision } from '../../protocol/events/changes.js';
 import { unlessDamaged } from '../../store/content-store.js';
 import type { ChangeSerializer, DecisionRecord } from '../changes/change-serializer.js';
-import { changeBetween } from '../changes/file-change.js';
+import { changeBetween, wholeFileChange } from '../changes/file-change.js';
 import type { Ledger } from '../changes/ledger.js';
 import { conflictsOf, keepLaterIdsAndConflicts, mergeInto, rebase } from '../changes/rebase.js';
 import type { FileVersion } from '../changes/version.js';
@@ -76,6 +76,19 @@ export async function reversalOf(
   const reversed: DecisionRecord['steps'] = [];
   for (const { layer, before, after } of steps) {
     const current = await ledger.refresh(layer, path);
+    const [deletion] = current.hunks;
+    // A hunk of a moved file was written at its old path. The user's later edits there are in the draft already.
+    if (
+      write?.to &&
+      !after.draft &&
+      !current.draft &&
+      deletion &&
+      !deletion.conflict &&
+      conflictsOf(before).size === 0
+    ) {
+      reversed.push({ layer, before: current, after: wholeFileChange(path, restored, undefined, deletion) });
+      continue;
+    }
     const hadNothingHappened = rebase(after, live).draft;
     const moved = rebase(before, restored);
     const merged = mergeInto(moved, hadNothingHappened, current.draft);

@@ -87,6 +87,17 @@ describe('a moved file', () => {
     assert.deepEqual(await outline(), ['src/old → src/new move lines lines']);
   });
 
+  it("has no conflict when a hunk that was accepted at its old path is undone around the user's edit", async () => {
+    const { project, changes, ids, outline, onDisk } = await moved();
+    await changes.accept([(await ids())[1]]);
+    project.write('src/old', withWords({ 2: 'two', 9: 'mine' }));
+    await changes.undo();
+    assert.deepEqual(
+      [onDisk(), await outline()],
+      [{ old: withWords({ 9: 'mine' }) }, ['src/old → src/new move lines lines']],
+    );
+  });
+
   it('is tried and reverted hunk by hunk', async () => {
     const { changes, ids, onDisk } = await moved();
     await changes.tryOut(await ids());

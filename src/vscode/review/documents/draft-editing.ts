@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import type { Chats } from '../../chat/chats.js';
 import { Disposables } from '../../disposables.js';
-import { textEdits } from '../../editor/editor-text.js';
 import { isSameFile } from '../review-file.js';
 import { placeOf, SCHEMES, type ReviewPlace } from './review-uris.js';
 import { TypingPauses } from './typing-pauses.js';
@@ -16,6 +15,8 @@ export class DraftEditing extends Disposables {
   private readonly editedDuringSave = new WeakSet<vscode.TextDocument>();
   /** For each document, its text after the user's latest keystroke, until that is in the draft. */
   private readonly typedTexts = new WeakMap<vscode.TextDocument, string>();
+  /** Documents that are being saved with formatting, whose edits would turn the whole file into a hunk. */
+  private readonly formatted = new WeakSet<vscode.TextDocument>();
   private emptied: vscode.TextDocument | undefined;
   private readonly pauses = this.own(new TypingPauses<vscode.TextDocument>());
 
@@ -36,10 +37,16 @@ export class DraftEditing extends Disposables {
     this.own(vscode.workspace.onDidChangeTextDocument(({ document }) => this.afterPause(document)));
     this.own(
       vscode.window.onDidChangeTextEditorSelection(({ textEditor: { document }, kind }) => {
-        if (kind !== undefined && this.syncedTexts.has(document)) this.typedTexts.set(document, document.getText());
+        if (kind === vscode.TextEditorSelectionChangeKind.Keyboard && this.syncedTexts.has(document))
+          this.typedTexts.set(document, document.getText());
       }),
     );
-    this.own(vscode.workspace.onWillSaveTextDocument((event) => this.undoFormatting(event)));
+    // The editor announces only a save that runs formatters.
+    this.own(
+      vscode.workspace.onWillSaveTextDocument(({ document, reason }) => {
+        if (reason === vscode.TextDocumentSaveReason.Manual) this.formatted.add(document);
+      }),
+    );
     const { onDidChangeActiveTextEditor, tabGroups } = vscode.window;
     for (const event of [onDidChangeActiveTextEditor, tabGroups.onDidChangeTabs, tabGroups.onDidChangeTabGroups]) {
       this.own(
@@ -79,12 +86,12 @@ export class DraftEditing extends Disposables {
   /** The document's text is staged rather than these bytes, in which the editor has unified the line ends. */
   async save(document: vscode.TextDocument, bytes: Uint8Array): Promise<void> {
     this.saving.set(document, await vscode.workspace.decode(bytes, { encoding: document.encoding }));
-    await this.stage(document);
+    const unformatted = this.typedTexts.get(document) ?? this.syncedTexts.get(document);
+    await this.stage(document, this.formatted.delete(document) ? unformatted : undefined);
   }
 
-  private async stage(document: vscode.TextDocument): Promise<void> {
+  private async stage(document: vscode.TextDocument, to = document.getText()): Promise<void> {
     const from = this.syncedTexts.get(document);
-    const to = document.getText();
     const place = placeOf(document.uri);
     if (from === undefined || from === to || !place) return;
     this.syncedTexts.set(document, to);
@@ -98,14 +105,6 @@ export class DraftEditing extends Disposables {
       this.syncedTexts.set(document, from);
       throw error;
     }
-  }
-
-  /** The editor runs its formatters before this. Their edits would turn the whole file into a hunk. */
-  private undoFormatting(event: vscode.TextDocumentWillSaveEvent): void {
-    const { document, reason } = event;
-    const wanted = this.typedTexts.get(document) ?? this.syncedTexts.get(document);
-    if (wanted === undefined || reason !== vscode.TextDocumentSaveReason.Manual) return;
-    event.waitUntil(Promise.resolve(textEdits(document.getText(), wanted)));
   }
 
   private afterPause(document: vscode.TextDocument): void {
