@@ -187,8 +187,10 @@ describe('review', () => {
     await deliberately('tiller.acceptHunk');
     assert.match((await vscode.window.showTextDocument(uriOf('before.txt'))).document.getText(), /^my [^]*new 15/);
     await execute('workbench.action.revertAndCloseActiveEditor');
-    await execute('tiller.acceptAll');
-    assert.equal(onDisk('after.txt'), rows(20).replace('row 15', 'new 15'));
+    await eventually(async () => {
+      await execute('tiller.acceptAll');
+      assert.equal(onDisk('after.txt'), rows(20).replace('row 15', 'new 15'));
+    });
   });
 
   it('loses nothing that is typed while the draft is being saved', async () => {

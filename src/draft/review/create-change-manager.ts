@@ -25,9 +25,11 @@ export interface ReviewDependencies extends SettleDependencies {
 export function createChangeManager(deps: ReviewDependencies): ChangeManager {
   const { root, ledger, forms, undoStack, unsavedWrites, workspace, events } = deps;
   const locked = <T>(work: () => Promise<T>): Promise<T> => ledger.lock.runExclusive(work);
-  const drop = (choice: Choice): Promise<void> => locked(() => dropHunks(ledger, asStored(choice)));
+  /** Unsaved text that was discarded just now may bring hunks back. */
+  const settled = <T>(work: () => Promise<T>): Promise<T> => locked(() => unsavedWrites.settle(deps).then(work));
+  const drop = (choice: Choice): Promise<void> => settled(() => dropHunks(ledger, asStored(choice)));
   const write = (choice: Choice): Promise<{ conflicts: string[] }> =>
-    locked(async () => {
+    settled(async () => {
       const { conflicts, written } = await writeHunks(ledger, asStored(choice));
       for (const { command } of installsFor(root, written)) events.record({ type: 'install-due', command });
       return { conflicts };

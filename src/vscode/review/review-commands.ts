@@ -56,7 +56,8 @@ export function reviewCommandsOf({ chats, review, actions, tree, comments }: Dep
     rejectFile: (uri?: vscode.Uri) => actions.decideAtCursor('reject', 'file', uri),
     rejectWithComment: (uri?: vscode.Uri) => actions.rejectWithComment(uri),
 
-    commentOnHunk: (uri?: vscode.Uri, id?: unknown) => comments.begin(uri, typeof id === 'string' ? id : undefined),
+    commentOnHunk: (uri?: vscode.Uri, id?: unknown) =>
+      actions.repeats.inTurn(() => comments.begin(uri, typeof id === 'string' ? id : undefined)),
     addComment: (reply: vscode.CommentReply) => comments.add(reply),
     addCommentAndSend: (reply: vscode.CommentReply) => comments.send(reply),
     sendComments: () => comments.send(),
