@@ -113,7 +113,7 @@ async function runGoal({ chats, view }: Dependencies, words: string): Promise<vo
 async function stop(chats: Chats): Promise<void> {
   const chat = await chats.find();
   const wasRunning = chat?.isRunning;
-  await chat?.session.abort();
+  chat?.session.abort();
   if (wasRunning && chats.trySwitch.isOn && chat.pendingHunks.length > 0)
     tellOfSkip(vscode.l10n.t('The run was stopped.'));
 }
