@@ -1,5 +1,6 @@
 import type { ChangeSerializer } from '../draft/changes/change-serializer.js';
-import { flagPieces, RemovalFlags, touchInBase } from '../draft/uncommitted/removal-flags.js';
+import { flagPieces } from '../draft/changes/pieces.js';
+import { RemovalFlags, touchInBase } from '../draft/uncommitted/removal-flags.js';
 import { isSameStored, type StoredChange, type StoredHunk } from '../protocol/events/changes.js';
 import { beginsTask, type RecordedEvent } from '../protocol/events/events.js';
 import type { RemovedWork } from '../protocol/events/removed-work.js';

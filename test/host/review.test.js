@@ -224,7 +224,7 @@ describe('review', () => {
     putFiles({ 'undo.txt': rows(3) });
     await play(editRows('undo.txt', 2));
     for (const command of ['acceptAll', 'undo', 'rejectAll', 'undo', 'reviewChanges'])
-      await execute(`tiller.${command}`);
+      await deliberately(`tiller.${command}`);
     assert.deepEqual([onDisk('undo.txt'), await lensTexts()], [rows(3), ['1 Accept', '1 Reject']]);
   });
 

@@ -29,7 +29,7 @@ export interface LineChange {
   mode: { id: string; type: FileType } | undefined;
 }
 
-const NO_LINES: LineRange = { start: 0, end: 0 };
+export const NO_LINES: LineRange = { start: 0, end: 0 };
 
 export const newId = (): string => randomBytes(6).toString('hex');
 

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { Mutex } from 'async-mutex';
 import * as l10n from '@vscode/l10n';
 import { messageOf, Refusal } from '../../base/errors.js';
-import type { ChangeLayer, StoredChange } from '../../protocol/events/changes.js';
+import type { ChangeLayer, StoredChange, WorkspaceFollowing } from '../../protocol/events/changes.js';
 import type { Events, RecordedEvent } from '../../protocol/events/events.js';
 import type { Timeline } from '../../protocol/timeline.js';
 import { unlessDamaged } from '../../store/content-store.js';
@@ -15,7 +15,7 @@ import { isTorn, removeUnfinishedWrite } from '../review/safe-write.js';
 import type { ChangeSerializer, DecisionRecord } from './change-serializer.js';
 import { noChange, type FileChange } from './file-change.js';
 import { MoveIndex } from './move-index.js';
-import { rebaseMove } from './moves.js';
+import { contentOf, rebaseMove } from './moves.js';
 import { rebase } from './rebase.js';
 import { recoverDamaged } from './recover-damaged.js';
 import { EarlierDraft } from './rewind.js';
@@ -81,12 +81,13 @@ export class Ledger {
     return paths.flatMap((path) => known.get(path) ?? []);
   }
 
-  /** `followsWorkspace` marks a change that was only rebased on the workspace, and that nobody wrote. */
-  save(layer: ChangeLayer, change: FileChange, earlier: FileChange, followsWorkspace?: true): void {
+  /** `following` marks a change that was only rebased on the workspace, and that nobody wrote. */
+  save(layer: ChangeLayer, change: FileChange, earlier: FileChange, following?: WorkspaceFollowing): void {
     if (change === earlier) return;
+    const followsWorkspace = following && true;
     const { events, forms, onStage } = this.deps;
-    events.record({ type: 'change', layer, followsWorkspace, ...forms.storeChange(change) });
-    track(this.layers[layer], change, change.hunks.length > 0, followsWorkspace);
+    events.record({ type: 'change', layer, followsWorkspace, ...following, ...forms.storeChange(change) });
+    track(this.layers[layer], change, change.hunks.length > 0, following);
     const isWholeFile = ({ base, draft }: FileChange): boolean => !base || !draft;
     if (isWholeFile(change) || isWholeFile(earlier)) this.moves[layer].outdate();
     if (followsWorkspace && earlier.base && !change.base) this.vanished[layer].set(change.path, earlier);
@@ -132,7 +133,7 @@ export class Ledger {
       if (loss === undefined) state.changes.set(path, change);
       else {
         // In the log the damaged change turns dormant, so it returns if its content does.
-        this.save(layer, change, noChange(path, live), true);
+        this.save(layer, change, noChange(path, live), {});
         losses.push(loss);
       }
     }
@@ -163,8 +164,8 @@ export class Ledger {
       if (!restored)
         losses.push(l10n.t('The stored earlier draft of {0} is damaged or missing, so it was not rewound.', path));
       changes.delete(path);
-      const keepsDormant = (dormant.has(path) && !draft.isWrittenSince(path)) || undefined;
-      this.save('draft', { ...(is?.hunks.length ? is : unchanged) }, was ?? unchanged, keepsDormant);
+      const keepsDormant = dormant.has(path) && !draft.isWrittenSince(path);
+      this.save('draft', { ...(is?.hunks.length ? is : unchanged) }, was ?? unchanged, keepsDormant ? {} : undefined);
     }
     return losses;
   }
@@ -234,24 +235,32 @@ export class Ledger {
     if (!deleted.base || deleted.draft || isSameVersion(deleted.base, live)) return undefined;
     const added = await this.moves[layer].destinationOf(deleted.path);
     if (!added) return undefined;
+    const { dormant } = this.layers[layer];
+    const earlier = { deleted: dormant.get(deleted.path), added: dormant.get(added.path) };
+    if (earlier.deleted && earlier.added && isSameVersion(earlier.deleted.base, live)) {
+      this.save(layer, earlier.added, added);
+      this.save(layer, earlier.deleted, deleted);
+      return earlier.deleted;
+    }
     const merged = rebaseMove({ deleted, added }, live);
+    const isAbsorbed = contentOf(merged).hunks.length < contentOf({ deleted, added }).hunks.length || undefined;
     // The new path goes first: after a crash between the two, the same merge finds nothing left to do.
-    this.save(layer, merged.added, added, true);
-    this.save(layer, merged.deleted, deleted, true);
+    this.save(layer, isAbsorbed ? { ...merged.added } : merged.added, added, { isAbsorbed });
+    this.save(layer, merged.deleted, deleted, { isAbsorbed });
     return merged.deleted;
   }
 
   private async follow(layer: ChangeLayer, path: string, live: FileVersion | undefined): Promise<FileChange> {
     const known = this.layers[layer].changes.get(path) ?? noChange(path, live);
+    const moved = live && (await this.followMove(layer, known, live));
+    if (moved) return moved;
     const dormant = this.layers[layer].dormant.get(path);
-    if (dormant && isSameVersion(dormant.base, live)) {
+    if (dormant && isSameVersion(dormant.base, live) && !areHalvesOfMove(dormant, known)) {
       this.save(layer, dormant, known);
       return dormant;
     }
-    const moved = live && (await this.followMove(layer, known, live));
-    if (moved) return moved;
     const change = rebase(known, live);
-    this.save(layer, change, known, true);
+    this.save(layer, change, known, {});
     return change;
   }
 
@@ -261,4 +270,9 @@ export class Ledger {
     if (decided.filledFolder) this.filledFolders.add(decided.filledFolder);
     for (const { layer, before, after } of decided.steps) this.save(layer, after, before);
   }
+}
+
+/** Whether both are additions, or both deletions. Such a dormant change returns only along with its other half. */
+function areHalvesOfMove(dormant: FileChange, known: FileChange): boolean {
+  return known.hunks.length > 0 && (['base', 'draft'] as const).some((side) => !dormant[side] && !known[side]);
 }

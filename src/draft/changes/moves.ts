@@ -28,7 +28,7 @@ export function contentOf({ deleted, added }: Move): FileChange {
         ])
       : scope;
   const twins = groupBy(change.hunks, describe);
-  const sources = added.hunks.map(({ id }) => id);
+  const sources = [...deleted.hunks, ...added.hunks].map(({ id }) => id);
   const hunks = change.hunks.map((hunk) => {
     const text = describe(hunk);
     const place = twins.get(text)?.length === 1 ? '' : `${hunk.base.start} ${hunk.draft.start}`;

@@ -12,6 +12,8 @@ export interface Rename {
   from: string;
   addedLines: number;
   removedLines: number;
+  /** Another deleted file has the same content, and a path that is as similar. */
+  isAmbiguous?: true;
 }
 
 interface Candidate {
@@ -23,6 +25,7 @@ interface Candidate {
 const MIN_LIKENESS = 0.5;
 /** Past this many bytes to compare, only files that were moved unchanged are paired. */
 const MAX_BYTES_COMPARED = 4 * 2 ** 20;
+const MAX_TWINS_COMPARED = 50;
 
 /** Pairs added files, by path, with the deleted files that they most resemble. */
 export async function findRenames(changes: Omit<FileChange, 'hunks'>[]): Promise<Map<string, Rename>> {
@@ -33,14 +36,14 @@ export async function findRenames(changes: Omit<FileChange, 'hunks'>[]): Promise
     changes.flatMap(({ path, base, draft }) => (base || deleted.size === 0 ? [] : candidate(path, draft))),
   );
   const renames = new Map<string, Rename>();
-  const pair = (from: Candidate, to: Candidate, isSame: boolean): void => {
+  const pair = (from: Candidate, to: Candidate, isSame: boolean, isAmbiguous = false): void => {
     if (!deleted.has(from) || !added.has(to)) return;
     deleted.delete(from);
     added.delete(to);
     const edits = isSame ? [] : editsBetween(rawLines(from.version.bytes), rawLines(to.version.bytes));
     const addedLines = edits.reduce((sum, { lines }) => sum + lines.length, 0);
     const removedLines = edits.reduce((sum, { start, end }) => sum + end - start, 0);
-    renames.set(to.path, { from: from.path, addedLines, removedLines });
+    renames.set(to.path, { from: from.path, addedLines, removedLines, ...(isAmbiguous && { isAmbiguous }) });
   };
 
   const byContent = new Map<string, Candidate[]>();
@@ -48,8 +51,12 @@ export async function findRenames(changes: Omit<FileChange, 'hunks'>[]): Promise
     getOrCreate(byContent, fingerprint(from.version), () => []).push(from),
   );
   await forEachPaced(added, (to) => {
-    const from = byContent.get(fingerprint(to.version))?.shift();
-    if (from) pair(from, to, true);
+    const twins = byContent.get(fingerprint(to.version)) ?? [];
+    const compared = twins.filter((twin) => deleted.has(twin)).slice(0, MAX_TWINS_COMPARED);
+    const scoreOf = ({ path }: Candidate): number => sharedNames(path, to.path);
+    const [from] = compared.toSorted((a, b) => scoreOf(b) - scoreOf(a));
+    const isTied = (twin: Candidate): boolean => twin !== from && from !== undefined && scoreOf(twin) >= scoreOf(from);
+    if (from) pair(from, to, true, twins.length > MAX_TWINS_COMPARED || twins.some(isTied));
   });
   // Most moved files keep their name, and comparing only those is cheap even when a large folder has moved.
   const nameOf = ({ path }: Candidate): string => posix.basename(path);
@@ -59,6 +66,12 @@ export async function findRenames(changes: Omit<FileChange, 'hunks'>[]): Promise
   });
   for (const { from, to } of similarPairs([...deleted], [...added])) pair(from, to, false);
   return renames;
+}
+
+/** How many names of folders or files two paths have in common. */
+function sharedNames(a: string, b: string): number {
+  const names = new Set(a.split('/'));
+  return b.split('/').filter((name) => names.has(name)).length;
 }
 
 /** The most similar pairs come first. */

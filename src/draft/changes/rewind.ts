@@ -55,7 +55,10 @@ export class EarlierDraft {
   }
 
   changeOf(path: string): FileChange {
-    const writes = this.standingDecisions(path, this.upTo).filter(({ write }) => write);
+    // A hunk that was accepted at a moved file's old path reaches the new path by a merge, like an edit of the user's.
+    const isInMovedFile = ({ write, steps: [step] }: DecisionEvent): boolean =>
+      Boolean(write?.from && write.to && step?.layer === 'draft' && !step.before.draft && !step.after.draft);
+    const writes = this.standingDecisions(path, this.upTo).filter((event) => event.write && !isInMovedFile(event));
     return this.carryOver(path, this.upTo, writes);
   }
 
@@ -111,7 +114,7 @@ export class EarlierDraft {
 
     // Mostly the accept was made on this very draft, and merging would take long to find its result.
     if (isSameChange(current, step.before)) return step.after;
-    return afterAccept(current, rebase(this.sharedWith(event, upTo), current.base), step);
+    return afterAccept(current, rebase(this.sharedWith(event, upTo), current.base), acceptedPartOf(step));
   }
 
   /** The decisions after an event. An undone decision is left out along with its undo, unless `counts` says otherwise. */
@@ -155,6 +158,15 @@ function withoutRevertedTrials(decisions: DecisionEvent[]): DecisionEvent[] {
     if (first >= 0) standing = standing.filter(({ write }, index) => index < first || !write);
   }
   return standing;
+}
+
+/** An accept of some lines or cells of a stored hunk, as if the draft had held only those. */
+function acceptedPartOf(step: DecisionStep): DecisionStep {
+  const { layer, before, after } = step;
+  const ids = idsOf(before.hunks);
+  if (!before.base || after.hunks.every(({ id }) => ids.has(id))) return step;
+  const { path } = before;
+  return { layer, before: changeBetween(path, before.base, after.base), after: noChange(path, after.base) };
 }
 
 function decidedIn({ before, after }: DecisionStep): Hunk[] {

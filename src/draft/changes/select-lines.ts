@@ -1,4 +1,6 @@
 // Decides some lines of a hunk, by cutting the hunk at the edges of a selection.
+import * as l10n from '@vscode/l10n';
+import { Refusal } from '../../base/errors.js';
 import { derivedId, type LineRange } from '../../protocol/events/changes.js';
 import { alignLines, type Row } from './align-lines.js';
 import {
@@ -15,6 +17,7 @@ import {
   type LineChange,
 } from './file-change.js';
 import { newlineOf, rawLines } from './lines.js';
+import type { FileVersion } from './version.js';
 
 /** Lines on one side of a diff. A changed line brings along its version on the other side. */
 export interface LineSelection extends LineRange {
@@ -23,7 +26,7 @@ export interface LineSelection extends LineRange {
 
 const BYTE_ORDER_MARK = /^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)/;
 
-/** Accepts or rejects the selected lines of these hunks. A hunk that cannot be cut is decided whole. */
+/** Accepts or rejects the selected lines of these hunks. Throws if that takes cutting a hunk which cannot be cut. */
 export function decideLines(
   change: FileChange,
   how: 'accept' | 'reject',
@@ -31,8 +34,12 @@ export function decideLines(
   selection: LineSelection,
 ): FileChange {
   const decide = how === 'accept' ? acceptHunks : rejectHunks;
-  const parts = takeApart(change) ?? asInsertion(change);
-  if (!parts) return decide(change, ids);
+  const parts = takeApart(change) ?? againstEmptyFile(change);
+  if (!parts) {
+    const { side, start, end } = selection;
+    if (change.hunks.every((hunk) => start <= hunk[side].start && hunk[side].end <= end)) return decide(change, ids);
+    throw new Refusal(l10n.t('This change to {0} can only be decided whole.', change.path));
+  }
 
   const baseLines = rawLines(parts.base.bytes);
   const newline = newlineOf((change.draft ?? parts.base).bytes) ?? '\n';
@@ -60,7 +67,7 @@ export function decideLines(
   const isChange = ({ start, end, lines }: HunkEdit): boolean =>
     lines.join('') !== baseLines.slice(start, end).join('');
   const after = withPiecesJoined(decide(assemble({ ...parts, edits: edits.filter(isChange) }), chosen), change);
-  return change.base ? after : asNewFile(change, after);
+  return change.base && change.draft ? after : withoutEmptyFile(change, after);
 }
 
 /** The pieces above and below a decided one become one hunk again if no line is left between them. */
@@ -81,20 +88,23 @@ function withPiecesJoined(after: FileChange, before: FileChange): FileChange {
   return assemble({ ...parts, edits });
 }
 
-/** A new file as lines that are added to an empty one. */
-function asInsertion({ path, base, draft, hunks: [hunk] }: FileChange): LineChange | undefined {
-  if (base || !draft || !hunk || !canDiff(draft, draft) || newlineOf(draft.bytes) !== '\n') return undefined;
-  const edit = { id: hunk.id, conflict: hunk.conflict, start: 0, end: 0, lines: rawLines(draft.bytes) };
-  return { path, base: { ...draft, bytes: Buffer.alloc(0) }, edits: [edit], mode: undefined };
+/** A new or deleted file, as lines that are added to an empty file or leave one behind. */
+function againstEmptyFile({ path, base, draft, hunks: [hunk] }: FileChange): LineChange | undefined {
+  const only = base && draft ? undefined : (base ?? draft);
+  if (!only || !hunk || !canDiff(only, only) || newlineOf(only.bytes) !== '\n') return undefined;
+  const edit = { id: hunk.id, conflict: hunk.conflict, ...hunk.base, lines: draft ? rawLines(draft.bytes) : [] };
+  return { path, base: base ?? { ...only, bytes: Buffer.alloc(0) }, edits: [edit], mode: undefined };
 }
 
-/** A new file stays new until some of its lines are accepted, and is gone when all are rejected. */
-function asNewFile({ path, draft: whole }: FileChange, after: FileChange): FileChange {
-  const permissions = whole?.permissions;
-  const { base, draft, hunks } = after;
-  if (base?.bytes.length) return { ...after, base: { ...base, permissions } };
-  const rest = draft?.bytes.length ? { ...draft, permissions } : undefined;
-  return wholeFileChange(path, undefined, rest, hunks[0] ?? { id: newId() });
+/** A side of such a change that has no lines is no file. */
+function withoutEmptyFile(before: FileChange, after: FileChange): FileChange {
+  const permissions = (before.base ?? before.draft)?.permissions;
+  const fileOf = (side: FileVersion | undefined): FileVersion | undefined =>
+    side?.bytes.length ? { ...side, permissions } : undefined;
+  const [base, draft] = [fileOf(after.base), fileOf(after.draft)];
+  return base && draft
+    ? { ...after, base, draft }
+    : wholeFileChange(after.path, base, draft, after.hunks[0] ?? { id: newId() });
 }
 
 /** The rows that can be decided apart. A byte order mark must stay first, and a line without a line end last. */

@@ -1,4 +1,9 @@
-import { hasHunks, type ChangeLayer, type StoredChange } from '../../protocol/events/changes.js';
+import {
+  hasHunks,
+  type ChangeLayer,
+  type StoredChange,
+  type WorkspaceFollowing,
+} from '../../protocol/events/changes.js';
 import type { RecordedEvent } from '../../protocol/events/events.js';
 
 export interface LayerState<T> {
@@ -18,7 +23,8 @@ export function emptyLayer<T>(): LayerState<T> {
 export function storedLayer(layer: ChangeLayer, events: RecordedEvent[]): LayerState<StoredChange> {
   const state = emptyLayer<StoredChange>();
   for (const event of events) {
-    if (event.type === 'change' && event.layer === layer) track(state, event, hasHunks(event), event.followsWorkspace);
+    if (event.type === 'change' && event.layer === layer)
+      track(state, event, hasHunks(event), event.followsWorkspace && event);
     if (event.type !== 'decision') continue;
     for (const { layer: decided, after } of event.steps) if (decided === layer) track(state, after, hasHunks(after));
   }
@@ -30,12 +36,13 @@ export function track<T extends Pick<StoredChange, 'path' | 'hunks'>>(
   { changes, dormant }: LayerState<T>,
   change: T,
   isPending: boolean,
-  followsWorkspace = false,
+  following?: WorkspaceFollowing,
 ): void {
   const { path } = change;
   const last = changes.get(path);
-  if (!followsWorkspace) dormant.delete(path);
-  else if (last && !dormant.has(path) && last.hunks.length > change.hunks.length) dormant.set(path, last);
+  if (!following) dormant.delete(path);
+  else if (last && !dormant.has(path) && (following.isAbsorbed ?? last.hunks.length > change.hunks.length))
+    dormant.set(path, last);
   if (isPending) changes.set(path, change);
   else changes.delete(path);
 }

@@ -1,81 +1,97 @@
 // Takes hunks along when the user moves or renames their file.
+import fs from 'node:fs';
+import path from 'node:path';
+import { groupBy } from '../../base/group-by.js';
 import type { ChangeLayer } from '../../protocol/events/changes.js';
+import { statBelow } from '../files/disk.js';
 import { isPlainPath } from '../files/paths.js';
-import { changeBetween, newId, noChange, wholeFileChange, type FileChange } from './file-change.js';
+import { changeBetween, idsOf, newId, noChange, wholeFileChange, type FileChange } from './file-change.js';
 import type { Ledger } from './ledger.js';
 import { contentOf, withContent } from './moves.js';
-import { rebase } from './rebase.js';
+import { mergeInto, rebase } from './rebase.js';
 import { findRenames } from './renames.js';
 import { fingerprint } from './version.js';
 
+/** The conflict of a hunk that was written where there was no file. */
+const WAS_ABSENT = fingerprint(undefined);
+
 /** `created` are the files and folders that have just appeared in the workspace. The caller holds the ledger's lock. */
-export async function followUserMoves(ledger: Ledger, layer: ChangeLayer, created: string[]): Promise<void> {
+export async function followUserMoves(
+  root: string,
+  ledger: Ledger,
+  layer: ChangeLayer,
+  created: string[],
+): Promise<void> {
   await ledger.refreshAll(layer);
   const vanished = new Map(ledger.vanished[layer]);
   if (vanished.size === 0) return;
 
   const targets = new Map<string, FileChange>();
-  for (const path of await candidatesFor([...vanished.keys()], created, ledger, layer)) {
-    const target = await ledger.refresh(layer, path).catch(() => undefined);
-    if (target?.base) targets.set(path, target);
+  for (const file of candidatesFor(root, [...vanished.keys()], created)) {
+    const target = await ledger.refresh(layer, file).catch(() => undefined);
+    if (target?.base) targets.set(file, target);
   }
-  const renames = await findRenames([
-    ...[...vanished.values()].map(({ path, base }) => ({ path, base, draft: undefined })),
-    ...[...targets.values()].map(({ path, base }) => ({ path, base: undefined, draft: base })),
+  const usersMoves = await findRenames([
+    ...[...vanished.values()].map((change) => ({ ...change, draft: undefined })),
+    ...[...targets.values()].map((target) => ({ ...target, base: undefined, draft: target.base })),
   ]);
-  for (const [to, { from }] of renames) {
-    const change = vanished.get(from);
-    const target = targets.get(to);
-    if (change && target) await carry(ledger, layer, change, target);
+  if (usersMoves.size === 0) return;
+  const pending = [...ledger.peek(layer).values()].filter((change) => !vanished.has(change.path));
+  const draftsMoves = await findRenames([...vanished.values(), ...pending]);
+  const destinations = new Map([...draftsMoves].map(([to, { from }]) => [from, to]));
+
+  for (const [to, { from, isAmbiguous }] of usersMoves) {
+    const [change, target] = [vanished.get(from), targets.get(to)];
+    if (!change || !target || isAmbiguous) continue;
+    const added = ledger.peek(layer).get(destinations.get(from) ?? '');
+    const carried = change.draft ? carryEdits(change, target) : carryDeletion(change, target, added);
+    if (!carried) continue;
+    if (added && carried.added) ledger.save(layer, carried.added, added, {});
+    ledger.save(layer, { ...carried.change }, target, { movedFrom: from });
+    // At the old path the change turns dormant, for when the file is back there, as after a switch of branches.
+    const gone = noChange(from, undefined);
+    ledger.save(layer, change, gone, {});
+    ledger.save(layer, gone, change, {});
+    ledger.vanished[layer].delete(from);
   }
 }
 
 /** Each new file, and in each new folder the places that a vanished file would have there. */
-async function candidatesFor(
-  vanished: string[],
-  created: string[],
-  ledger: Ledger,
-  layer: ChangeLayer,
-): Promise<string[]> {
-  const endings = new Set(vanished.flatMap((path) => path.split('/').map((_, at, names) => names.slice(at).join('/'))));
-  const candidates: string[] = [];
-  for (const path of created.filter(isPlainPath)) {
-    const isFile = (await ledger.refresh(layer, path).catch(() => undefined))?.base !== undefined;
-    candidates.push(...(isFile ? [path] : [...endings].map((ending) => `${path}/${ending}`)));
-  }
-  return candidates;
+function candidatesFor(root: string, vanished: string[], created: string[]): string[] {
+  const endings = new Set(vanished.flatMap((file) => file.split('/').map((_, at, names) => names.slice(at).join('/'))));
+  const byFirstName = groupBy(endings, (ending) => ending.split('/')[0]);
+  return created.filter(isPlainPath).flatMap((entry) => {
+    if (!statBelow(root, entry)?.isDirectory()) return [entry];
+    const names = fs.readdirSync(path.join(root, entry));
+    return names.flatMap((name) => byFirstName.get(name) ?? []).map((ending) => `${entry}/${ending}`);
+  });
 }
 
-async function carry(ledger: Ledger, layer: ChangeLayer, change: FileChange, target: FileChange): Promise<void> {
-  const { path, base: live } = target;
-  if (target.hunks.length > 0) {
-    // The draft makes the same move, so only its edits are left.
-    const isSameMove = !change.draft && target.hunks[0]?.conflict === fingerprint(undefined);
-    if (!isSameMove) return;
-    ledger.save(layer, rebase(contentOf({ deleted: change, added: target }), live), target);
-  } else if (change.draft) ledger.save(layer, rebase({ ...change, path }, live), target);
-  else await carryDeletion(ledger, layer, change, target);
-  ledger.save(layer, noChange(change.path, undefined), ledger.peek(layer).get(change.path) ?? change);
+interface Carried {
+  /** For the file's new path. */
+  change: FileChange;
+  /** For the path to which the draft moves it. */
+  added?: FileChange;
 }
 
-/** The draft deletes the file or moves it elsewhere, which is in conflict with the user's move. */
-async function carryDeletion(
-  ledger: Ledger,
-  layer: ChangeLayer,
-  change: FileChange,
-  target: FileChange,
-): Promise<void> {
-  const { path, base: live } = target;
-  const [destination = ''] = [...(await findRenames([change, ...ledger.peek(layer).values()]))]
-    .filter(([, { from }]) => from === change.path)
-    .map(([to]) => to);
-  const added = ledger.peek(layer).get(destination);
-  if (!added) {
-    const conflict = fingerprint(undefined);
-    return ledger.save(layer, wholeFileChange(path, live, undefined, { id: newId(), conflict }), target);
+function carryEdits(change: FileChange, target: FileChange): Carried | undefined {
+  if (target.hunks.length === 0) return { change: rebase({ ...change, path: target.path }, target.base) };
+  // The file is back at a path whose dormant change has returned.
+  const ids = idsOf(target.hunks);
+  if (!change.hunks.some(({ id }) => ids.has(id))) return undefined;
+  return { change: mergeInto(target, change.base, change.draft) };
+}
+
+/** The draft deletes the file, or moves it to where it has `added` it. */
+function carryDeletion(deleted: FileChange, target: FileChange, added: FileChange | undefined): Carried | undefined {
+  const { path: file, base: live, draft, hunks } = target;
+  if (hunks.length > 0) {
+    if (!draft) return { change: target };
+    const draftMovesItThereToo = hunks[0]?.conflict === WAS_ABSENT;
+    return draftMovesItThereToo ? { change: rebase(contentOf({ deleted, added: target }), live) } : undefined;
   }
-  const content = rebase(contentOf({ deleted: change, added }), live);
-  const move = withContent({ deleted: changeBetween(path, live, undefined), added }, content, true);
-  ledger.save(layer, move.added, added, true);
-  ledger.save(layer, move.deleted, target);
+  if (!added) return { change: wholeFileChange(file, live, undefined, { id: newId(), conflict: WAS_ABSENT }) };
+  const content = rebase(contentOf({ deleted, added }), live);
+  const move = withContent({ deleted: changeBetween(file, live, undefined), added }, content, true);
+  return { change: move.deleted, added: move.added };
 }

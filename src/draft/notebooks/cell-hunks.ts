@@ -1,8 +1,17 @@
 // A notebook's change with one hunk for each cell. Deciding a cell replaces its JSON whole, so the file stays valid.
+import { groupBy } from '../../base/group-by.js';
 import { sha256 } from '../../base/hash.js';
 import { derivedId, type LineRange } from '../../protocol/events/changes.js';
 import { alignLines, type Row } from '../changes/align-lines.js';
-import { changeBetween, inheritFromSameDraft, redraft, type FileChange, type Hunk } from '../changes/file-change.js';
+import {
+  changeBetween,
+  hunksMeet,
+  idsOf,
+  inheritFromSameDraft,
+  redraft,
+  type FileChange,
+  type Hunk,
+} from '../changes/file-change.js';
 import { editsBetween } from '../changes/line-diff.js';
 import { applyEdits, growthOf, rawLines, shifted } from '../changes/lines.js';
 import { fingerprint, isSameVersion, type FileVersion } from '../changes/version.js';
@@ -30,9 +39,10 @@ export function cellView(change: FileChange): HunkView<FileChange> | undefined {
   const overlapping = rows.map(overlapFinder(change.hunks, sides));
   const lines = (row: Row): Row => ({ base: linesOf(base, row.base), draft: linesOf(draft, row.draft) });
 
+  const repeated = new Set([base, draft].flatMap(({ texts }) => repeatedIn(texts)));
   const hunks = rows.map((row, index): ReviewHunk => {
     const texts = (['base', 'draft'] as const).map((side) => sides[side].texts.slice(row[side].start, row[side].end));
-    const isRepeated = texts.flat().some((text) => [base, draft].some((side) => occursTwice(side.texts, text)));
+    const isRepeated = texts.flat().some((text) => repeated.has(text));
     const content = JSON.stringify([texts, isRepeated && row]);
     return {
       ...identity(content, overlapping[index] ?? [], change),
@@ -60,7 +70,13 @@ export function cellView(change: FileChange): HunkView<FileChange> | undefined {
     const frame = hunks.length > rows.length && takesDraft(rows.length) ? 'draft' : 'base';
     const version = isAll ? change[how === 'accept' ? 'draft' : 'base'] : compose(sides, rows, frame, takesDraft);
     if (how === 'reject') return redraft(change, version);
-    return inheritFromSameDraft(changeBetween(change.path, version, change.draft), change);
+    const rest = inheritFromSameDraft(changeBetween(change.path, version, change.draft), change);
+    const kept = idsOf(change.hunks);
+    const withSources = (hunk: Hunk): Hunk => {
+      const sources = change.hunks.filter((old) => hunksMeet(hunk, old, 'draft')).map(({ id }) => id);
+      return { ...hunk, id: derivedId(hunk.id, sources) };
+    };
+    return { ...rest, hunks: rest.hunks.map((hunk) => (kept.has(hunk.id) ? hunk : withSources(hunk))) };
   }
   const hasRest = hunks.length > rows.length;
   return { base: shown(base, hasRest), draft: shown(draft, hasRest), isCells: true, hunks, decide };
@@ -91,8 +107,8 @@ function linesOf({ starts }: Side, { start, end }: LineRange): LineRange {
   return { start: starts[start] ?? 0, end: starts[end] ?? 0 };
 }
 
-function occursTwice(texts: string[], text: string): boolean {
-  return texts.indexOf(text) !== texts.lastIndexOf(text);
+function repeatedIn(texts: string[]): string[] {
+  return [...groupBy(texts, (text) => text)].flatMap(([text, copies]) => (copies.length > 1 ? text : []));
 }
 
 /** One row for each cell that is changed, added or removed. Its ranges count cells. */
@@ -111,12 +127,19 @@ function changedCells({ base, draft }: Sides): Row[] {
 
 /** Finds the stored hunks that lie in the JSON of a row's cells. */
 function overlapFinder(hunks: Hunk[], sides: Sides): (row: Row) => Hunk[] {
-  const cellLines = { base: jsonLinesOf(sides.base), draft: jsonLinesOf(sides.draft) };
-  const overlaps = (hunk: Hunk, row: Row, side: keyof Row): boolean =>
-    cellLines[side]
-      .slice(row[side].start, row[side].end)
-      .some(({ start, end }) => hunk[side].start < end && start < hunk[side].end);
-  return (row) => hunks.filter((hunk) => overlaps(hunk, row, 'base') || overlaps(hunk, row, 'draft'));
+  const finderOn = (side: keyof Row): ((row: Row) => Hunk[]) => {
+    const cells = jsonLinesOf(sides[side]);
+    const byCell = cells.map((): Hunk[] => []);
+    let first = 0;
+    for (const hunk of hunks) {
+      const { start, end } = hunk[side];
+      while ((cells[first]?.end ?? Infinity) <= start) first++;
+      for (let at = first; (cells[at]?.start ?? Infinity) < end; at++) byCell[at]?.push(hunk);
+    }
+    return (row) => byCell.slice(row[side].start, row[side].end).flat();
+  };
+  const finders = [finderOn('base'), finderOn('draft')];
+  return (row) => [...new Set(finders.flatMap((find) => find(row)))];
 }
 
 /** For each cell, the lines of the file that hold it. */

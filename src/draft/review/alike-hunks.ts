@@ -2,7 +2,7 @@
 import { diffArrays } from 'diff';
 import { groupBy } from '../../base/group-by.js';
 import { getOrCreate } from '../../base/maps.js';
-import { rawLines } from '../changes/lines.js';
+import { newlineOf, rawLines } from '../changes/lines.js';
 import type { ReviewedFile } from './change-manager.js';
 import type { ReviewHunk } from './hunk-view.js';
 
@@ -60,7 +60,10 @@ function likenessFinder(file: ReviewedFile): (hunk: ReviewHunk) => Likeness | un
   const raw = (path = ''): string => Buffer.from(path).toString('latin1');
   return (hunk) => {
     if (hunk.scope === 'move') return likenessBetween(raw(file.from), raw(file.path), 'move');
-    const isText = hunk.scope === 'lines' || hunk.scope === 'cell';
+    // The tokens of UTF-16 would be single bytes.
+    const isText =
+      (hunk.scope === 'lines' || hunk.scope === 'cell') &&
+      newlineOf(file.draft?.bytes.subarray(0, 2) ?? Buffer.alloc(0)) === '\n';
     return isText ? likenessBetween(textOf(hunk, 'base'), textOf(hunk, 'draft'), 'text') : undefined;
   };
 }
@@ -96,6 +99,6 @@ function replacementsIn(removed: string, added: string): { from: string; to: str
 }
 
 function brief(raw: string): string {
-  const text = Buffer.from(raw.replaceAll('\0', ''), 'latin1').toString().trim().replace(/\s+/g, ' ');
+  const text = Buffer.from(raw, 'latin1').toString().trim().replace(/\s+/g, ' ');
   return text.length > MAX_LABEL_CHARACTERS ? `${text.slice(0, MAX_LABEL_CHARACTERS).toWellFormed()}…` : text;
 }

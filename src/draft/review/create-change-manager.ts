@@ -94,7 +94,7 @@ export function createChangeManager(deps: ReviewDependencies): ChangeManager {
     edit: (path, from, to) => locked(() => edit(path, from, to)),
     followMoves: (created) =>
       locked(async () => {
-        for (const layer of ['draft', 'trial'] as const) await followUserMoves(ledger, layer, created);
+        for (const layer of ['draft', 'trial'] as const) await followUserMoves(root, ledger, layer, created);
       }),
     patch: async () => gitPatch(root, await locked(() => ledger.refreshAll('draft'))),
   };

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
+import type { ChangeLayer } from '../../protocol/events/changes.js';
 import type { DecisionStep } from '../changes/change-serializer.js';
 import { excerptOf } from '../changes/excerpt.js';
 import {
@@ -13,7 +14,6 @@ import {
 } from '../changes/file-change.js';
 import type { Ledger } from '../changes/ledger.js';
 import { conflictsOf, mergeInto, rebase } from '../changes/rebase.js';
-import { findRenames } from '../changes/renames.js';
 import type { FileVersion } from '../changes/version.js';
 import { ancestorsOf } from '../files/paths.js';
 import { TextFile } from '../files/text-file.js';
@@ -33,7 +33,7 @@ export async function writeHunks(
   const { changes, ids: chosen, outcomes, conflicts } = await chooseHunks(ledger, choice, 'accept');
   const batch = randomUUID();
   const written: ChangedVersions[] = [];
-  const heldBack = overwrite ? new Set() : await conflictedRenames(changes);
+  const heldBack = overwrite ? new Set() : await conflictedRenames(ledger, layer, changes);
   let failure: Refusal | undefined;
   for (const [index, path] of writingOrder(changes).entries()) {
     try {
@@ -124,11 +124,15 @@ async function keptEdits(ledger: Ledger, trial: FileChange, ids: string[]): Prom
   return [{ layer: 'draft', before, after: mergeInto(drafted, restored, withEdits) }];
 }
 
-/** Both paths of each rename that has a conflict at either. */
-async function conflictedRenames(changes: FileChange[]): Promise<Set<string>> {
+/** Both paths of each rename that has a conflict at either, if both are among these changes. */
+async function conflictedRenames(ledger: Ledger, layer: ChangeLayer, changes: FileChange[]): Promise<Set<string>> {
   const conflicted = new Set(changes.filter((change) => conflictsOf(change).size > 0).map(({ path }) => path));
-  const pairs = conflicted.size > 0 ? [...(await findRenames(changes))].map(([to, { from }]) => [from, to]) : [];
-  return new Set(pairs.filter((pair) => pair.some((path) => conflicted.has(path))).flat());
+  const paths = new Set(changes.map(({ path }) => path));
+  const pairs =
+    conflicted.size > 0 ? [...(await ledger.moves[layer].current())].map(([to, { from }]) => [from, to]) : [];
+  return new Set(
+    pairs.filter((pair) => pair.every((path) => paths.has(path)) && pair.some((path) => conflicted.has(path))).flat(),
+  );
 }
 
 function quote(from: FileVersion | undefined, to: FileVersion | undefined): string | undefined {

@@ -1,7 +1,7 @@
 // A file's change as the user reviews it: a move is one file with hunks, and a notebook has a hunk for each cell.
 import { getOrCreate } from '../../base/maps.js';
 import { derivedId, type ChangeLayer } from '../../protocol/events/changes.js';
-import { acceptHunks, noChange, rejectHunks, type FileChange } from '../changes/file-change.js';
+import { acceptHunks, NO_LINES, noChange, rejectHunks, type FileChange } from '../changes/file-change.js';
 import type { Ledger } from '../changes/ledger.js';
 import { rawLines } from '../changes/lines.js';
 import { contentOf, isNameInConflict, withContent, type Move } from '../changes/moves.js';
@@ -20,7 +20,6 @@ export interface FileView extends HunkView<{ before: FileChange; after: FileChan
   changes: FileChange[];
 }
 
-const NO_LINES = { start: 0, end: 0 };
 const singleViews = new WeakMap<FileChange, FileView>();
 const moveViews = new WeakMap<FileChange, WeakMap<FileChange, FileView>>();
 
@@ -60,7 +59,8 @@ function moveView(move: Move): FileView {
   const decide: FileView['decide'] = (how, ids, lines) => {
     const after = content.hunks.some((hunk) => ids.has(hunk.id)) ? content.decide(how, ids, lines) : change;
     const results = ids.has(id) ? settled(move, how, after) : withContent(move, after);
-    return (['deleted', 'added'] as const)
+    // The half that keeps the content is logged first, so that a crash between the two loses neither it nor a conflict.
+    return (ids.has(id) ? (['deleted', 'added'] as const) : (['added', 'deleted'] as const))
       .map((half) => ({ before: move[half], after: results[half] }))
       .filter(({ before, after: result }) => before !== result);
   };

@@ -17,10 +17,12 @@ export class UndoStack {
   apply(event: LoggedEvent): void {
     this.timeline.append(event);
     if (event.type === 'decision') this.note(event);
+    this.followMove(event);
     if (event.type !== 'rewind') return;
     const inForce = new Set(this.timeline.inForce());
     this.records = [];
     for (const past of this.timeline.since(1)) {
+      this.followMove(past);
       if (past.type !== 'decision') continue;
       if (inForce.has(past) || (past.undone ?? past.decision) !== 'reject') this.note(past);
     }
@@ -49,6 +51,21 @@ export class UndoStack {
 
   private lastUnblocked(): number {
     return this.records.findLastIndex(({ batch }) => !this.blockedBatches.has(batch));
+  }
+
+  /** Decisions on a file's lines go along when the user moves the file. */
+  private followMove(event: LoggedEvent): void {
+    if (event.type !== 'change' || event.movedFrom === undefined) return;
+    const { path, movedFrom } = event;
+    this.records = this.records.map((record) => {
+      if (record.path !== movedFrom || record.steps.some(({ before }) => !before.base || !before.draft)) return record;
+      const steps = record.steps.map(({ layer, before, after }) => ({
+        layer,
+        before: { ...before, path },
+        after: { ...after, path },
+      }));
+      return { ...record, path, steps };
+    });
   }
 
   private note(event: DecisionEvent): void {

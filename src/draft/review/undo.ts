@@ -3,10 +3,10 @@ import { Refusal } from '../../base/errors.js';
 import type { StoredDecision } from '../../protocol/events/changes.js';
 import { unlessDamaged } from '../../store/content-store.js';
 import type { ChangeSerializer, DecisionRecord } from '../changes/change-serializer.js';
-import { changeBetween, wholeFileChange } from '../changes/file-change.js';
+import { changeBetween, wholeFileChange, type FileChange } from '../changes/file-change.js';
 import type { Ledger } from '../changes/ledger.js';
 import { conflictsOf, keepLaterIdsAndConflicts, mergeInto, rebase } from '../changes/rebase.js';
-import type { FileVersion } from '../changes/version.js';
+import { isSameVersion, type FileVersion } from '../changes/version.js';
 import type { UndoStack } from './undo-stack.js';
 
 /** The user has changed lines that a decision wrote. They can make the decision reversible again. */
@@ -14,7 +14,6 @@ class EditedSinceError extends Refusal {}
 
 /** Undoes the latest decision. One that cannot be undone is refused once, and then makes way for earlier ones. */
 export async function undoLatest(stack: UndoStack, ledger: Ledger, forms: ChangeSerializer): Promise<void> {
-  const next = l10n.t('The next Undo is for the decision before this one.');
   let lastRefusal: Refusal | undefined;
   for (const records of stack.blocked()) {
     try {
@@ -31,7 +30,7 @@ export async function undoLatest(stack: UndoStack, ledger: Ledger, forms: Change
   } catch (error) {
     if (!(error instanceof EditedSinceError)) throw error;
     stack.block(records);
-    throw stack.latest().length > 0 ? new Refusal(`${error.message} ${next}`) : error;
+    throw stack.latest().length > 0 ? passedOver([error.message]) : error;
   }
 }
 
@@ -58,8 +57,11 @@ async function undoRecords(
   for (const record of reversible) await ledger.commit(await reversalOf(record, ledger));
 
   for (const stored of reasons.keys()) stack.passOver(stored);
-  if (reasons.size > 0)
-    throw new Refusal([...reasons.values(), l10n.t('The next Undo is for the decision before this one.')].join(' '));
+  if (reasons.size > 0) throw passedOver([...reasons.values()]);
+}
+
+function passedOver(reasons: string[]): Refusal {
+  return new Refusal([...reasons, l10n.t('The next Undo is for the decision before this one.')].join(' '));
 }
 
 /**
@@ -76,26 +78,36 @@ export async function reversalOf(
   const reversed: DecisionRecord['steps'] = [];
   for (const { layer, before, after } of steps) {
     const current = await ledger.refresh(layer, path);
-    const [deletion] = current.hunks;
-    // A hunk of a moved file was written at its old path. The user's later edits there are in the draft already.
-    if (
-      write?.to &&
-      !after.draft &&
-      !current.draft &&
-      deletion &&
-      !deletion.conflict &&
-      conflictsOf(before).size === 0
-    ) {
-      reversed.push({ layer, before: current, after: wholeFileChange(path, restored, undefined, deletion) });
+    const hadNothingHappened = rebase(after, live).draft;
+    const deletion =
+      !before.draft &&
+      isSameVersion(hadNothingHappened, current.draft) &&
+      deletionAgain(before, current, write, restored);
+    if (deletion) {
+      reversed.push({ layer, before: current, after: deletion });
       continue;
     }
-    const hadNothingHappened = rebase(after, live).draft;
     const moved = rebase(before, restored);
     const merged = mergeInto(moved, hadNothingHappened, current.draft);
     reversed.push({ layer, before: current, after: keepLaterIdsAndConflicts(merged, current) });
   }
   const reverseWrite = write && { from: live, to: restored };
   return { batch, decision: 'undo', undone: decision, path, steps: reversed, write: reverseWrite };
+}
+
+/** A deletion may be half of a move, into whose other half the user's edits of the file merge without a conflict. */
+function deletionAgain(
+  before: FileChange,
+  current: FileChange,
+  write: DecisionRecord['write'],
+  restored: FileVersion | undefined,
+): FileChange | undefined {
+  // It comes back over the file as that was, so that the ledger then finds the user's edits.
+  if (!write) return before;
+  // A hunk of the moved file was written at its old path, and the user's edits since are merged already.
+  const [hunk] = current.hunks;
+  const hasConflict = conflictsOf(before).size + conflictsOf(current).size > 0;
+  return write.to && hunk && !hasConflict ? wholeFileChange(before.path, restored, undefined, hunk) : undefined;
 }
 
 /** Whether a decision rejected lines where the draft now has new lines, so that it cannot hold both. */

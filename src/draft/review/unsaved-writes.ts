@@ -76,7 +76,7 @@ async function afterDiscard({ write, ...decided }: DecisionRecord, ledger: Ledge
 async function restoreInMove({ path, write, steps: [step] }: DecisionRecord, ledger: Ledger): Promise<void> {
   if (!write?.to || step?.layer !== 'draft' || step.after.draft) return;
   const added = await ledger.moves.draft.destinationOf(path);
-  if (added) ledger.save('draft', mergeInto(added, write.from, write.to), added, true);
+  if (added) ledger.save('draft', mergeInto(added, write.from, write.to), added, {});
 }
 
 /** A write is lost if the file was never saved after it, or if the file has changed and holds no trace of it. */

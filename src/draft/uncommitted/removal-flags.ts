@@ -1,18 +1,13 @@
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
 import { getOrCreate } from '../../base/maps.js';
-import {
-  isSameStored,
-  partsOfId,
-  sourceTest,
-  type StoredChange,
-  type StoredHunk,
-} from '../../protocol/events/changes.js';
+import { isSameStored, type StoredChange, type StoredHunk } from '../../protocol/events/changes.js';
 import { beginsTask, type RecordedEvent } from '../../protocol/events/events.js';
 import type { RemovedWork } from '../../protocol/events/removed-work.js';
 import type { Finding } from '../../protocol/events/verdicts.js';
 import type { ChangeSerializer } from '../changes/change-serializer.js';
 import { idsOf, type FileChange } from '../changes/file-change.js';
+import { flagPieces } from '../changes/pieces.js';
 import { effectsOf, hunksRemoving } from './removed-lines.js';
 
 interface Removal {
@@ -71,7 +66,7 @@ export class RemovalFlags {
     const { path, followsWorkspace } = next;
     const earlier = pending.get(path);
     if (earlier) for (const removal of this.removals.get(path) ?? []) this.carryOver(removal, earlier, next);
-    for (const { hunks } of this.removals.get(path) ?? []) flagPieces(hunks, earlier, next);
+    for (const { hunks } of [...this.removals.values()].flat()) flagPieces(hunks, earlier, next);
     for (const { removal, draft } of this.lostMoves.get(path) ?? [])
       if (isSameStored(draft, next.draft)) removal.hunks.clear();
     const announced = this.announced.get(path);
@@ -130,11 +125,4 @@ export class RemovalFlags {
 
 export function touchInBase(a: StoredHunk, b: StoredHunk): boolean {
   return a.scope === 'file' || b.scope === 'file' || (a.base.start <= b.base.end && b.base.start <= a.base.end);
-}
-
-/** Adds to flagged hunks those of a new change that were cut from one of them. */
-export function flagPieces(flagged: Set<string>, earlier: StoredChange | undefined, { hunks }: StoredChange): void {
-  const known = idsOf(earlier?.hunks ?? []);
-  for (const { id } of hunks)
-    if (partsOfId(id).length > 1 && !known.has(id) && [...flagged].some(sourceTest([id]))) flagged.add(id);
 }

@@ -124,7 +124,9 @@ export class TaskWork {
         return;
       case 'change':
         if (event.layer !== 'draft') return;
-        if (!event.followsWorkspace) this.noteWrite(event);
+        if (event.movedFrom !== undefined) this.noteUsersMove(event.movedFrom, event.path);
+        else if (event.followsWorkspace) this.noteEditOfDeleted(event);
+        else this.noteWrite(event);
         return this.remember(event);
       case 'verdict':
         return event.evidence.hunks ? undefined : this.noteVerdict(event.evidence);
@@ -259,6 +261,32 @@ export class TaskWork {
     this.authors.set(path, new Set([...(known ? this.authorsOf(path) : []), this.current]));
     this.hasWritten = true;
     this.state = 'due';
+  }
+
+  /** The work in a file goes along when the user moves the file. */
+  private noteUsersMove(from: string, to: string): void {
+    for (const { writes } of new Set([this.current, this.earlier, ...this.authorsOf(from)])) {
+      const moved = writes.get(from);
+      if (!moved) continue;
+      // Where the draft made the same move, its addition becomes an edit of the file.
+      const [first, ...rest] = writes.get(to) ?? [];
+      writes.set(to, first && !first.from ? [{ from: moved[0]?.from, to: first.to }, ...rest] : moved);
+      writes.delete(from);
+    }
+    this.authors.set(to, new Set([...this.authorsOf(from), ...this.authorsOf(to)]));
+  }
+
+  /** What the user edits in a file that the draft deletes or moves is theirs, and so part of the baseline. */
+  private noteEditOfDeleted({ path, base, draft }: StoredChange): void {
+    const known = this.pending.get(path);
+    if (!known?.base || known.draft || !base || draft) return;
+    for (const { writes } of this.authorsOf(path)) {
+      const earlier = writes.get(path) ?? [];
+      const last = earlier.at(-1);
+      if (!last || last.to) continue;
+      const done = isSameStored(last.from, known.base) ? [] : [{ from: last.from, to: known.base }];
+      writes.set(path, [...earlier.slice(0, -1), ...done, { from: base, to: undefined }]);
+    }
   }
 
   private remember(change: StoredChange): void {

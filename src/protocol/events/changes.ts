@@ -40,10 +40,14 @@ export function partsOfId(id: string): string[] {
   return id.split('+');
 }
 
+export function ownPartOf(id: string): string {
+  return partsOfId(id)[0] ?? id;
+}
+
 /** Makes a test for whether an id is one of these, or that of a hunk which one of them was cut from. */
 export function sourceTest(ids: string[]): (id: string) => boolean {
   const parts = new Set(ids.flatMap(partsOfId));
-  return (id) => parts.has(partsOfId(id)[0] ?? id);
+  return (id) => parts.has(ownPartOf(id));
 }
 
 /** The whole change of one path. No hunks means that the path is unchanged. */
@@ -52,6 +56,14 @@ export interface StoredChange {
   base?: StoredVersion;
   draft?: StoredVersion;
   hunks: StoredHunk[];
+}
+
+/** More about a change that only follows the workspace. */
+export interface WorkspaceFollowing {
+  /** The workspace has taken in some of a moved file's hunks, which the number of stored hunks does not show. */
+  isAbsorbed?: true | undefined;
+  /** The user has moved the file here from this path. */
+  movedFrom?: string | undefined;
 }
 
 /** Cheaper than reading `hunks`, which for a logged change may have to be worked out. */

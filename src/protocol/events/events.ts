@@ -1,7 +1,7 @@
 import type { OpenQuestion } from '../questions.js';
 import type { AgentEvent } from './agents.js';
 import type { Attached, Attachment, Image } from './attachments.js';
-import type { ChangeLayer, StoredChange, StoredDecision } from './changes.js';
+import type { ChangeLayer, StoredChange, StoredDecision, WorkspaceFollowing } from './changes.js';
 import type { LearningEvent } from './learning.js';
 import type { GuardEvent, Refusals } from './permissions.js';
 import type { Plan } from './plan.js';
@@ -245,7 +245,7 @@ export type RecordedEvent =
       /** The second result of a held call. The model gets it inside the result of `release`. */
       isReleased?: true;
     }
-  | ({ type: 'change'; layer: ChangeLayer; followsWorkspace?: true } & StoredChange)
+  | ({ type: 'change'; layer: ChangeLayer; followsWorkspace?: true } & WorkspaceFollowing & StoredChange)
   | ({ type: 'work-removed' } & RemovedWork)
   /** A write to the user's files begins. The decision follows, or else 'not-written'. */
   | ({ type: 'writing' } & StoredDecision)

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { partsOfId } from '../../protocol/events/changes.js';
+import { ownPartOf } from '../../protocol/events/changes.js';
 import type { Chat } from '../chat/chat.js';
 import { userSetting } from '../model/model-settings.js';
 
@@ -10,9 +10,8 @@ export function tracksFocus(): boolean {
 /** Whether to go on with accepting these hunks. */
 export async function confirmUnseen({ session, files }: Chat, ids: string[]): Promise<boolean> {
   if (!tracksFocus() || ids.length < 2) return true;
-  const ownPart = (id: string): string => partsOfId(id)[0] ?? id;
-  const unseenIds = new Set(session.memory.unseen(ids.map(ownPart)));
-  const unseen = files.list.flatMap(({ hunks }) => hunks).filter(({ id }) => unseenIds.has(ownPart(id)));
+  const unseenIds = new Set(session.memory.unseen(ids.map(ownPartOf)));
+  const unseen = files.list.flatMap(({ hunks }) => hunks).filter(({ id }) => unseenIds.has(ownPartOf(id)));
   if (unseen.length === 0) return true;
   const question =
     unseen.length === 1 ? vscode.l10n.t('1 hunk not yet seen') : vscode.l10n.t('{0} hunks not yet seen', unseen.length);

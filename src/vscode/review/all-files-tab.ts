@@ -33,7 +33,7 @@ export class AllFilesTab extends Disposables {
     return tab !== undefined && showsAllFiles(tab);
   }
 
-  /** An editor calls its lines visible even when the page has scrolled it away. */
+  /** `visibleRanges` cannot tell this, since an editor keeps them when the page scrolls it out of view. */
   get isCursorInSight(): boolean {
     return !this.hasScrolled;
   }

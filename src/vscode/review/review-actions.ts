@@ -88,7 +88,7 @@ export class ReviewActions {
   async undo(): Promise<void> {
     const chat = await this.chats.find();
     if (!chat) return void vscode.window.showInformationMessage(vscode.l10n.t('There is no decision to undo.'));
-    await this.repeats.inTurn(async () => {
+    await this.repeats.press(async () => {
       const before = new Set(chat.files.list.flatMap((file) => idsOf([file]).map((id) => `${file.layer} ${id}`)));
       const indexIn = ({ layer, hunks }: ReviewFile): number =>
         hunks.findIndex(({ id }) => !before.has(`${layer} ${id}`));

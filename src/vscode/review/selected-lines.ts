@@ -16,17 +16,22 @@ export function linesIn({ start, end, isEmpty }: vscode.Range): LineRange {
 }
 
 /** The changed lines in a selection. Undefined if it has none that can be decided apart from their hunks. */
-export function selectedLines({ place, file, hunks: all }: Shown, selection: vscode.Range): SelectedLines | undefined {
-  if (selection.isEmpty || place.form || !file.draft) return undefined;
+export function selectedLines({ place, hunks: all }: Shown, selection: vscode.Range): SelectedLines | undefined {
+  if (selection.isEmpty || place.form) return undefined;
   const { start, end } = linesIn(selection);
-  const hunks = all.filter(({ lines }) => Math.max(lines.start, start) < Math.min(lines.end, end));
+  const touched = all.filter(({ lines }) => Math.max(lines.start, start) < Math.min(lines.end, end));
+  if (!touched[0]) return undefined;
+
+  // An inline diff has a hunk's old lines above its new ones. A selection of only some old lines picks among those.
+  const oldLines = ({ base }: ShownHunk): number => (place.side === 'inline' ? base.end - base.start : 0);
+  const firstNew = touched[0].lines.start + oldLines(touched[0]);
+  const isAmongOld = end <= firstNew || (start > touched[0].lines.start && start < firstNew);
+  const side = place.side === 'base' || isAmongOld ? 'base' : 'draft';
+  const reachesNew = (hunk: ShownHunk): boolean => end > hunk.lines.start + oldLines(hunk) || end >= hunk.lines.end;
+  const hunks = isAmongOld ? [touched[0]] : touched.filter(reachesNew);
   const [first] = hunks;
   const last = hunks.at(-1);
   if (!first || !last) return undefined;
-
-  // An inline diff has a hunk's old lines above its new ones.
-  const oldLines = ({ base }: ShownHunk): number => (place.side === 'inline' ? base.end - base.start : 0);
-  const side = place.side === 'base' || end <= first.lines.start + oldLines(first) ? 'base' : 'draft';
   const inFile = (line: number, hunk: ShownHunk): number =>
     hunk[side].start + line - hunk.lines.start - (side === 'draft' ? oldLines(hunk) : 0);
   // A lone carriage return makes two lines in the editor of one line in the file.

@@ -67,7 +67,7 @@ class Agent {
   }
 
   get undoable() {
-    return this.decisions.findLast(({ isPassedOver }) => !isPassedOver);
+    return this.decisions.findLast(({ isPassedOver, isBlocked }) => !isPassedOver && !isBlocked);
   }
 
   async draft() {
@@ -177,10 +177,15 @@ class Play {
 
   async undo(_, agent) {
     const last = agent.undoable;
-    if (!last) return;
+    // Undo first tries again what an edit had blocked, and whether that edit is gone is more than these sets can tell.
+    const isAfterBlocked = agent.decisions.some(({ isBlocked, number }) => isBlocked && number > last?.number);
+    if (!last || isAfterBlocked) return;
     const displaced = await agent.displaced();
     const refusal = await agent.session.changes.undo().catch((error) => error);
-    if (refusal && last.kind === 'accept') return assert.ok(this.lastOutsideWrite >= last.number, refusal);
+    if (refusal && last.kind === 'accept') {
+      assert.ok(this.lastOutsideWrite >= last.number, refusal);
+      return void (last.isBlocked = true);
+    }
     if (refusal) {
       // Only later work in the same lines may stand in the way of a reject.
       assert.ok(this.lastEdit > last.number && /stays out/.test(refusal.message), refusal);
@@ -212,7 +217,7 @@ class Play {
     const before = await agent.hunks();
     await agent.session.dispose();
     agent.session = await resumeAgentSession(agent.session.runId, agent.config);
-    for (const decision of agent.decisions) decision.isPassedOver = false;
+    for (const decision of agent.decisions) Object.assign(decision, { isPassedOver: false, isBlocked: false });
     assert.deepEqual(await agent.hunks(), before, 'The hunks are others after reopening');
   }
 

@@ -40,6 +40,15 @@ describe('a decision on selected lines', () => {
     assert.deepEqual(decide(undefined, 'a\n', 'reject', 'draft', 0), [undefined, undefined]);
   });
 
+  it('keeps some lines of a deleted file, or removes only some', () => {
+    assert.deepEqual(decide('a\nb\nc\n', undefined, 'reject', 'base', 1), ['a\nb\nc\n', 'b\n']);
+    assert.deepEqual(decide('a\nb\nc\n', undefined, 'accept', 'base', 1), ['a\nc\n', undefined]);
+  });
+
+  it('is refused for part of a hunk that cannot be cut', () => {
+    assert.throws(() => decide(undefined, '\xff\xfea\0\n\0b\0\n\0', 'accept', 'draft', 0), /only be decided whole/);
+  });
+
   it('never joins two lines, or moves a byte order mark', () => {
     assert.deepEqual(decide('a', 'a\nb', 'accept', 'draft', 1), ['a\nb', 'a\nb']);
     const [base] = decide('\xef\xbb\xbfone two\n', '\xef\xbb\xbfnew\none two\n', 'accept', 'draft', 1);

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { changeBetween } from '../../../src/draft/changes/file-change.js';
 import { rebase } from '../../../src/draft/changes/rebase.js';
 import { cellView } from '../../../src/draft/notebooks/cell-hunks.js';
+import { sourceTest } from '../../../src/protocol/events/changes.js';
 import { notebook } from '../../support/notebook.js';
 
 const file = (text) => ({ type: 'file', bytes: Buffer.from(text) });
@@ -56,6 +57,15 @@ describe("a notebook's change", () => {
     const conflicts = (one) => cellView(one).hunks.map(({ conflict }) => conflict);
     assert.deepEqual([conflicts(change), conflicts(decide(change, 'accept', 0))], [[undefined, true], [true]]);
     assert.deepEqual(sources(decide(change, 'reject', 1).draft), ['a = 2', 'b = 3']);
+  });
+
+  it('passes on what is known of a stored hunk to the cells that are left of it', () => {
+    const change = between(notebook(['a']), notebook(['a', 'x', 'y', 'z']));
+    const { hunks } = cellView(decide(change, 'accept', 0));
+    assert.deepEqual(
+      hunks.map(({ id }) => sourceTest([id])(change.hunks[0].id)),
+      [true, true],
+    );
   });
 
   it('is left to lines if a side is no notebook', () => {

@@ -82,6 +82,16 @@ describe('undo', () => {
     assert.deepEqual(texts(), ['new', 'b', 'c']);
   });
 
+  it('finds only the accepted lines of a hunk left after a rewind', async () => {
+    const { project, session, changes, hunksOf, eventsOf } = await afterRun({
+      files: { f: 'a\nz\n' },
+      script: [write('f', 'a\nb\nc\nz\n')],
+    });
+    await changes.accept(await hunksOf('f'), { lines: { side: 'draft', start: 2, end: 3 } });
+    await session.rewind(eventsOf('task')[0].seq);
+    assert.deepEqual([project.read('f'), await changes.list()], ['a\nc\nz\n', []]);
+  });
+
   it('brings back the whole hunk of which some lines were decided', async () => {
     const { project, changes, hunksOf } = await afterRun({ files: { f: 'a\n' }, script: [write('f', 'a\nb\nc\nd\n')] });
     const ids = await hunksOf('f');

@@ -1,16 +1,18 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import fc from 'fast-check';
-import { rows } from '../../support/project.js';
+import { sourceTest } from '../../../src/protocol/events/changes.js';
+import { Project, rows } from '../../support/project.js';
 import { edit, say, shell, together } from '../../support/script.js';
 import { afterRun, openSession } from '../../support/session.js';
+import { brokenSums, TEST, workingSums } from '../../support/sums.js';
 
 const withWords = (words) =>
   Object.entries(words).reduce((text, [row, word]) => text.replace(`row ${row}\n`, `${word}\n`), rows(20));
 const edited = withWords({ 2: 'two', 15: 'fifteen' });
 
-async function afterScript(script) {
-  const opened = await afterRun({ files: { 'src/old': rows(20) }, script: [...script, say('Done.')] });
+async function afterScript(script, options = { files: { 'src/old': rows(20) } }) {
+  const opened = await afterRun({ ...options, script: [...script, say('Done.')] });
   const files = () => opened.changes.reviewFiles();
   const outline = async () =>
     (await files()).map(({ path, from, hunks }) =>
@@ -98,6 +100,75 @@ describe('a moved file', () => {
     );
   });
 
+  for (const [what, other] of Object.entries({
+    'a branch that has one of its hunks': withWords({ 2: 'two' }),
+    'no text': '',
+  })) {
+    it(`is as it was after ${what} and back`, async () => {
+      const { project, outline, draftOf } = await moved();
+      const before = await outline();
+      project.write('src/old', other);
+      await outline();
+      project.write('src/old', rows(20));
+      assert.deepEqual([await outline(), await draftOf('src/new')], [before, edited]);
+    });
+  }
+
+  it("merges the user's later edit when the reject of its move is undone", async () => {
+    const { project, changes, ids, outline, draftOf } = await moved();
+    await changes.reject([(await ids())[0]]);
+    project.write('src/old', withWords({ 9: 'mine' }));
+    await changes.undo();
+    assert.deepEqual(
+      [await outline(), await draftOf('src/new')],
+      [['src/old → src/new move lines lines'], withWords({ 2: 'two', 9: 'mine', 15: 'fifteen' })],
+    );
+  });
+
+  it('keeps an accepted hunk through a rewind to before it', async () => {
+    const { session, changes, ids, eventsOf, onDisk } = await afterScript([
+      shell('mv src/old src/new'),
+      say('Moved.'),
+      edit('src/new', 'row 2\n', 'two\n'),
+    ]);
+    await session.run('More.', { mode: 'quick' });
+    await changes.accept([(await ids())[1]]);
+    await session.rewind(eventsOf('task')[1].seq);
+    await changes.accept(await ids());
+    assert.deepEqual(onDisk(), { new: withWords({ 2: 'two' }) });
+  });
+
+  it('keeps a warning on its lines, whatever becomes of the move', async () => {
+    const project = new Project({ 'src/old': rows(20) }, { git: true });
+    project.write('src/old', withWords({ 9: 'uncommitted' }));
+    const { session, changes, ids } = await afterScript([shell('git checkout src/old; mv src/old src/new')], {
+      project,
+    });
+    const warned = async () =>
+      (await ids()).map((id) => session.flags().some(({ hunks }) => hunks.some(sourceTest([id]))));
+    assert.deepEqual(await warned(), [true, true]);
+    for (const decision of ['accept', 'reject']) {
+      await changes[decision]([(await ids())[0]]);
+      assert.deepEqual(await warned(), [true]);
+      await changes.undo();
+    }
+  });
+
+  it('takes no edit from a twin that it cannot be told from', async () => {
+    const files = { 'src/a/i': rows(20), 'src/b/i': rows(20) };
+    const { project, changes, outline } = await afterScript([shell('mv src/a src/z; mv src/b src/y')], { files });
+    await outline();
+    project.write('src/a/i', withWords({ 9: 'mine' }));
+    assert.ok((await changes.accept()).conflicts.length > 0);
+    assert.equal(project.read('src/a/i'), withWords({ 9: 'mine' }));
+  });
+
+  it("is not blamed for the user's edit of its old path", async () => {
+    const { project, session } = await afterScript([shell(`mv ${TEST} test/sum.test.js`)], { files: brokenSums });
+    project.write(TEST, brokenSums[TEST].replace("test('adds", "test.skip('adds"));
+    assert.deepEqual((await session.verify({ command: 'node --test' })).findings, []);
+  });
+
   it('is tried and reverted hunk by hunk', async () => {
     const { changes, ids, onDisk } = await moved();
     await changes.tryOut(await ids());
@@ -132,6 +203,27 @@ describe('a file that the user moves', () => {
     assert.deepEqual(await opened.outline(), ['src/mine lines lines']);
     await opened.changes.accept();
     assert.deepEqual(opened.onDisk(), { mine: withWords({ 2: 'two', 9: 'mine', 15: 'fifteen' }) });
+  });
+
+  it('takes its decisions along, so that they can be undone', async () => {
+    const opened = await afterScript([edits('src/old')]);
+    await opened.changes.reject([(await opened.ids())[0]]);
+    await move(opened, 'src/old', 'src/mine');
+    await opened.changes.undo();
+    assert.deepEqual(await opened.outline(), ['src/mine lines lines']);
+  });
+
+  it('has all its hunks again after a branch that holds one of them under another name', async () => {
+    const opened = await afterScript([edits('src/old')]);
+    await move(opened, 'src/old', 'src/other', withWords({ 2: 'two' }));
+    await move(opened, 'src/other', 'src/old', rows(20));
+    assert.deepEqual(await opened.outline(), ['src/old lines lines']);
+  });
+
+  it("does not count as the model's removing its tests", async () => {
+    const opened = await afterScript([edit(TEST, 'const assert', '// Sums\nconst assert')], { files: workingSums });
+    await move(opened, TEST, 'test/sum.test.js');
+    assert.deepEqual((await opened.session.verify({ command: 'node --test' })).findings, []);
   });
 
   it('takes them along when its folder moves', async () => {

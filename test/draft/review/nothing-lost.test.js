@@ -120,8 +120,8 @@ describe("a command's move", () => {
     );
   });
 
-  it('is held back whole if the user has edited the old file', async () => {
-    const { changes, project } = await afterRun({ files: { a: rows(9) }, script: [shell('mv a b')] });
+  it('is held back whole if the user has edited a line of the old file that it changes too', async () => {
+    const { changes, project } = await afterRun({ files: { a: rows(9) }, script: [shell('mv a b; echo its >> b')] });
     project.write('a', `${rows(9)}mine\n`);
     assert.deepEqual([(await changes.accept()).conflicts.length, project.has('b')], [2, false]);
   });

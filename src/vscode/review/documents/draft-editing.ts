@@ -35,12 +35,7 @@ export class DraftEditing extends Disposables {
     );
     // The gutter's revert arrow edits the document without saving it, so saves alone would not do.
     this.own(vscode.workspace.onDidChangeTextDocument(({ document }) => this.afterPause(document)));
-    this.own(
-      vscode.window.onDidChangeTextEditorSelection(({ textEditor: { document }, kind }) => {
-        if (kind === vscode.TextEditorSelectionChangeKind.Keyboard && this.syncedTexts.has(document))
-          this.typedTexts.set(document, document.getText());
-      }),
-    );
+    this.own(vscode.workspace.onDidChangeTextDocument((event) => this.noteTyping(event)));
     // The editor announces only a save that runs formatters.
     this.own(
       vscode.workspace.onWillSaveTextDocument(({ document, reason }) => {
@@ -105,6 +100,15 @@ export class DraftEditing extends Disposables {
       this.syncedTexts.set(document, from);
       throw error;
     }
+  }
+
+  /** The user types at their cursors, and a formatter edits anywhere. */
+  private noteTyping({ document, contentChanges, reason }: vscode.TextDocumentChangeEvent): void {
+    const editor = vscode.window.activeTextEditor;
+    if (editor?.document !== document || contentChanges.length === 0 || !this.syncedTexts.has(document)) return;
+    const isAtCursor = ({ range }: vscode.TextDocumentContentChangeEvent): boolean =>
+      editor.selections.some((selection) => selection.intersection(range));
+    if (reason !== undefined || contentChanges.every(isAtCursor)) this.typedTexts.set(document, document.getText());
   }
 
   private afterPause(document: vscode.TextDocument): void {

@@ -101,7 +101,7 @@ function hunksIn({ change, hunk, group }: ChangeRow): ReviewHunk[] {
 /** The label, and the parts of the description. */
 function wordsFor({ change, hunk, group, place = '' }: ChangeRow): [string, ...(string | false)[]] {
   const name = path.posix.basename(change.path);
-  if (hunk) return [group ? `${name}:${hunk.of.draft.start + 1}` : placeOf(hunk.of), hunk.excerpt];
+  if (hunk) return [group ? `${name}:${hunk.of.draft.start + 1}` : nameOf(hunk.of), hunk.excerpt];
   if (group) {
     const files = new Set(group.members.map(({ file }) => file.path)).size;
     const { length } = group.members;
@@ -115,7 +115,7 @@ function wordsFor({ change, hunk, group, place = '' }: ChangeRow): [string, ...(
   ];
 }
 
-function placeOf({ scope, cell = 0, draft: { start, end } }: ReviewHunk): string {
+function nameOf({ scope, cell = 0, draft: { start, end } }: ReviewHunk): string {
   switch (scope) {
     case 'lines':
       return end - start > 1 ? vscode.l10n.t('Lines {0}–{1}', start + 1, end) : vscode.l10n.t('Line {0}', start + 1);
