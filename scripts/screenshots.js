@@ -27,6 +27,10 @@ const [DISCOUNT, ROUNDING] = [
   edit('src/invoice.js', 'quantity > BULK', 'quantity >= BULK'),
   edit('src/invoice.js', 'Math.floor(', 'Math.round('),
 ];
+const RENAME = [
+  { calls: [['shell', { command: 'sed -i s/lineTotal/priceOfLine/g src/*.js test/*.js' }], DISCOUNT, ROUNDING] },
+  { text: '`lineTotal` is called `priceOfLine` everywhere, and both faults are fixed.' },
+];
 const LESSON = 'Leave the rounding of taxes as it is.';
 const ATTEMPTS = {
   'scripted-a': [DISCOUNT, ROUNDING],
@@ -92,6 +96,32 @@ const SCENES = {
       await editor.lenses('Accept Anyway').waitFor();
     },
   },
+  'alike-light.png': {
+    script: RENAME,
+    async play({ editor, chat }) {
+      await editor.say('Rename lineTotal to priceOfLine, and fix the two failing tests');
+      await chat.locator('.verdict.passed').waitFor();
+      await editor.run('Tiller: Review Changes');
+      await editor.lenses('Show Them').first().click();
+      await editor
+        .changeRow(/^invoice\.js:/)
+        .first()
+        .waitFor();
+    },
+  },
+  'own-file-dark.png': {
+    theme: 'Dark Modern',
+    script: [{ calls: [DISCOUNT, ROUNDING] }, { text: 'The discount starts at ten pieces, and tax is rounded.' }],
+    async rest({ page }) {
+      await page.locator('.view-line', { hasText: 'Math.floor' }).hover({ position: { x: 4, y: 8 } });
+      await page.getByRole('link', { name: 'Open Diff' }).waitFor();
+    },
+    async play({ editor, chat }) {
+      await editor.say('Fix the two failing tests');
+      await chat.locator('.verdict.passed').waitFor();
+      await editor.openFile('src/invoice.js');
+    },
+  },
   'approval-light.png': {
     script: INSTALL,
     async play({ editor }) {
@@ -155,7 +185,7 @@ const SCENES = {
   },
 };
 
-for (const [name, { theme = 'Light Modern', script, settings, play }] of Object.entries(SCENES)) {
+for (const [name, { theme = 'Light Modern', script, settings, play, rest }] of Object.entries(SCENES)) {
   if (only.length > 0 && !only.includes(name)) continue;
   const parent = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-'));
   const folder = path.join(parent, 'invoice');
@@ -186,7 +216,7 @@ for (const [name, { theme = 'Light Modern', script, settings, play }] of Object.
       await film(page, file, () => play({ ...editor, editor }));
     } else {
       await play({ ...editor, editor, folder });
-      await page.mouse.move(900, 700);
+      await (rest ? rest({ page }) : page.mouse.move(900, 700));
       // Colours and lenses arrive a moment after the text.
       await page.waitForTimeout(1500);
       await page.screenshot({ path: file });
