@@ -81,8 +81,8 @@ export interface ChangeManager extends Undecided {
   edit(path: string, from: string, to: string): Promise<void>;
   /** Where a changed file is gone and one of these new files or folders holds it, moves its hunks there. */
   followMoves(created: string[]): Promise<void>;
-  /** The pending changes, in the form that `git apply` takes. */
-  patch(): Promise<Buffer>;
+  /** The pending changes, in the form that `git apply` takes. With `isIncluded`, only those of the paths that it accepts. */
+  patch(isIncluded?: (path: string) => boolean): Promise<Buffer>;
 }
 
 export class StaleHunkError extends Refusal {

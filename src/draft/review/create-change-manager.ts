@@ -96,7 +96,13 @@ export function createChangeManager(deps: ReviewDependencies): ChangeManager {
       locked(async () => {
         for (const layer of ['draft', 'trial'] as const) await followUserMoves(root, ledger, layer, created);
       }),
-    patch: async () => gitPatch(root, await locked(() => ledger.refreshAll('draft'))),
+    async patch(isIncluded = () => true) {
+      const changes = await locked(() => ledger.refreshAll('draft'));
+      return gitPatch(
+        root,
+        changes.filter(({ path }) => isIncluded(path)),
+      );
+    },
   };
 }
 
