@@ -8,7 +8,7 @@ import { shortened } from '../loop/history.js';
 import type { LoggedEvent, RecordedEvent } from '../protocol/events/events.js';
 import { abridged } from '../text/abridge.js';
 import { fill } from '../text/template.js';
-import { originOf } from './shared-steers.js';
+import { directSteersIn } from './direct-steers.js';
 
 const MAX_FILES_NAMED = 30;
 const MAX_CALLS_NAMED = 8;
@@ -39,11 +39,8 @@ export function noteUserActions(id: string, log: AgentLog, { hasOwnDraft }: { ha
 /** The main agent reads its own steers itself, so those count here only if they were withdrawn. */
 function userActionsOn(id: string, events: LoggedEvent[]): string[] {
   const steps = stepsOf(id, events);
-  const shared = new Set(events.flatMap((event) => (event.type === 'queued' ? event.queued.id : [])));
   const withdrawn = new Set(events.flatMap((event) => (event.type === 'withdrawn' ? event.id : [])));
-  const own = steps.flatMap((step) =>
-    step.type === 'queued' && !shared.has(originOf(step.queued.id)) ? step.queued.message : [],
-  );
+  const own = directSteersIn(events).flatMap(({ agent, message }) => (agent === id ? message : []));
   const read = steps.filter((step) => step.type === 'steer');
   const regretted = read.filter((steer) => withdrawn.has(steer.id)).map(({ message }) => message);
   const listing = (prompt: string, texts: string[]): string[] =>

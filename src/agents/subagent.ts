@@ -99,7 +99,7 @@ export async function runSubagent(
       const agent = create(handle, assignment);
       handle.enter('running');
       handle.listen((steer) => void agent.inbox.push(steer));
-      const stopSharing = sharesSteers ? shareSteers(parent.log, agent.inbox) : undefined;
+      const stopSharing = sharesSteers ? shareSteers(parent, agent.inbox) : undefined;
       const stopListening = (): void => {
         handle.listen(undefined);
         stopSharing?.();

@@ -5,6 +5,7 @@ import { messageOf, Refusal } from '../base/errors.js';
 import type { MessageOptions } from '../protocol/commands.js';
 import { recordAttached, type Events, type QueuedMessage } from '../protocol/events/events.js';
 import { inferMode } from '../protocol/mode/infer-mode.js';
+import type { Holds } from './holds.js';
 import type { Steer, SteerSource } from './steer-source.js';
 
 /** Whether messages that wait together go to the model in one turn, or each in a turn of its own. */
@@ -33,8 +34,6 @@ export class Inbox implements SteerSource {
   private readonly late: QueuedMessage[] = [];
   /** The steers that were already waiting when the turn began, and so do not interrupt it. */
   private passedOver = new Set<string>();
-  /** The ids of the messages that the user is editing. */
-  private readonly held = new Set<string>();
   private readonly announced = new Set<string>();
   private readonly collecting = new Mutex();
   private onSteer: (() => void) | undefined;
@@ -42,6 +41,7 @@ export class Inbox implements SteerSource {
   constructor(
     private readonly source: SteerSource,
     private readonly events: Events,
+    private readonly held: Holds,
     private readonly settings: { steering?: Steering },
     private readonly onDelivered: (queued: QueuedMessage) => void,
   ) {}
@@ -77,10 +77,11 @@ export class Inbox implements SteerSource {
     const late = withText({ ...toQueued(message), kind: 'follow-up' });
     this.log(late, this.late);
     await over;
-    while (this.held.has(late.id) && this.late.some(({ id }) => id === late.id)) await sleep(POLL_MS);
-    const at = this.late.findIndex(({ id }) => id === late.id);
-    if (at < 0) return undefined;
-    const [queued] = this.late.splice(at, 1);
+    const place = (): number => this.late.findIndex(({ id }) => id === late.id);
+    // Messages keep their order, so one that is held delays those behind it.
+    while (place() > 0 || (place() === 0 && this.held.has(late.id))) await sleep(POLL_MS);
+    if (place() < 0) return undefined;
+    const queued = this.late.shift();
     this.events.record({ type: 'withdrawn', id: late.id });
     return queued;
   }
@@ -98,8 +99,7 @@ export class Inbox implements SteerSource {
 
   /** Keeps a waiting message from the model while the user edits it, or lets it go. */
   hold(id: string, isHeld: boolean): void {
-    if (isHeld) this.held.add(id);
-    else this.held.delete(id);
+    this.held.set(id, isHeld);
     this.onSteer?.();
   }
 
@@ -150,14 +150,14 @@ export class Inbox implements SteerSource {
 
   /**
    * For a run that would finish: whether a message keeps it going. If that is a follow-up, it is now delivered.
-   * With `asPartOfWork` it is no task of its own, whatever its mode. It waits for a held message until `signal` aborts.
+   * With `asPartOfWork` it is no task of its own, whatever its mode.
+   * It waits for a held message, and throws if `signal` aborts meanwhile, so that the run ends as stopped.
    */
   async offerMore(signal: AbortSignal, { asPartOfWork = false } = {}): Promise<boolean> {
     if (await this.hasSteer()) return true;
     // Follow-ups keep their order, and come after every steer.
     while (this.steers.length > 0 || (this.followUps.length > 0 && this.dueFollowUps.length === 0)) {
-      await sleep(POLL_MS);
-      if (signal.aborted) return false;
+      await sleep(POLL_MS, undefined, { signal });
       if (await this.hasSteer()) return true;
     }
     const due = take(this.followUps, this.dueFollowUps, this.settings.steering?.followUpMode ?? 'one-at-a-time');
@@ -178,7 +178,7 @@ export class Inbox implements SteerSource {
   /** Leaves the source alone, for a run that may have broken because the source did. */
   handBackCollected({ isUnreported }: { isUnreported?: true } = {}): QueuedMessage[] {
     const messages = [...this.steers.splice(0), ...this.followUps.splice(0)];
-    for (const { id } of messages) this.held.delete(id);
+    for (const { id } of messages) this.held.set(id, false);
     if (messages.length > 0) this.events.record({ type: 'returned', messages, isUnreported });
     return messages;
   }

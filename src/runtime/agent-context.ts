@@ -2,6 +2,7 @@ import { TaskWork } from '../draft/work/task-work.js';
 import { networkRules } from '../guard/rules.js';
 import type { AgentLog } from '../loop/agent-log.js';
 import { createConsult, type ConsultFor } from '../loop/consult.js';
+import { Holds } from '../loop/holds.js';
 import { Meter } from '../loop/meter.js';
 import { ProjectFiles } from '../loop/prompt/project-files.js';
 import type { Approvals } from '../tools/approvals.js';
@@ -19,6 +20,7 @@ import type { Services } from './services.js';
 /** One agent's log, draft and verifier. Features are built on it, and the agent's loop is then built from the features. */
 export class AgentContext {
   readonly cwd: string;
+  readonly holds = new Holds();
   readonly taskWork: TaskWork;
   readonly flags: Flags;
   readonly verifier: Verifier;

@@ -1,4 +1,5 @@
 // All that was said and done in a chat: its transcript, and what the chat shows elsewhere or only for a while.
+import { directSteersIn, type DirectSteer } from '../agents/direct-steers.js';
 import type { LoggedEvent } from '../protocol/events/events.js';
 import type { Evidence } from '../protocol/events/verdicts.js';
 import { INITIAL_STATE, reduce, type SessionState } from '../protocol/state/state.js';
@@ -23,12 +24,15 @@ export function chatRecordOf(events: readonly LoggedEvent[]): ChatRecord {
   const timeline = new Timeline();
   for (const event of events) timeline.append(event);
   const inForce = new Set(timeline.inForce());
+  const steers = new Map(directSteersIn(events).map((steer) => [steer.seq, steer]));
 
   let state = INITIAL_STATE;
   const added: { place: number; entry: RecordEntry }[] = [];
   for (const event of events) {
     state = reduce(state, event);
-    for (const entry of inForce.has(event) ? entriesFor(event, events) : [])
+    if (!inForce.has(event)) continue;
+    const steer = steers.get(event.seq);
+    for (const entry of steer ? commentToAgent(steer, events) : entriesFor(event))
       added.push({ place: state.transcript.pages.flat().filter(staysInPlace).length, entry });
   }
 
@@ -88,7 +92,7 @@ function staysInPlace({ kind }: Item): boolean {
   return kind !== 'checklist';
 }
 
-function entriesFor(event: LoggedEvent, events: readonly LoggedEvent[]): RecordEntry[] {
+function entriesFor(event: LoggedEvent): RecordEntry[] {
   const step = event.type === 'agent-step' ? event.event : event;
   if (step.type === 'approval' && step.feedback) return [{ kind: 'comment', as: 'refusal', text: step.feedback }];
   switch (event.type) {
@@ -102,33 +106,14 @@ function entriesFor(event: LoggedEvent, events: readonly LoggedEvent[]): RecordE
       const command = { kind: 'comment', as: 'watch', text: `/watch ${event.task}` } as const;
       return event.role === 'monitor' ? [command, { kind: 'monitor', id: event.id }] : [];
     }
-    case 'agent-steered':
-      return commentToAgent(event.id, event.message, events);
-    case 'agent-step':
-      return step.type === 'queued' && !isToldElsewhere(event, step.queued.message, events)
-        ? commentToAgent(event.id, step.queued.message, events)
-        : [];
     default:
       return [];
   }
 }
 
-function commentToAgent(id: string, text: string, events: readonly LoggedEvent[]): Comment[] {
+function commentToAgent({ agent: id, message: text }: DirectSteer, events: readonly LoggedEvent[]): Comment[] {
   const agent = events.filter((event) => event.type === 'agent').find((event) => event.id === id);
   return agent ? [{ kind: 'comment', as: 'to-agent', role: agent.role, task: agent.task, text }] : [];
-}
-
-/** A sub-agent's log also has the main agent's steers. Older logs have the steers of one agent nowhere else. */
-function isToldElsewhere(
-  { id, seq }: { id: string; seq: number },
-  text: string,
-  events: readonly LoggedEvent[],
-): boolean {
-  return events.some((event) =>
-    event.type === 'queued'
-      ? event.seq < seq && event.queued.message === text
-      : event.type === 'agent-steered' && event.id === id && event.message.trim() === text.trim(),
-  );
 }
 
 /** A sub-agent's task, its steers and its outcome are told by entries of their own. */

@@ -33,7 +33,7 @@ export function createAgent(context: AgentContext, options: AgentOptions): Agent
   const tools = selectTools(toolsOf(config, features));
   for (const feature of features) log.subscribe((event) => feature.onEvent?.(event));
 
-  const inbox = new Inbox(config.steerSource ?? new SteerQueue(), log, config, (message) => {
+  const inbox = new Inbox(config.steerSource ?? new SteerQueue(), log, context.holds, config, (message) => {
     for (const feature of features) feature.onMessage?.(message);
   });
   const pipeline = new ToolPipeline({

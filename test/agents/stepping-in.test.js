@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describeActivity } from '../../src/protocol/transcript/activity-words.js';
 import { broken, byTask, CHECK, mend, openWithModels, stepOf, textOf } from '../support/agents.js';
 import { call, endless, eventually, read, say, shell, write } from '../support/script.js';
 import { openSession } from '../support/session.js';
@@ -72,14 +74,67 @@ describe('two agents of one role', () => {
   });
 });
 
+describe("a sub-agent's row", () => {
+  it("tells of the agent's own wait for the model", async () => {
+    const limit = { status: 429, message: 'Slow down', headers: { 'retry-after': '30' } };
+    const { session, running } = await delegating({ First: [limit] }, 2);
+    await eventually(() =>
+      assert.match(describeActivity(rowsOf(session)[0].activity, Date.now()).text, /Asking again/),
+    );
+    session.abort();
+    await running;
+  });
+});
+
 describe("a steer from the main agent's queue", () => {
-  it('is gone if it is withdrawn before a sub-agent reads it, and is read once if it is edited', async () => {
+  const file = (text) => ({ kind: 'file', label: 'a', text });
+  /** A sub-agent that reads no steer until its command is allowed. */
+  async function withBusyAgent() {
     let allow;
-    const { session, model, running } = await delegating({ First: [shell('true')] }, 2, {
+    const opened = await delegating({ First: [shell('true')] }, 2, {
       security: { requireApproval: true, isolation: 'off' },
       approve: () => new Promise((resolve) => (allow = resolve)),
     });
     await eventually(() => allow !== undefined);
+    return { ...opened, allow };
+  }
+
+  for (const [text, attachments, expected] of [
+    ['Use this', [file('ADDED_CHIP')], ['ADDED_CHIP']],
+    ['Use that', [], null],
+  ]) {
+    it(`reaches a sub-agent with the ${attachments.length} attachments that its edit left`, async () => {
+      const { session, model, allow, running } = await withBusyAgent();
+      session.dispatch({ type: 'steer', text: 'Use this', attachments: [file('REMOVED_CHIP')] });
+      await session.dispatch({ type: 'edit-queued', id: session.state.queue.waiting[0].id, text, attachments });
+      allow(true);
+      await running;
+      assert.deepEqual(textOf(model.requests[2]).match(/\w+_CHIP/g), expected);
+    });
+  }
+
+  for (const [end, finish, words] of [
+    ['saved', (session, id) => session.editQueued(id, 'NEW WORDS'), 'NEW WORDS'],
+    ['cancelled', (session, id) => session.dispatch({ type: 'hold-queued', id, isHeld: false }), 'OLD WORDS'],
+  ]) {
+    it(`reaches a sub-agent only once its edit is ${end}`, async () => {
+      const { session, model, allow, running } = await withBusyAgent();
+      session.injectSteer('OLD WORDS');
+      const [{ id }] = session.state.queue.waiting;
+      session.dispatch({ type: 'hold-queued', id, isHeld: true });
+      allow(true);
+      await eventually(() => model.requests.length >= 3);
+      await sleep(120);
+      await finish(session, id);
+      await running;
+      const heard = model.requests.slice(2, 4).map((request) => textOf(request).match(/\w+ WORDS/g));
+      assert.deepEqual(heard, [null, [words]]);
+      assert.doesNotMatch(textOf(model.requests[3]), /<report/);
+    });
+  }
+
+  it('is gone if it is withdrawn before a sub-agent reads it, and is read once if it is edited', async () => {
+    const { session, model, running, allow } = await withBusyAgent();
     for (const text of ['Turn left', 'Go slowly']) session.injectSteer(text);
     const [left, slowly] = session.state.queue.waiting;
     await session.withdraw(left.id);
@@ -91,7 +146,12 @@ describe("a steer from the main agent's queue", () => {
   });
 
   for (const [what, change, correction, report] of [
-    ['withdrawn', (session, id) => session.withdraw(id), /I withdraw[^]*Turn left/, /then withdrew[^]*Turn left/],
+    [
+      'withdrawn',
+      (session, id) => session.withdraw(id),
+      /I withdraw[^]*Keep what you have done[^]*Turn left/,
+      /then withdrew[^]*Turn left/,
+    ],
     ['edited', (session, id) => session.editQueued(id, 'Halt'), /Halt\n\nThat replaces[^]*Turn left/, /told\.\n$/],
   ]) {
     it(`is corrected if it is ${what} after a sub-agent has read it`, async () => {

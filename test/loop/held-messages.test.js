@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { broken, CHECK, mend } from '../support/agents.js';
 import { eventually, say } from '../support/script.js';
 import { openSession } from '../support/session.js';
 
@@ -48,14 +49,34 @@ describe('a queued message that is held', () => {
     assert.deepEqual([(await finished).status, model.heard()], ['done', ['Begin.']]);
   });
 
-  it('is handed back by a stop', async () => {
+  it('is handed back by a stop, which ends the run as stopped', async () => {
     const { session, finished } = await heldAtEnd((one) => one.followUp('Old.'));
     session.abort();
-    assert.deepEqual(
-      (await finished).unsent.map(({ message }) => message),
-      ['Old.'],
-    );
+    const { status, unsent } = await finished;
+    assert.deepEqual([status, unsent.map(({ message }) => message)], ['aborted', ['Old.']]);
   });
+
+  for (const [what, start, script, end] of [
+    ['a goal whose check passes', { type: 'goal', text: 'Mend', command: CHECK }, [mend], 'verdict'],
+    ['an exploration', { type: 'explore', text: 'Look' }, [], 'agent-state'],
+  ]) {
+    it(`leaves ${what} unfinished if the user stops during the wait`, async () => {
+      const lastWord = () => {
+        session.followUp('Old.');
+        session.dispatch({ type: 'hold-queued', id: session.state.queue.waiting[0].id, isHeld: true });
+        return say('Done.');
+      };
+      const { session, eventsOf } = await openSession({ files: broken, script: [...script, lastWord] });
+      const running = session.dispatch(start);
+      await eventually(() =>
+        eventsOf(end).some((one) => one.evidence?.outcome === 'passed' || one.state === 'shut-down'),
+      );
+      await sleep(200);
+      session.abort();
+      assert.equal((await running).status, 'aborted');
+      assert.ok(eventsOf('goal-end').every(({ status }) => status === 'aborted'));
+    });
+  }
 
   it('does not delay a later steer, if it is a steer itself', async () => {
     const { session, model, finished, id } = await heldAtEnd((one) => one.injectSteer('OLD'));

@@ -46,6 +46,21 @@ describe('a compaction that the user asks for', () => {
     assert.deepEqual([as, eventsOf('returned')], ['task', []]);
   });
 
+  it('keeps the order of the messages that were sent meanwhile, while the first is edited', async () => {
+    const { session, model } = await afterReading(() => say('THE NOTES'));
+    const compacted = session.dispatch({ type: 'compact' });
+    const sent = ['Old.', 'SECOND'].map((text) =>
+      session.dispatch({ type: 'send', text, whileRunning: 'follow-up', defaultMode: 'quick' }),
+    );
+    const [{ id }] = session.state.queue.waiting;
+    session.dispatch({ type: 'hold-queued', id, isHeld: true });
+    await compacted;
+    await sleep(120);
+    await session.editQueued(id, 'FIRST');
+    for (const { finished } of await Promise.all(sent)) await finished;
+    assert.match(model.heard().join(), /FIRST[^]*SECOND$/);
+  });
+
   it('hands such a message back when it is stopped', async () => {
     const { session, model, eventsOf } = await afterReading(() => endless('THE'));
     const compacted = session.dispatch({ type: 'compact' });
