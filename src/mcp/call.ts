@@ -3,11 +3,14 @@ import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../prompts/tools/mcp-call.md';
 import { Refusal } from '../base/errors.js';
+import type { ToolLabel } from '../protocol/tool-label.js';
 import type { Approvals } from '../tools/approvals.js';
 import { isHarmless, notRunFor, unknownArguments } from '../tools/arguments.js';
 import { defineTool, type ContentBlock, type Tool } from '../tools/tool.js';
 import type { Connection, McpTool } from './connection.js';
 import type { McpServers } from './servers.js';
+
+export const callLabel = (): ToolLabel => ({ icon: 'plug', verb: l10n.t('Call') });
 
 const IMAGE_TYPES = /^image\/(png|jpeg|gif|webp)$/;
 /** Anthropic's limit, which is the lowest. */
@@ -23,7 +26,7 @@ const schema = z.object({
 export function mcpCallTool(servers: McpServers, approvals: Approvals): Tool<z.infer<typeof schema>> {
   return defineTool({
     name: 'mcp_call',
-    label: () => ({ icon: 'plug', verb: l10n.t('Call') }),
+    label: callLabel,
     description,
     schema,
     argumentAdvice: "The tool's own arguments go inside arguments.",

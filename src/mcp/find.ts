@@ -2,10 +2,13 @@ import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../prompts/tools/mcp-find.md';
 import { Refusal } from '../base/errors.js';
+import type { ToolLabel } from '../protocol/tool-label.js';
 import type { Approvals } from '../tools/approvals.js';
 import { defineTool, type Tool, type ToolContext } from '../tools/tool.js';
 import type { McpTool } from './connection.js';
 import { NotTrusted, type Caller, type McpServers } from './servers.js';
+
+export const findLabel = (): ToolLabel => ({ icon: 'plug', verb: l10n.t('Find MCP tools'), counts: 'tools' });
 
 interface Found {
   server: string;
@@ -24,7 +27,7 @@ const schema = z.object({
 export function mcpFindTool(servers: McpServers, approvals: Approvals): Tool<z.infer<typeof schema>> {
   return defineTool({
     name: 'mcp_find',
-    label: () => ({ icon: 'plug', verb: l10n.t('Find MCP tools'), counts: 'tools' }),
+    label: findLabel,
     description,
     schema,
     subject: ({ server, query }) => [server, query].filter(Boolean).join(': '),

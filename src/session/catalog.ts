@@ -17,7 +17,6 @@ const outlineSchema = z.object({
   updatedAt: z.string(),
   /** The user's messages, oldest first. */
   messages: z.array(z.string()),
-  replies: z.array(z.string()),
   /** All the words of the user and the models, for a search: also plans, answers, comments and those of sub-agents. */
   said: z.array(z.string()),
   /** How many hunks are pending or applied temporarily. */
@@ -102,7 +101,7 @@ export function titleFrom(message = ''): string {
 async function outlineOf(folder: string): Promise<Outline | undefined> {
   const stats = fs.statSync(logIn(folder), { throwIfNoEntry: false });
   if (!stats) return undefined;
-  const empty = { updatedAt: stats.mtime.toISOString(), messages: [], replies: [], said: [], undecided: 0 };
+  const empty = { updatedAt: stats.mtime.toISOString(), messages: [], said: [], undecided: 0 };
   const outline = (events: LoggedEvent[]): Outline => ({ ...empty, ...contentsOf(events) });
   return cachedFold(path.join(folder, 'outline.json'), outlineSchema, outline).catch((error: unknown) => ({
     ...empty,
@@ -118,7 +117,6 @@ function contentsOf(events: LoggedEvent[]): Partial<Outline> {
   return {
     ...(lastActivity && { updatedAt: lastActivity.at }),
     messages: inForce.flatMap(userMessagesIn),
-    replies: inForce.flatMap((event) => (event.type === 'reply' && event.text) || []),
     said: wordsSaidIn(chatRecordOf(events)),
     undecided: undecidedIn(events, 'draft') + undecidedIn(events, 'trial'),
   };

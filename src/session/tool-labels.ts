@@ -1,20 +1,23 @@
-import * as l10n from '@vscode/l10n';
+import { delegateLabel } from '../agents/tools/delegate.js';
+import { proposeLabel } from '../agents/tools/propose.js';
+import { askLabel } from '../goal/tools/ask.js';
+import { goalLabel } from '../goal/tools/goal.js';
+import { planLabel } from '../goal/tools/plan.js';
+import { callLabel } from '../mcp/call.js';
+import { findLabel } from '../mcp/find.js';
 import type { ToolLabel } from '../protocol/tool-label.js';
 import { createDefaultRegistry } from '../tools/default-registry.js';
 
-/**
- * The labels of Tiller's own tools, for a chat that is read without a session. A feature's tools exist only in a
- * session, so their labels are repeated here. A test keeps the two the same.
- */
+/** The labels of Tiller's own tools, for a chat that is read without a session. */
 export function builtInToolLabels(): Record<string, ToolLabel> {
   return {
     ...createDefaultRegistry().labels(),
-    plan: { icon: 'checklist', verb: l10n.t('Plan') },
-    ask: { icon: 'question', verb: l10n.t('Ask') },
-    goal: { icon: 'target', verb: l10n.t('Goal') },
-    delegate: { icon: 'organization', verb: l10n.t('Delegate') },
-    propose: { icon: 'target', verb: l10n.t('Propose') },
-    mcp_find: { icon: 'plug', verb: l10n.t('Find MCP tools'), counts: 'tools' },
-    mcp_call: { icon: 'plug', verb: l10n.t('Call') },
+    delegate: delegateLabel(),
+    propose: proposeLabel(),
+    ask: askLabel(),
+    goal: goalLabel(),
+    plan: planLabel(),
+    mcp_call: callLabel(),
+    mcp_find: findLabel(),
   };
 }

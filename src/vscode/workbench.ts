@@ -8,6 +8,7 @@ import { Chats } from './chat/chats.js';
 import { commandsOf, type Command } from './commands.js';
 import { Disposables } from './disposables.js';
 import type { FixWithTiller } from './editor/fix-with-tiller.js';
+import { rememberActiveEditor } from './editor/front-editor.js';
 import { AttachmentView } from './input/attachment-view.js';
 import { ChipFinder } from './input/chip-finder.js';
 import { FileIndex } from './input/file-index.js';
@@ -51,6 +52,7 @@ export class Workbench extends Disposables {
     // The lower layers do not import `vscode`, so they get the translations from here.
     l10n.config({ contents: vscode.l10n.bundle ?? {} });
     context.subscriptions.push(log, this);
+    this.own(rememberActiveEditor());
     const keys = new ApiKeys(context.secrets);
     const memory = new ChatStorage(context);
     const input = this.own(new InputBox(memory, vscode.Uri.joinPath(context.globalStorageUri, 'attachments').fsPath));

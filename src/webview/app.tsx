@@ -8,8 +8,10 @@ import { Footer } from './composer/footer.js';
 import { DockLines } from './dock.js';
 import { post, useHostMessages } from './host.js';
 import { Tabs } from './tabs.js';
+import { openOutcome } from './transcript/open-offers.js';
 import { ToolLabels } from './transcript/steps.js';
 import { Transcript } from './transcript/transcript.js';
+import { SentAt } from './transcript/use-activity-words.js';
 import { Welcome } from './welcome.js';
 
 interface State {
@@ -30,9 +32,9 @@ export function App(): JSX.Element {
   const status = state?.status;
   const isRunning = status !== undefined && status.activity.kind !== 'idle';
   const hasBegun = isRunning || Boolean(state?.items.length) || status?.elsewhere !== undefined;
-  const hasOutcome = state?.items.at(-1)?.kind === 'outcome';
+  const hasOutcome = openOutcome(state?.items ?? []) !== undefined;
   return (
-    <>
+    <SentAt.Provider value={status?.sentAt ?? 0}>
       {state && <Tabs tabs={state.status.tabs} current={state.session} />}
       <div class="stage">
         {state && hasBegun && (
@@ -50,6 +52,6 @@ export function App(): JSX.Element {
         {status && <Footer status={status} />}
       </div>
       {state && <Announcer key={state.session} {...state} isRunning={isRunning} />}
-    </>
+    </SentAt.Provider>
   );
 }

@@ -1,7 +1,7 @@
 import { post } from './host.js';
 
-/** The host keeps the text of these itself. */
-const KEPT = '.composer *, [data-kept]';
+/** The host keeps the text of these, and of the fields inside them, itself. */
+const KEPT = '.composer, [data-kept]';
 
 /**
  * Tells the host what the user has typed into a card or an earlier message, and not yet sent. If the chat moves to another
@@ -17,7 +17,7 @@ export function reportUnsentFields(): void {
     reported = text;
   };
   document.addEventListener('input', ({ target }) => {
-    if (target instanceof HTMLTextAreaElement && !target.matches(KEPT)) edited.add(target);
+    if (target instanceof HTMLTextAreaElement && !target.closest(KEPT)) edited.add(target);
     report();
   });
   new MutationObserver(report).observe(document.body, { childList: true, subtree: true });

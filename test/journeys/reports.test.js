@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { chunk } from '../../scripts/scripted-model.js';
-import { call, eventually, say, scriptedModel, shell } from '../support/script.js';
+import { call, eventually, read, say, scriptedModel, shell, together } from '../support/script.js';
 import { inspect } from './inspect.js';
 import { gate, journey } from './journey.js';
 
@@ -32,6 +32,37 @@ describe('a wait for the model', () => {
     await inspect({ editor, chat, shoot }, 'waiting');
     await editor.button('Stop').click();
     await chat.locator('.activity').waitFor({ state: 'detached' });
+  });
+});
+
+describe("a sub-agent's wait", () => {
+  it('is told on its row, and Go to the End goes once the closed row fits', async () => {
+    const reads = Array.from({ length: 60 }, (_, at) => read(`${at}.txt`));
+    const trip = await journey({
+      files: Object.fromEntries(reads.map((_, at) => [`${at}.txt`, 'Text'])),
+      script: [
+        call('delegate', { tasks: [{ role: 'explore', task: 'Read them all' }] }),
+        together(...reads),
+        { status: 429, message: 'Slow down', headers: { 'retry-after': '50' } },
+      ],
+    });
+    const { editor, chat } = trip;
+    await editor.say('Go.');
+    await chat
+      .locator('.agent')
+      .getByText(/Asking again in \d+ s/)
+      .waitFor();
+    await inspect(trip, 'agent-waiting');
+
+    const row = chat.locator('.agent .line').first();
+    await row.click();
+    await eventually(() => chat.locator('.transcript').evaluate(({ scrollTop }) => scrollTop > 0));
+    await editor.pause();
+    await chat.locator('.transcript').evaluate((scroller) => scroller.scrollTo({ top: 0 }));
+    await editor.button('Go to the End').waitFor();
+    await row.click();
+    await editor.button('Go to the End').waitFor({ state: 'detached' });
+    await editor.button('Stop').click();
   });
 });
 

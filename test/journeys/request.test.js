@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { endless, eventually, say, write } from '../support/script.js';
+import { endless, eventually, say, shell, write } from '../support/script.js';
 import { inspect } from './inspect.js';
 import { gate, holds, journey } from './journey.js';
 
@@ -84,7 +84,7 @@ describe('the request', () => {
     }
     project.write('src/a.js', 'one\ntwo\nTHIRD\n');
     await input.fill('Compare @api/src/index.js, @web/src/index.js and @b.js.');
-    await shows(editor, ['index.js api', 'index.js web', '@b.js not found']);
+    await shows(editor, ['index.js api/src', 'index.js web/src', '@b.js not found']);
     await inspect(opened, 'request-chips');
     await input.fill('See @a.js @src/ @diff @src/a.js:3 @nope.js.');
     await editor.button('Remove src/').click();
@@ -151,6 +151,51 @@ describe('the request', () => {
     await holds(editor, 'Not yet');
   });
 
+  it('has no selection whose chip was removed, and no pending change of a path that has become secret', async () => {
+    const opened = await journey({
+      files: { 'a.txt': 'CHOSEN\n', '.claude/commands/quote.md': 'Quote: ${selection}' },
+      script: [shell('echo PRIVATE > notes.txt; echo PUBLIC > open.txt'), answers, answers],
+    });
+    const { editor, chat, model, project } = opened;
+    await editor.openFile('a.txt');
+    await editor.page.locator('.editor-instance .view-line').first().click();
+    await editor.page.keyboard.press('Control+a');
+    await editor.button('Remove a.txt:1').click();
+    await shows(editor, []);
+    await editor.say('/quote now');
+    await chat.getByText('Answer 1.').waitFor();
+    assert.match(model.heard()[0], /^Quote: \[no selection\]/);
+
+    project.write('.tillerignore', 'notes.txt\n');
+    await editor.say('See @draft now');
+    await chat.getByText('Answer 2.').waitFor();
+    assert.deepEqual(lastSent(model).match(/\+(PUBLIC|PRIVATE)/g), ['+PUBLIC']);
+  });
+
+  it("gives a queued edit to the chat's tab once and without its removed chip, beside the last active file", async () => {
+    const { editor, chat } = await journey({
+      files: { 'left.txt': '', 'right.txt': '', 'a.txt': '', 'b.txt': '' },
+      script: [endless('Working')],
+    });
+    const tab = { chat: editor.chatTab };
+    const input = editor.chatTab.getByLabel('Message to Tiller');
+    await editor.say('Begin.');
+    await chat.getByText('Working').waitFor();
+    await editor.say('Read @a.txt @b.txt', 'Alt+Enter');
+    await editor.button('Edit This Message').click();
+    await chat.getByLabel('Queued message').pressSequentially(' too');
+    await editor.button('Remove a.txt').click();
+    await editor.openFile('left.txt');
+    await editor.run('View: Split Editor Right');
+    await editor.openFile('right.txt');
+    await editor.run('Tiller: Open Chat in Editor');
+    await shows(tab, ['b.txt', 'right.txt']);
+    assert.equal(await input.inputValue(), 'Read @a.txt @b.txt too');
+    await editor.titleButton('Move Chat to Sidebar').click();
+    await editor.button('Stop').click();
+    await editor.run('View: Close All Editor Groups');
+  });
+
   it('can be /review, /init or /compact, and /help lists them', async () => {
     const summary = gate();
     const opened = await journey({
@@ -177,6 +222,8 @@ describe('the request', () => {
     await chat.getByText('Fine.').waitFor();
     assert.match(lastSent(model), /-old\n\+new[^]*Review the uncommitted changes/);
 
+    await editor.input.fill('/init ');
+    await eventually(async () => assert.equal(await chat.getByLabel('Mode').inputValue(), 'quick'));
     await editor.say('/init');
     await chat.getByText('Drafted.').waitFor();
     await editor.input.fill('/review the wording');
@@ -193,7 +240,7 @@ describe('the request', () => {
     await chat.locator('.queued', { hasText: 'Go on.' }).waitFor();
     summary.open();
     await chat.getByText('Went on.').waitFor();
-    await chat.getByText('earlier steps, into a summary').waitFor();
+    await chat.getByText('Tiller summarised earlier steps').waitFor();
     assert.match(model.heard().join(), /THE NOTES[^]*Go on\./);
     assert.deepEqual(model.results(), []);
   });

@@ -66,6 +66,7 @@ describe("a workspace's MCP server", () => {
     await chat.getByText('Went without.').waitFor();
     await editor.button('Trust ours…').click();
     await answer('You declined this earlier', 'Trust');
+    await editor.button('Trust ours…').waitFor({ state: 'detached' });
     await editor.say('Call it now.');
     await answer('ours/pid', 'Allow');
     await chat.getByText('Called it.').waitFor();

@@ -11,7 +11,7 @@ describe('the catalog of sessions', () => {
     const later = await afterRun({ project });
     const catalog = new SessionCatalog(project);
     const listed = async () =>
-      (await catalog.list()).map(({ title, replies, undecided }) => [title, replies, undecided]);
+      (await catalog.list()).map(({ title, said, undecided }) => [title, said.slice(-1), undecided]);
     catalog.rename(later.session.runId, ' My\nname ');
     assert.deepEqual(await listed(), [
       ['My name', ['Done.'], 0],

@@ -45,7 +45,7 @@ describe('the export and the search', () => {
       'All painted',
     ]);
     assert.match(exportOf(events), /Plan sent back[^]*## You, in reply to the plan\n\n> Use ochre/);
-    assert.match(exportOf(events), /not allowed[^]*## You, denying a request\n\n> Stay offline[^]*All painted/);
+    assert.match(exportOf(events), /· denied[^]*## You, denying a request\n\n> Stay offline[^]*All painted/);
     assert.ok(wordsSaidIn(recordOf(events)).includes('Stay offline'));
   });
 
@@ -95,10 +95,39 @@ describe('the export and the search', () => {
     session.agents.steer(eventsOf('agent')[0].id, 'Try the attic');
     await running;
     const older = events.map((event) => (event.type === 'agent-steered' ? { ...event, type: 'saved' } : event));
-    for (const log of [events, older]) assertSaid(log, ['Try the attic']);
+    // The report to the main model quotes the steer too, in the fold of its call.
+    for (const log of [events, older]) {
+      assert.deepEqual(exportOf(log).match(/(<steer>)?Try the attic/g), ['<steer>Try the attic', 'Try the attic']);
+      assert.ok(wordsSaidIn(recordOf(log)).includes('Try the attic'));
+    }
     assert.match(exportOf(events), /\*\*Agent\*\* `explore[^`]*` · done\n\nIts task: Find it[^]*\n> In a box\n/);
     assert.ok(wordsSaidIn(recordOf(events)).includes('In a box'));
   });
+
+  for (const [what, change] of [
+    ['withdrawn', (session, id) => session.withdraw(id)],
+    ['edited', (session, id) => session.editQueued(id, 'Halt')],
+  ]) {
+    it(`do not give the user the correction that a sub-agent gets for a steer that was ${what}`, async () => {
+      const part = (request) => (/I withdraw|That replaces/.test(textOf(request)) ? say('As told.') : endless(''));
+      const { session, events, model } = await openSession({
+        script: byTask({
+          Lead: [call('delegate', { tasks: [{ role: 'explore', task: 'Find it' }] })],
+          'Find it': [part],
+        }),
+      });
+      const running = session.run('Lead', { mode: 'quick' });
+      await eventually(() => model.requests.length === 2);
+      session.injectSteer('Turn left');
+      await eventually(() => model.requests.length === 3);
+      await change(session, session.state.queue.waiting[0].id);
+      await running;
+      assert.deepEqual(
+        recordOf(events).entries.filter(({ as }) => as === 'to-agent'),
+        [],
+      );
+    });
+  }
 
   it('hold a watched command, and words to a monitor that is at rest', async () => {
     const { session, events, eventsOf } = await openSession();
@@ -139,6 +168,11 @@ describe('the export', () => {
     ])
       assert.ok(inSight.includes(words), `${words} is not in ${inSight}`);
     assert.deepEqual([/42RAW[^]*\+new/.test(text), /42RAW|\+new/.test(inSight)], [true, false]);
+  });
+
+  it('says, as the chat does, that new tests are expected to fail on the old code', () => {
+    const check = { kind: 'check', command: 't', scope: 'new-tests', output: '', end: { kind: 'exited', code: 1 } };
+    assert.match(chatMarkdown('Title', { entries: [check], steps: new Map() }), /`t` · fail, as expected/);
   });
 
   it('keeps its shape whatever the user, the model and the tools write', async () => {

@@ -50,6 +50,23 @@ describe('the chips that follow from the text and the editor', () => {
     assert.deepEqual([shown([], 'See @a.j'), shown()], [[], ['@a.js']]);
   });
 
+  it('tell a selection that was removed from one that was sent', () => {
+    const { implied } = boxWith([selection]);
+    implied.markSent([selection], 'one');
+    implied.remove(selection, 'two');
+    assert.deepEqual([implied.isSelectionRemoved('one'), implied.isSelectionRemoved('two')], [false, true]);
+  });
+
+  it('stay removed while the text has their command', () => {
+    const diff = { id: '/review', mention: '/review', kind: 'diff', label: 'Git diff' };
+    const { implied, shown } = boxWith([], [diff]);
+    implied.remove(diff, 'one');
+    implied.afterTyping('/review this', 'one');
+    assert.deepEqual(shown([], '/review this'), []);
+    implied.afterTyping('', 'one');
+    assert.deepEqual(shown([], '/review'), ['/review']);
+  });
+
   it('have nothing of the editor while a question waits for words, and forget no removal over it', () => {
     const { implied, shown } = boxWith([selection, errors]);
     implied.remove(errors, 'one');

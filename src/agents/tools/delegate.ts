@@ -3,10 +3,13 @@ import * as z from 'zod';
 import description from '../../../prompts/tools/delegate.md';
 import { Refusal } from '../../base/errors.js';
 import { shortened } from '../../loop/history.js';
+import type { ToolLabel } from '../../protocol/tool-label.js';
 import { defineTool, type Tool } from '../../tools/tool.js';
 import { accountOf } from '../account.js';
 import type { AgentRole } from '../roles.js';
 import { optionsForRole, quickTask, runSubagent, type Subagents } from '../subagent.js';
+
+export const delegateLabel = (): ToolLabel => ({ icon: 'organization', verb: l10n.t('Delegate') });
 
 const MAX_TASKS = 4;
 
@@ -25,7 +28,7 @@ export function delegateTool(subagents: Subagents): Tool<z.infer<typeof schema>>
 
   return defineTool({
     name: 'delegate',
-    label: () => ({ icon: 'organization', verb: l10n.t('Delegate') }),
+    label: delegateLabel,
     description,
     schema,
     // Other agents start one sub-agent with each call.

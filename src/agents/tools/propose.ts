@@ -1,7 +1,10 @@
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../../prompts/tools/propose.md';
+import type { ToolLabel } from '../../protocol/tool-label.js';
 import { defineTool } from '../../tools/tool.js';
+
+export const proposeLabel = (): ToolLabel => ({ icon: 'target', verb: l10n.t('Propose') });
 
 const schema = z.object({
   goals: z.array(z.object({ text: z.string().trim().min(1), command: z.string().trim().optional() })),
@@ -10,7 +13,7 @@ const schema = z.object({
 /** `explore.ts` reads the goals from the call. */
 export const proposeTool = defineTool({
   name: 'propose',
-  label: () => ({ icon: 'target', verb: l10n.t('Propose') }),
+  label: proposeLabel,
   description,
   schema,
   subject: () => '',

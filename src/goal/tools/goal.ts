@@ -3,14 +3,17 @@ import * as z from 'zod';
 import description from '../../../prompts/tools/goal.md';
 import { Refusal } from '../../base/errors.js';
 import { activeGoal } from '../../protocol/state/goal.js';
+import type { ToolLabel } from '../../protocol/tool-label.js';
 import type { AgentContext } from '../../runtime/agent-context.js';
 import { defineTool, type Tool } from '../../tools/tool.js';
 import { limitsOf } from '../goal-options.js';
 
+export const goalLabel = (): ToolLabel => ({ icon: 'target', verb: l10n.t('Goal') });
+
 export function goalTool({ log, config }: AgentContext): Tool<{ text: string; command: string }> {
   return defineTool({
     name: 'goal',
-    label: () => ({ icon: 'target', verb: l10n.t('Goal') }),
+    label: goalLabel,
     description,
     schema: z.object({ text: z.string().min(1), command: z.string().trim().min(1) }),
     subject: ({ command }) => command,

@@ -7,6 +7,7 @@ import { Refusal } from '../../base/errors.js';
 import { assessed } from '../../guard/risk.js';
 import type { Plan } from '../../protocol/events/plan.js';
 import { needsPlan, type TaskState } from '../../protocol/state/task.js';
+import type { ToolLabel } from '../../protocol/tool-label.js';
 import type { AgentContext } from '../../runtime/agent-context.js';
 import { fill } from '../../text/template.js';
 import type { Approval } from '../../tools/approvals.js';
@@ -14,13 +15,15 @@ import { defineTool, type Tool, type ToolContext } from '../../tools/tool.js';
 import { allowedCheck, checkFor, describePlan, isApprovedUnseen, testsLeftOutBy } from '../plan-rules.js';
 import { ASK_TOOL } from './ask.js';
 
+export const planLabel = (): ToolLabel => ({ icon: 'checklist', verb: l10n.t('Plan') });
+
 const schema = z.object({ steps: z.array(z.string().trim().min(1)).min(1), check: z.string().trim().optional() });
 
 /** With `isRequested` the user has asked for a plan, so no setting approves it for them. */
 export function planTool(context: AgentContext, { isRequested = false } = {}): Tool<Plan> {
   return defineTool<Plan>({
     name: 'plan',
-    label: () => ({ icon: 'checklist', verb: l10n.t('Plan') }),
+    label: planLabel,
     description,
     schema,
     subject: ({ steps }) => steps.join('\n'),

@@ -16,7 +16,6 @@ const agentRequest = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('answer-suggestion'), id: z.string(), answer: z.enum(['applied', 'dismissed']) }),
   z.object({ type: z.literal('start-proposal'), seq: z.int(), index: z.int() }),
-  z.object({ type: z.literal('review-trust'), name: z.string() }),
   z.object({ type: z.literal('rate'), seq: z.int(), stars: z.int() }),
   z.object({
     type: z.literal('answer-lesson'),
@@ -40,6 +39,7 @@ const request = z.discriminatedUnion('type', [
     whileRunning: z.enum(['steer', 'follow-up']),
     focus: z.string().optional(),
   }),
+  z.object({ type: z.literal('review-trust'), name: z.string() }),
   z.object({ type: z.literal('withdraw-queued'), id: z.string() }),
   z.object({
     type: z.literal('edit-queued'),

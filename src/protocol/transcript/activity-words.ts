@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { RunState } from '../state/run.js';
-import { describeWait } from './remark-words.js';
+import { describeWait } from './describe-wait.js';
 
 export interface ActivityWords {
   text: string;

@@ -3,6 +3,7 @@ import type { Attempt } from '../events/agents.js';
 import { canWin, resultOfAttempt } from '../events/attempts.js';
 import type { SessionEvent } from '../events/events.js';
 import { experimentIn } from '../events/learning.js';
+import { reduceRun } from '../state/run.js';
 import type { AgentLine, AttemptRow, ComparisonItem } from './agents.js';
 import type { Item } from './items.js';
 import { findLast, type Pages } from './pages.js';
@@ -68,19 +69,15 @@ function isOwnTask(task: string, pages: Pages): boolean {
   return task !== '' && !(isForAgents && message.text === task);
 }
 
-export function firstLine({
-  id,
-  role,
-  task,
-  model,
-  side,
-  ordinal,
-}: Extract<SessionEvent, { type: 'agent' }>): AgentLine {
-  return { id, role, task, model, side, ordinal, state: 'working', latest: '', detail: '', lastSeq: 0, liveSteps: 0 };
+export function firstLine(event: Extract<SessionEvent, { type: 'agent' }>): AgentLine {
+  const { id, role, task, model, side, ordinal } = event;
+  const progress = { activity: { kind: 'idle' }, latest: '', detail: '', lastSeq: 0, liveSteps: 0 } as const;
+  return { id, role, task, model, side, ordinal, state: 'working', ...progress };
 }
 
 export function lineAfter(earlier: AgentLine, event: AgentsEvent): AgentLine {
-  if (event.type === 'agent-progress') return { ...earlier, liveSteps: earlier.liveSteps + 1 };
+  if (event.type === 'agent-progress')
+    return { ...earlier, activity: reduceRun(earlier.activity, event.event), liveSteps: earlier.liveSteps + 1 };
   const line = { ...earlier, lastSeq: event.seq, liveSteps: 0 };
   if (event.type === 'agent-state') {
     const { state, outcome = 'done', detail = '' } = event;
@@ -93,6 +90,7 @@ export function lineAfter(earlier: AgentLine, event: AgentsEvent): AgentLine {
     };
   }
   const step = event.event;
+  line.activity = reduceRun(earlier.activity, { ...event, ...step });
   if (step.type === 'tool-start') return { ...line, latest: step.subject || step.name };
   return step.type === 'check-start' ? { ...line, latest: step.command } : line;
 }

@@ -2,6 +2,7 @@
 import type { AgentEnd, AgentInfo, Attempt, ProposedGoal } from '../events/agents.js';
 import type { AttemptResult } from '../events/attempts.js';
 import type { Evidence } from '../events/verdicts.js';
+import type { RunState } from '../state/run.js';
 
 export interface AgentLine extends AgentInfo {
   state: 'working' | 'idle' | AgentEnd['outcome'];
@@ -11,6 +12,8 @@ export interface AgentLine extends AgentInfo {
   isAsking?: boolean;
   /** The agent's latest call or check. */
   latest: string;
+  /** What the agent's own run is doing. */
+  activity: RunState;
   /** The agent's answer, or why it has none. */
   detail: string;
   /** The latest logged step, and the count of live steps since. The page reloads the steps when either changes. */

@@ -1,6 +1,7 @@
 // What the chat and the export say of the things that Tiller does by itself.
 import * as l10n from '@vscode/l10n';
 import type { RequestFailure } from '../events/request-failure.js';
+import { describeWait } from './describe-wait.js';
 import type { RemarkItem, RetryItem } from './items.js';
 
 /** A whole sentence, or a verb that stands before the remark's subject. */
@@ -41,15 +42,6 @@ export function wordsOfRemark(item: RemarkItem | RetryItem): RemarkWords {
     case 'test':
       return { icon: 'beaker', verb: l10n.t('A/B test') };
   }
-}
-
-/** In whole seconds, and with minutes from 60 s on. */
-export function describeWait(ms: number): string {
-  const total = Math.max(1, Math.round(ms / 1000));
-  const minutes = Math.floor(total / 60);
-  const seconds = total % 60;
-  if (minutes === 0) return l10n.t('{0} s', seconds);
-  return seconds === 0 ? l10n.t('{0} min', minutes) : l10n.t('{0} min {1} s', minutes, seconds);
 }
 
 function describeRetry(item: RetryItem): string {

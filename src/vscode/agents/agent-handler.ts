@@ -6,11 +6,10 @@ import { ensureIdle } from '../goal/goals.js';
 import type { InputBox } from '../input/input-box.js';
 import { dropLesson, testVariant } from '../learning/lessons.js';
 import { ensureNotBlocked } from '../page/blockers.js';
-import { reviewTrust } from '../security/permissions.js';
 import { startAgents } from './start-agents.js';
 import type { WorkDiffs } from './work-diffs.js';
 
-/** Handles the page's requests about sub-agents, trust, ratings and lessons. */
+/** Handles the page's requests about sub-agents, ratings and lessons. */
 export class AgentHandler {
   constructor(
     private readonly diffs: WorkDiffs,
@@ -41,8 +40,6 @@ export class AgentHandler {
         return answerSuggestion(chat, request.id, request.answer);
       case 'start-proposal':
         return startProposal(chat, request.seq, request.index);
-      case 'review-trust':
-        return reviewTrust(chat, request.name);
       case 'rate':
         return chat.rate(request.seq, request.stars);
       case 'answer-lesson':

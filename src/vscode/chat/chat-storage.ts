@@ -12,6 +12,8 @@ export interface Outgoing {
   chat: SessionKey;
   text: string;
   chips: Chip[];
+  /** For the edit of a queued message, the ids of the chips that the user has removed. */
+  removed?: string[];
 }
 
 /** The unsent text and choices of each chat. They survive a reload of the window. */

@@ -5,6 +5,7 @@ import { describeEditor, MAX_PROBLEMS, type EditorContext } from '../../loop/pro
 import { ProjectFiles } from '../../loop/prompt/project-files.js';
 import { truncateAttachment, type Attachment } from '../../protocol/events/attachments.js';
 import type { EditorWorkspace } from '../editor/editor-workspace.js';
+import { editorsInUse } from '../editor/front-editor.js';
 import { linesLabel, type Chip } from '../input/chip.js';
 
 /** The selection or else the open file's name, and the errors. A chip's id changes with its content. */
@@ -59,10 +60,7 @@ export function editorContext(workspace: EditorWorkspace): EditorContext | undef
 
 /** The file in front, its selection, and the errors in the workspace, that file's first. */
 export function editorState(workspace: EditorWorkspace): EditorContext {
-  const { activeTextEditor, visibleTextEditors } = vscode.window;
-  const editor = [activeTextEditor, ...visibleTextEditors].find(
-    (candidate) => candidate && workspace.pathOf(candidate.document.uri),
-  );
+  const editor = editorsInUse().find(({ document }) => workspace.pathOf(document.uri));
   const openFile = editor && workspace.pathOf(editor.document.uri);
   const problems = vscode.languages
     .getDiagnostics()

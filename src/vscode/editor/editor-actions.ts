@@ -13,6 +13,7 @@ import { plainText } from '../plain-text.js';
 import { reportError } from '../report-error.js';
 import type { Review } from '../review/review.js';
 import { isProblem, requestToFix } from './code-actions.js';
+import { frontEditor } from './front-editor.js';
 
 export interface ActionDependencies {
   chats: Chats;
@@ -38,7 +39,7 @@ export function targetOf(
 ): Target {
   if (Array.isArray(selected) && uri instanceof vscode.Uri)
     return { uris: selected.length > 0 ? (selected as vscode.Uri[]) : [uri] };
-  const editor = vscode.window.activeTextEditor;
+  const editor = frontEditor();
   if (uri instanceof vscode.Uri && uri.toString() !== editor?.document.uri.toString()) return { uris: [uri] };
   if (!editor) throw new Refusal(vscode.l10n.t('Open a file first.'));
   const { document, selection } = editor;

@@ -14,6 +14,7 @@ import type { Chat } from '../chat/chat.js';
 import { selectionIn } from '../chat/editor-context.js';
 import { isProblem, problemLine } from '../editor/code-actions.js';
 import type { EditorWorkspace } from '../editor/editor-workspace.js';
+import { editorsInUse } from '../editor/front-editor.js';
 import { placeOf } from '../review/documents/review-uris.js';
 import { linesLabel, type Chip } from './chip.js';
 import { nameForModel } from './folder-paths.js';
@@ -57,8 +58,7 @@ export function diffChip(origin?: 'draft'): Omit<Chip, 'id'> {
 
 /** The editor whose selection `@selection` means. */
 export function selectingEditor(): vscode.TextEditor | undefined {
-  const { activeTextEditor, visibleTextEditors } = vscode.window;
-  return [activeTextEditor, ...visibleTextEditors].find((editor) => editor?.selection.isEmpty === false);
+  return editorsInUse().find(({ selection }) => !selection.isEmpty);
 }
 
 /** A text file of the chat's folder is taken from the draft. */
@@ -144,8 +144,9 @@ export async function gitDiffOf({ root }: EditorWorkspace): Promise<Attachment> 
 }
 
 /** The pending changes. Of a binary file, it says only that the file changes. */
-export async function draftDiffOf({ session }: Chat): Promise<Attachment> {
-  const patch = (await session.changes.patch()).toString();
+export async function draftDiffOf({ session, workspace }: Chat): Promise<Attachment> {
+  const secretPaths = new SecretPaths(workspace.root);
+  const patch = (await session.changes.patch((file) => !secretPaths.has(file))).toString();
   const text = patch.replace(/^GIT binary patch\n[^]*?(?=^diff --git |(?![^]))/gm, 'Binary files differ\n');
   return { kind: 'diff', label: diffChip('draft').label, text: truncateAttachment(text) };
 }

@@ -9,6 +9,11 @@ import { diffChip } from './attachments.js';
 import type { Chip } from './chip.js';
 import type { Scope } from './typed-mentions.js';
 
+/** These commands run in quick mode, whatever the chat's mode. */
+export function isBuiltInPrompt(command: string | undefined): boolean {
+  return command === 'init' || command === 'review';
+}
+
 export function initTask(words: string): string {
   return taskOf(vscode.l10n.t('Write an AGENTS.md for this project.'), words, initPrompt);
 }

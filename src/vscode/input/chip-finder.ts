@@ -1,27 +1,21 @@
 import { Mutex } from 'async-mutex';
 import * as vscode from 'vscode';
 import { messageOf } from '../../base/errors.js';
-import type { Attachment } from '../../protocol/events/attachments.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { editorChips } from '../chat/editor-context.js';
 import { Disposables } from '../disposables.js';
 import { EditorWorkspace } from '../editor/editor-workspace.js';
+import { editorsInUse } from '../editor/front-editor.js';
 import { log } from '../log.js';
 import { changesToReview } from './built-in-prompts.js';
-import { mentionOf, withoutRepeats, type Chip, type FoundChips } from './chip.js';
+import { withoutRepeats, type Chip, type FoundChips } from './chip.js';
+import { keptIn, type EarlierMessage } from './earlier-message.js';
 import type { Implied } from './implied-chips.js';
 import type { InputBox } from './input-box.js';
-import { hasMention } from './mention-syntax.js';
 import { chipFor } from './read-chip.js';
 import type { SlashCommands } from './slash-commands.js';
 import type { Scope, TypedMentions } from './typed-mentions.js';
-
-/** A message that was sent or queued before. */
-export interface EarlierMessage {
-  text: string;
-  attachments: Attachment[];
-}
 
 /** Keys and selections come in bursts, and each burst is looked at once. */
 const PAUSE_MS = 60;
@@ -45,6 +39,7 @@ export class ChipFinder extends Disposables {
       chats.onDidChangeFiles,
       window.onDidChangeActiveTextEditor,
       window.onDidChangeVisibleTextEditors,
+      window.tabGroups.onDidChangeTabs,
       window.onDidChangeTextEditorSelection,
       languages.onDidChangeDiagnostics,
       workspace.onDidChangeConfiguration,
@@ -80,11 +75,12 @@ export class ChipFinder extends Disposables {
     return withoutRepeats([...added, ...chips, ...implied.fromEditor.filter(({ id }) => !dismissed.includes(id))]);
   }
 
-  /** The chips of an earlier message with a new text. An attachment goes when its mention does. */
+  /** The chips of an earlier message with a new text. */
   async forEdit(earlier: EarlierMessage, text: string, chat: Chat, removed: string[] = []): Promise<FoundChips> {
-    const kept = earlier.attachments
-      .map((attachment, at) => ({ ...chipFor(attachment, chat.workspace.folder), id: String(at) }))
-      .filter((chip) => hasMention(text, mentionOf(chip)) || !hasMention(earlier.text, mentionOf(chip)));
+    const kept = keptIn(earlier, text).map(({ id, attachment }) => ({
+      ...chipFor(attachment, chat.workspace.folder),
+      id,
+    }));
     const { chips, unknown } = await this.typedIn(text, scopeOf(chat), kept, []);
     return { chips: withoutRepeats([...kept, ...chips]).filter(({ id }) => !removed.includes(id)), unknown };
   }
@@ -100,12 +96,12 @@ export class ChipFinder extends Disposables {
   private async findTyped(): Promise<void> {
     const { text, chips, implied, chat } = this.input;
     implied.setTyped(await this.typedIn(text, scopeOf(this.chats.current), chips.list, implied.of(chat).dismissed));
+    this.input.command = (await this.slash.builtInOf(text))?.name;
   }
 
   private async findInEditor(): Promise<void> {
     const { current } = this.chats;
-    const { activeTextEditor: active, visibleTextEditors: visible } = vscode.window;
-    const shown = [active, ...visible].map((editor) => ({ uri: editor?.document.uri.toString() }));
+    const shown = editorsInUse().map(({ document }) => ({ uri: document.uri.toString() }));
     const [first, ...others] = vscode.workspace.workspaceFolders ?? [];
     const folder = others.length === 0 ? first?.uri : folderOf([...this.input.chips.list, ...shown]);
     const workspace = current?.workspace ?? (folder?.scheme === 'file' ? new EditorWorkspace(folder) : undefined);

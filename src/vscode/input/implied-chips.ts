@@ -9,6 +9,12 @@ export interface Implied {
   dismissed: string[];
 }
 
+/** Why a chip is not to be sent. The id of a typed chip is its mention or its command. */
+interface Dismissal {
+  id: string;
+  cause: 'removed-typed' | 'removed-from-editor' | 'sent';
+}
+
 /**
  * The chips that follow from the typed text and from what the editor shows. One that is removed stays away until its
  * mention is typed again, or until the editor shows something else. So does one from the editor that the chat has got.
@@ -18,7 +24,7 @@ export class ImpliedChips {
   isAnswering = false;
   private fromEditor: Chip[] = [];
   private typed: FoundChips = { chips: [], unknown: [] };
-  private readonly dismissed = new Map<SessionKey, string[]>();
+  private readonly dismissed = new Map<SessionKey, Dismissal[]>();
 
   /** The `added` chips, and then the implied ones. `text` may be newer than what `setTyped` was given. */
   with(added: Chip[], text: string, chat: SessionKey): FoundChips {
@@ -31,7 +37,10 @@ export class ImpliedChips {
   }
 
   of(chat: SessionKey): Implied {
-    return { fromEditor: this.isAnswering ? [] : this.fromEditor, dismissed: this.dismissedIn(chat) };
+    return {
+      fromEditor: this.isAnswering ? [] : this.fromEditor,
+      dismissed: this.dismissedIn(chat).map(({ id }) => id),
+    };
   }
 
   setTyped(typed: FoundChips): void {
@@ -46,26 +55,42 @@ export class ImpliedChips {
 
   /** Forgets the removal of mentions that the text has lost. */
   afterTyping(text: string, chat: SessionKey): void {
-    const isKept = (id: string): boolean =>
-      id.startsWith('@') ? hasMention(text, id) : !id.startsWith('/') || text.includes(id);
+    const words = text.split(/\s+/);
+    const isKept = ({ id, cause }: Dismissal): boolean =>
+      cause !== 'removed-typed' || hasMention(text, id) || words.includes(id);
     this.dismissed.set(chat, this.dismissedIn(chat).filter(isKept));
   }
 
   /** No chip for the same thing takes the place of one that is removed. */
   remove(chip: Chip, chat: SessionKey): void {
-    const covered = [...this.typed.chips, ...this.fromEditor].filter((other) => covers(chip, other));
-    this.dismiss([...covered, ...(chip.mention === undefined ? [] : [{ id: chip.mention }])], chat);
+    const coveredIn = (chips: Chip[]): string[] => chips.flatMap((other) => (covers(chip, other) ? other.id : []));
+    this.removeMentions([...coveredIn(this.typed.chips), ...(chip.mention === undefined ? [] : [chip.mention])], chat);
+    this.dismiss(coveredIn(this.fromEditor), 'removed-from-editor', chat);
   }
 
-  dismiss(chips: Pick<Chip, 'id'>[], chat: SessionKey): void {
-    this.dismissed.set(chat, [...new Set([...this.dismissedIn(chat), ...chips.map(({ id }) => id)])]);
+  removeMentions(mentions: string[], chat: SessionKey): void {
+    this.dismiss(mentions, 'removed-typed', chat);
+  }
+
+  markSent(fromEditor: Chip[], chat: SessionKey): void {
+    this.dismiss(
+      fromEditor.map(({ id }) => id),
+      'sent',
+      chat,
+    );
+  }
+
+  /** Whether the user has removed the chip of what the editor has selected. */
+  isSelectionRemoved(chat: SessionKey): boolean {
+    const selection = this.fromEditor.find(({ kind }) => kind === 'lines');
+    return this.dismissedIn(chat).some(({ id, cause }) => id === selection?.id && cause === 'removed-from-editor');
   }
 
   allow(chips: Chip[], chat: SessionKey): void {
     const isAllowed = (id: string): boolean => chips.some((chip) => chip.id === id);
     this.dismissed.set(
       chat,
-      this.dismissedIn(chat).filter((id) => !isAllowed(id)),
+      this.dismissedIn(chat).filter(({ id }) => !isAllowed(id)),
     );
   }
 
@@ -75,7 +100,12 @@ export class ImpliedChips {
     this.dismissed.delete(null);
   }
 
-  private dismissedIn(chat: SessionKey): string[] {
+  private dismissedIn(chat: SessionKey): Dismissal[] {
     return this.dismissed.get(chat) ?? [];
+  }
+
+  private dismiss(ids: string[], cause: Dismissal['cause'], chat: SessionKey): void {
+    const others = this.dismissedIn(chat).filter(({ id }) => !ids.includes(id));
+    this.dismissed.set(chat, [...others, ...ids.map((id) => ({ id, cause }))]);
   }
 }

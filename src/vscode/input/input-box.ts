@@ -8,6 +8,7 @@ import type { ChatPlace } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import { asShown, type Chip, type FoundChips } from './chip.js';
 import { Chips } from './chips.js';
+import { asEarlier, leftByEdit } from './earlier-message.js';
 import { ImpliedChips } from './implied-chips.js';
 import { Outbox } from './outbox.js';
 
@@ -16,6 +17,8 @@ export class InputBox extends Disposables {
   readonly chips: Chips;
   readonly implied = new ImpliedChips();
   readonly outbox: Outbox;
+  /** The name of the built-in command that the text starts with. */
+  command: string | undefined;
   private readonly changed = this.own(new vscode.EventEmitter<void>());
   readonly onDidChange = this.changed.event;
   private readonly edited = this.own(new vscode.EventEmitter<void>());
@@ -38,7 +41,7 @@ export class InputBox extends Disposables {
     this.chips = this.own(new Chips(memory, chipFolder));
     this.chips.onDidChange(() => this.edited.fire());
     this.onDidEdit(() => this.changed.fire());
-    this.onDidChange(() => (this.lastShown = JSON.stringify(this.shownChips)));
+    this.onDidChange(() => (this.lastShown = this.shown));
     this.outbox = new Outbox(memory, this);
   }
 
@@ -65,10 +68,9 @@ export class InputBox extends Disposables {
     this.chips.remove(id);
   }
 
-  /** Tells the page of a change in the implied chips, if there is one. */
+  /** Tells the page of a change in the implied chips or the command, if there is one. */
   showImplied(): void {
-    const shown = JSON.stringify(this.shownChips);
-    if (shown !== this.lastShown) this.changed.fire();
+    if (this.shown !== this.lastShown) this.changed.fire();
   }
 
   showHelp(): void {
@@ -129,9 +131,23 @@ export class InputBox extends Disposables {
 
   /** For messages that a run has ended without. One that is being edited comes back later, with its new words. */
   takeBack(messages: QueuedMessage[], chat: ChatPlace): void {
-    const texts = messages.flatMap(({ id, message }) => (this.outbox.has(id) ? [] : message));
+    const texts = messages.flatMap(({ id, message }) => (this.outbox.find(id) ? [] : message));
     if (texts.length > 0) this.giveBack(texts.join('\n\n'), chat.runId);
-    for (const { attachments = [] } of messages) this.chips.restore(attachments, chat);
+    for (const queued of messages) {
+      const { text = queued.message, removed = [] } = this.outbox.find(queued.id) ?? {};
+      this.restoreChips(queued, text, removed, chat);
+    }
+  }
+
+  /** Gives the box the chips that a queued message has with this text, and without the `removed` chips. */
+  restoreChips(queued: QueuedMessage, text: string, removed: string[], chat: ChatPlace): void {
+    const { attachments, removedMentions } = leftByEdit(asEarlier(queued), text, removed);
+    this.implied.removeMentions(removedMentions, chat.runId);
+    this.chips.restore(attachments, chat);
+  }
+
+  private get shown(): string {
+    return JSON.stringify([this.shownChips, this.command]);
   }
 
   private get allChips(): FoundChips {

@@ -5,6 +5,7 @@ import * as vscode from 'vscode';
 import { SecretPaths } from '../../draft/files/secret-paths.js';
 import type { Completion } from '../../protocol/page/messages.js';
 import type { Chats } from '../chat/chats.js';
+import { frontEditor } from '../editor/front-editor.js';
 import { diffChip, linesAttachment, pathChip, problemsChip, selectingEditor } from './attachments.js';
 import type { Chip } from './chip.js';
 import type { Chips } from './chips.js';
@@ -149,7 +150,7 @@ function openFilesIn(folder: vscode.Uri): string[] {
 
 /** A document's symbols have their full range, which workspace symbols may lack. */
 async function inOpenFile(): Promise<FoundSymbol[]> {
-  const uri = vscode.window.activeTextEditor?.document.uri;
+  const uri = frontEditor()?.document.uri;
   if (!uri) return [];
   const flat = (symbols: vscode.DocumentSymbol[] = []): FoundSymbol[] =>
     symbols.flatMap(({ name, kind, range, children }) => [{ name, kind, uri, range }, ...flat(children)]);

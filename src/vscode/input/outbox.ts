@@ -59,12 +59,12 @@ export class Outbox {
   }
 
   /** Keeps the latest text of a queued message that is being edited. A reload puts it into the input box. */
-  keep(id: string, chat: SessionKey, text: string): void {
-    void this.put({ id, at: new Date().toISOString(), chat, text, chips: [] });
+  keep(id: string, chat: SessionKey, text: string, removed: string[]): void {
+    void this.put({ id, at: new Date().toISOString(), chat, text, chips: [], removed });
   }
 
-  has(id: string): boolean {
-    return this.memory.outbox.some((message) => message.id === id);
+  find(id: string): Outgoing | undefined {
+    return this.memory.outbox.find((message) => message.id === id);
   }
 
   drop(id: string): void {

@@ -5,6 +5,7 @@ import { splitModeCommand } from '../chat/mode-choice.js';
 import { Disposables } from '../disposables.js';
 import { reportError } from '../report-error.js';
 import type { ChipFinder } from './chip-finder.js';
+import { asEarlier } from './earlier-message.js';
 import type { InputBox } from './input-box.js';
 import type { SlashCommands } from './slash-commands.js';
 
@@ -16,10 +17,12 @@ interface Edit {
   queued: QueuedMessage | undefined;
   oldText: string;
   text: string;
+  /** The ids of the chips that the user has removed. */
+  removed: string[];
   timer?: NodeJS.Timeout;
 }
 
-/** A run waits for an edit, so one that the user has walked away from must end. */
+/** An edit with no key press for this long goes to the input box, so that the run does not wait for ever. */
 const IDLE_MS = 5 * 60_000;
 
 /**
@@ -39,17 +42,18 @@ export class QueuedEdits extends Disposables {
     this.own({ dispose: () => this.edits.forEach(({ timer }) => clearTimeout(timer)) });
   }
 
-  /** `chat` is the one that the page shows, which by the last step may be another. */
-  async take({ id, step, text, removed }: Step, chat: Chat | undefined): Promise<void> {
+  /** Handles one step of an edit. Only the first step uses `chat`, since the page may show another chat by the last. */
+  async take({ id, step, text, removed = [] }: Step, chat: Chat | undefined): Promise<void> {
     if (step === 'begin' && chat) this.begin(id, text, chat);
     const edit = this.edits.get(id);
     if (!edit) return;
     clearTimeout(edit.timer);
     edit.text = text;
-    if (step === 'save') return this.save(id, edit, removed);
+    edit.removed = removed;
+    if (step === 'save') return this.save(id, edit);
     if (step === 'leave') return this.leave(id);
     edit.timer = setTimeout(() => void this.leave(id, { mayRun: false }).catch(reportError), IDLE_MS);
-    this.input.outbox.keep(id, edit.chat.session.runId, wordsOf(edit));
+    this.input.outbox.keep(id, edit.chat.session.runId, wordsOf(edit), removed);
   }
 
   async withdraw(id: string, chat: Chat): Promise<void> {
@@ -60,18 +64,17 @@ export class QueuedEdits extends Disposables {
   private begin(id: string, text: string, chat: Chat): void {
     const queued = waitingIn(chat, id);
     if (queued) chat.session.dispatch({ type: 'hold-queued', id, isHeld: true });
-    // Otherwise the model or the input box has the old words, which matter only if the user changes them.
-    this.edits.set(id, { chat, queued, text, oldText: text });
+    // A message that has just left the queue can still be edited. Its new text then goes to the input box.
+    this.edits.set(id, { chat, queued, text, oldText: text, removed: [] });
   }
 
-  private async save(id: string, edit: Edit, removed: string[] | undefined): Promise<void> {
-    const { chat, queued } = edit;
+  private async save(id: string, edit: Edit): Promise<void> {
+    const { chat, queued, removed } = edit;
     const { pick, text } = splitModeCommand(edit.text.trim());
     // A command cannot wait in the queue.
     if (!queued || text === '' || (await this.slash.builtInOf(text))) return this.leave(id, { mayRun: false });
     try {
-      const earlier = { text: queued.message, attachments: queued.attachments ?? [] };
-      const { chips } = await this.finder.forEdit(earlier, text, chat, removed);
+      const { chips } = await this.finder.forEdit(asEarlier(queued), text, chat, removed);
       const message = await this.slash.expand(text, await this.input.chips.read(chips, chat));
       const change = { id, ...message, mode: pick === 'auto' ? undefined : pick };
       if (await chat.session.dispatch({ type: 'edit-queued', ...change })) return this.end(id);
@@ -81,22 +84,22 @@ export class QueuedEdits extends Disposables {
     await this.leave(id, { mayRun: false });
   }
 
-  /** With `mayRun`, a message whose words are unchanged stays in the queue. */
+  /** Ends an edit without saving it. The message goes to the input box, unless it is unchanged and `mayRun` is true. */
   private async leave(id: string, { mayRun = true } = {}): Promise<void> {
     const edit = this.edits.get(id);
     if (!edit) return;
-    const { chat, queued, text, oldText } = edit;
+    const { chat, queued, text, oldText, removed } = edit;
     const { runId } = chat.session;
     const isWaiting = waitingIn(chat, id) !== undefined;
-    if (text === oldText && (!queued || (isWaiting && mayRun))) {
+    if (text === oldText && removed.length === 0 && (!queued || (isWaiting && mayRun))) {
       this.end(id);
       return chat.session.dispatch({ type: 'hold-queued', id, isHeld: false });
     }
     this.edits.delete(id);
     clearTimeout(edit.timer);
     try {
-      if (isWaiting && (await chat.session.dispatch({ type: 'edit-queued', id })))
-        this.input.chips.restore(queued?.attachments ?? [], chat.place);
+      if (queued && isWaiting && (await chat.session.dispatch({ type: 'edit-queued', id })))
+        this.input.restoreChips(queued, wordsOf(edit), removed, chat.place);
     } finally {
       this.input.giveBack(wordsOf(edit), runId);
       this.input.outbox.drop(id);
@@ -114,7 +117,7 @@ function waitingIn({ state }: Chat, id: string): QueuedMessage | undefined {
   return state.queue.waiting.find((queued) => queued.id === id);
 }
 
-/** An edit that has emptied the box has nothing in the place of the old words yet. */
+/** The edit's text, or the old text if the user has emptied the field. */
 function wordsOf({ text, oldText }: Edit): string {
   return text.trim() === '' ? oldText : text;
 }

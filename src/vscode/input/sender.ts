@@ -3,7 +3,6 @@ import { Refusal } from '../../base/errors.js';
 import type { Attachment } from '../../protocol/events/attachments.js';
 import type { PageMessage } from '../../protocol/page/requests.js';
 import type { ModePick, SessionKey } from '../../protocol/page/status.js';
-import type { MessageItem } from '../../protocol/transcript/items.js';
 import { agentCommandIn, startAgents } from '../agents/start-agents.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
@@ -12,9 +11,10 @@ import { askForGoal, ensureIdle, GOAL_COMMAND } from '../goal/goals.js';
 import { ensureNotBlocked } from '../page/blockers.js';
 import { reportError } from '../report-error.js';
 import { asTyped } from './as-typed.js';
-import { initTask, reviewTask } from './built-in-prompts.js';
-import type { ChipFinder, EarlierMessage } from './chip-finder.js';
+import { initTask, isBuiltInPrompt, reviewTask } from './built-in-prompts.js';
+import type { ChipFinder } from './chip-finder.js';
 import type { Chip } from './chip.js';
+import { messageAt } from './earlier-message.js';
 import type { Implied } from './implied-chips.js';
 import type { InputBox } from './input-box.js';
 import type { AssignChat } from './outbox.js';
@@ -110,7 +110,7 @@ export class Sender {
     const chips = await this.finder.forMessage(sent.text, chat, implied);
     assignChat(chat, chips);
     const fromEditor = implied.fromEditor.filter(({ id }) => !implied.dismissed.includes(id));
-    this.input.implied.dismiss(fromEditor, runId);
+    this.input.implied.markSent(fromEditor, runId);
     const delivery = this.input.chips.read(chips, chat).then((attachments) => this.deliver(chat, sent, attachments));
     // The editor's chips return to the box with their message.
     void delivery
@@ -140,7 +140,7 @@ export class Sender {
     if (pick) this.pickMode(pick);
     const { name, words = '' } = (await this.slash.builtInOf(text)) ?? {};
     if (name === 'compact') return compact(chat, words);
-    if (name === 'init' || name === 'review') {
+    if (isBuiltInPrompt(name)) {
       if (!ensureIdle(chat)) return undefined;
       return startTask(chat, name === 'init' ? initTask(words) : reviewTask(words, attachments), attachments);
     }
@@ -163,12 +163,6 @@ export class Sender {
     // A goal for which no check is agreed on never starts.
     return { isLogged: chat.session.whenLogged(['goal-start'], { attachments }) };
   }
-}
-
-/** A message of the transcript, by its number in the log. */
-export function messageAt(chat: Chat, seq: number): (EarlierMessage & Pick<MessageItem, 'as'>) | undefined {
-  const item = chat.state.transcript.pages.flat().find((candidate) => 'seq' in candidate && candidate.seq === seq);
-  return item?.kind === 'message' ? { as: item.as, text: item.text, attachments: chat.attachedTo(seq) } : undefined;
 }
 
 /** A built-in prompt needs no plan, whatever the chat's mode. */

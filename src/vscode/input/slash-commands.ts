@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { EditorContext } from '../../loop/prompt/context.js';
 import { ProjectFiles } from '../../loop/prompt/project-files.js';
 import { promptFilesOf, type PromptFile } from '../../loop/prompt/prompt-files.js';
 import { editorVariables, expandPrompt } from '../../loop/prompt/prompt-variables.js';
@@ -31,7 +32,7 @@ export class SlashCommands {
 
   constructor(
     private readonly chats: Chats,
-    input: InputBox,
+    private readonly input: InputBox,
     private readonly storage: vscode.Uri,
   ) {
     this.builtIns = builtInsFor(chats, input);
@@ -72,12 +73,20 @@ export class SlashCommands {
     if (!file) return { text, attachments };
     const { workspace } = this;
     const project = await this.project();
-    const variables = workspace && project && editorVariables(editorState(workspace), project);
+    const variables = workspace && project && editorVariables(this.editorFor(workspace, attachments), project);
     const quoted = QUOTES_SELECTION.test(file.body) ? variables?.get('selection') : undefined;
     return {
       text: expandPrompt(file.body, words, variables),
       attachments: attachments.filter((one) => one.kind !== 'lines' || one.text !== quoted),
     };
+  }
+
+  /** A selection whose chip the user has removed is left out, unless they have attached it again. */
+  private editorFor(workspace: EditorWorkspace, attachments: Attachment[]): EditorContext {
+    const { implied, chat } = this.input;
+    const editor = editorState(workspace);
+    const isAttached = attachments.some((one) => one.kind === 'lines' && one.text === editor.selection?.text);
+    return implied.isSelectionRemoved(chat) && !isAttached ? { ...editor, selection: undefined } : editor;
   }
 
   private parse(text: string): { builtIn: BuiltIn; words: string } | undefined {

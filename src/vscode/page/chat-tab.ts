@@ -81,7 +81,7 @@ function chatTabs(): vscode.Tab[] {
 }
 
 /** The editor puts a prefix before a panel's type. */
-function isChatTab({ input }: vscode.Tab): boolean {
+export function isChatTab({ input }: vscode.Tab): boolean {
   return input instanceof vscode.TabInputWebview && input.viewType.endsWith(TAB_TYPE);
 }
 

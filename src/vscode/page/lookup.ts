@@ -10,9 +10,9 @@ import type { Chat } from '../chat/chat.js';
 import { ageOf } from '../chat/history-picker.js';
 import type { ChipFinder } from '../input/chip-finder.js';
 import { asShown } from '../input/chip.js';
+import { asEarlier, messageAt } from '../input/earlier-message.js';
 import type { FileIndex } from '../input/file-index.js';
 import type { Mentions } from '../input/mentions.js';
-import { messageAt } from '../input/sender.js';
 import type { SlashCommands } from '../input/slash-commands.js';
 import { configuredModel } from '../model/model-settings.js';
 import { readySources } from '../model/pick-source.js';
@@ -82,9 +82,7 @@ export class Lookup {
   private async chipsOfEdit(message: string, text: string): Promise<ShownChips> {
     const chat = await this.deps.chats.find();
     const queued = chat?.state.queue.waiting.find(({ id }) => id === message);
-    const earlier = queued
-      ? { text: queued.message, attachments: queued.attachments ?? [] }
-      : chat && messageAt(chat, Number(message));
+    const earlier = queued ? asEarlier(queued) : chat && messageAt(chat, Number(message));
     return asShown(chat && earlier ? await this.deps.finder.forEdit(earlier, text, chat) : { chips: [], unknown: [] });
   }
 

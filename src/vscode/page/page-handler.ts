@@ -14,6 +14,7 @@ import type { Sender } from '../input/sender.js';
 import type { ModelPicker } from '../model/model-picker.js';
 import { decide } from '../review/decide.js';
 import type { Review } from '../review/review.js';
+import { reviewTrust } from '../security/permissions.js';
 import { perform } from './actions.js';
 import type { Lookup } from './lookup.js';
 
@@ -117,6 +118,8 @@ export class PageHandler {
         return chat.session.dispatch({ type: 'stop-process', id: message.id });
       case 'install':
         return chat.settleInstall(message.command, message.runs);
+      case 'review-trust':
+        return reviewTrust(chat, message.name);
       case 'steer-agent':
       case 'stop-agent':
       case 'watch-again':
@@ -125,7 +128,6 @@ export class PageHandler {
       case 'dismiss-work':
       case 'answer-suggestion':
       case 'start-proposal':
-      case 'review-trust':
       case 'rate':
       case 'answer-lesson':
       case 'remove-lesson':

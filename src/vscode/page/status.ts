@@ -18,6 +18,7 @@ import type { Chat } from '../chat/chat.js';
 import { splitModeCommand } from '../chat/mode-choice.js';
 import { runSettings } from '../chat/run-settings.js';
 import { GOAL_COMMAND } from '../goal/goals.js';
+import { isBuiltInPrompt } from '../input/built-in-prompts.js';
 import type { InputBox } from '../input/input-box.js';
 import { configuredEffort, configuredModel } from '../model/model-settings.js';
 import { describeDecision } from '../review/hunk-words.js';
@@ -58,7 +59,7 @@ export function statusOf(chats: Chats, input: InputBox): Status {
     firstResult: state.question ? undefined : result.firstResult,
     question: chat && questionWithVerdict(chat),
     phase: phaseOf(task, isIdle),
-    mode: modeOf(chats, input.text),
+    mode: modeOf(chats, input),
     moreAttempts: chat && goal.isBlocked ? limitsOf(runSettings(chat.workspace.folder).goal).maxAttempts : undefined,
     watches: subagents.watches,
     lessons: pendingWork.lessons,
@@ -123,7 +124,8 @@ function phaseOf(task: TaskState, isIdle: boolean): Status['phase'] {
   return phase === 'done' || !hasPhases || (phase === 'discuss' && isIdle) ? undefined : phase;
 }
 
-function modeOf({ modes, current: chat }: Chats, typed: string): Status['mode'] {
+function modeOf({ modes, current: chat }: Chats, { text: typed, command }: InputBox): Status['mode'] {
+  if (isBuiltInPrompt(command)) return { picked: 'quick', next: 'quick' };
   const { pick, text } = splitModeCommand(typed);
   const picked = pick ?? modes.picked;
   const agent = agentCommandIn(text)?.name;

@@ -1,3 +1,4 @@
+import { shortFolders } from '../../protocol/short-folders.js';
 import type { AttachmentChip } from '../../protocol/transcript/items.js';
 
 export interface ChipName {
@@ -6,17 +7,18 @@ export interface ChipName {
   folder: string;
 }
 
-/** The name of each chip. Files of one name get the nearest folder that the others lack, or else all their folders. */
+/** The name of each chip. Files of one name get as little of their folders as tells them apart. */
 export function chipNames(chips: Pick<AttachmentChip, 'label'>[]): ChipName[] {
   const places = chips.map(({ label }) => {
     const folders = label.split(/\/(?=.)/);
     const name = folders.pop() ?? '';
-    return { name, folders, file: name.replace(/:[\d-]+$/, '') };
+    return { name, folder: folders.join('/') || '.', file: name.replace(/:[\d-]+$/, '') };
   });
-  return places.map(({ name, folders, file }) => {
-    const path = folders.join('/');
-    const others = places.filter((other) => other.file === file && other.folders.join('/') !== path);
-    const own = folders.findLast((folder) => others.every((other) => !other.folders.includes(folder)));
-    return { name, folder: others.length === 0 ? '' : (own ?? path) || './' };
+  return places.map(({ name, folder, file }) => {
+    const labels = shortFolders(
+      places.flatMap((other) => (other.file === file ? other.folder : [])),
+      0,
+    );
+    return { name, folder: labels.size > 1 ? (labels.get(folder) ?? folder) : '' };
   });
 }

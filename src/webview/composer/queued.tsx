@@ -41,14 +41,14 @@ function QueuedEditor({ item: { id, text }, onDone }: { item: QueuedItem; onDone
   const change = (changed: Rewrite): void => {
     last.current = { ...changed, step: 'leave' };
     setRewrite(changed);
-    post({ type: 'edit-queued', id, step: 'type', text: changed.text });
+    post({ type: 'edit-queued', id, step: 'type', ...changed });
   };
   const end = (step: 'save' | 'leave', final: Rewrite): void => {
     last.current = { ...final, step };
     onDone();
   };
   return (
-    <div class="turn waiting editing">
+    <div class="turn waiting editing" data-kept>
       <div class="message queued">
         <div class="tag">
           <Icon name="debug-pause" /> {l10n.t('Waits while you edit it')}

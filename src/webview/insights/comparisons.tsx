@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { ComparisonInsight } from '../../protocol/insights.js';
+import { nameOfResult, nameOfState } from '../../protocol/transcript/result-words.js';
 import { dollars, duration } from '../format.js';
-import { nameOfResult, nameOfState } from '../subagents/agent-names.js';
 import { BarTable, type Column } from './table.js';
 
 export function PastComparison({ comparison }: { comparison: ComparisonInsight }): JSX.Element {

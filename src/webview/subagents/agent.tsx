@@ -4,13 +4,15 @@ import * as l10n from '@vscode/l10n';
 import type { Asker } from '../../protocol/questions.js';
 import type { AgentLine } from '../../protocol/transcript/agents.js';
 import type { Item } from '../../protocol/transcript/items.js';
+import { nameOfState } from '../../protocol/transcript/result-words.js';
 import { Icon, IconButton, ReplyBox } from '../controls.js';
 import { lookUp, post } from '../host.js';
 import { Tag } from '../transcript/messages.js';
 import { Remark } from '../transcript/remarks.js';
 import { Reply } from '../transcript/reply.js';
 import { CheckRow, ToolRow } from '../transcript/steps.js';
-import { lookOfRole, nameOfState } from './agent-names.js';
+import { useActivityWords } from '../transcript/use-activity-words.js';
+import { lookOfRole } from './agent-names.js';
 
 interface AgentProps {
   agent: AgentLine;
@@ -70,6 +72,7 @@ export function Agent({ agent, summary, isClosable = false, cannotSteer = false 
           {task}
         </div>
       )}
+      {isWorking && !isAsking && <Wait activity={agent.activity} />}
       {isSteering && (
         <div class="form">
           <ReplyBox
@@ -93,6 +96,17 @@ export function AskedBy({ agent: { role, model, task } }: { agent: Asker }): JSX
       <div class="task" title={task}>
         {task}
       </div>
+    </div>
+  );
+}
+
+/** An agent's wait, once it has lasted longer than usual. */
+function Wait({ activity }: Pick<AgentLine, 'activity'>): JSX.Element | null {
+  const { text, elapsed, isCountdown } = useActivityWords(activity) ?? {};
+  if (elapsed === undefined && !isCountdown) return null;
+  return (
+    <div class="wait" role="timer">
+      {text} {elapsed}
     </div>
   );
 }

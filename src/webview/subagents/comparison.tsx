@@ -1,11 +1,11 @@
 import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { AttemptRow, ComparisonItem } from '../../protocol/transcript/agents.js';
+import { nameOfResult, nameOfState } from '../../protocol/transcript/result-words.js';
 import { withVisibleControls } from '../cards/approval.js';
 import { Button, Icon, LineCounts, Link } from '../controls.js';
 import { dollars, duration } from '../format.js';
 import { post } from '../host.js';
-import { nameOfResult, nameOfState } from './agent-names.js';
 
 /** The attempts at one task, the best first. Each has two rows, so that the table fits a sidebar. */
 export function Comparison({ item }: { item: ComparisonItem }): JSX.Element {

@@ -1,17 +1,13 @@
 import type { JSX } from 'preact';
-import { useEffect, useMemo, useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { RunState } from '../../protocol/state/run.js';
-import { describeActivity } from '../../protocol/transcript/activity-words.js';
 import { Icon } from '../controls.js';
 import { act } from '../host.js';
-
-const TICK_MS = 250;
+import { useActivityWords } from './use-activity-words.js';
 
 /** What the run waits for and how long, where no item of the transcript shows it. */
-export function ActivityLine({ activity, sentAt }: { activity: RunState; sentAt: number }): JSX.Element | null {
-  const now = useHostTime(sentAt, activity.kind !== 'idle' && activity.kind !== 'working');
-  const words = describeActivity(activity, now);
+export function ActivityLine({ activity }: { activity: RunState }): JSX.Element | null {
+  const words = useActivityWords(activity);
   if (!words) return null;
   return words.isCountdown ? (
     <div class="activity">
@@ -28,15 +24,4 @@ export function ActivityLine({ activity, sentAt }: { activity: RunState; sentAt:
       </span>
     </div>
   );
-}
-
-/** The host may be a remote machine, whose clock differs from the page's. */
-function useHostTime(sentAt: number, isTicking: boolean): number {
-  const offset = useMemo(() => sentAt - Date.now(), [sentAt]);
-  const [, redraw] = useState({});
-  useEffect(() => {
-    const timer = isTicking ? setInterval(() => redraw({}), TICK_MS) : undefined;
-    return () => clearInterval(timer);
-  }, [isTicking]);
-  return Date.now() + offset;
 }

@@ -1,9 +1,9 @@
 import { createContext, type ComponentChildren, type JSX } from 'preact';
 import { useContext, useRef, useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
-import type { CommandEnd } from '../../protocol/events/events.js';
 import type { ToolLabel } from '../../protocol/tool-label.js';
 import type { CheckItem, ToolItem } from '../../protocol/transcript/items.js';
+import { nameOfCheck, resultOfCall, resultOfCheck } from '../../protocol/transcript/result-words.js';
 import { Risk } from '../cards/risk.js';
 import { Icon, IconButton, LineCounts } from '../controls.js';
 import { post } from '../host.js';
@@ -44,20 +44,18 @@ export function ToolRow({ item }: { item: ToolItem }): JSX.Element {
   );
 }
 
-export function CheckRow({ item: { command, scope, output, end, failing } }: { item: CheckItem }): JSX.Element {
+export function CheckRow({ item }: { item: CheckItem }): JSX.Element {
+  const { command, scope, output, end } = item;
   const hasPassed = end?.kind === 'exited' && end.code === 0;
   // A run without some of the work is expected to fail.
   const isComparison = scope === 'baseline' || scope === 'originals' || scope === 'new-tests';
-  let summary = end && (hasPassed ? l10n.t('passed') : describeEnd(end));
-  if (failing !== undefined && end?.kind === 'exited') summary = l10n.t('{0} failing', failing);
-  if (scope === 'new-tests' && end?.kind === 'exited' && !hasPassed) summary = l10n.t('fail, as expected');
   return (
     <Step
       state={!end ? 'running' : isComparison || end.kind === 'stopped' ? 'unused' : hasPassed ? 'passed' : 'failed'}
       icon="beaker"
-      verb={verbFor(scope)}
+      verb={nameOfCheck(item)}
       subject={command}
-      summary={summary}
+      summary={resultOfCheck(item, 'short')}
     >
       {output && <Output text={output} fromEnd isWhole={end !== undefined} />}
     </Step>
@@ -155,35 +153,16 @@ function Patch({ patch }: { patch: string }): JSX.Element {
   );
 }
 
-function verbFor(scope: CheckItem['scope']): string {
-  const verbs = {
-    baseline: l10n.t('Without the changes'),
-    originals: l10n.t('With your tests'),
-    'new-tests': l10n.t('New tests, old code'),
-    failing: l10n.t('Failing tests'),
-    'stand-ins': l10n.t('With made-up secrets'),
-    again: l10n.t('Once more'),
-  };
-  return scope ? verbs[scope] : l10n.t('Check');
-}
-
-function summaryOf({ state, summary }: ToolItem, counts: ToolLabel['counts']): ComponentChildren {
-  if (state === 'error') return l10n.t('failed');
-  if (state === 'denied') return l10n.t('denied');
-  if (state === 'held') return l10n.t('held');
-  if (state === 'gated') return l10n.t('not run yet');
-  if (state === 'skipped' && !summary) return l10n.t('not run');
-  if (summary?.kind === 'diff') return <LineCounts added={summary.added} removed={summary.removed} />;
-  if (summary?.kind !== 'count') return summary && describeEnd(summary);
+function summaryOf(item: ToolItem, counts: ToolLabel['counts']): ComponentChildren {
+  const { summary } = item;
+  const result = resultOfCall(item, 'short');
+  if (result !== undefined || !summary) return result;
+  if (summary.kind === 'diff') return <LineCounts added={summary.added} removed={summary.removed} />;
+  if (summary.kind !== 'count') return undefined;
 
   const { count } = summary;
   if (counts === 'lines') return count === 1 ? l10n.t('1 line') : l10n.t('{0} lines', count);
   if (counts === 'tools') return count === 1 ? l10n.t('1 tool') : l10n.t('{0} tools', count);
   if (counts === 'matches') return count === 1 ? l10n.t('1 match') : l10n.t('{0} matches', count);
   return count === 1 ? l10n.t('1 file') : l10n.t('{0} files', count);
-}
-
-function describeEnd(end: CommandEnd): string {
-  if (end.kind === 'exited') return l10n.t('exit {0}', end.code);
-  return end.kind === 'timed-out' ? l10n.t('timed out') : l10n.t('stopped');
 }

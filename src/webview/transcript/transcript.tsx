@@ -19,6 +19,7 @@ import { Proposals } from '../subagents/proposals.js';
 import { ActivityLine } from './activity-line.js';
 import { Message, Rewound } from './messages.js';
 import { LeftOutNotice, Outcome, WarningNotice } from './notices.js';
+import { openDistrusts, openOutcome } from './open-offers.js';
 import { Remark } from './remarks.js';
 import { Reply } from './reply.js';
 import { CheckRow, ToolRow } from './steps.js';
@@ -32,6 +33,8 @@ export function Transcript({ items, status }: { items: Item[]; status: Status })
   const jumpToEnd = useFollowing(scroller, setFollowing);
   const { start, showEarlier } = useEarlier(scroller, items.length, isFollowing);
   const last = items.at(-1);
+  const outcome = openOutcome(items);
+  const distrusts = openDistrusts(items);
   // What the user has just sent, and what waits for their answer, is never left out of sight.
   const mustSee = question?.id ?? (last?.kind === 'message' ? `message ${last.seq}` : undefined);
   const isAskedAbout = (item: Item): boolean =>
@@ -53,12 +56,13 @@ export function Transcript({ items, status }: { items: Item[]; status: Status })
           </button>
         )}
         {items.slice(start).map((item, index) => {
-          const canContinue = item === last && activity.kind === 'idle' && !elsewhere;
+          const canContinue = item === outcome && activity.kind === 'idle' && !elsewhere;
           return isAskedAbout(item) || isInDock(item) ? null : (
             <Entry
               key={start + index}
               item={item}
               canContinue={canContinue}
+              canTrust={distrusts.includes(item)}
               moreAttempts={canContinue ? moreAttempts : undefined}
             />
           );
@@ -69,7 +73,7 @@ export function Transcript({ items, status }: { items: Item[]; status: Status })
         {question ? (
           <QuestionCard key={`question ${question.id}`} question={question} files={status.files} />
         ) : (
-          <ActivityLine activity={activity} sentAt={status.sentAt} />
+          <ActivityLine activity={activity} />
         )}
         {queued.map((item) => (
           <Queued key={item.id} item={item} />
@@ -83,10 +87,11 @@ export function Transcript({ items, status }: { items: Item[]; status: Status })
 interface EntryProps {
   item: Item;
   canContinue: boolean;
+  canTrust: boolean;
   moreAttempts: number | undefined;
 }
 
-const Entry = memo(({ item, canContinue, moreAttempts }: EntryProps): JSX.Element => {
+const Entry = memo(({ item, canContinue, canTrust, moreAttempts }: EntryProps): JSX.Element => {
   switch (item.kind) {
     case 'message':
       return <Message item={item} />;
@@ -101,7 +106,7 @@ const Entry = memo(({ item, canContinue, moreAttempts }: EntryProps): JSX.Elemen
     case 'left-out':
       return <LeftOutNotice item={item} />;
     case 'remark':
-      return item.about === 'distrusted' ? <Distrusted item={item} /> : <Remark item={item} />;
+      return item.about === 'distrusted' && canTrust ? <Distrusted item={item} /> : <Remark item={item} />;
     case 'warning':
       return <WarningNotice item={item} />;
     case 'outcome':

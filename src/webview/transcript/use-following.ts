@@ -11,6 +11,7 @@ export function useFollowing(
   const isFollowing = useRef(true);
   const jumpToEnd = (): void => {
     isFollowing.current = true;
+    onChange?.(true);
     scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
   };
 
@@ -18,15 +19,17 @@ export function useFollowing(
     const element = scroller.current;
     if (!element?.firstElementChild) return undefined;
     let top = element.scrollTop;
+    const isAtEnd = (): boolean => element.scrollHeight - element.scrollTop - element.clientHeight < NEAR_END_PX;
     element.addEventListener('scroll', () => {
       // Content that grew between a jump and its scroll event is not the user leaving the end.
-      if (element.scrollHeight - element.scrollTop - element.clientHeight < NEAR_END_PX) isFollowing.current = true;
+      if (isAtEnd()) isFollowing.current = true;
       else if (element.scrollTop < top) isFollowing.current = false;
       top = element.scrollTop;
       onChange?.(isFollowing.current);
     });
     const observer = new ResizeObserver(() => {
-      if (isFollowing.current) jumpToEnd();
+      // Content that comes to fit is at its end without any scroll event.
+      if (isFollowing.current || isAtEnd()) jumpToEnd();
     });
     for (const box of [element, element.firstElementChild]) observer.observe(box);
     return () => observer.disconnect();

@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import { describeFinding } from '../../../goal/evidence.js';
 import type { Evidence } from '../../../protocol/events/verdicts.js';
-import type { AgentLine, ComparisonItem } from '../../../protocol/transcript/agents.js';
-import type { MessageItem, PlanItem, RewindItem, ToolItem } from '../../../protocol/transcript/items.js';
+import type { AgentLine, AttemptRow, ComparisonItem } from '../../../protocol/transcript/agents.js';
+import type { CheckItem, MessageItem, PlanItem, RewindItem, ToolItem } from '../../../protocol/transcript/items.js';
 import {
   wordsOfLeftOut,
   wordsOfOutcome,
@@ -10,19 +10,20 @@ import {
   type NoticeWords,
 } from '../../../protocol/transcript/notice-words.js';
 import { wordsOfRemark } from '../../../protocol/transcript/remark-words.js';
+import {
+  describeExperiment,
+  describeLines,
+  nameOfCheck,
+  nameOfResult,
+  nameOfState,
+  resultOfCall,
+  resultOfCheck,
+} from '../../../protocol/transcript/result-words.js';
 import type { ChatRecord, Comment, RecordEntry } from '../../../session/chat-record.js';
 import { builtInToolLabels } from '../../../session/tool-labels.js';
 import { code, escaped, fenced, folded, html, literal, quoted } from '../../../text/markdown.js';
 import { asTyped } from '../../input/as-typed.js';
 import { containedReply } from './reply-markdown.js';
-import {
-  describeAgentState,
-  describeAttempt,
-  describeExperiment,
-  nameOfCheck,
-  resultOfCall,
-  resultOfCheck,
-} from './result-words.js';
 
 type Blocks = (string | false | undefined)[];
 
@@ -118,7 +119,7 @@ function blocksOf(entry: RecordEntry, lookups: Lookups): Blocks {
     case 'tool':
       return [callRow(entry, lookups.verbs.get(entry.name) ?? entry.name)];
     case 'check':
-      return [row(nameOfCheck(entry), entry.command, resultOfCheck(entry), output(entry.output))];
+      return [checkRow(entry)];
     case 'verdict':
       return verdictBlocks(entry.evidence);
     case 'plan':
@@ -163,7 +164,7 @@ function blocksOf(entry: RecordEntry, lookups: Lookups): Blocks {
 function callRow(call: ToolItem, verb: string): string {
   const { subject, body, summary } = call;
   const shown = summary?.kind === 'count' ? '' : output(body, summary?.kind === 'diff' ? 'diff' : 'text');
-  return row(verb, subject, resultOfCall(call), shown);
+  return row(verb, subject, call.state === 'running' ? l10n.t('not finished') : resultOfCall(call, 'full'), shown);
 }
 
 /** One line, with `content` folded under it. A subject that does not fit on the line is in the fold too. */
@@ -200,7 +201,12 @@ function agentBlocks(agent: AgentLine, lookups: Lookups): Blocks {
   const { id, role, model, state, detail } = agent;
   const name = [role, model].filter(Boolean).join(' ');
   return [
-    row(l10n.t('Agent'), name, describeAgentState(state), ''),
+    row(
+      l10n.t('Agent'),
+      name,
+      state === 'working' || state === 'idle' ? l10n.t('not finished') : nameOfState(state),
+      '',
+    ),
     taskOf(agent),
     foldedSteps(id, lookups),
     detail.trim() && quoted(containedReply(detail)),
@@ -250,4 +256,15 @@ function bold(text: string): string {
 
 function joined(blocks: Blocks): string {
   return blocks.filter(Boolean).join('\n\n');
+}
+
+function checkRow(check: CheckItem): string {
+  const name = [...(check.scope ? [l10n.t('Check')] : []), nameOfCheck(check)].join(' · ');
+  return row(name, check.command, resultOfCheck(check, 'full') ?? l10n.t('not finished'), output(check.output));
+}
+
+function describeAttempt(attempt: AttemptRow): string[] {
+  const { result, outcome } = attempt;
+  const ending = outcome === 'done' ? [] : [nameOfState(outcome)];
+  return [...(result ? [nameOfResult(result)] : []), ...ending, describeLines(attempt)];
 }
