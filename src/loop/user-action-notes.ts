@@ -2,6 +2,7 @@ import damagedPrompt from '../../prompts/news/damaged.md';
 import discardedPrompt from '../../prompts/news/discarded.md';
 import editedPrompt from '../../prompts/news/edited.md';
 import keptEditPrompt from '../../prompts/news/kept-edit.md';
+import movedPrompt from '../../prompts/news/moved.md';
 import notMovedPrompt from '../../prompts/news/not-moved.md';
 import ranPrompt from '../../prompts/news/ran.md';
 import rejectedPrompt from '../../prompts/news/rejected.md';
@@ -15,14 +16,17 @@ const MAX_ITEMS = 30;
 
 /** Collects changes to the draft, mostly the user's, that the model has not been told of yet. */
 export class UserActionNotes {
-  private readonly items = new Set<string>();
+  /** By the decision that they tell of, or else by their text. */
+  private readonly items = new Map<string, string>();
 
   apply(event: RecordedEvent): void {
     if (event.type === 'note' && event.isNews) this.reset();
     const item = itemFor(event);
     if (item === undefined) return;
-    this.items.delete(item);
-    this.items.add(item);
+    const key = event.type === 'decision' ? `${event.batch} ${event.path}` : item;
+    const wasUntold = this.items.delete(key);
+    // A decision that is undone before the model hears of it is no news.
+    if (!wasUntold || event.type !== 'decision') this.items.set(key, item);
   }
 
   reset(): void {
@@ -30,7 +34,7 @@ export class UserActionNotes {
   }
 
   deliver(events: Events): void {
-    const items = [...this.items];
+    const items = [...new Set(this.items.values())];
     if (items.length > MAX_ITEMS)
       items.splice(MAX_ITEMS, Infinity, `[And ${items.length - MAX_ITEMS} more like these.]`);
     if (items.length > 0) events.record({ type: 'note', text: items.join('\n\n'), isNews: true });
@@ -39,6 +43,8 @@ export class UserActionNotes {
 
 function itemFor(event: RecordedEvent): string | undefined {
   if (event.type === 'edited') return fill(editedPrompt, { path: event.path });
+  if (event.type === 'change' && event.movedFrom !== undefined)
+    return fill(movedPrompt, { from: event.movedFrom, path: event.path });
   if (event.type === 'user-command-end')
     return fill(ranPrompt, { command: event.command, end: describeEnd(event.end), output: event.output.trim() });
   if (event.type === 'warning' && event.warning.kind === 'damaged-content')

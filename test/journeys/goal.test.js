@@ -97,7 +97,7 @@ describe('a goal, from the palette to the disk', () => {
     await editor.page.keyboard.press('Alt+F5');
     await cursorAt(19);
     await editor.pause();
-    await editor.titleButton('Reject Hunk').click();
+    await editor.page.keyboard.press('Alt+N');
     await cursorAt(15);
     await editor.pause();
     await editor.titleButton('Accept File').click();

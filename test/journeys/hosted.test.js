@@ -50,8 +50,9 @@ describe('a remote MCP server', () => {
       script: [call('mcp_call', { server: 'web', tool: 'whoami' }), say('Signed in.')],
     });
     await editor.say('Who am I?');
-    await editor.button('Allow').click();
     await editor.button('Trust').click();
+    await editor.pause();
+    await editor.button('Allow').click();
     const signIn = editor.page.getByRole('button', { name: 'Sign In', exact: true });
     await signIn.waitFor();
     await shoot('sign-in');

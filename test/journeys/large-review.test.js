@@ -58,6 +58,40 @@ describe('a large review', () => {
     assert.equal(project.read(pathOf(59)), rows(50));
   });
 
+  it('only shows a hunk that the page has scrolled away, and marks a decided file as done', async () => {
+    const files = [0, 1, 2, 3];
+    const changed = (file) => withChanged(file, CHANGED_ROWS.slice(0, 3));
+    const { editor, chat, project, shoot } = await journey({
+      viewport: LAPTOP,
+      files: Object.fromEntries(files.map((file) => [pathOf(file), rows(50)])),
+      script: [together(...files.map((file) => write(pathOf(file), changed(file)))), say('Edited.')],
+    });
+    const { page } = editor;
+    const scrollUp = async (turns) => {
+      await page.waitForTimeout(1500);
+      await page.locator('.multiDiffEditor').hover();
+      for (let turn = 0; turn < turns; turn++) await page.mouse.wheel(0, -120);
+      await editor.pause();
+    };
+    await editor.say('Edit them all.');
+    await chat.getByText('Edited.').waitFor();
+    await editor.button('Review').click();
+    await editor.lenses('Accept File').first().waitFor();
+    for (let step = 0; step < 6; step++) await page.keyboard.press('Alt+F5');
+    await positionIs(editor, 'Hunk 1 of 3, file 3 of 4');
+
+    await scrollUp(20);
+    await page.keyboard.press('Shift+Alt+y');
+    await page.waitForTimeout(1500);
+    assert.equal(project.read(pathOf(2)), rows(50));
+    await page.keyboard.press('Shift+Alt+y');
+    await positionIs(editor, 'Hunk 1 of 3, file 4 of 4');
+    assert.equal(project.read(pathOf(2)), changed(2));
+    await scrollUp(3);
+    await editor.lensLabel('Done').waitFor();
+    await shoot('file-done');
+  });
+
   it('takes eight quick presses for eight decisions, and a held key for one', async () => {
     const files = [0, 1, 2];
     const { editor, chat, project, shoot } = await journey({

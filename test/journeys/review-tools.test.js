@@ -54,7 +54,7 @@ describe('a review', () => {
     await shoot('comments-sent');
     assert.match(
       model.heard().slice(1).join('\n'),
-      /a\.txt:4\n> \+first\n> \+last\nSay why\.\n\nb\.txt:5\n> -row 5\n> \+five\nUse a digit\./,
+      /a\.txt:4: Say why\.\n> \+first\n> \+last\n\nb\.txt:5: Use a digit\.\n> -row 5\n> \+five/,
     );
     await editor.button('Accept All').click();
     await eventually(() => assert.equal(project.read('a.txt'), rows(9).replace('row 3\n', '$&first\nlast\n')));
@@ -108,7 +108,7 @@ describe('a review', () => {
     await editor.run('Tiller: Review All Files');
     await editor.lensLabel('Renamed from old.txt').waitFor();
     await editor.lensLabel('Makes the file executable').waitFor();
-    await editor.lenses('Accept File').nth(1).waitFor();
+    await editor.lenses('Accept File').waitFor();
     await shoot('renamed');
 
     await editor.run('Tiller: Try It');
@@ -116,7 +116,9 @@ describe('a review', () => {
     await shoot('offer-to-save');
     await page.getByRole('button', { name: 'Save', exact: true }).click();
     await eventually(() => assert.equal(project.read('new.txt'), `my ${rows(20).replace('row 15', 'fifteen')}`));
-    await eventually(() => assert.equal(project.has('old.txt'), false));
+    await editor.tab('old.txt').waitFor({ state: 'detached' });
+    await editor.tab('new.txt').waitFor();
+    assert.equal(project.has('old.txt'), false);
   });
 
   it('of a notebook goes cell by cell, with the choices for a conflict, and the model reads unsaved cells', async () => {

@@ -12,7 +12,10 @@ async function decided(how, times, takesMs = 0) {
   for (; now < 8000; now += 10) {
     for (const sleeper of sleepers) if (sleeper.at <= now && sleepers.delete(sleeper)) sleeper.wake();
     for (const time of times.filter((one) => one === now))
-      void guard[how]((isEarly) => decisions.push(isEarly ? `${time} early` : time) && sleep(takesMs));
+      void guard[how](
+        ...(how === 'press' ? ['accept'] : []),
+        (isEarly) => decisions.push(isEarly ? `${time} early` : time) && sleep(takesMs),
+      );
     await nextTurn();
   }
   return decisions;

@@ -61,7 +61,8 @@ export function editorContext(workspace: EditorWorkspace): EditorContext | undef
 /** The file in front, its selection, and the errors in the workspace, that file's first. */
 export function editorState(workspace: EditorWorkspace): EditorContext {
   const editor = editorsInUse().find(({ document }) => workspace.pathOf(document.uri));
-  const openFile = editor && workspace.pathOf(editor.document.uri);
+  const uri = editor?.document.uri ?? vscode.window.visibleNotebookEditors[0]?.notebook.uri;
+  const openFile = uri && workspace.pathOf(uri);
   const problems = vscode.languages
     .getDiagnostics()
     .flatMap(([uri, diagnostics]) => {

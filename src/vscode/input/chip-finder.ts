@@ -39,6 +39,7 @@ export class ChipFinder extends Disposables {
       chats.onDidChangeFiles,
       window.onDidChangeActiveTextEditor,
       window.onDidChangeVisibleTextEditors,
+      window.onDidChangeVisibleNotebookEditors,
       window.tabGroups.onDidChangeTabs,
       window.onDidChangeTextEditorSelection,
       languages.onDidChangeDiagnostics,

@@ -43,7 +43,8 @@ function cardOf(verdict: Verdict & { stale: boolean }, chat: Chat): VerdictCard 
     .sort((a, b) => ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role));
   return {
     level,
-    stale,
+    // What was never checked cannot be out of date.
+    stale: stale && outcome !== 'unchecked',
     command,
     summary,
     confidence,

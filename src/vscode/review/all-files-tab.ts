@@ -2,12 +2,11 @@ import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import { eventually } from './documents/eventually.js';
+import { PageScrolling } from './page-scrolling.js';
 import { isSameFile, type ReviewFile } from './review-file.js';
 import { placeOf, type ReviewPlace } from './documents/review-uris.js';
-import { doneText, formOf, sideUris } from './documents/sides.js';
+import { formOf, sideUris } from './documents/sides.js';
 
-/** For this long after a move of the cursor, the page still shifts by itself. */
-const SETTLE_MS = 1000;
 /** Stepping further than this takes longer than opening the page again. */
 const MAX_STEPS = 40;
 
@@ -15,33 +14,20 @@ const MAX_STEPS = 40;
 export class AllFilesTab extends Disposables {
   /** The right sides, in the page's order. */
   private places: ReviewPlace[] = [];
-  /** Each file in sight, with its first line in sight. */
-  private tops = new Set<string>();
-  private movedAt = 0;
-  private hasScrolled = false;
-
-  constructor() {
-    super();
-    const { window } = vscode;
-    for (const event of [window.onDidChangeVisibleTextEditors, window.onDidChangeTextEditorVisibleRanges])
-      this.own(event(() => this.lookForScrolling()));
-    this.own(window.onDidChangeTextEditorSelection(({ kind }) => kind !== undefined && this.noteMove()));
-  }
+  private readonly scrolling = this.own(new PageScrolling(() => this.isActive));
 
   get isActive(): boolean {
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
     return tab !== undefined && showsAllFiles(tab);
   }
 
-  /** `visibleRanges` cannot tell this, since an editor keeps them when the page scrolls it out of view. */
   get isCursorInSight(): boolean {
-    return !this.hasScrolled;
+    return !this.scrolling.hasScrolled;
   }
 
   /** Call this when the cursor has been put in sight. */
   noteMove(): void {
-    this.movedAt = performance.now();
-    this.hasScrolled = false;
+    this.scrolling.reset();
   }
 
   /** The page starts with `first`, whose editor is returned. The files before that one come last. */
@@ -77,19 +63,6 @@ export class AllFilesTab extends Disposables {
     return (target >= 0 ? editorIfThere() : undefined) ?? this.open(chat, file);
   }
 
-  /** The page has scrolled if another file has come into sight, or shows other lines at its top. */
-  private lookForScrolling(): void {
-    const { visibleTextEditors, activeTextEditor } = vscode.window;
-    const cursor = placeOf(activeTextEditor?.document.uri);
-    const tops = visibleTextEditors.flatMap(({ document, visibleRanges }) => {
-      const place = placeOf(document.uri);
-      return place?.side === 'draft' ? { place, top: `${place.path} ${visibleRanges[0]?.start.line}` } : [];
-    });
-    const isNew = tops.some(({ place, top }) => !isSameFile(place, cursor) && !this.tops.has(top));
-    this.tops = new Set(tops.map(({ top }) => top));
-    this.hasScrolled ||= isNew && performance.now() - this.movedAt > SETTLE_MS;
-  }
-
   private indexOfCursor(): number {
     const place = placeOf(vscode.window.activeTextEditor?.document.uri);
     return this.places.findIndex((other) => isSameFile(other, place));
@@ -103,9 +76,9 @@ export class AllFilesTab extends Disposables {
   }
 
   private async stepTo(chat: Chat, target: number): Promise<void> {
-    // A file that is done shrinks to one line, which would shift the page after the step.
+    // A file that is done is emptied, which would shift the page after the step.
     const left = vscode.window.activeTextEditor?.document;
-    if (left && !chat.files.find(placeOf(left.uri))) await eventually(() => left.getText() === doneText());
+    if (left && !chat.files.find(placeOf(left.uri))) await eventually(() => left.getText() === '');
     const count = this.places.length;
     const ahead = (target - this.indexOfCursor() + count) % count;
     const command = ahead <= count / 2 ? 'multiDiffEditor.goToNextChange' : 'multiDiffEditor.goToPreviousChange';

@@ -16,7 +16,7 @@ interface GitExtension {
 /** Writes a message for what has been accepted into Source Control. Staging and committing stay with the user. */
 export async function commitAccepted(chats: Chats): Promise<void> {
   const chat = await chats.find();
-  const written = chat ? writtenPaths(chat.session.events()).map((path) => ({ path })) : [];
+  const written = chat ? acceptedPaths(chat.session.events()).map((path) => ({ path })) : [];
   const reason = vscode.l10n.t('What you accepted is in your unsaved text, which git does not see.');
   if (chat && !(await offerToSave(chat, unsavedAmong(chat, written), reason))) return;
   const paths = chat ? await uncommitted(chat) : [];
@@ -48,15 +48,15 @@ async function uncommitted({ workspace: { root }, session }: Chat): Promise<stri
   if (prefix === undefined) throw new Refusal(vscode.l10n.t('This folder is in no git repository.'));
   const status = await git(root, 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--', '.');
   const changed = new Set(status?.split('\0').map((line) => line.slice('XY '.length + prefix.length)));
-  return writtenPaths(session.events()).filter((path) => changed.has(path));
+  return acceptedPaths(session.events()).filter((path) => changed.has(path));
 }
 
-/** The files that decisions have written, unless those decisions were undone. */
-function writtenPaths(events: readonly LoggedEvent[]): string[] {
-  const writes = new Map<string, string>();
-  for (const { decision, batch, path, write } of events.filter((event) => event.type === 'decision')) {
-    if (write && decision === 'undo') writes.delete(`${batch} ${path}`);
-    else if (write) writes.set(`${batch} ${path}`, path);
+/** The files in which the user has accepted or kept changes, unless they undid that. */
+function acceptedPaths(events: readonly LoggedEvent[]): string[] {
+  const accepts = new Map<string, string>();
+  for (const { decision, batch, path } of events.filter((event) => event.type === 'decision')) {
+    if (decision === 'undo') accepts.delete(`${batch} ${path}`);
+    else if (decision === 'accept' || decision === 'keep') accepts.set(`${batch} ${path}`, path);
   }
-  return [...new Set(writes.values())];
+  return [...new Set(accepts.values())];
 }

@@ -7,6 +7,7 @@ import type { Finding } from '../../protocol/events/verdicts.js';
 import type { Chat } from '../chat/chat.js';
 import { confirmUnseen } from '../learning/unseen-hunks.js';
 import { reportError } from '../report-error.js';
+import { moveTabs } from './move-tabs.js';
 import { offerToSave, unsavedAmong } from './offer-to-save.js';
 import { idsOf, isSameFile } from './review-file.js';
 import { saveEditedNotebooks } from './documents/save-notebooks.js';
@@ -46,17 +47,19 @@ export async function decide(
     if (choice === 'accept' && !(await confirmUnseen(chat, chosen))) return false;
   }
   if (!(await saveWhatIsInTheWay(chat, layer, choice, ids))) return false;
+  const moves = chat.files.list.filter((file) => file.layer === layer && file.from !== undefined);
   try {
     const { conflicts = [] } = (await apply(chat.session.changes, layer, choice, ids, options)) ?? {};
     if (conflicts[0]) tellOfConflict(conflicts[0]).catch(reportError);
     return conflicts.length === 0;
   } finally {
     await chat.files.refresh();
+    if (layer === 'draft') await moveTabs(chat, moves);
   }
 }
 
-/** Trying needs the hunks on the disk, and no hunk can be written into a notebook's unsaved cells. */
-function saveWhatIsInTheWay(
+/** Trying and moving write to the disk, and no hunk can be written into a notebook's unsaved cells. */
+async function saveWhatIsInTheWay(
   chat: Chat,
   layer: ChangeLayer,
   choice: Choice,
@@ -74,8 +77,16 @@ function saveWhatIsInTheWay(
       vscode.l10n.t('The changes would go into your unsaved text, and not to the disk.'),
     );
   const writes = choice !== (layer === 'draft' ? 'reject' : 'accept');
-  const reason = vscode.l10n.t('Tiller can change a notebook only when it is saved.');
-  return offerToSave(chat, writes ? unsaved.filter(isNotebookPath) : [], reason);
+  if (!writes) return true;
+  const moved = files.filter(({ hunks: [first] }) => first?.scope === 'move' && (!ids || chosen.has(first.id)));
+  return (
+    (await offerToSave(
+      chat,
+      unsaved.filter(isNotebookPath),
+      vscode.l10n.t('Tiller can change a notebook only when it is saved.'),
+    )) &&
+    offerToSave(chat, unsavedAmong(chat, moved), vscode.l10n.t('Moving the file writes your unsaved text to the disk.'))
+  );
 }
 
 /** Saves edited notebooks first, so that a choice of all of a notebook's hunks includes the user's latest typing. */

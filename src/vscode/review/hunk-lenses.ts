@@ -27,7 +27,7 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
   readonly onDidChangeCodeLenses = this.changed.event;
 
   constructor(
-    chats: Chats,
+    private readonly chats: Chats,
     private readonly documents: ReviewDocuments,
     private readonly allFiles: AllFilesTab,
   ) {
@@ -48,7 +48,11 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
 
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
     const shown = await this.documents.shownIn(document);
-    if (!shown) return [];
+    if (!shown) {
+      const isDone = document.getText() === '' && !this.chats.current?.files.find(placeOf(document.uri));
+      const done = { title: withIcon('pass', vscode.l10n.t('Done')), command: '' };
+      return isDone ? [new vscode.CodeLens(document.lineAt(0).range, done)] : [];
+    }
     const { chat, file, hunks } = shown;
     const selected = await this.selectedIn(shown);
     const remarkOn = remarksFor(file);
@@ -58,22 +62,24 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
     };
     const top = this.allFiles.isActive ? firstUnfoldedLine(hunks) : 0;
     const label = (title: string | undefined): vscode.Command[] => (title ? [{ title, command: '' }] : []);
-    // A file's only hunk needs one pair of choices: its own if they are special, and else the file's.
-    const [only] = hunks.length === 1 ? hunks : [];
-    const isSpecial = only && (only.conflict ?? chat.verdicts.warningsOn([only.id]).length > 0);
-    const hasFileLens = this.allFiles.isActive && !isSpecial;
+    const lineOf = (index: number): number => Math.max(top, lensLine(shown, index));
+    const ofFile = this.allFiles.isActive ? fileCommands(shown) : [];
+    // Where the file's lens shares a line with a hunk's, the hunk's choices keep their place for a repeated click.
+    const isShared = lineOf(0) === top;
 
     return [
-      ...lensesAt(top, hasFileLens ? fileCommands(shown) : []),
+      ...lensesAt(top, isShared ? [] : ofFile),
       ...hunks.flatMap((hunk, index) => {
         const position = chat.files.progress.of(file, hunk.id);
         const isSelected = selected && selected.hunks[0]?.id === hunk.id;
-        const choices = hasFileLens && only ? [] : hunkCommands(shown, hunk);
         // A narrow diff cuts the line short, so what matters most comes first.
-        return lensesAt(Math.max(top, lensLine(shown, index)), [
-          ...(isSelected ? selectionCommands(shown, selected) : [...choices, ...alikeCommands(shown, hunk)]),
+        return lensesAt(lineOf(index), [
+          ...(isSelected
+            ? selectionCommands(shown, selected)
+            : [...hunkCommands(shown, hunk), ...alikeCommands(shown, hunk)]),
           ...label(findingOn(chat, hunk)),
           ...label(remarkOn(hunk)),
+          ...(isShared && index === 0 && hunks.length > 1 ? ofFile : []),
           { title: vscode.l10n.t('Comment'), command: 'tiller.commentOnHunk', arguments: [document.uri, hunk.id] },
           ...label(position && position.hunks * position.files > 1 ? positionText(position) : undefined),
         ]);

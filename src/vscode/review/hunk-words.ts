@@ -4,11 +4,15 @@ import { canDiff } from '../../draft/changes/file-change.js';
 import { rawLines } from '../../draft/changes/lines.js';
 import type { ReviewHunk } from '../../draft/review/hunk-view.js';
 import type { ChangeLayer, LineRange } from '../../protocol/events/changes.js';
+import { shortFolders } from '../../protocol/short-folders.js';
 import type { Chat } from '../chat/chat.js';
 import { plainText } from '../plain-text.js';
 import type { Choice } from './decide.js';
 import type { Position } from './progress.js';
 import type { ReviewFile } from './review-file.js';
+
+/** What fits in a lens beside the choices. */
+const MAX_PATH_CHARACTERS = 28;
 
 /** 'redo' rejects a hunk, and asks the model to make its change again. */
 export type HunkChoice = Choice | 'redo';
@@ -64,7 +68,7 @@ export function remarksFor({ kind, from = '', base, draft }: ReviewFile): (hunk:
     if (scope === 'move')
       return conflict
         ? withIcon('warning', vscode.l10n.t('You renamed it too, to {0}', plainText(from)))
-        : vscode.l10n.t('Renamed from {0}', plainText(from));
+        : vscode.l10n.t('Renamed from {0}', plainText(shortFolders([from], MAX_PATH_CHARACTERS).get(from) ?? from));
     if (conflict) return withIcon('warning', vscode.l10n.t('You changed this too'));
     if (scope === 'notebook') return vscode.l10n.t("The notebook's metadata or JSON layout");
     if (kind === 'added')

@@ -11,7 +11,7 @@ const FIRST_REPEAT_MS = 750;
 /** A decision brings the next hunk under the cursor, where a double click or a held key would decide it unseen. */
 export class RepeatGuard {
   private clickedAt = -Infinity;
-  private pressedAt = -Infinity;
+  private last = { key: '', at: -Infinity };
   private isHeld = false;
   private readonly turns = new Mutex();
 
@@ -30,10 +30,10 @@ export class RepeatGuard {
   }
 
   /** Presses take turns. One that `isEarly` came before the last was over, and so before its own hunk was shown. */
-  async press(decide: (isEarly: boolean) => Promise<void>): Promise<void> {
+  async press(key: string, decide: (isEarly: boolean) => Promise<void>): Promise<void> {
     const now = this.clock.now();
-    const gap = now - this.pressedAt;
-    this.pressedAt = now;
+    const gap = key === this.last.key ? now - this.last.at : Infinity;
+    this.last = { key, at: now };
     // A busy editor can pass the repeats on in bursts, so it takes a longer gap to end a hold than to begin one.
     this.isHeld = gap < (this.isHeld ? DOUBLE_CLICK_MS : REPEAT_MS);
     if (this.isHeld) return;

@@ -34,11 +34,13 @@ export class ReviewActions {
     const chat = await this.chats.find(runId);
     if (!chat) return;
     if (choice === 'redo') {
-      const message = vscode.l10n.t(
-        'I have edited {0} near line {1}. Redo your change there on top of my edit.',
-        click.path,
-        click.line,
-      );
+      const message = chat.files.find(click)?.isCells
+        ? vscode.l10n.t('I have edited a cell of {0}. Redo your change there on top of my edit.', click.path)
+        : vscode.l10n.t(
+            'I have edited {0} near line {1}. Redo your change there on top of my edit.',
+            click.path,
+            click.line,
+          );
       if (ensureNotBlocked()) await this.rejectAndSay(chat, click, ids, message);
     } else await this.repeats.click(() => this.decideIn(chat, click, choice, ids, { isVisible, lines }));
   }
@@ -58,14 +60,15 @@ export class ReviewActions {
       const isInSight = this.review.isInSight(view, hunk);
       if (!isInSight && !selected && (extent !== 'file' || !this.review.tabs.active))
         return this.review.show(chat, file, index);
-      if (isEarly && (hunk.conflict || chat.verdicts.warningsOn([hunk.id]).length > 0)) return;
+      if (isEarly && (extent !== 'hunk' || hunk.conflict || chat.verdicts.warningsOn([hunk.id]).length > 0)) return;
 
       const alike = extent === 'alike' ? alikeGroupOf(chat, hunk.id)?.members.map((member) => member.hunk) : undefined;
       const ids = idsOf([{ hunks: extent === 'file' ? hunks : (alike ?? selected?.hunks ?? [hunk]) }]);
       const options = { isVisible: isInSight && ids.length === 1, lines: selected?.lines };
-      await this.decideIn(chat, file, choice, ids, options, idsOf([{ hunks: hunks.slice(0, index) }]));
+      const above = hunks.slice(0, index).filter(({ id }) => !ids.includes(id));
+      await this.decideIn(chat, file, choice, ids, options, above.length);
     };
-    await (uri ? this.repeats.click(() => decideOrShow()) : this.repeats.press(decideOrShow));
+    await (uri ? this.repeats.click(() => decideOrShow()) : this.repeats.press(`${choice} ${extent}`, decideOrShow));
   }
 
   /** Rejects the hunk at the cursor, once the user has said why in a box that names it. */
@@ -88,7 +91,7 @@ export class ReviewActions {
   async undo(): Promise<void> {
     const chat = await this.chats.find();
     if (!chat) return void vscode.window.showInformationMessage(vscode.l10n.t('There is no decision to undo.'));
-    await this.repeats.press(async () => {
+    await this.repeats.press('undo', async () => {
       const before = new Set(chat.files.list.flatMap((file) => idsOf([file]).map((id) => `${file.layer} ${id}`)));
       const indexIn = ({ layer, hunks }: ReviewFile): number =>
         hunks.findIndex(({ id }) => !before.has(`${layer} ${id}`));
@@ -122,14 +125,14 @@ export class ReviewActions {
     void this.input.outbox.send(chat, message, () => chat.send(message));
   }
 
-  /** With `passed`, the hunks above the cursor, the cursor goes on to the next of the others. */
+  /** `passed` counts the hunks that stay above the cursor. With it, the cursor goes on to the next. */
   private decideIn(
     chat: Chat,
     key: ReviewFileKey,
     choice: Choice,
     ids: string[],
     options: DecideOptions = {},
-    passed?: string[],
+    passed?: number,
   ): Promise<void> {
     const { review } = this;
     const isInFront =
@@ -140,9 +143,8 @@ export class ReviewActions {
       // A file whose move is rejected keeps its other hunks at its old path.
       const file = chat.files.find(key) ?? chat.files.find({ layer: key.layer, path: before?.from ?? key.path });
       if (!file) return review.showNext(key);
-      if (!passed) return isSameFile(file, key) ? undefined : review.show(chat, file, 0);
-      const index = file.hunks.findIndex(({ id }) => !passed.includes(id));
-      await (index >= 0 ? review.show(chat, file, index) : review.showNext(key));
+      if (passed === undefined) return isSameFile(file, key) ? undefined : review.show(chat, file, 0);
+      await (passed < file.hunks.length ? review.show(chat, file, passed) : review.showNext(key));
     });
   }
 }

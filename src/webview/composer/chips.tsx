@@ -29,6 +29,7 @@ export function Chips<T extends AttachmentChip>(props: ChipsProps<T>): JSX.Eleme
   const names = chipNames(list);
   return (
     <ul class="chips" aria-label={l10n.t('Attachments')}>
+      {unknown.length > 0 && <Unknown mentions={unknown} />}
       {list.map((chip, index) => (
         <li>
           <button type="button" title={titleOf(chip)} disabled={!onShow} onClick={() => onShow?.(chip, index)}>
@@ -42,7 +43,6 @@ export function Chips<T extends AttachmentChip>(props: ChipsProps<T>): JSX.Eleme
           )}
         </li>
       ))}
-      {unknown.length > 0 && <Unknown mentions={unknown} />}
     </ul>
   );
 }

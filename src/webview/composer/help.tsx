@@ -24,6 +24,9 @@ export function Help({ onClose }: { onClose: () => void }): JSX.Element {
     ['Alt+Enter', l10n.t('Queue a follow-up')],
     ['Shift+Enter', l10n.t('Start a new line')],
     ['↑', l10n.t('Recall a message')],
+    ['Alt+Y, Alt+N', l10n.t('Accept or reject a hunk, or with Shift its file')],
+    ['Alt+M', l10n.t('Comment on a hunk')],
+    ['Alt+U', l10n.t('Undo a decision')],
   ];
   return (
     <section

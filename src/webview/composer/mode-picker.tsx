@@ -11,7 +11,7 @@ export function ModePicker({ mode: { picked, next } }: { mode: Status['mode'] })
     <select
       class="mode"
       aria-label={l10n.t('Mode')}
-      title={l10n.t('Normal changes nothing before a plan is approved, and verifies the work. Quick has no gates.')}
+      title={l10n.t('Normal changes nothing before a plan is approved, and verifies the work. Quick does neither.')}
       value={picked}
       onChange={({ currentTarget }) => post({ type: 'pick-mode', pick: currentTarget.value as ModePick })}
     >

@@ -185,6 +185,14 @@ describe('a trial', () => {
 });
 
 describe('the model', () => {
+  it('is not told of a reject that was undone meanwhile', async () => {
+    const { session, changes, model } = await twoHunks();
+    await changes.reject();
+    await changes.undo();
+    await session.run('More.', { mode: 'quick' });
+    assert.doesNotMatch(model.heard().join('\n'), /reject/);
+  });
+
   it("is told once of the user's rejections and edits", async () => {
     const { session, changes, hunksOf, model, draftOf } = await twoHunks();
     await changes.reject([(await hunksOf('f'))[0]]);

@@ -205,6 +205,13 @@ describe('a file that the user moves', () => {
     assert.deepEqual(opened.onDisk(), { mine: withWords({ 2: 'two', 9: 'mine', 15: 'fifteen' }) });
   });
 
+  it('is news for the model', async () => {
+    const opened = await afterScript([edits('src/old')]);
+    await move(opened, 'src/old', 'src/mine');
+    await opened.session.run('Go on.', { mode: 'quick' });
+    assert.match(opened.model.heard().at(-1), /moved src\/old to src\/mine/);
+  });
+
   it('takes its decisions along, so that they can be undone', async () => {
     const opened = await afterScript([edits('src/old')]);
     await opened.changes.reject([(await opened.ids())[0]]);

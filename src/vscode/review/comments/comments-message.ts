@@ -22,7 +22,8 @@ export function commentsMessage(comments: ReviewComment[]): string {
   const sorted = comments.toSorted((a, b) => a.path.localeCompare(b.path) || a.lines.start - b.lines.start);
   const entries = sorted.map(({ path, line, quote, text }) => {
     const shown = quote.length > MAX_LINES_QUOTED ? [...quote.slice(0, MAX_LINES_QUOTED), '…'] : quote;
-    return [line === undefined ? path : `${path}:${line}`, ...shown.map((quoted) => `> ${quoted}`), text].join('\n');
+    const place = line === undefined ? path : `${path}:${line}`;
+    return [`${place}: ${text}`, ...shown.map((quoted) => `> ${quoted}`)].join('\n');
   });
   return [l10n.t('My comments on your changes:'), ...entries].join('\n\n');
 }

@@ -98,7 +98,13 @@ export class ReviewComments extends Disposables {
       return void vscode.window.showInformationMessage(vscode.l10n.t('There are no comments to send.'));
     if (!ensureNotBlocked()) return;
     const message = commentsMessage(comments);
-    await Promise.all([this.input.outbox.send(chat, message, () => chat.send(message)), this.store([])]);
+    const isSent = this.input.outbox.send(chat, message, () => chat.send(message));
+    await this.store([]);
+    // The diff has shrunk by the comments' boxes.
+    const editor = vscode.window.activeTextEditor;
+    if (editor && placeOf(editor.document.uri))
+      editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    await isSent;
   }
 
   private stored(runId = this.chats.current?.session.runId): ReviewComment[] {

@@ -31,6 +31,7 @@ export class DraftEditing extends Disposables {
       vscode.workspace.onDidSaveTextDocument((document) => {
         if ([undefined, document.getText()].includes(this.saving.get(document))) this.editedDuringSave.delete(document);
         else this.editedDuringSave.add(document);
+        this.afterPause(document);
       }),
     );
     // The gutter's revert arrow edits the document without saving it, so saves alone would not do.
@@ -81,12 +82,13 @@ export class DraftEditing extends Disposables {
   /** The document's text is staged rather than these bytes, in which the editor has unified the line ends. */
   async save(document: vscode.TextDocument, bytes: Uint8Array): Promise<void> {
     this.saving.set(document, await vscode.workspace.decode(bytes, { encoding: document.encoding }));
-    const unformatted = this.typedTexts.get(document) ?? this.syncedTexts.get(document);
-    await this.stage(document, this.formatted.delete(document) ? unformatted : undefined);
+    await this.stage(document);
   }
 
-  private async stage(document: vscode.TextDocument, to = document.getText()): Promise<void> {
+  private async stage(document: vscode.TextDocument): Promise<void> {
     const from = this.syncedTexts.get(document);
+    const unformatted = this.formatted.has(document) ? (this.typedTexts.get(document) ?? from) : undefined;
+    const to = unformatted ?? document.getText();
     const place = placeOf(document.uri);
     if (from === undefined || from === to || !place) return;
     this.syncedTexts.set(document, to);
@@ -120,6 +122,7 @@ export class DraftEditing extends Disposables {
     if (!this.isUnsaved(document)) {
       this.syncedTexts.set(document, document.getText());
       this.typedTexts.delete(document);
+      this.formatted.delete(document);
     } else if (!isInFront(document)) await this.stage(document);
     else await vscode.commands.executeCommand('workbench.action.files.saveWithoutFormatting');
   }

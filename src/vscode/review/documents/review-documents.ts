@@ -15,7 +15,7 @@ import type { NotebookEditing } from './notebook-editing.js';
 import { refuse, type ReviewFileSystem, type ReviewSource } from './review-file-system.js';
 import type { ReviewFile } from '../review-file.js';
 import { placeOf, type ReviewPlace } from './review-uris.js';
-import { doneText, formOf, isShownAsText, presented, sideOf, textVersion } from './sides.js';
+import { formOf, isShownAsText, presented, sideOf } from './sides.js';
 
 /** A hunk with its lines in one document. */
 export type ShownHunk = ReviewHunk & { lines: LineRange };
@@ -111,7 +111,7 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
     if (!place) return false;
     const file = this.chats.open.get(place.runId)?.files.find(place);
     if (file && (place.side === 'inline' || place.form !== formOf(file))) return true;
-    const version = file && place.side !== 'inline' ? file[place.side] : textVersion(doneText());
+    const version = file && place.side !== 'inline' ? file[place.side] : undefined;
     return this.stamps.get(uri.toString())?.hash !== fingerprint(version);
   }
 
@@ -122,9 +122,8 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
     if (!place || !chat || !file) {
       if (place && this.editing.isHeldOpen(place))
         return { version: await chat?.workspace.read(place.path), isWritable: true };
-      // A notebook's diff would report any other text as an error, and closes in a moment.
-      if (isNotebookPath(uri.path)) return { version: undefined, isWritable: true };
-      return { version: textVersion(doneText()), isWritable: false };
+      // A file that is done is empty, since a language server would find errors in any words. A lens says it.
+      return { version: undefined, isWritable: isNotebookPath(uri.path) };
     }
     const version = await sideOf(chat, file, place);
     return { version, isWritable: !place.form && version !== undefined && isShownAsText(version) };

@@ -72,13 +72,8 @@ export function presented(version: FileVersion | undefined): Uint8Array {
   return textVersion(`${line}\n`).bytes;
 }
 
-/** What both sides of a file show once all its hunks are decided. */
-export function doneText(): string {
-  return `✓ ${vscode.l10n.t('Done')}`;
-}
-
 /** The byte order mark outranks whichever encoding is configured. */
-export function textVersion(text: string): FileVersion {
+function textVersion(text: string): FileVersion {
   return { type: 'file', bytes: Buffer.from(`\ufeff${text}`) };
 }
 

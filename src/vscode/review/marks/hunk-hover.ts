@@ -10,7 +10,10 @@ import type { ReviewFile } from '../review-file.js';
 const MAX_LINES = 30;
 const MAX_CHARACTERS = 4000;
 
-/** The choices for a hunk, and its lines. Only the part that holds no text of a file's may run commands. */
+/**
+ * A hunk's lines and then its choices, so that a hover which is cut short never shows the choices alone.
+ * Only the part that holds no text of a file's may run commands.
+ */
 export function hunkHover(
   chat: Chat,
   file: ReviewFile,
@@ -30,9 +33,9 @@ export function hunkHover(
   const choices = new vscode.MarkdownString(links.join(' \u00a0·\u00a0 '), true);
   choices.isTrusted = { enabledCommands: ['tiller.decideHunk', 'tiller.showHunk'] };
   return [
-    choices,
     ...remarks.map((remark) => new vscode.MarkdownString().appendText(remark.replace(/^\$\(\w+\)\s/, ''))),
     ...(whole ? [new vscode.MarkdownString(fenced(shown === whole ? whole : `${shown}\n…`, 'diff'))] : []),
+    choices,
   ];
 }
 

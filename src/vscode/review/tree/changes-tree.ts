@@ -70,7 +70,7 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
   /** A button passes its row. A key decides the focused row if that is selected and shown, and else shows it. */
   async decide(choice: 'accept' | 'reject', clicked?: ChangeRow): Promise<void> {
     if (clicked) return this.repeats.click(() => this.decideRow(choice, clicked));
-    await this.repeats.press(() =>
+    await this.repeats.press(`${choice} hunk`, () =>
       this.lock.runExclusive(async () => {
         const [selected] = this.view.selection;
         const isShown = selected && (await this.review.shows(selected.change, hunkShownBy(selected)?.id));

@@ -13,7 +13,7 @@ import { idsOf, type ReviewFile } from '../review-file.js';
 export interface ChangeRow {
   runId: string;
   change: ReviewFile;
-  /** On a file's row: its folder, or the path that it was moved from, shortened. */
+  /** Shortened: a file's folder or the path that it was moved from, or the file of a group's hunk. */
   place?: string | undefined;
   /** On the row of a group, and on the rows of its hunks. */
   group?: Group;
@@ -48,6 +48,10 @@ export async function rowsBelow(chat: Chat, parent: ChangeRow): Promise<ChangeRo
   const members = parent.group?.members ?? file?.hunks.map((hunk) => ({ file, hunk })) ?? [];
   const diffs = new Map<ReviewFile, (hunk: ReviewHunk) => string[]>();
   const rows: ChangeRow[] = [];
+  const names = shortFolders(
+    members.map((member) => member.file.path),
+    0,
+  );
   for (const { file: change, hunk } of members) {
     const diffOf = diffs.get(change) ?? (await hunkDiffs(chat, change));
     diffs.set(change, diffOf);
@@ -56,7 +60,7 @@ export async function rowsBelow(chat: Chat, parent: ChangeRow): Promise<ChangeRo
     );
     const first = lines.find((line) => line.startsWith('+')) ?? lines[0] ?? '';
     const excerpt = first.slice(1).trim().slice(0, MAX_EXCERPT_CHARACTERS).toWellFormed();
-    rows.push({ ...parent, change, hunk: { of: hunk, excerpt } });
+    rows.push({ ...parent, change, place: names.get(change.path)?.replace(/^…\//, ''), hunk: { of: hunk, excerpt } });
   }
   return rows;
 }
@@ -101,7 +105,7 @@ function hunksIn({ change, hunk, group }: ChangeRow): ReviewHunk[] {
 /** The label, and the parts of the description. */
 function wordsFor({ change, hunk, group, place = '' }: ChangeRow): [string, ...(string | false)[]] {
   const name = path.posix.basename(change.path);
-  if (hunk) return [group ? `${name}:${hunk.of.draft.start + 1}` : nameOf(hunk.of), hunk.excerpt];
+  if (hunk) return [group ? `${place}:${hunk.of.draft.start + 1}` : nameOf(hunk.of), hunk.excerpt];
   if (group) {
     const files = new Set(group.members.map(({ file }) => file.path)).size;
     const { length } = group.members;
