@@ -88,7 +88,7 @@ describe('a large review', () => {
     await positionIs(editor, 'Hunk 1 of 3, file 4 of 4');
     assert.equal(project.read(pathOf(2)), changed(2));
     await scrollUp(3);
-    await editor.lensLabel('Done').waitFor();
+    await page.locator('.editor.modified .view-line [class*="TextEditorDecorationType"]').waitFor();
     await shoot('file-done');
   });
 

@@ -97,8 +97,11 @@ describe('a review', () => {
   it("merges the user's edit into a renamed file, and offers to save before trying", async () => {
     const { editor, chat, project, shoot } = await journey({
       viewport: LAPTOP,
-      files: { 'old.txt': rows(20), 'run.sh': 'true\n' },
-      script: [shell('mv old.txt new.txt; sed -i s/row.15/fifteen/ new.txt; chmod +x run.sh'), say('Moved.')],
+      files: { 'old.txt': rows(20), 'run.sh': 'true\n', 'gone.txt': 'x\n' },
+      script: [
+        shell('mv old.txt new.txt; sed -i s/row.15/fifteen/ new.txt; chmod +x run.sh; rm gone.txt'),
+        say('Moved.'),
+      ],
     });
     const { page } = editor;
     await editor.say('Move it.');
@@ -106,6 +109,7 @@ describe('a review', () => {
     await editor.openFile('old.txt');
     await page.keyboard.type('my ');
     await editor.run('Tiller: Review All Files');
+    await editor.lensLabel('Deletes the file').waitFor();
     await editor.lensLabel('Renamed from old.txt').waitFor();
     await editor.lensLabel('Makes the file executable').waitFor();
     await editor.lenses('Accept File').waitFor();

@@ -27,7 +27,7 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
   readonly onDidChangeCodeLenses = this.changed.event;
 
   constructor(
-    private readonly chats: Chats,
+    chats: Chats,
     private readonly documents: ReviewDocuments,
     private readonly allFiles: AllFilesTab,
   ) {
@@ -48,11 +48,7 @@ export class HunkLenses extends Disposables implements vscode.CodeLensProvider {
 
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
     const shown = await this.documents.shownIn(document);
-    if (!shown) {
-      const isDone = document.getText() === '' && !this.chats.current?.files.find(placeOf(document.uri));
-      const done = { title: withIcon('pass', vscode.l10n.t('Done')), command: '' };
-      return isDone ? [new vscode.CodeLens(document.lineAt(0).range, done)] : [];
-    }
+    if (!shown) return [];
     const { chat, file, hunks } = shown;
     const selected = await this.selectedIn(shown);
     const remarkOn = remarksFor(file);

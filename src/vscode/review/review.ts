@@ -6,6 +6,7 @@ import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import { AllFilesTab } from './all-files-tab.js';
 import { DiffTabs, type OpenOptions } from './diff-tabs.js';
+import { DoneLabels } from './documents/done-labels.js';
 import { DraftEditing } from './documents/draft-editing.js';
 import { HunkLenses } from './hunk-lenses.js';
 import { distance, isOnScreen, lineOf, toEditorLines } from './hunk-lines.js';
@@ -38,6 +39,7 @@ export class Review extends Disposables {
     const notebooks = this.own(new NotebookEditing(chats));
     this.documents = this.own(new ReviewDocuments(chats, this.editing, notebooks, files));
     this.own(new SaveWatcher(chats));
+    this.own(new DoneLabels(chats));
     this.own(new InlineColours(this.documents));
     this.tabs = this.own(new DiffTabs(chats, this.editing, notebooks));
     this.own(new HunkLenses(chats, this.documents, this.allFiles));

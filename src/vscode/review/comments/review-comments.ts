@@ -16,6 +16,10 @@ export interface ShownComment extends vscode.Comment {
   id: string;
 }
 
+const ALL_LINES_OF_DIFFS: vscode.CommentingRangeProvider = {
+  provideCommentingRanges: ({ uri, lineCount }) => (placeOf(uri) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : []),
+};
+
 /** The user's comments on the diffs of the chat in front. They wait, also through a reload, and go as one message. */
 export class ReviewComments extends Disposables {
   private readonly controller = this.own(vscode.comments.createCommentController('tiller', 'Tiller'));
@@ -33,9 +37,8 @@ export class ReviewComments extends Disposables {
   ) {
     super();
     this.controller.options = { placeHolder: vscode.l10n.t('What should Tiller do here?') };
-    this.controller.commentingRangeProvider = {
-      provideCommentingRanges: ({ uri, lineCount }) => (placeOf(uri) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : []),
-    };
+    this.own(vscode.window.onDidChangeVisibleTextEditors(() => this.offerInDiffs()));
+    this.offerInDiffs();
     Object.assign(this.button, { name: vscode.l10n.t('Tiller: Send Comments'), command: 'tiller.sendComments' });
     this.button.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
     this.own(chats.onDidChangeFiles(() => this.show()));
@@ -105,6 +108,13 @@ export class ReviewComments extends Disposables {
     if (editor && placeOf(editor.document.uri))
       editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
     await isSent;
+  }
+
+  /** The editor opens every document that it loads for a provider of ranges, so there is one only while a diff is shown. */
+  private offerInDiffs(): void {
+    const isShown = vscode.window.visibleTextEditors.some(({ document }) => placeOf(document.uri));
+    const provider = isShown ? ALL_LINES_OF_DIFFS : undefined;
+    if (this.controller.commentingRangeProvider !== provider) this.controller.commentingRangeProvider = provider;
   }
 
   private stored(runId = this.chats.current?.session.runId): ReviewComment[] {

@@ -37,6 +37,13 @@ export class DraftEditing extends Disposables {
     // The gutter's revert arrow edits the document without saving it, so saves alone would not do.
     this.own(vscode.workspace.onDidChangeTextDocument(({ document }) => this.afterPause(document)));
     this.own(vscode.workspace.onDidChangeTextDocument((event) => this.noteTyping(event)));
+    // In a burst of keys, the cursor's moves arrive only after the edits.
+    this.own(
+      vscode.window.onDidChangeTextEditorSelection(({ textEditor: { document }, kind }) => {
+        if (kind === vscode.TextEditorSelectionChangeKind.Keyboard && this.syncedTexts.has(document))
+          this.typedTexts.set(document, document.getText());
+      }),
+    );
     // The editor announces only a save that runs formatters.
     this.own(
       vscode.workspace.onWillSaveTextDocument(({ document, reason }) => {

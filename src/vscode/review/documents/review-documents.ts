@@ -122,7 +122,7 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
     if (!place || !chat || !file) {
       if (place && this.editing.isHeldOpen(place))
         return { version: await chat?.workspace.read(place.path), isWritable: true };
-      // A file that is done is empty, since a language server would find errors in any words. A lens says it.
+      // A file that is done is empty. A notebook may still have to be saved before its diff closes.
       return { version: undefined, isWritable: isNotebookPath(uri.path) };
     }
     const version = await sideOf(chat, file, place);
