@@ -127,6 +127,7 @@ describe('Set Up Model', () => {
     await editor.answer('API key', '');
     await editor.answer("The model's name", 'mien');
     await editor.page.getByRole('button', { name: 'Choose Another' }).click();
+    await name.and(editor.page.locator(':focus')).waitFor();
     assert.equal(await name.inputValue(), 'mien');
     await shoot('set-up-name');
     await name.press('Enter');

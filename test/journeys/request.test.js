@@ -84,11 +84,11 @@ describe('the request', () => {
     }
     project.write('src/a.js', 'one\ntwo\nTHIRD\n');
     await input.fill('Compare @api/src/index.js, @web/src/index.js and @b.js.');
-    await shows(editor, ['index.js api/src', 'index.js web/src', '@b.js not found']);
+    await shows(editor, ['@b.js not found', 'index.js api/src', 'index.js web/src']);
     await inspect(opened, 'request-chips');
     await input.fill('See @a.js @src/ @diff @src/a.js:3 @nope.js.');
     await editor.button('Remove src/').click();
-    await shows(editor, ['a.js', 'Git diff', 'a.js:3', '@nope.js not found']);
+    await shows(editor, ['@nope.js not found', 'a.js', 'Git diff', 'a.js:3']);
     await ask('See @a.js @src/ @diff @src/a.js:3 @nope.js.');
     assert.deepEqual(attachedIn(model), ['file src/a.js', 'diff Git diff', 'lines src/a.js:3']);
     assert.match(lastSent(model), /:3">\nTHIRD\n<\/lines>/);

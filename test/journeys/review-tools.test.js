@@ -125,6 +125,32 @@ describe('a review', () => {
     assert.equal(project.has('old.txt'), false);
   });
 
+  it('says why Auto Try skipped a file with unsaved text, and offers to save before a patch', async () => {
+    const { editor, chat, project, shoot } = await journey({
+      viewport: LAPTOP,
+      files: { 'page.txt': rows(5) },
+      script: [edit('page.txt', 'row 4', 'four'), say('Edited.')],
+    });
+    const { page } = editor;
+    const autoTry = chat.getByRole('switch', { name: 'Auto Try' });
+    await editor.openFile('page.txt');
+    await page.keyboard.type('my ');
+    await autoTry.click();
+    await editor.say('Change the page.');
+    const skipped = editor.notification('not tried, because of unsaved text in page.txt');
+    await skipped.waitFor();
+    await shoot('auto-try-skipped');
+    await editor.run('Tiller: Export Changes as a Patch…');
+    await page.getByText('Save page.txt first?').waitFor();
+    await page.getByRole('button', { name: 'Cancel', exact: true }).click();
+    assert.equal(project.read('page.txt'), rows(5));
+
+    await skipped.getByRole('button', { name: 'Save and Try' }).click();
+    await eventually(() => assert.equal(project.read('page.txt'), `my ${rows(5).replace('row 4', 'four')}`));
+    await autoTry.click();
+    await editor.button('Keep All').click();
+  });
+
   it('of a notebook goes cell by cell, with the choices for a conflict, and the model reads unsaved cells', async () => {
     const { editor, chat, model, project, shoot } = await journey({
       viewport: LAPTOP,

@@ -34,8 +34,10 @@ export async function changeSettings({ page, server }, settings) {
   const title = `Settings ${++settingsChanges}`;
   const { [TRUST]: trust } = JSON.parse(fs.readFileSync(server.settingsFile, 'utf8'));
   writeSettings(server.settingsFile, { ...settings, [TRUST]: trust, 'window.title': title });
-  await page.keyboard.press('Control+Alt+F10');
-  await eventually(async () => assert.equal(await page.title(), title));
+  await eventually(async () => {
+    await page.keyboard.press('Control+Alt+F10');
+    await eventually(async () => assert.equal(await page.title(), title), 2000);
+  });
 }
 
 /** Gives the project settings of its own. The window can miss a file in a new folder, so it is written until it is read. */

@@ -38,6 +38,8 @@ describe('a plan that waits', () => {
     await editor.button('Fix add, waiting for you').click();
     await showsEdits();
 
+    // The editor stores which chat is in front a moment after the switch.
+    await editor.pause();
     await editor.reload();
     await showsEdits();
     assert.equal(await chat.locator('.step.failed, .notice').count(), 0);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
@@ -9,6 +10,7 @@ import { formOf, sideUris } from './documents/sides.js';
 
 /** Stepping further than this takes longer than opening the page again. */
 const MAX_STEPS = 40;
+const RETRY_MS = 50;
 
 /** Review All Files: one page of all diffs. The stable API can neither scroll it nor tell what of it is in sight. */
 export class AllFilesTab extends Disposables {
@@ -83,8 +85,12 @@ export class AllFilesTab extends Disposables {
     const ahead = (target - this.indexOfCursor() + count) % count;
     const command = ahead <= count / 2 ? 'multiDiffEditor.goToNextChange' : 'multiDiffEditor.goToPreviousChange';
     if (Math.min(ahead, count - ahead) > MAX_STEPS) return;
-    for (let steps = 0; steps < MAX_STEPS && this.indexOfCursor() !== target; steps++)
+    for (let steps = 0; steps < MAX_STEPS && this.indexOfCursor() !== target; steps++) {
+      const from = this.indexOfCursor();
       await vscode.commands.executeCommand(command);
+      // The editor steps through a done file's old changes until it has compared the file again.
+      if (this.indexOfCursor() === from && !chat.files.find(this.places[from])) await sleep(RETRY_MS);
+    }
   }
 }
 
