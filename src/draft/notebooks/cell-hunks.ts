@@ -13,7 +13,7 @@ import {
   type Hunk,
 } from '../changes/file-change.js';
 import { editsBetween } from '../changes/line-diff.js';
-import { applyEdits, growthOf, rawLines, shifted } from '../changes/lines.js';
+import { growthOf, rawLines, shifted } from '../changes/lines.js';
 import { fingerprint, isSameVersion, type FileVersion } from '../changes/version.js';
 import type { HunkView, ReviewHunk } from '../review/hunk-view.js';
 import { cellText, fieldsText } from './cell-text.js';
@@ -163,12 +163,14 @@ function identity(content: string, overlapping: Hunk[], change: FileChange): Pic
 
 /** The `frame`'s notebook, with each changed cell from the side that `takesDraft` picks for its row. */
 function compose(sides: Sides, rows: Row[], frame: keyof Sides, takesDraft: (index: number) => boolean): FileVersion {
-  const rawsOf = (side: keyof Sides): string[] => sides[side].notebook.cells.map(({ raw }) => raw);
   const edits = rows.map((row, index) => {
     const side = takesDraft(index) ? 'draft' : 'base';
-    return { ...row[frame], lines: rawsOf(side).slice(row[side].start, row[side].end) };
+    return {
+      ...row[frame],
+      lines: sides[side].notebook.cells.slice(row[side].start, row[side].end).map(({ raw }) => raw),
+    };
   });
   const { notebook, version } = sides[frame];
   const spacing = notebook.spacing ?? sides.base.notebook.spacing ?? sides.draft.notebook.spacing;
-  return { type: version.type, bytes: withCells({ ...notebook, spacing }, applyEdits(rawsOf(frame), edits)) };
+  return { type: version.type, bytes: withCells({ ...notebook, spacing }, edits) };
 }

@@ -1,6 +1,6 @@
 import { alignLines } from '../changes/align-lines.js';
 import { editsBetween } from '../changes/line-diff.js';
-import { applyEdits, splitLines } from '../changes/lines.js';
+import { splitLines } from '../changes/lines.js';
 import type { FileVersion } from '../changes/version.js';
 import { parseNotebook, withCells } from './notebook.js';
 
@@ -40,8 +40,7 @@ export function withUnsavedCells(saved: FileVersion, open: OpenCell[]): FileVers
     });
     return { ...edit, lines };
   });
-  const raws = cells.map(({ raw }) => raw);
-  return edits.length > 0 ? { ...saved, bytes: withCells(notebook, applyEdits(raws, edits)) } : saved;
+  return edits.length > 0 ? { ...saved, bytes: withCells(notebook, edits) } : saved;
 }
 
 function inFileOrder(raw: string): object {

@@ -37,6 +37,15 @@ describe("a notebook's change", () => {
     );
   });
 
+  it('keeps mixed line ends between cells', () => {
+    const mixed = (sources) => notebook(sources).replace('  },\n', '  },\r\n');
+    const change = between(mixed(['a = 1', 'b = 1', 'c = 1']), mixed(['a = 2', 'b = 1', 'c = 2']));
+    assert.deepEqual(
+      [cellView(change).hunks.length, String(decide(change, 'accept', 1).base.bytes)],
+      [2, mixed(['a = 1', 'b = 1', 'c = 2'])],
+    );
+  });
+
   it('shows a change of outputs, and of anything but the cells', () => {
     const ran = JSON.parse(notebook(['a']));
     ran.cells[0].outputs = [{ output_type: 'display_data', data: { 'text/plain': ['Figure'], 'image/png': 'AAAA' } }];
