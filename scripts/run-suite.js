@@ -47,9 +47,10 @@ function isolatedEnv() {
 
 const [suites, ...given] = process.argv.slice(2);
 const names = suites.split('+');
-const { jobs, timeout, reporter, usesInternet, isIsolated } = SUITES[names[0]];
+const { jobs, timeout, retries, reporter, usesInternet, isIsolated } = SUITES[names[0]];
 const named = given.filter((argument) => argument.endsWith(ENDING));
 const options = ['--timeout', timeout, '--slow', timeout / 10, '--reporter', named.length ? 'spec' : reporter];
+if (retries && named.length === 0) options.push('--retries', retries);
 const workers = Number(process.env.TILLER_JOBS ?? jobs);
 // With --parallel and one job, mocha loads the files with `require`, which cannot load TypeScript.
 if (named.length !== 1 && workers > 1) options.push('--parallel', '--jobs', workers);

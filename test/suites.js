@@ -22,6 +22,8 @@ export const SUITES = {
     ],
     jobs: Math.min(cores, 4),
     timeout: 180_000,
+    // A browser on a busy machine can lose a key to a change of focus.
+    retries: 1,
     reporter: 'spec',
   },
   headless: {

@@ -88,6 +88,8 @@ describe('Fix with Tiller', () => {
     const { page } = editor;
     const proposes = async (pattern) => {
       await eventually(async () => assert.match(await editor.input.inputValue(), pattern));
+      // The chat takes the focus a moment after the text, and would then get what is typed for the palette.
+      await editor.pause();
       await editor.input.fill('');
     };
 

@@ -15,12 +15,15 @@ const SCENES = 'out/scenes';
 export async function newEditor(options = {}) {
   const { editor, opened } = await openEditor(options);
   afterTest(async ({ state, title }) => {
+    // A journey that will be tried again has no state yet.
+    if (state === undefined) console.warn(`Failed, and is tried once more: ${title}`);
+    const hasFailed = state === 'failed' || state === undefined;
     try {
-      if (state !== 'failed') return;
+      if (!hasFailed) return;
       fs.mkdirSync(FAILURES, { recursive: true });
       await editor.page.screenshot({ path: path.join(FAILURES, `${title.replace(/\W+/g, '-').slice(0, 60)}.png`) });
     } finally {
-      await editor.close({ hasFailed: state === 'failed' });
+      await editor.close({ hasFailed });
     }
   });
   await opened;

@@ -80,8 +80,11 @@ describe('a large review', () => {
     await chat.getByText('Edited.').waitFor();
     await editor.button('Review').click();
     await editor.lenses('Accept File').first().waitFor();
-    for (let step = 0; step < 6; step++) await page.keyboard.press('Alt+F5');
-    await positionIs(editor, 'Hunk 1 of 3, file 3 of 4');
+    await editor.pause();
+    for (let step = 1; step <= 6; step++) {
+      await page.keyboard.press('Alt+F5');
+      await positionIs(editor, `Hunk ${(step % 3) + 1} of 3, file ${Math.floor(step / 3) + 1} of 4`);
+    }
 
     await scrollUp(20);
     await page.keyboard.press('Shift+Alt+y');

@@ -21,8 +21,8 @@ interface Dependencies {
 /** The commands of the review, by their ids without `tiller.`. */
 export function reviewCommandsOf({ chats, review, actions, tree, comments }: Dependencies): Record<string, Command> {
   return {
-    reviewChanges: () => review.openFirst(),
-    reviewAllFiles: () => review.openAll(),
+    reviewChanges: () => actions.repeats.inTurn(() => review.openFirst()),
+    reviewAllFiles: () => actions.repeats.inTurn(() => review.openAll()),
     acceptAll: () => decideAll(chats, 'draft', 'accept'),
     rejectAll: () => decideAll(chats, 'draft', 'reject'),
     tryIt: () => decideAll(chats, 'draft', 'try'),
