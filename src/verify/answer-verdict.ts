@@ -2,6 +2,7 @@
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import type { AnswerEvidence } from '../protocol/events/verdicts.js';
+import { withLineFeeds } from '../text/line-ends.js';
 import { adjusted, JUDGEMENT_WEIGHTS, score, SHARED_DEFAULTS, sharedThresholds, type Dimension } from './score.js';
 
 const share = z.number().min(0).max(1);
@@ -64,7 +65,7 @@ export function answerThresholds(some: SomeAnswerThresholds = {}): AnswerThresho
 }
 
 export function measureAnswer(newAnswer: string, oldAnswer: string): AnswerEvidence {
-  const normalised = (answer: string): string => answer.replace(/\r\n?/g, '\n').trim();
+  const normalised = (answer: string): string => withLineFeeds(answer).trim();
   const text = normalised(newAnswer);
   const old = normalised(oldAnswer);
   return { characters: Array.from(text).length, oldCharacters: Array.from(old).length, structure: structureOf(text) };

@@ -52,7 +52,8 @@ export function cellView(change: FileChange): HunkView<FileChange> | undefined {
     };
   });
   const takesDraftsCell = (): boolean => true;
-  if (!isSameVersion(compose(sides, rows, 'base', takesDraftsCell), draft.version)) {
+  const hasRest = !isSameVersion(compose(sides, rows, 'base', takesDraftsCell), draft.version);
+  if (hasRest) {
     const inCells = new Set(overlapping.flat());
     const rest = change.hunks.filter((hunk) => !inCells.has(hunk));
     const last = ({ texts }: Side): LineRange => ({ start: texts.length - 1, end: texts.length });
@@ -67,7 +68,7 @@ export function cellView(change: FileChange): HunkView<FileChange> | undefined {
   function decide(how: 'accept' | 'reject', ids: ReadonlySet<string>): FileChange {
     const takesDraft = (index: number): boolean => ids.has(hunks[index]?.id ?? '') === (how === 'accept');
     const isAll = hunks.every(({ id }) => ids.has(id));
-    const frame = hunks.length > rows.length && takesDraft(rows.length) ? 'draft' : 'base';
+    const frame = hasRest && takesDraft(rows.length) ? 'draft' : 'base';
     const version = isAll ? change[how === 'accept' ? 'draft' : 'base'] : compose(sides, rows, frame, takesDraft);
     if (how === 'reject') return redraft(change, version);
     const rest = inheritFromSameDraft(changeBetween(change.path, version, change.draft), change);
@@ -78,7 +79,6 @@ export function cellView(change: FileChange): HunkView<FileChange> | undefined {
     };
     return { ...rest, hunks: rest.hunks.map((hunk) => (kept.has(hunk.id) ? hunk : withSources(hunk))) };
   }
-  const hasRest = hunks.length > rows.length;
   return { base: shown(base, hasRest), draft: shown(draft, hasRest), isCells: true, hunks, decide };
 }
 

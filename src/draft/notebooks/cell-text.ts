@@ -1,6 +1,7 @@
 // A notebook as text to read: each cell's source under a `# %%` line, and all else that it holds as comments.
 import { stripVTControlCharacters } from 'node:util';
 import { sha256 } from '../../base/hash.js';
+import { withLineFeeds } from '../../text/line-ends.js';
 import type { Cell, Notebook } from './notebook.js';
 
 const MAX_COMMENT_LINES = 12;
@@ -12,7 +13,7 @@ export function cellText({ value }: Cell): string {
   const heading = ['# %%', type !== 'code' && `[${type}]`, typeof count === 'number' && `In [${count}]`];
   return [
     heading.filter(Boolean).join(' '),
-    source.replace(/\r\n?/g, '\n'),
+    withLineFeeds(source),
     ...commentsOn({ ...fields, id: undefined }),
     ...[outputs ?? []].flat().flatMap((output: unknown) => comment('output', outputText(output))),
     '\n',

@@ -1,6 +1,7 @@
 // A Jupyter notebook's JSON, cut into cells. Its texts are raw, one character for each byte, so that none is altered.
 import { findNodeAtLocation, parseTree } from 'jsonc-parser';
 import * as z from 'zod';
+import { orUndefined } from '../../base/errors.js';
 import { applyEdits, type Edit } from '../changes/lines.js';
 import { MAX_TEXT_BYTES, type FileVersion } from '../changes/version.js';
 
@@ -72,9 +73,5 @@ export function withCells({ cells, head, tail, spacing }: Notebook, edits: Edit[
 }
 
 function jsonIn(bytes: Buffer): unknown {
-  try {
-    return JSON.parse(new TextDecoder().decode(bytes));
-  } catch {
-    return undefined;
-  }
+  return orUndefined((): unknown => JSON.parse(new TextDecoder().decode(bytes)));
 }

@@ -1,3 +1,4 @@
+import { withLineFeeds } from '../../text/line-ends.js';
 import { alignLines } from '../changes/align-lines.js';
 import { editsBetween } from '../changes/line-diff.js';
 import { splitLines } from '../changes/lines.js';
@@ -16,7 +17,7 @@ export function withUnsavedCells(saved: FileVersion, open: OpenCell[]): FileVers
   const notebook = parseNotebook(saved);
   if (!notebook) return saved;
   const { cells, spacing } = notebook;
-  const keyOf = (isMarkdown: boolean, source: string): string => `${isMarkdown} ${source.replace(/\r\n?/g, '\n')}`;
+  const keyOf = (isMarkdown: boolean, source: string): string => `${isMarkdown} ${withLineFeeds(source)}`;
   const savedKeys = cells.map(({ value }) => keyOf(value.cell_type === 'markdown', value.source));
   const openKeys = open.map(({ type, source }) => keyOf(type === 'markdown', source));
   const byKey = new Map(open.map((cell, index) => [openKeys[index], cell]));
@@ -35,7 +36,7 @@ export function withUnsavedCells(saved: FileVersion, open: OpenCell[]): FileVers
       const now = draft.end > draft.start ? byKey.get(edit.lines[draft.start]) : undefined;
       if (!now) return [];
       const was = base.end > base.start ? cells[edit.start + base.start] : undefined;
-      const source = splitLines(now.source.replace(/\r\n?/g, '\n'));
+      const source = splitLines(withLineFeeds(now.source));
       return spell(was?.value.cell_type === now.type ? { ...inFileOrder(was.raw), source } : newCell(now, source));
     });
     return { ...edit, lines };

@@ -16,8 +16,6 @@ export interface FileView extends HunkView<{ before: FileChange; after: FileChan
   path: string;
   /** The old path of a moved file. */
   from?: string;
-  /** The stored changes that it shows. */
-  changes: FileChange[];
 }
 
 const singleViews = new WeakMap<FileChange, FileView>();
@@ -45,7 +43,7 @@ export async function viewsOf(ledger: Ledger, layer: ChangeLayer, changes: FileC
 
 function singleView(change: FileChange, content = contentView(change)): FileView {
   const decide: FileView['decide'] = (...choice) => [{ before: change, after: content.decide(...choice) }];
-  return { ...content, path: change.path, changes: [change], decide };
+  return { ...content, path: change.path, decide };
 }
 
 function moveView(move: Move): FileView {
@@ -65,7 +63,7 @@ function moveView(move: Move): FileView {
       .filter(({ before, after: result }) => before !== result);
   };
   const hunks = [isNameInConflict(move) ? { ...moveHunk, conflict: true } : moveHunk, ...content.hunks];
-  return { ...content, path: added.path, from: deleted.path, changes: [deleted, added], hunks, decide };
+  return { ...content, path: added.path, from: deleted.path, hunks, decide };
 }
 
 /** Once the move itself is decided, the file's other hunks are ordinary ones at the path where it stays. */

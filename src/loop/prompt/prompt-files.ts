@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { unlessUnreadable } from '../../draft/files/walk.js';
 import { decode } from '../../text/decode.js';
+import { withLineFeeds } from '../../text/line-ends.js';
 import { parseFrontMatter } from './front-matter.js';
 import type { MarkdownFile, ProjectFiles } from './project-files.js';
 
@@ -40,6 +41,6 @@ export function usersMarkdown(folder: string): MarkdownFile[] {
     .map(({ name }) => {
       const file = path.join(folder, name);
       const text = unlessUnreadable(() => decode(fs.readFileSync(file))) ?? '';
-      return { file, text: text.replace(/\r\n?/g, '\n').trim() };
+      return { file, text: withLineFeeds(text).trim() };
     });
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
+import { allTabs } from '../editor/tabs.js';
 import { textsOf } from '../review/documents/sides.js';
 
 const SCHEME = 'tiller-work';
@@ -18,8 +19,7 @@ export class WorkDiffs extends Disposables implements vscode.TextDocumentContent
     super();
     this.own(vscode.workspace.registerTextDocumentContentProvider(SCHEME, this));
     // The editor brings tabs back after a reload, but their texts are gone.
-    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-    void vscode.window.tabGroups.close(tabs.filter(showsWork));
+    void vscode.window.tabGroups.close(allTabs().filter(showsWork));
   }
 
   provideTextDocumentContent(uri: vscode.Uri): string | undefined {

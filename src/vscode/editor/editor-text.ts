@@ -3,18 +3,14 @@ import * as vscode from 'vscode';
 import { editsBetween } from '../../draft/changes/line-diff.js';
 import { splitLines } from '../../draft/changes/lines.js';
 import type { FileVersion } from '../../draft/changes/version.js';
-
-/** The editor takes CR, LF and CRLF alike for a line end. */
-export function withEditorLineEnds(text: string): string {
-  return text.replace(/\r\n?/g, '\n');
-}
+import { withLineFeeds } from '../../text/line-ends.js';
 
 export async function textOf(version: FileVersion | undefined, { encoding }: { encoding: string }): Promise<string> {
   return version ? vscode.workspace.decode(version.bytes, { encoding }) : '';
 }
 
 export function textEdits(from: string, to: string): vscode.TextEdit[] {
-  const edits = editsBetween(splitLines(withEditorLineEnds(from)), splitLines(withEditorLineEnds(to)));
+  const edits = editsBetween(splitLines(withLineFeeds(from)), splitLines(withLineFeeds(to)));
   return edits.map(({ start, end, lines }) =>
     vscode.TextEdit.replace(new vscode.Range(start, 0, end, 0), lines.join('')),
   );

@@ -10,7 +10,8 @@ import { pathWithin } from '../../draft/files/paths.js';
 import type { Workspace } from '../../draft/files/workspace.js';
 import { withUnsavedCells, type OpenCell } from '../../draft/notebooks/unsaved-cells.js';
 import { writeSafely } from '../../draft/review/safe-write.js';
-import { textEdits, textOf, withEditorLineEnds } from './editor-text.js';
+import { withLineFeeds } from '../../text/line-ends.js';
+import { textEdits, textOf } from './editor-text.js';
 import { LaggingCopy } from './lagging-copy.js';
 
 /** The user's files as the editor has them: where there is unsaved text, that is the file. */
@@ -54,7 +55,7 @@ export class EditorWorkspace implements Workspace {
     const edit = new vscode.WorkspaceEdit();
     if (version && version.type !== 'link') edit.set(document.uri, textEdits(document.getText(), after));
     else edit.deleteFile(document.uri, { ignoreIfNotExists: true });
-    const isUnchanged = withEditorLineEnds(document.getText()) === withEditorLineEnds(before);
+    const isUnchanged = withLineFeeds(document.getText()) === withLineFeeds(before);
     if (!isUnchanged || !(await vscode.workspace.applyEdit(edit))) {
       throw new Refusal(vscode.l10n.t('It changed just now, or holds unsaved text that its encoding cannot store.'));
     }

@@ -5,11 +5,12 @@ import { conflictsOf, rebase } from '../../draft/changes/rebase.js';
 import { isSameVersion, type FileVersion } from '../../draft/changes/version.js';
 import { readVersion } from '../../draft/files/disk.js';
 import { writeSafely } from '../../draft/review/safe-write.js';
+import { withLineFeeds } from '../../text/line-ends.js';
 import { Disposables } from '../disposables.js';
 import { plainText } from '../plain-text.js';
 import { reportError } from '../report-error.js';
 import { hasCellsOf } from '../review/documents/notebook-text.js';
-import { textEdits, textOf, withEditorLineEnds } from './editor-text.js';
+import { textEdits, textOf } from './editor-text.js';
 
 interface Content {
   version: FileVersion;
@@ -74,12 +75,12 @@ export class LaggingCopy extends Disposables {
 
   private async contentOf(version: FileVersion): Promise<Content> {
     const encoding = 'encoding' in this.open ? this.open.encoding : 'utf8';
-    return { version, text: withEditorLineEnds(await textOf(version, { encoding })) };
+    return { version, text: withLineFeeds(await textOf(version, { encoding })) };
   }
 
   private checkEditor(): void {
     const { open } = this;
-    const shown = 'getText' in open ? withEditorLineEnds(open.getText()) : open.getCells();
+    const shown = 'getText' in open ? withLineFeeds(open.getText()) : open.getCells();
     const index = this.contents.findLastIndex(({ text }) =>
       typeof shown === 'string' ? text === shown : hasCellsOf(text, shown),
     );
@@ -117,7 +118,7 @@ export class LaggingCopy extends Disposables {
 
 /** Makes the change from one text to another in a document, unless it overlaps what was typed there. */
 async function mergeInto(document: vscode.TextDocument, from: string, to: string): Promise<boolean> {
-  const versionOf = (text: string): FileVersion => ({ type: 'file', bytes: Buffer.from(withEditorLineEnds(text)) });
+  const versionOf = (text: string): FileVersion => ({ type: 'file', bytes: Buffer.from(withLineFeeds(text)) });
   for (let tries = 0; tries < MAX_MERGE_TRIES; tries++) {
     const typed = document.getText();
     const merged = rebase(changeBetween('', versionOf(from), versionOf(to)), versionOf(typed));

@@ -6,6 +6,7 @@ import { SecretPaths } from '../../draft/files/secret-paths.js';
 import type { Completion } from '../../protocol/page/messages.js';
 import type { Chats } from '../chat/chats.js';
 import { frontEditor } from '../editor/front-editor.js';
+import { allTabs } from '../editor/tabs.js';
 import { diffChip, linesAttachment, pathChip, problemsChip, selectingEditor } from './attachments.js';
 import type { Chip } from './chip.js';
 import type { Chips } from './chips.js';
@@ -137,9 +138,7 @@ export class Mentions {
 }
 
 function openFilesIn(folder: vscode.Uri): string[] {
-  const tabs = vscode.window.tabGroups.all
-    .flatMap((group) => group.tabs)
-    .sort((a, b) => Number(b.isActive) - Number(a.isActive));
+  const tabs = allTabs().sort((a, b) => Number(b.isActive) - Number(a.isActive));
   const uris = tabs.flatMap(({ input }) =>
     input instanceof vscode.TabInputText && input.uri.scheme === folder.scheme ? input.uri : [],
   );

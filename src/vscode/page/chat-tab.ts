@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { Disposables } from '../disposables.js';
+import { allTabs } from '../editor/tabs.js';
 import { reportError } from '../report-error.js';
 import { TAB_TYPE } from './page.js';
 
@@ -77,7 +78,7 @@ export class ChatTab extends Disposables {
 }
 
 function chatTabs(): vscode.Tab[] {
-  return vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.filter(isChatTab));
+  return allTabs().filter(isChatTab);
 }
 
 /** The editor puts a prefix before a panel's type. */

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
+import { allTabs } from '../editor/tabs.js';
 import { eventually } from './documents/eventually.js';
 import { PageScrolling } from './page-scrolling.js';
 import { isSameFile, type ReviewFile } from './review-file.js';
@@ -45,7 +46,7 @@ export class AllFilesTab extends Disposables {
       rows.push([vscode.Uri.joinPath(chat.workspace.folder, file.path), ...sides]);
     }
     this.places = rows.flatMap((row) => placeOf(row[2]) ?? []);
-    const earlier = vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter(showsAllFiles);
+    const earlier = allTabs().filter(showsAllFiles);
     await vscode.window.tabGroups.close(earlier);
     await vscode.commands.executeCommand('vscode.changes', title(), rows);
     return eventually(() => (this.indexOfCursor() === 0 ? vscode.window.activeTextEditor : undefined));

@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
+import { allTabs, closeIfOpen } from '../editor/tabs.js';
 import { reportError } from '../report-error.js';
 import { showsAllFiles } from './all-files-tab.js';
 import type { DraftEditing } from './documents/draft-editing.js';
@@ -120,8 +121,7 @@ export class DiffTabs extends Disposables {
       const place = placeIn(tab);
       return place ? isDecided(place) : showsAllFiles(tab) && (hasSwitched || !chat?.files.list.length);
     });
-    // Closing fails only for a tab that is gone already.
-    await vscode.window.tabGroups.close(tabs, true).then(undefined, () => undefined);
+    await closeIfOpen(tabs);
   }
 }
 
@@ -130,8 +130,4 @@ function placeIn(tab: vscode.Tab | undefined): ReviewPlace | undefined {
     return placeOf(tab.input.modified);
   const place = tab?.input instanceof vscode.TabInputText ? placeOf(tab.input.uri) : undefined;
   return place?.side === 'inline' ? place : undefined;
-}
-
-function allTabs(): vscode.Tab[] {
-  return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
 }

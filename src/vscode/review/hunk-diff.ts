@@ -6,7 +6,12 @@ import { textsOf } from './documents/sides.js';
 
 /** Makes a function that gives a hunk of this file as the lines of a diff, each with its sign. */
 export async function hunkDiffs(chat: Chat, file: ReviewFile): Promise<(hunk: ReviewHunk) => string[]> {
-  const [base = [], draft = []] = (await textsOf(chat, file)).map((text) => splitLines(text));
+  return hunkDiffsIn(await textsOf(chat, file));
+}
+
+/** The same, for a caller that has the texts of both sides. */
+export function hunkDiffsIn(texts: [string, string]): (hunk: ReviewHunk) => string[] {
+  const [base = [], draft = []] = texts.map((text) => splitLines(text));
   const signed = (sign: string, lines: string[]): string[] => lines.map((line) => sign + line.replace(/\r?\n$/, ''));
   return (hunk) => [
     ...signed('-', base.slice(hunk.base.start, hunk.base.end)),

@@ -197,7 +197,7 @@ export class Review extends Disposables {
 }
 
 /** The hunk that has this id, or else the first that was cut from that hunk. */
-export function findHunk({ files }: Chat, id: string): { file: ReviewFile; index: number } | undefined {
+function findHunk({ files }: Chat, id: string): { file: ReviewFile; index: number } | undefined {
   for (const matches of [(other: string) => other === id, (other: string) => sourceTest([other])(id)]) {
     for (const file of files.list) {
       const index = file.hunks.findIndex((hunk) => matches(hunk.id));

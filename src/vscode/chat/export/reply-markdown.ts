@@ -1,5 +1,6 @@
 // A model's Markdown, made fit to stand inside a larger document. As in the chat, HTML is text and an image is a link.
 import MarkdownIt, { type Token } from 'markdown-it';
+import { withLineFeeds } from '../../../text/line-ends.js';
 import { fenced } from '../../../text/markdown.js';
 
 const withoutHtml = new MarkdownIt({ html: false });
@@ -13,7 +14,7 @@ const ACTIVE =
 
 /** What cannot be made safe is kept as a block of code. */
 export function containedReply(reply: string): string {
-  const text = reply.trim().replace(/\r\n?/g, '\n');
+  const text = withLineFeeds(reply.trim());
   const tamed = withFenceClosed(withMarkupEscaped(withHeadingsLowered(text)));
   return staysInside(tamed) ? tamed : fenced(text, 'markdown');
 }

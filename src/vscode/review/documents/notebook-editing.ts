@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
+import { isNotebookPath } from '../../../draft/notebooks/notebook.js';
+import { withLineFeeds } from '../../../text/line-ends.js';
 import type { Chats } from '../../chat/chats.js';
 import { Disposables } from '../../disposables.js';
-import { withEditorLineEnds } from '../../editor/editor-text.js';
 import { hasCellsOf, withNotebookEdits } from './notebook-text.js';
 import { placeOf, type ReviewPlace } from './review-uris.js';
 import { saveUnformatted } from './save-notebooks.js';
@@ -32,7 +33,7 @@ export class NotebookEditing extends Disposables {
   }
 
   noteRead(uri: vscode.Uri, bytes: Uint8Array): void {
-    if (/\.ipynb$/i.test(uri.path)) this.served.set(uri.toString(), textIn(bytes));
+    if (isNotebookPath(uri.path)) this.served.set(uri.toString(), textIn(bytes));
   }
 
   /** Whether, at its last save, the draft had changes that came while the notebook was unsaved. */
@@ -76,5 +77,5 @@ export class NotebookEditing extends Disposables {
 }
 
 function textIn(bytes: Uint8Array | undefined): string {
-  return withEditorLineEnds(new TextDecoder().decode(bytes));
+  return withLineFeeds(new TextDecoder().decode(bytes));
 }

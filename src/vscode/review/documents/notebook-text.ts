@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { findNodeAtLocation, getNodeValue, parseTree, type Node } from 'jsonc-parser';
 import type * as vscode from 'vscode';
+import { withLineFeeds } from '../../../text/line-ends.js';
 
 /** A value in a notebook, with the text that spells it. */
 interface Part {
@@ -17,7 +18,6 @@ export function hasCellsOf(text: string, cells: Pick<vscode.NotebookCell, 'docum
     const source = findNodeAtLocation(cell, ['source']);
     return source ? [getNodeValue(source) as string | string[]].flat().join('') : '';
   });
-  const withLineFeeds = (source: string): string => source.replace(/\r\n?/g, '\n');
   return isDeepStrictEqual(
     sources.map(withLineFeeds),
     cells.map(({ document }) => withLineFeeds(document.getText())),

@@ -3,10 +3,10 @@ import { fingerprint, type FileVersion } from '../../../draft/changes/version.js
 import { isNotebookPath } from '../../../draft/notebooks/notebook.js';
 import type { ReviewHunk } from '../../../draft/review/hunk-view.js';
 import type { LineRange } from '../../../protocol/events/changes.js';
+import { withLineFeeds } from '../../../text/line-ends.js';
 import type { Chats } from '../../chat/chats.js';
 import type { Chat } from '../../chat/chat.js';
 import { Disposables } from '../../disposables.js';
-import { withEditorLineEnds } from '../../editor/editor-text.js';
 import type { DraftEditing } from './draft-editing.js';
 import { eventually } from './eventually.js';
 import { toEditorLines } from '../hunk-lines.js';
@@ -68,7 +68,7 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
 
     const bytes = presented(await sideOf(chat, file, place));
     const text = await vscode.workspace.decode(bytes, { encoding: document.encoding });
-    if (withEditorLineEnds(text) !== withEditorLineEnds(document.getText())) return undefined;
+    if (withLineFeeds(text) !== withLineFeeds(document.getText())) return undefined;
     const linesOf = toEditorLines(text);
     const hunks = withInlineRanges(file.hunks).map((hunk) => ({ ...hunk, lines: linesOf(hunk[place.side]) }));
     return { chat, file, place, hunks };

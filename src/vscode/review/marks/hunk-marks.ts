@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
+import { withLineFeeds } from '../../../text/line-ends.js';
 import type { Chats } from '../../chat/chats.js';
 import type { Chat } from '../../chat/chat.js';
 import { Disposables } from '../../disposables.js';
-import { withEditorLineEnds } from '../../editor/editor-text.js';
 import { reportError } from '../../report-error.js';
-import { hunkDiffs } from '../hunk-diff.js';
+import { hunkDiffsIn } from '../hunk-diff.js';
 import { toEditorLines } from '../hunk-lines.js';
 import { findingOn, remarksFor } from '../hunk-words.js';
 import type { ReviewFile } from '../review-file.js';
@@ -87,10 +87,11 @@ async function marksIn(chat: Chat, document: vscode.TextDocument): Promise<Mark[
   const marks: Mark[] = [];
   for (const file of chat.files.list.filter(isInDocument)) {
     const side = file.layer === 'draft' ? 'base' : 'draft';
-    const text = (await textsOf(chat, file))[side === 'base' ? 0 : 1];
-    const diffOf = await hunkDiffs(chat, file);
+    const texts = await textsOf(chat, file);
+    const text = texts[side === 'base' ? 0 : 1];
     // The list follows the user's typing after a moment, and the marks are painted again then.
-    if (withEditorLineEnds(text) !== withEditorLineEnds(document.getText())) continue;
+    if (withLineFeeds(text) !== withLineFeeds(document.getText())) continue;
+    const diffOf = hunkDiffsIn(texts);
     const linesOf = toEditorLines(text);
     const remarkOn = remarksFor(file);
     const within = (line: number): number => Math.max(0, Math.min(line, document.lineCount - 1));
