@@ -140,8 +140,19 @@ describe('a large review', () => {
     const { editor, chat, project, shoot } = await journey({
       viewport: LAPTOP,
       files: Object.fromEntries(names.map((name, file) => [name, source(file)])),
-      script: [shell('sed -i s/getUser/fetchUser/ src/*'), edit(names[7], 'id + 7', 'id - 7'), say('Renamed.')],
+      script: [
+        edit(names[7], 'id + 7', 'id - 7'),
+        say('Subtracted.'),
+        shell('sed -i s/getUser/fetchUser/ src/*'),
+        say('Renamed.'),
+      ],
     });
+    await editor.say('Subtract the 7.');
+    await chat.getByText('Subtracted.').waitFor();
+    // The tree is folded away with the rows that it had before the rename.
+    await editor.run('Tiller: Focus on Changes View');
+    await editor.changeRow(/^use7\.js/).waitFor();
+    await editor.page.getByRole('button', { name: /^Changes.* Section/ }).click();
     await editor.say('Rename getUser.');
     await chat.getByText('Renamed.').waitFor();
     await editor.run('Tiller: Review Changes');

@@ -44,6 +44,11 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
 
   /** Opens the group that has this hunk. */
   async showAlike(id: string): Promise<void> {
+    if (!this.view.visible) {
+      // A hidden tree keeps its old rows. `reveal` waits for new ones only if they are asked for while the tree is shown.
+      await vscode.commands.executeCommand('tiller.changes.focus');
+      this.changed.fire(undefined);
+    }
     const row = (await this.getChildren()).find((one) => one.group && idsIn(one).includes(id));
     if (row) await this.view.reveal(row, { expand: true, focus: true });
   }
