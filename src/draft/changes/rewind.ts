@@ -202,7 +202,20 @@ function afterAccept(change: FileChange, shared: FileChange, step: DecisionStep)
 /** An earlier draft, with the accepted hunks in place of the lines that they grew from. */
 function withAccepted(earlier: FileChange, step: DecisionStep): FileChange['draft'] {
   const back = changeBetween(earlier.path, step.before.draft, earlier.draft);
-  const unaccepted = rejectHunks(step.before, idsOf(decidedIn(step))).draft;
-  const elsewhere = idsOf(rebase(back, unaccepted).hunks.filter(({ conflict }) => !conflict));
+  const elsewhere = idsOf(step.before.base ? apartFromAccepted(back, step) : withinPending(back, step));
   return rejectHunks(back, idsOf(back.hunks.filter(({ id }) => !elsewhere.has(id)))).draft;
+}
+
+/** The hunks of `back`, a change from the step's draft, that touch no accepted line. */
+function apartFromAccepted(back: FileChange, step: DecisionStep): Hunk[] {
+  const unaccepted = rejectHunks(step.before, idsOf(decidedIn(step))).draft;
+  return rebase(back, unaccepted).hunks.filter(({ conflict }) => !conflict);
+}
+
+/** The same for a step that creates the file, as the accept of a move does. All that it leaves pending is unaccepted. */
+function withinPending(back: FileChange, { after }: DecisionStep): Hunk[] {
+  const pending = after.hunks.map(({ draft }) => draft);
+  return back.hunks.filter(
+    ({ scope, base }) => scope === 'lines' && pending.some(({ start, end }) => start <= base.start && base.end <= end),
+  );
 }

@@ -125,18 +125,29 @@ describe('a moved file', () => {
     );
   });
 
-  it('keeps an accepted hunk through a rewind to before it', async () => {
-    const { session, changes, ids, eventsOf, onDisk } = await afterScript([
-      shell('mv src/old src/new'),
-      say('Moved.'),
-      edit('src/new', 'row 2\n', 'two\n'),
-    ]);
-    await session.run('More.', { mode: 'quick' });
-    await changes.accept([(await ids())[1]]);
-    await session.rewind(eventsOf('task')[1].seq);
-    await changes.accept(await ids());
-    assert.deepEqual(onDisk(), { new: withWords({ 2: 'two' }) });
-  });
+  for (const task of [0, 1, 2])
+    for (const accepted of [[0], [1], [2], [0, 1], [1, 0], [0, 2], [2, 0], [2, 1]])
+      it(`keeps its accepted hunks ${accepted}, and no other later one, through a rewind to task ${task}`, async () => {
+        const { session, changes, eventsOf, onDisk, outline, ids } = await afterScript([
+          shell('mv src/old src/new'),
+          say('Moved.'),
+          edit('src/new', 'row 2\n', 'two\n'),
+          say('Edited.'),
+          edit('src/new', 'row 15\n', 'fifteen\n'),
+        ]);
+        for (const words of ['More.', 'Yet more.']) await session.run(words, { mode: 'quick' });
+        const left = [0, 1, 2];
+        for (const hunk of accepted) {
+          await changes.accept([(await ids())[left.indexOf(hunk)]]);
+          left.splice(left.indexOf(hunk), 1);
+        }
+        await session.rewind(eventsOf('task')[task].seq);
+        assert.equal((await ids()).length, left.filter((hunk) => hunk < task).length, String(await outline()));
+        await changes.accept(await ids());
+        const stays = (hunk) => hunk < task || accepted.includes(hunk);
+        const text = withWords({ ...(stays(1) && { 2: 'two' }), ...(stays(2) && { 15: 'fifteen' }) });
+        assert.deepEqual(onDisk(), { [stays(0) ? 'new' : 'old']: text });
+      });
 
   it('keeps a warning on its lines, whatever becomes of the move', async () => {
     const project = new Project({ 'src/old': rows(20) }, { git: true });
