@@ -8,7 +8,6 @@ import { textsOf } from '../review/documents/sides.js';
 
 const SCHEME = 'tiller-work';
 const KEPT = 10;
-const MAX_FILES = 200;
 
 /** Shows an attempt or a monitor's fix as diffs that can only be read. Its hunks are decided once it is in the draft. */
 export class WorkDiffs extends Disposables implements vscode.TextDocumentContentProvider {
@@ -30,7 +29,7 @@ export class WorkDiffs extends Disposables implements vscode.TextDocumentContent
     const texts = new Map<string, string>();
     const authority = randomUUID();
     const files: [label: vscode.Uri, base: vscode.Uri, draft: vscode.Uri][] = [];
-    for (const change of chat.session.agents.changesOf(id).slice(0, MAX_FILES)) {
+    for (const change of chat.session.agents.changesOf(id)) {
       const side = (query: string, text: string): vscode.Uri => {
         const uri = vscode.Uri.from({ scheme: SCHEME, authority, path: `/${change.path}`, query });
         texts.set(uri.toString(), text);
