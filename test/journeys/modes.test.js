@@ -86,6 +86,17 @@ describe('normal mode', () => {
     await editor.say('/quick add c');
     await chat.locator('.verdict', { hasText: 'Nothing was checked · quick mode' }).waitFor();
     await chat.getByText('3 files changed').waitFor();
+    // What was never checked does not go stale, on the card or in the tree.
+    await editor.run('Tiller: Focus on Changes View');
+    await editor.changeRow(/^c,/).hover();
+    await editor
+      .changeRow(/^c,/)
+      .getByRole('button', { name: /^Reject/ })
+      .click();
+    await chat.getByText('2 files changed').waitFor();
+    await editor.pause();
+    await editor.page.locator('.pane-header', { hasText: 'Nothing was checked · quick mode' }).waitFor();
+    await chat.locator('.verdict:not(.stale)', { hasText: 'Nothing was checked' }).waitFor();
     await reopen(editor, 'add a');
     await eventually(async () => assert.equal(await modeOf(chat), 'Quick'));
     await chat.getByLabel('Mode', { exact: true }).selectOption('normal');

@@ -109,7 +109,9 @@ export class Verdicts extends Disposables {
       clearTimeout(this.timer);
       this.timer = undefined;
       const before = this.latest;
-      this.latest = await this.session.lastVerdict();
+      const verdict = await this.session.lastVerdict();
+      // What was never checked cannot be out of date.
+      this.latest = verdict && { ...verdict, stale: verdict.stale && verdict.outcome !== 'unchecked' };
       if (before ?? this.latest) this.changed.fire();
     });
   }

@@ -43,8 +43,7 @@ function cardOf(verdict: Verdict & { stale: boolean }, chat: Chat): VerdictCard 
     .sort((a, b) => ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role));
   return {
     level,
-    // What was never checked cannot be out of date.
-    stale: stale && outcome !== 'unchecked',
+    stale,
     command,
     summary,
     confidence,
