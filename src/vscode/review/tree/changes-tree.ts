@@ -26,6 +26,7 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
   ) {
     super();
     for (const event of [chats.onDidChangeFiles, chats.onDidChangeVerdict]) this.own(event(() => this.refresh()));
+    this.own(this.view.onDidChangeVisibility(() => this.layOut()));
   }
 
   async getChildren(parent?: ChangeRow): Promise<ChangeRow[]> {
@@ -46,7 +47,8 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
   async showAlike(id: string): Promise<void> {
     if (!this.view.visible) {
       // A hidden tree keeps its old rows. `reveal` waits for new ones only if they are asked for while the tree is shown.
-      await vscode.commands.executeCommand('tiller.changes.focus');
+      await vscode.commands.executeCommand('tiller.changes.focus', { preserveFocus: true });
+      this.layOut();
       this.changed.fire(undefined);
     }
     const row = (await this.getChildren()).find((one) => one.group && idsIn(one).includes(id));
@@ -123,6 +125,11 @@ export class ChangesTree extends Disposables implements vscode.TreeDataProvider<
   private async decideRow(choice: 'accept' | 'reject', row: ChangeRow): Promise<void> {
     const chat = await this.chats.find(row.runId);
     if (chat) await decide(chat, row.change.layer, choice, idsIn(row));
+  }
+
+  /** The editor gives a tree no height in its first two seconds on the screen, unless its message is set. */
+  private layOut(): void {
+    this.view.message = '';
   }
 
   private refresh(): void {
