@@ -36,15 +36,13 @@ export class PageScrolling extends Disposables {
 
   /**
    * The page keeps a few editors that it has scrolled past, and shows them again without an event, except that it
-   * restores their cursors. Moving those cursors by one character turns that into an event.
+   * restores their cursors. Moving those cursors a little turns that into an event.
    */
   private settle(): void {
     this.isSettled = true;
     for (const editor of this.isInFront() ? otherEditors() : []) {
-      const { document, selection } = editor;
-      const offset = document.offsetAt(selection.active);
-      const isAtLineEnd = selection.active.isEqual(document.lineAt(selection.active.line).range.end);
-      const position = isAtLineEnd ? document.positionAt(offset - 1) : selection.active.translate(0, 1);
+      const position = nudgedPosition(editor);
+      if (!position) continue;
       editor.selection = new vscode.Selection(position, position);
       this.nudged.set(editor, editor.selection);
     }
@@ -65,6 +63,16 @@ export class PageScrolling extends Disposables {
     if (this.isSettled && otherEditors().some((editor) => !this.tops.has(topOf(editor)))) this.hasScrolled = true;
     this.tops = new Set(rightSides().map(topOf));
   }
+}
+
+/** Another place for the cursor, on a visible line. A cursor in folded lines would unfold them, and shift the page. */
+function nudgedPosition({ document, selection, visibleRanges }: vscode.TextEditor): vscode.Position | undefined {
+  for (const { start, end } of visibleRanges)
+    for (let line = start.line; line <= Math.min(end.line, document.lineCount - 1); line++) {
+      const { length } = document.lineAt(line).text;
+      if (length > 0) return new vscode.Position(line, (selection.active.character + 1) % (length + 1));
+    }
+  return undefined;
 }
 
 function rightSides(): vscode.TextEditor[] {
