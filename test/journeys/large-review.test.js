@@ -34,8 +34,6 @@ describe('a large review', () => {
       // Faster than this, presses count as a held key.
       await editor.page.waitForTimeout(130);
       await keyboard.press(key);
-      // On a busy machine, a press can come while the page still moves. It then only shows the hunk.
-      await position.waitFor({ state: 'hidden', timeout: 8000 }).catch(() => keyboard.press(key));
     };
     for (const file of files) {
       if (file === 2) await positionIs(editor, 'file 3').then(() => shoot('all-files'));
@@ -61,9 +59,28 @@ describe('a large review', () => {
     assert.equal(project.read(pathOf(59)), withChanged(59, process.env.TILLER_RUNS ? accepted[59] : []));
   });
 
+  it('takes every key of a user who reads each file first', async () => {
+    const files = [0, 1, 2, 3, 4];
+    const { editor, chat, project } = await journey({
+      viewport: LAPTOP,
+      // The lines above each hunk are folded away.
+      files: Object.fromEntries(files.map((file) => [pathOf(file), rows(50)])),
+      script: [together(...files.map((file) => write(pathOf(file), withChanged(file, [25])))), say('Edited.')],
+    });
+    await editor.say('Edit them all.');
+    await chat.getByText('Edited.').waitFor();
+    await editor.button('Review').click();
+    for (const file of files) {
+      await positionIs(editor, `file ${file + 1} of 5`);
+      await editor.page.waitForTimeout(1500);
+      await editor.page.keyboard.press('Alt+y');
+      await eventually(() => assert.equal(project.read(pathOf(file)), withChanged(file, [25])));
+    }
+  });
+
   it('only shows a hunk that the page has scrolled away, and marks a decided file as done', async () => {
     const files = [0, 1, 2, 3];
-    const changed = (file) => withChanged(file, CHANGED_ROWS.slice(0, 3));
+    const changed = (file) => withChanged(file, CHANGED_ROWS.slice(1, 4));
     const { editor, chat, project, shoot } = await journey({
       viewport: LAPTOP,
       files: Object.fromEntries(files.map((file) => [pathOf(file), rows(50)])),
@@ -94,8 +111,53 @@ describe('a large review', () => {
     await positionIs(editor, 'Hunk 1 of 3, file 4 of 4');
     assert.equal(project.read(pathOf(2)), changed(2));
     await scrollUp(3);
-    await page.locator('.editor.modified .view-line [class*="TextEditorDecorationType"]').waitFor();
+    await page.locator('.editor.modified .view-line [class*="TextEditorDecorationType"]').first().waitFor();
     await shoot('file-done');
+  });
+
+  it('brings the next hunk into sight after a click in a file at the edge of the page', async () => {
+    const files = [...Array(8).keys()];
+    const { editor, chat, project } = await journey({
+      viewport: LAPTOP,
+      files: Object.fromEntries(files.map((file) => [pathOf(file), rows(50)])),
+      script: [together(...files.map((file) => write(pathOf(file), withChanged(file, [15, 35])))), say('Edited.')],
+    });
+    const { page } = editor;
+    const lineWith = (text) => page.locator('.editor.modified .view-line', { hasText: text });
+    const isOnScreen = async (text) => {
+      const { y, height } = await page.locator('.multiDiffEditor').boundingBox();
+      const box = await lineWith(text).boundingBox();
+      return box.y > y && box.y + box.height < y + height;
+    };
+    await editor.say('Edit them all.');
+    await chat.getByText('Edited.').waitFor();
+    await editor.button('Review').click();
+    await editor.lenses('Accept File').first().waitFor();
+    await editor.pause();
+    await eventually(async () =>
+      assert.deepEqual(await Promise.all(['file1line15', 'file1line35'].map(isOnScreen)), [true, false]),
+    );
+    const { x, y } = await lineWith('file1line15').boundingBox();
+    await page.mouse.click(x + 20, y + 8);
+    await positionIs(editor, 'Hunk 1 of 2, file 2 of 8');
+    await page.keyboard.press('Alt+y');
+    await positionIs(editor, 'Hunk 2 of 2, file 2 of 8');
+    await eventually(() => isOnScreen('file1line35'));
+
+    // A scroll just after a key counts too.
+    for (const position of ['1 of 2, file 3', '2 of 2, file 3', '1 of 2, file 4', '2 of 2, file 4']) {
+      await editor.pause();
+      await page.keyboard.press('Alt+F5');
+      await positionIs(editor, `Hunk ${position} of 8`);
+    }
+    for (let turn = 0; turn < 8; turn++) await page.mouse.wheel(0, -120);
+    await page.waitForTimeout(1500);
+    await page.keyboard.press('Alt+y');
+    await eventually(() => isOnScreen('file3line35'));
+    assert.deepEqual(
+      [1, 3].map((file) => project.read(pathOf(file))),
+      [withChanged(1, [15]), rows(50)],
+    );
   });
 
   it('takes eight quick presses for eight decisions, and a held key for one', async () => {

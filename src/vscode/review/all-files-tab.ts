@@ -4,7 +4,7 @@ import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import { allTabs } from '../editor/tabs.js';
 import { eventually } from './documents/eventually.js';
-import { PageScrolling } from './page-scrolling.js';
+import { PageScrolling, type InSight } from './page-scrolling.js';
 import { isSameFile, type ReviewFile } from './review-file.js';
 import { placeOf, type ReviewPlace } from './documents/review-uris.js';
 import { formOf, sideUris } from './documents/sides.js';
@@ -17,20 +17,24 @@ const RETRY_MS = 50;
 export class AllFilesTab extends Disposables {
   /** The right sides, in the page's order. */
   private places: ReviewPlace[] = [];
-  private readonly scrolling = this.own(new PageScrolling(() => this.isActive));
+  private readonly scrolling = this.own(new PageScrolling(this));
 
   get isActive(): boolean {
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
     return tab !== undefined && showsAllFiles(tab);
   }
 
-  get isCursorInSight(): boolean {
-    return !this.scrolling.hasScrolled;
+  get fileCount(): number {
+    return this.places.length;
   }
 
-  /** Call this when the cursor has been put in sight. */
+  get inSight(): InSight {
+    return this.fileCount === 1 ? 'file' : this.scrolling.inSight;
+  }
+
+  /** Call this when `open` or `goTo` has brought a file into sight, and the cursor is in its place. */
   noteMove(): void {
-    this.scrolling.reset();
+    this.scrolling.reset('file');
   }
 
   /** The page starts with `first`, whose editor is returned. The files before that one come last. */
@@ -58,24 +62,28 @@ export class AllFilesTab extends Disposables {
     const isFile = (place: ReviewPlace | undefined): boolean => isSameFile(place, file) && place?.form === form;
     const editorIfThere = (): vscode.TextEditor | undefined =>
       isFile(placeOf(vscode.window.activeTextEditor?.document.uri)) ? vscode.window.activeTextEditor : undefined;
-    if (editorIfThere() && this.isCursorInSight) return editorIfThere();
+    if (editorIfThere() && this.inSight === 'file') return editorIfThere();
 
     const target = this.places.findIndex(isFile);
-    if (target >= 0 && !editorIfThere()) await this.stepTo(chat, target);
-    else if (target >= 0) await this.revealAgain(chat, target);
-    return (target >= 0 ? editorIfThere() : undefined) ?? this.open(chat, file);
+    if (target < 0 || !(await this.stepOutOf(target))) return this.open(chat, file);
+    await this.stepTo(chat, target);
+    return editorIfThere() ?? this.open(chat, file);
   }
 
-  private indexOfCursor(): number {
-    const place = placeOf(vscode.window.activeTextEditor?.document.uri);
+  indexOf(editor: vscode.TextEditor | undefined): number {
+    const place = placeOf(editor?.document.uri);
     return this.places.findIndex((other) => isSameFile(other, place));
   }
 
-  /** Only a move into a file scrolls the page to it. */
-  private async revealAgain(chat: Chat, target: number): Promise<void> {
+  private indexOfCursor(): number {
+    return this.indexOf(vscode.window.activeTextEditor);
+  }
+
+  /** Only a move into a file scrolls the page to it, so the cursor must leave first. False if that is too far. */
+  private async stepOutOf(target: number): Promise<boolean> {
     for (let steps = 0; steps < MAX_STEPS && this.indexOfCursor() === target; steps++)
       await vscode.commands.executeCommand('multiDiffEditor.goToPreviousChange');
-    await this.stepTo(chat, target);
+    return this.indexOfCursor() !== target;
   }
 
   private async stepTo(chat: Chat, target: number): Promise<void> {

@@ -6,19 +6,33 @@ import { isSameFile } from './review-file.js';
 /** For this long after a move of the cursor, the page still shifts by itself. */
 const SETTLE_MS = 700;
 
+interface Page {
+  readonly isActive: boolean;
+  readonly fileCount: number;
+  /** Where an editor's file stands on the page. */
+  indexOf(editor: vscode.TextEditor | undefined): number;
+}
+
+/**
+ * What is known to be on the screen.
+ * 'file': the page has been stepped to the cursor's file, so that editor's `visibleRanges` are true.
+ * 'cursor': only the line that the user has clicked.
+ */
+export type InSight = 'file' | 'cursor' | 'nothing';
+
 /**
  * Tells whether the page of all files has scrolled since the cursor was put in sight. The stable API has no event for
  * that, and an editor keeps its `visibleRanges` out of view. So this watches for other files that come into view.
  */
 export class PageScrolling extends Disposables {
-  hasScrolled = false;
+  inSight: InSight = 'file';
   private isSettled = false;
   private timer: NodeJS.Timeout | undefined;
-  /** Each file that has an editor, with its first visible line. */
-  private tops = new Set<string>();
+  /** The first visible line of each file that has an editor, by its path. */
+  private tops = new Map<string, number | undefined>();
   private readonly nudged = new WeakMap<vscode.TextEditor, vscode.Selection>();
 
-  constructor(private readonly isInFront: () => boolean) {
+  constructor(private readonly page: Page) {
     super();
     const { window } = vscode;
     for (const event of [window.onDidChangeVisibleTextEditors, window.onDidChangeTextEditorVisibleRanges])
@@ -28,19 +42,31 @@ export class PageScrolling extends Disposables {
   }
 
   /** Call this when the cursor has been put in sight. */
-  reset(): void {
-    this.hasScrolled = this.isSettled = false;
+  reset(inSight: InSight): void {
+    this.inSight = inSight;
+    this.isSettled = false;
+    this.nudge(otherEditors().filter((editor) => this.isSignOfScrolling(editor)));
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.settle(), SETTLE_MS);
+    this.timer = setTimeout(() => {
+      this.isSettled = true;
+      this.nudge(otherEditors());
+    }, SETTLE_MS);
+  }
+
+  /** While the page settles, the files below the cursor move up by themselves. At its end, those above move down. */
+  private isSignOfScrolling(cameIntoView: vscode.TextEditor): boolean {
+    const { page } = this;
+    if (this.isSettled) return true;
+    const isAtEnd = rightSides().some((editor) => page.indexOf(editor) === page.fileCount - 1);
+    return !isAtEnd && page.indexOf(cameIntoView) < page.indexOf(vscode.window.activeTextEditor);
   }
 
   /**
    * The page keeps a few editors that it has scrolled past, and shows them again without an event, except that it
    * restores their cursors. Moving those cursors a little turns that into an event.
    */
-  private settle(): void {
-    this.isSettled = true;
-    for (const editor of this.isInFront() ? otherEditors() : []) {
+  private nudge(editors: vscode.TextEditor[]): void {
+    for (const editor of this.page.isActive ? editors : []) {
       const position = nudgedPosition(editor);
       if (!position) continue;
       editor.selection = new vscode.Selection(position, position);
@@ -50,18 +76,23 @@ export class PageScrolling extends Disposables {
 
   private noteSelection({ textEditor, selections: [selection], kind }: vscode.TextEditorSelectionChangeEvent): void {
     const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
-    if (!this.isInFront()) return;
-    if (kind === Keyboard || kind === Mouse) return this.reset();
+    if (!this.page.isActive) return;
+    if (kind === Mouse) return this.reset('cursor');
+    // A key scrolls the cursor's own editor, which does not bring that editor back onto the screen.
+    if (kind === Keyboard) return this.reset(this.inSight);
     const nudged = this.nudged.get(textEditor);
     const isRestored = nudged && selection && !nudged.isEqual(selection) && otherEditors().includes(textEditor);
-    if (isRestored && this.isSettled) this.hasScrolled = true;
+    if (isRestored && this.isSignOfScrolling(textEditor)) this.inSight = 'nothing';
   }
 
   private compareTops(): void {
-    const topOf = ({ document, visibleRanges }: vscode.TextEditor): string =>
-      `${document.uri.path} ${visibleRanges[0]?.start.line}`;
-    if (this.isSettled && otherEditors().some((editor) => !this.tops.has(topOf(editor)))) this.hasScrolled = true;
-    this.tops = new Set(rightSides().map(topOf));
+    const topOf = ({ visibleRanges }: vscode.TextEditor): number | undefined => visibleRanges[0]?.start.line;
+    const hasCome = (editor: vscode.TextEditor): boolean => {
+      const { path } = editor.document.uri;
+      return !this.tops.has(path) || (this.isSettled && this.tops.get(path) !== topOf(editor));
+    };
+    if (otherEditors().some((editor) => hasCome(editor) && this.isSignOfScrolling(editor))) this.inSight = 'nothing';
+    this.tops = new Map(rightSides().map((editor) => [editor.document.uri.path, topOf(editor)]));
   }
 }
 

@@ -83,7 +83,9 @@ export class Review extends Disposables {
   }
 
   isInSight({ editor }: InView, hunk: ShownHunk): boolean {
-    return isOnScreen(editor, hunk) && (!this.allFiles.isActive || this.allFiles.isCursorInSight);
+    const inSight = this.allFiles.isActive ? this.allFiles.inSight : 'file';
+    const hasCursor = distance(hunk.lines, editor.selection.active.line) === 0;
+    return isOnScreen(editor, hunk) && (inSight === 'file' || (inSight === 'cursor' && hasCursor));
   }
 
   /** Opens an inline diff at the hunk nearest to a line. A change that is not a plain edit opens as a normal diff. */
