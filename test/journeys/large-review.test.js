@@ -78,6 +78,26 @@ describe('a large review', () => {
     }
   });
 
+  it('goes on after a diff was closed before it was drawn', async () => {
+    const { editor, chat } = await journey({
+      files: { a: rows(20_000), b: rows(5) },
+      script: [shell('sed -i "0~7s/row/line/" a; echo more >> b'), say('Edited.')],
+    });
+    await editor.say('Edit both.');
+    await chat.getByText('Edited.').waitFor();
+    // The moment in which the editor compares the two sides depends on the machine.
+    for (const ms of [20, 50, 100, 200]) {
+      const closed = editor.tab('a (Draft)').evaluate(async (tab, delay) => {
+        await new Promise((resolve) => setTimeout(resolve, delay));
+        tab.dispatchEvent(new globalThis.MouseEvent('auxclick', { button: 1 }));
+      }, ms);
+      await Promise.all([editor.run('Tiller: Review Changes'), closed]);
+      await editor.tab('a (Draft)').waitFor({ state: 'detached' });
+    }
+    await editor.button('Review').click();
+    await editor.tab("Tiller's Draft").waitFor();
+  });
+
   it('only shows a hunk that the page has scrolled away, and marks a decided file as done', async () => {
     const files = [0, 1, 2, 3];
     const changed = (file) => withChanged(file, CHANGED_ROWS.slice(1, 4));

@@ -8,3 +8,29 @@ export function allTabs(): vscode.Tab[] {
 export async function closeIfOpen(tabs: vscode.Tab[]): Promise<void> {
   await vscode.window.tabGroups.close(tabs, true).then(undefined, () => undefined);
 }
+
+/**
+ * Opens a diff, and waits until it is drawn or its tab has left the front. The editor's own command waits for the
+ * comparison, and never ends if the user closes the tab before that.
+ */
+export async function openDiff(
+  base: vscode.Uri,
+  draft: vscode.Uri,
+  title: string,
+  options: vscode.TextDocumentShowOptions,
+): Promise<void> {
+  const isInFront = (): boolean => allTabs().some(({ isActive, label }) => isActive && label === title);
+  let wasInFront = isInFront();
+  let listener: vscode.Disposable | undefined;
+  const left = new Promise<void>((resolve) => {
+    listener = vscode.window.tabGroups.onDidChangeTabs(() => {
+      if (isInFront()) wasInFront = true;
+      else if (wasInFront) resolve();
+    });
+  });
+  try {
+    await Promise.race([vscode.commands.executeCommand('vscode.diff', base, draft, title, options), left]);
+  } finally {
+    listener?.dispose();
+  }
+}

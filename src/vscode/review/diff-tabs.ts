@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
-import { allTabs, closeIfOpen } from '../editor/tabs.js';
+import { allTabs, closeIfOpen, openDiff } from '../editor/tabs.js';
 import { reportError } from '../report-error.js';
 import { showsAllFiles } from './all-files-tab.js';
 import type { DraftEditing } from './documents/draft-editing.js';
@@ -62,7 +62,7 @@ export class DiffTabs extends Disposables {
     this.lastOpened = { title: title + whose, place: placeOf(draft) };
     // Without a selection, the editor would go to the first change in its own time.
     const options = { preview: true, preserveFocus, selection: new vscode.Range(line, 0, line, 0) };
-    await vscode.commands.executeCommand('vscode.diff', base, draft, title + whose, options);
+    await openDiff(base, draft, title + whose, options);
     return vscode.window.visibleTextEditors.filter(({ document }) => document.uri.toString() === draft.toString());
   }
 
@@ -100,7 +100,7 @@ export class DiffTabs extends Disposables {
       const options = { preview: isPreview, preserveFocus: true, viewColumn: group.viewColumn };
       await vscode.window.tabGroups.close(tab, true);
       if (this.chats.current?.session.runId === place.runId && this.chats.current.files.find(place))
-        await vscode.commands.executeCommand('vscode.diff', input.original, input.modified, label, options);
+        await openDiff(input.original, input.modified, label, options);
     }
   }
 
