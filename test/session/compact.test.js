@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { endless, eventually, read, say } from '../support/script.js';
+import { call, endless, eventually, read, say, shell } from '../support/script.js';
 import { afterRun, openSession } from '../support/session.js';
 
 const afterReading = (replyAside) =>
@@ -17,6 +17,39 @@ describe('a compaction that the user asks for', () => {
     await session.run('Next.', { mode: 'quick' });
     assert.match(model.heard().join(), /^Do the task\.[^]*THE NOTES[^]*Next\.$/);
     assert.deepEqual([model.results(), model.faults], [[], []]);
+  });
+
+  it("keeps the user's answers, replies and steers, which the model got only in results, and none that was rewound", async () => {
+    const { session, model, eventsOf } = await openSession({
+      security: { requireApproval: true, sandboxMode: 'danger-full-access' },
+      ask: () => 'THE ANSWER',
+      approve: ({ kind }) => ({ feedback: kind === 'plan' ? 'THE REPLY' : 'THE DENIAL' }),
+      server: { replyAside: () => say('Notes.') },
+      script: [
+        call('ask', { question: 'Which colour?' }),
+        shell('touch a'),
+        call('delegate', { tasks: [{ role: 'explore', task: 'Look around' }] }),
+        () => (session.agents.steer(eventsOf('agent')[0].id, 'THE STEER'), endless('')),
+        say('Looked.'),
+        call('plan', { steps: ['Paint', 'Dry'] }),
+      ],
+    });
+    const heardAfterCompaction = async () => {
+      await session.dispatch({ type: 'compact' });
+      await session.run('Next.', { mode: 'quick' });
+      return model.heard().join();
+    };
+    await session.run('Hello.', { mode: 'normal' });
+    for (let times = 0; times < 2; times++)
+      assert.deepEqual((await heardAfterCompaction()).match(/(?<=": )THE [A-Z]+/g), [
+        'THE ANSWER',
+        'THE DENIAL',
+        'THE STEER',
+        'THE REPLY',
+      ]);
+    await session.rewind(eventsOf('task')[0].seq);
+    await session.run('Afresh.', { mode: 'quick' });
+    assert.doesNotMatch(await heardAfterCompaction(), /THE [A-Z]+/);
   });
 
   it('is refused before the model has said anything', async () => {
