@@ -64,6 +64,12 @@ describe('an address without /v1', () => {
     assert.equal(firstFor('https://openrouter.ai/'), 'https://openrouter.ai/api/v1');
     assert.equal(firstFor('http://box.test:11434'), 'http://box.test:11434/v1');
     assert.equal(firstFor('https://mine.openai.azure.com'), 'https://mine.openai.azure.com/openai/v1');
+    assert.deepEqual(['localhost:8080/v1', '127.0.0.1', 'localhost.a.test', '10.0.0.2:8000/'].map(baseUrlIn), [
+      'http://localhost:8080/v1',
+      'http://127.0.0.1',
+      'https://localhost.a.test',
+      'https://10.0.0.2:8000',
+    ]);
     assert.deepEqual(baseUrlsLike(baseUrlIn(' https://a.test/v4/chat/completions ')), ['https://a.test/v4']);
   });
 

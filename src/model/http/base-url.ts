@@ -6,9 +6,13 @@ export type Found<T> = { baseURL: string } & ({ value: T } | { error: unknown })
 
 const VERSION_IN_PATH = /\/v\d[^/]*(\/|$)/;
 
-/** Users often paste the address of the endpoint itself. */
+const ON_THIS_MACHINE = /^(localhost|127(\.\d+){3}|\[::1\])([:/]|$)/i;
+
+/** Users often leave out the scheme, or paste the address of the endpoint itself. A key leaves the machine encrypted. */
 export function baseUrlIn(typed: string): string {
-  return typed.trim().replace(/(\/chat\/completions|\/responses)?\/*$/, '');
+  const address = typed.trim();
+  const scheme = /^https?:|:\/\//i.test(address) ? '' : ON_THIS_MACHINE.test(address) ? 'http://' : 'https://';
+  return (scheme + address).replace(/(\/chat\/completions|\/responses)?\/*$/, '');
 }
 
 /** The address, and where else its API may be. All have the same origin, since each is sent the key. */

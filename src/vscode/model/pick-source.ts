@@ -13,6 +13,8 @@ export interface Offer {
   place: Pick<ModelConfig, 'baseUrl' | 'vendor'>;
   apiKey?: string | undefined;
   models: (ServedModel & { label?: string })[];
+  /** The server answered 404 when it was asked for its models. */
+  isListMissing?: boolean;
 }
 
 /** A question of the set-up. `error` says why the user is asked again, and `note` what Tiller has found out. */

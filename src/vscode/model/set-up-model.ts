@@ -101,9 +101,9 @@ export class ModelSetUp {
       prompt: vscode.l10n.t("The server's address. Tiller adds /v1 if the server needs it."),
       error,
       validate: (text) =>
-        isServerUrl(text)
+        isServerUrl(baseUrlIn(text))
           ? undefined
-          : vscode.l10n.t("The server's base URL must start with http:// or https:// and hold no password."),
+          : vscode.l10n.t('Type an HTTP address, such as {0}. The next step asks for the key.', OLLAMA_URL),
     });
     return typeof address === 'string' ? { ask: 'key', baseURL: baseUrlIn(address) } : address;
   }
@@ -185,10 +185,15 @@ export class ModelSetUp {
       const problem = messageOf(found.error);
       if (baseURL && found.error instanceof ModelError && found.error.fault === 'key')
         return { ask: 'key', baseURL, error: plainText(problem) };
-      if (!(await isSavedAnyway(name, problem))) return from;
+      const isMissing = found.error instanceof ModelError && found.error.fault === 'not-found';
+      // A server that has neither a list of models nor this one is most likely at another path.
+      const toAddress = baseURL && isMissing && from.offer.isListMissing;
+      const choice = await askAfterFailure(name, problem, toAddress ? vscode.l10n.t('Change Address') : undefined);
+      if (choice === 'mend' && toAddress) return { ask: 'address', baseURL, error: plainText(problem) };
+      if (choice !== 'save') return from;
     } else if (!found.value && this.purpose !== 'summary') {
       const problem = vscode.l10n.t('It answered, but made no tool call. Tiller cannot work without them.');
-      if (!(await isSavedAnyway(name, problem))) return from;
+      if ((await askAfterFailure(name, problem)) !== 'save') return from;
     }
     // A local server knows the window only now that the test has made it load the model.
     const loaded = baseURL?.startsWith('http:') ? await loadedWindow(baseURL, name, apiKey) : undefined;
@@ -198,11 +203,16 @@ export class ModelSetUp {
   }
 }
 
-async function isSavedAnyway(model: string, detail: string): Promise<boolean> {
-  const another = { title: vscode.l10n.t('Choose Another'), isCloseAffordance: true };
-  const anyway = { title: vscode.l10n.t('Save Anyway') };
+/** The first button is the default one, and saves nothing. */
+async function askAfterFailure(
+  model: string,
+  detail: string,
+  mend = vscode.l10n.t('Choose Another'),
+): Promise<'mend' | 'save' | undefined> {
+  const save = vscode.l10n.t('Save Anyway');
   const message = vscode.l10n.t('{0} did not pass the test.', model);
-  return (await vscode.window.showWarningMessage(message, { modal: true, detail }, another, anyway)) === anyway;
+  const chosen = await vscode.window.showWarningMessage(message, { modal: true, detail }, mend, save);
+  return chosen === undefined ? undefined : chosen === save ? 'save' : 'mend';
 }
 
 async function tryServer(given: string, apiKey: string | undefined): Promise<Step> {
@@ -224,7 +234,11 @@ async function tryServer(given: string, apiKey: string | undefined): Promise<Ste
   // A key may be good for chat and still not be allowed to list models.
   if (error instanceof ModelError && error.fault === 'key' && error.response.status !== 403)
     return { ask: 'key', baseURL, error: problem };
-  return { ask: 'name', offer, note: vscode.l10n.t('{0} does not list its models.', plainText(baseURL)) };
+  const isListMissing = error instanceof ModelError && error.response.status === 404;
+  const note = isListMissing
+    ? vscode.l10n.t('{0} has no list of models (404). If the address is wrong, go back.', plainText(baseURL))
+    : vscode.l10n.t('{0} does not list its models.', plainText(baseURL));
+  return { ask: 'name', offer: { ...offer, isListMissing }, note };
 }
 
 function withProgress<T>(title: string, canceller: AbortController | undefined, work: () => Promise<T>): Thenable<T> {
