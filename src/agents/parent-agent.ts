@@ -1,4 +1,5 @@
 // What the main agent does once sub-agents have done its run.
+import runStoppedPrompt from '../../prompts/agents/run-stopped.md';
 import type { Agent } from '../goal/agent.js';
 import { finishTask } from '../goal/task.js';
 import type { AgentEnd } from '../protocol/events/agents.js';
@@ -17,8 +18,9 @@ export async function carryOn(parent: Agent, run: Run): Promise<RunOutcome> {
 
 /** How the main agent's run goes on after the one sub-agent that it waited for. To stop that agent is to stop the run. */
 export async function carryOnAfter(report: SubagentReport, parent: Agent, run: Run): Promise<RunOutcome> {
-  if (report.outcome === 'stopped') return { status: 'aborted' };
-  return report.setback ?? carryOn(parent, run);
+  if (report.outcome !== 'stopped') return report.setback ?? carryOn(parent, run);
+  parent.context.log.record({ type: 'note', text: runStoppedPrompt.trim() });
+  return { status: 'aborted' };
 }
 
 /** A sub-agent's answer takes the place of the main agent's in the conversation. */

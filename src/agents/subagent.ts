@@ -65,7 +65,7 @@ interface Assignment extends SubagentOptions {
   sharesSteers?: boolean;
   /** The main model has started it, and learns from its report what the user did to it. */
   isDelegated?: boolean;
-  ordinal?: Ordinal;
+  ordinal?: Ordinal | undefined;
 }
 
 /** A role with the router for the model that its file names. */

@@ -1,4 +1,5 @@
 // What a run can ask the user, and how they answer.
+import type { Ordinal } from './events/agents.js';
 import type { Action } from './action.js';
 import type { Assessment } from './events/permissions.js';
 import type { Plan } from './events/plan.js';
@@ -27,6 +28,7 @@ export interface Asker {
   role: string;
   task: string;
   model?: string | undefined;
+  ordinal?: Ordinal | undefined;
 }
 
 /** One difference from the content that the user last answered for. */

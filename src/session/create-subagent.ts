@@ -66,8 +66,8 @@ function contextFor(handle: SubagentHandle, options: SubagentOptions, parent: Ag
   const log = new AgentLog(stepsOf(handle, options, parent), services.secrets, config);
   const workspace = ownDraft && withOverlay(parent.cwd, services.workspace, ownDraft);
   const draft = workspace ? createDraft(services, config, log, { workspace }) : parent.draft;
-  const { task, model } = handle.identity;
-  const agent = { id: handle.id, role: options.role.name, task, model };
+  const { task, model, ordinal } = handle.identity;
+  const agent = { id: handle.id, role: options.role.name, task, model, ordinal };
   return new AgentContext(
     services,
     config,

@@ -135,6 +135,18 @@ export function takeFocus(box: HTMLElement | null): void {
   box?.focus();
 }
 
+/** Long text that is seldom wanted. */
+export function Fold({ label, text }: { label: string; text: string }): JSX.Element {
+  return (
+    <details class="fold">
+      <summary>{label}</summary>
+      <div class="prose" tabIndex={0}>
+        {text}
+      </div>
+    </details>
+  );
+}
+
 export function LineCounts({ added, removed }: { added: number; removed: number }): JSX.Element {
   return (
     <span class="counts">

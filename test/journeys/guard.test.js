@@ -98,7 +98,7 @@ describe('the guard, in the editor', () => {
     await chat.locator('.approval', { hasText: 'No new files.' }).waitFor();
     await shoot('trust');
     await answer(editor, 'hooks and allow rules', 'Trust');
-    await answer(editor, 'Trust the MCP server all?', 'Trust');
+    await answer(editor, 'Trust the MCP server "all"?', 'Trust');
     await editor.quickInput.getByText('Input for the MCP server all').waitFor();
     await editor.quickInput.locator('input[type="text"]').fill('typed');
     await editor.page.keyboard.press('Enter');

@@ -52,7 +52,7 @@ describe('models', () => {
       settings: { 'tiller.model.price': { input: 10, output: 10 }, 'tiller.run.budgetUsd': 1.5 },
     });
     await editor.say('Go.');
-    await row(chat, 'rate limit was reached. Tiller asks again after 1 s.').waitFor();
+    await row(chat, 'rate limit was reached.').waitFor();
     await chat.getByText('reached its budget of $1.5').waitFor();
     await chat.getByText('200K tokens · $2.00').waitFor();
     assert.equal(await chat.getByText('Hidden line.').count(), 0);

@@ -23,8 +23,8 @@ describe('a wait for the model', () => {
     await activity(/Waiting for the model to begin… \d+ s/).waitFor();
     await shoot('slow-start');
     started.open();
-    await chat.getByText("The model's reply broke off. Tiller asks again.").waitFor();
-    await chat.getByText("The server's rate limit was reached. Tiller asks again after 2 s.").click();
+    await chat.getByText("The model's reply broke off.").waitFor();
+    await chat.getByText("The server's rate limit was reached.").click();
     await chat.getByText('429 Slow down').waitFor();
     await activity(/Waiting for the rest of the reply… \d+ s/).waitFor();
     const isCutOff = (rows) => rows.map((row) => row.scrollWidth > row.clientWidth);
@@ -50,7 +50,7 @@ describe("a sub-agent's wait", () => {
     await editor.say('Go.');
     await chat
       .locator('.agent')
-      .getByText(/Asking again in \d+ s/)
+      .getByText(/rate limit was reached\. Asking again in \d+ s/)
       .waitFor();
     await inspect(trip, 'agent-waiting');
 
@@ -133,6 +133,25 @@ describe('Set Up Model', () => {
     await name.press('Enter');
     await editor.page.getByRole('button', { name: 'Save Anyway' }).click();
     await eventually(() => assert.deepEqual(settingOf(editor, 'fallbacks'), [{ name: 'mien', baseUrl: server.url }]));
+  });
+
+  it('leads from a wrong path back to the address, by Enter alone', async () => {
+    const { editor, model, shoot } = await journey({});
+    const { host } = new URL(model.url);
+    await editor.run('Tiller: Add a Fallback Model');
+    await editor.pick('Another OpenAI-compatible server…');
+    await editor.answer('Base URL', `${host}/v2`);
+    await editor.answer('API key', '');
+    await editor.quickInput.getByText('has no list of models (404)').waitFor();
+    await editor.answer("The model's name", 'mine');
+    await editor.page.getByRole('button', { name: 'Change Address' }).waitFor();
+    await shoot('set-up-wrong-path');
+    await editor.page.keyboard.press('Enter');
+    await eventually(async () =>
+      assert.equal(await editor.quickInput.getByPlaceholder('Base URL').inputValue(), `http://${host}/v2`),
+    );
+    await editor.page.keyboard.press('Escape');
+    assert.equal(settingOf(editor, 'fallbacks'), undefined);
   });
 });
 

@@ -230,7 +230,11 @@ describe('the request', () => {
     await shows(editor, ['Pending changes']);
     await editor.input.press('Enter');
     await chat.getByText('Fine too.').waitFor();
-    assert.match(lastSent(model), /\+THE RULES[^]*Review the pending changes[^]*the wording$/);
+    assert.match(lastSent(model), /\+THE RULES[^]*Review the pending changes\.\s+the wording\s+<instructions>/);
+    assert.equal(
+      await chat.locator('.message .words').last().innerText(),
+      'Review the pending changes.\n\nthe wording',
+    );
     assert.doesNotMatch(lastSent(model), /\+new/);
     assert.equal(project.has('AGENTS.md'), false);
     await opened.shoot('review-command');

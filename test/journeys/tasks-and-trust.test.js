@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { byTask, textOf } from '../support/agent-scripts.js';
-import { call, endless, say, shell, write } from '../support/script.js';
+import { call, endless, eventually, say, shell, write } from '../support/script.js';
 import { inspect } from './inspect.js';
 import { journey, unsandboxed } from './journey.js';
 
@@ -28,19 +28,28 @@ describe('two agents of one role', () => {
     await chat.locator('.asker', { hasText: front }).waitFor();
     assert.deepEqual(await chat.locator('.agent > .task').allInnerTexts(), [front, back]);
     await chat.getByRole('group', { name: front }).getByText('asks you').waitFor();
+    await chat.getByText('Asked by Execute 1').waitFor();
+    await editor.button(`Steer Execute 1: ${front}`).click();
+    await chat.getByLabel('What should it do differently?').fill('Run nothing');
+    await chat.getByLabel('What should it do differently?').press('Enter');
+    await chat.locator('.agent > .message', { hasText: /Steers once you have answered below\s*Run nothing/ }).waitFor();
     await inspect(trip, 'two-agents');
 
-    await editor.button(`Stop Execute: ${front}`).click();
-    await editor.button(`Steer Execute: ${back}`).click();
+    await editor.button(`Stop Execute 1: ${front}`).click();
+    await editor.button(`Steer Execute 2: ${back}`).click();
     await chat.getByLabel('What should it do differently?').fill('Only the key');
     await chat.getByLabel('What should it do differently?').press('Enter');
     await chat.getByText('Both have reported.').waitFor();
     assert.match(model.results().at(-1), /The user stopped[^]*in: front\.md[^]*The user steered[^]*Only the key/);
+    await chat.locator('.agent > .message', { hasText: /^\s*Steer\s*Only the key/ }).waitFor();
 
     await editor.say('/plan Paint the house');
     await editor.button('Stop Plan').click();
     await chat.locator('.notice', { hasText: 'Stopped' }).waitFor();
     await trip.shoot('planner-stopped');
+    const asked = model.requests.length;
+    await editor.button('Continue').click();
+    await eventually(() => assert.match(textOf(model.requests[asked]), /Paint the house[^]*pressed Continue/));
   });
 });
 
@@ -62,7 +71,7 @@ describe("a workspace's MCP server", () => {
       await editor.button(button).click();
     };
     await editor.say('Call the server.');
-    await answer('Trust the MCP server ours?', 'Go On Without It');
+    await answer('Trust the MCP server "ours"?', 'Go On Without It');
     await chat.getByText('Went without.').waitFor();
     await editor.button('Trust ours…').click();
     await answer('You declined this earlier', 'Trust');
@@ -73,7 +82,7 @@ describe("a workspace's MCP server", () => {
     assert.match(model.results().at(-1), /^\d+$/);
 
     project.write('.mcp.json', listing({ MODE: '<b>wild</b>' }));
-    project.write('s.mjs', 'console.error("No database.");');
+    project.write('s.mjs', 'throw new Error("No database.");');
     await editor.say('List its tools.');
     await chat.getByText('This has changed since you trusted it.').waitFor();
     assert.deepEqual(await chat.locator('.trust-changes li').allInnerTexts(), [
@@ -83,8 +92,9 @@ describe("a workspace's MCP server", () => {
     ]);
     await inspect(trip, 'trust-changes');
     await editor.button('Trust').click();
-    await chat.locator('.notice', { hasText: /The MCP server ours failed to start.*No database\./s }).waitFor();
+    const notice = chat.locator('.notice', { hasText: 'The MCP server ours failed to start' });
+    assert.match(await notice.innerText(), /\nError: No database\.\s+Output$/);
     await chat.getByText('It is down.').waitFor();
-    await trip.shoot('server-failed');
+    await inspect(trip, 'server-failed');
   });
 });

@@ -37,15 +37,13 @@ describe('the row of a retry', () => {
   ]) {
     it(`tells of ${failure} in sentences`, async () => {
       const { events } = await afterRun({ script: [reply, say('Here.')], provider });
-      assert.equal(rowsOf(events)[0], `${sentence} Tiller asks again.`);
+      assert.equal(rowsOf(events)[0], sentence);
     });
   }
 
   it("is one row for a failure that repeats, and keeps the server's words", async () => {
     const { events } = await afterRun({ script: ['First', 'Second', 'Second'].map(limited) });
-    assert.deepEqual(rowsOf(events), [
-      "The server's rate limit was reached. That is 3 times in a row. Tiller asks again.",
-    ]);
+    assert.deepEqual(rowsOf(events), ["The server's rate limit was reached. That is 3 times in a row."]);
     assert.match(retriesIn(events)[0].body, /^.*429 First\n.*429 Second$/);
   });
 
@@ -64,7 +62,7 @@ describe('the row of a retry', () => {
 
   it('is a sentence for a stored retry that names no failure', () => {
     const events = [{ type: 'retry', reason: 'http://a/v1 ended its reply early.', delayMs: 12_000 }];
-    assert.deepEqual(rowsOf(events), ['The request to the model failed. Tiller asks again after 12 s.']);
+    assert.deepEqual(rowsOf(events), ['The request to the model failed.']);
   });
 });
 
@@ -97,7 +95,7 @@ describe('the line of a run that waits', () => {
 
   it('counts down after a rate limit, and then times the new request', async () => {
     const { run, events } = await stuckIn('retrying', { status: 429, message: 'Try again in 4m0s.' });
-    assert.deepEqual(rowsOf(events), ["The server's rate limit was reached. Tiller asks again after 4 min."]);
+    assert.deepEqual(rowsOf(events), ["The server's rate limit was reached."]);
     assert.equal(describeActivity(run, run.until - 61_000).text, 'Asking again in 1 min 1 s');
     assert.deepEqual(describeActivity(run, run.until + 9000), {
       text: 'Waiting for the model to begin…',

@@ -44,8 +44,11 @@ export function delegateTool(subagents: Subagents): Tool<z.infer<typeof schema>>
       if (tasks.length > MAX_TASKS) throw new Refusal(`Give at most ${MAX_TASKS} tasks at a time.`, { fault: 'call' });
       // No agent starts unless all can, since nobody would wait for it.
       const known = tasks.map(({ role, task }) => ({ role: roleNamed(role), task }));
-      const ends = known.map(async ({ role, task }) => {
-        const assignment = { ...optionsForRole(role, subagents), task, within: run, isDelegated: true };
+      const ends = known.map(async (one) => {
+        const { role, task } = one;
+        const peers = known.filter((other) => other.role.name === role.name);
+        const ordinal = peers.length > 1 ? { place: peers.indexOf(one) + 1, count: peers.length } : undefined;
+        const assignment = { ...optionsForRole(role, subagents), task, ordinal, within: run, isDelegated: true };
         return { role, ...(await runSubagent(assignment, quickTask(task), subagents)) };
       });
       const reports = (await Promise.all(ends)).map(({ id, role, outcome, detail }) => {

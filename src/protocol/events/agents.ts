@@ -60,7 +60,7 @@ export interface ProposedGoal {
   isOffline?: boolean | undefined;
 }
 
-/** The place of a replay among those of its A/B test, from 1. */
+/** An agent's place, from 1: among the replays of an A/B test, or among the agents of its role that one call started. */
 export interface Ordinal {
   place: number;
   count: number;
@@ -71,7 +71,7 @@ export interface AgentInfo {
   role: string;
   task: string;
   model?: string | undefined;
-  /** Only a replay in an A/B test has a side and an ordinal. */
+  /** Only a replay in an A/B test has a side. */
   side?: 'with' | 'without' | undefined;
   ordinal?: Ordinal | undefined;
 }

@@ -69,6 +69,7 @@ function changeTo({ agent, offer, isUsersStop }: Watch, event: SessionEvent): Pa
       };
     }
     case 'agent-step':
+    case 'agent-steered':
     case 'agent-progress':
       return { agent: lineAfter(agent, event) };
     case 'watched':

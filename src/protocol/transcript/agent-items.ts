@@ -8,7 +8,10 @@ import type { AgentLine, AttemptRow, ComparisonItem } from './agents.js';
 import type { Item } from './items.js';
 import { findLast, type Pages } from './pages.js';
 
-export type AgentsEvent = Extract<SessionEvent, { type: 'agent-state' | 'agent-step' | 'agent-progress' }>;
+export type AgentsEvent = Extract<
+  SessionEvent,
+  { type: 'agent-state' | 'agent-step' | 'agent-progress' | 'agent-steered' }
+>;
 
 /** The item that an event makes, and the earlier one whose place it takes. A monitor is shown above the input box. */
 export function agentItemFor(event: SessionEvent, pages: Pages): [item: Item, replacing?: Item] | undefined {
@@ -31,6 +34,7 @@ export function agentItemFor(event: SessionEvent, pages: Pages): [item: Item, re
     }
     case 'agent-state':
     case 'agent-step':
+    case 'agent-steered':
     case 'agent-progress': {
       const old = findLast(pages, (item) => item.kind === 'agent' && item.id === event.id);
       return old?.kind === 'agent' ? [{ kind: 'agent', ...lineAfter(old, event) }, old] : undefined;
@@ -78,6 +82,7 @@ export function firstLine(event: Extract<SessionEvent, { type: 'agent' }>): Agen
 export function lineAfter(earlier: AgentLine, event: AgentsEvent): AgentLine {
   if (event.type === 'agent-progress')
     return { ...earlier, activity: reduceRun(earlier.activity, event.event), liveSteps: earlier.liveSteps + 1 };
+  if (event.type === 'agent-steered') return { ...earlier, steer: { text: event.message, isRead: false } };
   const line = { ...earlier, lastSeq: event.seq, liveSteps: 0 };
   if (event.type === 'agent-state') {
     const { state, outcome = 'done', detail = '' } = event;
@@ -91,6 +96,8 @@ export function lineAfter(earlier: AgentLine, event: AgentsEvent): AgentLine {
   }
   const step = event.event;
   line.activity = reduceRun(earlier.activity, { ...event, ...step });
+  if (step.type === 'steer' && step.message === line.steer?.text) line.steer = { ...line.steer, isRead: true };
+  if (step.type === 'retry') line.failure = step.failure;
   if (step.type === 'tool-start') return { ...line, latest: step.subject || step.name };
   return step.type === 'check-start' ? { ...line, latest: step.command } : line;
 }

@@ -1,6 +1,7 @@
 // How sub-agents and their work appear in a transcript.
 import type { AgentEnd, AgentInfo, Attempt, ProposedGoal } from '../events/agents.js';
 import type { AttemptResult } from '../events/attempts.js';
+import type { RequestFailure } from '../events/request-failure.js';
 import type { Evidence } from '../events/verdicts.js';
 import type { RunState } from '../state/run.js';
 
@@ -10,6 +11,10 @@ export interface AgentLine extends AgentInfo {
   hasOwnTask?: boolean;
   /** The open question is this agent's. */
   isAsking?: boolean;
+  /** The user's latest steer of this agent alone. */
+  steer?: { text: string; isRead: boolean };
+  /** Why its latest request failed, if that is known. */
+  failure?: RequestFailure | undefined;
   /** The agent's latest call or check. */
   latest: string;
   /** What the agent's own run is doing. */

@@ -57,7 +57,6 @@ export interface RetryItem {
   failure?: RequestFailure | undefined;
   /** How many requests in a row have failed in this way. */
   times: number;
-  delayMs: number;
   /** The model that is asked next, if that is another one. */
   next?: string | undefined;
   /** The errors, with the server's own words. */

@@ -5,6 +5,8 @@ import type { LeftOutItem, OutcomeItem, WarningItem } from './items.js';
 export interface NoticeWords {
   title: string;
   detail: string;
+  /** Raw output, which is folded. */
+  output?: string;
 }
 
 export function wordsOfOutcome({ outcome, detail, isInterrupted }: OutcomeItem): NoticeWords {
@@ -55,7 +57,10 @@ export function wordsOfWarning({ warning }: WarningItem): NoticeWords {
     case 'mcp-file':
       return { title: l10n.t('Some MCP servers are left out'), detail: warning.message };
     case 'mcp-start':
-      return { title: l10n.t('The MCP server {0} failed to start', warning.server), detail: warning.message };
+      return {
+        title: l10n.t('The MCP server {0} failed to start', warning.server),
+        ...withOutputApart(warning.message),
+      };
     case 'role-file':
       return { title: l10n.t('A role has an error'), detail: warning.message };
     case 'damaged-content':
@@ -88,4 +93,12 @@ export function wordsOfWarning({ warning }: WarningItem): NoticeWords {
         ),
       };
   }
+}
+
+/** A server's failure is one line and then its last output. The detail keeps the line of that output that names an error. */
+function withOutputApart(message: string): Omit<NoticeWords, 'title'> {
+  const [cause = '', ...lines] = message.split('\n');
+  if (lines.length <= 1) return { detail: message };
+  const error = lines.findLast((line) => /^\S.*(error|exception)\b.*:|^(error|fatal|panic)\b/i.test(line));
+  return { detail: [cause, error ?? lines.at(-1)].join('\n'), output: lines.join('\n') };
 }

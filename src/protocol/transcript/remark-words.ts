@@ -46,19 +46,15 @@ export function wordsOfRemark(item: RemarkItem | RetryItem): RemarkWords {
 
 function describeRetry(item: RetryItem): string {
   const repeats = item.times > 1 ? [l10n.t('That is {0} times in a row.', item.times)] : [];
-  return [describeFailure(item.failure), ...repeats, describeNextTry(item)].join(' ');
+  return [describeFailure(item.failure), ...repeats, ...describeFallback(item)].join(' ');
 }
 
-function describeNextTry({ next, delayMs }: RetryItem): string {
-  const isAtOnce = delayMs < 1000;
-  if (next === undefined)
-    return isAtOnce ? l10n.t('Tiller asks again.') : l10n.t('Tiller asks again after {0}.', describeWait(delayMs));
-  return isAtOnce
-    ? l10n.t('Tiller asks {0} instead.', next)
-    : l10n.t('Tiller asks {0} instead, after {1}.', next, describeWait(delayMs));
+/** The countdown below the row tells of another try at the same model. The row outlasts that, and a Stop. */
+function describeFallback({ next }: RetryItem): string[] {
+  return next === undefined ? [] : [l10n.t('Tiller asks {0} instead.', next)];
 }
 
-function describeFailure(failure: RequestFailure | undefined): string {
+export function describeFailure(failure: RequestFailure | undefined): string {
   switch (failure?.kind) {
     case 'rate-limit':
       return l10n.t("The server's rate limit was reached.");

@@ -41,10 +41,10 @@ export function remarkOn(event: SessionEvent): RemarkItem | WarningItem | undefi
 
 /** The row of a retry. It takes the place of the `last` item if that tells of the same failure. */
 export function retryRow(
-  { reason, delayMs, next, failure }: EventOf<'retry'>,
+  { reason, next, failure }: EventOf<'retry'>,
   last: Item | undefined,
 ): [item: RetryItem, replacing?: Item] {
-  const row = { kind: 'remark', about: 'retry', failure, times: 1, delayMs, next, body: reason } as const;
+  const row = { kind: 'remark', about: 'retry', failure, times: 1, next, body: reason } as const;
   if (last?.kind !== 'remark' || last.about !== 'retry') return [row];
   if (last.next !== next || JSON.stringify(last.failure) !== JSON.stringify(failure)) return [row];
   const body = last.body.includes(reason) ? last.body : `${last.body}\n${reason}`;

@@ -5,6 +5,7 @@ import reviewPrompt from '../../../prompts/commands/review.md';
 import { Refusal } from '../../base/errors.js';
 import { mayBeInRepository } from '../../exec/git.js';
 import type { Attachment } from '../../protocol/events/attachments.js';
+import { withInstructions } from '../../protocol/transcript/instructions.js';
 import { diffChip } from './attachments.js';
 import type { Chip } from './chip.js';
 import type { Scope } from './typed-mentions.js';
@@ -45,5 +46,5 @@ export function reviewTask(words: string, attachments: Attachment[]): string {
 
 /** The first line is the chat's title, and tells the model the user's language. */
 function taskOf(request: string, words: string, prompt: string): string {
-  return [request, prompt.trim(), words].filter(Boolean).join('\n\n');
+  return withInstructions([request, words].filter(Boolean).join('\n\n'), prompt);
 }

@@ -128,7 +128,7 @@ function builtInsFor(chats: Chats, input: InputBox): BuiltIn[] {
     { name: 'init', description: vscode.l10n.t('Draft an AGENTS.md for this project'), isDefault: true },
     { name: 'compact', description: vscode.l10n.t('Summarise the chat so far, to free context'), isDefault: true },
     { name: 'quick', description: vscode.l10n.t('Work without a plan or a check') },
-    { name: 'normal', description: vscode.l10n.t('Plan first, and verify the work') },
+    { name: 'normal', description: vscode.l10n.t('Verify the work, and plan a large task first') },
     { name: 'auto', description: vscode.l10n.t('Infer the mode from each task') },
     { name: 'new', description: vscode.l10n.t('Start a new chat'), run: newChat },
     { name: 'clear', description: vscode.l10n.t('Start a new chat'), run: newChat },

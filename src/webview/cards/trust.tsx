@@ -17,7 +17,7 @@ export function TrustCard({ id, question }: { id: string; question: TrustQuestio
   const heading =
     server === undefined
       ? l10n.t("Trust this workspace's hooks and allow rules?")
-      : l10n.t('Trust the MCP server {0}?', withVisibleControls(server));
+      : l10n.t('Trust the MCP server "{0}"?', withVisibleControls(server));
   return (
     <Card icon="workspace-untrusted" heading={heading} isRisky>
       <pre>{withVisibleControls(content)}</pre>

@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import type { Asker } from '../../protocol/questions.js';
 
 export function lookOfRole(role: string): { icon: string; name: string } {
   const looks = new Map([
@@ -10,4 +11,9 @@ export function lookOfRole(role: string): { icon: string; name: string } {
     ['monitor', { icon: 'eye', name: l10n.t('Monitor') }],
   ]);
   return looks.get(role) ?? { icon: 'person', name: role };
+}
+
+/** Agents of one role that work side by side are numbered. */
+export function nameOfAgent({ role, model, ordinal }: Asker): string {
+  return [lookOfRole(role).name, ordinal?.place, model].filter(Boolean).join(' ');
 }

@@ -4,6 +4,7 @@ import * as l10n from '@vscode/l10n';
 import type { Asker } from '../../protocol/questions.js';
 import type { AgentLine } from '../../protocol/transcript/agents.js';
 import type { Item } from '../../protocol/transcript/items.js';
+import { describeFailure } from '../../protocol/transcript/remark-words.js';
 import { nameOfState } from '../../protocol/transcript/result-words.js';
 import { Icon, IconButton, ReplyBox } from '../controls.js';
 import { lookUp, post } from '../host.js';
@@ -12,7 +13,7 @@ import { Remark } from '../transcript/remarks.js';
 import { Reply } from '../transcript/reply.js';
 import { CheckRow, ToolRow } from '../transcript/steps.js';
 import { useActivityWords } from '../transcript/use-activity-words.js';
-import { lookOfRole } from './agent-names.js';
+import { lookOfRole, nameOfAgent } from './agent-names.js';
 
 interface AgentProps {
   agent: AgentLine;
@@ -32,14 +33,14 @@ export function Agent({ agent, summary, isClosable = false, cannotSteer = false 
   const { id, role, task, model, side, ordinal, state, latest, hasOwnTask, isAsking } = agent;
   const [isOpen, setOpen] = useState(false);
   const [isSteering, setSteering] = useState(false);
-  const { icon, name } = lookOfRole(role);
+  const { icon } = lookOfRole(role);
   const isWorking = state === 'working';
   const isAlive = state === 'working' || state === 'idle';
-  const who = [name, model].filter(Boolean).join(' ');
-  const title = role === 'execute' && model ? model : who;
+  const who = nameOfAgent(agent);
+  const title = role === 'execute' && model && !ordinal ? model : who;
   const label = hasOwnTask ? l10n.t('{0}: {1}', who, startOf(task)) : who;
   const sides = { with: l10n.t('With'), without: l10n.t('Without') };
-  const progress = ordinal && l10n.t('{0} of {1}', ordinal.place, ordinal.count);
+  const progress = side && ordinal && l10n.t('{0} of {1}', ordinal.place, ordinal.count);
   const steer = (text: string): void => {
     if (text) post({ type: 'steer-agent', id, text });
     setSteering(false);
@@ -72,7 +73,8 @@ export function Agent({ agent, summary, isClosable = false, cannotSteer = false 
           {task}
         </div>
       )}
-      {isWorking && !isAsking && <Wait activity={agent.activity} />}
+      {agent.steer && !(isOpen && agent.steer.isRead) && <LatestSteer agent={agent} />}
+      {isWorking && !isAsking && <Wait {...agent} />}
       {isSteering && (
         <div class="form">
           <ReplyBox
@@ -89,10 +91,11 @@ export function Agent({ agent, summary, isClosable = false, cannotSteer = false 
 }
 
 /** Names the sub-agent whose question the card below asks. */
-export function AskedBy({ agent: { role, model, task } }: { agent: Asker }): JSX.Element {
+export function AskedBy({ agent }: { agent: Asker }): JSX.Element {
+  const { task } = agent;
   return (
     <div class="asker">
-      <div class="tag">{l10n.t('Asked by {0}', [lookOfRole(role).name, model].filter(Boolean).join(' '))}</div>
+      <div class="tag">{l10n.t('Asked by {0}', nameOfAgent(agent))}</div>
       <div class="task" title={task}>
         {task}
       </div>
@@ -100,13 +103,29 @@ export function AskedBy({ agent: { role, model, task } }: { agent: Asker }): JSX
   );
 }
 
+function LatestSteer({ agent: { steer, state, isAsking } }: { agent: AgentLine }): JSX.Element {
+  const isQueued = state === 'working' && !steer?.isRead;
+  return (
+    <div class="message">
+      {isQueued && isAsking ? (
+        <div class="tag">
+          <Icon name="compass" /> {l10n.t('Steers once you have answered below')}
+        </div>
+      ) : (
+        <Tag item={{ as: 'steer' }} isQueued={isQueued} />
+      )}
+      <div class="words">{steer?.text}</div>
+    </div>
+  );
+}
+
 /** An agent's wait, once it has lasted longer than usual. */
-function Wait({ activity }: Pick<AgentLine, 'activity'>): JSX.Element | null {
+function Wait({ activity, failure }: Pick<AgentLine, 'activity' | 'failure'>): JSX.Element | null {
   const { text, elapsed, isCountdown } = useActivityWords(activity) ?? {};
   if (elapsed === undefined && !isCountdown) return null;
   return (
     <div class="wait" role="timer">
-      {text} {elapsed}
+      {isCountdown && describeFailure(failure)} {text} {elapsed}
     </div>
   );
 }

@@ -1,10 +1,11 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
+import { splitInstructions } from '../../protocol/transcript/instructions.js';
 import type { MessageItem, RewindItem } from '../../protocol/transcript/items.js';
 import { Chips } from '../composer/chips.js';
 import { MessageEditor, type Rewrite } from '../composer/message-editor.js';
-import { Icon, IconButton, Link } from '../controls.js';
+import { Fold, Icon, IconButton, Link } from '../controls.js';
 import { post, shownSession } from '../host.js';
 import { lookOfRole } from '../subagents/agent-names.js';
 
@@ -13,6 +14,7 @@ const rewrites = new Map<string, Rewrite | undefined>();
 
 export function Message({ item }: { item: MessageItem }): JSX.Element {
   const { seq, text, attached } = item;
+  const { words, instructions } = splitInstructions(text);
   const key = `${String(shownSession())} ${seq}`;
   const [, redraw] = useState({});
   const rewrite = rewrites.get(key);
@@ -25,7 +27,8 @@ export function Message({ item }: { item: MessageItem }): JSX.Element {
     <div class={isEditing ? 'turn editing' : 'turn'}>
       <div class="message">
         <Tag item={item} isQueued={false} />
-        {isEditing ? <Rerun seq={seq} rewrite={rewrite} setRewrite={setRewrite} /> : <div class="words">{text}</div>}
+        {isEditing ? <Rerun seq={seq} rewrite={rewrite} setRewrite={setRewrite} /> : <div class="words">{words}</div>}
+        {!isEditing && instructions && <Fold label={l10n.t('Instructions')} text={instructions} />}
         {!isEditing && <Chips list={attached} onShow={(_, index) => post({ type: 'show-attached', seq, index })} />}
       </div>
       {!isEditing && (

@@ -3,13 +3,14 @@ import * as l10n from '@vscode/l10n';
 import type { Blocker, PageAction } from '../../protocol/page/status.js';
 import type { LeftOutItem, OutcomeItem, WarningItem } from '../../protocol/transcript/items.js';
 import { wordsOfLeftOut, wordsOfOutcome, wordsOfWarning } from '../../protocol/transcript/notice-words.js';
-import { Button, Icon } from '../controls.js';
+import { Button, Fold, Icon } from '../controls.js';
 import { act } from '../host.js';
 
 interface NoticeProps {
   level: 'pass' | 'info' | 'warning' | 'error';
   title: string;
   detail?: string;
+  output?: string;
   remedies?: { label: string; action: PageAction }[];
 }
 
@@ -61,13 +62,14 @@ function Notice({ remedies = [], ...frame }: NoticeProps): JSX.Element {
 }
 
 /** `children` are the notice's buttons. */
-export function NoticeFrame({ level, title, detail, children }: NoticeFrameProps): JSX.Element {
+export function NoticeFrame({ level, title, detail, output, children }: NoticeFrameProps): JSX.Element {
   return (
     <div class={`notice ${level}`} role={level === 'error' ? 'alert' : 'status'}>
       <Icon name={level} />
       <div class="text">
         <div class="title">{title}</div>
         {detail && <div class="detail">{detail}</div>}
+        {output && <Fold label={l10n.t('Output')} text={output} />}
         {children && <div class="buttons">{children}</div>}
       </div>
     </div>

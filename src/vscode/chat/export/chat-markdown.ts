@@ -208,7 +208,7 @@ function agentBlocks(agent: AgentLine, lookups: Lookups): Blocks {
       '',
     ),
     taskOf(agent),
-    foldedSteps(id, lookups),
+    foldedSteps(id, lookups, detail),
     detail.trim() && quoted(containedReply(detail)),
   ];
 }
@@ -217,8 +217,12 @@ function taskOf({ task }: { task: string }): string {
   return task && l10n.t('Its task: {0}', escaped(task));
 }
 
-function foldedSteps(id: string, lookups: Lookups): string {
-  const content = joined(lookups.steps.get(id)?.flatMap((step) => blocksOf(step, lookups)) ?? []);
+/** The agent's `answer` stands below the fold. */
+function foldedSteps(id: string, lookups: Lookups, answer?: string): string {
+  const steps = lookups.steps
+    .get(id)
+    ?.map((step) => (step.kind === 'reply' && step.text === answer ? { ...step, text: '' } : step));
+  const content = joined(steps?.flatMap((step) => blocksOf(step, lookups)) ?? []);
   return content && folded(html(l10n.t("The agent's steps")), content);
 }
 
@@ -242,8 +246,8 @@ function describeRewind({ isUndo }: RewindItem): string {
     : l10n.t('The chat was rewound to here. What that set aside is left out.');
 }
 
-function noticeBlocks({ title, detail }: NoticeWords): Blocks {
-  return [bold(title), literal(detail)];
+function noticeBlocks({ title, detail, output: raw }: NoticeWords): Blocks {
+  return [bold(title), literal(detail), raw && folded(html(l10n.t('Output')), output(raw))];
 }
 
 function output(text: string, language?: string): string {
