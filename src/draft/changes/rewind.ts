@@ -5,21 +5,11 @@ import { isSameStored, type StoredChange } from '../../protocol/events/changes.j
 import type { LoggedEvent } from '../../protocol/events/events.js';
 import type { Timeline } from '../../protocol/timeline.js';
 import type { ChangeSerializer, DecisionStep } from './change-serializer.js';
-import {
-  changeBetween,
-  hunksMeet,
-  idsOf,
-  inheritConflicts,
-  inheritFromSameDraft,
-  noChange,
-  redraft,
-  rejectHunks,
-  type FileChange,
-  type Hunk,
-} from './file-change.js';
+import { changeBetween, noChange, redraft, type FileChange } from './file-change.js';
+import { acceptedPartOf, acceptOf, afterAccept, withoutRejected } from './merge-decision.js';
 import { keepLaterIdsAndConflicts, rebase } from './rebase.js';
 import { storedLayer } from './stored-layer.js';
-import { isSameVersion } from './version.js';
+import { isSameVersion, type FileVersion } from './version.js';
 
 type DecisionEvent = Extract<LoggedEvent, { type: 'decision' }>;
 
@@ -29,9 +19,17 @@ interface CarriedChange {
   next: Map<DecisionEvent, CarriedChange>;
 }
 
+interface Origin {
+  /** The old path of a moved file. */
+  path?: string | undefined;
+  version: FileVersion;
+}
+
 /** The draft as it was after the event numbered `upTo`, over the files as the latest decisions have left them. */
 export class EarlierDraft {
   private readonly decisions = new Map<string, DecisionEvent[]>();
+  /** The decisions that deleted a file, by batch. */
+  private readonly deletions = new Map<string, DecisionEvent[]>();
   private readonly drafts = new Map<number, Map<string, StoredChange>>();
   private readonly carriedChanges = new Map<string, CarriedChange>();
 
@@ -40,8 +38,12 @@ export class EarlierDraft {
     private readonly timeline: Timeline,
     private readonly forms: ChangeSerializer,
   ) {
-    for (const event of timeline.since(1))
-      if (event.type === 'decision') getOrCreate(this.decisions, event.path, () => []).push(event);
+    for (const event of timeline.since(1)) {
+      if (event.type !== 'decision') continue;
+      getOrCreate(this.decisions, event.path, () => []).push(event);
+      if (event.write && !event.write.to && !event.undone)
+        getOrCreate(this.deletions, event.batch, () => []).push(event);
+    }
   }
 
   /** The paths that may have hunks. */
@@ -114,7 +116,34 @@ export class EarlierDraft {
 
     // Mostly the accept was made on this very draft, and merging would take long to find its result.
     if (isSameChange(current, step.before)) return step.after;
-    return afterAccept(current, rebase(this.sharedWith(event, upTo), current.base), acceptedPartOf(step));
+    const shared = rebase(this.sharedWith(event, upTo), current.base);
+    const origin = !step.before.base && current.hunks.length > 0 ? this.originOf(event, step) : undefined;
+    if (!origin) return afterAccept(current, shared, acceptedPartOf(step, shared));
+
+    // Seen as edits of what the new file started from, its drafts merge line by line.
+    const asEdit = ({ path, draft }: FileChange, seq: number): FileChange => {
+      const then = origin.path === undefined ? undefined : this.forms.load(this.draftAfter(seq).get(origin.path)?.base);
+      return draft
+        ? rebase(changeBetween(path, then ?? origin.version, draft), origin.version)
+        : noChange(path, origin.version);
+    };
+    const fork = this.timeline.lastSharedBy(upTo, event.seq);
+    return afterAccept(asEdit(current, upTo), asEdit(shared, fork), acceptOf(origin.version, step, shared));
+  }
+
+  /**
+   * What a file that an accept creates started from: the file that it was moved from, or else an empty one.
+   * Undefined if its content was accepted whole.
+   */
+  private originOf({ batch, write }: DecisionEvent, { after }: DecisionStep): Origin | undefined {
+    const isPartial = after.hunks.length > 0;
+    const deletions = this.deletions.get(batch) ?? [];
+    const moved =
+      deletions.find((other) => isSameStored(other.write?.from, write?.to)) ??
+      (isPartial && deletions.length === 1 ? deletions[0] : undefined);
+    const version = this.forms.load(moved?.write?.from);
+    if (version) return { path: moved?.path, version };
+    return isPartial && after.base ? { version: { ...after.base, bytes: Buffer.alloc(0) } } : undefined;
   }
 
   /** The decisions after an event. An undone decision is left out along with its undo, unless `counts` says otherwise. */
@@ -158,64 +187,4 @@ function withoutRevertedTrials(decisions: DecisionEvent[]): DecisionEvent[] {
     if (first >= 0) standing = standing.filter(({ write }, index) => index < first || !write);
   }
   return standing;
-}
-
-/** An accept of some lines or cells of a stored hunk, as if the draft had held only those. */
-function acceptedPartOf(step: DecisionStep): DecisionStep {
-  const { layer, before, after } = step;
-  const ids = idsOf(before.hunks);
-  if (!before.base || after.hunks.every(({ id }) => ids.has(id))) return step;
-  const { path } = before;
-  return { layer, before: changeBetween(path, before.base, after.base), after: noChange(path, after.base) };
-}
-
-function decidedIn({ before, after }: DecisionStep): Hunk[] {
-  const left = idsOf(after.hunks);
-  return before.hunks.filter(({ id }) => !left.has(id));
-}
-
-function withoutRejected(change: FileChange, step: DecisionStep): FileChange {
-  const rejected = decidedIn(step);
-  const overlapping = change.hunks.filter((hunk) => rejected.some((other) => hunksMeet(hunk, other, 'base')));
-  return rejectHunks(change, idsOf(overlapping));
-}
-
-/**
- * A three-way merge of a change with hunks that were accepted from another state of the draft. `shared` is the state
- * that both came from, so only lines that each has since changed in its own way are a conflict.
- */
-function afterAccept(change: FileChange, shared: FileChange, step: DecisionStep): FileChange {
-  const { path } = change;
-  const written = step.after.base;
-  const merged = rebase(changeBetween(path, shared.draft, change.draft), withAccepted(shared, step));
-  const recut = inheritFromSameDraft(changeBetween(path, written, merged.draft), redraft(change, merged.draft));
-  const result = inheritConflicts(recut, merged, 'draft');
-
-  // A plain rebase is preferred if it gives the same result, since it keeps the hunks' boundaries.
-  const plain = rebase(change, written);
-  const conflicts = result.hunks.filter(({ conflict }) => conflict);
-  const agrees = (hunk: Hunk): boolean =>
-    Boolean(hunk.conflict) === conflicts.some((other) => hunksMeet(hunk, other, 'draft'));
-  return isSameVersion(plain.draft, result.draft) && plain.hunks.every(agrees) ? plain : result;
-}
-
-/** An earlier draft, with the accepted hunks in place of the lines that they grew from. */
-function withAccepted(earlier: FileChange, step: DecisionStep): FileChange['draft'] {
-  const back = changeBetween(earlier.path, step.before.draft, earlier.draft);
-  const elsewhere = idsOf(step.before.base ? apartFromAccepted(back, step) : withinPending(back, step));
-  return rejectHunks(back, idsOf(back.hunks.filter(({ id }) => !elsewhere.has(id)))).draft;
-}
-
-/** The hunks of `back`, a change from the step's draft, that touch no accepted line. */
-function apartFromAccepted(back: FileChange, step: DecisionStep): Hunk[] {
-  const unaccepted = rejectHunks(step.before, idsOf(decidedIn(step))).draft;
-  return rebase(back, unaccepted).hunks.filter(({ conflict }) => !conflict);
-}
-
-/** The same for a step that creates the file, as the accept of a move does. All that it leaves pending is unaccepted. */
-function withinPending(back: FileChange, { after }: DecisionStep): Hunk[] {
-  const pending = after.hunks.map(({ draft }) => draft);
-  return back.hunks.filter(
-    ({ scope, base }) => scope === 'lines' && pending.some(({ start, end }) => start <= base.start && base.end <= end),
-  );
 }

@@ -13,7 +13,6 @@ import { abridged } from '../../text/abridge.js';
 import { fill } from '../../text/template.js';
 import type { ToolRegistry } from '../../tools/tool.js';
 import type { AgentLog } from '../agent-log.js';
-import { userRepliesIn } from '../compaction/user-replies.js';
 import { STANDING, type Briefing } from '../history.js';
 import { configurationOf } from './configuration.js';
 import { describeEditor, overviewOf, type EditorContext } from './context.js';
@@ -148,7 +147,7 @@ export class PromptBuilder {
     return { briefing, notes: changedNotes.map((note) => ({ type: 'note', ...note })) };
   }
 
-  /** After a compaction, tells the model again which files are changed, what the work is for, and the user's replies. */
+  /** After a compaction, tells the model again which files are changed and what the work is for. */
   restate(): void {
     const { changes, contributors, log } = this.deps;
     const paths = changes
@@ -156,9 +155,9 @@ export class PromptBuilder {
       .map((change) => change.path)
       .sort();
     const files = abridged(paths, MAX_FILES_NAMED).join(', ') || 'no file';
-    const reminders = contributors.flatMap((one) => one.reminders?.() ?? []);
-    const replies = userRepliesIn(log.timeline.inForce());
-    const text = [fill(standingPrompt, { files }), ...reminders, replies].filter(Boolean).join('\n\n');
+    const text = [fill(standingPrompt, { files }), ...contributors.flatMap((one) => one.reminders?.() ?? [])].join(
+      '\n\n',
+    );
     log.record({ type: 'note', topic: STANDING, layer: 'context', text });
   }
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import fc from 'fast-check';
 import { DiskWorkspace } from '../../../src/index.js';
 import { latin1, Project, rows } from '../../support/project.js';
 import { edit, say, shell, together, write } from '../../support/script.js';
@@ -90,6 +91,46 @@ describe('undo', () => {
     await changes.accept(await hunksOf('f'), { lines: { side: 'draft', start: 2, end: 3 } });
     await session.rewind(eventsOf('task')[0].seq);
     assert.deepEqual([project.read('f'), await changes.list()], ['a\nc\nz\n', []]);
+  });
+
+  it('keeps only the accepted lines of what a rewound task added to a new file', async () => {
+    const { project, session, changes, hunksOf, eventsOf } = await afterRun({
+      script: [write('f', 'a\nb\n'), say('Made.'), write('f', 'a\nb\nc\nd\n')],
+    });
+    await session.run('More.', { mode: 'quick' });
+    await changes.accept(await hunksOf('f'), { lines: { side: 'draft', start: 0, end: 3 } });
+    await session.rewind(eventsOf('task')[1].seq);
+    assert.deepEqual([project.read('f'), await changes.list()], ['a\nb\nc\n', []]);
+  });
+
+  for (const files of [{}, { f: '' }])
+    it(`keeps an earlier task's lines next to accepted ones, in ${'f' in files ? 'an old' : 'a new'} file`, async () => {
+      const script = [write('f', 'a\nb\nc\nd\ne\n'), say('Made.'), write('f', 'a\nB\nC\nd\ne\n')];
+      const { session, changes, hunksOf, eventsOf, draftOf } = await afterRun({ files, script });
+      await session.run('More.', { mode: 'quick' });
+      await changes.accept(await hunksOf('f'), { lines: { side: 'draft', start: 0, end: 2 } });
+      await session.rewind(eventsOf('task')[1].seq);
+      assert.equal(await draftOf('f'), 'a\nB\nd\ne\n');
+    });
+
+  it('rewinds every edit of a new file but those in the accepted lines', async () => {
+    const withEdits = (edited) => edited.reduce((text, row) => text.replace(`row ${row}\n`, `edit ${row}\n`), rows(12));
+    const choices = fc.tuple(
+      fc.subarray([1, 3, 6, 9, 12], { minLength: 1 }),
+      fc.nat(10),
+      fc.integer({ min: 1, max: 6 }),
+    );
+    const property = fc.asyncProperty(choices, async ([edited, start, length]) => {
+      const script = [write('f', rows(12)), say('Made.'), write('f', withEdits(edited))];
+      const { project, session, changes, hunksOf, eventsOf } = await afterRun({ script });
+      await session.run('More.', { mode: 'quick' });
+      const end = Math.min(12, start + length);
+      await changes.accept(await hunksOf('f'), { lines: { side: 'draft', start, end } });
+      await session.rewind(eventsOf('task')[1].seq);
+      await changes.accept();
+      assert.equal(project.read('f'), withEdits(edited.filter((row) => start < row && row <= end)));
+    });
+    await fc.assert(property, { seed: 7, numRuns: 25 });
   });
 
   it('brings back the whole hunk of which some lines were decided', async () => {

@@ -149,6 +149,21 @@ describe('a moved file', () => {
         assert.deepEqual(onDisk(), { [stays(0) ? 'new' : 'old']: text });
       });
 
+  for (const [how, later, isRejected] of [
+    ['rewrote', edit('src/new', 'two\nthree\n', 'TWO\nrow 3\n')],
+    ['reverted', edit('src/new', 'two\nthree\n', 'row 2\nrow 3\n')],
+    ['rejected', edit('src/new', 'row 15\n', 'fifteen\n'), true],
+  ])
+    it(`gets back, after its move was accepted, the lines that a rewound task ${how}`, async () => {
+      const first = together(shell('mv src/old src/new'), edit('src/new', 'row 2\nrow 3\n', 'two\nthree\n'));
+      const { session, changes, eventsOf, ids, draftOf, onDisk } = await afterScript([first, say('Moved.'), later]);
+      await session.run('More.', { mode: 'quick' });
+      if (isRejected) await changes.reject([(await ids())[1]]);
+      await changes.accept([(await ids())[0]]);
+      await session.rewind(eventsOf('task')[1].seq);
+      assert.deepEqual([onDisk(), await draftOf('src/new')], [{ new: rows(20) }, withWords({ 2: 'two', 3: 'three' })]);
+    });
+
   it('keeps a warning on its lines, whatever becomes of the move', async () => {
     const project = new Project({ 'src/old': rows(20) }, { git: true });
     project.write('src/old', withWords({ 9: 'uncommitted' }));
