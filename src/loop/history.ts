@@ -7,6 +7,7 @@ import { truncateAttachment, type Attachment, type Image } from '../protocol/eve
 import type { LoggedEvent, PromptLayer, RecordedEvent } from '../protocol/events/events.js';
 import { withPlainMarkers } from '../secrets/secret-markers.js';
 import { fill } from '../text/template.js';
+import { UserReplies } from './user-replies.js';
 
 export interface Entry {
   message: Message;
@@ -19,7 +20,11 @@ export interface Entry {
   isOutput?: true | undefined;
   /** It holds the images of a tool's result. */
   isToolImage?: true;
+  /** What the user said just before it, such as the answer that a result holds. A compaction keeps that. */
+  replies?: string | undefined;
 }
+
+export type Summary = Pick<Extract<RecordedEvent, { type: 'summarised' }>, 'upTo' | 'text' | 'roomForReplies'>;
 
 export type Briefing = Pick<Extract<RecordedEvent, { type: 'briefing' }>, 'configuration' | 'context'>;
 
@@ -28,6 +33,8 @@ export const STANDING = 'standing';
 
 /** A short result was asked for with care, and cutting it gains little. */
 const MIN_CHARACTERS_CUT = 800;
+/** A longer reply is mostly pasted text, such as a log. */
+const MAX_REPLY_CHARACTERS = 2000;
 
 /** The conversation as the model gets it: a fold over the event log that, between compactions, only grows at its end. */
 export class History {
@@ -36,19 +43,22 @@ export class History {
   /** A running hash of all that has shaped it. */
   digest = '';
   private sentUpTo = 0;
+  private replies = new UserReplies();
 
   get messages(): Message[] {
     return this.entries.map(({ message }) => message);
   }
 
   apply(event: LoggedEvent): void {
+    this.replies.apply(event);
     const entry = entryFor(event);
     if (event.type === 'request') this.sentUpTo = event.seq;
     if (event.type === 'tool-result' && event.images) this.add(imagesOf(event.name, event.images, event.seq));
-    if (entry) this.add({ ...entry, seq: event.seq });
+    if (entry)
+      this.add({ ...entry, seq: event.seq, replies: entry.topic === undefined ? this.replies.take() : undefined });
     else if (event.type === 'briefing') this.briefing = { configuration: event.configuration, context: event.context };
     else if (event.type === 'pruned') this.entries = pruned(this.entries, event.upTo, event.keep);
-    else if (event.type === 'summarised') this.entries = summarised(this.entries, event.upTo, event.text);
+    else if (event.type === 'summarised') this.entries = summarised(this.entries, event);
     else return;
     this.digest = sha256(this.digest, event.hash);
   }
@@ -58,6 +68,7 @@ export class History {
     this.briefing = undefined;
     this.digest = '';
     this.sentUpTo = 0;
+    this.replies = new UserReplies();
   }
 
   /** What the model was last told on a topic. */
@@ -84,20 +95,40 @@ export class History {
 /** With the tool output up to an event cut to `keep` characters, and without outdated notes. */
 export function pruned(entries: Entry[], upTo: number, keep: number): Entry[] {
   return withoutOutdated(entries).map((entry) => {
-    const { message, seq, isOutput } = entry;
+    const { message, seq, isOutput, replies } = entry;
     if (!isOutput || seq > upTo || message.text.length < keep + MIN_CHARACTERS_CUT) return entry;
-    return { ...entry, message: { ...message, text: shortened(message.text, keep) } };
+    const text =
+      shortened(message.text, keep) +
+      (replies ? `\n\nThe user said:\n${shortened(replies, MAX_REPLY_CHARACTERS)}` : '');
+    return text.length < message.text.length ? { ...entry, message: { ...message, text } } : entry;
   });
 }
 
 /** With a summary in place of all up to an event that may be lost. */
-export function summarised(entries: Entry[], upTo: number, text: string): Entry[] {
+export function summarised(entries: Entry[], { upTo, text, roomForReplies = 0 }: Summary): Entry[] {
   const current = withoutOutdated(entries);
+  const older = current.filter(({ seq }) => seq <= upTo);
   return [
-    ...current.filter((entry) => entry.seq <= upTo && isKept(entry)),
+    ...keptOf(older, roomForReplies),
     { message: { role: 'user', text }, seq: upTo },
     ...current.filter(({ seq }) => seq > upTo),
   ];
+}
+
+/** The entries that stay, and the latest replies that fit in `room`. Each reply becomes a message in its own place. */
+function keptOf(entries: Entry[], room: number): Entry[] {
+  const kept: Entry[] = [];
+  let left = room;
+  for (const entry of entries.toReversed()) {
+    const { seq, replies } = entry;
+    if (isKept(entry)) kept.push({ ...entry, replies: undefined });
+    if (replies === undefined) continue;
+    const text = shortened(replies, MAX_REPLY_CHARACTERS);
+    if (text.length > left) continue;
+    left -= text.length;
+    kept.push({ message: { role: 'user', text }, seq, replies });
+  }
+  return kept.reverse();
 }
 
 /** Whether it stays word for word through every compaction. */

@@ -47,9 +47,24 @@ describe('a compaction that the user asks for', () => {
         'THE STEER',
         'THE REPLY',
       ]);
+    assert.match(model.heard().join(), /Hello\.[^]*THE ANSWER[^]*THE REPLY[^]*Next\./);
     await session.rewind(eventsOf('task')[0].seq);
     await session.run('Afresh.', { mode: 'quick' });
     assert.doesNotMatch(await heardAfterCompaction(), /THE [A-Z]+/);
+  });
+
+  it('keeps the latest answers where not all of them fit, so that the chat goes on', async () => {
+    let count = 0;
+    const { session, model, result } = await afterRun({
+      provider: { contextWindow: 8000 },
+      ask: () => `Answer ${++count}:\n${'a line of a log\n'.repeat(count === 5 ? 1700 : count === 10 ? 1 : 200)}`,
+      server: { replyAside: () => say('Notes.') },
+      script: Array.from({ length: 10 }, (_, at) => call('ask', { question: `Log ${at}?` })),
+    });
+    await session.dispatch({ type: 'compact' });
+    const next = await session.run('Next.', { mode: 'quick' });
+    assert.deepEqual([result.status, next.status], ['done', 'done']);
+    assert.match(model.heard().join(), /Answer 10:/);
   });
 
   it('is refused before the model has said anything', async () => {

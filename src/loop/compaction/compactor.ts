@@ -65,8 +65,9 @@ export class Compactor {
     const { text, hasFailed } = await summariser.summarise(entries, allowance, run, run.signal, { focus });
     if (hasFailed) throw new Refusal(l10n.t('The model gave no summary, so nothing was compacted.'));
     const upTo = entries.reduce((last, { seq }) => Math.max(last, seq), 0);
-    const tokens = tokensOfRequest(request()) - sizeOf(entries) + sizeOf(summarised(entries, upTo, text));
-    events.record({ type: 'summarised', upTo, text, tokens });
+    const summary = { upTo, text, roomForReplies: roomForReplies(allowance) };
+    const tokens = tokensOfRequest(request()) - sizeOf(entries) + sizeOf(summarised(entries, summary));
+    events.record({ type: 'summarised', ...summary, tokens });
     restate();
   }
 
@@ -105,9 +106,9 @@ export class Compactor {
     if (upTo === undefined || !older.some(startsTurn) || (lastFits && lossy(older) <= allowance / 2)) return;
 
     const toSummarise = unpruned.filter(({ seq }) => seq <= upTo);
-    const summary = await summariser.summarise(toSummarise, allowance / 2, run, signal);
-    if (sizeOf(summarised(entries, upTo, summary.text)) < sizeOf(entries))
-      events.record({ type: 'summarised', upTo, ...summary });
+    const written = await summariser.summarise(toSummarise, allowance / 2, run, signal);
+    const summary = { upTo, ...written, roomForReplies: roomForReplies(allowance) };
+    if (sizeOf(summarised(entries, summary)) < sizeOf(entries)) events.record({ type: 'summarised', ...summary });
   }
 
   /** The last resort, for results that are too large on their own. */
@@ -123,6 +124,11 @@ export class Compactor {
     if (sizeOf(pruned(entries, upTo, keep)) < sizeOf(pruned(entries, 0, keep)))
       events.record({ type: 'pruned', upTo, keep });
   }
+}
+
+/** In characters, so about a quarter of an allowance in tokens. */
+function roomForReplies(allowance: number): number {
+  return Math.floor(allowance);
 }
 
 function tooSmall(needed: number, room: number): ModelError {

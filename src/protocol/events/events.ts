@@ -205,6 +205,8 @@ export type RecordedEvent =
       upTo: number;
       text: string;
       hasFailed?: true;
+      /** How many characters of the user's answers and other replies stay too. Default: none. */
+      roomForReplies?: number;
       /** If the user asked for it, an estimate of what is left. */
       tokens?: number;
     }
