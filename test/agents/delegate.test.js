@@ -137,6 +137,9 @@ describe('an agent at work', () => {
     const opened = await twoAtWork();
     const { session, ids, model, running } = opened;
     assert.equal(session.agents.steer(ids[0], 'Turn left'), true);
+    const firstRow = () => session.state.transcript.pages.flat().find(({ kind }) => kind === 'agent');
+    assert.deepEqual(firstRow().steer, { text: 'Turn left', isRead: false });
+    await eventually(() => firstRow().steer.isRead);
     await session.agents.stop(ids[1]);
     assert.equal((await running).status, 'done');
     assert.match(model.results()[0], /"done">\nTurned\.[^]*"stopped"/);

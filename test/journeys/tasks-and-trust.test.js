@@ -41,7 +41,6 @@ describe('two agents of one role', () => {
     await chat.getByLabel('What should it do differently?').press('Enter');
     await chat.getByText('Both have reported.').waitFor();
     assert.match(model.results().at(-1), /The user stopped[^]*in: front\.md[^]*The user steered[^]*Only the key/);
-    await chat.locator('.agent > .message', { hasText: /^\s*Steer\s*Only the key/ }).waitFor();
 
     await editor.say('/plan Paint the house');
     await editor.button('Stop Plan').click();

@@ -70,6 +70,9 @@ describe('an address without /v1', () => {
       'https://localhost.a.test',
       'https://10.0.0.2:8000',
     ]);
+    assert.deepEqual(['0.0.0.0:8000', 'gpu:8000'].map(baseUrlIn), ['http://0.0.0.0:8000', 'https://gpu:8000']);
+    for (const typed of ['sk-proj-AbC123xyz', '11434', 'http//localhost:8080', '/v1'])
+      assert.equal(baseUrlIn(typed), typed);
     assert.deepEqual(baseUrlsLike(baseUrlIn(' https://a.test/v4/chat/completions ')), ['https://a.test/v4']);
   });
 

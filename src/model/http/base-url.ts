@@ -6,12 +6,15 @@ export type Found<T> = { baseURL: string } & ({ value: T } | { error: unknown })
 
 const VERSION_IN_PATH = /\/v\d[^/]*(\/|$)/;
 
-const ON_THIS_MACHINE = /^(localhost|127(\.\d+){3}|\[::1\])([:/]|$)/i;
+const ON_THIS_MACHINE = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])([:/]|$)/i;
+/** A domain, an IPv4 address, or any name with a port. A single word may be a key that was pasted in the wrong box. */
+const STARTS_WITH_HOST = /^([\w.-]+\.[a-z]{2,}|\d+(\.\d+){3}|[\w.-]+:\d+)(:\d+)?(\/|$)/;
 
-/** Users often leave out the scheme, or paste the address of the endpoint itself. A key leaves the machine encrypted. */
+/** Users often leave out the scheme, or paste the address of the endpoint itself. */
 export function baseUrlIn(typed: string): string {
   const address = typed.trim();
-  const scheme = /^https?:|:\/\//i.test(address) ? '' : ON_THIS_MACHINE.test(address) ? 'http://' : 'https://';
+  // The key is sent to this address, so another machine gets HTTPS.
+  const scheme = ON_THIS_MACHINE.test(address) ? 'http://' : STARTS_WITH_HOST.test(address) ? 'https://' : '';
   return (scheme + address).replace(/(\/chat\/completions|\/responses)?\/*$/, '');
 }
 

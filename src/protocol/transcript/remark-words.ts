@@ -49,7 +49,7 @@ function describeRetry(item: RetryItem): string {
   return [describeFailure(item.failure), ...repeats, ...describeFallback(item)].join(' ');
 }
 
-/** The countdown below the row tells of another try at the same model. The row outlasts that, and a Stop. */
+/** A retry of the same model is told by the countdown alone, since the user may stop the run before it happens. */
 function describeFallback({ next }: RetryItem): string[] {
   return next === undefined ? [] : [l10n.t('Tiller asks {0} instead.', next)];
 }

@@ -19,7 +19,12 @@ export async function openDiff(
   title: string,
   options: vscode.TextDocumentShowOptions,
 ): Promise<void> {
-  const isInFront = (): boolean => allTabs().some(({ isActive, label }) => isActive && label === title);
+  const isInFront = (): boolean => {
+    const { input, label } = vscode.window.tabGroups.activeTabGroup.activeTab ?? {};
+    const isDiff = input instanceof vscode.TabInputTextDiff || input instanceof vscode.TabInputNotebookDiff;
+    // The stable API has no type for a diff of images.
+    return isDiff ? input.modified.toString() === draft.toString() : label === title;
+  };
   let wasInFront = isInFront();
   let listener: vscode.Disposable | undefined;
   const left = new Promise<void>((resolve) => {

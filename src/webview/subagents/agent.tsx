@@ -36,7 +36,7 @@ export function Agent({ agent, summary, isClosable = false, cannotSteer = false 
   const { icon } = lookOfRole(role);
   const isWorking = state === 'working';
   const isAlive = state === 'working' || state === 'idle';
-  const who = nameOfAgent(agent);
+  const who = nameOfAgent({ ...agent, ordinal: side ? undefined : ordinal });
   const title = role === 'execute' && model && !ordinal ? model : who;
   const label = hasOwnTask ? l10n.t('{0}: {1}', who, startOf(task)) : who;
   const sides = { with: l10n.t('With'), without: l10n.t('Without') };
