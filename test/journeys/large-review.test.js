@@ -10,6 +10,13 @@ const withChanged = (file, changed) =>
   changed.reduce((text, row) => text.replace(`row ${row}\n`, `file${file}line${row}\n`), rows(50));
 const positionOf = ({ page }, text) => page.locator('[id="tiller.tiller.tiller.position"]', { hasText: text });
 const positionIs = (editor, text) => positionOf(editor, text).waitFor();
+const lineWith = (page, text) => page.locator('.editor.modified .view-line', { hasText: text });
+
+async function isLineOnScreen(page, text) {
+  const { y, height } = await page.locator('.multiDiffEditor').boundingBox();
+  const box = await lineWith(page, text).boundingBox();
+  return box.y > y && box.y + box.height < y + height;
+}
 
 describe('a large review', () => {
   it('goes through 60 files and 300 hunks by keyboard, and writes exactly what was accepted', async () => {
@@ -143,12 +150,7 @@ describe('a large review', () => {
       script: [together(...files.map((file) => write(pathOf(file), withChanged(file, [15, 35])))), say('Edited.')],
     });
     const { page } = editor;
-    const lineWith = (text) => page.locator('.editor.modified .view-line', { hasText: text });
-    const isOnScreen = async (text) => {
-      const { y, height } = await page.locator('.multiDiffEditor').boundingBox();
-      const box = await lineWith(text).boundingBox();
-      return box.y > y && box.y + box.height < y + height;
-    };
+    const isOnScreen = (text) => isLineOnScreen(page, text);
     await editor.say('Edit them all.');
     await chat.getByText('Edited.').waitFor();
     await editor.button('Review').click();
@@ -157,7 +159,7 @@ describe('a large review', () => {
     await eventually(async () =>
       assert.deepEqual(await Promise.all(['file1line15', 'file1line35'].map(isOnScreen)), [true, false]),
     );
-    const { x, y } = await lineWith('file1line15').boundingBox();
+    const { x, y } = await lineWith(page, 'file1line15').boundingBox();
     await page.mouse.click(x + 20, y + 8);
     await positionIs(editor, 'Hunk 1 of 2, file 2 of 8');
     await page.keyboard.press('Alt+y');
@@ -178,6 +180,47 @@ describe('a large review', () => {
       [1, 3].map((file) => project.read(pathOf(file))),
       [withChanged(1, [15]), rows(50)],
     );
+  });
+
+  it('stays at the next hunk after a long deleted file, notices a quick scroll down, and leaves no tab of typing', async () => {
+    const files = [...Array(14).keys()];
+    const others = files.filter((file) => file !== 1);
+    const { editor, chat, project } = await journey({
+      viewport: LAPTOP,
+      files: Object.fromEntries(files.map((file) => [pathOf(file), rows(80)])),
+      script: [
+        together(
+          ...others.map((file) => edit(pathOf(file), 'row 25\n', `file${file}line25\n`)),
+          shell(`rm ${pathOf(1)}`),
+        ),
+        say('Edited.'),
+      ],
+    });
+    const { page } = editor;
+    const acceptAndGoTo = async (file) => {
+      await page.keyboard.press('Alt+y');
+      await positionIs(editor, `file ${file + 1} of 14`);
+    };
+    await editor.say('Edit them all.');
+    await chat.getByText('Edited.').waitFor();
+    await editor.button('Review').click();
+    await positionIs(editor, 'file 1 of 14');
+    await editor.pause();
+    await page.keyboard.type('my ');
+    await acceptAndGoTo(1);
+    await page.waitForTimeout(1500);
+    assert.equal(await editor.tab('index.txt').count(), 0);
+    await acceptAndGoTo(2);
+    await page.waitForTimeout(1500);
+    assert.ok(await isLineOnScreen(page, 'file2line25'));
+
+    await page.locator('.multiDiffEditor').hover();
+    await acceptAndGoTo(3);
+    for (let turn = 0; turn < 16; turn++) await page.mouse.wheel(0, 120);
+    await page.waitForTimeout(1500);
+    await page.keyboard.press('Alt+y');
+    await eventually(() => isLineOnScreen(page, 'file3line25'));
+    assert.deepEqual([project.has(pathOf(1)), project.read(pathOf(3))], [false, rows(80)]);
   });
 
   it('takes eight quick presses for eight decisions, and a held key for one', async () => {

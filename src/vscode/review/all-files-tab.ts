@@ -6,7 +6,7 @@ import { allTabs } from '../editor/tabs.js';
 import { eventually } from './documents/eventually.js';
 import { PageScrolling, type InSight } from './page-scrolling.js';
 import { isSameFile, type ReviewFile } from './review-file.js';
-import { placeOf, type ReviewPlace } from './documents/review-uris.js';
+import { placeOf, reviewUri, type ReviewPlace } from './documents/review-uris.js';
 import { formOf, sideUris } from './documents/sides.js';
 
 /** Stepping further than this takes longer than opening the page again. */
@@ -17,6 +17,7 @@ const RETRY_MS = 50;
 export class AllFilesTab extends Disposables {
   /** The right sides, in the page's order. */
   private places: ReviewPlace[] = [];
+  private isNew = false;
   private readonly scrolling = this.own(new PageScrolling(this));
 
   get isActive(): boolean {
@@ -34,7 +35,9 @@ export class AllFilesTab extends Disposables {
 
   /** Call this when `open` or `goTo` has brought a file into sight, and the cursor is in its place. */
   noteMove(): void {
-    this.scrolling.reset('file');
+    // A new page shrinks as the editor folds the unchanged lines of each file.
+    this.scrolling.reset('file', this.isNew ? Infinity : undefined);
+    this.isNew = false;
   }
 
   /** The page starts with `first`, whose editor is returned. The files before that one come last. */
@@ -50,6 +53,7 @@ export class AllFilesTab extends Disposables {
       rows.push([vscode.Uri.joinPath(chat.workspace.folder, file.path), ...sides]);
     }
     this.places = rows.flatMap((row) => placeOf(row[2]) ?? []);
+    this.isNew = true;
     const earlier = allTabs().filter(showsAllFiles);
     await vscode.window.tabGroups.close(earlier);
     await vscode.commands.executeCommand('vscode.changes', title(), rows);
@@ -87,9 +91,13 @@ export class AllFilesTab extends Disposables {
   }
 
   private async stepTo(chat: Chat, target: number): Promise<void> {
-    // A file that is done is emptied, which would shift the page after the step.
-    const left = vscode.window.activeTextEditor?.document;
-    if (left && !chat.files.find(placeOf(left.uri))) await eventually(() => left.getText() === '');
+    const left = placeOf(vscode.window.activeTextEditor?.document.uri);
+    // Both sides of a file that is done are emptied, which would shift the page after the step.
+    if (left && !chat.files.find(left)) {
+      const uris = (['base', 'draft'] as const).map((side) => reviewUri({ ...left, side }).toString());
+      const sides = vscode.workspace.textDocuments.filter(({ uri }) => uris.includes(uri.toString()));
+      await eventually(() => sides.every((side) => side.getText() === ''));
+    }
     const count = this.places.length;
     const ahead = (target - this.indexOfCursor() + count) % count;
     const command = ahead <= count / 2 ? 'multiDiffEditor.goToNextChange' : 'multiDiffEditor.goToPreviousChange';

@@ -118,7 +118,8 @@ export class DiffTabs extends Disposables {
     }
     await saveEditedNotebooks(isDecided);
     const tabs = allTabs().filter((tab) => {
-      const place = placeIn(tab);
+      // Typing among all files makes the editor open that side in a tab of its own.
+      const place = tab.input instanceof vscode.TabInputText ? placeOf(tab.input.uri) : placeIn(tab);
       return place ? isDecided(place) : showsAllFiles(tab) && (hasSwitched || !chat?.files.list.length);
     });
     await closeIfOpen(tabs);

@@ -16,17 +16,21 @@ interface Page {
 /**
  * What is known to be on the screen.
  * 'file': the page has been stepped to the cursor's file, so that editor's `visibleRanges` are true.
- * 'cursor': only the line that the user has clicked.
+ * 'cursor': only the line that the user has clicked or typed on.
  */
 export type InSight = 'file' | 'cursor' | 'nothing';
 
 /**
  * Tells whether the page of all files has scrolled since the cursor was put in sight. The stable API has no event for
  * that, and an editor keeps its `visibleRanges` out of view. So this watches for other files that come into view.
+ * A scroll that brings in no file goes unnoticed.
  */
 export class PageScrolling extends Disposables {
   inSight: InSight = 'file';
   private isSettled = false;
+  /** How many more files may come into view by themselves while the page settles. */
+  private expectedFiles = 0;
+  private cursorLine: number | undefined;
   private timer: NodeJS.Timeout | undefined;
   /** The first visible line of each file that has an editor, by its path. */
   private tops = new Map<string, number | undefined>();
@@ -38,12 +42,15 @@ export class PageScrolling extends Disposables {
     for (const event of [window.onDidChangeVisibleTextEditors, window.onDidChangeTextEditorVisibleRanges])
       this.own(event(() => this.compareTops()));
     this.own(window.onDidChangeTextEditorSelection((event) => this.noteSelection(event)));
+    this.own(vscode.workspace.onDidChangeTextDocument(({ document }) => this.noteTyping(document)));
     this.own({ dispose: () => clearTimeout(this.timer) });
   }
 
-  /** Call this when the cursor has been put in sight. */
-  reset(inSight: InSight): void {
+  /** Call this when the cursor has been put in sight. A decided hunk takes less room, which can bring in one file. */
+  reset(inSight: InSight, expectedFiles = 1): void {
     this.inSight = inSight;
+    this.expectedFiles = expectedFiles;
+    this.cursorLine = vscode.window.activeTextEditor?.selection.active.line;
     this.isSettled = false;
     this.nudge(otherEditors().filter((editor) => this.isSignOfScrolling(editor)));
     clearTimeout(this.timer);
@@ -53,7 +60,7 @@ export class PageScrolling extends Disposables {
     }, SETTLE_MS);
   }
 
-  /** While the page settles, the files below the cursor move up by themselves. At its end, those above move down. */
+  /** While the page settles, files come into view from below by themselves. Near the last file, they come from above. */
   private isSignOfScrolling(cameIntoView: vscode.TextEditor): boolean {
     const { page } = this;
     if (this.isSettled) return true;
@@ -76,13 +83,19 @@ export class PageScrolling extends Disposables {
 
   private noteSelection({ textEditor, selections: [selection], kind }: vscode.TextEditorSelectionChangeEvent): void {
     const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
-    if (!this.page.isActive) return;
+    if (!this.page.isActive || !placeOf(textEditor.document.uri)) return;
     if (kind === Mouse) return this.reset('cursor');
     // A key scrolls the cursor's own editor, which does not bring that editor back onto the screen.
-    if (kind === Keyboard) return this.reset(this.inSight);
+    const hasLeftSight = this.inSight === 'cursor' && selection?.active.line !== this.cursorLine;
+    if (kind === Keyboard) return this.reset(hasLeftSight ? 'nothing' : this.inSight);
     const nudged = this.nudged.get(textEditor);
     const isRestored = nudged && selection && !nudged.isEqual(selection) && otherEditors().includes(textEditor);
     if (isRestored && this.isSignOfScrolling(textEditor)) this.inSight = 'nothing';
+  }
+
+  private noteTyping(document: vscode.TextDocument): void {
+    const isTyping = document.isDirty && document === vscode.window.activeTextEditor?.document;
+    if (isTyping && this.page.isActive && this.inSight === 'nothing') this.reset('cursor');
   }
 
   private compareTops(): void {
@@ -91,7 +104,9 @@ export class PageScrolling extends Disposables {
       const { path } = editor.document.uri;
       return !this.tops.has(path) || (this.isSettled && this.tops.get(path) !== topOf(editor));
     };
-    if (otherEditors().some((editor) => hasCome(editor) && this.isSignOfScrolling(editor))) this.inSight = 'nothing';
+    const come = otherEditors().filter(hasCome);
+    this.expectedFiles -= come.length;
+    if (come.some((editor) => this.expectedFiles < 0 || this.isSignOfScrolling(editor))) this.inSight = 'nothing';
     this.tops = new Map(rightSides().map((editor) => [editor.document.uri.path, topOf(editor)]));
   }
 }
