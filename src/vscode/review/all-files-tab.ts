@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
@@ -6,17 +6,20 @@ import { allTabs } from '../editor/tabs.js';
 import { eventually } from './documents/eventually.js';
 import { PageScrolling, type InSight } from './page-scrolling.js';
 import { isSameFile, type ReviewFile } from './review-file.js';
-import { placeOf, reviewUri, type ReviewPlace } from './documents/review-uris.js';
+import { placeOf, type ReviewPlace } from './documents/review-uris.js';
 import { formOf, sideUris } from './documents/sides.js';
 
-/** Stepping further than this takes longer than opening the page again. */
-const MAX_STEPS = 40;
-const RETRY_MS = 50;
+interface Row {
+  place: ReviewPlace | undefined;
+  originalUri: vscode.Uri;
+  modifiedUri: vscode.Uri;
+}
 
-/** Review All Files: one page of all diffs. The stable API can neither scroll it nor tell what of it is in sight. */
+/** Review All Files: one page of all diffs. The editor does not tell what of it is in sight. */
 export class AllFilesTab extends Disposables {
-  /** The right sides, in the page's order. */
-  private places: ReviewPlace[] = [];
+  private rows: Row[] = [];
+  /** The editor knows the page by this. */
+  private source: vscode.Uri | undefined;
   private isNew = false;
   private readonly scrolling = this.own(new PageScrolling(this));
 
@@ -26,7 +29,7 @@ export class AllFilesTab extends Disposables {
   }
 
   get fileCount(): number {
-    return this.places.length;
+    return this.rows.length;
   }
 
   get inSight(): InSight {
@@ -47,67 +50,53 @@ export class AllFilesTab extends Disposables {
       0,
       list.findIndex((file) => isSameFile(file, first)),
     );
-    const rows: vscode.Uri[][] = [];
+    const rows: Row[] = [];
     for (const file of [...list.slice(start), ...list.slice(0, start)]) {
-      const sides = await sideUris(chat, file, formOf(file, { isAmongAll: true }));
-      rows.push([vscode.Uri.joinPath(chat.workspace.folder, file.path), ...sides]);
+      const [originalUri, modifiedUri] = await sideUris(chat, file, formOf(file, { isAmongAll: true }));
+      rows.push({ place: placeOf(modifiedUri), originalUri, modifiedUri });
     }
-    this.places = rows.flatMap((row) => placeOf(row[2]) ?? []);
+    this.rows = rows;
+    this.source = vscode.Uri.from({ scheme: 'multi-diff-editor', path: randomUUID() });
     this.isNew = true;
-    const earlier = allTabs().filter(showsAllFiles);
-    await vscode.window.tabGroups.close(earlier);
-    await vscode.commands.executeCommand('vscode.changes', title(), rows);
-    return eventually(() => (this.indexOfCursor() === 0 ? vscode.window.activeTextEditor : undefined));
+    await vscode.window.tabGroups.close(allTabs().filter(showsAllFiles));
+    await this.show(rows);
+    return this.editorOf(0);
   }
 
-  /** Brings a file into sight, and returns its editor with the cursor. */
+  /** Scrolls a file to the top of the page, wherever the user has left that. Returns its editor with the cursor. */
   async goTo(chat: Chat, file: ReviewFile): Promise<vscode.TextEditor | undefined> {
     const form = formOf(file, { isAmongAll: true });
-    const isFile = (place: ReviewPlace | undefined): boolean => isSameFile(place, file) && place?.form === form;
-    const editorIfThere = (): vscode.TextEditor | undefined =>
-      isFile(placeOf(vscode.window.activeTextEditor?.document.uri)) ? vscode.window.activeTextEditor : undefined;
-    if (editorIfThere() && this.inSight === 'file') return editorIfThere();
-
-    const target = this.places.findIndex(isFile);
-    if (target < 0 || !(await this.stepOutOf(target))) return this.open(chat, file);
-    await this.stepTo(chat, target);
-    return editorIfThere() ?? this.open(chat, file);
+    const target = this.rows.findIndex(({ place }) => isSameFile(place, file) && place?.form === form);
+    const row = this.rows[target];
+    if (!row) return this.open(chat, file);
+    await this.letDoneFileShrink(chat);
+    await this.show([row], row);
+    return (await this.editorOf(target)) ?? this.open(chat, file);
   }
 
   indexOf(editor: vscode.TextEditor | undefined): number {
     const place = placeOf(editor?.document.uri);
-    return this.places.findIndex((other) => isSameFile(other, place));
+    return this.rows.findIndex((row) => isSameFile(row.place, place));
   }
 
-  private indexOfCursor(): number {
-    return this.indexOf(vscode.window.activeTextEditor);
+  /** `vscode.changes` cannot scroll its page. The editor's own Git extension uses this command for that. */
+  private async show(resources: Row[], reveal?: Row): Promise<void> {
+    const options = { title: title(), multiDiffSourceUri: this.source, resources, reveal };
+    await vscode.commands.executeCommand('_workbench.openMultiDiffEditor', options);
   }
 
-  /** Only a move into a file scrolls the page to it, so the cursor must leave first. False if that is too far. */
-  private async stepOutOf(target: number): Promise<boolean> {
-    for (let steps = 0; steps < MAX_STEPS && this.indexOfCursor() === target; steps++)
-      await vscode.commands.executeCommand('multiDiffEditor.goToPreviousChange');
-    return this.indexOfCursor() !== target;
+  private editorOf(index: number): Promise<vscode.TextEditor | undefined> {
+    const { window } = vscode;
+    return eventually(() => (this.indexOf(window.activeTextEditor) === index ? window.activeTextEditor : undefined));
   }
 
-  private async stepTo(chat: Chat, target: number): Promise<void> {
-    const left = placeOf(vscode.window.activeTextEditor?.document.uri);
-    // Both sides of a file that is done are emptied, which would shift the page after the step.
-    if (left && !chat.files.find(left)) {
-      const uris = (['base', 'draft'] as const).map((side) => reviewUri({ ...left, side }).toString());
-      const sides = vscode.workspace.textDocuments.filter(({ uri }) => uris.includes(uri.toString()));
-      await eventually(() => sides.every((side) => side.getText() === ''));
-    }
-    const count = this.places.length;
-    const ahead = (target - this.indexOfCursor() + count) % count;
-    const command = ahead <= count / 2 ? 'multiDiffEditor.goToNextChange' : 'multiDiffEditor.goToPreviousChange';
-    if (Math.min(ahead, count - ahead) > MAX_STEPS) return;
-    for (let steps = 0; steps < MAX_STEPS && this.indexOfCursor() !== target; steps++) {
-      const from = this.indexOfCursor();
-      await vscode.commands.executeCommand(command);
-      // The editor steps through a done file's old changes until it has compared the file again.
-      if (this.indexOfCursor() === from && !chat.files.find(this.places[from])) await sleep(RETRY_MS);
-    }
+  /** Both sides of a file that is done are emptied, which would shift the page after it has been scrolled. */
+  private async letDoneFileShrink(chat: Chat): Promise<void> {
+    const row = this.rows[this.indexOf(vscode.window.activeTextEditor)];
+    if (!row || chat.files.find(row.place)) return;
+    const uris = [row.originalUri, row.modifiedUri].map(String);
+    const sides = vscode.workspace.textDocuments.filter(({ uri }) => uris.includes(uri.toString()));
+    await eventually(() => sides.every((side) => side.getText() === ''));
   }
 }
 

@@ -15,7 +15,7 @@ interface Page {
 
 /**
  * What is known to be on the screen.
- * 'file': the page has been stepped to the cursor's file, so that editor's `visibleRanges` are true.
+ * 'file': the page has been scrolled to the cursor's file, so that editor's `visibleRanges` are true.
  * 'cursor': only the line that the user has clicked or typed on.
  */
 export type InSight = 'file' | 'cursor' | 'nothing';
@@ -102,7 +102,9 @@ export class PageScrolling extends Disposables {
     const topOf = ({ visibleRanges }: vscode.TextEditor): number | undefined => visibleRanges[0]?.start.line;
     const hasCome = (editor: vscode.TextEditor): boolean => {
       const { path } = editor.document.uri;
-      return !this.tops.has(path) || (this.isSettled && this.tops.get(path) !== topOf(editor));
+      // Lines that are folded as a file arrives move its top once, from the first line.
+      const mayBeFolding = !this.isSettled && !(this.tops.get(path) && topOf(editor));
+      return !this.tops.has(path) || (!mayBeFolding && this.tops.get(path) !== topOf(editor));
     };
     const come = otherEditors().filter(hasCome);
     this.expectedFiles -= come.length;
