@@ -182,7 +182,7 @@ describe('a large review', () => {
     );
   });
 
-  it('stays at the next hunk after a long deleted file, notices a quick scroll down, and leaves no tab of typing', async () => {
+  it('keeps the hunk in sight after typing, a long deleted file, a quick scroll down and a collapse', async () => {
     const files = [...Array(14).keys()];
     const others = files.filter((file) => file !== 1);
     const { editor, chat, project } = await journey({
@@ -218,6 +218,14 @@ describe('a large review', () => {
     await acceptAndGoTo(3);
     for (let turn = 0; turn < 16; turn++) await page.mouse.wheel(0, 120);
     await page.waitForTimeout(1500);
+    await page.keyboard.press('Alt+y');
+    await eventually(() => isLineOnScreen(page, 'file3line25'));
+
+    // A key shows the hunk of a collapsed file too.
+    await editor.pause();
+    await page.locator('.multiDiffEntry', { hasText: 'file3line25' }).locator('.collapse-button a').click();
+    await lineWith(page, 'file3line25').waitFor({ state: 'hidden' });
+    await editor.pause();
     await page.keyboard.press('Alt+y');
     await eventually(() => isLineOnScreen(page, 'file3line25'));
     assert.deepEqual([project.has(pathOf(1)), project.read(pathOf(3))], [false, rows(80)]);

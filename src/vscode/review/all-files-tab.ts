@@ -13,6 +13,8 @@ interface Row {
   place: ReviewPlace | undefined;
   originalUri: vscode.Uri;
   modifiedUri: vscode.Uri;
+  /** Where the file's first hunk was when the page opened. */
+  firstLine: number;
 }
 
 /** Review All Files: one page of all diffs. The editor does not tell what of it is in sight. */
@@ -53,7 +55,7 @@ export class AllFilesTab extends Disposables {
     const rows: Row[] = [];
     for (const file of [...list.slice(start), ...list.slice(0, start)]) {
       const [originalUri, modifiedUri] = await sideUris(chat, file, formOf(file, { isAmongAll: true }));
-      rows.push({ place: placeOf(modifiedUri), originalUri, modifiedUri });
+      rows.push({ place: placeOf(modifiedUri), originalUri, modifiedUri, firstLine: file.hunks[0]?.draft.start ?? 0 });
     }
     this.rows = rows;
     this.source = vscode.Uri.from({ scheme: 'multi-diff-editor', path: randomUUID() });
@@ -69,9 +71,13 @@ export class AllFilesTab extends Disposables {
     const target = this.rows.findIndex(({ place }) => isSameFile(place, file) && place?.form === form);
     const row = this.rows[target];
     if (!row) return this.open(chat, file);
+    const { activeTextEditor: current } = vscode.window;
+    if (current && this.indexOf(current) === target && fillsPage(current, row, file)) return current;
     await this.letDoneFileShrink(chat);
     await this.show([row], row);
-    return (await this.editorOf(target)) ?? this.open(chat, file);
+    const editor = await this.editorOf(target);
+    // A new page has no collapsed file.
+    return editor && !isCollapsed(editor) ? editor : this.open(chat, file);
   }
 
   indexOf(editor: vscode.TextEditor | undefined): number {
@@ -98,6 +104,18 @@ export class AllFilesTab extends Disposables {
     const sides = vscode.workspace.textDocuments.filter(({ uri }) => uris.includes(uri.toString()));
     await eventually(() => sides.every((side) => side.getText() === ''));
   }
+}
+
+/** An editor with hunks both above and below its view is taller than the page, which is then scrolled to it. */
+function fillsPage(editor: vscode.TextEditor, { firstLine }: Row, { hunks }: ReviewFile): boolean {
+  const [top = 0, bottom = Infinity] = [editor.visibleRanges[0]?.start.line, editor.visibleRanges.at(-1)?.end.line];
+  return top > firstLine && bottom < (hunks.at(-1)?.draft.start ?? 0) && !isCollapsed(editor);
+}
+
+function isCollapsed({ document, visibleRanges }: vscode.TextEditor): boolean {
+  return (
+    document.lineCount > 1 && visibleRanges.length === 1 && visibleRanges.every(({ isSingleLine }) => isSingleLine)
+  );
 }
 
 function title(): string {
