@@ -35,7 +35,13 @@ fs.mkdirSync(folder);
 if (!process.env.MOCHA_WORKER_ID) after(stopShared);
 process.once('exit', () => {
   shared?.server.ended.kill();
-  fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+  // An extension host writes its compile cache as it ends, which can be during the first try.
+  const remove = () => fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+  try {
+    remove();
+  } catch {
+    remove();
+  }
 });
 
 /**
