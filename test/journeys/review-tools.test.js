@@ -86,6 +86,8 @@ describe('a review', () => {
     await eventually(() => assert.equal(project.read(name), accepted));
     await icons.nth(1).waitFor({ state: 'detached' });
 
+    // The editor's file watcher merges events of one path that come close together.
+    await editor.pause();
     fs.renameSync(project.at(name), project.at('mine.txt'));
     await editor.openFile('mine.txt');
     await icons.first().waitFor();
