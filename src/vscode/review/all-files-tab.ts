@@ -85,7 +85,7 @@ export class AllFilesTab extends Disposables {
     return this.rows.findIndex((row) => isSameFile(row.place, place));
   }
 
-  /** `vscode.changes` cannot scroll its page. The editor's own Git extension uses this command for that. */
+  /** `vscode.changes` cannot scroll its page. This internal command, which the editor's Git extension also uses, can. */
   private async show(resources: Row[], reveal?: Row): Promise<void> {
     const options = { title: title(), multiDiffSourceUri: this.source, resources, reveal };
     await vscode.commands.executeCommand('_workbench.openMultiDiffEditor', options);
