@@ -1,4 +1,5 @@
 import type { LoggedEvent } from '../protocol/events/events.js';
+import { truncated } from '../protocol/truncate.js';
 
 const MAX_TOPIC_CHARACTERS = 200;
 
@@ -22,8 +23,6 @@ export class UserReplies {
   }
 
   private add(lead: string, topic = '', words: string | undefined): void {
-    const start =
-      topic.length > MAX_TOPIC_CHARACTERS ? `${topic.slice(0, MAX_TOPIC_CHARACTERS).toWellFormed()}…` : topic;
-    if (words) this.collected.push(`${lead} ${JSON.stringify(start)}: ${words}`);
+    if (words) this.collected.push(`${lead} ${JSON.stringify(truncated(topic, MAX_TOPIC_CHARACTERS))}: ${words}`);
   }
 }

@@ -135,14 +135,20 @@ export function takeFocus(box: HTMLElement | null): void {
   box?.focus();
 }
 
+export function Prose({ text }: { text: string }): JSX.Element {
+  return (
+    <div class="prose" tabIndex={0}>
+      {text.trim()}
+    </div>
+  );
+}
+
 /** Long text that is seldom wanted. */
 export function Fold({ label, text }: { label: string; text: string }): JSX.Element {
   return (
     <details class="fold">
       <summary>{label}</summary>
-      <div class="prose" tabIndex={0}>
-        {text}
-      </div>
+      <Prose text={text} />
     </details>
   );
 }

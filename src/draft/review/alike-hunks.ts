@@ -2,6 +2,7 @@
 import { diffArrays } from 'diff';
 import { groupBy } from '../../base/group-by.js';
 import { getOrCreate } from '../../base/maps.js';
+import { truncated } from '../../protocol/truncate.js';
 import { newlineOf, rawLines } from '../changes/lines.js';
 import type { ReviewedFile } from './change-manager.js';
 import type { ReviewHunk } from './hunk-view.js';
@@ -100,5 +101,5 @@ function replacementsIn(removed: string, added: string): { from: string; to: str
 
 function brief(raw: string): string {
   const text = Buffer.from(raw, 'latin1').toString().trim().replace(/\s+/g, ' ');
-  return text.length > MAX_LABEL_CHARACTERS ? `${text.slice(0, MAX_LABEL_CHARACTERS).toWellFormed()}…` : text;
+  return truncated(text, MAX_LABEL_CHARACTERS);
 }

@@ -6,6 +6,7 @@ import type { AgentLine } from '../../protocol/transcript/agents.js';
 import type { Item } from '../../protocol/transcript/items.js';
 import { describeFailure } from '../../protocol/transcript/remark-words.js';
 import { nameOfState } from '../../protocol/transcript/result-words.js';
+import { truncated } from '../../protocol/truncate.js';
 import { Icon, IconButton, ReplyBox } from '../controls.js';
 import { lookUp, post } from '../host.js';
 import { Tag } from '../transcript/messages.js';
@@ -131,8 +132,7 @@ function Wait({ activity, failure }: Pick<AgentLine, 'activity' | 'failure'>): J
 }
 
 function startOf(task: string): string {
-  const line = task.replace(/\s+/g, ' ');
-  return line.length > MAX_LABEL_CHARACTERS ? `${line.slice(0, MAX_LABEL_CHARACTERS).toWellFormed()}…` : line;
+  return truncated(task.replace(/\s+/g, ' '), MAX_LABEL_CHARACTERS);
 }
 
 function Steps({ agent: { id, task, detail, lastSeq, liveSteps } }: { agent: AgentLine }): JSX.Element {

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { RemarkItem, RetryItem } from '../../protocol/transcript/items.js';
 import { wordsOfRemark } from '../../protocol/transcript/remark-words.js';
-import { Icon } from '../controls.js';
+import { Icon, Prose } from '../controls.js';
 import { Step } from './steps.js';
 
 export function Remark({ item }: { item: RemarkItem | RetryItem }): JSX.Element {
@@ -60,13 +60,5 @@ export function Reasoning({ text, isStreaming }: { text: string; isStreaming: bo
     >
       <Prose text={plain} />
     </Step>
-  );
-}
-
-function Prose({ text }: { text: string }): JSX.Element {
-  return (
-    <div class="prose" tabIndex={0}>
-      {text.trim()}
-    </div>
   );
 }
