@@ -15,7 +15,8 @@ const LAYERS = [
   ['tools'],
   ['draft', 'guard', 'model'],
   ['exec'],
-  ['store', 'secrets'],
+  ['store', 'secrets', 'net'],
+  ['platform'],
   ['base', 'text'],
   ['protocol'],
 ];
@@ -47,6 +48,17 @@ export default defineConfig(
     extends: [typescript.configs.strict],
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+    },
+  },
+  {
+    files: ['src/**/*.ts'],
+    ignores: ['src/platform/platform.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        { object: 'process', property: 'platform', message: 'Ask `platform`, from src/platform.' },
+      ],
+      'no-restricted-globals': ['error', { name: 'fetch', message: 'It knows no proxy. Use src/net.' }],
     },
   },
   ...layerRules,

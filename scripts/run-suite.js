@@ -8,6 +8,8 @@ import picomatch from 'picomatch';
 import { SUITES } from '../test/suites.js';
 import { bundleTests } from './bundle-tests.js';
 
+/** Not through its .cmd file, since cmd.exe takes a shorter line than the list of files makes. */
+const MOCHA = 'node_modules/mocha/bin/mocha.js';
 const ENDING = '.test.js';
 /** With this variable, Node reads every certificate at each start, which takes longer than the start itself. */
 const WITHOUT_CERTIFICATES = { NODE_EXTRA_CA_CERTS: undefined };
@@ -40,7 +42,10 @@ function isolatedEnv() {
   process.once('exit', () => fs.rmSync(HOME, { recursive: true, force: true }));
   return {
     HOME,
-    PATH: path.resolve('test/support/bin') + path.delimiter + process.env.PATH,
+    XDG_CACHE_HOME: undefined,
+    ...(process.platform === 'win32'
+      ? { USERPROFILE: HOME, LOCALAPPDATA: path.join(HOME, 'AppData/Local') }
+      : { PATH: path.resolve('test/support/bin') + path.delimiter + process.env.PATH }),
     GLIBC_TUNABLES: MALLOC.map((setting) => `glibc.malloc.${setting}`).join(':'),
   };
 }
@@ -55,10 +60,14 @@ const workers = Number(process.env.TILLER_JOBS ?? jobs);
 // With --parallel and one job, mocha loads the files with `require`, which cannot load TypeScript.
 if (named.length !== 1 && workers > 1) options.push('--parallel', '--jobs', workers);
 
-const { exitCode } = await execa('mocha', [...options.map(String), ...given, ...(await programOf(names, named))], {
-  preferLocal: true,
-  stdio: 'inherit',
-  reject: false,
-  env: { ...(!usesInternet && WITHOUT_CERTIFICATES), ...(isIsolated && isolatedEnv()) },
-});
+const { exitCode } = await execa(
+  process.execPath,
+  [MOCHA, ...options.map(String), ...given, ...(await programOf(names, named))],
+  {
+    preferLocal: true,
+    stdio: 'inherit',
+    reject: false,
+    env: { ...(!usesInternet && WITHOUT_CERTIFICATES), ...(isIsolated && isolatedEnv()) },
+  },
+);
 process.exitCode = exitCode ?? 1;

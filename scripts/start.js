@@ -6,8 +6,19 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { installTiller, startCodeServer } from './code-server.js';
 import { DEMO_MODEL, demoReply } from './demo-script.js';
-import { cacheFolder, findProgram, hasDisplay } from './programs.js';
+import { findOrDownload, installedCommand, wantsDesktop } from './desktop-editor.js';
+import { cacheFolder, exitIfMissing, requireCodeServer } from './programs.js';
 import { startScriptedModel } from './scripted-model.js';
+
+const desktop = wantsDesktop() && (installedCommand() ?? (await findOrDownload())?.command);
+if (!desktop) {
+  await requireCodeServer().catch((error) => {
+    console.error(
+      'There is no editor to open. Install VS Code from https://code.visualstudio.com, or get code-server:',
+    );
+    exitIfMissing(error);
+  });
+}
 
 const folder = path.join(fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-')), 'invoice');
 fs.cpSync('examples/invoice', folder, { recursive: true });
@@ -22,8 +33,6 @@ console.log(
     : `\nUnless you have set up a model in the editor, Tiller uses ${process.env.TILLER_MODEL}.`,
 );
 
-const desktop =
-  process.env.TILLER_EDITOR !== 'code-server' && hasDisplay() && findProgram('code', 'code-insiders', 'codium');
 if (desktop) {
   console.log('Opening VS Code. Press Ctrl+C here when you are done.');
   await execa(desktop, ['--new-window', `--extensionDevelopmentPath=${process.cwd()}`, folder, readme], { env });

@@ -59,7 +59,7 @@ export const SUITES = {
     reporter: 'dot',
   },
   unit: {
-    patterns: ['{loop/delivery,verify/hard-coded/find}', '{model,scripts}/**', '!(host|fixtures)/**', '*'],
+    patterns: ['{loop/delivery,verify/hard-coded/find}', '{model,scripts}/**', '!(host|windows|fixtures)/**', '*'],
     isIsolated: true,
     jobs: cores + 1,
     timeout: 60_000,

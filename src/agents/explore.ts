@@ -5,7 +5,6 @@ import * as l10n from '@vscode/l10n';
 import explorePrompt from '../../prompts/agents/explore.md';
 import type { Agent } from '../goal/agent.js';
 import { limitsOf } from '../goal/goal-options.js';
-import { projectChecks } from '../goal/project-checks.js';
 import { beginTask } from '../goal/task.js';
 import { shortened } from '../loop/history.js';
 import { describeEditor } from '../loop/prompt/context.js';
@@ -16,6 +15,7 @@ import type { AgentContext } from '../runtime/agent-context.js';
 import type { Draft } from '../runtime/draft.js';
 import { abridged } from '../text/abridge.js';
 import { fill } from '../text/template.js';
+import { projectChecks } from '../verify/project/project-checks.js';
 import { failuresOf } from '../verify/reports/report.js';
 import { answerWith, carryOnAfter } from './parent-agent.js';
 import { optionsForRole, quickTask, runSubagent, type Subagents } from './subagent.js';
@@ -74,10 +74,10 @@ export async function explore(
 
 /** The user has named none of these checks, so each is approved like a command of the model's, and has no network. */
 async function failingChecks(
-  { cwd, approvals, verifier, config }: AgentContext,
+  { cwd, python, approvals, verifier, config }: AgentContext,
   { signal }: Run,
 ): Promise<Map<string, string>> {
-  const checks = projectChecks(cwd);
+  const checks = projectChecks({ cwd, python });
   const failing = new Map<string, string>();
   for (const { command } of KINDS_RUN.flatMap((kind) => checks.find((check) => check.kind === kind) ?? [])) {
     const request = {

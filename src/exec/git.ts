@@ -7,11 +7,16 @@ import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { hasCode, orUndefined, Refusal } from '../base/errors.js';
 import type { FileType } from '../protocol/events/changes.js';
+import { programPath } from './program-path.js';
 import { runProgram } from './run-program.js';
 
 const MAX_OUTPUT_BYTES = 100_000_000;
 /** With these variables git takes no optional lock and fetches nothing, not even for a partial clone. */
 export const OFFLINE_ENV = { GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' };
+const OWN_SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=', 'core.longpaths=true'].flatMap((one) => [
+  '-c',
+  one,
+]);
 /** By the mode that git lists. */
 export const FILE_TYPES: Record<string, FileType> = { '100644': 'file', '100755': 'executable', '120000': 'link' };
 
@@ -40,13 +45,15 @@ export async function git(cwd: string, ...args: string[]): Promise<string | unde
 /** The first model request waits for git, so this avoids `runProgram`, which is slow to load. */
 export function gitBytes(cwd: string, ...args: string[]): Promise<Buffer | undefined> {
   return new Promise<Buffer | undefined>((resolve) => {
-    execFile('git', args, optionsAt(cwd), (error, stdout) => resolve(error ? undefined : stdout)).stdin?.end();
+    execFile(programPath('git'), args, optionsAt(cwd), (error, stdout) =>
+      resolve(error ? undefined : stdout),
+    ).stdin?.end();
   }).catch(() => undefined);
 }
 
 /** The same as `git`, but synchronous. It blocks the thread, so callers should cache the answer. */
 export function gitSync(cwd: string, ...args: string[]): string | undefined {
-  const { status, stdout } = spawnSync('git', ['-c', 'core.fsmonitor=', ...args], optionsAt(cwd));
+  const { status, stdout } = spawnSync(programPath('git'), ['-c', 'core.fsmonitor=', ...args], optionsAt(cwd));
   return status === 0 ? stdout.toString().replace(/\r?\n$/, '') : undefined;
 }
 
@@ -64,7 +71,7 @@ export interface GitCall {
 
 /** Git's output as it comes. It runs no hook and fetches nothing, not even for a partial clone. A failure throws. */
 export async function* gitStream({ cwd, env, input = [], signal }: GitCall, ...args: string[]): AsyncGenerator<Buffer> {
-  const child = spawn('git', ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=', ...args], {
+  const child = spawn(programPath('git'), [...OWN_SETTINGS, ...args], {
     cwd,
     env: { ...repositoryNeutralEnv(), ...OFFLINE_ENV, GIT_NO_REPLACE_OBJECTS: '1', ...env },
     signal,

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { orUndefined } from '../base/errors.js';
+import { platform } from '../platform/platform.js';
 
 const STATE_AND_PARENT = /\) (\S) (\d+) [^)]*$/;
 /** Stopped, traced, or ended. */
@@ -12,7 +13,7 @@ const MAX_PASSES = 200;
  * so nothing in it can leave its tree. Processes outside a sandbox go on, since one of them ends the rest if the host dies.
  */
 export async function whilePaused<T>(pids: number[], work: () => Promise<T>): Promise<T> {
-  if (process.platform !== 'linux' || pids.length === 0) return work();
+  if (!platform.hasProc || pids.length === 0) return work();
   const paused = new Set<number>();
   try {
     // A process may start another before its signal arrives.

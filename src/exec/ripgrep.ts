@@ -2,6 +2,8 @@ import path from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import type { Options } from 'execa';
 import { Refusal } from '../base/errors.js';
+import { platform } from '../platform/platform.js';
+import { withFoldersOnPath } from '../platform/search-path.js';
 import { runProgram } from './run-program.js';
 
 export interface Match {
@@ -32,9 +34,7 @@ export interface SearchOptions {
 const BATCH_CHARACTERS = 24_000;
 const FLAGS = ['--null', '--with-filename', '--line-number', '--crlf'];
 /** A file that has gone since it was listed, or that the user cannot read either, does not spoil a search. */
-const SKIPPED_FILE = new RegExp(
-  `^rg: \\./.*\\(os error (${process.platform === 'win32' ? '2|3|5|32' : '1|2|13|20|21'})\\)$`,
-);
+const SKIPPED_FILE = new RegExp(`^rg: \\./.*\\(os error (${platform.isPosix ? '1|2|13|20|21' : '2|3|5|32'})\\)$`);
 /** What `--stats` prints after a complete search. Exit code 1 can mean no match, or that Windows killed the process. */
 const SUMMARY = /\n\d+ matches\r?\n[\w\s.]+$/;
 const LONG_LINES = ['--max-columns=300', '--max-columns-preview'];
@@ -70,8 +70,7 @@ export async function globsOfType(type: string): Promise<string[] | undefined> {
 
 /** An environment in which `rg` is found. The user's own comes first. */
 export function withRipgrep(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const name = Object.keys(env).find((key) => key.toUpperCase() === 'PATH') ?? 'PATH';
-  return { ...env, [name]: [env[name], path.dirname(rgPath)].filter(Boolean).join(path.delimiter) };
+  return withFoldersOnPath(env, { last: [path.dirname(rgPath)] });
 }
 
 /** The files below `cwd`, except ignored ones, that hold one of the texts. Stdin keeps the texts out of `ps`. */

@@ -1,11 +1,10 @@
-import { spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { platform } from '../platform/platform.js';
+import type { Argv } from '../platform/types.js';
 import type { CommandEnd } from '../protocol/events/events.js';
 import { OutputBuffer } from './output-buffer.js';
-import { killMarked, MARK, signalGroup, withWatchdog } from './process-tree.js';
 
 export interface ProcessOptions {
   timeoutMs: number;
@@ -37,7 +36,6 @@ const MAX_WHOLE_CHARACTERS = 16_000_000;
 const GRACE_MS = 1000;
 const OUTPUT_INTERVAL_MS = 100;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-const isWindows = process.platform === 'win32';
 
 /** Nobody is at a terminal: no pager, editor, password prompt or colour. */
 export const UNATTENDED = {
@@ -53,22 +51,16 @@ export const UNATTENDED = {
 
 /** Runs a program until it exits, is stopped or runs out of time, then ends all that it started. */
 export async function runProcess(
-  argv: [string, ...string[]],
+  argv: Argv,
   { cwd, env }: { cwd: string; env: NodeJS.ProcessEnv },
   options: ProcessOptions,
 ): Promise<ProcessResult> {
   if (options.signal.aborted) return { end: { kind: 'stopped' }, output: '' };
-  const { isCi = true, mayLeaveDaemons = false, input } = options;
+  const { isCi = true, mayLeaveDaemons, input } = options;
   const isFilter = input !== undefined;
-  const mark = randomUUID();
-  const [program, ...args] = withWatchdog(argv, { mergesOutput: !isFilter });
-  const child = spawn(program, args, {
-    cwd,
-    env: { ...env, ...options.env, ...UNATTENDED, ...(isCi && { CI: 'true' }), [MARK]: mark },
-    stdio: [isFilter ? 'pipe' : 'ignore', 'pipe', 'pipe', 'pipe'],
-    detached: !isWindows,
-    windowsHide: true,
-  });
+  const variables = { ...env, ...options.env, ...UNATTENDED, ...(isCi && { CI: 'true' }) };
+  const tree = platform.start(argv, { cwd, env: variables, isFilter, mayLeaveDaemons });
+  const { child } = tree;
   if (child.pid !== undefined) options.onSpawn?.(child.pid);
   // A program need not read its input.
   child.stdin?.on('error', () => undefined).end(input);
@@ -90,7 +82,7 @@ export async function runProcess(
   const over = new AbortController();
   const closed = once(child, 'close').catch(() => undefined);
   const exited = once(child, 'exit') as Promise<[number | null, NodeJS.Signals | null]>;
-  try {
+  const untilEnd = async (): Promise<CommandEnd> => {
     const end = await Promise.race<CommandEnd>([
       exited.then(([code, signal]) => ({
         kind: 'exited',
@@ -100,11 +92,13 @@ export async function runProcess(
       once(options.signal, 'abort', over).then(() => ({ kind: 'stopped' })),
     ]);
     if (end.kind !== 'exited') {
-      await signalGroup(child.pid, 'SIGTERM');
+      tree.interrupt();
       await Promise.race([exited, sleep(GRACE_MS, undefined, over)]);
     }
-    await signalGroup(child.pid, 'SIGKILL');
-    if (!mayLeaveDaemons) await killMarked(mark);
+    return end;
+  };
+  try {
+    const end = await untilEnd().finally(() => tree.kill());
     // A process that left the group can hold the pipes open for ever.
     await Promise.race([closed, sleep(GRACE_MS, undefined, over)]);
     return { end, output: output.toString(), ...(whole !== undefined && { whole }) };

@@ -1,4 +1,5 @@
 import type { Options, Result } from 'execa';
+import { programPath } from './program-path.js';
 
 /** Runs one of Tiller's own helpers to its end. Execa is slow to load, and a session can go without it. */
 export async function runProgram<Given extends Options>(
@@ -7,6 +8,6 @@ export async function runProgram<Given extends Options>(
   options: Given,
 ): Promise<Result<Given>> {
   const { execa } = await import('execa');
-  const result: unknown = await execa(file, args, options);
+  const result: unknown = await execa(programPath(file), args, options);
   return result as Result<Given>;
 }

@@ -7,8 +7,8 @@ import type { GoalOptions } from '../protocol/commands.js';
 import type { Goal } from '../protocol/events/events.js';
 import type { Run } from '../protocol/run.js';
 import type { AgentContext } from '../runtime/agent-context.js';
+import { projectChecks } from '../verify/project/project-checks.js';
 import { limitsOf, parsedOptions } from './goal-options.js';
-import { projectChecks } from './project-checks.js';
 import { parseGoal } from './resolve-goal.js';
 
 /** The goal that these words ask for. Undefined if no command is found, or the user does not want the model's. */
@@ -20,7 +20,7 @@ export async function newGoal(
 ): Promise<Goal | undefined> {
   const options = parsedOptions(given);
   const command =
-    options.command ?? parseGoal(text ?? '', context.cwd)?.command ?? (await proposedCheck(text ?? '', context, run));
+    options.command ?? parseGoal(text ?? '', context)?.command ?? (await proposedCheck(text ?? '', context, run));
   return command === undefined
     ? undefined
     : {
@@ -44,7 +44,7 @@ export function resumedGoal(given: GoalOptions, { log, config }: AgentContext): 
 
 async function proposedCheck(text: string, context: AgentContext, run: Run): Promise<string | undefined> {
   if (text.trim() === '') return undefined;
-  const known = projectChecks(context.cwd).map(({ command, source }) => `${command} (${source})`);
+  const known = projectChecks(context).map(({ command, source }) => `${command} (${source})`);
   const question = `<goal>\n${text}\n</goal>\n${overviewOf(await context.project())}\n<commands>\n${known.join('\n')}\n</commands>`;
   const answer = await context.consultFor(run)(proposePrompt.trim(), question);
   const [, fenced, inline] = /```\w*\n(.+)\n```|`([^`\n]+)`/.exec(answer) ?? [];

@@ -11,12 +11,12 @@ import type { Gate } from '../tools/pipeline.js';
 import type { Tool } from '../tools/tool.js';
 import { isDocumentPath } from '../verify/honesty/paths.js';
 import { asksToFixCheck, earlierFailuresMeant } from '../verify/outcome/task-words.js';
+import { mayDefineCheck, defaultCheck } from '../verify/project/project-checks.js';
 import { isWarning, withEarlierFlags, type Verdict } from '../verify/verdict.js';
 import { handoffNote, objectionsTo } from './evidence.js';
 import { limitsOf } from './goal-options.js';
 import { judge, type Judging } from './judge.js';
 import { adoptPlan, mayChange, readProject } from './plan-rules.js';
-import { mayDefineCheck, defaultCheck } from './project-checks.js';
 
 /** What stands between the model's calls and the work: a plan before a change, and a verdict before a handoff. */
 export class TaskGate implements Gate {

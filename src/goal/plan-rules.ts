@@ -2,13 +2,14 @@
 import { randomUUID } from 'node:crypto';
 import approvedPrompt from '../../prompts/modes/approved.md';
 import checkPrompt from '../../prompts/modes/check.md';
+import type { Project } from '../exec/python/environment.js';
 import type { Plan } from '../protocol/events/plan.js';
 import { needsPlan } from '../protocol/state/task.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import { fill } from '../text/template.js';
 import type { ToolContext } from '../tools/tool.js';
 import { runsTestsOf } from '../verify/check/same-tests.js';
-import { mayDefineCheck, defaultCheck } from './project-checks.js';
+import { mayDefineCheck, defaultCheck } from '../verify/project/project-checks.js';
 
 type Settings = Pick<AgentContext, 'log' | 'config' | 'services'>;
 
@@ -40,9 +41,9 @@ export async function adoptPlan(context: AgentContext, signal: AbortSignal, brou
   if (log.state.task.phase !== 'execute') log.record({ type: 'phase', phase: 'execute' });
 }
 
-export function checkFor({ cwd, log }: AgentContext, named?: string): string | undefined {
+export function checkFor({ cwd, python, log }: AgentContext, named?: string): string | undefined {
   const { request, checks } = log.state.task;
-  return request?.check ?? (named || checks.substitute || defaultCheck(cwd)?.command);
+  return request?.check ?? (named || checks.substitute || defaultCheck({ cwd, python })?.command);
 }
 
 /** The project's own test command, if the model's check does not run those tests. */
@@ -54,20 +55,22 @@ export async function testsLeftOutBy(
   const { request, checks } = context.log.state.task;
   if (check === request?.check || checks.users.includes(check)) return undefined;
   if (checks.substitute) return runsTestsOf(check, checks.substitute, context.cwd) ? undefined : checks.substitute;
-  return readProject(context, signal, (folder) => {
-    const own = defaultCheck(folder);
-    return own?.kind === 'test' && !runsTestsOf(check, own.command, folder) ? own.command : undefined;
+  return readProject(context, signal, (project) => {
+    const own = defaultCheck(project);
+    return own?.kind === 'test' && !runsTestsOf(check, own.command, project.cwd) ? own.command : undefined;
   });
 }
 
 /** Reads the folder that defines the project's check: the workspace, or the draft if the check may be there alone. */
 export async function readProject<T>(
-  { cwd, draft }: AgentContext,
+  { cwd, python, draft }: AgentContext,
   signal: AbortSignal,
-  read: (folder: string) => T,
+  read: (project: Project) => T,
 ): Promise<T> {
-  const isInDraft = draft.changeSet.all().some(({ path }) => mayDefineCheck(path)) && !defaultCheck(cwd);
-  return isInDraft ? draft.commands.readDraft(signal, read) : read(cwd);
+  const isInDraft = draft.changeSet.all().some(({ path }) => mayDefineCheck(path)) && !defaultCheck({ cwd });
+  return isInDraft
+    ? draft.commands.readDraft(signal, (folder) => read({ cwd: folder, python }))
+    : read({ cwd, python });
 }
 
 /** A check that the user has not seen asks like any command, but once in a session. So does any check without a sandbox. */

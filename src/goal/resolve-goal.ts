@@ -1,4 +1,5 @@
-import { projectChecks, type CheckKind } from './project-checks.js';
+import type { Project } from '../exec/python/environment.js';
+import { projectChecks, type CheckKind } from '../verify/project/project-checks.js';
 
 /** The command that a goal's text names, and whether the text is unambiguous. */
 export interface ParsedGoal {
@@ -7,7 +8,7 @@ export interface ParsedGoal {
 }
 
 const RUNNER = new RegExp(
-  '^(?:\\w+=\\S* )*(?:\\./\\S|(?:npm|npx|pnpm|yarn|bun|deno|node|tsc|eslint|jest|vitest|mocha|python3?|pytest|tox|uv|poetry|mypy|' +
+  '^(?:\\w+=\\S* )*(?:\\./\\S|\\S+/(?:bin|Scripts)/\\w|(?:npm|npx|pnpm|yarn|bun|deno|node|tsc|eslint|jest|vitest|mocha|python3?|pytest|tox|uv|poetry|mypy|' +
     'ruff|cargo|dotnet|mvn|gradle|ctest|bundle(?= exec)|rake|rspec|composer|phpunit|swift|mix|bash|sh|' +
     'go(?= (?:test|build|vet|run))|make(?= (?:check|test)\\b))(?=\\s|$))',
 );
@@ -35,10 +36,10 @@ const KIND_KEYWORDS: [RegExp, CheckKind][] = [
 
 /** The command that the goal's text says must pass, or else the project's check of the kind that it asks for. */
 export function resolveGoal(text: string, cwd: string): Promise<string | undefined> {
-  return Promise.resolve().then(() => parseGoal(text, cwd)?.command);
+  return Promise.resolve().then(() => parseGoal(text, { cwd })?.command);
 }
 
-export function parseGoal(text: string, cwd: string): ParsedGoal | undefined {
+export function parseGoal(text: string, project: Project): ParsedGoal | undefined {
   const whole = text.trim();
   const clauses = whole.split(new RegExp(`(?<=${OUTCOME}),? and `)).map(commandIn);
   if (clauses.every((command) => command !== undefined)) return { command: allOf(clauses), isCertain: true };
@@ -52,7 +53,7 @@ export function parseGoal(text: string, cwd: string): ParsedGoal | undefined {
   if (guess) return { command: guess, isCertain: false };
 
   const kinds = KIND_KEYWORDS.filter(([pattern]) => pattern.test(whole)).map(([, kind]) => kind);
-  const command = projectChecks(cwd).find(({ kind }) => kind === kinds[0])?.command;
+  const command = projectChecks(project).find(({ kind }) => kind === kinds[0])?.command;
   return command === undefined ? undefined : { command, isCertain: kinds.length === 1 && !whole.includes('`') };
 }
 

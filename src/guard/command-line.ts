@@ -1,4 +1,5 @@
 import { parseCommandLine, type ParsedCommand } from '../exec/shell-syntax.js';
+import type { Shell } from '../platform/types.js';
 
 /** What a command line would run, as far as its text shows. */
 export interface CommandLine {
@@ -35,10 +36,10 @@ const LINE_FOLLOWS = /^(-\w*c|-Command|\/[ck])$/i;
 const MAX_DEPTH = 3;
 const MAX_PASSED_ON = 24;
 const MAX_CHARACTERS = 100_000;
-/** Other shells read a line as bash does only if it has just these characters. */
-const WORDS_ONLY = /^[\w ./:=+-]+$/;
+/** Other shells read a line as bash does only if it has just plain words, `&&` and `2>&1`. */
+const WORDS_ONLY = /^(?:[\w ./:=+-]|(?<= )(?:&&|2>&1)(?= |$))+$/;
 
-export function readCommandLine(text: string, shell: string): CommandLine {
+export function readCommandLine(text: string, shell: Shell['syntax']): CommandLine {
   if (text.length > MAX_CHARACTERS)
     return { text, written: [], possible: [], likely: [], openEnded: [], isPlain: false, clarity: 'unparsed' };
   const { commands, isPlain, hasErrors } = parseCommandLine(text);

@@ -1,10 +1,11 @@
 import { sandboxFor } from '../exec/sandbox/sandbox.js';
-import { systemShell } from '../exec/shell.js';
+import { platform } from '../platform/platform.js';
 import type { Action } from '../protocol/action.js';
 import type { Assessment } from '../protocol/events/permissions.js';
 import { readCommandLine } from './command-line.js';
-import type { Grant, Grants } from './grants.js';
+import { PROJECT_COMMANDS, type Grant, type Grants } from './grants.js';
 import type { Policy, PolicySources } from './policy.js';
+import { runsOnlyProjectCommands, type ProjectCommands } from './project-commands.js';
 import { reachOf, type DestinationsOf } from './reach.js';
 import { assessCommand, assessed, assessFetch, usesContainerEngine } from './risk.js';
 import { ROLES, type Ability } from './roles.js';
@@ -32,6 +33,7 @@ export interface GuardDependencies extends Pick<PolicySources, 'scriptsOf'> {
   /** Whether the user's own messages hold this URL. */
   isTyped: (url: URL) => boolean;
   destinationsOf: DestinationsOf;
+  projectCommands: () => ProjectCommands;
 }
 
 /** What an action needs under the current policy. */
@@ -82,7 +84,9 @@ export class PolicyGuard implements Guard {
 
   /** A host, a service and a check are asked about once, and not at each use. */
   async remember(action: Action, scope: 'once' | 'session' | 'always'): Promise<void> {
-    for (const grant of (await this.evaluate(action, this.deps.policy())).needs) {
+    const { needs, assessment } = await this.evaluate(action, this.deps.policy());
+    if (assessment.projectCommands && scope !== 'once') this.deps.grants.add(PROJECT_COMMANDS, scope);
+    for (const grant of needs) {
       const lasts = action.kind === 'check' || grant.kind === 'host' || grant.kind === 'port';
       if (scope !== 'once' || lasts) this.deps.grants.add(grant, scope === 'always' ? scope : 'session');
     }
@@ -97,7 +101,7 @@ export class PolicyGuard implements Guard {
       case 'write':
         return { assessment: assessed(action.kind === 'read' ? 'reads' : 'draft'), abilities, needs: [] };
       case 'handoff': {
-        const subject = readCommandLine(action.command, systemShell().name);
+        const subject = readCommandLine(action.command, platform.shell().syntax);
         return { assessment: assessed('workspace'), subjects: [subject], abilities, needs: [] };
       }
       case 'fetch': {
@@ -125,7 +129,7 @@ export class PolicyGuard implements Guard {
   ): Promise<Evaluation> {
     const { command } = action;
     const { grants, scriptsOf, destinationsOf } = this.deps;
-    const line = readCommandLine(command, systemShell().name);
+    const line = readCommandLine(command, platform.shell().syntax);
     const sandbox = await sandboxFor(policy);
     const engine = usesContainerEngine([...line.likely, ...scriptsOf(command).map((words) => words.join(' '))]);
     const isUnseen = action.kind === 'command' || action.isUnseen === true;
@@ -137,10 +141,17 @@ export class PolicyGuard implements Guard {
     // A check's destinations are allowed by name, for all checks. What it writes is thrown away, so it stays inside.
     const reachesOut = sandbox.kind === 'none' || (action.kind === 'command' && network);
     const identical: Grant = { kind: engine ? 'engine' : 'command', name: command };
-    const own = engine || isUnclear ? [identical] : reachesOut ? unlessAllowed(line, identical) : [];
+    const assessment = {
+      ...assessCommand(line, sandbox, { engine, isUnclear, network, newPort, secrets }),
+      ...reach.shown,
+    };
+    const project = assessment.reason === 'unsandboxed' && !isUnclear ? this.deps.projectCommands() : undefined;
+    const isProjects = project !== undefined && runsOnlyProjectCommands(line, project);
+    const needsYes = reachesOut && !(isProjects && grants.has(PROJECT_COMMANDS));
+    const own = engine || isUnclear ? [identical] : needsYes ? unlessAllowed(line, identical) : [];
     const hosts = reach.asked.flatMap((name) => [name, name.replace(/:\d+$/, '')]);
     return {
-      assessment: { ...assessCommand(line, sandbox, { engine, isUnclear, network, newPort, secrets }), ...reach.shown },
+      assessment: isProjects && own.length > 0 ? { ...assessment, projectCommands: project.shown } : assessment,
       subjects: [line, ...hosts.map((name) => `network:${name}` as const)],
       abilities: engine ? [action.kind, 'container engines'] : [action.kind],
       needs: [...own, ...reach.needs],

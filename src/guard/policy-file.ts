@@ -1,6 +1,7 @@
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
+import { platform } from '../platform/platform.js';
 import { SANDBOX_MODES } from '../protocol/events/permissions.js';
 import { ROLE_NAMES } from './roles.js';
 
@@ -59,7 +60,5 @@ export type SecurityConfig = z.input<typeof machineLayer>;
 export const WORKSPACE_POLICY = '.tiller/policy.json';
 
 export function administratorsPolicy(): string {
-  if (process.platform === 'win32')
-    return path.join(process.env.ProgramData ?? 'C:\\ProgramData', 'Tiller/policy.json');
-  return process.platform === 'darwin' ? '/Library/Application Support/Tiller/policy.json' : '/etc/tiller/policy.json';
+  return path.join(platform.administratorsFolder(), 'policy.json');
 }

@@ -2,6 +2,7 @@ import path from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../base/errors.js';
 import { repositoryNeutralEnv } from '../exec/git.js';
+import { usersEnv } from '../exec/users-env.js';
 import type { ProviderData } from '../protocol/events/events.js';
 import { SecretFinder } from '../secrets/secret-finder.js';
 import { hasMarker, keyIn, REDACTED, sealed, unsealed, withPlainMarkers } from '../secrets/secret-markers.js';
@@ -32,9 +33,13 @@ export class Secrets {
   private finder: SecretFinder | undefined;
   private storedKey: string | undefined;
 
-  /** `store` is Tiller's own folder, which keeps the key for sealed markers and stand-ins. */
-  constructor(private readonly store = defaultHome()) {
-    this.add(Object.entries(process.env).flatMap(([name, value = '']) => secretsInVariable(name, value)));
+  /** `store` is Tiller's own folder, which keeps the key for sealed markers and stand-ins. `variables` are the user's. */
+  constructor(
+    private readonly store = defaultHome(),
+    private readonly variables: () => Record<string, string | null> | undefined = () => undefined,
+  ) {
+    this.addVariables(process.env);
+    this.addVariables(variables());
   }
 
   /** The secrets that may still prove public. A provider's key never does. */
@@ -75,7 +80,11 @@ export class Secrets {
   environment(): NodeJS.ProcessEnv {
     const isKey = ([name, value = '']: [string, string | undefined]): boolean =>
       PROVIDER_KEY.test(name) || this.providerKeys.has(value);
-    return Object.fromEntries(Object.entries(repositoryNeutralEnv()).filter((variable) => !isKey(variable)));
+    const given = this.variables();
+    this.addVariables(given);
+    return Object.fromEntries(
+      Object.entries(usersEnv(repositoryNeutralEnv(), given)).filter((variable) => !isKey(variable)),
+    );
   }
 
   /** The environment for the model's commands. */
@@ -134,6 +143,10 @@ export class Secrets {
     const given = mapText(opaque, (text) => this.unseal(text), true);
     const json = JSON.stringify(given);
     return withPlainMarkers(json) === json ? given : undefined;
+  }
+
+  private addVariables(variables: Record<string, string | null | undefined> = {}): void {
+    this.add(Object.entries(variables).flatMap(([name, value]) => secretsInVariable(name, value ?? '')));
   }
 
   private get key(): string {

@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { messageOf, Refusal } from '../base/errors.js';
 import type { BatchOptions, WorkerOptions } from './commands/batch.js';
+import type { DoctorOptions } from './commands/doctor.js';
 import type { EvalOptions } from './commands/eval.js';
 import type { ReviewOptions } from './commands/review.js';
 import type { RunOptions } from './commands/run.js';
@@ -33,6 +34,7 @@ const load = {
   steer: () => import('./commands/steer.js'),
   serve: () => import('./commands/serve.js'),
   batch: () => import('./commands/batch.js'),
+  doctor: () => import('./commands/doctor.js'),
   eval: () => import('./commands/eval.js'),
 };
 
@@ -80,6 +82,14 @@ command('check', "run a check on a session's work", [
   .action(async (line: string | undefined, options: RunOptions) =>
     setExitCode(await (await load.run()).check(line, options, signal)),
   );
+
+command('doctor', 'try all that a task needs, and print a report', [
+  shared.cwd,
+  shared.model,
+  shared.sandbox,
+  shared.timeout,
+  shared.json,
+]).action(async (options: DoctorOptions) => setExitCode(await (await load.doctor()).doctor(options, version, signal)));
 
 command('sessions', "list the workspace's sessions", [shared.cwd, shared.json]).action(async (options: ReviewOptions) =>
   setExitCode(await (await load.review()).sessions(options)),

@@ -49,12 +49,12 @@ export function modelName({ model }: HostOptions): string | undefined {
 }
 
 /** The router of a session that only reviews or checks. */
-export function noModel(): ModelRouter {
-  const complete = (): Promise<never> => Promise.reject(new ModelError('not-found', 'No model is set up.'));
+export function noModel(reason = 'No model is set up.'): ModelRouter {
+  const complete = (): Promise<never> => Promise.reject(new ModelError('not-found', reason));
   return new ModelRouter([{ model: 'none', complete }]);
 }
 
-function routerFor(options: HostOptions): ModelRouter {
+export function routerFor(options: HostOptions): ModelRouter {
   const model = modelName(options);
   if (!model)
     throw new UsageError(

@@ -54,8 +54,10 @@ export const allow = new Option(
 export const sandbox = new Option('--sandbox <mode>', 'how commands are confined').choices(SANDBOX_MODES);
 export const timeout = new Option('--timeout <seconds>', 'for each run of a check (default: 120)').argParser(positive);
 
+export const model = new Option('--model <name>', 'the model (default: TILLER_MODEL)');
+
 export const agent = [
-  new Option('--model <name>', 'the model (default: TILLER_MODEL)'),
+  model,
   new Option('--effort <level>', 'how much the model reasons').choices(EFFORTS).env('TILLER_EFFORT'),
   yes,
   allow,

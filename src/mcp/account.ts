@@ -6,6 +6,7 @@ import type { AddressInfo } from 'node:net';
 import type * as Mcp from '@modelcontextprotocol/client';
 import * as l10n from '@vscode/l10n';
 import { messageOf, Refusal } from '../base/errors.js';
+import { fetchOverHttp } from '../net/fetch.js';
 import type { RemoteLaunch } from './config.js';
 
 /** What a host needs to provide for signing in to a remote server. */
@@ -61,7 +62,7 @@ export class Account {
         if (!/^https?:$/.test(page.protocol)) throw new Error('Its sign-in page is not a web page.');
         await this.host.open(page.href);
       });
-      const fetchFn: Mcp.FetchLike = (url, init) => fetch(url, { ...init, signal });
+      const fetchFn: Mcp.FetchLike = (url, init) => fetchOverHttp(url, { ...init, signal });
       const options = { serverUrl, ...challenge, fetchFn };
       const [[answer]] = (await Promise.all([once(listener, 'answer', { signal }), auth(provider, options)])) as [
         [URLSearchParams],

@@ -10,6 +10,7 @@ import type {
 } from '@modelcontextprotocol/client';
 import { messageOf, Refusal } from '../base/errors.js';
 import { OutputBuffer } from '../exec/output-buffer.js';
+import { fetchOverHttp } from '../net/fetch.js';
 import type { Challenge } from './account.js';
 import { variablesIn, type Launch, type ServerEntry } from './config.js';
 
@@ -147,7 +148,7 @@ export class Connection {
         const sent = new Headers(init?.headers);
         if (new URL(address).origin === new URL(url).origin)
           for (const [name, value] of Object.entries(headers)) sent.set(name, value);
-        const response = await fetch(address, { ...init, headers: sent });
+        const response = await fetchOverHttp(address, { ...init, headers: sent });
         // The SDK also fetches the authorization server's pages, and a stream that a server need not offer.
         if (String(address) !== new URL(url).href || (type !== 'sse' && init?.method !== 'POST')) return response;
         const { resourceMetadataUrl, scope, error } = extractWWWAuthenticateParams(response);

@@ -77,6 +77,11 @@ export class AgentContext {
     this.consultFor = createConsult({ router, meter: this.meter, events: log, redact });
   }
 
+  /** The interpreter that the user has selected. */
+  get python(): string | undefined {
+    return this.config.python?.();
+  }
+
   /** The user's files as they are now, for what the prompt reads from them. */
   project(): Promise<ProjectFiles> {
     return ProjectFiles.open(this.cwd, this.services.workspace);

@@ -24,7 +24,7 @@ export interface GoalSettings extends Pick<GoalOptions, 'maxAttempts' | 'timeout
 
 /**
  * A host may change `maxIterations`, `toolExecution`, `steering`, `goal`, `autoApprovePlans`, `replicaBudgetBytes`,
- * `security`, `answerThresholds` and `lessonTokens` at any time.
+ * `security`, `env`, `answerThresholds` and `lessonTokens` at any time.
  */
 export interface AgentConfig extends PromptSources, UserPrompts, EventSinks {
   cwd: string;
@@ -33,6 +33,10 @@ export interface AgentConfig extends PromptSources, UserPrompts, EventSinks {
   home?: string;
   /** For files without a byte order mark. Default: 'utf8'. */
   encoding?: string;
+  /** The path of the Python interpreter that the user has selected. Default: Tiller finds the project's environment. */
+  python?: () => string | undefined;
+  /** Variables for commands, over those of this process. Null removes one. */
+  env?: Record<string, string | null>;
   /** Model turns before a run pauses. Default: 50. */
   maxIterations?: number;
   /** Default: 'parallel'. */

@@ -3,11 +3,13 @@ import { Confinement } from '../draft/commands/confinement.js';
 import { DiskWorkspace, type Workspace } from '../draft/files/workspace.js';
 import { destinationsIn } from '../exec/network/destinations.js';
 import { registriesFor } from '../exec/network/tool-settings.js';
+import type { Project } from '../exec/python/environment.js';
 import { commandsIn } from '../exec/shell-syntax.js';
 import { Grants } from '../guard/grants.js';
 import { PolicyGuard, type Guard } from '../guard/guard.js';
 import { administratorsPolicy } from '../guard/policy-file.js';
 import { Policies, type Policy } from '../guard/policy.js';
+import type { ProjectCommands } from '../guard/project-commands.js';
 import type { DestinationsOf } from '../guard/reach.js';
 import { networkRules } from '../guard/rules.js';
 import { Secrets } from '../guard/secrets.js';
@@ -17,6 +19,7 @@ import { usersPolicy, type Home } from '../store/home.js';
 import { Ratings } from '../store/ratings.js';
 import { CheckHistory } from '../verify/check/check-history.js';
 import { parseCheck } from '../verify/check/parse-check.js';
+import { projectCommandsOf } from '../verify/project/project-commands.js';
 import type { AgentConfig } from './config.js';
 import { SecretScan } from './secret-scan.js';
 
@@ -40,7 +43,7 @@ export interface Services {
 }
 
 export function createServices(config: AgentConfig, home: Home, runId: string, content: ContentStore): Services {
-  const secrets = new Secrets(home.top);
+  const secrets = new Secrets(home.top, () => config.env);
   const root = home.workspace;
   const grants = new Grants(home.grants);
   const scriptsOf = (line: string): string[][] => parseCheck(line, root).commands;
@@ -59,13 +62,17 @@ export function createServices(config: AgentConfig, home: Home, runId: string, c
     return { named: destinationsIn([line, ...commands].join('\n')), registries: registriesFor(commands, root) };
   };
   const isTyped = (url: URL): boolean => typedUrls.has(url);
-  const guard = config.guard ?? new PolicyGuard({ policy, grants, isTyped, scriptsOf, destinationsOf });
+  const project = (): Project => ({ cwd: root, python: config.python?.() });
+  const projectCommands = (): ProjectCommands => projectCommandsOf(project());
+  const guard =
+    config.guard ?? new PolicyGuard({ policy, grants, isTyped, scriptsOf, destinationsOf, projectCommands });
   const confinement = new Confinement({
     settings: policy,
     secrets,
     ports: () => grants.namesOf('port').map(Number),
     rules: () => networkRules(policy()),
     home: home.top,
+    project,
   });
   return {
     runId,

@@ -2,10 +2,12 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
+import { isWithin, realPathOnceMade } from '../base/absolute-paths.js';
 import { Refusal, unlessMissing } from '../base/errors.js';
 import { sha256 } from '../base/hash.js';
 import { claimStore, GRANTS_FILE } from './moved-folders.js';
 import { namesIn } from './names-in.js';
+import { poolFor } from './replica-folders.js';
 
 const RUN_ID = /^[\w-]+$/;
 
@@ -25,8 +27,7 @@ export class Home {
     if (!unlessMissing(() => fs.statSync(cwd).isDirectory())) throw new Refusal(`There is no folder ${cwd}.`);
     this.workspace = fs.realpathSync.native(cwd);
     this.top = realPathOnceMade(path.resolve(home));
-    const relative = path.relative(this.workspace, this.top);
-    if (relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative)) {
+    if (isWithin(this.workspace, this.top)) {
       throw new Refusal(
         l10n.t('Tiller stores its data in {0}, which is inside {1}. Work in a narrower folder.', home, cwd),
       );
@@ -37,7 +38,7 @@ export class Home {
   }
 
   get replicas(): string {
-    return path.join(this.root, 'replicas');
+    return poolFor(this.workspace, this.top);
   }
 
   get grants(): string {
@@ -79,18 +80,12 @@ export function usersRoles(home = defaultHome()): string {
   return path.join(home, 'agents');
 }
 
-/** The folders of replicas of all the workspaces in a home. */
-export function replicaPools(home = defaultHome()): string[] {
+/** Where the first release kept the replicas of each workspace. */
+export function poolsInStore(home = defaultHome()): string[] {
   const workspaces = path.join(home, 'workspaces');
   return namesIn(workspaces).map((name) => path.join(workspaces, name, 'replicas'));
 }
 
 export function defaultHome(): string {
   return process.env.TILLER_HOME ?? path.join(os.homedir(), '.tiller');
-}
-
-function realPathOnceMade(folder: string): string {
-  const parent = path.dirname(folder);
-  if (fs.existsSync(folder)) return fs.realpathSync.native(folder);
-  return parent === folder ? folder : path.join(realPathOnceMade(parent), path.basename(folder));
 }

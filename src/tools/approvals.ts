@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
 import { Refusal } from '../base/errors.js';
 import type { Guard, PermissionDecision } from '../guard/guard.js';
@@ -58,6 +59,8 @@ export class NotApproved extends Refusal {
   }
 }
 
+const SANDBOX_POLL_MS = 2000;
+
 interface AskOptions {
   /** Overrules the guard on whether the user is asked. What it denies stays denied. */
   asks?: 'always' | 'never' | undefined;
@@ -108,12 +111,14 @@ export class Approvals {
     request: PermissionRequest,
     { kind, leavesSandbox }: PermissionDecision,
     signal: AbortSignal,
+    options?: AskOptions,
   ): Promise<Clearance> {
     const { guard, events } = this.deps;
     const { callId, action } = request;
     const assessment = await guard.assess(action);
-    if (kind === 'ask') await this.ask(request, assessment, signal);
-    else if (!['read', 'write'].includes(action.kind))
+    if (kind === 'ask') {
+      if ((await this.ask(request, assessment, signal)) === 'outdated') return this.require(request, signal, options);
+    } else if (!['read', 'write'].includes(action.kind))
       events.record({ type: 'permit', callId, isWaived: kind === 'waived' || undefined, ...assessment });
     if (kind === 'waived') await guard.remember(action, 'once');
     return { ...assessment, leavesSandbox };
@@ -123,7 +128,7 @@ export class Approvals {
   async require(request: PermissionRequest, signal: AbortSignal, { asks }: AskOptions = {}): Promise<Clearance> {
     const decision = await this.permit(request.action, signal);
     const kind = asks === 'always' ? 'ask' : asks === 'never' ? 'allowed' : decision.kind;
-    return this.clear(request, { ...decision, kind }, signal);
+    return this.clear(request, { ...decision, kind }, signal, { asks });
   }
 
   /** Like `require`, for an action that the work can do without. Undefined if it is denied. */
@@ -182,11 +187,22 @@ export class Approvals {
     return answer as T;
   }
 
-  private async ask(request: PermissionRequest, assessment: Assessment, signal: AbortSignal): Promise<void> {
+  /** Throws for a no. The question is withdrawn as 'outdated' once the sandbox that it was asked for lack of works. */
+  private async ask(
+    request: PermissionRequest,
+    assessment: Assessment,
+    signal: AbortSignal,
+  ): Promise<'allowed' | 'outdated'> {
     const { guard, host, events } = this.deps;
     const { callId, subject, action } = request;
     const approve = action.kind === 'handoff' ? host.approveHandoff : host.approve;
-    const given = await this.put((_, over) => approve?.({ kind: 'tool', ...request, ...assessment }, over), signal);
+    const given = await this.put((_, over) => {
+      const answered = approve?.({ kind: 'tool', ...request, ...assessment }, over);
+      return assessment.lack?.remedy?.kind === 'command'
+        ? Promise.race([answered, this.untilSandboxed(action, over)])
+        : answered;
+    }, signal);
+    if (given === 'outdated') return given;
     const answer = answerIn(given);
     const feedback = typeof given === 'object' && 'feedback' in given ? given.feedback : undefined;
     events.record({ type: 'approval', callId, subject, answer, feedback, ...assessment });
@@ -197,6 +213,13 @@ export class Approvals {
     // The policy may have tightened while the question was open.
     await this.permit(action, signal);
     await guard.remember(action, answer);
+    return 'allowed';
+  }
+
+  private async untilSandboxed(action: Action, over: AbortSignal): Promise<'outdated'> {
+    do await sleep(SANDBOX_POLL_MS, undefined, { signal: over, ref: false });
+    while ((await this.deps.guard.assess(action)).lack);
+    return 'outdated';
   }
 }
 

@@ -3,6 +3,7 @@ import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../prompts/tools/fetch.md';
 import { messageOf, Refusal } from '../base/errors.js';
+import { fetchOverHttp } from '../net/fetch.js';
 import { defineTool, type ToolContext } from './tool.js';
 
 const MAX_MEGABYTES = 5;
@@ -62,7 +63,7 @@ async function get(url: URL, stopped: AbortSignal): Promise<string | URL> {
   const done = new AbortController();
   try {
     const signal = AbortSignal.any([stopped, timedOut, done.signal]);
-    const response = await fetch(url, { redirect: 'manual', headers: HEADERS, signal });
+    const response = await fetchOverHttp(url, { redirect: 'manual', headers: HEADERS, signal });
     const location = response.headers.get('location');
     if (REDIRECTS.has(response.status) && location !== null) return new URL(location, url);
     if (!response.ok) throw new Refusal(`The server answered ${response.status} ${response.statusText}.`);

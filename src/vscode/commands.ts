@@ -5,6 +5,7 @@ import { deleteChat, exportChat, forkChat, onChatInFront, renameChat } from './c
 import type { Chats } from './chat/chats.js';
 import { showHistory } from './chat/history-picker.js';
 import { tellOfSkip } from './chat/try-switch.js';
+import { checkSetup } from './check-setup.js';
 import {
   addToChat,
   attachFile,
@@ -23,14 +24,17 @@ import type { ModelPicker } from './model/model-picker.js';
 import { pickEffort } from './model/pick-effort.js';
 import { ModelSetUp } from './model/set-up-model.js';
 import { ensureNotBlocked } from './page/blockers.js';
-import type { PromptView } from './prompt-view.js';
+import { promptText } from './prompt-text.js';
 import { exportReceipt, verifyAuditLog } from './security/audit.js';
 import { forgetPermissions, openPolicy } from './security/permissions.js';
+import { setUpSandbox } from './security/sandbox-set-up.js';
+import type { TextView } from './text-view.js';
 
 interface Dependencies extends ActionDependencies {
   keys: ApiKeys;
   models: ModelPicker;
-  prompt: PromptView;
+  prompt: TextView;
+  report: TextView;
   fixes: FixWithTiller;
 }
 
@@ -96,6 +100,8 @@ export function commandsOf(deps: Dependencies): Record<string, Command> {
     editSelection: onCode(editSelection, true),
 
     forgetAllowedCommands: () => forgetPermissions(chats),
+    setUpSandbox,
+    checkSetup: () => checkSetup(deps),
     openPolicy: () => openPolicy(chats),
     openSecuritySettings: async () =>
       vscode.commands.executeCommand('workbench.action.openSettings', 'tiller.security'),
@@ -135,7 +141,7 @@ async function propose({ chats, input, view }: Dependencies, message: string, fi
 
 async function showPrompt({ chats, prompt }: Dependencies): Promise<void> {
   const chat = ensureNotBlocked() && (await chats.ensure());
-  if (chat) await prompt.show(await chat.session.getPrompt());
+  if (chat) await prompt.show(promptText(await chat.session.getPrompt()));
 }
 
 async function steer(deps: Dependencies): Promise<void> {

@@ -14,6 +14,7 @@ interface Manifest {
 const UNLISTED = [
   ...['resumeGoal', 'goOn', 'leaveGoal', 'runGoalAsTask', 'rejectSpareHunks', 'repair', 'showHunk', 'decideHunk'],
   ...['openModelSettings', 'openSecuritySettings', 'showChange', 'openChange', 'completeCheck', 'showAlike'],
+  'setUpSandbox',
 ];
 
 let workbench: Promise<Workbench> | undefined;

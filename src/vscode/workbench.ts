@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import * as l10n from '@vscode/l10n';
+import { leaveProxiesToHost } from '../net/proxy.js';
 import { agentCommandsOf } from './agents/agent-commands.js';
 import { AgentHandler } from './agents/agent-handler.js';
 import { WorkDiffs } from './agents/work-diffs.js';
@@ -28,7 +29,6 @@ import { Notifier } from './notifier.js';
 import { ChatView } from './page/chat-view.js';
 import { Lookup } from './page/lookup.js';
 import { PageHandler } from './page/page-handler.js';
-import { PromptView } from './prompt-view.js';
 import { reportError } from './report-error.js';
 import { ReviewComments } from './review/comments/review-comments.js';
 import { FileBadges } from './review/marks/file-badges.js';
@@ -39,6 +39,7 @@ import type { ReviewFileSystem, ReviewSource } from './review/documents/review-f
 import { ReviewStatus } from './review/review-status.js';
 import { Review } from './review/review.js';
 import { ChangesTree } from './review/tree/changes-tree.js';
+import { TextView } from './text-view.js';
 
 /** Tiller in one window: the only place where the editor's parts meet. */
 export class Workbench extends Disposables {
@@ -56,6 +57,7 @@ export class Workbench extends Disposables {
     const keys = new ApiKeys(context.secrets);
     const memory = new ChatStorage(context);
     const input = this.own(new InputBox(memory, vscode.Uri.joinPath(context.globalStorageUri, 'attachments').fsPath));
+    leaveProxiesToHost();
     const chats = this.own(new Chats(context, { router: this.own(new Providers(keys)).router, input, memory }));
     const review = this.own(new Review(chats, files));
     const actions = new ReviewActions(chats, input, review);
@@ -84,7 +86,8 @@ export class Workbench extends Disposables {
     });
     const view = this.own(new ChatView(chats, input, handler, lookup, context.extensionUri));
     const tree = this.own(new ChangesTree(chats, review, actions.repeats));
-    const prompt = this.own(new PromptView());
+    const prompt = this.own(new TextView('tiller-prompt', "Tiller's prompt.txt"));
+    const report = this.own(new TextView('tiller-setup', "Tiller's setup.txt"));
     const insights = this.own(new InsightsPanel(chats, vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview')));
     this.own(new FocusTracker(chats, review.documents));
     this.own(new FileBadges(chats));
@@ -93,7 +96,7 @@ export class Workbench extends Disposables {
     this.own(new Notifier(chats, view));
 
     this.commands = {
-      ...commandsOf({ chats, input, view, review, keys, models, prompt, fixes }),
+      ...commandsOf({ chats, input, view, review, keys, models, prompt, report, fixes }),
       ...reviewCommandsOf({ chats, review, actions, tree, comments }),
       ...agentCommandsOf({ chats, view, insights }),
     };

@@ -3,19 +3,27 @@ import { useEffect, useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
 import type { Starters } from '../protocol/page/messages.js';
 import type { Status } from '../protocol/page/status.js';
+import { NoSandbox } from './cards/no-sandbox.js';
 import { Icon, Link } from './controls.js';
 import { act, lookUp, post } from './host.js';
 
+const SANDBOX_POLL_MS = 5000;
+
 /** An empty chat, which offers a next step: a model, a first task, or an earlier chat. */
 export function Welcome({ status: { blocker, model, tabs } }: { status: Status }): JSX.Element {
-  const [{ offers, check, recent }, setStarters] = useState<Starters>({ offers: [], recent: [] });
+  const [{ offers, check, lack, recent }, setStarters] = useState<Starters>({ offers: [], recent: [] });
+  const refresh = (): void => void lookUp('starters').then((found) => found && setStarters(found));
   useEffect(() => {
-    const refresh = (): void => void lookUp('starters').then((found) => found && setStarters(found));
     refresh();
     // The user may have gone to start a server, or to delete a chat.
     window.addEventListener('focus', refresh);
     return () => window.removeEventListener('focus', refresh);
   }, [model, blocker?.title, tabs.length]);
+
+  useEffect(() => {
+    const timer = lack && setInterval(refresh, SANDBOX_POLL_MS);
+    return () => clearInterval(timer);
+  }, [lack !== undefined]);
 
   const send = (text: string) => () => post({ type: 'send', text, whileRunning: 'steer' });
   return (
@@ -49,6 +57,12 @@ export function Welcome({ status: { blocker, model, tabs } }: { status: Status }
             onClick={send(l10n.t('Explain how this project is organised.'))}
           />
           <Starter icon="beaker" label={l10n.t('Run Goal…')} onClick={() => act('run-goal')} />
+        </>
+      )}
+      {!blocker && lack && (
+        <>
+          <h2>{l10n.t('Set up the sandbox')}</h2>
+          <NoSandbox lack={lack} />
         </>
       )}
       {recent.length > 0 && <h2>{l10n.t('Recent chats')}</h2>}

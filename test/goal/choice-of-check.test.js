@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { defaultCheck, bareRunnerChecks } from '../../src/goal/project-checks.js';
+import { defaultCheck, bareRunnerChecks } from '../../src/verify/project/project-checks.js';
 import { runsTestsOf } from '../../src/verify/check/same-tests.js';
 import { Project } from '../support/project.js';
 import { call, edit, say, together, write } from '../support/script.js';
@@ -189,7 +189,7 @@ describe('a project that has no check', () => {
 
   it('gets pytest from tests in any folder', () => {
     const { cwd } = new Project({ 'pyproject.toml': '', 'src/tool/tests/unit/test_tool.py': '' });
-    assert.equal(defaultCheck(cwd).command, 'pytest');
+    assert.equal(defaultCheck({ cwd }).command, 'pytest');
   });
 
   it('is checked by the one that the work brings, in later tasks too', async () => {

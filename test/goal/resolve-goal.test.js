@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { projectChecks } from '../../src/goal/project-checks.js';
+import { projectChecks } from '../../src/verify/project/project-checks.js';
 import { parseGoal } from '../../src/goal/resolve-goal.js';
 import { Project } from '../support/project.js';
 
@@ -42,16 +42,13 @@ describe("a goal's command", () => {
     [''],
   ]) {
     it(`for "${text}" is ${command}${isCertain === false ? ', as a guess' : ''}`, () => {
-      assert.deepEqual(
-        parseGoal(text, new Project({ 'package.json': manifest }).cwd),
-        command && { command, isCertain },
-      );
+      assert.deepEqual(parseGoal(text, new Project({ 'package.json': manifest })), command && { command, isCertain });
     });
   }
 });
 
 describe("a project's checks", () => {
-  const commandsOf = (files) => projectChecks(new Project(files).cwd).map(({ command }) => command);
+  const commandsOf = (files) => projectChecks(new Project(files)).map(({ command }) => command);
   const withScripts = (given, more) => ({ 'package.json': JSON.stringify({ scripts: given, ...more }) });
   const tasks = `{ // Comments and trailing commas are allowed here.
     "tasks": [

@@ -84,11 +84,12 @@ describe('The command line', () => {
   it('deletes the replicas of any workspace that have lain unused for two weeks', async () => {
     const { tiller, project } = await setUp({}, [say('Done.')]);
     const replicaUsed = (daysAgo) => {
-      const folder = path.join(new Home(scratchFolder(), project.home).replicas, 'work-bound-0');
-      for (const name of ['holders', 'tree']) fs.mkdirSync(path.join(folder, name), { recursive: true });
+      const folder = path.join(new Home(scratchFolder(), project.home).replicas, 'wb0');
+      for (const name of ['holders', 't']) fs.mkdirSync(path.join(folder, name), { recursive: true });
+      fs.writeFileSync(path.join(folder, '../store'), project.home);
       const time = new Date(Date.now() - daysAgo * 86_400_000);
       fs.utimesSync(path.join(folder, 'holders'), time, time);
-      return path.join(folder, 'tree');
+      return path.join(folder, 't');
     };
     const trees = [replicaUsed(15), replicaUsed(13)];
     assert.equal((await tiller('run', 'Talk')).exitCode, 0);

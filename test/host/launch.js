@@ -4,11 +4,11 @@ import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { format } from 'node:util';
-import { downloadAndUnzipVSCode, runTests } from '@vscode/test-electron';
+import { runTests } from '@vscode/test-electron';
 import { build } from 'esbuild';
 import { startCodeServer } from '../../scripts/code-server.js';
+import { findOrDownload, wantsDesktop } from '../../scripts/desktop-editor.js';
 import { launchBrowser, removeProfile } from '../../scripts/editor-driver.js';
-import { hasDisplay } from '../../scripts/programs.js';
 import { LEAN_SETTINGS, linkBuiltIns, NO_OPTIMIZING } from '../support/lean-editor.js';
 
 const TIME_LIMIT_MS = 600_000;
@@ -35,17 +35,10 @@ await build({
   loader: { '.md': 'text' },
   logLevel: 'warning',
 });
-const desktop = await findDesktop(process.env.TILLER_EDITOR);
+const desktop = wantsDesktop() ? (await findOrDownload())?.program : undefined;
+if (!desktop && process.env.TILLER_EDITOR === 'desktop') process.exit(1);
 console.log(`The host suite runs in ${desktop ? 'desktop VS Code' : 'code-server'}.`);
 process.exitCode = await (desktop ? runOnDesktop(desktop) : runInCodeServer()).finally(() => removeProfile(profile));
-
-async function findDesktop(wanted) {
-  if (wanted === 'desktop') return downloadAndUnzipVSCode();
-  if (wanted === 'code-server') return undefined;
-  if (wanted) throw new Error(`TILLER_EDITOR is "${wanted}", but must be desktop or code-server.`);
-  if (!hasDisplay()) return undefined;
-  return downloadAndUnzipVSCode().catch((error) => console.log(`Cannot download VS Code: ${error.message}`));
-}
 
 function runOnDesktop(vscodeExecutablePath) {
   const launchArgs = [folder, '--disable-extensions', '--user-data-dir', path.join(profile, 'data')];

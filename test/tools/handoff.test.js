@@ -112,7 +112,13 @@ describe('a new dependency', () => {
     ['web app/package.json', '{}', '{"devDependencies":{"x":"1"}}', {}, ["cd 'web app' && npm install"]],
     ["it's/package.json", '{}', '{"devDependencies":{"x":"1"}}', {}, []],
     ['pyproject.toml', '', 'x', { 'uv.lock': '' }, ['uv sync']],
-    ['requirements.txt', '', 'x', { '.venv/pyvenv.cfg': '' }, ['.venv/bin/python -m pip install -r requirements.txt']],
+    [
+      'requirements.txt',
+      '',
+      'x',
+      { 'env311/pyvenv.cfg': '', 'env311/bin/python': '' },
+      ['env311/bin/python -m pip install -r requirements.txt'],
+    ],
   ]) {
     it(`in ${path} calls for ${expected[0] ?? 'no install'}`, () => {
       const [base, draft] = [from, to].map((text) => ({ type: 'file', bytes: Buffer.from(text) }));

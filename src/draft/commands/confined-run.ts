@@ -2,12 +2,10 @@
 import { withContactedPorts, type HostPorts } from '../../exec/network/host-traffic.js';
 import { refusalsOf } from '../../exec/network/refusals.js';
 import { describeEnd, hasSucceeded, type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
+import { denialIn, type Denial } from '../../exec/sandbox/denials.js';
 import type { Refusals } from '../../protocol/events/permissions.js';
 import type { CommandSetup } from '../replica/replica-shell.js';
 import type { Replica } from '../replica/replica.js';
-
-/** A sandbox denial other than the network: a write outside the draft, or a hidden Unix socket. */
-export type Denial = 'write' | 'socket';
 
 export interface ConfinedResult extends ProcessResult {
   refusals?: Refusals | undefined;
@@ -28,10 +26,6 @@ export interface Step {
 }
 
 const INSTALL_TIMEOUT_MS = 600_000;
-const DENIALS: [Denial, RegExp][] = [
-  ['write', /EROFS|read-only file system/i],
-  ['socket', /(?:on|through|to) (?:Unix domain )?socket ["']?\/|connect ENOENT \/|dial unix \//i],
-];
 
 export async function runConfined(
   replica: Replica,
@@ -43,7 +37,7 @@ export async function runConfined(
   const ms = Math.round(performance.now() - startedAt);
   if (!setup.sandbox) return { ...result, ms };
   const refusals = await refusalsOf(setup.network, result.whole ?? result.output, replica.options.workspace);
-  const denial = hasSucceeded(result.end) ? undefined : DENIALS.find(([, sign]) => sign.test(result.output))?.[0];
+  const denial = hasSucceeded(result.end) ? undefined : denialIn(result.output, setup.sandbox);
   return { ...result, ms, refusals, denial };
 }
 

@@ -1,7 +1,9 @@
+import { isWithin } from '../../base/absolute-paths.js';
 import { localPort } from '../../exec/network/destinations.js';
 import { NetworkAccess, type NetworkRules } from '../../exec/network/network-access.js';
+import { activated, pythonEnvironment, type Project } from '../../exec/python/environment.js';
 import { withRipgrep } from '../../exec/ripgrep.js';
-import { credentialPaths, isInside, realPaths } from '../../exec/sandbox/hidden.js';
+import { credentialPaths, realPaths } from '../../exec/sandbox/hidden.js';
 import {
   bindsReplica,
   sandboxFor,
@@ -10,6 +12,7 @@ import {
   type SandboxSettings,
 } from '../../exec/sandbox/sandbox.js';
 import type { StandInOptions } from '../../secrets/stand-ins.js';
+import { replicaRoots } from '../../store/replica-folders.js';
 import type { Purpose } from '../replica/pool.js';
 import type { CommandSetup } from '../replica/replica-shell.js';
 import type { SyncOptions } from '../replica/replica-tree.js';
@@ -28,6 +31,7 @@ export interface ConfinementDependencies {
   rules: () => NetworkRules;
   /** Tiller's own store. */
   home: string;
+  project: () => Project;
 }
 
 /** What the replica must be like for a command. */
@@ -59,7 +63,7 @@ export class Confinement {
     const settings = this.deps.settings();
     const sandbox = await sandboxFor(settings);
     const isReadOnly = settings.sandboxMode === 'read-only';
-    const isHidden = (folder: string): boolean => realPaths(settings.hidden).some((above) => isInside(above, folder));
+    const isHidden = (folder: string): boolean => realPaths(settings.hidden).some((above) => isWithin(above, folder));
     // Without a sandbox, any command may be an install, and the user has approved each.
     const hasLogins = access.hasLogins === true || sandbox.kind === 'none';
     // Without a host to log in to, even a check has no use for logins.
@@ -67,14 +71,16 @@ export class Confinement {
     const { allowed, denied } = this.deps.rules();
     // A check gets only its own destinations, since those allowed for commands may include the user's running app.
     const alreadyAllowed = purpose === 'check' || isReadOnly ? [] : [...allowed, ...this.deps.ports().map(localPort)];
+    const effective = effectiveSandbox(sandbox, settings, access);
+    const env = this.envWith((name) =>
+      hasSecrets ? !madeUpVariables.includes(name) : hasLogins && OF_PACKAGE_MANAGER.test(name),
+    );
     return {
-      sandbox: effectiveSandbox(sandbox, settings, access),
+      sandbox: effective,
       isBound: await bindsReplica(sandbox, settings),
       // What a check writes is thrown away.
       isReadOnly: isReadOnly && purpose === 'work',
-      env: this.envWith((name) =>
-        hasSecrets ? !madeUpVariables.includes(name) : hasLogins && OF_PACKAGE_MANAGER.test(name),
-      ),
+      env: this.withPython(env, { mayRunDraft: purpose === 'check' || effective !== undefined }),
       secrets: {
         realSecrets: hasSecrets,
         registryLogins: hasLogins,
@@ -82,12 +88,19 @@ export class Confinement {
         standIns: this.deps.secrets.standInOptions(),
       },
       scratch: purpose === 'check' && hasSecrets ? 'secrets' : 'stand-ins',
-      hidden: [...credentialPaths(), this.deps.home, ...settings.hidden],
+      hidden: [...credentialPaths(), this.deps.home, ...replicaRoots(), ...settings.hidden],
       writable: isReadOnly ? [] : realPaths(settings.writable).filter((folder) => !isHidden(folder)),
       loginCopies: usesLogins ? [] : this.deps.secrets.loginFileCopies(),
       hasGitLogins: hasSecrets && usesLogins,
       network: new NetworkAccess({ allowed: [...destinations, ...alreadyAllowed], denied, isPublished, watchedPorts }),
     };
+  }
+
+  /** The model can write to an environment in the project. On the PATH, that could turn an allowed `git` into any code. */
+  private withPython(env: NodeJS.ProcessEnv, { mayRunDraft }: { mayRunDraft: boolean }): NodeJS.ProcessEnv {
+    const project = this.deps.project();
+    const python = pythonEnvironment(project);
+    return python && (mayRunDraft || !isWithin(project.cwd, python.prefix)) ? activated(env, python) : env;
   }
 
   /** The environment, with real values where `isReal` says so, and stand-ins for the other secrets. */

@@ -3,9 +3,9 @@ import * as l10n from '@vscode/l10n';
 import { Mutex } from 'async-mutex';
 import { Refusal } from '../../base/errors.js';
 import { localPortsOf } from '../../exec/network/destinations.js';
-import { runProcess, type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
+import { type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
 import type { Access } from '../../exec/sandbox/sandbox.js';
-import { systemShell } from '../../exec/shell.js';
+import { runInShell } from '../../exec/shell.js';
 import type { Events, LeftOut } from '../../protocol/events/events.js';
 import type { ChangeSet } from '../changes/change-set.js';
 import { stampsOf, type Snapshot } from '../changes/snapshot.js';
@@ -29,7 +29,9 @@ export interface DraftCommandsDependencies {
   /** The workspace's path as the user opened it, which may lead through a link. */
   alias: string;
   /** The folder of this workspace's replicas. */
-  pool: string;
+  /** Asked only when a replica is needed, since finding the pool may make a folder. */
+  pool: () => string;
+  store: string;
   confinement: Confinement;
   folders: WindowFolders;
   budgetBytes: () => number | undefined;
@@ -140,8 +142,8 @@ export class DraftCommands {
   }
 
   async identify({ overlay }: Snapshot, signal?: AbortSignal): Promise<ContentId> {
-    const { workspace, pool } = this.deps;
-    return inFileThread('identify', { workspace, pool, overlay: await stampsOf(overlay) }, signal);
+    const { workspace, store } = this.deps;
+    return inFileThread('identify', { workspace, store, overlay: await stampsOf(overlay) }, signal);
   }
 
   /** The ignored files and folders that the model's commands have written, and that no check sees. */
@@ -187,6 +189,12 @@ export class DraftCommands {
     return (await this.deps.confinement.sandboxFor({})) !== undefined;
   }
 
+  /** Whether commands have a /tmp of their own. The macOS sandbox cannot give them one. */
+  async hasPrivateTmp(): Promise<boolean> {
+    const sandbox = await this.deps.confinement.sandboxFor({});
+    return sandbox !== undefined && sandbox.kind !== 'seatbelt';
+  }
+
   /** Lets `read` look at a folder that holds the draft. */
   readDraft<T>(signal: AbortSignal, read: (folder: string) => T): Promise<T> {
     return this.inTurnForCheck({}, async () => read((await this.prepare('check', {}, signal)).replica.cwd));
@@ -196,7 +204,7 @@ export class DraftCommands {
   runInWorkspace(command: string, options: CommandOptions & { input?: string }): Promise<ProcessResult> {
     const cwd = this.deps.workspace;
     const place = { cwd, env: { ...this.deps.confinement.env, PWD: cwd } };
-    return runProcess(systemShell().argv(command), place, {
+    return runInShell(command, place, {
       ...(options.input === undefined ? this.shown(options) : options),
       isCi: false,
       mayLeaveDaemons: true,
@@ -251,14 +259,14 @@ export class DraftCommands {
 
   /** A change of sandbox can call for the other kind of replica. */
   private async replicaFor(purpose: Purpose, isBound: boolean): Promise<Replica> {
-    const { workspace, alias, pool, events } = this.deps;
+    const { workspace, alias, pool, store, events } = this.deps;
     const earlier = this.replicas.get(purpose);
     if (earlier?.options.isBound === isBound && !earlier.isLost) return earlier;
     if (earlier && !earlier.isLost && purpose === 'work') await this.background.stopAll().then(() => this.harvest());
     this.replicas.delete(purpose);
     await earlier?.release();
     const replica = await Replica.lease(
-      { workspace, alias, pool, purpose, isBound },
+      { workspace, alias, pool: pool(), store, purpose, isBound },
       { changes: this.removals, events, folders: this.deps.folders, budget: this.budget },
     );
     this.replicas.set(purpose, replica);

@@ -1,11 +1,11 @@
 // Tells the user's own running app from a service that a check may use. The app serves their files, and not the draft.
 import fs from 'node:fs';
 import path from 'node:path';
+import { isWithin } from '../../base/absolute-paths.js';
 import { configuredServices } from '../../exec/network/configured-services.js';
 import { localPort } from '../../exec/network/destinations.js';
 import { listenerOn, type Listener } from '../../exec/network/listener.js';
 import { filesWithAny } from '../../exec/ripgrep.js';
-import { isWithin } from '../files/paths.js';
 import { textAt } from '../files/project-text.js';
 
 /** 'app': its process runs in the workspace. 'likely': only the project's files, or the port's number, say so. */

@@ -4,6 +4,7 @@ import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { orUndefined } from '../../base/errors.js';
 import { getOrCreate } from '../../base/maps.js';
+import { platform } from '../../platform/platform.js';
 import { ancestorsOf, childOf, isGitData, parentOf } from './paths.js';
 import { nestedRepositoryAt, repositoryAt, type Repository } from './repository.js';
 import { unlessUnreadable } from './walk.js';
@@ -108,7 +109,7 @@ export async function ignoreRulesAt(workspace: string): Promise<IgnoreRules> {
 }
 
 function rulesOf(texts: string[]): Ignore {
-  return ignore({ ignorecase: process.platform !== 'linux', allowRelativePaths: true }).add(texts.join('\n'));
+  return ignore({ ignorecase: platform.ignoresCase, allowRelativePaths: true }).add(texts.join('\n'));
 }
 
 /**

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isWithin } from '../../base/absolute-paths.js';
 
 // Paths in the draft are relative to the workspace and use '/'. The workspace itself is ''.
 
@@ -7,11 +8,6 @@ export function pathWithin(root: string, absolute: string): string | undefined {
   const relative = path.relative(root, absolute);
   const names = relative.split(path.sep);
   return names[0] === '..' || path.isAbsolute(relative) ? undefined : names.join('/');
-}
-
-/** Whether an absolute path is this folder, or lies below it. */
-export function isWithin(folder: string, absolute: string): boolean {
-  return pathWithin(folder, absolute) !== undefined;
 }
 
 /** Whether either of two absolute paths holds the other. */
@@ -45,4 +41,9 @@ export function isGitData(file: string): boolean {
 /** Whether a path is in the draft's own form, and so cannot lead out of it. */
 export function isPlainPath(file: string): boolean {
   return file.split(/[\\/]/).every((name) => !['', '.', '..'].includes(name)) && !isGitData(file);
+}
+
+/** Whether Windows' own programs can open and delete a file of this name. "nul" and "con.txt" are devices. */
+export function isValidOnWindows(name: string): boolean {
+  return !/[<>:"|?*\p{Cc}]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/iu.test(name);
 }

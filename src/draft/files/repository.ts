@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { Mutex } from 'async-mutex';
+import { isWithin } from '../../base/absolute-paths.js';
 import { unlessMissing } from '../../base/errors.js';
 import { getOrCreate, keepNewest } from '../../base/maps.js';
 import { git, gitSync, mayBeInRepository } from '../../exec/git.js';
-import { isWithin, parentOf } from './paths.js';
+import { parentOf } from './paths.js';
 import { forEachPaced } from './walk.js';
 
 /** What git knows of a workspace. Without a repository, `top` is the workspace and nothing is tracked. */

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Refusal } from '../../base/errors.js';
+import { platform } from '../../platform/platform.js';
 import { ignoresCase } from './disk.js';
-import { childOf, isGitData, pathWithin } from './paths.js';
+import { childOf, isGitData, isValidOnWindows, pathWithin } from './paths.js';
 import type { WindowFolders } from './window-folders.js';
 
 export interface PathContext {
@@ -32,7 +33,10 @@ export async function resolvePath(given: string, context: PathContext): Promise<
       );
     }
     if (isGitData(inside)) throw new Refusal(`${given} is git's own data. Use git commands to look at it.`);
-    return inside === '' ? [] : inside.split('/');
+    const names = inside === '' ? [] : inside.split('/');
+    const invalid = platform.isPosix ? undefined : names.find((name) => !isValidOnWindows(name));
+    if (invalid !== undefined) throw new Refusal(`Windows does not allow the name "${invalid}". Choose another.`);
+    return names;
   };
 
   let remaining = namesOf(path.resolve(context.root, given));

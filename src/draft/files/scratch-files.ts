@@ -28,7 +28,7 @@ export class ScratchFiles {
   async canHold(given: string): Promise<boolean> {
     const [top] = (this.isOutside(given) && pathWithin(TEMPORARY, given)?.split('/')) || [];
     if (!top || fs.statSync(path.join(TEMPORARY, top), { throwIfNoEntry: false })?.isDirectory()) return false;
-    return this.deps.commands.hasSandbox();
+    return this.deps.commands.hasPrivateTmp();
   }
 
   /** Undefined unless there is a plain file at the path. */

@@ -2,12 +2,13 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { isWithin } from '../../base/absolute-paths.js';
 import { Refusal } from '../../base/errors.js';
 import { getOrCreate } from '../../base/maps.js';
 import { decodeLines, looksBinary } from '../../text/decode.js';
 import { isDependency } from './folder-kinds.js';
 import { ignoreRulesAt } from './ignore-rules.js';
-import { ancestorsOf, childOf, isGitData, isWithin, parentOf, pathWithin } from './paths.js';
+import { ancestorsOf, childOf, isGitData, parentOf, pathWithin } from './paths.js';
 import { extentOf, repositoryAt } from './repository.js';
 import { walkNames } from './walk.js';
 

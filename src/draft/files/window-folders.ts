@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isWithin } from '../../base/absolute-paths.js';
 import { Refusal, unlessMissing } from '../../base/errors.js';
 import { statBelow } from './disk.js';
-import { childOf, isWithin, parentOf, pathWithin } from './paths.js';
+import { childOf, parentOf, pathWithin } from './paths.js';
 
 /** A folder that the user has open, with the name that their editor shows for it and its absolute path. */
 export interface WindowFolder {

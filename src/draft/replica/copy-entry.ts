@@ -1,7 +1,7 @@
-import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../../base/hash.js';
+import { platform } from '../../platform/platform.js';
 import type { StandInOptions } from '../../secrets/stand-ins.js';
 import { MAX_FILE_BYTES, type FileVersion } from '../changes/version.js';
 import { pathWithin } from '../files/paths.js';
@@ -159,15 +159,9 @@ function writeNew(target: string, bytes: Buffer, mode: number, time: number): fs
 
 async function copyLarge(source: string, target: string, time: number): Promise<boolean> {
   if (!unlessUnreadable(() => (fs.accessSync(source, fs.constants.R_OK), true))) return false;
-  const isCloned = process.platform === 'darwin' && (await cloneOnMac(source, target));
-  if (!isCloned) await fs.promises.copyFile(source, target, fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL);
+  await platform.copyLargeFile(source, target);
   fs.lutimesSync(target, time, time);
   return true;
-}
-
-/** Node does not clone on macOS. Execa here would slow the start of the file thread, which a first request waits for. */
-function cloneOnMac(source: string, target: string): Promise<boolean> {
-  return new Promise((resolve) => execFile('/bin/cp', ['-c', source, target], (error) => resolve(!error)));
 }
 
 /** A link that leads into the user's files is made to lead to their copies, and one that leads out of them to `redirected`. */
@@ -178,7 +172,7 @@ function linkFor(
 ): [leadsTo: string, type?: 'junction'] {
   const destination = path.resolve(path.dirname(source), leadsTo);
   const inside = pathWithin(root, destination);
-  if (process.platform === 'win32' && fs.statSync(destination, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!platform.isPosix && fs.statSync(destination, { throwIfNoEntry: false })?.isDirectory()) {
     // A junction needs no privilege, and must be absolute.
     return [redirected ?? (inside === undefined ? destination : path.join(tree, inside)), 'junction'];
   }

@@ -3,13 +3,15 @@ import path from 'node:path';
 import { extentOf, type Repository } from '../files/repository.js';
 import type { Purpose } from './pool.js';
 import type { PathPair } from './unbound/path-map.js';
-import { PLAIN_LINK, plainPathTo } from './unbound/plain-paths.js';
+import { PLAIN_LINK } from './unbound/plain-link.js';
 
 export interface ReplicaOptions {
   workspace: string;
   /** The path by which the user opened the workspace, if that leads through a link. */
   alias?: string | undefined;
   pool: string;
+  /** Tiller's own store. */
+  store: string;
   purpose: Purpose;
   /** Whether commands see the replica at the workspace's own path. */
   isBound: boolean;
@@ -31,36 +33,30 @@ export interface Layout {
   paths: PathPair[];
 }
 
-/** A layout's `paths`, and those of the copies beside its tree, which commands also reach by a plain path. */
-export function withLinked({ tree, paths }: Layout, linked: PathPair[]): PathPair[] {
-  if (linked.length === 0) return paths;
-  const parent = path.dirname(tree);
-  const plain = linked.map(({ real, copy }) => ({
-    real,
-    copy: path.join(plainPathTo(parent), path.relative(parent, copy)),
-  }));
-  return [...paths, ...linked, ...plain];
+/** A layout's `paths`, and those of the copies beside its tree. */
+export function withLinked({ paths }: Layout, linked: PathPair[]): PathPair[] {
+  return linked.length === 0 ? paths : [...paths, ...linked];
 }
 
 /** The places of a replica that is kept in `leased`. */
 export function layoutOf(
-  { workspace, alias, pool, isBound }: ReplicaOptions,
+  { workspace, alias, store, isBound }: ReplicaOptions,
   repository: Repository,
   leased: string,
 ): Layout {
   // Programs print the path without its links.
   const folder = fs.realpathSync.native(leased);
-  const { root, prefix } = extentOf(workspace, repository, pool);
-  const tree = path.join(folder, 'tree', path.basename(root));
-  const places = { root, prefix, tree, real: path.join(folder, 'real'), scratch: path.join(folder, 'scratch') };
+  const { root, prefix } = extentOf(workspace, repository, store);
+  // The paths of the tree and of the temporary folder must be short.
+  const tree = path.join(folder, 't', path.basename(root));
+  const places = { root, prefix, tree, real: path.join(folder, 'real'), scratch: path.join(folder, 's') };
   if (isBound) return { ...places, paths: [] };
 
-  const parents = [...new Set([plainPathTo(path.dirname(tree)), path.dirname(tree)])];
-  const copies = [path.basename(tree), PLAIN_LINK].flatMap((name) => parents.map((parent) => path.join(parent, name)));
-  const paths = copies.map((copy) => ({ real: root, copy }));
-  if (alias !== undefined && alias !== workspace) {
-    const top = plainPathTo(path.dirname(tree));
-    const copy = path.resolve(top, PLAIN_LINK, prefix);
+  const link = path.join(path.dirname(tree), PLAIN_LINK);
+  const paths = [tree, link].map((copy) => ({ real: root, copy }));
+  // The editor spells a Windows drive in lower case, which makes no other path.
+  if (alias !== undefined && path.relative(alias, workspace) !== '') {
+    const copy = path.resolve(link, prefix);
     paths.push({ real: workspace, copy }, { real: alias, copy });
   }
   return { ...places, paths };

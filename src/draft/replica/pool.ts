@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { unlessMissing } from '../../base/errors.js';
+import { poolsInStore } from '../../store/home.js';
 import { tryLock } from '../../store/lock.js';
 import { namesIn } from '../../store/names-in.js';
+import { allPools } from '../../store/replica-folders.js';
 import { removeTree } from './reset.js';
 
 /** The model's commands run in `work` replicas, and never in those for a `check`. */
@@ -19,12 +21,16 @@ export interface Lease {
 const KEPT = 2;
 /** The folder of a replica's lock. Its time is that of the replica's last use. */
 const HOLDERS = 'holders';
+/** The file in a pool that has the path of the store whose sessions use it. */
+const STORE = 'store';
 
 /** Takes the first folder of a workspace's pool that no living process holds. */
-export function lease(pool: string, purpose: Purpose, isBound: boolean): Lease {
+export function lease({ pool, store }: { pool: string; store: string }, purpose: Purpose, isBound: boolean): Lease {
+  fs.mkdirSync(pool, { recursive: true, mode: 0o700 });
+  if (!storeOf(pool)) fs.writeFileSync(path.join(pool, STORE), store);
   for (let slot = 0; ; slot++) {
     // A replica that is not bound has had paths rewritten in it, so the two kinds are never mixed.
-    const folder = path.join(pool, `${purpose}-${isBound ? 'bound' : 'plain'}-${slot}`);
+    const folder = path.join(pool, `${purpose.charAt(0)}${isBound ? 'b' : 'u'}${slot}`);
     const letGo = hold(folder);
     if (!letGo) continue;
     const isKept = slot < KEPT;
@@ -36,15 +42,53 @@ export function lease(pool: string, purpose: Purpose, isBound: boolean): Lease {
   }
 }
 
-/** Deletes the replicas of these pools that nobody has held for `idleMs`, and returns how many bytes that frees. */
-export async function removeIdleReplicas({ pools, idleMs }: { pools: string[]; idleMs: number }): Promise<number> {
+/**
+ * Deletes the replicas of a store that nobody has held for `idleMs`, and returns how many bytes that frees. Those whose
+ * store has been deleted go too, since a check's replica holds the real secrets.
+ */
+export async function removeIdleReplicas({ store, idleMs }: { store: string; idleMs: number }): Promise<number> {
+  let bytes = await removeReplicasInStore(store);
+  for (const pool of allPools()) {
+    const owner = storeOf(pool);
+    if (owner === store) bytes += await emptyIdle(pool, idleMs);
+    else if (owner && !fs.existsSync(owner)) bytes += await removePool(pool);
+  }
+  return bytes;
+}
+
+export async function removeReplicasInStore(store: string): Promise<number> {
   let bytes = 0;
-  for (const folder of pools.flatMap((pool) => namesIn(pool).map((name) => path.join(pool, name)))) {
+  for (const pool of poolsInStore(store).filter(fs.existsSync)) bytes += await removePool(pool);
+  return bytes;
+}
+
+/** For a pool that no new session uses. It stays while an older process holds one of its replicas. */
+async function removePool(pool: string): Promise<number> {
+  const bytes = await emptyIdle(pool, 0);
+  if (!replicasIn(pool).some(hasContent)) await fs.promises.rm(pool, { recursive: true, force: true });
+  return bytes;
+}
+
+async function emptyIdle(pool: string, idleMs: number): Promise<number> {
+  let bytes = 0;
+  for (const folder of replicasIn(pool)) {
     const lastUsed = unlessMissing(() => fs.statSync(path.join(folder, HOLDERS)).mtimeMs) ?? 0;
-    const letGo = namesIn(folder).length > 1 && Date.now() - Math.floor(lastUsed) >= idleMs && hold(folder);
+    const letGo = hasContent(folder) && Date.now() - Math.floor(lastUsed) >= idleMs && hold(folder);
     if (letGo) bytes += await empty(folder).finally(letGo);
   }
   return bytes;
+}
+
+function replicasIn(pool: string): string[] {
+  return namesIn(pool).flatMap((name) => (name === STORE ? [] : path.join(pool, name)));
+}
+
+function hasContent(folder: string): boolean {
+  return namesIn(folder).some((name) => name !== HOLDERS);
+}
+
+function storeOf(pool: string): string | undefined {
+  return unlessMissing(() => fs.readFileSync(path.join(pool, STORE), 'utf8'));
 }
 
 function hold(folder: string): (() => void) | undefined {

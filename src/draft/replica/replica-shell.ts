@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { withMounts, type Mount } from '../../exec/bind.js';
 import { runProcess, type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
-import type { SandboxBackend, SandboxedCommand } from '../../exec/sandbox/backend.js';
+import { temporaryFolderIn, type SandboxBackend, type SandboxedCommand } from '../../exec/sandbox/backend.js';
 import { createBackend, type Sandbox } from '../../exec/sandbox/sandbox.js';
-import { systemShell } from '../../exec/shell.js';
+import { runInShell } from '../../exec/shell.js';
+import { platform } from '../../platform/platform.js';
 import { overlap, pathWithin } from '../files/paths.js';
 import { withGitAccess } from './git/git-access.js';
 import { withLinked, type Layout, type ReplicaOptions } from './layout.js';
@@ -12,6 +13,9 @@ import { removeTree } from './reset.js';
 import { commandInCopy } from './unbound/command-paths.js';
 import { PathMap } from './unbound/path-map.js';
 import { relocationFor } from './unbound/relocate.js';
+
+/** Short, since the path of a socket in the temporary folder has a limit. */
+const SCRATCH_FOLDERS = { secrets: '1', 'stand-ins': '0' };
 
 /** The sandbox, environment and access of one command. */
 export interface CommandSetup extends Pick<SandboxedCommand, 'env' | 'hidden' | 'network' | 'loginCopies'> {
@@ -23,7 +27,7 @@ export interface CommandSetup extends Pick<SandboxedCommand, 'env' | 'hidden' | 
   /** Folders outside the workspace that keep what the command writes. */
   writable: string[];
   /** Commands with the same name here share a temporary folder and package caches. */
-  scratch: string;
+  scratch: keyof typeof SCRATCH_FOLDERS;
 }
 
 /** The paths outside the replica's tree that commands use, or must not see. */
@@ -53,7 +57,7 @@ export class ReplicaShell {
 
   temporaryFileAt(seenPath: string): string | undefined {
     if (!this.open) return undefined;
-    const temporary = path.join(this.open.folder, 'tmp');
+    const temporary = temporaryFolderIn(this.open.folder);
     // On macOS the folder is not mounted at /tmp, and commands know it by its own path.
     const inside = pathWithin(temporary, seenPath) ?? pathWithin('/tmp', seenPath) ?? pathWithin('/var/tmp', seenPath);
     return inside === undefined ? undefined : path.join(temporary, inside);
@@ -63,10 +67,10 @@ export class ReplicaShell {
     await this.open?.backend?.close();
   }
 
-  async clear(scratch: string): Promise<void> {
+  async clear(scratch: CommandSetup['scratch']): Promise<void> {
     await this.close();
     this.open = undefined;
-    await removeTree(path.join(this.layout.scratch, scratch));
+    await removeTree(path.join(this.layout.scratch, SCRATCH_FOLDERS[scratch]));
   }
 
   private runBound({ command, setup, external, backend }: Launch, options: ProcessOptions): Promise<ProcessResult> {
@@ -79,7 +83,7 @@ export class ReplicaShell {
       const mounts = [...this.outside(setup), ...external.git.mounts, ...copy];
       return backend.run({ command, cwd, env, mounts, hidden, loginCopies, network }, options);
     }
-    const argv = withMounts(systemShell().argv(command), cwd, [...external.git.mounts, ...copy]);
+    const argv = withMounts(platform.shell().launch(command, { env }).argv, cwd, [...external.git.mounts, ...copy]);
     // Under the bind, all that a command starts dies with its PID namespace.
     return runProcess(argv, { cwd: '/', env }, { ...options, mayLeaveDaemons: true });
   }
@@ -104,7 +108,7 @@ export class ReplicaShell {
     const { end, output, whole } = await (backend?.run(
       { command, cwd, env, mounts, hidden, loginCopies, network },
       options,
-    ) ?? runProcess(systemShell().argv(command), { cwd, env }, options));
+    ) ?? runInShell(command, { cwd, env }, options));
     return { end, output: asWorkspace(output), whole: whole && asWorkspace(whole) };
   }
 
@@ -119,7 +123,7 @@ export class ReplicaShell {
     const key = JSON.stringify([sandbox, writable, scratch]);
     if (this.open?.key !== key) {
       await this.close();
-      const folder = path.join(this.layout.scratch, scratch);
+      const folder = path.join(this.layout.scratch, SCRATCH_FOLDERS[scratch]);
       this.open = { key, folder, backend: createBackend(sandbox, folder) };
     }
     return this.open.backend;

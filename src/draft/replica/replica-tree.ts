@@ -17,7 +17,7 @@ import { OutwardLinks } from './links.js';
 import { saveManifest, stampOf, takeManifest, type Manifest } from './manifest.js';
 import { mirror } from './mirror.js';
 import { Pack } from './pack.js';
-import { lease, type Lease } from './pool.js';
+import { lease, removeReplicasInStore, type Lease } from './pool.js';
 import { onlyAfter, throttled, type OnProgress } from './progress.js';
 import { removeTree, reset } from './reset.js';
 import { KeptBuilds } from './secrets/kept-builds.js';
@@ -29,7 +29,7 @@ import { planTree, type OverlayStamps } from './tree-plan.js';
 import { DeclaredPackages } from './unbound/declared-packages.js';
 import { LinkedFolders } from './unbound/linked-folders.js';
 import type { PathPair } from './unbound/path-map.js';
-import { makePlainLinks } from './unbound/plain-paths.js';
+import { makePlainLink } from './unbound/plain-link.js';
 import { ProgramWatch } from './unbound/programs.js';
 import { relocationFor } from './unbound/relocate.js';
 import { UnreviewedSources } from './unreviewed.js';
@@ -92,7 +92,8 @@ export class ReplicaTree {
 
   static async lease(options: ReplicaOptions, host: TreeHost): Promise<ReplicaTree> {
     const repository = await repositoryAt(options.workspace);
-    const leased = lease(options.pool, options.purpose, options.isBound);
+    await removeReplicasInStore(options.store);
+    const leased = lease(options, options.purpose, options.isBound);
     const layout = layoutOf(options, repository, leased.folder);
     const manifest = await takeManifest(path.join(leased.folder, 'manifest.jsonl'), kindOf(layout));
     await removeTree(layout.scratch);
@@ -168,7 +169,7 @@ export class ReplicaTree {
     if (linked) linkedTo.push(...(await this.declared.among(plan.entries)));
     this.last = { repositories, ruleFiles, leftOutData, linkedTo };
     if (linked) {
-      makePlainLinks(tree);
+      makePlainLink(tree);
       await linked.sync(linkedTo, syncOptions.hidden, syncOptions, signal);
       this.links.redirect(plan, outwardLinks, (real) => linked.copyOf(real));
     }

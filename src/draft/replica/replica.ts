@@ -112,7 +112,7 @@ export class Replica {
   }
 
   /** Empties the temporary folder and the package caches that have this name, if a run with real secrets may have used them. */
-  async clearSecretsFrom(scratch: string): Promise<void> {
+  async clearSecretsFrom(scratch: CommandSetup['scratch']): Promise<void> {
     if (this.syncOptions.realSecrets && !this.syncOptions.screensHistory) await this.shell.clear(scratch);
   }
 

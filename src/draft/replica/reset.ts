@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { platform } from '../../platform/platform.js';
 import { LOCKED_FILE_RETRIES } from '../files/disk.js';
 import { forEachPaced, unlessUnreadable, UNPINNED, walk } from '../files/walk.js';
 import { FOLDER, OUTDATED, stampOf, type Manifest } from './manifest.js';
@@ -48,7 +49,7 @@ export function removeMisnamed(tree: string, file: string, name: Buffer): void {
 /** A command can leave a folder that its own user may not enter or empty, or a file that they may not read. */
 export function regainAccess(tree: string, file: string, stats: fs.Stats, pin = pinned): fs.Stats {
   const needed = stats.isDirectory() ? 0o700 : 0o400;
-  if ((stats.mode & needed) === needed || process.platform === 'win32') return stats;
+  if ((stats.mode & needed) === needed || !platform.isPosix) return stats;
   pin(path.join(tree, file), (at) => fs.chmodSync(at, stats.mode | needed));
   return fs.lstatSync(path.join(tree, file));
 }

@@ -10,6 +10,8 @@ const DEFAULT_BYTES = 2 * 2 ** 30;
 const MIN_SHARE = 0.01;
 
 const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|env|vendor|\.yarn|\.pnpm-store|Pods|\.tox)$/;
+/** A Python environment may have any name. */
+const PYTHON_MARKERS = ['pyvenv.cfg', 'conda-meta'];
 
 export interface SizeBudget {
   bytes: number | undefined;
@@ -43,7 +45,7 @@ export async function fitBudget(
   const dropped: LeftOut[] = [];
   for (const [path, bytes] of [...sizes].sort((a, b) => b[1] - a[1])) {
     if (tree.bytes <= limit || bytes < limit * MIN_SHARE) break;
-    if (DEPENDENCIES.test(path)) continue;
+    if (DEPENDENCIES.test(path) || PYTHON_MARKERS.some((name) => tree.entries.has(`${path}/${name}`))) continue;
     const isBuild = tree.entries.get(path)?.from === 'folder' && isBuildFolder(path);
     dropped.push({ path, bytes, kind: isBuild ? 'build' : 'data' });
     tree.bytes -= bytes;

@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { unlessMissing } from '../../base/errors.js';
+import { platform } from '../../platform/platform.js';
 import type { FileVersion } from '../changes/version.js';
 import { LOCKED_FILE_RETRIES, readVersion, removeIfEmpty } from '../files/disk.js';
 import { unlessUnreadable, walk, type WalkOptions } from '../files/walk.js';
@@ -10,7 +11,7 @@ import { unlessUnreadable, walk, type WalkOptions } from '../files/walk.js';
 /** Opens a file only to refer to it. Node has no name for this flag. */
 const O_PATH = 0o10000000;
 /** Node has no `openat`. Only Linux can do the same with a path, in /proc. */
-export const CAN_PIN = process.platform === 'linux';
+export const CAN_PIN = platform.hasProc;
 
 /**
  * Calls `use` with a path that keeps leading to what is at `absolute` now, and to nothing beyond it if that is a link.

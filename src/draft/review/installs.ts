@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../../base/hash.js';
+import { environmentIn, interpreterWord } from '../../exec/python/environment.js';
 import { commandsIn } from '../../exec/shell-syntax.js';
 import type { FileChange } from '../changes/file-change.js';
 import { fingerprint } from '../changes/version.js';
@@ -18,8 +19,8 @@ export interface Install {
 
 export type ChangedVersions = Pick<FileChange, 'path' | 'base' | 'draft'>;
 
-const AND_THEN = process.platform === 'win32' ? ' -ErrorAction Stop;' : ' &&';
-const PIP = process.platform === 'win32' ? '.venv/Scripts/python -m pip' : '.venv/bin/python -m pip';
+/** The marker of a Python environment in the folder, whatever its name. `PYTHON` in a command is its interpreter. */
+const ENVIRONMENT = '(environment)';
 
 /** For each kind of project: the files that name dependencies, and the first marker found that picks the command. */
 const KINDS: { manifest: RegExp; markers: [file: string, command: string, staysInside: boolean][] }[] = [
@@ -39,13 +40,13 @@ const KINDS: { manifest: RegExp; markers: [file: string, command: string, staysI
     markers: [
       ['uv.lock', 'uv sync', true],
       ['poetry.lock', 'poetry install', false],
-      ['.venv', `${PIP} install -e .`, true],
+      [ENVIRONMENT, 'PYTHON -m pip install -e .', true],
     ],
   },
   {
     manifest: /^requirements\.txt$/,
     markers: [
-      ['.venv', `${PIP} install -r requirements.txt`, true],
+      [ENVIRONMENT, 'PYTHON -m pip install -r requirements.txt', true],
       ['requirements.txt', 'pip install -r requirements.txt', false],
     ],
   },
@@ -71,13 +72,18 @@ export function installsFor(root: string, changes: ChangedVersions[]): Install[]
     const places = folders.flatMap((folder) =>
       kind.markers.map(([marker, command, staysInside]) => ({ folder, marker, command, staysInside })),
     );
-    const found = places.filter(
-      ({ folder, marker }) => has(childOf(folder, marker)) && (marker !== '.venv' || folder === parentOf(file)),
+    const beside = path.join(root, parentOf(file));
+    const environment = environmentIn(beside);
+    const found = places.filter(({ folder, marker }) =>
+      marker === ENVIRONMENT ? environment && folder === parentOf(file) : has(childOf(folder, marker)),
     );
     const place = found.find(({ marker }) => marker !== 'package.json') ?? found[0];
     // The folder becomes part of a command line, in whichever shell.
     if (!place || !/^(\w[\w .@/-]*)?$/.test(place.folder)) continue;
-    const command = place.folder ? `cd '${place.folder}'${AND_THEN} ${place.command}` : place.command;
+    const line = environment
+      ? place.command.replace('PYTHON', () => interpreterWord(environment, beside))
+      : place.command;
+    const command = place.folder ? `cd '${place.folder}' && ${line}` : line;
     const inputs = installs.get(command)?.inputs ?? new Map<string, string>();
     inputs.set(file, name === 'package.json' ? installedBy(draft) : fingerprint(draft));
     installs.set(command, { staysInside: place.staysInside, inputs });

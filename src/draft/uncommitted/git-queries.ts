@@ -1,5 +1,6 @@
 import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
+import { programPath } from '../../exec/program-path.js';
 
 /** A git command that answers each line of its input, so that thousands of questions cost one process. */
 export class GitQueries {
@@ -8,7 +9,7 @@ export class GitQueries {
   private unread: Buffer = Buffer.alloc(0);
 
   constructor(args: string[], options: { cwd: string; env: NodeJS.ProcessEnv }) {
-    this.child = spawn('git', args, { ...options, stdio: ['pipe', 'pipe', 'ignore'], windowsHide: true });
+    this.child = spawn(programPath('git'), args, { ...options, stdio: ['pipe', 'pipe', 'ignore'], windowsHide: true });
     this.chunks = this.child.stdout[Symbol.asyncIterator]() as AsyncIterator<Buffer>;
     // Without git, or outside a repository, the output ends and every answer is undefined.
     this.child.on('error', () => undefined);

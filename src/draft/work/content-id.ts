@@ -31,11 +31,11 @@ const remembered = new Map<string, FileHashes>();
 
 /** Hashes a workspace with an overlay on it, and the rest of its repository, which a check can read too. */
 export async function identify(
-  { workspace, pool, overlay }: { workspace: string; pool: string; overlay: OverlayStamps },
+  { workspace, store, overlay }: { workspace: string; store: string; overlay: OverlayStamps },
   signal: AbortSignal,
 ): Promise<ContentId> {
   const repository = await repositoryAt(workspace);
-  const { root, prefix } = extentOf(workspace, repository, pool);
+  const { root, prefix } = extentOf(workspace, repository, store);
   const fromRoot = new Map([...overlay].map(([file, stamp]) => [prefix + file, stamp]));
   const scan = new ContentScan({ root, prefix }, fromRoot, new IgnoreRules(workspace, repository));
   await walk(root, { signal, skip: (file, _isFolder, stats) => !scan.add(file, stats), visit: () => undefined });

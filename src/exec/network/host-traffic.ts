@@ -1,3 +1,4 @@
+import { platform } from '../../platform/platform.js';
 import { hostSocketTable, listeningPorts, type TcpSocket } from './tcp-table.js';
 
 export interface HostPorts {
@@ -21,7 +22,7 @@ export async function withContactedPorts<T>(work: () => Promise<T>): Promise<{ r
       for (const port of [socket.port, socket.peerPort]) if (served.includes(port)) contacted.add(port);
   };
   // A connection that is reset leaves the table at once. Only on Linux is the table cheap enough to read this often.
-  const timer = process.platform === 'linux' ? setInterval(() => void look(), POLL_MS) : undefined;
+  const timer = platform.hasProc ? setInterval(() => void look(), POLL_MS) : undefined;
   try {
     const result = await work();
     await look();

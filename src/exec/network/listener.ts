@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { orUndefined } from '../../base/errors.js';
+import { platform } from '../../platform/platform.js';
 import { socketsOf } from './tcp-table.js';
 
 export interface Listener {
@@ -10,7 +11,7 @@ export interface Listener {
 
 /** Undefined if the process is another user's, as with a container engine, or if the system is not Linux. */
 export function listenerOn(port: number): Listener | undefined {
-  if (process.platform !== 'linux') return undefined;
+  if (!platform.hasProc) return undefined;
   const sockets = socketsOf('self').filter((socket) => socket.isListening && socket.port === port);
   const links = sockets.map(({ inode }) => `socket:[${inode}]`);
   for (const pid of fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {

@@ -28,6 +28,8 @@ export class NetworkAccess {
   hasMissedPort = false;
   /** Whether the sandbox sees name lookups, so that every failed lookup is in `refused`. */
   seesLookups = false;
+  /** Whether only the command's output can show that the sandbox refused a connection. */
+  isBlind = false;
   /** The hosts that have an address on the sandbox's loopback, by that address. */
   hostAt = new Map<string, string>();
 

@@ -2,7 +2,15 @@
 import type { Refusals } from '../../protocol/events/permissions.js';
 import { configuredServices } from './configured-services.js';
 import { connectionErrorsIn } from './connection-errors.js';
-import { canonicalHost, destinationOf, endpointsOf, localPort, LOOPBACK, type Endpoint } from './destinations.js';
+import {
+  canonicalHost,
+  destinationOf,
+  endpointsOf,
+  localPort,
+  localPortsOf,
+  LOOPBACK,
+  type Endpoint,
+} from './destinations.js';
 import type { NetworkAccess } from './network-access.js';
 import { hostSocketTable, listeningPorts } from './tcp-table.js';
 import { usersProxy, type UsersProxy } from './users-proxy.js';
@@ -26,7 +34,13 @@ export async function refusalsOf(access: NetworkAccess, output: string, root: st
   const names = [...access.refused, ...(access.seesLookups ? [] : errors.names)].filter(
     (name) => !BACKGROUND.test(name) || output.includes(name),
   );
+  // The macOS sandbox records nothing. A check that it stopped runs again with a proxy, which records hosts. Of the
+  // user's services, only the project's settings can say which it may have meant.
+  const isUnnamed = access.isBlind && errors.hasSeatbeltRefusal && [...names, ...addressed].length === 0;
+  const { watchedPorts = [] } = access.policy;
+  const likely = isUnnamed ? localPortsOf(configuredServices(root)).filter((port) => watchedPorts.includes(port)) : [];
   const tried = [
+    ...likely.map(localPort),
     ...withPorts(names, root),
     ...addressed.filter(({ host }) => host !== LOOPBACK).map(destinationOf),
     ...local.filter((port) => served.includes(port) && !access.ownPorts.includes(port)).map(localPort),
@@ -35,7 +49,7 @@ export async function refusalsOf(access: NetworkAccess, output: string, root: st
   const destinations = [...new Set(tried)].filter((destination) =>
     endpointsOf(destination).some((endpoint) => isWorthAsking(endpoint, access, proxy)),
   );
-  const hasUnknownPort = access.hasMissedPort && local.length === 0;
+  const hasUnknownPort = isUnnamed || (access.hasMissedPort && local.length === 0);
   return destinations.length > 0 || hasUnknownPort
     ? { destinations, isInOutput: errors.isPresent, hasUnknownPort }
     : undefined;

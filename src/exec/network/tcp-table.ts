@@ -1,6 +1,7 @@
 // The TCP sockets of a network, as the operating system lists them.
 import fs from 'node:fs';
 import { unlessMissing } from '../../base/errors.js';
+import { platform } from '../../platform/platform.js';
 import { runProgram } from '../run-program.js';
 
 export interface TcpSocket {
@@ -29,12 +30,35 @@ export function socketsOf(pid: string): TcpSocket[] {
 }
 
 export async function hostSocketTable(): Promise<TcpSocket[]> {
-  if (process.platform === 'linux') return socketsOf('self');
-  const { stdout } = await runProgram('netstat', ['-an'], { reject: false });
-  return [...stdout.matchAll(IN_NETSTAT)].map(([, port, peer]) => {
+  return (await readHostTable()) ?? [];
+}
+
+/** The ports on which something of this machine listens. Undefined if the system does not say. */
+export async function servedPorts(): Promise<number[] | undefined> {
+  const table = await readHostTable();
+  return table && listeningPorts(table);
+}
+
+/** The ports on which these process groups listen. */
+export async function portsOfGroups(groups: number[]): Promise<number[]> {
+  if (groups.length === 0) return [];
+  const args = ['-nP', '-a', '-g', groups.join(), '-iTCP', '-sTCP:LISTEN', '-Fn'];
+  const { stdout } = await runProgram('lsof', args, { reject: false });
+  return [...stdout.matchAll(/^n.*:(\d+)$/gm)].map(([, port]) => Number(port));
+}
+
+/** The TCP sockets in the output of `netstat -an`, on macOS or Windows. */
+export function socketsInNetstat(output: string): TcpSocket[] {
+  return [...output.matchAll(IN_NETSTAT)].map(([, port, peer]) => {
     const peerPort = Number(peer) || 0;
     return { port: Number(port), peerPort, isListening: peerPort === 0 };
   });
+}
+
+async function readHostTable(): Promise<TcpSocket[] | undefined> {
+  if (platform.hasProc) return socketsOf('self');
+  const { stdout, failed } = await runProgram('netstat', ['-an'], { reject: false });
+  return failed ? undefined : socketsInNetstat(stdout);
 }
 
 export function listeningPorts(table: TcpSocket[]): number[] {

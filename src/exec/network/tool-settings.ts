@@ -1,9 +1,6 @@
 // Where package managers and git keep the addresses that the user has set for them.
-import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { orUndefined } from '../../base/errors.js';
-import { decodeLines } from '../../text/decode.js';
+import { settingsIn } from '../tool-config.js';
 import { parseDestination } from './destinations.js';
 
 interface Tool {
@@ -30,7 +27,15 @@ const TOOLS: Tool[] = [
   },
   {
     commands: /^(python[\d.]* -m )?(pip[\d.]*|uv|uvx|pipx|poetry|pdm|tox) /,
-    files: ['~/.config/pip/pip.conf', '~/.pip/pip.conf', '/etc/pip.conf', '.venv/pip.conf', 'uv.toml'],
+    files: [
+      '~/.config/pip/pip.conf',
+      '~/.pip/pip.conf',
+      '/etc/pip.conf',
+      '.venv/pip.conf',
+      'uv.toml',
+      '~/.config/uv/uv.toml',
+      '~/Library/Application Support/pip/pip.conf',
+    ],
     fileVariables: ['PIP_CONFIG_FILE'],
     registry: /^((PIP|UV)_)?((extra[-_])?index[-_]url|default[-_]index)$/i,
     replaces: /^((PIP|UV)_)?(index[-_]url|default[-_]index)$/i,
@@ -45,7 +50,7 @@ const TOOLS: Tool[] = [
   },
   {
     commands: /^go /,
-    files: ['~/.config/go/env'],
+    files: ['~/.config/go/env', '~/Library/Application Support/go/env'],
     registry: /^GOPROXY$/,
     replaces: /^GOPROXY$/,
     defaults: ['proxy.golang.org', 'sum.golang.org'],
@@ -61,10 +66,6 @@ const TOOLS: Tool[] = [
   { commands: /^(dotnet|nuget) /, files: [], registry: /^$/, defaults: ['api.nuget.org'] },
 ];
 
-/** A simple setting, as INI, TOML and YAML all write it. */
-const SETTING = /^[ \t]*["']?(@[\w.-]+:registry|[\w-]+)["']?[ \t]*[=:][ \t]*(.*(?:\n[ \t]+\w+:\/\/.*)*)/gm;
-/** A section of git's settings such as `[http "https://example.com"]`. */
-const FOR_ONE_SITE = /^[ \t]*\[\w+ "[^[]*/gm;
 const URLS = /[a-z+]+:\/\/[^\s"',|\]]+/gi;
 
 /** The registries from which these commands download, by the user's own settings. */
@@ -79,9 +80,9 @@ export function configuredProxy(): { address: string; exceptions: string[] } | u
   const files = [...TOOLS.flatMap(filesOf), '~/.gitconfig'].filter(
     (file) => file.startsWith('~') || path.isAbsolute(file),
   );
-  const settings = [...variables(), ...files.flatMap((file) => settingsIn(file, '/'))];
+  const settings = [...variables(), ...files.flatMap((file) => settingsIn(file))];
   const valuesOf = (pattern: RegExp): string[] =>
-    settings.filter(([name]) => pattern.test(name)).map(([, value]) => value.trim().replace(/^["']|["']$/g, ''));
+    settings.filter(([name]) => pattern.test(name)).map(([, value]) => value);
   const address = valuesOf(/^((npm_config_)?(https[-_])?|PIP_|CARGO_HTTP_)proxy$/i).find((value) =>
     /:\d|:\/\//.test(value),
   );
@@ -109,11 +110,4 @@ function filesOf({ files, fileVariables = [] }: Tool): string[] {
 
 function variables(): [string, string][] {
   return Object.entries(process.env).map(([name, value = '']) => [name, value]);
-}
-
-function settingsIn(given: string, root: string): [string, string][] {
-  const file = given.replace(/^~/, () => os.homedir());
-  // A file that cannot be read has no effect on the tool either.
-  const text = orUndefined(() => decodeLines(fs.readFileSync(path.resolve(root, file)))) ?? '';
-  return [...text.replace(FOR_ONE_SITE, '').matchAll(SETTING)].map(([, name = '', value = '']) => [name, value]);
 }

@@ -1,4 +1,4 @@
-import { getProxyForUrl } from 'proxy-from-env';
+import { asProxyUrl, proxiesInVariables, proxyFor } from '../../net/proxy.js';
 import { canonicalHost, parseDestination } from './destinations.js';
 import { configuredProxy } from './tool-settings.js';
 
@@ -11,28 +11,19 @@ export interface UsersProxy {
 }
 
 export function usersProxy(): UsersProxy | undefined {
-  const inVariables = Object.entries(process.env).flatMap(([name, value]) =>
-    /^(https?|all)_proxy$/i.test(name) && value ? value : [],
-  );
+  const inVariables = proxiesInVariables();
   const inSettings = configuredProxy();
   const addresses = [...inVariables, ...(inSettings ? [inSettings.address] : [])];
   if (addresses.length === 0) return undefined;
   return {
-    destinations: addresses.flatMap((address) => parseDestination(asUrl(address)) ?? []),
+    destinations: addresses.flatMap((address) => parseDestination(asProxyUrl(address)) ?? []),
     forUrl(url) {
       const host = `.${canonicalHost(new URL(url).hostname)}`;
       const isExcepted = inSettings?.exceptions.some(
         (name) => name === '*' || host.endsWith(name.replace(/^\*?\.?/, '.')),
       );
-      if (inVariables.length === 0) return inSettings && !isExcepted ? asUrl(inSettings.address) : undefined;
-      // The library gives an address without a scheme that of the URL, where curl and npm speak plain HTTP to it.
-      const chosen = getProxyForUrl(url);
-      const bare = inVariables.find((address) => !address.includes('://') && chosen.endsWith(`://${address}`));
-      return chosen ? asUrl(bare ?? chosen) : undefined;
+      if (inVariables.length === 0) return inSettings && !isExcepted ? asProxyUrl(inSettings.address) : undefined;
+      return proxyFor(url);
     },
   };
-}
-
-function asUrl(address: string): string {
-  return address.includes('://') ? address : `http://${address}`;
 }

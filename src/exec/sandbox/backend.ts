@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { SandboxUnavailable } from '../../protocol/events/permissions.js';
 import type { Mount } from '../bind.js';
 import type { NetworkAccess } from '../network/network-access.js';
@@ -46,6 +47,10 @@ const NO_CALLS_HOME = {
     ['NEXT', 'NUXT', 'ASTRO', 'GATSBY', 'TURBO'].map((tool) => [`${tool}_TELEMETRY_DISABLED`, '1']),
   ),
 };
+
+export function temporaryFolderIn(scratch: string): string {
+  return path.join(scratch, 't');
+}
 
 export function networkEnv({ policy }: NetworkAccess): NodeJS.ProcessEnv {
   return { ...NO_CALLS_HOME, ...(policy.allowed.length === 0 && NO_RETRIES) };

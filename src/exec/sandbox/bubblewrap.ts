@@ -2,15 +2,17 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { Mutex } from 'async-mutex';
+import { isWithin } from '../../base/absolute-paths.js';
 import { hasCode, messageOf } from '../../base/errors.js';
+import { platform } from '../../platform/platform.js';
 import type { SandboxUnavailable } from '../../protocol/events/permissions.js';
 import { bindsOf, type Mount } from '../bind.js';
 import { NAME_SERVER, PrivateNetwork } from '../network/private-network.js';
+import { programPath } from '../program-path.js';
 import { runProcess, type ProcessOptions, type ProcessResult } from '../run-process.js';
-import { systemShell } from '../shell.js';
-import { networkEnv, probe, type SandboxBackend, type SandboxedCommand } from './backend.js';
+import { networkEnv, probe, temporaryFolderIn, type SandboxBackend, type SandboxedCommand } from './backend.js';
 import { cacheFolders, privateCaches } from './caches.js';
-import { hostSockets, isInside, realPaths } from './hidden.js';
+import { hostSockets, realPaths } from './hidden.js';
 import { Namespaces } from './namespaces.js';
 
 const TEMPORARY = ['/tmp', '/var/tmp'];
@@ -27,40 +29,50 @@ export class Bubblewrap implements SandboxBackend {
   async run(request: SandboxedCommand, options: ProcessOptions): Promise<ProcessResult> {
     const { namespaces, network } = await this.lock.runExclusive(() => this.prepare(request));
     const { overlaidCaches } = namespaces;
+    const hidden = realPaths(request.hidden);
     const searched = searchPath(request.env);
-    const outer = [
-      ...overlaidCaches.map((cache) => ({ source: cache, target: cache, writable: true })),
-      ...realPaths(TEMPORARY).map((target) => ({ source: path.join(this.scratch, 'tmp'), target, writable: true })),
-    ];
+    const temporary = temporaryFolderIn(this.scratch);
+    const outer = realPaths(TEMPORARY).map((target) => ({ source: temporary, target, writable: true }));
     const shown = [...searched.flatMap(installationOf), ...realPaths(certificatesOf(request.env)).filter(isReplaced)];
     const resolver = realPaths(['/etc/resolv.conf']).map((target) => ({
       source: path.join(this.scratch, 'resolv.conf'),
       target,
     }));
-    const isUnmounted = (file: string): boolean => !request.mounts.some(({ target }) => isInside(target, file));
+    const isUnmounted = (file: string): boolean => !request.mounts.some(({ target }) => isWithin(target, file));
+    const isOpen = (file: string): boolean => isUnmounted(file) && !hidden.some((above) => isWithin(above, file));
+    const caches = overlaidCaches.filter(({ target }) => isOpen(target));
+    const isUncached = (file: string): boolean => !caches.some(({ target }) => isWithin(target, file));
     const inner = [
-      ...shown.filter(isUnmounted).map((file) => ({ source: file, target: file, writable: false })),
+      ...caches,
+      ...shown
+        .filter(isUnmounted)
+        .filter(isUncached)
+        .map((file) => ({ source: file, target: file, writable: false })),
       ...request.mounts,
     ];
     const isOwnFile = ({ target }: { target: string }): boolean =>
-      isUnmounted(target) && !isReplaced(target) && !request.hidden.some((above) => isInside(above, target));
+      isOpen(target) && !(isReplaced(target) && isUncached(target));
     const logins = request.loginCopies.filter(isOwnFile);
     const swapped = [...resolver, ...logins].map((file) => ({ ...file, writable: false }));
-    const masked = pathsToMask(realPaths([...request.hidden, ...hostSockets()]), inner);
+    const masked = pathsToMask([...hidden, ...realPaths(hostSockets())], inner, caches);
     const argv = [
-      ...['bwrap', ...isolation(), ...bindsOf(outer), '--tmpfs', '/run'],
+      ...[programPath('bwrap'), ...isolation(), ...bindsOf(outer), '--tmpfs', '/run'],
       ...this.withMasks(inner, masked),
       ...bindsOf(swapped),
-      ...['--chdir', request.cwd, '--', ...systemShell().argv(request.command)],
+      ...['--chdir', request.cwd, '--', ...platform.shell().launch(request.command, request).argv],
     ];
     const env = {
       ...request.env,
-      ...privateCaches(request.env, [...overlaidCaches, ...writableOf(request)], '/tmp'),
+      ...privateCaches(
+        request.env,
+        inner.flatMap(({ target, writable }) => (writable ? target : [])),
+        '/tmp',
+      ),
       ...networkEnv(request.network),
       PATH: searched.join(':'),
       TMPDIR: '/tmp',
     };
-    // From the replica, a relative PATH could find a bwrap that the model made. The PID namespace ends all daemons.
+    // The PID namespace ends all daemons.
     const result = await network.during(request.network, env, (proxy) => {
       const place = { cwd: '/', env: { ...env, ...proxy } };
       return runProcess(namespaces.enter(argv), place, { ...options, mayLeaveDaemons: true });
@@ -82,13 +94,10 @@ export class Bubblewrap implements SandboxBackend {
   private async prepare(request: SandboxedCommand): Promise<NonNullable<Bubblewrap['shared']>> {
     if (this.shared?.namespaces.keepAlive.isAlive) return this.shared;
     await this.shared?.network.close();
-    fs.mkdirSync(path.join(this.scratch, 'tmp'), { recursive: true });
+    fs.mkdirSync(temporaryFolderIn(this.scratch), { recursive: true });
     fs.writeFileSync(path.join(this.scratch, 'empty'), '');
     fs.writeFileSync(path.join(this.scratch, 'resolv.conf'), `nameserver ${NAME_SERVER}\n`);
-    // An overlay would swallow what is written to a mount below it.
-    const taken = [this.scratch, ...writableOf(request)];
-    const overlaps = (cache: string): boolean => taken.some((at) => isInside(cache, at) || isInside(at, cache));
-    const caches = cacheFolders().filter((cache) => !overlaps(cache));
+    const caches = cacheFolders(request.env).filter((cache) => !REPLACED.includes(cache));
     const namespaces = await Namespaces.create(caches, path.join(this.scratch, 'layers'));
     this.shared = { namespaces, network: new PrivateNetwork((argv) => namespaces.enter(argv), namespaces.pid) };
     return this.shared;
@@ -112,7 +121,7 @@ export async function probeBubblewrap(): Promise<SandboxUnavailable | undefined>
   let namespaces: Namespaces | undefined;
   try {
     namespaces = await Namespaces.create([], os.tmpdir());
-    return await probe(namespaces.enter(['bwrap', ...isolation(), 'true']), '/');
+    return await probe(namespaces.enter([programPath('bwrap'), ...isolation(), 'true']), '/');
   } catch (error) {
     return hasCode(error, 'ENOENT') ? { kind: 'missing' } : { kind: 'blocked', detail: messageOf(error) };
   } finally {
@@ -128,21 +137,17 @@ function isolation(): string[] {
 }
 
 /** The hidden paths that a command could otherwise see, without those that lie inside another. */
-function pathsToMask(hidden: string[], mounts: Mount[]): string[] {
-  const copies = mounts.filter(({ source, target }) => source !== target);
+function pathsToMask(hidden: string[], mounts: Mount[], caches: Mount[]): string[] {
+  const copies = mounts.filter((mount) => mount.source !== mount.target && !caches.includes(mount));
   const isSeen = (file: string): boolean =>
-    !copies.some(({ target }) => isInside(target, file)) &&
-    (!isReplaced(file) || mounts.some(({ target }) => isInside(target, file)));
-  const seen = hidden.filter(isSeen);
-  return seen.filter((file) => !seen.some((other) => other !== file && isInside(other, file)));
+    !copies.some(({ target }) => isWithin(target, file)) &&
+    (!isReplaced(file) || mounts.some(({ target }) => isWithin(target, file)));
+  const seen = [...new Set(hidden)].filter(isSeen);
+  return seen.filter((file) => !seen.some((other) => other !== file && isWithin(other, file)));
 }
 
 function isReplaced(file: string): boolean {
-  return REPLACED.some((folder) => isInside(folder, file));
-}
-
-function writableOf({ mounts }: SandboxedCommand): string[] {
-  return mounts.filter(({ writable }) => writable).map(({ target }) => target);
+  return REPLACED.some((folder) => isWithin(folder, file));
 }
 
 /** The files in which the user keeps the certificates that they trust, such as their company's. */

@@ -2,45 +2,97 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { isInside, realPaths } from './hidden.js';
+import { isWithin, realPathOnceMade } from '../../base/absolute-paths.js';
+import { settingsIn, withHome } from '../tool-config.js';
+import { realPaths } from './hidden.js';
 
-/** Below the home folder. Where the kernel allows it, each gets a private overlay on the user's content. */
-const FOLDERS = [
-  ...['.cache', '.npm', '.yarn', '.bun', '.local/share/pnpm', '.local/state', '.cargo', '.rustup', 'go'],
-  ...['.m2', '.gradle', '.ivy2', '.nuget', '.dotnet', '.gem', '.bundle', '.composer', '.pub-cache'],
-];
-const MOVED_BY = ['XDG_CACHE_HOME', 'npm_config_cache', 'CARGO_HOME', 'RUSTUP_HOME', 'GOPATH', 'GRADLE_USER_HOME'];
-
-/** Caches that can start empty, by the variable that moves each, with their usual places. */
-const DISPOSABLE = {
-  npm_config_cache: '.npm',
-  YARN_CACHE_FOLDER: '.cache/yarn',
-  BUN_INSTALL_CACHE_DIR: '.bun/install/cache',
-  PIP_CACHE_DIR: '.cache/pip',
-  UV_CACHE_DIR: '.cache/uv',
-  GOCACHE: '.cache/go-build',
-};
-/** These stores hold what builds need offline, so a store is replaced by a private folder only if it does not exist. */
-const STORES = {
-  CARGO_HOME: '.cargo',
-  GOPATH: 'go',
-  GRADLE_USER_HOME: '.gradle',
-  PNPM_HOME: '.local/share/pnpm',
-  XDG_CACHE_HOME: '.cache',
-};
-
-/** The cache folders that exist, none inside another. */
-export function cacheFolders(): string[] {
-  const moved = MOVED_BY.flatMap((name) => process.env[name] ?? []);
-  const folders = realPaths([...FOLDERS.map((name) => path.join(os.homedir(), name)), ...moved]);
-  return folders.filter((folder) => !folders.some((other) => other !== folder && isInside(other, folder)));
+interface Cache {
+  /** The variable that moves it, in either case. */
+  variable: string;
+  /** Below the home folder. */
+  usual: string;
+  /** A setting that moves it too, and the files that may hold that. */
+  setting?: [name: string, ...files: string[]];
+  /**
+   * Where the user's own cannot be written to, an 'optional' cache starts empty. A 'store' holds what builds need
+   * offline, so it does so only if the user has none. A cache without a kind is left as it is.
+   */
+  kind?: 'optional' | 'store';
 }
 
-/** Variables that lead into `temporary` for each cache that is not below a `writable` folder. */
+const GO_SETTINGS = ['~/.config/go/env', '~/Library/Application Support/go/env'];
+const CACHES: Cache[] = [
+  { variable: 'npm_config_cache', usual: '.npm', setting: ['cache', '~/.npmrc'], kind: 'optional' },
+  { variable: 'YARN_CACHE_FOLDER', usual: '.cache/yarn', setting: ['cacheFolder', '~/.yarnrc.yml'], kind: 'optional' },
+  { variable: 'YARN_GLOBAL_FOLDER', usual: '.yarn', setting: ['globalFolder', '~/.yarnrc.yml'] },
+  { variable: 'PNPM_HOME', usual: '.local/share/pnpm', kind: 'store' },
+  { variable: 'npm_config_store_dir', usual: '.pnpm-store', setting: ['store-dir', '~/.npmrc', '~/.config/pnpm/rc'] },
+  { variable: 'BUN_INSTALL', usual: '.bun' },
+  { variable: 'BUN_INSTALL_CACHE_DIR', usual: '.bun/install/cache', kind: 'optional' },
+  { variable: 'DENO_DIR', usual: '.cache/deno' },
+  {
+    variable: 'PIP_CACHE_DIR',
+    usual: '.cache/pip',
+    setting: ['cache-dir', '~/.config/pip/pip.conf', '~/.pip/pip.conf'],
+    kind: 'optional',
+  },
+  { variable: 'UV_CACHE_DIR', usual: '.cache/uv', setting: ['cache-dir', '~/.config/uv/uv.toml'], kind: 'optional' },
+  { variable: 'POETRY_CACHE_DIR', usual: '.cache/pypoetry', setting: ['cache-dir', '~/.config/pypoetry/config.toml'] },
+  { variable: 'CARGO_HOME', usual: '.cargo', kind: 'store' },
+  { variable: 'RUSTUP_HOME', usual: '.rustup' },
+  { variable: 'GOPATH', usual: 'go', setting: ['GOPATH', ...GO_SETTINGS], kind: 'store' },
+  { variable: 'GOMODCACHE', usual: 'go/pkg/mod', setting: ['GOMODCACHE', ...GO_SETTINGS] },
+  { variable: 'GOCACHE', usual: '.cache/go-build', setting: ['GOCACHE', ...GO_SETTINGS], kind: 'optional' },
+  { variable: 'GRADLE_USER_HOME', usual: '.gradle', kind: 'store' },
+  { variable: 'MAVEN_USER_HOME', usual: '.m2', setting: ['localRepository', '~/.m2/settings.xml'] },
+  { variable: 'NUGET_PACKAGES', usual: '.nuget' },
+  { variable: 'DOTNET_CLI_HOME', usual: '.dotnet' },
+  { variable: 'GEM_HOME', usual: '.gem' },
+  { variable: 'BUNDLE_USER_HOME', usual: '.bundle' },
+  { variable: 'COMPOSER_HOME', usual: '.composer' },
+  { variable: 'COMPOSER_CACHE_DIR', usual: '.cache/composer' },
+  { variable: 'PUB_CACHE', usual: '.pub-cache' },
+  { variable: 'IVY_HOME', usual: '.ivy2' },
+  { variable: 'CCACHE_DIR', usual: '.ccache' },
+  { variable: 'XDG_STATE_HOME', usual: '.local/state' },
+  { variable: 'XDG_CACHE_HOME', usual: '.cache', kind: 'store' },
+];
+
+/** The cache folders that exist, none inside another. Where the kernel allows it, each gets a private overlay. */
+export function cacheFolders(env: NodeJS.ProcessEnv): string[] {
+  const data = env.XDG_DATA_HOME ? [path.join(env.XDG_DATA_HOME, 'pnpm')] : [];
+  const given = [...CACHES.flatMap((cache) => [usualPlaceOf(cache), placeOf(cache, env)]), ...data];
+  // A variable such as GOPATH may name the home folder itself.
+  const folders = realPaths(given).filter((folder) => !isWithin(folder, os.homedir()));
+  return folders.filter((folder) => !folders.some((other) => other !== folder && isWithin(other, folder)));
+}
+
+/** Variables that lead into `temporary` for the caches that are not below a `writable` folder. */
 export function privateCaches(env: NodeJS.ProcessEnv, writable: string[], temporary: string): NodeJS.ProcessEnv {
-  const moved = Object.entries({ ...DISPOSABLE, ...STORES }).filter(([name, usual]) => {
-    const folder = env[name] ?? path.join(os.homedir(), usual);
-    return !writable.some((other) => isInside(other, folder)) && (name in DISPOSABLE || !fs.existsSync(folder));
+  const replaced = CACHES.filter((cache) => {
+    if (!cache.kind) return false;
+    const folder = realPathOnceMade(placeOf(cache, env));
+    return !writable.some((other) => isWithin(other, folder)) && (cache.kind === 'optional' || !fs.existsSync(folder));
   });
-  return Object.fromEntries(moved.map(([name]) => [name, path.join(temporary, '.caches', name)]));
+  return Object.fromEntries(
+    replaced.flatMap(({ variable }) =>
+      [variable, ...spellingsIn(env, variable)].map((name) => [name, path.join(temporary, '.caches', variable)]),
+    ),
+  );
+}
+
+function placeOf(cache: Cache, env: NodeJS.ProcessEnv): string {
+  const [name, ...files] = cache.setting ?? [];
+  const inVariables = spellingsIn(env, cache.variable).map((variable) => env[variable]?.split(path.delimiter)[0] ?? '');
+  const inFiles = files.flatMap((file) => settingsIn(file)).flatMap(([key, value]) => (key === name ? value : []));
+  const moved = [...inVariables, ...inFiles].map(withHome).find((folder) => path.isAbsolute(folder));
+  return moved ?? usualPlaceOf(cache, env);
+}
+
+function usualPlaceOf({ usual }: Cache, { XDG_CACHE_HOME }: NodeJS.ProcessEnv = {}): string {
+  return path.resolve(os.homedir(), XDG_CACHE_HOME ? usual.replace(/^\.cache/, () => XDG_CACHE_HOME) : usual);
+}
+
+function spellingsIn(env: NodeJS.ProcessEnv, variable: string): string[] {
+  return [variable, variable.toUpperCase()].filter((name) => env[name]);
 }

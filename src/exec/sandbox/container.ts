@@ -6,7 +6,7 @@ import { messageOf, Refusal } from '../../base/errors.js';
 import { WHOLE_NETWORK } from '../network/destinations.js';
 import { runProcess, UNATTENDED, type ProcessOptions, type ProcessResult } from '../run-process.js';
 import { runProgram } from '../run-program.js';
-import { networkEnv, type SandboxBackend, type SandboxedCommand } from './backend.js';
+import { networkEnv, temporaryFolderIn, type SandboxBackend, type SandboxedCommand } from './backend.js';
 import { KeepAliveProcess } from './keep-alive-process.js';
 
 export interface ContainerImage {
@@ -31,7 +31,7 @@ export class Container implements SandboxBackend {
   async run({ command, cwd, mounts, network }: SandboxedCommand, options: ProcessOptions): Promise<ProcessResult> {
     const keepAlive = `container:${await this.lock.runExclusive(() => this.startKeepAlive())}`;
     const name = `tiller-${randomUUID()}`;
-    const temporary = { source: path.join(this.scratch, 'tmp'), target: '/tmp', writable: true };
+    const temporary = { source: temporaryFolderIn(this.scratch), target: '/tmp', writable: true };
     fs.mkdirSync(path.join(temporary.source, '.home'), { recursive: true });
     const given = { ...UNATTENDED, ...options.env, ...networkEnv(network) };
     const isOnline = network.policy.allowed.includes(WHOLE_NETWORK);

@@ -12,14 +12,35 @@ const CREDENTIALS = [
   ...['.netrc', '.git-credentials', '.config/git/credentials', '.config/gh', '.config/glab-cli', '.config/hub'],
   ...['.pypirc', '.cargo/credentials', '.cargo/credentials.toml', '.gem/credentials', '.cache/huggingface/token'],
   ...['.tiller', '.claude', '.claude.json', '.codex', '.gemini', '.config/github-copilot'],
-  ...['.config/Code', '.vscode-server/data', '.config/code-server', '.local/share/code-server'],
-  ...['.mozilla', '.config/google-chrome', '.config/chromium', '.config/microsoft-edge', '.config/BraveSoftware'],
-  ...['Code', 'Google/Chrome', 'Firefox'].map((name) => `Library/Application Support/${name}`),
+  ...['.vscode-server/data', '.cursor-server/data', '.config/code-server', '.local/share/code-server'],
+  ...['.mozilla', '.config/google-chrome', '.config/chromium'],
+  ...['Code', 'Code - Insiders', 'Code - OSS', 'VSCodium', 'Cursor', 'Windsurf', 'BraveSoftware'].flatMap(inSettings),
+  ...['.config/microsoft-edge', 'Library/Safari', 'Library/Cookies'],
+  ...['Google/Chrome', 'Chromium', 'Microsoft Edge', 'Firefox'].map((name) => `Library/Application Support/${name}`),
   ...['.bash_history', '.zsh_history', '.local/share/fish/fish_history'],
 ];
 
+/** The variables that move a folder of the home folder, by its usual name. */
+const MOVED_BY = {
+  '.config': 'XDG_CONFIG_HOME',
+  '.cache': 'XDG_CACHE_HOME',
+  '.local/share': 'XDG_DATA_HOME',
+  '.cargo': 'CARGO_HOME',
+};
+
+/** In their usual places, and where the user has moved them. */
 export function credentialPaths(): string[] {
-  return CREDENTIALS.map((name) => path.join(os.homedir(), name));
+  const moved = Object.entries(MOVED_BY).flatMap(([usual, variable]) => {
+    const folder = process.env[variable];
+    const below = CREDENTIALS.filter((name) => name.startsWith(`${usual}/`));
+    return folder ? below.map((name) => path.resolve(folder, path.relative(usual, name))) : [];
+  });
+  return [...CREDENTIALS.map((name) => path.join(os.homedir(), name)), ...moved];
+}
+
+/** An application's folder on Linux, and on macOS. */
+function inSettings(name: string): string[] {
+  return [`.config/${name}`, `Library/Application Support/${name}`];
 }
 
 /** The Unix sockets that are open on a Linux host. A read-only mount does not keep a command from connecting to one. */
@@ -34,8 +55,4 @@ export function realPaths(paths: string[]): string[] {
     (file) => (fs.existsSync(file) && unlessMissing(() => fs.realpathSync.native(file))) || [],
   );
   return [...new Set(real)];
-}
-
-export function isInside(folder: string, file: string): boolean {
-  return `${file}/`.startsWith(`${folder}/`);
 }

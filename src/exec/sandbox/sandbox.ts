@@ -1,8 +1,8 @@
 import { Refusal } from '../../base/errors.js';
+import { platform } from '../../platform/platform.js';
 import type { SandboxUnavailable, SandboxMode } from '../../protocol/events/permissions.js';
 import { canBind } from '../bind.js';
 import type { NetworkPolicy } from '../network/network-access.js';
-import { isOnPath } from '../shell.js';
 import type { SandboxBackend } from './backend.js';
 import { Bubblewrap, probeBubblewrap } from './bubblewrap.js';
 import { Container, type ContainerImage } from './container.js';
@@ -39,6 +39,8 @@ export interface Access extends Pick<NetworkPolicy, 'isPublished' | 'watchedPort
   leavesSandbox?: boolean | undefined;
 }
 
+const PROBES = { bubblewrap: probeBubblewrap, seatbelt: probeSeatbelt };
+
 /** Only success is remembered, so that installing bubblewrap takes effect at once. */
 let worksOnPath: string | undefined;
 
@@ -46,15 +48,19 @@ export async function sandboxFor(settings: SandboxSettings): Promise<Sandbox> {
   const { sandboxMode, isolation } = settings;
   if (sandboxMode === 'container') return { kind: 'container', ...imageOf(settings) };
   if (sandboxMode === 'danger-full-access' || isolation === 'off') return { kind: 'none', reason: { kind: 'off' } };
-  if (process.platform !== 'linux' && process.platform !== 'darwin')
-    return { kind: 'none', reason: { kind: 'system' } };
 
-  const isLinux = process.platform === 'linux';
   const { PATH = '' } = process.env;
-  const reason = worksOnPath === PATH ? undefined : await (isLinux ? probeBubblewrap() : probeSeatbelt());
-  if (reason) return { kind: 'none', reason };
+  const kind = platform.sandbox;
+  if (!kind) return without({ kind: 'system' });
+  const reason = worksOnPath === PATH ? undefined : await PROBES[kind]();
+  if (reason) return without(reason);
   worksOnPath = PATH;
-  return { kind: isLinux ? 'bubblewrap' : 'seatbelt' };
+  return { kind };
+}
+
+async function without(reason: SandboxUnavailable): Promise<Sandbox> {
+  const remedy = await platform.sandboxRemedy();
+  return { kind: 'none', reason: { ...reason, ...(remedy && { remedy }) } };
 }
 
 /** Whether commands see the replica at the workspace's own path. */
@@ -77,9 +83,9 @@ export function createBackend(sandbox: Sandbox, scratch: string): SandboxBackend
 }
 
 function imageOf({ containerImage: image, containerEngine }: SandboxSettings): ContainerImage {
-  if (process.platform === 'win32') throw new Refusal("On Windows, the sandbox mode 'container' works only in WSL.");
+  if (!platform.isPosix) throw new Refusal("On Windows, the sandbox mode 'container' works only in WSL.");
   if (!image) throw new Refusal("The sandbox mode is 'container', but the user has named no containerImage.");
-  const engine = containerEngine ?? (['podman', 'docker'] as const).find(isOnPath);
+  const engine = containerEngine ?? (['podman', 'docker'] as const).find((name) => platform.findProgram(name));
   if (!engine) throw new Refusal("The sandbox mode is 'container', but neither Podman nor Docker is installed.");
   return { engine, image };
 }

@@ -5,8 +5,9 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { Refusal } from '../../base/errors.js';
 import { repositoryNeutralEnv } from '../../exec/git.js';
+import { programPath } from '../../exec/program-path.js';
 import { describeEnd, hasSucceeded, runProcess, UNATTENDED } from '../../exec/run-process.js';
-import { systemShell } from '../../exec/shell.js';
+import { runInShell } from '../../exec/shell.js';
 import { Secrets } from '../../guard/secrets.js';
 import { Home } from '../../store/home.js';
 
@@ -30,7 +31,7 @@ export class Clone {
   async git(args: string[], input?: string | Uint8Array): Promise<string> {
     const env = { ...repositoryNeutralEnv(), ...UNATTENDED, GIT_LITERAL_PATHSPECS: '1' };
     const settings = GIT_SETTINGS.flatMap((setting) => ['-c', setting]);
-    const { failed, stdout, stderr, shortMessage } = await execa('git', [...settings, ...args], {
+    const { failed, stdout, stderr, shortMessage } = await execa(programPath('git'), [...settings, ...args], {
       cwd: this.cwd,
       env,
       extendEnv: false,
@@ -49,7 +50,7 @@ export class Clone {
     const { cwd, signal } = this;
     const place = { cwd, env: new Secrets().environment() };
     const limits = { timeoutMs: SET_UP_TIMEOUT_MS, signal };
-    const { end, output } = await runProcess(systemShell().argv(command), place, limits);
+    const { end, output } = await runInShell(command, place, limits);
     signal.throwIfAborted();
     const made = (await this.git(['ls-files', '-z', '--others', '--exclude-standard', '--directory'])).split('\0');
     this.ignore(made.filter(Boolean).map((file) => `/${file.replace(/[\\*?[ ]/g, '\\$&')}`));

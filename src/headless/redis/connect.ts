@@ -1,5 +1,7 @@
 import type { Redis } from 'ioredis';
 import { messageOf, Refusal } from '../../base/errors.js';
+import { isUntrusted } from '../../net/certificates.js';
+import { remedyFor } from '../../net/remedies.js';
 import { UsageError } from '../usage-error.js';
 
 const COMMAND_TIMEOUT_MS = 5000;
@@ -17,6 +19,9 @@ export async function connectToRedis(url: string): Promise<Redis> {
     return redis;
   } catch (cause) {
     redis.disconnect();
-    throw new Refusal(`Redis at ${new URL(url).host} cannot be used: ${messageOf(lastError ?? cause)}`, { cause });
+    const remedy = isUntrusted(lastError) ? `. ${remedyFor(lastError)}` : '';
+    throw new Refusal(`Redis at ${new URL(url).host} cannot be used: ${messageOf(lastError ?? cause)}${remedy}`, {
+      cause,
+    });
   }
 }

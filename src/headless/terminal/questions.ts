@@ -9,6 +9,7 @@ import {
   type Question,
   type TrustRequest,
 } from '../../protocol/questions.js';
+import { describeLack } from '../../protocol/sandbox-words.js';
 import type { Keyboard } from './keyboard.js';
 import { printStatus } from './text.js';
 import { verdictLines } from './verdict.js';
@@ -94,7 +95,7 @@ function linesOf(request: ApprovalRequest): string[] {
     ...askerLines(agent),
     `Allow this? The risk is ${risk}: ${REASONS[reason]}.`,
     `  ${tool}: ${subject}`,
-    ...accessOf(request).map((line) => `  ${line}`),
+    ...[...accessOf(request), ...withoutSandbox(request)].map((line) => `  ${line}`),
   ];
 }
 
@@ -111,6 +112,15 @@ function changeLines(earlier: TrustRequest['earlier']): string[] {
     [`  ${how}:`, count && `${count} of`, name, ...values].filter(Boolean).join(' '),
   );
   return [`What has changed ${since}:`, ...lines];
+}
+
+function withoutSandbox({ projectCommands, lack }: ApprovalRequest): string[] {
+  const covered = projectCommands && [
+    `Session and always cover ${projectCommands.join(', ')}, also with arguments, and the tools that they run.`,
+    'Each runs code that the model has written, with your files, logins and network.',
+  ];
+  const remedy = lack?.remedy?.kind === 'command' ? [describeLack(lack), `  ${lack.remedy.command}`] : [];
+  return [...(covered ?? []), ...remedy];
 }
 
 /** The access that an approval would give. */

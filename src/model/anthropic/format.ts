@@ -1,8 +1,10 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { getOrCreate } from '../../base/maps.js';
+import { toResponse } from '../../net/fetch.js';
+import { loadTransport, sendRequest } from '../../net/request.js';
 import type { ApiFormat, Connection, ModelInfo } from '../http/api-format.js';
 import { ConnectionError, errorIn, ServerError } from '../http/errors.js';
-import { headersWith, loadTransport, rootOf, SDK_OPTIONS, sendRequest, toResponse } from '../http/transport.js';
+import { headersWith, rootOf, SDK_OPTIONS } from '../http/request-parts.js';
 import { AnthropicReply } from './reply.js';
 import { toAnthropicRequest } from './request.js';
 

@@ -5,7 +5,7 @@ import { serverTraits, type Api } from '../servers.js';
 import type { ServedModel } from './api-format.js';
 import { toModelError } from './errors.js';
 import { API_FORMATS } from './formats.js';
-import { rootOf } from './transport.js';
+import { rootOf } from './request-parts.js';
 
 const LIST_TIMEOUT_MS = 10_000;
 const LOCAL_TIMEOUT_MS = 1500;

@@ -3,9 +3,11 @@ import { createParser } from 'eventsource-parser';
 import OpenAI, { APIConnectionError, type APIError } from 'openai';
 import * as z from 'zod';
 import { getOrCreate } from '../../base/maps.js';
+import { headOf, toResponse } from '../../net/fetch.js';
+import { sendRequest } from '../../net/request.js';
 import type { Connection, ServedModel } from '../http/api-format.js';
 import { ConnectionError, errorIn, ServerError, streamError } from '../http/errors.js';
-import { headersWith, headOf, SDK_OPTIONS, sendRequest, toResponse } from '../http/transport.js';
+import { headersWith, SDK_OPTIONS } from '../http/request-parts.js';
 import { encodeBody } from './encoded-body.js';
 
 /** Marks the end of a stream that the server says is whole. */

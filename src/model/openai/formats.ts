@@ -1,5 +1,5 @@
+import { loadTransport } from '../../net/request.js';
 import type { ApiFormat } from '../http/api-format.js';
-import { loadTransport } from '../http/transport.js';
 import { ChatReply } from './chat-reply.js';
 import { toChatRequest } from './chat-request.js';
 import { listOpenAIModels, postForEvents } from './client.js';

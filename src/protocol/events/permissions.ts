@@ -9,7 +9,14 @@ export interface SandboxUnavailable {
   /** The user turned it off, bubblewrap is not installed, it fails, or there is none for this operating system. */
   kind: 'off' | 'missing' | 'blocked' | 'system';
   detail?: string | undefined;
+  remedy?: SandboxRemedy | undefined;
 }
+
+export type SandboxRemedy =
+  /** For the user's own terminal. It installs bubblewrap, adds an AppArmor profile for it, or does both. */
+  | { kind: 'command'; command: string; addsProfile: boolean }
+  /** This Windows has a distribution of Linux, in which the folder can be opened. */
+  | { kind: 'wsl' };
 
 /** Low stays within the draft. Medium reaches beyond it. High is likely to do what Reject does not undo. */
 export type Risk = 'low' | 'medium' | 'high';
@@ -39,6 +46,8 @@ export interface Assessment {
   reason: Reason;
   /** Why the command has no sandbox, if it has none. */
   lack?: SandboxUnavailable | undefined;
+  /** The command is one of these, the project's own, and has no sandbox. A lasting yes covers them all. */
+  projectCommands?: string[] | undefined;
   /** The hosts and ports that a yes opens. `*` is the whole network. */
   destinations?: string[] | undefined;
   /** The command gets the real secrets. */
@@ -55,7 +64,7 @@ export interface Refusals {
   destinations: string[];
   /** Whether the command's output mentions a failed connection. */
   isInOutput: boolean;
-  /** The command found no server on a loopback port, and its output does not name the port. */
+  /** The command missed a loopback port, or on macOS any destination, which its output does not name. */
   hasUnknownPort: boolean;
 }
 

@@ -1,4 +1,5 @@
 // What the host sends to the chat page.
+import type { SandboxUnavailable } from '../events/permissions.js';
 import type { Item } from '../transcript/items.js';
 import type { ShownChips } from './chips.js';
 import type { SessionKey, Status } from './status.js';
@@ -19,6 +20,8 @@ export interface Starters {
   offers: { label: string; description: string }[];
   /** A command that could be a goal. */
   check?: string;
+  /** Why commands have no sandbox, where one command would give them one. */
+  lack?: SandboxUnavailable;
   recent: { session: string; title: string; age: string }[];
 }
 

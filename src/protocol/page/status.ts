@@ -128,6 +128,7 @@ export const ACTIONS = [
   'manage-trust',
   'open-policy',
   'security-settings',
+  'set-up-sandbox',
   'improve-answer',
   'insights',
 ] as const;

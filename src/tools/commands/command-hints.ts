@@ -12,7 +12,7 @@ export function sandboxHints({ refusals, denial }: Pick<ConfinedResult, 'refusal
       `[The sandbox kept it from ${destinations.join(', ')}. If it needs that, set hosts to ${JSON.stringify(destinations)}, and the user is asked.]`,
     hasUnknownPort &&
       isInOutput &&
-      "[Commands reach only the servers that you started. For one of the user's, set port, and the user is asked.]",
+      "[Commands reach only the servers that you started. For one of the user's set port, for another machine set hosts, and the user is asked.]",
     denial === 'write' && '[Commands cannot write there. Use the project or $TMPDIR.]',
     denial === 'socket' && "[Commands cannot use the user's Unix sockets. Connect to localhost, and set port.]",
   ];

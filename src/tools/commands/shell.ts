@@ -6,7 +6,8 @@ import type { CommandResult } from '../../draft/commands/draft-commands.js';
 import { parseDestination } from '../../exec/network/destinations.js';
 import { describeEnd, hasSucceeded } from '../../exec/run-process.js';
 import type { Access } from '../../exec/sandbox/sandbox.js';
-import { shellQuote, systemShell } from '../../exec/shell.js';
+import { shellQuote } from '../../exec/shell.js';
+import { platform } from '../../platform/platform.js';
 import type { Action } from '../../protocol/action.js';
 import type { LeftOut } from '../../protocol/events/events.js';
 import type { Clearance } from '../approvals.js';
@@ -89,7 +90,7 @@ export const shellTool = defineTool({
 function translate(given: Record<string, unknown>): Record<string, unknown> {
   const { command, cmd, timeout, shell, ...rest } = given;
   const asLine = (value: unknown): unknown => (Array.isArray(value) ? lineFrom(value.map(String)) : value);
-  const isOwnShell = typeof shell === 'string' && shell.split('/').at(-1) === systemShell().name;
+  const isOwnShell = typeof shell === 'string' && shell.split('/').at(-1) === platform.shell().syntax;
   return {
     ...rest,
     ...(command !== undefined && { command: asLine(command) }),
@@ -125,9 +126,9 @@ function lineOf(input: Input): string {
   const { command, workdir = '' } = input;
   if (isAtRoot(input)) return command;
   const folder = shellQuote(/^([\\/]|\w:)/.test(workdir) ? workdir : `./${workdir}`);
-  return /^(ba)?sh$/.test(systemShell().name)
-    ? `cd ${folder} || exit\n${command}`
-    : `Set-Location -ErrorAction Stop -LiteralPath ${folder}\n${command}`;
+  return platform.shell().syntax === 'powershell'
+    ? `Set-Location -ErrorAction Stop -LiteralPath ${folder}\n${command}`
+    : `cd ${folder} || exit\n${command}`;
 }
 
 function actionOf(input: Input): Action {

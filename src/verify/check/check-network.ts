@@ -5,6 +5,7 @@ import { endpointsOf, localPort, localPortsOf } from '../../exec/network/destina
 import type { HostPorts } from '../../exec/network/host-traffic.js';
 import { hostSocketTable, listeningPorts } from '../../exec/network/tcp-table.js';
 import { leadsToThisMachine } from '../../exec/network/this-machine.js';
+import { platform } from '../../platform/platform.js';
 import type { Approvals } from '../../tools/approvals.js';
 
 export interface CheckNetworkDependencies {
@@ -77,7 +78,7 @@ export class CheckNetwork {
     const known = this.missed.get(command);
     if (known) return known;
     const ports = listeningPorts(await hostSocketTable()).filter((port) => !this.ownPorts.has(port));
-    const missed = ports.length > 0 ? await run(ports) : [];
+    const missed = ports.length > 0 || platform.sandbox === 'seatbelt' ? await run(ports) : [];
     this.missed.set(command, missed);
     return missed;
   }

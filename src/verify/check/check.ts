@@ -3,13 +3,13 @@ import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
 import { sha256 } from '../../base/hash.js';
 import type { Snapshot } from '../../draft/changes/snapshot.js';
-import type { Denial } from '../../draft/commands/confined-run.js';
 import type { DraftCommands } from '../../draft/commands/draft-commands.js';
 import type { ContentId } from '../../draft/work/content-id.js';
 import { hasSucceeded } from '../../exec/run-process.js';
+import type { Denial } from '../../exec/sandbox/denials.js';
 import type { Access } from '../../exec/sandbox/sandbox.js';
 import { withStrictPipes } from '../../exec/shell-syntax.js';
-import { systemShell } from '../../exec/shell.js';
+import { platform } from '../../platform/platform.js';
 import type { Action } from '../../protocol/action.js';
 import type { Events } from '../../protocol/events/events.js';
 import type { CheckScope } from '../../protocol/events/verdicts.js';
@@ -178,8 +178,8 @@ export class Check {
       // A selection of hunks that the user never chose may hang, so no more time is asked for.
       keepWaiting: isBackground || (scope && scope !== 'baseline') ? undefined : this.keepWaiting.bind(this),
     };
-    const typed = this.deps.scan.reveal(line);
-    const strictLine = systemShell().name === 'bash' ? withStrictPipes(withAnnouncements(typed)) : typed;
+    const announced = withAnnouncements(this.deps.scan.reveal(line));
+    const strictLine = platform.shell().syntax === 'bash' ? withStrictPipes(announced) : announced;
     const { end, output, whole, report, built, id, installs, missedInstalls, refusals, ms, ...seen } =
       await commands.check(strictLine, snapshot, options, async (result, replica) => ({
         ...result,

@@ -70,7 +70,7 @@ export function isProductPath(file: string): boolean {
 }
 
 /** Whether the check only reads code, as a linter or a compiler does. To such a check, tests are ordinary code. */
-export function isStatic({ commands }: ParsedCheck): boolean {
+export function isStatic({ commands }: Pick<ParsedCheck, 'commands'>): boolean {
   return commands.length > 0 && commands.every((words) => STATIC_TOOL.test(words.join(' ')));
 }
 

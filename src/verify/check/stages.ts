@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { chainOf, commandsIn } from '../../exec/shell-syntax.js';
 import { shellQuote } from '../../exec/shell.js';
+import { platform } from '../../platform/platform.js';
 import { behindPrefixes } from '../reports/packages.js';
 import { countFailing } from '../reports/report.js';
 import type { CheckRun } from './check-history.js';
@@ -51,10 +52,10 @@ const LINTER_ERRORS: [tool: RegExp, output: RegExp][] = [
 /** ESLint passes with warnings, unless it has a limit for them. */
 const ONLY_WARNINGS = /^\W*\d+ problems? \(0 errors(?![^]*found too many warnings)/gm;
 
-/** Has each later part of a bash chain print itself first, as package managers do with their scripts. */
+/** Has each later part of a chain print itself first, as package managers do with their scripts. */
 export function withAnnouncements(line: string): string {
   return chainOf(line)
-    .map((part, index) => (index === 0 ? part : `printf '\\n%s\\n' ${shellQuote(announcementOf(part))} && ${part}`))
+    .map((part, index) => (index === 0 ? part : `${platform.shell().print(announcementOf(part))} && ${part}`))
     .join(' && ');
 }
 

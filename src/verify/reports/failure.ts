@@ -1,7 +1,9 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { pathWithin } from '../../draft/files/paths.js';
+import { platform } from '../../platform/platform.js';
 import type { SourceLocation } from '../../protocol/events/verdicts.js';
+import { escapeRegExp } from '../../text/patterns.js';
 
 /** Stack frames in the runtime or in a library can be most of a failure's text, and say nothing of its cause. */
 const FOREIGN_FRAME =
@@ -30,6 +32,8 @@ export function placeIn(text: string, root: string): SourceLocation | undefined 
   return undefined;
 }
 
+/** On Windows, programs write the root with either slash and in either case. */
 export function relativeTo(root: string, text: string): string {
-  return text.replaceAll(`${pathToFileURL(root).href}/`, '').replaceAll(root + path.sep, '');
+  const starts = [`${pathToFileURL(root).href}/`, root + path.sep, `${root.replaceAll(path.sep, '/')}/`];
+  return text.replace(new RegExp(starts.map(escapeRegExp).join('|'), platform.isPosix ? 'g' : 'gi'), '');
 }

@@ -6,6 +6,7 @@ import { parseGoal } from '../../goal/resolve-goal.js';
 import type { Attachment } from '../../protocol/events/attachments.js';
 import type { Chat } from '../chat/chat.js';
 import { editorContext } from '../chat/editor-context.js';
+import { projectAt } from '../editor/toolchain.js';
 import { ensureIdle, pickCommand } from '../goal/goals.js';
 import { userSetting } from '../model/model-settings.js';
 import { plainText } from '../plain-text.js';
@@ -49,7 +50,7 @@ export async function startAgents(
 
 async function compare(chat: Chat, task: string, attachments: Attachment[], title: string): Promise<boolean> {
   const { folder } = chat.workspace;
-  const reading = parseGoal(task, folder.fsPath);
+  const reading = parseGoal(task, projectAt(folder));
   const command = reading?.isCertain
     ? reading.command
     : await pickCommand(folder, title, reading?.command, { isOptional: true });

@@ -44,6 +44,7 @@ export class Chats extends Disposables {
   readonly onDidChangeVerdict = this.verdictChanged.event;
   private readonly worked = this.own(new vscode.EventEmitter<Chat>());
   readonly onDidWork = this.worked.event;
+  readonly router: ModelRouter;
   private readonly bookmarks: Bookmarks;
   private readonly lock = new Mutex();
   private readonly opener: ChatOpener;
@@ -54,6 +55,7 @@ export class Chats extends Disposables {
   ) {
     super();
     this.home = context.globalStorageUri.fsPath;
+    this.router = deps.router;
     this.mcp = new EditorMcp(context);
     this.bookmarks = new Bookmarks(context.workspaceState);
     this.opener = new ChatOpener({

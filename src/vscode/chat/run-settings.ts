@@ -3,6 +3,7 @@ import { orUndefined } from '../../base/errors.js';
 import type { SessionConfig } from '../../session/types.js';
 import { withoutMinimums, type AnswerThresholds } from '../../verify/answer-verdict.js';
 import type { Thresholds } from '../../verify/verdict.js';
+import { selectedPython, terminalVariables } from '../editor/toolchain.js';
 
 type RunSettings = Pick<
   SessionConfig,
@@ -15,6 +16,8 @@ type RunSettings = Pick<
   | 'security'
   | 'answerThresholds'
   | 'lessonTokens'
+  | 'python'
+  | 'env'
 >;
 
 export function runSettings(folder: vscode.Uri): RunSettings {
@@ -33,11 +36,13 @@ export function runSettings(folder: vscode.Uri): RunSettings {
     security: securitySettings(),
     answerThresholds: settings.get('answer.thresholds'),
     lessonTokens: settings.get('lessons.maxTokens'),
+    python: () => selectedPython(folder),
+    env: terminalVariables(folder),
   };
 }
 
 /** Reads only the user's own settings. A default would override the policy file, and a workspace is not trusted. */
-function securitySettings(): SessionConfig['security'] {
+export function securitySettings(): SessionConfig['security'] {
   const settings = vscode.workspace.getConfiguration('tiller.security');
   const names = [
     'sandboxMode',

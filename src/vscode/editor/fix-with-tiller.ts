@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import * as vscode from 'vscode';
-import { taskCommandLine } from '../../goal/task-line.js';
+import { taskCommandLine } from '../../verify/project/task-line.js';
 import { Disposables } from '../disposables.js';
 import { plainText } from '../plain-text.js';
 import { PROPOSE } from './code-actions.js';

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
-import { projectChecks, bareRunnerChecks } from '../../goal/project-checks.js';
 import { parseGoal } from '../../goal/resolve-goal.js';
 import type { GoalOptions } from '../../protocol/commands.js';
+import { projectChecks, bareRunnerChecks } from '../../verify/project/project-checks.js';
 import type { Chat } from '../chat/chat.js';
+import { projectAt } from '../editor/toolchain.js';
 import { goalLine } from '../page/goal-line.js';
 import { plainText } from '../plain-text.js';
 
@@ -21,7 +22,7 @@ interface ChosenGoal {
 export async function askForGoal(chat: Chat, words: string, hasMentions = false): Promise<ChosenGoal | undefined> {
   const { folder } = chat.workspace;
   if (!ensureIdle(chat)) return undefined;
-  const reading = parseGoal(hasMentions ? words.replace(OUTER_MENTIONS, '') : words, folder.fsPath);
+  const reading = parseGoal(hasMentions ? words.replace(OUTER_MENTIONS, '') : words, projectAt(folder));
   if (!reading && words !== '') return { text: words, options: {} };
   const command = reading?.isCertain
     ? reading.command
@@ -60,7 +61,7 @@ export async function pickCommand(
   guess?: string,
   { isOptional = false, unusable }: { isOptional?: boolean; unusable?: string | undefined } = {},
 ): Promise<string | undefined> {
-  const checks = [...(unusable ? bareRunnerChecks(unusable, folder.fsPath) : []), ...projectChecks(folder.fsPath)];
+  const checks = [...(unusable ? bareRunnerChecks(unusable, folder.fsPath) : []), ...projectChecks(projectAt(folder))];
   const guessed = guess === undefined ? [] : [{ command: guess, source: vscode.l10n.t('from your words') }];
   const scripts = [...guessed, ...checks.filter(({ command }) => command !== guess)].map(({ command, source }) => ({
     label: plainText(command),

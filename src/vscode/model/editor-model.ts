@@ -33,6 +33,12 @@ export interface EditorModelOptions extends StreamTimeouts {
 /** Parts of the editor's API that are not yet stable. Copilot uses them, and an editor without them ignores them. */
 interface ProposedApi {
   LanguageModelThinkingPart?: new () => { value: string | string[] };
+  /** Stable from version 1.106. */
+  LanguageModelDataPart?: { image(data: Uint8Array, mimeType: string): unknown; new (): DataPart };
+}
+interface DataPart {
+  mimeType: string;
+  data: Uint8Array;
 }
 type ProposedModel = vscode.LanguageModelChat & { capabilities?: { supportsImageToText?: boolean } };
 
@@ -94,7 +100,8 @@ export class EditorModel implements ModelProvider {
         vscode.l10n.t('The editor has no model "{0}" from {1}. You may need to sign in.', id, vendor),
       );
     this.contextWindow = contextWindow ?? (model.maxInputTokens || undefined);
-    if (model.capabilities?.supportsImageToText === false && hasImages(request)) throw noImagesError(id);
+    const { LanguageModelThinkingPart: Thinking, LanguageModelDataPart: Data } = vscode as ProposedApi;
+    if ((!Data || model.capabilities?.supportsImageToText === false) && hasImages(request)) throw noImagesError(id);
 
     const tools = request.tools.map(({ parameters, name, description }) => ({
       name,
@@ -113,7 +120,6 @@ export class EditorModel implements ModelProvider {
 
     const calls = new CallAssembler();
     const reply: Omit<Reply, 'calls'> = { text: '' };
-    const { LanguageModelThinkingPart: Thinking } = vscode as ProposedApi;
     let index = 0;
     for await (const part of stream) {
       if (token.isCancellationRequested) break;
@@ -123,7 +129,7 @@ export class EditorModel implements ModelProvider {
       else if (part instanceof vscode.LanguageModelTextPart) {
         reply.text += part.value;
         options.onText(part.value);
-      } else if (part instanceof vscode.LanguageModelDataPart && part.mimeType === 'usage') reply.usage = usageIn(part);
+      } else if (Data && part instanceof Data && part.mimeType === 'usage') reply.usage = usageIn(part);
       else if (Thinking && part instanceof Thinking) {
         const thought = [part.value].flat().join('');
         reply.reasoning = (reply.reasoning ?? '') + thought;
@@ -152,7 +158,7 @@ function isNamed(error: unknown, name: string): boolean {
   return error instanceof Error && (error.name === name || isNamed(error.cause, name));
 }
 
-function usageIn({ data }: vscode.LanguageModelDataPart): Usage | undefined {
+function usageIn({ data }: DataPart): Usage | undefined {
   const usage = orUndefined(() => usageSchema.parse(JSON.parse(new TextDecoder().decode(data))));
   const cached = usage?.prompt_tokens_details?.cached_tokens;
   return usage && { input: usage.prompt_tokens, output: usage.completion_tokens, ...(cached && { cached }) };
@@ -168,9 +174,9 @@ function toEditorMessage(message: Message): vscode.LanguageModelChatMessage {
   const { LanguageModelChatMessage: Chat, LanguageModelTextPart: Text } = vscode;
   if (message.role === 'user') {
     const images = (message.images ?? []).map(({ base64, mediaType }) =>
-      vscode.LanguageModelDataPart.image(Buffer.from(base64, 'base64'), mediaType),
+      (vscode as ProposedApi).LanguageModelDataPart?.image(Buffer.from(base64, 'base64'), mediaType),
     );
-    return Chat.User([new Text(message.text), ...images]);
+    return Chat.User([new Text(message.text), ...(images as vscode.LanguageModelTextPart[])]);
   }
   if (message.role === 'tool')
     return Chat.User([new vscode.LanguageModelToolResultPart(portableId(message.callId), [new Text(message.text)])]);

@@ -33,6 +33,7 @@ const COMMANDS: Record<PageAction, string> = {
   'manage-trust': 'workbench.trust.manage',
   'open-policy': 'tiller.openPolicy',
   'security-settings': 'tiller.openSecuritySettings',
+  'set-up-sandbox': 'tiller.setUpSandbox',
   'improve-answer': 'tiller.improveAnswer',
   insights: 'tiller.showInsights',
 };

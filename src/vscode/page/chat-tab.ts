@@ -38,7 +38,6 @@ export class ChatTab extends Disposables {
   adopt(panel: vscode.WebviewPanel): void {
     const earlier = this.panel;
     this.panel = panel;
-    panel.iconPath = new vscode.ThemeIcon('compass');
     panel.onDidDispose(() => {
       if (this.panel === panel) this.panel = undefined;
       this.refresh();

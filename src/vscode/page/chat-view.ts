@@ -93,6 +93,8 @@ export class ChatView extends Disposables {
   }
 
   private attachTab(panel: vscode.WebviewPanel): void {
+    const icon = (theme: string): vscode.Uri => vscode.Uri.joinPath(this.extension, 'media', `tiller-${theme}.svg`);
+    panel.iconPath = { light: icon('light'), dark: icon('dark') };
     this.leavePage();
     this.panel = panel;
     panel.onDidChangeViewState(() => this.visibilityChanged.fire());

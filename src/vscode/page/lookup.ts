@@ -2,12 +2,13 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { statBelow } from '../../draft/files/disk.js';
 import { pathWithin } from '../../draft/files/paths.js';
-import { projectChecks } from '../../goal/project-checks.js';
 import type { ShownChips } from '../../protocol/page/chips.js';
 import type { Lookups, Starters } from '../../protocol/page/messages.js';
+import { projectChecks } from '../../verify/project/project-checks.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { ageOf } from '../chat/history-picker.js';
+import { projectAt } from '../editor/toolchain.js';
 import type { ChipFinder } from '../input/chip-finder.js';
 import { asShown } from '../input/chip.js';
 import { asEarlier, messageAt } from '../input/earlier-message.js';
@@ -16,6 +17,7 @@ import type { Mentions } from '../input/mentions.js';
 import type { SlashCommands } from '../input/slash-commands.js';
 import { configuredModel } from '../model/model-settings.js';
 import { readySources } from '../model/pick-source.js';
+import { sandboxLack } from '../security/sandbox-set-up.js';
 
 interface Dependencies {
   chats: Chats;
@@ -89,8 +91,10 @@ export class Lookup {
   private async starters(): Promise<Starters> {
     const [folder, ...others] = vscode.workspace.workspaceFolders ?? [];
     const [stored, sources] = await Promise.all([this.deps.chats.stored(), configuredModel() ? [] : readySources()]);
-    const checks = folder && others.length === 0 ? projectChecks(folder.uri.fsPath) : [];
+    const checks = folder && others.length === 0 ? projectChecks(projectAt(folder.uri)) : [];
+    const lack = folder && vscode.workspace.isTrusted ? await sandboxLack() : undefined;
     return {
+      lack: lack?.remedy?.kind === 'command' ? lack : undefined,
       offers: sources.map(({ label, description = '' }) => ({ label, description })),
       check: checks.find(({ kind, command }) => kind === 'test' && !command.includes('`'))?.command,
       recent: stored.slice(0, MAX_RECENT).map((chat) => ({ session: chat.runId, title: chat.title, age: ageOf(chat) })),

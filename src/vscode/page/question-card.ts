@@ -24,8 +24,8 @@ export function questionCard(question: OpenQuestion, planEdit: PlanEdit | undefi
 
 function approvalCard(request: ApprovalRequest): ApprovalQuestion {
   const { subject, action, risk, reason, lack, why } = request;
-  const { destinations, hasSecrets, hasLogins, isPublished } = request;
-  const about = { subject, risk, reason, lack, why, destinations, hasSecrets, hasLogins, isPublished };
+  const { destinations, hasSecrets, hasLogins, isPublished, projectCommands } = request;
+  const about = { subject, risk, reason, lack, why, destinations, hasSecrets, hasLogins, isPublished, projectCommands };
   switch (action?.kind) {
     case 'handoff':
       return { kind: 'handoff', ...about };

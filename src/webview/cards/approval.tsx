@@ -4,7 +4,8 @@ import * as l10n from '@vscode/l10n';
 import type { ApprovalQuestion, FileLine } from '../../protocol/page/status.js';
 import { Button, Card, Link, ReplyBox } from '../controls.js';
 import { answer } from '../host.js';
-import { NoSandbox, AccessSummary, Risk } from './risk.js';
+import { NoSandbox } from './no-sandbox.js';
+import { AccessSummary, Risk } from './risk.js';
 import { toneOf, Verdict } from './verdict.js';
 
 interface ApprovalProps {
@@ -16,7 +17,7 @@ interface ApprovalProps {
 /** A call that waits for the user. */
 export function Approval({ id, question, files }: ApprovalProps): JSX.Element {
   const [isReplying, setReplying] = useState(false);
-  const { kind, subject, scope, risk, lack, why, verdict } = question;
+  const { kind, subject, scope, risk, lack, why, verdict, projectCommands } = question;
   const pending =
     kind === 'handoff' ? files.filter(({ layer }) => layer === 'draft').flatMap(({ hunks }) => hunks) : [];
   return (
@@ -26,7 +27,7 @@ export function Approval({ id, question, files }: ApprovalProps): JSX.Element {
       {verdict && <Verdict verdict={verdict} hasSteps={false} />}
       <AccessSummary assessment={question} isCheck={kind === 'check'} />
       <Risk assessment={question} scope={scope} />
-      {lack && <NoSandbox lack={lack} />}
+      {projectCommands && <ProjectCommands commands={projectCommands} />}
       {pending.length > 0 && <p>{l10n.t('It sees the pending changes only if you accept them first.')}</p>}
       {isReplying ? (
         <ReplyBox
@@ -43,12 +44,15 @@ export function Approval({ id, question, files }: ApprovalProps): JSX.Element {
               pending={pending}
               isAdvised={!verdict || ['passed', 'neutral'].includes(toneOf(verdict))}
             />
+          ) : projectCommands ? (
+            <ProjectButtons id={id} isCheck={kind === 'check'} />
           ) : (
             <AllowButtons id={id} question={question} />
           )}
           <Link onClick={() => setReplying(true)}>{l10n.t('Deny with a Comment…')}</Link>
         </div>
       )}
+      {lack && <NoSandbox lack={lack} />}
     </Card>
   );
 }
@@ -74,6 +78,39 @@ function AllowButtons({
       )}
       <Button title={l10n.t('Allow {0} in this folder from now on', what)} onClick={() => answer(id, 'always')}>
         {l10n.t('Always Allow')}
+      </Button>
+      <Button onClick={() => answer(id, 'no')}>{l10n.t('Deny')}</Button>
+    </>
+  );
+}
+
+function ProjectCommands({ commands }: { commands: string[] }): JSX.Element {
+  return (
+    <p>
+      {l10n.t(
+        'One yes can cover {0}, also with arguments, and the tools that they run. Each runs code that the model has written and you have not reviewed, with your files, logins and network.',
+        commands.map(withVisibleControls).join(', '),
+      )}
+    </p>
+  );
+}
+
+function ProjectButtons({ id, isCheck }: { id: string; isCheck: boolean }): JSX.Element {
+  return (
+    <>
+      <Button primary title={l10n.t('Allow these commands in this chat')} onClick={() => answer(id, 'session')}>
+        {l10n.t('Allow These')}
+      </Button>
+      <Button title={l10n.t('Allow these commands in this folder from now on')} onClick={() => answer(id, 'always')}>
+        {l10n.t('Always Allow')}
+      </Button>
+      <Button
+        title={
+          isCheck ? l10n.t('Allow {0} in this chat', l10n.t('exactly this command')) : l10n.t('Allow it this once')
+        }
+        onClick={() => answer(id, 'once')}
+      >
+        {l10n.t('Only This One')}
       </Button>
       <Button onClick={() => answer(id, 'no')}>{l10n.t('Deny')}</Button>
     </>

@@ -1,8 +1,6 @@
 import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { Assessment } from '../../protocol/events/permissions.js';
-import { Link } from '../controls.js';
-import { act } from '../host.js';
 
 /** A call's risk with its reason. `scope` is the port of a service. */
 export function Risk({ assessment, scope }: { assessment: Assessment; scope?: string }): JSX.Element {
@@ -33,26 +31,6 @@ export function AccessSummary({
     hasSecrets && l10n.t('It gets your real .env files and keys, and the paths in .tillerignore.'),
   ].filter(Boolean);
   return sentences.length > 0 ? <p>{sentences.join(' ')}</p> : null;
-}
-
-/** Explains why a command has no sandbox, and how to get a sandbox. */
-export function NoSandbox({ lack: { kind, detail = '' } }: { lack: NonNullable<Assessment['lack']> }): JSX.Element {
-  const texts = {
-    off: l10n.t('The sandbox is turned off. In it, commands that need no network run unasked.'),
-    missing: l10n.t(
-      'Install bubblewrap (as with "sudo apt install bubblewrap"), and commands that need no network run unasked in a sandbox.',
-    ),
-    blocked: l10n.t(
-      'The sandbox does not start here: {0} On Linux it needs user namespaces, which Ubuntu 24.04 gives bwrap only through an AppArmor profile, and a container only if its seccomp profile does. Or use the sandbox mode "container".',
-      detail.replace(/[^.]$/, '$&.'),
-    ),
-    system: l10n.t('This system has no sandbox. Open the folder in WSL or a dev container to get one.'),
-  };
-  return (
-    <p>
-      {texts[kind]} <Link onClick={() => act('security-settings')}>{l10n.t('Settings')}</Link>
-    </p>
-  );
 }
 
 function explain(reason: Assessment['reason'], port: string | undefined): string {

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { cleanUpReplicas } from '../../../src/index.js';
-import { Project } from '../../support/project.js';
+import { setEnv } from '../../support/machine.js';
+import { Project, scratchFolder } from '../../support/project.js';
 import { edit, read, say, shell } from '../../support/script.js';
 import { afterRun, openSession } from '../../support/session.js';
 
@@ -123,6 +124,7 @@ describe("a replica's size", () => {
   }
 
   it('is given back by a clean-up, unless the replica is in use or was used lately', async () => {
+    setEnv({ XDG_CACHE_HOME: scratchFolder() });
     const { session, project } = await afterRun({ files, script: [shell('true')] });
     const { home } = project;
     assert.equal(await cleanUpReplicas({ home }), 0);

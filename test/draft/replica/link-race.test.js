@@ -41,7 +41,7 @@ async function replicaBesideOutside(host = {}) {
   const outside = new Project(Object.fromEntries([...NAMES, 'private'].map((name) => [name, 'outside\n'])));
   const staged = [];
   const replica = await ReplicaTree.lease(
-    { workspace: project.cwd, pool: project.home, purpose: 'work', isBound: true },
+    { workspace: project.cwd, pool: project.shared, store: project.home, purpose: 'work', isBound: true },
     {
       overlaid: async () => ({ type: 'file', bytes: Buffer.from('draft\n') }),
       hasRoomFor: async () => true,

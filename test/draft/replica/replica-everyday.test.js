@@ -34,18 +34,19 @@ describe("the replica's own path, without a sandbox", () => {
   it("is in no hunk after a command replaces the start of the user's path", async () => {
     const project = new Project({});
     project.write('run.sh', `cd "${project.cwd}/bin"\n`);
+    setEnv({ XDG_CACHE_HOME: path.join(project.parent, 'cache') });
     const script = [shell(`sed -i 's|${project.parent}|$HOME|' run.sh`)];
-    const { draftOf } = await afterRun({ security, project, home: path.join(project.parent, 'store'), script });
+    const { draftOf } = await afterRun({ security, project, script });
     assert.equal(await draftOf('run.sh'), 'cd "$HOME/a project/bin"\n');
   });
 
   it('is in no hunk after a command replaces a word of it', async () => {
-    const project = new Project({ other: 'tree\n' });
-    project.write('run.sh', `cd "${project.cwd}"; tree\n`);
+    const project = new Project({ other: 'tiller\n' });
+    project.write('run.sh', `cd "${project.cwd}"; tiller\n`);
     const { model, pending } = await afterRun({
       security,
       project,
-      script: [shell('sed -i s/tree/bush/g run.sh other')],
+      script: [shell('sed -i s/tiller/bush/g run.sh other')],
     });
     assert.deepEqual(await pending(), ['modified other']);
     assert.match(model.results()[0], /Use edit or write.*: run\.sh\]/);

@@ -24,7 +24,7 @@ function keptSecrets(project) {
   const { stdout } = spawnSync('grep', ['-rlF', SECRET, new Home(project.cwd, project.home).replicas]);
   return String(stdout)
     .split('\n')
-    .filter((file) => file.includes('/work-'));
+    .filter((file) => /\/w[bu]\d\//.test(file));
 }
 
 for (const isolation of ['auto', 'off']) {
@@ -171,6 +171,7 @@ describe('the real secrets', () => {
     const options = {
       workspace: project.cwd,
       pool: new Home(project.cwd, project.home).replicas,
+      store: project.home,
       purpose,
       isBound: false,
     };
@@ -207,7 +208,8 @@ describe('the real secrets', () => {
     const project = new Project({ '.env': DOT_ENV });
     const { replica, sync } = await leased(project, 'check');
     await sync();
-    const found = () => String(spawnSync('grep', ['-rl', SECRET, project.home]).stdout);
+    const found = () =>
+      String(spawnSync('grep', ['-rl', SECRET, project.home, new Home(project.cwd, project.home).replicas]).stdout);
     assert.match(found(), /\.env/);
     await replica.release();
     assert.equal(found(), '');
@@ -260,9 +262,9 @@ describe('the real secrets', () => {
 
   it('are not kept by a replica whose manifest is of an earlier version', async () => {
     const project = new Project({ '.env': DOT_ENV });
-    const folder = path.join(new Home(project.cwd, project.home).replicas, 'work-plain-0');
-    execFileSync('mkdir', ['-p', path.join(folder, 'tree/a project')]);
-    for (const file of ['tree/a project/.env', 'pack']) fs.writeFileSync(path.join(folder, file), DOT_ENV);
+    const folder = path.join(new Home(project.cwd, project.home).replicas, 'wu0');
+    execFileSync('mkdir', ['-p', path.join(folder, 't/a project')]);
+    for (const file of ['t/a project/.env', 'pack']) fs.writeFileSync(path.join(folder, file), DOT_ENV);
     fs.writeFileSync(path.join(folder, 'manifest.jsonl'), '[[".env",{"source":1,"copy":2}]]\n');
     await (await leased(project, 'work')).sync();
     assert.deepEqual(keptSecrets(project), []);
@@ -287,7 +289,7 @@ describe('the real secrets', () => {
 
     it('are at no second mount of the workspace where a bound replica has no sandbox', async () => {
       const project = new Project({ '.gitignore': '.env', '.env': DOT_ENV }, { git: true });
-      const script = [shell(`find '${project.home}' -name .env -exec rev {} +`)];
+      const script = [shell(`find '${new Home(project.cwd, project.home).replicas}' -name .env -exec rev {} +`)];
       const { model } = await afterRun({ project, security: { sandboxMode: 'danger-full-access' }, script });
       assert.match(model.results()[0], /0003=TROP/);
       assertHidden(model);

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Replica } from '../../../src/draft/replica/replica.js';
 import { WindowFolders } from '../../../src/draft/files/window-folders.js';
-import { isOnPath } from '../../../src/exec/shell.js';
+import { findProgram } from '../../../scripts/programs.js';
 import { afterTest } from '../../support/clean-up.js';
 import { setEnv } from '../../support/machine.js';
 import { Project } from '../../support/project.js';
@@ -14,11 +14,11 @@ import { afterRun } from '../../support/session.js';
 const security = { isolation: 'off' };
 
 describe("the workspace's absolute path, without a sandbox", () => {
-  for (const store of ['home', 'Application Support']) {
-    it(`leads to the draft however a command spells it, with the store in "${store}"`, async () => {
+  for (const cache of ['cache', 'My Cache']) {
+    it(`leads to the draft however a command spells it, with the cache in "${cache}"`, async () => {
       const project = new Project({ 'sub/keep': '', '../short': { link: 'a project' } });
       const { parent, cwd } = project;
-      setEnv({ HOME: parent, PROJECT: cwd });
+      setEnv({ HOME: parent, PROJECT: cwd, XDG_CACHE_HOME: path.join(parent, cache) });
       const spellings = [
         ...[
           `'${cwd}'`,
@@ -42,8 +42,7 @@ describe("the workspace's absolute path, without a sandbox", () => {
         `sh -c "touch \\"${cwd}/nested\\""`,
         `node -e "fs.writeFileSync(new URL('file://${encodeURI(cwd)}/url'), '')"`,
       );
-      const home = path.join(parent, store);
-      const { pending, before, model } = await afterRun({ security, project, home, script: [shell(lines.join('\n'))] });
+      const { pending, before, model } = await afterRun({ security, project, script: [shell(lines.join('\n'))] });
       assert.deepEqual(project.snapshot(), before);
       assert.equal((await pending()).length, lines.length, model.results()[0]);
     });
@@ -136,7 +135,7 @@ describe('a build folder of the real workspace, without a sandbox', () => {
     ['Unix Makefiles', 'make'],
     ['Ninja', 'ninja'],
   ]) {
-    (['cmake', 'cc', program].every(isOnPath) ? it : it.skip)(
+    (['cmake', 'cc', program].every((name) => findProgram(name)) ? it : it.skip)(
       `builds the draft with CMake and ${generator}`,
       async () => {
         const project = built(generator);
@@ -152,7 +151,7 @@ describe('a build folder of the real workspace, without a sandbox', () => {
     );
   }
 
-  (['cmake', 'cc', 'make'].every(isOnPath) ? it : it.skip)(
+  (['cmake', 'cc', 'make'].every((name) => findProgram(name)) ? it : it.skip)(
     'does not believe the pass of a program that was not built again',
     async () => {
       const project = built('Unix Makefiles');
@@ -163,7 +162,7 @@ describe('a build folder of the real workspace, without a sandbox', () => {
     },
   );
 
-  (isOnPath('cc') ? it : it.skip)(
+  (findProgram('cc') ? it : it.skip)(
     'has its programs named if a check ran them and they hold the real path',
     async () => {
       const project = new Project({
@@ -184,7 +183,7 @@ describe('a build folder of the real workspace, without a sandbox', () => {
         budget: { leftOut: [] },
       };
       const replica = await Replica.lease(
-        { workspace: project.cwd, pool: project.home, purpose: 'check', isBound: false },
+        { workspace: project.cwd, pool: project.shared, store: project.home, purpose: 'check', isBound: false },
         parts,
       );
       afterTest(() => replica.release());

@@ -84,7 +84,7 @@ describe("a command's move", () => {
         const { replicas } = new Home(project.cwd, project.home);
         const go = path.join(
           replicas,
-          fs.readdirSync(replicas, { recursive: true }).find((file) => /^work-.*notes$/.test(file)),
+          fs.readdirSync(replicas, { recursive: true }).find((file) => /^w[bu]\d.*notes$/.test(file)),
           '../go',
         );
         fs.writeFileSync(go, '');

@@ -44,7 +44,7 @@ describe('the file thread', () => {
     });
     const copy = path.join(
       new Home(project.cwd, project.home).replicas,
-      `work-${(await canBind()) ? 'bound' : 'plain'}-0/tree/a project/0/0`,
+      `w${(await canBind()) ? 'b' : 'u'}0/t/a project/0/0`,
     );
     const stopOnceCopying = () => eventually(() => fs.readFileSync(copy, 'utf8') === 'new').then(() => session.abort());
     for (const file of Object.keys(files)) project.write(file, 'new');

@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { findProgram } from '../../../scripts/programs.js';
-import { seatbeltFlags } from '../../../src/exec/sandbox/seatbelt.js';
 import { Home } from '../../../src/store/home.js';
 import { answering, ask, folderOutside, freePort, setEnv, startServer } from '../../support/machine.js';
 import { Project } from '../../support/project.js';
@@ -248,16 +247,5 @@ describe('the container mode', () => {
     const { model, pending } = await afterRun({ security: { sandboxMode: 'container' }, script: [shell('touch a')] });
     assert.match(model.results()[0], /containerImage|WSL/);
     assert.deepEqual(await pending(), []);
-  });
-});
-
-describe("the profile for macOS's sandbox", () => {
-  it('takes paths as parameters, shows the replica through the hidden store, and opens only the allowed port', () => {
-    const replica = '/store/") (allow default';
-    const mounts = [{ source: replica, target: replica, writable: true }];
-    const [, profile, ...parameters] = seatbeltFlags({ mounts, hidden: ['/store'], ports: [5432] });
-    assert.deepEqual(parameters, ['-DP0=/store', `-DP1=${replica}`]);
-    assert.match(profile, /\(deny file-read-data.*"P0".*\n\(allow file-read-data file-write\*.*"P1"/);
-    assert.deepEqual(profile.match(/network-outbound.*/g), ['network-outbound (remote ip "localhost:5432"))']);
   });
 });

@@ -1,6 +1,7 @@
 import type { Mount } from '../../../exec/bind.js';
 import type { Setting } from '../../../exec/git-config.js';
-import { singleQuoted } from '../../../exec/shell.js';
+import { platform } from '../../../platform/platform.js';
+import { singleQuoted } from '../../../platform/posix/shells.js';
 
 /** What a command needs so that git works in a replica, and gives nothing away. */
 export interface GitAccess {
@@ -34,6 +35,8 @@ export function withGitAccess(
   const isKept = (name: string): boolean => !REPLACED.test(name) && (logsIn || !ASKS_FOR_PASSWORD.test(name));
   const result = Object.fromEntries(Object.entries(env).filter(([name]) => isKept(name)));
   const settings = [...access.settings, ...(isSandboxed ? [] : access.proxies), ...(logsIn ? access.logins : [])];
+  // A replica's paths are longer than the user's, and Git for Windows stops at 260 characters unless told otherwise.
+  if (!platform.isPosix) settings.push(['core.longpaths', 'true']);
   // Windows has no empty variables, so GIT_CONFIG_VALUE_0 could not turn a credential helper off.
   // Git before 2.31 knows only the second spelling.
   const spelled = ([key, value = 'true']: Setting): string =>

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { withoutCredentials } from '../../../exec/git-config.js';
+import { platform } from '../../../platform/platform.js';
 import { childOf, isGitData, pathWithin } from '../../files/paths.js';
 import { stampAt } from '../../files/repository.js';
 import { isAlwaysSecret } from '../../files/secret-paths.js';
@@ -44,7 +45,7 @@ export function listGitFiles({ workTree, gitDir, commonDir }: GitSource): GitFil
         const real = fs.existsSync(original) ? fs.realpathSync.native(original) : undefined;
         if (!real) continue;
         const inside = pathWithin(workTree, real);
-        if (file.startsWith('hooks') && inside !== undefined && !isGitData(inside) && process.platform !== 'win32') {
+        if (file.startsWith('hooks') && inside !== undefined && !isGitData(inside) && platform.isPosix) {
           entries.set(file, { original: real, kind: 'link' });
           continue;
         }

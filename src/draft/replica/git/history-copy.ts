@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { formatSettings, type Setting } from '../../../exec/git-config.js';
 import { gitList } from '../../../exec/git.js';
-import { singleQuoted } from '../../../exec/shell.js';
+import { singleQuoted } from '../../../platform/posix/shells.js';
 import { removeTree } from '../reset.js';
 import { copyHistory, extendHistory, type History, type HistoryRequest } from './history.js';
 import { ObjectStore } from './object-store.js';

@@ -5,7 +5,7 @@ import path from 'node:path';
 import pLimit from 'p-limit';
 import type { Setting } from '../../../exec/git-config.js';
 import { blobId, gitList, gitOutput } from '../../../exec/git.js';
-import { singleQuoted } from '../../../exec/shell.js';
+import { singleQuoted } from '../../../platform/posix/shells.js';
 import type { History } from './history.js';
 import type { GitSource } from './source.js';
 

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isWithin } from '../../../base/absolute-paths.js';
 import { sha256 } from '../../../base/hash.js';
 import { getOrCreate } from '../../../base/maps.js';
 import type { Mount } from '../../../exec/bind.js';
-import { childOf, isWithin, pathWithin } from '../../files/paths.js';
+import { childOf, pathWithin } from '../../files/paths.js';
 import { SecretPaths } from '../../files/secret-paths.js';
 import { unlessUnreadable } from '../../files/walk.js';
 import type { Layout, ReplicaOptions } from '../layout.js';

@@ -3,25 +3,25 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import querystring from 'node:querystring';
-import { isWithin } from '../../files/paths.js';
+import { isPlain, isWithin } from '../../../base/absolute-paths.js';
+import { platform } from '../../../platform/platform.js';
 import { unlessUnreadable } from '../../files/walk.js';
 import { NAME_CHARACTER, PATH_START, type PathPair } from './path-map.js';
-import { isPlain, PLAIN_LINK, plainPathTo } from './plain-paths.js';
+import { PLAIN_LINK } from './plain-link.js';
 import { isMereText } from './quoted-text.js';
 
-const isWindows = process.platform === 'win32';
+const isWindows = !platform.isPosix;
 const QUOTE = String.raw`\\"|["']`;
 const SLASH = isWindows ? String.raw`[/\\]` : '/';
-const HOME = String.raw`~|\$HOME|\$\{HOME\}|\$env:USERPROFILE`;
-const START = new RegExp(
-  `${PATH_START}(?:(${HOME})(?=(?:${QUOTE})?${SLASH})|${isWindows ? `([A-Z]:)(?=${SLASH})` : '(?=/)'})`,
-  isWindows ? 'giu' : 'gu',
-);
+const HOME = String.raw`~|\$HOME|\$\{HOME\}|\$(?:env:)?USERPROFILE`;
+/** Git Bash spells C: as /c. */
+const TOP = isWindows ? `(?:([A-Z]):(?=${SLASH})|/([A-Z])(?=/))` : '(?=/)';
+const START = new RegExp(`${PATH_START}(?:(${HOME})(?=(?:${QUOTE})?${SLASH})|${TOP})`, isWindows ? 'giu' : 'gu');
 const SEPARATOR = new RegExp(`((?:${QUOTE})*)${SLASH}+`, 'y');
-const UP_TO_SEPARATOR = isWindows ? /[^/\\\n]{1,300}/y : /[^/\n]{1,300}/y;
+const UP_TO_SEPARATOR = isWindows ? /(?:[^/\\\n]|\\ ){1,300}/y : /[^/\n]{1,300}/y;
 const CONTINUES_NAME = new RegExp(NAME_CHARACTER, 'u');
-/** An apostrophe inside quotes, a quote, or an escaped character. */
-const SHELL_SYNTAX = new RegExp(String.raw`('\\''|'"'"')|(${QUOTE})|${isWindows ? '`' : '\\\\'}(.)`, 'g');
+/** An apostrophe inside quotes, a quote, or a character that bash or PowerShell escapes. */
+const SHELL_SYNTAX = new RegExp(String.raw`('\\''|'"'"')|(${QUOTE})|${isWindows ? '[`\\\\]' : '\\\\'}(.)`, 'g');
 
 /** These paths lead elsewhere for the command than for Tiller. */
 const PER_PROCESS = /^\/(proc$|dev\/(fd|std\w+)$)/;
@@ -40,13 +40,15 @@ interface Step {
 export function commandInCopy(command: string, workspace: PathPair, linked: PathPair[]): string {
   let mapped = '';
   let done = 0;
-  for (const { 0: start, 1: home, 2: drive = '', index } of command.matchAll(START)) {
+  for (const { 0: start, 1: home, 2: drive, 3: bashDrive, index } of command.matchAll(START)) {
     if (index < done) continue;
-    const top = home ? os.homedir() : `${drive}${path.sep}`;
+    const top = home ? os.homedir() : isWindows ? `${drive ?? bashDrive}:\\` : '/';
     const found = follow(command, index + start.length, top, [workspace, ...linked]);
     // A hunk would get the full path in place of ~ or $HOME.
-    if (!found || (home && !isWindows && isMereText(command, index))) continue;
-    mapped += command.slice(done, index) + plainSpelling(found.names, workspace.copy) + found.quotes;
+    if (!found || (home && platform.shell().syntax !== 'powershell' && isMereText(command, index))) continue;
+    const copy = plainSpelling(found.names, workspace.copy);
+    // In a list such as PATH, the colon of a drive would split the path.
+    mapped += command.slice(done, index) + (bashDrive ? copy.replace(/^(\w):/, '/$1') : copy) + found.quotes;
     done = found.end;
   }
   return mapped + command.slice(done);
@@ -87,7 +89,7 @@ function follow(
 
 function plainSpelling([first, ...rest]: string[], tree: string): string {
   const name = first === path.basename(tree) && !isPlain(first) ? PLAIN_LINK : first;
-  return [plainPathTo(path.dirname(tree)), name, ...rest].filter(Boolean).join('/');
+  return [path.dirname(tree).replaceAll(path.sep, '/'), name, ...rest].filter(Boolean).join('/');
 }
 
 /** The longest text at `start` that names something in `folder`. */

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isWithin } from '../../../base/absolute-paths.js';
 import { realPaths } from '../../../exec/sandbox/hidden.js';
 import type { FileVersion } from '../../changes/version.js';
 import { readVersion } from '../../files/disk.js';
 import { isDependency } from '../../files/folder-kinds.js';
-import { isWithin } from '../../files/paths.js';
 import { forEachPaced } from '../../files/walk.js';
 import type { Stamp } from '../manifest.js';
 import type { PlannedEntry } from '../tree-plan.js';

@@ -1,16 +1,17 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { isWithin } from '../../../base/absolute-paths.js';
 import { Refusal } from '../../../base/errors.js';
 import { sha256 } from '../../../base/hash.js';
 import { realPaths } from '../../../exec/sandbox/hidden.js';
-import { isWithin, overlap, pathWithin } from '../../files/paths.js';
+import { overlap, pathWithin } from '../../files/paths.js';
 import { removeTree } from '../reset.js';
 import type { SecretAccess } from '../secrets/secret-filter.js';
 import { isPackage } from './declared-packages.js';
 import { LinkedFolder, type OutsideChange } from './linked-folder.js';
 import type { PathPair } from './path-map.js';
-import { PLAIN_LINK } from './plain-paths.js';
+import { PLAIN_LINK } from './plain-link.js';
 
 /** A folder to copy, or with `only`, one file of it. */
 interface Source {

@@ -1,8 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isWithin } from '../../../base/absolute-paths.js';
 import { getOrCreate } from '../../../base/maps.js';
+import { editableFolders } from '../../../exec/python/editable.js';
+import { environmentIn } from '../../../exec/python/environment.js';
+import { POOL_NAME } from '../../../store/replica-folders.js';
 import type { FileVersion } from '../../changes/version.js';
 import { isDependency } from '../../files/folder-kinds.js';
+import { isLauncher, relocateLauncher, startsUsersInterpreter } from './launchers.js';
 import { PathMap, type PathPair } from './path-map.js';
 import { mayBeProgram, namesRealPath } from './programs.js';
 
@@ -10,8 +15,7 @@ import { mayBeProgram, namesRealPath } from './programs.js';
 const LAUNCHER = /\/site-packages\/([^/]+\.(pth|egg-link)|_+editable[^/]*\.py)$|\/(\.?bin|Scripts)\/[^/]+$/;
 /** These variables name the user's own files on purpose, even in the workspace. */
 const PERSONAL = /^(HOME|USERPROFILE|TILLER_\w+|GIT_CONFIG_\w+)$/i;
-/** The name of a folder in Tiller's store. */
-const HASH = /\b[\da-f]{16}\b/g;
+const HASH = new RegExp(String.raw`\b${POOL_NAME}\b`, 'g');
 
 const relocations = new WeakMap<PathPair[], Relocation>();
 
@@ -35,6 +39,7 @@ export class Relocation {
 
   /** A file that can come under review is rewritten only if the rewrite can be reversed to the byte. */
   file(file: string, bytes: Buffer, isIgnored: boolean): Buffer {
+    if (isIgnored && isLauncher(file)) return relocateLauncher(bytes, this.toCopy);
     if (this.isAmbiguous && !(isIgnored && (LAUNCHER.test(file) || !isDependency(file)))) return bytes;
     const mapped = this.toCopy.inFile(bytes);
     if (mapped === bytes) return bytes;
@@ -60,6 +65,7 @@ export class Relocation {
 
   /** Whether a file is a compiled program that names the user's folder. */
   cannotRelocate(file: string, mode: number, bytes: Buffer): boolean {
+    if (isLauncher(file)) return startsUsersInterpreter(bytes, this.toCopy);
     return mayBeProgram(file, mode) && bytes.includes(0) && namesRealPath(bytes, this.toCopy);
   }
 
@@ -69,13 +75,21 @@ export class Relocation {
     for (const [name, value] of Object.entries(env))
       if (value && !PERSONAL.test(name)) moved[name] = this.toCopy.inText(value);
 
-    // A Python environment outside the workspace, as conda and Poetry make, may have the user's own files installed.
-    const has = (file: string): boolean => fs.existsSync(path.join(cwd, file));
-    if (['pyproject.toml', 'setup.py'].some(has) && !fs.readdirSync(cwd).some((name) => has(`${name}/pyvenv.cfg`))) {
-      const sources = has('src') ? path.join(cwd, 'src') : cwd;
-      moved.PYTHONPATH = [sources, moved.PYTHONPATH].filter(Boolean).join(path.delimiter);
-    }
+    const sources = this.pythonSources(moved.VIRTUAL_ENV ?? moved.CONDA_PREFIX, cwd);
+    if (sources.length > 0) moved.PYTHONPATH = [...sources, moved.PYTHONPATH].filter(Boolean).join(path.delimiter);
     return moved;
+  }
+
+  /** A Python environment outside the workspace, as conda and Poetry make, may have the user's own files installed. */
+  private pythonSources(active: string | undefined, cwd: string): string[] {
+    if (active === undefined ? environmentIn(cwd) : isWithin(cwd, active)) return [];
+    const has = (file: string): boolean => fs.existsSync(path.join(cwd, file));
+    const installed = (active === undefined ? [] : editableFolders(active)).flatMap((folder) => {
+      const copy = this.toCopy.inText(folder);
+      return copy === folder ? [] : copy;
+    });
+    if (installed.length > 0 || !['pyproject.toml', 'setup.py'].some(has)) return installed;
+    return [has('src') ? path.join(cwd, 'src') : cwd];
   }
 
   /** The kernel cuts a #! line at a space. The lines that replace it are a command to sh, and a string to Python. */

@@ -4,6 +4,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { Home } from '../../../../src/store/home.js';
 import { folderOutside, setEnv } from '../../../support/machine.js';
 import { Project } from '../../../support/project.js';
 import { say, shell } from '../../../support/script.js';
@@ -145,7 +146,7 @@ for (const isolation of ['auto', 'off']) {
       const { model } = await afterRun({ security, project, script });
       assert.equal(model.results()[0], `${2 ** 21}\n${OK}`);
       const inodesBelow = (folder) => packsBelow(folder).map(({ ino }) => ino);
-      assert.deepEqual(inodesBelow(project.home), inodesBelow(project.at('.git')));
+      assert.deepEqual(inodesBelow(new Home(project.cwd, project.home).replicas), inodesBelow(project.at('.git')));
     });
   });
 }

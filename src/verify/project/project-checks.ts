@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { makeRulesIn, manifestIn, ownFilesIn, textAt } from '../draft/files/project-text.js';
-import { isOnPath, shellQuote } from '../exec/shell.js';
-import { isRunner, parseCheck } from '../verify/check/parse-check.js';
-import { packageManagerOf } from '../verify/check/scripts.js';
+import { makeRulesIn, manifestIn, ownFilesIn, textAt } from '../../draft/files/project-text.js';
+import { interpreterWord, pythonEnvironment, type Project } from '../../exec/python/environment.js';
+import { shellQuote } from '../../exec/shell.js';
+import { platform } from '../../platform/platform.js';
+import { isRunner, parseCheck } from '../check/parse-check.js';
+import { packageManagerOf } from '../check/scripts.js';
 import { editorTasks } from './editor-tasks.js';
 
 export type CheckKind = 'test' | 'types' | 'lint' | 'build' | 'other';
@@ -34,22 +36,23 @@ const PYTHON_FILES = ['pytest.ini', 'pyproject.toml', 'setup.cfg', 'tox.ini', 'c
 const DEFINES_CHECK =
   /^(?:package\.json|Cargo\.toml|go\.mod|pom\.xml|Makefile|(?:build|settings)\.gradle(?:\.kts)?|[^/]+\.(?:slnx?|[cf]sproj))$/;
 const PYTHON_TEST = /(?:^|\/)test_[^/]*\.py$|_test\.py$/;
-const isWindows = process.platform === 'win32';
-const PYTHON = isWindows ? 'python' : 'python3';
+/** On Windows, python3 only opens the Microsoft Store. */
+const PYTHON = platform.isPosix ? 'python3' : 'python';
 
 /** The project's own checks, the likeliest first. */
-export function projectChecks(cwd: string): ProjectCheck[] {
+export function projectChecks(project: Project): ProjectCheck[] {
+  const { cwd } = project;
   const files = fs.readdirSync(cwd);
-  const checks = [...packageScripts(cwd), ...toolchains(cwd, files), ...makeTargets(cwd), ...tasksOf(cwd)];
+  const checks = [...packageScripts(cwd), ...toolchains(project, files), ...makeTargets(cwd), ...tasksOf(cwd)];
   return checks
     .filter(({ command }, index) => checks.findIndex((other) => other.command === command) === index)
     .sort((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind));
 }
 
 /** The default check of a task. pytest is skipped if it would fail because there are no tests. */
-export function defaultCheck(cwd: string): ProjectCheck | undefined {
-  return projectChecks(cwd).find(
-    ({ kind, command }) => kind !== 'other' && (!/(?:^| )pytest$/.test(command) || hasPytests(cwd)),
+export function defaultCheck(project: Project): ProjectCheck | undefined {
+  return projectChecks(project).find(
+    ({ kind, command }) => kind !== 'other' && (!/(?:^| )pytest$/.test(command) || hasPytests(project.cwd)),
   );
 }
 
@@ -91,24 +94,30 @@ function packageScripts(cwd: string): ProjectCheck[] {
     }));
 }
 
-function toolchains(cwd: string, files: string[]): ProjectCheck[] {
+function toolchains(project: Project, files: string[]): ProjectCheck[] {
+  const isBash = platform.shell().syntax !== 'powershell';
   const wrapped = (wrapper: string, program: string): string => (files.includes(wrapper) ? `./${wrapper}` : program);
-  const gradle = wrapped(isWindows ? 'gradlew.bat' : 'gradlew', 'gradle');
-  const maven = wrapped(isWindows ? 'mvnw.cmd' : 'mvnw', 'mvn');
-  const markers: [source: string | undefined, Commands][] = [
+  const gradle = wrapped(isBash ? 'gradlew' : 'gradlew.bat', 'gradle');
+  const maven = wrapped(isBash ? 'mvnw' : 'mvnw.cmd', 'mvn');
+  const markers: [source: string | undefined, Commands | (() => Commands)][] = [
     [
       findFile(files, /^Cargo\.toml$/),
       { test: 'cargo test', types: 'cargo check', lint: 'cargo clippy -- -D warnings', build: 'cargo build' },
     ],
     [findFile(files, /^go\.mod$/), { test: 'go test ./...', lint: 'go vet ./...', build: 'go build ./...' }],
-    [PYTHON_FILES.find((file) => files.includes(file)) ?? pythonTestsIn(cwd), pythonCommands(cwd, files)],
+    [
+      PYTHON_FILES.find((file) => files.includes(file)) ?? pythonTestsIn(project.cwd),
+      () => pythonCommands(project, files),
+    ],
     [findFile(files, /^(build|settings)\.gradle(\.kts)?$/), { test: `${gradle} test`, build: `${gradle} assemble` }],
     [findFile(files, /^pom\.xml$/), { test: `${maven} test`, build: `${maven} compile` }],
     [findFile(files, /\.(slnx?|[cf]sproj)$/), { test: 'dotnet test', build: 'dotnet build' }],
   ];
-  return markers.flatMap(([source, commands]) =>
-    KIND_ORDER.flatMap((kind) => (source && commands[kind] ? { command: commands[kind], kind, source } : [])),
-  );
+  return markers.flatMap(([source, given]) => {
+    if (!source) return [];
+    const commands = typeof given === 'function' ? given() : given;
+    return KIND_ORDER.flatMap((kind) => (commands[kind] ? { command: commands[kind], kind, source } : []));
+  });
 }
 
 function pythonTestsIn(cwd: string): string | undefined {
@@ -124,14 +133,15 @@ function hasPytests(cwd: string): boolean {
   return false;
 }
 
-function pythonCommands(cwd: string, files: string[]): Commands {
-  const venv = `.venv/${isWindows ? 'Scripts' : 'bin'}/python -m `;
-  const hasVenv = files.includes('.venv');
-  // An existing virtual environment works without the tool that made it.
-  const manager = ['uv', 'poetry'].find(
-    (name) => files.includes(`${name}.lock`) && (!hasVenv || isOnPath(isWindows ? `${name}.exe` : name)),
-  );
-  const run = manager ? `${manager} run ` : hasVenv ? venv : '';
+function pythonCommands(project: Project, files: string[]): Commands {
+  const { cwd } = project;
+  const environment = pythonEnvironment(project);
+  // An environment works without the tool that made it. uv would pass over one that the user chose instead of its own.
+  const isUsable = (name: string): boolean =>
+    !environment ||
+    (platform.findProgram(name) !== undefined && (name !== 'uv' || path.relative(cwd, environment.prefix) === '.venv'));
+  const manager = ['uv', 'poetry'].find((name) => files.includes(`${name}.lock`) && isUsable(name));
+  const run = manager ? `${manager} run ` : environment ? `${interpreterWord(environment, cwd)} -m ` : '';
   const settings = textAt(cwd, 'pyproject.toml');
   const uses = (tool: string): boolean =>
     settings.includes(`[tool.${tool}`) || files.some((file) => file.replace(/^\./, '').startsWith(`${tool}.`));

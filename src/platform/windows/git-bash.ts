@@ -1,0 +1,46 @@
+import os from 'node:os';
+import path from 'node:path';
+import { bash } from '../posix/shells.js';
+import { findOnPath, isFile, withFoldersOnPath } from '../search-path.js';
+import type { Shell } from '../types.js';
+
+/** The bash.exe in `bin` only starts this one, and could do so before it is in its job. */
+const PROGRAM = 'usr/bin/bash.exe';
+/** Bash reads its arguments by rules of its own, which halve backslashes. So the line comes in a variable. */
+const RUN_VARIABLE = 'tiller_line=$TILLER_LINE; unset TILLER_LINE; eval "$tiller_line"';
+
+/** The bash of Git for Windows. A bash.exe on the PATH is usually WSL's, which runs on another machine. */
+export function findGitBash(): Shell | undefined {
+  const { ProgramFiles, LOCALAPPDATA } = process.env;
+  const git = findOnPath(['git.exe']);
+  const installations = [
+    // It is in cmd, bin or mingw64/bin.
+    ...(git ? [path.join(git, '../..'), path.join(git, '../../..')] : []),
+    ...(ProgramFiles ? [path.join(ProgramFiles, 'Git')] : []),
+    ...(LOCALAPPDATA ? [path.join(LOCALAPPDATA, 'Programs/Git')] : []),
+    path.join(os.homedir(), 'scoop/apps/git/current'),
+  ];
+  const root = installations.find((folder) => isFile(path.join(folder, PROGRAM)));
+  return root === undefined ? undefined : gitBashAt(root);
+}
+
+function gitBashAt(root: string): Shell {
+  const folders = {
+    first: [path.join(root, 'usr/bin')],
+    last: ['cmd', 'mingw64/bin'].map((name) => path.join(root, name)),
+  };
+  return {
+    ...bash,
+    name: 'Git Bash',
+    launch: (line, { env, isFilter }) => ({
+      argv: [path.join(root, PROGRAM), '-c', isFilter ? RUN_VARIABLE : `exec 2>&1; ${RUN_VARIABLE}`, 'bash'],
+      env: {
+        MSYSTEM: 'MINGW64',
+        // Bash rewrites whatever looks like a Unix path in the variables of a Windows program.
+        MSYS2_ENV_CONV_EXCL: 'GIT_CONFIG_PARAMETERS',
+        ...withFoldersOnPath(env, folders),
+        TILLER_LINE: line,
+      },
+    }),
+  };
+}

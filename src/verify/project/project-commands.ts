@@ -1,0 +1,32 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Project } from '../../exec/python/environment.js';
+import { commandsIn } from '../../exec/shell-syntax.js';
+import type { ProjectCommands } from '../../guard/project-commands.js';
+import { isRunner, isStatic, parseCheck } from '../check/parse-check.js';
+import { projectChecks } from './project-checks.js';
+
+/** The project's test, type check, lint and build commands, and the ways in which a model runs their tools by themselves. */
+export function projectCommandsOf(project: Project): ProjectCommands {
+  const shown = projectChecks(project).flatMap(({ kind, command }) => (kind === 'other' ? [] : command));
+  const spellings = shown.flatMap((command) => {
+    const [words = [], ...others] = commandsIn(command);
+    // A part of a task's chain is no command of the project's by itself.
+    if (others.length > 0) return [];
+    const written = words.join(' ');
+    const tools = parseCheck(command, project.cwd).commands.flatMap((tool) => spellingsOf(tool, project.cwd));
+    return [written.replace(/ \.(\/\.\.\.)?$/, ''), written.replace(/^(npm|pnpm|yarn) test$/, '$1 run test'), ...tools];
+  });
+  return { shown, starts: [...new Set(spellings)] };
+}
+
+function spellingsOf(words: string[], cwd: string): string[] {
+  const [program = ''] = words;
+  const isTool = isRunner(words) || (isStatic({ commands: [words] }) && !/^(cd|echo)$/.test(program));
+  if (!isTool) return [];
+  if (/^(node|tsx)$/.test(program)) return [`${program} --test`];
+  if (/^(pytest|unittest|mypy|ruff)$/.test(program))
+    return ['', 'python -m ', 'python3 -m '].map((start) => start + program);
+  // For a program that is not installed, npx would download one.
+  return fs.existsSync(path.join(cwd, 'node_modules/.bin', program)) ? [`npx ${program}`, `pnpm exec ${program}`] : [];
+}
