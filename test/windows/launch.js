@@ -28,4 +28,4 @@ const args = [
   ...bundled,
 ];
 process.exitCode = await wine.run(args, { cwd: process.cwd(), log }).finally(wine.stop);
-console.log(fs.readFileSync(log, 'utf8'));
+console.log(fs.readFileSync(log, 'utf8').replace(/^wine: Read access denied.*\n/gm, ''));

@@ -51,7 +51,7 @@ describe('the library on Windows', () => {
       project.cwd,
       JSON.stringify(project.cwd),
     ];
-    assert.equal(model.results()[1], `${shown.join(' ')}\n[exit code 0]`);
+    assert.equal(model.results()[1], `${shown.join(' ')}\n[exit code 0]\n[Changed in the draft: copy.txt]`);
     assert.deepEqual([await pending(), project.snapshot()], [['added copy.txt', 'added new.txt'], before]);
   });
 
@@ -92,7 +92,7 @@ describe('the library on Windows', () => {
   });
 
   const INSTALLS = {
-    pip: (python, wheel) => exec(tool('python.exe'), ['-m', 'pip', '--python', python, 'install', '--no-index', wheel]),
+    pip: (python, wheel) => exec(python, [bundledPip(), 'install', '--no-index', wheel]),
     uv: (python, wheel) =>
       exec(process.env.WINDOWS_UV, [
         'pip',
@@ -118,6 +118,15 @@ describe('the library on Windows', () => {
     });
   }
 });
+
+function bundledPip() {
+  const folder = tool('Lib/ensurepip/_bundled');
+  return path.join(
+    folder,
+    fs.readdirSync(folder).find((name) => name.startsWith('pip-')),
+    'pip',
+  );
+}
 
 /** What `pip install -e` installs: a path to the sources, and a launcher. */
 async function editableWheel(sources) {

@@ -102,6 +102,7 @@ describe('Git Bash', () => {
     const git = path.join(scratchFolder(), 'Git');
     for (const name of ['bash.exe', 'msys-2.0.dll'])
       fs.cpSync(tool(`Library/usr/bin/${name}`), path.join(git, 'usr/bin', name));
+    fs.cpSync(tool('Library/etc/fstab'), path.join(git, 'etc/fstab'));
     for (const name of ['cmd', 'tmp']) fs.mkdirSync(path.join(git, name));
     fs.writeFileSync(path.join(git, 'cmd/git.exe'), '');
     setEnv({ PATH: `${process.env.PATH};${path.join(git, 'cmd')}` });

@@ -80,11 +80,15 @@ function follow(
   const copy = path.join(pair.copy, path.relative(pair.real, real));
   const names = path.relative(path.dirname(pairs[0].copy), copy).split(path.sep);
   // The names that both paths end with stay as the command spells them.
-  while (names.length > 0 && names.at(-1) === steps.at(-1)?.name) {
+  while (names.length > 0 && isSameName(names.at(-1), steps.at(-1)?.name)) {
     names.pop();
     steps.pop();
   }
   return { names, quotes: steps.map((step) => step.quotes).join(''), end: steps.at(-1)?.end ?? start };
+}
+
+function isSameName(a = '', b = ''): boolean {
+  return isWindows ? a.toLowerCase() === b.toLowerCase() : a === b;
 }
 
 function plainSpelling([first, ...rest]: string[], tree: string): string {

@@ -14,8 +14,7 @@ export function isLauncher(file: string): boolean {
 
 /** A launcher that starts the replica's interpreter, which imports the draft, in place of the user's. */
 export function relocateLauncher(bytes: Buffer, toCopy: PathMap): Buffer {
-  const moved = (found: string): string =>
-    Buffer.from(toCopy.inText(Buffer.from(found, 'latin1').toString())).toString('latin1');
+  const moved = (found: string): string => Buffer.from(toCopy.inText(decoded(found))).toString('latin1');
   const beside = (found: string): string => {
     const name = path.win32.basename(found);
     const isBeside = /[\\/]Scripts[\\/][^\\/]+$/i.test(found) && moved(found) !== found;
@@ -27,5 +26,11 @@ export function relocateLauncher(bytes: Buffer, toCopy: PathMap): Buffer {
 
 /** Whether a launcher still starts an interpreter of the user's. uv's also has the path in a comment, which does no harm. */
 export function startsUsersInterpreter(bytes: Buffer, toCopy: PathMap): boolean {
-  return toCopy.stringsIn(bytes).some((text) => toCopy.stringsIn(Buffer.from(text.replace(/#!.*/g, ''))).length > 0);
+  const text = bytes.toString('latin1');
+  const interpreters = [...text.matchAll(COUNTED), ...text.matchAll(BEFORE_ARCHIVE)].map(([found]) => decoded(found));
+  return interpreters.some((interpreter) => toCopy.inText(interpreter) !== interpreter);
+}
+
+function decoded(latin1: string): string {
+  return Buffer.from(latin1, 'latin1').toString();
 }

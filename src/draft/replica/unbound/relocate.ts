@@ -65,7 +65,7 @@ export class Relocation {
 
   /** Whether a file is a compiled program that names the user's folder. */
   cannotRelocate(file: string, mode: number, bytes: Buffer): boolean {
-    if (isLauncher(file)) return startsUsersInterpreter(bytes, this.toCopy);
+    if (isLauncher(file) && bytes.includes('python')) return startsUsersInterpreter(bytes, this.toCopy);
     return mayBeProgram(file, mode) && bytes.includes(0) && namesRealPath(bytes, this.toCopy);
   }
 
