@@ -51,12 +51,17 @@ process.once('exit', () => {
  * - `isNew`: no earlier journey has used the window.
  * - `isLast`: no later journey gets it, because this one changes what `tidy` cannot put back.
  * - `extension`: the folder of another extension to run.
- * - `locale`: the editor's language, which costs a server and a browser of its own.
+ * - `locale` and `env`: the editor's language and its variables. Either costs a server and a browser of its own.
  */
 export async function openEditor({ project, workspaceFile, extension, locale, isNew, isLast, viewport, ...options }) {
   const settings = { ...SETTINGS, ...options.settings };
-  if (locale) {
-    const editor = await startEditor({ settings, locale, env, builtIns: await linkBuiltIns(scratch) });
+  if (locale || options.env) {
+    const editor = await startEditor({
+      settings,
+      locale,
+      env: { ...env, ...options.env },
+      builtIns: await linkBuiltIns(scratch),
+    });
     return { editor, opened: editor.open(project.cwd) };
   }
 

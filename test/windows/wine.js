@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { fetchPackage, koffiFor, lockedPackage, ripgrepFor } from '../../scripts/platform-packages.js';
 import { cached, Missing, requireFromConda, requireSystemPackage } from '../../scripts/programs.js';
@@ -36,6 +37,11 @@ export async function startWine(folder) {
   const driveC = path.join(WINEPREFIX, 'drive_c');
   // PowerShell needs Wine's mscoree, which at the first start would offer to download Mono.
   const base = { PATH: process.env.PATH, HOME: folder, LANG: 'C.UTF-8', WINEPREFIX, WINEDEBUG: '-all' };
+  fs.mkdirSync(WINEPREFIX);
+  const wineserver = path.join(wine, '../wineserver64');
+  const server = execa({ env: base, extendEnv: false, reject: false })`${wineserver} --foreground --persistent`;
+  // A client that finds no server starts one of its own, which ends between two programs.
+  await sleep(500);
   const setUp = execa({ env: { ...base, WINEDLLOVERRIDES: 'mscoree,mshtml=' }, extendEnv: false, stdio: 'ignore' });
   await setUp`${wine} wineboot --init`;
   await setUp`${wine} winecfg -v win10`;
@@ -56,11 +62,17 @@ export async function startWine(folder) {
       // Wine cannot write to a Unix pipe.
       const output = fs.openSync(log, 'w');
       const node = path.join(driveC, 'Program Files/nodejs/node.exe');
-      const [code] = await once(spawn(wine, [node, ...args], { cwd, env, stdio: ['ignore', output, output] }), 'exit');
+      const child = spawn(wine, [node, ...args], { cwd, env, stdio: ['ignore', output, output] });
+      // Without its server, a Windows program hangs.
+      void server.then(
+        ({ signal, stderr }) =>
+          child.kill('SIGKILL') && console.error(`Wine's server ended. ${signal ?? ''} ${stderr}`),
+      );
+      const [code] = await once(child, 'exit');
       fs.closeSync(output);
-      return code;
+      return code ?? 1;
     },
-    stop: () => execa({ env: base, extendEnv: false, reject: false })`${path.join(wine, '../wineserver64')} --kill`,
+    stop: () => execa({ env: base, extendEnv: false, reject: false })`${wineserver} --kill`,
   };
 }
 

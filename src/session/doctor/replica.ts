@@ -9,6 +9,7 @@ import type { AgentSession } from '../types.js';
 import type { Outcome } from './diagnosis.js';
 
 const LAST_LINES = 12;
+const MAX_TESTS = 5;
 const MAX_LINE = 200;
 
 export async function trySandbox(session: AgentSession, replicas: string): Promise<Outcome> {
@@ -52,10 +53,13 @@ export async function tryCheck(session: AgentSession, project: Project): Promise
       )
     : l10n.t("Install the project's dependencies. If you have just installed a program, restart the editor.");
   const compare = l10n.t('Run {0} in your terminal. If it fails there too, Tiller is not the cause.', command);
+  const failing = findings.flatMap(({ kind, message }) =>
+    kind === 'failing-test' || kind === 'old-failure' ? message.split('\n', 1) : [],
+  );
   const remedies = causes.map(({ kind, message }) => (kind === 'set-up' ? install : message));
   return {
     status: causes.length > 0 ? 'failed' : 'warning',
-    detail: `${detail}\n${lastOutputOf(session)}`.trim(),
+    detail: `${detail}\n${failing.length > 0 ? asQuote(failing.slice(0, MAX_TESTS)) : lastOutputOf(session)}`.trim(),
     remedy: remedies.length > 0 ? remedies.join('\n') : compare,
   };
 }
@@ -64,8 +68,9 @@ export async function tryCheck(session: AgentSession, project: Project): Promise
 function lastOutputOf(session: AgentSession): string {
   const output = session.events().findLast((event) => event.type === 'check')?.output ?? '';
   const lines = output.split('\n').filter((line) => line.trim() !== '');
-  return lines
-    .slice(-LAST_LINES)
-    .map((line) => `| ${line.slice(0, MAX_LINE)}`)
-    .join('\n');
+  return asQuote(lines.slice(-LAST_LINES));
+}
+
+function asQuote(lines: string[]): string {
+  return lines.map((line) => `| ${line.slice(0, MAX_LINE)}`).join('\n');
 }
