@@ -36,14 +36,16 @@ const LINE_FOLLOWS = /^(-\w*c|-Command|\/[ck])$/i;
 const MAX_DEPTH = 3;
 const MAX_PASSED_ON = 24;
 const MAX_CHARACTERS = 100_000;
-/** Other shells read a line as bash does only if it has just plain words, `&&` and `2>&1`. */
-const WORDS_ONLY = /^(?:[\w ./:=+-]|(?<= )(?:&&|2>&1)(?= |$))+$/;
+/** Other shells read a line as bash does only if it has just plain words, also in quotes, and these operators. */
+const WORDS_ONLY = /^(?:(?<= )(?:&&|\||2>&1)(?= |$)|[\w ./:=+;\n-]|(?<= )(["'])[\w ./:=+*-]+\1(?=[ ;\n]|$))+$/;
 
 export function readCommandLine(text: string, shell: Shell['syntax']): CommandLine {
   if (text.length > MAX_CHARACTERS)
     return { text, written: [], possible: [], likely: [], openEnded: [], isPlain: false, clarity: 'unparsed' };
-  const { commands, isPlain, hasErrors } = parseCommandLine(text);
-  const isUnderstood = shell === 'bash' || WORDS_ONLY.test(text);
+  // To PowerShell a backslash is no escape, but a slash.
+  const asBash = shell === 'powershell' ? text.replaceAll('\\', '/') : text;
+  const { commands, isPlain, hasErrors } = parseCommandLine(asBash);
+  const isUnderstood = shell === 'bash' || WORDS_ONLY.test(asBash);
   const pieces = isUnderstood ? [] : text.split(/[;&|(){}\n\r]/).map(roughlySplit);
   const found = [...commands, ...pieces].flatMap((command) => passedOn({ ...command, isLikely: true }, 0));
   const isOpaque = !isUnderstood || found.some(({ computed }) => computed === 'program');

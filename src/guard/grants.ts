@@ -11,7 +11,7 @@ const grantSchema = z.object({
     ...(['host', 'network', 'check-network'] as const),
     // Hooks, allow rules or an MCP server that the workspace brings.
     'trust',
-    // The project's own test, build and lint commands, where there is no sandbox.
+    // One of the project's own test, build and lint commands, with any arguments, where there is no sandbox.
     'project',
   ]),
   name: z.string(),
@@ -20,8 +20,6 @@ const lineSchema = z.union([grantSchema, z.string().transform((name): Grant => (
 
 /** One thing that the user has allowed. It matches only its exact name. */
 export type Grant = z.infer<typeof grantSchema>;
-
-export const PROJECT_COMMANDS: Grant = { kind: 'project', name: 'test, build and lint' };
 
 /** What the user has allowed in one workspace: for this session, or always. The file has a JSON value a line. */
 export class Grants {

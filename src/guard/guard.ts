@@ -3,9 +3,9 @@ import { platform } from '../platform/platform.js';
 import type { Action } from '../protocol/action.js';
 import type { Assessment } from '../protocol/events/permissions.js';
 import { readCommandLine } from './command-line.js';
-import { PROJECT_COMMANDS, type Grant, type Grants } from './grants.js';
+import type { Grant, Grants } from './grants.js';
 import type { Policy, PolicySources } from './policy.js';
-import { runsOnlyProjectCommands, type ProjectCommands } from './project-commands.js';
+import { runsOnly, type ProjectCommand } from './project-commands.js';
 import { reachOf, type DestinationsOf } from './reach.js';
 import { assessCommand, assessed, assessFetch, usesContainerEngine } from './risk.js';
 import { ROLES, type Ability } from './roles.js';
@@ -33,7 +33,7 @@ export interface GuardDependencies extends Pick<PolicySources, 'scriptsOf'> {
   /** Whether the user's own messages hold this URL. */
   isTyped: (url: URL) => boolean;
   destinationsOf: DestinationsOf;
-  projectCommands: () => ProjectCommands;
+  projectCommands: () => ProjectCommand[];
 }
 
 /** What an action needs under the current policy. */
@@ -85,7 +85,8 @@ export class PolicyGuard implements Guard {
   /** A host, a service and a check are asked about once, and not at each use. */
   async remember(action: Action, scope: 'once' | 'session' | 'always'): Promise<void> {
     const { needs, assessment } = await this.evaluate(action, this.deps.policy());
-    if (assessment.projectCommands && scope !== 'once') this.deps.grants.add(PROJECT_COMMANDS, scope);
+    if (scope !== 'once')
+      for (const name of assessment.projectCommands ?? []) this.deps.grants.add({ kind: 'project', name }, scope);
     for (const grant of needs) {
       const lasts = action.kind === 'check' || grant.kind === 'host' || grant.kind === 'port';
       if (scope !== 'once' || lasts) this.deps.grants.add(grant, scope === 'always' ? scope : 'session');
@@ -145,13 +146,16 @@ export class PolicyGuard implements Guard {
       ...assessCommand(line, sandbox, { engine, isUnclear, network, newPort, secrets }),
       ...reach.shown,
     };
-    const project = assessment.reason === 'unsandboxed' && !isUnclear ? this.deps.projectCommands() : undefined;
-    const isProjects = project !== undefined && runsOnlyProjectCommands(line, project);
-    const needsYes = reachesOut && !(isProjects && grants.has(PROJECT_COMMANDS));
+    const project = assessment.reason === 'unsandboxed' && !isUnclear ? this.deps.projectCommands() : [];
+    const allowed = project.filter(({ command: name }) => grants.has({ kind: 'project', name }));
+    const needsYes = reachesOut && !runsOnly(line, allowed);
     const own = engine || isUnclear ? [identical] : needsYes ? unlessAllowed(line, identical) : [];
     const hosts = reach.asked.flatMap((name) => [name, name.replace(/:\d+$/, '')]);
     return {
-      assessment: isProjects && own.length > 0 ? { ...assessment, projectCommands: project.shown } : assessment,
+      assessment:
+        own.length > 0 && runsOnly(line, project)
+          ? { ...assessment, projectCommands: [...new Set(project.map((one) => one.command))] }
+          : assessment,
       subjects: [line, ...hosts.map((name) => `network:${name}` as const)],
       abilities: engine ? [action.kind, 'container engines'] : [action.kind],
       needs: [...own, ...reach.needs],

@@ -2,32 +2,36 @@
 import type { CommandLine } from './command-line.js';
 
 /** Read from the user's files, so the draft cannot add one. */
-export interface ProjectCommands {
-  /** As the card lists them. */
-  shown: string[];
-  /** These and their other spellings, as unquoted words. Each may be followed by arguments. */
+export interface ProjectCommand {
+  /** As the card lists it. */
+  command: string;
+  /** It and its other spellings, as unquoted words. Options may follow each. */
   starts: string[];
+  /** Whether other words may follow too. To a program such as make, a further word is one more task. */
+  takesOperands: boolean;
 }
 
-/** These only change the folder within the project, or cut the output down. None names a file to read. */
-const HARMLESS =
-  /^(?:cd (?:\.\/)?\w[\w-]*(?:[./][\w@-]+)*\/?|exit|(?:head|tail)(?: -n)?(?: -?\d+)?|grep(?: -[EFiv]+| -[ABC] ?\d+)* [^\s-]\S*)$/;
+/** These only change the folder, or cut the output down. */
+const HARMLESS = [
+  /^(?:cd|Set-Location -ErrorAction Stop -LiteralPath) [^\s-]\S*$|^exit$/,
+  /^(?:head|tail)(?: -n)?(?: -?\d+)?$|^Select-Object -(?:First|Last) \d+$/,
+  /^(?:grep(?: -[EFiv]+| -[ABC] ?\d+)*|Select-String) [^\s-]\S*$/,
+];
 /** Arguments that have a tool run a line of its own, or work on something outside the project. */
 const LEAVES_PROJECT =
-  /(?:^|[\s=])(?:[/\\~$]|\w:[/\\]|\.\.(?:[/\\\s]|$))|[/\\]\.\.|\s--?(?:exec|eval|script-shell|node-options)\b/;
-/** For these programs, a further word is one more task, such as `deploy`. */
-const TAKES_TASKS = /^(?:make|\S*mvnw?|\S*gradlew?)(?:\.\w+)? /;
+  /(?:\s(?:-\w)?|=)(?:[/\\~$]|\w:[/\\]|\.\.(?:[/\\\s]|$))|[/\\]\.\.|\s--?(?:exec|eval|script-shell|node-options)\b/;
 
-/** Whether a line does nothing but run the project's own commands. */
-export function runsOnlyProjectCommands({ written, isPlain }: CommandLine, { starts }: ProjectCommands): boolean {
-  const isOwn = (command: string): boolean =>
-    starts.some(
-      (start) =>
-        command === start || (command.startsWith(`${start} `) && mayFollow(start, command.slice(start.length))),
-    );
-  return isPlain && written.some(isOwn) && written.every((command) => isOwn(command) || HARMLESS.test(command));
+/** Whether a line does nothing but run these commands. */
+export function runsOnly({ written, isPlain }: CommandLine, commands: ProjectCommand[]): boolean {
+  const isOwn = (text: string): boolean => commands.some((command) => isSpellingOf(command, text));
+  const isHarmless = (text: string): boolean => HARMLESS.some((form) => form.test(text)) && !LEAVES_PROJECT.test(text);
+  return isPlain && written.some(isOwn) && written.every((text) => isOwn(text) || isHarmless(text));
 }
 
-function mayFollow(start: string, rest: string): boolean {
-  return !LEAVES_PROJECT.test(rest) && !(TAKES_TASKS.test(start) && /(?<! --tests) [^-]/.test(rest));
+function isSpellingOf({ starts, takesOperands }: ProjectCommand, text: string): boolean {
+  return starts.some((start) => {
+    if (!`${text} `.startsWith(`${start} `)) return false;
+    const rest = text.slice(start.length);
+    return !LEAVES_PROJECT.test(rest) && (takesOperands || !/(?<! --tests) [^-]/.test(rest));
+  });
 }

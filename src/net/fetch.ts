@@ -1,12 +1,14 @@
 import type { IncomingMessage } from 'node:http';
-import { pipeline, Readable } from 'node:stream';
+import { pipeline, Readable, type Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import { sendRequest } from './request.js';
 
 const WITHOUT_BODY = [204, 205, 304];
-const DECODERS: Record<string, (() => zlib.Gunzip) | undefined> = {
-  gzip: zlib.createGunzip,
-  br: zlib.createBrotliDecompress,
+/** With these, an empty body is no error. */
+const DECODERS: Record<string, (() => Transform) | undefined> = {
+  gzip: () => zlib.createUnzip({ finishFlush: zlib.constants.Z_SYNC_FLUSH }),
+  deflate: () => zlib.createUnzip({ finishFlush: zlib.constants.Z_SYNC_FLUSH }),
+  br: () => zlib.createBrotliDecompress({ finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH }),
 };
 
 /** Like `fetch`, with the user's proxy and the system's certificates. */
@@ -30,7 +32,10 @@ export function headOf({ statusCode: status, statusMessage: statusText, headers 
 
 /** Some servers compress what nobody asked them to. */
 export function toResponse(incoming: IncomingMessage): Response {
-  if (WITHOUT_BODY.includes(incoming.statusCode ?? 0)) return new Response(null, headOf(incoming.resume()));
+  const { statusCode = 0 } = incoming;
+  // A Response cannot hold such a status, which some sites give to robots.
+  if (statusCode > 599) throw new Error(`The server answered ${incoming.destroy().statusCode}.`);
+  if (WITHOUT_BODY.includes(statusCode)) return new Response(null, headOf(incoming.resume()));
   const decoder = DECODERS[incoming.headers['content-encoding'] ?? '']?.();
   const body = decoder ? pipeline(incoming, decoder, () => undefined) : incoming;
   return new Response(Readable.toWeb(body) as ReadableStream, headOf(incoming));

@@ -2,7 +2,6 @@
 import type { Agent } from 'node:http';
 import * as l10n from '@vscode/l10n';
 import { getProxyForUrl } from 'proxy-from-env';
-import { getOrCreate } from '../base/maps.js';
 
 export interface Route {
   /** The proxy's address, without its password. */
@@ -12,7 +11,6 @@ export interface Route {
 
 const LOOPBACK = /^((.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])$/;
 
-const agents = new Map<string, Agent>();
 let isLeftToHost = false;
 
 /** For the editor, which chooses a proxy for every request by its own settings. */
@@ -40,7 +38,7 @@ export function asProxyUrl(address: string): string {
 }
 
 /** Returns what tells the route to a URL. It cannot wait for an import, since each redirect asks again. */
-export async function loadRoutes(options: { keepAlive: boolean }): Promise<(url: string) => Route | undefined> {
+export async function loadRoutes(signal: AbortSignal | undefined): Promise<(url: string) => Route | undefined> {
   if (isLeftToHost || proxiesInVariables().length === 0) return () => undefined;
   const [{ HttpProxyAgent }, { HttpsProxyAgent }, { SocksProxyAgent }] = await Promise.all([
     import('http-proxy-agent'),
@@ -53,11 +51,7 @@ export async function loadRoutes(options: { keepAlive: boolean }): Promise<(url:
     if (proxy === undefined) return undefined;
     if (!URL.canParse(proxy)) throw new Error(l10n.t('HTTPS_PROXY, HTTP_PROXY or ALL_PROXY is not a valid URL.'));
     const Kind = proxy.startsWith('socks') ? SocksProxyAgent : protocol === 'https:' ? HttpsProxyAgent : HttpProxyAgent;
-    const agent = getOrCreate(
-      agents,
-      `${protocol} ${proxy} ${options.keepAlive}`,
-      () => new Kind(proxy, { ...options }),
-    );
-    return { proxy: new URL(proxy).host, agent };
+    // Only an agent of the request's own can be stopped while the proxy has not answered.
+    return { proxy: new URL(proxy).host, agent: new Kind(proxy, { signal }) };
   };
 }

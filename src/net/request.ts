@@ -31,7 +31,7 @@ export function loadTransport(): Promise<typeof Redirecting> {
 export async function sendRequest(url: string, init: HttpRequest): Promise<IncomingMessage> {
   const { method, headers, signal, redirect, hasOwnConnection = false } = init;
   const body = init.body as Buffer | string | undefined;
-  const [{ http, https }, routeTo] = await Promise.all([loadTransport(), loadRoutes({ keepAlive: !hasOwnConnection })]);
+  const [{ http, https }, routeTo] = await Promise.all([loadTransport(), loadRoutes(signal ?? undefined)]);
   const direct = hasOwnConnection ? false : undefined;
   const agentsOf = (chosen: Route | undefined): object => ({
     http: chosen?.agent ?? direct,
@@ -70,6 +70,8 @@ export async function sendRequest(url: string, init: HttpRequest): Promise<Incom
         // If a request is aborted as its reply ends, Node has stopped listening by the time the socket tells of it.
         if (!isReused) usedSockets.add(socket.on('error', () => undefined));
       });
+      // Node tells of an abort only once the request has its socket.
+      if (route) signal?.addEventListener('abort', () => reject(signal.reason as Error), { once: true });
       if (body) request.setHeader('content-length', Buffer.byteLength(body));
       request.end(body);
     });

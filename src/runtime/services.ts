@@ -9,7 +9,7 @@ import { Grants } from '../guard/grants.js';
 import { PolicyGuard, type Guard } from '../guard/guard.js';
 import { administratorsPolicy } from '../guard/policy-file.js';
 import { Policies, type Policy } from '../guard/policy.js';
-import type { ProjectCommands } from '../guard/project-commands.js';
+import type { ProjectCommand } from '../guard/project-commands.js';
 import type { DestinationsOf } from '../guard/reach.js';
 import { networkRules } from '../guard/rules.js';
 import { Secrets } from '../guard/secrets.js';
@@ -63,7 +63,7 @@ export function createServices(config: AgentConfig, home: Home, runId: string, c
   };
   const isTyped = (url: URL): boolean => typedUrls.has(url);
   const project = (): Project => ({ cwd: root, python: config.python?.() });
-  const projectCommands = (): ProjectCommands => projectCommandsOf(project());
+  const projectCommands = (): ProjectCommand[] => projectCommandsOf(project());
   const guard =
     config.guard ?? new PolicyGuard({ policy, grants, isTyped, scriptsOf, destinationsOf, projectCommands });
   const confinement = new Confinement({

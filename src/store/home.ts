@@ -32,7 +32,7 @@ export class Home {
         l10n.t('Tiller stores its data in {0}, which is inside {1}. Work in a narrower folder.', home, cwd),
       );
     }
-    this.root = path.join(this.top, 'workspaces', sha256(this.workspace).slice(0, 16));
+    this.root = folderFor(this.top, this.workspace);
     fs.mkdirSync(this.root, { recursive: true, mode: 0o700 });
     claimStore(this.root, this.workspace);
   }
@@ -86,6 +86,14 @@ export function poolsInStore(home = defaultHome()): string[] {
   return namesIn(workspaces).map((name) => path.join(workspaces, name, 'replicas'));
 }
 
+export function poolInStore(home: string, workspace: string): string {
+  return path.join(folderFor(home, workspace), 'replicas');
+}
+
 export function defaultHome(): string {
   return process.env.TILLER_HOME ?? path.join(os.homedir(), '.tiller');
+}
+
+function folderFor(home: string, workspace: string): string {
+  return path.join(home, 'workspaces', sha256(workspace).slice(0, 16));
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readCommandLine } from '../../src/guard/command-line.js';
-import { runsOnlyProjectCommands } from '../../src/guard/project-commands.js';
+import { runsOnly } from '../../src/guard/project-commands.js';
 import { projectCommandsOf } from '../../src/verify/project/project-commands.js';
 import { answering } from '../support/machine.js';
 import { Project } from '../support/project.js';
@@ -20,9 +20,15 @@ describe("the project's own commands", () => {
         dev: 'vite',
       }),
       ...{ 'node_modules/.bin/mocha': '', 'node_modules/.bin/tsc': '', 'pytest.ini': '', 'go.mod': '' },
+      '.vscode/tasks.json': JSON.stringify({
+        tasks: [
+          { label: 'build', command: 'gulp' },
+          { label: 'compile', command: 'make' },
+        ],
+      }),
       Makefile: 'test:\n\ttrue\ndeploy:\n\ttrue\n',
     });
-    return runsOnlyProjectCommands(readCommandLine(line, syntax), projectCommandsOf(project));
+    return runsOnly(readCommandLine(line, syntax), projectCommandsOf(project));
   }
 
   it('are its checks, with arguments, in chains, and by their tools', () => {
@@ -35,7 +41,15 @@ describe("the project's own commands", () => {
       lines.filter((line) => !isCovered(line)),
       [],
     );
-    assert.equal(isCovered('npm run lint && npm test 2>&1', 'powershell'), true);
+    const ofPowerShell = [
+      'npm run lint && npm test 2>&1',
+      'npm test -- test\\a.js --grep "a b"',
+      'cd app; npm test | Select-Object -Last 20',
+    ];
+    assert.deepEqual(
+      ofPowerShell.filter((line) => !isCovered(line, 'powershell')),
+      [],
+    );
   });
 
   it('are nothing else', () => {
@@ -75,7 +89,29 @@ describe("the project's own commands", () => {
       lines.filter((line) => isCovered(line)),
       [],
     );
-    assert.equal(isCovered('npm test (Remove-Item x)', 'powershell'), false);
+    const more = [
+      'make deploy',
+      'gulp publish',
+      'make test -C../other',
+      'make test -f/tmp/x',
+      'npm test; grep ~/.ssh/*',
+      'cd; npm test',
+    ];
+    assert.deepEqual(
+      more.filter((line) => isCovered(line)),
+      [],
+    );
+    const ofPowerShell = [
+      'npm test (Remove-Item x)',
+      'npm test -- "$(del x)"',
+      'npm test -- "a & del x"',
+      'cd ..\\x; npm test',
+      'npm test \\; del x',
+    ];
+    assert.deepEqual(
+      ofPowerShell.filter((line) => isCovered(line, 'powershell')),
+      [],
+    );
   });
 });
 
@@ -120,6 +156,19 @@ describe('without a sandbox, one yes', () => {
       await afterRun({ project, security, approve, script: [shell('npm run lint'), shell('npm run lint -- x')] });
       assert.equal(approve.asked.length, askedAgain, String(answer));
     }
+  });
+
+  it('covers no command that the project gains later', async () => {
+    const { project } = await afterRun({
+      files,
+      security,
+      approve: answering('always'),
+      script: [shell('npm run lint')],
+    });
+    project.write('package.json', manifest({ test: 'exit 0', lint: 'exit 0', build: 'exit 0' }));
+    const approve = answering();
+    await afterRun({ project, security, approve, script: [shell('npm test'), shell('npm run build')] });
+    assert.deepEqual(subjects(approve), ['npm run build']);
   });
 
   it('gives no secrets, and lifts no deny rule', async () => {

@@ -20,7 +20,7 @@ describe('an allow rule', () => {
     it(`does not cover ${line}`, () => assert.ok(!covers(['npm run *'], inBash(line))));
 
   it('covers nothing but plain words in another shell', () => {
-    const covered = (line) => covers(['npm run *'], readCommandLine(line, 'PowerShell 7'));
+    const covered = (line) => covers(['npm run *'], readCommandLine(line, 'powershell'));
     assert.deepEqual(['npm run a', 'npm run (del x)', 'npm run a`; del x'].map(covered), [true, false, false]);
   });
 
@@ -176,7 +176,7 @@ describe('a deny rule', () => {
     it(`holds for ${line}`, () => assert.ok(denies(line)));
 
   it('holds in another shell, and not for mere words', () => {
-    assert.ok(denies('cd a; git.exe push', 'PowerShell 7'));
+    assert.ok(denies('cd a; git.exe push', 'powershell'));
     assert.ok(!denies('echo git push') && !denies('git commit -m "git push"'));
   });
 

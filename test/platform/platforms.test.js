@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { usualPlaces } from '../../scripts/desktop-editor.js';
+import { findProgram } from '../../scripts/programs.js';
 import { bubblewrapRemedy } from '../../src/platform/linux/bubblewrap-remedy.js';
 import { linux } from '../../src/platform/linux/linux.js';
 import { macOs } from '../../src/platform/macos.js';
@@ -105,8 +106,22 @@ describe('Windows', () => {
 
   it('hands Git Bash its line in a variable, and puts its tools before those of Windows', () => {
     const { argv, env, relative } = shellOn(['Programs/Git/usr/bin/bash.exe'], []);
-    assert.deepEqual([env.TILLER_LINE, argv.slice(1).join().includes('\\'), env.PATH], ['a\\\\b', false, undefined]);
+    assert.deepEqual(
+      [env.TILLER_LINE.split('; ').at(-1), argv.slice(1).join().includes('\\'), env.PATH],
+      ['a\\\\b', false, undefined],
+    );
     assert.equal(relative(env.Path.split(`${path.delimiter}own`)[0]), 'Programs/Git/usr/bin');
+  });
+
+  onPosix(it)("has Git Bash leave cmd's switches as they are, with one slash or two", () => {
+    const bash = findProgram('bash');
+    const { cwd } = new Project({ 'cmd.exe': { executable: '#!/bin/sh\necho "$MSYS2_ARG_CONV_EXCL $*"\n' } });
+    shellOn(['Programs/Git/usr/bin/bash.exe'], []);
+    const { argv, env } = windows.shell().launch('cmd /c a.bat x//y && cmd.exe //c b.bat', { env: { PATH: cwd } });
+    assert.equal(
+      execFileSync(bash, argv.slice(1), { env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'] }),
+      '* /c a.bat x//y\n* /c b.bat\n',
+    );
   });
 
   it('finds a program by its ending', () => {

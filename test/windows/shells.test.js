@@ -63,6 +63,19 @@ describe('PowerShell', () => {
     assert.equal(code, 0);
   });
 
+  it('fails for a script whose program is missing', async () => {
+    const project = new Project({ 'test.ps1': 'no-such-program\n' });
+    assert.equal((await run('./test.ps1', project)).code, 127);
+  });
+
+  it('prints a table, and what follows it', async () => {
+    const { output } = await run(
+      'Get-ChildItem | Select-Object Name; Write-Output after',
+      new Project({ 'a.txt': '' }),
+    );
+    assert.match(output, /Name\s+-+\s+a\.txt\s+after/);
+  });
+
   it('goes back to its folder after parentheses', async () => {
     const { cwd } = new Project({ 'sub/inner': '', outer: '' });
     const list = 'Get-ChildItem -File -Name';
@@ -115,6 +128,11 @@ describe('Git Bash', () => {
     assert.equal(platform.shell().name, 'Git Bash');
     const result = await runIn(bash, `true && echo a && exec ${exit(3)}`);
     assert.deepEqual([result.code, lastLine(result)], [3, 'a']);
+  });
+
+  it("gives a program MSBuild's switches as they are", async () => {
+    const result = await runIn(installed(), 'exec node -p "process.argv.slice(1).join()" /t:build /p:A=1');
+    assert.equal(lastLine(result), '/t:build,/p:A=1');
   });
 
   it('gets a line with its backslashes and quotes whole', async () => {

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { unlessMissing } from '../../base/errors.js';
-import { poolsInStore } from '../../store/home.js';
+import { poolInStore, poolsInStore } from '../../store/home.js';
 import { tryLock } from '../../store/lock.js';
 import { namesIn } from '../../store/names-in.js';
-import { allPools } from '../../store/replica-folders.js';
+import { allPools, forgetMissingRoots } from '../../store/replica-folders.js';
 import { removeTree } from './reset.js';
 
 /** The model's commands run in `work` replicas, and never in those for a `check`. */
@@ -47,19 +47,24 @@ export function lease({ pool, store }: { pool: string; store: string }, purpose:
  * store has been deleted go too, since a check's replica holds the real secrets.
  */
 export async function removeIdleReplicas({ store, idleMs }: { store: string; idleMs: number }): Promise<number> {
-  let bytes = await removeReplicasInStore(store);
+  const jobs = poolsInStore(store).map((pool) => () => removePool(pool));
   for (const pool of allPools()) {
     const owner = storeOf(pool);
-    if (owner === store) bytes += await emptyIdle(pool, idleMs);
-    else if (owner && !fs.existsSync(owner)) bytes += await removePool(pool);
+    if (owner === store) jobs.push(() => emptyIdle(pool, idleMs));
+    else if (owner && !fs.existsSync(owner)) jobs.push(() => removePool(pool));
   }
+  forgetMissingRoots();
+  // A file that cannot be deleted, as one that a container left, must not keep the other pools.
+  const failures: unknown[] = [];
+  let bytes = 0;
+  for (const job of jobs) bytes += await job().catch((error: unknown) => (failures.push(error), 0));
+  if (failures.length > 0) throw failures[0];
   return bytes;
 }
 
-export async function removeReplicasInStore(store: string): Promise<number> {
-  let bytes = 0;
-  for (const pool of poolsInStore(store).filter(fs.existsSync)) bytes += await removePool(pool);
-  return bytes;
+/** Frees the disk for a workspace's new replicas. What cannot be deleted is left to the clean-up, which says so. */
+export async function removePoolInStore(store: string, workspace: string): Promise<void> {
+  await removePool(poolInStore(store, workspace)).catch(() => undefined);
 }
 
 /** For a pool that no new session uses. It stays while an older process holds one of its replicas. */

@@ -95,7 +95,8 @@ export class ReplicaShell {
     const cwd = path.resolve(tree, prefix);
     const relocation = relocationFor(paths);
     const command = commandInCopy(launch.command, { real: root, copy: tree }, external.linked);
-    const env = envAt(relocation?.env(setup.env, cwd) ?? setup.env, cwd, tree);
+    const modules = path.join(this.layout.scratch, 'python');
+    const env = envAt(relocation?.env(setup.env, cwd, modules) ?? setup.env, cwd, tree);
     const toReal = PathMap.toReal(withLinked(this.layout, external.linked));
     const asWorkspace = (output: string): string => toReal.inText(output);
     const options = { ...given, onOutput: (text: string) => given.onOutput?.(asWorkspace(text)) };
@@ -103,6 +104,7 @@ export class ReplicaShell {
     const mounts = [
       ...this.outside(setup),
       ...external.git.mounts,
+      { source: modules, target: modules, writable: false },
       ...copies.map((source) => ({ source, target: source, writable: !setup.isReadOnly })),
     ];
     const { end, output, whole } = await (backend?.run(

@@ -17,7 +17,7 @@ import { OutwardLinks } from './links.js';
 import { saveManifest, stampOf, takeManifest, type Manifest } from './manifest.js';
 import { mirror } from './mirror.js';
 import { Pack } from './pack.js';
-import { lease, removeReplicasInStore, type Lease } from './pool.js';
+import { lease, removePoolInStore, type Lease } from './pool.js';
 import { onlyAfter, throttled, type OnProgress } from './progress.js';
 import { removeTree, reset } from './reset.js';
 import { KeptBuilds } from './secrets/kept-builds.js';
@@ -92,7 +92,7 @@ export class ReplicaTree {
 
   static async lease(options: ReplicaOptions, host: TreeHost): Promise<ReplicaTree> {
     const repository = await repositoryAt(options.workspace);
-    await removeReplicasInStore(options.store);
+    await removePoolInStore(options.store, options.workspace);
     const leased = lease(options, options.purpose, options.isBound);
     const layout = layoutOf(options, repository, leased.folder);
     const manifest = await takeManifest(path.join(leased.folder, 'manifest.jsonl'), kindOf(layout));

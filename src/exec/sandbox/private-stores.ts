@@ -13,6 +13,8 @@ interface Store {
   /** The parts of the user's store that the private one starts with. */
   copied?: string[];
   linked?: string[];
+  /** Further variables, given the private store and the user's. */
+  more?: (own: string, users: string) => NodeJS.ProcessEnv;
 }
 
 const downloadsFor =
@@ -27,7 +29,12 @@ const STORES: Store[] = [
     isWritten: downloadsFor('cargo'),
     linked: ['config.toml', 'config', 'bin'],
   },
-  { variable: 'GOMODCACHE', usual: 'go/pkg/mod', isWritten: downloadsFor('go') },
+  {
+    variable: 'GOPATH',
+    usual: 'go',
+    isWritten: downloadsFor('go'),
+    more: (own) => ({ GOMODCACHE: path.join(own, 'pkg/mod') }),
+  },
   {
     variable: 'GRADLE_USER_HOME',
     usual: '.gradle',
@@ -35,6 +42,7 @@ const STORES: Store[] = [
     isWritten: (_, cwd) => fs.readdirSync(cwd).some((name) => /^(build|settings)\.gradle/.test(name)),
     copied: ['wrapper'],
     linked: ['gradle.properties', 'init.d'],
+    more: (_, users) => ({ GRADLE_RO_DEP_CACHE: path.join(users, 'caches') }),
   },
 ];
 
@@ -65,9 +73,8 @@ export async function privateStores(
       for (const name of present(copied))
         await fs.promises.cp(path.join(users, name), path.join(own, name), { recursive: true });
     }
-    variables[variable] = own;
+    Object.assign(variables, { [variable]: own }, store.more?.(own, users));
     folders.push(own);
-    if (variable === 'GRADLE_USER_HOME') variables.GRADLE_RO_DEP_CACHE = path.join(users, 'caches');
   }
   return { variables, folders };
 }

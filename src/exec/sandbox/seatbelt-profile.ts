@@ -1,4 +1,6 @@
 // The rules of the macOS sandbox. Later rules win.
+import path from 'node:path';
+import { isWithin } from '../../base/absolute-paths.js';
 import type { SandboxedCommand } from './backend.js';
 
 export interface ProfileOptions extends Pick<SandboxedCommand, 'mounts' | 'hidden'> {
@@ -13,11 +15,24 @@ export interface ProfileOptions extends Pick<SandboxedCommand, 'mounts' | 'hidde
 const services = (...names: string[]): string =>
   `(allow mach-lookup ${names.map((name) => `(global-name "com.apple.${name}")`).join(' ')})`;
 
+const SYSCTLS = [
+  ...['hw.', 'machdep.', 'net.', 'security.mac.', 'sysctl.', 'user.', 'vm.'],
+  ...['argmax', 'boot', 'clockrate', 'hostname', 'hv_', 'ios', 'ipc.', 'max', 'ngroups', 'os', 'proc.'].map(
+    (name) => `kern.${name}`,
+  ),
+  ...['safeboot', 'secure_kernel', 'stack', 'sysv.', 'tcsm_', 'usrstack', 'version', 'willshutdown'].map(
+    (name) => `kern.${name}`,
+  ),
+];
+
 /** Not among the services: those that open applications, hold the clipboard or look up names. */
 const BASE = [
   '(version 1)',
   '(deny default)',
-  '(allow process-exec process-fork sysctl-read file-read* ipc-posix-sem ipc-posix-shm)',
+  '(allow process-exec process-fork file-read* ipc-posix-sem ipc-posix-shm)',
+  // Either of these two, if it were open, would show the variables of the user's other processes.
+  `(allow sysctl-read ${SYSCTLS.map((start) => `(sysctl-name-prefix "${start}")`).join(' ')})`,
+  '(deny process-info*)',
   '(allow signal process-info* (target same-sandbox))',
   '(allow file-write-data file-ioctl (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))',
   // Java and V8 ask about the processor with calls that count as writes.
@@ -50,16 +65,30 @@ export function seatbeltFlags({ mounts, hidden, openPorts, closedPorts, hasHosts
     ...mounts.map(({ target, writable }) => ({ target, rules: writable ? writableAt : readableAt })),
     ...hidden.map((target) => ({ target, rules: hiddenAt })),
   ].sort((a, b) => a.target.length - b.target.length);
+  // Bun opens each folder above the one that it starts in. That shows their names, and nothing in them.
+  const above = [...new Set(mounts.flatMap(({ target }) => foldersAbove(target)))].filter((folder) =>
+    hidden.some((top) => isWithin(top, folder)),
+  );
   const toPort = (verb: string, port: number | '*'): string =>
     `(${verb} network-outbound (remote tcp "localhost:${port}"))`;
   const profile = [
     ...BASE,
     ...places.flatMap(({ rules }, index) => rules(`(subpath (param "P${index}"))`)),
+    ...above.map((_, index) => `(allow file-read-data (literal (param "A${index}")))`),
     ...(closedPorts ? [toPort('allow', '*'), ...closedPorts.map((port) => toPort('deny', port))] : []),
     ...openPorts.map((port) => toPort('allow', port)),
     ...(hasHosts ? TLS : []),
   ];
-  return ['-p', profile.join('\n'), ...places.map(({ target }, index) => `-DP${index}=${target}`)];
+  const parameters = [
+    ...places.map(({ target }, index) => `-DP${index}=${target}`),
+    ...above.map((folder, index) => `-DA${index}=${folder}`),
+  ];
+  return ['-p', profile.join('\n'), ...parameters];
+}
+
+function foldersAbove(file: string): string[] {
+  const parent = path.dirname(file);
+  return parent === file ? [] : [parent, ...foldersAbove(parent)];
 }
 
 function readableAt(place: string): string[] {

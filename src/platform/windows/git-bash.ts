@@ -8,6 +8,12 @@ import type { Shell } from '../types.js';
 const PROGRAM = 'usr/bin/bash.exe';
 /** Bash reads its arguments by rules of its own, which halve backslashes. So the line comes in a variable. */
 const RUN_VARIABLE = 'tiller_line=$TILLER_LINE; unset TILLER_LINE; eval "$tiller_line"';
+/** Bash would take the switch of `cmd /c` for the drive C:, and cmd would then run nothing and exit with 0. */
+const CMD_FUNCTION = ['cmd', 'cmd.exe']
+  .map((name) => `${name}() { MSYS2_ARG_CONV_EXCL='*' command cmd.exe "\${@/#\\/\\///}"; }; `)
+  .join('');
+/** The same goes for the switches of MSBuild and dotnet. */
+const SWITCHES = '/p:;/t:;/v:;/m:;/property:;/target:;/nologo';
 
 /** The bash of Git for Windows. A bash.exe on the PATH is usually WSL's, which runs on another machine. */
 export function findGitBash(): Shell | undefined {
@@ -38,8 +44,9 @@ function gitBashAt(root: string): Shell {
         MSYSTEM: 'MINGW64',
         // Bash rewrites whatever looks like a Unix path in the variables of a Windows program.
         MSYS2_ENV_CONV_EXCL: 'GIT_CONFIG_PARAMETERS',
+        MSYS2_ARG_CONV_EXCL: SWITCHES,
         ...withFoldersOnPath(env, folders),
-        TILLER_LINE: line,
+        TILLER_LINE: CMD_FUNCTION + line,
       },
     }),
   };

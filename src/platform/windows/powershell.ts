@@ -13,9 +13,11 @@ $OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new()
 function Reset-TillerStatus { $global:LASTEXITCODE = 0; $Error.Clear() }
 function Get-TillerStatus($isOk) {
   if ($global:LASTEXITCODE) { return $global:LASTEXITCODE }
-  $real = @($Error | Where-Object { $_.FullyQualifiedErrorId -notlike 'NativeCommandError*' })
-  if ($isOk -or $real.Count -eq 0) { 0 } elseif ($real[0].FullyQualifiedErrorId -like 'CommandNotFound*') { 127 } else { 1 }
+  $ids = @($Error | ForEach-Object { $_.FullyQualifiedErrorId } | Where-Object { $_ -notlike 'NativeCommandError*' })
+  if ($ids -contains 'CommandNotFoundException') { 127 } elseif ($isOk -or $ids.Count -eq 0) { 0 } else { 1 }
 }`;
+/** `exit` would drop a table that PowerShell is still laying out. */
+const CLOSING = '$Host.SetShouldExit($tillerStatus)';
 const READ_STATUS = '$tillerStatus = Get-TillerStatus $?';
 /** To PowerShell, a quoted program with arguments is a string with a syntax error. */
 const QUOTED_PROGRAM = /^(?:'(?:[^']|'')*'|"[^"]*")[ \t]+(?:-m |--|[\w'"./\\])/;
@@ -27,7 +29,7 @@ export function powerShell(program: string, name: string): Shell {
     quote,
     print: (text) => `Write-Output '' ${quote(text)}`,
     launch: (line, { env }) => ({
-      argv: [program, ...FLAGS, `${OPENING}\n${scriptOf(line)}\nexit $tillerStatus`],
+      argv: [program, ...FLAGS, `${OPENING}\n${scriptOf(line)}\n${CLOSING}`],
       env,
     }),
   };

@@ -2,22 +2,28 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Project } from '../../exec/python/environment.js';
 import { commandsIn } from '../../exec/shell-syntax.js';
-import type { ProjectCommands } from '../../guard/project-commands.js';
+import type { ProjectCommand } from '../../guard/project-commands.js';
 import { isRunner, isStatic, parseCheck } from '../check/parse-check.js';
 import { projectChecks } from './project-checks.js';
 
+const RUNS_TASKS = /^(?:make|\S*mvnw?|\S*gradlew?)(?:\.\w+)? /;
+
 /** The project's test, type check, lint and build commands, and the ways in which a model runs their tools by themselves. */
-export function projectCommandsOf(project: Project): ProjectCommands {
-  const shown = projectChecks(project).flatMap(({ kind, command }) => (kind === 'other' ? [] : command));
-  const spellings = shown.flatMap((command) => {
+export function projectCommandsOf(project: Project): ProjectCommand[] {
+  const checks = projectChecks(project).filter(({ kind }) => kind !== 'other');
+  return checks.flatMap(({ command, source }) => {
     const [words = [], ...others] = commandsIn(command);
     // A part of a task's chain is no command of the project's by itself.
     if (others.length > 0) return [];
     const written = words.join(' ');
+    const takesOperands = !RUNS_TASKS.test(written) && !source.startsWith('tasks.json');
     const tools = parseCheck(command, project.cwd).commands.flatMap((tool) => spellingsOf(tool, project.cwd));
-    return [written.replace(/ \.(\/\.\.\.)?$/, ''), written.replace(/^(npm|pnpm|yarn) test$/, '$1 run test'), ...tools];
+    const own = [written.replace(/ \.(\/\.\.\.)?$/, ''), written.replace(/^(npm|pnpm|yarn) test$/, '$1 run test')];
+    return [
+      { command, starts: takesOperands ? own : [written], takesOperands },
+      { command, starts: tools, takesOperands: true },
+    ];
   });
-  return { shown, starts: [...new Set(spellings)] };
 }
 
 function spellingsOf(words: string[], cwd: string): string[] {

@@ -73,9 +73,7 @@ function describe({ kind, name }: Grant): { label: string; description: string }
     secrets: vscode.l10n.t('command that gets your real secrets'),
     mcp: vscode.l10n.t('MCP tool'),
     trust: vscode.l10n.t('trusted content'),
-    project: vscode.l10n.t('without a sandbox'),
+    project: vscode.l10n.t("project's command, with any arguments"),
   };
-  if (kind === 'project')
-    return { label: vscode.l10n.t("The project's test, build and lint commands"), description: descriptions[kind] };
   return { label: kind === 'trust' ? name.replace(/(\w{8})\w{56}$/, '($1)') : name, description: descriptions[kind] };
 }

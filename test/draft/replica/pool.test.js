@@ -35,6 +35,19 @@ describe('replicas', () => {
     assert.equal(fs.readFileSync(path.join(cache, 'tool/kept'), 'utf8'), 'cached\n');
   });
 
+  it('are hidden from a host that was started with another cache folder', async () => {
+    const caches = folderOutside();
+    setEnv({ HOME: folderOutside(), XDG_CACHE_HOME: `${caches}/first` });
+    await (await afterRun({ files: { '.env': 'API_TOKEN=made-up-4f1c9e27\n' } })).session.verify({ command: 'true' });
+    for (const XDG_CACHE_HOME of [`${caches}/second`, '']) {
+      setEnv({ XDG_CACHE_HOME });
+      assert.equal(
+        (await afterRun({ script: [shell(`find ${caches} -name .env`)] })).model.results()[0],
+        '[exit code 0]',
+      );
+    }
+  });
+
   for (const [what, cacheOf] of [
     ['has a space', (project) => path.join(project.parent, 'My Cache')],
     ['is in the project', (project) => path.join(project.parent, '.cache')],

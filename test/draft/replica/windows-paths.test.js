@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
+import iconv from 'iconv-lite';
 import { isValidOnWindows } from '../../../src/draft/files/paths.js';
 import { relocateLauncher, startsUsersInterpreter } from '../../../src/draft/replica/unbound/launchers.js';
 import { PathMap } from '../../../src/draft/replica/unbound/path-map.js';
+import { relocateList } from '../../../src/draft/replica/unbound/python-path.js';
 
 const real = String.raw`D:\Code\Zoë app`;
 const copy = String.raw`C:\Users\me\AppData\Local\tiller\0123456789\wu0\t\Zoë app`;
@@ -25,6 +27,22 @@ describe('a path on Windows', () => {
       assert.equal(toCopy.inFile(Buffer.from(spell(real.toLowerCase()))).toString(), spell(copy));
     });
   }
+
+  it("is mapped in a .pth file of the machine's code page", () => {
+    for (const [name, encoding] of [
+      ['José', 'cp1252'],
+      ['张三', 'gbk'],
+      ['Иван', 'cp1251'],
+      ['José', 'utf8'],
+    ]) {
+      const [from, to] = [`C:\\Users\\${name}\\shop`, `C:\\Users\\${name}\\t\\shop`];
+      const moved = relocateList(
+        iconv.encode(`${from}\\src\r\n`, encoding),
+        PathMap.toCopy([{ real: from, copy: to }], path.win32),
+      );
+      assert.equal(iconv.decode(moved, encoding), `${to}\\src\r\n`);
+    }
+  });
 
   it('has no name of a device, a stream or a wildcard', () => {
     const names = ['nul', 'CON.txt', 'com1', 'a:b', 'a?', 'a.', 'a ', 'null', 'console.ts', '.env', 'a b'];

@@ -42,7 +42,7 @@ describe("macOS's sandbox", () => {
     const replica = '/cache/") (allow default';
     const mounts = [{ source: replica, target: replica, writable: true }];
     const [, profile, ...parameters] = seatbeltFlags({ mounts, hidden: ['/cache'], openPorts: [], closedPorts: [] });
-    assert.deepEqual(parameters, ['-DP0=/cache', `-DP1=${replica}`]);
+    assert.deepEqual(parameters, ['-DP0=/cache', `-DP1=${replica}`, '-DA0=/cache']);
     assert.match(profile, /\(deny file-read-data.*"P0".*\n\(allow file-read-data file-write\*.*"P1"/);
     assert.deepEqual(
       profile.match(/\w+ unix-socket.*/g),
@@ -58,6 +58,18 @@ describe("macOS's sandbox", () => {
       [allowed, other, free].map((port) => verdictOn(profile, port)),
       ['allow', 'deny', 'allow'],
     );
+  });
+
+  it("does not show the arguments and variables of the user's other processes", () => {
+    const [, profile] = seatbeltFlags({ mounts: [], hidden: [], openPorts: [], closedPorts: [] });
+    const [rule, ...others] = profile.match(/.*sysctl-read.*/g);
+    const starts = rule.match(/(?<=prefix ")[^"]+/g);
+    const isReadable = (name) => starts.some((start) => name.startsWith(start));
+    assert.deepEqual(
+      [others, ['hw.ncpu', 'kern.osrelease', 'kern.procargs2'].map(isReadable)],
+      [[], [true, true, false]],
+    );
+    assert.match(profile, /\(deny process-info\*\)\n.*process-info\* \(target same-sandbox\)/);
   });
 
   it('closes the whole loopback if the system does not say what listens', () => {

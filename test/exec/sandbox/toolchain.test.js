@@ -99,6 +99,19 @@ describe("a project's Python environment", () => {
     });
   }
 
+  it('behind a link imports the draft through a finder of its own, where the replica is not bound', async () => {
+    const prefix = path.join(folderOutside(), 'env');
+    const project = new Project({ 'lib/__init__.py': 'PRICE = 1\n', '.venv': { link: prefix } });
+    execFileSync('python3', ['-m', 'venv', '--without-pip', prefix]);
+    const site = path.join(prefix, 'lib', fs.readdirSync(`${prefix}/lib`)[0], 'site-packages');
+    fs.writeFileSync(`${site}/shop.pth`, 'import __editable___shop_finder\n');
+    const finder = `import runpy, sys, types\nsys.modules['shop'] = types.SimpleNamespace(**runpy.run_path('${project.at('lib')}/__init__.py'))\n`;
+    fs.writeFileSync(`${site}/__editable___shop_finder.py`, finder);
+    const script = [edit('lib/__init__.py', '1', '2'), shell('.venv/bin/python -Bc "import shop; print(shop.PRICE)"')];
+    const { model } = await afterRun({ project, script, security: { isolation: 'off' } });
+    assert.equal(model.results()[1], '2\n[exit code 0]');
+  });
+
   it("lends no program to the sandbox's own start, or to a command that has no sandbox", async () => {
     const project = new Project(venv('env'));
     const marks = { executable: `#!/bin/sh\ntouch '${project.shared}/ran'\n` };

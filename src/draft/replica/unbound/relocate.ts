@@ -1,15 +1,12 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { isWithin } from '../../../base/absolute-paths.js';
 import { getOrCreate } from '../../../base/maps.js';
-import { editableFolders } from '../../../exec/python/editable.js';
-import { environmentIn } from '../../../exec/python/environment.js';
 import { POOL_NAME } from '../../../store/replica-folders.js';
 import type { FileVersion } from '../../changes/version.js';
 import { isDependency } from '../../files/folder-kinds.js';
 import { isLauncher, relocateLauncher, startsUsersInterpreter } from './launchers.js';
 import { PathMap, type PathPair } from './path-map.js';
 import { mayBeProgram, namesRealPath } from './programs.js';
+import { relocateList, withDraftOnPythonPath } from './python-path.js';
 
 /** Editable installs of Python, and the scripts that pip, uv and pnpm write. */
 const LAUNCHER = /\/site-packages\/([^/]+\.(pth|egg-link)|_+editable[^/]*\.py)$|\/(\.?bin|Scripts)\/[^/]+$/;
@@ -40,6 +37,7 @@ export class Relocation {
   /** A file that can come under review is rewritten only if the rewrite can be reversed to the byte. */
   file(file: string, bytes: Buffer, isIgnored: boolean): Buffer {
     if (isIgnored && isLauncher(file)) return relocateLauncher(bytes, this.toCopy);
+    if (isIgnored && file.endsWith('.pth')) return relocateList(bytes, this.toCopy);
     if (this.isAmbiguous && !(isIgnored && (LAUNCHER.test(file) || !isDependency(file)))) return bytes;
     const mapped = this.toCopy.inFile(bytes);
     if (mapped === bytes) return bytes;
@@ -69,27 +67,13 @@ export class Relocation {
     return mayBeProgram(file, mode) && bytes.includes(0) && namesRealPath(bytes, this.toCopy);
   }
 
-  /** An environment that finds programs and modules in the replica. `cwd` is the workspace's place in it. */
-  env(env: NodeJS.ProcessEnv, cwd: string): NodeJS.ProcessEnv {
+  /** An environment that finds programs and modules in the replica. `cwd` is the workspace's place in it, and `folder` is for files that this needs. */
+  env(env: NodeJS.ProcessEnv, cwd: string, folder: string): NodeJS.ProcessEnv {
     const moved = { ...env };
     for (const [name, value] of Object.entries(env))
       if (value && !PERSONAL.test(name)) moved[name] = this.toCopy.inText(value);
 
-    const sources = this.pythonSources(moved.VIRTUAL_ENV ?? moved.CONDA_PREFIX, cwd);
-    if (sources.length > 0) moved.PYTHONPATH = [...sources, moved.PYTHONPATH].filter(Boolean).join(path.delimiter);
-    return moved;
-  }
-
-  /** A Python environment outside the workspace, as conda and Poetry make, may have the user's own files installed. */
-  private pythonSources(active: string | undefined, cwd: string): string[] {
-    if (active === undefined ? environmentIn(cwd) : isWithin(cwd, active)) return [];
-    const has = (file: string): boolean => fs.existsSync(path.join(cwd, file));
-    const installed = (active === undefined ? [] : editableFolders(active)).flatMap((folder) => {
-      const copy = this.toCopy.inText(folder);
-      return copy === folder ? [] : copy;
-    });
-    if (installed.length > 0 || !['pyproject.toml', 'setup.py'].some(has)) return installed;
-    return [has('src') ? path.join(cwd, 'src') : cwd];
+    return withDraftOnPythonPath(moved, { cwd, folder, toCopy: this.toCopy });
   }
 
   /** The kernel cuts a #! line at a space. The lines that replace it are a command to sh, and a string to Python. */
