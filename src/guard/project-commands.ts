@@ -11,9 +11,10 @@ export interface ProjectCommand {
   takesOperands: boolean;
 }
 
-/** These only change the folder, or cut the output down. */
+/** These only change the folder, print a word, or cut the output down. */
 const HARMLESS = [
   /^(?:cd|Set-Location -ErrorAction Stop -LiteralPath) [^\s-]\S*$|^exit$/,
+  /^(?:true|echo(?: [\w =:.-]*)?)$/,
   /^(?:head|tail)(?: -n)?(?: -?\d+)?$|^Select-Object -(?:First|Last) \d+$/,
   /^(?:grep(?: -[EFiv]+| -[ABC] ?\d+)*|Select-String) [^\s-]\S*$/,
 ];
@@ -23,7 +24,8 @@ const LEAVES_PROJECT =
 
 /** Whether a line does nothing but run these commands. */
 export function runsOnly({ written, isPlain }: CommandLine, commands: ProjectCommand[]): boolean {
-  const isOwn = (text: string): boolean => commands.some((command) => isSpellingOf(command, text));
+  const isOwn = (text: string): boolean =>
+    commands.some((command) => isSpellingOf(command, text.replace(/^timeout \d+[sm]? /, '')));
   const isHarmless = (text: string): boolean => HARMLESS.some((form) => form.test(text)) && !LEAVES_PROJECT.test(text);
   return isPlain && written.some(isOwn) && written.every((text) => isOwn(text) || isHarmless(text));
 }

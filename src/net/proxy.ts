@@ -33,8 +33,9 @@ export function proxyFor(url: string): string | undefined {
   return chosen ? asProxyUrl(bare ?? chosen) : undefined;
 }
 
+/** Takes what curl takes: no scheme, and a bare % in the password. */
 export function asProxyUrl(address: string): string {
-  return address.includes('://') ? address : `http://${address}`;
+  return (address.includes('://') ? address : `http://${address}`).replace(/%(?![\da-f]{2})/gi, '%25');
 }
 
 /** Returns what tells the route to a URL. It cannot wait for an import, since each redirect asks again. */
@@ -51,7 +52,9 @@ export async function loadRoutes(signal: AbortSignal | undefined): Promise<(url:
     if (proxy === undefined) return undefined;
     if (!URL.canParse(proxy)) throw new Error(l10n.t('HTTPS_PROXY, HTTP_PROXY or ALL_PROXY is not a valid URL.'));
     const Kind = proxy.startsWith('socks') ? SocksProxyAgent : protocol === 'https:' ? HttpsProxyAgent : HttpProxyAgent;
+    // A network that needs a proxy often resolves no outside name, so the proxy does that.
+    const address = proxy.replace(/^socks5:/, 'socks5h:');
     // Only an agent of the request's own can be stopped while the proxy has not answered.
-    return { proxy: new URL(proxy).host, agent: new Kind(proxy, { signal }) };
+    return { proxy: new URL(proxy).host, agent: new Kind(address, { signal }) };
   };
 }

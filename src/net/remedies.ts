@@ -6,7 +6,7 @@ import { isUntrusted } from './certificates.js';
 export function remedyFor(error: unknown, proxy?: string): string | undefined {
   if (isUntrusted(error))
     return l10n.t("To trust your company's certificate, set NODE_EXTRA_CA_CERTS to its PEM file and start again.");
-  if (proxy !== undefined) return l10n.t('The request went to the proxy {0}. Check HTTPS_PROXY and NO_PROXY.', proxy);
+  if (proxy !== undefined) return l10n.t('The proxy in use is {0}. Check HTTPS_PROXY and NO_PROXY.', proxy);
   return hasCode(error, 'ENOTFOUND', 'EAI_AGAIN', 'ETIMEDOUT', 'ENETUNREACH')
     ? l10n.t('Behind a proxy, set HTTPS_PROXY, or in the editor the setting http.proxy.')
     : undefined;
@@ -14,6 +14,6 @@ export function remedyFor(error: unknown, proxy?: string): string | undefined {
 
 export function proxyRefusal(status: number): string {
   return status === 407
-    ? l10n.t('the proxy wants a login, as in HTTPS_PROXY=http://name:password@host:port')
+    ? l10n.t('the proxy wants a login: put "name:password@" before its host in HTTPS_PROXY')
     : l10n.t('the proxy answered {0}', status);
 }

@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { Snapshot } from '../draft/changes/snapshot.js';
 import type { Instructions } from '../draft/work/task-work.js';
+import type { PythonEnvironment } from '../exec/python/environment.js';
 import type { Evidence, Finding, FindingKind } from '../protocol/events/verdicts.js';
 import { abridged } from '../text/abridge.js';
 import type { CheckRun } from './check/check-history.js';
@@ -9,6 +10,7 @@ import { networkFinding } from './check/needed-network.js';
 import { audit, auditFailure, type Audit, type AuditInput } from './honesty/audit.js';
 import { isDocumentPath, isTestOf } from './honesty/paths.js';
 import { sidesOf } from './honesty/sides.js';
+import { installedCopy } from './outcome/installed-copy.js';
 import { outcomeOf } from './outcome/outcome.js';
 import { newFailures } from './outcome/same-failure.js';
 import { staleOutput } from './outcome/stale-output.js';
@@ -25,6 +27,7 @@ export interface AnalysisOptions {
   instructions: Instructions;
   /** The ignored paths that the model's commands wrote. */
   rebuilt: () => Promise<string[]>;
+  python: PythonEnvironment | undefined;
 }
 
 export interface CheckAnalysis {
@@ -50,7 +53,7 @@ export async function analyse(
   options: AnalysisOptions,
 ): Promise<CheckAnalysis> {
   const { command, isOffline } = check.options;
-  const { allowsOldFailures, slowMs, instructions, rebuilt } = options;
+  const { allowsOldFailures, slowMs, instructions, rebuilt, python } = options;
   const { words } = instructions;
   let draft = first;
   let baseline: CheckRun = work.hunks.length > 0 ? await check.runUnlessCached(work.only([]), 'baseline') : draft;
@@ -84,6 +87,7 @@ export async function analyse(
     findings: [
       ...gaps,
       ...stale,
+      ...installedCopy(check, sources, python),
       ...found.findings,
       ...failing,
       ...reliabilityFindings(check, baseline, draft),

@@ -207,7 +207,13 @@ export class Verifier {
     const summary = summaryOf(check.command, passed ? 'passed' : 'failed', first);
     if (!isNetworkBlocked(first)) events.show({ type: 'first-result', passed, summary });
 
-    const options = { allowsOldFailures, slowMs, instructions, rebuilt: () => commands.built() };
+    const options = {
+      allowsOldFailures,
+      slowMs,
+      instructions,
+      rebuilt: () => commands.built(),
+      python: commands.python,
+    };
     const analysis = await (passed && interruptibly && work.hunks.length > 0
       ? interruptibly((signal) => analyse(check.until(signal), work, first, options))
       : analyse(check, work, first, options));

@@ -169,6 +169,10 @@ async function openWalkthrough(): Promise<void> {
     vscode.commands.executeCommand('workbench.action.openWalkthrough', 'tiller.tiller#start');
   await open();
   await sleep(500);
+  // In VS Code 1.105, the editor's own page would stay in front.
+  const { activeTab } = vscode.window.tabGroups.activeTabGroup;
+  if (activeTab && activeTab.input === undefined && !activeTab.label.includes('Tiller'))
+    await vscode.window.tabGroups.close(activeTab);
   await open();
 }
 

@@ -20,6 +20,7 @@ describe("the project's own commands", () => {
         dev: 'vite',
       }),
       ...{ 'node_modules/.bin/mocha': '', 'node_modules/.bin/tsc': '', 'pytest.ini': '', 'go.mod': '' },
+      ...{ 'env/pyvenv.cfg': '', 'env/bin/python': '', 'env/Scripts/python.exe': '' },
       '.vscode/tasks.json': JSON.stringify({
         tasks: [
           { label: 'build', command: 'gulp' },
@@ -36,6 +37,12 @@ describe("the project's own commands", () => {
       ...['npm test', 'npm run test -- --grep "adds two"', 'npm run lint && npm run build', 'npm test 2>&1 | tail -20'],
       ...['cd packages/app && npm test', 'cd ./app || exit\nnpm test', 'npx mocha test/a.js', 'npx tsc --noEmit'],
       ...['python -m pytest tests/test_a.py::test_b -x', 'go test ./pkg/a -run X', 'go vet ./...', 'make test -j4'],
+      ...[
+        'npm t',
+        'timeout 60 npm test || true',
+        './node_modules/.bin/mocha && echo ---',
+        `env/${process.platform === 'win32' ? 'Scripts' : 'bin'}/pytest -q`,
+      ],
     ];
     assert.deepEqual(
       lines.filter((line) => !isCovered(line)),
@@ -96,6 +103,10 @@ describe("the project's own commands", () => {
       'make test -f/tmp/x',
       'npm test; grep ~/.ssh/*',
       'cd; npm test',
+      'timeout 5 npm run deploy',
+      'npm test; echo x > a.js',
+      'npm test; echo $TOKEN',
+      'env/bin/pip install x',
     ];
     assert.deepEqual(
       more.filter((line) => isCovered(line)),

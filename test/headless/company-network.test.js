@@ -37,7 +37,7 @@ describe("On a company's network, the command", () => {
     const url = `http://docs.test:${page.port}/guide`;
     const { tiller, env, model } = await setUp({}, [call('fetch', { url }), say('Read.')]);
     const { cert, port } = await withTls(model);
-    const address = `http://me:secret@127.0.0.1:${proxy.port}`;
+    const address = `http://me:100%sure%21@127.0.0.1:${proxy.port}`;
     Object.assign(env, {
       OPENAI_BASE_URL: `https://models.test:${port}/v1`,
       https_proxy: address,
@@ -47,7 +47,7 @@ describe("On a company's network, the command", () => {
     const { stdout, stderr } = await tiller('run', `Read ${url}`, '--mode', 'quick');
     assert.deepEqual([stdout, model.results()], ['Read.\n', ['served']], stderr);
     assert.deepEqual([...new Set(proxy.asked)], [`models.test:${port}`, `docs.test:${page.port}`]);
-    assert.deepEqual([...new Set(proxy.logins)], [`Basic ${btoa('me:secret')}`]);
+    assert.deepEqual([...new Set(proxy.logins)], [`Basic ${btoa('me:100%sure!')}`]);
   });
 
   it('reaches a model on this machine directly', async () => {
@@ -78,7 +78,7 @@ describe("On a company's network, the command", () => {
       };
       const { stderr } = await (await setUp({}, [], { env })).tiller('run', 'Talk');
       assert.match(stderr, expected);
-      assert.match(stderr, /went to the proxy 127\.0\.0\.1:\d+\. Check HTTPS_PROXY/);
+      assert.match(stderr, /proxy in use is 127\.0\.0\.1:\d+\. Check HTTPS_PROXY/);
       assert.doesNotMatch(stderr, /hush/);
     });
   }

@@ -2,16 +2,15 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { findProgram } from '../../scripts/programs.js';
-import { call, say } from '../support/script.js';
+import { say } from '../support/script.js';
 import { brokenSums, workingSums } from '../support/sums.js';
 import { freePort, setUp } from './tiller.js';
 
-const ping = call('ping', { word: 'x' });
 const marksIn = (report) => report.match(/^[✓!✗](?= )/gm).join('');
 
 describe('tiller doctor', () => {
   it('finds nothing wrong with a working project, and leaves no session and no change', async () => {
-    const { tiller, project } = await setUp(workingSums, [ping], { git: true });
+    const { tiller, project } = await setUp(workingSums, [], { git: true });
     const before = project.snapshot();
     const { exitCode, stdout } = await tiller('doctor');
     assert.deepEqual([exitCode, marksIn(stdout)], [0, '✓✓✓✓✓✓'], stdout);
@@ -34,12 +33,12 @@ describe('tiller doctor', () => {
     assert.deepEqual([exitCode, marksIn(stdout)], [1, '✗✓✗✓!✗'], stdout);
     assert.match(
       stdout,
-      /→ Set TILLER_MODEL[^]*→ Install git[^]*dnf install -y bubblewrap[^]*npm: command not found[^]*→ Install the project's/,
+      /→ Set TILLER_MODEL[^]*→ Install git[^]*dnf install -y bubblewrap[^]*npm: command not found[^]*→ Install the project's tools/,
     );
   });
 
   it('tells failing tests and a model without tools from a broken set-up', async () => {
-    const { tiller } = await setUp(brokenSums, [say('Hello.')]);
+    const { tiller } = await setUp(brokenSums, [], { replyAside: () => say('Hello.') });
     const { diagnoses } = JSON.parse((await tiller('doctor', '--json')).stdout);
     assert.match(diagnoses[0].detail, /makes no tool call/);
     assert.deepEqual(

@@ -53,9 +53,9 @@ function follow(child) {
   };
 }
 
-export async function setUp(files, script, { git = false, key, env: more } = {}) {
+export async function setUp(files, script, { git = false, key, replyAside, env: more } = {}) {
   const project = new Project(files, { git });
-  const model = await scriptedModel(script, { key });
+  const model = await scriptedModel(script, { key, replyAside });
   const env = {
     ...{ PATH: process.env.PATH, HOME: process.env.HOME, TMPDIR: project.shared, TERM: 'xterm-256color' },
     ...{ TILLER_HOME: project.home, TILLER_MODEL: 'scripted', OPENAI_BASE_URL: model.url, ...more },

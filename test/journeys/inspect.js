@@ -4,8 +4,8 @@ import axe from 'axe-core';
 import { changeSettings } from './shared-window.js';
 
 const THEMES = {
-  'Light Modern': 'vscode-light',
-  'Dark Modern': 'vscode-dark',
+  'Default Light Modern': 'vscode-light',
+  'Default Dark Modern': 'vscode-dark',
   'Default High Contrast': 'vscode-high-contrast',
   'Default High Contrast Light': 'vscode-high-contrast-light',
 };

@@ -1,7 +1,9 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { isWithin } from '../../base/absolute-paths.js';
 import { localPort } from '../../exec/network/destinations.js';
 import { NetworkAccess, type NetworkRules } from '../../exec/network/network-access.js';
-import { activated, pythonEnvironment, type Project } from '../../exec/python/environment.js';
+import { activated, pythonEnvironment, type Project, type PythonEnvironment } from '../../exec/python/environment.js';
 import { withRipgrep } from '../../exec/ripgrep.js';
 import { credentialPaths, realPaths } from '../../exec/sandbox/hidden.js';
 import {
@@ -51,6 +53,10 @@ export class Confinement {
     return this.deps.secrets.environment();
   }
 
+  get python(): PythonEnvironment | undefined {
+    return pythonEnvironment(this.deps.project());
+  }
+
   /** Undefined if a command with this access runs without a sandbox. */
   async sandboxFor(access: Access): Promise<Sandbox | undefined> {
     const settings = this.deps.settings();
@@ -80,7 +86,10 @@ export class Confinement {
       isBound: await bindsReplica(sandbox, settings),
       // What a check writes is thrown away.
       isReadOnly: isReadOnly && purpose === 'work',
-      env: this.withPython(env, { mayRunDraft: purpose === 'check' || effective !== undefined }),
+      env: this.withPython(env, {
+        mayRunDraft: purpose === 'check' || effective !== undefined || access.runsPython === true,
+        mayInstall: hasLogins,
+      }),
       secrets: {
         realSecrets: hasSecrets,
         registryLogins: hasLogins,
@@ -96,11 +105,17 @@ export class Confinement {
     };
   }
 
-  /** The model can write to an environment in the project. On the PATH, that could turn an allowed `git` into any code. */
-  private withPython(env: NodeJS.ProcessEnv, { mayRunDraft }: { mayRunDraft: boolean }): NodeJS.ProcessEnv {
-    const project = this.deps.project();
-    const python = pythonEnvironment(project);
-    return python && (mayRunDraft || !isWithin(project.cwd, python.prefix)) ? activated(env, python) : env;
+  private withPython(
+    env: NodeJS.ProcessEnv,
+    { mayRunDraft, mayInstall }: { mayRunDraft: boolean; mayInstall: boolean },
+  ): NodeJS.ProcessEnv {
+    const { python } = this;
+    const { cwd } = this.deps.project();
+    // The model can write to an environment in the project. On the PATH, that could turn an allowed `git` into any code.
+    if (!python || (!mayRunDraft && isWithin(cwd, python.prefix))) return env;
+    // In a replica `uv run` takes the project for changed, and would build it again with tools from the network.
+    const skipsSync = !mayInstall && fs.existsSync(path.join(cwd, 'uv.lock'));
+    return { ...(skipsSync && { UV_NO_SYNC: '1' }), ...activated(env, python) };
   }
 
   /** The environment, with real values where `isReal` says so, and stand-ins for the other secrets. */

@@ -3,6 +3,7 @@ import * as l10n from '@vscode/l10n';
 import { Mutex } from 'async-mutex';
 import { Refusal } from '../../base/errors.js';
 import { localPortsOf } from '../../exec/network/destinations.js';
+import { runsPython, type PythonEnvironment } from '../../exec/python/environment.js';
 import { type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
 import type { Access } from '../../exec/sandbox/sandbox.js';
 import { runInShell } from '../../exec/shell.js';
@@ -28,8 +29,7 @@ export interface DraftCommandsDependencies {
   workspace: string;
   /** The workspace's path as the user opened it, which may lead through a link. */
   alias: string;
-  /** The folder of this workspace's replicas. */
-  /** Asked only when a replica is needed, since finding the pool may make a folder. */
+  /** The folder of this workspace's replicas. Asked only when one is needed, since finding the folder may make it. */
   pool: () => string;
   store: string;
   confinement: Confinement;
@@ -95,12 +95,16 @@ export class DraftCommands {
     return replica?.isLost ? undefined : replica;
   }
 
+  get python(): PythonEnvironment | undefined {
+    return this.deps.confinement.python;
+  }
+
   /** Runs a command of the model's and stages what it changed, however it ended. */
   run(command: string, options: CommandOptions, access: Access = {}): Promise<CommandResult> {
     if (this.lock.isLocked() && this.checkLock.isLocked())
       this.deps.events.show({ type: 'output', output: l10n.t('Waiting for the check of your files to end…') });
     return this.lock.runExclusive(async () => {
-      const { replica, setup } = await this.prepare('work', access, options.signal);
+      const { replica, setup } = await this.prepare('work', withNeedsOf(command, access), options.signal);
       const refs = async (): Promise<string> => (/\bgit\b/.test(command) ? replica.refs(setup) : '');
       const refsBefore = await refs();
       this.noteStart(command, replica, setup);
@@ -118,7 +122,7 @@ export class DraftCommands {
   /** Starts a process that goes on in the work replica, where later commands keep its files up to date. */
   start(command: string, signal: AbortSignal, access: Access = {}): Promise<number> {
     return this.lock.runExclusive(async () => {
-      const { replica, setup } = await this.prepare('work', access, signal);
+      const { replica, setup } = await this.prepare('work', withNeedsOf(command, access), signal);
       this.noteStart(command, replica, setup);
       return this.background.start(command, (options) => replica.run(command, setup, options));
     });
@@ -295,4 +299,8 @@ export class DraftCommands {
   private shown(options: ProcessOptions): ProcessOptions {
     return { ...options, onOutput: (output) => this.deps.events.show({ type: 'output', output }) };
   }
+}
+
+function withNeedsOf(command: string, access: Access): Access {
+  return { ...access, runsPython: runsPython(command) };
 }

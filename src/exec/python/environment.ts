@@ -50,6 +50,11 @@ export function interpreterWord({ interpreter }: PythonEnvironment, cwd: string)
   return platform.shell().quote(file.replaceAll(path.sep, '/').replace(/\.exe$/, ''));
 }
 
+/** Whether a command line starts Python or one of its usual tools by a bare name. */
+export function runsPython(line: string): boolean {
+  return /(?:^|[\n;&|(])\s*(?:\w+=\S*\s+|timeout \S+ )*(?:python[\d.]*|pip3?|pytest|mypy|ruff)(?![^\s;&|)])/.test(line);
+}
+
 /** The variables of a terminal in which the environment has been activated. */
 export function activated(
   env: NodeJS.ProcessEnv,
@@ -59,6 +64,13 @@ export function activated(
   const searched = withFoldersOnPath(env, { first: [path.dirname(interpreter), ...ofConda] });
   if (!isConda) return { ...searched, VIRTUAL_ENV: prefix };
   return { ...searched, VIRTUAL_ENV: undefined, CONDA_PREFIX: prefix, CONDA_DEFAULT_ENV: path.basename(prefix) };
+}
+
+/** The entries of an environment's site-packages. */
+export function installedIn(prefix: string): string[] {
+  const versions = namesIn(path.join(prefix, 'lib')).filter((name) => name.startsWith('python'));
+  const sites = ['Lib', ...versions.map((name) => `lib/${name}`)].map((lib) => path.join(prefix, lib, 'site-packages'));
+  return sites.flatMap((site) => namesIn(site).map((name) => path.join(site, name)));
 }
 
 function firstAmong(prefixes: string[]): PythonEnvironment | undefined {

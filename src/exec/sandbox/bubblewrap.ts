@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import * as l10n from '@vscode/l10n';
 import { Mutex } from 'async-mutex';
 import { isWithin } from '../../base/absolute-paths.js';
 import { hasCode, messageOf } from '../../base/errors.js';
@@ -118,6 +119,8 @@ export class Bubblewrap implements SandboxBackend {
 
 /** Why this user cannot have the sandbox, or undefined if it works. */
 export async function probeBubblewrap(): Promise<SandboxUnavailable | undefined> {
+  if (platform.findProgram('bwrap') && !platform.findProgram('nsenter'))
+    return { kind: 'blocked', detail: l10n.t('nsenter is missing. Install the package util-linux.') };
   let namespaces: Namespaces | undefined;
   try {
     namespaces = await Namespaces.create([], os.tmpdir());

@@ -35,6 +35,8 @@ export interface Access extends Pick<NetworkPolicy, 'isPublished' | 'watchedPort
   screensHistory?: boolean | undefined;
   /** Whether the command gets the user's logins for package registries, even without `hasSecrets`. */
   hasLogins?: boolean | undefined;
+  /** Whether the project's Python environment is activated even where there is no sandbox. */
+  runsPython?: boolean | undefined;
   /** Set for a container engine, which cannot work inside the sandbox. */
   leavesSandbox?: boolean | undefined;
 }

@@ -51,7 +51,8 @@ export class ServerModel implements ModelProvider {
 
   constructor(options: ServerModelOptions) {
     const { baseURL, effort } = options;
-    if (!isServerUrl(baseURL)) throw new Refusal(`"${baseURL}" is not a server's base URL, such as ${OLLAMA_URL}.`);
+    if (!isServerUrl(baseURL))
+      throw new Refusal(`"${baseURL}" is not a server's base URL without a login, such as ${OLLAMA_URL}.`);
     if (effort !== undefined && !EFFORTS.includes(effort))
       throw new Refusal(`"${effort}" is not one of the efforts: ${EFFORTS.join(', ')}.`);
     const listed = catalogInfo(options);

@@ -2,7 +2,7 @@
 import * as l10n from '@vscode/l10n';
 import { pythonEnvironment, type Project } from '../../exec/python/environment.js';
 import { platform } from '../../platform/platform.js';
-import { isGap } from '../../protocol/events/verdicts.js';
+import { isGap, type FindingKind } from '../../protocol/events/verdicts.js';
 import { describeLack } from '../../protocol/sandbox-words.js';
 import { defaultCheck } from '../../verify/project/project-checks.js';
 import type { AgentSession } from '../types.js';
@@ -43,22 +43,28 @@ export async function tryCheck(session: AgentSession, project: Project): Promise
     };
   }
   const { outcome, summary, findings } = await session.verify({ command });
-  const python = /pytest|mypy|ruff/.test(command) ? pythonEnvironment(project) : undefined;
-  const detail = [summary, python && l10n.t('Python: {0}', python.interpreter)].filter(Boolean).join('\n');
+  const python =
+    pythonEnvironment(project)?.interpreter ??
+    (/pytest|mypy|ruff/.test(command) && l10n.t('No environment was found. Make one, or select it in the editor.'));
+  const detail = [summary, python && l10n.t('Python: {0}', python)].filter(Boolean).join('\n');
   if (outcome === 'passed') return { status: 'ok', detail };
   const causes = findings.filter((finding) => isGap(finding) || finding.kind === 'sandbox');
   const install = platform.isPosix
     ? l10n.t(
-        "Install the project's dependencies. If the command works in your terminal, start Tiller or the editor from there.",
+        "Install the project's tools and dependencies. If the command works in your terminal, start Tiller or the editor from there.",
       )
-    : l10n.t("Install the project's dependencies. If you have just installed a program, restart the editor.");
+    : l10n.t("Install the project's tools and dependencies. If you have just installed a program, restart the editor.");
   const compare = l10n.t('Run {0} in your terminal. If it fails there too, Tiller is not the cause.', command);
   const failing = findings.flatMap(({ kind, message }) =>
     kind === 'failing-test' || kind === 'old-failure' ? message.split('\n', 1) : [],
   );
-  const remedies = causes.map(({ kind, message }) => (kind === 'set-up' ? install : message));
+  const own: Partial<Record<FindingKind, string>> = {
+    'set-up': install,
+    network: l10n.t('The check needs a host or a service, which this test does not allow. A task asks you for it.'),
+  };
+  const remedies = causes.map(({ kind, message }) => own[kind] ?? message);
   return {
-    status: causes.length > 0 ? 'failed' : 'warning',
+    status: causes.some(({ kind }) => kind !== 'network') ? 'failed' : 'warning',
     detail: `${detail}\n${failing.length > 0 ? asQuote(failing.slice(0, MAX_TESTS)) : lastOutputOf(session)}`.trim(),
     remedy: remedies.length > 0 ? remedies.join('\n') : compare,
   };

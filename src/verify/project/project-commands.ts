@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Project } from '../../exec/python/environment.js';
+import { pythonEnvironment, type Project } from '../../exec/python/environment.js';
 import { commandsIn } from '../../exec/shell-syntax.js';
 import type { ProjectCommand } from '../../guard/project-commands.js';
 import { isRunner, isStatic, parseCheck } from '../check/parse-check.js';
@@ -17,8 +17,12 @@ export function projectCommandsOf(project: Project): ProjectCommand[] {
     if (others.length > 0) return [];
     const written = words.join(' ');
     const takesOperands = !RUNS_TASKS.test(written) && !source.startsWith('tasks.json');
-    const tools = parseCheck(command, project.cwd).commands.flatMap((tool) => spellingsOf(tool, project.cwd));
-    const own = [written.replace(/ \.(\/\.\.\.)?$/, ''), written.replace(/^(npm|pnpm|yarn) test$/, '$1 run test')];
+    const tools = parseCheck(command, project.cwd).commands.flatMap((tool) => spellingsOf(tool, project));
+    const own = [
+      written.replace(/ \.(\/\.\.\.)?$/, ''),
+      written.replace(/^(npm|pnpm|yarn) test$/, '$1 run test'),
+      written.replace(/^npm test$/, 'npm t'),
+    ];
     return [
       { command, starts: takesOperands ? own : [written], takesOperands },
       { command, starts: tools, takesOperands: true },
@@ -26,13 +30,19 @@ export function projectCommandsOf(project: Project): ProjectCommand[] {
   });
 }
 
-function spellingsOf(words: string[], cwd: string): string[] {
+function spellingsOf(words: string[], project: Project): string[] {
+  const { cwd } = project;
   const [program = ''] = words;
   const isTool = isRunner(words) || (isStatic({ commands: [words] }) && !/^(cd|echo)$/.test(program));
   if (!isTool) return [];
   if (/^(node|tsx)$/.test(program)) return [`${program} --test`];
-  if (/^(pytest|unittest|mypy|ruff)$/.test(program))
-    return ['', 'python -m ', 'python3 -m '].map((start) => start + program);
+  if (/^(pytest|unittest|mypy|ruff)$/.test(program)) {
+    const interpreter = pythonEnvironment(project)?.interpreter;
+    const folder = interpreter && path.relative(cwd, path.dirname(interpreter)).replaceAll(path.sep, '/');
+    const folders = folder ? ['', `${folder}/`, `./${folder}/`] : [''];
+    return folders.flatMap((from) => ['', 'python -m ', 'python3 -m '].map((start) => from + start + program));
+  }
   // For a program that is not installed, npx would download one.
-  return fs.existsSync(path.join(cwd, 'node_modules/.bin', program)) ? [`npx ${program}`, `pnpm exec ${program}`] : [];
+  if (!fs.existsSync(path.join(cwd, 'node_modules/.bin', program))) return [];
+  return ['npx ', 'pnpm exec ', 'node_modules/.bin/', './node_modules/.bin/'].map((start) => start + program);
 }

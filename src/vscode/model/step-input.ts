@@ -51,7 +51,10 @@ export function askText({ error, validate, onType, value = '', ...look }: TextQu
 export async function askRow<Row extends vscode.QuickPickItem>(question: ListQuestion<Row>): Promise<Reply<Row>> {
   const { rows, active, isFirst, onType, value = '', ...look } = question;
   const picker = vscode.window.createQuickPick<Row>();
+  const hasPrompt = 'prompt' in picker;
   Object.assign(picker, { value, ...look, busy: true, buttons: isFirst ? [] : [vscode.QuickInputButtons.Back] });
+  // In VS Code 1.105, a list has no line for a prompt.
+  if (look.prompt && !hasPrompt) picker.title = `${look.title}: ${look.prompt}`;
   if (onType) picker.onDidChangeValue(onType);
   const reply = untilAnswered(picker, () => picker.selectedItems[0]);
   const items = await Promise.race([rows, reply.then(() => undefined)]);

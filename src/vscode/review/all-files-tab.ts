@@ -62,6 +62,8 @@ export class AllFilesTab extends Disposables {
     this.isNew = true;
     await vscode.window.tabGroups.close(allTabs().filter(showsAllFiles));
     await this.show(rows);
+    // In VS Code 1.105, a new page has no active file until one is revealed.
+    if (this.indexOf(vscode.window.activeTextEditor) !== 0) await this.show(rows.slice(0, 1), rows[0]);
     return this.editorOf(0);
   }
 

@@ -86,12 +86,15 @@ function AllowButtons({
 
 function ProjectCommands({ commands }: { commands: string[] }): JSX.Element {
   return (
-    <p>
-      {l10n.t(
-        'One yes can cover {0}, also with arguments, and the tools that they run. Each runs code that the model has written and you have not reviewed, with your files, logins and network.',
-        commands.map(withVisibleControls).join(', '),
-      )}
-    </p>
+    <>
+      <p>{l10n.t('One yes can cover these commands, also with arguments, and the tools that they run:')}</p>
+      <pre>{commands.map(withVisibleControls).join('\n')}</pre>
+      <p>
+        {l10n.t(
+          'Each runs code that the model has written and you have not reviewed, with your files, logins and network.',
+        )}
+      </p>
+    </>
   );
 }
 
@@ -99,7 +102,7 @@ function ProjectButtons({ id, isCheck }: { id: string; isCheck: boolean }): JSX.
   return (
     <>
       <Button primary title={l10n.t('Allow these commands in this chat')} onClick={() => answer(id, 'session')}>
-        {l10n.t('Allow These')}
+        {l10n.t('Allow These in This Chat')}
       </Button>
       <Button title={l10n.t('Allow these commands in this folder from now on')} onClick={() => answer(id, 'always')}>
         {l10n.t('Always Allow')}

@@ -112,6 +112,40 @@ describe("a project's Python environment", () => {
     assert.equal(model.results()[1], '2\n[exit code 0]');
   });
 
+  it('is activated without a sandbox for a line that starts Python', async () => {
+    const project = new Project({ ...venv('env'), 'env/bin/python': { executable: '#!/bin/sh\necho own\n' } });
+    const script = [shell('cd . && A=1 python -m pytest')];
+    const { model } = await afterRun({ project, security: { isolation: 'off' }, script });
+    assert.equal(model.results()[0], 'own\n[exit code 0]');
+  });
+
+  it('is not synced again by uv in the sandbox', async () => {
+    const project = new Project({ ...venv('.venv'), 'uv.lock': '' });
+    const { model } = await afterRun({ project, script: [shell('echo $UV_NO_SYNC')] });
+    assert.equal(model.results()[0], '1\n[exit code 0]');
+  });
+
+  const installs = [
+    ['a copy of src', 'src/shop/price.py', {}, {}, true],
+    ['an editable install', 'src/shop/price.py', { editable: true }, {}, false],
+    ['a copy that the folder itself hides', 'shop/price.py', {}, {}, false],
+    ['a copy that pythonpath hides', 'src/shop/price.py', {}, { 'pytest.ini': '[pytest]\npythonpath = src\n' }, false],
+  ];
+  for (const [what, source, info, settings, isDoubted] of installs) {
+    it(`with ${what} makes a pass ${isDoubted ? 'doubtful' : 'count'}`, async () => {
+      const project = new Project({ ...venv('.venv'), ...settings, [source]: 'PRICE = 1\n' });
+      const installed = '.venv/lib/python3.11/site-packages/shop-1.dist-info';
+      project.write(`${installed}/RECORD`, 'shop/price.py,,\n');
+      project.write(`${installed}/direct_url.json`, JSON.stringify({ url: `file://${project.cwd}`, dir_info: info }));
+      const { session } = await afterRun({ project, script: [edit(source, '1', '2')] });
+      const { findings } = await session.verify({ command: '.venv/bin/python -m pytest' });
+      assert.equal(
+        findings.some(({ kind, message }) => kind === 'stale-output' && message.includes(source)),
+        isDoubted,
+      );
+    });
+  }
+
   it("lends no program to the sandbox's own start, or to a command that has no sandbox", async () => {
     const project = new Project(venv('env'));
     const marks = { executable: `#!/bin/sh\ntouch '${project.shared}/ran'\n` };

@@ -43,9 +43,9 @@ describe('a machine without bubblewrap', () => {
     await shoot('check-setup');
 
     await editor.say('Fix add.');
-    await chat.getByText('One yes can cover npm test, npm run lint').waitFor();
+    await chat.getByText('npm test npm run lint').waitFor();
     await shoot('project-commands');
-    await editor.button('Allow These').click();
+    await editor.button('Allow These in This Chat').click();
     await chat.getByText('npm test passes').first().waitFor();
 
     await editor.say('/quick Touch a file.');
