@@ -7,8 +7,9 @@ import { whilePaused } from '../../src/exec/pause.js';
 import { afterTest } from '../support/clean-up.js';
 import { scratchFolder } from '../support/project.js';
 import { eventually } from '../support/script.js';
+import { onLinux } from '../support/systems.js';
 
-(process.platform === 'linux' ? describe : describe.skip)('a pause', () => {
+onLinux(describe)('a pause', () => {
   it("holds a sandbox's processes, also one that has left its parent, and lets them go on after an error", async () => {
     const folder = scratchFolder();
     const script = "(setsid sh -c 'while :; do echo >> count; sleep 0.01; done' &); sleep 60";

@@ -3,12 +3,13 @@ import { execFileSync } from 'node:child_process';
 import { filesWithAny, ripgrep } from '../../src/exec/ripgrep.js';
 import { Project } from '../support/project.js';
 import { eventually } from '../support/script.js';
+import { onPosix } from '../support/systems.js';
 
 describe('a search with ripgrep', () => {
   const search = (pattern, files, cwd) =>
     ripgrep({ pattern }, files, { cwd, limit: 9, signal: new AbortController().signal });
 
-  it('that is killed says so, and does not pass for one without matches', async () => {
+  onPosix(it)('that is killed says so, and does not pass for one without matches', async () => {
     const project = new Project({});
     execFileSync('mkfifo', [project.at('endless')]);
     const refused = assert.rejects(search('a', ['endless'], project.cwd), /ripgrep was killed by SIGKILL/);

@@ -5,6 +5,7 @@ import { runProcess } from '../../src/exec/run-process.js';
 import { withStrictPipes } from '../../src/exec/shell-syntax.js';
 import { scratchFolder } from '../support/project.js';
 import { eventually } from '../support/script.js';
+import { onPosix } from '../support/systems.js';
 
 function bash(command, { cwd = scratchFolder(), ...options } = {}) {
   const defaults = { timeoutMs: 20_000, signal: new AbortController().signal };
@@ -21,7 +22,8 @@ async function isGone(pid) {
   );
 }
 
-describe('a process', () => {
+// For Windows, see test/windows.
+onPosix(describe)('a process', () => {
   it('gives its exit code and both of its streams', async () => {
     const { end, output } = await bash('echo out; echo err >&2; exit 3');
     assert.deepEqual(end, { kind: 'exited', code: 3 });
@@ -81,7 +83,7 @@ describe('a process', () => {
   });
 });
 
-describe('strict pipes', () => {
+onPosix(describe)('strict pipes', () => {
   for (const [line, code] of [
     ['false | tail -1', 1],
     ['yes | head -1', 0],

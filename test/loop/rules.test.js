@@ -56,7 +56,7 @@ describe("other agents' rule files", () => {
       'docs/b.md': 'RULEB',
       '.tillerignore': 'AGENTS.md\nCLAUDE.md\n',
     });
-    fs.symlinkSync('docs/b.md', path.join(project.cwd, 'CLAUDE.md'));
+    project.write('CLAUDE.md', { link: 'docs/b.md' });
     assert.deepEqual(rulesIn((await afterRun({ project })).model.requests[0]), []);
   });
 
@@ -73,7 +73,7 @@ describe("other agents' rule files", () => {
       '.gitignore': 'local.json\n',
     });
     fs.writeFileSync(path.join(project.cwd, '../outside.md'), 'RULEOUTSIDE');
-    fs.symlinkSync('.env', path.join(project.cwd, 'link.md'));
+    project.write('link.md', { link: '.env' });
     const { model } = await afterRun({ project });
     assert.deepEqual(rulesIn(model.requests[0]), ['RULEA', 'RULEB', 'RULEPACKAGE']);
     assert.doesNotMatch(model.requests[0].messages[0].content, /repositoryformatversion/);

@@ -111,7 +111,10 @@ describe("MCP's reference servers", () => {
 });
 
 describe('an MCP server', () => {
-  const marking = { command: 'sh', args: ['-c', `touch ../started; exec node '${madeUp.args[0]}'`] };
+  const marking = {
+    command: 'node',
+    args: ['-e', `fs.writeFileSync('../started', ''); import('${pathToFileURL(madeUp.args[0])}')`],
+  };
 
   it("starts on first need and only if trusted, and never from the draft's file or against a deny rule", async () => {
     const files = listing({ mine: marking });
@@ -175,7 +178,7 @@ describe('an MCP server', () => {
     const { model } = await afterRun({ files, trust, script: [find({ query: 'pid' })] });
     assert.match(
       model.results()[0],
-      /tool: pid[^]*ENOENT[^]*did not answer[^]*NO_SUCH_VARIABLE[^]*locked needs a sign-in/,
+      /tool: pid[^]*(ENOENT|recognize)[^]*did not answer[^]*NO_SUCH_VARIABLE[^]*locked needs a sign-in/,
     );
     assert.equal(sent[0], 'Bearer none');
   });

@@ -1,15 +1,17 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { Grants } from '../../src/guard/grants.js';
 import { Home } from '../../src/store/home.js';
 import { byTask } from '../support/agents.js';
 import { answering } from '../support/machine.js';
 import { call, say } from '../support/script.js';
 import { afterRun } from '../support/session.js';
+import { onPosix } from '../support/systems.js';
 
 const POLICY = '.tiller/policy.json';
-const SERVER = `await import(${JSON.stringify(path.resolve('test/support/mcp-server.js'))});`;
+const SERVER = `await import(${JSON.stringify(pathToFileURL('test/support/mcp-server.js'))});`;
 const ours = { command: 'node', args: ['s.mjs'] };
 const listing = (mcpServers) => JSON.stringify({ mcpServers });
 const filesWith = (servers) => ({ 's.mjs': SERVER, '.mcp.json': listing(servers) });
@@ -160,7 +162,7 @@ describe('a server that two sub-agents need', () => {
   });
 });
 
-describe('a server that fails to start', () => {
+onPosix(describe)('a server that fails to start', () => {
   const failing = { command: 'sh', args: ['-c', 'echo No database at $TOKEN >&2'], env: { TOKEN: 'made-up-4f9a81c2' } };
 
   it('is shown once for each message with its cause, also if a search finds the tools of another', async () => {

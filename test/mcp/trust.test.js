@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { Grants } from '../../src/guard/grants.js';
 import { trustRequest } from '../../src/guard/trust.js';
 import { Home } from '../../src/store/home.js';
@@ -74,7 +74,7 @@ describe('trust in a command', () => {
 
 describe('a trusted MCP server that is running', () => {
   const pid = call('mcp_call', { server: 'ours', tool: 'pid' });
-  const server = `await import(${JSON.stringify(path.resolve('test/support/mcp-server.js'))});`;
+  const server = `await import(${JSON.stringify(pathToFileURL('test/support/mcp-server.js'))});`;
   const running = async (trust, launch = { command: 'bash', args: ['-c', 'exec node s.mjs'] }) => {
     const opened = await afterRun({
       files: { 's.mjs': server, vars: '', '.mcp.json': JSON.stringify({ mcpServers: { ours: launch } }) },

@@ -11,6 +11,7 @@ import { picture } from '../support/picture.js';
 import { scratchFolder } from '../support/project.js';
 import { eventually } from '../support/script.js';
 import { openSession, providerFor } from '../support/session.js';
+import { onPosix } from '../support/systems.js';
 
 /** The side of whoever answers. Requests are given by their numbers. */
 function answererIn(folder) {
@@ -144,7 +145,7 @@ command: echo "key: value" # and a comment`,
   });
 
   for (const signal of ['SIGINT', 'SIGKILL']) {
-    it(`goes on with the next number after ${signal}, and leaves no old request waiting`, async () => {
+    onPosix(it)(`goes on with the next number after ${signal}, and leaves no old request waiting`, async () => {
       const folder = scratchFolder();
       const first = execa('node', ['scripts/relay.js', '--folder', folder, '--port', '0'], { reject: false });
       afterTest(() => first.kill('SIGKILL'));

@@ -11,7 +11,8 @@ import { afterTest } from './clean-up.js';
 
 /** Sets variables of this process until the test is over. */
 export function setEnv(variables) {
-  for (const [name, value] of Object.entries(variables)) {
+  const ofWindows = process.platform === 'win32' && variables.HOME && { USERPROFILE: variables.HOME };
+  for (const [name, value] of Object.entries({ ...variables, ...ofWindows })) {
     const earlier = process.env[name];
     afterTest(() => (earlier === undefined ? delete process.env[name] : (process.env[name] = earlier)));
     process.env[name] = value;

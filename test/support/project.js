@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { afterTest } from './clean-up.js';
+import { afterTest, skipTest } from './clean-up.js';
 
 const GIT_SETTINGS = ['user.name=Test', 'user.email=test@example.com', 'core.autocrlf=false', 'maintenance.auto=false'];
 
@@ -32,7 +32,11 @@ export class Project {
     return path.join(this.cwd, file);
   }
 
+  /** On Windows, skips a test that asks for a link, an executable bit or a name that the system forbids. */
   write(file, content) {
+    const needsPosix =
+      [content.link, content.executable].some((part) => typeof part === 'string') || /["*<>?|:\t\n]/.test(file);
+    if (needsPosix && process.platform === 'win32') skipTest();
     fs.mkdirSync(path.dirname(this.at(file)), { recursive: true });
     if (typeof content === 'string' || Buffer.isBuffer(content)) fs.writeFileSync(this.at(file), content);
     else if (content.link) fs.symlinkSync(content.link, this.at(file));

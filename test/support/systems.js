@@ -1,6 +1,21 @@
-// Wrap `it` or `describe` for a test of what only some systems have.
+// For tests of what only some systems have.
+import { sandboxFor } from '../../src/exec/sandbox/sandbox.js';
+import { skipTest } from './clean-up.js';
+
+const isPosix = process.platform !== 'win32';
 const only = (holds) => (define) => (holds ? define : define.skip);
 
-/** Modes, links that need no privilege, and names that Windows forbids. */
-export const onPosix = only(process.platform !== 'win32');
+/** Wraps `it` or `describe`. POSIX has modes, signals, links that need no privilege, and names that Windows forbids. */
+export const onPosix = only(isPosix);
 export const onLinux = only(process.platform === 'linux');
+
+/** Skips the running test on Windows. */
+export function needsPosix() {
+  if (!isPosix) skipTest();
+}
+
+/** Skips the running test where commands get no sandbox, or not this kind. */
+export async function needsSandbox(kind) {
+  const found = await sandboxFor({ sandboxMode: 'workspace-write', isolation: 'auto' });
+  if (found.kind === 'none' || (kind && found.kind !== kind)) skipTest();
+}

@@ -7,6 +7,7 @@ import { validate } from '../../src/tools/validate.js';
 import { Project } from '../support/project.js';
 import { call, edit, read, shell, write } from '../support/script.js';
 import { afterRun } from '../support/session.js';
+import { needsSandbox } from '../support/systems.js';
 
 const registry = createDefaultRegistry();
 function taken(name, input) {
@@ -134,6 +135,7 @@ describe('read', () => {
   });
 
   it("opens what a command wrote to /tmp, and no file of the user's that a link there leads to", async () => {
+    await needsSandbox('bubblewrap');
     const project = new Project();
     const outside = path.join(project.shared, 'private.txt');
     fs.writeFileSync(outside, 'PRIVATE');
@@ -151,6 +153,7 @@ describe('read', () => {
 
 describe('a scratch file in /tmp', () => {
   it('can be written, edited, run, searched and read from its end, and is no part of the draft', async () => {
+    await needsSandbox('bubblewrap');
     const file = `/tmp/scratch-${process.pid}/it's.sh`;
     const { model, pending } = await afterRun({
       script: [

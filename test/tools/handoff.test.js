@@ -116,7 +116,7 @@ describe('a new dependency', () => {
       'requirements.txt',
       '',
       'x',
-      { 'env311/pyvenv.cfg': '', 'env311/bin/python': '' },
+      { 'env311/pyvenv.cfg': '', 'env311/bin/python': { executable: '' } },
       ['env311/bin/python -m pip install -r requirements.txt'],
     ],
   ]) {

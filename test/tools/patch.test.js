@@ -9,6 +9,7 @@ import { findPatchCommand } from '../../src/tools/patch/patch-command.js';
 import { Project } from '../support/project.js';
 import { call, shell } from '../support/script.js';
 import { afterRun } from '../support/session.js';
+import { needsPosix } from '../support/systems.js';
 
 const wrapped = (...lines) => ['*** Begin Patch', ...lines, '*** End Patch'].join('\n');
 const patch = (...lines) => call('apply_patch', { input: wrapped(...lines) });
@@ -75,6 +76,7 @@ describe('apply_patch', () => {
       'b.txt': utf16('one\r\ntwo\r\n'),
       'c.bin': Buffer.from([0, 1]),
     });
+    needsPosix();
     fs.chmodSync(path.join(project.cwd, 'b.txt'), 0o755);
     const { changes } = await afterRun({
       project,
@@ -115,7 +117,7 @@ describe('apply_patch', () => {
 
   it('changes no file if any part cannot be done', async () => {
     const project = new Project({ 'a.txt': 'old\n', 'b.txt': 'b\n', '.env': 'KEY=1\n' });
-    fs.symlinkSync('b.txt', path.join(project.cwd, 'link'));
+    project.write('link', { link: 'b.txt' });
     const cases = [
       [['*** Update File: b.txt', '-nine', '+9'], /not found:\nnine/],
       [['*** Update File: none.txt', '+x'], /no such file/],
