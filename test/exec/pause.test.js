@@ -7,10 +7,11 @@ import { whilePaused } from '../../src/exec/pause.js';
 import { afterTest } from '../support/clean-up.js';
 import { scratchFolder } from '../support/project.js';
 import { eventually } from '../support/script.js';
-import { onLinux } from '../support/systems.js';
+import { needsSandbox } from '../support/systems.js';
 
-onLinux(describe)('a pause', () => {
+describe('a pause', () => {
   it("holds a sandbox's processes, also one that has left its parent, and lets them go on after an error", async () => {
+    await needsSandbox('bubblewrap');
     const folder = scratchFolder();
     const script = "(setsid sh -c 'while :; do echo >> count; sleep 0.01; done' &); sleep 60";
     const [program, ...args] = withMounts(['sh', '-c', script], folder, []);

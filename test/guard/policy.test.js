@@ -6,6 +6,7 @@ import { answering } from '../support/machine.js';
 import { Project } from '../support/project.js';
 import { call, read, say, shell, write } from '../support/script.js';
 import { afterRun, openSession } from '../support/session.js';
+import { needsSandbox } from '../support/systems.js';
 
 const POLICY = '.tiller/policy.json';
 const asking = { requireApproval: true, isolation: 'off' };
@@ -226,6 +227,7 @@ describe('an approval', () => {
   });
 
   it('that a setting spares is logged so', async () => {
+    await needsSandbox();
     const { eventsOf, session } = await afterRun({ script: [shell('true'), shell('true', { hosts: ['api.test'] })] });
     await session.verify({ command: 'true' });
     assert.deepEqual(

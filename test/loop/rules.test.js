@@ -8,6 +8,7 @@ import { createDefaultRegistry } from '../../src/tools/default-registry.js';
 import { Project } from '../support/project.js';
 import { read } from '../support/script.js';
 import { afterRun, openSession } from '../support/session.js';
+import { needsSandbox } from '../support/systems.js';
 
 /** The words in capitals that start with RULE, as often as a request has them. */
 const rulesIn = (request) => JSON.stringify(request.messages).match(/RULE[A-Z]+/g) ?? [];
@@ -82,6 +83,7 @@ describe("other agents' rule files", () => {
 
 describe('the first request', () => {
   it('tells the branch, what is uncommitted, the commands and the sandbox, and a later branch comes as a message', async () => {
+    await needsSandbox();
     const scripts = { test: 'node --test', lint: 'eslint .' };
     const project = new Project(
       { 'package.json': JSON.stringify({ scripts }), 'pnpm-lock.yaml': '', 'a.js': '' },

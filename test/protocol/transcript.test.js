@@ -4,6 +4,7 @@ import { stateAfter } from '../../src/protocol/state/state.js';
 import { call, edit, read, say, shell, together } from '../support/script.js';
 import { afterRun, everydaySession, openSession } from '../support/session.js';
 import { brokenSums, fixAdd, skipTest } from '../support/sums.js';
+import { needsSandbox } from '../support/systems.js';
 
 const outline = (events) =>
   stateAfter(events)
@@ -30,6 +31,7 @@ describe('the transcript', () => {
   });
 
   it('shows a handoff below the checks that it waited for, and the reason why it was sent back', async () => {
+    await needsSandbox();
     const script = [skipTest, call('handoff', { command: 'git commit -qam work' })];
     const { session, events } = await everydaySession({ files: brokenSums, git: true, script });
     await session.run('Fix the failing test and commit it');
@@ -52,6 +54,7 @@ describe('the transcript', () => {
   });
 
   it('says that the work is not checked only until another command checks it', async () => {
+    await needsSandbox();
     const files = { ...brokenSums, 'package.json': JSON.stringify({ scripts: { test: 'no-such-runner' } }) };
     const { session, events } = await everydaySession({ files, script: [fixAdd] });
     const saysSo = () => outline(events).includes('outcome not-run');

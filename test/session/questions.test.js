@@ -4,6 +4,7 @@ import { Questions } from '../../src/session/questions.js';
 import { PlanEdits } from '../../src/vscode/chat/plan-edits.js';
 import { call, eventually, shell, write } from '../support/script.js';
 import { openSession } from '../support/session.js';
+import { needsSandbox } from '../support/systems.js';
 
 const PLAN = { steps: ['Fix the sign', 'Add a changelog'], check: 'npm test' };
 const EDIT = { steps: ' Fix the sign\n\n', check: 'node --test ' };
@@ -21,6 +22,7 @@ async function asking(step = call('plan', PLAN), { mode = 'normal', ...options }
 
 describe('words typed while a plan waits', () => {
   it('approve it if they only agree', async () => {
+    await needsSandbox();
     const { type, answered } = await asking();
     assert.equal(await type('yes, go ahead'), 'answer');
     assert.deepEqual([answered().answer, answered().steps], ['approved', PLAN.steps]);
@@ -33,6 +35,7 @@ describe('words typed while a plan waits', () => {
   });
 
   it('approve the plan as it stands in its editor', async () => {
+    await needsSandbox();
     const { type, answered } = await asking();
     await type('好的', EDIT);
     assert.deepEqual([answered().steps, answered().check], [['Fix the sign'], 'node --test']);

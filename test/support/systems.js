@@ -3,11 +3,9 @@ import { sandboxFor } from '../../src/exec/sandbox/sandbox.js';
 import { skipTest } from './clean-up.js';
 
 const isPosix = process.platform !== 'win32';
-const only = (holds) => (define) => (holds ? define : define.skip);
 
 /** Wraps `it` or `describe`. POSIX has modes, signals, links that need no privilege, and names that Windows forbids. */
-export const onPosix = only(isPosix);
-export const onLinux = only(process.platform === 'linux');
+export const onPosix = (define) => (isPosix ? define : define.skip);
 
 /** Skips the running test on Windows. */
 export function needsPosix() {

@@ -5,6 +5,7 @@ import { setEnv } from '../../support/machine.js';
 import { Project, scratchFolder } from '../../support/project.js';
 import { edit, read, say, shell } from '../../support/script.js';
 import { afterRun, openSession } from '../../support/session.js';
+import { needsSandbox } from '../../support/systems.js';
 
 const COMMIT = 'git -c user.name=T -c user.email=t@example.com commit -qam Draft';
 
@@ -111,20 +112,22 @@ describe("a replica's size", () => {
     assert.equal((await session.verify({ command })).outcome, 'passed');
   });
 
-  if (process.platform === 'linux') {
-    it('binds the data read-only under bubblewrap', async () => {
-      const { model, project, before } = await afterRun({
-        files,
-        replicaBudgetBytes: 20_000,
-        script: [shell('wc -c < data/set; rm data/set')],
-      });
-      assert.match(model.results()[0], /50000\n.*Read-only|Read-only.*\n50000/);
-      assert.deepEqual(project.snapshot(), before);
+  it('binds the data read-only under bubblewrap', async () => {
+    await needsSandbox('bubblewrap');
+    const { model, project, before } = await afterRun({
+      files,
+      replicaBudgetBytes: 20_000,
+      script: [shell('wc -c < data/set; rm data/set')],
     });
-  }
+    assert.match(model.results()[0], /50000\n.*Read-only|Read-only.*\n50000/);
+    assert.deepEqual(project.snapshot(), before);
+  });
 
   it('is given back by a clean-up, unless the replica is in use or was used lately', async () => {
-    setEnv({ XDG_CACHE_HOME: scratchFolder() });
+    // The clean-up reaches every root that the home folder links to, and other tests have replicas there.
+    const own = scratchFolder();
+    setEnv({ HOME: own, LOCALAPPDATA: own });
+    await cleanUpReplicas({ home: own });
     const { session, project } = await afterRun({ files, script: [shell('true')] });
     const { home } = project;
     assert.equal(await cleanUpReplicas({ home }), 0);

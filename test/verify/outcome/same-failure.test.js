@@ -4,6 +4,7 @@ import { reportInOutput } from '../../../src/verify/reports/read-report.js';
 import { failsOnlyLike, messageOf } from '../../../src/verify/outcome/same-failure.js';
 import { edit } from '../../support/script.js';
 import { everydaySession } from '../../support/session.js';
+import { needsSandbox } from '../../support/systems.js';
 
 const failed = (output) => ({
   passed: false,
@@ -148,6 +149,7 @@ describe('an old failing test', () => {
     ['a sound change', '2;', 'old-failures'],
   ]) {
     it(`gives ${outcome} for ${name} in a workspace without tests`, async () => {
+      await needsSandbox();
       const script = [edit('packages/b/b.js', '1;', text)];
       const { session } = await everydaySession({ files, script, goal: { maxAttempts: 0 } });
       await session.run('Change b to 2');
