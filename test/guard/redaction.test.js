@@ -9,6 +9,7 @@ import { folderOutside, setEnv } from '../support/machine.js';
 import { Project } from '../support/project.js';
 import { call, edit, read, say, shell, write } from '../support/script.js';
 import { afterRun, openSession } from '../support/session.js';
+import { needsSandbox } from '../support/systems.js';
 
 const SECRET = 'made-up-7c41e9b2a6f0Qx3z';
 const withSecret = { '.gitignore': '.env\n', '.env': `API_TOKEN=${SECRET}\n` };
@@ -202,6 +203,7 @@ describe('stand-ins', () => {
   });
 
   it("are what the model's commands find in the environment and in ~/.npmrc, while a check has the real variable", async () => {
+    await needsSandbox('bubblewrap');
     setEnv({ API_TOKEN: SECRET, HOME: folderOutside({ '.npmrc': `_authToken=${SECRET}\n` }) });
     const { model, session } = await afterRun({
       script: [shell("{ printenv API_TOKEN; cat ~/.npmrc; } | sed 's/./&~/g'")],
