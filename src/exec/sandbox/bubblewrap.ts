@@ -119,11 +119,11 @@ export class Bubblewrap implements SandboxBackend {
 
 /** Why this user cannot have the sandbox, or undefined if it works. */
 export async function probeBubblewrap(): Promise<SandboxUnavailable | undefined> {
-  if (platform.findProgram('bwrap') && !platform.findProgram('nsenter'))
-    return { kind: 'blocked', detail: l10n.t('nsenter is missing. Install the package util-linux.') };
   let namespaces: Namespaces | undefined;
   try {
     namespaces = await Namespaces.create([], os.tmpdir());
+    if (!platform.findProgram('nsenter'))
+      return { kind: 'blocked', detail: l10n.t('nsenter is missing. Install the package util-linux.') };
     return await probe(namespaces.enter([programPath('bwrap'), ...isolation(), 'true']), '/');
   } catch (error) {
     return hasCode(error, 'ENOENT') ? { kind: 'missing' } : { kind: 'blocked', detail: messageOf(error) };

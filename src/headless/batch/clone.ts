@@ -6,7 +6,7 @@ import { execa } from 'execa';
 import { Refusal } from '../../base/errors.js';
 import { repositoryNeutralEnv } from '../../exec/git.js';
 import { programPath } from '../../exec/program-path.js';
-import { describeEnd, hasSucceeded, runProcess, UNATTENDED } from '../../exec/run-process.js';
+import { describeEnd, hasSucceeded, UNATTENDED } from '../../exec/run-process.js';
 import { runInShell } from '../../exec/shell.js';
 import { Secrets } from '../../guard/secrets.js';
 import { Home } from '../../store/home.js';
