@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { unlessMissing } from '../../base/errors.js';
+import { hasCode, unlessMissing } from '../../base/errors.js';
 import { poolInStore, poolsInStore } from '../../store/home.js';
 import { tryLock } from '../../store/lock.js';
 import { namesIn } from '../../store/names-in.js';
@@ -58,7 +58,9 @@ export async function removeIdleReplicas({ store, idleMs }: { store: string; idl
   const failures: unknown[] = [];
   let bytes = 0;
   for (const job of jobs) bytes += await job().catch((error: unknown) => (failures.push(error), 0));
-  if (failures.length > 0) throw failures[0];
+  // These two mean that another process is deleting the same pool.
+  const failure = failures.find((error) => !hasCode(error, 'ENOENT', 'ENOTEMPTY'));
+  if (failure) throw failure as Error;
   return bytes;
 }
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { execa } from 'execa';
 import { cleanUpReplicas } from '../../../src/index.js';
 import { Home } from '../../../src/store/home.js';
 import { afterTest } from '../../support/clean-up.js';
@@ -91,5 +92,16 @@ describe('replicas', () => {
     fs.rmSync(project.home, { recursive: true });
     await cleanUpReplicas({ home, idleMs: 60_000 });
     assert.equal(fs.existsSync(pool), false);
+  });
+
+  it('are deleted without an error by several processes at once', async () => {
+    const pools = Array.from({ length: 150 }, (_, index) => `.cache/tiller/${String(index).padStart(10, '0')}`);
+    const files = pools.flatMap((pool) => ['store', 'wb0/tree/a', 'cb0/tree/a'].map((file) => `${pool}/${file}`));
+    const HOME = folderOutside(Object.fromEntries(files.map((file) => [file, '/deleted/store'])));
+    const code = `import { removeIdleReplicas } from './src/draft/replica/pool.ts';
+      await removeIdleReplicas({ store: '${HOME}', idleMs: 0 });`;
+    const args = ['--import', './test/support/load-source.js', '--input-type=module', '--eval', code];
+    await Promise.all([1, 2, 3].map(() => execa('node', args, { env: { HOME, XDG_CACHE_HOME: undefined } })));
+    assert.ok(!filesIn(HOME).some((file) => file.endsWith('tree/a')));
   });
 });
