@@ -72,8 +72,12 @@ export async function sendRequest(url: string, init: HttpRequest): Promise<Incom
       });
       // Node tells of an abort only once the request has its socket.
       if (route) signal?.addEventListener('abort', () => reject(signal.reason as Error), { once: true });
-      if (body) request.setHeader('content-length', Buffer.byteLength(body));
-      request.end(body);
+      if (body) {
+        request.setHeader('content-length', Buffer.byteLength(body));
+        request.write(body);
+      }
+      // `end(body)` would end only once connected. A proxy's agent, the editor's too, then sends the headers twice.
+      request.end();
     });
     if (route) requireLetThrough(incoming);
   } catch (error) {

@@ -50,6 +50,15 @@ describe("On a company's network, the command", () => {
     assert.deepEqual([...new Set(proxy.logins)], [`Basic ${btoa('me:100%sure!')}`]);
   });
 
+  it('sends one well-formed request for a plain HTTP model through the proxy', async () => {
+    const proxy = await startProxy();
+    const { tiller, env, model } = await setUp({}, [say('Here.')]);
+    env.OPENAI_BASE_URL = model.url.replace('127.0.0.1', 'models.test');
+    env.HTTP_PROXY = `http://127.0.0.1:${proxy.port}`;
+    const { stdout, stderr } = await tiller('run', 'Talk');
+    assert.deepEqual([stdout, model.requests.length], ['Here.\n', 1], stderr);
+  });
+
   it('reaches a model on this machine directly', async () => {
     const { tiller } = await setUp({}, [say('Here.')], { env: { HTTP_PROXY: `http://127.0.0.1:${await freePort()}` } });
     assert.equal((await tiller('run', 'Talk')).stdout, 'Here.\n');
