@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withMounts } from '../../src/exec/bind.js';
@@ -16,7 +17,9 @@ describe('a pause', () => {
     const script = "(setsid sh -c 'while :; do echo >> count; sleep 0.01; done' &); sleep 60";
     const [program, ...args] = withMounts(['sh', '-c', script], folder, []);
     const child = spawn(program, args);
-    afterTest(() => child.kill('SIGKILL'));
+    // The pipes close once the loop has ended too, which would otherwise write to the folder while it is removed.
+    const closed = once(child, 'close');
+    afterTest(() => child.kill('SIGKILL') && closed);
     const count = () => fs.statSync(`${folder}/count`, { throwIfNoEntry: false })?.size ?? 0;
     await eventually(() => count() > 0);
 
