@@ -5,6 +5,8 @@ import path from 'node:path';
 import { orUndefined } from '../base/errors.js';
 import { decodeLines } from '../text/decode.js';
 
+export const GO_SETTINGS = ['~/.config/go/env', '~/Library/Application Support/go/env'];
+
 /** A simple setting, as INI, TOML and YAML all write it. */
 const SETTING = /^[ \t]*["']?(@[\w.-]+:registry|[\w-]+)["']?[ \t]*[=:][ \t]*(.*(?:\n[ \t]+\w+:\/\/.*)*)/gm;
 const XML_SETTING = /<(\w+)>([^<]+)<\/\1>/g;

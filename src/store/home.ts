@@ -81,7 +81,7 @@ export function usersRoles(home = defaultHome()): string {
 }
 
 /** Where the first release kept the replicas of each workspace. */
-export function poolsInStore(home = defaultHome()): string[] {
+export function poolsInStore(home: string): string[] {
   const workspaces = path.join(home, 'workspaces');
   return namesIn(workspaces).map((name) => path.join(workspaces, name, 'replicas'));
 }

@@ -27,7 +27,7 @@ export interface AnalysisOptions {
   instructions: Instructions;
   /** The ignored paths that the model's commands wrote. */
   rebuilt: () => Promise<string[]>;
-  python: PythonEnvironment | undefined;
+  python: () => PythonEnvironment | undefined;
 }
 
 export interface CheckAnalysis {

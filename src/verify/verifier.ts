@@ -212,7 +212,7 @@ export class Verifier {
       slowMs,
       instructions,
       rebuilt: () => commands.built(),
-      python: commands.python,
+      python: () => commands.python,
     };
     const analysis = await (passed && interruptibly && work.hunks.length > 0
       ? interruptibly((signal) => analyse(check.until(signal), work, first, options))

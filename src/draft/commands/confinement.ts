@@ -109,8 +109,9 @@ export class Confinement {
     env: NodeJS.ProcessEnv,
     { mayRunDraft, mayInstall }: { mayRunDraft: boolean; mayInstall: boolean },
   ): NodeJS.ProcessEnv {
-    const { python } = this;
-    const { cwd } = this.deps.project();
+    const project = this.deps.project();
+    const python = pythonEnvironment(project);
+    const { cwd } = project;
     // The model can write to an environment in the project. On the PATH, that could turn an allowed `git` into any code.
     if (!python || (!mayRunDraft && isWithin(cwd, python.prefix))) return env;
     // In a replica `uv run` takes the project for changed, and would build it again with tools from the network.

@@ -1,6 +1,6 @@
 // Where package managers and git keep the addresses that the user has set for them.
 import path from 'node:path';
-import { settingsIn } from '../tool-config.js';
+import { GO_SETTINGS, settingsIn } from '../tool-config.js';
 import { parseDestination } from './destinations.js';
 
 interface Tool {
@@ -50,7 +50,7 @@ const TOOLS: Tool[] = [
   },
   {
     commands: /^go /,
-    files: ['~/.config/go/env', '~/Library/Application Support/go/env'],
+    files: GO_SETTINGS,
     registry: /^GOPROXY$/,
     replaces: /^GOPROXY$/,
     defaults: ['proxy.golang.org', 'sum.golang.org'],

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { isWithin, realPathOnceMade } from '../../base/absolute-paths.js';
-import { settingsIn, withHome } from '../tool-config.js';
+import { GO_SETTINGS, settingsIn, withHome } from '../tool-config.js';
 import { realPaths } from './hidden.js';
 
 interface Cache {
@@ -20,7 +20,6 @@ interface Cache {
   kind?: 'optional' | 'store';
 }
 
-const GO_SETTINGS = ['~/.config/go/env', '~/Library/Application Support/go/env'];
 const CACHES: Cache[] = [
   { variable: 'npm_config_cache', usual: '.npm', setting: ['cache', '~/.npmrc'], kind: 'optional' },
   { variable: 'YARN_CACHE_FOLDER', usual: '.cache/yarn', setting: ['cacheFolder', '~/.yarnrc.yml'], kind: 'optional' },

@@ -21,10 +21,11 @@ const SETS_PATH = /^\s*pythonpath\s*=|\bPYTHONPATH=|\bsys\.path\.insert\(/m;
 export function installedCopy(
   { root, command, parsedCheck }: Check,
   sources: string[],
-  environment: PythonEnvironment | undefined,
+  findEnvironment: () => PythonEnvironment | undefined,
 ): Finding[] {
   const runsTests = parsedCheck.commands.some(([program]) => program === 'pytest' || program === 'unittest');
-  if (!environment || !runsTests || /\bpip3? install\b/.test(command)) return [];
+  const environment = runsTests ? findEnvironment() : undefined;
+  if (!environment || /\bpip3? install\b/.test(command)) return [];
   if ([command, ...SETTINGS.map((file) => textAt(root, file))].some((text) => SETS_PATH.test(text))) return [];
   // In these two cases, the project's folder comes first on Python's path.
   const searchesRoot =
@@ -34,10 +35,10 @@ export function installedCopy(
   for (const info of installedIn(environment.prefix).filter((entry) => entry.endsWith('.dist-info'))) {
     const origin = originOf(info);
     if (origin === undefined) continue;
-    const copies = textAt(info, 'RECORD').match(/^[^,\n]+\.py(?=,)/gm) ?? [];
+    const copies: string[] = textAt(info, 'RECORD').match(/^[^,\n]+\.py(?=,)/gm) ?? [];
     const hasCopy = (file: string): boolean =>
       isWithin(origin, path.join(root, file)) &&
-      !(searchesRoot && copies.some((copy) => copy === file)) &&
+      !(searchesRoot && copies.includes(file)) &&
       copies.some((copy) => path.posix.basename(copy) === path.posix.basename(file));
     const source = sources.find(hasCopy);
     if (source === undefined) continue;
