@@ -160,10 +160,15 @@ describe('review', () => {
   });
 
   it('formats nothing when the draft is saved by hand', async () => {
-    await configure('editor.formatOnSave', true);
+    await configure('[plaintext]', { 'editor.formatOnSave': true });
+    let formats = 0;
+    const provideDocumentFormattingEdits = () => {
+      formats++;
+      return [vscode.TextEdit.insert(new vscode.Position(0, 0), 'formatted ')];
+    };
     const formatter = vscode.languages.registerDocumentFormattingEditProvider(
       { pattern: '**/formatted.txt' },
-      { provideDocumentFormattingEdits: () => [vscode.TextEdit.insert(new vscode.Position(0, 0), 'formatted ')] },
+      { provideDocumentFormattingEdits },
     );
     afterTest(() => formatter.dispose());
     putFiles({ 'formatted.txt': rows(5) });
@@ -176,6 +181,7 @@ describe('review', () => {
     await execute('workbench.action.files.save');
     await deliberately('tiller.acceptFile');
     assert.equal(onDisk('formatted.txt'), rows(5).replace('row 4', 'my new 4'));
+    assert.ok(formats > 0);
   });
 
   it('brings back a hunk of a renamed file that went into unsaved text which is then discarded', async () => {

@@ -19,12 +19,16 @@ describe('a review', () => {
       ],
     });
     const { page } = editor;
+    // Lines that take comments are marked in the gutter. In code-server that must not last: it garbles settings.json.
+    const commentable = page.locator('.comment-diff-added');
     const comment = async (text) => {
       await page.locator('.review-widget .monaco-editor.focused').waitFor();
+      await commentable.first().waitFor({ state: 'attached' });
       await page.keyboard.type(text);
       await shoot('comment-box');
       await page.keyboard.press('Control+Enter');
       await page.locator('.review-widget .comment-body', { hasText: text }).waitFor();
+      await commentable.first().waitFor({ state: 'detached' });
     };
     await editor.say('Edit them.');
     await chat.getByText('Edited.').waitFor();
@@ -37,6 +41,7 @@ describe('a review', () => {
     await editor.lenses('Reject Selected Lines').click();
     await draftLine(editor, 'debug').waitFor({ state: 'detached' });
 
+    assert.equal(await commentable.count(), 0);
     await editor.clickLens('Comment', 0, 1);
     await comment('Say why.');
     await page.keyboard.press('Alt+F5');

@@ -8,6 +8,7 @@ import { lineOf, nearest } from '../hunk-lines.js';
 import { placeOf } from '../documents/review-uris.js';
 import type { Review } from '../review.js';
 import { linesIn } from '../selected-lines.js';
+import { CommentRanges } from './comment-ranges.js';
 import { commentsMessage, type ReviewComment } from './comments-message.js';
 import { quoteLines } from './quote-lines.js';
 
@@ -16,13 +17,10 @@ export interface ShownComment extends vscode.Comment {
   id: string;
 }
 
-const ALL_LINES_OF_DIFFS: vscode.CommentingRangeProvider = {
-  provideCommentingRanges: ({ uri, lineCount }) => (placeOf(uri) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : []),
-};
-
 /** The user's comments on the diffs of the chat in front. They wait, also through a reload, and go as one message. */
 export class ReviewComments extends Disposables {
   private readonly controller = this.own(vscode.comments.createCommentController('tiller', 'Tiller'));
+  private readonly ranges = this.own(new CommentRanges(this.controller));
   private readonly button = this.own(
     vscode.window.createStatusBarItem('tiller.comments', vscode.StatusBarAlignment.Left, -3),
   );
@@ -37,8 +35,6 @@ export class ReviewComments extends Disposables {
   ) {
     super();
     this.controller.options = { placeHolder: vscode.l10n.t('What should Tiller do here?') };
-    this.own(vscode.window.onDidChangeVisibleTextEditors(() => this.offerInDiffs()));
-    this.offerInDiffs();
     Object.assign(this.button, { name: vscode.l10n.t('Tiller: Send Comments'), command: 'tiller.sendComments' });
     this.button.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
     this.own(chats.onDidChangeFiles(() => this.show()));
@@ -59,6 +55,7 @@ export class ReviewComments extends Disposables {
     const last = Math.min(Math.max(first, lines.end - 1), editor.document.lineCount - 1);
     // The editor's own commands count from 1.
     const range = { startLineNumber: first + 1, startColumn: 1, endLineNumber: last + 1, endColumn: 1 };
+    await this.ranges.beforeBox(editor.document.uri);
     await vscode.commands.executeCommand('workbench.action.addComment', { range });
   }
 
@@ -74,6 +71,7 @@ export class ReviewComments extends Disposables {
       await this.store([...this.stored(runId), quoted], runId);
     }
     thread.dispose();
+    this.ranges.afterBox();
     await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
   }
 
@@ -108,13 +106,6 @@ export class ReviewComments extends Disposables {
     if (editor && placeOf(editor.document.uri))
       editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
     await isSent;
-  }
-
-  /** The editor opens every document that it loads for a provider of ranges, so there is one only while a diff is shown. */
-  private offerInDiffs(): void {
-    const isShown = vscode.window.visibleTextEditors.some(({ document }) => placeOf(document.uri));
-    const provider = isShown ? ALL_LINES_OF_DIFFS : undefined;
-    if (this.controller.commentingRangeProvider !== provider) this.controller.commentingRangeProvider = provider;
   }
 
   private stored(runId = this.chats.current?.session.runId): ReviewComment[] {
