@@ -52,7 +52,9 @@ export class ServerModel implements ModelProvider {
   constructor(options: ServerModelOptions) {
     const { baseURL, effort } = options;
     if (!isServerUrl(baseURL))
-      throw new Refusal(`"${baseURL}" is not a server's base URL without a login, such as ${OLLAMA_URL}.`);
+      throw new Refusal(
+        `The base URL for "${options.model}" must start with http:// or https:// and hold no login, like ${OLLAMA_URL}.`,
+      );
     if (effort !== undefined && !EFFORTS.includes(effort))
       throw new Refusal(`"${effort}" is not one of the efforts: ${EFFORTS.join(', ')}.`);
     const listed = catalogInfo(options);

@@ -196,7 +196,10 @@ describe('the OpenAI-compatible provider', () => {
 
   it('refuses an address that is not HTTP or that holds a password', () => {
     for (const baseURL of ['localhost:11434', 'file:///v1', 'http://me:word@127.0.0.1/v1', '']) {
-      assert.throws(() => new OpenAICompatibleProvider({ baseURL, model: 'm' }), /base URL/);
+      assert.throws(
+        () => new OpenAICompatibleProvider({ baseURL, model: 'm' }),
+        ({ message }) => message.includes('base URL') && !message.includes('me:word'),
+      );
     }
   });
 });
