@@ -38,12 +38,18 @@ describe('the chat, for everyone,', () => {
       });
       await keyboard.press('Enter');
     };
+    // It starts in the editor, since only a move of the focus shows that the command has run.
+    const focusChat = async () => {
+      await editor.openFile('a.js');
+      await editor.page.locator('.editor-instance .monaco-editor.focused').waitFor();
+      for (const key of ['Control+k', 't']) await keyboard.press(key);
+      await editor.page.locator('.editor-instance .monaco-editor.focused').waitFor({ state: 'detached' });
+      await editor.input.and(chat.locator(':focus')).waitFor();
+    };
     await editor.widenSidebar(250);
     await inspect(opened, 'welcome');
 
-    await editor.openFile('a.js');
-    for (const key of ['Control+k', 't']) await keyboard.press(key);
-    await editor.input.and(chat.locator(':focus')).waitFor();
+    await focusChat();
     await inspect(opened, 'completions', async () => {
       await editor.input.fill('');
       await keyboard.type('/goal `grep -q new a.js` @a.j');
@@ -55,7 +61,7 @@ describe('the chat, for everyone,', () => {
     await editor.button('Allow').waitFor();
     await inspect(opened, 'running');
 
-    for (const key of ['Control+k', 't']) await keyboard.press(key);
+    await focusChat();
     await tabTo('Allow');
     await editor.input.and(chat.locator(':focus')).waitFor();
     await chat
@@ -67,7 +73,7 @@ describe('the chat, for everyone,', () => {
     await editor.say('More.');
     await editor.button('Set Up Model').waitFor();
     await inspect(opened, 'ended');
-    for (const key of ['Control+k', 't']) await keyboard.press(key);
+    await focusChat();
     await tabTo('Accept All');
     await eventually(() => assert.equal(project.read('a.js'), 'new\n'));
   }).timeout(240_000);
