@@ -53,7 +53,7 @@ export function walkCopy(tree: string, options: WalkOptions): Promise<void> {
 export function removeUnlessFilled(absolute: string): void {
   const remove = (at: string): void => {
     if (fs.lstatSync(at).isDirectory()) removeIfEmpty(at);
-    else fs.rmSync(at, { force: true, maxRetries: LOCKED_FILE_RETRIES });
+    else removeFile(at);
   };
   unlessMissing(() => inPinnedFolder(absolute, remove));
 }
@@ -66,7 +66,7 @@ export function removeCopy(absolute: string, name: string | Buffer = path.basena
 function removeFrom(folder: string, name: string | Buffer): void {
   const entry = Buffer.concat([Buffer.from(folder + path.sep), Buffer.from(name)]);
   const stats = fs.lstatSync(entry, { throwIfNoEntry: false });
-  if (!stats?.isDirectory()) return fs.rmSync(entry, { force: true, maxRetries: LOCKED_FILE_RETRIES });
+  if (!stats?.isDirectory()) return removeFile(entry);
   const empty = (inner: string): void => {
     // A command can leave a folder that its own user may not empty.
     if ((stats.mode & 0o700) !== 0o700) fs.chmodSync(inner, 0o700);
@@ -78,6 +78,15 @@ function removeFrom(folder: string, name: string | Buffer): void {
   }
   withDescriptor(entry, empty);
   fs.rmdirSync(entry);
+}
+
+/**
+ * Even without `recursive`, `rmSync` empties a folder that takes the file's place during the call. It does so by path, so
+ * through a link too. Only Windows uses it, to wait for a locked file.
+ */
+function removeFile(file: string | Buffer): void {
+  if (platform.isPosix) unlessMissing(() => fs.unlinkSync(file));
+  else fs.rmSync(file, { force: true, maxRetries: LOCKED_FILE_RETRIES });
 }
 
 /** The descriptor stays open until `use` has returned, or until its promise has settled. */

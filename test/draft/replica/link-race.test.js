@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { orUndefined } from '../../../src/base/errors.js';
 import { listFiles } from '../../../src/draft/files/list-files.js';
 import { ReplicaTree } from '../../../src/draft/replica/replica-tree.js';
 import { inPinnedFolder, pinned, readCopy, removeCopy } from '../../../src/draft/replica/tree-files.js';
@@ -29,6 +30,35 @@ for (;;) {
   attempt(() => fs.renameSync(spare, folder));
   attempt(() => fs.rmSync(spare, { recursive: true }));
 }`;
+
+/** Swaps likewise, with pauses of many lengths, and fills the folder again after it has been removed. */
+const REFILLER = `
+const fs = require('node:fs');
+const [folder, spare, leadsTo] = process.argv.slice(1);
+const attempt = (call) => { try { call(); } catch {} };
+const pause = (microseconds) => { for (const end = performance.now() + microseconds / 1000; performance.now() < end; ); };
+console.log('ready');
+for (let round = 0; ; round++) {
+  attempt(() => fs.mkdirSync(spare));
+  for (const name of ${JSON.stringify(NAMES)}) attempt(() => fs.writeFileSync(spare + '/' + name, ''));
+  attempt(() => fs.symlinkSync(leadsTo, folder));
+  attempt(() => fs.unlinkSync(folder));
+  attempt(() => fs.renameSync(spare, folder));
+  pause(round % 200);
+  attempt(() => fs.renameSync(folder, spare));
+  attempt(() => fs.symlinkSync(leadsTo, folder));
+}`;
+
+async function whileRunning(scriptAndArguments, work) {
+  const child = spawn(process.execPath, ['-e', ...scriptAndArguments]);
+  try {
+    await once(child.stdout, 'data');
+    await work();
+  } finally {
+    child.kill('SIGKILL');
+    await once(child, 'exit');
+  }
+}
 
 function swap(folder, leadsTo) {
   fs.renameSync(folder, `${folder}-before`);
@@ -125,20 +155,24 @@ async function replicaBesideOutside(host = {}) {
     assert.equal(fs.readdirSync('/proc/self/fd').length, open);
   });
 
+  it('is not followed by a removal while a process swaps it back and forth', async () => {
+    const { outside, tree, folder } = await replicaBesideOutside();
+    const before = outside.snapshot();
+    await whileRunning([REFILLER, folder, `${tree}-spare`, outside.cwd], () => {
+      for (let round = 0; round < 3000; round++) orUndefined(() => removeCopy(folder));
+    });
+    assert.deepEqual(outside.snapshot(), before);
+  });
+
   it('loses and leaks nothing while a process swaps it back and forth', async () => {
     const { replica, sync, staged, outside, tree, folder } = await replicaBesideOutside();
     const before = outside.snapshot();
-    const swapper = spawn(process.execPath, ['-e', SWAPPER, folder, `${tree}-spare`, outside.cwd]);
-    try {
-      await once(swapper.stdout, 'data');
+    await whileRunning([SWAPPER, folder, `${tree}-spare`, outside.cwd], async () => {
       for (let round = 0; round < 150; round++) {
         await sync(NAMES.map((name) => [`src/${name}`, round % 3 ? `${round}` : undefined])).catch(() => undefined);
         await replica.harvest(true).catch(() => undefined);
       }
-    } finally {
-      swapper.kill('SIGKILL');
-      await once(swapper, 'exit');
-    }
+    });
     assert.deepEqual(outside.snapshot(), before);
     assert.deepEqual(
       staged.filter((line) => line.endsWith('outside\n')),
