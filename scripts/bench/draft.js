@@ -1,23 +1,18 @@
-// Measures the draft against plain system tools on generated workspaces. Linux only.
+// Measures the draft against plain system tools, on generated workspaces and on a real repository. Linux only.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { execa, execaSync } from 'execa';
+import { makeWorkspace } from './generated-workspace.js';
 import { median, report } from './report.js';
 
-/** The last is half of the one before it in both counts, and serves only to show how costs grow. */
-const SIZES = [
-  { sources: 5000, dependencies: 30_000 },
-  { sources: 50_000, dependencies: 30_000 },
-  { sources: 25_000, dependencies: 15_000, isForGrowth: true },
-];
-const ROUNDS = 3;
+const { BENCH_FILES = '10000,100000,500000', BENCH_ROUNDS = '3' } = process.env;
+const REPOSITORY = process.env.BENCH_REPOSITORY ?? path.resolve(import.meta.dirname, '../..');
+/** The targets are for workspaces of at least this size. In a smaller one, starting a sandbox outweighs a walk. */
+const TARGET_FILES = 100_000;
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-bench-'));
 process.once('exit', () => execaSync('rm', ['-rf', scratch]));
-
-const measure = async (...args) =>
-  JSON.parse((await execa('node', [path.join(import.meta.dirname, 'measure.js'), ...args])).stdout);
 
 async function timed(program, ...args) {
   await execa('sync');
@@ -26,72 +21,60 @@ async function timed(program, ...args) {
   return performance.now() - started;
 }
 
-async function makeWorkspace(cwd, sources, dependencies) {
-  const fill = (top, count) => {
-    for (let n = 0; n < count; n++) {
-      const folder = path.join(cwd, top, `part${Math.floor(n / 400)}`, `unit${Math.floor(n / 10)}`);
-      if (n % 10 === 0) fs.mkdirSync(folder, { recursive: true });
-      fs.writeFileSync(path.join(folder, `file${n}.js`), `export const value${n} = ${n};\n`.repeat(20 + (n % 200)));
-    }
-  };
-  fill('src', sources);
-  fill('node_modules', dependencies);
-  fs.writeFileSync(path.join(cwd, '.gitignore'), 'node_modules/\ndist/\n*.log\n.env\n');
-  const git = (...args) =>
-    execa('git', ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'gc.auto=0', ...args], { cwd });
-  for (const args of [['init'], ['add', '--all'], ['commit', '--quiet', '--message', 'Begin']]) await git(...args);
+/** Nothing is deleted between two rounds, since ext4 is slow to reuse the inodes of files that have just been deleted. */
+async function measureRound(cwd) {
+  const folder = fs.mkdtempSync(path.join(scratch, 'round'));
+  // The peers leave out .git. A first copy screens git's history, and that counts against Tiller.
+  const content = fs.readdirSync(cwd).flatMap((name) => (name === '.git' ? [] : path.join(cwd, name)));
+  const cpMs = await timed('cp', '-a', ...content, folder);
+  const walks = [];
+  for (let walk = 0; walk < 3; walk++) walks.push(await timed('find', ...content, '-printf', '%p %s %T@ %C@ %m\n'));
+  const script = path.join(import.meta.dirname, 'measure-draft.js');
+  const { stdout } = await execa('node', [script, cwd, `${folder}-home`], {
+    env: { XDG_CACHE_HOME: `${folder}-cache` },
+  });
+  return { cpMs, findMs: median(walks), ...JSON.parse(stdout) };
+}
+
+async function measure(name, cwd) {
+  const listed = await execa('find', ['.', '-name', '.git', '-prune', '-o', '!', '-type', 'd', '-printf', '.'], {
+    cwd,
+  });
+  const files = listed.stdout.length;
+  const rounds = [];
+  for (let round = 0; round < (files > 2 * TARGET_FILES ? 1 : Number(BENCH_ROUNDS)); round++)
+    rounds.push(await measureRound(cwd));
+  const of = (figure) => median(rounds.map((round) => round[figure]));
+  for (const [what, figure, peer, target] of [
+    ['warm command / find', 'commandMs', 'findMs', 0.3],
+    ['verdict / find', 'verdictMs', 'findMs', 4],
+    ['verdict with a new baseline / find', 'withBaselineMs', 'findMs', Infinity],
+    ['list / find', 'listMs', 'findMs', Infinity],
+    ['first command / cp -a', 'firstMs', 'cpMs', 1.3],
+    ['first command of a second chat / cp -a', 'secondChatMs', 'cpMs', Infinity],
+    ['first command, prepared / find', 'preparedMs', 'findMs', Infinity],
+  ]) {
+    const detail = `${Math.round(of(figure))} ms against ${Math.round(of(peer))} ms`;
+    report(`${name}: ${what}`, of(figure) / of(peer), files >= TARGET_FILES ? target : Infinity, detail);
+  }
+  report(`${name}: longest block, ms`, of('blockMs'), 50, `${files} files`);
+  return { files, of };
 }
 
 const results = [];
-for (const { sources, dependencies, isForGrowth } of SIZES) {
-  const cwd = path.join(scratch, `workspace${sources}`);
-  await makeWorkspace(cwd, sources, dependencies);
-  // The peers leave out .git. A first copy screens git's history, and that counts against Tiller.
-  const content = ['src', 'node_modules'].map((name) => path.join(cwd, name));
-  const rounds = [];
-  for (let round = 0; round < ROUNDS; round++) {
-    const [copy, home] = ['copy', 'home'].map((name) => fs.mkdtempSync(path.join(scratch, name)));
-    const cpMs = await timed('cp', '-a', ...content, copy);
-    const findMs = await timed('find', ...content, '-printf', '%p %s %T@ %C@ %m\n');
-    rounds.push({ cpMs, findMs, ...(await measure('replica', cwd, home)) });
-  }
-  const of = (name) => median(rounds.map((round) => round[name]));
-  results.push({ files: sources + dependencies, of });
-  if (isForGrowth) continue;
-  const against = (name, peer) => [
-    of(name) / of(peer),
-    `${Math.round(of(name))} ms against ${Math.round(of(peer))} ms`,
-  ];
-  for (const [what, limit, [ratio, detail]] of [
-    ['first copy / cp -a', 1.5, against('firstMs', 'cpMs')],
-    ['warm command / find', 3, against('commandMs', 'findMs')],
-    // A check walks the replica too, in full, to undo what the last one wrote. It is reported, with no target.
-    ['warm check / find', Infinity, against('checkMs', 'findMs')],
-  ]) {
-    report(`${sources} sources: ${what}`, ratio, limit, detail);
-  }
-  report(`${sources} sources: longest block, ms`, Math.max(...rounds.map(({ blockMs }) => blockMs)), 100);
+for (const files of BENCH_FILES.split(',').filter(Boolean).map(Number)) {
+  const cwd = path.join(scratch, `workspace${files}`);
+  await makeWorkspace(cwd, files);
+  results.push(await measure(files.toLocaleString('en'), cwd));
 }
+if (REPOSITORY) await measure(path.basename(REPOSITORY), REPOSITORY);
 
-// Growth is given per file, so linear is 1. The limit allows for noise.
-const [, large, small] = results;
-for (const [what, name, unit] of [
-  ['first copy', 'firstMs', 'ms'],
-  ['warm command', 'commandMs', 'ms'],
-  ['memory', 'megabytes', 'MB'],
-]) {
-  const growth = large.of(name) / large.files / (small.of(name) / small.files);
-  report(
-    `growth per file: ${what}`,
-    growth,
-    1.3,
-    `${Math.round(small.of(name))} to ${Math.round(large.of(name))} ${unit}`,
-  );
+for (const [index, large] of results.slice(1).entries()) {
+  const small = results[index];
+  const name = `${small.files.toLocaleString('en')} to ${large.files.toLocaleString('en')}`;
+  const growth = (figure) => large.of(figure) / small.of(figure);
+  const detail = (figure, unit) => `${Math.round(small.of(figure))} to ${Math.round(large.of(figure))} ${unit}`;
+  report(`${name}: growth of a warm command`, growth('commandMs'), 2, detail('commandMs', 'ms'));
+  const perFile = growth('megabytes') / (large.files / small.files);
+  report(`${name}: growth of memory per file`, perFile, 1, detail('megabytes', 'MB'));
 }
-
-const diffs = [];
-for (let round = 0; round < ROUNDS; round++) {
-  await execa('sync');
-  diffs.push(await measure('hunks', fs.mkdtempSync(path.join(scratch, 'file')), path.join(scratch, 'home')));
-}
-report('hunks of 20,000 lines, ms', median(diffs.map(({ hunksMs }) => hunksMs)), 100, `${diffs[0].hunks} hunks`);

@@ -23,6 +23,8 @@ export const macOs: Platform = {
   cacheFolder: () => path.join(os.homedir(), 'Library/Caches'),
   administratorsFolder: () => '/Library/Application Support/Tiller',
   start: (argv, options) => startGroup(argv, options, findMarked),
+  watchTree: () => undefined,
+  lowerThreadPriority: () => undefined,
   openLocked: (file) => openExclusively(file, O_EXLOCK | fs.constants.O_NONBLOCK),
 
   /** Node does not clone on macOS, and `cp -c` does nothing else. */

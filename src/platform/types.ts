@@ -33,6 +33,32 @@ export interface Platform {
   openLocked(file: string): number | undefined;
   /** Copies a large file to a new path, as a clone where the file system can make one. */
   copyLargeFile(source: string, target: string): Promise<void>;
+  /** Undefined if the system cannot be relied on to report every change below `root`. */
+  watchTree(root: string, listener: WatchListener, options: WatchOptions): TreeWatcher | undefined;
+  /** Lets other work go before the calling thread's, for good, if the system has a priority for each thread. */
+  lowerThreadPriority(): void;
+}
+
+/** These paths start at the watched root, and use '/'. */
+export interface WatchListener {
+  /** An entry of a folder was made, changed or removed. Without a name, any of its entries may have been. */
+  changed(folder: string, name?: string): void;
+  /** Nothing is known any more of a folder and all below it, as after lost events. Each needs `add` again. */
+  lost(folder: string): void;
+}
+
+export interface WatchOptions {
+  /** Where a watcher may write a file that nobody sees: in the root, or the folder above it. It may be missing. */
+  markerFolder: string;
+}
+
+export interface TreeWatcher {
+  /** Reports the changes in a folder from now on, or returns false. `at` leads to it, and `device` holds it. */
+  add(folder: string, at: string, device: number): boolean;
+  remove(folder: string): void;
+  /** Resolves when every change from before this call has been reported. */
+  flush(): Promise<void>;
+  close(): void;
 }
 
 export interface Shell {

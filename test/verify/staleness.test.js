@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CLOCK_TICK_MS } from '../../src/draft/replica/tree-plan.js';
+import { CLOCK_TICK_MS } from '../../src/draft/index/stamp.js';
 import { Project } from '../support/project.js';
 import { shell } from '../support/script.js';
 import { afterRun, openSession } from '../support/session.js';

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { isWithin } from '../../base/absolute-paths.js';
+import { getOrCreate } from '../../base/maps.js';
 
 // Paths in the draft are relative to the workspace and use '/'. The workspace itself is ''.
 
@@ -27,6 +28,14 @@ export function childOf(folder: string, name: string): string {
 export function ancestorsOf(file: string): string[] {
   const parent = parentOf(file);
   return parent === '' ? [] : [...ancestorsOf(parent), parent];
+}
+
+/** Makes a test of one folder into a test of it and all of its ancestors. The answers are remembered. */
+export function withAncestors(test: (folder: string) => boolean): (folder: string) => boolean {
+  const answers = new Map([['', true]]);
+  const testAll = (folder: string): boolean =>
+    getOrCreate(answers, folder, () => testAll(parentOf(folder)) && test(folder));
+  return testAll;
 }
 
 export function isBelow(folder: string, file: string): boolean {

@@ -7,7 +7,7 @@ import { childOf } from './paths.js';
 
 const MAX_ENTRIES = 1_000_000;
 const SLICE_MS = 10;
-const STEPS_BETWEEN_LOOKS = 64;
+export const STEPS_BETWEEN_LOOKS = 64;
 
 /**
  * Synchronous file calls are several times faster than asynchronous ones, so long loops use them in slices.
@@ -111,7 +111,7 @@ function misnamedIn(folder: string): Buffer[] {
   return fs.readdirSync(folder, 'buffer').filter((name) => !isUtf8(name));
 }
 
-function requireWalkable(root: string, entries: number): void {
+export function requireWalkable(root: string, entries: number): void {
   if (entries > MAX_ENTRIES)
     throw new Refusal(`${root} holds more than ${MAX_ENTRIES} files. Work in a narrower folder.`);
 }

@@ -1,9 +1,7 @@
 import fs from 'node:fs';
 import readline from 'node:readline';
 import type { FileType } from '../../protocol/events/changes.js';
-
-/** A number for a file on disk, and text for anything else. */
-export type Stamp = number | string;
+import { FOLDER, type Stamp } from '../index/stamp.js';
 
 /** What sync put at one path of a replica. */
 export interface ManifestEntry {
@@ -23,7 +21,6 @@ export interface ManifestEntry {
 
 export type Manifest = Map<string, ManifestEntry>;
 
-export const FOLDER = 'folder';
 export const FOLDER_ENTRY: ManifestEntry = { source: FOLDER, copy: FOLDER };
 /** Matches no stamp, so the next sync copies the file again. */
 export const OUTDATED = '';
@@ -33,25 +30,6 @@ const ENTRIES_A_LINE = 1000;
 
 /** Increase this when what a sync puts into a replica changes, so that older replicas are copied afresh. */
 const VERSION = 2;
-
-const facts = new Float64Array(4);
-const words = new Int32Array(facts.buffer);
-
-/**
- * Changes whenever the file does: a program can set the modification time back, but not the change time.
- * It is a 53-bit hash, since every sync stamps every file, and making text of the numbers costs more than the lstat.
- */
-export function stampOf(stats: fs.Stats): Stamp {
-  if (stats.isDirectory()) return FOLDER;
-  facts.set([stats.size, stats.mtimeMs, stats.ctimeMs, stats.mode]);
-  let high = 1;
-  let low = 2;
-  for (const word of words) {
-    high = Math.imul(high ^ (high >>> 15) ^ word, 0x9e3779b1);
-    low = Math.imul(low ^ (low >>> 13) ^ word, 0x85ebca6b);
-  }
-  return (high >>> 11) * 2 ** 32 + (low >>> 0);
-}
 
 /** Reads and deletes a saved manifest, so that a crash leaves none that is out of date. A manifest of another `kind` is ignored. */
 export async function takeManifest(file: string, kind: string): Promise<Manifest> {

@@ -3,7 +3,8 @@ import path from 'node:path';
 import { platform } from '../../platform/platform.js';
 import { LOCKED_FILE_RETRIES } from '../files/disk.js';
 import { forEachPaced, unlessUnreadable, UNPINNED, walk } from '../files/walk.js';
-import { FOLDER, OUTDATED, stampOf, type Manifest } from './manifest.js';
+import { FOLDER, stampOf } from '../index/stamp.js';
+import { OUTDATED, type Manifest } from './manifest.js';
 import { pinned, removeCopy, removeUnlessFilled, walkCopy } from './tree-files.js';
 
 export interface ResetOptions {

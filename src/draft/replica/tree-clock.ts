@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { stampOf, type Stamp } from './manifest.js';
+import { stampOf, type Stamp } from '../index/stamp.js';
 
 /** Tells what has been written since a replica was last looked at. It reads the file system's own, coarser clock. */
 export class TreeClock {

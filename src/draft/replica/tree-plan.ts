@@ -2,7 +2,7 @@ import type fs from 'node:fs';
 import { ancestorsOf, parentOf } from '../files/paths.js';
 import { TILLERIGNORE } from '../files/secret-paths.js';
 import { forEachPaced, walk } from '../files/walk.js';
-import { FOLDER, stampOf, type Stamp } from './manifest.js';
+import { FOLDER, stampOf, type Stamp } from '../index/stamp.js';
 
 export interface DiskFile {
   from: 'disk';

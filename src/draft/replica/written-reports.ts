@@ -3,7 +3,8 @@ import path from 'node:path';
 import { MAX_TEXT_BYTES } from '../changes/version.js';
 import { childOf } from '../files/paths.js';
 import { unlessUnreadable, walkNames } from '../files/walk.js';
-import { stampOf, type Manifest } from './manifest.js';
+import { stampOf } from '../index/stamp.js';
+import type { Manifest } from './manifest.js';
 
 const REPORT = /\.(xml|trx)$/;
 const NO_REPORTS = new Set(['.git', '.venv', 'node_modules']);

@@ -11,7 +11,7 @@ import { IgnoreRules } from '../files/ignore-rules.js';
 import { isGitData, parentOf } from '../files/paths.js';
 import { extentOf, repositoryAt, type Extent } from '../files/repository.js';
 import { createYielder, unlessUnreadable, walk } from '../files/walk.js';
-import { stampOf, type Stamp } from '../replica/manifest.js';
+import { stampOf, type Stamp } from '../index/stamp.js';
 import { CLOCK_TICK_MS, isOverlaid, type OverlayStamps } from '../replica/tree-plan.js';
 import { isUnfinishedWrite } from '../review/safe-write.js';
 

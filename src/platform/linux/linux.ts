@@ -3,12 +3,13 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
-import { messageOf, Refusal } from '../../base/errors.js';
+import { messageOf, orUndefined, Refusal } from '../../base/errors.js';
 import { copyOrClone } from '../files.js';
 import { posix } from '../posix/posix.js';
 import { startGroup } from '../posix/process-group.js';
 import type { Platform } from '../types.js';
 import { bubblewrapRemedy } from './bubblewrap-remedy.js';
+import { InotifyWatcher } from './inotify.js';
 
 export const linux: Platform = {
   ...posix,
@@ -21,6 +22,9 @@ export const linux: Platform = {
   start: (argv, options) => startGroup(argv, options, findMarked),
   openLocked: openWithFlock,
   copyLargeFile: copyOrClone,
+  watchTree: (_root, listener) => new InotifyWatcher(listener),
+  // On Linux this call applies to one thread. It is refused if the priority is lower already.
+  lowerThreadPriority: () => orUndefined(() => os.setPriority(os.constants.priority.PRIORITY_LOW)),
 
   cacheFolder() {
     const { XDG_CACHE_HOME = '' } = process.env;

@@ -34,6 +34,8 @@ export const windows: Platform = {
   findProgram: (name) => findOnPath(['.exe', '.cmd', '.bat'].map((ending) => name + ending)),
   start: startInJob,
   openLocked: (file) => openExclusively(file, UV_FS_O_EXLOCK),
+  watchTree: () => undefined,
+  lowerThreadPriority: () => undefined,
   copyLargeFile: copyOrClone,
 
   /** The search is slow here, and every quoted word asks for the shell. */

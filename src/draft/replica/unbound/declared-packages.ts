@@ -6,7 +6,7 @@ import type { FileVersion } from '../../changes/version.js';
 import { readVersion } from '../../files/disk.js';
 import { isDependency } from '../../files/folder-kinds.js';
 import { forEachPaced } from '../../files/walk.js';
-import type { Stamp } from '../manifest.js';
+import type { Stamp } from '../../index/stamp.js';
 import type { PlannedEntry } from '../tree-plan.js';
 
 const MANIFESTS = [

@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { statBelow } from '../../files/disk.js';
 import { forEachPaced } from '../../files/walk.js';
-import { stampOf, type Manifest } from '../manifest.js';
+import { stampOf } from '../../index/stamp.js';
+import type { Manifest } from '../manifest.js';
 import type { PathMap } from './path-map.js';
 
 const LOADED = /\.(exe|dll|dylib|pyd|so(\.\d+)*)$/i;

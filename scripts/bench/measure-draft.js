@@ -1,0 +1,93 @@
+// One round on one workspace, in a process of its own so that memory and warm-up are its own too.
+import fs from 'node:fs';
+import path from 'node:path';
+import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { execa } from 'execa';
+import { createAgentSession, ModelRouter } from '../../dist/index.js';
+import { median } from './report.js';
+
+const [cwd, home] = process.argv.slice(2);
+const SAVED = path.join(cwd, 'saved-by-benchmark.js');
+process.on('warning', (warning) => {
+  throw warning;
+});
+
+function openChat(store = home) {
+  const calls = [];
+  const provider = { model: 'scripted', complete: async () => ({ text: 'Done.', calls: calls.splice(0) }) };
+  const session = createAgentSession({
+    cwd,
+    home: store,
+    router: new ModelRouter([provider]),
+    security: { requireApproval: false },
+    onEvent(event) {
+      if (event.type === 'tool-result' && event.status !== 'ok') throw new Error(event.content);
+    },
+  });
+  // A call is timed with the whole task around it, the search for secrets included.
+  const call = (name, input) => {
+    calls.push({ id: 'call', name, arguments: JSON.stringify(input) });
+    return session.run('Go.', { mode: 'quick' });
+  };
+  return { session, call, command: () => call('shell', { command: 'true' }) };
+}
+
+async function timed(work) {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
+}
+
+const chat = openChat();
+const edit = () => chat.call('write', { path: 'edited-by-benchmark.js', content: `${Math.random()}\n` });
+const save = () => fs.writeFileSync(SAVED, `${Math.random()}\n`);
+
+/** The median of five, each after changes that the replica has to take in. */
+async function warm(changes, work) {
+  const times = [];
+  for (let round = 0; round < 5; round++) {
+    for (const change of changes) await change();
+    times.push(await timed(work));
+  }
+  return median(times);
+}
+
+async function verdict() {
+  const { achieved, message } = await chat.session.goal('Check', { command: 'true' });
+  if (!achieved) throw new Error(message);
+}
+
+async function verdictOnEdit() {
+  const { outcome } = await chat.session.verify({ command: 'true' });
+  if (outcome !== 'passed') throw new Error(`The verdict is ${outcome}.`);
+}
+
+await execa('sync');
+const idleBytes = process.memoryUsage.rss();
+const delay = monitorEventLoopDelay({ resolution: 5 });
+delay.enable();
+const figures = {};
+try {
+  figures.firstMs = await timed(chat.command);
+  await verdict();
+  // The peer is timed on a quiet disk too.
+  await execa('sync');
+  figures.commandMs = await warm([save, edit], chat.command);
+  figures.verdictMs = await warm([edit], verdict);
+  figures.withBaselineMs = await warm([save, edit], verdictOnEdit);
+  figures.listMs = await warm([save], () => chat.call('list', {}));
+  figures.megabytes = (process.resourceUsage().maxRSS * 1024 - idleBytes) / 2 ** 20;
+
+  const second = openChat();
+  figures.secondChatMs = await timed(second.command);
+  await Promise.all([chat.session.dispose(), second.session.dispose()]);
+
+  // Another store has no replica yet. The editor prepares one while the user types.
+  const prepared = openChat(`${home}-other`);
+  await prepared.session.prepare?.();
+  figures.preparedMs = await timed(prepared.command);
+  await prepared.session.dispose();
+} finally {
+  fs.rmSync(SAVED, { force: true });
+}
+console.log(JSON.stringify({ ...figures, blockMs: delay.max / 1e6 }));

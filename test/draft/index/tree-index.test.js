@@ -1,0 +1,173 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import fc from 'fast-check';
+import { walk } from '../../../src/draft/files/walk.js';
+import { CLOCK_TICK_MS, stampOf } from '../../../src/draft/index/stamp.js';
+import { systemWatcher, TreeIndex } from '../../../src/draft/index/tree-index.js';
+import { afterTest } from '../../support/clean-up.js';
+import { Project } from '../../support/project.js';
+import { makeChange, overflowWatcher, randomChange } from '../../support/random-changes.js';
+
+const EVERYTHING = { enters: () => true };
+const settle = () => sleep(2 * CLOCK_TICK_MS);
+
+/** A watched index of a new project. */
+function indexed(files, options = {}) {
+  const project = new Project(files);
+  const watch = systemWatcher(project.cwd, project.parent);
+  const index = new TreeIndex(project.cwd, { watch, watchesFrom: 0, ...options });
+  afterTest(() => index.stopWatching());
+  return { project, index };
+}
+
+function stampsIn(index, options = EVERYTHING) {
+  const stamps = {};
+  return index.read(options, () => index.visit((file, { stamp }) => (stamps[file] = stamp)).then(() => stamps));
+}
+
+async function walked(root) {
+  const stamps = {};
+  await walk(root, { visit: (file, stats) => (stamps[file] = stampOf(stats)) });
+  return stamps;
+}
+
+/** A watcher that accepts every folder and reports nothing. */
+const deaf = () => ({ add: () => true, remove() {}, flush: async () => {}, close() {} });
+
+describe('the index of a tree', () => {
+  const rounds = fc.array(
+    fc.record({
+      changes: fc.array(randomChange, { maxLength: 8 }),
+      overflows: fc.nat(11).map((number) => number === 0),
+      // A reader that skips a folder, or stops, must not make the index lose its changes.
+      skipped: fc.constantFrom(undefined, 'a', 'b/a'),
+    }),
+    { minLength: 4, maxLength: 10 },
+  );
+
+  for (const [how, watchOf] of [
+    ['watched', (watch) => watch],
+    ['not watched', () => undefined],
+    [
+      'short of watches',
+      (watch) => (listener) => {
+        const watcher = watch(listener);
+        const add = watcher?.add.bind(watcher);
+        return (
+          watcher && Object.assign(watcher, { add: (folder, ...rest) => !folder.endsWith('b') && add(folder, ...rest) })
+        );
+      },
+    ],
+  ]) {
+    it(`equals a fresh walk after any changes, and names each of them, when it is ${how}`, async () => {
+      const property = fc.asyncProperty(rounds, async (given) => {
+        const project = new Project({ 'a/a/a': 'one\n', 'a/b': 'one\n', 'b/a/c': 'two\n', c: 'two\n' });
+        const { cwd } = project;
+        const index = new TreeIndex(cwd, { watch: watchOf(systemWatcher(cwd, project.parent)), watchesFrom: 0 });
+        const named = new Set();
+        index.followers.add(named);
+        try {
+          let before = await stampsIn(index);
+          for (const { changes, overflows, skipped } of given) {
+            named.clear();
+            if (overflows) overflowWatcher(cwd);
+            for (const change of changes) makeChange(cwd, change);
+            if (skipped) await stampsIn(index, { enters: (folder) => folder !== skipped });
+            const after = await stampsIn(index);
+            assert.deepEqual(after, await walked(cwd));
+            for (const file of Object.keys({ ...before, ...after }))
+              assert.ok(before[file] === after[file] || named.has(file), file);
+            before = after;
+          }
+        } finally {
+          await index.stopWatching();
+        }
+      });
+      await fc.assert(property, { seed: 19, numRuns: 40 });
+    });
+  }
+
+  it('reads only the folders in which something has changed', async function () {
+    const read = [];
+    const pin = (absolute, use) => (read.push(path.basename(absolute)), use(absolute));
+    const { project, index } = indexed({ 'one/a': '', 'two/a': '', 'three/a': '' }, { pin });
+    await settle();
+    await stampsIn(index);
+    if (!index.isWatching) this.skip();
+    await stampsIn(index);
+    read.length = 0;
+    fs.writeFileSync(project.at('two/a'), 'saved');
+    assert.deepEqual(await stampsIn(index), await walked(project.cwd));
+    assert.deepEqual(read, ['two']);
+  });
+
+  it('sees a write through another name of the same file', async () => {
+    const { project, index } = indexed({ 'src/a': 'one\n', 'node_modules/own/other': '' });
+    fs.linkSync(project.at('src/a'), project.at('node_modules/own/a'));
+    await settle();
+    await stampsIn(index);
+    await stampsIn(index);
+    fs.appendFileSync(project.at('src/a'), 'two\n');
+    assert.deepEqual(await stampsIn(index), await walked(project.cwd));
+  });
+
+  it('follows a root that is replaced along with the folder above it', async () => {
+    const project = new Project({ 'outer/root/a/old': '' });
+    const root = project.at('outer/root');
+    const index = new TreeIndex(root, { watch: systemWatcher(root, path.dirname(root)), watchesFrom: 0 });
+    afterTest(() => index.stopWatching());
+    await settle();
+    await stampsIn(index);
+    fs.renameSync(project.at('outer'), project.at('before'));
+    fs.mkdirSync(path.join(root, 'a/new'), { recursive: true });
+    assert.deepEqual(Object.keys(await stampsIn(index)), ['a', 'a/new']);
+  });
+
+  it('finds what no watcher has reported in a thorough read', async () => {
+    const { project, index } = indexed({ 'a/changed': 'one\n', 'b/removed': '', 'c/d/kept': '' }, { watch: deaf });
+    await settle();
+    const before = await stampsIn(index);
+    fs.writeFileSync(project.at('a/changed'), 'two\n');
+    fs.rmSync(project.at('b/removed'));
+    fs.writeFileSync(project.at('c/d/added'), '');
+    assert.deepEqual(await stampsIn(index), before);
+    assert.deepEqual(await stampsIn(index, { ...EVERYTHING, isThorough: true }), await walked(project.cwd));
+  });
+
+  it('names a file again that was read within a clock tick of its change', async () => {
+    const { project, index } = indexed(
+      {},
+      { watch: deaf, prepare: (_, stats) => Object.assign(stats, { ctimeMs: 9e12 }) },
+    );
+    fs.writeFileSync(project.at('a'), 'one\n');
+    await stampsIn(index);
+    const named = new Set();
+    index.followers.add(named);
+    await stampsIn(index);
+    assert.deepEqual([...named], ['a']);
+  });
+
+  it('loses nothing when a read is stopped', async () => {
+    const stopper = new AbortController();
+    const prepare = (_, stats) => {
+      if (!stopper.signal.aborted) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 15);
+      stopper.abort();
+      return stats;
+    };
+    const files = Object.fromEntries(Array.from({ length: 200 }, (_, number) => [`${number % 2}/${number}`, '']));
+    const { project, index } = indexed(files, { prepare });
+    await assert.rejects(stampsIn(index, { ...EVERYTHING, signal: stopper.signal }), { name: 'AbortError' });
+    assert.deepEqual(await stampsIn(index), await walked(project.cwd));
+  });
+
+  it('sees the changes from the time in which it had given its watches back', async () => {
+    const { project, index } = indexed({ 'a/b': '' });
+    await settle();
+    await stampsIn(index);
+    await index.stopWatching();
+    fs.writeFileSync(project.at('a/b'), 'saved');
+    assert.deepEqual(await stampsIn(index), await walked(project.cwd));
+  });
+});
