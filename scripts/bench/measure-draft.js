@@ -84,7 +84,7 @@ try {
 
   // Another store has no replica yet. The editor prepares one while the user types.
   const prepared = openChat(`${home}-other`);
-  await prepared.session.prepare?.();
+  await prepared.session.warmUp();
   figures.preparedMs = await timed(prepared.command);
   await prepared.session.dispose();
 } finally {

@@ -45,7 +45,9 @@ export async function compareAttempts(request: ComparisonRequest, subagents: Sub
   beginTask({ message: task, mode: 'quick', check: check?.command, via: 'compare', attachments }, subagents.parent);
   log.record({ type: 'note', text: comparedPrompt.trim() });
   const shared = { ...request, ownDraft: (await draft.commands.snapshot()).overlay, turn: new Mutex() };
-  const attempts = await Promise.all(providers.map((provider) => attempt(provider, shared, subagents, run)));
+  const attempts = await draft.commands.replicas.lending(() =>
+    Promise.all(providers.map((provider) => attempt(provider, shared, subagents, run))),
+  );
 
   // What was finished before a stop can still be taken.
   const contenders = run.signal.aborted ? [] : attempts.filter(canWin);

@@ -13,6 +13,7 @@ import { mcpFeature } from '../mcp/feature.js';
 import { memoryFeature } from '../memory/feature.js';
 import { AgentContext } from '../runtime/agent-context.js';
 import { createDraft } from '../runtime/draft.js';
+import { replicasFeature } from '../runtime/replicas-feature.js';
 import { hooksFeature, policyFeature, secretsFeature } from '../runtime/safety-features.js';
 import { createServices, type Services } from '../runtime/services.js';
 import { EventLog } from '../store/event-log.js';
@@ -64,6 +65,7 @@ function assemble(
   const subagents = createSubagents(context, gate, [mcp]);
   const features = [
     secretsFeature(context),
+    replicasFeature(context),
     goalsFeature(context, gate),
     subagentsFeature(subagents),
     mcp,

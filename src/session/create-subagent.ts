@@ -13,6 +13,7 @@ import { AgentContext } from '../runtime/agent-context.js';
 import type { AgentConfig } from '../runtime/config.js';
 import { createDraft } from '../runtime/draft.js';
 import type { Feature } from '../runtime/feature.js';
+import { replicasFeature } from '../runtime/replicas-feature.js';
 import { hooksFeature, secretsFeature } from '../runtime/safety-features.js';
 import type { EventLog } from '../store/event-log.js';
 import { usersRoles } from '../store/home.js';
@@ -44,6 +45,7 @@ export function createSubagents(parent: AgentContext, gate: TaskGate, shared: Sh
     return createAgent(context, {
       features: [
         secretsFeature(context, pool.signal),
+        ownDraft ? replicasFeature(context) : {},
         goalsFeature(context, ownDraft ? undefined : gate),
         ...shared.map((feature) => feature.forAgent(context)),
         lessonsFeature(context, variant),

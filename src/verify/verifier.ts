@@ -88,7 +88,7 @@ export class Verifier {
     const { command, hunks, review, orEarlierWork: orEarlier } = request;
     if (this.background) events.show({ type: 'awaiting-baseline', since: Date.now() });
     await this.background?.done;
-    const whole = await commands.snapshot();
+    const whole = await commands.snapshot({ isThorough: true });
     const pending = new Set(whole.hunks);
     const unknown = hunks?.find((id) => !pending.has(id));
     if (unknown !== undefined) throw new StaleHunkError(unknown);

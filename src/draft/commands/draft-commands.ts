@@ -1,44 +1,29 @@
 import assert from 'node:assert/strict';
 import * as l10n from '@vscode/l10n';
-import { Mutex } from 'async-mutex';
 import { Refusal } from '../../base/errors.js';
 import { localPortsOf } from '../../exec/network/destinations.js';
 import { runsPython, type PythonEnvironment } from '../../exec/python/environment.js';
 import { type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
 import type { Access } from '../../exec/sandbox/sandbox.js';
 import { runInShell } from '../../exec/shell.js';
-import type { Events, LeftOut } from '../../protocol/events/events.js';
-import type { ChangeSet } from '../changes/change-set.js';
+import type { LeftOut } from '../../protocol/events/events.js';
 import { stampsOf, type Snapshot } from '../changes/snapshot.js';
-import type { WindowFolders } from '../files/window-folders.js';
 import { droppedIn, NO_HARVEST, type Harvest } from '../replica/harvest.js';
-import type { Purpose } from '../replica/pool.js';
 import type { CommandSetup } from '../replica/replica-shell.js';
-import { Replica } from '../replica/replica.js';
-import type { SizeBudget } from '../replica/size-budget.js';
+import type { Replica } from '../replica/replica.js';
+import { gainsSecretFragment } from '../replica/secrets/stand-in.js';
 import { installsFor, runsInstall } from '../review/installs.js';
 import { inFileThread } from '../thread/connect.js';
 import { RemovalWatch } from '../uncommitted/removal-watch.js';
 import type { ContentId } from '../work/content-id.js';
 import { BackgroundProcesses } from './background-processes.js';
 import { runCheck, runConfined, type ConfinedCheckResult, type ConfinedResult, type Step } from './confined-run.js';
-import type { Confinement } from './confinement.js';
+import { DraftReplicas, type DraftReplicasDependencies, type ReadyReplica } from './draft-replicas.js';
 import { appPortsAmong } from './running-app.js';
 
-export interface DraftCommandsDependencies {
-  workspace: string;
-  /** The workspace's path as the user opened it, which may lead through a link. */
-  alias: string;
-  /** The folder of this workspace's replicas. Asked only when one is needed, since finding the folder may make it. */
-  pool: () => string;
-  store: string;
-  confinement: Confinement;
-  folders: WindowFolders;
-  budgetBytes: () => number | undefined;
-  changes: ChangeSet;
+export interface DraftCommandsDependencies extends DraftReplicasDependencies {
   /** While this is false, what commands change is thrown away. */
   keepsChanges: () => boolean;
-  events: Events;
 }
 
 type CommandOptions = Pick<ProcessOptions, 'timeoutMs' | 'signal'>;
@@ -58,6 +43,8 @@ export interface CommandResult extends ConfinedResult, Harvest {
   appPorts: number[];
   /** The paths that are newly left out of the replica because of their size. */
   leftOut: LeftOut[];
+  /** Whether the installs, builds and temporary files of earlier commands went to make room for another session. */
+  hasLostWork: boolean;
 }
 
 export interface CheckResult extends ConfinedCheckResult {
@@ -67,32 +54,41 @@ export interface CheckResult extends ConfinedCheckResult {
   missedInstalls: string[];
 }
 
-/** Runs commands on the draft, in replicas that it leases on first need and holds for the session. */
+/** Runs commands on the draft, each as one step with its sync and its harvest. */
 export class DraftCommands {
   readonly background: BackgroundProcesses;
-  private readonly replicas = new Map<Purpose, Replica>();
-  private readonly budget: SizeBudget = { bytes: undefined, leftOut: [] };
+  readonly replicas: DraftReplicas;
   private readonly removals: RemovalWatch;
   private reportedLeftOut = 0;
-  /** Makes a sync, its command and the harvest one step. */
-  private readonly lock = new Mutex();
-  private readonly checkLock = new Mutex();
+  /** Pieces of the values in the secret files that the last command saw. */
+  private secretFragments: string[] = [];
+  /** Whether a check keeps the model's commands waiting. */
+  private isChecking = false;
   /** The digests of the installs that have run with the network. */
   private readonly installed = new Set<string>();
   /** Whether a process may have written to the work replica since its last harvest. */
   private needsHarvest = false;
+  /** The same since its last thorough harvest. */
+  private needsAudit = false;
   /** What harvests have dropped since the model last heard of one. */
   private unreported = droppedIn();
 
   constructor(private readonly deps: DraftCommandsDependencies) {
     this.background = new BackgroundProcesses(deps.events);
     this.removals = new RemovalWatch(deps.workspace, deps.changes, deps.events);
+    const { background, removals: staging } = this;
+    this.replicas = new DraftReplicas(deps, { background, staging, harvest: (options) => this.harvest(options) });
   }
 
   /** The replica that holds what the model's commands did to ignored paths, if any has run. */
   get workReplica(): Replica | undefined {
-    const replica = this.replicas.get('work');
-    return replica?.isLost ? undefined : replica;
+    const replica = this.replicas.work.current;
+    return replica?.isUsed ? replica : undefined;
+  }
+
+  /** Whether a change adds a value from one of the secret files that commands see. */
+  addsSecretValue(before: Buffer | undefined, after: Buffer): boolean {
+    return gainsSecretFragment(this.secretFragments, before, after);
   }
 
   get python(): PythonEnvironment | undefined {
@@ -101,28 +97,30 @@ export class DraftCommands {
 
   /** Runs a command of the model's and stages what it changed, however it ended. */
   run(command: string, options: CommandOptions, access: Access = {}): Promise<CommandResult> {
-    if (this.lock.isLocked() && this.checkLock.isLocked())
+    if (this.isChecking)
       this.deps.events.show({ type: 'output', output: l10n.t('Waiting for the check of your files to end…') });
-    return this.lock.runExclusive(async () => {
-      const { replica, setup } = await this.prepare('work', withNeedsOf(command, access), options.signal);
+    return this.replicas.exclusively('work', async () => {
+      const { replica, setup } = await this.ready(withNeedsOf(command, access), options.signal);
       const refs = async (): Promise<string> => (/\bgit\b/.test(command) ? replica.refs(setup) : '');
       const refsBefore = await refs();
       this.noteStart(command, replica, setup);
       const result = await runConfined(replica, { command, setup }, this.shown(options));
-      const leftOut = this.budget.leftOut.slice(this.reportedLeftOut);
+      const leftOut = this.replicas.leftOut.slice(this.reportedLeftOut);
       this.reportedLeftOut += leftOut.length;
       const harvest = await this.harvestAndReport();
       if ((access.destinations?.length || !setup.sandbox) && runsInstall(command))
         for (const { digest } of installsFor(this.deps.workspace, this.deps.changes.all())) this.installed.add(digest);
       const appPorts = setup.sandbox ? await appPortsAmong(setup.network.usedPorts, this.deps.workspace) : [];
-      return { ...result, ...harvest, appPorts, hasMovedRefs: refsBefore !== (await refs()), leftOut };
+      const { hasLostWork } = this.replicas.work;
+      this.replicas.work.hasLostWork = false;
+      return { ...result, ...harvest, appPorts, hasMovedRefs: refsBefore !== (await refs()), leftOut, hasLostWork };
     });
   }
 
   /** Starts a process that goes on in the work replica, where later commands keep its files up to date. */
   start(command: string, signal: AbortSignal, access: Access = {}): Promise<number> {
-    return this.lock.runExclusive(async () => {
-      const { replica, setup } = await this.prepare('work', withNeedsOf(command, access), signal);
+    return this.replicas.exclusively('work', async () => {
+      const { replica, setup } = await this.ready(withNeedsOf(command, access), signal);
       this.noteStart(command, replica, setup);
       return this.background.start(command, (options) => replica.run(command, setup, options));
     });
@@ -136,13 +134,20 @@ export class DraftCommands {
 
   /** Stages what background processes have written. */
   collect(): Promise<Harvest> {
-    return this.lock.runExclusive(() => this.harvestAndReport());
+    return this.replicas.exclusively('work', () => this.harvestAndReport());
   }
 
   /** The draft as it is now, with all that background processes have written. */
-  async snapshot(): Promise<Snapshot> {
-    if (this.needsHarvest) await this.lock.runExclusive(() => this.harvest());
+  async snapshot({ isThorough = false } = {}): Promise<Snapshot> {
+    if (this.needsHarvest || (isThorough && this.needsAudit))
+      await this.replicas.exclusively('work', () => this.harvest({ isThorough }));
     return this.deps.changes.snapshot();
+  }
+
+  /** Has the next id and the next check rest on a real walk of the workspace, and not on a watcher's events. */
+  requireWalk(): Promise<void> {
+    const { workspace, store } = this.deps;
+    return inFileThread('requireWalk', { workspace, store });
   }
 
   async identify({ overlay }: Snapshot, signal?: AbortSignal): Promise<ContentId> {
@@ -169,7 +174,7 @@ export class DraftCommands {
     ) => Promise<T>,
   ): Promise<T> {
     return this.inTurnForCheck(access, async () => {
-      const { replica, setup, id } = await this.prepare('check', access, options.signal, snapshot);
+      const { replica, setup, id } = await this.replicas.ready('check', access, options.signal, snapshot);
       assert(id);
       const installs: Step[] = [];
       const missedInstalls: string[] = [];
@@ -184,8 +189,15 @@ export class DraftCommands {
         installs.push({ command: install, setup: { ...own, scratch: setup.scratch } });
       }
       const steps = { installs, check: { command, setup }, hasSecrets: access.hasSecrets ?? true };
-      const result = await runCheck(replica, steps, isBackground ? options : this.shown(options));
-      return inspect({ ...result, id, installs: installs.map((install) => install.command), missedInstalls }, replica);
+      try {
+        const result = await runCheck(replica, steps, isBackground ? options : this.shown(options));
+        return await inspect(
+          { ...result, id, installs: installs.map((install) => install.command), missedInstalls },
+          replica,
+        );
+      } finally {
+        await this.replicas.afterCheck(replica);
+      }
     });
   }
 
@@ -201,7 +213,7 @@ export class DraftCommands {
 
   /** Lets `read` look at a folder that holds the draft. */
   readDraft<T>(signal: AbortSignal, read: (folder: string) => T): Promise<T> {
-    return this.inTurnForCheck({}, async () => read((await this.prepare('check', {}, signal)).replica.cwd));
+    return this.inTurnForCheck({}, async () => read((await this.replicas.ready('check', {}, signal)).replica.cwd));
   }
 
   /** Runs a command on the user's real files. Only their click, or a hook of theirs, may lead here. */
@@ -217,70 +229,40 @@ export class DraftCommands {
 
   async dispose(): Promise<void> {
     await this.background.stopAll();
-    await this.checkLock.waitForUnlock();
-    await this.lock.runExclusive(async () => {
-      try {
-        if (this.needsHarvest) await this.harvest();
-      } finally {
-        for (const replica of this.replicas.values()) await replica.release();
-        this.replicas.clear();
-      }
-    });
+    await this.replicas.dispose();
   }
 
   private noteStart(command: string, replica: Replica, setup: CommandSetup): void {
     this.needsHarvest = true;
+    this.needsAudit = true;
+    this.secretFragments = replica.secretFragments;
     this.removals.commandStarts(command, (line, options) => replica.run(line, setup, options));
   }
 
   /** A check runs beside the model's commands only where the two can share no port and no service. */
   private inTurnForCheck<T>(access: Access, work: () => Promise<T>): Promise<T> {
-    return this.checkLock.runExclusive(async () => {
+    return this.replicas.exclusively('check', async () => {
       const sandbox = await this.deps.confinement.sandboxFor(access);
       const usesService = localPortsOf(access.destinations ?? []).length > 0;
-      return sandbox?.kind === 'bubblewrap' && !usesService ? work() : this.lock.runExclusive(work);
+      if (sandbox?.kind === 'bubblewrap' && !usesService) return work();
+      this.isChecking = true;
+      return this.replicas.exclusively('work', work).finally(() => (this.isChecking = false));
     });
   }
 
-  private async prepare(
-    purpose: Purpose,
-    access: Access,
-    signal: AbortSignal,
-    snapshot?: Snapshot,
-  ): Promise<{ replica: Replica; setup: CommandSetup; id: ContentId | undefined }> {
-    const { changes, confinement } = this.deps;
-    if (purpose === 'work') this.requireFitFor(access);
-    const { isBound, secrets, ...setup } = await confinement.setupFor(purpose, access);
-    if (purpose === 'work') await this.harvest();
-    const replica = await this.replicaFor(purpose, isBound);
-    this.budget.bytes = this.deps.budgetBytes();
-    if (purpose === 'work') changes.beginAfresh();
-    const { overlay } = snapshot ?? (await changes.snapshot());
-    const sync = (): Promise<ContentId | undefined> =>
-      replica.sync(overlay, signal, { ...secrets, hidden: setup.hidden });
-    return { replica, setup, id: await (purpose === 'work' ? this.background.whilePaused(sync) : sync()) };
+  private ready(access: Access, signal: AbortSignal): Promise<ReadyReplica> {
+    this.requireFitFor(access);
+    return this.replicas.ready('work', access, signal);
   }
 
-  /** A change of sandbox can call for the other kind of replica. */
-  private async replicaFor(purpose: Purpose, isBound: boolean): Promise<Replica> {
-    const { workspace, alias, pool, store, events } = this.deps;
-    const earlier = this.replicas.get(purpose);
-    if (earlier?.options.isBound === isBound && !earlier.isLost) return earlier;
-    if (earlier && !earlier.isLost && purpose === 'work') await this.background.stopAll().then(() => this.harvest());
-    this.replicas.delete(purpose);
-    await earlier?.release();
-    const replica = await Replica.lease(
-      { workspace, alias, pool: pool(), store, purpose, isBound },
-      { changes: this.removals, events, folders: this.deps.folders, budget: this.budget },
-    );
-    this.replicas.set(purpose, replica);
-    return replica;
-  }
-
-  private async harvest(): Promise<Harvest> {
-    const replica = this.workReplica;
-    if (!this.needsHarvest || !replica) return NO_HARVEST;
+  /** A thorough harvest looks at every file, and so also finds what a command has written through mapped memory. */
+  private async harvest({ isThorough = false } = {}): Promise<Harvest> {
+    const replica = this.replicas.work.current;
+    if (!replica) return NO_HARVEST;
+    const isAudited = isThorough && this.needsAudit && (await replica.requireAudit());
     const willWriteMore = this.background.running > 0;
+    if (isThorough) this.needsAudit = willWriteMore;
+    if (!this.needsHarvest && !isAudited) return NO_HARVEST;
     const harvest = await this.background
       .whilePaused(() => replica.harvest(this.deps.keepsChanges()))
       .finally(() => this.removals.harvestEnded(willWriteMore));

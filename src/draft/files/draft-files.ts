@@ -69,7 +69,7 @@ export class DraftFiles {
       const bytes = text.withEdits(edits);
       if (bytes.length > MAX_FILE_BYTES)
         throw new Refusal(`${file} would be larger than the draft's limit for a file.`);
-      if (this.deps.commands.workReplica?.addsSecretValue(seen?.bytes, bytes)) {
+      if (this.deps.commands.addsSecretValue(seen?.bytes, bytes)) {
         throw new Refusal(
           `${file} would get a value from a file of secrets. Those that commands see are made up. Leave it out, and tell the user what to fill in.`,
         );

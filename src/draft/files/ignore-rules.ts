@@ -7,6 +7,7 @@ import { getOrCreate } from '../../base/maps.js';
 import { platform } from '../../platform/platform.js';
 import { ancestorsOf, childOf, isGitData, parentOf } from './paths.js';
 import { nestedRepositoryAt, repositoryAt, type Repository } from './repository.js';
+import { RuleSources } from './rule-sources.js';
 import { unlessUnreadable } from './walk.js';
 
 const PYTHON_OUTPUT = ['__pycache__/', '.venv/', '.pytest_cache/', '.mypy_cache/', '.ruff_cache/'];
@@ -33,7 +34,8 @@ export class IgnoreRules {
 
   constructor(
     workspace: string,
-    private readonly repository: Repository,
+    readonly repository: Repository,
+    readonly sources = new RuleSources(),
   ) {
     const { top, exclude = '.git/info/exclude', personalExclude } = repository;
     const hasGitignore = [top, workspace].some((folder) => fs.existsSync(path.join(folder, '.gitignore')));
@@ -41,8 +43,8 @@ export class IgnoreRules {
     this.fallback = rulesOf([
       ...ALWAYS,
       ...(hasGitignore ? [] : WITHOUT_GITIGNORE),
-      readRules(personalExclude ?? path.join(config, 'git', 'ignore')),
-      readRules(path.resolve(workspace, exclude)),
+      this.read(personalExclude ?? path.join(config, 'git', 'ignore')),
+      this.read(path.resolve(workspace, exclude)),
     ]);
   }
 
@@ -80,7 +82,9 @@ export class IgnoreRules {
       const above = this.ownerOf(parentOf(folder));
       const isLookedAt = !above && !this.isExcluded(folder, true);
       const found = isLookedAt ? nestedRepositoryAt(path.join(top, folder), personalExclude) : undefined;
-      return found ? { prefix: `${folder}/`, rules: new IgnoreRules(found.top, found) } : above;
+      if (!found) return above;
+      this.sources.add(found.index);
+      return { prefix: `${folder}/`, rules: new IgnoreRules(found.top, found, this.sources) };
     });
   }
 
@@ -98,9 +102,14 @@ export class IgnoreRules {
       const file = path.join(this.repository.top, folder, '.gitignore');
       // Git does not follow a .gitignore that is a link.
       const isFile = unlessUnreadable(() => fs.lstatSync(file, { throwIfNoEntry: false }))?.isFile();
-      const text = isFile ? readRules(file) : '';
+      const text = isFile ? this.read(file) : '';
       return text ? rulesOf([text]) : undefined;
     });
+  }
+
+  private read(file: string): string {
+    this.sources.add(file);
+    return readRules(file);
   }
 }
 

@@ -21,6 +21,11 @@ export interface Repository {
   tracked: ReadonlySet<string>;
 }
 
+/** A repository inside a workspace, with the file that changes when `tracked` does. */
+interface NestedRepository extends Repository {
+  index: string;
+}
+
 /** A folder that is copied or scanned. `prefix` leads from it to the workspace. */
 export interface Extent {
   root: string;
@@ -30,7 +35,10 @@ export interface Extent {
 const CACHED_WORKSPACES = 8;
 const CACHED_NESTED = 500;
 const caches = new Map<string, RepositoryCache>();
-const nested = new Map<string, { repository: Repository | undefined; index: string; stamp: string | undefined }>();
+const nested = new Map<
+  string,
+  { repository: NestedRepository | undefined; index: string; stamp: string | undefined }
+>();
 
 /** Asks git about a workspace, and again only when its index has changed. */
 export function repositoryAt(workspace: string): Promise<Repository> {
@@ -40,7 +48,7 @@ export function repositoryAt(workspace: string): Promise<Repository> {
 }
 
 /** A repository inside a workspace, or undefined if this folder is not the top of one. */
-export function nestedRepositoryAt(top: string, personalExclude: string | undefined): Repository | undefined {
+export function nestedRepositoryAt(top: string, personalExclude: string | undefined): NestedRepository | undefined {
   if (!fs.existsSync(path.join(top, '.git'))) return undefined;
   const known = nested.get(top);
   if (known && known.stamp === stampAt(known.index)) return known.repository;
@@ -51,15 +59,15 @@ export function nestedRepositoryAt(top: string, personalExclude: string | undefi
   const stamp = stampAt(index);
   const tracked = new Set<string>();
   for (const file of (up === '' && gitSync(top, 'ls-files', '-z')?.split('\0')) || []) track(tracked, file);
-  const repository = up === '' ? { top, prefix: '', exclude, personalExclude, tracked } : undefined;
+  const repository = up === '' ? { top, prefix: '', exclude, personalExclude, tracked, index } : undefined;
   nested.set(top, { repository, index, stamp });
   keepNewest(nested, CACHED_NESTED);
   return repository;
 }
 
 /** What commands get a copy of: the whole repository, unless that holds the home folder or Tiller's own `store`. */
-export function extentOf(workspace: string, { top, prefix }: Repository, store: string): Extent {
-  const isTooWide = [store, os.homedir()].some((other) => isWithin(top, other));
+export function extentOf(workspace: string, { top, prefix }: Repository, store?: string): Extent {
+  const isTooWide = [store, os.homedir()].some((other) => other !== undefined && isWithin(top, other));
   return isTooWide ? { root: workspace, prefix: '' } : { root: top, prefix };
 }
 

@@ -7,10 +7,7 @@ import { Refusal } from '../../base/errors.js';
 import { getOrCreate } from '../../base/maps.js';
 import { decodeLines, looksBinary } from '../../text/decode.js';
 import { isDependency } from './folder-kinds.js';
-import { ignoreRulesAt } from './ignore-rules.js';
-import { ancestorsOf, childOf, isGitData, parentOf, pathWithin } from './paths.js';
-import { extentOf, repositoryAt } from './repository.js';
-import { walkNames } from './walk.js';
+import { childOf, parentOf, pathWithin } from './paths.js';
 
 export const TILLERIGNORE = '.tillerignore';
 
@@ -63,9 +60,15 @@ interface Rules {
   ofPackages: Ignore;
 }
 
+interface FolderRules {
+  folder: string;
+  rules: Rules;
+}
+
 /** The paths that the file tools do not open. The user's .tillerignore files can add paths, but cannot remove any. */
 export class SecretPaths {
-  private readonly byFolder = new Map<string, Rules | undefined>();
+  /** The rules of each folder and of those above it. */
+  private readonly byFolder = new Map<string, FolderRules[]>();
   private readonly top: string;
   /** Leads from `top` to the root. */
   private readonly prefix: string;
@@ -90,17 +93,18 @@ export class SecretPaths {
 
   /** Whether a .tillerignore names a path. */
   lists(file: string, isFolder: boolean, which: keyof Rules = 'all'): boolean {
+    const applicable = file === '' ? [] : this.rulesFor(parentOf(this.prefix + file));
+    if (applicable.length === 0) return false;
     const spelled = `${this.prefix}${file}${isFolder ? '/' : ''}`;
-    const isNamedIn = (folder: string): boolean =>
-      this.rulesIn(folder)?.[which].ignores(spelled.slice(childOf(folder, '').length)) ?? false;
-    return file !== '' && ['', ...ancestorsOf(this.prefix + file)].some(isNamedIn);
+    return applicable.some(({ folder, rules }) => rules[which].ignores(spelled.slice(childOf(folder, '').length)));
   }
 
   /** An unreadable .tillerignore is an error, since treating it as empty would expose the paths that it lists. */
-  private rulesIn(folder: string): Rules | undefined {
+  private rulesFor(folder: string): FolderRules[] {
     return getOrCreate(this.byFolder, folder, () => {
+      const outer = folder === '' ? [] : this.rulesFor(parentOf(folder));
       const file = path.join(this.top, folder, TILLERIGNORE);
-      return fs.existsSync(file) ? readRules(file) : undefined;
+      return fs.existsSync(file) ? [...outer, { folder, rules: readRules(file) }] : outer;
     });
   }
 }
@@ -145,39 +149,6 @@ export function mayHoldLogins(file: string): boolean {
 export function isAlwaysSecret(file: string): boolean {
   const name = path.basename(file);
   return MAYBE.test(name) && ALWAYS.ignores(name);
-}
-
-/** Users ignore these folders because they are large, and not because they are secret. */
-const BULK =
-  /(^|\/)(node_modules|vendor|\.?venv|Pods|dist|build|out|target|coverage|\.(next|nuxt|tox|gradle|cache|yarn)|site-packages|__pycache__)$/;
-
-/** The absolute paths of the secret files, and of the settings that may hold logins, outside installs and builds. */
-export async function findSecretFiles(
-  { workspace, store }: { workspace: string; store: string },
-  signal: AbortSignal,
-): Promise<string[]> {
-  const { root } = extentOf(workspace, await repositoryAt(workspace), store);
-  const secretPaths = new SecretPaths(root);
-  const rules = await ignoreRulesAt(root);
-  const found: string[] = [];
-  const ruled = new Set<string>();
-  const look = (folder: string, entries: fs.Dirent[]): string[] => {
-    const isRuled = ruled.has(parentOf(folder)) || entries.some(({ name }) => name.toLowerCase() === TILLERIGNORE);
-    if (isRuled) ruled.add(folder);
-    const isBulk = (file: string): boolean =>
-      BULK.test(file) && (rules.ignores(file, true) || (isRuled && secretPaths.has(file, true)));
-    const below: string[] = [];
-    for (const entry of entries) {
-      const file = childOf(folder, entry.name);
-      if (!entry.isDirectory()) {
-        if (mayHoldLogins(entry.name) || (isRuled ? secretPaths.has(file) : isAlwaysSecret(entry.name)))
-          found.push(path.join(root, file));
-      } else if (!isGitData(file) && !isBulk(file)) below.push(file);
-    }
-    return below;
-  };
-  await walkNames(root, look, signal);
-  return found;
 }
 
 /** Users write `./private`, `private\notes.md` or an indented line, which git would take for other names. Each such line counts in both readings. */

@@ -45,7 +45,7 @@ export const UNPINNED: Pin = (absolute, use) => use(absolute);
 export interface WalkOptions {
   /** The folder to start in. Paths are relative to the root all the same. */
   from?: string;
-  skip?: (file: string, isFolder: boolean, stats: fs.Stats) => boolean;
+  skip?: (file: string, isFolder: boolean) => boolean;
   /** Gets each file, link and folder, a folder before its content. */
   visit: (file: string, stats: fs.Stats) => void;
   /** Gets each entry whose name is not UTF-8, with the bytes of that name. Such a folder is not entered. */
@@ -67,17 +67,14 @@ export async function walk(
     const relative = childOf(folder, '');
     const names = unlessUnreadable(() => pin(path.join(root, folder), (at) => fs.readdirSync(at))) ?? [];
     if (visitMisnamed && names.some((name) => name.includes('\uFFFD')))
-      for (const name of unlessUnreadable(() => pin(path.join(root, folder), misnamedIn)) ?? []) {
-        const file = relative + name.toString();
-        const stats = unlessUnreadable(() => fs.lstatSync(Buffer.concat([Buffer.from(absolute), name])));
-        if (stats && !skip(file, stats.isDirectory(), stats)) visitMisnamed(file, stats, name);
-      }
+      for (const { file, stats, name } of misnamedIn(root, folder, pin))
+        if (!skip(file, stats.isDirectory())) visitMisnamed(file, stats, name);
     for (const name of names) {
       if (++count % STEPS_BETWEEN_LOOKS === 0) await yieldToEventLoop();
       const file = relative + name;
       const stats = unlessUnreadable(() => fs.lstatSync(absolute + name));
       const isFolder = stats?.isDirectory() ?? false;
-      if (!stats || !(isFolder || stats.isFile() || stats.isSymbolicLink()) || skip(file, isFolder, stats)) continue;
+      if (!stats || !(isFolder || stats.isFile() || stats.isSymbolicLink()) || skip(file, isFolder)) continue;
       if (isFolder) folders.push(file);
       visit(file, stats);
     }
@@ -107,8 +104,20 @@ export function entriesIn(folder: string): fs.Dirent[] {
   return unlessUnreadable(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
-function misnamedIn(folder: string): Buffer[] {
-  return fs.readdirSync(folder, 'buffer').filter((name) => !isUtf8(name));
+/** An entry whose name is not UTF-8, with the bytes of that name. */
+export interface Misnamed {
+  file: string;
+  stats: fs.Stats;
+  name: Buffer;
+}
+
+export function misnamedIn(root: string, folder: string, pin: Pin): Misnamed[] {
+  const absolute = Buffer.from(path.join(root, folder, path.sep));
+  const names = unlessUnreadable(() => pin(path.join(root, folder), (at) => fs.readdirSync(at, 'buffer'))) ?? [];
+  return names.flatMap((name) => {
+    const stats = !isUtf8(name) && unlessUnreadable(() => fs.lstatSync(Buffer.concat([absolute, name])));
+    return stats ? { file: childOf(folder, name.toString()), stats, name } : [];
+  });
 }
 
 export function requireWalkable(root: string, entries: number): void {

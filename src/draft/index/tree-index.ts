@@ -28,12 +28,12 @@ export interface IndexOptions {
 export interface ReadOptions {
   /** Whether the reader needs a folder's content. It is asked only if the folder's parent is entered. */
   enters: (folder: string) => boolean;
-  /** Looks at every file, whatever the watcher has reported. No watcher reports a write to mapped memory. */
-  isThorough?: boolean | undefined;
   signal?: AbortSignal | undefined;
 }
 
 const WATCHES_FROM = 1000;
+/** An index that nobody has read for this long gives its watches back. */
+const IDLE_MS = 15 * 60_000;
 
 /** The system's watcher, as an option of an index. */
 export function systemWatcher(root: string, markerFolder: string): IndexOptions['watch'] {
@@ -62,7 +62,9 @@ export class TreeIndex {
   private readonly lost = new Set<string>();
   /** The inodes of changed files that have further names, for which the watcher reports nothing. */
   private readonly hardLinked = new Set<number>();
+  private isAuditDue = false;
   private watcher: TreeWatcher | undefined;
+  private idleTimer: NodeJS.Timeout | undefined;
   private readonly lock = new Mutex();
 
   constructor(
@@ -77,9 +79,15 @@ export class TreeIndex {
   /** Brings the entered folders up to date, and keeps the index as it is until `use` has ended. */
   read<T>(options: ReadOptions, use: () => T | Promise<T>): Promise<T> {
     return this.lock.runExclusive(async () => {
+      this.idleTimer?.refresh();
       await this.refresh(options);
       return use();
     });
+  }
+
+  /** Has the next reader of each folder look at all of its files. No watcher reports a write to mapped memory. */
+  requireAudit(): void {
+    this.isAuditDue = true;
   }
 
   get(file: string): Entry | undefined {
@@ -117,12 +125,15 @@ export class TreeIndex {
     return this.lock.runExclusive(() => {
       this.watcher?.close();
       this.watcher = undefined;
+      clearTimeout(this.idleTimer);
+      this.idleTimer = undefined;
       this.lost.add('');
     });
   }
 
-  private async refresh({ enters, isThorough, signal }: ReadOptions): Promise<void> {
+  private async refresh({ enters, signal }: ReadOptions): Promise<void> {
     await this.watcher?.flush();
+    if (this.isAuditDue) this.planAudit();
     this.queue = this.pending;
     this.pending = new PendingReads();
     try {
@@ -134,23 +145,24 @@ export class TreeIndex {
       );
       for (const folder of this.lost) this.distrust(this.folders.get(folder));
       this.lost.clear();
-      if (isThorough) this.queueAudit();
       const isEntered = withAncestors(enters);
       do {
         await this.readQueued(isEntered, signal);
         if (this.hardLinked.size > 0) await this.queueHardLinks(signal);
       } while (this.queue.size > 0);
     } finally {
-      for (const [folder, read] of this.queue) if (read !== AUDIT) this.pending.add(folder, read);
+      for (const [folder, read] of this.queue) this.pending.add(folder, read);
       this.queue.clear();
     }
   }
 
   /** Parents come first, since reading a folder updates the times of those in it. */
-  private queueAudit(): void {
-    const earlier = this.queue;
-    this.queue = new PendingReads();
-    for (const folder of this.folders.values()) this.queue.set(folder, earlier.has(folder) ? ALL : AUDIT);
+  private planAudit(): void {
+    const earlier = this.pending;
+    this.pending = new PendingReads();
+    for (const folder of this.folders.values())
+      this.pending.set(folder, (earlier.get(folder) ?? AUDIT) === AUDIT ? AUDIT : ALL);
+    this.isAuditDue = false;
   }
 
   private async queueHardLinks(signal: AbortSignal | undefined): Promise<void> {
@@ -181,7 +193,7 @@ export class TreeIndex {
       this.queue.delete(folder);
       if (this.folders.get(folder.path) !== folder) continue;
       if (!folder.isWatched) this.pending.set(folder, ALL);
-      else if (!isWanted && read !== AUDIT) this.pending.add(folder, read);
+      else if (!isWanted) this.pending.add(folder, read);
     }
   }
 
@@ -269,6 +281,7 @@ export class TreeIndex {
     const { watch, watchesFrom = WATCHES_FROM } = this.options;
     if (!this.watcher && this.count >= watchesFrom)
       this.watcher = watch?.({ changed: (...args) => this.onChange(...args), lost: (file) => this.onLoss(file) });
+    if (this.watcher) this.idleTimer ??= setTimeout(() => void this.stopWatching(), IDLE_MS).unref();
     return this.watcher?.add(folder.path, at, folder.device) ?? false;
   }
 

@@ -11,6 +11,7 @@ export async function builtPaths(
   root: string,
   isIgnored: (file: string, isFolder: boolean) => boolean,
   wasWritten: (file: string) => boolean,
+  mayDiffer: (file: string) => boolean,
 ): Promise<string[]> {
   const ignoredFolders = new Set<string>();
   const built = new Set<string>();
@@ -20,6 +21,7 @@ export async function builtPaths(
     for (const entry of entries.filter(({ name }) => !NOT_OUTPUT.test(name) && !isByproduct(name))) {
       if (built.size >= MAX_PATHS || (outermost !== undefined && built.has(outermost))) return [];
       const file = childOf(folder, entry.name);
+      if (!mayDiffer(file)) continue;
       const isOutput = outermost !== undefined || isIgnored(file, entry.isDirectory());
       if (entry.isDirectory()) below.push(file);
       if (entry.isDirectory() && isOutput) ignoredFolders.add(file);

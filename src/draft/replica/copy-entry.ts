@@ -1,13 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { unlessCode } from '../../base/errors.js';
 import { sha256 } from '../../base/hash.js';
 import { platform } from '../../platform/platform.js';
 import type { StandInOptions } from '../../secrets/stand-ins.js';
 import { MAX_FILE_BYTES, type FileVersion } from '../changes/version.js';
 import { pathWithin } from '../files/paths.js';
-import { unlessUnreadable } from '../files/walk.js';
+import { unlessUnreadable, type Pin } from '../files/walk.js';
+import { readEntry } from '../index/read-entry.js';
 import { stampOf } from '../index/stamp.js';
-import type { Manifest, ManifestEntry } from './manifest.js';
+import type { ManifestEntry } from './manifest.js';
 import type { Pack } from './pack.js';
 import { readSecretFile, secretFileFrom } from './secrets/stand-in.js';
 import { inPinnedFolder, readCopy, removeCopy } from './tree-files.js';
@@ -23,17 +25,23 @@ export interface CopyContext {
   paths: PathPair[];
   standIns: StandInOptions;
   /** Only a work replica has a pack. */
-  pack?: Pack | undefined;
+  pack?: Pick<Pack, 'add'> | undefined;
+  /** Whether the file system can share a file's blocks between the two trees. */
+  canClone?: boolean | undefined;
   overlaid?: (file: string) => Promise<FileVersion | undefined>;
 }
 
-/** Ignored files whose folders have just been made. */
-export interface IgnoredBatch extends Pick<CopyContext, 'root' | 'tree' | 'paths' | 'standIns'> {
-  files: [string, DiskFile][];
+export interface CopyFacts {
+  isIgnored: boolean;
+  /** Whether the replica may have something at the path already. */
+  mayExist: boolean;
+  inFolder?: Pin;
 }
 
+/** A smaller file takes one block, and is copied as quickly as it is cloned. */
+const MIN_CLONED_BYTES = 4096;
 /** Larger files are copied without holding up other work, and cloned where the file system can. */
-const QUICK_COPY_BYTES = 2 ** 20;
+export const QUICK_COPY_BYTES = 2 ** 20;
 /** A larger file is not searched for the workspace's path. */
 const MAX_SEARCHED_BYTES = 256 * 2 ** 20;
 const SNIFFED_BYTES = 8192;
@@ -45,7 +53,7 @@ export async function copyEntry(
   context: CopyContext,
   file: string,
   entry: Exclude<PlannedEntry, { from: 'folder' }>,
-  { isIgnored, mayExist }: { isIgnored: boolean; mayExist: boolean },
+  { isIgnored, mayExist, inFolder = inPinnedFolder }: CopyFacts,
 ): Promise<ManifestEntry | undefined> {
   const { root, tree, paths, pack, overlaid } = context;
   const source = `${root}${path.sep}${file}`;
@@ -73,7 +81,13 @@ export async function copyEntry(
     return settled(fs.lstatSync(target), isPacked ? await readCopy(tree, file) : undefined);
   }
 
-  const version = entry.from === 'disk' ? unlessUnreadable(() => readWhole(source, entry)) : await overlaid?.(file);
+  const isCloned = context.canClone && entry.from === 'disk' && entry.kind === 'file' && entry.size > MIN_CLONED_BYTES;
+  if (isCloned && !relocation && (isIgnored || !pack)) {
+    const stats = inFolder(target, (at) => clone(source, at, time));
+    return stats && settled(stats, undefined);
+  }
+
+  const version = entry.from === 'disk' ? readUnlessReplaced(source, entry) : await overlaid?.(file);
   if (!version) return undefined;
   if (version.type === 'link') {
     const redirected = entry.from === 'disk' ? entry.leadsTo : undefined;
@@ -88,7 +102,7 @@ export async function copyEntry(
   const usualMode = version.type === 'executable' ? 0o755 : 0o644;
   const mode = entry.from === 'disk' ? entry.mode & 0o777 : (version.permissions ?? usualMode);
   const packable = bytes.length > MAX_FILE_BYTES ? undefined : { ...version, bytes };
-  const synced = settled(writeNew(target, bytes, mode, time), packable);
+  const synced = settled(writeNew(target, bytes, mode, time, inFolder), packable);
   if (relocation?.cannotRelocate(file, mode, bytes)) synced.namesRealPath = true;
   return synced;
 }
@@ -125,29 +139,15 @@ function isWorthSearching(source: string, file: string, { size, mode }: DiskFile
   }
 }
 
-export async function copyIgnored(batch: IgnoredBatch): Promise<Manifest> {
-  const manifest: Manifest = new Map();
-  for (const [file, entry] of batch.files) {
-    const synced = await copyEntry(batch, file, entry, { isIgnored: true, mayExist: false });
-    if (synced) manifest.set(file, synced);
-  }
-  return manifest;
-}
-
 /** Make, cargo and Python's bytecode cache see a change only if the time moves on by a whole second. */
 export function laterThan(earlier: fs.Stats | undefined): number {
   return Math.max(Date.now(), Math.ceil(earlier?.mtimeMs ?? 0) + 1001);
 }
 
-function readWhole(source: string, { isLink, mode }: DiskFile): FileVersion {
-  if (isLink) return { type: 'link', bytes: fs.readlinkSync(source, 'buffer') };
-  return { type: mode & 0o100 ? 'executable' : 'file', bytes: fs.readFileSync(source) };
-}
-
-function writeNew(target: string, bytes: Buffer, mode: number, time: number): fs.Stats {
-  const descriptor = inPinnedFolder(target, (at) => fs.openSync(at, 'wx', mode));
+function writeNew(target: string, bytes: Buffer, mode: number, time: number, inFolder = inPinnedFolder): fs.Stats {
+  const descriptor = inFolder(target, (at) => fs.openSync(at, 'wx', mode));
   try {
-    fs.writeFileSync(descriptor, bytes);
+    for (let done = 0; done < bytes.length;) done += fs.writeSync(descriptor, bytes, done);
     fs.futimesSync(descriptor, time, time);
     const stats = fs.fstatSync(descriptor);
     if ((stats.mode & 0o777) === mode) return stats;
@@ -158,8 +158,28 @@ function writeNew(target: string, bytes: Buffer, mode: number, time: number): fs
   }
 }
 
+/** The user may have put another kind of file in its place since the plan. The next sync then copies that. */
+function readUnlessReplaced(source: string, entry: DiskFile): FileVersion | undefined {
+  return unlessCode(['ELOOP', 'EISDIR', 'EINVAL', 'ESPIPE'], () => unlessUnreadable(() => readEntry(source, entry)));
+}
+
+function isReadable(source: string): boolean {
+  return unlessUnreadable(() => (fs.accessSync(source, fs.constants.R_OK), true)) ?? false;
+}
+
+function clone(source: string, target: string, time: number): fs.Stats | undefined {
+  try {
+    fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL);
+  } catch (error) {
+    if (!isReadable(source)) return undefined;
+    throw error;
+  }
+  fs.lutimesSync(target, time, time);
+  return fs.lstatSync(target);
+}
+
 async function copyLarge(source: string, target: string, time: number): Promise<boolean> {
-  if (!unlessUnreadable(() => (fs.accessSync(source, fs.constants.R_OK), true))) return false;
+  if (!isReadable(source)) return false;
   await platform.copyLargeFile(source, target);
   fs.lutimesSync(target, time, time);
   return true;

@@ -1,13 +1,15 @@
-import type fs from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
+import { typeOf } from '../files/disk.js';
 import { isBelow, isGitData, parentOf } from '../files/paths.js';
 import { forEachPaced, unlessUnreadable } from '../files/walk.js';
 import { FOLDER, stampOf } from '../index/stamp.js';
+import { mayDifferIn, type DifferenceFinder, type Differences } from './differences.js';
 import { OUTDATED, type Manifest, type ManifestEntry } from './manifest.js';
 import type { Pack } from './pack.js';
-import { regainAccess, removeMisnamed } from './reset.js';
+import { removeMisnamed } from './reset.js';
 import type { TreeClock } from './tree-clock.js';
-import { readPinned, walkCopy } from './tree-files.js';
+import { misnamedInCopy, readPinned, walkCopy } from './tree-files.js';
 import type { UnreviewedSources, UnreviewedArea } from './unreviewed.js';
 
 export interface ChangeSearch {
@@ -15,6 +17,7 @@ export interface ChangeSearch {
   /** The workspace's place in the tree. */
   from: string;
   manifest: Manifest;
+  finder: DifferenceFinder;
   pack: Pack;
   /** When the replica was last synced or harvested. */
   since: number;
@@ -42,9 +45,10 @@ export interface Changes {
 
 /** What commands have done to a replica, other than to the secret files that it was given. */
 export async function findChanges(search: ChangeSearch): Promise<Changes> {
-  const changes = await compareWithManifest(search);
+  const differences = await search.finder.find({ enters: (folder) => isHarvested(folder, search) });
+  const changes = await sortOut(differences, search);
   if (changes.removed.length === 0) return changes;
-  const { moved, misnamed } = await movedIntoIgnored(search, changes.removed);
+  const { moved, misnamed } = await movedIntoIgnored(search, changes.removed, differences);
   const known = new Set(changes.unreviewed.map(([file]) => file));
   for (const [file, stats] of moved) {
     if (isBelow(search.from, file)) changes.written.push([file, stats]);
@@ -54,40 +58,33 @@ export async function findChanges(search: ChangeSearch): Promise<Changes> {
   return changes;
 }
 
-/** Only a file that differs is put to the ignore rules, which are the slow part. */
-async function compareWithManifest(search: ChangeSearch): Promise<Changes> {
-  const { tree, manifest, since, clock, isIgnored, unreviewed, withheld } = search;
-  const present = new Set<ManifestEntry>();
-  const folders = new Set<string>();
-  const changes: Changes = { written: [], removed: [], misnamed: [], ignored: [], unreviewed: [] };
-  // In an ignored folder that a command made, there are no sources of the user's.
-  const isEntered = (folder: string): boolean =>
-    !isIgnored(folder, true) ||
-    (manifest.has(folder) ? unreviewed.mayHoldSources(folder) : unreviewed.areaOf(folder, true) !== undefined);
-  await walkCopy(tree, {
-    skip: (file, isFolder) => isFolder && !isEntered(file),
-    visitMisnamed: (file, stats, name) => {
-      if (isIgnored(file, stats.isDirectory())) return;
-      changes.misnamed.push(file);
-      removeMisnamed(tree, file, name);
-    },
-    visit: (file, found) => {
-      const stats = regainAccess(tree, file, found);
-      if (stats.isDirectory()) return void folders.add(file);
-      const synced = manifest.get(file);
-      if (synced && synced.copy !== FOLDER) present.add(synced);
-      if (stampOf(stats) === synced?.copy || (synced && withheld.has(file))) return;
-      if (!isIgnored(file, false)) return void changes.written.push([file, stats]);
-      const area = unreviewed.areaOf(file, false);
-      if (area) changes.unreviewed.push([file, stats, area]);
-      else if ((synced || !isIgnored(parentOf(file), true)) && clock.notices(file, stats, since))
-        changes.ignored.push([file, stats]);
-    },
-  });
+/** Whether a harvest looks into a folder. In an ignored folder that a command made, there are no sources of the user's. */
+export function isHarvested(
+  folder: string,
+  { manifest, isIgnored, unreviewed }: Pick<ChangeSearch, 'manifest' | 'isIgnored' | 'unreviewed'>,
+): boolean {
+  if (!isIgnored(folder, true)) return true;
+  return manifest.has(folder) ? unreviewed.mayHoldSources(folder) : unreviewed.areaOf(folder, true) !== undefined;
+}
 
-  await forEachPaced(manifest, ([file, synced]) => {
+async function sortOut({ entries, withOddNames }: Differences, search: ChangeSearch): Promise<Changes> {
+  const { tree, manifest, since, clock, isIgnored, unreviewed, withheld } = search;
+  const changes: Changes = { written: [], removed: [], misnamed: [], ignored: [], unreviewed: [] };
+  for (const { file, stats, name } of withOddNames.flatMap((folder) => misnamedInCopy(tree, folder))) {
+    if (isIgnored(file, stats.isDirectory())) continue;
+    changes.misnamed.push(file);
+    removeMisnamed(tree, file, name);
+  }
+
+  const noteWritten = (file: string, stats: fs.Stats): void => {
+    if (!isIgnored(file, false)) return void changes.written.push([file, stats]);
+    const area = unreviewed.areaOf(file, false);
+    if (area) changes.unreviewed.push([file, stats, area]);
+    else if ((manifest.has(file) || !isIgnored(parentOf(file), true)) && clock.notices(file, stats, since))
+      changes.ignored.push([file, stats]);
+  };
+  const noteMissing = (file: string, synced: ManifestEntry): void => {
     const isFolder = synced.copy === FOLDER;
-    if ((isFolder ? folders.has(file) : present.has(synced)) || withheld.has(file)) return;
     const isReviewed = !isIgnored(file, isFolder);
     const area = isReviewed ? undefined : unreviewed.areaOf(file, isFolder);
     if (!isReviewed && !area) return;
@@ -96,6 +93,14 @@ async function compareWithManifest(search: ChangeSearch): Promise<Changes> {
     else if (synced.copy === OUTDATED) return;
     else if (area) changes.unreviewed.push([file, undefined, area]);
     else changes.removed.push(file);
+  };
+  await forEachPaced(entries, ([file, entry]) => {
+    const synced = manifest.get(file);
+    if (synced && withheld.has(file)) return;
+    const found = entry && entry.kind !== 'folder' && unlessUnreadable(() => fs.lstatSync(path.join(tree, file)));
+    const stats = found && typeOf(found) ? found : undefined;
+    if (stats) noteWritten(file, stats);
+    if (synced && (!stats || synced.copy === FOLDER)) noteMissing(file, synced);
   });
   return changes;
 }
@@ -107,6 +112,7 @@ async function compareWithManifest(search: ChangeSearch): Promise<Changes> {
 async function movedIntoIgnored(
   { tree, manifest, pack, since, isIgnored }: ChangeSearch,
   removed: string[],
+  differences: Differences,
 ): Promise<{ moved: Found[]; misnamed: string[] }> {
   const gone = removed.flatMap((file) => manifest.get(file)?.packed ?? []).filter(({ size }) => size > 0);
   const sizes = new Set(gone.map(({ size }) => size));
@@ -120,8 +126,9 @@ async function movedIntoIgnored(
   const newFolders = new Set<string>();
   const isNew = (file: string, { ctimeMs }: fs.Stats): boolean =>
     ctimeMs >= since || newFolders.has(path.posix.dirname(file));
+  const mayDiffer = mayDifferIn(differences);
   await walkCopy(tree, {
-    skip: (file) => isGitData(file) || file.endsWith('node_modules'),
+    skip: (file, isFolder) => isGitData(file) || file.endsWith('node_modules') || (isFolder && !mayDiffer(file)),
     visitMisnamed: (file, stats, name) => {
       if (!isNew(file, stats)) return;
       misnamed.push(file);

@@ -17,6 +17,11 @@ export class OutwardLinks {
 
   constructor(private readonly root: string) {}
 
+  /** The links that led out of the root in the last plan. Where they end can change while they stay as they are. */
+  get revisited(): string[] {
+    return [...this.known].flatMap(([file, { leadsOutTo }]) => (leadsOutTo === undefined ? [] : file));
+  }
+
   /** Maps each outward link to where it ends. Further links may lead back into the root. */
   among({ entries, links }: TreePlan): Map<string, string> {
     const earlier = this.known;

@@ -19,7 +19,20 @@ export interface ManifestEntry {
   namesRealPath?: true;
 }
 
-export type Manifest = Map<string, ManifestEntry>;
+export class Manifest extends Map<string, ManifestEntry> {
+  /** Each of these sets gets every path that is set or deleted. So change an entry's `source` by setting it anew. */
+  readonly followers = new Set<Set<string>>();
+
+  override set(file: string, synced: ManifestEntry): this {
+    for (const follower of this.followers) follower.add(file);
+    return super.set(file, synced);
+  }
+
+  override delete(file: string): boolean {
+    for (const follower of this.followers) follower.add(file);
+    return super.delete(file);
+  }
+}
 
 export const FOLDER_ENTRY: ManifestEntry = { source: FOLDER, copy: FOLDER };
 /** Matches no stamp, so the next sync copies the file again. */
@@ -33,13 +46,13 @@ const VERSION = 2;
 
 /** Reads and deletes a saved manifest, so that a crash leaves none that is out of date. A manifest of another `kind` is ignored. */
 export async function takeManifest(file: string, kind: string): Promise<Manifest> {
-  const manifest: Manifest = new Map();
+  const manifest = new Manifest();
   if (!fs.existsSync(file)) return manifest;
   try {
     let heading: string | undefined;
     for await (const line of readline.createInterface(fs.createReadStream(file))) {
       if (heading === headingOf(kind))
-        for (const [path, synced] of JSON.parse(line) as Manifest) manifest.set(path, synced);
+        for (const [path, synced] of JSON.parse(line) as [string, ManifestEntry][]) manifest.set(path, synced);
       heading ??= line;
     }
   } catch {

@@ -5,21 +5,19 @@ import { statBelow } from '../files/disk.js';
 import { parentOf } from '../files/paths.js';
 import { createYielder, forEachPaced } from '../files/walk.js';
 import { stampOf } from '../index/stamp.js';
-import { bulkCopy } from './bulk-copy.js';
-import { copyEntry, laterThan, type CopyContext } from './copy-entry.js';
+import { bulkCopy, type BulkCopyOptions } from './bulk-copy.js';
+import type { NewFile } from './copy-batch.js';
+import { copyEntry, laterThan } from './copy-entry.js';
 import { FOLDER_ENTRY, type Manifest, type ManifestEntry } from './manifest.js';
 import type { OnProgress } from './progress.js';
 import { inPinnedFolder, removeCopy, removeUnlessFilled } from './tree-files.js';
-import type { DiskFile, PlannedEntry } from './tree-plan.js';
+import type { DiskFile, PlannedEntry, TreePlan } from './tree-plan.js';
 
-export interface MirrorOptions {
-  context: CopyContext;
-  manifest: Manifest;
-  planned: Map<string, PlannedEntry>;
+export interface MirrorOptions extends Pick<BulkCopyOptions, 'context' | 'manifest' | 'isBackground' | 'signal'> {
+  plan: Pick<TreePlan, 'entries' | 'scope'>;
   /** True for the files that stay out of the pack. */
   isIgnored: (file: string, entry: PlannedEntry) => boolean;
   onProgress?: OnProgress;
-  signal: AbortSignal;
 }
 
 /** The user's own work needs some room too. */
@@ -27,11 +25,11 @@ const SPARE_BYTES = 64 * 2 ** 20;
 
 /** Makes a replica's tree hold what is planned, and returns the paths that it copied. It trusts the manifest. */
 export async function mirror(options: MirrorOptions): Promise<string[]> {
-  const { context, manifest, planned } = options;
+  const { context, manifest, plan } = options;
   const outdated: [string, PlannedEntry][] = [];
   let known = 0;
   let bytes = 0;
-  await forEachPaced(planned, (pair) => {
+  await forEachPaced(plan.entries, (pair) => {
     const [file, entry] = pair;
     const synced = manifest.get(file);
     if (synced) known++;
@@ -46,31 +44,39 @@ export async function mirror(options: MirrorOptions): Promise<string[]> {
 }
 
 async function copy(options: MirrorOptions, outdated: [string, PlannedEntry][]): Promise<void> {
-  const { context, manifest, signal } = options;
+  const { context, manifest, isBackground, signal } = options;
   const folders: Folders = new Map([['', 'old']]);
-  const bulk: [string, DiskFile][] = [];
-  const others: [string, Exclude<PlannedEntry, { from: 'folder' }>, { isIgnored: boolean; mayExist: boolean }][] = [];
-  const sort = ([file, entry]: [string, PlannedEntry]): void => {
-    const mayExist = makeFolder(context.tree, entry.from === 'folder' ? file : parentOf(file), folders) === 'old';
-    if (!mayExist) manifest.delete(file);
-    if (entry.from === 'folder') return void manifest.set(file, FOLDER_ENTRY);
-    const isIgnored = options.isIgnored(file, entry);
-    if (entry.from === 'disk' && isIgnored && !mayExist) bulk.push([file, entry]);
-    else others.push([file, entry, { isIgnored, mayExist }]);
-  };
-  await forEachPaced(outdated, sort, signal);
+  /** Makes a file's folder, and says whether the file may be in it. */
+  const makeRoom = (file: string): boolean => makeFolder(options, parentOf(file), folders) === 'old';
+  const added: [string, DiskFile][] = [];
+  const others: [string, Exclude<PlannedEntry, { from: 'folder' }>][] = [];
+  const plannedFolders: string[] = [];
+  await forEachPaced(outdated, ([file, entry]) => {
+    if (entry.from === 'folder') plannedFolders.push(file);
+    else if (entry.from === 'disk' && !manifest.has(file)) added.push([file, entry]);
+    else others.push([file, entry]);
+  });
 
+  let hasIgnored = false;
+  const isIgnored = (file: string, entry: PlannedEntry): boolean =>
+    options.isIgnored(file, entry) && (hasIgnored = true);
+  function* newFiles(): Generator<NewFile> {
+    for (const [file, entry] of added)
+      yield { file, entry, isIgnored: isIgnored(file, entry), mayExist: makeRoom(file) };
+  }
   const yieldToEventLoop = createYielder(signal);
   let done = 0;
   const onCopied = (count: number): Promise<void> | undefined =>
-    options.onProgress?.((done += count), bulk.length + others.length) ?? yieldToEventLoop();
-  await bulkCopy({ context, files: bulk, manifest, signal, onCopied }, async () => {
-    for (const [file, entry, facts] of others) {
-      await replace(context.tree, manifest, file, () => copyEntry(context, file, entry, facts));
-      await onCopied(1);
-    }
-  });
-  if (bulk.length > 0 || others.some(([, , { isIgnored }]) => isIgnored)) await freshenOverlay(options);
+    options.onProgress?.((done += count), added.length + others.length) ?? yieldToEventLoop();
+
+  await bulkCopy({ context, files: newFiles(), count: added.length, manifest, isBackground, signal, onCopied });
+  await forEachPaced(plannedFolders, (folder) => makeFolder(options, folder, folders), signal);
+  for (const [file, entry] of others) {
+    const facts = { isIgnored: isIgnored(file, entry), mayExist: makeRoom(file) };
+    await replace(context.tree, manifest, file, () => copyEntry(context, file, entry, facts));
+    await onCopied(1);
+  }
+  if (hasIgnored) await freshenOverlay(options);
 }
 
 /** A harvest takes any file that the manifest lacks for a command's work, so a sync that ends early must leave none. */
@@ -90,10 +96,10 @@ async function replace(
   }
 }
 
-async function removeUnplanned({ context: { tree }, manifest, planned, signal }: MirrorOptions): Promise<void> {
+async function removeUnplanned({ context: { tree }, manifest, plan, signal }: MirrorOptions): Promise<void> {
   const unplanned: string[] = [];
-  await forEachPaced(manifest.keys(), (file) => {
-    if (!planned.has(file)) unplanned.push(file);
+  await forEachPaced(plan.scope ?? manifest.keys(), (file) => {
+    if (!plan.entries.has(file) && manifest.has(file)) unplanned.push(file);
   });
   const remove = (file: string): void => {
     if (statBelow(tree, file)) removeUnlessFilled(path.join(tree, file));
@@ -117,22 +123,23 @@ function requireSpace(tree: string, bytes: number): void {
 type Folders = Map<string, 'old' | 'new'>;
 
 /** Makes `folder` and its ancestors real folders, in place of any file or link. */
-function makeFolder(tree: string, folder: string, folders: Folders): 'old' | 'new' {
+function makeFolder(options: MirrorOptions, folder: string, folders: Folders): 'old' | 'new' {
   const known = folders.get(folder);
   if (known) return known;
-  const absolute = path.join(tree, folder);
-  const mayExist = makeFolder(tree, parentOf(folder), folders) === 'old';
+  const absolute = path.join(options.context.tree, folder);
+  const mayExist = makeFolder(options, parentOf(folder), folders) === 'old';
   const stats = mayExist ? fs.lstatSync(absolute, { throwIfNoEntry: false }) : undefined;
   const age = stats?.isDirectory() ? 'old' : 'new';
   if (stats && age === 'new') removeCopy(absolute);
   if (age === 'new') inPinnedFolder(absolute, fs.mkdirSync);
   folders.set(folder, age);
+  options.manifest.set(folder, FOLDER_ENTRY);
   return age;
 }
 
 /** Build output that was just copied may be newer than the draft's sources, though it was not built from them. */
-function freshenOverlay({ context: { tree }, manifest, planned }: MirrorOptions): Promise<void> {
-  return forEachPaced(planned, ([file, { from }]) => {
+function freshenOverlay({ context: { tree }, manifest, plan }: MirrorOptions): Promise<void> {
+  return forEachPaced(plan.entries, ([file, { from }]) => {
     const synced = from === 'overlay' ? manifest.get(file) : undefined;
     const stats = synced && statBelow(tree, file);
     if (!synced || !stats) return;

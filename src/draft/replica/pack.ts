@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import { finished } from 'node:stream/promises';
 import type { FileVersion } from '../changes/version.js';
 import { OUTDATED, type Manifest, type ManifestEntry } from './manifest.js';
 
@@ -12,8 +11,7 @@ const MAX_WASTE_BYTES = 128 * 2 ** 20;
  */
 export class Pack {
   private readonly descriptor: number;
-  private size: number;
-  private stream: fs.WriteStream | undefined;
+  size: number;
 
   /** Empties the manifest too if it has to start afresh. */
   constructor(
@@ -30,27 +28,16 @@ export class Pack {
     this.size = 0;
   }
 
-  /** Versions can be added only during `work`. They are written in the background, and can be read once this returns. */
-  async filling<T>(work: () => Promise<T>): Promise<T> {
-    const start = this.size;
-    this.stream = fs.createWriteStream('', { fd: this.descriptor, start, autoClose: false });
-    const written = Promise.allSettled([finished(this.stream)]);
-    const [result] = await Promise.allSettled([work()]);
-    this.stream.end();
-    const [end] = await written;
-    if (end.status === 'rejected') {
-      this.forgetFrom(start);
-      throw end.reason;
-    }
-    if (result.status === 'rejected') throw result.reason;
-    return result.value;
+  add({ type, bytes }: FileVersion): ManifestEntry['packed'] {
+    return { type, at: this.append(bytes), size: bytes.length };
   }
 
-  add({ type, bytes }: FileVersion): ManifestEntry['packed'] {
+  /** Returns where the bytes start. */
+  append(bytes: Buffer): number {
     const at = this.size;
-    this.stream?.write(bytes);
+    for (let done = 0; done < bytes.length;) done += fs.writeSync(this.descriptor, bytes, done, undefined, at + done);
     this.size += bytes.length;
-    return { type, at, size: bytes.length };
+    return at;
   }
 
   read({ type, at, size }: NonNullable<ManifestEntry['packed']>): FileVersion {
@@ -61,19 +48,13 @@ export class Pack {
 
   /** Drops every version, also those that nothing refers to. The next sync copies their files again. */
   empty(): void {
-    this.forgetFrom(0);
+    for (const [file, synced] of this.manifest)
+      if (synced.packed) this.manifest.set(file, { ...synced, source: OUTDATED, packed: undefined });
     fs.ftruncateSync(this.descriptor);
+    this.size = 0;
   }
 
   close(): void {
     fs.closeSync(this.descriptor);
-  }
-
-  /** What a full disk did not take is copied again by the next sync. */
-  private forgetFrom(start: number): void {
-    this.size = start;
-    for (const synced of this.manifest.values()) {
-      if (synced.packed && synced.packed.at >= start) Object.assign(synced, { source: OUTDATED, packed: undefined });
-    }
   }
 }

@@ -12,34 +12,56 @@ export type Purpose = 'work' | 'check';
 
 export interface Lease {
   folder: string;
-  /** Whether the replica is worth keeping for the next session. If not, releasing it deletes it. */
-  isKept: boolean;
-  release(): Promise<void>;
+  /** A replica that is not kept for the next session is deleted. */
+  release(isKept: boolean): Promise<void>;
 }
 
-/** How many replicas of each purpose stay on disk when no session holds them. */
-const KEPT = 2;
+/** Replicas of one kind can take each other's place. An unbound replica has had paths rewritten in it. */
+export interface ReplicaKind {
+  pool: string;
+  purpose: Purpose;
+  isBound: boolean;
+}
+
+/** How many copies a pool holds. */
+export interface PoolUse {
+  all: number;
+  ofKind: number;
+  /** The copies of the kind that a session has left for the next. */
+  free: number;
+}
+
+export const MANIFEST = 'manifest.jsonl';
 /** The folder of a replica's lock. Its time is that of the replica's last use. */
 const HOLDERS = 'holders';
 /** The file in a pool that has the path of the store whose sessions use it. */
 const STORE = 'store';
 
-/** Takes the first folder of a workspace's pool that no living process holds. */
-export function lease({ pool, store }: { pool: string; store: string }, purpose: Purpose, isBound: boolean): Lease {
+/** Takes a folder of a workspace's pool that no living process holds, and one that has a copy if there is any. */
+export function lease(kind: ReplicaKind & { store: string }): Lease {
+  const { pool, store } = kind;
   fs.mkdirSync(pool, { recursive: true, mode: 0o700 });
   if (!storeOf(pool)) fs.writeFileSync(path.join(pool, STORE), store);
-  for (let slot = 0; ; slot++) {
-    // A replica that is not bound has had paths rewritten in it, so the two kinds are never mixed.
-    const folder = path.join(pool, `${purpose.charAt(0)}${isBound ? 'b' : 'u'}${slot}`);
+  const free = replicasOf(kind).filter(isFree);
+  for (let slot = 0; ;) {
+    const folder = free.shift() ?? path.join(pool, `${prefixOf(kind)}${slot++}`);
     const letGo = hold(folder);
     if (!letGo) continue;
-    const isKept = slot < KEPT;
-    const release = async (): Promise<void> => {
+    const release = async (isKept: boolean): Promise<void> => {
       if (isKept) letGo();
       else await empty(folder).finally(letGo);
     };
-    return { folder, isKept, release };
+    return { folder, release };
   }
+}
+
+export function useOfPool(kind: ReplicaKind): PoolUse {
+  const copies = replicasOf(kind).filter(hasContent);
+  return {
+    all: replicasIn(kind.pool).filter(hasContent).length,
+    ofKind: copies.length,
+    free: copies.filter(isFree).length,
+  };
 }
 
 /**
@@ -90,6 +112,19 @@ function replicasIn(pool: string): string[] {
   return namesIn(pool).flatMap((name) => (name === STORE ? [] : path.join(pool, name)));
 }
 
+function prefixOf({ purpose, isBound }: ReplicaKind): string {
+  return `${purpose.charAt(0)}${isBound ? 'b' : 'u'}`;
+}
+
+function replicasOf(kind: ReplicaKind): string[] {
+  return replicasIn(kind.pool).filter((folder) => path.basename(folder).startsWith(prefixOf(kind)));
+}
+
+/** A replica has a manifest on disk only while nobody holds it. */
+function isFree(folder: string): boolean {
+  return fs.existsSync(path.join(folder, MANIFEST));
+}
+
 function hasContent(folder: string): boolean {
   return namesIn(folder).some((name) => name !== HOLDERS);
 }
@@ -115,7 +150,7 @@ function hold(folder: string): (() => void) | undefined {
 /** The manifest goes first, so that a replica that is half deleted is never trusted. */
 async function empty(folder: string): Promise<number> {
   let bytes = 0;
-  for (const name of new Set(['manifest.jsonl', ...namesIn(folder).filter((other) => other !== HOLDERS)])) {
+  for (const name of new Set([MANIFEST, ...namesIn(folder).filter((other) => other !== HOLDERS)])) {
     const entry = path.join(folder, name);
     const stats = unlessMissing(() => fs.lstatSync(entry));
     if (stats?.isDirectory()) bytes += await removeTree(entry);

@@ -5,6 +5,7 @@ import { temporaryFolderIn, type SandboxBackend, type SandboxedCommand } from '.
 import { createBackend, type Sandbox } from '../../exec/sandbox/sandbox.js';
 import { runInShell } from '../../exec/shell.js';
 import { platform } from '../../platform/platform.js';
+import { namesIn } from '../../store/names-in.js';
 import { overlap, pathWithin } from '../files/paths.js';
 import { withGitAccess } from './git/git-access.js';
 import { withLinked, type Layout, type ReplicaOptions } from './layout.js';
@@ -31,7 +32,7 @@ export interface CommandSetup extends Pick<SandboxedCommand, 'env' | 'hidden' | 
 }
 
 /** The paths outside the replica's tree that commands use, or must not see. */
-export type ExternalPaths = Omit<SyncResult, 'id' | 'secretFragments'>;
+export type ExternalPaths = Omit<SyncResult, 'id' | 'secretFragments' | 'bytes'>;
 
 /** Runs commands in a replica. It is mounted at the workspace's path, or else paths are translated both ways. */
 export class ReplicaShell {
@@ -61,6 +62,11 @@ export class ReplicaShell {
     // On macOS the folder is not mounted at /tmp, and commands know it by its own path.
     const inside = pathWithin(temporary, seenPath) ?? pathWithin('/tmp', seenPath) ?? pathWithin('/var/tmp', seenPath);
     return inside === undefined ? undefined : path.join(temporary, inside);
+  }
+
+  /** The names in the temporary folder of the model's commands. */
+  temporaryNames(): string[] {
+    return namesIn(temporaryFolderIn(path.join(this.layout.scratch, SCRATCH_FOLDERS['stand-ins'])));
   }
 
   async close(): Promise<void> {

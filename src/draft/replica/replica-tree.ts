@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { LeftOut } from '../../protocol/events/events.js';
 import type { FileVersion } from '../changes/version.js';
 import { statBelow } from '../files/disk.js';
@@ -7,26 +8,29 @@ import { ignoreRulesAt, type IgnoreRules } from '../files/ignore-rules.js';
 import { ancestorsOf, childOf } from '../files/paths.js';
 import { repositoryAt } from '../files/repository.js';
 import { stampOf } from '../index/stamp.js';
-import { ContentScan, type ContentId } from '../work/content-id.js';
+import type { ContentId } from '../work/content-id.js';
 import { builtPaths } from './built-paths.js';
-import type { CopyContext } from './copy-entry.js';
+import { canCloneBetween } from './can-clone.js';
+import { DifferenceFinder, mayDifferIn, type Differences } from './differences.js';
+import { isHarvested } from './find-changes.js';
 import type { GitAccess } from './git/git-access.js';
 import { ReplicaGit } from './git/replica-git.js';
 import { harvest, NO_HARVEST, withPaths, type Harvest, type HarvestContext } from './harvest.js';
+import { holdsBuilds, type HeldWork } from './held-work.js';
 import { layoutOf, withLinked, type Layout, type ReplicaOptions } from './layout.js';
-import { OutwardLinks } from './links.js';
 import { saveManifest, takeManifest, type Manifest } from './manifest.js';
-import { mirror } from './mirror.js';
+import { mirror, type MirrorOptions } from './mirror.js';
 import { Pack } from './pack.js';
-import { lease, removePoolInStore, type Lease } from './pool.js';
+import { lease, MANIFEST, removePoolInStore, type Lease } from './pool.js';
 import { onlyAfter, throttled, type OnProgress } from './progress.js';
-import { removeTree, reset } from './reset.js';
+import { findUnspared, noteChanges, removeAdded, removeTree, reset } from './reset.js';
 import { KeptBuilds } from './secrets/kept-builds.js';
 import { ReplicaSecrets, type UncopiedPaths } from './secrets/replica-secrets.js';
-import type { GitPathStatus, SecretAccess } from './secrets/secret-filter.js';
-import { fitBudget, stillLeftOut, type SizeBudget } from './size-budget.js';
+import type { SecretAccess } from './secrets/secret-filter.js';
+import type { SizeBudget } from './size-budget.js';
+import { SyncPlanner } from './sync-planner.js';
 import { TreeClock } from './tree-clock.js';
-import { planTree, type OverlayStamps } from './tree-plan.js';
+import type { OverlayStamps } from './tree-plan.js';
 import { DeclaredPackages } from './unbound/declared-packages.js';
 import { LinkedFolders } from './unbound/linked-folders.js';
 import type { PathPair } from './unbound/path-map.js';
@@ -51,6 +55,8 @@ export interface SyncOptions extends SecretAccess {
   hidden: string[];
   /** Whether secret files are left out of git's history, though the tree has the real files. */
   screensHistory: boolean;
+  /** Nobody waits for this sync. It shows no progress, and copies at a low priority. */
+  isBackground?: boolean;
 }
 
 /** What harvests and swaps must know of the sync before them. */
@@ -58,6 +64,8 @@ interface LastSync {
   repositories: string[];
   ruleFiles: string[];
   leftOutData: string[];
+  /** What a reset leaves alone. */
+  spared: Set<string>;
   /** Where the links end that lead out of the root, and the packages out there that manifests name. */
   linkedTo: string[];
 }
@@ -68,6 +76,8 @@ export interface SyncResult extends UncopiedPaths {
   linked: PathPair[];
   /** Pieces of the values in secret files, by which a copy of such a value is recognized. */
   secretFragments: string[];
+  /** About how much disk the replica takes. */
+  bytes: number;
   /** For a check's replica, the id of its content. */
   id?: ContentId | undefined;
 }
@@ -78,25 +88,26 @@ export class ReplicaTree {
   private readonly git: ReplicaGit;
   private readonly secrets: ReplicaSecrets;
   private readonly builds: KeptBuilds;
-  private readonly links: OutwardLinks;
+  private readonly planner: SyncPlanner;
+  /** Undefined until a sync has undone what another session has left here. */
+  private finder: DifferenceFinder | undefined;
   /** Undefined for a bound replica. */
   private readonly linked: LinkedFolders | undefined;
   private readonly declared: DeclaredPackages;
   private readonly programs: ProgramWatch;
   private readonly clock: TreeClock;
-  private last: LastSync = { repositories: [], ruleFiles: [], leftOutData: [], linkedTo: [] };
+  private last: LastSync = { repositories: [], ruleFiles: [], leftOutData: [], spared: new Set(), linkedTo: [] };
+  private readonly canClone: boolean;
   private underReview = new Set<string>();
-  /** Until the first sync, whatever is here was left by another session. */
-  private isOurs = false;
   private stopper = new AbortController();
   private readonly overlaid: TreeHost['overlaid'] = (file) => this.host.overlaid(file.slice(this.places.prefix.length));
 
   static async lease(options: ReplicaOptions, host: TreeHost): Promise<ReplicaTree> {
     const repository = await repositoryAt(options.workspace);
     await removePoolInStore(options.store, options.workspace);
-    const leased = lease(options, options.purpose, options.isBound);
+    const leased = lease(options);
     const layout = layoutOf(options, repository, leased.folder);
-    const manifest = await takeManifest(path.join(leased.folder, 'manifest.jsonl'), kindOf(layout));
+    const manifest = await takeManifest(path.join(leased.folder, MANIFEST), kindOf(layout));
     await removeTree(layout.scratch);
     return new ReplicaTree(options, host, leased, manifest, layout);
   }
@@ -113,10 +124,11 @@ export class ReplicaTree {
     this.git = new ReplicaGit(places, this.at('git'), options);
     this.secrets = new ReplicaSecrets(places, manifest);
     this.builds = new KeptBuilds(places.tree, path.join(places.scratch, 'builds'));
-    this.links = new OutwardLinks(places.root);
+    this.planner = new SyncPlanner(places, manifest, this.secrets);
     this.linked = options.isBound ? undefined : new LinkedFolders(places.root, places.tree, places.paths);
     this.declared = new DeclaredPackages(places.root, this.overlaid);
     this.programs = new ProgramWatch(places.tree, manifest);
+    this.canClone = canCloneBetween(places.root, lease.folder);
     this.clock = new TreeClock(this.at('clock'));
   }
 
@@ -133,67 +145,69 @@ export class ReplicaTree {
     const overlay = new Map([...changes].map(([file, stamp]) => [prefix + file, stamp]));
     this.underReview = new Set([...overlay.keys()].flatMap((file) => [file, ...ancestorsOf(file)]));
     const rules = await ignoreRulesAt(this.options.workspace);
-    const mayBeLeftOut = (file: string, isFolder: boolean): boolean => rules.ignoresFromTop(root, file, isFolder);
-    const leftOut = stillLeftOut(root, budget, mayBeLeftOut);
+    if (!fs.lstatSync(tree, { throwIfNoEntry: false })?.isDirectory()) await this.startAfresh();
+    // What the last check has changed must be known to the plan, which covers only changes.
+    const resetting = { tree, manifest, spared: this.last.spared, signal };
+    const leftByCheck = purpose === 'check' && this.finder && (await findUnspared(this.finder, resetting));
+    if (leftByCheck) await noteChanges(leftByCheck, resetting);
 
-    const scan = purpose === 'check' ? new ContentScan(this.places, overlay, rules) : undefined;
-    const plan = await planTree(root, {
+    const { plan, outwardLinks, leftOut, dropped, scan, markDone } = await this.planner.plan({
       overlay,
-      leftOut: new Set(leftOut.map((entry) => entry.path)),
-      onEntry: scan && ((file, stats) => scan.add(file, stats)),
+      rules,
+      budget,
+      access: syncOptions,
+      revisited: this.declared.revisited,
+      wantsContentId: purpose === 'check',
       signal,
     });
-    const outwardLinks = this.links.among(plan);
-    await secrets.withhold(plan, { git: await this.gitPathStatus(rules), outwardLinks }, syncOptions, signal);
     const { withheld } = secrets;
-    // If a packed file has become secret, its bytes must leave the pack.
-    if ([...withheld].some((file) => manifest.get(file)?.packed)) pack?.empty();
-    const dropped = await fitBudget(plan, budget, mayBeLeftOut);
-    leftOut.push(...dropped);
+    if (secrets.areInPack) pack?.empty();
     if (dropped.length > 0) await host.leaveOut(dropped);
-    if (!fs.lstatSync(tree, { throwIfNoEntry: false })?.isDirectory()) this.startAfresh();
-    if (purpose === 'check' || !this.isOurs) {
-      const builds = leftOut.filter(({ kind }) => kind === 'build' && purpose === 'check').map((entry) => entry.path);
-      const gits = plan.repositories.map((folder) => childOf(folder, '.git'));
-      const spared = new Set([...builds, ...gits]);
-      await reset({ tree, manifest, spares: (file) => spared.has(file), signal });
+    const builds = leftOut.filter(({ kind }) => kind === 'build' && purpose === 'check').map((entry) => entry.path);
+    const spared = new Set([...builds, ...[...plan.repositories].map((folder) => childOf(folder, '.git'))]);
+    if (purpose === 'check' || !this.finder) {
+      if (leftByCheck && isDeepStrictEqual(spared, resetting.spared)) await removeAdded(leftByCheck, resetting);
+      else await reset({ ...resetting, spared });
       if (purpose === 'check') await this.builds.use(syncOptions.realSecrets, builds);
-      this.isOurs = true;
+      this.finder ??= new DifferenceFinder(tree, manifest, { isWatched: true });
       this.clock.mark();
     }
-    const { ruleFiles } = plan;
-    const repositories = plan.repositories.filter((at) => at === '' || plan.entries.get(at)?.from === 'folder');
+    const ruleFiles = [...plan.ruleFiles];
+    const repositories = [...plan.repositories]
+      .filter((at) => at === '' || plan.entries.get(at)?.from === 'folder')
+      .sort();
     const leftOutData = leftOut.flatMap(({ kind, path: file }) =>
       kind === 'data' && statBelow(root, file) ? [file] : [],
     );
     const linkedTo = [...outwardLinks].flatMap(([file, end]) => (withheld.has(file) ? [] : [end]));
     if (linked) linkedTo.push(...(await this.declared.among(plan.entries)));
-    this.last = { repositories, ruleFiles, leftOutData, linkedTo };
+    this.last = { repositories, ruleFiles, leftOutData, spared, linkedTo };
     if (linked) {
       makePlainLink(tree);
       await linked.sync(linkedTo, syncOptions.hidden, syncOptions, signal);
-      this.links.redirect(plan, outwardLinks, (real) => linked.copyOf(real));
+      this.planner.links.redirect(plan, outwardLinks, (real) => linked.copyOf(real));
     }
     const isIgnored = this.ignoring(rules);
-    const copy = (): Promise<string[]> =>
-      mirror({
-        context: this.copyContext(syncOptions),
-        manifest,
-        planned: plan.entries,
-        isIgnored: (file, { from }) => withheld.has(file) || (from === 'disk' && isIgnored(file, false)),
-        onProgress: this.progress(),
-        signal,
-      });
     // Git's copy is mostly made by other processes, so it runs beside the tree's copy. Both end before an error is thrown.
-    const copying = pack?.filling(copy) ?? copy();
+    const copying = mirror({
+      context: this.copyContext(syncOptions),
+      manifest,
+      plan,
+      isIgnored: (file, { from }) => withheld.has(file) || (from === 'disk' && isIgnored(file, false)),
+      isBackground: syncOptions.isBackground,
+      onProgress: this.progress(syncOptions),
+      signal,
+    });
     const syncingGit = this.syncGit(syncOptions, signal, copying);
     await Promise.allSettled([copying, syncingGit]);
     const copied = new Set(await copying);
+    markDone();
     const git = await syncingGit;
     const id = await scan?.finish((file) => copied.has(file), signal);
     if (linked && purpose === 'check') await this.programs.begin();
     const uncopied = await secrets.uncopied(leftOutData, signal);
-    return { id, git, linked: linked?.pairs ?? [], secretFragments: secrets.secretFragments, ...uncopied };
+    const bytes = this.planner.bytes + (pack?.size ?? 0);
+    return { id, git, bytes, linked: linked?.pairs ?? [], secretFragments: secrets.secretFragments, ...uncopied };
   }
 
   /** Swaps between real secrets and stand-ins, and leaves the rest of the tree as commands have made it. */
@@ -211,24 +225,24 @@ export class ReplicaTree {
   }
 
   async harvest(keepsChanges: boolean): Promise<Harvest> {
-    const { manifest, pack, host } = this;
+    const { manifest, pack, host, finder } = this;
     const { root, tree, prefix } = this.places;
     const from = prefix.slice(0, -1);
     // A command that removed the whole copy has not asked for every file to be deleted.
-    if (!pack || !statBelow(tree, from)?.isDirectory()) {
-      this.isOurs = false;
+    if (!pack || !finder || !statBelow(tree, from)?.isDirectory()) {
+      await this.disown();
       return NO_HARVEST;
     }
     const inWorkspace = (file: string): string => this.inWorkspace(path.join(root, file));
     const since = this.clock.mark();
     const beside = (await this.linked?.changes(since)) ?? [];
     const rules = await ignoreRulesAt(this.options.workspace);
-    const repository = await repositoryAt(this.options.workspace);
     const request: HarvestContext = {
       root,
       tree,
       from,
       manifest,
+      finder,
       pack,
       since,
       clock: this.clock,
@@ -237,36 +251,44 @@ export class ReplicaTree {
       withheld: this.secrets.withheld,
       secretFragments: this.secrets.secretFragments,
       isSecretPath: (file) => this.secrets.isSecretPath(file),
-      isIgnored: this.ignoring(rules),
-      unreviewed: new UnreviewedSources(this.places, rules, repository, this.last.repositories),
+      ...this.reviewRules(rules),
       relocation: relocationFor(withLinked(this.places, this.linked?.pairs ?? [])),
       hasRoomFor: (files) => host.hasRoomFor(files.map(inWorkspace)),
       misplacedAmong: async (files) => (await host.misplacedAmong(files.map(inWorkspace))).map((file) => prefix + file),
       stage: (file, seen, written) => host.stage(inWorkspace(file), seen, written),
     };
-    return withPaths(await pack.filling(() => harvest(request)), inWorkspace);
+    return withPaths(await harvest(request), inWorkspace);
+  }
+
+  /** Has the next sync or harvest look at every file, and says whether that is more than it would have done. */
+  requireAudit(): boolean {
+    this.finder?.requireAudit();
+    return this.finder?.isWatching ?? false;
   }
 
   /** Whether a command of this session made, changed or removed what is at this path of the workspace. */
   differsAt(file: string): boolean {
     const { tree, prefix } = this.places;
     const stats = statBelow(tree, prefix + file);
-    return this.isOurs && (stats && stampOf(stats)) !== this.manifest.get(prefix + file)?.copy;
+    return this.finder !== undefined && (stats && stampOf(stats)) !== this.manifest.get(prefix + file)?.copy;
   }
 
   /** The ignored files and folders of the workspace that commands of this session have written. */
   async built(): Promise<string[]> {
     const { tree, prefix } = this.places;
     const rules = await ignoreRulesAt(this.options.workspace);
+    const mayDiffer = await this.mayDiffer(rules);
     return builtPaths(
       path.join(tree, prefix),
       (file, isFolder) => !this.underReview.has(prefix + file) && rules.ignores(file, isFolder),
       (file) => this.differsAt(file),
+      (file) => mayDiffer(prefix + file),
     );
   }
 
-  writtenReports(): Promise<string[]> {
-    return writtenReports(this.places.tree, this.manifest, this.clock.markedAt);
+  async writtenReports(): Promise<string[]> {
+    const mayDiffer = await this.mayDiffer(await ignoreRulesAt(this.options.workspace));
+    return writtenReports(this.places.tree, this.manifest, this.clock.markedAt, mayDiffer);
   }
 
   /** The programs in the workspace that name its real path, and that have been run since the last sync of a draft. */
@@ -276,7 +298,32 @@ export class ReplicaTree {
     return used.map((file) => this.inWorkspace(path.join(root, file))).sort();
   }
 
-  async release(): Promise<void> {
+  /** Does the looking that the next check or the first harvest would have to do, while nobody waits for it. */
+  async lookAhead(): Promise<void> {
+    const { signal } = (this.stopper = new AbortController());
+    const rules = await ignoreRulesAt(this.options.workspace);
+    if (this.planner.isLarge) await this.finder?.find({ enters: this.entering(rules), signal });
+  }
+
+  /** Undoes what a session's commands have left in a work replica, if `allowed` covers it, and says what that was. */
+  async undoCommands(allowed: HeldWork): Promise<HeldWork> {
+    if (this.git.holdsWork) return 'unique';
+    let held: HeldWork = 'nothing';
+    const mayUndo = (found: Differences): boolean => {
+      if (holdsBuilds(found, this.last.spared)) held = 'rebuildable';
+      return held === 'nothing' || allowed !== 'nothing';
+    };
+    if (
+      !this.finder ||
+      (await reset({ tree: this.places.tree, manifest: this.manifest, spared: this.last.spared }, mayUndo))
+    )
+      this.git.forgetChanges();
+    return held;
+  }
+
+  async release(isKept = true): Promise<void> {
+    this.planner.close();
+    await this.disown();
     await this.git.close();
     // A replica is kept for another session only without real secrets. A check needs the listed paths again, which can be large.
     const isModels = this.options.purpose === 'work';
@@ -285,48 +332,64 @@ export class ReplicaTree {
     await this.builds.use(true);
     this.pack?.close();
     await removeTree(this.places.scratch);
-    if (this.lease.isKept) await saveManifest(this.at('manifest.jsonl'), kindOf(this.places), this.manifest);
-    await this.lease.release();
+    if (isKept) await saveManifest(this.at(MANIFEST), kindOf(this.places), this.manifest);
+    await this.lease.release(isKept);
   }
 
   private syncGit(
-    { realSecrets, screensHistory }: SyncOptions,
+    syncOptions: SyncOptions,
     signal: AbortSignal,
     treeIsReady: Promise<unknown> = Promise.resolve(),
   ): Promise<GitAccess> {
     return this.git.sync({
       repositories: this.last.repositories,
       ruleFiles: this.last.ruleFiles,
-      withholds: screensHistory || !realSecrets,
+      withholds: syncOptions.screensHistory || !syncOptions.realSecrets,
       treeIsReady,
-      onProgress: onlyAfter(treeIsReady, this.progress()),
+      onProgress: onlyAfter(treeIsReady, this.progress(syncOptions)),
       signal,
     });
   }
 
-  private startAfresh(): void {
+  /** False for the paths that no command has changed. Without a watcher, finding those takes longer than it saves. */
+  private async mayDiffer(rules: IgnoreRules): Promise<(file: string) => boolean> {
+    if (!this.finder?.isWatching) return () => true;
+    return mayDifferIn(await this.finder.find({ enters: this.entering(rules) }));
+  }
+
+  /** The folders in which a harvest, or else a reset, looks for changes. */
+  private entering(rules: IgnoreRules): (folder: string) => boolean {
+    if (this.options.purpose === 'check') return (folder) => !this.last.spared.has(folder);
+    const search = { ...this.reviewRules(rules), manifest: this.manifest };
+    return (folder) => isHarvested(folder, search);
+  }
+
+  private reviewRules(rules: IgnoreRules): Pick<HarvestContext, 'isIgnored' | 'unreviewed'> {
+    const unreviewed = new UnreviewedSources(this.places, rules, rules.repository, this.last.repositories);
+    return { isIgnored: this.ignoring(rules), unreviewed };
+  }
+
+  /** Has the next sync treat the tree as one that another session has left. */
+  private async disown(): Promise<void> {
+    const { finder } = this;
+    this.finder = undefined;
+    this.planner.startOver();
+    await finder?.close();
+  }
+
+  private async startAfresh(): Promise<void> {
     fs.rmSync(this.places.tree, { force: true });
     fs.mkdirSync(this.places.tree, { recursive: true });
-    this.isOurs = false;
+    await this.disown();
   }
 
-  private progress(): OnProgress {
-    return throttled((done, total) => this.host.showProgress(done, total));
+  private progress({ isBackground }: SyncOptions): OnProgress {
+    return isBackground ? () => undefined : throttled((done, total) => this.host.showProgress(done, total));
   }
 
-  private copyContext({ standIns }: SyncOptions): CopyContext {
+  private copyContext({ standIns }: SyncOptions): MirrorOptions['context'] {
     const { root, tree, paths } = this.places;
-    return { root, tree, paths, standIns, pack: this.pack, overlaid: this.overlaid };
-  }
-
-  private async gitPathStatus(rules: IgnoreRules): Promise<GitPathStatus> {
-    const { root, prefix } = this.places;
-    const { tracked } = await repositoryAt(this.options.workspace);
-    const isIgnored = (file: string, isFolder: boolean): boolean => rules.ignoresFromTop(root, file, isFolder);
-    // Git is asked only what it tracks in the workspace.
-    const isTracked = (file: string): boolean =>
-      file.startsWith(prefix) ? tracked.has(file.slice(prefix.length)) : !isIgnored(file, false);
-    return { isIgnored, isTracked };
+    return { root, tree, paths, standIns, canClone: this.canClone, pack: this.pack, overlaid: this.overlaid };
   }
 
   /** The relative path from the workspace to a path, which may lie outside it. */

@@ -11,10 +11,10 @@ import { connectTo, stoppable, type Connection } from '../thread/worker.js';
 import type { ContentId } from '../work/content-id.js';
 import { NO_GIT_ACCESS } from './git/git-access.js';
 import type { Harvest } from './harvest.js';
+import { holdsTemporaryFiles, type HeldWork } from './held-work.js';
 import { withLinked, type Layout, type ReplicaOptions } from './layout.js';
 import { ReplicaShell, type CommandSetup } from './replica-shell.js';
 import type { ReplicaTree, SyncOptions, SyncResult, TreeHost } from './replica-tree.js';
-import { gainsSecretFragment } from './secrets/stand-in.js';
 import type { SizeBudget } from './size-budget.js';
 import { relocationFor, type Relocation } from './unbound/relocate.js';
 
@@ -33,33 +33,31 @@ export class Replica {
   readonly cwd: string;
   private readonly shell: ReplicaShell;
   private overlay: Overlay = new Map();
-  private synced: SyncResult = { git: NO_GIT_ACCESS, data: [], hidden: [], linked: [], secretFragments: [] };
+  /** Whether a command of the session that holds it has run in it. */
+  isUsed = false;
+  private synced: SyncResult = { git: NO_GIT_ACCESS, bytes: 0, data: [], hidden: [], linked: [], secretFragments: [] };
   private readonly defaults: SyncOptions;
   private syncOptions: SyncOptions;
 
   static async lease(options: ReplicaOptions, deps: ReplicaDependencies): Promise<Replica> {
-    const { changes, events, folders, budget } = deps;
     /* oxlint-disable typescript/require-await -- every call from another thread is asynchronous */
     const host: TreeHost = {
       overlaid: async (file) => replica.overlay.get(file),
-      hasRoomFor: async (paths) => changes.hasRoomFor(paths),
-      misplacedAmong: async (paths) => folders.misplacedAmong(paths),
-      stage: (file, seen, written) => changes.stage(file, seen, written),
-      showProgress: async (done, total) => events.show({ type: 'copying', done, total }),
-      async leaveOut(paths) {
-        budget.leftOut.push(...paths);
-        events.record({ type: 'left-out', paths });
-      },
+      hasRoomFor: async (paths) => replica.deps.changes.hasRoomFor(paths),
+      misplacedAmong: async (paths) => replica.deps.folders.misplacedAmong(paths),
+      stage: (file, seen, written) => replica.deps.changes.stage(file, seen, written),
+      showProgress: async (done, total) => replica.deps.events.show({ type: 'copying', done, total }),
+      leaveOut: async (paths) => void replica.deps.budget.leftOut.push(...paths),
     };
     /* oxlint-enable typescript/require-await */
     const files = connectTo<ReplicaTree>(fileThread(), 'replica', options, host);
-    const replica: Replica = new Replica(options, budget, files, await files.service.layout());
+    const replica: Replica = new Replica(options, deps, files, await files.service.layout());
     return replica;
   }
 
   private constructor(
     readonly options: ReplicaOptions,
-    private readonly budget: SizeBudget,
+    private deps: ReplicaDependencies,
     private readonly files: Connection<ReplicaTree>,
     private readonly layout: Layout,
   ) {
@@ -86,9 +84,14 @@ export class Replica {
     return statBelow(this.layout.tree, this.layout.prefix.slice(0, -1))?.isDirectory() ?? false;
   }
 
-  /** Whether a change adds a value from one of this replica's secret files. */
-  addsSecretValue(before: Buffer | undefined, after: Buffer): boolean {
-    return gainsSecretFragment(this.synced.secretFragments, before, after);
+  /** About how much disk it takes. 0 before its first sync. */
+  get bytes(): number {
+    return this.synced.bytes;
+  }
+
+  /** Pieces of the values in its secret files. */
+  get secretFragments(): string[] {
+    return this.synced.secretFragments;
   }
 
   /**
@@ -101,7 +104,7 @@ export class Replica {
     const stamps = await stampsOf(overlay);
     this.overlay = overlay;
     const syncOptions = (this.syncOptions = { ...this.defaults, ...given });
-    this.synced = await stoppable(service, signal, () => service.sync(stamps, this.budget, syncOptions));
+    this.synced = await stoppable(service, signal, () => service.sync(stamps, this.deps.budget, syncOptions));
     return this.synced.id;
   }
 
@@ -122,6 +125,7 @@ export class Replica {
   }
 
   run(command: string, setup: CommandSetup, options: ProcessOptions): Promise<ProcessResult> {
+    this.isUsed = true;
     return this.shell.run(command, setup, this.synced, options);
   }
 
@@ -157,8 +161,37 @@ export class Replica {
     return hasSucceeded(end) ? whole : '';
   }
 
-  async release(): Promise<void> {
+  /** Has the next sync or harvest look at every file, and says whether that is more than it would have done. */
+  requireAudit(): Promise<boolean> {
+    return this.files.service.requireAudit();
+  }
+
+  lookAhead(signal: AbortSignal): Promise<void> {
+    const { service } = this.files;
+    return stoppable(service, signal, () => service.lookAhead());
+  }
+
+  /** Clears the replica of its session's commands, unless it holds more than `allowed`. Returns what it held. */
+  async vacate(allowed: Exclude<HeldWork, 'unique'>): Promise<{ held: HeldWork; isVacated: boolean }> {
+    const isWorkedIn = this.isUsed && this.options.purpose === 'work';
+    const hasTemporaryFiles = isWorkedIn && holdsTemporaryFiles(this.shell.temporaryNames());
+    if (hasTemporaryFiles && allowed === 'nothing') return { held: 'rebuildable', isVacated: false };
+    const inTree = isWorkedIn ? await this.files.service.undoCommands(allowed) : 'nothing';
+    const held = inTree === 'nothing' && hasTemporaryFiles ? 'rebuildable' : inTree;
+    if (held !== 'nothing' && held !== allowed) return { held, isVacated: false };
+    await this.shell.clear('stand-ins');
+    await this.shell.clear('secrets');
+    this.isUsed = false;
+    return { held, isVacated: true };
+  }
+
+  /** Gives a vacated replica to another session. */
+  handTo(deps: ReplicaDependencies): void {
+    this.deps = deps;
+  }
+
+  async release(isKept: boolean): Promise<void> {
     await this.shell.close();
-    if (!this.isLost) await this.files.service.release().finally(() => this.files.close());
+    if (!this.isLost) await this.files.service.release(isKept).finally(() => this.files.close());
   }
 }

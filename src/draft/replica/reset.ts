@@ -1,58 +1,64 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { platform } from '../../platform/platform.js';
 import { LOCKED_FILE_RETRIES } from '../files/disk.js';
 import { forEachPaced, unlessUnreadable, UNPINNED, walk } from '../files/walk.js';
-import { FOLDER, stampOf } from '../index/stamp.js';
+import { FOLDER } from '../index/stamp.js';
+import { DifferenceFinder, type Differences } from './differences.js';
 import { OUTDATED, type Manifest } from './manifest.js';
-import { pinned, removeCopy, removeUnlessFilled, walkCopy } from './tree-files.js';
+import { misnamedInCopy, regainAccess, removeCopy, removeUnlessFilled } from './tree-files.js';
 
 export interface ResetOptions {
   tree: string;
   manifest: Manifest;
-  spares: (file: string) => boolean;
+  /** These paths stay as they are, with all that is in them. */
+  spared: ReadonlySet<string>;
   signal?: AbortSignal;
 }
 
-/** Removes what commands added to a replica, and notes what they changed or removed, so that its manifest is true. */
-export async function reset({ tree, manifest, spares, signal }: ResetOptions): Promise<void> {
-  const present: string[] = [];
-  const added: string[] = [];
-  await walkCopy(tree, {
-    signal,
-    skip: spares,
-    visitMisnamed: (file, _stats, name) => removeMisnamed(tree, file, name),
-    visit: (file, stats) => {
-      const synced = manifest.get(file);
-      const isFolder = stats.isDirectory();
-      if (isFolder) regainAccess(tree, file, stats);
-      if (!synced || isFolder !== (synced.copy === FOLDER)) return void added.push(file);
-      present.push(file);
-      if (stampOf(stats) !== synced.copy) synced.source = OUTDATED;
-    },
-  });
-  if (present.length < manifest.size) {
-    const missing = new Set<string>();
-    await forEachPaced(manifest.keys(), (file) => missing.add(file));
-    await forEachPaced(present, (file) => missing.delete(file));
-    await forEachPaced(missing, (file) => manifest.delete(file));
-  }
+/**
+ * Removes what commands added to a replica, and notes what they changed or removed, so that its manifest is true. It walks
+ * the whole tree, and does nothing if `mayUndo` refuses what it has found.
+ */
+export async function reset(options: ResetOptions, mayUndo = (_found: Differences): boolean => true): Promise<boolean> {
+  const finder = new DifferenceFinder(options.tree, options.manifest, { isWatched: false });
+  const differences = await findUnspared(finder, options).finally(() => finder.close());
+  if (!mayUndo(differences)) return false;
+  await noteChanges(differences, options);
+  await removeAdded(differences, options);
+  return true;
+}
 
-  // Only paths that the walk found are removed. Any other could lead through a link that a command made.
+export function findUnspared(finder: DifferenceFinder, { spared, signal }: ResetOptions): Promise<Differences> {
+  return finder.find({ enters: (folder) => !spared.has(folder), signal });
+}
+
+/** The first half of a reset, which changes only the manifest. */
+export async function noteChanges(differences: Differences, { manifest }: ResetOptions): Promise<void> {
+  await forEachPaced(differences.entries, ([file, entry]) => {
+    const synced = manifest.get(file);
+    if (!synced) return;
+    if (!entry || (entry.kind === 'folder') !== (synced.copy === FOLDER)) manifest.delete(file);
+    else manifest.set(file, { ...synced, source: OUTDATED });
+  });
+}
+
+/** The second half of a reset. */
+export async function removeAdded(
+  { entries, withOddNames }: Differences,
+  { tree, manifest, spared, signal }: ResetOptions,
+): Promise<void> {
+  for (const folder of withOddNames)
+    for (const { file, name } of misnamedInCopy(tree, folder)) removeMisnamed(tree, file, name);
+  // Only paths that the index holds are removed. Any other could lead through a link that a command made.
+  const added = [...entries].flatMap(([file, entry]) =>
+    entry && !manifest.has(file) && !spared.has(file) ? file : [],
+  );
   await forEachPaced(added.reverse(), (file) => removeUnlessFilled(path.join(tree, file)), signal);
 }
 
 /** No sync copies such a name, so a command made it. */
 export function removeMisnamed(tree: string, file: string, name: Buffer): void {
   unlessUnreadable(() => removeCopy(path.join(tree, file), name));
-}
-
-/** A command can leave a folder that its own user may not enter or empty, or a file that they may not read. */
-export function regainAccess(tree: string, file: string, stats: fs.Stats, pin = pinned): fs.Stats {
-  const needed = stats.isDirectory() ? 0o700 : 0o400;
-  if ((stats.mode & needed) === needed || !platform.isPosix) return stats;
-  pin(path.join(tree, file), (at) => fs.chmodSync(at, stats.mode | needed));
-  return fs.lstatSync(path.join(tree, file));
 }
 
 /** Removes a folder in which no process runs, and returns how many bytes that frees. */

@@ -26,6 +26,15 @@ export function stillLeftOut(root: string, { leftOut }: SizeBudget, isIgnored: I
   return leftOut.filter(({ path }) => isIgnored(path, statBelow(root, path)?.isDirectory() ?? true));
 }
 
+/** Whether a tree that had `bytes` when it was last fitted may have to lose a path now that `added` bytes have come. */
+export function mayHaveOutgrown({ bytes: limit = DEFAULT_BYTES }: SizeBudget, bytes: number, added: number): boolean {
+  return bytes + added > limit && added >= limit * MIN_SHARE;
+}
+
+export function fitsBudget({ bytes: limit = DEFAULT_BYTES }: Pick<SizeBudget, 'bytes'>, bytes: number): boolean {
+  return bytes <= limit;
+}
+
 /** Takes the largest ignored paths out of a tree until it fits, and returns them. Sources and dependencies always stay. */
 export async function fitBudget(
   tree: TreePlan,

@@ -6,7 +6,7 @@ import { unlessMissing } from '../../base/errors.js';
 import { platform } from '../../platform/platform.js';
 import type { FileVersion } from '../changes/version.js';
 import { LOCKED_FILE_RETRIES, readVersion, removeIfEmpty } from '../files/disk.js';
-import { unlessUnreadable, walk, type WalkOptions } from '../files/walk.js';
+import { misnamedIn, unlessUnreadable, walk, type Misnamed, type Pin, type WalkOptions } from '../files/walk.js';
 
 /** Opens a file only to refer to it. Node has no name for this flag. */
 const O_PATH = 0o10000000;
@@ -30,6 +30,11 @@ export function inPinnedFolder<T>(absolute: string, use: (pinnedPath: string) =>
   return pinned(path.dirname(absolute), (folder) => use(path.join(folder, path.basename(absolute))));
 }
 
+/** Like `inPinnedFolder` for many entries of one folder, which is pinned only once. */
+export function pinningFolder<T>(folder: string, use: (inFolder: Pin) => T): T {
+  return pinned(folder, (at) => use((absolute, useEntry) => useEntry(at + absolute.slice(folder.length))));
+}
+
 export function readPinned(absolute: string): Buffer {
   return pinned(absolute, (at) => fs.readFileSync(at));
 }
@@ -47,6 +52,18 @@ export function openCopy(absolute: string): number | undefined {
 
 export function walkCopy(tree: string, options: WalkOptions): Promise<void> {
   return walk(tree, { ...options, pin: pinned });
+}
+
+export function misnamedInCopy(tree: string, folder: string): Misnamed[] {
+  return misnamedIn(tree, folder, pinned);
+}
+
+/** A command can leave a folder that its own user may not enter or empty, or a file that they may not read. */
+export function regainAccess(tree: string, file: string, stats: fs.Stats, pin = pinned): fs.Stats {
+  const needed = stats.isDirectory() ? 0o700 : 0o400;
+  if ((stats.mode & needed) === needed || !platform.isPosix) return stats;
+  pin(path.join(tree, file), (at) => fs.chmodSync(at, stats.mode | needed));
+  return fs.lstatSync(path.join(tree, file));
 }
 
 /** Removes a file, a link or an empty folder. */

@@ -1,13 +1,15 @@
-import type fs from 'node:fs';
-import { ancestorsOf, parentOf } from '../files/paths.js';
+import { getOrCreate } from '../../base/maps.js';
+import { ancestorsOf, childOf, parentOf, withAncestors } from '../files/paths.js';
 import { TILLERIGNORE } from '../files/secret-paths.js';
-import { forEachPaced, walk } from '../files/walk.js';
-import { FOLDER, stampOf, type Stamp } from '../index/stamp.js';
+import { forEachPaced } from '../files/walk.js';
+import type { Entry } from '../index/entries.js';
+import { FOLDER, type Stamp } from '../index/stamp.js';
+import type { TreeIndex } from '../index/tree-index.js';
 
 export interface DiskFile {
   from: 'disk';
   stamp: Stamp;
-  isLink: boolean;
+  kind: 'file' | 'link';
   size: number;
   mode: number;
   mtimeMs: number;
@@ -31,10 +33,15 @@ export type OverlayStamps = ReadonlyMap<string, string | undefined>;
 
 export interface TreePlan {
   entries: Map<string, PlannedEntry>;
+  /** The paths that the plan decides on, if not all. Those that have no entry do not belong in the replica. */
+  scope: Set<string> | undefined;
+  /** Has the plan decide on one more path. */
+  include(file: string): void;
   /** The folders that hold a .git. */
-  repositories: string[];
+  repositories: Set<string>;
   /** The .tillerignore files on disk. */
-  ruleFiles: string[];
+  ruleFiles: Set<string>;
+  /** These two count only what is in the scope. */
   links: string[];
   bytes: number;
 }
@@ -42,66 +49,121 @@ export interface TreePlan {
 export interface PlanOptions {
   overlay: OverlayStamps;
   leftOut: ReadonlySet<string>;
-  /** Gets each entry that the walk finds, planned or not. The walk enters every folder that a `ContentScan` needs. */
-  onEntry?: ((file: string, stats: fs.Stats) => void) | undefined;
   signal: AbortSignal;
 }
 
 const PLANNED_FOLDER: PlannedEntry = { from: 'folder', stamp: FOLDER };
-
-/** File times are coarse: a file this fresh could change again and keep its stamp. */
-export const CLOCK_TICK_MS = 20;
 
 /** Whether an overlay hides an entry on disk. A deleted file does not hide a folder that has its name. */
 export function isOverlaid(overlay: OverlayStamps, file: string, isFolder: boolean): boolean {
   return isFolder ? overlay.get(file) !== undefined : overlay.has(file);
 }
 
-/** Everything below `root`, ignored files too, with the overlay laid over it. */
-export async function planTree(root: string, { overlay, leftOut, onEntry, signal }: PlanOptions): Promise<TreePlan> {
-  const startedAt = Date.now();
-  const tree: TreePlan = { entries: new Map(), repositories: [], ruleFiles: [], links: [], bytes: 0 };
-  const { entries } = tree;
-  await walk(root, {
-    signal,
-    skip: (file, isFolder, stats) => {
-      onEntry?.(file, stats);
-      const isGit = file === '.git' || file.endsWith('/.git');
-      if (isGit) tree.repositories.push(parentOf(file));
-      if (file.slice(-TILLERIGNORE.length).toLowerCase() === TILLERIGNORE) tree.ruleFiles.push(file);
-      return isGit || isOverlaid(overlay, file, isFolder) || leftOut.has(file);
-    },
-    visit: (file, stats) => {
-      if (stats.isDirectory()) return void entries.set(file, PLANNED_FOLDER);
-      const { size, mode, mtimeMs, ctimeMs } = stats;
-      const stamp = ctimeMs > startedAt - CLOCK_TICK_MS ? `fresh at ${performance.now()}` : stampOf(stats);
-      entries.set(file, { from: 'disk', stamp, isLink: stats.isSymbolicLink(), size, mode, mtimeMs });
-      if (stats.isSymbolicLink()) tree.links.push(file);
-      tree.bytes += size;
-    },
-  });
-
-  const vacated = new Set<string>();
-  await forEachPaced(overlay, ([file, stamp]) => {
-    for (const folder of ancestorsOf(file)) {
-      if (stamp) entries.set(folder, PLANNED_FOLDER);
-      else vacated.add(folder);
-    }
-    if (stamp) entries.set(file, { from: 'overlay', stamp });
-  });
-  if (vacated.size > 0) await dropEmptied(tree, vacated);
-  return tree;
+/** Whether a plan needs the content of a folder from the index. */
+export function isCopied(folder: string, leftOut: ReadonlySet<string>): boolean {
+  return !isGitFolder(folder) && !leftOut.has(folder);
 }
 
-/** A folder goes with its last file, as it will on accept. */
-async function dropEmptied({ entries, repositories }: TreePlan, vacated: Set<string>): Promise<void> {
-  const occupy = (folder: string): void => {
-    if (vacated.delete(folder)) occupy(parentOf(folder));
-  };
-  repositories.forEach(occupy);
-  await forEachPaced(entries, ([file, { from }]) => {
-    if (from !== 'folder') vacated.delete(file);
-    if (!vacated.has(file)) occupy(parentOf(file));
-  });
-  for (const folder of vacated) entries.delete(folder);
+/** Everything below the index's root, ignored files too, with the overlay laid over it. Call it during a read. */
+export async function planTree(index: TreeIndex, options: PlanOptions): Promise<TreePlan> {
+  const plan = new Plan(index, options, undefined);
+  await index.visit((file, entry) => plan.add(file, entry), options.signal);
+  await plan.addOverlay();
+  return plan;
+}
+
+/** Like `planTree`, for the overlay and these paths alone. They must include all that has changed since `earlier`. */
+export async function planPaths(
+  index: TreeIndex,
+  options: PlanOptions,
+  paths: Iterable<string>,
+  earlier: Pick<TreePlan, 'repositories' | 'ruleFiles'>,
+): Promise<TreePlan> {
+  const plan = new Plan(index, options, new Set());
+  plan.repositories = new Set(earlier.repositories);
+  plan.ruleFiles = new Set(earlier.ruleFiles);
+  await forEachPaced(paths, (file) => plan.include(file), options.signal);
+  await plan.addOverlay();
+  return plan;
+}
+
+class Plan implements TreePlan {
+  readonly entries = new Map<string, PlannedEntry>();
+  readonly links: string[] = [];
+  repositories = new Set<string>();
+  ruleFiles = new Set<string>();
+  bytes = 0;
+  private readonly isEntered = withAncestors((folder) => !this.skips(folder, true));
+
+  constructor(
+    private readonly index: TreeIndex,
+    private readonly options: PlanOptions,
+    readonly scope: Set<string> | undefined,
+  ) {}
+
+  include(file: string): void {
+    if (!this.scope || this.scope.has(file) || file === '') return;
+    this.scope.add(file);
+    if (isGitFolder(file)) this.repositories.delete(parentOf(file));
+    this.ruleFiles.delete(file);
+    const entry = this.isEntered(parentOf(file)) ? this.index.get(file) : undefined;
+    if (entry) this.add(file, entry);
+  }
+
+  /** Returns whether the entry is planned. */
+  add(file: string, entry: Entry): boolean {
+    if (isGitFolder(file)) this.repositories.add(parentOf(file));
+    if (file.slice(-TILLERIGNORE.length).toLowerCase() === TILLERIGNORE) this.ruleFiles.add(file);
+    if (this.skips(file, entry.kind === 'folder')) return false;
+    if (entry.kind === 'folder') this.entries.set(file, PLANNED_FOLDER);
+    else {
+      const { kind, size, mode, mtimeMs } = entry;
+      const stamp = entry.isFresh ? `fresh at ${performance.now()}` : entry.stamp;
+      this.entries.set(file, { from: 'disk', stamp, kind, size, mode, mtimeMs });
+      if (kind === 'link') this.links.push(file);
+      this.bytes += size;
+    }
+    return true;
+  }
+
+  async addOverlay(): Promise<void> {
+    const filled = new Set<string>();
+    const vacated = new Set<string>();
+    await forEachPaced(this.options.overlay, ([file, stamp]) => {
+      this.include(file);
+      for (const folder of ancestorsOf(file)) {
+        this.include(folder);
+        (stamp ? filled : vacated).add(folder);
+      }
+      if (stamp) this.entries.set(file, { from: 'overlay', stamp });
+    });
+    for (const folder of filled) {
+      this.entries.set(folder, PLANNED_FOLDER);
+      vacated.delete(folder);
+    }
+    await this.dropEmptied(vacated);
+  }
+
+  /** A folder goes with its last file, as it will on accept. */
+  private dropEmptied(vacated: Set<string>): Promise<void> {
+    const { overlay, leftOut } = this.options;
+    const answers = new Map<string, boolean>();
+    const isGone = (file: string, { kind }: Entry): boolean =>
+      leftOut.has(file) || (kind === 'folder' ? isEmptied(file) : overlay.has(file));
+    const isEmptied = (folder: string): boolean =>
+      getOrCreate(answers, folder, () => {
+        const entry = this.index.get(folder);
+        if (!vacated.has(folder) || entry?.kind !== 'folder' || overlay.get(folder) !== undefined) return false;
+        return [...entry.children].every(([name, child]) => isGone(childOf(folder, name), child));
+      });
+    return forEachPaced(vacated, (folder) => isEmptied(folder) && this.entries.delete(folder));
+  }
+
+  private skips(file: string, isFolder: boolean): boolean {
+    return !isCopied(file, this.options.leftOut) || isOverlaid(this.options.overlay, file, isFolder);
+  }
+}
+
+function isGitFolder(file: string): boolean {
+  return file === '.git' || file.endsWith('/.git');
 }

@@ -10,7 +10,12 @@ const REPORT = /\.(xml|trx)$/;
 const NO_REPORTS = new Set(['.git', '.venv', 'node_modules']);
 
 /** The text of each XML or TRX file that a command has written to a replica since a time. */
-export async function writtenReports(tree: string, manifest: Manifest, since: number): Promise<string[]> {
+export async function writtenReports(
+  tree: string,
+  manifest: Manifest,
+  since: number,
+  mayDiffer: (file: string) => boolean,
+): Promise<string[]> {
   const texts: string[] = [];
   const take = (file: string): void => {
     const stats = unlessUnreadable(() => fs.lstatSync(path.join(tree, file)));
@@ -22,7 +27,8 @@ export async function writtenReports(tree: string, manifest: Manifest, since: nu
     for (const { name } of entries) if (REPORT.test(name)) take(childOf(folder, name));
     return entries
       .filter((entry) => entry.isDirectory() && !NO_REPORTS.has(entry.name))
-      .map(({ name }) => childOf(folder, name));
+      .map(({ name }) => childOf(folder, name))
+      .filter(mayDiffer);
   });
   return texts;
 }

@@ -1,16 +1,16 @@
 // All work on a whole tree runs in this thread. On the main thread, one slow file call would freeze the editor.
 import { parentPort, type MessagePort } from 'node:worker_threads';
 import { listFiles } from '../files/list-files.js';
-import { findSecretFiles } from '../files/secret-paths.js';
+import { findSecretFiles } from '../index/find-secret-files.js';
 import type { ReplicaOptions } from '../replica/layout.js';
-import { copyIgnored } from '../replica/copy-entry.js';
+import { copyBatch } from '../replica/copy-batch.js';
 import { removeIdleReplicas } from '../replica/pool.js';
 import { ReplicaTree, type TreeHost } from '../replica/replica-tree.js';
-import { identify } from '../work/content-id.js';
+import { identify, requireWalk } from '../work/content-id.js';
 import { link } from './link.js';
 import type { JobRunner } from './worker.js';
 
-const JOBS = { findSecretFiles, identify, listFiles, copyIgnored, removeIdleReplicas };
+const JOBS = { findSecretFiles, identify, requireWalk, listFiles, copyBatch, removeIdleReplicas };
 export type Jobs = typeof JOBS;
 
 function createJobRunner(): JobRunner {

@@ -1,18 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { orUndefined } from '../../base/errors.js';
 import { sha256 } from '../../base/hash.js';
-import { keepNewest } from '../../base/maps.js';
 import { LESSONS_FILE } from '../../store/home.js';
-import { fingerprint } from '../changes/version.js';
+import { fingerprint, MAX_FILE_BYTES } from '../changes/version.js';
 import { isByproduct } from '../files/byproducts.js';
-import { readVersion } from '../files/disk.js';
-import { IgnoreRules } from '../files/ignore-rules.js';
-import { isGitData, parentOf } from '../files/paths.js';
+import { ignoreRulesAt } from '../files/ignore-rules.js';
+import { isBelow } from '../files/paths.js';
 import { extentOf, repositoryAt, type Extent } from '../files/repository.js';
-import { createYielder, unlessUnreadable, walk } from '../files/walk.js';
-import { stampOf, type Stamp } from '../index/stamp.js';
-import { CLOCK_TICK_MS, isOverlaid, type OverlayStamps } from '../replica/tree-plan.js';
+import { createYielder, unlessUnreadable } from '../files/walk.js';
+import type { FileEntry } from '../index/entries.js';
+import { readEntry } from '../index/read-entry.js';
+import { stampOf } from '../index/stamp.js';
+import type { TreeIndex } from '../index/tree-index.js';
+import { projectRules, workspaceIndex, type ProjectEntry } from '../index/workspace-index.js';
+import { isOverlaid, type OverlayStamps } from '../replica/tree-plan.js';
 import { isUnfinishedWrite } from '../review/safe-write.js';
 
 export interface ContentId {
@@ -22,95 +25,96 @@ export interface ContentId {
   surroundings: string;
 }
 
-/** A file's part in an id, and the stamp at which it was read. */
-type FileHashes = Map<string, { stamp: Stamp; line: string }>;
-
-const MAX_WORKSPACES = 4;
-/** By workspace, the most recent last. A file is read again only when its stamp has changed. */
-const remembered = new Map<string, FileHashes>();
+interface Place {
+  workspace: string;
+  store: string;
+}
 
 /** Hashes a workspace with an overlay on it, and the rest of its repository, which a check can read too. */
 export async function identify(
-  { workspace, store, overlay }: { workspace: string; store: string; overlay: OverlayStamps },
+  { workspace, store, overlay }: Place & { overlay: OverlayStamps },
   signal: AbortSignal,
 ): Promise<ContentId> {
-  const repository = await repositoryAt(workspace);
-  const { root, prefix } = extentOf(workspace, repository, store);
-  const fromRoot = new Map([...overlay].map(([file, stamp]) => [prefix + file, stamp]));
-  const scan = new ContentScan({ root, prefix }, fromRoot, new IgnoreRules(workspace, repository));
-  await walk(root, { signal, skip: (file, _isFolder, stats) => !scan.add(file, stats), visit: () => undefined });
+  const rules = await ignoreRulesAt(workspace);
+  const extent = extentOf(workspace, rules.repository, store);
+  const { tree, project } = workspaceIndex(extent);
+  const selecting = projectRules(extent.root, rules);
+  const fromRoot = new Map([...overlay].map(([file, stamp]) => [extent.prefix + file, stamp]));
+  const scan = await tree.read({ enters: selecting.enters, signal }, async () => {
+    return new ContentScan(extent, fromRoot, await project.update(selecting, signal), tree);
+  });
   return scan.finish(() => false, signal);
 }
 
-/** What one walk saw of a workspace. A check uses the walk of its own sync, since a later walk could see a later save. */
+/** Has the next id and the next sync rest on a real walk, and not on what a watcher has reported. */
+export async function requireWalk({ workspace, store }: Place): Promise<void> {
+  workspaceIndex(extentOf(workspace, await repositoryAt(workspace), store)).tree.requireAudit();
+}
+
+/** A workspace as one read of its index saw it. A check uses the read of its own sync, since a later one could see a later save. */
 export class ContentScan {
-  private readonly startedAt = Date.now();
-  private readonly folders = new Set(['']);
-  private readonly files = new Map<string, Stamp>();
-  /** Files so fresh that they could change again and keep their stamps. */
-  private readonly justSaved: string[] = [];
-  private readonly ignored: string[] = [];
+  /** The folders on disk in whose place the overlay has a file. */
+  private readonly hidden: string[];
+  private readonly surroundings: string;
 
   constructor(
     private readonly extent: Extent,
     private readonly overlay: OverlayStamps,
-    private readonly rules: IgnoreRules,
-  ) {}
-
-  /** Call this for each entry, a folder before its content. Returns false for an entry that is no part of the content. */
-  add(file: string, stats: fs.Stats): boolean {
-    const isFolder = stats.isDirectory();
-    if (!this.folders.has(parentOf(file)) || isOverlaid(this.overlay, file, isFolder)) return false;
-    if (isGitData(file) || isUnfinishedWrite(file) || this.isTillers(file)) return false;
-    const isIgnored = this.rules.ignoresFromTop(this.extent.root, file, isFolder);
-    if (isIgnored && isByproduct(file)) return false;
-    if (isIgnored) this.ignored.push(`${file} ${stats.ctimeMs}`);
-    else if (isFolder) this.folders.add(file);
-    else {
-      this.files.set(file, stampOf(stats));
-      if (stats.ctimeMs > this.startedAt - CLOCK_TICK_MS) this.justSaved.push(file);
-    }
-    return !isIgnored;
+    private readonly entries: readonly ProjectEntry[],
+    index: TreeIndex,
+  ) {
+    this.hidden = [...overlay].flatMap(([file, stamp]) => (stamp && index.get(file)?.kind === 'folder' ? file : []));
+    const ignored = entries.filter((item) => item.isIgnored && this.counts(item) && !isByproduct(item.file));
+    // The index does not look into an ignored folder, and so does not know when its time moves.
+    const lines = ignored.map(({ file, entry }) => {
+      const { ctimeMs } = entry.kind === 'folder' ? (statusOf(extent.root, file) ?? entry) : entry;
+      return `${file} ${ctimeMs}`;
+    });
+    this.surroundings = sha256(lines.sort().join('\0'));
   }
 
-  /** If a file changed between the walk and its being read or copied, the id is random, so that it matches no other. */
+  /** If a file changed between the scan and its being read or copied, the id is random, so that it matches no other. */
   async finish(wasCopied: (file: string) => boolean, signal: AbortSignal): Promise<ContentId> {
-    const { files } = this;
     const { root } = this.extent;
     const yieldToEventLoop = createYielder(signal);
-    const earlier = remembered.get(root);
-    const now: FileHashes = new Map();
-    const lines = [...this.overlay].flatMap(([file, stamp]) =>
-      stamp && !this.isTillers(file) ? `${file} ${stamp}` : [],
-    );
-    for (const [file, stamp] of files) {
-      const known = earlier?.get(file);
-      const hashed = known?.stamp === stamp ? known : { stamp, line: await lineFor(root, file, stamp) };
-      const wasOpened = hashed !== known || wasCopied(file);
-      const isUnchanged = !wasOpened || hasStamp(root, file, stamp);
-      if (isUnchanged) now.set(file, hashed);
-      lines.push(isUnchanged ? hashed.line : randomUUID());
-      if (wasOpened) await yieldToEventLoop();
+    const lines: string[] = [];
+    for (const item of this.entries) {
+      const { file, entry, isIgnored } = item;
+      if (isIgnored || entry.kind === 'folder' || !this.counts(item)) continue;
+      if (entry.contentLine !== undefined && !wasCopied(file)) {
+        lines.push(entry.contentLine);
+        continue;
+      }
+      const line = entry.contentLine ?? lineFor(root, file, entry);
+      const stats = statusOf(root, file);
+      entry.contentLine = stats && stampOf(stats) === entry.stamp ? line : undefined;
+      lines.push(entry.contentLine ?? randomUUID());
+      const turn = yieldToEventLoop();
+      if (turn) await turn;
     }
-    for (const file of this.justSaved) now.delete(file);
-    remembered.delete(root);
-    remembered.set(root, now);
-    keepNewest(remembered, MAX_WORKSPACES);
-    return { content: sha256(lines.sort().join('\0')), surroundings: sha256(this.ignored.sort().join('\0')) };
+    for (const [file, stamp] of this.overlay) if (stamp && !this.isTillers(file)) lines.push(`${file} ${stamp}`);
+    return { content: sha256(lines.sort().join('\0')), surroundings: this.surroundings };
+  }
+
+  private counts({ file, entry }: ProjectEntry): boolean {
+    if (isOverlaid(this.overlay, file, entry.kind === 'folder') || isUnfinishedWrite(file) || this.isTillers(file))
+      return false;
+    return !this.hidden.some((folder) => isBelow(folder, file));
   }
 
   /** Keeping a lesson writes this file, which no check reads. */
   private isTillers(file: string): boolean {
-    return file === this.extent.prefix + LESSONS_FILE;
+    return file.endsWith(LESSONS_FILE) && file === this.extent.prefix + LESSONS_FILE;
   }
 }
 
 /** A file that is too large to read, or that belongs to another user, is represented by its stamp. */
-async function lineFor(root: string, file: string, stamp: Stamp): Promise<string> {
-  return `${file} ${await readVersion(root, file).then(fingerprint, () => stamp)}`;
+function lineFor(root: string, file: string, entry: FileEntry): string {
+  const version =
+    entry.size > MAX_FILE_BYTES ? undefined : orUndefined(() => readEntry(`${root}${path.sep}${file}`, entry));
+  return `${file} ${version ? fingerprint(version) : entry.stamp}`;
 }
 
-function hasStamp(root: string, file: string, stamp: Stamp): boolean {
-  const stats = unlessUnreadable(() => fs.lstatSync(path.join(root, file)));
-  return stats !== undefined && stampOf(stats) === stamp;
+function statusOf(root: string, file: string): fs.Stats | undefined {
+  return unlessUnreadable(() => fs.lstatSync(`${root}${path.sep}${file}`));
 }

@@ -24,7 +24,7 @@ export const linux: Platform = {
   copyLargeFile: copyOrClone,
   watchTree: (_root, listener) => new InotifyWatcher(listener),
   // On Linux this call applies to one thread. It is refused if the priority is lower already.
-  lowerThreadPriority: () => orUndefined(() => os.setPriority(os.constants.priority.PRIORITY_LOW)),
+  lowerThreadPriority: () => orUndefined(() => os.setPriority(os.constants.priority.PRIORITY_BELOW_NORMAL)),
 
   cacheFolder() {
     const { XDG_CACHE_HOME = '' } = process.env;

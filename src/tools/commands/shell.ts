@@ -23,6 +23,8 @@ const MAX_SECONDS = 3600;
 const START_UP_SECONDS = 2;
 const MAX_HOSTS = 12;
 const WAITS = /^\s*(Start-)?sleep\s+[0.]*[1-9]/i;
+const LOST_WORK =
+  '[Another chat needed the disk, so what your earlier commands installed, built or put in /tmp is gone. The draft is whole.]';
 
 const destination = z
   .string()
@@ -77,6 +79,7 @@ export const shellTool = defineTool({
       hasMovedRefs &&
         "[That commit or ref exists only in the draft's copy of the repository. Use handoff for the user's.]",
       ...leftOut.map(explain),
+      result.hasLostWork && LOST_WORK,
     ];
     const content = lines.filter(Boolean).join('\n');
     return {
@@ -166,6 +169,7 @@ async function run(
   return {
     ...second,
     leftOut: [...result.leftOut, ...second.leftOut],
+    hasLostWork: result.hasLostWork,
     notes: [...notes, ...harvestNotes(result), ...second.notes],
   };
 }

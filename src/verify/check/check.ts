@@ -89,6 +89,8 @@ export class Check {
           ? new Refusal(notApproved(request.command, error), { fault: 'denied' })
           : error;
       });
+    // One walk serves all of its runs. A background run is stored under its content's id, and decides nothing by itself.
+    if (!request.isBackground) await deps.commands.requireWalk();
     return new Check(request, leavesSandbox, deps);
   }
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { SecretPaths, findSecretFiles } from '../../../src/draft/files/secret-paths.js';
+import { SecretPaths } from '../../../src/draft/files/secret-paths.js';
+import { findSecretFiles } from '../../../src/draft/index/find-secret-files.js';
 import { latin1, Project } from '../../support/project.js';
 
 const RULES = '# Private\nnotes/plan.md\nbüro/\n*.csv\n!open.csv\n';

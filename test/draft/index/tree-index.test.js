@@ -125,7 +125,7 @@ describe('the index of a tree', () => {
     assert.deepEqual(Object.keys(await stampsIn(index)), ['a', 'a/new']);
   });
 
-  it('finds what no watcher has reported in a thorough read', async () => {
+  it('finds what no watcher has reported in an audit, also after a reader that skipped it', async () => {
     const { project, index } = indexed({ 'a/changed': 'one\n', 'b/removed': '', 'c/d/kept': '' }, { watch: deaf });
     await settle();
     const before = await stampsIn(index);
@@ -133,7 +133,9 @@ describe('the index of a tree', () => {
     fs.rmSync(project.at('b/removed'));
     fs.writeFileSync(project.at('c/d/added'), '');
     assert.deepEqual(await stampsIn(index), before);
-    assert.deepEqual(await stampsIn(index, { ...EVERYTHING, isThorough: true }), await walked(project.cwd));
+    index.requireAudit();
+    await stampsIn(index, { enters: (folder) => folder !== 'c/d' });
+    assert.deepEqual(await stampsIn(index), await walked(project.cwd));
   });
 
   it('names a file again that was read within a clock tick of its change', async () => {

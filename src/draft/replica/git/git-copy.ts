@@ -50,7 +50,9 @@ export class GitCopy {
   source: GitSource | undefined;
   /** The user's folders that the copy reads. */
   borrowed: string[] = [];
-  private copied: { original: string; copy: string; stashes: string[] } | undefined;
+  private copied:
+    | { original: string; copy: string; stashes: string[]; hasOwnStashes: boolean; refs: string }
+    | undefined;
   private staged: { stamp: string | undefined; digest: string } | undefined;
   private readonly gitDir: string;
   private readonly history: HistoryCopy;
@@ -67,7 +69,7 @@ export class GitCopy {
     if (copied) await request.treeIsReady;
     const isThere = fs.lstatSync(gitDir, { throwIfNoEntry: false })?.isDirectory() ?? false;
     const isCurrent = known && copied?.original === (await this.stampOf(known, listGitFiles(known), request));
-    if (isCurrent && isThere && copied.copy === this.stampOfCopy(known)) {
+    if (isCurrent && isThere && (this.options.keepsChanges || copied.copy === this.stampOfCopy(known))) {
       const whole = request.isSecretPath && this.history.takeFinished();
       if (whole) await this.shareLargeFiles(known, whole, request.signal);
       return;
@@ -95,8 +97,22 @@ export class GitCopy {
     }
     const stashes = stashesIn(next);
     if (copied && isThere && this.options.keepsChanges) await carryStashes(gitDir, next, copied.stashes);
+    const hasOwnStashes = stashesIn(next).length > stashes.length;
     await this.replaceWith(next, request);
-    this.copied = { original, copy: this.stampOfCopy(source), stashes };
+    this.copied = { original, copy: this.stampOfCopy(source), stashes, hasOwnStashes, refs: this.stampOfRefs(source) };
+  }
+
+  /** Whether commands have made a commit, a branch, a stash or the like, which exists nowhere else. */
+  get holdsWork(): boolean {
+    const { source, copied } = this;
+    return (
+      source !== undefined && copied !== undefined && (copied.hasOwnStashes || copied.refs !== this.stampOfRefs(source))
+    );
+  }
+
+  /** Has the next sync undo all that commands have done to the copy. */
+  forgetChanges(): void {
+    if (this.source && this.copied?.copy !== this.stampOfCopy(this.source)) this.copied = undefined;
   }
 
   close(): Promise<void> {
@@ -198,11 +214,13 @@ export class GitCopy {
   }
 
   private stampOfCopy(source: GitSource): string {
-    const { gitDir } = this;
-    if (this.options.keepsChanges) return '';
-    const { stamp } = listGitFiles({ ...source, workTree: this.options.copy, gitDir, commonDir: gitDir });
     const others = ['config', 'index', 'FETCH_HEAD', 'objects/info/alternates'];
-    return [stamp, ...others.map((name) => stampAt(path.join(gitDir, name)))].join();
+    return [this.stampOfRefs(source), ...others.map((name) => stampAt(path.join(this.gitDir, name)))].join();
+  }
+
+  private stampOfRefs(source: GitSource): string {
+    const { gitDir } = this;
+    return listGitFiles({ ...source, workTree: this.options.copy, gitDir, commonDir: gitDir }).stamp;
   }
 
   private async replaceWith(next: string, { treeIsReady }: GitCopyRequest): Promise<void> {

@@ -105,6 +105,15 @@ export class ReplicaGit {
     };
   }
 
+  /** Whether commands have made something in a repository that exists nowhere else. */
+  get holdsWork(): boolean {
+    return [...this.copies.values()].some((copy) => copy.holdsWork);
+  }
+
+  forgetChanges(): void {
+    for (const copy of this.copies.values()) copy.forgetChanges();
+  }
+
   /** Ends the copying of history that is under way. */
   async close(): Promise<void> {
     for (const copy of this.copies.values()) await copy.close();

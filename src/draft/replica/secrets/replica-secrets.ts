@@ -21,7 +21,7 @@ export interface UncopiedPaths {
 }
 
 interface Found {
-  ruleFiles: string[];
+  ruleFiles: Set<string>;
   git: GitPathStatus;
   outwardLinks: ReadonlyMap<string, string>;
 }
@@ -44,6 +44,21 @@ export class ReplicaSecrets {
     this.masks = new Masks(layout.root, path.join(layout.scratch, 'masks'), this.filter);
   }
 
+  /** The paths that each plan must include. */
+  get revisited(): string[] {
+    return this.filter.revisited;
+  }
+
+  /** Changes when the user changes a .tillerignore. */
+  get rulesStamp(): string {
+    return this.filter.stamp;
+  }
+
+  /** Whether a file has become secret after its bytes went into the replica's pack. */
+  get areInPack(): boolean {
+    return [...this.originals.keys()].some((file) => this.manifest.get(file)?.packed);
+  }
+
   get withheld(): ReadonlySet<string> {
     return new Set(this.originals.keys());
   }
@@ -55,7 +70,7 @@ export class ReplicaSecrets {
 
   /** Takes the secret files out of a sync's plan, or replaces them with stand-ins. */
   async withhold(
-    plan: TreePlan,
+    plan: Pick<TreePlan, 'entries' | 'include' | 'ruleFiles' | 'bytes'>,
     found: Omit<Found, 'ruleFiles'>,
     access: SecretAccess,
     signal: AbortSignal,
@@ -74,7 +89,9 @@ export class ReplicaSecrets {
     const { manifest, found, originals } = this;
     if (!found) return;
     const entries = new Map(originals);
-    await this.withhold({ ...found, entries, repositories: [], links: [], bytes: 0 }, found, access, signal);
+    const { revisited } = this.filter;
+    await this.withhold({ ...found, entries, include: () => undefined, bytes: 0 }, found, access, signal);
+    this.filter.revisited = revisited;
     for (const file of originals.keys()) {
       const entry = entries.get(file);
       this.remove(file);

@@ -6,7 +6,7 @@ import type { StandInOptions } from '../../../secrets/stand-ins.js';
 import { isDependency } from '../../files/folder-kinds.js';
 import { ancestorsOf, parentOf, pathWithin } from '../../files/paths.js';
 import { stampAt } from '../../files/repository.js';
-import { needsStandIn, outerRuleFiles, SecretPaths } from '../../files/secret-paths.js';
+import { isAlwaysSecret, mayHoldLogins, needsStandIn, outerRuleFiles, SecretPaths } from '../../files/secret-paths.js';
 import { forEachPaced } from '../../files/walk.js';
 import { linkDestination } from '../links.js';
 import type { PlannedEntry, TreePlan } from '../tree-plan.js';
@@ -29,6 +29,8 @@ export interface SecretAccess {
 
 /** Decides which of the user's files a replica lacks, and which it holds as stand-ins. Paths start at `root`. */
 export class SecretFilter {
+  /** The paths of the last plan that are secret or may turn so without a change of their own. Each plan must include them. */
+  revisited: string[] = [];
   private secretPaths: SecretPaths;
   private rulesStamp = '';
   private git: GitPathStatus = { isTracked: () => false, isIgnored: () => false };
@@ -49,18 +51,21 @@ export class SecretFilter {
    * with their original entries. `outwardLinks` has the links that lead out of the root, with where they end.
    */
   async apply(
-    tree: TreePlan,
+    tree: Pick<TreePlan, 'entries' | 'include' | 'ruleFiles' | 'bytes'>,
     { git, outwardLinks }: { git: GitPathStatus; outwardLinks: ReadonlyMap<string, string> },
     { realSecrets, registryLogins, standIns }: SecretAccess,
     signal: AbortSignal,
   ): Promise<Map<string, PlannedEntry>> {
     const { entries } = tree;
-    this.renew([...outerRuleFiles(this.root), ...tree.ruleFiles], git);
+    this.renew([...outerRuleFiles(this.root), ...[...tree.ruleFiles].sort()], git);
     const standInStamp = sha256(JSON.stringify(standIns));
     const withheld = new Map<string, PlannedEntry>();
+    const revisited: string[] = [];
     const replace = (file: string, sourceStamp: string | number, isOverlaid = false): void => {
+      tree.include(file);
       const entry = entries.get(file);
       if (!entry) return;
+      revisited.push(file);
       if (!withheld.has(file)) withheld.set(file, entry);
       const isReal = realSecrets || (registryLogins && isRegistrySettings(file));
       const stamp = `${sourceStamp} ${isReal ? 'real' : standInStamp}`;
@@ -72,13 +77,16 @@ export class SecretFilter {
     };
     const namedLinks: string[] = [];
     const decide = ([file, entry]: [string, PlannedEntry]): void => {
-      if (this.isListed(file, entry.from === 'folder')) {
+      const isListed = this.isListed(file, entry.from === 'folder');
+      if (!isListed && (entry.from === 'folder' || !(isAlwaysSecret(file) || mayHoldLogins(file)))) return;
+      revisited.push(file);
+      if (isListed) {
         if (entry.from !== 'folder') withheld.set(file, entry);
         if (realSecrets) return;
         entries.delete(file);
         if (entry.from === 'disk') tree.bytes -= entry.size;
-      } else if (entry.from === 'folder' || !(this.isSecret(file) || holdsLogins(this.root, file))) return;
-      else if (entry.from === 'disk' && entry.isLink) namedLinks.push(file);
+      } else if (!(this.isSecret(file) || holdsLogins(this.root, file))) return;
+      else if (entry.from === 'disk' && entry.kind === 'link') namedLinks.push(file);
       else if (entry.from === 'disk') replace(file, entry.stamp);
       // A file that the user does not have was made by a command, and holds none of the user's secrets.
       else if (fs.existsSync(path.join(this.root, file))) replace(file, entry.stamp, true);
@@ -93,6 +101,7 @@ export class SecretFilter {
       if (inside !== undefined && git.isIgnored(inside, false)) replaceLink(inside, destination);
     }
     for (const [file, destination] of outwardLinks) if (this.isSecret(destination)) replaceLink(file, destination);
+    this.revisited = revisited;
     return withheld;
   }
 

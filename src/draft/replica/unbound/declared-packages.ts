@@ -35,6 +35,11 @@ export class DeclaredPackages {
     private readonly overlaid: (file: string) => Promise<FileVersion | undefined>,
   ) {}
 
+  /** The manifests that name something outside. Each plan must include them. */
+  get revisited(): string[] {
+    return [...this.known].flatMap(([file, { outside }]) => (outside.length > 0 ? file : []));
+  }
+
   async among(entries: ReadonlyMap<string, PlannedEntry>): Promise<string[]> {
     const manifests: [string, PlannedEntry][] = [];
     await forEachPaced(entries, (pair) => {

@@ -4,12 +4,13 @@ import { isByproduct } from '../../files/byproducts.js';
 import { isDependency } from '../../files/folder-kinds.js';
 import { forEachPaced, walk } from '../../files/walk.js';
 import { FOLDER, stampOf } from '../../index/stamp.js';
+import { TreeIndex } from '../../index/tree-index.js';
 import { OutwardLinks } from '../links.js';
 import { saveManifest, takeManifest, type Manifest } from '../manifest.js';
 import { mirror } from '../mirror.js';
 import { reset } from '../reset.js';
 import { SecretFilter, type SecretAccess } from '../secrets/secret-filter.js';
-import { planTree } from '../tree-plan.js';
+import { isCopied, planTree } from '../tree-plan.js';
 import type { PathPair } from './path-map.js';
 
 export interface LinkedSyncOptions {
@@ -60,7 +61,9 @@ export class LinkedFolder {
     const { manifest, only } = this;
     const { real: root, copy: tree } = this.pair;
     const leftOut = new Set(only === undefined ? [] : fs.readdirSync(root).filter((name) => name !== only));
-    const plan = await planTree(root, { overlay: new Map(), leftOut, signal });
+    const index = new TreeIndex(root);
+    const enters = (folder: string): boolean => isCopied(folder, leftOut);
+    const plan = await index.read({ enters, signal }, () => planTree(index, { overlay: new Map(), leftOut, signal }));
     if (plan.bytes > MAX_BYTES) return false;
     const outwardLinks = this.links.among(plan);
     const git = { isTracked: () => true, isIgnored: isDependency };
@@ -69,9 +72,9 @@ export class LinkedFolder {
 
     if (fs.lstatSync(tree, { throwIfNoEntry: false })?.isDirectory() === false) fs.rmSync(tree);
     fs.mkdirSync(tree, { recursive: true });
-    await reset({ tree, manifest, spares: () => false, signal });
+    await reset({ tree, manifest, spared: new Set(), signal });
     const context = { root, tree, paths, standIns: access.standIns };
-    await mirror({ context, manifest, planned: plan.entries, isIgnored: () => true, signal });
+    await mirror({ context, manifest, plan, isIgnored: () => true, signal });
     return true;
   }
 

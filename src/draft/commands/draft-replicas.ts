@@ -1,0 +1,176 @@
+import type { Access } from '../../exec/sandbox/sandbox.js';
+import type { Events, LeftOut } from '../../protocol/events/events.js';
+import type { ChangeSet } from '../changes/change-set.js';
+import type { Snapshot } from '../changes/snapshot.js';
+import type { ReplicaOptions } from '../replica/layout.js';
+import type { Purpose } from '../replica/pool.js';
+import type { CommandSetup } from '../replica/replica-shell.js';
+import type { Replica, ReplicaDependencies } from '../replica/replica.js';
+import type { SizeBudget } from '../replica/size-budget.js';
+import type { ContentId } from '../work/content-id.js';
+import type { BackgroundProcesses } from './background-processes.js';
+import type { Confinement } from './confinement.js';
+import { ReplicaHolder } from './replica-holder.js';
+import { SpareTime } from './spare-time.js';
+
+export interface DraftReplicasDependencies extends Pick<ReplicaDependencies, 'folders'> {
+  workspace: string;
+  /** The workspace's path as the user opened it, which may lead through a link. */
+  alias: string;
+  /** The folder of this workspace's replicas. Asked only when one is needed, since finding the folder may make it. */
+  pool: () => string;
+  store: string;
+  confinement: Confinement;
+  budgetBytes: () => number | undefined;
+  changes: ChangeSet;
+  events: Events;
+}
+
+/** What the replicas need of the commands that run in them. */
+interface Commands {
+  background: BackgroundProcesses;
+  staging: ReplicaDependencies['changes'];
+  /** Stages what commands have written. The work replica's lock is held. */
+  harvest(options: { isThorough: boolean }): Promise<unknown>;
+}
+
+export interface ReadyReplica {
+  replica: Replica;
+  setup: CommandSetup;
+  id: ContentId | undefined;
+}
+
+/** A model that answers at once, as from a script, needs no copy made for it. */
+const WARM_UP_DELAY_MS = 200;
+const IDLE_MS = 1000;
+
+/** A draft's two replicas: getting them, syncing them, and doing that work early while nobody waits. */
+export class DraftReplicas {
+  readonly work: ReplicaHolder;
+  readonly check: ReplicaHolder;
+  private readonly budget: SizeBudget = { bytes: undefined, leftOut: [] };
+  private loggedLeftOut = 0;
+  private readonly spareTime = { work: new SpareTime(), check: new SpareTime() };
+  private isInRun = false;
+  private isDisposed = false;
+
+  constructor(
+    private readonly deps: DraftReplicasDependencies,
+    private readonly commands: Commands,
+  ) {
+    const replicaDeps = { changes: commands.staging, events: deps.events, folders: deps.folders, budget: this.budget };
+    const isResting = (): boolean => !this.isInRun && commands.background.running === 0;
+    const holder = (purpose: Purpose, settle: () => Promise<unknown>): ReplicaHolder =>
+      new ReplicaHolder({ isResting, stopWarmUp: () => this.spareTime[purpose].stop(), settle }, replicaDeps);
+    this.work = holder('work', () => commands.harvest({ isThorough: true }));
+    this.check = holder('check', () => Promise.resolve());
+  }
+
+  /** The paths that have been left out of the replicas for their size, in order. */
+  get leftOut(): LeftOut[] {
+    return this.budget.leftOut.slice(0, this.loggedLeftOut);
+  }
+
+  /** Runs `use` with a replica's lock, and before any work that is done ahead of need. */
+  exclusively<T>(purpose: Purpose, use: () => Promise<T>): Promise<T> {
+    void this.spareTime[purpose].stop();
+    return this[purpose].lock.runExclusive(use);
+  }
+
+  /** Makes a replica the draft, or else the workspace plus `snapshot`. Call it with the replica's lock. */
+  async ready(purpose: Purpose, access: Access, signal: AbortSignal, snapshot?: Snapshot): Promise<ReadyReplica> {
+    const { changes, confinement, events } = this.deps;
+    const { background } = this.commands;
+    const { isBound, secrets, ...setup } = await confinement.setupFor(purpose, access);
+    const options = this.optionsFor(purpose, isBound);
+    if (purpose === 'work') {
+      const isReplaced = this.work.current !== undefined && !this.work.isOfKind(options);
+      if (isReplaced) await background.stopAll();
+      await this.commands.harvest({ isThorough: isReplaced });
+    }
+    const replica = await this[purpose].take(options);
+    if (purpose === 'work') changes.beginAfresh();
+    const { overlay } = snapshot ?? (await changes.snapshot());
+    const sync = (): Promise<ContentId | undefined> =>
+      replica.sync(overlay, signal, { ...secrets, hidden: setup.hidden });
+    const id = await (purpose === 'work' ? background.whilePaused(sync) : sync());
+
+    const paths = this.budget.leftOut.slice(this.loggedLeftOut);
+    this.loggedLeftOut += paths.length;
+    if (paths.length > 0) events.record({ type: 'left-out', paths });
+    return { replica, setup, id };
+  }
+
+  /** Syncs the work replica for a command that may come. A command that does come takes up the copy where it is. */
+  warmUp(): Promise<void> {
+    return this.spareTime.work.start((signal) => this.syncEarly(signal));
+  }
+
+  warmUpSoon(): void {
+    this.spareTime.work.startAfter(WARM_UP_DELAY_MS, (signal) => this.syncEarly(signal));
+  }
+
+  /** The next check needs a real walk of its replica. That is done meanwhile, if there is time. */
+  async afterCheck(replica: Replica): Promise<void> {
+    if (!replica.isLost) await replica.requireAudit();
+    this.spareTime.check.startAfter(IDLE_MS, (signal) =>
+      this.check.lock.runExclusive(() => this.check.current?.lookAhead(signal)),
+    );
+  }
+
+  /** No other session takes these replicas during a run. */
+  beginRun(): void {
+    this.isInRun = true;
+  }
+
+  /** For a part of a run in which other drafts do the work, and may take these replicas. */
+  lending<T>(work: () => Promise<T>): Promise<T> {
+    this.isInRun = false;
+    return work().finally(() => this.beginRun());
+  }
+
+  endRun(): void {
+    const { work, check, spareTime } = this;
+    this.isInRun = false;
+    spareTime.work.startAfter(IDLE_MS, async () => {
+      await work.lock.runExclusive(() => this.commands.harvest({ isThorough: true }));
+      // Trimming may wait for this very work to end.
+      for (const holder of [work, check]) holder.trimPool().catch(() => undefined);
+    });
+  }
+
+  async dispose(): Promise<void> {
+    this.isDisposed = true;
+    await Promise.all([this.spareTime.work.stop(), this.spareTime.check.stop()]);
+    await this.check.lock.waitForUnlock();
+    await this.work.lock.runExclusive(async () => {
+      try {
+        await this.commands.harvest({ isThorough: true });
+      } finally {
+        await this.work.release().finally(() => this.check.release());
+      }
+    });
+  }
+
+  private async syncEarly(signal: AbortSignal): Promise<void> {
+    const { changes, confinement } = this.deps;
+    // A running dev server would see its files change, and the next command looks at them anyway.
+    if (this.isDisposed || this.work.lock.isLocked() || this.commands.background.running > 0) return;
+    await this.work.lock.runExclusive(async () => {
+      const { isBound, secrets, hidden } = await confinement.setupFor('work', {});
+      const options = this.optionsFor('work', isBound);
+      signal.throwIfAborted();
+      if (this.work.current && !this.work.isOfKind(options)) return;
+      await this.commands.harvest({ isThorough: true });
+      const replica = await this.work.takeIfFree(options);
+      await replica?.sync((await changes.snapshot()).overlay, signal, { ...secrets, hidden, isBackground: true });
+      await replica?.lookAhead(signal);
+    });
+  }
+
+  private optionsFor(purpose: Purpose, isBound: boolean): ReplicaOptions {
+    const { workspace, alias, pool, store, budgetBytes } = this.deps;
+    this.budget.bytes = budgetBytes();
+    return { workspace, alias, pool: pool(), store, purpose, isBound };
+  }
+}

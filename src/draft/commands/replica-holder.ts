@@ -1,0 +1,147 @@
+import { Mutex } from 'async-mutex';
+import type { HeldWork } from '../replica/held-work.js';
+import type { ReplicaOptions } from '../replica/layout.js';
+import { useOfPool, type ReplicaKind } from '../replica/pool.js';
+import { Replica, type ReplicaDependencies } from '../replica/replica.js';
+import { fitsBudget } from '../replica/size-budget.js';
+
+/** What a holder needs of the session that it serves. */
+export interface ReplicaOwner {
+  /** Whether the session has no run and no background process. */
+  isResting(): boolean;
+  /** Ends what is being done ahead of need, and waits for that. */
+  stopWarmUp(): Promise<void>;
+  /** Stages all that commands have left. The lock is held. */
+  settle(): Promise<unknown>;
+}
+
+type Loss = Exclude<HeldWork, 'unique'>;
+
+/** How many replicas of one kind stay on disk when no session holds them. */
+const MAX_KEPT = 2;
+
+/** The holders of this process that have a replica, the least recently used first. */
+const holders = new Set<ReplicaHolder>();
+
+/**
+ * One session's replica for one purpose. A session that needs one takes it from a resting session that has left nothing
+ * in it. A resting session loses its installs and builds only if a further copy would exceed the size budget.
+ */
+export class ReplicaHolder {
+  /** Held for all work on the replica. */
+  readonly lock = new Mutex();
+  /** Whether another session has taken a replica that held installs, builds or temporary files of this one. */
+  hasLostWork = false;
+  private replica: Replica | undefined;
+  /** What the replica was found to hold, until it is used again. */
+  private held: HeldWork | undefined;
+
+  constructor(
+    private readonly owner: ReplicaOwner,
+    private readonly deps: ReplicaDependencies,
+  ) {}
+
+  get current(): Replica | undefined {
+    return this.replica?.isLost ? undefined : this.replica;
+  }
+
+  /** Call these two with the lock held. */
+  async take(options: ReplicaOptions): Promise<Replica> {
+    const found = await this.findWarm(options);
+    const taken = found ?? (this.hasRoomForAnother(options) ? undefined : await this.takeOver(options, 'rebuildable'));
+    return this.hold(taken ?? (await Replica.lease(options, this.deps)));
+  }
+
+  /** Like `take`, for a command that may never come. Undefined if it would cost another session anything, or exceed the budget. */
+  async takeIfFree(options: ReplicaOptions): Promise<Replica | undefined> {
+    const found = await this.findWarm(options);
+    if (found) return this.hold(found);
+    return this.hasRoomForAnother(options) ? this.hold(await Replica.lease(options, this.deps)) : undefined;
+  }
+
+  async release(): Promise<void> {
+    const replica = this.letGo();
+    if (!replica) return;
+    const { all, ofKind, free } = useOfPool(replica.options);
+    await replica.release(ofKind <= 1 || (free < MAX_KEPT && fitsBudget(this.deps.budget, all * replica.bytes)));
+  }
+
+  /** Sessions that ran side by side have each needed a copy. This deletes those that the budget has no room for. */
+  async trimPool(): Promise<void> {
+    const kind = this.current?.options;
+    for (const holder of kind ? holdersOf(kind).slice(0, -1) : []) {
+      if (!kind || fitsBudget(this.deps.budget, useOfPool(kind).all * bytesOfEach(kind))) return;
+      await (await holder.giveUp('rebuildable'))?.release(false);
+    }
+  }
+
+  isOfKind({ pool, purpose, isBound }: ReplicaKind): boolean {
+    const own = this.current?.options;
+    return own?.pool === pool && own.purpose === purpose && own.isBound === isBound;
+  }
+
+  private async findWarm(options: ReplicaOptions): Promise<Replica | undefined> {
+    if (this.isOfKind(options)) return this.current;
+    // A change of sandbox can call for the other kind of replica.
+    await this.release();
+    const taken = await this.takeOver(options, 'nothing');
+    return taken ?? (useOfPool(options).free > 0 ? Replica.lease(options, this.deps) : undefined);
+  }
+
+  private async takeOver(options: ReplicaOptions, allowed: Loss): Promise<Replica | undefined> {
+    // An unbound replica has the path in it by which its session opened the workspace.
+    for (const holder of holdersOf(options).filter(({ replica }) => replica?.options.alias === options.alias)) {
+      const replica = await holder.giveUp(allowed);
+      replica?.handTo(this.deps);
+      if (replica) return replica;
+    }
+    return undefined;
+  }
+
+  /** It never waits for the lock, since the session that holds that may be waiting for the caller's. */
+  private async giveUp(allowed: Loss): Promise<Replica | undefined> {
+    const { owner, lock, held = 'nothing' } = this;
+    if (!owner.isResting() || (held !== 'nothing' && held !== allowed)) return undefined;
+    await owner.stopWarmUp();
+    if (!owner.isResting() || lock.isLocked()) return undefined;
+    const vacate = async (): Promise<Replica | undefined> => {
+      await owner.settle();
+      const result = await this.current?.vacate(allowed);
+      this.held = result?.held;
+      if (!result?.isVacated) return undefined;
+      this.hasLostWork ||= result.held !== 'nothing';
+      return this.letGo();
+    };
+    // The caller can make a copy of its own, and the owner will meet the error itself.
+    return lock.runExclusive(vacate).catch(() => undefined);
+  }
+
+  /** The first copy of each kind is made whatever its size. The other purpose needs one too. */
+  private hasRoomForAnother(kind: ReplicaKind): boolean {
+    const { all, ofKind } = useOfPool(kind);
+    return ofKind === 0 || fitsBudget(this.deps.budget, (Math.max(all, ofKind + 1) + 1) * bytesOfEach(kind));
+  }
+
+  private hold(replica: Replica): Replica {
+    this.replica = replica;
+    this.held = undefined;
+    holders.delete(this);
+    holders.add(this);
+    return replica;
+  }
+
+  private letGo(): Replica | undefined {
+    const { replica } = this;
+    this.replica = undefined;
+    holders.delete(this);
+    return replica;
+  }
+}
+
+function holdersOf(kind: ReplicaKind): ReplicaHolder[] {
+  return [...holders].filter((holder) => holder.isOfKind(kind));
+}
+
+function bytesOfEach(kind: ReplicaKind): number {
+  return Math.max(0, ...holdersOf(kind).map(({ current }) => current?.bytes ?? 0));
+}

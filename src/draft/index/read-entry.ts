@@ -1,0 +1,25 @@
+import fs from 'node:fs';
+import type { FileVersion } from '../changes/version.js';
+import type { FileEntry } from './entries.js';
+
+/** The file may have become a link or a pipe since it was looked at. */
+const AS_PLAIN_FILE = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
+
+/** Reads a file whose size is known, in fewer system calls than `readFileSync` makes. */
+export function readEntry(
+  absolute: string,
+  { kind, size, mode }: Pick<FileEntry, 'kind' | 'size' | 'mode'>,
+): FileVersion {
+  if (kind === 'link') return { type: 'link', bytes: fs.readlinkSync(absolute, 'buffer') };
+  const descriptor = fs.openSync(absolute, AS_PLAIN_FILE);
+  try {
+    const bytes = Buffer.allocUnsafe(size + 1);
+    const isAsKnown = fs.readSync(descriptor, bytes, 0, size + 1, 0) === size;
+    return {
+      type: mode & 0o100 ? 'executable' : 'file',
+      bytes: isAsKnown ? bytes.subarray(0, size) : fs.readFileSync(descriptor),
+    };
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
