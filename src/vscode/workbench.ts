@@ -6,6 +6,7 @@ import { AgentHandler } from './agents/agent-handler.js';
 import { WorkDiffs } from './agents/work-diffs.js';
 import { ChatStorage } from './chat/chat-storage.js';
 import { Chats } from './chat/chats.js';
+import { WarmUp } from './chat/warm-up.js';
 import { commandsOf, type Command } from './commands.js';
 import { Disposables } from './disposables.js';
 import type { FixWithTiller } from './editor/fix-with-tiller.js';
@@ -46,6 +47,7 @@ export class Workbench extends Disposables {
   readonly view: ChatView;
   readonly documents: ReviewSource;
   private readonly chats: Chats;
+  private readonly warmUp: WarmUp;
   private readonly commands: Record<string, Command>;
 
   constructor(context: vscode.ExtensionContext, { fixes, files }: { fixes: FixWithTiller; files: ReviewFileSystem }) {
@@ -59,6 +61,7 @@ export class Workbench extends Disposables {
     const input = this.own(new InputBox(memory, vscode.Uri.joinPath(context.globalStorageUri, 'attachments').fsPath));
     leaveProxiesToHost();
     const chats = this.own(new Chats(context, { router: this.own(new Providers(keys)).router, input, memory }));
+    this.warmUp = this.own(new WarmUp(chats, input));
     const review = this.own(new Review(chats, files));
     const actions = new ReviewActions(chats, input, review);
     const comments = this.own(new ReviewComments(chats, input, review, context.workspaceState));
@@ -113,7 +116,7 @@ export class Workbench extends Disposables {
     }
   }
 
-  close(): Promise<void> {
-    return this.chats.closeAll();
+  async close(): Promise<void> {
+    await Promise.all([this.chats.closeAll(), this.warmUp.close()]);
   }
 }

@@ -58,7 +58,17 @@ export class DraftReplicas {
     private readonly deps: DraftReplicasDependencies,
     private readonly commands: Commands,
   ) {
-    const replicaDeps = { changes: commands.staging, events: deps.events, folders: deps.folders, budget: this.budget };
+    const leaveOut = (paths: LeftOut[], isBackground: boolean): void => {
+      this.budget.leftOut.push(...paths);
+      if (!isBackground) this.logLeftOut();
+    };
+    const replicaDeps = {
+      changes: commands.staging,
+      events: deps.events,
+      folders: deps.folders,
+      budget: this.budget,
+      leaveOut,
+    };
     const isResting = (): boolean => !this.isInRun && commands.background.running === 0;
     const holder = (purpose: Purpose, settle: () => Promise<unknown>): ReplicaHolder =>
       new ReplicaHolder({ isResting, stopWarmUp: () => this.spareTime[purpose].stop(), settle }, replicaDeps);
@@ -79,7 +89,7 @@ export class DraftReplicas {
 
   /** Makes a replica the draft, or else the workspace plus `snapshot`. Call it with the replica's lock. */
   async ready(purpose: Purpose, access: Access, signal: AbortSignal, snapshot?: Snapshot): Promise<ReadyReplica> {
-    const { changes, confinement, events } = this.deps;
+    const { changes, confinement } = this.deps;
     const { background } = this.commands;
     const { isBound, secrets, ...setup } = await confinement.setupFor(purpose, access);
     const options = this.optionsFor(purpose, isBound);
@@ -89,15 +99,12 @@ export class DraftReplicas {
       await this.commands.harvest({ isThorough: isReplaced });
     }
     const replica = await this[purpose].take(options);
+    this.logLeftOut();
     if (purpose === 'work') changes.beginAfresh();
     const { overlay } = snapshot ?? (await changes.snapshot());
     const sync = (): Promise<ContentId | undefined> =>
       replica.sync(overlay, signal, { ...secrets, hidden: setup.hidden });
     const id = await (purpose === 'work' ? background.whilePaused(sync) : sync());
-
-    const paths = this.budget.leftOut.slice(this.loggedLeftOut);
-    this.loggedLeftOut += paths.length;
-    if (paths.length > 0) events.record({ type: 'left-out', paths });
     return { replica, setup, id };
   }
 
@@ -166,6 +173,13 @@ export class DraftReplicas {
       await replica?.sync((await changes.snapshot()).overlay, signal, { ...secrets, hidden, isBackground: true });
       await replica?.lookAhead(signal);
     });
+  }
+
+  /** What a warm-up leaves out is told when a command comes. */
+  private logLeftOut(): void {
+    const paths = this.budget.leftOut.slice(this.loggedLeftOut);
+    this.loggedLeftOut += paths.length;
+    if (paths.length > 0) this.deps.events.record({ type: 'left-out', paths });
   }
 
   private optionsFor(purpose: Purpose, isBound: boolean): ReplicaOptions {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { hasSucceeded, type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
-import type { Events } from '../../protocol/events/events.js';
+import type { Events, LeftOut } from '../../protocol/events/events.js';
 import type { ChangeSet } from '../changes/change-set.js';
 import { stampsOf, type Overlay } from '../changes/snapshot.js';
 import { statBelow } from '../files/disk.js';
@@ -23,6 +23,7 @@ export interface ReplicaDependencies {
   events: Events;
   folders: WindowFolders;
   budget: SizeBudget;
+  leaveOut(paths: LeftOut[], isBackground: boolean): void;
 }
 
 const REFS_TIMEOUT_MS = 10_000;
@@ -47,7 +48,7 @@ export class Replica {
       misplacedAmong: async (paths) => replica.deps.folders.misplacedAmong(paths),
       stage: (file, seen, written) => replica.deps.changes.stage(file, seen, written),
       showProgress: async (done, total) => replica.deps.events.show({ type: 'copying', done, total }),
-      leaveOut: async (paths) => void replica.deps.budget.leftOut.push(...paths),
+      leaveOut: async (paths) => replica.deps.leaveOut(paths, replica.syncOptions.isBackground ?? false),
     };
     /* oxlint-enable typescript/require-await */
     const files = connectTo<ReplicaTree>(fileThread(), 'replica', options, host);

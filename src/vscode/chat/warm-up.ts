@@ -48,7 +48,8 @@ export class WarmUp extends Disposables {
   private spare(): SpareReplica | undefined {
     const { home, router } = this.chats;
     const folder = likelyFolder();
-    const create = (uri: vscode.Uri): SpareReplica => createSpareReplica({ cwd: uri.fsPath, home, router, ...runSettings(uri) });
+    const create = (uri: vscode.Uri): SpareReplica =>
+      createSpareReplica({ cwd: uri.fsPath, home, router, ...runSettings(uri) });
     return folder && getOrCreate(this.spares, folder.toString(), () => create(folder));
   }
 }
