@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { createVSIX, listFiles, PackageManager } from '@vscode/vsce';
-import { koffiFor, lockedPackage, ripgrepFor, TARGETS } from './platform-packages.js';
+import { addonFor, lockedPackage, ripgrepFor, TARGETS } from './platform-packages.js';
 import { noticeFor, SEPARATOR } from './third-party-notices.js';
 
 const MAX_BYTES = 6_000_000;
@@ -17,10 +17,10 @@ async function pack(target, file) {
     for (const name of ['.vscodeignore', ...shared]) put(name, name);
     const program = target.startsWith('win32') ? 'bin/rg.exe' : 'bin/rg';
     put(path.join(await lockedPackage(ripgrepFor(target)), program), `dist/${program}`);
-    const koffi = koffiFor(target);
-    if (koffi) {
-      const folder = await lockedPackage(koffi);
-      put(folder, `dist/node_modules/${koffi}`);
+    const addon = addonFor(target);
+    if (addon) {
+      const folder = await lockedPackage(addon);
+      put(folder, `dist/node_modules/${addon}`);
       fs.appendFileSync(path.join(stage, 'dist/THIRD-PARTY-NOTICES.txt'), `${SEPARATOR}${noticeFor(folder)}\n`);
     }
     const options = { dependencies: false, allowMissingRepository: true, rewriteRelativeLinks: false };

@@ -10,7 +10,12 @@ export const TARGETS = ['win32', 'darwin', 'linux'].flatMap((system) => [`${syst
 const { packages } = JSON.parse(fs.readFileSync(new URL('../package-lock.json', import.meta.url), 'utf8'));
 
 export const ripgrepFor = (target) => `@vscode/ripgrep-${target}`;
-export const koffiFor = (target) => (target.startsWith('win32') ? `@koromix/koffi-${target}` : undefined);
+
+/** The native addon that Tiller loads on a target, if there is one. */
+export function addonFor(target) {
+  if (target.startsWith('win32')) return `@koromix/koffi-${target}`;
+  return target.startsWith('darwin') ? 'fsevents' : undefined;
+}
 
 /** The folder of a package of the lockfile, which is fetched unless it is installed. */
 export function lockedPackage(name) {

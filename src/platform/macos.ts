@@ -3,11 +3,13 @@ import os from 'node:os';
 import path from 'node:path';
 import { execFile } from 'node:child_process';
 import { copyOrClone, openExclusively } from './files.js';
+import { fsEvents } from './fsevents.js';
 import { outputOf } from './output-of.js';
 import { posix } from './posix/posix.js';
 import { startGroup } from './posix/process-group.js';
 import { isFile } from './search-path.js';
 import type { Platform } from './types.js';
+import { RecursiveWatcher } from './watch/recursive-watcher.js';
 
 const O_EXLOCK = 0x20;
 
@@ -23,7 +25,7 @@ export const macOs: Platform = {
   cacheFolder: () => path.join(os.homedir(), 'Library/Caches'),
   administratorsFolder: () => '/Library/Application Support/Tiller',
   start: (argv, options) => startGroup(argv, options, findMarked),
-  watchTree: () => undefined,
+  watchTree: (root, listener, options) => new RecursiveWatcher(fsEvents(), root, listener, options),
   lowerThreadPriority: () => undefined,
   openLocked: (file) => openExclusively(file, O_EXLOCK | fs.constants.O_NONBLOCK),
 

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { fetchPackage, koffiFor, lockedPackage, ripgrepFor } from '../../scripts/platform-packages.js';
+import { addonFor, fetchPackage, lockedPackage, ripgrepFor } from '../../scripts/platform-packages.js';
 import { cached, Missing, requireFromConda, requireSystemPackage } from '../../scripts/programs.js';
 
 const NODE = {
@@ -87,6 +87,6 @@ async function installNode(folder) {
 
 /** Puts the packages that npm would install on Windows where programs in `folder` find them first. */
 export async function addWindowsPackages(folder) {
-  for (const name of ['@vscode/ripgrep', ripgrepFor('win32-x64'), koffiFor('win32-x64')])
+  for (const name of ['@vscode/ripgrep', ripgrepFor('win32-x64'), addonFor('win32-x64')])
     fs.cpSync(await lockedPackage(name), path.join(folder, 'node_modules', name), { recursive: true });
 }

@@ -1,13 +1,8 @@
 // Windows has no process groups, and a process forgets a parent that has ended. Only a job object holds a whole tree.
 import { spawn } from 'node:child_process';
-import { createRequire } from 'node:module';
 import { messageOf, Refusal } from '../../base/errors.js';
 import type { Argv, ProcessTree, StartOptions } from '../types.js';
-
-/** Koffi's addon, which calls the functions of a DLL. */
-interface Koffi {
-  load(library: string): { func(declaration: string): (...args: unknown[]) => unknown };
-}
+import { kernelFunctions, KOFFI, type KernelFunctions } from './kernel.js';
 
 const DECLARATIONS = {
   createJob: 'void *CreateJobObjectW(void *attributes, void *name)',
@@ -17,7 +12,7 @@ const DECLARATIONS = {
   terminate: 'int TerminateJobObject(void *job, uint32 code)',
   close: 'int CloseHandle(void *handle)',
 };
-type Kernel = Record<keyof typeof DECLARATIONS, (...args: unknown[]) => unknown>;
+type Kernel = KernelFunctions<typeof DECLARATIONS>;
 
 /** JOBOBJECT_EXTENDED_LIMIT_INFORMATION, as a 64-bit system lays it out. */
 const EXTENDED_LIMITS = { kind: 9, size: 144, flagsAt: 16 };
@@ -69,12 +64,10 @@ export function startInJob(
 }
 
 function loadKernel(): Kernel {
-  const addon = `@koromix/koffi-win32-${process.arch}`;
   try {
-    const library = (createRequire(import.meta.url)(addon) as Koffi).load('kernel32.dll');
-    return Object.fromEntries(Object.entries(DECLARATIONS).map(([name, text]) => [name, library.func(text)])) as Kernel;
+    return kernelFunctions(DECLARATIONS);
   } catch (cause) {
-    const message = `Commands need the package ${addon}, which does not load. Install Tiller again, for this platform.`;
+    const message = `Commands need the package ${KOFFI}, which does not load. Install Tiller again, for this platform.`;
     throw new Refusal(`${message} ${messageOf(cause)}`, { cause, fault: 'system' });
   }
 }

@@ -8,6 +8,8 @@ import { copyOrClone, openExclusively } from '../files.js';
 import { outputOf } from '../output-of.js';
 import { findOnPath } from '../search-path.js';
 import type { Platform, Shell } from '../types.js';
+import { RecursiveWatcher } from '../watch/recursive-watcher.js';
+import { directoryChanges } from './directory-changes.js';
 import { findGitBash } from './git-bash.js';
 import { startInJob } from './job.js';
 import { powerShell } from './powershell.js';
@@ -34,7 +36,7 @@ export const windows: Platform = {
   findProgram: (name) => findOnPath(['.exe', '.cmd', '.bat'].map((ending) => name + ending)),
   start: startInJob,
   openLocked: (file) => openExclusively(file, UV_FS_O_EXLOCK),
-  watchTree: () => undefined,
+  watchTree: (root, listener, options) => new RecursiveWatcher(directoryChanges, root, listener, options),
   lowerThreadPriority: () => undefined,
   copyLargeFile: copyOrClone,
 
