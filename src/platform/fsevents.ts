@@ -64,7 +64,8 @@ function subscribe(addonFile: string, folder: string, sink: EventSink): () => vo
   child.channel?.unref();
   return () => {
     isStopped = true;
-    child.kill('SIGKILL');
+    // A process that failed to start has no id to signal.
+    if (child.pid !== undefined) child.kill('SIGKILL');
   };
 }
 
