@@ -3,6 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 
+/** Wine goes on reporting the changes in a moved folder under its old path. */
+const MOVES_FOLDERS = !(process.platform === 'win32' && process.env.WINEPREFIX);
+
 const name = fc.constantFrom('a', 'b', 'c');
 const file = fc.array(name, { minLength: 1, maxLength: 3 }).map((names) => names.join('/'));
 
@@ -50,7 +53,9 @@ export function makeChange(root, { action, file, other, text }) {
   const isLink = (folder) =>
     folder !== root &&
     (fs.lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink() || isLink(path.dirname(folder)));
+  const isFolder = (entry) => fs.lstatSync(entry, { throwIfNoEntry: false })?.isDirectory();
   try {
+    if (!MOVES_FOLDERS && ['rename', 'swap'].includes(action) && [at, otherAt].some(isFolder)) return;
     const follows = !['remove', 'rename', 'swap', 'recreate'].includes(action);
     if (![follows ? at : path.dirname(at), path.dirname(otherAt)].some(isLink)) ACTIONS[action](at, otherAt, text);
   } catch (error) {

@@ -8,9 +8,12 @@ import { addWindowsPackages, onDriveZ, startWine } from './wine.js';
 
 const isTest = (file) => file.endsWith('.test.js');
 const given = process.argv.slice(2);
-const own = fs.readdirSync('test/windows').map((file) => `test/windows/${file}`);
+/** The tests of other suites that use the system's watcher. */
+const WATCHING = ['test/draft/index/tree-index.test.js', 'test/platform/watch/system-watcher.test.js'];
+const own = [...fs.readdirSync('test/windows').map((file) => `test/windows/${file}`), ...WATCHING];
 const files = (given.some(isTest) ? given : own).filter(isTest);
-const [hooks, ...bundled] = await bundleTests('windows', ['test/support/root-hooks.js', ...files]);
+const helpers = ['test/support/root-hooks.js', 'test/platform/watch/watch-in-thread.js'];
+const [hooks, , ...bundled] = await bundleTests('windows', [...helpers, ...files]);
 const bundle = path.dirname(hooks);
 await addWindowsPackages(bundle);
 for (const name of ['dist', 'package.json']) fs.cpSync(name, path.join(bundle, name), { recursive: true });

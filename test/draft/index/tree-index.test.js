@@ -4,8 +4,10 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { walk } from '../../../src/draft/files/walk.js';
-import { CLOCK_TICK_MS, stampOf } from '../../../src/draft/index/stamp.js';
+import { CLOCK_TICK_MS, FOLDER, stampOf } from '../../../src/draft/index/stamp.js';
 import { systemWatcher, TreeIndex } from '../../../src/draft/index/tree-index.js';
+import { RecursiveWatcher } from '../../../src/platform/watch/recursive-watcher.js';
+import { fsEventsOnLinux } from '../../platform/watch/support.js';
 import { afterTest } from '../../support/clean-up.js';
 import { Project } from '../../support/project.js';
 import { makeChange, overflowWatcher, randomChange } from '../../support/random-changes.js';
@@ -47,31 +49,38 @@ describe('the index of a tree', () => {
     { minLength: 4, maxLength: 10 },
   );
 
+  const bySystem = ({ cwd, parent }) => systemWatcher(cwd, parent);
+  const asOnMacOs = ({ cwd, parent }) => {
+    const source = fsEventsOnLinux();
+    return (listener) => new RecursiveWatcher(source, cwd, listener, { markerFolder: parent });
+  };
+  const shortOfWatches = (watchOf) => (project) => (listener) => {
+    const watcher = watchOf(project)(listener);
+    const add = watcher.add.bind(watcher);
+    return Object.assign(watcher, { add: (folder, ...rest) => !folder.endsWith('b') && add(folder, ...rest) });
+  };
+
   for (const [how, watchOf] of [
-    ['watched', (watch) => watch],
+    ['watched', bySystem],
     ['not watched', () => undefined],
-    [
-      'short of watches',
-      (watch) => (listener) => {
-        const watcher = watch(listener);
-        const add = watcher?.add.bind(watcher);
-        return (
-          watcher && Object.assign(watcher, { add: (folder, ...rest) => !folder.endsWith('b') && add(folder, ...rest) })
-        );
-      },
-    ],
+    ['short of watches', shortOfWatches(bySystem)],
+    ...(process.platform === 'linux' ? [['watched as on macOS, with events from inotify', asOnMacOs]] : []),
   ]) {
     it(`equals a fresh walk after any changes, and names each of them, when it is ${how}`, async () => {
+      let sparedReads = 0;
       const property = fc.asyncProperty(rounds, async (given) => {
         const project = new Project({ 'a/a/a': 'one\n', 'a/b': 'one\n', 'b/a/c': 'two\n', c: 'two\n' });
         const { cwd } = project;
-        const index = new TreeIndex(cwd, { watch: watchOf(systemWatcher(cwd, project.parent)), watchesFrom: 0 });
+        const listed = new Set();
+        const pin = (absolute, use) => (listed.add(absolute), use(absolute));
+        const index = new TreeIndex(cwd, { watch: watchOf(project), watchesFrom: 0, pin });
         const named = new Set();
         index.followers.add(named);
         try {
           let before = await stampsIn(index);
           for (const { changes, overflows, skipped } of given) {
             named.clear();
+            listed.clear();
             if (overflows) overflowWatcher(cwd);
             for (const change of changes) makeChange(cwd, change);
             if (skipped) await stampsIn(index, { enters: (folder) => folder !== skipped });
@@ -79,23 +88,26 @@ describe('the index of a tree', () => {
             assert.deepEqual(after, await walked(cwd));
             for (const file of Object.keys({ ...before, ...after }))
               assert.ok(before[file] === after[file] || named.has(file), file);
+            if (listed.size <= Object.values(after).filter((stamp) => stamp === FOLDER).length) sparedReads++;
             before = after;
           }
         } finally {
           await index.stopWatching();
         }
       });
-      await fc.assert(property, { seed: 19, numRuns: 40 });
+      // On macOS, each read waits a tenth of a second or more for its marker.
+      await fc.assert(property, { seed: 19, numRuns: process.platform === 'darwin' ? 10 : 40 });
+      // A watcher that always falls back to a walk would pass all of the above.
+      assert.equal(sparedReads > 0, how !== 'not watched');
     });
   }
 
-  it('reads only the folders in which something has changed', async function () {
+  it('reads only the folders in which something has changed', async () => {
     const read = [];
     const pin = (absolute, use) => (read.push(path.basename(absolute)), use(absolute));
     const { project, index } = indexed({ 'one/a': '', 'two/a': '', 'three/a': '' }, { pin });
     await settle();
     await stampsIn(index);
-    if (!index.isWatching) this.skip();
     await stampsIn(index);
     read.length = 0;
     fs.writeFileSync(project.at('two/a'), 'saved');
