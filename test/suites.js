@@ -44,6 +44,7 @@ export const SUITES = {
       'goal/{everyday,earlier-work,normal-mode,choice-of-check,checking}',
       'verify/{verdicts,staleness,check/network}',
       'draft/replica/**',
+      'draft/{commands/sharing,index/watched-workspace}',
       'memory/{experiment,insights}',
       'draft/{work/task-work,review/nothing-lost,changes/interleaving,thread/file-thread}',
       'agents/{compare,winner}',

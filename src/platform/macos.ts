@@ -26,6 +26,8 @@ export const macOs: Platform = {
   administratorsFolder: () => '/Library/Application Support/Tiller',
   start: (argv, options) => startGroup(argv, options, findMarked),
   watchTree: (root, listener, options) => new RecursiveWatcher(fsEvents(), root, listener, options),
+  // FSEvents holds each event back for 100 ms.
+  minWatchedEntries: 20_000,
   lowerThreadPriority: () => undefined,
   openLocked: (file) => openExclusively(file, O_EXLOCK | fs.constants.O_NONBLOCK),
 

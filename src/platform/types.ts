@@ -35,6 +35,8 @@ export interface Platform {
   copyLargeFile(source: string, target: string): Promise<void>;
   /** Undefined if the system cannot be relied on to report every change below `root`. */
   watchTree(root: string, listener: WatchListener, options: WatchOptions): TreeWatcher | undefined;
+  /** A tree with fewer entries is walked in less time than a watcher takes to answer. */
+  minWatchedEntries: number;
   /** Lets other work go before the calling thread's, for good, if the system has a priority for each thread. */
   lowerThreadPriority(): void;
 }

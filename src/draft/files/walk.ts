@@ -127,5 +127,5 @@ export function requireWalkable(root: string, entries: number): void {
 
 /** The user's tree changes under a walk, and parts of it may belong to someone else. */
 export function unlessUnreadable<T>(call: () => T): T | undefined {
-  return unlessCode(['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'EBUSY'], call);
+  return unlessCode(['ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES', 'EPERM', 'EBUSY'], call);
 }

@@ -18,7 +18,7 @@ import { ALL, AUDIT, PendingReads, type Read } from './pending-reads.js';
 export interface IndexOptions {
   /** Without this, every read of the index walks the tree. */
   watch?: ((listener: WatchListener) => TreeWatcher | undefined) | undefined;
-  /** A tree with fewer entries is walked, since that is as quick as watching it. */
+  /** A tree with fewer entries is walked. Default: the system's own limit. */
   watchesFrom?: number;
   pin?: Pin;
   /** Gets each entry's status first, and returns the status after what it has done to the entry. */
@@ -31,7 +31,6 @@ export interface ReadOptions {
   signal?: AbortSignal | undefined;
 }
 
-const WATCHES_FROM = 1000;
 /** An index that nobody has read for this long gives its watches back. */
 const IDLE_MS = 15 * 60_000;
 
@@ -63,6 +62,7 @@ export class TreeIndex {
   /** The inodes of changed files that have further names, for which the watcher reports nothing. */
   private readonly hardLinked = new Set<number>();
   private isAuditDue = false;
+  private hasWatched = false;
   private watcher: TreeWatcher | undefined;
   private idleTimer: NodeJS.Timeout | undefined;
   private readonly lock = new Mutex();
@@ -72,8 +72,9 @@ export class TreeIndex {
     private readonly options: IndexOptions = {},
   ) {}
 
+  /** False if the next read is sure to walk all that it enters. */
   get isWatching(): boolean {
-    return this.watcher !== undefined;
+    return this.hasWatched;
   }
 
   /** Brings the entered folders up to date, and keeps the index as it is until `use` has ended. */
@@ -125,6 +126,7 @@ export class TreeIndex {
     return this.lock.runExclusive(() => {
       this.watcher?.close();
       this.watcher = undefined;
+      this.hasWatched = false;
       clearTimeout(this.idleTimer);
       this.idleTimer = undefined;
       this.lost.add('');
@@ -145,6 +147,8 @@ export class TreeIndex {
       );
       for (const folder of this.lost) this.distrust(this.folders.get(folder));
       this.lost.clear();
+      // A folder is read after its parent, which may have become a link. That also updates the folder's own time.
+      this.queue = new PendingReads([...this.queue].sort(([a], [b]) => a.path.length - b.path.length));
       const isEntered = withAncestors(enters);
       do {
         await this.readQueued(isEntered, signal);
@@ -156,12 +160,8 @@ export class TreeIndex {
     }
   }
 
-  /** Parents come first, since reading a folder updates the times of those in it. */
   private planAudit(): void {
-    const earlier = this.pending;
-    this.pending = new PendingReads();
-    for (const folder of this.folders.values())
-      this.pending.set(folder, (earlier.get(folder) ?? AUDIT) === AUDIT ? AUDIT : ALL);
+    for (const folder of this.folders.values()) if (this.pending.get(folder) !== AUDIT) this.pending.add(folder, AUDIT);
     this.isAuditDue = false;
   }
 
@@ -278,11 +278,13 @@ export class TreeIndex {
   }
 
   private watch(folder: FolderEntry, at: string): boolean {
-    const { watch, watchesFrom = WATCHES_FROM } = this.options;
+    const { watch, watchesFrom = platform.minWatchedEntries } = this.options;
     if (!this.watcher && this.count >= watchesFrom)
       this.watcher = watch?.({ changed: (...args) => this.onChange(...args), lost: (file) => this.onLoss(file) });
     if (this.watcher) this.idleTimer ??= setTimeout(() => void this.stopWatching(), IDLE_MS).unref();
-    return this.watcher?.add(folder.path, at, folder.device) ?? false;
+    const isWatched = this.watcher?.add(folder.path, at, folder.device) ?? false;
+    this.hasWatched ||= isWatched;
+    return isWatched;
   }
 
   private onChange(file: string, name?: string): void {

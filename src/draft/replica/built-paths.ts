@@ -6,13 +6,15 @@ import { walkNames } from '../files/walk.js';
 const NOT_OUTPUT = /^(?:\.git|node_modules|vendor|\.?venv|\.tox|\.gradle|.*\.egg-info)$/;
 const MAX_PATHS = 50;
 
+interface Tests {
+  isIgnored: (file: string, isFolder: boolean) => boolean;
+  /** False if nothing at or below a path was written. */
+  mayDiffer: (file: string) => boolean;
+  wasWritten: (file: string) => boolean;
+}
+
 /** The outermost ignored paths below `root` that are, or hold, a file that was written. */
-export async function builtPaths(
-  root: string,
-  isIgnored: (file: string, isFolder: boolean) => boolean,
-  wasWritten: (file: string) => boolean,
-  mayDiffer: (file: string) => boolean,
-): Promise<string[]> {
+export async function builtPaths(root: string, { isIgnored, mayDiffer, wasWritten }: Tests): Promise<string[]> {
   const ignoredFolders = new Set<string>();
   const built = new Set<string>();
   await walkNames(root, (folder, entries) => {

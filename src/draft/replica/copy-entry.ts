@@ -160,7 +160,7 @@ function writeNew(target: string, bytes: Buffer, mode: number, time: number, inF
 
 /** The user may have put another kind of file in its place since the plan. The next sync then copies that. */
 function readUnlessReplaced(source: string, entry: DiskFile): FileVersion | undefined {
-  return unlessCode(['ELOOP', 'EISDIR', 'EINVAL', 'ESPIPE'], () => unlessUnreadable(() => readEntry(source, entry)));
+  return unlessCode(['EISDIR', 'EINVAL', 'ESPIPE'], () => unlessUnreadable(() => readEntry(source, entry)));
 }
 
 function isReadable(source: string): boolean {

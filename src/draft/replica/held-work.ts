@@ -2,6 +2,7 @@
 import { isByproduct } from '../files/byproducts.js';
 import { ancestorsOf } from '../files/paths.js';
 import type { Differences } from './differences.js';
+import { walkCopy } from './tree-files.js';
 
 /** `rebuildable`: installs, builds and temporary files. `unique`: commits or stashes. */
 export type HeldWork = 'nothing' | 'rebuildable' | 'unique';
@@ -15,6 +16,12 @@ export function holdsBuilds({ entries }: Differences, spared: ReadonlySet<string
   return [...entries].some(([file, entry]) => entry?.kind !== 'folder' && !isDisposable(file));
 }
 
-export function holdsTemporaryFiles(names: string[]): boolean {
-  return names.some((name) => !TOOLS_OWN.test(name));
+/** A sandbox leaves empty files and folders there, on which it mounts others. */
+export async function holdsTemporaryFiles(temporaryFolder: string): Promise<boolean> {
+  let isFound = false;
+  await walkCopy(temporaryFolder, {
+    skip: (file) => isFound || (!file.includes('/') && TOOLS_OWN.test(file)),
+    visit: (_file, stats) => (isFound ||= stats.isFile() && stats.size > 0),
+  });
+  return isFound;
 }

@@ -57,9 +57,7 @@ async function copy(options: MirrorOptions, outdated: [string, PlannedEntry][]):
     else others.push([file, entry]);
   });
 
-  let hasIgnored = false;
-  const isIgnored = (file: string, entry: PlannedEntry): boolean =>
-    options.isIgnored(file, entry) && (hasIgnored = true);
+  const { isIgnored } = options;
   function* newFiles(): Generator<NewFile> {
     for (const [file, entry] of added)
       yield { file, entry, isIgnored: isIgnored(file, entry), mayExist: makeRoom(file) };
@@ -76,7 +74,8 @@ async function copy(options: MirrorOptions, outdated: [string, PlannedEntry][]):
     await replace(context.tree, manifest, file, () => copyEntry(context, file, entry, facts));
     await onCopied(1);
   }
-  if (hasIgnored) await freshenOverlay(options);
+  if (outdated.some(([file, entry]) => entry.from !== 'folder' && isIgnored(file, entry)))
+    await freshenOverlay(options);
 }
 
 /** A harvest takes any file that the manifest lacks for a command's work, so a sync that ends early must leave none. */

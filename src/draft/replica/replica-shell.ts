@@ -5,7 +5,6 @@ import { temporaryFolderIn, type SandboxBackend, type SandboxedCommand } from '.
 import { createBackend, type Sandbox } from '../../exec/sandbox/sandbox.js';
 import { runInShell } from '../../exec/shell.js';
 import { platform } from '../../platform/platform.js';
-import { namesIn } from '../../store/names-in.js';
 import { overlap, pathWithin } from '../files/paths.js';
 import { withGitAccess } from './git/git-access.js';
 import { withLinked, type Layout, type ReplicaOptions } from './layout.js';
@@ -64,9 +63,9 @@ export class ReplicaShell {
     return inside === undefined ? undefined : path.join(temporary, inside);
   }
 
-  /** The names in the temporary folder of the model's commands. */
-  temporaryNames(): string[] {
-    return namesIn(temporaryFolderIn(path.join(this.layout.scratch, SCRATCH_FOLDERS['stand-ins'])));
+  /** The temporary folder of the model's commands. It may be missing. */
+  get temporaryFolder(): string {
+    return temporaryFolderIn(path.join(this.layout.scratch, SCRATCH_FOLDERS['stand-ins']));
   }
 
   async close(): Promise<void> {

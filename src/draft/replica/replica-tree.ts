@@ -1,18 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import type { LeftOut } from '../../protocol/events/events.js';
 import type { FileVersion } from '../changes/version.js';
 import { statBelow } from '../files/disk.js';
-import { ignoreRulesAt, type IgnoreRules } from '../files/ignore-rules.js';
-import { ancestorsOf, childOf } from '../files/paths.js';
+import { ignoreRulesAt } from '../files/ignore-rules.js';
+import { childOf } from '../files/paths.js';
 import { repositoryAt } from '../files/repository.js';
-import { stampOf } from '../index/stamp.js';
 import type { ContentId } from '../work/content-id.js';
-import { builtPaths } from './built-paths.js';
 import { canCloneBetween } from './can-clone.js';
-import { DifferenceFinder, mayDifferIn, type Differences } from './differences.js';
-import { isHarvested } from './find-changes.js';
+import { CommandChanges } from './command-changes.js';
 import type { GitAccess } from './git/git-access.js';
 import { ReplicaGit } from './git/replica-git.js';
 import { harvest, NO_HARVEST, withPaths, type Harvest, type HarvestContext } from './harvest.js';
@@ -23,7 +19,7 @@ import { mirror, type MirrorOptions } from './mirror.js';
 import { Pack } from './pack.js';
 import { lease, MANIFEST, removePoolInStore, type Lease } from './pool.js';
 import { onlyAfter, throttled, type OnProgress } from './progress.js';
-import { findUnspared, noteChanges, removeAdded, removeTree, reset } from './reset.js';
+import { removeTree } from './reset.js';
 import { KeptBuilds } from './secrets/kept-builds.js';
 import { ReplicaSecrets, type UncopiedPaths } from './secrets/replica-secrets.js';
 import type { SecretAccess } from './secrets/secret-filter.js';
@@ -37,8 +33,6 @@ import type { PathPair } from './unbound/path-map.js';
 import { makePlainLink } from './unbound/plain-link.js';
 import { ProgramWatch } from './unbound/programs.js';
 import { relocationFor } from './unbound/relocate.js';
-import { UnreviewedSources } from './unreviewed.js';
-import { writtenReports } from './written-reports.js';
 
 /** The calls that a tree makes to its session. These paths start at the workspace. */
 export interface TreeHost {
@@ -64,8 +58,6 @@ interface LastSync {
   repositories: string[];
   ruleFiles: string[];
   leftOutData: string[];
-  /** What a reset leaves alone. */
-  spared: Set<string>;
   /** Where the links end that lead out of the root, and the packages out there that manifests name. */
   linkedTo: string[];
 }
@@ -89,16 +81,14 @@ export class ReplicaTree {
   private readonly secrets: ReplicaSecrets;
   private readonly builds: KeptBuilds;
   private readonly planner: SyncPlanner;
-  /** Undefined until a sync has undone what another session has left here. */
-  private finder: DifferenceFinder | undefined;
+  private readonly changes: CommandChanges;
   /** Undefined for a bound replica. */
   private readonly linked: LinkedFolders | undefined;
   private readonly declared: DeclaredPackages;
   private readonly programs: ProgramWatch;
   private readonly clock: TreeClock;
-  private last: LastSync = { repositories: [], ruleFiles: [], leftOutData: [], spared: new Set(), linkedTo: [] };
+  private last: LastSync = { repositories: [], ruleFiles: [], leftOutData: [], linkedTo: [] };
   private readonly canClone: boolean;
-  private underReview = new Set<string>();
   private stopper = new AbortController();
   private readonly overlaid: TreeHost['overlaid'] = (file) => this.host.overlaid(file.slice(this.places.prefix.length));
 
@@ -125,6 +115,7 @@ export class ReplicaTree {
     this.secrets = new ReplicaSecrets(places, manifest);
     this.builds = new KeptBuilds(places.tree, path.join(places.scratch, 'builds'));
     this.planner = new SyncPlanner(places, manifest, this.secrets);
+    this.changes = new CommandChanges(options, places, manifest);
     this.linked = options.isBound ? undefined : new LinkedFolders(places.root, places.tree, places.paths);
     this.declared = new DeclaredPackages(places.root, this.overlaid);
     this.programs = new ProgramWatch(places.tree, manifest);
@@ -136,20 +127,17 @@ export class ReplicaTree {
     return this.places;
   }
 
-  /** Makes the tree the workspace plus `changes`. A work replica keeps this session's installs and builds. */
-  async sync(changes: OverlayStamps, budget: SizeBudget, syncOptions: SyncOptions): Promise<SyncResult> {
+  /** Makes the tree the workspace plus `stamps`. A work replica keeps this session's installs and builds. */
+  async sync(stamps: OverlayStamps, budget: SizeBudget, syncOptions: SyncOptions): Promise<SyncResult> {
     const { signal } = (this.stopper = new AbortController());
-    const { manifest, pack, host, secrets, linked } = this;
+    const { manifest, pack, host, secrets, changes, linked } = this;
     const { root, tree, prefix } = this.places;
     const { purpose } = this.options;
-    const overlay = new Map([...changes].map(([file, stamp]) => [prefix + file, stamp]));
-    this.underReview = new Set([...overlay.keys()].flatMap((file) => [file, ...ancestorsOf(file)]));
+    const overlay = new Map([...stamps].map(([file, stamp]) => [prefix + file, stamp]));
+    changes.putUnderReview(overlay.keys());
     const rules = await ignoreRulesAt(this.options.workspace);
     if (!fs.lstatSync(tree, { throwIfNoEntry: false })?.isDirectory()) await this.startAfresh();
-    // What the last check has changed must be known to the plan, which covers only changes.
-    const resetting = { tree, manifest, spared: this.last.spared, signal };
-    const leftByCheck = purpose === 'check' && this.finder && (await findUnspared(this.finder, resetting));
-    if (leftByCheck) await noteChanges(leftByCheck, resetting);
+    const leftByCheck = await changes.beforePlan(signal);
 
     const { plan, outwardLinks, leftOut, dropped, scan, markDone } = await this.planner.plan({
       overlay,
@@ -165,11 +153,8 @@ export class ReplicaTree {
     if (dropped.length > 0) await host.leaveOut(dropped);
     const builds = leftOut.filter(({ kind }) => kind === 'build' && purpose === 'check').map((entry) => entry.path);
     const spared = new Set([...builds, ...[...plan.repositories].map((folder) => childOf(folder, '.git'))]);
-    if (purpose === 'check' || !this.finder) {
-      if (leftByCheck && isDeepStrictEqual(spared, resetting.spared)) await removeAdded(leftByCheck, resetting);
-      else await reset({ ...resetting, spared });
+    if (await changes.afterPlan(leftByCheck, spared, signal)) {
       if (purpose === 'check') await this.builds.use(syncOptions.realSecrets, builds);
-      this.finder ??= new DifferenceFinder(tree, manifest, { isWatched: true });
       this.clock.mark();
     }
     const ruleFiles = [...plan.ruleFiles];
@@ -181,13 +166,14 @@ export class ReplicaTree {
     );
     const linkedTo = [...outwardLinks].flatMap(([file, end]) => (withheld.has(file) ? [] : [end]));
     if (linked) linkedTo.push(...(await this.declared.among(plan.entries)));
-    this.last = { repositories, ruleFiles, leftOutData, spared, linkedTo };
+    this.last = { repositories, ruleFiles, leftOutData, linkedTo };
+    changes.repositories = repositories;
     if (linked) {
       makePlainLink(tree);
       await linked.sync(linkedTo, syncOptions.hidden, syncOptions, signal);
       this.planner.links.redirect(plan, outwardLinks, (real) => linked.copyOf(real));
     }
-    const isIgnored = this.ignoring(rules);
+    const isIgnored = changes.ignoring(rules);
     // Git's copy is mostly made by other processes, so it runs beside the tree's copy. Both end before an error is thrown.
     const copying = mirror({
       context: this.copyContext(syncOptions),
@@ -225,7 +211,8 @@ export class ReplicaTree {
   }
 
   async harvest(keepsChanges: boolean): Promise<Harvest> {
-    const { manifest, pack, host, finder } = this;
+    const { manifest, pack, host } = this;
+    const { finder } = this.changes;
     const { root, tree, prefix } = this.places;
     const from = prefix.slice(0, -1);
     // A command that removed the whole copy has not asked for every file to be deleted.
@@ -251,7 +238,7 @@ export class ReplicaTree {
       withheld: this.secrets.withheld,
       secretFragments: this.secrets.secretFragments,
       isSecretPath: (file) => this.secrets.isSecretPath(file),
-      ...this.reviewRules(rules),
+      ...this.changes.reviewRules(rules),
       relocation: relocationFor(withLinked(this.places, this.linked?.pairs ?? [])),
       hasRoomFor: (files) => host.hasRoomFor(files.map(inWorkspace)),
       misplacedAmong: async (files) => (await host.misplacedAmong(files.map(inWorkspace))).map((file) => prefix + file),
@@ -262,62 +249,45 @@ export class ReplicaTree {
 
   /** Has the next sync or harvest look at every file, and says whether that is more than it would have done. */
   requireAudit(): boolean {
-    this.finder?.requireAudit();
-    return this.finder?.isWatching ?? false;
+    const { finder } = this.changes;
+    finder?.requireAudit();
+    return finder?.isWatching ?? false;
   }
 
-  /** Whether a command of this session made, changed or removed what is at this path of the workspace. */
   differsAt(file: string): boolean {
-    const { tree, prefix } = this.places;
-    const stats = statBelow(tree, prefix + file);
-    return this.finder !== undefined && (stats && stampOf(stats)) !== this.manifest.get(prefix + file)?.copy;
+    return this.changes.differsAt(file);
   }
 
-  /** The ignored files and folders of the workspace that commands of this session have written. */
-  async built(): Promise<string[]> {
-    const { tree, prefix } = this.places;
-    const rules = await ignoreRulesAt(this.options.workspace);
-    const mayDiffer = await this.mayDiffer(rules);
-    return builtPaths(
-      path.join(tree, prefix),
-      (file, isFolder) => !this.underReview.has(prefix + file) && rules.ignores(file, isFolder),
-      (file) => this.differsAt(file),
-      (file) => mayDiffer(prefix + file),
-    );
+  built(): Promise<string[]> {
+    return this.changes.built();
   }
 
-  async writtenReports(): Promise<string[]> {
-    const mayDiffer = await this.mayDiffer(await ignoreRulesAt(this.options.workspace));
-    return writtenReports(this.places.tree, this.manifest, this.clock.markedAt, mayDiffer);
+  writtenReports(): Promise<string[]> {
+    return this.changes.writtenReports(this.clock.markedAt);
   }
 
   /** The programs in the workspace that name its real path, and that have been run since the last sync of a draft. */
   unmappedPrograms(): string[] {
     const { root } = this.places;
-    const used = this.underReview.size > 0 ? this.programs.used() : [];
+    const used = this.changes.hasDraft ? this.programs.used() : [];
     return used.map((file) => this.inWorkspace(path.join(root, file))).sort();
   }
 
   /** Does the looking that the next check or the first harvest would have to do, while nobody waits for it. */
   async lookAhead(): Promise<void> {
     const { signal } = (this.stopper = new AbortController());
-    const rules = await ignoreRulesAt(this.options.workspace);
-    if (this.planner.isLarge) await this.finder?.find({ enters: this.entering(rules), signal });
+    if (this.planner.isWatched) await this.changes.lookAhead(signal);
   }
 
   /** Undoes what a session's commands have left in a work replica, if `allowed` covers it, and says what that was. */
   async undoCommands(allowed: HeldWork): Promise<HeldWork> {
     if (this.git.holdsWork) return 'unique';
     let held: HeldWork = 'nothing';
-    const mayUndo = (found: Differences): boolean => {
-      if (holdsBuilds(found, this.last.spared)) held = 'rebuildable';
+    const isUndone = await this.changes.undo((found, spared) => {
+      if (holdsBuilds(found, spared)) held = 'rebuildable';
       return held === 'nothing' || allowed !== 'nothing';
-    };
-    if (
-      !this.finder ||
-      (await reset({ tree: this.places.tree, manifest: this.manifest, spared: this.last.spared }, mayUndo))
-    )
-      this.git.forgetChanges();
+    });
+    if (isUndone) this.git.forgetChanges();
     return held;
   }
 
@@ -351,30 +321,9 @@ export class ReplicaTree {
     });
   }
 
-  /** False for the paths that no command has changed. Without a watcher, finding those takes longer than it saves. */
-  private async mayDiffer(rules: IgnoreRules): Promise<(file: string) => boolean> {
-    if (!this.finder?.isWatching) return () => true;
-    return mayDifferIn(await this.finder.find({ enters: this.entering(rules) }));
-  }
-
-  /** The folders in which a harvest, or else a reset, looks for changes. */
-  private entering(rules: IgnoreRules): (folder: string) => boolean {
-    if (this.options.purpose === 'check') return (folder) => !this.last.spared.has(folder);
-    const search = { ...this.reviewRules(rules), manifest: this.manifest };
-    return (folder) => isHarvested(folder, search);
-  }
-
-  private reviewRules(rules: IgnoreRules): Pick<HarvestContext, 'isIgnored' | 'unreviewed'> {
-    const unreviewed = new UnreviewedSources(this.places, rules, rules.repository, this.last.repositories);
-    return { isIgnored: this.ignoring(rules), unreviewed };
-  }
-
-  /** Has the next sync treat the tree as one that another session has left. */
-  private async disown(): Promise<void> {
-    const { finder } = this;
-    this.finder = undefined;
+  private disown(): Promise<void> {
     this.planner.startOver();
-    await finder?.close();
+    return this.changes.disown();
   }
 
   private async startAfresh(): Promise<void> {
@@ -395,14 +344,6 @@ export class ReplicaTree {
   /** The relative path from the workspace to a path, which may lie outside it. */
   private inWorkspace(absolute: string): string {
     return path.relative(this.options.workspace, absolute).replaceAll(path.sep, '/');
-  }
-
-  /** A file that is under review is not ignored, whatever the rules say. Everything outside the workspace is ignored. */
-  private ignoring(rules: IgnoreRules): (file: string, isFolder: boolean) => boolean {
-    const { underReview } = this;
-    const { prefix } = this.places;
-    return (file, isFolder) =>
-      !underReview.has(file) && (!file.startsWith(prefix) || rules.ignores(file.slice(prefix.length), isFolder));
   }
 
   private at(name: string): string {

@@ -175,7 +175,7 @@ export class Replica {
   /** Clears the replica of its session's commands, unless it holds more than `allowed`. Returns what it held. */
   async vacate(allowed: Exclude<HeldWork, 'unique'>): Promise<{ held: HeldWork; isVacated: boolean }> {
     const isWorkedIn = this.isUsed && this.options.purpose === 'work';
-    const hasTemporaryFiles = isWorkedIn && holdsTemporaryFiles(this.shell.temporaryNames());
+    const hasTemporaryFiles = isWorkedIn && (await holdsTemporaryFiles(this.shell.temporaryFolder));
     if (hasTemporaryFiles && allowed === 'nothing') return { held: 'rebuildable', isVacated: false };
     const inTree = isWorkedIn ? await this.files.service.undoCommands(allowed) : 'nothing';
     const held = inTree === 'nothing' && hasTemporaryFiles ? 'rebuildable' : inTree;

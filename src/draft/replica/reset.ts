@@ -12,7 +12,7 @@ export interface ResetOptions {
   manifest: Manifest;
   /** These paths stay as they are, with all that is in them. */
   spared: ReadonlySet<string>;
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
 }
 
 /**

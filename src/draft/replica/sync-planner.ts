@@ -31,7 +31,7 @@ export interface SyncPlan {
   dropped: LeftOut[];
   scan: ContentScan | undefined;
   /** Call this when the replica holds all that is planned. Until then, the next plan is of the whole tree. */
-  markDone(): void;
+  markDone: () => void;
 }
 
 /** What the last sync that ended has made of the replica. */
@@ -61,8 +61,8 @@ export class SyncPlanner {
     this.links = new OutwardLinks(layout.root);
   }
 
-  /** Whether the workspace is large enough to be watched. */
-  get isLarge(): boolean {
+  /** Whether the workspace is watched, as its replicas then are. */
+  get isWatched(): boolean {
     return this.index.tree.isWatching;
   }
 

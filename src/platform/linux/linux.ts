@@ -23,6 +23,7 @@ export const linux: Platform = {
   openLocked: openWithFlock,
   copyLargeFile: copyOrClone,
   watchTree: (_root, listener) => new InotifyWatcher(listener),
+  minWatchedEntries: 1000,
   // On Linux this call applies to one thread. It is refused if the priority is lower already.
   lowerThreadPriority: () => orUndefined(() => os.setPriority(os.constants.priority.PRIORITY_BELOW_NORMAL)),
 

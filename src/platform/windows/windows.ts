@@ -37,6 +37,7 @@ export const windows: Platform = {
   start: startInJob,
   openLocked: (file) => openExclusively(file, UV_FS_O_EXLOCK),
   watchTree: (root, listener, options) => new RecursiveWatcher(directoryChanges, root, listener, options),
+  minWatchedEntries: 1000,
   lowerThreadPriority: () => undefined,
   copyLargeFile: copyOrClone,
 

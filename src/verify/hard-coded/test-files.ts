@@ -2,6 +2,7 @@
 import path from 'node:path';
 import type { Snapshot } from '../../draft/changes/snapshot.js';
 import { readVersion, statBelow } from '../../draft/files/disk.js';
+import { forEachPaced } from '../../draft/files/walk.js';
 import { inFileThread } from '../../draft/thread/connect.js';
 import { ripgrep } from '../../exec/ripgrep.js';
 import { escapeRegExp } from '../../text/patterns.js';
@@ -36,16 +37,29 @@ export async function findTests(search: TestSearch): Promise<{ paths: string[]; 
   const listing = { root, closedIn: root, from: '', withIgnored: false };
   const { files: onDisk } = await inFileThread('listFiles', listing, signal);
   const changed = snapshot.changes.map((change) => change.path);
-  const all = [...new Set([...changed, ...onDisk])];
+  /** Each with whether it is on disk. */
+  const candidates = new Map<string, boolean>();
+  const data = new Set<string>();
+  const paths: string[] = [];
+  const sortIn = (file: string, isOnDisk: boolean): void => {
+    const isTest = isTestPath(file);
+    if (isTest && isOnDisk) paths.push(file);
+    if ((isTest && isCodePath(file)) || file.endsWith('.rs')) candidates.set(file, isOnDisk);
+    if (isCasePath(file) && !file.endsWith('package.json')) data.add(file);
+  };
+  for (const file of changed) sortIn(file, false);
+  await forEachPaced(onDisk, (file) => sortIn(file, true), signal);
 
-  const candidates = all.filter((file) => (isTestPath(file) && isCodePath(file)) || file.endsWith('.rs'));
-  const tests = await read(await mostRelevant(candidates, new Set(onDisk), search), search);
-  const data = all.filter((file) => isCasePath(file) && !file.endsWith('package.json'));
-  const cases = await read(namedBy(tests, data).slice(0, MAX_CASE_FILES), search);
-  return { paths: onDisk.filter(isTestPath), files: [...tests, ...cases] };
+  const tests = await read(await mostRelevant([...candidates.keys()], candidates, search), search);
+  const cases = await read(namedBy(tests, [...data]).slice(0, MAX_CASE_FILES), search);
+  return { paths, files: [...tests, ...cases] };
 }
 
-async function mostRelevant(candidates: string[], onDisk: Set<string>, search: TestSearch): Promise<string[]> {
+async function mostRelevant(
+  candidates: string[],
+  isOnDisk: Map<string, boolean>,
+  search: TestSearch,
+): Promise<string[]> {
   if (candidates.length <= MAX_TEST_FILES) return candidates;
   const { snapshot, root, fixedTests, paths, names, signal } = search;
   const changed = new Set(snapshot.changes.map((change) => change.path));
@@ -61,7 +75,7 @@ async function mostRelevant(candidates: string[], onDisk: Set<string>, search: T
   const ranked = (): string[] => candidates.toSorted((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0));
 
   const searched = ranked()
-    .filter((file) => onDisk.has(file))
+    .filter((file) => isOnDisk.get(file))
     .slice(0, MAX_SEARCHED);
   const reward = async (terms: string[], points: number): Promise<void> => {
     const usable = terms.filter((term) => /^[^\n\r\0]{2,200}$/.test(term)).slice(0, MAX_TERMS);

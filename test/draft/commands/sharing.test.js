@@ -1,0 +1,171 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { createSpareReplica } from '../../../src/session/spare-replica.js';
+import { Home } from '../../../src/store/home.js';
+import { afterTest } from '../../support/clean-up.js';
+import { Project } from '../../support/project.js';
+import { eventually, shell } from '../../support/script.js';
+import { openSession } from '../../support/session.js';
+
+const FILE_BYTES = 10_000;
+/** Room for one replica of each purpose, and no more. */
+const TIGHT = { replicaBudgetBytes: 2.5 * FILE_BYTES };
+
+const newProject = () =>
+  new Project(
+    { '.gitignore': 'node_modules/\ndist/\n__pycache__/\n', a: 'a\n', 'node_modules/dep': 'x'.repeat(FILE_BYTES) },
+    { git: true },
+  );
+
+/** The folders of a project's pool that hold a copy. */
+function copiesOf({ cwd, home }) {
+  const pool = new Home(cwd, home).replicas;
+  return fs.existsSync(pool) ? fs.readdirSync(pool).filter((name) => fs.existsSync(path.join(pool, name, 't'))) : [];
+}
+
+const copiedDependency = (project) =>
+  path.join(new Home(project.cwd, project.home).replicas, copiesOf(project)[0] ?? '', 't/a project/node_modules/dep');
+
+/** `run` runs one command as a task. A function in its place is the model's next step. */
+async function openChat(project, options) {
+  const next = [];
+  const script = (request) => next.pop()?.(request) ?? { text: 'Done.' };
+  const opened = await openSession({ project, script, ...options });
+  const run = async (command, more) => {
+    next.push(typeof command === 'function' ? command : () => shell(command, more));
+    await opened.session.run('Go.', { mode: 'quick' });
+    return opened.model
+      .results()
+      .at(-1)
+      ?.replace(/\n?\[(exit code 0|Changed in the draft.*)\]/g, '');
+  };
+  return { ...opened, run };
+}
+
+(process.platform === 'linux' ? describe : describe.skip)('the chats of one workspace', () => {
+  it('share one replica of each kind, and each sees only its own draft', async () => {
+    const project = newProject();
+    const chats = await Promise.all([0, 1, 2, 3, 4].map(() => openChat(project)));
+    const times = new Set();
+    for (const [number, { run, session }] of chats.entries()) {
+      times.add(
+        await run(
+          `echo ${number} > new${number}; mkdir __pycache__; echo > __pycache__/a; git add .; stat -c %z node_modules/dep`,
+        ),
+      );
+      assert.equal((await session.verify({ command: `test "$(ls new*)" = new${number}` })).outcome, 'passed');
+    }
+    for (const [number, { run, pending }] of chats.entries()) {
+      assert.equal(await run('git status --short'), `?? new${number}`);
+      assert.deepEqual(await pending(), [`added new${number}`]);
+    }
+    assert.equal(times.size, 1, 'An unchanged file is copied once.');
+    assert.equal(copiesOf(project).length, 2);
+  });
+
+  for (const [what, make, show] of [
+    ['build', 'mkdir dist; echo kept > dist/out', 'cat dist/out'],
+    ['change to a package', 'echo kept > node_modules/dep', 'cat node_modules/dep'],
+    ['temporary file', 'echo kept > /tmp/script', 'cat /tmp/script'],
+  ]) {
+    it(`leave a chat its ${what} while the budget has room`, async () => {
+      const project = newProject();
+      const [first, second] = [await openChat(project), await openChat(project)];
+      await first.run(make);
+      assert.doesNotMatch(await second.run(show), /kept/);
+      assert.equal(await first.run(show), 'kept');
+    });
+
+    it(`take a resting chat's ${what} to stay within the budget, and tell its model`, async () => {
+      const project = newProject();
+      const [first, second] = [await openChat(project, TIGHT), await openChat(project, TIGHT)];
+      await first.run(`echo b > a; ${make}`);
+      assert.doesNotMatch(await second.run(`cat a; ${show}`), /kept|^b|Another chat/);
+      assert.match(await first.run('cat a'), /^b\n\[Another chat needed the disk/);
+      assert.equal(await first.run('cat a'), 'b');
+      assert.equal(copiesOf(project).length, 1);
+    });
+  }
+
+  it("never take a replica that holds a stash, also after the user's repository has moved on", async () => {
+    const project = newProject();
+    const [first, second] = [await openChat(project, TIGHT), await openChat(project, TIGHT)];
+    await first.run('echo b > a; git -c user.name=T -c user.email=t@example.com stash');
+    assert.equal(await second.run('git stash list'), '');
+    await second.session.dispose();
+    project.commit('Later');
+    await first.run('true');
+    assert.equal(await (await openChat(project, TIGHT)).run('git stash list'), '');
+    assert.equal(await first.run('git stash pop --quiet; cat a'), 'b');
+  });
+
+  it('never take the replica of a background process', async () => {
+    const project = newProject();
+    const [first, second] = [await openChat(project, TIGHT), await openChat(project, TIGHT)];
+    await first.run('echo started; sleep 100', { background: true });
+    await second.run('true');
+    assert.equal(copiesOf(project).length, 2);
+  });
+
+  it('each get a replica while they run side by side, and delete the extra one afterwards', async () => {
+    const project = newProject();
+    const chats = [await openChat(project, TIGHT), await openChat(project, TIGHT)];
+    const meet = (own, other) =>
+      `touch '${project.shared}/${own}'; until [ -e '${project.shared}/${other}' ]; do sleep 0.01; done`;
+    await Promise.all([chats[0].run(meet('a', 'b')), chats[1].run(meet('b', 'a'))]);
+    assert.equal(copiesOf(project).length, 2);
+    for (const { session } of chats) await session.verify({ command: 'true' });
+    await eventually(() => copiesOf(project).filter((name) => name.startsWith('w')).length === 1);
+  });
+
+  it('give a real secret of one chat to no other', async () => {
+    const project = newProject();
+    project.write('.env', 'API_TOKEN=made-up-4f1c9e27\n');
+    const options = { ...TIGHT, approve: async () => true };
+    const [first, second] = [await openChat(project, options), await openChat(project, options)];
+    assert.match(await first.run('mkdir dist; cut -c19-22 .env | tee dist/copy /tmp/copy', { secrets: true }), /4f1c/);
+    assert.doesNotMatch(await second.run('cut -c19-22 .env; cat dist/copy /tmp/copy'), /4f1c/);
+    assert.equal(copiesOf(project).length, 1);
+  });
+});
+
+(process.platform === 'linux' ? describe : describe.skip)('the first copy', () => {
+  it('is made while the model thinks, and shows nothing', async () => {
+    const project = newProject();
+    const { run, eventsOf } = await openChat(project, { replicaBudgetBytes: 100 });
+    project.write('dist/large', 'x'.repeat(FILE_BYTES));
+    await run(async () => {
+      await eventually(() => fs.existsSync(copiedDependency(project)));
+      return { text: 'An answer.' };
+    });
+    assert.deepEqual([...eventsOf('copying'), ...eventsOf('left-out')], []);
+    assert.match(await run('true'), /dist is too large to copy/);
+    assert.equal(eventsOf('left-out').length, 1);
+  });
+
+  it('is made before there is a chat, and the first chat takes it with what the user has saved since', async () => {
+    const project = newProject();
+    const { config, run, session } = await openChat(project);
+    const spare = createSpareReplica(config);
+    afterTest(() => spare.dispose());
+    await spare.warmUp();
+    const { ctimeMs } = fs.statSync(copiedDependency(project));
+    project.write('a', 'saved\n');
+    assert.equal(await run('cat a'), 'saved');
+    assert.equal(fs.statSync(copiedDependency(project)).ctimeMs, ctimeMs);
+    assert.equal(copiesOf(project).length, 1);
+    const sessions = path.dirname(new Home(project.cwd, project.home).session(session.runId));
+    assert.deepEqual(fs.readdirSync(sessions), [session.runId]);
+  });
+
+  it('is taken up where it is by a command that comes in its middle', async () => {
+    const files = Array.from({ length: 2500 }, (_, number) => [`node_modules/${number % 50}/${number}`, `${number}\n`]);
+    const project = new Project({ ...Object.fromEntries(files), a: 'a\n' }, { git: false });
+    const { run, session, pending } = await openChat(project);
+    void session.warmUp();
+    await eventually(() => fs.existsSync(path.dirname(copiedDependency(project))));
+    assert.equal(await run('cat a; cat node_modules/*/* | sort -u | wc -l'), 'a\n2500');
+    assert.deepEqual(await pending(), []);
+  });
+});
