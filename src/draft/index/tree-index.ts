@@ -290,10 +290,8 @@ export class TreeIndex {
   private onChange(file: string, name?: string): void {
     const folder = this.folders.get(file);
     if (!folder) return;
-    if (name === undefined) return void this.pending.set(folder, ALL);
-    this.pending.addName(folder, name);
-    // Another folder may have taken its place, and its inode's number too.
-    this.onLoss(childOf(file, name));
+    if (name === undefined) this.pending.set(folder, ALL);
+    else this.pending.addName(folder, name);
   }
 
   private onLoss(file: string): void {

@@ -19,10 +19,10 @@ export interface ResetOptions {
  * Removes what commands added to a replica, and notes what they changed or removed, so that its manifest is true. It walks
  * the whole tree, and does nothing if `mayUndo` refuses what it has found.
  */
-export async function reset(options: ResetOptions, mayUndo = (_found: Differences): boolean => true): Promise<boolean> {
+export async function reset(options: ResetOptions, mayUndo?: (found: Differences) => boolean): Promise<boolean> {
   const finder = new DifferenceFinder(options.tree, options.manifest, { isWatched: false });
   const differences = await findUnspared(finder, options).finally(() => finder.close());
-  if (!mayUndo(differences)) return false;
+  if (mayUndo?.(differences) === false) return false;
   await noteChanges(differences, options);
   await removeAdded(differences, options);
   return true;
