@@ -13,7 +13,15 @@ describe('the first copy, in the editor', () => {
       script: [command, say('One.'), command, say('Two.')],
     });
     const cache = path.join(editor.profile, '.cache/tiller');
-    const copies = () => fs.readdirSync(cache).flatMap((pool) => ['wb0', 'wb1'].map((slot) => path.join(cache, pool, slot, 't', path.basename(project.cwd), 'node_modules', name))).filter(fs.existsSync);
+    const copies = () =>
+      fs
+        .readdirSync(cache)
+        .flatMap((pool) =>
+          ['wb0', 'wb1'].map((slot) =>
+            path.join(cache, pool, slot, 't', path.basename(project.cwd), 'node_modules', name),
+          ),
+        )
+        .filter(fs.existsSync);
 
     await editor.input.pressSequentially('Look');
     await eventually(() => assert.equal(copies().length, 1));
@@ -28,6 +36,9 @@ describe('the first copy, in the editor', () => {
     await editor.run('Tiller: New Chat');
     await editor.say('Again.');
     await chat.getByText('Two.').waitFor();
-    assert.deepEqual(copies().map((copy) => fs.statSync(copy).ctimeMs), [ctimeMs]);
+    assert.deepEqual(
+      copies().map((copy) => fs.statSync(copy).ctimeMs),
+      [ctimeMs],
+    );
   });
 });

@@ -33,13 +33,11 @@ export interface GitCopyOptions {
   keepsChanges: boolean;
 }
 
-export interface GitCopyRequest extends Pick<HistoryRequest, 'rules' | 'onProgress' | 'signal'> {
+export interface GitCopyRequest extends Pick<HistoryRequest, 'rules' | 'treeIsReady' | 'onProgress' | 'signal'> {
   /** Changes whenever the global settings do. */
   globalStamp: string;
   /** Undefined where nothing is secret, as for a check with real secrets. */
   isSecretPath: ((file: string) => boolean) | undefined;
-  /** Settles when the work tree has been copied. A first copy is built meanwhile, and put in place then. */
-  treeIsReady: Promise<unknown>;
 }
 
 /** Each replace ref is a file. Past this limit git shows a blob's note in a diff, but fails on the blob itself. */
@@ -135,6 +133,7 @@ export class GitCopy {
       async onWatched(found, stop) {
         if (filters.length > 0) await recordFilters(filters, tables, { source, history: found, signal: stop });
       },
+      treeIsReady: request.treeIsReady,
       onProgress: request.onProgress,
       signal,
     };

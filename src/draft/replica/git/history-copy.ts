@@ -4,7 +4,7 @@ import { formatSettings, type Setting } from '../../../exec/git-config.js';
 import { gitList } from '../../../exec/git.js';
 import { singleQuoted } from '../../../platform/posix/shells.js';
 import { removeTree } from '../reset.js';
-import { copyHistory, extendHistory, type History, type HistoryRequest } from './history.js';
+import { copyHistory, extendHistory, RECENT_COMMITS, type History, type HistoryRequest } from './history.js';
 import { ObjectStore } from './object-store.js';
 
 /** A history within both limits is copied in about half a second. */
@@ -95,6 +95,8 @@ export class HistoryCopy {
     const { signal } = background.stopper;
     try {
       let history: History | undefined;
+      // A command is waiting for the tree, which needs all cores.
+      await background.request.treeIsReady;
       for (let done: HistoryRequest | undefined; done !== background.request;) {
         done = background.request;
         const request = { ...done, signal, onProgress: () => undefined };
@@ -124,7 +126,16 @@ export class HistoryCopy {
   }
 }
 
+/** In a history as short as a shallow clone's, the recent part is the whole. */
 async function isLarge({ source, signal }: HistoryRequest): Promise<boolean> {
+  const commits = await gitList(
+    { cwd: source.workTree, signal },
+    'rev-list',
+    '--ignore-missing',
+    '--all',
+    `--max-count=${RECENT_COMMITS + 1}`,
+  );
+  if (commits.length <= RECENT_COMMITS) return false;
   const totals = { objects: 0, kib: 0 };
   for (const folder of source.objects) {
     const call = { cwd: source.workTree, env: { GIT_OBJECT_DIRECTORY: folder }, signal };

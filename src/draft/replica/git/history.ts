@@ -27,6 +27,8 @@ export interface HistoryRequest {
   watchesOpenFiles: boolean;
   /** Gets the watched blobs before their commits are saved as scanned. */
   onWatched: (history: History, signal: AbortSignal) => Promise<void>;
+  /** Settles when the work tree has been copied. A first copy of the repository is built meanwhile. */
+  treeIsReady: Promise<unknown>;
   onProgress: OnProgress;
   signal: AbortSignal;
 }
@@ -69,7 +71,7 @@ const UNFINISHED = /^([A-Z_]+|(rebase-merge|rebase-apply|sequencer)\/[a-z][^/]*)
 /** A new file may well be empty too, or hold only `{}`, and must come back from a stash as it was. */
 const MIN_SECRET_BYTES = 4;
 const MAX_PACKS = 200;
-const RECENT_COMMITS = 30;
+export const RECENT_COMMITS = 30;
 
 /**
  * Copies a repository's history into `folder` without any version of a secret file, since a command could read those from
