@@ -156,8 +156,9 @@ export class ContentStore {
   private deltaOf(bytes: Buffer, earlier: Content): string | undefined {
     if (bytes.length < MIN_BYTES_FOR_DELTA || !this.holds(earlier.name)) return undefined;
     if (this.chainOf(earlier.name).length > MAX_DELTAS) return undefined;
-    const delta = JSON.stringify({ from: earlier.name, pieces: piecesBetween(earlier.bytes, bytes) });
-    return delta.length < bytes.length / 2 ? delta : undefined;
+    const pieces = piecesBetween(earlier.bytes, bytes);
+    const delta = pieces && JSON.stringify({ from: earlier.name, pieces });
+    return delta && delta.length < bytes.length / 2 ? delta : undefined;
   }
 
   private wholeFileOf(name: string): string {

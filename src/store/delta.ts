@@ -1,25 +1,38 @@
 // Encodes bytes as their difference from earlier bytes.
-import { diffArrays } from 'diff';
 
 /** A range of the earlier bytes, or new bytes in base64. */
 export type Piece = [start: number, end: number] | string;
 
-/** Below this, the part between the first and the last difference is not worth searching for unchanged lines. */
-const MIN_BYTES_TO_DIFF = 512;
-const MAX_BYTES_TO_DIFF = 8 * 2 ** 20;
-const MAX_CHANGED_LINES = 100;
+/** A range takes about this much room in a delta, and a shorter run of bytes is often the same by chance. */
+const PROBE_BYTES = 32;
+/** How far from the expected place the first probe is looked for. Each later probe is looked for further away. */
+const MIN_REACH = 1024;
+/** The search takes time for each piece, and a delta with more would save little. */
+const MAX_PIECES = 20_000;
+const BLOCK_BYTES = 1024;
 
-export function piecesBetween(from: Buffer, to: Buffer): Piece[] {
-  const shorter = Math.min(from.length, to.length);
-  let head = 0;
-  while (head < shorter && from[head] === to[head]) head++;
-  let tail = 0;
-  while (tail < shorter - head && from[from.length - 1 - tail] === to[to.length - 1 - tail]) tail++;
-
-  const removed = from.subarray(head, from.length - tail);
-  const added = to.subarray(head, to.length - tail);
-  const middle = piecesByLine(removed, added, head) ?? [added.toString('base64')];
-  return [[0, head], ...middle, [from.length - tail, from.length]];
+/** Undefined if more than half of the bytes are new, or the differences are too many. */
+export function piecesBetween(from: Buffer, to: Buffer): Piece[] | undefined {
+  const tail = countSameBefore(from, from.length, to, to.length, Math.min(from.length, to.length));
+  const end = to.length - tail;
+  const pieces: Piece[] = [];
+  let newBytes = 0;
+  let fromAt = 0;
+  let toAt = 0;
+  while (toAt < end) {
+    const same = countSameAfter(from, fromAt, to, toAt, Math.min(from.length - fromAt, end - toAt));
+    if (same > 0) pieces.push([fromAt, fromAt + same]);
+    fromAt += same;
+    toAt += same;
+    const next = nextMatch(from, fromAt, to.subarray(toAt, end));
+    const added = next?.skipped ?? end - toAt;
+    newBytes += added;
+    if (newBytes > to.length / 2 || pieces.length > MAX_PIECES) return undefined;
+    if (added > 0) pieces.push(to.toString('base64', toAt, toAt + added));
+    fromAt = next?.fromAt ?? from.length;
+    toAt += added;
+  }
+  return [...pieces, [from.length - tail, from.length]];
 }
 
 export function joinPieces(from: Buffer, pieces: Piece[]): Buffer {
@@ -28,17 +41,33 @@ export function joinPieces(from: Buffer, pieces: Piece[]): Buffer {
   );
 }
 
-/** `offset` is where `from` starts in the earlier bytes. */
-function piecesByLine(from: Buffer, to: Buffer, offset: number): Piece[] | undefined {
-  if (to.length < MIN_BYTES_TO_DIFF || Math.max(from.length, to.length) > MAX_BYTES_TO_DIFF) return undefined;
-  const linesOf = (bytes: Buffer): string[] => bytes.toString('latin1').split(/(?<=\n)/);
-  let at = offset;
-  return diffArrays(linesOf(from), linesOf(to), { maxEditLength: MAX_CHANGED_LINES })?.flatMap(
-    ({ added, removed, value }): Piece[] => {
-      const text = value.join('');
-      if (added) return [Buffer.from(text, 'latin1').toString('base64')];
-      at += text.length;
-      return removed ? [] : [[at - text.length, at]];
-    },
-  );
+/** Where `rest`, after `skipped` new bytes, goes on with earlier bytes from `expected` on. */
+function nextMatch(from: Buffer, expected: number, rest: Buffer): { fromAt: number; skipped: number } | undefined {
+  const last = rest.length - PROBE_BYTES;
+  for (let at = 0; at <= last; at += 8 + (at >> 1)) {
+    const nearby = from.subarray(expected, expected + MIN_REACH + 4 * at);
+    const found = nearby.indexOf(rest.subarray(at, at + PROBE_BYTES));
+    if (found < 0) continue;
+    const before = countSameBefore(nearby, found, rest, at, Math.min(found, at));
+    return { fromAt: expected + found - before, skipped: at - before };
+  }
+  return undefined;
+}
+
+function countSameAfter(a: Buffer, aAt: number, b: Buffer, bAt: number, most: number): number {
+  let same = 0;
+  const isSameBlock = (): boolean =>
+    a.compare(b, bAt + same, bAt + same + BLOCK_BYTES, aAt + same, aAt + same + BLOCK_BYTES) === 0;
+  while (same + BLOCK_BYTES <= most && isSameBlock()) same += BLOCK_BYTES;
+  while (same < most && a[aAt + same] === b[bAt + same]) same++;
+  return same;
+}
+
+function countSameBefore(a: Buffer, aEnd: number, b: Buffer, bEnd: number, most: number): number {
+  let same = 0;
+  const isSameBlock = (): boolean =>
+    a.compare(b, bEnd - same - BLOCK_BYTES, bEnd - same, aEnd - same - BLOCK_BYTES, aEnd - same) === 0;
+  while (same + BLOCK_BYTES <= most && isSameBlock()) same += BLOCK_BYTES;
+  while (same < most && a[aEnd - 1 - same] === b[bEnd - 1 - same]) same++;
+  return same;
 }

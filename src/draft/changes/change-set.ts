@@ -1,5 +1,6 @@
 import { Refusal } from '../../base/errors.js';
 import type { Workspace } from '../files/workspace.js';
+import { diffAhead, pauseIfLarge } from './diff-ahead.js';
 import type { FileChange } from './file-change.js';
 import type { Ledger } from './ledger.js';
 import { mergeInto } from './rebase.js';
@@ -62,7 +63,11 @@ export class ChangeSet {
         throw new Refusal(`The draft holds ${MAX_CHANGED_FILES} changed files, which is its limit.`);
       const current = await this.ledger.refresh('draft', path);
       const yields = this.ledger.editedByHand.has(path);
-      this.ledger.save('draft', mergeInto(current, seen, written, { yields }), current);
+      if (isSameVersion(seen, current.draft)) await diffAhead(current.base, written);
+      else for (const version of [written, current.draft]) await diffAhead(seen, version);
+      const merged = mergeInto(current, seen, written, { yields });
+      await pauseIfLarge(merged.base, merged.draft);
+      this.ledger.save('draft', merged, current);
     });
   }
 }

@@ -1,3 +1,4 @@
+import type { Lines } from './indexed-lines.js';
 import type { Edit } from './lines.js';
 
 const CONTEXT_LINES = 2;
@@ -12,7 +13,7 @@ export interface Excerpt {
   patch: string;
 }
 
-export function excerptOf(lines: string[], edits: Edit[]): Excerpt {
+export function excerptOf(lines: Lines, edits: Edit[]): Excerpt {
   let patch = '';
   const show = (mark: string, some: string[]): void => {
     for (const line of some) if (patch.length <= MAX_CHARACTERS) patch += `${mark}${line.replace(/\r?\n$/, '')}\n`;
@@ -20,9 +21,11 @@ export function excerptOf(lines: string[], edits: Edit[]): Excerpt {
 
   let shownTo = 0;
   for (const [index, { start, end, lines: added }] of edits.entries()) {
+    if (patch.length > MAX_CHARACTERS) break;
     if (index > 0 && start - CONTEXT_LINES > shownTo) show('…', ['']);
     show(' ', lines.slice(Math.max(shownTo, start - CONTEXT_LINES), start));
-    show('-', lines.slice(start, end));
+    // Each line takes at least a character, so no more than this many can be shown.
+    show('-', lines.slice(start, Math.min(end, start + MAX_CHARACTERS)));
     show('+', added);
     shownTo = Math.min(end + CONTEXT_LINES, edits[index + 1]?.start ?? Infinity);
     show(' ', lines.slice(end, shownTo));

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { FileType, LineRange, StoredHunk } from '../../protocol/events/changes.js';
-import { editsBetween } from './line-diff.js';
-import { applyEdits, growthOf, joinRawLines, newlineOf, rawLines, shifted, type Edit } from './lines.js';
+import { changedRanges, rangesOf, type ChangedRange } from './byte-diff.js';
+import { bytesWithEdits, indexRawLines } from './indexed-lines.js';
+import { growthOf, newlineOf, shifted, type Edit } from './lines.js';
 import { isSameVersion, MAX_TEXT_BYTES, type FileVersion } from './version.js';
 
 export type Hunk = StoredHunk;
@@ -50,8 +51,10 @@ export function canDiff(a: FileVersion, b: FileVersion): boolean {
 /** Cuts the difference between two versions into new hunks. */
 export function changeBetween(path: string, base: FileVersion | undefined, draft: FileVersion | undefined): FileChange {
   if (!base || !draft || !canDiff(base, draft)) return wholeFileChange(path, base, draft, { id: newId() });
-  const edits = editsBetween(rawLines(base.bytes), rawLines(draft.bytes)).map((edit) => ({ ...edit, id: newId() }));
-  return assemble({ path, base, edits, mode: { id: newId(), type: draft.type } }, draft.bytes);
+  const hunks = changedRanges({ base: base.bytes, draft: draft.bytes }).map((range) =>
+    lineHunk(range, { id: newId() }),
+  );
+  return withHunks(path, base, { id: newId(), type: draft.type }, draft.bytes, hunks);
 }
 
 export function wholeFileChange(
@@ -67,7 +70,7 @@ export function wholeFileChange(
 /** Undefined for a change that is one hunk for the whole file. */
 export function takeApart({ path, base, draft, hunks }: FileChange): LineChange | undefined {
   if (!base || !draft || hunks[0]?.scope === 'file') return undefined;
-  const lines = rawLines(draft.bytes);
+  const lines = indexRawLines(draft.bytes);
   const edits = hunks
     .filter((hunk) => hunk.scope === 'lines')
     .map(({ id, conflict, base, draft }) => ({ id, conflict, ...base, lines: lines.slice(draft.start, draft.end) }));
@@ -75,24 +78,27 @@ export function takeApart({ path, base, draft, hunks }: FileChange): LineChange 
   return { path, base, edits, mode: mode && { id: mode.id, type: draft.type } };
 }
 
-/** `bytes` are the base with the edits made, for a caller that has them already. */
-export function assemble(
-  { path, base, edits, mode }: LineChange,
-  bytes = joinRawLines(applyEdits(rawLines(base.bytes), edits)),
+export function assemble({ path, base, edits, mode }: LineChange): FileChange {
+  const hunks = rangesOf(edits).map((range, index) => lineHunk(range, edits[index] as HunkEdit));
+  return withHunks(path, base, mode, bytesWithEdits(indexRawLines(base.bytes), edits), hunks);
+}
+
+function lineHunk({ base, draft }: ChangedRange, { id, conflict }: Pick<Hunk, 'id' | 'conflict'>): Hunk {
+  return { id, conflict, scope: 'lines', base, draft };
+}
+
+/** `bytes` are the base with the hunks of lines applied. */
+function withHunks(
+  path: string,
+  base: FileVersion,
+  mode: LineChange['mode'],
+  bytes: Buffer,
+  hunks: Hunk[],
 ): FileChange {
   const draft = { type: mode?.type ?? base.type, bytes };
   if (isSameVersion(base, draft)) return { path, base, draft, hunks: [] };
-
-  const hunks: Hunk[] =
-    mode && mode.type !== base.type ? [{ id: mode.id, scope: 'mode', base: NO_LINES, draft: NO_LINES }] : [];
-  let shift = 0;
-  for (const edit of edits) {
-    const { id, conflict, start, end, lines } = edit;
-    const inDraft = shifted({ start, end: start + lines.length }, shift);
-    hunks.push({ id, conflict, scope: 'lines', base: { start, end }, draft: inDraft });
-    shift += growthOf(edit);
-  }
-  return { path, base, draft, hunks };
+  if (!mode || mode.type === base.type) return { path, base, draft, hunks };
+  return { path, base, draft, hunks: [{ id: mode.id, scope: 'mode', base: NO_LINES, draft: NO_LINES }, ...hunks] };
 }
 
 /** Moves these hunks into the base. The result's base is what the workspace should now hold. */
@@ -110,7 +116,7 @@ export function acceptHunks(change: FileChange, ids: ReadonlySet<string>): FileC
     } else pending.push(shifted(edit, shift));
   }
   const type = parts.mode && ids.has(parts.mode.id) ? parts.mode.type : parts.base.type;
-  const bytes = joinRawLines(applyEdits(rawLines(parts.base.bytes), accepted));
+  const bytes = bytesWithEdits(indexRawLines(parts.base.bytes), accepted);
   return assemble({ ...parts, base: { type, bytes }, edits: pending });
 }
 
@@ -167,13 +173,13 @@ export function hunksMeet(a: Hunk, b: Hunk, shared: 'base' | 'draft'): boolean {
 /** For each hunk, a text that is equal only for the same hunk of a change that shares this side. */
 function signatures(change: FileChange, shared: 'base' | 'draft' = 'base'): string[] {
   const other = shared === 'base' ? 'draft' : 'base';
-  const lines = change[other] ? rawLines(change[other].bytes) : [];
+  const lines = change[other] && indexRawLines(change[other].bytes);
   return change.hunks.map(({ id, scope, [shared]: place, [other]: range }) =>
-    scope === 'file' ? id : `${scope} ${place.start} ${place.end} ${lines.slice(range.start, range.end).join('')}`,
+    scope === 'file' ? id : `${scope} ${place.start} ${place.end} ${lines?.textOf(range.start, range.end) ?? ''}`,
   );
 }
 
 function allLines(version: FileVersion | undefined): LineRange {
   const isText = version !== undefined && canDiff(version, version);
-  return isText ? { start: 0, end: rawLines(version.bytes).length } : NO_LINES;
+  return isText ? { start: 0, end: indexRawLines(version.bytes).length } : NO_LINES;
 }

@@ -13,6 +13,7 @@ import { createYielder } from '../files/walk.js';
 import type { Workspace } from '../files/workspace.js';
 import { isTorn, removeUnfinishedWrite } from '../review/safe-write.js';
 import type { ChangeSerializer, DecisionRecord } from './change-serializer.js';
+import { diffAhead, indexAhead, pauseIfLarge } from './diff-ahead.js';
 import { noChange, type FileChange } from './file-change.js';
 import { MoveIndex } from './move-index.js';
 import { contentOf, rebaseMove } from './moves.js';
@@ -259,7 +260,12 @@ export class Ledger {
       this.save(layer, dormant, known);
       return dormant;
     }
+    if (known.hunks.length > 0 && !isSameVersion(known.base, live)) {
+      await indexAhead(known.draft);
+      await diffAhead(known.base, live);
+    }
     const change = rebase(known, live);
+    if (change !== known) await pauseIfLarge(change.base, change.draft);
     this.save(layer, change, known, {});
     return change;
   }

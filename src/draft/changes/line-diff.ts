@@ -1,4 +1,6 @@
 import { diffArrays } from 'diff';
+import type { LineRange } from '../../protocol/events/changes.js';
+import { countSameLastLines, countSameLines, type Lines } from './indexed-lines.js';
 import { growthOf, shifted, type Edit } from './lines.js';
 
 /** The shortest diff takes time quadratic in its length. These bounds are counts, so the result never depends on load. */
@@ -7,38 +9,63 @@ const MAX_CHANGED_LINES_BETWEEN_ANCHORS = 150;
 const WINDOW = 40;
 const LARGE_FILE_LINES = 2000;
 const SAME_LINES_TO_MEET = 12;
+/** Within these bounds a diff takes some milliseconds: all its lines, the small edits, and the changed lines after those. */
+const QUICK = { lines: 2 * LARGE_FILE_LINES, smallEdits: 500, otherLines: 300 };
 /** Lines removed and added, the smallest edits first. */
 const SMALL_EDIT_SIZES = [...Array(WINDOW).keys()].flatMap((total) =>
   [...Array(total + 1).keys()].map((removed): [number, number] => [removed, total - removed]),
 );
 
-/** The edits that turn `from` into `to`, in order, each with an unchanged line before the next. */
-export function editsBetween(from: string[], to: string[]): Edit[] {
-  const { edits, fromAt, toAt } =
-    from.length > LARGE_FILE_LINES ? smallEditsFromTop(from, to) : { edits: [], fromAt: 0, toAt: 0 };
-  const before = from.slice(fromAt);
-  const after = to.slice(toAt);
-  const rest = shortestEdits(before, after, MAX_CHANGED_LINES) ?? anchoredEdits(before, after);
-  return joinTouching([...edits, ...rest.map((edit) => shifted(edit, fromAt))]);
+/** The edits at the top of two texts, and the lines of each at which the rest starts. */
+interface TopEdits {
+  edits: Edit[];
+  fromAt: number;
+  toAt: number;
 }
 
-/** Most edits of a large file are small and far apart. One pass finds them, and stops at the first larger edit. */
-function smallEditsFromTop(from: string[], to: string[]): { edits: Edit[]; fromAt: number; toAt: number } {
+/** The edits that turn `from` into `to`, in order, each with an unchanged line before the next. */
+export function editsBetween(from: Lines, to: Lines): Edit[] {
+  return withRest(from, to, smallEditsFromTop(from, to, Infinity));
+}
+
+/** The same edits, or undefined if finding them would hold up the host. */
+export function quickEditsBetween(from: Lines, to: Lines): Edit[] | undefined {
+  if (from.length + to.length <= QUICK.lines || from.length === 0) return editsBetween(from, to);
+  const top = smallEditsFromTop(from, to, QUICK.smallEdits);
+  if (top.isCutShort) return undefined;
+  const { before, after } = changedPart(from, to, top.fromAt, top.toAt);
+  return before.end - before.start + after.end - after.start <= QUICK.otherLines ? withRest(from, to, top) : undefined;
+}
+
+function withRest(from: Lines, to: Lines, { edits, fromAt, toAt }: TopEdits): Edit[] {
+  const rest =
+    shortestEdits(from, to, MAX_CHANGED_LINES, fromAt, toAt) ??
+    anchoredEdits(from.slice(fromAt), to.slice(toAt)).map((edit) => shifted(edit, fromAt));
+  return joinTouching([...edits, ...rest]);
+}
+
+/**
+ * Most edits of a large file are small and far apart. One pass finds them, and stops at the first larger edit, or at
+ * an edit past the first `most`.
+ */
+function smallEditsFromTop(from: Lines, to: Lines, most: number): TopEdits & { isCutShort: boolean } {
   const edits: Edit[] = [];
   let fromAt = 0;
   let toAt = 0;
+  if (from.length <= LARGE_FILE_LINES) return { edits, fromAt, toAt, isCutShort: false };
   const meetAgain = ([removed, added]: [number, number]): boolean => {
     let same = 0;
-    while (same < SAME_LINES_TO_MEET && from[fromAt + removed + same] === (to[toAt + added + same] ?? null)) same++;
+    while (same < SAME_LINES_TO_MEET && from.at(fromAt + removed + same) === (to.at(toAt + added + same) ?? null))
+      same++;
     return same === SAME_LINES_TO_MEET;
   };
   for (;;) {
-    while (fromAt < from.length && from[fromAt] === to[toAt]) {
-      fromAt++;
-      toAt++;
-    }
+    const same = countSameLines(from, fromAt, to, toAt);
+    fromAt += same;
+    toAt += same;
     const [removed, added] = SMALL_EDIT_SIZES.find(meetAgain) ?? [];
-    if (removed === undefined || added === undefined) return { edits, fromAt, toAt };
+    if (removed === undefined || added === undefined) return { edits, fromAt, toAt, isCutShort: false };
+    if (edits.length >= most) return { edits, fromAt, toAt, isCutShort: true };
     const found = windowedEdits(from.slice(fromAt, fromAt + removed), to.slice(toAt, toAt + added));
     edits.push(...found.map((edit) => shifted(edit, fromAt)));
     fromAt += removed;
@@ -46,15 +73,21 @@ function smallEditsFromTop(from: string[], to: string[]): { edits: Edit[]; fromA
   }
 }
 
-function shortestEdits(from: string[], to: string[], maxEditLength: number): Edit[] | undefined {
-  const shorter = Math.min(from.length, to.length);
-  let head = 0;
-  while (head < shorter && from[head] === to[head]) head++;
-  let tail = 0;
-  while (tail < shorter - head && from.at(-1 - tail) === to.at(-1 - tail)) tail++;
+/** What is left of both texts, from these lines on, without the lines that they start and end with alike. */
+function changedPart(from: Lines, to: Lines, fromAt: number, toAt: number): Record<'before' | 'after', LineRange> {
+  const head = countSameLines(from, fromAt, to, toAt);
+  const tail = countSameLastLines(from, to, Math.min(from.length - fromAt, to.length - toAt) - head);
+  return {
+    before: { start: fromAt + head, end: from.length - tail },
+    after: { start: toAt + head, end: to.length - tail },
+  };
+}
 
-  const before = from.slice(head, from.length - tail);
-  const after = to.slice(head, to.length - tail);
+function shortestEdits(from: Lines, to: Lines, maxEditLength: number, fromAt = 0, toAt = 0): Edit[] | undefined {
+  const changed = changedPart(from, to, fromAt, toAt);
+  const head = changed.before.start;
+  const before = from.slice(head, changed.before.end);
+  const after = to.slice(changed.after.start, changed.after.end);
   if (before.length + after.length === 0) return [];
   if (before.length === 0 || after.length === 0) return [{ start: head, end: head + before.length, lines: after }];
   let at = head;

@@ -1,5 +1,6 @@
 import { sha256 } from '../../base/hash.js';
 import type { LineRange } from '../../protocol/events/changes.js';
+import { changedRanges } from './byte-diff.js';
 import {
   assemble,
   canDiff,
@@ -16,8 +17,8 @@ import {
   type HunkEdit,
   type LineChange,
 } from './file-change.js';
-import { editsBetween } from './line-diff.js';
-import { applyEdits, growthOf, newlineOf, rawLines, shifted, type Edit } from './lines.js';
+import { indexRawLines } from './indexed-lines.js';
+import { applyEdits, growthOf, newlineOf, shifted, type Edit } from './lines.js';
 import { fingerprint, isSameVersion, type FileVersion } from './version.js';
 
 /** Edits of the same base that cannot be applied apart from each other. */
@@ -46,9 +47,11 @@ export function rebase(change: FileChange, live: FileVersion | undefined): FileC
 }
 
 function rebaseEdits({ base, edits }: LineChange, live: FileVersion): HunkEdit[] {
-  const baseLines = rawLines(base.bytes);
-  const liveLines = rawLines(live.bytes);
-  const userEdits = editsBetween(baseLines, liveLines).flatMap(lineByLine);
+  const baseLines = indexRawLines(base.bytes);
+  const liveLines = indexRawLines(live.bytes);
+  const userEdits = changedRanges({ base: base.bytes, draft: live.bytes }).flatMap((range) =>
+    lineByLine({ ...range.base, lines: liveLines.slice(range.draft.start, range.draft.end) }),
+  );
 
   const rebased: HunkEdit[][] = [];
   let shift = 0;
@@ -60,7 +63,7 @@ function rebaseEdits({ base, edits }: LineChange, live: FileVersion): HunkEdit[]
       const ourEdits = ours.map((edit) => shifted(edit, -start));
       const lines = applyEdits(before, ourEdits);
       const range = { start: start + shift, end: end + shift + growth };
-      const now = liveLines.slice(range.start, range.end).join('');
+      const now = liveLines.textOf(range.start, range.end);
       const original = ours.find((edit) => edit.conflict)?.conflict ?? sha256(before.join(''));
       const conflict = original === sha256(now) ? undefined : original;
       if (lines.join('') !== now) rebased.push([{ id: ours[0].id, ...range, lines, conflict }]);

@@ -14,6 +14,8 @@ export interface FileVersion {
 export const MAX_FILE_BYTES = 64 * 2 ** 20;
 /** A larger file is not taken apart into lines, which would hold up the host. It is reviewed whole. */
 export const MAX_TEXT_BYTES = 8 * 2 ** 20;
+/** Work on a larger text leaves the main thread, or is done in steps. */
+export const LARGE_TEXT_BYTES = 2 ** 20;
 
 export function isSameVersion(a: FileVersion | undefined, b: FileVersion | undefined): boolean {
   return a && b ? a.type === b.type && a.bytes.equals(b.bytes) : a === b;

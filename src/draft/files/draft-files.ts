@@ -14,6 +14,7 @@ import type { Relocation } from '../replica/unbound/relocate.js';
 import { inFileThread } from '../thread/connect.js';
 import { asDeclared } from './attributes.js';
 import { statBelow } from './disk.js';
+import { openText } from './editable-text.js';
 import { ignoreRulesAt } from './ignore-rules.js';
 import type { FileList, OpenFile, PreparedWrite } from './open-file.js';
 import { ancestorsOf, childOf, isBelow, pathWithin } from './paths.js';
@@ -62,11 +63,11 @@ export class DraftFiles {
       );
     }
 
-    const text = new TextFile(version?.bytes ?? Buffer.alloc(0), await workspace.encodingOf(file));
+    const editable = await openText(version?.bytes ?? Buffer.alloc(0), await workspace.encodingOf(file));
     const prepare = async (newText: string, destination = file): Promise<PreparedWrite> => {
       if (path.isAbsolute(destination)) throw new Refusal(MOVE_BY_COMMAND);
-      const edits = text.editsTo(version ? newText : await asDeclared(this.deps.root, file, newText));
-      const bytes = text.withEdits(edits);
+      const text = version ? newText : await asDeclared(this.deps.root, file, newText);
+      const { bytes, excerpt } = await editable.rewrite(text);
       if (bytes.length > MAX_FILE_BYTES)
         throw new Refusal(`${file} would be larger than the draft's limit for a file.`);
       if (this.deps.commands.addsSecretValue(seen?.bytes, bytes)) {
@@ -76,9 +77,9 @@ export class DraftFiles {
       }
       const written: FileVersion = { type: 'file', ...version, bytes };
       const replaced = destination === file ? seen : await changes.read(destination);
-      return { excerpt: excerptOf(text.lines, edits), stage: () => changes.stage(destination, replaced, written) };
+      return { excerpt, stage: () => changes.stage(destination, replaced, written) };
     };
-    return { path: file, exists: version !== undefined, text: text.text, prepare };
+    return { path: file, exists: version !== undefined, text: editable.text, prepare };
   }
 
   /** Prepares to delete a file of any kind. */

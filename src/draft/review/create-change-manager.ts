@@ -1,12 +1,13 @@
 import { Refusal } from '../../base/errors.js';
 import type { ChangeLayer } from '../../protocol/events/changes.js';
+import { diffAhead } from '../changes/diff-ahead.js';
 import { canDiff, type FileChange } from '../changes/file-change.js';
 import { gitPatch } from '../changes/patch.js';
 import { mergeInto } from '../changes/rebase.js';
 import { findRenames } from '../changes/renames.js';
 import { followUserMoves } from '../changes/user-moves.js';
+import { rewrite } from '../files/editable-text.js';
 import { isPlainPath } from '../files/paths.js';
-import { TextFile } from '../files/text-file.js';
 import { summarise, type ChangeManager, type ReviewedFile, type Undecided } from './change-manager.js';
 import type { Choice } from './choose-hunks.js';
 import { dropHunks, writeHunks } from './decisions.js';
@@ -69,9 +70,10 @@ export function createChangeManager(deps: ReviewDependencies): ChangeManager {
       throw new Refusal(`The draft has no text of ${path} to edit.`);
     const { type, bytes } = current.draft;
     const encoding = await workspace.encodingOf(path);
-    const seen = new TextFile(bytes, encoding).withText(from);
-    const written = new TextFile(seen, encoding).withText(to);
-    ledger.save('draft', mergeInto(current, { type, bytes: seen }, { type, bytes: written }), current);
+    const seen = { type, bytes: (await rewrite(bytes, encoding, from)).bytes };
+    const written = { type, bytes: (await rewrite(seen.bytes, encoding, to)).bytes };
+    await diffAhead(current.base, written);
+    ledger.save('draft', mergeInto(current, seen, written), current);
     ledger.editedByHand.add(path);
     events.record({ type: 'edited', path });
   }

@@ -3,7 +3,7 @@ import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
 import type { ChangeLayer } from '../../protocol/events/changes.js';
 import type { DecisionStep } from '../changes/change-serializer.js';
-import { excerptOf } from '../changes/excerpt.js';
+import { indexAhead, pauseIfLarge } from '../changes/diff-ahead.js';
 import {
   acceptHunks,
   canDiff,
@@ -14,10 +14,11 @@ import {
 } from '../changes/file-change.js';
 import type { Ledger } from '../changes/ledger.js';
 import { conflictsOf, mergeInto, rebase } from '../changes/rebase.js';
-import type { FileVersion } from '../changes/version.js';
+import { LARGE_TEXT_BYTES, type FileVersion } from '../changes/version.js';
 import { ancestorsOf } from '../files/paths.js';
-import { TextFile } from '../files/text-file.js';
+import { quoteChange } from '../files/text-jobs.js';
 import { createYielder } from '../files/walk.js';
+import { inDiffThread } from '../thread/diff-thread.js';
 import { chooseHunks, type Choice } from './choose-hunks.js';
 import type { ChangedVersions } from './installs.js';
 
@@ -49,13 +50,16 @@ export async function writeHunks(
       if (outcome && outcome.before !== before)
         throw new Refusal(l10n.t('{0} changed just now, so its hunks are still pending.', path));
 
+      await indexAhead(before.base, before.draft);
       const after = outcome?.after ?? acceptHunks(before, new Set(ids));
+      await pauseIfLarge(after.base);
       const steps: DecisionStep[] = [{ layer, before, after }];
       if (decision === 'try') steps.push(trialStep(await ledger.refresh('trial', path), after.base));
       else if (decision === 'take-back') steps.push(...(await keptEdits(ledger, before, ids)));
       else if (decision === 'accept' && ledger.peek('trial').has(path))
         steps.push(supersede(await ledger.refresh('trial', path), after.base));
-      const patch = decision === 'take-back' && index < MAX_FILES_QUOTED ? quote(after.base, before.base) : undefined;
+      const patch =
+        decision === 'take-back' && index < MAX_FILES_QUOTED ? await quote(after.base, before.base) : undefined;
       await ledger.commit({ batch, decision, path, steps, patch, write: { from: before.base, to: after.base } });
       written.push({ path, base: before.base, draft: after.base });
     } catch (error) {
@@ -74,8 +78,10 @@ export async function dropHunks(ledger: Ledger, choice: Choice): Promise<void> {
   const batch = randomUUID();
   const yieldToEventLoop = createYielder();
   for (const [index, before] of changes.entries()) {
+    await indexAhead(before.base, before.draft);
     const after = outcomes.get(before.path)?.after ?? rejectHunks(before, ids);
-    const patch = decision === 'reject' && index < MAX_FILES_QUOTED ? quote(after.draft, before.draft) : undefined;
+    const patch =
+      decision === 'reject' && index < MAX_FILES_QUOTED ? await quote(after.draft, before.draft) : undefined;
     await ledger.commit({ batch, decision, path: before.path, patch, comment, steps: [{ layer, before, after }] });
     await yieldToEventLoop();
   }
@@ -135,8 +141,9 @@ async function conflictedRenames(ledger: Ledger, layer: ChangeLayer, changes: Fi
   );
 }
 
-function quote(from: FileVersion | undefined, to: FileVersion | undefined): string | undefined {
+async function quote(from: FileVersion | undefined, to: FileVersion | undefined): Promise<string | undefined> {
   if (!from || !to || !canDiff(from, to)) return undefined;
-  const file = new TextFile(from.bytes, 'utf8');
-  return excerptOf(file.lines, file.editsTo(new TextFile(to.bytes, 'utf8').text)).patch;
+  const sides = { from: from.bytes, to: to.bytes };
+  const isLarge = Math.max(from.bytes.length, to.bytes.length) > LARGE_TEXT_BYTES;
+  return isLarge ? inDiffThread('quoteChange', sides) : quoteChange(sides);
 }

@@ -1,6 +1,8 @@
 // All work on a whole tree runs in this thread. On the main thread, one slow file call would freeze the editor.
 import { parentPort, type MessagePort } from 'node:worker_threads';
+import { changedRanges } from '../changes/byte-diff.js';
 import { listFiles } from '../files/list-files.js';
+import { decodeText, quoteChange, rewriteText } from '../files/text-jobs.js';
 import { findSecretFiles } from '../index/find-secret-files.js';
 import type { ReplicaOptions } from '../replica/layout.js';
 import { copyBatch } from '../replica/copy-batch.js';
@@ -10,13 +12,18 @@ import { identify, requireWalk } from '../work/content-id.js';
 import { link } from './link.js';
 import type { JobRunner } from './worker.js';
 
+/** These run in the diff thread, which starts from this file too. */
+const DIFF_JOBS = { changedRanges, decodeText, rewriteText, quoteChange };
+
 const JOBS = { findSecretFiles, identify, requireWalk, listFiles, copyBatch, removeIdleReplicas };
 export type Jobs = typeof JOBS;
+export type DiffJobs = typeof DIFF_JOBS;
 
 function createJobRunner(): JobRunner {
   const stopper = new AbortController();
   return {
-    run: (name: keyof Jobs, input: never) => JOBS[name](input, stopper.signal),
+    run: async (name: keyof (Jobs & DiffJobs), input: never) =>
+      ({ ...JOBS, ...DIFF_JOBS })[name](input, stopper.signal),
     stop: () => stopper.abort(),
   };
 }

@@ -4,7 +4,7 @@ import type { Excerpt } from '../../draft/changes/excerpt.js';
 import type { OpenFile, PreparedWrite } from '../../draft/files/open-file.js';
 import { withLineFeeds } from '../../draft/files/text-file.js';
 import type { ToolOutput } from '../tool.js';
-import { findPlaceholder } from './placeholder.js';
+import { findPlaceholderPaced } from './placeholder.js';
 
 const MAX_PLACES_NAMED = 10;
 
@@ -36,7 +36,7 @@ export function describeChange({ path, exists, isScratch }: OpenFile, { starts, 
 /** Makes every test of a file's new text, and stages nothing yet. `destination` is another path to write it to. */
 export async function prepareText(file: OpenFile, text: string, destination?: string): Promise<PreparedWrite> {
   const newText = withLineFeeds(text);
-  const placeholder = findPlaceholder(file.text, newText);
+  const placeholder = await findPlaceholderPaced(file.text, newText);
   if (placeholder) {
     throw new Refusal(
       `"${placeholder}" would take the place of real lines of ${file.path}. Write them out, or use edit for the parts that change.`,

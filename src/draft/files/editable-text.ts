@@ -1,0 +1,28 @@
+// Reads and rewrites a text file on the main thread where that is quick, and otherwise in the diff thread.
+import { excerptOf } from '../changes/excerpt.js';
+import { LARGE_TEXT_BYTES } from '../changes/version.js';
+import { inDiffThread } from '../thread/diff-thread.js';
+import { TextFile } from './text-file.js';
+import type { Rewritten } from './text-jobs.js';
+
+export interface EditableText {
+  text: string;
+  rewrite(text: string): Promise<Rewritten>;
+}
+
+export async function openText(bytes: Buffer, encoding: string): Promise<EditableText> {
+  const text = bytes.length > LARGE_TEXT_BYTES ? await inDiffThread('decodeText', { bytes, encoding }) : undefined;
+  if (text !== undefined) return { text, rewrite: (newText) => rewrite(bytes, encoding, newText) };
+  const file = new TextFile(bytes, encoding);
+  return { text: file.text, rewrite: (newText) => rewrite(bytes, encoding, newText, file) };
+}
+
+/** `file` is the decoded bytes, for a caller that has them already. */
+export async function rewrite(bytes: Buffer, encoding: string, text: string, file?: TextFile): Promise<Rewritten> {
+  if (Math.max(bytes.length, text.length) <= LARGE_TEXT_BYTES) {
+    file ??= new TextFile(bytes, encoding);
+    const edits = file.quickEditsTo(text);
+    if (edits) return { bytes: file.withEdits(edits), excerpt: excerptOf(file.lines, edits) };
+  }
+  return inDiffThread('rewriteText', { bytes, encoding, text });
+}
