@@ -5,6 +5,10 @@ import type { Message, ModelRequest, Reply } from './provider.js';
 const FRAME_TOKENS = 4;
 /** Servers count a screenshot as anything from 85 to 1,600. */
 const IMAGE_TOKENS = 1000;
+/** Counting a longer text would hold up the host, so evenly spaced samples stand for it. */
+const MAX_COUNTED_CHARACTERS = 200_000;
+const SAMPLES = 100;
+const SAMPLE_CHARACTERS = 1000;
 
 /** A session's system prompt is the same for every request. */
 let lastSystem = { text: '', tokens: 0 };
@@ -12,7 +16,10 @@ const counted = new WeakMap<object, number>();
 
 /** An estimate. Each model has a tokenizer of its own, so the router corrects it by what servers report. */
 export function tokensIn(text: string): number {
-  return estimateTokenCount(text);
+  if (text.length <= MAX_COUNTED_CHARACTERS) return estimateTokenCount(text);
+  const step = Math.floor(text.length / SAMPLES);
+  const samples = Array.from({ length: SAMPLES }, (_, n) => text.slice(n * step, n * step + SAMPLE_CHARACTERS));
+  return Math.round((estimateTokenCount(samples.join('')) * text.length) / (SAMPLES * SAMPLE_CHARACTERS));
 }
 
 /** Messages are never mutated, so each is counted once. */

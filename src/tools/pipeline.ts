@@ -182,7 +182,7 @@ export class ToolPipeline {
     const groups: ToolCall[][] = [];
     let reads: ToolCall[] | undefined;
     for (const call of calls) {
-      const canShare = execution === 'parallel' && this.onlyReads(call);
+      const canShare = execution === 'parallel' && calls.length > 1 && this.onlyReads(call);
       if (canShare && reads && reads.length < MAX_SIDE_BY_SIDE) reads.push(call);
       else {
         groups.push([call]);

@@ -1,9 +1,10 @@
 import type { FileChange } from '../draft/changes/file-change.js';
-import { newlineOf, splitLines } from '../draft/changes/lines.js';
+import { indexRawLines } from '../draft/changes/indexed-lines.js';
+import { newlineOf } from '../draft/changes/lines.js';
 import { MAX_TEXT_BYTES, type FileVersion } from '../draft/changes/version.js';
 import { withLineFeeds } from '../draft/files/text-file.js';
 import type { LineRange } from '../protocol/events/changes.js';
-import { decode } from '../text/decode.js';
+import { decode, encodingFor } from '../text/decode.js';
 
 export interface HunkText {
   id: string;
@@ -18,23 +19,37 @@ export interface HunkText {
 
 /** A version's text, for searching. It is empty if the file is missing, binary or very large. */
 export function textOf(version: FileVersion | undefined): string {
-  if (!version || version.bytes.length > MAX_TEXT_BYTES || !newlineOf(version.bytes)) return '';
-  return withLineFeeds(decode(version.bytes));
+  return hasText(version) ? withLineFeeds(decode(version.bytes)) : '';
 }
 
 export function hunkTextsOf({ path, base, draft, hunks }: FileChange): HunkText[] {
-  const before = splitLines(textOf(base));
-  const after = splitLines(textOf(draft));
+  const before = lineReader(base);
+  const after = lineReader(draft);
   return hunks.map((hunk) => ({
     id: hunk.id,
     path,
     line: hunk.draft.start + 1,
     base: hunk.base,
-    removed: before.slice(hunk.base.start, hunk.base.end).join(''),
-    added: after.slice(hunk.draft.start, hunk.draft.end).join(''),
+    removed: before(hunk.base),
+    added: after(hunk.draft),
   }));
 }
 
 export function idsOf(hunks: { id: string }[]): string[] {
   return hunks.map(({ id }) => id);
+}
+
+function hasText(version: FileVersion | undefined): version is FileVersion {
+  return version !== undefined && version.bytes.length <= MAX_TEXT_BYTES && newlineOf(version.bytes) !== undefined;
+}
+
+/** Gives a range of the lines of `textOf`, and decodes no others. */
+function lineReader(version: FileVersion | undefined): (range: LineRange) => string {
+  if (!hasText(version)) return () => '';
+  const { bytes } = version;
+  const lines = indexRawLines(bytes);
+  const { encoding, mark } = encodingFor(bytes, 'utf8');
+  const decoder = new TextDecoder(encoding.replace('utf', 'utf-'), { ignoreBOM: true });
+  return ({ start, end }) =>
+    withLineFeeds(decoder.decode(bytes.subarray(Math.max(mark.length, lines.offsetOf(start)), lines.offsetOf(end))));
 }

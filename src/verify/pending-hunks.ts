@@ -27,10 +27,27 @@ function pairsOf(
   return work.changes.flatMap((change) => {
     const pending = pendingAt.get(change.path);
     if (pending === change) return change.hunks.map(({ id }): [string, string] => [id, id]);
+    const near = neighbourFinder(pending?.hunks ?? []);
     return change.hunks.flatMap((hunk) =>
-      (pending?.hunks ?? []).filter((other) => belong(hunk, other)).map(({ id }): [string, string] => [hunk.id, id]),
+      near(hunk)
+        .filter((other) => belong(hunk, other))
+        .map(({ id }): [string, string] => [hunk.id, id]),
     );
   });
+}
+
+/** Gives those of `hunks` that a hunk can meet, in their order. It must be asked about hunks in file order. */
+function neighbourFinder(hunks: Hunk[]): (hunk: Hunk) => Hunk[] {
+  const ofLines = hunks.filter(({ scope }) => scope === 'lines');
+  const others = hunks.filter(({ scope }) => scope !== 'lines');
+  let first = 0;
+  return ({ scope, draft }) => {
+    if (scope !== 'lines') return hunks;
+    while ((ofLines[first]?.draft.end ?? Infinity) < draft.start) first++;
+    let end = first;
+    while ((ofLines[end]?.draft.start ?? Infinity) <= draft.end) end++;
+    return [...others, ...ofLines.slice(first, end)];
+  };
 }
 
 /** Both hunks count lines of the same draft. A removal has no lines there, so touching counts as overlapping. */

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { FileChange } from '../draft/changes/file-change.js';
 import type { Finding } from '../protocol/events/verdicts.js';
-import { findPlaceholder } from '../tools/files/placeholder.js';
+import { findPlaceholder, mayHavePlaceholder } from '../tools/files/placeholder.js';
 import { isTestPath } from './honesty/paths.js';
 import { hunkTextsOf, textOf } from './hunk-text.js';
 
@@ -13,8 +13,11 @@ export function structureFindings(changes: FileChange[]): Finding[] {
   return changes
     .filter(({ path }) => !isTestPath(path) && !/\.(md|rst|patch|diff)$/.test(path))
     .flatMap((change) => {
-      const placeholder = findPlaceholder(textOf(change.base), textOf(change.draft));
-      return hunkTextsOf(change).flatMap(({ id, path, line, added }): Finding[] => {
+      const hunks = hunkTextsOf(change);
+      const placeholder = hunks.some(({ added }) => mayHavePlaceholder(added))
+        ? findPlaceholder(textOf(change.base), textOf(change.draft))
+        : undefined;
+      return hunks.flatMap(({ id, path, line, added }): Finding[] => {
         const place = { path, line, hunks: [id] };
         if (CONFLICT_MARKER.test(added))
           return [{ kind: 'conflict-marker', message: l10n.t('Leaves a conflict marker.'), ...place }];

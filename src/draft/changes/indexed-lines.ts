@@ -39,8 +39,12 @@ export class IndexedLines implements Lines {
 
   /** A range of lines as one string. */
   textOf(start: number, end = this.length): string {
-    const { text, offsets } = this;
-    return text.slice(offsets[start] ?? text.length, offsets[end] ?? text.length);
+    return this.text.slice(this.offsetOf(start), this.offsetOf(end));
+  }
+
+  /** Where a line starts in the text. Past the last line, that is the end of the text. */
+  offsetOf(index: number): number {
+    return this.offsets[index] ?? this.text.length;
   }
 
   /** The text after these edits, in pieces. `edits` are in order and do not overlap. */

@@ -3,7 +3,8 @@ import { diffArrays } from 'diff';
 import { groupBy } from '../../base/group-by.js';
 import { getOrCreate } from '../../base/maps.js';
 import { truncated } from '../../protocol/truncate.js';
-import { newlineOf, rawLines } from '../changes/lines.js';
+import { indexRawLines, type IndexedLines } from '../changes/indexed-lines.js';
+import { newlineOf } from '../changes/lines.js';
 import type { ReviewedFile } from './change-manager.js';
 import type { ReviewHunk } from './hunk-view.js';
 
@@ -53,11 +54,12 @@ export function alikeGroups<File extends ReviewedFile>(
 }
 
 function likenessFinder(file: ReviewedFile): (hunk: ReviewHunk) => Likeness | undefined {
-  const lines = new Map<string, string[]>();
+  const lines = new Map<string, IndexedLines>();
   const textOf = (hunk: ReviewHunk, side: 'base' | 'draft'): string =>
-    getOrCreate(lines, side, () => rawLines(file[side]?.bytes ?? Buffer.alloc(0)))
-      .slice(hunk[side].start, hunk[side].end)
-      .join('');
+    getOrCreate(lines, side, () => indexRawLines(file[side]?.bytes ?? Buffer.alloc(0))).textOf(
+      hunk[side].start,
+      hunk[side].end,
+    );
   const raw = (path = ''): string => Buffer.from(path).toString('latin1');
   return (hunk) => {
     if (hunk.scope === 'move') return likenessBetween(raw(file.from), raw(file.path), 'move');

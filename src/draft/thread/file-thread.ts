@@ -8,12 +8,13 @@ import type { ReplicaOptions } from '../replica/layout.js';
 import { copyBatch } from '../replica/copy-batch.js';
 import { removeIdleReplicas } from '../replica/pool.js';
 import { ReplicaTree, type TreeHost } from '../replica/replica-tree.js';
-import { identify, requireWalk } from '../work/content-id.js';
+import { editsLostInRewrite } from '../uncommitted/lost-edits.js';
+import { identify } from '../work/content-id.js';
 import { link } from './link.js';
 import type { JobRunner } from './worker.js';
 
 /** These run in the diff thread, which starts from this file too. */
-const DIFF_JOBS = { changedRanges, decodeText, rewriteText, quoteChange };
+const DIFF_JOBS = { changedRanges, decodeText, rewriteText, quoteChange, editsLostInRewrite };
 
 const JOBS = { findSecretFiles, identify, requireWalk, listFiles, copyBatch, removeIdleReplicas };
 export type Jobs = typeof JOBS;

@@ -26,7 +26,7 @@ export class CommandIntent {
   readonly onlyEdits: boolean;
   private readonly commands: { program: string; args: string[] }[];
 
-  constructor(lines: string[]) {
+  constructor(readonly lines: string[]) {
     this.commands = lines.flatMap(commandsIn).map(([name = '', ...args]) => {
       const program = path.basename(name);
       return { program, args: program === 'git' ? fromSubcommand(args) : args };

@@ -1,15 +1,16 @@
 // Whether a command's change of one file takes away work that the user has not committed.
 import type { RemovedWork } from '../../protocol/events/removed-work.js';
-import { canDiff } from '../changes/file-change.js';
 import { rawLines } from '../changes/lines.js';
 import { isSameVersion, type FileVersion } from '../changes/version.js';
 import { ancestorsOf } from '../files/paths.js';
+import { inDiffThread } from '../thread/diff-thread.js';
 import type { CommandIntent } from './command-intent.js';
 import type { GitObjects } from './git-objects.js';
+import { editsLostInRewrite } from './lost-edits.js';
 import type { WrittenContent } from './moved-files.js';
 import { linesOfEdits } from './removed-lines.js';
 import { withoutLayout } from './tokens.js';
-import { contentOf, editsOfContent, editsOfLines, outcomeOf, linesOf, type TextEdit } from './user-edits.js';
+import { committedLinesOf, contentOf, editsOfContent, linesOf, type TextEdit } from './user-edits.js';
 
 /** One file as the user has it, as the command found it, and as the command left it. */
 export interface Rewrite {
@@ -30,6 +31,8 @@ export interface RemovalContext {
   writtenContent: WrittenContent;
 }
 
+/** Comparing the tokens of every line takes many times as long as a diff. */
+const MAX_BYTES_ON_MAIN_THREAD = 128 * 1024;
 const CONFLICT_MARKER = /^([<|=>])\1{6}(\s|$)/;
 const CACHE = /(^|\/)(__pycache__|\.\w*cache|\.DS_Store)(\/|$)/;
 
@@ -70,28 +73,16 @@ async function lostEdits(
   const isCommitted = written !== undefined && committed?.equals(written.bytes) === true;
   if (!user) return isCommitted && !seen ? [] : undefined;
 
-  const old: FileVersion | undefined = committed && { type: 'file', bytes: committed };
-  const oldLines = old && canDiff(old, user) ? linesOf(old) : [];
-  const edits = editsOfContent(oldLines, linesOf(user));
-  if (!written) return (await isDeletedOnPurpose(rewrite, edits, context)) ? undefined : edits;
+  if (!written) {
+    const edits = editsOfContent(committedLinesOf(committed, user), linesOf(user));
+    return (await isDeletedOnPurpose(rewrite, edits, context)) ? undefined : edits;
+  }
   if (seen?.bytes.equals(written.bytes)) return undefined;
 
   const isStored = isCommitted || (await git.has(written.bytes));
-  if (!canDiff(user, written)) return isStored || intent.discards ? edits : undefined;
-  if (isStored && intent.restores) return [...edits, ...(isCommitted ? editsOfLines(oldLines, linesOf(user)) : [])];
-
-  const before = editsOfContent(oldLines, linesOf(seen));
-  const after = editsOfContent(oldLines, linesOf(written));
-  const outcomes = edits
-    .map((edit) => ({ edit, outcome: outcomeOf(edit, after) }))
-    .filter(({ edit, outcome }) => outcome === 'kept' || outcomeOf(edit, before) !== 'reverted')
-    .filter(({ edit }) => intent.restores || !intent.aimsAt(path, edit.added.size > 0 ? edit.added : edit.dropped));
-  const reverted = outcomes.filter(({ outcome }) => outcome === 'reverted').map(({ edit }) => edit);
-  const gone = outcomes.filter(({ outcome }) => outcome !== 'kept').map(({ edit }) => edit);
-  if (isStored) return gone.length > 0 ? edits : undefined;
-  // Git puts whole files back. A linter that drops one of the user's lines leaves their others.
-  if (gone.length > 0 && gone.length === outcomes.length && (reverted.length > 0 || intent.discards)) return gone;
-  return intent.restores && reverted.length > 0 ? reverted : undefined;
+  const file = { path, committed, user, seen, written, isStored, commandLines: intent.lines };
+  const isLarge = Math.max(user.bytes.length, written.bytes.length) > MAX_BYTES_ON_MAIN_THREAD;
+  return isLarge ? inDiffThread('editsLostInRewrite', file) : editsLostInRewrite(file);
 }
 
 /** Whether the model passed the file, or an untracked folder above it, to `rm`, or moved the file. */

@@ -1,4 +1,5 @@
 import { sha256 } from '../../base/hash.js';
+import { getOrCreate } from '../../base/maps.js';
 import { blobId, FILE_TYPES, mayBeInRepository, OFFLINE_ENV, repositoryNeutralEnv } from '../../exec/git.js';
 import { runProgram } from '../../exec/run-program.js';
 import type { FileType } from '../../protocol/events/changes.js';
@@ -10,6 +11,8 @@ const MAX_POINTER_BYTES = 1024;
 /** A filter may wait for a password. */
 const FILTER_TIMEOUT_MS = 10_000;
 const SHA1_LENGTH = 40;
+const CARRIAGE_RETURN = 0x0d;
+const LINE_FEED = 0x0a;
 /** The attributes by which a checkout changes more than line ends. */
 const CONVERSIONS = ['filter', 'working-tree-encoding', 'ident'];
 
@@ -19,6 +22,7 @@ export class GitObjects {
   private contents: GitQueries | undefined;
   private attributes: GitQueries | undefined;
   private readonly env = { ...repositoryNeutralEnv(), ...OFFLINE_ENV, GIT_LFS_SKIP_SMUDGE: '1', GIT_FLUSH: '1' };
+  private readonly ids = new WeakMap<Buffer, string[]>();
   private algorithm = 'sha1';
   private knownPrefix: string | undefined;
 
@@ -106,10 +110,10 @@ export class GitObjects {
 
   /** Git may store a text with other line ends than the file has. */
   private idsFor(bytes: Buffer): string[] {
-    const forms = [bytes];
-    if (bytes.includes('\r\n') && !bytes.includes(0))
-      forms.push(Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1'));
-    return forms.map((form) => blobId(this.algorithm, form));
+    return getOrCreate(this.ids, bytes, () => {
+      const forms = bytes.includes('\r\n') && !bytes.includes(0) ? [bytes, withoutReturnsBeforeFeeds(bytes)] : [bytes];
+      return forms.map((form) => blobId(this.algorithm, form));
+    });
   }
 
   private async git(...args: string[]): Promise<Buffer | undefined> {
@@ -126,4 +130,15 @@ export class GitObjects {
     });
     return failed ? undefined : Buffer.from(stdout);
   }
+}
+
+/** In a large file, this loop is several times as fast as replacing in a string. */
+function withoutReturnsBeforeFeeds(bytes: Buffer): Buffer {
+  const result = Buffer.allocUnsafe(bytes.length);
+  let length = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at] as number;
+    if (byte !== CARRIAGE_RETURN || bytes[at + 1] !== LINE_FEED) result[length++] = byte;
+  }
+  return result.subarray(0, length);
 }

@@ -7,6 +7,7 @@ import type { RemovedWork } from '../../protocol/events/removed-work.js';
 import { abridged } from '../../text/abridge.js';
 import { fill } from '../../text/template.js';
 import type { ChangeSet } from '../changes/change-set.js';
+import { diffAhead } from '../changes/diff-ahead.js';
 import { changeBetween } from '../changes/file-change.js';
 import { gitPatch } from '../changes/patch.js';
 import { fingerprint, isSameVersion, type FileVersion } from '../changes/version.js';
@@ -46,7 +47,7 @@ export class RemovalWatch {
 
   commandStarts(command: string, runInReplica: RunInReplica): void {
     this.commands.push(command);
-    this.intent = new CommandIntent(this.commands);
+    this.intent = new CommandIntent([...this.commands]);
     this.runInReplica = runInReplica;
   }
 
@@ -97,6 +98,7 @@ export class RemovalWatch {
   private async lostInPlace(rewrite: Rewrite): Promise<RemovedWork[]> {
     const work = await this.find(rewrite);
     if (!work) return [];
+    await diffAhead(rewrite.user, rewrite.written);
     return hunksRemoving(work, changeBetween(work.path, rewrite.user, rewrite.written)).length > 0 ? [work] : [];
   }
 

@@ -2,7 +2,7 @@
 import { sha256 } from '../../base/hash.js';
 import type { RemovedWork } from '../../protocol/events/removed-work.js';
 import type { FileChange, Hunk } from '../changes/file-change.js';
-import { rawLines } from '../changes/lines.js';
+import { indexRawLines } from '../changes/indexed-lines.js';
 import { fingerprint } from '../changes/version.js';
 import { surplus, withoutLayout } from './tokens.js';
 import type { TextEdit } from './user-edits.js';
@@ -42,8 +42,8 @@ export function effectsOf(change: FileChange): Map<string, string> {
 
 function sidesOf({ base, draft, hunks }: FileChange): { hunk: Hunk; base: string[]; draft: string[] }[] {
   const hasLines = base && draft && hunks.some(({ scope }) => scope === 'lines');
-  const before = hasLines ? rawLines(base.bytes) : [];
-  const after = hasLines ? rawLines(draft.bytes) : [];
+  const before = hasLines ? indexRawLines(base.bytes) : [];
+  const after = hasLines ? indexRawLines(draft.bytes) : [];
   return hunks.map((hunk) => ({
     hunk,
     base: before.slice(hunk.base.start, hunk.base.end),

@@ -56,6 +56,11 @@ export function linesOf(version: FileVersion | undefined): string[] {
   return version && canDiff(version, version) ? rawLines(version.bytes) : [];
 }
 
+/** Empty if the committed file cannot be compared with the user's line by line. */
+export function committedLinesOf(committed: Buffer | undefined, user: FileVersion): string[] {
+  return committed && canDiff({ type: 'file', bytes: committed }, user) ? rawLines(committed) : [];
+}
+
 export function contentOf(lines: string[]): string[] {
   return lines.map(withoutLayout).filter((line) => line !== '');
 }

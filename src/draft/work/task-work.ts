@@ -7,9 +7,10 @@ import {
 } from '../../protocol/events/changes.js';
 import { beginsTask, type RecordedEvent } from '../../protocol/events/events.js';
 import type { Evidence } from '../../protocol/events/verdicts.js';
-import { unlessDamaged } from '../../store/content-store.js';
+import { DamagedContentError } from '../../store/content-store.js';
 import type { ChangeSerializer } from '../changes/change-serializer.js';
 import type { ChangeSet } from '../changes/change-set.js';
+import { diffAhead, pauseIfLarge } from '../changes/diff-ahead.js';
 import { changeBetween, type FileChange } from '../changes/file-change.js';
 import { rebase } from '../changes/rebase.js';
 import type { Snapshot } from '../changes/snapshot.js';
@@ -165,11 +166,13 @@ export class TaskWork {
       const now = overlay.has(path) ? overlay.get(path) : await files.read(path).catch(() => null);
       if (now === null) continue;
       const change = pending.get(path);
-      // Where the store has lost a step of the work, what is pending stands for it.
-      const { baseline } = unlessDamaged(() => ({ baseline: this.without(path, writes.get(path) ?? [], now) })) ?? {
-        baseline: change ? change.base : now,
-      };
+      const baseline = await this.without(path, writes.get(path) ?? [], now).catch((error: unknown) => {
+        if (!(error instanceof DamagedContentError)) throw error;
+        // Where the store has lost a step of the work, what is pending stands for it.
+        return change ? change.base : now;
+      });
       const isWhole = change && (isSameVersion(change.base, baseline) || scope.wholeFiles?.has(path));
+      if (!isWhole) await diffAhead(baseline, now);
       changes.push(isWhole ? change : changeBetween(path, baseline, now));
       await yieldToEventLoop();
     }
@@ -295,13 +298,20 @@ export class TaskWork {
   }
 
   /** Takes the writes back out of a file. An edit of the user's stays, unless it is in lines that were written. */
-  private without(path: string, writes: Write[], now: FileVersion | undefined): FileVersion | undefined {
-    let baseline = this.forms.load(writes[0]?.from);
+  private async without(path: string, writes: Write[], now: FileVersion | undefined): Promise<FileVersion | undefined> {
+    const load = async (stored: Write['from']): Promise<FileVersion | undefined> => {
+      const version = this.forms.load(stored);
+      await pauseIfLarge(version);
+      return version;
+    };
+    let baseline = await load(writes[0]?.from);
     for (const [index, { to }] of writes.entries()) {
       const next = writes[index + 1];
-      const later = next ? this.forms.load(next.from) : now;
-      const written = this.forms.load(to);
-      if (!isSameVersion(written, later)) baseline = rebase(changeBetween(path, written, baseline), later).draft;
+      const later = next ? await load(next.from) : now;
+      const written = await load(to);
+      if (isSameVersion(written, later)) continue;
+      for (const version of [baseline, later]) await diffAhead(written, version);
+      baseline = rebase(changeBetween(path, written, baseline), later).draft;
     }
     return baseline;
   }

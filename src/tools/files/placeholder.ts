@@ -35,6 +35,11 @@ export async function findPlaceholderPaced(oldText: string, newText: string): Pr
   return firstInPlaceOfLines(suspects, oldText, newText);
 }
 
+/** Whether any of these lines reads like a placeholder. */
+export function mayHavePlaceholder(text: string): boolean {
+  return (text.match(MAY_BE_COMMENT) ?? []).some((line) => isPlaceholder(line.trim()));
+}
+
 /** The trimmed line, if it reads like a placeholder and is new. */
 function asSuspect(line: string, oldText: string): string | undefined {
   const trimmed = line.trim();

@@ -20,7 +20,7 @@ export const writeTool = defineTool({
 
   async execute({ path, content }, { files }) {
     const file = await files.open(path);
-    const [firstLine = ''] = withoutLineNumbers(content).split('\n');
+    const firstLine = withoutLineNumbers(content.split('\n', 1).join(''));
     if (firstLine !== '' && file.text.startsWith(firstLine) && hasLineNumbers(content) && !hasLineNumbers(file.text))
       throw new Refusal(
         'content has the line numbers that read shows. They are not part of the file, so leave them out.',

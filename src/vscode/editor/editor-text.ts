@@ -1,7 +1,7 @@
 // A file's bytes as the editor's text.
 import * as vscode from 'vscode';
+import { IndexedLines } from '../../draft/changes/indexed-lines.js';
 import { editsBetween } from '../../draft/changes/line-diff.js';
-import { splitLines } from '../../draft/changes/lines.js';
 import type { FileVersion } from '../../draft/changes/version.js';
 import { withLineFeeds } from '../../text/line-ends.js';
 
@@ -10,7 +10,7 @@ export async function textOf(version: FileVersion | undefined, { encoding }: { e
 }
 
 export function textEdits(from: string, to: string): vscode.TextEdit[] {
-  const edits = editsBetween(splitLines(withLineFeeds(from)), splitLines(withLineFeeds(to)));
+  const edits = editsBetween(new IndexedLines(withLineFeeds(from)), new IndexedLines(withLineFeeds(to)));
   return edits.map(({ start, end, lines }) =>
     vscode.TextEdit.replace(new vscode.Range(start, 0, end, 0), lines.join('')),
   );

@@ -1,4 +1,4 @@
-import { splitLines } from '../../draft/changes/lines.js';
+import { IndexedLines } from '../../draft/changes/indexed-lines.js';
 import type { ReviewHunk } from '../../draft/review/hunk-view.js';
 import type { Chat } from '../chat/chat.js';
 import type { ReviewFile } from './review-file.js';
@@ -11,7 +11,8 @@ export async function hunkDiffs(chat: Chat, file: ReviewFile): Promise<(hunk: Re
 
 /** The same, for a caller that has the texts of both sides. */
 export function hunkDiffsIn(texts: [string, string]): (hunk: ReviewHunk) => string[] {
-  const [base = [], draft = []] = texts.map((text) => splitLines(text));
+  const base = new IndexedLines(texts[0]);
+  const draft = new IndexedLines(texts[1]);
   const signed = (sign: string, lines: string[]): string[] => lines.map((line) => sign + line.replace(/\r?\n$/, ''));
   return (hunk) => [
     ...signed('-', base.slice(hunk.base.start, hunk.base.end)),

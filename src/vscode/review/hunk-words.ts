@@ -1,7 +1,7 @@
 // The words for a hunk, which its lens, its hover and its row share.
 import * as vscode from 'vscode';
 import { canDiff } from '../../draft/changes/file-change.js';
-import { rawLines } from '../../draft/changes/lines.js';
+import { indexRawLines, type IndexedLines } from '../../draft/changes/indexed-lines.js';
 import type { ReviewHunk } from '../../draft/review/hunk-view.js';
 import type { ChangeLayer, LineRange } from '../../protocol/events/changes.js';
 import { shortFolders } from '../../protocol/short-folders.js';
@@ -57,12 +57,9 @@ export function findingOn({ verdicts }: Chat, { id }: ReviewHunk): string | unde
 /** Words for what the diff editor's colours do not show. */
 export function remarksFor({ kind, from = '', base, draft }: ReviewFile): (hunk: ReviewHunk) => string | undefined {
   const [baseLines, draftLines] =
-    base && draft && canDiff(base, draft) ? [rawLines(base.bytes), rawLines(draft.bytes)] : [];
-  const withoutSpaces = (lines: string[] = [], { start, end }: LineRange): string =>
-    lines
-      .slice(start, end)
-      .join('')
-      .replace(/[ \t\r\n\0]/g, '');
+    base && draft && canDiff(base, draft) ? [indexRawLines(base.bytes), indexRawLines(draft.bytes)] : [];
+  const withoutSpaces = (lines: IndexedLines | undefined, { start, end }: LineRange): string =>
+    lines?.textOf(start, end).replace(/[ \t\r\n\0]/g, '') ?? '';
   return (hunk) => {
     const { scope, conflict } = hunk;
     if (scope === 'move')

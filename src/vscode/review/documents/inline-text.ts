@@ -1,21 +1,17 @@
 // A file's draft with the lines that each hunk removes put back above those that it adds.
-import { splitLines } from '../../../draft/changes/lines.js';
+import { IndexedLines } from '../../../draft/changes/indexed-lines.js';
 import type { LineRange } from '../../../protocol/events/changes.js';
 
 type Ranges = Record<'base' | 'draft', LineRange>;
 
 export function inlineText(base: string, draft: string, hunks: Ranges[]): string {
-  const old = splitLines(base);
-  const lines = splitLines(draft);
-  const removedBy = ({ base: { start, end } }: Ranges): string =>
-    old
-      .slice(start, end)
-      .join('')
-      .replace(/[^\n]$/, '$&\n');
+  const old = new IndexedLines(base);
+  const lines = new IndexedLines(draft);
+  const removedBy = ({ base: { start, end } }: Ranges): string => old.textOf(start, end).replace(/[^\n]$/, '$&\n');
   const pieces = hunks.map(
-    (hunk, at) => lines.slice(hunks[at - 1]?.draft.start ?? 0, hunk.draft.start).join('') + removedBy(hunk),
+    (hunk, at) => lines.textOf(hunks[at - 1]?.draft.start ?? 0, hunk.draft.start) + removedBy(hunk),
   );
-  return pieces.join('') + lines.slice(hunks.at(-1)?.draft.start ?? 0).join('');
+  return pieces.join('') + lines.textOf(hunks.at(-1)?.draft.start ?? 0);
 }
 
 /** Each hunk with its place in that text, removed lines included. */
