@@ -1,9 +1,10 @@
+import os from 'node:os';
 import path from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
-import type { Options } from 'execa';
-import { Refusal } from '../base/errors.js';
 import { platform } from '../platform/platform.js';
 import { withFoldersOnPath } from '../platform/search-path.js';
+import { firstResults, type Task } from './first-results.js';
+import { runRipgrep } from './ripgrep-process.js';
 import { runProgram } from './run-program.js';
 
 export interface Match {
@@ -30,35 +31,35 @@ export interface SearchOptions {
   signal: AbortSignal;
 }
 
-/** Windows allows a command line 32,767 characters. */
-const BATCH_CHARACTERS = 24_000;
-const FLAGS = ['--null', '--with-filename', '--line-number', '--crlf'];
-/** A file that has gone since it was listed, or that the user cannot read either, does not spoil a search. */
-const SKIPPED_FILE = new RegExp(`^rg: \\./.*\\(os error (${platform.isPosix ? '1|2|13|20|21' : '2|3|5|32'})\\)$`);
-/** What `--stats` prints after a complete search. Exit code 1 can mean no match, or that Windows killed the process. */
-const SUMMARY = /\n\d+ matches\r?\n[\w\s.]+$/;
+/** Windows allows a command line 32,767 characters. Linux and macOS allow 256 KB or more, with the environment. */
+const MAX_BATCH_BYTES = platform.isPosix ? 100_000 : 24_000;
+/** Ripgrep searches this many ordinary files in the time that it takes to start. */
+const MIN_BATCH_FILES = 200;
+const FLAGS = ['--null', '--with-filename', '--line-number', '--crlf', '--line-buffered'];
 const LONG_LINES = ['--max-columns=300', '--max-columns-preview'];
+const MATCH = /^\.\/([^\0\n]*)\0(\d+)([:-])(.*)/gm;
 
-/** The first `limit` lines that a query finds in `files`, which are relative to `cwd`, in their order. */
-export async function ripgrep(
+/**
+ * The first `limit` lines that a query finds in `files`, which are relative to `cwd`, in their order. Ripgrep's own
+ * threads would mix that order, so each core gets a process with one thread.
+ */
+export function ripgrep(
   { pattern, ignoresCase, isMultiline, before = 0, after = 0, isOnePerFile }: Query,
   files: string[],
   { cwd, limit, signal }: SearchOptions & { cwd: string },
 ): Promise<Match[]> {
-  const matches: Match[] = [];
   const wanted = [
     ...(ignoresCase ? ['--ignore-case'] : []),
     ...(isMultiline ? ['--multiline', '--multiline-dotall'] : []),
     ...[`--before-context=${before}`, `--after-context=${after}`, `--max-count=${isOnePerFile ? 1 : limit}`],
   ];
-  for (const batch of batches(files)) {
-    const args = [...FLAGS, ...LONG_LINES, ...wanted, '--threads=1', '--regexp', pattern, '--', ...batch];
-    const output = await run(args, { cwd, cancelSignal: signal, stdin: 'ignore' });
-    for (const [, file = '', line, mark, text = ''] of output.matchAll(/^\.\/([^\0\n]*)\0(\d+)([:-])(.*)/gm)) {
-      if (matches.push({ path: file, line: Number(line), text, isContext: mark === '-' }) === limit) return matches;
-    }
+  const args = [...FLAGS, ...LONG_LINES, ...wanted, '--threads=1', '--regexp', pattern, '--'];
+  const concurrency = os.availableParallelism();
+  function* searches(): Generator<Task<Match>> {
+    for (const batch of batches(files, Math.max(MIN_BATCH_FILES, files.length / concurrency)))
+      yield (report, stop) => runRipgrep([...args, ...batch], { cwd, signal: stop, onOutput: matchReader(report) });
   }
-  return matches;
+  return firstResults(searches(), { limit, concurrency, signal });
 }
 
 /** The globs of one of ripgrep's types of file, such as "py". Undefined if it has no such type. */
@@ -77,43 +78,38 @@ export function withRipgrep(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 export async function filesWithAny(texts: string[], cwd: string, flags: string[] = []): Promise<string[]> {
   const scope = ['--hidden', '--glob=!.git', '--max-filesize=2M', '--path-separator=/'];
   const args = [...scope, ...flags, '--null', '--files-with-matches', '--fixed-strings', '--file=-', './'];
-  const output = await run(args, { cwd, input: texts.join('\n') });
-  return output.split('\0').flatMap((file) => file.slice('./'.length) || []);
+  let output = '';
+  await runRipgrep(args, { cwd, input: texts.join('\n'), onOutput: (text) => (output += text) });
+  // The last part is the summary.
+  return output
+    .split('\0')
+    .slice(0, -1)
+    .map((file) => file.slice('./'.length));
 }
 
-/** Ripgrep's output. Throws if it did not search to the end, since that must not be taken for a search without matches. */
-async function run(
-  args: string[],
-  options: Pick<Options, 'cwd' | 'cancelSignal' | 'stdin' | 'input'>,
-): Promise<string> {
-  const result = await runProgram(rgPath, ['--no-config', '--no-ignore-messages', '--stats', ...args], {
-    ...options,
-    reject: false,
-  });
-  options.cancelSignal?.throwIfAborted();
-  const { exitCode, signal, stdout, stderr } = result;
-  const errors = stderr.split(/\r?\n/).filter((line) => line !== '' && !SKIPPED_FILE.test(line));
-  const advice = stderr.includes('regex parse error') ? '\nFor a plain ( [ { or *, put a backslash before it.' : '';
-  if (errors.length > 0) throw new Refusal(errors.join('\n').replace(/^rg: /, '') + advice);
-  const summary = stdout.search(SUMMARY);
-  if (summary >= 0 && (exitCode === 0 || exitCode === 1 || (exitCode === 2 && stderr !== '')))
-    return stdout.slice(0, summary);
-  const end = signal ? `was killed by ${signal}` : `ended with exit code ${exitCode ?? ''} before it had finished`;
-  const cause = signal || exitCode !== undefined ? end : `did not run (${result.originalMessage ?? rgPath})`;
-  throw new Refusal(`The search failed: ripgrep ${cause}. There may be matches.`, { fault: 'system' });
+/** Takes ripgrep's output in pieces, and reports each match once its line is complete. */
+function matchReader(report: (match: Match) => void): (text: string) => void {
+  let unfinished = '';
+  return (piece) => {
+    const output = unfinished + piece;
+    const end = output.lastIndexOf('\n') + 1;
+    unfinished = output.slice(end);
+    for (const [, file = '', line, mark, text = ''] of output.slice(0, end).matchAll(MATCH))
+      report({ path: file, line: Number(line), text, isContext: mark === '-' });
+  };
 }
 
-function* batches(files: string[]): Generator<string[]> {
+function* batches(files: string[], maxFiles: number): Generator<string[]> {
   let batch: string[] = [];
-  let length = 0;
+  let bytes = 0;
   for (const file of files) {
     // The prefix keeps a file named "-" from meaning standard input.
     batch.push(`./${file}`);
-    length += file.length + 5;
-    if (length < BATCH_CHARACTERS) continue;
+    bytes += Buffer.byteLength(file) + 5;
+    if (bytes < MAX_BATCH_BYTES && batch.length < maxFiles) continue;
     yield batch;
     batch = [];
-    length = 0;
+    bytes = 0;
   }
   if (batch.length > 0) yield batch;
 }

@@ -16,7 +16,10 @@ import { asDeclared } from './attributes.js';
 import { statBelow } from './disk.js';
 import { openText } from './editable-text.js';
 import { ignoreRulesAt } from './ignore-rules.js';
+import type { Listing } from './list-files.js';
 import type { FileList, OpenFile, PreparedWrite } from './open-file.js';
+import { unpackPaths } from './packed-listing.js';
+import { filterPaced, mergePaced } from './path-lists.js';
 import { ancestorsOf, childOf, isBelow, pathWithin } from './paths.js';
 import { resolvePath } from './resolve-path.js';
 import { MOVE_BY_COMMAND, ScratchFiles } from './scratch-files.js';
@@ -142,10 +145,10 @@ export class DraftFiles {
     const stats = statBelow(root, from);
     const listing = { root, isReplica, closedIn: this.deps.root, from, withIgnored: isIgnored };
     const found = stats?.isDirectory()
-      ? await inFileThread('listFiles', listing, signal)
+      ? await sortedListing(listing, signal)
       : { files: stats?.isFile() ? [from] : [], links: stats && !stats.isFile() ? [from] : [] };
     const secretPaths = new SecretPaths(this.deps.root);
-    const onDisk = (paths: string[]): string[] => paths.filter((file) => !overlay.has(file));
+    const isOnDisk = (file: string): boolean => !overlay.has(file);
     const isListed = (file: string): boolean => (file === from || isBelow(from, file)) && !secretPaths.has(file);
     const laid: Overlay = new Map([...overlay].filter(([file, version]) => version && isListed(file)));
     if (!stats && laid.size === 0) {
@@ -153,9 +156,10 @@ export class DraftFiles {
       throw new Refusal(`There is no file or folder ${from}. ${hint}`, { fault: 'path' });
     }
 
+    const onDisk = overlay.size > 0 ? await filterPaced(found.files, isOnDisk, signal) : found.files;
     const search: FileList['search'] = async (query, { filter, limit }) => {
       // Links are not searched: a link either leads outside the workspace or repeats a file.
-      const files = onDisk(found.files).filter(filter).sort();
+      const files = await filterPaced(onDisk, filter, signal);
       const versions = [...laid].filter(([file, version]) => version?.type !== 'link' && filter(file));
       const place = { cwd: root, relocation: this.relocationAt(root) };
       const options = { limit, signal };
@@ -165,7 +169,8 @@ export class DraftFiles {
       const matches = [...(await inFiles), ...(await searchVersions(query, versions, options))];
       return matches.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path)).slice(0, limit);
     };
-    return { from, paths: [...onDisk(found.files), ...onDisk(found.links), ...laid.keys()].sort(), search };
+    const paths = await mergePaced(onDisk, [...found.links.filter(isOnDisk), ...laid.keys()], signal);
+    return { from, paths, search };
   }
 
   /** For a path that leads nowhere: a sentence that names the files which may have been meant, if there are any. */
@@ -173,7 +178,7 @@ export class DraftFiles {
     const stemOf = (candidate: string): string => path.posix.parse(candidate).name.toLowerCase();
     const stem = stemOf(file);
     const { paths } = await this.list('', signal);
-    const found = paths.filter((candidate) => stemOf(candidate) === stem);
+    const found = await filterPaced(paths, (candidate) => stemOf(candidate) === stem, signal);
     const nearby = found.length > 0 && found.length <= MAX_NAMESAKES && `Did you mean ${found.join(' or ')}?`;
     return [nearby, this.deps.folders.hintAbout(file)].filter(Boolean).join(' ') || undefined;
   }
@@ -244,4 +249,9 @@ export class DraftFiles {
       if (await changes.read(folder)) throw new Refusal(`${folder} is a file, so there can be no ${file}.`);
     }
   }
+}
+
+async function sortedListing(listing: Listing, signal: AbortSignal): Promise<Record<'files' | 'links', string[]>> {
+  const { files, links } = await inFileThread('listFilesPacked', listing, signal);
+  return { files: await unpackPaths(files, signal), links: await unpackPaths(links, signal) };
 }

@@ -2,6 +2,7 @@
 import { parentPort, type MessagePort } from 'node:worker_threads';
 import { changedRanges } from '../changes/byte-diff.js';
 import { listFiles } from '../files/list-files.js';
+import { listFilesPacked } from '../files/packed-listing.js';
 import { decodeText, quoteChange, rewriteText } from '../files/text-jobs.js';
 import { findSecretFiles } from '../index/find-secret-files.js';
 import type { ReplicaOptions } from '../replica/layout.js';
@@ -16,7 +17,7 @@ import type { JobRunner } from './worker.js';
 /** These run in the diff thread, which starts from this file too. */
 const DIFF_JOBS = { changedRanges, decodeText, rewriteText, quoteChange, editsLostInRewrite };
 
-const JOBS = { findSecretFiles, identify, requireWalk, listFiles, copyBatch, removeIdleReplicas };
+const JOBS = { findSecretFiles, identify, requireWalk, listFiles, listFilesPacked, copyBatch, removeIdleReplicas };
 export type Jobs = typeof JOBS;
 export type DiffJobs = typeof DIFF_JOBS;
 

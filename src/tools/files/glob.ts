@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 import { Refusal } from '../../base/errors.js';
 import type { DraftFiles } from '../../draft/files/draft-files.js';
+import { somePaced } from '../../draft/files/path-lists.js';
 import { childOf } from '../../draft/files/paths.js';
 
 type Filter = (file: string) => boolean;
@@ -15,7 +16,7 @@ export async function listFor(
 ): ReturnType<DraftFiles['list']> {
   const list = await files.list(path, signal);
   const { base, negated } = picomatch.scan(files.relativeGlob(glob));
-  if (base === '' || negated || list.paths.some(globFilter(glob, list.from, files))) return list;
+  if (base === '' || negated || (await somePaced(list.paths, globFilter(glob, list.from, files), signal))) return list;
   try {
     return { ...(await files.list(childOf(list.from, base), signal)), from: list.from };
   } catch (error) {

@@ -5,6 +5,7 @@ import { Refusal } from '../../base/errors.js';
 import { globsOfType, type Match, type Query } from '../../exec/ripgrep.js';
 import { escapeRegExp } from '../../text/patterns.js';
 import { defineTool } from '../tool.js';
+import { searchWithCaseHint } from './case-hint.js';
 import { globFilter, listFor } from './glob.js';
 
 const MAX_MATCHES = 100;
@@ -68,18 +69,13 @@ export const searchTool = defineTool({
     const wanted = [input.glob, await globOfType(input.type)].map((glob) => globFilter(glob, list.from, files));
     const isExcluded = input.exclude ? globFilter(input.exclude, list.from, files) : () => false;
     const filter = (file: string): boolean => wanted.every((takes) => takes(file)) && !isExcluded(file);
-    const found = await list.search(query, { filter, limit: skipped + limit + 1 });
+    const { found, hasOtherCase } = await searchWithCaseHint(list, query, { filter, limit: skipped + limit + 1 });
     const matches = found.slice(skipped, skipped + limit);
     const lines = linesFor(matches, mode, hasContext);
     if (found.length > skipped + limit)
       lines.push(
         `[These are ${skipped ? 'the next' : 'the first'} ${limit} ${hasContext ? 'lines' : 'matches'}. Narrow the search for the rest.]`,
       );
-    // Some agents' tools ignore case by default.
-    const hasOtherCase =
-      found.length === 0 &&
-      !query.ignoresCase &&
-      (await list.search({ ...query, ignoresCase: true }, { filter, limit: 1 })).length > 0;
     const none = hasOtherCase ? 'No matches. With ignore_case there are some.' : 'No matches.';
     const count = matches.filter(({ isContext }) => !isContext).length;
     return { content: lines.join('\n') || none, display: { kind: 'count', count } };

@@ -11,6 +11,7 @@ import { diffChip, linesAttachment, pathChip, problemsChip, selectingEditor } fr
 import type { Chip } from './chip.js';
 import type { Chips } from './chips.js';
 import type { FileIndex } from './file-index.js';
+import { rankPaths } from './rank-paths.js';
 
 type Offer = Omit<Completion, 'mention'> & { take: (mention: string) => Promise<void> | void };
 type FoundSymbol = { name: string; kind: vscode.SymbolKind; uri: vscode.Uri; range: vscode.Range };
@@ -100,10 +101,11 @@ export class Mentions {
   private async pathsIn(folder: vscode.Uri, query: string): Promise<{ offer: Offer; score: number }[]> {
     const { files, folders } = await this.index.of(folder, query);
     const drafted = this.chats.current?.files.list.filter(({ kind }) => kind === 'added' || kind === 'renamed') ?? [];
-    const all = [...drafted.map((entry) => entry.path), ...files, ...folders.map((name) => `${name}/`)];
+    const lists = [drafted.map((entry) => entry.path), files, folders.map((name) => `${name}/`)];
+    const first = lists.flatMap((paths) => paths.slice(0, MAX_PATHS)).slice(0, MAX_PATHS);
     const found = query
-      ? fuzzysort.go(query, all, { limit: MAX_PATHS, threshold: 0.3 })
-      : [...openFilesIn(folder), ...all.slice(0, MAX_PATHS)].map((target) => ({ target, score: 0 }));
+      ? await rankPaths(query, lists, MAX_PATHS)
+      : [...openFilesIn(folder), ...first].map((target) => ({ target, score: 0 }));
     const secretPaths = new SecretPaths(folder.fsPath);
     return [...new Map(found.map(({ target, score }) => [target, score]))].flatMap(([target, score]) => {
       const isFolder = target.endsWith('/');
