@@ -46,7 +46,7 @@ export const SUITES = {
       'draft/replica/**',
       'draft/{commands/sharing,index/watched-workspace}',
       'memory/{experiment,insights}',
-      'draft/{work/task-work,review/nothing-lost,changes/interleaving,thread/file-thread}',
+      'draft/{work/task-work,review/nothing-lost,changes/{interleaving,large-files},thread/file-thread}',
       'agents/{compare,winner}',
       'protocol/watches',
       'guard/check-output',

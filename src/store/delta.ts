@@ -3,6 +3,11 @@
 /** A range of the earlier bytes, or new bytes in base64. */
 export type Piece = [start: number, end: number] | string;
 
+interface Match {
+  fromAt: number;
+  skipped: number;
+}
+
 /** A range takes about this much room in a delta, and a shorter run of bytes is often the same by chance. */
 const PROBE_BYTES = 32;
 /** How far from the expected place the first probe is looked for. Each later probe is looked for further away. */
@@ -42,14 +47,23 @@ export function joinPieces(from: Buffer, pieces: Piece[]): Buffer {
 }
 
 /** Where `rest`, after `skipped` new bytes, goes on with earlier bytes from `expected` on. */
-function nextMatch(from: Buffer, expected: number, rest: Buffer): { fromAt: number; skipped: number } | undefined {
-  const last = rest.length - PROBE_BYTES;
-  for (let at = 0; at <= last; at += 8 + (at >> 1)) {
-    const nearby = from.subarray(expected, expected + MIN_REACH + 4 * at);
-    const found = nearby.indexOf(rest.subarray(at, at + PROBE_BYTES));
+function nextMatch(from: Buffer, expected: number, rest: Buffer): Match | undefined {
+  const later = from.subarray(expected);
+  const first = probe(rest, (at) => later.subarray(0, MIN_REACH + 4 * at));
+  // After a long removal, only a late probe reaches far enough. An earlier one may match within the same distance.
+  const isFar = first !== undefined && first.fromAt > MIN_REACH;
+  const best = (isFar && probe(rest.subarray(0, first.skipped), () => later.subarray(0, first.fromAt))) || first;
+  return best && { ...best, fromAt: expected + best.fromAt };
+}
+
+/** Looks for short runs of `rest`, further and further into it, each in the bytes that `haystackFor` gives. */
+function probe(rest: Buffer, haystackFor: (at: number) => Buffer): Match | undefined {
+  for (let at = 0; at <= rest.length - PROBE_BYTES; at += 8 + (at >> 1)) {
+    const haystack = haystackFor(at);
+    const found = haystack.indexOf(rest.subarray(at, at + PROBE_BYTES));
     if (found < 0) continue;
-    const before = countSameBefore(nearby, found, rest, at, Math.min(found, at));
-    return { fromAt: expected + found - before, skipped: at - before };
+    const before = countSameBefore(haystack, found, rest, at, Math.min(found, at));
+    return { fromAt: found - before, skipped: at - before };
   }
   return undefined;
 }

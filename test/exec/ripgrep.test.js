@@ -20,6 +20,23 @@ describe('a search with ripgrep', () => {
     await refused;
   });
 
+  it('gives the first matches in the order of the files, however many processes share them', async () => {
+    const names = Array.from({ length: 900 }, (_, n) => `f${n}`);
+    const { cwd } = new Project(Object.fromEntries(names.map((name, n) => [name, n % 70 === 0 ? 'é\n' : 'b\n'])));
+    const found = await search('é', names, cwd);
+    const expected = names.filter((_, n) => n % 70 === 0).slice(0, 9);
+    assert.deepEqual(
+      found.map(({ path, text }) => `${path} ${text}`),
+      expected.map((name) => `${name} é`),
+    );
+  });
+
+  onPosix(it)('stops at its limit, and does not wait for the files after it', async () => {
+    const project = new Project({ a: 'a\n'.repeat(9) });
+    execFileSync('mkfifo', [project.at('endless')]);
+    assert.equal((await search('a', ['a', ...Array(500).fill('endless')], project.cwd)).length, 9);
+  });
+
   it('that cannot start, or whose pattern is wrong, says why', async () => {
     const project = new Project({ a: 'a' });
     await assert.rejects(search('a', ['a'], project.at('gone')), /ripgrep did not run/);

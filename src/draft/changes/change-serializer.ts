@@ -1,8 +1,10 @@
 import { sha256 } from '../../base/hash.js';
+import { nextTurn } from '../../base/next-turn.js';
 import type { ChangeLayer, StoredChange, StoredDecision, StoredVersion } from '../../protocol/events/changes.js';
 import type { ContentStore } from '../../store/content-store.js';
+import { pauseIfLarge } from './diff-ahead.js';
 import type { FileChange } from './file-change.js';
-import type { FileVersion } from './version.js';
+import { isLarge, type FileVersion } from './version.js';
 
 /** What one decision does to one path, with the bytes loaded. The records of one decision share a `batch`. */
 export interface DecisionRecord extends Omit<StoredDecision, 'steps' | 'write'> {
@@ -27,6 +29,16 @@ export class ChangeSerializer {
 
   storeChange({ path, base, draft, hunks }: FileChange): StoredChange {
     return { path, base: this.store(base, `base ${path}`), draft: this.store(draft, `draft ${path}`), hunks };
+  }
+
+  /** Stores the large versions of a change in separate turns of the event loop, so that `storeChange` finds them. */
+  async storeAhead({ path, base, draft }: FileChange): Promise<void> {
+    for (const [side, version] of Object.entries({ base, draft })) {
+      if (!isLarge(version) || this.names.has(version.bytes)) continue;
+      await nextTurn();
+      this.store(version, `${side} ${path}`);
+    }
+    await pauseIfLarge(base, draft);
   }
 
   loadChange({ path, base, draft, hunks }: StoredChange): FileChange {
@@ -59,10 +71,11 @@ export class ChangeSerializer {
     return { batch, decision, undone, path, patch, filledFolder, steps, write };
   }
 
-  /** Throws a `DamagedContentError` if the store has lost its bytes. */
-  load(stored: StoredVersion | undefined): FileVersion | undefined {
+  /** Throws a `DamagedContentError` if the store has lost its bytes. It is not read if one of `held` is known to have them. */
+  load(stored: StoredVersion | undefined, held: (FileVersion | undefined)[] = []): FileVersion | undefined {
     if (!stored) return undefined;
-    const bytes = this.content.get(stored.content);
+    const known = held.find((version) => version && this.names.get(version.bytes) === stored.content);
+    const bytes = known?.bytes ?? this.content.get(stored.content);
     this.names.set(bytes, stored.content);
     return { type: stored.type, bytes, permissions: stored.permissions };
   }

@@ -1,6 +1,6 @@
 import { Refusal } from '../../base/errors.js';
 import type { Workspace } from '../files/workspace.js';
-import { diffAhead, pauseIfLarge } from './diff-ahead.js';
+import { diffAhead } from './diff-ahead.js';
 import type { FileChange } from './file-change.js';
 import type { Ledger } from './ledger.js';
 import { mergeInto } from './rebase.js';
@@ -65,9 +65,7 @@ export class ChangeSet {
       const yields = this.ledger.editedByHand.has(path);
       if (isSameVersion(seen, current.draft)) await diffAhead(current.base, written);
       else for (const version of [written, current.draft]) await diffAhead(seen, version);
-      const merged = mergeInto(current, seen, written, { yields });
-      await pauseIfLarge(merged.base, merged.draft);
-      this.ledger.save('draft', merged, current);
+      await this.ledger.savePaced('draft', mergeInto(current, seen, written, { yields }), current);
     });
   }
 }

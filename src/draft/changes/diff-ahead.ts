@@ -1,10 +1,10 @@
 // Merges are synchronous functions of values. Their slow part is a diff, which a caller can have made beforehand.
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { nextTurn } from '../../base/next-turn.js';
 import { inDiffThread } from '../thread/diff-thread.js';
 import { quickChangedRanges, rememberRanges } from './byte-diff.js';
 import { canDiff } from './file-change.js';
 import { indexRawLines } from './indexed-lines.js';
-import { LARGE_TEXT_BYTES, type FileVersion } from './version.js';
+import { isLarge, type FileVersion } from './version.js';
 
 /** Two smaller versions are diffed in a few milliseconds, however much they differ. */
 const MIN_BYTES = 32 * 1024;
@@ -23,7 +23,7 @@ export async function diffAhead(from: FileVersion | undefined, to: FileVersion |
 export async function indexAhead(...versions: (FileVersion | undefined)[]): Promise<void> {
   for (const version of versions) {
     if (!isLarge(version) || !canDiff(version, version)) continue;
-    await yieldToEventLoop();
+    await nextTurn();
     indexRawLines(version.bytes);
   }
   await pauseIfLarge(...versions);
@@ -31,9 +31,5 @@ export async function indexAhead(...versions: (FileVersion | undefined)[]): Prom
 
 /** Goes between two steps that each pass over all the bytes of these versions. */
 export async function pauseIfLarge(...versions: (FileVersion | undefined)[]): Promise<void> {
-  if (versions.some(isLarge)) await yieldToEventLoop();
-}
-
-function isLarge(version: FileVersion | undefined): version is FileVersion {
-  return version !== undefined && version.bytes.length > LARGE_TEXT_BYTES;
+  if (versions.some(isLarge)) await nextTurn();
 }

@@ -1,6 +1,7 @@
 // The lines of a text without a string for each. Splitting a file of several megabytes would hold up the host.
 import { getOrCreate } from '../../base/maps.js';
 import { newlineOf, type Edit, type Newline } from './lines.js';
+import { LARGE_TEXT_BYTES } from './version.js';
 
 /** What a diff needs of a list of lines. An array has it too. */
 export interface Lines {
@@ -9,8 +10,6 @@ export interface Lines {
   slice(start: number, end?: number): string[];
 }
 
-/** A smaller file is indexed again in less than a millisecond. */
-const MIN_BYTES_TO_KEEP = 64 * 1024;
 const MAX_LINES_COMPARED_AT_ONCE = 4096;
 
 /** The same lines as `splitLines` gives. An index is never negative. */
@@ -57,12 +56,13 @@ export class IndexedLines implements Lines {
   }
 }
 
+/** An index doubles the memory that a version takes, so it is kept only where it is slow to make. */
 const kept = new WeakMap<Buffer, IndexedLines>();
 
 /** The same lines as `rawLines` gives. */
 export function indexRawLines(bytes: Buffer): IndexedLines {
   const create = (): IndexedLines => new IndexedLines(bytes.toString('latin1'), newlineOf(bytes));
-  return bytes.length < MIN_BYTES_TO_KEEP ? create() : getOrCreate(kept, bytes, create);
+  return bytes.length > LARGE_TEXT_BYTES ? getOrCreate(kept, bytes, create) : create();
 }
 
 /** The bytes of raw lines after these edits. */

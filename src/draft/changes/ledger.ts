@@ -13,7 +13,7 @@ import { createYielder } from '../files/walk.js';
 import type { Workspace } from '../files/workspace.js';
 import { isTorn, removeUnfinishedWrite } from '../review/safe-write.js';
 import type { ChangeSerializer, DecisionRecord } from './change-serializer.js';
-import { diffAhead, indexAhead, pauseIfLarge } from './diff-ahead.js';
+import { diffAhead, indexAhead } from './diff-ahead.js';
 import { noChange, type FileChange } from './file-change.js';
 import { MoveIndex } from './move-index.js';
 import { contentOf, rebaseMove } from './moves.js';
@@ -94,6 +94,17 @@ export class Ledger {
     if (followsWorkspace && earlier.base && !change.base) this.vanished[layer].set(change.path, earlier);
     else this.vanished[layer].delete(change.path);
     if (layer === 'draft' && !isSameVersion(change.draft, earlier.draft)) onStage(change.path, change.draft?.bytes);
+  }
+
+  /** Like `save`, but a large file does not hold up the host. */
+  async savePaced(
+    layer: ChangeLayer,
+    change: FileChange,
+    earlier: FileChange,
+    following?: WorkspaceFollowing,
+  ): Promise<void> {
+    if (change !== earlier) await this.deps.forms.storeAhead(change);
+    this.save(layer, change, earlier, following);
   }
 
   /** Carries out a decision for one path. A write is logged before it starts, so that `recover` can finish it. */
@@ -265,8 +276,7 @@ export class Ledger {
       await diffAhead(known.base, live);
     }
     const change = rebase(known, live);
-    if (change !== known) await pauseIfLarge(change.base, change.draft);
-    this.save(layer, change, known, {});
+    await this.savePaced(layer, change, known, {});
     return change;
   }
 

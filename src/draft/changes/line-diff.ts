@@ -9,8 +9,11 @@ const MAX_CHANGED_LINES_BETWEEN_ANCHORS = 150;
 const WINDOW = 40;
 const LARGE_FILE_LINES = 2000;
 const SAME_LINES_TO_MEET = 12;
-/** Within these bounds a diff takes some milliseconds: all its lines, the small edits, and the changed lines after those. */
-const QUICK = { lines: 2 * LARGE_FILE_LINES, smallEdits: 500, otherLines: 300 };
+/** Texts that have this many lines together are diffed quickly, however much they differ. */
+const MAX_QUICK_LINES = 20_000;
+/** Longer texts are diffed quickly if they have this many small edits, and this many changed lines after those. */
+const MAX_QUICK_SMALL_EDITS = 500;
+const MAX_QUICK_OTHER_LINES = 300;
 /** Lines removed and added, the smallest edits first. */
 const SMALL_EDIT_SIZES = [...Array(WINDOW).keys()].flatMap((total) =>
   [...Array(total + 1).keys()].map((removed): [number, number] => [removed, total - removed]),
@@ -21,6 +24,8 @@ interface TopEdits {
   edits: Edit[];
   fromAt: number;
   toAt: number;
+  /** More small edits follow. */
+  isCutShort: boolean;
 }
 
 /** The edits that turn `from` into `to`, in order, each with an unchanged line before the next. */
@@ -30,11 +35,12 @@ export function editsBetween(from: Lines, to: Lines): Edit[] {
 
 /** The same edits, or undefined if finding them would hold up the host. */
 export function quickEditsBetween(from: Lines, to: Lines): Edit[] | undefined {
-  if (from.length + to.length <= QUICK.lines || from.length === 0) return editsBetween(from, to);
-  const top = smallEditsFromTop(from, to, QUICK.smallEdits);
+  if (from.length + to.length <= MAX_QUICK_LINES || from.length === 0) return editsBetween(from, to);
+  const top = smallEditsFromTop(from, to, MAX_QUICK_SMALL_EDITS);
   if (top.isCutShort) return undefined;
   const { before, after } = changedPart(from, to, top.fromAt, top.toAt);
-  return before.end - before.start + after.end - after.start <= QUICK.otherLines ? withRest(from, to, top) : undefined;
+  const otherLines = before.end - before.start + after.end - after.start;
+  return otherLines <= MAX_QUICK_OTHER_LINES ? withRest(from, to, top) : undefined;
 }
 
 function withRest(from: Lines, to: Lines, { edits, fromAt, toAt }: TopEdits): Edit[] {
@@ -48,7 +54,7 @@ function withRest(from: Lines, to: Lines, { edits, fromAt, toAt }: TopEdits): Ed
  * Most edits of a large file are small and far apart. One pass finds them, and stops at the first larger edit, or at
  * an edit past the first `most`.
  */
-function smallEditsFromTop(from: Lines, to: Lines, most: number): TopEdits & { isCutShort: boolean } {
+function smallEditsFromTop(from: Lines, to: Lines, most: number): TopEdits {
   const edits: Edit[] = [];
   let fromAt = 0;
   let toAt = 0;

@@ -17,6 +17,10 @@ export const MAX_TEXT_BYTES = 8 * 2 ** 20;
 /** Work on a larger text leaves the main thread, or is done in steps. */
 export const LARGE_TEXT_BYTES = 2 ** 20;
 
+export function isLarge(version: FileVersion | undefined): version is FileVersion {
+  return version !== undefined && version.bytes.length > LARGE_TEXT_BYTES;
+}
+
 export function isSameVersion(a: FileVersion | undefined, b: FileVersion | undefined): boolean {
   return a && b ? a.type === b.type && a.bytes.equals(b.bytes) : a === b;
 }

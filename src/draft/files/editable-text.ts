@@ -11,8 +11,10 @@ export interface EditableText {
 }
 
 export async function openText(bytes: Buffer, encoding: string): Promise<EditableText> {
-  const text = bytes.length > LARGE_TEXT_BYTES ? await inDiffThread('decodeText', { bytes, encoding }) : undefined;
-  if (text !== undefined) return { text, rewrite: (newText) => rewrite(bytes, encoding, newText) };
+  if (bytes.length > LARGE_TEXT_BYTES) {
+    const text = await inDiffThread('decodeText', { bytes, encoding });
+    return { text, rewrite: (newText) => rewrite(bytes, encoding, newText) };
+  }
   const file = new TextFile(bytes, encoding);
   return { text: file.text, rewrite: (newText) => rewrite(bytes, encoding, newText, file) };
 }
@@ -25,4 +27,14 @@ export async function rewrite(bytes: Buffer, encoding: string, text: string, fil
     if (edits) return { bytes: file.withEdits(edits), excerpt: excerptOf(file.lines, edits) };
   }
   return inDiffThread('rewriteText', { bytes, encoding, text });
+}
+
+/** The changed lines of two versions, for the model to read. */
+export async function quoteLines(from: Buffer, to: Buffer): Promise<string> {
+  if (Math.max(from.length, to.length) <= LARGE_TEXT_BYTES) {
+    const file = new TextFile(from, 'utf8');
+    const edits = file.quickEditsTo(new TextFile(to, 'utf8').text);
+    if (edits) return excerptOf(file.lines, edits).patch;
+  }
+  return inDiffThread('quoteChange', { from, to });
 }

@@ -7,7 +7,7 @@ export async function filterPaced(
   signal?: AbortSignal,
 ): Promise<string[]> {
   const taken: string[] = [];
-  await forEachPaced(paths, (path) => void (takes(path) && taken.push(path)), signal);
+  await forEachPaced(paths, (path) => takes(path) && taken.push(path), signal);
   return taken;
 }
 

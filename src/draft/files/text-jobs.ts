@@ -22,7 +22,6 @@ export function rewriteText({ bytes, encoding, text }: EncodedText & { text: str
   return { bytes: file.withEdits(edits), excerpt: excerptOf(file.lines, edits) };
 }
 
-/** The changed lines of two versions, for the model to read. */
 export function quoteChange({ from, to }: { from: Buffer; to: Buffer }): string {
   const file = new TextFile(from, 'utf8');
   return excerptOf(file.lines, file.editsTo(new TextFile(to, 'utf8').text)).patch;

@@ -73,7 +73,7 @@ export function createChangeManager(deps: ReviewDependencies): ChangeManager {
     const seen = { type, bytes: (await rewrite(bytes, encoding, from)).bytes };
     const written = { type, bytes: (await rewrite(seen.bytes, encoding, to)).bytes };
     await diffAhead(current.base, written);
-    ledger.save('draft', mergeInto(current, seen, written), current);
+    await ledger.savePaced('draft', mergeInto(current, seen, written), current);
     ledger.editedByHand.add(path);
     events.record({ type: 'edited', path });
   }

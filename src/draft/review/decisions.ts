@@ -14,11 +14,10 @@ import {
 } from '../changes/file-change.js';
 import type { Ledger } from '../changes/ledger.js';
 import { conflictsOf, mergeInto, rebase } from '../changes/rebase.js';
-import { LARGE_TEXT_BYTES, type FileVersion } from '../changes/version.js';
+import type { FileVersion } from '../changes/version.js';
+import { quoteLines } from '../files/editable-text.js';
 import { ancestorsOf } from '../files/paths.js';
-import { quoteChange } from '../files/text-jobs.js';
 import { createYielder } from '../files/walk.js';
-import { inDiffThread } from '../thread/diff-thread.js';
 import { chooseHunks, type Choice } from './choose-hunks.js';
 import type { ChangedVersions } from './installs.js';
 
@@ -142,8 +141,5 @@ async function conflictedRenames(ledger: Ledger, layer: ChangeLayer, changes: Fi
 }
 
 async function quote(from: FileVersion | undefined, to: FileVersion | undefined): Promise<string | undefined> {
-  if (!from || !to || !canDiff(from, to)) return undefined;
-  const sides = { from: from.bytes, to: to.bytes };
-  const isLarge = Math.max(from.bytes.length, to.bytes.length) > LARGE_TEXT_BYTES;
-  return isLarge ? inDiffThread('quoteChange', sides) : quoteChange(sides);
+  return from && to && canDiff(from, to) ? quoteLines(from.bytes, to.bytes) : undefined;
 }

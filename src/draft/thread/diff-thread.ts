@@ -1,5 +1,6 @@
 // Large diffs have a thread of their own, so that none waits behind a long copy in the file thread.
 import type { Worker } from 'node:worker_threads';
+import { nextTurn } from '../../base/next-turn.js';
 import type { DiffJobs } from './file-thread.js';
 import { runJob, startThread } from './worker.js';
 
@@ -17,6 +18,8 @@ export async function inDiffThread<Name extends keyof DiffJobs>(
   clearTimeout(idleTimer);
   openJobs++;
   try {
+    // Copying a large input takes a while, so it gets a turn of the event loop to itself.
+    await nextTurn();
     return (await runJob((thread ??= start()), name, input)) as Awaited<ReturnType<DiffJobs[Name]>>;
   } finally {
     if (--openJobs === 0) idleTimer = setTimeout(stop, IDLE_MS).unref();

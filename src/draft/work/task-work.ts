@@ -166,7 +166,7 @@ export class TaskWork {
       const now = overlay.has(path) ? overlay.get(path) : await files.read(path).catch(() => null);
       if (now === null) continue;
       const change = pending.get(path);
-      const baseline = await this.without(path, writes.get(path) ?? [], now).catch((error: unknown) => {
+      const baseline = await this.without(path, writes.get(path) ?? [], now, change).catch((error: unknown) => {
         if (!(error instanceof DamagedContentError)) throw error;
         // Where the store has lost a step of the work, what is pending stands for it.
         return change ? change.base : now;
@@ -298,9 +298,14 @@ export class TaskWork {
   }
 
   /** Takes the writes back out of a file. An edit of the user's stays, unless it is in lines that were written. */
-  private async without(path: string, writes: Write[], now: FileVersion | undefined): Promise<FileVersion | undefined> {
+  private async without(
+    path: string,
+    writes: Write[],
+    now: FileVersion | undefined,
+    pending: FileChange | undefined,
+  ): Promise<FileVersion | undefined> {
     const load = async (stored: Write['from']): Promise<FileVersion | undefined> => {
-      const version = this.forms.load(stored);
+      const version = this.forms.load(stored, [pending?.base, now]);
       await pauseIfLarge(version);
       return version;
     };
