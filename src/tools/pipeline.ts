@@ -1,6 +1,7 @@
 import heldPrompt from '../../prompts/held.md';
 import redactedPrompt from '../../prompts/redacted.md';
 import { messageOf, Refusal } from '../base/errors.js';
+import { nextTurn } from '../base/next-turn.js';
 import { hasSucceeded } from '../exec/run-process.js';
 import type { Action } from '../protocol/action.js';
 import type { Events, ToolCall } from '../protocol/events/events.js';
@@ -51,6 +52,7 @@ type NamedOutcome = CallOutcome & { name: string };
 
 const MAX_RESULT_CHARACTERS = 50_000;
 const MAX_SIDE_BY_SIDE = 8;
+const LONG_CALL_CHARACTERS = 2 ** 20;
 
 /** The one way from a model's call to a tool. Every call gets exactly one result, logged in the order of the calls. */
 export class ToolPipeline {
@@ -75,8 +77,11 @@ export class ToolPipeline {
     let { name } = toolCall;
     let next: NamedInput | undefined;
     let outcome: CallOutcome;
+    // Logging and parsing a very long call each take a while, so they get separate turns of the event loop.
+    const isLong = toolCall.arguments.length > LONG_CALL_CHARACTERS;
     try {
       // 1. Validate the input.
+      if (isLong) await nextTurn();
       const call = validate(toolCall, registry);
       const { id: callId, tool, input, ignored } = call;
       ({ name } = tool);

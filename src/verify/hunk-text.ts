@@ -30,8 +30,8 @@ export function hunkTextsOf({ path, base, draft, hunks }: FileChange): HunkText[
     path,
     line: hunk.draft.start + 1,
     base: hunk.base,
-    removed: before(hunk.base),
-    added: after(hunk.draft),
+    removed: withLineFeeds(before(hunk.base)),
+    added: withLineFeeds(after(hunk.draft)),
   }));
 }
 
@@ -43,13 +43,13 @@ function hasText(version: FileVersion | undefined): version is FileVersion {
   return version !== undefined && version.bytes.length <= MAX_TEXT_BYTES && newlineOf(version.bytes) !== undefined;
 }
 
-/** Gives a range of the lines of `textOf`, and decodes no others. */
-function lineReader(version: FileVersion | undefined): (range: LineRange) => string {
+/** Gives a range of a version's lines with their own line ends, and decodes no others. */
+export function lineReader(version: FileVersion | undefined): (range: LineRange) => string {
   if (!hasText(version)) return () => '';
   const { bytes } = version;
   const lines = indexRawLines(bytes);
   const { encoding, mark } = encodingFor(bytes, 'utf8');
   const decoder = new TextDecoder(encoding.replace('utf', 'utf-'), { ignoreBOM: true });
   return ({ start, end }) =>
-    withLineFeeds(decoder.decode(bytes.subarray(Math.max(mark.length, lines.offsetOf(start)), lines.offsetOf(end))));
+    decoder.decode(bytes.subarray(Math.max(mark.length, lines.offsetOf(start)), lines.offsetOf(end)));
 }

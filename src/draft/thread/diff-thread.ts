@@ -18,9 +18,11 @@ export async function inDiffThread<Name extends keyof DiffJobs>(
   clearTimeout(idleTimer);
   openJobs++;
   try {
-    // Copying a large input takes a while, so it gets a turn of the event loop to itself.
+    // Copying a large input or result takes a while, so each gets a turn of the event loop to itself.
     await nextTurn();
-    return (await runJob((thread ??= start()), name, input)) as Awaited<ReturnType<DiffJobs[Name]>>;
+    const result = await runJob((thread ??= start()), name, input);
+    await nextTurn();
+    return result as Awaited<ReturnType<DiffJobs[Name]>>;
   } finally {
     if (--openJobs === 0) idleTimer = setTimeout(stop, IDLE_MS).unref();
   }
