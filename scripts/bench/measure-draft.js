@@ -3,32 +3,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { execa } from 'execa';
-import { createAgentSession, ModelRouter } from '../../dist/index.js';
 import { median } from './report.js';
+import { scriptedSession } from './scripted-session.js';
 
 const [cwd, home] = process.argv.slice(2);
 const SAVED = path.join(cwd, 'saved-by-benchmark.js');
-process.on('warning', (warning) => {
-  throw warning;
-});
 
+/** A call is timed with the whole task around it, the search for secrets included. */
 function openChat(store = home) {
-  const calls = [];
-  const provider = { model: 'scripted', complete: async () => ({ text: 'Done.', calls: calls.splice(0) }) };
-  const session = createAgentSession({
-    cwd,
-    home: store,
-    router: new ModelRouter([provider]),
-    security: { requireApproval: false },
-    onEvent(event) {
-      if (event.type === 'tool-result' && event.status !== 'ok') throw new Error(event.content);
-    },
-  });
-  // A call is timed with the whole task around it, the search for secrets included.
-  const call = (name, input) => {
-    calls.push({ id: 'call', name, arguments: JSON.stringify(input) });
-    return session.run('Go.', { mode: 'quick' });
-  };
+  const { session, call } = scriptedSession(cwd, store);
   return { session, call, command: () => call('shell', { command: 'true' }) };
 }
 

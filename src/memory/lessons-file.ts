@@ -2,7 +2,7 @@
 
 import preamble from '../../prompts/lessons-file.md';
 import { Refusal } from '../base/errors.js';
-import { TextFile } from '../draft/files/text-file.js';
+import { TextFile } from '../draft/files/text/text-file.js';
 import type { Workspace } from '../draft/files/workspace.js';
 import { LESSONS_FILE } from '../store/home.js';
 

@@ -1,8 +1,8 @@
+import { indexRawLines } from '../draft/changes/diff/indexed-lines.js';
 import type { FileChange } from '../draft/changes/file-change.js';
-import { indexRawLines } from '../draft/changes/indexed-lines.js';
 import { newlineOf } from '../draft/changes/lines.js';
 import { MAX_TEXT_BYTES, type FileVersion } from '../draft/changes/version.js';
-import { withLineFeeds } from '../draft/files/text-file.js';
+import { withLineFeeds } from '../draft/files/text/text-file.js';
 import type { LineRange } from '../protocol/events/changes.js';
 import { decode, encodingFor } from '../text/decode.js';
 

@@ -1,6 +1,6 @@
+import { editsBetween } from '../draft/changes/diff/line-diff.js';
 import { excerptOf } from '../draft/changes/excerpt.js';
 import type { FileChange } from '../draft/changes/file-change.js';
-import { editsBetween } from '../draft/changes/line-diff.js';
 import { splitLines } from '../draft/changes/lines.js';
 import type { Reviewer } from '../model/provider.js';
 import type { Opinion } from '../protocol/events/verdicts.js';

@@ -2,7 +2,7 @@ import { sha256 } from '../../base/hash.js';
 import { nextTurn } from '../../base/next-turn.js';
 import type { ChangeLayer, StoredChange, StoredDecision, StoredVersion } from '../../protocol/events/changes.js';
 import type { ContentStore } from '../../store/content-store.js';
-import { pauseIfLarge } from './diff-ahead.js';
+import { pauseIfLarge } from './diff/diff-ahead.js';
 import type { FileChange } from './file-change.js';
 import { isLarge, type FileVersion } from './version.js';
 

@@ -1,6 +1,6 @@
 import { Refusal } from '../../base/errors.js';
 import type { Workspace } from '../files/workspace.js';
-import { diffAhead } from './diff-ahead.js';
+import { diffAhead } from './diff/diff-ahead.js';
 import type { FileChange } from './file-change.js';
 import type { Ledger } from './ledger.js';
 import { mergeInto } from './rebase.js';

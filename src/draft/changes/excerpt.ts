@@ -1,4 +1,4 @@
-import type { Lines } from './indexed-lines.js';
+import type { Lines } from './diff/indexed-lines.js';
 import type { Edit } from './lines.js';
 
 const CONTEXT_LINES = 2;

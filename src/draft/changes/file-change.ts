@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { FileType, LineRange, StoredHunk } from '../../protocol/events/changes.js';
-import { changedRanges, rangesOf, type ChangedRange } from './byte-diff.js';
-import { bytesWithEdits, indexRawLines } from './indexed-lines.js';
+import { changedRanges, rangesOf, type ChangedRange } from './diff/byte-diff.js';
+import { bytesWithEdits, indexRawLines } from './diff/indexed-lines.js';
 import { growthOf, newlineOf, shifted, type Edit } from './lines.js';
 import { isSameVersion, MAX_TEXT_BYTES, type FileVersion } from './version.js';
 

@@ -13,7 +13,7 @@ import { createYielder } from '../files/walk.js';
 import type { Workspace } from '../files/workspace.js';
 import { isTorn, removeUnfinishedWrite } from '../review/safe-write.js';
 import type { ChangeSerializer, DecisionRecord } from './change-serializer.js';
-import { diffAhead, indexAhead } from './diff-ahead.js';
+import { diffAhead, indexAhead } from './diff/diff-ahead.js';
 import { noChange, type FileChange } from './file-change.js';
 import { MoveIndex } from './move-index.js';
 import { contentOf, rebaseMove } from './moves.js';

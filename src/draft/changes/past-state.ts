@@ -6,7 +6,7 @@ import { readVersion, statBelow } from '../files/disk.js';
 import { ignoreRulesAt } from '../files/ignore-rules.js';
 import { repositoryAt } from '../files/repository.js';
 import { SecretPaths } from '../files/secret-paths.js';
-import { inFileThread } from '../thread/connect.js';
+import { listInThread } from '../thread/list-in-thread.js';
 import type { Overlay } from './snapshot.js';
 import type { FileVersion } from './version.js';
 
@@ -57,7 +57,7 @@ async function modesIn(root: string, commit: string): Promise<Map<string, string
 /** The paths at which the disk may differ from a commit. Without one, that is every file. */
 async function pathsDifferingFrom(root: string, commit: string | undefined): Promise<string[]> {
   if (commit === undefined) {
-    const { files, links } = await inFileThread('listFiles', { root, from: '', withIgnored: false });
+    const { files, links } = await listInThread({ root, from: '', withIgnored: false });
     return [...files, ...links];
   }
   const [{ prefix }, committed = '', status = ''] = await Promise.all([

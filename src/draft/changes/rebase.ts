@@ -1,6 +1,7 @@
 import { sha256 } from '../../base/hash.js';
 import type { LineRange } from '../../protocol/events/changes.js';
-import { changedRanges } from './byte-diff.js';
+import { changedRanges } from './diff/byte-diff.js';
+import { indexRawLines } from './diff/indexed-lines.js';
 import {
   assemble,
   canDiff,
@@ -17,7 +18,6 @@ import {
   type HunkEdit,
   type LineChange,
 } from './file-change.js';
-import { indexRawLines } from './indexed-lines.js';
 import { applyEdits, growthOf, newlineOf, shifted, type Edit } from './lines.js';
 import { fingerprint, isSameVersion, type FileVersion } from './version.js';
 

@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import { groupBy } from '../../base/group-by.js';
 import { getOrCreate } from '../../base/maps.js';
 import { forEachPaced } from '../files/walk.js';
+import { editsBetween } from './diff/line-diff.js';
 import { canDiff, type FileChange } from './file-change.js';
-import { editsBetween } from './line-diff.js';
 import { rawLines } from './lines.js';
 import { fingerprint, type FileVersion } from './version.js';
 

@@ -2,7 +2,7 @@
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
 import { derivedId, type LineRange } from '../../protocol/events/changes.js';
-import { alignLines, type Row } from './align-lines.js';
+import { alignLines, type Row } from './diff/align-lines.js';
 import {
   acceptHunks,
   assemble,

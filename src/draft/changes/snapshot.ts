@@ -1,5 +1,5 @@
 import { forEachPaced } from '../files/walk.js';
-import type { OverlayStamps } from '../replica/tree-plan.js';
+import type { OverlayStamps } from '../replica/sync/tree-plan.js';
 import type { ChangedVersions } from '../review/installs.js';
 import { rejectHunks, type FileChange } from './file-change.js';
 import { fingerprint, isSameVersion, type FileVersion } from './version.js';

@@ -6,7 +6,7 @@ import type { ReplicaOptions } from '../replica/layout.js';
 import type { Purpose } from '../replica/pool.js';
 import type { CommandSetup } from '../replica/replica-shell.js';
 import type { Replica, ReplicaDependencies } from '../replica/replica.js';
-import type { SizeBudget } from '../replica/size-budget.js';
+import type { SizeBudget } from '../replica/sync/size-budget.js';
 import type { ContentId } from '../work/content-id.js';
 import type { BackgroundProcesses } from './background-processes.js';
 import type { Confinement } from './confinement.js';

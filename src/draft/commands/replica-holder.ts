@@ -3,7 +3,7 @@ import type { HeldWork } from '../replica/held-work.js';
 import type { ReplicaOptions } from '../replica/layout.js';
 import { useOfPool, type ReplicaKind } from '../replica/pool.js';
 import { Replica, type ReplicaDependencies } from '../replica/replica.js';
-import { fitsBudget } from '../replica/size-budget.js';
+import { fitsBudget } from '../replica/sync/size-budget.js';
 
 /** What a holder needs of the session that it serves. */
 export interface ReplicaOwner {

@@ -4,7 +4,7 @@ import path from 'node:path';
 import iconv from 'iconv-lite';
 import { orUndefined, Refusal } from '../../base/errors.js';
 import { git } from '../../exec/git.js';
-import { withLineFeeds } from './text-file.js';
+import { withLineFeeds } from './text/text-file.js';
 
 const ENCODING = 'working-tree-encoding';
 /** Git's names for UTF-16 with a byte order mark. For `UTF-16LE` and `UTF-16BE` it allows none. */

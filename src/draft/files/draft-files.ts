@@ -11,22 +11,20 @@ import type { DraftCommands } from '../commands/draft-commands.js';
 import type { Replica } from '../replica/replica.js';
 import { inPinnedFolder, openCopy, readCopy } from '../replica/tree-files.js';
 import type { Relocation } from '../replica/unbound/relocate.js';
-import { inFileThread } from '../thread/connect.js';
+import { listInThread } from '../thread/list-in-thread.js';
 import { asDeclared } from './attributes.js';
 import { statBelow } from './disk.js';
-import { openText } from './editable-text.js';
 import { ignoreRulesAt } from './ignore-rules.js';
-import type { Listing } from './list-files.js';
 import type { FileList, OpenFile, PreparedWrite } from './open-file.js';
-import { unpackPaths } from './packed-listing.js';
 import { filterPaced, mergePaced } from './path-lists.js';
 import { ancestorsOf, childOf, isBelow, pathWithin } from './paths.js';
 import { resolvePath } from './resolve-path.js';
 import { MOVE_BY_COMMAND, ScratchFiles } from './scratch-files.js';
 import { searchReplica, searchVersions } from './search-files.js';
 import { SecretPaths } from './secret-paths.js';
-import { TextFile } from './text-file.js';
-import { decoded, slices } from './text-stream.js';
+import { openText } from './text/editable-text.js';
+import { TextFile } from './text/text-file.js';
+import { decoded, slices } from './text/text-stream.js';
 import { UNPINNED } from './walk.js';
 import type { WindowFolders } from './window-folders.js';
 import type { Workspace } from './workspace.js';
@@ -145,7 +143,7 @@ export class DraftFiles {
     const stats = statBelow(root, from);
     const listing = { root, isReplica, closedIn: this.deps.root, from, withIgnored: isIgnored };
     const found = stats?.isDirectory()
-      ? await sortedListing(listing, signal)
+      ? await listInThread(listing, signal)
       : { files: stats?.isFile() ? [from] : [], links: stats && !stats.isFile() ? [from] : [] };
     const secretPaths = new SecretPaths(this.deps.root);
     const isOnDisk = (file: string): boolean => !overlay.has(file);
@@ -249,9 +247,4 @@ export class DraftFiles {
       if (await changes.read(folder)) throw new Refusal(`${folder} is a file, so there can be no ${file}.`);
     }
   }
-}
-
-async function sortedListing(listing: Listing, signal: AbortSignal): Promise<Record<'files' | 'links', string[]>> {
-  const { files, links } = await inFileThread('listFilesPacked', listing, signal);
-  return { files: await unpackPaths(files, signal), links: await unpackPaths(links, signal) };
 }

@@ -1,9 +1,8 @@
 // A sorted listing in a form that crosses threads quickly. Receiving many strings in one message would hold up the host.
 import { listFiles, type Listing } from './list-files.js';
-import { createYielder } from './walk.js';
 
 /** Each string is some paths with a zero character between them. */
-type PackedPaths = string[];
+export type PackedPaths = string[];
 
 const PATHS_IN_STRING = 1000;
 
@@ -12,17 +11,7 @@ export async function listFilesPacked(
   signal: AbortSignal,
 ): Promise<Record<'files' | 'links', PackedPaths>> {
   const { files, links } = await listFiles(listing, signal);
-  return { files: pack(files.sort()), links: pack(links.sort()) };
-}
-
-export async function unpackPaths(packed: PackedPaths, signal: AbortSignal): Promise<string[]> {
-  const yieldToEventLoop = createYielder(signal);
-  const paths: string[] = [];
-  for (const some of packed) {
-    paths.push(...some.split('\0'));
-    await yieldToEventLoop();
-  }
-  return paths;
+  return { files: pack(files), links: pack(links) };
 }
 
 function pack(paths: string[]): PackedPaths {

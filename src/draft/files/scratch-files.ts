@@ -11,7 +11,7 @@ import { openCopy } from '../replica/tree-files.js';
 import type { FileList, OpenFile, PreparedWrite } from './open-file.js';
 import { pathWithin } from './paths.js';
 import { searchVersions } from './search-files.js';
-import { TextFile } from './text-file.js';
+import { TextFile } from './text/text-file.js';
 import { unlessUnreadable } from './walk.js';
 
 export const MOVE_BY_COMMAND = 'Use a command to move a file to or from /tmp.';

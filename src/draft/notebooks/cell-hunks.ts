@@ -2,7 +2,8 @@
 import { groupBy } from '../../base/group-by.js';
 import { sha256 } from '../../base/hash.js';
 import { derivedId, type LineRange } from '../../protocol/events/changes.js';
-import { alignLines, type Row } from '../changes/align-lines.js';
+import { alignLines, type Row } from '../changes/diff/align-lines.js';
+import { editsBetween } from '../changes/diff/line-diff.js';
 import {
   changeBetween,
   hunksMeet,
@@ -12,7 +13,6 @@ import {
   type FileChange,
   type Hunk,
 } from '../changes/file-change.js';
-import { editsBetween } from '../changes/line-diff.js';
 import { growthOf, rawLines, shifted } from '../changes/lines.js';
 import { fingerprint, isSameVersion, type FileVersion } from '../changes/version.js';
 import type { HunkView, ReviewHunk } from '../review/hunk-view.js';

@@ -1,6 +1,6 @@
 import { withLineFeeds } from '../../text/line-ends.js';
-import { alignLines } from '../changes/align-lines.js';
-import { editsBetween } from '../changes/line-diff.js';
+import { alignLines } from '../changes/diff/align-lines.js';
+import { editsBetween } from '../changes/diff/line-diff.js';
 import { splitLines } from '../changes/lines.js';
 import type { FileVersion } from '../changes/version.js';
 import { parseNotebook, withCells } from './notebook.js';

@@ -15,7 +15,7 @@ import { holdsTemporaryFiles, type HeldWork } from './held-work.js';
 import { withLinked, type Layout, type ReplicaOptions } from './layout.js';
 import { ReplicaShell, type CommandSetup } from './replica-shell.js';
 import type { ReplicaTree, SyncOptions, SyncResult, TreeHost } from './replica-tree.js';
-import type { SizeBudget } from './size-budget.js';
+import type { SizeBudget } from './sync/size-budget.js';
 import { relocationFor, type Relocation } from './unbound/relocate.js';
 
 export interface ReplicaDependencies {

@@ -3,7 +3,7 @@ import { diffArrays } from 'diff';
 import { groupBy } from '../../base/group-by.js';
 import { getOrCreate } from '../../base/maps.js';
 import { truncated } from '../../protocol/truncate.js';
-import { indexRawLines, type IndexedLines } from '../changes/indexed-lines.js';
+import { indexRawLines, type IndexedLines } from '../changes/diff/indexed-lines.js';
 import { newlineOf } from '../changes/lines.js';
 import type { ReviewedFile } from './change-manager.js';
 import type { ReviewHunk } from './hunk-view.js';

@@ -1,13 +1,13 @@
 import { Refusal } from '../../base/errors.js';
 import type { ChangeLayer } from '../../protocol/events/changes.js';
-import { diffAhead } from '../changes/diff-ahead.js';
+import { diffAhead } from '../changes/diff/diff-ahead.js';
 import { canDiff, type FileChange } from '../changes/file-change.js';
 import { gitPatch } from '../changes/patch.js';
 import { mergeInto } from '../changes/rebase.js';
 import { findRenames } from '../changes/renames.js';
 import { followUserMoves } from '../changes/user-moves.js';
-import { rewrite } from '../files/editable-text.js';
 import { isPlainPath } from '../files/paths.js';
+import { rewrite } from '../files/text/editable-text.js';
 import { summarise, type ChangeManager, type ReviewedFile, type Undecided } from './change-manager.js';
 import type { Choice } from './choose-hunks.js';
 import { dropHunks, writeHunks } from './decisions.js';

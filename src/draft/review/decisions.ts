@@ -3,7 +3,7 @@ import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
 import type { ChangeLayer } from '../../protocol/events/changes.js';
 import type { DecisionStep } from '../changes/change-serializer.js';
-import { indexAhead, pauseIfLarge } from '../changes/diff-ahead.js';
+import { indexAhead, pauseIfLarge } from '../changes/diff/diff-ahead.js';
 import {
   acceptHunks,
   canDiff,
@@ -15,8 +15,8 @@ import {
 import type { Ledger } from '../changes/ledger.js';
 import { conflictsOf, mergeInto, rebase } from '../changes/rebase.js';
 import type { FileVersion } from '../changes/version.js';
-import { quoteLines } from '../files/editable-text.js';
 import { ancestorsOf } from '../files/paths.js';
+import { quoteLines } from '../files/text/editable-text.js';
 import { createYielder } from '../files/walk.js';
 import { chooseHunks, type Choice } from './choose-hunks.js';
 import type { ChangedVersions } from './installs.js';

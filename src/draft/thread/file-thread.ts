@@ -1,23 +1,22 @@
 // All work on a whole tree runs in this thread. On the main thread, one slow file call would freeze the editor.
 import { parentPort, type MessagePort } from 'node:worker_threads';
-import { changedRanges } from '../changes/byte-diff.js';
-import { listFiles } from '../files/list-files.js';
+import { changedRanges } from '../changes/diff/byte-diff.js';
 import { listFilesPacked } from '../files/packed-listing.js';
-import { decodeText, quoteChange, rewriteText } from '../files/text-jobs.js';
+import { decodeText, quoteChange, rewriteText } from '../files/text/text-jobs.js';
 import { findSecretFiles } from '../index/find-secret-files.js';
 import type { ReplicaOptions } from '../replica/layout.js';
-import { copyBatch } from '../replica/copy-batch.js';
 import { removeIdleReplicas } from '../replica/pool.js';
 import { ReplicaTree, type TreeHost } from '../replica/replica-tree.js';
+import { copyBatch } from '../replica/sync/copy-batch.js';
 import { editsLostInRewrite } from '../uncommitted/lost-edits.js';
-import { identify } from '../work/content-id.js';
+import { identify, requireWalk } from '../work/content-id.js';
 import { link } from './link.js';
 import type { JobRunner } from './worker.js';
 
 /** These run in the diff thread, which starts from this file too. */
 const DIFF_JOBS = { changedRanges, decodeText, rewriteText, quoteChange, editsLostInRewrite };
 
-const JOBS = { findSecretFiles, identify, requireWalk, listFiles, listFilesPacked, copyBatch, removeIdleReplicas };
+const JOBS = { findSecretFiles, identify, requireWalk, listFilesPacked, copyBatch, removeIdleReplicas };
 export type Jobs = typeof JOBS;
 export type DiffJobs = typeof DIFF_JOBS;
 

@@ -7,7 +7,7 @@ import type { RemovedWork } from '../../protocol/events/removed-work.js';
 import { abridged } from '../../text/abridge.js';
 import { fill } from '../../text/template.js';
 import type { ChangeSet } from '../changes/change-set.js';
-import { diffAhead } from '../changes/diff-ahead.js';
+import { diffAhead } from '../changes/diff/diff-ahead.js';
 import { changeBetween } from '../changes/file-change.js';
 import { gitPatch } from '../changes/patch.js';
 import { fingerprint, isSameVersion, type FileVersion } from '../changes/version.js';

@@ -1,8 +1,8 @@
 // Removed work is identified by its lines, so that it is found again in hunks that have been edited or split differently.
 import { sha256 } from '../../base/hash.js';
 import type { RemovedWork } from '../../protocol/events/removed-work.js';
+import { indexRawLines } from '../changes/diff/indexed-lines.js';
 import type { FileChange, Hunk } from '../changes/file-change.js';
-import { indexRawLines } from '../changes/indexed-lines.js';
 import { fingerprint } from '../changes/version.js';
 import { surplus, withoutLayout } from './tokens.js';
 import type { TextEdit } from './user-edits.js';

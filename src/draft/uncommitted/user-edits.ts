@@ -1,6 +1,6 @@
 // What has become of the user's uncommitted edits of a file in another version of it.
+import { editsBetween } from '../changes/diff/line-diff.js';
 import { canDiff } from '../changes/file-change.js';
-import { editsBetween } from '../changes/line-diff.js';
 import { growthOf, rawLines, type Edit } from '../changes/lines.js';
 import type { FileVersion } from '../changes/version.js';
 import { shareOf, surplus, tokensOf, withoutLayout, type Counts } from './tokens.js';

@@ -15,7 +15,7 @@ import { readEntry } from '../index/read-entry.js';
 import { stampOf } from '../index/stamp.js';
 import type { TreeIndex } from '../index/tree-index.js';
 import { projectRules, workspaceIndex, type ProjectEntry } from '../index/workspace-index.js';
-import { isOverlaid, type OverlayStamps } from '../replica/tree-plan.js';
+import { isOverlaid, type OverlayStamps } from '../replica/sync/tree-plan.js';
 import { isUnfinishedWrite } from '../review/safe-write.js';
 
 export interface ContentId {

@@ -10,7 +10,7 @@ import type { Evidence } from '../../protocol/events/verdicts.js';
 import { DamagedContentError } from '../../store/content-store.js';
 import type { ChangeSerializer } from '../changes/change-serializer.js';
 import type { ChangeSet } from '../changes/change-set.js';
-import { diffAhead, pauseIfLarge } from '../changes/diff-ahead.js';
+import { diffAhead, pauseIfLarge } from '../changes/diff/diff-ahead.js';
 import { changeBetween, type FileChange } from '../changes/file-change.js';
 import { rebase } from '../changes/rebase.js';
 import type { Snapshot } from '../changes/snapshot.js';

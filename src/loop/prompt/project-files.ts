@@ -7,7 +7,7 @@ import { IgnoreRules } from '../../draft/files/ignore-rules.js';
 import { isGitData, pathWithin } from '../../draft/files/paths.js';
 import { repositoryAt, type Repository } from '../../draft/files/repository.js';
 import { SecretPaths } from '../../draft/files/secret-paths.js';
-import { TextFile } from '../../draft/files/text-file.js';
+import { TextFile } from '../../draft/files/text/text-file.js';
 import { unlessUnreadable } from '../../draft/files/walk.js';
 import type { Workspace } from '../../draft/files/workspace.js';
 

@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../../prompts/tools/edit.md';
 import { Refusal } from '../../base/errors.js';
-import { withLineFeeds } from '../../draft/files/text-file.js';
+import { withLineFeeds } from '../../draft/files/text/text-file.js';
 import { isObject } from '../arguments.js';
 import { defineTool } from '../tool.js';
 import { filePath } from './file-path.js';

@@ -1,4 +1,4 @@
-import { editsBetween } from '../../draft/changes/line-diff.js';
+import { editsBetween } from '../../draft/changes/diff/line-diff.js';
 import { forEachPaced } from '../../draft/files/walk.js';
 
 /** A model writes out fewer lines than this, instead of replacing them with a placeholder. */

@@ -1,4 +1,4 @@
-import { editsBetween } from '../../draft/changes/line-diff.js';
+import { editsBetween } from '../../draft/changes/diff/line-diff.js';
 import { applyEdits } from '../../draft/changes/lines.js';
 
 /** One line's indentation as the model quoted it and as the file has it. */

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { messageOf, Refusal } from '../../base/errors.js';
 import type { Excerpt } from '../../draft/changes/excerpt.js';
 import type { OpenFile, PreparedWrite } from '../../draft/files/open-file.js';
-import { withLineFeeds } from '../../draft/files/text-file.js';
+import { withLineFeeds } from '../../draft/files/text/text-file.js';
 import type { ToolOutput } from '../tool.js';
 import { findPlaceholderPaced } from './placeholder.js';
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Snapshot } from '../../draft/changes/snapshot.js';
 import { readVersion, statBelow } from '../../draft/files/disk.js';
 import { forEachPaced } from '../../draft/files/walk.js';
-import { inFileThread } from '../../draft/thread/connect.js';
+import { listInThread } from '../../draft/thread/list-in-thread.js';
 import { ripgrep } from '../../exec/ripgrep.js';
 import { escapeRegExp } from '../../text/patterns.js';
 import { isTestPath } from '../honesty/paths.js';
@@ -35,7 +35,7 @@ export interface TestSearch {
 export async function findTests(search: TestSearch): Promise<{ paths: string[]; files: TestFile[] }> {
   const { snapshot, root, signal } = search;
   const listing = { root, closedIn: root, from: '', withIgnored: false };
-  const { files: onDisk } = await inFileThread('listFiles', listing, signal);
+  const { files: onDisk } = await listInThread(listing, signal);
   const changed = snapshot.changes.map((change) => change.path);
   /** Each with whether it is on disk. */
   const candidates = new Map<string, boolean>();

@@ -1,5 +1,5 @@
 import { textAt } from '../../draft/files/project-text.js';
-import { inFileThread } from '../../draft/thread/connect.js';
+import { listInThread } from '../../draft/thread/list-in-thread.js';
 import { ripgrep } from '../../exec/ripgrep.js';
 import type { Check } from '../check/check.js';
 import { isTestPath } from './paths.js';
@@ -19,7 +19,7 @@ export async function runsDoctests({ parsedCheck, root, signal }: Check): Promis
   const call = usesPytest
     ? String.raw`doctest\.test(mod|file)\(`
     : String.raw`doctest\.test(mod|file)\(|Doc(Test|File)Suite`;
-  const { files } = await inFileThread('listFiles', { root, from: '', withIgnored: false }, signal);
+  const { files } = await listInThread({ root, from: '', withIgnored: false }, signal);
   const tests = files.filter((file) => file.endsWith('.py') && (isTestPath(file) || parsedCheck.files.includes(file)));
   return (await ripgrep({ pattern: call }, tests, { cwd: root, limit: 1, signal })).length > 0;
 }

@@ -1,7 +1,7 @@
 // Sorts hunks into product, test and check. This only chooses what to leave out of a run. The run decides the verdict.
 import { isDeepStrictEqual } from 'node:util';
+import { editsBetween } from '../../draft/changes/diff/line-diff.js';
 import { acceptHunks, type FileChange } from '../../draft/changes/file-change.js';
-import { editsBetween } from '../../draft/changes/line-diff.js';
 import type { Check } from '../check/check.js';
 import { isStatic } from '../check/parse-check.js';
 import { hunkTextsOf, textOf, type HunkText } from '../hunk-text.js';

@@ -1,7 +1,7 @@
 // Files that belong to the tests though their paths do not show it, such as a table of cases beside the code.
 import path from 'node:path';
 import type { FileChange } from '../../draft/changes/file-change.js';
-import { inFileThread } from '../../draft/thread/connect.js';
+import { listInThread } from '../../draft/thread/list-in-thread.js';
 import { ripgrep } from '../../exec/ripgrep.js';
 import { escapeRegExp } from '../../text/patterns.js';
 import { isProductPath } from '../check/parse-check.js';
@@ -24,7 +24,7 @@ export async function testSupportAmong(changes: FileChange[], root: string, sign
   const support = new Set<string>();
   if (candidates.length === 0) return support;
 
-  const { files } = await inFileThread('listFiles', { root, from: '', withIgnored: false }, signal);
+  const { files } = await listInThread({ root, from: '', withIgnored: false }, signal);
   const code = files.filter((file) => !DATA.test(file) || file.endsWith('package.json'));
   for (const { path: file } of candidates) {
     const naming = async (word: string, after = '\\b'): Promise<string[]> => {

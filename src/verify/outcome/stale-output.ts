@@ -4,7 +4,7 @@ import path from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { ancestorsOf, childOf, parentOf } from '../../draft/files/paths.js';
 import { makeRulesIn, manifestIn } from '../../draft/files/project-text.js';
-import { inFileThread } from '../../draft/thread/connect.js';
+import { listInThread } from '../../draft/thread/list-in-thread.js';
 import { shellQuote } from '../../exec/shell.js';
 import type { Finding } from '../../protocol/events/verdicts.js';
 import type { CheckRun } from '../check/check-history.js';
@@ -36,7 +36,7 @@ export async function staleOutput(
   );
   if (candidates.length === 0) return [];
 
-  const { files } = await inFileThread('listFiles', { root, from: '', withIgnored: false }, check.signal);
+  const { files } = await listInThread({ root, from: '', withIgnored: false }, check.signal);
   for (const output of candidates) {
     const isIgnored = rebuilt.includes(output) || !files.some((file) => file.startsWith(`${output}/`));
     if (!isIgnored || !(await isReadBy(check, output, files))) continue;

@@ -1,7 +1,7 @@
 // A file's bytes as the editor's text.
 import * as vscode from 'vscode';
-import { IndexedLines } from '../../draft/changes/indexed-lines.js';
-import { editsBetween } from '../../draft/changes/line-diff.js';
+import { IndexedLines } from '../../draft/changes/diff/indexed-lines.js';
+import { editsBetween } from '../../draft/changes/diff/line-diff.js';
 import type { FileVersion } from '../../draft/changes/version.js';
 import { withLineFeeds } from '../../text/line-ends.js';
 

@@ -6,7 +6,7 @@ import { Refusal, unlessMissing } from '../../base/errors.js';
 import { newlineOf } from '../../draft/changes/lines.js';
 import { pathWithin } from '../../draft/files/paths.js';
 import { SecretPaths, isAlwaysSecret } from '../../draft/files/secret-paths.js';
-import { inFileThread } from '../../draft/thread/connect.js';
+import { listInThread } from '../../draft/thread/list-in-thread.js';
 import { git } from '../../exec/git.js';
 import { truncateAttachment, type Attachment } from '../../protocol/events/attachments.js';
 import { abridged } from '../../text/abridge.js';
@@ -158,7 +158,7 @@ async function otherFolderAttachment(uri: vscode.Uri, label: string): Promise<At
   requireNotSecret(uri, true);
   const root = fs.realpathSync.native(folder.fsPath);
   const from = pathWithin(folder.fsPath, uri.fsPath) ?? '';
-  const { files } = await inFileThread('listFiles', { root, closedIn: root, from, withIgnored: false });
+  const { files } = await listInThread({ root, closedIn: root, from, withIgnored: false });
   const names = files.sort().map((file) => `${label}/${path.posix.relative(from, file)}`);
   return { kind: 'folder', label: `${label}/`, text: abridged(names, MAX_LISTED).join('\n') };
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { parentOf, pathWithin } from '../../draft/files/paths.js';
-import { inFileThread } from '../../draft/thread/connect.js';
+import { forEachPaced } from '../../draft/files/walk.js';
+import { listInThread } from '../../draft/thread/list-in-thread.js';
 import { Disposables } from '../disposables.js';
 
 export interface Listing {
@@ -55,8 +56,9 @@ function isFresh({ usableUntil = Infinity }: Cached): boolean {
 }
 
 async function list(root: string): Promise<Listing> {
-  const { files } = await inFileThread('listFiles', { root, from: '', withIgnored: false });
-  const folders = new Set(files.map(parentOf));
+  const { files } = await listInThread({ root, from: '', withIgnored: false });
+  const folders = new Set<string>();
+  await forEachPaced(files, (file) => folders.add(parentOf(file)));
   for (const folder of folders) folders.add(parentOf(folder));
   folders.delete('');
   return { files, folders: [...folders] };

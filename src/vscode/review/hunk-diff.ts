@@ -1,8 +1,8 @@
-import { IndexedLines } from '../../draft/changes/indexed-lines.js';
+import { IndexedLines } from '../../draft/changes/diff/indexed-lines.js';
 import type { ReviewHunk } from '../../draft/review/hunk-view.js';
 import type { Chat } from '../chat/chat.js';
-import type { ReviewFile } from './review-file.js';
 import { textsOf } from './documents/sides.js';
+import type { ReviewFile } from './review-file.js';
 
 /** Makes a function that gives a hunk of this file as the lines of a diff, each with its sign. */
 export async function hunkDiffs(chat: Chat, file: ReviewFile): Promise<(hunk: ReviewHunk) => string[]> {

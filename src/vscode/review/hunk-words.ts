@@ -1,7 +1,7 @@
 // The words for a hunk, which its lens, its hover and its row share.
 import * as vscode from 'vscode';
+import { indexRawLines, type IndexedLines } from '../../draft/changes/diff/indexed-lines.js';
 import { canDiff } from '../../draft/changes/file-change.js';
-import { indexRawLines, type IndexedLines } from '../../draft/changes/indexed-lines.js';
 import type { ReviewHunk } from '../../draft/review/hunk-view.js';
 import type { ChangeLayer, LineRange } from '../../protocol/events/changes.js';
 import { shortFolders } from '../../protocol/short-folders.js';

@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { rangesOf } from '../../../src/draft/changes/byte-diff.js';
-import { diffAhead } from '../../../src/draft/changes/diff-ahead.js';
+import { rangesOf } from '../../../src/draft/changes/diff/byte-diff.js';
+import { diffAhead } from '../../../src/draft/changes/diff/diff-ahead.js';
+import { indexRawLines } from '../../../src/draft/changes/diff/indexed-lines.js';
+import { editsBetween, quickEditsBetween } from '../../../src/draft/changes/diff/line-diff.js';
 import { acceptHunks, changeBetween, idsOf } from '../../../src/draft/changes/file-change.js';
-import { indexRawLines } from '../../../src/draft/changes/indexed-lines.js';
-import { editsBetween, quickEditsBetween } from '../../../src/draft/changes/line-diff.js';
 import { rawLines } from '../../../src/draft/changes/lines.js';
-import { openText } from '../../../src/draft/files/editable-text.js';
-import { TextFile } from '../../../src/draft/files/text-file.js';
+import { openText } from '../../../src/draft/files/text/editable-text.js';
+import { TextFile } from '../../../src/draft/files/text/text-file.js';
 import { hunkTextsOf, textOf } from '../../../src/verify/hunk-text.js';
 
 const options = (runs) => ({ seed: 2027, numRuns: Number(process.env.TILLER_RUNS ?? runs) });

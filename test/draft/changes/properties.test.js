@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { editsBetween } from '../../../src/draft/changes/diff/line-diff.js';
 import { acceptHunks, changeBetween, rejectHunks } from '../../../src/draft/changes/file-change.js';
-import { editsBetween } from '../../../src/draft/changes/line-diff.js';
 import { applyEdits, rawLines } from '../../../src/draft/changes/lines.js';
-import { TextFile } from '../../../src/draft/files/text-file.js';
+import { TextFile } from '../../../src/draft/files/text/text-file.js';
 import { latin1 } from '../../support/project.js';
 
 const check = (numRuns, ...property) => fc.assert(fc.property(...property), { seed: 1859, numRuns });

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
-import { fileThread, inFileThread } from '../../../src/draft/thread/connect.js';
+import { fileThread } from '../../../src/draft/thread/connect.js';
+import { listInThread } from '../../../src/draft/thread/list-in-thread.js';
 import { canBind } from '../../../src/exec/bind.js';
 import { Home } from '../../../src/store/home.js';
 import { Project } from '../../support/project.js';
@@ -64,14 +65,14 @@ describe('the file thread', () => {
   it("passes on an error with its code, and an abort with the signal's reason", async () => {
     const { cwd } = new Project({ a: '' });
     const listing = { root: cwd, from: '', withIgnored: true };
-    await assert.rejects(inFileThread('listFiles', { ...listing, from: 'x'.repeat(300) }), { code: 'ENAMETOOLONG' });
-    await assert.rejects(inFileThread('listFiles', listing, AbortSignal.abort(new Error('Enough'))), /Enough/);
+    await assert.rejects(listInThread({ ...listing, from: 'x'.repeat(300) }), { code: 'ENAMETOOLONG' });
+    await assert.rejects(listInThread(listing, AbortSignal.abort(new Error('Enough'))), /Enough/);
   });
 
   it('starts under --input-type, and lets the process end', async () => {
     const { cwd } = new Project({ a: '' });
-    const script = `import { inFileThread } from './src/draft/thread/connect.js';
-      console.log((await inFileThread('listFiles', { root: process.argv[1], from: '' })).files.join());`;
+    const script = `import { listInThread } from './src/draft/thread/list-in-thread.js';
+      console.log((await listInThread({ root: process.argv[1], from: '' })).files.join());`;
     const flags = ['--import=./test/support/load-source.js', '--input-type=module'];
     assert.equal((await execa('node', [...flags, '-e', script, cwd])).stdout, 'a');
   });

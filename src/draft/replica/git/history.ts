@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { orUndefined } from '../../../base/errors.js';
 import { gitList, gitStream, type GitCall } from '../../../exec/git.js';
 import { unlessUnreadable } from '../../files/walk.js';
-import type { OnProgress } from '../progress.js';
+import type { OnProgress } from '../sync/progress.js';
 import type { GitFiles } from './git-files.js';
 import { asLines, ObjectStore } from './object-store.js';
 import type { PackIndex } from './pack-index.js';

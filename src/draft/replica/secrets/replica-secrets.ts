@@ -4,11 +4,11 @@ import type { Mount } from '../../../exec/bind.js';
 import { makeRoomFor, statBelow } from '../../files/disk.js';
 import { ancestorsOf } from '../../files/paths.js';
 import { isAlwaysSecret } from '../../files/secret-paths.js';
-import { copyEntry, type CopyContext } from '../copy-entry.js';
 import type { Layout } from '../layout.js';
 import type { Manifest } from '../manifest.js';
+import { copyEntry, type CopyContext } from '../sync/copy-entry.js';
+import type { PlannedEntry, TreePlan } from '../sync/tree-plan.js';
 import { removeCopy } from '../tree-files.js';
-import type { PlannedEntry, TreePlan } from '../tree-plan.js';
 import { Masks } from './masks.js';
 import { SecretFilter, type GitPathStatus, type SecretAccess } from './secret-filter.js';
 

@@ -8,8 +8,8 @@ import { ancestorsOf, parentOf, pathWithin } from '../../files/paths.js';
 import { stampAt } from '../../files/repository.js';
 import { isAlwaysSecret, mayHoldLogins, needsStandIn, outerRuleFiles, SecretPaths } from '../../files/secret-paths.js';
 import { forEachPaced } from '../../files/walk.js';
-import { linkDestination } from '../links.js';
-import type { PlannedEntry, TreePlan } from '../tree-plan.js';
+import { linkDestination } from '../sync/links.js';
+import type { PlannedEntry, TreePlan } from '../sync/tree-plan.js';
 import { holdsLogins, isRegistrySettings } from './stand-in.js';
 
 /** What git says of a path that starts at the root. */

@@ -7,7 +7,7 @@ import { readVersion } from '../../files/disk.js';
 import { isDependency } from '../../files/folder-kinds.js';
 import { forEachPaced } from '../../files/walk.js';
 import type { Stamp } from '../../index/stamp.js';
-import type { PlannedEntry } from '../tree-plan.js';
+import type { PlannedEntry } from '../sync/tree-plan.js';
 
 const MANIFESTS = [
   'package.json',

@@ -5,12 +5,12 @@ import { isDependency } from '../../files/folder-kinds.js';
 import { forEachPaced, walk } from '../../files/walk.js';
 import { FOLDER, stampOf } from '../../index/stamp.js';
 import { TreeIndex } from '../../index/tree-index.js';
-import { OutwardLinks } from '../links.js';
 import { saveManifest, takeManifest, type Manifest } from '../manifest.js';
-import { mirror } from '../mirror.js';
 import { reset } from '../reset.js';
 import { SecretFilter, type SecretAccess } from '../secrets/secret-filter.js';
-import { isCopied, planTree } from '../tree-plan.js';
+import { OutwardLinks } from '../sync/links.js';
+import { mirror } from '../sync/mirror.js';
+import { isCopied, planTree } from '../sync/tree-plan.js';
 import type { PathPair } from './path-map.js';
 
 export interface LinkedSyncOptions {

@@ -1,5 +1,5 @@
 // A file's draft with the lines that each hunk removes put back above those that it adds.
-import { IndexedLines } from '../../../draft/changes/indexed-lines.js';
+import { IndexedLines } from '../../../draft/changes/diff/indexed-lines.js';
 import type { LineRange } from '../../../protocol/events/changes.js';
 
 type Ranges = Record<'base' | 'draft', LineRange>;

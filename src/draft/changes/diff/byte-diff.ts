@@ -1,9 +1,9 @@
 // Diffs two versions of a file by their raw lines.
-import { getOrCreate } from '../../base/maps.js';
-import type { LineRange } from '../../protocol/events/changes.js';
+import { getOrCreate } from '../../../base/maps.js';
+import type { LineRange } from '../../../protocol/events/changes.js';
+import { growthOf, shifted, type Edit } from '../lines.js';
 import { indexRawLines } from './indexed-lines.js';
 import { editsBetween, quickEditsBetween } from './line-diff.js';
-import { growthOf, shifted, type Edit } from './lines.js';
 
 /** The lines of the base that an edit replaces, and the lines of the draft that take their place. */
 export type ChangedRange = Record<'base' | 'draft', LineRange>;

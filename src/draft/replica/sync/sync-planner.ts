@@ -1,13 +1,13 @@
-import type { LeftOut } from '../../protocol/events/events.js';
-import type { IgnoreRules } from '../files/ignore-rules.js';
-import { ancestorsOf } from '../files/paths.js';
-import { projectRules, workspaceIndex, type WorkspaceIndex } from '../index/workspace-index.js';
-import { ContentScan } from '../work/content-id.js';
-import type { Layout } from './layout.js';
+import type { LeftOut } from '../../../protocol/events/events.js';
+import type { IgnoreRules } from '../../files/ignore-rules.js';
+import { ancestorsOf } from '../../files/paths.js';
+import { projectRules, workspaceIndex, type WorkspaceIndex } from '../../index/workspace-index.js';
+import { ContentScan } from '../../work/content-id.js';
+import type { Layout } from '../layout.js';
+import type { Manifest } from '../manifest.js';
+import type { ReplicaSecrets } from '../secrets/replica-secrets.js';
+import type { GitPathStatus, SecretAccess } from '../secrets/secret-filter.js';
 import { OutwardLinks } from './links.js';
-import type { Manifest } from './manifest.js';
-import type { ReplicaSecrets } from './secrets/replica-secrets.js';
-import type { GitPathStatus, SecretAccess } from './secrets/secret-filter.js';
 import { fitBudget, fitsBudget, mayHaveOutgrown, stillLeftOut, type SizeBudget } from './size-budget.js';
 import { isCopied, planPaths, planTree, type OverlayStamps, type PlanOptions, type TreePlan } from './tree-plan.js';
 

@@ -1,8 +1,8 @@
-import type { LeftOut } from '../../protocol/events/events.js';
-import { statBelow } from '../files/disk.js';
-import { isBuildFolder } from '../files/folder-kinds.js';
-import { parentOf } from '../files/paths.js';
-import { forEachPaced } from '../files/walk.js';
+import type { LeftOut } from '../../../protocol/events/events.js';
+import { statBelow } from '../../files/disk.js';
+import { isBuildFolder } from '../../files/folder-kinds.js';
+import { parentOf } from '../../files/paths.js';
+import { forEachPaced } from '../../files/walk.js';
 import type { TreePlan } from './tree-plan.js';
 
 const DEFAULT_BYTES = 2 * 2 ** 30;

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { platform } from '../../platform/platform.js';
-import type { FileVersion } from '../changes/version.js';
-import { parentOf } from '../files/paths.js';
+import { platform } from '../../../platform/platform.js';
+import type { FileVersion } from '../../changes/version.js';
+import { parentOf } from '../../files/paths.js';
+import type { ManifestEntry } from '../manifest.js';
+import { pinningFolder } from '../tree-files.js';
 import { copyEntry, type CopyContext } from './copy-entry.js';
-import type { ManifestEntry } from './manifest.js';
-import { pinningFolder } from './tree-files.js';
 import type { DiskFile } from './tree-plan.js';
 
 /** A file of the user's that the replica has no entry for. */

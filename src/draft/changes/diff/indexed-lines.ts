@@ -1,7 +1,7 @@
 // The lines of a text without a string for each. Splitting a file of several megabytes would hold up the host.
-import { getOrCreate } from '../../base/maps.js';
-import { newlineOf, type Edit, type Newline } from './lines.js';
-import { LARGE_TEXT_BYTES } from './version.js';
+import { getOrCreate } from '../../../base/maps.js';
+import { newlineOf, type Edit, type Newline } from '../lines.js';
+import { LARGE_TEXT_BYTES } from '../version.js';
 
 /** What a diff needs of a list of lines. An array has it too. */
 export interface Lines {

@@ -1,22 +1,22 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { unlessCode } from '../../base/errors.js';
-import { sha256 } from '../../base/hash.js';
-import { platform } from '../../platform/platform.js';
-import type { StandInOptions } from '../../secrets/stand-ins.js';
-import { MAX_FILE_BYTES, type FileVersion } from '../changes/version.js';
-import { pathWithin } from '../files/paths.js';
-import { unlessUnreadable, type Pin } from '../files/walk.js';
-import { readEntry } from '../index/read-entry.js';
-import { stampOf } from '../index/stamp.js';
-import type { ManifestEntry } from './manifest.js';
-import type { Pack } from './pack.js';
-import { readSecretFile, secretFileFrom } from './secrets/stand-in.js';
-import { inPinnedFolder, readCopy, removeCopy } from './tree-files.js';
+import { unlessCode } from '../../../base/errors.js';
+import { sha256 } from '../../../base/hash.js';
+import { platform } from '../../../platform/platform.js';
+import type { StandInOptions } from '../../../secrets/stand-ins.js';
+import { MAX_FILE_BYTES, type FileVersion } from '../../changes/version.js';
+import { pathWithin } from '../../files/paths.js';
+import { unlessUnreadable, type Pin } from '../../files/walk.js';
+import { readEntry } from '../../index/read-entry.js';
+import { stampOf } from '../../index/stamp.js';
+import type { ManifestEntry } from '../manifest.js';
+import type { Pack } from '../pack.js';
+import { readSecretFile, secretFileFrom } from '../secrets/stand-in.js';
+import { inPinnedFolder, readCopy, removeCopy } from '../tree-files.js';
+import type { PathPair } from '../unbound/path-map.js';
+import { mayBeProgram } from '../unbound/programs.js';
+import { relocationFor } from '../unbound/relocate.js';
 import type { DiskFile, PlannedEntry, SecretFile } from './tree-plan.js';
-import type { PathPair } from './unbound/path-map.js';
-import { mayBeProgram } from './unbound/programs.js';
-import { relocationFor } from './unbound/relocate.js';
 
 export interface CopyContext {
   root: string;

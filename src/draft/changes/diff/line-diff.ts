@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
-import type { LineRange } from '../../protocol/events/changes.js';
+import type { LineRange } from '../../../protocol/events/changes.js';
+import { growthOf, shifted, type Edit } from '../lines.js';
 import { countSameLastLines, countSameLines, type Lines } from './indexed-lines.js';
-import { growthOf, shifted, type Edit } from './lines.js';
 
 /** The shortest diff takes time quadratic in its length. These bounds are counts, so the result never depends on load. */
 const MAX_CHANGED_LINES = 600;

@@ -1,16 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { Refusal } from '../../base/errors.js';
-import { statBelow } from '../files/disk.js';
-import { parentOf } from '../files/paths.js';
-import { createYielder, forEachPaced } from '../files/walk.js';
-import { stampOf } from '../index/stamp.js';
+import { Refusal } from '../../../base/errors.js';
+import { statBelow } from '../../files/disk.js';
+import { parentOf } from '../../files/paths.js';
+import { createYielder, forEachPaced } from '../../files/walk.js';
+import { stampOf } from '../../index/stamp.js';
+import { FOLDER_ENTRY, type Manifest, type ManifestEntry } from '../manifest.js';
+import { inPinnedFolder, removeCopy, removeUnlessFilled } from '../tree-files.js';
 import { bulkCopy, type BulkCopyOptions } from './bulk-copy.js';
 import type { NewFile } from './copy-batch.js';
 import { copyEntry, laterThan } from './copy-entry.js';
-import { FOLDER_ENTRY, type Manifest, type ManifestEntry } from './manifest.js';
 import type { OnProgress } from './progress.js';
-import { inPinnedFolder, removeCopy, removeUnlessFilled } from './tree-files.js';
 import type { DiskFile, PlannedEntry, TreePlan } from './tree-plan.js';
 
 export interface MirrorOptions extends Pick<BulkCopyOptions, 'context' | 'manifest' | 'isBackground' | 'signal'> {

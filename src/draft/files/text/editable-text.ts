@@ -1,7 +1,7 @@
 // Reads and rewrites a text file on the main thread where that is quick, and otherwise in the diff thread.
-import { excerptOf } from '../changes/excerpt.js';
-import { LARGE_TEXT_BYTES } from '../changes/version.js';
-import { inDiffThread } from '../thread/diff-thread.js';
+import { excerptOf } from '../../changes/excerpt.js';
+import { LARGE_TEXT_BYTES } from '../../changes/version.js';
+import { inDiffThread } from '../../thread/diff-thread.js';
 import { TextFile } from './text-file.js';
 import type { Rewritten } from './text-jobs.js';
 

@@ -1,8 +1,8 @@
 import { setImmediate as yieldToHost } from 'node:timers/promises';
 import iconv from 'iconv-lite';
-import { Refusal } from '../../base/errors.js';
-import { encodingFor } from '../../text/decode.js';
-import { newlineOf } from '../changes/lines.js';
+import { Refusal } from '../../../base/errors.js';
+import { encodingFor } from '../../../text/decode.js';
+import { newlineOf } from '../../changes/lines.js';
 
 const SLICE_BYTES = 2 ** 20;
 

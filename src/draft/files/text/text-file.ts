@@ -1,10 +1,10 @@
 import iconv from 'iconv-lite';
-import { Refusal } from '../../base/errors.js';
-import { getOrCreate } from '../../base/maps.js';
-import { encodingFor } from '../../text/decode.js';
-import { bytesWithEdits, IndexedLines, type Lines } from '../changes/indexed-lines.js';
-import { editsBetween, quickEditsBetween } from '../changes/line-diff.js';
-import { newlineOf, type Edit } from '../changes/lines.js';
+import { Refusal } from '../../../base/errors.js';
+import { getOrCreate } from '../../../base/maps.js';
+import { encodingFor } from '../../../text/decode.js';
+import { bytesWithEdits, IndexedLines, type Lines } from '../../changes/diff/indexed-lines.js';
+import { editsBetween, quickEditsBetween } from '../../changes/diff/line-diff.js';
+import { newlineOf, type Edit } from '../../changes/lines.js';
 
 /** A file as the model sees it, without a byte order mark and with LF line ends, and the one way to write it back. */
 export class TextFile {

@@ -1,4 +1,4 @@
-import type { LineRange } from '../../protocol/events/changes.js';
+import type { LineRange } from '../../../protocol/events/changes.js';
 
 /** An old line beside the new line that replaces it. One of the two may be missing. */
 export type Row = Record<'base' | 'draft', LineRange>;

@@ -1,10 +1,10 @@
-import { getOrCreate } from '../../base/maps.js';
-import { ancestorsOf, childOf, parentOf, withAncestors } from '../files/paths.js';
-import { TILLERIGNORE } from '../files/secret-paths.js';
-import { forEachPaced } from '../files/walk.js';
-import type { Entry } from '../index/entries.js';
-import { FOLDER, type Stamp } from '../index/stamp.js';
-import type { TreeIndex } from '../index/tree-index.js';
+import { getOrCreate } from '../../../base/maps.js';
+import { ancestorsOf, childOf, parentOf, withAncestors } from '../../files/paths.js';
+import { TILLERIGNORE } from '../../files/secret-paths.js';
+import { forEachPaced } from '../../files/walk.js';
+import type { Entry } from '../../index/entries.js';
+import { FOLDER, type Stamp } from '../../index/stamp.js';
+import type { TreeIndex } from '../../index/tree-index.js';
 
 export interface DiskFile {
   from: 'disk';

@@ -1,10 +1,10 @@
 // Merges are synchronous functions of values. Their slow part is a diff, which a caller can have made beforehand.
-import { nextTurn } from '../../base/next-turn.js';
-import { inDiffThread } from '../thread/diff-thread.js';
+import { nextTurn } from '../../../base/next-turn.js';
+import { inDiffThread } from '../../thread/diff-thread.js';
+import { canDiff } from '../file-change.js';
+import { isLarge, type FileVersion } from '../version.js';
 import { quickChangedRanges, rememberRanges } from './byte-diff.js';
-import { canDiff } from './file-change.js';
 import { indexRawLines } from './indexed-lines.js';
-import { isLarge, type FileVersion } from './version.js';
 
 /** Two smaller versions are diffed in a few milliseconds, however much they differ. */
 const MIN_BYTES = 32 * 1024;

@@ -1,5 +1,5 @@
 // Work on a whole text file, with inputs and results that can cross to another thread.
-import { excerptOf, type Excerpt } from '../changes/excerpt.js';
+import { excerptOf, type Excerpt } from '../../changes/excerpt.js';
 import { TextFile } from './text-file.js';
 
 export interface EncodedText {

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { pathWithin } from '../files/paths.js';
-import { unlessUnreadable } from '../files/walk.js';
-import type { Stamp } from '../index/stamp.js';
+import { pathWithin } from '../../files/paths.js';
+import { unlessUnreadable } from '../../files/walk.js';
+import type { Stamp } from '../../index/stamp.js';
 import type { TreePlan } from './tree-plan.js';
 
 /** Where a link ends, after any further links. Undefined if it leads nowhere. */

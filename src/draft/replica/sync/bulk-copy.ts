@@ -1,11 +1,11 @@
 import os from 'node:os';
 import path from 'node:path';
-import { runJob, startThread } from '../thread/worker.js';
+import { runJob, startThread } from '../../thread/worker.js';
+import type { Manifest } from '../manifest.js';
+import type { Pack } from '../pack.js';
+import { removeCopy } from '../tree-files.js';
 import { copyBatch, type Batch, type CopiedBatch, type NewFile } from './copy-batch.js';
 import type { CopyContext } from './copy-entry.js';
-import type { Manifest } from './manifest.js';
-import type { Pack } from './pack.js';
-import { removeCopy } from './tree-files.js';
 
 const BATCH_FILES = 250;
 const BATCH_BYTES = 8 * 2 ** 20;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { orUndefined } from '../../base/errors.js';
+import { orUndefined } from '../../../base/errors.js';
 
 /** Whether files can share their blocks with copies in `folder`, as on Btrfs and XFS. It tries that inside `folder`. */
 export function canCloneBetween(root: string, folder: string): boolean {
