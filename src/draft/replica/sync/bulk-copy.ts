@@ -11,7 +11,7 @@ const BATCH_FILES = 250;
 const BATCH_BYTES = 8 * 2 ** 20;
 /** A thread takes about as long to start as this many files take to copy. */
 const FILES_WORTH_A_THREAD = 2000;
-const MAX_HELPERS = 3;
+const MAX_HELPERS = 4;
 /** A helper has its next batches at hand while this thread is busy. */
 const BATCHES_AHEAD = 3;
 
@@ -27,15 +27,15 @@ export interface BulkCopyOptions {
   onCopied: (count: number) => Promise<void> | undefined;
 }
 
-/** Copies new files, which at first are all of a workspace, on several cores. Nothing is being written once this settles. */
+/**
+ * Copies new files, which at first are all of a workspace. Many are copied by helper threads, so that this one stays free for
+ * git's copy and for other sessions. Nothing is being written once this settles.
+ */
 export async function bulkCopy(options: BulkCopyOptions): Promise<void> {
   const lanes = new Lanes(options);
   const worthwhile = Math.floor(options.count / FILES_WORTH_A_THREAD);
-  if (options.isBackground && worthwhile > 0) await lanes.onHelper();
-  else {
-    const helpers = Math.min(os.availableParallelism() - 1, MAX_HELPERS, worthwhile);
-    await Promise.all([...Array.from({ length: helpers }, () => lanes.onHelper()), lanes.here()]);
-  }
+  const helpers = Math.min(options.isBackground ? 1 : os.availableParallelism(), MAX_HELPERS, worthwhile);
+  await (helpers === 0 ? lanes.here() : Promise.all(Array.from({ length: helpers }, () => lanes.onHelper())));
   if (lanes.failure) throw lanes.failure.error;
 }
 
