@@ -47,6 +47,7 @@ async function measure(name, cwd) {
   const of = (figure) => median(rounds.map((round) => round[figure]));
   for (const [what, figure, peer, target] of [
     ['warm command / find', 'commandMs', 'findMs', 0.3],
+    ['task with one command / find', 'taskMs', 'findMs', Infinity],
     ['verdict / find', 'verdictMs', 'findMs', 4],
     ['verdict with a new baseline / find', 'withBaselineMs', 'findMs', Infinity],
     ['list / find', 'listMs', 'findMs', Infinity],

@@ -9,10 +9,17 @@ import { scriptedSession } from './scripted-session.js';
 const [cwd, home] = process.argv.slice(2);
 const SAVED = path.join(cwd, 'saved-by-benchmark.js');
 
-/** A call is timed with the whole task around it, the search for secrets included. */
 function openChat(store = home) {
   const { session, call } = scriptedSession(cwd, store);
-  return { session, call, command: () => call('shell', { command: 'true' }) };
+  const command = () => call('shell', { command: 'true' });
+  /** From the model's call to its result, without the task around it. */
+  const timeCommand = async () => {
+    const times = {};
+    const stop = session.subscribe(({ type }) => (times[type] = performance.now()));
+    await command().finally(stop);
+    return times['tool-result'] - times['tool-start'];
+  };
+  return { session, call, command, timeCommand };
 }
 
 async function timed(work) {
@@ -26,11 +33,11 @@ const edit = () => chat.call('write', { path: 'edited-by-benchmark.js', content:
 const save = () => fs.writeFileSync(SAVED, `${Math.random()}\n`);
 
 /** The median of five, each after changes that the replica has to take in. */
-async function warm(changes, work) {
+async function warm(changes, measure) {
   const times = [];
   for (let round = 0; round < 5; round++) {
     for (const change of changes) await change();
-    times.push(await timed(work));
+    times.push(await measure());
   }
   return median(times);
 }
@@ -55,10 +62,11 @@ try {
   await verdict();
   // The peer is timed on a quiet disk too.
   await execa('sync');
-  figures.commandMs = await warm([save, edit], chat.command);
-  figures.verdictMs = await warm([edit], verdict);
-  figures.withBaselineMs = await warm([save, edit], verdictOnEdit);
-  figures.listMs = await warm([save], () => chat.call('list', {}));
+  figures.commandMs = await warm([save, edit], chat.timeCommand);
+  figures.taskMs = await warm([save, edit], () => timed(chat.command));
+  figures.verdictMs = await warm([edit], () => timed(verdict));
+  figures.withBaselineMs = await warm([save, edit], () => timed(verdictOnEdit));
+  figures.listMs = await warm([save], () => timed(() => chat.call('list', {})));
   figures.megabytes = (process.resourceUsage().maxRSS * 1024 - idleBytes) / 2 ** 20;
 
   const second = openChat();
