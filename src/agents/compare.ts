@@ -94,7 +94,11 @@ async function attempt(
         signal: run.signal,
         review: agent.reviewerFor(run),
       };
-      verified = await turn.runExclusive(() => agent.context.verifier.verify(request));
+      const { verifier, draft } = agent.context;
+      // The attempt whose turn comes next takes over the check's replica.
+      verified = await turn.runExclusive(() =>
+        verifier.verify(request).finally(() => draft.commands.replicas.endRun()),
+      );
       if (outcome.status === 'paused' || !(await agent.inbox.hasSteer())) return outcome;
     }
   };

@@ -6,6 +6,7 @@ import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { hasCode, orUndefined, Refusal } from '../base/errors.js';
+import { nextTurn } from '../base/next-turn.js';
 import type { FileType } from '../protocol/events/changes.js';
 import { programPath } from './program-path.js';
 import { runProgram } from './run-program.js';
@@ -19,6 +20,8 @@ const OWN_SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=', 'core.longp
 ]);
 /** By the mode that git lists. */
 export const FILE_TYPES: Record<string, FileType> = { '100644': 'file', '100755': 'executable', '120000': 'link' };
+
+let hasStartedInTurn = false;
 
 export function blobId(algorithm: string, bytes: Buffer): string {
   return createHash(algorithm).update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
@@ -43,7 +46,11 @@ export async function git(cwd: string, ...args: string[]): Promise<string | unde
 }
 
 /** The first model request waits for git, so this avoids `runProgram`, which is slow to load. */
-export function gitBytes(cwd: string, ...args: string[]): Promise<Buffer | undefined> {
+export async function gitBytes(cwd: string, ...args: string[]): Promise<Buffer | undefined> {
+  // Starting a program blocks for a time that grows with this process's memory, so each start gets a turn of its own.
+  while (hasStartedInTurn) await nextTurn();
+  hasStartedInTurn = true;
+  setImmediate(() => (hasStartedInTurn = false));
   return new Promise<Buffer | undefined>((resolve) => {
     execFile(programPath('git'), args, optionsAt(cwd), (error, stdout) =>
       resolve(error ? undefined : stdout),

@@ -32,7 +32,7 @@ export async function runExperiment(
   subagents: Subagents,
   run: Run,
 ): Promise<Experiment> {
-  const { config, services } = subagents.parent;
+  const { config, services, draft } = subagents.parent;
   const sides: Record<'with' | 'without', (Replay | undefined)[]> = { with: [], without: [] };
   const isOver = (): boolean =>
     run.signal.aborted ||
@@ -48,7 +48,9 @@ export async function runExperiment(
       const ordinal = { place: sides.with.length + sides.without.length + 1, count: 2 * schedule.length };
       const replayed =
         ownDraft &&
-        (await replay({ goal: recorded.goal, ownDraft, ordinal, variant: { ...variant, isPresent } }, subagents, run));
+        (await draft.commands.replicas.lending(() =>
+          replay({ goal: recorded.goal, ownDraft, ordinal, variant: { ...variant, isPresent } }, subagents, run),
+        ));
       sides[isPresent ? 'with' : 'without'].push(replayed);
     }
   }

@@ -6,7 +6,11 @@ export function replicasFeature({ draft }: AgentContext): Feature {
   const { replicas } = draft.commands;
   return {
     onRunStart: () => replicas.beginRun(),
-    onWorkStart: () => Promise.resolve(replicas.warmUpSoon()),
+    onWorkStart() {
+      replicas.beginRun();
+      replicas.warmUpSoon();
+      return Promise.resolve();
+    },
     onRunEnd: () => Promise.resolve(replicas.endRun()),
   };
 }

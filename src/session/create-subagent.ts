@@ -50,7 +50,7 @@ export function createSubagents(parent: AgentContext, gate: TaskGate, shared: Sh
         ...shared.map((feature) => feature.forAgent(context)),
         lessonsFeature(context, variant),
         { toolHook: hooksFeature(context).toolHook },
-        { dispose: async () => ownDraft && context.draft.commands.dispose() },
+        { dispose: async () => ownDraft && context.draft.commands.dispose(parent.draft.commands) },
       ],
       gate: new TaskGate(context),
       selectTools: (all) => all.only(isGiven).with(extraTools),

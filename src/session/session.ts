@@ -93,7 +93,8 @@ export class Session implements AgentSession {
   abort: AgentSession['abort'] = () => void this.dispatch({ type: 'stop' });
   rewind: AgentSession['rewind'] = (to) => this.dispatch({ type: 'rewind', to });
 
-  warmUp: AgentSession['warmUp'] = () => this.context.draft.commands.replicas.warmUp();
+  warmUp: AgentSession['warmUp'] = ({ forCheck } = {}) =>
+    this.context.draft.commands.replicas.warmUp(forCheck ? 'check' : 'work');
   events: AgentSession['events'] = () => this.context.log.timeline.since(1);
   toolLabels: AgentSession['toolLabels'] = () => this.deps.tools.labels();
   waitingPlan: AgentSession['waitingPlan'] = () => this.state.task.proposedPlan;

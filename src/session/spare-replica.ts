@@ -4,12 +4,9 @@ import { createDraft } from '../runtime/draft.js';
 import { createServices } from '../runtime/services.js';
 import { ContentStore } from '../store/content-store.js';
 import { Home } from '../store/home.js';
+import type { AgentSession } from './types.js';
 
-export interface SpareReplica {
-  /** Brings the replica up to date, at a low priority. It never rejects. */
-  warmUp(): Promise<void>;
-  dispose(): Promise<void>;
-}
+export type SpareReplica = Pick<AgentSession, 'warmUp' | 'dispose'>;
 
 /** A replica for a session that does not exist yet. The first session of the workspace that needs one takes it. */
 export function createSpareReplica(config: AgentConfig): SpareReplica {
@@ -18,5 +15,8 @@ export function createSpareReplica(config: AgentConfig): SpareReplica {
   // Its draft stays empty, so nothing is ever stored or logged.
   const services = createServices(config, home, runId, new ContentStore(home.session(runId)));
   const { commands } = createDraft(services, config, { record: () => undefined, show: () => undefined }, {});
-  return { warmUp: () => commands.replicas.warmUp(), dispose: () => commands.dispose() };
+  return {
+    warmUp: ({ forCheck } = {}) => commands.replicas.warmUp(forCheck ? 'check' : 'work'),
+    dispose: () => commands.dispose(),
+  };
 }

@@ -122,7 +122,7 @@ export interface AgentSession extends Dispatcher {
   /** The hunks without which the check fails, found in at most 24 runs. Rejects if it fails with all of them. */
   neededHunks(options: CheckOptions): Promise<string[]>;
   /** Copies the workspace for commands at a low priority, as while the user types. It is never required, and never rejects. */
-  warmUp(): Promise<void>;
+  warmUp(options?: { forCheck?: boolean }): Promise<void>;
   getThresholds(): Thresholds;
   updateThresholds(some: Partial<Thresholds>): void;
   /** Runs a command of the user's own in the real workspace, as a run. The model is told of it with its next request. */

@@ -227,9 +227,9 @@ export class DraftCommands {
     });
   }
 
-  async dispose(): Promise<void> {
+  async dispose(heir?: DraftCommands): Promise<void> {
     await this.background.stopAll();
-    await this.replicas.dispose();
+    await this.replicas.dispose(heir?.replicas);
   }
 
   private noteStart(command: string, replica: Replica, setup: CommandSetup): void {

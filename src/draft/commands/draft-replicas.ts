@@ -108,21 +108,19 @@ export class DraftReplicas {
     return { replica, setup, id };
   }
 
-  /** Syncs the work replica for a command that may come. A command that does come takes up the copy where it is. */
-  warmUp(): Promise<void> {
-    return this.spareTime.work.start((signal) => this.syncEarly(signal));
+  /** Syncs a replica for a command that may come. A command that does come takes up the copy where it is. */
+  warmUp(purpose: Purpose = 'work'): Promise<void> {
+    return this.spareTime[purpose].start((signal) => this.syncEarly(purpose, signal));
   }
 
   warmUpSoon(): void {
-    this.spareTime.work.startAfter(WARM_UP_DELAY_MS, (signal) => this.syncEarly(signal));
+    this.spareTime.work.startAfter(WARM_UP_DELAY_MS, (signal) => this.syncEarly('work', signal));
   }
 
   /** The next check needs a real walk of its replica. That is done meanwhile, if there is time. */
   async afterCheck(replica: Replica): Promise<void> {
     if (!replica.isLost) await replica.requireAudit();
-    this.spareTime.check.startAfter(IDLE_MS, (signal) =>
-      this.check.lock.runExclusive(() => this.check.current?.lookAhead(signal)),
-    );
+    this.lookAheadSoon();
   }
 
   /** No other session takes these replicas during a run. */
@@ -146,30 +144,48 @@ export class DraftReplicas {
     });
   }
 
-  async dispose(): Promise<void> {
+  /** A sub-agent leaves its replicas to its parent's draft, where the next sub-agent finds them warm. */
+  async dispose(heir?: DraftReplicas): Promise<void> {
+    const { work, check } = this;
     this.isDisposed = true;
     await Promise.all([this.spareTime.work.stop(), this.spareTime.check.stop()]);
-    await this.check.lock.waitForUnlock();
-    await this.work.lock.runExclusive(async () => {
+    const end = async (): Promise<void> => {
       try {
         await this.commands.harvest({ isThorough: true });
+        if (heir && !heir.isDisposed) await heir.inherit(this);
       } finally {
-        await this.work.release().finally(() => this.check.release());
+        await work.release().finally(() => check.release());
       }
-    });
+    };
+    await check.lock.runExclusive(() => work.lock.runExclusive(end));
   }
 
-  private async syncEarly(signal: AbortSignal): Promise<void> {
+  private async inherit({ work, check }: DraftReplicas): Promise<void> {
+    this.budget.bytes = this.deps.budgetBytes();
+    await Promise.all([work.leaveTo(this.work), check.leaveTo(this.check)]);
+    this.lookAheadSoon();
+  }
+
+  private lookAheadSoon(): void {
+    const { check } = this;
+    this.spareTime.check.startAfter(IDLE_MS, (signal) =>
+      check.lock.runExclusive(() => check.current?.lookAhead(signal)),
+    );
+  }
+
+  private async syncEarly(purpose: Purpose, signal: AbortSignal): Promise<void> {
     const { changes, confinement } = this.deps;
+    const holder = this[purpose];
     // A running dev server would see its files change, and the next command looks at them anyway.
-    if (this.isDisposed || this.work.lock.isLocked() || this.commands.background.running > 0) return;
-    await this.work.lock.runExclusive(async () => {
-      const { isBound, secrets, hidden } = await confinement.setupFor('work', {});
-      const options = this.optionsFor('work', isBound);
+    if (this.isDisposed || holder.lock.isLocked() || this.commands.background.running > 0) return;
+    await holder.lock.runExclusive(async () => {
+      // Real secrets are copied only for a check that does run.
+      const { isBound, secrets, hidden } = await confinement.setupFor(purpose, { hasSecrets: false });
+      const options = this.optionsFor(purpose, isBound);
       signal.throwIfAborted();
-      if (this.work.current && !this.work.isOfKind(options)) return;
-      await this.commands.harvest({ isThorough: true });
-      const replica = await this.work.takeIfFree(options);
+      if (holder.current && !holder.isOfKind(options)) return;
+      if (purpose === 'work') await this.commands.harvest({ isThorough: true });
+      const replica = await holder.takeIfFree(options);
       await replica?.sync((await changes.snapshot()).overlay, signal, { ...secrets, hidden, isBackground: true });
       await replica?.lookAhead(signal);
     });

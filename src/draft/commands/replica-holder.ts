@@ -59,6 +59,18 @@ export class ReplicaHolder {
     return this.hasRoomForAnother(options) ? this.hold(await Replica.lease(options, this.deps)) : undefined;
   }
 
+  /** For a session that ends: gives its replica to `heir`, if that has none and is not busy. */
+  async leaveTo(heir: ReplicaHolder): Promise<void> {
+    const replica = this.current;
+    if (!replica || heir.replica || heir.lock.isLocked()) return;
+    await heir.lock.runExclusive(async () => {
+      if (!(await replica.vacate('rebuildable')).isVacated) return;
+      this.letGo();
+      replica.handTo(heir.deps);
+      heir.hold(replica);
+    });
+  }
+
   async release(): Promise<void> {
     const replica = this.letGo();
     if (!replica) return;

@@ -186,8 +186,11 @@ export class Replica {
     return { held, isVacated: true };
   }
 
-  /** Gives a vacated replica to another session. */
+  /** Gives a vacated replica to another session, which then need not walk what has proved too large. */
   handTo(deps: ReplicaDependencies): void {
+    const { bytes, leftOut } = this.deps.budget;
+    const isNew = ({ path: file }: LeftOut): boolean => !deps.budget.leftOut.some((other) => other.path === file);
+    if (bytes === deps.budget.bytes) deps.leaveOut(leftOut.filter(isNew), true);
     this.deps = deps;
   }
 

@@ -1,7 +1,7 @@
 // All watches of a thread share one queue in the kernel. Node empties it in each turn of the event loop, and drops the
 // event that says it has overflowed. So a turn with enough events to have filled the queue counts as an overflow.
 import type fs from 'node:fs';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { nextTurn } from '../../base/next-turn.js';
 import { inotifySetting } from './watch-budget.js';
 
 /** The rest of the queue allows for the events that Node drops because their watch has just been closed. */
@@ -25,12 +25,6 @@ export function countEvent(): void {
     for (const listener of overflowListeners) listener();
 }
 
-/** The kernel queues an event before the call that causes it returns. Between two turns' ends, the queue is read. */
-export async function drainQueue(): Promise<void> {
-  await nextTurn();
-  await nextTurn();
-}
-
 /** Closes a watch when the queue has just been read, so that none of its events goes uncounted. */
 export function closeSoon(watch: fs.FSWatcher): void {
   watch.removeAllListeners('change').on('change', countEvent);
@@ -39,7 +33,7 @@ export function closeSoon(watch: fs.FSWatcher): void {
 
 async function closeAll(): Promise<void> {
   do {
-    await drainQueue();
+    await nextTurn();
     for (const watch of closing.splice(0, Math.ceil(queueCapacity() * CLOSING_SHARE))) watch.close();
   } while (closing.length > 0);
 }

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { hasCode } from '../../base/errors.js';
 import { getOrCreate } from '../../base/maps.js';
+import { nextTurn } from '../../base/next-turn.js';
 import type { TreeWatcher, WatchListener } from '../types.js';
-import { closeSoon, countEvent, drainQueue, overflowListeners, queueCapacity } from './inotify-queue.js';
+import { closeSoon, countEvent, overflowListeners, queueCapacity } from './inotify-queue.js';
 import { WatchBudget } from './watch-budget.js';
 
 /** On any other, such as NFS or a folder shared with a virtual machine, files can change without this kernel. */
@@ -57,8 +58,9 @@ export class InotifyWatcher implements TreeWatcher {
     closeSoon(watch);
   }
 
+  /** The kernel queues an event before the call that causes it returns, so no marker file is needed. */
   flush(): Promise<void> {
-    return drainQueue();
+    return nextTurn();
   }
 
   close(): void {

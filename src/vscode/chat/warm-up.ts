@@ -12,18 +12,21 @@ import { runSettings } from './run-settings.js';
 /** One warm-up serves the typing of one task. */
 const INTERVAL_MS = 30_000;
 
+/** These begin with a check, and not with the model's commands. */
+const CHECKS_FIRST = /^\/(goal|watch|verify)\b/;
+
 /** Has the workspace copied for commands while the user types a task. */
 export class WarmUp extends Disposables {
   /** For a new chat, which has no session yet. By folder. */
   private readonly spares = new Map<string, SpareReplica>();
-  private last: { chat: string | undefined; at: number } | undefined;
+  private last = { key: '', at: 0 };
 
   constructor(
     private readonly chats: Chats,
     input: InputBox,
   ) {
     super();
-    this.own(input.onDidEdit(() => input.text.trim() !== '' && this.start()));
+    this.own(input.onDidEdit(() => this.start(input.text)));
   }
 
   /** Called when the window closes. The next window can use a copy only if it has been released. */
@@ -31,14 +34,17 @@ export class WarmUp extends Disposables {
     await Promise.allSettled([...this.spares.values()].map((spare) => spare.dispose()));
   }
 
-  private start(): void {
+  private start(text: string): void {
     const { current, preview } = this.chats;
-    const chat = current?.session.runId;
-    const isRecent = this.last?.chat === chat && Date.now() - (this.last?.at ?? 0) < INTERVAL_MS;
-    if (isRecent || preview || current?.isRunning || findBlocker()) return;
-    this.last = { chat, at: Date.now() };
+    const forCheck = CHECKS_FIRST.test(text);
+    const key = `${current?.session.runId} ${forCheck}`;
+    const isRecent = this.last.key === key && Date.now() - this.last.at < INTERVAL_MS;
+    // A slash command alone, such as /help, may need no copy.
+    const isTask = /^(\/\S+\s+\S|\s*[^\s/])/.test(text);
+    if (!isTask || isRecent || preview || current?.isRunning || findBlocker()) return;
+    this.last = { key, at: Date.now() };
     try {
-      void (current?.session ?? this.spare())?.warmUp();
+      void (current?.session ?? this.spare())?.warmUp({ forCheck });
     } catch (error) {
       // Sending the task reports the same error to the user.
       log.warn(messageOf(error));

@@ -119,6 +119,29 @@ async function openChat(project, options) {
     await eventually(() => copiesOf(project).filter((name) => name.startsWith('w')).length === 1);
   });
 
+  it('lend one to a watch, which leaves it warm for its next check', async () => {
+    const project = newProject();
+    const { session, eventsOf } = await openChat(project);
+    await session.verify({ command: 'true' });
+    session.agents.watch('grep a a', { quietMs: 0 });
+    await eventually(() => eventsOf('watched').length === 1);
+    assert.deepEqual(copiesOf(project), ['cb0']);
+    // Only a replica that has been released has its manifest on disk.
+    assert.ok(!fs.existsSync(path.join(new Home(project.cwd, project.home).replicas, 'cb0/manifest.jsonl')));
+  });
+
+  it("lend one to a comparison's attempt", async () => {
+    const project = newProject();
+    const look = shell('stat -c %z node_modules/dep');
+    const script = ({ messages }) => (messages.at(-1).role === 'tool' ? { text: 'Done.' } : look);
+    const { session, model } = await openSession({ project, script });
+    await session.run('Go.', { mode: 'quick' });
+    const [own] = model.results();
+    const before = model.requests.length;
+    await session.compare('Look.', { command: 'true', attempts: 2 });
+    assert.ok(model.requests.slice(before).some(({ messages }) => messages.at(-1).content === own));
+  });
+
   it('give a real secret of one chat to no other', async () => {
     const project = newProject();
     project.write('.env', 'API_TOKEN=made-up-4f1c9e27\n');
@@ -157,6 +180,16 @@ async function openChat(project, options) {
     assert.equal(copiesOf(project).length, 1);
     const sessions = path.dirname(new Home(project.cwd, project.home).session(session.runId));
     assert.deepEqual(fs.readdirSync(sessions), [session.runId]);
+  });
+
+  it('for a check holds no real secret until a check runs', async () => {
+    const project = newProject();
+    project.write('.env', 'API_TOKEN=made-up-4f1c9e27\n');
+    const { session } = await openChat(project);
+    await session.warmUp({ forCheck: true });
+    assert.doesNotMatch(fs.readFileSync(path.join(copiedDependency(project), '../../.env'), 'utf8'), /4f1c/);
+    assert.equal((await session.verify({ command: 'test $(cut -c19-22 .env) = 4f1c' })).outcome, 'passed');
+    assert.deepEqual(copiesOf(project), ['cb0']);
   });
 
   it('is taken up where it is by a command that comes in its middle', async () => {
