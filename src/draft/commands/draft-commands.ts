@@ -43,8 +43,6 @@ export interface CommandResult extends ConfinedResult, Harvest {
   appPorts: number[];
   /** The paths that are newly left out of the replica because of their size. */
   leftOut: LeftOut[];
-  /** Whether the installs, builds and temporary files of earlier commands went to make room for another session. */
-  hasLostWork: boolean;
 }
 
 export interface CheckResult extends ConfinedCheckResult {
@@ -77,7 +75,12 @@ export class DraftCommands {
     this.background = new BackgroundProcesses(deps.events);
     this.removals = new RemovalWatch(deps.workspace, deps.changes, deps.events);
     const { background, removals: staging } = this;
-    this.replicas = new DraftReplicas(deps, { background, staging, harvest: (options) => this.harvest(options) });
+    this.replicas = new DraftReplicas(deps, {
+      background,
+      staging,
+      harvest: (options) => this.harvest(options),
+      needsAudit: () => this.needsAudit,
+    });
   }
 
   /** The replica that holds what the model's commands did to ignored paths, if any has run. */
@@ -111,9 +114,7 @@ export class DraftCommands {
       if ((access.destinations?.length || !setup.sandbox) && runsInstall(command))
         for (const { digest } of installsFor(this.deps.workspace, this.deps.changes.all())) this.installed.add(digest);
       const appPorts = setup.sandbox ? await appPortsAmong(setup.network.usedPorts, this.deps.workspace) : [];
-      const { hasLostWork } = this.replicas.work;
-      this.replicas.work.hasLostWork = false;
-      return { ...result, ...harvest, appPorts, hasMovedRefs: refsBefore !== (await refs()), leftOut, hasLostWork };
+      return { ...result, ...harvest, appPorts, hasMovedRefs: refsBefore !== (await refs()), leftOut };
     });
   }
 
@@ -124,6 +125,13 @@ export class DraftCommands {
       this.noteStart(command, replica, setup);
       return this.background.start(command, (options) => replica.run(command, setup, options));
     });
+  }
+
+  /** True once after the installs, builds and temporary files of earlier commands have made room for another session. */
+  takeLostWork(): boolean {
+    const { hasLostWork } = this.replicas.work;
+    this.replicas.work.hasLostWork = false;
+    return hasLostWork;
   }
 
   /** Refuses an access that no command of the model's can have now. */

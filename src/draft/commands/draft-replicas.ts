@@ -32,6 +32,8 @@ interface Commands {
   staging: ReplicaDependencies['changes'];
   /** Stages what commands have written. The work replica's lock is held. */
   harvest(options: { isThorough: boolean }): Promise<unknown>;
+  /** Whether a command has run since the last thorough harvest. */
+  needsAudit(): boolean;
 }
 
 export interface ReadyReplica {
@@ -100,12 +102,17 @@ export class DraftReplicas {
     }
     const replica = await this[purpose].take(options);
     this.logLeftOut();
-    if (purpose === 'work') changes.beginAfresh();
-    const { overlay } = snapshot ?? (await changes.snapshot());
-    const sync = (): Promise<ContentId | undefined> =>
-      replica.sync(overlay, signal, { ...secrets, hidden: setup.hidden });
-    const id = await (purpose === 'work' ? background.whilePaused(sync) : sync());
-    return { replica, setup, id };
+    const sync = async (mayHoldUnseen: boolean): Promise<ContentId | undefined> => {
+      if (purpose === 'work') changes.beginAfresh();
+      const { overlay } = snapshot ?? (await changes.snapshot());
+      const start = (): ReturnType<Replica['sync']> =>
+        replica.sync(overlay, signal, { ...secrets, hidden: setup.hidden, mayHoldUnseen });
+      const synced = await (purpose === 'work' ? background.whilePaused(start) : start());
+      if (synced.kind === 'synced') return synced.id;
+      await this.commands.harvest({ isThorough: true });
+      return sync(false);
+    };
+    return { replica, setup, id: await sync(purpose === 'work' && this.commands.needsAudit()) };
   }
 
   /** Syncs a replica for a command that may come. A command that does come takes up the copy where it is. */
@@ -139,7 +146,7 @@ export class DraftReplicas {
     this.isInRun = false;
     spareTime.work.startAfter(IDLE_MS, async () => {
       await work.lock.runExclusive(() => this.commands.harvest({ isThorough: true }));
-      // Trimming may wait for this very work to end.
+      // This is not awaited, since taking a replica from this draft first waits for the work that runs here.
       for (const holder of [work, check]) holder.trimPool().catch(() => undefined);
     });
   }

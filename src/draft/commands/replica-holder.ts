@@ -45,7 +45,7 @@ export class ReplicaHolder {
     return this.replica?.isLost ? undefined : this.replica;
   }
 
-  /** Call these two with the lock held. */
+  /** The replica that it holds, or else the cheapest to get. Call this with the lock held. */
   async take(options: ReplicaOptions): Promise<Replica> {
     const found = await this.findWarm(options);
     const taken = found ?? (this.hasRoomForAnother(options) ? undefined : await this.takeOver(options, 'rebuildable'));
@@ -81,8 +81,9 @@ export class ReplicaHolder {
   /** Sessions that ran side by side have each needed a copy. This deletes those that the budget has no room for. */
   async trimPool(): Promise<void> {
     const kind = this.current?.options;
-    for (const holder of kind ? holdersOf(kind).slice(0, -1) : []) {
-      if (!kind || fitsBudget(this.deps.budget, useOfPool(kind).all * bytesOfEach(kind))) return;
+    if (!kind) return;
+    for (const holder of holdersOf(kind).slice(0, -1)) {
+      if (fitsBudget(this.deps.budget, useOfPool(kind).all * bytesOfEach(kind))) return;
       await (await holder.giveUp('rebuildable'))?.release(false);
     }
   }

@@ -5,7 +5,6 @@ export class SpareTime {
 
   /** Does nothing while earlier work runs. Resolves when the work has ended. */
   start(work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
-    clearTimeout(this.timer);
     if (!this.running) {
       const stopper = new AbortController();
       const end = (): void => void (this.running = undefined);
@@ -14,10 +13,11 @@ export class SpareTime {
     return this.running.ended;
   }
 
-  /** Takes the place of work that has not started yet. */
+  /** Takes the place of earlier work that has not started yet, and waits for work that has. */
   startAfter(ms: number, work: (signal: AbortSignal) => Promise<unknown>): void {
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => void this.start(work), ms).unref();
+    const begin = (): void => (this.running ? this.startAfter(ms, work) : void this.start(work));
+    this.timer = setTimeout(begin, ms).unref();
   }
 
   async stop(): Promise<void> {

@@ -5,7 +5,7 @@ import { setImmediate as yieldToHost } from 'node:timers/promises';
 import { Refusal, unlessCode } from '../../base/errors.js';
 import { childOf } from './paths.js';
 
-const MAX_ENTRIES = 1_000_000;
+export const MAX_ENTRIES = 1_000_000;
 const SLICE_MS = 10;
 export const STEPS_BETWEEN_LOOKS = 64;
 
@@ -120,9 +120,8 @@ export function misnamedIn(root: string, folder: string, pin: Pin): Misnamed[] {
   });
 }
 
-export function requireWalkable(root: string, entries: number): void {
-  if (entries > MAX_ENTRIES)
-    throw new Refusal(`${root} holds more than ${MAX_ENTRIES} files. Work in a narrower folder.`);
+export function requireWalkable(root: string, entries: number, limit = MAX_ENTRIES): void {
+  if (entries > limit) throw new Refusal(`${root} holds more than ${limit} files. Work in a narrower folder.`);
 }
 
 /** The user's tree changes under a walk, and parts of it may belong to someone else. */

@@ -10,7 +10,7 @@ export interface Selected {
 }
 
 /** What some rules rest on. They fill `sources` as they read. */
-export interface RuleBasis {
+interface RuleBasis {
   repository: Repository;
   sources: RuleSources;
 }

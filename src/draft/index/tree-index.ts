@@ -1,11 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Mutex } from 'async-mutex';
+import { acquire } from '../../base/acquire.js';
 import { platform } from '../../platform/platform.js';
 import type { TreeWatcher, WatchListener } from '../../platform/types.js';
+import { isDependency } from '../files/folder-kinds.js';
 import { childOf, parentOf, withAncestors } from '../files/paths.js';
 import {
   createYielder,
+  MAX_ENTRIES,
   requireWalkable,
   STEPS_BETWEEN_LOOKS,
   unlessUnreadable,
@@ -20,6 +23,7 @@ export interface IndexOptions {
   watch?: ((listener: WatchListener) => TreeWatcher | undefined) | undefined;
   /** A tree with fewer entries is walked. Default: the system's own limit. */
   watchesFrom?: number;
+  maxEntries?: number;
   pin?: Pin;
   /** Gets each entry's status first, and returns the status after what it has done to the entry. */
   prepare?: (file: string, stats: fs.Stats) => fs.Stats;
@@ -50,6 +54,8 @@ export class TreeIndex {
   readonly foldersWithOddNames = new Set<string>();
   /** The size of all the files that it holds. */
   bytes = 0;
+  /** Whether any read so far has been able to rely on a watcher. */
+  hasWatched = false;
   private count = 0;
   private readonly top = folderEntry('');
   private readonly folders = new Map([['', this.top]]);
@@ -62,7 +68,6 @@ export class TreeIndex {
   /** The inodes of changed files that have further names, for which the watcher reports nothing. */
   private readonly hardLinked = new Set<number>();
   private isAuditDue = false;
-  private hasWatched = false;
   private watcher: TreeWatcher | undefined;
   private idleTimer: NodeJS.Timeout | undefined;
   private readonly lock = new Mutex();
@@ -72,18 +77,16 @@ export class TreeIndex {
     private readonly options: IndexOptions = {},
   ) {}
 
-  /** False if the next read is sure to walk all that it enters. */
-  get isWatching(): boolean {
-    return this.hasWatched;
-  }
-
   /** Brings the entered folders up to date, and keeps the index as it is until `use` has ended. */
-  read<T>(options: ReadOptions, use: () => T | Promise<T>): Promise<T> {
-    return this.lock.runExclusive(async () => {
+  async read<T>(options: ReadOptions, use: () => T | Promise<T>): Promise<T> {
+    const release = await acquire(this.lock, options.signal);
+    try {
       this.idleTimer?.refresh();
       await this.refresh(options);
-      return use();
-    });
+      return await use();
+    } finally {
+      release();
+    }
   }
 
   /** Has the next reader of each folder look at all of its files. No watcher reports a write to mapped memory. */
@@ -126,7 +129,6 @@ export class TreeIndex {
     return this.lock.runExclusive(() => {
       this.watcher?.close();
       this.watcher = undefined;
-      this.hasWatched = false;
       clearTimeout(this.idleTimer);
       this.idleTimer = undefined;
       this.lost.add('');
@@ -177,9 +179,12 @@ export class TreeIndex {
 
   private async readQueued(isEntered: (folder: string) => boolean, signal: AbortSignal | undefined): Promise<void> {
     const yieldToEventLoop = createYielder(signal);
+    const { maxEntries = MAX_ENTRIES } = this.options;
+    const opened: FolderEntry[] = [];
     for (const [folder, read] of this.queue) {
       const isWanted = this.folders.get(folder.path) === folder && isEntered(folder.path);
       if (isWanted) {
+        if (folder.children.size === 0) opened.push(folder);
         const { names, lookAt } = this.begin(folder, read);
         // Only a very large folder takes more than one slice.
         for (let at = 0; at < names.length; at += STEPS_BETWEEN_LOOKS) {
@@ -188,7 +193,10 @@ export class TreeIndex {
           if (turn) await turn;
         }
         folder.listedCtimeMs = folder.ctimeMs;
-        requireWalkable(this.root, this.count);
+        const { count } = this;
+        // A reader that enters fewer folders may still be within the limit.
+        if (count > maxEntries) for (const { path: file } of opened) this.forget(file);
+        requireWalkable(this.root, count, maxEntries);
       }
       this.queue.delete(folder);
       if (this.folders.get(folder.path) !== folder) continue;
@@ -227,6 +235,8 @@ export class TreeIndex {
   private lookAt(folder: FolderEntry, name: string, prefix: string, now: number, isFirstLook: boolean): void {
     let stats = unlessUnreadable(() => fs.lstatSync(prefix + name));
     const known = folder.children.get(name);
+    // A file's other name may lie outside the tree, where no watch is. Package managers link their files by the thousand.
+    if (stats && stats.nlink > 1 && stats.isFile() && !isDependency(folder.path)) this.pending.addName(folder, name);
     if (stats && known && known.kind !== 'folder' && isUnchanged(known, stats)) return;
     const file = childOf(folder.path, name);
     if (stats && this.options.prepare) stats = this.options.prepare(file, stats);

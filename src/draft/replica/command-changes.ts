@@ -2,7 +2,6 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { statBelow } from '../files/disk.js';
 import { ignoreRulesAt, type IgnoreRules } from '../files/ignore-rules.js';
-import { ancestorsOf } from '../files/paths.js';
 import { stampOf } from '../index/stamp.js';
 import { builtPaths } from './built-paths.js';
 import { DifferenceFinder, mayDifferIn, type Differences } from './differences.js';
@@ -10,6 +9,7 @@ import { isHarvested, type ChangeSearch } from './find-changes.js';
 import type { Layout, ReplicaOptions } from './layout.js';
 import type { Manifest } from './manifest.js';
 import { findUnspared, noteChanges, removeAdded, reset, type ResetOptions } from './reset.js';
+import type { TreePlan } from './sync/tree-plan.js';
 import { UnreviewedSources } from './unreviewed.js';
 import { writtenReports } from './written-reports.js';
 
@@ -19,7 +19,8 @@ export class CommandChanges {
   finder: DifferenceFinder | undefined;
   /** The folders of the tree that hold a .git. */
   repositories: string[] = [];
-  private underReview = new Set<string>();
+  /** The draft's files and their folders. Set only once the tree holds them, or a harvest would stage what they replace. */
+  underReview: ReadonlySet<string> = new Set();
   /** What a reset leaves alone. */
   private spared: ReadonlySet<string> = new Set();
 
@@ -29,12 +30,15 @@ export class CommandChanges {
     private readonly manifest: Manifest,
   ) {}
 
-  get hasDraft(): boolean {
-    return this.underReview.size > 0;
-  }
-
-  putUnderReview(files: Iterable<string>): void {
-    this.underReview = new Set([...files].flatMap((file) => [file, ...ancestorsOf(file)]));
+  /** Whether a sync would replace or remove a source file that a command has changed without an event. */
+  wouldUndoUnseen({ entries, scope }: TreePlan): boolean {
+    const { manifest, layout } = this;
+    return [...(scope ?? manifest.keys())].some((file) => {
+      const synced = manifest.get(file);
+      if (!synced?.packed || synced.source === entries.get(file)?.stamp) return false;
+      const stats = statBelow(layout.tree, file);
+      return stats !== undefined && stampOf(stats) !== synced.copy;
+    });
   }
 
   /** Notes in the manifest what the last check has changed, since a plan covers only what is known to have changed. */
@@ -97,8 +101,7 @@ export class CommandChanges {
   }
 
   /** A file that is under review is not ignored, whatever the rules say. Everything outside the workspace is ignored. */
-  ignoring(rules: IgnoreRules): ChangeSearch['isIgnored'] {
-    const { underReview } = this;
+  ignoring(rules: IgnoreRules, underReview = this.underReview): ChangeSearch['isIgnored'] {
     const { prefix } = this.layout;
     return (file, isFolder) =>
       !underReview.has(file) && (!file.startsWith(prefix) || rules.ignores(file.slice(prefix.length), isFolder));
@@ -111,7 +114,7 @@ export class CommandChanges {
 
   /** False for the paths that no command has changed. Without a watcher, finding those takes longer than it saves. */
   private async mayDiffer(rules: IgnoreRules): Promise<(file: string) => boolean> {
-    if (!this.finder?.isWatching) return () => true;
+    if (!this.finder?.hasWatched) return () => true;
     return mayDifferIn(await this.finder.find({ enters: this.entering(rules) }));
   }
 

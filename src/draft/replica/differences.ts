@@ -39,9 +39,9 @@ export class DifferenceFinder {
     manifest.followers.add(this.suspects);
   }
 
-  /** Whether a search rests on a watcher, and so is quick, and can miss a write to mapped memory. */
-  get isWatching(): boolean {
-    return this.index.isWatching;
+  /** Whether searches have relied on a watcher. They are then quick, and can miss a write that causes no event. */
+  get hasWatched(): boolean {
+    return this.index.hasWatched;
   }
 
   requireAudit(): void {

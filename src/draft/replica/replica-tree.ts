@@ -4,14 +4,14 @@ import type { LeftOut } from '../../protocol/events/events.js';
 import type { FileVersion } from '../changes/version.js';
 import { statBelow } from '../files/disk.js';
 import { ignoreRulesAt } from '../files/ignore-rules.js';
-import { childOf } from '../files/paths.js';
+import { ancestorsOf, childOf } from '../files/paths.js';
 import { repositoryAt } from '../files/repository.js';
 import type { ContentId } from '../work/content-id.js';
 import { CommandChanges } from './command-changes.js';
 import type { GitAccess } from './git/git-access.js';
 import { ReplicaGit } from './git/replica-git.js';
 import { harvest, NO_HARVEST, withPaths, type Harvest, type HarvestContext } from './harvest.js';
-import { holdsBuilds, type HeldWork } from './held-work.js';
+import { heldIn, mostOf, type HeldWork } from './held-work.js';
 import { layoutOf, withLinked, type Layout, type ReplicaOptions } from './layout.js';
 import { saveManifest, takeManifest, type Manifest } from './manifest.js';
 import { Pack } from './pack.js';
@@ -51,6 +51,8 @@ export interface SyncOptions extends SecretAccess {
   screensHistory: boolean;
   /** Nobody waits for this sync. It shows no progress, and copies at a low priority. */
   isBackground?: boolean;
+  /** Commands have run since the last thorough harvest. */
+  mayHoldUnseen?: boolean;
 }
 
 /** What harvests and swaps must know of the sync before them. */
@@ -127,14 +129,17 @@ export class ReplicaTree {
     return this.places;
   }
 
-  /** Makes the tree the workspace plus `stamps`. A work replica keeps this session's installs and builds. */
-  async sync(stamps: OverlayStamps, budget: SizeBudget, syncOptions: SyncOptions): Promise<SyncResult> {
+  /**
+   * Makes the tree the workspace plus `stamps`. A work replica keeps this session's installs and builds. Returns undefined,
+   * with the tree as it was, if a thorough harvest must come first.
+   */
+  async sync(stamps: OverlayStamps, budget: SizeBudget, syncOptions: SyncOptions): Promise<SyncResult | undefined> {
     const { signal } = (this.stopper = new AbortController());
     const { manifest, pack, host, secrets, changes, linked } = this;
     const { root, tree, prefix } = this.places;
     const { purpose } = this.options;
     const overlay = new Map([...stamps].map(([file, stamp]) => [prefix + file, stamp]));
-    changes.putUnderReview(overlay.keys());
+    const underReview = new Set([...overlay.keys()].flatMap((file) => [file, ...ancestorsOf(file)]));
     const rules = await ignoreRulesAt(this.options.workspace);
     if (!fs.lstatSync(tree, { throwIfNoEntry: false })?.isDirectory()) await this.startAfresh();
     const leftByCheck = await changes.beforePlan(signal);
@@ -149,8 +154,9 @@ export class ReplicaTree {
       signal,
     });
     const { withheld } = secrets;
-    if (secrets.areInPack) pack?.empty();
     if (dropped.length > 0) await host.leaveOut(dropped);
+    if (syncOptions.mayHoldUnseen && changes.finder?.hasWatched && changes.wouldUndoUnseen(plan)) return undefined;
+    if (secrets.areInPack) pack?.empty();
     const builds = leftOut.filter(({ kind }) => kind === 'build' && purpose === 'check').map((entry) => entry.path);
     const spared = new Set([...builds, ...[...plan.repositories].map((folder) => childOf(folder, '.git'))]);
     if (await changes.afterPlan(leftByCheck, spared, signal)) {
@@ -173,7 +179,7 @@ export class ReplicaTree {
       await linked.sync(linkedTo, syncOptions.hidden, syncOptions, signal);
       this.planner.links.redirect(plan, outwardLinks, (real) => linked.copyOf(real));
     }
-    const isIgnored = changes.ignoring(rules);
+    const isIgnored = changes.ignoring(rules, underReview);
     // Git's copy is mostly made by other processes, so it runs beside the tree's copy. Both end before an error is thrown.
     const copying = mirror({
       context: this.copyContext(syncOptions),
@@ -188,6 +194,7 @@ export class ReplicaTree {
     await Promise.allSettled([copying, syncingGit]);
     const copied = new Set(await copying);
     markDone();
+    changes.underReview = underReview;
     const git = await syncingGit;
     const id = await scan?.finish((file) => copied.has(file), signal);
     if (linked && purpose === 'check') await this.programs.begin();
@@ -251,7 +258,7 @@ export class ReplicaTree {
   requireAudit(): boolean {
     const { finder } = this.changes;
     finder?.requireAudit();
-    return finder?.isWatching ?? false;
+    return finder?.hasWatched ?? false;
   }
 
   differsAt(file: string): boolean {
@@ -269,7 +276,7 @@ export class ReplicaTree {
   /** The programs in the workspace that name its real path, and that have been run since the last sync of a draft. */
   unmappedPrograms(): string[] {
     const { root } = this.places;
-    const used = this.changes.hasDraft ? this.programs.used() : [];
+    const used = this.changes.underReview.size > 0 ? this.programs.used() : [];
     return used.map((file) => this.inWorkspace(path.join(root, file))).sort();
   }
 
@@ -281,11 +288,12 @@ export class ReplicaTree {
 
   /** Undoes what a session's commands have left in a work replica, if `allowed` covers it, and says what that was. */
   async undoCommands(allowed: HeldWork): Promise<HeldWork> {
-    if (this.git.holdsWork) return 'unique';
-    let held: HeldWork = 'nothing';
+    const inGit = this.git.heldWork;
+    if (inGit === 'unique' || (inGit !== 'nothing' && inGit !== allowed)) return inGit;
+    let held: HeldWork = inGit;
     const isUndone = await this.changes.undo((found, spared) => {
-      if (holdsBuilds(found, spared)) held = 'rebuildable';
-      return held === 'nothing' || allowed !== 'nothing';
+      held = mostOf(inGit, heldIn(found, spared));
+      return held === 'nothing' || held === allowed;
     });
     if (isUndone) this.git.forgetChanges();
     return held;

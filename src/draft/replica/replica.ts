@@ -11,7 +11,7 @@ import { connectTo, stoppable, type Connection } from '../thread/worker.js';
 import type { ContentId } from '../work/content-id.js';
 import { NO_GIT_ACCESS } from './git/git-access.js';
 import type { Harvest } from './harvest.js';
-import { holdsTemporaryFiles, type HeldWork } from './held-work.js';
+import { holdsTemporaryFiles, mostOf, type HeldWork } from './held-work.js';
 import { withLinked, type Layout, type ReplicaOptions } from './layout.js';
 import { ReplicaShell, type CommandSetup } from './replica-shell.js';
 import type { ReplicaTree, SyncOptions, SyncResult, TreeHost } from './replica-tree.js';
@@ -25,6 +25,9 @@ export interface ReplicaDependencies {
   budget: SizeBudget;
   leaveOut(paths: LeftOut[], isBackground: boolean): void;
 }
+
+/** A sync waits for a thorough harvest if it would undo a change that no harvest has seen. */
+type Synced = { kind: 'synced'; id: ContentId | undefined } | { kind: 'needs-harvest' };
 
 const REFS_TIMEOUT_MS = 10_000;
 
@@ -100,13 +103,14 @@ export class Replica {
    * replica returns the id of its content. By default only a check's replica has the real secrets, and
    * `given` lasts only until the next sync.
    */
-  async sync(overlay: Overlay, signal: AbortSignal, given: Partial<SyncOptions> = {}): Promise<ContentId | undefined> {
+  async sync(overlay: Overlay, signal: AbortSignal, given: Partial<SyncOptions> = {}): Promise<Synced> {
     const { service } = this.files;
     const stamps = await stampsOf(overlay);
     this.overlay = overlay;
     const syncOptions = (this.syncOptions = { ...this.defaults, ...given });
-    this.synced = await stoppable(service, signal, () => service.sync(stamps, this.deps.budget, syncOptions));
-    return this.synced.id;
+    const synced = await stoppable(service, signal, () => service.sync(stamps, this.deps.budget, syncOptions));
+    this.synced = synced ?? this.synced;
+    return synced ? { kind: 'synced', id: synced.id } : { kind: 'needs-harvest' };
   }
 
   /** Swaps real secrets and stand-ins between two commands, without a reset. Registry logins stay, for an install. */
@@ -178,7 +182,7 @@ export class Replica {
     const hasTemporaryFiles = isWorkedIn && (await holdsTemporaryFiles(this.shell.temporaryFolder));
     if (hasTemporaryFiles && allowed === 'nothing') return { held: 'rebuildable', isVacated: false };
     const inTree = isWorkedIn ? await this.files.service.undoCommands(allowed) : 'nothing';
-    const held = inTree === 'nothing' && hasTemporaryFiles ? 'rebuildable' : inTree;
+    const held = mostOf(inTree, hasTemporaryFiles ? 'rebuildable' : 'nothing');
     if (held !== 'nothing' && held !== allowed) return { held, isVacated: false };
     await this.shell.clear('stand-ins');
     await this.shell.clear('secrets');

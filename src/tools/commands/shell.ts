@@ -64,7 +64,8 @@ export const shellTool = defineTool({
     const { commands, signal, clearance } = context;
     if (input.background) {
       const id = await commands.start(lineOf(input), signal, accessOf(input, clearance));
-      return reportOn(id, START_UP_SECONDS, context);
+      const report = await reportOn(id, START_UP_SECONDS, context);
+      return commands.takeLostWork() ? { ...report, content: `${report.content}\n${LOST_WORK}` } : report;
     }
     const { end, output, hasMovedRefs, appPorts, leftOut, notes, ...result } = await run(input, clearance, context);
     const lines = [
@@ -79,7 +80,7 @@ export const shellTool = defineTool({
       hasMovedRefs &&
         "[That commit or ref exists only in the draft's copy of the repository. Use handoff for the user's.]",
       ...leftOut.map(explain),
-      result.hasLostWork && LOST_WORK,
+      commands.takeLostWork() && LOST_WORK,
     ];
     const content = lines.filter(Boolean).join('\n');
     return {
@@ -169,7 +170,6 @@ async function run(
   return {
     ...second,
     leftOut: [...result.leftOut, ...second.leftOut],
-    hasLostWork: result.hasLostWork,
     notes: [...notes, ...harvestNotes(result), ...second.notes],
   };
 }

@@ -51,7 +51,7 @@ async function openChat(project, options) {
     for (const [number, { run, session }] of chats.entries()) {
       times.add(
         await run(
-          `echo ${number} > new${number}; mkdir __pycache__; echo > __pycache__/a; git add .; stat -c %z node_modules/dep`,
+          `echo ${number} > new${number}; mkdir __pycache__; echo > __pycache__/a; git status > /dev/null; stat -c %z node_modules/dep`,
         ),
       );
       assert.equal((await session.verify({ command: `test "$(ls new*)" = new${number}` })).outcome, 'passed');
@@ -67,7 +67,9 @@ async function openChat(project, options) {
   for (const [what, make, show] of [
     ['build', 'mkdir dist; echo kept > dist/out', 'cat dist/out'],
     ['change to a package', 'echo kept > node_modules/dep', 'cat node_modules/dep'],
-    ['temporary file', 'echo kept > /tmp/script', 'cat /tmp/script'],
+    ['temporary file', 'echo kept > /tmp/test_cache.py', 'cat /tmp/test_cache.py'],
+    ['package named temp', 'mkdir node_modules/temp; echo kept > node_modules/temp/a', 'cat node_modules/temp/a'],
+    ['git setting', 'git config my.value kept', 'git config my.value'],
   ]) {
     it(`leave a chat its ${what} while the budget has room`, async () => {
       const project = newProject();
@@ -98,6 +100,22 @@ async function openChat(project, options) {
     await first.run('true');
     assert.equal(await (await openChat(project, TIGHT)).run('git stash list'), '');
     assert.equal(await first.run('git stash pop --quiet; cat a'), 'b');
+  });
+
+  it('never take a replica in which a command has made a repository', async () => {
+    const project = newProject();
+    const [first, second] = [await openChat(project, TIGHT), await openChat(project, TIGHT)];
+    await first.run('git init --quiet dist');
+    await second.run('true');
+    assert.equal(await first.run('ls -A dist'), '.git');
+  });
+
+  it('tell of the loss at a background command too', async () => {
+    const project = newProject();
+    const [first, second] = [await openChat(project, TIGHT), await openChat(project, TIGHT)];
+    await first.run('echo kept > /tmp/script');
+    await second.run('true');
+    assert.match(await first.run('cat /tmp/script', { background: true }), /Another chat needed the disk/);
   });
 
   it('never take the replica of a background process', async () => {
@@ -147,8 +165,18 @@ async function openChat(project, options) {
     project.write('.env', 'API_TOKEN=made-up-4f1c9e27\n');
     const options = { ...TIGHT, approve: async () => true };
     const [first, second] = [await openChat(project, options), await openChat(project, options)];
-    assert.match(await first.run('mkdir dist; cut -c19-22 .env | tee dist/copy /tmp/copy', { secrets: true }), /4f1c/);
-    assert.doesNotMatch(await second.run('cut -c19-22 .env; cat dist/copy /tmp/copy'), /4f1c/);
+    assert.match(
+      await first.run('mkdir dist; cut -c19-22 .env | tee dist/copy /tmp/copy; git hash-object -w .env', {
+        secrets: true,
+      }),
+      /4f1c/,
+    );
+    assert.doesNotMatch(
+      await second.run(
+        'cut -c19-22 .env; cat dist/copy /tmp/copy; git cat-file --batch-all-objects --batch | grep -a API_TOKEN | cut -c19-22',
+      ),
+      /4f1c/,
+    );
     assert.equal(copiesOf(project).length, 1);
   });
 });

@@ -163,6 +163,33 @@ describe('the index of a tree', () => {
     assert.deepEqual([...named], ['a']);
   });
 
+  it('still serves a narrower reader after a wide one has passed the limit', async () => {
+    const files = Object.fromEntries(Array.from({ length: 20 }, (_, number) => [`wide/${number}`, '']));
+    const { project, index } = indexed({ ...files, 'src/a': '' }, { maxEntries: 10 });
+    const narrow = { enters: (folder) => folder !== 'wide' };
+    await stampsIn(index, narrow);
+    await assert.rejects(stampsIn(index), /holds more than 10 files/);
+    project.write('src/new/b', '');
+    assert.deepEqual(Object.keys(await stampsIn(index, narrow)).sort(), [
+      'src',
+      'src/a',
+      'src/new',
+      'src/new/b',
+      'wide',
+    ]);
+  });
+
+  it('lets a reader stop that waits for another', async () => {
+    const { index } = indexed({ a: '' });
+    const stopper = new AbortController();
+    await index.read(EVERYTHING, async () => {
+      const waiting = stampsIn(index, { ...EVERYTHING, signal: stopper.signal });
+      stopper.abort();
+      await assert.rejects(waiting, { name: 'AbortError' });
+    });
+    assert.deepEqual(Object.keys(await stampsIn(index)), ['a']);
+  });
+
   it('loses nothing when a read is stopped', async () => {
     const stopper = new AbortController();
     const prepare = (_, stats) => {

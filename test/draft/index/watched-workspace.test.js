@@ -2,8 +2,12 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { execFileSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CLOCK_TICK_MS } from '../../../src/draft/index/stamp.js';
+import { listInThread } from '../../../src/draft/thread/list-in-thread.js';
 import { largeProject } from '../../support/large-project.js';
-import { call, eventually, shell } from '../../support/script.js';
+import { Project } from '../../support/project.js';
+import { call, edit, eventually, shell, together } from '../../support/script.js';
 import { openSession } from '../../support/session.js';
 
 const TOKEN = 'made-up-4f1c9e27';
@@ -127,6 +131,41 @@ async function warm(files, options) {
     await use(shell('true'));
     await use(shell(`python3 -c "${mappedWrite('state', 'fine')}"`));
     await eventually(async () => (await draftOf('state')) === 'fine\n');
+  });
+
+  for (const [how, command] of [
+    ['mapped memory', `python3 -c "${mappedWrite('src/a', 'ONE')}"`],
+    ['a hard link', 'cp -al src dist; printf ONE 1<> dist/a'],
+  ]) {
+    it(`keeps a write through ${how} when the model then edits the same file`, async () => {
+      const { use, draftOf } = await warm({ '.gitignore': 'dist/\n', 'src/a': 'one\ntwo\nthree\n' });
+      // With no end of a run between them, nothing else looks at every file.
+      assert.equal(
+        await use(together(shell(command), edit('src/a', 'three', 'THREE'), shell('cat src/a'))),
+        'ONE\ntwo\nTHREE',
+      );
+      assert.equal(await draftOf('src/a'), 'ONE\ntwo\nTHREE\n');
+    });
+  }
+
+  it('gives a command what the user has written through a name outside the workspace', async () => {
+    const { project, session, use } = await warm({ a: 'one\n' });
+    fs.linkSync(project.at('a'), `${project.shared}/a`);
+    await session.verify({ command: 'true' });
+    await sleep(2 * CLOCK_TICK_MS);
+    await use(shell('true'));
+    fs.appendFileSync(`${project.shared}/a`, 'two\n');
+    assert.equal(await use(shell('cat a')), 'one\ntwo');
+  });
+
+  it('rests a verdict on a real walk after other workspaces have pushed its index out', async () => {
+    const { project, session } = await warm({ state: 'good\n' });
+    const verdict = async () => (await session.verify({ command: 'grep good state' })).outcome;
+    await verdict();
+    for (let count = 0; count < 9; count++) await listInThread({ root: new Project().cwd, from: '' });
+    for (let count = 0; count < 2; count++) assert.equal(await verdict(), 'passed');
+    execFileSync('python3', ['-c', mappedWrite('state', 'evil')], { cwd: project.cwd });
+    assert.equal(await verdict(), 'failed');
   });
 
   it('reads the report and notes the build of a check', async () => {

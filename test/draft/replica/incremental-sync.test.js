@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { fingerprint } from '../../../src/draft/changes/version.js';
 import { listFiles } from '../../../src/draft/files/list-files.js';
 import { isBelow } from '../../../src/draft/files/paths.js';
+import { CLOCK_TICK_MS } from '../../../src/draft/index/stamp.js';
 import { ReplicaTree } from '../../../src/draft/replica/replica-tree.js';
 import { identify } from '../../../src/draft/work/content-id.js';
 import { afterTest } from '../../support/clean-up.js';
@@ -51,7 +53,7 @@ async function replicaOf(project, purpose, overlay) {
   afterTest(() => replica.release());
   const stamps = () => new Map([...overlay].map(([file, version]) => [file, version && fingerprint(version)]));
   const sync = () => replica.sync(stamps(), { bytes: undefined, leftOut: [] }, ACCESS);
-  return { replica, sync, stamps, tree: replica.layout().tree };
+  return { replica, host, sync, stamps, tree: replica.layout().tree };
 }
 
 (process.platform === 'linux' ? describe : describe.skip)('a replica of a watched workspace', () => {
@@ -98,4 +100,29 @@ async function replicaOf(project, purpose, overlay) {
       assert.ok(work.replica.requireAudit() && check.replica.requireAudit(), 'Both replicas are watched.');
     });
   }
+
+  it('stages no old build in place of an edit whose sync has failed', async () => {
+    const project = largeProject({ '.gitignore': 'dist/\n' });
+    const overlay = new Map();
+    const { replica, sync, tree, host } = await replicaOf(project, 'work', overlay);
+    await sync();
+    fs.mkdirSync(path.join(tree, 'dist'));
+    fs.writeFileSync(path.join(tree, 'dist/x'), 'built');
+    await replica.harvest(true);
+    for (const file of ['a', 'dist/x']) overlay.set(file, { type: 'file', bytes: Buffer.from('edited') });
+    host.overlaid = () => Promise.reject(new Error('Stopped.'));
+    await assert.rejects(sync(), /Stopped/);
+    assert.deepEqual((await replica.harvest(true)).staged, []);
+  });
+
+  it('follows a .tillerignore that changes between a sync and a swap of secrets', async () => {
+    const project = largeProject({ '.tillerignore': 'other\n', 'private/plan': '' });
+    const { replica, sync, tree } = await replicaOf(project, 'check', new Map());
+    await sleep(2 * CLOCK_TICK_MS);
+    await sync();
+    project.write('.tillerignore', 'private/\n');
+    await replica.swapSecrets(ACCESS);
+    await sync();
+    assert.ok(!fs.existsSync(path.join(tree, 'private')));
+  });
 });

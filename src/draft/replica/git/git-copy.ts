@@ -5,6 +5,7 @@ import { sha256 } from '../../../base/hash.js';
 import { formatSettings, withoutCredentials, type Setting } from '../../../exec/git-config.js';
 import { gitOutput } from '../../../exec/git.js';
 import { stampAt } from '../../files/repository.js';
+import type { HeldWork } from '../held-work.js';
 import { removeTree } from '../reset.js';
 import { inPinnedFolder, removeCopy } from '../tree-files.js';
 import type { PathMap } from '../unbound/path-map.js';
@@ -49,7 +50,7 @@ export class GitCopy {
   /** The user's folders that the copy reads. */
   borrowed: string[] = [];
   private copied:
-    | { original: string; copy: string; stashes: string[]; hasOwnStashes: boolean; refs: string }
+    | { original: string; copy: string; stashes: string[]; hasOwnStashes: boolean; refs: string; setUp: string }
     | undefined;
   private staged: { stamp: string | undefined; digest: string } | undefined;
   private readonly gitDir: string;
@@ -97,20 +98,27 @@ export class GitCopy {
     if (copied && isThere && this.options.keepsChanges) await carryStashes(gitDir, next, copied.stashes);
     const hasOwnStashes = stashesIn(next).length > stashes.length;
     await this.replaceWith(next, request);
-    this.copied = { original, copy: this.stampOfCopy(source), stashes, hasOwnStashes, refs: this.stampOfRefs(source) };
+    this.copied = {
+      original,
+      copy: this.stampOfCopy(source),
+      stashes,
+      hasOwnStashes,
+      refs: this.stampOfRefs(source),
+      setUp: this.stampOfSetUp(),
+    };
   }
 
-  /** Whether commands have made a commit, a branch, a stash or the like, which exists nowhere else. */
-  get holdsWork(): boolean {
+  /** What commands have made in the copy. A commit, a branch or a stash exists nowhere else. */
+  get heldWork(): HeldWork {
     const { source, copied } = this;
-    return (
-      source !== undefined && copied !== undefined && (copied.hasOwnStashes || copied.refs !== this.stampOfRefs(source))
-    );
+    if (!source || !copied) return 'nothing';
+    if (copied.hasOwnStashes || copied.refs !== this.stampOfRefs(source)) return 'unique';
+    return copied.setUp === this.stampOfSetUp() ? 'nothing' : 'rebuildable';
   }
 
-  /** Has the next sync undo all that commands have done to the copy. */
+  /** Has the next sync make the copy afresh. A command may have stored anything in it, a real secret too. */
   forgetChanges(): void {
-    if (this.source && this.copied?.copy !== this.stampOfCopy(this.source)) this.copied = undefined;
+    this.copied = undefined;
   }
 
   close(): Promise<void> {
@@ -215,6 +223,11 @@ export class GitCopy {
   private stampOfCopy(source: GitSource): string {
     const others = ['config', 'index', 'FETCH_HEAD', 'objects/info/alternates'];
     return [this.stampOfRefs(source), ...others.map((name) => stampAt(path.join(this.gitDir, name)))].join();
+  }
+
+  /** `git add` makes the first folders in `objects`. The index says nothing, since `git status` rewrites it too. */
+  private stampOfSetUp(): string {
+    return ['config', 'objects'].map((name) => stampAt(path.join(this.gitDir, name))).join();
   }
 
   private stampOfRefs(source: GitSource): string {

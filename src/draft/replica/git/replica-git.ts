@@ -7,6 +7,7 @@ import type { Mount } from '../../../exec/bind.js';
 import { childOf, pathWithin } from '../../files/paths.js';
 import { SecretPaths } from '../../files/secret-paths.js';
 import { unlessUnreadable } from '../../files/walk.js';
+import { mostOf, type HeldWork } from '../held-work.js';
 import type { Layout, ReplicaOptions } from '../layout.js';
 import { removeTree } from '../reset.js';
 import { PathMap } from '../unbound/path-map.js';
@@ -105,9 +106,8 @@ export class ReplicaGit {
     };
   }
 
-  /** Whether commands have made something in a repository that exists nowhere else. */
-  get holdsWork(): boolean {
-    return [...this.copies.values()].some((copy) => copy.holdsWork);
+  get heldWork(): HeldWork {
+    return mostOf(...[...this.copies.values()].map((copy) => copy.heldWork));
   }
 
   forgetChanges(): void {

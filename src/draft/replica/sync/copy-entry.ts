@@ -41,7 +41,7 @@ export interface CopyFacts {
 /** A smaller file takes one block, and is copied as quickly as it is cloned. */
 const MIN_CLONED_BYTES = 4096;
 /** Larger files are copied without holding up other work, and cloned where the file system can. */
-export const QUICK_COPY_BYTES = 2 ** 20;
+const QUICK_COPY_BYTES = 2 ** 20;
 /** A larger file is not searched for the workspace's path. */
 const MAX_SEARCHED_BYTES = 256 * 2 ** 20;
 const SNIFFED_BYTES = 8192;

@@ -39,6 +39,7 @@ interface Synced extends Pick<TreePlan, 'repositories' | 'ruleFiles'> {
   overlaid: string[];
   /** The size budget, and what was left out for it. */
   sizeTerms: string;
+  secretRules: string;
 }
 
 /** Plans the syncs of one replica from the workspace's index. After the first, a plan covers only what has changed. */
@@ -47,7 +48,7 @@ export class SyncPlanner {
   /** The size of the replica's files at the last plan of the whole tree. */
   bytes = 0;
   private addedBytes = 0;
-  private readonly index: WorkspaceIndex;
+  private index: WorkspaceIndex;
   private readonly inWorkspace = new Set<string>();
   private readonly inManifest = new Set<string>();
   private synced: Synced | undefined;
@@ -63,7 +64,7 @@ export class SyncPlanner {
 
   /** Whether the workspace is watched, as its replicas then are. */
   get isWatched(): boolean {
-    return this.index.tree.isWatching;
+    return this.index.tree.hasWatched;
   }
 
   /** Makes the next plan one of the whole tree. */
@@ -78,7 +79,7 @@ export class SyncPlanner {
   plan(request: PlanRequest): Promise<SyncPlan> {
     const { overlay, rules, budget, signal } = request;
     const { layout, manifest } = this;
-    const { tree, project } = this.index;
+    const { tree, project } = this.currentIndex();
     const isIgnored = (file: string, isFolder: boolean): boolean => rules.ignoresFromTop(layout.root, file, isFolder);
     const earlier = stillLeftOut(layout.root, budget, isIgnored);
     const options = { overlay, leftOut: new Set(earlier.map(({ path }) => path)), signal };
@@ -107,6 +108,7 @@ export class SyncPlanner {
           ruleFiles,
           overlaid: [...overlay.keys()],
           sizeTerms: sizeTermsOf(budget, leftOut),
+          secretRules: this.secrets.rulesStamp,
         };
         this.inManifest.clear();
         manifest.followers.add(this.inManifest);
@@ -114,6 +116,16 @@ export class SyncPlanner {
       const scan = entries ? new ContentScan(layout, overlay, entries, tree) : undefined;
       return { plan, outwardLinks, leftOut, dropped, scan, markDone };
     });
+  }
+
+  /** A process that works in many workspaces drops an index, and later makes another. */
+  private currentIndex(): WorkspaceIndex {
+    const index = workspaceIndex(this.layout);
+    if (index !== this.index) {
+      this.close();
+      this.startOver();
+    }
+    return (this.index = index);
   }
 
   /** Undefined if a change reaches beyond its own path. */
@@ -137,7 +149,6 @@ export class SyncPlanner {
       ...links.revisited,
       ...request.revisited,
     ];
-    const { rulesStamp } = secrets;
     const planned = await planPaths(tree, options, paths, synced);
     for (const folder of planned.repositories) planned.include(folder);
     const result = await this.withhold(planned, request);
@@ -147,7 +158,7 @@ export class SyncPlanner {
     const mayLeaveOutMore =
       mayHaveOutgrown(budget, this.bytes, this.addedBytes) ||
       (!fitsBudget(budget, this.bytes) && paths.some((file) => file.endsWith('.gitignore')));
-    return rulesStamp !== secrets.rulesStamp || secrets.areInPack || mayLeaveOutMore ? undefined : result;
+    return synced.secretRules !== secrets.rulesStamp || secrets.areInPack || mayLeaveOutMore ? undefined : result;
   }
 
   private async withhold(
