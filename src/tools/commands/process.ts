@@ -49,13 +49,18 @@ export async function reportOn(
   const { output, end } = await commands.background.read(id, waitSeconds * 1000, signal);
   const state = end ? `has ended: ${describeEnd(end)}` : 'is running';
   const harvest = await commands.collect();
-  const lines = [output.trimEnd(), `[Process ${id} ${state}]`, ...harvestNotes(harvest)];
+  const lines = [output.trimEnd(), `[Process ${id} ${state}]`, ...harvestNotes(harvest), lostWorkNote(commands)];
   const content = lines.filter(Boolean).join('\n');
   return {
     content,
     display: end && displayOf(end, output, content, harvest),
     isWait: !end && waitSeconds > 0 ? true : undefined,
   };
+}
+
+export function lostWorkNote(commands: ToolContext['commands']): string | undefined {
+  if (!commands.takeLostWork()) return undefined;
+  return '[Another chat needed the disk, so what your earlier commands installed, built or put in /tmp is gone. The draft is whole.]';
 }
 
 /** The user sees a command's output. If changes were dropped or work was removed, they see the model's notes too. */

@@ -14,7 +14,7 @@ import type { Clearance } from '../approvals.js';
 import { findPatchCommand } from '../patch/patch-command.js';
 import { defineTool, type NamedInput, type ToolContext } from '../tool.js';
 import { hintFor, sandboxHints } from './command-hints.js';
-import { displayOf, harvestNotes, reportOn } from './process.js';
+import { displayOf, harvestNotes, lostWorkNote, reportOn } from './process.js';
 
 const DEFAULT_SECONDS = 120;
 /** A longer time limit is taken for milliseconds, in which other agents give theirs. */
@@ -23,8 +23,6 @@ const MAX_SECONDS = 3600;
 const START_UP_SECONDS = 2;
 const MAX_HOSTS = 12;
 const WAITS = /^\s*(Start-)?sleep\s+[0.]*[1-9]/i;
-const LOST_WORK =
-  '[Another chat needed the disk, so what your earlier commands installed, built or put in /tmp is gone. The draft is whole.]';
 
 const destination = z
   .string()
@@ -64,8 +62,7 @@ export const shellTool = defineTool({
     const { commands, signal, clearance } = context;
     if (input.background) {
       const id = await commands.start(lineOf(input), signal, accessOf(input, clearance));
-      const report = await reportOn(id, START_UP_SECONDS, context);
-      return commands.takeLostWork() ? { ...report, content: `${report.content}\n${LOST_WORK}` } : report;
+      return reportOn(id, START_UP_SECONDS, context);
     }
     const { end, output, hasMovedRefs, appPorts, leftOut, notes, ...result } = await run(input, clearance, context);
     const lines = [
@@ -80,7 +77,7 @@ export const shellTool = defineTool({
       hasMovedRefs &&
         "[That commit or ref exists only in the draft's copy of the repository. Use handoff for the user's.]",
       ...leftOut.map(explain),
-      commands.takeLostWork() && LOST_WORK,
+      lostWorkNote(commands),
     ];
     const content = lines.filter(Boolean).join('\n');
     return {
