@@ -52,8 +52,6 @@ export class TreeIndex {
   readonly followers = new Set<Set<string>>();
   /** The folders that may hold a name which is not UTF-8. The index has no entry for such a name. */
   readonly foldersWithOddNames = new Set<string>();
-  /** The size of all the files that it holds. */
-  bytes = 0;
   /** Whether any read so far has been able to rely on a watcher. */
   hasWatched = false;
   private count = 0;
@@ -142,11 +140,9 @@ export class TreeIndex {
     this.pending = new PendingReads();
     try {
       // A link may lead to the root, and no watch covers the folders above it.
-      this.noteFolder(
-        this.top,
-        unlessUnreadable(() => fs.statSync(this.root)),
-        Date.now(),
-      );
+      const now = Date.now();
+      const rootStats = unlessUnreadable(() => fs.statSync(this.root));
+      this.noteFolder(this.top, rootStats, now);
       for (const folder of this.lost) this.distrust(this.folders.get(folder));
       this.lost.clear();
       // A folder is read after its parent, which may have become a link. That also updates the folder's own time.
@@ -253,7 +249,6 @@ export class TreeIndex {
       this.queue.set(entry, ALL);
       return this.noteFolder(entry, stats, now);
     }
-    this.bytes += entry.size;
     if (entry.isFresh) this.pending.addName(folder, name);
     if (stats.nlink > 1 && this.watcher && !isFirstLook) this.hardLinked.add(stats.ino);
   }
@@ -281,7 +276,7 @@ export class TreeIndex {
       this.folders.delete(file);
       this.foldersWithOddNames.delete(file);
       this.watcher?.remove(file);
-    } else this.bytes -= entry.size;
+    }
     folder.children.delete(name);
     this.count--;
     for (const follower of this.followers) follower.add(file);
