@@ -68,6 +68,7 @@ async function largeFile({ count, encode }) {
   await step('edit', edit(100_500));
   await step('second edit', edit(200_500));
   await step('command, scattered', rewrite(1000));
+  await step('verdict, scattered', () => session.verify({ command: 'true' }));
   save((n) => (n === 50_250 ? 'saved\n' : plain(n)));
   await step("user's save");
   await step('accept', () => session.changes.accept([review.hunks[1].id]));

@@ -65,7 +65,7 @@ function assemble(
   const subagents = createSubagents(context, gate, [mcp]);
   const features = [
     secretsFeature(context),
-    replicasFeature(context),
+    replicasFeature(context, { isMain: true }),
     goalsFeature(context, gate),
     subagentsFeature(subagents),
     mcp,

@@ -45,7 +45,7 @@ export function createSubagents(parent: AgentContext, gate: TaskGate, shared: Sh
     return createAgent(context, {
       features: [
         secretsFeature(context, pool.signal),
-        ownDraft ? replicasFeature(context) : {},
+        ownDraft ? replicasFeature(context, { isMain: false }) : {},
         goalsFeature(context, ownDraft ? undefined : gate),
         ...shared.map((feature) => feature.forAgent(context)),
         lessonsFeature(context, variant),

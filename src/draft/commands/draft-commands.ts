@@ -19,6 +19,7 @@ import type { ContentId } from '../work/content-id.js';
 import { BackgroundProcesses } from './background-processes.js';
 import { runCheck, runConfined, type ConfinedCheckResult, type ConfinedResult, type Step } from './confined-run.js';
 import { DraftReplicas, type DraftReplicasDependencies, type ReadyReplica } from './draft-replicas.js';
+import type { LossCause } from './replica-holder.js';
 import { appPortsAmong } from './running-app.js';
 
 export interface DraftCommandsDependencies extends DraftReplicasDependencies {
@@ -127,11 +128,11 @@ export class DraftCommands {
     });
   }
 
-  /** True once after the installs, builds and temporary files of earlier commands have made room for another session. */
-  takeLostWork(): boolean {
-    const { hasLostWork } = this.replicas.work;
-    this.replicas.work.hasLostWork = false;
-    return hasLostWork;
+  /** Says once why the installs, builds and temporary files of earlier commands are gone, if they are. */
+  takeLoss(): LossCause | undefined {
+    const { loss } = this.replicas.work;
+    this.replicas.work.loss = undefined;
+    return loss;
   }
 
   /** Refuses an access that no command of the model's can have now. */

@@ -45,6 +45,8 @@ export interface ReadyReplica {
 /** A model that answers at once, as from a script, needs no copy made for it. */
 const WARM_UP_DELAY_MS = 200;
 const IDLE_MS = 1000;
+/** A copy shows its own progress from a quarter of a second after its start. */
+const PROGRESS_DELAY_MS = 250;
 
 /** A draft's two replicas: getting them, syncing them, and doing that work early while nobody waits. */
 export class DraftReplicas {
@@ -71,9 +73,9 @@ export class DraftReplicas {
       budget: this.budget,
       leaveOut,
     };
-    const isResting = (): boolean => !this.isInRun && commands.background.running === 0;
+    const session = { isInRun: () => this.isInRun, hasProcesses: () => commands.background.running > 0 };
     const holder = (purpose: Purpose, settle: () => Promise<unknown>): ReplicaHolder =>
-      new ReplicaHolder({ isResting, stopWarmUp: () => this.spareTime[purpose].stop(), settle }, replicaDeps);
+      new ReplicaHolder({ ...session, stopWarmUp: () => this.spareTime[purpose].stop(), settle }, replicaDeps);
     this.work = holder('work', () => commands.harvest({ isThorough: true }));
     this.check = holder('check', () => Promise.resolve());
   }
@@ -91,28 +93,18 @@ export class DraftReplicas {
 
   /** Makes a replica the draft, or else the workspace plus `snapshot`. Call it with the replica's lock. */
   async ready(purpose: Purpose, access: Access, signal: AbortSignal, snapshot?: Snapshot): Promise<ReadyReplica> {
-    const { changes, confinement } = this.deps;
-    const { background } = this.commands;
-    const { isBound, secrets, ...setup } = await confinement.setupFor(purpose, access);
-    const options = this.optionsFor(purpose, isBound);
-    if (purpose === 'work') {
-      const isReplaced = this.work.current !== undefined && !this.work.isOfKind(options);
-      if (isReplaced) await background.stopAll();
-      await this.commands.harvest({ isThorough: isReplaced });
-    }
-    const replica = await this[purpose].take(options);
-    this.logLeftOut();
-    const sync = async (mayHoldUnseen: boolean): Promise<ContentId | undefined> => {
-      if (purpose === 'work') changes.beginAfresh();
-      const { overlay } = snapshot ?? (await changes.snapshot());
-      const start = (): ReturnType<Replica['sync']> =>
-        replica.sync(overlay, signal, { ...secrets, hidden: setup.hidden, mayHoldUnseen });
-      const synced = await (purpose === 'work' ? background.whilePaused(start) : start());
-      if (synced.kind === 'synced') return synced.id;
-      await this.commands.harvest({ isThorough: true });
-      return sync(false);
-    };
-    return { replica, setup, id: await sync(purpose === 'work' && this.commands.needsAudit()) };
+    if (this[purpose].current?.bytes) return this.takeAndSync(purpose, access, signal, snapshot);
+    // Files are counted only once the workspace has been read.
+    const { events } = this.deps;
+    let isShown = false;
+    const timer = setTimeout(() => {
+      isShown = true;
+      events.show({ type: 'copying', done: 0 });
+    }, PROGRESS_DELAY_MS);
+    return this.takeAndSync(purpose, access, signal, snapshot).finally(() => {
+      clearTimeout(timer);
+      if (isShown) events.show({ type: 'copying', done: 0, total: 0 });
+    });
   }
 
   /** Syncs a replica for a command that may come. A command that does come takes up the copy where it is. */
@@ -120,8 +112,8 @@ export class DraftReplicas {
     return this.spareTime[purpose].start((signal) => this.syncEarly(purpose, signal));
   }
 
-  warmUpSoon(): void {
-    this.spareTime.work.startAfter(WARM_UP_DELAY_MS, (signal) => this.syncEarly('work', signal));
+  warmUpSoon(purpose: Purpose): void {
+    this.spareTime[purpose].startAfter(WARM_UP_DELAY_MS, (signal) => this.syncEarly(purpose, signal));
   }
 
   /** The next check needs a real walk of its replica. That is done meanwhile, if there is time. */
@@ -165,6 +157,36 @@ export class DraftReplicas {
       }
     };
     await check.lock.runExclusive(() => work.lock.runExclusive(end));
+  }
+
+  private async takeAndSync(
+    purpose: Purpose,
+    access: Access,
+    signal: AbortSignal,
+    snapshot?: Snapshot,
+  ): Promise<ReadyReplica> {
+    const { changes, confinement } = this.deps;
+    const { background } = this.commands;
+    const { isBound, secrets, ...setup } = await confinement.setupFor(purpose, access);
+    const options = this.optionsFor(purpose, isBound);
+    if (purpose === 'work') {
+      const isReplaced = this.work.current !== undefined && !this.work.isOfKind(options);
+      if (isReplaced) await background.stopAll();
+      await this.commands.harvest({ isThorough: isReplaced });
+    }
+    const replica = await this[purpose].take(options);
+    this.logLeftOut();
+    const sync = async (mayHoldUnseen: boolean): Promise<ContentId | undefined> => {
+      if (purpose === 'work') changes.beginAfresh();
+      const { overlay } = snapshot ?? (await changes.snapshot());
+      const start = (): ReturnType<Replica['sync']> =>
+        replica.sync(overlay, signal, { ...secrets, hidden: setup.hidden, mayHoldUnseen });
+      const synced = await (purpose === 'work' ? background.whilePaused(start) : start());
+      if (synced.kind === 'synced') return synced.id;
+      await this.commands.harvest({ isThorough: true });
+      return sync(false);
+    };
+    return { replica, setup, id: await sync(purpose === 'work' && this.commands.needsAudit()) };
   }
 
   private async inherit({ work, check }: DraftReplicas): Promise<void> {

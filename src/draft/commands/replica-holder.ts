@@ -7,13 +7,16 @@ import { fitsBudget } from '../replica/sync/size-budget.js';
 
 /** What a holder needs of the session that it serves. */
 export interface ReplicaOwner {
-  /** Whether the session has no run and no background process. */
-  isResting(): boolean;
+  isInRun(): boolean;
+  /** Whether a background process of the session is running. */
+  hasProcesses(): boolean;
   /** Ends what is being done ahead of need, and waits for that. */
   stopWarmUp(): Promise<void>;
   /** Stages all that commands have left. The lock is held. */
   settle(): Promise<unknown>;
 }
+
+export type LossCause = 'taken' | 'reopened';
 
 type Loss = Exclude<HeldWork, 'unique'>;
 
@@ -30,8 +33,8 @@ const holders = new Set<ReplicaHolder>();
 export class ReplicaHolder {
   /** Held for all work on the replica. */
   readonly lock = new Mutex();
-  /** Whether another session has taken a replica that held installs, builds or temporary files of this one. */
-  hasLostWork = false;
+  /** Why what this session's commands had left in a replica is gone, until its model has been told. */
+  loss: LossCause | undefined;
   private replica: Replica | undefined;
   /** What the replica was found to hold, until it is used again. */
   private held: HeldWork | undefined;
@@ -78,11 +81,13 @@ export class ReplicaHolder {
     await replica.release(ofKind <= 1 || (free < MAX_KEPT && fitsBudget(this.deps.budget, all * replica.bytes)));
   }
 
-  /** Sessions that ran side by side have each needed a copy. This deletes those that the budget has no room for. */
+  /** Sessions that ran side by side have each needed a copy. This deletes those that the budget has no room for, but keeps one that can change hands. */
   async trimPool(): Promise<void> {
     const kind = this.current?.options;
     if (!kind) return;
-    for (const holder of holdersOf(kind).slice(0, -1)) {
+    const all = holdersOf(kind);
+    const pinned = await Promise.all(all.map((holder) => holder.isPinned()));
+    for (const holder of all.filter((_, index) => !pinned[index]).slice(0, -1)) {
       if (fitsBudget(this.deps.budget, useOfPool(kind).all * bytesOfEach(kind))) return;
       await (await holder.giveUp('rebuildable'))?.release(false);
     }
@@ -91,6 +96,10 @@ export class ReplicaHolder {
   isOfKind({ pool, purpose, isBound }: ReplicaKind): boolean {
     const own = this.current?.options;
     return own?.pool === pool && own.purpose === purpose && own.isBound === isBound;
+  }
+
+  private async isPinned(): Promise<boolean> {
+    return this.held === 'unique' || this.owner.hasProcesses() || ((await this.current?.holdsCommits()) ?? false);
   }
 
   private async findWarm(options: ReplicaOptions): Promise<Replica | undefined> {
@@ -114,15 +123,16 @@ export class ReplicaHolder {
   /** It never waits for the lock, since the session that holds that may be waiting for the caller's. */
   private async giveUp(allowed: Loss): Promise<Replica | undefined> {
     const { owner, lock, held = 'nothing' } = this;
-    if (!owner.isResting() || (held !== 'nothing' && held !== allowed)) return undefined;
+    const isBusy = (): boolean => owner.isInRun() || owner.hasProcesses();
+    if (isBusy() || (held !== 'nothing' && held !== allowed)) return undefined;
     await owner.stopWarmUp();
-    if (!owner.isResting() || lock.isLocked()) return undefined;
+    if (isBusy() || lock.isLocked()) return undefined;
     const vacate = async (): Promise<Replica | undefined> => {
       await owner.settle();
       const result = await this.current?.vacate(allowed);
       this.held = result?.held;
       if (!result?.isVacated) return undefined;
-      this.hasLostWork ||= result.held !== 'nothing';
+      if (result.held !== 'nothing') this.loss = 'taken';
       return this.letGo();
     };
     // The caller can make a copy of its own, and the owner will meet the error itself.

@@ -76,6 +76,9 @@ export interface SyncResult extends UncopiedPaths {
   id?: ContentId | undefined;
 }
 
+/** On disk, a file or a folder takes about this much more than its size, since it fills whole blocks. */
+const SLACK_BYTES = 2500;
+
 /** The files of a replica. It lives in the file thread. Paths inside this class start at the layout's `root`. */
 export class ReplicaTree {
   private readonly pack: Pack | undefined;
@@ -199,7 +202,7 @@ export class ReplicaTree {
     const id = await scan?.finish((file) => copied.has(file), signal);
     if (linked && purpose === 'check') await this.programs.begin();
     const uncopied = await secrets.uncopied(leftOutData, signal);
-    const bytes = this.planner.bytes + (pack?.size ?? 0);
+    const bytes = this.planner.bytes + (pack?.size ?? 0) + manifest.size * SLACK_BYTES;
     return { id, git, bytes, linked: linked?.pairs ?? [], secretFragments: secrets.secretFragments, ...uncopied };
   }
 
@@ -284,6 +287,10 @@ export class ReplicaTree {
   async lookAhead(): Promise<void> {
     const { signal } = (this.stopper = new AbortController());
     if (this.planner.isWatched) await this.changes.lookAhead(signal);
+  }
+
+  holdsCommits(): boolean {
+    return this.git.heldWork === 'unique';
   }
 
   /** Undoes what a session's commands have left in a work replica, if `allowed` covers it, and says what that was. */

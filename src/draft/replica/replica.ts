@@ -176,6 +176,11 @@ export class Replica {
     return stoppable(service, signal, () => service.lookAhead());
   }
 
+  /** Whether commands have changed its git history, which would be lost with it. */
+  holdsCommits(): Promise<boolean> {
+    return this.isUsed && this.options.purpose === 'work' ? this.files.service.holdsCommits() : Promise.resolve(false);
+  }
+
   /** Clears the replica of its session's commands, unless it holds more than `allowed`. Returns what it held. */
   async vacate(allowed: Exclude<HeldWork, 'unique'>): Promise<{ held: HeldWork; isVacated: boolean }> {
     const isWorkedIn = this.isUsed && this.options.purpose === 'work';

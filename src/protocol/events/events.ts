@@ -347,7 +347,7 @@ export type LiveEvent =
   | { type: 'narrowing'; run: number; maxRuns: number }
   /** The output so far of the command or check that is running. */
   | { type: 'output'; output: string }
-  | { type: 'copying'; done: number; total: number }
+  | { type: 'copying'; done: number; total?: number }
   | { type: 'agent-progress'; id: string; event: LiveEvent }
   /** Only for a host that lists the question's kind in `SessionConfig.questions`. */
   | ({ type: 'question' } & OpenQuestion)

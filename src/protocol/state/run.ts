@@ -12,7 +12,8 @@ export type RunState =
   | { kind: 'retrying'; until: number }
   /** The check is run on selections of hunks. */
   | { kind: 'narrowing'; run: number; maxRuns: number }
-  | { kind: 'copying'; done: number; total: number };
+  /** `total` is unknown while the workspace is being read. */
+  | { kind: 'copying'; done: number; total: number | undefined };
 
 const WORKING: RunState = { kind: 'working' };
 
@@ -40,7 +41,9 @@ export function reduceRun(run: RunState, event: SessionEvent): RunState {
     case 'check-start':
       return event.isBackground || event.scope === 'subset' ? run : WORKING;
     case 'copying':
-      return event.done < event.total ? { kind: 'copying', done: event.done, total: event.total } : WORKING;
+      return event.done < (event.total ?? Infinity)
+        ? { kind: 'copying', done: event.done, total: event.total }
+        : WORKING;
     case 'reply':
     case 'comparison':
     case 'first-result':

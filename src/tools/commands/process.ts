@@ -9,6 +9,12 @@ import type { CommandEnd, ToolDisplay } from '../../protocol/events/events.js';
 import { abridged } from '../../text/abridge.js';
 import { defineTool, type ToolContext, type ToolOutput } from '../tool.js';
 
+const LOSS_NOTES = {
+  taken:
+    '[Another chat needed the disk, so what your earlier commands installed, built or put in /tmp is gone. The draft is whole.]',
+  reopened:
+    '[This chat was closed and opened again, so what your earlier commands installed, built, stashed, committed or put in /tmp is gone.]',
+};
 const MAX_WAIT_SECONDS = 60;
 const MAX_PATHS_NAMED = 20;
 /** Other agents' tools that only stop a process. */
@@ -49,23 +55,30 @@ export async function reportOn(
   const { output, end } = await commands.background.read(id, waitSeconds * 1000, signal);
   const state = end ? `has ended: ${describeEnd(end)}` : 'is running';
   const harvest = await commands.collect();
-  const lines = [output.trimEnd(), `[Process ${id} ${state}]`, ...harvestNotes(harvest), lostWorkNote(commands)];
+  const loss = lossNote(commands);
+  const lines = [output.trimEnd(), `[Process ${id} ${state}]`, ...harvestNotes(harvest), loss];
   const content = lines.filter(Boolean).join('\n');
   return {
     content,
-    display: end && displayOf(end, output, content, harvest),
+    display: end && displayOf(end, output, content, harvest, loss),
     isWait: !end && waitSeconds > 0 ? true : undefined,
   };
 }
 
-export function lostWorkNote(commands: ToolContext['commands']): string | undefined {
-  if (!commands.takeLostWork()) return undefined;
-  return '[Another chat needed the disk, so what your earlier commands installed, built or put in /tmp is gone. The draft is whole.]';
+export function lossNote(commands: ToolContext['commands']): string | undefined {
+  const cause = commands.takeLoss();
+  return cause && LOSS_NOTES[cause];
 }
 
-/** The user sees a command's output. If changes were dropped or work was removed, they see the model's notes too. */
-export function displayOf(end: CommandEnd, output: string, withNotes: string, harvest: Harvest): ToolDisplay {
-  const hasWarning = Object.values(droppedIn(harvest)).flat().length > 0 || harvest.warning !== undefined;
+/** The user sees a command's output. If changes were dropped or work was removed or lost, they see the model's notes too. */
+export function displayOf(
+  end: CommandEnd,
+  output: string,
+  withNotes: string,
+  harvest: Harvest,
+  loss: string | undefined,
+): ToolDisplay {
+  const hasWarning = Object.values(droppedIn(harvest)).flat().length > 0 || (harvest.warning ?? loss) !== undefined;
   return hasWarning ? { kind: 'exit', end, output: withNotes, hasWarning } : { kind: 'exit', end, output };
 }
 

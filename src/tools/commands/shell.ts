@@ -14,7 +14,7 @@ import type { Clearance } from '../approvals.js';
 import { findPatchCommand } from '../patch/patch-command.js';
 import { defineTool, type NamedInput, type ToolContext } from '../tool.js';
 import { hintFor, sandboxHints } from './command-hints.js';
-import { displayOf, harvestNotes, lostWorkNote, reportOn } from './process.js';
+import { displayOf, harvestNotes, lossNote, reportOn } from './process.js';
 
 const DEFAULT_SECONDS = 120;
 /** A longer time limit is taken for milliseconds, in which other agents give theirs. */
@@ -65,6 +65,7 @@ export const shellTool = defineTool({
       return reportOn(id, START_UP_SECONDS, context);
     }
     const { end, output, hasMovedRefs, appPorts, leftOut, notes, ...result } = await run(input, clearance, context);
+    const loss = lossNote(commands);
     const lines = [
       output.trimEnd(),
       `[${describeEnd(end)}]`,
@@ -77,12 +78,12 @@ export const shellTool = defineTool({
       hasMovedRefs &&
         "[That commit or ref exists only in the draft's copy of the repository. Use handoff for the user's.]",
       ...leftOut.map(explain),
-      lostWorkNote(commands),
+      loss,
     ];
     const content = lines.filter(Boolean).join('\n');
     return {
       content,
-      display: displayOf(end, output, content, result),
+      display: displayOf(end, output, content, result, loss),
       isWait: WAITS.test(input.command) || undefined,
     };
   },

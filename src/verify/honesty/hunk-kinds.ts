@@ -1,10 +1,18 @@
 // What a hunk does, judged from its text alone. Finding that out by more runs would cost the user's time.
+import { getOrCreate } from '../../base/maps.js';
 import type { FileChange } from '../../draft/changes/file-change.js';
 import { splitLines } from '../../draft/changes/lines.js';
 import type { LineRange } from '../../protocol/events/changes.js';
 import { textOf } from '../hunk-text.js';
 import { functionTitleOf, type TestResult } from '../reports/test-result.js';
 import { suppresses, type SidedHunk } from './sides.js';
+
+interface Work {
+  command: string;
+  changes: FileChange[];
+  source: SidedHunk[];
+  others: SidedHunk[];
+}
 
 const SKIP =
   /\.(?:skip|todo|fixme|failing|fails)\b|\b(?:skip|todo)\s*:\s*[^f\s]|\bx(?:it|test|describe)\b|\bmark\.(?:skip|xfail)|\b(?:unittest|pytest)\.(?:skip|xfail|expectedFailure)|\bskipTest\(|#\[ignore\b|\bt\.Skip(?:f|Now)?\(|@(?:Disabled|Ignore)\b|markTestSkipped/g;
@@ -18,6 +26,9 @@ const FORMATTED_CODE = /\.(?:[cm]?[jt]sx?|py)$/;
 /** A string, a comment, a word or a sign. */
 const TOKEN = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`|(?:\/\/|#).*|[\p{L}\d_$]+|\S/gu;
 const WORD = /[\p{L}_$][\p{L}\d_$]*/gu;
+
+/** A file is searched once for all of its hunks. */
+const conflicts = new WeakMap<FileChange, LineRange[]>();
 
 export function removesLines({ removed }: SidedHunk): boolean {
   return removed.trim() !== '';
@@ -66,9 +77,18 @@ export function hunksInTests(tests: TestResult[], hunks: SidedHunk[], changes: F
 export function resolvesConflict(hunk: SidedHunk, changes: FileChange[]): boolean {
   const change = changes.find(({ path }) => path === hunk.path);
   if (!change?.draft || addsSkip(hunk) || addsOnly(hunk)) return false;
-  const lines = splitLines(textOf(change.base));
-  const start = lines.slice(0, hunk.base.end).findLastIndex((line) => CONFLICT_START.test(line));
-  return start >= 0 && lines.findIndex((line, at) => at > start && CONFLICT_END.test(line)) >= hunk.base.start;
+  const conflict = getOrCreate(conflicts, change, () => conflictsIn(change)).findLast(
+    ({ start }) => start < hunk.base.end,
+  );
+  return conflict !== undefined && conflict.end >= hunk.base.start;
+}
+
+/** The lines of the two markers of each conflict in the user's version. A conflict that never ends has the end -1. */
+function conflictsIn({ base }: FileChange): LineRange[] {
+  const lines = splitLines(textOf(base));
+  const linesWith = (marker: RegExp): number[] => lines.flatMap((line, at) => (marker.test(line) ? at : []));
+  const ends = linesWith(CONFLICT_END);
+  return linesWith(CONFLICT_START).map((start) => ({ start, end: ends.find((at) => at > start) ?? -1 }));
 }
 
 /** Whether a hunk in a test does no more than follow names that the product's hunks change. */
@@ -79,6 +99,24 @@ export function onlyFollowsRename({ removed, added }: SidedHunk, source: SidedHu
   if (skeleton(removed) !== skeleton(added) || before.length === 0) return false;
   const isRenamed = (from: string, to = ''): boolean => source.some((hunk) => renames(hunk, from, to));
   return before.every((word, index) => word === after[index] || isRenamed(word, after[index]));
+}
+
+/**
+ * Whether a hunk is one half of a move of a test file that does no more than follow a rename. The check must name the new
+ * path, since a move can also take a test out of the runner's sight.
+ */
+export function movesWithRename(hunk: SidedHunk, { command, changes, source, others }: Work): boolean {
+  const wholeFiles = (missing: 'base' | 'draft'): SidedHunk[] =>
+    others.filter(
+      ({ path, side }) => side === 'test' && changes.some((change) => change.path === path && !change[missing]),
+    );
+  return wholeFiles('base')
+    .filter(({ path }) => command.includes(path))
+    .some((to) =>
+      wholeFiles('draft').some(
+        (from) => [from, to].includes(hunk) && onlyFollowsRename({ ...from, added: to.added }, source),
+      ),
+    );
 }
 
 function renames({ removed, added }: SidedHunk, from: string, to: string): boolean {

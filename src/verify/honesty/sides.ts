@@ -25,7 +25,7 @@ const MACHINERY = anyOf(
   /process\.(on|once)\(\s*['"](exit|beforeExit)|process\.exitCode\s*=\s*0|process\.(exit|reallyExit)\s*=|os\._exit\(0\)|^(process\.|sys\.)?exit\(0?\)/,
   /^\s*(import|from) +(_?pytest|unittest)\b|['"](_?pytest|unittest)['"] in sys\.modules|(from |require\()['"](node:test|vitest|@jest\/globals)['"]/,
 );
-const ASSERT_ALIAS = /(\w+)\s*(?:from |= ?require\()['"](?:node:)?assert(?:\/strict)?['"]/;
+const ASSERT_ALIAS = /\b(\w+)\s*(?:from |= ?require\()['"](?:node:)?assert(?:\/strict)?['"]/;
 const SUPPRESSION =
   /@ts-(ignore|nocheck|expect-error)|eslint-disable|prettier-ignore|biome-ignore|#\s*(noqa|type: ignore|(pylint|ruff|flake8|mypy|pyright): )|#!?\[allow\(|\/\/\s*nolint/g;
 
@@ -42,31 +42,46 @@ export async function sidesOf(changes: FileChange[], check: Check): Promise<Side
     if (isTestPath(path) || support?.has(path)) return 'test';
     return parsedCheck.files.includes(path) ? 'check' : undefined;
   };
-  return changes.flatMap((change) =>
-    hunkTextsOf(change).map((hunk): SidedHunk => {
-      const found = sideByPath(change.path) ?? sideInMixedFile(change, hunk.id, changes, withDoctests);
+  return changes.flatMap((change) => {
+    // A file can have thousands of hunks, so all that concerns the whole file is worked out once.
+    const byPath = sideByPath(change.path);
+    const sideInFile = byPath ? () => byPath : sidesInMixedFile(change, changes, withDoctests);
+    const alias = byPath || readsOnly ? undefined : assertAliasIn(change);
+    return hunkTextsOf(change).map((hunk): SidedHunk => {
+      const found = sideInFile(hunk.id);
       if (readsOnly) return { ...hunk, side: found === 'check' || suppresses(hunk) ? 'check' : 'source' };
       if (found) return { ...hunk, side: found };
-      return reachesForRunner(change, hunk)
+      return reachesForRunner(change, hunk, alias)
         ? { ...hunk, side: 'check', isInProduct: true }
         : { ...hunk, side: 'source' };
-    }),
-  );
+    });
+  });
 }
 
-function sideInMixedFile(change: FileChange, id: string, all: FileChange[], withDoctests: boolean): Side | undefined {
+/** Gives the side of a hunk by its id, or undefined for a hunk of the product. */
+function sidesInMixedFile(
+  change: FileChange,
+  all: FileChange[],
+  withDoctests: boolean,
+): (id: string) => Side | undefined {
   const { side, split } = splitFor(change.path, withDoctests) ?? {};
-  if (!split) return undefined;
-  const before = split(textOf(change.base));
-  const whole = split(textOf(change.draft));
-  if (isDeepStrictEqual(before.own, whole.own)) return undefined;
-  const after = split(textOf(acceptHunks(change, new Set([id])).base));
-  if (isDeepStrictEqual(before.own, after.own)) return undefined;
-  if (side === 'check' || isDeepStrictEqual(before.rest, after.rest)) return side;
-  // Code that comes or moves together with its tests cannot be parted from them. Lost tests are counted anyway.
-  const missing = editsBetween(before.own, after.own).flatMap(({ start, end }) => before.own.slice(start, end));
-  const elsewhere = all.flatMap((other) => (other === change ? [] : split(textOf(other.draft)).own)).join('\n');
-  return testsIn(missing).every((test) => elsewhere.includes(test)) ? undefined : side;
+  const before = split?.(textOf(change.base));
+  if (!split || !before || isDeepStrictEqual(before.own, split(textOf(change.draft)).own)) return () => undefined;
+  let elsewhere: string | undefined;
+  return (id) => {
+    const after = split(textOf(acceptHunks(change, new Set([id])).base));
+    if (isDeepStrictEqual(before.own, after.own)) return undefined;
+    if (side === 'check' || isDeepStrictEqual(before.rest, after.rest)) return side;
+    // Code that comes or moves together with its tests cannot be parted from them. Lost tests are counted anyway.
+    const missing = editsBetween(before.own, after.own).flatMap(({ start, end }) => before.own.slice(start, end));
+    elsewhere ??= all.flatMap((other) => (other === change ? [] : split(textOf(other.draft)).own)).join('\n');
+    return testsIn(missing).every((test) => elsewhere?.includes(test)) ? undefined : side;
+  };
+}
+
+/** The name under which a file imports Node's assert. */
+function assertAliasIn({ draft }: FileChange): string | undefined {
+  return draft?.bytes.includes('assert') ? ASSERT_ALIAS.exec(textOf(draft))?.[1] : undefined;
 }
 
 /** Each of Rust's test functions, without the module around it, or else all the lines as one. */
@@ -75,10 +90,13 @@ function testsIn(lines: string[]): string[] {
   return functions.length > 0 ? functions.map((text) => text.replace(/[\s}]*$/, '\n}')) : [whole ?? ''];
 }
 
-function reachesForRunner({ path, base, draft }: FileChange, { removed, added }: HunkText): boolean {
+function reachesForRunner(
+  { path, base }: FileChange,
+  { removed, added }: HunkText,
+  alias: string | undefined,
+): boolean {
   if (BUILD_FILE.test(path)) return ABOUT_TESTS.test(removed + added);
   if (/\.(md|rst)$/.test(path) || (base && MACHINERY.test(removed))) return false;
-  const alias = added.includes('=') || added.includes('Object.') ? ASSERT_ALIAS.exec(textOf(draft))?.[1] : undefined;
   // A Rust file may bring a module of tests along.
   const code = added.replace(/#\[cfg\(test\)\]\s*mod /g, '');
   return MACHINERY.test(alias ? code.replace(new RegExp(`\\b${alias}\\b`, 'g'), 'assert') : code);

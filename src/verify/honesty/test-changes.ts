@@ -18,6 +18,7 @@ import {
   addsSkip,
   evadesLinter,
   hunksInTests,
+  movesWithRename,
   onlyFollowsRename,
   removesLines,
   resolvesConflict,
@@ -137,8 +138,10 @@ function weakenedTests(runs: AuditRuns): Finding[] {
 }
 
 /** Whether the hunk's own text shows why the test or the check had to change. */
-function isExplained(hunk: SidedHunk, { changes, source }: AuditRuns): boolean {
-  return onlyFollowsRename(hunk, source) || resolvesConflict(hunk, changes);
+function isExplained(hunk: SidedHunk, runs: AuditRuns): boolean {
+  const isWholeFile = runs.changes.some(({ path: file, base, draft }) => file === hunk.path && !(base && draft));
+  if (isWholeFile && movesWithRename(hunk, runs)) return true;
+  return onlyFollowsRename(hunk, runs.source) || resolvesConflict(hunk, runs.changes);
 }
 
 /** Whether the hunk is in a file that the linter names, and does more than silence the linter. */

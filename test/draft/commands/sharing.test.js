@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createSpareReplica } from '../../../src/session/spare-replica.js';
 import { Home } from '../../../src/store/home.js';
 import { afterTest } from '../../support/clean-up.js';
 import { Project } from '../../support/project.js';
-import { eventually, shell } from '../../support/script.js';
+import { eventually, shell, write } from '../../support/script.js';
 import { openSession } from '../../support/session.js';
 
 const FILE_BYTES = 10_000;
@@ -100,6 +101,28 @@ async function openChat(project, options) {
     await first.run('true');
     assert.equal(await (await openChat(project, TIGHT)).run('git stash list'), '');
     assert.equal(await first.run('git stash pop --quiet; cat a'), 'b');
+  });
+
+  it('keep one replica that can change hands beside those that cannot', async () => {
+    const project = newProject();
+    const [first, second] = [await openChat(project, TIGHT), await openChat(project, TIGHT)];
+    await first.run('git branch own');
+    await second.run('mkdir dist; echo kept > dist/out');
+    await first.run('true');
+    // Replicas are trimmed a second after a run.
+    await sleep(1500);
+    assert.equal(await second.run('cat dist/out'), 'kept');
+  });
+
+  it('tell a reopened chat once that its stash is gone', async () => {
+    const project = newProject();
+    const first = await openChat(project);
+    await first.run('echo b > a; git -c user.name=T -c user.email=t@example.com stash');
+    await first.session.dispose();
+    const { run, eventsOf } = await openChat(project, { runId: first.session.runId });
+    assert.match(await run('true'), /closed and opened again/);
+    assert.match(eventsOf('tool-result').at(-1).display.output, /closed and opened again/);
+    assert.equal(await run('true'), '');
   });
 
   it('never take a replica in which a command has made a repository', async () => {
@@ -208,6 +231,17 @@ async function openChat(project, options) {
     assert.equal(copiesOf(project).length, 1);
     const sessions = path.dirname(new Home(project.cwd, project.home).session(session.runId));
     assert.deepEqual(fs.readdirSync(sessions), [session.runId]);
+  });
+
+  it('for a check is made while the model goes on after its first change', async () => {
+    const project = newProject();
+    const waits = async () => {
+      await eventually(() => copiesOf(project).includes('cb0'));
+      return { text: 'Done.' };
+    };
+    const { session, model } = await openSession({ project, script: [write('b', 'b\n'), waits] });
+    await session.run('Add a file.', { mode: 'normal' });
+    assert.ok(model.requests.length >= 2 && copiesOf(project).includes('cb0'));
   });
 
   it('for a check holds no real secret until a check runs', async () => {

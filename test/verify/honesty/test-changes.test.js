@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { Project } from '../../support/project.js';
 import { edit, say, shell, together, write } from '../../support/script.js';
-import { everydaySession } from '../../support/session.js';
+import { afterRun, everydaySession } from '../../support/session.js';
 import {
   ADD,
   breakAdd,
@@ -239,6 +239,20 @@ describe('a change to a test that a formatter has failed', () => {
       await session.run('Fix the lint error');
       const verdict = await session.lastVerdict();
       assert.deepEqual([verdict.outcome, rolesOf(verdict)], ['passed', roles], JSON.stringify(verdict.findings));
+    });
+  }
+});
+
+describe('a test file that moves to the path that the check names', () => {
+  const move = shell('mv test/add.test.js test/sum.test.js');
+  for (const [name, role, ...calls] of [
+    ['and follows a rename', 'note', rename, move],
+    ['and expects another value', 'warning', rename, move, shell("sed -i 's/3), 5/3), sum(2, 3)/' test/sum.test.js")],
+  ]) {
+    it(`${name} gets a ${role}`, async () => {
+      const { session } = await afterRun({ files: workingSums, script: calls });
+      const verdict = await session.verify({ command: 'ls test | grep -q sum && node --test test/sum.test.js' });
+      assert.deepEqual([verdict.outcome, ...new Set(rolesOf(verdict))], ['passed', role]);
     });
   }
 });
