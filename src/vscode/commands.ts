@@ -5,6 +5,7 @@ import { deleteChat, exportChat, forkChat, onChatInFront, renameChat } from './c
 import type { Chats } from './chat/chats.js';
 import { showHistory } from './chat/history-picker.js';
 import { tellOfSkip } from './chat/try-switch.js';
+import type { WarmUp } from './chat/warm-up.js';
 import { checkSetup } from './check-setup.js';
 import {
   addToChat,
@@ -36,6 +37,7 @@ interface Dependencies extends ActionDependencies {
   prompt: TextView;
   report: TextView;
   fixes: FixWithTiller;
+  warmUp: WarmUp;
 }
 
 export type Command = (...args: never[]) => unknown;
@@ -73,7 +75,7 @@ export function commandsOf(deps: Dependencies): Record<string, Command> {
     setUpSummaryModel: () => new ModelSetUp(keys, 'summary').run(),
     openModelSettings: async () => vscode.commands.executeCommand('workbench.action.openSettings', 'tiller.model'),
     showPrompt: () => showPrompt(deps),
-    cleanUpReplicas: () => cleanUp(chats),
+    cleanUpReplicas: () => deps.warmUp.release().then(() => cleanUp(chats)),
 
     showLog: () => log.show(),
     openWalkthrough,

@@ -99,7 +99,7 @@ export class Workbench extends Disposables {
     this.own(new Notifier(chats, view));
 
     this.commands = {
-      ...commandsOf({ chats, input, view, review, keys, models, prompt, report, fixes }),
+      ...commandsOf({ chats, input, view, review, keys, models, prompt, report, fixes, warmUp: this.warmUp }),
       ...reviewCommandsOf({ chats, review, actions, tree, comments }),
       ...agentCommandsOf({ chats, view, insights }),
     };
@@ -117,6 +117,6 @@ export class Workbench extends Disposables {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.chats.closeAll(), this.warmUp.close()]);
+    await Promise.all([this.chats.closeAll(), this.warmUp.release()]);
   }
 }

@@ -19,6 +19,8 @@ export interface ReplicaOptions {
 
 /** Where the workspace is a subfolder, the copy is of the whole repository, since its builds reach upward. */
 export interface Layout {
+  /** The leased folder, which holds the copy and all that belongs to it. */
+  folder: string;
   /** The folder that is copied. */
   root: string;
   /** The copy of `root`. */
@@ -49,7 +51,7 @@ export function layoutOf(
   const { root, prefix } = extentOf(workspace, repository, store);
   // The paths of the tree and of the temporary folder must be short.
   const tree = path.join(folder, 't', path.basename(root));
-  const places = { root, prefix, tree, real: path.join(folder, 'real'), scratch: path.join(folder, 's') };
+  const places = { folder, root, prefix, tree, real: path.join(folder, 'real'), scratch: path.join(folder, 's') };
   if (isBound) return { ...places, paths: [] };
 
   const link = path.join(path.dirname(tree), PLAIN_LINK);

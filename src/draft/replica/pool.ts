@@ -34,6 +34,7 @@ export interface PoolUse {
 export const MANIFEST = 'manifest.jsonl';
 /** The folder of a replica's lock. Its time is that of the replica's last use. */
 const HOLDERS = 'holders';
+const LOCK = 'lock';
 /** The file in a pool that has the path of the store whose sessions use it. */
 const STORE = 'store';
 
@@ -53,6 +54,11 @@ export function lease(kind: ReplicaKind & { store: string }): Lease {
     };
     return { folder, release };
   }
+}
+
+/** Changes if someone deletes a leased folder, as by clearing the cache. An open lock keeps its inode to itself. */
+export function lockIdIn(folder: string): bigint | undefined {
+  return unlessMissing(() => fs.statSync(path.join(folder, HOLDERS, LOCK), { bigint: true }).ino);
 }
 
 export function useOfPool(kind: ReplicaKind): PoolUse {
@@ -136,7 +142,7 @@ function storeOf(pool: string): string | undefined {
 function hold(folder: string): (() => void) | undefined {
   const holders = path.join(folder, HOLDERS);
   fs.mkdirSync(holders, { recursive: true });
-  const release = tryLock(path.join(holders, 'lock'));
+  const release = tryLock(path.join(holders, LOCK));
   if (!release) return undefined;
   return () => {
     try {

@@ -307,9 +307,7 @@ export class ReplicaTree {
   }
 
   async release(isKept = true): Promise<void> {
-    this.planner.close();
-    await this.disown();
-    await this.git.close();
+    await this.stopFollowing();
     // A replica is kept for another session only without real secrets. A check needs the listed paths again, which can be large.
     const isModels = this.options.purpose === 'work';
     const heldRealValues = this.secrets.removeRealValues({ sparesListed: !isModels });
@@ -319,6 +317,19 @@ export class ReplicaTree {
     await removeTree(this.places.scratch);
     if (isKept) await saveManifest(this.at(MANIFEST), kindOf(this.places), this.manifest);
     await this.lease.release(isKept);
+  }
+
+  /** For a replica whose folder has been deleted. Another session may have one at the same path by now. */
+  async abandon(): Promise<void> {
+    await this.stopFollowing();
+    this.pack?.close();
+    await this.lease.release(true);
+  }
+
+  private async stopFollowing(): Promise<void> {
+    this.planner.close();
+    await this.disown();
+    await this.git.close();
   }
 
   private syncGit(

@@ -13,6 +13,7 @@ import { NO_GIT_ACCESS } from './git/git-access.js';
 import type { Harvest } from './harvest.js';
 import { holdsTemporaryFiles, mostOf, type HeldWork } from './held-work.js';
 import { withLinked, type Layout, type ReplicaOptions } from './layout.js';
+import { lockIdIn } from './pool.js';
 import { ReplicaShell, type CommandSetup } from './replica-shell.js';
 import type { ReplicaTree, SyncOptions, SyncResult, TreeHost } from './replica-tree.js';
 import type { SizeBudget } from './sync/size-budget.js';
@@ -36,6 +37,7 @@ export class Replica {
   /** The workspace's copy. */
   readonly cwd: string;
   private readonly shell: ReplicaShell;
+  private readonly lockId: bigint | undefined;
   private overlay: Overlay = new Map();
   /** Whether a command of the session that holds it has run in it. */
   isUsed = false;
@@ -70,12 +72,13 @@ export class Replica {
     const realSecrets = options.purpose === 'check';
     this.defaults = { realSecrets, registryLogins: false, screensHistory: false, standIns, hidden: [] };
     this.syncOptions = this.defaults;
+    this.lockId = lockIdIn(layout.folder);
     this.shell = new ReplicaShell(options, layout);
   }
 
-  /** Whether the file thread has ended, and with it all that was known of this copy. */
+  /** Whether its folder has been deleted, or the file thread has ended, and with it all that was known of this copy. */
   get isLost(): boolean {
-    return this.files.service.$closed;
+    return this.files.service.$closed || lockIdIn(this.layout.folder) !== this.lockId;
   }
 
   /** Turns the replica's paths into the user's, and back. Absent where the replica is bound. */
@@ -205,6 +208,8 @@ export class Replica {
 
   async release(isKept: boolean): Promise<void> {
     await this.shell.close();
-    if (!this.isLost) await this.files.service.release(isKept).finally(() => this.files.close());
+    const { service } = this.files;
+    if (!service.$closed)
+      await (this.isLost ? service.abandon() : service.release(isKept)).finally(() => this.files.close());
   }
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../base/errors.js';
 import { getOrCreate } from '../../base/maps.js';
+import type { AgentConfig } from '../../runtime/config.js';
 import { createSpareReplica, type SpareReplica } from '../../session/spare-replica.js';
 import { Disposables } from '../disposables.js';
 import type { InputBox } from '../input/input-box.js';
@@ -9,7 +10,7 @@ import { findBlocker } from '../page/blockers.js';
 import type { Chats } from './chats.js';
 import { runSettings } from './run-settings.js';
 
-/** One warm-up serves the typing of one task. */
+/** A warm-up is repeated this often while one task is typed. */
 const INTERVAL_MS = 30_000;
 
 /** These begin with a check, and not with the model's commands. */
@@ -18,7 +19,7 @@ const CHECKS_FIRST = /^\/(goal|watch|verify)\b/;
 /** Has the workspace copied for commands while the user types a task. */
 export class WarmUp extends Disposables {
   /** For a new chat, which has no session yet. By folder. */
-  private readonly spares = new Map<string, SpareReplica>();
+  private readonly spares = new Map<string, { config: AgentConfig; replica: SpareReplica }>();
   private last = { key: '', at: 0 };
 
   constructor(
@@ -27,14 +28,18 @@ export class WarmUp extends Disposables {
   ) {
     super();
     this.own(input.onDidEdit(() => this.start(input.text)));
+    this.own(chats.onDidChange(() => chats.current?.isRunning && (this.last.at = 0)));
   }
 
-  /** Called when the window closes. The next window can use a copy only if it has been released. */
-  async close(): Promise<void> {
-    await Promise.allSettled([...this.spares.values()].map((spare) => spare.dispose()));
+  /** Gives up the copies that no chat has taken, so that another window can use them, or a clean-up delete them. */
+  async release(): Promise<void> {
+    const spares = [...this.spares.values()];
+    this.spares.clear();
+    await Promise.allSettled(spares.map(({ replica }) => replica.dispose()));
   }
 
   private start(text: string): void {
+    if (text === '') this.last.at = 0;
     const { current, preview } = this.chats;
     const forCheck = CHECKS_FIRST.test(text);
     const key = `${current?.session.runId} ${forCheck}`;
@@ -54,9 +59,13 @@ export class WarmUp extends Disposables {
   private spare(): SpareReplica | undefined {
     const { home, router } = this.chats;
     const folder = likelyFolder();
-    const create = (uri: vscode.Uri): SpareReplica =>
-      createSpareReplica({ cwd: uri.fsPath, home, router, ...runSettings(uri) });
-    return folder && getOrCreate(this.spares, folder.toString(), () => create(folder));
+    if (!folder) return undefined;
+    const { config, replica } = getOrCreate(this.spares, folder.toString(), () => {
+      const made = { cwd: folder.fsPath, home, router };
+      return { config: made, replica: createSpareReplica(made) };
+    });
+    Object.assign(config, runSettings(folder));
+    return replica;
   }
 }
 

@@ -103,6 +103,16 @@ async function openChat(project, options) {
     assert.equal(await first.run('git stash pop --quiet; cat a'), 'b');
   });
 
+  it('go on after the cache folder has been cleared', async () => {
+    const project = newProject();
+    const [first, second] = [await openChat(project), await openChat(project)];
+    await first.run('echo b > a');
+    fs.rmSync(new Home(project.cwd, project.home).replicas, { recursive: true });
+    assert.equal(await second.run('mkdir dist; echo kept > dist/out; cat a'), 'a');
+    assert.equal(await first.run('cat a'), 'b');
+    assert.equal(await second.run('cat dist/out'), 'kept');
+  });
+
   it('keep one replica that can change hands beside those that cannot', async () => {
     const project = newProject();
     const [first, second] = [await openChat(project, TIGHT), await openChat(project, TIGHT)];
