@@ -148,15 +148,10 @@ export class DraftReplicas {
     const { work, check } = this;
     this.isDisposed = true;
     await Promise.all([this.spareTime.work.stop(), this.spareTime.check.stop()]);
-    const end = async (): Promise<void> => {
-      try {
-        await this.commands.harvest({ isThorough: true });
-        if (heir && !heir.isDisposed) await heir.inherit(this);
-      } finally {
-        await work.release().finally(() => check.release());
-      }
-    };
-    await check.lock.runExclusive(() => work.lock.runExclusive(end));
+    if (heir) heir.budget.bytes = heir.deps.budgetBytes();
+    // A check may still need the work replica's lock.
+    await check.close(heir?.check).finally(() => work.close(heir?.work));
+    heir?.lookAheadSoon();
   }
 
   private async takeAndSync(
@@ -174,7 +169,7 @@ export class DraftReplicas {
       if (isReplaced) await background.stopAll();
       await this.commands.harvest({ isThorough: isReplaced });
     }
-    const replica = await this[purpose].take(options);
+    const replica = await this[purpose].take(options, signal);
     this.logLeftOut();
     const sync = async (mayHoldUnseen: boolean): Promise<ContentId | undefined> => {
       if (purpose === 'work') changes.beginAfresh();
@@ -187,12 +182,6 @@ export class DraftReplicas {
       return sync(false);
     };
     return { replica, setup, id: await sync(purpose === 'work' && this.commands.needsAudit()) };
-  }
-
-  private async inherit({ work, check }: DraftReplicas): Promise<void> {
-    this.budget.bytes = this.deps.budgetBytes();
-    await Promise.all([work.leaveTo(this.work), check.leaveTo(this.check)]);
-    this.lookAheadSoon();
   }
 
   private lookAheadSoon(): void {
@@ -214,7 +203,7 @@ export class DraftReplicas {
       signal.throwIfAborted();
       if (holder.current && !holder.isOfKind(options)) return;
       if (purpose === 'work') await this.commands.harvest({ isThorough: true });
-      const replica = await holder.takeIfFree(options);
+      const replica = await holder.takeIfFree(options, signal);
       await replica?.sync((await changes.snapshot()).overlay, signal, { ...secrets, hidden, isBackground: true });
       await replica?.lookAhead(signal);
     });

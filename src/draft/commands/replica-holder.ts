@@ -1,4 +1,6 @@
 import { Mutex } from 'async-mutex';
+import { acquire } from '../../base/acquire.js';
+import { getOrCreate } from '../../base/maps.js';
 import type { HeldWork } from '../replica/held-work.js';
 import type { ReplicaOptions } from '../replica/layout.js';
 import { useOfPool, type ReplicaKind } from '../replica/pool.js';
@@ -26,6 +28,16 @@ const MAX_KEPT = 2;
 /** The holders of this process that have a replica, the least recently used first. */
 const holders = new Set<ReplicaHolder>();
 
+/** Keeps a holder from missing a replica that is changing hands, and making a copy that is not needed. */
+interface Queue {
+  /** Held by the one holder that is looking for a replica. */
+  turn: Mutex;
+  /** The ends of sessions, each of which is about to free a replica. */
+  closing: Set<Promise<void>>;
+}
+
+const queues = new Map<string, Queue>();
+
 /**
  * One session's replica for one purpose. A session that needs one takes it from a resting session that has left nothing
  * in it. A resting session loses its installs and builds only if a further copy would exceed the size budget.
@@ -38,6 +50,7 @@ export class ReplicaHolder {
   private replica: Replica | undefined;
   /** What the replica was found to hold, until it is used again. */
   private held: HeldWork | undefined;
+  private isClosed = false;
 
   constructor(
     private readonly owner: ReplicaOwner,
@@ -49,36 +62,38 @@ export class ReplicaHolder {
   }
 
   /** The replica that it holds, or else the cheapest to get. Call this with the lock held. */
-  async take(options: ReplicaOptions): Promise<Replica> {
-    const found = await this.findWarm(options);
-    const taken = found ?? (this.hasRoomForAnother(options) ? undefined : await this.takeOver(options, 'rebuildable'));
-    return this.hold(taken ?? (await Replica.lease(options, this.deps)));
-  }
-
-  /** Like `take`, for a command that may never come. Undefined if it would cost another session anything, or exceed the budget. */
-  async takeIfFree(options: ReplicaOptions): Promise<Replica | undefined> {
-    const found = await this.findWarm(options);
-    if (found) return this.hold(found);
-    return this.hasRoomForAnother(options) ? this.hold(await Replica.lease(options, this.deps)) : undefined;
-  }
-
-  /** For a session that ends: gives its replica to `heir`, if that has none and is not busy. */
-  async leaveTo(heir: ReplicaHolder): Promise<void> {
-    const replica = this.current;
-    if (!replica || heir.replica || heir.lock.isLocked()) return;
-    await heir.lock.runExclusive(async () => {
-      if (!(await replica.vacate('rebuildable')).isVacated) return;
-      this.letGo();
-      replica.handTo(heir.deps);
-      heir.hold(replica);
+  take(options: ReplicaOptions, signal: AbortSignal): Promise<Replica> {
+    this.held = undefined;
+    return this.obtain(options, signal, async () => {
+      const taken = this.hasRoomForAnother(options) ? undefined : await this.takeOver(options, 'rebuildable');
+      return taken ?? Replica.lease(options, this.deps);
     });
   }
 
-  async release(): Promise<void> {
-    const replica = this.letGo();
-    if (!replica) return;
-    const { all, ofKind, free } = useOfPool(replica.options);
-    await replica.release(ofKind <= 1 || (free < MAX_KEPT && fitsBudget(this.deps.budget, all * replica.bytes)));
+  /** Like `take`, for a command that may never come. Undefined if it would cost another session anything, or exceed the budget. */
+  takeIfFree(options: ReplicaOptions, signal: AbortSignal): Promise<Replica | undefined> {
+    return this.obtain(options, signal, async () =>
+      this.hasRoomForAnother(options) ? Replica.lease(options, this.deps) : undefined,
+    );
+  }
+
+  /** For a session that ends. Its replica goes to `heir`, if that has none and is not busy, or else back to the pool. */
+  close(heir?: ReplicaHolder): Promise<void> {
+    this.isClosed = true;
+    const end = async (): Promise<void> => {
+      try {
+        await this.owner.settle();
+        if (heir) await this.leaveTo(heir);
+      } finally {
+        await this.release();
+      }
+    };
+    return this.lock.runExclusive(() => {
+      const closing = this.replica && queueFor(this.replica.options).closing;
+      const ended: Promise<void> = end().finally(() => closing?.delete(ended));
+      closing?.add(ended);
+      return ended;
+    });
   }
 
   /** Sessions that ran side by side have each needed a copy. This deletes those that the budget has no room for, but keeps one that can change hands. */
@@ -102,12 +117,51 @@ export class ReplicaHolder {
     return this.held === 'unique' || this.owner.hasProcesses() || ((await this.current?.holdsCommits()) ?? false);
   }
 
+  private async obtain<Found extends Replica | undefined>(
+    options: ReplicaOptions,
+    signal: AbortSignal,
+    otherwise: () => Promise<Found>,
+  ): Promise<Replica | Found> {
+    const own = this.isOfKind(options) && this.current;
+    if (own) return this.hold(own);
+    const endTurn = await acquire(queueFor(options).turn, signal);
+    try {
+      // A change of sandbox can call for the other kind of replica.
+      await this.release();
+      const found = (await this.findWarm(options)) ?? (await otherwise());
+      if (found) this.hold(found);
+      return found;
+    } finally {
+      endTurn();
+    }
+  }
+
   private async findWarm(options: ReplicaOptions): Promise<Replica | undefined> {
-    if (this.isOfKind(options)) return this.current;
-    // A change of sandbox can call for the other kind of replica.
-    await this.release();
     const taken = await this.takeOver(options, 'nothing');
-    return taken ?? (useOfPool(options).free > 0 ? Replica.lease(options, this.deps) : undefined);
+    if (taken) return taken;
+    if (useOfPool(options).free > 0) return Replica.lease(options, this.deps);
+    const { closing } = queueFor(options);
+    if (closing.size === 0) return undefined;
+    await Promise.allSettled(closing);
+    return this.findWarm(options);
+  }
+
+  private async leaveTo(heir: ReplicaHolder): Promise<void> {
+    const replica = this.current;
+    if (!replica || heir.isClosed || heir.replica || heir.lock.isLocked()) return;
+    await heir.lock.runExclusive(async () => {
+      if (!(await replica.vacate('rebuildable')).isVacated) return;
+      this.letGo();
+      replica.handTo(heir.deps);
+      heir.hold(replica);
+    });
+  }
+
+  private async release(): Promise<void> {
+    const replica = this.letGo();
+    if (!replica) return;
+    const { all, ofKind, free } = useOfPool(replica.options);
+    await replica.release(ofKind <= 1 || (free < MAX_KEPT && fitsBudget(this.deps.budget, all * replica.bytes)));
   }
 
   private async takeOver(options: ReplicaOptions, allowed: Loss): Promise<Replica | undefined> {
@@ -147,7 +201,6 @@ export class ReplicaHolder {
 
   private hold(replica: Replica): Replica {
     this.replica = replica;
-    this.held = undefined;
     holders.delete(this);
     holders.add(this);
     return replica;
@@ -156,9 +209,14 @@ export class ReplicaHolder {
   private letGo(): Replica | undefined {
     const { replica } = this;
     this.replica = undefined;
+    this.held = undefined;
     holders.delete(this);
     return replica;
   }
+}
+
+function queueFor({ purpose, pool }: ReplicaKind): Queue {
+  return getOrCreate(queues, `${purpose} ${pool}`, () => ({ turn: new Mutex(), closing: new Set() }));
 }
 
 function holdersOf(kind: ReplicaKind): ReplicaHolder[] {

@@ -170,6 +170,28 @@ async function openChat(project, options) {
     await eventually(() => copiesOf(project).filter((name) => name.startsWith('w')).length === 1);
   });
 
+  for (const [what, needsFirst, move] of [
+    ['is being leased for a chat that the user types in', false, ({ spare }) => spare.warmUp()],
+    ['is being taken for a chat that the user types in', true, ({ spare }) => spare.warmUp()],
+    ['a closing chat is releasing', true, ({ first }) => first.session.dispose()],
+  ]) {
+    it(`wait for a replica that ${what}, and make no other`, async () => {
+      const project = newProject();
+      const [first, second] = [await openChat(project), await openChat(project)];
+      const spare = createSpareReplica(first.config);
+      afterTest(() => spare.dispose());
+      if (needsFirst) await first.run('echo b > a');
+      let moving;
+      const result = await second.run(() => {
+        moving = move({ first, spare });
+        return shell('cat a');
+      });
+      await moving;
+      assert.equal(result, 'a');
+      assert.equal(copiesOf(project).length, 1);
+    });
+  }
+
   it('lend one to a watch, which leaves it warm for its next check', async () => {
     const project = newProject();
     const { session, eventsOf } = await openChat(project);
