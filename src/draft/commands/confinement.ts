@@ -17,7 +17,7 @@ import type { StandInOptions } from '../../secrets/stand-ins.js';
 import { replicaRoots } from '../../store/replica-folders.js';
 import type { Purpose } from '../replica/pool.js';
 import type { CommandSetup } from '../replica/replica-shell.js';
-import type { SyncOptions } from '../replica/replica-tree.js';
+import type { SyncOptions } from '../replica/tree-messages.js';
 
 export interface ConfinementDependencies {
   /** Asked before each command. */

@@ -14,8 +14,8 @@ import { UNPINNED } from './walk.js';
 export const LOCKED_FILE_RETRIES = 5;
 /** A file this small is read in less time than it takes to hand the work to a thread. */
 const SMALL_FILE_BYTES = 64 * 1024;
-/** The file may have become a link or a pipe since it was looked at. Node takes a number here, though its types do not. */
-const AS_PLAIN_FILE = { flag: (fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK) as unknown as string };
+/** The flags for opening a file that may have become a link or a pipe since it was looked at. */
+export const AS_PLAIN_FILE = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
 
 /** Undefined for a folder, socket or device. */
 export function typeOf(stats: fs.Stats): FileType | undefined {
@@ -47,9 +47,11 @@ export async function readVersion(root: string, file: string, pin = UNPINNED): P
 
 /** Both branches yield to the event loop, which loops over many files rely on. */
 function bytesOf(absolute: string, { size }: fs.Stats): Promise<Buffer> {
+  // Node takes a number here, though its types do not.
+  const options = { flag: AS_PLAIN_FILE as unknown as string };
   return size <= SMALL_FILE_BYTES
-    ? yieldToHost(fs.readFileSync(absolute, AS_PLAIN_FILE))
-    : fs.promises.readFile(absolute, AS_PLAIN_FILE);
+    ? yieldToHost(fs.readFileSync(absolute, options))
+    : fs.promises.readFile(absolute, options);
 }
 
 /** Writes in the plainest way, for Tiller's own folders. Like git, a deletion leaves no folder empty. */

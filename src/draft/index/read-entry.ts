@@ -1,9 +1,7 @@
 import fs from 'node:fs';
 import type { FileVersion } from '../changes/version.js';
+import { AS_PLAIN_FILE } from '../files/disk.js';
 import type { FileEntry } from './entries.js';
-
-/** The file may have become a link or a pipe since it was looked at. */
-const AS_PLAIN_FILE = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
 
 /** Reads a file whose size is known, in fewer system calls than `readFileSync` makes. */
 export function readEntry(

@@ -8,7 +8,7 @@ import { platform } from '../../platform/platform.js';
 import { overlap, pathWithin } from '../files/paths.js';
 import { withGitAccess } from './git/git-access.js';
 import { withLinked, type Layout, type ReplicaOptions } from './layout.js';
-import type { SyncResult } from './replica-tree.js';
+import type { SyncResult } from './tree-messages.js';
 import { removeTree } from './reset.js';
 import { commandInCopy } from './unbound/command-paths.js';
 import { PathMap } from './unbound/path-map.js';

@@ -1,25 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { LeftOut } from '../../protocol/events/events.js';
-import type { FileVersion } from '../changes/version.js';
 import { statBelow } from '../files/disk.js';
 import { ignoreRulesAt } from '../files/ignore-rules.js';
 import { ancestorsOf, childOf } from '../files/paths.js';
-import { repositoryAt } from '../files/repository.js';
-import type { ContentId } from '../work/content-id.js';
 import { CommandChanges } from './command-changes.js';
 import type { GitAccess } from './git/git-access.js';
 import { ReplicaGit } from './git/replica-git.js';
 import { harvest, NO_HARVEST, withPaths, type Harvest, type HarvestContext } from './harvest.js';
 import { heldIn, mostOf, type HeldWork } from './held-work.js';
-import { layoutOf, withLinked, type Layout, type ReplicaOptions } from './layout.js';
-import { saveManifest, takeManifest, type Manifest } from './manifest.js';
-import { Pack } from './pack.js';
-import { lease, MANIFEST, removePoolInStore, type Lease } from './pool.js';
-import { removeTree } from './reset.js';
+import { withLinked, type Layout, type ReplicaOptions } from './layout.js';
+import { ReplicaFolder } from './replica-folder.js';
 import { KeptBuilds } from './secrets/kept-builds.js';
 import { ReplicaSecrets, type UncopiedPaths } from './secrets/replica-secrets.js';
-import type { SecretAccess } from './secrets/secret-filter.js';
 import { canCloneBetween } from './sync/can-clone.js';
 import { mirror, type MirrorOptions } from './sync/mirror.js';
 import { onlyAfter, throttled, type OnProgress } from './sync/progress.js';
@@ -27,33 +19,12 @@ import type { SizeBudget } from './sync/size-budget.js';
 import { SyncPlanner } from './sync/sync-planner.js';
 import type { OverlayStamps } from './sync/tree-plan.js';
 import { TreeClock } from './tree-clock.js';
+import type { SyncOptions, SyncResult, TreeHost } from './tree-messages.js';
 import { DeclaredPackages } from './unbound/declared-packages.js';
 import { LinkedFolders } from './unbound/linked-folders.js';
-import type { PathPair } from './unbound/path-map.js';
 import { makePlainLink } from './unbound/plain-link.js';
 import { ProgramWatch } from './unbound/programs.js';
 import { relocationFor } from './unbound/relocate.js';
-
-/** The calls that a tree makes to its session. These paths start at the workspace. */
-export interface TreeHost {
-  overlaid(file: string): Promise<FileVersion | undefined>;
-  hasRoomFor(files: string[]): Promise<boolean>;
-  misplacedAmong(files: string[]): Promise<string[]>;
-  stage(file: string, seen: FileVersion | undefined, written: FileVersion | undefined): Promise<void>;
-  leaveOut(paths: LeftOut[]): Promise<void>;
-  showProgress(done: number, total: number): Promise<void>;
-}
-
-export interface SyncOptions extends SecretAccess {
-  /** Paths outside the workspace that must not be copied in, wherever a link leads. */
-  hidden: string[];
-  /** Whether secret files are left out of git's history, though the tree has the real files. */
-  screensHistory: boolean;
-  /** Nobody waits for this sync. It shows no progress, and copies at a low priority. */
-  isBackground?: boolean;
-  /** Commands have run since the last thorough harvest. */
-  mayHoldUnseen?: boolean;
-}
 
 /** What harvests and swaps must know of the sync before them. */
 interface LastSync {
@@ -64,24 +35,12 @@ interface LastSync {
   linkedTo: string[];
 }
 
-export interface SyncResult extends UncopiedPaths {
-  git: GitAccess;
-  /** The copies of what the workspace depends on outside itself. */
-  linked: PathPair[];
-  /** Pieces of the values in secret files, by which a copy of such a value is recognized. */
-  secretFragments: string[];
-  /** About how much disk the replica takes. */
-  bytes: number;
-  /** For a check's replica, the id of its content. */
-  id?: ContentId | undefined;
-}
-
 /** On disk, a file or a folder takes about this much more than its size, since it fills whole blocks. */
 const SLACK_BYTES = 2500;
 
 /** The files of a replica. It lives in the file thread. Paths inside this class start at the layout's `root`. */
 export class ReplicaTree {
-  private readonly pack: Pack | undefined;
+  private readonly places: Layout;
   private readonly git: ReplicaGit;
   private readonly secrets: ReplicaSecrets;
   private readonly builds: KeptBuilds;
@@ -98,25 +57,17 @@ export class ReplicaTree {
   private readonly overlaid: TreeHost['overlaid'] = (file) => this.host.overlaid(file.slice(this.places.prefix.length));
 
   static async lease(options: ReplicaOptions, host: TreeHost): Promise<ReplicaTree> {
-    const repository = await repositoryAt(options.workspace);
-    await removePoolInStore(options.store, options.workspace);
-    const leased = lease(options);
-    const layout = layoutOf(options, repository, leased.folder);
-    const manifest = await takeManifest(path.join(leased.folder, MANIFEST), kindOf(layout));
-    await removeTree(layout.scratch);
-    return new ReplicaTree(options, host, leased, manifest, layout);
+    return new ReplicaTree(options, host, await ReplicaFolder.open(options));
   }
 
   private constructor(
     private readonly options: ReplicaOptions,
     private readonly host: TreeHost,
-    private readonly lease: Lease,
-    private readonly manifest: Manifest,
-    private readonly places: Layout,
+    private readonly folder: ReplicaFolder,
   ) {
-    for (const folder of [places.tree, places.real]) fs.mkdirSync(folder, { recursive: true });
-    this.pack = options.purpose === 'work' ? new Pack(this.at('pack'), manifest) : undefined;
-    this.git = new ReplicaGit(places, this.at('git'), options);
+    const { layout: places, manifest } = folder;
+    this.places = places;
+    this.git = new ReplicaGit(places, folder.at('git'), options);
     this.secrets = new ReplicaSecrets(places, manifest);
     this.builds = new KeptBuilds(places.tree, path.join(places.scratch, 'builds'));
     this.planner = new SyncPlanner(places, manifest, this.secrets);
@@ -124,8 +75,8 @@ export class ReplicaTree {
     this.linked = options.isBound ? undefined : new LinkedFolders(places.root, places.tree, places.paths);
     this.declared = new DeclaredPackages(places.root, this.overlaid);
     this.programs = new ProgramWatch(places.tree, manifest);
-    this.canClone = canCloneBetween(places.root, lease.folder);
-    this.clock = new TreeClock(this.at('clock'));
+    this.canClone = canCloneBetween(places.root, places.folder);
+    this.clock = new TreeClock(folder.at('clock'));
   }
 
   layout(): Layout {
@@ -138,7 +89,8 @@ export class ReplicaTree {
    */
   async sync(stamps: OverlayStamps, budget: SizeBudget, syncOptions: SyncOptions): Promise<SyncResult | undefined> {
     const { signal } = (this.stopper = new AbortController());
-    const { manifest, pack, host, secrets, changes, linked } = this;
+    const { host, secrets, changes, linked } = this;
+    const { manifest, pack } = this.folder;
     const { root, tree, prefix } = this.places;
     const { purpose } = this.options;
     const overlay = new Map([...stamps].map(([file, stamp]) => [prefix + file, stamp]));
@@ -221,7 +173,8 @@ export class ReplicaTree {
   }
 
   async harvest(keepsChanges: boolean): Promise<Harvest> {
-    const { manifest, pack, host } = this;
+    const { host } = this;
+    const { manifest, pack } = this.folder;
     const { finder } = this.changes;
     const { root, tree, prefix } = this.places;
     const from = prefix.slice(0, -1);
@@ -313,17 +266,13 @@ export class ReplicaTree {
     const heldRealValues = this.secrets.removeRealValues({ sparesListed: !isModels });
     await (heldRealValues && isModels ? this.linked?.clear() : this.linked?.save());
     await this.builds.use(true);
-    this.pack?.close();
-    await removeTree(this.places.scratch);
-    if (isKept) await saveManifest(this.at(MANIFEST), kindOf(this.places), this.manifest);
-    await this.lease.release(isKept);
+    await this.folder.release(isKept);
   }
 
-  /** For a replica whose folder has been deleted. Another session may have one at the same path by now. */
+  /** For a replica whose folder has been deleted. */
   async abandon(): Promise<void> {
     await this.stopFollowing();
-    this.pack?.close();
-    await this.lease.release(true);
+    await this.folder.abandon();
   }
 
   private async stopFollowing(): Promise<void> {
@@ -364,20 +313,11 @@ export class ReplicaTree {
 
   private copyContext({ standIns }: SyncOptions): MirrorOptions['context'] {
     const { root, tree, paths } = this.places;
-    return { root, tree, paths, standIns, canClone: this.canClone, pack: this.pack, overlaid: this.overlaid };
+    return { root, tree, paths, standIns, canClone: this.canClone, pack: this.folder.pack, overlaid: this.overlaid };
   }
 
   /** The relative path from the workspace to a path, which may lie outside it. */
   private inWorkspace(absolute: string): string {
     return path.relative(this.options.workspace, absolute).replaceAll(path.sep, '/');
   }
-
-  private at(name: string): string {
-    return path.join(this.lease.folder, name);
-  }
-}
-
-/** The kind of a saved manifest. Files that were rewritten for other paths cannot be reused. */
-function kindOf({ paths }: Layout): string {
-  return JSON.stringify(paths);
 }

@@ -15,7 +15,8 @@ import { holdsTemporaryFiles, mostOf, type HeldWork } from './held-work.js';
 import { withLinked, type Layout, type ReplicaOptions } from './layout.js';
 import { lockIdIn } from './pool.js';
 import { ReplicaShell, type CommandSetup } from './replica-shell.js';
-import type { ReplicaTree, SyncOptions, SyncResult, TreeHost } from './replica-tree.js';
+import type { ReplicaTree } from './replica-tree.js';
+import type { SyncOptions, SyncResult, TreeHost } from './tree-messages.js';
 import type { SizeBudget } from './sync/size-budget.js';
 import { relocationFor, type Relocation } from './unbound/relocate.js';
 

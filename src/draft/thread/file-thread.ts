@@ -6,7 +6,8 @@ import { decodeText, quoteChange, rewriteText } from '../files/text/text-jobs.js
 import { findSecretFiles } from '../index/find-secret-files.js';
 import type { ReplicaOptions } from '../replica/layout.js';
 import { removeIdleReplicas } from '../replica/pool.js';
-import { ReplicaTree, type TreeHost } from '../replica/replica-tree.js';
+import { ReplicaTree } from '../replica/replica-tree.js';
+import type { TreeHost } from '../replica/tree-messages.js';
 import { copyBatch } from '../replica/sync/copy-batch.js';
 import { editsLostInRewrite } from '../uncommitted/lost-edits.js';
 import { identify, requireWalk } from '../work/content-id.js';
