@@ -54,7 +54,7 @@ async function verdictOnEdit() {
 
 await execa('sync');
 const idleBytes = process.memoryUsage.rss();
-const delay = monitorEventLoopDelay({ resolution: 5 });
+const delay = monitorEventLoopDelay({ resolution: 1 });
 delay.enable();
 const figures = {};
 try {

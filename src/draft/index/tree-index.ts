@@ -75,6 +75,11 @@ export class TreeIndex {
     private readonly options: IndexOptions = {},
   ) {}
 
+  /** Whether the next read would look at less than half of the folders. */
+  get isQuickToRead(): boolean {
+    return !this.isAuditDue && this.pending.size < this.folders.size / 2;
+  }
+
   /** Brings the entered folders up to date, and keeps the index as it is until `use` has ended. */
   async read<T>(options: ReadOptions, use: () => T | Promise<T>): Promise<T> {
     const release = await acquire(this.lock, options.signal);

@@ -112,9 +112,9 @@ export class CommandChanges {
     return { isIgnored: this.ignoring(rules), unreviewed };
   }
 
-  /** False for the paths that no command has changed. Without a watcher, finding those takes longer than it saves. */
+  /** False for the paths that no command has changed. Where few folders are watched, finding those takes longer than it saves. */
   private async mayDiffer(rules: IgnoreRules): Promise<(file: string) => boolean> {
-    if (!this.finder?.hasWatched) return () => true;
+    if (!this.finder?.isQuick) return () => true;
     return mayDifferIn(await this.finder.find({ enters: this.entering(rules) }));
   }
 

@@ -44,6 +44,10 @@ export class DifferenceFinder {
     return this.index.hasWatched;
   }
 
+  get isQuick(): boolean {
+    return this.index.isQuickToRead;
+  }
+
   requireAudit(): void {
     this.index.requireAudit();
   }
