@@ -1,13 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { Mutex } from 'async-mutex';
 import { ripgrep, type Match, type Query, type SearchOptions } from '../../exec/ripgrep.js';
 import type { FileVersion } from '../changes/version.js';
 import { CAN_PIN, openCopy } from '../replica/tree-files.js';
 import type { Relocation } from '../replica/unbound/relocate.js';
 import { inTemporaryFolder, writeVersion } from './disk.js';
+import { forEachPaced } from './walk.js';
 
-/** Well below the usual limit on open files. */
-const OPEN_AT_ONCE = 500;
+/** Node raises its limit on open files to the system's, which is at least 4,096. Each batch starts a process on every core. */
+const OPEN_AT_ONCE = 2000;
+/** Searches that run side by side take turns, and so keep to that number together. */
+const opening = new Mutex();
 
 /** With a `relocation`, the pattern and the matches have the user's paths where the files have the replica's. */
 export async function searchReplica(
@@ -43,18 +47,29 @@ async function searchOpened(
 ): Promise<Match[]> {
   const matches: Match[] = [];
   for (let at = 0; at < files.length && matches.length < limit; at += OPEN_AT_ONCE) {
-    const opened = new Map<string, string>();
-    try {
-      for (const file of files.slice(at, at + OPEN_AT_ONCE)) {
-        const descriptor = openCopy(path.join(cwd, file));
-        if (descriptor !== undefined) opened.set(String(descriptor), file);
-      }
-      const options = { cwd: `/proc/${process.pid}/fd`, limit: limit - matches.length, signal };
-      for (const match of await ripgrep(query, [...opened.keys()], options))
-        matches.push({ ...match, path: opened.get(match.path) ?? match.path });
-    } finally {
-      for (const descriptor of opened.keys()) fs.closeSync(Number(descriptor));
-    }
+    const options = { cwd, limit: limit - matches.length, signal };
+    matches.push(
+      ...(await opening.runExclusive(() => searchBatch(query, files.slice(at, at + OPEN_AT_ONCE), options))),
+    );
   }
   return matches;
+}
+
+async function searchBatch(
+  query: Query,
+  files: string[],
+  { cwd, ...options }: SearchOptions & { cwd: string },
+): Promise<Match[]> {
+  const opened = new Map<string, string>();
+  const open = (file: string): void => {
+    const descriptor = openCopy(path.join(cwd, file));
+    if (descriptor !== undefined) opened.set(String(descriptor), file);
+  };
+  try {
+    await forEachPaced(files, open, options.signal);
+    const matches = await ripgrep(query, [...opened.keys()], { ...options, cwd: `/proc/${process.pid}/fd` });
+    return matches.map((match) => ({ ...match, path: opened.get(match.path) ?? match.path }));
+  } finally {
+    for (const descriptor of opened.keys()) fs.closeSync(Number(descriptor));
+  }
 }

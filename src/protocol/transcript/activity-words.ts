@@ -42,7 +42,9 @@ export function describeActivity(run: RunState, now: number): ActivityWords | un
       return { text: l10n.t('Finding the needed hunks: run {0} of at most {1}', run.run, run.maxRuns) };
     case 'copying':
       if (run.total === undefined) return { text: l10n.t('Reading the workspace') };
-      return { text: l10n.t('Copying the workspace: {0} of {1} files', run.done, run.total) };
+      return {
+        text: l10n.t('Copying the workspace: {0} of {1} files', run.done.toLocaleString(), run.total.toLocaleString()),
+      };
     case 'idle':
     case 'working':
       return undefined;

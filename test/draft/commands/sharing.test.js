@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { reduceRun } from '../../../src/protocol/state/run.js';
+import { describeActivity } from '../../../src/protocol/transcript/activity-words.js';
 import { createSpareReplica } from '../../../src/session/spare-replica.js';
 import { Home } from '../../../src/store/home.js';
 import { afterTest } from '../../support/clean-up.js';
@@ -248,6 +251,22 @@ async function openChat(project, options) {
     assert.deepEqual([...eventsOf('copying'), ...eventsOf('left-out')], []);
     assert.match(await run('true'), /dist is too large to copy/);
     assert.equal(eventsOf('left-out').length, 1);
+  });
+
+  it('says that the workspace is being read while a command waits, and takes that back', async () => {
+    const project = newProject();
+    const { run, eventsOf } = await openChat(project);
+    // Reading a saved manifest that is a pipe lasts until the test closes it.
+    const manifest = path.join(new Home(project.cwd, project.home).replicas, 'wb0/manifest.jsonl');
+    fs.mkdirSync(path.dirname(manifest), { recursive: true });
+    execFileSync('mkfifo', [manifest]);
+    const shown = () => describeActivity(eventsOf('copying').reduce(reduceRun, { kind: 'working' }), 0)?.text;
+    const running = run('cat a');
+    await eventually(() => assert.equal(shown(), 'Reading the workspace')).finally(() =>
+      fs.promises.writeFile(manifest, ''),
+    );
+    assert.equal(await running, 'a');
+    assert.equal(shown(), undefined);
   });
 
   it('is made before there is a chat, and the first chat takes it with what the user has saved since', async () => {

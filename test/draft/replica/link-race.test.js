@@ -136,12 +136,12 @@ async function replicaBesideOutside(host = {}) {
   });
 
   it('leaves a search of more files than are open at once in order', async () => {
-    const names = Array.from({ length: 1200 }, (_, number) => String(number));
-    const { cwd } = new Project(Object.fromEntries(names.map((name) => [name, name.endsWith('00') ? 'needle\n' : ''])));
+    const names = Array.from({ length: 4400 }, (_, number) => String(number));
+    const { cwd } = new Project(Object.fromEntries(names.map((name) => [name, name % 400 === 0 ? 'needle\n' : ''])));
     const matches = await searchReplica('needle', names, { cwd }, { limit: 10, signal });
     assert.deepEqual(
       matches.map((match) => match.path),
-      names.filter((name) => name.endsWith('00')).slice(0, 10),
+      names.filter((name) => name % 400 === 0).slice(0, 10),
     );
   });
 
