@@ -131,8 +131,8 @@ export class Chat extends Disposables {
   /** Whether closing it would stop nothing, and put nothing undecided out of sight. */
   get isSettled(): boolean {
     const { subagents, pendingWork } = this.state;
-    const hasWatched = subagents.watches.some(({ agent, offer }) => agent.state !== 'stopped' || offer);
-    return !this.isRunning && !hasWatched && this.files.list.length + pendingWork.processes.length === 0;
+    const isWatching = subagents.watches.some(({ agent, offer }) => agent.state !== 'stopped' || offer);
+    return !this.isRunning && !isWatching && this.files.list.length + pendingWork.processes.length === 0;
   }
 
   get place(): ChatPlace {
