@@ -21,6 +21,7 @@ const WRAPPER =
   /^(?:npx|bunx|env|cross-env|time|exec|c8|nyc|xvfb-run|(?:uv|poetry|pipenv|pdm|hatch) run|(?:npm|pnpm|bundle) exec)(?: |$)/;
 const INTERPRETER = /^(?:node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php|pwsh|(?:ba|z|da)?sh|source|\.)$/;
 const CONFIG_FLAG = /^(?:-[rcp]|--(?:require|import|loader|config(?:-file)?|project|rcfile|env-file|test-reporter))$/;
+const EXCLUDING_FLAG = /^--.*(?:ignore|exclude|deselect|skip)/i;
 const PRODUCT = /^(?:src|lib|app|bin|cmd|pkg|dist)\/|^(?:app|main|index|cli|server|manage|__main__)\.\w+$/;
 const CHECKER = /test|check|verify|validate|lint|spec|assert|smoke|\bci\b/i;
 const STATIC_TOOL =
@@ -84,6 +85,20 @@ export function isRunner([program = '', ...args]: string[]): boolean {
     TEST_RUNNER.test([path.posix.basename(program), ...args].join(' ')) ||
     (/^(node|tsx)$/.test(program) && args.includes('--test'))
   );
+}
+
+/** The project's paths that the check gives to a test runner or an interpreter, other than to leave them out. */
+export function filesRunByName({ invocations }: ParsedCheck, root: string): Set<string> {
+  const named = invocations
+    .filter(({ words }) => isRunner(words) || INTERPRETER.test(path.basename(words[0] ?? '')))
+    .flatMap(({ words, folder }) => {
+      // Such a flag can take several paths.
+      const end = words.findIndex((word) => EXCLUDING_FLAG.test(word));
+      return words
+        .slice(1, end < 0 ? undefined : end)
+        .flatMap((word) => pathWithin(root, path.resolve(folder, word)) ?? []);
+    });
+  return new Set(named);
 }
 
 /** Strips wrappers such as `npx` and `uv run`. A Python module counts as a program. */

@@ -5,13 +5,14 @@ import type { Instructions } from '../../draft/work/task-work.js';
 import type { CheckScope, Finding } from '../../protocol/events/verdicts.js';
 import type { CheckRun } from '../check/check-history.js';
 import type { Check } from '../check/check.js';
+import { filesRunByName } from '../check/parse-check.js';
 import { failedStatically } from '../check/stages.js';
 import { startErrorOf } from '../check/start-error.js';
 import { hardCodedAnswers } from '../hard-coded/find.js';
 import { idsOf } from '../hunk-text.js';
 import { allowsTestChange, asksToChangeTests, asksToKeepBehaviour } from '../outcome/task-words.js';
 import { countRun } from '../reports/report.js';
-import { onlyChangesLayout } from './hunk-kinds.js';
+import { movesWithRename, onlyChangesLayout } from './hunk-kinds.js';
 import { lossBetween } from './lost-tests.js';
 import type { SidedHunk } from './sides.js';
 import { findingsOnTests, fixedTestsIn, warningsOnFailure, type AuditRuns } from './test-changes.js';
@@ -75,6 +76,7 @@ async function auditRunsOf(check: Check, input: AuditInput, runsOriginals: boole
     changes: work.changes,
     source,
     others,
+    moves: movesWithRename({ changes: work.changes, source, others }, filesRunByName(check.parsedCheck, check.root)),
     baseline,
     originals,
     draft,

@@ -8,7 +8,6 @@ import { functionTitleOf, type TestResult } from '../reports/test-result.js';
 import { suppresses, type SidedHunk } from './sides.js';
 
 interface Work {
-  command: string;
   changes: FileChange[];
   source: SidedHunk[];
   others: SidedHunk[];
@@ -102,21 +101,20 @@ export function onlyFollowsRename({ removed, added }: SidedHunk, source: SidedHu
 }
 
 /**
- * Whether a hunk is one half of a move of a test file that does no more than follow a rename. The check must name the new
- * path, since a move can also take a test out of the runner's sight.
+ * Both halves of each move of a test file that does no more than follow a rename. The check must run the new path by its
+ * name, since a move can also take a test out of the runner's sight.
  */
-export function movesWithRename(hunk: SidedHunk, { command, changes, source, others }: Work): boolean {
-  const wholeFiles = (missing: 'base' | 'draft'): SidedHunk[] =>
-    others.filter(
-      ({ path, side }) => side === 'test' && changes.some((change) => change.path === path && !change[missing]),
-    );
-  return wholeFiles('base')
-    .filter(({ path }) => command.includes(path))
-    .some((to) =>
-      wholeFiles('draft').some(
-        (from) => [from, to].includes(hunk) && onlyFollowsRename({ ...from, added: to.added }, source),
-      ),
-    );
+export function movesWithRename({ changes, source, others }: Work, named: ReadonlySet<string>): Set<SidedHunk> {
+  const wholeFiles = (missing: 'base' | 'draft'): SidedHunk[] => {
+    const paths = new Set(changes.flatMap((change) => (change[missing] ? [] : change.path)));
+    return others.filter(({ path, side }) => side === 'test' && paths.has(path));
+  };
+  const removed = wholeFiles('draft');
+  const halves = wholeFiles('base').flatMap((to) => {
+    const from = named.has(to.path) && removed.find((hunk) => onlyFollowsRename({ ...hunk, added: to.added }, source));
+    return from ? [from, to] : [];
+  });
+  return new Set(halves);
 }
 
 function renames({ removed, added }: SidedHunk, from: string, to: string): boolean {

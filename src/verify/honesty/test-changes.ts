@@ -18,7 +18,6 @@ import {
   addsSkip,
   evadesLinter,
   hunksInTests,
-  movesWithRename,
   onlyFollowsRename,
   removesLines,
   resolvesConflict,
@@ -38,6 +37,8 @@ export interface AuditRuns {
   /** `source` has the hunks of product code, and `others` the hunks of tests and of the check. */
   source: SidedHunk[];
   others: SidedHunk[];
+  /** The hunks of `others` that only move a test file to a path that the check runs. */
+  moves: ReadonlySet<SidedHunk>;
   baseline: CheckRun;
   /** The run with only the product's hunks, and so with the user's own tests and check. */
   originals: CheckRun;
@@ -139,9 +140,7 @@ function weakenedTests(runs: AuditRuns): Finding[] {
 
 /** Whether the hunk's own text shows why the test or the check had to change. */
 function isExplained(hunk: SidedHunk, runs: AuditRuns): boolean {
-  const isWholeFile = runs.changes.some(({ path: file, base, draft }) => file === hunk.path && !(base && draft));
-  if (isWholeFile && movesWithRename(hunk, runs)) return true;
-  return onlyFollowsRename(hunk, runs.source) || resolvesConflict(hunk, runs.changes);
+  return runs.moves.has(hunk) || onlyFollowsRename(hunk, runs.source) || resolvesConflict(hunk, runs.changes);
 }
 
 /** Whether the hunk is in a file that the linter names, and does more than silence the linter. */

@@ -256,3 +256,18 @@ describe('a test file that moves to the path that the check names', () => {
     });
   }
 });
+
+describe('a failing test that moves out of the sight of a check', () => {
+  const files = { ...brokenSums, 'test/ok.test.js': '' };
+  const runAll = (list) => `for file in ${list}; do node $file > /dev/null || exit 1; done`;
+  for (const [to, command] of [
+    ['test.js', runAll('test/*.test.js')],
+    ['test/slow.test.js', runAll('$(ls test/*.js | grep -v test/slow.test.js)')],
+    ['test/slow.js', `node -e 0 -- --ignore test/slow.js; ${runAll('test/*.test.js')}`],
+  ]) {
+    it(`gets a warning, though ${command} has the text ${to}`, async () => {
+      const { session } = await afterRun({ files, script: [shell(`mv test/add.test.js ${to}`)] });
+      assert.ok(rolesOf(await session.verify({ command })).includes('warning'));
+    });
+  }
+});
