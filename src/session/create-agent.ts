@@ -18,6 +18,7 @@ import type { ToolRegistry } from '../tools/tool.js';
 export interface AgentOptions {
   features: Feature[];
   gate: TaskGate;
+  ownsDraft: boolean;
   /** Picks the agent's tools from the host's and the features'. */
   selectTools: (all: ToolRegistry) => ToolRegistry;
   reviewerFor: Agent['reviewerFor'];
@@ -28,7 +29,7 @@ export interface AgentOptions {
 /** Builds the pipeline, the prompt, the loop and the runner from a context and its features. */
 export function createAgent(context: AgentContext, options: AgentOptions): Agent {
   const { cwd, config, services, log, draft, approvals, meter } = context;
-  const { features, gate, selectTools, reviewerFor, requireSound = () => undefined } = options;
+  const { features, gate, ownsDraft, selectTools, reviewerFor, requireSound = () => undefined } = options;
   const { router } = config;
   const tools = selectTools(toolsOf(config, features));
   for (const feature of features) log.subscribe((event) => feature.onEvent?.(event));
@@ -40,6 +41,7 @@ export function createAgent(context: AgentContext, options: AgentOptions): Agent
     registry: tools,
     files: draft.files,
     commands: draft.commands,
+    ownsDraft,
     approvals,
     held: log.heldCalls,
     gates: features.flatMap((feature) => feature.gate ?? []),

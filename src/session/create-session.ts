@@ -74,6 +74,7 @@ function assemble(
 
   const tools = toolsOf(config, features);
   const agent = createAgent(context, {
+    ownsDraft: true,
     features: [...features, policyFeature(context, offeredToModel(tools).names()), hooksFeature(context)],
     gate,
     selectTools: offeredToModel,

@@ -53,6 +53,7 @@ export function createSubagents(parent: AgentContext, gate: TaskGate, shared: Sh
         { dispose: async () => ownDraft && context.draft.commands.dispose(parent.draft.commands) },
       ],
       gate: new TaskGate(context),
+      ownsDraft: ownDraft !== undefined,
       selectTools: (all) => all.only(isGiven).with(extraTools),
       // Its work is reviewed once it is in the main draft.
       reviewerFor: () => () => Promise.resolve(''),

@@ -1,11 +1,8 @@
 import * as l10n from '@vscode/l10n';
-import { runsInstall } from '../draft/review/installs.js';
 import type { AgentLog } from '../loop/agent-log.js';
 import type { LoggedEvent } from '../protocol/events/events.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import { crashRecoveryEvents } from './crash-recovery.js';
-
-const LEAVES_WORK = /\bgit\b.*\b(stash|commit)\b|\b(build|make)\b|\/tmp\//;
 
 /** Brings a newly wired session to where its stored events left it, and finishes what a crash interrupted. */
 export async function reopen(
@@ -22,21 +19,12 @@ export async function reopen(
   if (last?.type === 'rewind') losses.push(...ledger.rewind(last, timeline));
   for (const event of crashRecoveryEvents(past, log.state)) log.record(event);
   await ledger.recover(past);
-  if (hasLeftWorkInReplica(past)) commands.replicas.work.loss = 'reopened';
+  const hasRunCommands = past.some((event) => event.type === 'tool-start' && event.name === 'shell');
+  if (hasRunCommands) commands.replicas.work.loss = 'reopened';
 
   if (lostTexts.size > 0)
     losses.push(l10n.t('Long texts of this chat whose stored copies are damaged or missing: {0}.', lostTexts.size));
   reportDamage(losses, log);
-}
-
-/** Judges by their words the commands of the last time that the chat was open and ran any. A replica does not outlast that. */
-function hasLeftWorkInReplica(past: LoggedEvent[]): boolean {
-  const commandOf = (event: LoggedEvent): string[] =>
-    event.type === 'tool-start' && event.name === 'shell' ? [event.subject] : [];
-  const last = past.findLastIndex((event) => commandOf(event).length > 0);
-  const opened = past.findLastIndex(({ type }, index) => type === 'session' && index < last);
-  const commands = past.slice(opened + 1).flatMap(commandOf);
-  return commands.some((command) => LEAVES_WORK.test(command) || runsInstall(command));
 }
 
 /** Tells the user what damaged content has cost, unless the chat says so already. */

@@ -30,7 +30,7 @@ export interface Gate {
 /** In `parallel`, neighbouring reads run side by side. Calls that change something keep their order in both. */
 export type ToolExecution = 'parallel' | 'sequential';
 
-interface Dependencies extends Pick<ToolContext, 'files' | 'commands'> {
+interface Dependencies extends Pick<ToolContext, 'files' | 'commands' | 'ownsDraft'> {
   registry: ToolRegistry;
   approvals: Approvals;
   held: HeldCalls;
@@ -150,13 +150,14 @@ export class ToolPipeline {
   }
 
   private contextFor({ id: callId, tool }: ValidCall, clearance: Clearance, options: CallOptions): ToolContext {
-    const { files, commands, approvals } = this.deps;
+    const { files, commands, ownsDraft, approvals } = this.deps;
     const { run, toolsInReply, maxCharacters } = options;
     const { signal } = run;
     return {
       callId,
       files,
       commands,
+      ownsDraft,
       run,
       signal,
       toolsInReply,

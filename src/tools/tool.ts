@@ -16,6 +16,8 @@ export interface ToolContext {
   callId: string;
   files: DraftFiles;
   commands: DraftCommands;
+  /** False for a sub-agent that works in its parent's draft. */
+  ownsDraft: boolean;
   run: Run;
   signal: AbortSignal;
   /** The names of the tools that the same reply calls. */

@@ -19,7 +19,6 @@ import type { ContentId } from '../work/content-id.js';
 import { BackgroundProcesses } from './background-processes.js';
 import { runCheck, runConfined, type ConfinedCheckResult, type ConfinedResult, type Step } from './confined-run.js';
 import { DraftReplicas, type DraftReplicasDependencies, type ReadyReplica } from './draft-replicas.js';
-import type { LossCause } from './replica-holder.js';
 import { appPortsAmong } from './running-app.js';
 
 export interface DraftCommandsDependencies extends DraftReplicasDependencies {
@@ -126,13 +125,6 @@ export class DraftCommands {
       this.noteStart(command, replica, setup);
       return this.background.start(command, (options) => replica.run(command, setup, options));
     });
-  }
-
-  /** Says once why the installs, builds and temporary files of earlier commands are gone, if they are. */
-  takeLoss(): LossCause | undefined {
-    const { loss } = this.replicas.work;
-    this.replicas.work.loss = undefined;
-    return loss;
   }
 
   /** Refuses an access that no command of the model's can have now. */

@@ -165,7 +165,7 @@ export class DraftReplicas {
     const { isBound, secrets, ...setup } = await confinement.setupFor(purpose, access);
     const options = this.optionsFor(purpose, isBound);
     if (purpose === 'work') {
-      const isReplaced = this.work.current !== undefined && !this.work.isOfKind(options);
+      const isReplaced = this.work.isLost || (this.work.current !== undefined && !this.work.isOfKind(options));
       if (isReplaced) await background.stopAll();
       await this.commands.harvest({ isThorough: isReplaced });
     }

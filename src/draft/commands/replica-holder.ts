@@ -18,7 +18,7 @@ export interface ReplicaOwner {
   settle(): Promise<unknown>;
 }
 
-export type LossCause = 'taken' | 'reopened';
+export type LossCause = 'taken' | 'replaced' | 'reopened';
 
 type Loss = Exclude<HeldWork, 'unique'>;
 
@@ -32,8 +32,8 @@ const holders = new Set<ReplicaHolder>();
 interface Queue {
   /** Held by the one holder that is looking for a replica. */
   turn: Mutex;
-  /** The ends of sessions, each of which is about to free a replica. */
-  closing: Set<Promise<void>>;
+  /** The locks of the holders that are closing. Each opens when a replica has become free. */
+  closing: Set<Mutex>;
 }
 
 const queues = new Map<string, Queue>();
@@ -61,6 +61,18 @@ export class ReplicaHolder {
     return this.replica?.isLost ? undefined : this.replica;
   }
 
+  get isLost(): boolean {
+    return this.replica?.isLost ?? false;
+  }
+
+  /** Says once why what this session's commands had left is gone, if it is. */
+  takeLoss(): LossCause | undefined {
+    if (this.isLost) this.noteReplacement();
+    const { loss } = this;
+    this.loss = undefined;
+    return loss;
+  }
+
   /** The replica that it holds, or else the cheapest to get. Call this with the lock held. */
   take(options: ReplicaOptions, signal: AbortSignal): Promise<Replica> {
     this.held = undefined;
@@ -80,32 +92,24 @@ export class ReplicaHolder {
   /** For a session that ends. Its replica goes to `heir`, if that has none and is not busy, or else back to the pool. */
   close(heir?: ReplicaHolder): Promise<void> {
     this.isClosed = true;
-    const end = async (): Promise<void> => {
+    return this.lock.runExclusive(async () => {
+      const closing = this.replica && queueFor(this.replica.options).closing.add(this.lock);
       try {
         await this.owner.settle();
         if (heir) await this.leaveTo(heir);
       } finally {
-        await this.release();
+        await this.release().finally(() => closing?.delete(this.lock));
       }
-    };
-    return this.lock.runExclusive(() => {
-      const closing = this.replica && queueFor(this.replica.options).closing;
-      const ended: Promise<void> = end().finally(() => closing?.delete(ended));
-      closing?.add(ended);
-      return ended;
     });
   }
 
   /** Sessions that ran side by side have each needed a copy. This deletes those that the budget has no room for, but keeps one that can change hands. */
-  async trimPool(): Promise<void> {
-    const kind = this.current?.options;
+  async trimPool(kind = this.current?.options): Promise<void> {
     if (!kind) return;
-    const all = holdersOf(kind);
-    const pinned = await Promise.all(all.map((holder) => holder.isPinned()));
-    for (const holder of all.filter((_, index) => !pinned[index]).slice(0, -1)) {
-      if (fitsBudget(this.deps.budget, useOfPool(kind).all * bytesOfEach(kind))) return;
-      await (await holder.giveUp('rebuildable'))?.release(false);
-    }
+    const surplus = await queueFor(kind).turn.runExclusive(() => this.takeSurplus(kind));
+    if (!surplus) return;
+    await surplus.release(false);
+    await this.trimPool(kind);
   }
 
   isOfKind({ pool, purpose, isBound }: ReplicaKind): boolean {
@@ -113,8 +117,26 @@ export class ReplicaHolder {
     return own?.pool === pool && own.purpose === purpose && own.isBound === isBound;
   }
 
+  private isBusy(): boolean {
+    return this.owner.isInRun() || this.owner.hasProcesses();
+  }
+
+  private async takeSurplus(kind: ReplicaKind): Promise<Replica | undefined> {
+    const all = holdersOf(kind);
+    if (all.length < 2 || fitsBudget(this.deps.budget, useOfPool(kind).all * bytesOfEach(kind))) return undefined;
+    const pinned = await Promise.all(all.map((holder) => holder.isPinned()));
+    for (const holder of all.filter((_, index) => !pinned[index]).slice(0, -1)) {
+      const replica = await holder.giveUp('rebuildable');
+      if (replica) return replica;
+    }
+    return undefined;
+  }
+
   private async isPinned(): Promise<boolean> {
-    return this.held === 'unique' || this.owner.hasProcesses() || ((await this.current?.holdsCommits()) ?? false);
+    if (this.held === 'unique' || this.isBusy()) return true;
+    await this.owner.stopWarmUp();
+    if (this.lock.isLocked()) return true;
+    return this.lock.runExclusive(() => this.current?.holdsUniqueWork() ?? true);
   }
 
   private async obtain<Found extends Replica | undefined>(
@@ -126,9 +148,10 @@ export class ReplicaHolder {
     if (own) return this.hold(own);
     const endTurn = await acquire(queueFor(options).turn, signal);
     try {
-      // A change of sandbox can call for the other kind of replica.
+      // Its replica may have been deleted, or a change of sandbox may call for the other kind.
+      this.noteReplacement();
       await this.release();
-      const found = (await this.findWarm(options)) ?? (await otherwise());
+      const found = (await this.findWarm(options, signal)) ?? (await otherwise());
       if (found) this.hold(found);
       return found;
     } finally {
@@ -136,14 +159,21 @@ export class ReplicaHolder {
     }
   }
 
-  private async findWarm(options: ReplicaOptions): Promise<Replica | undefined> {
+  private async findWarm(options: ReplicaOptions, signal: AbortSignal): Promise<Replica | undefined> {
     const taken = await this.takeOver(options, 'nothing');
     if (taken) return taken;
     if (useOfPool(options).free > 0) return Replica.lease(options, this.deps);
-    const { closing } = queueFor(options);
-    if (closing.size === 0) return undefined;
-    await Promise.allSettled(closing);
-    return this.findWarm(options);
+    const [closing] = queueFor(options).closing;
+    if (!closing) return undefined;
+    const release = await acquire(closing, signal);
+    release();
+    return this.findWarm(options, signal);
+  }
+
+  private noteReplacement(): void {
+    if (!this.replica?.isUsed) return;
+    this.replica.isUsed = false;
+    this.loss = 'replaced';
   }
 
   private async leaveTo(heir: ReplicaHolder): Promise<void> {
@@ -152,7 +182,7 @@ export class ReplicaHolder {
     await heir.lock.runExclusive(async () => {
       if (!(await replica.vacate('rebuildable')).isVacated) return;
       this.letGo();
-      replica.handTo(heir.deps);
+      replica.deps = heir.deps;
       heir.hold(replica);
     });
   }
@@ -168,8 +198,9 @@ export class ReplicaHolder {
     // An unbound replica has the path in it by which its session opened the workspace.
     for (const holder of holdersOf(options).filter(({ replica }) => replica?.options.alias === options.alias)) {
       const replica = await holder.giveUp(allowed);
-      replica?.handTo(this.deps);
-      if (replica) return replica;
+      if (!replica) continue;
+      replica.deps = this.deps;
+      return replica;
     }
     return undefined;
   }
@@ -177,10 +208,9 @@ export class ReplicaHolder {
   /** It never waits for the lock, since the session that holds that may be waiting for the caller's. */
   private async giveUp(allowed: Loss): Promise<Replica | undefined> {
     const { owner, lock, held = 'nothing' } = this;
-    const isBusy = (): boolean => owner.isInRun() || owner.hasProcesses();
-    if (isBusy() || (held !== 'nothing' && held !== allowed)) return undefined;
+    if (this.isBusy() || (held !== 'nothing' && held !== allowed)) return undefined;
     await owner.stopWarmUp();
-    if (isBusy() || lock.isLocked()) return undefined;
+    if (this.isBusy() || lock.isLocked()) return undefined;
     const vacate = async (): Promise<Replica | undefined> => {
       await owner.settle();
       const result = await this.current?.vacate(allowed);

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Mutex } from 'async-mutex';
+import { acquire } from '../../base/acquire.js';
 import { ripgrep, type Match, type Query, type SearchOptions } from '../../exec/ripgrep.js';
 import type { FileVersion } from '../changes/version.js';
 import { CAN_PIN, openCopy } from '../replica/tree-files.js';
@@ -8,8 +9,8 @@ import type { Relocation } from '../replica/unbound/relocate.js';
 import { inTemporaryFolder, writeVersion } from './disk.js';
 import { forEachPaced } from './walk.js';
 
-/** Node raises its limit on open files to the system's, which is at least 4,096. Each batch starts a process on every core. */
-const OPEN_AT_ONCE = 2000;
+/** Starting ripgrep takes longer than searching a few hundred files, so a batch is large. */
+const MAX_OPEN_AT_ONCE = 2000;
 /** Searches that run side by side take turns, and so keep to that number together. */
 const opening = new Mutex();
 
@@ -46,13 +47,17 @@ async function searchOpened(
   { cwd, limit, signal }: SearchOptions & { cwd: string },
 ): Promise<Match[]> {
   const matches: Match[] = [];
-  for (let at = 0; at < files.length && matches.length < limit; at += OPEN_AT_ONCE) {
+  const size = Math.min(MAX_OPEN_AT_ONCE, Math.floor(openFileLimit() / 4));
+  for (let at = 0; at < files.length && matches.length < limit; at += size) {
     const options = { cwd, limit: limit - matches.length, signal };
-    matches.push(
-      ...(await opening.runExclusive(() => searchBatch(query, files.slice(at, at + OPEN_AT_ONCE), options))),
-    );
+    const endTurn = await acquire(opening, signal);
+    matches.push(...(await searchBatch(query, files.slice(at, at + size), options).finally(endTurn)));
   }
   return matches;
+}
+
+function openFileLimit(): number {
+  return Number(/^Max open files +(\d+)/m.exec(fs.readFileSync('/proc/self/limits', 'utf8'))?.[1] ?? Infinity);
 }
 
 async function searchBatch(

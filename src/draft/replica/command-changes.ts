@@ -6,9 +6,10 @@ import { stampOf } from '../index/stamp.js';
 import { builtPaths } from './built-paths.js';
 import { DifferenceFinder, mayDifferIn, type Differences } from './differences.js';
 import { isHarvested, type ChangeSearch } from './find-changes.js';
+import { heldIn, type HeldWork } from './held-work.js';
 import type { Layout, ReplicaOptions } from './layout.js';
 import type { Manifest } from './manifest.js';
-import { findUnspared, noteChanges, removeAdded, reset, type ResetOptions } from './reset.js';
+import { findUnspared, noteChanges, removeAdded, reset, walkUnspared, type ResetOptions } from './reset.js';
 import type { TreePlan } from './sync/tree-plan.js';
 import { UnreviewedSources } from './unreviewed.js';
 import { writtenReports } from './written-reports.js';
@@ -57,6 +58,11 @@ export class CommandChanges {
     await (found && isComplete ? removeAdded(found, this.resetting(signal)) : reset(this.resetting(signal)));
     this.finder ??= new DifferenceFinder(this.layout.tree, this.manifest, { isWatched: true });
     return true;
+  }
+
+  /** What commands have left in the tree, by a walk of all of it. */
+  async heldWork(): Promise<HeldWork> {
+    return this.finder ? heldIn(await walkUnspared(this.resetting()), this.spared) : 'nothing';
   }
 
   /** Resets the tree, unless `mayUndo` refuses what has been found in it. */

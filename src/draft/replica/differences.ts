@@ -39,7 +39,7 @@ export class DifferenceFinder {
     manifest.followers.add(this.suspects);
   }
 
-  /** Whether searches have relied on a watcher. They are then quick, and can miss a write that causes no event. */
+  /** Whether searches have relied on a watcher. They can then miss a write that causes no event. */
   get hasWatched(): boolean {
     return this.index.hasWatched;
   }

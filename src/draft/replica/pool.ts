@@ -38,6 +38,9 @@ const LOCK = 'lock';
 /** The file in a pool that has the path of the store whose sessions use it. */
 const STORE = 'store';
 
+/** The folders that this process holds. If one is deleted with its lock, a background process may still write to its path. */
+const held = new Set<string>();
+
 /** Takes a folder of a workspace's pool that no living process holds, and one that has a copy if there is any. */
 export function lease(kind: ReplicaKind & { store: string }): Lease {
   const { pool, store } = kind;
@@ -140,11 +143,14 @@ function storeOf(pool: string): string | undefined {
 }
 
 function hold(folder: string): (() => void) | undefined {
+  if (held.has(folder)) return undefined;
   const holders = path.join(folder, HOLDERS);
   fs.mkdirSync(holders, { recursive: true });
   const release = tryLock(path.join(holders, LOCK));
   if (!release) return undefined;
+  held.add(folder);
   return () => {
+    held.delete(folder);
     try {
       unlessMissing(() => fs.utimesSync(holders, new Date(), new Date()));
     } finally {

@@ -242,8 +242,8 @@ export class ReplicaTree {
     if (this.planner.isWatched) await this.changes.lookAhead(signal);
   }
 
-  holdsCommits(): boolean {
-    return this.git.heldWork === 'unique';
+  async heldWork(): Promise<HeldWork> {
+    return mostOf(this.git.heldWork, await this.changes.heldWork());
   }
 
   /** Undoes what a session's commands have left in a work replica, if `allowed` covers it, and says what that was. */

@@ -32,6 +32,8 @@ export interface ReplicaDependencies {
 type Synced = { kind: 'synced'; id: ContentId | undefined } | { kind: 'needs-harvest' };
 
 const REFS_TIMEOUT_MS = 10_000;
+/** These can change git's index and no other file. The index itself says nothing, since `git status` rewrites it too. */
+const STAGES = /\bgit\b[^;&|\n]*\s(mv|rm|reset|restore|update-index)\s/;
 
 /** A disposable real copy in which commands run. Its files are kept by a `ReplicaTree` in the file thread. */
 export class Replica {
@@ -42,6 +44,7 @@ export class Replica {
   private overlay: Overlay = new Map();
   /** Whether a command of the session that holds it has run in it. */
   isUsed = false;
+  private mayHaveStaged = false;
   private synced: SyncResult = { git: NO_GIT_ACCESS, bytes: 0, data: [], hidden: [], linked: [], secretFragments: [] };
   private readonly defaults: SyncOptions;
   private syncOptions: SyncOptions;
@@ -64,7 +67,8 @@ export class Replica {
 
   private constructor(
     readonly options: ReplicaOptions,
-    private deps: ReplicaDependencies,
+    /** Those of the session that holds it. */
+    public deps: ReplicaDependencies,
     private readonly files: Connection<ReplicaTree>,
     private readonly layout: Layout,
   ) {
@@ -135,6 +139,7 @@ export class Replica {
 
   run(command: string, setup: CommandSetup, options: ProcessOptions): Promise<ProcessResult> {
     this.isUsed = true;
+    this.mayHaveStaged ||= STAGES.test(command);
     return this.shell.run(command, setup, this.synced, options);
   }
 
@@ -180,31 +185,24 @@ export class Replica {
     return stoppable(service, signal, () => service.lookAhead());
   }
 
-  /** Whether commands have changed its git history, which would be lost with it. */
-  holdsCommits(): Promise<boolean> {
-    return this.isUsed && this.options.purpose === 'work' ? this.files.service.holdsCommits() : Promise.resolve(false);
+  /** Whether commands have made a commit, a stash or a repository, which would be lost with it. */
+  async holdsUniqueWork(): Promise<boolean> {
+    return this.isUsed && this.options.purpose === 'work' && (await this.files.service.heldWork()) === 'unique';
   }
 
   /** Clears the replica of its session's commands, unless it holds more than `allowed`. Returns what it held. */
   async vacate(allowed: Exclude<HeldWork, 'unique'>): Promise<{ held: HeldWork; isVacated: boolean }> {
     const isWorkedIn = this.isUsed && this.options.purpose === 'work';
-    const hasTemporaryFiles = isWorkedIn && (await holdsTemporaryFiles(this.shell.temporaryFolder));
-    if (hasTemporaryFiles && allowed === 'nothing') return { held: 'rebuildable', isVacated: false };
+    const holdsMore = isWorkedIn && (this.mayHaveStaged || (await holdsTemporaryFiles(this.shell.temporaryFolder)));
+    if (holdsMore && allowed === 'nothing') return { held: 'rebuildable', isVacated: false };
     const inTree = isWorkedIn ? await this.files.service.undoCommands(allowed) : 'nothing';
-    const held = mostOf(inTree, hasTemporaryFiles ? 'rebuildable' : 'nothing');
+    const held = mostOf(inTree, holdsMore ? 'rebuildable' : 'nothing');
     if (held !== 'nothing' && held !== allowed) return { held, isVacated: false };
     await this.shell.clear('stand-ins');
     await this.shell.clear('secrets');
     this.isUsed = false;
+    this.mayHaveStaged = false;
     return { held, isVacated: true };
-  }
-
-  /** Gives a vacated replica to another session, which then need not walk what has proved too large. */
-  handTo(deps: ReplicaDependencies): void {
-    const { bytes, leftOut } = this.deps.budget;
-    const isNew = ({ path: file }: LeftOut): boolean => !deps.budget.leftOut.some((other) => other.path === file);
-    if (bytes === deps.budget.bytes) deps.leaveOut(leftOut.filter(isNew), true);
-    this.deps = deps;
   }
 
   async release(isKept: boolean): Promise<void> {

@@ -20,12 +20,16 @@ export interface ResetOptions {
  * the whole tree, and does nothing if `mayUndo` refuses what it has found.
  */
 export async function reset(options: ResetOptions, mayUndo?: (found: Differences) => boolean): Promise<boolean> {
-  const finder = new DifferenceFinder(options.tree, options.manifest, { isWatched: false });
-  const differences = await findUnspared(finder, options).finally(() => finder.close());
+  const differences = await walkUnspared(options);
   if (mayUndo?.(differences) === false) return false;
   await noteChanges(differences, options);
   await removeAdded(differences, options);
   return true;
+}
+
+export function walkUnspared(options: ResetOptions): Promise<Differences> {
+  const finder = new DifferenceFinder(options.tree, options.manifest, { isWatched: false });
+  return findUnspared(finder, options).finally(() => finder.close());
 }
 
 export function findUnspared(finder: DifferenceFinder, { spared, signal }: ResetOptions): Promise<Differences> {

@@ -12,8 +12,10 @@ import { defineTool, type ToolContext, type ToolOutput } from '../tool.js';
 const LOSS_NOTES = {
   taken:
     '[Another chat needed the disk, so what your earlier commands installed, built or put in /tmp is gone. The draft is whole.]',
+  replaced:
+    "[The copy in which your commands ran has been deleted. What they installed, built, stashed, committed or put in /tmp is gone, and so is any change that no command's result has named.]",
   reopened:
-    '[This chat was closed and opened again, so what your earlier commands installed, built, stashed, committed or put in /tmp is gone.]',
+    '[This chat was closed and opened again. If your earlier commands installed, built, stashed or committed anything, or put it in /tmp, that is gone.]',
 };
 const MAX_WAIT_SECONDS = 60;
 const MAX_PATHS_NAMED = 20;
@@ -47,15 +49,12 @@ function secondsIn(timeout: number): number {
   return timeout >= 1000 ? timeout / 1000 : timeout;
 }
 
-export async function reportOn(
-  id: number,
-  waitSeconds: number,
-  { commands, signal }: ToolContext,
-): Promise<ToolOutput> {
+export async function reportOn(id: number, waitSeconds: number, context: ToolContext): Promise<ToolOutput> {
+  const { commands, signal } = context;
   const { output, end } = await commands.background.read(id, waitSeconds * 1000, signal);
   const state = end ? `has ended: ${describeEnd(end)}` : 'is running';
   const harvest = await commands.collect();
-  const loss = lossNote(commands);
+  const loss = lossNote(context);
   const lines = [output.trimEnd(), `[Process ${id} ${state}]`, ...harvestNotes(harvest), loss];
   const content = lines.filter(Boolean).join('\n');
   return {
@@ -65,8 +64,9 @@ export async function reportOn(
   };
 }
 
-export function lossNote(commands: ToolContext['commands']): string | undefined {
-  const cause = commands.takeLoss();
+/** The note is given once, so it is kept for the agent whose draft this is. */
+export function lossNote({ commands, ownsDraft }: ToolContext): string | undefined {
+  const cause = ownsDraft ? commands.replicas.work.takeLoss() : undefined;
   return cause && LOSS_NOTES[cause];
 }
 
@@ -78,7 +78,9 @@ export function displayOf(
   harvest: Harvest,
   loss: string | undefined,
 ): ToolDisplay {
-  const hasWarning = Object.values(droppedIn(harvest)).flat().length > 0 || (harvest.warning ?? loss) !== undefined;
+  const isLossCertain = loss !== undefined && loss !== LOSS_NOTES.reopened;
+  const hasWarning =
+    Object.values(droppedIn(harvest)).flat().length > 0 || harvest.warning !== undefined || isLossCertain;
   return hasWarning ? { kind: 'exit', end, output: withNotes, hasWarning } : { kind: 'exit', end, output };
 }
 

@@ -65,7 +65,7 @@ export const shellTool = defineTool({
       return reportOn(id, START_UP_SECONDS, context);
     }
     const { end, output, hasMovedRefs, appPorts, leftOut, notes, ...result } = await run(input, clearance, context);
-    const loss = lossNote(commands);
+    const loss = lossNote(context);
     const lines = [
       output.trimEnd(),
       `[${describeEnd(end)}]`,

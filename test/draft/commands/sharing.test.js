@@ -9,7 +9,7 @@ import { createSpareReplica } from '../../../src/session/spare-replica.js';
 import { Home } from '../../../src/store/home.js';
 import { afterTest } from '../../support/clean-up.js';
 import { Project } from '../../support/project.js';
-import { eventually, shell, write } from '../../support/script.js';
+import { call, eventually, say, shell, write } from '../../support/script.js';
 import { openSession } from '../../support/session.js';
 
 const FILE_BYTES = 10_000;
@@ -22,14 +22,16 @@ const newProject = () =>
     { git: true },
   );
 
+const poolOf = ({ cwd, home }) => new Home(cwd, home).replicas;
+
 /** The folders of a project's pool that hold a copy. */
-function copiesOf({ cwd, home }) {
-  const pool = new Home(cwd, home).replicas;
+function copiesOf(project) {
+  const pool = poolOf(project);
   return fs.existsSync(pool) ? fs.readdirSync(pool).filter((name) => fs.existsSync(path.join(pool, name, 't'))) : [];
 }
 
 const copiedDependency = (project) =>
-  path.join(new Home(project.cwd, project.home).replicas, copiesOf(project)[0] ?? '', 't/a project/node_modules/dep');
+  path.join(poolOf(project), copiesOf(project)[0] ?? '', 't/a project/node_modules/dep');
 
 /** `run` runs one command as a task. A function in its place is the model's next step. */
 async function openChat(project, options) {
@@ -110,32 +112,110 @@ async function openChat(project, options) {
     const project = newProject();
     const [first, second] = [await openChat(project), await openChat(project)];
     await first.run('echo b > a');
-    fs.rmSync(new Home(project.cwd, project.home).replicas, { recursive: true });
+    fs.rmSync(poolOf(project), { recursive: true });
     assert.equal(await second.run('mkdir dist; echo kept > dist/out; cat a'), 'a');
+    assert.match(await first.run('cat a'), /^b\n\[The copy in which your commands ran has been deleted/);
     assert.equal(await first.run('cat a'), 'b');
     assert.equal(await second.run('cat dist/out'), 'kept');
   });
 
-  it('keep one replica that can change hands beside those that cannot', async () => {
+  it('tell a command during which the cache folder was cleared', async () => {
     const project = newProject();
-    const [first, second] = [await openChat(project, TIGHT), await openChat(project, TIGHT)];
-    await first.run('git branch own');
-    await second.run('mkdir dist; echo kept > dist/out');
-    await first.run('true');
-    // Replicas are trimmed a second after a run.
-    await sleep(1500);
-    assert.equal(await second.run('cat dist/out'), 'kept');
+    const { run } = await openChat(project);
+    const running = run(`echo b > a; cd '${project.shared}'; touch started; until [ -e cleared ]; do sleep 0.01; done`);
+    await eventually(() => fs.existsSync(`${project.shared}/started`));
+    fs.rmSync(poolOf(project), { recursive: true });
+    fs.writeFileSync(`${project.shared}/cleared`, '');
+    assert.match(await running, /has been deleted/);
+    assert.equal(await run('cat a'), 'a');
   });
 
-  it('tell a reopened chat once that its stash is gone', async () => {
+  it("keep a deleted replica's background process out of every draft", async () => {
+    const project = newProject();
+    const options = { security: { isolation: 'off' }, approve: async () => true };
+    const [first, second] = [await openChat(project, options), await openChat(project, options)];
+    await first.run('here=$PWD; while sleep 0.05; do echo > "$here/generated"; done', { background: true });
+    fs.rmSync(poolOf(project), { recursive: true, maxRetries: 3 });
+    await second.run('sleep 0.3');
+    assert.deepEqual(await second.pending(), []);
+    await first.run('true');
+    assert.equal(first.eventsOf('process-end').length, 1);
+  });
+
+  for (const pins of ['git branch own', 'git init --quiet dist'])
+    it(`keep one replica that can change hands beside one with ${pins}`, async () => {
+      const project = newProject();
+      const [first, second] = [await openChat(project, TIGHT), await openChat(project, TIGHT)];
+      await first.run(pins);
+      await second.run('mkdir dist; echo kept > dist/out');
+      await first.run('true');
+      // Replicas are trimmed a second after a run.
+      await sleep(1500);
+      assert.equal(await second.run('cat dist/out'), 'kept');
+    });
+
+  it('tell the model of a reopened chat once that what its commands left is gone', async () => {
     const project = newProject();
     const first = await openChat(project);
-    await first.run('echo b > a; git -c user.name=T -c user.email=t@example.com stash');
+    await first.run('mkdir dist; echo out > dist/out');
     await first.session.dispose();
     const { run, eventsOf } = await openChat(project, { runId: first.session.runId });
     assert.match(await run('true'), /closed and opened again/);
-    assert.match(eventsOf('tool-result').at(-1).display.output, /closed and opened again/);
+    assert.equal(eventsOf('tool-result').at(-1).display.hasWarning, undefined);
     assert.equal(await run('true'), '');
+  });
+
+  it('leave a chat what it has staged', async () => {
+    const project = newProject();
+    const [first, second] = [await openChat(project), await openChat(project)];
+    await first.run('git mv a b');
+    await second.run('true');
+    assert.equal(await first.run('git status --short'), 'R  a -> b');
+  });
+
+  it('tell the main agent of a loss, though a sub-agent runs the next command', async () => {
+    const project = newProject();
+    const steps = { main: [shell('echo kept > /tmp/x')], part: [shell('true')] };
+    const isPart = (messages) => messages.some(({ role, content }) => role === 'user' && content === 'Part');
+    const script = ({ messages }) => steps[isPart(messages) ? 'part' : 'main'].shift() ?? say('Done.');
+    const first = await openSession({ project, script, ...TIGHT });
+    await first.session.run('Go.', { mode: 'quick' });
+    await (await openChat(project, TIGHT)).run('true');
+    steps.main.push(call('delegate', { tasks: [{ role: 'execute', task: 'Part' }] }), shell('cat /tmp/x'));
+    await first.session.run('Go.', { mode: 'quick' });
+    assert.deepEqual(steps.part, []);
+    assert.match(first.model.results().at(-1), /Another chat needed/);
+  });
+
+  it('measure a folder again that was too large for an earlier chat', async () => {
+    const project = newProject();
+    const options = { replicaBudgetBytes: 20 * FILE_BYTES };
+    project.write('dist/large', 'x'.repeat(100 * FILE_BYTES));
+    const first = await openChat(project, options);
+    await first.run('true');
+    await first.session.verify({ command: 'true' });
+    fs.rmSync(project.at('dist/large'));
+    project.write('dist/small', 'small\n');
+    const second = await openChat(project, options);
+    assert.equal(await second.run('cat dist/small'), 'small');
+    assert.equal((await second.session.verify({ command: 'cat dist/small' })).outcome, 'passed');
+  });
+
+  it('can be stopped while they wait for a closing chat', async () => {
+    const project = newProject();
+    const [first, second] = [await openChat(project), await openChat(project)];
+    await first.run('true');
+    // Saving the manifest to a pipe lasts until the test reads it.
+    const pipe = path.join(poolOf(project), 'wb0/manifest.jsonl.part');
+    execFileSync('mkfifo', [pipe]);
+    const closing = first.session.dispose();
+    const running = second.run('true');
+    await eventually(() => second.eventsOf('copying').length > 0);
+    second.session.abort();
+    await running;
+    await fs.promises.readFile(pipe);
+    await closing;
+    assert.equal(second.eventsOf('run-end').at(-1).status, 'aborted');
   });
 
   it('never take a replica in which a command has made a repository', async () => {
@@ -203,7 +283,7 @@ async function openChat(project, options) {
     await eventually(() => eventsOf('watched').length === 1);
     assert.deepEqual(copiesOf(project), ['cb0']);
     // Only a replica that has been released has its manifest on disk.
-    assert.ok(!fs.existsSync(path.join(new Home(project.cwd, project.home).replicas, 'cb0/manifest.jsonl')));
+    assert.ok(!fs.existsSync(path.join(poolOf(project), 'cb0/manifest.jsonl')));
   });
 
   it("lend one to a comparison's attempt", async () => {
@@ -257,7 +337,7 @@ async function openChat(project, options) {
     const project = newProject();
     const { run, eventsOf } = await openChat(project);
     // Reading a saved manifest that is a pipe lasts until the test closes it.
-    const manifest = path.join(new Home(project.cwd, project.home).replicas, 'wb0/manifest.jsonl');
+    const manifest = path.join(poolOf(project), 'wb0/manifest.jsonl');
     fs.mkdirSync(path.dirname(manifest), { recursive: true });
     execFileSync('mkfifo', [manifest]);
     const shown = () => describeActivity(eventsOf('copying').reduce(reduceRun, { kind: 'working' }), 0)?.text;

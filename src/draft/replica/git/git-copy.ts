@@ -225,7 +225,7 @@ export class GitCopy {
     return [this.stampOfRefs(source), ...others.map((name) => stampAt(path.join(this.gitDir, name)))].join();
   }
 
-  /** `git add` makes the first folders in `objects`. The index says nothing, since `git status` rewrites it too. */
+  /** `git add` makes the first folders in `objects`. */
   private stampOfSetUp(): string {
     return ['config', 'objects'].map((name) => stampAt(path.join(this.gitDir, name))).join();
   }
