@@ -16,11 +16,12 @@ import type { ChangeSerializer, DecisionRecord } from './change-serializer.js';
 import { diffAhead, indexAhead } from './diff/diff-ahead.js';
 import { noChange, type FileChange } from './file-change.js';
 import { MoveIndex } from './move-index.js';
-import { contentOf, rebaseMove } from './moves.js';
+import { contentOf, isNameInConflict, rebaseMove } from './moves.js';
 import { rebase } from './rebase.js';
 import { recoverDamaged } from './recover-damaged.js';
 import { EarlierDraft } from './rewind.js';
 import { emptyLayer, storedLayer, track, type LayerState } from './stored-layer.js';
+import { carryVanished } from './user-moves.js';
 import { fingerprint, isSameVersion, type FileVersion } from './version.js';
 
 export interface LedgerDependencies {
@@ -47,6 +48,8 @@ export class Ledger {
   };
   /** The changes of files that are gone from the workspace, as they last were. The user may have moved those files. */
   readonly vanished: Record<ChangeLayer, Map<string, FileChange>> = { draft: new Map(), trial: new Map() };
+  /** The paths of dormant changes at which a file has been found since the last look at all files. A vanished file may have moved back there. */
+  private readonly returned: Record<ChangeLayer, Set<string>> = { draft: new Set(), trial: new Set() };
   /** The user's own empty folders that a decision has put a file into. */
   private readonly filledFolders = new Set<string>();
 
@@ -59,6 +62,10 @@ export class Ledger {
   /** A layer's changes as last seen, without a look at the workspace. */
   peek(layer: ChangeLayer): ReadonlyMap<string, FileChange> {
     return this.layers[layer].changes;
+  }
+
+  dormantAt(layer: ChangeLayer, path: string): FileChange | undefined {
+    return this.layers[layer].dormant.get(path);
   }
 
   /** A change, carried over to what the workspace holds now. A path without a change gives one without hunks. */
@@ -79,6 +86,7 @@ export class Ledger {
       if (live !== null) await this.follow(layer, path, live);
       await yieldToEventLoop();
     }
+    if (!only) await this.followReturns(layer);
     return paths.flatMap((path) => known.get(path) ?? []);
   }
 
@@ -230,6 +238,13 @@ export class Ledger {
     return new Map(changes.map((change) => [change.path, change]));
   }
 
+  /** This needs no word from the editor, which may have been closed during a switch of branches. */
+  private async followReturns(layer: ChangeLayer): Promise<void> {
+    const returned = [...this.returned[layer]];
+    this.returned[layer].clear();
+    if (returned.length > 0 && this.vanished[layer].size > 0) await carryVanished(this, layer, returned);
+  }
+
   /** The user's edits of a moved file are at its old path. */
   private async followOrigin(layer: ChangeLayer, path: string): Promise<void> {
     const origin = this.moves[layer].lastOriginOf(path);
@@ -249,13 +264,16 @@ export class Ledger {
     if (!added) return undefined;
     const { dormant } = this.layers[layer];
     const earlier = { deleted: dormant.get(deleted.path), added: dormant.get(added.path) };
-    if (earlier.deleted && earlier.added && isSameVersion(earlier.deleted.base, live)) {
+    // While the user has the file under another name, the dormant addition belongs to its first path.
+    const isAtFirstPath = !isNameInConflict({ deleted });
+    if (isAtFirstPath && earlier.deleted && earlier.added && isSameVersion(earlier.deleted.base, live)) {
       this.save(layer, earlier.added, added);
       this.save(layer, earlier.deleted, deleted);
       return earlier.deleted;
     }
     const merged = rebaseMove({ deleted, added }, live);
-    const isAbsorbed = contentOf(merged).hunks.length < contentOf({ deleted, added }).hunks.length || undefined;
+    const hasFewerHunks = contentOf(merged).hunks.length < contentOf({ deleted, added }).hunks.length;
+    const isAbsorbed = (isAtFirstPath && hasFewerHunks) || undefined;
     // The new path goes first: after a crash between the two, the same merge finds nothing left to do.
     this.save(layer, isAbsorbed ? { ...merged.added } : merged.added, added, { isAbsorbed });
     this.save(layer, merged.deleted, deleted, { isAbsorbed });
@@ -267,6 +285,7 @@ export class Ledger {
     const moved = live && (await this.followMove(layer, known, live));
     if (moved) return moved;
     const dormant = this.layers[layer].dormant.get(path);
+    if (dormant?.base && live && !this.peek(layer).has(path)) this.returned[layer].add(path);
     if (dormant && isSameVersion(dormant.base, live) && !areHalvesOfMove(dormant, known)) {
       this.save(layer, dormant, known);
       return dormant;

@@ -42,7 +42,7 @@ export function contentOf({ deleted, added }: Move): FileChange {
 }
 
 /** Whether the user has given the file another path than the draft has. */
-export function isNameInConflict({ deleted }: Move): boolean {
+export function isNameInConflict({ deleted }: Pick<Move, 'deleted'>): boolean {
   return deleted.hunks[0]?.moveConflicts?.isNameInConflict ?? false;
 }
 

@@ -2,15 +2,24 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { groupBy } from '../../base/group-by.js';
-import type { ChangeLayer } from '../../protocol/events/changes.js';
+import type { ChangeLayer, WorkspaceFollowing } from '../../protocol/events/changes.js';
 import { statBelow } from '../files/disk.js';
 import { isPlainPath } from '../files/paths.js';
 import { changeBetween, idsOf, newId, noChange, wholeFileChange, type FileChange } from './file-change.js';
-import type { Ledger } from './ledger.js';
-import { contentOf, withContent } from './moves.js';
+import { contentOf, isNameInConflict, withContent } from './moves.js';
 import { mergeInto, rebase } from './rebase.js';
 import { findRenames } from './renames.js';
 import { fingerprint } from './version.js';
+
+/** What this file needs of the ledger, which calls it too. */
+interface Ledger {
+  vanished: Record<ChangeLayer, Map<string, FileChange>>;
+  peek(layer: ChangeLayer): ReadonlyMap<string, FileChange>;
+  dormantAt(layer: ChangeLayer, path: string): FileChange | undefined;
+  refresh(layer: ChangeLayer, path: string): Promise<FileChange>;
+  refreshAll(layer: ChangeLayer): Promise<unknown>;
+  save(layer: ChangeLayer, change: FileChange, earlier: FileChange, following?: WorkspaceFollowing): void;
+}
 
 /** The conflict of a hunk that was written where there was no file. */
 const WAS_ABSENT = fingerprint(undefined);
@@ -23,11 +32,15 @@ export async function followUserMoves(
   created: string[],
 ): Promise<void> {
   await ledger.refreshAll(layer);
-  const vanished = new Map(ledger.vanished[layer]);
-  if (vanished.size === 0) return;
+  const vanished = [...ledger.vanished[layer].keys()];
+  if (vanished.length > 0) await carryVanished(ledger, layer, candidatesFor(root, vanished, created));
+}
 
+/** Takes the changes of vanished files to those of the `candidates` that resemble them. */
+export async function carryVanished(ledger: Ledger, layer: ChangeLayer, candidates: string[]): Promise<void> {
+  const vanished = new Map(ledger.vanished[layer]);
   const targets = new Map<string, FileChange>();
-  for (const file of candidatesFor(root, [...vanished.keys()], created)) {
+  for (const file of candidates) {
     const target = await ledger.refresh(layer, file).catch(() => undefined);
     if (target?.base) targets.set(file, target);
   }
@@ -36,7 +49,9 @@ export async function followUserMoves(
     ...[...targets.values()].map((target) => ({ ...target, base: undefined, draft: target.base })),
   ]);
   if (usersMoves.size === 0) return;
-  const pending = [...ledger.peek(layer).values()].filter((change) => !vanished.has(change.path));
+  const pending = [...ledger.peek(layer).values()].filter(
+    ({ path: file, draft }) => !vanished.has(file) && (draft ?? !usersMoves.has(file)),
+  );
   const draftsMoves = await findRenames([...vanished.values(), ...pending]);
   const destinations = new Map([...draftsMoves].map(([to, { from }]) => [from, to]));
 
@@ -44,9 +59,14 @@ export async function followUserMoves(
     const [change, target] = [vanished.get(from), targets.get(to)];
     if (!change || !target || isAmbiguous) continue;
     const added = ledger.peek(layer).get(destinations.get(from) ?? '');
-    const carried = change.draft ? carryEdits(change, target) : carryDeletion(change, target, added);
+    const back = added && moveBefore(ledger, layer, target, added);
+    const carried = change.draft ? carryEdits(change, target) : carryDeletion(change, target, added, back);
     if (!carried) continue;
-    if (added && carried.added) ledger.save(layer, carried.added, added, {});
+    if (added && carried.added) {
+      // The addition is dormant while the file is away from where the draft deleted it, and no longer once it is back unchanged.
+      const isAbsorbed = !isNameInConflict({ deleted: change }) || undefined;
+      ledger.save(layer, { ...carried.added }, added, back?.deleted === target ? undefined : { isAbsorbed });
+    }
     ledger.save(layer, { ...carried.change }, target, { movedFrom: from });
     // At the old path the change turns dormant, for when the file is back there, as after a switch of branches.
     const gone = noChange(from, undefined);
@@ -74,6 +94,12 @@ interface Carried {
   added?: FileChange;
 }
 
+interface EarlierMove {
+  deleted: FileChange;
+  /** Undefined if the added file has been written since. */
+  added: FileChange | undefined;
+}
+
 function carryEdits(change: FileChange, target: FileChange): Carried | undefined {
   if (target.hunks.length === 0) return { change: rebase({ ...change, path: target.path }, target.base) };
   // The file is back at a path whose dormant change has returned.
@@ -82,16 +108,37 @@ function carryEdits(change: FileChange, target: FileChange): Carried | undefined
   return { change: mergeInto(target, change.base, change.draft) };
 }
 
+/** For a file that is back where the draft first deleted it: the draft's move as it was there, as far as that is known. */
+function moveBefore(
+  ledger: Ledger,
+  layer: ChangeLayer,
+  target: FileChange,
+  added: FileChange,
+): EarlierMove | undefined {
+  const deleted = target.hunks.length > 0 ? target : ledger.dormantAt(layer, target.path);
+  if (!deleted || deleted.draft || isNameInConflict({ deleted })) return undefined;
+  return { deleted, added: ledger.dormantAt(layer, added.path) };
+}
+
 /** The draft deletes the file, or moves it to where it has `added` it. */
-function carryDeletion(deleted: FileChange, target: FileChange, added: FileChange | undefined): Carried | undefined {
+function carryDeletion(
+  deleted: FileChange,
+  target: FileChange,
+  added: FileChange | undefined,
+  back: EarlierMove | undefined,
+): Carried | undefined {
   const { path: file, base: live, draft, hunks } = target;
-  if (hunks.length > 0) {
-    if (!draft) return { change: target };
+  if (hunks.length > 0 && draft) {
     const draftMovesItThereToo = hunks[0]?.conflict === WAS_ABSENT;
     return draftMovesItThereToo ? { change: rebase(contentOf({ deleted, added: target }), live) } : undefined;
   }
-  if (!added) return { change: wholeFileChange(file, live, undefined, { id: newId(), conflict: WAS_ABSENT }) };
-  const content = rebase(contentOf({ deleted, added }), live);
-  const move = withContent({ deleted: changeBetween(file, live, undefined), added }, content, true);
+  const deletion = hunks.length > 0 ? target : undefined;
+  if (!added)
+    return { change: deletion ?? wholeFileChange(file, live, undefined, { id: newId(), conflict: WAS_ABSENT }) };
+  const content = rebase(
+    contentOf(back?.added ? { deleted: back.deleted, added: back.added } : { deleted, added }),
+    live,
+  );
+  const move = withContent({ deleted: deletion ?? changeBetween(file, live, undefined), added }, content, !back);
   return { change: move.deleted, added: move.added };
 }

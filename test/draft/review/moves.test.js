@@ -285,4 +285,41 @@ describe('a file that the user moves', () => {
     await opened.changes.accept();
     assert.deepEqual(opened.onDisk(), { mine: edited });
   });
+
+  it("leaves nothing of another branch's version in the draft's move once it is back", async () => {
+    const stopWith = (...versions) =>
+      fc.tuple(fc.constantFrom('src/old', 'src/mine', 'src/third'), fc.constantFrom(...versions));
+    const others = [{}, { 9: 'theirs' }, { 2: 'clash' }];
+    const first = stopWith(...others, { 2: 'two' }, { 5: 'other', 15: 'fifteen' });
+    const stops = fc
+      .tuple(first, fc.array(stopWith(...others), { maxLength: 2 }))
+      .map(([stop, more]) => [stop, ...more]);
+    const trip = async (route, isReopened) => {
+      const opened = await moved();
+      const { project, session } = opened;
+      let at = 'src/old';
+      for (const [to, words] of route) await move(opened, at, (at = to), withWords(words));
+      if (isReopened) await session.dispose();
+      else await move(opened, at, (at = 'src/old'), rows(20));
+      fs.renameSync(project.at(at), project.at('src/old'));
+      project.write('src/old', rows(20));
+      const { changes } = isReopened ? await openSession({ project, runId: session.runId }) : opened;
+      await changes.reviewFiles();
+      assert.deepEqual((await changes.accept()).conflicts, []);
+      assert.deepEqual(opened.onDisk(), { new: edited });
+    };
+    await trip([['src/mine', { 9: 'theirs' }]], false);
+    await trip([['src/mine', { 9: 'theirs' }]], true);
+    await trip(
+      [
+        ['src/mine', {}],
+        ['src/old', { 9: 'theirs' }],
+      ],
+      false,
+    );
+    await fc.assert(fc.asyncProperty(stops, fc.boolean(), trip), {
+      seed: 1,
+      numRuns: 20,
+    });
+  });
 });
