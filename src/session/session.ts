@@ -95,6 +95,8 @@ export class Session implements AgentSession {
 
   warmUp: AgentSession['warmUp'] = ({ forCheck } = {}) =>
     this.context.draft.commands.replicas.warmUp(forCheck ? 'check' : 'work');
+  holdsCommits: AgentSession['holdsCommits'] = async () =>
+    (await this.context.draft.commands.workReplica?.holdsCommits()) ?? false;
   events: AgentSession['events'] = () => this.context.log.timeline.since(1);
   toolLabels: AgentSession['toolLabels'] = () => this.deps.tools.labels();
   waitingPlan: AgentSession['waitingPlan'] = () => this.state.task.proposedPlan;

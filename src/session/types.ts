@@ -123,6 +123,8 @@ export interface AgentSession extends Dispatcher {
   neededHunks(options: CheckOptions): Promise<string[]>;
   /** Copies the workspace for commands at a low priority, as while the user types. It is never required, and never rejects. */
   warmUp(options?: { forCheck?: boolean }): Promise<void>;
+  /** Whether the model has made a commit, a branch or a stash in its replica. These end with the session. */
+  holdsCommits(): Promise<boolean>;
   getThresholds(): Thresholds;
   updateThresholds(some: Partial<Thresholds>): void;
   /** Runs a command of the user's own in the real workspace, as a run. The model is told of it with its next request. */

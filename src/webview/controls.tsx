@@ -153,7 +153,9 @@ export function Fold({ label, text }: { label: string; text: string }): JSX.Elem
   );
 }
 
-export function LineCounts({ added, removed }: { added: number; removed: number }): JSX.Element {
+/** A binary or very large file has no counted lines, and zeros would say that nothing has changed. */
+export function LineCounts({ added, removed }: { added: number; removed: number }): JSX.Element | null {
+  if (added + removed === 0) return null;
   return (
     <span class="counts">
       <span class="added">+{added}</span> <span class="removed">−{removed}</span>

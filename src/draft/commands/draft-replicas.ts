@@ -72,6 +72,7 @@ export class DraftReplicas {
       folders: deps.folders,
       budget: this.budget,
       leaveOut,
+      onGitReset: () => void (this.work.loss ??= 'git-reset'),
     };
     const session = { isInRun: () => this.isInRun, hasProcesses: () => commands.background.running > 0 };
     const holder = (purpose: Purpose, settle: () => Promise<unknown>): ReplicaHolder =>

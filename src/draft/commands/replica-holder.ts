@@ -18,7 +18,7 @@ export interface ReplicaOwner {
   settle(): Promise<unknown>;
 }
 
-export type LossCause = 'taken' | 'replaced' | 'reopened';
+export type LossCause = 'taken' | 'replaced' | 'reopened' | 'git-reset';
 
 type Loss = Exclude<HeldWork, 'unique'>;
 
@@ -191,7 +191,10 @@ export class ReplicaHolder {
     const replica = this.letGo();
     if (!replica) return;
     const { all, ofKind, free } = useOfPool(replica.options);
-    await replica.release(ofKind <= 1 || (free < MAX_KEPT && fitsBudget(this.deps.budget, all * replica.bytes)));
+    const pinned = holdersOf(replica.options).filter(({ held, owner }) => held === 'unique' || owner.hasProcesses());
+    await replica.release(
+      ofKind - pinned.length <= 1 || (free < MAX_KEPT && fitsBudget(this.deps.budget, all * replica.bytes)),
+    );
   }
 
   private async takeOver(options: ReplicaOptions, allowed: Loss): Promise<Replica | undefined> {

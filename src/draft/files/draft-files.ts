@@ -123,7 +123,10 @@ export class DraftFiles {
     const size = isOnDiskAlone && stats?.isFile() ? stats.size : version?.bytes.length;
     if (size === undefined) {
       await this.requireRoomFor(root, file);
-      const hint = (await this.namesakesOf(file, signal)) ?? 'If you expected one, list shows what there is.';
+      const hint =
+        (await this.hintAboutLoss(file)) ??
+        (await this.namesakesOf(file, signal)) ??
+        'If you expected one, list shows what there is.';
       throw new Refusal(`There is no file ${file}. ${hint}`, { fault: 'path' });
     }
     const source = version ? slices(version.bytes) : this.bytesOnDisk(root, file, signal);
@@ -150,7 +153,10 @@ export class DraftFiles {
     const isListed = (file: string): boolean => (file === from || isBelow(from, file)) && !secretPaths.has(file);
     const laid: Overlay = new Map([...overlay].filter(([file, version]) => version && isListed(file)));
     if (!stats && laid.size === 0) {
-      const hint = this.deps.folders.hintAbout(from) ?? 'Leave out path to look in the whole project.';
+      const hint =
+        (await this.hintAboutLoss(from)) ??
+        this.deps.folders.hintAbout(from) ??
+        'Leave out path to look in the whole project.';
       throw new Refusal(`There is no file or folder ${from}. ${hint}`, { fault: 'path' });
     }
 
@@ -222,6 +228,14 @@ export class DraftFiles {
   }
 
   /** Only the files of an unbound replica contain the replica's own paths. */
+  private async hintAboutLoss(file: string): Promise<string | undefined> {
+    const { loss, isLost } = this.deps.commands.replicas.work;
+    const mayBeLost = isLost || (loss !== undefined && loss !== 'git-reset');
+    return mayBeLost && (await ignoreRulesAt(this.deps.root)).ignores(file, true)
+      ? 'What earlier commands installed or built is gone. Run them again if they made it.'
+      : undefined;
+  }
+
   private relocationAt(root: string): Relocation | undefined {
     return root === this.deps.root ? undefined : this.deps.commands.workReplica?.relocation;
   }

@@ -242,6 +242,10 @@ export class ReplicaTree {
     if (this.planner.isWatched) await this.changes.lookAhead(signal);
   }
 
+  holdsCommits(): Promise<boolean> {
+    return this.git.holdsCommits();
+  }
+
   async heldWork(): Promise<HeldWork> {
     return mostOf(this.git.heldWork, await this.changes.heldWork());
   }
@@ -291,6 +295,7 @@ export class ReplicaTree {
       ruleFiles: this.last.ruleFiles,
       withholds: syncOptions.screensHistory || !syncOptions.realSecrets,
       treeIsReady,
+      onReset: () => this.host.noteGitReset(),
       onProgress: onlyAfter(treeIsReady, this.progress(syncOptions)),
       signal,
     });

@@ -26,6 +26,7 @@ export interface ReplicaDependencies {
   folders: WindowFolders;
   budget: SizeBudget;
   leaveOut(paths: LeftOut[], isBackground: boolean): void;
+  onGitReset(): void;
 }
 
 /** A sync waits for a thorough harvest if it would undo a change that no harvest has seen. */
@@ -57,6 +58,7 @@ export class Replica {
       misplacedAmong: async (paths) => replica.deps.folders.misplacedAmong(paths),
       stage: (file, seen, written) => replica.deps.changes.stage(file, seen, written),
       showProgress: async (done, total) => replica.deps.events.show({ type: 'copying', done, total }),
+      noteGitReset: async () => replica.deps.onGitReset(),
       leaveOut: async (paths) => replica.deps.leaveOut(paths, replica.syncOptions.isBackground ?? false),
     };
     /* oxlint-enable typescript/require-await */
@@ -183,6 +185,10 @@ export class Replica {
   lookAhead(signal: AbortSignal): Promise<void> {
     const { service } = this.files;
     return stoppable(service, signal, () => service.lookAhead());
+  }
+
+  holdsCommits(): Promise<boolean> {
+    return this.files.service.holdsCommits();
   }
 
   /** Whether commands have made a commit, a stash or a repository, which would be lost with it. */

@@ -14,6 +14,8 @@ export interface TreeHost {
   misplacedAmong(files: string[]): Promise<string[]>;
   stage(file: string, seen: FileVersion | undefined, written: FileVersion | undefined): Promise<void>;
   leaveOut(paths: LeftOut[]): Promise<void>;
+  /** The user's repository has moved on, and git has been copied afresh over what commands had done with it. */
+  noteGitReset(): Promise<void>;
   showProgress(done: number, total: number): Promise<void>;
 }
 

@@ -14,6 +14,8 @@ const LOSS_NOTES = {
     '[Another chat needed the disk, so what your earlier commands installed, built or put in /tmp is gone. The draft is whole.]',
   replaced:
     "[The copy in which your commands ran has been deleted. What they installed, built, stashed, committed or put in /tmp is gone, and so is any change that no command's result has named.]",
+  'git-reset':
+    "[The user's repository has changed, so HEAD, the index and their branches are as they have them again. Your stashes and new branches are kept, and the draft is whole.]",
   reopened:
     '[This chat was closed and opened again. If your earlier commands installed, built, stashed or committed anything, or put it in /tmp, that is gone.]',
 };
@@ -78,9 +80,9 @@ export function displayOf(
   harvest: Harvest,
   loss: string | undefined,
 ): ToolDisplay {
-  const isLossCertain = loss !== undefined && loss !== LOSS_NOTES.reopened;
+  const hasLostWork = loss === LOSS_NOTES.taken || loss === LOSS_NOTES.replaced;
   const hasWarning =
-    Object.values(droppedIn(harvest)).flat().length > 0 || harvest.warning !== undefined || isLossCertain;
+    Object.values(droppedIn(harvest)).flat().length > 0 || harvest.warning !== undefined || hasLostWork;
   return hasWarning ? { kind: 'exit', end, output: withNotes, hasWarning } : { kind: 'exit', end, output };
 }
 

@@ -62,10 +62,18 @@ export async function closeChat(chats: Chats, runId: string | undefined): Promis
   if (runId !== undefined && chats.previews.has(runId)) return chats.close(runId);
   const chat = runId === undefined ? undefined : await chats.find(runId);
   if (!chat) return chats.show([...chats.open.keys()].at(-1));
-  const question = vscode.l10n.t('Stop and close "{0}"?', plainText(chat.title));
-  const detail = vscode.l10n.t('It stays in the history, with its pending changes.');
+  const title = plainText(chat.title);
+  const holdsCommits = await chat.session.holdsCommits();
+  const question = chat.isRunning
+    ? vscode.l10n.t('Stop and close "{0}"?', title)
+    : vscode.l10n.t('Close "{0}"?', title);
+  const detail = holdsCommits
+    ? vscode.l10n.t(
+        'The commits, branches and stashes that it made in its copy of your repository will be lost. It stays in the history, with its pending changes.',
+      )
+    : vscode.l10n.t('It stays in the history, with its pending changes.');
   if (
-    !chat.isRunning ||
+    !(chat.isRunning || holdsCommits) ||
     (await vscode.window.showWarningMessage(question, { modal: true, detail }, vscode.l10n.t('Close Chat')))
   )
     await chats.close(chat.session.runId);

@@ -48,6 +48,8 @@ export class Chats extends Disposables {
   private readonly bookmarks: Bookmarks;
   private readonly lock = new Mutex();
   private readonly opener: ChatOpener;
+  /** By run id. A large replica takes seconds to put away, and the next chat must not wait for that. */
+  private readonly closing = new Map<string, Promise<void>>();
 
   constructor(
     context: vscode.ExtensionContext,
@@ -154,7 +156,8 @@ export class Chats extends Disposables {
       const known = next && this.open.get(next.runId);
       await this.bringToFront(known ?? (next && (await this.openStored(next))));
       const isUsed = previous && this.deps.input.hasContent(previous.session.runId);
-      if (previous?.isSettled && !isUsed && !known && !keepsOpen && !this.preview) await this.end(previous);
+      const mayClose = previous?.isSettled && !isUsed && !known && !keepsOpen && !this.preview;
+      if (mayClose && !(await previous.session.holdsCommits())) this.end(previous);
       return this.current;
     });
   }
@@ -168,14 +171,15 @@ export class Chats extends Disposables {
   }
 
   /** Stops and closes a chat. It stays in the history, with its pending changes. */
-  close(runId: string): Promise<void> {
-    return this.lock.runExclusive(async () => {
+  async close(runId: string): Promise<void> {
+    await this.lock.runExclusive(async () => {
       const chat = this.open.get(runId);
       if (runId === (this.current ?? this.preview)?.place.runId)
         await this.bringToFront([...this.open.values()].findLast((other) => other !== chat));
-      if (chat) await this.end(chat);
+      if (chat) this.end(chat);
       else if (this.dropPreview(runId)) await this.bookmarks.remove(runId);
     });
+    await this.closing.get(runId);
   }
 
   async remove({ runId, folder }: ChatPlace): Promise<void> {
@@ -197,8 +201,8 @@ export class Chats extends Disposables {
   }
 
   /** Called when the window closes. The bookmarks stay, so that the chats are restored. */
-  closeAll(): Promise<void> {
-    return this.opener.closeAll();
+  async closeAll(): Promise<void> {
+    await Promise.all([this.opener.closeAll(), ...this.closing.values()]);
   }
 
   private async restore(): Promise<void> {
@@ -227,6 +231,7 @@ export class Chats extends Disposables {
   }
 
   private async openStored(place: ChatPlace): Promise<Chat | ChatPreview> {
+    await this.closing.get(place.runId);
     const known = this.previews.get(place.runId);
     const chat = await this.opener
       .resume(place, () => this.bookmark(place))
@@ -315,10 +320,16 @@ export class Chats extends Disposables {
     this.worked.fire(chat);
   }
 
-  private async end(chat: Chat): Promise<void> {
-    await this.opener.close(chat).catch(reportError);
-    this.open.delete(chat.session.runId);
-    await this.bookmarks.remove(chat.session.runId);
+  private end(chat: Chat): void {
+    const { runId } = chat.session;
+    const close = async (): Promise<void> => {
+      await this.opener.close(chat).catch(reportError);
+      await this.bookmarks.remove(runId).catch(reportError);
+      this.closing.delete(runId);
+      this.changed.fire();
+    };
+    this.open.delete(runId);
+    this.closing.set(runId, close());
     this.changed.fire();
   }
 

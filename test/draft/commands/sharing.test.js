@@ -165,6 +165,28 @@ async function openChat(project, options) {
     assert.equal(await run('true'), '');
   });
 
+  it('say why a build is gone when the model reads or lists it', async () => {
+    const project = newProject();
+    const [first, second] = [await openChat(project, TIGHT), await openChat(project, TIGHT)];
+    await first.run('mkdir dist; echo kept > dist/out');
+    await second.run('true');
+    assert.match(await first.run(() => call('read', { path: 'dist/out' })), /installed or built is gone/);
+    assert.match(await first.run(() => call('list', { path: 'dist' })), /installed or built is gone/);
+    assert.doesNotMatch(await first.run(() => call('read', { path: 'source' })), /is gone/);
+  });
+
+  it('keep a replica for the next chat while another chat runs a server', async () => {
+    const project = newProject();
+    await (await openChat(project, TIGHT)).run('echo started; sleep 100', { background: true });
+    const times = [];
+    while (times.length < 2) {
+      const { run, session } = await openChat(project, TIGHT);
+      times.push(await run('stat -c %z node_modules/dep'));
+      await session.dispose();
+    }
+    assert.equal(times[0], times[1]);
+  });
+
   it('leave a chat what it has staged', async () => {
     const project = newProject();
     const [first, second] = [await openChat(project), await openChat(project)];

@@ -15,10 +15,10 @@ import type { History, HistoryRequest } from './history.js';
 import { encryptingFilters, keylessSettings, recordFilters } from './keyless-filter.js';
 import { shareLfs } from './lfs.js';
 import { asLines, createBareRepository } from './object-store.js';
+import { carryRefs, ownRefsIn, refsIn, type Refs } from './own-refs.js';
 import { withRefsAsFiles } from './reftable.js';
 import { isRelativeAddress, replicaSettings } from './safe-settings.js';
 import { readGitSource, type GitSource } from './source.js';
-import { carryStashes, stashesIn } from './stashes.js';
 
 export interface GitCopyOptions {
   /** The user's folder, and its copy. */
@@ -37,6 +37,8 @@ export interface GitCopyOptions {
 export interface GitCopyRequest extends Pick<HistoryRequest, 'rules' | 'treeIsReady' | 'onProgress' | 'signal'> {
   /** Changes whenever the global settings do. */
   globalStamp: string;
+  /** Called when a new copy replaces one in which commands had made or moved a ref. */
+  onReset: () => Promise<void>;
   /** Undefined where nothing is secret, as for a check with real secrets. */
   isSecretPath: ((file: string) => boolean) | undefined;
 }
@@ -50,7 +52,7 @@ export class GitCopy {
   /** The user's folders that the copy reads. */
   borrowed: string[] = [];
   private copied:
-    | { original: string; copy: string; stashes: string[]; hasOwnStashes: boolean; refs: string; setUp: string }
+    | { original: string; copy: string; theirs: Refs; hasCarried: boolean; refs: string; setUp: string }
     | undefined;
   private staged: { stamp: string | undefined; digest: string } | undefined;
   private readonly gitDir: string;
@@ -94,15 +96,17 @@ export class GitCopy {
     } finally {
       await removeTree(scratch);
     }
-    const stashes = stashesIn(next);
-    if (copied && isThere && this.options.keepsChanges) await carryStashes(gitDir, next, copied.stashes);
-    const hasOwnStashes = stashesIn(next).length > stashes.length;
+    const theirs = await refsIn(next);
+    const own = copied && isThere && this.options.keepsChanges && (await ownRefsIn(gitDir, copied.theirs));
+    if (own) await carryRefs(own, gitDir, next);
+    if (own && own.named.size > 0 && copied.refs !== this.stampOfRefs(source)) await request.onReset();
+    const hasCarried = Boolean(own && (await ownRefsIn(next, theirs)));
     await this.replaceWith(next, request);
     this.copied = {
       original,
       copy: this.stampOfCopy(source),
-      stashes,
-      hasOwnStashes,
+      theirs,
+      hasCarried,
       refs: this.stampOfRefs(source),
       setUp: this.stampOfSetUp(),
     };
@@ -112,8 +116,12 @@ export class GitCopy {
   get heldWork(): HeldWork {
     const { source, copied } = this;
     if (!source || !copied) return 'nothing';
-    if (copied.hasOwnStashes || copied.refs !== this.stampOfRefs(source)) return 'unique';
+    if (copied.hasCarried || copied.refs !== this.stampOfRefs(source)) return 'unique';
     return copied.setUp === this.stampOfSetUp() ? 'nothing' : 'rebuildable';
+  }
+
+  async holdsCommits(): Promise<boolean> {
+    return this.copied !== undefined && (await ownRefsIn(this.gitDir, this.copied.theirs)) !== undefined;
   }
 
   /** Has the next sync make the copy afresh. A command may have stored anything in it, a real secret too. */

@@ -17,7 +17,7 @@ import { GlobalConfig } from './global-config.js';
 import { loginSettings, noPushTo, PROXY, remoteAddresses } from './safe-settings.js';
 
 /** Paths start at the layout's `root`. */
-export interface GitSyncRequest extends Pick<GitCopyRequest, 'treeIsReady' | 'onProgress' | 'signal'> {
+export interface GitSyncRequest extends Pick<GitCopyRequest, 'treeIsReady' | 'onReset' | 'onProgress' | 'signal'> {
   /** The folders of the tree that hold a .git. */
   repositories: string[];
   ruleFiles: string[];
@@ -70,6 +70,7 @@ export class ReplicaGit {
         isSecretPath:
           secretPaths && ((file) => getOrCreate(answers, file, () => secretPaths.withholds(childOf(folder, file)))),
         treeIsReady: request.treeIsReady,
+        onReset: request.onReset,
         onProgress,
         signal,
       });
@@ -108,6 +109,10 @@ export class ReplicaGit {
 
   get heldWork(): HeldWork {
     return mostOf(...[...this.copies.values()].map((copy) => copy.heldWork));
+  }
+
+  async holdsCommits(): Promise<boolean> {
+    return (await Promise.all([...this.copies.values()].map((copy) => copy.holdsCommits()))).includes(true);
   }
 
   forgetChanges(): void {

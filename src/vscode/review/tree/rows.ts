@@ -115,7 +115,7 @@ function wordsFor({ change, hunk, group, place = '' }: ChangeRow): [string, ...(
     name,
     change.layer === 'trial' && vscode.l10n.t('applied temporarily'),
     change.from ? `← ${place}` : place,
-    `+${change.added} −${change.removed}`,
+    change.added + change.removed > 0 && `+${change.added} −${change.removed}`,
   ];
 }
 

@@ -192,6 +192,39 @@ for (const isolation of ['auto', 'off']) {
       assert.match(model.results()[1], /^On main: mine\nOn main: theirs\nrice\n/);
     });
 
+    it("keeps the model's own branch when the user's repository moves on, and says what was reset", async () => {
+      const project = forked();
+      const commit = `${GIT} commit -qam`;
+      const work = `git checkout -qb own/topic; echo rice > menu; ${commit} Mine; git checkout -q main; ${commit} Also --allow-empty`;
+      const look = shell('git show own/topic:menu; git log -1 --format=%s');
+      const script = [shell(work), say('.'), look, say('.'), look];
+      const { session, model } = await afterRun({ security, project, script });
+      for (const message of ['Move on', 'Again']) {
+        project.commit(message);
+        if (message === 'Move on') project.git('pack-refs', '--all');
+        await session.run('Go on.', { mode: 'quick' });
+        assert.match(model.results().at(-1), new RegExp(`^rice\\n${message}\\n`));
+      }
+      assert.match(model.results()[1], /The user's repository has changed/);
+    });
+
+    it('says whether it holds a commit or a stash of the model', async () => {
+      const steps = [
+        [`echo rice > menu; ${GIT} stash -q`, true],
+        ['git stash pop -q; git status', false],
+        [`${GIT} commit -qam Mine`, true],
+      ];
+      const { session } = await openSession({
+        security,
+        project: forked(),
+        script: steps.flatMap(([line]) => [shell(line), say('.')]),
+      });
+      for (const [line, holds] of steps) {
+        await session.run('Go on.', { mode: 'quick' });
+        assert.equal(await session.holdsCommits(), holds, line);
+      }
+    });
+
     it("keeps the model's commit through the user's status and idle fetch, and follows what they stage", async () => {
       const project = cloneOf(forked());
       const look = shell('git log -1 --format=%s; git diff --cached --name-only');
@@ -204,7 +237,8 @@ for (const isolation of ['auto', 'off']) {
       project.write('menu', 'pie\n');
       project.git('add', 'menu');
       await session.run('Look.', { mode: 'quick' });
-      assert.deepEqual(model.results().slice(1), [`Mine\n${OK}`, `Serve salad\nmenu\n${OK}`]);
+      assert.equal(model.results()[1], `Mine\n${OK}`);
+      assert.match(model.results()[2], /^Serve salad\nmenu\n.*\n\[The user's repository has changed/);
     });
 
     it('follows a new remote and a branch in a folder', async () => {

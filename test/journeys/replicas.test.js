@@ -42,3 +42,30 @@ describe('the first copy, in the editor', () => {
     );
   });
 });
+
+describe('a chat that has a stash, in the editor', () => {
+  it('stays open beside a new chat, and asks before it closes', async () => {
+    const { editor, chat, shoot } = await journey({
+      files: { a: 'first\n' },
+      git: true,
+      script: [
+        shell('echo second > a; git -c user.name=T -c user.email=t@example.com stash'),
+        say('Stashed.'),
+        say('Other.'),
+      ],
+    });
+    await editor.say('Put it aside');
+    await chat.getByText('Stashed.').waitFor();
+    await chat.getByRole('button', { name: 'Stop' }).waitFor({ state: 'detached' });
+    await editor.run('Tiller: New Chat');
+    await editor.say('Something else');
+    await chat.getByText('Other.').waitFor();
+    const close = chat.getByRole('button', { name: 'Close Put it aside' });
+    await close.click();
+    const dialog = editor.page.locator('.monaco-dialog-box', { hasText: 'stashes that it made' });
+    await dialog.waitFor();
+    await shoot('close-with-stash');
+    await dialog.getByRole('button', { name: 'Close Chat' }).click();
+    await close.waitFor({ state: 'detached' });
+  });
+});
