@@ -58,7 +58,10 @@ describe('the file thread', () => {
     const { session, model } = await afterRun({ script: [shell('echo made > a'), say('Done.'), shell('cat a')] });
     await fileThread().terminate();
     await session.run('Next.', { mode: 'quick' });
-    assert.equal(model.results()[1], 'made\n[exit code 0]');
+    assert.match(
+      model.results()[1],
+      /^made\n\[exit code 0\]\n+\[The copy in which your commands ran has been deleted\./,
+    );
     await session.dispose();
   });
 
