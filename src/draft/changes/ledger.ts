@@ -16,9 +16,10 @@ import type { ChangeSerializer, DecisionRecord } from './change-serializer.js';
 import { diffAhead, indexAhead } from './diff/diff-ahead.js';
 import { noChange, type FileChange } from './file-change.js';
 import { MoveIndex } from './move-index.js';
-import { contentOf, isNameInConflict, rebaseMove } from './moves.js';
+import { contentOf, isNameInConflict, withContent } from './moves.js';
 import { rebase } from './rebase.js';
 import { recoverDamaged } from './recover-damaged.js';
+import { revive } from './revive.js';
 import { EarlierDraft } from './rewind.js';
 import { emptyLayer, storedLayer, track, type LayerState } from './stored-layer.js';
 import { carryVanished } from './user-moves.js';
@@ -50,6 +51,8 @@ export class Ledger {
   readonly vanished: Record<ChangeLayer, Map<string, FileChange>> = { draft: new Map(), trial: new Map() };
   /** The paths of dormant changes at which a file has been found since the last look at all files. A vanished file may have moved back there. */
   private readonly returned: Record<ChangeLayer, Set<string>> = { draft: new Set(), trial: new Set() };
+  /** For each dormant change, the fingerprint of the file that it was last compared with. */
+  private readonly lastCompared = new WeakMap<FileChange, string>();
   /** The user's own empty folders that a decision has put a file into. */
   private readonly filledFolders = new Set<string>();
 
@@ -263,15 +266,18 @@ export class Ledger {
     const added = await this.moves[layer].destinationOf(deleted.path);
     if (!added) return undefined;
     const { dormant } = this.layers[layer];
-    const earlier = { deleted: dormant.get(deleted.path), added: dormant.get(added.path) };
+    const deletion = dormant.get(deleted.path);
+    const addition = dormant.get(added.path);
     // While the user has the file under another name, the dormant addition belongs to its first path.
     const isAtFirstPath = !isNameInConflict({ deleted });
-    if (isAtFirstPath && earlier.deleted && earlier.added && isSameVersion(earlier.deleted.base, live)) {
+    const earlier = isAtFirstPath && deletion && addition ? { deleted: deletion, added: addition } : undefined;
+    if (earlier && isSameVersion(earlier.deleted.base, live)) {
       this.save(layer, earlier.added, added);
       this.save(layer, earlier.deleted, deleted);
       return earlier.deleted;
     }
-    const merged = rebaseMove({ deleted, added }, live);
+    const content = rebase(contentOf({ deleted, added }), live);
+    const merged = withContent({ deleted, added }, earlier ? revive(content, contentOf(earlier)) : content);
     const hasFewerHunks = contentOf(merged).hunks.length < contentOf({ deleted, added }).hunks.length;
     const isAbsorbed = (isAtFirstPath && hasFewerHunks) || undefined;
     // The new path goes first: after a crash between the two, the same merge finds nothing left to do.
@@ -294,9 +300,18 @@ export class Ledger {
       await indexAhead(known.draft);
       await diffAhead(known.base, live);
     }
-    const change = rebase(known, live);
+    const rebased = rebase(known, live);
+    const change = dormant && !areHalvesOfMove(dormant, known) ? await this.revive(rebased, dormant) : rebased;
     await this.savePaced(layer, change, known, {});
     return change;
+  }
+
+  private async revive(change: FileChange, dormant: FileChange): Promise<FileChange> {
+    const live = fingerprint(change.base);
+    if (this.lastCompared.get(dormant) === live) return change;
+    this.lastCompared.set(dormant, live);
+    await diffAhead(dormant.base, change.base);
+    return revive(change, dormant);
   }
 
   /** Logs a decision whose write, if it has one, is in the workspace already. */

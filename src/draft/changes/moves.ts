@@ -4,8 +4,7 @@ import { groupBy } from '../../base/group-by.js';
 import { derivedId } from '../../protocol/events/changes.js';
 import { changeBetween, hunksMeet, newId, wholeFileChange, type FileChange, type Hunk } from './file-change.js';
 import { rawLines } from './lines.js';
-import { rebase } from './rebase.js';
-import { fingerprint, isSameVersion, type FileVersion } from './version.js';
+import { fingerprint, isSameVersion } from './version.js';
 
 export interface Move {
   deleted: FileChange;
@@ -63,9 +62,4 @@ export function withContent(move: Move, { base, draft, hunks }: FileChange, isRe
       ? added
       : wholeFileChange(added.path, undefined, written, added.hunks[0] ?? { id: newId() }),
   };
-}
-
-/** Carries the user's edit of the file at its old path over to its new path. */
-export function rebaseMove(move: Move, live: FileVersion): Move {
-  return withContent(move, rebase(contentOf(move), live));
 }

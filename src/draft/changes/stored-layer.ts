@@ -10,7 +10,7 @@ export interface LayerState<T> {
   changes: Map<string, T>;
   /**
    * Changes as they were before the workspace took in some of their hunks, as another branch can.
-   * They return if the file does.
+   * Those hunks return if their original lines do.
    */
   dormant: Map<string, T>;
 }

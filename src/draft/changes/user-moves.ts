@@ -5,7 +5,7 @@ import { groupBy } from '../../base/group-by.js';
 import type { ChangeLayer, WorkspaceFollowing } from '../../protocol/events/changes.js';
 import { statBelow } from '../files/disk.js';
 import { isPlainPath } from '../files/paths.js';
-import { changeBetween, idsOf, newId, noChange, wholeFileChange, type FileChange } from './file-change.js';
+import { changeBetween, idsOf, newId, noChange, rejectHunks, wholeFileChange, type FileChange } from './file-change.js';
 import { contentOf, isNameInConflict, withContent } from './moves.js';
 import { mergeInto, rebase } from './rebase.js';
 import { findRenames } from './renames.js';
@@ -67,7 +67,10 @@ export async function carryVanished(ledger: Ledger, layer: ChangeLayer, candidat
       const isAbsorbed = !isNameInConflict({ deleted: change }) || undefined;
       ledger.save(layer, { ...carried.added }, added, back?.deleted === target ? undefined : { isAbsorbed });
     }
-    ledger.save(layer, { ...carried.change }, target, { movedFrom: from });
+    // Saved as a write, which ends the dormant change. Otherwise its dropped hunks would return.
+    const { kept = target } = carried;
+    ledger.save(layer, kept, target);
+    ledger.save(layer, { ...carried.change }, kept, { movedFrom: from });
     // At the old path the change turns dormant, for when the file is back there, as after a switch of branches.
     const gone = noChange(from, undefined);
     ledger.save(layer, change, gone, {});
@@ -92,6 +95,8 @@ interface Carried {
   change: FileChange;
   /** For the path to which the draft moves it. */
   added?: FileChange;
+  /** What still holds of the dormant change that has returned at the new path. */
+  kept?: FileChange;
 }
 
 interface EarlierMove {
@@ -105,7 +110,11 @@ function carryEdits(change: FileChange, target: FileChange): Carried | undefined
   // The file is back at a path whose dormant change has returned.
   const ids = idsOf(target.hunks);
   if (!change.hunks.some(({ id }) => ids.has(id))) return undefined;
-  return { change: mergeInto(target, change.base, change.draft) };
+  // A hunk that the file lacked under its other name, and that was not pending there, was rejected or rewritten there.
+  const pending = idsOf(change.hunks);
+  const dropped = rebase(target, change.base).hunks.filter(({ id, conflict }) => !conflict && !pending.has(id));
+  const kept = dropped.length > 0 ? rejectHunks(target, idsOf(dropped)) : target;
+  return { change: mergeInto(kept, change.base, change.draft), kept };
 }
 
 /** For a file that is back where the draft first deleted it: the draft's move as it was there, as far as that is known. */

@@ -253,6 +253,17 @@ describe('a file that the user moves', () => {
     assert.deepEqual(await opened.outline(), ['src/old lines lines']);
   });
 
+  for (const [how, words] of Object.entries({ unchanged: {}, edited: { 9: 'mine' } }))
+    it(`comes back ${how} without a hunk that was rejected under its other name`, async () => {
+      const opened = await afterScript([edits('src/old')]);
+      await move(opened, 'src/old', 'src/other');
+      await opened.changes.reject([(await opened.ids())[0]]);
+      await move(opened, 'src/other', 'src/old', withWords(words));
+      opened.project.write('src/old', withWords({ ...words, 19: 'later' }));
+      await opened.changes.accept();
+      assert.deepEqual(opened.onDisk(), { old: withWords({ ...words, 15: 'fifteen', 19: 'later' }) });
+    });
+
   it("does not count as the model's removing its tests", async () => {
     const opened = await afterScript([edit(TEST, 'const assert', '// Sums\nconst assert')], { files: workingSums });
     await move(opened, TEST, 'test/sum.test.js');
@@ -290,10 +301,8 @@ describe('a file that the user moves', () => {
     const stopWith = (...versions) =>
       fc.tuple(fc.constantFrom('src/old', 'src/mine', 'src/third'), fc.constantFrom(...versions));
     const others = [{}, { 9: 'theirs' }, { 2: 'clash' }];
-    const first = stopWith(...others, { 2: 'two' }, { 5: 'other', 15: 'fifteen' });
-    const stops = fc
-      .tuple(first, fc.array(stopWith(...others), { maxLength: 2 }))
-      .map(([stop, more]) => [stop, ...more]);
+    const stop = stopWith(...others, { 2: 'two' }, { 5: 'other', 15: 'fifteen' });
+    const stops = fc.array(stop, { minLength: 1, maxLength: 3 });
     const trip = async (route, isReopened) => {
       const opened = await moved();
       const { project, session } = opened;

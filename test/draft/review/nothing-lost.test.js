@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import fc from 'fast-check';
 import { Home } from '../../../src/store/home.js';
 import { Project, rows } from '../../support/project.js';
 import { edit, eventually, say, shell, together, write } from '../../support/script.js';
@@ -185,6 +186,45 @@ describe('hunks that another branch has already', () => {
       'modified f',
       'deleted gone',
     ]);
+  });
+
+  const withWords = (words) =>
+    Object.entries(words).reduce((text, [row, word]) => text.replace(`row ${row}\n`, `${word}\n`), rows(20));
+  const drafted = { 2: 'two', 9: 'row 9\nadded', 15: 'fifteen' };
+  const edits = (file) => together(...Object.entries(drafted).map(([n, to]) => edit(file, `row ${n}\n`, `${to}\n`)));
+
+  for (const [kind, script, file] of [
+    ['an edited file', [edits('f')], 'f'],
+    ['a moved file', [shell('mv f g'), edits('g')], 'g'],
+  ])
+    it(`come back in ${kind} after any route through branches, also if the first has moved on`, async () => {
+      const rest = fc.subarray([
+        [5, 'five'],
+        [19, 'nineteen'],
+      ]);
+      const branch = fc.tuple(fc.subarray(Object.entries(drafted)), rest).map((words) => words.flat());
+      const trip = async (route, last) => {
+        const { project, session, changes } = await afterRun({ files: { f: rows(20) }, script });
+        for (const words of [...route, last]) {
+          project.write('f', withWords(Object.fromEntries(words)));
+          await changes.reviewFiles();
+        }
+        assert.deepEqual((await changes.accept()).conflicts, []);
+        assert.equal(project.read(file), withWords({ ...Object.fromEntries(last), ...drafted }));
+        await session.dispose();
+      };
+      await fc.assert(fc.asyncProperty(fc.array(branch, { minLength: 1, maxLength: 3 }), rest, trip), {
+        seed: 1,
+        numRuns: 12,
+      });
+    });
+
+  it('stay away if the user has typed them and goes on editing there', async () => {
+    const { project, pending } = await afterRun({ files: { f: rows(20) }, script: [edits('f')] });
+    for (const more of [{}, { 2: 'two!' }, { 9: 'nine\nadded' }, { 9: 'row 9\nadded!', 10: 'ten' }]) {
+      project.write('f', withWords({ ...drafted, ...more }));
+      assert.deepEqual(await pending(), []);
+    }
   });
 });
 
