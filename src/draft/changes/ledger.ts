@@ -49,8 +49,6 @@ export class Ledger {
   };
   /** The changes of files that are gone from the workspace, as they last were. The user may have moved those files. */
   readonly vanished: Record<ChangeLayer, Map<string, FileChange>> = { draft: new Map(), trial: new Map() };
-  /** The paths of dormant changes at which a file has been found since the last look at all files. A vanished file may have moved back there. */
-  private readonly returned: Record<ChangeLayer, Set<string>> = { draft: new Set(), trial: new Set() };
   /** For each dormant change, the fingerprint of the file that it was last compared with. */
   private readonly lastCompared = new WeakMap<FileChange, string>();
   /** The user's own empty folders that a decision has put a file into. */
@@ -144,8 +142,8 @@ export class Ledger {
     const { forms } = this.deps;
     for (const event of events)
       if (event.type === 'decision' && event.filledFolder) this.filledFolders.add(event.filledFolder);
-    const { changes, dormant } = storedLayer(layer, events);
-    const state = { changes: this.loadUndamaged(changes), dormant: this.loadUndamaged(dormant) };
+    const { changes, dormant, earlierPaths } = storedLayer(layer, events);
+    const state = { changes: this.loadUndamaged(changes), dormant: this.loadUndamaged(dormant), earlierPaths };
     this.layers[layer] = state;
     this.moves[layer].outdate();
 
@@ -241,11 +239,11 @@ export class Ledger {
     return new Map(changes.map((change) => [change.path, change]));
   }
 
-  /** This needs no word from the editor, which may have been closed during a switch of branches. */
+  /** Looks for vanished files at their earlier paths. The editor, which reports moves, may have been closed. */
   private async followReturns(layer: ChangeLayer): Promise<void> {
-    const returned = [...this.returned[layer]];
-    this.returned[layer].clear();
-    if (returned.length > 0 && this.vanished[layer].size > 0) await carryVanished(this, layer, returned);
+    const { earlierPaths } = this.layers[layer];
+    const candidates = [...this.vanished[layer].keys()].flatMap((path) => earlierPaths.get(path) ?? []);
+    if (candidates.length > 0) await carryVanished(this, layer, candidates);
   }
 
   /** The user's edits of a moved file are at its old path. */
@@ -279,7 +277,7 @@ export class Ledger {
     const content = rebase(contentOf({ deleted, added }), live);
     const merged = withContent({ deleted, added }, earlier ? revive(content, contentOf(earlier)) : content);
     const hasFewerHunks = contentOf(merged).hunks.length < contentOf({ deleted, added }).hunks.length;
-    const isAbsorbed = (isAtFirstPath && hasFewerHunks) || undefined;
+    const isAbsorbed = (isAtFirstPath && !earlier && hasFewerHunks) || undefined;
     // The new path goes first: after a crash between the two, the same merge finds nothing left to do.
     this.save(layer, isAbsorbed ? { ...merged.added } : merged.added, added, { isAbsorbed });
     this.save(layer, merged.deleted, deleted, { isAbsorbed });
@@ -291,8 +289,8 @@ export class Ledger {
     const moved = live && (await this.followMove(layer, known, live));
     if (moved) return moved;
     const dormant = this.layers[layer].dormant.get(path);
-    if (dormant?.base && live && !this.peek(layer).has(path)) this.returned[layer].add(path);
     if (dormant && isSameVersion(dormant.base, live) && !areHalvesOfMove(dormant, known)) {
+      this.lastCompared.delete(dormant);
       this.save(layer, dormant, known);
       return dormant;
     }

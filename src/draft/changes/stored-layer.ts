@@ -13,10 +13,12 @@ export interface LayerState<T> {
    * Those hunks return if their original lines do.
    */
   dormant: Map<string, T>;
+  /** For a file that the user has moved, its earlier paths. Its change is dormant at each of them. */
+  earlierPaths: Map<string, string[]>;
 }
 
 export function emptyLayer<T>(): LayerState<T> {
-  return { changes: new Map(), dormant: new Map() };
+  return { changes: new Map(), dormant: new Map(), earlierPaths: new Map() };
 }
 
 /** A layer as these events left it. A decision holds its own results, so a crash just after it loses none. */
@@ -31,18 +33,26 @@ export function storedLayer(layer: ChangeLayer, events: RecordedEvent[]): LayerS
   return state;
 }
 
-/** Replaces a path's change. The earlier change turns dormant if the workspace has absorbed some of its hunks. */
+/**
+ * Replaces a path's change. The earlier change turns dormant if the workspace has absorbed some of its hunks.
+ * A write or a decision ends the file's dormant changes, which know nothing of it.
+ */
 export function track<T extends Pick<StoredChange, 'path' | 'hunks'>>(
-  { changes, dormant }: LayerState<T>,
+  { changes, dormant, earlierPaths }: LayerState<T>,
   change: T,
   isPending: boolean,
   following?: WorkspaceFollowing,
 ): void {
   const { path } = change;
   const last = changes.get(path);
-  if (!following) dormant.delete(path);
-  else if (last && !dormant.has(path) && (following.isAbsorbed ?? last.hunks.length > change.hunks.length))
+  if (!following) for (const file of [path, ...(earlierPaths.get(path) ?? [])]) dormant.delete(file);
+  else if (last && (following.isAbsorbed ?? (!dormant.has(path) && last.hunks.length > change.hunks.length)))
     dormant.set(path, last);
+  const from = following?.movedFrom;
+  if (from !== undefined) {
+    earlierPaths.set(path, [from, ...(earlierPaths.get(from) ?? []).filter((file) => file !== path)]);
+    earlierPaths.delete(from);
+  }
   if (isPending) changes.set(path, change);
   else changes.delete(path);
 }

@@ -5,11 +5,11 @@ import { groupBy } from '../../base/group-by.js';
 import type { ChangeLayer, WorkspaceFollowing } from '../../protocol/events/changes.js';
 import { statBelow } from '../files/disk.js';
 import { isPlainPath } from '../files/paths.js';
-import { changeBetween, idsOf, newId, noChange, rejectHunks, wholeFileChange, type FileChange } from './file-change.js';
-import { contentOf, isNameInConflict, withContent } from './moves.js';
+import { changeBetween, idsOf, newId, noChange, wholeFileChange, type FileChange } from './file-change.js';
+import { contentOf, isNameInConflict, withContent, type Move } from './moves.js';
 import { mergeInto, rebase } from './rebase.js';
 import { findRenames } from './renames.js';
-import { fingerprint } from './version.js';
+import { fingerprint, isSameVersion } from './version.js';
 
 /** What this file needs of the ledger, which calls it too. */
 interface Ledger {
@@ -62,19 +62,15 @@ export async function carryVanished(ledger: Ledger, layer: ChangeLayer, candidat
     const back = added && moveBefore(ledger, layer, target, added);
     const carried = change.draft ? carryEdits(change, target) : carryDeletion(change, target, added, back);
     if (!carried) continue;
-    if (added && carried.added) {
-      // The addition is dormant while the file is away from where the draft deleted it, and no longer once it is back unchanged.
-      const isAbsorbed = !isNameInConflict({ deleted: change }) || undefined;
+    // Both halves of the draft's move are dormant while the file is away from where the draft deleted it.
+    const isAbsorbed = (carried.added && added && turnsDormant(ledger, layer, { deleted: change, added })) || undefined;
+    if (added && carried.added)
       ledger.save(layer, { ...carried.added }, added, back?.deleted === target ? undefined : { isAbsorbed });
-    }
-    // Saved as a write, which ends the dormant change. Otherwise its dropped hunks would return.
-    const { kept = target } = carried;
-    ledger.save(layer, kept, target);
-    ledger.save(layer, { ...carried.change }, kept, { movedFrom: from });
+    ledger.save(layer, { ...carried.change }, target, { movedFrom: from });
     // At the old path the change turns dormant, for when the file is back there, as after a switch of branches.
     const gone = noChange(from, undefined);
     ledger.save(layer, change, gone, {});
-    ledger.save(layer, gone, change, {});
+    ledger.save(layer, gone, change, { isAbsorbed });
     ledger.vanished[layer].delete(from);
   }
 }
@@ -95,8 +91,6 @@ interface Carried {
   change: FileChange;
   /** For the path to which the draft moves it. */
   added?: FileChange;
-  /** What still holds of the dormant change that has returned at the new path. */
-  kept?: FileChange;
 }
 
 interface EarlierMove {
@@ -110,11 +104,14 @@ function carryEdits(change: FileChange, target: FileChange): Carried | undefined
   // The file is back at a path whose dormant change has returned.
   const ids = idsOf(target.hunks);
   if (!change.hunks.some(({ id }) => ids.has(id))) return undefined;
-  // A hunk that the file lacked under its other name, and that was not pending there, was rejected or rewritten there.
-  const pending = idsOf(change.hunks);
-  const dropped = rebase(target, change.base).hunks.filter(({ id, conflict }) => !conflict && !pending.has(id));
-  const kept = dropped.length > 0 ? rejectHunks(target, idsOf(dropped)) : target;
-  return { change: mergeInto(kept, change.base, change.draft), kept };
+  return { change: mergeInto(target, change.base, change.draft) };
+}
+
+/** Whether the file leaves the path at which the draft deleted it, and no older version of this move is dormant. */
+function turnsDormant(ledger: Ledger, layer: ChangeLayer, move: Move): boolean {
+  const deletion = ledger.dormantAt(layer, move.deleted.path);
+  const hasOlder = deletion && !isSameVersion(deletion.base, move.deleted.base);
+  return !isNameInConflict(move) && !(hasOlder && ledger.dormantAt(layer, move.added.path));
 }
 
 /** For a file that is back where the draft first deleted it: the draft's move as it was there, as far as that is known. */

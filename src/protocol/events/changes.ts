@@ -60,7 +60,7 @@ export interface StoredChange {
 
 /** More about a change that only follows the workspace. */
 export interface WorkspaceFollowing {
-  /** The workspace has taken in some of a moved file's hunks, which the number of stored hunks does not show. */
+  /** The earlier change, one half of a move, turns dormant. The number of stored hunks does not show when that is due. */
   isAbsorbed?: true | undefined;
   /** The user has moved the file here from this path. */
   movedFrom?: string | undefined;

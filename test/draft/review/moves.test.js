@@ -264,6 +264,32 @@ describe('a file that the user moves', () => {
       assert.deepEqual(opened.onDisk(), { old: withWords({ ...words, 15: 'fifteen', 19: 'later' }) });
     });
 
+  it('comes back with nothing pending once all has been decided under its other name', async () => {
+    const opened = await afterScript([edits('src/old')]);
+    await move(opened, 'src/old', 'src/other');
+    await opened.changes.reject([(await opened.ids())[0]]);
+    await opened.changes.accept();
+    await opened.session.dispose();
+    fs.renameSync(opened.project.at('src/other'), opened.project.at('src/old'));
+    assert.deepEqual(await (await openSession({ project: opened.project, runId: opened.session.runId })).pending(), []);
+  });
+
+  it('gives no hunk to another file at its old path', async () => {
+    const opened = await afterScript([edits('src/old')]);
+    await move(opened, 'src/old', 'src/other');
+    opened.project.write('src/old', 'moved elsewhere\nrow 15\n');
+    assert.deepEqual(await opened.outline(), ['src/other lines lines']);
+  });
+
+  it('gives no hunk to a similar file that has not moved', async () => {
+    const files = { 'src/a': withWords({ 1: 'a' }), 'src/b': withWords({ 1: 'b' }) };
+    const opened = await afterScript([edit('src/a', 'row 9\n', 'nine\n'), edits('src/b')], { files });
+    opened.project.write('src/a', withWords({ 1: 'a', 9: 'nine' }));
+    await opened.outline();
+    await move(opened, 'src/b', 'src/c');
+    assert.deepEqual(await opened.outline(), ['src/c lines lines']);
+  });
+
   it("does not count as the model's removing its tests", async () => {
     const opened = await afterScript([edit(TEST, 'const assert', '// Sums\nconst assert')], { files: workingSums });
     await move(opened, TEST, 'test/sum.test.js');

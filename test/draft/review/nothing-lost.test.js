@@ -219,9 +219,38 @@ describe('hunks that another branch has already', () => {
       });
     });
 
+  it('come back each time', async () => {
+    const { project, pending } = await afterRun({ files: { f: rows(20) }, script: [edit('f', 'row 2\n', 'two\n')] });
+    for (const words of [{ 2: 'two' }, { 9: 'nine' }, {}, { 2: 'two' }, { 9: 'nine' }]) {
+      project.write('f', withWords(words));
+      assert.deepEqual(await pending(), words[2] ? [] : ['modified f']);
+    }
+  });
+
+  it("bring no line of the user's back into a moved file", async () => {
+    const script = [shell('mv f g'), edits('g'), say('Done.'), edit('g', 'row 18\n', 'later\n')];
+    const { project, session, changes } = await afterRun({ files: { f: rows(20) }, script });
+    const save = (words) => {
+      project.write('f', withWords(words));
+      return changes.reviewFiles();
+    };
+    await save({ 2: 'two', 5: 'debugging' });
+    await session.run('More.', { mode: 'quick' });
+    await save({ 2: 'two', 5: 'debugging', 15: 'fifteen' });
+    await save({ 2: 'two', 15: 'fifteen' });
+    await changes.accept();
+    assert.equal(project.read('g'), withWords({ ...drafted, 18: 'later' }));
+  });
+
   it('stay away if the user has typed them and goes on editing there', async () => {
     const { project, pending } = await afterRun({ files: { f: rows(20) }, script: [edits('f')] });
-    for (const more of [{}, { 2: 'two!' }, { 9: 'nine\nadded' }, { 9: 'row 9\nadded!', 10: 'ten' }]) {
+    for (const more of [
+      {},
+      { 2: 'two!' },
+      { 9: 'nine\nadded' },
+      { 9: 'row 9\nadded!', 10: 'ten' },
+      { 5: 'row 5\nadded', 9: 'row 9' },
+    ]) {
       project.write('f', withWords({ ...drafted, ...more }));
       assert.deepEqual(await pending(), []);
     }
