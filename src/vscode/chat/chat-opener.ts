@@ -23,6 +23,8 @@ const HAND_OVER_MS = 8000;
 /** Opens and closes chats, each under its lock, so that a chat is open in one window at a time. */
 export class ChatOpener {
   private readonly locks = new Map<Chat, ChatLock>();
+  /** The locks of chats that are still closing. */
+  private readonly releasing = new Set<ChatLock>();
 
   constructor(private readonly deps: Dependencies) {}
 
@@ -71,11 +73,8 @@ export class ChatOpener {
 
   /** Called when the window closes. */
   async closeAll(): Promise<void> {
-    const closings = [...this.locks].map(async ([chat, lock]) => {
-      const closed = this.close(chat);
-      lock.announceRelease();
-      await closed;
-    });
+    const closings = [...this.locks.keys()].map(async (chat) => this.close(chat));
+    for (const lock of this.releasing) lock.announceRelease();
     await Promise.allSettled(closings);
   }
 
@@ -112,6 +111,11 @@ export class ChatOpener {
   private releaseAfter(chat: Chat, closed: Promise<void>): Promise<void> {
     const lock = this.locks.get(chat);
     this.locks.delete(chat);
-    return closed.finally(() => lock?.release());
+    if (!lock) return closed;
+    this.releasing.add(lock);
+    return closed.finally(() => {
+      this.releasing.delete(lock);
+      lock.release();
+    });
   }
 }
