@@ -15,7 +15,7 @@ const LOSS_NOTES = {
   replaced:
     "[The copy in which your commands ran has been deleted. What they installed, built, stashed, committed or put in /tmp is gone, and so is any change that no command's result has named.]",
   'git-reset':
-    "[The user's repository has changed, so HEAD, the index and their branches are as they have them again. Your stashes and new branches are kept, and the draft is whole.]",
+    "[The user's repository has changed, so HEAD, the index and their branches are as they have them again. Your stashes are kept, as are your branches under names that they do not use. The draft is whole.]",
   reopened:
     '[This chat was closed and opened again. If your earlier commands installed, built, stashed or committed anything, or put it in /tmp, that is gone.]',
 };

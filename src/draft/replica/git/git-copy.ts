@@ -15,7 +15,7 @@ import type { History, HistoryRequest } from './history.js';
 import { encryptingFilters, keylessSettings, recordFilters } from './keyless-filter.js';
 import { shareLfs } from './lfs.js';
 import { asLines, createBareRepository } from './object-store.js';
-import { carryRefs, ownRefsIn, refsIn, type Refs } from './own-refs.js';
+import { carryRefs, holdsOwnWork, ownRefsIn, refsIn, type Refs } from './own-refs.js';
 import { withRefsAsFiles } from './reftable.js';
 import { isRelativeAddress, replicaSettings } from './safe-settings.js';
 import { readGitSource, type GitSource } from './source.js';
@@ -100,7 +100,7 @@ export class GitCopy {
     const own = copied && isThere && this.options.keepsChanges && (await ownRefsIn(gitDir, copied.theirs));
     if (own) await carryRefs(own, gitDir, next);
     if (own && own.named.size > 0 && copied.refs !== this.stampOfRefs(source)) await request.onReset();
-    const hasCarried = Boolean(own && (await ownRefsIn(next, theirs)));
+    const hasCarried = Boolean(own && (await holdsOwnWork(next, theirs)));
     await this.replaceWith(next, request);
     this.copied = {
       original,
@@ -121,7 +121,7 @@ export class GitCopy {
   }
 
   async holdsCommits(): Promise<boolean> {
-    return this.copied !== undefined && (await ownRefsIn(this.gitDir, this.copied.theirs)) !== undefined;
+    return this.copied !== undefined && (await holdsOwnWork(this.gitDir, this.copied.theirs));
   }
 
   /** Has the next sync make the copy afresh. A command may have stored anything in it, a real secret too. */

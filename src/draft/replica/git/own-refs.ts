@@ -3,27 +3,32 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { unlessCode, unlessMissing } from '../../../base/errors.js';
 import { statBelow } from '../../files/disk.js';
+import { isPlainPath } from '../../files/paths.js';
 import { unlessUnreadable } from '../../files/walk.js';
 import { pinned, readPinned, walkCopy } from '../tree-files.js';
 
 export interface Refs {
   /** Lines of the stash's log, the oldest first. */
   stashes: string[];
-  /** The id of each branch and tag that has a file of its own, as one has once it is made or moved. */
+  /** The id of each branch, remote branch and tag. */
   named: Map<string, string>;
 }
 
 const LOG = 'logs/refs/stash';
 const OBJECT = /^objects\/([\da-f]{2}\/[\da-f]+|pack\/pack-[\da-f]+\.(pack|idx|promisor))$/;
+const PACKED_REF = /^([\da-f]{40,64}) (refs\/(?:heads|remotes|tags)\/.+)$/gm;
 const MAX_REF_BYTES = 65;
 
 /** Commands may have put links into a .git, so none is followed. */
 export async function refsIn(gitDir: string): Promise<Refs> {
   const read = (file: string): string => unlessUnreadable(() => readPinned(path.join(gitDir, file)).toString()) ?? '';
-  const log = statBelow(gitDir, LOG)?.isFile() ? read(LOG) : '';
+  const [log = '', packed = ''] = [LOG, 'packed-refs'].map((file) =>
+    statBelow(gitDir, file)?.isFile() ? read(file) : '',
+  );
   const named = new Map<string, string>();
+  for (const [, id = '', name = ''] of packed.matchAll(PACKED_REF)) if (isPlainPath(name)) named.set(name, id);
   await walkCopy(gitDir, {
-    skip: (file) => !/^refs($|\/(heads|tags)(\/|$))/.test(file),
+    skip: (file) => !/^refs($|\/(heads|remotes|tags)(\/|$))/.test(file),
     visit(file, stats) {
       const id = stats.isFile() && stats.size <= MAX_REF_BYTES ? read(file).trim() : '';
       if (/^[\da-f]{40,}$/.test(id)) named.set(file, id);
@@ -37,8 +42,18 @@ export async function ownRefsIn(gitDir: string, theirs: Refs): Promise<Refs | un
   const all = await refsIn(gitDir);
   const theirStashes = new Set(theirs.stashes.map(idOf));
   const stashes = all.stashes.filter((line) => !theirStashes.has(idOf(line)));
-  const named = new Map([...all.named].filter(([name, id]) => theirs.named.get(name) !== id));
+  const named = new Map(
+    [...all.named].filter(([name, id]) => theirs.named.get(name) !== id && !name.startsWith('refs/remotes/')),
+  );
   return stashes.length + named.size > 0 ? { stashes, named } : undefined;
+}
+
+/** Whether a copy has a stash or a commit of its own. A new branch at one of the user's refs holds no work. */
+export async function holdsOwnWork(gitDir: string, theirs: Refs): Promise<boolean> {
+  const own = await ownRefsIn(gitDir, theirs);
+  if (!own) return false;
+  const theirIds = new Set(theirs.named.values());
+  return own.stashes.length > 0 || [...own.named.values()].some((id) => !theirIds.has(id));
 }
 
 /** Takes refs and their objects from one copy to the next. A branch or a tag that the user has too stays the user's. */

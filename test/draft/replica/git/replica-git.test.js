@@ -208,11 +208,23 @@ for (const isolation of ['auto', 'off']) {
       assert.match(model.results()[1], /The user's repository has changed/);
     });
 
+    it("keeps a branch of the model's that git has packed", async () => {
+      const project = forked();
+      const work = `git checkout -qb topic; echo rice > menu; ${GIT} commit -qam Mine; git checkout -q main; git gc -q`;
+      const script = [shell(work), say('.'), shell('git show topic:menu')];
+      const { session, model } = await afterRun({ security, project, script });
+      project.commit('Move on');
+      await session.run('Go on.', { mode: 'quick' });
+      assert.match(model.results()[1], /^rice\n/);
+    });
+
     it('says whether it holds a commit or a stash of the model', async () => {
       const steps = [
         [`echo rice > menu; ${GIT} stash -q`, true],
         ['git stash pop -q; git status', false],
+        ['git checkout -qb topic; git gc -q', false],
         [`${GIT} commit -qam Mine`, true],
+        ['git checkout -q main; git gc -q', true],
       ];
       const { session } = await openSession({
         security,
