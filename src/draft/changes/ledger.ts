@@ -69,6 +69,10 @@ export class Ledger {
     return this.layers[layer].dormant.get(path);
   }
 
+  otherPathsOf(layer: ChangeLayer, path: string): string[] {
+    return this.layers[layer].otherPaths.get(path) ?? [];
+  }
+
   /** A change, carried over to what the workspace holds now. A path without a change gives one without hunks. */
   async refresh(layer: ChangeLayer, path: string): Promise<FileChange> {
     await this.followOrigin(layer, path);
@@ -94,7 +98,7 @@ export class Ledger {
   /** `following` marks a change that was only rebased on the workspace, and that nobody wrote. */
   save(layer: ChangeLayer, change: FileChange, earlier: FileChange, following?: WorkspaceFollowing): void {
     if (change === earlier) return;
-    const followsWorkspace = following && true;
+    const followsWorkspace = following && !following.isReturn ? true : undefined;
     const { events, forms, onStage } = this.deps;
     events.record({ type: 'change', layer, followsWorkspace, ...following, ...forms.storeChange(change) });
     track(this.layers[layer], change, change.hunks.length > 0, following);
@@ -142,8 +146,8 @@ export class Ledger {
     const { forms } = this.deps;
     for (const event of events)
       if (event.type === 'decision' && event.filledFolder) this.filledFolders.add(event.filledFolder);
-    const { changes, dormant, earlierPaths } = storedLayer(layer, events);
-    const state = { changes: this.loadUndamaged(changes), dormant: this.loadUndamaged(dormant), earlierPaths };
+    const { changes, dormant, otherPaths } = storedLayer(layer, events);
+    const state = { changes: this.loadUndamaged(changes), dormant: this.loadUndamaged(dormant), otherPaths };
     this.layers[layer] = state;
     this.moves[layer].outdate();
 
@@ -239,10 +243,9 @@ export class Ledger {
     return new Map(changes.map((change) => [change.path, change]));
   }
 
-  /** Looks for vanished files at their earlier paths. The editor, which reports moves, may have been closed. */
+  /** Looks for vanished files at their other paths. The editor, which reports moves, may have been closed. */
   private async followReturns(layer: ChangeLayer): Promise<void> {
-    const { earlierPaths } = this.layers[layer];
-    const candidates = [...this.vanished[layer].keys()].flatMap((path) => earlierPaths.get(path) ?? []);
+    const candidates = [...this.vanished[layer].keys()].flatMap((path) => this.otherPathsOf(layer, path));
     if (candidates.length > 0) await carryVanished(this, layer, candidates);
   }
 
@@ -271,7 +274,7 @@ export class Ledger {
     const earlier = isAtFirstPath && deletion && addition ? { deleted: deletion, added: addition } : undefined;
     if (earlier && isSameVersion(earlier.deleted.base, live)) {
       this.save(layer, earlier.added, added);
-      this.save(layer, earlier.deleted, deleted);
+      this.save(layer, earlier.deleted, deleted, { isReturn: true });
       return earlier.deleted;
     }
     const content = rebase(contentOf({ deleted, added }), live);
@@ -291,7 +294,7 @@ export class Ledger {
     const dormant = this.layers[layer].dormant.get(path);
     if (dormant && isSameVersion(dormant.base, live) && !areHalvesOfMove(dormant, known)) {
       this.lastCompared.delete(dormant);
-      this.save(layer, dormant, known);
+      this.save(layer, dormant, known, { isReturn: true });
       return dormant;
     }
     if (known.hunks.length > 0 && !isSameVersion(known.base, live)) {

@@ -7,16 +7,15 @@ import { rebase } from './rebase.js';
 
 /** Adds to a change those hunks of a dormant one that fit its base again. Returns the same object if there are none. */
 export function revive(change: FileChange, dormant: FileChange): FileChange {
-  const rebased = rebase(dormant, change.base);
-  const current = takeApart(change);
-  const earlier = takeApart(rebased);
-  if (!current || !earlier || !dormant.base) {
+  const live = change.base;
+  const rebased = rebase(dormant, live);
+  if (!live || !dormant.base || !takeApart(rebased)) {
     const fits = rebased.hunks.length > 0 && rebased.hunks.every(({ conflict }) => !conflict);
     return fits && change.hunks.length === 0 ? rebased : change;
   }
 
-  const lines = indexRawLines(current.base.bytes);
-  const ranges = changedRanges({ base: dormant.base.bytes, draft: current.base.bytes });
+  const lines = indexRawLines(live.bytes);
+  const ranges = changedRanges({ base: dormant.base.bytes, draft: live.bytes });
   const replaced = ranges.reduce((sum, { base }) => sum + base.end - base.start, 0);
   const isAnotherFile = replaced > indexRawLines(dormant.base.bytes).length / 2;
   if (isAnotherFile) return change;
@@ -29,12 +28,18 @@ export function revive(change: FileChange, dormant: FileChange): FileChange {
     const found = own.filter((line) => written.has(line)).length;
     return meetsAny(insertion, edited) || (found > 0 && found >= own.length / 2);
   };
-  const fits = (edit: HunkEdit): boolean =>
-    !edit.conflict && !meetsAny(edit, current.edits) && (edit.start < edit.end || !isStillThere(edit));
-  const returning = earlier.edits.filter(fits);
-  const mode = current.mode ?? earlier.mode;
-  if (returning.length === 0 && mode === current.mode) return change;
-  return assemble({ ...current, mode, edits: [...current.edits, ...returning].sort((a, b) => a.start - b.start) });
+  return withHunksOf(change, rebased, (edit) => !edit.conflict && (edit.start < edit.end || !isStillThere(edit)));
+}
+
+/** Adds the hunks of another change of the same base, where this one has none. Returns the same object if none is added. */
+export function withHunksOf(change: FileChange, other: FileChange, fits?: (edit: HunkEdit) => boolean): FileChange {
+  const own = takeApart(change);
+  const others = takeApart(other);
+  if (!own || !others) return change;
+  const added = others.edits.filter((edit) => !meetsAny(edit, own.edits) && (fits?.(edit) ?? true));
+  const mode = own.mode ?? others.mode;
+  if (added.length === 0 && mode === own.mode) return change;
+  return assemble({ ...own, mode, edits: [...own.edits, ...added].sort((a, b) => a.start - b.start) });
 }
 
 /** Blank lines and brackets are everywhere, and tell nothing. */

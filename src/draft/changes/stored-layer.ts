@@ -13,12 +13,12 @@ export interface LayerState<T> {
    * Those hunks return if their original lines do.
    */
   dormant: Map<string, T>;
-  /** For a file that the user has moved, its earlier paths. Its change is dormant at each of them. */
-  earlierPaths: Map<string, string[]>;
+  /** For each path that a moved file has had, its other paths. Its change is dormant wherever it is not. */
+  otherPaths: Map<string, string[]>;
 }
 
 export function emptyLayer<T>(): LayerState<T> {
-  return { changes: new Map(), dormant: new Map(), earlierPaths: new Map() };
+  return { changes: new Map(), dormant: new Map(), otherPaths: new Map() };
 }
 
 /** A layer as these events left it. A decision holds its own results, so a crash just after it loses none. */
@@ -26,7 +26,7 @@ export function storedLayer(layer: ChangeLayer, events: RecordedEvent[]): LayerS
   const state = emptyLayer<StoredChange>();
   for (const event of events) {
     if (event.type === 'change' && event.layer === layer)
-      track(state, event, hasHunks(event), event.followsWorkspace && event);
+      track(state, event, hasHunks(event), (event.followsWorkspace ?? event.isReturn) && event);
     if (event.type !== 'decision') continue;
     for (const { layer: decided, after } of event.steps) if (decided === layer) track(state, after, hasHunks(after));
   }
@@ -38,20 +38,25 @@ export function storedLayer(layer: ChangeLayer, events: RecordedEvent[]): LayerS
  * A write or a decision ends the file's dormant changes, which know nothing of it.
  */
 export function track<T extends Pick<StoredChange, 'path' | 'hunks'>>(
-  { changes, dormant, earlierPaths }: LayerState<T>,
+  { changes, dormant, otherPaths }: LayerState<T>,
   change: T,
   isPending: boolean,
   following?: WorkspaceFollowing,
 ): void {
   const { path } = change;
   const last = changes.get(path);
-  if (!following) for (const file of [path, ...(earlierPaths.get(path) ?? [])]) dormant.delete(file);
+  if (!following) for (const file of [path, ...(otherPaths.get(path) ?? [])]) dormant.delete(file);
+  else if (following.isReturn) dormant.delete(path);
   else if (last && (following.isAbsorbed ?? (!dormant.has(path) && last.hunks.length > change.hunks.length)))
     dormant.set(path, last);
   const from = following?.movedFrom;
   if (from !== undefined) {
-    earlierPaths.set(path, [from, ...(earlierPaths.get(from) ?? []).filter((file) => file !== path)]);
-    earlierPaths.delete(from);
+    const paths = [...new Set([path, from, ...(otherPaths.get(from) ?? [])])];
+    for (const file of paths)
+      otherPaths.set(
+        file,
+        paths.filter((other) => other !== file),
+      );
   }
   if (isPending) changes.set(path, change);
   else changes.delete(path);

@@ -5,10 +5,11 @@ import { groupBy } from '../../base/group-by.js';
 import type { ChangeLayer, WorkspaceFollowing } from '../../protocol/events/changes.js';
 import { statBelow } from '../files/disk.js';
 import { isPlainPath } from '../files/paths.js';
-import { changeBetween, idsOf, newId, noChange, wholeFileChange, type FileChange } from './file-change.js';
+import { changeBetween, newId, noChange, wholeFileChange, type FileChange } from './file-change.js';
 import { contentOf, isNameInConflict, withContent, type Move } from './moves.js';
-import { mergeInto, rebase } from './rebase.js';
+import { rebase } from './rebase.js';
 import { findRenames } from './renames.js';
+import { withHunksOf } from './revive.js';
 import { fingerprint, isSameVersion } from './version.js';
 
 /** What this file needs of the ledger, which calls it too. */
@@ -16,6 +17,7 @@ interface Ledger {
   vanished: Record<ChangeLayer, Map<string, FileChange>>;
   peek(layer: ChangeLayer): ReadonlyMap<string, FileChange>;
   dormantAt(layer: ChangeLayer, path: string): FileChange | undefined;
+  otherPathsOf(layer: ChangeLayer, path: string): string[];
   refresh(layer: ChangeLayer, path: string): Promise<FileChange>;
   refreshAll(layer: ChangeLayer): Promise<unknown>;
   save(layer: ChangeLayer, change: FileChange, earlier: FileChange, following?: WorkspaceFollowing): void;
@@ -60,7 +62,9 @@ export async function carryVanished(ledger: Ledger, layer: ChangeLayer, candidat
     if (!change || !target || isAmbiguous) continue;
     const added = ledger.peek(layer).get(destinations.get(from) ?? '');
     const back = added && moveBefore(ledger, layer, target, added);
-    const carried = change.draft ? carryEdits(change, target) : carryDeletion(change, target, added, back);
+    const carried = change.draft
+      ? carryEdits(change, target, ledger.otherPathsOf(layer, from).includes(to))
+      : carryDeletion(change, target, added, back);
     if (!carried) continue;
     // Both halves of the draft's move are dormant while the file is away from where the draft deleted it.
     const isAbsorbed = (carried.added && added && turnsDormant(ledger, layer, { deleted: change, added })) || undefined;
@@ -99,12 +103,11 @@ interface EarlierMove {
   added: FileChange | undefined;
 }
 
-function carryEdits(change: FileChange, target: FileChange): Carried | undefined {
-  if (target.hunks.length === 0) return { change: rebase({ ...change, path: target.path }, target.base) };
-  // The file is back at a path whose dormant change has returned.
-  const ids = idsOf(target.hunks);
-  if (!change.hunks.some(({ id }) => ids.has(id))) return undefined;
-  return { change: mergeInto(target, change.base, change.draft) };
+function carryEdits(change: FileChange, target: FileChange, isBack: boolean): Carried | undefined {
+  const carried = rebase({ ...change, path: target.path }, target.base);
+  if (target.hunks.length === 0) return { change: carried };
+  // At one of the file's other paths, its dormant change has returned, whole or in part.
+  return isBack ? { change: withHunksOf(target, carried) } : undefined;
 }
 
 /** Whether the file leaves the path at which the draft deleted it, and no older version of this move is dormant. */

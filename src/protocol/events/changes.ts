@@ -64,6 +64,8 @@ export interface WorkspaceFollowing {
   isAbsorbed?: true | undefined;
   /** The user has moved the file here from this path. */
   movedFrom?: string | undefined;
+  /** The dormant change is back whole. It is work to check again, so the event does not have `followsWorkspace`. */
+  isReturn?: true | undefined;
 }
 
 /** Cheaper than reading `hunks`, which for a logged change may have to be worked out. */
