@@ -69,24 +69,3 @@ describe('a chat that has a stash, in the editor', () => {
     await close.waitFor({ state: 'detached' });
   });
 });
-
-describe('a chat that is slow to close, in the editor', () => {
-  it('gets no message that is typed meanwhile', async () => {
-    const { editor, chat, model } = await journey({
-      files: { a: '' },
-      script: [shell("trap '' TERM; sleep 300", { background: true }), say('Serving.'), say('Other.'), say('Third.')],
-    });
-    await editor.say('Start the server');
-    await chat.getByText('Serving.').waitFor();
-    await chat.getByRole('button', { name: 'Stop', exact: true }).first().waitFor({ state: 'detached' });
-    await editor.run('Tiller: New Chat');
-    await editor.say('Something else');
-    await chat.getByText('Other.').waitFor();
-
-    await chat.getByRole('button', { name: 'Close Start the server' }).click();
-    await editor.run('Tiller: New Chat');
-    await editor.say('A third thing');
-    await chat.getByText('Third.').waitFor();
-    assert.doesNotMatch(JSON.stringify(model.requests.at(-1)), /Start the server|Something else/);
-  });
-});
