@@ -5,7 +5,7 @@ import { groupBy } from '../../base/group-by.js';
 import type { ChangeLayer, WorkspaceFollowing } from '../../protocol/events/changes.js';
 import { statBelow } from '../files/disk.js';
 import { isPlainPath } from '../files/paths.js';
-import { changeBetween, newId, noChange, wholeFileChange, type FileChange } from './file-change.js';
+import { changeBetween, idsOf, newId, noChange, wholeFileChange, type FileChange } from './file-change.js';
 import { contentOf, isNameInConflict, withContent, type Move } from './moves.js';
 import { rebase } from './rebase.js';
 import { findRenames } from './renames.js';
@@ -106,8 +106,11 @@ interface EarlierMove {
 function carryEdits(change: FileChange, target: FileChange, isBack: boolean): Carried | undefined {
   const carried = rebase({ ...change, path: target.path }, target.base);
   if (target.hunks.length === 0) return { change: carried };
-  // At one of the file's other paths, its dormant change has returned, whole or in part.
-  return isBack ? { change: withHunksOf(target, carried) } : undefined;
+  if (!isBack) return undefined;
+  // The target's hunks may be the file's own, which have returned, or other work that leaves no room for them.
+  const merged = withHunksOf(target, carried);
+  const kept = idsOf(merged.hunks);
+  return carried.hunks.every(({ id }) => kept.has(id)) ? { change: merged } : undefined;
 }
 
 /** Whether the file leaves the path at which the draft deleted it, and no older version of this move is dormant. */

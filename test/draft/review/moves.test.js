@@ -274,6 +274,24 @@ describe('a file that the user moves', () => {
     assert.deepEqual(await (await openSession({ project: opened.project, runId: opened.session.runId })).pending(), []);
   });
 
+  it('keeps its hunks when it comes back over a file that the draft has added there', async () => {
+    const opened = await afterScript([edits('src/old'), say('Done.'), shell('echo added > src/old')]);
+    await move(opened, 'src/old', 'src/other');
+    await opened.session.run('Go on.', { mode: 'quick' });
+    await move(opened, 'src/other', 'src/old');
+    assert.deepEqual(await opened.outline(), ['src/old file!', 'src/other file!']);
+  });
+
+  it('keeps its hunks when it is deleted, and the draft edits the same lines of a copy at its old path', async () => {
+    const opened = await afterScript([edits('src/old'), say('Done.'), edit('src/old', 'row 2\n', 'copy\n')]);
+    await move(opened, 'src/old', 'src/other');
+    await opened.changes.reject([(await opened.ids())[1]]);
+    opened.project.write('src/old', rows(20));
+    await opened.session.run('Go on.', { mode: 'quick' });
+    fs.rmSync(opened.project.at('src/other'));
+    assert.deepEqual(await opened.outline(), ['src/old lines', 'src/other file!']);
+  });
+
   it('gives no hunk to another file at its old path', async () => {
     const opened = await afterScript([edits('src/old')]);
     await move(opened, 'src/old', 'src/other');
