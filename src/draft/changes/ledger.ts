@@ -70,7 +70,7 @@ export class Ledger {
   }
 
   otherPathsOf(layer: ChangeLayer, path: string): string[] {
-    return this.layers[layer].otherPaths.get(path) ?? [];
+    return this.layers[layer].allPaths.get(path)?.filter((other) => other !== path) ?? [];
   }
 
   /** A change, carried over to what the workspace holds now. A path without a change gives one without hunks. */
@@ -146,8 +146,8 @@ export class Ledger {
     const { forms } = this.deps;
     for (const event of events)
       if (event.type === 'decision' && event.filledFolder) this.filledFolders.add(event.filledFolder);
-    const { changes, dormant, otherPaths } = storedLayer(layer, events);
-    const state = { changes: this.loadUndamaged(changes), dormant: this.loadUndamaged(dormant), otherPaths };
+    const { changes, dormant, allPaths } = storedLayer(layer, events);
+    const state = { changes: this.loadUndamaged(changes), dormant: this.loadUndamaged(dormant), allPaths };
     this.layers[layer] = state;
     this.moves[layer].outdate();
 

@@ -13,12 +13,12 @@ export interface LayerState<T> {
    * Those hunks return if their original lines do.
    */
   dormant: Map<string, T>;
-  /** For each path that a moved file has had, its other paths. Its change is dormant wherever it is not. */
-  otherPaths: Map<string, string[]>;
+  /** For each path that a moved file has had, all of them. Its change is dormant wherever it is not. */
+  allPaths: Map<string, string[]>;
 }
 
 export function emptyLayer<T>(): LayerState<T> {
-  return { changes: new Map(), dormant: new Map(), otherPaths: new Map() };
+  return { changes: new Map(), dormant: new Map(), allPaths: new Map() };
 }
 
 /** A layer as these events left it. A decision holds its own results, so a crash just after it loses none. */
@@ -38,25 +38,21 @@ export function storedLayer(layer: ChangeLayer, events: RecordedEvent[]): LayerS
  * A write or a decision ends the file's dormant changes, which know nothing of it.
  */
 export function track<T extends Pick<StoredChange, 'path' | 'hunks'>>(
-  { changes, dormant, otherPaths }: LayerState<T>,
+  { changes, dormant, allPaths }: LayerState<T>,
   change: T,
   isPending: boolean,
   following?: WorkspaceFollowing,
 ): void {
   const { path } = change;
   const last = changes.get(path);
-  if (!following) for (const file of [path, ...(otherPaths.get(path) ?? [])]) dormant.delete(file);
+  if (!following) for (const file of allPaths.get(path) ?? [path]) dormant.delete(file);
   else if (following.isReturn) dormant.delete(path);
   else if (last && (following.isAbsorbed ?? (!dormant.has(path) && last.hunks.length > change.hunks.length)))
     dormant.set(path, last);
   const from = following?.movedFrom;
   if (from !== undefined) {
-    const paths = [...new Set([path, from, ...(otherPaths.get(from) ?? [])])];
-    for (const file of paths)
-      otherPaths.set(
-        file,
-        paths.filter((other) => other !== file),
-      );
+    const paths = [...new Set([path, from, ...(allPaths.get(from) ?? [])])];
+    for (const file of paths) allPaths.set(file, paths);
   }
   if (isPending) changes.set(path, change);
   else changes.delete(path);
