@@ -8,7 +8,7 @@ import { writePolicySchemas } from './scripts/policy-schemas.js';
 import { thirdPartyNotices } from './scripts/third-party-notices.js';
 
 const common = { bundle: true, metafile: true, logLevel: 'warning' };
-const forNode = { ...common, platform: 'node', target: 'node20', loader: { '.md': 'text' } };
+const forNode = { ...common, platform: 'node', target: 'node20', loader: { '.md': 'text', '.wasm': 'binary' } };
 
 /** The main file of jsonc-parser loads its parts in a way that cannot be bundled. */
 const alias = { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' };
@@ -106,8 +106,12 @@ const lazy = {
   outdir: 'dist/lazy',
   splitting: true,
 };
-/** The library and the extension both start it, from the folder that they are in. */
-const fileThread = { ...asModule, entryPoints: ['src/draft/thread/file-thread.ts'], outfile: 'dist/file-thread.js' };
+/** The library and the extension both start these, from the folder that they are in. */
+const threads = {
+  ...asModule,
+  entryPoints: { 'file-thread': 'src/draft/thread/file-thread.ts', 'media-thread': 'src/media/media-thread.ts' },
+  outdir: 'dist',
+};
 
 const webview = {
   ...common,
@@ -121,7 +125,7 @@ const webview = {
 
 fs.rmSync('dist', { recursive: true, force: true });
 const [shipped] = await Promise.all([
-  Promise.all([extension, workbench, lazy, webview, fileThread, library].map((options) => build(options))),
+  Promise.all([extension, workbench, lazy, webview, threads, library].map((options) => build(options))),
   writePolicySchemas('dist/schemas'),
   execa({ preferLocal: true, stdio: 'inherit' })`tsc -p tsconfig.types.json`,
 ]);

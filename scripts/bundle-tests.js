@@ -4,6 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 
+/** Node cannot import this file, so it is bundled even where packages are not. */
+const WEBP_DECODER = '@jsquash/webp/codec/dec/webp_dec.wasm';
+
 /** Bundles programs with the source that they import, which they share. Returns the path of each one's bundle. */
 export async function bundleTests(name, files, options = { packages: 'external' }) {
   const outdir = path.join('out', `${name}-bundle`);
@@ -12,15 +15,17 @@ export async function bundleTests(name, files, options = { packages: 'external' 
   await build({
     entryPoints: {
       ...Object.fromEntries(files.map((file) => [flatName(file), file])),
-      // The source starts this thread from its own folder.
+      // The source starts these threads from its own folder.
       'file-thread': 'src/draft/thread/file-thread.ts',
+      'media-thread': 'src/media/media-thread.ts',
     },
     outdir,
     bundle: true,
     splitting: true,
     platform: 'node',
     format: 'esm',
-    loader: { '.md': 'text' },
+    loader: { '.md': 'text', '.wasm': 'binary' },
+    alias: { [WEBP_DECODER]: `./node_modules/${WEBP_DECODER}` },
     ...options,
     banner: {
       js: "import { createRequire as requireFor } from 'node:module'; const require = requireFor(import.meta.url);",

@@ -58,6 +58,7 @@ export class History {
       this.add({ ...entry, seq: event.seq, replies: entry.topic === undefined ? this.replies.take() : undefined });
     else if (event.type === 'briefing') this.briefing = { configuration: event.configuration, context: event.context };
     else if (event.type === 'pruned') this.entries = pruned(this.entries, event.upTo, event.keep);
+    else if (event.type === 'images-dropped') this.entries = withoutToolImages(this.entries, event.upTo);
     else if (event.type === 'summarised') this.entries = summarised(this.entries, event);
     else return;
     this.digest = sha256(this.digest, event.hash);
@@ -102,6 +103,11 @@ export function pruned(entries: Entry[], upTo: number, keep: number): Entry[] {
       (replies ? `\n\nThe user said:\n${shortened(replies, MAX_REPLY_CHARACTERS)}` : '');
     return text.length < message.text.length ? { ...entry, message: { ...message, text } } : entry;
   });
+}
+
+function withoutToolImages(entries: Entry[], upTo: number): Entry[] {
+  const message = { role: 'user', text: '[An image from a tool was removed here, to save room.]' } as const;
+  return entries.map((entry) => (entry.isToolImage && entry.seq <= upTo ? { message, seq: entry.seq } : entry));
 }
 
 /** With a summary in place of all up to an event that may be lost. */

@@ -30,6 +30,9 @@ export function parseEvent(line: string, content: ContentStore, lost: Set<string
 function withoutLostData(key: string, value: object): unknown {
   const fields = value as Record<string, unknown>;
   if (fields.base64 === LOST_TEXT) return { kind: 'file', label: fields.label, text: LOST_TEXT };
+  // An attachment can turn into text, as above. An image in a tool's result cannot.
+  if (fields.type === 'tool-result' && Array.isArray(fields.images) && fields.images.some((one) => 'text' in one))
+    return { ...fields, images: undefined };
   if (fields.arguments === LOST_TEXT) return { ...fields, arguments: '{}' };
   if (key === 'opaque' && JSON.stringify(value).includes(LOST_TEXT)) return undefined;
   // Without its key, no later verdict rests on this run of the check.

@@ -3,5 +3,5 @@ import { createRequire, register } from 'node:module';
 import { register as registerTypeScript } from 'tsx/esm/api';
 
 registerTypeScript();
-register('./markdown-loader.js', import.meta.url);
+register('./asset-loader.js', import.meta.url);
 globalThis.require = createRequire(import.meta.url);

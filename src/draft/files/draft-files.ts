@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { Refusal } from '../../base/errors.js';
 import { ripgrep } from '../../exec/ripgrep.js';
 import type { ChangeSet } from '../changes/change-set.js';
@@ -112,9 +113,31 @@ export class DraftFiles {
 
   /** The text of a file in pieces, with its own line ends. A file of any size can be read this way. */
   async stream(given: string, signal: AbortSignal): Promise<AsyncIterable<string>> {
-    const { changes, workspace } = this.deps;
     const temporary = this.scratch.stream(given, signal);
     if (temporary) return decoded(temporary, 'utf8', `${given} is a binary file.`);
+    const { file, root, size, read } = await this.locate(given, signal);
+    const encoding = await this.deps.workspace.encodingOf(file);
+    const text = decoded(read(), encoding, `${file} is a binary file of ${size} bytes.`);
+    return this.relocationAt(root)?.toReal.inPieces(text) ?? text;
+  }
+
+  /** The content of a file of any kind. Refuses a file that is larger than `maxBytes`. */
+  async bytes(given: string, maxBytes: number, signal: AbortSignal): Promise<Buffer> {
+    const temporary = this.scratch.stream(given, signal, maxBytes);
+    const located = temporary ? undefined : await this.locate(given, signal);
+    const source = located && located.size <= maxBytes ? located.read() : temporary;
+    const bytes = source && (await buffer(source));
+    if (!bytes || bytes.length > maxBytes)
+      throw new Refusal(`${given} is larger than ${maxBytes / 2 ** 20} MB, the limit for its kind of file.`);
+    return bytes;
+  }
+
+  /** Where the bytes of a file are, to be read in pieces. Throws if there is no such file. */
+  private async locate(
+    given: string,
+    signal: AbortSignal,
+  ): Promise<{ file: string; root: string; size: number; read: () => AsyncIterable<Buffer> }> {
+    const { changes } = this.deps;
     const file = await this.resolve(given);
     const root = await this.rootFor(file);
     const stats = statBelow(root, file);
@@ -129,9 +152,7 @@ export class DraftFiles {
         'If you expected one, list shows what there is.';
       throw new Refusal(`There is no file ${file}. ${hint}`, { fault: 'path' });
     }
-    const source = version ? slices(version.bytes) : this.bytesOnDisk(root, file, signal);
-    const text = decoded(source, await workspace.encodingOf(file), `${file} is a binary file of ${size} bytes.`);
-    return this.relocationAt(root)?.toReal.inPieces(text) ?? text;
+    return { file, root, size, read: () => (version ? slices(version.bytes) : this.bytesOnDisk(root, file, signal)) };
   }
 
   /** The file at a path, or the files below it. Ignored files are left out unless the path is itself ignored. */

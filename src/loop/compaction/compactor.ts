@@ -30,8 +30,10 @@ const ENOUGH_FREED = 0.2;
 /** What is kept of an old result: enough to tell what it was and how it ended. */
 const OLD_RESULT_CHARACTERS = 160;
 const MIN_LATEST_RESULT_CHARACTERS = 400;
+const MAX_IMAGES = 20;
+const MAX_IMAGE_CHARACTERS = 12_000_000;
 
-/** Keeps requests within the model's window: by dropping old tool output if that will do, and else by a summary. */
+/** Keeps requests within the model's window: by dropping old images and tool output if that will do, and else by a summary. */
 export class Compactor {
   constructor(private readonly deps: CompactorDependencies) {}
 
@@ -39,18 +41,21 @@ export class Compactor {
   async compactIfFull(run: Run, signal: AbortSignal, room = this.deps.router.tokenLimitFor()): Promise<boolean> {
     const { history, request, restate } = this.deps;
     const before = tokensOfRequest(request());
-    if (before <= room * FULL) return false;
+    this.limitImages();
+    if (tokensOfRequest(request()) <= room * FULL) return tokensOfRequest(request()) < before;
 
     const { entries, digest } = history;
-    const fixed = before - sizeOf(entries);
+    const fixed = tokensOfRequest(request()) - sizeOf(entries);
     const kept = sizeOf(entries.filter(isKept));
     if (room - fixed - kept < MIN_FREE_TOKENS) throw tooSmall(fixed + kept, room);
     const spare = Math.max(room * FULL - fixed - kept, (room - fixed - kept) * FULL_BESIDE_KEPT);
     const roomForMessages = kept + spare;
-    if (sizeOf(entries) <= roomForMessages) return false;
+    if (sizeOf(entries) <= roomForMessages) return tokensOfRequest(request()) < before;
 
     const enough = roomForMessages - spare * ENOUGH_FREED;
-    this.prune(roomForMessages - spare * FREED);
+    const target = roomForMessages - spare * FREED;
+    this.dropImages((dropped) => sizeOf(entries) - sizeOf(dropped) <= target);
+    this.prune(target);
     if (sizeOf(history.entries) > enough) await this.summarise(entries, spare * (1 - FREED), run, signal);
     this.cutLatest(enough);
     if (history.digest !== digest) restate();
@@ -71,14 +76,35 @@ export class Compactor {
     restate();
   }
 
+  /** Servers limit the images of a request, and its bytes, however large the window is. */
+  private limitImages(): void {
+    const loadOf = (entries: Entry[]): number => {
+      const images = entries.flatMap(({ message }) => (message.role === 'user' && message.images) || []);
+      const characters = images.reduce((sum, { base64 }) => sum + base64.length, 0);
+      return Math.max(images.length / MAX_IMAGES, characters / MAX_IMAGE_CHARACTERS);
+    };
+    const { entries } = this.deps.history;
+    if (loadOf(entries) > 1)
+      this.dropImages((dropped) => loadOf(entries.filter((entry) => !dropped.includes(entry))) <= 1 - FREED);
+  }
+
+  /** Drops the oldest images of tools until that is enough, and none of the last turn's. The user's own images stay. */
+  private dropImages(isEnough: (dropped: Entry[]) => boolean): void {
+    const { history, events } = this.deps;
+    const dropped: Entry[] = [];
+    for (const entry of beforeLastTurn(history.entries))
+      if (entry.isToolImage && !isEnough(dropped)) dropped.push(entry);
+    const upTo = dropped.at(-1)?.seq;
+    if (upTo !== undefined) events.record({ type: 'images-dropped', upTo });
+  }
+
   /** Drops the oldest output, and none of the last turn's. */
   private prune(target: number): void {
     const { history, events } = this.deps;
     const { entries } = history;
-    const old = entries.slice(0, Math.max(0, entries.findLastIndex(startsTurn)));
     let size = sizeOf(entries);
     let upTo = 0;
-    for (const entry of old) {
+    for (const entry of beforeLastTurn(entries)) {
       if (size <= target) break;
       if (!entry.isOutput) continue;
       const saved = sizeOf([entry]) - sizeOf(pruned([entry], entry.seq, OLD_RESULT_CHARACTERS));
@@ -143,6 +169,10 @@ function tooSmall(needed: number, room: number): ModelError {
 /** A cut just before a reply never parts a call from its result. */
 function startsTurn({ message }: Entry): boolean {
   return message.role === 'assistant';
+}
+
+function beforeLastTurn(entries: Entry[]): Entry[] {
+  return entries.slice(0, Math.max(0, entries.findLastIndex(startsTurn)));
 }
 
 function sizeOf(entries: Entry[]): number {

@@ -199,6 +199,8 @@ export type RecordedEvent =
   | { type: 'compact'; focus?: string | undefined }
   /** Tool output up to the event `upTo` is cut to `keep` characters. */
   | { type: 'pruned'; upTo: number; keep: number }
+  /** The images in tools' results up to the event `upTo` are left out. */
+  | { type: 'images-dropped'; upTo: number }
   /** This text stands in for the conversation up to the event `upTo`, except the user's words and notes with a topic. */
   | {
       type: 'summarised';

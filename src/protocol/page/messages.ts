@@ -1,4 +1,5 @@
 // What the host sends to the chat page.
+import type { Image } from '../events/attachments.js';
 import type { SandboxUnavailable } from '../events/permissions.js';
 import type { Item } from '../transcript/items.js';
 import type { ShownChips } from './chips.js';
@@ -39,6 +40,8 @@ export interface Lookups {
   starters: Starters;
   /** The steps of the agent with the given id. */
   steps: readonly Item[];
+  /** The images in the result of the call with the given id. */
+  images: Image[];
 }
 
 export type HostMessage =

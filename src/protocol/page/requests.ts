@@ -78,7 +78,7 @@ const request = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('look-up'),
     id: z.int(),
-    what: z.enum(['mentions', 'symbols', 'commands', 'chips', 'files', 'sent', 'starters', 'steps']),
+    what: z.enum(['mentions', 'symbols', 'commands', 'chips', 'files', 'sent', 'starters', 'steps', 'images']),
     texts: z.array(z.string()),
   }),
   z.object({ type: z.literal('mention'), mention: z.int() }),
@@ -86,6 +86,7 @@ const request = z.discriminatedUnion('type', [
   z.object({ type: z.literal('paste'), name: z.string(), base64: z.string() }),
   z.object({ type: z.literal(['remove-chip', 'show-chip']), id: z.string() }),
   z.object({ type: z.literal('show-attached'), seq: z.int(), index: z.int() }),
+  z.object({ type: z.literal('show-image'), callId: z.string(), index: z.int() }),
   z.object({ type: z.literal('show-file'), path: z.string(), line: z.number().optional() }),
   z.object({ type: z.literal('copy'), text: z.string() }),
   z.object({ type: z.literal('take-offer'), offer: z.string() }),

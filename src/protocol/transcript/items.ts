@@ -35,6 +35,7 @@ export interface RemarkItem {
   about:
     | 'context'
     | 'pruned'
+    | 'images-dropped'
     | 'summarised'
     | 'dropped'
     | Correction
@@ -100,6 +101,8 @@ export interface ToolItem {
   /** What the row shows when it is open: a result, a patch, or a command's output so far. */
   body: string;
   summary?: { kind: 'count'; count: number } | { kind: 'diff'; added: number; removed: number } | CommandEnd;
+  /** The result's images. They are too large to send with each update, so the page looks them up by the call's id. */
+  images?: { callId: string };
   /** The body ends with a note that the user must see. */
   hasWarning?: true;
   assessment?: Assessment;

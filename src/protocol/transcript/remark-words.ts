@@ -13,6 +13,8 @@ export function wordsOfRemark(item: RemarkItem | RetryItem): RemarkWords {
       return { icon: item.next === undefined ? 'refresh' : 'arrow-swap', sentence: describeRetry(item) };
     case 'pruned':
       return { icon: 'fold', sentence: l10n.t('Tiller shortened old tool output to make room.') };
+    case 'images-dropped':
+      return { icon: 'fold', sentence: l10n.t('Tiller left out old images to make room.') };
     case 'summarised':
       return { icon: 'fold', sentence: l10n.t('Tiller summarised earlier steps to make room.') };
     case 'dropped':

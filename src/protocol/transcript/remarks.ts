@@ -12,6 +12,8 @@ export function remarkOn(event: SessionEvent): RemarkItem | WarningItem | undefi
   switch (event.type) {
     case 'pruned':
       return remark('pruned', '', '');
+    case 'images-dropped':
+      return remark('images-dropped', '', '');
     case 'summarised':
       return remark(event.hasFailed ? 'dropped' : 'summarised', '', event.text);
     case 'note':

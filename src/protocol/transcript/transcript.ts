@@ -221,7 +221,8 @@ function withoutInterruption(transcript: Transcript): Transcript {
   return call?.kind === 'tool' && call.state === 'skipped' ? put(rest, undefined, call) : rest;
 }
 
-function finishedTool({ name, status, content, display }: EventOf<'tool-result'>, open?: ToolItem): ToolItem {
+function finishedTool(result: EventOf<'tool-result'>, open?: ToolItem): ToolItem {
+  const { callId, name, status, content, display, images } = result;
   const { subject = '', paths, assessment } = open ?? {};
   const tool = {
     kind: 'tool',
@@ -230,6 +231,7 @@ function finishedTool({ name, status, content, display }: EventOf<'tool-result'>
     state: status,
     ...(paths && { paths }),
     ...(assessment && { assessment }),
+    ...(images && { images: { callId } }),
   } as const;
   if (display?.kind === 'exit') {
     const { output, end, hasWarning } = display;

@@ -2,9 +2,11 @@ import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../../prompts/tools/read.md';
 import { Refusal } from '../../base/errors.js';
-import { defineTool, type ToolContext } from '../tool.js';
+import { mediaKindOf } from '../../media/media.js';
+import { defineTool, type ContentBlock, type ToolContext } from '../tool.js';
 import { filePath } from './file-path.js';
 import { numbered } from './line-numbers.js';
+import { readImage, readPdf } from './read-media.js';
 
 const MAX_FILES = 20;
 const MAX_LINES = 2000;
@@ -30,7 +32,7 @@ type Input = z.infer<typeof schema>;
 
 export const readTool = defineTool({
   name: 'read',
-  aliases: ['read_file', 'read_many_files', 'view'],
+  aliases: ['read_file', 'read_many_files', 'view', 'view_image'],
   label: () => ({ icon: 'file', verb: l10n.t('Read'), counts: 'lines', opensFile: true }),
   description,
   schema,
@@ -53,10 +55,20 @@ export const readTool = defineTool({
   async execute(input, context) {
     const paths = pathsIn(input);
     const share = { ...context, maxCharacters: Math.floor(context.maxCharacters / paths.length) };
-    const pages = await Promise.all(paths.map((path) => readFile({ ...input, path }, share)));
-    const texts = pages.map(({ text }, index) => (paths.length > 1 ? `[${paths[index] ?? ''}]\n${text}` : text));
-    const count = pages.reduce((sum, page) => sum + page.count, 0);
-    return { content: texts.join('\n'), display: { kind: 'count', count } };
+    const content: ContentBlock[] = [];
+    let count: number | undefined;
+    for (const path of paths) {
+      if (paths.length > 1) content.push({ type: 'text', text: `[${path}]` });
+      const kind = mediaKindOf(path);
+      if (kind === 'image') content.push(...(await readImage(path, share)));
+      else if (kind === 'pdf') content.push(...(await readPdf({ ...input, path }, share)));
+      else {
+        const page = await readText({ ...input, path }, share);
+        content.push({ type: 'text', text: page.text });
+        count = (count ?? 0) + page.count;
+      }
+    }
+    return { content, display: count === undefined ? undefined : { kind: 'count', count } };
   },
 });
 
@@ -64,7 +76,7 @@ function pathsIn({ path, more_paths: more = [] }: Input): string[] {
   return [path, ...more];
 }
 
-async function readFile(
+async function readText(
   { path, offset = 1, limit = MAX_LINES, column = 1, end_line: end = Infinity }: Input,
   { files, signal, maxCharacters }: ToolContext,
 ): Promise<{ text: string; count: number }> {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { messageOf } from '../../base/errors.js';
 import type { ModelRouter } from '../../model/router.js';
 import type { CommandOf, SendOptions, TaskOptions } from '../../protocol/commands.js';
-import type { Attachment } from '../../protocol/events/attachments.js';
+import type { Attachment, Image } from '../../protocol/events/attachments.js';
 import type { SessionEvent } from '../../protocol/events/events.js';
 import { isHandoff } from '../../protocol/questions.js';
 import { isRunning, type SessionState } from '../../protocol/state/state.js';
@@ -157,6 +157,15 @@ export class Chat extends Disposables {
   attachedTo(seq: number): Attachment[] {
     const next = this.session.events()[seq];
     return next?.type === 'attached' ? next.attachments : [];
+  }
+
+  /** The images in the result of a call, of any agent. */
+  imagesOf(callId: string): Image[] {
+    const result = this.session
+      .events()
+      .map((event) => (event.type === 'agent-step' ? event.event : event))
+      .findLast((event) => event.type === 'tool-result' && event.callId === callId && event.images);
+    return (result?.type === 'tool-result' && result.images) || [];
   }
 
   /** Gives the session a message of the user's. Resolves to whether the log has it. */

@@ -60,6 +60,8 @@ export class Lookup {
         return this.starters();
       case 'steps':
         return chats.current?.state.subagents.transcripts.get(query)?.pages.flat() ?? [];
+      case 'images':
+        return chats.current?.imagesOf(query) ?? [];
     }
   }
 

@@ -101,6 +101,10 @@ export class PageHandler {
         return review.openFinding(chat, chat.verdicts.findings[message.index]);
       case 'show-attached':
         return attachments.show(chat.attachedTo(message.seq)[message.index]);
+      case 'show-image': {
+        const image = chat.imagesOf(message.callId)[message.index];
+        return attachments.show(image && { kind: 'image', label: image.mediaType.replace('/', '.'), ...image });
+      }
       case 'decide':
         await decide(chat, message.layer, message.choice, message.hunks);
         return;

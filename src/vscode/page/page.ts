@@ -11,7 +11,7 @@ export function loadChatPage(webview: vscode.Webview, extension: vscode.Uri): vo
   webview.html = pageOf('main', webview, assets);
 }
 
-/** The HTML of the chat or insights page. Its policy allows only one script and the extension's styles and font. */
+/** The HTML of the chat or insights page. Its policy allows one script, the extension's styles and font, and inline images. */
 export function pageOf(entry: 'main' | 'insights', webview: vscode.Webview, assets: vscode.Uri): string {
   const nonce = randomUUID();
   const asset = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
@@ -22,6 +22,7 @@ export function pageOf(entry: 'main' | 'insights', webview: vscode.Webview, asse
     `script-src 'nonce-${nonce}'`,
     `style-src ${webview.cspSource}`,
     `font-src ${webview.cspSource}`,
+    'img-src data:',
   ];
   return `<!doctype html>
 <html lang="${encodeURIComponent(vscode.env.language)}">

@@ -22,7 +22,8 @@ export interface OpenOptions extends Pick<vscode.TextDocumentShowOptions, 'prese
 /** Opens diff editors on the changes of the chat in front, and closes each when nothing of that chat's is left in it. */
 export class DiffTabs extends Disposables {
   private shown: Chat | undefined;
-  private lastOpened: { title: string; place: ReviewPlace | undefined } | undefined;
+  /** The stable API has no type for a diff of images or the like, so such a tab is known by its title. */
+  private readonly placesByTitle = new Map<string, ReviewPlace | undefined>();
   private movesUnderWay = 0;
   private readonly reopening = new Mutex();
 
@@ -59,7 +60,7 @@ export class DiffTabs extends Disposables {
     const title =
       change.layer === 'trial' ? vscode.l10n.t('{0} (Applied Temporarily)', name) : vscode.l10n.t('{0} (Draft)', name);
     const whose = this.chats.hasSeveral ? ` · ${chat.title}` : '';
-    this.lastOpened = { title: title + whose, place: placeOf(draft) };
+    this.placesByTitle.set(title + whose, placeOf(draft));
     // Without a selection, the editor would go to the first change in its own time.
     const options = { preview: true, preserveFocus, selection: new vscode.Range(line, 0, line, 0) };
     await openDiff(base, draft, title + whose, options);
@@ -85,10 +86,13 @@ export class DiffTabs extends Disposables {
   /** The file of the active tab, if that is a diff of one file alone. */
   get active(): (ReviewPlace & { hasCursor: boolean }) | undefined {
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-    // The stable API has no type for a diff of images or the like, so it is known by its title.
-    const isLastOpened = tab !== undefined && tab.input === undefined && tab.label === this.lastOpened?.title;
-    const place = isLastOpened ? this.lastOpened?.place : placeIn(tab);
-    return place && { ...place, hasCursor: !isLastOpened && !(tab?.input instanceof vscode.TabInputNotebookDiff) };
+    const place = tab && this.placeOfDiff(tab);
+    const hasCursor = tab?.input !== undefined && !(tab.input instanceof vscode.TabInputNotebookDiff);
+    return place && { ...place, hasCursor };
+  }
+
+  private placeOfDiff(tab: vscode.Tab): ReviewPlace | undefined {
+    return tab.input === undefined ? this.placesByTitle.get(tab.label) : placeIn(tab);
   }
 
   /** The editor compares a notebook's cells when its diff comes to the front, and never while it is there. */
@@ -119,7 +123,7 @@ export class DiffTabs extends Disposables {
     await saveEditedNotebooks(isDecided);
     const tabs = allTabs().filter((tab) => {
       // Typing among all files makes the editor open that side in a tab of its own.
-      const place = tab.input instanceof vscode.TabInputText ? placeOf(tab.input.uri) : placeIn(tab);
+      const place = tab.input instanceof vscode.TabInputText ? placeOf(tab.input.uri) : this.placeOfDiff(tab);
       return place ? isDecided(place) : showsAllFiles(tab) && (hasSwitched || !chat?.files.list.length);
     });
     await closeIfOpen(tabs);

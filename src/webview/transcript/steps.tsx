@@ -8,6 +8,7 @@ import { Risk } from '../cards/risk.js';
 import { Icon, IconButton, LineCounts } from '../controls.js';
 import { post } from '../host.js';
 import { piecesOf } from './references.js';
+import { ResultImages } from './result-images.js';
 import { useFileLinks } from './use-file-links.js';
 import { useFollowing } from './use-following.js';
 
@@ -17,9 +18,10 @@ export const ToolLabels = createContext<Record<string, ToolLabel>>({});
 const SMALL_DIFF_LINES = 14;
 
 export function ToolRow({ item }: { item: ToolItem }): JSX.Element {
-  const { name, subject, paths = [subject], state, body, summary, assessment, hasWarning } = item;
+  const { name, subject, paths = [subject], state, body, summary, assessment, hasWarning, images } = item;
   const hasFailed =
     state === 'error' || (summary?.kind === 'exited' ? summary.code !== 0 : summary?.kind === 'timed-out');
+  const isSmallDiff = summary?.kind === 'diff' && body.split('\n').length <= SMALL_DIFF_LINES;
   const labels = new Map(Object.entries(useContext(ToolLabels)));
   const { icon, verb, counts, opensFile, followsOutput = false } = labels.get(name) ?? { icon: 'tools', verb: name };
   return (
@@ -30,7 +32,7 @@ export function ToolRow({ item }: { item: ToolItem }): JSX.Element {
       subject={subject}
       isPath={opensFile && subject === paths[0]}
       summary={summaryOf(item, counts)}
-      startsOpen={hasWarning ?? (summary?.kind === 'diff' && body.split('\n').length <= SMALL_DIFF_LINES)}
+      startsOpen={hasWarning ?? (images !== undefined || isSmallDiff)}
       file={state === 'ok' && opensFile ? paths[0] : undefined}
       preface={assessment && state !== 'running' && <Risk assessment={assessment} />}
     >
@@ -38,7 +40,10 @@ export function ToolRow({ item }: { item: ToolItem }): JSX.Element {
         (summary?.kind === 'diff' ? (
           <Patch patch={body} />
         ) : (
-          <Output text={body} fromEnd={followsOutput} isWhole={state !== 'running'} />
+          <>
+            {images && <ResultImages callId={images.callId} subject={subject} />}
+            <Output text={body} fromEnd={followsOutput} isWhole={state !== 'running'} />
+          </>
         ))}
     </Step>
   );

@@ -15,7 +15,7 @@ import type { NotebookEditing } from './notebook-editing.js';
 import { refuse, type ReviewFileSystem, type ReviewSource } from './review-file-system.js';
 import type { ReviewFile } from '../review-file.js';
 import { placeOf, type ReviewPlace } from './review-uris.js';
-import { formOf, isShownAsText, presented, sideOf } from './sides.js';
+import { formOf, isImage, isShownAsText, NO_IMAGE, presented, sideOf } from './sides.js';
 
 /** A hunk with its lines in one document. */
 export type ShownHunk = ReviewHunk & { lines: LineRange };
@@ -41,8 +41,10 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
     super();
     const reload = (): void => {
       const { textDocuments, notebookDocuments } = vscode.workspace;
-      const outdated = [...textDocuments, ...notebookDocuments].filter(({ uri }) => this.mayBeOutdated(uri));
-      files.changed.fire(outdated.map(({ uri }) => ({ type: vscode.FileChangeType.Changed, uri })));
+      const pictures = [...this.stamps.keys()].map((key) => vscode.Uri.parse(key)).filter((uri) => this.isPicture(uri));
+      const open = [...[...textDocuments, ...notebookDocuments].map(({ uri }) => uri), ...pictures];
+      const outdated = open.filter((uri) => this.mayBeOutdated(uri));
+      files.changed.fire(outdated.map((uri) => ({ type: vscode.FileChangeType.Changed, uri })));
     };
     this.own(chats.onDidChangeFiles(reload));
     // While a document was unsaved it missed what the agent did. Its stamp is dropped, so that it is read again.
@@ -92,7 +94,9 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
   }
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    const bytes = presented((await this.contentAt(uri)).version);
+    const { version } = await this.contentAt(uri);
+    if (this.isPicture(uri)) return version?.bytes ?? NO_IMAGE;
+    const bytes = presented(version);
     this.notebooks.noteRead(uri, bytes);
     return bytes;
   }
@@ -103,6 +107,12 @@ export class ReviewDocuments extends Disposables implements ReviewSource {
     const notebook = vscode.workspace.notebookDocuments.find(isIt);
     if (notebook && !(document && this.editing.isUnsaved(document))) await this.notebooks.save(notebook, bytes);
     else await this.editing.save(document ?? refuse(uri), bytes);
+  }
+
+  private isPicture(uri: vscode.Uri): boolean {
+    const place = placeOf(uri);
+    const file = place && !place.form ? this.chats.open.get(place.runId)?.files.find(place) : undefined;
+    return file !== undefined && isImage(file);
   }
 
   /** Review All Files keeps hundreds of documents open, and a decision changes few of them. */

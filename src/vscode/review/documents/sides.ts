@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import * as vscode from 'vscode';
 import { sha256 } from '../../../base/hash.js';
 import { canDiff } from '../../../draft/changes/file-change.js';
-import type { FileVersion } from '../../../draft/changes/version.js';
+import { isSameVersion, type FileVersion } from '../../../draft/changes/version.js';
 import type { Chat } from '../../chat/chat.js';
 import { inlineText } from './inline-text.js';
 import type { ReviewFile } from '../review-file.js';
@@ -11,9 +11,17 @@ import { reviewUri, type Form, type ReviewPlace } from './review-uris.js';
 
 type Sides = Pick<ReviewFile, 'path' | 'from' | 'base' | 'draft'>;
 
+/** The names that the editor's own image preview opens. */
+const IMAGE_NAME = /\.(png|jpe?g?|gif|webp|bmp|ico|avif)$/i;
+
+/** One transparent pixel, for the side of an image that is added or deleted. */
+export const NO_IMAGE = Buffer.from('R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw==', 'base64');
+
 /** Among all files, unchanged lines are folded away. A change that has no other lines would have no place for a lens. */
-export function formOf({ isCells, hunks }: ReviewFile, { isAmongAll = false } = {}): Form | undefined {
-  if (isAmongAll && hunks.every(({ scope }) => scope === 'move' || scope === 'mode')) return 'summary';
+export function formOf(file: ReviewFile, { isAmongAll = false } = {}): Form | undefined {
+  const { isCells, hunks } = file;
+  const hasNoLines = isImage(file) || hunks.every(({ scope }) => scope === 'move' || scope === 'mode');
+  if (isAmongAll && hasNoLines) return 'summary';
   return isCells ? 'cells' : undefined;
 }
 
@@ -37,6 +45,13 @@ export async function sideUris(
 export async function sideOf(chat: Chat, file: ReviewFile, place: ReviewPlace): Promise<FileVersion | undefined> {
   const { side, form, layer, path } = place;
   if (side === 'inline') return textVersion(inlineText(...(await textsOf(chat, file)), file.hunks));
+  if (form === 'summary' && isImage(file) && !isSameVersion(file.base, file.draft)) {
+    const version = file[side];
+    const hash = version && sha256(version.bytes).slice(0, 12);
+    return (
+      version && textVersion(vscode.l10n.t('An image of {0} bytes (SHA-256 {1})', version.bytes.length, hash ?? ''))
+    );
+  }
   if (form === 'summary') {
     const name = side === 'base' ? (file.from ?? path) : path;
     return textVersion(file[side]?.type === 'executable' ? vscode.l10n.t('{0} (executable)', name) : name);
@@ -56,6 +71,11 @@ export async function textsOf(chat: Chat, file: Sides): Promise<[string, string]
   const textOf = (version: FileVersion | undefined): Thenable<string> =>
     vscode.workspace.decode(presented(version), { encoding });
   return Promise.all([textOf(file.base), textOf(file.draft)]);
+}
+
+/** Whether the editor shows the file's own diff as two pictures, before and after. */
+export function isImage({ path, base, draft }: Sides): boolean {
+  return IMAGE_NAME.test(path) && [base, draft].every((side) => side?.type !== 'link');
 }
 
 export function isShownAsText(version: FileVersion | undefined): boolean {

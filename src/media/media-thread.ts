@@ -1,0 +1,20 @@
+// The thread that decodes one image or PDF. It is a bundle of its own, so its large packages load nowhere else.
+import { parentPort, workerData } from 'node:worker_threads';
+import { messageOf, Refusal } from '../base/errors.js';
+import { pdfText } from './pdf-text.js';
+import { scaleImage } from './scale-image.js';
+
+const JOBS = { image: scaleImage, pdf: pdfText };
+export type MediaJobs = typeof JOBS;
+
+/** A refusal continues a sentence that starts with the file's name. */
+export type MediaAnswer = { result: unknown } | { refusal: string };
+
+const { kind, input } = workerData as { kind: keyof MediaJobs; input: never };
+const answer = await JOBS[kind](input).then(
+  (result): MediaAnswer => ({ result }),
+  (error: unknown): MediaAnswer => ({
+    refusal: error instanceof Refusal ? error.message : `is damaged, and cannot be read: ${messageOf(error)}`,
+  }),
+);
+parentPort?.postMessage(answer);
