@@ -52,6 +52,7 @@ export const SUITES = {
       'guard/check-output',
       'exec/{sandbox,network}/*',
       'tools/process',
+      '{languages,web,media}/*',
     ],
     jobs: cores + 1,
     timeout: 120_000,

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import { Socket } from 'node:net';
 import os from 'node:os';
+import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { platform } from '../platform/platform.js';
 import type { Argv } from '../platform/types.js';
@@ -20,8 +22,18 @@ export interface ProcessOptions {
   keepsWhole?: boolean;
   /** Standard input. If it is given, `whole` is the standard output alone, and `output` is the standard error. */
   input?: string | Buffer;
+  /**
+   * For a program that Tiller talks to. It gets the program's input and output, and `output` is the standard error.
+   * Such a program does not keep Tiller's own process alive.
+   */
+  onStreams?: (streams: ProcessStreams) => void;
   /** Called at the time limit while the process goes on. `over` aborts when the process ends. True doubles the limit. */
   keepWaiting?: (limitMs: number, over: AbortSignal) => Promise<boolean>;
+}
+
+export interface ProcessStreams {
+  input: Writable;
+  output: Readable;
 }
 
 export interface ProcessResult {
@@ -56,18 +68,22 @@ export async function runProcess(
   options: ProcessOptions,
 ): Promise<ProcessResult> {
   if (options.signal.aborted) return { end: { kind: 'stopped' }, output: '' };
-  const { isCi = true, mayLeaveDaemons, input } = options;
-  const isFilter = input !== undefined;
+  const { isCi = true, mayLeaveDaemons, input, onStreams } = options;
+  const isFilter = hasInput(options);
   const variables = { ...env, ...options.env, ...UNATTENDED, ...(isCi && { CI: 'true' }) };
   const tree = platform.start(argv, { cwd, env: variables, isFilter, mayLeaveDaemons });
   const { child } = tree;
   if (child.pid !== undefined) options.onSpawn?.(child.pid);
   // A program need not read its input.
-  child.stdin?.on('error', () => undefined).end(input);
+  child.stdin?.on('error', () => undefined);
+  if (onStreams && child.stdin && child.stdout) {
+    onStreams({ input: child.stdin, output: child.stdout });
+    for (const handle of [child, ...child.stdio.filter((stream) => stream instanceof Socket)]) handle.unref();
+  } else child.stdin?.end(input);
   const output = new OutputBuffer();
-  let whole = options.keepsWhole || isFilter ? '' : undefined;
+  let whole = options.keepsWhole || input !== undefined ? '' : undefined;
   let report: NodeJS.Timeout | undefined;
-  for (const stream of [child.stdout, child.stderr]) {
+  for (const stream of onStreams ? [child.stderr] : [child.stdout, child.stderr]) {
     stream?.setEncoding('utf8').on('data', (chunk: string) => {
       if (!isFilter || stream === child.stderr) output.append(chunk);
       if (whole !== undefined && (!isFilter || stream === child.stdout))
@@ -109,11 +125,16 @@ export async function runProcess(
   }
 }
 
-async function timeLimit({ timeoutMs, keepWaiting }: ProcessOptions, over: AbortSignal): Promise<CommandEnd> {
+export function hasInput({ input, onStreams }: ProcessOptions): boolean {
+  return input !== undefined || onStreams !== undefined;
+}
+
+async function timeLimit(options: ProcessOptions, over: AbortSignal): Promise<CommandEnd> {
+  const { timeoutMs, keepWaiting, onStreams } = options;
   const startedAt = performance.now();
   for (let limit = timeoutMs; ; limit *= 2) {
     const remaining = Math.max(0, startedAt + limit - performance.now());
-    await sleep(Math.min(remaining, LONGEST_TIMER_MS), undefined, { signal: over });
+    await sleep(Math.min(remaining, LONGEST_TIMER_MS), undefined, { signal: over, ref: !onStreams });
     if (!(await keepWaiting?.(limit, over))) return { kind: 'timed-out', seconds: limit / 1000 };
   }
 }

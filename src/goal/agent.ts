@@ -20,6 +20,8 @@ export interface Agent {
   preview: () => Promise<PromptPart[]>;
   /** Replaces the model's steps so far with a summary. Rejects if no summary can be had. */
   compact: (run: Run, focus: string | undefined) => Promise<void>;
+  /** Tells its features that the user has changed one of their own files. */
+  noteUsersChange: (path: string) => void;
   /** Ends its run, and then what its features hold. */
   dispose: () => Promise<void>;
 }

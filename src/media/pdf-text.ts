@@ -15,8 +15,15 @@ export interface PdfText {
   pages: { number: number; text: string }[];
 }
 
+/** The package's own types do not resolve under Node's rules for modules. */
+interface PdfDocument {
+  numPages: number;
+  getPage(number: number): Promise<{ getTextContent(): Promise<{ items: { str?: string; hasEOL?: boolean }[] }> }>;
+}
+
 export async function pdfText({ bytes, firstPage, maxPages, maxCharacters }: PdfRequest): Promise<PdfText> {
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 }).catch((error: unknown) => {
+  const opening = getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 }) as Promise<PdfDocument>;
+  const pdf = await opening.catch((error: unknown) => {
     throw error instanceof Error && error.name === 'PasswordException' ? new Refusal('needs a password.') : error;
   });
   const pageCount = pdf.numPages;
@@ -25,7 +32,7 @@ export async function pdfText({ bytes, firstPage, maxPages, maxCharacters }: Pdf
   let characters = 0;
   for (let number = first; number <= pageCount && pages.length < maxPages; number++) {
     const { items } = await (await pdf.getPage(number)).getTextContent();
-    const text = items.map((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : '')).join('');
+    const text = items.map(({ str = '', hasEOL }) => (hasEOL ? `${str}\n` : str)).join('');
     characters += text.length;
     if (characters > maxCharacters && pages.length > 0) break;
     pages.push({ number, text: text.trim() });

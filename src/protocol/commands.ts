@@ -100,6 +100,8 @@ export type Command =
   /** Asks again about what the user declined to trust: an MCP server by its name, or the workspace's policy by its file. */
   | { type: 'review-trust'; name: string }
   | { type: 'run-in-workspace'; command: string }
-  | { type: 'stop-process'; id: number };
+  | { type: 'stop-process'; id: number }
+  /** The user has changed this file, on disk or in an editor. A preview and the draft's errors then follow. */
+  | { type: 'file-changed'; path: string };
 
 export type CommandOf<Type extends Command['type']> = Extract<Command, { type: Type }>;

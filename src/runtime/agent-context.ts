@@ -5,6 +5,7 @@ import { createConsult, type ConsultFor } from '../loop/consult.js';
 import { Holds } from '../loop/holds.js';
 import { Meter } from '../loop/meter.js';
 import { ProjectFiles } from '../loop/prompt/project-files.js';
+import type { Finding } from '../protocol/events/verdicts.js';
 import type { Approvals } from '../tools/approvals.js';
 import { BuildSteps } from '../verify/check/build-steps.js';
 import { CheckNetwork } from '../verify/check/check-network.js';
@@ -25,6 +26,8 @@ export class AgentContext {
   readonly flags: Flags;
   readonly verifier: Verifier;
   readonly buildSteps: BuildSteps;
+  /** Features add to this list what they find against the whole draft. Each verdict then has those findings too. */
+  readonly findingSources: ((signal: AbortSignal) => Promise<Finding[]>)[] = [];
   readonly meter: Meter;
   readonly consultFor: ConsultFor;
 
@@ -66,6 +69,7 @@ export class AgentContext {
         scan,
         events: log,
         host: { keepWaiting },
+        findingSources: this.findingSources,
         ratingOf: (content) => ratings.ratings().findLast((rating) => rating.content === content)?.stars,
       },
       withThresholds(DEFAULT_THRESHOLDS, config.thresholds ?? {}),

@@ -22,6 +22,10 @@ export interface Feature extends PromptContributor {
   onRunStart?(run: Run): void | Promise<void>;
   /** Runs each time that the loop is about to work, which can be several times in a run. */
   onWorkStart?(): Promise<void>;
+  /** The model has answered. True makes it go on, after a note that the feature has logged. A steer aborts `signal`. */
+  onAnswer?(signal: AbortSignal): Promise<boolean>;
+  /** The user has changed one of their own files, as far as the host reports that. */
+  onUsersChange?(path: string): void;
   /** Runs before the run's end is logged. It must not throw. */
   onRunEnd?(outcome: RunOutcome, run: Run): Promise<void>;
   dispose?(): Promise<void>;

@@ -7,6 +7,7 @@ import { Inbox } from '../loop/inbox.js';
 import { Orchestrator, type AgentLoop } from '../loop/orchestrator.js';
 import { PromptBuilder, type PromptContributor } from '../loop/prompt/prompt-builder.js';
 import { SteerQueue } from '../loop/steer-source.js';
+import type { Run } from '../protocol/run.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import type { AgentConfig } from '../runtime/config.js';
 import type { Feature } from '../runtime/feature.js';
@@ -72,10 +73,18 @@ export function createAgent(context: AgentContext, options: AgentOptions): Agent
     maxCostUsd: () => services.policy().maxCostUsd,
     settings: config,
   });
+  const isSentBack = async (run: Run, steered: AbortSignal): Promise<boolean> => {
+    for (const feature of features) if (await feature.onAnswer?.(AbortSignal.any([run.signal, steered]))) return true;
+    return steered.aborted;
+  };
   const loop: AgentLoop = {
     async work(run) {
       for (const feature of features) await feature.onWorkStart?.();
-      return orchestrator.work(run);
+      for (;;) {
+        const outcome = await orchestrator.work(run);
+        if (outcome.status !== 'done' || !(await inbox.untilSteered((steered) => isSentBack(run, steered))))
+          return outcome;
+      }
     },
   };
   const runner = new Runner({ log, inbox, features, signal: config.signal, requireSound });
@@ -85,7 +94,9 @@ export function createAgent(context: AgentContext, options: AgentOptions): Agent
     await disposeInOrder(features);
   };
   const compact: Agent['compact'] = (run, focus) => conversation.compactor.compactAll(run, focus);
-  return { context, inbox, loop, runner, gate, reviewerFor, preview: () => conversation.preview(), compact, dispose };
+  const preview: Agent['preview'] = () => conversation.preview();
+  const noteUsersChange = (path: string): void => features.forEach((feature) => feature.onUsersChange?.(path));
+  return { context, inbox, loop, runner, gate, reviewerFor, preview, compact, noteUsersChange, dispose };
 }
 
 /** The host's tools, or else the default ones, and then those of the features. */

@@ -7,6 +7,7 @@ import { goalsFeature } from '../goal/feature.js';
 import { TaskGate } from '../goal/gate.js';
 import { mayChange } from '../goal/plan-rules.js';
 import { TrustAnswers } from '../guard/trust-answers.js';
+import { languagesFeature } from '../languages/feature.js';
 import { AgentLog } from '../loop/agent-log.js';
 import { settling } from '../loop/steer-source.js';
 import { mcpFeature } from '../mcp/feature.js';
@@ -62,13 +63,15 @@ function assemble(
 
   const gate = new TaskGate(context);
   const mcp = mcpFeature(context, config);
-  const subagents = createSubagents(context, gate, [mcp]);
+  const languages = languagesFeature(context, config);
+  const subagents = createSubagents(context, gate, [mcp, languages]);
   const features = [
     secretsFeature(context),
     replicasFeature(context, { isMain: true }),
     goalsFeature(context, gate),
     subagentsFeature(subagents),
     mcp,
+    languages,
     memoryFeature(context),
   ];
 

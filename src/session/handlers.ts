@@ -77,6 +77,7 @@ export function createHandlers(
 
     'run-in-workspace': ({ command }) => runInWorkspace(command, agent),
     'stop-process': ({ id }) => draft.commands.background.stop(id),
+    'file-changed': ({ path }) => void agent.noteUsersChange(path),
   };
 }
 

@@ -3,6 +3,7 @@ import { proposeLabel } from '../agents/tools/propose.js';
 import { askLabel } from '../goal/tools/ask.js';
 import { goalLabel } from '../goal/tools/goal.js';
 import { planLabel } from '../goal/tools/plan.js';
+import { symbolLabel } from '../languages/symbol-tool.js';
 import { callLabel } from '../mcp/call.js';
 import { findLabel } from '../mcp/find.js';
 import type { ToolLabel } from '../protocol/tool-label.js';
@@ -17,6 +18,7 @@ export function builtInToolLabels(): Record<string, ToolLabel> {
     ask: askLabel(),
     goal: goalLabel(),
     plan: planLabel(),
+    symbol: symbolLabel(),
     mcp_call: callLabel(),
     mcp_find: findLabel(),
   };

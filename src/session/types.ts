@@ -2,6 +2,7 @@ import type { CompareResult, ImproveResult } from '../agents/runs.js';
 import type { Agents } from '../agents/session-agents.js';
 import type { ChangeManager } from '../draft/review/change-manager.js';
 import type { GoalResult } from '../goal/runs.js';
+import type { LanguageSettings } from '../languages/catalog.js';
 import type { PromptPart } from '../loop/prompt/layers.js';
 import type { SteerSource } from '../loop/steer-source.js';
 import type { McpSettings } from '../mcp/servers.js';
@@ -30,7 +31,7 @@ import type { Thresholds, Verdict } from '../verify/verdict.js';
 import type { Receipt } from './receipt.js';
 import type { UnattendedOptions } from './unattended.js';
 
-export interface SessionConfig extends AgentConfig, McpSettings {}
+export interface SessionConfig extends AgentConfig, McpSettings, LanguageSettings {}
 
 /** What each command returns. A command that returns no promise has taken effect when `dispatch` returns. */
 export interface CommandResults {
@@ -62,6 +63,7 @@ export interface CommandResults {
   'review-trust': Promise<'trusted' | 'declined' | 'trusted-already'>;
   'run-in-workspace': Promise<RunResult>;
   'stop-process': Promise<void>;
+  'file-changed': undefined;
 }
 
 export interface Sent {

@@ -59,6 +59,8 @@ export interface Tool<Input = unknown> {
   variantOf?: string[];
   /** Whether a model is told of the tool. Any model may call it. Default: every model is told. */
   isOfferedTo?(model: string): boolean;
+  /** Whether the tool is of use in the project as it is now. No model is told of it until then. Default: always. */
+  isUsable?(): boolean;
   /** Default: the name, with a generic icon. */
   label?(): ToolLabel;
   description: string;
@@ -106,12 +108,11 @@ export function defineTool<Input>(tool: Tool<Input>): Tool<Input> {
 
 export class ToolRegistry {
   private readonly tools = new Map<string, Tool>();
-  private readonly specsByModel = new Map<string, ToolSpec[]>();
+  private readonly knownSpecs = new Map<string, ToolSpec[]>();
 
   register(tool: Tool): this {
     if (this.tools.has(tool.name)) throw new Refusal(`There is already a tool named ${tool.name}.`);
     this.tools.set(tool.name, tool);
-    this.specsByModel.clear();
     return this;
   }
 
@@ -154,9 +155,9 @@ export class ToolRegistry {
 
   /** The tools as a model is told of them. */
   specs(model = ''): ToolSpec[] {
-    return getOrCreate(this.specsByModel, model, () =>
-      this.all().flatMap((tool) => (tool.isOfferedTo?.(model) === false ? [] : specOf(tool, model))),
-    );
+    const offered = this.all().filter((tool) => tool.isOfferedTo?.(model) !== false && tool.isUsable?.() !== false);
+    const key = [model, ...offered.map(({ name }) => name)].join(' ');
+    return getOrCreate(this.knownSpecs, key, () => offered.map((tool) => specOf(tool, model)));
   }
 }
 

@@ -60,6 +60,7 @@ export interface VerifierDependencies extends CheckDependencies {
   flags: Flags;
   /** The user's real files, and not the draft. */
   workspace: Workspace;
+  findingSources: ((signal: AbortSignal) => Promise<Finding[]>)[];
   ratingOf: (content: string) => number | undefined;
 }
 
@@ -113,6 +114,8 @@ export class Verifier {
       findings: [...onPendingHunks(findings, work, snapshot), ...flags.removalsByTask(snapshot.hunks)],
     };
     if (!hunks) evidence.findings.push(...earlierWorkFindings(taskWork, evidence));
+    if (snapshot.hunks.length === pending.size)
+      for (const find of this.deps.findingSources) evidence.findings.push(...(await find(request.signal)));
     const secretPaths = new SecretPaths(this.deps.root);
     const shown = work.changes.filter(({ path }) => !secretPaths.has(path));
     if (review && shown.length > 0 && wantsOpinion(evidence, this.thresholds))

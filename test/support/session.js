@@ -33,6 +33,8 @@ export async function openSession({
     router: new ModelRouter([providerFor(model, provider)], 'ordered', budgetUsd),
     security: { requireApproval: false, writable: [project.shared], ...security },
     onEvent: (event) => events.push(event),
+    // What the developer happens to have installed must not decide a test.
+    languageServers: { pyright: false, 'rust-analyzer': false, gopls: false, clangd: false },
     ...rest,
   };
   const session = runId ? await resumeAgentSession(runId, config) : createAgentSession(config);

@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, Refusal } from '../../base/errors.js';
+import { localUrlsIn } from '../../exec/network/loopback.js';
+import { portsOfGroups, servedPorts } from '../../exec/network/tcp-table.js';
 import { whilePaused } from '../../exec/pause.js';
 import type { ProcessOptions, ProcessResult } from '../../exec/run-process.js';
+import { platform } from '../../platform/platform.js';
 import type { CommandEnd, Events } from '../../protocol/events/events.js';
 
 export interface ProcessReport {
@@ -12,6 +15,7 @@ export interface ProcessReport {
 }
 
 interface Running extends ProcessReport {
+  command: string;
   stop: AbortController;
   over: Promise<void>;
   pid?: number;
@@ -27,6 +31,19 @@ export class BackgroundProcesses {
 
   get running(): number {
     return this.all.filter(({ end }) => !end).length;
+  }
+
+  /** The processes that have not ended, the latest first. */
+  list(): (ProcessReport & { command: string })[] {
+    return this.all.flatMap(({ id, command, output, end }) => (end ? [] : { id, command, output })).reverse();
+  }
+
+  /** For processes without a sandbox: the ports of this machine on which they listen. */
+  async hostPorts(): Promise<number[]> {
+    if (platform.isPosix) return portsOfGroups(this.pids);
+    // Windows has no process groups, and a dev server prints its address.
+    const printed = this.list().flatMap(({ output }) => localUrlsIn(output).map(({ port }) => Number(port)));
+    return ((await servedPorts()) ?? []).filter((port) => printed.includes(port));
   }
 
   start(command: string, launch: (options: ProcessOptions) => Promise<ProcessResult>): number {
@@ -47,7 +64,7 @@ export class BackgroundProcesses {
         this.events.record({ type: 'process-end', id, end: result.end });
       })
       .catch((error: unknown) => process.emitWarning(`The end of a process was not logged: ${messageOf(error)}`));
-    const started: Running = { id, output: '', stop, over };
+    const started: Running = { id, command, output: '', stop, over };
     return this.all.push(started);
   }
 
@@ -65,8 +82,7 @@ export class BackgroundProcesses {
 
   /** For work on the replica. A dev server that kept running could remove a folder that Tiller is writing to. */
   whilePaused<T>(work: () => Promise<T>): Promise<T> {
-    const pids = this.all.flatMap(({ pid, end }) => (end ? [] : (pid ?? [])));
-    return whilePaused(pids, work);
+    return whilePaused(this.pids, work);
   }
 
   async stop(id: number): Promise<void> {
@@ -77,6 +93,10 @@ export class BackgroundProcesses {
 
   async stopAll(): Promise<void> {
     await Promise.all(this.all.map(({ id }) => this.stop(id)));
+  }
+
+  private get pids(): number[] {
+    return this.all.flatMap(({ pid, end }) => (end ? [] : (pid ?? [])));
   }
 
   private find(id: number): Running {

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { withMounts, type Mount } from '../../exec/bind.js';
+import type { Loopback } from '../../exec/network/loopback.js';
 import { runProcess, type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
 import { temporaryFolderIn, type SandboxBackend, type SandboxedCommand } from '../../exec/sandbox/backend.js';
 import { createBackend, type Sandbox } from '../../exec/sandbox/sandbox.js';
-import { runInShell } from '../../exec/shell.js';
+import { lineOf, runInShell, type Command } from '../../exec/shell.js';
 import { platform } from '../../platform/platform.js';
 import { overlap, pathWithin } from '../files/paths.js';
 import { withGitAccess } from './git/git-access.js';
@@ -43,7 +44,7 @@ export class ReplicaShell {
   ) {}
 
   async run(
-    command: string,
+    command: Command,
     setup: CommandSetup,
     external: ExternalPaths,
     options: ProcessOptions,
@@ -53,6 +54,11 @@ export class ReplicaShell {
     const hidden = [...setup.hidden, ...external.git.hidden, ...external.hidden];
     const launch = { command, setup: { ...setup, env, hidden }, external, backend };
     return this.options.isBound ? this.runBound(launch, options) : this.runInPlace(launch, options);
+  }
+
+  /** Undefined unless the latest command ran in a sandbox. */
+  loopback(): Loopback | undefined {
+    return this.open?.backend?.loopback();
   }
 
   temporaryFileAt(seenPath: string): string | undefined {
@@ -78,7 +84,9 @@ export class ReplicaShell {
     await removeTree(path.join(this.layout.scratch, SCRATCH_FOLDERS[scratch]));
   }
 
-  private runBound({ command, setup, external, backend }: Launch, options: ProcessOptions): Promise<ProcessResult> {
+  private runBound(launch: Launch, options: ProcessOptions): Promise<ProcessResult> {
+    const { setup, external, backend } = launch;
+    const command = lineOf(launch.command);
     const { root, tree } = this.layout;
     const { hidden, loginCopies, network } = setup;
     const cwd = this.options.workspace;
@@ -99,7 +107,10 @@ export class ReplicaShell {
     const { root, tree, prefix, paths } = this.layout;
     const cwd = path.resolve(tree, prefix);
     const relocation = relocationFor(paths);
-    const command = commandInCopy(launch.command, { real: root, copy: tree }, external.linked);
+    const command =
+      typeof launch.command === 'string'
+        ? commandInCopy(launch.command, { real: root, copy: tree }, external.linked)
+        : launch.command;
     const modules = path.join(this.layout.scratch, 'python');
     const env = envAt(relocation?.env(setup.env, cwd, modules) ?? setup.env, cwd, tree);
     const toReal = PathMap.toReal(withLinked(this.layout, external.linked));
@@ -113,7 +124,7 @@ export class ReplicaShell {
       ...copies.map((source) => ({ source, target: source, writable: !setup.isReadOnly })),
     ];
     const { end, output, whole } = await (backend?.run(
-      { command, cwd, env, mounts, hidden, loginCopies, network },
+      { command: lineOf(command), cwd, env, mounts, hidden, loginCopies, network },
       options,
     ) ?? runInShell(command, { cwd, env }, options));
     return { end, output: asWorkspace(output), whole: whole && asWorkspace(whole) };
@@ -138,7 +149,7 @@ export class ReplicaShell {
 }
 
 interface Launch {
-  command: string;
+  command: Command;
   setup: CommandSetup;
   external: ExternalPaths;
   backend: SandboxBackend | undefined;

@@ -52,6 +52,7 @@ export class ReplicaTree {
   private readonly programs: ProgramWatch;
   private readonly clock: TreeClock;
   private last: LastSync = { repositories: [], ruleFiles: [], leftOutData: [], linkedTo: [] };
+  private readonly touched = new Set<string>();
   private readonly canClone: boolean;
   private stopper = new AbortController();
   private readonly overlaid: TreeHost['overlaid'] = (file) => this.host.overlaid(file.slice(this.places.prefix.length));
@@ -215,6 +216,13 @@ export class ReplicaTree {
     const { finder } = this.changes;
     finder?.requireAudit();
     return finder?.hasWatched ?? false;
+  }
+
+  takeTouched(): string[] {
+    const files = [...this.touched].map((file) => this.inWorkspace(path.join(this.places.root, file)));
+    this.touched.clear();
+    this.folder.manifest.followers.add(this.touched);
+    return files;
   }
 
   differsAt(file: string): boolean {

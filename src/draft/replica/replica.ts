@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
+import type { Loopback } from '../../exec/network/loopback.js';
 import { hasSucceeded, type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
+import type { Argv } from '../../platform/types.js';
 import type { Events, LeftOut } from '../../protocol/events/events.js';
 import type { ChangeSet } from '../changes/change-set.js';
 import { stampsOf, type Overlay } from '../changes/snapshot.js';
@@ -46,6 +48,7 @@ export class Replica {
   /** Whether a command of the session that holds it has run in it. */
   isUsed = false;
   private mayHaveStaged = false;
+  private readonly readers = new Map<AbortController, Promise<unknown>>();
   private synced: SyncResult = { git: NO_GIT_ACCESS, bytes: 0, data: [], hidden: [], linked: [], secretFragments: [] };
   private readonly defaults: SyncOptions;
   private syncOptions: SyncOptions;
@@ -145,6 +148,37 @@ export class Replica {
     return this.shell.run(command, setup, this.synced, options);
   }
 
+  /** The workspace's path as commands see it. */
+  get seenAt(): string {
+    return this.options.isBound ? this.options.workspace : this.cwd;
+  }
+
+  /**
+   * Runs a program that only reads the replica, such as a language server. It does not count as a use of the replica,
+   * and is stopped when another session takes it. In a sandbox it cannot write there.
+   */
+  runReader(argv: Argv, setup: CommandSetup, options: ProcessOptions): Promise<ProcessResult> {
+    const stopper = new AbortController();
+    const signal = AbortSignal.any([options.signal, stopper.signal]);
+    const ended = this.shell.run(argv, { ...setup, isReadOnly: true }, this.synced, { ...options, signal });
+    this.readers.set(stopper, ended);
+    return ended.finally(() => this.readers.delete(stopper));
+  }
+
+  async stopReaders(): Promise<void> {
+    for (const stopper of this.readers.keys()) stopper.abort();
+    await Promise.allSettled(this.readers.values());
+  }
+
+  /** The paths that syncs and harvests have written or removed since the last call. The first call gives none. */
+  takeTouched(): Promise<string[]> {
+    return this.files.service.takeTouched();
+  }
+
+  loopback(): Loopback | undefined {
+    return this.shell.loopback();
+  }
+
   /** The text of each XML or TRX file that has been written since the last sync. */
   async writtenReports(): Promise<string[]> {
     const { relocation } = this;
@@ -204,6 +238,7 @@ export class Replica {
     const inTree = isWorkedIn ? await this.files.service.undoCommands(allowed) : 'nothing';
     const held = mostOf(inTree, holdsMore ? 'rebuildable' : 'nothing');
     if (held !== 'nothing' && held !== allowed) return { held, isVacated: false };
+    await this.stopReaders();
     await this.shell.clear('stand-ins');
     await this.shell.clear('secrets');
     this.isUsed = false;
@@ -212,6 +247,7 @@ export class Replica {
   }
 
   async release(isKept: boolean): Promise<void> {
+    await this.stopReaders();
     await this.shell.close();
     const { service } = this.files;
     if (!service.$closed)

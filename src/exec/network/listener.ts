@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { orUndefined } from '../../base/errors.js';
 import { platform } from '../../platform/platform.js';
-import { socketsOf } from './tcp-table.js';
+import { openFilesOf, processIds, socketsOf } from './tcp-table.js';
 
 export interface Listener {
   pid: number;
@@ -14,10 +14,9 @@ export function listenerOn(port: number): Listener | undefined {
   if (!platform.hasProc) return undefined;
   const sockets = socketsOf('self').filter((socket) => socket.isListening && socket.port === port);
   const links = sockets.map(({ inode }) => `socket:[${inode}]`);
-  for (const pid of fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
+  for (const pid of processIds()) {
     const at = `/proc/${pid}`;
-    const descriptors = orUndefined(() => fs.readdirSync(`${at}/fd`)) ?? [];
-    if (!descriptors.some((fd) => links.includes(orUndefined(() => fs.readlinkSync(`${at}/fd/${fd}`)) ?? ''))) continue;
+    if (!openFilesOf(pid).some((file) => links.includes(file))) continue;
     return orUndefined(() => ({
       pid: Number(pid),
       cwd: fs.readlinkSync(`${at}/cwd`),

@@ -11,6 +11,11 @@ process.on('message', ({ kind, address, port }, outer) => {
     const inner = net.connect({ host: 'localhost', port, autoSelectFamily: true, allowHalfOpen: true, noDelay: true });
     return require('node:stream').pipeline(outer.setNoDelay(), inner, outer, () => {});
   }
+  if (kind === 'connect') {
+    // A socket that has begun to read would lose its first bytes on the way.
+    const inner = new net.Socket().pause().connect({ host: 'localhost', port, autoSelectFamily: true });
+    return inner.on('error', () => process.send('refused')).on('connect', () => process.send('ready', inner));
+  }
   const socket = kind === 'udp' ? require('node:dgram').createSocket('udp4') : net.createServer();
   socket.on('error', () => process.send('taken')).on('listening', () => process.send('ready', socket));
   kind === 'udp' ? socket.bind(port, address) : socket.listen(port, address);
@@ -37,6 +42,11 @@ export class NamespaceSockets {
 
   async bindUdp(address: string, port: number): Promise<dgram.Socket | undefined> {
     return (await this.request({ kind: 'udp', address, port })) as dgram.Socket | undefined;
+  }
+
+  /** Undefined if nothing listens on this port of the namespace's loopback. */
+  async connect(port: number): Promise<net.Socket | undefined> {
+    return (await this.request({ kind: 'connect', port })) as net.Socket | undefined;
   }
 
   /** Joins a connection of the host to a port of the namespace's loopback, until `close` is called. */

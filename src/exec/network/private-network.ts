@@ -9,6 +9,7 @@ import { runProgram } from '../run-program.js';
 import { canonicalHost, endpointsOf, LOOPBACK, type Endpoint } from './destinations.js';
 import { Gateway } from './gateway.js';
 import { createHttpProxy, proxyEnv } from './http-proxy.js';
+import type { Loopback } from './loopback.js';
 import { serveNames } from './name-server.js';
 import { NamespaceSockets, type Enter } from './namespace-sockets.js';
 import type { NetworkAccess } from './network-access.js';
@@ -20,12 +21,13 @@ import { usersProxy } from './users-proxy.js';
 export const NAME_SERVER = '127.0.0.1';
 const OWN_ADDRESS = '127.0.0.1';
 const HTTPS = 443;
+const CONNECTOR_IDLE_MS = 30_000;
 
 /**
  * The network of a Linux sandbox, which has only a loopback. Each host that a command may reach gets an address on that
  * loopback, where the gateway listens. So programs need not know of a proxy, and their TLS is their own.
  */
-export class PrivateNetwork {
+export class PrivateNetwork implements Loopback {
   private readonly gateway = new Gateway();
   private readonly lock = new Mutex();
   private readonly addresses = new Map([[LOOPBACK, OWN_ADDRESS]]);
@@ -36,6 +38,9 @@ export class PrivateNetwork {
   private readonly announcedPorts = new Map<string, number>();
   private names: dgram.Socket | undefined;
   private proxy: { proxy: Server; server: net.Server; port: number } | undefined;
+
+  /** The helper that makes Tiller's own connections. A page needs many, so it stays for a while. */
+  private connector: { sockets: NamespaceSockets; idle: NodeJS.Timeout } | undefined;
 
   /** `pid` is that of a process in the namespace. */
   constructor(
@@ -69,8 +74,26 @@ export class PrivateNetwork {
     }
   }
 
+  ports(): Promise<number[]> {
+    return Promise.resolve(this.ownPorts({ isListening: true }));
+  }
+
+  connect(port: number): Promise<net.Socket> {
+    return this.lock.runExclusive(async () => {
+      this.connector ??= {
+        sockets: new NamespaceSockets(this.enter),
+        idle: setTimeout(() => void this.lock.runExclusive(() => this.closeConnector()), CONNECTOR_IDLE_MS).unref(),
+      };
+      this.connector.idle.refresh();
+      const socket = await this.connector.sockets.connect(port);
+      if (!socket) throw new Error(`Nothing listens on port ${port} in the draft.`);
+      return socket.setNoDelay();
+    });
+  }
+
   close(): Promise<void> {
-    return this.lock.runExclusive(() => {
+    return this.lock.runExclusive(async () => {
+      await this.closeConnector();
       for (const access of this.gateway.accesses) this.gateway.remove(access);
       this.closeUnused();
       this.names?.close();
@@ -78,6 +101,13 @@ export class PrivateNetwork {
       this.proxy?.proxy.closeConnections();
       this.names = this.proxy = undefined;
     });
+  }
+
+  private async closeConnector(): Promise<void> {
+    const { connector } = this;
+    this.connector = undefined;
+    clearTimeout(connector?.idle);
+    await connector?.sockets.close();
   }
 
   private async open(

@@ -1,6 +1,6 @@
 // The TCP sockets of a network, as the operating system lists them.
 import fs from 'node:fs';
-import { unlessMissing } from '../../base/errors.js';
+import { orUndefined, unlessMissing } from '../../base/errors.js';
 import { platform } from '../../platform/platform.js';
 import { runProgram } from '../run-program.js';
 
@@ -42,9 +42,29 @@ export async function servedPorts(): Promise<number[] | undefined> {
 /** The ports on which these process groups listen. */
 export async function portsOfGroups(groups: number[]): Promise<number[]> {
   if (groups.length === 0) return [];
+  if (platform.hasProc) {
+    const links = new Set(processIds().flatMap((pid) => (groups.includes(groupOf(pid)) ? openFilesOf(pid) : [])));
+    return listeningPorts(socketsOf('self').filter(({ inode }) => links.has(`socket:[${inode}]`)));
+  }
   const args = ['-nP', '-a', '-g', groups.join(), '-iTCP', '-sTCP:LISTEN', '-Fn'];
   const { stdout } = await runProgram('lsof', args, { reject: false });
   return [...stdout.matchAll(/^n.*:(\d+)$/gm)].map(([, port]) => Number(port));
+}
+
+/** The processes of a Linux system. */
+export function processIds(): string[] {
+  return fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name));
+}
+
+/** What the descriptors of a Linux process lead to. Empty for another user's process. */
+export function openFilesOf(pid: string): string[] {
+  const descriptors = orUndefined(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? [];
+  return descriptors.flatMap((fd) => orUndefined(() => fs.readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? []);
+}
+
+function groupOf(pid: string): number {
+  const stat = orUndefined(() => fs.readFileSync(`/proc/${pid}/stat`, 'utf8')) ?? '';
+  return Number(/\) \S \d+ (\d+) [^)]*$/.exec(stat)?.[1]);
 }
 
 /** The TCP sockets in the output of `netstat -an`, on macOS or Windows. */

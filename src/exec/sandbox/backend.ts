@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { SandboxUnavailable } from '../../protocol/events/permissions.js';
 import type { Mount } from '../bind.js';
+import type { Loopback } from '../network/loopback.js';
 import type { NetworkAccess } from '../network/network-access.js';
 import type { ProcessOptions, ProcessResult } from '../run-process.js';
 import { runProgram } from '../run-program.js';
@@ -22,6 +23,8 @@ export interface SandboxedCommand {
 /** Where the commands of one replica run. They share a temporary folder, package caches and a loopback. */
 export interface SandboxBackend {
   run(request: SandboxedCommand, options: ProcessOptions): Promise<ProcessResult>;
+  /** The way to the servers that the commands run. Undefined while they run none. Throws if there is no way. */
+  loopback(): Loopback | undefined;
   close(): Promise<void>;
 }
 

@@ -8,6 +8,7 @@ import { hasCode, messageOf } from '../../base/errors.js';
 import { platform } from '../../platform/platform.js';
 import type { SandboxUnavailable } from '../../protocol/events/permissions.js';
 import { bindsOf, type Mount } from '../bind.js';
+import type { Loopback } from '../network/loopback.js';
 import { NAME_SERVER, PrivateNetwork } from '../network/private-network.js';
 import { programPath } from '../program-path.js';
 import { runProcess, type ProcessOptions, type ProcessResult } from '../run-process.js';
@@ -83,6 +84,10 @@ export class Bubblewrap implements SandboxBackend {
     const hasFailed = result.end.kind === 'exited' && result.end.code === 1;
     const hasGone = hasFailed && masked.some((file) => file === unmounted && !fs.existsSync(file));
     return hasGone ? this.run(request, options) : result;
+  }
+
+  loopback(): Loopback | undefined {
+    return this.shared?.network;
   }
 
   close(): Promise<void> {

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import * as l10n from '@vscode/l10n';
 import { Mutex } from 'async-mutex';
 import { messageOf, Refusal } from '../../base/errors.js';
 import { WHOLE_NETWORK } from '../network/destinations.js';
-import { runProcess, UNATTENDED, type ProcessOptions, type ProcessResult } from '../run-process.js';
+import { hasInput, runProcess, UNATTENDED, type ProcessOptions, type ProcessResult } from '../run-process.js';
 import { runProgram } from '../run-program.js';
 import { networkEnv, temporaryFolderIn, type SandboxBackend, type SandboxedCommand } from './backend.js';
 import { KeepAliveProcess } from './keep-alive-process.js';
@@ -37,6 +38,7 @@ export class Container implements SandboxBackend {
     const isOnline = network.policy.allowed.includes(WHOLE_NETWORK);
     const flags = [
       ...['--pid', keepAlive, ...(isOnline ? [] : ['--network', keepAlive]), '--workdir', cwd],
+      ...(hasInput(options) ? ['--interactive'] : []),
       ...[temporary, ...mounts].flatMap(({ source, target, writable }) => [
         '--mount',
         ['type=bind', field(`source=${source}`), field(`target=${target}`), ...(writable ? [] : ['readonly'])].join(),
@@ -51,6 +53,10 @@ export class Container implements SandboxBackend {
     if (result.end.kind !== 'exited')
       await runProgram(this.container.engine, ['kill', name], { cwd: '/', reject: false });
     return result;
+  }
+
+  loopback(): never {
+    throw new Refusal(l10n.t("In the sandbox mode 'container', only commands can reach the draft's servers."));
   }
 
   async close(): Promise<void> {

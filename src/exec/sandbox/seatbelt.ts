@@ -6,6 +6,7 @@ import type { SandboxUnavailable } from '../../protocol/events/permissions.js';
 import { endpointsOf, LOOPBACK } from '../network/destinations.js';
 import { Gateway } from '../network/gateway.js';
 import { createHttpProxy, PROXY_USER, proxyEnv } from '../network/http-proxy.js';
+import { hostLoopback, type Loopback } from '../network/loopback.js';
 import { portsOfGroups, servedPorts } from '../network/tcp-table.js';
 import { usersProxy } from '../network/users-proxy.js';
 import { runProcess, type ProcessOptions, type ProcessResult } from '../run-process.js';
@@ -43,6 +44,10 @@ export class Seatbelt implements SandboxBackend {
     const url = `http://${PROXY_USER}:${password}@127.0.0.1:${proxy.port}`;
     const env = { ...proxyEnv(url, request.env), NODE_USE_ENV_PROXY: '1' };
     return this.start(request, options, { ports: [proxy.port], env, hasHosts }).finally(() => proxy.close(true));
+  }
+
+  loopback(): Loopback {
+    return hostLoopback(() => portsOfGroups([...this.running]));
   }
 
   close(): Promise<void> {

@@ -3,8 +3,9 @@ import path from 'node:path';
 import { unlessCode } from '../../base/errors.js';
 import { newlineOf } from '../../draft/changes/lines.js';
 import { readVersion } from '../../draft/files/disk.js';
+import { isDependency } from '../../draft/files/folder-kinds.js';
 import { IgnoreRules } from '../../draft/files/ignore-rules.js';
-import { isGitData, pathWithin } from '../../draft/files/paths.js';
+import { childOf, isGitData, pathWithin } from '../../draft/files/paths.js';
 import { repositoryAt, type Repository } from '../../draft/files/repository.js';
 import { SecretPaths } from '../../draft/files/secret-paths.js';
 import { TextFile } from '../../draft/files/text/text-file.js';
@@ -17,6 +18,8 @@ export interface MarkdownFile {
 }
 
 const MARKDOWN = /\.mdc?$|(^|\/)\.(cursor|cline)rules$/i;
+const MAX_SAMPLED_FOLDERS = 40;
+const MAX_SAMPLED_ENTRIES = 100;
 
 /** Reads the user's files for the prompt. It never reads the draft, or the model could write its own rules. */
 export class ProjectFiles {
@@ -84,6 +87,21 @@ export class ProjectFiles {
   entriesOf(folder: string): fs.Dirent[] {
     const entries = unlessUnreadable(() => fs.readdirSync(path.join(this.root, folder), { withFileTypes: true })) ?? [];
     return entries.sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
+  }
+
+  /** Enough of the visible files to tell what kind of project this is, the nearest to the top first. */
+  filesNearTop(): string[] {
+    const files: string[] = [];
+    const folders = [''];
+    for (const folder of folders) {
+      for (const entry of this.entriesOf(folder).slice(0, MAX_SAMPLED_ENTRIES)) {
+        const file = childOf(folder, entry.name);
+        if (entry.name.startsWith('.') || isDependency(`${file}/`)) continue;
+        if (!entry.isDirectory()) files.push(file);
+        else if (folders.length < MAX_SAMPLED_FOLDERS && this.isVisible(file, true)) folders.push(file);
+      }
+    }
+    return files;
   }
 
   private realPath(file: string): string | undefined {

@@ -2,6 +2,7 @@ import type { OpenQuestion } from '../questions.js';
 import type { AgentEvent } from './agents.js';
 import type { Attached, Attachment, Image } from './attachments.js';
 import type { ChangeLayer, StoredChange, StoredDecision, WorkspaceFollowing } from './changes.js';
+import type { CodeErrorEvent } from './code-errors.js';
 import type { LearningEvent } from './learning.js';
 import type { GuardEvent, Refusals } from './permissions.js';
 import type { Plan } from './plan.js';
@@ -63,6 +64,10 @@ export type Warning =
   | { kind: 'mcp-file'; message: string }
   /** An MCP server failed to start. The message says why. */
   | { kind: 'mcp-start'; server: string; message: string }
+  /** A language server has failed or is slow, so errors may go unseen. The message says how. */
+  | { kind: 'language-server'; message: string }
+  /** The model has started a server, and there is no browser to open it with. */
+  | { kind: 'no-browser'; message: string }
   /** A role's file has an error. */
   | { kind: 'role-file'; message: string }
   /** Some of the session's stored content is damaged or missing. The message says what that costs. */
@@ -235,6 +240,7 @@ export type RecordedEvent =
   /** An event of a sub-agent's own log. The main agent's conversation does not hold it. */
   | { type: 'agent-step'; id: string; event: RecordedEvent }
   | LearningEvent
+  | CodeErrorEvent
   | {
       type: 'tool-result';
       callId: string;
@@ -343,6 +349,8 @@ export type LiveEvent =
   | { type: 'consulting'; since: number }
   /** A verdict waits for the run without the task's work, which began while the model worked. */
   | { type: 'awaiting-baseline'; since: number }
+  /** The model has answered, and a language server has yet to say which errors its work has caused. */
+  | { type: 'awaiting-errors'; since: number }
   /** The check's result on the draft. The verdict follows after the runs that it is compared with. */
   | { type: 'first-result'; passed: boolean; summary: string }
   /** The search for needed hunks is in this run, of at most so many. */

@@ -32,6 +32,8 @@ export type FindingKind =
   | 'conflict-marker'
   | 'placeholder'
   | 'hard-coded'
+  /** A language server finds an error that the user's files do not have. */
+  | 'new-error'
   | 'flaky'
   /** The check reads ignored build output that was not made from the draft. */
   | 'stale-output'
@@ -66,7 +68,7 @@ export function isGap({ kind }: Finding): boolean {
 
 /** Whether a finding says that pending work may be broken, whatever the check's result. */
 export function isDoubt(finding: Finding): boolean {
-  return isGap(finding) || finding.kind === 'narrow-check' || finding.kind === 'earlier-work';
+  return isGap(finding) || ['narrow-check', 'earlier-work', 'new-error'].includes(finding.kind);
 }
 
 /** A model's opinion of the change. `score` goes from 0, for the old code in all respects, to 1. */

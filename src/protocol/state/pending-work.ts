@@ -1,3 +1,4 @@
+import type { CodeError } from '../events/code-errors.js';
 import type { SessionEvent } from '../events/events.js';
 import type { ProposedLesson } from '../events/learning.js';
 
@@ -11,6 +12,8 @@ export interface PendingWork {
   readonly hasJustDecided: boolean;
   /** How often the user has accepted or kept changes to a file, without undoing that. */
   readonly accepts: number;
+  /** The errors that language servers find in the draft, and not in the user's files. */
+  readonly errors: readonly CodeError[];
   /** Lessons that wait for the user's review. */
   readonly lessons: readonly ProposedLesson[];
 }
@@ -20,6 +23,7 @@ export const NO_PENDING_WORK: PendingWork = {
   installs: [],
   hasJustDecided: false,
   accepts: 0,
+  errors: [],
   lessons: [],
 };
 
@@ -43,6 +47,8 @@ export function reducePendingWork(work: PendingWork, event: SessionEvent): Pendi
       const isAccept = ['accept', 'keep'].includes(event.undone ?? event.decision);
       return { ...work, hasJustDecided: !isUndo, accepts: isAccept ? accepts + (isUndo ? -1 : 1) : accepts };
     }
+    case 'code-errors':
+      return { ...work, errors: event.errors };
     case 'lessons-proposed':
       return { ...work, lessons: [...lessons, ...event.lessons] };
     case 'lesson':

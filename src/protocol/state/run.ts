@@ -5,7 +5,7 @@ export type RunState =
   /** While it is 'working', the last item of the transcript shows what is going on. */
   | { kind: 'idle' | 'working' }
   /** It is 'waiting' for the model to begin its reply. */
-  | { kind: 'waiting' | 'summarising' | 'consulting' | 'awaiting-baseline'; since: number }
+  | { kind: 'waiting' | 'summarising' | 'consulting' | 'awaiting-baseline' | 'awaiting-errors'; since: number }
   /** The latest piece of the reply came at about `heardAt`. A tool call, which is not shown, has streamed since `callSince`. */
   | { kind: 'replying'; heardAt: number; callSince?: number | undefined }
   /** The model is asked again at `until`. */
@@ -35,6 +35,7 @@ export function reduceRun(run: RunState, event: SessionEvent): RunState {
     case 'summarising':
     case 'consulting':
     case 'awaiting-baseline':
+    case 'awaiting-errors':
       return { kind: event.type, since: event.since };
     case 'narrowing':
       return { kind: 'narrowing', run: event.run, maxRuns: event.maxRuns };

@@ -38,6 +38,8 @@ export function describeActivity(run: RunState, now: number): ActivityWords | un
       return timed(l10n.t('Consulting the model…'), run.since);
     case 'awaiting-baseline':
       return timed(l10n.t('Checking your files without the changes…'), run.since);
+    case 'awaiting-errors':
+      return timed(l10n.t('Waiting for the language server…'), run.since);
     case 'narrowing':
       return { text: l10n.t('Finding the needed hunks: run {0} of at most {1}', run.run, run.maxRuns) };
     case 'copying':

@@ -45,6 +45,7 @@ export interface RemarkItem {
     | 'distrusted'
     | 'improve'
     | 'sent-back'
+    | 'new-errors'
     | 'test';
   subject: string;
   body: string;

@@ -61,6 +61,10 @@ export function wordsOfWarning({ warning }: WarningItem): NoticeWords {
         title: l10n.t('The MCP server {0} failed to start', warning.server),
         ...withOutputApart(warning.message),
       };
+    case 'language-server':
+      return { title: l10n.t('New errors may go unseen'), ...withOutputApart(warning.message) };
+    case 'no-browser':
+      return { title: l10n.t('The model cannot look at the page'), detail: warning.message };
     case 'role-file':
       return { title: l10n.t('A role has an error'), detail: warning.message };
     case 'damaged-content':

@@ -41,6 +41,8 @@ export function wordsOfRemark(item: RemarkItem | RetryItem): RemarkWords {
       return { icon: 'workspace-untrusted', verb: l10n.t('Left out') };
     case 'sent-back':
       return { icon: 'reply', verb: l10n.t('Sent back') };
+    case 'new-errors':
+      return { icon: 'error', verb: l10n.t('New errors') };
     case 'test':
       return { icon: 'beaker', verb: l10n.t('A/B test') };
   }

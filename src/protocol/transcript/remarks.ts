@@ -1,3 +1,4 @@
+import { describeError } from '../events/code-errors.js';
 import type { EventOf, SessionEvent } from '../events/events.js';
 import type { Item, RemarkItem, RetryItem, WarningItem } from './items.js';
 
@@ -28,6 +29,10 @@ export function remarkOn(event: SessionEvent): RemarkItem | WarningItem | undefi
         event.server ?? event.file,
         `${event.file}\nSHA-256 ${event.digest}`,
       );
+    case 'errors-told': {
+      const [first] = event.added;
+      return first && remark('new-errors', first.message, event.added.map(describeError).join('\n'));
+    }
     case 'improve':
       return remark('improve', event.wish ?? '', event.wish ?? '');
     case 'experiment-start':

@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import * as lsp from 'vscode-languageserver-protocol';
+import { orUndefined } from '../../base/errors.js';
+
+const POLL_MS = 20;
+/** Some servers publish a file's errors in two steps: first the syntax, then the types. */
+const QUIET_MS = 300;
+/** Some servers publish nothing for a file without errors. One that names versions always publishes. */
+const SILENCE_MS = 10_000;
+
+/** Follows what a language server says unasked: whether it is at work, and which errors it has found. */
+export class ServerActivity {
+  private readonly published = new Map<string, lsp.PublishDiagnosticsParams>();
+  private readonly jobs = new Set<lsp.ProgressToken>();
+  /** rust-analyzer's own word on whether it has loaded the project. It outranks the jobs. */
+  private isQuiescent: boolean | undefined;
+  private namesVersions = false;
+  private heardAt = 0;
+
+  constructor(
+    connection: lsp.MessageConnection,
+    private readonly over: AbortSignal,
+  ) {
+    connection.onNotification(lsp.PublishDiagnosticsNotification.method, (list: lsp.PublishDiagnosticsParams) => {
+      this.published.set(keyOf(orUndefined(() => fileURLToPath(list.uri)) ?? ''), list);
+      this.namesVersions ||= typeof list.version === 'number';
+      this.heardAt = performance.now();
+    });
+    connection.onNotification('experimental/serverStatus', ({ quiescent }: { quiescent: boolean }) => {
+      this.isQuiescent = quiescent;
+    });
+    connection.onUnhandledProgress(({ token, value }) => {
+      const { kind } = value as { kind: string };
+      // An index of the whole project can take an hour, and errors do not need it.
+      if (kind === 'begin' && token !== 'backgroundIndexProgress') this.jobs.add(token);
+      if (kind === 'end') this.jobs.delete(token);
+    });
+  }
+
+  get isLoading(): boolean {
+    return this.isQuiescent === false;
+  }
+
+  async untilIdle(): Promise<void> {
+    while (!(this.isQuiescent ?? this.jobs.size === 0)) await this.pause();
+  }
+
+  forgetPublished(): void {
+    this.published.clear();
+    this.heardAt = performance.now();
+  }
+
+  /** The errors of these files, in their order, once the server has published them for these versions. */
+  async untilPublished(versions: Map<string, number>): Promise<lsp.Diagnostic[][]> {
+    for (;;) {
+      await this.untilIdle();
+      const lists = [...versions].map(([file, version]) => {
+        const list = this.published.get(keyOf(file));
+        return list && (!this.namesVersions || list.version === version) ? list.diagnostics : undefined;
+      });
+      const patience = lists.every(Boolean) ? QUIET_MS : this.namesVersions ? Infinity : SILENCE_MS;
+      if (performance.now() - this.heardAt >= patience) return lists.map((list) => list ?? []);
+      await this.pause();
+    }
+  }
+
+  /** Rejects once the server has ended. */
+  pause(): Promise<void> {
+    return sleep(POLL_MS, undefined, { signal: this.over });
+  }
+}
+
+/** Servers spell a Windows drive in either case. */
+function keyOf(file: string): string {
+  return file.replace(/^\w:/, (drive) => drive.toUpperCase());
+}
