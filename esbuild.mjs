@@ -46,6 +46,7 @@ const LAZY = {
   'mcp-stdio': '@modelcontextprotocol/client/stdio',
   'html-to-markdown': 'node-html-markdown',
   anthropic: '@anthropic-ai/sdk',
+  puppeteer: 'puppeteer-core/lib/esm/puppeteer/puppeteer-core-browser.js',
 };
 const leaveLazyOut = {
   name: 'leave-lazy-out',
@@ -115,7 +116,11 @@ const threads = {
 
 const webview = {
   ...common,
-  entryPoints: { main: 'src/webview/main.tsx', insights: 'src/webview/insights/main.tsx' },
+  entryPoints: {
+    main: 'src/webview/main.tsx',
+    insights: 'src/webview/insights/main.tsx',
+    preview: 'src/webview/preview/main.tsx',
+  },
   outdir: 'dist/webview',
   target: 'chrome120',
   loader: { '.ttf': 'file' },

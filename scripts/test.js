@@ -14,7 +14,7 @@ async function requireHost() {
 }
 
 const NEEDS = {
-  integration: [requireLinux, requireBubblewrap],
+  integration: [requireLinux, requireBubblewrap, requireChromium],
   headless: [requireLinux, requireBubblewrap, requireRedis],
   journeys: [requireLinux, requireBubblewrap, requireCodeServer, requireChromium],
   host: [requireHost],

@@ -52,7 +52,7 @@ export interface ServerKind {
   probe?: string[];
   /** Sent when the server starts, and by section when it asks for its configuration. */
   settings?: (python: string | undefined) => Record<string, unknown>;
-  /** The most files that are looked at after an edit. Default: 200. */
+  /** For a server that is slow to open a file: the most files that it is shown at once. */
   maxFiles?: number;
   /** The files of a folder use each other without an import. */
   sharesFolder?: true;

@@ -65,7 +65,8 @@ function neighboursOf(files: string[], { sharesFolder }: ServerKind, all: string
   return folders.size === 0 ? [] : all.filter((file) => folders.has(parentOf(file)));
 }
 
-function anyWordOf(words: string[]): string {
+/** A pattern for ripgrep. */
+export function anyWordOf(words: string[]): string {
   const alternatives = [...new Set(words)].filter(Boolean).slice(0, MAX_NAMES).map(escapeRegExp);
   return String.raw`\b{start-half}(${alternatives.join('|')})\b{end-half}`;
 }

@@ -15,7 +15,7 @@ const SETTLE_MS = 400;
 /** How long an edit's result waits for its errors. */
 const QUICK_MS = 3000;
 /** More than anyone reads. The rest are found once these are mended. */
-const MAX_ERRORS = 200;
+const MAX_ERRORS = 100;
 
 /** Keeps the session's list of the errors that the work has caused in step with the draft. */
 export class DraftErrors {

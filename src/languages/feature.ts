@@ -1,4 +1,3 @@
-import * as l10n from '@vscode/l10n';
 import { runsInstall } from '../draft/review/installs.js';
 import type { CodeError } from '../protocol/events/code-errors.js';
 import type { Finding } from '../protocol/events/verdicts.js';
@@ -16,7 +15,6 @@ export interface LanguagesFeature extends Feature {
   forAgent(context: AgentContext): Feature;
 }
 
-const MAX_FINDINGS = 20;
 /** Cargo and Go add a dependency to a store outside the project. */
 const FETCHES = /\b(cargo (add|fetch|update)|go (get|mod))\b/;
 
@@ -50,7 +48,7 @@ function agentsPart(context: AgentContext, servers: LanguageServers, errors: Dra
 
   context.findingSources.push(async (signal) => {
     await errors.settle({ approvals, signal });
-    return errors.isCurrent ? findingsOf(errors.errors) : [];
+    return errors.isCurrent ? errors.errors.map(findingOf) : [];
   });
   return {
     tools: [symbolTool(context, servers, () => hasServer)],
@@ -85,11 +83,6 @@ function agentsPart(context: AgentContext, servers: LanguageServers, errors: Dra
   };
 }
 
-function findingsOf(errors: readonly CodeError[]): Finding[] {
-  const kind = 'new-error';
-  const rest = errors.length - MAX_FINDINGS;
-  return [
-    ...errors.slice(0, MAX_FINDINGS).map(({ path, line, message }): Finding => ({ kind, path, line, message })),
-    ...(rest > 0 ? [{ kind, message: l10n.t('And {0} more new errors.', rest) } as const] : []),
-  ];
+function findingOf({ path, line, message }: CodeError): Finding {
+  return { kind: 'new-error', path, line, message };
 }

@@ -19,7 +19,7 @@ export async function renameSymbol(target: Target, newName: string, query: Symbo
   // A server may count the columns of a file on disk differently, as with a byte order mark. So it is shown each file.
   const first = await editsWith(mentions);
   const unseen = [...first.keys()].filter((file) => file !== target.path && !mentions.includes(file));
-  const edits = unseen.length > 0 ? await editsWith([...mentions, ...unseen]) : first;
+  const edits = unseen.length > 0 ? await editsWith([...unseen, ...mentions]) : first;
   if (edits.size === 0) throw new Refusal(`The server cannot rename ${target.name}. Use edit.`);
 
   const writes = [];
@@ -31,8 +31,13 @@ export async function renameSymbol(target: Target, newName: string, query: Symbo
 
   const excerpts = writes.map(({ excerpt }) => excerpt);
   const places = writes.map(({ path }) => `${path} (${edits.get(path)?.length ?? 0})`);
+  const left = abridged(await query.mentions(target.name), MAX_FILES_NAMED).join(', ');
+  const lines = [
+    `Renamed ${target.name} to ${newName} in ${abridged(places, MAX_FILES_NAMED).join(', ')}.`,
+    left && `[The word ${target.name} is left in ${left}. It may be in a comment or a string, or name something else.]`,
+  ];
   return {
-    content: `Renamed ${target.name} to ${newName} in ${abridged(places, MAX_FILES_NAMED).join(', ')}. Comments, strings and documents were not searched.`,
+    content: lines.filter(Boolean).join('\n'),
     display: {
       kind: 'diff',
       added: excerpts.reduce((sum, { added }) => sum + added, 0),

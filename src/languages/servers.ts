@@ -14,7 +14,7 @@ import { lineOf } from '../exec/shell.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import { warner } from '../runtime/warnings.js';
 import type { Approvals } from '../tools/approvals.js';
-import { languageOf, rootOf, serverKinds, type LanguageSettings, type ServerKind } from './catalog.js';
+import { languageOf, rootOf, serverKinds, type LanguageSettings } from './catalog.js';
 import type { LanguageClient } from './clients/client.js';
 import { RunningServer, ServerEnded, type Server } from './running-server.js';
 
@@ -45,8 +45,6 @@ export class LanguageServers {
   /** The user's answers, by the kind of server, where there is no sandbox. */
   private readonly answers = new Map<string, boolean>();
   private readonly asking = new Mutex();
-  /** A host may change the settings at any time. */
-  private known: (Pick<LanguageSettings, 'languageServers'> & { kinds: ServerKind[] }) | undefined;
   readonly warnOnce: (messages: string[]) => void;
 
   constructor(
@@ -64,15 +62,10 @@ export class LanguageServers {
     return this.settings.languageServerTimeoutMs ?? DEFAULT_TIMEOUT_MS;
   }
 
-  /** Whether any kind of server is for this file, installed or not. */
-  handles(file: string): boolean {
-    return this.kinds.some((kind) => languageOf(kind, file));
-  }
-
   /** The installed servers for these files, each with its files. */
   async serversFor(files: Iterable<string>): Promise<{ server: Server; files: string[] }[]> {
     const { cwd, draft } = this.context;
-    const { kinds } = this;
+    const { kinds } = serverKinds(this.settings);
     const roots = [draft.commands.workReplica?.cwd ?? [], cwd].flat();
     const byFolder = new Map<string, Server | undefined>();
     const groups = new Map<string, { server: Server; files: string[] }>();
@@ -115,7 +108,7 @@ export class LanguageServers {
   async sync(signal: AbortSignal): Promise<ReadyReplica> {
     const { commands, changeSet } = this.context.draft;
     const ready = await commands.sync(AbortSignal.any([signal, this.signal]));
-    const touched = await ready.replica.takeTouched();
+    const touched = await ready.replica.takeTouched('language servers');
     for (const running of this.running.values()) {
       if (running.replica !== ready.replica || touched.length > MAX_TOUCHED) running.stop();
       for (const file of running.isOver ? [] : touched) {
@@ -160,13 +153,6 @@ export class LanguageServers {
     this.lifetime.abort();
     this.restart();
     await Promise.all([...this.running.values()].map(({ ended }) => ended));
-  }
-
-  private get kinds(): ServerKind[] {
-    const { languageServers } = this.settings;
-    if (!this.known || this.known.languageServers !== languageServers)
-      this.known = { languageServers, kinds: serverKinds(this.settings).kinds };
-    return this.known.kinds;
   }
 
   private start(server: Server, ready: ReadyReplica): RunningServer {

@@ -7,6 +7,7 @@ import { abridged } from '../text/abridge.js';
 import { escapeRegExp } from '../text/patterns.js';
 import { languageOf } from './catalog.js';
 import type { LanguageClient, Span, SymbolEntry } from './clients/client.js';
+import { anyWordOf } from './dependents.js';
 import { draftTexts } from './draft-texts.js';
 import type { RunningServer, Server } from './running-server.js';
 import type { LanguageServers } from './servers.js';
@@ -18,8 +19,7 @@ export interface Target {
   position: Position;
 }
 
-/** A server finds a symbol only in the projects that it has loaded, and it loads those of the files that it is shown. */
-const MAX_MENTIONS = 50;
+const MAX_MENTIONS = 1000;
 const MAX_CANDIDATES = 10;
 /** Models count lines wrongly by a little. */
 const LINE_OFFSETS = [0, 1, -1, 2, -2];
@@ -42,10 +42,10 @@ export class SymbolQuery {
     return symbols.sort((a, b) => a.range.start.line - b.range.start.line);
   }
 
-  /** The project's own symbols whose names hold this text. */
-  async search(text: string): Promise<SymbolEntry[]> {
+  /** The project's own symbols whose names hold this text, or with `isWhole` are this text. */
+  async search(text: string, { isWhole = false } = {}): Promise<SymbolEntry[]> {
     const found: SymbolEntry[] = [];
-    for (const { files } of await this.servers.serversFor(await this.mentions(text))) {
+    for (const { files } of await this.servers.serversFor(await this.mentions(text, { isWhole }))) {
       const symbols = await this.ask(files, async (client, running) =>
         (await client.findSymbols(text)).flatMap((symbol) => {
           const file = running.relative(symbol.file);
@@ -64,7 +64,7 @@ export class SymbolQuery {
   async locate(given: { name: string; path?: string | undefined; line?: number | undefined }): Promise<Target> {
     const name = lastPartOf(given.name);
     if (given.path && given.line) return this.onLine(name, given.path, given.line - 1);
-    const symbols = given.path ? await this.outline(given.path) : await this.search(name);
+    const symbols = given.path ? await this.outline(given.path) : await this.search(name, { isWhole: true });
     const [only, ...others] = symbols.filter((symbol) => lastPartOf(symbol.name) === name);
     if (only && others.length > 0) {
       const places = [only, ...others].map(({ file, range }) => `${given.path ?? file}:${range.start.line + 1}`);
@@ -83,11 +83,14 @@ export class SymbolQuery {
     });
   }
 
-  /** Some files of the draft that hold this text. */
-  async mentions(text: string): Promise<string[]> {
+  /**
+   * The files of the draft that hold this name. A server is shown them all, since it searches only the projects of
+   * the files that it is shown, and just after its start it may not have listed the others.
+   */
+  async mentions(name: string, { isWhole = true } = {}): Promise<string[]> {
     const list = await this.files.list('', this.signal);
-    const query = { pattern: escapeRegExp(text), isOnePerFile: true, ignoresCase: true };
-    const matches = await list.search(query, { filter: (file) => this.servers.handles(file), limit: MAX_MENTIONS });
+    const query = { pattern: isWhole ? anyWordOf([name]) : escapeRegExp(name), ignoresCase: !isWhole };
+    const matches = await list.search({ ...query, isOnePerFile: true }, { filter: () => true, limit: MAX_MENTIONS });
     return matches.map(({ path }) => path);
   }
 
@@ -98,7 +101,7 @@ export class SymbolQuery {
     const ready = await servers.sync(signal);
     const pending = this.context.draft.changeSet.all().map(({ path }) => path);
     const own = [...paths, ...pending].filter((file) => languageOf(server.kind, file));
-    const texts = await draftTexts(own, this.files);
+    const texts = await draftTexts(own.slice(0, server.kind.maxFiles), this.files);
     const answer = servers.use(server, ready, async (client, running) => {
       await running.show(client, texts);
       return question(client, running);

@@ -19,6 +19,10 @@ export const macOs: Platform = {
   ignoresCase: true,
   hasProc: false,
   sandbox: 'seatbelt',
+  browserPaths: () =>
+    ['Google Chrome', 'Microsoft Edge', 'Chromium'].flatMap((name) =>
+      ['/', os.homedir()].map((top) => path.join(top, 'Applications', `${name}.app/Contents/MacOS`, name)),
+    ),
   // A PATH that the user has set may lack the folder of netstat and lsof.
   findProgram: (name) => posix.findProgram(name) ?? [`/usr/sbin/${name}`].find(isFile),
   sandboxRemedy: () => Promise.resolve(undefined),

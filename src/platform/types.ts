@@ -26,6 +26,8 @@ export interface Platform {
 
   /** The absolute path of a program on the PATH. The current folder is never searched. */
   findProgram(name: string): string | undefined;
+  /** Where Chrome, Edge and Chromium install themselves, other than on the PATH. */
+  browserPaths(): string[];
   shell(): Shell;
   start(argv: Argv, options: StartOptions): ProcessTree;
 

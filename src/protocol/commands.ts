@@ -101,6 +101,10 @@ export type Command =
   | { type: 'review-trust'; name: string }
   | { type: 'run-in-workspace'; command: string }
   | { type: 'stop-process'; id: number }
+  /** Serves the draft's app to the user. Default: the server that the model has started, or else the project's own. */
+  | { type: 'open-preview'; command?: string | undefined }
+  /** Also stops the server, if the preview started it. */
+  | { type: 'close-preview' }
   /** The user has changed this file, on disk or in an editor. A preview and the draft's errors then follow. */
   | { type: 'file-changed'; path: string };
 

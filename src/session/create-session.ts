@@ -22,6 +22,7 @@ import { OpenFolder } from '../store/folder-identity.js';
 import { Home } from '../store/home.js';
 import { Approvals } from '../tools/approvals.js';
 import type { ToolRegistry } from '../tools/tool.js';
+import { webFeature } from '../web/feature.js';
 import { createAgent, toolsOf } from './create-agent.js';
 import { createSubagents } from './create-subagent.js';
 import { Questions } from './questions.js';
@@ -64,7 +65,8 @@ function assemble(
   const gate = new TaskGate(context);
   const mcp = mcpFeature(context, config);
   const languages = languagesFeature(context, config);
-  const subagents = createSubagents(context, gate, [mcp, languages]);
+  const web = webFeature(context, config);
+  const subagents = createSubagents(context, gate, [mcp, languages, web]);
   const features = [
     secretsFeature(context),
     replicasFeature(context, { isMain: true }),
@@ -72,6 +74,7 @@ function assemble(
     subagentsFeature(subagents),
     mcp,
     languages,
+    web,
     memoryFeature(context),
   ];
 
@@ -87,7 +90,7 @@ function assemble(
       store.flush();
     },
   });
-  return { session: new Session({ agent, subagents, mcp, questions, store, folder, tools }), context };
+  return { session: new Session({ agent, subagents, mcp, web, questions, store, folder, tools }), context };
 }
 
 function createMainContext(

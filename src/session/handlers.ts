@@ -10,6 +10,7 @@ import { inferMode } from '../protocol/mode/infer-mode.js';
 import type { Run, RunOutcome } from '../protocol/run.js';
 import { resultOf, type RunResult } from '../runtime/runner.js';
 import { HANDOFF_TIMEOUT_MS } from '../tools/commands/handoff.js';
+import type { WebFeature } from '../web/feature.js';
 import { runCompaction } from './compact.js';
 import type { Questions } from './questions.js';
 import { reportDamage } from './reopen.js';
@@ -26,7 +27,7 @@ export function createHandlers(
   agent: Agent,
   subagents: Subagents,
   questions: Questions,
-  mcp: McpFeature,
+  { mcp, web }: { mcp: McpFeature; web: WebFeature },
 ): Handlers {
   const { context, inbox, runner } = agent;
   const { log, draft } = context;
@@ -77,6 +78,8 @@ export function createHandlers(
 
     'run-in-workspace': ({ command }) => runInWorkspace(command, agent),
     'stop-process': ({ id }) => draft.commands.background.stop(id),
+    'open-preview': ({ command }) => web.preview.open(command),
+    'close-preview': () => web.preview.close(),
     'file-changed': ({ path }) => void agent.noteUsersChange(path),
   };
 }

@@ -19,6 +19,8 @@ import type { EventLog } from '../store/event-log.js';
 import type { OpenFolder } from '../store/folder-identity.js';
 import type { ToolRegistry } from '../tools/tool.js';
 import { withThresholds, type Thresholds } from '../verify/verdict.js';
+import { devServerCommand } from '../web/dev-command.js';
+import type { WebFeature } from '../web/feature.js';
 import { commitMessage } from './commit-message.js';
 import { createHandlers, type Handlers } from './handlers.js';
 import { whenLogged } from './logged-messages.js';
@@ -31,6 +33,7 @@ interface Dependencies {
   agent: Agent;
   subagents: Subagents;
   mcp: McpFeature;
+  web: WebFeature;
   questions: Questions;
   store: EventLog;
   folder: OpenFolder;
@@ -57,7 +60,7 @@ export class Session implements AgentSession {
     this.changes = createReview(agent.context);
     this.agents = new Agents(agent, subagents);
     this.memory = new Memory(agent, subagents, folder);
-    this.handlers = createHandlers(this, agent, subagents, questions, deps.mcp);
+    this.handlers = createHandlers(this, agent, subagents, questions, deps);
   }
 
   get state(): SessionState {
@@ -97,6 +100,7 @@ export class Session implements AgentSession {
     this.context.draft.commands.replicas.warmUp(forCheck ? 'check' : 'work');
   holdsCommits: AgentSession['holdsCommits'] = async () =>
     (await this.context.draft.commands.workReplica?.holdsCommits()) ?? false;
+  devServerCommand: AgentSession['devServerCommand'] = () => devServerCommand(this.context);
   events: AgentSession['events'] = () => this.context.log.timeline.since(1);
   toolLabels: AgentSession['toolLabels'] = () => this.deps.tools.labels();
   waitingPlan: AgentSession['waitingPlan'] = () => this.state.task.proposedPlan;

@@ -8,6 +8,7 @@ import { callLabel } from '../mcp/call.js';
 import { findLabel } from '../mcp/find.js';
 import type { ToolLabel } from '../protocol/tool-label.js';
 import { createDefaultRegistry } from '../tools/default-registry.js';
+import { browserLabel } from '../web/browser-tool.js';
 
 /** The labels of Tiller's own tools, for a chat that is read without a session. */
 export function builtInToolLabels(): Record<string, ToolLabel> {
@@ -19,6 +20,7 @@ export function builtInToolLabels(): Record<string, ToolLabel> {
     goal: goalLabel(),
     plan: planLabel(),
     symbol: symbolLabel(),
+    browser: browserLabel(),
     mcp_call: callLabel(),
     mcp_find: findLabel(),
   };

@@ -23,15 +23,17 @@ import type { Attached, Attachment } from '../protocol/events/attachments.js';
 import type { LoggedEvent, SessionEvent } from '../protocol/events/events.js';
 import type { Plan } from '../protocol/events/plan.js';
 import type { Finding } from '../protocol/events/verdicts.js';
+import type { PreviewState } from '../protocol/preview.js';
 import type { SessionState } from '../protocol/state/state.js';
 import type { ToolLabel } from '../protocol/tool-label.js';
 import type { AgentConfig } from '../runtime/config.js';
 import type { RunResult } from '../runtime/runner.js';
 import type { Thresholds, Verdict } from '../verify/verdict.js';
+import type { BrowserSettings } from '../web/find-browser.js';
 import type { Receipt } from './receipt.js';
 import type { UnattendedOptions } from './unattended.js';
 
-export interface SessionConfig extends AgentConfig, McpSettings, LanguageSettings {}
+export interface SessionConfig extends AgentConfig, McpSettings, LanguageSettings, BrowserSettings {}
 
 /** What each command returns. A command that returns no promise has taken effect when `dispatch` returns. */
 export interface CommandResults {
@@ -63,6 +65,9 @@ export interface CommandResults {
   'review-trust': Promise<'trusted' | 'declined' | 'trusted-already'>;
   'run-in-workspace': Promise<RunResult>;
   'stop-process': Promise<void>;
+  /** Undefined if no server runs and no command is known to start one. */
+  'open-preview': Promise<PreviewState | undefined>;
+  'close-preview': Promise<void>;
   'file-changed': undefined;
 }
 
@@ -133,6 +138,8 @@ export interface AgentSession extends Dispatcher {
   runInWorkspace(command: string): Promise<RunResult>;
   /** Ends a background process, by the id in its 'process-start' event. */
   stopProcess(id: number): Promise<void>;
+  /** The command that starts the project's dev server, as the draft defines it. */
+  devServerCommand(): Promise<string | undefined>;
   /** With a `mode`, the task goes on in that. */
   injectSteer(message: string, focus?: string, options?: MessageOptions): void;
   /** With a `mode` it is a task of its own. Without, it goes on under the same plan and check. */

@@ -30,8 +30,10 @@ import { Notifier } from './notifier.js';
 import { ChatView } from './page/chat-view.js';
 import { Lookup } from './page/lookup.js';
 import { PageHandler } from './page/page-handler.js';
+import { Previews } from './preview/previews.js';
 import { reportError } from './report-error.js';
 import { ReviewComments } from './review/comments/review-comments.js';
+import { DraftDiagnostics } from './review/marks/draft-diagnostics.js';
 import { FileBadges } from './review/marks/file-badges.js';
 import { HunkMarks } from './review/marks/hunk-marks.js';
 import { ReviewActions } from './review/review-actions.js';
@@ -91,7 +93,10 @@ export class Workbench extends Disposables {
     const tree = this.own(new ChangesTree(chats, review, actions.repeats));
     const prompt = this.own(new TextView('tiller-prompt', "Tiller's prompt.txt"));
     const report = this.own(new TextView('tiller-setup', "Tiller's setup.txt"));
-    const insights = this.own(new InsightsPanel(chats, vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview')));
+    const assets = vscode.Uri.joinPath(context.extensionUri, 'dist', 'webview');
+    const insights = this.own(new InsightsPanel(chats, assets));
+    const previews = this.own(new Previews({ chats, review, view, assets, memory: context.workspaceState }));
+    this.own(new DraftDiagnostics(chats));
     this.own(new FocusTracker(chats, review.documents));
     this.own(new FileBadges(chats));
     this.own(new HunkMarks(chats, vscode.Uri.joinPath(context.extensionUri, 'media')));
@@ -102,6 +107,8 @@ export class Workbench extends Disposables {
       ...commandsOf({ chats, input, view, review, keys, models, prompt, report, fixes, warmUp: this.warmUp }),
       ...reviewCommandsOf({ chats, review, actions, tree, comments }),
       ...agentCommandsOf({ chats, view, insights }),
+      preview: () => previews.open(),
+      previewWithCommand: () => previews.open({ asks: true }),
     };
     this.chats = chats;
     this.view = view;

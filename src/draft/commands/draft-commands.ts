@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../../base/errors.js';
 import { localPortsOf } from '../../exec/network/destinations.js';
-import { hostLoopback, type Loopback } from '../../exec/network/loopback.js';
 import { runsPython, type PythonEnvironment } from '../../exec/python/environment.js';
 import { type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
 import type { Access } from '../../exec/sandbox/sandbox.js';
@@ -120,23 +119,17 @@ export class DraftCommands {
   }
 
   /** Starts a process that goes on in the work replica, where later commands keep its files up to date. */
-  start(command: string, signal: AbortSignal, access: Access = {}): Promise<number> {
+  start(command: string, signal: AbortSignal, access: Access = {}, env?: NodeJS.ProcessEnv): Promise<number> {
     return this.replicas.exclusively('work', async () => {
       const { replica, setup } = await this.ready(withNeedsOf(command, access), signal);
       this.noteStart(command, replica, setup);
-      return this.background.start(command, (options) => replica.run(command, setup, options));
+      return this.background.start(command, (options) => replica.run(command, setup, { ...options, env }));
     });
   }
 
   /** Makes the work replica the draft as it is now, for the processes that go on in it. */
   sync(signal: AbortSignal): Promise<ReadyReplica> {
     return this.replicas.exclusively('work', () => this.ready({ runsPython: true }, signal));
-  }
-
-  /** The way to the servers that background processes run. Undefined while there are no such processes. */
-  async loopback(): Promise<Loopback | undefined> {
-    if (this.background.running === 0) return undefined;
-    return (await this.hasSandbox()) ? this.workReplica?.loopback() : hostLoopback(() => this.background.hostPorts());
   }
 
   /** Refuses an access that no command of the model's can have now. */

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { getOrCreate } from '../../base/maps.js';
 import { statBelow } from '../files/disk.js';
 import { ignoreRulesAt } from '../files/ignore-rules.js';
 import { ancestorsOf, childOf } from '../files/paths.js';
@@ -52,7 +53,7 @@ export class ReplicaTree {
   private readonly programs: ProgramWatch;
   private readonly clock: TreeClock;
   private last: LastSync = { repositories: [], ruleFiles: [], leftOutData: [], linkedTo: [] };
-  private readonly touched = new Set<string>();
+  private readonly touched = new Map<string, Set<string>>();
   private readonly canClone: boolean;
   private stopper = new AbortController();
   private readonly overlaid: TreeHost['overlaid'] = (file) => this.host.overlaid(file.slice(this.places.prefix.length));
@@ -218,10 +219,11 @@ export class ReplicaTree {
     return finder?.hasWatched ?? false;
   }
 
-  takeTouched(): string[] {
-    const files = [...this.touched].map((file) => this.inWorkspace(path.join(this.places.root, file)));
-    this.touched.clear();
-    this.folder.manifest.followers.add(this.touched);
+  takeTouched(reader: string): string[] {
+    const touched = getOrCreate(this.touched, reader, () => new Set());
+    const files = [...touched].map((file) => this.inWorkspace(path.join(this.places.root, file)));
+    touched.clear();
+    this.folder.manifest.followers.add(touched);
     return files;
   }
 

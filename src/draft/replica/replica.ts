@@ -170,9 +170,9 @@ export class Replica {
     await Promise.allSettled(this.readers.values());
   }
 
-  /** The paths that syncs and harvests have written or removed since the last call. The first call gives none. */
-  takeTouched(): Promise<string[]> {
-    return this.files.service.takeTouched();
+  /** The paths that syncs and harvests have written or removed since this reader last asked. Its first call gives none. */
+  takeTouched(reader: string): Promise<string[]> {
+    return this.files.service.takeTouched(reader);
   }
 
   loopback(): Loopback | undefined {

@@ -1,28 +1,34 @@
 import type dns from 'node:dns';
+import http from 'node:http';
+import type net from 'node:net';
 import type { Server } from 'proxy-chain';
 import { LOOPBACK_HOSTS } from '../../base/loopback.js';
 import { canonicalHost, LOOPBACK } from './destinations.js';
 import type { Gateway } from './gateway.js';
+import { agentFor, join, type Loopback } from './loopback.js';
 import type { UsersProxy } from './users-proxy.js';
 
 export const PROXY_USER = 'tiller';
 
 /**
  * An HTTP proxy that lets through what the gateway admits, by way of the user's own proxy if they have one. TLS passes
- * through it unopened. With a `password`, it serves only clients that send it.
+ * through it unopened. With a `password`, it serves only clients that send it. A port of localhost on
+ * which a server of `own` listens leads to that server.
  */
 export async function createHttpProxy(
   gateway: Gateway,
   usersProxy: () => UsersProxy | undefined,
-  password?: string,
+  { password, own }: { password?: string; own?: Loopback } = {},
 ): Promise<Server> {
   const { Server, RequestError } = await import('proxy-chain');
   return new Server({
     host: '127.0.0.1',
     port: 0,
-    prepareRequestFunction: ({ request, hostname, port, isHttp, password: given }) => {
+    prepareRequestFunction: async ({ request, hostname, port, isHttp, password: given }) => {
       if (password !== undefined && given !== password) return { requestAuthentication: true };
       const endpoint = { host: canonicalHost(hostname), port };
+      if (own && endpoint.host === LOOPBACK && (await own.ports()).includes(port))
+        return isHttp ? { httpAgent: agentFor(own, port) } : { customConnectServer: tunnelTo(own, port) };
       if (!gateway.admits(request.socket, endpoint))
         throw new RequestError(`The sandbox has no connection to ${hostname}:${port}.`, 403);
       const url = `${isHttp ? 'http' : 'https'}://${hostname}:${port}`;
@@ -30,6 +36,12 @@ export async function createHttpProxy(
       return upstreamProxyUrl ? { upstreamProxyUrl } : { dnsLookup: gateway.lookupFor(endpoint) as typeof dns.lookup };
     },
   });
+}
+
+/** It never listens: the proxy hands it each connection. */
+function tunnelTo(own: Loopback, port: number): http.Server {
+  const server = new http.Server();
+  return server.removeAllListeners('connection').on('connection', (outer: net.Socket) => join(outer, own, port));
 }
 
 /** The variables that send programs to a proxy, whichever proxy their own settings name. */

@@ -39,7 +39,7 @@ export class Seatbelt implements SandboxBackend {
     const gateway = new Gateway();
     gateway.add(network);
     const password = randomUUID();
-    const proxy = await createHttpProxy(gateway, usersProxy, password);
+    const proxy = await createHttpProxy(gateway, usersProxy, { password });
     await proxy.listen();
     const url = `http://${PROXY_USER}:${password}@127.0.0.1:${proxy.port}`;
     const env = { ...proxyEnv(url, request.env), NODE_USE_ENV_PROXY: '1' };

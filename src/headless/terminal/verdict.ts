@@ -14,6 +14,7 @@ export function findingLines(findings: Finding[]): string[] {
 function labelOf(finding: Finding): string {
   if (finding.isNote) return 'Note: ';
   if (isWarning(finding)) return 'Warning: ';
+  if (finding.kind === 'new-error') return 'New error: ';
   if (finding.kind === 'old-failure') return 'Failed before too: ';
   return finding.kind === 'failing-test' ? 'Fails: ' : '';
 }

@@ -125,6 +125,8 @@ export class LspClient implements LanguageClient {
   }
 
   async findSymbols(query: string): Promise<SymbolEntry[]> {
+    // Pyright searches only the files that it has read.
+    for (const file of this.shown.keys()) await this.symbolsIn(file);
     return (
       (await this.request<lsp.SymbolInformation[]>(lsp.WorkspaceSymbolRequest.method, { query }))?.flatMap(symbolAt) ??
       []

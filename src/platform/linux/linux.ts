@@ -17,6 +17,7 @@ export const linux: Platform = {
   ignoresCase: false,
   hasProc: true,
   sandbox: 'bubblewrap',
+  browserPaths: () => ['/opt/google/chrome/chrome', '/opt/microsoft/msedge/msedge', '/snap/bin/chromium'],
   sandboxRemedy: () => Promise.resolve(bubblewrapRemedy()),
   administratorsFolder: () => '/etc/tiller',
   start: (argv, options) => startGroup(argv, options, findMarked),

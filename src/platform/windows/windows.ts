@@ -34,6 +34,16 @@ export const windows: Platform = {
   makePrivateFolder,
   administratorsFolder: () => path.join(programData(), 'Tiller'),
   findProgram: (name) => findOnPath(['.exe', '.cmd', '.bat'].map((ending) => name + ending)),
+  browserPaths: () =>
+    [
+      'Google/Chrome/Application/chrome.exe',
+      'Microsoft/Edge/Application/msedge.exe',
+      'Chromium/Application/chrome.exe',
+    ].flatMap((program) =>
+      [process.env.ProgramFiles, process.env['ProgramFiles(x86)'], localAppData()].flatMap((folder) =>
+        folder ? path.join(folder, program) : [],
+      ),
+    ),
   start: startInJob,
   openLocked: (file) => openExclusively(file, UV_FS_O_EXLOCK),
   watchTree: (root, listener, options) => new RecursiveWatcher(directoryChanges, root, listener, options),

@@ -1,3 +1,4 @@
+import type { PreviewState } from '../preview.js';
 import type { OpenQuestion } from '../questions.js';
 import type { AgentEvent } from './agents.js';
 import type { Attached, Attachment, Image } from './attachments.js';
@@ -358,6 +359,7 @@ export type LiveEvent =
   /** The output so far of the command or check that is running. */
   | { type: 'output'; output: string }
   | { type: 'copying'; done: number; total?: number }
+  | { type: 'preview'; preview: PreviewState | undefined }
   | { type: 'agent-progress'; id: string; event: LiveEvent }
   /** Only for a host that lists the question's kind in `SessionConfig.questions`. */
   | ({ type: 'question' } & OpenQuestion)

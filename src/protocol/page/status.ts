@@ -28,7 +28,7 @@ export interface FindingLine {
   /** The finding's index in the verdict. */
   index: number;
   /** A 'doubt' says that the result does not show what it seems to. */
-  role: 'warning' | 'note' | 'failure' | 'old-failure' | 'doubt' | 'remark';
+  role: 'warning' | 'note' | 'error' | 'failure' | 'old-failure' | 'doubt' | 'remark';
   message: string;
   path?: string | undefined;
   line?: number | undefined;
@@ -110,6 +110,7 @@ export const ACTIONS = [
   'reject-spare',
   'repair',
   'review-all',
+  'preview',
   'undo',
   'export-patch',
   'toggle-try',
@@ -187,6 +188,9 @@ export interface Status extends ShownChips {
   files: FileLine[];
   processes: PendingWork['processes'];
   installs: PendingWork['installs'];
+  /** The draft's new errors, unless the verdict lists them. */
+  errors: PendingWork['errors'];
+  canPreview: boolean;
   /** The decision just made, in words. */
   undoable?: string;
   /** Whether a commit of what has been accepted is the next step. */

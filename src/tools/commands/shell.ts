@@ -29,12 +29,14 @@ const destination = z
   .refine((text) => parseDestination(text) !== undefined, 'Expected a host, or host:port')
   .overwrite((text) => parseDestination(text) ?? text);
 
+export const hostsSchema = z.array(destination).max(MAX_HOSTS);
+
 const schema = z.object({
   command: z.string().min(1),
   workdir: z.string().optional(),
   timeout: z.number().positive().optional(),
   network: z.boolean().optional(),
-  hosts: z.array(destination).max(MAX_HOSTS).optional(),
+  hosts: hostsSchema.optional(),
   port: z
     .number()
     .refine((port) => Number.isInteger(port) && port > 0 && port < 2 ** 16, 'Expected a port')

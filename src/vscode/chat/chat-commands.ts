@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { chatRecordOf } from '../../session/chat-record.js';
 import { ensureIdle } from '../goal/goals.js';
 import { plainText } from '../plain-text.js';
-import { readOnlyError } from './chat-preview.js';
+import { readOnlyError } from './read-only-chat.js';
 import type { Chats, StoredChat } from './chats.js';
 import type { Chat, ChatPlace } from './chat.js';
 
@@ -13,7 +13,7 @@ export type ChatCommand = (chats: Chats, chat: ChatInfo) => Promise<unknown>;
 export async function onChatInFront(chats: Chats, command: ChatCommand): Promise<void> {
   const chat = await chats.find();
   if (chat) await command(chats, { ...chat.place, title: chat.title, undecided: chat.files.list.length });
-  else if (chats.preview) throw readOnlyError();
+  else if (chats.readOnly) throw readOnlyError();
   else void vscode.window.showInformationMessage(vscode.l10n.t('Nothing has been said in this chat yet.'));
 }
 
@@ -59,7 +59,7 @@ export async function exportChat(chats: Chats, { runId, folder, title }: ChatInf
 
 /** Closing the empty chat goes back to the last open one. */
 export async function closeChat(chats: Chats, runId: string | undefined): Promise<void> {
-  if (runId !== undefined && chats.previews.has(runId)) return chats.close(runId);
+  if (runId !== undefined && chats.readOnlyChats.has(runId)) return chats.close(runId);
   const chat = runId === undefined ? undefined : await chats.find(runId);
   if (!chat) return chats.show([...chats.open.keys()].at(-1));
   const title = plainText(chat.title);

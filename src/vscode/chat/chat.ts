@@ -55,6 +55,8 @@ export class Chat extends Disposables {
   readonly toolLabels: Record<string, ToolLabel>;
   /** The name that the user has given it. */
   name: string | undefined;
+  /** Whether the draft has a dev server that Tiller knows how to start. */
+  private hasDevServer = false;
   private readonly worked = this.own(new vscode.EventEmitter<void>());
   /** The agent has come to the end of a run by itself. */
   readonly onDidWork = this.worked.event;
@@ -111,6 +113,8 @@ export class Chat extends Disposables {
       }),
     );
     for (const { onDidChange } of [this.files, this.verdicts]) this.own(onDidChange(() => this.changed.fire()));
+    this.own(this.files.onDidTouch((path) => session.dispatch({ type: 'file-changed', path })));
+    this.own(this.files.onDidChange(() => this.lookForDevServer()));
     // The draft includes the user's own files, so their edits make a verdict stale too.
     for (const event of [this.files.onDidChange, this.files.onDidTouch])
       this.own(event(() => (this.isRunning && !isHandoff(this.state.question)) || this.verdicts.refreshSoon()));
@@ -133,6 +137,10 @@ export class Chat extends Disposables {
     const { subagents, pendingWork } = this.state;
     const isWatching = subagents.watches.some(({ agent, offer }) => agent.state !== 'stopped' || offer);
     return !this.isRunning && !isWatching && this.files.list.length + pendingWork.processes.length === 0;
+  }
+
+  get canPreview(): boolean {
+    return this.hasDevServer || this.state.pendingWork.processes.length > 0;
   }
 
   get place(): ChatPlace {
@@ -242,6 +250,15 @@ export class Chat extends Disposables {
     if (!result || result.status === 'aborted' || this.isRunning) return;
     this.worked.fire();
     if (result.status !== 'failed') this.proposeLessons();
+  }
+
+  private lookForDevServer(): void {
+    if (this.hasDevServer || this.files.list.length === 0) return;
+    const found = (command: string | undefined): void => {
+      this.hasDevServer = command !== undefined;
+      if (this.hasDevServer) this.changed.fire();
+    };
+    this.session.devServerCommand().then(found, (error: unknown) => log.warn(messageOf(error)));
   }
 
   private fail(error: unknown): undefined {

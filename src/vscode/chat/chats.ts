@@ -16,7 +16,7 @@ import { reportError } from '../report-error.js';
 import { EditorMcp } from '../security/editor-mcp.js';
 import { Bookmarks } from './bookmarks.js';
 import { ChatOpener } from './chat-opener.js';
-import { ChatPreview, readOnlyError } from './chat-preview.js';
+import { ReadOnlyChat, readOnlyError } from './read-only-chat.js';
 import type { ChatStorage } from './chat-storage.js';
 import { Chat, type ChatPlace } from './chat.js';
 import { ModeChoice } from './mode-choice.js';
@@ -26,12 +26,12 @@ export type StoredChat = StoredSession & { folder: vscode.Uri };
 
 /** The window's open chats. One is in front, and only its changes are under review. */
 export class Chats extends Disposables {
-  /** Undefined for a new chat, which has no session until something is said in it, and while a preview is in front. */
+  /** Undefined for a new chat, which has no session until something is said in it, and while a read-only chat is in front. */
   current: Chat | undefined;
   readonly open = new Map<string, Chat>();
-  /** Read-only views of chats that another window holds. `preview` is the view in front, if any. */
-  readonly previews = new Map<string, ChatPreview>();
-  preview: ChatPreview | undefined;
+  /** Read-only views of chats that another window holds. `readOnly` is the view in front, if any. */
+  readonly readOnlyChats = new Map<string, ReadOnlyChat>();
+  readOnly: ReadOnlyChat | undefined;
   readonly home: string;
   readonly trySwitch: TrySwitch;
   readonly modes: ModeChoice;
@@ -86,7 +86,7 @@ export class Chats extends Disposables {
   /** The open chat with this run id. Throws for one that another window holds. */
   async findToWrite(runId: string): Promise<Chat | undefined> {
     const chat = await this.find(runId);
-    if (this.previews.has(runId)) throw readOnlyError();
+    if (this.readOnlyChats.has(runId)) throw readOnlyError();
     return chat;
   }
 
@@ -120,7 +120,7 @@ export class Chats extends Disposables {
   /** Has the window that holds a chat close it, and opens it here. */
   async takeOver(runId: string): Promise<void> {
     await this.lock.runExclusive(async () => {
-      const place = this.previews.get(runId)?.place;
+      const place = this.readOnlyChats.get(runId)?.place;
       if (place) await this.bringToFront(this.register(await this.opener.takeOver(place, () => this.bookmark(place))));
     });
   }
@@ -156,7 +156,7 @@ export class Chats extends Disposables {
       const known = next && this.open.get(next.runId);
       await this.bringToFront(known ?? (next && (await this.openStored(next))));
       const isUsed = previous && this.deps.input.hasContent(previous.session.runId);
-      const mayClose = previous?.isSettled && !isUsed && !known && !keepsOpen && !this.preview;
+      const mayClose = previous?.isSettled && !isUsed && !known && !keepsOpen && !this.readOnly;
       if (mayClose && !(await previous.session.holdsCommits())) this.end(previous);
       return this.current;
     });
@@ -166,7 +166,7 @@ export class Chats extends Disposables {
   async matchFolderOf(file: vscode.Uri | undefined): Promise<void> {
     const front = await this.find();
     const folder = file && vscode.workspace.getWorkspaceFolder(file)?.uri;
-    if (this.preview ?? (front && folder && folder.toString() !== front.workspace.folder.toString()))
+    if (this.readOnly ?? (front && folder && folder.toString() !== front.workspace.folder.toString()))
       await this.switchTo();
   }
 
@@ -174,10 +174,10 @@ export class Chats extends Disposables {
   async close(runId: string): Promise<void> {
     await this.lock.runExclusive(async () => {
       const chat = this.open.get(runId);
-      if (runId === (this.current ?? this.preview)?.place.runId)
+      if (runId === (this.current ?? this.readOnly)?.place.runId)
         await this.bringToFront([...this.open.values()].findLast((other) => other !== chat));
       if (chat) this.end(chat);
-      else if (this.dropPreview(runId)) await this.bookmarks.remove(runId);
+      else if (this.dropReadOnly(runId)) await this.bookmarks.remove(runId);
     });
     await this.closing.get(runId);
   }
@@ -227,12 +227,12 @@ export class Chats extends Disposables {
   private async reopen(place: ChatPlace): Promise<void> {
     const chat = await this.opener.resume(place);
     if (chat) this.register(chat);
-    else await this.startPreview(place, 'held');
+    else await this.startReadOnly(place, 'held');
   }
 
-  private async openStored(place: ChatPlace): Promise<Chat | ChatPreview> {
+  private async openStored(place: ChatPlace): Promise<Chat | ReadOnlyChat> {
     await this.closing.get(place.runId);
-    const known = this.previews.get(place.runId);
+    const known = this.readOnlyChats.get(place.runId);
     const chat = await this.opener
       .resume(place, () => this.bookmark(place))
       .catch(async (error: unknown) => {
@@ -241,7 +241,7 @@ export class Chats extends Disposables {
       });
     if (chat) return this.register(chat);
     await known?.refresh();
-    return known ?? this.startPreview(place, 'held');
+    return known ?? this.startReadOnly(place, 'held');
   }
 
   /** Marks all logged messages as returned, so that reopening the chat does not return them again. */
@@ -251,7 +251,7 @@ export class Chats extends Disposables {
   }
 
   private async startNew(folder: vscode.Uri): Promise<Chat> {
-    if (this.current ?? this.preview) await this.bringToFront(undefined);
+    if (this.current ?? this.readOnly) await this.bringToFront(undefined);
     const chat = this.register(await this.opener.create(folder));
     const { runId } = chat.session;
     cleanUpReplicas({ home: this.home, idleMs: REPLICA_LIFE_MS }).catch(reportError);
@@ -261,44 +261,44 @@ export class Chats extends Disposables {
     return chat;
   }
 
-  private async startPreview(place: ChatPlace, cause: ChatPreview['cause']): Promise<ChatPreview> {
-    const preview: ChatPreview = new ChatPreview(place, cause, {
+  private async startReadOnly(place: ChatPlace, cause: ReadOnlyChat['cause']): Promise<ReadOnlyChat> {
+    const readOnly: ReadOnlyChat = new ReadOnlyChat(place, cause, {
       catalog: this.catalogOf(place.folder),
       logFile: this.logOf(place),
-      isInFront: () => this.preview === preview,
+      isInFront: () => this.readOnly === readOnly,
     });
-    await preview.refresh();
-    preview.onDidChange(() => this.changed.fire());
-    this.previews.set(place.runId, preview);
+    await readOnly.refresh();
+    readOnly.onDidChange(() => this.changed.fire());
+    this.readOnlyChats.set(place.runId, readOnly);
     this.changed.fire();
-    return preview;
+    return readOnly;
   }
 
-  private dropPreview(runId: string): boolean {
-    this.previews.get(runId)?.dispose();
+  private dropReadOnly(runId: string): boolean {
+    this.readOnlyChats.get(runId)?.dispose();
     this.changed.fire();
-    return this.previews.delete(runId);
+    return this.readOnlyChats.delete(runId);
   }
 
   private register(chat: Chat): Chat {
-    this.dropPreview(chat.session.runId);
+    this.dropReadOnly(chat.session.runId);
     this.open.set(chat.session.runId, chat);
     // A plan that waited when the chat was closed or reloaded is asked again.
     if (chat.state.task.proposedPlan && !findBlocker()) void chat.start({ type: 'continue' });
     return chat;
   }
 
-  /** Gives a chat up to another window. A preview stays in this window, and says why. */
-  private async handOver(chat: Chat, cause: ChatPreview['cause']): Promise<void> {
+  /** Gives a chat up to another window. A read-only view stays in this window, and says why. */
+  private async handOver(chat: Chat, cause: ReadOnlyChat['cause']): Promise<void> {
     const { runId } = chat.session;
     // Closing starts outside the lock, which an open picker can hold for ever while the other window waits.
     const closed = this.opener.handOver(chat).catch((error: unknown) => log.warn(messageOf(error)));
     await this.lock.runExclusive(async () => {
       await closed;
       if (this.open.get(runId) !== chat) return;
-      const preview = await this.startPreview(chat.place, cause);
+      const readOnly = await this.startReadOnly(chat.place, cause);
       this.open.delete(runId);
-      if (this.current === chat) await this.bringToFront(preview);
+      if (this.current === chat) await this.bringToFront(readOnly);
     });
   }
 
@@ -333,9 +333,9 @@ export class Chats extends Disposables {
     this.changed.fire();
   }
 
-  private async bringToFront(chat: Chat | ChatPreview | undefined): Promise<void> {
+  private async bringToFront(chat: Chat | ReadOnlyChat | undefined): Promise<void> {
     this.current = chat instanceof Chat ? chat : undefined;
-    this.preview = chat instanceof ChatPreview ? chat : undefined;
+    this.readOnly = chat instanceof ReadOnlyChat ? chat : undefined;
     this.deps.input.show(chat?.place.runId ?? null);
     for (const emitter of [this.changed, this.filesChanged]) emitter.fire();
     await this.bookmarks.bringToFront(chat?.place.runId);

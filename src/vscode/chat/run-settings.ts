@@ -18,6 +18,8 @@ type RunSettings = Pick<
   | 'lessonTokens'
   | 'python'
   | 'env'
+  | 'languageServers'
+  | 'browserPath'
 >;
 
 export function runSettings(folder: vscode.Uri): RunSettings {
@@ -38,6 +40,8 @@ export function runSettings(folder: vscode.Uri): RunSettings {
     lessonTokens: settings.get('lessons.maxTokens'),
     python: () => selectedPython(folder),
     env: terminalVariables(folder),
+    languageServers: settings.inspect<SessionConfig['languageServers']>('languageServers')?.globalValue,
+    browserPath: settings.inspect<string>('browser.path')?.globalValue,
   };
 }
 

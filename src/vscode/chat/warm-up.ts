@@ -40,13 +40,13 @@ export class WarmUp extends Disposables {
 
   private start(text: string): void {
     if (text === '') this.last.at = 0;
-    const { current, preview } = this.chats;
+    const { current, readOnly } = this.chats;
     const forCheck = CHECKS_FIRST.test(text);
     const key = `${current?.session.runId} ${forCheck}`;
     const isRecent = this.last.key === key && Date.now() - this.last.at < INTERVAL_MS;
     // A slash command alone, such as /help, may need no copy.
     const isTask = /^(\/\S+\s+\S|\s*[^\s/])/.test(text);
-    if (!isTask || isRecent || preview || current?.isRunning || findBlocker()) return;
+    if (!isTask || isRecent || readOnly || current?.isRunning || findBlocker()) return;
     this.last = { key, at: Date.now() };
     try {
       void (current?.session ?? this.spare())?.warmUp({ forCheck });

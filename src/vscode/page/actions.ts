@@ -18,6 +18,7 @@ const COMMANDS: Record<PageAction, string> = {
   'export-patch': 'tiller.exportPatch',
   'toggle-try': 'tiller.toggleTryAfterEveryRun',
   'review-all': 'tiller.reviewAllFiles',
+  preview: 'tiller.preview',
   'set-up-model': 'tiller.setUpModel',
   'model-settings': 'tiller.openModelSettings',
   'pick-model': 'tiller.pickModel',

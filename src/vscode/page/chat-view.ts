@@ -156,7 +156,7 @@ export class ChatView extends Disposables {
   private update(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    const chat = this.chats.current ?? this.chats.preview;
+    const chat = this.chats.current ?? this.chats.readOnly;
     if (!this.sent) return;
     this.showTitle(chat?.title);
 

@@ -144,9 +144,9 @@ export class PageHandler {
   private async showChat(runId: string | undefined): Promise<void> {
     const { chats } = this.deps;
     if (runId === undefined || chats.open.has(runId)) return chats.show(runId);
-    const preview = chats.previews.get(runId);
-    await chats.switchTo(preview?.place ?? (await chats.stored()).find((stored) => stored.runId === runId), {
-      keepsOpen: preview !== undefined,
+    const readOnly = chats.readOnlyChats.get(runId);
+    await chats.switchTo(readOnly?.place ?? (await chats.stored()).find((stored) => stored.runId === runId), {
+      keepsOpen: readOnly !== undefined,
     });
   }
 }

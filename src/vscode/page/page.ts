@@ -11,8 +11,13 @@ export function loadChatPage(webview: vscode.Webview, extension: vscode.Uri): vo
   webview.html = pageOf('main', webview, assets);
 }
 
-/** The HTML of the chat or insights page. Its policy allows one script, the extension's styles and font, and inline images. */
-export function pageOf(entry: 'main' | 'insights', webview: vscode.Webview, assets: vscode.Uri): string {
+/** The HTML of one of Tiller's pages. Its policy allows one script, the extension's styles and font, and inline images. */
+export function pageOf(
+  entry: 'main' | 'insights' | 'preview',
+  webview: vscode.Webview,
+  assets: vscode.Uri,
+  { frameOrigin }: { frameOrigin?: string } = {},
+): string {
   const nonce = randomUUID();
   const asset = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
   const policy = [
@@ -23,6 +28,7 @@ export function pageOf(entry: 'main' | 'insights', webview: vscode.Webview, asse
     `style-src ${webview.cspSource}`,
     `font-src ${webview.cspSource}`,
     'img-src data:',
+    ...(frameOrigin ? [`frame-src ${frameOrigin}`] : []),
   ];
   return `<!doctype html>
 <html lang="${encodeURIComponent(vscode.env.language)}">

@@ -12,7 +12,7 @@ import { chipOf } from '../../protocol/transcript/transcript.js';
 import { builtInToolLabels } from '../../session/tool-labels.js';
 import { agentCommandIn } from '../agents/start-agents.js';
 import { folderOffersOf } from '../chat/ask-in-folder.js';
-import type { ChatPreview } from '../chat/chat-preview.js';
+import type { ReadOnlyChat } from '../chat/read-only-chat.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { splitModeCommand } from '../chat/mode-choice.js';
@@ -34,12 +34,14 @@ export function statusOf(chats: Chats, input: InputBox): Status {
   const { transcript, task, goal, result, queue, spending, pendingWork, subagents } = state;
   const isIdle = activityOf(chat).kind === 'idle';
   const hasManyFolders = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
+  const verdict = chat && verdictCard(chat);
+  const listsErrors = verdict?.stale === false && verdict.findings.some(({ role }) => role === 'error');
   return {
     toolLabels: chat?.toolLabels ?? builtInToolLabels(),
     tabs: [
       ...[...chats.open.values()].map(tabOf),
-      ...[...chats.previews.values()].map(previewTab),
-      ...((chat ?? chats.preview) ? [] : [emptyTab()]),
+      ...[...chats.readOnlyChats.values()].map(readOnlyTab),
+      ...((chat ?? chats.readOnly) ? [] : [emptyTab()]),
     ],
     ...input.shownChips,
     context: transcript.context,
@@ -53,9 +55,11 @@ export function statusOf(chats: Chats, input: InputBox): Status {
     files: chat?.files.list.map((entry) => fileLine(entry, chat)) ?? [],
     processes: pendingWork.processes,
     installs: pendingWork.installs,
+    errors: chat?.pendingHunks.length && !listsErrors ? pendingWork.errors : [],
+    canPreview: chat?.canPreview ?? false,
     undoable: chat && describeDecision(chat),
     goal: goalLine(goal),
-    verdict: chat && verdictCard(chat),
+    verdict,
     firstResult: state.question ? undefined : result.firstResult,
     question: chat && questionWithVerdict(chat),
     phase: phaseOf(task, isIdle),
@@ -69,7 +73,7 @@ export function statusOf(chats: Chats, input: InputBox): Status {
     effort: configuredEffort(),
     folder: chat && hasManyFolders ? vscode.workspace.getWorkspaceFolder(chat.workspace.folder)?.name : undefined,
     folderOffers: chat && hasManyFolders ? folderOffersOf(chats, chat) : [],
-    elsewhere: chats.preview && { cause: chats.preview.cause },
+    elsewhere: chats.readOnly && { cause: chats.readOnly.cause },
     blocker: findBlocker(),
   };
 }
@@ -79,7 +83,7 @@ function tabOf(chat: Chat): Tab {
   return { session: chat.session.runId, title: chat.title, state, hunks: chat.hunkCount };
 }
 
-function previewTab({ place, title }: ChatPreview): Tab {
+function readOnlyTab({ place, title }: ReadOnlyChat): Tab {
   return { session: place.runId, title, state: 'elsewhere', hunks: 0 };
 }
 

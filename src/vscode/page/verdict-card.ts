@@ -4,7 +4,7 @@ import { hasAny, isWarning, type Verdict } from '../../verify/verdict.js';
 import type { Chat } from '../chat/chat.js';
 import { questionCard } from './question-card.js';
 
-const ROLE_ORDER: FindingLine['role'][] = ['warning', 'doubt', 'failure', 'note', 'remark', 'old-failure'];
+const ROLE_ORDER: FindingLine['role'][] = ['warning', 'error', 'doubt', 'failure', 'note', 'remark', 'old-failure'];
 
 /** The latest verdict, if it should be shown above the input box. */
 export function verdictCard(chat: Chat): VerdictCard | undefined {
@@ -59,6 +59,7 @@ function cardOf(verdict: Verdict & { stale: boolean }, chat: Chat): VerdictCard 
 function roleOf(finding: Finding): FindingLine['role'] {
   if (finding.isNote) return 'note';
   if (isWarning(finding)) return 'warning';
+  if (finding.kind === 'new-error') return 'error';
   if (isDoubt(finding) || finding.kind === 'container') return 'doubt';
   if (finding.kind === 'failing-test') return 'failure';
   return finding.kind === 'old-failure' ? 'old-failure' : 'remark';

@@ -8,7 +8,7 @@ import { act, post } from '../host.js';
 import { FileList } from './file-list.js';
 
 /** The changes' line for each layer that has files. Undo is on the last, or on a line of its own if there is none. */
-export function Changes({ status: { files, undoable, canCommit } }: { status: Status }): JSX.Element {
+export function Changes({ status: { files, undoable, canCommit, canPreview } }: { status: Status }): JSX.Element {
   const tried = files.filter(({ layer }) => layer === 'trial');
   const pending = files.filter(({ layer }) => layer === 'draft');
   return (
@@ -16,7 +16,7 @@ export function Changes({ status: { files, undoable, canCommit } }: { status: St
       {tried.length > 0 && (
         <ChangedFiles layer="trial" files={tried} undoable={pending.length > 0 ? undefined : undoable} />
       )}
-      {pending.length > 0 && <ChangedFiles layer="draft" files={pending} undoable={undoable} />}
+      {pending.length > 0 && <ChangedFiles layer="draft" files={pending} undoable={undoable} canPreview={canPreview} />}
       {files.length === 0 && undoable && <LastDecision decision={undoable} canCommit={canCommit} />}
     </>
   );
@@ -26,10 +26,11 @@ interface ChangedFilesProps {
   layer: ChangeLayer;
   files: FileLine[];
   undoable: string | undefined;
+  canPreview?: boolean;
 }
 
 /** The files of one layer: pending in the draft, or applied temporarily to the workspace. */
-function ChangedFiles({ layer, files, undoable }: ChangedFilesProps): JSX.Element {
+function ChangedFiles({ layer, files, undoable, canPreview }: ChangedFilesProps): JSX.Element {
   const [isOpen, setOpen] = useState(false);
   const isTrial = layer === 'trial';
   const heading = headingFor(layer, files.length);
@@ -69,6 +70,14 @@ function ChangedFiles({ layer, files, undoable }: ChangedFilesProps): JSX.Elemen
             label={l10n.t('Undo')}
             title={l10n.t('Undo: {0}', undoable)}
             onClick={() => act('undo')}
+          />
+        )}
+        {canPreview && (
+          <IconButton
+            icon="open-preview"
+            label={l10n.t('Preview')}
+            title={l10n.t("See the draft's app running, beside the diff")}
+            onClick={() => act('preview')}
           />
         )}
         <Button quiet onClick={review}>

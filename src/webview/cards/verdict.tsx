@@ -4,6 +4,7 @@ import * as l10n from '@vscode/l10n';
 import type { FindingLine, Status, VerdictCard } from '../../protocol/page/status.js';
 import { Button, Chevron, Icon, IconButton, Link } from '../controls.js';
 import { act, post } from '../host.js';
+import { countOfErrors } from './new-errors.js';
 import { nextStepOf, stepsOf } from './verdict-steps.js';
 
 type Tone = 'passed' | 'failed' | 'warned' | 'neutral' | 'stale';
@@ -112,6 +113,7 @@ function Tally({ verdict }: { verdict: VerdictCard }): JSX.Element | null {
   const notes = count('note');
   if (warnings > 0)
     return <span class="tally grave">{warnings === 1 ? l10n.t('1 warning') : l10n.t('{0} warnings', warnings)}</span>;
+  if (count('error') > 0) return <span class="tally grave">{countOfErrors(count('error'))}</span>;
   if (verdict.outcome === 'passed' && verdict.level === 'rejected')
     return <span class="tally grave">{l10n.t('does not count')}</span>;
   if (notes === 0 || verdict.outcome === 'failed') return null;
@@ -121,7 +123,8 @@ function Tally({ verdict }: { verdict: VerdictCard }): JSX.Element | null {
 export function toneOf({ stale, outcome, level, findings }: VerdictCard): Tone {
   if (stale) return 'stale';
   if (outcome === 'failed') return 'failed';
-  if (level === 'rejected' || findings.some(({ role }) => role === 'doubt' || role === 'warning')) return 'warned';
+  if (level === 'rejected' || findings.some(({ role }) => ['warning', 'error', 'doubt'].includes(role)))
+    return 'warned';
   return outcome === 'passed' ? 'passed' : 'neutral';
 }
 
@@ -133,6 +136,7 @@ function Finding({ finding: { index, role, message, path, line } }: { finding: F
     doubt: warning,
     note,
     remark: note,
+    error: { icon: 'error', name: l10n.t('New error') },
     failure: { icon: 'close', name: l10n.t('Fails') },
     'old-failure': { icon: 'history', name: l10n.t('Failed before too') },
   }[role];

@@ -11,7 +11,7 @@ import { titleOf, type ChatPlace } from './chat.js';
 const REFRESH_MS = 1000;
 
 /** A chat that another window holds. This window follows its log, and writes nothing to it. */
-export class ChatPreview extends Disposables {
+export class ReadOnlyChat extends Disposables {
   state = INITIAL_STATE;
   private name: string | undefined;
   private readonly changed = this.own(new vscode.EventEmitter<void>());
