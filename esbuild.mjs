@@ -23,6 +23,17 @@ const INSTALLED = [
   ...['@pydantic/genai-prices', 'fast-xml-parser', 'yaml', 'iconv-lite', '@anthropic-ai/sdk'],
 ];
 
+/** Puppeteer loads these only to download a browser, or to reach one in a way that Tiller does not use. */
+const leaveUnusedOut = {
+  name: 'leave-unused-out',
+  setup: (builder) =>
+    builder.onResolve(
+      { filter: /^@puppeteer\/browsers$|\/(bidi|NodeWebSocketTransport|LaunchOptions)\.js$/ },
+      ({ kind, importer }) =>
+        kind === 'dynamic-import' && importer.includes('puppeteer-core') ? { external: true } : undefined,
+    ),
+};
+
 const library = {
   ...forNode,
   entryPoints: { index: 'src/index.ts', cli: 'src/headless/cli.ts' },
@@ -30,6 +41,7 @@ const library = {
   splitting: true,
   format: 'esm',
   external: INSTALLED,
+  plugins: [leaveUnusedOut],
   // Names stay, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,
@@ -105,14 +117,14 @@ const lazy = {
   ...asModule,
   entryPoints: { ...LAZY, 'html-to-markdown': 'scripts/html-to-markdown.js' },
   outdir: 'dist/lazy',
+  plugins: [leaveUnusedOut],
   splitting: true,
 };
 /** The library and the extension both start these, from the folder that they are in. */
-const threads = {
-  ...asModule,
-  entryPoints: { 'file-thread': 'src/draft/thread/file-thread.ts', 'media-thread': 'src/media/media-thread.ts' },
-  outdir: 'dist',
-};
+const threads = [
+  { ...asModule, entryPoints: ['src/draft/thread/file-thread.ts'], outfile: 'dist/file-thread.js' },
+  { ...asModule, entryPoints: ['src/media/media-thread.ts'], outfile: 'dist/media-thread.js', keepNames: false },
+];
 
 const webview = {
   ...common,
@@ -130,7 +142,7 @@ const webview = {
 
 fs.rmSync('dist', { recursive: true, force: true });
 const [shipped] = await Promise.all([
-  Promise.all([extension, workbench, lazy, webview, threads, library].map((options) => build(options))),
+  Promise.all([extension, workbench, lazy, webview, ...threads, library].map((options) => build(options))),
   writePolicySchemas('dist/schemas'),
   execa({ preferLocal: true, stdio: 'inherit' })`tsc -p tsconfig.types.json`,
 ]);

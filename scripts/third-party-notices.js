@@ -16,9 +16,9 @@ export function noticeFor(folder) {
   const read = (file) => fs.readFileSync(path.join(folder, file), 'utf8').trim();
   const { name, version, license, author, repository } = JSON.parse(read('package.json'));
   const texts = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-  if (!license) throw new Error(`${name} names no licence, so it cannot be shipped.`);
+  if (!license && texts.length === 0) throw new Error(`${name} names no licence, so it cannot be shipped.`);
   return [
-    `${name} ${version} (${license})`,
+    `${name} ${version} (${license ?? 'see below'})`,
     texts.length === 0 && author?.name,
     repository?.url ?? repository,
     ...texts.map(read),

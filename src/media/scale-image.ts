@@ -1,9 +1,9 @@
 import decodeWebp, { init as initWebp } from '@jsquash/webp/decode.js';
 import wasmBinary from '@jsquash/webp/codec/dec/webp_dec.wasm';
 import { imageSize } from 'image-size';
-import { Jimp } from 'jimp';
 import { orUndefined, Refusal } from '../base/errors.js';
 import type { Image } from '../protocol/events/attachments.js';
+import { Jimp } from './jimp.js';
 
 interface Size {
   width: number;
