@@ -23,6 +23,7 @@ export async function bundleTests(name, files, options = { packages: 'external' 
     bundle: true,
     splitting: true,
     platform: 'node',
+    target: 'node20',
     format: 'esm',
     loader: { '.md': 'text', '.wasm': 'binary' },
     alias: { [WEBP_DECODER]: `./node_modules/${WEBP_DECODER}` },

@@ -61,7 +61,7 @@ describe('sight', () => {
     await shoot('sight-rejected');
     assert.deepEqual(project.snapshot(), before);
 
-    await editor.run('Tiller: Delete Chat');
+    await editor.run('Tiller: Delete Chat…');
     await editor.page.getByRole('button', { name: 'Delete', exact: true }).click();
     await editor.tab('Preview (Draft)').waitFor({ state: 'detached' });
   });

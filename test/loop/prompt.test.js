@@ -4,6 +4,7 @@ import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { Project } from '../support/project.js';
 import { read, say, write } from '../support/script.js';
 import { afterRun, openSession } from '../support/session.js';
+import { viteApp } from '../support/web.js';
 
 const systemOf = ({ model }) => model.requests.at(-1).messages[0].content;
 
@@ -12,6 +13,17 @@ describe('the prompt', () => {
     const opened = await afterRun();
     const tokens = countTokens(systemOf(opened)) + countTokens(JSON.stringify(opened.model.requests[0].tools));
     assert.ok(tokens <= 2200, `${tokens} tokens`);
+  });
+
+  it('takes at most 3,000 tokens in the first request of a web app, with the tools for symbols and the browser', async () => {
+    const { model } = await afterRun({ project: viteApp(), browserPath: process.execPath });
+    const [{ messages, tools }] = model.requests;
+    const tokens = countTokens(JSON.stringify([messages, tools]));
+    assert.deepEqual(
+      tools.map((tool) => tool.function.name).filter((name) => /symbol|browser/.test(name)),
+      ['symbol', 'browser'],
+    );
+    assert.ok(tokens <= 3000, `${tokens} tokens`);
   });
 
   it('is shown in its five layers, exactly as it is then sent', async () => {
