@@ -54,8 +54,8 @@ export interface ServerKind {
   settings?: (python: string | undefined) => Record<string, unknown>;
   /** For a server that is slow to open a file: the most files that it is shown at once. */
   maxFiles?: number;
-  /** The files of a folder use each other without an import. */
-  sharesFolder?: true;
+  /** What an import names. With 'folders', the files of one folder use each other without any. Default: paths or modules. */
+  imports?: 'paths' | 'folders';
   /** What stands in for an added file, to see the project without it. Default: no text. */
   emptied?: (text: string) => string;
   isCustom?: true;
@@ -71,6 +71,7 @@ const BUILT_IN: ServerKind[] = [
       jsx: 'javascriptreact',
     },
     find: findTypeScript,
+    imports: 'paths',
   },
   {
     name: 'pyright',
@@ -95,7 +96,7 @@ const BUILT_IN: ServerKind[] = [
     rootMarker: 'go.mod',
     probe: ['version'],
     settings: () => ({ pullDiagnostics: true, diagnosticsDelay: '0s' }),
-    sharesFolder: true,
+    imports: 'folders',
     emptied: (text) => /^package \w+/m.exec(text)?.[0] ?? '',
   },
   {
@@ -108,6 +109,7 @@ const BUILT_IN: ServerKind[] = [
       return hasFlags ? installed(['clangd', '--use-dirty-headers', '--log=error'], search) : undefined;
     },
     probe: ['--version'],
+    imports: 'paths',
     maxFiles: 20,
   },
 ];

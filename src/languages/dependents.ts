@@ -6,10 +6,9 @@ import { escapeRegExp } from '../text/patterns.js';
 import { languageOf, type ServerKind } from './catalog.js';
 
 const DEFAULT_MAX_FILES = 200;
-const MAX_DEPTH = 4;
+const MAX_DEPTH = 5;
 const MAX_MATCHES = 20_000;
-const MAX_NAMES = 200;
-const IMPORTS = String.raw`\b(import|from|require|include|use|mod)\b`;
+const MAX_WORDS = 500;
 /** A file with one of these names is imported by the name of its folder. */
 const STANDS_FOR_FOLDER = /^(index|__init__|mod|lib|main|src)$/;
 
@@ -22,51 +21,68 @@ export function importNamesOf(file: string): string[] {
 }
 
 /**
- * The changed files, then those that import them, then those that import these, up to the server's limit. Where there
- * are too many, files that hold one of the `words` come first.
+ * The changed files, and up to the server's limit those that depend on them. Checking a file is slow, so of the files
+ * that depend on them only through others, just those count that hold one of the `names` whose declarations changed.
  */
 export async function withDependents(
   changed: string[],
-  { kind, list, words }: { kind: ServerKind; list: FileList; words: string[] },
+  { kind, list, names }: { kind: ServerKind; list: FileList; names: string[] },
 ): Promise<string[]> {
-  const { maxFiles = DEFAULT_MAX_FILES } = kind;
-  const found = new Set(changed);
-  const isCandidate = (file: string): boolean => !found.has(file) && languageOf(kind, file) !== undefined;
-  const filesWith = async (pattern: string, filter = isCandidate): Promise<string[]> => {
+  const filesWith = async (pattern: string, filter: (file: string) => boolean): Promise<string[]> => {
     const matches = await list.search({ pattern, isOnePerFile: true }, { filter, limit: MAX_MATCHES });
     return matches.map((match) => match.path);
   };
+  const reached = new Set(changed);
+  const isNew = (file: string): boolean => !reached.has(file) && languageOf(kind, file) !== undefined;
+  const importersOf = async (files: string[]): Promise<string[]> => {
+    if (files.length === 0) return [];
+    const importers = await filesWith(importPattern(files, kind), isNew);
+    const found = [...new Set([...neighboursOf(files, kind, list.paths).filter(isNew), ...importers])];
+    for (const file of found) reached.add(file);
+    return found;
+  };
 
-  let level = changed;
-  for (let depth = 0; depth < MAX_DEPTH && level.length > 0 && found.size < maxFiles; depth++) {
-    const importers = await filesWith(importPattern(level, kind));
-    level = [...new Set([...neighboursOf(level, kind, list.paths).filter(isCandidate), ...importers])];
-    if (found.size + level.length > maxFiles && words.length > 0) {
-      const among = new Set(level);
-      level = [...(await filesWith(anyWordOf(words), (file) => among.has(file))), ...level];
-    }
-    for (const file of level) if (found.size < maxFiles) found.add(file);
-  }
-  return [...found];
-}
+  const direct = await importersOf(changed);
+  // Any file can use what a declaration file makes global.
+  const isGlobal = changed.some((file) => file.endsWith('.d.ts'));
+  const mentions = new Set(
+    (direct.length > 0 || isGlobal) && names.length > 0
+      ? await filesWith(anyWordOf(names), (file) => Boolean(languageOf(kind, file)))
+      : [],
+  );
+  if (isGlobal) for (const file of mentions) reached.add(file);
+  let level = direct;
+  for (let depth = 1; depth < MAX_DEPTH && [...mentions].some(isNew); depth++) level = await importersOf(level);
 
-function importPattern(files: string[], { sharesFolder }: ServerKind): string {
-  if (sharesFolder) return `[/"]${anyWordOf(files.map((file) => path.posix.basename(parentOf(file)) || '.'))}"`;
-  const names = anyWordOf(files.flatMap(importNamesOf));
-  // A list of imports may give each name a line of its own.
-  return String.raw`${IMPORTS}.*${names}|^\s*${names}(\s+as\s+\w+)?,\s*$`;
-}
-
-/** The files that can use these without naming them: those of one package, and those that import their folder's index. */
-function neighboursOf(files: string[], { sharesFolder }: ServerKind, all: string[]): string[] {
-  if (files.some((file) => file.endsWith('.d.ts'))) return all;
-  const isShared = (file: string): boolean => sharesFolder ?? /(^|\/)(index|__init__|mod|lib|main)\.\w+$/.test(file);
-  const folders = new Set(files.filter(isShared).map(parentOf));
-  return folders.size === 0 ? [] : all.filter((file) => folders.has(parentOf(file)));
+  const likely = [...reached].filter((file) => mentions.has(file));
+  const all = new Set([...changed, ...likely, ...direct]);
+  return [...all].slice(0, Math.max(changed.length, kind.maxFiles ?? DEFAULT_MAX_FILES));
 }
 
 /** A pattern for ripgrep. */
 export function anyWordOf(words: string[]): string {
-  const alternatives = [...new Set(words)].filter(Boolean).slice(0, MAX_NAMES).map(escapeRegExp);
-  return String.raw`\b{start-half}(${alternatives.join('|')})\b{end-half}`;
+  return String.raw`\b{start-half}${anyOf(words)}\b{end-half}`;
+}
+
+function importPattern(files: string[], { imports }: ServerKind): string {
+  if (imports === 'folders') return `[/"]${anyOf(files.map((file) => path.posix.basename(parentOf(file)) || '.'))}"`;
+  const names = files.flatMap(importNamesOf);
+  const asPath = String.raw`\b(from|import|require|include|mock)\b.*["'</]${anyOf(names)}(\.\w+)?/?["'>]`;
+  if (imports === 'paths') return asPath;
+  const name = anyWordOf(names);
+  const inStatement = String.raw`^\s*(pub\S* )?(from|import|use|using|mod|require)\b.*${name}`;
+  // A list of imports may give each name a line of its own.
+  return String.raw`${asPath}|${inStatement}|${name}::|^\s*${name}(\s+as\s+\w+)?,\s*$`;
+}
+
+/** The files that can use these without naming them: those of one package, and those that import their folder's index. */
+function neighboursOf(files: string[], { imports }: ServerKind, all: string[]): string[] {
+  const isShared = (file: string): boolean =>
+    imports === 'folders' || /(^|\/)(index|__init__|mod|lib|main)\.\w+$/.test(file);
+  const folders = new Set(files.filter(isShared).map(parentOf));
+  return folders.size === 0 ? [] : all.filter((file) => folders.has(parentOf(file)));
+}
+
+function anyOf(words: string[]): string {
+  return `(${[...new Set(words)].filter(Boolean).slice(0, MAX_WORDS).map(escapeRegExp).join('|')})`;
 }

@@ -8,6 +8,7 @@ import type { CodeError } from '../protocol/events/code-errors.js';
 import { truncated } from '../protocol/truncate.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import { languageOf } from './catalog.js';
+import { changedNames } from './changed-names.js';
 import type { LanguageClient } from './clients/client.js';
 import { withDependents } from './dependents.js';
 import { draftTexts, MAX_SOURCE_BYTES } from './draft-texts.js';
@@ -29,9 +30,6 @@ export interface Look {
 }
 
 const MAX_MESSAGE_CHARACTERS = 600;
-const WORD = /[\p{L}_$][\p{L}\p{N}_$]{2,}/gu;
-const KEYWORD =
-  /^(export|import|from|const|let|var|function|func|def|class|type|interface|struct|pub|return|async|await|self|this|new|for|else|string|number|boolean|int|str|void|true|false|null|None)$/;
 
 /** The server is shown the baseline only if the draft has errors, and is asked only about the files that have them. */
 export async function findNewErrors(
@@ -51,8 +49,8 @@ export async function findNewErrors(
     else if (!bytes && texts.has(file)) before.set(file, kind.emptied?.(texts.get(file) ?? '') ?? '');
   }
 
-  const words = changed.flatMap((file) => changedWords(before.get(file) ?? '', texts.get(file) ?? ''));
-  const affected = await withDependents(changed, { kind, list: await files.list('', servers.signal), words });
+  const names = changed.flatMap((file) => changedNames(before.get(file) ?? '', texts.get(file) ?? ''));
+  const affected = await withDependents(changed, { kind, list: await files.list('', servers.signal), names });
   const others = [...broken, ...affected].filter((file) => !texts.has(file));
   for (const [file, text] of await draftTexts(others, files)) texts.set(file, text);
   const asked = [...new Set([...affected, ...broken])].filter((file) => texts.has(file));
@@ -98,11 +96,4 @@ async function errorsOn(
       text: getOrCreate(lines, path, () => (texts.get(path) ?? '').split('\n'))[start.line]?.trim() ?? '',
     };
   });
-}
-
-/** The words of the lines that an edit has removed or changed, among which are the names that other files may use. */
-function changedWords(before: string, after: string): string[] {
-  const kept = new Set(after.split('\n'));
-  const words = before.split('\n').flatMap((line) => (kept.has(line) ? [] : (line.match(WORD) ?? [])));
-  return words.filter((word) => !KEYWORD.test(word));
 }
