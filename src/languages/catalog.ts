@@ -69,6 +69,7 @@ const BUILT_IN: ServerKind[] = [
       ...named('javascript', 'js mjs cjs'),
       tsx: 'typescriptreact',
       jsx: 'javascriptreact',
+      json: 'json',
     },
     find: findTypeScript,
     imports: 'paths',
@@ -132,6 +133,11 @@ export function languageOf({ languages }: ServerKind, file: string): string | un
   return Object.hasOwn(languages, extension) ? languages[extension] : undefined;
 }
 
+/** Code can import such a file, so a change to it can cause errors. Its own are not asked for. */
+export function isData(file: string): boolean {
+  return file.endsWith('.json');
+}
+
 /** The folder in which a server starts, as a path from the workspace. */
 export function rootOf({ rootMarker }: ServerKind, { roots, file }: Search): string {
   const isRoot = (folder: string): boolean => roots.some((root) => isFile(path.join(root, folder, rootMarker ?? '')));
@@ -157,7 +163,7 @@ function findTypeScript(search: Search): Installation | undefined {
   const tsserver = path.posix.join(compiler, '../../lib/tsserver.js');
   if (!search.roots.some((root) => isFile(path.join(root, tsserver))))
     return { argv: ['node', compiler, '--lsp', '--stdio'] };
-  const flags = ['--disableAutomaticTypingAcquisition', '--suppressDiagnosticEvents'];
+  const flags = ['--disableAutomaticTypingAcquisition', '--suppressDiagnosticEvents', '--useSingleInferredProject'];
   return { argv: ['node', '--max-old-space-size=4096', tsserver, ...flags], protocol: 'tsserver' };
 }
 

@@ -3,6 +3,7 @@ import { groupBy } from '../base/group-by.js';
 import type { CodeError } from '../protocol/events/code-errors.js';
 import { escapeRegExp } from '../text/patterns.js';
 import { importNamesOf } from './dependents.js';
+import { isMissingImport } from './missing-imports.js';
 
 /** An error, with the text of the line that it starts on. */
 export type ErrorOnLine = CodeError & { text: string };
@@ -25,8 +26,8 @@ const LIKENESSES: (keyof ErrorOnLine)[][] = [
 export function newErrors(now: ErrorOnLine[], before: ErrorOnLine[], deleted: string[] = []): ErrorOnLine[] {
   const names = deleted.flatMap(importNamesOf).map(escapeRegExp).join('|');
   const namesDeleted = new RegExp(String.raw`(?<![\w-])(${names})(?![\w-])`);
-  const isAboutDeleted = ({ message }: ErrorOnLine): boolean =>
-    deleted.length > 0 && /\b(import|module|file)\b/i.test(message) && namesDeleted.test(message);
+  const isAboutDeleted = (error: ErrorOnLine): boolean =>
+    deleted.length > 0 && isMissingImport(error) && namesDeleted.test(error.message);
 
   let fresh = now;
   let old = before.filter((error) => !isAboutDeleted(error));

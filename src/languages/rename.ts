@@ -1,36 +1,45 @@
 import type { TextEdit } from 'vscode-languageserver-protocol';
 import { Refusal } from '../base/errors.js';
 import { isDependency } from '../draft/files/folder-kinds.js';
+import type { OpenFile } from '../draft/files/open-file.js';
 import { abridged } from '../text/abridge.js';
+import { escapeRegExp } from '../text/patterns.js';
 import { prepareText } from '../tools/files/save-text.js';
 import type { ToolOutput } from '../tools/tool.js';
+import { draftTexts } from './draft-texts.js';
 import type { SymbolQuery, Target } from './symbol-query.js';
 
 const MAX_FILES_NAMED = 30;
+const MAX_STEPS = 20;
 
 /** Stages a server's rename as ordinary hunks, in all its files or in none. */
 export async function renameSymbol(target: Target, newName: string, query: SymbolQuery): Promise<ToolOutput> {
+  if (newName === target.name) throw new Refusal(`It is called ${newName} already.`);
+  const originals = new Map<string, OpenFile>();
   const mentions = await query.mentions(target.name);
-  const editsWith = (shown: string[]): Promise<Map<string, TextEdit[]>> =>
-    query.ask([target.path, ...shown], async (client, running) => {
-      const edits = await client.rename({ file: running.absolute(target.path), position: target.position }, newName);
-      return new Map([...edits].map(([file, list]) => [ownFile(running.relative(file), running.forUser(file)), list]));
-    });
-  // A server may count the columns of a file on disk differently, as with a byte order mark. So it is shown each file.
-  const first = await editsWith(mentions);
-  const unseen = [...first.keys()].filter((file) => file !== target.path && !mentions.includes(file));
-  const edits = unseen.length > 0 ? await editsWith([...unseen, ...mentions]) : first;
-  if (edits.size === 0) throw new Refusal(`The server cannot rename ${target.name}. Use edit.`);
+  let next: Target | undefined = await declarationOf(target, query);
+  for (let step = 0; next; step++) {
+    if (step === MAX_STEPS) throw new Refusal(`${target.name} is exported through too many files. Use edit.`);
+    for (const [path, edits] of await editsAt(next, newName, mentions, query)) {
+      const file = originals.get(path) ?? (await query.files.open(path));
+      const text = query.unstaged.get(path) ?? file.text;
+      if ((query.shown.get(path) ?? text) !== text) throw new Refusal(`${path} has just changed. Try again.`);
+      originals.set(path, file);
+      query.unstaged.set(
+        path,
+        withEdits(text, edits).replace(aliasPattern(newName, newName), () => newName),
+      );
+    }
+    next = keptAlias(target.name, newName, originals, query.unstaged);
+  }
 
   const writes = [];
-  for (const [path, list] of edits) {
-    const file = await query.files.open(path);
-    writes.push({ path, ...(await prepareText(file, withEdits(file.text, list))) });
-  }
+  for (const [path, file] of originals)
+    writes.push({ path, ...(await prepareText(file, query.unstaged.get(path) ?? file.text)) });
   for (const { stage } of writes) await stage();
 
   const excerpts = writes.map(({ excerpt }) => excerpt);
-  const places = writes.map(({ path }) => `${path} (${edits.get(path)?.length ?? 0})`);
+  const places = writes.map(({ path }) => path);
   const left = abridged(await query.mentions(target.name), MAX_FILES_NAMED).join(', ');
   const lines = [
     `Renamed ${target.name} to ${newName} in ${abridged(places, MAX_FILES_NAMED).join(', ')}.`,
@@ -48,6 +57,56 @@ export async function renameSymbol(target: Target, newName: string, query: Symbo
         .join('\n'),
     },
   };
+}
+
+/** At a use of an imported name, TypeScript would rename it in that file alone. */
+async function declarationOf(target: Target, query: SymbolQuery): Promise<Target> {
+  const [found] = await query.spansAt(target, 'definitions');
+  const text = found && !isDependency(found.file) && (await draftTexts([found.file], query.files)).get(found.file);
+  if (!found || !text) return target;
+  const { start } = found.range;
+  const hasName = text.split('\n')[start.line]?.startsWith(target.name, start.character);
+  return hasName ? { ...target, path: found.file, position: start } : target;
+}
+
+async function editsAt(
+  { name, path, position }: Target,
+  newName: string,
+  mentions: string[],
+  query: SymbolQuery,
+): Promise<Map<string, TextEdit[]>> {
+  const ask = (shown: string[]): Promise<Map<string, TextEdit[]>> =>
+    query.ask([path, ...shown], async (client, running) => {
+      const edits = await client.rename({ file: running.absolute(path), position }, newName);
+      return new Map([...edits].map(([file, list]) => [ownFile(running.relative(file), running.forUser(file)), list]));
+    });
+  const edits = await ask(mentions);
+  if (edits.size === 0) throw new Refusal(`The server cannot rename ${name}. Use edit.`);
+  // A server may count the columns of a file on disk differently, as with a byte order mark. So it is shown each file.
+  const unseen = [...edits.keys()].filter((file) => !query.shown.has(file));
+  return unseen.length > 0 ? ask([...unseen, ...mentions]) : edits;
+}
+
+/** TypeScript turns `export { a }` into `export { b as a }`, and leaves the importers as they are. That `a` is renamed next. */
+function keptAlias(
+  name: string,
+  newName: string,
+  originals: Map<string, OpenFile>,
+  texts: Map<string, string>,
+): Target | undefined {
+  for (const [path, text] of texts) {
+    if (!/\.[cm]?[jt]sx?$/.test(path) || aliasPattern(newName, name).test(originals.get(path)?.text ?? '')) continue;
+    const found = aliasPattern(newName, name).exec(text);
+    const lines = found && text.slice(0, found.index + found[0].length - name.length).split('\n');
+    if (lines) return { name, path, position: { line: lines.length - 1, character: lines.at(-1)?.length ?? 0 } };
+  }
+  return undefined;
+}
+
+/** Matches in a list of exports alone, since `as` also casts. */
+function aliasPattern(name: string, alias: string): RegExp {
+  const inList = String.raw`(?<=\bexport\s+(?:type\s+)?\{[^}]*)`;
+  return new RegExp(String.raw`(?<![\w$])${escapeRegExp(name)} as ${escapeRegExp(alias)}(?![\w$])${inList}`, 'g');
 }
 
 function ownFile(relative: string | undefined, absolute: string): string {

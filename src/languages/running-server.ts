@@ -1,7 +1,7 @@
-import { once } from 'node:events';
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { Mutex } from 'async-mutex';
+import { unlessAborted } from '../base/abort.js';
 import { messageOf, Refusal } from '../base/errors.js';
 import type { ReadyReplica } from '../draft/commands/draft-replicas.js';
 import { pathWithin } from '../draft/files/paths.js';
@@ -29,6 +29,8 @@ export class ServerEnded extends Refusal {
 }
 
 const MAX_OUTPUT_LINES = 12;
+/** Some servers end a line at these, and would then count lines differently from the draft. */
+const OTHER_LINE_ENDS = /[\r\u2028\u2029]/g;
 
 /** One language server's process in the work replica. It does one piece of work at a time, and ends when it is idle. */
 export class RunningServer {
@@ -77,17 +79,14 @@ export class RunningServer {
   use<T>(work: (client: LanguageClient) => Promise<T>, hangMs: number): Promise<T> {
     return this.lock.runExclusive(async () => {
       const { signal } = this.over;
-      const done = new AbortController();
       const message = l10n.t('{0} gave no answer for {1} s, and was ended.', this.server.kind.name, hangMs / 1000);
       const timer = setTimeout(() => this.end(message, 'hung'), hangMs);
       try {
         signal.throwIfAborted();
-        const ended = once(signal, 'abort', done).then(() => Promise.reject(signal.reason as Error));
-        return await Promise.race([this.client.then(work), ended]);
+        return await unlessAborted(this.client.then(work), signal);
       } catch (error) {
         throw signal.aborted ? signal.reason : error;
       } finally {
-        done.abort();
         clearTimeout(timer);
         if (!this.isOver) this.idle.refresh();
       }
@@ -99,11 +98,17 @@ export class RunningServer {
   }
 
   /** Call this within `use`. The texts are by paths from the workspace. */
-  async show(client: LanguageClient, texts: ReadonlyMap<string, string>): Promise<void> {
+  async show(client: LanguageClient, texts: ReadonlyMap<string, string>, dependents: string[] = []): Promise<void> {
     const onDisk = [...this.onDisk].map(([file, kind]) => ({ file: this.absolute(file), kind }));
     this.onDisk.clear();
     this.shown = texts;
-    await client.show(new Map([...texts].map(([file, text]) => [this.absolute(file), text])), onDisk);
+    await client.show(
+      new Map([...texts].map(([file, text]) => [this.absolute(file), text.replace(OTHER_LINE_ENDS, ' ')])),
+      {
+        onDisk,
+        dependents: new Set(dependents.map((file) => this.absolute(file))),
+      },
+    );
   }
 
   /** A file of the workspace, as the server names it. */

@@ -58,6 +58,10 @@ export class LanguageServers {
     return this.lifetime.signal;
   }
 
+  get isAnyRunning(): boolean {
+    return [...this.running.values()].some(({ isOver }) => !isOver);
+  }
+
   get timeoutMs(): number {
     return this.settings.languageServerTimeoutMs ?? DEFAULT_TIMEOUT_MS;
   }
@@ -108,6 +112,8 @@ export class LanguageServers {
   async sync(signal: AbortSignal): Promise<ReadyReplica> {
     const { commands, changeSet } = this.context.draft;
     const ready = await commands.sync(AbortSignal.any([signal, this.signal]));
+    if (ready.replica.holdsRealSecrets)
+      throw new Refusal('No language server runs while a background process has the real secrets.');
     const touched = await ready.replica.takeTouched('language servers');
     for (const running of this.running.values()) {
       if (running.replica !== ready.replica || touched.length > MAX_TOUCHED) running.stop();

@@ -1,11 +1,10 @@
-import { once } from 'node:events';
 import type { Position } from 'vscode-languageserver-protocol';
+import { unlessAborted } from '../base/abort.js';
 import { Refusal } from '../base/errors.js';
 import type { DraftFiles } from '../draft/files/draft-files.js';
 import type { AgentContext } from '../runtime/agent-context.js';
-import { abridged } from '../text/abridge.js';
 import { escapeRegExp } from '../text/patterns.js';
-import { languageOf } from './catalog.js';
+import { isData, languageOf } from './catalog.js';
 import type { LanguageClient, Span, SymbolEntry } from './clients/client.js';
 import { anyWordOf } from './dependents.js';
 import { draftTexts } from './draft-texts.js';
@@ -20,13 +19,14 @@ export interface Target {
 }
 
 const MAX_MENTIONS = 1000;
-const MAX_CANDIDATES = 10;
-/** Models count lines wrongly by a little. */
-const LINE_OFFSETS = [0, 1, -1, 2, -2];
 
 /** The questions of one call of the symbol tool. The files in its answers are paths from the workspace, where they lie in it. */
 export class SymbolQuery {
   readonly files: DraftFiles;
+  /** Texts that the servers are shown in place of the draft's, for a rename in several steps. */
+  readonly unstaged = new Map<string, string>();
+  /** The texts that the latest answer is about. */
+  shown: ReadonlyMap<string, string> = new Map();
 
   constructor(
     private readonly context: AgentContext,
@@ -60,21 +60,6 @@ export class SymbolQuery {
     return [...distinct.values()].sort((a, b) => a.name.length - b.name.length);
   }
 
-  /** Finds the occurrence that the model means. Without a line, that is the only declaration of the name. */
-  async locate(given: { name: string; path?: string | undefined; line?: number | undefined }): Promise<Target> {
-    const name = lastPartOf(given.name);
-    if (given.path && given.line) return this.onLine(name, given.path, given.line - 1);
-    const symbols = given.path ? await this.outline(given.path) : await this.search(name, { isWhole: true });
-    const [only, ...others] = symbols.filter((symbol) => lastPartOf(symbol.name) === name);
-    if (only && others.length > 0) {
-      const places = [only, ...others].map(({ file, range }) => `${given.path ?? file}:${range.start.line + 1}`);
-      throw new Refusal(`${name} is declared at ${abridged(places, MAX_CANDIDATES).join(', ')}. Give path and line.`);
-    }
-    if (only) return this.onLine(name, given.path ?? only.file, only.range.start.line, 'onward');
-    if (given.path) return this.onLine(name, given.path, 0, 'onward');
-    throw new Refusal(`No language server knows a declaration of ${name}. Give the path and line of a use, or search.`);
-  }
-
   async spansAt(target: Target, what: 'definitions' | 'references'): Promise<Span[]> {
     const shown = [target.path, ...(what === 'references' ? await this.mentions(target.name) : [])];
     return this.ask(shown, async (client, running) => {
@@ -100,15 +85,14 @@ export class SymbolQuery {
     const server = await this.serverFor(paths[0] ?? '');
     const ready = await servers.sync(signal);
     const pending = this.context.draft.changeSet.all().map(({ path }) => path);
-    const own = [...paths, ...pending].filter((file) => languageOf(server.kind, file));
+    const own = [...paths, ...pending].filter((file) => languageOf(server.kind, file) && !isData(file));
     const texts = await draftTexts(own.slice(0, server.kind.maxFiles), this.files);
+    this.shown = new Map([...texts, ...this.unstaged]);
     const answer = servers.use(server, ready, async (client, running) => {
-      await running.show(client, texts);
+      await running.show(client, this.shown);
       return question(client, running);
     });
-    const done = new AbortController();
-    const stopped = once(signal, 'abort', done).then(() => Promise.reject(signal.reason as Error));
-    return Promise.race([answer, stopped]).finally(() => done.abort());
+    return unlessAborted(answer, signal);
   }
 
   private async serverFor(path: string): Promise<Server> {
@@ -119,26 +103,9 @@ export class SymbolQuery {
     return group.server;
   }
 
-  private async open(given: string): Promise<{ path: string; text: string }> {
+  async open(given: string): Promise<{ path: string; text: string }> {
     const file = await this.files.open(given);
     if (!file.exists) throw new Refusal(`There is no file ${file.path}.`, { fault: 'path' });
     return file;
   }
-
-  /** A declaration can begin some lines before its name, with a decorator or a comment. */
-  private async onLine(name: string, given: string, first: number, reach?: 'onward'): Promise<Target> {
-    const { path, text } = await this.open(given);
-    const lines = text.split('\n');
-    const word = new RegExp(String.raw`(?<![\p{L}\p{N}_$])${escapeRegExp(name)}(?![\p{L}\p{N}_$])`, 'u');
-    const isComment = (line: number): boolean => /^\s*(\/\/|\/?\*|# )/.test(lines[line] ?? '');
-    const candidates = reach ? [...lines.keys()].slice(first) : LINE_OFFSETS.map((offset) => first + offset);
-    const line = candidates.find((at) => word.test(lines[at] ?? '') && !isComment(at));
-    if (line === undefined) throw new Refusal(`${name} is not ${reach ? 'in' : `at line ${first + 1} of`} ${path}.`);
-    return { name, path, position: { line, character: lines[line]?.search(word) ?? 0 } };
-  }
-}
-
-/** "Cart.total", "(*Cart).total" and "Cart::total" all name `total`. */
-function lastPartOf(name: string): string {
-  return name.replace(/\(\)$/, '').split(/\.|::/).at(-1) ?? name;
 }

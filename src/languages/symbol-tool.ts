@@ -8,6 +8,7 @@ import { abridged } from '../text/abridge.js';
 import { defineTool, type Tool, type ToolOutput } from '../tools/tool.js';
 import type { Span, SymbolEntry } from './clients/client.js';
 import { draftTexts } from './draft-texts.js';
+import { locateSymbol } from './locate-symbol.js';
 import { renameSymbol } from './rename.js';
 import type { LanguageServers } from './servers.js';
 import { SymbolQuery } from './symbol-query.js';
@@ -56,7 +57,7 @@ async function answer({ action, name = '', path, line, new_name }: Input, query:
       `${path ? '' : `${file}:`}${range.start.line + 1}: ${'  '.repeat(depth)}${kind} ${own}`;
     return listed(symbols.map(lineOf), 'No symbols were found.');
   }
-  const target = await query.locate({ name, path, line });
+  const target = await locateSymbol({ name, path, line }, query);
   if (action === 'rename') return renameSymbol(target, new_name ?? '', query);
   const spans = await query.spansAt(target, action === 'definition' ? 'definitions' : 'references');
   if (spans.length === 0)

@@ -11,15 +11,21 @@ const MAX_TOLD = 20;
 /** Which of the draft's errors an agent's model knows of, as a fold over its log. */
 export class ToldErrors {
   private known: string[] = [];
+  /** An error that the user has accepted into their own files is no longer new, but it is not gone. */
+  private hasUserAccepted = false;
 
   constructor(private readonly events: Events) {}
 
   apply(event: RecordedEvent): void {
-    if (event.type === 'errors-told') this.known = event.known;
+    if (event.type === 'decision' && event.write) this.hasUserAccepted = true;
+    if (event.type !== 'errors-told') return;
+    this.known = event.known;
+    this.hasUserAccepted = false;
   }
 
   reset(): void {
     this.known = [];
+    this.hasUserAccepted = false;
   }
 
   hasUntold(errors: readonly CodeError[]): boolean {
@@ -31,8 +37,9 @@ export class ToldErrors {
     const keys = keysOf(errors);
     const added = errors.filter((_, index) => !this.known.includes(keys[index] ?? ''));
     if (added.length === 0 && keys.length === this.known.length) return undefined;
+    const { hasUserAccepted } = this;
     this.events.record({ type: 'errors-told', added: added.slice(0, MAX_TOLD), known: keys });
-    if (errors.length === 0) return goneText.trim();
+    if (errors.length === 0) return hasUserAccepted ? undefined : goneText.trim();
     const open = [...added, ...errors.filter((error) => !added.includes(error))];
     return fill(errorsText, { errors: abridged(open.map(describeError), MAX_TOLD).join('\n') }).trim();
   }

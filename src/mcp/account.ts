@@ -5,6 +5,7 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type * as Mcp from '@modelcontextprotocol/client';
 import * as l10n from '@vscode/l10n';
+import { withTimeLimit } from '../base/abort.js';
 import { messageOf, Refusal } from '../base/errors.js';
 import { fetchOverHttp } from '../net/fetch.js';
 import type { RemoteLaunch } from './config.js';
@@ -51,7 +52,7 @@ export class Account {
   async signIn(server: string, challenge: Challenge, stopped: AbortSignal): Promise<void> {
     const { auth } = await import('@modelcontextprotocol/client');
     const { url: serverUrl, oauth } = this.launch;
-    const signal = AbortSignal.any([stopped, AbortSignal.timeout(SIGN_IN_MS)]);
+    const signal = withTimeLimit(stopped, SIGN_IN_MS);
     const nonce = randomUUID();
     const listener = callbackListener(nonce);
     try {

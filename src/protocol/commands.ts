@@ -2,6 +2,7 @@
 import type { Attached } from './events/attachments.js';
 import type { Mode } from './events/events.js';
 import type { PlanEdit } from './events/plan.js';
+import type { PreviewOptions } from './preview.js';
 import type { Answer } from './questions.js';
 
 export interface MessageOptions extends Attached {
@@ -101,8 +102,8 @@ export type Command =
   | { type: 'review-trust'; name: string }
   | { type: 'run-in-workspace'; command: string }
   | { type: 'stop-process'; id: number }
-  /** Serves the draft's app to the user. Default: the server that the model has started, or else the project's own. */
-  | { type: 'open-preview'; command?: string | undefined }
+  /** Serves the draft's app to the user. */
+  | ({ type: 'open-preview' } & PreviewOptions)
   /** Also stops the server, if the preview started it. */
   | { type: 'close-preview' }
   /** The user has changed this file, on disk or in an editor. A preview and the draft's errors then follow. */

@@ -1,5 +1,12 @@
 // The preview of the draft's app, and what passes between its page and the editor.
 
+export interface PreviewOptions {
+  /** Default: the server that the model has started, or else the project's own dev server. */
+  command?: string | undefined;
+  /** The host by which a port forwarder reaches the preview. Requests for any other host but localhost are refused. */
+  forwardedHost?: string | undefined;
+}
+
 export interface PreviewState {
   /** Where the user's machine can open the page that was loaded last. */
   url: string;

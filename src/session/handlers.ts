@@ -2,6 +2,8 @@ import { resumePlan, runComparison, runExploration, runImprovement, runPlanning 
 import type { Subagents } from '../agents/subagent.js';
 import { warn } from '../base/callbacks.js';
 import { Refusal } from '../base/errors.js';
+import { ignoreRulesAt } from '../draft/files/ignore-rules.js';
+import { isGitData } from '../draft/files/paths.js';
 import type { Agent } from '../goal/agent.js';
 import { continueWork, neededHunks, runGoal, runTask, verify } from '../goal/runs.js';
 import type { McpFeature } from '../mcp/feature.js';
@@ -78,10 +80,18 @@ export function createHandlers(
 
     'run-in-workspace': ({ command }) => runInWorkspace(command, agent),
     'stop-process': ({ id }) => draft.commands.background.stop(id),
-    'open-preview': ({ command }) => web.preview.open(command),
+    'open-preview': (options) => web.preview.open(options),
     'close-preview': () => web.preview.close(),
-    'file-changed': ({ path }) => void agent.noteUsersChange(path),
+    'file-changed': ({ path }) =>
+      void noteUsersChange(path, agent).catch((error: unknown) => warn('file-changed', error)),
   };
+}
+
+/** The user's own builds and servers write ignored files all the time. */
+async function noteUsersChange(path: string, agent: Agent): Promise<void> {
+  const { cwd, draft, log } = agent.context;
+  if (draft.changeSet.all().length === 0 && !log.state.preview) return;
+  if (!isGitData(path) && !(await ignoreRulesAt(cwd)).ignores(path, false)) agent.noteUsersChange(path);
 }
 
 function rewind(to: number, { context: { log, draft }, runner }: Agent): Promise<number> {

@@ -17,7 +17,12 @@ import { validate, type ValidCall } from './validate.js';
 /** Code that runs around every call. Text that it returns is added to the result; `before` blocks the call by throwing. */
 export interface ToolHook {
   before?(call: ValidCall, risk: Risk, signal: AbortSignal): string | undefined | Promise<string | undefined>;
-  after?(call: ValidCall, output: ToolResult, signal: AbortSignal): string | undefined | Promise<string | undefined>;
+  after?(
+    call: ValidCall,
+    output: ToolResult,
+    signal: AbortSignal,
+    place: { isLastOfReply: boolean },
+  ): string | undefined | Promise<string | undefined>;
 }
 
 /** Decides whether a call may run now, before the user is asked about it. */
@@ -43,6 +48,8 @@ interface Dependencies extends Pick<ToolContext, 'files' | 'commands' | 'ownsDra
 
 export interface CallOptions extends Pick<ToolContext, 'run' | 'toolsInReply' | 'maxCharacters'> {
   execution: ToolExecution;
+  /** The pipeline sets this for each call. */
+  isLastOfReply?: boolean;
   /** Whether a steer waits that the model had not seen when it made the call. */
   isSteered: () => Promise<boolean>;
 }
@@ -60,7 +67,10 @@ export class ToolPipeline {
 
   async run(calls: ToolCall[], options: CallOptions): Promise<void> {
     for (const group of this.groupsOf(calls, options.execution)) {
-      const running = group.map((call) => ({ call, outcome: this.pass(call, options) }));
+      const running = group.map((call) => ({
+        call,
+        outcome: this.pass(call, { ...options, isLastOfReply: call === calls.at(-1) }),
+      }));
       for (const { call, outcome } of running) this.record(call, await outcome);
       const { signal } = options.run;
       await Promise.all(this.deps.gates.map((gate) => gate.afterCall(signal))).catch((error: unknown) => {
@@ -115,7 +125,8 @@ export class ToolPipeline {
       await secrets.settle();
       const output = resultOf(await tool.execute(input, this.contextFor(call, clearance, options)));
       // 6. After-hooks.
-      for (const hook of hooks) for (const part of parts) context.push(await hook.after?.(part, output, signal));
+      const place = { isLastOfReply: options.isLastOfReply === true && !next };
+      for (const hook of hooks) for (const part of parts) context.push(await hook.after?.(part, output, signal, place));
       outcome = { status: 'ok', ...output };
     } catch (error) {
       // 7. Handle failure.

@@ -1,9 +1,9 @@
-import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import description from '../../prompts/tools/browser.md';
-import { messageOf, Refusal } from '../base/errors.js';
+import { unlessAborted, withTimeLimit } from '../base/abort.js';
+import { Refusal } from '../base/errors.js';
 import { canonicalHost, LOOPBACK } from '../exec/network/destinations.js';
 import type { ToolLabel } from '../protocol/tool-label.js';
 import type { AgentContext } from '../runtime/agent-context.js';
@@ -70,19 +70,14 @@ export function browserTool(agent: AgentContext, holder: BrowserHolder): Tool {
       if ((await replica.takeTouched('browser')).length > 0) await sleep(HOT_RELOAD_MS, undefined, context);
       const url = input.action === 'open' ? await addressOf(input.url, agent, context.signal) : undefined;
       const browser = await holder.get();
-      const done = new AbortController();
-      const givesUp = AbortSignal.any([context.signal, AbortSignal.timeout(CALL_TIMEOUT_MS)]);
+      const givesUp = withTimeLimit(context.signal, CALL_TIMEOUT_MS);
       try {
-        givesUp.throwIfAborted();
-        const gaveUp = once(givesUp, 'abort', done).then(() => Promise.reject(givesUp.reason as Error));
-        return { content: await Promise.race([perform(input, url, browser, agent, context), gaveUp]) };
+        return { content: await unlessAborted(perform(input, url, browser, agent, context), givesUp) };
       } catch (error) {
-        const hasHung = givesUp.aborted || /timed out|timeout/i.test(messageOf(error));
+        const hasHung = givesUp.aborted || isTimeout(error);
         if (!hasHung && browser.isAlive) throw error;
         await holder.close();
         throw new Refusal(`The page ${hasHung ? 'does not respond' : 'has crashed'}, so the browser was closed.`);
-      } finally {
-        done.abort();
       }
     },
   });
@@ -112,6 +107,12 @@ async function perform(
   }
   const tree = partOf(await browser.read(), offset, Math.min(maxCharacters, MAX_TREE_CHARACTERS));
   return [{ type: 'text', text: [...(await browser.report()), '', ...tree].join('\n') }];
+}
+
+/** Puppeteer has a class for a page that does not load, and only words for a browser that does not answer. */
+function isTimeout(error: unknown): boolean {
+  const { name = '', message = '' } = error instanceof Error ? error : {};
+  return name === 'TimeoutError' || (name === 'ProtocolError' && message.includes('timed out'));
 }
 
 function partOf(lines: string[], offset: number, maxCharacters: number): string[] {

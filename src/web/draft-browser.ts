@@ -26,11 +26,11 @@ export class DraftBrowser {
   /** As the model last saw it, so that its numbers mean what they meant then. */
   private tree = new PageTree(null);
 
-  static async start(program: string, loopback: Loopback): Promise<DraftBrowser> {
+  static async start(program: string, env: NodeJS.ProcessEnv, loopback: Loopback): Promise<DraftBrowser> {
     const gateway = new Gateway();
     const proxy = await createHttpProxy(gateway, usersProxy, { own: loopback });
     await proxy.listen();
-    const launched = await launchBrowser(program, proxy.port).catch(async (error: unknown) => {
+    const launched = await launchBrowser(program, proxy.port, env).catch(async (error: unknown) => {
       await proxy.close(true);
       throw error;
     });

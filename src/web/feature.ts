@@ -47,7 +47,8 @@ function browserFeature(context: AgentContext, settings: BrowserSettings): Featu
       await holder.close();
       const program = findBrowser(settings);
       if (!program) throw new Refusal(`There is no browser. Tell the user: ${howToGetBrowser(settings)}`);
-      return (running = await DraftBrowser.start(program, draftLoopback(commands)));
+      const env = context.services.secrets.environmentWithStandIns();
+      return (running = await DraftBrowser.start(program, env, draftLoopback(commands)));
     },
     async close() {
       const closing = running;

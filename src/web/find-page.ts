@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import http from 'node:http';
+import { withTimeLimit } from '../base/abort.js';
 import type { DraftCommands } from '../draft/commands/draft-commands.js';
 import { agentFor } from '../exec/network/loopback.js';
 import { draftLoopback, serverUrls } from './draft-loopback.js';
@@ -21,7 +22,7 @@ export async function findPage(commands: DraftCommands, signal: AbortSignal): Pr
     const request = http.get(`http://${url.host}${url.pathname}`, {
       agent: agentFor(loopback, Number(url.port)),
       headers: { accept: 'text/html' },
-      signal: AbortSignal.any([signal, AbortSignal.timeout(ANSWER_TIMEOUT_MS)]),
+      signal: withTimeLimit(signal, ANSWER_TIMEOUT_MS),
     });
     request.on('error', () => undefined);
     const [response] = (await once(request, 'response').catch(() => [])) as [http.IncomingMessage?];

@@ -37,7 +37,11 @@ const MAX_OUTPUT_LINES = 5;
  * Starts the user's browser with an empty profile. It runs outside Tiller's sandbox and inside its own, as it does for
  * any page of the web. It is driven through a pipe, which no other program can join, and it ends when that closes.
  */
-export async function launchBrowser(program: string, proxyPort: number): Promise<LaunchedBrowser> {
+export async function launchBrowser(
+  program: string,
+  proxyPort: number,
+  env: NodeJS.ProcessEnv,
+): Promise<LaunchedBrowser> {
   const { connect } = await import('puppeteer-core/lib/esm/puppeteer/puppeteer-core-browser.js');
   const profile = await fs.promises.mkdtemp(path.join(os.tmpdir(), 'tiller-browser-'));
   const flags = [
@@ -49,6 +53,7 @@ export async function launchBrowser(program: string, proxyPort: number): Promise
   ];
   const child = spawn(program, [...flags, 'about:blank'], {
     cwd: os.tmpdir(),
+    env,
     stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
     windowsHide: true,
   });

@@ -3,6 +3,8 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { pipeline, type Duplex } from 'node:stream';
 import * as l10n from '@vscode/l10n';
+import { orUndefined } from '../base/errors.js';
+import { canonicalHost, localPort, LOOPBACK } from '../exec/network/destinations.js';
 import { agentFor, join, type Loopback } from '../exec/network/loopback.js';
 
 const RETRY_SECONDS = 1;
@@ -14,6 +16,7 @@ const RETRY_SECONDS = 1;
 export class PreviewProxy {
   /** The port of the draft's server. */
   target = 0;
+  forwardedHost: string | undefined;
   private readonly server = http.createServer((request, response) => this.forward(request, response));
   /** The open WebSockets and event streams. A dev server sends its hot reloads through one. */
   private readonly streams = new Set<Duplex | http.ServerResponse>();
@@ -41,13 +44,18 @@ export class PreviewProxy {
   }
 
   private forward(request: http.IncomingMessage, response: http.ServerResponse): void {
-    const { method, url: path = '/', headers } = request;
+    const { method, url: path = '/' } = request;
+    const headers = this.onwardHeaders(request);
+    if (!headers) return void response.writeHead(403).end();
     const isPage = method === 'GET' && ['document', 'iframe'].includes(String(headers['sec-fetch-dest']));
     const onward = http.request({ method, path, headers, agent: agentFor(this.loopback, this.target) }, (answer) => {
       const { statusCode = 502, headers: given } = answer;
       if (given['content-type']?.startsWith('text/event-stream')) this.track(response);
       if (isPage && path.startsWith('/') && given.location === undefined) this.onPage(path);
-      response.writeHead(statusCode, this.forFrame(given)).flushHeaders();
+      // Node reads some statuses and headers that it refuses to write.
+      const started = orUndefined(() => response.writeHead(statusCode, this.forFrame(given)));
+      if (!started) return void response.destroy();
+      response.flushHeaders();
       pipeline(answer, response, () => undefined);
     });
     onward.on('error', () => {
@@ -59,11 +67,26 @@ export class PreviewProxy {
     request.pipe(onward);
   }
 
-  private upgrade({ method = 'GET', url = '/', rawHeaders }: http.IncomingMessage, socket: Duplex, head: Buffer): void {
-    const fields = rawHeaders.map((part, index) => (index % 2 === 0 ? `${part}: ` : `${part}\r\n`));
+  private upgrade(request: http.IncomingMessage, socket: Duplex, head: Buffer): void {
+    const { method = 'GET', url = '/' } = request;
+    const headers = this.onwardHeaders(request);
+    if (!headers) return void socket.destroy();
+    const fields = Object.entries(headers).map(([name, value]) => `${name}: ${String(value)}\r\n`);
     const opening = Buffer.from(`${method} ${url} HTTP/1.1\r\n${fields.join('')}\r\n`, 'latin1');
     this.track(socket);
     join(socket, this.loopback, this.target, Buffer.concat([opening, head]));
+  }
+
+  /**
+   * Undefined for a foreign host, since any site can point a name of its own at the loopback and read what answers.
+   * Dev servers refuse foreign hosts too, so a forwarded request is passed on as a local one.
+   */
+  private onwardHeaders({ headers }: http.IncomingMessage): http.IncomingHttpHeaders | undefined {
+    const { host = '', origin } = headers;
+    if (canonicalHost(host.replace(/:\d+$/, '')) === LOOPBACK) return headers;
+    if (host !== this.forwardedHost) return undefined;
+    const local = localPort(this.target);
+    return { ...headers, host: local, ...(origin?.endsWith(`//${host}`) && { origin: `http://${local}` }) };
   }
 
   private track(stream: Duplex | http.ServerResponse): void {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
 import { warn } from '../base/callbacks.js';
-import type { PreviewState } from '../protocol/preview.js';
+import type { PreviewOptions, PreviewState } from '../protocol/preview.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import { devServerCommand } from './dev-command.js';
 import { startDevServer } from './dev-server.js';
@@ -26,7 +26,7 @@ export class Preview {
 
   constructor(private readonly context: AgentContext) {}
 
-  open(command: string | undefined): Promise<PreviewState | undefined> {
+  open({ command, forwardedHost }: PreviewOptions): Promise<PreviewState | undefined> {
     const { signal } = this.stopper;
     return this.lock.runExclusive(async () => {
       signal.throwIfAborted();
@@ -37,6 +37,7 @@ export class Preview {
         this.served = { proxy, origin: await proxy.listen() };
       }
       await this.context.draft.commands.workReplica?.takeTouched('preview');
+      this.served.proxy.forwardedHost = forwardedHost ?? this.served.proxy.forwardedHost;
       const isSameServer = this.served.proxy.target === Number(url.port);
       this.served.proxy.target = Number(url.port);
       if (!isSameServer) this.show(url.pathname + url.search, { reloads: true });

@@ -38,6 +38,15 @@ for (const [version, compiler] of [
       assert.doesNotMatch(told(), /neverDeclared/);
     });
 
+    it('include those that a changed JSON file causes', async () => {
+      const files = {
+        'tsconfig.json': TSCONFIG.replace('"strict"', '"module": "preserve", "strict"'),
+        'src/en.json': '{ "title": "Shop" }\n',
+        'src/page.ts': "import en from './en.json';\nexport const title = en.title;\n",
+      };
+      assert.deepEqual((await work(files, [edit('src/en.json', 'title', 'heading')])).errors(), ['src/page.ts:2']);
+    });
+
     it('end once a missing file is written', async () => {
       const script = [
         edit('src/total.ts', 'price();', "price() + tax;\nimport { tax } from './rates/tax';"),
@@ -131,6 +140,51 @@ describe("the draft's errors", () => {
     assert.deepEqual(errors(), ['web/src/total.ts:2']);
   });
 
+  it('leave out an old error about a namesake of a deleted file', async () => {
+    const files = {
+      'src/config.ts': 'export const port = 1;\n',
+      'src/legacy/config.ts': 'export const port = 2;\n',
+      'src/app.ts': "import { host } from './config';\nexport default host;\n",
+    };
+    assert.deepEqual((await work(files, [shell('rm src/legacy/config.ts')])).errors(), []);
+  });
+
+  it('leave out an import of a file that .tillerignore hides', async () => {
+    const files = { '.tillerignore': 'src/private.ts\n', 'src/private.ts': 'export const key = 1;\n' };
+    const script = [write('src/app.ts', "export { key } from './private';\nexport { other } from './missing';\n")];
+    assert.deepEqual((await work(files, script)).errors(), ['src/app.ts:2']);
+  });
+
+  it('are not said to be gone once the user has accepted them', async () => {
+    const script = (request) =>
+      /Go on\.$/.test(request.messages.at(-1).content) ? write('src/more.ts', '') : say('Done.');
+    const first = await work(SHOP, [BREAK]);
+    await first.session.verify({ command: 'true' });
+    await first.changes.accept();
+    await first.session.dispose();
+    const again = await openSession({ project: first.project, script, runId: first.session.runId });
+    await again.session.run('Go on.', { mode: 'quick' });
+    assert.deepEqual(again.session.state.pendingWork.errors, []);
+    assert.deepEqual(again.model.results().at(-1), 'Created src/more.ts with 0 lines.');
+  });
+
+  it("include a clash with the user's own new file", async () => {
+    const { project, session, errors } = await work(SHOP, [together(BREAK, edit('src/total.ts', ': number', ''))]);
+    project.write('src/mine.ts', SHOP['src/total.ts']);
+    session.dispatch({ type: 'file-changed', path: 'src/mine.ts' });
+    await eventually(() => assert.deepEqual(errors(), ['src/mine.ts:2']));
+  });
+
+  it('reach another package of a monorepo, which has a tsconfig.json of its own', async () => {
+    const files = {
+      'src/price.ts': SHOP['src/price.ts'],
+      'admin/tsconfig.json': TSCONFIG,
+      'admin/src/total.ts': SHOP['src/total.ts'].replace('./price', '../../src/price'),
+      'scripts/loose.ts': SHOP['src/total.ts'].replace('./price', '../src/price'),
+    };
+    assert.deepEqual((await work(files, [BREAK])).errors(), ['admin/src/total.ts:2']);
+  });
+
   it('are only those of syntax in a file that no tsconfig.json includes, and none for importing a component', async () => {
     const script = [
       together(
@@ -165,6 +219,11 @@ describe('the errors from Pyright', () => {
     assert.match(told(), /shop\/total\.py:3:14: Argument missing for parameter "tax"/);
     assert.doesNotMatch(told(), /never_declared/);
     assert.deepEqual(errors(), ['shop/total.py:3']);
+  });
+
+  it('show what a module has lost in becoming a package', async () => {
+    const script = [shell('rm shop/price.py && mkdir shop/price && echo "tax = 1" > shop/price/__init__.py')];
+    assert.deepEqual((await afterWork(pythonProject(files), script)).errors(), ['shop/total.py:1']);
   });
 
   it('follow a module that is moved, until its importer follows it', async () => {

@@ -102,6 +102,49 @@ describe('a language server', () => {
     assert.deepEqual(warningsOf(opened), ['notes has ended: exit code 3.\npanic: out of ideas']);
   });
 
+  it('leaves a known error standing when it crashes, and never says that it is gone', async () => {
+    const { project, languageServers } = withServer();
+    const script = ({ messages }) => {
+      const text = JSON.stringify(messages);
+      if (!text.includes('Changed a.note')) return BREAK;
+      return text.includes('Found: ') && !text.includes('poison') ? write('b.note', 'poison\n') : say('Done.');
+    };
+    const { session, told } = await afterWork(project, script, { languageServers });
+    await session.verify({ command: 'true' });
+    assert.doesNotMatch(told(), /no new errors/);
+    assert.match((await session.reasonsToHold()).join(), /a\.note:2: Not checked again since the last change: Found/);
+  });
+
+  it("leaves an edit's result as it is when the run is stopped over its question", async () => {
+    const { project, languageServers } = withServer();
+    const security = { requireApproval: true, isolation: 'off' };
+    const opened = await openSession({
+      project,
+      script: [BREAK],
+      languageServers,
+      security,
+      approve: () => opened.session.abort(),
+    });
+    await opened.session.run('Do the task.', { mode: 'quick' });
+    assert.deepEqual(
+      opened.eventsOf('tool-result').map(({ status }) => status),
+      ['ok'],
+    );
+  });
+
+  it('does not start while a background process has the real secrets, and leaves it those', async () => {
+    await needsSandbox();
+    const secret = 'TOKEN=a1b2c3d4e5f6a7b8c9d0e1f2\n';
+    const { project, sign, languageServers } = withServer('ticks', { ...FILES, '.env': secret });
+    const seen = path.join(project.shared, 'seen');
+    const copy = shell(`while sleep 0.05; do cp .env '${seen}.new' && mv '${seen}.new' '${seen}'; done`, {
+      secrets: true,
+      background: true,
+    });
+    await afterWork(project, [copy, BREAK], { languageServers });
+    assert.deepEqual([await isTicking(sign), fs.readFileSync(seen, 'utf8')], [false, secret]);
+  });
+
   it('costs only the diagnostics when it hangs', async () => {
     const { project, languageServers } = withServer('hangs');
     const opened = await afterWork(project, [BREAK], { languageServers, languageServerTimeoutMs: 1500 });

@@ -55,6 +55,32 @@ for (const [version, compiler] of [
       assert.equal(project.read('src/total.ts'), SHOP['src/total.ts']);
     });
 
+    it('renames from a use, through files that export it again, and past an odd line end', async () => {
+      const files = {
+        'src/price.ts': 'export const price = 1;\n',
+        'src/index.ts': "export { price } from './price';\n",
+        'src/all.ts': "import { price } from './index';\nexport { price };\n",
+        'src/app.ts':
+          "import { price } from './all'; /* a\u2028b */\n// Keep this comment.\nexport const total = price;\n",
+      };
+      const rename = symbol('rename', { name: 'price', path: 'src/app.ts', line: 3, new_name: 'cost' });
+      const { draftOf } = await afterWork(typeScriptProject(files, { compiler }), [rename]);
+      for (const [file, text] of Object.entries(files))
+        assert.equal(await draftOf(file), text.replace(/(?<!\/)price/g, 'cost'));
+    });
+
+    it('goes by a qualifier, and refuses a line on which the name means two things', async () => {
+      const fits = 'export const fits = (size: number, cart: Cart) => cart.size < size;';
+      const files = { 'src/cart.ts': `export class Cart {\n  size = 0;\n}\n${fits}\n` };
+      const rename = (name, more) => symbol('rename', { name, new_name: 'count', ...more });
+      const at = { path: 'src/cart.ts', line: 4 };
+      const script = [rename('Box.size'), rename('size', at), rename('Cart.size', at)];
+      const { model, draftOf } = await afterWork(typeScriptProject(files, { compiler }), script);
+      assert.match(model.results()[0], /size is declared at src\/cart\.ts:2 \(in Cart\)/);
+      assert.match(model.results()[1], /size means several things at line 4/);
+      assert.match(await draftOf('src/cart.ts'), /count = 0;[^]*\(size: number, cart: Cart\) => cart\.count < size/);
+    });
+
     it('refuses a name that is not unique or not there, and a rename in a library', async () => {
       const { model, pending } = await work([
         write('src/new.ts', 'export const list = [1].map(String);\n'),
@@ -65,7 +91,7 @@ for (const [version, compiler] of [
         ),
       ]);
       const [, twice, missing, library] = model.results();
-      assert.match(twice, /size is declared at (src\/(other|price)\.ts:\d[,.] ){2}Give path and line/);
+      assert.match(twice, /size is declared at (src\/(other|price)\.ts:\d( \(in Cart\))?[,.] ){2}Give path and line/);
       assert.match(missing, /missing is not at line 2 of src\/price\.ts/);
       assert.match(library, /^Error: .*(library|cannot rename)/);
       assert.deepEqual(await pending(), ['added src/new.ts']);

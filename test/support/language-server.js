@@ -10,7 +10,7 @@ const connection = createMessageConnection(
 );
 
 async function publish({ uri, version }, text) {
-  if (habit === 'crashes') {
+  if (habit === 'crashes' || text.includes('poison')) {
     console.error('panic: out of ideas');
     process.exit(3);
   }

@@ -44,14 +44,14 @@ describe('the browser', () => {
       browser('type', { target: 'size', text: 'Large' }),
       browser('click', { target: 'Gift' }),
       browser('press', { target: 'Send', text: 'Enter' }),
-      browser('click', { target: 'Cancel' }),
+      browser('click', { target: 'Session timeout' }),
       browser('screenshot'),
     ]);
     const [, opened, , , , sent, missing] = model.results();
     assert.match(opened, /^http:\/\/localhost:5173\/ "Shop"\n\nheading 1 "Order"\n/);
     assert.match(opened, /\[1\] textbox "Name" = "old"/);
     assert.match(sent, /checkbox "Gift" checked[^]*"Sent Zoë Large true"/);
-    assert.match(missing, /The page has no "Cancel"/);
+    assert.match(missing, /The page has no "Session timeout"/);
     assert.equal(imageSize(imagesIn(model.requests.at(-1))[0]).width, 400);
   });
 

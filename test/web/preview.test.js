@@ -87,6 +87,25 @@ describe('the preview', () => {
     assert.equal((await fetch(`${url}moved`, { redirect: 'manual' })).headers.get('location'), '/other.html');
   });
 
+  it("refuses a foreign host, unless it is the port forwarder's", async () => {
+    const { session } = await openSession({ project: plainApp({ 'index.html': 'Old' }, 0) });
+    const { url } = await open(session);
+    const statusFor = async (host) =>
+      (await once(http.get(url, { headers: { host }, agent: false }), 'response'))[0].resume().statusCode;
+    await session.dispatch({ type: 'open-preview', forwardedHost: 'port.editor.example' });
+    assert.deepEqual([await statusFor('port.editor.example'), await statusFor('other.example')], [200, 403]);
+  });
+
+  it('outlasts an answer that is not valid HTTP', async () => {
+    const answer =
+      "(text.includes('/odd') ? 'HTTP/1.1 099 Odd' : 'HTTP/1.1 200 OK') + '\\r\\ncontent-type: text/html\\r\\n\\r\\nFine'";
+    const server = `require('net').createServer((socket) => socket.on('error', () => {}).once('data', (text) => socket.end(${answer}))).listen(0);`;
+    const { session } = await openSession({ files: { 'server.js': server } });
+    const { url } = await open(session, 'node server.js');
+    await assert.rejects(fetch(`${url}odd`));
+    assert.equal(await textAt(url), 'Fine');
+  });
+
   it('says that the server has stopped, and serves again once the model has started it anew', async () => {
     await needsSandbox('bubblewrap');
     const script = (_, turn) => (turn % 2 === 0 ? START : { text: 'Done.' });

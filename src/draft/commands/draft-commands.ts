@@ -60,6 +60,8 @@ export class DraftCommands {
   private reportedLeftOut = 0;
   /** Pieces of the values in the secret files that the last command saw. */
   private secretFragments: string[] = [];
+  /** The id of the latest background process that was given the real secrets. */
+  private processWithSecrets: number | undefined;
   /** Whether a check keeps the model's commands waiting. */
   private isChecking = false;
   /** The digests of the installs that have run with the network. */
@@ -123,13 +125,19 @@ export class DraftCommands {
     return this.replicas.exclusively('work', async () => {
       const { replica, setup } = await this.ready(withNeedsOf(command, access), signal);
       this.noteStart(command, replica, setup);
-      return this.background.start(command, (options) => replica.run(command, setup, { ...options, env }));
+      const id = this.background.start(command, (options) => replica.run(command, setup, { ...options, env }));
+      if (access.hasSecrets) this.processWithSecrets = id;
+      return id;
     });
   }
 
-  /** Makes the work replica the draft as it is now, for the processes that go on in it. */
+  /** Makes the work replica the draft as it is now, for the processes that go on in it. A process keeps its real secrets. */
   sync(signal: AbortSignal): Promise<ReadyReplica> {
-    return this.replicas.exclusively('work', () => this.ready({ runsPython: true }, signal));
+    return this.replicas.exclusively('work', () => {
+      const isStillUsed = this.background.list().some(({ id }) => id === this.processWithSecrets);
+      const hasSecrets = isStillUsed && this.replicas.work.current?.holdsRealSecrets;
+      return this.replicas.ready('work', { runsPython: true, hasSecrets }, signal);
+    });
   }
 
   /** Refuses an access that no command of the model's can have now. */
@@ -256,9 +264,8 @@ export class DraftCommands {
     });
   }
 
-  private async ready(access: Access, signal: AbortSignal): Promise<ReadyReplica> {
+  private ready(access: Access, signal: AbortSignal): Promise<ReadyReplica> {
     this.requireFitFor(access);
-    if (access.hasSecrets) await this.replicas.work.current?.stopReaders();
     return this.replicas.ready('work', access, signal);
   }
 

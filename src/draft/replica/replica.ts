@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import type { Loopback } from '../../exec/network/loopback.js';
+import { NetworkAccess } from '../../exec/network/network-access.js';
 import { hasSucceeded, type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
 import type { Argv } from '../../platform/types.js';
 import type { Events, LeftOut } from '../../protocol/events/events.js';
@@ -106,6 +107,10 @@ export class Replica {
     return this.synced.bytes;
   }
 
+  get holdsRealSecrets(): boolean {
+    return this.syncOptions.realSecrets;
+  }
+
   /** Pieces of the values in its secret files. */
   get secretFragments(): string[] {
     return this.synced.secretFragments;
@@ -121,6 +126,7 @@ export class Replica {
     const stamps = await stampsOf(overlay);
     this.overlay = overlay;
     const syncOptions = (this.syncOptions = { ...this.defaults, ...given });
+    if (syncOptions.realSecrets) await this.stopReaders();
     const synced = await stoppable(service, signal, () => service.sync(stamps, this.deps.budget, syncOptions));
     this.synced = synced ?? this.synced;
     return synced ? { kind: 'synced', id: synced.id } : { kind: 'needs-harvest' };
@@ -155,17 +161,20 @@ export class Replica {
 
   /**
    * Runs a program that only reads the replica, such as a language server. It does not count as a use of the replica,
-   * and is stopped when another session takes it. In a sandbox it cannot write there.
+   * and is stopped when another session takes it. It never sees real secrets. In a sandbox it has no
+   * network, and cannot write to the replica.
    */
   runReader(argv: Argv, setup: CommandSetup, options: ProcessOptions): Promise<ProcessResult> {
     const stopper = new AbortController();
+    if (this.holdsRealSecrets) stopper.abort();
+    const network = new NetworkAccess({ allowed: [], denied: [] });
     const signal = AbortSignal.any([options.signal, stopper.signal]);
-    const ended = this.shell.run(argv, { ...setup, isReadOnly: true }, this.synced, { ...options, signal });
+    const ended = this.shell.run(argv, { ...setup, network, isReadOnly: true }, this.synced, { ...options, signal });
     this.readers.set(stopper, ended);
     return ended.finally(() => this.readers.delete(stopper));
   }
 
-  async stopReaders(): Promise<void> {
+  private async stopReaders(): Promise<void> {
     for (const stopper of this.readers.keys()) stopper.abort();
     await Promise.allSettled(this.readers.values());
   }

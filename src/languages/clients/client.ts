@@ -22,6 +22,8 @@ export interface SymbolEntry extends Span {
   kind: string;
   /** How many symbols of the file enclose it. */
   depth: number;
+  /** The name of the class or other symbol that it is a member of. */
+  container?: string | undefined;
 }
 
 export interface DiskChange {
@@ -29,11 +31,18 @@ export interface DiskChange {
   kind: 'created' | 'changed' | 'deleted';
 }
 
+export interface ShowOptions {
+  /** What has changed on the disk since the last time. */
+  onDisk: DiskChange[];
+  /** The shown files that are as on the disk, and are wanted only for their errors. */
+  dependents: ReadonlySet<string>;
+}
+
 export interface LanguageClient {
   /** Resolves once the server has answered for the first time. */
   start(): Promise<void>;
   /** Has the server take these texts in place of the files, and read all other files from the disk. */
-  show(texts: ReadonlyMap<string, string>, onDisk?: DiskChange[]): Promise<void>;
+  show(texts: ReadonlyMap<string, string>, options: ShowOptions): Promise<void>;
   /** The files must be among those that are shown. `isBaseline`: the errors are to be subtracted, so more is safer. */
   errorsIn(files: string[], options: { isBaseline: boolean }): Promise<ServerError[]>;
   definitions(place: Place): Promise<Span[]>;

@@ -3,7 +3,7 @@ import { createMessageConnection, StreamMessageReader, StreamMessageWriter } fro
 import * as lsp from 'vscode-languageserver-protocol';
 import { messageOf, Refusal } from '../../base/errors.js';
 import type { ProcessStreams } from '../../exec/run-process.js';
-import type { DiskChange, LanguageClient, Place, ServerError, Span, SymbolEntry } from './client.js';
+import type { LanguageClient, Place, ServerError, ShowOptions, Span, SymbolEntry } from './client.js';
 import { ServerActivity } from './server-activity.js';
 
 export interface LspOptions {
@@ -47,7 +47,10 @@ export class LspClient implements LanguageClient {
     { input, output }: ProcessStreams,
     private readonly options: LspOptions,
   ) {
-    const connection = createMessageConnection(new StreamMessageReader(output), new StreamMessageWriter(input));
+    const reader = new StreamMessageReader(output);
+    // Its timer would go on for ever after a server has ended in the middle of a message.
+    reader.partialMessageTimeout = 0;
+    const connection = createMessageConnection(reader, new StreamMessageWriter(input));
     this.connection = connection;
     this.activity = new ServerActivity(connection, options.over);
     connection.onRequest(lsp.ConfigurationRequest.method, ({ items }: lsp.ConfigurationParams) =>
@@ -78,7 +81,7 @@ export class LspClient implements LanguageClient {
     await this.connection.sendNotification(lsp.DidChangeConfigurationNotification.method, { settings: null });
   }
 
-  async show(texts: ReadonlyMap<string, string>, onDisk: DiskChange[] = []): Promise<void> {
+  async show(texts: ReadonlyMap<string, string>, { onDisk }: ShowOptions): Promise<void> {
     for (const file of this.shown.keys()) if (!texts.has(file)) await this.close(file);
     const changes = onDisk.map(({ file, kind }) => ({ uri: uriOf(file), type: CHANGE_TYPES[kind] }));
     if (changes.length > 0)
@@ -114,11 +117,11 @@ export class LspClient implements LanguageClient {
 
   async symbolsIn(file: string): Promise<SymbolEntry[]> {
     type Found = lsp.DocumentSymbol | lsp.SymbolInformation;
-    const entriesOf = (symbol: Found, depth: number): SymbolEntry[] => {
+    const entriesOf = (symbol: Found, depth: number, container?: string): SymbolEntry[] => {
       if ('location' in symbol) return symbolAt(symbol);
       const { name, kind, selectionRange: range, children = [] } = symbol;
-      const own = { name, kind: KIND_NAMES.get(kind) ?? '', depth, file, range };
-      return [own, ...children.flatMap((child) => entriesOf(child, depth + 1))];
+      const own = { name, kind: KIND_NAMES.get(kind) ?? '', depth, container, file, range };
+      return [own, ...children.flatMap((child) => entriesOf(child, depth + 1, name))];
     };
     const symbols = await this.request<Found[]>(lsp.DocumentSymbolRequest.method, documentOf(file));
     return symbols?.flatMap((symbol) => entriesOf(symbol, 0)) ?? [];
@@ -222,6 +225,6 @@ function spanOf({ uri, range }: lsp.Location): Span[] {
   return uri.startsWith('file:') ? [{ file: fileURLToPath(uri), range }] : [];
 }
 
-function symbolAt({ name, kind, location }: lsp.SymbolInformation): SymbolEntry[] {
-  return spanOf(location).map((span) => ({ name, kind: KIND_NAMES.get(kind) ?? '', depth: 0, ...span }));
+function symbolAt({ name, kind, location, containerName: container }: lsp.SymbolInformation): SymbolEntry[] {
+  return spanOf(location).map((span) => ({ name, kind: KIND_NAMES.get(kind) ?? '', depth: 0, container, ...span }));
 }

@@ -23,7 +23,9 @@ export class ServerActivity {
     private readonly over: AbortSignal,
   ) {
     connection.onNotification(lsp.PublishDiagnosticsNotification.method, (list: lsp.PublishDiagnosticsParams) => {
-      this.published.set(keyOf(orUndefined(() => fileURLToPath(list.uri)) ?? ''), list);
+      const key = keyOf(orUndefined(() => fileURLToPath(list.uri)) ?? '');
+      // The errors of an older text can come late.
+      if ((list.version ?? Infinity) >= (this.published.get(key)?.version ?? 0)) this.published.set(key, list);
       this.namesVersions ||= typeof list.version === 'number';
       this.heardAt = performance.now();
     });

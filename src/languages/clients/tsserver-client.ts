@@ -3,18 +3,26 @@ import type ts from 'typescript';
 import type { Range, TextEdit } from 'vscode-languageserver-protocol';
 import { orUndefined, Refusal } from '../../base/errors.js';
 import type { ProcessStreams } from '../../exec/run-process.js';
-import type { DiskChange, LanguageClient, Place, ServerError, Span, SymbolEntry } from './client.js';
+import type { DiskChange, LanguageClient, Place, ServerError, ShowOptions, Span, SymbolEntry } from './client.js';
 
 type Response = ts.server.protocol.Response;
 
 /** tsserver needs a plugin to know these files, so it says that each import of one is missing. */
 const IMPORTS_COMPONENT = /^Cannot find module '[^']*\.(vue|svelte|astro|mdx)'/;
 const IS_READ = /\.([cm]?[jt]sx?|json)$/;
+const IS_SETTINGS = /\b([jt]sconfig[\w.-]*|package)\.json$/;
+const MISSING_MODULE = '2307';
 
 /** Speaks the protocol of TypeScript's own server, up to version 6. */
 export class TsserverClient implements LanguageClient {
   private readonly waiting = new Map<number, (response: Response) => void>();
-  private shown: ReadonlyMap<string, string> = new Map();
+  /** The texts that were last shown, and those of them that the server has open. */
+  private texts: ReadonlyMap<string, string> = new Map();
+  private open: ReadonlyMap<string, string> = new Map();
+  /** The folders in which a file was found that no tsconfig.json includes. */
+  private readonly looseFolders = new Set<string>();
+  /** Whether a file has been made that the server may remember as missing. */
+  private mayMissFiles = false;
   private requests = 0;
 
   constructor(private readonly streams: ProcessStreams) {
@@ -37,38 +45,38 @@ export class TsserverClient implements LanguageClient {
     await this.request('configure', { preferences });
   }
 
-  async show(texts: ReadonlyMap<string, string>, onDisk: DiskChange[] = []): Promise<void> {
-    const { shown } = this;
-    this.shown = texts;
-    await this.request('updateOpen', {
-      openFiles: [...texts].flatMap(([file, text]) => (shown.get(file) === text ? [] : { file, fileContent: text })),
-      closedFiles: [...shown.keys()].filter((file) => !texts.has(file)),
-    });
-    // The server's own watchers would tell it too, but at some later time.
-    const isUnknown = ({ file, kind }: DiskChange): boolean => kind !== 'changed' || !texts.has(file);
-    if (onDisk.some((change) => IS_READ.test(change.file) && isUnknown(change))) {
-      this.send('reloadProjects', {});
-      await this.request('status', {});
-    }
+  async show(texts: ReadonlyMap<string, string>, { onDisk, dependents }: ShowOptions): Promise<void> {
+    const wasOpen = this.open;
+    // A dependent that is open keeps its project loaded. No other is opened yet, since that can take a second.
+    await this.setOpen(new Map([...texts].filter(([file]) => !dependents.has(file) || wasOpen.has(file))));
+    this.texts = texts;
+
+    // The server's own watchers would tell it of these too, but at some later time.
+    const changes = onDisk.filter(({ file }) => IS_READ.test(file));
+    this.mayMissFiles ||= changes.some(({ kind }) => kind === 'created');
+    const isGone = ({ file, kind }: DiskChange): boolean => kind === 'deleted' && !wasOpen.has(file);
+    if (changes.some((change) => isGone(change) || IS_SETTINGS.test(change.file))) return this.reloadProjects();
+    for (const { file } of changes.filter((change) => !wasOpen.has(change.file) && !this.open.has(change.file)))
+      if (await this.isConfigured(file)) await this.request('reload', { file, tmpfile: file });
   }
 
-  async errorsIn(files: string[], { isBaseline }: { isBaseline: boolean }): Promise<ServerError[]> {
+  async errorsIn(files: string[], options: { isBaseline: boolean }): Promise<ServerError[]> {
     const errors: ServerError[] = [];
     for (const file of files) {
       const found = async (command: string): Promise<ts.server.protocol.Diagnostic[]> =>
         (await this.request<ts.server.protocol.Diagnostic[]>(command, { file })) ?? [];
-      const semantic = await found('semanticDiagnosticsSync');
+      const isConfigured = (await this.isConfigured(file)) || (await this.loadProjectOf(file));
+      if (!isConfigured && !this.open.has(file)) continue;
       // A file that no tsconfig.json includes is checked with settings that the project has not chosen.
-      const counts = semantic.length > 0 && (isBaseline || (await this.isConfigured(file)));
-      for (const { category, text, code, ...span } of [
-        ...(await found('syntacticDiagnosticsSync')),
-        ...(counts ? semantic : []),
-      ]) {
+      const semantic = isConfigured || options.isBaseline ? await found('semanticDiagnosticsSync') : [];
+      for (const { category, text, code, ...span } of [...(await found('syntacticDiagnosticsSync')), ...semantic]) {
         if (category === 'error' && !IMPORTS_COMPONENT.test(text))
           errors.push({ file, range: rangeOf(span), message: text, code: code?.toString() });
       }
     }
-    return errors;
+    if (options.isBaseline || !this.mayMissFiles || !errors.some(({ code }) => code === MISSING_MODULE)) return errors;
+    await this.reloadProjects();
+    return this.errorsIn(files, options);
   }
 
   async definitions(place: Place): Promise<Span[]> {
@@ -81,12 +89,15 @@ export class TsserverClient implements LanguageClient {
   }
 
   async symbolsIn(file: string): Promise<SymbolEntry[]> {
-    const below = ({ childItems = [] }: ts.server.protocol.NavigationTree, depth: number): SymbolEntry[] =>
+    const below = ({ childItems = [], text }: ts.server.protocol.NavigationTree, depth: number): SymbolEntry[] =>
       childItems.flatMap((item) => {
         const span = item.nameSpan ?? item.spans[0];
         const kind: string = item.kind;
         if (!span || kind === 'alias') return [];
-        return [{ name: item.text, kind, depth, file, range: rangeOf(span) }, ...below(item, depth + 1)];
+        return [
+          { name: item.text, kind, depth, container: depth > 0 ? text : undefined, file, range: rangeOf(span) },
+          ...below(item, depth + 1),
+        ];
       });
     const tree = await this.request<ts.server.protocol.NavigationTree>('navtree', { file });
     return tree ? below(tree, 0) : [];
@@ -95,11 +106,18 @@ export class TsserverClient implements LanguageClient {
   async findSymbols(name: string): Promise<SymbolEntry[]> {
     const items = await this.request<ts.server.protocol.NavtoItem[]>('navto', { searchValue: name });
     return (items ?? [])
-      .map((item): SymbolEntry => ({ name: item.name, kind: item.kind, depth: 0, ...spanOf(item) }))
+      .map((item): SymbolEntry => ({
+        name: item.name,
+        kind: item.kind,
+        depth: 0,
+        container: item.containerName,
+        ...spanOf(item),
+      }))
       .filter(({ kind }) => kind !== 'alias');
   }
 
   async rename(place: Place, newName: string): Promise<Map<string, TextEdit[]>> {
+    if (this.mayMissFiles) await this.reloadProjects();
     const body = await this.request<ts.server.protocol.RenameResponseBody>('rename', locationOf(place));
     if (!body) throw new Refusal('There is no symbol there.');
     if ('localizedErrorMessage' in body.info) throw new Refusal(body.info.localizedErrorMessage);
@@ -110,12 +128,44 @@ export class TsserverClient implements LanguageClient {
     return new Map(body.locs.map(({ file, locs }) => [path.normalize(file), locs.map(editOf)]));
   }
 
-  private async isConfigured(file: string): Promise<boolean> {
-    const project = await this.request<ts.server.protocol.ProjectInfo>('projectInfo', {
-      file,
-      needFileNameList: false,
+  private async setOpen(texts: ReadonlyMap<string, string>): Promise<void> {
+    const { open } = this;
+    this.open = texts;
+    await this.request('updateOpen', {
+      openFiles: [...texts].flatMap(([file, text]) => (open.get(file) === text ? [] : { file, fileContent: text })),
+      closedFiles: [...open.keys()].filter((file) => !texts.has(file)),
     });
+  }
+
+  /** Whether the file is in a project that the server has loaded from a tsconfig.json. */
+  private async isConfigured(file: string): Promise<boolean> {
+    const parameters = { file, needFileNameList: false };
+    // The request fails for a file that the server does not know.
+    const project = await this.request<ts.server.protocol.ProjectInfo>('projectInfo', parameters).catch(
+      () => undefined,
+    );
     return project?.configFileName.endsWith('.json') ?? false;
+  }
+
+  /** Opens a dependent in another package of a monorepo, and says whether it has a tsconfig.json. */
+  private async loadProjectOf(file: string): Promise<boolean> {
+    const { open } = this;
+    const folder = path.dirname(file);
+    if (open.has(file) || !/\.[cm]?tsx?$/.test(file) || this.looseFolders.has(folder)) return false;
+    await this.setOpen(new Map(open).set(file, this.texts.get(file) ?? ''));
+    if (await this.isConfigured(file)) return true;
+    this.looseFolders.add(folder);
+    await this.setOpen(open);
+    return false;
+  }
+
+  /** This takes seconds in a large project. */
+  private async reloadProjects(): Promise<void> {
+    this.mayMissFiles = false;
+    this.looseFolders.clear();
+    // Older versions give no answer to it.
+    this.send('reloadProjects', {});
+    await this.request('status', {});
   }
 
   /** Undefined if the server has nothing to say. */
@@ -129,12 +179,7 @@ export class TsserverClient implements LanguageClient {
 
   private send(command: string, parameters: object): number {
     const seq = ++this.requests;
-    // The server reads lines, and Node also ends a line at these two characters.
-    const line = JSON.stringify({ seq, type: 'request', command, arguments: parameters }).replace(
-      /[\u2028\u2029]/g,
-      (character) => `\\u${character.charCodeAt(0).toString(16)}`,
-    );
-    this.streams.input.write(`${line}\n`);
+    this.streams.input.write(`${JSON.stringify({ seq, type: 'request', command, arguments: parameters })}\n`);
     return seq;
   }
 }

@@ -40,17 +40,17 @@ export class Compactor {
   /** True if the next request is now smaller. Throws if what must be kept fills the window on its own. */
   async compactIfFull(run: Run, signal: AbortSignal, room = this.deps.router.tokenLimitFor()): Promise<boolean> {
     const { history, request, restate } = this.deps;
+    const hasFewerImages = this.limitImages();
     const before = tokensOfRequest(request());
-    this.limitImages();
-    if (tokensOfRequest(request()) <= room * FULL) return tokensOfRequest(request()) < before;
+    if (before <= room * FULL) return hasFewerImages;
 
     const { entries, digest } = history;
-    const fixed = tokensOfRequest(request()) - sizeOf(entries);
+    const fixed = before - sizeOf(entries);
     const kept = sizeOf(entries.filter(isKept));
     if (room - fixed - kept < MIN_FREE_TOKENS) throw tooSmall(fixed + kept, room);
     const spare = Math.max(room * FULL - fixed - kept, (room - fixed - kept) * FULL_BESIDE_KEPT);
     const roomForMessages = kept + spare;
-    if (sizeOf(entries) <= roomForMessages) return tokensOfRequest(request()) < before;
+    if (sizeOf(entries) <= roomForMessages) return hasFewerImages;
 
     const enough = roomForMessages - spare * ENOUGH_FREED;
     const target = roomForMessages - spare * FREED;
@@ -59,7 +59,7 @@ export class Compactor {
     if (sizeOf(history.entries) > enough) await this.summarise(entries, spare * (1 - FREED), run, signal);
     this.cutLatest(enough);
     if (history.digest !== digest) restate();
-    return tokensOfRequest(request()) < before;
+    return hasFewerImages || tokensOfRequest(request()) < before;
   }
 
   /** Summarises every turn, however full the window is. Without a summary it changes nothing, and throws. */
@@ -76,8 +76,8 @@ export class Compactor {
     restate();
   }
 
-  /** Servers limit the images of a request, and its bytes, however large the window is. */
-  private limitImages(): void {
+  /** Servers limit the images of a request, and its bytes, however large the window is. True if some were dropped. */
+  private limitImages(): boolean {
     const loadOf = (entries: Entry[]): number => {
       const images = entries.flatMap(({ message }) => (message.role === 'user' && message.images) || []);
       const characters = images.reduce((sum, { base64 }) => sum + base64.length, 0);
@@ -86,6 +86,7 @@ export class Compactor {
     const { entries } = this.deps.history;
     if (loadOf(entries) > 1)
       this.dropImages((dropped) => loadOf(entries.filter((entry) => !dropped.includes(entry))) <= 1 - FREED);
+    return this.deps.history.entries !== entries;
   }
 
   /** Drops the oldest images of tools until that is enough, and none of the last turn's. The user's own images stay. */

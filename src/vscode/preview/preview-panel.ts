@@ -14,7 +14,11 @@ export class PreviewPanel extends Disposables {
   private sent: PreviewState | undefined;
 
   static async open(chat: Chat, { url }: PreviewState, title: string, assets: vscode.Uri): Promise<PreviewPanel> {
-    return new PreviewPanel(chat, await forwarded(new URL(url).origin), title, assets);
+    const origin = await forwarded(new URL(url).origin);
+    const { host, hostname } = new URL(origin);
+    if (canonicalHost(hostname) !== LOOPBACK)
+      await chat.session.dispatch({ type: 'open-preview', forwardedHost: host });
+    return new PreviewPanel(chat, origin, title, assets);
   }
 
   private constructor(

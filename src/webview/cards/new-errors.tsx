@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import * as l10n from '@vscode/l10n';
-import type { CodeError } from '../../protocol/events/code-errors.js';
+import { messageForUser, type CodeError } from '../../protocol/events/code-errors.js';
 import { Chevron, Icon, Link } from '../controls.js';
 import { post } from '../host.js';
 
@@ -32,16 +32,18 @@ export function NewErrors({ errors }: { errors: readonly CodeError[] }): JSX.Ele
       {isOpen && (
         <div class="details" role="group" aria-label={l10n.t('Details')} tabIndex={0}>
           <ul class="findings">
-            {errors.map(({ path, line, message }) => (
-              <li>
-                <span class="finding-text" title={message}>
-                  <Link title={path} onClick={() => post({ type: 'show-file', path, line })}>
-                    {`${path.slice(path.lastIndexOf('/') + 1)}:${line}`}
-                  </Link>{' '}
-                  {message}
-                </span>
-              </li>
-            ))}
+            {errors
+              .map((error) => ({ ...error, message: messageForUser(error) }))
+              .map(({ path, line, message }) => (
+                <li>
+                  <span class="finding-text" title={message}>
+                    <Link title={path} onClick={() => post({ type: 'show-file', path, line })}>
+                      {`${path.slice(path.lastIndexOf('/') + 1)}:${line}`}
+                    </Link>{' '}
+                    {message}
+                  </span>
+                </li>
+              ))}
           </ul>
         </div>
       )}

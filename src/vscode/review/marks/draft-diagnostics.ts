@@ -22,7 +22,9 @@ export class DraftDiagnostics extends Disposables {
     this.shown = inputs;
     this.collection.clear();
     if (!chat) return;
-    for (const [path, errors] of groupBy(chat.state.pendingWork.errors, (error) => error.path)) {
+    // An unconfirmed error may be on another line by now.
+    const confirmed = chat.state.pendingWork.errors.filter(({ isUnconfirmed }) => !isUnconfirmed);
+    for (const [path, errors] of groupBy(confirmed, (error) => error.path)) {
       const key = { layer: 'draft', path } as const;
       if (chat.files.find(key))
         this.collection.set(reviewUri({ ...key, side: 'draft', runId: chat.session.runId }), errors.map(diagnosticOf));
