@@ -71,6 +71,7 @@ export class DraftBrowser {
     await element.focus();
     const { role, value, autocomplete } = this.tree.find(target);
     if (value !== undefined && (TEXT_FIELD.test(role) || autocomplete)) {
+      // oxlint-disable-next-line typescript/no-deprecated -- on macOS no key selects all without it
       await keyboard.press('a', { commands: ['SelectAll'] });
       await keyboard.press('Backspace');
     }

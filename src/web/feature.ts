@@ -25,7 +25,9 @@ export function webFeature(main: AgentContext, settings: BrowserSettings): WebFe
     ...browser,
     preview,
     forAgent: (context) => browserFeature(context, settings),
-    onEvent: (event) => void (event.type === 'change' && preview.followSoon()),
+    onEvent(event) {
+      if (event.type === 'change') preview.followSoon();
+    },
     onUsersChange: () => preview.followSoon(),
     dispose: () => preview.close(),
   };

@@ -62,9 +62,8 @@ export class Preview {
     if (!this.served) return;
     const { signal } = this.stopper;
     clearTimeout(this.timer);
-    const follow = (): Promise<void> =>
-      this.follow(signal).catch((error: unknown) => void (signal.aborted || warn('preview', error)));
-    this.timer = setTimeout(() => void follow(), SETTLE_MS);
+    const onError = (error: unknown): void => (signal.aborted ? undefined : warn('preview', error));
+    this.timer = setTimeout(() => void this.follow(signal).catch(onError), SETTLE_MS);
   }
 
   private get state(): PreviewState | undefined {

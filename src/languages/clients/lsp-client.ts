@@ -71,6 +71,7 @@ export class LspClient implements LanguageClient {
     const { capabilities } = await this.connection.sendRequest<lsp.InitializeResult>(lsp.InitializeRequest.method, {
       // In a sandbox the server cannot see Tiller's process, and would take it for ended.
       processId: null,
+      // oxlint-disable-next-line typescript/no-deprecated -- clangd reads nothing else
       rootUri,
       workspaceFolders: [{ uri: rootUri, name: 'workspace' }],
       capabilities: CAPABILITIES,

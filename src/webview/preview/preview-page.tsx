@@ -15,7 +15,9 @@ export function PreviewPage({ update: { origin, path, version }, post }: Preview
   const field = useRef<HTMLInputElement>(null);
   const load = (wanted: string): void => frame.current?.setAttribute('src', `${origin}/${wanted.replace(/^\/+/, '')}`);
   useEffect(() => load(path), [origin, version]);
-  useEffect(() => void (field.current && (field.current.value = path)), [path]);
+  useEffect(() => {
+    if (field.current) field.current.value = path;
+  }, [path]);
   return (
     <>
       <header>
