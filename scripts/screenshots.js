@@ -2,6 +2,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { cleanUp } from '../test/support/clean-up.js';
+import { viteApp } from '../test/support/web.js';
 import { DEMO_MODEL, demoReply } from './demo-script.js';
 import { startEditor } from './editor-driver.js';
 import { film } from './film.js';
@@ -30,6 +32,25 @@ const [DISCOUNT, ROUNDING] = [
 const RENAME = [
   { calls: [['shell', { command: 'sed -i s/lineTotal/priceOfLine/g src/*.js test/*.js' }], DISCOUNT, ROUNDING] },
   { text: '`lineTotal` is called `priceOfLine` everywhere, and both faults are fixed.' },
+];
+const SHOP = [
+  {
+    calls: [
+      edit('src/App.tsx', 'Tea shop', 'The Tea House'),
+      edit('src/App.tsx', 'count * 450}', 'count * 450} currency="€"'),
+    ],
+  },
+  { calls: [['symbol', { action: 'definition', path: 'src/App.tsx', name: 'Price' }]] },
+  {
+    calls: [
+      edit('src/Price.tsx', '{ cents }: { cents: number }', '{ cents, currency }: { cents: number; currency: string }'),
+      edit('src/Price.tsx', 'Total: ', 'Total: ${currency}'),
+    ],
+  },
+  { calls: [['shell', { command: 'npm run dev', background: true }]] },
+  { calls: [['browser', { action: 'open' }]] },
+  { calls: [['browser', { action: 'click', target: 'Add to cart' }]] },
+  { text: 'The shop has its new name, and the total shows its currency.' },
 ];
 const LESSON = 'Leave the rounding of taxes as it is.';
 const ATTEMPTS = {
@@ -94,6 +115,16 @@ const SCENES = {
       await editor.expand('verdict');
       await chat.locator('.verdict .link').first().click();
       await editor.lenses('Accept Anyway').waitFor();
+    },
+  },
+  'preview-light.png': {
+    project: viteApp,
+    script: SHOP,
+    async play({ editor, chat }) {
+      await editor.say('Rename the shop to The Tea House, and show the total in euros');
+      await chat.getByText('the total shows its currency').waitFor({ timeout: 90_000 });
+      await editor.button('Preview').click();
+      await editor.insights.frameLocator('iframe').getByRole('button', { name: 'Add to cart' }).click();
     },
   },
   'alike-light.png': {
@@ -185,11 +216,11 @@ const SCENES = {
   },
 };
 
-for (const [name, { theme = 'Light Modern', script, settings, play, rest }] of Object.entries(SCENES)) {
+for (const [name, { theme = 'Light Modern', project, script, settings, play, rest }] of Object.entries(SCENES)) {
   if (only.length > 0 && !only.includes(name)) continue;
   const parent = fs.mkdtempSync(path.join(os.tmpdir(), 'tiller-'));
-  const folder = path.join(parent, 'invoice');
-  fs.cpSync('examples/invoice', folder, { recursive: true });
+  const folder = path.join(parent, project ? 'shop' : 'invoice');
+  fs.cpSync(project?.().cwd ?? 'examples/invoice', folder, { recursive: true });
   const isFilm = name.endsWith('.gif');
   const demo = await startScriptedModel((request, turn) =>
     typeof script === 'function' ? script(request) : (script?.[turn] ?? demoReply(request, isFilm ? 110 : 0)),
@@ -225,5 +256,6 @@ for (const [name, { theme = 'Light Modern', script, settings, play, rest }] of O
     await editor.close();
     demo.close();
     fs.rmSync(parent, { recursive: true });
+    await cleanUp();
   }
 }

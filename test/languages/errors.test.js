@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { afterWork, link, pythonProject, TSCONFIG, typeScriptProject } from '../support/languages.js';
+import { afterWork, pythonProject, TSCONFIG, typeScriptProject } from '../support/languages.js';
 import { edit, eventually, say, shell, together, write } from '../support/script.js';
 import { openSession } from '../support/session.js';
 
@@ -135,7 +135,7 @@ describe("the draft's errors", () => {
   it("come from the package's own TypeScript in a monorepo", async () => {
     const files = Object.entries({ ...SHOP, 'tsconfig.json': TSCONFIG }).map(([file, text]) => [`web/${file}`, text]);
     const project = pythonProject(Object.fromEntries(files));
-    link(project, '../web/node_modules/typescript', 'typescript');
+    project.linkPackage('../web/node_modules/typescript', 'typescript');
     const { errors } = await afterWork(project, [edit('web/src/price.ts', 'number => 1', "string => '1'")]);
     assert.deepEqual(errors(), ['web/src/total.ts:2']);
   });

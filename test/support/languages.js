@@ -1,27 +1,20 @@
 // Projects with real language servers, which are linked from Tiller's own packages.
-import fs from 'node:fs';
-import path from 'node:path';
 import { Project } from './project.js';
 import { openSession } from './session.js';
 
 export const TSCONFIG =
   '{ "compilerOptions": { "strict": true, "noEmit": true, "types": [], "lib": ["es2022"] }, "include": ["src"] }';
 
-/** Gives a project one of Tiller's own packages, without the cost of a copy. */
-export function link(project, name, target = name) {
-  project.write(`node_modules/${name}`, { link: fs.realpathSync(path.resolve('node_modules', target)) });
-}
-
 /** `compiler` is the package that stands for `typescript`. */
 export function typeScriptProject(files, { compiler = 'typescript' } = {}) {
   const project = new Project({ '.gitignore': 'node_modules/\n', 'tsconfig.json': TSCONFIG, ...files }, { git: true });
-  link(project, 'typescript', compiler);
+  project.linkPackage('typescript', compiler);
   return project;
 }
 
 export function pythonProject(files) {
   const project = new Project({ '.gitignore': 'node_modules/\n', ...files }, { git: true });
-  link(project, '.bin/pyright-langserver');
+  project.linkPackage('.bin/pyright-langserver');
   return project;
 }
 

@@ -43,6 +43,11 @@ export class Project {
     else fs.writeFileSync(this.at(file), content.executable, { mode: 0o755 });
   }
 
+  /** Gives the project one of Tiller's own packages, without the cost of a copy. */
+  linkPackage(name, target = name) {
+    this.write(`node_modules/${name}`, { link: fs.realpathSync(path.resolve('node_modules', target)) });
+  }
+
   read(file, encoding = 'utf8') {
     return fs.readFileSync(this.at(file), encoding);
   }

@@ -1,5 +1,4 @@
 // Small web apps, for the browser and the preview.
-import { link, typeScriptProject } from './languages.js';
 import { Project } from './project.js';
 import { call, shell } from './script.js';
 
@@ -57,7 +56,8 @@ export function viteApp() {
     types: [],
     skipLibCheck: true,
   };
-  const project = typeScriptProject({
+  const files = {
+    '.gitignore': 'node_modules/\n',
     'package.json': JSON.stringify({ type: 'module', scripts: { dev: 'vite' } }),
     'tsconfig.json': JSON.stringify({ compilerOptions, include: ['src'] }),
     'vite.config.js': "import react from '@vitejs/plugin-react';\nexport default { plugins: [react()] };\n",
@@ -68,8 +68,10 @@ export function viteApp() {
     'src/App.tsx': APP,
     'src/Price.tsx':
       'export function Price({ cents }: { cents: number }) {\n  return <p>{`Total: ${(cents / 100).toFixed(2)}`}</p>;\n}\n',
-  });
+  };
+  const project = new Project(files, { git: true });
   for (const name of [
+    'typescript',
     'vite',
     '.bin/vite',
     '@vitejs/plugin-react',
@@ -78,6 +80,6 @@ export function viteApp() {
     '@types/react',
     '@types/react-dom',
   ])
-    link(project, name);
+    project.linkPackage(name);
   return project;
 }
