@@ -5,7 +5,7 @@ import type { OpenFile } from '../draft/files/open-file.js';
 import { abridged } from '../text/abridge.js';
 import { escapeRegExp } from '../text/patterns.js';
 import { prepareText } from '../tools/files/save-text.js';
-import type { ToolOutput } from '../tools/tool.js';
+import type { ToolContext, ToolOutput } from '../tools/tool.js';
 import { draftTexts } from './draft-texts.js';
 import type { SymbolQuery, Target } from './symbol-query.js';
 
@@ -13,7 +13,12 @@ const MAX_FILES_NAMED = 30;
 const MAX_STEPS = 20;
 
 /** Stages a server's rename as ordinary hunks, in all its files or in none. */
-export async function renameSymbol(target: Target, newName: string, query: SymbolQuery): Promise<ToolOutput> {
+export async function renameSymbol(
+  target: Target,
+  newName: string,
+  query: SymbolQuery,
+  { announce }: ToolContext,
+): Promise<ToolOutput> {
   if (newName === target.name) throw new Refusal(`It is called ${newName} already.`);
   const originals = new Map<string, OpenFile>();
   const mentions = await query.mentions(target.name);
@@ -33,6 +38,7 @@ export async function renameSymbol(target: Target, newName: string, query: Symbo
     next = keptAlias(target.name, newName, originals, query.unstaged);
   }
 
+  await announce([...query.unstaged].map(([path, content]) => ({ name: 'write', input: { path, content } })));
   const writes = [];
   for (const [path, file] of originals)
     writes.push({ path, ...(await prepareText(file, query.unstaged.get(path) ?? file.text)) });

@@ -5,7 +5,7 @@ import { Refusal } from '../base/errors.js';
 import type { ToolLabel } from '../protocol/tool-label.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import { abridged } from '../text/abridge.js';
-import { defineTool, type Tool, type ToolOutput } from '../tools/tool.js';
+import { defineTool, type Tool, type ToolContext, type ToolOutput } from '../tools/tool.js';
 import type { Span, SymbolEntry } from './clients/client.js';
 import { draftTexts } from './draft-texts.js';
 import { locateSymbol } from './locate-symbol.js';
@@ -46,11 +46,15 @@ export function symbolTool(context: AgentContext, servers: LanguageServers, isUs
     action: ({ action }) => ({ kind: action === 'rename' ? 'write' : 'read' }),
     // It may have to ask whether a server may start.
     runsAlone: true,
-    execute: (input, { signal }) => answer(input, new SymbolQuery(context, servers, signal)),
+    execute: (input, call) => answer(input, new SymbolQuery(context, servers, call.signal), call),
   });
 }
 
-async function answer({ action, name = '', path, line, new_name }: Input, query: SymbolQuery): Promise<ToolOutput> {
+async function answer(
+  { action, name = '', path, line, new_name }: Input,
+  query: SymbolQuery,
+  call: ToolContext,
+): Promise<ToolOutput> {
   if (action === 'list') {
     const symbols = path ? await query.outline(path) : await query.search(name);
     const lineOf = ({ file, range, kind, name: own, depth }: SymbolEntry): string =>
@@ -58,7 +62,7 @@ async function answer({ action, name = '', path, line, new_name }: Input, query:
     return listed(symbols.map(lineOf), 'No symbols were found.');
   }
   const target = await locateSymbol({ name, path, line }, query);
-  if (action === 'rename') return renameSymbol(target, new_name ?? '', query);
+  if (action === 'rename') return renameSymbol(target, new_name ?? '', query, call);
   const spans = await query.spansAt(target, action === 'definition' ? 'definitions' : 'references');
   if (spans.length === 0)
     throw new Refusal(`The server knows no ${target.name} at ${target.path}:${target.position.line + 1}. Use search.`);

@@ -8,7 +8,7 @@ import type { Events, ToolCall } from '../protocol/events/events.js';
 import type { Risk } from '../protocol/events/permissions.js';
 import { hasMarker, REDACTED } from '../secrets/secret-markers.js';
 import { fill } from '../text/template.js';
-import type { Approvals, Clearance, PermissionRequest } from './approvals.js';
+import type { Approvals, PermissionRequest } from './approvals.js';
 import { failureOf, type CallOutcome } from './failures.js';
 import type { HeldCalls } from './held-calls.js';
 import type { NamedInput, Tool, ToolContext, ToolOutput, ToolRegistry, ToolResult } from './tool.js';
@@ -118,15 +118,22 @@ export class ToolPipeline {
       // 3. Assess the risk, and put it to the user where permission is theirs to give.
       const clearance = await approvals.clear({ ...request, ...admitted }, decision, signal);
       // 4. Before-hooks.
-      const parts = this.simpleCallsOf(call);
-      for (const hook of hooks)
-        for (const part of parts) context.push(await hook.before?.(part, clearance.risk, signal));
+      const parts: ValidCall[] = [];
+      const announce = async (simple: NamedInput[] | undefined): Promise<void> => {
+        const more = simple?.map((one) => this.partOf(call, one)) ?? [call];
+        parts.push(...more);
+        for (const hook of hooks)
+          for (const part of more) context.push(await hook.before?.(part, clearance.risk, signal));
+      };
+      await announce(tool.asSimpleCalls?.(input));
       // 5. Execute.
       await secrets.settle();
-      const output = resultOf(await tool.execute(input, this.contextFor(call, clearance, options)));
+      const output = resultOf(await tool.execute(input, this.contextFor(call, { clearance, announce }, options)));
       // 6. After-hooks.
-      const place = { isLastOfReply: options.isLastOfReply === true && !next };
-      for (const hook of hooks) for (const part of parts) context.push(await hook.after?.(part, output, signal, place));
+      const last = options.isLastOfReply && !next ? parts.at(-1) : undefined;
+      for (const hook of hooks)
+        for (const part of parts)
+          context.push(await hook.after?.(part, output, signal, { isLastOfReply: part === last }));
       outcome = { status: 'ok', ...output };
     } catch (error) {
       // 7. Handle failure.
@@ -153,14 +160,15 @@ export class ToolPipeline {
     return outcome.content;
   }
 
-  private simpleCallsOf(call: ValidCall): ValidCall[] {
-    const parts = call.tool.asSimpleCalls?.(call.input);
-    return (
-      parts?.map(({ name, input }) => ({ ...call, tool: this.deps.registry.get(name) ?? call.tool, input })) ?? [call]
-    );
+  private partOf(call: ValidCall, { name, input }: NamedInput): ValidCall {
+    return { ...call, tool: this.deps.registry.get(name) ?? call.tool, input };
   }
 
-  private contextFor({ id: callId, tool }: ValidCall, clearance: Clearance, options: CallOptions): ToolContext {
+  private contextFor(
+    { id: callId, tool }: ValidCall,
+    own: Pick<ToolContext, 'clearance' | 'announce'>,
+    options: CallOptions,
+  ): ToolContext {
     const { files, commands, ownsDraft, approvals } = this.deps;
     const { run, toolsInReply, maxCharacters } = options;
     const { signal } = run;
@@ -173,7 +181,7 @@ export class ToolPipeline {
       signal,
       toolsInReply,
       maxCharacters,
-      clearance,
+      ...own,
       require: (action, subject) => approvals.require({ callId, tool: tool.name, subject, action }, signal),
       release: (number) => this.release(number, options),
     };

@@ -27,6 +27,8 @@ export interface ToolContext {
   clearance: Clearance;
   /** For an action that comes up in the middle of the call, as a redirect does. Throws unless it is allowed. */
   require: (action: Action, subject: string) => Promise<Clearance>;
+  /** As `asSimpleCalls`, for edits that are known only as the call runs. Throws if a hook blocks one of them. */
+  announce: (calls: NamedInput[]) => Promise<void>;
   /** Runs a held call, and gives its result. */
   release: (number: number) => Promise<string>;
 }

@@ -116,3 +116,27 @@ describe('the symbol tool', () => {
     assert.match(without.model.results()[0], /No language server is installed for src\/price\.ts/);
   });
 });
+
+describe('a rename and hooks', () => {
+  const RENAME = symbol('rename', { name: 'price', path: 'src/price.ts', new_name: 'cost' });
+
+  it('changes no file if a hook blocks the write of one', async () => {
+    const before = ({ tool, input }) => {
+      if (tool.name === 'write' && input.path === 'src/total.ts') throw new Error('That file is generated.');
+    };
+    const { pending, model } = await afterWork(typeScriptProject(SHOP), [RENAME], { hooks: [{ before }] });
+    assert.match(model.results()[0], /That file is generated/);
+    assert.deepEqual(await pending(), []);
+  });
+
+  it('shows after-hooks each file, and only the last one as the end of the reply', async () => {
+    const seen = [];
+    const after = ({ tool, input }, _, __, { isLastOfReply }) => void seen.push([tool.name, input.path, isLastOfReply]);
+    await afterWork(typeScriptProject(SHOP), [RENAME], { hooks: [{ after }] });
+    assert.deepEqual(seen, [
+      ['symbol', 'src/price.ts', false],
+      ['write', 'src/price.ts', false],
+      ['write', 'src/total.ts', true],
+    ]);
+  });
+});
