@@ -109,7 +109,9 @@ const extension = {
 const asModule = {
   ...forNode,
   format: 'esm',
-  banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
   minify: true,
   keepNames: true,
 };

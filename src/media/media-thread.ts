@@ -11,10 +11,12 @@ export type MediaJobs = typeof JOBS;
 export type MediaAnswer = { result: unknown } | { refusal: string };
 
 const { kind, input } = workerData as { kind: keyof MediaJobs; input: never };
-const answer = await JOBS[kind](input).then(
-  (result): MediaAnswer => ({ result }),
-  (error: unknown): MediaAnswer => ({
-    refusal: error instanceof Refusal ? error.message : `is damaged, and cannot be read: ${messageOf(error)}`,
-  }),
+const answer = (message: MediaAnswer): void => parentPort?.postMessage(message);
+// No top-level await: in Node 22, ending a thread while such a module finishes crashes the whole process.
+JOBS[kind](input).then(
+  (result) => answer({ result }),
+  (error: unknown) =>
+    answer({
+      refusal: error instanceof Refusal ? error.message : `is damaged, and cannot be read: ${messageOf(error)}`,
+    }),
 );
-parentPort?.postMessage(answer);

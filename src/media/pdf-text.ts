@@ -13,6 +13,8 @@ export interface PdfRequest {
 export interface PdfText {
   pageCount: number;
   pages: { number: number; text: string }[];
+  /** A font needs one of the character maps for Chinese, Japanese and Korean, which are too large to ship. */
+  lacksText: boolean;
 }
 
 /** The package's own types do not resolve under Node's rules for modules. */
@@ -22,7 +24,15 @@ interface PdfDocument {
 }
 
 export async function pdfText({ bytes, firstPage, maxPages, maxCharacters }: PdfRequest): Promise<PdfText> {
-  const opening = getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 }) as Promise<PdfDocument>;
+  let lacksText = false;
+  class NoData {
+    fetch({ kind }: { kind: string }): Promise<never> {
+      lacksText ||= kind === 'cMapUrl';
+      return Promise.reject(new Error(`No ${kind}.`));
+    }
+  }
+  const options = { verbosity: 0, useWorkerFetch: false, BinaryDataFactory: NoData };
+  const opening = getDocumentProxy(new Uint8Array(bytes), options) as Promise<PdfDocument>;
   const pdf = await opening.catch((error: unknown) => {
     throw error instanceof Error && error.name === 'PasswordException' ? new Refusal('needs a password.') : error;
   });
@@ -37,5 +47,5 @@ export async function pdfText({ bytes, firstPage, maxPages, maxCharacters }: Pdf
     if (characters > maxCharacters && pages.length > 0) break;
     pages.push({ number, text: text.trim() });
   }
-  return { pageCount, pages };
+  return { pageCount, pages, lacksText };
 }

@@ -58,7 +58,8 @@ async function decode(bytes: Buffer, type: string): Promise<Picture> {
   if (type !== 'webp') return Jimp.fromBuffer(bytes, { 'image/jpeg': { maxMemoryUsageInMB: 1024 } });
   await initWebp({ wasmBinary });
   const { data, width, height } = (await decodeWebp(new Uint8Array(bytes).buffer)) as Size & { data: Uint8Array };
-  return Jimp.fromBitmap({ data: Buffer.from(data), width, height }) as Picture;
+  // Jimp takes all the memory behind the pixels, and a small Buffer shares that with others.
+  return Jimp.fromBitmap({ data: new Uint8Array(data), width, height }) as Picture;
 }
 
 /** Servers drop transparency in different ways, and a white logo on white would be an empty picture. */

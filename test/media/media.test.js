@@ -43,9 +43,10 @@ describe('read, on an image', () => {
     });
     assert.deepEqual(texts, Array(6).fill('[An image of 30×20 pixels.]'));
     assert.deepEqual(images.map(sizeOf), Array(6).fill([30, 20]));
-    for (const image of images) {
-      const [r, g, b] = (await Jimp.fromBuffer(image)).bitmap.data;
-      assert.ok(r > 240 && g < 15 && b < 15, `${r} ${g} ${b} is not red.`);
+    for (const [index, image] of images.entries()) {
+      const { data } = (await Jimp.fromBuffer(image)).bitmap;
+      const isRed = data.every((value, at) => Math.abs(value - RED[at % 4]) < 15);
+      assert.ok(isRed, `Image ${index} is not red.`);
     }
   });
 
@@ -129,6 +130,14 @@ describe('read, on a PDF', () => {
     assert.deepEqual(texts, [
       '[Page 1 of 3]\nFirst page\n\n[Page 2 of 3]\n[It has no text. It may be a scan.]\n\n[Page 3 of 3]\nThird page',
     ]);
+  });
+
+  it('says that text is missing where a font needs a character map', async () => {
+    const system = '/CIDSystemInfo << /Registry (Adobe) /Ordering (GB1) /Supplement 0 >>';
+    const glyphs = `<< /Type /Font /Subtype /CIDFontType0 /BaseFont /STSong-Light ${system} /FontDescriptor << /Flags 6 >> >>`;
+    const font = `/Subtype /Type0 /BaseFont /STSong-Light /Encoding /UniGB-UCS2-H /DescendantFonts [${glyphs}]`;
+    const { texts } = await seen({ 'zh.pdf': pdf(['N-'], font) });
+    assert.match(texts[0], /Chinese, Japanese or Korean text is missing/);
   });
 
   it('counts offset and limit in pages', async () => {

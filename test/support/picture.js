@@ -8,12 +8,12 @@ export function picture(width = 4, height = 4, colour = [200, 200, 200, 200]) {
 }
 
 /** A PDF with one line of text on each page. */
-export function pdf(texts) {
+export function pdf(texts, font = '/Subtype /Type1 /BaseFont /Helvetica') {
   const pageAt = (index) => 4 + 2 * index;
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
     `<< /Type /Pages /Count ${texts.length} /Kids [${texts.map((_, index) => `${pageAt(index)} 0 R`).join(' ')}] >>`,
-    '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>',
+    `<< /Type /Font ${font} >>`,
     ...texts.flatMap((text, index) => {
       const content = `BT /F1 12 Tf 72 720 Td (${text}) Tj ET`;
       const resources = '/MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >>';

@@ -22,13 +22,15 @@ export async function readPdf(
 ): Promise<ContentBlock[]> {
   const bytes = await files.bytes(path, MAX_MEDIA_BYTES.pdf, signal);
   const request = { bytes, firstPage: Math.floor(offset), maxPages: Math.min(limit, MAX_PAGES), maxCharacters };
-  const { pages, pageCount } = await decodeMedia(path, 'pdf', request, signal);
+  const { pages, pageCount, lacksText } = await decodeMedia(path, 'pdf', request, signal);
   const last = pages.at(-1)?.number;
   if (last === undefined) throw new Refusal(`${path} has only ${pageCount} page${pageCount === 1 ? '' : 's'}.`);
 
   const texts = pages.map(
     ({ number, text }) => `[Page ${number} of ${pageCount}]\n${text || '[It has no text. It may be a scan.]'}`,
   );
+  if (lacksText)
+    texts.push('[Chinese, Japanese or Korean text is missing here, since its font cannot be read. Try pdftotext.]');
   if (last < pageCount) texts.push(`[Read on with offset ${last + 1}.]`);
   return [{ type: 'text', text: texts.join('\n\n') }];
 }
