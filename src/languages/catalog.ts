@@ -58,6 +58,10 @@ export interface ServerKind {
   imports?: 'paths' | 'folders';
   /** What stands in for an added file, to see the project without it. Default: no text. */
   emptied?: (text: string) => string;
+  /** It can begin a report of progress that it never ends, and answers in full without being waited for. */
+  leavesProgressOpen?: true;
+  /** Its rename leaves out the files that the project's settings do not include, although its references have them. */
+  renamesOnlyIncluded?: true;
   isCustom?: true;
 }
 
@@ -80,6 +84,8 @@ const BUILT_IN: ServerKind[] = [
     find: (search) =>
       installed(['pyright-langserver', '--stdio'], search) ?? installed(['basedpyright-langserver', '--stdio'], search),
     settings: (pythonPath) => ({ python: { pythonPath } }),
+    leavesProgressOpen: true,
+    renamesOnlyIncluded: true,
   },
   {
     name: 'rust-analyzer',

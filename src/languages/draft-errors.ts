@@ -22,6 +22,8 @@ const AFTER_DECISION_MS = 400;
 const AFTER_TYPING_MS = 1500;
 /** How long an edit's result waits for its errors. */
 const QUICK_MS = 3000;
+/** The user is told of a pass that takes longer. */
+const NOTICEABLE_MS = 1000;
 /** More than anyone reads. The rest are found once these are mended. */
 const MAX_ERRORS = 100;
 const MAX_USERS_FILES = 100;
@@ -59,7 +61,9 @@ export class DraftErrors {
     // The stored events of a session that is opened again come before this one, and must start no server.
     if (event.type === 'session') clearTimeout(this.timer);
     const isUsers = event.type === 'edited' || (event.type === 'decision' && !event.write);
-    if (isUsers || (event.type === 'run-end' && this.changed.size > 0)) this.startAfter(AFTER_DECISION_MS);
+    if (event.type === 'preview') this.noteCommand({ isInstall: false });
+    if (isUsers || event.type === 'preview' || (event.type === 'run-end' && this.changed.size > 0))
+      this.startAfter(AFTER_DECISION_MS);
     if (event.type !== 'change' || event.layer !== 'draft') return;
     const content = event.draft?.content;
     if (this.contents.has(event.path) && this.contents.get(event.path) === content) return;
@@ -92,6 +96,8 @@ export class DraftErrors {
 
   /** Like `update`, but waits up to the time limit. Only the first wait for one pass lasts that long. */
   async settle(asking: Asking, onWait?: () => void): Promise<void> {
+    // A dev server generates types some time after its start, as Next.js does for routes.
+    if (this.context.draft.commands.background.running > 0) this.noteCommand({ isInstall: false });
     await this.askAndStart(asking);
     const { running } = this;
     if (!running || running.isOverdue) return;
@@ -134,11 +140,17 @@ export class DraftErrors {
   }
 
   private start(): void {
-    if (this.servers.signal.aborted || this.changed.size + this.queued.size === 0) return;
-    this.running ??= {
+    if (this.running || this.servers.signal.aborted || this.changed.size + this.queued.size === 0) return;
+    const { log } = this.context;
+    const slow = setTimeout(() => log.show({ type: 'finding-errors', isFinding: true }), NOTICEABLE_MS).unref();
+    this.running = {
       isOverdue: false,
       done: this.passUntilCurrent()
         .catch((error: unknown) => this.servers.signal.aborted || this.servers.warnOnce([messageOf(error)]))
+        .finally(() => {
+          clearTimeout(slow);
+          if (log.state.pendingWork.isFindingErrors) log.show({ type: 'finding-errors', isFinding: false });
+        })
         // The log may take no more events, as when another window has the session.
         .catch(() => undefined)
         .then(() => (this.running = undefined)),

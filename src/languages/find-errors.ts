@@ -78,6 +78,7 @@ async function errorsOn(
   const lines = new Map<string, string[]>();
   return errors.map(({ file, range: { start, end }, message, code }) => {
     const path = byAbsolute.get(file) ?? file;
+    const line = getOrCreate(lines, path, () => (texts.get(path) ?? '').split('\n'))[start.line] ?? '';
     return {
       path,
       line: start.line + 1,
@@ -87,7 +88,8 @@ async function errorsOn(
       message: truncated(running.forUser(message).trim(), MAX_MESSAGE_CHARACTERS),
       source: running.server.kind.name,
       code,
-      text: getOrCreate(lines, path, () => (texts.get(path) ?? '').split('\n'))[start.line]?.trim() ?? '',
+      text: line.trim(),
+      marked: line.slice(start.character, end.line === start.line ? end.character : undefined),
     };
   });
 }

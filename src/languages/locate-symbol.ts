@@ -45,7 +45,9 @@ export async function locateSymbol(given: Given, query: SymbolQuery): Promise<Ta
     throw new Refusal(`${name} is declared at ${places}. Give path and line.`);
   }
   if (!given.path)
-    throw new Refusal(`No language server knows a declaration of ${name}. Give the path and line of a use, or search.`);
+    throw new Refusal(
+      `No language server knows a declaration of ${name} in the project. Give the path and line of a use, or search.`,
+    );
   return onlyMeaning(
     await occurrences(name, given.path, (all) => all, query),
     qualifier,

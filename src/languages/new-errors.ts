@@ -5,11 +5,11 @@ import { escapeRegExp } from '../text/patterns.js';
 import { importNamesOf } from './dependents.js';
 import { isMissingImport } from './missing-imports.js';
 
-/** An error, with the text of the line that it starts on. */
-export type ErrorOnLine = CodeError & { text: string };
+/** An error, with the text of the line that it starts on, and the part of that line which it marks. */
+export type ErrorOnLine = CodeError & { text: string; marked: string };
 
 /** From the surest to the least sure, what an old error still has in common with itself after an edit. */
-const LIKENESSES: (keyof ErrorOnLine)[][] = [
+const LIKENESSES: (keyof ErrorOnLine | 'shape')[][] = [
   ['path', 'code', 'message', 'text'],
   // Its line has moved to another file.
   ['code', 'message', 'text'],
@@ -17,6 +17,8 @@ const LIKENESSES: (keyof ErrorOnLine)[][] = [
   ['path', 'code', 'message'],
   // A type that its message names was changed.
   ['path', 'code', 'text', 'column'],
+  // Something that both its line and its message name was renamed.
+  ['path', 'code', 'marked', 'shape'],
 ];
 
 /**
@@ -32,10 +34,16 @@ export function newErrors(now: ErrorOnLine[], before: ErrorOnLine[], deleted: st
   let fresh = now;
   let old = before.filter((error) => !isAboutDeleted(error));
   for (const fields of LIKENESSES) {
-    const keyOf = (error: ErrorOnLine): string => JSON.stringify(fields.map((field) => error[field]));
+    const keyOf = (error: ErrorOnLine): string =>
+      JSON.stringify(fields.map((field) => (field === 'shape' ? shapeOf(error) : error[field])));
     const unmatched = groupBy(old, keyOf);
     fresh = fresh.filter((error) => unmatched.get(keyOf(error))?.shift() === undefined);
     old = [...unmatched.values()].flat();
   }
   return fresh;
+}
+
+/** Its line and its message, with every word made the same. */
+function shapeOf({ text, message }: ErrorOnLine): string {
+  return `${text}\n${message}`.replace(/[\p{L}\p{N}_$]+/gu, '_');
 }

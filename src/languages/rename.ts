@@ -1,5 +1,6 @@
 import type { TextEdit } from 'vscode-languageserver-protocol';
 import { Refusal } from '../base/errors.js';
+import { getOrCreate } from '../base/maps.js';
 import { isDependency } from '../draft/files/folder-kinds.js';
 import type { OpenFile } from '../draft/files/open-file.js';
 import { abridged } from '../text/abridge.js';
@@ -49,7 +50,7 @@ export async function renameSymbol(
   const left = abridged(await query.mentions(target.name), MAX_FILES_NAMED).join(', ');
   const lines = [
     `Renamed ${target.name} to ${newName} in ${abridged(places, MAX_FILES_NAMED).join(', ')}.`,
-    left && `[The word ${target.name} is left in ${left}. It may be in a comment or a string, or name something else.]`,
+    left && `[The word ${target.name} is left in ${left}. See whether it means this symbol there.]`,
   ];
   return {
     content: lines.filter(Boolean).join('\n'),
@@ -83,7 +84,15 @@ async function editsAt(
 ): Promise<Map<string, TextEdit[]>> {
   const ask = (shown: string[]): Promise<Map<string, TextEdit[]>> =>
     query.ask([path, ...shown], async (client, running) => {
-      const edits = await client.rename({ file: running.absolute(path), position }, newName);
+      const place = { file: running.absolute(path), position };
+      const edits = await client.rename(place, newName);
+      const mayLackFiles = running.server.kind.renamesOnlyIncluded && edits.size > 0;
+      const uses = mayLackFiles ? await client.references(place) : [];
+      for (const { file, range } of uses.filter((use) => !edits.has(use.file))) {
+        const line = query.shown.get(running.relative(file) ?? '')?.split('\n')[range.start.line];
+        if (line?.slice(range.start.character, range.end.character) === name)
+          getOrCreate(edits, file, () => []).push({ range, newText: newName });
+      }
       return new Map([...edits].map(([file, list]) => [ownFile(running.relative(file), running.forUser(file)), list]));
     });
   const edits = await ask(mentions);

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as l10n from '@vscode/l10n';
 import { Mutex } from 'async-mutex';
 import { unlessAborted } from '../base/abort.js';
@@ -28,6 +29,7 @@ export class ServerEnded extends Refusal {
   }
 }
 
+const EXIT_MS = 2000;
 const MAX_OUTPUT_LINES = 12;
 /** Some servers end a line at these, and would then count lines differently from the draft. */
 const OTHER_LINE_ENDS = /[\r\u2028\u2029]/g;
@@ -85,6 +87,8 @@ export class RunningServer {
         signal.throwIfAborted();
         return await unlessAborted(this.client.then(work), signal);
       } catch (error) {
+        // A write to a server that has just ended fails before its exit is known, and the exit names the cause.
+        if (!(error instanceof Refusal)) await sleep(EXIT_MS, undefined, { signal }).catch(() => undefined);
         throw signal.aborted ? signal.reason : error;
       } finally {
         clearTimeout(timer);
@@ -145,6 +149,7 @@ export class RunningServer {
             root: this.absolute(root),
             settings: kind.settings?.(python && (this.replica.relocation?.toCopy.inText(python) ?? python)) ?? {},
             languageOf: (file) => languageOf(kind, file) ?? '',
+            followsProgress: !kind.leavesProgressOpen,
             over: this.over.signal,
           });
     await client.start();

@@ -2,6 +2,7 @@ import type { Position } from 'vscode-languageserver-protocol';
 import { unlessAborted } from '../base/abort.js';
 import { Refusal } from '../base/errors.js';
 import type { DraftFiles } from '../draft/files/draft-files.js';
+import { isDependency } from '../draft/files/folder-kinds.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import { escapeRegExp } from '../text/patterns.js';
 import { isData, languageOf } from './catalog.js';
@@ -49,7 +50,7 @@ export class SymbolQuery {
       const symbols = await this.ask(files, async (client, running) =>
         (await client.findSymbols(text)).flatMap((symbol) => {
           const file = running.relative(symbol.file);
-          return file === undefined ? [] : { ...symbol, file };
+          return file === undefined || isDependency(file) ? [] : { ...symbol, file };
         }),
       );
       found.push(...symbols.filter(({ name }) => name.toLowerCase().includes(text.toLowerCase())));

@@ -4,7 +4,7 @@ import { GoalBar, InstallBar, Phases, ProcessBar } from './cards/bars.js';
 import { Changes } from './cards/changed-files.js';
 import { StepList } from './cards/checklist.js';
 import { LessonCard } from './cards/lessons.js';
-import { NewErrors } from './cards/new-errors.js';
+import { FindingErrors, NewErrors } from './cards/new-errors.js';
 import { FirstResult, Verdict } from './cards/verdict.js';
 import { ElsewhereNotice } from './cards/window-notices.js';
 import { WatchBar } from './subagents/watch.js';
@@ -51,6 +51,7 @@ export function DockLines({ status, isRunning, hasOutcome }: DockProps): JSX.Ele
       )}
       {verdict && <Verdict verdict={verdict} />}
       {status.errors.length > 0 && <NewErrors errors={status.errors} />}
+      {status.isFindingErrors && <FindingErrors />}
       <Changes status={status} />
     </>
   );

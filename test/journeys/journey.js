@@ -52,7 +52,7 @@ export async function journey({
       'tiller.model.baseUrl': model.url,
       'tiller.model.name': 'scripted',
       'tiller.mode': 'quick',
-      'tiller.security.writable': [project.shared],
+      'tiller.security.writable': project.openFolders,
       ...(typeof settings === 'function' ? settings(model) : settings),
     },
     ...options,

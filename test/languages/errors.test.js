@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
 import { afterWork, pythonProject, TSCONFIG, typeScriptProject } from '../support/languages.js';
 import { edit, eventually, say, shell, together, write } from '../support/script.js';
 import { openSession } from '../support/session.js';
@@ -87,6 +89,21 @@ describe("the draft's errors", () => {
     const { told, eventsOf } = await work(SHOP, [together(BREAK, mend)]);
     assert.doesNotMatch(told(), /language server/);
     assert.deepEqual(eventsOf('code-errors'), []);
+  });
+
+  it('end when a server in the background has generated what was missing', async () => {
+    const project = typeScriptProject({ '.gitignore': 'node_modules/\nroutes.ts\n' });
+    const [start, done] = ['start', 'done'].map((name) => path.join(project.shared, name));
+    const generate = `until [ -e ${start} ]; do sleep 0.1; done; echo 'export {};' > src/routes.ts; touch ${done}; sleep 600`;
+    const { session, errors } = await afterWork(project, [
+      write('src/page.ts', "export * from './routes';\n"),
+      shell(generate, { background: true }),
+    ]);
+    assert.deepEqual(errors(), ['src/page.ts:1']);
+    fs.writeFileSync(start, '');
+    await eventually(() => fs.existsSync(done));
+    await session.verify({ command: 'true' });
+    assert.deepEqual(errors(), []);
   });
 
   it('are told once, and their end is told too', async () => {
@@ -219,6 +236,12 @@ describe('the errors from Pyright', () => {
     assert.match(told(), /shop\/total\.py:3:14: Argument missing for parameter "tax"/);
     assert.doesNotMatch(told(), /never_declared/);
     assert.deepEqual(errors(), ['shop/total.py:3']);
+  });
+
+  it('leave out an old error whose line and message name a renamed function, and not a second wrong name', async () => {
+    const project = pythonProject({ 'a.py': 'def price(n: int):\n    return n\n\nprice("one")\nmissing()\n' });
+    const { errors } = await afterWork(project, [shell("sed -i 's/price/cost/; s/missing/absent/' a.py")]);
+    assert.deepEqual(errors(), ['a.py:5']);
   });
 
   it('show what a module has lost in becoming a package', async () => {

@@ -7,7 +7,6 @@ const provider = { model: 'scripted', complete: async () => replies.shift() ?? {
 const config = {
   ...JSON.parse(process.argv[2]),
   router: new ModelRouter([provider]),
-  security: { requireApproval: false },
 };
 const session = createAgentSession(config);
 await session.run('Do the task.', { mode: 'quick' });

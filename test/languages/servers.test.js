@@ -18,6 +18,7 @@ const BREAK = edit('a.note', 'fine', 'a new bug');
 /** A project, and the settings of a server of the user's own with this habit. */
 function withServer(habit = 'works', files = FILES) {
   const project = new Project(files);
+  project.usesCheckout = true;
   const sign = path.join(project.shared, 'sign');
   const languageServers = { notes: { command: [process.execPath, SERVER, habit, sign], extensions: ['.note'] } };
   return { project, sign, languageServers };
@@ -75,6 +76,19 @@ describe('a language server', () => {
     assert.deepEqual(model.results(), ['Changed a.note at line 2: +1 -1 lines.']);
     assert.match(model.heard().at(-1), /Found: a new bug/);
     assert.equal(result.answer, 'It is on purpose.');
+  });
+
+  it('is shown as at work while it is slow to follow a decision', async () => {
+    const { project, sign, languageServers } = withServer('waits');
+    fs.writeFileSync(sign, '');
+    const script = [BREAK, write('b.note', 'bug\n')];
+    const { session, changes, errors } = await afterWork(project, script, { languageServers });
+    fs.rmSync(sign);
+    await changes.reject([(await changes.list())[0].hunks[0].id]);
+    await eventually(() => session.state.pendingWork.isFindingErrors);
+    fs.writeFileSync(sign, '');
+    await eventually(() => !session.state.pendingWork.isFindingErrors);
+    assert.deepEqual(errors(), ['b.note:1']);
   });
 
   it('keeps neither a steer nor a stop waiting', async () => {
@@ -187,7 +201,8 @@ describe('a language server', () => {
   it('does not keep alive a program that forgets to dispose of its session', async () => {
     const { project, languageServers } = withServer();
     const program = await bundleProgram('test/languages/forgetful.js');
-    const config = JSON.stringify({ cwd: project.cwd, home: project.home, languageServers });
+    const security = { requireApproval: false, writable: project.openFolders };
+    const config = JSON.stringify({ cwd: project.cwd, home: project.home, languageServers, security });
     const { stdout } = await promisify(execFile)(process.execPath, [program, config]);
     assert.equal(stdout.trim(), 'Found: a new bug');
   });

@@ -109,6 +109,19 @@ describe('the symbol tool', () => {
     assert.equal(await draftOf('total.py'), 'from price import cost\n\ntotal = cost()\n');
   });
 
+  it("renames the uses outside Pyright's include too, and goes on answering", async () => {
+    const uses = Array.from({ length: 20 }, (_, n) => [`tests/test_${n}.py`, 'from shop import price\n\nprice()\n']);
+    const project = pythonProject({
+      'pyrightconfig.json': '{ "include": ["shop"] }',
+      'shop/__init__.py': 'def price():\n    return 1\n',
+      ...Object.fromEntries(uses),
+    });
+    const names = ['price', 'cost', 'fee', 'rate'];
+    const renames = names.slice(1).map((new_name, n) => symbol('rename', { name: names[n], new_name }));
+    const { draftOf, errors } = await afterWork(project, [together(...renames)]);
+    assert.deepEqual([await draftOf('tests/test_7.py'), errors()], ['from shop import rate\n\nrate()\n', []]);
+  });
+
   it('is offered only where a server is installed, and says so elsewhere', async () => {
     const isOffered = ({ model }) => model.requests[0].tools.some((tool) => tool.function.name === 'symbol');
     const without = await afterWork(new Project(SHOP), [symbol('list', { path: 'src/price.ts' })]);

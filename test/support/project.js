@@ -43,8 +43,14 @@ export class Project {
     else fs.writeFileSync(this.at(file), content.executable, { mode: 0o755 });
   }
 
+  /** The folders that the sandbox must leave open. It hides a checkout of Tiller in /tmp, with its packages. */
+  get openFolders() {
+    return this.usesCheckout && process.cwd().startsWith('/tmp/') ? [this.shared, process.cwd()] : [this.shared];
+  }
+
   /** Gives the project one of Tiller's own packages, without the cost of a copy. */
   linkPackage(name, target = name) {
+    this.usesCheckout = true;
     this.write(`node_modules/${name}`, { link: fs.realpathSync(path.resolve('node_modules', target)) });
   }
 

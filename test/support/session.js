@@ -31,7 +31,7 @@ export async function openSession({
     cwd: project.cwd,
     home: project.home,
     router: new ModelRouter([providerFor(model, provider)], 'ordered', budgetUsd),
-    security: { requireApproval: false, writable: [project.shared], ...security },
+    security: { requireApproval: false, writable: project.openFolders, ...security },
     onEvent: (event) => events.push(event),
     // What the developer happens to have installed must not decide a test.
     languageServers: { pyright: false, 'rust-analyzer': false, gopls: false, clangd: false },

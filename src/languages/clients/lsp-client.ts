@@ -11,6 +11,8 @@ export interface LspOptions {
   root: string;
   settings: Record<string, unknown>;
   languageOf: (file: string) => string;
+  /** Whether a request waits for the work of which the server reports the progress. */
+  followsProgress: boolean;
   /** Aborts when the server has ended. */
   over: AbortSignal;
 }
@@ -22,7 +24,6 @@ const CAPABILITIES: lsp.ClientCapabilities = {
     publishDiagnostics: { versionSupport: true },
     documentSymbol: { hierarchicalDocumentSymbolSupport: true },
   },
-  window: { workDoneProgress: true },
   experimental: { serverStatusNotification: true },
 };
 const CHANGE_TYPES = {
@@ -74,7 +75,7 @@ export class LspClient implements LanguageClient {
       // oxlint-disable-next-line typescript/no-deprecated -- clangd reads nothing else
       rootUri,
       workspaceFolders: [{ uri: rootUri, name: 'workspace' }],
-      capabilities: CAPABILITIES,
+      capabilities: { ...CAPABILITIES, window: { workDoneProgress: this.options.followsProgress } },
       initializationOptions: this.options.settings,
     } satisfies lsp.InitializeParams);
     this.canPull ||= capabilities.diagnosticProvider !== undefined;

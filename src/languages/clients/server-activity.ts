@@ -6,7 +6,7 @@ import { orUndefined } from '../../base/errors.js';
 const POLL_MS = 20;
 /** Some servers publish a file's errors in two steps: first the syntax, then the types. */
 const QUIET_MS = 300;
-/** Some servers publish nothing for a file without errors. One that names versions always publishes. */
+/** Some servers publish nothing for a file without errors, or never end a job. One that names versions always publishes. */
 const SILENCE_MS = 10_000;
 
 /** Follows what a language server says unasked: whether it is at work, and which errors it has found. */
@@ -17,6 +17,7 @@ export class ServerActivity {
   private isQuiescent: boolean | undefined;
   private namesVersions = false;
   private heardAt = 0;
+  private progressAt = 0;
 
   constructor(
     connection: lsp.MessageConnection,
@@ -34,6 +35,7 @@ export class ServerActivity {
     });
     connection.onUnhandledProgress(({ token, value }) => {
       const { kind } = value as { kind: string };
+      this.progressAt = performance.now();
       // An index of the whole project can take an hour, and errors do not need it.
       if (kind === 'begin' && token !== 'backgroundIndexProgress') this.jobs.add(token);
       if (kind === 'end') this.jobs.delete(token);
@@ -45,7 +47,8 @@ export class ServerActivity {
   }
 
   async untilIdle(): Promise<void> {
-    while (!(this.isQuiescent ?? this.jobs.size === 0)) await this.pause();
+    const isAtWork = (): boolean => this.jobs.size > 0 && performance.now() - this.progressAt < SILENCE_MS;
+    while (!(this.isQuiescent ?? !isAtWork())) await this.pause();
   }
 
   forgetPublished(): void {

@@ -352,6 +352,8 @@ export type LiveEvent =
   | { type: 'awaiting-baseline'; since: number }
   /** The model has answered, and a language server has yet to say which errors its work has caused. */
   | { type: 'awaiting-errors'; since: number }
+  /** A language server takes a while to find the draft's errors, or is done. */
+  | { type: 'finding-errors'; isFinding: boolean }
   /** The check's result on the draft. The verdict follows after the runs that it is compared with. */
   | { type: 'first-result'; passed: boolean; summary: string }
   /** The search for needed hunks is in this run, of at most so many. */

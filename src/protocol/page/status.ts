@@ -190,6 +190,7 @@ export interface Status extends ShownChips {
   installs: PendingWork['installs'];
   /** The draft's new errors, unless the verdict lists them. */
   errors: PendingWork['errors'];
+  isFindingErrors: boolean;
   canPreview: boolean;
   /** The decision just made, in words. */
   undoable?: string;

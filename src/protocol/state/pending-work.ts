@@ -14,6 +14,8 @@ export interface PendingWork {
   readonly accepts: number;
   /** The errors that language servers find in the draft, and not in the user's files. */
   readonly errors: readonly CodeError[];
+  /** Whether a slow search for those errors is under way, so that the list may be outdated. */
+  readonly isFindingErrors: boolean;
   /** Lessons that wait for the user's review. */
   readonly lessons: readonly ProposedLesson[];
 }
@@ -24,6 +26,7 @@ export const NO_PENDING_WORK: PendingWork = {
   hasJustDecided: false,
   accepts: 0,
   errors: [],
+  isFindingErrors: false,
   lessons: [],
 };
 
@@ -49,6 +52,8 @@ export function reducePendingWork(work: PendingWork, event: SessionEvent): Pendi
     }
     case 'code-errors':
       return { ...work, errors: event.errors };
+    case 'finding-errors':
+      return { ...work, isFindingErrors: event.isFinding };
     case 'lessons-proposed':
       return { ...work, lessons: [...lessons, ...event.lessons] };
     case 'lesson':

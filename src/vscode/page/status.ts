@@ -55,6 +55,7 @@ export function statusOf(chats: Chats, input: InputBox): Status {
     files: chat?.files.list.map((entry) => fileLine(entry, chat)) ?? [],
     processes: pendingWork.processes,
     installs: pendingWork.installs,
+    isFindingErrors: isIdle && pendingWork.isFindingErrors,
     errors: chat?.pendingHunks.length && !listsErrors ? pendingWork.errors : [],
     canPreview: chat?.canPreview ?? false,
     undoable: chat && describeDecision(chat),

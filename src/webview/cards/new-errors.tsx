@@ -50,3 +50,12 @@ export function NewErrors({ errors }: { errors: readonly CodeError[] }): JSX.Ele
     </section>
   );
 }
+
+export function FindingErrors(): JSX.Element {
+  return (
+    <div class="bar" role="status">
+      <Icon name="loading" spin />
+      <div class="text remark">{l10n.t('Looking for new errors…')}</div>
+    </div>
+  );
+}
