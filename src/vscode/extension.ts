@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { CodeActions, PROPOSE } from './editor/code-actions.js';
 import { FixWithTiller } from './editor/fix-with-tiller.js';
-import { loadChatPage, TAB_TYPE, VIEW_ID } from './page/page.js';
+import { loadChatPage, PREVIEW_TYPE, TAB_TYPE, VIEW_ID } from './page/page.js';
 import { ReviewFileSystem } from './review/documents/review-file-system.js';
 import type { Workbench } from './workbench.js';
 
@@ -46,6 +46,10 @@ export function activate(context: vscode.ExtensionContext): void {
     ...commands,
     vscode.window.registerWebviewViewProvider(VIEW_ID, chat, { webviewOptions: { retainContextWhenHidden: true } }),
     vscode.window.registerWebviewPanelSerializer(TAB_TYPE, tab),
+    // A preview's server ends with the window. Closing its tab also closes the locked group that it had.
+    vscode.window.registerWebviewPanelSerializer(PREVIEW_TYPE, {
+      deserializeWebviewPanel: (panel) => Promise.resolve(void panel.dispose()),
+    }),
   );
 }
 

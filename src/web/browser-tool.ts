@@ -17,6 +17,7 @@ import { findPage } from './find-page.js';
 /** An agent's browser, which starts on first need. */
 export interface BrowserHolder {
   isUsable: () => boolean;
+  readonly running: DraftBrowser | undefined;
   get(): Promise<DraftBrowser>;
   close(): Promise<void>;
 }
@@ -28,6 +29,8 @@ const POLL_MS = 200;
 /** A dev server needs a moment to notice that its files have changed. */
 const HOT_RELOAD_MS = 500;
 const MAX_TREE_CHARACTERS = 12_000;
+const LONG_PAGE_LINES = 20;
+const MAX_CHANGED_LINES = 6;
 
 const schema = z
   .object({
@@ -56,7 +59,9 @@ export function browserTool(agent: AgentContext, holder: BrowserHolder): Tool {
     unlistedArguments: ['offset'],
     isUsable: holder.isUsable,
     subject: ({ action, url, target, text }) =>
-      [action, url, target, text && JSON.stringify(text)].filter(Boolean).join(' '),
+      [action, url, target && (holder.running?.tree.nameOf(target) || target), text && JSON.stringify(text)]
+        .filter(Boolean)
+        .join(' '),
     // The server's start was approved. Only another host needs a new approval.
     action: ({ action, url = '/', hosts = [] }) =>
       action === 'open' && hosts.length > 0
@@ -97,6 +102,7 @@ async function perform(
   else if (action === 'type') await browser.type(target, text);
   else if (action === 'press') await browser.press(text, target);
   await browser.settle();
+  const before = ['click', 'type', 'press'].includes(action) ? browser.tree.lines : [];
 
   if (action === 'screenshot') {
     const image = await browser.screenshot(target);
@@ -105,7 +111,8 @@ async function perform(
       { type: 'image', ...image },
     ];
   }
-  const tree = partOf(await browser.read(), offset, Math.min(maxCharacters, MAX_TREE_CHARACTERS));
+  const lines = await browser.read();
+  const tree = changesIn(lines, before) ?? partOf(lines, offset, Math.min(maxCharacters, MAX_TREE_CHARACTERS));
   return [{ type: 'text', text: [...(await browser.report()), '', ...tree].join('\n') }];
 }
 
@@ -113,6 +120,14 @@ async function perform(
 function isTimeout(error: unknown): boolean {
   const { name = '', message = '' } = error instanceof Error ? error : {};
   return name === 'TimeoutError' || (name === 'ProtocolError' && message.includes('timed out'));
+}
+
+/** Filling a form would otherwise repeat a long page for each field. Undefined if the page is short, or has another shape. */
+function changesIn(lines: string[], before: string[]): string[] | undefined {
+  if (lines.length < LONG_PAGE_LINES || lines.length !== before.length) return undefined;
+  const changed = lines.filter((line, index) => line !== before[index]);
+  if (changed.length > MAX_CHANGED_LINES) return undefined;
+  return changed.length === 0 ? ['[The page is as it was.]'] : ['[Only these lines have changed.]', ...changed];
 }
 
 function partOf(lines: string[], offset: number, maxCharacters: number): string[] {

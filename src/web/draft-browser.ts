@@ -24,7 +24,7 @@ export class DraftBrowser {
   /** The page, and the windows that it has opened. The latest one that is still open counts. */
   private readonly pages: Page[] = [];
   /** As the model last saw it, so that its numbers mean what they meant then. */
-  private tree = new PageTree(null);
+  tree = new PageTree(null);
 
   static async start(program: string, env: NodeJS.ProcessEnv, loopback: Loopback): Promise<DraftBrowser> {
     const gateway = new Gateway();
@@ -46,6 +46,10 @@ export class DraftBrowser {
 
   get isAlive(): boolean {
     return this.launched.browser.connected;
+  }
+
+  get url(): string | undefined {
+    return this.pages.findLast((one) => !one.isClosed())?.url();
   }
 
   /** The page may reach what `network` allows, until the next page is opened. */

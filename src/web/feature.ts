@@ -19,8 +19,8 @@ export interface WebFeature extends Feature {
 
 /** The draft's app at work: in a browser for the model, and in a preview for the user. */
 export function webFeature(main: AgentContext, settings: BrowserSettings): WebFeature {
-  const preview = new Preview(main);
-  const browser = browserFeature(main, settings);
+  const { latestUrl, ...browser } = browserFeature(main, settings);
+  const preview = new Preview(main, latestUrl);
   return {
     ...browser,
     preview,
@@ -33,10 +33,14 @@ export function webFeature(main: AgentContext, settings: BrowserSettings): WebFe
   };
 }
 
-function browserFeature(context: AgentContext, settings: BrowserSettings): Feature {
+function browserFeature(
+  context: AgentContext,
+  settings: BrowserSettings,
+): Feature & { latestUrl: () => string | undefined } {
   const { commands } = context.draft;
   const warnOnce = warner('no-browser', context.log);
   let running: DraftBrowser | undefined;
+  let closedAt: string | undefined;
   /** It stays true, since each change of the tools costs the server its prompt cache. */
   let isUsable = false;
   const canBrowse = (): boolean =>
@@ -44,6 +48,9 @@ function browserFeature(context: AgentContext, settings: BrowserSettings): Featu
 
   const holder: BrowserHolder = {
     isUsable: () => isUsable,
+    get running() {
+      return running;
+    },
     async get() {
       if (running?.isAlive) return running;
       await holder.close();
@@ -54,11 +61,13 @@ function browserFeature(context: AgentContext, settings: BrowserSettings): Featu
     },
     async close() {
       const closing = running;
+      closedAt = closing?.url ?? closedAt;
       running = undefined;
       await closing?.close();
     },
   };
   return {
+    latestUrl: () => running?.url ?? closedAt,
     tools: [browserTool(context, holder)],
     async context() {
       isUsable ||= canBrowse() && (commands.background.running > 0 || (await devServerCommand(context)) !== undefined);

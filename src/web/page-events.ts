@@ -1,4 +1,5 @@
-import type { HTTPRequest, Page } from 'puppeteer-core/lib/esm/puppeteer/puppeteer-core-browser.js';
+import { format } from 'node:util';
+import type { ConsoleMessage, HTTPRequest, Page } from 'puppeteer-core/lib/esm/puppeteer/puppeteer-core-browser.js';
 import { messageOf } from '../base/errors.js';
 import { truncated } from '../protocol/truncate.js';
 import { abridged } from '../text/abridge.js';
@@ -21,7 +22,7 @@ export class PageEvents {
         this.failed.set(request.url(), `${request.method()} ${truncated(request.url(), MAX_LENGTH)}: ${how}`);
     };
     page.on('console', (message) => {
-      if (message.type() === 'error' && !NOISE.test(message.text())) this.add(`Console error: ${message.text()}`);
+      if (message.type() === 'error' && !NOISE.test(message.text())) this.add(`Console error: ${textOf(message)}`);
     });
     page.on('pageerror', (error) => {
       const text = (error instanceof Error && error.stack) || messageOf(error);
@@ -58,4 +59,16 @@ export class PageEvents {
   private add(line: string): void {
     if (this.lines.size < MAX_KEPT) this.lines.add(truncated(line, MAX_LENGTH));
   }
+}
+
+/** React and others log with placeholders such as %s, which Puppeteer leaves as they are. */
+function textOf(message: ConsoleMessage): string {
+  const values = message.args().map((handle): unknown => {
+    const remote = handle.remoteObject() as { value?: unknown; description?: string };
+    return remote.value ?? remote.description;
+  });
+  const [first, ...rest] = values;
+  return typeof first === 'string' && /%[a-z]/i.test(first)
+    ? format(first.replace(/%o/gi, '%s'), ...rest)
+    : message.text();
 }

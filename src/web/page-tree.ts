@@ -17,10 +17,14 @@ export class PageTree {
     for (const child of root?.children ?? []) this.add(child, 0);
   }
 
+  /** The name of the control that has this number. */
+  nameOf(target: string): string | undefined {
+    return this.numbered(target)?.name;
+  }
+
   /** By its number, or by its name. A control goes before other text, and a whole name before a part of one. */
   find(target: string): SerializedAXNode {
-    const number = /^\[?(\d+)\]?$/.exec(target)?.[1];
-    const numbered = number === undefined ? undefined : this.controls[Number(number) - 1];
+    const numbered = this.numbered(target);
     if (numbered) return numbered;
     const wanted = target.trim().toLowerCase();
     for (const matches of [(name: string) => name === wanted, (name: string) => name.includes(wanted)]) {
@@ -32,6 +36,11 @@ export class PageTree {
       }
     }
     throw new Refusal(`The page has no "${target}". Read it, and give a number or a name from it.`);
+  }
+
+  private numbered(target: string): SerializedAXNode | undefined {
+    const number = /^\[?(\d+)\]?$/.exec(target)?.[1];
+    return number === undefined ? undefined : this.controls[Number(number) - 1];
   }
 
   private add(node: SerializedAXNode, depth: number): void {

@@ -24,7 +24,11 @@ export class Preview {
   private ownProcess: number | undefined;
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly context: AgentContext) {}
+  constructor(
+    private readonly context: AgentContext,
+    /** The page that the model's browser was on last. The preview opens there. */
+    private readonly modelsUrl: () => string | undefined,
+  ) {}
 
   open({ command, forwardedHost }: PreviewOptions): Promise<PreviewState | undefined> {
     const { signal } = this.stopper;
@@ -40,7 +44,9 @@ export class Preview {
       this.served.proxy.forwardedHost = forwardedHost ?? this.served.proxy.forwardedHost;
       const isSameServer = this.served.proxy.target === Number(url.port);
       this.served.proxy.target = Number(url.port);
-      if (!isSameServer) this.show(url.pathname + url.search, { reloads: true });
+      const seen = new URL(this.modelsUrl() ?? url);
+      const { pathname, search } = seen.port === url.port ? seen : url;
+      if (!isSameServer) this.show(pathname + search, { reloads: true });
       return this.state;
     });
   }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { imagesIn, picture } from '../support/picture.js';
+import { imagesIn, pdf, picture } from '../support/picture.js';
 import { edit, eventually, read, say, shell, together } from '../support/script.js';
-import { browser, START, viteApp } from '../support/web.js';
+import { browser, plainApp, START, viteApp } from '../support/web.js';
 import { journey } from './journey.js';
 
 describe('sight', () => {
@@ -64,6 +64,31 @@ describe('sight', () => {
     await editor.run('Tiller: Delete Chat…');
     await editor.page.getByRole('button', { name: 'Delete', exact: true }).click();
     await editor.tab('Preview (Draft)').waitFor({ state: 'detached' });
+  });
+
+  it('reads many PDFs at once, and closes a preview with its group on a reload', async () => {
+    const names = Array.from({ length: 16 }, (_, n) => `${n}.pdf`);
+    const project = plainApp(
+      { 'index.html': '<h1>Old</h1>', ...Object.fromEntries(names.map((n) => [n, pdf([n])])) },
+      0,
+    );
+    const script = [together(...names.map((name) => read(name))), edit('index.html', 'Old', 'New'), say('Read.')];
+    const { editor, chat, model } = await journey({ project, script });
+    await editor.say('Read the documents, and change the heading');
+    await chat.getByText('Read.', { exact: true }).waitFor({ timeout: 90_000 });
+    assert.deepEqual(
+      model.results().slice(0, 16),
+      names.map((name) => `[Page 1 of 1]\n${name}`),
+    );
+
+    await editor.button('Preview').click();
+    await editor.insights.frameLocator('iframe').getByRole('heading', { name: 'New' }).waitFor();
+    const groups = editor.page.locator('.editor-group-container');
+    assert.equal(await groups.count(), 2);
+    await Promise.all([editor.page.waitForEvent('load'), editor.run('Developer: Reload Window')]);
+    await editor.showChat();
+    await chat.getByText('Read.', { exact: true }).waitFor();
+    await eventually(async () => assert.equal(await groups.count(), 1));
   });
 
   it('shows the image that the model reads, and a changed one as before and after', async () => {

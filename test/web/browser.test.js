@@ -35,6 +35,19 @@ async function usersServer() {
 describe('the browser', () => {
   before(async () => void (browserPath = await requireChromium()));
 
+  it('gives only the changed lines of a long page, names what is clicked, and leaves its page to the preview', async () => {
+    await needsSandbox('bubblewrap');
+    const logs = `<script>console.error('%o has %s', 'Form', 'no key')</script>`;
+    const pages = { 'index.html': 'Home', 'order.html': FORM + logs + '<p>Terms'.repeat(20) };
+    const script = [START, browser('open', { url: '/order.html' }), browser('type', { target: 1, text: 'Zoë' })];
+    const { model, session, eventsOf } = await work(plainApp(pages), script);
+    const [, opened, typed] = model.results();
+    assert.match(opened, /Console error: Form has no key/);
+    assert.match(typed, /\[Only these lines have changed\.\]\n *\[1\] textbox "Name" = "Zoë" focused$/);
+    assert.match(eventsOf('tool-start').at(-1).subject, /^type Name/);
+    assert.match((await session.dispatch({ type: 'open-preview' })).url, /\/order\.html$/);
+  });
+
   it('reads a page as a tree, types, picks, clicks and takes a screenshot', async () => {
     await needsSandbox('bubblewrap');
     const { model } = await work(plainApp({ 'index.html': FORM }), [

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 
 export const VIEW_ID = 'tiller.chat';
 export const TAB_TYPE = 'tiller.chatTab';
+export const PREVIEW_TYPE = 'tiller.preview';
 
 /** Loads a new chat page, in the sidebar or in the tab. */
 export function loadChatPage(webview: vscode.Webview, extension: vscode.Uri): void {

@@ -3,10 +3,8 @@ import { canonicalHost, LOOPBACK } from '../../exec/network/destinations.js';
 import type { PreviewRequest, PreviewState, PreviewUpdate } from '../../protocol/preview.js';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
-import { pageOf } from '../page/page.js';
+import { pageOf, PREVIEW_TYPE } from '../page/page.js';
 import { reportError } from '../report-error.js';
-
-const PANEL_TYPE = 'tiller.preview';
 
 /** The tab with one chat's preview. Closing it ends the preview, and the end of the preview or the chat closes it. */
 export class PreviewPanel extends Disposables {
@@ -35,7 +33,7 @@ export class PreviewPanel extends Disposables {
       retainContextWhenHidden: true,
       localResourceRoots: [assets],
     };
-    this.panel = this.own(vscode.window.createWebviewPanel(PANEL_TYPE, title, place, options));
+    this.panel = this.own(vscode.window.createWebviewPanel(PREVIEW_TYPE, title, place, options));
     const { webview } = this.panel;
     webview.html = pageOf('preview', webview, assets, { frameOrigin: new URL(origin).origin });
     webview.onDidReceiveMessage((request: PreviewRequest) => this.receive(request));

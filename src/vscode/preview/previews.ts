@@ -1,10 +1,12 @@
 import * as vscode from 'vscode';
+import { Refusal } from '../../base/errors.js';
 import type { PreviewState } from '../../protocol/preview.js';
 import { NotApproved } from '../../tools/approvals.js';
 import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { Disposables } from '../disposables.js';
 import type { ChatView } from '../page/chat-view.js';
+import { reportError } from '../report-error.js';
 import type { Review } from '../review/review.js';
 import { PreviewPanel } from './preview-panel.js';
 
@@ -54,10 +56,18 @@ export class Previews extends Disposables {
       this.panels.set(chat, opened);
       opened.panel.onDidDispose(() => this.panels.delete(chat));
     } catch (error) {
-      if (!(error instanceof NotApproved || (error instanceof Error && error.name === 'AbortError'))) throw error;
+      if (error instanceof NotApproved || (error instanceof Error && error.name === 'AbortError')) return;
+      if (!(error instanceof Refusal)) throw error;
+      this.offerAnotherCommand(error.message).catch(reportError);
     } finally {
       this.opening.delete(chat);
     }
+  }
+
+  /** A notification with a button shows all of its text. */
+  private async offerAnotherCommand(failure: string): Promise<void> {
+    if (await vscode.window.showErrorMessage(failure, vscode.l10n.t('Use Another Command…')))
+      await this.open({ asks: true });
   }
 
   private async startWithUsersCommand(chat: Chat): Promise<PreviewState | undefined> {

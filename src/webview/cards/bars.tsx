@@ -53,7 +53,9 @@ export function ProcessBar({ process: { id, command } }: { process: Status['proc
       <div class="text">
         <code title={command}>{command}</code> <span class="remark">{l10n.t('running in the draft')}</span>
       </div>
-      <IconButton icon="open-preview" label={l10n.t('Preview {0}', command)} onClick={() => act('preview')} />
+      <Button quiet label={l10n.t('Preview {0}', command)} onClick={() => act('preview')}>
+        {l10n.t('Preview')}
+      </Button>
       <IconButton
         icon="debug-stop"
         label={l10n.t('Stop {0}', command)}
