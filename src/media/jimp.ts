@@ -6,5 +6,10 @@ import png from '@jimp/js-png';
 import tiff from '@jimp/js-tiff';
 import { methods as resize } from '@jimp/plugin-resize';
 
+type Formats = (typeof png | typeof jpeg | typeof gif | typeof bmp | typeof msBmp | typeof tiff)[];
+
 /** Jimp with only the formats and the one operation that Tiller needs. */
-export const Jimp = createJimp({ formats: [png, jpeg, gif, bmp, msBmp, tiff], plugins: [resize] });
+export const Jimp: ReturnType<typeof createJimp<(typeof resize)[], Formats>> = createJimp({
+  formats: [png, jpeg, gif, bmp, msBmp, tiff],
+  plugins: [resize],
+});
