@@ -61,9 +61,12 @@ describe('sight', () => {
     await shoot('sight-rejected');
     assert.deepEqual(project.snapshot(), before);
 
+    await editor.button('Reject All').click();
+    await editor.page.locator('.editor-group-container').nth(1).waitFor({ state: 'detached' });
     await editor.run('Tiller: Delete Chat…');
     await editor.page.getByRole('button', { name: 'Delete', exact: true }).click();
     await editor.tab('Preview (Draft)').waitFor({ state: 'detached' });
+    await editor.page.locator('.editor-group-container.locked').waitFor({ state: 'detached' });
   });
 
   it('reads many PDFs at once, and closes a preview with its group on a reload', async () => {

@@ -23,11 +23,15 @@ interface Dependencies {
 export class Previews extends Disposables {
   private readonly panels = new Map<Chat, PreviewPanel>();
   private readonly opening = new Set<Chat>();
+  private hasLockedGroup = false;
   private canPreview: boolean | undefined;
 
   constructor(private readonly deps: Dependencies) {
     super();
     this.own({ dispose: () => this.panels.forEach((panel) => panel.dispose()) });
+    const { tabGroups } = vscode.window;
+    for (const event of [tabGroups.onDidChangeTabs, tabGroups.onDidChangeTabGroups])
+      this.own(event(() => void this.unlockLastGroup().catch(reportError)));
     this.own(
       deps.chats.onDidChange(() => {
         const canPreview = deps.chats.current?.canPreview;
@@ -54,6 +58,7 @@ export class Previews extends Disposables {
       const title = vscode.l10n.t('Preview (Draft)') + (chats.hasSeveral ? ` · ${chat.title}` : '');
       const opened = await PreviewPanel.open(chat, preview, title, assets);
       this.panels.set(chat, opened);
+      this.hasLockedGroup = true;
       opened.panel.onDidDispose(() => this.panels.delete(chat));
     } catch (error) {
       if (error instanceof NotApproved || (error instanceof Error && error.name === 'AbortError')) return;
@@ -62,6 +67,14 @@ export class Previews extends Disposables {
     } finally {
       this.opening.delete(chat);
     }
+  }
+
+  /** The editor closes a preview's locked group with its tab, but not its last group, in which nothing would then open. */
+  private async unlockLastGroup(): Promise<void> {
+    const { all } = vscode.window.tabGroups;
+    if (!this.hasLockedGroup || all.length > 1 || all[0]?.tabs.length !== 0) return;
+    this.hasLockedGroup = false;
+    await vscode.commands.executeCommand('workbench.action.unlockEditorGroup');
   }
 
   /** A notification with a button shows all of its text. */
