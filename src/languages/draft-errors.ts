@@ -61,7 +61,7 @@ export class DraftErrors {
     // The stored events of a session that is opened again come before this one, and must start no server.
     if (event.type === 'session') clearTimeout(this.timer);
     const isUsers = event.type === 'edited' || (event.type === 'decision' && !event.write);
-    if (event.type === 'preview') this.noteCommand({ isInstall: false });
+    if (event.type === 'preview') this.queue(this.errors);
     if (isUsers || event.type === 'preview' || (event.type === 'run-end' && this.changed.size > 0))
       this.startAfter(AFTER_DECISION_MS);
     if (event.type !== 'change' || event.layer !== 'draft') return;
@@ -83,9 +83,10 @@ export class DraftErrors {
 
   /** A command can mend an error without a change to the draft, by generating code or by an install. */
   noteCommand({ isInstall }: { isInstall: boolean }): void {
-    const work = isInstall ? this.context.draft.changeSet.all() : [];
-    for (const { path } of [...this.errors, ...work]) this.queued.add(path);
-    if (isInstall) this.servers.restart();
+    this.queue(this.errors);
+    if (!isInstall) return;
+    this.queue(this.context.draft.changeSet.all());
+    this.servers.restart();
   }
 
   /** Starts a pass if one is due, and waits for it as long as an edit can. A slow server is not waited for at all. */
@@ -97,7 +98,7 @@ export class DraftErrors {
   /** Like `update`, but waits up to the time limit. Only the first wait for one pass lasts that long. */
   async settle(asking: Asking, onWait?: () => void): Promise<void> {
     // A dev server generates types some time after its start, as Next.js does for routes.
-    if (this.context.draft.commands.background.running > 0) this.noteCommand({ isInstall: false });
+    if (this.context.draft.commands.background.running > 0) this.queue(this.errors);
     await this.askAndStart(asking);
     const { running } = this;
     if (!running || running.isOverdue) return;
@@ -125,6 +126,10 @@ export class DraftErrors {
     for (const { server } of groups) await this.servers.mayRun(server, asking);
     if (groups.length > 0 || this.errors.length > 0) this.start();
     else this.skipped = [...new Set([...this.skipped, ...this.takeFiles()])].slice(-MAX_USERS_FILES);
+  }
+
+  private queue(files: readonly { path: string }[]): void {
+    for (const { path } of files) this.queued.add(path);
   }
 
   private takeFiles(): string[] {
