@@ -94,6 +94,19 @@ describe('sight', () => {
     await eventually(async () => assert.equal(await groups.count(), 1));
   });
 
+  it('offers another command when the dev server fails to start', async () => {
+    const project = plainApp({ 'index.html': '<h1>Old</h1>' }, 0);
+    project.write('package.json', JSON.stringify({ type: 'module', scripts: { dev: 'exit 3 && vite' } }));
+    const { editor, chat } = await journey({ project, script: [edit('index.html', 'Old', 'New'), say('Changed.')] });
+    await editor.say('Change the heading');
+    await chat.getByText('Changed.', { exact: true }).waitFor();
+    await editor.button('Preview').click();
+    await editor.page.getByText('ended before it served a page').first().waitFor();
+    await editor.page.getByRole('button', { name: 'Use Another Command…' }).click();
+    await editor.answer('Such as: flask run', 'node server.js');
+    await editor.insights.frameLocator('iframe').getByRole('heading', { name: 'New' }).waitFor();
+  });
+
   it('shows the image that the model reads, and a changed one as before and after', async () => {
     const files = { 'logo.png': picture(60, 40, [200, 30, 30, 255]), 'new.png': picture(90, 50, [30, 30, 200, 255]) };
     const script = [
