@@ -20,7 +20,14 @@ const alias = { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' };
 const INSTALLED = [
   ...['@vscode/ripgrep', '@modelcontextprotocol/client', 'node-html-markdown', 'minisearch', 'stemmer'],
   ...['commander', 'bullmq', 'ioredis', 'hono', '@hono/node-server', 'rate-limiter-flexible'],
-  ...['@pydantic/genai-prices', 'fast-xml-parser', 'yaml', 'iconv-lite', '@anthropic-ai/sdk'],
+  ...[
+    '@pydantic/genai-prices',
+    'fast-xml-parser',
+    'yaml',
+    'iconv-lite',
+    '@anthropic-ai/sdk',
+    '@agentclientprotocol/sdk',
+  ],
 ];
 
 /** Puppeteer loads these only to download a browser, or to reach one in a way that Tiller does not use. */
@@ -58,6 +65,7 @@ const LAZY = {
   'mcp-stdio': '@modelcontextprotocol/client/stdio',
   'html-to-markdown': 'node-html-markdown',
   anthropic: '@anthropic-ai/sdk',
+  acp: '@agentclientprotocol/sdk',
   puppeteer: 'puppeteer-core/lib/esm/puppeteer/puppeteer-core-browser.js',
 };
 const leaveLazyOut = {

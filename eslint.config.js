@@ -9,7 +9,7 @@ const LAYERS = [
   ['session'],
   ['memory'],
   ['agents'],
-  ['goal', 'mcp', 'languages', 'web'],
+  ['goal', 'mcp', 'languages', 'web', 'external'],
   ['runtime'],
   ['loop', 'verify'],
   ['tools'],

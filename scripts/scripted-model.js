@@ -31,7 +31,7 @@ export async function startScriptedModel(replyTo, { model = 'scripted', key, rep
       return fail(response, { status: 401, message: 'Wrong key.' });
     const page = { '/v1/models': { data: [{ id: model }] }, ...pages }[incoming.url.split('?')[0]];
     if (page) return fail(response, { status: 200, body: page });
-    const api = APIS[incoming.url];
+    const api = APIS[incoming.url.split('?')[0]];
     if (!api) return fail(response, { status: 404, message: 'No such route.' });
 
     const body = await json(incoming).catch(() => undefined);

@@ -17,6 +17,8 @@ export type {
 export type { Answer, ApprovalRequest, Question, TrustRequest } from './protocol/questions.js';
 export type { SessionState } from './protocol/state/state.js';
 export type { AutoApprovePlans, GoalSettings } from './runtime/config.js';
+export type { ExternalAgent } from './runtime/config.js';
+export type { AgentOffer, AgentOption } from './protocol/events/external.js';
 export type { RunResult } from './runtime/runner.js';
 
 export { verifyEvolution, type Evolution, type EvolutionOptions } from './agents/answers.js';

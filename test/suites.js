@@ -9,6 +9,8 @@ const cores = os.availableParallelism();
 
 export const SUITES = {
   toolchains: { patterns: ['toolchains/*'], jobs: 1, timeout: 300_000, reporter: 'spec', usesInternet: true },
+  /** real-agents/launch.js runs this one, without a network. */
+  'real-agents': { patterns: ['real-agents/*'], jobs: 1, timeout: 120_000, reporter: 'spec' },
   journeys: {
     patterns: [
       // These begin with a journey that needs a new window, which every worker begins with.

@@ -3,24 +3,27 @@
 import { randomUUID } from 'node:crypto';
 import { Mutex } from 'async-mutex';
 import comparedPrompt from '../../prompts/agents/compared.md';
+import { messageOf, Refusal } from '../base/errors.js';
 import type { ChangeSerializer } from '../draft/changes/change-serializer.js';
 import type { Overlay } from '../draft/changes/snapshot.js';
 import { SecretPaths } from '../draft/files/secret-paths.js';
 import { summarise } from '../draft/review/change-manager.js';
+import { admit } from '../external/admission.js';
 import { slowMsOf } from '../goal/goal-options.js';
 import { beginTask, finishTask } from '../goal/task.js';
-import type { ModelProvider } from '../model/provider.js';
 import type { AgreedCheck, Attempt, Comparison } from '../protocol/events/agents.js';
 import type { Attached } from '../protocol/events/attachments.js';
 import { canWin } from '../protocol/events/attempts.js';
 import type { Run } from '../protocol/run.js';
 import { knownCost } from '../protocol/spending.js';
+import type { ExternalAgent } from '../runtime/config.js';
 import type { WhileWaiting } from '../tools/approvals.js';
 import { diffsOf } from '../verify/opinion.js';
 import { countFailing, countRun, type TestReport } from '../verify/reports/report.js';
 import type { Verified } from '../verify/verifier.js';
 import { adviser } from './adviser.js';
 import { reviewBlind } from './blind-review.js';
+import type { Contender } from './contenders.js';
 import { ranked } from './ranking.js';
 import { Stopwatch } from './stopwatch.js';
 import { runSubagent, type SubagentReport, type Subagents, type SubagentWork } from './subagent.js';
@@ -29,7 +32,7 @@ interface ComparisonRequest extends Attached {
   task: string;
   check: AgreedCheck | undefined;
   /** One for each attempt. */
-  providers: ModelProvider[];
+  contenders: Contender[];
   /** For an attempt's work. Its check has a limit of its own. */
   attemptTimeoutMs: number;
 }
@@ -40,13 +43,14 @@ type SharedByAttempts = ComparisonRequest & { ownDraft: Overlay; turn: Mutex };
 const NO_CHECK: AgreedCheck = { command: '', timeoutMs: 0, allowsOldFailures: false };
 
 export async function compareAttempts(request: ComparisonRequest, subagents: Subagents, run: Run): Promise<Comparison> {
-  const { task, check, providers, attachments } = request;
+  const { task, check, attachments } = request;
   const { cwd, log, draft, services } = subagents.parent;
   beginTask({ message: task, mode: 'quick', check: check?.command, via: 'compare', attachments }, subagents.parent);
   log.record({ type: 'note', text: comparedPrompt.trim() });
+  const admitted = await admittedAmong(request.contenders, subagents, run);
   const shared = { ...request, ownDraft: (await draft.commands.snapshot()).overlay, turn: new Mutex() };
   const attempts = await draft.commands.replicas.lending(() =>
-    Promise.all(providers.map((provider) => attempt(provider, shared, subagents, run))),
+    Promise.all(admitted.map((contender) => attempt(contender, shared, subagents, run))),
   );
 
   // What was finished before a stop can still be taken.
@@ -70,8 +74,24 @@ export async function compareAttempts(request: ComparisonRequest, subagents: Sub
   return comparison;
 }
 
+/** Each agent is asked about once, before any attempt's time runs. Throws if nobody is left. */
+async function admittedAmong(contenders: Contender[], { parent }: Subagents, { signal }: Run): Promise<Contender[]> {
+  const failures = new Map<ExternalAgent | undefined, unknown>();
+  for (const agent of new Set(contenders.flatMap((contender) => contender.agent ?? [])))
+    await admit(agent, parent, signal).catch((error: unknown) => failures.set(agent, error));
+  signal.throwIfAborted();
+  const admitted = contenders.filter(({ agent }) => !failures.has(agent));
+  if (admitted.length === 0) throw new Refusal([...failures.values()].map(messageOf).join('\n'));
+  for (const { name, agent } of new Set(contenders.filter((one) => !admitted.includes(one))))
+    parent.log.record({
+      type: 'warning',
+      warning: { kind: 'agent', agent: name, message: messageOf(failures.get(agent)) },
+    });
+  return admitted;
+}
+
 async function attempt(
-  provider: ModelProvider,
+  { name, router, agent: external }: Contender,
   shared: SharedByAttempts,
   subagents: Subagents,
   within: Run,
@@ -104,14 +124,13 @@ async function attempt(
   };
   // An attempt does the whole task as the main agent would, so it gets no role's instructions.
   const role = { ...subagents.roles.get('execute'), instructions: '' };
-  const router = config.router.with({ providers: [provider] });
   const waiting: WhileWaiting = (answer) => stopwatch?.excusing(answer) ?? answer;
   const report = await runSubagent(
-    { role, router, ownDraft, task, within, waiting, seesEditor: true },
+    { role, router, agent: external, ownDraft, task, within, waiting, seesEditor: true },
     work,
     subagents,
   );
-  return attemptFrom(report, verified, { model: provider.model, ms: stopwatch?.ms ?? 0 }, services.forms);
+  return attemptFrom(report, verified, { model: name, ms: stopwatch?.ms ?? 0 }, services.forms);
 }
 
 function attemptFrom(

@@ -3,8 +3,6 @@ import * as z from 'zod';
 import { Refusal } from '../base/errors.js';
 import type { Agent } from '../goal/agent.js';
 import { agreedCheck, requireText } from '../goal/runs.js';
-import type { ModelProvider } from '../model/provider.js';
-import type { ModelRouter } from '../model/router.js';
 import type { CompareOptions, ExploreOptions } from '../protocol/commands.js';
 import type { Attempt, Comparison } from '../protocol/events/agents.js';
 import type { Attached } from '../protocol/events/attachments.js';
@@ -15,6 +13,7 @@ import { resultOf, type RunResult } from '../runtime/runner.js';
 import { gradeAnswer, withoutMinimums, type AnswerVerdict } from '../verify/answer-verdict.js';
 import { improveAnswer } from './answers.js';
 import { compareAttempts } from './compare.js';
+import { contendersFor, MAX_ATTEMPTS } from './contenders.js';
 import { explore } from './explore.js';
 import { carryOn } from './parent-agent.js';
 import { askAgain, planWithAgents } from './plan.js';
@@ -31,9 +30,6 @@ export interface CompareResult extends RunResult {
 export interface ImproveResult extends RunResult {
   verdict?: AnswerVerdict | undefined;
 }
-
-export const MAX_ATTEMPTS = 8;
-const LONE_MODELS_ATTEMPTS = 3;
 
 const compareSchema = z.object({
   models: z.array(z.string()).min(1).max(MAX_ATTEMPTS).optional(),
@@ -59,7 +55,7 @@ export async function runComparison(
     task,
     check: command === undefined ? undefined : agreedCheck({ ...options, command }, parent.context),
     attachments,
-    providers: providersFor(parent.context.config.router, parsed.data),
+    contenders: contendersFor(parent.context.config, parsed.data),
     attemptTimeoutMs: parsed.data.attemptTimeoutMs,
   };
 
@@ -124,21 +120,4 @@ async function runWithRoles(
     return body(run);
   };
   return resultOf(await runner.start(withRoles, { mode }));
-}
-
-/** The models take turns until there are enough attempts. */
-function providersFor(
-  router: ModelRouter,
-  { models, attempts }: Pick<CompareOptions, 'models' | 'attempts'>,
-): ModelProvider[] {
-  const named = models?.map((model) => {
-    const provider = router.find(model);
-    if (provider) return provider;
-    throw new Refusal(
-      `There is no model ${model}. There are: ${router.comparableModels.map((one) => one.model).join(', ')}.`,
-    );
-  });
-  const providers = named ?? router.comparableModels;
-  const count = attempts ?? (providers.length === 1 ? LONE_MODELS_ATTEMPTS : Math.min(providers.length, MAX_ATTEMPTS));
-  return Array.from({ length: count }, (_, index) => providers[index % providers.length] ?? []).flat();
 }

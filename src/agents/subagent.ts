@@ -1,6 +1,7 @@
 // A sub-agent with tools is an agent like the main one, around a conversation of its own.
 import type { FileChange } from '../draft/changes/file-change.js';
 import type { Overlay } from '../draft/changes/snapshot.js';
+import { nameOf } from '../external/find-agents.js';
 import type { Agent } from '../goal/agent.js';
 import { beginTask, finishTask } from '../goal/task.js';
 import type { ModelRouter } from '../model/router.js';
@@ -11,6 +12,7 @@ import type { Evidence } from '../protocol/events/verdicts.js';
 import type { Run, RunOutcome } from '../protocol/run.js';
 import { NOTHING_SPENT, type Spending } from '../protocol/spending.js';
 import type { AgentContext } from '../runtime/agent-context.js';
+import type { ExternalAgent } from '../runtime/config.js';
 import type { WhileWaiting } from '../tools/approvals.js';
 import type { Tool } from '../tools/tool.js';
 import { noteUserActions } from './account.js';
@@ -22,6 +24,8 @@ import type { SubagentPool } from './subagent-pool.js';
 export interface SubagentOptions {
   role: AgentRole;
   router: ModelRouter;
+  /** Does the work in place of Tiller's loop. */
+  agent?: ExternalAgent | undefined;
   /** With this it has a draft of its own, over the saved files and these. Without, it works in the main draft. */
   ownDraft?: Overlay;
   /** Nobody is asked on its behalf, so it does only what needs no approval. */
@@ -91,7 +95,8 @@ export async function runSubagent(
 ): Promise<SubagentReport & { id: string }> {
   const { role, router, task, within, variant, ordinal, sharesSteers = true, isDelegated, ownDraft } = assignment;
   const side = variant && (variant.isPresent ? 'with' : 'without');
-  const model = router === parent.config.router ? undefined : router.providers[0]?.model;
+  const ownModel = router === parent.config.router ? undefined : router.providers[0]?.model;
+  const model = assignment.agent ? nameOf(assignment.agent) : ownModel;
   let report: SubagentReport | undefined;
   const { id, ended } = pool.spawn(
     { role: role.name, task, model, side, ordinal, signal: within.signal },

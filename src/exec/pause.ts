@@ -25,7 +25,8 @@ export async function whilePaused<T>(pids: number[], work: () => Promise<T>): Pr
     }
     return await work();
   } finally {
-    for (const pid of paused) orUndefined(() => process.kill(pid, 'SIGCONT'));
+    // A shell that woke before its child would take the child for a stopped job.
+    for (const pid of [...paused].reverse()) orUndefined(() => process.kill(pid, 'SIGCONT'));
   }
 }
 

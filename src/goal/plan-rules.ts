@@ -22,6 +22,8 @@ export function isApprovedUnseen(steps: number, { log, config, services }: Setti
 /** Whether the draft may be changed now: the task has a plan, needs none, or takes its first change for one. */
 export function mayChange(settings: Settings): boolean {
   const { task } = settings.log.state;
+  // An external agent cannot propose one of Tiller's plans. It has a mode of its own for planning.
+  if (settings.config.agent) return true;
   return !needsPlan(task) || (task.phase === 'discuss' && isApprovedUnseen(1, settings));
 }
 

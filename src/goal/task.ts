@@ -45,7 +45,8 @@ function enter(mode: Mode, choice: Choice, context: AgentContext): void {
 
 /** The model is told of normal mode with each task, and of quick mode only when that follows normal mode. */
 export function tellMode(mode: Mode, context: AgentContext): void {
-  const { log } = context;
+  const { log, config } = context;
+  if (config.agent) return;
   const text = (mode === 'quick' ? quickPrompt : mayChange(context) ? normalPrompt : planFirstPrompt).trim();
   if (mode === 'normal' || (log.history.latestOn(TOPIC) ?? text) !== text)
     log.record({ type: 'note', topic: TOPIC, layer: 'context', text });

@@ -13,6 +13,8 @@ const grantSchema = z.object({
     'trust',
     // One of the project's own test, build and lint commands, with any arguments, where there is no sandbox.
     'project',
+    // An external agent's name, and after it a destination or that it may run without a sandbox.
+    'agent',
   ]),
   name: z.string(),
 });

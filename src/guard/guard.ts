@@ -2,11 +2,12 @@ import { sandboxFor } from '../exec/sandbox/sandbox.js';
 import { platform } from '../platform/platform.js';
 import type { Action } from '../protocol/action.js';
 import type { Assessment } from '../protocol/events/permissions.js';
+import { hostGrant, unsandboxedGrant } from './agent-grants.js';
 import { readCommandLine } from './command-line.js';
 import type { Grant, Grants } from './grants.js';
 import type { Policy, PolicySources } from './policy.js';
 import { runsOnly, type ProjectCommand } from './project-commands.js';
-import { reachOf, type DestinationsOf } from './reach.js';
+import { isAmong, reachOf, type DestinationsOf } from './reach.js';
 import { assessCommand, assessed, assessFetch, usesContainerEngine } from './risk.js';
 import { ROLES, type Ability } from './roles.js';
 import { covers, firstDenial, mayHideDenied, networkRules, type Subject } from './rules.js';
@@ -52,6 +53,7 @@ const PHRASES: Partial<Record<Ability, string>> = {
   write: 'change files',
   handoff: 'use handoff',
   mcp: 'use MCP servers',
+  agent: 'use external agents',
   'container engines': 'use container engines',
 };
 
@@ -82,13 +84,13 @@ export class PolicyGuard implements Guard {
     return (await this.evaluate(action, this.deps.policy())).assessment;
   }
 
-  /** A host, a service and a check are asked about once, and not at each use. */
+  /** A host, a service, a check and an agent are asked about once, and not at each use. */
   async remember(action: Action, scope: 'once' | 'session' | 'always'): Promise<void> {
     const { needs, assessment } = await this.evaluate(action, this.deps.policy());
     if (scope !== 'once')
       for (const name of assessment.projectCommands ?? []) this.deps.grants.add({ kind: 'project', name }, scope);
     for (const grant of needs) {
-      const lasts = action.kind === 'check' || grant.kind === 'host' || grant.kind === 'port';
+      const lasts = action.kind === 'check' || ['host', 'port', 'agent'].includes(grant.kind);
       if (scope !== 'once' || lasts) this.deps.grants.add(grant, scope === 'always' ? scope : 'session');
     }
   }
@@ -118,6 +120,8 @@ export class PolicyGuard implements Guard {
         const needs = onlyLists ? [] : unlessAllowed(subject, { kind: 'mcp', name });
         return { assessment: assessed(onlyLists ? 'reads' : 'mcp'), subjects: [subject], abilities, needs };
       }
+      case 'agent':
+        return evaluateAgent(action, policy);
       default:
         return this.evaluateCommand(action, policy, unlessAllowed);
     }
@@ -162,4 +166,19 @@ export class PolicyGuard implements Guard {
       reach: engine ? 'engine' : reachesOut || newPort || secrets ? 'beyond' : 'inside',
     };
   }
+}
+
+/** An agent in the sandbox needs a yes only for its hosts. It can run in a read-only session, whose replica it cannot change. */
+async function evaluateAgent({ name, hosts }: Action & { kind: 'agent' }, policy: Policy): Promise<Evaluation> {
+  const sandbox = await sandboxFor(policy);
+  const subject = `agent:${name.toLowerCase()}` as const;
+  const common = { abilities: ['agent' as const], subjects: [subject] };
+  const isAllowed = policy.allow.every((rules) => covers(rules, subject));
+  if (sandbox.kind === 'none') {
+    const assessment = { ...assessed('unsandboxed-agent'), lack: sandbox.reason };
+    return { ...common, assessment, needs: isAllowed ? [] : [unsandboxedGrant(name)], reach: 'beyond' };
+  }
+  const { allowed } = networkRules(policy);
+  const needs = hosts.filter((host) => !isAmong(allowed, host)).map((host) => hostGrant(name, host));
+  return { ...common, assessment: { ...assessed('agent'), destinations: hosts }, needs, reach: 'inside' };
 }

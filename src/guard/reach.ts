@@ -84,6 +84,6 @@ function opened(destinations: string[], { kind }: Sandbox): string[] {
   return kind === 'container' ? [WHOLE_NETWORK] : destinations;
 }
 
-function isAmong(patterns: string[], destination: string): boolean {
+export function isAmong(patterns: string[], destination: string): boolean {
   return endpointsOf(destination).every((endpoint) => includesEndpoint(patterns, endpoint));
 }

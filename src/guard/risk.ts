@@ -22,6 +22,8 @@ const RISKS: Record<Reason, Risk> = {
   workspace: 'high',
   'local-address': 'high',
   mcp: 'high',
+  agent: 'medium',
+  'unsandboxed-agent': 'high',
 };
 
 const CONTAINER_ENGINE = /^(docker|podman)(-compose)?( |$)|^nerdctl( |$)/;

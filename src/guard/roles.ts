@@ -8,7 +8,7 @@ export type RoleName = (typeof ROLE_NAMES)[number];
 export type Ability = Action['kind'] | 'container engines' | 'no sandbox';
 
 const VIEWING: Ability[] = ['read', 'fetch'];
-const DEVELOPING: Ability[] = [...VIEWING, 'write', 'command', 'check'];
+const DEVELOPING: Ability[] = [...VIEWING, 'write', 'command', 'check', 'agent'];
 const OPERATING: Ability[] = [...DEVELOPING, 'handoff', 'mcp', 'container engines'];
 
 export const ROLES: Record<RoleName, { abilities: Ability[]; maxCostUsd: number }> = {

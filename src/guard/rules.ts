@@ -5,9 +5,9 @@ import { matchesWildcard } from '../text/patterns.js';
 import type { CommandLine } from './command-line.js';
 
 /** Rules with these prefixes are about other things than commands. */
-const NOT_A_COMMAND = /^(fetch|mcp|network):/;
+const NOT_A_COMMAND = /^(fetch|mcp|network|agent):/;
 
-export type Subject = CommandLine | `${'fetch' | 'mcp' | 'network'}:${string}`;
+export type Subject = CommandLine | `${'fetch' | 'mcp' | 'network' | 'agent'}:${string}`;
 
 export function covers(rules: string[], subject: Subject): boolean {
   const fitting = rulesFor(subject, rules);

@@ -86,6 +86,7 @@ command('check', "run a check on a session's work", [
 command('doctor', 'try all that a task needs, and print a report', [
   shared.cwd,
   shared.model,
+  shared.externalAgent,
   shared.sandbox,
   shared.timeout,
   shared.json,

@@ -1,9 +1,10 @@
 // Builds a session's configuration from the process's arguments and environment.
 import { messageOf } from '../base/errors.js';
+import { agentNamed } from '../external/find-agents.js';
 import type { SecurityConfig } from '../guard/policy-file.js';
 import { serverFromEnvironment } from '../model/environment.js';
 import { ServerModel } from '../model/http/server-model.js';
-import { ModelError } from '../model/provider.js';
+import { noModel } from '../model/no-model.js';
 import { ModelRouter } from '../model/router.js';
 import type { Effort } from '../protocol/effort.js';
 import type { SessionConfig } from '../session/types.js';
@@ -11,6 +12,8 @@ import { UsageError } from './usage-error.js';
 
 export interface HostOptions {
   model?: string | undefined;
+  /** An external agent's id, or its command line. */
+  agent?: string | undefined;
   effort?: Effort | undefined;
   yes?: boolean | undefined;
   /** Allow rules, beside those of the policy files. */
@@ -28,6 +31,7 @@ export function hostConfig(options: HostOptions, router = routerFor(options)): O
   const { yes, allow, sandbox, maxTurns, attempts, timeout } = options;
   return {
     router,
+    agent: agentFor(options),
     maxIterations: maxTurns,
     autoApprovePlans: 'always',
     goal: { maxAttempts: attempts, timeoutMs: timeout && timeout * 1000 },
@@ -41,24 +45,29 @@ export function hostConfig(options: HostOptions, router = routerFor(options)): O
 
 /** Fails at start-up if no model is set, instead of in the first job. */
 export function requireModel(options: HostOptions): void {
-  routerFor(options);
+  hostConfig(options);
 }
 
-export function modelName({ model }: HostOptions): string | undefined {
-  return model || process.env.TILLER_MODEL || undefined;
+/** Who does the work, for a report. */
+export function modelName({ model, agent }: HostOptions): string | undefined {
+  return agent ? [agent, model].filter(Boolean).join(' ') : model || process.env.TILLER_MODEL || undefined;
 }
 
-/** The router of a session that only reviews or checks. */
-export function noModel(reason = 'No model is set up.'): ModelRouter {
-  const complete = (): Promise<never> => Promise.reject(new ModelError('not-found', reason));
-  return new ModelRouter([{ model: 'none', complete }]);
+/** With an agent, `--model` names one of the agent's models. */
+function agentFor({ agent, model }: HostOptions): SessionConfig['agent'] {
+  try {
+    return agent ? { ...agentNamed(agent), options: model ? { model } : {} } : undefined;
+  } catch (cause) {
+    throw new UsageError(`--agent is wrong. ${messageOf(cause)}`, { cause });
+  }
 }
 
 export function routerFor(options: HostOptions): ModelRouter {
+  if (options.agent) return noModel().with({ budgetUsd: options.budget ?? 0 });
   const model = modelName(options);
   if (!model)
     throw new UsageError(
-      'Name a model with --model or TILLER_MODEL. Its server is OPENAI_BASE_URL, and its key OPENAI_API_KEY or, for Claude, ANTHROPIC_API_KEY.',
+      'Name a model with --model or TILLER_MODEL, or an agent with --agent. Its server is OPENAI_BASE_URL, and its key OPENAI_API_KEY or, for Claude, ANTHROPIC_API_KEY.',
     );
   const { variable, ...server } = serverFromEnvironment(model);
   try {

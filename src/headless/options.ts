@@ -56,8 +56,16 @@ export const timeout = new Option('--timeout <seconds>', 'for each run of a chec
 
 export const model = new Option('--model <name>', 'the model (default: TILLER_MODEL)');
 
+export const externalAgent = new Option(
+  '--agent <name>',
+  'let claude, codex, opencode, gemini or any command that speaks ACP do the work',
+)
+  .argParser(text)
+  .env('TILLER_AGENT');
+
 export const agent = [
   model,
+  externalAgent,
   new Option('--effort <level>', 'how much the model reasons').choices(EFFORTS).env('TILLER_EFFORT'),
   yes,
   allow,

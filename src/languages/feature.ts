@@ -1,6 +1,7 @@
 import { runsInstall } from '../draft/review/installs.js';
 import { messageForUser, type CodeError } from '../protocol/events/code-errors.js';
 import type { Finding } from '../protocol/events/verdicts.js';
+import { isRunning } from '../protocol/state/state.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import type { Feature } from '../runtime/feature.js';
 import { warner } from '../runtime/warnings.js';
@@ -55,6 +56,8 @@ function agentsPart(context: AgentContext, { servers, errors }: Diagnostics): Fe
   /** An agent that only reads is not told of errors. */
   let hasActed = false;
   let hasServer = false;
+  const noteCommand = (command: string): void =>
+    errors.noteCommand({ isInstall: runsInstall(command) || FETCHES.test(command) });
 
   context.findingSources.push(async (signal) => {
     await errors.settle({ approvals, signal });
@@ -70,12 +73,16 @@ function agentsPart(context: AgentContext, { servers, errors }: Diagnostics): Fe
       return [];
     },
     onRunStart: () => void (hasActed = false),
+    onEvent(event) {
+      if (event.type !== 'tool-result' || !event.external || !isRunning(log.state)) return;
+      hasActed ||= event.name === 'edit' || event.name === 'shell';
+      if (event.name === 'shell') noteCommand(event.external.subject);
+    },
     toolHook: {
       async after({ tool, input }, _, signal, { isLastOfReply }) {
         const action = tool.action(input);
         hasActed ||= action.kind === 'write' || action.kind === 'command';
-        if (action.kind === 'command')
-          errors.noteCommand({ isInstall: runsInstall(action.command) || FETCHES.test(action.command) });
+        if (action.kind === 'command') noteCommand(action.command);
         // Between two edits of one reply, the code is often broken on purpose.
         if (!hasActed || !isLastOfReply) return undefined;
         await errors.update({ approvals, signal }).catch(ignoreFailure);

@@ -1,4 +1,5 @@
 import attachedPrompt from '../../prompts/attached.md';
+import externalCallPrompt from '../../prompts/external/call.md';
 import focusPrompt from '../../prompts/steer-focus.md';
 import steerPrompt from '../../prompts/steer.md';
 import { sha256 } from '../base/hash.js';
@@ -20,6 +21,8 @@ export interface Entry {
   isOutput?: true | undefined;
   /** It holds the images of a tool's result. */
   isToolImage?: true;
+  /** It is a reply or a call of an external agent. */
+  isExternal?: true | undefined;
   /** What the user said just before it, such as the answer that a result holds. A compaction keeps that. */
   replies?: string | undefined;
 }
@@ -53,7 +56,8 @@ export class History {
     this.replies.apply(event);
     const entry = entryFor(event);
     if (event.type === 'request') this.sentUpTo = event.seq;
-    if (event.type === 'tool-result' && event.images) this.add(imagesOf(event.name, event.images, event.seq));
+    if (event.type === 'tool-result' && event.images && !event.external)
+      this.add(imagesOf(event.name, event.images, event.seq));
     if (entry)
       this.add({ ...entry, seq: event.seq, replies: entry.topic === undefined ? this.replies.take() : undefined });
     else if (event.type === 'briefing') this.briefing = { configuration: event.configuration, context: event.context };
@@ -184,9 +188,14 @@ function entryFor(event: RecordedEvent): Omit<Entry, 'seq'> | undefined {
       const calls = event.calls.map((call) => ({ ...call, arguments: withPlainMarkers(call.arguments) }));
       return text.trim() === '' && calls.length === 0
         ? undefined
-        : { message: { role: 'assistant', text, calls, opaque } };
+        : { message: { role: 'assistant', text, calls, opaque }, isExternal: event.isExternal };
     }
     case 'tool-result':
+      if (event.external) {
+        const { name, status, content: output, external } = event;
+        const text = fill(externalCallPrompt, { name, subject: external.subject, status, output });
+        return { message: { role: 'user', text }, isOutput: true, isExternal: true };
+      }
       return event.isReleased
         ? undefined
         : { message: { role: 'tool', callId: event.callId, text: event.content }, isOutput: true };

@@ -26,7 +26,7 @@ interface Dependencies {
   settings: { maxIterations?: number; toolExecution?: ToolExecution };
 }
 
-const DEFAULT_MAX_TURNS = 50;
+export const DEFAULT_MAX_TURNS = 50;
 const MAX_RESULT_CHARACTERS = 40_000;
 const RESULT_CHARACTERS_STEP = 1000;
 const MIN_RESULT_CHARACTERS = 2000;

@@ -29,6 +29,10 @@ export class UserActionNotes {
     if (!wasUntold || event.type !== 'decision') this.items.set(key, item);
   }
 
+  get hasUntold(): boolean {
+    return this.items.size > 0;
+  }
+
   reset(): void {
     this.items.clear();
   }

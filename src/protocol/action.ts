@@ -19,6 +19,8 @@ export type Action =
   /** A run of a check, which asks for `hosts` once it is seen to need them. It `isUnseen` if the user did not name it. */
   | { kind: 'check'; command: string; hosts?: string[] | undefined; isUnseen?: boolean | undefined }
   | { kind: 'handoff'; command: string }
+  /** An external agent runs in the draft, and may reach `hosts`. */
+  | { kind: 'agent'; name: string; hosts: string[] }
   | { kind: 'fetch'; url: string }
   /** Without `tool`, the call only lists tools. `readsOnly` is the server's own claim. */
   | { kind: 'mcp'; server?: string | undefined; tool?: string; readsOnly?: boolean | undefined };

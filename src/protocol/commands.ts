@@ -55,7 +55,7 @@ export interface VerifyOptions extends CheckOptions {
 
 /** Without a `command`, only the structure and a blind review rank the attempts. */
 export interface CompareOptions extends Partial<Omit<VerifyOptions, 'hunks'>>, Attached {
-  /** Default: the router's providers and comparison models. */
+  /** The names of models and of external agents. Default: the session's agents, and the router's providers and comparison models. */
   models?: string[] | undefined;
   /** In all, and at most 8. The models take turns. Default: one for each model, or 3 if there is only one model. */
   attempts?: number | undefined;
@@ -100,6 +100,8 @@ export type Command =
   | { type: 'improve-answer'; text?: string | undefined }
   /** Asks again about what the user declined to trust: an MCP server by its name, or the workspace's policy by its file. */
   | { type: 'review-trust'; name: string }
+  /** Chooses a value for one of the options in `SessionState.agentOffer`. The agent gets it with its next prompt. */
+  | { type: 'set-agent-option'; id: string; value: string }
   | { type: 'run-in-workspace'; command: string }
   | { type: 'stop-process'; id: number }
   /** Serves the draft's app to the user. */

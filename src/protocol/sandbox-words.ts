@@ -31,3 +31,10 @@ export function describeLack({ kind, detail = '', remedy }: SandboxUnavailable):
   };
   return texts[kind];
 }
+
+/** What Tiller cannot promise of an external agent that has no sandbox. */
+export function describeUnsandboxedAgent(): string {
+  return l10n.t(
+    'It starts in a copy of your folder, but nothing keeps it there. It can change your real files, read your secrets, use the whole network, and run commands without asking.',
+  );
+}

@@ -22,13 +22,35 @@ export interface GoalSettings extends Pick<GoalOptions, 'maxAttempts' | 'timeout
   slowMs?: number;
 }
 
+/** A program that speaks the Agent Client Protocol on its standard input and output. */
+export interface ExternalAgent {
+  command: string;
+  args?: string[] | undefined;
+  /** Variables for it, which get no stand-ins. */
+  env?: Record<string, string> | undefined;
+  /** Default: that of an agent which Tiller knows, or else the command's. */
+  name?: string | undefined;
+  /** The hosts of its model, besides those that Tiller knows of. */
+  hosts?: string[] | undefined;
+  /** For an agent that Tiller does not know: the folder of its settings, and which entries there keep what it writes. */
+  folder?: { path: string; signIn?: string[] | undefined; history?: string[] | undefined } | undefined;
+  /** The values that its options start with, such as its model, by their ids. */
+  options?: Record<string, string> | undefined;
+  /** How long it may say nothing. While one of its calls runs, it has six times as long. Default: 10 minutes. */
+  timeoutMs?: number | undefined;
+}
+
 /**
- * A host may change `maxIterations`, `toolExecution`, `steering`, `goal`, `autoApprovePlans`, `replicaBudgetBytes`,
+ * A host may change `agent`, `rivalAgents`, `maxIterations`, `toolExecution`, `steering`, `goal`, `autoApprovePlans`, `replicaBudgetBytes`,
  * `security`, `env`, `answerThresholds` and `lessonTokens` at any time.
  */
 export interface AgentConfig extends PromptSources, UserPrompts, EventSinks {
   cwd: string;
   router: ModelRouter;
+  /** Does the work in place of Tiller's own loop. */
+  agent?: ExternalAgent | undefined;
+  /** Further agents, which only take part in comparisons. */
+  rivalAgents?: ExternalAgent[] | undefined;
   /** For logs, change sets and replicas. Default: `TILLER_HOME`, else `~/.tiller`. Never inside the workspace. */
   home?: string;
   /** For files without a byte order mark. Default: 'utf8'. */

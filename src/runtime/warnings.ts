@@ -2,7 +2,7 @@ import type { Events, Warning } from '../protocol/events/events.js';
 
 /** Returns a function that logs each of its messages as a warning, unless it has done so before. */
 export function warner(
-  kind: Exclude<Extract<Warning, { message: string }>['kind'], 'mcp-start'>,
+  kind: Exclude<Extract<Warning, { message: string }>['kind'], 'mcp-start' | 'agent'>,
   events: Events,
 ): (messages: string[]) => void {
   const told = new Set<string>();

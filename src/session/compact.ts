@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { Refusal } from '../base/errors.js';
+import { nameOf } from '../external/find-agents.js';
 import type { Agent } from '../goal/agent.js';
 import { isRunning } from '../protocol/state/state.js';
 import { resultOf, type RunResult } from '../runtime/runner.js';
@@ -7,9 +8,10 @@ import { resultOf, type RunResult } from '../runtime/runner.js';
 /** A compaction that the user asks for, as a run. Throws at once if the session is busy, or has nothing to compact. */
 export function runCompaction(
   focus: string | undefined,
-  { context: { log }, runner, compact }: Agent,
+  { context: { log, config }, runner, compact }: Agent,
 ): Promise<RunResult> {
   runner.requireIdle();
+  if (config.agent) throw new Refusal(l10n.t('{0} compacts its own conversation.', nameOf(config.agent)));
   if (!log.history.messages.some(({ role }) => role === 'assistant'))
     throw new Refusal(l10n.t('There is nothing to compact yet.'));
   const finished = runner.start(async (run) => {

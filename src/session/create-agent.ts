@@ -1,5 +1,6 @@
 import noSandboxPrompt from '../../prompts/layers/no-sandbox.md';
 import sandboxPrompt from '../../prompts/layers/sandbox.md';
+import { ExternalLoop } from '../external/external-loop.js';
 import type { Agent } from '../goal/agent.js';
 import type { TaskGate } from '../goal/gate.js';
 import { Conversation } from '../loop/conversation.js';
@@ -7,7 +8,7 @@ import { Inbox } from '../loop/inbox.js';
 import { Orchestrator, type AgentLoop } from '../loop/orchestrator.js';
 import { PromptBuilder, type PromptContributor } from '../loop/prompt/prompt-builder.js';
 import { SteerQueue } from '../loop/steer-source.js';
-import type { Run } from '../protocol/run.js';
+import type { Run, RunOutcome } from '../protocol/run.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import type { AgentConfig } from '../runtime/config.js';
 import type { Feature } from '../runtime/feature.js';
@@ -29,7 +30,7 @@ export interface AgentOptions {
 
 /** Builds the pipeline, the prompt, the loop and the runner from a context and its features. */
 export function createAgent(context: AgentContext, options: AgentOptions): Agent {
-  const { cwd, config, services, log, draft, approvals, meter } = context;
+  const { config, services, log, draft, approvals, meter } = context;
   const { features, gate, ownsDraft, selectTools, reviewerFor, requireSound = () => undefined } = options;
   const { router } = config;
   const tools = selectTools(toolsOf(config, features));
@@ -38,6 +39,8 @@ export function createAgent(context: AgentContext, options: AgentOptions): Agent
   const inbox = new Inbox(config.steerSource ?? new SteerQueue(), log, context.holds, config, (message) => {
     for (const feature of features) feature.onMessage?.(message);
   });
+  const gates = features.flatMap((feature) => feature.gate ?? []);
+  const hooks = [...(config.hooks ?? []), ...features.flatMap((feature) => feature.toolHook ?? [])];
   const pipeline = new ToolPipeline({
     registry: tools,
     files: draft.files,
@@ -45,21 +48,13 @@ export function createAgent(context: AgentContext, options: AgentOptions): Agent
     ownsDraft,
     approvals,
     held: log.heldCalls,
-    gates: features.flatMap((feature) => feature.gate ?? []),
-    hooks: [...(config.hooks ?? []), ...features.flatMap((feature) => feature.toolHook ?? [])],
+    gates,
+    hooks,
     secrets: services.scan,
     events: log,
   });
-  const promptBuilder = new PromptBuilder({
-    root: cwd,
-    workspace: services.workspace,
-    log,
-    changes: draft.changeSet,
-    tools,
-    sources: config,
-    contributors: [...features.map((feature) => contributionOf(feature, tools)), sandboxFacts(context, tools)],
-    redact: (text) => services.scan.redact(text),
-  });
+  const contributors = [...features.map((feature) => contributionOf(feature, tools)), sandboxFacts(context, tools)];
+  const promptBuilder = promptBuilderFor(context, tools, contributors);
   log.timeline.add(promptBuilder);
   const conversation = new Conversation({ log, router, meter, promptBuilder, tools });
   const orchestrator = new Orchestrator({
@@ -73,6 +68,24 @@ export function createAgent(context: AgentContext, options: AgentOptions): Agent
     maxCostUsd: () => services.policy().maxCostUsd,
     settings: config,
   });
+  const external = new ExternalLoop({
+    context,
+    inbox,
+    hooks,
+    tools,
+    // An external agent gets none of a feature's tools, and so none of that feature's context.
+    promptBuilder: promptBuilderFor(
+      context,
+      tools,
+      features.filter((feature) => !feature.tools),
+    ),
+    afterChange: (signal) => Promise.all(gates.map((one) => one.afterCall(signal))),
+  });
+  const work = async (run: Run): Promise<RunOutcome> => {
+    if (config.agent) return external.work(config.agent, run);
+    await external.stop();
+    return orchestrator.work(run);
+  };
   const isSentBack = async (run: Run, steered: AbortSignal): Promise<boolean> => {
     for (const feature of features) if (await feature.onAnswer?.(AbortSignal.any([run.signal, steered]))) return true;
     return steered.aborted;
@@ -81,7 +94,7 @@ export function createAgent(context: AgentContext, options: AgentOptions): Agent
     async work(run) {
       for (const feature of features) await feature.onWorkStart?.();
       for (;;) {
-        const outcome = await orchestrator.work(run);
+        const outcome = await work(run);
         if (outcome.status !== 'done' || !(await inbox.untilSteered((steered) => isSentBack(run, steered))))
           return outcome;
       }
@@ -91,10 +104,10 @@ export function createAgent(context: AgentContext, options: AgentOptions): Agent
 
   const dispose = async (): Promise<void> => {
     await runner.dispose();
-    await disposeInOrder(features);
+    await disposeInOrder([{ dispose: () => external.stop() }, ...features]);
   };
   const compact: Agent['compact'] = (run, focus) => conversation.compactor.compactAll(run, focus);
-  const preview: Agent['preview'] = () => conversation.preview();
+  const preview: Agent['preview'] = async () => (config.agent ? external.preview() : conversation.preview());
   const noteUsersChange = (path: string): void => features.forEach((feature) => feature.onUsersChange?.(path));
   return { context, inbox, loop, runner, gate, reviewerFor, preview, compact, noteUsersChange, dispose };
 }
@@ -102,6 +115,17 @@ export function createAgent(context: AgentContext, options: AgentOptions): Agent
 /** The host's tools, or else the default ones, and then those of the features. */
 export function toolsOf(config: AgentConfig, features: Feature[]): ToolRegistry {
   return (config.tools ?? createDefaultRegistry()).with(features.flatMap(({ tools = [] }) => tools));
+}
+
+function promptBuilderFor(
+  context: AgentContext,
+  tools: ToolRegistry,
+  contributors: PromptContributor[],
+): PromptBuilder {
+  const { cwd: root, config: sources, services, log, draft } = context;
+  const redact = (text: string): string => services.scan.redact(text);
+  const { workspace } = services;
+  return new PromptBuilder({ root, workspace, log, changes: draft.changeSet, tools, sources, contributors, redact });
 }
 
 function sandboxFacts({ draft }: AgentContext, tools: ToolRegistry): PromptContributor {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
+import * as l10n from '@vscode/l10n';
 import { adviser } from '../agents/adviser.js';
 import { subagentsFeature } from '../agents/feature.js';
 import { Refusal } from '../base/errors.js';
@@ -12,7 +13,9 @@ import { AgentLog } from '../loop/agent-log.js';
 import { settling } from '../loop/steer-source.js';
 import { mcpFeature } from '../mcp/feature.js';
 import { memoryFeature } from '../memory/feature.js';
+import { noModel } from '../model/no-model.js';
 import { AgentContext } from '../runtime/agent-context.js';
+import type { AgentConfig } from '../runtime/config.js';
 import { createDraft } from '../runtime/draft.js';
 import { replicasFeature } from '../runtime/replicas-feature.js';
 import { hooksFeature, policyFeature, secretsFeature } from '../runtime/safety-features.js';
@@ -31,7 +34,10 @@ import { Session } from './session.js';
 import { traced } from './traces.js';
 import type { AgentSession, SessionConfig } from './types.js';
 
-export function createAgentSession(config: SessionConfig): AgentSession {
+type Config = SessionConfig & AgentConfig;
+
+export function createAgentSession(given: SessionConfig): AgentSession {
+  const config = withRouter(given);
   const home = new Home(config.cwd, config.home);
   const runId = randomUUID();
   const { session, context } = assemble(config, home, runId, new EventLog(home.session(runId), config.user));
@@ -40,7 +46,8 @@ export function createAgentSession(config: SessionConfig): AgentSession {
 }
 
 /** Opens a stored session with its conversation and pending changes. `onEvent` first gets the events so far. */
-export async function resumeAgentSession(runId: string, config: SessionConfig): Promise<AgentSession> {
+export async function resumeAgentSession(runId: string, given: SessionConfig): Promise<AgentSession> {
+  const config = withRouter(given);
   const home = new Home(config.cwd, config.home);
   if (!fs.existsSync(home.session(runId))) throw new Refusal(`${config.cwd} has no stored session ${runId}.`);
   const store = new EventLog(home.session(runId), config.user);
@@ -50,8 +57,15 @@ export async function resumeAgentSession(runId: string, config: SessionConfig): 
   return session;
 }
 
+/** The host may change its object later, so the session keeps that one. */
+function withRouter(config: SessionConfig): Config {
+  if (!config.router && !config.agent) throw new Refusal('A session needs a `router` or an `agent`.');
+  config.router ??= noModel(l10n.t("This needs a model of Tiller's own, and none is set up."));
+  return config as Config;
+}
+
 function assemble(
-  config: SessionConfig,
+  config: Config,
   home: Home,
   runId: string,
   store: EventLog,
@@ -93,12 +107,7 @@ function assemble(
   return { session: new Session({ agent, subagents, mcp, web, questions, store, folder, tools }), context };
 }
 
-function createMainContext(
-  services: Services,
-  config: SessionConfig,
-  log: AgentLog,
-  questions: Questions,
-): AgentContext {
+function createMainContext(services: Services, config: Config, log: AgentLog, questions: Questions): AgentContext {
   const { guard, grants, policies, home, secrets } = services;
   const host = config.questions ? questions.prompts : config;
   const trust = new TrustAnswers({ file: home.trusted, grants, secrets, events: log });

@@ -83,11 +83,12 @@ function contextFor(handle: SubagentHandle, options: SubagentOptions, parent: Ag
 /** A sub-agent has all of the main agent's settings, except for those that tie an agent to the host. */
 function configFor({ id, signal }: SubagentHandle, options: SubagentOptions, parent: AgentContext): AgentConfig {
   const { config } = parent;
-  const { role, router, variant, maxTurns = config.maxIterations, seesEditor } = options;
+  const { role, router, agent, variant, maxTurns = config.maxIterations, seesEditor } = options;
   const tested = variant?.kind === 'instructions' && variant.isPresent && variant.text;
   return {
     ...config,
     router,
+    agent,
     signal,
     maxIterations: maxTurns,
     thresholds: parent.verifier.thresholds,

@@ -4,6 +4,7 @@ import { warn } from '../base/callbacks.js';
 import { Refusal } from '../base/errors.js';
 import { ignoreRulesAt } from '../draft/files/ignore-rules.js';
 import { isGitData } from '../draft/files/paths.js';
+import { chooseOption } from '../external/options.js';
 import type { Agent } from '../goal/agent.js';
 import { continueWork, neededHunks, runGoal, runTask, verify } from '../goal/runs.js';
 import type { McpFeature } from '../mcp/feature.js';
@@ -78,6 +79,7 @@ export function createHandlers(
     plan: (command) => runPlanning(command.text, command, agent, subagents),
     'improve-answer': ({ text }) => runImprovement(text, agent, subagents),
 
+    'set-agent-option': (choice) => chooseOption(choice, log),
     'run-in-workspace': ({ command }) => runInWorkspace(command, agent),
     'stop-process': ({ id }) => draft.commands.background.stop(id),
     'open-preview': (options) => web.preview.open(options),

@@ -7,6 +7,7 @@ import type { ChangeManager } from '../draft/review/change-manager.js';
 import { createChangeManager } from '../draft/review/create-change-manager.js';
 import { UndoStack } from '../draft/review/undo-stack.js';
 import { UnsavedWrites } from '../draft/review/unsaved-writes.js';
+import { externalLabels } from '../external/call.js';
 import type { Agent } from '../goal/agent.js';
 import type { PromptPart } from '../loop/prompt/layers.js';
 import type { SteerSource } from '../loop/steer-source.js';
@@ -102,7 +103,7 @@ export class Session implements AgentSession {
     (await this.context.draft.commands.workReplica?.holdsCommits()) ?? false;
   devServerCommand: AgentSession['devServerCommand'] = () => devServerCommand(this.context);
   events: AgentSession['events'] = () => this.context.log.timeline.since(1);
-  toolLabels: AgentSession['toolLabels'] = () => this.deps.tools.labels();
+  toolLabels: AgentSession['toolLabels'] = () => ({ ...externalLabels(), ...this.deps.tools.labels() });
   waitingPlan: AgentSession['waitingPlan'] = () => this.state.task.proposedPlan;
   lastVerdict: AgentSession['lastVerdict'] = () => this.context.verifier.latest();
   flags: AgentSession['flags'] = () => this.context.flags.open;

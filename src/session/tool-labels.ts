@@ -1,5 +1,6 @@
 import { delegateLabel } from '../agents/tools/delegate.js';
 import { proposeLabel } from '../agents/tools/propose.js';
+import { externalLabels } from '../external/call.js';
 import { askLabel } from '../goal/tools/ask.js';
 import { goalLabel } from '../goal/tools/goal.js';
 import { planLabel } from '../goal/tools/plan.js';
@@ -23,5 +24,6 @@ export function builtInToolLabels(): Record<string, ToolLabel> {
     browser: browserLabel(),
     mcp_call: callLabel(),
     mcp_find: findLabel(),
+    ...externalLabels(),
   };
 }

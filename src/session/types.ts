@@ -8,6 +8,7 @@ import type { SteerSource } from '../loop/steer-source.js';
 import type { McpSettings } from '../mcp/servers.js';
 import type { Memory } from '../memory/session-memory.js';
 import type { Message } from '../model/provider.js';
+import type { ModelRouter } from '../model/router.js';
 import type {
   CheckOptions,
   Command,
@@ -33,7 +34,10 @@ import type { BrowserSettings } from '../web/find-browser.js';
 import type { Receipt } from './receipt.js';
 import type { UnattendedOptions } from './unattended.js';
 
-export interface SessionConfig extends AgentConfig, McpSettings, LanguageSettings, BrowserSettings {}
+export interface SessionConfig extends Omit<AgentConfig, 'router'>, McpSettings, LanguageSettings, BrowserSettings {
+  /** Optional with `agent`. */
+  router?: ModelRouter | undefined;
+}
 
 /** What each command returns. A command that returns no promise has taken effect when `dispatch` returns. */
 export interface CommandResults {
@@ -63,6 +67,7 @@ export interface CommandResults {
   plan: Promise<RunResult>;
   'improve-answer': Promise<ImproveResult>;
   'review-trust': Promise<'trusted' | 'declined' | 'trusted-already'>;
+  'set-agent-option': undefined;
   'run-in-workspace': Promise<RunResult>;
   'stop-process': Promise<void>;
   /** Undefined if no server runs and no command is known to start one. */

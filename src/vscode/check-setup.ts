@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { checkSetup as runDoctor, reportText, type SetupReport } from '../session/doctor/doctor.js';
 import { pickFolder, type Chats } from './chat/chats.js';
 import { runSettings } from './chat/run-settings.js';
+import { chosenAgent } from './external/agent-settings.js';
 import { perform } from './page/actions.js';
 import { ensureNotBlocked, findBlocker } from './page/blockers.js';
 import type { TextView } from './text-view.js';
@@ -52,7 +53,7 @@ function reportFor(folder: vscode.Uri, { home, router }: Chats): Thenable<SetupR
     const modelSetUp = vscode.l10n.t('Run "Tiller: Set Up Model".');
     const onStart = (message: string): void => progress.report({ message });
     return runDoctor(
-      { cwd: folder.fsPath, home, router, ...runSettings(folder) },
+      { cwd: folder.fsPath, home, router, agent: chosenAgent(), ...runSettings(folder) },
       { host, modelSetUp, signal, onStart },
     ).catch((error: unknown) => (signal.aborted ? undefined : Promise.reject(error as Error)));
   });

@@ -22,6 +22,8 @@ import { completeCheck, findNeededHunks, rejectSpareHunks, repair, verify } from
 import { log } from './log.js';
 import type { ApiKeys } from './model/api-keys.js';
 import type { ModelPicker } from './model/model-picker.js';
+import { chosenAgentId } from './external/agent-settings.js';
+import { pickAgentOption } from './external/pick-agent-option.js';
 import { pickEffort } from './model/pick-effort.js';
 import { ModelSetUp } from './model/set-up-model.js';
 import { ensureNotBlocked } from './page/blockers.js';
@@ -69,7 +71,8 @@ export function commandsOf(deps: Dependencies): Record<string, Command> {
     stop: () => stop(chats),
     setUpModel: () => models.setUp(),
     pickModel: () => models.pick(),
-    pickEffort,
+    pickEffort: () => (chosenAgentId() ? pickAgentOption(chats) : pickEffort()),
+    pickAgentOption: () => pickAgentOption(chats),
     addFallbackModel: () => new ModelSetUp(keys, 'fallback').run(),
     addRivalModel: () => new ModelSetUp(keys, 'rival').run(),
     setUpSummaryModel: () => new ModelSetUp(keys, 'summary').run(),

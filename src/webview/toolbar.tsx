@@ -22,7 +22,8 @@ export function Toolbar({ status, children }: ToolbarProps): JSX.Element {
           <button type="button" class="model" title={l10n.t('Pick Model')} onClick={() => act('pick-model')}>
             {status.model ?? l10n.t('No model')}
           </button>
-          {status.model && <EffortButton effort={status.effort} />}
+          {status.model && !status.agent && <EffortButton effort={status.effort} />}
+          {status.agent?.options && <AgentOptionsButton names={status.agent.options} />}
         </span>
       )}
       {status?.folder && (
@@ -42,6 +43,22 @@ function EffortButton({ effort }: { effort: Effort | undefined }): JSX.Element {
     <button type="button" class="effort" title={label} aria-label={label} onClick={() => act('pick-effort')}>
       <Icon name="thinking" />
       {effort && names[effort]}
+    </button>
+  );
+}
+
+function AgentOptionsButton({ names }: { names: string[] }): JSX.Element {
+  const label = [l10n.t("Pick the Agent's Mode or Model"), ...names].join(' · ');
+  return (
+    <button
+      type="button"
+      class="effort agent-options"
+      title={label}
+      aria-label={label}
+      onClick={() => act('pick-agent-option')}
+    >
+      <Icon name="settings" />
+      <span class="name">{names.join(' · ')}</span>
     </button>
   );
 }

@@ -21,16 +21,28 @@ interface Running extends ProcessReport {
   pid?: number;
 }
 
+/** A process that is no command of the model's, so neither the user nor the model sees it among those. */
+export interface UnlistedProcess {
+  ended: Promise<ProcessResult>;
+  stop: () => Promise<void>;
+}
+
 const MAX_RUNNING = 8;
 
 /** A session's long-lived processes, such as a dev server. None outlives the session. */
 export class BackgroundProcesses {
   private readonly all: Running[] = [];
+  private readonly unlisted = new Set<UnlistedProcess & { pid?: number }>();
 
   constructor(private readonly events: Events) {}
 
   get running(): number {
     return this.all.filter(({ end }) => !end).length;
+  }
+
+  /** Whether any process may write to the replica at any time, an unlisted one included. */
+  get mayWrite(): boolean {
+    return this.running + this.unlisted.size > 0;
   }
 
   /** The processes that have not ended, the latest first. */
@@ -58,7 +70,7 @@ export class BackgroundProcesses {
       onOutput: (output) => (started.output = output),
       onSpawn: (pid) => (started.pid = pid),
     })
-      .catch((error: unknown): ProcessResult => ({ end: { kind: 'exited', code: 1 }, output: messageOf(error) }))
+      .catch(failedStart)
       .then((result) => {
         Object.assign(started, result);
         this.events.record({ type: 'process-end', id, end: result.end });
@@ -66,6 +78,20 @@ export class BackgroundProcesses {
       .catch((error: unknown) => process.emitWarning(`The end of a process was not logged: ${messageOf(error)}`));
     const started: Running = { id, command, output: '', stop, over };
     return this.all.push(started);
+  }
+
+  startUnlisted(launch: (options: ProcessOptions) => Promise<ProcessResult>): UnlistedProcess {
+    const stopper = new AbortController();
+    const ended = launch({ timeoutMs: Infinity, signal: stopper.signal, onSpawn: (pid) => (started.pid = pid) })
+      .catch(failedStart)
+      .finally(() => this.unlisted.delete(started));
+    const stop = async (): Promise<void> => {
+      stopper.abort();
+      await ended;
+    };
+    const started: UnlistedProcess & { pid?: number } = { ended, stop };
+    this.unlisted.add(started);
+    return started;
   }
 
   /** A process's output so far, after it has ended or `waitMs` have passed. */
@@ -82,7 +108,7 @@ export class BackgroundProcesses {
 
   /** For work on the replica. A dev server that kept running could remove a folder that Tiller is writing to. */
   whilePaused<T>(work: () => Promise<T>): Promise<T> {
-    return whilePaused(this.pids, work);
+    return whilePaused([...this.pids, ...[...this.unlisted].flatMap(({ pid }) => pid ?? [])], work);
   }
 
   async stop(id: number): Promise<void> {
@@ -92,7 +118,7 @@ export class BackgroundProcesses {
   }
 
   async stopAll(): Promise<void> {
-    await Promise.all(this.all.map(({ id }) => this.stop(id)));
+    await Promise.all([...this.all.map(({ id }) => this.stop(id)), ...[...this.unlisted].map(({ stop }) => stop())]);
   }
 
   private get pids(): number[] {
@@ -104,4 +130,8 @@ export class BackgroundProcesses {
     if (!started) throw new Refusal(`There is no background process ${id}. Processes end when the session is closed.`);
     return started;
   }
+}
+
+function failedStart(error: unknown): ProcessResult {
+  return { end: { kind: 'exited', code: 1 }, output: messageOf(error) };
 }

@@ -65,7 +65,7 @@ export class Confinement {
 
   async setupFor(purpose: Purpose, access: Access): Promise<CommandSetup & ReplicaSetup> {
     const { destinations = [], isPublished, watchedPorts, madeUpVariables = [], screensHistory = false } = access;
-    const { hasSecrets = purpose === 'check' } = access;
+    const { hasSecrets = purpose === 'check', agentPaths } = access;
     const settings = this.deps.settings();
     const sandbox = await sandboxFor(settings);
     const isReadOnly = settings.sandboxMode === 'read-only';
@@ -98,6 +98,7 @@ export class Confinement {
       },
       scratch: purpose === 'check' && hasSecrets ? 'secrets' : 'stand-ins',
       hidden: [...credentialPaths(), this.deps.home, ...replicaRoots(), ...settings.hidden],
+      agentPaths,
       writable: isReadOnly ? [] : realPaths(settings.writable).filter((folder) => !isHidden(folder)),
       loginCopies: usesLogins ? [] : this.deps.secrets.loginFileCopies(),
       hasGitLogins: hasSecrets && usesLogins,

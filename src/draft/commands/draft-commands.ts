@@ -6,6 +6,8 @@ import { runsPython, type PythonEnvironment } from '../../exec/python/environmen
 import { type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
 import type { Access } from '../../exec/sandbox/sandbox.js';
 import { runInShell } from '../../exec/shell.js';
+import { platform } from '../../platform/platform.js';
+import type { Argv } from '../../platform/types.js';
 import type { LeftOut } from '../../protocol/events/events.js';
 import { stampsOf, type Snapshot } from '../changes/snapshot.js';
 import { droppedIn, NO_HARVEST, type Harvest } from '../replica/harvest.js';
@@ -16,6 +18,7 @@ import { installsFor, runsInstall } from '../review/installs.js';
 import { inFileThread } from '../thread/connect.js';
 import { RemovalWatch } from '../uncommitted/removal-watch.js';
 import type { ContentId } from '../work/content-id.js';
+import { startAgentProcess, type AgentProcess } from './agent-process.js';
 import { BackgroundProcesses } from './background-processes.js';
 import { runCheck, runConfined, type ConfinedCheckResult, type ConfinedResult, type Step } from './confined-run.js';
 import { DraftReplicas, type DraftReplicasDependencies, type ReadyReplica } from './draft-replicas.js';
@@ -72,6 +75,8 @@ export class DraftCommands {
   private needsAudit = false;
   /** What harvests have dropped since the model last heard of one. */
   private unreported = droppedIn();
+  /** How many calls of an external agent are under way. */
+  private agentCalls = 0;
 
   constructor(private readonly deps: DraftCommandsDependencies) {
     this.background = new BackgroundProcesses(deps.events);
@@ -131,18 +136,46 @@ export class DraftCommands {
     });
   }
 
+  /** Starts an external agent in the work replica. `collect` stages what it has written, and `sync` shows it the draft. */
+  startAgent(
+    program: { argv: Argv; env: NodeJS.ProcessEnv },
+    access: Access,
+    signal: AbortSignal,
+  ): Promise<AgentProcess> {
+    return this.replicas.exclusively('work', async () => {
+      const ready = await this.ready({ ...access, runsPython: true }, signal);
+      this.noteStart('', ready.replica, ready.setup);
+      return startAgentProcess(program, ready, this.background);
+    });
+  }
+
+  /** For a call of an external agent: a command, or else an edit. Returns what to call at its end. */
+  noteAgentCall(command: string | undefined): () => void {
+    this.agentCalls++;
+    this.removals.agentCallStarts(command);
+    return () => {
+      this.agentCalls--;
+    };
+  }
+
   /** Makes the work replica the draft as it is now, for the processes that go on in it. A process keeps its real secrets. */
   sync(signal: AbortSignal): Promise<ReadyReplica> {
     return this.replicas.exclusively('work', () => {
       const isStillUsed = this.background.list().some(({ id }) => id === this.processWithSecrets);
       const hasSecrets = isStillUsed && this.replicas.work.current?.holdsRealSecrets;
-      return this.replicas.ready('work', { runsPython: true, hasSecrets }, signal);
+      // What a process wrote between the harvest and the sync would be undone.
+      return this.background.whilePaused(() => this.replicas.ready('work', { runsPython: true, hasSecrets }, signal));
     });
+  }
+
+  /** Whether the processes in the work replica stand still during a sync. */
+  get canPause(): boolean {
+    return platform.hasProc && this.replicas.work.current?.options.isBound === true;
   }
 
   /** Refuses an access that no command of the model's can have now. */
   requireFitFor({ hasSecrets }: Access): void {
-    if (hasSecrets && this.background.running > 0)
+    if (hasSecrets && this.background.mayWrite)
       throw new Refusal('A background process would see the real secrets too. Stop it first.');
   }
 
@@ -274,12 +307,13 @@ export class DraftCommands {
     const replica = this.replicas.work.current;
     if (!replica) return NO_HARVEST;
     const isAudited = isThorough && this.needsAudit && (await replica.requireAudit());
-    const willWriteMore = this.background.running > 0;
+    const willWriteMore = this.background.mayWrite;
+    const runsCommands = this.background.running + this.agentCalls > 0;
     if (isThorough) this.needsAudit = willWriteMore;
     if (!this.needsHarvest && !isAudited) return NO_HARVEST;
     const harvest = await this.background
       .whilePaused(() => replica.harvest(this.deps.keepsChanges()))
-      .finally(() => this.removals.harvestEnded(willWriteMore));
+      .finally(() => this.removals.harvestEnded(runsCommands));
     this.needsHarvest = willWriteMore;
     this.unreported = droppedIn(this.unreported, harvest);
     return harvest;

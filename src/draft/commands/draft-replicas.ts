@@ -74,7 +74,7 @@ export class DraftReplicas {
       leaveOut,
       onGitReset: () => void (this.work.loss ??= 'git-reset'),
     };
-    const session = { isInRun: () => this.isInRun, hasProcesses: () => commands.background.running > 0 };
+    const session = { isInRun: () => this.isInRun, hasProcesses: () => commands.background.mayWrite };
     const holder = (purpose: Purpose, settle: () => Promise<unknown>): ReplicaHolder =>
       new ReplicaHolder({ ...session, stopWarmUp: () => this.spareTime[purpose].stop(), settle }, replicaDeps);
     this.work = holder('work', () => commands.harvest({ isThorough: true }));
@@ -196,7 +196,8 @@ export class DraftReplicas {
     const { changes, confinement } = this.deps;
     const holder = this[purpose];
     // A running dev server would see its files change, and the next command looks at them anyway.
-    if (this.isDisposed || holder.lock.isLocked() || this.commands.background.running > 0) return;
+    const { running, mayWrite } = this.commands.background;
+    if (this.isDisposed || holder.lock.isLocked() || (purpose === 'work' ? mayWrite : running > 0)) return;
     await holder.lock.runExclusive(async () => {
       // Real secrets are copied only for a check that does run.
       const { isBound, secrets, hidden } = await confinement.setupFor(purpose, { hasSecrets: false });

@@ -2,7 +2,9 @@ import path from 'node:path';
 import { withMounts, type Mount } from '../../exec/bind.js';
 import type { Loopback } from '../../exec/network/loopback.js';
 import { runProcess, type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
+import { showAgentPaths, type AgentPaths } from '../../exec/sandbox/agent-folders.js';
 import { temporaryFolderIn, type SandboxBackend, type SandboxedCommand } from '../../exec/sandbox/backend.js';
+import { realPaths } from '../../exec/sandbox/hidden.js';
 import { createBackend, type Sandbox } from '../../exec/sandbox/sandbox.js';
 import { lineOf, runInShell, type Command } from '../../exec/shell.js';
 import { platform } from '../../platform/platform.js';
@@ -29,6 +31,7 @@ export interface CommandSetup extends Pick<SandboxedCommand, 'env' | 'hidden' | 
   writable: string[];
   /** Commands with the same name here share a temporary folder and package caches. */
   scratch: keyof typeof SCRATCH_FOLDERS;
+  agentPaths?: AgentPaths | undefined;
 }
 
 /** The paths outside the replica's tree that commands use, or must not see. */
@@ -50,9 +53,14 @@ export class ReplicaShell {
     options: ProcessOptions,
   ): Promise<ProcessResult> {
     const backend = await this.backendFor(setup);
-    const env = withGitAccess(setup.env, external.git, backend !== undefined, setup.hasGitLogins);
-    const hidden = [...setup.hidden, ...external.git.hidden, ...external.hidden];
-    const launch = { command, setup: { ...setup, env, hidden }, external, backend };
+    const ofAgent = this.agentsView(setup);
+    const env = {
+      ...withGitAccess(setup.env, external.git, backend !== undefined, setup.hasGitLogins),
+      ...ofAgent.env,
+    };
+    const hidden = [...ofAgent.hidden, ...external.git.hidden, ...external.hidden];
+    const outside = [...this.outside(setup), ...ofAgent.mounts];
+    const launch = { command, setup: { ...setup, env, hidden }, outside, external, backend };
     return this.options.isBound ? this.runBound(launch, options) : this.runInPlace(launch, options);
   }
 
@@ -93,7 +101,7 @@ export class ReplicaShell {
     const env = envAt(setup.env, cwd, root);
     const copy = [{ source: tree, target: root, writable: !setup.isReadOnly }, ...external.data];
     if (backend) {
-      const mounts = [...this.outside(setup), ...external.git.mounts, ...copy];
+      const mounts = [...launch.outside, ...external.git.mounts, ...copy];
       return backend.run({ command, cwd, env, mounts, hidden, loginCopies, network }, options);
     }
     const argv = withMounts(platform.shell().launch(command, { env }).argv, cwd, [...external.git.mounts, ...copy]);
@@ -118,7 +126,7 @@ export class ReplicaShell {
     const options = { ...given, onOutput: (text: string) => given.onOutput?.(asWorkspace(text)) };
     const copies = [tree, ...external.linked.map(({ copy }) => copy)];
     const mounts = [
-      ...this.outside(setup),
+      ...launch.outside,
       ...external.git.mounts,
       { source: modules, target: modules, writable: false },
       ...copies.map((source) => ({ source, target: source, writable: !setup.isReadOnly })),
@@ -136,6 +144,20 @@ export class ReplicaShell {
     return folders.map((source) => ({ source, target: source, writable: true }));
   }
 
+  /** What an external agent gets of its own folders. None of them opens the user's files to it. */
+  private agentsView({
+    agentPaths,
+    sandbox,
+    hidden,
+  }: CommandSetup): Pick<SandboxedCommand, 'mounts' | 'env' | 'hidden'> {
+    if (!agentPaths || !sandbox) return { mounts: [], env: {}, hidden };
+    const scratch = path.join(this.layout.scratch, SCRATCH_FOLDERS['stand-ins'], 'agents');
+    const shown = showAgentPaths(agentPaths, scratch, sandbox.kind === 'bubblewrap');
+    const mounts = shown.mounts.filter(({ target }) => !overlap(this.layout.root, target));
+    const isShown = (file: string): boolean => mounts.some(({ target }) => target === file);
+    return { mounts, env: shown.env, hidden: realPaths(hidden).filter((file) => !isShown(file)) };
+  }
+
   private async backendFor({ sandbox, writable, scratch }: CommandSetup): Promise<SandboxBackend | undefined> {
     if (!sandbox) return undefined;
     const key = JSON.stringify([sandbox, writable, scratch]);
@@ -151,6 +173,8 @@ export class ReplicaShell {
 interface Launch {
   command: Command;
   setup: CommandSetup;
+  /** What is mounted outside the workspace. */
+  outside: Mount[];
   external: ExternalPaths;
   backend: SandboxBackend | undefined;
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Loopback } from '../../exec/network/loopback.js';
 import { NetworkAccess } from '../../exec/network/network-access.js';
 import { hasSucceeded, type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
+import type { Command } from '../../exec/shell.js';
 import type { Argv } from '../../platform/types.js';
 import type { Events, LeftOut } from '../../protocol/events/events.js';
 import type { ChangeSet } from '../changes/change-set.js';
@@ -148,9 +149,9 @@ export class Replica {
     return this.shell.temporaryFileAt(seenPath);
   }
 
-  run(command: string, setup: CommandSetup, options: ProcessOptions): Promise<ProcessResult> {
+  run(command: Command, setup: CommandSetup, options: ProcessOptions): Promise<ProcessResult> {
     this.isUsed = true;
-    this.mayHaveStaged ||= STAGES.test(command);
+    this.mayHaveStaged ||= typeof command === 'string' && STAGES.test(command);
     return this.shell.run(command, setup, this.synced, options);
   }
 

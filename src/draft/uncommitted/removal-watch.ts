@@ -51,6 +51,12 @@ export class RemovalWatch {
     this.runInReplica = runInReplica;
   }
 
+  /** An agent's own edit is as deliberate as `sed`. */
+  agentCallStarts(command = 'sed'): void {
+    this.commands.push(command);
+    this.intent = new CommandIntent([...this.commands]);
+  }
+
   hasRoomFor(files: string[]): boolean {
     return this.changes.hasRoomFor(files);
   }

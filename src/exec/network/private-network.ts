@@ -59,6 +59,7 @@ export class PrivateNetwork implements Loopback {
     const failedBefore = connectionCounts(this.pid).failed;
     try {
       const variables = await this.withSockets((sockets) => this.open(access, env, sockets));
+      access.seesLookups = this.names !== undefined;
       if (access.policy.isPublished) unpublish = publishPorts(this.enter, () => this.ownPorts({ isListening: true }));
       return await work(variables);
     } finally {
@@ -66,7 +67,6 @@ export class PrivateNetwork implements Loopback {
       access.hasMissedPort = failed > failedBefore;
       // Listing the sockets takes milliseconds, however few there are.
       access.ownPorts = accepted > 0 ? this.ownPorts({ isListening: false }) : [];
-      access.seesLookups = this.names !== undefined;
       access.hostAt = new Map([...this.addresses].map(([host, address]) => [address, host]));
       this.gateway.remove(access);
       await unpublish?.();

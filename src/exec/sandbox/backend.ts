@@ -29,7 +29,7 @@ export interface SandboxBackend {
 }
 
 /** Without these, package managers retry a missing network for a minute or more. */
-const NO_RETRIES = {
+export const NO_RETRIES = {
   npm_config_fetch_retries: '0',
   npm_config_audit: 'false',
   // With no retries, pip does not say why it found nothing.

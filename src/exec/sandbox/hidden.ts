@@ -12,6 +12,7 @@ const CREDENTIALS = [
   ...['.netrc', '.git-credentials', '.config/git/credentials', '.config/gh', '.config/glab-cli', '.config/hub'],
   ...['.pypirc', '.cargo/credentials', '.cargo/credentials.toml', '.gem/credentials', '.cache/huggingface/token'],
   ...['.tiller', '.claude', '.claude.json', '.codex', '.gemini', '.config/github-copilot'],
+  ...['.config/opencode', '.local/share/opencode', '.local/state/opencode', '.qwen', '.copilot', '.config/goose'],
   ...['.vscode-server/data', '.cursor-server/data', '.config/code-server', '.local/share/code-server'],
   ...['.mozilla', '.config/google-chrome', '.config/chromium'],
   ...['Code', 'Code - Insiders', 'Code - OSS', 'VSCodium', 'Cursor', 'Windsurf', 'BraveSoftware'].flatMap(inSettings),
@@ -25,14 +26,17 @@ const MOVED_BY = {
   '.config': 'XDG_CONFIG_HOME',
   '.cache': 'XDG_CACHE_HOME',
   '.local/share': 'XDG_DATA_HOME',
+  '.local/state': 'XDG_STATE_HOME',
   '.cargo': 'CARGO_HOME',
+  '.claude': 'CLAUDE_CONFIG_DIR',
+  '.codex': 'CODEX_HOME',
 };
 
 /** In their usual places, and where the user has moved them. */
 export function credentialPaths(): string[] {
   const moved = Object.entries(MOVED_BY).flatMap(([usual, variable]) => {
     const folder = process.env[variable];
-    const below = CREDENTIALS.filter((name) => name.startsWith(`${usual}/`));
+    const below = CREDENTIALS.filter((name) => `${name}/`.startsWith(`${usual}/`));
     return folder ? below.map((name) => path.resolve(folder, path.relative(usual, name))) : [];
   });
   return [...CREDENTIALS.map((name) => path.join(os.homedir(), name)), ...moved];

@@ -3,6 +3,7 @@ import { platform } from '../../platform/platform.js';
 import type { SandboxUnavailable, SandboxMode } from '../../protocol/events/permissions.js';
 import { canBind } from '../bind.js';
 import type { NetworkPolicy } from '../network/network-access.js';
+import type { AgentPaths } from './agent-folders.js';
 import type { SandboxBackend } from './backend.js';
 import { Bubblewrap, probeBubblewrap } from './bubblewrap.js';
 import { Container, type ContainerImage } from './container.js';
@@ -39,6 +40,8 @@ export interface Access extends Pick<NetworkPolicy, 'isPublished' | 'watchedPort
   runsPython?: boolean | undefined;
   /** Set for a container engine, which cannot work inside the sandbox. */
   leavesSandbox?: boolean | undefined;
+  /** Set for an external agent. */
+  agentPaths?: AgentPaths | undefined;
 }
 
 const PROBES = { bubblewrap: probeBubblewrap, seatbelt: probeSeatbelt };

@@ -37,7 +37,19 @@ export interface JobListener {
 }
 
 /** Causes that say nothing about the agent's work. */
-const OUTSIDE_CAUSES: Cause[] = ['key', 'not-found', 'unreachable', 'server', 'request', 'quota', 'policy', 'internal'];
+const OUTSIDE_CAUSES: Cause[] = [
+  'key',
+  'not-found',
+  'unreachable',
+  'server',
+  'request',
+  'quota',
+  'policy',
+  'internal',
+  'agent-missing',
+  'agent-sign-in',
+  'agent-failed',
+];
 
 export function isFinal({ status, cause }: { status: string; cause?: Cause | undefined }): boolean {
   return status !== 'aborted' && !(cause && OUTSIDE_CAUSES.includes(cause));

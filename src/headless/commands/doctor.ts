@@ -1,7 +1,8 @@
 import { messageOf } from '../../base/errors.js';
 import type { ModelRouter } from '../../model/router.js';
 import { checkSetup, reportText } from '../../session/doctor/doctor.js';
-import { hostConfig, modelName, noModel, routerFor, type HostOptions } from '../host.js';
+import { noModel } from '../../model/no-model.js';
+import { hostConfig, modelName, routerFor, type HostOptions } from '../host.js';
 import { printJson, printStatus } from '../terminal/text.js';
 
 export interface DoctorOptions extends HostOptions {

@@ -12,7 +12,7 @@ import { logIn } from '../../store/event-log.js';
 import { Home } from '../../store/home.js';
 import { hunkIdsIn, requireNoWarning, undoLatest } from '../decisions.js';
 import { withSession } from '../held-session.js';
-import { noModel } from '../host.js';
+import { noModel } from '../../model/no-model.js';
 import { writeDiff } from '../terminal/diff.js';
 import { counted, print, printJson, printStatus } from '../terminal/text.js';
 import { findingLines } from '../terminal/verdict.js';

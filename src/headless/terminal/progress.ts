@@ -1,6 +1,7 @@
 import { describeEnd } from '../../exec/run-process.js';
 import type { RecordedEvent, SessionEvent, Warning } from '../../protocol/events/events.js';
 import type { CheckScope } from '../../protocol/events/verdicts.js';
+import { describeUnsandboxedAgent } from '../../protocol/sandbox-words.js';
 import { firstLine, print, printStatus, type Style } from './text.js';
 
 const SCOPES: Partial<Record<CheckScope, string>> = {
@@ -116,6 +117,10 @@ function describeWarning(warning: Warning): string {
       return `The MCP server ${warning.server} failed to start. ${warning.message}`;
     case 'no-images':
       return `${warning.model} takes no images.`;
+    case 'agent-unsandboxed':
+      return `${warning.agent} runs without a sandbox. ${describeUnsandboxedAgent()}`;
+    case 'agent':
+      return `${warning.agent}: ${warning.message}`;
     default:
       return warning.message;
   }

@@ -42,6 +42,9 @@ const REASONS: Record<Assessment['reason'], string> = {
   web: 'the host sees the whole address',
   'local-address': 'the address may be on your own network',
   mcp: 'it acts outside the draft',
+  agent: 'the agent and its commands can send whatever they read to these hosts',
+  'unsandboxed-agent':
+    'without a sandbox, the agent can change your real files, read your secrets and use the whole network',
 };
 
 /** Asks the user at the terminal. For an approval, any text but the offered choices is a no with a comment. */

@@ -140,11 +140,14 @@ export class PromptBuilder {
       });
     if (asksHost) notes.push(...(await this.contextNotes(project)));
 
-    const changedNotes = notes
-      .flatMap(({ isEmpty, ...note }) => (isEmpty && !history.latestOn(note.topic) ? [] : note))
-      .map((note) => ({ ...note, text: redact(note.text) }))
-      .filter(({ topic, text }) => history.latestOn(topic) !== text);
-    return { briefing, notes: changedNotes.map((note) => ({ type: 'note', ...note })) };
+    return { briefing, notes: this.changedAmong(notes) };
+  }
+
+  /** For an external agent, which reads the project's rules itself: only what the host and the contributors add. */
+  async updateContext(): Promise<void> {
+    const { root, workspace, log } = this.deps;
+    const notes = await this.contextNotes(await ProjectFiles.open(root, workspace));
+    for (const note of this.changedAmong(notes)) log.record(note);
   }
 
   /** After a compaction, tells the model again which files are changed and what the work is for. */
@@ -159,6 +162,14 @@ export class PromptBuilder {
       '\n\n',
     );
     log.record({ type: 'note', topic: STANDING, layer: 'context', text });
+  }
+
+  private changedAmong(notes: ContextNote[]): Note[] {
+    const { log, redact } = this.deps;
+    return notes
+      .flatMap(({ isEmpty, ...note }) => (isEmpty && !log.history.latestOn(note.topic) ? [] : note))
+      .map((note): Note => ({ type: 'note', ...note, text: redact(note.text) }))
+      .filter(({ topic, text }) => log.history.latestOn(topic) !== text);
   }
 
   private async factsOf(project: ProjectFiles): Promise<(string | undefined)[]> {

@@ -4,6 +4,7 @@ import type { AgentEvent } from './agents.js';
 import type { Attached, Attachment, Image } from './attachments.js';
 import type { ChangeLayer, StoredChange, StoredDecision, WorkspaceFollowing } from './changes.js';
 import type { CodeErrorEvent } from './code-errors.js';
+import type { ExternalAgentEvent } from './external.js';
 import type { LearningEvent } from './learning.js';
 import type { GuardEvent, Refusals } from './permissions.js';
 import type { Plan } from './plan.js';
@@ -69,6 +70,10 @@ export type Warning =
   | { kind: 'language-server'; message: string }
   /** The model has started a server, and there is no browser to open it with. */
   | { kind: 'no-browser'; message: string }
+  /** An external agent starts without a sandbox. */
+  | { kind: 'agent-unsandboxed'; agent: string }
+  /** Something about an external agent that does not end its work. */
+  | { kind: 'agent'; agent: string; message: string }
   /** A role's file has an error. */
   | { kind: 'role-file'; message: string }
   /** Some of the session's stored content is damaged or missing. The message says what that costs. */
@@ -153,6 +158,10 @@ export type Cause =
   /** A file or setting of the policy has an error. */
   | 'policy'
   | 'stalled'
+  /** The external agent is not installed, is not signed in, or has crashed, hung or broken the protocol. */
+  | 'agent-missing'
+  | 'agent-sign-in'
+  | 'agent-failed'
   /** No command is known that decides the goal. */
   | 'no-check'
   /** The check cannot start. */
@@ -232,6 +241,8 @@ export type RecordedEvent =
       reasoning?: string;
       usage?: Usage;
       opaque?: ProviderData;
+      /** An external agent wrote it. Its calls are not listed here. */
+      isExternal?: true;
     }
   | ({ type: 'charge' } & Charge)
   | { type: 'warning'; warning: Warning }
@@ -242,6 +253,7 @@ export type RecordedEvent =
   | { type: 'agent-step'; id: string; event: RecordedEvent }
   | LearningEvent
   | CodeErrorEvent
+  | ExternalAgentEvent
   | {
       type: 'tool-result';
       callId: string;
@@ -255,6 +267,8 @@ export type RecordedEvent =
       isWait?: true;
       /** The second result of a held call. The model gets it inside the result of `release`. */
       isReleased?: true;
+      /** Present for the call of an external agent, which no reply lists. */
+      external?: { subject: string };
     }
   | ({ type: 'change'; layer: ChangeLayer; followsWorkspace?: true } & WorkspaceFollowing & StoredChange)
   | ({ type: 'work-removed' } & RemovedWork)
@@ -298,7 +312,7 @@ export type RecordedEvent =
       leavesOut?: Goal['leavesOut'];
     } & Plan)
   /** The model's own report of its progress. */
-  | { type: 'checklist'; steps: string[]; done: number }
+  | { type: 'checklist'; steps: string[]; done: number; isExternal?: true }
   | { type: 'answer'; question: string; answer: string }
   | ({ type: 'goal-start'; resumed: boolean } & Goal)
   /** `failing` names the tests to fix, and `content` identifies the files on which they failed. */
@@ -358,8 +372,10 @@ export type LiveEvent =
   | { type: 'first-result'; passed: boolean; summary: string }
   /** The search for needed hunks is in this run, of at most so many. */
   | { type: 'narrowing'; run: number; maxRuns: number }
-  /** The output so far of the command or check that is running. */
-  | { type: 'output'; output: string }
+  /** The output so far of the command or check that is running. `callId` tells calls apart that run side by side. */
+  | { type: 'output'; output: string; callId?: string }
+  /** How full an external agent's window is. */
+  | { type: 'context'; tokens: number; window: number }
   | { type: 'copying'; done: number; total?: number }
   | { type: 'preview'; preview: PreviewState | undefined }
   | { type: 'agent-progress'; id: string; event: LiveEvent }

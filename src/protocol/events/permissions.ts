@@ -39,7 +39,9 @@ export type Reason =
   | 'workspace'
   | 'web'
   | 'local-address'
-  | 'mcp';
+  | 'mcp'
+  | 'agent'
+  | 'unsandboxed-agent';
 
 export interface Assessment {
   risk: Risk;

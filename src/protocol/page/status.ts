@@ -57,9 +57,9 @@ export interface VerdictCard {
 
 export interface ApprovalQuestion extends Assessment {
   /** A 'check' is a command that is to be run whenever the work is verified. */
-  kind: 'command' | 'check' | 'handoff' | 'fetch' | 'mcp';
+  kind: 'command' | 'check' | 'handoff' | 'fetch' | 'mcp' | 'agent';
   subject: string;
-  /** What a lasting yes is for, if that is not the whole subject: a host, a port or a tool. */
+  /** What a lasting yes is for, if that is not the whole subject: a host, a port, a tool or an agent. */
   scope?: string;
   /** What has led to the question. */
   why?: string | undefined;
@@ -118,6 +118,7 @@ export const ACTIONS = [
   'model-settings',
   'pick-model',
   'pick-effort',
+  'pick-agent-option',
   'attach-file',
   'history',
   'walkthrough',
@@ -214,6 +215,8 @@ export interface Status extends ShownChips {
   triesEveryRun: boolean;
   model?: string;
   effort?: Effort | undefined;
+  /** Present if `model` names an external agent. `options` are the names of its model and its mode, if it offers any. */
+  agent?: { options: string[] | undefined } | undefined;
   /** The chat's folder. Absent unless the window has several folders. */
   folder?: string;
   folderOffers: FolderOffer[];

@@ -1,5 +1,6 @@
 // The state of a session, as a pure function of its events. Every host shows this state, and keeps no copy of its own.
 import { isRewindPoint, type SessionEvent } from '../events/events.js';
+import type { AgentOffer } from '../events/external.js';
 import type { PreviewState } from '../preview.js';
 import { NOTHING_SPENT, plus, type Spending } from '../spending.js';
 import { afterRewind, EMPTY_TRANSCRIPT, reduceTranscript, type Transcript } from '../transcript/transcript.js';
@@ -27,6 +28,8 @@ export interface SessionState extends Conversation {
   readonly question: Extract<SessionEvent, { type: 'question' }> | undefined;
   /** Present from the command 'open-preview' until 'close-preview'. */
   readonly preview: PreviewState | undefined;
+  /** What the latest external agent offers. */
+  readonly agentOffer: AgentOffer | undefined;
   readonly spending: Spending;
   readonly pendingWork: PendingWork;
   readonly subagents: SubagentViews;
@@ -44,6 +47,7 @@ export const INITIAL_STATE: SessionState = {
   queue: EMPTY_QUEUE,
   question: undefined,
   preview: undefined,
+  agentOffer: undefined,
   spending: NOTHING_SPENT,
   pendingWork: NO_PENDING_WORK,
   subagents: NO_SUBAGENTS,
@@ -62,6 +66,7 @@ export function reduce(state: SessionState, event: SessionEvent): SessionState {
     queue: reduceQueue(state.queue, event),
     question: event.type === 'question' ? event : event.type === 'question-closed' ? undefined : state.question,
     preview: event.type === 'preview' ? event.preview : state.preview,
+    agentOffer: event.type === 'agent-offer' ? event : state.agentOffer,
     spending: event.type === 'charge' ? plus(state.spending, event) : state.spending,
     pendingWork: reducePendingWork(state.pendingWork, event),
     subagents: reduceSubagents(state.subagents, event),

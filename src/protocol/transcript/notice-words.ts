@@ -1,5 +1,6 @@
 // What the chat's notices say. The export says the same.
 import * as l10n from '@vscode/l10n';
+import { describeUnsandboxedAgent } from '../sandbox-words.js';
 import type { LeftOutItem, OutcomeItem, WarningItem } from './items.js';
 
 export interface NoticeWords {
@@ -35,6 +36,9 @@ export function wordsOfOutcome({ outcome, detail, isInterrupted }: OutcomeItem):
     server: l10n.t("The model's server failed"),
     quota: l10n.t('The quota or credit for this model is used up'),
     request: l10n.t("The model's server refused the request"),
+    'agent-missing': l10n.t('The agent is not installed'),
+    'agent-sign-in': l10n.t('The agent is not signed in'),
+    'agent-failed': l10n.t('The agent could not go on'),
     refused: failed,
     internal: failed,
   };
@@ -65,6 +69,10 @@ export function wordsOfWarning({ warning }: WarningItem): NoticeWords {
       return { title: l10n.t('New errors may go unseen'), ...withOutputApart(warning.message) };
     case 'no-browser':
       return { title: l10n.t('The model cannot look at the page'), detail: warning.message };
+    case 'agent-unsandboxed':
+      return { title: l10n.t('{0} runs without a sandbox', warning.agent), detail: describeUnsandboxedAgent() };
+    case 'agent':
+      return { title: warning.agent, detail: warning.message };
     case 'role-file':
       return { title: l10n.t('A role has an error'), detail: warning.message };
     case 'damaged-content':

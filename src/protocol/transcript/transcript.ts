@@ -72,6 +72,8 @@ export function reduceTranscript(earlier: Transcript, event: SessionEvent): Tran
       const { tokens, window } = event;
       return { ...transcript, context: tokens === undefined ? undefined : { tokens, window } };
     }
+    case 'context':
+      return { ...transcript, context: { tokens: event.tokens, window: event.window } };
     case 'retry': {
       const rest = put(transcript, undefined, streaming);
       return put(rest, ...retryRow(event, findLast(rest.pages)));
@@ -113,7 +115,8 @@ export function reduceTranscript(earlier: Transcript, event: SessionEvent): Tran
       const older = findLast(pages, (item) => item.kind === 'checklist');
       const isSameList = older?.kind === 'checklist' && older.steps.join('\0') === event.steps.join('\0');
       const without = isSameList ? put(transcript, undefined, older) : transcript;
-      return put(without, { kind: 'checklist', steps: event.steps, done: event.done }, openTool);
+      const { steps, done, isExternal } = event;
+      return put(without, { kind: 'checklist', steps, done }, isExternal ? undefined : openTool);
     }
     case 'plan-proposed':
       return withoutInterruption(transcript);

@@ -5,6 +5,7 @@ import * as l10n from '@vscode/l10n';
 import { messageOf } from '../../base/errors.js';
 import { withoutCredentials } from '../../exec/git-config.js';
 import { Secrets } from '../../guard/secrets.js';
+import { noModel } from '../../model/no-model.js';
 import { proxiesInVariables } from '../../net/proxy.js';
 import { platform } from '../../platform/platform.js';
 import { Home } from '../../store/home.js';
@@ -13,7 +14,7 @@ import { SessionCatalog } from '../catalog.js';
 import { createAgentSession } from '../create-session.js';
 import type { AgentSession, SessionConfig } from '../types.js';
 import type { Diagnosis, Outcome } from './diagnosis.js';
-import { tryModel } from './model.js';
+import { tryAgent, tryModel } from './model.js';
 import { tryGit, trySearch, tryShell } from './programs.js';
 import { tryCheck, trySandbox } from './replica.js';
 
@@ -34,11 +35,13 @@ export interface SetupReport {
 /** The report holds no secret, and no path of the user's home folder. */
 export async function checkSetup(config: SessionConfig, options: DoctorOptions): Promise<SetupReport> {
   const { host, modelSetUp, signal, onStart } = options;
-  const { cwd, router } = config;
+  const { cwd, router = noModel(), agent } = config;
   const project = { cwd, python: config.python?.() };
   const pools = (): string => path.dirname(new Home(cwd, config.home).replicas);
   const trials: [string, () => Promise<Outcome>][] = [
-    [l10n.t('Model'), () => tryModel(router, modelSetUp, signal)],
+    agent
+      ? [l10n.t('Agent'), () => Promise.resolve(agent).then(tryAgent)]
+      : [l10n.t('Model'), () => tryModel(router, modelSetUp, signal)],
     [l10n.t('Shell'), () => tryShell(signal)],
     ['Git', () => tryGit(cwd)],
     [l10n.t('Search'), () => trySearch(signal)],
@@ -100,7 +103,7 @@ function unexpected(error: unknown): Outcome {
 
 async function cleanerFor({ home, router, env }: SessionConfig): Promise<(text: string) => string> {
   const secrets = new Secrets(home, () => env);
-  secrets.addProviderKeys(await router.keys());
+  secrets.addProviderKeys((await router?.keys()) ?? []);
   const spellings = [os.homedir(), os.homedir().replaceAll(path.sep, '/')].filter((folder) => folder.length > 1);
   const homeFolder = new RegExp(`(?:${spellings.map(escapeRegExp).join('|') || '$^'})(?![\\w.-])`, 'gi');
   return (text) => withoutCredentials(secrets.redact(text)).replace(homeFolder, '~');

@@ -67,7 +67,7 @@ export async function reportOn(id: number, waitSeconds: number, context: ToolCon
 }
 
 /** The note is given once, so it is kept for the agent whose draft this is. */
-export function lossNote({ commands, ownsDraft }: ToolContext): string | undefined {
+export function lossNote({ commands, ownsDraft }: Pick<ToolContext, 'commands' | 'ownsDraft'>): string | undefined {
   const cause = ownsDraft ? commands.replicas.work.takeLoss() : undefined;
   return cause && LOSS_NOTES[cause];
 }

@@ -1,14 +1,15 @@
 // The slash commands that start sub-agents.
 import * as vscode from 'vscode';
-import { MAX_ATTEMPTS } from '../../agents/runs.js';
+import { MAX_ATTEMPTS, possibleContenders } from '../../agents/contenders.js';
 import { Refusal } from '../../base/errors.js';
 import { parseGoal } from '../../goal/resolve-goal.js';
 import type { Attachment } from '../../protocol/events/attachments.js';
 import type { Chat } from '../chat/chat.js';
 import { editorContext } from '../chat/editor-context.js';
 import { projectAt } from '../editor/toolchain.js';
+import { availableAgents, chosenAgent } from '../external/agent-settings.js';
 import { ensureIdle, pickCommand } from '../goal/goals.js';
-import { userSetting } from '../model/model-settings.js';
+import { configuredModel, userSetting } from '../model/model-settings.js';
 import { plainText } from '../plain-text.js';
 
 const NAMES = ['explore', 'plan', 'compare', 'watch'] as const;
@@ -31,6 +32,8 @@ export async function startAgents(
   attachments?: Attachment[],
 ): Promise<boolean> {
   const { workspace } = chat;
+  if (name !== 'compare' && !configuredModel())
+    throw new Refusal(vscode.l10n.t("/{0} needs a model of Tiller's own. Set one up with Pick Model.", name));
   if (name === 'watch') return watch(chat, words);
   if (!ensureIdle(chat)) return false;
   if (name === 'explore') {
@@ -70,10 +73,15 @@ async function compare(chat: Chat, task: string, attachments: Attachment[], titl
 }
 
 async function pickModels({ router }: Chat, title: string): Promise<string[] | undefined> {
-  const names = [...new Set(router.comparableModels.map(({ model }) => model))];
+  const agent = chosenAgent();
+  const contenders = possibleContenders({ router, agent, rivalAgents: availableAgents().map((one) => one.agent) });
+  const names = [...new Set(contenders.map(({ name }) => name))];
+  // An agent that only happens to be installed costs nothing unless the user ticks it.
+  const isUsual = (name: string, at: number): boolean =>
+    at === 0 || (at < MAX_ATTEMPTS && contenders.some((one) => one.name === name && !one.agent));
   if (names.length === 1) return names;
   const picked = await vscode.window.showQuickPick(
-    names.map((model, at) => ({ label: plainText(model), model, picked: at < MAX_ATTEMPTS })),
+    names.map((model, at) => ({ label: plainText(model), model, picked: isUsual(model, at) })),
     { title, placeHolder: vscode.l10n.t('Which models should attempt it?'), canPickMany: true, ignoreFocusOut: true },
   );
   if (picked && picked.length > MAX_ATTEMPTS)

@@ -15,6 +15,7 @@ import type { AgentSession, SessionConfig } from '../../session/types.js';
 import { LogTakenError } from '../../store/event-log.js';
 import { Disposables } from '../disposables.js';
 import { EditorWorkspace } from '../editor/editor-workspace.js';
+import { availableAgents, chosenAgent } from '../external/agent-settings.js';
 import { listWindowFolders } from '../input/folder-paths.js';
 import { RatingPrompt } from '../learning/ratings.js';
 import { log, logEvent } from '../log.js';
@@ -72,6 +73,12 @@ export class Chat extends Disposables {
       cwd: folder.fsPath,
       home,
       router,
+      get agent() {
+        return chosenAgent();
+      },
+      get rivalAgents() {
+        return availableAgents().map(({ agent }) => agent);
+      },
       workspace,
       questions: 'all',
       ...mcp.settingsFor(folder),

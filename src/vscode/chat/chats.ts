@@ -9,6 +9,7 @@ import { cleanUpReplicas, REPLICA_LIFE_MS } from '../../session/clean-up.js';
 import { storedHead } from '../../store/chain.js';
 import { logIn } from '../../store/event-log.js';
 import { Disposables } from '../disposables.js';
+import { AgentOffers } from '../external/agent-offers.js';
 import type { InputBox } from '../input/input-box.js';
 import { log } from '../log.js';
 import { findBlocker } from '../page/blockers.js';
@@ -45,6 +46,7 @@ export class Chats extends Disposables {
   private readonly worked = this.own(new vscode.EventEmitter<Chat>());
   readonly onDidWork = this.worked.event;
   readonly router: ModelRouter;
+  readonly agentOffers: AgentOffers;
   private readonly bookmarks: Bookmarks;
   private readonly lock = new Mutex();
   private readonly opener: ChatOpener;
@@ -58,6 +60,7 @@ export class Chats extends Disposables {
     super();
     this.home = context.globalStorageUri.fsPath;
     this.router = deps.router;
+    this.agentOffers = new AgentOffers(context.workspaceState);
     this.mcp = new EditorMcp(context);
     this.bookmarks = new Bookmarks(context.workspaceState);
     this.opener = new ChatOpener({
@@ -309,6 +312,7 @@ export class Chats extends Disposables {
     const chat = await Chat.open({ folder, runId, home, modes, mcp, memory, router, onEvent });
     chat.name = runId && this.catalogOf(folder).nameOf(runId);
     chat.onDidChange(() => this.changed.fire());
+    chat.session.subscribe((event) => event.type === 'agent-offer' && this.agentOffers.remember(event, chat.state));
     chat.files.onDidChange(() => chat === this.current && this.filesChanged.fire());
     chat.verdicts.onDidChange(() => chat === this.current && this.verdictChanged.fire());
     chat.onDidWork(() => this.afterWork(chat).catch(reportError));

@@ -19,14 +19,14 @@ interface BuiltIn {
   run?: (words: string) => unknown;
   /** Without this flag, a command that is followed by words is an ordinary message. */
   takesWords?: true;
-  /** A prompt file of this name takes its place. Many projects have their own. */
+  /** A prompt file or an external agent's command of this name takes its place. */
   isDefault?: true;
 }
 
 const QUOTES_SELECTION = /\$\{(?:selection|selectedText)\}/;
 const NAMED = /^\/(\S+)\s*([^]*)$/;
 
-/** What `/` completes: Tiller's own commands, and the user's prompt files. */
+/** What `/` completes: Tiller's own commands, the user's prompt files, and an external agent's commands. */
 export class SlashCommands {
   private readonly builtIns: BuiltIn[];
 
@@ -40,10 +40,12 @@ export class SlashCommands {
 
   async matching(query: string): Promise<Completion[]> {
     const files = await this.promptFiles();
-    const builtIns = this.builtIns.filter(({ name }) => !files.some((file) => file.name === name));
+    const ofAgent = this.agentCommands().filter(({ name }) => !files.some((file) => file.name === name));
+    const builtIns = this.builtIns.filter(({ name }) => ![...files, ...ofAgent].some((other) => other.name === name));
     const all = [
       ...builtIns.map((command) => ({ ...command, icon: 'symbol-event' })),
       ...files.map((file) => ({ ...file, icon: 'note' })),
+      ...ofAgent.map((command) => ({ ...command, icon: 'hubot' })),
     ];
     const matchIndex = ({ name }: { name: string }): number => name.toLowerCase().indexOf(query.toLowerCase());
     return all
@@ -62,7 +64,9 @@ export class SlashCommands {
   /** The built-in command that a text starts with, and the words after it. */
   async builtInOf(text: string): Promise<{ name: string; words: string } | undefined> {
     const { builtIn, words = '' } = this.parse(splitModeCommand(text).text) ?? {};
-    const isReplaced = builtIn?.isDefault && (await this.promptFiles()).some(({ name }) => name === builtIn.name);
+    const isReplaced =
+      builtIn?.isDefault &&
+      [...(await this.promptFiles()), ...this.agentCommands()].some(({ name }) => name === builtIn.name);
     return builtIn && !isReplaced ? { name: builtIn.name, words } : undefined;
   }
 
@@ -109,7 +113,16 @@ export class SlashCommands {
     const project = await this.project();
     // The editor keeps the user's prompt files beside their settings.
     const files = await promptFilesOf(vscode.Uri.joinPath(this.storage, '../../prompts').fsPath, project);
-    return files.filter(({ name }) => !this.builtIns.some((builtIn) => builtIn.name === name && !builtIn.isDefault));
+    return files.filter(({ name }) => !this.isReserved(name));
+  }
+
+  private agentCommands(): { name: string; description: string }[] {
+    const { agentOffers, current } = this.chats;
+    return agentOffers.of(current?.state)?.commands.filter(({ name }) => !this.isReserved(name)) ?? [];
+  }
+
+  private isReserved(name: string): boolean {
+    return this.builtIns.some((builtIn) => builtIn.name === name && !builtIn.isDefault);
   }
 }
 

@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 import { listModels } from '../../model/http/discovery.js';
 import { OPENAI_URL } from '../../model/servers.js';
+import { agentRows, otherAgentRow } from '../external/agent-rows.js';
+import { chosenAgentId, saveAgent } from '../external/agent-settings.js';
 import { plainText } from '../plain-text.js';
 import type { ApiKeys } from './api-keys.js';
 import { isSameModel, modelConfigSchema, type ModelConfig } from './model-config.js';
@@ -13,7 +15,7 @@ type Row = vscode.QuickPickItem & { take?: () => Promise<void> };
 const KEY = 'models';
 const MAX_REMEMBERED = 8;
 
-/** Changes the main model. A model that has been used before takes one click, and a new model is tested first. */
+/** Changes the main model, or picks an external agent. A model that has been used before takes one click, and a new model is tested first. */
 export class ModelPicker {
   constructor(
     private readonly keys: ApiKeys,
@@ -21,20 +23,34 @@ export class ModelPicker {
   ) {}
 
   async pick(): Promise<void> {
-    if (!configuredModel()) return this.setUp();
+    const agents = agentRows();
+    const current = configuredModel();
+    if (!current && !chosenAgentId() && agents.length === 0) return this.setUp();
     const known = await this.remember();
     const rows = known.map((config): Row => ({
       label: plainText(config.name),
       description: plainText(config.vendor || config.baseUrl || OPENAI_URL),
-      iconPath: new vscode.ThemeIcon(isSameModel(configuredModel()?.config, config) ? 'check' : 'blank'),
+      iconPath: new vscode.ThemeIcon(!chosenAgentId() && isSameModel(current?.config, config) ? 'check' : 'blank'),
       take: () => saveModel('main', config),
     }));
+    // A model from the environment is not among those that are remembered.
+    if (current && chosenAgentId() && !mainConfig())
+      rows.push({
+        label: plainText(current.name),
+        iconPath: new vscode.ThemeIcon('blank'),
+        take: async () => saveAgent(undefined),
+      });
     rows.push({
       label: vscode.l10n.t('Set Up Model…'),
       iconPath: new vscode.ThemeIcon('add'),
       alwaysShow: true,
       take: () => this.setUp(),
     });
+    rows.push(
+      { label: vscode.l10n.t('External agents'), kind: vscode.QuickPickItemKind.Separator },
+      ...agents,
+      otherAgentRow(),
+    );
 
     const picker = vscode.window.createQuickPick<Row>();
     Object.assign(picker, { title: vscode.l10n.t('Pick Model'), items: rows, busy: true });
@@ -58,6 +74,8 @@ export class ModelPicker {
 
   /** Sets up a ready source, named by its label and description. If it has only one model, that is taken. */
   async takeOffer(name: string): Promise<void> {
+    const agent = agentRows().find(({ label, description }) => `${label} ${description}` === name);
+    if (agent) return agent.take();
     const { offer } =
       (await readySources()).find(({ label, description = '' }) => `${label} ${description}` === name) ?? {};
     await this.setUp(offer, offer?.models.length === 1 ? offer.models[0]?.model : undefined);

@@ -54,4 +54,9 @@ export async function saveModel(purpose: ModelPurpose, config: ModelConfig, used
   // The name is saved last, since it activates the model.
   for (const field of FIELDS.toReversed())
     await save(field, whole[field] === 'auto' ? undefined : whole[field] || undefined);
+  // The model takes over from an external agent.
+  if (userSetting('agent.name'))
+    await vscode.workspace
+      .getConfiguration('tiller.agent')
+      .update('name', undefined, vscode.ConfigurationTarget.Global);
 }

@@ -23,6 +23,7 @@ const COMMANDS: Record<PageAction, string> = {
   'model-settings': 'tiller.openModelSettings',
   'pick-model': 'tiller.pickModel',
   'pick-effort': 'tiller.pickEffort',
+  'pick-agent-option': 'tiller.pickAgentOption',
   'attach-file': 'tiller.attachFile',
   history: 'tiller.showHistory',
   walkthrough: 'tiller.openWalkthrough',

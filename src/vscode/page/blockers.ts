@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Blocker } from '../../protocol/page/status.js';
+import { chosenAgentId } from '../external/agent-settings.js';
 import { configuredModel } from '../model/model-settings.js';
 import { perform } from './actions.js';
 
@@ -19,11 +20,11 @@ export function findBlocker(): Blocker | undefined {
       remedy: { label: vscode.l10n.t('Manage Workspace Trust'), action: 'manage-trust' },
     };
   }
-  if (!configuredModel()) {
+  if (!configuredModel() && !chosenAgentId()) {
     return {
       title: vscode.l10n.t('No model is set up'),
       detail: vscode.l10n.t(
-        "Tiller works with Copilot's models, or any OpenAI-compatible server, hosted or on your machine.",
+        "Tiller works with Copilot's models, any OpenAI-compatible server, or an agent such as Claude Code or Codex.",
       ),
       remedy: { label: vscode.l10n.t('Set Up Model'), action: 'set-up-model' },
     };

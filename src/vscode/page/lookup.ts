@@ -15,6 +15,8 @@ import { asEarlier, messageAt } from '../input/earlier-message.js';
 import type { FileIndex } from '../input/file-index.js';
 import type { Mentions } from '../input/mentions.js';
 import type { SlashCommands } from '../input/slash-commands.js';
+import { agentRows } from '../external/agent-rows.js';
+import { chosenAgentId } from '../external/agent-settings.js';
 import { configuredModel } from '../model/model-settings.js';
 import { readySources } from '../model/pick-source.js';
 import { sandboxLack } from '../security/sandbox-set-up.js';
@@ -92,12 +94,16 @@ export class Lookup {
 
   private async starters(): Promise<Starters> {
     const [folder, ...others] = vscode.workspace.workspaceFolders ?? [];
-    const [stored, sources] = await Promise.all([this.deps.chats.stored(), configuredModel() ? [] : readySources()]);
+    const isSetUp = Boolean(configuredModel() ?? chosenAgentId());
+    const [stored, sources] = await Promise.all([this.deps.chats.stored(), isSetUp ? [] : readySources()]);
     const checks = folder && others.length === 0 ? projectChecks(projectAt(folder.uri)) : [];
     const lack = folder && vscode.workspace.isTrusted ? await sandboxLack() : undefined;
     return {
       lack: lack?.remedy?.kind === 'command' ? lack : undefined,
-      offers: sources.map(({ label, description = '' }) => ({ label, description })),
+      offers: [...(isSetUp ? [] : agentRows()), ...sources].map(({ label, description = '' }) => ({
+        label,
+        description,
+      })),
       check: checks.find(({ kind, command }) => kind === 'test' && !command.includes('`'))?.command,
       recent: stored.slice(0, MAX_RECENT).map((chat) => ({ session: chat.runId, title: chat.title, age: ageOf(chat) })),
     };

@@ -31,6 +31,8 @@ function approvalCard(request: ApprovalRequest): ApprovalQuestion {
       return { kind: 'handoff', ...about };
     case 'fetch':
       return { kind: 'fetch', ...about, scope: new URL(action.url).host };
+    case 'agent':
+      return { kind: 'agent', ...about, scope: action.name };
     case 'mcp':
       return { kind: 'mcp', ...about, scope: [action.server, action.tool].join('/') };
     default: {

@@ -17,6 +17,8 @@ import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { splitModeCommand } from '../chat/mode-choice.js';
 import { runSettings } from '../chat/run-settings.js';
+import { chosenAgentName } from '../external/agent-settings.js';
+import { describeOptions } from '../external/pick-agent-option.js';
 import { GOAL_COMMAND } from '../goal/goals.js';
 import { isBuiltInPrompt } from '../input/built-in-prompts.js';
 import type { InputBox } from '../input/input-box.js';
@@ -34,6 +36,7 @@ export function statusOf(chats: Chats, input: InputBox): Status {
   const { transcript, task, goal, result, queue, spending, pendingWork, subagents } = state;
   const isIdle = activityOf(chat).kind === 'idle';
   const hasManyFolders = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
+  const agent = chosenAgentName();
   const verdict = chat && verdictCard(chat);
   const listsErrors = verdict?.stale === false && verdict.findings.some(({ role }) => role === 'error');
   return {
@@ -70,7 +73,8 @@ export function statusOf(chats: Chats, input: InputBox): Status {
     lessons: pendingWork.lessons,
     rateable: isIdle ? chat?.ratings.rateable : undefined,
     triesEveryRun: chats.trySwitch.isOn,
-    model: configuredModel()?.name,
+    model: agent ?? configuredModel()?.name,
+    agent: agent === undefined ? undefined : { options: describeOptions(chats.agentOffers.of(chat?.state)) },
     effort: configuredEffort(),
     folder: chat && hasManyFolders ? vscode.workspace.getWorkspaceFolder(chat.workspace.folder)?.name : undefined,
     folderOffers: chat && hasManyFolders ? folderOffersOf(chats, chat) : [],

@@ -72,6 +72,7 @@ function describe({ kind, name }: Grant): { label: string; description: string }
     'check-network': vscode.l10n.t('host or port for checks'),
     secrets: vscode.l10n.t('command that gets your real secrets'),
     mcp: vscode.l10n.t('MCP tool'),
+    agent: vscode.l10n.t('for an external agent'),
     trust: vscode.l10n.t('trusted content'),
     project: vscode.l10n.t("project's command, with any arguments"),
   };

@@ -57,12 +57,12 @@ export function Approval({ id, question, files }: ApprovalProps): JSX.Element {
   );
 }
 
-/** For a host, a service or a check, the shortest approval lasts for the whole chat. */
+/** For a host, a service, a check or an agent, the shortest approval lasts for the whole chat. */
 function AllowButtons({
   id,
   question: { kind, reason, scope, destinations },
 }: Omit<ApprovalProps, 'files'>): JSX.Element {
-  const lasts = kind === 'fetch' || kind === 'check' || reason === 'service';
+  const lasts = ['fetch', 'check', 'agent'].includes(kind) || reason === 'service';
   const named = kind === 'check' ? destinations?.join(', ') : scope;
   const what = reason === 'service' ? `localhost:${scope ?? ''}` : (named ?? l10n.t('exactly this command'));
   const forChat = l10n.t('Allow {0} in this chat', what);
@@ -152,6 +152,10 @@ function lookOf({ kind, reason, scope = '', destinations }: ApprovalQuestion): {
       return { icon: 'beaker', heading: l10n.t('Check the work with this command?') };
     case 'fetch':
       return { icon: 'globe', heading: l10n.t('Fetch pages from {0}?', scope) };
+    case 'agent':
+      if (reason === 'unsandboxed-agent')
+        return { icon: 'warning', heading: l10n.t('Run {0} without a sandbox?', scope) };
+      return { icon: 'hubot', heading: l10n.t('Let {0} reach these hosts?', scope) };
     case 'mcp':
       return { icon: 'plug', heading: l10n.t('Call this MCP tool?') };
     case 'command':

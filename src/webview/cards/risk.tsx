@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import * as l10n from '@vscode/l10n';
 import type { Assessment } from '../../protocol/events/permissions.js';
+import { describeUnsandboxedAgent } from '../../protocol/sandbox-words.js';
 
 /** A call's risk with its reason. `scope` is the port of a service. */
 export function Risk({ assessment, scope }: { assessment: Assessment; scope?: string }): JSX.Element {
@@ -54,6 +55,10 @@ function explain(reason: Assessment['reason'], port: string | undefined): string
     workspace: l10n.t('Reject and Undo do not revert what it does.'),
     web: l10n.t('The host sees the whole address, which the model wrote.'),
     'local-address': l10n.t('The address may be on this machine or your own network.'),
+    agent: l10n.t(
+      'In the sandbox it changes only the draft, and your secrets have stand-ins. What it reads can go to these hosts.',
+    ),
+    'unsandboxed-agent': describeUnsandboxedAgent(),
     mcp: l10n.t('It acts outside the draft, and Reject does not undo what it does.'),
   };
   return explanations[reason];

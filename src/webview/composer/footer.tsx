@@ -8,7 +8,7 @@ import { act } from '../host.js';
 const short = new Intl.NumberFormat(undefined, { notation: 'compact', maximumFractionDigits: 1 });
 
 /** The one line under the input box. What is unknown takes no room there, and is told in a tooltip. */
-export function Footer({ status: { triesEveryRun, context, spending } }: { status: Status }): JSX.Element {
+export function Footer({ status: { triesEveryRun, context, spending, agent } }: { status: Status }): JSX.Element {
   return (
     <div class="footer">
       <button
@@ -21,19 +21,28 @@ export function Footer({ status: { triesEveryRun, context, spending } }: { statu
       >
         {l10n.t('Auto Try')}
       </button>
-      {context?.window !== undefined && <ContextMeter tokens={context.tokens} window={context.window} />}
+      {context?.window !== undefined && (
+        <ContextMeter tokens={context.tokens} window={context.window} isAgents={agent !== undefined} />
+      )}
       {spending && <SpendingLine spending={spending} context={context} />}
     </div>
   );
 }
 
-function ContextMeter({ tokens, window }: { tokens: number; window: number }): JSX.Element {
+function ContextMeter({
+  tokens,
+  window,
+  isAgents,
+}: {
+  tokens: number;
+  window: number;
+  isAgents: boolean;
+}): JSX.Element {
   const percent = Math.min(100, Math.round((100 * tokens) / window));
-  const text = l10n.t(
-    'The last request filled about {0} of {1} tokens. From 80%, Tiller compacts.',
-    short.format(tokens),
-    short.format(window),
-  );
+  const counts = [short.format(tokens), short.format(window)];
+  const text = isAgents
+    ? l10n.t('The agent says that it has filled {0} of {1} tokens.', ...counts)
+    : l10n.t('The last request filled about {0} of {1} tokens. From 80%, Tiller compacts.', ...counts);
   return (
     <span class="context" role="img" aria-label={text} title={text}>
       <svg viewBox="0 0 100 24">

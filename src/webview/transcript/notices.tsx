@@ -140,6 +140,10 @@ function noticeFor(outcome: OutcomeItem['outcome'], moreAttempts: number | undef
       return { level: 'error', remedies: [{ label: l10n.t('Pick Model'), action: 'pick-model' }, retry] };
     case 'request':
       return { level: 'error', remedies: [retry, setUp] };
+    case 'agent-missing':
+    case 'agent-sign-in':
+    case 'agent-failed':
+      return { level: 'error', remedies: [retry, { label: l10n.t('Pick Model'), action: 'pick-model' }] };
     case 'refused':
     case 'internal':
       return { level: 'error', remedies: [retry, { label: l10n.t('Show Log'), action: 'show-log' }] };

@@ -1,0 +1,144 @@
+// What Tiller knows of particular agents. Any other agent works too, with what its `ExternalAgent` says.
+import type { AgentFolder } from '../exec/sandbox/agent-folders.js';
+
+/** `path` is the folder's usual place below the home folder. */
+export interface KnownFolder extends AgentFolder {
+  /** The settings files that can name a model's server, or the variable with its key. */
+  serverSettings?: string[];
+  /** Commands read the variable too, so Tiller never changes it. */
+  hasSharedVariable?: true;
+}
+
+export interface KnownAgent {
+  /** For `--agent` and the setting. */
+  id: string;
+  name: string;
+  command: string;
+  args: string[];
+  /** The npm package with `command`. */
+  package: string;
+  /** The agent's own program, if `command` is an adapter for it. */
+  program?: string;
+  /** Run in a terminal, this lets the user sign in. */
+  signIn: string;
+  /** The servers of its models and of its sign-in. */
+  hosts: string[];
+  /** The variables that it gets as they are, since they may hold its key. */
+  variables: RegExp;
+  folders: KnownFolder[];
+  /** On macOS its sign-in is in the login keychain. */
+  usesKeychain?: true;
+  /** A mode in which a model answers the requests for permission, and the mode in which Tiller's rules do. */
+  askingMode?: { insteadOf: string; mode: string };
+  /** The mode that turns off its own sandbox, which often cannot start inside Tiller's. It is never used outside Tiller's. */
+  unconfinedMode?: string;
+}
+
+const EXTENSIONS = ['*.md', '*.sh', '*.py', '*.js', 'agents', 'commands', 'skills', 'rules', 'hooks', 'scripts', 'bin'];
+
+export const KNOWN_AGENTS: KnownAgent[] = [
+  {
+    id: 'claude',
+    name: 'Claude Code',
+    command: 'claude-agent-acp',
+    args: [],
+    package: '@agentclientprotocol/claude-agent-acp',
+    program: 'claude',
+    signIn: 'claude auth login',
+    hosts: ['api.anthropic.com', 'platform.claude.com', 'claude.ai'],
+    variables: /^(ANTHROPIC|CLAUDE)_/,
+    folders: [
+      {
+        path: '.claude',
+        variable: 'CLAUDE_CONFIG_DIR',
+        settings: [...EXTENSIONS, '*settings*.json', '.claude.json', 'plugins', 'output-styles', 'workflows', 'local'],
+        signIn: ['.credentials.json'],
+        history: ['projects'],
+        movedIn: '.claude.json',
+        serverSettings: ['settings.json'],
+      },
+    ],
+    usesKeychain: true,
+    askingMode: { insteadOf: 'auto', mode: 'default' },
+  },
+  {
+    id: 'codex',
+    name: 'Codex',
+    command: 'codex-acp',
+    args: [],
+    package: '@agentclientprotocol/codex-acp',
+    program: 'codex',
+    signIn: 'codex login',
+    hosts: ['chatgpt.com', 'api.openai.com', 'auth.openai.com'],
+    variables: /^(OPENAI|CODEX)_/,
+    folders: [
+      {
+        path: '.codex',
+        variable: 'CODEX_HOME',
+        settings: [...EXTENSIONS, '*.toml', '.env', 'hooks.json', 'prompts', 'plugins', 'packages'],
+        signIn: ['auth.json'],
+        history: ['sessions'],
+        serverSettings: ['config.toml'],
+      },
+    ],
+    askingMode: { insteadOf: 'agent', mode: 'workspace-write' },
+    unconfinedMode: 'agent-full-access',
+  },
+  {
+    id: 'opencode',
+    name: 'opencode',
+    command: 'opencode',
+    args: ['acp'],
+    package: 'opencode-ai',
+    signIn: 'opencode auth login',
+    hosts: [
+      ...['opencode.ai', 'models.opencode.ai', 'api.anthropic.com', 'api.openai.com', 'auth.openai.com', 'chatgpt.com'],
+      ...['openrouter.ai', 'generativelanguage.googleapis.com', 'api.githubcopilot.com'],
+    ],
+    variables:
+      /^OPENCODE_|^(ANTHROPIC|OPENAI|OPENROUTER|GEMINI|GOOGLE_GENERATIVE_AI|DEEPSEEK|MISTRAL|GROQ|XAI)_API_KEY$/,
+    folders: [
+      {
+        path: '.config/opencode',
+        variable: 'XDG_CONFIG_HOME',
+        below: 'opencode',
+        hasSharedVariable: true,
+        settings: ['*'],
+        serverSettings: ['opencode.json', 'opencode.jsonc'],
+      },
+      // Its history is in a database that also holds commands, which it runs later. So that stays private.
+      {
+        path: '.local/share/opencode',
+        variable: 'XDG_DATA_HOME',
+        below: 'opencode',
+        settings: ['bin'],
+        signIn: ['auth.json'],
+      },
+      { path: '.local/state/opencode', variable: 'XDG_STATE_HOME', below: 'opencode', settings: ['model.json'] },
+    ],
+  },
+  {
+    id: 'gemini',
+    name: 'Gemini CLI',
+    command: 'gemini',
+    args: ['--acp'],
+    package: '@google/gemini-cli',
+    signIn: 'gemini',
+    hosts: [
+      'generativelanguage.googleapis.com',
+      'cloudcode-pa.googleapis.com',
+      'oauth2.googleapis.com',
+      'www.googleapis.com',
+    ],
+    variables: /^(GEMINI_|GOOGLE_(API_KEY|GEMINI_|CLOUD_|GENAI_))/,
+    folders: [
+      {
+        path: '.gemini',
+        variable: 'GEMINI_CLI_HOME',
+        below: '.gemini',
+        settings: [...EXTENSIONS, 'settings.json', 'trustedFolders.json', '.env', 'extensions', 'policies'],
+        signIn: ['oauth_creds.json', 'google_accounts.json', 'gemini-credentials.json'],
+      },
+    ],
+  },
+];

@@ -1,0 +1,151 @@
+// An external agent's models, modes and commands.
+import type * as acp from '@agentclientprotocol/sdk';
+import * as l10n from '@vscode/l10n';
+import { messageOf, Refusal } from '../base/errors.js';
+import type { AgentLog } from '../loop/agent-log.js';
+import type { AgentOffer, AgentOption } from '../protocol/events/external.js';
+import { truncated } from '../protocol/truncate.js';
+import type { AgentConnection } from './connection.js';
+
+type SessionSettings = Pick<acp.NewSessionResponse, 'modes' | 'configOptions'>;
+
+const MAX_DESCRIPTION_CHARACTERS = 160;
+const MAX_COMMANDS = 200;
+
+/** The log holds the values that the user wants. This holds those that one session of the agent has. */
+export class AgentOptions {
+  private actual: AgentOption[] = [];
+  /** Whether the agent has only modes, in the form that the protocol had before it had options. */
+  private hasOnlyModes = false;
+
+  constructor(
+    private readonly connection: AgentConnection,
+    private readonly log: AgentLog,
+  ) {}
+
+  get offer(): AgentOffer {
+    const agent = this.connection.launch.name;
+    const { agentOffer } = this.log.state;
+    return agentOffer?.agent === agent ? agentOffer : { agent, options: [], commands: [] };
+  }
+
+  /** The choices of this chat come first, then the host's `defaults`, and then the mode that suits Tiller. */
+  begin({ modes, configOptions }: SessionSettings, defaults: Record<string, string>, hasSandbox: boolean): void {
+    this.hasOnlyModes = !configOptions?.length;
+    this.actual = configOptions?.length ? optionsIn(configOptions) : modes ? [optionOfModes(modes)] : [];
+    const { askingMode, unconfinedMode } = this.connection.launch.known ?? {};
+    const suitable = (hasSandbox ? unconfinedMode : undefined) ?? askingMode?.mode;
+    const options = this.actual.map((option) => {
+      const isReplaced = option.category === 'mode' && option.value === askingMode?.insteadOf;
+      const wishes = [this.wanted(option.id), defaults[option.id], isReplaced ? suitable : undefined];
+      const safe = wishes.filter((wish) => hasSandbox || wish !== unconfinedMode);
+      return { ...option, value: safe.find((wish) => isChoice(option, wish)) ?? option.value };
+    });
+    this.record({ options });
+  }
+
+  apply(update: acp.SessionUpdate): void {
+    if (update.sessionUpdate === 'config_option_update') this.follow(optionsIn(update.configOptions));
+    else if (update.sessionUpdate === 'current_mode_update')
+      this.follow(this.actual.map((one) => (one.category === 'mode' ? { ...one, value: update.currentModeId } : one)));
+    else if (update.sessionUpdate === 'available_commands_update') {
+      const commands = update.availableCommands.slice(0, MAX_COMMANDS);
+      this.record({ commands: commands.map(({ name, description }) => ({ name, description: short(description) })) });
+    }
+  }
+
+  /** Gives the agent the values that the user wants. One that it refuses goes back to what the agent has. */
+  async send(sessionId: string): Promise<void> {
+    for (const { id, value, name } of this.offer.options) {
+      const option = this.actual.find((one) => one.id === id);
+      if (!option || option.value === value) continue;
+      try {
+        this.follow(await this.set(sessionId, id, value));
+      } catch (error) {
+        if (!this.connection.isOpen) throw error;
+        const message = `${l10n.t('{0} could not be changed.', name)} ${messageOf(error)}`;
+        this.log.record({ type: 'warning', warning: { kind: 'agent', agent: this.offer.agent, message } });
+        this.record({ options: this.offer.options.map((one) => (one.id === id ? option : one)) });
+      }
+    }
+  }
+
+  private async set(sessionId: string, configId: string, value: string): Promise<AgentOption[]> {
+    if (this.hasOnlyModes) {
+      await this.connection.request('session/set_mode', { sessionId, modeId: value });
+      return this.actual.map((option) => ({ ...option, value }));
+    }
+    const answer = await this.connection.request('session/set_config_option', { sessionId, configId, value });
+    return optionsIn(answer.configOptions);
+  }
+
+  /** A value that the agent has changed wins. Any other stays as the user wants it. */
+  private follow(latest: AgentOption[]): void {
+    const options = latest.map((option) => {
+      const isUnchanged = this.actual.some(({ id, value }) => id === option.id && value === option.value);
+      const wanted = this.wanted(option.id);
+      return isUnchanged && isChoice(option, wanted) ? { ...option, value: wanted } : option;
+    });
+    this.actual = latest;
+    this.record({ options });
+  }
+
+  private wanted(id: string): string | undefined {
+    return this.offer.options.find((option) => option.id === id)?.value;
+  }
+
+  private record(changed: Partial<AgentOffer>): void {
+    const { agent, options, commands } = this.offer;
+    const next = { agent, options, commands, ...changed };
+    const isSame =
+      this.offer === this.log.state.agentOffer && JSON.stringify(next) === JSON.stringify({ agent, options, commands });
+    if (!isSame) this.log.record({ type: 'agent-offer', ...next });
+  }
+}
+
+/** Logs the user's choice. Throws if the agent does not offer it. */
+export function chooseOption({ id, value }: { id: string; value: string }, log: AgentLog): undefined {
+  const { agent = '', options = [], commands = [] } = log.state.agentOffer ?? {};
+  const option = options.find((one) => one.id === id);
+  if (!option)
+    throw new Refusal(`The agent has no option ${id}. It has: ${options.map((one) => one.id).join(', ') || 'none'}.`);
+  if (!isChoice(option, value))
+    throw new Refusal(`${id} is one of ${option.choices.map((choice) => choice.value).join(', ')}.`);
+  log.record({
+    type: 'agent-offer',
+    agent,
+    commands,
+    options: options.map((one) => (one === option ? { ...one, value } : one)),
+  });
+}
+
+function isChoice({ choices }: AgentOption, wish: string | undefined): wish is string {
+  return choices.some(({ value }) => value === wish);
+}
+
+function optionsIn(configOptions: acp.SessionConfigOption[]): AgentOption[] {
+  return configOptions.flatMap((option) => {
+    if (option.type !== 'select') return [];
+    const choices = option.options.flatMap((one) => ('group' in one ? one.options : one)).map(choiceOf);
+    return {
+      id: option.id,
+      name: option.name,
+      category: option.category ?? undefined,
+      value: option.currentValue,
+      choices,
+    };
+  });
+}
+
+function optionOfModes({ currentModeId: value, availableModes }: acp.SessionModeState): AgentOption {
+  const choices = availableModes.map((mode) => choiceOf({ ...mode, value: mode.id }));
+  return { id: 'mode', name: l10n.t('Mode'), category: 'mode', value, choices };
+}
+
+function choiceOf({ value, name, description }: acp.SessionConfigSelectOption): AgentOption['choices'][number] {
+  return { value, name, description: description ? short(description) : undefined };
+}
+
+function short(description: string): string {
+  return truncated(description.replace(/\s+/g, ' '), MAX_DESCRIPTION_CHARACTERS);
+}

@@ -1,0 +1,57 @@
+import * as vscode from 'vscode';
+import type { AgentOffer, AgentOption } from '../../protocol/events/external.js';
+import type { Chats } from '../chat/chats.js';
+import { plainText } from '../plain-text.js';
+import { chosenAgentName, saveDefaultOption } from './agent-settings.js';
+
+type Row = vscode.QuickPickItem & { choice?: { option: AgentOption; value: string } };
+
+/** One list with all the choices of the chosen agent. A new chat starts with the same, except for a chat's mode. */
+export async function pickAgentOption({ current: chat, agentOffers }: Chats): Promise<void> {
+  const offer = agentOffers.of(chat?.state);
+  if (!offer?.options.length) {
+    void vscode.window.showInformationMessage(whyNone(offer));
+    return;
+  }
+  const rows = inOrder(offer).flatMap((option): Row[] => [
+    { label: plainText(option.name), kind: vscode.QuickPickItemKind.Separator },
+    ...option.choices.map(({ value, name, description = '' }) => ({
+      label: plainText(name),
+      description: plainText(description),
+      iconPath: new vscode.ThemeIcon(value === option.value ? 'check' : 'blank'),
+      choice: { option, value },
+    })),
+  ]);
+  const { choice } =
+    (await vscode.window.showQuickPick(rows, {
+      title: offer.agent,
+      placeHolder: vscode.l10n.t('Pick a mode, a model or another option'),
+    })) ?? {};
+  if (!choice) return;
+  const { option, value } = choice;
+  const hasStarted = chat?.state.agentOffer?.agent === offer.agent;
+  if (hasStarted) chat.session.dispatch({ type: 'set-agent-option', id: option.id, value });
+  if (!hasStarted || option.category !== 'mode') await saveDefaultOption(offer.agent, option.id, value);
+}
+
+/** The names of the agent's mode and model, for the button that opens the list. */
+export function describeOptions(offer: AgentOffer | undefined): string[] | undefined {
+  if (!offer?.options.length) return undefined;
+  return ['model', 'mode'].flatMap((category) => {
+    const option = offer.options.find((one) => one.category === category);
+    return option?.choices.find(({ value }) => value === option.value)?.name ?? [];
+  });
+}
+
+/** The modes are few, and the models may be hundreds. */
+function inOrder({ options }: AgentOffer): AgentOption[] {
+  return options.toSorted((a, b) => Number(b.category === 'mode') - Number(a.category === 'mode'));
+}
+
+function whyNone(offer: AgentOffer | undefined): string {
+  const name = chosenAgentName();
+  if (name === undefined) return vscode.l10n.t('No external agent is picked.');
+  return offer
+    ? vscode.l10n.t('{0} offers no options.', plainText(name))
+    : vscode.l10n.t('{0} lists its options once it has started. Send it a message first.', plainText(name));
+}
