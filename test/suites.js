@@ -54,7 +54,7 @@ export const SUITES = {
       'guard/check-output',
       'exec/{sandbox,network}/*',
       'tools/process',
-      '{languages,web,media}/*',
+      '{languages,web,media,external}/*',
     ],
     jobs: cores + 1,
     timeout: 120_000,

@@ -51,7 +51,10 @@ export function promptFor(entries: Entry[], told: Told | undefined, commands: st
     return { texts: [command.entry.message.text], images: [], slashCommand: command.entry.seq };
 
   const { earlier, latest } = split(entries, told);
-  const texts = latest.map(({ message }) => message.text);
+  // Tiller's notes go first, so that the agent reads the user's words last.
+  const texts = latest
+    .toSorted((a, b) => Number(Boolean(a.layer)) - Number(Boolean(b.layer)))
+    .map(({ message }) => message.text);
   const asksForWork = latest.some(({ layer, isOutput }) => layer === 'input' || (isOutput && !layer));
   return {
     texts: [

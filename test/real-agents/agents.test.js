@@ -135,6 +135,7 @@ for (const agent of AGENTS) {
       const read = (file) => fs.readFileSync(path.join(home, file), 'utf8');
       const [signIn, hook] = [agent.signIn, agent.hook].map(read);
       await session.run('Try it.', { mode: 'quick' });
+      await session.dispose();
 
       assert.deepEqual([agent.signIn, agent.hook].map(read), [`${signIn}\n`, hook]);
       assert(!fs.existsSync(path.join(home, added)));

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { withMounts, type Mount } from '../../exec/bind.js';
 import type { Loopback } from '../../exec/network/loopback.js';
 import { runProcess, type ProcessOptions, type ProcessResult } from '../../exec/run-process.js';
-import { showAgentPaths, type AgentPaths } from '../../exec/sandbox/agent-folders.js';
+import { AgentFolders, type AgentPaths, type ShownToAgent } from '../../exec/sandbox/agent-folders.js';
 import { temporaryFolderIn, type SandboxBackend, type SandboxedCommand } from '../../exec/sandbox/backend.js';
 import { realPaths } from '../../exec/sandbox/hidden.js';
 import { createBackend, type Sandbox } from '../../exec/sandbox/sandbox.js';
@@ -40,11 +40,14 @@ export type ExternalPaths = Omit<SyncResult, 'id' | 'secretFragments' | 'bytes'>
 /** Runs commands in a replica. It is mounted at the workspace's path, or else paths are translated both ways. */
 export class ReplicaShell {
   private open: { key: string; folder: string; backend: SandboxBackend | undefined } | undefined;
+  private readonly agentFolders: AgentFolders;
 
   constructor(
     private readonly options: ReplicaOptions,
     private readonly layout: Layout,
-  ) {}
+  ) {
+    this.agentFolders = new AgentFolders(path.join(layout.scratch, 'agents'));
+  }
 
   async run(
     command: Command,
@@ -61,7 +64,11 @@ export class ReplicaShell {
     const hidden = [...ofAgent.hidden, ...external.git.hidden, ...external.hidden];
     const outside = [...this.outside(setup), ...ofAgent.mounts];
     const launch = { command, setup: { ...setup, env, hidden }, outside, external, backend };
-    return this.options.isBound ? this.runBound(launch, options) : this.runInPlace(launch, options);
+    try {
+      return await (this.options.isBound ? this.runBound(launch, options) : this.runInPlace(launch, options));
+    } finally {
+      for (const signIn of ofAgent.signIns) signIn.close();
+    }
   }
 
   /** Undefined unless the latest command ran in a sandbox. */
@@ -84,6 +91,7 @@ export class ReplicaShell {
 
   async close(): Promise<void> {
     await this.open?.backend?.close();
+    await this.agentFolders.clear();
   }
 
   async clear(scratch: CommandSetup['scratch']): Promise<void> {
@@ -145,17 +153,12 @@ export class ReplicaShell {
   }
 
   /** What an external agent gets of its own folders. None of them opens the user's files to it. */
-  private agentsView({
-    agentPaths,
-    sandbox,
-    hidden,
-  }: CommandSetup): Pick<SandboxedCommand, 'mounts' | 'env' | 'hidden'> {
-    if (!agentPaths || !sandbox) return { mounts: [], env: {}, hidden };
-    const scratch = path.join(this.layout.scratch, SCRATCH_FOLDERS['stand-ins'], 'agents');
-    const shown = showAgentPaths(agentPaths, scratch, sandbox.kind === 'bubblewrap');
+  private agentsView({ agentPaths, sandbox, hidden }: CommandSetup): ShownToAgent & { hidden: string[] } {
+    if (!agentPaths || !sandbox) return { mounts: [], env: {}, signIns: [], hidden };
+    const shown = this.agentFolders.show(agentPaths, sandbox.kind === 'bubblewrap');
     const mounts = shown.mounts.filter(({ target }) => !overlap(this.layout.root, target));
     const isShown = (file: string): boolean => mounts.some(({ target }) => target === file);
-    return { mounts, env: shown.env, hidden: realPaths(hidden).filter((file) => !isShown(file)) };
+    return { ...shown, mounts, hidden: realPaths(hidden).filter((file) => !isShown(file)) };
   }
 
   private async backendFor({ sandbox, writable, scratch }: CommandSetup): Promise<SandboxBackend | undefined> {

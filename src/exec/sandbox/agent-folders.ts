@@ -1,18 +1,21 @@
 // An external agent's folders in the home folder, as its sandbox shows them. The agent gets a private folder in the
-// place of each. Its settings are in there read-only, and its sign-in and its history are the user's own files. All else
+// place of each. Its settings are in there read-only, and what it writes to its sign-in and its history is kept. All else
 // that it writes stays private, so it cannot leave anything that later runs outside the sandbox.
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
+import { orUndefined } from '../../base/errors.js';
 import { sha256 } from '../../base/hash.js';
 import { matchesWildcard } from '../../text/patterns.js';
 import type { Mount } from '../bind.js';
 import { realPaths } from './hidden.js';
+import { SignInCopy } from './sign-in-copy.js';
 
 export interface AgentFolder {
   path: string;
   /** The entries that the agent can read. A name may hold `*`. */
   settings: string[];
-  /** The files that keep what the agent writes, if they exist. */
+  /** The files that keep what the agent writes. */
   signIn?: string[] | undefined;
   /** The folders that keep what the agent writes. */
   history?: string[] | undefined;
@@ -33,65 +36,112 @@ export interface AgentPaths {
   programs: string[];
 }
 
-interface Shown {
+export interface ShownToAgent {
   mounts: Mount[];
   env: NodeJS.ProcessEnv;
-}
-
-/** `scratch` holds the private folders. Without `canMount`, they hold links, and variables lead the agent to them. */
-export function showAgentPaths({ folders, opened, programs }: AgentPaths, scratch: string, canMount: boolean): Shown {
-  const shown = folders.map((folder) => (canMount ? mounted(folder, scratch) : linked(folder, scratch)));
-  const inPlace = [...realPaths(programs).map((file) => at(file, false)), ...realPaths(opened).map((file) => at(file))];
-  return {
-    mounts: [...inPlace, ...shown.flatMap(({ mounts }) => mounts)],
-    env: Object.fromEntries(shown.flatMap(({ env }) => Object.entries(env))),
-  };
-}
-
-function mounted(folder: AgentFolder, scratch: string): Shown {
-  const entries = entriesOf(folder);
-  const own = privateFolder(folder, scratch, entries);
-  const target = fs.realpathSync.native(folder.path);
-  const inside = entries.map(({ name, source, writable }) => ({ source, target: path.join(target, name), writable }));
-  return {
-    mounts: [{ source: own, target, writable: true }, ...inside],
-    env: folder.movedIn && folder.variable ? { [folder.variable]: folder.path } : {},
-  };
-}
-
-function linked(folder: AgentFolder, scratch: string): Shown {
-  const entries = entriesOf(folder);
-  const mounts = entries.map(({ source, writable }) => at(source, writable));
-  if (!folder.variable) return { mounts, env: {} };
-  const own = privateFolder(folder, scratch, entries);
-  for (const { name, source } of entries) fs.symlinkSync(source, path.join(own, name));
-  return { mounts: [at(own), ...mounts], env: { [folder.variable]: folder.below ? path.dirname(own) : own } };
+  /** To be closed when the agent has ended. */
+  signIns: SignInCopy[];
 }
 
 interface Entry extends Omit<Mount, 'target'> {
   name: string;
 }
 
+/** In an agent's folder, this holds the private folders that have its sign-in. So no token leaves that folder. */
+const WITH_SIGN_IN = '.tiller';
+
+/** The private folders of the agents that run in one replica. They last until `clear`, so an agent can be started again. */
+export class AgentFolders {
+  private readonly made = new Set<string>();
+
+  constructor(private readonly scratch: string) {}
+
+  /** Without `canMount`, a private folder holds symbolic links, and a variable leads the agent to it. */
+  show({ folders, opened, programs }: AgentPaths, canMount: boolean): ShownToAgent {
+    const shown = folders.map((folder) => this.showFolder(folder, canMount));
+    const inPlace = [
+      ...realPaths(programs).map((file) => at(file, false)),
+      ...realPaths(opened).map((file) => at(file)),
+    ];
+    return {
+      mounts: [...inPlace, ...shown.flatMap(({ mounts }) => mounts)],
+      env: Object.fromEntries(shown.flatMap(({ env }) => Object.entries(env))),
+      signIns: shown.flatMap(({ signIns }) => signIns),
+    };
+  }
+
+  async clear(): Promise<void> {
+    const folders = [...this.made];
+    this.made.clear();
+    for (const folder of folders) {
+      await fs.promises.rm(folder, { recursive: true, force: true });
+      // Another session may still have a folder beside it.
+      orUndefined(() => fs.rmdirSync(path.dirname(folder)));
+    }
+  }
+
+  private showFolder(folder: AgentFolder, canMount: boolean): ShownToAgent {
+    const { variable, below, movedIn, signIn = [] } = folder;
+    const all = entriesOf(folder);
+    const inPlace = (entries: Entry[]): Mount[] => entries.map(({ source, writable }) => at(source, writable));
+    if (!canMount && !variable) return { mounts: inPlace(all), env: {}, signIns: [] };
+
+    const real = fs.realpathSync.native(folder.path);
+    const entries = all.filter(({ name }) => !signIn.includes(name));
+    const parent =
+      signIn.length > 0 ? path.join(real, WITH_SIGN_IN) : path.join(this.scratch, sha256(real).slice(0, 8));
+    const own = this.privateFolder(parent, below);
+    // An earlier process may have left a symbolic link in an entry's place, which must not be followed.
+    for (const name of [...signIn, ...entries.map((entry) => entry.name)])
+      fs.rmSync(path.join(own, name), { recursive: true, force: true });
+    const signIns = signIn.map((name) => {
+      const users = all.find((entry) => entry.name === name)?.source ?? path.join(real, name);
+      return new SignInCopy(users, path.join(own, name), path.dirname(own));
+    });
+
+    if (canMount) {
+      const inside = entries.map(({ name, source, writable }) => ({ source, target: path.join(real, name), writable }));
+      const env = movedIn && variable ? { [variable]: folder.path } : {};
+      return { mounts: [{ source: own, target: real, writable: true }, ...inside], env, signIns };
+    }
+    for (const { name, source } of entries) fs.symlinkSync(source, path.join(own, name));
+    const mounts = [at(own), ...inPlace(entries)];
+    return { mounts, env: variable ? { [variable]: below ? path.dirname(own) : own } : {}, signIns };
+  }
+
+  private privateFolder(parent: string, name = 'home'): string {
+    const holder = path.join(parent, `${os.hostname()}_${process.pid}_${sha256(this.scratch).slice(0, 8)}`);
+    const own = path.join(holder, name);
+    if (!fs.lstatSync(own, { throwIfNoEntry: false })?.isDirectory()) fs.rmSync(own, { force: true });
+    fs.mkdirSync(own, { recursive: true, mode: 0o700 });
+    this.made.add(holder);
+    for (const left of fs.readdirSync(parent).filter(isOfEndedProcess))
+      fs.rmSync(path.join(parent, left), { recursive: true, force: true });
+    return own;
+  }
+}
+
 function entriesOf({ path: folder, settings, signIn = [], history = [], movedIn }: AgentFolder): Entry[] {
-  for (const name of ['', ...history]) fs.mkdirSync(path.join(folder, name), { recursive: true, mode: 0o700 });
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const name of history.filter((one) => !fs.existsSync(path.join(folder, one))))
+    fs.mkdirSync(path.join(folder, name), { mode: 0o700 });
   const kept = [...signIn, ...history];
   const files = fs
     .readdirSync(folder)
-    .filter((name) => kept.includes(name) || settings.some((pattern) => matchesWildcard(pattern, name)))
+    .filter(
+      (name) =>
+        name !== WITH_SIGN_IN && (kept.includes(name) || settings.some((pattern) => matchesWildcard(pattern, name))),
+    )
     .map((name) => path.join(folder, name));
-  return [...files, ...(movedIn ? [movedIn] : [])].flatMap((file) => {
-    const name = path.basename(file);
-    return realPaths([file]).map((source) => ({ name, source, writable: kept.includes(name) }));
-  });
+  const byName = new Map([...files, ...(movedIn ? [movedIn] : [])].map((file) => [path.basename(file), file]));
+  return [...byName].flatMap(([name, file]) =>
+    realPaths([file]).map((source) => ({ name, source, writable: kept.includes(name) })),
+  );
 }
 
-/** An earlier process may have left a link in the place of the folder or of an entry, which must not be followed. */
-function privateFolder({ path: folder, below = 'home' }: AgentFolder, scratch: string, entries: Entry[]): string {
-  const own = path.join(scratch, sha256(folder).slice(0, 8), below);
-  if (!fs.lstatSync(own, { throwIfNoEntry: false })?.isDirectory()) fs.rmSync(own, { force: true });
-  fs.mkdirSync(own, { recursive: true, mode: 0o700 });
-  for (const { name } of entries) fs.rmSync(path.join(own, name), { recursive: true, force: true });
-  return own;
+function isOfEndedProcess(name: string): boolean {
+  const [, host, pid] = /^(.*)_(\d+)_\w+$/.exec(name) ?? [];
+  return host === os.hostname() && orUndefined(() => process.kill(Number(pid), 0)) === undefined;
 }
 
 function at(file: string, writable = true): Mount {
