@@ -44,15 +44,15 @@ export async function openSession(
   connection: AgentConnection,
   earlier: string | undefined,
 ): Promise<Pick<LiveSession, 'id' | 'takesImages'> & { isResumed: boolean; settings: acp.ResumeSessionResponse }> {
+  const { name, known } = connection.launch;
   const { protocolVersion, agentCapabilities: can } = await connection.request('initialize', {
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: {
-      fs: { readTextFile: true, writeTextFile: true },
+      fs: { readTextFile: !known?.mustReadFilesItself, writeTextFile: true },
       // Without this, Claude Code's adapter gives neither a command's exit code nor its plain output.
       _meta: { terminal_output: true },
     },
   });
-  const { name } = connection.launch;
   if (protocolVersion !== PROTOCOL_VERSION) {
     const message = l10n.t(
       '{0} speaks version {1} of the Agent Client Protocol, and Tiller version {2}.',

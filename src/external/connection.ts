@@ -19,6 +19,10 @@ export interface Client {
   writeFile(request: acp.WriteTextFileRequest): Promise<void>;
 }
 
+/** The protocol has dropped `session/set_model` for options, and some agents still have only that. */
+type Requests = acp.AgentRequestParamsByMethod & { 'session/set_model': { sessionId: string; modelId: string } };
+type Responses = acp.AgentRequestResponsesByMethod & { 'session/set_model': unknown };
+
 const AUTHENTICATION_REQUIRED = -32000;
 const INTERNAL_ERROR = -32603;
 const COMMAND_NOT_FOUND = 127;
@@ -68,12 +72,9 @@ export class AgentConnection {
     return !this.hasEnded && !this.connection.signal.aborted;
   }
 
-  async request<Method extends acp.AgentRequestMethod>(
-    method: Method,
-    params: acp.AgentRequestParamsByMethod[Method],
-  ): Promise<acp.AgentRequestResponsesByMethod[Method]> {
+  async request<Method extends keyof Requests>(method: Method, params: Requests[Method]): Promise<Responses[Method]> {
     try {
-      return (await this.connection.agent.request(method, params)) ?? ({} as never);
+      return ((await this.connection.agent.request<unknown>(method, params)) ?? {}) as Responses[Method];
     } catch (error) {
       throw await this.explain(error);
     }

@@ -28,6 +28,8 @@ export interface KnownAgent {
   folders: KnownFolder[];
   /** On macOS its sign-in is in the login keychain. */
   usesKeychain?: true;
+  /** It takes the protocol's answer for a missing file as a failure, and then cannot create one. */
+  mustReadFilesItself?: true;
   /** A mode in which a model answers the requests for permission, and the mode in which Tiller's rules do. */
   askingMode?: { insteadOf: string; mode: string };
   /** The mode that turns off its own sandbox, which often cannot start inside Tiller's. It is never used outside Tiller's. */
@@ -124,6 +126,7 @@ export const KNOWN_AGENTS: KnownAgent[] = [
     args: ['--acp'],
     package: '@google/gemini-cli',
     signIn: 'gemini',
+    mustReadFilesItself: true,
     hosts: [
       'generativelanguage.googleapis.com',
       'cloudcode-pa.googleapis.com',

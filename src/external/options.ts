@@ -1,22 +1,32 @@
 // An external agent's models, modes and commands.
 import type * as acp from '@agentclientprotocol/sdk';
 import * as l10n from '@vscode/l10n';
+import * as z from 'zod';
 import { messageOf, Refusal } from '../base/errors.js';
 import type { AgentLog } from '../loop/agent-log.js';
 import type { AgentOffer, AgentOption } from '../protocol/events/external.js';
 import { truncated } from '../protocol/truncate.js';
+import { abridged } from '../text/abridge.js';
 import type { AgentConnection } from './connection.js';
 
 type SessionSettings = Pick<acp.NewSessionResponse, 'modes' | 'configOptions'>;
 
+const olderModelsSchema = z.object({
+  models: z.object({
+    currentModelId: z.string(),
+    availableModels: z.array(z.object({ modelId: z.string(), name: z.string() })),
+  }),
+});
+
 const MAX_DESCRIPTION_CHARACTERS = 160;
 const MAX_COMMANDS = 200;
+const MAX_CHOICES_NAMED = 12;
 
 /** The log holds the values that the user wants. This holds those that one session of the agent has. */
 export class AgentOptions {
   private actual: AgentOption[] = [];
-  /** Whether the agent has only modes, in the form that the protocol had before it had options. */
-  private hasOnlyModes = false;
+  /** Whether the agent lists its modes and models as the protocol did before it had options. */
+  private hasOlderForm = false;
 
   constructor(
     private readonly connection: AgentConnection,
@@ -30,9 +40,9 @@ export class AgentOptions {
   }
 
   /** The choices of this chat come first, then the host's `defaults`, and then the mode that suits Tiller. */
-  begin({ modes, configOptions }: SessionSettings, defaults: Record<string, string>, hasSandbox: boolean): void {
-    this.hasOnlyModes = !configOptions?.length;
-    this.actual = configOptions?.length ? optionsIn(configOptions) : modes ? [optionOfModes(modes)] : [];
+  begin(settings: SessionSettings, defaults: Record<string, string>, hasSandbox: boolean): void {
+    this.hasOlderForm = !settings.configOptions?.length;
+    this.actual = this.hasOlderForm ? olderOptionsIn(settings) : optionsIn(settings.configOptions ?? []);
     const { askingMode, unconfinedMode } = this.connection.launch.known ?? {};
     const suitable = (hasSandbox ? unconfinedMode : undefined) ?? askingMode?.mode;
     const options = this.actual.map((option) => {
@@ -42,6 +52,12 @@ export class AgentOptions {
       return { ...option, value: safe.find((wish) => isChoice(option, wish)) ?? option.value };
     });
     this.record({ options });
+    for (const [id, wish] of Object.entries(defaults)) {
+      const option = options.find((one) => one.id === id);
+      const values = abridged(option?.choices.map(({ value }) => value) ?? [], MAX_CHOICES_NAMED).join(', ');
+      if (option && !option.choices.some(({ value }) => value === wish))
+        this.warn(l10n.t('It does not offer {0}, so it uses {1}. It offers: {2}', wish, option.value, values));
+    }
   }
 
   apply(update: acp.SessionUpdate): void {
@@ -63,17 +79,17 @@ export class AgentOptions {
         this.follow(await this.set(sessionId, id, value));
       } catch (error) {
         if (!this.connection.isOpen) throw error;
-        const message = `${l10n.t('{0} could not be changed.', name)} ${messageOf(error)}`;
-        this.log.record({ type: 'warning', warning: { kind: 'agent', agent: this.offer.agent, message } });
+        this.warn(`${l10n.t('{0} could not be changed.', name)} ${messageOf(error)}`);
         this.record({ options: this.offer.options.map((one) => (one.id === id ? option : one)) });
       }
     }
   }
 
   private async set(sessionId: string, configId: string, value: string): Promise<AgentOption[]> {
-    if (this.hasOnlyModes) {
-      await this.connection.request('session/set_mode', { sessionId, modeId: value });
-      return this.actual.map((option) => ({ ...option, value }));
+    if (this.hasOlderForm) {
+      if (configId === 'mode') await this.connection.request('session/set_mode', { sessionId, modeId: value });
+      else await this.connection.request('session/set_model', { sessionId, modelId: value });
+      return this.actual.map((option) => (option.id === configId ? { ...option, value } : option));
     }
     const answer = await this.connection.request('session/set_config_option', { sessionId, configId, value });
     return optionsIn(answer.configOptions);
@@ -88,6 +104,10 @@ export class AgentOptions {
     });
     this.actual = latest;
     this.record({ options });
+  }
+
+  private warn(message: string): void {
+    this.log.record({ type: 'warning', warning: { kind: 'agent', agent: this.offer.agent, message } });
   }
 
   private wanted(id: string): string | undefined {
@@ -137,9 +157,19 @@ function optionsIn(configOptions: acp.SessionConfigOption[]): AgentOption[] {
   });
 }
 
-function optionOfModes({ currentModeId: value, availableModes }: acp.SessionModeState): AgentOption {
-  const choices = availableModes.map((mode) => choiceOf({ ...mode, value: mode.id }));
-  return { id: 'mode', name: l10n.t('Mode'), category: 'mode', value, choices };
+function olderOptionsIn(settings: SessionSettings): AgentOption[] {
+  const { modes } = settings;
+  const { models } = olderModelsSchema.safeParse(settings).data ?? {};
+  const options: AgentOption[] = [];
+  if (modes) {
+    const choices = modes.availableModes.map((mode) => choiceOf({ ...mode, value: mode.id }));
+    options.push({ id: 'mode', name: l10n.t('Mode'), category: 'mode', value: modes.currentModeId, choices });
+  }
+  if (models) {
+    const choices = models.availableModels.map(({ modelId, name }) => ({ value: modelId, name }));
+    options.push({ id: 'model', name: l10n.t('Model'), category: 'model', value: models.currentModelId, choices });
+  }
+  return options;
 }
 
 function choiceOf({ value, name, description }: acp.SessionConfigSelectOption): AgentOption['choices'][number] {

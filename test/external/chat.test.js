@@ -131,6 +131,26 @@ describe("an external agent's chat", () => {
     assert.deepEqual(valuesSent(), ['large', 'plan', 'large', 'plan']);
   });
 
+  it('says so if it lacks a model that the host names', async () => {
+    const configOptions = [select('model', 'model', ['small', 'large'])];
+    const { run, eventsOf } = await agentSession({ script: { configOptions }, agent: { options: { model: 'huge' } } });
+    await run();
+    assert.equal(
+      eventsOf('warning')[0].warning.message,
+      'It does not offer huge, so it uses small. It offers: small, large',
+    );
+  });
+
+  it('sets the model of an agent that lists its models in the older form', async () => {
+    const models = { currentModelId: 'a', availableModels: ['a', 'b'].map((modelId) => ({ modelId, name: modelId })) };
+    const { run, heard } = await agentSession({ script: { models }, agent: { options: { model: 'b' } } });
+    await run();
+    assert.deepEqual(
+      heard('session/set_model').map(({ params }) => params.modelId),
+      ['b'],
+    );
+  });
+
   it('follows a mode that the agent changes itself', async () => {
     const modes = { currentModeId: 'a', availableModes: ['a', 'b'].map((id) => ({ id, name: id })) };
     const turns = [[{ update: 'current_mode_update', currentModeId: 'a' }]];

@@ -84,7 +84,7 @@ function prompt() {
 function begin(id) {
   sessionId = id;
   if (script.commands) setTimeout(() => update('available_commands_update', { availableCommands: script.commands }));
-  return { result: { sessionId, configOptions: script.configOptions, modes: script.modes } };
+  return { result: { sessionId, configOptions: script.configOptions, modes: script.modes, models: script.models } };
 }
 
 const METHODS = {
@@ -100,6 +100,7 @@ const METHODS = {
   },
   'session/prompt': prompt,
   'session/set_mode': () => ({ result: {} }),
+  'session/set_model': () => ({ result: null }),
   'session/set_config_option'({ configId, value }) {
     script.configOptions.find(({ id }) => id === configId).currentValue = value;
     return { result: { configOptions: script.configOptions } };

@@ -9,7 +9,7 @@ import { needsPosix } from './systems.js';
 export function scriptedAgent(project, { name = 'Scripted', ...script }) {
   needsPosix();
   const folder = path.join(project.shared, name);
-  fs.mkdirSync(folder);
+  fs.mkdirSync(folder, { recursive: true });
   fs.copyFileSync('test/support/acp-agent.js', path.join(folder, 'agent.mjs'));
   fs.writeFileSync(path.join(folder, 'script.json'), JSON.stringify({ turns: [], ...script }));
   fs.writeFileSync(path.join(folder, 'heard.jsonl'), '');

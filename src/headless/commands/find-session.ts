@@ -1,5 +1,6 @@
 import { Refusal } from '../../base/errors.js';
 import { UndoStack } from '../../draft/review/undo-stack.js';
+import { KNOWN_AGENTS } from '../../external/known-agents.js';
 import type { LoggedEvent } from '../../protocol/events/events.js';
 import { SessionCatalog, type StoredSession } from '../../session/catalog.js';
 import { readEvents } from '../../store/event-log.js';
@@ -22,6 +23,15 @@ export async function findSession({ cwd, run }: SessionSelector): Promise<Stored
     );
   if (!first) throw new Refusal(`${cwd} has no stored session.`);
   return first;
+}
+
+/** The id of the agent that had a session's latest prompt, if Tiller knows that agent. */
+export async function lastAgentOf(cwd: string, runId: string): Promise<string | undefined> {
+  const events = await readEvents(new Home(cwd).session(runId));
+  const last = events.findLast(
+    (event) => event.type === 'agent-offer' || (event.type === 'reply' && !event.isExternal),
+  );
+  return KNOWN_AGENTS.find(({ name }) => last?.type === 'agent-offer' && last.agent === name)?.id;
 }
 
 /** The session with the folder's latest decision that can be undone. Each `tiller run` is a session of its own. */

@@ -21,7 +21,7 @@ import { askInTerminal } from '../terminal/questions.js';
 import { counted, printJson, printStatus } from '../terminal/text.js';
 import { findingLines, verdictLines } from '../terminal/verdict.js';
 import { UsageError } from '../usage-error.js';
-import { findSession, type SessionSelector } from './find-session.js';
+import { findSession, lastAgentOf, type SessionSelector } from './find-session.js';
 
 export interface RunOptions extends HostOptions, SessionSelector {
   mode?: Mode;
@@ -74,7 +74,8 @@ export async function check(command: string | undefined, options: RunOptions, si
 export async function resume(words: string | undefined, options: RunOptions, signal: AbortSignal): Promise<boolean> {
   const { runId } = await findSession(options);
   const work: Work = (session) => session.dispatch({ type: 'resume', text: words, maxAttempts: options.attempts });
-  return runInTerminal(work, { ...options, run: runId }, signal);
+  const agent = options.agent ?? (options.model === undefined ? await lastAgentOf(options.cwd, runId) : undefined);
+  return runInTerminal(work, { ...options, agent, run: runId }, signal);
 }
 
 async function runInTerminal(work: Work, options: RunOptions, signal: AbortSignal): Promise<boolean> {
@@ -104,7 +105,7 @@ async function runInTerminal(work: Work, options: RunOptions, signal: AbortSigna
       const conflicts = accepted?.conflicts ?? [];
       const report = { ...outcome, unsent, applied: accepted?.conflicts.length === 0, conflicts, heldBack };
       if (json) printJson({ type: 'result', ...report });
-      else summarise(report, cwd, session.flags());
+      else summarise(report, options, session.flags());
       return hasSucceeded(report) && conflicts.length + heldBack.length === 0;
     });
   } finally {
@@ -136,7 +137,7 @@ async function steerSourceOf({ redis, steers }: RunOptions): Promise<RedisSteerS
   return RedisSteerSource.connect(redis, steers);
 }
 
-function summarise(report: Report, cwd: string, flags: Finding[]): void {
+function summarise(report: Report, { cwd, agent }: RunOptions, flags: Finding[]): void {
   const { runId, status, message, verdict, files, unsent, applied, conflicts, heldBack } = report;
   const sessionArgs = sessionArgsOf(runId, cwd);
   const current = verdict?.stale === false ? verdict : undefined;
@@ -164,7 +165,8 @@ function summarise(report: Report, cwd: string, flags: Finding[]): void {
     printStatus(
       `The draft has changes to ${counted(files.length, 'file')}. Review them with: tiller changes|accept|reject ${sessionArgs}`,
     );
-  if (!hasSucceeded(report) && report.cause !== 'no-check') printStatus(`Go on with: tiller resume ${sessionArgs}`);
+  if (!hasSucceeded(report) && report.cause !== 'no-check')
+    printStatus(`Go on with: tiller resume ${sessionArgs}${agent ? ` --agent ${shellQuote(agent)}` : ''}`);
 }
 
 function showVerdict(verdict: Verdict, sessionArgs: string): void {

@@ -49,7 +49,7 @@ export function Approval({ id, question, files }: ApprovalProps): JSX.Element {
           ) : (
             <AllowButtons id={id} question={question} />
           )}
-          <Link onClick={() => setReplying(true)}>{l10n.t('Deny with a Comment…')}</Link>
+          {kind !== 'agent' && <Link onClick={() => setReplying(true)}>{l10n.t('Deny with a Comment…')}</Link>}
         </div>
       )}
       {lack && <NoSandbox lack={lack} />}
