@@ -9,6 +9,7 @@ import type { Overlay } from '../draft/changes/snapshot.js';
 import { SecretPaths } from '../draft/files/secret-paths.js';
 import { summarise } from '../draft/review/change-manager.js';
 import { admit } from '../external/admission.js';
+import { warnAbout } from '../external/warnings.js';
 import { slowMsOf } from '../goal/goal-options.js';
 import { beginTask, finishTask } from '../goal/task.js';
 import type { AgreedCheck, Attempt, Comparison } from '../protocol/events/agents.js';
@@ -83,10 +84,7 @@ async function admittedAmong(contenders: Contender[], { parent }: Subagents, { s
   const admitted = contenders.filter(({ agent }) => !failures.has(agent));
   if (admitted.length === 0) throw new Refusal([...failures.values()].map(messageOf).join('\n'));
   for (const { name, agent } of new Set(contenders.filter((one) => !admitted.includes(one))))
-    parent.log.record({
-      type: 'warning',
-      warning: { kind: 'agent', agent: name, message: messageOf(failures.get(agent)) },
-    });
+    warnAbout(name, messageOf(failures.get(agent)), parent.log);
   return admitted;
 }
 

@@ -1,54 +1,30 @@
 // One process of an external agent, with one session of its own.
-import { setTimeout as sleep } from 'node:timers/promises';
-import type * as acp from '@agentclientprotocol/sdk';
 import * as l10n from '@vscode/l10n';
-import { unlessAborted } from '../base/abort.js';
 import { AgentError } from './agent-error.js';
 import type { AgentConnection } from './connection.js';
 import type { AgentOptions } from './options.js';
+import type { AgentSpending } from './spending.js';
 
 export interface LiveSession {
   id: string;
   connection: AgentConnection;
   options: AgentOptions;
   takesImages: boolean;
-  /** The cost that the agent has reported for the session so far. */
-  costUsd: number | undefined;
+  spending: AgentSpending;
 }
 
 const PROTOCOL_VERSION = 1;
-const POLL_MS = 250;
-/** A program that is no agent prints its usage or a prompt, and then waits. A wrapper's banner is soon followed by the agent. */
-const AFTER_STRAY_LINE_MS = 10_000;
-
-/** Waits for the agent's answers while it starts. */
-export async function withinLimit<T>(
-  work: Promise<T>,
-  connection: AgentConnection,
-  limitMs: number,
-  signal: AbortSignal,
-): Promise<T> {
-  const done = new AbortController();
-  const watch = async (): Promise<never> => {
-    for (let waited = 0, sinceStray = 0; waited < limitMs && sinceStray < AFTER_STRAY_LINE_MS; waited += POLL_MS) {
-      await sleep(POLL_MS, undefined, done);
-      sinceStray = connection.strayLine === undefined || connection.isNoisy ? 0 : sinceStray + POLL_MS;
-    }
-    throw connection.silence(Math.round(limitMs / 1000));
-  };
-  return unlessAborted(Promise.race([work, watch()]), signal).finally(() => done.abort());
-}
 
 /** Takes up the session `earlier` if the agent can, and else makes a new one. */
 export async function openSession(
   connection: AgentConnection,
-  earlier: string | undefined,
-): Promise<Pick<LiveSession, 'id' | 'takesImages'> & { isResumed: boolean; settings: acp.ResumeSessionResponse }> {
+  { earlier, writesFiles }: { earlier: string | undefined; writesFiles: boolean },
+): Promise<Pick<LiveSession, 'id' | 'takesImages'> & { isResumed: boolean; settings: unknown }> {
   const { name, known } = connection.launch;
   const { protocolVersion, agentCapabilities: can } = await connection.request('initialize', {
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: {
-      fs: { readTextFile: !known?.mustReadFilesItself, writeTextFile: true },
+      fs: { readTextFile: !known?.mustReadFilesItself, writeTextFile: writesFiles },
       // Without this, Claude Code's adapter gives neither a command's exit code nor its plain output.
       _meta: { terminal_output: true },
     },

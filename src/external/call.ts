@@ -1,6 +1,5 @@
 // One call of an external agent's tool, as its updates have described it so far.
 import type * as acp from '@agentclientprotocol/sdk';
-import * as l10n from '@vscode/l10n';
 import * as z from 'zod';
 import { quickEditsBetween } from '../draft/changes/diff/line-diff.js';
 import { excerptOf } from '../draft/changes/excerpt.js';
@@ -9,7 +8,7 @@ import { OutputBuffer } from '../exec/output-buffer.js';
 import { lineOf } from '../exec/shell.js';
 import type { Image } from '../protocol/events/attachments.js';
 import type { ToolDisplay } from '../protocol/events/events.js';
-import type { ToolLabel } from '../protocol/tool-label.js';
+import { OTHER_TOOL } from './labels.js';
 
 /** Calls are logged under the names of Tiller's own tools, so that they get the same rows. */
 const NAMES: Partial<Record<acp.ToolKind, string>> = {
@@ -21,7 +20,6 @@ const NAMES: Partial<Record<acp.ToolKind, string>> = {
   execute: 'shell',
   fetch: 'fetch',
 };
-const OTHER_TOOL = 'agent_tool';
 
 const text = z.string().min(1).optional().catch(undefined);
 /** The protocol leaves a call's input, its output and its terminal to each agent. These are the usual forms. */
@@ -48,10 +46,6 @@ const metaSchema = z
   })
   .catch({});
 const outputSchema = z.object({ metadata: z.object({ exit: z.int() }) });
-
-export function externalLabels(): Record<string, ToolLabel> {
-  return { [OTHER_TOOL]: { icon: 'tools', verb: l10n.t('Call') } };
-}
 
 export class AgentCall {
   kind: acp.ToolKind = 'other';

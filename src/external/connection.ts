@@ -35,7 +35,7 @@ const NOT_SIGNED_IN =
 
 export class AgentConnection {
   /** The latest line of its output, if that is not the protocol. */
-  strayLine: string | undefined;
+  private strayLine: string | undefined;
   /** Whether it has gone on with the protocol after a stray line, as an agent does that only logs to the wrong stream. */
   isNoisy = false;
   private hasEnded = false;
@@ -74,7 +74,8 @@ export class AgentConnection {
 
   async request<Method extends keyof Requests>(method: Method, params: Requests[Method]): Promise<Responses[Method]> {
     try {
-      return ((await this.connection.agent.request<unknown>(method, params)) ?? {}) as Responses[Method];
+      const name: string = method;
+      return ((await this.connection.agent.request(name, params)) ?? {}) as Responses[Method];
     } catch (error) {
       throw await this.explain(error);
     }
@@ -82,15 +83,6 @@ export class AgentConnection {
 
   cancel(sessionId: string): void {
     this.connection.agent.notify('session/cancel', { sessionId }).catch(() => undefined);
-  }
-
-  /** The error for an agent that has said nothing for too long. */
-  silence(seconds: number): AgentError {
-    const { name } = this.launch;
-    return new AgentError(
-      'agent-failed',
-      this.describeStrayLine() ?? l10n.t('{0} has not answered for {1} s.', name, seconds),
-    );
   }
 
   describeStrayLine(): string | undefined {

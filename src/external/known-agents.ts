@@ -23,13 +23,15 @@ export interface KnownAgent {
   signIn: string;
   /** The servers of its models and of its sign-in. */
   hosts: string[];
-  /** The variables that it gets as they are, since they may hold its key. */
-  variables: RegExp;
+  /** The variables with its key and its server. Any other secret in a variable gets a stand-in. */
+  variables: string[];
   folders: KnownFolder[];
   /** On macOS its sign-in is in the login keychain. */
   usesKeychain?: true;
   /** It takes the protocol's answer for a missing file as a failure, and then cannot create one. */
   mustReadFilesItself?: true;
+  /** The cost that it reports starts at zero again when it takes up a session. */
+  countsCostPerProcess?: true;
   /** A mode in which a model answers the requests for permission, and the mode in which Tiller's rules do. */
   askingMode?: { insteadOf: string; mode: string };
   /** The mode that turns off its own sandbox, which often cannot start inside Tiller's. It is never used outside Tiller's. */
@@ -48,7 +50,13 @@ export const KNOWN_AGENTS: KnownAgent[] = [
     program: 'claude',
     signIn: 'claude auth login',
     hosts: ['api.anthropic.com', 'platform.claude.com', 'claude.ai'],
-    variables: /^(ANTHROPIC|CLAUDE)_/,
+    variables: [
+      'ANTHROPIC_API_KEY',
+      'ANTHROPIC_AUTH_TOKEN',
+      'ANTHROPIC_CUSTOM_HEADERS',
+      'ANTHROPIC_BASE_URL',
+      'CLAUDE_CODE_OAUTH_TOKEN',
+    ],
     folders: [
       {
         path: '.claude',
@@ -61,6 +69,7 @@ export const KNOWN_AGENTS: KnownAgent[] = [
       },
     ],
     usesKeychain: true,
+    countsCostPerProcess: true,
     askingMode: { insteadOf: 'auto', mode: 'default' },
   },
   {
@@ -72,7 +81,7 @@ export const KNOWN_AGENTS: KnownAgent[] = [
     program: 'codex',
     signIn: 'codex login',
     hosts: ['chatgpt.com', 'api.openai.com', 'auth.openai.com'],
-    variables: /^(OPENAI|CODEX)_/,
+    variables: ['OPENAI_API_KEY', 'OPENAI_BASE_URL', 'CODEX_API_KEY'],
     folders: [
       {
         path: '.codex',
@@ -97,8 +106,18 @@ export const KNOWN_AGENTS: KnownAgent[] = [
       ...['opencode.ai', 'models.opencode.ai', 'api.anthropic.com', 'api.openai.com', 'auth.openai.com', 'chatgpt.com'],
       ...['openrouter.ai', 'generativelanguage.googleapis.com', 'api.githubcopilot.com'],
     ],
-    variables:
-      /^OPENCODE_|^(ANTHROPIC|OPENAI|OPENROUTER|GEMINI|GOOGLE_GENERATIVE_AI|DEEPSEEK|MISTRAL|GROQ|XAI)_API_KEY$/,
+    variables: [
+      'OPENCODE',
+      'ANTHROPIC',
+      'OPENAI',
+      'OPENROUTER',
+      'GEMINI',
+      'GOOGLE_GENERATIVE_AI',
+      'DEEPSEEK',
+      'MISTRAL',
+      'GROQ',
+      'XAI',
+    ].map((maker) => `${maker}_API_KEY`),
     folders: [
       {
         path: '.config/opencode',
@@ -115,6 +134,8 @@ export const KNOWN_AGENTS: KnownAgent[] = [
         below: 'opencode',
         settings: ['bin'],
         signIn: ['auth.json'],
+        // An entry of this type names a server from which opencode takes settings. An escape could hide the word.
+        unsafeSignIn: String.raw`wellknown|\\u`,
       },
       { path: '.local/state/opencode', variable: 'XDG_STATE_HOME', below: 'opencode', settings: ['model.json'] },
     ],
@@ -133,7 +154,7 @@ export const KNOWN_AGENTS: KnownAgent[] = [
       'oauth2.googleapis.com',
       'www.googleapis.com',
     ],
-    variables: /^(GEMINI_|GOOGLE_(API_KEY|GEMINI_|CLOUD_|GENAI_))/,
+    variables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY', 'GOOGLE_GEMINI_BASE_URL'],
     folders: [
       {
         path: '.gemini',

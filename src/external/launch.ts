@@ -25,7 +25,7 @@ export interface Launch {
   /** Over the variables that any command gets. */
   env: NodeJS.ProcessEnv;
   hosts: string[];
-  paths: AgentPaths;
+  paths: Omit<AgentPaths, 'histories'>;
 }
 
 const SERVER_VARIABLE = /_(BASE_URL|API_BASE|ENDPOINT)$/;
@@ -43,10 +43,8 @@ export function launchOf(agent: ExternalAgent, variables: NodeJS.ProcessEnv): La
   const named = (pattern: RegExp): string[] =>
     [...settings.join('\n').matchAll(pattern)].map(([, value = '']) => value);
 
-  const keys = named(KEY_SETTING);
-  const inherited = Object.entries(variables).filter(
-    ([name]) => keys.includes(name) || (known?.variables.test(name) && !folders.some((one) => one.variable === name)),
-  );
+  const names = [...named(KEY_SETTING), ...(known?.variables ?? [])];
+  const inherited = Object.entries(variables).filter(([name]) => names.includes(name));
   const own = { ...Object.fromEntries(inherited), ...agent.env };
   const urls = Object.entries(own).flatMap(([name, value = '']) => (SERVER_VARIABLE.test(name) ? value : []));
   const servers = [...urls, ...named(SERVER_SETTING)].flatMap((url) => parseDestination(url) ?? []);

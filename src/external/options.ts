@@ -1,24 +1,14 @@
 // An external agent's models, modes and commands.
 import type * as acp from '@agentclientprotocol/sdk';
 import * as l10n from '@vscode/l10n';
-import * as z from 'zod';
 import { messageOf, Refusal } from '../base/errors.js';
 import type { AgentLog } from '../loop/agent-log.js';
 import type { AgentOffer, AgentOption } from '../protocol/events/external.js';
-import { truncated } from '../protocol/truncate.js';
 import { abridged } from '../text/abridge.js';
 import type { AgentConnection } from './connection.js';
+import { olderOptionsIn, optionsIn, shortDescription } from './option-forms.js';
+import { warnAbout } from './warnings.js';
 
-type SessionSettings = Pick<acp.NewSessionResponse, 'modes' | 'configOptions'>;
-
-const olderModelsSchema = z.object({
-  models: z.object({
-    currentModelId: z.string(),
-    availableModels: z.array(z.object({ modelId: z.string(), name: z.string() })),
-  }),
-});
-
-const MAX_DESCRIPTION_CHARACTERS = 160;
 const MAX_COMMANDS = 200;
 const MAX_CHOICES_NAMED = 12;
 
@@ -40,9 +30,9 @@ export class AgentOptions {
   }
 
   /** The choices of this chat come first, then the host's `defaults`, and then the mode that suits Tiller. */
-  begin(settings: SessionSettings, defaults: Record<string, string>, hasSandbox: boolean): void {
-    this.hasOlderForm = !settings.configOptions?.length;
-    this.actual = this.hasOlderForm ? olderOptionsIn(settings) : optionsIn(settings.configOptions ?? []);
+  begin(settings: unknown, defaults: Record<string, string>, hasSandbox: boolean): void {
+    this.hasOlderForm = optionsIn(settings).length === 0;
+    this.actual = this.hasOlderForm ? olderOptionsIn(settings) : optionsIn(settings);
     const { askingMode, unconfinedMode } = this.connection.launch.known ?? {};
     const suitable = (hasSandbox ? unconfinedMode : undefined) ?? askingMode?.mode;
     const options = this.actual.map((option) => {
@@ -56,17 +46,23 @@ export class AgentOptions {
       const option = options.find((one) => one.id === id);
       const values = abridged(option?.choices.map(({ value }) => value) ?? [], MAX_CHOICES_NAMED).join(', ');
       if (option && !option.choices.some(({ value }) => value === wish))
-        this.warn(l10n.t('It does not offer {0}, so it uses {1}. It offers: {2}', wish, option.value, values));
+        warnAbout(
+          this.offer.agent,
+          l10n.t('It does not offer {0}, so it uses {1}. It offers: {2}', wish, option.value, values),
+          this.log,
+        );
     }
   }
 
   apply(update: acp.SessionUpdate): void {
-    if (update.sessionUpdate === 'config_option_update') this.follow(optionsIn(update.configOptions));
+    if (update.sessionUpdate === 'config_option_update') this.follow(optionsIn(update));
     else if (update.sessionUpdate === 'current_mode_update')
       this.follow(this.actual.map((one) => (one.category === 'mode' ? { ...one, value: update.currentModeId } : one)));
     else if (update.sessionUpdate === 'available_commands_update') {
       const commands = update.availableCommands.slice(0, MAX_COMMANDS);
-      this.record({ commands: commands.map(({ name, description }) => ({ name, description: short(description) })) });
+      this.record({
+        commands: commands.map(({ name, description }) => ({ name, description: shortDescription(description) })),
+      });
     }
   }
 
@@ -79,20 +75,21 @@ export class AgentOptions {
         this.follow(await this.set(sessionId, id, value));
       } catch (error) {
         if (!this.connection.isOpen) throw error;
-        this.warn(`${l10n.t('{0} could not be changed.', name)} ${messageOf(error)}`);
+        warnAbout(this.offer.agent, `${l10n.t('{0} could not be changed.', name)} ${messageOf(error)}`, this.log);
         this.record({ options: this.offer.options.map((one) => (one.id === id ? option : one)) });
       }
     }
   }
 
   private async set(sessionId: string, configId: string, value: string): Promise<AgentOption[]> {
-    if (this.hasOlderForm) {
-      if (configId === 'mode') await this.connection.request('session/set_mode', { sessionId, modeId: value });
-      else await this.connection.request('session/set_model', { sessionId, modelId: value });
-      return this.actual.map((option) => (option.id === configId ? { ...option, value } : option));
-    }
-    const answer = await this.connection.request('session/set_config_option', { sessionId, configId, value });
-    return optionsIn(answer.configOptions);
+    const { connection } = this;
+    const answer = !this.hasOlderForm
+      ? connection.request('session/set_config_option', { sessionId, configId, value })
+      : configId === 'mode'
+        ? connection.request('session/set_mode', { sessionId, modeId: value })
+        : connection.request('session/set_model', { sessionId, modelId: value });
+    const listed = optionsIn(await answer);
+    return listed.length > 0 ? listed : this.actual.map((one) => (one.id === configId ? { ...one, value } : one));
   }
 
   /** A value that the agent has changed wins. Any other stays as the user wants it. */
@@ -104,10 +101,6 @@ export class AgentOptions {
     });
     this.actual = latest;
     this.record({ options });
-  }
-
-  private warn(message: string): void {
-    this.log.record({ type: 'warning', warning: { kind: 'agent', agent: this.offer.agent, message } });
   }
 
   private wanted(id: string): string | undefined {
@@ -141,41 +134,4 @@ export function chooseOption({ id, value }: { id: string; value: string }, log: 
 
 function isChoice({ choices }: AgentOption, wish: string | undefined): wish is string {
   return choices.some(({ value }) => value === wish);
-}
-
-function optionsIn(configOptions: acp.SessionConfigOption[]): AgentOption[] {
-  return configOptions.flatMap((option) => {
-    if (option.type !== 'select') return [];
-    const choices = option.options.flatMap((one) => ('group' in one ? one.options : one)).map(choiceOf);
-    return {
-      id: option.id,
-      name: option.name,
-      category: option.category ?? undefined,
-      value: option.currentValue,
-      choices,
-    };
-  });
-}
-
-function olderOptionsIn(settings: SessionSettings): AgentOption[] {
-  const { modes } = settings;
-  const { models } = olderModelsSchema.safeParse(settings).data ?? {};
-  const options: AgentOption[] = [];
-  if (modes) {
-    const choices = modes.availableModes.map((mode) => choiceOf({ ...mode, value: mode.id }));
-    options.push({ id: 'mode', name: l10n.t('Mode'), category: 'mode', value: modes.currentModeId, choices });
-  }
-  if (models) {
-    const choices = models.availableModels.map(({ modelId, name }) => ({ value: modelId, name }));
-    options.push({ id: 'model', name: l10n.t('Model'), category: 'model', value: models.currentModelId, choices });
-  }
-  return options;
-}
-
-function choiceOf({ value, name, description }: acp.SessionConfigSelectOption): AgentOption['choices'][number] {
-  return { value, name, description: description ? short(description) : undefined };
-}
-
-function short(description: string): string {
-  return truncated(description.replace(/\s+/g, ' '), MAX_DESCRIPTION_CHARACTERS);
 }

@@ -2,6 +2,7 @@
 import briefPrompt from '../../prompts/external/brief.md';
 import earlierPrompt from '../../prompts/external/earlier.md';
 import goOnPrompt from '../../prompts/go-on.md';
+import type { AgentLog } from '../loop/agent-log.js';
 import { shortened, type Entry } from '../loop/history.js';
 import type { Image } from '../protocol/events/attachments.js';
 import type { SessionEvent } from '../protocol/events/events.js';
@@ -20,6 +21,8 @@ export interface Told {
   session: string;
   upTo: number;
   slashCommands: number[];
+  /** What has been charged for the session. */
+  costUsd: number;
 }
 
 const SLASH_COMMAND = /^\/([^\s/]+)(\s|$)/;
@@ -31,10 +34,13 @@ const MAX_IMAGES = 10;
 /** No agent can forget what a rewind takes back, so after a rewind its session is of no use. */
 export function toldAfter(told: Told | undefined, event: SessionEvent): Told | undefined {
   if (event.type === 'rewind') return undefined;
+  if (event.type === 'charge' && told?.agent === event.model)
+    return { ...told, costUsd: told.costUsd + (event.costUsd ?? 0) };
   if (event.type !== 'agent-told') return told;
   const { agent, session, upTo, slashCommand } = event;
   const earlier = told?.session === session && told.upTo === upTo ? told.slashCommands : [];
-  return { agent, session, upTo, slashCommands: slashCommand === undefined ? [] : [...earlier, slashCommand] };
+  const costUsd = told?.session === session ? told.costUsd : 0;
+  return { agent, session, upTo, costUsd, slashCommands: slashCommand === undefined ? [] : [...earlier, slashCommand] };
 }
 
 /** The name of the slash command that the user's latest message starts with, if the agent has not had that message. */
@@ -44,11 +50,11 @@ export function untoldCommand(entries: Entry[], told: Told | undefined): { name:
   return entry && name !== undefined ? { name, entry } : undefined;
 }
 
-/** `told` is undefined for a new session. An agent takes a slash command only as the whole of a prompt. */
-export function promptFor(entries: Entry[], told: Told | undefined, commands: string[]): Prompt {
+/** `told` is undefined for a new session. An agent takes a slash command only at the start of a prompt. */
+export function promptFor(log: AgentLog, told: Told | undefined, commands: string[]): Prompt {
+  const { entries } = log.history;
   const command = untoldCommand(entries, told);
-  if (command && commands.includes(command.name))
-    return { texts: [command.entry.message.text], images: [], slashCommand: command.entry.seq };
+  if (command && commands.includes(command.name)) return commandPrompt(command.entry, log);
 
   const { earlier, latest } = split(entries, told);
   // Tiller's notes go first, so that the agent reads the user's words last.
@@ -63,16 +69,34 @@ export function promptFor(entries: Entry[], told: Told | undefined, commands: st
       ...texts,
       ...(asksForWork ? [] : [goOnPrompt.trim()]),
     ],
-    images: [...earlier, ...latest]
-      .flatMap(({ message, isToolImage }) => (message.role === 'user' && !isToolImage && message.images) || [])
-      .slice(-MAX_IMAGES),
+    images: imagesIn([...earlier, ...latest]),
   };
+}
+
+/** Attachments become the command's arguments. The name of the open file, which the user did not attach, would only spoil those. */
+function commandPrompt({ message, seq }: Entry, { history, timeline }: AgentLog): Prompt {
+  const next = timeline.at(seq + 1);
+  const hasAttached = next?.type === 'attached' && next.attachments.some(({ kind }) => kind !== 'open-file');
+  const attached = hasAttached ? history.entries.filter((entry) => entry.seq === seq + 1) : [];
+  return {
+    texts: [message, ...attached.map((entry) => entry.message)].map(({ text }) => text),
+    images: imagesIn(attached),
+    slashCommand: seq,
+  };
+}
+
+function imagesIn(entries: Entry[]): Image[] {
+  return entries
+    .flatMap(({ message, isToolImage }) => (message.role === 'user' && !isToolImage && message.images) || [])
+    .slice(-MAX_IMAGES);
 }
 
 /** What the agent has not heard: all up to the latest work that was done on it, and what has been said since. */
 function split(entries: Entry[], told: Told | undefined): { earlier: Entry[]; latest: Entry[] } {
-  const isUntold = ({ seq, isExternal, topic }: Entry): boolean =>
-    topic !== 'mode' && (!told || (seq > told.upTo && !isExternal && !told.slashCommands.includes(seq)));
+  const isUntold = ({ seq, isExternal, topic, layer, isOutput }: Entry): boolean => {
+    const ofMessage = layer === 'context' && isOutput ? seq - 1 : seq;
+    return topic !== 'mode' && (!told || (seq > told.upTo && !isExternal && !told.slashCommands.includes(ofMessage)));
+  };
   const untold = entries.filter(isUntold);
   const end = untold.findLastIndex(({ message, isExternal }) => message.role !== 'user' || isExternal) + 1;
   return { earlier: untold.slice(0, end), latest: untold.slice(end) };

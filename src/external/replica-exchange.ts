@@ -1,39 +1,56 @@
 // While an external agent works, its writes become hunks, and its replica follows the user's files and decisions.
+import path from 'node:path';
 import * as l10n from '@vscode/l10n';
+import changedPrompt from '../../prompts/external/files-changed.md';
+import { Refusal } from '../base/errors.js';
+import { ignoreRulesAt } from '../draft/files/ignore-rules.js';
+import { isGitData } from '../draft/files/paths.js';
+import { SecretPaths } from '../draft/files/secret-paths.js';
 import { droppedIn, NO_HARVEST } from '../draft/replica/harvest.js';
+import { CommandIntent } from '../draft/uncommitted/command-intent.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import { abridged } from '../text/abridge.js';
-import { harvestNotes } from '../tools/commands/process.js';
+import { fill } from '../text/template.js';
+import { harvestNotes, lossNote } from '../tools/commands/process.js';
+import type { StartedCall } from './rows.js';
+import { warnAbout } from './warnings.js';
 
 const INTERVAL_MS = 1000;
 /** The agent is paused during an exchange, so in a large tree exchanges are rarer. */
 const PAUSES_TO_WORK = 10;
-const MAX_PATHS_NAMED = 10;
+const MAX_PATHS_NAMED = 20;
 
 export class ReplicaExchange {
-  private dueAt = performance.now() + INTERVAL_MS;
+  private dueAt = 0;
   private current: Promise<void> | undefined;
-  private hasUserActed = false;
-  private readonly unsubscribe: () => void;
+  /** The paths that syncs have changed since the agent was last told, and those whose change it knows of otherwise. */
+  private readonly synced = new Set<string>();
+  private readonly known = new Set<string>();
 
-  constructor(
-    private readonly context: AgentContext,
-    private readonly isCalling: () => boolean,
-  ) {
-    this.unsubscribe = context.log.subscribe(({ type }) => {
-      this.hasUserActed ||= type === 'decision' || type === 'edited';
+  constructor(private readonly context: AgentContext) {
+    context.log.subscribe((event) => {
+      if (event.type === 'decision' || event.type === 'edited') this.noteKnown(event.path);
     });
   }
 
-  whenDue(signal: AbortSignal): Promise<void> | undefined {
-    return !this.current && performance.now() >= this.dueAt ? this.now(signal) : undefined;
+  noteKnown(file: string): void {
+    this.known.add(file);
+  }
+
+  /** Stages the agent's writes, and makes its replica the draft. */
+  async sync(signal: AbortSignal): Promise<void> {
+    for (const file of await this.context.draft.commands.syncForAgent(signal)) this.synced.add(file);
+  }
+
+  whenDue(running: StartedCall[], signal: AbortSignal): Promise<void> | undefined {
+    return !this.current && performance.now() >= this.dueAt ? this.now(running, signal) : undefined;
   }
 
   /** During an exchange, this only makes the next one due. */
-  now(signal: AbortSignal): Promise<void> {
+  now(running: StartedCall[], signal: AbortSignal): Promise<void> {
     const startedAt = performance.now();
     this.dueAt = startedAt;
-    this.current ??= this.exchange(signal).finally(() => {
+    this.current ??= this.exchange(running, signal).finally(() => {
       const endedAt = performance.now();
       this.current = undefined;
       if (this.dueAt === startedAt)
@@ -42,28 +59,60 @@ export class ReplicaExchange {
     return this.current;
   }
 
+  /** A harvest leaves ignored files in the replica, as a build's output. One that the agent has edited is meant for the user. */
+  async stageIgnored(paths: string[]): Promise<void> {
+    const { cwd, draft } = this.context;
+    const rules = await ignoreRulesAt(cwd);
+    for (const file of paths.filter((one) => !path.isAbsolute(one) && rules.ignores(one, false))) {
+      try {
+        await draft.commands.snapshot();
+        const opened = await draft.files.open(file);
+        if (opened.exists) await (await opened.prepare(opened.text)).stage();
+      } catch (error) {
+        // The harvest reports a secret path.
+        if (!(error instanceof Refusal)) throw error;
+      }
+    }
+  }
+
+  /** Logs, for the next prompt, what has happened to the agent's replica. A new session has seen no file yet. */
+  async beginTurn({ isNewSession }: { isNewSession: boolean }): Promise<void> {
+    if (isNewSession) this.synced.clear();
+    const { cwd, draft, log } = this.context;
+    const [rules, secretPaths] = [await ignoreRulesAt(cwd), new SecretPaths(cwd)];
+    const isNews = (file: string): boolean =>
+      file !== '' && !this.known.has(file) && !isGitData(file) && !secretPaths.has(file) && !rules.ignores(file, false);
+    const files = abridged([...this.synced].filter(isNews).sort(), MAX_PATHS_NAMED).join(', ');
+    for (const paths of [this.synced, this.known]) paths.clear();
+    const loss = lossNote({ commands: draft.commands, ownsDraft: true });
+    for (const text of [loss, files && fill(changedPrompt, { files })]) if (text) log.record({ type: 'note', text });
+    this.dueAt = performance.now() + INTERVAL_MS;
+  }
+
   /** Stages the last writes. The user hears now of those that the draft cannot hold, and the agent with its next prompt. */
-  async end(): Promise<void> {
+  async endTurn(agent: string): Promise<void> {
     const { draft, log } = this.context;
-    this.unsubscribe();
     const { warning, ...harvest } = await draft.commands.collect();
     const dropped = droppedIn(harvest);
     const notes = harvestNotes({ ...NO_HARVEST, ...dropped, warning });
     if (notes.length > 0) log.record({ type: 'note', text: notes.join('\n') });
-    const paths = abridged((Object.values(dropped) as string[][]).flat(), MAX_PATHS_NAMED).join(', ');
+    const files = (Object.values(dropped) as string[][]).flat();
+    for (const file of files) this.noteKnown(file);
+    const paths = abridged(files, MAX_PATHS_NAMED).join(', ');
     const message = l10n.t(
       'Its changes to these paths are dropped, since they are secret, too large or outside the draft: {0}',
       paths,
     );
-    if (paths)
-      log.record({ type: 'warning', warning: { kind: 'agent', agent: log.state.agentOffer?.agent ?? '', message } });
+    if (paths) warnAbout(agent, message, log);
   }
 
-  /** A sync undoes what the draft cannot hold, which a running command may still need. */
-  private async exchange(signal: AbortSignal): Promise<void> {
+  /**
+   * A sync would replace a file that a running command has open. While a command such as `git stash; npm test; git stash pop`
+   * runs, the replica is not the agent's work either.
+   */
+  private async exchange(running: StartedCall[], signal: AbortSignal): Promise<void> {
     const { commands } = this.context.draft;
-    const syncs = commands.canPause && (this.hasUserActed || !this.isCalling());
-    this.hasUserActed = false;
-    await (syncs ? commands.sync(signal) : commands.snapshot());
+    if (running.length === 0 && commands.canPause) await this.sync(signal);
+    else if (!new CommandIntent(running.flatMap(({ call }) => call.command ?? [])).restores) await commands.snapshot();
   }
 }

@@ -34,6 +34,7 @@ export class Rows {
   private readonly calls = new Map<string, AgentCall>();
   private readonly open = new Map<string, StartedCall & { release?: (() => void) | undefined }>();
   private readonly closed = new Set<string>();
+  private readonly denied = new Set<AgentCall>();
   private streamed = { text: '', reasoning: '' };
   private messageId: string | undefined;
   private pulse: ReturnType<typeof replyPulse>;
@@ -77,7 +78,12 @@ export class Rows {
   }
 
   deny({ call }: StartedCall, reason: string): void {
+    this.denied.add(call);
     this.finish(call, 'denied', reason);
+  }
+
+  isDenied(call: AgentCall): boolean {
+    return this.denied.has(call);
   }
 
   /** Ends the reply, and the calls that the agent has left open. */

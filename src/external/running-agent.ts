@@ -1,4 +1,5 @@
 // Keeps an external agent's process going between turns, and starts it again when it has ended or its launch has changed.
+import path from 'node:path';
 import type * as acp from '@agentclientprotocol/sdk';
 import { warn } from '../base/callbacks.js';
 import { Refusal } from '../base/errors.js';
@@ -6,12 +7,15 @@ import type { AgentContext } from '../runtime/agent-context.js';
 import type { ExternalAgent } from '../runtime/config.js';
 import { secretsInVariable } from '../secrets/secret-values.js';
 import { admit } from './admission.js';
-import { openSession, withinLimit, type LiveSession } from './agent-session.js';
+import { openSession, type LiveSession } from './agent-session.js';
 import { AgentConnection, type Client } from './connection.js';
 import type { Launch } from './launch.js';
 import { AgentOptions } from './options.js';
 import { answerWith } from './permissions.js';
 import { toldAfter, type Told } from './prompt.js';
+import type { ReplicaExchange } from './replica-exchange.js';
+import { SilenceTimer } from './silence-timer.js';
+import { AgentSpending } from './spending.js';
 
 const START_MS = 45_000;
 
@@ -21,11 +25,19 @@ export class RunningAgent {
   /** What the latest session of any agent holds of the conversation. */
   told: Told | undefined;
   private current: { key: string; session: LiveSession } | undefined;
+  private stopping: Promise<void> | undefined;
   private readonly warned = new Set<string>();
 
-  constructor(private readonly context: AgentContext) {
+  constructor(
+    private readonly context: AgentContext,
+    private readonly exchange: ReplicaExchange,
+  ) {
+    let runId: string | undefined;
     context.log.subscribe((event) => {
-      this.told = toldAfter(this.told, event);
+      // A fork must not go on in the same session of the agent as its original.
+      const isFork = event.type === 'session' && runId !== event.runId;
+      if (event.type === 'session') ({ runId } = event);
+      this.told = isFork ? undefined : toldAfter(this.told, event);
       if (event.type === 'rewind') this.stop().catch((error: unknown) => warn('agent', error));
     });
   }
@@ -37,15 +49,15 @@ export class RunningAgent {
     const { sandboxMode, isolation, hidden, writable, allow, deny } = services.policy();
     const hasSandbox = await draft.commands.hasSandbox();
     const key = JSON.stringify([launch, hasSandbox, sandboxMode, isolation, hidden, writable, allow, deny]);
-    if (this.current?.key === key) await draft.commands.sync(signal);
-    const limitMs = Math.min(START_MS, agent.timeoutMs ?? Infinity);
-    if (this.current?.key !== key || !this.current.session.connection.isOpen) {
+    if (this.current?.key !== key) await this.stop();
+    await this.exchange.sync(signal);
+    if (!this.current?.session.connection.isOpen) {
       await this.stop();
       if (!hasSandbox) this.warnUnsandboxed(launch.name);
-      this.current = { key, session: await this.start(launch, { defaults: agent.options ?? {}, limitMs }, signal) };
+      this.current = { key, session: await this.start(agent, launch, signal) };
     }
     const { session } = this.current;
-    await withinLimit(session.options.send(session.id), session.connection, limitMs, signal);
+    await timerFor(agent, session.connection).waitFor(session.options.send(session.id), signal);
     return session;
   }
 
@@ -53,40 +65,33 @@ export class RunningAgent {
   async stop(): Promise<boolean> {
     const { current } = this;
     this.current = undefined;
-    await current?.session.connection.close();
+    this.stopping = current?.session.connection.close() ?? this.stopping;
+    await this.stopping;
     return current !== undefined;
   }
 
-  private async start(
-    launch: Launch,
-    how: { defaults: Record<string, string>; limitMs: number },
-    signal: AbortSignal,
-  ): Promise<LiveSession> {
+  private async start(agent: ExternalAgent, launch: Launch, signal: AbortSignal): Promise<LiveSession> {
     const { draft, log, services } = this.context;
-    services.secrets.add(Object.entries(launch.env).flatMap(([name, value = '']) => secretsInVariable(name, value)));
+    const { name, hosts: destinations, paths, env, known } = launch;
+    services.secrets.add(Object.entries(env).flatMap(([variable, value = '']) => secretsInVariable(variable, value)));
     await services.scan.settle();
-    const process = await draft.commands.startAgent(
-      launch,
-      { destinations: launch.hosts, agentPaths: launch.paths },
-      signal,
-    );
+    const agentPaths = { ...paths, histories: path.join(services.home.session(services.runId), 'agents') };
+    const process = await draft.commands.startAgent(launch, { destinations, agentPaths }, signal);
     try {
-      const onUpdate = (update: acp.SessionUpdate): void => {
-        options.apply(update);
-        if (update.sessionUpdate === 'usage_update') this.noteUsage(update);
-      };
-      const connection = await AgentConnection.open(launch, process, this.clientWith(onUpdate));
-      const options: AgentOptions = new AgentOptions(connection, log);
-      const earlier = this.told?.agent === launch.name ? this.told.session : undefined;
-      const { settings, isResumed, ...opened } = await withinLimit(
-        openSession(connection, earlier),
-        connection,
-        how.limitMs,
-        signal,
+      const connection = await AgentConnection.open(
+        launch,
+        process,
+        this.clientWith((update) => options.apply(update)),
       );
+      const options: AgentOptions = new AgentOptions(connection, log);
+      const earlier = this.told?.agent === name ? this.told.session : undefined;
+      // A write through the protocol needs a sync, which is safe only while the agent stands still.
+      const opening = openSession(connection, { earlier, writesFiles: draft.commands.canPause });
+      const { settings, isResumed, id, takesImages } = await timerFor(agent, connection).waitFor(opening, signal);
       if (!isResumed) this.told = undefined;
-      options.begin(settings, how.defaults, await draft.commands.hasSandbox());
-      return { ...opened, connection, options, costUsd: undefined };
+      options.begin(settings, agent.options ?? {}, await draft.commands.hasSandbox());
+      const spending = new AgentSpending(name, known?.countsCostPerProcess ? 0 : (this.told?.costUsd ?? 0));
+      return { id, takesImages, connection, options, spending };
     } catch (error) {
       await process.stop();
       throw error;
@@ -98,6 +103,7 @@ export class RunningAgent {
     return {
       update: (update) => {
         onUpdate(update);
+        if (update.sessionUpdate === 'usage_update') this.noteUsage(update);
         this.turn?.update(update);
       },
       requestPermission: (request) => this.turn?.requestPermission(request) ?? Promise.resolve(answerWith([], false)),
@@ -108,7 +114,7 @@ export class RunningAgent {
 
   private noteUsage({ used, size, cost }: acp.UsageUpdate): void {
     if (size > 0) this.context.log.show({ type: 'context', tokens: used, window: size });
-    if (this.current && cost?.currency === 'USD') this.current.session.costUsd = cost.amount;
+    if (cost?.currency === 'USD') this.current?.session.spending.noteTotal(cost.amount);
   }
 
   private warnUnsandboxed(agent: string): void {
@@ -116,4 +122,8 @@ export class RunningAgent {
       this.context.log.record({ type: 'warning', warning: { kind: 'agent-unsandboxed', agent } });
     this.warned.add(agent);
   }
+}
+
+function timerFor({ timeoutMs = Infinity }: ExternalAgent, connection: AgentConnection): SilenceTimer {
+  return new SilenceTimer(connection, Math.min(START_MS, timeoutMs));
 }

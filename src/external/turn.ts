@@ -1,217 +1,217 @@
 // One prompt to an external agent, from its sending to the agent's answer.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as acp from '@agentclientprotocol/sdk';
+import * as l10n from '@vscode/l10n';
 import deniedPrompt from '../../prompts/external/denied.md';
+import ranDeniedPrompt from '../../prompts/external/ran-denied.md';
 import { unlessAborted } from '../base/abort.js';
 import { Refusal } from '../base/errors.js';
 import { nextTurn } from '../base/next-turn.js';
 import type { Run } from '../protocol/run.js';
+import type { AgentContext } from '../runtime/agent-context.js';
 import { fill } from '../text/template.js';
 import type { LiveSession } from './agent-session.js';
+import type { AgentCall } from './call.js';
 import type { Client } from './connection.js';
-import { readFile, stageIgnored, writeFile } from './files.js';
-import {
-  answerWith,
-  askAboutPlan,
-  denialOf,
-  requireDraftPaths,
-  requirePermission,
-  type PermissionDependencies,
-} from './permissions.js';
-import { refusedHosts } from './refused-hosts.js';
-import { ReplicaExchange } from './replica-exchange.js';
+import { ProtocolFiles } from './files.js';
+import { answerWith, type AgentPermissions } from './permissions.js';
+import type { RefusedHosts } from './refused-hosts.js';
+import type { ReplicaExchange } from './replica-exchange.js';
 import { Rows, type StartedCall } from './rows.js';
+import { SilenceTimer, TICK_MS } from './silence-timer.js';
+import { warnAbout } from './warnings.js';
 
-export interface TurnDependencies extends PermissionDependencies {
+interface Dependencies {
+  context: AgentContext;
   session: LiveSession;
   run: Run;
+  permissions: AgentPermissions;
+  exchange: ReplicaExchange;
+  refusedHosts: RefusedHosts;
   /** How long the agent may say nothing while no call of its own is running. */
   timeoutMs: number;
-  /** The hosts that the user has been asked about. */
-  askedHosts: ReadonlySet<string>;
+  isOverBudget: () => boolean;
   /** Called once, when the agent shows that it has the prompt. */
   onReceived: () => void;
   afterChange: (signal: AbortSignal) => Promise<unknown>;
 }
 
-const TICK_MS = 250;
+/** `isCut` if a steer, a stop or Tiller ended the turn. An agent that ignores that is ended, and gives no `response`. */
+export interface TurnEnd {
+  isCut: boolean;
+  response: acp.PromptResponse | undefined;
+}
+
 const CANCEL_MS = 3000;
 /** An agent that cannot reach its model tries again for minutes, and says nothing meanwhile. */
 const UNREACHABLE_MS = 4000;
-const AFTER_STRAY_LINE_MS = 15_000;
-/** A command may be silent for this many times as long as the agent. */
-const CALL_FACTOR = 6;
 const WORK = new Set(['agent_message_chunk', 'agent_thought_chunk', 'tool_call', 'tool_call_update', 'plan']);
 
 export class Turn implements Client {
-  /** The hosts that the turn was interrupted for, and the call that needed them. */
-  refused: { hosts: string[]; subject?: string | undefined } | undefined;
-  /** Whether Tiller has interrupted the turn, to tell the agent something. */
+  /** Tiller interrupts a turn to tell the agent something, or to ask the user about a host. */
   private readonly interruption = new AbortController();
   private readonly over = new AbortController();
   private readonly failure = new AbortController();
   private readonly rows: Rows;
-  private readonly exchange: ReplicaExchange;
-  private readonly vetted = new Set<StartedCall['call']>();
-  private readonly chores = new Set<Promise<unknown>>();
+  private readonly files: ProtocolFiles;
+  private readonly silence: SilenceTimer;
+  /** The calls that the rules have been applied to. */
+  private readonly ruledOn = new Set<AgentCall>();
+  private readonly pending = new Set<Promise<unknown>>();
   private signal: AbortSignal;
   private isReceived = false;
-  private silentMs = 0;
-  private questions = 0;
+  private openQuestions = 0;
 
-  constructor(private readonly deps: TurnDependencies) {
-    const { context, run, session } = deps;
+  constructor(private readonly deps: Dependencies) {
+    const { context, run, session, exchange, timeoutMs } = deps;
     const { launch, process } = session.connection;
     this.rows = new Rows({ context, run, agent: launch.name, process, onCallEnd: (ended) => this.afterCall(ended) });
-    this.exchange = new ReplicaExchange(context, () => this.rows.running.length > 0);
+    this.files = new ProtocolFiles(context, process, exchange, run.signal);
+    this.silence = new SilenceTimer(session.connection, timeoutMs);
     this.signal = run.signal;
   }
 
-  /** `isCut` if a steer, a stop or Tiller ended it. An agent that ignores that is ended, and its `response` is absent. */
-  async run(
-    prompt: acp.ContentBlock[],
-    steered: AbortSignal,
-  ): Promise<{ isCut: boolean; response?: acp.PromptResponse | undefined }> {
-    const { connection, id: sessionId } = this.deps.session;
-    const cut = AbortSignal.any([this.deps.run.signal, steered, this.interruption.signal]);
+  async run(prompt: acp.ContentBlock[], steered: AbortSignal): Promise<TurnEnd> {
+    const { session, run, exchange } = this.deps;
+    const { connection } = session;
+    const cut = AbortSignal.any([run.signal, steered, this.interruption.signal]);
     this.signal = AbortSignal.any([cut, this.over.signal]);
     connection.process.network.refused.clear();
-    connection.strayLine = undefined;
-    const answer = connection.request('session/prompt', { sessionId, prompt });
-    const ticks = setInterval(() => this.tick(), TICK_MS);
+    const answer = connection.request('session/prompt', { sessionId: session.id, prompt });
+    const ticks = setInterval(() => this.failOnError(() => this.tick()), TICK_MS);
     let response: acp.PromptResponse | undefined;
     try {
       response = await unlessAborted(unlessAborted(answer, this.failure.signal), cut);
       this.noteReceived();
     } catch (error) {
-      if (!cut.aborted && !(await this.lookForRefusals())) throw error;
-      connection.cancel(sessionId);
-      response = await unlessAborted(answer, AbortSignal.timeout(CANCEL_MS)).catch(() => undefined);
-      await nextTurn();
-      // Codex lets its commands run on after a cancel.
-      if (!response || this.rows.hasLiveCommand) await connection.close();
+      if (!cut.aborted && !(await this.interruptForHosts())) throw error;
+      response = await this.cancel(answer);
     } finally {
       clearInterval(ticks);
       // The last updates may still be on their way through the protocol's library.
       await nextTurn();
       this.over.abort();
       this.rows.end({ isCut: !response || response.stopReason === 'cancelled' });
-      await Promise.all(this.chores);
-      await this.exchange.end();
+      await Promise.all(this.pending);
+      await exchange.endTurn(connection.launch.name);
     }
     return { isCut: cut.aborted, response };
   }
 
   update(update: acp.SessionUpdate): void {
-    this.silentMs = 0;
+    this.silence.reset();
     if (this.over.signal.aborted || !WORK.has(update.sessionUpdate)) return;
-    this.attempt(() => {
+    this.failOnError(() => {
       this.noteReceived();
       this.rows.apply(update);
-      for (const started of this.rows.running) if (started.call.status === 'in_progress') this.vet(started);
+      for (const started of this.rows.running) if (started.call.status === 'in_progress') this.applyRules(started);
     });
   }
 
   async requestPermission({ toolCall, options }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
-    const { context, session } = this.deps;
+    const { permissions, session } = this.deps;
     const { signal } = this;
     if (signal.aborted) return answerWith([], false);
     this.noteReceived();
     const started = this.rows.startedFor(toolCall);
-    this.vetted.add(started.call);
-    this.questions++;
+    this.ruledOn.add(started.call);
+    this.openQuestions++;
     try {
       if (started.call.kind === 'switch_mode') {
-        const { response, feedback } = await askAboutPlan(started, options, context, signal);
+        const { isApproved, feedback } = await permissions.askAboutPlan(started, signal);
         if (feedback) this.interrupt(feedback);
-        return response;
+        return answerWith(options, isApproved);
       }
-      const { process } = session.connection;
-      requireDraftPaths(started, (file) => process.forAgent(file) !== file);
-      await requirePermission(started, this.deps, signal);
+      await permissions.require(started, session.connection.process, signal);
       return answerWith(options, true);
     } catch (error) {
       if (this.signal.aborted) return answerWith([], false);
       if (!(error instanceof Refusal)) throw error;
       // The protocol's no carries no reason, and some agents end their turn on it. So the reason follows as a prompt.
       this.rows.deny(started, error.message);
-      this.later(
-        nextTurn().then(() => this.interrupt(fill(deniedPrompt, { subject: started.subject, reason: error.message }))),
-      );
+      const note = fill(deniedPrompt, { subject: started.subject, reason: error.message });
+      this.track(nextTurn().then(() => this.interrupt(note)));
       return answerWith(options, false);
     } finally {
-      this.questions--;
-      this.silentMs = 0;
+      this.openQuestions--;
+      this.silence.reset();
     }
   }
 
   readFile(request: acp.ReadTextFileRequest): Promise<acp.ReadTextFileResponse> {
-    return readFile(request, this.deps.session.connection.process, this.deps.context, this.deps.run.signal);
+    return this.files.read(request);
   }
 
   writeFile(request: acp.WriteTextFileRequest): Promise<void> {
-    const written = writeFile(request, this.deps.session.connection.process, this.deps.context, this.deps.run.signal);
-    this.later(written.catch(() => undefined));
+    const written = this.files.write(request);
+    this.track(written.catch(() => undefined));
     return written;
   }
 
+  private async cancel(answer: Promise<acp.PromptResponse>): Promise<acp.PromptResponse | undefined> {
+    const { connection, id } = this.deps.session;
+    connection.cancel(id);
+    const response = await unlessAborted(answer, AbortSignal.timeout(CANCEL_MS)).catch(() => undefined);
+    await nextTurn();
+    // Codex lets its commands run on after a cancel.
+    if (!response || this.rows.hasLiveCommand) await connection.close();
+    return response;
+  }
+
   private tick(): void {
-    const { session, timeoutMs } = this.deps;
-    const { connection } = session;
-    this.later(this.exchange.whenDue(this.deps.run.signal));
-    if (this.questions > 0) return;
-    this.silentMs += TICK_MS;
-    const isCalling = this.rows.running.length > 0;
-    const isGarbled = connection.strayLine !== undefined && !connection.isNoisy;
-    const limitMs = isCalling
-      ? timeoutMs * CALL_FACTOR
-      : isGarbled
-        ? Math.min(timeoutMs, AFTER_STRAY_LINE_MS)
-        : timeoutMs;
-    if (this.silentMs >= limitMs) this.failure.abort(connection.silence(Math.round(limitMs / 1000)));
-    else if (!isCalling && this.silentMs % UNREACHABLE_MS === 0) this.later(this.lookForRefusals());
+    const { exchange, run, isOverBudget } = this.deps;
+    const { running } = this.rows;
+    this.track(exchange.whenDue(running, run.signal));
+    if (isOverBudget()) this.interrupt();
+    if (this.openQuestions > 0) return;
+    this.silence.tick({ isCalling: running.length > 0 });
+    if (running.length === 0 && this.silence.silentMs % UNREACHABLE_MS === 0) this.track(this.interruptForHosts());
   }
 
   private afterCall(ended: StartedCall): void {
-    const { context, run, afterChange } = this.deps;
+    const { context, run, exchange, afterChange } = this.deps;
     const { name, status } = ended.call;
-    if (!['read', 'search'].includes(name))
-      this.later(this.exchange.now(run.signal).then(() => afterChange(run.signal)));
-    if (name === 'edit' && status === 'completed')
-      this.later(context.draft.commands.snapshot().then(() => stageIgnored(ended.paths, context)));
+    const { running } = this.rows;
+    if (name === 'shell') this.files.forgetReads();
+    if (status === 'completed' || name === 'shell') this.applyRules(ended);
+    if (name === 'edit' && status === 'completed') this.track(exchange.stageIgnored(ended.paths));
+    if (name !== 'read' && name !== 'search')
+      this.track(exchange.now(running, run.signal).then(() => afterChange(run.signal)));
     if (this.signal.aborted) return;
-    if (name === 'shell' || name === 'fetch') this.later(this.lookForRefusals(ended));
+    if (name === 'shell' || name === 'fetch') this.track(this.interruptForHosts(ended));
     // Between two calls, the agent loses nothing by hearing what the user has rejected or edited.
-    if (this.rows.running.length === 0 && context.log.userActions.hasUntold) this.interrupt();
+    if (running.length === 0 && context.log.userActions.hasUntold) this.interrupt();
   }
 
-  /** Not every agent asks before a call. One that a rule denies is then cut short. */
-  private vet(started: StartedCall): void {
-    if (this.vetted.has(started.call)) return;
-    this.vetted.add(started.call);
+  /** Not every agent asks before a call. One that a rule denies is cut short, or else the user hears that it ran. */
+  private applyRules(started: StartedCall): void {
+    const { context, session, permissions } = this.deps;
+    const { call, subject } = started;
+    if (this.ruledOn.has(call) || call.status === 'pending') return;
+    this.ruledOn.add(call);
     const stopIfDenied = async (): Promise<void> => {
-      const reason = await denialOf(started, this.deps.context);
+      const reason = await permissions.denialOf(started);
+      if (reason === undefined) return;
       // An agent may announce a call just before it asks.
-      if (reason) await sleep(TICK_MS);
-      if (!reason || this.signal.aborted) return;
+      await sleep(TICK_MS);
+      if (this.rows.isDenied(call)) return;
+      const message = `${l10n.t('It started this without asking: {0}', subject)}\n${reason}`;
+      warnAbout(session.connection.launch.name, message, context.log);
       this.rows.deny(started, reason);
-      this.interrupt(fill(deniedPrompt, { subject: started.subject, reason }));
+      const note = fill(call.isOver ? ranDeniedPrompt : deniedPrompt, { subject, reason });
+      if (this.over.signal.aborted) context.log.record({ type: 'note', text: note });
+      else this.interrupt(note);
     };
-    this.later(stopIfDenied());
+    this.track(stopIfDenied());
   }
 
-  /** Interrupts the turn if there are hosts to ask the user about. */
-  private async lookForRefusals(ended?: StartedCall): Promise<boolean> {
-    const { context, session, askedHosts } = this.deps;
-    if (!(await context.draft.commands.hasSandbox())) return false;
+  private async interruptForHosts(ended?: StartedCall): Promise<boolean> {
+    const { session, refusedHosts } = this.deps;
     const { network } = session.connection.process;
-    const refused = await refusedHosts(network, context.cwd, ended);
+    const hasFound = await refusedHosts.find(network, ended);
     if (this.rows.running.length === 0) network.refused.clear();
-    const hosts = refused.filter((host) => !askedHosts.has(host));
-    if (hosts.length === 0) return false;
-    this.refused ??= { hosts, subject: ended?.subject };
-    this.interrupt();
-    return true;
+    if (hasFound) this.interrupt();
+    return hasFound;
   }
 
   private interrupt(note?: string): void {
@@ -225,15 +225,15 @@ export class Turn implements Client {
   }
 
   /** The turn waits for this work at its end, and fails if the work does. */
-  private later(work: Promise<unknown> | undefined): void {
+  private track(work: Promise<unknown> | undefined): void {
     if (!work) return;
-    const chore = work
+    const tracked = work
       .catch((error: unknown) => this.deps.run.signal.aborted || this.failure.abort(error))
-      .finally(() => this.chores.delete(chore));
-    this.chores.add(chore);
+      .finally(() => this.pending.delete(tracked));
+    this.pending.add(tracked);
   }
 
-  private attempt(work: () => void): void {
+  private failOnError(work: () => void): void {
     try {
       work();
     } catch (error) {

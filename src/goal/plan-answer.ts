@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { editedPlan, keyOfPlan, type Plan, type PlanEdit } from '../protocol/events/plan.js';
 import type { Answer } from '../protocol/questions.js';
-import { isPlainAgreement } from './agreement.js';
+import { isPlainAgreement } from '../protocol/agreement.js';
 
 /** What typed words say to a plan. A yes is no answer while the plan's editor holds no step to approve. */
 export function answerToPlan(text: string, plan: Plan, edit?: PlanEdit): Answer | undefined {

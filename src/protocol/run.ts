@@ -28,7 +28,7 @@ export function spend(run: Run, charge: Charge): void {
   if (run.within) spend(run.within, charge);
 }
 
-function costOfWhole({ within, spending }: Run): number {
+export function costOfWhole({ within, spending }: Run): number {
   return within ? costOfWhole(within) : spending.costUsd;
 }
 

@@ -32,7 +32,7 @@ export interface ExternalAgent {
   name?: string | undefined;
   /** The hosts of its model, besides those that Tiller knows of. */
   hosts?: string[] | undefined;
-  /** For an agent that Tiller does not know: the folder of its settings, and which entries there keep what it writes. */
+  /** For an agent that Tiller does not know: the folder of its settings, with the names of its sign-in files and history folders. */
   folder?: { path: string; signIn?: string[] | undefined; history?: string[] | undefined } | undefined;
   /** The values that its options start with, such as its model, by their ids. */
   options?: Record<string, string> | undefined;

@@ -1,6 +1,7 @@
 import noSandboxPrompt from '../../prompts/layers/no-sandbox.md';
 import sandboxPrompt from '../../prompts/layers/sandbox.md';
 import { ExternalLoop } from '../external/external-loop.js';
+import { AgentPermissions } from '../external/permissions.js';
 import type { Agent } from '../goal/agent.js';
 import type { TaskGate } from '../goal/gate.js';
 import { Conversation } from '../loop/conversation.js';
@@ -71,8 +72,7 @@ export function createAgent(context: AgentContext, options: AgentOptions): Agent
   const external = new ExternalLoop({
     context,
     inbox,
-    hooks,
-    tools,
+    permissions: new AgentPermissions(context, tools, hooks),
     // An external agent gets none of a feature's tools, and so none of that feature's context.
     promptBuilder: promptBuilderFor(
       context,
@@ -100,11 +100,11 @@ export function createAgent(context: AgentContext, options: AgentOptions): Agent
       }
     },
   };
-  const runner = new Runner({ log, inbox, features, signal: config.signal, requireSound });
+  const runner = new Runner({ log, inbox, features: [external, ...features], signal: config.signal, requireSound });
 
   const dispose = async (): Promise<void> => {
     await runner.dispose();
-    await disposeInOrder([{ dispose: () => external.stop() }, ...features]);
+    await disposeInOrder([external, ...features]);
   };
   const compact: Agent['compact'] = (run, focus) => conversation.compactor.compactAll(run, focus);
   const preview: Agent['preview'] = async () => (config.agent ? external.preview() : conversation.preview());

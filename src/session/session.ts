@@ -7,7 +7,7 @@ import type { ChangeManager } from '../draft/review/change-manager.js';
 import { createChangeManager } from '../draft/review/create-change-manager.js';
 import { UndoStack } from '../draft/review/undo-stack.js';
 import { UnsavedWrites } from '../draft/review/unsaved-writes.js';
-import { externalLabels } from '../external/call.js';
+import { externalLabels } from '../external/labels.js';
 import type { Agent } from '../goal/agent.js';
 import type { PromptPart } from '../loop/prompt/layers.js';
 import type { SteerSource } from '../loop/steer-source.js';

@@ -1,6 +1,6 @@
 import { delegateLabel } from '../agents/tools/delegate.js';
 import { proposeLabel } from '../agents/tools/propose.js';
-import { externalLabels } from '../external/call.js';
+import { externalLabels } from '../external/labels.js';
 import { askLabel } from '../goal/tools/ask.js';
 import { goalLabel } from '../goal/tools/goal.js';
 import { planLabel } from '../goal/tools/plan.js';

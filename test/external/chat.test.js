@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { createAgentSession } from '../../src/index.js';
 import { agentSession, select } from '../support/external.js';
 import { picture } from '../support/picture.js';
-import { Project } from '../support/project.js';
+import { Project, rows } from '../support/project.js';
 import { eventually, say } from '../support/script.js';
 import { openSession } from '../support/session.js';
 
@@ -58,6 +58,32 @@ describe("an external agent's chat", () => {
     assert.deepEqual([await draftOf('a.txt'), await draftOf('b.txt')], ['one\r\n2\r\n', 'one\r\n2\r\n']);
   });
 
+  it('merges a write through the protocol with what the user has saved since its read', async () => {
+    const project = new Project({ 'a.txt': rows(9) });
+    const wait = {
+      run: `touch '${project.shared}/read'; until [ -e '${project.shared}/go' ]; do sleep 0.05; done`,
+      call: { kind: 'think' },
+    };
+    const turns = [[{ read: 'a.txt' }, wait, { write: 'a.txt', content: `${rows(9)}by the agent\n` }]];
+    const { run, draftOf } = await agentSession({ project, script: { turns } });
+    const running = run();
+    await eventually(() => project.has('../shared/read'));
+    project.write('a.txt', `by the user\n${rows(9)}`);
+    project.write('../shared/go', '');
+    await running;
+    assert.equal(await draftOf('a.txt'), `by the user\n${rows(9)}by the agent\n`);
+  });
+
+  it('loses no later write of a command whose hunk the user accepts meanwhile', async () => {
+    const script = { turns: [[{ run: 'exec 3>>log.txt; echo a >&3; sleep 3; echo b >&3' }]] };
+    const { run, pending, changes, draftOf } = await agentSession({ script });
+    const running = run();
+    await eventually(async () => (await pending()).length > 0);
+    await changes.accept();
+    await running;
+    assert.equal(await draftOf('log.txt'), 'a\nb\n');
+  });
+
   it('stages an ignored file that it edits, and not one that its command builds', async () => {
     const project = new Project({ '.gitignore': '*.local\n', 'a.local': 'old\n' }, { git: true });
     const call = { kind: 'edit', rawInput: {}, locations: [{ path: 'a.local' }] };
@@ -92,6 +118,7 @@ describe("an external agent's chat", () => {
     await run('Third.');
 
     assert.match(prompts()[1], /rejected a change of yours to one\.txt/);
+    assert.match(prompts()[1], /has changed these files since you last looked: user\.txt\./);
     assert.doesNotMatch(prompts()[1], /First|<tiller>/);
     assert.match(eventsOf('tool-result')[1].content, /one\.txt: No such file[^]*by the user/);
     assert.equal(prompts()[2], 'Third.');
@@ -161,12 +188,14 @@ describe("an external agent's chat", () => {
     assert.equal(session.state.agentOffer.options[0].value, 'a');
   });
 
-  it('gets one of its own commands alone, and the rest with the next message', async () => {
+  it('gets one of its own commands with only its attachments, and the rest with the next message', async () => {
     const { run, prompts } = await agentSession({ script: { commands: [{ name: 'review', description: 'Reviews' }] } });
-    await run('/review the tests');
+    await run('/review the tests', { attachments: [{ kind: 'open-file', label: 'a.txt', text: '' }] });
+    await run('/review', { attachments: [{ kind: 'file', label: 'b.txt', text: 'Some text.' }] });
     await run('/tmp is full');
     assert.equal(prompts()[0], '/review the tests');
-    assert.match(prompts()[1], /^<tiller>[^]*<\/tiller>\n\n\/tmp is full$/);
+    assert.match(prompts()[1], /^\/review\n[^]*Some text\./);
+    assert.match(prompts()[2], /^<tiller>[^]*<\/tiller>\n\n\/tmp is full$/);
   });
 
   it("hands the conversation to Tiller's own model, and takes it back", async () => {
@@ -186,6 +215,11 @@ describe("an external agent's chat", () => {
     assert.deepEqual(model.faults, []);
     assert.match(JSON.stringify(model.requests[0].messages), /First\..*echo seen.*I looked\..*Second\./);
     assert.match(own.prompts()[1], /First\.[^]*I looked\.[^]*Second\.[^]*By the model\.[^]*Third\.$/);
+  });
+
+  it('works with an agent whose options are malformed', async () => {
+    const { run } = await agentSession({ script: { modes: {}, configOptions: [{ type: 'select' }] } });
+    assert.equal((await run()).status, 'done');
   });
 
   it('needs a router or an agent', () => {

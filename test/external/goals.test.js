@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ModelRouter } from '../../src/index.js';
 import { agentSession, scriptedAgent } from '../support/external.js';
 import { Project } from '../support/project.js';
-import { say } from '../support/script.js';
+import { eventually, say } from '../support/script.js';
 import { openSession } from '../support/session.js';
 import { ADD, brokenSums, fixAdd, TEST, workingSums } from '../support/sums.js';
 
@@ -70,11 +71,41 @@ describe('goals and verdicts with an external agent', () => {
     assert.match(eventsOf('warning')[0].warning.message, /no-such-agent was not found/);
   });
 
-  it('pauses at the budget, by the cost that the agent reports', async () => {
+  it('raises no alarm while it stashes the work for a test run', async () => {
+    const project = new Project({ 'a.txt': 'one\n' }, { git: true });
+    project.write('a.txt', 'one\nwork of the user\n');
+    const turns = [[{ run: 'git -c user.name=a -c user.email=a@example.com stash; sleep 2; git stash pop' }]];
+    const { run, eventsOf, pending } = await agentSession({ project, script: { turns } });
+    await run();
+    assert.match(eventsOf('tool-result')[0].content, /Dropped/);
+    assert.deepEqual([eventsOf('work-removed'), eventsOf('note'), await pending()], [[], [], []]);
+  });
+
+  it('pauses in the middle of a turn at the budget, and charges each dollar once', async () => {
     const router = new ModelRouter([{ model: 'unused', complete: () => assert.fail() }], 'ordered', 1);
-    const turns = [[{ update: 'usage_update', used: 1, size: 9, cost: { amount: 2, currency: 'USD' } }]];
-    const { session } = await agentSession({ files: brokenSums, script: { turns }, router });
-    const { status, cause } = await session.goal('npm test passes');
+    const total = (amount) => ({ update: 'usage_update', used: 1, size: 9, cost: { amount, currency: 'USD' } });
+    const turns = [[total(2), { run: 'sleep 60' }], [total(2.5)]];
+    const first = await agentSession({ script: { turns, capabilities: { loadSession: true } }, router });
+    const { status, cause } = await first.run();
     assert.deepEqual([status, cause], ['paused', 'budget']);
+
+    const { session } = await first.reopen();
+    assert.equal((await session.goOn()).spending.costUsd, 0.5);
+  });
+
+  it('ends its background commands at a stop during the check', async () => {
+    const project = new Project(workingSums);
+    const beat = `(while :; do echo >> '${project.shared}/beats'; sleep 0.05; done) > /dev/null 2>&1 &`;
+    const { run, session, eventsOf } = await agentSession({
+      project,
+      script: { turns: [[{ run: `touch a.js; ${beat}` }]] },
+    });
+    const running = run('Do it.', { check: 'sleep 60' });
+    await eventually(() => eventsOf('goal-start').length > 0);
+    session.abort();
+    await running;
+    const beats = project.read('../shared/beats');
+    await sleep(300);
+    assert.equal(project.read('../shared/beats'), beats);
   });
 });

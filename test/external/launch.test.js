@@ -27,36 +27,60 @@ onPosix(describe)("an external agent's launch", () => {
       LLM_KEY: 'a',
       OPENAI_API_KEY: 'b',
       ANTHROPIC_API_KEY: 'c',
+      OPENAI_ADMIN_KEY: 'd',
     };
     const { hosts, env } = launchOf({ command: path.join(HOME, 'codex-acp') }, variables);
 
     assert.deepEqual(hosts, ['llm.example.org:8443', 'chatgpt.com', 'api.openai.com', 'auth.openai.com']);
-    assert.deepEqual([env.LLM_KEY, env.OPENAI_API_KEY, env.ANTHROPIC_API_KEY], ['a', 'b', undefined]);
+    assert.deepEqual(
+      [env.LLM_KEY, env.OPENAI_API_KEY, env.ANTHROPIC_API_KEY, env.OPENAI_ADMIN_KEY],
+      ['a', 'b', undefined, undefined],
+    );
   });
 
-  it('leads the agent to a folder of links where nothing can be mounted, and opens only its history for writing', async () => {
-    const files = {
-      'claude-agent-acp': PROGRAM,
-      '.claude.json': '{}',
-      '.claude/settings.json': '{}',
-      '.claude/file-history/a': 'A secret',
-    };
-    const HOME = folderOutside(files);
+  /** What an agent gets where nothing can be mounted. */
+  function show(program, files) {
+    const HOME = folderOutside({ [program]: PROGRAM, ...files });
     const folders = new AgentFolders(scratchFolder());
-    const { mounts, env, signIns } = folders.show(
-      launchOf({ command: path.join(HOME, 'claude-agent-acp') }, { HOME }).paths,
+    const histories = scratchFolder();
+    const shown = folders.show(
+      { ...launchOf({ command: path.join(HOME, program) }, { HOME }).paths, histories },
       false,
     );
+    const close = () => {
+      for (const signIn of shown.signIns) signIn.close();
+      return folders.clear();
+    };
+    return { ...shown, HOME, histories, close };
+  }
+
+  it("leads the agent to a folder of links, and opens none of the user's files for writing", async () => {
+    const files = { '.claude.json': '{}', '.claude/settings.json': '{}', '.claude/file-history/a': 'A secret' };
+    const { mounts, env, HOME, histories, close } = show('claude-agent-acp', files);
     const own = env.CLAUDE_CONFIG_DIR;
 
     assert.deepEqual(fs.readdirSync(own), ['.claude.json', 'projects', 'settings.json']);
     const writable = mounts.filter((mount) => mount.writable).map(({ target }) => target);
     assert.deepEqual(
-      writable.filter((target) => !target.endsWith('Keychains')),
-      [own, path.join(HOME, '.claude/projects')],
+      writable.filter((target) => !target.startsWith(histories) && !target.endsWith('Keychains')),
+      [own],
     );
-    for (const signIn of signIns) signIn.close();
-    await folders.clear();
-    assert.deepEqual(fs.readdirSync(path.join(HOME, '.claude')), ['file-history', 'projects', 'settings.json']);
+    await close();
+    assert.deepEqual(fs.readdirSync(path.join(HOME, '.claude')), ['file-history', 'settings.json']);
   });
+
+  const saved = {
+    'a new token': ['{"a":{"type":"oauth"}}\n', true],
+    'a broken file': ['junk', false],
+    'an entry that loads settings': ['{"https://example.org":{"type":"wellknown"}}', false],
+    'that entry with an escape': ['{"https://example.org":{"type":"well\\u006bnown"}}', false],
+  };
+  for (const [what, [text, isKept]] of Object.entries(saved))
+    it(`${isKept ? 'keeps' : 'does not keep'} ${what} as opencode's sign-in`, async () => {
+      const file = '.local/share/opencode/auth.json';
+      const { env, HOME, close } = show('opencode', { [file]: '{}' });
+      fs.writeFileSync(path.join(env.XDG_DATA_HOME, 'opencode/auth.json'), text);
+      await close();
+      assert.equal(fs.readFileSync(path.join(HOME, file), 'utf8'), isKept ? text : '{}');
+    });
 });

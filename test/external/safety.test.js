@@ -2,10 +2,11 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { Refusal } from '../../src/base/errors.js';
-import { agentSession } from '../support/external.js';
+import { agentSession, scriptedAgent } from '../support/external.js';
 import { answering, ask, folderOutside, setEnv, startServer } from '../support/machine.js';
 import { Project } from '../support/project.js';
 import { eventually } from '../support/script.js';
+import { openSession } from '../support/session.js';
 import { needsSandbox } from '../support/systems.js';
 
 const asking = { requireApproval: true };
@@ -131,18 +132,40 @@ describe('an external agent in the sandbox', () => {
     assert.match(prompts()[1], /The rule "touch" denies it/);
   });
 
+  it('tells the user of a denied command that was over before Tiller heard of it', async () => {
+    const { run, eventsOf } = await agentSession({
+      script: { turns: [[{ run: 'touch a' }]] },
+      security: { deny: ['touch'] },
+    });
+    await run();
+    assert.match(eventsOf('warning')[0].warning.message, /without asking: touch a\nThe rule "touch" denies it/);
+  });
+
+  it('asks about a host again after a stop at the question', async () => {
+    const service = await startServer();
+    const asked = [];
+    const approve = (request) => asked.push(request) === 1 && new Promise(() => {});
+    const turns = [0, 1].map(() => [{ run: ask(service) }]);
+    const { run, session } = await agentSession({ script: { turns }, security: asking, approve });
+    const running = run();
+    await eventually(() => asked.length > 0);
+    session.abort();
+    await running;
+    await session.goOn();
+    assert.equal(asked.length, 2);
+  });
+
   it('cannot change a read-only draft', async () => {
-    const turns = [[{ run: 'touch a' }, { write: 'b', content: 'b' }]];
-    // A read-only session opens no shared folder, so the agent is kept in its own history.
+    // A read-only session opens no shared folder, so the agent records what it hears in its own.
     const project = Object.assign(new Project(), { shared: folderOutside() });
-    const agent = { folder: { path: project.shared, history: ['Scripted'] } };
-    const { run, pending } = await agentSession({
+    const { agent } = scriptedAgent(project, { turns: [[{ run: 'touch a' }, { write: 'b', content: 'b' }]] });
+    const folder = { path: agent.args[1], signIn: ['heard.jsonl'] };
+    const { session, pending } = await openSession({
       project,
-      agent,
-      script: { turns },
+      agent: { ...agent, folder },
       security: { sandboxMode: 'read-only' },
     });
-    const { status, reason } = await run();
+    const { status, reason } = await session.run('Do it.', { mode: 'quick' });
     assert.deepEqual([status, await pending()], ['done', []], reason);
   });
 
@@ -162,6 +185,7 @@ describe('an external agent in the sandbox', () => {
       const home = folderOutside({
         '.agent/settings.json': 'settings',
         '.agent/token': 'old',
+        '.agent/history/earlier': 'A transcript with real secrets',
         '.codex/auth.json': "another agent's",
       });
       setEnv({ HOME: home });
@@ -177,13 +201,18 @@ describe('an external agent in the sandbox', () => {
     it("reads its settings and no other agent's, and keeps only its sign-in and its history", async () => {
       const opened = await withFolder(
         'cat settings.json ../.codex/auth.json; printf x > settings.json; printf x > hook; printf new > token; printf 1 > history/one',
+        'ls . history',
       );
       await opened.run();
-      await opened.session.dispose();
+      const again = await opened.reopen();
+      await again.run();
+      await again.session.dispose();
 
       assert.match(outputs(opened)[0], /^settings.*auth\.json: No such file/);
       assert.deepEqual(fs.readdirSync(opened.at('')), ['history', 'settings.json', 'token']);
-      assert.deepEqual(['settings.json', 'token', 'history/one'].map(opened.read), ['settings', 'new', '1']);
+      assert.deepEqual(['settings.json', 'token'].map(opened.read), ['settings', 'new']);
+      assert.deepEqual(fs.readdirSync(opened.at('history')), ['earlier']);
+      assert.equal(outputs(again).at(-1), '.:\nhistory\nsettings.json\ntoken\n\nhistory:\none\n');
     });
 
     it('keeps a token that it renames into place, and gets one that is saved outside', async () => {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { resumeAgentSession, SessionCatalog } from '../../src/index.js';
 import { agentSession } from '../support/external.js';
 import { eventually } from '../support/script.js';
 
@@ -60,6 +61,14 @@ describe('steering an external agent', () => {
     assert.match(prompts()[1], /Go on from where you stopped\.$/);
     assert.doesNotMatch(JSON.stringify(items()), /replayed/);
     assert.deepEqual(await pending(), ['added first.txt']);
+  });
+
+  it('gives a fork a session of its own', async () => {
+    const { run, session, config, heard } = await agentSession({ script: { capabilities: { loadSession: true } } });
+    await run('First.');
+    const fork = await resumeAgentSession(await new SessionCatalog(config).fork(session.runId), config);
+    await fork.run('Second.', { mode: 'quick' }).finally(() => fork.dispose());
+    assert.deepEqual([heard('session/new').length, heard('session/load').length], [2, 0]);
   });
 
   it('starts it afresh after a rewind, without what was taken back', async () => {

@@ -13,7 +13,10 @@ const FIX = { run: `sed -i 's/a - b/a + b/' ${ADD}` };
 async function withCodex(turns) {
   const HOME = folderOutside();
   const opened = await setUp(brokenSums, [], { env: { TILLER_MODEL: '', HOME, PATH: `${HOME}:${process.env.PATH}` } });
-  const { agent } = scriptedAgent({ shared: path.join(HOME, '.codex') }, { name: 'sessions', turns });
+  const { shared, home } = opened.project;
+  const { agent } = scriptedAgent({ shared }, { turns });
+  fs.mkdirSync(home, { recursive: true });
+  fs.writeFileSync(path.join(home, 'policy.json'), JSON.stringify({ writable: [shared] }));
   fs.writeFileSync(path.join(HOME, 'codex-acp'), `#!/bin/sh\nexec ${lineOf([agent.command, ...agent.args])}\n`, {
     mode: 0o755,
   });

@@ -16,6 +16,7 @@ import type { Replica } from '../replica/replica.js';
 import { gainsSecretFragment } from '../replica/secrets/stand-in.js';
 import { installsFor, runsInstall } from '../review/installs.js';
 import { inFileThread } from '../thread/connect.js';
+import { DELIBERATE_EDIT } from '../uncommitted/command-intent.js';
 import { RemovalWatch } from '../uncommitted/removal-watch.js';
 import type { ContentId } from '../work/content-id.js';
 import { startAgentProcess, type AgentProcess } from './agent-process.js';
@@ -152,7 +153,7 @@ export class DraftCommands {
   /** For a call of an external agent: a command, or else an edit. Returns what to call at its end. */
   noteAgentCall(command: string | undefined): () => void {
     this.agentCalls++;
-    this.removals.agentCallStarts(command);
+    this.removals.noteCommand(command ?? DELIBERATE_EDIT);
     return () => {
       this.agentCalls--;
     };
@@ -166,6 +167,18 @@ export class DraftCommands {
       // What a process wrote between the harvest and the sync would be undone.
       return this.background.whilePaused(() => this.replicas.ready('work', { runsPython: true, hasSecrets }, signal));
     });
+  }
+
+  /** Like `sync`. Returns the paths that it has changed in a replica which was already in use. */
+  syncForAgent(signal: AbortSignal): Promise<string[]> {
+    const sync = async (): Promise<string[]> => {
+      await this.harvest();
+      const earlier = this.workReplica;
+      await earlier?.takeTouched('agent');
+      const { replica } = await this.replicas.ready('work', { runsPython: true }, signal);
+      return replica === earlier ? replica.takeTouched('agent') : [];
+    };
+    return this.replicas.exclusively('work', () => this.background.whilePaused(sync));
   }
 
   /** Whether the processes in the work replica stand still during a sync. */

@@ -11,6 +11,9 @@ const EDITORS = /^(g?sed|perl|g?awk|python[\d.]*|node|ruby)$/;
 const LITERAL = /^(g?sed|chmod|echo|printf|tee|touch|cd|ls|grep|true)$/;
 const SHORTEST_WORD = 3;
 
+/** Stands for an edit by an external agent's own tool, which says what it writes as plainly as this command does. */
+export const DELIBERATE_EDIT = 'sed';
+
 /**
  * What commands intended, judging by their words. `sed` and `git checkout` may leave the same file, but `sed`
  * edited it on purpose, while `git checkout` lost the user's changes as a side effect.

@@ -46,13 +46,11 @@ export class RemovalWatch {
   ) {}
 
   commandStarts(command: string, runInReplica: RunInReplica): void {
-    this.commands.push(command);
-    this.intent = new CommandIntent([...this.commands]);
+    this.noteCommand(command);
     this.runInReplica = runInReplica;
   }
 
-  /** An agent's own edit is as deliberate as `sed`. */
-  agentCallStarts(command = 'sed'): void {
+  noteCommand(command: string): void {
     this.commands.push(command);
     this.intent = new CommandIntent([...this.commands]);
   }

@@ -1,6 +1,6 @@
 // An external agent's folders in the home folder, as its sandbox shows them. The agent gets a private folder in the
-// place of each. Its settings are in there read-only, and what it writes to its sign-in and its history is kept. All else
-// that it writes stays private, so it cannot leave anything that later runs outside the sandbox.
+// place of each. Its settings are in there read-only, a new token goes back to the user's sign-in, and its history is
+// kept with the chat. All else that it writes is thrown away, so it leaves nothing that later runs outside the sandbox.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -17,7 +17,9 @@ export interface AgentFolder {
   settings: string[];
   /** The files that keep what the agent writes. */
   signIn?: string[] | undefined;
-  /** The folders that keep what the agent writes. */
+  /** A pattern for ripgrep. A sign-in file that matches it could make the agent run a command, and is not kept. */
+  unsafeSignIn?: string | undefined;
+  /** The folders of its transcripts. The user's own may hold real secrets, so each chat gets empty ones. */
   history?: string[] | undefined;
   /** A read-only file from elsewhere, which the agent looks for in this folder once `variable` is set. */
   movedIn?: string | undefined;
@@ -34,6 +36,8 @@ export interface AgentPaths {
   opened: string[];
   /** Read-only paths that may lie in the temporary folder, which the sandbox replaces. */
   programs: string[];
+  /** The chat's folder for the agents' histories. */
+  histories: string;
 }
 
 export interface ShownToAgent {
@@ -57,8 +61,8 @@ export class AgentFolders {
   constructor(private readonly scratch: string) {}
 
   /** Without `canMount`, a private folder holds symbolic links, and a variable leads the agent to it. */
-  show({ folders, opened, programs }: AgentPaths, canMount: boolean): ShownToAgent {
-    const shown = folders.map((folder) => this.showFolder(folder, canMount));
+  show({ folders, opened, programs, histories }: AgentPaths, canMount: boolean): ShownToAgent {
+    const shown = folders.map((folder) => this.showFolder(folder, histories, canMount));
     const inPlace = [
       ...realPaths(programs).map((file) => at(file, false)),
       ...realPaths(opened).map((file) => at(file)),
@@ -80,23 +84,26 @@ export class AgentFolders {
     }
   }
 
-  private showFolder(folder: AgentFolder, canMount: boolean): ShownToAgent {
-    const { variable, below, movedIn, signIn = [] } = folder;
+  private showFolder(folder: AgentFolder, histories: string, canMount: boolean): ShownToAgent {
+    const { variable, below, movedIn, signIn = [], history = [], unsafeSignIn } = folder;
     const all = entriesOf(folder);
     const inPlace = (entries: Entry[]): Mount[] => entries.map(({ source, writable }) => at(source, writable));
     if (!canMount && !variable) return { mounts: inPlace(all), env: {}, signIns: [] };
 
     const real = fs.realpathSync.native(folder.path);
-    const entries = all.filter(({ name }) => !signIn.includes(name));
-    const parent =
-      signIn.length > 0 ? path.join(real, WITH_SIGN_IN) : path.join(this.scratch, sha256(real).slice(0, 8));
+    const id = sha256(real).slice(0, 8);
+    const entries = [
+      ...all.filter(({ writable }) => !writable),
+      ...history.map((name) => ({ name, source: ensureFolder(path.join(histories, id, name)), writable: true })),
+    ];
+    const parent = signIn.length > 0 ? path.join(real, WITH_SIGN_IN) : path.join(this.scratch, id);
     const own = this.privateFolder(parent, below);
     // An earlier process may have left a symbolic link in an entry's place, which must not be followed.
     for (const name of [...signIn, ...entries.map((entry) => entry.name)])
       fs.rmSync(path.join(own, name), { recursive: true, force: true });
     const signIns = signIn.map((name) => {
       const users = all.find((entry) => entry.name === name)?.source ?? path.join(real, name);
-      return new SignInCopy(users, path.join(own, name), path.dirname(own));
+      return new SignInCopy({ users, agents: path.join(own, name), staging: path.dirname(own), unsafe: unsafeSignIn });
     });
 
     if (canMount) {
@@ -111,9 +118,7 @@ export class AgentFolders {
 
   private privateFolder(parent: string, name = 'home'): string {
     const holder = path.join(parent, `${os.hostname()}_${process.pid}_${sha256(this.scratch).slice(0, 8)}`);
-    const own = path.join(holder, name);
-    if (!fs.lstatSync(own, { throwIfNoEntry: false })?.isDirectory()) fs.rmSync(own, { force: true });
-    fs.mkdirSync(own, { recursive: true, mode: 0o700 });
+    const own = ensureFolder(path.join(holder, name));
     this.made.add(holder);
     for (const left of fs.readdirSync(parent).filter(isOfEndedProcess))
       fs.rmSync(path.join(parent, left), { recursive: true, force: true });
@@ -123,8 +128,6 @@ export class AgentFolders {
 
 function entriesOf({ path: folder, settings, signIn = [], history = [], movedIn }: AgentFolder): Entry[] {
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-  for (const name of history.filter((one) => !fs.existsSync(path.join(folder, one))))
-    fs.mkdirSync(path.join(folder, name), { mode: 0o700 });
   const kept = [...signIn, ...history];
   const files = fs
     .readdirSync(folder)
@@ -137,6 +140,13 @@ function entriesOf({ path: folder, settings, signIn = [], history = [], movedIn 
   return [...byName].flatMap(([name, file]) =>
     realPaths([file]).map((source) => ({ name, source, writable: kept.includes(name) })),
   );
+}
+
+/** A symbolic link in the folder's place is removed, and not followed. */
+function ensureFolder(folder: string): string {
+  if (!fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) fs.rmSync(folder, { force: true });
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return fs.realpathSync.native(folder);
 }
 
 function isOfEndedProcess(name: string): boolean {

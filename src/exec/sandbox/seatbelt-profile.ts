@@ -74,6 +74,10 @@ export function seatbeltFlags({ mounts, hidden, openPorts, closedPorts, hasHosts
   const profile = [
     ...BASE,
     ...places.flatMap(({ rules }, index) => rules(`(subpath (param "P${index}"))`)),
+    // A writable folder that could be removed could also be replaced by a link, which Tiller would then follow.
+    ...places.flatMap(({ rules }, index) =>
+      rules === writableAt ? `(deny file-write-unlink (literal (param "P${index}")))` : [],
+    ),
     ...above.map((_, index) => `(allow file-read-data (literal (param "A${index}")))`),
     ...(closedPorts ? [toPort('allow', '*'), ...closedPorts.map((port) => toPort('deny', port))] : []),
     ...openPorts.map((port) => toPort('allow', port)),

@@ -1,27 +1,41 @@
+import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { rgPath } from '@vscode/ripgrep';
 import { warn } from '../../base/callbacks.js';
+import { programPath } from '../program-path.js';
+
+interface Files {
+  users: string;
+  agents: string;
+  /** A folder on the copy's file system, which the agent cannot write to. */
+  staging: string;
+  /** A pattern for ripgrep. A copy that matches it does not go back. */
+  unsafe: string | undefined;
+}
+
+interface Stamps {
+  users: string | undefined;
+  agents: string | undefined;
+}
 
 const POLL_MS = 100;
+const JSON_OBJECT = String.raw`(?s)\A\s*\{.*\}\s*\z`;
 
 /**
- * Keeps an agent's sign-in file and the copy in its private folder the same. The system copies the file, and Tiller
- * never has its content. Nothing simpler lets Codex save a refreshed token: it renames a new file over the old one,
- * which a mount refuses, and it refuses a file that has a hard link.
+ * Keeps an agent's sign-in file and the copy in its private folder the same. The system copies the file and ripgrep
+ * checks it, so Tiller never has its content. Nothing simpler lets Codex save a refreshed token: it renames a new file
+ * over the old one, which a mount refuses, and it refuses a file that has a hard link.
  */
 export class SignInCopy {
-  /** The stamps of both files when they were last the same. */
+  /** The stamps of both files when they were last reconciled. */
   private same: Stamps = { users: undefined, agents: undefined };
   private latest: Stamps;
+  private hasWarned = false;
   private readonly timer: NodeJS.Timeout;
 
-  /** `staging` is a folder on the copy's file system, which the agent cannot write to. */
-  constructor(
-    private readonly users: string,
-    private readonly agents: string,
-    private readonly staging: string,
-  ) {
+  constructor(private readonly files: Files) {
     this.latest = this.stamps();
     this.reconcile(this.latest);
     this.timer = setInterval(() => this.follow({ isLast: false }), POLL_MS).unref();
@@ -30,63 +44,78 @@ export class SignInCopy {
   close(): void {
     clearInterval(this.timer);
     this.follow({ isLast: true });
-    fs.rmSync(this.agents, { recursive: true, force: true });
+    fs.rmSync(this.files.agents, { recursive: true, force: true });
   }
 
-  /** A file that has just changed may be half written. */
+  /** A file that has just changed may be half written. A copy that fails is tried again. */
   private follow({ isLast }: { isLast: boolean }): void {
     try {
       const earlier = this.latest;
       const { users, agents } = (this.latest = this.stamps());
       if (isLast || (users === earlier.users && agents === earlier.agents)) this.reconcile(this.latest);
     } catch (error) {
-      warn("agent's sign-in", error);
-      this.same = this.latest;
+      if (!this.hasWarned) warn("agent's sign-in", error);
+      this.hasWarned = true;
     }
   }
 
   /** A sign-in or a sign-out outside the sandbox wins. The agent cannot delete the user's file. */
   private reconcile({ users, agents }: Stamps): void {
-    if (users !== this.same.users) this.same = { users, agents: users && this.copyIn() };
+    if (users !== this.same.users) this.same = { users, agents: this.copyIn(users !== undefined) };
     else if (agents !== undefined && agents !== this.same.agents)
-      this.same = { users: this.copyOut() ?? users, agents };
-    else return;
-    if (this.same.agents === undefined) fs.rmSync(this.agents, { force: true });
+      this.same = { users: this.copyOut(agents) ?? users, agents };
   }
 
-  private copyIn(): string | undefined {
-    return replace(this.agents, this.users, path.join(this.staging, randomUUID()));
+  /** This and `copyOut` return the stamp of the file that they have written. */
+  private copyIn(exists: boolean): string | undefined {
+    const { users, agents, staging } = this.files;
+    if (exists) return replace(agents, users, path.join(staging, randomUUID()), () => true);
+    fs.rmSync(agents, { force: true });
+    return undefined;
   }
 
   /** The agent could put a symbolic link in its file's place at any moment. A second name cannot be swapped. */
-  private copyOut(): string | undefined {
-    const pinned = path.join(this.staging, randomUUID());
-    const { agents } = this.latest;
-    fs.linkSync(this.agents, pinned);
+  private copyOut(stamp: string): string | undefined {
+    const { users, agents, staging, unsafe } = this.files;
+    const isFit = (file: string): boolean =>
+      (!users.endsWith('.json') || matches(file, JSON_OBJECT)) && !(unsafe !== undefined && matches(file, unsafe));
+    const pinned = path.join(staging, randomUUID());
+    fs.linkSync(agents, pinned);
     try {
-      return stampOf(pinned) === agents ? replace(this.users, pinned, `${this.users}.${randomUUID()}`) : undefined;
+      return stampOf(pinned) === stamp ? replace(users, pinned, `${users}.${randomUUID()}`, isFit) : undefined;
     } finally {
       fs.rmSync(pinned);
     }
   }
 
   private stamps(): Stamps {
-    return { users: stampOf(this.users), agents: stampOf(this.agents) };
+    return { users: stampOf(this.files.users), agents: stampOf(this.files.agents) };
   }
 }
 
-interface Stamps {
-  users: string | undefined;
-  agents: string | undefined;
+function replace(
+  file: string,
+  source: string,
+  temporary: string,
+  isFit: (file: string) => boolean,
+): string | undefined {
+  try {
+    fs.copyFileSync(source, temporary, fs.constants.COPYFILE_EXCL);
+    fs.chmodSync(temporary, 0o600);
+    if (!isFit(temporary)) return undefined;
+    const stamp = stampOf(temporary);
+    fs.renameSync(temporary, file);
+    return stamp;
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
 }
 
-/** Returns the new file's stamp. */
-function replace(file: string, source: string, temporary: string): string | undefined {
-  fs.copyFileSync(source, temporary, fs.constants.COPYFILE_EXCL);
-  fs.chmodSync(temporary, 0o600);
-  const stamp = stampOf(temporary);
-  fs.renameSync(temporary, file);
-  return stamp;
+function matches(file: string, pattern: string): boolean {
+  const flags = ['--no-config', '--quiet', '--text', '--multiline', '--regexp', pattern];
+  const { status, error } = spawnSync(programPath(rgPath), [...flags, '--', file], { stdio: 'ignore' });
+  if (status !== 0 && status !== 1) throw error ?? new Error(`ripgrep could not check ${file}.`);
+  return status === 0;
 }
 
 /** Undefined unless it is a regular file with content. */

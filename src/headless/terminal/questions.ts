@@ -1,5 +1,5 @@
 import { WHOLE_NETWORK } from '../../exec/network/destinations.js';
-import { isPlainAgreement } from '../../goal/agreement.js';
+import { isPlainAgreement } from '../../protocol/agreement.js';
 import type { Assessment } from '../../protocol/events/permissions.js';
 import {
   isHandoff,

@@ -13,8 +13,9 @@ import { escapeRegExp } from '../../text/patterns.js';
 import { SessionCatalog } from '../catalog.js';
 import { createAgentSession } from '../create-session.js';
 import type { AgentSession, SessionConfig } from '../types.js';
+import { tryAgent } from './agent.js';
 import type { Diagnosis, Outcome } from './diagnosis.js';
-import { tryAgent, tryModel } from './model.js';
+import { tryModel } from './model.js';
 import { tryGit, trySearch, tryShell } from './programs.js';
 import { tryCheck, trySandbox } from './replica.js';
 

@@ -1,11 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import { messageOf } from '../../base/errors.js';
-import { AgentError } from '../../external/agent-error.js';
-import { launchOf } from '../../external/launch.js';
 import { callsTools } from '../../model/probe.js';
 import { ModelError } from '../../model/provider.js';
 import type { ModelRouter } from '../../model/router.js';
-import type { ExternalAgent } from '../../runtime/config.js';
 import type { Outcome } from './diagnosis.js';
 
 /** A local server may first have to load the model. */
@@ -31,16 +28,5 @@ export async function tryModel(router: ModelRouter, setUp: string, stopped: Abor
     const isServers =
       timedOut.aborted || (error instanceof ModelError && ['unreachable', 'server'].includes(error.fault));
     return failure(detail, isServers ? `${l10n.t('Check that the server runs at that address.')} ${setUp}` : setUp);
-  }
-}
-
-/** The agent is not started, since it would need the user's yes to its hosts. */
-export function tryAgent(agent: ExternalAgent): Outcome {
-  try {
-    const { name, argv } = launchOf(agent, process.env);
-    return { status: 'ok', detail: l10n.t('{0} is at {1}. Its sign-in was not tried.', name, argv[0]) };
-  } catch (error) {
-    if (!(error instanceof AgentError)) throw error;
-    return { status: 'failed', detail: error.message, remedy: l10n.t('Install it, or pick another agent.') };
   }
 }

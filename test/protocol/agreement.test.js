@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { isPlainAgreement } from '../../src/goal/agreement.js';
+import { isPlainAgreement } from '../../src/protocol/agreement.js';
 
 const each = (text) => text.split('|');
 
