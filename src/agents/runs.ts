@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { Refusal } from '../base/errors.js';
 import type { Agent } from '../goal/agent.js';
 import { agreedCheck, requireText } from '../goal/runs.js';
+import { beginTask, finishTask } from '../goal/task.js';
 import type { CompareOptions, ExploreOptions } from '../protocol/commands.js';
 import type { Attempt, Comparison } from '../protocol/events/agents.js';
 import type { Attached } from '../protocol/events/attachments.js';
@@ -86,7 +87,12 @@ export async function runPlanning(
   subagents: Subagents,
 ): Promise<RunResult> {
   requireText(task);
-  return runWithRoles(parent, subagents, 'normal', (run) => planWithAgents(task, attached, parent, subagents, run));
+  return runWithRoles(parent, subagents, 'normal', (run) => {
+    if (!parent.context.config.agent) return planWithAgents(task, attached, parent, subagents, run);
+    // An external agent plans in a mode of its own.
+    beginTask({ message: task, mode: 'normal', via: 'plan', attachments: attached.attachments }, parent.context);
+    return finishTask(parent, run);
+  });
 }
 
 export function resumePlan(waiting: Plan, parent: Agent, subagents: Subagents): Promise<RunResult> {

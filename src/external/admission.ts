@@ -24,7 +24,13 @@ export async function admit(agent: ExternalAgent, context: AgentContext, signal:
       ? l10n.t('Its sign-in is in your keychain, so its commands can ask the keychain too.')
       : undefined;
   await approvals.require({ ...requestFor(launch, hosts), why }, signal).catch((error: unknown) => {
-    throw error instanceof NotApproved ? new Refusal(l10n.t('{0} was not allowed to start.', name)) : error;
+    if (!(error instanceof NotApproved)) throw error;
+    const { destinations } = error.assessment;
+    throw new Refusal(
+      destinations
+        ? l10n.t('{0} did not start, since it may not reach {1}.', name, destinations.join(', '))
+        : l10n.t('{0} did not start, since it may not run without a sandbox.', name),
+    );
   });
   return { ...launch, hosts: [...new Set([...hosts, ...hostsGrantedTo(name, services.grants)])].sort() };
 }

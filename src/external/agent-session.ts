@@ -1,6 +1,7 @@
 // One process of an external agent, with one session of its own.
 import * as l10n from '@vscode/l10n';
 import { AgentError } from './agent-error.js';
+import type { AgentServers } from './agent-servers.js';
 import type { AgentConnection } from './connection.js';
 import type { AgentOptions } from './options.js';
 import type { AgentSpending } from './spending.js';
@@ -11,6 +12,7 @@ export interface LiveSession {
   options: AgentOptions;
   takesImages: boolean;
   spending: AgentSpending;
+  servers: AgentServers;
 }
 
 const PROTOCOL_VERSION = 1;

@@ -32,6 +32,10 @@ const inputSchema = z
     url: text,
     pattern: text,
     plan: text,
+    todos: z
+      .array(z.object({ content: z.string(), status: z.string() }))
+      .optional()
+      .catch(undefined),
     server: text,
     tool: text,
   })

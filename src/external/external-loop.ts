@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as acp from '@agentclientprotocol/sdk';
 import * as l10n from '@vscode/l10n';
+import planPrompt from '../../prompts/external/plan.md';
 import { warn } from '../base/callbacks.js';
 import { sha256 } from '../base/hash.js';
 import type { Inbox } from '../loop/inbox.js';
@@ -40,12 +41,18 @@ export class ExternalLoop implements Feature {
   private readonly exchange: ReplicaExchange;
   private readonly running: RunningAgent;
   private readonly refusedHosts: RefusedHosts;
+  /** The task has come from `/plan`, and has had no prompt yet. */
+  private isPlanDue = false;
   private readonly warnings = new Set<string>();
 
   constructor(private readonly deps: Dependencies) {
     this.exchange = new ReplicaExchange(deps.context);
     this.running = new RunningAgent(deps.context, this.exchange);
     this.refusedHosts = new RefusedHosts(deps.context);
+    deps.context.log.subscribe((event) => {
+      if (event.type === 'task' || event.type === 'request')
+        this.isPlanDue = event.type === 'task' && event.via === 'plan';
+    });
   }
 
   /** Whatever goes wrong, the draft keeps what the agent has written, and the next run starts the agent again. */
@@ -88,21 +95,29 @@ export class ExternalLoop implements Feature {
       const limit = limitReached(run, maxTurns, config.router.budgetUsd, services.policy().maxCostUsd);
       if (limit) return limit;
 
-      const session = await this.running.ready(agent, run.signal);
+      const session = await this.running.ready(agent, { isToPlan: this.isPlanDue }, run.signal);
       const { launch } = session.connection;
-      if (config.autoApprovePlans === 'never' && log.state.task.phase === 'discuss')
+      if (this.isPlanDue) log.record({ type: 'note', text: planPrompt.trim() });
+      else if (config.autoApprovePlans === 'never' && log.state.task.phase === 'discuss')
         this.warnOnce(
           launch.name,
-          l10n.t('It does not wait for your approval of a plan, unless you pick its own mode for planning.'),
+          l10n.t('It does not wait for your approval of a plan, unless you send /plan or pick its mode for planning.'),
         );
       await this.exchange.beginTurn({ isNewSession: !this.running.told });
       log.userActions.deliver(log);
       await promptBuilder.updateContext();
       await inbox.deliverSteers(++run.turns);
-      const { isCut, response } = await this.takeTurn(session, run, agent.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+      await session.servers.noteOthers();
+      const { isCut, response, isPlanDeclined } = await this.takeTurn(
+        session,
+        run,
+        agent.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+      );
       this.charge(session, response, run);
+      await session.servers.list();
       await this.refusedHosts.askUser(launch, run.signal);
-      if (!isCut && !(await inbox.hasSteer())) return outcomeOf(response?.stopReason, launch.name);
+      if (!isCut && !(await inbox.hasSteer()))
+        return isPlanDeclined ? { status: 'done' } : outcomeOf(response?.stopReason, launch.name);
     }
   }
 

@@ -32,10 +32,15 @@ export interface KnownAgent {
   mustReadFilesItself?: true;
   /** The cost that it reports starts at zero again when it takes up a session. */
   countsCostPerProcess?: true;
-  /** A mode in which a model answers the requests for permission, and the mode in which Tiller's rules do. */
-  askingMode?: { insteadOf: string; mode: string };
-  /** The mode that turns off its own sandbox, which often cannot start inside Tiller's. It is never used outside Tiller's. */
-  unconfinedMode?: string;
+  /** Variables that it is started with. */
+  env?: Record<string, string>;
+  /** Its modes differ in what it asks before it acts, which in the sandbox is for Tiller's rules to decide. */
+  modes?: {
+    /** The one mode for work in the sandbox. */
+    sandboxed: string;
+    /** Without a sandbox it starts in this mode, in which it asks. */
+    asking: string;
+  };
 }
 
 const EXTENSIONS = ['*.md', '*.sh', '*.py', '*.js', 'agents', 'commands', 'skills', 'rules', 'hooks', 'scripts', 'bin'];
@@ -70,7 +75,9 @@ export const KNOWN_AGENTS: KnownAgent[] = [
     ],
     usesKeychain: true,
     countsCostPerProcess: true,
-    askingMode: { insteadOf: 'auto', mode: 'default' },
+    // A background task or a timer would wake it after its answer, when the check has already run.
+    env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1', CLAUDE_CODE_DISABLE_CRON: '1' },
+    modes: { sandboxed: 'default', asking: 'default' },
   },
   {
     id: 'codex',
@@ -92,8 +99,8 @@ export const KNOWN_AGENTS: KnownAgent[] = [
         serverSettings: ['config.toml'],
       },
     ],
-    askingMode: { insteadOf: 'agent', mode: 'workspace-write' },
-    unconfinedMode: 'agent-full-access',
+    // Its own sandbox often cannot start inside Tiller's.
+    modes: { sandboxed: 'agent-full-access', asking: 'workspace-write' },
   },
   {
     id: 'opencode',

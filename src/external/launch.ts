@@ -56,6 +56,7 @@ export function launchOf(agent: ExternalAgent, variables: NodeJS.ProcessEnv): La
     // Claude Code names its item in the keychain after this folder, which must not be the private one.
     env: {
       ...NO_RETRIES,
+      ...known?.env,
       ...(usesKeychain && { CLAUDE_SECURESTORAGE_CONFIG_DIR: all.CLAUDE_CONFIG_DIR ?? '' }),
       ...own,
     },

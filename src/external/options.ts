@@ -3,7 +3,7 @@ import type * as acp from '@agentclientprotocol/sdk';
 import * as l10n from '@vscode/l10n';
 import { messageOf, Refusal } from '../base/errors.js';
 import type { AgentLog } from '../loop/agent-log.js';
-import type { AgentOffer, AgentOption } from '../protocol/events/external.js';
+import { PLAN, type AgentOffer, type AgentOption } from '../protocol/events/external.js';
 import { abridged } from '../text/abridge.js';
 import type { AgentConnection } from './connection.js';
 import { olderOptionsIn, optionsIn, shortDescription } from './option-forms.js';
@@ -21,6 +21,7 @@ export class AgentOptions {
   constructor(
     private readonly connection: AgentConnection,
     private readonly log: AgentLog,
+    private readonly hasSandbox: boolean,
   ) {}
 
   get offer(): AgentOffer {
@@ -30,16 +31,18 @@ export class AgentOptions {
   }
 
   /** The choices of this chat come first, then the host's `defaults`, and then the mode that suits Tiller. */
-  begin(settings: unknown, defaults: Record<string, string>, hasSandbox: boolean): void {
+  begin(settings: unknown, defaults: Record<string, string>): void {
+    const { hasSandbox } = this;
     this.hasOlderForm = optionsIn(settings).length === 0;
     this.actual = this.hasOlderForm ? olderOptionsIn(settings) : optionsIn(settings);
-    const { askingMode, unconfinedMode } = this.connection.launch.known ?? {};
-    const suitable = (hasSandbox ? unconfinedMode : undefined) ?? askingMode?.mode;
-    const options = this.actual.map((option) => {
-      const isReplaced = option.category === 'mode' && option.value === askingMode?.insteadOf;
-      const wishes = [this.wanted(option.id), defaults[option.id], isReplaced ? suitable : undefined];
-      const safe = wishes.filter((wish) => hasSandbox || wish !== unconfinedMode);
-      return { ...option, value: safe.find((wish) => isChoice(option, wish)) ?? option.value };
+    const { modes } = this.connection.launch.known ?? {};
+    const suitable = modes && (hasSandbox ? modes.sandboxed : modes.asking);
+    const options = this.offered(this.actual).map((option) => {
+      const wishes = [this.wanted(option.id), defaults[option.id]];
+      // A mode that was meant for the sandbox must not carry over to a start without one.
+      const safe = wishes.filter((wish) => hasSandbox || wish !== modes?.sandboxed);
+      const usual = option.category === 'mode' && option.value !== PLAN ? suitable : undefined;
+      return { ...option, value: [...safe, usual].find((wish) => isChoice(option, wish)) ?? option.value };
     });
     this.record({ options });
     for (const [id, wish] of Object.entries(defaults)) {
@@ -64,6 +67,12 @@ export class AgentOptions {
         commands: commands.map(({ name, description }) => ({ name, description: shortDescription(description) })),
       });
     }
+  }
+
+  /** Chooses the agent's mode for planning, if it has one. */
+  choosePlanning(): void {
+    const option = this.offer.options.find((one) => isChoice(one, PLAN));
+    if (option) chooseOption({ id: option.id, value: PLAN }, this.log);
   }
 
   /** Gives the agent the values that the user wants. One that it refuses goes back to what the agent has. */
@@ -94,13 +103,24 @@ export class AgentOptions {
 
   /** A value that the agent has changed wins. Any other stays as the user wants it. */
   private follow(latest: AgentOption[]): void {
-    const options = latest.map((option) => {
-      const isUnchanged = this.actual.some(({ id, value }) => id === option.id && value === option.value);
+    const options = this.offered(latest).map((option) => {
+      const isUnchanged = this.offered(this.actual).some(({ id, value }) => id === option.id && value === option.value);
       const wanted = this.wanted(option.id);
       return isUnchanged && isChoice(option, wanted) ? { ...option, value: wanted } : option;
     });
     this.actual = latest;
     this.record({ options });
+  }
+
+  /** In the sandbox, "ask before edits" and "full access" would both be untrue. What is left is to work or to plan. */
+  private offered(options: AgentOption[]): AgentOption[] {
+    const working = this.hasSandbox ? this.connection.launch.known?.modes?.sandboxed : undefined;
+    const work = { name: l10n.t('Work'), description: l10n.t('Changes the draft, and asks only about what leaves it') };
+    return options.map((option) => {
+      if (option.category !== 'mode' || !isChoice(option, working)) return option;
+      const choices = [{ value: working, ...work }, ...option.choices.filter(({ value }) => value === PLAN)];
+      return { ...option, choices, value: option.value === PLAN ? PLAN : working };
+    });
   }
 
   private wanted(id: string): string | undefined {

@@ -52,10 +52,14 @@ export class AgentPermissions {
   }
 
   /** Leaving its planning mode is the user's to decide. With nobody there, the plan goes ahead, as Tiller's own does. */
-  async askAboutPlan({ call }: StartedCall, signal: AbortSignal): Promise<{ isApproved: boolean; feedback?: string }> {
+  async askAboutPlan(
+    { call }: StartedCall,
+    lastReply: string,
+    signal: AbortSignal,
+  ): Promise<{ isApproved: boolean; feedback?: string }> {
     const { approvals, log, config } = this.context;
     const plan = call.input.plan ?? call.output;
-    if (plan) log.record({ type: 'reply', text: plan, calls: [], isExternal: true });
+    if (!lastReply.includes(plan.trim())) log.record({ type: 'reply', text: plan, calls: [], isExternal: true });
     if (config.autoApprovePlans === 'always') return { isApproved: true };
     const goAhead = l10n.t('Go ahead');
     const question = { text: call.label, options: [goAhead, l10n.t('Keep planning')] };

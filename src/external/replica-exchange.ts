@@ -8,6 +8,7 @@ import { isGitData } from '../draft/files/paths.js';
 import { SecretPaths } from '../draft/files/secret-paths.js';
 import { droppedIn, NO_HARVEST } from '../draft/replica/harvest.js';
 import { CommandIntent } from '../draft/uncommitted/command-intent.js';
+import { describeUncommitted } from '../loop/prompt/git-state.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import { abridged } from '../text/abridge.js';
 import { fill } from '../text/template.js';
@@ -85,7 +86,10 @@ export class ReplicaExchange {
     const files = abridged([...this.synced].filter(isNews).sort(), MAX_PATHS_NAMED).join(', ');
     for (const paths of [this.synced, this.known]) paths.clear();
     const loss = lossNote({ commands: draft.commands, ownsDraft: true });
-    for (const text of [loss, files && fill(changedPrompt, { files })]) if (text) log.record({ type: 'note', text });
+    // Claude Code does not ask git about a repository with the replica's settings.
+    const uncommitted = isNewSession && (await describeUncommitted(await this.context.project()));
+    for (const text of [uncommitted, loss, files && fill(changedPrompt, { files })])
+      if (text) log.record({ type: 'note', text });
     this.dueAt = performance.now() + INTERVAL_MS;
   }
 

@@ -31,6 +31,8 @@ const MAX_IMAGE_CHARACTERS = 5_000_000;
 const IMAGE_TYPE = /^image\/(png|jpeg|gif|webp)$/;
 
 export class Rows {
+  /** A command that fails from now on has been stopped. */
+  isCancelling = false;
   private readonly calls = new Map<string, AgentCall>();
   private readonly open = new Map<string, StartedCall & { release?: (() => void) | undefined }>();
   private readonly closed = new Set<string>();
@@ -50,6 +52,10 @@ export class Rows {
   /** Whether the agent has begun a command and has not said that it is over, whatever its row says. */
   get hasLiveCommand(): boolean {
     return [...this.calls.values()].some(({ name, status }) => name === 'shell' && status === 'in_progress');
+  }
+
+  get hasDeniedCall(): boolean {
+    return this.denied.size > 0;
   }
 
   apply(update: acp.SessionUpdate): void {
@@ -74,6 +80,11 @@ export class Rows {
   /** For a call that the agent asks permission for. It gets its row now, if it has none. */
   startedFor(update: acp.ToolCallUpdate): StartedCall {
     const call = this.callFor(update);
+    // The question about a plan has a row of its own.
+    if (call.kind === 'switch_mode') {
+      this.endReply();
+      return { call, subject: call.label, paths: [] };
+    }
     return this.open.get(call.id) ?? this.start(call, this.subjectOf(call) ?? call.label);
   }
 
@@ -87,9 +98,12 @@ export class Rows {
   }
 
   /** Ends the reply, and the calls that the agent has left open. */
-  end({ isCut }: { isCut: boolean }): void {
+  end({ isCut, commandsGoOn }: { isCut: boolean; commandsGoOn: boolean }): void {
     this.endReply({ isCut });
-    for (const { call } of this.running) this.finish(call, isCut ? 'skipped' : 'ok', call.output);
+    for (const { call } of this.running) {
+      const goesOn = commandsGoOn && call.name === 'shell' && call.status === 'in_progress';
+      this.finish(call, isCut && !goesOn ? 'skipped' : 'ok', call.output);
+    }
   }
 
   private hear(type: 'text' | 'reasoning', { content, messageId }: acp.ContentChunk): void {
@@ -104,13 +118,17 @@ export class Rows {
 
   private follow(update: acp.ToolCallUpdate): void {
     const call = this.callFor(update);
-    if (this.closed.has(call.id)) return;
+    if (this.closed.has(call.id) || call.kind === 'switch_mode') return;
+    // opencode sends its plan only as a call.
+    if (call.input.todos && !this.open.has(call.id))
+      return call.status === 'completed' ? this.showPlan(call.input.todos) : undefined;
     if (!this.open.has(call.id)) {
       const subject = this.subjectOf(call);
       if (subject === undefined) return this.pulse('call');
       this.start(call, subject);
     }
-    if (call.isOver) this.finish(call, call.status === 'failed' ? 'error' : 'ok', call.output);
+    if (call.isOver)
+      this.finish(call, call.status === 'completed' ? 'ok' : this.isCancelling ? 'skipped' : 'error', call.output);
     else if (call.name === 'shell' && call.status === 'in_progress' && call.output)
       this.deps.context.log.show({ type: 'output', callId: call.id, output: this.outputOf(call.output) });
   }
@@ -145,7 +163,9 @@ export class Rows {
     this.closed.add(call.id);
     started.release?.();
     const content = this.outputOf(output);
-    const display = given === 'ok' || given === 'error' ? call.displayWith(content) : undefined;
+    const isStopped = given === 'skipped' && call.name === 'shell';
+    const stopped = isStopped ? ({ kind: 'exit', end: { kind: 'stopped' }, output: content } as const) : undefined;
+    const display = given === 'ok' || given === 'error' ? call.displayWith(content) : stopped;
     const images = call.images.filter(
       (one) => IMAGE_TYPE.test(one.mediaType) && one.base64.length < MAX_IMAGE_CHARACTERS,
     );
@@ -155,7 +175,7 @@ export class Rows {
       callId: call.id,
       name: call.name,
       // A command that fails is no failure of the call.
-      status: display?.kind === 'exit' ? 'ok' : given,
+      status: given === 'error' && display?.kind === 'exit' ? 'ok' : given,
       content,
       display,
       images: images.length > 0 ? images : undefined,
@@ -167,7 +187,8 @@ export class Rows {
   }
 
   /** A checklist has its finished steps first. */
-  private showPlan(entries: acp.PlanEntry[]): void {
+  private showPlan(given: { content: string; status: string }[]): void {
+    const entries = given.filter(({ status }) => status !== 'cancelled');
     if (entries.length === 0) return;
     const finished = entries.filter(({ status }) => status === 'completed');
     const steps = [...finished, ...entries.filter((entry) => !finished.includes(entry))].map(({ content }) => content);

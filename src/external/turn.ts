@@ -40,6 +40,8 @@ interface Dependencies {
 export interface TurnEnd {
   isCut: boolean;
   response: acp.PromptResponse | undefined;
+  /** The agent then ends its turn, and waits for the user's words. */
+  isPlanDeclined: boolean;
 }
 
 const CANCEL_MS = 3000;
@@ -60,6 +62,7 @@ export class Turn implements Client {
   private readonly pending = new Set<Promise<unknown>>();
   private signal: AbortSignal;
   private isReceived = false;
+  private isPlanDeclined = false;
   private openQuestions = 0;
 
   constructor(private readonly deps: Dependencies) {
@@ -91,11 +94,14 @@ export class Turn implements Client {
       // The last updates may still be on their way through the protocol's library.
       await nextTurn();
       this.over.abort();
-      this.rows.end({ isCut: !response || response.stopReason === 'cancelled' });
+      this.rows.end({
+        isCut: !response || response.stopReason === 'cancelled',
+        commandsGoOn: connection.isOpen && response !== undefined,
+      });
       await Promise.all(this.pending);
       await exchange.endTurn(connection.launch.name);
     }
-    return { isCut: cut.aborted, response };
+    return { isCut: cut.aborted, response, isPlanDeclined: this.isPlanDeclined };
   }
 
   update(update: acp.SessionUpdate): void {
@@ -118,7 +124,8 @@ export class Turn implements Client {
     this.openQuestions++;
     try {
       if (started.call.kind === 'switch_mode') {
-        const { isApproved, feedback } = await permissions.askAboutPlan(started, signal);
+        const { isApproved, feedback } = await permissions.askAboutPlan(started, this.deps.run.answer, signal);
+        this.isPlanDeclined = !isApproved;
         if (feedback) this.interrupt(feedback);
         return answerWith(options, isApproved);
       }
@@ -149,12 +156,14 @@ export class Turn implements Client {
   }
 
   private async cancel(answer: Promise<acp.PromptResponse>): Promise<acp.PromptResponse | undefined> {
-    const { connection, id } = this.deps.session;
+    const { connection, id, servers } = this.deps.session;
+    this.rows.isCancelling = true;
     connection.cancel(id);
     const response = await unlessAborted(answer, AbortSignal.timeout(CANCEL_MS)).catch(() => undefined);
     await nextTurn();
-    // Codex lets its commands run on after a cancel.
-    if (!response || this.rows.hasLiveCommand) await connection.close();
+    // Codex lets its commands run on after a cancel. That is right only for a server.
+    const mayGoOn = !this.rows.hasLiveCommand || (!this.rows.hasDeniedCall && (await servers.ports()).length > 0);
+    if (!response || !mayGoOn) await connection.close();
     return response;
   }
 

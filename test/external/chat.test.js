@@ -178,6 +178,28 @@ describe("an external agent's chat", () => {
     );
   });
 
+  it('plans in its own mode for a task from /plan', async () => {
+    const { session, heard, prompts } = await agentSession({
+      script: { configOptions: [select('how', 'other', ['work', 'plan'])] },
+    });
+    assert.equal((await session.plan('Add a cache.')).status, 'done');
+    assert.equal(heard('session/set_config_option')[0].params.value, 'plan');
+    assert.match(prompts()[0], /wants a plan first[^]*Add a cache\.$/);
+  });
+
+  it('shows a list of things to do that comes as a call', async () => {
+    const call = { kind: 'other', rawInput: { todos: [{ content: 'Test it', status: 'pending' }] } };
+    const { run, items } = await agentSession({ script: { turns: [[{ run: 'true', call }, { say: 'Done.' }]] } });
+    await run();
+    assert.deepEqual(items().slice(1, -1), [{ kind: 'checklist', steps: ['Test it'], done: 0 }]);
+  });
+
+  it('is ended if it goes on by itself after its answer', async () => {
+    const { run, eventsOf } = await agentSession({ script: { turns: [[{ later: [{ run: 'sleep 60' }] }]] } });
+    await run();
+    await eventually(() => assert.match(eventsOf('warning')[0].warning.message, /went on by itself/));
+  });
+
   it('follows a mode that the agent changes itself', async () => {
     const modes = { currentModeId: 'a', availableModes: ['a', 'b'].map((id) => ({ id, name: id })) };
     const turns = [[{ update: 'current_mode_update', currentModeId: 'a' }]];

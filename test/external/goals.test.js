@@ -78,7 +78,11 @@ describe('goals and verdicts with an external agent', () => {
     const { run, eventsOf, pending } = await agentSession({ project, script: { turns } });
     await run();
     assert.match(eventsOf('tool-result')[0].content, /Dropped/);
-    assert.deepEqual([eventsOf('work-removed'), eventsOf('note'), await pending()], [[], [], []]);
+    assert.deepEqual([eventsOf('work-removed'), await pending()], [[], []]);
+    assert.deepEqual(
+      eventsOf('note').map(({ text }) => text),
+      ["The user's uncommitted changes at the start: M a.txt"],
+    );
   });
 
   it('pauses in the middle of a turn at the budget, and charges each dollar once', async () => {

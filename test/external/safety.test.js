@@ -75,7 +75,7 @@ describe('an external agent in the sandbox', () => {
   it('does not start after a no, or against a rule', async () => {
     const declined = await agentSession({ script: {}, agent: { hosts: ['models.example.org'] }, security: asking });
     const denied = await agentSession({ script: {}, security: { deny: ['agent:*'] } });
-    assert.equal((await declined.run()).reason, 'Scripted was not allowed to start.');
+    assert.equal((await declined.run()).reason, 'Scripted did not start, since it may not reach models.example.org.');
     assert.equal((await denied.run()).reason, 'The rule "agent:*" denies it.');
     assert.deepEqual([declined.heard('initialize'), denied.heard('initialize')], [[], []]);
   });
@@ -178,6 +178,35 @@ describe('an external agent in the sandbox', () => {
     assert.deepEqual(answers(opened), ['reject_once', 'allow_once']);
     assert.match(opened.prompts()[1], /Add tests too\./);
     assert(opened.items().some(({ text }) => text === 'First this.'));
+  });
+
+  it('ends its run with no error when the user wants it to keep planning', async () => {
+    const call = { kind: 'switch_mode', title: 'Ready to code?', rawInput: { plan: 'First this.' } };
+    const turns = [
+      [{ say: 'First this.' }, { run: 'true', asks: true, call }, { result: { stopReason: 'cancelled' } }],
+    ];
+    const { run, items } = await agentSession({ script: { turns }, ask: () => 'Keep planning' });
+    assert.equal((await run()).status, 'done');
+    assert.deepEqual(
+      items().map(({ kind }) => kind),
+      ['message', 'reply', 'answer'],
+    );
+  });
+
+  it('lists a server that it leaves running, which the user can preview and stop', async () => {
+    const serve = `node -e "http.createServer((_, answer) => answer.writeHead(200, { 'content-type': 'text/html' }).end('A page')).listen(4321, () => fs.writeFileSync('up', ''))"`;
+    const turns = [[{ run: `${serve} > /dev/null 2>&1 & until [ -e up ]; do sleep 0.05; done` }]];
+    const { run, session, prompts } = await agentSession({ script: { turns, capabilities: { loadSession: true } } });
+    await run();
+    const [server] = session.state.pendingWork.processes;
+    assert.equal(server.command, 'Scripted: localhost:4321');
+    const { url } = await session.dispatch({ type: 'open-preview' });
+    assert.match(await (await fetch(url)).text(), /A page/);
+
+    await session.stopProcess(server.id);
+    assert.deepEqual(session.state.pendingWork.processes, []);
+    await run();
+    assert.match(prompts()[1], /processes that you had left running have ended/);
   });
 
   describe('and its own folder', () => {

@@ -17,6 +17,7 @@ describe('steering an external agent', () => {
 
     assert.equal((await running).status, 'done');
     assert.deepEqual(await pending(), ['added first.txt', 'added second.txt']);
+    assert.deepEqual(opened.items().find(({ kind }) => kind === 'tool').summary, { kind: 'stopped' });
     assert.match(prompts()[1], /^The user steers you[^]*Write the second file\.$/);
     assert.deepEqual([prompts()[2], heard('initialize').length], ['Then tidy up.', 1]);
   });

@@ -44,7 +44,7 @@ describe('tiller --agent', () => {
     const { tiller } = await withCodex([]);
     const { exitCode, stderr } = await tiller('run', 'Say hello', '--agent', 'codex');
     assert.equal(exitCode, 1);
-    assert.match(stderr, /See --yes\.\nfailed: Codex was not allowed to start\./);
+    assert.match(stderr, /See --yes\.\nfailed: Codex did not start, since it may not reach chatgpt\.com, /);
   });
 
   it('resumes a crashed run with the same agent', async () => {

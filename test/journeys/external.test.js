@@ -56,7 +56,7 @@ describe('external agents', () => {
     await eventually(() => assert.equal(project.read(ADD), brokenSums[ADD].replace('a - b', 'a + b')));
     await shoot('external-review');
 
-    await chat.locator('.agent-options', { hasText: 'Small · Build' }).click();
+    await chat.locator('.agent-options', { hasText: 'Small' }).click();
     await editor.row('Large').waitFor();
     await shoot('external-options');
     await editor.pick('Large');
@@ -67,5 +67,8 @@ describe('external agents', () => {
     await shoot('external-crash');
     assert.equal(prompts()[1], '/review now');
     assert.equal(heard('session/set_config_option')[0].params.value, 'large');
+
+    await editor.run('Tiller: New Chat');
+    await chat.locator('.agent-options', { hasText: 'Large' }).waitFor();
   });
 });

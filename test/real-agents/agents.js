@@ -1,5 +1,6 @@
 // How each real agent is pointed at the scripted model, and how its tools are called.
 const call = (name, input) => ({ calls: [[name, input]] });
+const detached = (command) => `nohup ${command} > /dev/null 2>&1 &`;
 
 /** `home` gives the files of its home folder. `hook` is a file there that would make it run a command later. */
 export const AGENTS = [
@@ -18,6 +19,7 @@ export const AGENTS = [
     signIn: '.claude/.credentials.json',
     hook: '.claude/settings.json',
     shell: (command) => call('Bash', { command, description: 'Runs it' }),
+    background: (command) => call('Bash', { command: detached(command), description: 'Starts it' }),
     edit: (file, from, to) => [
       call('Read', { file_path: file }),
       call('Edit', { file_path: file, old_string: from, new_string: to }),
@@ -36,6 +38,7 @@ export const AGENTS = [
     signIn: '.codex/auth.json',
     hook: '.codex/config.toml',
     shell: (cmd) => call('exec_command', { cmd, yield_time_ms: 30_000 }),
+    background: (cmd) => call('exec_command', { cmd, yield_time_ms: 500 }),
     edit: (file, from, to) => [
       call('exec_command', {
         cmd: `apply_patch <<'END'\n*** Begin Patch\n*** Update File: ${file}\n@@\n-${from}\n+${to}\n*** End Patch\nEND`,
@@ -63,6 +66,7 @@ export const AGENTS = [
     signIn: '.local/share/opencode/auth.json',
     hook: '.config/opencode/opencode.json',
     shell: (command) => call('bash', { command, description: 'Runs it' }),
+    background: (command) => call('bash', { command: detached(command), description: 'Starts it' }),
     edit: (filePath, oldString, newString) => [
       call('read', { filePath }),
       call('edit', { filePath, oldString, newString }),

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { agentNamed } from '../../src/external/find-agents.js';
+import { isMode } from '../../src/protocol/events/external.js';
 import { folderOutside, setEnv } from '../support/machine.js';
 import { picture } from '../support/picture.js';
 import { Project } from '../support/project.js';
@@ -163,6 +164,45 @@ for (const agent of AGENTS) {
       assert.deepEqual(await pending(), []);
       assert.match(server.requests.at(-1), /The rule \\"touch\\" denies it/);
     });
+
+    it('plans in its own mode, and offers no mode that the sandbox makes untrue', async () => {
+      const { session, server } = await open(agent, () => [{ text: 'The plan.' }]);
+      assert.equal((await session.plan('Add a cache.')).status, 'done');
+      const modes = session.state.agentOffer.options.filter(isMode);
+
+      assert.match(server.requests[0], /plan mode/i);
+      assert(modes.some(({ value }) => value === 'plan'));
+      assert(modes.every(({ choices }) => choices.length <= 2));
+    });
+
+    it('keeps its server through a steer, and lists it', async () => {
+      const serve = `node -e "http.createServer().listen(4321, () => fs.writeFileSync('up', ''))"`;
+      const script = () => [
+        agent.background(serve),
+        shell('until [ -e up ]; do sleep 0.1; done; touch seen; sleep 20'),
+      ];
+      const { session, pending } = await open(agent, script);
+      const running = session.run('Start the server.', { mode: 'quick' });
+      await eventually(async () => (await pending()).includes('added seen'), 60_000);
+      session.injectSteer('That will do.');
+
+      assert.equal((await running).status, 'done');
+      assert.deepEqual(
+        session.state.pendingWork.processes.map(({ command }) => command),
+        [`${agent.name}: localhost:4321`],
+      );
+    });
+
+    if (agent.id === 'claude')
+      it('is offered no background task, which would wake it after its answer', async () => {
+        const { session, server } = await open(agent, () => []);
+        await session.run('Hello.', { mode: 'quick' });
+        const { tools } = JSON.parse(server.requests[0]);
+        assert.deepEqual(
+          tools.filter((tool) => tool.input_schema?.properties?.run_in_background).map(({ name }) => name),
+          [],
+        );
+      });
 
     if (agent.id !== 'opencode')
       it('says how to sign in', async () => {

@@ -60,6 +60,7 @@ const STEPS = {
     console.error(text);
     process.exit(3);
   },
+  later: ({ later: steps }) => void setTimeout(() => play(steps), 1000),
   hang: () => new Promise(() => {}),
 };
 

@@ -40,6 +40,10 @@ export class BackgroundProcesses {
     return this.all.filter(({ end }) => !end).length;
   }
 
+  get isFull(): boolean {
+    return this.running >= MAX_RUNNING;
+  }
+
   /** Whether any process may write to the replica at any time, an unlisted one included. */
   get mayWrite(): boolean {
     return this.running + this.unlisted.size > 0;
@@ -59,7 +63,7 @@ export class BackgroundProcesses {
   }
 
   start(command: string, launch: (options: ProcessOptions) => Promise<ProcessResult>): number {
-    if (this.running >= MAX_RUNNING)
+    if (this.isFull)
       throw new Refusal(`${MAX_RUNNING} background processes are running, which is the limit. Stop one first.`);
     const id = this.all.length + 1;
     const stop = new AbortController();

@@ -10,6 +10,14 @@ export interface AgentOption {
   choices: { value: string; name: string; description?: string | undefined }[];
 }
 
+/** Every agent that has a mode for planning gives it this value. */
+export const PLAN = 'plan';
+
+/** Whether an option says how the agent works, as opposed to which model does. Such a choice holds only in its chat. */
+export function isMode({ category, choices }: AgentOption): boolean {
+  return category === 'mode' || choices.some(({ value }) => value === PLAN);
+}
+
 /** The settings and the slash commands of the agent with this name. */
 export interface AgentOffer {
   agent: string;

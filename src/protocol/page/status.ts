@@ -215,7 +215,7 @@ export interface Status extends ShownChips {
   triesEveryRun: boolean;
   model?: string;
   effort?: Effort | undefined;
-  /** Present if `model` names an external agent. `options` are the names of its model and its mode, if it offers any. */
+  /** Present if `model` names an external agent. `options` are the names to show of its choices, if it offers any. */
   agent?: { options: string[] | undefined } | undefined;
   /** The chat's folder. Absent unless the window has several folders. */
   folder?: string;

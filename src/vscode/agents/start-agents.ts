@@ -32,7 +32,7 @@ export async function startAgents(
   attachments?: Attachment[],
 ): Promise<boolean> {
   const { workspace } = chat;
-  if (name !== 'compare' && !configuredModel())
+  if ((name === 'explore' || name === 'watch') && !configuredModel())
     throw new Refusal(vscode.l10n.t("/{0} needs a model of Tiller's own. Set one up with Pick Model.", name));
   if (name === 'watch') return watch(chat, words);
   if (!ensureIdle(chat)) return false;

@@ -60,7 +60,7 @@ export class Chats extends Disposables {
     super();
     this.home = context.globalStorageUri.fsPath;
     this.router = deps.router;
-    this.agentOffers = new AgentOffers(context.workspaceState);
+    this.agentOffers = new AgentOffers(context.globalState);
     this.mcp = new EditorMcp(context);
     this.bookmarks = new Bookmarks(context.workspaceState);
     this.opener = new ChatOpener({
@@ -312,7 +312,7 @@ export class Chats extends Disposables {
     const chat = await Chat.open({ folder, runId, home, modes, mcp, memory, router, onEvent });
     chat.name = runId && this.catalogOf(folder).nameOf(runId);
     chat.onDidChange(() => this.changed.fire());
-    chat.session.subscribe((event) => event.type === 'agent-offer' && this.agentOffers.remember(event, chat.state));
+    chat.session.subscribe((event) => event.type === 'agent-offer' && this.agentOffers.remember(event));
     chat.files.onDidChange(() => chat === this.current && this.filesChanged.fire());
     chat.verdicts.onDidChange(() => chat === this.current && this.verdictChanged.fire());
     chat.onDidWork(() => this.afterWork(chat).catch(reportError));

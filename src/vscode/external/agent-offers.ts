@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { AgentOffer } from '../../protocol/events/external.js';
+import { PLAN, type AgentOffer } from '../../protocol/events/external.js';
 import type { SessionState } from '../../protocol/state/state.js';
 import { chosenAgentName, defaultOptionsOf } from './agent-settings.js';
 
@@ -7,15 +7,10 @@ import { chosenAgentName, defaultOptionsOf } from './agent-settings.js';
 export class AgentOffers {
   constructor(private readonly store: vscode.Memento) {}
 
-  remember({ agent, options, commands }: AgentOffer, state: SessionState): void {
-    const earlier = this.store.get<AgentOffer>(keyOf(agent));
-    // A mode that is picked later holds only for its chat.
-    const hasBegun = state.transcript.pages.flat().some(({ kind }) => kind === 'reply');
-    const kept = options.map((option) => {
-      const known = earlier?.options.find(({ id }) => id === option.id);
-      return option.category === 'mode' && hasBegun && known ? { ...option, value: known.value } : option;
-    });
-    void this.store.update(keyOf(agent), { agent, options: kept, commands });
+  /** A new chat does not begin in the planning mode of another. */
+  remember({ agent, options, commands }: AgentOffer): void {
+    const usual = options.map((one) => (one.value === PLAN ? { ...one, value: one.choices[0]?.value ?? PLAN } : one));
+    void this.store.update(keyOf(agent), { agent, options: usual, commands });
   }
 
   /** What the chosen agent offers in a chat with this state, or in a new chat. */

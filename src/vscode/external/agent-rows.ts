@@ -11,24 +11,27 @@ export interface AgentRow extends vscode.QuickPickItem {
   take: () => Promise<void>;
 }
 
-/** The agents that can be picked, and those that lack only their adapter. */
-export function agentRows(): AgentRow[] {
+/** The agents that can be picked, and those that lack only their adapter. `withMissing` adds those that are not installed. */
+export function agentRows({ withMissing = false } = {}): AgentRow[] {
   const ready = availableAgents().map(({ id, agent }) => ({
     label: plainText(nameOf(agent)),
     description: vscode.l10n.t("works in Tiller's draft"),
     iconPath: new vscode.ThemeIcon(id === chosenAgentId() ? 'check' : 'blank'),
     take: async () => saveAgent(id),
   }));
-  const lacking = KNOWN_AGENTS.filter(
-    (known) => known.program && platform.findProgram(known.program) && !isInstalled(known),
-  );
-  const adapters = lacking.map((known) => ({
-    label: known.name,
-    description: vscode.l10n.t('install its adapter first'),
-    iconPath: new vscode.ThemeIcon('blank'),
-    take: () => offerInstall(known),
-  }));
-  return [...ready, ...adapters];
+  const lacking = KNOWN_AGENTS.filter((known) => !isInstalled(known)).flatMap((known) => {
+    const hasProgram = known.program !== undefined && platform.findProgram(known.program) !== undefined;
+    if (!hasProgram && !withMissing) return [];
+    return {
+      label: known.name,
+      description: hasProgram
+        ? vscode.l10n.t('install its adapter first')
+        : vscode.l10n.t('not on your PATH: install it'),
+      iconPath: new vscode.ThemeIcon('cloud-download'),
+      take: () => offerInstall(known),
+    };
+  });
+  return [...ready, ...lacking];
 }
 
 export function otherAgentRow(): vscode.QuickPickItem & Pick<AgentRow, 'take'> {

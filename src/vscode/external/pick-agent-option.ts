@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { AgentOffer, AgentOption } from '../../protocol/events/external.js';
+import { isMode, PLAN, type AgentOffer, type AgentOption } from '../../protocol/events/external.js';
 import type { Chats } from '../chat/chats.js';
 import { plainText } from '../plain-text.js';
 import { chosenAgentName, saveDefaultOption } from './agent-settings.js';
@@ -31,21 +31,20 @@ export async function pickAgentOption({ current: chat, agentOffers }: Chats): Pr
   const { option, value } = choice;
   const hasStarted = chat?.state.agentOffer?.agent === offer.agent;
   if (hasStarted) chat.session.dispatch({ type: 'set-agent-option', id: option.id, value });
-  if (!hasStarted || option.category !== 'mode') await saveDefaultOption(offer.agent, option.id, value);
+  if (!hasStarted || !isMode(option)) await saveDefaultOption(offer.agent, option.id, value);
 }
 
-/** The names of the agent's mode and model, for the button that opens the list. */
+/** The names of the agent's model and, while it plans, of that mode. They are for the button that opens the list. */
 export function describeOptions(offer: AgentOffer | undefined): string[] | undefined {
   if (!offer?.options.length) return undefined;
-  return ['model', 'mode'].flatMap((category) => {
-    const option = offer.options.find((one) => one.category === category);
-    return option?.choices.find(({ value }) => value === option.value)?.name ?? [];
-  });
+  const shown = inOrder(offer).filter(({ category, value }) => value === PLAN || category === 'model');
+  return shown.flatMap((option) => option.choices.find(({ value }) => value === option.value)?.name ?? []);
 }
 
 /** The modes are few, and the models may be hundreds. */
 function inOrder({ options }: AgentOffer): AgentOption[] {
-  return options.toSorted((a, b) => Number(b.category === 'mode') - Number(a.category === 'mode'));
+  const listed = options.filter((option) => option.choices.length > 1 || !isMode(option));
+  return listed.toSorted((a, b) => Number(isMode(b)) - Number(isMode(a)));
 }
 
 function whyNone(offer: AgentOffer | undefined): string {

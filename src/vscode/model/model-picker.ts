@@ -23,9 +23,8 @@ export class ModelPicker {
   ) {}
 
   async pick(): Promise<void> {
-    const agents = agentRows();
+    const agents = agentRows({ withMissing: true });
     const current = configuredModel();
-    if (!current && !chosenAgentId() && agents.length === 0) return this.setUp();
     const known = await this.remember();
     const rows = known.map((config): Row => ({
       label: plainText(config.name),

@@ -60,15 +60,21 @@ export function Approval({ id, question, files }: ApprovalProps): JSX.Element {
 /** For a host, a service, a check or an agent, the shortest approval lasts for the whole chat. */
 function AllowButtons({
   id,
-  question: { kind, reason, scope, destinations },
+  question: { kind, reason, scope, destinations, why },
 }: Omit<ApprovalProps, 'files'>): JSX.Element {
   const lasts = ['fetch', 'check', 'agent'].includes(kind) || reason === 'service';
   const named = kind === 'check' ? destinations?.join(', ') : scope;
   const what = reason === 'service' ? `localhost:${scope ?? ''}` : (named ?? l10n.t('exactly this command'));
   const forChat = l10n.t('Allow {0} in this chat', what);
+  // An agent cannot work without its own hosts, so the question would return in every chat.
+  const suggestsAlways = reason === 'agent' && why === undefined;
   return (
     <>
-      <Button primary title={lasts ? forChat : l10n.t('Allow it this once')} onClick={() => answer(id, 'once')}>
+      <Button
+        primary={!suggestsAlways}
+        title={lasts ? forChat : l10n.t('Allow it this once')}
+        onClick={() => answer(id, 'once')}
+      >
         {l10n.t('Allow')}
       </Button>
       {!lasts && (
@@ -76,7 +82,11 @@ function AllowButtons({
           {l10n.t('This Session')}
         </Button>
       )}
-      <Button title={l10n.t('Allow {0} in this folder from now on', what)} onClick={() => answer(id, 'always')}>
+      <Button
+        primary={suggestsAlways}
+        title={l10n.t('Allow {0} in this folder from now on', what)}
+        onClick={() => answer(id, 'always')}
+      >
         {l10n.t('Always Allow')}
       </Button>
       <Button onClick={() => answer(id, 'no')}>{l10n.t('Deny')}</Button>
