@@ -7,7 +7,6 @@ import { needsPosix } from './systems.js';
 
 /** The agent lies in the project's shared folder, which the sandbox leaves open. See acp-agent.js for `script`. */
 export function scriptedAgent(project, { name = 'Scripted', ...script }) {
-  needsPosix();
   const folder = path.join(project.shared, name);
   fs.mkdirSync(folder, { recursive: true });
   fs.copyFileSync('test/support/acp-agent.js', path.join(folder, 'agent.mjs'));
@@ -28,6 +27,8 @@ export function scriptedAgent(project, { name = 'Scripted', ...script }) {
 
 /** A session with no model of Tiller's own. `agent` adds to the agent's configuration. */
 export async function agentSession({ files, git, project = new Project(files, { git }), script, agent, ...rest }) {
+  // The scripts' commands are for a POSIX shell.
+  needsPosix();
   const scripted = scriptedAgent(project, script);
   const config = { project, router: undefined, agent: { ...scripted.agent, ...agent }, ...rest };
   const open = async (runId) => {
