@@ -44,7 +44,10 @@ describe('tiller --agent', () => {
     const { tiller } = await withCodex([]);
     const { exitCode, stderr } = await tiller('run', 'Say hello', '--agent', 'codex');
     assert.equal(exitCode, 1);
-    assert.match(stderr, /See --yes\.\nfailed: Codex did not start, since it may not reach chatgpt\.com, /);
+    assert.match(
+      stderr,
+      /See --yes\.\nfailed: Codex did not start, since it may not reach localhost:\d+, chatgpt\.com, /,
+    );
   });
 
   it('resumes a crashed run with the same agent', async () => {
