@@ -10,7 +10,7 @@ import { act, lookUp, post } from './host.js';
 const SANDBOX_POLL_MS = 5000;
 
 /** An empty chat, which offers a next step: a model, a first task, or an earlier chat. */
-export function Welcome({ status: { blocker, model, tabs } }: { status: Status }): JSX.Element {
+export function Welcome({ status: { blocker, customAgents, model, tabs } }: { status: Status }): JSX.Element {
   const [{ offers, check, lack, recent }, setStarters] = useState<Starters>({ offers: [], recent: [] });
   const refresh = (): void => void lookUp('starters').then((found) => found && setStarters(found));
   useEffect(() => {
@@ -18,7 +18,7 @@ export function Welcome({ status: { blocker, model, tabs } }: { status: Status }
     // The user may have gone to start a server, or to delete a chat.
     window.addEventListener('focus', refresh);
     return () => window.removeEventListener('focus', refresh);
-  }, [model, blocker?.title, tabs.length]);
+  }, [model, blocker?.title, tabs.length, customAgents.join()]);
 
   useEffect(() => {
     const timer = lack && setInterval(refresh, SANDBOX_POLL_MS);

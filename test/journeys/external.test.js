@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import path from 'node:path';
+import { writeSettings } from '../../scripts/code-server.js';
 import { scriptedAgent, select } from '../support/external.js';
 import { Project } from '../support/project.js';
 import { eventually } from '../support/script.js';
@@ -30,14 +32,19 @@ describe('external agents', () => {
     });
     const editor = await newEditor({
       project,
-      settings: {
-        'tiller.agent.custom': [{ ...agent, hosts: ['models.example.org'] }],
-        'tiller.security.writable': project.openFolders,
-      },
+      isLast: true,
+      settings: { 'tiller.security.writable': project.openFolders },
     });
     const { chat } = editor;
     const shoot = shooter(editor);
-    await chat.getByText('Use Helper').waitFor();
+    await chat.getByText('No model is set up').waitFor();
+    // To the editor, code-server is a remote machine, which has its own file for the settings that name programs.
+    await eventually(() => {
+      writeSettings(path.join(editor.server.settingsFile, '../../Machine/settings.json'), {
+        'tiller.agent.custom': [{ ...agent, hosts: ['models.example.org'] }],
+      });
+      return chat.getByText('Use Helper').waitFor({ timeout: 2000 });
+    });
     await editor.run('Tiller: Pick Model…');
     await editor.row('Another Agent…').waitFor();
     await shoot('external-picker');

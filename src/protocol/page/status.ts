@@ -217,6 +217,8 @@ export interface Status extends ShownChips {
   effort?: Effort | undefined;
   /** Present if `model` names an external agent. `options` are the names to show of its choices, if it offers any. */
   agent?: { options: string[] | undefined } | undefined;
+  /** The names of the agents in the user's settings. An empty chat renews its offers when they change. */
+  customAgents: string[];
   /** The chat's folder. Absent unless the window has several folders. */
   folder?: string;
   folderOffers: FolderOffer[];

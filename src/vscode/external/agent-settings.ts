@@ -70,7 +70,7 @@ export function saveDefaultOption(agent: string, id: string, value: string): The
   return save('options', { ...all, [agent]: { ...all[agent], [id]: value } });
 }
 
-function customAgents(): z.infer<typeof customSchema>[] {
+export function customAgents(): z.infer<typeof customSchema>[] {
   return listSetting('agent.custom').flatMap((given) => customSchema.safeParse(given).data ?? []);
 }
 

@@ -17,7 +17,7 @@ import type { Chats } from '../chat/chats.js';
 import type { Chat } from '../chat/chat.js';
 import { splitModeCommand } from '../chat/mode-choice.js';
 import { runSettings } from '../chat/run-settings.js';
-import { chosenAgentName } from '../external/agent-settings.js';
+import { chosenAgentName, customAgents } from '../external/agent-settings.js';
 import { describeOptions } from '../external/pick-agent-option.js';
 import { GOAL_COMMAND } from '../goal/goals.js';
 import { isBuiltInPrompt } from '../input/built-in-prompts.js';
@@ -75,6 +75,7 @@ export function statusOf(chats: Chats, input: InputBox): Status {
     triesEveryRun: chats.trySwitch.isOn,
     model: agent ?? configuredModel()?.name,
     agent: agent === undefined ? undefined : { options: describeOptions(chats.agentOffers.of(chat?.state)) },
+    customAgents: customAgents().map(({ name }) => name),
     effort: configuredEffort(),
     folder: chat && hasManyFolders ? vscode.workspace.getWorkspaceFolder(chat.workspace.folder)?.name : undefined,
     folderOffers: chat && hasManyFolders ? folderOffersOf(chats, chat) : [],
