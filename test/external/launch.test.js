@@ -2,9 +2,11 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { AgentFolders } from '../../src/exec/sandbox/agent-folders.js';
+import { credentialPaths } from '../../src/exec/sandbox/hidden.js';
 import { agentNamed, nameOf } from '../../src/external/find-agents.js';
+import { KNOWN_AGENTS } from '../../src/external/known-agents.js';
 import { launchOf } from '../../src/external/launch.js';
-import { folderOutside } from '../support/machine.js';
+import { folderOutside, setEnv } from '../support/machine.js';
 import { scratchFolder } from '../support/project.js';
 import { onPosix } from '../support/systems.js';
 
@@ -15,6 +17,18 @@ onPosix(describe)("an external agent's launch", () => {
     const lines = ['Claude', '/opt/bin/codex-acp', 'npx -y @agentclientprotocol/codex-acp@2', "'my agent' --acp"];
     assert.deepEqual(lines.map(agentNamed).map(nameOf), ['Claude Code', 'Codex', 'Codex', 'my agent']);
     assert.throws(() => agentNamed('a; b'), /one command/);
+  });
+
+  it("hides each known agent's folders from commands, also where a variable has moved them", () => {
+    const folders = KNOWN_AGENTS.flatMap((known) => known.folders);
+    setEnv({ HOME: '/usual', ...Object.fromEntries(folders.map(({ variable }) => [variable, `/${variable}`])) });
+    const places = folders.flatMap(({ path: usual, variable, below = '' }) => [
+      path.join('/usual', usual),
+      path.join('/', variable, below),
+    ]);
+    const hidden = credentialPaths();
+    const shown = places.filter((place) => !hidden.includes(place));
+    assert.deepEqual(shown, []);
   });
 
   it("finds the server and the key that its settings name, and gets no other agent's key", () => {

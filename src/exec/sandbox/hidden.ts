@@ -39,6 +39,9 @@ export function credentialPaths(): string[] {
     const below = CREDENTIALS.filter((name) => `${name}/`.startsWith(`${usual}/`));
     return folder ? below.map((name) => path.resolve(folder, path.relative(usual, name))) : [];
   });
+  // This variable names the folder's parent.
+  const { GEMINI_CLI_HOME } = process.env;
+  if (GEMINI_CLI_HOME) moved.push(path.resolve(GEMINI_CLI_HOME, '.gemini'));
   return [...CREDENTIALS.map((name) => path.join(os.homedir(), name)), ...moved];
 }
 
