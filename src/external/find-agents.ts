@@ -9,7 +9,7 @@ import { KNOWN_AGENTS, type KnownAgent } from './known-agents.js';
 
 /** It is also recognised as a package that `npx` runs, or as a script of that package. */
 export function knownAs({ command, args = [] }: ExternalAgent): KnownAgent | undefined {
-  const program = path.basename(command).replace(/\.(exe|cmd|bat)$/i, '');
+  const program = withoutWindowsExtension(path.basename(command));
   const words = args.map((word) => `/${word.replaceAll('\\', '/').replace(/(?<=\w)@[^/]*$/, '')}/`);
   return KNOWN_AGENTS.find(
     (known) => known.command === program || words.some((word) => word.includes(`/${known.package}/`)),
@@ -37,4 +37,8 @@ export function isInstalled({ command }: KnownAgent): boolean {
 
 export function installCommandOf(known: KnownAgent): string {
   return `npm install -g ${known.package}`;
+}
+
+export function withoutWindowsExtension(program: string): string {
+  return program.replace(/\.(exe|cmd|bat)$/i, '');
 }

@@ -15,7 +15,7 @@ import { isFile } from '../platform/search-path.js';
 import type { Argv } from '../platform/types.js';
 import type { ExternalAgent } from '../runtime/config.js';
 import { AgentError } from './agent-error.js';
-import { installCommandOf, knownAs, nameOf } from './find-agents.js';
+import { installCommandOf, knownAs, nameOf, withoutWindowsExtension } from './find-agents.js';
 import type { KnownAgent, KnownFolder } from './known-agents.js';
 
 export interface Launch {
@@ -79,7 +79,7 @@ function programOf(agent: ExternalAgent, known: KnownAgent | undefined): string 
   const command = withHome(agent.command);
   const isAbsolute = path.isAbsolute(command);
   if (!isAbsolute && (/[\\/]/.test(command) || agent.env?.PATH)) return command;
-  const found = isAbsolute ? [command].find(isFile) : platform.findProgram(command.replace(/\.(exe|cmd|bat)$/i, ''));
+  const found = isAbsolute ? [command].find(isFile) : platform.findProgram(withoutWindowsExtension(command));
   if (found === undefined) throw missingAgent(agent, known);
   return found;
 }

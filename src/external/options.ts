@@ -33,8 +33,9 @@ export class AgentOptions {
   /** The choices of this chat come first, then the host's `defaults`, and then the mode that suits Tiller. */
   begin(settings: unknown, defaults: Record<string, string>): void {
     const { hasSandbox } = this;
-    this.hasOlderForm = optionsIn(settings).length === 0;
-    this.actual = this.hasOlderForm ? olderOptionsIn(settings) : optionsIn(settings);
+    const listed = optionsIn(settings);
+    this.hasOlderForm = listed.length === 0;
+    this.actual = this.hasOlderForm ? olderOptionsIn(settings) : listed;
     const { modes } = this.connection.launch.known ?? {};
     const suitable = modes && (hasSandbox ? modes.sandboxed : modes.asking);
     const options = this.offered(this.actual).map((option) => {
@@ -103,8 +104,9 @@ export class AgentOptions {
 
   /** A value that the agent has changed wins. Any other stays as the user wants it. */
   private follow(latest: AgentOption[]): void {
+    const earlier = this.offered(this.actual);
     const options = this.offered(latest).map((option) => {
-      const isUnchanged = this.offered(this.actual).some(({ id, value }) => id === option.id && value === option.value);
+      const isUnchanged = earlier.some(({ id, value }) => id === option.id && value === option.value);
       const wanted = this.wanted(option.id);
       return isUnchanged && isChoice(option, wanted) ? { ...option, value: wanted } : option;
     });
