@@ -44,8 +44,7 @@ export class ProtocolFiles {
     this.lastRead.delete(file.path);
     if (hasMarker(content) && !hasMarker(file.text)) throw new Refusal(fill(redactedPrompt, { marker: REDACTED }));
     await (await file.prepare(withLineFeeds(this.process.forUser(content)))).stage();
-    this.exchange.noteKnown(file.path);
-    await this.exchange.sync(this.signal);
+    await this.exchange.syncWrite(file.path, this.signal);
   }
 
   /** After a command, the agent knows more of a file than it has read here. */

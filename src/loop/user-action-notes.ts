@@ -45,6 +45,11 @@ export class UserActionNotes {
   }
 }
 
+/** The file that the model's note on this event is about, if it gets one. */
+export function notedFile(event: RecordedEvent): string | undefined {
+  return 'path' in event && itemFor(event) !== undefined ? event.path : undefined;
+}
+
 function itemFor(event: RecordedEvent): string | undefined {
   if (event.type === 'edited') return fill(editedPrompt, { path: event.path });
   if (event.type === 'change' && event.movedFrom !== undefined)

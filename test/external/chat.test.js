@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { createAgentSession } from '../../src/index.js';
 import { agentSession, select } from '../support/external.js';
 import { picture } from '../support/picture.js';
@@ -93,6 +94,19 @@ describe("an external agent's chat", () => {
     assert.deepEqual([await pending(), await draftOf('a.local')], [['modified a.local'], 'new\n']);
   });
 
+  it('keeps its edit of an ignored file that the user has just saved unchanged', async () => {
+    const project = new Project({ '.gitignore': '*.local\n', 'a.local': 'old\n' }, { git: true });
+    const call = { kind: 'edit', rawInput: {}, locations: [{ path: 'a.local' }] };
+    const edit = `touch '${project.shared}/begun'; until [ -e '${project.shared}/go' ]; do sleep 0.05; done; echo new > a.local`;
+    const { run, draftOf } = await agentSession({ project, script: { turns: [[{ run: edit, call }]] } });
+    const running = run();
+    await eventually(() => project.has('../shared/begun'));
+    project.write('a.local', 'old\n');
+    project.write('../shared/go', '');
+    await running;
+    assert.equal(await draftOf('a.local'), 'new\n');
+  });
+
   it('gets attachments and the open file, and images if it takes them', async () => {
     const attachments = [{ kind: 'file', label: 'notes.txt', text: 'Some notes.' }, image];
     const script = { capabilities: { promptCapabilities: { image: true } } };
@@ -122,6 +136,34 @@ describe("an external agent's chat", () => {
     assert.doesNotMatch(prompts()[1], /First|<tiller>/);
     assert.match(eventsOf('tool-result')[1].content, /one\.txt: No such file[^]*by the user/);
     assert.equal(prompts()[2], 'Third.');
+  });
+
+  it('is told of the files whose content has changed, and of no others', async () => {
+    const files = { 'src/saved.txt': 'same\n', 'src/edited.txt': 'old\n', 'gone/removed.txt': 'old\n' };
+    const { run, project, prompts } = await agentSession({ files, script: {} });
+    await run('First.');
+    project.write('src/saved.txt', 'same\n');
+    project.write('src/edited.txt', 'new\n');
+    project.write('new/added.txt', 'new\n');
+    fs.rmSync(project.at('gone'), { recursive: true });
+    await run('Second.');
+    project.write('src/edited.txt', 'new\n');
+    await run('Third.');
+
+    assert.match(prompts()[1], /last looked: gone\/removed\.txt, new\/added\.txt, src\/edited\.txt\. /);
+    assert.equal(prompts()[2], 'Third.');
+  });
+
+  it("is told of the user's edits to files that it has written, but not of an accept", async () => {
+    const turn = [{ run: 'echo 1 > one.txt; echo 2 > two.txt' }, { write: 'three.txt', content: '3\n' }];
+    const { run, changes, project, prompts } = await agentSession({ script: { turns: [turn] } });
+    await run('First.');
+    await changes.accept();
+    project.write('two.txt', 'by the user\n');
+    project.write('three.txt', 'by the user\n');
+    await run('Second.');
+
+    assert.match(prompts()[1], /last looked: three\.txt, two\.txt\. /);
   });
 
   it('hears of a rejection between two calls of a turn', async () => {

@@ -169,14 +169,13 @@ export class DraftCommands {
     });
   }
 
-  /** Like `sync`. Returns the paths that it has changed in a replica which was already in use. */
+  /** Like `sync`. Returns the files whose content syncs have changed since the last call, in a replica that was in use. */
   syncForAgent(signal: AbortSignal): Promise<string[]> {
     const sync = async (): Promise<string[]> => {
-      await this.harvest();
       const earlier = this.workReplica;
-      await earlier?.takeTouched('agent');
       const { replica } = await this.replicas.ready('work', { runsPython: true }, signal);
-      return replica === earlier ? replica.takeTouched('agent') : [];
+      const changed = await replica.takeChangedBySyncs();
+      return replica === earlier ? changed : [];
     };
     return this.replicas.exclusively('work', () => this.background.whilePaused(sync));
   }

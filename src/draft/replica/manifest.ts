@@ -22,15 +22,22 @@ export interface ManifestEntry {
 export class Manifest extends Map<string, ManifestEntry> {
   /** Each of these sets gets every path that is set or deleted. So change an entry's `source` by setting it anew. */
   readonly followers = new Set<Set<string>>();
+  /** While there is such a map, it gets the entry that each path had before it was first set or deleted. */
+  replaced: Map<string, ManifestEntry | undefined> | undefined;
 
   override set(file: string, synced: ManifestEntry): this {
-    for (const follower of this.followers) follower.add(file);
+    this.noteChange(file);
     return super.set(file, synced);
   }
 
   override delete(file: string): boolean {
-    for (const follower of this.followers) follower.add(file);
+    this.noteChange(file);
     return super.delete(file);
+  }
+
+  private noteChange(file: string): void {
+    for (const follower of this.followers) follower.add(file);
+    if (this.replaced && !this.replaced.has(file)) this.replaced.set(file, this.get(file));
   }
 }
 

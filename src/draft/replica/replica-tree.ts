@@ -14,6 +14,7 @@ import { ReplicaFolder } from './replica-folder.js';
 import { KeptBuilds } from './secrets/kept-builds.js';
 import { ReplicaSecrets, type UncopiedPaths } from './secrets/replica-secrets.js';
 import { canCloneBetween } from './sync/can-clone.js';
+import { ChangedFiles } from './sync/changed-files.js';
 import { mirror, type MirrorOptions } from './sync/mirror.js';
 import { onlyAfter, throttled, type OnProgress } from './sync/progress.js';
 import type { SizeBudget } from './sync/size-budget.js';
@@ -54,6 +55,7 @@ export class ReplicaTree {
   private readonly clock: TreeClock;
   private last: LastSync = { repositories: [], ruleFiles: [], leftOutData: [], linkedTo: [] };
   private readonly touched = new Map<string, Set<string>>();
+  private readonly changedBySyncs: ChangedFiles;
   private readonly canClone: boolean;
   private stopper = new AbortController();
   private readonly overlaid: TreeHost['overlaid'] = (file) => this.host.overlaid(file.slice(this.places.prefix.length));
@@ -77,6 +79,7 @@ export class ReplicaTree {
     this.linked = options.isBound ? undefined : new LinkedFolders(places.root, places.tree, places.paths);
     this.declared = new DeclaredPackages(places.root, this.overlaid);
     this.programs = new ProgramWatch(places.tree, manifest);
+    this.changedBySyncs = new ChangedFiles(manifest, folder.pack);
     this.canClone = canCloneBetween(places.root, places.folder);
     this.clock = new TreeClock(folder.at('clock'));
   }
@@ -138,15 +141,17 @@ export class ReplicaTree {
     }
     const isIgnored = changes.ignoring(rules, underReview);
     // Git's copy is mostly made by other processes, so it runs beside the tree's copy. Both end before an error is thrown.
-    const copying = mirror({
-      context: this.copyContext(syncOptions),
-      manifest,
-      plan,
-      isIgnored: (file, { from }) => withheld.has(file) || (from === 'disk' && isIgnored(file, false)),
-      isBackground: syncOptions.isBackground,
-      onProgress: this.progress(syncOptions),
-      signal,
-    });
+    const copying = this.changedBySyncs.during(() =>
+      mirror({
+        context: this.copyContext(syncOptions),
+        manifest,
+        plan,
+        isIgnored: (file, { from }) => withheld.has(file) || (from === 'disk' && isIgnored(file, false)),
+        isBackground: syncOptions.isBackground,
+        onProgress: this.progress(syncOptions),
+        signal,
+      }),
+    );
     const syncingGit = this.syncGit(syncOptions, signal, copying);
     await Promise.allSettled([copying, syncingGit]);
     const copied = new Set(await copying);
@@ -225,6 +230,10 @@ export class ReplicaTree {
     touched.clear();
     this.folder.manifest.followers.add(touched);
     return files;
+  }
+
+  takeChangedBySyncs(): string[] {
+    return this.changedBySyncs.take().map((file) => this.inWorkspace(path.join(this.places.root, file)));
   }
 
   differsAt(file: string): boolean {

@@ -185,6 +185,11 @@ export class Replica {
     return this.files.service.takeTouched(reader);
   }
 
+  /** The files whose content syncs have changed since the last call. The first call gives none. */
+  takeChangedBySyncs(): Promise<string[]> {
+    return this.files.service.takeChangedBySyncs();
+  }
+
   loopback(): Loopback | undefined {
     return this.shell.loopback();
   }
