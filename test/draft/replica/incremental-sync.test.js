@@ -101,6 +101,19 @@ async function replicaOf(project, purpose, overlay) {
     });
   }
 
+  it("copies a file that was saved just before a sync once, and so keeps a command's change to it", async () => {
+    const project = largeProject({ '.gitignore': 'dist/\n' });
+    const { replica, sync, tree } = await replicaOf(project, 'work', new Map());
+    for (const file of ['dist/a', 'dist/b', 'dist/c', 'dist/d', 'dist/e']) {
+      project.write(file, 'saved');
+      await sync();
+      fs.writeFileSync(path.join(tree, file), 'built');
+      await replica.harvest(true);
+      await sync();
+      assert.equal(fs.readFileSync(path.join(tree, file), 'utf8'), 'built');
+    }
+  });
+
   it('stages no old build in place of an edit whose sync has failed', async () => {
     const project = largeProject({ '.gitignore': 'dist/\n' });
     const overlay = new Map();

@@ -4,10 +4,7 @@ import { FOLDER } from '../../index/stamp.js';
 import type { Manifest, ManifestEntry } from '../manifest.js';
 import type { Pack } from '../pack.js';
 
-/**
- * The files whose content syncs have changed. A sync copies more than these: a file that was saved with the same bytes,
- * one that was accepted, and one that was too fresh at the sync before for its time to be trusted.
- */
+/** The files whose content syncs have changed. A sync also copies a file that was accepted, or saved with the same bytes. */
 export class ChangedFiles {
   /** Undefined until somebody asks. */
   private files: Set<string> | undefined;

@@ -2,8 +2,8 @@ import { getOrCreate } from '../../../base/maps.js';
 import { ancestorsOf, childOf, parentOf, withAncestors } from '../../files/paths.js';
 import { TILLERIGNORE } from '../../files/secret-paths.js';
 import { forEachPaced } from '../../files/walk.js';
-import type { Entry } from '../../index/entries.js';
-import { FOLDER, type Stamp } from '../../index/stamp.js';
+import type { Entry, FileEntry } from '../../index/entries.js';
+import { CLOCK_TICK_MS, FOLDER, type Stamp } from '../../index/stamp.js';
 import type { TreeIndex } from '../../index/tree-index.js';
 
 export interface DiskFile {
@@ -44,6 +44,8 @@ export interface TreePlan {
   /** These two count only what is in the scope. */
   links: string[];
   bytes: number;
+  /** Until this time, a file that has only just changed could change again and keep its stamp. */
+  settlesAt: number;
 }
 
 export interface PlanOptions {
@@ -93,6 +95,7 @@ class Plan implements TreePlan {
   repositories = new Set<string>();
   ruleFiles = new Set<string>();
   bytes = 0;
+  settlesAt = 0;
   private readonly isEntered = withAncestors((folder) => !this.skips(folder, true));
 
   constructor(
@@ -118,8 +121,7 @@ class Plan implements TreePlan {
     if (entry.kind === 'folder') this.entries.set(file, PLANNED_FOLDER);
     else {
       const { kind, size, mode, mtimeMs } = entry;
-      const stamp = entry.isFresh ? `fresh at ${performance.now()}` : entry.stamp;
-      this.entries.set(file, { from: 'disk', stamp, kind, size, mode, mtimeMs });
+      this.entries.set(file, { from: 'disk', stamp: this.stampFor(entry), kind, size, mode, mtimeMs });
       if (kind === 'link') this.links.push(file);
       this.bytes += size;
     }
@@ -157,6 +159,14 @@ class Plan implements TreePlan {
         return [...entry.children].every(([name, child]) => isGone(childOf(folder, name), child));
       });
     return forEachPaced(vacated, (folder) => isEmptied(folder) && this.entries.delete(folder));
+  }
+
+  /** A file on a server whose clock is ahead settles too late to wait for, so each sync copies it until then. */
+  private stampFor({ stamp, isFresh, ctimeMs }: FileEntry): Stamp {
+    if (!isFresh) return stamp;
+    if (ctimeMs > Date.now() + CLOCK_TICK_MS) return `fresh at ${performance.now()}`;
+    this.settlesAt = Math.max(this.settlesAt, ctimeMs + CLOCK_TICK_MS);
+    return stamp;
   }
 
   private skips(file: string, isFolder: boolean): boolean {
