@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../../base/errors.js';
 import { statBelow } from '../../files/disk.js';
 import { parentOf } from '../../files/paths.js';
@@ -15,7 +14,7 @@ import type { OnProgress } from './progress.js';
 import type { DiskFile, PlannedEntry, TreePlan } from './tree-plan.js';
 
 export interface MirrorOptions extends Pick<BulkCopyOptions, 'context' | 'manifest' | 'isBackground' | 'signal'> {
-  plan: Pick<TreePlan, 'entries' | 'scope' | 'settlesAt'>;
+  plan: Pick<TreePlan, 'entries' | 'scope'>;
   /** True for the files that stay out of the pack. */
   isIgnored: (file: string, entry: PlannedEntry) => boolean;
   onProgress?: OnProgress;
@@ -27,8 +26,6 @@ const SPARE_BYTES = 64 * 2 ** 20;
 /** Makes a replica's tree hold what is planned, and returns the paths that it copied. It trusts the manifest. */
 export async function mirror(options: MirrorOptions): Promise<string[]> {
   const { context, manifest, plan } = options;
-  // A copy that is made after this wait has every write that the file's stamp stands for.
-  if (plan.settlesAt > Date.now()) await sleep(plan.settlesAt - Date.now());
   const outdated: [string, PlannedEntry][] = [];
   let known = 0;
   let bytes = 0;

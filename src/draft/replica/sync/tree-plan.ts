@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { getOrCreate } from '../../../base/maps.js';
 import { ancestorsOf, childOf, parentOf, withAncestors } from '../../files/paths.js';
 import { TILLERIGNORE } from '../../files/secret-paths.js';
@@ -44,8 +45,6 @@ export interface TreePlan {
   /** These two count only what is in the scope. */
   links: string[];
   bytes: number;
-  /** Until this time, a file that has only just changed could change again and keep its stamp. */
-  settlesAt: number;
 }
 
 export interface PlanOptions {
@@ -71,6 +70,7 @@ export async function planTree(index: TreeIndex, options: PlanOptions): Promise<
   const plan = new Plan(index, options, undefined);
   await index.visit((file, entry) => plan.add(file, entry), options.signal);
   await plan.addOverlay();
+  await plan.settle();
   return plan;
 }
 
@@ -86,6 +86,7 @@ export async function planPaths(
   plan.ruleFiles = new Set(earlier.ruleFiles);
   await forEachPaced(paths, (file) => plan.include(file), options.signal);
   await plan.addOverlay();
+  await plan.settle();
   return plan;
 }
 
@@ -95,7 +96,8 @@ class Plan implements TreePlan {
   repositories = new Set<string>();
   ruleFiles = new Set<string>();
   bytes = 0;
-  settlesAt = 0;
+  /** Until this time, a file that has only just changed could change again and keep its stamp. */
+  private settlesAt = 0;
   private readonly isEntered = withAncestors((folder) => !this.skips(folder, true));
 
   constructor(
@@ -146,6 +148,12 @@ class Plan implements TreePlan {
     await this.dropEmptied(vacated);
   }
 
+  /** Whoever reads a planned file after this wait sees every write that its stamp stands for. */
+  async settle(): Promise<void> {
+    const waitMs = this.settlesAt - performance.now();
+    if (waitMs > 0) await sleep(waitMs);
+  }
+
   /** A folder goes with its last file, as it will on accept. */
   private dropEmptied(vacated: Set<string>): Promise<void> {
     const { overlay, leftOut } = this.options;
@@ -164,8 +172,9 @@ class Plan implements TreePlan {
   /** A file on a server whose clock is ahead settles too late to wait for, so each sync copies it until then. */
   private stampFor({ stamp, isFresh, ctimeMs }: FileEntry): Stamp {
     if (!isFresh) return stamp;
-    if (ctimeMs > Date.now() + CLOCK_TICK_MS) return `fresh at ${performance.now()}`;
-    this.settlesAt = Math.max(this.settlesAt, ctimeMs + CLOCK_TICK_MS);
+    const ageMs = Date.now() - ctimeMs;
+    if (ageMs < -CLOCK_TICK_MS) return `fresh at ${performance.now()}`;
+    this.settlesAt = Math.max(this.settlesAt, performance.now() + CLOCK_TICK_MS - ageMs);
     return stamp;
   }
 
