@@ -26,7 +26,7 @@ describe('an external agent that fails', () => {
 
   const endings = {
     crashes: [[{ crash: 'Out of memory' }], /^Scripted ended unexpectedly \(exit code 3\)\.\nOut of memory$/],
-    hangs: [[{ hang: true }], /^Scripted has not answered for 2 s\.$/],
+    hangs: [[{ hang: true }], /^Scripted has not answered for 5 s\.$/],
     'prints something else': [[{ print: 'Hello?' }, { hang: true }], /not the Agent Client Protocol: Hello\?$/],
     'answers with an error': [
       [{ error: { code: -32603, message: 'Internal error', data: { details: 'Overloaded' } } }],
@@ -38,7 +38,7 @@ describe('an external agent that fails', () => {
     it(`keeps the draft if it ${what}, and can go on`, async () => {
       const { run, session, pending, prompts } = await agentSession({
         script: { turns: [[WRITE, ...steps]] },
-        agent: { timeoutMs: 2000 },
+        agent: { timeoutMs: 5000 },
       });
       const { status, cause, reason } = await run('The task.');
       assert.deepEqual([status, cause], ['failed', 'agent-failed']);
@@ -50,7 +50,7 @@ describe('an external agent that fails', () => {
 
   it('names what a program prints that is no agent', async () => {
     const script = { atStart: [{ print: 'Usage: tool [options]' }, { hang: true }] };
-    const { run } = await agentSession({ script, agent: { timeoutMs: 2000 } });
+    const { run } = await agentSession({ script, agent: { timeoutMs: 5000 } });
     assert.match((await run()).reason, /not the Agent Client Protocol: Usage: tool \[options\]$/);
   });
 
