@@ -1,5 +1,6 @@
 // The files that an external agent reads and writes through the protocol.
 import type * as acp from '@agentclientprotocol/sdk';
+import changedPrompt from '../../prompts/external/files-changed.md';
 import redactedPrompt from '../../prompts/redacted.md';
 import { Refusal } from '../base/errors.js';
 import { splitLines } from '../draft/changes/lines.js';
@@ -15,6 +16,8 @@ import type { ReplicaExchange } from './replica-exchange.js';
 export class ProtocolFiles {
   /** The files as the agent last read them. Its write is merged with what the user has changed since. */
   private readonly lastRead = new Map<string, OpenFile>();
+  /** The files in which such a merge has kept lines that the agent has not read. Another write would remove those. */
+  private readonly merged = new Set<string>();
 
   constructor(
     private readonly context: AgentContext,
@@ -28,6 +31,7 @@ export class ProtocolFiles {
     const file = await this.open(path, 'read');
     if (!file.exists) throw new Refusal(`Resource not found: there is no file ${file.path} (ENOENT).`);
     this.lastRead.set(file.path, file);
+    this.merged.delete(file.path);
     await scan.settle();
     const start = Math.max(0, (line ?? 1) - 1);
     return {
@@ -40,16 +44,20 @@ export class ProtocolFiles {
   /** The file keeps its encoding and its line ends. */
   async write({ path, content }: acp.WriteTextFileRequest): Promise<void> {
     const current = await this.open(path, 'write');
+    if (this.merged.has(current.path)) throw new Refusal(fill(changedPrompt, { files: current.path }).trim());
     const file = this.lastRead.get(current.path) ?? current;
     this.lastRead.delete(file.path);
     if (hasMarker(content) && !hasMarker(file.text)) throw new Refusal(fill(redactedPrompt, { marker: REDACTED }));
     await (await file.prepare(withLineFeeds(this.process.forUser(content)))).stage();
-    await this.exchange.syncWrite(file.path, this.signal);
+    if (file.text === current.text) return this.exchange.syncWrite(file.path, this.signal);
+    this.merged.add(file.path);
+    await this.exchange.sync(this.signal);
   }
 
   /** After a command, the agent knows more of a file than it has read here. */
   forgetReads(): void {
     this.lastRead.clear();
+    this.merged.clear();
   }
 
   private async open(path: string, kind: 'read' | 'write'): Promise<OpenFile> {

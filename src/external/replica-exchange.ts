@@ -1,16 +1,13 @@
 // While an external agent works, its writes become hunks, and its replica follows the user's files and decisions.
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
-import { Mutex } from 'async-mutex';
 import changedPrompt from '../../prompts/external/files-changed.md';
-import { Refusal } from '../base/errors.js';
 import { ignoreRulesAt } from '../draft/files/ignore-rules.js';
 import { isGitData } from '../draft/files/paths.js';
 import { SecretPaths } from '../draft/files/secret-paths.js';
 import { droppedIn, NO_HARVEST } from '../draft/replica/harvest.js';
 import { CommandIntent } from '../draft/uncommitted/command-intent.js';
 import { describeUncommitted } from '../loop/prompt/git-state.js';
-import { notedFile } from '../loop/user-action-notes.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import { abridged } from '../text/abridge.js';
 import { fill } from '../text/template.js';
@@ -26,29 +23,26 @@ const MAX_PATHS_NAMED = 20;
 export class ReplicaExchange {
   private dueAt = 0;
   private current: Promise<void> | undefined;
-  /** Held while ignored files are staged. Until then, a sync could put the user's version over the agent's. */
-  private readonly staging = new Mutex();
-  /** The files that syncs have changed since the agent was last told, and those whose change it hears of otherwise. */
+  /** The files that syncs have changed since the agent was last told. */
   private readonly synced = new Set<string>();
-  private readonly known = new Set<string>();
+  /** The files that the agent has written through the protocol, until a sync has put them into its replica. */
+  private readonly written = new Set<string>();
+  /** The files whose changes were dropped, which the agent hears of in another note. */
+  private dropped: string[] = [];
 
-  constructor(private readonly context: AgentContext) {
-    context.log.subscribe((event) => {
-      const file = 'seq' in event ? notedFile(event) : undefined;
-      if (file !== undefined) this.known.add(file);
-    });
-  }
+  constructor(private readonly context: AgentContext) {}
 
   /** Stages the agent's writes, and makes its replica the draft. */
   async sync(signal: AbortSignal): Promise<void> {
-    await this.staging.waitForUnlock();
-    for (const file of await this.context.draft.commands.syncForAgent(signal)) this.synced.add(file);
+    const changed = await this.context.draft.commands.syncForAgent(signal);
+    for (const file of changed) if (!this.written.has(file)) this.synced.add(file);
   }
 
   /** Like `sync`, after the agent has written a file through the protocol. */
   async syncWrite(file: string, signal: AbortSignal): Promise<void> {
+    this.written.add(file);
     await this.sync(signal);
-    this.synced.delete(file);
+    this.written.delete(file);
   }
 
   whenDue(running: StartedCall[], signal: AbortSignal): Promise<void> | undefined {
@@ -69,21 +63,11 @@ export class ReplicaExchange {
   }
 
   /** A harvest leaves ignored files in the replica, as a build's output. One that the agent has edited is meant for the user. */
-  stageIgnored(paths: string[]): Promise<void> {
+  noteEdited(paths: string[]): Promise<void> {
     const { cwd, draft } = this.context;
-    return this.staging.runExclusive(async () => {
-      const rules = await ignoreRulesAt(cwd);
-      for (const file of paths.filter((one) => !path.isAbsolute(one) && rules.ignores(one, false))) {
-        try {
-          await draft.commands.snapshot();
-          const opened = await draft.files.open(file);
-          if (opened.exists) await (await opened.prepare(opened.text)).stage();
-        } catch (error) {
-          // The harvest reports a secret path.
-          if (!(error instanceof Refusal)) throw error;
-        }
-      }
-    });
+    const secretPaths = new SecretPaths(cwd);
+    const isForUser = (file: string): boolean => !path.isAbsolute(file) && !isGitData(file) && !secretPaths.has(file);
+    return draft.commands.review(paths.filter(isForUser));
   }
 
   /** Logs, for the next prompt, what has happened to the agent's replica. A new session has seen no file yet. */
@@ -91,10 +75,11 @@ export class ReplicaExchange {
     if (isNewSession) this.synced.clear();
     const { cwd, draft, log } = this.context;
     const [rules, secretPaths] = [await ignoreRulesAt(cwd), new SecretPaths(cwd)];
+    const known = new Set([...this.dropped, ...log.userActions.files]);
     const isNews = (file: string): boolean =>
-      !this.known.has(file) && !isGitData(file) && !secretPaths.has(file) && !rules.ignores(file, false);
+      !known.has(file) && !isGitData(file) && !secretPaths.has(file) && !rules.ignores(file, false);
     const files = abridged([...this.synced].filter(isNews).sort(), MAX_PATHS_NAMED).join(', ');
-    for (const paths of [this.synced, this.known]) paths.clear();
+    for (const paths of [this.synced, this.written]) paths.clear();
     const loss = lossNote({ commands: draft.commands, ownsDraft: true });
     // Claude Code does not ask git about a repository with the replica's settings.
     const uncommitted = isNewSession && (await describeUncommitted(await this.context.project()));
@@ -110,9 +95,8 @@ export class ReplicaExchange {
     const dropped = droppedIn(harvest);
     const notes = harvestNotes({ ...NO_HARVEST, ...dropped, warning });
     if (notes.length > 0) log.record({ type: 'note', text: notes.join('\n') });
-    const files = (Object.values(dropped) as string[][]).flat();
-    for (const file of files) this.known.add(file);
-    const paths = abridged(files, MAX_PATHS_NAMED).join(', ');
+    this.dropped = (Object.values(dropped) as string[][]).flat();
+    const paths = abridged(this.dropped, MAX_PATHS_NAMED).join(', ');
     const message = l10n.t(
       'Its changes to these paths are dropped, since they are secret, too large or outside the draft: {0}',
       paths,

@@ -25,7 +25,7 @@ const START_MS = 45_000;
 
 export class RunningAgent {
   /** The turn that is under way. Between turns, and while an agent replays a session, nobody listens to its work. */
-  turn: Client | undefined;
+  turn: (Client & { isOver: boolean }) | undefined;
   /** What the latest session of any agent holds of the conversation. */
   told: Told | undefined;
   private current: { key: string; session: LiveSession } | undefined;
@@ -113,7 +113,7 @@ export class RunningAgent {
       update: (update) => {
         onUpdate(update);
         if (update.sessionUpdate === 'usage_update') this.noteUsage(update);
-        if (this.turn) this.turn.update(update);
+        if (this.turn && !this.turn.isOver) this.turn.update(update);
         else if (update.sessionUpdate === 'tool_call') this.endUnaskedWork();
       },
       requestPermission: (request) => this.turn?.requestPermission(request) ?? Promise.resolve(answerWith([], false)),

@@ -104,9 +104,14 @@ export class Turn implements Client {
     return { isCut: cut.aborted, response, isPlanDeclined: this.isPlanDeclined };
   }
 
+  /** Whether the agent has answered. Its last writes may still be on their way to the draft. */
+  get isOver(): boolean {
+    return this.over.signal.aborted;
+  }
+
   update(update: acp.SessionUpdate): void {
     this.silence.reset();
-    if (this.over.signal.aborted || !WORK.has(update.sessionUpdate)) return;
+    if (this.isOver || !WORK.has(update.sessionUpdate)) return;
     this.failOnError(() => {
       this.noteReceived();
       this.rows.apply(update);
@@ -183,7 +188,7 @@ export class Turn implements Client {
     const { running } = this.rows;
     if (name === 'shell') this.files.forgetReads();
     if (status === 'completed' || name === 'shell') this.applyRules(ended);
-    if (name === 'edit' && status === 'completed') this.track(exchange.stageIgnored(ended.paths));
+    if (name === 'edit' && status === 'completed') this.track(exchange.noteEdited(ended.paths));
     if (name !== 'read' && name !== 'search')
       this.track(exchange.now(running, run.signal).then(() => afterChange(run.signal)));
     if (this.signal.aborted) return;
@@ -208,7 +213,7 @@ export class Turn implements Client {
       warnAbout(session.connection.launch.name, message, context.log);
       this.rows.deny(started, reason);
       const note = fill(call.isOver ? ranDeniedPrompt : deniedPrompt, { subject, reason });
-      if (this.over.signal.aborted) context.log.record({ type: 'note', text: note });
+      if (this.isOver) context.log.record({ type: 'note', text: note });
       else this.interrupt(note);
     };
     this.track(stopIfDenied());

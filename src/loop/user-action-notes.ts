@@ -17,7 +17,7 @@ const MAX_ITEMS = 30;
 /** Collects changes to the draft, mostly the user's, that the model has not been told of yet. */
 export class UserActionNotes {
   /** By the decision that they tell of, or else by their text. */
-  private readonly items = new Map<string, string>();
+  private readonly items = new Map<string, { text: string; file: string | undefined }>();
 
   apply(event: RecordedEvent): void {
     if (event.type === 'note' && event.isNews) this.reset();
@@ -26,11 +26,17 @@ export class UserActionNotes {
     const key = event.type === 'decision' ? `${event.batch} ${event.path}` : item;
     const wasUntold = this.items.delete(key);
     // A decision that is undone before the model hears of it is no news.
-    if (!wasUntold || event.type !== 'decision') this.items.set(key, item);
+    if (!wasUntold || event.type !== 'decision')
+      this.items.set(key, { text: item, file: 'path' in event ? event.path : undefined });
   }
 
   get hasUntold(): boolean {
     return this.items.size > 0;
+  }
+
+  /** The files that the untold notes are about. */
+  get files(): string[] {
+    return [...this.items.values()].flatMap(({ file }) => file ?? []);
   }
 
   reset(): void {
@@ -38,16 +44,11 @@ export class UserActionNotes {
   }
 
   deliver(events: Events): void {
-    const items = [...new Set(this.items.values())];
+    const items = [...new Set([...this.items.values()].map(({ text }) => text))];
     if (items.length > MAX_ITEMS)
       items.splice(MAX_ITEMS, Infinity, `[And ${items.length - MAX_ITEMS} more like these.]`);
     if (items.length > 0) events.record({ type: 'note', text: items.join('\n\n'), isNews: true });
   }
-}
-
-/** The file that the model's note on this event is about, if it gets one. */
-export function notedFile(event: RecordedEvent): string | undefined {
-  return 'path' in event && itemFor(event) !== undefined ? event.path : undefined;
 }
 
 function itemFor(event: RecordedEvent): string | undefined {

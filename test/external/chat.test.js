@@ -65,14 +65,18 @@ describe("an external agent's chat", () => {
       run: `touch '${project.shared}/read'; until [ -e '${project.shared}/go' ]; do sleep 0.05; done`,
       call: { kind: 'think' },
     };
-    const turns = [[{ read: 'a.txt' }, wait, { write: 'a.txt', content: `${rows(9)}by the agent\n` }]];
-    const { run, draftOf } = await agentSession({ project, script: { turns } });
+    const write = (line) => ({ write: 'a.txt', content: `${rows(9)}${line}\n` });
+    const turns = [[{ read: 'a.txt' }, wait, write('by the agent'), write('unaware of the merge')]];
+    const { run, draftOf, heard, prompts } = await agentSession({ project, script: { turns } });
     const running = run();
     await eventually(() => project.has('../shared/read'));
     project.write('a.txt', `by the user\n${rows(9)}`);
     project.write('../shared/go', '');
     await running;
     assert.equal(await draftOf('a.txt'), `by the user\n${rows(9)}by the agent\n`);
+    assert.match(JSON.stringify(heard('fs/write_text_file')[1].error), /a\.txt\. Read them again/);
+    await run();
+    assert.match(prompts()[1], /last looked: a\.txt\. /);
   });
 
   it('loses no later write of a command whose hunk the user accepts meanwhile', async () => {
@@ -90,9 +94,25 @@ describe("an external agent's chat", () => {
     const call = { kind: 'edit', rawInput: {}, locations: [{ path: 'a.local' }] };
     const turns = [[{ run: 'echo new > a.local', call }, { run: 'echo built > b.local' }]];
     const { run, pending, draftOf } = await agentSession({ project, script: { turns } });
-    await run();
+    const { status, reason } = await run();
+    assert.equal(status, 'done', reason);
     assert.deepEqual([await pending(), await draftOf('a.local')], [['modified a.local'], 'new\n']);
   });
+
+  for (const isolation of ['auto', 'off'])
+    it(`stages each of its edits of an ignored file, with isolation ${isolation}`, async () => {
+      const project = new Project({ '.gitignore': 'local/\n', 'local/a': 'old\n' }, { git: true });
+      const call = { kind: 'edit', rawInput: {}, locations: [{ path: 'local/a' }] };
+      const edit = (line) => ({ run: `sleep 0.3; echo ${line} >> local/a; echo built > local/b`, call });
+      const { run, pending, draftOf } = await agentSession({
+        project,
+        security: { isolation },
+        script: { turns: [[edit(1), edit(2)]] },
+      });
+      await run();
+      await run();
+      assert.deepEqual([await pending(), await draftOf('local/a')], [['modified local/a'], 'old\n1\n2\n']);
+    });
 
   it('keeps its edit of an ignored file that the user has just saved unchanged', async () => {
     const project = new Project({ '.gitignore': '*.local\n', 'a.local': 'old\n' }, { git: true });
@@ -164,6 +184,18 @@ describe("an external agent's chat", () => {
     await run('Second.');
 
     assert.match(prompts()[1], /last looked: three\.txt, two\.txt\. /);
+  });
+
+  it('is told of an edit that follows a rejection which was undone', async () => {
+    const turns = [[{ run: 'echo agent >> a.txt' }]];
+    const { run, changes, project, prompts } = await agentSession({ files: { 'a.txt': rows(9) }, script: { turns } });
+    await run('First.');
+    await changes.reject();
+    await changes.undo();
+    project.write('a.txt', `by the user\n${rows(9)}`);
+    await run('Second.');
+
+    assert.match(prompts()[1], /^The user has changed these files since you last looked: a\.txt\. /);
   });
 
   it('hears of a rejection between two calls of a turn', async () => {

@@ -180,6 +180,11 @@ export class DraftCommands {
     return this.replicas.exclusively('work', () => this.background.whilePaused(sync));
   }
 
+  /** Has the next harvest stage these files, even if git ignores them. */
+  review(files: string[]): Promise<void> {
+    return this.replicas.exclusively('work', async () => this.workReplica?.review(files));
+  }
+
   /** Whether the processes in the work replica stand still during a sync. */
   get canPause(): boolean {
     return platform.hasProc && this.replicas.work.current?.options.isBound === true;

@@ -99,7 +99,7 @@ export class ReplicaTree {
     const { root, tree, prefix } = this.places;
     const { purpose } = this.options;
     const overlay = new Map([...stamps].map(([file, stamp]) => [prefix + file, stamp]));
-    const underReview = new Set([...overlay.keys()].flatMap((file) => [file, ...ancestorsOf(file)]));
+    const underReview = withFolders([...overlay.keys()]);
     const rules = await ignoreRulesAt(this.options.workspace);
     if (!fs.lstatSync(tree, { throwIfNoEntry: false })?.isDirectory()) await this.startAfresh();
     const leftByCheck = await changes.beforePlan(signal);
@@ -236,6 +236,11 @@ export class ReplicaTree {
     return this.changedBySyncs.take().map((file) => this.inWorkspace(path.join(this.places.root, file)));
   }
 
+  review(files: string[]): void {
+    const { changes, places } = this;
+    changes.underReview = withFolders([...changes.underReview, ...files.map((file) => places.prefix + file)]);
+  }
+
   differsAt(file: string): boolean {
     return this.changes.differsAt(file);
   }
@@ -344,4 +349,8 @@ export class ReplicaTree {
   private inWorkspace(absolute: string): string {
     return path.relative(this.options.workspace, absolute).replaceAll(path.sep, '/');
   }
+}
+
+function withFolders(files: string[]): Set<string> {
+  return new Set(files.flatMap((file) => [file, ...ancestorsOf(file)]));
 }

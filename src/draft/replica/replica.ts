@@ -214,6 +214,11 @@ export class Replica {
     return this.files.service.harvest(keepsChanges);
   }
 
+  /** Until the next sync, harvests treat these files as if git did not ignore them. */
+  review(files: string[]): Promise<void> {
+    return this.files.service.review(files);
+  }
+
   /** Whether a command of this session made, changed or removed what is at this path of the workspace. */
   differsAt(file: string): Promise<boolean> {
     return this.files.service.differsAt(file);
