@@ -9,10 +9,11 @@ import { DEFAULT_MAX_TURNS } from '../loop/orchestrator.js';
 import type { PromptPart } from '../loop/prompt/layers.js';
 import type { PromptBuilder } from '../loop/prompt/prompt-builder.js';
 import { tokensIn } from '../model/tokens.js';
-import { costOfWhole, limitReached, spend, type Run, type RunOutcome } from '../protocol/run.js';
+import { costLimitUsd, costOfWhole, limitReached, spend, type Run, type RunOutcome } from '../protocol/run.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import type { ExternalAgent } from '../runtime/config.js';
 import type { Feature } from '../runtime/feature.js';
+import { withoutRepeats } from '../runtime/warnings.js';
 import { AgentError } from './agent-error.js';
 import type { LiveSession } from './agent-session.js';
 import type { AgentPermissions } from './permissions.js';
@@ -21,7 +22,6 @@ import { RefusedHosts } from './refused-hosts.js';
 import { ReplicaExchange } from './replica-exchange.js';
 import { RunningAgent } from './running-agent.js';
 import { Turn, type TurnEnd } from './turn.js';
-import { warnAbout } from './warnings.js';
 
 interface Dependencies {
   context: AgentContext;
@@ -43,12 +43,14 @@ export class ExternalLoop implements Feature {
   private readonly refusedHosts: RefusedHosts;
   /** The task has come from `/plan`, and has had no prompt yet. */
   private isPlanDue = false;
-  private readonly warnings = new Set<string>();
+  private readonly warnOnce: (agent: string, message: string) => void;
 
   constructor(private readonly deps: Dependencies) {
     this.exchange = new ReplicaExchange(deps.context);
     this.running = new RunningAgent(deps.context, this.exchange);
     this.refusedHosts = new RefusedHosts(deps.context);
+    const record = withoutRepeats(deps.context.log);
+    this.warnOnce = (agent, message) => record({ kind: 'agent', agent, message });
     deps.context.log.subscribe((event) => {
       if (event.type === 'task' || event.type === 'request')
         this.isPlanDue = event.type === 'task' && event.via === 'plan';
@@ -184,12 +186,7 @@ export class ExternalLoop implements Feature {
 
   private get limitUsd(): number {
     const { config, services } = this.deps.context;
-    return Math.min(config.router.budgetUsd || Infinity, services.policy().maxCostUsd);
-  }
-
-  private warnOnce(agent: string, message: string): void {
-    if (!this.warnings.has(agent + message)) warnAbout(agent, message, this.deps.context.log);
-    this.warnings.add(agent + message);
+    return costLimitUsd(config.router.budgetUsd, services.policy().maxCostUsd);
   }
 }
 

@@ -92,14 +92,15 @@ export class AgentOptions {
   }
 
   private async set(sessionId: string, configId: string, value: string): Promise<AgentOption[]> {
-    const { connection } = this;
-    const answer = !this.hasOlderForm
-      ? connection.request('session/set_config_option', { sessionId, configId, value })
-      : configId === 'mode'
-        ? connection.request('session/set_mode', { sessionId, modeId: value })
-        : connection.request('session/set_model', { sessionId, modelId: value });
-    const listed = optionsIn(await answer);
+    const listed = optionsIn(await this.request(sessionId, configId, value));
     return listed.length > 0 ? listed : this.actual.map((one) => (one.id === configId ? { ...one, value } : one));
+  }
+
+  private request(sessionId: string, configId: string, value: string): Promise<unknown> {
+    const { connection } = this;
+    if (!this.hasOlderForm) return connection.request('session/set_config_option', { sessionId, configId, value });
+    if (configId === 'mode') return connection.request('session/set_mode', { sessionId, modeId: value });
+    return connection.request('session/set_model', { sessionId, modelId: value });
   }
 
   /** A value that the agent has changed wins. Any other stays as the user wants it. */

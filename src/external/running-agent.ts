@@ -5,8 +5,10 @@ import * as l10n from '@vscode/l10n';
 import restartedPrompt from '../../prompts/external/restarted.md';
 import { warn } from '../base/callbacks.js';
 import { Refusal } from '../base/errors.js';
+import type { Warning } from '../protocol/events/events.js';
 import type { AgentContext } from '../runtime/agent-context.js';
 import type { ExternalAgent } from '../runtime/config.js';
+import { withoutRepeats } from '../runtime/warnings.js';
 import { secretsInVariable } from '../secrets/secret-values.js';
 import { admit } from './admission.js';
 import { AgentServers } from './agent-servers.js';
@@ -31,12 +33,13 @@ export class RunningAgent {
   private current: { key: string; session: LiveSession } | undefined;
   private hasRun = false;
   private stopping: Promise<void> | undefined;
-  private readonly warned = new Set<string>();
+  private readonly warnOnce: (warning: Warning) => void;
 
   constructor(
     private readonly context: AgentContext,
     private readonly exchange: ReplicaExchange,
   ) {
+    this.warnOnce = withoutRepeats(context.log);
     let runId: string | undefined;
     context.log.subscribe((event) => {
       // A fork must not go on in the same session of the agent as its original.
@@ -58,7 +61,7 @@ export class RunningAgent {
     await this.exchange.sync(signal);
     if (!this.current?.session.connection.isOpen) {
       await this.stop();
-      if (!hasSandbox) this.warnUnsandboxed(launch.name);
+      if (!hasSandbox) this.warnOnce({ kind: 'agent-unsandboxed', agent: launch.name });
       this.current = { key, session: await this.start(agent, launch, signal) };
     }
     const { session } = this.current;
@@ -136,12 +139,6 @@ export class RunningAgent {
   private noteUsage({ used, size, cost }: acp.UsageUpdate): void {
     if (size > 0) this.context.log.show({ type: 'context', tokens: used, window: size });
     if (cost?.currency === 'USD') this.current?.session.spending.noteTotal(cost.amount);
-  }
-
-  private warnUnsandboxed(agent: string): void {
-    if (!this.warned.has(agent))
-      this.context.log.record({ type: 'warning', warning: { kind: 'agent-unsandboxed', agent } });
-    this.warned.add(agent);
   }
 }
 

@@ -111,7 +111,7 @@ export class Turn implements Client {
 
   update(update: acp.SessionUpdate): void {
     this.silence.reset();
-    if (this.isOver || !WORK.has(update.sessionUpdate)) return;
+    if (!WORK.has(update.sessionUpdate)) return;
     this.failOnError(() => {
       this.noteReceived();
       this.rows.apply(update);

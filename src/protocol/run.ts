@@ -32,6 +32,11 @@ export function costOfWhole({ within, spending }: Run): number {
   return within ? costOfWhole(within) : spending.costUsd;
 }
 
+/** The most that a run may cost, or Infinity. A budget of 0 means none. */
+export function costLimitUsd(budgetUsd: number, capUsd: number): number {
+  return Math.min(budgetUsd || Infinity, capUsd);
+}
+
 /** The pause for a run that has used all it may. A budget of 0 means none. */
 export function limitReached(run: Run, maxTurns: number, budgetUsd: number, capUsd: number): RunOutcome | undefined {
   if (run.turns >= maxTurns)

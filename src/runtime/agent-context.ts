@@ -6,6 +6,7 @@ import { Holds } from '../loop/holds.js';
 import { Meter } from '../loop/meter.js';
 import { ProjectFiles } from '../loop/prompt/project-files.js';
 import type { Finding } from '../protocol/events/verdicts.js';
+import { costLimitUsd } from '../protocol/run.js';
 import type { Approvals } from '../tools/approvals.js';
 import { BuildSteps } from '../verify/check/build-steps.js';
 import { CheckNetwork } from '../verify/check/check-network.js';
@@ -76,7 +77,7 @@ export class AgentContext {
     );
     this.verifier = timeline.add(verifier);
 
-    this.meter = new Meter(() => router.budgetUsd > 0 || policy().maxCostUsd < Infinity, log);
+    this.meter = new Meter(() => costLimitUsd(router.budgetUsd, policy().maxCostUsd) < Infinity, log);
     const redact = (text: string): Promise<string> => scan.settle().then(() => scan.redact(text));
     this.consultFor = createConsult({ router, meter: this.meter, events: log, redact });
   }

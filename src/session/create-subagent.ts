@@ -9,6 +9,7 @@ import { TaskGate } from '../goal/gate.js';
 import { AgentLog } from '../loop/agent-log.js';
 import { lessonsFeature } from '../memory/feature.js';
 import { FORMAT_VERSION, type Warning } from '../protocol/events/events.js';
+import { costLimitUsd } from '../protocol/run.js';
 import { AgentContext } from '../runtime/agent-context.js';
 import type { AgentConfig } from '../runtime/config.js';
 import { createDraft } from '../runtime/draft.js';
@@ -109,7 +110,7 @@ function stepsOf(
 ): Pick<EventLog, 'append'> {
   const passOn = (warning: Warning): void => {
     const hasChosenLimit = (): boolean =>
-      !hasDefaultBudget || config.router.budgetUsd > 0 || services.policy().maxCostUsd < Infinity;
+      !hasDefaultBudget || costLimitUsd(config.router.budgetUsd, services.policy().maxCostUsd) < Infinity;
     if (warning.kind === 'no-price' && !hasChosenLimit()) return;
     // The main agent's meter warns of a model once, however many agents use it.
     if ('model' in warning) meter.warn(warning);

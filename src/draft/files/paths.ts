@@ -30,6 +30,11 @@ export function ancestorsOf(file: string): string[] {
   return parent === '' ? [] : [...ancestorsOf(parent), parent];
 }
 
+/** These paths, and the folders that lead to them. */
+export function withFolders(files: string[]): Set<string> {
+  return new Set(files.flatMap((file) => [file, ...ancestorsOf(file)]));
+}
+
 /** Makes a test of one folder into a test of it and all of its ancestors. The answers are remembered. */
 export function withAncestors(test: (folder: string) => boolean): (folder: string) => boolean {
   const answers = new Map([['', true]]);

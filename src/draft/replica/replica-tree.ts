@@ -3,7 +3,7 @@ import path from 'node:path';
 import { getOrCreate } from '../../base/maps.js';
 import { statBelow } from '../files/disk.js';
 import { ignoreRulesAt } from '../files/ignore-rules.js';
-import { ancestorsOf, childOf } from '../files/paths.js';
+import { childOf, withFolders } from '../files/paths.js';
 import { CommandChanges } from './command-changes.js';
 import type { GitAccess } from './git/git-access.js';
 import { ReplicaGit } from './git/replica-git.js';
@@ -190,7 +190,7 @@ export class ReplicaTree {
       await this.disown();
       return NO_HARVEST;
     }
-    const inWorkspace = (file: string): string => this.inWorkspace(path.join(root, file));
+    const inWorkspace = (file: string): string => this.inWorkspace(file);
     const since = this.clock.mark();
     const beside = (await this.linked?.changes(since)) ?? [];
     const rules = await ignoreRulesAt(this.options.workspace);
@@ -226,14 +226,14 @@ export class ReplicaTree {
 
   takeTouched(reader: string): string[] {
     const touched = getOrCreate(this.touched, reader, () => new Set());
-    const files = [...touched].map((file) => this.inWorkspace(path.join(this.places.root, file)));
+    const files = [...touched].map((file) => this.inWorkspace(file));
     touched.clear();
     this.folder.manifest.followers.add(touched);
     return files;
   }
 
   takeChangedBySyncs(): string[] {
-    return this.changedBySyncs.take().map((file) => this.inWorkspace(path.join(this.places.root, file)));
+    return this.changedBySyncs.take().map((file) => this.inWorkspace(file));
   }
 
   review(files: string[]): void {
@@ -255,9 +255,8 @@ export class ReplicaTree {
 
   /** The programs in the workspace that name its real path, and that have been run since the last sync of a draft. */
   unmappedPrograms(): string[] {
-    const { root } = this.places;
     const used = this.changes.underReview.size > 0 ? this.programs.used() : [];
-    return used.map((file) => this.inWorkspace(path.join(root, file))).sort();
+    return used.map((file) => this.inWorkspace(file)).sort();
   }
 
   /** Does the looking that the next check or the first harvest would have to do, while nobody waits for it. */
@@ -345,12 +344,8 @@ export class ReplicaTree {
     return { root, tree, paths, standIns, canClone: this.canClone, pack: this.folder.pack, overlaid: this.overlaid };
   }
 
-  /** The relative path from the workspace to a path, which may lie outside it. */
-  private inWorkspace(absolute: string): string {
-    return path.relative(this.options.workspace, absolute).replaceAll(path.sep, '/');
+  /** The relative path from the workspace to a path of the tree, which may lie outside the workspace. */
+  private inWorkspace(file: string): string {
+    return path.relative(this.options.workspace, path.join(this.places.root, file)).replaceAll(path.sep, '/');
   }
-}
-
-function withFolders(files: string[]): Set<string> {
-  return new Set(files.flatMap((file) => [file, ...ancestorsOf(file)]));
 }

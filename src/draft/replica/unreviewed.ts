@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isByproduct } from '../files/byproducts.js';
 import { isBuildFolder, isDependency } from '../files/folder-kinds.js';
 import { IgnoreRules } from '../files/ignore-rules.js';
-import { ancestorsOf, isBelow, isGitData } from '../files/paths.js';
+import { ancestorsOf, isBelow, isGitData, withFolders } from '../files/paths.js';
 import type { Extent, Repository } from '../files/repository.js';
 
 /** Where a source file lies that no command can put under review. */
@@ -42,7 +42,7 @@ export class UnreviewedSources {
         const nested = { ...repository, top, prefix: '', exclude: undefined, tracked: new Set<string>() };
         return [folder, new IgnoreRules(top, nested)];
       });
-    this.aboveNested = new Set(this.nested.flatMap(([folder]) => [...ancestorsOf(folder), folder]));
+    this.aboveNested = withFolders(this.nested.map(([folder]) => folder));
   }
 
   /** Undefined for an install or a build. */

@@ -1,6 +1,6 @@
 import type { LeftOut } from '../../../protocol/events/events.js';
 import type { IgnoreRules } from '../../files/ignore-rules.js';
-import { ancestorsOf } from '../../files/paths.js';
+import { withFolders } from '../../files/paths.js';
 import { projectRules, workspaceIndex, type WorkspaceIndex } from '../../index/workspace-index.js';
 import { ContentScan } from '../../work/content-id.js';
 import type { Layout } from '../layout.js';
@@ -143,7 +143,7 @@ export class SyncPlanner {
     const paths = [
       ...inWorkspace,
       ...inManifest,
-      ...synced.overlaid.flatMap((file) => [file, ...ancestorsOf(file)]),
+      ...withFolders(synced.overlaid),
       ...synced.repositories,
       ...secrets.revisited,
       ...links.revisited,
